@@ -1,0 +1,129 @@
+/* What the solver sees of a kernel. A kernel owns the layout of the contact storage; the solver
+ * owns the memory, the threads and the order of the calls. */
+#ifndef CAROM_KERNELS_INTERFACE_H
+#define CAROM_KERNELS_INTERFACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MAX_LANES = 64, QUAD = 4 };
+
+enum form { FORM_ROUND, FORM_GENERAL, FORM_COUNT };
+
+enum body_input {
+    BODY_VX,
+    BODY_VY,
+    BODY_OMEGA,
+    BODY_INV_MASS,
+    BODY_INV_INERTIA,
+    BODY_KICK_X,
+    BODY_KICK_Y,
+    BODY_KICK_OMEGA,
+    BODY_INPUTS
+};
+
+enum contact_input {
+    CONTACT_NX,
+    CONTACT_NY,
+    CONTACT_RA,
+    CONTACT_RB,
+    CONTACT_RAX,
+    CONTACT_RAY,
+    CONTACT_RBX,
+    CONTACT_RBY,
+    CONTACT_FRICTION,
+    CONTACT_RESTITUTION,
+    CONTACT_TANGENTIAL_RESTITUTION,
+    CONTACT_BIAS,
+    CONTACT_JN,
+    CONTACT_JT,
+    CONTACT_INPUTS
+};
+
+enum { BODY_OUTPUTS = 3, CONTACT_OUTPUTS = 2 };
+
+/* A run of the caller's rows, as contiguous floats. Its length is a multiple of the kernel's
+ * lanes: the solver repeats the last row to fill it. */
+struct body_rows {
+    const float *in[BODY_INPUTS];
+    float *out[BODY_OUTPUTS];
+};
+
+struct contact_rows {
+    const float *in[CONTACT_INPUTS];
+    float *out[CONTACT_OUTPUTS];
+};
+
+struct pair_rows {
+    struct body_rows a, b;
+    struct contact_rows contacts;
+    float bounce_below;
+    bool stepping; /* there is a kick, a bias or a warm start */
+};
+
+/* A network in the solver's memory. A body is a quad of floats in each of two arrays, and is
+ * named by its offset in floats. A contact is named by its slot. */
+struct network {
+    float *state;         /* vx, vy, w, inverse mass */
+    float *initial;       /* vx, vy, w as the caller gave them, inverse inertia */
+    const uint32_t *ends; /* bodies A and B of each slot */
+    float *storage;
+    size_t slots; /* a multiple of the lanes */
+    float bounce_below;
+    bool warm;
+};
+
+typedef void slot_loop(const struct network *network, size_t begin, size_t end);
+
+/* The loops for one form of contact. Ranges of slots are whole blocks of `lanes` contacts. */
+struct contact_loops {
+    size_t (*storage_floats)(size_t slots);
+    /* Makes any range of slots harmless, as padding must be. */
+    slot_loop *clear;
+    /* Files rows under their slots. False if a value is out of range. */
+    bool (*load)(const struct network *network, const struct contact_rows *rows,
+                 const uint32_t *slots, size_t count);
+    /* Turns what was filed into the law's constants. False if one overflows. */
+    bool (*prepare)(const struct network *network, size_t begin, size_t end);
+    /* No two contacts of the range share a body. */
+    slot_loop *warm_start, *sweep;
+    /* One contact at a time, for any range of the overflow. */
+    slot_loop *warm_start_serially, *sweep_serially;
+    float (*residual)(const struct network *network, size_t begin, size_t end);
+    void (*store)(const struct network *network, const struct contact_rows *rows,
+                  const uint32_t *slots, size_t count);
+    /* Returns the rows solved. It stops before a block that holds a bad row. */
+    size_t (*solve_pairs)(const struct pair_rows *rows, size_t count);
+};
+
+enum cpu_need { NEEDS_AVX2 = 1, NEEDS_FMA = 2, NEEDS_AVX512 = 4 };
+
+struct kernel {
+    const char *name, *summary;
+    size_t lanes;    /* contacts in a block: a power of two, at most MAX_LANES */
+    size_t width;    /* floats in one of its vectors */
+    unsigned needs;  /* of enum cpu_need */
+    bool inexact;    /* its bits may differ from scalar's */
+    bool experiment; /* it answers a question, and `carom run` leaves it out */
+    bool automatic;  /* the solver may choose it unasked */
+    /* False if a value is out of range. */
+    bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
+                        const uint32_t *bodies, size_t count);
+    bool (*all_finite)(const float *values, size_t count);
+    void (*store_bodies)(const struct network *network, const struct body_rows *rows,
+                         const uint32_t *bodies, size_t count);
+    struct contact_loops forms[FORM_COUNT];
+};
+
+/* Every kernel of this build, then null. The first is scalar. */
+extern const struct kernel *const kernel_table[];
+
+/* The kernels that other architectures have, then a null name. */
+struct foreign_kernel {
+    const char *name, *architecture;
+};
+
+extern const struct foreign_kernel foreign_kernels[];
+
+#endif

@@ -1,0 +1,43 @@
+# One line for each kernel: its file, its architecture ('' for any) and its own flags.
+no_vectors = cc.get_supported_arguments('-fno-tree-vectorize', '-fno-tree-slp-vectorize', '-fno-slp-vectorize')
+kernels = [
+  ['scalar', '', no_vectors],
+  ['autovec', '', ['-ftree-vectorize', '-fno-trapping-math']],
+  ['sse2', 'x86_64', []],
+  ['avx2', 'x86_64', ['-mavx2']],
+  ['avx512', 'x86_64', ['-mavx512f']],
+  ['neon', 'aarch64', []],
+  ['avx2_aos', 'x86_64', ['-mavx2']],
+  ['avx2_soa', 'x86_64', ['-mavx2']],
+  ['avx2_gather', 'x86_64', ['-mavx2']],
+  ['avx2_fma', 'x86_64', ['-mavx2', '-mfma', '-ffp-contract=fast']],
+]
+
+kernel_libraries = []
+native_entries = []
+foreign_entries = []
+foreach kernel : kernels
+  if kernel[1] in ['', host_machine.cpu_family()]
+    native_entries += 'X(@0@)'.format(kernel[0])
+    kernel_libraries += static_library(
+      'kernel_' + kernel[0],
+      kernel[0] + '.c',
+      # Link-time optimisation and unity builds could carry wide instructions into common code.
+      c_args: kernel[2] + ['-fno-lto'],
+      override_options: ['unity=off'],
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    )
+  else
+    foreign_entries += 'X(@0@, @1@)'.format(kernel[0], kernel[1])
+  endif
+endforeach
+
+configure_file(
+  output: 'kernel_list.h',
+  configuration: {
+    'EACH_KERNEL(X)': ' '.join(native_entries),
+    'EACH_FOREIGN_KERNEL(X)': ' '.join(foreign_entries),
+  },
+)
+kernel_libraries += static_library('kernel_table', 'table.c', gnu_symbol_visibility: 'hidden', pic: true)

@@ -1,0 +1,27 @@
+/* What the processor can run, and the clock. */
+#ifndef CAROM_MACHINE_CPU_H
+#define CAROM_MACHINE_CPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A feature counts only if the operating system saves its registers too. */
+struct cpu_features {
+    bool avx2, fma, avx512;
+};
+
+struct cpu_features cpu_features(void);
+
+uint64_t clock_ns(void);
+
+/* Tells the processor that this is a spin loop. */
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#endif

@@ -1,0 +1,63 @@
+#include "memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+void *memory_allocate(size_t bytes)
+{
+    size_t alignment = bytes >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
+    if (bytes > SIZE_MAX - alignment)
+        return NULL;
+    size_t rounded = (bytes / alignment + 1) * alignment;
+    void *data = aligned_alloc(alignment, rounded);
+#ifdef MADV_HUGEPAGE
+    /* Only advice: scattered accesses miss the TLB less if it is taken. */
+    if (data && alignment == HUGE_PAGE)
+        (void)madvise(data, rounded, MADV_HUGEPAGE);
+#endif
+    return data;
+}
+
+void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *purpose)
+{
+    struct buffer *buffer = &pool->buffers[index];
+    if (!buffer->data || bytes > buffer->capacity) {
+        /* A set that has grown once will grow again. Untouched pages cost nothing. */
+        size_t capacity = buffer->data ? bytes + bytes / 4 : bytes;
+        free(buffer->data);
+        buffer->data = memory_allocate(capacity);
+        buffer->capacity = capacity;
+        pool->allocations++;
+    }
+    if (!buffer->data) {
+        pool->refused = purpose;
+        pool->refused_bytes = bytes;
+    } else if (bytes > buffer->used) {
+        buffer->used = bytes;
+    }
+    return buffer->data;
+}
+
+void pool_begin(struct pool *pool)
+{
+    for (size_t k = 0; k < POOL_BUFFERS; k++)
+        pool->buffers[k].used = 0;
+}
+
+size_t pool_bytes_in_use(const struct pool *pool)
+{
+    size_t bytes = 0;
+    for (size_t k = 0; k < POOL_BUFFERS; k++)
+        bytes += pool->buffers[k].used;
+    return bytes;
+}
+
+void pool_release(struct pool *pool)
+{
+    for (size_t k = 0; k < POOL_BUFFERS; k++)
+        free(pool->buffers[k].data);
+    *pool = (struct pool){0};
+}

@@ -1,0 +1,132 @@
+/* Gives each contact its slot: a counting sort by bucket, with padding after each batch. */
+#include "buffers.h"
+
+#include <string.h>
+
+/* Flags an end that still names a fixed body, until it gets its ghost. */
+static const uint32_t needs_ghost = 1u << 31;
+
+bool plan_reserve_buckets(struct plan *plan, size_t batches, size_t per_batch)
+{
+    plan->buckets = 1 + batches * per_batch;
+    plan->buckets_per_batch = per_batch;
+    plan->bucket_size = RESERVE(plan, BUFFER_BUCKETS, uint32_t, plan->buckets, "the batches");
+    plan->batches = RESERVE(plan, BUFFER_BATCHES, struct batch, batches, "the batches");
+    if (!plan->bucket_size || !plan->batches)
+        return false;
+    memset(plan->bucket_size, 0, plan->buckets * sizeof *plan->bucket_size);
+    return true;
+}
+
+/* Turns the sizes of a batch's buckets into their first slots. */
+static struct batch lay_out_batch(struct plan *plan, uint32_t *buckets, size_t count, size_t lanes)
+{
+    uint32_t begin = (uint32_t)plan->slots, next = begin;
+    for (size_t k = 0; k < count; k++) {
+        uint32_t size = buckets[k];
+        buckets[k] = next;
+        next += size;
+    }
+    plan->slots = (next + lanes - 1) & ~(lanes - 1);
+    return (struct batch){begin, next, (uint32_t)plan->slots};
+}
+
+bool plan_lay_out(struct plan *plan, size_t lanes)
+{
+    plan->slots = plan->batch_count = 0;
+    plan->overflow = lay_out_batch(plan, plan->bucket_size, 1, lanes);
+    for (size_t k = 0, bucket = 1; bucket < plan->buckets; k++, bucket += plan->buckets_per_batch) {
+        if (plan->tiles > 0 && k % COLOURS == 0)
+            plan->first_batch_of_tile[k / COLOURS] = (uint32_t)plan->batch_count;
+        struct batch batch =
+            lay_out_batch(plan, plan->bucket_size + bucket, plan->buckets_per_batch, lanes);
+        if (batch.end > batch.begin)
+            plan->batches[plan->batch_count++] = batch;
+    }
+    if (plan->tiles > 0)
+        plan->first_batch_of_tile[plan->tiles] = (uint32_t)plan->batch_count;
+
+    plan->most_ghosts = plan->fixed_ends + plan->batch_count + 1;
+    plan->ends = RESERVE(plan, BUFFER_ENDS, struct ends, plan->slots, "the contacts' order");
+    plan->ghosts =
+        RESERVE(plan, BUFFER_GHOSTS, struct ghost, plan->most_ghosts, "the copies of walls");
+    return plan->ends && plan->ghosts;
+}
+
+static uint32_t add_ghost(struct plan *plan, uint32_t source)
+{
+    plan->ghosts[plan->ghost_count].source = source;
+    return (uint32_t)(plan_first_ghost(plan) + plan->ghost_count++) * NUMBER_SCALE;
+}
+
+struct extent {
+    uint32_t low, high;
+};
+
+static void finish_end(struct plan *plan, uint32_t *end, struct extent *extent)
+{
+    uint32_t number = *end;
+    if (number & needs_ghost) {
+        *end = add_ghost(plan, number & ~needs_ghost);
+        return;
+    }
+    extent->low = number < extent->low ? number : extent->low;
+    extent->high = number > extent->high ? number : extent->high;
+}
+
+/* Ghosts are numbered in slot order, so each thread's lie together. Widens the extent of the
+ * bodies touched. */
+static struct extent finish_batch(struct plan *plan, struct batch batch, struct extent extent)
+{
+    struct ends *ends = plan->ends;
+    for (size_t slot = batch.begin; slot < batch.padding; slot++) {
+        finish_end(plan, &ends[slot].a, &extent);
+        finish_end(plan, &ends[slot].b, &extent);
+    }
+    if (batch.padding < batch.end) {
+        uint32_t nothing = add_ghost(plan, (uint32_t)plan_void(plan) * NUMBER_SCALE);
+        for (size_t slot = batch.padding; slot < batch.end; slot++)
+            ends[slot] = (struct ends){nothing, nothing};
+    }
+    return extent;
+}
+
+/* Returns how many strips away the tile's furthest body lies. */
+static size_t finish_tile(struct plan *plan, size_t tile)
+{
+    const size_t strip = plan->strip_bodies * NUMBER_SCALE;
+    struct extent extent = {(uint32_t)(tile * strip), (uint32_t)(tile * strip)};
+    for (size_t k = plan->first_batch_of_tile[tile]; k < plan->first_batch_of_tile[tile + 1]; k++)
+        extent = finish_batch(plan, plan->batches[k], extent);
+    size_t below = tile - extent.low / strip, above = extent.high / strip - tile;
+    return below > above ? below : above;
+}
+
+void plan_place(struct plan *plan)
+{
+    const uint32_t *first = plan->a, *second = plan->b, *number = plan->number;
+    const uint8_t *marks = plan->mark;
+    uint32_t *slot_of = plan->slot, *next_slot = plan->bucket_size;
+    struct ends *ends = plan->ends;
+    for (size_t k = 0, contacts = plan->contacts; k < contacts; k++) {
+        struct ends bodies = {number[first[k]], number[second[k]]};
+        if (__builtin_expect(marks[k] >= MARK_A_FIXED, 0)) {
+            bodies.a |= marks[k] & MARK_A_FIXED ? needs_ghost : 0;
+            bodies.b |= marks[k] & MARK_B_FIXED ? needs_ghost : 0;
+        }
+        uint32_t slot = next_slot[slot_of[k]]++;
+        slot_of[k] = slot;
+        ends[slot] = bodies;
+    }
+    repeat_last(slot_of, plan->contacts);
+
+    const struct extent unused = {0, 0};
+    plan->ghost_count = plan->reach = 0;
+    finish_batch(plan, plan->overflow, unused);
+    for (size_t k = 0; plan->tiles == 0 && k < plan->batch_count; k++)
+        finish_batch(plan, plan->batches[k], unused);
+    for (size_t tile = 0; tile < plan->tiles; tile++) {
+        size_t reach = finish_tile(plan, tile);
+        plan->reach = reach > plan->reach ? reach : plan->reach;
+    }
+}

@@ -1,0 +1,167 @@
+#include "columns.h"
+
+#include <float.h>
+#include <string.h>
+
+struct chunk chunk_at(size_t first, size_t end, size_t lanes)
+{
+    size_t count = end - first < CHUNK_ROWS ? end - first : CHUNK_ROWS;
+    /* A ragged chunk must be copied, so it is kept short. */
+    if (count > CHUNK_ROWS / 4)
+        count &= ~(lanes - 1);
+    return (struct chunk){first, count, (count + lanes - 1) & ~(lanes - 1)};
+}
+
+size_t type_bytes(carom_type type)
+{
+    switch (type) {
+    case CAROM_INT16:
+    case CAROM_UINT16:
+        return 2;
+    case CAROM_FLOAT:
+    case CAROM_INT32:
+    case CAROM_UINT32:
+        return 4;
+    case CAROM_DOUBLE:
+    case CAROM_INT64:
+    case CAROM_UINT64:
+        return 8;
+    }
+    return 0;
+}
+
+bool type_is_real(carom_type type)
+{
+    return type == CAROM_FLOAT || type == CAROM_DOUBLE;
+}
+
+static const char *input_row(const carom_column *column, size_t row)
+{
+    return (const char *)column->data + (ptrdiff_t)row * column->stride;
+}
+
+static char *output_row(const carom_output *output, size_t row)
+{
+    return (char *)output->data + (ptrdiff_t)row * output->stride;
+}
+
+static bool is_plain_array(const void *data, ptrdiff_t stride)
+{
+    return stride == 4 && (uintptr_t)data % 4 == 0;
+}
+
+/* Runs `statement` with each row in `value`. memcpy allows any alignment. */
+#define EACH_VALUE(type, statement)                                                                \
+    for (size_t k = 0; k < count; k++) {                                                           \
+        type value;                                                                                \
+        memcpy(&value, from + (ptrdiff_t)k * stride, sizeof value);                                \
+        statement;                                                                                 \
+    }
+
+const float *column_read(const carom_column *column, struct chunk chunk, float *buffer)
+{
+    static const chunk_buffer zeros;
+    if (!column->data)
+        return zeros;
+    const char *from = input_row(column, chunk.first);
+    const ptrdiff_t stride = column->stride;
+    if (column->type == CAROM_FLOAT && chunk.count == chunk.padded && is_plain_array(from, stride))
+        return (const float *)from;
+
+    const size_t count = stride == 0 ? 1 : chunk.count;
+    if (column->type == CAROM_FLOAT) {
+        EACH_VALUE(float, buffer[k] = value)
+    } else {
+        EACH_VALUE(double, buffer[k] = (float)value)
+    }
+    const float last = buffer[count - 1];
+    for (size_t k = count; k < chunk.padded; k++)
+        buffer[k] = last;
+    return buffer;
+}
+
+const float *column_read_masses(const carom_column *column, struct chunk chunk, float *buffer)
+{
+    const float *values = column_read(column, chunk, buffer);
+    for (size_t k = 0; column->type == CAROM_DOUBLE && k < chunk.count; k++)
+        if (values[k] == 0 && column_value(column, chunk.first + k) != 0)
+            buffer[k] = FLT_MIN;
+    return values;
+}
+
+const uint32_t *column_read_indices(const carom_column *column, size_t first, size_t count,
+                                    uint32_t *buffer)
+{
+    const char *from = input_row(column, first);
+    const ptrdiff_t stride = column->stride;
+    if (type_bytes(column->type) == 4) {
+        if (is_plain_array(from, stride))
+            return (const uint32_t *)from;
+        EACH_VALUE(uint32_t, buffer[k] = value)
+    } else if (type_bytes(column->type) == 8) {
+        EACH_VALUE(uint64_t, buffer[k] = value < UINT32_MAX ? (uint32_t)value : UINT32_MAX)
+    } else if (column->type == CAROM_INT16) {
+        EACH_VALUE(int16_t, buffer[k] = (uint32_t)value)
+    } else {
+        EACH_VALUE(uint16_t, buffer[k] = value)
+    }
+    return buffer;
+}
+
+double column_value(const carom_column *column, size_t row)
+{
+    if (!column->data)
+        return 0;
+    switch (column->type) {
+#define RETURN_AS_DOUBLE(type, code)                                                               \
+    case code: {                                                                                   \
+        type value;                                                                                \
+        memcpy(&value, input_row(column, row), sizeof value);                                      \
+        return (double)value;                                                                      \
+    }
+        RETURN_AS_DOUBLE(float, CAROM_FLOAT)
+        RETURN_AS_DOUBLE(double, CAROM_DOUBLE)
+        RETURN_AS_DOUBLE(int16_t, CAROM_INT16)
+        RETURN_AS_DOUBLE(uint16_t, CAROM_UINT16)
+        RETURN_AS_DOUBLE(int32_t, CAROM_INT32)
+        RETURN_AS_DOUBLE(uint32_t, CAROM_UINT32)
+        RETURN_AS_DOUBLE(int64_t, CAROM_INT64)
+        RETURN_AS_DOUBLE(uint64_t, CAROM_UINT64)
+    }
+    return 0;
+}
+
+float *output_target(const carom_output *output, struct chunk chunk, float *buffer)
+{
+    bool direct = output->data && output->type == CAROM_FLOAT && chunk.count == chunk.padded &&
+                  is_plain_array(output->data, output->stride);
+    return direct ? (float *)output_row(output, chunk.first) : buffer;
+}
+
+void output_write(const carom_output *output, size_t first, size_t count, const float *values)
+{
+    if (!output->data || count == 0)
+        return;
+    char *to = output_row(output, first);
+    const ptrdiff_t stride = output->stride;
+    if (to == (const char *)values)
+        return;
+    if (output->type == CAROM_FLOAT) {
+        for (size_t k = 0; k < count; k++)
+            memcpy(to + (ptrdiff_t)k * stride, &values[k], sizeof(float));
+    } else {
+        for (size_t k = 0; k < count; k++)
+            memcpy(to + (ptrdiff_t)k * stride, &(double){values[k]}, sizeof(double));
+    }
+}
+
+void output_copy_input(const carom_output *output, const carom_column *input, size_t row)
+{
+    if (!output->data || (input->data && output_row(output, row) == input_row(input, row)))
+        return;
+    double value = column_value(input, row);
+    if (output->type == CAROM_FLOAT)
+        memcpy(output_row(output, row), &(float){(float)value}, sizeof(float));
+    else
+        memcpy(output_row(output, row), &value, sizeof value);
+}

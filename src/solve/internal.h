@@ -1,0 +1,46 @@
+/* What the suite and the tests may use beyond carom.h. Not installed, and not promised. */
+#ifndef CAROM_SOLVE_INTERNAL_H
+#define CAROM_SOLVE_INTERNAL_H
+
+#include "kernels/interface.h"
+#include "schedule.h"
+
+#include <carom.h>
+
+/* One way to run. A null or 0 member is left to the solver. */
+struct variant {
+    const struct kernel *kernel;
+    const struct schedule *schedule;
+    int threads;
+    carom_placement placement;
+    int tile;
+};
+
+/* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
+void solver_use(carom_solver *solver, struct variant variant);
+
+struct variant solver_wanted(const carom_solver *solver);
+
+/* What this processor lacks to run a kernel, or null. */
+const char *kernel_obstacle(const struct kernel *kernel);
+
+/* This holds after a successful carom_plan. */
+const struct plan *solver_plan(const carom_solver *solver);
+
+const struct topology *solver_topology(const carom_solver *solver);
+struct team_report solver_latest_team(const carom_solver *solver);
+/* By the latest plan, its scratch space included. */
+size_t solver_bytes_in_use(const carom_solver *solver);
+
+enum stage { STAGE_LOAD = 1, STAGE_SWEEP = 2, STAGE_STORE = 4, STAGE_ALL = 7 };
+
+/* carom_solve, in pieces that can be timed. Call them in order, with the same arguments. */
+carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
+                               const carom_contacts *contacts, unsigned stages,
+                               carom_outcome *outcome);
+
+/* Whether kernels take a contact of a valid network to bounce, in their own rounding. */
+bool contact_bounces(const carom_bodies *bodies, const carom_contacts *contacts, size_t row,
+                     float bounce_below);
+
+#endif

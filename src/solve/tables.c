@@ -1,0 +1,210 @@
+#include "tables.h"
+
+#include <string.h>
+
+/* The sizes of the first release. Members added later must be read only if `size` covers them. */
+#define SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
+
+const char *const body_input_names[BODY_INPUTS] = {"vx",          "vy",     "omega",  "inv_mass",
+                                                   "inv_inertia", "kick_x", "kick_y", "kick_omega"};
+const char *const contact_input_names[CONTACT_INPUTS] = {"nx",
+                                                         "ny",
+                                                         "ra",
+                                                         "rb",
+                                                         "rax",
+                                                         "ray",
+                                                         "rbx",
+                                                         "rby",
+                                                         "friction",
+                                                         "restitution",
+                                                         "tangential_restitution",
+                                                         "bias",
+                                                         "jn",
+                                                         "jt"};
+
+static carom_status refuse(struct error *error, const char *table, const char *column,
+                           const char *cause)
+{
+    return error_set(error, CAROM_BAD_ARGUMENT, (struct place){table, column, CAROM_NO_ROW},
+                     "%s %s", column, cause);
+}
+
+/* A struct from a newer header is welcome, unless it uses what this release does not know. */
+static carom_status check_struct(const void *data, size_t least, size_t known, const char *table,
+                                 struct error *error)
+{
+    if (!data)
+        return error_set(error, CAROM_BAD_ARGUMENT, (struct place){table, "", CAROM_NO_ROW},
+                         "the pointer is null");
+    const size_t size = *(const size_t *)data, implausible = 4096;
+    if (size < least || size > implausible)
+        return refuse(error, table, "size", "must be set to the sizeof the struct");
+    for (size_t k = known; k < size; k++)
+        if (((const char *)data)[k] != 0)
+            return refuse(error, table, "size", "covers members that this release does not have");
+    return CAROM_OK;
+}
+
+carom_status pairs_check(const carom_pairs *pairs, struct error *error)
+{
+    return check_struct(pairs, offsetof(carom_pairs, contacts) + sizeof(void *), sizeof *pairs,
+                        "pairs", error);
+}
+
+carom_status outputs_check(const struct body_table *a, const struct body_table *b,
+                           const struct contact_table *contacts, struct error *error)
+{
+    bool any = a->count == 0 || contacts->out[0]->data || contacts->out[1]->data;
+    for (size_t k = 0; k < BODY_OUTPUTS; k++)
+        any |= a->out[k]->data || b->out[k]->data;
+    return any ? CAROM_OK
+               : refuse(error, a->name, "out_vx", "is missing, as is every other output");
+}
+
+carom_status outcome_check(const carom_outcome *outcome, struct error *error)
+{
+    if (outcome && outcome->size < SIZE_THROUGH(carom_outcome, bad_rows))
+        return refuse(error, "outcome", "size", "must be set to the sizeof the struct");
+    return CAROM_OK;
+}
+
+static carom_status check_inputs(const carom_column *const *columns, const char *const *names,
+                                 size_t count, unsigned required, const char *table,
+                                 struct error *error)
+{
+    for (size_t k = 0; k < count; k++) {
+        if (!columns[k]->data && (required >> k & 1))
+            return refuse(error, table, names[k], "is missing");
+        if (columns[k]->data && !type_is_real(columns[k]->type))
+            return refuse(error, table, names[k], "must be of type CAROM_FLOAT or CAROM_DOUBLE");
+    }
+    return CAROM_OK;
+}
+
+static carom_status check_outputs(const carom_output *const *outputs, const char *const *names,
+                                  size_t count, size_t rows, const char *table, struct error *error)
+{
+    for (size_t k = 0; k < count; k++) {
+        if (!outputs[k]->data)
+            continue;
+        if (!type_is_real(outputs[k]->type))
+            return refuse(error, table, names[k], "must be of type CAROM_FLOAT or CAROM_DOUBLE");
+        ptrdiff_t bytes = (ptrdiff_t)type_bytes(outputs[k]->type);
+        if (rows > 1 && outputs[k]->stride < bytes && outputs[k]->stride > -bytes)
+            return refuse(error, table, names[k], "has a stride that makes its rows overlap");
+    }
+    return CAROM_OK;
+}
+
+carom_status body_table_open(struct body_table *table, const carom_bodies *bodies, const char *name,
+                             struct error *error)
+{
+    static const char *const output_names[] = {"out_vx", "out_vy", "out_omega"};
+    carom_status status =
+        check_struct(bodies, SIZE_THROUGH(carom_bodies, out_omega), sizeof *bodies, name, error);
+    if (status != CAROM_OK)
+        return status;
+    const carom_bodies *b = bodies;
+    *table = (struct body_table){
+        name,
+        b->count,
+        {&b->vx, &b->vy, &b->omega, &b->inv_mass, &b->inv_inertia, &b->kick_x, &b->kick_y,
+         &b->kick_omega},
+        {&b->out_vx, &b->out_vy, &b->out_omega},
+    };
+    unsigned required = b->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
+    status = check_inputs(table->in, body_input_names, BODY_INPUTS, required, name, error);
+    if (status != CAROM_OK)
+        return status;
+    return check_outputs(table->out, output_names, BODY_OUTPUTS, b->count, name, error);
+}
+
+static carom_status check_indices(const carom_column *column, const char *name, struct error *error)
+{
+    if (!column->data)
+        return refuse(error, "contacts", name, "is missing");
+    if (type_bytes(column->type) == 0 || type_is_real(column->type))
+        return refuse(error, "contacts", name, "must be of an integer type");
+    return CAROM_OK;
+}
+
+carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
+                                bool indexed, struct error *error)
+{
+    static const char *const output_names[] = {"out_jn", "out_jt"};
+    carom_status status = check_struct(contacts, SIZE_THROUGH(carom_contacts, out_jt),
+                                       sizeof *contacts, "contacts", error);
+    if (status != CAROM_OK)
+        return status;
+    const carom_contacts *c = contacts;
+    bool general = c->rax.data || c->ray.data || c->rbx.data || c->rby.data;
+    *table = (struct contact_table){
+        c->count,
+        general ? FORM_GENERAL : FORM_ROUND,
+        &c->a,
+        &c->b,
+        {&c->nx, &c->ny, &c->ra, &c->rb, &c->rax, &c->ray, &c->rbx, &c->rby, &c->friction,
+         &c->restitution, &c->tangential_restitution, &c->bias, &c->jn, &c->jt},
+        {&c->out_jn, &c->out_jt},
+    };
+    if (c->count == 0)
+        return CAROM_OK;
+    if (general && (c->ra.data || c->rb.data))
+        return refuse(error, "contacts", c->ra.data ? "ra" : "rb",
+                      "is given beside arms; give either ra and rb, or rax, ray, rbx and rby");
+
+    unsigned required = 0x3u << CONTACT_NX | (general ? 0xfu << CONTACT_RAX : 0x3u << CONTACT_RA);
+    status =
+        check_inputs(table->in, contact_input_names, CONTACT_INPUTS, required, "contacts", error);
+    if (status == CAROM_OK)
+        status =
+            check_outputs(table->out, output_names, CONTACT_OUTPUTS, c->count, "contacts", error);
+    if (status == CAROM_OK && indexed)
+        status = check_indices(&c->a, "a", error);
+    if (status == CAROM_OK && indexed)
+        status = check_indices(&c->b, "b", error);
+    return status;
+}
+
+bool has_warm_start(const struct contact_table *table)
+{
+    return table->in[CONTACT_JN]->data || table->in[CONTACT_JT]->data;
+}
+
+void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
+                 struct body_rows *rows)
+{
+    for (size_t k = 0; k < BODY_INPUTS; k++)
+        rows->in[k] = k == BODY_INV_MASS || k == BODY_INV_INERTIA
+                          ? column_read_masses(table->in[k], chunk, buffers->in[k])
+                          : column_read(table->in[k], chunk, buffers->in[k]);
+}
+
+void read_contacts(const struct contact_table *table, struct chunk chunk,
+                   struct contact_buffers *buffers, struct contact_rows *rows)
+{
+    for (size_t k = 0; k < CONTACT_INPUTS; k++)
+        rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
+}
+
+void flag_fixed(const float *inv_mass, const float *inv_inertia, size_t count,
+                uint8_t *restrict fixed)
+{
+    for (size_t k = 0; k < count; k++)
+        fixed[k] = (inv_mass[k] == 0) & (inv_inertia[k] == 0);
+}
+
+void write_bodies(const struct body_table *table, size_t first, size_t count,
+                  const struct body_rows *rows, const uint8_t *fixed)
+{
+    for (size_t begin = 0; begin < count;) {
+        const uint8_t *wall = memchr(fixed + begin, 1, count - begin);
+        size_t end = wall ? (size_t)(wall - fixed) : count;
+        for (size_t k = 0; k < BODY_OUTPUTS; k++) {
+            output_write(table->out[k], first + begin, end - begin, rows->out[k] + begin);
+            if (wall)
+                output_copy_input(table->out[k], table->in[k], first + end);
+        }
+        begin = end + 1;
+    }
+}
