@@ -1,0 +1,36 @@
+subdir('peers')
+
+optimised = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
+facts = configuration_data()
+facts.set10('BUILD_IS_OPTIMISED', optimised)
+facts.set_quoted('BUILD_COMPILER', cc.get_id() + ' ' + cc.version())
+facts.set_quoted('BUILD_FLAGS', ' '.join(['-O' + get_option('optimization')] + project_flags + get_option('c_args')))
+configure_file(output: 'build_facts.h', configuration: facts)
+commit = vcs_tag(
+  command: ['git', 'describe', '--always', '--dirty'],
+  fallback: 'unknown',
+  input: 'commit.h.in',
+  output: 'commit.h',
+)
+
+bench_sources = files(
+  'baseline.c',
+  'convergence.c',
+  'demand.c',
+  'heat.c',
+  'host.c',
+  'lineup.c',
+  'plain.c',
+  'probes.c',
+  'results.c',
+  'standings.c',
+  'statistics.c',
+  'stopwatch.c',
+  'variant.c',
+  'shim/shim.cpp',
+)
+bench_dependencies = [suite_dep, peers_dep, dependency('benchmark', version: '>=1.7')]
+bench_dep = declare_dependency(
+  link_with: static_library('bench', bench_sources, commit, dependencies: bench_dependencies),
+  dependencies: bench_dependencies,
+)

@@ -1,0 +1,84 @@
+/* Box2D 3.2 or later. A sub-step has one relax pass, the one with friction, so each stands for a
+ * sweep. Its own profile times them, and its own scheduler runs the threads. */
+#include "peer.h"
+
+#include <box2d/box2d.h>
+
+#include <stdlib.h>
+
+struct world {
+    const struct set *set;
+    b2WorldId id;
+    b2BodyId bodies[];
+};
+
+static b2BodyId add_body(b2WorldId world, struct peer_body body, float friction)
+{
+    b2BodyDef definition = b2DefaultBodyDef();
+    definition.type = body.mass > 0 ? b2_dynamicBody : b2_staticBody;
+    definition.position.x = (float)body.x;
+    definition.position.y = (float)body.y;
+    definition.rotation = b2MakeRot((float)body.angle);
+    b2BodyId id = b2CreateBody(world, &definition);
+
+    b2ShapeDef shape = b2DefaultShapeDef();
+    const float half = (float)body.half_length, radius = (float)body.radius;
+    shape.material.friction = friction;
+    if (body.kind == PEER_SEGMENT) {
+        b2CreateSegmentShape(id, &shape, &(b2Segment){{-half, 0}, {half, 0}});
+    } else if (body.kind == PEER_DISC) {
+        b2CreateCircleShape(id, &shape, &(b2Circle){{0, 0}, radius});
+    } else {
+        b2Polygon box = b2MakeBox(half, radius);
+        b2CreatePolygonShape(id, &shape, &box);
+    }
+    if (body.mass > 0)
+        b2Body_SetMassData(id, (b2MassData){(float)body.mass, {0, 0}, (float)body.inertia});
+    return id;
+}
+
+static void *create(const struct set *set, int threads)
+{
+    struct world *world = malloc(sizeof *world + set->bodies * sizeof *world->bodies);
+    if (!world)
+        return NULL;
+    b2WorldDef definition = b2DefaultWorldDef();
+    definition.gravity = b2Vec2_zero;
+    definition.enableSleep = definition.enableContinuous = false;
+    definition.workerCount = threads;
+    world->set = set;
+    world->id = b2CreateWorld(&definition);
+    b2World_EnableWarmStarting(world->id, false);
+    for (size_t k = 0; k < set->bodies; k++)
+        world->bodies[k] = add_body(world->id, peer_body_at(set, k), (float)peer_friction(set));
+    return world;
+}
+
+static double time_sweeps(void *context, int sweeps)
+{
+    struct world *world = context;
+    for (size_t k = 0; k < world->set->bodies; k++) {
+        struct peer_body body = peer_body_at(world->set, k);
+        b2Body_SetLinearVelocity(world->bodies[k], (b2Vec2){(float)body.vx, (float)body.vy});
+        b2Body_SetAngularVelocity(world->bodies[k], (float)body.omega);
+    }
+    b2World_Step(world->id, PEER_TIME_STEP, sweeps);
+    return b2World_GetProfile(world->id).relaxImpulses * 1e-3;
+}
+
+static size_t touching(void *context)
+{
+    b2Counters counters = b2World_GetCounters(((struct world *)context)->id);
+    size_t count = 0;
+    for (size_t k = 0; k < sizeof counters.colorCounts / sizeof *counters.colorCounts; k++)
+        count += (size_t)counters.colorCounts[k];
+    return count;
+}
+
+static void destroy(void *context)
+{
+    b2DestroyWorld(((struct world *)context)->id);
+    free(context);
+}
+
+const struct peer peer_box2d3 = {"box2d3", "colour", true, create, time_sweeps, touching, destroy};

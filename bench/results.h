@@ -1,0 +1,25 @@
+/* Results in Google Benchmark's JSON format. docs/formats.md lists the keys. */
+#ifndef CAROM_BENCH_RESULTS_H
+#define CAROM_BENCH_RESULTS_H
+
+#include "convergence.h"
+#include "heat.h"
+
+#include <jansson.h>
+
+enum { RESULTS_FORMAT_VERSION = 1 };
+
+/* `full` has a row for each repetition, as compare.py wants; `summary` has one for each case, as
+ * dashboards want. They share their other members. */
+struct results {
+    json_t *full, *summary;
+};
+
+/* Takes the context over. */
+void results_open(struct results *results, json_t *context);
+void results_add_heat(struct results *results, const struct heat *heat);
+void results_add_convergence(struct results *results, const struct set *set,
+                             const struct convergence *convergence);
+void results_close(struct results *results);
+
+#endif

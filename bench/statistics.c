@@ -1,0 +1,44 @@
+#include "statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* How many values may be cut from each end: the count below the median is binomial. */
+static size_t values_to_cut(size_t count)
+{
+    double term = ldexp(1, -(int)count), tail = term;
+    size_t cut = 0;
+    for (;; cut++) {
+        term *= (double)(count - cut) / (double)(cut + 1);
+        tail += term;
+        if (tail > 0.025)
+            return cut;
+    }
+}
+
+struct estimate estimate_median(const double *values, size_t count)
+{
+    if (count == 0)
+        return (struct estimate){NAN, NAN, NAN};
+    double sorted[MOST_REPETITIONS];
+    memcpy(sorted, values, count * sizeof *values);
+    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    size_t cut = values_to_cut(count);
+    return (struct estimate){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[cut],
+                             sorted[count - 1 - cut]};
+}
+
+struct estimate estimate_ratio(const double *numerators, const double *denominators, size_t count)
+{
+    double ratios[MOST_REPETITIONS];
+    for (size_t k = 0; k < count; k++)
+        ratios[k] = numerators[k] / denominators[k];
+    return estimate_median(ratios, count);
+}

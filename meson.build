@@ -1,0 +1,41 @@
+project(
+  'carom',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['buildtype=release', 'c_std=c11', 'cpp_std=c++17', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+# A fused multiply-add rounds once instead of twice, and would change the bits from one processor
+# to the next. That goes for the generators too.
+project_flags = ['-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE']
+add_project_arguments(project_flags, '-Wshadow', '-Wstrict-prototypes', '-Wvla', language: 'c')
+
+includes = include_directories('.', 'src', 'src/include')
+libm = cc.find_library('m', required: false)
+openmp = dependency('openmp', language: 'c', required: get_option('openmp'))
+hwloc = dependency('hwloc', version: '>=2.4', required: get_option('hwloc'))
+
+# Required at the top level, so that a missing package is named rather than skipped.
+command_option = get_option('command').disable_auto_if(meson.is_subproject())
+with_command = command_option.allowed()
+if with_command
+  add_languages('cpp', native: false)
+endif
+
+subdir('kernels')
+subdir('src')
+subdir('examples')
+if with_command
+  subdir('bench')
+  carom = executable(
+    'carom',
+    cli_sources,
+    dependencies: [bench_dep, dependency('popt')],
+    install: true,
+  )
+endif
+subdir('tests')

@@ -1,0 +1,61 @@
+#include "text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool parse_real(const char *text, double *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtod(text, &end);
+    bool too_large = errno == ERANGE && isinf(*value);
+    return end != text && *end == '\0' && !isnan(*value) && !too_large;
+}
+
+bool parse_whole(const char *text, uint64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && *end == '\0' && errno == 0;
+}
+
+bool parse_count(const char *text, uint64_t *value)
+{
+    char *end;
+    double number = strtod(text, &end);
+    int suffix = tolower((unsigned char)*end);
+    double unit = suffix == 'k' ? 1e3 : suffix == 'm' ? 1e6 : suffix == 'g' ? 1e9 : 1;
+    double count = round(number * unit);
+    if (!isdigit((unsigned char)*text) || end[unit > 1] != '\0' || count > 0x1p62 ||
+        fabs(count - number * unit) > 1e-6)
+        return false;
+    *value = (uint64_t)count;
+    return true;
+}
+
+void append(char *buffer, size_t size, const char *format, ...)
+{
+    size_t length = strlen(buffer);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(buffer + length, size - length, format, arguments);
+    va_end(arguments);
+}
+
+void append_shell_word(char *buffer, size_t size, const char *word)
+{
+    bool plain = *word != '\0';
+    for (const char *c = word; *c; c++)
+        plain &= isalnum((unsigned char)*c) || strchr("_-+=:,./", *c);
+    append(buffer, size, plain ? " " : " '");
+    for (const char *c = word; *c; c++)
+        append(buffer, size, *c == '\'' ? "%c\\''" : "%c", *c);
+    if (!plain)
+        append(buffer, size, "'");
+}

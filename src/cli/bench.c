@@ -1,0 +1,39 @@
+/* carom bench */
+#include "print.h"
+#include "timing.h"
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    static const char *const usual[] = {"pairs:1k", "pairs:1M",  "hex:100k",   "pile:1k",
+                                        "pile:10k", "pile:100k", "bricks:100k"};
+    USE_INPUTS_IF_NONE(arguments, usual);
+    regex_t filter;
+    int code =
+        arguments->filter ? regcomp(&filter, arguments->filter, REG_EXTENDED | REG_NOSUB) : 0;
+    if (code != 0) {
+        char cause[128];
+        regerror(code, &filter, cause, sizeof cause);
+        failure_write(failure, "--filter is \"%.200s\": %s", arguments->filter, cause);
+        return EXIT_BAD_INPUT;
+    }
+    struct heat_options options = {.stages = ~0u,
+                                   .filter = arguments->filter ? &filter : NULL,
+                                   .peers = true,
+                                   .limits = true,
+                                   .counters = true};
+    enum exit_status status = time_inputs(arguments, options, print_cases, failure);
+    if (arguments->filter)
+        regfree(&filter);
+    return status;
+}
+
+const struct command command_bench = {
+    "bench",
+    "[INPUT...] [-o FILE]",
+    "Times variants, peers and the machine's limits.\nA time is nanoseconds per contact, and per "
+    "sweep in the sweep stage.",
+    "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_TIMING | TAKES_BENCH,
+    0,
+    SIZE_MAX,
+    run};

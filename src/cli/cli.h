@@ -1,0 +1,60 @@
+/* The command line: what every command is given, and how it ends. */
+#ifndef CAROM_CLI_CLI_H
+#define CAROM_CLI_CLI_H
+
+#include "drive/drive.h"
+#include "drive/variants.h"
+#include "input/input.h"
+
+#include <jansson.h>
+
+enum exit_status { EXIT_GOOD = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+/* Which options a command takes. */
+enum option_group {
+    TAKES_INPUT = 1,
+    TAKES_OUTPUT = 2,
+    TAKES_ONE_VARIANT = 4, /* with the tolerance, which only a single solve has */
+    TAKES_VARIANTS = 8,
+    TAKES_TIMING = 16,
+    TAKES_BENCH = 32,
+};
+
+struct arguments {
+    const char *const *inputs;
+    size_t input_count;
+    struct input_options input;
+    char input_flags[1024]; /* those options as they were typed, to repeat a command */
+    struct settings settings;
+    struct selection selection; /* a list is empty if its option was not given */
+    bool reference;             /* --kernel reference */
+    const char *output, *summary, *filter;
+    int repetitions;
+    double min_time;
+    bool json, list, weak, convergence;
+    carom_solver *solver;
+};
+
+struct command {
+    const char *name, *operands, *summary, *example;
+    unsigned groups;
+    size_t least_inputs, most_inputs;
+    /* Fills in the failure if it returns EXIT_BAD_INPUT. */
+    enum exit_status (*run)(struct arguments *arguments, struct failure *failure);
+};
+
+extern const struct command command_run, command_info, command_generate, command_solve,
+    command_verify, command_bench;
+
+/* Parses a command's arguments and runs it. argv[0] is its name. */
+enum exit_status command_main(const struct command *command, int argc, const char **argv);
+
+#define USE_INPUTS_IF_NONE(arguments, defaults)                                                    \
+    do {                                                                                           \
+        if ((arguments)->input_count == 0) {                                                       \
+            (arguments)->inputs = (defaults);                                                      \
+            (arguments)->input_count = sizeof(defaults) / sizeof *(defaults);                      \
+        }                                                                                          \
+    } while (0)
+
+#endif

@@ -1,0 +1,146 @@
+/* Parses one command's arguments with popt, and runs it. */
+#include "options.h"
+
+#include "base/text.h"
+#include "io/json.h"
+#include "terminal.h"
+
+#include <popt.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPTIONS = 64, HELP = MOST_OPTIONS + 1, SWEEPS_NOT_GIVEN = -1 };
+
+static bool takes(const struct command *command, const struct option *option)
+{
+    return option->groups == 0 || (option->groups & command->groups);
+}
+
+static void print_help(const struct command *command)
+{
+    printf("Usage: carom %s%s%s [OPTION...]\n\n%s\n\n", command->name,
+           *command->operands ? " " : "", command->operands, command->summary);
+    if (command->groups & TAKES_INPUT)
+        printf("INPUT is a folder with bodies.csv and contacts.csv, a table of discs, or a\n"
+               "generated set such as hex:1M or pile:100k,seed=3,shuffle=1.\n\n");
+    for (const struct option *option = option_table; option->name; option++) {
+        char form[64] = "";
+        if (option->letter)
+            append(form, sizeof form, "-%c, ", option->letter);
+        append(form, sizeof form, "--%s %s", option->name, option->value ? option->value : "");
+        if (takes(command, option))
+            printf("  %-22s %s\n", form, option->help);
+    }
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+static void list_options(const struct command *command, struct poptOption table[MOST_OPTIONS])
+{
+    for (int k = 0; option_table[k].name; k++) {
+        const struct option *option = &option_table[k];
+        if (takes(command, option))
+            *table++ =
+                (struct poptOption){.longName = option->name,
+                                    .shortName = option->letter,
+                                    .argInfo = option->value ? POPT_ARG_STRING : POPT_ARG_NONE,
+                                    .val = k + 1};
+    }
+    *table++ = (struct poptOption){.longName = "help", .shortName = 'h', .val = HELP};
+    *table = (struct poptOption){.longName = NULL};
+}
+
+static bool take(const struct option *option, char *text, struct arguments *arguments,
+                 struct failure *failure)
+{
+    if (option->groups == TAKES_INPUT) {
+        append(arguments->input_flags, sizeof arguments->input_flags, " --%s", option->name);
+        if (text)
+            append_shell_word(arguments->input_flags, sizeof arguments->input_flags, text);
+    }
+    if (!option->value || strcmp(option->value, "LIST") != 0)
+        return option->take(option, text, arguments, failure);
+    for (const char *item; (item = strsep(&text, ","));)
+        if (!option->take(option, item, arguments, failure))
+            return false;
+    return true;
+}
+
+static bool take_inputs(const struct command *command, poptContext context,
+                        struct arguments *arguments, struct failure *failure)
+{
+    const int default_cap = 10000;
+    if (arguments->settings.sweeps == SWEEPS_NOT_GIVEN)
+        arguments->settings.sweeps =
+            arguments->settings.tolerance > 0 ? default_cap : default_settings().sweeps;
+    arguments->inputs = poptGetArgs(context);
+    while (arguments->inputs && arguments->inputs[arguments->input_count])
+        arguments->input_count++;
+    if (arguments->input_count < command->least_inputs)
+        return FAIL(failure, "%s needs an input; for example: %s", command->name, command->example);
+    if (arguments->inputs && arguments->input_count > command->most_inputs)
+        return FAIL(failure, "%s does not expect \"%s\"; see carom %s --help", command->name,
+                    arguments->inputs[command->most_inputs], command->name);
+    for (size_t k = 0; arguments->inputs && k < arguments->input_count; k++)
+        if (!input_check(arguments->inputs[k], failure))
+            return false;
+    return true;
+}
+
+/* `texts` receives the options' values, for the caller to free. */
+static enum exit_status parse_and_run(const struct command *command, poptContext context,
+                                      char **texts, struct arguments *arguments,
+                                      struct failure *failure)
+{
+    int code;
+    while ((code = poptGetNextOpt(context)) > 0) {
+        if (code == HELP) {
+            print_help(command);
+            return EXIT_GOOD;
+        }
+        const struct option *option = &option_table[code - 1];
+        char *text = option->value ? (*texts++ = poptGetOptArg(context)) : NULL;
+        if (!take(option, text, arguments, failure))
+            return EXIT_BAD_INPUT;
+    }
+    if (code < -1) {
+        failure_write(failure, "%s: %s; see carom %s --help", poptBadOption(context, 0),
+                      poptStrerror(code), command->name);
+        return EXIT_BAD_INPUT;
+    }
+    return take_inputs(command, context, arguments, failure) ? command->run(arguments, failure)
+                                                             : EXIT_BAD_INPUT;
+}
+
+enum exit_status command_main(const struct command *command, int argc, const char **argv)
+{
+    struct poptOption table[MOST_OPTIONS];
+    list_options(command, table);
+    poptContext context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
+    char **texts = calloc((size_t)argc + 1, sizeof *texts);
+    struct arguments arguments = {.input = default_input_options(),
+                                  .settings = default_settings(),
+                                  .repetitions = 9,
+                                  .min_time = 0.005};
+    arguments.input.warn = print_warning;
+    arguments.settings.sweeps = SWEEPS_NOT_GIVEN;
+
+    struct failure failure = {"out of memory"};
+    enum exit_status status = EXIT_BAD_INPUT;
+    if (context && texts && carom_create(&arguments.solver) == CAROM_OK)
+        status = parse_and_run(command, context, texts, &arguments, &failure);
+    if (status == EXIT_BAD_INPUT) {
+        print_error(failure.text);
+        for (int k = 1; k < argc; k++) /* the parse may have stopped before it */
+            arguments.json |= strcmp(argv[k], "--json") == 0;
+        if (arguments.json)
+            print_json(json_pack("{s:o}", "error", json_text(failure.text)));
+    }
+    carom_destroy(arguments.solver);
+    for (int k = 0; texts && k < argc; k++)
+        free(texts[k]);
+    free(texts);
+    poptFreeContext(context);
+    return status;
+}

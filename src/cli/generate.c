@@ -1,0 +1,32 @@
+/* carom generate */
+#include "cli.h"
+
+#include "io/json.h"
+#include "io/write_set.h"
+#include "terminal.h"
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    struct set set = {.bodies = 0};
+    bool good = (arguments->output || FAIL(failure, "generate needs -o FOLDER")) &&
+                input_load(&set, arguments->inputs[0], &arguments->input, failure) &&
+                write_set(arguments->output, &set, NULL, failure);
+    if (good && arguments->json)
+        print_json(json_pack("{s:o, s:o, s:o, s:o}", "path", json_text(arguments->output), "bodies",
+                             json_count(set.bodies), "contacts", json_count(set.contacts),
+                             "checksum", json_checksum(set_checksum(&set))));
+    else if (good)
+        printf("Wrote %zu bodies and %zu contacts to %s\n", set.bodies, set.contacts,
+               arguments->output);
+    set_release(&set);
+    return good ? EXIT_GOOD : EXIT_BAD_INPUT;
+}
+
+const struct command command_generate = {"generate",
+                                         "INPUT -o FOLDER",
+                                         "Writes a set as bodies.csv and contacts.csv.",
+                                         "carom generate pile:100k,seed=3 -o pile",
+                                         TAKES_INPUT | TAKES_OUTPUT,
+                                         1,
+                                         1,
+                                         run};

@@ -1,0 +1,85 @@
+/* carom info */
+#include "cli.h"
+
+#include "bench/host.h"
+#include "bench/peers/peer.h"
+#include "io/json.h"
+#include "print.h"
+#include "terminal.h"
+
+static json_t *describe_kernels(void)
+{
+    json_t *kernels = json_array();
+    for (const struct kernel *const *entry = kernel_table; *entry; entry++) {
+        const struct kernel *kernel = *entry;
+        char reason[128];
+        json_array_append_new(
+            kernels, json_pack("{s:s, s:s, s:o, s:b, s:b, s:s?}", "name", kernel->name, "summary",
+                               kernel->summary, "lanes", json_count(kernel->lanes), "exact",
+                               !kernel->inexact, "available", !kernel_obstacle(kernel), "reason",
+                               reason_to_skip(kernel, reason, sizeof reason)));
+    }
+    for (const struct foreign_kernel *kernel = foreign_kernels; kernel->name; kernel++)
+        json_array_append_new(
+            kernels,
+            json_pack("{s:s, s:b, s:o}", "name", kernel->name, "available", false, "reason",
+                      json_sprintf("is built only for %s", kernel->architecture)));
+    return kernels;
+}
+
+static void print_names(const char *heading, const json_t *names)
+{
+    printf("%s:", heading);
+    for (size_t k = 0; k < json_array_size(names); k++)
+        printf("%s %s", k > 0 ? "," : "", json_string_value(json_array_get(names, k)));
+    puts(json_array_size(names) ? "" : " none in this build");
+}
+
+static void print_info(const json_t *info)
+{
+    print_host(info);
+    if (team_obstacle())
+        printf("One thread only: %s\n", team_obstacle());
+    puts("\nKernels:");
+    const json_t *kernels = json_object_get(info, "kernels");
+    for (size_t k = 0; k < json_array_size(kernels); k++) {
+        const json_t *kernel = json_array_get(kernels, k);
+        const char *summary = text_at(kernel, "summary"), *reason = text_at(kernel, "reason");
+        printf("  %-12s %s%s%s\n", text_at(kernel, "name"), summary,
+               *summary && *reason ? "; " : "", reason);
+    }
+    putchar('\n');
+    print_names("Schedules", json_object_get(info, "schedules"));
+    print_names("Peers", json_object_get(info, "peers"));
+}
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    (void)failure;
+    json_t *info = host_describe(solver_topology(arguments->solver), 1), *schedules = json_array(),
+           *peers = json_array();
+    for (size_t k = 0; carom_schedule_name(k); k++)
+        json_array_append_new(schedules, json_string(carom_schedule_name(k)));
+    for (size_t k = 0; peer_table[k]; k++)
+        json_array_append_new(peers, json_string(peer_table[k]->name));
+    json_object_set_new(info, "kernels", describe_kernels());
+    json_object_set_new(info, "schedules", schedules);
+    json_object_set_new(info, "peers", peers);
+    if (arguments->json) {
+        print_json(info);
+    } else {
+        print_info(info);
+        json_decref(info);
+    }
+    return EXIT_GOOD;
+}
+
+const struct command command_info = {
+    "info",
+    "",
+    "Shows the processor, its topology, and which kernels run here.",
+    "carom info --json",
+    0,
+    0,
+    0,
+    run};

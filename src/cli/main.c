@@ -1,0 +1,56 @@
+/* Finds the command. */
+#include "cli.h"
+
+#include "base/text.h"
+#include "io/output.h"
+#include "terminal.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const struct command *const commands[] = {&command_run,   &command_info,   &command_generate,
+                                                 &command_solve, &command_verify, &command_bench};
+
+static void print_usage(FILE *stream)
+{
+    fputs("Usage: carom COMMAND [OPTION...]\n\nSolves, verifies and times 2D contact impulses.\n\n",
+          stream);
+    for (size_t k = 0; k < COUNT_OF(commands); k++)
+        fprintf(stream, "  %-9s %.*s\n", commands[k]->name,
+                (int)strcspn(commands[k]->summary, "\n"), commands[k]->summary);
+    fputs("\nEach takes --help and --json. Example:\n  carom run pile:100k\n", stream);
+}
+
+static enum exit_status dispatch(int argc, const char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+    if (argc < 2 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 ||
+        strcmp(name, "help") == 0) {
+        print_usage(argc < 2 ? stderr : stdout);
+        return argc < 2 ? EXIT_BAD_INPUT : EXIT_GOOD;
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("carom %s\n", carom_version());
+        return EXIT_GOOD;
+    }
+    struct failure unknown;
+    failure_write(&unknown, "no command \"%.40s\"; there are", name);
+    for (size_t k = 0; k < COUNT_OF(commands); k++) {
+        if (strcmp(name, commands[k]->name) == 0)
+            return command_main(commands[k], argc - 1, argv + 1);
+        append(unknown.text, sizeof unknown.text, "%s %s", k > 0 ? "," : "", commands[k]->name);
+    }
+    print_error(unknown.text);
+    return EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv)
+{
+    output_guard_signals();
+    enum exit_status status = dispatch(argc, (const char **)argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "carom: cannot write to standard output: %s\n", strerror(errno));
+        return EXIT_BAD_INPUT;
+    }
+    return (int)status;
+}

@@ -1,0 +1,180 @@
+#include "options.h"
+
+#include "base/text.h"
+#include "bench/statistics.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#define TAKER(name)                                                                                \
+    static bool name(const struct option *option, const char *text, struct arguments *arguments,   \
+                     struct failure *failure)
+
+static void *member_of(struct arguments *arguments, const struct option *option)
+{
+    return (char *)arguments + option->offset;
+}
+
+TAKER(take_switch)
+{
+    (void)text;
+    (void)failure;
+    *(bool *)member_of(arguments, option) = true;
+    return true;
+}
+
+TAKER(take_text)
+{
+    *(const char **)member_of(arguments, option) = text;
+    return *text || FAIL(failure, "--%s is empty", option->name);
+}
+
+TAKER(take_real)
+{
+    double *value = member_of(arguments, option);
+    if (parse_real(text, value) && *value >= option->least && *value <= option->most)
+        return true;
+    failure_write(failure, "--%s is \"%.40s\"; it must be a number", option->name, text);
+    if (option->most >= FLT_MAX && option->least > -FLT_MAX)
+        append(failure->text, sizeof failure->text, option->least > 0 ? " above 0" : ", 0 or more");
+    else if (option->most < FLT_MAX)
+        append(failure->text, sizeof failure->text, " from %g to %g", option->least, option->most);
+    return false;
+}
+
+static bool read_whole(const struct option *option, const char *text, int *value,
+                       struct failure *failure)
+{
+    uint64_t count;
+    if (!parse_count(text, &count) || (double)count < option->least || (double)count > option->most)
+        return FAIL(failure, "--%s is \"%.40s\"; it must be a whole number from %.0f to %.0f",
+                    option->name, text, option->least, option->most);
+    *value = (int)count;
+    return true;
+}
+
+TAKER(take_whole)
+{
+    return read_whole(option, text, member_of(arguments, option), failure);
+}
+
+#define APPEND_ONCE(list, count, value)                                                            \
+    do {                                                                                           \
+        size_t at = 0;                                                                             \
+        while (at < (count) && (list)[at] != (value))                                              \
+            at++;                                                                                  \
+        if (at == (count) && at < MOST_CHOICES)                                                    \
+            (list)[(count)++] = (value);                                                           \
+    } while (0)
+
+/* The library words the refusal, for it knows what this processor runs. */
+static bool refused(const struct arguments *arguments, struct failure *failure)
+{
+    return FAIL(failure, "%s", carom_last_error(arguments->solver)->message);
+}
+
+TAKER(take_kernel)
+{
+    if (option->groups == TAKES_ONE_VARIANT && strcmp(text, "reference") == 0)
+        return arguments->reference = true;
+    if (carom_set_kernel(arguments->solver, text) != CAROM_OK)
+        return refused(arguments, failure);
+    APPEND_ONCE(arguments->selection.kernels, arguments->selection.kernel_count,
+                solver_wanted(arguments->solver).kernel);
+    return true;
+}
+
+TAKER(take_schedule)
+{
+    (void)option;
+    if (carom_set_schedule(arguments->solver, text) != CAROM_OK)
+        return refused(arguments, failure);
+    APPEND_ONCE(arguments->selection.schedules, arguments->selection.schedule_count,
+                solver_wanted(arguments->solver).schedule);
+    return true;
+}
+
+TAKER(take_threads)
+{
+    int threads;
+    if (!read_whole(option, text, &threads, failure))
+        return false;
+    if (arguments->selection.thread_count == MOST_CHOICES)
+        return FAIL(failure, "--threads takes up to %d counts", MOST_CHOICES);
+    selection_add_threads(&arguments->selection, threads);
+    return true;
+}
+
+TAKER(take_placement)
+{
+    for (size_t k = 0; placement_name(k); k++) {
+        if (strcmp(text, placement_name(k)) == 0) {
+            APPEND_ONCE(arguments->selection.placements, arguments->selection.placement_count,
+                        (carom_placement)k);
+            return true;
+        }
+    }
+    return FAIL(failure, "--%s is \"%.40s\"; there are none, compact, spread", option->name, text);
+}
+
+#define AT(member) offsetof(struct arguments, member)
+#define SOLVING (TAKES_ONE_VARIANT | TAKES_VARIANTS)
+
+/* clang-format off */
+const struct option option_table[] = {
+    {"output", 'o', TAKES_OUTPUT, "PATH", "where to write", take_text, AT(output), 0, 0},
+    {"kernel", 0, TAKES_ONE_VARIANT, "NAME", "one that `carom info` lists, or reference",
+     take_kernel, 0, 0, 0},
+    {"schedule", 0, TAKES_ONE_VARIANT, "NAME", "colour or tiled", take_schedule, 0, 0, 0},
+    {"threads", 0, TAKES_ONE_VARIANT, "N", "default: suits the machine and the set",
+     take_threads, 0, 1, CAROM_MAX_THREADS},
+    {"placement", 0, TAKES_ONE_VARIANT, "NAME", "none (the default), compact or spread",
+     take_placement, 0, 0, 0},
+    {"kernel", 0, TAKES_VARIANTS, "LIST", "default: every exact kernel that runs here",
+     take_kernel, 0, 0, 0},
+    {"schedule", 0, TAKES_VARIANTS, "LIST", "default: all", take_schedule, 0, 0, 0},
+    {"threads", 0, TAKES_VARIANTS, "LIST", "such as 1,2,4", take_threads, 0, 1, CAROM_MAX_THREADS},
+    {"placement", 0, TAKES_VARIANTS, "LIST", "of none (the default), compact and spread",
+     take_placement, 0, 0, 0},
+    {"tile", 0, SOLVING, "N", "contacts in a tile of the tiled schedule",
+     take_whole, AT(selection.tile), 1, CAROM_MAX_ROWS},
+    {"sweeps", 0, TAKES_ONE_VARIANT, "N", "default 8; with --tolerance the cap, default 10000",
+     take_whole, AT(settings.sweeps), 0, CAROM_MAX_SWEEPS},
+    {"sweeps", 0, TAKES_VARIANTS, "N", "default 8",
+     take_whole, AT(settings.sweeps), 1, CAROM_MAX_SWEEPS},
+    {"tolerance", 0, TAKES_ONE_VARIANT, "SPEED", "sweep until the residual is at most this",
+     take_real, AT(settings.tolerance), DBL_MIN, FLT_MAX},
+    {"bounce-below", 0, SOLVING, "SPEED", "restitution acts only below this normal velocity",
+     take_real, AT(settings.bounce_below), -INFINITY, INFINITY},
+    {"repetitions", 0, TAKES_TIMING, "N", "rounds of timing, default 9",
+     take_whole, AT(repetitions), 1, MOST_REPETITIONS},
+    {"min-time", 0, TAKES_TIMING, "SECONDS", "spent on a case in each round, default 0.005",
+     take_real, AT(min_time), 0, 60},
+    {"summary", 0, TAKES_TIMING, "FILE", "also write one row a case", take_text, AT(summary), 0, 0},
+    {"filter", 0, TAKES_BENCH, "REGEX", "time the cases whose names match",
+     take_text, AT(filter), 0, 0},
+    {"list", 0, TAKES_BENCH, NULL, "name the cases and stop", take_switch, AT(list), 0, 0},
+    {"weak", 0, TAKES_BENCH, NULL, "weak scaling: grow each generated set with the threads",
+     take_switch, AT(weak), 0, 0},
+    {"convergence", 0, TAKES_BENCH, NULL, "also follow the residual, coloured and in input order",
+     take_switch, AT(convergence), 0, 0},
+    {"columns", 0, TAKES_INPUT, "NAMES", "of a table with no header; - skips one",
+     take_text, AT(input.columns), 0, 0},
+    {"radius", 0, TAKES_INPUT, "R", "for a table with no radii",
+     take_real, AT(input.radius), DBL_MIN, FLT_MAX},
+    {"gap", 0, TAKES_INPUT, "G", "discs touch up to G times the sum of their radii apart",
+     take_real, AT(input.gap), 0, FLT_MAX},
+    {"friction", 0, TAKES_INPUT, "MU", "for a set with no such column; may be inf",
+     take_real, AT(input.friction), 0, INFINITY},
+    {"restitution", 0, TAKES_INPUT, "E", "likewise", take_real, AT(input.restitution), 0, 1},
+    {"tangential-restitution", 0, TAKES_INPUT, "BETA", "likewise",
+     take_real, AT(input.tangential_restitution), 0, 1},
+    {"shake", 0, TAKES_INPUT, "SPEED", "add seeded random velocities",
+     take_real, AT(input.shake), 0, FLT_MAX},
+    {"pairs", 0, TAKES_INPUT, NULL, "treat the contacts as independent impacts",
+     take_switch, AT(input.pairs), 0, 0},
+    {"json", 0, 0, NULL, "print one JSON object", take_switch, AT(json), 0, 0},
+    {NULL, 0, 0, NULL, NULL, NULL, 0, 0, 0},
+};
+/* clang-format on */

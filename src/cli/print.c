@@ -1,0 +1,204 @@
+#include "print.h"
+
+#include "base/text.h"
+#include "bench/standings.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+void print_host(const json_t *context)
+{
+    const json_t *topology = json_object_get(context, "topology"),
+                 *caches = json_object_get(context, "caches");
+    const json_t *warnings = json_object_get(context, "warnings");
+    printf("Carom %s (%s), %s\n%s\n", text_at(context, "version"), text_at(context, "commit"),
+           text_at(context, "compiler"), text_at(context, "processor"));
+    printf("Usable: %.0f cores, %.0f hardware threads, %.0f packages, %.0f memory nodes",
+           number_at(topology, "cores"), number_at(topology, "cpus"),
+           number_at(topology, "packages"), number_at(topology, "memory_nodes"));
+    if (number_at(topology, "quota") > 0)
+        printf(", a quota of %g", number_at(topology, "quota"));
+    printf("; up to %.0f threads by default\nCaches:", number_at(topology, "default_threads"));
+    for (size_t k = 0; k < json_array_size(caches); k++)
+        printf("%s L%.0f %.0f KiB", k > 0 ? "," : "", number_at(json_array_get(caches, k), "level"),
+               number_at(json_array_get(caches, k), "size") / 1024);
+    printf("%s; hardware counters: %s\n", json_array_size(caches) ? "" : " unknown",
+           json_is_true(json_object_get(context, "hardware_counters"))
+               ? "yes"
+               : "not given by this system");
+    for (size_t k = 0; k < json_array_size(warnings); k++)
+        printf("Warning: %s\n", json_string_value(json_array_get(warnings, k)));
+}
+
+static void print_heading(const struct heat *heat)
+{
+    const struct set *set = heat->set;
+    if (!set) {
+        puts("\nThe machine's limits");
+        return;
+    }
+    printf("\n%s%s: %zu bodies, %zu contacts", set->label, set->suffix, set->bodies, set->contacts);
+    for (size_t colour = 0, shown = 0; colour < COLOURS; colour++)
+        if (heat->colour_size[colour] > 0)
+            printf(shown++ ? " %zu" : "; colours of %zu", heat->colour_size[colour]);
+    if (heat->colour_size[OVERFLOW_COLOUR] > 0)
+        printf("; overflow %zu", heat->colour_size[OVERFLOW_COLOUR]);
+    putchar('\n');
+}
+
+/* Contenders that were skipped for one reason share a line. */
+static void print_refusals(const struct heat *heat)
+{
+    const struct refusal *refusals = heat->refusals;
+    for (size_t k = 0; k < heat->refusal_count; k++) {
+        size_t alike = 0;
+        bool said = false;
+        for (size_t other = 0; other < heat->refusal_count && !refusals[k].wrong; other++) {
+            bool same = other != k && strcmp(refusals[other].why.text, refusals[k].why.text) == 0;
+            said |= same && other < k;
+            alike += same;
+        }
+        if (said)
+            continue;
+        printf("  %s: %s", refusals[k].wrong ? "FAILED verification" : "Skipped",
+               refusals[k].contender->name);
+        if (alike > 0)
+            printf(" and %zu more", alike);
+        printf(": %s\n", refusals[k].why.text);
+    }
+}
+
+static void print_case(const struct heat *heat, const struct timed_case *timed, int width)
+{
+    const struct contender *contender = timed->contender;
+    const struct estimate time = case_time(heat, timed), gain = speed_up_over_plain(heat, timed);
+    const struct limit_share limit = limit_share(heat, timed);
+    printf("  %-*s", width, timed->name);
+    if (timed->stage == TIMED_LIMIT) {
+        printf(" %8.1f [%.1f, %.1f] %s\n", 1 / time.median, 1 / time.high, 1 / time.low,
+               contender->role == ROLE_BANDWIDTH ? "GB/s" : "Gop/s");
+        return;
+    }
+    printf(" %8.2f [%.2f, %.2f] ns", time.median, time.low, time.high);
+    if (isfinite(gain.median) && contender->role != ROLE_BASELINE)
+        printf(", %.2fx plain", gain.median);
+    if (limit.limit)
+        printf(", %.0f%% of %s", 100 * limit.share, limit.limit);
+    if (contender->variant.threads > 1 && contender->role == ROLE_VARIANT &&
+        timed->stage != TIMED_PLAN)
+        printf(", %.0f%% waiting", 100 * estimate_median(timed->waiting, heat->rounds).median);
+    if (contender->role == ROLE_PEER)
+        printf(", for each of its %.0f touching pairs", contender->units);
+    for (size_t k = 0; k < COUNT_PAGE_FAULTS; k++)
+        if (isfinite(timed->counts[k]))
+            printf(", %.3g %s", timed->counts[k], counter_names[k]);
+    putchar('\n');
+}
+
+void print_cases(const struct heat *heat)
+{
+    size_t width = 0;
+    for (size_t k = 0; k < heat->case_count; k++)
+        width = strlen(heat->cases[k].name) > width ? strlen(heat->cases[k].name) : width;
+    print_heading(heat);
+    for (enum timed_stage stage = 0; stage < TIMED_STAGES; stage++)
+        for (size_t k = 0; k < heat->case_count; k++)
+            if (heat->cases[k].stage == stage)
+                print_case(heat, &heat->cases[k], (int)width);
+    print_refusals(heat);
+}
+
+static const enum timed_stage ranked_stages[] = {TIMED_SWEEP, TIMED_SOLVE, TIMED_TOTAL};
+
+static void print_rank(const struct heat *heat, const struct contender *contender)
+{
+    printf("  %-30s", contender->name);
+    for (size_t k = 0; k < COUNT_OF(ranked_stages); k++) {
+        const struct timed_case *timed = case_of(heat, contender, ranked_stages[k]);
+        char cell[64] = "";
+        if (!timed)
+            continue;
+        struct estimate time = case_time(heat, timed);
+        append(cell, sizeof cell, "%.3g [%.3g, %.3g]", time.median, time.low, time.high);
+        printf(" %-21s", cell);
+    }
+    puts(contender->is_default ? " default" : "");
+}
+
+static void print_margin(const char *against, struct estimate gain)
+{
+    if (isfinite(gain.median))
+        printf("    %.2f times as fast as %s [%.2f, %.2f]%s\n", gain.median, against, gain.low,
+               gain.high, gain.low <= 1 && gain.high >= 1 ? ", which is within the noise" : "");
+}
+
+static void print_recommendation(const struct heat *heat)
+{
+    const struct podium top = podium(heat, TIMED_SOLVE);
+    if (!top.best)
+        return;
+    const struct contender *best = top.best->contender;
+    char text[256] = "";
+    variant_flags(best->variant, text, sizeof text);
+    printf("  Fastest: %s (%s)\n", best->name, text + 1);
+    print_margin("plain", speed_up_over_plain(heat, top.best));
+    if (case_of(heat, best, TIMED_TOTAL) && case_of(heat, best, TIMED_SWEEP)) {
+        print_margin("plain, planning included",
+                     speed_up_over_plain(heat, case_of(heat, best, TIMED_TOTAL)));
+        print_margin("plain in the sweeps alone",
+                     speed_up_over_plain(heat, case_of(heat, best, TIMED_SWEEP)));
+    }
+    if (top.runner_up)
+        print_margin(top.runner_up->contender->name, speed_up(heat, top.best, top.runner_up));
+    if (top.usual && top.usual != top.best && top.usual != top.runner_up)
+        print_margin("the default", speed_up(heat, top.best, top.usual));
+}
+
+void print_ranking(const struct heat *heat)
+{
+    print_heading(heat);
+    printf("  %-30s %s\n", "ns per contact [interval]",
+           heat->set->pair_step
+               ? "solve"
+               : "each sweep            solve                 total, with the plan");
+    /* A selection sort, which needs no memory. Equal times keep the cases' order. */
+    const struct timed_case *previous = NULL;
+    for (;;) {
+        const struct timed_case *next = NULL;
+        for (const struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count;
+             timed++)
+            if (timed->stage == TIMED_SOLVE && (!previous || ranks_before(heat, previous, timed)) &&
+                (!next || ranks_before(heat, timed, next)))
+                next = timed;
+        if (!next)
+            break;
+        print_rank(heat, next->contender);
+        previous = next;
+    }
+    print_refusals(heat);
+    print_recommendation(heat);
+}
+
+void print_convergence(const struct set *set, const struct convergence *convergence)
+{
+    printf("\n%s%s: the residual, and the milliseconds to reach it\n  %6s %22s %22s\n", set->label,
+           set->suffix, "sweeps", "coloured, with the plan", "input order (plain)");
+    for (size_t k = 0; k < CONVERGENCE_POINTS; k++) {
+        printf("  %6d", convergence->points[k].sweeps);
+        for (size_t order = 0; order < ORDERS; order++)
+            printf("   %10.3g %9.3g", convergence->points[k].residual[order],
+                   1e3 * convergence->points[k].seconds[order]);
+        putchar('\n');
+    }
+}

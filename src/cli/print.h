@@ -1,0 +1,22 @@
+/* Machines and timings, for people. */
+#ifndef CAROM_CLI_PRINT_H
+#define CAROM_CLI_PRINT_H
+
+#include "bench/convergence.h"
+#include "bench/heat.h"
+
+#include <jansson.h>
+
+/* "" and 0 where the key is absent. */
+const char *text_at(const json_t *object, const char *key);
+double number_at(const json_t *object, const char *key);
+
+void print_host(const json_t *context);
+
+/* A line for each case. */
+void print_cases(const struct heat *heat);
+/* A line for each contender, fastest first, and the one to use. */
+void print_ranking(const struct heat *heat);
+void print_convergence(const struct set *set, const struct convergence *convergence);
+
+#endif

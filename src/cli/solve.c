@@ -1,0 +1,107 @@
+/* carom solve */
+#include "cli.h"
+
+#include "io/json.h"
+#include "io/write_set.h"
+#include "terminal.h"
+#include "verify/appraise.h"
+
+#include <inttypes.h>
+
+static struct variant variant_asked(const struct selection *selection)
+{
+#define LAST(list, count, otherwise)                                                               \
+    (selection->count ? selection->list[selection->count - 1] : (otherwise))
+    return (struct variant){LAST(kernels, kernel_count, NULL),
+                            LAST(schedules, schedule_count, NULL), LAST(threads, thread_count, 0),
+                            LAST(placements, placement_count, CAROM_PLACEMENT_NONE),
+                            selection->tile};
+}
+
+static void warn_of_surprises(struct variant asked, const struct appraisal *appraisal)
+{
+    const carom_outcome *ran = &appraisal->outcome;
+    struct failure warning;
+    if (variant_shortfall(asked, ran, warning.text, sizeof warning.text))
+        print_warning(warning.text);
+    if (appraisal->energy_rose) {
+        failure_write(&warning,
+                      "the kinetic energy rose from %.6g to %.6g; too few sweeps, a moving wall, a "
+                      "bias, a warm start "
+                      "or unequal restitutions can do that",
+                      ran->energy_before, ran->energy_after);
+        print_warning(warning.text);
+    }
+}
+
+static json_t *describe(const struct solution *solution, const struct appraisal *appraisal)
+{
+    const carom_outcome *ran = &appraisal->outcome;
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:b, s:o, s:o, s:o}", "bodies",
+        json_count(solution->bodies), "contacts", json_count(solution->contacts), "colours",
+        json_count(ran->colours), "overflow", json_count(ran->overflow), "kernel", ran->kernel,
+        "schedule", ran->schedule, "threads", ran->threads, "ordering", ran->ordering, "sweeps",
+        ran->sweeps, "residual", json_number(ran->residual), "converged", appraisal->converged,
+        "energy_before", json_number(ran->energy_before), "energy_after",
+        json_number(ran->energy_after), "checksum", json_checksum(solution_checksum(solution)));
+}
+
+static void print_solve(const struct set *set, const struct solution *solution,
+                        const struct appraisal *appraisal)
+{
+    const carom_outcome *ran = &appraisal->outcome;
+    printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
+    if (!set->pair_step)
+        printf(" in %zu colours, %zu in the overflow", ran->colours, ran->overflow);
+    printf("\nvariant   %s/%s/threads:%d\n", ran->kernel, ran->schedule, ran->threads);
+    if (!set->pair_step)
+        printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,
+               appraisal->converged ? "converged" : "not converged");
+    printf("energy    %.9g before, %.9g after\n", ran->energy_before, ran->energy_after);
+    printf("checksum  %016" PRIx64 "\n", solution_checksum(solution));
+}
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    struct set set;
+    struct solution solution = {.bodies = 0};
+    struct appraisal appraisal;
+    const struct variant variant = variant_asked(&arguments->selection);
+    bool good =
+        input_load(&set, arguments->inputs[0], &arguments->input, failure) &&
+        (solution_create(&solution, &set) || FAIL(failure, "%s: out of memory", set.label)) &&
+        (arguments->reference
+             ? appraise_reference(&set, arguments->settings, &solution, &appraisal, failure)
+             : appraise_variant(arguments->solver, &set, arguments->settings, variant, &solution,
+                                &appraisal, failure)) &&
+        (!arguments->output || write_set(arguments->output, &set, &solution, failure));
+    if (good) {
+        if (arguments->json)
+            print_json(describe(&solution, &appraisal));
+        else
+            print_solve(&set, &solution, &appraisal);
+        warn_of_surprises(variant, &appraisal);
+    }
+    solution_release(&solution);
+    set_release(&set);
+    if (!good)
+        return EXIT_BAD_INPUT;
+    if (arguments->settings.tolerance == 0 || appraisal.converged)
+        return EXIT_GOOD;
+    failure_write(
+        failure, "not converged: the residual is %.3g after %d sweeps, and the tolerance is %g",
+        appraisal.outcome.residual, appraisal.outcome.sweeps, arguments->settings.tolerance);
+    print_error(failure->text);
+    return EXIT_CHECK_FAILED;
+}
+
+const struct command command_solve = {
+    "solve",
+    "INPUT [-o FOLDER]",
+    "Solves a set.\nWith -o it writes the set with its new velocities and impulses.",
+    "carom solve pile:10k --tolerance 1e-4 -o solved",
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT,
+    1,
+    1,
+    run};

@@ -1,0 +1,191 @@
+#include "timing.h"
+
+#include "base/text.h"
+#include "bench/host.h"
+#include "bench/results.h"
+#include "io/json.h"
+#include "io/output.h"
+#include "print.h"
+#include "scene/generate.h"
+#include "terminal.h"
+
+#include <string.h>
+
+struct meeting {
+    struct arguments *arguments;
+    void (*print)(const struct heat *heat);
+    struct results results;
+    json_t *names; /* of every case so far, as keys */
+    size_t timed, wrong;
+};
+
+static bool note_names(struct meeting *meeting, const struct heat *heat, struct failure *failure)
+{
+    for (const struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count;
+         timed++) {
+        if (json_object_get(meeting->names, timed->name))
+            return FAIL(failure, "two inputs would both give the case %s; drop or rename one",
+                        timed->name);
+        json_object_set_new_nocheck(meeting->names, timed->name, json_text(timed->name));
+    }
+    return true;
+}
+
+static bool run_heat(struct meeting *meeting, const struct set *set,
+                     const struct heat_options *options, struct failure *failure)
+{
+    const struct arguments *arguments = meeting->arguments;
+    struct heat heat;
+    bool good = heat_open(&heat, set, options, solver_topology(arguments->solver), failure) &&
+                note_names(meeting, &heat, failure);
+    if (good && heat.case_count > 0 && !arguments->list) {
+        good = heat_run(&heat, arguments->solver, failure);
+        progress_clear();
+        if (good)
+            results_add_heat(&meeting->results, &heat);
+        if (good && !arguments->json)
+            meeting->print(&heat);
+        fflush(stdout);
+        for (size_t k = 0; k < heat.refusal_count; k++)
+            meeting->wrong += heat.refusals[k].wrong;
+        for (size_t k = 0; k < heat.case_count; k++)
+            meeting->timed += !set || heat.cases[k].stage != TIMED_LIMIT;
+    }
+    heat_close(&heat);
+    return good;
+}
+
+static bool follow_residual(struct meeting *meeting, const struct set *set, struct failure *failure)
+{
+    const struct arguments *arguments = meeting->arguments;
+    const struct selection *selection = &arguments->selection;
+    const struct variant variant = {
+        .kernel = selection->kernel_count == 1 ? selection->kernels[0] : NULL, .threads = 1};
+    struct convergence convergence;
+    if (!measure_convergence(&convergence, arguments->solver, set, arguments->settings, variant,
+                             failure))
+        return false;
+    results_add_convergence(&meeting->results, set, &convergence);
+    if (!arguments->json)
+        print_convergence(set, &convergence);
+    return true;
+}
+
+static bool time_input(struct meeting *meeting, const char *input,
+                       const struct heat_options *options, struct failure *failure)
+{
+    const struct arguments *arguments = meeting->arguments;
+    struct set set;
+    progress_subject(input);
+    bool good = input_load(&set, input, &arguments->input, failure) &&
+                run_heat(meeting, &set, options, failure) &&
+                (!arguments->convergence || arguments->list || set.pair_step ||
+                 follow_residual(meeting, &set, failure));
+    set_release(&set);
+    return good;
+}
+
+/* Each count of threads gets that many times the contacts. */
+static bool time_weakly(struct meeting *meeting, const char *input,
+                        const struct heat_options *options, struct failure *failure)
+{
+    struct recipe recipe;
+    bool good = recipe_parse(&recipe, input, failure) ||
+                FAIL(failure, "--weak needs generated sets: %s", failure->text);
+    for (size_t k = 0; good && k < options->selection.thread_count; k++) {
+        struct heat_options own = *options;
+        const char *settings = strchr(input, ',');
+        char grown[256] = "";
+        own.selection.threads[0] = options->selection.threads[k];
+        own.selection.thread_count = 1;
+        append(grown, sizeof grown, "%s:%zu%s", generator_name(recipe.kind),
+               recipe.contacts * (size_t)own.selection.threads[0], settings ? settings : "");
+        good = time_input(meeting, grown, &own, failure);
+    }
+    return good;
+}
+
+/* 1, then doubling, up to the machine's count. */
+static int complete_threads(struct selection *selection, const struct topology *topology)
+{
+    int most = team_obstacle() ? 1 : team_default_threads(topology);
+    if (selection->thread_count == 0) {
+        for (int threads = 1; threads < most; threads *= 2)
+            selection_add_threads(selection, threads);
+        selection_add_threads(selection, most);
+    }
+    most = 1;
+    for (size_t k = 0; k < selection->thread_count; k++)
+        most = selection->threads[k] > most ? selection->threads[k] : most;
+    return most;
+}
+
+static void print_names(const struct meeting *meeting)
+{
+    json_t *names = json_array(), *name;
+    const char *key;
+    json_object_foreach (meeting->names, key, name) {
+        json_array_append(names, name);
+        if (!meeting->arguments->json)
+            puts(key);
+    }
+    if (meeting->arguments->json)
+        print_json(json_pack("{s:O}", "cases", names));
+    json_decref(names);
+}
+
+static bool finish(const struct meeting *meeting, struct failure *failure)
+{
+    const struct arguments *arguments = meeting->arguments;
+    if (json_object_size(meeting->names) == 0)
+        return FAIL(failure, "--filter matches no case; --list names them");
+    if (arguments->list) {
+        print_names(meeting);
+        return true;
+    }
+    if (meeting->timed == 0 && meeting->wrong == 0)
+        return FAIL(failure, "nothing was timed, for every case was skipped");
+    if ((arguments->output && !json_save(meeting->results.full, arguments->output, failure)) ||
+        (arguments->summary && !json_save(meeting->results.summary, arguments->summary, failure)))
+        return false;
+    if (arguments->json)
+        print_json(json_incref(meeting->results.full));
+    else if (meeting->wrong > 0)
+        printf("\nFAILED: %zu variants gave wrong results and were not timed; carom verify shows "
+               "more\n",
+               meeting->wrong);
+    else
+        puts("\nEvery variant was verified before it was timed.");
+    if (!arguments->json && arguments->output)
+        printf("Results: %s\n", arguments->output);
+    return true;
+}
+
+enum exit_status time_inputs(struct arguments *arguments, struct heat_options options,
+                             void (*print)(const struct heat *heat), struct failure *failure)
+{
+    const struct topology *topology = solver_topology(arguments->solver);
+    const int most_threads = complete_threads(&arguments->selection, topology);
+    selection_complete(&arguments->selection);
+    options.selection = arguments->selection;
+    options.settings = arguments->settings;
+    options.repetitions = arguments->repetitions;
+    options.least_seconds = arguments->min_time;
+    options.progress = progress;
+
+    struct meeting meeting = {.arguments = arguments, .print = print, .names = json_object()};
+    results_open(&meeting.results, host_describe(topology, most_threads));
+    bool good = (!arguments->output || output_is_possible(arguments->output, failure)) &&
+                (!arguments->summary || output_is_possible(arguments->summary, failure));
+    if (good && !arguments->json && !arguments->list)
+        print_host(json_object_get(meeting.results.full, "context"));
+    progress_subject("limits");
+    good = good && (!options.limits || run_heat(&meeting, NULL, &options, failure));
+    for (size_t k = 0; good && k < arguments->input_count; k++)
+        good = (arguments->weak ? time_weakly : time_input)(&meeting, arguments->inputs[k],
+                                                            &options, failure);
+    good = good && finish(&meeting, failure);
+    results_close(&meeting.results);
+    json_decref(meeting.names);
+    return !good ? EXIT_BAD_INPUT : meeting.wrong > 0 ? EXIT_CHECK_FAILED : EXIT_GOOD;
+}

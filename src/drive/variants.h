@@ -1,0 +1,45 @@
+/* Which variants a command covers, and what they are called. */
+#ifndef CAROM_DRIVE_VARIANTS_H
+#define CAROM_DRIVE_VARIANTS_H
+
+#include "set/set.h"
+#include "solve/internal.h"
+
+enum { MOST_CHOICES = 32 };
+
+/* Every combination of these is a variant. */
+struct selection {
+    const struct kernel *kernels[MOST_CHOICES];
+    const struct schedule *schedules[MOST_CHOICES];
+    int threads[MOST_CHOICES];
+    carom_placement placements[MOST_CHOICES];
+    size_t kernel_count, schedule_count, thread_count, placement_count;
+    int tile;
+};
+
+/* Why a kernel is left out unless it is named, or null. */
+const char *reason_to_skip(const struct kernel *kernel, char *buffer, size_t size);
+
+/* Fills the empty lists, threads aside: every exact kernel that runs here, every schedule, and
+ * no placement. */
+void selection_complete(struct selection *selection);
+
+/* Ignores a count that is there already, or for which there is no room. */
+void selection_add_threads(struct selection *selection, int threads);
+
+size_t selection_size(const struct selection *selection, const struct set *set);
+struct variant selection_at(const struct selection *selection, const struct set *set, size_t index);
+
+/* From 0 until null. */
+const char *placement_name(size_t placement);
+
+/* Such as "avx2/tiled/threads:2/placement:spread". No schedule means pairs. */
+void variant_name(struct variant variant, char *buffer, size_t size);
+
+/* Whether a solve ran otherwise than the variant asked, and if so, how and why. */
+bool variant_shortfall(struct variant variant, const carom_outcome *ran, char *buffer, size_t size);
+
+/* Appends the flags that select a variant. */
+void variant_flags(struct variant variant, char *buffer, size_t size);
+
+#endif

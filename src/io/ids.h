@@ -1,0 +1,27 @@
+/* From a body's id, which may be any text, to its row. */
+#ifndef CAROM_IO_IDS_H
+#define CAROM_IO_IDS_H
+
+#include "set/set.h"
+
+/* Borrows the set, and fills its `id`. */
+struct ids {
+    struct set *set;
+    uint32_t *rows; /* a hash table of row + 1; null while ids are rows */
+    size_t mask;
+};
+
+/* For a table with an id column. False if out of memory. */
+bool ids_reserve(struct ids *ids, size_t bodies);
+void ids_release(struct ids *ids);
+
+/* Names the set's next row. False if out of memory. */
+bool ids_add(struct ids *ids, const char *id);
+
+/* SIZE_MAX if no body has that id. Whole numbers match by value, so 7 is 007 and 7.0. */
+size_t ids_find(const struct ids *ids, const char *id);
+
+/* Spreadsheets run text that starts like a formula, so such an id is written after a '. */
+bool id_needs_guard(const char *id);
+
+#endif

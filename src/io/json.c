@@ -1,0 +1,54 @@
+#include "json.h"
+
+#include "output.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *json_text(const char *text)
+{
+    json_t *value = json_string(text);
+    char *copy = value ? NULL : strdup(text);
+    if (!copy)
+        return value;
+    for (char *c = copy; *c; c++)
+        if ((unsigned char)*c > 127)
+            *c = '?';
+    value = json_string(copy);
+    free(copy);
+    return value;
+}
+
+json_t *json_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_count(size_t count)
+{
+    return json_integer((json_int_t)count);
+}
+
+json_t *json_checksum(uint64_t checksum)
+{
+    return json_sprintf("%016" PRIx64, checksum);
+}
+
+bool json_save(const json_t *value, const char *path, struct failure *failure)
+{
+    struct output output;
+    bool good = output_open(&output, path, failure);
+    if (good) {
+        bool dumped =
+            json_dumpf(value, output.stream, JSON_INDENT(1) | JSON_REAL_PRECISION(7)) == 0;
+        fputc('\n', output.stream);
+        /* A failed write is reported by the commit, which knows why. */
+        good = (dumped || ferror(output.stream) ||
+                FAIL(failure, "cannot write %s: out of memory", path)) &&
+               output_commit(&output, 1, failure);
+    }
+    output_discard(&output);
+    return good;
+}

@@ -1,0 +1,207 @@
+#include "checks.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void finding_fail(struct finding *finding, size_t contact, const char *format, ...)
+{
+    finding->mark = MARK_FAIL;
+    finding->contact = contact;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(finding->text, sizeof finding->text, format, arguments);
+    va_end(arguments);
+}
+
+void finding_pass(struct finding *finding)
+{
+    *finding = (struct finding){MARK_PASS, SIZE_MAX, ""};
+}
+
+size_t first_contact_of(const struct set *set, size_t body)
+{
+    for (size_t row = 0; row < set->contacts; row++)
+        if (set->a[row] == body || set->b[row] == body)
+            return row;
+    return SIZE_MAX;
+}
+
+static void measure_end(struct scales *scales, size_t body, double arm, double m, double i)
+{
+    scales->arm[body] = fmax(scales->arm[body], arm);
+    scales->degree[body]++;
+    if ((m > 0 || i > 0) && scales->degree[body] > scales->most_degree)
+        scales->most_degree = scales->degree[body];
+    if (i > 0 && arm > 0) /* a body on an axle has no radius of gyration to speak of */
+        scales->most_arm = fmax(scales->most_arm, m > 0 ? arm * sqrt(i / m) : INFINITY);
+}
+
+bool scales_measure(struct scales *scales, const struct set *set)
+{
+    *scales = (struct scales){.arm = calloc(set->bodies + 1, sizeof *scales->arm),
+                              .degree = calloc(set->bodies + 1, sizeof *scales->degree)};
+    if (!scales->arm || !scales->degree)
+        return false;
+    for (size_t row = 0; row < set->contacts; row++) {
+        struct reference_contact c = reference_contact(set, row);
+        measure_end(scales, c.a, sqrt(c.an * c.an + c.at * c.at), c.ma, c.ia);
+        measure_end(scales, c.b, sqrt(c.bn * c.bn + c.bt * c.bt), c.mb, c.ib);
+        scales->most_friction = fmax(scales->most_friction, c.mu);
+    }
+    return true;
+}
+
+void scales_release(struct scales *scales)
+{
+    free(scales->arm);
+    free(scales->degree);
+    *scales = (struct scales){.arm = NULL};
+}
+
+static double speed_of(const double v[VELOCITIES], double arm)
+{
+    double linear = sqrt(v[SET_VX] * v[SET_VX] + v[SET_VY] * v[SET_VY]),
+           spin = fabs(v[SET_OMEGA]) * arm;
+    return spin > linear || isnan(spin) ? spin : linear;
+}
+
+double largest_speed(const struct set *set, const struct scales *scales,
+                     const struct solution *solution)
+{
+    double largest = 0;
+    for (size_t body = 0; body < set->bodies; body++) {
+        double before[VELOCITIES], kicked[VELOCITIES], after[VELOCITIES], arm = scales->arm[body];
+        for (size_t axis = 0; axis < VELOCITIES; axis++) {
+            before[axis] = set->body[axis][body];
+            kicked[axis] = before[axis] + reference_kick(set, body, axis);
+            after[axis] = solution->velocity[axis][body];
+        }
+        largest = fmax(fmax(largest, speed_of(before, arm)),
+                       fmax(speed_of(kicked, arm), speed_of(after, arm)));
+    }
+    return largest;
+}
+
+double distance_from(const struct reference *reference, const struct scales *scales,
+                     const struct solution *solution, size_t body)
+{
+    double difference[VELOCITIES];
+    for (size_t axis = 0; axis < VELOCITIES; axis++)
+        difference[axis] = solution->velocity[axis][body] - reference->velocity[body][axis];
+    double distance = speed_of(difference, scales->arm[body]);
+    return isnan(distance) ? INFINITY : distance;
+}
+
+static bool same_bits(float *const *expected, float *const *found, size_t columns, size_t row)
+{
+    for (size_t k = 0; k < columns; k++) {
+        uint32_t wanted, got;
+        memcpy(&wanted, &expected[k][row], sizeof wanted);
+        memcpy(&got, &found[k][row], sizeof got);
+        if (wanted != got)
+            return false;
+    }
+    return true;
+}
+
+void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
+                const struct solution *solution, struct finding *finding)
+{
+    size_t first = SIZE_MAX;
+    for (size_t row = 0; row < set->contacts; row++)
+        if (!same_bits(expected->impulse, solution->impulse, IMPULSES, row) &&
+            (first == SIZE_MAX || colour[row] < colour[first]))
+            first = row;
+    if (first != SIZE_MAX) {
+        finding_fail(finding, first, "Jn, Jt are %.9g, %.9g; scalar gives %.9g, %.9g",
+                     solution->impulse[0][first], solution->impulse[1][first],
+                     expected->impulse[0][first], expected->impulse[1][first]);
+        return;
+    }
+    float *const *v = solution->velocity, *const *wanted = expected->velocity;
+    for (size_t body = 0; body < set->bodies; body++) {
+        if (!same_bits(wanted, v, VELOCITIES, body)) {
+            finding_fail(finding, first_contact_of(set, body),
+                         "body %zu moves at %.9g, %.9g, %.9g; scalar gives %.9g, %.9g, %.9g", body,
+                         v[0][body], v[1][body], v[2][body], wanted[0][body], wanted[1][body],
+                         wanted[2][body]);
+            return;
+        }
+    }
+    finding_pass(finding);
+}
+
+/* Sums each body's changes of velocity, and their sizes. */
+static void add_up_impulses(const struct set *set, const struct solution *solution,
+                            double (*change)[VELOCITIES], double *load)
+{
+    for (size_t row = 0; row < set->contacts; row++) {
+        struct reference_contact c = reference_contact(set, row);
+        double jn = solution->impulse[0][row], jt = solution->impulse[1][row];
+        double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, SET_JN, row)) +
+                      fabs(set_contact_value(set, SET_JT, row));
+        reference_apply(&c, jn, jt, change[c.a], change[c.b]);
+        load[c.a] += size;
+        load[c.b] += size;
+    }
+}
+
+/* Every update rounds the velocity, and on the way that may be as large as any in the set. */
+static double balance_slack(const struct set *set, const struct scales *scales, size_t body,
+                            size_t axis, int sweeps, double speed, double load)
+{
+    double roundings = 4 + (sweeps + 1.0) * scales->degree[body], arm = scales->arm[body];
+    double size = axis == SET_OMEGA
+                      ? set->body[SET_INV_INERTIA][body] * arm * load + (arm > 0 ? speed / arm : 0)
+                      : set->body[SET_INV_MASS][body] * load + speed;
+    size += fabs((double)set->body[axis][body]) + fabs(reference_kick(set, body, axis));
+    return roundings * (size * FLT_EPSILON / 2 + FLT_MIN);
+}
+
+bool check_balance(const struct set *set, const struct scales *scales, int sweeps,
+                   const struct solution *solution, struct finding *finding)
+{
+    double(*change)[VELOCITIES] = calloc(set->bodies + 1, sizeof *change);
+    double *load = calloc(set->bodies + 1, sizeof *load);
+    const bool have_memory = change && load;
+    const double speed = largest_speed(set, scales, solution);
+    finding_pass(finding);
+    if (have_memory)
+        add_up_impulses(set, solution, change, load);
+    for (size_t k = 0; have_memory && k < set->bodies * VELOCITIES && finding->mark == MARK_PASS;
+         k++) {
+        size_t body = k / VELOCITIES, axis = k % VELOCITIES;
+        bool can_move = set->body[axis == SET_OMEGA ? SET_INV_INERTIA : SET_INV_MASS][body] > 0;
+        double slack =
+            can_move ? balance_slack(set, scales, body, axis, sweeps, speed, load[body]) : 0;
+        double due = set->body[axis][body] + reference_kick(set, body, axis) + change[body][axis];
+        double found = solution->velocity[axis][body];
+        if (!(isfinite(found) && fabs(found - due) <= slack))
+            finding_fail(finding, first_contact_of(set, body),
+                         "body %zu ends with %s = %.9g, but its impulses and kick make %.9g", body,
+                         body_column_names[axis], found, due);
+    }
+    free(change);
+    free(load);
+    return have_memory;
+}
+
+void check_cone(const struct set *set, const struct solution *solution, struct finding *finding)
+{
+    finding_pass(finding);
+    for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
+        struct reference_contact c = reference_contact(set, row);
+        double jn = solution->impulse[0][row], jt = fabs((double)solution->impulse[1][row]);
+        /* The terms of rho may cancel, but their rounding does not. */
+        double rho = c.locked ? 0 : (fabs(c.ia * c.an * c.at) + fabs(c.ib * c.bn * c.bt)) / c.kn;
+        double slack =
+            c.mu > 0 ? c.mu * (8 * FLT_EPSILON * (jn + rho * jt) + FLT_TRUE_MIN) + FLT_TRUE_MIN : 0;
+        if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
+            finding_fail(finding, row, "Jn, Jt are %.9g, %.9g, outside the cone of friction %.9g",
+                         jn, solution->impulse[1][row], c.mu);
+    }
+}

@@ -1,0 +1,250 @@
+#include "reference.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct components {
+    double n, t;
+};
+
+struct reference_contact reference_contact(const struct set *set, size_t row)
+{
+    struct reference_contact c = {.a = set->a[row],
+                                  .b = set->b[row],
+                                  .nx = set->contact[SET_NX][row],
+                                  .ny = set->contact[SET_NY][row]};
+    if (set_is_general(set)) {
+        double rax = set->contact[SET_RAX][row], ray = set->contact[SET_RAY][row];
+        double rbx = set->contact[SET_RBX][row], rby = set->contact[SET_RBY][row];
+        double tx = c.ny, ty = -c.nx;
+        c.an = rax * c.ny - ray * c.nx;
+        c.at = rax * ty - ray * tx;
+        c.bn = rbx * c.ny - rby * c.nx;
+        c.bt = rbx * ty - rby * tx;
+    } else {
+        c.at = set->contact[SET_RA][row];
+        c.bt = -set->contact[SET_RB][row];
+    }
+    c.ma = set->body[SET_INV_MASS][c.a];
+    c.mb = set->body[SET_INV_MASS][c.b];
+    c.ia = set->body[SET_INV_INERTIA][c.a];
+    c.ib = set->body[SET_INV_INERTIA][c.b];
+    c.kn = c.ma + c.mb + c.ia * c.an * c.an + c.ib * c.bn * c.bn;
+    c.kt = c.ma + c.mb + c.ia * c.at * c.at + c.ib * c.bt * c.bt;
+    c.c = c.ia * c.an * c.at + c.ib * c.bn * c.bt;
+    c.locked = c.kn < c.kt * 0x1p-36 || c.kn < FLT_MIN;
+
+    bool one_freedom = c.ma + c.mb == 0 && (c.ia == 0 || c.ib == 0);
+    double friction = set_contact_value(set, SET_FRICTION, row);
+    c.mu = one_freedom ? 0 : friction < 0x1p40 ? friction : 0x1p40;
+    return c;
+}
+
+void reference_apply(const struct reference_contact *c, double jn, double jt, double *a, double *b)
+{
+    double px = jn * c->nx + jt * c->ny, py = jn * c->ny - jt * c->nx;
+    a[SET_VX] += c->ma * px;
+    a[SET_VY] += c->ma * py;
+    a[SET_OMEGA] += c->ia * (c->an * jn + c->at * jt);
+    b[SET_VX] -= c->mb * px;
+    b[SET_VY] -= c->mb * py;
+    b[SET_OMEGA] -= c->ib * (c->bn * jn + c->bt * jt);
+}
+
+double reference_kick(const struct set *set, size_t body, size_t axis)
+{
+    bool can_move = set->body[axis == SET_OMEGA ? SET_INV_INERTIA : SET_INV_MASS][body] > 0;
+    return can_move ? set_body_value(set, (enum body_column)(SET_KICK_X + axis), body) : 0;
+}
+
+static struct components relative_velocity(const struct reference_contact *c, const double *a,
+                                           const double *b)
+{
+    double dx = a[SET_VX] - b[SET_VX], dy = a[SET_VY] - b[SET_VY];
+    return (struct components){
+        dx * c->nx + dy * c->ny + c->an * a[SET_OMEGA] - c->bn * b[SET_OMEGA],
+        dx * c->ny - dy * c->nx + c->at * a[SET_OMEGA] - c->bt * b[SET_OMEGA]};
+}
+
+/* The change of impulse that satisfies this one contact, whose impulse so far is j. */
+static struct components solve_contact(const struct reference_contact *c, struct components j,
+                                       struct components u)
+{
+    /* Separate: with no impulse at all, would it still be approaching? */
+    double un_free = u.n - c->kn * j.n - c->c * j.t;
+    if (c->locked || un_free >= 0)
+        return (struct components){-j.n, -j.t};
+
+    /* Stick: bring un and ut to 0, by elimination. The floor damps a nearly singular contact. */
+    double rho = c->c / c->kn, reduced = c->kt - c->c * rho;
+    reduced = reduced > c->kt * 0x1p-16 ? reduced : c->kt * 0x1p-16;
+    struct components stick;
+    stick.t = reduced < FLT_MIN ? 0 : -(u.t - rho * u.n) / reduced;
+    stick.n = -u.n / c->kn - rho * stick.t;
+    if (j.n + stick.n > 0 && fabs(j.t + stick.t) <= c->mu * (j.n + stick.n))
+        return stick;
+
+    /* Slide: bring un to 0 with the impulse on the edge of the cone. */
+    double slope = j.t + stick.t > 0 ? c->mu : -c->mu, outside = slope * j.n - j.t;
+    double dn = -(u.n + c->c * outside) / (c->kn + c->c * slope);
+    return (struct components){dn, outside + slope * dn};
+}
+
+/* Each contact takes the lowest colour free on its moving bodies, or the highest at a wall. */
+static void colour_contacts(const struct set *set, uint32_t *taken, int8_t *colour)
+{
+    for (size_t k = 0; k < set->contacts; k++) {
+        const uint32_t a = set->a[k], b = set->b[k];
+        const bool at_wall = set_is_fixed(set, a) || set_is_fixed(set, b);
+        colour[k] = REFERENCE_OVERFLOW;
+        for (int tries = 0; tries < REFERENCE_COLOURS && colour[k] == REFERENCE_OVERFLOW; tries++) {
+            int candidate = at_wall ? REFERENCE_COLOURS - 1 - tries : tries;
+            if ((taken[a] | taken[b]) >> candidate & 1)
+                continue;
+            colour[k] = (int8_t)candidate;
+            taken[a] |= set_is_fixed(set, a) ? 0 : 1u << candidate;
+            taken[b] |= set_is_fixed(set, b) ? 0 : 1u << candidate;
+        }
+    }
+}
+
+struct problem {
+    const struct set *set;
+    struct reference_options options;
+    struct reference *state;
+    uint32_t *order;
+    struct components *offset; /* un - gn and ut - gt */
+};
+
+static void order_contacts(const struct problem *problem)
+{
+    size_t count = 0;
+    for (int colour = REFERENCE_OVERFLOW; count < problem->set->contacts; colour++)
+        for (uint32_t k = 0; k < problem->set->contacts; k++)
+            if (problem->options.input_order || problem->state->colour[k] == colour)
+                problem->order[count++] = k;
+}
+
+static struct components find_offset(const struct problem *problem, size_t row)
+{
+    const struct set *set = problem->set;
+    const struct reference_options *options = &problem->options;
+    const struct reference_contact c = reference_contact(set, row);
+    const double *a = problem->state->velocity[c.a], *b = problem->state->velocity[c.b];
+    const struct components g0 = relative_velocity(&c, a, b);
+    const double e = set_contact_value(set, SET_RESTITUTION, row);
+    const double bias = set_contact_value(set, SET_BIAS, row);
+    bool bounces = g0.n < options->bounce_below && (bias <= 0 || (e > 0 && g0.n + bias < 0));
+
+    double rounding = 4 * FLT_EPSILON *
+                      (fabs(a[SET_VX] - b[SET_VX]) + fabs(a[SET_VY] - b[SET_VY]) + fabs(g0.n) +
+                       (fabs(c.an) + fabs(c.at)) * fabs(a[SET_OMEGA]) +
+                       (fabs(c.bn) + fabs(c.bt)) * fabs(b[SET_OMEGA]));
+    if (options->break_tie && (fabs(g0.n - options->bounce_below) <= rounding ||
+                               (bias > 0 && fabs(g0.n + bias) <= rounding)))
+        bounces = options->break_tie(options->context, row);
+
+    if (!bounces)
+        return (struct components){bias, 0};
+    return (struct components){bias < 0 ? fmin(e * g0.n, bias) : e * g0.n,
+                               set_contact_value(set, SET_TANGENTIAL_RESTITUTION, row) * g0.t};
+}
+
+static void push(const struct problem *problem, const struct reference_contact *c, size_t row,
+                 struct components change)
+{
+    struct reference *state = problem->state;
+    state->impulse[row][0] += change.n;
+    state->impulse[row][1] += change.t;
+    reference_apply(c, change.n, change.t, state->velocity[c->a], state->velocity[c->b]);
+}
+
+static void start(const struct problem *problem)
+{
+    const struct set *set = problem->set;
+    for (size_t body = 0; body < set->bodies; body++)
+        for (size_t axis = 0; axis < VELOCITIES; axis++)
+            problem->state->velocity[body][axis] = set->body[axis][body];
+    for (size_t row = 0; row < set->contacts; row++)
+        problem->offset[row] = find_offset(problem, row);
+    for (size_t body = 0; body < set->bodies; body++)
+        for (size_t axis = 0; axis < VELOCITIES; axis++)
+            problem->state->velocity[body][axis] += reference_kick(set, body, axis);
+    for (size_t row = 0; row < set->contacts; row++) {
+        struct reference_contact c = reference_contact(set, row);
+        if (!c.locked)
+            push(problem, &c, row,
+                 (struct components){set_contact_value(set, SET_JN, row),
+                                     set_contact_value(set, SET_JT, row)});
+    }
+}
+
+static struct components wanted_change(const struct problem *problem,
+                                       const struct reference_contact *c, size_t row)
+{
+    const struct reference *state = problem->state;
+    struct components g = relative_velocity(c, state->velocity[c->a], state->velocity[c->b]);
+    return solve_contact(
+        c, (struct components){state->impulse[row][0], state->impulse[row][1]},
+        (struct components){g.n + problem->offset[row].n, g.t + problem->offset[row].t});
+}
+
+static void sweep(const struct problem *problem)
+{
+    for (size_t k = 0; k < problem->set->contacts; k++) {
+        size_t row = problem->order[k];
+        struct reference_contact c = reference_contact(problem->set, row);
+        push(problem, &c, row, wanted_change(problem, &c, row));
+    }
+}
+
+static double residual(const struct problem *problem)
+{
+    double largest = 0;
+    for (size_t row = 0; row < problem->set->contacts; row++) {
+        struct reference_contact c = reference_contact(problem->set, row);
+        struct components change = wanted_change(problem, &c, row);
+        largest = fmax(largest, fmax(c.kn * fabs(change.n), c.kt * fabs(change.t)));
+    }
+    return largest;
+}
+
+bool reference_solve(const struct set *set, struct reference_options options,
+                     struct reference *result)
+{
+    const int check_every = 8;
+    const size_t bodies = set->bodies + 1, contacts = set->contacts + 1;
+    *result = (struct reference){.velocity = calloc(bodies, sizeof *result->velocity),
+                                 .impulse = calloc(contacts, sizeof *result->impulse),
+                                 .colour = calloc(contacts, sizeof *result->colour)};
+    struct problem problem = {set, options, result, calloc(contacts, sizeof *problem.order),
+                              calloc(contacts, sizeof *problem.offset)};
+    uint32_t *taken = calloc(bodies, sizeof *taken);
+    bool good = result->velocity && result->impulse && result->colour && problem.order &&
+                problem.offset && taken;
+    if (good) {
+        colour_contacts(set, taken, result->colour);
+        order_contacts(&problem);
+        start(&problem);
+        while (result->sweeps < options.sweeps) {
+            sweep(&problem);
+            if (++result->sweeps % check_every == 0 && options.tolerance > 0 &&
+                residual(&problem) <= options.tolerance)
+                break;
+        }
+        result->residual = residual(&problem);
+    }
+    free(problem.order);
+    free(problem.offset);
+    free(taken);
+    return good;
+}
+
+void reference_release(struct reference *result)
+{
+    free(result->velocity);
+    free(result->impulse);
+    free(result->colour);
+    *result = (struct reference){.sweeps = 0};
+}
