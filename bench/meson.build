@@ -20,7 +20,6 @@ bench_sources = files(
   'heat.c',
   'host.c',
   'lineup.c',
-  'plain.c',
   'probes.c',
   'results.c',
   'standings.c',
@@ -29,8 +28,10 @@ bench_sources = files(
   'variant.c',
   'shim/shim.cpp',
 )
+# The scalar kernel's flags, which are also the fastest for this loop: pairing floats slows it.
+plain = static_library('plain', 'plain.c', c_args: no_vectors, include_directories: includes)
 bench_dependencies = [suite_dep, peers_dep, dependency('benchmark', version: '>=1.7')]
 bench_dep = declare_dependency(
-  link_with: static_library('bench', bench_sources, commit, dependencies: bench_dependencies),
+  link_with: static_library('bench', bench_sources, commit, link_with: plain, dependencies: bench_dependencies),
   dependencies: bench_dependencies,
 )

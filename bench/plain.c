@@ -9,7 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#define PLAIN_SKIPS 1
 
 struct plain_body {
     struct body motion;
@@ -35,7 +34,7 @@ struct plain {
     const struct set *set;
     enum form form;
     float bounce_below;
-    bool kicked, warm, biased;
+    bool kicked, warm, simple;
     struct plain_body *bodies;
     char *given, *constraints;
 };
@@ -94,7 +93,7 @@ struct plain *plain_create(const struct set *set, float bounce_below)
         .bounce_below = bounce_below,
         .kicked = set->body[SET_KICK_X] || set->body[SET_KICK_Y] || set->body[SET_KICK_OMEGA],
         .warm = set->contact[SET_JN] || set->contact[SET_JT],
-        .biased = set->contact[SET_BIAS] != NULL,
+        .simple = !set->contact[SET_BIAS] && !set->contact[SET_TANGENTIAL_RESTITUTION] && bounce_below == INFINITY,
         .bodies = memory_allocate(set->bodies * sizeof *plain->bodies),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
         .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),
@@ -138,7 +137,7 @@ INLINE void load(enum form form, const struct plain *plain)
         struct stiffness stiffness =
             set_masses(form, &c, a.motion.m, a.i, b.motion.m, b.i, given->material.friction);
         set_offsets(&c, given->material, relative_velocity(form, &c, a.motion, b.motion),
-                    plain->bounce_below, plain->biased);
+                    plain->bounce_below, plain->simple);
         constraint->a = given->a;
         constraint->b = given->b;
         constraint->j = plain->warm ? warm_impulse(stiffness, given->j) : (struct components){0, 0};
@@ -184,9 +183,9 @@ INLINE void collide(enum form form, const struct plain *plain)
         struct body a = first->motion, b = second->motion;
         struct contact c = geometry_of(form, given);
         struct components g = relative_velocity(form, &c, a, b), j = {0, 0};
-        if (!PLAIN_SKIPS || g.n < 0) {
+        if (g.n < 0) {
             set_masses(form, &c, a.m, first->i, b.m, second->i, given->material.friction);
-            set_offsets(&c, given->material, g, plain->bounce_below, false);
+            set_offsets(&c, given->material, g, plain->bounce_below, true);
             j = update(form, &c, j, g, &a, &b);
             set_velocity(first, a);
             set_velocity(second, b);
@@ -197,7 +196,7 @@ INLINE void collide(enum form form, const struct plain *plain)
 
 static bool collides_directly(const struct plain *plain)
 {
-    return plain->set->pair_step && !plain->kicked && !plain->warm && !plain->biased;
+    return plain->set->pair_step && !plain->kicked && !plain->warm && plain->simple;
 }
 
 #define FOR_FORM(function, plain)                                                                  \

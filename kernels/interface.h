@@ -59,7 +59,7 @@ struct pair_rows {
     struct body_rows a, b;
     struct contact_rows contacts;
     float bounce_below;
-    bool stepping; /* there is a kick, a bias or a warm start */
+    bool simple; /* no kick, bias, warm start or tangential restitution; bounce_below is +inf */
 };
 
 /* A network in the solver's memory. A body is a quad of floats in each of two arrays, and is

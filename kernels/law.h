@@ -111,28 +111,28 @@ INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, ve
     return (struct stiffness){kn, kt, live};
 }
 
-INLINE mask bounces(struct material material, vec gn0, vec bounce_below, bool biased)
+INLINE mask bounces(struct material material, vec gn0, vec bounce_below)
 {
     const vec zero = vec_zero();
-    mask approaching = vec_less(gn0, bounce_below);
-    if (!biased)
-        return approaching;
     mask gap_closes =
         mask_and(vec_less(zero, material.restitution), vec_less(gn0 + material.bias, zero));
-    return mask_and(approaching, mask_or(vec_at_most(material.bias, zero), gap_closes));
+    return mask_and(vec_less(gn0, bounce_below),
+                    mask_or(vec_at_most(material.bias, zero), gap_closes));
 }
 
-/* Bounce and bias are never added, for that would eat or feed the bounce. `biased` may be false
- * only if every bias is 0. */
+/* Bounce and bias are never added, for that would eat or feed the bounce. `simple` promises no
+ * bias, no tangential restitution and the default bounce_below, so that every contact bounces. */
 INLINE void set_offsets(struct contact *c, struct material material, struct components g0,
-                        vec bounce_below, bool biased)
+                        vec bounce_below, bool simple)
 {
-    const vec zero = vec_zero(), bias = biased ? material.bias : zero;
-    mask bounce = bounces(material, g0.n, bounce_below, biased);
-    vec rebound = material.restitution * g0.n;
-    if (biased)
-        rebound = vec_select(vec_less(bias, zero), vec_min(rebound, bias), rebound);
-    c->un_offset = vec_select(bounce, rebound, bias);
+    const vec zero = vec_zero(), bias = material.bias, rebound = material.restitution * g0.n;
+    if (simple) {
+        c->un_offset = rebound;
+        c->ut_offset = -zero; /* adding -0 changes nothing, and so costs nothing */
+        return;
+    }
+    mask bounce = bounces(material, g0.n, bounce_below);
+    c->un_offset = vec_select(bounce, vec_select(vec_less(bias, zero), vec_min(rebound, bias), rebound), bias);
     c->ut_offset = vec_select(bounce, material.tangential_restitution * g0.t, zero);
 }
 
@@ -178,12 +178,17 @@ INLINE void apply(enum form form, const struct contact *c, struct components j, 
     b->w = b->w - c->ib * (form == FORM_ROUND ? j.t : c->bn * j.n + c->bt * j.t);
 }
 
+INLINE struct components difference(struct components to, struct components from)
+{
+    return (struct components){to.n - from.n, to.t - from.t};
+}
+
 /* One contact's turn in a sweep, given its relative velocity. Returns the accumulated impulse. */
 INLINE struct components update(enum form form, const struct contact *c, struct components j,
                                 struct components g, struct body *a, struct body *b)
 {
     struct components next = resolve(form, c, j, formal_velocity(c, g));
-    apply(form, c, (struct components){next.n - j.n, next.t - j.t}, a, b);
+    apply(form, c, difference(next, j), a, b);
     return next;
 }
 

@@ -7,6 +7,9 @@
 enum { END_A, END_B, ENDS };
 enum pass { PASS_WARM_START, PASS_SWEEP };
 
+/* Scalar blocks are short enough for the processor to overlap them by itself. */
+#define OVERLAPS (VEC_WIDTH > 1)
+
 INLINE struct body gather_body(const struct network *net, const float *quads, size_t slot,
                                size_t end)
 {
@@ -100,11 +103,11 @@ INLINE bool prepare(enum form form, const struct network *shared, size_t begin, 
             struct body a = gather_body(&net, net.initial, slot, END_A);
             struct body b = gather_body(&net, net.initial, slot, END_B);
             struct components g0 = relative_velocity(form, &c, a, b);
-            set_offsets(&c, m, g0, bounce_below, true);
+            set_offsets(&c, m, g0, bounce_below, false);
             struct stiffness k =
                 set_masses(form, &c, gather_body(&net, net.state, slot, END_A).m, a.m,
                            gather_body(&net, net.state, slot, END_B).m, b.m, m.friction);
-            good = mask_and(good, is_finite((k.kn + k.kt) + (g0.n + g0.t)));
+            good = mask_and(good, is_finite(overflow_witness(form, k, g0)));
 
             struct components j = {vec_zero(), vec_zero()};
             if (net.warm)
@@ -116,38 +119,93 @@ INLINE bool prepare(enum form form, const struct network *shared, size_t begin, 
     return mask_all(good);
 }
 
-INLINE struct components take_turn(enum form form, enum pass pass, const struct contact *c,
-                                   struct components j, struct body *a, struct body *b)
+/* A block's bodies, and what is to be done to them, on its way through a pass. */
+struct flight {
+    vec a[QUAD][KERNEL_PARTS], b[QUAD][KERNEL_PARTS];
+    vec n[KERNEL_PARTS], t[KERNEL_PARTS]; /* first the velocity, then the change of impulse */
+};
+
+INLINE struct body body_in(vec bodies[QUAD][KERNEL_PARTS], size_t part)
 {
-    if (pass == PASS_SWEEP)
-        return update(form, c, j, relative_velocity(form, c, *a, *b), a, b);
-    apply(form, c, j, a, b);
-    return j;
+    return (struct body){bodies[0][part], bodies[1][part], bodies[2][part], bodies[3][part]};
 }
 
+INLINE void put_body(vec bodies[QUAD][KERNEL_PARTS], size_t part, struct body body)
+{
+    bodies[0][part] = body.vx;
+    bodies[1][part] = body.vy;
+    bodies[2][part] = body.w;
+    bodies[3][part] = body.m;
+}
+
+INLINE void gather_block(enum form form, const struct network *net, size_t block, struct flight *f)
+{
+    EACH_PART (part) {
+        put_body(f->a, part, gather_body(net, net->state, block + part * VEC_WIDTH, END_A));
+        put_body(f->b, part, gather_body(net, net->state, block + part * VEC_WIDTH, END_B));
+    }
+    EACH_PART_AT_ONCE (part) {
+        struct contact c = load_constants(form, net, block, part * VEC_WIDTH, false);
+        struct components u = formal_velocity(&c, relative_velocity(form, &c, body_in(f->a, part), body_in(f->b, part)));
+        f->n[part] = u.n;
+        f->t[part] = u.t;
+    }
+}
+
+INLINE void resolve_block(enum form form, enum pass pass, const struct network *net, size_t block, struct flight *f)
+{
+    EACH_PART_AT_ONCE (part) {
+        size_t lane = part * VEC_WIDTH;
+        struct components change = load_impulse(form, net, block, lane, false);
+        if (pass == PASS_SWEEP) {
+            struct contact c = load_constants(form, net, block, lane, false);
+            struct components j = resolve(form, &c, change, (struct components){f->n[part], f->t[part]});
+            store_impulse(form, net, block, lane, j);
+            change = difference(j, change);
+        }
+        f->n[part] = change.n;
+        f->t[part] = change.t;
+    }
+}
+
+INLINE void scatter_block(enum form form, const struct network *net, size_t block, struct flight *f)
+{
+    EACH_PART_AT_ONCE (part) {
+        struct contact c = load_constants(form, net, block, part * VEC_WIDTH, false);
+        struct body a = body_in(f->a, part), b = body_in(f->b, part);
+        apply(form, &c, (struct components){f->n[part], f->t[part]}, &a, &b);
+        put_body(f->a, part, a);
+        put_body(f->b, part, b);
+    }
+    EACH_PART (part) {
+        scatter_body(net, block + part * VEC_WIDTH, END_A, body_in(f->a, part));
+        scatter_body(net, block + part * VEC_WIDTH, END_B, body_in(f->b, part));
+    }
+}
+
+/* One block is a single chain of some 90 cycles, so the next is gathered while this one resolves.
+ * Separate passes over many blocks, and a pipeline three blocks deep, were both slower. */
 INLINE void run_blocks(enum form form, enum pass pass, const struct network *shared, size_t begin,
                        size_t end)
 {
     const struct network net = *shared;
-    for (size_t block = begin; block < end; block += LANES) {
-        struct body a[KERNEL_PARTS], b[KERNEL_PARTS];
-        EACH_PART (part) {
-            a[part] = gather_body(&net, net.state, block + part * VEC_WIDTH, END_A);
-            b[part] = gather_body(&net, net.state, block + part * VEC_WIDTH, END_B);
-        }
-        EACH_PART_AT_ONCE (part) {
-            size_t lane = part * VEC_WIDTH;
-            struct contact c = load_constants(form, &net, block, lane, false);
-            struct components j = load_impulse(form, &net, block, lane, false);
-            j = take_turn(form, pass, &c, j, &a[part], &b[part]);
-            if (pass == PASS_SWEEP)
-                store_impulse(form, &net, block, lane, j);
-        }
-        EACH_PART (part) {
-            scatter_body(&net, block + part * VEC_WIDTH, END_A, a[part]);
-            scatter_body(&net, block + part * VEC_WIDTH, END_B, b[part]);
-        }
+    struct flight current, next;
+    size_t block = begin;
+    if (begin == end)
+        return;
+    gather_block(form, &net, block, &current);
+    for (; block + LANES < end; block += LANES) {
+        resolve_block(form, pass, &net, block, &current);
+        if (OVERLAPS)
+            gather_block(form, &net, block + LANES, &next);
+        scatter_block(form, &net, block, &current);
+        if (OVERLAPS)
+            current = next;
+        else
+            gather_block(form, &net, block + LANES, &current);
     }
+    resolve_block(form, pass, &net, block, &current);
+    scatter_block(form, &net, block, &current);
 }
 
 INLINE struct body splat_body(const float *quad)
@@ -175,7 +233,10 @@ INLINE void run_serially(enum form form, enum pass pass, const struct network *s
         struct body a = splat_body(quad_a), b = splat_body(quad_b);
         struct contact c = load_constants(form, &net, block, lane, true);
         struct components j = load_impulse(form, &net, block, lane, true);
-        j = take_turn(form, pass, &c, j, &a, &b);
+        if (pass == PASS_SWEEP)
+ j = update(form, &c, j, relative_velocity(form, &c, a, b), &a, &b);
+ else
+ apply(form, &c, j, &a, &b);
         *layout_at(form, &net, block, lane, FIELD_JN) = vec_first(j.n);
         *layout_at(form, &net, block, lane, FIELD_JT) = vec_first(j.t);
         store_first_lane(quad_a, a);

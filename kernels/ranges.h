@@ -5,6 +5,11 @@
 
 #include <float.h>
 
+INLINE mask mask_true(void)
+{
+    return vec_equal(vec_splat(0.0f), vec_splat(0.0f));
+}
+
 INLINE mask is_finite(vec x)
 {
     return vec_at_most(vec_abs(x), vec_splat(FLT_MAX));
@@ -30,9 +35,14 @@ INLINE mask is_normal_impulse(vec x)
     return is_between(x, 0.0f, FLT_MAX);
 }
 
+INLINE mask spans_finite_masses(vec least, vec most)
+{
+    return mask_and(vec_at_most(vec_splat(0x1p-100f), least), vec_at_most(most, vec_splat(0x1p100f)));
+}
+
 INLINE mask is_inverse_mass(vec x)
 {
-    return mask_or(is_between(x, 0x1p-100f, 0x1p100f), vec_equal(x, vec_splat(0.0f)));
+    return mask_or(spans_finite_masses(x, x), vec_equal(x, vec_splat(0.0f)));
 }
 
 /* A normal written to four decimals passes. */

@@ -5,11 +5,6 @@
 
 #include "inputs.h"
 
-INLINE mask mask_true(void)
-{
-    return vec_equal(vec_zero(), vec_zero());
-}
-
 static bool load_bodies(const struct network *shared, const struct body_rows *rows,
                         const uint32_t *bodies, size_t count)
 {
@@ -88,7 +83,7 @@ INLINE bool load_contacts(enum form form, const struct network *shared,
             filed[lane] = (uint32_t)filed_of_slot(form, &net, slots[k + lane]);
         struct contact c = read_geometry(form, in, k);
         struct material m = read_material(in, k);
-        good = mask_and(mask_and(good, is_finite(m.bias)), contact_is_good(&c, m));
+        good = mask_and(good, contact_is_good(&c, m, false));
         vec_scatter(net.storage + FILED_GEOMETRY, filed, 1, (struct quad){c.nx, c.ny, c.at, c.bt});
         vec_scatter(net.storage + FILED_MATERIAL, filed, 1,
                     (struct quad){m.friction, m.restitution, m.tangential_restitution, m.bias});

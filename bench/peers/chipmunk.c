@@ -6,7 +6,10 @@
 
 #include <chipmunk/chipmunk_private.h>
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct world {
     cpConstraint clock; /* first, so that the engine's pointer to it is one to the world */
@@ -49,6 +52,24 @@ static cpShape *add_body(cpSpace *space, struct peer_body body, double friction)
     return cpSpaceAddShape(space, shape);
 }
 
+/* A build with assertions announces itself on standard output, which may be carrying JSON. */
+static cpSpace *new_space_quietly(void)
+{
+    fflush(stdout);
+    int saved = dup(STDOUT_FILENO), sink = open("/dev/null", O_WRONLY);
+    if (saved >= 0 && sink >= 0)
+        dup2(sink, STDOUT_FILENO);
+    cpSpace *space = cpSpaceNew();
+    fflush(stdout);
+    if (saved >= 0) {
+        dup2(saved, STDOUT_FILENO);
+        close(saved);
+    }
+    if (sink >= 0)
+        close(sink);
+    return space;
+}
+
 static void *create(const struct set *set, int threads)
 {
     static const cpConstraintClass clock_class = {prepare_nothing, start_clock, stop_clock, NULL};
@@ -57,7 +78,7 @@ static void *create(const struct set *set, int threads)
     if (!world)
         return NULL;
     world->set = set;
-    world->space = cpSpaceNew();
+    world->space = new_space_quietly();
     /* Its default tree does not balance itself, and takes minutes to fill with bodies in rows. */
     cpSpaceUseSpatialHash(world->space, 4 * set->shape[SET_RADIUS][set->bodies - 1],
                           4 * (int)set->bodies);

@@ -13,6 +13,16 @@ struct quad {
     vec x, y, z, w;
 };
 
+/* GCC compiles a maximum with a constant as a branch, which contacts mispredict, unless it cannot
+ * see the constant. This would stop the vectoriser, so a kernel that wants that opts out. */
+INLINE vec opaque(vec x)
+{
+#if defined(__x86_64__) && !defined(__clang__) && !defined(EACH_PART_AT_ONCE)
+    __asm__("" : "+x"(x));
+#endif
+    return x;
+}
+
 /* clang-format off */
 INLINE vec vec_splat(float x) { return x; }
 INLINE float vec_first(vec x) { return x; }
@@ -25,8 +35,8 @@ INLINE mask mask_and(mask a, mask b) { return a & b; }
 INLINE mask mask_or(mask a, mask b) { return a | b; }
 INLINE bool mask_all(mask m) { return m != 0; }
 INLINE vec vec_select(mask m, vec yes, vec no) { return m ? yes : no; }
-INLINE vec vec_min(vec a, vec b) { return a < b ? a : b; }
-INLINE vec vec_max(vec a, vec b) { return a > b ? a : b; }
+INLINE vec vec_min(vec a, vec b) { b = opaque(b); return a < b ? a : b; }
+INLINE vec vec_max(vec a, vec b) { b = opaque(b); return a > b ? a : b; }
 INLINE vec vec_abs(vec x) { return fabsf(x); }
 /* clang-format on */
 

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <string.h>
 
-struct chunk chunk_at(size_t first, size_t end, size_t lanes)
+struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most)
 {
-    size_t count = end - first < CHUNK_ROWS ? end - first : CHUNK_ROWS;
+    size_t count = end - first < most ? end - first : most;
     /* A ragged chunk must be copied, so it is kept short. */
     if (count > CHUNK_ROWS / 4)
         count &= ~(lanes - 1);
@@ -50,6 +50,16 @@ static bool is_plain_array(const void *data, ptrdiff_t stride)
     return stride == 4 && (uintptr_t)data % 4 == 0;
 }
 
+bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out, size_t outputs)
+{
+    bool plain = true;
+    for (size_t k = 0; k < inputs; k++)
+        plain &= !in[k]->data || (in[k]->type == CAROM_FLOAT && is_plain_array(in[k]->data, in[k]->stride));
+    for (size_t k = 0; k < outputs; k++)
+        plain &= out[k]->data && out[k]->type == CAROM_FLOAT && is_plain_array(out[k]->data, out[k]->stride);
+    return plain;
+}
+
 /* Runs `statement` with each row in `value`. memcpy allows any alignment. */
 #define EACH_VALUE(type, statement)                                                                \
     for (size_t k = 0; k < count; k++) {                                                           \
@@ -60,7 +70,7 @@ static bool is_plain_array(const void *data, ptrdiff_t stride)
 
 const float *column_read(const carom_column *column, struct chunk chunk, float *buffer)
 {
-    static const chunk_buffer zeros;
+    static const float zeros[LONG_CHUNK_ROWS];
     if (!column->data)
         return zeros;
     const char *from = input_row(column, chunk.first);

@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-enum { CHUNK_ROWS = 256 };
+/* A chunk may be long only if no column needs a buffer for it. */
+enum { CHUNK_ROWS = 256, LONG_CHUNK_ROWS = 4096 };
 
 /* Kernels take `padded` rows. Those past `count` repeat the last, so they pass the same tests and
  * write the same values to the same places. */
@@ -15,17 +16,20 @@ struct chunk {
 };
 
 /* The chunk that starts at `first`. Its count is 0 once `first` reaches `end`. */
-struct chunk chunk_at(size_t first, size_t end, size_t lanes);
+struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most);
 
 #define EACH_CHUNK(chunk, range, lanes)                                                            \
-    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes); (chunk).count > 0;      \
-         (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes))
+    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS); (chunk).count > 0;      \
+         (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes, CHUNK_ROWS))
 
 typedef float chunk_buffer[CHUNK_ROWS];
 
 /* 0 for a value that is not a carom_type. */
 size_t type_bytes(carom_type type);
 bool type_is_real(carom_type type);
+
+/* Whether a kernel can use all these columns where they lie. */
+bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out, size_t outputs);
 
 /* Returns the caller's own memory where a kernel can read that, or else the filled buffer. */
 const float *column_read(const carom_column *column, struct chunk chunk, float *buffer);

@@ -123,7 +123,7 @@ struct impact_buffers {
 
 static struct pair_rows read_impact(struct impact impact, struct impact_buffers *buffers)
 {
-    struct pair_rows rows = {.bounce_below = impact.bounce_below, .stepping = true};
+    struct pair_rows rows = {.bounce_below = impact.bounce_below};
     read_bodies(impact.a, one_row(impact.row_a), &buffers->a, &rows.a);
     read_bodies(impact.b, one_row(impact.row_b), &buffers->b, &rows.b);
     read_contacts(impact.contacts, one_row(impact.row), &buffers->contacts, &rows.contacts);
@@ -166,5 +166,5 @@ bool contact_bounces(const carom_bodies *bodies, const carom_contacts *contacts,
     struct contact c = read_geometry(form, rows.contacts.in, 0);
     struct components g0 =
         relative_velocity(form, &c, read_body(rows.a.in, 0), read_body(rows.b.in, 0));
-    return bounces(read_material(rows.contacts.in, 0), g0.n, rows.bounce_below, true);
+    return bounces(read_material(rows.contacts.in, 0), g0.n, rows.bounce_below);
 }

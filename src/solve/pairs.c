@@ -4,12 +4,15 @@
 
 #include "machine/float_mode.h"
 
+#include <math.h>
+
 struct stream {
     const struct kernel *kernel;
     struct body_table sides[2];
     struct contact_table contacts;
     float bounce_below;
-    bool stepping, measures_energy;
+    bool simple, measures_energy;
+    bool direct; /* no column needs a buffer */
     atomic_size_t bad_rows, first_bad_row;
     double energy_before, energy_after;
 };
@@ -56,7 +59,7 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
     struct pair_buffers buffers;
     struct pair_rows rows;
     rows.bounce_below = stream->bounce_below;
-    rows.stepping = stream->stepping;
+    rows.simple = stream->simple;
     read_contacts(&stream->contacts, chunk, &buffers.contacts, &rows.contacts);
     for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
         rows.contacts.out[k] =
@@ -99,7 +102,7 @@ static void work(struct member *self, void *context)
     const size_t lanes = stream->kernel->lanes;
     struct range share = team_share(self, stream->contacts.count, MAX_LANES);
     for (size_t row = share.begin; row < share.end;) {
-        struct chunk chunk = chunk_at(row, share.end, lanes);
+        struct chunk chunk = chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS);
         size_t solved = solve_chunk(stream, stream->kernel, chunk);
         row += solved;
         if (solved == chunk.count)
@@ -140,7 +143,8 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, 
         return status;
 
     const struct contact_table *contacts = &stream->contacts;
-    stream->stepping = has_warm_start(contacts) || contacts->in[CONTACT_BIAS]->data;
+    stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data && !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data && stream->bounce_below == INFINITY;
+    stream->direct = !stream->measures_energy && are_plain_arrays(contacts->in, CONTACT_INPUTS, contacts->out, CONTACT_OUTPUTS);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         if (table->count != contacts->count)
@@ -148,7 +152,8 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, 
                 error, CAROM_BAD_ARGUMENT, (struct place){table->name, "count", CAROM_NO_ROW},
                 "count is %zu, but there are %zu contacts", table->count, contacts->count);
         for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
-            stream->stepping |= table->in[k]->data != NULL;
+            stream->simple &= !table->in[k]->data;
+ stream->direct &= are_plain_arrays(table->in, BODY_INPUTS, table->out, BODY_OUTPUTS);
     }
     return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
 }
