@@ -93,7 +93,8 @@ struct plain *plain_create(const struct set *set, float bounce_below)
         .bounce_below = bounce_below,
         .kicked = set->body[SET_KICK_X] || set->body[SET_KICK_Y] || set->body[SET_KICK_OMEGA],
         .warm = set->contact[SET_JN] || set->contact[SET_JT],
-        .simple = !set->contact[SET_BIAS] && !set->contact[SET_TANGENTIAL_RESTITUTION] && bounce_below == INFINITY,
+        .simple = !set->contact[SET_BIAS] && !set->contact[SET_TANGENTIAL_RESTITUTION] &&
+                  bounce_below == INFINITY,
         .bodies = memory_allocate(set->bodies * sizeof *plain->bodies),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
         .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),

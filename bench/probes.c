@@ -21,39 +21,36 @@ struct stream {
 
 enum { CHAINS = 12, CHAIN_STEPS = 20000 };
 
-/* The barriers keep the compiler from merging or dropping any of the work. */
+/* Each line of the mix is a stream of its own: a core fetches many streams faster than one. */
 #define DEFINE_PROBES(width, target)                                                               \
     typedef float floats##width __attribute__((vector_size(4 * (width))));                         \
     typedef uint32_t words##width __attribute__((vector_size(4 * (width))));                       \
-    target __attribute__((always_inline)) static inline void step##width(                          \
-        char *read, char *updated, char *written, struct mix mix)                                  \
+    target __attribute__((always_inline)) static inline void mix##width(                           \
+        char *at, const char *end, size_t apart, struct mix mix)                                   \
     {                                                                                              \
-        words##width sum = {0};                                                                    \
-        _Pragma("GCC unroll 64") for (size_t k = 0; k < mix.read * CACHE_LINE; k += sizeof sum)    \
-            sum |= *(words##width *)(read + k);                                                    \
-        _Pragma("GCC unroll 64") for (size_t k = 0; k < mix.updated * CACHE_LINE;                  \
-                                      k += sizeof sum) *                                           \
-            (words##width *)(updated + k) ^= sum;                                                  \
-        _Pragma("GCC unroll 64") for (size_t k = 0; k < mix.written * CACHE_LINE;                  \
-                                      k += sizeof sum) *                                           \
-            (words##width *)(written + k) = sum;                                                   \
+        for (; at < end; at += sizeof(words##width)) {                                             \
+            words##width sum = {0};                                                                \
+            char *next = at;                                                                       \
+            _Pragma("GCC unroll 16") for (size_t k = 0; k < mix.read; k++, next += apart) sum |=   \
+                *(words##width *)next;                                                             \
+            _Pragma("GCC unroll 16") for (size_t k = 0; k < mix.updated; k++, next += apart) *     \
+                (words##width *)next ^= sum;                                                       \
+            _Pragma("GCC unroll 16") for (size_t k = 0; k < mix.written; k++, next += apart) *     \
+                (words##width *)next = sum;                                                        \
+        }                                                                                          \
     }                                                                                              \
     target static void stream##width(const struct stream *stream, struct range share)              \
     {                                                                                              \
-        const struct mix mix = stream->mix;                                                        \
-        char *read = stream->memory, *updated = read + stream->steps * mix.read * CACHE_LINE;      \
-        char *written = updated + stream->steps * mix.updated * CACHE_LINE;                        \
-        for (size_t k = share.begin; k < share.end; k++) {                                         \
-            char *r = read + k * mix.read * CACHE_LINE,                                            \
-                 *u = updated + k * mix.updated * CACHE_LINE;                                      \
-            if (mix.written)                                                                       \
-                step##width(r, u, written + k * mix.written * CACHE_LINE, pair_mix);               \
-            else                                                                                   \
-                step##width(r, u, written, sweep_mix);                                             \
-        }                                                                                          \
+        char *begin = stream->memory + share.begin * CACHE_LINE,                                   \
+             *end = stream->memory + share.end * CACHE_LINE;                                       \
+        if (stream->mix.written)                                                                   \
+            mix##width(begin, end, stream->steps *CACHE_LINE, pair_mix);                           \
+        else                                                                                       \
+            mix##width(begin, end, stream->steps *CACHE_LINE, sweep_mix);                          \
     }                                                                                              \
     DEFINE_ARITHMETIC(width, floats##width, target)
 
+/* HIDE keeps the compiler from merging or dropping any of the work. */
 #define DEFINE_ARITHMETIC(width, type, target)                                                     \
     target static void arithmetic##width(struct member *self, void *context)                       \
     {                                                                                              \
@@ -115,7 +112,8 @@ static enum admission admit_stream(struct contender *self, struct arena *arena,
     const struct mix mix = *(const struct mix *)self->subject;
     const size_t step_bytes = (mix.read + mix.updated + mix.written) * CACHE_LINE,
                  least_bytes = 16 << 20;
-    const size_t steps = (size_t)self->units / step_bytes + 1, bytes = steps * step_bytes;
+    /* An odd count keeps the streams in different cache sets. */
+    const size_t steps = (size_t)self->units / step_bytes | 1, bytes = steps * step_bytes;
     struct stream *stream = self->state = malloc(sizeof *stream);
     if (stream)
         *stream = (struct stream){mix, steps, least_bytes / bytes + 1, memory_allocate(bytes)};

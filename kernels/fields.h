@@ -5,6 +5,7 @@
  *   layout_floats               the size of the storage
  *   layout_at                   the address of one float
  *   layout_load, layout_store   one field of VEC_WIDTH lanes
+ *   layout_prefetch             asks for a block, which may lie past the end
  *   layout_filed                the offset of the quads that wait there between load and prepare.
  *                               They may lie over the constants of their own block. */
 #ifndef CAROM_KERNELS_FIELDS_H
@@ -39,6 +40,16 @@ enum { FILED_GEOMETRY = 0, FILED_MATERIAL = QUAD, FILED_NORMAL_ARMS = 2 * QUAD }
 INLINE size_t filed_floats(enum form form)
 {
     return (form == FORM_ROUND ? FILED_MATERIAL : FILED_NORMAL_ARMS) + QUAD;
+}
+
+/* The processor's own prefetcher stops at each page, and starts late in a short batch. */
+enum { PREFETCH_SLOTS = 64 };
+
+INLINE void prefetch_bytes(const void *first, size_t bytes)
+{
+#pragma GCC unroll 32
+    for (size_t k = 0; k < bytes; k += 64)
+        __builtin_prefetch((const char *)first + k);
 }
 
 /* Gathers quads that lie `stride` floats apart. The offsets fold into the addresses. */

@@ -53,8 +53,11 @@ INLINE struct material read_material(const float *const *in, size_t k)
 /* Radii and arms need no test here: one that is not finite shows in kt. */
 INLINE mask contact_is_good(const struct contact *c, struct material material, bool simple)
 {
-    mask good = mask_and(is_unit(c->nx, c->ny), mask_and(is_not_negative(material.friction), is_fraction(material.restitution)));
-    return simple ? good : mask_and(good, mask_and(is_fraction(material.tangential_restitution), is_finite(material.bias)));
+    mask good = mask_and(is_unit(c->nx, c->ny), mask_and(is_not_negative(material.friction),
+                                                         is_fraction(material.restitution)));
+    return simple ? good
+                  : mask_and(good, mask_and(is_fraction(material.tangential_restitution),
+                                            is_finite(material.bias)));
 }
 
 /* Not finite if setting a contact up overflowed. A round contact's kn is part of its kt. */

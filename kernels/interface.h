@@ -7,7 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_LANES = 64, QUAD = 4 };
+/* A kernel may read its lists of slots and bodies up to LOOK_AHEAD entries past its rows. */
+enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
 
 enum form { FORM_ROUND, FORM_GENERAL, FORM_COUNT };
 
@@ -72,6 +73,7 @@ struct network {
     size_t slots; /* a multiple of the lanes */
     float bounce_below;
     bool warm;
+    bool scattered; /* neighbouring rows lie far apart here, so transfers should prefetch */
 };
 
 typedef void slot_loop(const struct network *network, size_t begin, size_t end);

@@ -132,7 +132,8 @@ INLINE void set_offsets(struct contact *c, struct material material, struct comp
         return;
     }
     mask bounce = bounces(material, g0.n, bounce_below);
-    c->un_offset = vec_select(bounce, vec_select(vec_less(bias, zero), vec_min(rebound, bias), rebound), bias);
+    c->un_offset =
+        vec_select(bounce, vec_select(vec_less(bias, zero), vec_min(rebound, bias), rebound), bias);
     c->ut_offset = vec_select(bounce, material.tangential_restitution * g0.t, zero);
 }
 

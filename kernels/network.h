@@ -146,20 +146,23 @@ INLINE void gather_block(enum form form, const struct network *net, size_t block
     }
     EACH_PART_AT_ONCE (part) {
         struct contact c = load_constants(form, net, block, part * VEC_WIDTH, false);
-        struct components u = formal_velocity(&c, relative_velocity(form, &c, body_in(f->a, part), body_in(f->b, part)));
+        struct components u = formal_velocity(
+            &c, relative_velocity(form, &c, body_in(f->a, part), body_in(f->b, part)));
         f->n[part] = u.n;
         f->t[part] = u.t;
     }
 }
 
-INLINE void resolve_block(enum form form, enum pass pass, const struct network *net, size_t block, struct flight *f)
+INLINE void resolve_block(enum form form, enum pass pass, const struct network *net, size_t block,
+                          struct flight *f)
 {
     EACH_PART_AT_ONCE (part) {
         size_t lane = part * VEC_WIDTH;
         struct components change = load_impulse(form, net, block, lane, false);
         if (pass == PASS_SWEEP) {
             struct contact c = load_constants(form, net, block, lane, false);
-            struct components j = resolve(form, &c, change, (struct components){f->n[part], f->t[part]});
+            struct components j =
+                resolve(form, &c, change, (struct components){f->n[part], f->t[part]});
             store_impulse(form, net, block, lane, j);
             change = difference(j, change);
         }
@@ -195,6 +198,11 @@ INLINE void run_blocks(enum form form, enum pass pass, const struct network *sha
         return;
     gather_block(form, &net, block, &current);
     for (; block + LANES < end; block += LANES) {
+        if (OVERLAPS) {
+            layout_prefetch(form, &net, block + PREFETCH_SLOTS);
+            prefetch_bytes(net.ends + (block + PREFETCH_SLOTS) * ENDS,
+                           LANES * ENDS * sizeof *net.ends);
+        }
         resolve_block(form, pass, &net, block, &current);
         if (OVERLAPS)
             gather_block(form, &net, block + LANES, &next);
@@ -234,9 +242,9 @@ INLINE void run_serially(enum form form, enum pass pass, const struct network *s
         struct contact c = load_constants(form, &net, block, lane, true);
         struct components j = load_impulse(form, &net, block, lane, true);
         if (pass == PASS_SWEEP)
- j = update(form, &c, j, relative_velocity(form, &c, a, b), &a, &b);
- else
- apply(form, &c, j, &a, &b);
+            j = update(form, &c, j, relative_velocity(form, &c, a, b), &a, &b);
+        else
+            apply(form, &c, j, &a, &b);
         *layout_at(form, &net, block, lane, FIELD_JN) = vec_first(j.n);
         *layout_at(form, &net, block, lane, FIELD_JT) = vec_first(j.t);
         store_first_lane(quad_a, a);

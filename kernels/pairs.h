@@ -18,7 +18,8 @@ INLINE void keep_body(vec out[BODY_OUTPUTS][KERNEL_PARTS], size_t part, struct b
     mask fixed = vec_equal(before.m + i, vec_zero());
 #pragma GCC unroll 4
     for (size_t k = 0; k < BODY_OUTPUTS; k++)
-        out[k][part] = all_move ? without_negative_zero(now[k]) : vec_select(fixed, old[k], without_negative_zero(now[k]));
+        out[k][part] = all_move ? without_negative_zero(now[k])
+                                : vec_select(fixed, old[k], without_negative_zero(now[k]));
 }
 
 /* The usual block, whose masses need no further test. A NaN may slip by, but shows in kt. */
@@ -27,15 +28,18 @@ INLINE bool all_move_and_turn(const struct pair_rows *rows, size_t k)
     mask good = mask_true();
     EACH_PART (part) {
         size_t row = k + part * VEC_WIDTH;
-        vec ma = input(rows->a.in, BODY_INV_MASS, row), ia = input(rows->a.in, BODY_INV_INERTIA, row);
-        vec mb = input(rows->b.in, BODY_INV_MASS, row), ib = input(rows->b.in, BODY_INV_INERTIA, row);
-        good = mask_and(good, spans_finite_masses(vec_min(vec_min(ma, ia), vec_min(mb, ib)), vec_max(vec_max(ma, ia), vec_max(mb, ib))));
+        vec ma = input(rows->a.in, BODY_INV_MASS, row),
+            ia = input(rows->a.in, BODY_INV_INERTIA, row);
+        vec mb = input(rows->b.in, BODY_INV_MASS, row),
+            ib = input(rows->b.in, BODY_INV_INERTIA, row);
+        good = mask_and(good, spans_finite_masses(vec_min(vec_min(ma, ia), vec_min(mb, ib)),
+                                                  vec_max(vec_max(ma, ia), vec_max(mb, ib))));
     }
     return mask_all(good);
 }
 
-INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct pair_rows *rows, size_t k,
-                       struct pair_results *results, size_t part)
+INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct pair_rows *rows,
+                       size_t k, struct pair_results *results, size_t part)
 {
     const float *const *in = rows->contacts.in;
     const struct body a0 = read_body(rows->a.in, k), b0 = read_body(rows->b.in, k);
@@ -44,7 +48,8 @@ INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct 
     struct material material = read_material(in, k);
     mask good = contact_is_good(&c, material, simple);
     if (!all_move)
-        good = mask_and(good, mask_and(masses_are_good(rows->a.in, k), masses_are_good(rows->b.in, k)));
+        good = mask_and(good,
+                        mask_and(masses_are_good(rows->a.in, k), masses_are_good(rows->b.in, k)));
 
     struct stiffness stiffness = set_masses(form, &c, a0.m, ia, b0.m, ib, material.friction);
     struct components g0 = relative_velocity(form, &c, a0, b0), g = g0;
@@ -66,7 +71,8 @@ INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct 
     j = update(form, &c, j, g, &a, &b);
 
     /* A velocity, radius, arm or impulse that is not finite spoils this sum. */
-    vec witness = overflow_witness(form, stiffness, g0) + ((a.vx + a.vy + a.w) + (b.vx + b.vy + b.w));
+    vec witness =
+        overflow_witness(form, stiffness, g0) + ((a.vx + a.vy + a.w) + (b.vx + b.vy + b.w));
     results->good[part] = mask_and(good, is_finite(witness));
     keep_body(results->a, part, a0, a, ia, all_move);
     keep_body(results->b, part, b0, b, ib, all_move);
@@ -82,7 +88,8 @@ INLINE void store_columns(float *const *columns, size_t count, size_t k, vec val
             vec_store(columns[column] + k + part * VEC_WIDTH, values[column][part]);
 }
 
-INLINE bool solve_block(enum form form, bool simple, bool all_move, const struct pair_rows *rows, size_t k)
+INLINE bool solve_block(enum form form, bool simple, bool all_move, const struct pair_rows *rows,
+                        size_t k)
 {
     struct pair_results results;
     EACH_PART_AT_ONCE (part)

@@ -37,7 +37,8 @@ INLINE mask is_normal_impulse(vec x)
 
 INLINE mask spans_finite_masses(vec least, vec most)
 {
-    return mask_and(vec_at_most(vec_splat(0x1p-100f), least), vec_at_most(most, vec_splat(0x1p100f)));
+    return mask_and(vec_at_most(vec_splat(0x1p-100f), least),
+                    vec_at_most(most, vec_splat(0x1p100f)));
 }
 
 INLINE mask is_inverse_mass(vec x)

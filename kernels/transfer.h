@@ -17,6 +17,10 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
         good = mask_and(
             mask_and(good, masses_are_good(in, k)),
             mask_and(three_are_finite(in, BODY_VX, k), three_are_finite(in, BODY_KICK_X, k)));
+        for (size_t lane = 0; net.scattered && lane < VEC_WIDTH; lane++) {
+            __builtin_prefetch(net.initial + bodies[k + lane + LOOK_AHEAD], 1);
+            __builtin_prefetch(net.state + bodies[k + lane + LOOK_AHEAD], 1);
+        }
         struct body given = read_body(in, k), moved = read_kicked_body(in, k);
         vec_scatter(net.initial, bodies + k, 1,
                     (struct quad){given.vx, given.vy, given.w, input(in, BODY_INV_INERTIA, k)});
@@ -81,6 +85,9 @@ INLINE bool load_contacts(enum form form, const struct network *shared,
         uint32_t filed[VEC_WIDTH];
         for (size_t lane = 0; lane < VEC_WIDTH; lane++)
             filed[lane] = (uint32_t)filed_of_slot(form, &net, slots[k + lane]);
+        for (size_t lane = 0; net.scattered && lane < VEC_WIDTH; lane++)
+            __builtin_prefetch(
+                net.storage + filed_of_slot(form, &net, slots[k + lane + LOOK_AHEAD]), 1);
         struct contact c = read_geometry(form, in, k);
         struct material m = read_material(in, k);
         good = mask_and(good, contact_is_good(&c, m, false));

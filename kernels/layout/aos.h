@@ -24,6 +24,11 @@ INLINE size_t layout_filed(enum form form, const struct network *net, size_t blo
     return (block + lane) * struct_floats(form) + QUAD;
 }
 
+INLINE void layout_prefetch(enum form form, const struct network *net, size_t block)
+{
+    prefetch_bytes(layout_at(form, net, block, 0, 0), struct_floats(form) * LANES * sizeof(float));
+}
+
 /* The compiler shares one gather among the four fields of a quad. */
 INLINE vec layout_load(enum form form, const struct network *net, size_t block, size_t lane,
                        size_t field)

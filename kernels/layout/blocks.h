@@ -27,6 +27,14 @@ INLINE size_t layout_filed(enum form form, const struct network *net, size_t blo
     return constants_offset(form, net, block) + lane * filed_floats(form);
 }
 
+INLINE void layout_prefetch(enum form form, const struct network *net, size_t block)
+{
+    prefetch_bytes(layout_at(form, net, block, 0, FIELD_JN),
+                   IMPULSE_FIELDS * LANES * sizeof(float));
+    prefetch_bytes(layout_at(form, net, block, 0, IMPULSE_FIELDS),
+                   (field_count(form) - IMPULSE_FIELDS) * LANES * sizeof(float));
+}
+
 #include "contiguous.h"
 
 #endif

@@ -25,6 +25,13 @@ INLINE size_t layout_filed(enum form form, const struct network *net, size_t blo
     return (block + lane) * filed_floats(form);
 }
 
+INLINE void layout_prefetch(enum form form, const struct network *net, size_t block)
+{
+#pragma GCC unroll 32
+    for (size_t field = 0; field < field_count(form); field++)
+        prefetch_bytes(layout_at(form, net, block, 0, field), LANES * sizeof(float));
+}
+
 #include "contiguous.h"
 
 #endif

@@ -141,12 +141,17 @@ int topology_place(const struct topology *topology, carom_placement placement, i
     return topology->order[thread % smaller(topology->cpus, CAROM_MAX_THREADS)];
 }
 
+size_t topology_own_cache(const struct topology *topology)
+{
+    const size_t assumed = 512 << 10;
+    return topology->l2_bytes > 0 ? topology->l2_bytes : assumed;
+}
+
 size_t topology_cache_share(const struct topology *topology, int threads)
 {
     /* A virtual machine shows the host's whole L3, which its neighbours use too. */
-    const size_t unknown = 1 << 20, most_of_l3 = 24 << 20;
+    const size_t most_of_l3 = 24 << 20;
     size_t l3 = topology->l3_bytes / 2 < most_of_l3 ? topology->l3_bytes / 2 : most_of_l3;
     size_t sharers = (size_t)((threads + topology->l3_caches - 1) / topology->l3_caches);
-    size_t share = topology->l2_bytes + l3 / sharers;
-    return share > 0 ? share : unknown;
+    return topology_own_cache(topology) + l3 / sharers;
 }

@@ -28,7 +28,8 @@ int topology_useful_threads(const struct topology *topology);
 int topology_place(const struct topology *topology, carom_placement placement, int thread,
                    int threads);
 
-/* The cache that each of `threads` threads can count on. */
+/* Bytes in a core's own cache, and in that with each thread's share of the last. Never 0. */
+size_t topology_own_cache(const struct topology *topology);
 size_t topology_cache_share(const struct topology *topology, int threads);
 
 #endif

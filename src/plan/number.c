@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-enum { UNSEEN = 0, PREFETCH_AHEAD = 8 };
+enum { UNSEEN = 0, VISIT_AHEAD = 16, FILL_AHEAD = 32 };
 
 /* A square packing in rows has a bandwidth near the root of its size. */
-static bool is_banded(const struct plan *plan)
+bool plan_is_banded(const struct plan *plan)
 {
     const uint64_t slack = 8;
     return (uint64_t)plan->bandwidth * plan->bandwidth <= slack * slack * plan->bodies;
@@ -46,6 +46,13 @@ static uint32_t list_neighbours(const struct plan *plan, struct adjacency lists)
     const uint32_t *first = plan->a, *second = plan->b;
     const uint8_t *marks = plan->mark;
     for (size_t k = 0, contacts = plan->contacts; k < contacts; k++) {
+        /* Stores that miss are served one at a time, and prefetches many at once. */
+        if (k + FILL_AHEAD < contacts) {
+            __builtin_prefetch(lists.neighbour + lists.first[first[k + FILL_AHEAD / 2]], 1);
+            __builtin_prefetch(lists.neighbour + lists.first[second[k + FILL_AHEAD / 2]], 1);
+            __builtin_prefetch(lists.first + first[k + FILL_AHEAD], 1);
+            __builtin_prefetch(lists.first + second[k + FILL_AHEAD], 1);
+        }
         uint32_t a = first[k], b = second[k], mark = marks[k];
         if (mark < COLOURS) {
             lists.neighbour[--lists.first[a]] = b;
@@ -69,8 +76,10 @@ static size_t visit_component(struct plan *plan, struct adjacency lists, uint8_t
     queue[tail++] = start;
     seen[start] = 1;
     for (; head < tail; head++) {
-        if (head + PREFETCH_AHEAD < tail)
-            __builtin_prefetch(&lists.neighbour[lists.first[queue[head + PREFETCH_AHEAD]]]);
+        if (head + VISIT_AHEAD < tail) {
+            __builtin_prefetch(lists.first + queue[head + VISIT_AHEAD]);
+            __builtin_prefetch(lists.neighbour + lists.first[queue[head + VISIT_AHEAD / 2]]);
+        }
         uint32_t body = queue[head];
         for (uint32_t k = lists.first[body], end = lists.first[body + 1]; k < end; k++) {
             uint32_t neighbour = lists.neighbour[k];
@@ -117,7 +126,7 @@ bool plan_number(struct plan *plan, bool may_renumber)
         RESERVE(plan, BUFFER_NUMBER, uint32_t, plan->bodies + PLAN_TAIL, "the bodies' numbers");
     if (!number)
         return false;
-    plan->renumbered = may_renumber && !is_banded(plan);
+    plan->renumbered = may_renumber && !plan_is_banded(plan);
     if (plan->renumbered && !number_breadth_first(plan))
         return false;
     if (!plan->renumbered)

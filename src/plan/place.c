@@ -60,28 +60,48 @@ static uint32_t add_ghost(struct plan *plan, uint32_t source)
 }
 
 struct extent {
-    uint32_t low, high;
+    int32_t low, high;
 };
 
-static void finish_end(struct plan *plan, uint32_t *end, struct extent *extent)
+/* Numbers are below 2^31, so as signed values only the flagged ones are negative. */
+static struct extent extent_of(const struct ends *ends, size_t count)
 {
-    uint32_t number = *end;
-    if (number & needs_ghost) {
-        *end = add_ghost(plan, number & ~needs_ghost);
-        return;
+    const int32_t *numbers = (const int32_t *)ends;
+    struct extent extent = {INT32_MAX, INT32_MIN};
+    for (size_t k = 0; k < 2 * count; k++) {
+        extent.low = numbers[k] < extent.low ? numbers[k] : extent.low;
+        extent.high = numbers[k] > extent.high ? numbers[k] : extent.high;
     }
-    extent->low = number < extent->low ? number : extent->low;
-    extent->high = number > extent->high ? number : extent->high;
+    return extent;
+}
+
+static struct extent widen(struct extent extent, struct extent by)
+{
+    return (struct extent){by.low < extent.low ? by.low : extent.low,
+                           by.high > extent.high ? by.high : extent.high};
+}
+
+static struct extent finish_end(struct plan *plan, uint32_t *end, struct extent extent)
+{
+    if (!(*end & needs_ghost))
+        return widen(extent, (struct extent){(int32_t)*end, (int32_t)*end});
+    *end = add_ghost(plan, *end & ~needs_ghost);
+    return extent;
 }
 
 /* Ghosts are numbered in slot order, so each thread's lie together. Widens the extent of the
  * bodies touched. */
 static struct extent finish_batch(struct plan *plan, struct batch batch, struct extent extent)
 {
+    const size_t run = 64; /* most runs hold no wall, and vectorise */
     struct ends *ends = plan->ends;
-    for (size_t slot = batch.begin; slot < batch.padding; slot++) {
-        finish_end(plan, &ends[slot].a, &extent);
-        finish_end(plan, &ends[slot].b, &extent);
+    for (size_t begin = batch.begin; begin < batch.padding; begin += run) {
+        size_t end = begin + run < batch.padding ? begin + run : batch.padding;
+        struct extent own = extent_of(ends + begin, end - begin);
+        if (own.low >= 0)
+            extent = widen(extent, own);
+        for (size_t slot = begin; own.low < 0 && slot < end; slot++)
+            extent = finish_end(plan, &ends[slot].b, finish_end(plan, &ends[slot].a, extent));
     }
     if (batch.padding < batch.end) {
         uint32_t nothing = add_ghost(plan, (uint32_t)plan_void(plan) * NUMBER_SCALE);
@@ -95,10 +115,10 @@ static struct extent finish_batch(struct plan *plan, struct batch batch, struct 
 static size_t finish_tile(struct plan *plan, size_t tile)
 {
     const size_t strip = plan->strip_bodies * NUMBER_SCALE;
-    struct extent extent = {(uint32_t)(tile * strip), (uint32_t)(tile * strip)};
+    struct extent extent = {(int32_t)(tile * strip), (int32_t)(tile * strip)};
     for (size_t k = plan->first_batch_of_tile[tile]; k < plan->first_batch_of_tile[tile + 1]; k++)
         extent = finish_batch(plan, plan->batches[k], extent);
-    size_t below = tile - extent.low / strip, above = extent.high / strip - tile;
+    size_t below = tile - (size_t)extent.low / strip, above = (size_t)extent.high / strip - tile;
     return below > above ? below : above;
 }
 
@@ -117,6 +137,8 @@ void plan_place(struct plan *plan)
         uint32_t slot = next_slot[slot_of[k]]++;
         slot_of[k] = slot;
         ends[slot] = bodies;
+        /* A shuffled set fills thousands of batches at once, which no prefetcher follows. */
+        __builtin_prefetch(ends + slot + CACHE_LINE / sizeof *ends, 1);
     }
     repeat_last(slot_of, plan->contacts);
 

@@ -22,7 +22,7 @@ enum {
     /* Bodies' numbers are multiples of this, which saves kernels a shift for each. */
     NUMBER_SCALE = 4,
     /* `number` and `slot` repeat their last entry this often, so that whole vectors can be read. */
-    PLAN_TAIL = 64,
+    PLAN_TAIL = 96,
 };
 
 /* Contacts that share no body, or the overflow. Slots from `padding` to `end` hold none. */
@@ -80,6 +80,9 @@ struct plan {
 
 bool plan_begin(struct plan *plan, size_t bodies, size_t contacts);
 bool plan_colour(struct plan *plan);
+
+/* Whether bodies in contact lie close in the numbering, as in a packing listed by rows. */
+bool plan_is_banded(const struct plan *plan);
 
 /* Renumbers the bodies so that neighbours lie close, if `may_renumber` and they do not already. */
 bool plan_number(struct plan *plan, bool may_renumber);

@@ -3,10 +3,12 @@
 #include "solver.h"
 
 enum {
-    CONTACTS_PER_LANE = 4,
-    CONTACTS_PER_THREAD = 2000,
+    FEWEST_LANES = 8, /* pay for themselves on any set */
+    CONTACTS_PER_LANE = 16,
+    PAIRS_PER_LANE = 8,
+    CONTACTS_PER_THREAD = 5000,
     PAIRS_PER_THREAD = 2000,
-    TILE_CONTACTS = 4096,
+    SWEPT_BYTES = 64,
 };
 
 /* The widest kernel whose lanes the set can fill. */
@@ -24,14 +26,13 @@ static struct variant choose(const carom_solver *solver, size_t most_lanes, size
 {
     struct variant variant = solver->wanted;
     if (!variant.kernel)
-        variant.kernel = widest_kernel(solver, most_lanes);
+        variant.kernel =
+            widest_kernel(solver, most_lanes > FEWEST_LANES ? most_lanes : FEWEST_LANES);
     if (variant.threads == 0) {
         variant.threads = solver->default_threads;
         if (most_threads < (size_t)variant.threads)
             variant.threads = most_threads > 0 ? (int)most_threads : 1;
     }
-    if (variant.tile == 0)
-        variant.tile = TILE_CONTACTS;
     return variant;
 }
 
@@ -42,26 +43,27 @@ struct variant choose_for_network(const carom_solver *solver, size_t contacts)
 
 struct variant choose_for_pairs(const carom_solver *solver, size_t pairs)
 {
-    return choose(solver, pairs, pairs / PAIRS_PER_THREAD);
+    return choose(solver, pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
 }
 
-static bool bodies_stay_in_cache(const carom_solver *solver)
-{
-    const size_t assumed_l2 = 512 << 10, l2 = solver->topology.l2_bytes;
-    return solver->plan.bodies * QUAD * sizeof(float) <= (l2 ? l2 : assumed_l2) / 2;
-}
-
+/* One thread can reach any body quickly while they all fit in its cache. */
 bool choose_to_renumber(const carom_solver *solver, const struct variant *variant)
 {
     return variant->threads > 1 || variant->schedule == &schedule_tiled ||
-           !bodies_stay_in_cache(solver);
+           solver->plan.bodies * QUAD * sizeof(float) > topology_own_cache(&solver->topology);
+}
+
+static bool gains_from_tiles(const carom_solver *solver, const struct variant *variant)
+{
+    return solver->plan.contacts * SWEPT_BYTES >
+           topology_own_cache(&solver->topology) * (size_t)variant->threads;
 }
 
 const struct schedule *choose_schedule(const carom_solver *solver, const struct variant *variant)
 {
     const struct schedule *schedule = variant->schedule;
     if (!schedule)
-        schedule = choose_to_renumber(solver, variant) ? &schedule_tiled : &schedule_colour;
+        schedule = gains_from_tiles(solver, variant) ? &schedule_tiled : &schedule_colour;
     bool suits = !schedule->suits || schedule->suits(&solver->plan, (size_t)variant->threads);
     return suits ? schedule : &schedule_colour;
 }

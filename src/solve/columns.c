@@ -50,13 +50,16 @@ static bool is_plain_array(const void *data, ptrdiff_t stride)
     return stride == 4 && (uintptr_t)data % 4 == 0;
 }
 
-bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out, size_t outputs)
+bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
+                      size_t outputs)
 {
     bool plain = true;
     for (size_t k = 0; k < inputs; k++)
-        plain &= !in[k]->data || (in[k]->type == CAROM_FLOAT && is_plain_array(in[k]->data, in[k]->stride));
+        plain &= !in[k]->data ||
+                 (in[k]->type == CAROM_FLOAT && is_plain_array(in[k]->data, in[k]->stride));
     for (size_t k = 0; k < outputs; k++)
-        plain &= out[k]->data && out[k]->type == CAROM_FLOAT && is_plain_array(out[k]->data, out[k]->stride);
+        plain &= out[k]->data && out[k]->type == CAROM_FLOAT &&
+                 is_plain_array(out[k]->data, out[k]->stride);
     return plain;
 }
 

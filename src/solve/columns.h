@@ -19,7 +19,8 @@ struct chunk {
 struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most);
 
 #define EACH_CHUNK(chunk, range, lanes)                                                            \
-    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS); (chunk).count > 0;      \
+    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS);             \
+         (chunk).count > 0;                                                                        \
          (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes, CHUNK_ROWS))
 
 typedef float chunk_buffer[CHUNK_ROWS];
@@ -29,7 +30,8 @@ size_t type_bytes(carom_type type);
 bool type_is_real(carom_type type);
 
 /* Whether a kernel can use all these columns where they lie. */
-bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out, size_t outputs);
+bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
+                      size_t outputs);
 
 /* Returns the caller's own memory where a kernel can read that, or else the filled buffer. */
 const float *column_read(const carom_column *column, struct chunk chunk, float *buffer);

@@ -102,7 +102,8 @@ static void work(struct member *self, void *context)
     const size_t lanes = stream->kernel->lanes;
     struct range share = team_share(self, stream->contacts.count, MAX_LANES);
     for (size_t row = share.begin; row < share.end;) {
-        struct chunk chunk = chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS);
+        struct chunk chunk =
+            chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS);
         size_t solved = solve_chunk(stream, stream->kernel, chunk);
         row += solved;
         if (solved == chunk.count)
@@ -143,8 +144,11 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, 
         return status;
 
     const struct contact_table *contacts = &stream->contacts;
-    stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data && !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data && stream->bounce_below == INFINITY;
-    stream->direct = !stream->measures_energy && are_plain_arrays(contacts->in, CONTACT_INPUTS, contacts->out, CONTACT_OUTPUTS);
+    stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data &&
+                     !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data &&
+                     stream->bounce_below == INFINITY;
+    stream->direct = !stream->measures_energy &&
+                     are_plain_arrays(contacts->in, CONTACT_INPUTS, contacts->out, CONTACT_OUTPUTS);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         if (table->count != contacts->count)
@@ -153,7 +157,7 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, 
                 "count is %zu, but there are %zu contacts", table->count, contacts->count);
         for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
             stream->simple &= !table->in[k]->data;
- stream->direct &= are_plain_arrays(table->in, BODY_INPUTS, table->out, BODY_OUTPUTS);
+        stream->direct &= are_plain_arrays(table->in, BODY_INPUTS, table->out, BODY_OUTPUTS);
     }
     return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
 }

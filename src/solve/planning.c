@@ -7,7 +7,8 @@
 #include <string.h>
 
 _Static_assert((int)NUMBER_SCALE == (int)QUAD, "a body's number is its offset in floats");
-_Static_assert((int)PLAN_TAIL >= (int)MAX_LANES, "kernels read whole blocks of slots and numbers");
+_Static_assert(PLAN_TAIL >= MAX_LANES + LOOK_AHEAD,
+               "kernels read whole blocks of slots and numbers");
 
 enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_STORAGE, BUFFER_PASSES_DONE };
 
@@ -100,12 +101,14 @@ static bool reserve_network(carom_solver *solver)
         .storage = pool_reserve(pool, BUFFER_STORAGE, storage_bytes, "the contacts"),
         .ends = (const uint32_t *)plan->ends,
         .slots = plan->slots,
+        .scattered = plan->renumbered,
     };
     size_t contact_bytes = (storage_bytes + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
     solver->course = (struct course){
         .plan = plan,
         .lanes = kernel->lanes,
-        .cached_contacts =
+        .near_contacts = topology_own_cache(&solver->topology) / contact_bytes,
+        .far_contacts =
             topology_cache_share(&solver->topology, solver->chosen.threads) / contact_bytes,
         .passes_done =
             pool_reserve(pool, BUFFER_PASSES_DONE, plan->tiles * sizeof(atomic_uint), "the tiles"),

@@ -16,7 +16,8 @@ struct visitor {
 struct course {
     const struct plan *plan;
     size_t lanes;
-    size_t cached_contacts;   /* about how many fit in one thread's share of the cache */
+    /* About how many fit in a core's own cache, and in that with its share of the last. */
+    size_t near_contacts, far_contacts;
     atomic_uint *passes_done; /* by each tile; zero before pass 0 */
 };
 
@@ -24,7 +25,7 @@ struct schedule {
     const char *name;
     /* False if it should leave this coloured and numbered graph to `colour`. May be null. */
     bool (*suits)(const struct plan *plan, size_t threads);
-    /* Calls one of the planner's orders. */
+    /* Calls one of the planner's orders. A tile of 0 is the schedule's to choose. */
     bool (*order)(struct plan *plan, size_t threads, size_t tile_contacts);
     /* All members call this. It runs passes `first` to before `last`, so that each body meets its
      * contacts in order. The caller puts a barrier after it. */

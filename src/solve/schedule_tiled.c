@@ -15,9 +15,20 @@ static bool suits(const struct plan *plan, size_t threads)
     return plan->bandwidth * fronts_in_a_part * threads <= plan->bodies;
 }
 
+/* About as thick as a sweep reaches. A thinner tile would fetch the same bodies as its neighbours.
+ */
+static size_t usual_tile(const struct plan *plan, size_t threads)
+{
+    const size_t fronts = 4, least = 2048, most = 32768, share = plan->contacts / threads / 4 + 1;
+    size_t contacts = fronts * plan->bandwidth * plan->contacts / (plan->bodies + 1);
+    contacts = contacts < least ? least : contacts > most ? most : contacts;
+    return threads > 1 && share < contacts ? share : contacts;
+}
+
 static bool order(struct plan *plan, size_t threads, size_t tile_contacts)
 {
-    return plan_order_by_tile(plan, threads, tile_contacts);
+    return plan_order_by_tile(plan, threads,
+                              tile_contacts ? tile_contacts : usual_tile(plan, threads));
 }
 
 static void visit_tile(const struct plan *plan, struct visitor visitor, int pass, size_t tile)
@@ -73,15 +84,18 @@ static void run_front(const struct course *course, struct member *self, struct v
     }
 }
 
-/* How many passes fit in the cache at once. The overflow ties far tiles together in each pass. */
+/* How many passes fit in a cache at once: the core's own if that is worth having, or else the last.
+ * The overflow ties far tiles together in each pass. */
 static int deepest_front(const struct course *course)
 {
     const struct plan *plan = course->plan;
-    const size_t least = 2, most = 64;
+    const size_t least = 3, most = 64;
     if (plan->overflow.end > 0)
         return 1;
     size_t contacts_per_pass = (plan->reach ? plan->reach : 1) * (plan->slots / plan->tiles + 1);
-    size_t depth = course->cached_contacts / contacts_per_pass;
+    size_t depth = course->near_contacts / contacts_per_pass;
+    if (depth < least)
+        depth = course->far_contacts / contacts_per_pass;
     return (int)(depth < least ? least : depth > most ? most : depth);
 }
 

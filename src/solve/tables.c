@@ -1,5 +1,6 @@
 #include "tables.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The sizes of the first release. Members added later must be read only if `size` covers them. */
@@ -191,7 +192,7 @@ void flag_fixed(const float *inv_mass, const float *inv_inertia, size_t count,
                 uint8_t *restrict fixed)
 {
     for (size_t k = 0; k < count; k++)
-        fixed[k] = (inv_mass[k] == 0) & (inv_inertia[k] == 0);
+        fixed[k] = fabsf(inv_mass[k]) + fabsf(inv_inertia[k]) <= 0;
 }
 
 void write_bodies(const struct body_table *table, size_t first, size_t count,
