@@ -36,7 +36,7 @@ endforeach
 configure_file(
   output: 'kernel_list.h',
   configuration: {
-    'EACH_KERNEL(X)': ' '.join(native_entries),
+    'EACH_NATIVE_KERNEL(X)': ' '.join(native_entries),
     'EACH_FOREIGN_KERNEL(X)': ' '.join(foreign_entries),
   },
 )

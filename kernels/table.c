@@ -7,7 +7,7 @@
 #define ENTRY(name) &kernel_##name,
 #define FOREIGN(name, architecture) {#name, #architecture},
 
-EACH_KERNEL(DECLARE)
+EACH_NATIVE_KERNEL(DECLARE)
 
-const struct kernel *const kernel_table[] = {EACH_KERNEL(ENTRY) NULL};
+const struct kernel *const kernel_table[] = {EACH_NATIVE_KERNEL(ENTRY) NULL};
 const struct foreign_kernel foreign_kernels[] = {EACH_FOREIGN_KERNEL(FOREIGN){NULL, NULL}};

@@ -86,7 +86,7 @@ suite_sources = files(
   'io/write_set.c',
   'verify/survey.c',
 )
-suite_dependencies = [core_dep, dependency('jansson'), cc.find_library('csv', has_headers: 'csv.h')]
+suite_dependencies = [core_dep, dependency('jansson')]
 suite_dep = declare_dependency(
   link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),
   dependencies: suite_dependencies,

@@ -138,6 +138,8 @@ static bool read_input(struct set *set, const char *input, const struct input_op
                                   options->radius, &report, failure) &&
                 (!has_contacts || read_contacts_table(&ids, contacts, &report, failure));
     ids_release(&ids);
+    if (good && set->bodies == 0)
+        WARN(options, "%s: the table has a header but no rows", set->body_origin.path);
     if (*report.ignored)
         WARN(options, "ignored columns that Carom does not know, in %s", report.ignored);
     if (good && has_contacts && !isnan(options->gap))

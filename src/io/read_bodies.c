@@ -119,6 +119,9 @@ static bool read_id(const struct table *table, struct ids *ids, struct failure *
     size_t earlier = ids_find(ids, id);
     if (!*id)
         return table_refuse(table, KEY_ID, "every body needs one", failure);
+    if (strcasecmp(id, "total") == 0 || strcasecmp(id, "totals") == 0 || strcasecmp(id, "sum") == 0)
+        return table_refuse(table, KEY_ID,
+                            "a row of sums is not a body; remove it, or rename the body", failure);
     if (earlier != SIZE_MAX)
         return FAIL(failure, "%s:%zu: id %.60s is already on line %u", table->path, table->line, id,
                     ids->set->body_origin.line[earlier]);

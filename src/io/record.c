@@ -1,96 +1,95 @@
 #include "record.h"
 
-#include <string.h>
+struct scan {
+    const char *from;
+    char *to;
+    const char *limit; /* leaves room for the field's NUL */
+    char separator;
+    size_t lines;
+};
 
-static const char no_break_space[] = "\xc2\xa0";
+static const char too_long[] = "the row is longer than 64 KiB, or a quote is never closed";
 
-static size_t blank_at(const char *text, size_t length)
+/* The bytes of a space, a tab or a no-break space. */
+static size_t blank_at(const char *text)
 {
-    if (length >= 1 && (*text == ' ' || *text == '\t'))
-        return 1;
-    return length >= 2 && memcmp(text, no_break_space, 2) == 0 ? 2 : 0;
+    return *text == ' ' || *text == '\t' ? 1 : text[0] == '\xc2' && text[1] == '\xa0' ? 2 : 0;
 }
 
-static void take_field(void *data, size_t length, void *context)
+static void skip_blanks(struct scan *scan)
 {
-    struct record *record = context;
-    const char *text = data;
-    for (size_t blank; (blank = blank_at(text, length)) > 0; length -= blank)
-        text += blank;
-    while (length > 0) {
-        if (blank_at(text + length - 1, 1))
-            length -= 1;
-        else if (length >= 2 && blank_at(text + length - 2, 2) == 2)
-            length -= 2;
-        else
-            break;
+    while (blank_at(scan->from) && !(*scan->from == '\t' && scan->separator == '\t'))
+        scan->from += blank_at(scan->from);
+}
+
+static bool at_field_end(const struct scan *scan)
+{
+    return *scan->from == '\n' || *scan->from == scan->separator ||
+           (scan->separator == ' ' && blank_at(scan->from));
+}
+
+static const char *copy_quoted(struct scan *scan)
+{
+    for (scan->from++; scan->from[0] != '"' || scan->from[1] == '"'; scan->from++) {
+        if (*scan->from == '\0')
+            return "a quote is never closed";
+        if (scan->to >= scan->limit)
+            return too_long;
+        scan->lines += *scan->from == '\n';
+        scan->from += *scan->from == '"';
+        *scan->to++ = *scan->from;
     }
-    if (length == 0 && record->separator == ' ')
-        return;
-    if (record->count == MOST_FIELDS || length >= MOST_RECORD_BYTES - record->used) {
-        record->too_long = true;
-        return;
+    scan->from++;
+    if (scan->separator != ' ')
+        skip_blanks(scan);
+    return at_field_end(scan) ? NULL : "text follows a closing quote";
+}
+
+static const char *copy_bare(struct scan *scan)
+{
+    while (!at_field_end(scan)) {
+        if (scan->to >= scan->limit)
+            return too_long;
+        *scan->to++ = *scan->from++;
     }
-    char *copy = record->text + record->used;
-    if (length > 0)
-        memcpy(copy, text, length);
-    copy[length] = '\0';
-    record->field[record->count++] = copy;
-    record->used += length + 1;
+    return NULL;
 }
 
-static void end_record(int terminator, void *context)
+static const char *trim(char *field, char *end)
 {
-    (void)terminator;
-    ((struct record *)context)->complete = true;
-}
-
-void record_open(struct record *record, char separator)
-{
-    csv_init(&record->parser, CSV_REPALL_NL);
-    csv_set_delim(&record->parser, (unsigned char)separator);
-    record->separator = separator;
-    record->count = 0;
-}
-
-void record_close(struct record *record)
-{
-    csv_free(&record->parser);
-}
-
-static bool feed(struct record *record, const char *text, size_t length)
-{
-    while (length > 0) {
-        /* libcsv has one separator, so a tab among spaces goes in as a space. */
-        const char *tab = record->separator == ' ' ? memchr(text, '\t', length) : NULL;
-        size_t run = tab ? (size_t)(tab - text) : length;
-        if (csv_parse(&record->parser, text, run, take_field, end_record, record) != run ||
-            (tab && csv_parse(&record->parser, " ", 1, take_field, end_record, record) != 1))
-            return false;
-        text += run + (tab != NULL);
-        length -= run + (tab != NULL);
+    *end = '\0';
+    while (blank_at(field))
+        field += blank_at(field);
+    while (end > field &&
+           (blank_at(end - 1) == 1 || (end - field >= 2 && blank_at(end - 2) == 2))) {
+        end -= blank_at(end - 1) == 1 ? 1 : 2;
+        *end = '\0';
     }
-    return true;
+    return field;
 }
 
 const char *record_read(struct record *record, const char **cursor, size_t *line)
 {
-    record->count = record->used = 0;
-    record->complete = record->too_long = false;
-    for (size_t bytes = 0; !record->complete;) {
-        if (**cursor == '\0')
-            return "a quote is never closed";
-        const char *start = *cursor;
-        size_t length = strcspn(start, "\n") + 1;
-        *cursor += length;
-        ++*line;
-        bytes += length;
-        if (bytes > MOST_RECORD_BYTES)
-            return "the row is longer than 64 KiB, or a quote is never closed";
-        if (!feed(record, start, length))
-            return "out of memory";
-    }
-    return record->too_long ? "the row has more than 1024 fields" : NULL;
+    struct scan scan = {*cursor, record->text, record->text + MOST_RECORD_BYTES - 1,
+                        record->separator, 1};
+    record->count = 0;
+    do {
+        skip_blanks(&scan);
+        if (scan.separator == ' ' && *scan.from == '\n')
+            break;
+        if (record->count == MOST_FIELDS)
+            return "the row has more than 1024 fields";
+        char *field = scan.to;
+        const char *fault = field > scan.limit  ? too_long
+                            : *scan.from == '"' ? copy_quoted(&scan)
+                                                : copy_bare(&scan);
+        if (fault)
+            return fault;
+        record->field[record->count++] = trim(field, scan.to++);
+    } while (*scan.from != '\n' && (scan.separator == ' ' || *scan.from++));
+    *cursor = scan.from + 1;
+    *line += scan.lines;
+    return NULL;
 }
 
 bool record_is_blank(const struct record *record)

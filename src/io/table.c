@@ -38,9 +38,15 @@ static int key_named(const struct table *table, const char *heading)
     return -1;
 }
 
+/* A spreadsheet's error in the first column must be refused, not skipped. */
 static bool is_comment(const char *line)
 {
-    return line[strspn(line, " \t")] == '#';
+    static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
+    line += strspn(line, " \t");
+    for (size_t k = 0; *line == '#' && k < COUNT_OF(errors); k++)
+        if (strncmp(line, errors[k], strlen(errors[k])) == 0)
+            return false;
+    return *line == '#';
 }
 
 static const char *after_line(const char *line)
@@ -52,8 +58,7 @@ static const char *after_line(const char *line)
 static void try_split(struct record *record, const char *line, char separator)
 {
     size_t lines = 0;
-    record_close(record);
-    record_open(record, separator);
+    record->separator = separator;
     if (is_comment(line))
         line += strspn(line, "# \t");
     if (record_read(record, &line, &lines))
@@ -117,8 +122,7 @@ static void start_at(struct table *table, const char *line, size_t number, char 
 {
     table->cursor = line;
     table->next_line = number;
-    record_close(table->record);
-    record_open(table->record, separator);
+    table->record->separator = separator;
 }
 
 /* The header is the line above the numbers that names the most columns. */
@@ -213,7 +217,6 @@ bool table_open(struct table *table, const char *columns, struct failure *failur
     table->record = malloc(sizeof *table->record);
     if (!table->record)
         return FAIL(failure, "%s: out of memory", table->path);
-    record_open(table->record, ',');
     if (!text_file_read(&table->file, table->path, failure))
         return false;
     if (table->file.size == 0)
@@ -226,8 +229,6 @@ bool table_open(struct table *table, const char *columns, struct failure *failur
 
 void table_close(struct table *table)
 {
-    if (table->record)
-        record_close(table->record);
     free(table->record);
     free(table->file.text);
 }

@@ -172,10 +172,10 @@ bool find_contacts(struct set *set, double gap, size_t *coincident, struct failu
                (set_reserve_contacts(set, found.count, columns) ||
                 FAIL(failure, "out of memory for %zu contacts", found.count));
     }
-    if (good && found.count > 0) {
+    if (good && found.count > 0)
         qsort(found.pairs, found.count, sizeof *found.pairs, compare_pairs);
+    if (good)
         describe(&grid, set, &found, coincident);
-    }
     free(grid.level);
     free(grid.next);
     free(grid.first);

@@ -1,0 +1,15 @@
+# What the build needs, without root: conda env create -f environment.yml && conda activate carom
+name: carom
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - meson>=1.0
+  - ninja
+  - pkg-config
+  - libhwloc
+  - benchmark
+  - jansson
+  - popt
+  - cmocka
+  - python

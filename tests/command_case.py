@@ -1,0 +1,56 @@
+"""What the tests of the command share. CAROM_BUILD names the build folder."""
+
+import csv
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("CAROM_BUILD", ROOT / "build"))
+CAROM = BUILD / "carom"
+QUICK = ("--repetitions", "2", "--min-time", "0")
+
+
+def read_csv(path):
+    with open(path, newline="", encoding="utf-8") as stream:
+        return list(csv.DictReader(stream))
+
+
+class CommandCase(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def carom(self, *arguments, status=0, env=None, prefix=(), **options):
+        clean = {key: value for key, value in os.environ.items() if not key.startswith("OMP_")}
+        done = subprocess.run(
+            [*prefix, CAROM, *map(str, arguments)],
+            cwd=self.folder,
+            env={**clean, **(env or {})},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+            check=False,
+            **options,
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.carom(*arguments, "--json", **options).stdout)
+
+    def refused(self, arguments, *words):
+        message = self.carom(*arguments, status=2).stderr
+        for word in words:
+            self.assertIn(word, message)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name

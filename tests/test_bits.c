@@ -1,0 +1,148 @@
+/* Every kernel, schedule and count of threads gives the same bits. */
+#include "support.h"
+
+#include <inttypes.h>
+
+static const int thread_counts[] = {1, 2, 3, 7, 16};
+
+static uint64_t expect_same_bits(const struct set *set, struct settings settings, int tile)
+{
+    const struct schedule *schedules[] = {&schedule_colour, forced_tiles()};
+    const struct kernel *kernel;
+    carom_outcome first, outcome;
+    carom_set_measures(shared_solver(),
+                       CAROM_MEASURE_RESIDUAL | (set->pair_step ? 0 : CAROM_MEASURE_ENERGY));
+    const uint64_t expected = checksum_of(
+        set, settings, (struct variant){kernel_table[0], &schedule_colour, .threads = 1}, &first);
+    EACH_EXACT_KERNEL (kernel) {
+        for (size_t k = 0; k < COUNT_OF(thread_counts) * (set->pair_step ? 1 : 2); k++) {
+            struct variant variant = {kernel, schedules[k / COUNT_OF(thread_counts)],
+                                      thread_counts[k % COUNT_OF(thread_counts)], .tile = tile};
+            EXPECT(checksum_of(set, settings, variant, &outcome) == expected,
+                   "%s (%zu contacts) differs on %s/%s/threads:%d", set->label, set->contacts,
+                   kernel->name, variant.schedule->name, variant.threads);
+            CHECK(team_obstacle() || outcome.threads == variant.threads);
+            CHECK(set->pair_step ||
+                  (outcome.sweeps == first.sweeps && outcome.residual == first.residual &&
+                   outcome.energy_after == first.energy_after));
+        }
+    }
+    return expected;
+}
+
+TEST(every_generated_set_at_every_small_count)
+{
+    for (size_t kind = 0; generator_name(kind); kind++) {
+        for (int count = 0; count <= 35; count++) {
+            char recipe[64];
+            struct set set;
+            snprintf(recipe, sizeof recipe, "%s:%d,shuffle=%d", generator_name(kind), count,
+                     count % 2);
+            generate_or_fail(&set, recipe);
+            CHECK(set.contacts == (size_t)count);
+            expect_same_bits(&set, with_sweeps(2), 8);
+            set_release(&set);
+        }
+    }
+}
+
+/* checksums.txt is what lets one build answer for another: every compiler and processor that runs
+ * this must give its numbers. They change only with the generators or the order of the law. */
+TEST(large_sets_give_the_recorded_checksums)
+{
+    FILE *stream = fopen(CHECKSUMS, "r");
+    size_t lines = 0;
+    CHECK(stream);
+    for (char line[128]; fgets(line, sizeof line, stream); lines++) {
+        char *rest = line;
+        struct set set;
+        generate_or_fail(&set, strsep(&rest, " "));
+        uint64_t checksum = expect_same_bits(&set, default_settings(), 0);
+        EXPECT(rest && checksum == strtoull(rest, NULL, 16), "%s gives %016" PRIx64, line,
+               checksum);
+        set_release(&set);
+    }
+    fclose(stream);
+    CHECK(lines >= 8);
+}
+
+TEST(awkward_networks_agree_and_stop_at_the_same_sweep)
+{
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        struct set set;
+        random_network(&set, seed, 2 + seed * seed, 40 * seed + 3, seed % 3 == 0);
+        snprintf(set.label, sizeof set.label, "seed %" PRIu64, seed);
+        expect_same_bits(&set,
+                         (struct settings){(int)seed, seed % 5 ? 0 : 0.5, seed % 7 ? INFINITY : 0},
+                         1 + (int)seed);
+        set_release(&set);
+    }
+}
+
+TEST(a_pair_gets_the_bits_of_one_sweep)
+{
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        struct set set;
+        random_pairs(&set, seed, seed < 36 ? seed : 300 * seed, seed & 2, seed & 4);
+        uint64_t as_pairs = expect_same_bits(&set, default_settings(), 0);
+        set.pair_step = 0;
+        CHECK(checksum_of(&set, with_sweeps(1), (struct variant){.threads = 1}, NULL) == as_pairs);
+        set_release(&set);
+    }
+}
+
+TEST(threads_share_a_pile_with_negative_zeros_and_agree)
+{
+    struct set set;
+    carom_outcome outcome;
+    generate_or_fail(&set, "pile:100k");
+    for (size_t body = 0; body < set.bodies; body += 3)
+        set.body[body / 3 % VELOCITIES][body] = -0.0f;
+    const uint64_t expected = checksum_of(&set, default_settings(),
+                                          (struct variant){kernel_table[0], .threads = 1}, NULL);
+    const struct kernel *kernel;
+    EACH_EXACT_KERNEL (kernel) {
+        for (const struct schedule *const *schedule = schedule_table; *schedule; schedule++) {
+            CHECK(checksum_of(&set, default_settings(),
+                              (struct variant){kernel, *schedule, .threads = 3},
+                              &outcome) == expected);
+            CHECK(strcmp(outcome.schedule, (*schedule)->name) == 0);
+            CHECK(team_obstacle() ||
+                  (outcome.threads == 3 && solver_latest_team(shared_solver()).waited_ns > 0));
+        }
+    }
+    set_release(&set);
+}
+
+TEST(the_stages_one_by_one_give_the_bits_of_a_solve)
+{
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        struct set set;
+        struct solution solution;
+        struct view view;
+        random_network(&set, seed, 300, 900, seed & 2);
+        uint64_t whole = checksum_of(&set, default_settings(),
+                                     (struct variant){NULL, forced_tiles(), 2, .tile = 30}, NULL);
+        CHECK(solution_create(&solution, &set));
+        view_open(&view, &set, &solution, false);
+        for (unsigned stage = STAGE_LOAD; stage <= STAGE_STORE; stage *= 2)
+            CHECK(solver_run_stages(shared_solver(), &view.bodies, &view.contacts, stage, NULL) ==
+                  CAROM_OK);
+        CHECK(solution_checksum(&solution) == whole);
+        solution_release(&solution);
+        set_release(&set);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_generated_set_at_every_small_count),
+        cmocka_unit_test(large_sets_give_the_recorded_checksums),
+        cmocka_unit_test(awkward_networks_agree_and_stop_at_the_same_sweep),
+        cmocka_unit_test(a_pair_gets_the_bits_of_one_sweep),
+        cmocka_unit_test(threads_share_a_pile_with_negative_zeros_and_agree),
+        cmocka_unit_test(the_stages_one_by_one_give_the_bits_of_a_solve),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

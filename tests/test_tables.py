@@ -1,0 +1,157 @@
+"""Tables as people save them read as clean ones do, and bad ones are refused with their line."""
+
+import random
+import subprocess
+
+from command_case import CAROM, CommandCase, read_csv
+
+BODIES = "id,x,y,vx,vy,omega,radius,mass\n7,0,0,1.5,0,0.25,0.5,2\n12,1,0,-1,0.5,0,0.5,1.125\n"
+CONTACTS = "a,b,nx,ny,ra,rb,friction\n12,7,1,0,0.5,0.5,0.25\n"
+
+
+def quoted(text):
+    return "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines())
+
+
+FORMS = {
+    "semicolons": lambda text: text.replace(",", ";"),
+    "decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": lambda text: quoted(text).replace(".", ","),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "aligned": lambda text: "  " + text.replace(",", " \t  "),
+    "padded": lambda text: text.replace(",", " , "),
+    "upper case": str.upper,
+    "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "old mac": lambda text: text.replace("\n", "\r"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "blank rows": lambda text: "\n" + text.replace("\n", "\n\n,,,\n"),
+    "title": lambda text: 'Run 4: x and y of a 5" box\n2026\n\n' + text,
+    "comments": lambda text: "# " + text.replace("\n", "\n# note\n"),
+    "trailing separator": lambda text: text.replace("\n", ",\n"),
+    "no last newline": str.rstrip,
+    "extra column": lambda text: text.replace("\n", ',"note, with\ntwo lines"\n').replace(
+        '"note, with\ntwo lines"', "note", 1
+    ),
+    "other names": lambda text: (
+        text.replace("omega", "w").replace("friction", "mu").replace("radius", "R (m)")
+    ),
+    "text ids": lambda text: text.replace("7,", "left,").replace("12,", "right,"),
+}
+
+
+class Reading(CommandCase):
+    def write_set(self, bodies=BODIES, contacts=CONTACTS):
+        self.write("set/bodies.csv", bodies)
+        self.write("set/contacts.csv", contacts)
+        return "set"
+
+    def test_the_clean_set_has_the_right_answer(self):
+        self.carom("solve", self.write_set(), "-o", "out")
+        (contact,) = read_csv(self.folder / "out/contacts.csv")
+        self.assertEqual((contact["a"], contact["b"]), ("12", "7"))
+        self.assertAlmostEqual(float(contact["jn"]), 2.5 / (1 / 2 + 1 / 1.125), 6)
+        self.assertAlmostEqual(float(contact["jt"]), 0.375 / (3 / 2 + 3 / 1.125), 6)
+
+    def test_ordinary_forms_read_as_the_clean_one(self):
+        clean = self.json("solve", self.write_set())
+        for name, form in FORMS.items():
+            with self.subTest(name):
+                self.assertEqual(
+                    self.json("solve", self.write_set(form(BODIES), form(CONTACTS))), clean
+                )
+
+    def test_discs_alone_give_the_same_contact(self):
+        clean = self.json("solve", self.write_set())
+        self.assertEqual(
+            self.json("solve", self.write("discs.csv", BODIES), "--friction", "0.25"), clean
+        )
+        bare = self.write("bare.txt", "Two discs\n" + BODIES.split("\n", 1)[1].replace(",", " "))
+        columns = ["--columns=-,x,y,vx,vy,omega,-,mass", "--radius", "0.5", "--friction", "0.25"]
+        self.assertEqual(self.json("solve", bare, *columns), clean)
+
+    def test_round_and_general_rows_may_mix(self):
+        mixed = "a,b,nx,ny,ra,rb,rax,ray,rbx,rby\n12,7,1,0,0.5,0.5,,,,\n12,7,0,1,,,1,2,3,4\n"
+        self.carom("generate", self.write_set(contacts=mixed), "-o", "out")
+        rows = read_csv(self.folder / "out/contacts.csv")
+        self.assertEqual([(row["rax"], row["rbx"]) for row in rows], [("-0.5", "0.5"), ("1", "3")])
+
+    def test_coincident_centres_get_a_normal_and_a_warning(self):
+        discs = self.write("discs.csv", "x,y,radius,vy\n0,0,1,1\n0,0,1,-1\n")
+        self.assertIn("coincide", self.carom("solve", discs, "-o", "out").stderr)
+        self.assertEqual(read_csv(self.folder / "out/contacts.csv")[0]["ny"], "1")
+        for body in read_csv(self.folder / "out/bodies.csv"):
+            self.assertAlmostEqual(float(body["vy"]), 0, 6)
+
+    def test_ids_stay_text_and_come_back(self):
+        bodies = BODIES.replace("7,", "=1+1,").replace("12,", '"a,""b",')
+        first = self.json("generate", self.write("discs.csv", bodies), "-o", "out")
+        self.assertEqual(
+            [row["id"] for row in read_csv(self.folder / "out/bodies.csv")], ["'=1+1", 'a,"b']
+        )
+        self.assertEqual(self.json("generate", "out", "-o", "again")["checksum"], first["checksum"])
+        self.assertEqual(
+            read_csv(self.folder / "again/bodies.csv"), read_csv(self.folder / "out/bodies.csv")
+        )
+
+    def test_an_unknown_column_is_mentioned(self):
+        self.write_set(contacts=CONTACTS.replace("friction", "fricton"))
+        self.assertIn("contacts.csv: fricton", self.carom("solve", "set").stderr)
+
+    def test_bad_bodies_are_refused_with_their_line(self):
+        for old, new, words in [
+            ("1.125", "0", ["bodies.csv:3: mass is 0", "write inf"]),
+            ("1.125", "-1", ["bodies.csv:3: mass is -1"]),
+            ("1.125", "1e40", ["bodies.csv:3: mass is 1e40"]),
+            ("1.5", "nan", ["bodies.csv:2: vx is nan"]),
+            ("1.5", "inf", ["bodies.csv:2: vx is inf"]),
+            ("1.5", "1e60", ["bodies.csv:2: vx is 1e60"]),
+            ("1.5", "", ["bodies.csv:2: vx is empty"]),
+            ("1.5", "1,5", ["bodies.csv:2: the row has 9 fields"]),
+            ("1.5", '"1,5"', ["bodies.csv:2:", "points and commas"]),
+            ("1.125", '"1,125"', ["bodies.csv:3:", "thousands"]),
+            ("1.5", '"1.5', ["bodies.csv:2:", "quote"]),
+            (",1.125", "", ["bodies.csv:3: the row has 7 fields"]),
+            ("12,", "7.0,", ["bodies.csv:3:", "already on line 2"]),
+            ("12,", "Total,", ["bodies.csv:3:", "row of sums"]),
+            ("omega", "VX", ["bodies.csv:1:", "both give vx"]),
+            ("omega", "z", ["bodies.csv:3:", "2D"]),
+            ("omega", "inv_mass", ["both mass and inv_mass"]),
+            ("radius", "size", ["bodies.csv:2:", "no inertia"]),
+            ("id", "\0", ["not a text file"]),
+            ("1.5", "1" * 70000, ["bodies.csv:2:", "64 KiB"]),
+            ("1.5", "1," * 2000, ["bodies.csv:2:", "1024 fields"]),
+        ]:
+            with self.subTest(new[:20]):
+                self.refused(
+                    ["solve", self.write_set(bodies=BODIES.replace(old, new)), "-o", "out"], *words
+                )
+                self.assertFalse((self.folder / "out").exists())
+
+    def test_bad_contacts_are_refused_with_their_line(self):
+        for old, new, words in [
+            ("12,7", "12,8", ["contacts.csv:4: b is 8", "no body"]),
+            ("12,7", "#N/A,7", ["contacts.csv:4: a is #N/A"]),
+            ("12,7", "7,7", ["contacts.csv:4:", "same body"]),
+            ("1,0,", "1,1,", ["contacts.csv:4:", "normal"]),
+            ("0.25", "-1", ["contacts.csv:4: friction is -1"]),
+            ("ny", "n2", ["no column ny"]),
+        ]:
+            with self.subTest(new):
+                self.write_set(contacts="Title\n\n" + CONTACTS.replace(old, new))
+                self.refused(["solve", "set", "--kernel", "reference"], *words)
+
+    def test_damaged_files_never_crash(self):
+        draw = random.Random(1)
+        for _ in range(150):
+            tables = [bytearray(BODIES.encode()), bytearray(CONTACTS.encode())]
+            table = draw.choice(tables)
+            for _ in range(3):
+                at = draw.randrange(len(table))
+                table[at : at + draw.randrange(4)] = draw.choices(
+                    b',;"\n\r\t #-.e9\xff', k=draw.randrange(4)
+                )
+            self.write_set(*map(bytes, tables))
+            done = subprocess.run(
+                [CAROM, "solve", self.folder / "set"], capture_output=True, check=False
+            )
+            self.assertIn(done.returncode, (0, 2), (tables, done.stderr))

@@ -1,0 +1,225 @@
+/* Verification catches planted faults, and passes what is right. */
+#include "support.h"
+
+static const struct kernel *honest;
+static struct kernel faulty;
+
+static void sweep_without_the_last_lane(const struct network *net, size_t begin, size_t end)
+{
+    honest->forms[FORM_ROUND].sweep_serially(net, begin, end - 1);
+}
+
+static void store_with_the_wrong_sign(const struct network *net, const struct contact_rows *rows,
+                                      const uint32_t *slots, size_t count)
+{
+    honest->forms[FORM_ROUND].store(net, rows, slots, count);
+    for (size_t k = 0; k < count; k++)
+        rows->out[1][k] = -rows->out[1][k];
+}
+
+/* The law itself goes wrong: B's spin counts backwards. */
+static bool load_with_the_wrong_sign(const struct network *net, const struct contact_rows *rows,
+                                     const uint32_t *slots, size_t count)
+{
+    float flipped[4096];
+    struct contact_rows changed = *rows;
+    for (size_t k = 0; k < count; k++)
+        flipped[k] = -rows->in[CONTACT_RB][k];
+    changed.in[CONTACT_RB] = flipped;
+    return honest->forms[FORM_ROUND].load(net, &changed, slots, count);
+}
+
+enum { SPOILT_CONTACT = 77 };
+
+static void store_one_bit_off(const struct network *net, const struct contact_rows *rows,
+                              const uint32_t *slots, size_t count)
+{
+    honest->forms[FORM_ROUND].store(net, rows, slots, count);
+    if (slots == solver_plan(shared_solver())->slot)
+        rows->out[0][SPOILT_CONTACT] = nextafterf(rows->out[0][SPOILT_CONTACT], INFINITY);
+}
+
+static size_t pairs_without_the_last_block(const struct pair_rows *rows, size_t count)
+{
+    honest->forms[FORM_ROUND].solve_pairs(rows, count - honest->lanes);
+    return count;
+}
+
+/* Moves a contact of colour 1 into colour 0's batch, where its body is already. */
+static bool order_with_a_clash(struct plan *plan, size_t threads, size_t tile)
+{
+    bool good = schedule_colour.order(plan, threads, tile);
+    size_t row = 0;
+    while (plan->mark[row] != 1)
+        row++;
+    plan->bucket_size[plan->slot[row]]--;
+    plan->bucket_size[--plan->slot[row]]++;
+    return good;
+}
+
+static struct verdict verdict_on(const struct set *set, struct settings settings,
+                                 struct variant variant)
+{
+    struct verifier verifier;
+    struct verdict verdict;
+    struct failure failure;
+    EXPECT(verifier_open(&verifier, shared_solver(), set, settings, &failure) &&
+               verify_variant(&verifier, variant, &verdict, &failure),
+           "%s", failure.text);
+    verifier_close(&verifier);
+    return verdict;
+}
+
+static struct verdict verdict_on_faulty(const char *recipe, const struct schedule *schedule)
+{
+    struct set set;
+    generate_or_fail(&set, recipe);
+    struct verdict verdict =
+        verdict_on(&set, default_settings(), (struct variant){&faulty, schedule, .threads = 1});
+    set_release(&set);
+    return verdict;
+}
+
+#define FAILS(verdict, check) ((verdict).findings[check].mark == MARK_FAIL)
+#define EACH_FAULTY_KERNEL                                                                         \
+    for (size_t at = 0; (honest = kernel_at(at, true)) && (faulty = *honest, true); at++)
+
+TEST(a_wrong_sign_fails_the_bits_the_balance_and_the_reference)
+{
+    EACH_FAULTY_KERNEL
+    {
+        faulty.forms[FORM_ROUND].load = load_with_the_wrong_sign;
+        struct verdict verdict = verdict_on_faulty("pile:500", &schedule_colour);
+        CHECK(FAILS(verdict, CHECK_BITS) && FAILS(verdict, CHECK_BALANCE) &&
+              FAILS(verdict, CHECK_REFERENCE));
+        faulty = *honest;
+        faulty.forms[FORM_ROUND].store = store_with_the_wrong_sign;
+        verdict = verdict_on_faulty("pile:500", &schedule_colour);
+        CHECK(FAILS(verdict, CHECK_BALANCE) && !FAILS(verdict, CHECK_REFERENCE));
+    }
+}
+
+TEST(a_skipped_last_lane_fails)
+{
+    EACH_FAULTY_KERNEL
+    {
+        faulty.forms[FORM_ROUND].sweep = sweep_without_the_last_lane;
+        struct verdict verdict = verdict_on_faulty("chain:64,seed=3", &schedule_colour);
+        CHECK(FAILS(verdict, CHECK_BITS) && FAILS(verdict, CHECK_REFERENCE));
+        CHECK(verdict.findings[CHECK_BITS].contact >= 62);
+        faulty.forms[FORM_ROUND].solve_pairs = pairs_without_the_last_block;
+        verdict = verdict_on_faulty("pairs:64", NULL);
+        CHECK(FAILS(verdict, CHECK_BITS) && FAILS(verdict, CHECK_CONE) &&
+              verdict.findings[CHECK_BITS].contact == 64 - honest->lanes);
+    }
+}
+
+TEST(one_wrong_bit_fails_and_names_its_contact)
+{
+    EACH_FAULTY_KERNEL
+    {
+        faulty.forms[FORM_ROUND].store = store_one_bit_off;
+        struct verdict verdict = verdict_on_faulty("pile:500", &schedule_colour);
+        CHECK(verdict_fault(&verdict) == CHECK_BITS &&
+              verdict.findings[CHECK_BITS].contact == SPOILT_CONTACT);
+        CHECK(!FAILS(verdict, CHECK_REFERENCE));
+    }
+}
+
+TEST(a_plan_with_a_clash_fails_on_every_kernel)
+{
+    struct schedule clashing = schedule_colour;
+    clashing.order = order_with_a_clash;
+    EACH_FAULTY_KERNEL
+    {
+        struct verdict verdict = verdict_on_faulty("pile:500", &clashing);
+        CHECK(FAILS(verdict, CHECK_BITS) &&
+              strstr(verdict.findings[CHECK_BITS].text, "in one batch"));
+    }
+}
+
+TEST(an_inexact_kernel_is_held_to_the_reference_even_where_rounding_is_amplified)
+{
+    struct set set;
+    generate_or_fail(&set, "pile:500");
+    for (size_t row = 0; row < set.contacts; row++)
+        set.contact[SET_FRICTION][row] = 10;
+    faulty = *(honest = kernel_table[0]);
+    faulty.inexact = true;
+    faulty.forms[FORM_ROUND].load = load_with_the_wrong_sign;
+    struct verdict verdict =
+        verdict_on(&set, default_settings(), (struct variant){.kernel = &faulty});
+    CHECK(verdict.findings[CHECK_BITS].mark == MARK_NOT_RUN && FAILS(verdict, CHECK_REFERENCE) &&
+          verdict.agreement.by_single_updates);
+    set_release(&set);
+}
+
+TEST(the_cone_is_tight)
+{
+    struct set set;
+    struct solution solution;
+    struct finding finding;
+    generate_or_fail(&set, "pile:100");
+    solve_or_fail(kernel_table[0], &set, default_settings(), &solution);
+    solution.impulse[0][5] = 1;
+    solution.impulse[1][5] = 1.00001f * set.contact[SET_FRICTION][5];
+    check_cone(&set, &solution, &finding);
+    CHECK(finding.mark == MARK_FAIL && finding.contact == 5);
+    solution_release(&solution);
+    set_release(&set);
+}
+
+static void expect_all_pass(struct set *set, struct settings settings, uint64_t seed)
+{
+    const struct kernel *kernel;
+    EACH_KERNEL (kernel) {
+        struct verdict verdict = verdict_on(set, settings, (struct variant){.kernel = kernel});
+        enum check fault = verdict_fault(&verdict);
+        EXPECT(fault == CHECKS, "seed %d on %s: %s: %s", (int)seed, kernel->name,
+               check_names[fault], verdict.findings[fault].text);
+    }
+    set_release(set);
+}
+
+TEST(right_kernels_pass_on_awkward_sets)
+{
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        struct set set;
+        random_network(&set, seed, 200, 300, seed % 3 == 0);
+        expect_all_pass(&set, with_sweeps(1 + (int)seed % 12), seed);
+        random_pairs(&set, seed, 200, seed & 2, seed & 4);
+        expect_all_pass(&set, default_settings(), seed);
+    }
+}
+
+TEST(a_bounce_that_only_rounding_decides_may_go_either_way)
+{
+    struct set set;
+    generate_or_fail(&set, "pairs:500");
+    CHECK(set_reserve_contacts(&set, set.contacts, COLUMN(SET_BIAS)));
+    for (size_t row = 0; row < set.contacts; row++) {
+        struct reference_contact c = reference_contact(&set, row);
+        set.contact[SET_BIAS][row] =
+            (float)fabs(((double)set.body[SET_VX][c.a] - set.body[SET_VX][c.b]) * c.nx +
+                        ((double)set.body[SET_VY][c.a] - set.body[SET_VY][c.b]) * c.ny);
+    }
+    struct verdict verdict = verdict_on(&set, default_settings(), (struct variant){.threads = 1});
+    CHECK(verdict_fault(&verdict) == CHECKS && !verdict.agreement.by_single_updates);
+    set_release(&set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_wrong_sign_fails_the_bits_the_balance_and_the_reference),
+        cmocka_unit_test(a_skipped_last_lane_fails),
+        cmocka_unit_test(one_wrong_bit_fails_and_names_its_contact),
+        cmocka_unit_test(a_plan_with_a_clash_fails_on_every_kernel),
+        cmocka_unit_test(
+            an_inexact_kernel_is_held_to_the_reference_even_where_rounding_is_amplified),
+        cmocka_unit_test(the_cone_is_tight),
+        cmocka_unit_test(right_kernels_pass_on_awkward_sets),
+        cmocka_unit_test(a_bounce_that_only_rounding_decides_may_go_either_way),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
