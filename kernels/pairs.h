@@ -76,7 +76,7 @@ INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct 
     results->good[part] = mask_and(good, is_finite(witness));
     keep_body(results->a, part, a0, a, ia, all_move);
     keep_body(results->b, part, b0, b, ib, all_move);
-    results->impulse[0][part] = without_negative_zero(j.n);
+    results->impulse[0][part] = j.n; /* a maximum with +0 is never -0 */
     results->impulse[1][part] = without_negative_zero(j.t);
 }
 

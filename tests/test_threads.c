@@ -118,12 +118,14 @@ TEST(the_callers_floating_point_mode_neither_matters_nor_changes)
     make_pile();
 #pragma omp parallel num_threads(3)
     set_hostile_mode();
+    set_hostile_mode(); /* libomp undoes what a region does to the first thread */
     int used = threads_used(&schedule_tiled, 3);
 #pragma omp parallel num_threads(3) reduction(+ : kept)
     {
         kept += mode_is_hostile();
         fesetenv(FE_DFL_ENV);
     }
+    fesetenv(FE_DFL_ENV);
     CHECK(used == 3 && kept == 3);
 }
 

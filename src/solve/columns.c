@@ -30,11 +30,6 @@ size_t type_bytes(carom_type type)
     return 0;
 }
 
-bool type_is_real(carom_type type)
-{
-    return type == CAROM_FLOAT || type == CAROM_DOUBLE;
-}
-
 static const char *input_row(const carom_column *column, size_t row)
 {
     return (const char *)column->data + (ptrdiff_t)row * column->stride;
@@ -45,21 +40,14 @@ static char *output_row(const carom_output *output, size_t row)
     return (char *)output->data + (ptrdiff_t)row * output->stride;
 }
 
-static bool is_plain_array(const void *data, ptrdiff_t stride)
-{
-    return stride == 4 && (uintptr_t)data % 4 == 0;
-}
-
 bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
                       size_t outputs)
 {
     bool plain = true;
     for (size_t k = 0; k < inputs; k++)
-        plain &= !in[k]->data ||
-                 (in[k]->type == CAROM_FLOAT && is_plain_array(in[k]->data, in[k]->stride));
+        plain &= !in[k]->data || is_float_array(in[k]->data, in[k]->stride, in[k]->type);
     for (size_t k = 0; k < outputs; k++)
-        plain &= out[k]->data && out[k]->type == CAROM_FLOAT &&
-                 is_plain_array(out[k]->data, out[k]->stride);
+        plain &= out[k]->data && is_float_array(out[k]->data, out[k]->stride, out[k]->type);
     return plain;
 }
 
@@ -71,16 +59,12 @@ bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_
         statement;                                                                                 \
     }
 
-const float *column_read(const carom_column *column, struct chunk chunk, float *buffer)
+const float column_of_zeros[LONG_CHUNK_ROWS] = {0};
+
+const float *column_copy(const carom_column *column, struct chunk chunk, float *buffer)
 {
-    static const float zeros[LONG_CHUNK_ROWS];
-    if (!column->data)
-        return zeros;
     const char *from = input_row(column, chunk.first);
     const ptrdiff_t stride = column->stride;
-    if (column->type == CAROM_FLOAT && chunk.count == chunk.padded && is_plain_array(from, stride))
-        return (const float *)from;
-
     const size_t count = stride == 0 ? 1 : chunk.count;
     if (column->type == CAROM_FLOAT) {
         EACH_VALUE(float, buffer[k] = value)
@@ -93,13 +77,13 @@ const float *column_read(const carom_column *column, struct chunk chunk, float *
     return buffer;
 }
 
-const float *column_read_masses(const carom_column *column, struct chunk chunk, float *buffer)
+const float *column_copy_masses(const carom_column *column, struct chunk chunk, float *buffer)
 {
-    const float *values = column_read(column, chunk, buffer);
-    for (size_t k = 0; column->type == CAROM_DOUBLE && k < chunk.count; k++)
-        if (values[k] == 0 && column_value(column, chunk.first + k) != 0)
+    column_copy(column, chunk, buffer);
+    for (size_t k = 0; k < chunk.count; k++)
+        if (buffer[k] == 0 && column_value(column, chunk.first + k) != 0)
             buffer[k] = FLT_MIN;
-    return values;
+    return buffer;
 }
 
 const uint32_t *column_read_indices(const carom_column *column, size_t first, size_t count,
@@ -108,7 +92,7 @@ const uint32_t *column_read_indices(const carom_column *column, size_t first, si
     const char *from = input_row(column, first);
     const ptrdiff_t stride = column->stride;
     if (type_bytes(column->type) == 4) {
-        if (is_plain_array(from, stride))
+        if (stride == sizeof(uint32_t) && (uintptr_t)from % sizeof(uint32_t) == 0)
             return (const uint32_t *)from;
         EACH_VALUE(uint32_t, buffer[k] = value)
     } else if (type_bytes(column->type) == 8) {
@@ -142,13 +126,6 @@ double column_value(const carom_column *column, size_t row)
         RETURN_AS_DOUBLE(uint64_t, CAROM_UINT64)
     }
     return 0;
-}
-
-float *output_target(const carom_output *output, struct chunk chunk, float *buffer)
-{
-    bool direct = output->data && output->type == CAROM_FLOAT && chunk.count == chunk.padded &&
-                  is_plain_array(output->data, output->stride);
-    return direct ? (float *)output_row(output, chunk.first) : buffer;
 }
 
 void output_write(const carom_output *output, size_t first, size_t count, const float *values)
