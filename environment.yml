@@ -8,6 +8,8 @@ dependencies:
   - ninja
   - pkg-config
   - libhwloc
+  - libxml2-devel # hwloc.pc requires it
+  - zlib
   - benchmark
   - jansson
   - popt

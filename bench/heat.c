@@ -71,6 +71,9 @@ static double take_turn(void *context)
 static bool warm_up(const struct heat *heat, struct timed_case *timed, struct turn *turn)
 {
     const double most_iterations = 100000;
+    const size_t past_any_cache = 4000000;
+    if (heat->set && heat->set->contacts >= past_any_cache)
+        timed->iterations = 1;
     if (timed->iterations == 1)
         return true;
     uint64_t start = clock_ns();
@@ -133,7 +136,10 @@ static bool time_contender(const struct heat *heat, struct contender *contender,
 /* Each round takes the contenders in a new order, so that drift hits all alike. */
 static bool run_rounds(struct heat *heat, struct arena *arena, struct failure *failure)
 {
-    const size_t count = heat->contender_count, rounds = (size_t)heat->options->repetitions;
+    const size_t count = heat->contender_count, asked = (size_t)heat->options->repetitions;
+    const double least_rounds = 3, most_rounds = 9, budget_ns = 60e9;
+    const uint64_t start = clock_ns();
+    size_t rounds = asked ? asked : (size_t)least_rounds;
     struct random random = {1};
     uint32_t *order = calloc(count + 1, sizeof *order);
     bool good = order || FAIL(failure, "out of memory");
@@ -143,6 +149,9 @@ static bool run_rounds(struct heat *heat, struct arena *arena, struct failure *f
             report(heat, "timing", heat->rounds * count + k, rounds * count);
             good = time_contender(heat, &heat->contenders[order[k]], arena, failure);
         }
+        if (!asked && heat->rounds == 0)
+            rounds = (size_t)fmax(least_rounds,
+                                  fmin(most_rounds, budget_ns / (double)(clock_ns() - start)));
     }
     free(order);
     return good;

@@ -14,7 +14,7 @@ struct heat_options {
     unsigned stages;
     const regex_t *filter; /* on cases' names; may be null */
     bool peers, limits, counters;
-    int repetitions;
+    int repetitions;      /* 0 for as many as fit in a minute, from 3 to 9 */
     double least_seconds; /* spent on one repetition of one case */
     void (*progress)(const char *doing, size_t done, size_t total); /* may be null */
 };

@@ -81,12 +81,16 @@ install_for_lint() {
     python3 -m venv .tools && .tools/bin/pip install -q ruff
 }
 
-# configure FOLDER [OPTION...]
+# configure FOLDER [ARGUMENT...]: a folder that exists takes only the -D options.
 configure() {
-    local folder=$1 log again=()
-    shift
-    [[ -f $folder/build.ninja ]] && again=(--reconfigure)
-    log=$(meson setup "${again[@]}" "$folder" "$@" 2>&1) || {
+    local folder=$1 log argument command=(setup "$@")
+    if [[ -f $folder/build.ninja ]]; then
+        command=(configure "$folder")
+        for argument; do
+            [[ $argument == -D* ]] && command+=("$argument")
+        done
+    fi
+    log=$(meson "${command[@]}" 2>&1) || {
         echo "$log" >&2
         return 1
     }

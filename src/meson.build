@@ -86,7 +86,7 @@ suite_sources = files(
   'io/write_set.c',
   'verify/survey.c',
 )
-suite_dependencies = [core_dep, dependency('jansson')]
+suite_dependencies = [core_dep, dependency('jansson'), dependency('iconv')]
 suite_dep = declare_dependency(
   link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),
   dependencies: suite_dependencies,

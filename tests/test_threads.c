@@ -77,6 +77,25 @@ TEST(sixty_four_threads_give_the_same_bits)
     CHECK(threads_used(forced_tiles(), 64) == 64 && threads_used(&schedule_colour, 64) == 64);
 }
 
+/* Here so that the race detector sees the overflow, the warm start, the tolerance and pairs. */
+TEST(every_path_through_a_team_gives_the_same_bits)
+{
+    const struct settings settings = {20, 1e-3, 0};
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct set set;
+        if (seed < 5)
+            random_network(&set, seed, 2000, 6000, seed & 2);
+        else
+            random_pairs(&set, seed, 6000, false, false);
+        const uint64_t alone = checksum_of(&set, settings, (struct variant){.threads = 1}, NULL);
+        CHECK(checksum_of(&set, settings, (struct variant){NULL, &schedule_colour, .threads = 3},
+                          NULL) == alone);
+        CHECK(checksum_of(&set, settings, (struct variant){NULL, forced_tiles(), 5, .tile = 20},
+                          NULL) == alone);
+        set_release(&set);
+    }
+}
+
 static void *solve_on_own_thread(void *used)
 {
     *(int *)used = threads_used(&schedule_tiled, 2);
@@ -169,6 +188,7 @@ int main(void)
         cmocka_unit_test(a_solver_works_inside_the_callers_parallel_region),
         cmocka_unit_test(a_team_smaller_than_planned_gives_the_same_bits),
         cmocka_unit_test(sixty_four_threads_give_the_same_bits),
+        cmocka_unit_test(every_path_through_a_team_gives_the_same_bits),
         cmocka_unit_test(separate_solvers_work_from_separate_threads),
         cmocka_unit_test(the_callers_floating_point_mode_neither_matters_nor_changes),
         cmocka_unit_test(threads_are_pinned_only_when_asked_and_only_for_the_call),

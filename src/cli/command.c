@@ -121,7 +121,7 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     char **texts = calloc((size_t)argc + 1, sizeof *texts);
     struct arguments arguments = {.input = default_input_options(),
                                   .settings = default_settings(),
-                                  .repetitions = 9,
+
                                   .min_time = 0.005};
     arguments.input.warn = print_warning;
     arguments.settings.sweeps = SWEEPS_NOT_GIVEN;

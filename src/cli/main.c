@@ -8,14 +8,15 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&command_run,   &command_info,   &command_generate,
-                                                 &command_solve, &command_verify, &command_bench};
+static const struct command *const commands[] = {
+    &command_run,   &command_info, &command_generate, &command_solve, &command_verify,
+    &command_bench, NULL};
 
 static void print_usage(FILE *stream)
 {
     fputs("Usage: carom COMMAND [OPTION...]\n\nSolves, verifies and times 2D contact impulses.\n\n",
           stream);
-    for (size_t k = 0; k < COUNT_OF(commands); k++)
+    for (size_t k = 0; commands[k]; k++)
         fprintf(stream, "  %-9s %.*s\n", commands[k]->name,
                 (int)strcspn(commands[k]->summary, "\n"), commands[k]->summary);
     fputs("\nEach takes --help and --json. Example:\n  carom run pile:100k\n", stream);
@@ -35,7 +36,7 @@ static enum exit_status dispatch(int argc, const char **argv)
     }
     struct failure unknown;
     failure_write(&unknown, "no command \"%.40s\"; there are", name);
-    for (size_t k = 0; k < COUNT_OF(commands); k++) {
+    for (size_t k = 0; commands[k]; k++) {
         if (strcmp(name, commands[k]->name) == 0)
             return command_main(commands[k], argc - 1, argv + 1);
         append(unknown.text, sizeof unknown.text, "%s %s", k > 0 ? "," : "", commands[k]->name);

@@ -147,7 +147,7 @@ const struct option option_table[] = {
      take_real, AT(settings.tolerance), DBL_MIN, FLT_MAX},
     {"bounce-below", 0, SOLVING, "SPEED", "restitution acts only below this normal velocity",
      take_real, AT(settings.bounce_below), -INFINITY, INFINITY},
-    {"repetitions", 0, TAKES_TIMING, "N", "rounds of timing, default 9",
+    {"repetitions", 0, TAKES_TIMING, "N", "rounds; default 9, or down to 3 for a slow set",
      take_whole, AT(repetitions), 1, MOST_REPETITIONS},
     {"min-time", 0, TAKES_TIMING, "SECONDS", "spent on a case in each round, default 0.005",
      take_real, AT(min_time), 0, 60},

@@ -220,7 +220,7 @@ CAROM_API const char *carom_version(void);
 CAROM_EACH_TYPE_(CAROM_OVERLOAD_)
 #define CAROM_TYPE_OF(value) carom_type_of_(static_cast<decltype(&(value))>(nullptr))
 #else
-#define CAROM_ASSOCIATION_(type, code) , type: (code) /* NOLINT(bugprone-macro-parentheses) */
+#define CAROM_ASSOCIATION_(type, code) , type: (code)
 #define CAROM_TYPE_OF(value) _Generic((value) CAROM_EACH_TYPE_(CAROM_ASSOCIATION_))
 #endif
 /* clang-format on */

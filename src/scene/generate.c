@@ -86,7 +86,7 @@ static bool shuffle(struct set *set, struct random *random)
 {
     size_t rows = (set->bodies > set->contacts ? set->bodies : set->contacts) + 1;
     uint32_t *order = calloc(rows, sizeof *order);
-    char *scratch = malloc(rows * sizeof(double));
+    void *scratch = malloc(rows * sizeof(double));
     bool good = order && scratch;
     if (good) {
         random_order(random, order, set->bodies);

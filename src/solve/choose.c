@@ -6,7 +6,7 @@ enum {
     FEWEST_LANES = 8, /* pay for themselves on any set */
     CONTACTS_PER_LANE = 16,
     PAIRS_PER_LANE = 8,
-    CONTACTS_PER_THREAD = 5000,
+    CONTACTS_PER_THREAD = 7000,
     PAIRS_PER_THREAD = 2000,
     SWEPT_BYTES = 64,
 };

@@ -96,7 +96,7 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
         status = error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "nx", row},
                            "the normal (nx, ny) is (%g, %g), of length %g; it must be 1, within "
                            "0.0001",
-                           nx, ny, hypot(nx, ny));
+                           nx, ny, hypotf(nx, ny));
     return status;
 }
 

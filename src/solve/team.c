@@ -15,12 +15,12 @@
 #endif
 
 struct team {
-    _Alignas(CACHE_LINE) atomic_uint arrivals;
+    /* Waiters spin on the first line, and arrivals write to the others. */
     _Alignas(CACHE_LINE) atomic_uint barriers;
-    /* By the barrier's parity: nobody can be two barriers ahead of a reader. */
-    float largest[2];
-    _Alignas(CACHE_LINE) float values[CAROM_MAX_THREADS];
-    bool crowded; /* there are more threads than processors, so spinning only delays the others */
+    float largest[2]; /* by the barrier's parity: nobody can be two barriers ahead of a reader */
+    bool crowded;     /* there are more threads than processors, so spinning only delays others */
+    _Alignas(CACHE_LINE) atomic_uint arrivals;
+    float values[CAROM_MAX_THREADS];
 };
 
 static bool has_reached(const atomic_uint *counter, unsigned least)
