@@ -54,7 +54,10 @@ struct limit_share limit_share(const struct heat *heat, const struct timed_case 
     const struct timed_case *stream = find(heat, ROLE_BANDWIDTH, TIMED_LIMIT, threads, 0);
     const struct timed_case *peak =
         find(heat, ROLE_ARITHMETIC, TIMED_LIMIT, threads, contender->width);
-    if (contender->role > ROLE_BASELINE || !stream || !peak)
+    /* The baseline skips the pairs that separate, so the count of operations is not its own. */
+    const bool counted = contender->role == ROLE_VARIANT ||
+                         (contender->role == ROLE_BASELINE && !heat->set->pair_step);
+    if (!counted || !stream || !peak)
         return (struct limit_share){NULL, NAN};
 
     const bool stays_in_cache =

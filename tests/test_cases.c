@@ -2,18 +2,11 @@
  * as general contacts, and as pairs where there is one contact. */
 #include "support.h"
 
-#define DISC(...)                                                                                  \
-    {                                                                                              \
-        .mass = 1, .inertia = 0.5f, __VA_ARGS__                                                    \
-    }
-#define WALL(...)                                                                                  \
-    {                                                                                              \
-        .mass = INFINITY, .inertia = INFINITY, __VA_ARGS__                                         \
-    }
-#define ON_FLOOR(...)                                                                              \
-    {                                                                                              \
-        .a = 0, .b = 1, .ny = 1, .ra = 1, __VA_ARGS__                                              \
-    }
+/* clang-format off */
+#define DISC(...) {.mass = 1, .inertia = 0.5f, __VA_ARGS__}
+#define WALL(...) {.mass = INFINITY, .inertia = INFINITY, __VA_ARGS__}
+#define ON_FLOOR(...) {.a = 0, .b = 1, .ny = 1, .ra = 1, __VA_ARGS__}
+/* clang-format on */
 
 struct trial {
     const struct body_spec *bodies;
@@ -27,10 +20,10 @@ struct trial {
     struct appraisal appraisal;
 };
 
-#define TRIAL(bodies, contacts)                                                                    \
-    {                                                                                              \
-        bodies, contacts, COUNT_OF(bodies), COUNT_OF(contacts), default_settings(), .way = 0       \
-    }
+/* clang-format off */
+#define TRIAL(bodies, contacts) \
+    {bodies, contacts, COUNT_OF(bodies), COUNT_OF(contacts), default_settings(), .way = 0}
+/* clang-format on */
 
 static bool next_way(struct trial *trial)
 {

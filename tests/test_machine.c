@@ -64,8 +64,8 @@ TEST(a_large_set_uses_all_sixty_four_cores_in_tiles)
     const size_t per_part = plan->tiles / 64;
     CHECK(plan->reach <= per_part);
     for (size_t part = 0; part < 64; part++) {
-        size_t first = plan->first_batch_of_tile[part * per_part],
-               last = plan->first_batch_of_tile[(part + 1) * per_part] - 1;
+        size_t first = plan->tile[part * per_part].first_batch,
+               last = plan->tile[(part + 1) * per_part - 1].end_batch - 1;
         CHECK(plan->batches[last].end - plan->batches[first].begin <
               1.3 * (double)set.contacts / 64);
     }

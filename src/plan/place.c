@@ -37,14 +37,14 @@ bool plan_lay_out(struct plan *plan, size_t lanes)
     plan->overflow = lay_out_batch(plan, plan->bucket_size, 1, lanes);
     for (size_t k = 0, bucket = 1; bucket < plan->buckets; k++, bucket += plan->buckets_per_batch) {
         if (plan->tiles > 0 && k % COLOURS == 0)
-            plan->first_batch_of_tile[k / COLOURS] = (uint32_t)plan->batch_count;
+            plan->tile[k / COLOURS].first_batch = (uint32_t)plan->batch_count;
         struct batch batch =
             lay_out_batch(plan, plan->bucket_size + bucket, plan->buckets_per_batch, lanes);
         if (batch.end > batch.begin)
             plan->batches[plan->batch_count++] = batch;
+        if (plan->tiles > 0)
+            plan->tile[k / COLOURS].end_batch = (uint32_t)plan->batch_count;
     }
-    if (plan->tiles > 0)
-        plan->first_batch_of_tile[plan->tiles] = (uint32_t)plan->batch_count;
 
     plan->most_ghosts = plan->fixed_ends + plan->batch_count + 1;
     plan->ends = RESERVE(plan, BUFFER_ENDS, struct ends, plan->slots, "the contacts' order");
@@ -112,13 +112,16 @@ static struct extent finish_batch(struct plan *plan, struct batch batch, struct 
 }
 
 /* Returns how many strips away the tile's furthest body lies. */
-static size_t finish_tile(struct plan *plan, size_t tile)
+static size_t finish_tile(struct plan *plan, size_t index)
 {
     const size_t strip = plan->strip_bodies * NUMBER_SCALE;
-    struct extent extent = {(int32_t)(tile * strip), (int32_t)(tile * strip)};
-    for (size_t k = plan->first_batch_of_tile[tile]; k < plan->first_batch_of_tile[tile + 1]; k++)
+    struct tile *tile = &plan->tile[index];
+    struct extent extent = {(int32_t)(index * strip), (int32_t)(index * strip)};
+    for (size_t k = tile->first_batch; k < tile->end_batch; k++)
         extent = finish_batch(plan, plan->batches[k], extent);
-    size_t below = tile - (size_t)extent.low / strip, above = (size_t)extent.high / strip - tile;
+    tile->lowest = (uint32_t)((size_t)extent.low / strip);
+    tile->highest = (uint32_t)((size_t)extent.high / strip);
+    size_t below = index - tile->lowest, above = tile->highest - index;
     return below > above ? below : above;
 }
 

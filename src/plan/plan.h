@@ -40,6 +40,11 @@ struct ghost {
     uint32_t source; /* a body's number */
 };
 
+struct tile {
+    uint32_t first_batch, end_batch;
+    uint32_t lowest, highest; /* the strips whose bodies it may touch */
+};
+
 struct plan {
     /* The graph, in the caller's order. */
     size_t bodies, contacts;
@@ -65,8 +70,8 @@ struct plan {
 
     /* Tiles, if the order has them. Tile k owns the bodies of strip k, and a run of batches. */
     size_t tiles, parts, strip_bodies;
-    uint32_t *first_batch_of_tile; /* tiles + 1 entries */
-    size_t reach;                  /* no tile touches a body more strips away than this */
+    struct tile *tile;
+    size_t reach; /* no tile touches a body more strips away than this */
 
     /* The layout. */
     struct batch overflow, *batches;

@@ -94,9 +94,8 @@ bool plan_order_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
     struct ends *sorted =
         RESERVE(plan, BUFFER_CONTACT_SCRATCH, struct ends, plan->contacts, purpose);
     uint32_t *key_of = RESERVE(plan, BUFFER_BODY_SCRATCH, uint32_t, plan->bodies + tiles, purpose);
-    plan->first_batch_of_tile = RESERVE(plan, BUFFER_TILES, uint32_t, tiles + 1, purpose);
-    if (!sorted || !key_of || !plan->first_batch_of_tile ||
-        !plan_reserve_buckets(plan, tiles * COLOURS, 1))
+    plan->tile = RESERVE(plan, BUFFER_TILES, struct tile, tiles, purpose);
+    if (!sorted || !key_of || !plan->tile || !plan_reserve_buckets(plan, tiles * COLOURS, 1))
         return false;
     uint32_t *first_bucket_of = key_of + plan->bodies;
 

@@ -6,7 +6,7 @@ enum {
     FEWEST_LANES = 8, /* pay for themselves on any set */
     CONTACTS_PER_LANE = 16,
     PAIRS_PER_LANE = 8,
-    CONTACTS_PER_THREAD = 7000,
+    CONTACTS_PER_THREAD = 5000,
     PAIRS_PER_THREAD = 2000,
     SWEPT_BYTES = 64,
 };
@@ -55,8 +55,8 @@ bool choose_to_renumber(const carom_solver *solver, const struct variant *varian
 
 static bool gains_from_tiles(const carom_solver *solver, const struct variant *variant)
 {
-    return solver->plan.contacts * SWEPT_BYTES >
-           topology_own_cache(&solver->topology) * (size_t)variant->threads;
+    return variant->threads > 1 ||
+           solver->plan.contacts * SWEPT_BYTES > topology_own_cache(&solver->topology);
 }
 
 const struct schedule *choose_schedule(const carom_solver *solver, const struct variant *variant)

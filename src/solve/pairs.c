@@ -104,7 +104,11 @@ static void work(struct member *self, void *context)
     for (size_t row = share.begin; row < share.end;) {
         struct chunk chunk =
             chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS);
-        size_t solved = solve_chunk(stream, stream->kernel, chunk);
+        /* Padding a ragged end means copying every column, which costs more than a few rows do. */
+        bool ragged = stream->direct && chunk.count < lanes;
+        if (stream->direct)
+            chunk.count = chunk.padded = ragged ? chunk.count : chunk.count & ~(lanes - 1);
+        size_t solved = solve_chunk(stream, ragged ? kernel_table[0] : stream->kernel, chunk);
         row += solved;
         if (solved == chunk.count)
             continue;

@@ -33,7 +33,7 @@ static bool order(struct plan *plan, size_t threads, size_t tile_contacts)
 
 static void visit_tile(const struct plan *plan, struct visitor visitor, int pass, size_t tile)
 {
-    for (size_t k = plan->first_batch_of_tile[tile]; k < plan->first_batch_of_tile[tile + 1]; k++)
+    for (size_t k = plan->tile[tile].first_batch; k < plan->tile[tile].end_batch; k++)
         visitor.visit(visitor.context, pass, plan->batches[k], false);
 }
 
@@ -52,7 +52,9 @@ static void await_neighbours(const struct course *course, struct member *self, s
             continue;
         }
         size_t other_turn = plan_tile_turn(plan, other);
-        if (other_turn > turn + plan->reach || turn > other_turn + plan->reach)
+        if (other_turn > turn + plan->reach || turn > other_turn + plan->reach ||
+            plan->tile[other].lowest > plan->tile[tile].highest ||
+            plan->tile[tile].lowest > plan->tile[other].highest)
             continue;
         bool goes_first = other_turn < turn || (other_turn == turn && other_part < part);
         team_await(self, &course->passes_done[other], (unsigned)pass + goes_first);
@@ -85,12 +87,12 @@ static void run_front(const struct course *course, struct member *self, struct v
 }
 
 /* How many passes fit in a cache at once: the core's own if that is worth having, or else the last.
- * The overflow ties far tiles together in each pass. */
+ * The overflow ties far tiles together in each pass, and a part that fits whole gains nothing. */
 static int deepest_front(const struct course *course)
 {
     const struct plan *plan = course->plan;
     const size_t least = 3, most = 64;
-    if (plan->overflow.end > 0)
+    if (plan->overflow.end > 0 || plan->slots / plan->parts <= course->near_contacts)
         return 1;
     size_t contacts_per_pass = (plan->reach ? plan->reach : 1) * (plan->slots / plan->tiles + 1);
     size_t depth = course->near_contacts / contacts_per_pass;
