@@ -192,6 +192,42 @@ TEST(right_kernels_pass_on_awkward_sets)
     }
 }
 
+/* The reference must not lose its own digits to a friction of 2^40. */
+TEST(right_kernels_pass_at_any_friction_and_restitution)
+{
+    static const char *const recipes[] = {"bricks:20k", "heavy:3k", "drum:3k"};
+    static const float frictions[] = {0, 1, 100, INFINITY};
+    for (size_t k = 0; k < COUNT_OF(recipes) * COUNT_OF(frictions); k++) {
+        struct set set;
+        generate_or_fail(&set, recipes[k / COUNT_OF(frictions)]);
+        CHECK(set_reserve_contacts(&set, set.contacts, COLUMN(SET_TANGENTIAL_RESTITUTION)));
+        for (size_t row = 0; row < set.contacts; row++) {
+            set.contact[SET_FRICTION][row] = frictions[k % COUNT_OF(frictions)];
+            set.contact[SET_RESTITUTION][row] = set.contact[SET_TANGENTIAL_RESTITUTION][row] = 1;
+        }
+        struct verdict verdict =
+            verdict_on(&set, default_settings(), (struct variant){.threads = 1});
+        CHECK(verdict_fault(&verdict) == CHECKS);
+        set_release(&set);
+    }
+
+    /* It jams: Jn falls to 0, and Jt takes over the load. */
+    const struct body_spec bodies[] = {{.vx = -3, .vy = -0.3f, .mass = 1, .inertia = 1},
+                                       {.mass = INFINITY, .inertia = INFINITY}};
+    struct set set;
+    struct reference reference;
+    set_from_specs(
+        &set, bodies, 2,
+        &(struct contact_spec){.b = 1, .ny = 1, .rax = 1, .ray = -1, .friction = INFINITY}, 1,
+        true);
+    set.contact[SET_JN][0] = 1.1f;
+    CHECK(reference_solve(&set, (struct reference_options){.sweeps = 1, .bounce_below = INFINITY},
+                          &reference));
+    CHECK(fabs(reference.impulse[0][0]) < 1e-11 && fabs(reference.impulse[0][1] - 0.3f) < 1e-11);
+    reference_release(&reference);
+    set_release(&set);
+}
+
 TEST(a_bounce_that_only_rounding_decides_may_go_either_way)
 {
     struct set set;
@@ -219,6 +255,7 @@ int main(void)
             an_inexact_kernel_is_held_to_the_reference_even_where_rounding_is_amplified),
         cmocka_unit_test(the_cone_is_tight),
         cmocka_unit_test(right_kernels_pass_on_awkward_sets),
+        cmocka_unit_test(right_kernels_pass_at_any_friction_and_restitution),
         cmocka_unit_test(a_bounce_that_only_rounding_decides_may_go_either_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,7 +31,7 @@ static void print_help(const struct command *command)
             append(form, sizeof form, "-%c, ", option->letter);
         append(form, sizeof form, "--%s %s", option->name, option->value ? option->value : "");
         if (takes(command, option))
-            printf("  %-22s %s\n", form, option->help);
+            printf("  %-22s  %s\n", form, option->help);
     }
     printf("\nExample:\n  %s\n", command->example);
 }

@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
 static const double base_tolerance = 1e-5, tame_friction = 0.5, tame_arm = 10;
 
@@ -17,8 +19,8 @@ static bool kernels_bounce(const void *context, size_t contact)
     return contact_bounces(&tie->view.bodies, &tie->view.contacts, contact, tie->bounce_below);
 }
 
-bool agreement_reference(const struct set *set, struct settings settings, bool input_order,
-                         struct reference *reference, struct failure *failure)
+static bool solve_nudged(const struct set *set, struct settings settings, bool input_order,
+                         const double *nudge, struct reference *reference, struct failure *failure)
 {
     struct set as_network = *set;
     as_network.pair_step = 0;
@@ -30,10 +32,17 @@ bool agreement_reference(const struct set *set, struct settings settings, bool i
     struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
                                         .bounce_below = tie.bounce_below,
                                         .input_order = input_order,
+                                        .nudge = nudge,
                                         .break_tie = kernels_bounce,
                                         .context = &tie};
     return reference_solve(set, options, reference) ||
            FAIL(failure, "%s: out of memory for the reference", set->label);
+}
+
+bool agreement_reference(const struct set *set, struct settings settings, bool input_order,
+                         struct reference *reference, struct failure *failure)
+{
+    return solve_nudged(set, settings, input_order, NULL, reference, failure);
 }
 
 /* Gives each contact its own two bodies. They keep their first velocities, which set the bounce,
@@ -101,6 +110,33 @@ static double speed_at(const struct set *apart, const struct scales *scales,
     return speed;
 }
 
+/* Under high friction an error in un comes out mu times larger, and in a grazing jam at any size.
+ * So this finds how far each contact's bodies move when its un is rounded one way or the other. */
+static bool measure_sensitivity(const struct set *apart, struct settings settings,
+                                const struct scales *scales, const struct reference *reference,
+                                double *spread, struct failure *failure)
+{
+    struct reference ends[2] = {{.sweeps = 0}, {.sweeps = 0}};
+    bool good = true;
+    for (size_t k = 0; good && k < 2; k++) {
+        for (size_t row = 0; row < apart->contacts; row++)
+            spread[row] = (k ? 8 : -8) * FLT_EPSILON * speed_at(apart, scales, reference, row);
+        good = solve_nudged(apart, settings, true, spread, &ends[k], failure);
+    }
+    for (size_t row = 0; good && row < apart->contacts; row++) {
+        spread[row] = 0;
+        for (size_t body = row; body < apart->bodies; body += apart->contacts) {
+            double change[VELOCITIES];
+            for (size_t axis = 0; axis < VELOCITIES; axis++)
+                change[axis] = ends[1].velocity[body][axis] - ends[0].velocity[body][axis];
+            spread[row] = fmax(spread[row], speed_of(change, scales->arm[body]));
+        }
+    }
+    reference_release(&ends[0]);
+    reference_release(&ends[1]);
+    return good;
+}
+
 static bool check_single_updates(const struct set *set, struct settings settings,
                                  const struct reference *state, struct subject subject,
                                  struct finding *finding, struct failure *failure)
@@ -109,17 +145,20 @@ static bool check_single_updates(const struct set *set, struct settings settings
     struct solution solution = {.bodies = 0};
     struct scales scales = {.arm = NULL};
     struct reference reference = {.sweeps = 0};
+    double *spread = calloc(set->contacts + 1, sizeof *spread);
     settings.sweeps = 1;
-    bool good = ((isolate_contacts(set, state, &apart) && solution_create(&solution, &apart) &&
-                  scales_measure(&scales, &apart)) ||
+    bool good = ((spread && isolate_contacts(set, state, &apart) &&
+                  solution_create(&solution, &apart) && scales_measure(&scales, &apart)) ||
                  FAIL(failure, "%s: out of memory for single updates", set->label)) &&
                 agreement_reference(&apart, settings, true, &reference, failure) &&
+                measure_sensitivity(&apart, settings, &scales, &reference, spread, failure) &&
                 subject.solve(subject.context, &apart, settings, &solution, failure);
     finding_pass(finding);
     for (size_t row = 0; good && row < apart.contacts && finding->mark == MARK_PASS; row++) {
         struct reference_contact c = reference_contact(&apart, row);
         double allowed =
-            base_tolerance * condition_of(&c) * speed_at(&apart, &scales, &reference, row);
+            base_tolerance * condition_of(&c) * speed_at(&apart, &scales, &reference, row) +
+            spread[row];
         double off = fmax(distance_from(&reference, &scales, &solution, c.a),
                           distance_from(&reference, &scales, &solution, c.b));
         if (!(off <= allowed))
@@ -128,6 +167,7 @@ static bool check_single_updates(const struct set *set, struct settings settings
                 "a single update from the reference's state is off by %.3g, where %.3g is allowed",
                 off, allowed);
     }
+    free(spread);
     reference_release(&reference);
     scales_release(&scales);
     solution_release(&solution);

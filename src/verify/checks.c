@@ -62,7 +62,7 @@ void scales_release(struct scales *scales)
     *scales = (struct scales){.arm = NULL};
 }
 
-static double speed_of(const double v[VELOCITIES], double arm)
+double speed_of(const double v[VELOCITIES], double arm)
 {
     double linear = sqrt(v[SET_VX] * v[SET_VX] + v[SET_VY] * v[SET_VY]),
            spin = fabs(v[SET_OMEGA]) * arm;

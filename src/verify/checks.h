@@ -28,7 +28,10 @@ struct scales {
 bool scales_measure(struct scales *scales, const struct set *set);
 void scales_release(struct scales *scales);
 
-/* The largest, before or after. Spin counts as speed at the contact. */
+/* Spin counts as speed at the contact. */
+double speed_of(const double v[VELOCITIES], double arm);
+
+/* Before or after. */
 double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution);
 

@@ -86,9 +86,8 @@ static struct components solve_contact(const struct reference_contact *c, struct
         return stick;
 
     /* Slide: bring un to 0 with the impulse on the edge of the cone. */
-    double slope = j.t + stick.t > 0 ? c->mu : -c->mu, outside = slope * j.n - j.t;
-    double dn = -(u.n + c->c * outside) / (c->kn + c->c * slope);
-    return (struct components){dn, outside + slope * dn};
+    double slope = j.t + stick.t > 0 ? c->mu : -c->mu, jn = -un_free / (c->kn + c->c * slope);
+    return (struct components){jn - j.n, slope * jn - j.t};
 }
 
 /* Each contact takes the lowest colour free on its moving bodies, or the highest at a wall. */
@@ -166,8 +165,10 @@ static void start(const struct problem *problem)
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < VELOCITIES; axis++)
             problem->state->velocity[body][axis] = set->body[axis][body];
-    for (size_t row = 0; row < set->contacts; row++)
+    for (size_t row = 0; row < set->contacts; row++) {
         problem->offset[row] = find_offset(problem, row);
+        problem->offset[row].n += problem->options.nudge ? problem->options.nudge[row] : 0;
+    }
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < VELOCITIES; axis++)
             problem->state->velocity[body][axis] += reference_kick(set, body, axis);
