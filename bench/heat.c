@@ -72,7 +72,8 @@ static bool warm_up(const struct heat *heat, struct timed_case *timed, struct tu
 {
     const double most_iterations = 100000;
     const size_t past_any_cache = 4000000;
-    if (heat->set && heat->set->contacts >= past_any_cache)
+    if (heat->set && heat->set->contacts >= past_any_cache &&
+        timed->contender->role != ROLE_ARITHMETIC)
         timed->iterations = 1;
     if (timed->iterations == 1)
         return true;

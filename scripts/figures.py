@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from recorded import Estimate, Recording, short
+from recorded import Estimate, Recording, short, side_by_side
 from targets import SETS, target_rows
 
 Rows = Iterator[list[str]]
@@ -90,7 +90,7 @@ def thread_rows(root: Path) -> Rows:
             ]
     for name in SETS:
         case = f"{name}/1M/sweep/avx2/tiled"
-        together = 1 / sum(1 / process.median(case) for process in processes)
+        together = side_by_side(processes, case)
         yield [
             f"{case}, two separate processes",
             short(together),

@@ -67,3 +67,8 @@ class Recording:
     def share(self, case: str) -> str:
         row = self.rows[case][0]
         return f"{row['limit_share']:.0%} of {row['limit']}"
+
+
+def side_by_side(processes: list[Recording], case: str) -> float:
+    """The time per contact of processes that ran at once, taken together."""
+    return 1 / sum(1 / process.median(case) for process in processes)

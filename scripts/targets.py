@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from recorded import Recording, short
+from recorded import Recording, short, side_by_side
 
 SETS = ["hex", "pile"]
 
@@ -62,7 +62,7 @@ def end_to_end(stages: Recording, graphs: Recording) -> Iterator[Target]:
     yield "Solver's bytes per round contact, planning included", -128, memory
 
 
-def at_scale(sizes: Recording, threads: Recording) -> Iterator[Target]:
+def at_scale(sizes: Recording, threads: Recording, processes: list[Recording]) -> Iterator[Target]:
     def sweep(name: str, size: str) -> str:
         return f"{name}/{size}/sweep/avx2/tiled"
 
@@ -78,11 +78,20 @@ def at_scale(sizes: Recording, threads: Recording) -> Iterator[Target]:
     yield "Sweep at 10M against 100k, cost per contact", -1.3, growth
     two = {s: threads.ratio(sweep(s, "1M"), sweep(s, "1M") + "/threads:2").median for s in SETS}
     yield "Two threads against one, 1M", 1.8, two
+    yield from against_processes(threads, processes)
     four = {
         s: threads.ratio(sweep(s, "1M") + "/threads:4", sweep(s, "1M") + "/threads:2").median
         for s in SETS
     }
     yield "Four threads on two cores against two, time", -1.5, four
+
+
+def against_processes(threads: Recording, processes: list[Recording]) -> Iterator[Target]:
+    shares = {}
+    for name in SETS:
+        case = f"{name}/1M/sweep/avx2/tiled"
+        shares[name] = 100 * side_by_side(processes, case) / threads.median(f"{case}/threads:2")
+    yield "Or else, per cent of the speed of two separate processes", 90, shares
 
 
 def of_defaults(defaults: Recording) -> Iterator[Target]:
@@ -106,7 +115,7 @@ def target_rows(root: Path) -> Iterator[list[str]]:
     for what, bound, values in [
         *against_peers(read("peers")),
         *end_to_end(read("stages"), read("graphs")),
-        *at_scale(read("sizes"), read("threads")),
+        *at_scale(read("sizes"), read("threads"), [read("process1"), read("process2")]),
         *of_defaults(read("defaults")),
     ]:
         misses = [
