@@ -110,11 +110,11 @@ json_t *host_describe(const struct topology *topology, int most_threads)
     struct tm now;
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime_r(&(time_t){time(NULL)}, &now));
 
-    json_t *layout = json_pack(
-        "{s:s, s:i, s:i, s:i, s:i, s:i, s:f, s:i}", "source", topology->source, "cpus",
-        topology->cpus, "cores", topology->cores, "fast_cores", topology->fast_cores, "packages",
-        topology->packages, "memory_nodes", topology->memory_nodes, "quota", topology->quota,
-        "default_threads", team_obstacle() ? 1 : team_default_threads(topology));
+    json_t *layout =
+        json_pack("{s:s, s:i, s:i, s:i, s:i, s:i, s:f, s:i}", "source", topology->source, "cpus",
+                  topology->cpus, "cores", topology->cores, "fast_cores", topology->fast_cores,
+                  "packages", topology->packages, "memory_nodes", topology->memory_nodes, "quota",
+                  topology->quota, "default_threads", team_default_threads(topology));
     return json_pack("{s:s, s:s, s:i, s:i, s:b, s:o, s:[f,f,f], s:s, s:s, s:s, s:o, s:s, s:o, s:o, "
                      "s:s, s:s, s:b, s:b, s:o}",
                      "date", date, "executable", "carom", "num_cpus", topology->cpus, "mhz_per_cpu",

@@ -12,7 +12,7 @@ static void select_candidates(struct selection *selection, const struct topology
             selection->kernels[selection->kernel_count++] = *kernel;
     if (selection->thread_count == 0) {
         selection_add_threads(selection, 1);
-        selection_add_threads(selection, team_obstacle() ? 1 : team_default_threads(topology));
+        selection_add_threads(selection, team_default_threads(topology));
     }
 }
 

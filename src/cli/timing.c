@@ -108,7 +108,7 @@ static bool time_weakly(struct meeting *meeting, const char *input,
 /* 1, then doubling, up to the machine's count. */
 static int complete_threads(struct selection *selection, const struct topology *topology)
 {
-    int most = team_obstacle() ? 1 : team_default_threads(topology);
+    int most = team_default_threads(topology);
     if (selection->thread_count == 0) {
         for (int threads = 1; threads < most; threads *= 2)
             selection_add_threads(selection, threads);

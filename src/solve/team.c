@@ -113,6 +113,8 @@ const char *team_obstacle(void)
 
 int team_default_threads(const struct topology *topology)
 {
+    if (team_obstacle())
+        return 1;
     if (!getenv("OMP_NUM_THREADS"))
         return topology_useful_threads(topology);
     int threads = omp_get_max_threads();

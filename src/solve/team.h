@@ -37,7 +37,8 @@ struct team_report team_run(struct team_request request, team_work *work, void *
 /* Why no team can have more than one thread, or null. */
 const char *team_obstacle(void);
 
-/* The threads to use when the caller names no count: the machine's, or OMP_NUM_THREADS. */
+/* The threads to use when the caller names no count: the machine's, or OMP_NUM_THREADS, or 1 if
+ * there is an obstacle. */
 int team_default_threads(const struct topology *topology);
 
 /* A barrier that returns the largest value that any member brought. */
