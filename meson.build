@@ -31,6 +31,7 @@ subdir('src')
 subdir('examples')
 if with_command
   subdir('bench')
+  subdir('report')
   carom = executable(
     'carom',
     cli_sources,

@@ -41,16 +41,12 @@ carom_dep = declare_dependency(link_with: libcarom, include_directories: 'includ
 meson.override_dependency('carom', carom_dep)
 
 # Sets, generators and verification. They need only the library, so they cross-compile with it.
-core_sources = files(
+subdir('scene')
+core_sources = scene_sources + files(
   'base/failure.c',
   'base/text.c',
   'drive/drive.c',
   'drive/variants.c',
-  'scene/builder.c',
-  'scene/find.c',
-  'scene/generate.c',
-  'scene/pile.c',
-  'scene/regular.c',
   'set/set.c',
   'verify/agreement.c',
   'verify/appraise.c',
@@ -73,36 +69,13 @@ if not with_command
   subdir_done()
 endif
 
-suite_sources = files(
-  'input/input.c',
-  'io/ids.c',
-  'io/json.c',
-  'io/output.c',
-  'io/read_bodies.c',
-  'io/read_contacts.c',
-  'io/record.c',
-  'io/table.c',
-  'io/text_file.c',
-  'io/write_set.c',
-  'verify/survey.c',
-)
-suite_dependencies = [core_dep, dependency('jansson'), dependency('iconv')]
+subdir('io')
+subdir('input')
+suite_sources = io_sources + input_sources + files('verify/survey.c')
+suite_dependencies = [core_dep] + io_dependencies
 suite_dep = declare_dependency(
   link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),
   dependencies: suite_dependencies,
 )
 
-cli_sources = files(
-  'cli/bench.c',
-  'cli/command.c',
-  'cli/generate.c',
-  'cli/info.c',
-  'cli/main.c',
-  'cli/options.c',
-  'cli/print.c',
-  'cli/run.c',
-  'cli/solve.c',
-  'cli/terminal.c',
-  'cli/timing.c',
-  'cli/verify.c',
-)
+subdir('cli')

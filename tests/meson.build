@@ -80,6 +80,8 @@ if not with_command
   subdir_done()
 endif
 
+subdir('fuzz')
+
 header = executable(
   'header',
   'header.cpp',

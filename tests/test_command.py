@@ -18,7 +18,7 @@ STACK = {
 
 class Usage(CommandCase):
     def test_every_option_in_the_help_is_in_the_manual(self):
-        manual = (ROOT / "docs/command.md").read_text(encoding="utf-8")
+        manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
         for command in COMMANDS:
             text = self.carom(command, "--help").stdout
             self.assertIn(f"Example:\n  carom {command}", text)

@@ -36,4 +36,5 @@ const struct command command_bench = {
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_TIMING | TAKES_BENCH,
     0,
     SIZE_MAX,
-    run};
+    run,
+    NULL};

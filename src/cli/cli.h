@@ -35,16 +35,19 @@ struct arguments {
     carom_solver *solver;
 };
 
+struct option;
+
 struct command {
     const char *name, *operands, *summary, *example;
     unsigned groups;
     size_t least_inputs, most_inputs;
     /* Fills in the failure if it returns EXIT_BAD_INPUT. */
     enum exit_status (*run)(struct arguments *arguments, struct failure *failure);
+    const struct option *options; /* its own, ending with a null name; may be null */
 };
 
 extern const struct command command_run, command_info, command_generate, command_solve,
-    command_verify, command_bench;
+    command_verify, command_bench, command_report;
 
 /* Parses a command's arguments and runs it. argv[0] is its name. */
 enum exit_status command_main(const struct command *command, int argc, const char **argv);

@@ -11,11 +11,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 64, HELP = MOST_OPTIONS + 1, SWEEPS_NOT_GIVEN = -1 };
+enum { HELP = MOST_OPTIONS + 1, SWEEPS_NOT_GIVEN = -1 };
 
-static bool takes(const struct command *command, const struct option *option)
+size_t command_options(const struct command *command, const struct option *options[MOST_OPTIONS])
 {
-    return option->groups == 0 || (option->groups & command->groups);
+    size_t count = 0;
+    for (const struct option *option = command->options; option && option->name; option++)
+        options[count++] = option;
+    for (const struct option *option = shared_options; option->name; option++)
+        if (option->groups == 0 || (option->groups & command->groups))
+            options[count++] = option;
+    return count;
 }
 
 static void print_help(const struct command *command)
@@ -25,28 +31,27 @@ static void print_help(const struct command *command)
     if (command->groups & TAKES_INPUT)
         printf("INPUT is a folder with bodies.csv and contacts.csv, a table of discs, or a\n"
                "generated set such as hex:1M or pile:100k,seed=3,shuffle=1.\n\n");
-    for (const struct option *option = option_table; option->name; option++) {
+    const struct option *options[MOST_OPTIONS];
+    for (size_t k = 0, count = command_options(command, options); k < count; k++) {
+        const struct option *option = options[k];
         char form[64] = "";
         if (option->letter)
             append(form, sizeof form, "-%c, ", option->letter);
         append(form, sizeof form, "--%s %s", option->name, option->value ? option->value : "");
-        if (takes(command, option))
-            printf("  %-22s  %s\n", form, option->help);
+        printf("  %-22s  %s\n", form, option->help);
     }
     printf("\nExample:\n  %s\n", command->example);
 }
 
-static void list_options(const struct command *command, struct poptOption table[MOST_OPTIONS])
+static void list_options(const struct command *command, struct poptOption table[MOST_OPTIONS + 2])
 {
-    for (int k = 0; option_table[k].name; k++) {
-        const struct option *option = &option_table[k];
-        if (takes(command, option))
-            *table++ =
-                (struct poptOption){.longName = option->name,
-                                    .shortName = option->letter,
-                                    .argInfo = option->value ? POPT_ARG_STRING : POPT_ARG_NONE,
-                                    .val = k + 1};
-    }
+    const struct option *options[MOST_OPTIONS];
+    for (size_t k = 0, count = command_options(command, options); k < count; k++)
+        *table++ =
+            (struct poptOption){.longName = options[k]->name,
+                                .shortName = options[k]->letter,
+                                .argInfo = options[k]->value ? POPT_ARG_STRING : POPT_ARG_NONE,
+                                .val = (int)k + 1};
     *table++ = (struct poptOption){.longName = "help", .shortName = 'h', .val = HELP};
     *table = (struct poptOption){.longName = NULL};
 }
@@ -83,7 +88,7 @@ static bool take_inputs(const struct command *command, poptContext context,
         return FAIL(failure, "%s does not expect \"%s\"; see carom %s --help", command->name,
                     arguments->inputs[command->most_inputs], command->name);
     for (size_t k = 0; arguments->inputs && k < arguments->input_count; k++)
-        if (!input_check(arguments->inputs[k], failure))
+        if ((command->groups & TAKES_INPUT) && !input_check(arguments->inputs[k], failure))
             return false;
     return true;
 }
@@ -93,13 +98,15 @@ static enum exit_status parse_and_run(const struct command *command, poptContext
                                       char **texts, struct arguments *arguments,
                                       struct failure *failure)
 {
+    const struct option *options[MOST_OPTIONS];
+    command_options(command, options);
     int code;
     while ((code = poptGetNextOpt(context)) > 0) {
         if (code == HELP) {
             print_help(command);
             return EXIT_GOOD;
         }
-        const struct option *option = &option_table[code - 1];
+        const struct option *option = options[code - 1];
         char *text = option->value ? (*texts++ = poptGetOptArg(context)) : NULL;
         if (!take(option, text, arguments, failure))
             return EXIT_BAD_INPUT;
@@ -115,7 +122,7 @@ static enum exit_status parse_and_run(const struct command *command, poptContext
 
 enum exit_status command_main(const struct command *command, int argc, const char **argv)
 {
-    struct poptOption table[MOST_OPTIONS];
+    struct poptOption table[MOST_OPTIONS + 2];
     list_options(command, table);
     poptContext context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
     char **texts = calloc((size_t)argc + 1, sizeof *texts);

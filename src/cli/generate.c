@@ -29,4 +29,5 @@ const struct command command_generate = {"generate",
                                          TAKES_INPUT | TAKES_OUTPUT,
                                          1,
                                          1,
-                                         run};
+                                         run,
+                                         NULL};

@@ -82,4 +82,5 @@ const struct command command_info = {
     0,
     0,
     0,
-    run};
+    run,
+    NULL};

@@ -8,12 +8,12 @@
 #include <string.h>
 
 #define TAKER(name)                                                                                \
-    static bool name(const struct option *option, const char *text, struct arguments *arguments,   \
-                     struct failure *failure)
+    bool name(const struct option *option, const char *text, struct arguments *arguments,          \
+              struct failure *failure)
 
 static void *member_of(struct arguments *arguments, const struct option *option)
 {
-    return (char *)arguments + option->offset;
+    return option->target.own ? option->target.own : (char *)arguments + option->target.offset;
 }
 
 TAKER(take_switch)
@@ -74,7 +74,7 @@ static bool refused(const struct arguments *arguments, struct failure *failure)
     return FAIL(failure, "%s", carom_last_error(arguments->solver)->message);
 }
 
-TAKER(take_kernel)
+static TAKER(take_kernel)
 {
     if (option->groups == TAKES_ONE_VARIANT && strcmp(text, "reference") == 0)
         return arguments->reference = true;
@@ -85,7 +85,7 @@ TAKER(take_kernel)
     return true;
 }
 
-TAKER(take_schedule)
+static TAKER(take_schedule)
 {
     (void)option;
     if (carom_set_schedule(arguments->solver, text) != CAROM_OK)
@@ -95,7 +95,7 @@ TAKER(take_schedule)
     return true;
 }
 
-TAKER(take_threads)
+static TAKER(take_threads)
 {
     int threads;
     if (!read_whole(option, text, &threads, failure))
@@ -106,7 +106,7 @@ TAKER(take_threads)
     return true;
 }
 
-TAKER(take_placement)
+static TAKER(take_placement)
 {
     for (size_t k = 0; placement_name(k); k++) {
         if (strcmp(text, placement_name(k)) == 0) {
@@ -118,25 +118,26 @@ TAKER(take_placement)
     return FAIL(failure, "--%s is \"%.40s\"; there are none, compact, spread", option->name, text);
 }
 
-#define AT(member) offsetof(struct arguments, member)
 #define SOLVING (TAKES_ONE_VARIANT | TAKES_VARIANTS)
 
 /* clang-format off */
-const struct option option_table[] = {
+#define AT(member) {NULL, offsetof(struct arguments, member)}
+
+const struct option shared_options[] = {
     {"output", 'o', TAKES_OUTPUT, "PATH", "where to write", take_text, AT(output), 0, 0},
     {"kernel", 0, TAKES_ONE_VARIANT, "NAME", "one that `carom info` lists, or reference",
-     take_kernel, 0, 0, 0},
-    {"schedule", 0, TAKES_ONE_VARIANT, "NAME", "colour or tiled", take_schedule, 0, 0, 0},
+     take_kernel, NO_TARGET, 0, 0},
+    {"schedule", 0, TAKES_ONE_VARIANT, "NAME", "colour or tiled", take_schedule, NO_TARGET, 0, 0},
     {"threads", 0, TAKES_ONE_VARIANT, "N", "default: suits the machine and the set",
-     take_threads, 0, 1, CAROM_MAX_THREADS},
+     take_threads, NO_TARGET, 1, CAROM_MAX_THREADS},
     {"placement", 0, TAKES_ONE_VARIANT, "NAME", "none (the default), compact or spread",
-     take_placement, 0, 0, 0},
+     take_placement, NO_TARGET, 0, 0},
     {"kernel", 0, TAKES_VARIANTS, "LIST", "default: every exact kernel that runs here",
-     take_kernel, 0, 0, 0},
-    {"schedule", 0, TAKES_VARIANTS, "LIST", "default: all", take_schedule, 0, 0, 0},
-    {"threads", 0, TAKES_VARIANTS, "LIST", "such as 1,2,4", take_threads, 0, 1, CAROM_MAX_THREADS},
+     take_kernel, NO_TARGET, 0, 0},
+    {"schedule", 0, TAKES_VARIANTS, "LIST", "default: all", take_schedule, NO_TARGET, 0, 0},
+    {"threads", 0, TAKES_VARIANTS, "LIST", "such as 1,2,4", take_threads, NO_TARGET, 1, CAROM_MAX_THREADS},
     {"placement", 0, TAKES_VARIANTS, "LIST", "of none (the default), compact and spread",
-     take_placement, 0, 0, 0},
+     take_placement, NO_TARGET, 0, 0},
     {"tile", 0, SOLVING, "N", "contacts in a tile of the tiled schedule",
      take_whole, AT(selection.tile), 1, CAROM_MAX_ROWS},
     {"sweeps", 0, TAKES_ONE_VARIANT, "N", "default 8; with --tolerance the cap, default 10000",
@@ -175,6 +176,6 @@ const struct option option_table[] = {
     {"pairs", 0, TAKES_INPUT, NULL, "treat the contacts as independent impacts",
      take_switch, AT(input.pairs), 0, 0},
     {"json", 0, 0, NULL, "print one JSON object", take_switch, AT(json), 0, 0},
-    {NULL, 0, 0, NULL, NULL, NULL, 0, 0, 0},
+    END_OF_OPTIONS,
 };
 /* clang-format on */

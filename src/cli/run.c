@@ -38,4 +38,5 @@ const struct command command_run = {
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_TIMING,
     0,
     SIZE_MAX,
-    run};
+    run,
+    NULL};

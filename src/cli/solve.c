@@ -104,4 +104,5 @@ const struct command command_solve = {
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT,
     1,
     1,
-    run};
+    run,
+    NULL};

@@ -118,4 +118,5 @@ const struct command command_verify = {
     TAKES_INPUT | TAKES_VARIANTS,
     0,
     SIZE_MAX,
-    run};
+    run,
+    NULL};

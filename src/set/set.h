@@ -53,10 +53,17 @@ struct origin {
     uint32_t *line;
 };
 
+/* A box whose edges are (lx, 0) and (xy, ly), from the corner (x, y). All 0 if the set has none. */
+struct box {
+    double x, y, lx, ly, xy;
+    bool periodic[2]; /* along each edge: contacts are then found across it */
+};
+
 struct set {
     char label[160];  /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160]; /* and its end: "/seed:3", or "" */
     enum outline outline;
+    struct box box;
     /* Contact k joins bodies a[0] + k*step and b[0] + k*step, and is solved as a pair. Else 0. */
     size_t pair_step;
 

@@ -1,0 +1,15 @@
+cli_sources = files(
+  'bench.c',
+  'command.c',
+  'generate.c',
+  'info.c',
+  'main.c',
+  'options.c',
+  'print.c',
+  'report.c',
+  'run.c',
+  'solve.c',
+  'terminal.c',
+  'timing.c',
+  'verify.c',
+)
