@@ -111,6 +111,50 @@ TEST(contact_finding_matches_a_search_of_all_pairs)
     set_release(&set);
 }
 
+TEST(a_periodic_box_gives_a_contact_for_each_image_that_touches)
+{
+    enum { DISCS = 100 };
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        struct random random = {seed};
+        struct set set = {.bodies = DISCS,
+                          .box = {-3,
+                                  5,
+                                  20,
+                                  16,
+                                  seed % 2 ? random_between(&random, -25, 25) : 0,
+                                  {seed % 3 != 0, seed % 3 != 1}}};
+        struct failure failure;
+        size_t coincident, found = 0;
+        CHECK(
+            set_reserve_bodies(&set, DISCS, COLUMN(SET_X) | COLUMN(SET_Y) | COLUMN(SET_RADIUS), 0));
+        double *x = set.shape[SET_X], *y = set.shape[SET_Y], *radius = set.shape[SET_RADIUS];
+        for (size_t k = 0; k < DISCS; k++) {
+            x[k] = random_between(&random, -25, 25);
+            y[k] = random_between(&random, -25, 25);
+            radius[k] = pow(10, random_between(&random, -2.2, 0.8));
+            set.body[SET_INV_MASS][k] = 1;
+        }
+        EXPECT(find_contacts(&set, 0.05, &coincident, &failure), "%s", failure.text);
+        const int across = set.box.periodic[0] ? 9 : 0, up = set.box.periodic[1] ? 4 : 0;
+        for (uint32_t a = 0; a < DISCS; a++)
+            for (uint32_t b = 0; b < a; b++)
+                for (int i = -across; i <= across; i++)
+                    for (int j = -up; j <= up; j++) {
+                        double dx = x[a] - x[b] - 20 * i - set.box.xy * j,
+                               dy = y[a] - y[b] - 16 * j;
+                        if (sqrt(dx * dx + dy * dy) > 1.05 * (radius[a] + radius[b]))
+                            continue;
+                        CHECK(found < set.contacts && set.a[found] == a && set.b[found] == b);
+                        found++;
+                    }
+        CHECK(found == set.contacts && found > 20);
+        radius[0] = 30;
+        CHECK(!find_contacts(&set, 0, &coincident, &failure) &&
+              strstr(failure.text, "periodic box"));
+        set_release(&set);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +164,7 @@ int main(void)
         cmocka_unit_test(renumbering_gives_a_shuffled_set_its_locality_back),
         cmocka_unit_test(a_graph_with_no_locality_falls_back_to_colours),
         cmocka_unit_test(contact_finding_matches_a_search_of_all_pairs),
+        cmocka_unit_test(a_periodic_box_gives_a_contact_for_each_image_that_touches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,17 +4,13 @@
 #define CAROM_SCENE_BUILDER_H
 
 #include "base/random.h"
-#include "set/set.h"
+#include "plane.h"
 
 struct builder {
     struct set *set;
     struct random random;
     size_t wanted; /* contacts; any offered past this count are dropped */
     bool failed;   /* out of memory; further additions do nothing */
-};
-
-struct point {
-    double x, y;
 };
 
 static inline bool builder_done(const struct builder *builder)
@@ -39,11 +35,6 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
                          struct point at);
 /* `other` is a disc, or one of add_box's walls if `wall`. */
 void touch(struct builder *builder, uint32_t disc, uint32_t other, bool wall);
-
-static inline struct point centre_of(const struct set *set, size_t body)
-{
-    return (struct point){set->shape[SET_X][body], set->shape[SET_Y][body]};
-}
 
 void build_pairs(struct builder *builder);
 void build_hex(struct builder *builder);

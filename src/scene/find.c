@@ -1,184 +1,114 @@
-/* A hashed grid for each power of two of the radius. A disc looks in its own grid and the coarser
- * ones, nine cells in each, so the time is linear however much the sizes differ. */
 #include "find.h"
 
-#include "base/random.h"
+#include "near.h"
 
 #include <carom.h>
 
-#include <math.h>
 #include <stdlib.h>
 
-enum { LEVELS = 48 };
-static const uint32_t none = UINT32_MAX;
-
-struct grid {
-    const double *x, *y, *radius;
-    double scale;    /* 1 + gap */
-    double coarsest; /* the cells of level 0; each level halves them */
-    uint64_t levels; /* a bit for each in use */
-    uint8_t *level;
-    uint32_t *first, *next; /* chains of discs, by the hash of their cell */
-    size_t chains;
-};
-
-struct cell {
-    int64_t x, y;
-};
-
-static struct cell cell_of(const struct grid *grid, size_t disc, int level)
-{
-    /* Discs out at the clamp share a cell, which is slow but still right. */
-    const double size = grid->coarsest / (double)(1ull << level), far = 0x1p60;
-    return (struct cell){(int64_t)floor(fmin(fmax(grid->x[disc] / size, -far), far)),
-                         (int64_t)floor(fmin(fmax(grid->y[disc] / size, -far), far))};
-}
-
-static size_t chain_of(const struct grid *grid, struct cell cell, int level)
-{
-    /* Cells side by side get chains side by side, which spares the cache. */
-    uint64_t row = scramble((uint64_t)cell.y * LEVELS + (uint64_t)level);
-    return (size_t)(row + (uint64_t)cell.x) & (grid->chains - 1);
-}
-
-static void fill(struct grid *grid, size_t discs)
-{
-    double largest = 0;
-    for (size_t disc = 0; disc < discs; disc++)
-        largest = fmax(largest, grid->radius[disc]);
-    grid->coarsest = largest > 0 ? 2 * largest * grid->scale * (1 + 1e-6) : 1;
-    for (size_t k = 0; k < grid->chains; k++)
-        grid->first[k] = none;
-    for (size_t disc = 0; disc < discs; disc++) {
-        int level = 0;
-        while (level < LEVELS - 1 && grid->radius[disc] * (double)(2ull << level) <= largest)
-            level++;
-        size_t chain = chain_of(grid, cell_of(grid, disc, level), level);
-        grid->level[disc] = (uint8_t)level;
-        grid->levels |= 1ull << level;
-        grid->next[disc] = grid->first[chain];
-        grid->first[chain] = (uint32_t)disc;
-    }
-}
-
-struct found {
-    uint64_t *pairs; /* a in the high half, b in the low */
+struct search {
+    const struct set *set;
+    struct period period;
+    double scale; /* 1 + gap */
+    struct pair *pairs;
     size_t count, room;
 };
 
-static bool add_pair(struct found *found, uint64_t one, uint64_t other, struct failure *failure)
+static struct point separation(const struct search *search, struct pair pair)
 {
-    if (found->count == CAROM_MAX_ROWS)
+    return minus(minus(centre_of(search->set, pair.a), centre_of(search->set, pair.b)),
+                 period_shift(&search->period, pair.image[0], pair.image[1]));
+}
+
+static bool consider(void *context, struct pair pair, struct failure *failure)
+{
+    struct search *search = context;
+    const struct set *set = search->set;
+    const double *radius = set->shape[SET_RADIUS];
+    if (norm(separation(search, pair)) > search->scale * (radius[pair.a] + radius[pair.b]) ||
+        (set_is_fixed(set, pair.a) && set_is_fixed(set, pair.b)))
+        return true;
+    if (search->count == CAROM_MAX_ROWS)
         return FAIL(failure, "the discs make more than %zu contacts; are the radii right?",
                     CAROM_MAX_ROWS);
-    if (found->count == found->room) {
-        found->room = 2 * found->room + 1024;
-        uint64_t *grown = realloc(found->pairs, found->room * sizeof *grown);
+    if (search->count == search->room) {
+        search->room = 2 * search->room + 1024;
+        struct pair *grown = realloc(search->pairs, search->room * sizeof *grown);
         if (!grown)
-            return FAIL(failure, "out of memory after finding %zu contacts", found->count);
-        found->pairs = grown;
+            return FAIL(failure, "out of memory after finding %zu contacts", search->count);
+        search->pairs = grown;
     }
-    found->pairs[found->count++] = one > other ? one << 32 | other : other << 32 | one;
-    return true;
-}
-
-static double distance(const struct grid *grid, size_t a, size_t b)
-{
-    double dx = grid->x[a] - grid->x[b], dy = grid->y[a] - grid->y[b];
-    return sqrt(dx * dx + dy * dy);
-}
-
-static bool search_cell(const struct grid *grid, const struct set *set, size_t disc,
-                        struct cell cell, int level, struct found *found, struct failure *failure)
-{
-    for (uint32_t other = grid->first[chain_of(grid, cell, level)]; other != none;
-         other = grid->next[other]) {
-        if (grid->level[other] != level || (level == grid->level[disc] && other >= disc) ||
-            distance(grid, disc, other) >
-                grid->scale * (grid->radius[disc] + grid->radius[other]) ||
-            (set_is_fixed(set, disc) && set_is_fixed(set, other)))
-            continue;
-        struct cell home = cell_of(grid, other, level); /* other cells may share the chain */
-        if (home.x == cell.x && home.y == cell.y && !add_pair(found, disc, other, failure))
-            return false;
-    }
-    return true;
-}
-
-static bool search(const struct grid *grid, const struct set *set, struct found *found,
-                   struct failure *failure)
-{
-    for (size_t disc = 0; disc < set->bodies; disc++) {
-        for (int level = 0; level <= grid->level[disc]; level++) {
-            if (!(grid->levels >> level & 1))
-                continue;
-            struct cell home = cell_of(grid, disc, level);
-            for (int k = 0; k < 9; k++)
-                if (!search_cell(grid, set, disc,
-                                 (struct cell){home.x + k % 3 - 1, home.y + k / 3 - 1}, level,
-                                 found, failure))
-                    return false;
-        }
-    }
+    search->pairs[search->count++] = pair;
     return true;
 }
 
 static int compare_pairs(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    const struct pair *p = left, *q = right;
+    if (p->a != q->a)
+        return p->a < q->a ? -1 : 1;
+    if (p->b != q->b)
+        return p->b < q->b ? -1 : 1;
+    return p->image[0] != q->image[0] ? p->image[0] - q->image[0] : p->image[1] - q->image[1];
 }
 
-static void describe(const struct grid *grid, struct set *set, const struct found *found,
-                     size_t *coincident)
+static void describe(const struct search *search, struct set *set, size_t *coincident)
 {
-    set->contacts = found->count;
-    for (size_t k = 0; k < found->count; k++) {
-        uint32_t a = set->a[k] = (uint32_t)(found->pairs[k] >> 32);
-        uint32_t b = set->b[k] = (uint32_t)found->pairs[k];
-        double apart = distance(grid, a, b), overlap = grid->radius[a] + grid->radius[b] - apart;
+    const double *radius = set->shape[SET_RADIUS];
+    set->contacts = search->count;
+    for (size_t k = 0; k < search->count; k++) {
+        const uint32_t a = set->a[k] = search->pairs[k].a, b = set->b[k] = search->pairs[k].b;
+        const struct point between = separation(search, search->pairs[k]);
+        const double apart = norm(between), overlap = radius[a] + radius[b] - apart;
         *coincident += apart == 0;
-        set->contact[SET_NX][k] = apart > 0 ? (float)((grid->x[a] - grid->x[b]) / apart) : 0;
-        set->contact[SET_NY][k] = apart > 0 ? (float)((grid->y[a] - grid->y[b]) / apart) : 1;
+        set->contact[SET_NX][k] = apart > 0 ? (float)(between.x / apart) : 0;
+        set->contact[SET_NY][k] = apart > 0 ? (float)(between.y / apart) : 1;
         /* They meet in the middle of the overlap, which a disc wholly inside the other fills. */
-        double ra = grid->radius[a] - overlap / 2;
-        ra = fmin(fmax(ra, 0), apart);
+        const double ra = fmin(fmax(radius[a] - overlap / 2, 0), apart);
         set->contact[SET_RA][k] = (float)ra;
         set->contact[SET_RB][k] = (float)(apart - ra);
     }
 }
 
+static bool fits_the_box(const struct period *period, const struct circle *circle,
+                         struct failure *failure)
+{
+    for (size_t k = 0; k < 2; k++) {
+        const double boxes_per_unit = norm(period->across[k]);
+        if (!isfinite(boxes_per_unit))
+            return FAIL(failure, "the periodic box has no width");
+        if (2 * circle->radius * boxes_per_unit > 1)
+            return FAIL(failure,
+                        "the body at (%g, %g) reaches %g across, and the periodic box is only %g "
+                        "wide; are the radii right?",
+                        circle->centre.x, circle->centre.y, 2 * circle->radius, 1 / boxes_per_unit);
+        if (fabs(period_fraction(period, circle->centre, k)) > MOST_BOXES_AWAY)
+            return FAIL(failure, "the body at (%g, %g) is more than %d periodic boxes away",
+                        circle->centre.x, circle->centre.y, MOST_BOXES_AWAY);
+    }
+    return true;
+}
+
 bool find_contacts(struct set *set, double gap, size_t *coincident, struct failure *failure)
 {
     const unsigned columns = COLUMN(SET_NX) | COLUMN(SET_NY) | COLUMN(SET_RA) | COLUMN(SET_RB);
-    struct grid grid = {.x = set->shape[SET_X],
-                        .y = set->shape[SET_Y],
-                        .radius = set->shape[SET_RADIUS],
-                        .scale = 1 + gap,
-                        .chains = 16};
-    while (grid.chains < 2 * set->bodies)
-        grid.chains *= 2;
-    grid.level = malloc(set->bodies + 1);
-    grid.next = malloc((set->bodies + 1) * sizeof *grid.next);
-    grid.first = malloc(grid.chains * sizeof *grid.first);
-    struct found found = {NULL, 0, 0};
+    struct search search = {.set = set, .period = period_of(&set->box), .scale = 1 + gap};
+    struct circle *circles = calloc(set->bodies + 1, sizeof *circles);
+    bool good = circles || FAIL(failure, "out of memory finding contacts");
     *coincident = 0;
-
-    bool good =
-        (grid.level && grid.next && grid.first) || FAIL(failure, "out of memory finding contacts");
-    if (good) {
-        fill(&grid, set->bodies);
-        good = search(&grid, set, &found, failure) &&
-               (set_reserve_contacts(set, found.count, columns) ||
-                FAIL(failure, "out of memory for %zu contacts", found.count));
+    for (uint32_t body = 0; good && body < set->bodies; body++) {
+        circles[body] = (struct circle){centre_of(set, body),
+                                        search.scale * set->shape[SET_RADIUS][body], body};
+        good = fits_the_box(&search.period, &circles[body], failure);
     }
-    if (good && found.count > 0)
-        qsort(found.pairs, found.count, sizeof *found.pairs, compare_pairs);
+    good = good && visit_overlaps(circles, set->bodies, &search.period, consider, &search, failure);
+    free(circles);
+    good = good && (set_reserve_contacts(set, search.count, columns) ||
+                    FAIL(failure, "out of memory for %zu contacts", search.count));
+    if (good && search.count > 0)
+        qsort(search.pairs, search.count, sizeof *search.pairs, compare_pairs);
     if (good)
-        describe(&grid, set, &found, coincident);
-    free(grid.level);
-    free(grid.next);
-    free(grid.first);
-    free(found.pairs);
+        describe(&search, set, coincident);
+    free(search.pairs);
     return good;
 }
