@@ -38,6 +38,7 @@ support = static_library(
 )
 
 programs = {'cases': [], 'vectors': [], 'bits': [], 'verify': [], 'columns': [], 'scene': []}
+programs += {'find': []}
 programs += {'errors': [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]}
 if openmp.found()
   programs += {'threads': []}

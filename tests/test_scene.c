@@ -1,4 +1,4 @@
-/* The generated sets are what they claim to be, and contact finding misses nothing. */
+/* The generated sets are what they claim to be. */
 #include "support.h"
 
 #include "scene/find.h"
@@ -28,19 +28,18 @@ TEST(pairs_separate_stick_and_slide_a_third_each)
     set_release(&set);
 }
 
-/* Finds the contacts again from the discs alone, which also shows that none overlap. */
+/* Finds the contacts again from the shapes alone, which also shows that none overlap. */
 static void expect_true_packing(const char *recipe, double contacts_per_disc)
 {
     struct set set;
     struct failure failure;
-    size_t coincident, between_discs = 0;
+    size_t coincident;
     generate_or_fail(&set, recipe);
     CHECK(fabs(2.0 * (double)set.contacts / (double)set.bodies - contacts_per_disc) < 0.1);
-    for (size_t k = 0; k < set.contacts; k++)
-        between_discs += !set_is_fixed(&set, set.b[k]);
+    const size_t made = set.contacts;
     CHECK(find_contacts(&set, 1e-9, &coincident, &failure));
-    EXPECT(set.contacts >= between_discs && set.contacts <= between_discs + 4,
-           "%zu found, %zu made", set.contacts, between_discs);
+    EXPECT(set.contacts >= made && set.contacts <= made + 4, "%zu found, %zu made", set.contacts,
+           made);
     CHECK(find_contacts(&set, -1e-6, &coincident, &failure) && set.contacts == 0);
     set_release(&set);
 }
@@ -80,81 +79,6 @@ TEST(a_graph_with_no_locality_falls_back_to_colours)
     set_release(&set);
 }
 
-TEST(contact_finding_matches_a_search_of_all_pairs)
-{
-    enum { DISCS = 1500 };
-    struct set set = {.bodies = DISCS};
-    struct random random = {7};
-    struct failure failure;
-    size_t coincident, found = 0;
-    CHECK(set_reserve_bodies(&set, DISCS, COLUMN(SET_X) | COLUMN(SET_Y) | COLUMN(SET_RADIUS), 0));
-    double *x = set.shape[SET_X], *y = set.shape[SET_Y], *radius = set.shape[SET_RADIUS];
-    for (size_t k = 0; k < DISCS; k++) {
-        x[k] = random_between(&random, -50, 50);
-        y[k] = random_between(&random, -50, 50);
-        radius[k] = pow(10, random_between(&random, -2, 1));
-        set.body[SET_INV_MASS][k] = 1;
-    }
-    CHECK(find_contacts(&set, 0.05, &coincident, &failure) && coincident == 0);
-    for (uint32_t a = 0; a < DISCS; a++) {
-        for (uint32_t b = 0; b < a; b++) {
-            double apart = hypot(x[a] - x[b], y[a] - y[b]);
-            if (apart > 1.05 * (radius[a] + radius[b]))
-                continue;
-            CHECK(found < set.contacts && set.a[found] == a && set.b[found] == b);
-            CHECK(fabs(set.contact[SET_RA][found] + set.contact[SET_RB][found] - apart) < 1e-5);
-            CHECK(fabs(set.contact[SET_NX][found] * apart - (x[a] - x[b])) < 1e-5);
-            found++;
-        }
-    }
-    CHECK(found == set.contacts && found > DISCS);
-    set_release(&set);
-}
-
-TEST(a_periodic_box_gives_a_contact_for_each_image_that_touches)
-{
-    enum { DISCS = 100 };
-    for (uint64_t seed = 0; seed < 24; seed++) {
-        struct random random = {seed};
-        struct set set = {.bodies = DISCS,
-                          .box = {-3,
-                                  5,
-                                  20,
-                                  16,
-                                  seed % 2 ? random_between(&random, -25, 25) : 0,
-                                  {seed % 3 != 0, seed % 3 != 1}}};
-        struct failure failure;
-        size_t coincident, found = 0;
-        CHECK(
-            set_reserve_bodies(&set, DISCS, COLUMN(SET_X) | COLUMN(SET_Y) | COLUMN(SET_RADIUS), 0));
-        double *x = set.shape[SET_X], *y = set.shape[SET_Y], *radius = set.shape[SET_RADIUS];
-        for (size_t k = 0; k < DISCS; k++) {
-            x[k] = random_between(&random, -25, 25);
-            y[k] = random_between(&random, -25, 25);
-            radius[k] = pow(10, random_between(&random, -2.2, 0.8));
-            set.body[SET_INV_MASS][k] = 1;
-        }
-        EXPECT(find_contacts(&set, 0.05, &coincident, &failure), "%s", failure.text);
-        const int across = set.box.periodic[0] ? 9 : 0, up = set.box.periodic[1] ? 4 : 0;
-        for (uint32_t a = 0; a < DISCS; a++)
-            for (uint32_t b = 0; b < a; b++)
-                for (int i = -across; i <= across; i++)
-                    for (int j = -up; j <= up; j++) {
-                        double dx = x[a] - x[b] - 20 * i - set.box.xy * j,
-                               dy = y[a] - y[b] - 16 * j;
-                        if (sqrt(dx * dx + dy * dy) > 1.05 * (radius[a] + radius[b]))
-                            continue;
-                        CHECK(found < set.contacts && set.a[found] == a && set.b[found] == b);
-                        found++;
-                    }
-        CHECK(found == set.contacts && found > 20);
-        radius[0] = 30;
-        CHECK(!find_contacts(&set, 0, &coincident, &failure) &&
-              strstr(failure.text, "periodic box"));
-        set_release(&set);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,8 +87,6 @@ int main(void)
         cmocka_unit_test(the_drum_overflows_and_bricks_need_many_colours),
         cmocka_unit_test(renumbering_gives_a_shuffled_set_its_locality_back),
         cmocka_unit_test(a_graph_with_no_locality_falls_back_to_colours),
-        cmocka_unit_test(contact_finding_matches_a_search_of_all_pairs),
-        cmocka_unit_test(a_periodic_box_gives_a_contact_for_each_image_that_touches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

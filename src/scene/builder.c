@@ -8,8 +8,7 @@ static const float friction = 0.4f, restitution = 0.25f;
 
 void builder_begin(struct builder *builder, size_t expected_bodies, bool general)
 {
-    unsigned arms = general ? COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY)
-                            : COLUMN(SET_RA) | COLUMN(SET_RB);
+    unsigned arms = general ? GENERAL_COLUMNS : ROUND_COLUMNS;
     unsigned material = COLUMN(SET_FRICTION) | COLUMN(SET_RESTITUTION);
     builder->failed =
         !set_reserve_bodies(builder->set, expected_bodies + 64, COLUMN(SHAPE_COLUMNS) - 1, 0) ||

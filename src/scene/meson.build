@@ -1,8 +1,10 @@
 scene_sources = files(
   'builder.c',
+  'cover.c',
   'find.c',
-  'near.c',
   'generate.c',
+  'meet.c',
+  'near.c',
   'pile.c',
   'regular.c',
 )

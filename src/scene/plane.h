@@ -3,6 +3,7 @@
 #define CAROM_SCENE_PLANE_H
 
 #include "set/set.h"
+#include "set/shape.h"
 
 #include <math.h>
 
@@ -38,6 +39,27 @@ static inline double cross(struct point a, struct point b)
 static inline double norm(struct point a)
 {
     return sqrt(dot(a, a));
+}
+
+static inline struct point left_of(struct point a)
+{
+    return (struct point){-a.y, a.x};
+}
+
+/* The cosine and sine, by their series, for libm's differ between platforms. */
+static inline struct point direction_of(double angle)
+{
+    const double turn = fmod(angle, 2 * PI), quarters = floor(turn / (PI / 2) + 0.5);
+    const double rest = turn - quarters * (PI / 2);
+    struct point unit = {1, 1};
+    for (int n = 16; n > 0 && rest != 0; n -= 2) {
+        unit.x = 1 - unit.x * rest * rest / (n * (n - 1));
+        unit.y = 1 - unit.y * rest * rest / (n * (n + 1));
+    }
+    unit.y *= rest;
+    for (int k = ((int)quarters + 4) % 4; k > 0; k--)
+        unit = left_of(unit);
+    return unit;
 }
 
 static inline struct point centre_of(const struct set *set, size_t body)

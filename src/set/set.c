@@ -106,6 +106,16 @@ bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
     return !growth.failed;
 }
 
+void set_drop_contact_columns(struct set *set, unsigned columns)
+{
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
+        if (columns & COLUMN(k)) {
+            free_column(set->contact[k]);
+            set->contact[k] = NULL;
+        }
+    }
+}
+
 void set_release(struct set *set)
 {
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)

@@ -80,11 +80,14 @@ struct set {
 };
 
 #define COLUMN(index) (1u << (index))
+#define ROUND_COLUMNS (COLUMN(SET_RA) | COLUMN(SET_RB))
+#define GENERAL_COLUMNS (COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY))
 
 /* These add the columns in the masks, filled with 0, and make room for that many rows. */
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns,
                         unsigned body_columns);
 bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns);
+void set_drop_contact_columns(struct set *set, unsigned columns);
 void set_release(struct set *set);
 
 static inline bool set_is_general(const struct set *set)
