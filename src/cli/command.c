@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "io/json.h"
+#include "io/meter.h"
 #include "terminal.h"
 
 #include <popt.h>
@@ -29,8 +30,10 @@ static void print_help(const struct command *command)
     printf("Usage: carom %s%s%s [OPTION...]\n\n%s\n\n", command->name,
            *command->operands ? " " : "", command->operands, command->summary);
     if (command->groups & TAKES_INPUT)
-        printf("INPUT is a folder with bodies.csv and contacts.csv, a table of discs, or a\n"
-               "generated set such as hex:1M or pile:100k,seed=3,shuffle=1.\n\n");
+        printf(
+            "INPUT is a folder with bodies.csv and contacts.csv, a table of bodies, a LAMMPS dump\n"
+            "or data file, a set in HDF5, or a generated set such as "
+            "pile:100k,seed=3,shuffle=1.\n\n");
     const struct option *options[MOST_OPTIONS];
     for (size_t k = 0, count = command_options(command, options); k < count; k++) {
         const struct option *option = options[k];
@@ -88,9 +91,19 @@ static bool take_inputs(const struct command *command, poptContext context,
         return FAIL(failure, "%s does not expect \"%s\"; see carom %s --help", command->name,
                     arguments->inputs[command->most_inputs], command->name);
     for (size_t k = 0; arguments->inputs && k < arguments->input_count; k++)
-        if ((command->groups & TAKES_INPUT) && !input_check(arguments->inputs[k], failure))
+        if ((command->groups & TAKES_INPUT) &&
+            !input_check(arguments->inputs[k], &arguments->input, failure))
             return false;
+    progress_subject(arguments->inputs ? arguments->inputs[0] : command->name);
     return true;
+}
+
+static void show_meter(const char *doing, size_t done, size_t total)
+{
+    if (done < total)
+        progress(doing, done, total);
+    else
+        progress_clear();
 }
 
 /* `texts` receives the options' values, for the caller to free. */
@@ -126,11 +139,11 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     list_options(command, table);
     poptContext context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
     char **texts = calloc((size_t)argc + 1, sizeof *texts);
-    struct arguments arguments = {.input = default_input_options(),
-                                  .settings = default_settings(),
-
-                                  .min_time = 0.005};
-    arguments.input.warn = print_warning;
+    struct arguments arguments = {
+        .input = default_input_options(), .settings = default_settings(), .min_time = 0.005};
+    arguments.input.read.warn = print_warning;
+    arguments.input.compares = command->groups & TAKES_VARIANTS;
+    meter_connect(show_meter);
     arguments.settings.sweeps = SWEEPS_NOT_GIVEN;
 
     struct failure failure = {"out of memory"};

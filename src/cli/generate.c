@@ -8,7 +8,8 @@
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct set set = {.bodies = 0};
-    bool good = (arguments->output || FAIL(failure, "generate needs -o FOLDER")) &&
+    bool good = (arguments->output || FAIL(failure, "generate needs -o FOLDER, or -o FILE.h5")) &&
+                write_set_is_possible(arguments->output, failure) &&
                 input_load(&set, arguments->inputs[0], &arguments->input, failure) &&
                 write_set(arguments->output, &set, NULL, failure);
     if (good && arguments->json)
@@ -22,12 +23,13 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }
 
-const struct command command_generate = {"generate",
-                                         "INPUT -o FOLDER",
-                                         "Writes a set as bodies.csv and contacts.csv.",
-                                         "carom generate pile:100k,seed=3 -o pile",
-                                         TAKES_INPUT | TAKES_OUTPUT,
-                                         1,
-                                         1,
-                                         run,
-                                         NULL};
+const struct command command_generate = {
+    "generate",
+    "INPUT -o PATH",
+    "Writes a set as a folder of tables, or as HDF5 if PATH ends in .h5.",
+    "carom generate pile:100k,seed=3 -o pile",
+    TAKES_INPUT | TAKES_OUTPUT,
+    1,
+    1,
+    run,
+    NULL};

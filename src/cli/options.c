@@ -4,6 +4,7 @@
 #include "bench/statistics.h"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -118,6 +119,62 @@ static TAKER(take_placement)
     return FAIL(failure, "--%s is \"%.40s\"; there are none, compact, spread", option->name, text);
 }
 
+static TAKER(take_frame)
+{
+    uint64_t number = 1;
+    const bool last = strcmp(text, "last") == 0, back = last || *text == '-';
+    if (!last && (!parse_whole(text + back, &number) || number > INT_MAX))
+        return FAIL(failure, "--%s is \"%.40s\"; it must be a whole number, or last", option->name,
+                    text);
+    arguments->input.read.frame = back ? -(int)number : (int)number;
+    return arguments->input.read.has_frame = true;
+}
+
+static TAKER(take_box)
+{
+    char copy[256] = "", *rest = copy;
+    double values[5] = {0};
+    size_t count = 0;
+    append(copy, sizeof copy, "%s", text);
+    bool good = strlen(text) < sizeof copy;
+    for (const char *item; good && (item = strsep(&rest, ",")); count++)
+        good =
+            count < COUNT_OF(values) && parse_real(item, &values[count]) && isfinite(values[count]);
+    if (!good || count == 4 || !(values[0] > 0 && values[1] > 0))
+        return FAIL(
+            failure,
+            "--%s is \"%.40s\"; write LX,LY or LX,LY,XY or LX,LY,XY,X,Y, with LX and LY above 0",
+            option->name, text);
+    arguments->input.read.box = (struct box){.lx = values[0],
+                                             .ly = values[1],
+                                             .xy = values[2],
+                                             .x = values[3],
+                                             .y = values[4],
+                                             .periodic = {true, true}};
+    return arguments->input.read.has_box = true;
+}
+
+static TAKER(take_periodic)
+{
+    static const char *const choices[] = {"none", "x", "y", "xy"};
+    for (size_t k = 0; k < COUNT_OF(choices); k++) {
+        if (strcmp(text, choices[k]) == 0) {
+            arguments->input.read.periodic[0] = k & 1;
+            arguments->input.read.periodic[1] = k & 2;
+            return arguments->input.read.has_periodic = true;
+        }
+    }
+    return FAIL(failure, "--%s is \"%.40s\"; there are xy, x, y, none", option->name, text);
+}
+
+static TAKER(take_solid)
+{
+    const bool sphere = strcmp(text, "sphere") == 0;
+    *(enum solid *)member_of(arguments, option) = sphere ? SOLID_SPHERE : SOLID_DISC;
+    return sphere || strcmp(text, "disc") == 0 ||
+           FAIL(failure, "--%s is \"%.40s\"; there are disc, sphere", option->name, text);
+}
+
 #define SOLVING (TAKES_ONE_VARIANT | TAKES_VARIANTS)
 
 /* clang-format off */
@@ -161,9 +218,18 @@ const struct option shared_options[] = {
     {"convergence", 0, TAKES_BENCH, NULL, "also follow the residual, coloured and in input order",
      take_switch, AT(convergence), 0, 0},
     {"columns", 0, TAKES_INPUT, "NAMES", "of a table with no header; - skips one",
-     take_text, AT(input.columns), 0, 0},
-    {"radius", 0, TAKES_INPUT, "R", "for a table with no radii",
-     take_real, AT(input.radius), DBL_MIN, FLT_MAX},
+     take_text, AT(input.read.columns), 0, 0},
+    {"radius", 0, TAKES_INPUT, "R", "for a file with no radii",
+     take_real, AT(input.read.radius), DBL_MIN, FLT_MAX},
+    {"frame", 0, TAKES_INPUT, "N", "of a dump, from 0; the default, -1, is the last",
+     take_frame, NO_TARGET, 0, 0},
+    {"box", 0, TAKES_INPUT, "LX,LY[,XY]", "a periodic box for the bodies, with its tilt",
+     take_box, NO_TARGET, 0, 0},
+    {"periodic", 0, TAKES_INPUT, "AXES", "xy, x, y or none; default: as the file says",
+     take_periodic, NO_TARGET, 0, 0},
+    {"mass-as", 0, TAKES_INPUT, "SOLID", "disc, or sphere as in LAMMPS, for a file with no masses",
+     take_solid, AT(input.read.mass_as), 0, 0},
+    {"inertia-as", 0, TAKES_INPUT, "SOLID", "likewise", take_solid, AT(input.read.inertia_as), 0, 0},
     {"gap", 0, TAKES_INPUT, "G", "discs touch up to G times the sum of their radii apart",
      take_real, AT(input.gap), 0, FLT_MAX},
     {"friction", 0, TAKES_INPUT, "MU", "for a set with no such column; may be inf",

@@ -2,23 +2,21 @@
 
 #include "base/text.h"
 #include "drive/drive.h"
-#include "io/read_set.h"
+#include "io/headroom.h"
 #include "scene/find.h"
 #include "scene/generate.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct input_options default_input_options(void)
 {
-    return (struct input_options){.radius = NAN,
+    return (struct input_options){.read.radius = NAN,
                                   .gap = NAN,
                                   .shake = NAN,
                                   .friction = NAN,
@@ -26,35 +24,28 @@ struct input_options default_input_options(void)
                                   .tangential_restitution = NAN};
 }
 
-#define WARN(options, ...)                                                                         \
-    do {                                                                                           \
-        struct failure warning;                                                                    \
-        failure_write(&warning, __VA_ARGS__);                                                      \
-        if ((options)->warn)                                                                       \
-            (options)->warn(warning.text);                                                         \
-    } while (0)
-
 static bool is_generated(const char *input)
 {
     return names_generator(input) && access(input, F_OK) != 0;
 }
 
-/* The system would promise the memory and then kill the process, so this asks first. */
-static bool fits_in_memory(const char *input, size_t contacts, struct failure *failure)
+/* Peaks in bytes for each contact, as measured on a pile: of a generated set, and of the work on
+ * any set. */
+enum { SET_BYTES = 60, SOLVING_BYTES = 110, COMPARING_BYTES = 340 };
+
+static bool fits_in_memory(const char *input, size_t contacts, size_t set_bytes,
+                           const struct input_options *options, struct failure *failure)
 {
-    const double bytes_per_contact = 400, needed = bytes_per_contact * (double)contacts;
-    const double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return present <= 0 || needed <= present ||
-           FAIL(failure, "%s: this needs about %.1f GB of memory, and the machine has %.1f", input,
-                needed / 1e9, present / 1e9);
+    const size_t each = set_bytes + (options->compares ? COMPARING_BYTES : SOLVING_BYTES);
+    return headroom_allows((double)each * (double)contacts, input, failure);
 }
 
-bool input_check(const char *input, struct failure *failure)
+bool input_check(const char *input, const struct input_options *options, struct failure *failure)
 {
     struct recipe recipe;
     if (is_generated(input))
         return recipe_parse(&recipe, input, failure) &&
-               fits_in_memory(input, recipe.contacts, failure);
+               fits_in_memory(input, recipe.contacts, SET_BYTES, options, failure);
     if (access(input, R_OK) == 0)
         return true;
     failure_write(failure, "%s: %s", input, strerror(errno));
@@ -66,26 +57,6 @@ bool input_check(const char *input, struct failure *failure)
                    generator_name(k));
     }
     return false;
-}
-
-/* The exact name wins; otherwise any letter case will do. */
-static bool find_in_folder(const char *folder, const char *name, char path[PATH_MAX])
-{
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    struct stat status;
-    snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name);
-    if (lstat(path, &status) == 0)
-        return true;
-    bool found = false;
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry; listing && !found && (entry = readdir(listing));) {
-        found = strcasecmp(entry->d_name, name) == 0;
-        if (found)
-            snprintf(path, PATH_MAX, "%s%s%s", folder, slash, entry->d_name);
-    }
-    if (listing)
-        closedir(listing);
-    return found;
 }
 
 static bool find_among_discs(struct set *set, const struct input_options *options,
@@ -106,10 +77,11 @@ static bool find_among_discs(struct set *set, const struct input_options *option
     if (!find_contacts(set, isnan(options->gap) ? 0 : options->gap, &coincident, failure))
         return FAIL(failure, "%s: %s", path, failure->text);
     if (coincident > 0)
-        WARN(options, "%s: centres coincide in %zu of the contacts; these take the normal (0, 1)",
-             path, coincident);
+        WARN(&options->read,
+             "%s: centres coincide in %zu of the contacts; these take the normal (0, 1)", path,
+             coincident);
     if (set->contacts == 0 && set->bodies > 1)
-        WARN(options, "%s: no discs touch; --gap sets how near counts as touching", path);
+        WARN(&options->read, "%s: no discs touch; --gap sets how near counts as touching", path);
     set->outline = OUTLINE_CAPSULES;
     return true;
 }
@@ -125,28 +97,25 @@ static void label_from_path(struct set *set, const char *path)
 static bool read_input(struct set *set, const char *input, const struct input_options *options,
                        struct failure *failure)
 {
-    struct stat status;
-    char bodies[PATH_MAX], contacts[PATH_MAX];
-    const bool is_folder = stat(input, &status) == 0 && S_ISDIR(status.st_mode);
-    if (is_folder && !find_in_folder(input, "bodies.csv", bodies))
-        return FAIL(failure, "%s: the folder has no bodies.csv", input);
-    const bool has_contacts = is_folder && find_in_folder(input, "contacts.csv", contacts);
-
-    struct ids ids = {.set = set};
-    struct read_report report = {""};
-    bool good = read_bodies_table(&ids, is_folder ? bodies : input, options->columns,
-                                  options->radius, &report, failure) &&
-                (!has_contacts || read_contacts_table(&ids, contacts, &report, failure));
-    ids_release(&ids);
-    if (good && set->bodies == 0)
-        WARN(options, "%s: the table has a header but no rows", set->body_origin.path);
-    if (*report.ignored)
-        WARN(options, "ignored columns that Carom does not know, in %s", report.ignored);
+    bool has_contacts;
+    bool good = read_set(set, input, &options->read, &has_contacts, failure);
     if (good && has_contacts && !isnan(options->gap))
-        WARN(options, "%s: --gap is ignored, for the set lists its contacts", input);
+        WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
     good = good && (has_contacts || find_among_discs(set, options, failure));
     label_from_path(set, input);
-    return good;
+    if (options->read.has_frame)
+        append(set->suffix, sizeof set->suffix, "/frame:%d", options->read.frame);
+    return good && fits_in_memory(input, set->contacts, 0, options, failure);
+}
+
+static bool generate_input(struct set *set, const char *input, const struct input_options *options,
+                           struct failure *failure)
+{
+    const struct read_options *read = &options->read;
+    if (read->columns || !isnan(read->radius) || read->has_frame || read->has_box ||
+        read->has_periodic || read->mass_as || read->inertia_as)
+        WARN(read, "%s: it is generated, so the options for reading a file are ignored", input);
+    return generate(set, input, failure);
 }
 
 /* A file's own column stands. A generated set takes the option's value instead of its own. */
@@ -160,7 +129,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
         if (isnan(values[k]))
             continue;
         if (set->contact[column] && !overrides) {
-            WARN(options, "%s: it has its own %s, so the option is ignored", input,
+            WARN(&options->read, "%s: it has its own %s, so the option is ignored", input,
                  contact_column_names[column]);
             continue;
         }
@@ -173,13 +142,11 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
     return true;
 }
 
-bool input_load(struct set *set, const char *input, const struct input_options *options,
-                struct failure *failure)
+static bool load(struct set *set, const char *input, const struct input_options *options,
+                 struct failure *failure)
 {
     const bool generated = is_generated(input);
-    *set = (struct set){.bodies = 0};
-    if (!input_check(input, failure) ||
-        !(generated ? generate(set, input, failure) : read_input(set, input, options, failure)) ||
+    if (!(generated ? generate_input : read_input)(set, input, options, failure) ||
         !fill_material(set, input, generated, options, failure))
         return false;
     if (options->shake > 0) {
@@ -194,4 +161,17 @@ bool input_load(struct set *set, const char *input, const struct input_options *
                                       "must join bodies 2k and 2k + 1, "
                                       "or k and k + %zu, and there must be no other bodies",
                                       input, misfit, set->contacts);
+}
+
+bool input_load(struct set *set, const char *input, const struct input_options *options,
+                struct failure *failure)
+{
+    *set = (struct set){.bodies = 0};
+    if (!input_check(input, options, failure))
+        return false;
+    /* No one knows how many contacts there are until they have been found. */
+    const struct rlimit before = headroom_fence();
+    const bool good = load(set, input, options, failure);
+    headroom_remove_fence(before);
+    return good;
 }

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +12,12 @@ enum { NUMBER_BYTES = 32 };
 static bool is_whole(const char *id, double *value)
 {
     char plain[NUMBER_BYTES];
-    size_t length = strlen(id);
+    size_t length = 0;
+    for (*value = 0; length < 15 && id[length] >= '0' && id[length] <= '9'; length++)
+        *value = *value * 10 + (id[length] - '0');
+    if (id[length] == '\0')
+        return length > 0;
+    length = strlen(id);
     if (length >= sizeof plain || id[strspn(id, "0123456789+-.,eE")] != '\0')
         return false;
     memcpy(plain, id, length + 1);
@@ -30,16 +34,28 @@ bool id_needs_guard(const char *id)
     return *id && strchr("=+-@#\t\r", *id) && !is_whole(id, &value);
 }
 
-static const char *canonical(const char *id, char buffer[NUMBER_BYTES])
+const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES])
+{
+    char *first = buffer + WHOLE_BYTES - 1;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    *first = '\0';
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--first = '-';
+    return first;
+}
+
+static const char *canonical(const struct ids *ids, const char *id, char buffer[WHOLE_BYTES])
 {
     double value;
     size_t digits = strspn(id, "0123456789");
-    if (*id == '\'' && id_needs_guard(id))
+    if (*id == '\'' && !ids->literal && id_needs_guard(id))
         return id + 1;
     if ((id[digits] == '\0' && *id != '0') || !is_whole(id, &value))
         return id;
-    snprintf(buffer, NUMBER_BYTES, "%.0f", value + 0.0);
-    return buffer;
+    return id_of_whole((int64_t)value, buffer);
 }
 
 /* The entry that holds this id, or the empty one where it would go. */
@@ -55,38 +71,51 @@ static uint32_t *entry_for(const struct ids *ids, const char *id)
     }
 }
 
-bool ids_reserve(struct ids *ids, size_t bodies)
-{
-    size_t size = 16;
-    while (size < 2 * bodies)
-        size *= 2;
-    ids->mask = size - 1;
-    ids->rows = calloc(size, sizeof *ids->rows);
-    ids->set->id = calloc(bodies + 1, sizeof *ids->set->id);
-    return ids->rows && ids->set->id;
-}
-
 void ids_release(struct ids *ids)
 {
     free(ids->rows);
 }
 
-bool ids_add(struct ids *ids, const char *id)
+static bool name_row(struct ids *ids, size_t row, const char *id)
 {
-    char buffer[NUMBER_BYTES];
-    const size_t row = ids->set->bodies;
-    char *copy = ids->set->id[row] = strdup(canonical(id, buffer));
+    char *copy = ids->set->id[row] = strdup(id);
     if (copy)
         *entry_for(ids, copy) = (uint32_t)row + 1;
     return copy != NULL;
 }
 
+/* At the first id that is not its row. */
+static bool start_naming(struct ids *ids)
+{
+    char buffer[WHOLE_BYTES];
+    size_t size = 16;
+    while (size < 2 * ids->room)
+        size *= 2;
+    ids->mask = size - 1;
+    ids->rows = calloc(size, sizeof *ids->rows);
+    ids->set->id = calloc(ids->room + 1, sizeof *ids->set->id);
+    bool good = ids->rows && ids->set->id;
+    for (size_t row = 0; good && row < ids->set->bodies; row++)
+        good = name_row(ids, row, id_of_whole((int64_t)row, buffer));
+    return good;
+}
+
+bool ids_add(struct ids *ids, const char *id)
+{
+    char buffer[WHOLE_BYTES];
+    double value;
+    const size_t row = ids->set->bodies;
+    if (!ids->rows && is_whole(id, &value) && value == (double)row)
+        return true;
+    return (ids->rows || start_naming(ids)) && name_row(ids, row, canonical(ids, id, buffer));
+}
+
 size_t ids_find(const struct ids *ids, const char *id)
 {
-    char buffer[NUMBER_BYTES];
+    char buffer[WHOLE_BYTES];
     double row;
     if (ids->rows)
-        return (size_t)*entry_for(ids, canonical(id, buffer)) - 1;
+        return (size_t)*entry_for(ids, canonical(ids, id, buffer)) - 1;
     return is_whole(id, &row) && row >= 0 && row < (double)ids->set->bodies ? (size_t)row
                                                                             : SIZE_MAX;
 }

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_OPEN = 4 };
+enum { MOST_OPEN = 8 };
 
 /* Static, so that a signal handler can reach them. */
 static struct {
@@ -65,6 +65,17 @@ bool output_open(struct output *output, const char *path, struct failure *failur
     return false;
 }
 
+void output_remove(struct output *output, const char *path)
+{
+    *output = (struct output){.removes = true};
+    snprintf(output->path, sizeof output->path, "%s", path);
+}
+
+const char *output_temporary(const struct output *output)
+{
+    return output->slot ? temporaries[output->slot - 1].path : NULL;
+}
+
 static bool finish(struct output *output)
 {
     bool good = fflush(output->stream) == 0 && !ferror(output->stream) &&
@@ -79,7 +90,7 @@ static bool finish(struct output *output)
 bool output_commit(struct output *outputs, size_t count, struct failure *failure)
 {
     for (size_t k = 0; k < count; k++)
-        if (!finish(&outputs[k]))
+        if (!outputs[k].removes && !finish(&outputs[k]))
             return system_failed(outputs[k].path, failure);
 
     /* Ctrl-C between two renames would leave a set with one old table and one new. */
@@ -88,6 +99,9 @@ bool output_commit(struct output *outputs, size_t count, struct failure *failure
     pthread_sigmask(SIG_BLOCK, &all, &previous);
     bool good = true;
     for (struct output *output = outputs; good && output < outputs + count; output++) {
+        if (output->removes)
+            good = unlink(output->path) == 0 || errno == ENOENT ||
+                   system_failed(output->path, failure);
         if (!output->slot)
             continue;
         good = rename(temporaries[output->slot - 1].path, output->path) == 0 ||
@@ -140,7 +154,9 @@ bool make_folder(const char *path, struct failure *failure)
     if (errno != EEXIST)
         return system_failed(path, failure);
     return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
-           FAIL(failure, "cannot write %s: it is a file, and a set is a folder", path);
+           FAIL(failure,
+                "cannot write %s: it is a file, and a set is a folder unless its name ends in .h5",
+                path);
 }
 
 static void remove_temporaries(int number)

@@ -11,9 +11,16 @@ struct output {
     FILE *stream;
     char path[PATH_MAX];
     int slot; /* of its temporary name, plus 1; 0 if it has none */
+    bool removes;
 };
 
 bool output_open(struct output *output, const char *path, struct failure *failure);
+
+/* Instead of opening: has the commit remove any file at the path. */
+void output_remove(struct output *output, const char *path);
+
+/* For a library that writes by name. Null for a device or a pipe, which has no temporary file. */
+const char *output_temporary(const struct output *output);
 
 /* Puts all the files in place, once all of them are known to be on disk. */
 bool output_commit(struct output *outputs, size_t count, struct failure *failure);

@@ -1,27 +1,31 @@
 /* The table of contacts. */
-#include "read_common.h"
+#include "read_tables.h"
+
+#include "base/text.h"
+
+#include <string.h>
 
 enum { KEY_A = CONTACT_COLUMNS, KEY_B, KEY_COLOUR, KEY_REGIME, KEYS };
 
 /* The last two are in solved sets, for people to read. */
-static const char *const names[KEYS] = {"nx ",
-                                        "ny ",
-                                        "ra ",
-                                        "rb ",
-                                        "rax ",
-                                        "ray ",
-                                        "rbx ",
-                                        "rby ",
-                                        "friction mu ",
-                                        "restitution e ",
-                                        "tangential_restitution beta ",
-                                        "bias ",
-                                        "jn ",
-                                        "jt ",
-                                        "a ",
-                                        "b ",
-                                        "colour ",
-                                        "regime "};
+static const char *const names[KEYS] = {"nx",
+                                        "ny",
+                                        "ra",
+                                        "rb",
+                                        "rax",
+                                        "ray",
+                                        "rbx",
+                                        "rby",
+                                        "friction mu",
+                                        "restitution e",
+                                        "tangential_restitution beta",
+                                        "bias",
+                                        "jn",
+                                        "jt",
+                                        "a",
+                                        "b",
+                                        "colour",
+                                        "regime"};
 
 static const unsigned radii = COLUMN(SET_RA) | COLUMN(SET_RB);
 static const unsigned arms = COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY);
@@ -35,7 +39,7 @@ static bool check_header(const struct table *table, unsigned present, struct fai
             return FAIL(failure,
                         "%s: there is no column %.*s; contacts need a, b, nx, ny, then ra, rb or "
                         "rax, ray, rbx, rby",
-                        table->path, (int)strcspn(names[key], " "), names[key]);
+                        table->path, TABLE_NAME(table, key));
     return true;
 }
 
@@ -57,7 +61,7 @@ static bool read_radii_as_arms(struct table *table, struct set *set, struct fail
 {
     const size_t row = set->contacts;
     float ra, rb, nx = set->contact[SET_NX][row], ny = set->contact[SET_NY][row];
-    if (!read_float(table, SET_RA, &ra, failure) || !read_float(table, SET_RB, &rb, failure))
+    if (!table_float(table, SET_RA, &ra, failure) || !table_float(table, SET_RB, &rb, failure))
         return false;
     set->contact[SET_RAX][row] = -ra * nx;
     set->contact[SET_RAY][row] = -ra * ny;
@@ -72,14 +76,14 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
     const size_t row = set->contacts;
     bool gives_arms = false;
     for (size_t k = SET_RAX; k <= SET_RBY; k++)
-        gives_arms |= *table_text(table, k) != '\0';
+        gives_arms |= !table_is_empty(table, k);
     const bool converted = set_is_general(set) && table_has(table, SET_RA) && !gives_arms;
     if (!read_end(table, ids, KEY_A, &set->a[row], failure) ||
         !read_end(table, ids, KEY_B, &set->b[row], failure))
         return false;
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         if (set->contact[k] && !(converted && (arms & COLUMN(k))) &&
-            !read_float(table, k, &set->contact[k][row], failure))
+            !table_float(table, k, &set->contact[k][row], failure))
             return false;
     if (converted && !read_radii_as_arms(table, set, failure))
         return false;
@@ -87,21 +91,28 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
     return true;
 }
 
-bool read_contacts_table(const struct ids *ids, const char *path, struct read_report *report,
-                         struct failure *failure)
+struct table contacts_table(const char *path)
 {
-    struct table table = {.path = path, .names = names, .keys = KEYS};
-    bool good = open_rows(&table, NULL, &ids->set->contact_origin, report, failure);
+    return (struct table){.path = path, .names = names, .keys = KEYS};
+}
+
+bool read_contacts_table(struct reading *reading, struct table *table, struct failure *failure)
+{
+    struct set *set = reading->ids.set;
     unsigned present = 0;
-    for (size_t key = 0; good && key < KEYS; key++)
-        present |= table_has(&table, key) ? COLUMN(key) : 0;
-    good = good && check_header(&table, present, failure) &&
-           (set_reserve_contacts(ids->set, table.most_rows,
-                                 present & arms ? present & ~radii : present) ||
-            FAIL(failure, "%s: out of memory for %zu contacts", path, table.most_rows));
-    enum row_status status = ROW_FAILED;
-    while (good && (status = table_next(&table, failure)) == ROW_READ)
-        good = read_row(&table, ids, failure);
-    table_close(&table);
-    return good && status == ROW_END;
+    for (size_t key = 0; key < KEYS; key++)
+        present |= table_has(table, key) ? COLUMN(key) : 0;
+    const unsigned kept = present & arms ? present & ~radii : present;
+    if (!check_header(table, present, failure) ||
+        !reading_admit(reading, table, sizeof(float) * (1 + (size_t)__builtin_popcount(kept)),
+                       &set->contact_origin, failure))
+        return false;
+    if (!set_reserve_contacts(set, table->most_rows, kept))
+        return FAIL(failure, "%s: out of memory for %zu contacts", table->path, table->most_rows);
+    reading->has_contacts = true;
+    enum row_status status;
+    while ((status = reading_next(table, set->contacts, failure)) == ROW_READ)
+        if (!read_row(table, &reading->ids, failure))
+            return false;
+    return status == ROW_END;
 }

@@ -1,5 +1,7 @@
 #include "record.h"
 
+#include <string.h>
+
 struct scan {
     const char *from;
     char *to;
@@ -8,6 +10,7 @@ struct scan {
     size_t lines;
 };
 
+static const char too_wide[] = "the row has more than 1024 fields";
 static const char too_long[] = "the row is longer than 64 KiB, or a quote is never closed";
 
 /* The bytes of a space, a tab or a no-break space. */
@@ -78,7 +81,7 @@ const char *record_read(struct record *record, const char **cursor, size_t *line
         if (scan.separator == ' ' && *scan.from == '\n')
             break;
         if (record->count == MOST_FIELDS)
-            return "the row has more than 1024 fields";
+            return too_wide;
         char *field = scan.to;
         const char *fault = field > scan.limit  ? too_long
                             : *scan.from == '"' ? copy_quoted(&scan)
@@ -89,6 +92,23 @@ const char *record_read(struct record *record, const char **cursor, size_t *line
     } while (*scan.from != '\n' && (scan.separator == ' ' || *scan.from++));
     *cursor = scan.from + 1;
     *line += scan.lines;
+    return NULL;
+}
+
+const char *record_read_words(struct record *record, const char *line)
+{
+    const size_t length = strcspn(line, "#\n");
+    record->count = 0;
+    if (length >= MOST_RECORD_BYTES)
+        return "the row is longer than 64 KiB";
+    memcpy(record->text, line, length);
+    record->text[length] = '\0';
+    char *rest = record->text;
+    for (const char *word; (word = strtok_r(rest, " \t\f", &rest));) {
+        if (record->count == MOST_FIELDS)
+            return too_wide;
+        record->field[record->count++] = word;
+    }
     return NULL;
 }
 

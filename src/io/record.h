@@ -21,6 +21,9 @@ struct record {
  * wrong with it. */
 const char *record_read(struct record *record, const char **cursor, size_t *line);
 
+/* Splits one line at its blanks, up to any '#', with no regard for quotes. Returns the same. */
+const char *record_read_words(struct record *record, const char *line);
+
 bool record_is_blank(const struct record *record);
 
 #endif

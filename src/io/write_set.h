@@ -1,4 +1,5 @@
-/* Writes a set as a folder of two tables, with digits enough to read back the same bits. */
+/* Writes a set so that it reads back with the same bits: as HDF5 if the path ends in .h5 or .hdf5,
+ * and otherwise as a folder of tables. */
 #ifndef CAROM_IO_WRITE_SET_H
 #define CAROM_IO_WRITE_SET_H
 
@@ -6,7 +7,10 @@
 #include "set/set.h"
 
 /* With a solution, its velocities and impulses stand in for the set's. It may be null. */
-bool write_set(const char *folder, const struct set *set, const struct solution *solution,
+bool write_set(const char *path, const struct set *set, const struct solution *solution,
                struct failure *failure);
+
+/* Finds what would stop that, without writing, so that long work can fail before it starts. */
+bool write_set_is_possible(const char *path, struct failure *failure);
 
 #endif

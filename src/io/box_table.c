@@ -1,0 +1,56 @@
+#include "box_table.h"
+
+#include "read_tables.h"
+
+#include <string.h>
+
+const char *const box_column_names[BOX_COLUMNS] = {"x",  "y",          "lx",        "ly",
+                                                   "xy", "periodic_x", "periodic_y"};
+
+void box_to_row(const struct box *box, double row[BOX_COLUMNS])
+{
+    const double values[BOX_COLUMNS] = {box->x,  box->y,           box->lx,         box->ly,
+                                        box->xy, box->periodic[0], box->periodic[1]};
+    memcpy(row, values, sizeof values);
+}
+
+struct table box_table(const char *path)
+{
+    return (struct table){.path = path, .names = box_column_names, .keys = BOX_COLUMNS};
+}
+
+static bool read_row(struct table *table, double row[BOX_COLUMNS], struct failure *failure)
+{
+    for (size_t key = 0; key < BOX_COLUMNS; key++) {
+        if (table_has(table, key) && !table_finite(table, key, &row[key], failure))
+            return false;
+        if ((key == BOX_LX || key == BOX_LY) && row[key] < 0)
+            return table_refuse(table, key, "it must be 0 or more", failure);
+        if (key >= BOX_PERIODIC_X && row[key] != 0 && row[key] != 1)
+            return table_refuse(table, key, "it must be 0 or 1", failure);
+    }
+    return true;
+}
+
+bool read_box_table(struct reading *reading, struct table *table, struct failure *failure)
+{
+    double row[BOX_COLUMNS] = {[BOX_PERIODIC_X] = 1, [BOX_PERIODIC_Y] = 1};
+    if (!table_has(table, BOX_LX) || !table_has(table, BOX_LY))
+        return FAIL(failure, "%s: a box needs the columns lx and ly", table->path);
+    if (!reading_admit(reading, table, 0, NULL, failure))
+        return false;
+    size_t rows = 0;
+    enum row_status status;
+    while ((status = table_next(table, failure)) == ROW_READ && ++rows == 1)
+        if (!read_row(table, row, failure))
+            return false;
+    reading->ids.set->box =
+        (struct box){.x = row[BOX_X],
+                     .y = row[BOX_Y],
+                     .lx = row[BOX_LX],
+                     .ly = row[BOX_LY],
+                     .xy = row[BOX_XY],
+                     .periodic = {row[BOX_PERIODIC_X] == 1, row[BOX_PERIODIC_Y] == 1}};
+    return status != ROW_FAILED &&
+           (rows == 1 || FAIL(failure, "%s: a box has exactly one row", table->path));
+}

@@ -1,0 +1,23 @@
+/* Where the readers and writers say how far they are. */
+#ifndef CAROM_IO_METER_H
+#define CAROM_IO_METER_H
+
+#include <stddef.h>
+
+/* A step begins with `done` at 0, and ends with it at `total`. */
+typedef void meter_display(const char *doing, size_t done, size_t total);
+
+/* Until this is called, nothing is shown. */
+void meter_connect(meter_display *display);
+
+void meter_show(const char *doing, size_t done, size_t total);
+void meter_end(void);
+
+/* For a loop over rows: it shows only a few of them. */
+static inline void meter_row(const char *doing, size_t row, size_t rows)
+{
+    if (row % 16384 == 0)
+        meter_show(doing, row, rows);
+}
+
+#endif

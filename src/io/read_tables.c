@@ -1,0 +1,36 @@
+#include "read_tables.h"
+
+#include "base/text.h"
+#include "headroom.h"
+
+#include <carom.h>
+
+#include <string.h>
+
+const struct set_part set_parts[SET_PARTS] = {{"bodies", bodies_table, read_bodies_table},
+                                              {"contacts", contacts_table, read_contacts_table},
+                                              {"box", box_table, read_box_table}};
+
+bool reading_admit(struct reading *reading, const struct table *table, size_t row_bytes,
+                   struct origin *origin, struct failure *failure)
+{
+    if (table->most_rows > CAROM_MAX_ROWS)
+        return FAIL(failure, "%s: it has %zu rows; the limit is %zu", table->path, table->most_rows,
+                    CAROM_MAX_ROWS);
+    if (!headroom_allows((double)row_bytes * (double)table->most_rows, table->path, failure))
+        return false;
+    if (*table->unknown)
+        append(reading->ignored, sizeof reading->ignored, "%s%s: %s", *reading->ignored ? "; " : "",
+               table->path, table->unknown);
+    return !origin || (origin->path = strdup(table->path)) ||
+           FAIL(failure, "%s: out of memory", table->path);
+}
+
+enum row_status reading_next(struct table *table, size_t rows, struct failure *failure)
+{
+    const enum row_status status = table_next(table, failure);
+    if (status != ROW_READ || rows < table->most_rows)
+        return status;
+    failure_write(failure, "%s:%zu: the file grew while it was read", table->path, table->line);
+    return ROW_FAILED;
+}
