@@ -1,5 +1,7 @@
 """Tables as people save them read as clean ones do, and bad ones are refused with their line."""
 
+import gzip
+import lzma
 import random
 import subprocess
 
@@ -24,6 +26,8 @@ FORMS = {
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "old mac": lambda text: text.replace("\n", "\r"),
     "utf-16": lambda text: text.encode("utf-16"),
+    "big-endian utf-16": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "gzip": lambda text: gzip.compress(text.encode()),
     "blank rows": lambda text: "\n" + text.replace("\n", "\n\n,,,\n"),
     "title": lambda text: 'Run 4: x and y of a 5" box\n2026\n\n' + text,
     "comments": lambda text: "# " + text.replace("\n", "\n# note\n"),
@@ -69,6 +73,53 @@ class Reading(CommandCase):
         columns = ["--columns=-,x,y,vx,vy,omega,-,mass", "--radius", "0.5", "--friction", "0.25"]
         self.assertEqual(self.json("solve", bare, *columns), clean)
 
+    def test_a_long_table_reads_alike_however_it_arrives(self):
+        self.carom("generate", "pile:20k", "-o", "set")
+        text = (self.folder / "set/bodies.csv").read_text().replace("\n", "\n\U0001f3b1")[:-1]
+        clean = self.json("solve", self.write("discs", text))
+        self.assertGreater(clean["bodies"], 10_000)
+        for name in ["windows", "old mac", "utf-16", "gzip", "extra column"]:
+            self.assertEqual(self.json("solve", self.write("discs", FORMS[name](text))), clean)
+        self.assertEqual(self.json("solve", "/dev/stdin", input=text, encoding="utf-8"), clean)
+
+    def test_a_folder_may_hold_gzipped_tables(self):
+        self.write("packed/bodies.csv.gz", FORMS["gzip"](BODIES))
+        self.write("packed/contacts.csv.gz", FORMS["gzip"](CONTACTS))
+        self.assertEqual(self.json("solve", "packed"), self.json("solve", self.write_set()))
+
+    def test_broken_gzip_and_other_archives_are_named(self):
+        packed = FORMS["gzip"](BODIES)
+        for content, words in [
+            (packed[:-3], "cut short"),
+            (packed[:-8] + bytes(4) + packed[-4:], "damaged"),
+            (lzma.compress(BODIES.encode()), "xz"),
+            (b"PK\3\4\24\0", "save the table as CSV"),
+            (b"", "empty"),
+        ]:
+            self.refused(["solve", self.write("discs.csv", content)], "discs.csv: ", words)
+
+    def test_a_box_is_kept_in_a_folder_until_a_set_without_one_replaces_it(self):
+        discs = self.write("discs.csv", "x,y,radius\n0.5,0.5,0.6\n2.5,3.5,0.6\n")
+        for flags, contacts in [("10,4", 0), ("10,4,2 --periodic x", 0), ("10,4,2,0.1,-1", 1)]:
+            made = self.json("generate", discs, "--box", *flags.split(), "-o", "set")
+            self.assertEqual(made["contacts"], contacts)
+        (self.folder / "set/contacts.csv").unlink()
+        self.assertEqual(self.json("generate", "set", "-o", "again")["contacts"], 1)
+        self.assertEqual(
+            (self.folder / "again/box.csv").read_text(),
+            "x,y,lx,ly,xy,periodic_x,periodic_y\n0.1,-1,10,4,2,1,1\n",
+        )
+        self.carom("generate", discs, "-o", "again")
+        self.assertFalse((self.folder / "again/box.csv").exists())
+        self.refused(["solve", discs, "--periodic", "xy"], "give --box")
+        self.refused(["solve", discs, "--box", "10"], "LX,LY")
+        self.write("set/box.csv", "lx,ly,periodic_x\n10,4,2\n")
+        self.refused(["solve", "set"], "box.csv:2: periodic_x is 2")
+
+    def test_segments_need_no_radius(self):
+        crossed = self.write("rods.csv", "x,y,length,angle,mass\n0,0,2,0,1\n0.5,0.9,2,1.5,1\n")
+        self.assertEqual(self.json("solve", crossed)["contacts"], 1)
+
     def test_round_and_general_rows_may_mix(self):
         mixed = "a,b,nx,ny,ra,rb,rax,ray,rbx,rby\n12,7,1,0,0.5,0.5,,,,\n12,7,0,1,,,1,2,3,4\n"
         self.carom("generate", self.write_set(contacts=mixed), "-o", "out")
@@ -105,20 +156,22 @@ class Reading(CommandCase):
             ("1.5", "nan", ["bodies.csv:2: vx is nan"]),
             ("1.5", "inf", ["bodies.csv:2: vx is inf"]),
             ("1.5", "1e60", ["bodies.csv:2: vx is 1e60"]),
-            ("1.5", "", ["bodies.csv:2: vx is empty"]),
+            ("1.5", "", ["bodies.csv:2: vx is empty", "(column 4)"]),
             ("1.5", "1,5", ["bodies.csv:2: the row has 9 fields"]),
             ("1.5", '"1,5"', ["bodies.csv:2:", "points and commas"]),
-            ("1.125", '"1,125"', ["bodies.csv:3:", "thousands"]),
-            ("1.5", '"1.5', ["bodies.csv:2:", "quote"]),
+            ("1.125", '"1,125"', ["bodies.csv:3: mass is 1,125", "thousands", "(column 8)"]),
+            ("1.5", '"1.5', ["bodies.csv:2:", "quote", "(column 4)"]),
             (",1.125", "", ["bodies.csv:3: the row has 7 fields"]),
             ("12,", "7.0,", ["bodies.csv:3:", "already on line 2"]),
             ("12,", "Total,", ["bodies.csv:3:", "row of sums"]),
             ("omega", "VX", ["bodies.csv:1:", "both give vx"]),
             ("omega", "z", ["bodies.csv:3:", "2D"]),
+            ("omega", "vz", ["bodies.csv:2: vz is 0.25", "2D"]),
             ("omega", "inv_mass", ["both mass and inv_mass"]),
             ("radius", "size", ["bodies.csv:2:", "no inertia"]),
             ("id", "\0", ["not a text file"]),
             ("1.5", "1" * 70000, ["bodies.csv:2:", "64 KiB"]),
+            ("1.5", "1" * 2000000, ["bodies.csv:2:", "1 MiB"]),
             ("1.5", "1," * 2000, ["bodies.csv:2:", "1024 fields"]),
         ]:
             with self.subTest(new[:20]):

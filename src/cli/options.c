@@ -230,7 +230,7 @@ const struct option shared_options[] = {
     {"mass-as", 0, TAKES_INPUT, "SOLID", "disc, or sphere as in LAMMPS, for a file with no masses",
      take_solid, AT(input.read.mass_as), 0, 0},
     {"inertia-as", 0, TAKES_INPUT, "SOLID", "likewise", take_solid, AT(input.read.inertia_as), 0, 0},
-    {"gap", 0, TAKES_INPUT, "G", "discs touch up to G times the sum of their radii apart",
+    {"gap", 0, TAKES_INPUT, "G", "shapes touch up to G times the sum of their radii apart",
      take_real, AT(input.gap), 0, FLT_MAX},
     {"friction", 0, TAKES_INPUT, "MU", "for a set with no such column; may be inf",
      take_real, AT(input.friction), 0, INFINITY},

@@ -59,29 +59,26 @@ bool input_check(const char *input, const struct input_options *options, struct 
     return false;
 }
 
-static bool find_among_discs(struct set *set, const struct input_options *options,
-                             struct failure *failure)
+static bool find_among_shapes(struct set *set, const struct input_options *options,
+                              struct failure *failure)
 {
     const char *path = set->body_origin.path;
+    if (set->shape[SET_LENGTH] && !set_reserve_bodies(set, set->bodies, COLUMN(SET_RADIUS), 0))
+        return FAIL(failure, "%s: out of memory", path); /* segments need no radius */
     for (size_t k = SET_X; k <= SET_RADIUS; k++)
         if (!set->shape[k])
             return FAIL(failure, "%s: with no table of contacts it needs a column %s%s", path,
                         shape_column_names[k], k == SET_RADIUS ? ", or --radius" : "");
-    for (size_t body = 0; body < set->bodies; body++)
-        if (set_shape_value(set, SET_LENGTH, body) != 0)
-            return FAIL(failure,
-                        "%s:%u: this body has a length, and contacts are found only among discs; "
-                        "give them in contacts.csv",
-                        path, set->body_origin.line[body]);
     size_t coincident;
     if (!find_contacts(set, isnan(options->gap) ? 0 : options->gap, &coincident, failure))
         return FAIL(failure, "%s: %s", path, failure->text);
     if (coincident > 0)
         WARN(&options->read,
-             "%s: centres coincide in %zu of the contacts; these take the normal (0, 1)", path,
-             coincident);
+             "%s: centres coincide in %zu of the contacts; their normals are chosen, as (0, 1) for "
+             "discs",
+             path, coincident);
     if (set->contacts == 0 && set->bodies > 1)
-        WARN(&options->read, "%s: no discs touch; --gap sets how near counts as touching", path);
+        WARN(&options->read, "%s: no bodies touch; --gap sets how near counts as touching", path);
     set->outline = OUTLINE_CAPSULES;
     return true;
 }
@@ -101,7 +98,7 @@ static bool read_input(struct set *set, const char *input, const struct input_op
     bool good = read_set(set, input, &options->read, &has_contacts, failure);
     if (good && has_contacts && !isnan(options->gap))
         WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
-    good = good && (has_contacts || find_among_discs(set, options, failure));
+    good = good && (has_contacts || find_among_shapes(set, options, failure));
     label_from_path(set, input);
     if (options->read.has_frame)
         append(set->suffix, sizeof set->suffix, "/frame:%d", options->read.frame);

@@ -214,7 +214,7 @@ bool text_open(struct text_file *file, const char *path, struct failure *failure
     gzbuffer(source->stream, 1 << 16);
     file->keep = !S_ISREG(status.st_mode);
     source->file_bytes = file->keep ? 0 : (size_t)status.st_size;
-    return *text_look_ahead(file, MOST_LINE_BYTES) ||
+    return *text_look_ahead(file, 4 * TEXT_BLOCK) ||
            (text_is_sound(file, failure) && FAIL(failure, "%s: the file is empty", path));
 }
 

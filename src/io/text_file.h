@@ -22,7 +22,7 @@ struct text_file {
     struct text_source *source;
 };
 
-/* Borrows the path. Close the file either way. */
+/* Borrows the path, and looks a MiB ahead. Close the file either way. */
 bool text_open(struct text_file *file, const char *path, struct failure *failure);
 void text_close(struct text_file *file);
 
