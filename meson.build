@@ -35,7 +35,7 @@ if with_command
   carom = executable(
     'carom',
     cli_sources,
-    dependencies: [bench_dep, dependency('popt')],
+    dependencies: [bench_dep, report_dep, dependency('popt')],
     install: true,
   )
 endif

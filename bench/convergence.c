@@ -2,7 +2,6 @@
 
 #include "machine/cpu.h"
 #include "plain.h"
-#include "statistics.h"
 
 enum { ROUNDS = 3 };
 
@@ -13,6 +12,7 @@ static double seconds_since(uint64_t start)
 
 bool measure_convergence(struct convergence *convergence, carom_solver *solver,
                          const struct set *set, struct settings settings, struct variant variant,
+                         void (*progress)(const char *doing, size_t done, size_t total),
                          struct failure *failure)
 {
     struct solution solution;
@@ -21,6 +21,7 @@ bool measure_convergence(struct convergence *convergence, carom_solver *solver,
                 FAIL(failure, "%s: out of memory", set->label);
     for (size_t k = 0; good && k < CONVERGENCE_POINTS; k++) {
         double seconds[ORDERS][ROUNDS] = {{0}};
+        progress("converging", ((size_t)1 << k) - 1, ((size_t)1 << CONVERGENCE_POINTS) - 1);
         convergence->points[k].sweeps = settings.sweeps = 1 << k;
         carom_set_measures(solver, CAROM_MEASURE_RESIDUAL);
         good = drive(solver, set, settings, variant, &solution, &convergence->coloured, failure);
@@ -39,7 +40,7 @@ bool measure_convergence(struct convergence *convergence, carom_solver *solver,
         convergence->points[k].residual[ORDER_COLOURED] = convergence->coloured.residual;
         convergence->points[k].residual[ORDER_INPUT] = good ? plain_residual(plain) : 0;
         for (size_t order = 0; order < ORDERS; order++)
-            convergence->points[k].seconds[order] = estimate_median(seconds[order], ROUNDS).median;
+            convergence->points[k].seconds[order] = estimate_median(seconds[order], ROUNDS);
     }
     solution_release(&solution);
     plain_destroy(plain);

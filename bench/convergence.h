@@ -3,6 +3,7 @@
 #define CAROM_BENCH_CONVERGENCE_H
 
 #include "drive/drive.h"
+#include "statistics.h"
 
 enum { CONVERGENCE_POINTS = 10 };
 enum order { ORDER_COLOURED, ORDER_INPUT, ORDERS };
@@ -12,13 +13,14 @@ struct convergence {
     struct {
         int sweeps;
         double residual[ORDERS];
-        double seconds[ORDERS]; /* a whole solve's, the plan included; a median */
+        struct estimate seconds[ORDERS]; /* a whole solve's, the plan included */
     } points[CONVERGENCE_POINTS];
 };
 
 /* Input order is the plain baseline. The set must be a network. */
 bool measure_convergence(struct convergence *convergence, carom_solver *solver,
                          const struct set *set, struct settings settings, struct variant variant,
+                         void (*progress)(const char *doing, size_t done, size_t total),
                          struct failure *failure);
 
 #endif

@@ -1,5 +1,5 @@
 /* Who takes part in a heat, and what the cases are called. */
-#include "heat.h"
+#include "lineup.h"
 
 #include "base/text.h"
 #include "demand.h"
@@ -28,11 +28,12 @@ static void name_case(const struct heat *heat, struct timed_case *timed)
 }
 
 /* A contender with no case is not entered. A limit serves cases that passed the filter already. */
-static bool enter(struct heat *heat, struct contender contender)
+static bool enter(struct heat *heat, const struct sieve *sieve, struct contender contender)
 {
     const regex_t *filter =
         heat->set && contender.stages == STAGE_BIT(TIMED_LIMIT) ? NULL : heat->options->filter;
-    const unsigned stages = contender.stages & (heat->options->stages | STAGE_BIT(TIMED_LIMIT));
+    const unsigned stages = contender.stages & (heat->options->stages | STAGE_BIT(TIMED_LIMIT)) &
+                            (sieve ? sieve->stages(sieve->context, heat->set, &contender) : ~0u);
     const size_t before = heat->case_count;
     heat->contenders[heat->contender_count] = contender;
     for (enum timed_stage stage = 0; stage < TIMED_STAGES; stage++) {
@@ -50,7 +51,7 @@ static bool enter(struct heat *heat, struct contender contender)
 
 static const size_t widths[] = {1, 4, 8, 16};
 
-static void enter_limits(struct heat *heat, int threads)
+static void enter_limits(struct heat *heat, const struct sieve *sieve, int threads)
 {
     bool needed[COUNT_OF(widths)] = {false}, any = false;
     for (size_t k = 0; k < heat->contender_count; k++) {
@@ -63,25 +64,27 @@ static void enter_limits(struct heat *heat, int threads)
     }
     for (size_t w = 0; w < COUNT_OF(widths); w++)
         if (needed[w])
-            enter(heat, arithmetic_contender(widths[w], threads));
+            enter(heat, sieve, arithmetic_contender(widths[w], threads));
     if (any)
-        enter(heat,
+        enter(heat, sieve,
               bandwidth_contender(set_footprint(heat->set), heat->set->pair_step != 0, threads));
 }
 
-static void enter_for_set(struct heat *heat, const struct selection *with_one_thread)
+static void enter_for_set(struct heat *heat, const struct sieve *sieve,
+                          const struct selection *with_one_thread)
 {
     const struct heat_options *options = heat->options;
     const struct selection *selection = &options->selection;
-    enter(heat, baseline_contender(heat->set));
+    enter(heat, sieve, baseline_contender(heat->set));
     for (size_t k = 0; k < selection_size(selection, heat->set); k++)
-        enter(heat, variant_contender(heat->set, selection_at(selection, heat->set, k)));
+        enter(heat, sieve, variant_contender(heat->set, selection_at(selection, heat->set, k)));
     for (const struct peer *const *peer = peer_table;
          options->peers && !heat->set->pair_step && *peer; peer++)
         for (size_t k = 0; k < ((*peer)->threaded ? selection->thread_count : 1); k++)
-            enter(heat, peer_contender(*peer, (*peer)->threaded ? selection->threads[k] : 1));
+            enter(heat, sieve,
+                  peer_contender(*peer, (*peer)->threaded ? selection->threads[k] : 1));
     for (size_t k = 0; options->limits && k < with_one_thread->thread_count; k++)
-        enter_limits(heat, with_one_thread->threads[k]);
+        enter_limits(heat, sieve, with_one_thread->threads[k]);
 }
 
 /* A rung in each cache, and one well past them all. */
@@ -96,14 +99,21 @@ static void enter_for_ladder(struct heat *heat, const struct topology *topology)
         const size_t rungs[] = {l1 / 2 * (size_t)threads, l2 / 2 * (size_t)threads,
                                 4 * l2 * (size_t)threads, 4 * l3 > far ? 4 * l3 : far};
         for (size_t rung = 0; rung < COUNT_OF(rungs); rung++)
-            enter(heat, bandwidth_contender(rungs[rung], false, threads));
+            enter(heat, NULL, bandwidth_contender(rungs[rung], false, threads));
         for (size_t w = 0; w < COUNT_OF(widths) && widths[w] <= widest_probe(); w++)
-            enter(heat, arithmetic_contender(widths[w], threads));
+            enter(heat, NULL, arithmetic_contender(widths[w], threads));
     }
 }
 
 bool heat_open(struct heat *heat, const struct set *set, const struct heat_options *options,
                const struct topology *topology, struct failure *failure)
+{
+    return heat_open_sifted(heat, set, options, NULL, topology, failure);
+}
+
+bool heat_open_sifted(struct heat *heat, const struct set *set, const struct heat_options *options,
+                      const struct sieve *sieve, const struct topology *topology,
+                      struct failure *failure)
 {
     const size_t others_per_count = 16; /* peers and limits */
     struct selection with_one_thread = options->selection;
@@ -121,7 +131,7 @@ bool heat_open(struct heat *heat, const struct set *set, const struct heat_optio
     if (set && set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     if (set)
-        enter_for_set(heat, &with_one_thread);
+        enter_for_set(heat, sieve, &with_one_thread);
     else
         enter_for_ladder(heat, topology);
     return true;

@@ -16,15 +16,18 @@ commit = vcs_tag(
 bench_sources = files(
   'baseline.c',
   'convergence.c',
+  'coverage.c',
   'demand.c',
   'heat.c',
   'host.c',
   'lineup.c',
+  'picture.c',
   'probes.c',
   'results.c',
   'standings.c',
   'statistics.c',
   'stopwatch.c',
+  'tidy.c',
   'variant.c',
   'shim/shim.cpp',
 )

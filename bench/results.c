@@ -5,6 +5,7 @@
 #include "standings.h"
 
 #include <math.h>
+#include <string.h>
 
 void results_open(struct results *results, json_t *context)
 {
@@ -13,12 +14,15 @@ void results_open(struct results *results, json_t *context)
                               "benchmarks");
     results->summary = json_copy(results->full);
     json_object_set_new(results->summary, "benchmarks", json_array());
+    json_object_set_new(results->full, "pictures", json_array());
+    results->tidy = json_array();
 }
 
 void results_close(struct results *results)
 {
     json_decref(results->full);
     json_decref(results->summary);
+    json_decref(results->tidy);
 }
 
 static void set_if_known(json_t *object, const char *key, double value)
@@ -71,6 +75,8 @@ static json_t *describe_case(const struct heat *heat, const struct timed_case *t
     if (limit.limit)
         json_object_set_new(row, "limit", json_string(limit.limit));
     set_if_known(row, "limit_share", limit.share);
+    set_if_known(row, "bytes_per_contact", case_demand(heat, timed).bytes);
+    set_if_known(row, "operations_per_contact", case_demand(heat, timed).operations);
     if (contender->role <= ROLE_BASELINE)
         json_object_set_new(row, "checksum", json_checksum(contender->checksum));
     if (contender->role == ROLE_PEER)
@@ -82,11 +88,50 @@ static json_t *describe_case(const struct heat *heat, const struct timed_case *t
     return row;
 }
 
+static json_t *set_name(const struct set *set)
+{
+    char name[sizeof set->label + sizeof set->suffix] = "";
+    append(name, sizeof name, "%s%s", set->label, set->suffix);
+    return json_text(name);
+}
+
+static int sweeps_of(const struct heat *heat)
+{
+    return heat->set->pair_step ? 1 : heat->options->settings.sweeps;
+}
+
+/* The parts of a case's name, each by itself. */
+static json_t *describe_factors(const struct heat *heat, const struct timed_case *timed)
+{
+    const struct contender *contender = timed->contender;
+    const struct variant *variant = &contender->variant;
+    const struct set *set = heat->set;
+    const char *name = contender->name, *schedule = name + strcspn(name, "/") + 1;
+    json_t *factors = json_pack("{s:s, s:s%}", "stage", stage_name(timed->stage), "kernel", name,
+                                strcspn(name, "/"));
+    if (timed->stage != TIMED_LIMIT)
+        json_object_set_new(factors, "schedule", json_stringn(schedule, strcspn(schedule, "/")));
+    json_object_set_new(factors, "placement", json_string(placement_name(variant->placement)));
+    if (variant->tile != 0)
+        json_object_set_new(factors, "tile", json_integer(variant->tile));
+    if (set)
+        json_object_update_new(factors,
+                               json_pack("{s:o, s:o, s:o, s:i}", "set", set_name(set), "bodies",
+                                         json_count(set->bodies), "contacts",
+                                         json_count(set->contacts), "sweeps", sweeps_of(heat)));
+    return factors;
+}
+
 static void add_case(struct results *results, const struct heat *heat,
                      const struct timed_case *timed)
 {
-    static const char *const repeated[] = {"checksum", "limit", "limit_share", "contacts",
-                                           "solver_bytes_per_contact"};
+    static const char *const repeated[] = {"checksum",
+                                           "limit",
+                                           "limit_share",
+                                           "contacts",
+                                           "solver_bytes_per_contact",
+                                           "bytes_per_contact",
+                                           "operations_per_contact"};
     json_t *summary = describe_case(heat, timed);
     for (size_t round = 0; round < heat->rounds; round++) {
         json_t *row = describe_row(heat, timed, timed->ns_per_unit[round],
@@ -97,6 +142,9 @@ static void add_case(struct results *results, const struct heat *heat,
             if (json_object_get(summary, key))
                 json_object_set(row, key, json_object_get(summary, key));
         }
+        json_t *tidy = describe_factors(heat, timed);
+        json_object_update(tidy, row);
+        json_array_append_new(results->tidy, tidy);
         json_array_append_new(json_object_get(results->full, "benchmarks"), row);
     }
     json_array_append_new(json_object_get(results->summary, "benchmarks"), summary);
@@ -128,13 +176,6 @@ static json_t *describe_recommendation(const struct heat *heat)
         name_of(top.usual), "over_default", describe_estimate(speed_up(heat, top.best, top.usual)));
 }
 
-static json_t *set_name(const struct set *set)
-{
-    char name[sizeof set->label + sizeof set->suffix] = "";
-    append(name, sizeof name, "%s%s", set->label, set->suffix);
-    return json_text(name);
-}
-
 static json_t *describe_set(const struct heat *heat)
 {
     const struct set *set = heat->set;
@@ -147,13 +188,13 @@ static json_t *describe_set(const struct heat *heat)
         json_array_append_new(refused[refusal->wrong],
                               json_pack("{s:s, s:o}", "variant", refusal->contender->name, "reason",
                                         json_text(refusal->why.text)));
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "name", set_name(set), "bodies",
-        json_count(set->bodies), "contacts", json_count(set->contacts), "checksum",
-        json_checksum(set_checksum(set)), "ordering", "greedy", "sweeps",
-        set->pair_step ? 1 : heat->options->settings.sweeps, "colour_sizes", sizes, "overflow",
-        json_count(heat->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false], "failed",
-        refused[true], "recommendation", describe_recommendation(heat));
+    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
+                     set_name(set), "bodies", json_count(set->bodies), "contacts",
+                     json_count(set->contacts), "checksum", json_checksum(set_checksum(set)),
+                     "ordering", "greedy", "sweeps", sweeps_of(heat), "footprint_bytes",
+                     json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
+                     json_count(heat->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false],
+                     "failed", refused[true], "recommendation", describe_recommendation(heat));
 }
 
 void results_add_heat(struct results *results, const struct heat *heat)
@@ -167,16 +208,22 @@ void results_add_heat(struct results *results, const struct heat *heat)
 void results_add_convergence(struct results *results, const struct set *set,
                              const struct convergence *convergence)
 {
+    static const char *const keys[ORDERS][4] = {
+        {"coloured_residual", "coloured_seconds", "coloured_seconds_low", "coloured_seconds_high"},
+        {"input_residual", "input_seconds", "input_seconds_low", "input_seconds_high"}};
     json_t *points = json_array();
     for (size_t k = 0; k < CONVERGENCE_POINTS; k++) {
-        const double *residual = convergence->points[k].residual,
-                     *seconds = convergence->points[k].seconds;
-        json_array_append_new(
-            points, json_pack("{s:i, s:o, s:o, s:o, s:o}", "sweeps", convergence->points[k].sweeps,
-                              "coloured_residual", json_number(residual[ORDER_COLOURED]),
-                              "coloured_seconds", json_number(seconds[ORDER_COLOURED]),
-                              "input_residual", json_number(residual[ORDER_INPUT]), "input_seconds",
-                              json_number(seconds[ORDER_INPUT])));
+        json_t *point = json_pack("{s:i}", "sweeps", convergence->points[k].sweeps);
+        for (size_t order = 0; order < ORDERS; order++) {
+            const char *const *key = keys[order];
+            const struct estimate seconds = convergence->points[k].seconds[order];
+            json_object_update_new(
+                point, json_pack("{s:o, s:o, s:o, s:o}", key[0],
+                                 json_number(convergence->points[k].residual[order]), key[1],
+                                 json_number(seconds.median), key[2], json_number(seconds.low),
+                                 key[3], json_number(seconds.high)));
+        }
+        json_array_append_new(points, point);
     }
     const carom_outcome *ran = &convergence->coloured;
     json_array_append_new(
@@ -184,4 +231,11 @@ void results_add_convergence(struct results *results, const struct set *set,
         json_pack("{s:o, s:o, s:o}", "set", set_name(set), "variant",
                   json_sprintf("%s/%s/threads:%d", ran->kernel, ran->schedule, ran->threads),
                   "points", points));
+}
+
+void results_add_picture(struct results *results, const struct set *set, json_t *picture)
+{
+    json_t *named = json_pack("{s:o}", "set", set_name(set));
+    json_object_update_new(named, picture);
+    json_array_append_new(json_object_get(results->full, "pictures"), named);
 }

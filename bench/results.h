@@ -10,9 +10,10 @@
 enum { RESULTS_FORMAT_VERSION = 1 };
 
 /* `full` has a row for each repetition, as compare.py wants; `summary` has one for each case, as
- * dashboards want. They share their other members. */
+ * dashboards want. They share their other members, pictures aside. `tidy` holds the rows of the
+ * CSV. */
 struct results {
-    json_t *full, *summary;
+    json_t *full, *summary, *tidy;
 };
 
 /* Takes the context over. */
@@ -20,6 +21,8 @@ void results_open(struct results *results, json_t *context);
 void results_add_heat(struct results *results, const struct heat *heat);
 void results_add_convergence(struct results *results, const struct set *set,
                              const struct convergence *convergence);
+/* Takes the picture over. */
+void results_add_picture(struct results *results, const struct set *set, json_t *picture);
 void results_close(struct results *results);
 
 #endif

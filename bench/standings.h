@@ -2,6 +2,7 @@
 #ifndef CAROM_BENCH_STANDINGS_H
 #define CAROM_BENCH_STANDINGS_H
 
+#include "demand.h"
 #include "heat.h"
 
 /* Null if that stage was not timed. */
@@ -16,6 +17,9 @@ struct estimate speed_up(const struct heat *heat, const struct timed_case *timed
 
 struct estimate speed_up_over_plain(const struct heat *heat, const struct timed_case *timed);
 
+/* For each unit of the case's time. NaN where its work is not counted. */
+struct demand case_demand(const struct heat *heat, const struct timed_case *timed);
+
 /* The least time that the machine allows, over the case's time. */
 struct limit_share {
     const char *limit; /* "bandwidth" or "arithmetic", whichever binds; null if not measured */
@@ -24,11 +28,12 @@ struct limit_share {
 
 struct limit_share limit_share(const struct heat *heat, const struct timed_case *timed);
 
-/* By median time, then by place in the heat. */
-bool ranks_before(const struct heat *heat, const struct timed_case *timed,
-                  const struct timed_case *other);
+/* `best`, if any, comes first, and the rest by how far they trail it, then by place in the heat. */
+bool ranks_before(const struct heat *heat, const struct timed_case *best,
+                  const struct timed_case *timed, const struct timed_case *other);
 
-/* Variants' cases in one stage. Any may be null. */
+/* Variants' cases in one stage. Any may be null. They are judged as margins are quoted, by ratios
+ * within rounds, so the best is never behind the other two. */
 struct podium {
     const struct timed_case *best, *runner_up, *usual;
 };

@@ -110,11 +110,49 @@ TEST(a_mismatch_names_its_contact_and_the_command_that_repeats_it)
     set_release(&set);
 }
 
+/* Variants whose solves took these times in three rounds. */
+static struct podium podium_of(const double times[][3], size_t count, size_t usual,
+                               struct heat *heat)
+{
+    static struct contender contenders[8];
+    static struct timed_case cases[8];
+    for (size_t k = 0; k < count; k++) {
+        contenders[k] = (struct contender){.role = ROLE_VARIANT, .is_default = k == usual};
+        cases[k] = (struct timed_case){.contender = &contenders[k], .stage = TIMED_SOLVE};
+        memcpy(cases[k].ns_per_unit, times[k], sizeof times[k]);
+    }
+    *heat = (struct heat){.cases = cases, .case_count = count, .rounds = 3};
+    return podium(heat, TIMED_SOLVE);
+}
+
+TEST(the_winner_of_most_rounds_beats_a_lower_median)
+{
+    struct heat heat;
+    const double times[][3] = {{10, 15, 30}, {9, 16, 29}, {20, 30, 60}};
+    const struct podium top = podium_of(times, 3, 2, &heat);
+    CHECK(top.best == &heat.cases[1] && top.runner_up == &heat.cases[0]);
+    CHECK(ranks_before(&heat, top.best, top.best, top.runner_up) &&
+          ranks_before(&heat, top.best, top.runner_up, top.usual));
+}
+
+TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)
+{
+    struct heat heat;
+    const double circle[][3] = {{1, 2, 3}, {2, 3, 1}, {3, 1, 2}};
+    for (size_t usual = 0; usual < 3; usual++) {
+        const struct podium top = podium_of(circle, 3, usual, &heat);
+        CHECK(top.runner_up && speed_up(&heat, top.best, top.runner_up).median >= 1);
+        CHECK(speed_up(&heat, top.best, top.usual).median >= 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_interval_of_a_median_follows_the_binomial_table),
         cmocka_unit_test(a_ratio_within_rounds_ignores_drift),
+        cmocka_unit_test(the_winner_of_most_rounds_beats_a_lower_median),
+        cmocka_unit_test(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next),
         cmocka_unit_test(counters_count_the_timed_stretch_alone),
         cmocka_unit_test(a_wrong_kernel_gets_no_time_however_fast_it_is),
         cmocka_unit_test(a_mismatch_names_its_contact_and_the_command_that_repeats_it),

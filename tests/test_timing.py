@@ -1,12 +1,19 @@
 """What bench and run report. No test here depends on how long anything takes."""
 
 import json
+import os
+import statistics
+import subprocess
 import sys
 
-from command_case import QUICK, ROOT, CommandCase
+from command_case import QUICK, ROOT, CommandCase, read_csv
 
 sys.path.insert(0, str(ROOT / "scripts"))
 import figures  # noqa: E402
+
+RANK_ONLY = ("--no-report", *QUICK)
+NO_PYTHON = {"CAROM_PYTHON": "false"}
+COMPARE_PY = "/usr/share/benchmark/compare.py"
 
 
 def by_name(results):
@@ -95,21 +102,97 @@ class Timing(CommandCase):
             self.assertIn(row["limit"], ["bandwidth", "arithmetic"])
 
     def test_a_variant_that_falls_back_is_not_timed_under_its_name(self):
-        results = self.json("run", "pile:40", "--kernel", "scalar", "--threads", "2", *QUICK)
+        results = self.json("run", "pile:40", "--kernel", "scalar", "--threads", "2", *RANK_ONLY)
         self.assertFalse([name for name in by_name(results) if "tiled" in name])
         self.assertIn("ran as colour", results["sets"][0]["skipped"][0]["reason"])
 
-    def test_run_recommends_the_variant_with_the_least_time(self):
-        text = self.carom("run", "hex:2k", "--summary", "short.json", *QUICK).stdout
-        self.assertTrue((self.folder / "carom-results.json").exists())
-        rows = by_name(json.loads((self.folder / "short.json").read_text()))
-        solves = {
-            name: row["real_time"]
-            for name, row in rows.items()
-            if "/solve/" in name and "plain" not in name
-        }
-        self.assertIn("Fastest: " + min(solves, key=solves.get).split("/", 3)[3], text)
+    def test_run_quotes_the_margins_within_rounds_and_none_is_under_one(self):
+        flags = ["--no-report", "--repetitions", "3", "--min-time", "0"]
+        text = self.carom("run", "hex:2k", "pile:30", "pairs:9", *flags).stdout
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["carom-results.json"])
+        results = json.loads((self.folder / "carom-results.json").read_text())
+        rounds = {}
+        for row in results["benchmarks"]:
+            rounds.setdefault(row["name"], []).append(row["real_time"])
+        self.assertEqual({name.split("/")[2] for name in rounds}, {"sweep", "solve", "total"})
+        for entry in results["sets"]:
+            choice = entry["recommendation"]
+            self.assertIn(f"Fastest: {choice['variant']} ", text)
+            for rival in filter(choice.get, ["runner_up", "default"]):
+                times = [rounds[f"{entry['name']}/solve/{choice[k]}"] for k in (rival, "variant")]
+                margin = statistics.median(a / b for a, b in zip(*times, strict=True))
+                self.assertAlmostEqual(choice[f"over_{rival}"]["median"] / margin, 1, 5)
+                self.assertGreaterEqual(choice[f"over_{rival}"]["median"], 1)
         self.assertIn("times as fast as plain", text)
+
+    def test_what_run_times_only_for_the_report_is_not_ranked(self):
+        results = self.json("run", "hex:2k", "--threads", "1,2", *QUICK, env=NO_PYTHON)
+        stages = {name.split("/")[2] for name in by_name(results) if "placement" in name}
+        skipped = [entry["variant"] for entry in results["sets"][0]["skipped"]]
+        self.assertLessEqual(stages, {"sweep"})
+        self.assertTrue(stages or any("placement" in name for name in skipped))
+
+    def test_the_csv_has_the_rows_of_the_results(self):
+        name = '=1+1,"x"'
+        self.carom("generate", "hex:500", "-o", name)
+        flags = ["--filter", "/(scalar|plain)/|ladder.*lanes:1/", "--sweeps", "3", "--tile", "64"]
+        results = self.json("bench", name, *flags, "--threads", "1", "--csv", "t.csv", *QUICK)
+        rows = read_csv(self.folder / "t.csv")
+        self.assertEqual(len(rows), len(results["benchmarks"]))
+        for row, recorded in zip(rows, results["benchmarks"], strict=True):
+            self.assertEqual(row["name"].removeprefix("'"), recorded["name"])
+            self.assertEqual(row["processor"], results["context"]["processor"])
+            for key in ["real_time", "repetition_index", "ns_per_contact", "bytes_per_second"]:
+                value = float(row[key] or -1)
+                self.assertAlmostEqual(value, recorded.get(key, -1), delta=1e-6 * abs(value))
+        row = next(row for row in rows if "/sweep/scalar/tiled" in row["name"])
+        expected = {"set": f"'{name}/500", "contacts": "500", "stage": "sweep", "kernel": "scalar"}
+        expected |= {"schedule": "tiled", "threads": "1", "placement": "none", "tile": "64"}
+        expected |= {"sweeps": "3", "operations_per_contact": "43"}
+        self.assertEqual({key: row[key] for key in expected}, expected)
+        manual = (ROOT / "docs/report.md").read_text(encoding="utf-8")
+        self.assertEqual([column for column in row if f"`{column}`" not in manual], [])
+
+    def test_files_that_cannot_be_written_are_refused_before_the_work(self):
+        self.refused(["bench", "pile:10M", "--csv", "nowhere/t.csv"], "cannot write nowhere/t.csv")
+        self.refused(["bench", "pile:10M", "--csv", "t", "-o", "./t"], "are both")
+        self.refused(["run", "pile:10M", "--report", "carom-results.json"], "are both")
+        self.refused(["run", "pile:10M", "--report", "a.html", "-o", "/dev/null"], "ordinary file")
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_a_picture_is_a_bounded_window_on_the_solved_set(self):
+        flags = ["--filter", "solve/plain", "--picture", *QUICK]
+        results = self.json("bench", "drum:400", "hex:5k", "pairs:9", *flags)
+        whole, window = results["pictures"]
+        self.carom("solve", "drum:400", "-o", "solved")
+        bodies, contacts = (
+            read_csv(self.folder / f"solved/{t}.csv") for t in ["bodies", "contacts"]
+        )
+        for shown, row in zip(whole["contacts"]["jn"], contacts, strict=True):
+            self.assertAlmostEqual(shown, float(row["jn"]), 6)
+        for shown, row in zip(whole["bodies"]["x"], bodies, strict=True):
+            self.assertAlmostEqual(shown + whole["origin"][0], float(row["x"]), 6)
+        sizes, colours = results["sets"][0]["colour_sizes"], whole["contacts"]["colour"]
+        self.assertEqual([colours.count(c) for c in sorted(set(colours) - {-1})], sizes)
+        self.assertEqual(colours.count(-1), results["sets"][0]["overflow"])
+
+        def points(table, x, y):
+            return {(round(a, 3), round(b, 3)) for a, b in zip(table[x], table[y], strict=True)}
+
+        self.assertEqual({len(column) for column in window["contacts"].values()}, {1200})
+        ends = points(window["contacts"], "ax", "ay") | points(window["contacts"], "bx", "by")
+        self.assertLessEqual(ends, points(window["bodies"], "x", "y"))
+        self.assertLess(len(window["bodies"]["x"]), 600)
+
+    def test_compare_py_reads_what_run_writes(self):
+        ready = subprocess.run(["sh", "-c", "/usr/bin/python3 -c 'import scipy'"], check=False)
+        if ready.returncode or not os.path.exists(COMPARE_PY):
+            self.assertNotEqual(os.environ.get("CI"), "true", "compare.py or SciPy is missing")
+            self.skipTest("Google Benchmark's compare.py, or SciPy, is not installed")
+        self.carom("run", "hex:300", "--kernel", "scalar", "-o", "r.json", *QUICK, env=NO_PYTHON)
+        command = ["/usr/bin/python3", "-B", COMPARE_PY, "benchmarks", "r.json", "r.json"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True)
+        self.assertIn("hex/300/sweep/scalar/colour/threads:1_pvalue", done.stdout)
 
     def test_peers_find_the_same_contacts(self):
         peers = self.json("info")["peers"]

@@ -1,6 +1,17 @@
 /* carom bench */
+#include "options.h"
 #include "print.h"
 #include "timing.h"
+
+static const char *csv;
+static bool picture;
+
+static const struct option options[] = {
+    CSV_OPTION(csv),
+    {"picture", 0, 0, NULL, "also keep a window on each solved set, for the report", take_switch,
+     OWN(picture), 0, 0},
+    END_OF_OPTIONS,
+};
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
@@ -16,12 +27,20 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         failure_write(failure, "--filter is \"%.200s\": %s", arguments->filter, cause);
         return EXIT_BAD_INPUT;
     }
-    struct heat_options options = {.stages = ~0u,
-                                   .filter = arguments->filter ? &filter : NULL,
-                                   .peers = true,
-                                   .limits = true,
-                                   .counters = true};
-    enum exit_status status = time_inputs(arguments, options, print_cases, failure);
+    const struct programme programme = {
+        .options = {.stages = ~0u,
+                    .filter = arguments->filter ? &filter : NULL,
+                    .peers = true,
+                    .limits = true,
+                    .counters = true},
+        .legs = {{.inputs = arguments->inputs,
+                  .input_count = arguments->input_count,
+                  .print = print_cases,
+                  .pictures = picture,
+                  .most_followed_contacts = arguments->convergence ? SIZE_MAX : 0}},
+        .ladder = true,
+        .csv = csv};
+    enum exit_status status = time_inputs(arguments, &programme, failure);
     if (arguments->filter)
         regfree(&filter);
     return status;
@@ -37,4 +56,4 @@ const struct command command_bench = {
     0,
     SIZE_MAX,
     run,
-    NULL};
+    options};

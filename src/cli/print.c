@@ -172,14 +172,15 @@ void print_ranking(const struct heat *heat)
            heat->set->pair_step
                ? "solve"
                : "each sweep            solve                 total, with the plan");
-    /* A selection sort, which needs no memory. Equal times keep the cases' order. */
-    const struct timed_case *previous = NULL;
+    /* A selection sort, which needs no memory. */
+    const struct timed_case *best = podium(heat, TIMED_SOLVE).best, *previous = NULL;
     for (;;) {
         const struct timed_case *next = NULL;
         for (const struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count;
              timed++)
-            if (timed->stage == TIMED_SOLVE && (!previous || ranks_before(heat, previous, timed)) &&
-                (!next || ranks_before(heat, timed, next)))
+            if (timed->stage == TIMED_SOLVE &&
+                (!previous || ranks_before(heat, best, previous, timed)) &&
+                (!next || ranks_before(heat, best, timed, next)))
                 next = timed;
         if (!next)
             break;
@@ -190,6 +191,13 @@ void print_ranking(const struct heat *heat)
     print_recommendation(heat);
 }
 
+void print_briefly(const struct heat *heat)
+{
+    printf("\n%s%s: sweeps timed, for the report's plot of sizes\n", heat->set->label,
+           heat->set->suffix);
+    print_refusals(heat);
+}
+
 void print_convergence(const struct set *set, const struct convergence *convergence)
 {
     printf("\n%s%s: the residual, and the milliseconds to reach it\n  %6s %22s %22s\n", set->label,
@@ -198,7 +206,7 @@ void print_convergence(const struct set *set, const struct convergence *converge
         printf("  %6d", convergence->points[k].sweeps);
         for (size_t order = 0; order < ORDERS; order++)
             printf("   %10.3g %9.3g", convergence->points[k].residual[order],
-                   1e3 * convergence->points[k].seconds[order]);
+                   1e3 * convergence->points[k].seconds[order].median);
         putchar('\n');
     }
 }

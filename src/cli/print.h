@@ -17,6 +17,8 @@ void print_host(const json_t *context);
 void print_cases(const struct heat *heat);
 /* A line for each contender, fastest first, and the one to use. */
 void print_ranking(const struct heat *heat);
+/* A line for a heat that only feeds the report, and what it left out. */
+void print_briefly(const struct heat *heat);
 void print_convergence(const struct set *set, const struct convergence *convergence);
 
 #endif

@@ -2,21 +2,28 @@
 
 #include "base/text.h"
 #include "bench/host.h"
+#include "bench/picture.h"
 #include "bench/results.h"
+#include "bench/tidy.h"
 #include "io/json.h"
 #include "io/output.h"
 #include "print.h"
+#include "report/paths.h"
 #include "scene/generate.h"
 #include "terminal.h"
 
 #include <string.h>
 
+enum { MOST_PICTURES = 8 };
+
 struct meeting {
     struct arguments *arguments;
-    void (*print)(const struct heat *heat);
+    const struct programme *programme;
+    const struct leg *leg;
     struct results results;
     json_t *names; /* of every case so far, as keys */
-    size_t timed, wrong;
+    size_t timed, wrong, pictures;
+    size_t followed_contacts; /* of the sets whose residual was followed */
 };
 
 static bool note_names(struct meeting *meeting, const struct heat *heat, struct failure *failure)
@@ -36,7 +43,8 @@ static bool run_heat(struct meeting *meeting, const struct set *set,
 {
     const struct arguments *arguments = meeting->arguments;
     struct heat heat;
-    bool good = heat_open(&heat, set, options, solver_topology(arguments->solver), failure) &&
+    bool good = heat_open_sifted(&heat, set, options, meeting->leg->sieve,
+                                 solver_topology(arguments->solver), failure) &&
                 note_names(meeting, &heat, failure);
     if (good && heat.case_count > 0 && !arguments->list) {
         good = heat_run(&heat, arguments->solver, failure);
@@ -44,7 +52,7 @@ static bool run_heat(struct meeting *meeting, const struct set *set,
         if (good)
             results_add_heat(&meeting->results, &heat);
         if (good && !arguments->json)
-            meeting->print(&heat);
+            meeting->leg->print(&heat);
         fflush(stdout);
         for (size_t k = 0; k < heat.refusal_count; k++)
             meeting->wrong += heat.refusals[k].wrong;
@@ -62,12 +70,30 @@ static bool follow_residual(struct meeting *meeting, const struct set *set, stru
     const struct variant variant = {
         .kernel = selection->kernel_count == 1 ? selection->kernels[0] : NULL, .threads = 1};
     struct convergence convergence;
+    if (set->pair_step ||
+        meeting->followed_contacts + set->contacts > meeting->leg->most_followed_contacts)
+        return true;
+    meeting->followed_contacts += set->contacts;
     if (!measure_convergence(&convergence, arguments->solver, set, arguments->settings, variant,
-                             failure))
+                             progress, failure))
         return false;
+    progress_clear();
     results_add_convergence(&meeting->results, set, &convergence);
-    if (!arguments->json)
+    if (!arguments->json && arguments->convergence)
         print_convergence(set, &convergence);
+    return true;
+}
+
+static bool add_picture(struct meeting *meeting, const struct set *set, struct failure *failure)
+{
+    const struct arguments *arguments = meeting->arguments;
+    if (!meeting->leg->pictures || meeting->pictures == MOST_PICTURES || !can_be_pictured(set))
+        return true;
+    json_t *picture = take_picture(arguments->solver, set, arguments->settings, failure);
+    if (!picture)
+        return false;
+    results_add_picture(&meeting->results, set, picture);
+    meeting->pictures++;
     return true;
 }
 
@@ -79,8 +105,8 @@ static bool time_input(struct meeting *meeting, const char *input,
     progress_subject(input);
     bool good = input_load(&set, input, &arguments->input, failure) &&
                 run_heat(meeting, &set, options, failure) &&
-                (!arguments->convergence || arguments->list || set.pair_step ||
-                 follow_residual(meeting, &set, failure));
+                (arguments->list ||
+                 (follow_residual(meeting, &set, failure) && add_picture(meeting, &set, failure)));
     set_release(&set);
     return good;
 }
@@ -102,6 +128,18 @@ static bool time_weakly(struct meeting *meeting, const char *input,
                recipe.contacts * (size_t)own.selection.threads[0], settings ? settings : "");
         good = time_input(meeting, grown, &own, failure);
     }
+    return good;
+}
+
+static bool run_leg(struct meeting *meeting, const struct leg *leg, struct heat_options options,
+                    struct failure *failure)
+{
+    bool good = true;
+    meeting->leg = leg;
+    options.repetitions = options.repetitions ? options.repetitions : leg->repetitions;
+    for (size_t k = 0; good && k < leg->input_count; k++)
+        good = (meeting->arguments->weak ? time_weakly : time_input)(meeting, leg->inputs[k],
+                                                                     &options, failure);
     return good;
 }
 
@@ -137,6 +175,7 @@ static void print_names(const struct meeting *meeting)
 static bool finish(const struct meeting *meeting, struct failure *failure)
 {
     const struct arguments *arguments = meeting->arguments;
+    const char *csv = meeting->programme->csv;
     if (json_object_size(meeting->names) == 0)
         return FAIL(failure, "--filter matches no case; --list names them");
     if (arguments->list) {
@@ -146,7 +185,9 @@ static bool finish(const struct meeting *meeting, struct failure *failure)
     if (meeting->timed == 0 && meeting->wrong == 0)
         return FAIL(failure, "nothing was timed, for every case was skipped");
     if ((arguments->output && !json_save(meeting->results.full, arguments->output, failure)) ||
-        (arguments->summary && !json_save(meeting->results.summary, arguments->summary, failure)))
+        (arguments->summary && !json_save(meeting->results.summary, arguments->summary, failure)) ||
+        (csv && !tidy_save(meeting->results.tidy, json_object_get(meeting->results.full, "context"),
+                           csv, failure)))
         return false;
     if (arguments->json)
         print_json(json_incref(meeting->results.full));
@@ -161,29 +202,46 @@ static bool finish(const struct meeting *meeting, struct failure *failure)
     return true;
 }
 
-enum exit_status time_inputs(struct arguments *arguments, struct heat_options options,
-                             void (*print)(const struct heat *heat), struct failure *failure)
+/* Any may be null. */
+static bool outputs_are_possible(const char *const *paths, size_t count, struct failure *failure)
+{
+    for (size_t k = 0; k < count; k++) {
+        if (paths[k] && !output_is_possible(paths[k], failure))
+            return false;
+        for (size_t other = 0; paths[k] && other < k; other++)
+            if (paths[other] && would_replace(paths[k], paths[other]))
+                return FAIL(failure, "two of the files to write are both %s", paths[k]);
+    }
+    return true;
+}
+
+enum exit_status time_inputs(struct arguments *arguments, const struct programme *programme,
+                             struct failure *failure)
 {
     const struct topology *topology = solver_topology(arguments->solver);
     const int most_threads = complete_threads(&arguments->selection, topology);
     selection_complete(&arguments->selection);
+    struct heat_options options = programme->options;
     options.selection = arguments->selection;
     options.settings = arguments->settings;
     options.repetitions = arguments->repetitions;
     options.least_seconds = arguments->min_time;
     options.progress = progress;
 
-    struct meeting meeting = {.arguments = arguments, .print = print, .names = json_object()};
+    const char *const files[] = {arguments->output, arguments->summary, programme->csv,
+                                 programme->page};
+    struct meeting meeting = {.arguments = arguments,
+                              .programme = programme,
+                              .leg = programme->legs,
+                              .names = json_object()};
     results_open(&meeting.results, host_describe(topology, most_threads));
-    bool good = (!arguments->output || output_is_possible(arguments->output, failure)) &&
-                (!arguments->summary || output_is_possible(arguments->summary, failure));
+    bool good = outputs_are_possible(files, COUNT_OF(files), failure);
     if (good && !arguments->json && !arguments->list)
         print_host(json_object_get(meeting.results.full, "context"));
     progress_subject("limits");
-    good = good && (!options.limits || run_heat(&meeting, NULL, &options, failure));
-    for (size_t k = 0; good && k < arguments->input_count; k++)
-        good = (arguments->weak ? time_weakly : time_input)(&meeting, arguments->inputs[k],
-                                                            &options, failure);
+    good = good && (!programme->ladder || run_heat(&meeting, NULL, &options, failure));
+    for (size_t k = 0; good && k < MOST_LEGS; k++)
+        good = run_leg(&meeting, &programme->legs[k], options, failure);
     good = good && finish(&meeting, failure);
     results_close(&meeting.results);
     json_decref(meeting.names);

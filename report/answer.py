@@ -1,0 +1,186 @@
+"""The top of the page: which variant to use, by what margin, and whether all were verified."""
+
+from estimate import Estimate, plural, short
+from model import Heat, Machine, Recommendation, grouped
+from palette import Palette
+from section import Html, figure, folded, joined, prose, table, tag, variant_chip
+
+Choice = tuple[Heat, Recommendation]
+STAGE_NAMES = {"solve": "in a solve", "total": "with planning", "sweep": "in sweeps alone"}
+
+
+def kernels_raced(heat: Heat) -> int:
+    return len({case.kernel for case in heat.in_stage("solve") if case.is_variant})
+
+
+def choices(machine: Machine) -> list[Choice]:
+    """First the set on which most kernels raced."""
+    return [(h, h.recommendation) for h in machine.best_heats(kernels_raced) if h.recommendation]
+
+
+def is_tie(margin: Estimate) -> bool:
+    return margin.low <= 1
+
+
+def flags(variant: str) -> str:
+    kernel, schedule, *settings = [*variant.split("/"), ""]
+    words = [f"--kernel {kernel}"] + [f"--schedule {schedule}"] * (schedule != "stream")
+    return " ".join(words + ["--" + setting.replace(":", " ") for setting in settings if setting])
+
+
+def against(name: str, margin: Estimate | None) -> Html:
+    if margin is None:
+        return Html("–")
+    lead = joined(["a tie, ", figure(margin, "×")]) if is_tie(margin) else figure(margin, "×")
+    return joined([lead, tag("code", name, class_="under")])
+
+
+def tile(margin: Estimate, meaning: str) -> Html:
+    interval = f"[{short(margin.low)}, {short(margin.high)}]" if margin.low < margin.high else ""
+    return tag(
+        "div",
+        tag("b", short(margin.median), "×"),
+        " ",
+        tag("small", interval),
+        tag("p", meaning),
+        class_="tile",
+    )
+
+
+def over_fastest_peer(heat: Heat, kernel: str) -> list[Html]:
+    """On as many threads as the peer, and only if its touching pairs are our contacts."""
+    sweeps = sorted(heat.in_stage("sweep"), key=lambda case: case.time.median)
+    peer = next((case for case in sweeps if abs(case.units / heat.contacts - 1) < 0.1), None)
+    for own in sweeps:
+        if peer and (own.kernel, own.threads, own.placement) == (kernel, peer.threads, ""):
+            meaning = f"as fast as {peer.kernel} in sweeps, both on {plural(own.threads, 'thread')}"
+            return [tile(own.speed_over(peer), meaning)]
+    return []
+
+
+def headline(heat: Heat, choice: Recommendation, palette: Palette) -> Html:
+    tiles = [
+        tile(choice.over_plain[stage], f"as fast as plain {meaning}")
+        for stage, meaning in STAGE_NAMES.items()
+        if stage in choice.over_plain
+    ]
+    tiles += over_fastest_peer(heat, choice.variant.split("/")[0])
+    raced = sum(case.is_variant for case in heat.in_stage("solve"))
+    words: list[str] = [f"It solved {heat.name} fastest of {raced} variants. "]
+    if raced == 1:
+        words = [f"It is the only variant whose solve was timed on {heat.name}. "]
+    if margin := choice.over_runner_up:
+        words += ["It ties with " if is_tie(margin) else "It leads ", tag("code", choice.runner_up)]
+        words += [", at " if is_tie(margin) else " by ", figure(margin, "×"), ". "]
+    if choice.default == choice.variant:
+        words.append("The library chooses it by default.")
+    elif margin := choice.over_default:
+        words += ["The library's default is ", tag("code", choice.default)]
+        words += [", which is as good: " if is_tie(margin) else ", which it leads by "]
+        words += [figure(margin, "×"), "."]
+    return joined(
+        [
+            tag("p", "Use ", variant_chip(choice.variant, palette), class_="verdict"),
+            tag("p", *words),
+            tag("div", *tiles, class_="tiles"),
+            tag("pre", flags(choice.variant)),
+        ]
+    )
+
+
+def verification(machine: Machine) -> Html:
+    failures = [(heat, *failure) for heat in machine.heats for failure in heat.failed]
+    if failures:
+        items = [tag("li", tag("code", name), f" on {h.name}: {why}") for h, name, why in failures]
+        lead = tag("b", f"✗ {plural(len(failures), 'variant')} failed verification")
+        return tag("div", lead, " and got no time.", tag("ul", *items), class_="status bad")
+    cases = [case for heat in machine.heats for case in heat.cases if case.is_variant]
+    if not cases or not all(case.checksum for case in cases):
+        lead = tag("b", "Not verified.")
+        return tag(
+            "div",
+            lead,
+            " These files do not show that their results are right.",
+            class_="status doubt",
+        )
+    variants = plural(len({case.variant for case in cases}), "variant")
+    sets = plural(len({heat.name for heat in machine.heats if heat.cases}), "set")
+    lead = tag("b", "✓ All verified.")
+    return tag(
+        "div",
+        lead,
+        f" {variants} on {sets}, each checked before it was timed.",
+        class_="status good",
+    )
+
+
+def card(machine: Machine, palette: Palette, warnings: int) -> Html:
+    found = choices(machine)
+    missing = prose(
+        "These files time no variant's whole solve, so they recommend none. `carom run` does."
+    )
+    link = tag("a", plural(warnings, "warning"), href="#warnings")
+    return tag(
+        "div",
+        tag("h3", machine.label),
+        headline(*found[0], palette) if found else tag("p", missing),
+        verification(machine),
+        tag("div", link, " about how this was measured.", class_="status doubt")
+        if warnings
+        else "",
+        class_="card",
+    )
+
+
+def choice_row(heat: Heat, choice: Recommendation, whose: str, palette: Palette) -> list[str]:
+    solve = heat.find("solve", choice.variant)
+    raced = f"of {plural(sum(case.is_variant for case in heat.in_stage('solve')), 'variant')}"
+    is_default = choice.default == choice.variant
+    return [
+        joined([heat.name, tag("span", whose, class_="under")]),
+        joined([variant_chip(choice.variant, palette), tag("span", raced, class_="under")]),
+        figure(solve.time if solve else None),
+        figure(choice.over_plain.get("solve"), "×"),
+        figure(choice.over_plain.get("total"), "×"),
+        against(choice.runner_up, choice.over_runner_up),
+        "is the default" if is_default else against(choice.default, choice.over_default),
+    ]
+
+
+def by_set(machines: list[Machine], palette: Palette) -> Html:
+    """A win among one kernel's variants says little, so such sets are folded away."""
+    found = [(machine, *choice) for machine in machines for choice in choices(machine)]
+    found.sort(key=lambda entry: (entry[1].family, entry[1].contacts))
+    rows: dict[bool, list[list[str]]] = {True: [], False: []}
+    for machine, heat, choice in found:
+        whose = machine.label if len(machines) > 1 else ""
+        rows[kernels_raced(heat) > 1].append(choice_row(heat, choice, whose, palette))
+    header = ["Set", "Fastest", "Solve, ns per contact", "Over plain", "With planning"]
+    header += ["Over the runner-up", "Over the default"]
+    raced, alone = (table(header, rows[k], "choices") if rows[k] else Html() for k in (True, False))
+    if raced and alone:
+        alone = folded(f"{plural(len(rows[False]), 'set')} with only one kernel timed", alone)
+    return joined([raced, alone])
+
+
+def same_bits(machines: list[Machine]) -> Html:
+    """Of the cases that more than one machine ran on the same set."""
+    results = [
+        (heat.name, heat.checksum, case.kernel, case.checksum, machine.label)
+        for machine in machines
+        for heat in machine.heats
+        for case in heat.cases
+        if case.is_variant and case.checksum
+    ]
+    common = [o for o in grouped(results, lambda r: r[:3]).values() if len({r[4] for r in o}) > 1]
+    differing = [f"{o[0][2]} on {o[0][0]}" for o in common if len({r[3] for r in o}) > 1]
+    if differing:
+        lead = tag("b", "✗ The machines' bits differ: ")
+        return tag("div", lead, "; ".join(differing), ".", class_="status bad")
+    sets = plural(len({own[0][0] for own in common}), "set")
+    words = (
+        f" Each kernel gave the same result on every machine that ran it, over {sets} in common."
+    )
+    return (
+        tag("div", tag("b", "✓ The same bits."), words, class_="status good") if common else Html()
+    )

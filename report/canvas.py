@@ -1,0 +1,198 @@
+"""One plot. This alone imports matplotlib. Sizes are in inches, and are fixed rather than fitted,
+which is several times faster and lines neighbours up."""
+
+# mypy: disable-error-code="import"
+import io
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+from estimate import Estimate, count
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+from palette import INK, MUTED, PAPER, RULE, Palette
+from svg import KERNEL_MARK
+
+Point = tuple[float, float]
+WIDTH, LETTER = 5.0, 0.069  # the second is a letter's usual width in a legend or a tick
+
+matplotlib.rcdefaults()  # a user's own settings could bring in TeX
+STYLE: Any = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "font.family": "DejaVu Sans",
+    "font.size": 9,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": MUTED,
+    "axes.facecolor": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titley": 1.0,
+    "figure.facecolor": PAPER,
+    "grid.color": RULE,
+    "grid.linewidth": 0.6,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelsize": 8.5,
+    "ytick.labelsize": 8.5,
+    "legend.fontsize": 8.5,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 5,
+}
+matplotlib.rcParams.update(STYLE)
+
+
+def clipped(text: str, most: int) -> str:
+    """From the middle, for names differ at their ends."""
+    return text if len(text) <= most else text[: most // 2] + "…" + text[-((most - 1) // 2) :]
+
+
+def gradient(share: float) -> Any:
+    """Without the darkest and lightest ends, which one theme or the other would lose."""
+    return matplotlib.colormaps["plasma"](0.85 - 0.7 * share)
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
+    decades = math.log10(high / low)
+    fine = [1.0, 2, 5] if decades > 0.9 else [1, 1.5, 2, 3, 4, 5, 7]
+    steps = [1.0] if decades > 3 else fine
+    powers = range(first, last + 1, 1 + int(decades) // 8)
+    return [tick for p in powers for step in steps if low <= (tick := step * 10.0**p) <= high]
+
+
+class Canvas:
+    def __init__(self, title: str, subtitle: str, palette: Palette) -> None:
+        self.title, self.subtitle, self.palette = title, subtitle, palette
+        self.figure: Any = Figure()
+        self.axes: Any = self.figure.add_axes((0, 0, 1, 1))
+        self.left, self.right, self.height = 0.62, 0.16, 2.55
+        self.keys: list[tuple[Any, str]] = []
+        self.shared = "xy"  # the axes whose limits are the same for every machine
+        self.tick_formats: dict[str, Callable[[float], str]] = {}
+        self.finishing: list[Callable[[], None]] = []  # for what depends on the final limits
+
+    def label(self, x: str, y: str, logarithmic: str = "") -> None:
+        self.axes.set(xlabel=x, ylabel=y)
+        self.axes.grid(True)
+        for name in logarithmic:
+            self.axes.set(**{f"{name}scale": "log"})
+            self.tick_formats[name] = count
+        self.axes.minorticks_off()
+
+    def name_rows(self, names: Sequence[str], row_height: float) -> None:
+        """For a plot with one thing on each row, from the top."""
+        names = [clipped(name, 30) for name in names]
+        self.axes.set_yticks(range(len(names)), names, color=INK)
+        self.axes.set_ylim(len(names) - 0.4, -0.6)
+        self.axes.tick_params(axis="y", length=0)
+        self.axes.grid(False, axis="y")
+        self.left = 0.25 + LETTER * max(map(len, names))
+        self.height, self.shared = 0.2 + row_height * len(names), "x"
+
+    def series(
+        self,
+        kernel: str,
+        points: Sequence[tuple[Estimate, Estimate]],
+        label: str = "",
+        hollow: bool = False,
+        **style: Any,
+    ) -> None:
+        """Medians, and a bar across each interval. Without a kernel it is drawn in ink."""
+        colour = self.palette[kernel].colour if kernel else INK
+        style.setdefault("marker", self.palette[kernel].marker if kernel else "o")
+        bars = [((x.low, y.median), (x.high, y.median)) for x, y in points if x.low < x.high]
+        bars += [((x.median, y.low), (x.median, y.high)) for x, y in points if y.low < y.high]
+        self.strokes(bars, color=colour, linewidth=1, alpha=0.75)
+        (line,) = self.axes.plot(
+            [x.median for x, _ in points],
+            [y.median for _, y in points],
+            color=colour,
+            markerfacecolor=PAPER if hollow else colour,
+            gid=KERNEL_MARK + kernel if kernel else None,
+            zorder=3,
+            **style,
+        )
+        if label:
+            self.keys.append((line, label))
+
+    def strokes(self, segments: Sequence[tuple[Point, Point]], **style: Any) -> None:
+        """As one path, which keeps the file small."""
+        if segments:
+            points = [point for ends in segments for point in (*ends, (math.nan, math.nan))]
+            self.axes.plot(*zip(*points, strict=True), solid_capstyle="butt", **style)
+
+    def polygons(self, outlines: Sequence[Sequence[Point]], **style: Any) -> None:
+        """They leave the limits alone."""
+        paths = [Path([*outline, outline[0]], closed=True) for outline in outlines]
+        if paths:
+            self.axes.add_artist(PathPatch(Path.make_compound_path(*paths), **style))
+
+    def key_line(self, label: str, **style: Any) -> None:
+        self.keys.append((Line2D([], [], **style), label))
+
+    def key_patch(self, label: str, **style: Any) -> None:
+        self.keys.append((Patch(**style), label))
+
+    def note(self, text: str, at: Point, offset: Point, **style: Any) -> None:
+        style = {"color": MUTED, "fontsize": 8, **style}
+        self.axes.annotate(text, at, xytext=offset, textcoords="offset points", **style)
+
+    def add_legend(self) -> float:
+        """Returns its height."""
+        if not self.keys:
+            return 0
+        labels = [clipped(label, 60) for _, label in self.keys]
+        column_width = 0.5 + LETTER * max(map(len, labels))
+        columns = max(1, min(len(labels), int((WIDTH - 0.1) / column_width)))
+        legend = self.figure.legend(
+            [handle for handle, _ in self.keys],
+            ["key"] * len(labels),  # it would drop a label that starts with an underscore
+            loc="lower center",
+            ncol=columns,
+            frameon=False,
+            columnspacing=1.1,
+            handletextpad=0.5,
+            handlelength=2.2,
+            labelspacing=0.4,
+            borderaxespad=0.2,
+        )
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set_text(label)
+        return 0.08 + 0.172 * math.ceil(len(labels) / columns)
+
+    def to_svg(self, salt: str) -> str:
+        """The salt keeps its ids apart from other plots', and the same from run to run."""
+        for finish in self.finishing:
+            finish()
+        for name, form in self.tick_formats.items():
+            ticks = log_ticks(*getattr(self.axes, f"get_{name}lim")())
+            getattr(self.axes, f"set_{name}ticks")(ticks, [form(tick) for tick in ticks])
+        bottom = 0.5 + self.add_legend()
+        whole = bottom + self.height + 0.58
+        self.figure.set_size_inches(WIDTH, whole)
+        width = WIDTH - self.left - self.right
+        self.axes.set_position(
+            (self.left / WIDTH, bottom / whole, width / WIDTH, self.height / whole)
+        )
+        self.figure.text(0.02, 1 - 0.2 / whole, clipped(self.title, 54), size=10, weight="bold")
+        self.figure.text(0.02, 1 - 0.37 / whole, clipped(self.subtitle, 76), size=8, color=MUTED)
+        stream = io.StringIO()
+        with matplotlib.rc_context({"svg.hashsalt": salt}):
+            blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+            self.figure.savefig(stream, format="svg", metadata=blank)
+        return stream.getvalue()
+
+
+def share_limits(canvases: Sequence[Canvas]) -> None:
+    """So that machines can be compared by eye."""
+    for name in canvases[0].shared:
+        limits = [getattr(canvas.axes, f"get_{name}lim")() for canvas in canvases]
+        whole = (min(low for low, _ in limits), max(high for _, high in limits))
+        for canvas in canvases:
+            canvas.axes.set(**{f"{name}lim": whole})

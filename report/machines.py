@@ -1,0 +1,110 @@
+"""The end of the page: the machines, every warning, and every case."""
+
+from estimate import byte_size, plural
+from model import Heat, Machine, grouped
+from section import Html, figure, folded, joined, table, tag
+
+# With fewer, the whole range holds the median less than 95 times in 100.
+ENOUGH_ROUNDS = 6
+WIDE_INTERVAL = 0.5
+
+
+def warnings_of(machine: Machine) -> list[str]:
+    found = []
+    for results in machine.files:
+        texts = list(results.warnings)
+        cases = [case for heat in results.heats for case in heat.cases]
+        rounds = [case.repetitions for case in cases] + [c.repetitions for c in results.foreign]
+        if rounds and min(rounds) < ENOUGH_ROUNDS:
+            texts.append(
+                f"cases with as few as {plural(min(rounds), 'round')} have intervals short of 95%"
+            )
+        wide = sum(c.time.high - c.time.low > WIDE_INTERVAL * c.time.median for c in cases)
+        if wide > len(cases) / 4:
+            texts.append(
+                f"the machine was noisy: {wide} of {len(cases)} intervals are wider than half "
+                "their median"
+            )
+        if results.commit.endswith("-dirty"):
+            texts.append("the build had changes that were not committed")
+        found += [(text, results.name) for text in texts]
+    warnings = [
+        f"{text} ({', '.join(file for _, file in own)})"
+        for text, own in grouped(found, lambda warning: warning[0]).items()
+    ]
+    commits = sorted({results.commit for results in machine.files if results.commit})
+    if len(commits) > 1:
+        warnings.append(f"the files come from different commits: {', '.join(commits)}")
+    return warnings
+
+
+def facts_of(machine: Machine) -> dict[str, str]:
+    host = machine.host
+    facts = {
+        "Processor": host.processor,
+        "Host": host.host_name,
+        "Usable": host.cores,
+        "Caches": ", ".join(f"L{level} {byte_size(size)}" for level, size in host.caches),
+        "Compiler": f"{host.compiler} {host.flags}".strip(),
+    }
+    listed = [fact for results in machine.files for fact in results.facts.items()]
+    for name, own in grouped(listed, lambda fact: fact[0]).items():
+        facts[name] = ", ".join(dict.fromkeys(value for _, value in own))
+    for kind, unit in [("bandwidth", "GB/s"), ("arithmetic", "Gop/s")]:
+        rungs = [case for case in machine.ladder if case.kernel == kind]
+        for threads, cases in grouped(rungs, lambda case: case.threads).items():
+            facts[f"{unit}, {plural(threads, 'thread')}"] = joined(
+                (joined([case.schedule, " ", figure(case.time.inverse())]) for case in cases),
+                "<br>",
+            )
+    facts["Files"] = joined(
+        (joined([r.name, " ", tag("small", f"{r.date} {r.commit}")]) for r in machine.files), "<br>"
+    )
+    return facts
+
+
+def facts(machines: list[Machine]) -> Html:
+    columns = [facts_of(machine) for machine in machines]
+    names = dict.fromkeys(name for column in columns for name, value in column.items() if value)
+    rows = [[name, *(column.get(name) or "–" for column in columns)] for name in names]
+    return table(["", *(machine.label for machine in machines)], rows, "facts")
+
+
+def doubts(machine: Machine) -> Html:
+    items = [tag("li", warning) for warning in warnings_of(machine)]
+    skipped = [(heat.name, why, name) for heat in machine.heats for name, why in heat.skipped]
+    rows = [
+        [name, ", ".join(dict.fromkeys(entry[2] for entry in own)), why]
+        for (name, why), own in grouped(skipped, lambda entry: entry[:2]).items()
+    ]
+    left_out = folded(
+        "Skipped, because they could not run as named",
+        table(["Set", "Contenders", "Why"], rows, "facts"),
+    )
+    return tag(
+        "div",
+        tag("h3", machine.label),
+        tag("ul", *items) if items else tag("p", "There are no warnings."),
+        left_out if rows else "",
+    )
+
+
+def heat_table(heat: Heat) -> Html:
+    timed = [case for case in heat.cases if case.stage != "limit"]
+    stages = [s for s in ("plan", "load", "sweep", "store", "solve", "total") if heat.in_stage(s)]
+    rows = []
+    ordered = sorted(timed, key=lambda case: (case.stage != heat.core_stage, case.time.median))
+    for variant, own in grouped(ordered, lambda case: case.variant).items():
+        times = {case.stage: case.time for case in own}
+        rows.append([variant, *(figure(times.get(stage)) for stage in stages)])
+    summary = f"{plural(heat.contacts, 'contact')}, {heat.bodies:,} bodies, {heat.file}"
+    title = joined([heat.name, " ", tag("small", summary)])
+    return tag(
+        "details", tag("summary", title), table(["Contender", *stages], rows), data_set=heat.name
+    )
+
+
+def every_case(machine: Machine) -> Html:
+    heats = sorted(machine.heats, key=lambda heat: (heat.family, heat.contacts))
+    tables = [heat_table(heat) for heat in heats]
+    return folded(f"{machine.label}: {plural(len(heats), 'table')}", *tables) if heats else Html()

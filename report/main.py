@@ -1,0 +1,46 @@
+"""Draws the report: main.py shown|all RESULTS...
+
+It writes no file. Standard output carries JSON objects for report.c: {"done", "total"} as it goes,
+and last {"page", "plots"} or {"error"}. With `all`, the plots include those left off the page.
+"""
+
+import json
+import logging
+import os
+import signal
+import sys
+import warnings
+
+
+def send(**message: object) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def main(scope: str, paths: list[str]) -> None:
+    import document
+    import reading
+
+    try:
+        machines = reading.read_machines(paths)
+    except document.BadInput as error:
+        send(error=document.printable(str(error)))
+        return
+    import page
+
+    html, plots = page.compose(machines, scope == "all", lambda k, n: send(done=k, total=n))
+    send(page=html, plots=plots)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # matplotlib frets about its cache folder, and about glyphs that the browser will supply.
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore", UserWarning)
+    os.environ.pop("MPLBACKEND", None)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    try:
+        main(sys.argv[1], sys.argv[2:])
+    except MemoryError:
+        send(error="out of memory for the report")

@@ -1,0 +1,223 @@
+"""What files of results hold. Cases are compared only within a heat, where they share rounds."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from estimate import Estimate, estimate
+
+BASELINE = "plain"
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+@dataclass
+class Case:
+    """A limit's kernel is `bandwidth` or `arithmetic`, and its schedule is its size."""
+
+    name: str
+    stage: str
+    kernel: str
+    schedule: str
+    threads: int
+    placement: str
+    tile: str
+    time: Estimate  # ns for each contact, byte or operation
+    rounds: list[float]  # the same in each round; empty in a summary
+    repetitions: int
+    units: float  # a peer's own count of touching pairs; 0 for any other
+    checksum: str
+    limit: str
+    limit_share: float
+    waiting: float | None
+    bytes_moved: float  # for each unit of the time; 0 if not known
+    operations: float
+
+    @property
+    def is_peer(self) -> bool:
+        return self.units > 0
+
+    @property
+    def is_variant(self) -> bool:
+        return self.stage != "limit" and self.kernel != BASELINE and not self.is_peer
+
+    @property
+    def variant(self) -> str:
+        settings = [("placement", self.placement), ("tile", self.tile)]
+        ending = "".join(f"/{key}:{value}" for key, value in settings if value)
+        return f"{self.kernel}/{self.schedule}/threads:{self.threads}{ending}"
+
+    def speed_over(self, other: "Case") -> Estimate:
+        """Within rounds. A summary has none, so there the two intervals' extremes are taken."""
+        if self.rounds and len(self.rounds) == len(other.rounds):
+            return estimate([its / own for own, its in zip(self.rounds, other.rounds, strict=True)])
+        own, its = self.time, other.time
+        return Estimate(its.median / own.median, its.low / own.high, its.high / own.low)
+
+
+@dataclass
+class Recommendation:
+    variant: str
+    over_plain: dict[str, Estimate]  # by stage
+    runner_up: str
+    over_runner_up: Estimate | None
+    default: str
+    over_default: Estimate | None
+
+
+@dataclass
+class Heat:
+    """One set in one file."""
+
+    name: str  # with any setting that changes the work
+    file: str
+    bodies: int
+    contacts: int
+    sweeps: int
+    checksum: str
+    colours: int
+    overflow: int
+    footprint: float  # the bytes that one sweep goes through; 0 if not known
+    skipped: list[tuple[str, str]]  # variants and reasons
+    failed: list[tuple[str, str]]
+    recommendation: Recommendation | None
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def family(self) -> str:
+        """Its name without its size."""
+        kind, _, *settings = [*self.name.split("/"), ""]
+        return "/".join([kind, *settings[:-1]])
+
+    @property
+    def is_pairs(self) -> bool:
+        return self.colours == 0 and self.overflow == 0
+
+    @property
+    def core_stage(self) -> str:
+        return "solve" if self.is_pairs else "sweep"
+
+    def in_stage(self, stage: str) -> list[Case]:
+        return [case for case in self.cases if case.stage == stage]
+
+    def find(self, stage: str, variant: str) -> Case | None:
+        return next((case for case in self.in_stage(stage) if case.variant == variant), None)
+
+    def limits(self, kind: str, threads: int) -> list[Case]:
+        return [c for c in self.in_stage("limit") if (c.kernel, c.threads) == (kind, threads)]
+
+
+@dataclass
+class Progress:
+    """A point on the way to convergence."""
+
+    sweeps: int
+    residual: float | None  # None if it was not finite
+    seconds: Estimate
+
+
+@dataclass
+class Convergence:
+    set_name: str
+    variant: str
+    coloured: list[Progress]
+    in_input_order: list[Progress]
+
+
+@dataclass
+class Body:
+    x: float
+    y: float
+    radius: float
+    length: float
+    angle: float
+    fixed: bool
+
+
+@dataclass
+class Stroke:
+    """A contact, as a line along its normal."""
+
+    ends: tuple[tuple[float, float], tuple[float, float]]
+    colour: int  # -1 in the overflow
+    impulse: float
+
+
+@dataclass
+class Picture:
+    heat: Heat
+    origin: tuple[float, float]
+    boxes: bool
+    bodies: list[Body]
+    strokes: list[Stroke]
+
+
+@dataclass
+class Foreign:
+    """A case of some other Google Benchmark program."""
+
+    name: str
+    file: str
+    time: Estimate  # ns for each iteration
+    repetitions: int
+
+
+@dataclass
+class Host:
+    """What must agree for two files to count as one machine's."""
+
+    processor: str
+    cores: str
+    caches: tuple[tuple[int, int], ...]  # levels and bytes, of those that hold data
+    compiler: str
+    flags: str
+    host_name: str
+    emulated: bool
+
+
+@dataclass
+class Results:
+    """One file."""
+
+    name: str
+    host: Host
+    date: str
+    commit: str
+    facts: dict[str, str]
+    warnings: list[str]
+    heats: list[Heat] = field(default_factory=list)
+    ladder: list[Case] = field(default_factory=list)
+    convergence: list[Convergence] = field(default_factory=list)
+    pictures: list[Picture] = field(default_factory=list)
+    foreign: list[Foreign] = field(default_factory=list)
+
+
+@dataclass
+class Machine:
+    label: str
+    host: Host
+    files: list[Results]  # the latest first
+
+    @property
+    def heats(self) -> list[Heat]:
+        return [heat for results in self.files for heat in results.heats]
+
+    @property
+    def ladder(self) -> list[Case]:
+        return max((results.ladder for results in self.files), key=len)
+
+    def best_heats(self, merit: Callable[[Heat], int]) -> list[Heat]:
+        """For each set, its heat of most merit, if any has some. Ties go to the latest.
+
+        The result is in order of merit, then of size.
+        """
+        chosen = [max(heats, key=merit) for heats in grouped(self.heats, lambda h: h.name).values()]
+        worthy = [heat for heat in chosen if merit(heat) > 0]
+        return sorted(worthy, key=lambda heat: (-merit(heat), heat.is_pairs, -heat.contacts))

@@ -1,0 +1,167 @@
+"""Puts the page together."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import answer
+import machines as appendix
+import plot_foreign
+import plot_picture
+import plot_residual
+import plot_roofline
+import plot_sizes
+import plot_stages
+import plot_threads
+import svg
+from canvas import Canvas, share_limits
+from estimate import plural
+from model import Machine
+from palette import Palette
+from section import Html, Panel, Section, folded, joined, prose, table, tag
+
+SECTIONS = [
+    module.SECTION
+    for module in (
+        plot_foreign,
+        plot_sizes,
+        plot_roofline,
+        plot_threads,
+        plot_stages,
+        plot_residual,
+        plot_picture,
+    )
+]
+METHOD = (
+    "A figure is a median, and brackets, bars and bands hold its 95% interval. That covers the "
+    "noise within one process, not between runs. A ratio is taken within each round; one worked "
+    "out from a summary spans the extremes of two intervals. `plain` is a well-made loop on one "
+    "thread, in input order."
+)
+HEAD = Html(
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
+    "style-src 'unsafe-inline'\">"
+)
+Row = list[Panel | None]  # one for each machine
+
+
+def rows_of(section: Section, machines: list[Machine]) -> list[Row]:
+    """Plots that several machines have come first, then each machine's in turn."""
+    found = [{panel.key: panel for panel in section.panels(machine)} for machine in machines]
+    ranked = sorted((rank, k, key) for k, own in enumerate(found) for rank, key in enumerate(own))
+    rows = [[own.get(key) for own in found] for key in dict.fromkeys(key for _, _, key in ranked)]
+    return sorted(rows, key=lambda row: row.count(None))
+
+
+def palette_of(machines: list[Machine]) -> Palette:
+    files = [results for machine in machines for results in machine.files]
+    cases = [case for results in files for heat in results.heats for case in heat.cases]
+    kernels = [case.kernel for case in cases if case.stage != "limit"]
+    kernels += [record.variant.split("/")[0] for results in files for record in results.convergence]
+    return Palette(kernels)
+
+
+@dataclass
+class Studio:
+    """Draws rows of plots, and keeps each plot as a file."""
+
+    machines: list[Machine]
+    palette: Palette
+    files: dict[str, str] = field(default_factory=dict)
+
+    def file_name(self, *words: str) -> str:
+        stem = re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower())[:120].strip("-")
+        names = (f"{stem}{f'-{k}' * (k > 1)}.svg" for k in range(1, len(self.files) + 2))
+        return next(name for name in names if name not in self.files)
+
+    def draw(self, section: Section, row: Row) -> list[Html]:
+        drawn = [
+            (machine, panel, Canvas(panel.title, machine.label, self.palette))
+            for machine, panel in zip(self.machines, row, strict=True)
+            if panel
+        ]
+        for _, panel, canvas in drawn:
+            panel.draw(canvas)
+        share_limits([canvas for _, _, canvas in drawn])
+        figures = []
+        for machine, panel, canvas in drawn:
+            name = self.file_name(section.name, panel.key, machine.label * (len(row) > 1))
+            tree = svg.trimmed(canvas.to_svg(name), f"{section.title}: {panel.title}")
+            self.files[name] = svg.as_file(tree)
+            caption = tag(
+                "figcaption", panel.caption, folded("Numbers", table(panel.header, panel.rows))
+            )
+            figures.append(tag("figure", Html(svg.for_page(tree)), caption, data_plot=name))
+        return figures
+
+
+def lacking(section: Section, machines: list[Machine], rows: list[Row]) -> Html:
+    labels = [m.label for k, m in enumerate(machines) if not any(row[k] for row in rows)]
+    if not labels or not section.command:
+        return Html()
+    whose = f" from {'; '.join(labels)}" if len(machines) > 1 else ""
+    words = f"The files{whose} lack the data for this. To record it:"
+    return tag("div", tag("p", words), tag("pre", section.command), class_="lacking")
+
+
+def laid_out(rows: list[list[Html]]) -> Html:
+    """Machines that have the same plot share a row. The other plots follow."""
+    together = [tag("div", *row, class_="plots abreast") for row in rows if len(row) > 1]
+    alone = tag("div", *(row[0] for row in rows if len(row) == 1), class_="plots")
+    return joined([*together, alone])
+
+
+def compose(
+    machines: list[Machine], every_plot: bool, progress: Callable[[int, int], None]
+) -> tuple[str, dict[str, str]]:
+    """The page, and the plots by file name."""
+    studio = Studio(machines, palette_of(machines))
+    cards = [answer.card(m, studio.palette, len(appendix.warnings_of(m))) for m in machines]
+    opening = [tag("div", *cards, class_="cards"), answer.same_bits(machines)]
+    opening += [answer.by_set(machines, studio.palette), tag("p", prose(METHOD), class_="aside")]
+    parts = [("answer", "The answer", joined(opening))]
+
+    planned = [(section, rows_of(section, machines)) for section in SECTIONS]
+    total = sum(len(rows if every_plot else rows[: s.most_shown]) for s, rows in planned)
+    done = 0
+    for section, rows in planned:
+        drawn = []
+        for row in rows if every_plot else rows[: section.most_shown]:
+            progress(done, total)
+            drawn.append(studio.draw(section, row))
+            done += 1
+        content = [tag("p", prose(section.introduction))] if rows else []
+        content += [lacking(section, machines, rows), laid_out(drawn[: section.most_shown])]
+        if more := sum(len(row) - row.count(None) for row in rows[section.most_shown :]):
+            words = f"`carom report --svg FOLDER` writes these and {more} more as files."
+            content.append(tag("p", prose(words), class_="aside"))
+        if rows or section.command:
+            parts.append((section.name, section.title, joined(content)))
+
+    doubts = tag("div", *map(appendix.doubts, machines), class_="cards")
+    parts += [("machine", "The machine" + "s" * (len(machines) > 1), appendix.facts(machines))]
+    parts += [("warnings", "Warnings", doubts)]
+    if any(machine.heats for machine in machines):
+        units = tag("p", "Nanoseconds per contact, and per sweep for sweeps.")
+        parts += [("cases", "Every case", joined([units, *map(appendix.every_case, machines)]))]
+    return framed(machines, parts), studio.files
+
+
+def framed(machines: list[Machine], parts: list[tuple[str, str, Html]]) -> str:
+    files = [results for machine in machines for results in machine.files]
+    dates = sorted({results.date[:10] for results in files if results.date})
+    period = " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))
+    about = [plural(len(machines), "machine"), plural(len(files), "file"), period]
+    style = Html(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))
+    name = "Carom report: " + "; ".join(machine.label for machine in machines)
+    header = tag(
+        "header",
+        tag("h1", "Carom report ", tag("small", ", ".join(filter(None, about)))),
+        tag("nav", *(tag("a", title, href=f"#{key}") for key, title, _ in parts[1:])),
+    )
+    sections = [tag("section", tag("h2", title), content, id=key) for key, title, content in parts]
+    head = tag("head", HEAD, tag("title", name), tag("style", style))
+    body = tag("body", header, tag("main", joined(sections, "\n")))
+    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"

@@ -1,0 +1,317 @@
+"""From files to machines. docs/formats.md and docs/report.md list the keys."""
+
+import re
+import statistics
+from dataclasses import astuple
+from pathlib import Path
+
+from document import SMALLEST, BadInput, Node, load, printable
+from estimate import Estimate, estimate, exactly, plural
+from model import (
+    Body,
+    Case,
+    Convergence,
+    Foreign,
+    Heat,
+    Host,
+    Machine,
+    Picture,
+    Progress,
+    Recommendation,
+    Results,
+    Stroke,
+    grouped,
+)
+
+FORMAT_VERSION = 1
+CASE_NAME = re.compile(
+    r"(?P<label>.*)/(?P<stage>plan|load|sweep|store|solve|total|limit)/(?P<kernel>[^/]+)"
+    r"/(?P<schedule>[^/]+)/threads:(?P<threads>[1-9]\d{0,5})"
+    r"(/placement:(?P<placement>[^/]+))?(/tile:(?P<tile>\d+))?"
+    r"(?P<suffix>(/[^/]+)*?)(?P<settings>(/(sweeps|bounce_below):[^/]+)*)"
+)
+NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
+
+
+def read_interval(median: Node, low: Node, high: Node) -> Estimate:
+    if not low and not high:
+        return exactly(median.positive())
+    if not low.positive() <= median.positive() <= high.positive():
+        raise median.fault("lies outside its interval")
+    return Estimate(median.positive(), low.positive(), high.positive())
+
+
+def read_margin(node: Node) -> Estimate | None:
+    return read_interval(node["median"], node["low"], node["high"]) if node else None
+
+
+def read_case(name: re.Match[str], rows: list[Node]) -> Case:
+    def time_of(row: Node) -> float:
+        if name["stage"] != "limit":
+            return row["ns_per_contact"].positive()
+        return 1e9 / (row["bytes_per_second"] or row["operations_per_second"]).positive()
+
+    first = rows[0]
+    rounds = [time_of(row) for row in sorted(rows, key=lambda r: r["repetition_index"].whole(0))]
+    time, repetitions = estimate(rounds), len(rounds)
+    if first["real_time_low"]:
+        whole = read_interval(first["real_time"], first["real_time_low"], first["real_time_high"])
+        time, rounds = whole.times(time.median / whole.median), []
+        repetitions = first["repetitions"].whole()
+    waits = [row["waiting"].number() for row in rows if row["waiting"]]
+    return Case(
+        name=name[0],
+        stage=name["stage"],
+        kernel=name["kernel"],
+        schedule=name["schedule"],
+        threads=int(name["threads"]),
+        placement=name["placement"] or "",
+        tile=name["tile"] or "",
+        time=time,
+        rounds=rounds,
+        repetitions=repetitions,
+        units=first["contacts"].whole(0),
+        checksum=first["checksum"].text(""),
+        limit=first["limit"].text(""),
+        limit_share=first["limit_share"].number(0),
+        waiting=statistics.median(waits) if waits else None,
+        bytes_moved=first["bytes_per_contact"].number(0),
+        operations=first["operations_per_contact"].number(0),
+    )
+
+
+def read_recommendation(node: Node) -> Recommendation:
+    margins = {name: read_margin(node["over_plain"][name]) for name in ("sweep", "solve", "total")}
+    return Recommendation(
+        node["variant"].text(),
+        {stage: margin for stage, margin in margins.items() if margin},
+        node["runner_up"].text(""),
+        read_margin(node["over_runner_up"]),
+        node["default"].text(""),
+        read_margin(node["over_default"]),
+    )
+
+
+def read_heat(node: Node, results: Results) -> Heat:
+    def refusals(key: str) -> list[tuple[str, str]]:
+        return [(item["variant"].text(), item["reason"].text()) for item in node[key].items()]
+
+    return Heat(
+        name=node["name"].text(),
+        file=results.name,
+        bodies=node["bodies"].whole(),
+        contacts=max(1, node["contacts"].whole()),
+        sweeps=max(1, node["sweeps"].whole()),
+        checksum=node["checksum"].text(),
+        colours=len(node["colour_sizes"].items()),
+        overflow=node["overflow"].whole(),
+        footprint=node["footprint_bytes"].whole(0),
+        skipped=refusals("skipped"),
+        failed=refusals("failed"),
+        recommendation=read_recommendation(choice) if (choice := node["recommendation"]) else None,
+    )
+
+
+def recover_demand(heat: Heat) -> None:
+    """Early files lack the counts of bytes and operations, but their limits imply them."""
+    probes = [re.fullmatch(r"(\d{1,15})KiB", case.schedule) for case in heat.in_stage("limit")]
+    heat.footprint = next((1024.0 * int(probe[1]) for probe in probes if probe), 0)
+    cases = [case for case in heat.in_stage(heat.core_stage) if case.limit]
+    # The share is a whole count of operations times the ratio to one of the peaks.
+    counts = [
+        case.limit_share / case.speed_over(peak).median
+        for case in cases
+        for peak in heat.limits("arithmetic", case.threads)
+        if case.limit == "arithmetic"
+    ]
+    nearest = min(counts, key=lambda count: abs(count - round(count)), default=0)
+    for case in cases:
+        passes = heat.sweeps if case.schedule == "tiled" and not heat.overflow else 1
+        case.bytes_moved = heat.footprint / heat.contacts / passes
+        case.operations = round(nearest) if abs(nearest - round(nearest)) < 1e-4 else 0
+
+
+def read_convergence(node: Node) -> Convergence:
+    def points(order: str) -> list[Progress]:
+        return [
+            Progress(
+                point["sweeps"].whole(),
+                residual.number() if (residual := point[f"{order}_residual"]) else None,
+                read_interval(*(point[f"{order}_seconds{end}"] for end in ("", "_low", "_high"))),
+            )
+            for point in node["points"].items()
+        ]
+
+    name, variant = node["set"].text(), node["variant"].text()
+    return Convergence(name, variant, points("coloured"), points("input"))
+
+
+def read_columns(table: Node, needed: list[str], optional: list[str]) -> list[list[Node]]:
+    length = len(table[needed[0]].items())
+    absent = [Node(0, table.file)] * length
+    columns = [table[key].items() for key in needed]
+    columns += [table[key].items() or absent for key in optional]
+    if length == 0 or any(len(column) != length for column in columns):
+        raise table.fault(f"must have the columns {', '.join(needed)}, of one length")
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def read_picture(node: Node, heat: Heat) -> Picture:
+    if len(node["origin"].items()) != 2:
+        raise node["origin"].must_be("two numbers")
+    x0, y0 = (item.number() for item in node["origin"].items())
+    bodies = [
+        Body(x.number(), y.number(), r.number(), long.number(), turn.number(), fixed.value is True)
+        for x, y, fixed, r, long, turn in read_columns(
+            node["bodies"], ["x", "y", "fixed"], ["radius", "length", "angle"]
+        )
+    ]
+    strokes = [
+        Stroke(
+            ((ax.number(), ay.number()), (bx.number(), by.number())), int(c.number()), j.number()
+        )
+        for ax, ay, bx, by, c, j in read_columns(
+            node["contacts"], ["ax", "ay", "bx", "by", "colour", "jn"], []
+        )
+    ]
+    return Picture(heat, (x0, y0), node["shapes"].text() == "boxes", bodies, strokes)
+
+
+def read_own(root: Node, results: Results) -> None:
+    heats = {node["name"].text(): read_heat(node, results) for node in root["sets"].items()}
+
+    def heat_named(name: str, node: Node) -> Heat:
+        if name not in heats:
+            raise node.fault(f'is of the set "{name}", which `sets` does not list')
+        return heats[name]
+
+    for text, rows in grouped(root["benchmarks"].items(), lambda r: r["name"].text()).items():
+        name = CASE_NAME.fullmatch(text)
+        if not name:
+            raise rows[0]["name"].must_be("set/size/stage/kernel/schedule/threads:N")
+        if name["label"] == "machine/ladder":
+            results.ladder.append(read_case(name, rows))
+            continue
+        heat = heat_named(name["label"] + name["suffix"], rows[0])
+        heat.name = name["label"] + name["suffix"] + name["settings"]
+        heat.cases.append(read_case(name, rows))
+    results.heats = list(heats.values())
+    for heat in results.heats:
+        if not heat.footprint:
+            recover_demand(heat)
+    results.convergence = [read_convergence(node) for node in root["convergence"].items()]
+    for node in root["pictures"].items():
+        if node["set"].text() in heats:  # a filter may have left the set untimed
+            results.pictures.append(read_picture(node, heats[node["set"].text()]))
+
+
+def read_foreign(root: Node, results: Results) -> None:
+    def nanoseconds(row: Node) -> float:
+        if row["time_unit"].text("ns") not in NANOSECONDS:
+            raise row["time_unit"].must_be("ns, us, ms or s")
+        return row["real_time"].number() * NANOSECONDS[row["time_unit"].text("ns")]
+
+    cases = grouped(root["benchmarks"].items(), lambda row: (row["run_name"] or row["name"]).text())
+    for name, rows in cases.items():
+        stopped = [row for row in rows if row["error_occurred"].value or row["skipped"].value]
+        if stopped:
+            cause = (stopped[0]["error_message"] or stopped[0]["skip_message"]).text("no reason")
+            results.warnings.append(f"{name} did not run: {cause}")
+            continue
+        by_kind = grouped(rows, lambda row: row["aggregate_name"].text(""))
+        timed = by_kind.get("") or by_kind.get("median") or by_kind.get("mean") or []
+        times = [nanoseconds(row) for row in timed]
+        if times and min(times) < SMALLEST:
+            results.warnings.append(f"{name} took no time, and is left out")
+        elif times:
+            repetitions = len(times) if "" in by_kind else timed[0]["repetitions"].whole(1)
+            results.foreign.append(Foreign(name, results.name, estimate(times), repetitions))
+
+
+def read_context(context: Node, name: str) -> Results:
+    topology = context["topology"]
+    cores = plural(context["num_cpus"].whole(0), "hardware thread")
+    facts = {"Architecture": context["architecture"].text("")}
+    if topology:
+        cores = f"{plural(topology['cores'].whole(), 'core')}, {cores}"
+        cores += f", {plural(topology['packages'].whole(), 'package')}"
+        cores += f", {plural(topology['memory_nodes'].whole(), 'memory node')}"
+        cores += f", a quota of {quota:g}" if (quota := topology["quota"].number(0)) else ""
+        facts["Microcode"] = context["microcode"].text("")
+        facts["Hardware counters"] = "yes" if context["hardware_counters"].value else "no"
+        facts["Carom"] = context["version"].text("")
+    else:
+        facts["Program"] = context["executable"].text("")
+    caches = tuple(
+        (cache["level"].whole(), cache["size"].whole())
+        for cache in context["caches"].items()
+        if cache["type"].text("") != "Instruction" and cache["size"].whole() > 0
+    )
+    warnings = [item.text() for item in context["warnings"].items()]
+    if not topology and context["cpu_scaling_enabled"].value:
+        warnings.append("frequency scaling is on")
+    if not topology and context["library_build_type"].value == "debug":
+        warnings.append("Google Benchmark calls itself a debug build")
+    host = Host(
+        context["processor"].text(""),
+        cores,
+        caches,
+        context["compiler"].text(""),
+        context["flags"].text(""),
+        context["host_name"].text(""),
+        context["emulated"].value is True,
+    )
+    return Results(
+        name, host, context["date"].text(""), context["commit"].text(""), facts, warnings
+    )
+
+
+def read_results(path: str, name: str) -> Results:
+    root = load(path)
+    if not isinstance(root.value, dict) or not root["context"] or not root["benchmarks"]:
+        raise BadInput(
+            f"{path}: this JSON has no `context` and `benchmarks`; give a file from `carom run`, "
+            "`carom bench -o` or Google Benchmark"
+        )
+    results = read_context(root["context"], name)
+    version = root["context"]["format_version"]
+    if version and version.whole() != FORMAT_VERSION:
+        raise version.fault(f"is {version.whole()}, and this Carom reads {FORMAT_VERSION}")
+    (read_own if version else read_foreign)(root, results)
+    if not (results.heats or results.ladder or results.foreign or results.warnings):
+        raise BadInput(f"{path}: it holds no timed case")
+    return results
+
+
+def label_machines(machines: list[Machine]) -> None:
+    """By processor, and by whatever else tells two of them apart."""
+    for alike in grouped(machines, lambda machine: machine.label).values():
+        traits = [
+            [host.host_name, host.compiler, host.cores.split(",")[0], "emulated" * host.emulated]
+            for host in (machine.host for machine in alike)
+        ]
+        for machine, own in zip(alike, traits, strict=True):
+            differing = [t for k, t in enumerate(own) if t and len({x[k] for x in traits}) > 1]
+            machine.label = ", ".join([machine.label, *differing])
+    for alike in grouped(machines, lambda machine: machine.label).values():
+        for machine in alike if len(alike) > 1 else []:
+            machine.label += f", {machine.files[0].name}"
+
+
+def read_machines(paths: list[str]) -> list[Machine]:
+    paths = list(dict.fromkeys(paths))
+    names = [Path(path).name for path in paths]
+    files = [
+        read_results(path, printable(name if names.count(name) == 1 else path))
+        for path, name in zip(paths, names, strict=True)
+    ]
+    machines = []
+    for own in grouped(files, lambda results: astuple(results.host)).values():
+        host = own[0].host
+        processor = " ".join(
+            re.sub(r"\((R|TM)\)|\b(Processor|CPU)\b|@", "", host.processor).split()
+        )
+        label = processor or host.host_name or own[0].name
+        machines.append(Machine(label, host, sorted(own, key=lambda r: r.date, reverse=True)))
+    label_machines(machines)
+    return machines
