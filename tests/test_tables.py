@@ -116,6 +116,13 @@ class Reading(CommandCase):
         self.write("set/box.csv", "lx,ly,periodic_x\n10,4,2\n")
         self.refused(["solve", "set"], "box.csv:2: periodic_x is 2")
 
+    def test_a_short_first_row_is_not_dropped_in_silence(self):
+        bare = self.write("bare.txt", "0.5 0\n1.5 0 1\n2.5 0 1\n")
+        said = self.carom("solve", bare, "--columns", "x,y,radius").stderr
+        self.assertIn("bare.txt:1: this line is taken for a title", said)
+        self.write("bare.txt", "0.5 0 1\n1.5 0 1\n")
+        self.assertEqual(self.carom("solve", bare, "--columns", "x,y,radius").stderr, "")
+
     def test_segments_need_no_radius(self):
         crossed = self.write("rods.csv", "x,y,length,angle,mass\n0,0,2,0,1\n0.5,0.9,2,1.5,1\n")
         self.assertEqual(self.json("solve", crossed)["contacts"], 1)

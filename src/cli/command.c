@@ -142,7 +142,9 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     struct arguments arguments = {
         .input = default_input_options(), .settings = default_settings(), .min_time = 0.005};
     arguments.input.read.warn = print_warning;
-    arguments.input.compares = command->groups & TAKES_VARIANTS;
+    arguments.input.use = command == &command_generate       ? INPUT_WRITTEN
+                          : command->groups & TAKES_VARIANTS ? INPUT_COMPARED
+                                                             : INPUT_SOLVED;
     meter_connect(show_meter);
     arguments.settings.sweeps = SWEEPS_NOT_GIVEN;
 

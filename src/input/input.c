@@ -29,15 +29,17 @@ static bool is_generated(const char *input)
     return names_generator(input) && access(input, F_OK) != 0;
 }
 
-/* Peaks in bytes for each contact, as measured on a pile: of a generated set, and of the work on
- * any set. */
-enum { SET_BYTES = 60, SOLVING_BYTES = 110, COMPARING_BYTES = 340 };
-
-static bool fits_in_memory(const char *input, size_t contacts, size_t set_bytes,
-                           const struct input_options *options, struct failure *failure)
+/* Besides the set itself. The figures are peaks, measured on generated sets of 1M contacts. */
+static double bytes_to_use(double bodies, double contacts, enum input_use use)
 {
-    const size_t each = set_bytes + (options->compares ? COMPARING_BYTES : SOLVING_BYTES);
-    return headroom_allows((double)each * (double)contacts, input, failure);
+    const double solving = 70 * bodies + 95 * contacts;
+    return use == INPUT_WRITTEN ? 0 : use == INPUT_SOLVED ? solving : solving + 50 * contacts;
+}
+
+/* Until it is made, a set is taken to be like a pile. */
+static double bytes_to_generate_and_use(double contacts, enum input_use use)
+{
+    return 60 * contacts + bytes_to_use(contacts / 2, contacts, use);
 }
 
 bool input_check(const char *input, const struct input_options *options, struct failure *failure)
@@ -45,7 +47,8 @@ bool input_check(const char *input, const struct input_options *options, struct 
     struct recipe recipe;
     if (is_generated(input))
         return recipe_parse(&recipe, input, failure) &&
-               fits_in_memory(input, recipe.contacts, SET_BYTES, options, failure);
+               headroom_allows(bytes_to_generate_and_use((double)recipe.contacts, options->use),
+                               input, failure);
     if (access(input, R_OK) == 0)
         return true;
     failure_write(failure, "%s: %s", input, strerror(errno));
@@ -102,7 +105,7 @@ static bool read_input(struct set *set, const char *input, const struct input_op
     label_from_path(set, input);
     if (options->read.has_frame)
         append(set->suffix, sizeof set->suffix, "/frame:%d", options->read.frame);
-    return good && fits_in_memory(input, set->contacts, 0, options, failure);
+    return good;
 }
 
 static bool generate_input(struct set *set, const char *input, const struct input_options *options,
@@ -150,7 +153,11 @@ static bool load(struct set *set, const char *input, const struct input_options 
         shake(set, options->shake, 1);
         append(set->suffix, sizeof set->suffix, "/shake:%g", options->shake);
     }
-    if (!generated && !drive_accepts(set, failure))
+    /* A pair's bodies are not copied. */
+    const double bodies = set->pair_step ? 0 : (double)set->bodies;
+    if (!headroom_allows(bytes_to_use(bodies, (double)set->contacts, options->use), input,
+                         failure) ||
+        (!generated && !drive_accepts(set, failure)))
         return false;
     size_t misfit = options->pairs && !set->pair_step ? set_mark_as_pairs(set) : SIZE_MAX;
     return misfit == SIZE_MAX || FAIL(failure,

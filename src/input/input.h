@@ -4,13 +4,16 @@
 
 #include "io/read_set.h"
 
+/* What will be done with a set, which decides how much memory it must leave free. */
+enum input_use { INPUT_SOLVED, INPUT_COMPARED, INPUT_WRITTEN };
+
 /* A NaN is an option that was not given. */
 struct input_options {
     struct read_options read;
     double gap, shake;
     double friction, restitution, tangential_restitution;
     bool pairs;
-    bool compares; /* the command holds several solvers at once, which takes more memory */
+    enum input_use use;
 };
 
 struct input_options default_input_options(void);

@@ -88,8 +88,8 @@ static bool map_fields(struct table *table, size_t line, bool all_known, struct 
         const char *heading = record->field[k];
         int key = table_key_named(table, heading);
         if (key < 0 && all_known && strcmp(heading, "-") != 0)
-            return FAIL(failure, "--columns: there is no column \"%.40s\"; write - to skip one",
-                        heading);
+            return FAIL(failure, "%s: --columns: there is no column \"%.40s\"; write - to skip one",
+                        table->path, heading);
         if (key < 0 && *heading && !all_known)
             table_note_unknown(table, heading);
         if (key < 0)
@@ -162,10 +162,13 @@ static bool find_first_row(struct table *table, const char *columns, struct fail
     if (!map_fields(table, 1, true, failure))
         return false;
     const char *line = state->file->cursor;
+    size_t numeric = 0;
     for (size_t number = 1; *line && number <= MOST_TITLE_LINES;
          number++, line = after_line(line)) {
         for (const char *separator = separators; *separator && !is_comment(line); separator++) {
             try_split(&state->record, line, *separator);
+            if (state->record.count > 1 && count_numbers(&state->record) == state->record.count)
+                numeric = number;
             if (state->record.count == 0 || state->record.count < state->needed_fields ||
                 state->record.count > state->fields + 1 ||
                 2 * count_numbers(&state->record) < state->fields ||
@@ -175,6 +178,7 @@ static bool find_first_row(struct table *table, const char *columns, struct fail
             state->stated_rows = possible_count(&state->record, line);
             return true;
         }
+        table->numbers_in_title = numeric;
     }
     return FAIL(
         failure,

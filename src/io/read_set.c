@@ -42,6 +42,10 @@ static bool read_delimited(struct reading *reading, size_t part, const char *pat
     const char *columns = part == PART_BODIES ? reading->options->columns : NULL;
     const bool good = table_open_in(&table, file, columns, failure) &&
                       set_parts[part].read(reading, &table, failure);
+    if (good && table.numbers_in_title)
+        WARN(reading->options,
+             "%s:%zu: this line is taken for a title, for it does not fit --columns", path,
+             table.numbers_in_title);
     table_close(&table);
     return good;
 }

@@ -19,6 +19,7 @@ struct table {
     size_t most_rows;
     int field_of[MOST_KEYS]; /* -1 if absent */
     char unknown[200];       /* headings that were ignored */
+    size_t numbers_in_title; /* the line of a title that may have been meant as a row, or 0 */
 };
 
 struct table_format {

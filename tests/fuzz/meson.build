@@ -1,1 +1,37 @@
-# Fuzzers for the parsers.
+# Fuzzers for the parsers. scripts/fuzz runs them under libFuzzer; the tests replay their seeds.
+# The readers are built again with a tiny block, so that short inputs move the window.
+has_libfuzzer = cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
+fuzz_flags = has_libfuzzer ? ['-fsanitize=fuzzer-no-link'] : []
+# Not the whole core, for the kernels take minutes to build with sanitisers.
+base_sources = files('../../src/base/failure.c', '../../src/base/text.c', '../../src/set/set.c')
+reader_dependencies = [declare_dependency(include_directories: includes), libm] + text_reader_dependencies
+small_block_readers = declare_dependency(
+  link_with: static_library(
+    'small_block_readers',
+    text_reader_sources + without_hdf5_sources + base_sources + files('target.c'),
+    c_args: ['-DTEXT_BLOCK=64'] + fuzz_flags,
+    dependencies: reader_dependencies,
+    build_by_default: false,
+  ),
+  dependencies: reader_dependencies,
+)
+
+foreach name : ['tables', 'lammps']
+  replay = executable(
+    'replay_' + name,
+    [name + '.c', 'replay.c'],
+    dependencies: small_block_readers,
+    build_by_default: false,
+  )
+  test('fuzz_' + name, replay, args: meson.current_source_dir() / 'seeds' / name, timeout: 600)
+  if has_libfuzzer
+    executable(
+      'fuzz_' + name,
+      name + '.c',
+      c_args: fuzz_flags,
+      link_args: '-fsanitize=fuzzer',
+      dependencies: small_block_readers,
+      build_by_default: false,
+    )
+  endif
+endforeach

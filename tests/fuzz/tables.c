@@ -1,0 +1,20 @@
+/* A folder of tables. Form feeds divide the input into bodies, contacts and box. */
+#include "target.h"
+
+#include <math.h>
+#include <string.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char *const names[] = {"bodies.csv", "contacts.csv", "box.csv"};
+    for (size_t k = 0; k < 3; k++) {
+        const uint8_t *end = data ? memchr(data, '\f', size) : NULL;
+        const size_t length = end ? (size_t)(end - data) : size;
+        put_file(names[k], data, length, false);
+        data = end ? end + 1 : NULL;
+        size -= length + (end != NULL);
+    }
+    try_reading(scratch_folder(), &(struct read_options){.radius = NAN});
+    try_reading(scratch_folder(), &(struct read_options){.radius = 1, .columns = "x,y,-"});
+    return 0;
+}
