@@ -38,7 +38,7 @@ support = static_library(
 )
 
 programs = {'cases': [], 'vectors': [], 'bits': [], 'verify': [], 'columns': [], 'scene': []}
-programs += {'find': []}
+programs += {'find': [], 'step': []}
 programs += {'errors': [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]}
 if openmp.found()
   programs += {'threads': []}
@@ -93,6 +93,7 @@ header = executable(
 test('header', header)
 
 scripts = ['command', 'tables', 'timing', 'real_data']
+scripts += ['collide', 'simulate', 'scenes']
 if get_option('b_sanitize') == 'none'
   scripts += 'binaries'
 endif

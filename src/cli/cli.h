@@ -47,7 +47,7 @@ struct command {
 };
 
 extern const struct command command_run, command_info, command_generate, command_solve,
-    command_verify, command_bench, command_report;
+    command_collide, command_simulate, command_verify, command_bench, command_report;
 
 /* Parses a command's arguments and runs it. argv[0] is its name. */
 enum exit_status command_main(const struct command *command, int argc, const char **argv);

@@ -9,8 +9,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &command_run,    &command_info,  &command_generate, &command_solve,
-    &command_verify, &command_bench, &command_report,   NULL};
+    &command_run,      &command_info,   &command_generate, &command_solve,  &command_collide,
+    &command_simulate, &command_verify, &command_bench,    &command_report, NULL};
 
 static void print_usage(FILE *stream)
 {

@@ -1,5 +1,6 @@
 cli_sources = files(
   'bench.c',
+  'collide.c',
   'command.c',
   'generate.c',
   'info.c',
@@ -8,6 +9,7 @@ cli_sources = files(
   'print.c',
   'report.c',
   'run.c',
+  'simulate.c',
   'solve.c',
   'terminal.c',
   'timing.c',

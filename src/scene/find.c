@@ -52,7 +52,8 @@ static size_t contacts_of(const struct search *search, struct pair pair, struct 
                               meetings[k].normal);
         if (meetings[k].apart + search->ahead * (gn < 0 ? gn : 0) <=
             touching + rounding_between(a, &b))
-            meetings[kept++] = meetings[k];
+            meetings[kept++] =
+                meetings[k].apart > radii ? at_surfaces(meetings[k], a, &b) : meetings[k];
     }
     return kept;
 }

@@ -12,7 +12,8 @@
  * a body wider than the box is refused. */
 bool find_contacts(struct set *set, double gap, size_t *coincident, struct failure *failure);
 
-/* The same, with those that their present velocities close within the time `ahead`. */
+/* The same, with those that their present velocities close within the time `ahead`. Across a gap
+ * each arm ends on its own surface, or friction would get too much leverage. */
 bool find_contacts_ahead(struct set *set, double gap, double ahead, size_t *coincident,
                          struct failure *failure);
 

@@ -68,9 +68,14 @@ static struct meeting meeting_at(const struct capsule *a, struct point on_a,
     /* A shape wholly inside the other fills the overlap. */
     const double overlap = a->radius + b->radius - apart, middle = a->radius - overlap / 2;
     const double ra = middle < 0 ? 0 : middle > apart ? apart : middle, rb = apart - ra;
-    return (struct meeting){
-        normal,    minus(on_a, times(normal, ra)), plus(on_b, times(normal, rb)), ra, rb, apart,
-        coincident};
+    return (struct meeting){normal,
+                            minus(on_a, times(normal, ra)),
+                            plus(on_b, times(normal, rb)),
+                            ra,
+                            rb,
+                            apart,
+                            false,
+                            coincident};
 }
 
 static struct meeting meeting_of(const struct capsule *a, const struct capsule *b,
@@ -134,6 +139,7 @@ size_t meet(const struct capsule *a, const struct capsule *b, double reach,
         ends[count++] = approach_of(b, sign, a, false, slack);
     if (count == 4 && straddle(ends) && straddle(ends + 2)) {
         meetings[0] = crossing(a, b, ends);
+        meetings[0].crossed = true;
         return reach >= 0;
     }
 
@@ -159,6 +165,15 @@ size_t meet(const struct capsule *a, const struct capsule *b, double reach,
         }
     }
     return found;
+}
+
+struct meeting at_surfaces(struct meeting meeting, const struct capsule *a, const struct capsule *b)
+{
+    meeting.arm_a = plus(meeting.arm_a, times(meeting.normal, meeting.ra - a->radius));
+    meeting.arm_b = minus(meeting.arm_b, times(meeting.normal, meeting.rb - b->radius));
+    meeting.ra = a->radius;
+    meeting.rb = b->radius;
+    return meeting;
 }
 
 void record_meeting(struct set *set, uint32_t a, uint32_t b, const struct meeting *meeting)

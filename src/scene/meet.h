@@ -17,13 +17,18 @@ struct meeting {
     struct point arm_a, arm_b; /* to the middle of the overlap */
     double ra, rb;             /* the same, from the nearest points of the segments */
     double apart;              /* of those points; 0 if the segments cross */
-    bool coincident;           /* nothing says which side is which, so the normal is a choice */
+    bool crossed;
+    bool coincident; /* nothing says which side is which, so the normal is a choice */
 };
 
 /* Finds where the segments are at most `reach` apart, nearest first, and returns how many places
  * that is: two for shapes that lie along each other. */
 size_t meet(const struct capsule *a, const struct capsule *b, double reach,
             struct meeting meetings[2]);
+
+/* The meeting as it will be once the shapes just touch: each arm ends on its own surface. */
+struct meeting at_surfaces(struct meeting meeting, const struct capsule *a,
+                           const struct capsule *b);
 
 /* An angle is rarely exact, so a shape laid against a wall may miss it by this much. `meet` allows
  * for it. */

@@ -3,8 +3,11 @@ scene_sources = files(
   'cover.c',
   'find.c',
   'generate.c',
+  'impact.c',
   'meet.c',
   'near.c',
   'pile.c',
   'regular.c',
+  'step.c',
+  'trace.c',
 )

@@ -98,20 +98,29 @@ static struct pair pair_of(const struct entry *one, const struct entry *other)
     return (struct pair){a->body, b->body, {a->turns[0] - b->turns[0], a->turns[1] - b->turns[1]}};
 }
 
-static bool search_cell(const struct grid *grid, const struct entry *one, int64_t x, int64_t y,
-                        uint32_t level, struct failure *failure)
+/* Cells from left to right in one row, whose hashes do not wrap around. */
+struct strip {
+    int64_t left, right, y;
+    uint32_t level;
+    size_t hash;
+};
+
+static bool search_strip(const struct grid *grid, const struct entry *one, struct strip strip,
+                         struct failure *failure)
 {
-    const size_t hash = hash_of(grid, x, y, level);
-    for (size_t k = grid->first[hash]; k < grid->first[hash + 1]; k++) {
-        const struct entry *other = &grid->entries[k];
+    const struct entry *other = grid->entries + grid->first[strip.hash];
+    const struct entry *end =
+        grid->entries + grid->first[strip.hash + (size_t)(strip.right - strip.left) + 1];
+    for (; other < end; other++) {
         const struct point apart = minus(one->centre, other->centre);
         const double reach = one->radius + other->radius;
-        if (dot(apart, apart) > reach * reach || other->level != level ||
-            other->body == one->body || (level == one->level && other->body > one->body))
+        /* One branch, for none of these can be predicted. */
+        if ((dot(apart, apart) > reach * reach) | (other->level != strip.level) |
+            (other->body == one->body) | ((strip.level == one->level) & (other->body > one->body)))
             continue;
-        /* Other cells may share the hash. */
-        if (cell_of(grid, other->centre.x, level) == x &&
-            cell_of(grid, other->centre.y, level) == y &&
+        const int64_t x = cell_of(grid, other->centre.x, strip.level); /* cells share hashes */
+        if (x >= strip.left && x <= strip.right &&
+            cell_of(grid, other->centre.y, strip.level) == strip.y &&
             !grid->visit(grid->context, pair_of(one, other), failure))
             return false;
     }
@@ -125,10 +134,16 @@ static bool search_around(const struct grid *grid, const struct entry *one, uint
     const int64_t left = cell_of(grid, one->centre.x - reach, level);
     const int64_t right = cell_of(grid, one->centre.x + reach, level);
     const int64_t top = cell_of(grid, one->centre.y + reach, level);
-    for (int64_t y = cell_of(grid, one->centre.y - reach, level); y <= top; y++)
-        for (int64_t x = left; x <= right; x++)
-            if (!search_cell(grid, one, x, y, level, failure))
+    for (int64_t y = cell_of(grid, one->centre.y - reach, level); y <= top; y++) {
+        for (struct strip strip = {left, 0, y, level, 0}; strip.left <= right;
+             strip.left = strip.right + 1) {
+            strip.hash = hash_of(grid, strip.left, y, level);
+            const int64_t last = strip.left + (int64_t)(grid->hashes - 1 - strip.hash);
+            strip.right = last < right ? last : right;
+            if (!search_strip(grid, one, strip, failure))
                 return false;
+        }
+    }
     return true;
 }
 

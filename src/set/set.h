@@ -39,7 +39,7 @@ enum contact_column {
     CONTACT_COLUMNS
 };
 
-enum { VELOCITIES = 3, IMPULSES = 2 };
+enum { VELOCITIES = 3, IMPULSES = 2, MATERIALS = 3 };
 
 extern const char *const shape_column_names[SHAPE_COLUMNS],
     *const body_column_names[BODY_COLUMNS], *const contact_column_names[CONTACT_COLUMNS];
@@ -80,6 +80,8 @@ struct set {
 };
 
 #define COLUMN(index) (1u << (index))
+#define MATERIAL_COLUMNS                                                                           \
+    (COLUMN(SET_FRICTION) | COLUMN(SET_RESTITUTION) | COLUMN(SET_TANGENTIAL_RESTITUTION))
 #define ROUND_COLUMNS (COLUMN(SET_RA) | COLUMN(SET_RB))
 #define GENERAL_COLUMNS (COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY))
 

@@ -1,0 +1,227 @@
+/* carom collide */
+#include "options.h"
+
+#include "base/text.h"
+#include "io/json.h"
+#include "scene/impact.h"
+#include "terminal.h"
+
+enum { MOST_ANGLES = 1000 };
+
+static struct impact impact;
+static bool tabulate;
+static double degrees[MOST_ANGLES], latest_degrees;
+static size_t degree_count;
+
+static bool take_degrees(const struct option *option, const char *text, struct arguments *arguments,
+                         struct failure *failure)
+{
+    if (degree_count == MOST_ANGLES)
+        return FAIL(failure, "--degrees takes up to %d angles", MOST_ANGLES);
+    if (!take_real(option, text, arguments, failure))
+        return false;
+    degrees[degree_count++] = latest_degrees;
+    return tabulate = true;
+}
+
+/* clang-format off */
+static const struct option options[] = {
+    {"friction", 0, 0, "MU", "default 0; may be inf", take_real, OWN(impact.friction), 0, INFINITY},
+    {"restitution", 0, 0, "E", "default 0", take_real, OWN(impact.restitution), 0, 1},
+    {"tangential-restitution", 0, 0, "BETA", "default 0", take_real, OWN(impact.tangential_restitution), 0, 1},
+    {"angles", 0, 0, NULL, "tabulate the rebound against the angle of incidence", take_switch, OWN(tabulate), 0, 0},
+    {"degrees", 0, 0, "LIST", "the same, at these angles from the normal",
+     take_degrees, OWN(latest_degrees), -90, 90},
+    END_OF_OPTIONS,
+};
+/* clang-format on */
+
+static json_t *json_point(struct point point)
+{
+    return json_pack("[o, o]", json_number(point.x + 0.0), json_number(point.y + 0.0));
+}
+
+static json_t *json_velocity(const double velocity[VELOCITIES])
+{
+    return json_pack("{s:f, s:f, s:f}", "vx", velocity[SET_VX], "vy", velocity[SET_VY], "omega",
+                     velocity[SET_OMEGA]);
+}
+
+static json_t *json_state(const struct impact_state *state)
+{
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "a", json_velocity(state->velocity[0]),
+                     "b", json_velocity(state->velocity[1]), "gn", json_number(state->gn), "gt",
+                     json_number(state->gt), "momentum", json_point(state->momentum),
+                     "angular_momentum", json_number(state->angular_momentum), "energy",
+                     json_number(state->energy));
+}
+
+static json_t *json_working(const struct working *working)
+{
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:f, s:f, s:s, s:o, s:o, s:{s:o, s:o}}", "normal",
+        json_point(impact.meeting.normal), "arm_a", json_point(impact.meeting.arm_a), "arm_b",
+        json_point(impact.meeting.arm_b), "kn", json_number(working->kn), "kt",
+        json_number(working->kt), "coupling", json_number(working->coupling), "jn", working->jn,
+        "jt", working->jt, "sticking_jt", working->sticking_jt, "regime", working->regime, "before",
+        json_state(&working->before), "after", json_state(&working->after), "energy_lost", "normal",
+        json_number(working->lost_normal), "tangential", json_number(working->lost_tangential));
+}
+
+static void print_line(const char *symbol, double value, const char *meaning)
+{
+    printf("  %-4s %13.6g   %s\n", symbol, value + 0.0, meaning);
+}
+
+static void print_change(const char *name, double before, double after)
+{
+    printf("  %-18s %13.6g %13.6g\n", name, before + 0.0, after + 0.0);
+}
+
+static void print_contact(void)
+{
+    const struct meeting *at = &impact.meeting;
+    printf("Contact\n  normal (%.6g, %.6g) from B to A, tangent (%.6g, %.6g)\n", at->normal.x + 0.0,
+           at->normal.y + 0.0, at->normal.y + 0.0, 0.0 - at->normal.x);
+    for (size_t k = 0; k < 2; k++) {
+        const struct point arm = k == 0 ? at->arm_a : at->arm_b;
+        printf("  %c: mass %.6g, inertia %.6g, arm (%.6g, %.6g)\n", "AB"[k], impact.bodies[k].mass,
+               impact.bodies[k].inertia, arm.x + 0.0, arm.y + 0.0);
+    }
+    printf("  e %.6g, mu %.6g, beta %.6g\n", impact.restitution, impact.friction,
+           impact.tangential_restitution);
+}
+
+static void print_impulses(const struct working *working)
+{
+    const bool coupled = fabs(working->coupling) > 1e-6 * working->kt,
+               acts = working->before.gn < 0;
+    puts("\nImpulse on A");
+    print_line("gn", working->before.gn,
+               acts ? "velocity along the normal: they approach"
+                    : "velocity along the normal: they do not approach");
+    print_line("gt", working->before.gt, "slip along the tangent");
+    print_line("Kn", working->kn, "change of gn for a unit of Jn");
+    print_line("Kt", working->kt, "change of gt for a unit of Jt");
+    if (coupled)
+        print_line("c", working->coupling,
+                   "change of gn for a unit of Jt, for the hit is off centre");
+    print_line("Jn", working->jn,
+               !acts     ? "no impulse"
+               : coupled ? "(-(1 + e) gn - c Jt) / Kn"
+                         : "-(1 + e) gn / Kn");
+    print_line("Jt*", working->sticking_jt,
+               acts && !coupled ? "the sticking impulse, -(1 + beta) gt / Kt"
+                                : "the sticking impulse: Jt with unlimited friction");
+    print_line("", working->jn > 0 ? impact.friction * working->jn : 0,
+               "the most that friction gives, mu Jn");
+    print_line("Jt", working->jt, working->regime);
+}
+
+static void print_working(const struct working *working)
+{
+    const struct impact_state *before = &working->before, *after = &working->after;
+    print_contact();
+    print_impulses(working);
+    printf("\n%34s %13s\n", "before", "after");
+    for (size_t body = 0; body < 2; body++) {
+        for (size_t k = 0; k < VELOCITIES; k++) {
+            char name[16] = "";
+            append(name, sizeof name, "%c %s", "AB"[body], body_column_names[k]);
+            print_change(name, before->velocity[body][k], after->velocity[body][k]);
+        }
+    }
+    print_change("gn", before->gn, after->gn);
+    print_change("gt", before->gt, after->gt);
+    print_change("momentum x", before->momentum.x, after->momentum.x);
+    print_change("momentum y", before->momentum.y, after->momentum.y);
+    print_change("angular momentum", before->angular_momentum, after->angular_momentum);
+    print_change("kinetic energy", before->energy, after->energy);
+    printf("\nEnergy lost: %.6g along the normal, %.6g along the tangent.\n", working->lost_normal,
+           working->lost_tangential);
+    puts("Angular momentum is about the point of contact.");
+    if (isinf(impact.bodies[0].mass + impact.bodies[0].inertia + impact.bodies[1].mass +
+              impact.bodies[1].inertia))
+        puts("The sums leave out an infinite mass or inertia, which takes up the difference.");
+}
+
+static void print_rebounds(const struct rebound *rows)
+{
+    puts("incidence   rebound  normal ratio  tangential ratio      A omega  energy lost  regime");
+    for (const struct rebound *row = rows; row < rows + degree_count; row++) {
+        char ratios[2][32] = {"-", "-"};
+        for (size_t k = 0; k < 2; k++) {
+            const double ratio = k == 0 ? row->normal_ratio : row->tangential_ratio;
+            if (!isnan(ratio))
+                snprintf(ratios[k], sizeof ratios[k], "%.4f", ratio);
+        }
+        printf("%9.6g %9.2f %13s %17s %12.6g %12.6g  %s\n", row->incidence, row->angle, ratios[0],
+               ratios[1], row->working.after.velocity[0][SET_OMEGA],
+               row->working.lost_normal + row->working.lost_tangential, row->working.regime);
+    }
+}
+
+static json_t *json_rebounds(const struct rebound *rows)
+{
+    json_t *list = json_array();
+    for (const struct rebound *row = rows; row < rows + degree_count; row++) {
+        json_t *item = json_pack("{s:f, s:f, s:o, s:o}", "incidence", row->incidence, "rebound",
+                                 row->angle, "normal_ratio", json_number(row->normal_ratio),
+                                 "tangential_ratio", json_number(row->tangential_ratio));
+        json_object_update_new(item, json_working(&row->working));
+        json_array_append_new(list, item);
+    }
+    return json_pack("{s:o}", "angles", list);
+}
+
+static bool show_rebounds(const struct arguments *arguments, struct failure *failure)
+{
+    static struct rebound rows[MOST_ANGLES];
+    if (degree_count == 0)
+        for (int angle = 0; angle < 90; angle += 5)
+            degrees[degree_count++] = angle;
+    for (size_t k = 0; k < degree_count; k++)
+        if (!impact_rebound(arguments->solver, &impact, degrees[k], &rows[k], failure))
+            return false;
+    if (arguments->json)
+        print_json(json_rebounds(rows));
+    else
+        print_rebounds(rows);
+    return true;
+}
+
+static bool show_working(const struct arguments *arguments, struct failure *failure)
+{
+    struct working working;
+    if (!impact_solve(arguments->solver, &impact, &working, failure))
+        return false;
+    if (arguments->json)
+        print_json(json_working(&working));
+    else
+        print_working(&working);
+    return true;
+}
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    const bool good = collider_parse(&impact.bodies[0], arguments->inputs[0], failure) &&
+                      collider_parse(&impact.bodies[1], arguments->inputs[1], failure) &&
+                      impact_place(&impact, failure) &&
+                      (tabulate ? show_rebounds : show_working)(arguments, failure);
+    return good ? EXIT_GOOD : EXIT_BAD_INPUT;
+}
+
+const struct command command_collide = {
+    "collide",
+    "A B",
+    "Shows the working of one impact between two bodies.\n\n"
+    "A body is a list such as mass=2,vx=1, from x, y, vx, vy, omega, mass, inertia, radius,\n"
+    "length and angle. It starts as a disc of mass 1 and radius 1, at rest at the origin.\n"
+    "inertia=inf locks its rotation. B may be `wall`. A is moved along the normal until the\n"
+    "two just touch, and comes from above if they share a place.",
+    "carom collide vx=3,vy=-2 wall --restitution 1 --friction 0.2",
+    0,
+    2,
+    2,
+    run,
+    options};

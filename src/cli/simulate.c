@@ -1,0 +1,181 @@
+/* carom simulate */
+#include "options.h"
+
+#include "base/text.h"
+#include "io/json.h"
+#include "io/output.h"
+#include "io/write_set.h"
+#include "scene/trace.h"
+#include "terminal.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ENERGY, TRAJECTORY, TRACES };
+
+static struct stepping stepping = {.dt = 0.001, .gravity = 9.81, .sweeps = 200};
+static int steps = 1000, every, threads;
+static const char *paths[TRACES], *kernel, *schedule;
+
+static bool take_fraction(const struct option *option, const char *text,
+                          struct arguments *arguments, struct failure *failure)
+{
+    double rate;
+    if (strncmp(text, "1/", 2) != 0 || !parse_real(text + 2, &rate) ||
+        !(1 / rate >= option->least) || 1 / rate > option->most)
+        return take_real(option, text, arguments, failure);
+    *(double *)option->target.own = 1 / rate;
+    return true;
+}
+
+/* clang-format off */
+static const struct option options[] = {
+    {"steps", 0, 0, "N", "default 1000", take_whole, OWN(steps), 0, 1e9},
+    {"dt", 0, 0, "TIME", "of a step, such as 1/60; default 0.001",
+     take_fraction, OWN(stepping.dt), DBL_MIN, FLT_MAX},
+    {"gravity", 0, 0, "G", "downwards; default 9.81", take_real, OWN(stepping.gravity), -FLT_MAX, FLT_MAX},
+    {"energy", 0, 0, "FILE", "write the energy after each step, as CSV", take_text, OWN(paths[ENERGY]), 0, 0},
+    {"trajectory", 0, 0, "FILE", "write frames as a LAMMPS dump, which OVITO opens",
+     take_text, OWN(paths[TRAJECTORY]), 0, 0},
+    {"every", 0, 0, "N", "steps between frames; default: about 100 frames", take_whole, OWN(every), 1, 1e9},
+    {"tolerance", 0, 0, "SPEED", "of each step; default 1e-5 of its largest speed",
+     take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
+    {"sweeps", 0, 0, "N", "the most in a step, default 200",
+     take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
+    {"kernel", 0, 0, "NAME", "one that `carom info` lists", take_text, OWN(kernel), 0, 0},
+    {"schedule", 0, 0, "NAME", "colour or tiled", take_text, OWN(schedule), 0, 0},
+    {"threads", 0, 0, "N", "default: suits the machine and the set",
+     take_whole, OWN(threads), 1, CAROM_MAX_THREADS},
+    END_OF_OPTIONS,
+};
+/* clang-format on */
+
+/* Advice on --gap is about the contacts that a set starts with, and each step finds its own. */
+static void warn_unless_of_gap(const char *text)
+{
+    if (!strstr(text, "--gap"))
+        print_warning(text);
+}
+
+static bool begin(struct world *world, struct set *set, struct arguments *arguments,
+                  struct failure *failure)
+{
+    struct input_options *input = &arguments->input;
+    carom_solver *solver = arguments->solver;
+    if (carom_set_kernel(solver, kernel) != CAROM_OK ||
+        carom_set_schedule(solver, schedule) != CAROM_OK ||
+        carom_set_threads(solver, threads) != CAROM_OK)
+        return FAIL(failure, "%s", carom_last_error(solver)->message);
+    if (paths[ENERGY] && paths[TRAJECTORY] && strcmp(paths[ENERGY], paths[TRAJECTORY]) == 0)
+        return FAIL(failure, "--energy and --trajectory name the same file");
+    input->read.warn = warn_unless_of_gap;
+    stepping.gap = isnan(input->gap) ? 0 : input->gap;
+    stepping.material[0] = input->friction;
+    stepping.material[1] = input->restitution;
+    stepping.material[2] = input->tangential_restitution;
+    return input_load(set, arguments->inputs[0], input, failure) &&
+           world_begin(world, set, solver, stepping, failure);
+}
+
+/* Returns false once a stream has failed, so that a full disk ends the run. */
+static bool trace(const struct world *world, FILE *const streams[TRACES])
+{
+    const size_t interval = every ? (size_t)every : ((size_t)steps + 99) / 100 + (steps == 0);
+    if (streams[ENERGY])
+        trace_energy(streams[ENERGY], world);
+    if (streams[TRAJECTORY] && (world->steps % interval == 0 || world->steps == (size_t)steps))
+        trace_frame(streams[TRAJECTORY], world);
+    return !(streams[ENERGY] && ferror(streams[ENERGY])) &&
+           !(streams[TRAJECTORY] && ferror(streams[TRAJECTORY]));
+}
+
+static bool step_and_write(struct world *world, const char *last_state, struct failure *failure)
+{
+    struct output outputs[TRACES] = {{.stream = NULL}, {.stream = NULL}};
+    FILE *streams[TRACES] = {NULL, NULL};
+    size_t count = 0;
+    bool good = !last_state || write_set_is_possible(last_state, failure);
+    for (size_t k = 0; good && k < TRACES; k++)
+        if (paths[k] && (good = output_open(&outputs[count], paths[k], failure)))
+            streams[k] = outputs[count++].stream;
+    while (good && trace(world, streams) && world->steps < (size_t)steps) {
+        progress("stepping", world->steps, (size_t)steps);
+        good = world_step(world, failure);
+    }
+    progress_clear();
+    good = good && output_commit(outputs, count, failure) &&
+           (!last_state || write_set(last_state, world->set, NULL, failure));
+    for (size_t k = 0; k < TRACES; k++)
+        output_discard(&outputs[k]);
+    return good;
+}
+
+static void print_world(const struct world *world, struct energy first, bool json)
+{
+    const struct energy last = world_energy(world);
+    const double before = first.kinetic + first.potential, after = last.kinetic + last.potential;
+    const double time = (double)world->steps * world->stepping.dt;
+    if (json) {
+        print_json(json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "bodies",
+                             json_count(world->set->bodies), "contacts",
+                             json_count(world->set->contacts), "steps", json_count(world->steps),
+                             "time", json_number(time), "impacts", json_count(world->impacts),
+                             "unconverged_steps", json_count(world->unconverged_steps),
+                             "energy_before", json_number(before), "energy_after",
+                             json_number(after), "kinetic_energy", json_number(last.kinetic),
+                             "checksum", json_checksum(world_checksum(world))));
+        return;
+    }
+    printf("%zu bodies, %zu contacts at the end\n", world->set->bodies, world->set->contacts);
+    printf("steps     %zu, to time %.9g; %zu not converged\n", world->steps, time,
+           world->unconverged_steps);
+    printf("impacts   %zu\n", world->impacts);
+    printf("energy    %.9g before, %.9g after, of which %.6g is kinetic\n", before, after,
+           last.kinetic);
+    printf("checksum  %016" PRIx64 "\n", world_checksum(world));
+}
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    struct set set = {.bodies = 0};
+    struct world world = {.set = NULL};
+    bool good = begin(&world, &set, arguments, failure);
+    if (good) {
+        const struct energy first = world_energy(&world);
+        const size_t coincident_at_first = world.coincident; /* the input has warned of these */
+        if (world.kicks_replaced)
+            print_warning("the set's own kicks are ignored; --gravity gives them");
+        progress_subject(arguments->inputs[0]);
+        good = step_and_write(&world, arguments->output, failure);
+        if (good)
+            print_world(&world, first, arguments->json);
+        if (good && world.coincident > 0 && coincident_at_first == 0)
+            print_warning(
+                "shapes came to lie one on the other, so a normal had to be chosen; try a "
+                "smaller --dt");
+    }
+    world_release(&world);
+    set_release(&set);
+    if (!good)
+        return EXIT_BAD_INPUT;
+    if (stepping.tolerance == 0 || world.unconverged_steps == 0)
+        return EXIT_GOOD;
+    failure_write(failure, "not converged: %zu steps missed the tolerance of %g in %d sweeps",
+                  world.unconverged_steps, stepping.tolerance, stepping.sweeps);
+    print_error(failure->text);
+    return EXIT_CHECK_FAILED;
+}
+
+const struct command command_simulate = {
+    "simulate",
+    "INPUT [-o FOLDER]",
+    "Steps a scene through time, under gravity.\nWith -o it writes the last state as a set.",
+    "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
+    TAKES_INPUT | TAKES_OUTPUT,
+    1,
+    1,
+    run,
+    options};

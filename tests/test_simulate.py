@@ -1,0 +1,106 @@
+"""carom simulate: its files, and what it refuses."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+
+from command_case import CAROM
+from scene_case import SceneCase, output
+
+BALL = "x,y,radius,length,mass\n0,0,0,10,inf\n0,2,1,0,1\n"
+
+
+class Simulate(SceneCase):
+    def test_a_run_that_is_stopped_and_resumed_ends_on_the_same_bits(self):
+        whole = self.json("simulate", "pile:500", "--steps", "40", "--threads", "2")
+        self.json("simulate", "pile:500", "--steps", "25", "--kernel", "scalar", "-o", "half")
+        resumed = self.carom("simulate", "half", "--steps", "15")
+        self.assertIn(whole["checksum"], resumed.stdout)
+        self.assertEqual(resumed.stderr, "")
+
+    def test_solving_the_last_state_is_the_next_step(self):
+        self.carom("simulate", "pile:300", "--steps", "5", "-o", "five")
+        self.carom("simulate", "five", "--steps", "1", "--sweeps", "8", "-o", "six")
+        self.carom("solve", "five", "-o", "solved")
+        stepped, solved = (
+            [row["vy"] for row in output.read_numbers(self.folder / name / "bodies.csv")]
+            for name in ("six", "solved")
+        )
+        self.assertEqual(stepped, solved)
+
+    def test_the_files_hold_every_step_and_the_frames_asked_for(self):
+        flags = "--dt 1/10 --gravity 2 --steps 5 --every 2 --energy e.csv --trajectory t.dump"
+        done = self.carom("simulate", self.write("ball.csv", BALL), *flags.split())
+        self.assertEqual(done.stderr, "")
+        rows = output.read_numbers(self.folder / "e.csv")
+        self.assert_near([row["kinetic"] for row in rows], [0.02 * k * k for k in range(6)])
+        self.assert_near([row["total"] for row in rows], [4] * 6)
+        frames = output.read_frames(self.folder / "t.dump")
+        self.assertEqual(list(frames), [0, 0.2, 0.4, 0.5])
+        floor, ball = frames[0.5]
+        self.assertEqual((floor["type"], floor["shapex"], ball["type"]), (2, 10, 1))
+        self.assert_near([ball["y"], ball["vy"]], [1.7, -1])
+
+    def test_discs_meet_across_a_periodic_box_and_the_trajectory_reads_back(self):
+        self.write(
+            "box.dump",
+            "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS xy xz yz pp pp pp\n"
+            "0 12 2\n0 10 0\n-0.5 0.5 0\nITEM: ATOMS id x y radius vx vy\n"
+            "1 4 1 0.5 0 -1\n2 6 8 0.5 0 0\n",
+        )
+        flags = "--gravity 0 --restitution 1 --dt 0.125 --steps 24 --trajectory t.dump"
+        self.assertEqual(self.json("simulate", "box.dump", *flags.split())["impacts"], 1)
+        last = output.read_frames(self.folder / "t.dump")[3]
+        self.assert_near([disc["vy"] for disc in last], [0, -1])
+        nearest = self.json("solve", "t.dump", "--frame", "15", "--gap", "0.2")
+        self.assertEqual(nearest["contacts"], 1)
+
+    def test_a_missed_tolerance_is_a_failed_check(self):
+        flags = ["--steps", "3", "--sweeps", "8"]
+        self.assertEqual(self.json("simulate", "pile:300", *flags)["unconverged_steps"], 3)
+        done = self.carom("simulate", "pile:300", *flags, "--tolerance", "1e-9", status=1)
+        self.assertIn("3 steps missed", done.stderr)
+
+    def test_kicks_of_its_own_are_warned_of(self):
+        table = self.write("kicked.csv", "x,y,radius,kick_x\n0,0,1,1\n")
+        self.assertIn("kicks are ignored", self.carom("simulate", table).stderr)
+
+    def test_what_cannot_be_stepped_is_refused(self):
+        self.refused(["simulate", "bricks:100"], "boxes")
+        self.refused(["simulate", "drum:500"], "hollow")
+        self.refused(["simulate", "pairs:10"], "pairs")
+        self.refused(["simulate", "pile:10", "--dt", "1/0"], "--dt", "above 0")
+        self.refused(["simulate", "pile:10", "--kernel", "reference"], "no kernel")
+        self.refused(["simulate", "pile:10", "--energy", "a", "--trajectory", "a"], "same file")
+        self.write("mixed/bodies.csv", "x,y,radius\n0,0,1\n2,0,1\n4,0,1\n")
+        self.write("mixed/contacts.csv", "a,b,nx,ny,ra,rb,mu\n1,0,1,0,1,1,0\n2,1,1,0,1,1,1\n")
+        self.refused(["simulate", "mixed"], "differ in friction")
+        self.write("mixed/bodies.csv", "mass,inertia\n1,1\n1,1\n1,1\n")
+        self.refused(["simulate", "mixed"], "bodies.csv", "column x")
+
+    def test_a_bad_path_is_refused_before_the_stepping(self):
+        endless = ["simulate", self.write("ball.csv", BALL), "--steps", "1G"]
+        self.refused([*endless, "--energy", "nowhere/e.csv"], "cannot write nowhere/e.csv")
+        self.refused([*endless, "-o", "ball.csv"], "it is a file")
+
+    def test_a_full_disk_ends_the_run_and_leaves_the_old_file(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+        arguments = [self.write("ball.csv", BALL), "--steps", "1G"]
+        arguments += ["--energy", self.write("e.csv", "old"), "--trajectory", "t.dump"]
+        done = self.carom("simulate", *arguments, status=2, preexec_fn=limit)
+        self.assertIn("e.csv: File too large", done.stderr)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["ball.csv", "e.csv"])
+        self.assertEqual((self.folder / "e.csv").read_text(), "old")
+
+    def test_an_interrupt_leaves_nothing_half_written(self):
+        command = [CAROM, "simulate", "pile:100", "--steps", "1G", "--energy", "e.csv"]
+        with subprocess.Popen(command, cwd=self.folder) as process:
+            while process.poll() is None and not os.listdir(self.folder):
+                time.sleep(0.01)
+            time.sleep(0.05)
+            process.terminate()
+        self.assertEqual((process.returncode, os.listdir(self.folder)), (-signal.SIGTERM, []))
