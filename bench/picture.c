@@ -41,21 +41,23 @@ static struct point arm(const struct set *set, size_t row, bool of_a)
     return (struct point){length * normal(set, row).x, length * normal(set, row).y};
 }
 
-/* Found from a body that moves, for a wall's position says nothing of where it is touched. */
-static struct point contact_point(const struct set *set, size_t row)
-{
-    const bool from_a = !set_is_fixed(set, set->a[row]);
-    const struct point centre = position(set, from_a ? set->a[row] : set->b[row]),
-                       offset = arm(set, row, from_a);
-    return (struct point){centre.x + offset.x, centre.y + offset.y};
-}
-
 /* How far a body's centre lies behind the contact, along the normal. */
 static double depth(const struct set *set, size_t row, bool of_a)
 {
     const struct point offset = arm(set, row, of_a), n = normal(set, row);
     const bool fixed = set_is_fixed(set, of_a ? set->a[row] : set->b[row]);
     return fixed ? 0 : fabs(offset.x * n.x + offset.y * n.y);
+}
+
+/* Found from the smaller body that moves, for a wall's position says nothing of where it is
+ * touched. */
+static struct point contact_point(const struct set *set, size_t row)
+{
+    const double a = depth(set, row, true), b = depth(set, row, false);
+    const bool from_a = !set_is_fixed(set, set->a[row]) && (b == 0 || a <= b);
+    const struct point centre = position(set, from_a ? set->a[row] : set->b[row]),
+                       offset = arm(set, row, from_a);
+    return (struct point){centre.x + offset.x, centre.y + offset.y};
 }
 
 static double distance(struct point a, struct point b)

@@ -17,7 +17,7 @@ from palette import INK, MUTED, PAPER, RULE, Palette
 from svg import KERNEL_MARK
 
 Point = tuple[float, float]
-WIDTH, LETTER = 5.0, 0.069  # the second is a letter's usual width in a legend or a tick
+WIDTH, LETTER = 4.6, 0.069  # the second is a letter's usual width in a legend or a tick
 
 matplotlib.rcdefaults()  # a user's own settings could bring in TeX
 STYLE: Any = {
@@ -71,7 +71,7 @@ class Canvas:
         self.title, self.subtitle, self.palette = title, subtitle, palette
         self.figure: Any = Figure()
         self.axes: Any = self.figure.add_axes((0, 0, 1, 1))
-        self.left, self.right, self.height = 0.62, 0.16, 2.55
+        self.left, self.right, self.height = 0.62, 0.2, 2.45
         self.keys: list[tuple[Any, str]] = []
         self.shared = "xy"  # the axes whose limits are the same for every machine
         self.tick_formats: dict[str, Callable[[float], str]] = {}
@@ -148,7 +148,7 @@ class Canvas:
         if not self.keys:
             return 0
         labels = [clipped(label, 60) for _, label in self.keys]
-        column_width = 0.5 + LETTER * max(map(len, labels))
+        column_width = 0.46 + LETTER * max(map(len, labels))
         columns = max(1, min(len(labels), int((WIDTH - 0.1) / column_width)))
         legend = self.figure.legend(
             [handle for handle, _ in self.keys],
@@ -180,8 +180,8 @@ class Canvas:
         self.axes.set_position(
             (self.left / WIDTH, bottom / whole, width / WIDTH, self.height / whole)
         )
-        self.figure.text(0.02, 1 - 0.2 / whole, clipped(self.title, 54), size=10, weight="bold")
-        self.figure.text(0.02, 1 - 0.37 / whole, clipped(self.subtitle, 76), size=8, color=MUTED)
+        self.figure.text(0.02, 1 - 0.2 / whole, clipped(self.title, 48), size=10, weight="bold")
+        self.figure.text(0.02, 1 - 0.37 / whole, clipped(self.subtitle, 70), size=8, color=MUTED)
         stream = io.StringIO()
         with matplotlib.rc_context({"svg.hashsalt": salt}):
             blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])

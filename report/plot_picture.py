@@ -42,7 +42,7 @@ def draw_bodies(picture: Picture, canvas: Canvas) -> float:
     canvas.label("x (the set's unit of length)", "y (the set's unit of length)")
     canvas.axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach))
     canvas.axes.grid(False)
-    canvas.left, canvas.right, canvas.height, canvas.shared = 0.75, 0.25, 4.0, ""
+    canvas.left, canvas.right, canvas.height, canvas.shared = 0.75, 0.15, 3.7, ""
     for fixed, bodies in grouped(picture.bodies, lambda body: body.fixed).items():
         outlines = [
             outline(body, picture.boxes, 12 if body.radius < reach / 20 else 96) for body in bodies
@@ -52,7 +52,7 @@ def draw_bodies(picture: Picture, canvas: Canvas) -> float:
         for hollow in (False, True):
             own = [line for line, big in zip(outlines, large, strict=True) if big == hollow]
             canvas.polygons(own, facecolor="none" if hollow else RULE, **style)
-    return min(3.0, 50 / math.sqrt(len(picture.strokes)))
+    return min(2.2, 46 / math.sqrt(len(picture.strokes)))
 
 
 def draw_colours(picture: Picture, canvas: Canvas) -> None:

@@ -48,7 +48,14 @@ def variant_chip(variant: str, palette: Palette) -> Html:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], kind: str = "") -> Html:
     head = tag("thead", tag("tr", *(tag("th", cell, scope="col") for cell in header)))
-    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
+
+    def cells(row: Sequence[str]) -> list[Html]:
+        """On a phone, the table of choices puts each heading over its cell."""
+        if kind != "choices":
+            return [tag("td", cell) for cell in row]
+        return [tag("td", cell, data_heading=name) for name, cell in zip(header, row, strict=True)]
+
+    body = tag("tbody", *(tag("tr", *cells(row)) for row in rows))
     return tag("div", tag("table", head, body, class_=kind), class_="scroll", tabindex="0")
 
 

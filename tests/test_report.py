@@ -23,7 +23,7 @@ from recorded import Estimate, Recording, estimate  # noqa: E402
 
 SVG = "{http://www.w3.org/2000/svg}"
 PLOTS = ["sizes", "roofline", "threads", "stages", "residual", "picture"]
-HOSTILE = '_$\\frac$ <img src=x onerror=alert(1)> `&amp;"é'
+HOSTILE = '_$\\frac$ <img src=x onerror=a()> `&amp;"é'
 NEW_KERNEL = "_my$k$<b>"
 NUMBER = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
 
@@ -247,10 +247,19 @@ class Files(FigureCase):
         return self.write(name, json.dumps(data))
 
     def test_the_readme_plot_is_drawn_from_the_recorded_times(self):
+        def keep_the_pile(data):
+            data["benchmarks"] = [
+                row
+                for row in data["benchmarks"]
+                if re.match("pile/.*/sweep/.*:1$", row["name"])
+                or re.match("pile/10M/limit/bandwidth", row["name"])
+            ]
+
         sizes, peers = recorded("sizes"), recorded("peers")
         self.write("matplotlibrc", "text.usetex: True\n")
         env = {"LC_ALL": "de_DE.UTF-8", "MPLBACKEND": "none"}
-        written = self.json("report", sizes.path, peers.path, "--svg", "plots", env=env)
+        files = [self.changed(f"{name}.json", keep_the_pile, name) for name in ["sizes", "peers"]]
+        written = self.json("report", *files, "--svg", "plots", env=env)
         self.assertCountEqual(
             written["plots"], [f"plots/{p.name}" for p in self.folder.glob("plots/*")]
         )
