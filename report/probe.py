@@ -6,6 +6,7 @@ import sys
 
 if __name__ == "__main__":
     os.environ.pop("MPLBACKEND", None)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     import matplotlib
 
     found = [tuple(sys.version_info), tuple(matplotlib.__version_info__)]

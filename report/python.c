@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -94,11 +95,22 @@ static bool find_python(char python[LONG_PATH], struct failure *failure)
     return suits(python, probe) || FAIL(failure, "the report needs " NEEDED "; " ADVICE);
 }
 
+/* Short of address space, the OpenBLAS under matplotlib retries for ever instead of failing. */
+static bool has_room(struct failure *failure)
+{
+    const rlim_t least = (rlim_t)512 << 20;
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur >= least ||
+           FAIL(failure, "the report needs %d MiB of memory, and ulimit -v allows %d",
+                (int)(least >> 20), (int)(limit.rlim_cur >> 20));
+}
+
 bool python_start(struct python *python, const char *scope, const char *const *paths, size_t count,
                   struct failure *failure)
 {
     char interpreter[LONG_PATH], script[LONG_PATH];
-    if (!find_script("main.py", script, failure) || !find_python(interpreter, failure))
+    if (!has_room(failure) || !find_script("main.py", script, failure) ||
+        !find_python(interpreter, failure))
         return false;
     const char *const head[] = {interpreter, "-B", script, scope};
     const char **argv = calloc(COUNT_OF(head) + count + 1, sizeof *argv);

@@ -367,6 +367,15 @@ class Files(FigureCase):
         self.assertIn("cannot write page.html", done.stderr)
         self.assertEqual([path.name for path in self.folder.iterdir()], [file])
 
+    def test_too_little_memory_is_refused_rather_than_waited_for(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+
+        if subprocess.run([CAROM, "--version"], capture_output=True, preexec_fn=limit).returncode:
+            self.skipTest("this build cannot start under a limit on memory")
+        done = self.carom("report", recorded("weak").path, "-o", "p", status=2, preexec_fn=limit)
+        self.assertIn("needs 512 MiB of memory", done.stderr)
+
     def test_without_matplotlib_report_says_what_to_install_and_run_goes_on(self):
         env = {"CAROM_PYTHON": "false"}
         done = self.carom("report", recorded("weak").path, "-o", "page.html", status=2, env=env)
