@@ -31,7 +31,7 @@ class Binaries(CommandCase):
             r"^CAROM_API [^(]*?(\w+)\(", (ROOT / "src/include/carom.h").read_text(), re.M
         )
         self.assertEqual(set(re.findall(r" [A-TX-Z] (\w+)", listing)), set(declared))
-        self.assertFalse(re.findall(r" U (printf|puts|fprintf|exit|abort|stderr)\b", listing))
+        self.assertFalse(re.findall(r" U (printf|puts|perror|exit|abort|std(out|err))\b", listing))
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "not an x86 machine")

@@ -61,24 +61,6 @@ struct variant selection_at(const struct selection *selection, const struct set 
     return variant;
 }
 
-const char *placement_name(size_t placement)
-{
-    static const char *const names[] = {[CAROM_PLACEMENT_NONE] = "none",
-                                        [CAROM_PLACEMENT_COMPACT] = "compact",
-                                        [CAROM_PLACEMENT_SPREAD] = "spread"};
-    return placement < COUNT_OF(names) ? names[placement] : NULL;
-}
-
-void variant_name(struct variant variant, char *buffer, size_t size)
-{
-    snprintf(buffer, size, "%s/%s/threads:%d", variant.kernel->name,
-             variant.schedule ? variant.schedule->name : "stream", variant.threads);
-    if (variant.placement != CAROM_PLACEMENT_NONE)
-        append(buffer, size, "/placement:%s", placement_name(variant.placement));
-    if (variant.tile != 0)
-        append(buffer, size, "/tile:%d", variant.tile);
-}
-
 bool variant_shortfall(struct variant variant, const carom_outcome *ran, char *buffer, size_t size)
 {
     if (ran->threads < variant.threads)

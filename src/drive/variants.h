@@ -30,12 +30,6 @@ void selection_add_threads(struct selection *selection, int threads);
 size_t selection_size(const struct selection *selection, const struct set *set);
 struct variant selection_at(const struct selection *selection, const struct set *set, size_t index);
 
-/* From 0 until null. */
-const char *placement_name(size_t placement);
-
-/* Such as "avx2/tiled/threads:2/placement:spread". No schedule means pairs. */
-void variant_name(struct variant variant, char *buffer, size_t size);
-
 /* Whether a solve ran otherwise than the variant asked, and if so, how and why. */
 bool variant_shortfall(struct variant variant, const carom_outcome *ran, char *buffer, size_t size);
 

@@ -36,7 +36,8 @@ typedef enum carom_status {
     CAROM_STALE_PLAN = 3,   /* call carom_plan again */
     CAROM_OVERFLOW = 4,     /* the result does not fit in single precision */
     CAROM_NO_MEMORY = 5,
-    CAROM_UNAVAILABLE = 6 /* no such kernel or schedule, or this processor cannot run it */
+    CAROM_UNAVAILABLE = 6, /* no such kernel or schedule, or this processor cannot run it */
+    CAROM_BAD_FILE = 7     /* a file cannot be read or written, or is damaged */
 } carom_status;
 
 /* ---- Columns ---- */
@@ -130,7 +131,8 @@ typedef struct carom_outcome {
 
 typedef struct carom_solver carom_solver;
 
-/* Reads the machine's topology, which takes about a millisecond: keep the solver. */
+/* Reads the machine's topology, which takes about a millisecond: keep the solver. It also reads
+ * CAROM_KERNEL and CAROM_PROFILE, and does not fail for what they hold: see carom_explain. */
 CAROM_API carom_status carom_create(carom_solver **solver);
 CAROM_API void carom_destroy(carom_solver *solver);
 
@@ -146,6 +148,14 @@ CAROM_API carom_status carom_solve(carom_solver *solver, const carom_bodies *bod
  * those of the first bad row, and the outcome counts them all. */
 CAROM_API carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
                                          carom_outcome *outcome);
+
+/* These write the set and the options of the problem into a folder, whose parent must exist, for
+ * `carom solve` to replay with the same bits and `carom tune` to race on. Call them before the
+ * solve, which may overwrite its input. They need no plan, and write bad values as they are. */
+CAROM_API carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
+                                     const carom_contacts *contacts, const char *folder);
+CAROM_API carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs,
+                                           const char *folder);
 
 /* ---- Errors ---- */
 
@@ -194,6 +204,15 @@ CAROM_API carom_status carom_set_threads(carom_solver *solver, int threads);
 CAROM_API carom_status carom_set_placement(carom_solver *solver, carom_placement placement);
 /* About how many contacts the tiled schedule puts in a tile. */
 CAROM_API carom_status carom_set_tile(carom_solver *solver, int contacts);
+
+/* Loads a profile that `carom tune` wrote, in place of CAROM_PROFILE's; null leaves none. It fills
+ * in what the setters above and CAROM_KERNEL leave open. A file that is missing or damaged gives
+ * CAROM_BAD_FILE, and one that lacks this machine CAROM_OK: either way the defaults then serve. */
+CAROM_API carom_status carom_set_profile(carom_solver *solver, const char *path);
+
+/* In a sentence: what the latest carom_plan or carom_solve_pairs chose, and why. It is for people,
+ * and lasts until the solver's next call. */
+CAROM_API const char *carom_explain(carom_solver *solver);
 
 /* The names in this build, from index 0 until null. carom_set_kernel says if one cannot run. */
 CAROM_API const char *carom_kernel_name(size_t index);

@@ -1,6 +1,13 @@
 #include "cpu.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
 
 struct cpu_features cpu_features(void)
 {
@@ -14,6 +21,49 @@ struct cpu_features cpu_features(void)
     return (struct cpu_features){0};
 #endif
 }
+
+#if defined(__x86_64__)
+
+void cpu_name(char name[CPU_NAME_BYTES])
+{
+    unsigned words[13] = {0}, signature = 0, unused;
+    for (size_t k = 0; k < 3; k++)
+        __get_cpuid(0x80000002 + (unsigned)k, &words[4 * k], &words[4 * k + 1], &words[4 * k + 2],
+                    &words[4 * k + 3]);
+    __get_cpuid(1, &signature, &unused, &unused, &unused);
+    const char *brand = (const char *)words + strspn((const char *)words, " ");
+    int length = (int)strlen(brand);
+    while (length > 0 && brand[length - 1] == ' ')
+        length--;
+    snprintf(name, CPU_NAME_BYTES, "%.*s, family %u model %u", length, brand,
+             (signature >> 8 & 0xf) + (signature >> 20 & 0xff),
+             (signature >> 4 & 0xf) | (signature >> 12 & 0xf0));
+}
+
+#else
+
+/* Arm's processors have no brand, only a maker's number and a part's. */
+void cpu_name(char name[CPU_NAME_BYTES])
+{
+    char line[256];
+    unsigned long maker = 0, part = 0;
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    while (file && part == 0 && fgets(line, sizeof line, file)) {
+        const char *colon = strchr(line, ':');
+        if (colon && strncmp(line, "CPU implementer", 15) == 0)
+            maker = strtoul(colon + 1, NULL, 16);
+        if (colon && strncmp(line, "CPU part", 8) == 0)
+            part = strtoul(colon + 1, NULL, 16);
+    }
+    if (file)
+        fclose(file);
+    if (part != 0)
+        snprintf(name, CPU_NAME_BYTES, "Arm implementer 0x%lx part 0x%lx", maker, part);
+    else
+        snprintf(name, CPU_NAME_BYTES, "unknown");
+}
+
+#endif
 
 uint64_t clock_ns(void)
 {

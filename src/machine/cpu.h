@@ -12,6 +12,11 @@ struct cpu_features {
 
 struct cpu_features cpu_features(void);
 
+/* Tells one model of processor from another. A virtual machine may give several models one brand,
+ * so the numbers are part of it. */
+enum { CPU_NAME_BYTES = 128 };
+void cpu_name(char name[CPU_NAME_BYTES]);
+
 uint64_t clock_ns(void);
 
 /* Tells the processor that this is a spin loop. */

@@ -1,5 +1,6 @@
-/* The defaults: a variant for this processor and a set of this size. The thresholds are where the
- * curves crossed in `carom bench`; docs/performance.md shows how near the best they stay. */
+/* A variant for this processor and a set of this size: the caller's word, then the environment's,
+ * then a profile's, then the defaults. Their thresholds are where the curves crossed in
+ * `carom bench`; docs/performance.md shows how near the best they stay. */
 #include "solver.h"
 
 enum {
@@ -22,28 +23,74 @@ static const struct kernel *widest_kernel(const carom_solver *solver, size_t mos
     return best;
 }
 
-static struct variant choose(const carom_solver *solver, size_t most_lanes, size_t most_threads)
+/* A tile was tuned with its schedule and a placement with its threads, so they come together. A
+ * variant that names its schedule and threads thus runs as named, whatever the profile says. */
+static void follow_profile(const carom_solver *solver, struct choice *choice)
 {
-    struct variant variant = solver->wanted;
-    if (!variant.kernel)
-        variant.kernel =
-            widest_kernel(solver, most_lanes > FEWEST_LANES ? most_lanes : FEWEST_LANES);
-    if (variant.threads == 0) {
-        variant.threads = solver->default_threads;
-        if (most_threads < (size_t)variant.threads)
-            variant.threads = most_threads > 0 ? (int)most_threads : 1;
+    const struct profile_choice *row =
+        profile_find(&solver->profile, choice->pairs, choice->contacts);
+    struct variant *variant = &choice->variant;
+    if (!row || row->flaw)
+        return;
+    if (!variant->kernel) {
+        variant->kernel = row->variant.kernel;
+        choice->kernel = FROM_PROFILE;
     }
-    return variant;
+    if (!variant->schedule && !choice->pairs) {
+        variant->schedule = row->variant.schedule;
+        variant->tile = variant->tile ? variant->tile : row->variant.tile;
+        choice->schedule = FROM_PROFILE;
+    }
+    if (variant->threads == 0) {
+        const bool limited = row->variant.threads > solver->default_threads;
+        variant->threads = limited ? solver->default_threads : row->variant.threads;
+        if (!limited && variant->placement == CAROM_PLACEMENT_NONE)
+            variant->placement = row->variant.placement;
+        choice->threads = limited ? FROM_THREADS_LIMIT : FROM_PROFILE;
+    }
 }
 
-struct variant choose_for_network(const carom_solver *solver, size_t contacts)
+static struct variant choose(carom_solver *solver, bool pairs, size_t contacts, size_t most_lanes,
+                             size_t most_threads)
 {
-    return choose(solver, contacts / CONTACTS_PER_LANE, contacts / CONTACTS_PER_THREAD);
+    struct choice *choice = &solver->latest_choice;
+    struct variant *variant = &choice->variant;
+    *choice = (struct choice){.variant = solver->wanted,
+                              .pairs = pairs,
+                              .contacts = contacts,
+                              .kernel = solver->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
+                              .schedule = solver->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
+                              .threads = solver->wanted.threads ? FROM_CALLER : FROM_DEFAULT};
+    if (!variant->kernel && solver->kernel_variable) {
+        variant->kernel = solver->kernel_variable;
+        choice->kernel = FROM_KERNEL_VARIABLE;
+    }
+    if (solver->profile.count > 0)
+        follow_profile(solver, choice);
+    if (!variant->kernel)
+        variant->kernel =
+            widest_kernel(solver, most_lanes > FEWEST_LANES ? most_lanes : FEWEST_LANES);
+    if (variant->threads == 0) {
+        variant->threads = solver->default_threads;
+        if (most_threads < (size_t)variant->threads)
+            variant->threads = most_threads > 0 ? (int)most_threads : 1;
+    }
+    if (pairs) {
+        variant->schedule = NULL;
+        variant->tile = 0;
+    }
+    return *variant;
 }
 
-struct variant choose_for_pairs(const carom_solver *solver, size_t pairs)
+struct variant choose_for_network(carom_solver *solver, size_t contacts)
 {
-    return choose(solver, pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
+    return choose(solver, false, contacts, contacts / CONTACTS_PER_LANE,
+                  contacts / CONTACTS_PER_THREAD);
+}
+
+struct variant choose_for_pairs(carom_solver *solver, size_t pairs)
+{
+    return choose(solver, true, pairs, pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
 }
 
 /* One thread can reach any body quickly while they all fit in its cache. */
@@ -59,11 +106,12 @@ static bool gains_from_tiles(const carom_solver *solver, const struct variant *v
            solver->plan.contacts * SWEPT_BYTES > topology_own_cache(&solver->topology);
 }
 
-const struct schedule *choose_schedule(const carom_solver *solver, const struct variant *variant)
+const struct schedule *choose_schedule(carom_solver *solver, const struct variant *variant)
 {
     const struct schedule *schedule = variant->schedule;
     if (!schedule)
         schedule = gains_from_tiles(solver, variant) ? &schedule_tiled : &schedule_colour;
     bool suits = !schedule->suits || schedule->suits(&solver->plan, (size_t)variant->threads);
-    return suits ? schedule : &schedule_colour;
+    solver->latest_choice.unsuited = suits ? NULL : schedule;
+    return solver->latest_choice.variant.schedule = suits ? schedule : &schedule_colour;
 }

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void error_clear(struct error *error)
 {
@@ -27,6 +28,12 @@ carom_status error_set(struct error *error, carom_status status, struct place pl
     return status;
 }
 
+carom_status error_from_system(struct error *error, const char *doing, const char *path, int number)
+{
+    return error_set(error, CAROM_BAD_FILE, NOWHERE, "%s %.300s: %s", doing, path,
+                     strerror(number));
+}
+
 const char *carom_status_text(carom_status status)
 {
     switch (status) {
@@ -44,6 +51,8 @@ const char *carom_status_text(carom_status status)
         return "out of memory";
     case CAROM_UNAVAILABLE:
         return "not available here";
+    case CAROM_BAD_FILE:
+        return "a file cannot be used";
     }
     return "unknown status";
 }

@@ -22,4 +22,8 @@ void error_clear(struct error *error);
 __attribute__((format(printf, 4, 5))) carom_status
 error_set(struct error *error, carom_status status, struct place place, const char *format, ...);
 
+/* CAROM_BAD_FILE, such as "cannot read PATH: No such file or directory". */
+carom_status error_from_system(struct error *error, const char *doing, const char *path,
+                               int number);
+
 #endif

@@ -2,27 +2,22 @@
 #ifndef CAROM_SOLVE_INTERNAL_H
 #define CAROM_SOLVE_INTERNAL_H
 
-#include "kernels/interface.h"
-#include "schedule.h"
-
-#include <carom.h>
-
-/* One way to run. A null or 0 member is left to the solver. */
-struct variant {
-    const struct kernel *kernel;
-    const struct schedule *schedule;
-    int threads;
-    carom_placement placement;
-    int tile;
-};
+#include "variant.h"
 
 /* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
 void solver_use(carom_solver *solver, struct variant variant);
 
 struct variant solver_wanted(const carom_solver *solver);
 
-/* What this processor lacks to run a kernel, or null. */
-const char *kernel_obstacle(const struct kernel *kernel);
+/* What the latest carom_plan or carom_solve_pairs settled on. */
+struct variant solver_chosen(const carom_solver *solver);
+
+/* Why CAROM_KERNEL is ignored, and why the profile is; null where there is no such trouble. */
+const char *solver_kernel_variable_trouble(const carom_solver *solver);
+const char *solver_profile_trouble(const carom_solver *solver);
+
+/* Leaves the built-in defaults, whatever CAROM_KERNEL and CAROM_PROFILE say. */
+void solver_ignore_environment(carom_solver *solver);
 
 /* This holds after a successful carom_plan. */
 const struct plan *solver_plan(const carom_solver *solver);

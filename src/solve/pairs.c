@@ -137,13 +137,7 @@ static carom_status explain(const struct stream *stream, size_t row, struct erro
 
 static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, struct error *error)
 {
-    carom_status status = pairs_check(pairs, error);
-    if (status == CAROM_OK)
-        status = body_table_open(&stream->sides[0], pairs->a, "a", error);
-    if (status == CAROM_OK)
-        status = body_table_open(&stream->sides[1], pairs->b, "b", error);
-    if (status == CAROM_OK)
-        status = contact_table_open(&stream->contacts, pairs->contacts, false, error);
+    carom_status status = pair_tables_open(stream->sides, &stream->contacts, pairs, error);
     if (status != CAROM_OK)
         return status;
 
@@ -155,10 +149,6 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, 
                      are_plain_arrays(contacts->in, CONTACT_INPUTS, contacts->out, CONTACT_OUTPUTS);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
-        if (table->count != contacts->count)
-            return error_set(
-                error, CAROM_BAD_ARGUMENT, (struct place){table->name, "count", CAROM_NO_ROW},
-                "count is %zu, but there are %zu contacts", table->count, contacts->count);
         for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
             stream->simple &= !table->in[k]->data;
         stream->direct &= are_plain_arrays(table->in, BODY_INPUTS, table->out, BODY_OUTPUTS);
@@ -183,7 +173,7 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
 
     struct variant variant = choose_for_pairs(solver, stream.contacts.count);
     if (stream.measures_energy) /* its sums must not depend on the threads */
-        variant.threads = 1;
+        variant.threads = solver->latest_choice.variant.threads = 1;
     stream.kernel = variant.kernel;
     solver->latest_team = team_run(team_for(solver, &variant), work, &stream);
 

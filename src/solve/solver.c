@@ -9,23 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct schedule *const schedule_table[] = {&schedule_colour, &schedule_tiled, NULL};
-
-static unsigned cpu_has(void)
+/* The variables are someone else's word than the caller's, so their faults are not its errors. */
+static void read_environment(carom_solver *solver)
 {
-    struct cpu_features cpu = cpu_features();
-    return (cpu.avx2 ? NEEDS_AVX2 : 0u) | (cpu.fma ? NEEDS_FMA : 0u) |
-           (cpu.avx512 ? NEEDS_AVX512 : 0u);
+    const char *kernel = getenv("CAROM_KERNEL"), *profile = getenv("CAROM_PROFILE");
+    if (kernel && *kernel && carom_set_kernel(solver, kernel) != CAROM_OK)
+        snprintf(solver->kernel_variable_trouble, sizeof solver->kernel_variable_trouble, "%s",
+                 solver->error.public.message);
+    solver->kernel_variable = solver->wanted.kernel;
+    solver->wanted.kernel = NULL;
+    if (profile && *profile)
+        carom_set_profile(solver, profile);
 }
 
-const char *kernel_obstacle(const struct kernel *kernel)
+void solver_ignore_environment(carom_solver *solver)
 {
-    unsigned lacking = kernel->needs & ~cpu_has();
-    if (lacking & NEEDS_AVX512)
-        return "AVX-512F";
-    if (lacking & NEEDS_AVX2)
-        return "AVX2";
-    return lacking & NEEDS_FMA ? "FMA" : NULL;
+    solver->kernel_variable = NULL;
+    carom_set_profile(solver, NULL);
 }
 
 carom_status carom_create(carom_solver **solver)
@@ -45,6 +45,7 @@ carom_status carom_create(carom_solver **solver)
     topology_read(&made->topology);
     made->default_threads = team_default_threads(&made->topology);
     float_mode_leave(&mode);
+    read_environment(made);
     error_clear(&made->error);
     return CAROM_OK;
 }
@@ -168,20 +169,20 @@ carom_status carom_set_tile(carom_solver *solver, int contacts)
     return status;
 }
 
-const char *carom_kernel_name(size_t index)
+carom_status carom_set_profile(carom_solver *solver, const char *path)
 {
-    for (size_t k = 0; kernel_table[k]; k++)
-        if (k == index)
-            return kernel_table[k]->name;
-    return NULL;
-}
-
-const char *carom_schedule_name(size_t index)
-{
-    for (size_t k = 0; schedule_table[k]; k++)
-        if (k == index)
-            return schedule_table[k]->name;
-    return NULL;
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    if (!solver->stale && (path || *solver->profile.path))
+        solver->stale = "the profile changed after the plan";
+    solver->latest_choice = (struct choice){.contacts = 0};
+    float_mode mode;
+    float_mode_enter(&mode);
+    const carom_status status =
+        profile_load(&solver->profile, path, &solver->topology, &solver->error);
+    float_mode_leave(&mode);
+    return status;
 }
 
 enum { LIST_BYTES = 256 };
@@ -197,14 +198,11 @@ carom_status carom_set_kernel(carom_solver *solver, const char *name)
     if (!solver)
         return CAROM_BAD_ARGUMENT;
     error_clear(&solver->error);
-    const struct kernel *found = NULL;
+    const struct kernel *found = name ? kernel_named(name) : NULL;
     char usable[LIST_BYTES] = "";
-    for (const struct kernel *const *kernel = kernel_table; name && *kernel; kernel++) {
-        if (strcmp(name, (*kernel)->name) == 0)
-            found = *kernel;
+    for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
         if (!kernel_obstacle(*kernel))
             append_name(usable, (*kernel)->name);
-    }
     if (name && !found)
         return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
                          "no kernel \"%.64s\"; this processor runs %s", name, usable);
@@ -221,13 +219,10 @@ carom_status carom_set_schedule(carom_solver *solver, const char *name)
     if (!solver)
         return CAROM_BAD_ARGUMENT;
     error_clear(&solver->error);
-    const struct schedule *found = NULL;
+    const struct schedule *found = name ? schedule_named(name) : NULL;
     char known[LIST_BYTES] = "";
-    for (const struct schedule *const *schedule = schedule_table; name && *schedule; schedule++) {
-        if (strcmp(name, (*schedule)->name) == 0)
-            found = *schedule;
+    for (const struct schedule *const *schedule = schedule_table; *schedule; schedule++)
         append_name(known, (*schedule)->name);
-    }
     if (name && !found)
         return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
                          "no schedule \"%.64s\"; there are %s", name, known);
@@ -272,6 +267,21 @@ const struct plan *solver_plan(const carom_solver *solver)
 struct variant solver_wanted(const carom_solver *solver)
 {
     return solver->wanted;
+}
+
+struct variant solver_chosen(const carom_solver *solver)
+{
+    return solver->latest_choice.variant;
+}
+
+const char *solver_kernel_variable_trouble(const carom_solver *solver)
+{
+    return *solver->kernel_variable_trouble ? solver->kernel_variable_trouble : NULL;
+}
+
+const char *solver_profile_trouble(const carom_solver *solver)
+{
+    return *solver->profile.trouble ? solver->profile.trouble : NULL;
 }
 
 const struct topology *solver_topology(const carom_solver *solver)

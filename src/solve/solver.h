@@ -4,7 +4,19 @@
 
 #include "error.h"
 #include "internal.h"
+#include "profile.h"
 #include "tables.h"
+
+enum source { FROM_DEFAULT, FROM_CALLER, FROM_PROFILE, FROM_KERNEL_VARIABLE, FROM_THREADS_LIMIT };
+
+/* A variant with the reasons for it. */
+struct choice {
+    struct variant variant;
+    bool pairs;
+    size_t contacts;
+    enum source kernel, schedule, threads;
+    const struct schedule *unsuited; /* the one that had to give way to `colour`, or null */
+};
 
 struct carom_solver {
     /* What the caller asked for; null and 0 leave the choice to us. */
@@ -16,7 +28,8 @@ struct carom_solver {
 
     struct topology topology;
     int default_threads;
-    unsigned cpu_has; /* of enum cpu_need */
+    unsigned cpu_has;                     /* of enum cpu_need */
+    const struct kernel *kernel_variable; /* what CAROM_KERNEL names, or null */
 
     /* Why there is no usable plan, or null. The rest holds only while there is one. */
     const char *stale;
@@ -28,14 +41,18 @@ struct carom_solver {
     struct pool pool;
 
     struct team_report latest_team;
+    struct choice latest_choice;
     struct error error;
+    char kernel_variable_trouble[400], explanation[1280];
+    struct profile profile;
 };
 
-/* Fills in what the caller left open. The schedule waits until the graph is known. */
-struct variant choose_for_network(const carom_solver *solver, size_t contacts);
-struct variant choose_for_pairs(const carom_solver *solver, size_t pairs);
+/* Fills in what the caller left open, and notes why. The schedule waits until the graph is known.
+ */
+struct variant choose_for_network(carom_solver *solver, size_t contacts);
+struct variant choose_for_pairs(carom_solver *solver, size_t pairs);
 bool choose_to_renumber(const carom_solver *solver, const struct variant *variant);
-const struct schedule *choose_schedule(const carom_solver *solver, const struct variant *variant);
+const struct schedule *choose_schedule(carom_solver *solver, const struct variant *variant);
 
 static inline struct team_request team_for(const carom_solver *solver,
                                            const struct variant *variant)

@@ -46,12 +46,6 @@ static carom_status check_struct(const void *data, size_t least, size_t known, c
     return CAROM_OK;
 }
 
-carom_status pairs_check(const carom_pairs *pairs, struct error *error)
-{
-    return check_struct(pairs, offsetof(carom_pairs, contacts) + sizeof(void *), sizeof *pairs,
-                        "pairs", error);
-}
-
 carom_status outputs_check(const struct body_table *a, const struct body_table *b,
                            const struct contact_table *contacts, struct error *error)
 {
@@ -164,6 +158,25 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
         status = check_indices(&c->a, "a", error);
     if (status == CAROM_OK && indexed)
         status = check_indices(&c->b, "b", error);
+    return status;
+}
+
+carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
+                              const carom_pairs *pairs, struct error *error)
+{
+    carom_status status = check_struct(pairs, offsetof(carom_pairs, contacts) + sizeof(void *),
+                                       sizeof *pairs, "pairs", error);
+    if (status == CAROM_OK)
+        status = body_table_open(&sides[0], pairs->a, "a", error);
+    if (status == CAROM_OK)
+        status = body_table_open(&sides[1], pairs->b, "b", error);
+    if (status == CAROM_OK)
+        status = contact_table_open(contacts, pairs->contacts, false, error);
+    for (size_t side = 0; side < 2 && status == CAROM_OK; side++)
+        if (sides[side].count != contacts->count)
+            status = error_set(
+                error, CAROM_BAD_ARGUMENT, (struct place){sides[side].name, "count", CAROM_NO_ROW},
+                "count is %zu, but there are %zu contacts", sides[side].count, contacts->count);
     return status;
 }
 

@@ -27,7 +27,8 @@ carom_status body_table_open(struct body_table *table, const carom_bodies *bodie
                              struct error *error);
 carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
                                 bool indexed, struct error *error);
-carom_status pairs_check(const carom_pairs *pairs, struct error *error);
+carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
+                              const carom_pairs *pairs, struct error *error);
 /* Refuses a solve whose results would go nowhere. For a network, `a` and `b` are one table. */
 carom_status outputs_check(const struct body_table *a, const struct body_table *b,
                            const struct contact_table *contacts, struct error *error);
