@@ -1,6 +1,7 @@
 /* Runs a heat: admissions, then rounds. */
 #include "heat.h"
 
+#include "arena.h"
 #include "base/random.h"
 #include "machine/cpu.h"
 #include "shim/shim.h"
@@ -29,7 +30,7 @@ static bool admit_all(struct heat *heat, struct arena *arena, struct failure *fa
     for (size_t k = 0; k < heat->contender_count; k++) {
         struct contender *contender = &heat->contenders[k];
         report(heat, "verifying", k, heat->contender_count);
-        enum admission admission = contender->ops->admit(contender, arena, failure);
+        enum admission admission = arena_admit(arena, contender, failure);
         if (admission == BROKEN)
             return false;
         if (admission == ADMITTED)
@@ -39,20 +40,6 @@ static bool admit_all(struct heat *heat, struct arena *arena, struct failure *fa
         drop_cases_of(heat, contender);
     }
     return true;
-}
-
-static bool open_arena(struct heat *heat, struct arena *arena, struct failure *failure)
-{
-    const struct set *set = heat->set;
-    if (!solution_create(&arena->solution, set))
-        return FAIL(failure, "%s: out of memory", set->label);
-    if (!drive(arena->solver, set, arena->settings, (struct variant){.threads = 0},
-               &arena->solution, &arena->usual, failure))
-        return false;
-    if (!set->pair_step)
-        memcpy(heat->colour_size, solver_plan(arena->solver)->colour_size,
-               sizeof heat->colour_size);
-    return verifier_open(&arena->verifier, arena->solver, set, arena->settings, failure);
 }
 
 struct turn {
@@ -160,11 +147,13 @@ static bool run_rounds(struct heat *heat, struct arena *arena, struct failure *f
 
 bool heat_run(struct heat *heat, carom_solver *solver, struct failure *failure)
 {
-    struct arena arena = {.set = heat->set, .settings = heat->options->settings, .solver = solver};
-    bool good =
-        (!heat->set || open_arena(heat, &arena, failure)) && admit_all(heat, &arena, failure);
-    verifier_close(&arena.verifier);
+    struct arena arena;
+    bool good = arena_open(&arena, solver, heat->set, heat->options->settings, failure);
+    if (good && heat->set && !heat->set->pair_step)
+        memcpy(heat->colour_size, solver_plan(solver)->colour_size, sizeof heat->colour_size);
+    good = good && admit_all(heat, &arena, failure);
+    arena_stop_admitting(&arena);
     good = good && run_rounds(heat, &arena, failure);
-    solution_release(&arena.solution);
+    arena_close(&arena);
     return good;
 }

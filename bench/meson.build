@@ -14,6 +14,7 @@ commit = vcs_tag(
 )
 
 bench_sources = files(
+  'arena.c',
   'baseline.c',
   'convergence.c',
   'coverage.c',
@@ -29,7 +30,20 @@ bench_sources = files(
   'stopwatch.c',
   'tidy.c',
   'variant.c',
+  'serve.c',
+  'gate/child.c',
+  'gate/comparison.c',
+  'gate/duel.c',
+  'gate/files.c',
+  'gate/gate.c',
+  'gate/google.c',
+  'gate/inference.c',
+  'gate/render.c',
+  'gate/run_file.c',
+  'gate/served.c',
   'shim/shim.cpp',
+  'tune/profile_write.c',
+  'tune/race.c',
 )
 # The scalar kernel's flags, which are also the fastest for this loop: pairing floats slows it.
 plain = static_library('plain', 'plain.c', c_args: no_vectors, include_directories: includes)

@@ -10,6 +10,11 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void sort_values(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+}
+
 /* How many values may be cut from each end: the count below the median is binomial. */
 static size_t values_to_cut(size_t count)
 {
@@ -29,7 +34,7 @@ struct estimate estimate_median(const double *values, size_t count)
         return (struct estimate){NAN, NAN, NAN};
     double sorted[MOST_REPETITIONS];
     memcpy(sorted, values, count * sizeof *values);
-    qsort(sorted, count, sizeof *sorted, compare_doubles);
+    sort_values(sorted, count);
     size_t cut = values_to_cut(count);
     return (struct estimate){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[cut],
                              sorted[count - 1 - cut]};

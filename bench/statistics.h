@@ -12,6 +12,8 @@ struct estimate {
     double median, low, high;
 };
 
+void sort_values(double *values, size_t count);
+
 struct estimate estimate_median(const double *values, size_t count);
 
 /* Of the ratios within each round, so that drift between rounds cancels. */

@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-enum exit_status { EXIT_GOOD = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
+enum exit_status { EXIT_GOOD = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_TOO_NOISY = 3 };
 
 /* Which options a command takes. */
 enum option_group {
@@ -24,7 +24,8 @@ struct arguments {
     const char *const *inputs;
     size_t input_count;
     struct input_options input;
-    char input_flags[1024]; /* those options as they were typed, to repeat a command */
+    char *input_words[64]; /* those options as they were typed, to repeat a command */
+    size_t input_word_count;
     struct settings settings;
     struct selection selection; /* a list is empty if its option was not given */
     bool reference;             /* --kernel reference */
@@ -48,6 +49,8 @@ struct command {
 
 extern const struct command command_run, command_info, command_generate, command_solve,
     command_collide, command_simulate, command_verify, command_bench, command_report;
+
+extern const struct command command_compare, command_serve, command_tune;
 
 /* Parses a command's arguments and runs it. argv[0] is its name. */
 enum exit_status command_main(const struct command *command, int argc, const char **argv);

@@ -59,14 +59,27 @@ static void list_options(const struct command *command, struct poptOption table[
     *table = (struct poptOption){.longName = NULL};
 }
 
+static bool note_input_word(const struct option *option, const char *text,
+                            struct arguments *arguments)
+{
+    char *word = NULL;
+    if (arguments->input_word_count == COUNT_OF(arguments->input_words) ||
+        asprintf(&word, "--%s%s%s", option->name, text ? "=" : "", text ? text : "") < 0)
+        return false;
+    arguments->input_words[arguments->input_word_count++] = word;
+    return true;
+}
+
+static bool operands_are_sets(const struct command *command)
+{
+    return strstr(command->operands, "INPUT") != NULL;
+}
+
 static bool take(const struct option *option, char *text, struct arguments *arguments,
                  struct failure *failure)
 {
-    if (option->groups == TAKES_INPUT) {
-        append(arguments->input_flags, sizeof arguments->input_flags, " --%s", option->name);
-        if (text)
-            append_shell_word(arguments->input_flags, sizeof arguments->input_flags, text);
-    }
+    if (option->groups == TAKES_INPUT && !note_input_word(option, text, arguments))
+        return FAIL(failure, "there are too many options");
     if (!option->value || strcmp(option->value, "LIST") != 0)
         return option->take(option, text, arguments, failure);
     for (const char *item; (item = strsep(&text, ","));)
@@ -86,12 +99,13 @@ static bool take_inputs(const struct command *command, poptContext context,
     while (arguments->inputs && arguments->inputs[arguments->input_count])
         arguments->input_count++;
     if (arguments->input_count < command->least_inputs)
-        return FAIL(failure, "%s needs an input; for example: %s", command->name, command->example);
+        return FAIL(failure, "%s needs %s; for example: %s", command->name,
+                    operands_are_sets(command) ? "an input" : command->operands, command->example);
     if (arguments->inputs && arguments->input_count > command->most_inputs)
         return FAIL(failure, "%s does not expect \"%s\"; see carom %s --help", command->name,
                     arguments->inputs[command->most_inputs], command->name);
     for (size_t k = 0; arguments->inputs && k < arguments->input_count; k++)
-        if ((command->groups & TAKES_INPUT) &&
+        if (operands_are_sets(command) &&
             !input_check(arguments->inputs[k], &arguments->input, failure))
             return false;
     progress_subject(arguments->inputs ? arguments->inputs[0] : command->name);
@@ -104,6 +118,21 @@ static void show_meter(const char *doing, size_t done, size_t total)
         progress(doing, done, total);
     else
         progress_clear();
+}
+
+/* The library falls back in silence. */
+static void warn_of_environment(const struct command *command, const carom_solver *solver)
+{
+    const char *const names[] = {"CAROM_KERNEL", "the profile"};
+    const char *const troubles[] = {solver_kernel_variable_trouble(solver),
+                                    solver_profile_trouble(solver)};
+    for (size_t k = 0; k < COUNT_OF(names); k++) {
+        if (!troubles[k] || !(command->groups & TAKES_ONE_VARIANT))
+            continue;
+        struct failure warning;
+        failure_write(&warning, "%s is ignored: %s", names[k], troubles[k]);
+        print_warning(warning.text);
+    }
 }
 
 /* `texts` receives the options' values, for the caller to free. */
@@ -129,6 +158,7 @@ static enum exit_status parse_and_run(const struct command *command, poptContext
                       poptStrerror(code), command->name);
         return EXIT_BAD_INPUT;
     }
+    warn_of_environment(command, arguments->solver);
     return take_inputs(command, context, arguments, failure) ? command->run(arguments, failure)
                                                              : EXIT_BAD_INPUT;
 }
@@ -162,6 +192,8 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     carom_destroy(arguments.solver);
     for (int k = 0; texts && k < argc; k++)
         free(texts[k]);
+    for (size_t k = 0; k < arguments.input_word_count; k++)
+        free(arguments.input_words[k]);
     free(texts);
     poptFreeContext(context);
     return status;

@@ -8,9 +8,19 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct command *const commands[] = {
-    &command_run,      &command_info,   &command_generate, &command_solve,  &command_collide,
-    &command_simulate, &command_verify, &command_bench,    &command_report, NULL};
+static const struct command *const commands[] = {&command_run,
+                                                 &command_info,
+                                                 &command_generate,
+                                                 &command_solve,
+                                                 &command_collide,
+                                                 &command_simulate,
+                                                 &command_verify,
+                                                 &command_bench,
+                                                 &command_compare,
+                                                 &command_tune,
+                                                 &command_report,
+                                                 &command_serve,
+                                                 NULL};
 
 static void print_usage(FILE *stream)
 {

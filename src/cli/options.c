@@ -8,10 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-#define TAKER(name)                                                                                \
-    bool name(const struct option *option, const char *text, struct arguments *arguments,          \
-              struct failure *failure)
-
 static void *member_of(struct arguments *arguments, const struct option *option)
 {
     return option->target.own ? option->target.own : (char *)arguments + option->target.offset;
@@ -109,14 +105,27 @@ static TAKER(take_threads)
 
 static TAKER(take_placement)
 {
-    for (size_t k = 0; placement_name(k); k++) {
-        if (strcmp(text, placement_name(k)) == 0) {
-            APPEND_ONCE(arguments->selection.placements, arguments->selection.placement_count,
-                        (carom_placement)k);
-            return true;
-        }
-    }
-    return FAIL(failure, "--%s is \"%.40s\"; there are none, compact, spread", option->name, text);
+    carom_placement placement;
+    if (!placement_named(text, &placement))
+        return FAIL(failure, "--%s is \"%.40s\"; there are none, compact, spread", option->name,
+                    text);
+    APPEND_ONCE(arguments->selection.placements, arguments->selection.placement_count, placement);
+    return true;
+}
+
+static TAKER(take_profile)
+{
+    (void)option;
+    return carom_set_profile(arguments->solver, text) == CAROM_OK || refused(arguments, failure);
+}
+
+bool compile_filter(regex_t *filter, const char *text, struct failure *failure)
+{
+    char cause[128];
+    const int code = regcomp(filter, text, REG_EXTENDED | REG_NOSUB);
+    if (code != 0)
+        regerror(code, filter, cause, sizeof cause);
+    return code == 0 || FAIL(failure, "--filter is \"%.200s\": %s", text, cause);
 }
 
 static TAKER(take_frame)
@@ -178,7 +187,7 @@ static TAKER(take_solid)
 #define SOLVING (TAKES_ONE_VARIANT | TAKES_VARIANTS)
 
 /* clang-format off */
-#define AT(member) {NULL, offsetof(struct arguments, member)}
+
 
 const struct option shared_options[] = {
     {"output", 'o', TAKES_OUTPUT, "PATH", "where to write", take_text, AT(output), 0, 0},
@@ -189,6 +198,8 @@ const struct option shared_options[] = {
      take_threads, NO_TARGET, 1, CAROM_MAX_THREADS},
     {"placement", 0, TAKES_ONE_VARIANT, "NAME", "none (the default), compact or spread",
      take_placement, NO_TARGET, 0, 0},
+    {"profile", 0, TAKES_ONE_VARIANT, "FILE", "from `carom tune`, in place of CAROM_PROFILE",
+     take_profile, NO_TARGET, 0, 0},
     {"kernel", 0, TAKES_VARIANTS, "LIST", "default: every exact kernel that runs here",
      take_kernel, NO_TARGET, 0, 0},
     {"schedule", 0, TAKES_VARIANTS, "LIST", "default: all", take_schedule, NO_TARGET, 0, 0},

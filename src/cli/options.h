@@ -4,9 +4,15 @@
 
 #include "cli.h"
 
+#include <regex.h>
+
 /* Stores the text, which outlives the command, or says what is wrong with it. */
 typedef bool option_taker(const struct option *option, const char *text,
                           struct arguments *arguments, struct failure *failure);
+
+#define TAKER(name)                                                                                \
+    bool name(const struct option *option, const char *text, struct arguments *arguments,          \
+              struct failure *failure)
 
 struct option {
     const char *name;
@@ -26,11 +32,15 @@ option_taker take_switch, take_text, take_real, take_whole;
 
 /* clang-format off */
 #define OWN(variable) {&(variable), 0}
+#define AT(member) {NULL, offsetof(struct arguments, member)}
 #define NO_TARGET {NULL, 0}
 #define END_OF_OPTIONS {NULL, 0, 0, NULL, NULL, NULL, NO_TARGET, 0, 0}
 /* clang-format on */
 
 extern const struct option shared_options[];
+
+/* If this succeeds, the caller calls regfree. */
+bool compile_filter(regex_t *filter, const char *text, struct failure *failure);
 
 enum { MOST_OPTIONS = 96 };
 

@@ -2,20 +2,10 @@
 
 #include "base/text.h"
 #include "bench/standings.h"
+#include "io/json.h"
 
 #include <math.h>
 #include <string.h>
-
-const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-double number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
 
 void print_host(const json_t *context)
 {

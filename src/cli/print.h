@@ -7,10 +7,6 @@
 
 #include <jansson.h>
 
-/* "" and 0 where the key is absent. */
-const char *text_at(const json_t *object, const char *key);
-double number_at(const json_t *object, const char *key);
-
 void print_host(const json_t *context);
 
 /* A line for each case. */

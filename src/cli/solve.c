@@ -34,27 +34,31 @@ static void warn_of_surprises(struct variant asked, const struct appraisal *appr
     }
 }
 
-static json_t *describe(const struct solution *solution, const struct appraisal *appraisal)
+static json_t *describe(const struct solution *solution, const struct appraisal *appraisal,
+                        const char *choice)
 {
     const carom_outcome *ran = &appraisal->outcome;
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:b, s:o, s:o, s:o}", "bodies",
-        json_count(solution->bodies), "contacts", json_count(solution->contacts), "colours",
-        json_count(ran->colours), "overflow", json_count(ran->overflow), "kernel", ran->kernel,
-        "schedule", ran->schedule, "threads", ran->threads, "ordering", ran->ordering, "sweeps",
-        ran->sweeps, "residual", json_number(ran->residual), "converged", appraisal->converged,
-        "energy_before", json_number(ran->energy_before), "energy_after",
-        json_number(ran->energy_after), "checksum", json_checksum(solution_checksum(solution)));
+    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:b, s:o, s:o, s:o, s:o}",
+                     "bodies", json_count(solution->bodies), "contacts",
+                     json_count(solution->contacts), "colours", json_count(ran->colours),
+                     "overflow", json_count(ran->overflow), "kernel", ran->kernel, "schedule",
+                     ran->schedule, "threads", ran->threads, "ordering", ran->ordering, "sweeps",
+                     ran->sweeps, "residual", json_number(ran->residual), "converged",
+                     appraisal->converged, "energy_before", json_number(ran->energy_before),
+                     "energy_after", json_number(ran->energy_after), "checksum",
+                     json_checksum(solution_checksum(solution)), "choice", json_text(choice));
 }
 
 static void print_solve(const struct set *set, const struct solution *solution,
-                        const struct appraisal *appraisal)
+                        const struct appraisal *appraisal, const char *choice)
 {
     const carom_outcome *ran = &appraisal->outcome;
     printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
     if (!set->pair_step)
         printf(" in %zu colours, %zu in the overflow", ran->colours, ran->overflow);
     printf("\nvariant   %s/%s/threads:%d\n", ran->kernel, ran->schedule, ran->threads);
+    if (*choice)
+        printf("choice    %s\n", choice);
     if (!set->pair_step)
         printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,
                appraisal->converged ? "converged" : "not converged");
@@ -77,10 +81,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                                 &appraisal, failure)) &&
         (!arguments->output || write_set(arguments->output, &set, &solution, failure));
     if (good) {
+        const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
         if (arguments->json)
-            print_json(describe(&solution, &appraisal));
+            print_json(describe(&solution, &appraisal, choice));
         else
-            print_solve(&set, &solution, &appraisal);
+            print_solve(&set, &solution, &appraisal, choice);
         warn_of_surprises(variant, &appraisal);
     }
     solution_release(&solution);

@@ -1,6 +1,7 @@
 /* carom verify */
 #include "cli.h"
 
+#include "base/text.h"
 #include "io/json.h"
 #include "print.h"
 #include "terminal.h"
@@ -74,9 +75,16 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                                         "islands:20001",        "drum:20001",   "heavy:20001"};
     USE_INPUTS_IF_NONE(arguments, usual);
     struct selection *selection = &arguments->selection;
-    struct survey survey = {arguments->solver,      selection, arguments->settings,
-                            arguments->input_flags, progress,  json_array(),
-                            json_array(),           0,         0};
+    char flags[4096] = "";
+    for (size_t k = 0; k < arguments->input_word_count; k++)
+        append_shell_word(flags, sizeof flags, arguments->input_words[k]);
+    struct survey survey = {.solver = arguments->solver,
+                            .selection = selection,
+                            .settings = arguments->settings,
+                            .input_flags = flags,
+                            .progress = progress,
+                            .results = json_array(),
+                            .skipped = json_array()};
     if (selection->kernel_count == 0)
         skip_kernels(&survey);
     if (selection->thread_count == 0) {

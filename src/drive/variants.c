@@ -40,6 +40,13 @@ void selection_add_threads(struct selection *selection, int threads)
         selection->threads[selection->thread_count++] = threads;
 }
 
+void selection_add_doubling_threads(struct selection *selection, int most)
+{
+    for (int threads = 1; threads < most; threads *= 2)
+        selection_add_threads(selection, threads);
+    selection_add_threads(selection, most);
+}
+
 size_t selection_size(const struct selection *selection, const struct set *set)
 {
     return selection->kernel_count * (set->pair_step ? 1 : selection->schedule_count) *

@@ -27,6 +27,9 @@ void selection_complete(struct selection *selection);
 /* Ignores a count that is there already, or for which there is no room. */
 void selection_add_threads(struct selection *selection, int threads);
 
+/* 1, then doubling, and the most. */
+void selection_add_doubling_threads(struct selection *selection, int most);
+
 size_t selection_size(const struct selection *selection, const struct set *set);
 struct variant selection_at(const struct selection *selection, const struct set *set, size_t index);
 

@@ -36,6 +36,17 @@ json_t *json_checksum(uint64_t checksum)
     return json_sprintf("%016" PRIx64, checksum);
 }
 
+const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
 bool json_save(const json_t *value, const char *path, struct failure *failure)
 {
     struct output output;

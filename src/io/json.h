@@ -15,6 +15,10 @@ json_t *json_number(double value);
 json_t *json_count(size_t count);
 json_t *json_checksum(uint64_t checksum);
 
+/* "" and 0 where the key is absent. */
+const char *text_at(const json_t *object, const char *key);
+double number_at(const json_t *object, const char *key);
+
 bool json_save(const json_t *value, const char *path, struct failure *failure);
 
 #endif

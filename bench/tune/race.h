@@ -1,0 +1,38 @@
+/* Races variants on a set, a few dimensions at a time, and drops the losers early. */
+#ifndef CAROM_BENCH_TUNE_RACE_H
+#define CAROM_BENCH_TUNE_RACE_H
+
+#include "bench/contender.h"
+#include "bench/statistics.h"
+#include "drive/variants.h"
+
+#include <jansson.h>
+
+/* Variants this close are tied, and the one with fewer threads wins. */
+#define RACE_TIE 0.02
+
+struct race_options {
+    struct selection selection; /* complete; a tile of 0 has a ladder of tiles raced */
+    struct settings settings;
+    int reuse;      /* solves that share a plan */
+    double seconds; /* past this, each stage is cut to its fewest rounds */
+    void (*progress)(const char *doing, size_t done, size_t total); /* may be null */
+};
+
+struct placing {
+    struct variant variant; /* its kernel is null if there is none */
+    struct estimate margin; /* how many times as fast the winner is */
+};
+
+struct race_result {
+    struct variant winner;
+    struct estimate ns_per_contact; /* for a solve and its share of the plan */
+    struct placing runner_up, usual;
+    size_t raced;
+    json_t *failed; /* {variant, reason} for each that is wrong; the caller frees it either way */
+};
+
+bool race(struct race_result *result, carom_solver *solver, const struct set *set,
+          const struct race_options *options, struct failure *failure);
+
+#endif

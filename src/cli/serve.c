@@ -1,0 +1,34 @@
+/* carom serve */
+#include "cli.h"
+
+#include "bench/serve.h"
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    solver_ignore_environment(arguments->solver);
+    if (arguments->selection.thread_count == 0)
+        selection_add_threads(&arguments->selection, 1);
+    selection_complete(&arguments->selection);
+    const struct heat_options options = {
+        .selection = arguments->selection, .settings = arguments->settings, .stages = ~0u};
+    struct set set;
+    struct heat heat = {.set = NULL};
+    const bool good =
+        input_load(&set, arguments->inputs[0], &arguments->input, failure) &&
+        heat_open(&heat, &set, &options, solver_topology(arguments->solver), failure) &&
+        serve(&heat, arguments->solver, stdin, stdout, failure);
+    heat_close(&heat);
+    set_release(&set);
+    return good ? EXIT_GOOD : EXIT_BAD_INPUT;
+}
+
+const struct command command_serve = {"serve",
+                                      "INPUT",
+                                      "Times a set's cases for `compare`, which starts it.\nIt "
+                                      "reads and writes a line of JSON at a time.",
+                                      "carom serve pile:10k </dev/null",
+                                      TAKES_INPUT | TAKES_VARIANTS,
+                                      1,
+                                      1,
+                                      run,
+                                      NULL};

@@ -1,0 +1,211 @@
+/* carom tune */
+#include "options.h"
+
+#include "base/text.h"
+#include "bench/host.h"
+#include "bench/tune/profile_write.h"
+#include "bench/tune/race.h"
+#include "io/json.h"
+#include "print.h"
+#include "terminal.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+static int reuse = 1;
+static double budget = 40;
+
+static json_t *lines_of_c(struct variant variant)
+{
+    json_t *lines = json_array();
+    json_array_append_new(lines,
+                          json_sprintf("carom_set_kernel(solver, \"%s\");", variant.kernel->name));
+    if (variant.schedule)
+        json_array_append_new(
+            lines, json_sprintf("carom_set_schedule(solver, \"%s\");", variant.schedule->name));
+    json_array_append_new(lines, json_sprintf("carom_set_threads(solver, %d);", variant.threads));
+    if (variant.placement != CAROM_PLACEMENT_NONE) {
+        char name[16] = "";
+        for (size_t k = 0; placement_name(variant.placement)[k]; k++)
+            name[k] = (char)toupper(placement_name(variant.placement)[k]);
+        json_array_append_new(
+            lines, json_sprintf("carom_set_placement(solver, CAROM_PLACEMENT_%s);", name));
+    }
+    if (variant.tile != 0)
+        json_array_append_new(lines, json_sprintf("carom_set_tile(solver, %d);", variant.tile));
+    return lines;
+}
+
+static json_t *name_of(struct variant variant)
+{
+    char name[128];
+    if (!variant.kernel)
+        return json_null();
+    variant_name(variant, name, sizeof name);
+    return json_string(name);
+}
+
+static json_t *describe_estimate(bool known, struct estimate estimate)
+{
+    return known ? json_pack("{s:o, s:o, s:o}", "median", json_number(estimate.median), "low",
+                             json_number(estimate.low), "high", json_number(estimate.high))
+                 : json_null();
+}
+
+static json_t *describe(const struct set *set, int sweeps, const struct race_result *result)
+{
+    const struct variant winner = result->winner;
+    char name[sizeof set->label + sizeof set->suffix] = "";
+    append(name, sizeof name, "%s%s", set->label, set->suffix);
+    return json_pack(
+        "{s:o, s:o, s:i, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:O, s:o}",
+        "name", json_text(name), "contacts", json_count(set->contacts), "sweeps", sweeps, "variant",
+        name_of(winner), "kernel", winner.kernel->name, "schedule",
+        winner.schedule ? winner.schedule->name : "stream", "threads", winner.threads, "placement",
+        placement_name(winner.placement), "tile", winner.tile, "ns_per_contact",
+        describe_estimate(true, result->ns_per_contact), "runner_up",
+        name_of(result->runner_up.variant), "over_runner_up",
+        describe_estimate(result->runner_up.variant.kernel, result->runner_up.margin), "default",
+        name_of(result->usual.variant), "over_default",
+        describe_estimate(result->usual.variant.kernel, result->usual.margin), "raced",
+        json_count(result->raced), "failed", result->failed, "c", lines_of_c(winner));
+}
+
+static void print_margin(const json_t *choice, const char *key, const char *margin_key,
+                         const char *who)
+{
+    const json_t *margin = json_object_get(choice, margin_key);
+    if (json_equal(json_object_get(choice, key), json_object_get(choice, "variant")))
+        printf("  It is %s.\n", who);
+    else if (json_is_object(margin))
+        printf("  %.2f times as fast as %s, %s [%.2f, %.2f]%s\n", number_at(margin, "median"), who,
+               text_at(choice, key), number_at(margin, "low"), number_at(margin, "high"),
+               number_at(margin, "median") <= 1 + RACE_TIE ? ": a tie"
+               : number_at(margin, "low") <= 1             ? ": within the noise"
+                                                           : "");
+}
+
+static void print_choice(const json_t *choice)
+{
+    const json_t *lines = json_object_get(choice, "c"), *failed = json_object_get(choice, "failed");
+    progress_clear();
+    printf("\n%s: %s, the best of %.0f, at %.3g ns per contact\n", text_at(choice, "name"),
+           text_at(choice, "variant"), number_at(choice, "raced"),
+           number_at(json_object_get(choice, "ns_per_contact"), "median"));
+    if (!json_equal(json_object_get(choice, "runner_up"), json_object_get(choice, "default")))
+        print_margin(choice, "runner_up", "over_runner_up", "the runner-up");
+    print_margin(choice, "default", "over_default", "the default");
+    for (size_t k = 0; k < json_array_size(failed); k++)
+        printf("  FAILED verification: %s: %s\n", text_at(json_array_get(failed, k), "variant"),
+               text_at(json_array_get(failed, k), "reason"));
+    for (size_t k = 0; k < json_array_size(lines); k++)
+        printf("    %s\n", json_string_value(json_array_get(lines, k)));
+    fflush(stdout);
+}
+
+static bool tune_input(const struct arguments *arguments, const char *input,
+                       struct race_options options, struct tuned *row, json_t *choices,
+                       struct failure *failure)
+{
+    struct set set;
+    struct race_result result = {.failed = NULL};
+    progress_subject(input);
+    const bool good = input_load(&set, input, &arguments->input, failure) &&
+                      race(&result, arguments->solver, &set, &options, failure);
+    if (good) {
+        *row = (struct tuned){{"", profile_cores(solver_topology(arguments->solver)),
+                               set.pair_step != 0, set.contacts},
+                              result.winner,
+                              set.pair_step ? 1 : options.settings.sweeps,
+                              reuse};
+        cpu_name(row->key.processor);
+        json_array_append_new(choices, describe(&set, row->sweeps, &result));
+        if (!arguments->json)
+            print_choice(json_array_get(choices, json_array_size(choices) - 1));
+    }
+    json_decref(result.failed);
+    set_release(&set);
+    return good;
+}
+
+static bool complete(struct selection *selection, const struct topology *topology,
+                     struct failure *failure)
+{
+    const int cores = profile_cores(topology);
+    for (size_t k = 0; k < selection->kernel_count; k++)
+        if (selection->kernels[k]->inexact)
+            return FAIL(failure, "%s is inexact, and a profile never picks such a kernel",
+                        selection->kernels[k]->name);
+    for (size_t k = 0; k < selection->thread_count; k++)
+        if (selection->threads[k] > cores)
+            return FAIL(failure,
+                        "--threads has %d, and a profile would give this process at most %d",
+                        selection->threads[k], cores);
+    if (selection->thread_count == 0)
+        selection_add_doubling_threads(selection, cores);
+    /* With a thread on every core, spreading them and packing them are the same. */
+    if (selection->placement_count == 0)
+        for (size_t k = 0; placement_name(k) && (k != CAROM_PLACEMENT_SPREAD || cores > 2); k++)
+            selection->placements[selection->placement_count++] = (carom_placement)k;
+    selection_complete(selection);
+    return true;
+}
+
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    static const char *const ladder[] = {"pairs:1k",  "pairs:8k", "pairs:64k", "pairs:1M",
+                                         "pile:1k",   "pile:4k",  "pile:16k",  "pile:64k",
+                                         "pile:256k", "pile:1M"};
+    USE_INPUTS_IF_NONE(arguments, ladder);
+    const char *path = arguments->output ? arguments->output : "carom.profile";
+    const struct topology *topology = solver_topology(arguments->solver);
+    const uint64_t began = clock_ns();
+    solver_ignore_environment(arguments->solver);
+    struct tuned *rows = calloc(arguments->input_count, sizeof *rows);
+    json_t *choices = json_array(), *context = host_describe(topology, 1);
+    bool good = (rows || FAIL(failure, "out of memory")) &&
+                complete(&arguments->selection, topology, failure) &&
+                profile_is_possible(path, failure);
+    if (good && !arguments->json)
+        print_host(context);
+    size_t wrong = 0;
+    for (size_t k = 0; good && k < arguments->input_count; k++) {
+        const double left = budget - (double)(clock_ns() - began) * 1e-9;
+        const struct race_options options = {
+            arguments->selection, arguments->settings, reuse,
+            left > 0 ? left / (double)(arguments->input_count - k) : 0, progress};
+        good = tune_input(arguments, arguments->inputs[k], options, &rows[k], choices, failure);
+        wrong += json_array_size(json_object_get(json_array_get(choices, k), "failed"));
+    }
+    good = good && profile_write(path, rows, arguments->input_count, failure);
+    if (good && arguments->json)
+        print_json(json_pack("{s:o, s:i, s:O, s:O}", "profile", json_text(path), "reuse", reuse,
+                             "context", context, "sets", choices));
+    else if (good)
+        printf("\nProfile: %s. Name it in CAROM_PROFILE, or to carom_set_profile.\n", path);
+    json_decref(choices);
+    json_decref(context);
+    free(rows);
+    return !good ? EXIT_BAD_INPUT : wrong > 0 ? EXIT_CHECK_FAILED : EXIT_GOOD;
+}
+
+/* clang-format off */
+static const struct option options[] = {
+    {"reuse", 0, 0, "N", "solves that share a plan; default 1", take_whole, OWN(reuse), 1, 1e9},
+    {"budget", 0, 0, "SECONDS", "after this, races are cut short; default 40",
+     take_real, OWN(budget), 0, 1e6},
+    END_OF_OPTIONS,
+};
+/* clang-format on */
+
+const struct command command_tune = {
+    "tune",
+    "[INPUT...] [-o FILE]",
+    "Races the verified variants, and writes a profile for the library.\nWith no input it takes a "
+    "ladder of sizes. It adds to carom.profile unless -o names a file.",
+    "carom tune my-capture --reuse 4 -o fleet.profile",
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS,
+    0,
+    SIZE_MAX,
+    run,
+    options};
