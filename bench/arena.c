@@ -36,17 +36,18 @@ void arena_stop_admitting(struct arena *arena)
     arena->verifier = (struct verifier){.set = NULL};
 }
 
-double arena_time(struct arena *arena, struct contender *contender, enum timed_stage stage,
-                  double least_seconds, struct failure *failure)
+struct turn_time arena_time(struct arena *arena, struct contender *contender,
+                            enum timed_stage stage, double least_seconds, struct failure *failure)
 {
     double times[MOST_REPETITIONS], latest = contender->ops->time(contender, arena, stage);
     const uint64_t end = clock_ns() + (uint64_t)(least_seconds * 1e9);
     size_t count = 0;
     while (latest >= 0 && count < MOST_REPETITIONS && (count == 0 || clock_ns() < end))
         times[count++] = latest = contender->ops->time(contender, arena, stage);
+    sort_values(times, count);
     if (latest >= 0)
-        return estimate_median(times, count).median;
+        return (struct turn_time){estimate_median(times, count).median, times[0]};
     failure_write(failure, "%s failed while it was timed: %s", contender->name,
                   carom_last_error(arena->solver)->message);
-    return -1;
+    return (struct turn_time){-1, -1};
 }

@@ -14,9 +14,12 @@ enum admission arena_admit(struct arena *arena, struct contender *contender,
                            struct failure *failure);
 void arena_stop_admitting(struct arena *arena);
 
-/* For a contender that has entered: one iteration to warm up, then the median of as many as fit in
- * that time. Negative if it failed. */
-double arena_time(struct arena *arena, struct contender *contender, enum timed_stage stage,
-                  double least_seconds, struct failure *failure);
+struct turn_time {
+    double median, least; /* seconds; negative if the contender failed */
+};
+
+/* For a contender that has entered: one iteration to warm up, then as many as fit in that time. */
+struct turn_time arena_time(struct arena *arena, struct contender *contender,
+                            enum timed_stage stage, double least_seconds, struct failure *failure);
 
 #endif

@@ -32,6 +32,14 @@ static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen
            (timed->stage == TIMED_SOLVE || timed->stage == TIMED_PLAN);
 }
 
+/* The one case that stands for a large set. */
+static bool is_chosen(const struct timed_case *timed, const carom_outcome *chosen)
+{
+    const struct variant *variant = &timed->contender->variant;
+    return timed->stage == TIMED_SOLVE && strcmp(variant->kernel->name, chosen->kernel) == 0 &&
+           (!variant->schedule || strcmp(variant->schedule->name, chosen->schedule) == 0);
+}
+
 static json_t *greeting(const struct service *service)
 {
     const struct heat *heat = service->heat;
@@ -44,7 +52,8 @@ static json_t *greeting(const struct service *service)
         const int threads = timed->contender->variant.threads;
         json_t *name = json_text(timed->name);
         json_object_set_new(cases, json_string_value(name),
-                            json_pack("{s:i, s:b, s:o}", "threads", threads, "usual",
+                            json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
+                                      is_chosen(timed, &service->arena.usual), "usual",
                                       is_usual(timed, &service->arena.usual, heat->set->pair_step),
                                       "index", json_count((size_t)(timed - heat->cases))));
         json_decref(name);
@@ -79,8 +88,8 @@ static json_t *time_turn(struct service *service, struct contender *contender,
     const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
     double seconds = -1;
     if (service->entered == contender || contender->ops->enter(contender, &service->arena, &why))
-        seconds =
-            arena_time(&service->arena, contender, stage, number_at(request, "seconds"), &why);
+        seconds = arena_time(&service->arena, contender, stage, number_at(request, "seconds"), &why)
+                      .least;
     service->entered = seconds < 0 ? NULL : contender;
     if (pinned)
         affinity_restore(&previous);

@@ -2,9 +2,9 @@
  * each way. Releases talk to each other through this, so the protocol only ever gains keys.
  *
  *   it greets with                          protocol, context, checksum (the set's), and cases:
- *                                           {NAME: {threads, usual}}
+ *                                           {NAME: {threads, usual, chosen}}
  *   {"check": NAME}                         checksum, or why it failed or was skipped
- *   {"time": NAME, "seconds": S, "cpu": C}  ns, the median iteration, or why it failed */
+ *   {"time": NAME, "seconds": S, "cpu": C}  ns, the fastest iteration, or why it failed */
 #ifndef CAROM_BENCH_SERVE_H
 #define CAROM_BENCH_SERVE_H
 

@@ -12,8 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const usual_inputs[] = {"pairs:10k", "pile:10k", "bricks:10k",
-                                           "pile:30k,shuffle=1"};
+/* Most are small, for a pair then costs little. One is past the core's own cache. */
+static const struct {
+    const char *input, *mark; /* the cases that the greeting marks so */
+} usual_inputs[] = {{"pairs:2k", "usual"},
+                    {"pile:2k", "usual"},
+                    {"bricks:2k", "usual"},
+                    {"pile:50k,shuffle=1", "chosen"}};
 
 static size_t input_count(const struct duel *duel)
 {
@@ -24,7 +29,7 @@ static size_t input_count(const struct duel *duel)
 static const char *input_at(const struct duel *duel, size_t index)
 {
     const struct words *inputs = &duel->comparison->options->inputs;
-    return inputs->count ? inputs->items[index] : usual_inputs[index];
+    return inputs->count ? inputs->items[index] : usual_inputs[index].input;
 }
 
 struct server {
@@ -145,12 +150,14 @@ static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct
     return good;
 }
 
-static bool is_wanted(const struct duel *duel, json_t *const greetings[SIDES], const char *name)
+static bool is_wanted(const struct duel *duel, size_t input, json_t *const greetings[SIDES],
+                      const char *name)
 {
-    return duel->comparison->options->filter
-               ? comparison_wants(duel->comparison, name)
-               : json_is_true(json_object_get(listed(greetings[OLD], name), "usual")) ||
-                     json_is_true(json_object_get(listed(greetings[NEW], name), "usual"));
+    const struct gate_options *options = duel->comparison->options;
+    const char *mark = options->inputs.count ? "usual" : usual_inputs[input].mark;
+    return options->filter ? comparison_wants(duel->comparison, name)
+                           : json_is_true(json_object_get(listed(greetings[OLD], name), mark)) ||
+                                 json_is_true(json_object_get(listed(greetings[NEW], name), mark));
 }
 
 static bool add_cases(struct duel *duel, struct pair *pair, json_t *const greetings[SIDES],
@@ -170,7 +177,7 @@ static bool add_cases(struct duel *duel, struct pair *pair, json_t *const greeti
     bool good = true;
     const char *name;
     json_object_foreach (names, name, unused) {
-        if (!good || !is_wanted(duel, greetings, name))
+        if (!good || !is_wanted(duel, pair->input, greetings, name))
             continue;
         good = !json_object_get(taken, name) ||
                FAIL(failure, "two inputs would both give the case %s; drop or rename one", name);
@@ -288,8 +295,8 @@ static bool run_pair(struct duel *duel, size_t input, struct failure *failure)
     const uint64_t began = clock_ns();
     bool good = open == 0 || pair_open(&pair, first, failure);
     /* A set that is slow to load is worth longer turns. */
-    const double least_turn = 0.0004, loading = (double)(clock_ns() - began) * 1e-9;
-    const double seconds = fmax(least_turn, loading / (double)(4 * TURNS * (open + 1)));
+    const double least_turn = 0.0001, loading = (double)(clock_ns() - began) * 1e-9;
+    const double seconds = fmax(least_turn, loading / (double)(8 * TURNS * (open + 1)));
     for (struct gate_case *item = comparison->cases; good && item < end; item++) {
         if (item->input == input && case_is_open(item))
             good = pair_open(&pair, first, failure) &&

@@ -85,10 +85,11 @@ static double cost_of(struct track *track, struct contender *contender, struct f
         return -1;
     const bool plans = !arena->set->pair_step;
     const double first =
-        arena_time(arena, contender, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, failure);
+        arena_time(arena, contender, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, failure)
+            .median;
     if (first < 0 || !plans || reuse == 1)
         return first;
-    const double later = arena_time(arena, contender, TIMED_SOLVE, least_seconds, failure);
+    const double later = arena_time(arena, contender, TIMED_SOLVE, least_seconds, failure).median;
     return later < 0 ? later : (first + (reuse - 1) * later) / reuse;
 }
 
