@@ -26,6 +26,13 @@ if with_command
   add_languages('cpp', native: false)
 endif
 
+# Link-time optimisation and unity builds could carry wide instructions into common code.
+library_options = ['unity=off', 'b_lto=false']
+# A parent project's build type is debug unless it says otherwise, and would leave no speed.
+if meson.is_subproject() and get_option('optimization') == '0'
+  library_options += 'optimization=3'
+endif
+
 subdir('kernels')
 subdir('src')
 subdir('examples')
@@ -38,5 +45,14 @@ if with_command
     dependencies: [bench_dep, report_dep, dependency('popt')],
     install: true,
   )
+  if meson.can_run_host_binaries()
+    custom_target(
+      output: 'carom.1',
+      command: [carom, '--man'],
+      capture: true,
+      install: true,
+      install_dir: get_option('mandir') / 'man1',
+    )
+  endif
 endif
 subdir('tests')

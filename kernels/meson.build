@@ -22,9 +22,8 @@ foreach kernel : kernels
     kernel_libraries += static_library(
       'kernel_' + kernel[0],
       kernel[0] + '.c',
-      # Link-time optimisation and unity builds could carry wide instructions into common code.
-      c_args: kernel[2] + ['-fno-lto'],
-      override_options: ['unity=off'],
+      c_args: kernel[2],
+      override_options: library_options,
       gnu_symbol_visibility: 'hidden',
       pic: true,
     )
@@ -40,4 +39,4 @@ configure_file(
     'EACH_FOREIGN_KERNEL(X)': ' '.join(foreign_entries),
   },
 )
-kernel_libraries += static_library('kernel_table', 'table.c', gnu_symbol_visibility: 'hidden', pic: true)
+kernel_libraries += static_library('kernel_table', 'table.c', override_options: library_options, gnu_symbol_visibility: 'hidden', pic: true)

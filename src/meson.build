@@ -29,20 +29,52 @@ library_sources = files(
   'solve/variant.c',
 )
 library_dependencies = [libm, openmp, hwloc, dependency('threads')]
-libcarom = both_libraries(
-  'carom',
+internals = static_library(
+  'internals',
   library_sources,
   c_args: hwloc.found() ? ['-DCAROM_HAVE_HWLOC'] : [],
   include_directories: includes,
   dependencies: library_dependencies,
   link_whole: kernel_libraries,
   gnu_symbol_visibility: 'hidden',
-  override_options: ['unity=off'],
+  override_options: library_options,
+  pic: true,
+)
+libcarom = shared_library(
+  'carom',
+  link_whole: internals,
+  dependencies: library_dependencies,
   version: meson.project_version(),
   install: true,
 )
+
+# Hidden names still clash in a static link, and an engine may well have its own read_bodies. So
+# the archive holds one object, in which all but carom_* are local.
+objcopy = find_program(run_command(cc.cmd_array(), '-print-prog-name=objcopy', check: false).stdout().strip(), required: false)
+archive_objects = []
+if objcopy.found() and host_machine.system() != 'darwin'
+  joined = custom_target(
+    input: internals,
+    output: 'joined.o',
+    command: [cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+  archive_objects += custom_target(input: joined, output: 'carom.o', command: [objcopy, '--localize-hidden', '@INPUT@', '@OUTPUT@'])
+endif
+archive = static_library(
+  'carom',
+  archive_objects,
+  link_whole: archive_objects.length() > 0 ? [] : [internals],
+  dependencies: library_dependencies,
+  pic: true,
+  install: true,
+)
+
 install_headers('include/carom.h')
-carom_dep = declare_dependency(link_with: libcarom, include_directories: 'include')
+import('pkgconfig').generate(archive, name: 'carom', description: 'Impulses for 2D rigid-body contacts')
+carom_dep = declare_dependency(
+  link_with: get_option('default_library') == 'static' ? archive : libcarom,
+  include_directories: 'include',
+)
 meson.override_dependency('carom', carom_dep)
 
 # Sets, generators and verification. They need only the library, so they cross-compile with it.
@@ -61,7 +93,7 @@ core_sources = scene_sources + files(
   'verify/verify.c',
 )
 static_carom_dep = declare_dependency(
-  link_with: libcarom.get_static_lib(),
+  link_with: internals,
   include_directories: includes,
   dependencies: library_dependencies,
 )

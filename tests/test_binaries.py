@@ -33,6 +33,12 @@ class Binaries(CommandCase):
         self.assertEqual(set(re.findall(r" [A-TX-Z] (\w+)", listing)), set(declared))
         self.assertFalse(re.findall(r" U (printf|puts|perror|exit|abort|std(out|err))\b", listing))
 
+    def test_a_static_link_meets_no_name_but_the_headers(self):
+        listing = subprocess.check_output(["nm", "-g", BUILD / "src/libcarom.a"], text=True)
+        defined = re.findall(r" [A-TX-Z] (\w+)", listing)
+        self.assertIn("carom_solve", defined)
+        self.assertEqual([name for name in defined if not name.startswith("carom_")], [])
+
 
 @unittest.skipUnless(platform.machine() == "x86_64", "not an x86 machine")
 class OnX86(CommandCase):
@@ -42,7 +48,7 @@ class OnX86(CommandCase):
         self.assertTrue(packed.search(instructions(BUILD / "kernels/libkernel_autovec.a")))
 
     def test_wide_instructions_stay_in_their_kernels(self):
-        for member in re.split(r"\n(?=\S+\.o: )", instructions(BUILD / "src/libcarom.a")):
+        for member in re.split(r"\n(?=\S+\.o: )", instructions(BUILD / "src/libinternals.a")):
             name = member.split(":")[0]
             self.assertEqual(bool(WIDE.search(member)), "avx" in name, name)
 

@@ -2,6 +2,7 @@
 #include "options.h"
 
 #include "base/text.h"
+#include "help.h"
 #include "io/json.h"
 #include "io/meter.h"
 #include "terminal.h"
@@ -23,27 +24,6 @@ size_t command_options(const struct command *command, const struct option *optio
         if (option->groups == 0 || (option->groups & command->groups))
             options[count++] = option;
     return count;
-}
-
-static void print_help(const struct command *command)
-{
-    printf("Usage: carom %s%s%s [OPTION...]\n\n%s\n\n", command->name,
-           *command->operands ? " " : "", command->operands, command->summary);
-    if (command->groups & TAKES_INPUT)
-        printf(
-            "INPUT is a folder with bodies.csv and contacts.csv, a table of bodies, a LAMMPS dump\n"
-            "or data file, a set in HDF5, or a generated set such as "
-            "pile:100k,seed=3,shuffle=1.\n\n");
-    const struct option *options[MOST_OPTIONS];
-    for (size_t k = 0, count = command_options(command, options); k < count; k++) {
-        const struct option *option = options[k];
-        char form[64] = "";
-        if (option->letter)
-            append(form, sizeof form, "-%c, ", option->letter);
-        append(form, sizeof form, "--%s %s", option->name, option->value ? option->value : "");
-        printf("  %-22s  %s\n", form, option->help);
-    }
-    printf("\nExample:\n  %s\n", command->example);
 }
 
 static void list_options(const struct command *command, struct poptOption table[MOST_OPTIONS + 2])

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "base/text.h"
+#include "help.h"
 #include "io/output.h"
 #include "terminal.h"
 
@@ -22,26 +23,20 @@ static const struct command *const commands[] = {&command_run,
                                                  &command_serve,
                                                  NULL};
 
-static void print_usage(FILE *stream)
-{
-    fputs("Usage: carom COMMAND [OPTION...]\n\nSolves, verifies and times 2D contact impulses.\n\n",
-          stream);
-    for (size_t k = 0; commands[k]; k++)
-        fprintf(stream, "  %-9s %.*s\n", commands[k]->name,
-                (int)strcspn(commands[k]->summary, "\n"), commands[k]->summary);
-    fputs("\nEach takes --help and --json. Example:\n  carom run pile:100k\n", stream);
-}
-
 static enum exit_status dispatch(int argc, const char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
     if (argc < 2 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 ||
         strcmp(name, "help") == 0) {
-        print_usage(argc < 2 ? stderr : stdout);
+        print_usage(commands, argc < 2 ? stderr : stdout);
         return argc < 2 ? EXIT_BAD_INPUT : EXIT_GOOD;
     }
     if (strcmp(name, "--version") == 0) {
         printf("carom %s\n", carom_version());
+        return EXIT_GOOD;
+    }
+    if (strcmp(name, "--man") == 0) {
+        print_man_page(commands);
         return EXIT_GOOD;
     }
     struct failure unknown;

@@ -4,6 +4,7 @@ cli_sources = files(
   'command.c',
   'compare.c',
   'generate.c',
+  'help.c',
   'info.c',
   'main.c',
   'options.c',
