@@ -70,7 +70,13 @@ archive = static_library(
 )
 
 install_headers('include/carom.h')
-import('pkgconfig').generate(archive, name: 'carom', description: 'Impulses for 2D rigid-body contacts')
+import('pkgconfig').generate(
+  name: 'carom',
+  description: 'Impulses for 2D rigid-body contacts',
+  libraries: ['-L${libdir}', '-lcarom'],
+  libraries_private: ['-pthread'] + (libm.found() ? ['-lm'] : []) + (openmp.found() ? ['-fopenmp'] : []),
+  requires_private: hwloc.found() ? ['hwloc'] : [],
+)
 carom_dep = declare_dependency(
   link_with: get_option('default_library') == 'static' ? archive : libcarom,
   include_directories: 'include',

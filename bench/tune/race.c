@@ -67,7 +67,7 @@ static void join(struct track *track, struct runner *runner)
 
 static bool enter(struct track *track, struct variant variant, struct failure *failure)
 {
-    if (variant.schedule != &schedule_tiled)
+    if (!variant.schedule || !variant.schedule->takes_tile)
         variant.tile = 0;
     struct runner *runner = runner_for(track, variant, failure);
     if (runner)
@@ -186,7 +186,7 @@ static bool vary_schedule_and_threads(struct track *track, struct variant varian
         for (size_t t = 0; good && t < selection->thread_count; t++) {
             variant.schedule = pairs ? NULL : selection->schedules[s];
             variant.threads = selection->threads[t];
-            variant.tile = selection->tile;
+            variant.tile = selection->tiles[0];
             good = enter(track, variant, failure);
         }
     }
@@ -196,16 +196,15 @@ static bool vary_schedule_and_threads(struct track *track, struct variant varian
 static bool vary_tile_and_placement(struct track *track, struct variant variant,
                                     struct failure *failure)
 {
-    static const int tiles[] = {0, 128, 512, 2048, 8192};
     const struct selection *selection = &track->options->selection;
     const size_t fewest_tiles = 4;
     bool good = true;
-    for (size_t t = 0; good && t < (selection->tile ? 1 : COUNT_OF(tiles)); t++) {
+    for (size_t t = 0; good && t < selection->tile_count; t++) {
         for (size_t p = 0; good && p < (variant.threads > 1 ? selection->placement_count : 1);
              p++) {
-            variant.tile = selection->tile ? selection->tile : tiles[t];
+            variant.tile = selection->tiles[t];
             variant.placement = selection->placements[p];
-            good = (size_t)tiles[t] * fewest_tiles > track->arena.set->contacts ||
+            good = (size_t)variant.tile * fewest_tiles > track->arena.set->contacts ||
                    enter(track, variant, failure);
         }
     }
@@ -217,7 +216,7 @@ static bool open_with_kernels(struct track *track, struct variant usual, struct 
 {
     const struct selection *selection = &track->options->selection;
     struct variant variant = {NULL, usual.schedule ? selection->schedules[0] : NULL,
-                              selection->threads[0], selection->placements[0], selection->tile};
+                              selection->threads[0], selection->placements[0], selection->tiles[0]};
     for (size_t k = 0; k < selection->schedule_count; k++)
         variant.schedule =
             selection->schedules[k] == usual.schedule ? usual.schedule : variant.schedule;

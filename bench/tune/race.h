@@ -12,7 +12,7 @@
 #define RACE_TIE 0.02
 
 struct race_options {
-    struct selection selection; /* complete; a tile of 0 has a ladder of tiles raced */
+    struct selection selection; /* complete; its first tile and placement open the race */
     struct settings settings;
     int reuse;      /* solves that share a plan */
     double seconds; /* past this, each stage is cut to its fewest rounds */

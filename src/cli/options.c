@@ -103,6 +103,15 @@ static TAKER(take_threads)
     return true;
 }
 
+static TAKER(take_tile)
+{
+    int tile;
+    if (!read_whole(option, text, &tile, failure))
+        return false;
+    APPEND_ONCE(arguments->selection.tiles, arguments->selection.tile_count, tile);
+    return true;
+}
+
 static TAKER(take_placement)
 {
     carom_placement placement;
@@ -206,8 +215,10 @@ const struct option shared_options[] = {
     {"threads", 0, TAKES_VARIANTS, "LIST", "such as 1,2,4", take_threads, NO_TARGET, 1, CAROM_MAX_THREADS},
     {"placement", 0, TAKES_VARIANTS, "LIST", "of none (the default), compact and spread",
      take_placement, NO_TARGET, 0, 0},
-    {"tile", 0, SOLVING, "N", "contacts in a tile of the tiled schedule",
-     take_whole, AT(selection.tile), 1, CAROM_MAX_ROWS},
+    {"tile", 0, TAKES_ONE_VARIANT, "N", "contacts in a tile of the tiled schedule",
+     take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
+    {"tile", 0, TAKES_VARIANTS, "LIST", "contacts in a tile of the tiled schedule; 0 is its own choice",
+     take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
     {"sweeps", 0, TAKES_ONE_VARIANT, "N", "default 8; with --tolerance the cap, default 10000",
      take_whole, AT(settings.sweeps), 0, CAROM_MAX_SWEEPS},
     {"sweeps", 0, TAKES_VARIANTS, "N", "default 8",

@@ -15,7 +15,7 @@ static struct variant variant_asked(const struct selection *selection)
     return (struct variant){LAST(kernels, kernel_count, NULL),
                             LAST(schedules, schedule_count, NULL), LAST(threads, thread_count, 0),
                             LAST(placements, placement_count, CAROM_PLACEMENT_NONE),
-                            selection->tile};
+                            LAST(tiles, tile_count, 0)};
 }
 
 static void warn_of_surprises(struct variant asked, const struct appraisal *appraisal)

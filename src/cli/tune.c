@@ -147,6 +147,10 @@ static bool complete(struct selection *selection, const struct topology *topolog
     if (selection->placement_count == 0)
         for (size_t k = 0; placement_name(k) && (k != CAROM_PLACEMENT_SPREAD || cores > 2); k++)
             selection->placements[selection->placement_count++] = (carom_placement)k;
+    static const int tiles[] = {0, 128, 512, 2048, 8192};
+    if (selection->tile_count == 0)
+        for (size_t k = 0; k < COUNT_OF(tiles); k++)
+            selection->tiles[selection->tile_count++] = tiles[k];
     selection_complete(selection);
     return true;
 }

@@ -29,6 +29,8 @@ void selection_complete(struct selection *selection)
             selection->schedules[selection->schedule_count++] = schedule_table[k];
     if (selection->placement_count == 0)
         selection->placements[selection->placement_count++] = CAROM_PLACEMENT_NONE;
+    if (selection->tile_count == 0)
+        selection->tiles[selection->tile_count++] = 0;
 }
 
 void selection_add_threads(struct selection *selection, int threads)
@@ -47,24 +49,41 @@ void selection_add_doubling_threads(struct selection *selection, int most)
     selection_add_threads(selection, most);
 }
 
+static size_t tiles_for(const struct selection *selection, size_t schedule)
+{
+    return selection->schedules[schedule]->takes_tile ? selection->tile_count : 1;
+}
+
+/* Of a schedule and a tile. */
+static size_t count_orders(const struct selection *selection, const struct set *set)
+{
+    size_t count = 0;
+    for (size_t k = 0; k < selection->schedule_count; k++)
+        count += tiles_for(selection, k);
+    return set->pair_step || count == 0 ? 1 : count;
+}
+
 size_t selection_size(const struct selection *selection, const struct set *set)
 {
-    return selection->kernel_count * (set->pair_step ? 1 : selection->schedule_count) *
-           selection->thread_count * selection->placement_count;
+    return selection->kernel_count * count_orders(selection, set) * selection->thread_count *
+           selection->placement_count;
 }
 
 struct variant selection_at(const struct selection *selection, const struct set *set, size_t index)
 {
-    struct variant variant = {.tile = set->pair_step ? 0 : selection->tile};
-    variant.placement = selection->placements[index % selection->placement_count];
+    struct variant variant = {.placement =
+                                  selection->placements[index % selection->placement_count]};
     index /= selection->placement_count;
     variant.threads = selection->threads[index % selection->thread_count];
     index /= selection->thread_count;
-    if (!set->pair_step) {
-        variant.schedule = selection->schedules[index % selection->schedule_count];
-        index /= selection->schedule_count;
-    }
-    variant.kernel = selection->kernels[index];
+    variant.kernel = selection->kernels[index / count_orders(selection, set)];
+    if (set->pair_step)
+        return variant;
+    size_t schedule = 0, tile = index % count_orders(selection, set);
+    while (tile >= tiles_for(selection, schedule))
+        tile -= tiles_for(selection, schedule++);
+    variant.schedule = selection->schedules[schedule];
+    variant.tile = variant.schedule->takes_tile ? selection->tiles[tile] : 0;
     return variant;
 }
 

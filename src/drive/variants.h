@@ -11,17 +11,16 @@ enum { MOST_CHOICES = 32 };
 struct selection {
     const struct kernel *kernels[MOST_CHOICES];
     const struct schedule *schedules[MOST_CHOICES];
-    int threads[MOST_CHOICES];
+    int threads[MOST_CHOICES], tiles[MOST_CHOICES];
     carom_placement placements[MOST_CHOICES];
-    size_t kernel_count, schedule_count, thread_count, placement_count;
-    int tile;
+    size_t kernel_count, schedule_count, thread_count, placement_count, tile_count;
 };
 
 /* Why a kernel is left out unless it is named, or null. */
 const char *reason_to_skip(const struct kernel *kernel, char *buffer, size_t size);
 
 /* Fills the empty lists, threads aside: every exact kernel that runs here, every schedule, and
- * no placement. */
+ * the default placement and tile. */
 void selection_complete(struct selection *selection);
 
 /* Ignores a count that is there already, or for which there is no room. */

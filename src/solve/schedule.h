@@ -34,6 +34,7 @@ struct schedule {
     /* Visits, in no order, the batches that this member would run, without the overflow. */
     void (*visit_own)(const struct course *course, const struct member *self,
                       struct visitor visitor);
+    bool takes_tile; /* so that `bench` and `tune` try it with several */
 };
 
 extern const struct schedule schedule_colour, schedule_tiled;

@@ -52,4 +52,4 @@ static void visit_own(const struct course *course, const struct member *self,
         visit_share(course, self, visitor, 0, course->plan->batches[k]);
 }
 
-const struct schedule schedule_colour = {"colour", NULL, order, run, visit_own};
+const struct schedule schedule_colour = {"colour", NULL, order, run, visit_own, false};

@@ -123,4 +123,4 @@ static void visit_own(const struct course *course, const struct member *self,
             visit_tile(plan, visitor, 0, plan_tile_at(plan, part, turn));
 }
 
-const struct schedule schedule_tiled = {"tiled", suits, order, run, visit_own};
+const struct schedule schedule_tiled = {"tiled", suits, order, run, visit_own, true};
