@@ -1,0 +1,116 @@
+"""The ways in which a project comes by Carom, each from outside the checkout."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tarfile
+
+from command_case import BUILD, ROOT, CommandCase
+
+CONSUMER = ROOT / "examples/consumer"
+QUICK_BUILD = "-Doptimization=g"
+
+
+class Deployment(CommandCase):
+    def run_here(self, *words, cwd=".", **variables):
+        done = subprocess.run(
+            [str(word) for word in words],
+            cwd=self.folder / cwd,
+            env={**os.environ, **{key: str(value) for key, value in variables.items()}},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def expected(self, example):
+        return self.run_here(BUILD / "examples" / example)
+
+    def check_examples(self, sources, prefix, static):
+        (description,) = prefix.rglob("carom.pc")
+        libraries = description.parent.parent
+        query = ["pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs"]
+        flags = shlex.split(self.run_here(*query, *["--static"] * static, description))
+        if static:
+            flags[flags.index("-lcarom")] = libraries / "libcarom.a"
+        for example in ("engine", "pairs"):
+            self.run_here("cc", "-ffp-contract=off", sources / f"{example}.c", *flags, "-lm")
+            needs = self.run_here("objdump", "-p", "a.out")
+            self.assertEqual("libcarom.so.0\n" in needs, not static)
+            output = self.run_here("./a.out", LD_LIBRARY_PATH=libraries)
+            self.assertEqual(output, self.expected(example))
+
+    def repository(self):
+        """The working tree as a repository of its own, so that what is not committed counts."""
+        if not (ROOT / ".git").exists():
+            self.skipTest("this is not a git checkout")
+        listing = self.run_here("git", "ls-files", "-zco", "--exclude-standard", cwd=ROOT)
+        for name in filter(None, listing.split("\0")):
+            if (ROOT / name).is_file():
+                (self.folder / "carom" / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(ROOT / name, self.folder / "carom" / name)
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for words in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "All"]):
+            self.run_here("git", *words, cwd="carom")
+        return self.folder / "carom"
+
+    def test_an_install_serves_c_and_cmake_and_has_the_command_and_its_manual(self):
+        self.run_here("meson", "install", "--no-rebuild", "-C", BUILD, "--destdir", self.folder)
+        (header,) = self.folder.rglob("carom.h")
+        prefix = header.parent.parent
+        self.check_examples(ROOT / "examples", prefix, static=False)
+        self.check_examples(ROOT / "examples", prefix, static=True)
+        solved = json.loads(self.run_here(prefix / "bin/carom", "solve", "hex:99", "--json"))
+        self.assertEqual(solved["checksum"], self.json("solve", "hex:99")["checksum"])
+
+        self.need(shutil.which("groff"), "groff")
+        page = prefix / "share/man/man1/carom.1"
+        manual = subprocess.check_output(
+            ["groff", "-man", "-ww", "-Tascii", "-P-cbou", page], stderr=subprocess.STDOUT, text=True
+        )
+        self.assertNotIn("warning", manual.splitlines()[0])
+        for words in ("carom compare OLD NEW", "--threshold PERCENT", "--gap", "CAROM_PROFILE"):
+            self.assertIn(words, manual)
+
+        self.need(shutil.which("cmake"), "cmake")
+        (description,) = prefix.rglob("carom.pc")
+        lines = description.read_text().splitlines()
+        description.write_text("\n".join([f"prefix={prefix}", *lines[1:], ""]))
+        configure = ["cmake", "-GNinja", "-S", CONSUMER / "cmake", "-B", "bounce"]
+        self.run_here(*configure, PKG_CONFIG_PATH=description.parent)
+        self.run_here("cmake", "--build", "bounce")
+        self.assertEqual(self.run_here("bounce/bounce"), "The ball leaves at 1\n")
+
+    def test_the_library_builds_from_an_archive_with_only_a_c_compiler_and_meson(self):
+        source = self.repository()
+        alone = ["-Dcommand=disabled", QUICK_BUILD]
+        self.run_here("meson", "setup", "packing", source, *alone)
+        self.run_here("meson", "dist", "-C", "packing", "--no-tests", "--formats", "gztar")
+        (archive,) = self.folder.glob("packing/meson-dist/*.tar.gz")
+        shutil.rmtree(source)
+        with tarfile.open(archive) as packed:
+            top = self.folder / packed.getnames()[0]
+        self.run_here("tar", "xf", archive)
+        prefix = self.folder / "prefix"
+        lacking = {"CXX": "false", "PKG_CONFIG": "false", "CMAKE": "false"}
+        log = self.run_here("meson", "setup", "b", top, f"--prefix={prefix}", *alone, **lacking)
+        self.assertIn("hwloc found: NO", log)
+        self.run_here("meson", "install", "-C", "b", **lacking)
+        self.check_examples(top / "examples", prefix, static=True)
+
+    def test_a_meson_project_takes_it_as_a_subproject_from_git(self):
+        url = self.repository().as_uri()
+        shutil.copytree(CONSUMER / "meson", self.folder / "game")
+        shutil.copy(ROOT / "examples/engine.c", self.folder / "game")
+        wrap = f"[wrap-git]\nurl = {url}\nrevision = HEAD\n[provide]\ndependency_names = carom\n"
+        self.write("game/subprojects/carom.wrap", wrap)
+        self.run_here("meson", "setup", "b", "game", "--wrap-mode=forcefallback", CXX="false")
+        commands = json.loads((self.folder / "b/compile_commands.json").read_text())
+        (kernel,) = (each["command"] for each in commands if each["file"].endswith("/scalar.c"))
+        self.assertIn(" -O3 ", kernel, "the parent's debug build must not slow the kernels")
+        self.run_here("meson", "configure", "b", QUICK_BUILD, "-Dc_args=-ffp-contract=off")
+        self.run_here("meson", "compile", "-C", "b")
+        self.assertEqual(self.run_here("b/engine"), self.expected("engine"))
