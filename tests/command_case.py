@@ -1,5 +1,6 @@
 """What the tests of the command share. CAROM_BUILD names the build folder."""
 
+import contextlib
 import csv
 import json
 import os
@@ -19,6 +20,18 @@ def read_csv(path):
         return list(csv.DictReader(stream))
 
 
+def is_sanitised():
+    return b"__asan_init" in CAROM.read_bytes()
+
+
+def need(present, what):
+    """A test that lacks a tool is skipped by name, but not in CI."""
+    if not present and os.environ.get("CI") == "true":
+        raise AssertionError(f"{what} is not installed")
+    if not present:
+        raise unittest.SkipTest(f"{what} is not installed")
+
+
 class CommandCase(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -26,7 +39,8 @@ class CommandCase(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def carom(self, *arguments, status=0, env=None, prefix=(), **options):
-        clean = {key: value for key, value in os.environ.items() if not key.startswith("OMP_")}
+        steering = ("OMP_", "CAROM_KERNEL", "CAROM_PROFILE")
+        clean = {key: value for key, value in os.environ.items() if not key.startswith(steering)}
         done = subprocess.run(
             [*prefix, CAROM, *map(str, arguments)],
             cwd=self.folder,
@@ -48,6 +62,19 @@ class CommandCase(unittest.TestCase):
         message = self.carom(*arguments, status=2).stderr
         for word in words:
             self.assertIn(word, message)
+
+    def german(self):
+        """Variables for a locale with a decimal comma. It is made here, for few machines have it."""
+        need(Path("/usr/share/i18n/locales/de_DE").exists(), "Debian's locales")
+        made = BUILD / "tests/locales/de_DE.UTF-8"
+        if not made.exists():
+            fresh = Path(tempfile.mkdtemp(dir=BUILD / "tests"))
+            subprocess.run(
+                ["localedef", "-i", "de_DE", "-f", "UTF-8", fresh / made.name], check=True
+            )
+            with contextlib.suppress(OSError):  # another test was sooner
+                fresh.rename(made.parent)
+        return {"LOCPATH": str(made.parent), "LC_ALL": made.name}
 
     def write(self, name, content):
         path = self.folder / name

@@ -38,7 +38,7 @@ support = static_library(
 )
 
 programs = {'cases': [], 'vectors': [], 'bits': [], 'verify': [], 'columns': [], 'scene': []}
-programs += {'find': [], 'step': []}
+programs += {'find': [], 'step': [], 'profile': []}
 programs += {'errors': [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]}
 if openmp.found()
   programs += {'threads': []}
@@ -47,7 +47,7 @@ if hwloc.found()
   programs += {'machine': []}
 endif
 if with_command
-  programs += {'suite': [bench_dep]}
+  programs += {'suite': [bench_dep], 'inference': [bench_dep]}
   siconos = cc.find_library('siconos_numerics', required: tests_option)
   siconos_headers = []
   foreach prefix : ['/usr', '/usr/local', get_option('prefix')]
@@ -92,10 +92,14 @@ header = executable(
 )
 test('header', header)
 
-scripts = ['command', 'tables', 'timing', 'real_data']
+helpers = [
+  executable('capturing_engine', 'capturing_engine.c', dependencies: core_dep, build_by_default: false),
+  executable('google_program', 'google_program.cpp', dependencies: dependency('benchmark'), build_by_default: false),
+]
+scripts = ['command', 'tables', 'timing', 'real_data', 'capture', 'gate', 'tune']
 scripts += ['collide', 'simulate', 'scenes']
 if get_option('b_sanitize') == 'none'
-  scripts += 'binaries'
+  scripts += ['binaries', 'install']
 endif
 python = find_program('python3', required: tests_option)
 foreach name : python.found() ? scripts : []
@@ -105,7 +109,7 @@ foreach name : python.found() ? scripts : []
     args: ['-B', '-m', 'unittest', '-v', 'test_' + name],
     workdir: meson.current_source_dir(),
     env: {'CAROM_BUILD': meson.project_build_root()},
-    depends: [carom, libcarom, examples['engine'], examples['pairs'], test_programs['cases']],
+    depends: [carom, libcarom, archive, helpers, examples['engine'], examples['pairs'], test_programs['cases']],
     timeout: 600,
   )
 endforeach

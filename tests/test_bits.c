@@ -72,9 +72,9 @@ TEST(awkward_networks_agree_and_stop_at_the_same_sweep)
         struct set set;
         random_network(&set, seed, 2 + seed * seed, 40 * seed + 3, seed % 3 == 0);
         snprintf(set.label, sizeof set.label, "seed %" PRIu64, seed);
-        expect_same_bits(&set,
-                         (struct settings){(int)seed, seed % 5 ? 0 : 0.5, seed % 7 ? INFINITY : 0},
-                         1 + (int)seed);
+        expect_same_bits(
+            &set, (struct settings){(int)seed, seed % 5 ? 0 : 0.5, seed % 7 ? INFINITY : 0, 8},
+            1 + (int)seed);
         set_release(&set);
     }
 }

@@ -194,7 +194,7 @@ TEST(the_residual_is_the_speed_of_sinking_under_any_load)
                                             {.a = 2, .b = 0, .ny = 1, .ra = 1, .rb = 1}};
     for (int sweeps = 1; sweeps <= 10000; sweeps *= 100) {
         struct trial trial = TRIAL(bodies, contacts);
-        trial.settings = (struct settings){sweeps, 1e-3, INFINITY};
+        trial.settings = (struct settings){sweeps, 1e-3, INFINITY, 8};
         while (next_way(&trial)) {
             EXPECT(fabs(trial.appraisal.outcome.residual + VELOCITY(trial, SET_VY, 2)) < 1e-2, "%s",
                    trial.name);
@@ -211,7 +211,7 @@ TEST(a_touching_cradle_acts_at_once)
         {.a = 1, .b = 0, .nx = 1, .ra = 1, .rb = 1, .restitution = 1},
         {.a = 2, .b = 1, .nx = 1, .ra = 1, .rb = 1, .restitution = 1}};
     struct trial trial = TRIAL(bodies, contacts);
-    trial.settings = (struct settings){1000, 1e-6, INFINITY};
+    trial.settings = (struct settings){1000, 1e-6, INFINITY, 8};
     while (next_way(&trial)) {
         CHECK(trial.appraisal.converged && trial.appraisal.outcome.sweeps == 16);
         for (size_t body = 0; body < 3; body++)
@@ -228,7 +228,7 @@ TEST(contacts_past_the_last_colour_are_still_solved)
         contacts[k] = (struct contact_spec){.a = k + 1, .b = 0, .ny = 1, .ra = 1};
     }
     struct trial trial = TRIAL(bodies, contacts);
-    trial.settings = (struct settings){1000, 1e-6, INFINITY};
+    trial.settings = (struct settings){1000, 1e-6, INFINITY, 8};
     while (next_way(&trial)) {
         CHECK(trial.appraisal.converged && trial.appraisal.outcome.overflow == 8 &&
               trial.appraisal.outcome.colours == 32);

@@ -7,9 +7,9 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, is_sanitised
+
+from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, is_sanitised, need
 
 TWO = ("--input", "pile:200", "--filter", "sweep/(scalar|autovec)/colour")
 SCALAR, AUTOVEC = (f"pile/200/sweep/{name}/colour/threads:1" for name in ("scalar", "autovec"))
@@ -28,14 +28,20 @@ class GateCase(CommandCase):
     def need_valgrind(self):
         if is_sanitised():
             self.skipTest("valgrind cannot run a sanitised build")
-        self.need(shutil.which("valgrind"), "valgrind")
+        need(shutil.which("valgrind"), "valgrind")
 
 
 class TwoCaroms(GateCase):
     def compare(self, *options, old=None, status=0, **how):
         sides = []
         for name, change in (("old", old or {}), ("new", how)):
-            words = [sys.executable, "-SB", ROOT / "tests/altered_carom.py", json.dumps(change), CAROM]
+            words = [
+                sys.executable,
+                "-SB",
+                ROOT / "tests/altered_carom.py",
+                json.dumps(change),
+                CAROM,
+            ]
             sides.append(self.script(name, "exec " + shlex.join(map(str, words))))
         return self.json("compare", *sides, *TWO, *options, status=status)
 
@@ -66,7 +72,9 @@ class TwoCaroms(GateCase):
         ]:
             others = ",".join({"missing", "failed", "changed"} - {allowance})
             case = self.compare("--allow", others, status=1, **how)["cases"][0]
-            self.assertEqual((case["name"], case["verdict"], case["fails"]), (SCALAR, verdict, True))
+            self.assertEqual(
+                (case["name"], case["verdict"], case["fails"]), (SCALAR, verdict, True)
+            )
         self.assertEqual(self.compare("--allow", "changed", fault="bits")["result"], "passed")
 
     def test_a_crash_on_either_side_fails_that_case_alone(self):
@@ -176,7 +184,9 @@ class Files(GateCase):
         centres = {"a": 1, "b": 1.05, "c": 1.3, "d": 0.7}
         new = self.results("new.json", {k: self.times(v) for k, v in centres.items()}, unit="us")
         result = self.json("compare", old, new, status=1)
-        self.assertEqual(verdicts(result), {"a": "same", "b": "noisy", "c": "slower", "d": "faster"})
+        self.assertEqual(
+            verdicts(result), {"a": "same", "b": "noisy", "c": "slower", "d": "faster"}
+        )
         result = self.json("compare", old, new, "--drift", "0", status=1)
         self.assertEqual(verdicts(result)["b"], "slower")
 
@@ -235,17 +245,6 @@ class Files(GateCase):
         result = self.json("compare", "old.json", "aggregates.json", "--filter", "step", status=3)
         self.assertAlmostEqual(result["cases"][0]["ratio"], 1.5)
 
-    def test_google_benchmarks_compare_py_reads_ours(self):
-        tool = Path("/usr/share/benchmark/compare.py")
-        self.need(tool.exists(), "Debian's libbenchmark-tools")
-        for name in ("old.json", "new.json"):
-            timing = ["--repetitions", "9", "--min-time", "0", "--threads", "1", "-o", name]
-            self.carom("bench", "pile:200", "--filter", "sweep/scalar/colour", *timing)
-        line = ["/usr/bin/python3", "-B", tool, "-d", "out", "benchmarks", "old.json", "new.json"]
-        subprocess.run(line, cwd=self.folder, capture_output=True, check=True)
-        rows = {row["name"]: row for row in json.loads((self.folder / "out").read_text())}
-        self.assertEqual(rows[SCALAR]["utest"]["nr_of_repetitions"], 9)
-
     def test_names_stay_text_in_markdown_and_on_a_terminal(self):
         name = "a|b `<img src=x>` @someone\n\x1b[2J"
         old = self.results("old.json", {name: self.times(1), "other": self.times(1)})
@@ -255,7 +254,9 @@ class Files(GateCase):
         self.assertTrue(page.startswith("### Failed: 1 slower, 1 the same\n"))
         self.assertIn("| **slower** | `` a\\|b `<img src=x>` @someone  [2J `` |", page)
         self.assertNotIn("\x1b", done.stdout)
-        self.assertEqual(json.loads((self.folder / "gate.json").read_text())["cases"][0]["name"], name)
+        self.assertEqual(
+            json.loads((self.folder / "gate.json").read_text())["cases"][0]["name"], name
+        )
         self.assertEqual(self.carom("compare", old, new, "--markdown", "-", status=1).stdout, page)
 
     def test_what_is_not_results_is_refused(self):

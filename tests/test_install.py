@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import tarfile
 
-from command_case import BUILD, ROOT, CommandCase
+from command_case import BUILD, ROOT, CommandCase, need
 
 CONSUMER = ROOT / "examples/consumer"
 QUICK_BUILD = "-Doptimization=g"
@@ -66,16 +66,18 @@ class Deployment(CommandCase):
         solved = json.loads(self.run_here(prefix / "bin/carom", "solve", "hex:99", "--json"))
         self.assertEqual(solved["checksum"], self.json("solve", "hex:99")["checksum"])
 
-        self.need(shutil.which("groff"), "groff")
+        need(shutil.which("groff"), "groff")
         page = prefix / "share/man/man1/carom.1"
         manual = subprocess.check_output(
-            ["groff", "-man", "-ww", "-Tascii", "-P-cbou", page], stderr=subprocess.STDOUT, text=True
+            ["groff", "-man", "-ww", "-Tascii", "-P-cbou", page],
+            stderr=subprocess.STDOUT,
+            text=True,
         )
         self.assertNotIn("warning", manual.splitlines()[0])
         for words in ("carom compare OLD NEW", "--threshold PERCENT", "--gap", "CAROM_PROFILE"):
             self.assertIn(words, manual)
 
-        self.need(shutil.which("cmake"), "cmake")
+        need(shutil.which("cmake"), "cmake")
         (description,) = prefix.rglob("carom.pc")
         lines = description.read_text().splitlines()
         description.write_text("\n".join([f"prefix={prefix}", *lines[1:], ""]))

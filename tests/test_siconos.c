@@ -90,7 +90,7 @@ static void compare(const char *recipe, float friction, bool unique)
     do {
         struct solution solution;
         const char *who = kernel ? kernel->name : "reference";
-        EXPECT(solve_or_fail(kernel, &set, (struct settings){200000, 3e-6, INFINITY}, &solution)
+        EXPECT(solve_or_fail(kernel, &set, (struct settings){200000, 3e-6, INFINITY, 8}, &solution)
                    .converged,
                "%s on %s", who, recipe);
         if (unique)

@@ -65,7 +65,7 @@ static struct selection with_an_idle_kernel(struct kernel *idle)
     idle->forms[FORM_ROUND].sweep = sweep_nothing;
     return (struct selection){{kernel_table[0], idle}, {&schedule_colour},  {1},
                               .kernel_count = 2,       .schedule_count = 1, .thread_count = 1,
-                              .placement_count = 1};
+                              .placement_count = 1,    .tile_count = 1};
 }
 
 TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)

@@ -80,7 +80,7 @@ TEST(sixty_four_threads_give_the_same_bits)
 /* Here so that the race detector sees the overflow, the warm start, the tolerance and pairs. */
 TEST(every_path_through_a_team_gives_the_same_bits)
 {
-    const struct settings settings = {20, 1e-3, 0};
+    const struct settings settings = {20, 1e-3, 0, 8};
     for (uint64_t seed = 0; seed < 6; seed++) {
         struct set set;
         if (seed < 5)

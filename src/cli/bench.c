@@ -4,12 +4,14 @@
 #include "timing.h"
 
 static const char *csv;
-static bool picture;
+static bool picture, no_limits;
 
 static const struct option options[] = {
     CSV_OPTION(csv),
     {"picture", 0, 0, NULL, "also keep a window on each solved set, for the report", take_switch,
      OWN(picture), 0, 0},
+    {"no-limits", 0, 0, NULL, "do not measure the machine's limits", take_switch, OWN(no_limits), 0,
+     0},
     END_OF_OPTIONS,
 };
 
@@ -19,26 +21,20 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                                         "pile:10k", "pile:100k", "bricks:100k"};
     USE_INPUTS_IF_NONE(arguments, usual);
     regex_t filter;
-    int code =
-        arguments->filter ? regcomp(&filter, arguments->filter, REG_EXTENDED | REG_NOSUB) : 0;
-    if (code != 0) {
-        char cause[128];
-        regerror(code, &filter, cause, sizeof cause);
-        failure_write(failure, "--filter is \"%.200s\": %s", arguments->filter, cause);
+    if (arguments->filter && !compile_filter(&filter, arguments->filter, failure))
         return EXIT_BAD_INPUT;
-    }
     const struct programme programme = {
         .options = {.stages = ~0u,
                     .filter = arguments->filter ? &filter : NULL,
                     .peers = true,
-                    .limits = true,
+                    .limits = !no_limits,
                     .counters = true},
         .legs = {{.inputs = arguments->inputs,
                   .input_count = arguments->input_count,
                   .print = print_cases,
                   .pictures = picture,
                   .most_followed_contacts = arguments->convergence ? SIZE_MAX : 0}},
-        .ladder = true,
+        .ladder = !no_limits,
         .csv = csv};
     enum exit_status status = time_inputs(arguments, &programme, failure);
     if (arguments->filter)

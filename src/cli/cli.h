@@ -26,7 +26,7 @@ struct arguments {
     struct input_options input;
     char *input_words[64]; /* those options as they were typed, to repeat a command */
     size_t input_word_count;
-    struct settings settings;
+    struct settings given;      /* for settings_for */
     struct selection selection; /* a list is empty if its option was not given */
     bool reference;             /* --kernel reference */
     const char *output, *summary, *filter;

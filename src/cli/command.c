@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELP = MOST_OPTIONS + 1, SWEEPS_NOT_GIVEN = -1 };
+enum { HELP = MOST_OPTIONS + 1 };
 
 size_t command_options(const struct command *command, const struct option *options[MOST_OPTIONS])
 {
@@ -71,10 +71,6 @@ static bool take(const struct option *option, char *text, struct arguments *argu
 static bool take_inputs(const struct command *command, poptContext context,
                         struct arguments *arguments, struct failure *failure)
 {
-    const int default_cap = 10000;
-    if (arguments->settings.sweeps == SWEEPS_NOT_GIVEN)
-        arguments->settings.sweeps =
-            arguments->settings.tolerance > 0 ? default_cap : default_settings().sweeps;
     arguments->inputs = poptGetArgs(context);
     while (arguments->inputs && arguments->inputs[arguments->input_count])
         arguments->input_count++;
@@ -150,13 +146,12 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     poptContext context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
     char **texts = calloc((size_t)argc + 1, sizeof *texts);
     struct arguments arguments = {
-        .input = default_input_options(), .settings = default_settings(), .min_time = 0.005};
+        .input = default_input_options(), .given = open_settings(), .min_time = 0.005};
     arguments.input.read.warn = print_warning;
     arguments.input.use = command == &command_generate       ? INPUT_WRITTEN
                           : command->groups & TAKES_VARIANTS ? INPUT_COMPARED
                                                              : INPUT_SOLVED;
     meter_connect(show_meter);
-    arguments.settings.sweeps = SWEEPS_NOT_GIVEN;
 
     struct failure failure = {"out of memory"};
     enum exit_status status = EXIT_BAD_INPUT;

@@ -3,8 +3,10 @@
 
 #include "bench/host.h"
 #include "bench/peers/peer.h"
+#include "io/hdf5_set.h"
 #include "io/json.h"
 #include "print.h"
+#include "solve/profile.h"
 #include "terminal.h"
 
 static json_t *describe_kernels(void)
@@ -51,11 +53,14 @@ static void print_info(const json_t *info)
     putchar('\n');
     print_names("Schedules", json_object_get(info, "schedules"));
     print_names("Peers", json_object_get(info, "peers"));
+    const json_t *key = json_object_get(info, "profile_key");
+    printf("HDF5: %s\nIn a profile: cores=%.0f processor=%s\n",
+           json_is_true(json_object_get(info, "hdf5")) ? "yes" : "not in this build",
+           number_at(key, "cores"), text_at(key, "processor"));
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    (void)failure;
     json_t *info = host_describe(solver_topology(arguments->solver), 1), *schedules = json_array(),
            *peers = json_array();
     for (size_t k = 0; carom_schedule_name(k); k++)
@@ -65,6 +70,13 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     json_object_set_new(info, "kernels", describe_kernels());
     json_object_set_new(info, "schedules", schedules);
     json_object_set_new(info, "peers", peers);
+    json_object_set_new(info, "hdf5", json_boolean(hdf5_is_built("", failure)));
+    char processor[CPU_NAME_BYTES];
+    cpu_name(processor);
+    json_object_set_new(info, "profile_key",
+                        json_pack("{s:i, s:o}", "cores",
+                                  profile_cores(solver_topology(arguments->solver)), "processor",
+                                  json_text(processor)));
     if (arguments->json) {
         print_json(info);
     } else {

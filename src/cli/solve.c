@@ -18,6 +18,19 @@ static struct variant variant_asked(const struct selection *selection)
                             LAST(tiles, tile_count, 0)};
 }
 
+/* An inexact kernel's bits are its own, so a capture that was made with one asks for it again. */
+static bool follow_capture(carom_solver *solver, const struct set *set, struct variant *variant,
+                           struct failure *failure)
+{
+    if (variant->kernel || !*set->capture.kernel)
+        return true;
+    if (carom_set_kernel(solver, set->capture.kernel) != CAROM_OK)
+        return FAIL(failure, "%s: its settings name a kernel, and --kernel can replace it: %s",
+                    set->label, carom_last_error(solver)->message);
+    variant->kernel = solver_wanted(solver).kernel;
+    return true;
+}
+
 static void warn_of_surprises(struct variant asked, const struct appraisal *appraisal)
 {
     const carom_outcome *ran = &appraisal->outcome;
@@ -71,14 +84,16 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     struct set set;
     struct solution solution = {.bodies = 0};
     struct appraisal appraisal;
-    const struct variant variant = variant_asked(&arguments->selection);
-    bool good =
-        input_load(&set, arguments->inputs[0], &arguments->input, failure) &&
+    struct variant variant = variant_asked(&arguments->selection);
+    bool good = input_load(&set, arguments->inputs[0], &arguments->input, failure);
+    const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
+    good =
+        good &&
+        (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure)) &&
         (solution_create(&solution, &set) || FAIL(failure, "%s: out of memory", set.label)) &&
-        (arguments->reference
-             ? appraise_reference(&set, arguments->settings, &solution, &appraisal, failure)
-             : appraise_variant(arguments->solver, &set, arguments->settings, variant, &solution,
-                                &appraisal, failure)) &&
+        (arguments->reference ? appraise_reference(&set, settings, &solution, &appraisal, failure)
+                              : appraise_variant(arguments->solver, &set, settings, variant,
+                                                 &solution, &appraisal, failure)) &&
         (!arguments->output || write_set(arguments->output, &set, &solution, failure));
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
@@ -92,11 +107,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     set_release(&set);
     if (!good)
         return EXIT_BAD_INPUT;
-    if (arguments->settings.tolerance == 0 || appraisal.converged)
+    if (settings.tolerance == 0 || appraisal.converged)
         return EXIT_GOOD;
-    failure_write(
-        failure, "not converged: the residual is %.3g after %d sweeps, and the tolerance is %g",
-        appraisal.outcome.residual, appraisal.outcome.sweeps, arguments->settings.tolerance);
+    failure_write(failure,
+                  "not converged: the residual is %.3g after %d sweeps, and the tolerance is %g",
+                  appraisal.outcome.residual, appraisal.outcome.sweeps, settings.tolerance);
     print_error(failure->text);
     return EXIT_CHECK_FAILED;
 }

@@ -63,7 +63,8 @@ static bool run_heat(struct meeting *meeting, const struct set *set,
     return good;
 }
 
-static bool follow_residual(struct meeting *meeting, const struct set *set, struct failure *failure)
+static bool follow_residual(struct meeting *meeting, const struct set *set,
+                            struct settings settings, struct failure *failure)
 {
     const struct arguments *arguments = meeting->arguments;
     const struct selection *selection = &arguments->selection;
@@ -74,8 +75,8 @@ static bool follow_residual(struct meeting *meeting, const struct set *set, stru
         meeting->followed_contacts + set->contacts > meeting->leg->most_followed_contacts)
         return true;
     meeting->followed_contacts += set->contacts;
-    if (!measure_convergence(&convergence, arguments->solver, set, arguments->settings, variant,
-                             progress, failure))
+    if (!measure_convergence(&convergence, arguments->solver, set, settings, variant, progress,
+                             failure))
         return false;
     progress_clear();
     results_add_convergence(&meeting->results, set, &convergence);
@@ -84,12 +85,13 @@ static bool follow_residual(struct meeting *meeting, const struct set *set, stru
     return true;
 }
 
-static bool add_picture(struct meeting *meeting, const struct set *set, struct failure *failure)
+static bool add_picture(struct meeting *meeting, const struct set *set, struct settings settings,
+                        struct failure *failure)
 {
     const struct arguments *arguments = meeting->arguments;
     if (!meeting->leg->pictures || meeting->pictures == MOST_PICTURES || !can_be_pictured(set))
         return true;
-    json_t *picture = take_picture(arguments->solver, set, arguments->settings, failure);
+    json_t *picture = take_picture(arguments->solver, set, settings, failure);
     if (!picture)
         return false;
     results_add_picture(&meeting->results, set, picture);
@@ -101,12 +103,15 @@ static bool time_input(struct meeting *meeting, const char *input,
                        const struct heat_options *options, struct failure *failure)
 {
     const struct arguments *arguments = meeting->arguments;
+    struct heat_options own = *options;
     struct set set;
     progress_subject(input);
-    bool good = input_load(&set, input, &arguments->input, failure) &&
-                run_heat(meeting, &set, options, failure) &&
-                (arguments->list ||
-                 (follow_residual(meeting, &set, failure) && add_picture(meeting, &set, failure)));
+    bool good =
+        input_load(&set, input, &arguments->input, failure) &&
+        fixed_settings_for(arguments->solver, arguments->given, &set, &own.settings, failure) &&
+        run_heat(meeting, &set, &own, failure) &&
+        (arguments->list || (follow_residual(meeting, &set, own.settings, failure) &&
+                             add_picture(meeting, &set, own.settings, failure)));
     set_release(&set);
     return good;
 }
@@ -143,16 +148,12 @@ static bool run_leg(struct meeting *meeting, const struct leg *leg, struct heat_
     return good;
 }
 
-/* 1, then doubling, up to the machine's count. */
+/* Returns the largest count. */
 static int complete_threads(struct selection *selection, const struct topology *topology)
 {
-    int most = team_default_threads(topology);
-    if (selection->thread_count == 0) {
-        for (int threads = 1; threads < most; threads *= 2)
-            selection_add_threads(selection, threads);
-        selection_add_threads(selection, most);
-    }
-    most = 1;
+    if (selection->thread_count == 0)
+        selection_add_doubling_threads(selection, team_default_threads(topology));
+    int most = 1;
     for (size_t k = 0; k < selection->thread_count; k++)
         most = selection->threads[k] > most ? selection->threads[k] : most;
     return most;
@@ -223,7 +224,7 @@ enum exit_status time_inputs(struct arguments *arguments, const struct programme
     selection_complete(&arguments->selection);
     struct heat_options options = programme->options;
     options.selection = arguments->selection;
-    options.settings = arguments->settings;
+    options.settings = settings_for(arguments->given, NULL);
     options.repetitions = arguments->repetitions;
     options.least_seconds = arguments->min_time;
     options.progress = progress;

@@ -110,8 +110,10 @@ static bool tune_input(const struct arguments *arguments, const char *input,
     struct set set;
     struct race_result result = {.failed = NULL};
     progress_subject(input);
-    const bool good = input_load(&set, input, &arguments->input, failure) &&
-                      race(&result, arguments->solver, &set, &options, failure);
+    const bool good =
+        input_load(&set, input, &arguments->input, failure) &&
+        fixed_settings_for(arguments->solver, arguments->given, &set, &options.settings, failure) &&
+        race(&result, arguments->solver, &set, &options, failure);
     if (good) {
         *row = (struct tuned){{"", profile_cores(solver_topology(arguments->solver)),
                                set.pair_step != 0, set.contacts},
@@ -176,8 +178,10 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     for (size_t k = 0; good && k < arguments->input_count; k++) {
         const double left = budget - (double)(clock_ns() - began) * 1e-9;
         const struct race_options options = {
-            arguments->selection, arguments->settings, reuse,
-            left > 0 ? left / (double)(arguments->input_count - k) : 0, progress};
+            .selection = arguments->selection,
+            .reuse = reuse,
+            .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0,
+            .progress = progress};
         good = tune_input(arguments, arguments->inputs[k], options, &rows[k], choices, failure);
         wrong += json_array_size(json_object_get(json_array_get(choices, k), "failed"));
     }

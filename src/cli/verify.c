@@ -80,7 +80,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         append_shell_word(flags, sizeof flags, arguments->input_words[k]);
     struct survey survey = {.solver = arguments->solver,
                             .selection = selection,
-                            .settings = arguments->settings,
+
                             .input_flags = flags,
                             .progress = progress,
                             .results = json_array(),
@@ -101,6 +101,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         struct set set;
         progress_subject(input);
         good = input_load(&set, input, &arguments->input, failure) &&
+               fixed_settings_for(arguments->solver, arguments->given, &set, &survey.settings,
+                                  failure) &&
                survey_set(&survey, &set, input, failure);
         if (good && !arguments->json && set.contacts > 0)
             print_table(&set, input, survey.results, first);

@@ -3,9 +3,41 @@
 #include <math.h>
 #include <string.h>
 
-struct settings default_settings(void)
+struct settings open_settings(void)
 {
-    return (struct settings){.sweeps = 8, .tolerance = 0, .bounce_below = INFINITY};
+    return (struct settings){.sweeps = -1, .tolerance = NAN, .bounce_below = NAN, .check_every = 0};
+}
+
+struct settings settings_for(struct settings given, const struct set *set)
+{
+    const int usual_cap = 10000;
+    struct settings settings =
+        set && set->capture.present ? set->capture.settings : default_settings();
+    if (given.sweeps >= 0)
+        settings.sweeps = given.sweeps;
+    else if (given.tolerance > 0 && settings.tolerance == 0)
+        settings.sweeps = usual_cap;
+    settings.tolerance = isnan(given.tolerance) ? settings.tolerance : given.tolerance;
+    settings.bounce_below = isnan(given.bounce_below) ? settings.bounce_below : given.bounce_below;
+    settings.check_every = given.check_every > 0 ? given.check_every : settings.check_every;
+    return settings;
+}
+
+bool fixed_settings_for(carom_solver *solver, struct settings given, const struct set *set,
+                        struct settings *settings, struct failure *failure)
+{
+    *settings = settings_for(given, set);
+    carom_outcome outcome = {.sweeps = settings->sweeps};
+    struct solution scratch = {.bodies = 0};
+    const bool good =
+        settings->tolerance == 0 || given.sweeps >= 0 ||
+        ((solution_create(&scratch, set) || FAIL(failure, "%s: out of memory", set->label)) &&
+         drive(solver, set, *settings, (struct variant){.threads = 0}, &scratch, &outcome,
+               failure));
+    solution_release(&scratch);
+    settings->sweeps = outcome.sweeps > 0 ? outcome.sweeps : 1;
+    settings->tolerance = 0;
+    return good;
 }
 
 static carom_bodies view_bodies(const struct set *set, const struct solution *solution,
@@ -76,6 +108,8 @@ carom_status drive_plan(carom_solver *solver, const struct set *set, const struc
     carom_status status = carom_set_sweeps(solver, settings.sweeps);
     if (status == CAROM_OK)
         status = carom_set_tolerance(solver, settings.tolerance);
+    if (status == CAROM_OK)
+        status = carom_set_check_every(solver, settings.check_every);
     if (status == CAROM_OK)
         status = carom_set_bounce_below(solver, settings.bounce_below);
     if (status == CAROM_OK && !set->pair_step)

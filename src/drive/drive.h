@@ -6,13 +6,16 @@
 #include "set/set.h"
 #include "solve/internal.h"
 
-/* The options that change the answer. */
-struct settings {
-    int sweeps;
-    double tolerance, bounce_below;
-};
+/* Settings in which nothing is given yet. */
+struct settings open_settings(void);
 
-struct settings default_settings(void);
+/* What is given, then what the set was captured with, then the defaults. The set may be null. */
+struct settings settings_for(struct settings given, const struct set *set);
+
+/* The same, for work that is timed or checked sweep by sweep. Unless the sweeps are given, a
+ * tolerance becomes the count of them that it takes on this set. */
+bool fixed_settings_for(carom_solver *solver, struct settings given, const struct set *set,
+                        struct settings *settings, struct failure *failure);
 
 /* A set's columns, with a solution as the outputs. Pairs use `bodies` for side a. */
 struct view {

@@ -159,7 +159,9 @@ static bool load(struct set *set, const char *input, const struct input_options 
                          failure) ||
         (!generated && !drive_accepts(set, failure)))
         return false;
-    size_t misfit = options->pairs && !set->pair_step ? set_mark_as_pairs(set) : SIZE_MAX;
+    size_t misfit = (options->pairs || set->capture.pairs) && !set->pair_step
+                        ? set_mark_as_pairs(set)
+                        : SIZE_MAX;
     return misfit == SIZE_MAX || FAIL(failure,
                                       "%s: contact %zu breaks the pattern of --pairs: contact k "
                                       "must join bodies 2k and 2k + 1, "

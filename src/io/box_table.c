@@ -19,8 +19,9 @@ struct table box_table(const char *path)
     return (struct table){.path = path, .names = box_column_names, .keys = BOX_COLUMNS};
 }
 
-static bool read_row(struct table *table, double row[BOX_COLUMNS], struct failure *failure)
+static bool read_row(struct table *table, struct set *set, struct failure *failure)
 {
+    double row[BOX_COLUMNS] = {[BOX_PERIODIC_X] = 1, [BOX_PERIODIC_Y] = 1};
     for (size_t key = 0; key < BOX_COLUMNS; key++) {
         if (table_has(table, key) && !table_finite(table, key, &row[key], failure))
             return false;
@@ -29,28 +30,18 @@ static bool read_row(struct table *table, double row[BOX_COLUMNS], struct failur
         if (key >= BOX_PERIODIC_X && row[key] != 0 && row[key] != 1)
             return table_refuse(table, key, "it must be 0 or 1", failure);
     }
+    set->box = (struct box){.x = row[BOX_X],
+                            .y = row[BOX_Y],
+                            .lx = row[BOX_LX],
+                            .ly = row[BOX_LY],
+                            .xy = row[BOX_XY],
+                            .periodic = {row[BOX_PERIODIC_X] == 1, row[BOX_PERIODIC_Y] == 1}};
     return true;
 }
 
 bool read_box_table(struct reading *reading, struct table *table, struct failure *failure)
 {
-    double row[BOX_COLUMNS] = {[BOX_PERIODIC_X] = 1, [BOX_PERIODIC_Y] = 1};
     if (!table_has(table, BOX_LX) || !table_has(table, BOX_LY))
         return FAIL(failure, "%s: a box needs the columns lx and ly", table->path);
-    if (!reading_admit(reading, table, 0, NULL, failure))
-        return false;
-    size_t rows = 0;
-    enum row_status status;
-    while ((status = table_next(table, failure)) == ROW_READ && ++rows == 1)
-        if (!read_row(table, row, failure))
-            return false;
-    reading->ids.set->box =
-        (struct box){.x = row[BOX_X],
-                     .y = row[BOX_Y],
-                     .lx = row[BOX_LX],
-                     .ly = row[BOX_LY],
-                     .xy = row[BOX_XY],
-                     .periodic = {row[BOX_PERIODIC_X] == 1, row[BOX_PERIODIC_Y] == 1}};
-    return status != ROW_FAILED &&
-           (rows == 1 || FAIL(failure, "%s: a box has exactly one row", table->path));
+    return read_table_of_one(reading, table, read_row, failure);
 }

@@ -3,6 +3,7 @@
 #include "box_table.h"
 #include "meter.h"
 #include "output.h"
+#include "settings_table.h"
 
 #include <zlib.h>
 
@@ -125,6 +126,31 @@ static bool write_floats(struct writer *writer, const char *const *names, float 
     return true;
 }
 
+/* A table of one row. */
+static bool write_numbers(struct writer *writer, hid_t file, size_t part, const char *const *names,
+                          const double *row, size_t count)
+{
+    bool good = start_table(writer, file, part, 1);
+    for (size_t k = 0; good && k < count; k++)
+        good = write_column(writer, names[k], H5T_NATIVE_DOUBLE, &row[k]);
+    return good;
+}
+
+static bool write_settings(struct writer *writer, hid_t file)
+{
+    const struct capture *capture = &writer->set->capture;
+    const hid_t text = H5Tcopy(H5T_C_S1);
+    double row[SETTING_KERNEL];
+    capture_to_row(capture, row);
+    const bool good =
+        write_numbers(writer, file, PART_SETTINGS, setting_column_names, row, SETTING_KERNEL) &&
+        (!*capture->kernel ||
+         (H5Tset_size(text, sizeof capture->kernel) >= 0 &&
+          write_column(writer, setting_column_names[SETTING_KERNEL], text, capture->kernel)));
+    hdf5_drop(text);
+    return good;
+}
+
 static bool write_tables(struct writer *writer, hid_t file)
 {
     const struct set *set = writer->set;
@@ -138,14 +164,12 @@ static bool write_tables(struct writer *writer, hid_t file)
            start_table(writer, file, PART_CONTACTS, set->contacts) &&
            write_column(writer, "a", 0, set->a) && write_column(writer, "b", 0, set->b) &&
            write_floats(writer, contact_column_names, set->contact, CONTACT_COLUMNS);
-    if (!good || !box_is_given(&set->box))
-        return good;
-    double row[BOX_COLUMNS];
-    box_to_row(&set->box, row);
-    good = start_table(writer, file, PART_BOX, 1);
-    for (size_t k = 0; good && k < BOX_COLUMNS; k++)
-        good = write_column(writer, box_column_names[k], H5T_NATIVE_DOUBLE, &row[k]);
-    return good;
+    double box[BOX_COLUMNS];
+    box_to_row(&set->box, box);
+    return good &&
+           (!box_is_given(&set->box) ||
+            write_numbers(writer, file, PART_BOX, box_column_names, box, BOX_COLUMNS)) &&
+           (!set->capture.present || write_settings(writer, file));
 }
 
 /* Integers if every id is one. Text has a fixed width, for HDF5 has no checksum on other text. */

@@ -14,6 +14,7 @@ text_reader_sources = files(
   'read_set.c',
   'read_tables.c',
   'record.c',
+  'settings_table.c',
   'table.c',
   'text_file.c',
 )

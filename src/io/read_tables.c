@@ -9,7 +9,8 @@
 
 const struct set_part set_parts[SET_PARTS] = {{"bodies", bodies_table, read_bodies_table},
                                               {"contacts", contacts_table, read_contacts_table},
-                                              {"box", box_table, read_box_table}};
+                                              {"box", box_table, read_box_table},
+                                              {"settings", settings_table, read_settings_table}};
 
 bool reading_admit(struct reading *reading, const struct table *table, size_t row_bytes,
                    struct origin *origin, struct failure *failure)
@@ -33,4 +34,18 @@ enum row_status reading_next(struct table *table, size_t rows, struct failure *f
         return status;
     failure_write(failure, "%s:%zu: the file grew while it was read", table->path, table->line);
     return ROW_FAILED;
+}
+
+bool read_table_of_one(struct reading *reading, struct table *table, row_reader *read_row,
+                       struct failure *failure)
+{
+    if (!reading_admit(reading, table, 0, NULL, failure))
+        return false;
+    size_t rows = 0;
+    enum row_status status;
+    while ((status = table_next(table, failure)) == ROW_READ && ++rows == 1)
+        if (!read_row(table, reading->ids.set, failure))
+            return false;
+    return status != ROW_FAILED &&
+           (rows == 1 || FAIL(failure, "%s: it must have exactly one row", table->path));
 }

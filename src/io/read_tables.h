@@ -44,14 +44,21 @@ struct set_part {
 };
 
 /* In the order of reading. Only the bodies must be there. */
-enum { PART_BODIES, PART_CONTACTS, PART_BOX, SET_PARTS };
+enum { PART_BODIES, PART_CONTACTS, PART_BOX, PART_SETTINGS, SET_PARTS };
 extern const struct set_part set_parts[SET_PARTS];
 
 struct table bodies_table(const char *path), contacts_table(const char *path),
-    box_table(const char *path);
+    box_table(const char *path), settings_table(const char *path);
 bool read_bodies_table(struct reading *reading, struct table *table, struct failure *failure);
 bool read_contacts_table(struct reading *reading, struct table *table, struct failure *failure);
 bool read_box_table(struct reading *reading, struct table *table, struct failure *failure);
+
+bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure);
+
+/* For a table that has exactly one row. */
+typedef bool row_reader(struct table *table, struct set *set, struct failure *failure);
+bool read_table_of_one(struct reading *reading, struct table *table, row_reader *read_row,
+                       struct failure *failure);
 
 /* Refuses a table that is past the limit or the memory, and notes where the rows come from. */
 bool reading_admit(struct reading *reading, const struct table *table, size_t row_bytes,

@@ -4,6 +4,7 @@
 #include "hdf5_set.h"
 #include "meter.h"
 #include "output.h"
+#include "settings_table.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -87,32 +88,52 @@ static void write_contacts(FILE *stream, const struct set *set)
     }
 }
 
+/* A table of one row, which is left open for more columns. */
+static void write_numbers(FILE *stream, const char *const *names, size_t name_count,
+                          const double *row, size_t count)
+{
+    for (size_t k = 0; k < name_count; k++)
+        fprintf(stream, "%s%s", k > 0 ? "," : "", names[k]);
+    for (size_t k = 0; k < count; k++)
+        write_double(stream, k > 0 ? "," : "\n", row[k]);
+}
+
 static void write_box(FILE *stream, const struct set *set)
 {
     double row[BOX_COLUMNS];
     box_to_row(&set->box, row);
-    for (size_t k = 0; k < BOX_COLUMNS; k++)
-        fprintf(stream, "%s%s", k > 0 ? "," : "", box_column_names[k]);
-    for (size_t k = 0; k < BOX_COLUMNS; k++)
-        write_double(stream, k > 0 ? "," : "\n", row[k]);
+    write_numbers(stream, box_column_names, BOX_COLUMNS, row, BOX_COLUMNS);
     fputc('\n', stream);
+}
+
+static void write_settings(FILE *stream, const struct set *set)
+{
+    const char *kernel = set->capture.kernel;
+    double row[SETTING_KERNEL];
+    capture_to_row(&set->capture, row);
+    write_numbers(stream, setting_column_names, *kernel ? SETTING_COLUMNS : SETTING_KERNEL, row,
+                  SETTING_KERNEL);
+    fprintf(stream, "%s%s\n", *kernel ? "," : "", kernel);
 }
 
 static bool write_folder(const char *folder, const struct set *set, struct failure *failure)
 {
     static void (*const writers[SET_PARTS])(FILE *, const struct set *) = {
-        write_bodies, write_contacts, write_box};
+        write_bodies, write_contacts, write_box, write_settings};
+    const bool present[SET_PARTS] = {true, true, box_is_given(&set->box), set->capture.present};
     struct output outputs[SET_PARTS] = {{.stream = NULL}};
     bool good = make_folder(folder, failure);
     for (size_t k = 0; good && k < SET_PARTS; k++) {
         char path[2 * PATH_MAX];
         snprintf(path, sizeof path, "%s/%s.csv", folder, set_parts[k].name);
-        if (k == PART_BOX && !box_is_given(&set->box)) /* an earlier set may have left its own */
+        if (!present[k]) /* an earlier set may have left its own */
             output_remove(&outputs[k], path);
         else
             good = output_open(&outputs[k], path, failure);
     }
-    for (size_t k = 0; good && k < SET_PARTS && outputs[k].stream; k++) {
+    for (size_t k = 0; good && k < SET_PARTS; k++) {
+        if (!present[k])
+            continue;
         writers[k](outputs[k].stream, set);
         if (ferror(outputs[k].stream)) /* the commit reports it */
             break;

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -75,6 +76,12 @@ static struct growth plan_growth(size_t room, size_t rows, size_t index)
                            : rows > 2 * room ? rows
                                              : 2 * room,
                            index, false};
+}
+
+struct settings default_settings(void)
+{
+    return (struct settings){
+        .sweeps = 8, .tolerance = 0, .bounce_below = INFINITY, .check_every = 8};
 }
 
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, unsigned body_columns)

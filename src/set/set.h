@@ -59,11 +59,29 @@ struct box {
     bool periodic[2]; /* along each edge: contacts are then found across it */
 };
 
+/* The options that change the answer. */
+struct settings {
+    int sweeps;
+    double tolerance, bounce_below;
+    int check_every;
+};
+
+/* The library's own. */
+struct settings default_settings(void);
+
+/* How the engine that a set was captured from would solve it. */
+struct capture {
+    bool present, pairs;
+    struct settings settings;
+    char kernel[64]; /* only an inexact one is named */
+};
+
 struct set {
     char label[160];  /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160]; /* and its end: "/seed:3", or "" */
     enum outline outline;
     struct box box;
+    struct capture capture;
     /* Contact k joins bodies a[0] + k*step and b[0] + k*step, and is solved as a pair. Else 0. */
     size_t pair_step;
 

@@ -77,6 +77,7 @@ bool appraise_reference(const struct set *set, struct settings settings,
     struct reference reference;
     const struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
                                               .tolerance = settings.tolerance,
+                                              .check_every = settings.check_every,
                                               .bounce_below = settings.bounce_below};
     bool good = (reference_solve(set, options, &reference) ||
                  FAIL(failure, "%s: out of memory for the reference", set->label)) &&

@@ -214,7 +214,6 @@ static double residual(const struct problem *problem)
 bool reference_solve(const struct set *set, struct reference_options options,
                      struct reference *result)
 {
-    const int check_every = 8;
     const size_t bodies = set->bodies + 1, contacts = set->contacts + 1;
     *result = (struct reference){.velocity = calloc(bodies, sizeof *result->velocity),
                                  .impulse = calloc(contacts, sizeof *result->impulse),
@@ -230,7 +229,8 @@ bool reference_solve(const struct set *set, struct reference_options options,
         start(&problem);
         while (result->sweeps < options.sweeps) {
             sweep(&problem);
-            if (++result->sweeps % check_every == 0 && options.tolerance > 0 &&
+            result->sweeps++;
+            if (options.tolerance > 0 && result->sweeps % options.check_every == 0 &&
                 residual(&problem) <= options.tolerance)
                 break;
         }
