@@ -70,12 +70,16 @@ archive = static_library(
 )
 
 install_headers('include/carom.h')
+# Not Requires.private: hwloc's own list for a static link names libraries that are seldom there.
+private_flags = ['-pthread'] + (libm.found() ? ['-lm'] : []) + (openmp.found() ? ['-fopenmp'] : [])
+if hwloc.found()
+  private_flags += ['-L' + hwloc.get_variable('libdir', default_value: '${libdir}'), '-lhwloc']
+endif
 import('pkgconfig').generate(
   name: 'carom',
   description: 'Impulses for 2D rigid-body contacts',
   libraries: ['-L${libdir}', '-lcarom'],
-  libraries_private: ['-pthread'] + (libm.found() ? ['-lm'] : []) + (openmp.found() ? ['-fopenmp'] : []),
-  requires_private: hwloc.found() ? ['hwloc'] : [],
+  libraries_private: private_flags,
 )
 carom_dep = declare_dependency(
   link_with: get_option('default_library') == 'static' ? archive : libcarom,

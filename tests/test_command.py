@@ -9,7 +9,19 @@ import time
 
 from command_case import BUILD, CAROM, ROOT, CommandCase, read_csv
 
-COMMANDS = ["run", "info", "generate", "solve", "collide", "simulate", "verify", "bench"]
+COMMANDS = [
+    "run",
+    "info",
+    "generate",
+    "solve",
+    "collide",
+    "simulate",
+    "verify",
+    "bench",
+    "compare",
+    "tune",
+    "serve",
+]
 STACK = {
     "stack/bodies.csv": "vy,mass,inertia\n0,inf,inf\n0,1,0.5\n-1,100,50\n",
     "stack/contacts.csv": "a,b,nx,ny,ra,rb\n1,0,0,1,1,0\n2,1,0,1,1,1\n",
