@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Shows how the time and memory of loading a set grow with its rows, for docs/formats.md.
 
-It takes about five minutes and 2 GB of disk. Name some formats to measure only those.
+It takes about five minutes, 3 GB of memory and 2 GB of disk.
+Name some formats to measure only those.
 """
 
 import argparse
@@ -67,7 +68,7 @@ def load(arguments: list[str], rows: int) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=FORMATS, help=", ".join(FORMATS))
-    parser.add_argument("--repetitions", type=int, default=2, help="the fastest counts")
+    parser.add_argument("--repetitions", type=int, default=1, help="the fastest counts")
     options = parser.parse_args()
     if unknown := set(options.formats) - set(FORMATS):
         parser.error(f"no format {unknown.pop()}; there are {', '.join(FORMATS)}")

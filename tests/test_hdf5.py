@@ -32,6 +32,7 @@ class Hdf5(CommandCase):
         super().setUp()
         command = [CAROM, "solve", FILES / "version1.h5"]
         if b"without HDF5" in subprocess.run(command, capture_output=True, check=False).stderr:
+            self.refused(["generate", "hex:9", "-o", "set.h5"], "set.h5", "-Dhdf5=enabled")
             self.lack("carom was built without HDF5")
 
     def h5py(self, code):
@@ -139,6 +140,12 @@ class Hdf5(CommandCase):
     def test_damage_is_refused_or_harmless(self):
         self.carom("generate", "pile:1k", "-o", "set.h5")
         good, draw, refusals = (self.folder / "set.h5").read_bytes(), random.Random(1), 0
+        # HDF5 leaks an object header that fails its checksum.
+        env = {
+            **os.environ,
+            "LSAN_OPTIONS": "suppressions="
+            + str(self.folder / self.write("leaks", "leak:libhdf5\n")),
+        }
         for k in range(60):
             bad, at = bytearray(good), draw.randrange(8, len(good) - 9000 * (k % 3 == 1))
             if k % 3 == 0:
@@ -146,7 +153,9 @@ class Hdf5(CommandCase):
             else:
                 bad[at:] = bytes(9000) + good[at + 9000 :] if k % 3 == 1 else b""
             command = [CAROM, "generate", self.write("bad.h5", bytes(bad)), "-o", "again.h5"]
-            done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
+            done = subprocess.run(
+                command, cwd=self.folder, env=env, capture_output=True, check=False
+            )
             if done.returncode == 0:  # it fell in unused space
                 self.assertEqual((self.folder / "again.h5").read_bytes(), good)
             else:

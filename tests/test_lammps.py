@@ -63,8 +63,11 @@ class Dumps(Lammps):
         self.assertIn("last frame is cut short", self.carom("solve", "file").stderr)
         self.refused(["solve", "file", "--frame", "2"], "cut short")
         self.assert_as_logged(self.solve(gzip.compress(DUMP.encode())[:-100]), LOG[1])
-        self.write("file", DUMP[:-3])
-        self.assertIn("last value may be cut short", self.carom("solve", "file").stderr)
+
+    def test_a_last_line_with_no_end_is_mentioned(self):
+        for content in [DUMP, DATA]:
+            said = self.carom("solve", self.write("file", content[:-3])).stderr
+            self.assertIn("last value may be cut short", said)
 
     def test_a_long_dump_is_read_from_a_file_from_gzip_and_from_a_pipe(self):
         long = DUMP * 400 + frame(*ACROSS)

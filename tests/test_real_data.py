@@ -27,11 +27,10 @@ needs_data = unittest.skipUnless(
 class RealData(CommandCase):
     def assert_verified_and_timed(self, path, flags, counts):
         arguments = [path, *flags.split(), "--friction", "0.3"]
-        self.assertTrue(self.json("verify", *arguments)["passed"])
-        results = self.json("run", *arguments, *QUICK)
+        self.assertTrue(self.json("verify", *arguments, "--threads", "2")["passed"])
+        results = self.json("bench", *arguments, *QUICK, "--filter", "/solve/.*threads:1")
         (result,) = results["sets"]
         self.assertEqual((result["bodies"], result["contacts"], result["failed"]), (*counts, []))
-        self.assertIn(result["recommendation"]["schedule"], ["colour", "tiled"])
         self.assertGreater(min(row["real_time"] for row in results["benchmarks"]), 0)
 
     def pairs(self, path, first_id):
@@ -40,6 +39,11 @@ class RealData(CommandCase):
             frozenset(int(row[end]) - first_id for end in "ab")
             for row in read_csv(self.folder / "out/contacts.csv")
         }
+
+    @needs_data
+    def test_a_sheared_packing_is_given_a_variant(self):
+        (result,) = self.json("run", DATA / "rigidlibrary/shear", *QUICK)["sets"]
+        self.assertIn(result["recommendation"]["schedule"], ["colour", "tiled"])
 
     @needs_data
     def test_each_packing_has_its_known_counts_and_is_verified_and_timed(self):

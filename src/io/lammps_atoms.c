@@ -67,8 +67,13 @@ static bool check_row(struct lammps *lammps, struct failure *failure)
 static enum row_status next_row(struct table *table, struct failure *failure)
 {
     struct lammps *lammps = table->state;
-    if (lammps->rows_read == table->most_rows)
+    if (lammps->rows_read == table->most_rows) {
+        if (!*text_look_ahead(lammps->file, 1) && lammps->file->unended)
+            WARN(lammps->reading->options,
+                 "%s:%zu: the line has no end, so its last value may be cut short", table->path,
+                 lammps->line);
         return ROW_END;
+    }
     if (!lammps_next(lammps, failure) || !check_row(lammps, failure) ||
         (lammps->inspect && !lammps->inspect(lammps, failure)))
         return ROW_FAILED;

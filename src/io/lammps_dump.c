@@ -193,12 +193,7 @@ static bool read_frame(struct lammps *lammps, struct frame *frame, struct failur
         return false;
     if (!gives_mass(&lammps->table))
         lammps_assume_mass(lammps, table_has(&lammps->table, KEY_DENSITY));
-    if (!lammps_read_atoms(lammps, failure))
-        return false;
-    if (!*text_look_ahead(lammps->file, 1) && lammps->file->unended)
-        WARN(options, "%s:%zu: the line has no end, so its last value may be cut short",
-             lammps->file->path, lammps->line);
-    return find_frame(lammps, false, failure) != FRAME_FAILED;
+    return lammps_read_atoms(lammps, failure) && find_frame(lammps, false, failure) != FRAME_FAILED;
 }
 
 bool read_dump(struct lammps *lammps, struct failure *failure)
