@@ -102,6 +102,16 @@ class Dumps(Lammps):
         self.assertEqual(self.solve(frame(*ACROSS, bounds="\n0 10\n0 4\n0 1"))["contacts"], 1)
         self.assertIn("assumed periodic", self.carom("solve", "file").stderr)
 
+    def test_the_trajectory_of_a_simulation_ends_where_its_last_state_does(self):
+        rods = "x,y,radius,length,angle,vx,omega\n1,1,0.5,0,0,3,1\n5,2,0.2,2,0.3,0,2\n"
+        flags = ["--box=9,6,1", "--steps=20", "--trajectory=steps", "-o", "run"]
+        self.carom("simulate", self.write("rods.csv", rods), *flags)
+        found = self.table((self.folder / "steps").read_text(), "bodies")
+        for body, wanted in zip(found, read_csv(self.folder / "run/bodies.csv"), strict=True):
+            for name in ["x", "y", "radius", "length", "angle", "vx", "vy", "omega"]:
+                self.assertAlmostEqual(float(body[name]), float(wanted[name]), 5)
+        self.assertEqual(*(read_csv(self.folder / name / "box.csv") for name in ["out", "run"]))
+
     def test_bad_dumps_are_refused_with_their_line(self):
         good = frame(*ACROSS)
         self.assert_refused(
