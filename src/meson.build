@@ -1,3 +1,6 @@
+# One entry for each schedule, which is the file solve/schedule_NAME.c.
+schedules = ['colour', 'tiled']
+
 library_sources = files(
   'machine/affinity.c',
   'machine/cpu.c',
@@ -20,14 +23,19 @@ library_sources = files(
   'solve/planning.c',
   'solve/profile.c',
   'solve/profile_read.c',
-  'solve/schedule_colour.c',
-  'solve/schedule_tiled.c',
   'solve/solver.c',
   'solve/tables.c',
   'solve/team.c',
   'solve/transfer.c',
   'solve/variant.c',
 )
+schedule_entries = []
+foreach name : schedules
+  library_sources += files('solve/schedule_@0@.c'.format(name))
+  schedule_entries += 'X(@0@)'.format(name)
+endforeach
+configure_file(output: 'schedule_list.h', configuration: {'EACH_SCHEDULE(X)': ' '.join(schedule_entries)})
+
 library_dependencies = [libm, openmp, hwloc, dependency('threads')]
 internals = static_library(
   'internals',

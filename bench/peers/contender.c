@@ -13,7 +13,8 @@ static bool has_shapes_for_peers(const struct set *set)
     for (size_t k = 0; good && k < set->bodies; k++)
         good = set_is_fixed(set, k) ||
                (set->body[SET_INV_MASS][k] > 0 && set->body[SET_INV_INERTIA][k] > 0 &&
-                set->shape[SET_RADIUS][k] > 0);
+                set->shape[SET_RADIUS][k] > 0 &&
+                (set->outline == OUTLINE_BOXES || set_shape_value(set, SET_LENGTH, k) == 0));
     return good;
 }
 
@@ -23,8 +24,9 @@ static enum admission admit(struct contender *self, struct arena *arena, struct 
     const struct set *set = arena->set;
     const double pairs = (double)set->contacts / (set->outline == OUTLINE_BOXES ? 2 : 1);
     if (!has_shapes_for_peers(set)) {
-        failure_write(failure,
-                      "peers find their own contacts, and this set is not a packing of shapes");
+        failure_write(
+            failure,
+            "peers find their own contacts, and this set is not a packing of discs or boxes");
     } else if (set->contacts > MOST_PEER_CONTACTS) {
         failure_write(failure, "peers are timed on up to %d contacts", MOST_PEER_CONTACTS);
     } else if (!(self->state = peer->create(set, self->variant.threads))) {

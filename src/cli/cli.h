@@ -14,10 +14,11 @@ enum exit_status { EXIT_GOOD = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2, EXI
 enum option_group {
     TAKES_INPUT = 1,
     TAKES_OUTPUT = 2,
-    TAKES_ONE_VARIANT = 4, /* with the tolerance, which only a single solve has */
+    TAKES_ONE_VARIANT = 4,
     TAKES_VARIANTS = 8,
     TAKES_TIMING = 16,
     TAKES_BENCH = 32,
+    TAKES_TOLERANCE = 64, /* and the other settings of a single solve */
 };
 
 struct arguments {

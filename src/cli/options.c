@@ -193,14 +193,12 @@ static TAKER(take_solid)
            FAIL(failure, "--%s is \"%.40s\"; there are disc, sphere", option->name, text);
 }
 
-#define SOLVING (TAKES_ONE_VARIANT | TAKES_VARIANTS)
-
 /* clang-format off */
 
 
 const struct option shared_options[] = {
     {"output", 'o', TAKES_OUTPUT, "PATH", "where to write", take_text, AT(output), 0, 0},
-    {"kernel", 0, TAKES_ONE_VARIANT, "NAME", "one that `carom info` lists, or reference",
+    {"kernel", 0, TAKES_ONE_VARIANT, "NAME", "one that `carom info` lists; solve also takes reference",
      take_kernel, NO_TARGET, 0, 0},
     {"schedule", 0, TAKES_ONE_VARIANT, "NAME", "colour or tiled", take_schedule, NO_TARGET, 0, 0},
     {"threads", 0, TAKES_ONE_VARIANT, "N", "default: suits the machine and the set",
@@ -219,15 +217,16 @@ const struct option shared_options[] = {
      take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
     {"tile", 0, TAKES_VARIANTS, "LIST", "contacts in a tile of the tiled schedule; 0 is its own choice",
      take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
-    {"sweeps", 0, TAKES_ONE_VARIANT, "N", "default 8; with --tolerance the cap, default 10000",
+    {"sweeps", 0, TAKES_TOLERANCE, "N", "default 8; with --tolerance the cap, default 10000",
      take_whole, AT(given.sweeps), 0, CAROM_MAX_SWEEPS},
     {"sweeps", 0, TAKES_VARIANTS, "N", "default 8",
      take_whole, AT(given.sweeps), 1, CAROM_MAX_SWEEPS},
-    {"tolerance", 0, TAKES_ONE_VARIANT, "SPEED", "sweep until the residual is at most this",
+    {"tolerance", 0, TAKES_TOLERANCE, "SPEED", "sweep until the residual is at most this",
      take_real, AT(given.tolerance), 0, FLT_MAX},
-    {"check-every", 0, TAKES_ONE_VARIANT, "N", "sweeps between tests of the tolerance, default 8",
+    {"check-every", 0, TAKES_TOLERANCE, "N", "sweeps between tests of the tolerance, default 8",
      take_whole, AT(given.check_every), 1, CAROM_MAX_SWEEPS},
-    {"bounce-below", 0, SOLVING, "SPEED", "restitution acts only below this normal velocity",
+    {"bounce-below", 0, TAKES_TOLERANCE | TAKES_VARIANTS, "SPEED",
+     "restitution acts only below this normal velocity",
      take_real, AT(given.bounce_below), -INFINITY, INFINITY},
     {"repetitions", 0, TAKES_TIMING, "N", "rounds; default 9, or down to 3 for a slow set",
      take_whole, AT(repetitions), 1, MOST_REPETITIONS},

@@ -17,8 +17,8 @@
 enum { ENERGY, TRAJECTORY, TRACES };
 
 static struct stepping stepping = {.dt = 0.001, .gravity = 9.81, .sweeps = 200};
-static int steps = 1000, every, threads;
-static const char *paths[TRACES], *kernel, *schedule;
+static int steps = 1000, every;
+static const char *paths[TRACES];
 
 static bool take_fraction(const struct option *option, const char *text,
                           struct arguments *arguments, struct failure *failure)
@@ -45,33 +45,21 @@ static const struct option options[] = {
      take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
     {"sweeps", 0, 0, "N", "the most in a step, default 200",
      take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
-    {"kernel", 0, 0, "NAME", "one that `carom info` lists", take_text, OWN(kernel), 0, 0},
-    {"schedule", 0, 0, "NAME", "colour or tiled", take_text, OWN(schedule), 0, 0},
-    {"threads", 0, 0, "N", "default: suits the machine and the set",
-     take_whole, OWN(threads), 1, CAROM_MAX_THREADS},
     END_OF_OPTIONS,
 };
 /* clang-format on */
-
-/* Advice on --gap is about the contacts that a set starts with, and each step finds its own. */
-static void warn_unless_of_gap(const char *text)
-{
-    if (!strstr(text, "--gap"))
-        print_warning(text);
-}
 
 static bool begin(struct world *world, struct set *set, struct arguments *arguments,
                   struct failure *failure)
 {
     struct input_options *input = &arguments->input;
     carom_solver *solver = arguments->solver;
-    if (carom_set_kernel(solver, kernel) != CAROM_OK ||
-        carom_set_schedule(solver, schedule) != CAROM_OK ||
-        carom_set_threads(solver, threads) != CAROM_OK)
-        return FAIL(failure, "%s", carom_last_error(solver)->message);
+    if (arguments->reference)
+        return FAIL(failure, "the reference solves one set, and does not step; name a kernel");
+    solver_use(solver, selection_latest(&arguments->selection));
     if (paths[ENERGY] && paths[TRAJECTORY] && strcmp(paths[ENERGY], paths[TRAJECTORY]) == 0)
         return FAIL(failure, "--energy and --trajectory name the same file");
-    input->read.warn = warn_unless_of_gap;
+    input->moves = true;
     stepping.gap = isnan(input->gap) ? 0 : input->gap;
     stepping.material[0] = input->friction;
     stepping.material[1] = input->restitution;
@@ -174,7 +162,7 @@ const struct command command_simulate = {
     "INPUT [-o FOLDER]",
     "Steps a scene through time, under gravity.\nWith -o it writes the last state as a set.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
-    TAKES_INPUT | TAKES_OUTPUT,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT,
     1,
     1,
     run,

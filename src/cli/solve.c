@@ -8,16 +8,6 @@
 
 #include <inttypes.h>
 
-static struct variant variant_asked(const struct selection *selection)
-{
-#define LAST(list, count, otherwise)                                                               \
-    (selection->count ? selection->list[selection->count - 1] : (otherwise))
-    return (struct variant){LAST(kernels, kernel_count, NULL),
-                            LAST(schedules, schedule_count, NULL), LAST(threads, thread_count, 0),
-                            LAST(placements, placement_count, CAROM_PLACEMENT_NONE),
-                            LAST(tiles, tile_count, 0)};
-}
-
 /* An inexact kernel's bits are its own, so a capture that was made with one asks for it again. */
 static bool follow_capture(carom_solver *solver, const struct set *set, struct variant *variant,
                            struct failure *failure)
@@ -84,7 +74,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     struct set set;
     struct solution solution = {.bodies = 0};
     struct appraisal appraisal;
-    struct variant variant = variant_asked(&arguments->selection);
+    struct variant variant = selection_latest(&arguments->selection);
     bool good = input_load(&set, arguments->inputs[0], &arguments->input, failure);
     const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
     good =
@@ -121,7 +111,7 @@ const struct command command_solve = {
     "INPUT [-o FOLDER]",
     "Solves a set.\nWith -o it writes the set with its new velocities and impulses.",
     "carom solve pile:10k --tolerance 1e-4 -o solved",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE,
     1,
     1,
     run,

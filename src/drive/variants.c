@@ -87,6 +87,16 @@ struct variant selection_at(const struct selection *selection, const struct set 
     return variant;
 }
 
+struct variant selection_latest(const struct selection *selection)
+{
+#define LAST(list, count, otherwise)                                                               \
+    (selection->count ? selection->list[selection->count - 1] : (otherwise))
+    return (struct variant){LAST(kernels, kernel_count, NULL),
+                            LAST(schedules, schedule_count, NULL), LAST(threads, thread_count, 0),
+                            LAST(placements, placement_count, CAROM_PLACEMENT_NONE),
+                            LAST(tiles, tile_count, 0)};
+}
+
 bool variant_shortfall(struct variant variant, const carom_outcome *ran, char *buffer, size_t size)
 {
     if (ran->threads < variant.threads)

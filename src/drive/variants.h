@@ -32,6 +32,9 @@ void selection_add_doubling_threads(struct selection *selection, int most);
 size_t selection_size(const struct selection *selection, const struct set *set);
 struct variant selection_at(const struct selection *selection, const struct set *set, size_t index);
 
+/* The last of each list, or the default where that is empty. */
+struct variant selection_latest(const struct selection *selection);
+
 /* Whether a solve ran otherwise than the variant asked, and if so, how and why. */
 bool variant_shortfall(struct variant variant, const carom_outcome *ran, char *buffer, size_t size);
 

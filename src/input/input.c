@@ -80,7 +80,7 @@ static bool find_among_shapes(struct set *set, const struct input_options *optio
              "%s: centres coincide in %zu of the contacts; their normals are chosen, as (0, 1) for "
              "discs",
              path, coincident);
-    if (set->contacts == 0 && set->bodies > 1)
+    if (set->contacts == 0 && set->bodies > 1 && !options->moves)
         WARN(&options->read, "%s: no bodies touch; --gap sets how near counts as touching", path);
     set->outline = OUTLINE_CAPSULES;
     return true;
@@ -99,7 +99,7 @@ static bool read_input(struct set *set, const char *input, const struct input_op
 {
     bool has_contacts;
     bool good = read_set(set, input, &options->read, &has_contacts, failure);
-    if (good && has_contacts && !isnan(options->gap))
+    if (good && has_contacts && !isnan(options->gap) && !options->moves)
         WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
     good = good && (has_contacts || find_among_shapes(set, options, failure));
     label_from_path(set, input);

@@ -13,6 +13,7 @@ struct input_options {
     double gap, shake;
     double friction, restitution, tangential_restitution;
     bool pairs;
+    bool moves; /* each step will find its own contacts, so the first ones call for no advice */
     enum input_use use;
 };
 

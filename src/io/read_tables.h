@@ -4,6 +4,7 @@
 
 #include "ids.h"
 #include "read_set.h"
+#include "set/shape.h"
 #include "table.h"
 
 #include <math.h>
@@ -71,11 +72,6 @@ enum row_status reading_next(struct table *table, size_t rows, struct failure *f
 bool read_motion(struct table *table, struct set *set, size_t row, struct failure *failure);
 
 double inverse_inertia_of(const struct reading *reading, size_t row, double inverse_mass);
-
-static inline bool is_mass(double value)
-{
-    return value == INFINITY || (value >= 0x1p-100 && value <= 0x1p100);
-}
 
 static inline bool gives_mass(const struct table *bodies)
 {

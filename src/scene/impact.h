@@ -2,16 +2,9 @@
 #ifndef CAROM_SCENE_IMPACT_H
 #define CAROM_SCENE_IMPACT_H
 
+#include "collider.h"
 #include "drive/drive.h"
 #include "meet.h"
-
-struct collider {
-    double x, y, radius, length, angle, mass, inertia, velocity[VELOCITIES];
-    bool wall; /* a fixed line without end */
-};
-
-/* From "mass=2,vx=1" or "wall,angle=0.3". */
-bool collider_parse(struct collider *collider, const char *text, struct failure *failure);
 
 struct impact {
     struct collider bodies[2]; /* a and b */

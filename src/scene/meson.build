@@ -1,5 +1,6 @@
 scene_sources = files(
   'builder.c',
+  'collider.c',
   'cover.c',
   'find.c',
   'generate.c',

@@ -147,6 +147,7 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
     /* Its contacts will no longer be those of its file. */
     free(set->contact_origin.path);
     set->contact_origin.path = NULL;
+    set->capture.present = false;
     set_drop_contact_columns(set, COLUMN(SET_BIAS));
     return (has_shapes(set, failure) && take_material(world, failure) &&
             apply_gravity(world, failure) && pose_next_step(world, failure)) ||

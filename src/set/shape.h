@@ -2,7 +2,16 @@
 #ifndef CAROM_SET_SHAPE_H
 #define CAROM_SET_SHAPE_H
 
+#include <math.h>
+#include <stdbool.h>
+
 #define PI 3.14159265358979323846
+
+/* Or an inertia, as far as the library takes one. */
+static inline bool is_mass(double value)
+{
+    return value == INFINITY || (value >= 0x1p-100 && value <= 0x1p100);
+}
 
 /* Also its mass, at density 1. */
 static inline double shape_area(double radius, double length)

@@ -96,7 +96,7 @@ struct variant choose_for_pairs(carom_solver *solver, size_t pairs)
 /* One thread can reach any body quickly while they all fit in its cache. */
 bool choose_to_renumber(const carom_solver *solver, const struct variant *variant)
 {
-    return variant->threads > 1 || variant->schedule == &schedule_tiled ||
+    return variant->threads > 1 || (variant->schedule && variant->schedule->takes_tile) ||
            solver->plan.bodies * QUAD * sizeof(float) > topology_own_cache(&solver->topology);
 }
 

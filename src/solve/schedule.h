@@ -34,9 +34,10 @@ struct schedule {
     /* Visits, in no order, the batches that this member would run, without the overflow. */
     void (*visit_own)(const struct course *course, const struct member *self,
                       struct visitor visitor);
-    bool takes_tile; /* so that `bench` and `tune` try it with several */
+    bool takes_tile; /* it sweeps tiles of neighbours, so bodies are renumbered for it */
 };
 
+/* The two that the defaults choose between. */
 extern const struct schedule schedule_colour, schedule_tiled;
 
 /* Every schedule, then null. */

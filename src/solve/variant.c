@@ -1,11 +1,17 @@
 #include "variant.h"
 
 #include "machine/cpu.h"
+#include "schedule_list.h"
 
 #include <stdio.h>
 #include <string.h>
 
-const struct schedule *const schedule_table[] = {&schedule_colour, &schedule_tiled, NULL};
+#define DECLARE(name) extern const struct schedule schedule_##name;
+#define ENTRY(name) &schedule_##name,
+
+EACH_SCHEDULE(DECLARE)
+
+const struct schedule *const schedule_table[] = {EACH_SCHEDULE(ENTRY) NULL};
 
 const struct kernel *kernel_named(const char *name)
 {
