@@ -13,5 +13,7 @@ dependencies:
   - benchmark
   - jansson
   - popt
+  - hdf5
   - cmocka
-  - python
+  - python>=3.10
+  - matplotlib-base>=3.6

@@ -37,8 +37,10 @@ support = static_library(
   build_by_default: false,
 )
 
-programs = {'cases': [], 'vectors': [], 'bits': [], 'verify': [], 'columns': [], 'scene': []}
-programs += {'find': [], 'step': [], 'profile': []}
+programs = {}
+foreach name : ['bits', 'cases', 'columns', 'find', 'profile', 'scene', 'step', 'vectors', 'verify']
+  programs += {name: []}
+endforeach
 programs += {'errors': [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]}
 if openmp.found()
   programs += {'threads': []}
@@ -47,7 +49,7 @@ if hwloc.found()
   programs += {'machine': []}
 endif
 if with_command
-  programs += {'suite': [bench_dep], 'inference': [bench_dep]}
+  programs += {'files': [suite_dep], 'inference': [bench_dep], 'suite': [bench_dep]}
   siconos = cc.find_library('siconos_numerics', required: tests_option)
   siconos_headers = []
   foreach prefix : ['/usr', '/usr/local', get_option('prefix')]
@@ -96,11 +98,10 @@ helpers = [
   executable('capturing_engine', 'capturing_engine.c', dependencies: core_dep, build_by_default: false),
   executable('google_program', 'google_program.cpp', dependencies: dependency('benchmark'), build_by_default: false),
 ]
-scripts = ['command', 'tables', 'timing', 'real_data', 'capture', 'gate', 'tune']
-scripts += ['collide', 'simulate', 'scenes']
-if get_option('b_sanitize') == 'none'
-  scripts += ['binaries', 'install']
-endif
+# The slowest come first, so that they overlap the rest.
+scripts = get_option('b_sanitize') == 'none' ? ['install', 'binaries', 'docs', 'regress'] : []
+scripts += ['gate', 'scenes', 'report', 'rough_edges', 'timing', 'capture', 'collide', 'command']
+scripts += ['hdf5', 'lammps', 'limits', 'real_data', 'simulate', 'tables', 'tune']
 python = find_program('python3', required: tests_option)
 foreach name : python.found() ? scripts : []
   test(
@@ -110,6 +111,7 @@ foreach name : python.found() ? scripts : []
     workdir: meson.current_source_dir(),
     env: {'CAROM_BUILD': meson.project_build_root()},
     depends: [carom, libcarom, archive, helpers, examples['engine'], examples['pairs'], test_programs['cases']],
+    priority: 1,
     timeout: 600,
   )
 endforeach

@@ -20,6 +20,7 @@ COMMANDS = [
     "bench",
     "compare",
     "tune",
+    "report",
     "serve",
 ]
 STACK = {

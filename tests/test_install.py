@@ -15,6 +15,7 @@ QUICK_BUILD = ("-Doptimization=1", "-Ddebug=false")
 
 class Deployment(CommandCase):
     def run_here(self, *words, cwd=".", **variables):
+        variables.setdefault("LD_LIBRARY_PATH", "")  # Meson's leads to the build's own library
         done = subprocess.run(
             [str(word) for word in words],
             cwd=self.folder / cwd,

@@ -5,11 +5,10 @@ import gzip
 import resource
 import unittest
 
-from command_case import CAROM, CommandCase
+from command_case import CommandCase, is_sanitised
 
 DUMP = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n%d\nITEM: BOX BOUNDS\n0 9\n0 9\n0 1\n"
 DUMP += "ITEM: ATOMS x y\n"
-SANITISED = b"__asan_init" in CAROM.read_bytes()
 
 
 def repeated(head, piece, times):
@@ -17,7 +16,7 @@ def repeated(head, piece, times):
     return gzip.compress(head.encode()) + gzip.compress(piece.encode()) * times
 
 
-@unittest.skipIf(SANITISED, "AddressSanitizer cannot run under a limit on memory")
+@unittest.skipIf(is_sanitised(), "AddressSanitizer cannot run under a limit on memory")
 class Limits(CommandCase):
     def limited(self, *arguments, status=2, kind=resource.RLIMIT_DATA, megabytes=40, **options):
         limit = functools.partial(resource.setrlimit, kind, (megabytes * 10**6,) * 2)

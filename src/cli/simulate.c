@@ -159,7 +159,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 
 const struct command command_simulate = {
     "simulate",
-    "INPUT [-o FOLDER]",
+    "INPUT [-o PATH]",
     "Steps a scene through time, under gravity.\nWith -o it writes the last state as a set.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT,

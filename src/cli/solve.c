@@ -71,11 +71,12 @@ static void print_solve(const struct set *set, const struct solution *solution,
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    struct set set;
+    struct set set = {.bodies = 0};
     struct solution solution = {.bodies = 0};
     struct appraisal appraisal;
     struct variant variant = selection_latest(&arguments->selection);
-    bool good = input_load(&set, arguments->inputs[0], &arguments->input, failure);
+    bool good = (!arguments->output || write_set_is_possible(arguments->output, failure)) &&
+                input_load(&set, arguments->inputs[0], &arguments->input, failure);
     const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
     good =
         good &&
@@ -108,7 +109,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 
 const struct command command_solve = {
     "solve",
-    "INPUT [-o FOLDER]",
+    "INPUT [-o PATH]",
     "Solves a set.\nWith -o it writes the set with its new velocities and impulses.",
     "carom solve pile:10k --tolerance 1e-4 -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE,

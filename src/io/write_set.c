@@ -122,6 +122,7 @@ static bool write_folder(const char *folder, const struct set *set, struct failu
         write_bodies, write_contacts, write_box, write_settings};
     const bool present[SET_PARTS] = {true, true, box_is_given(&set->box), set->capture.present};
     struct output outputs[SET_PARTS] = {{.stream = NULL}};
+    const bool is_new = access(folder, F_OK) != 0;
     bool good = make_folder(folder, failure);
     for (size_t k = 0; good && k < SET_PARTS; k++) {
         char path[2 * PATH_MAX];
@@ -141,6 +142,8 @@ static bool write_folder(const char *folder, const struct set *set, struct failu
     good = good && output_commit(outputs, SET_PARTS, failure);
     for (size_t k = 0; k < SET_PARTS; k++)
         output_discard(&outputs[k]);
+    if (!good && is_new)
+        rmdir(folder);
     return good;
 }
 
