@@ -12,6 +12,8 @@ cc = meson.get_compiler('c')
 # A fused multiply-add rounds once instead of twice, and would change the bits from one processor
 # to the next. That goes for the generators too.
 project_flags = ['-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE']
+# Otherwise an unrelated edit moves every loop within its cache line, and its time by a few per cent.
+project_flags += cc.get_supported_arguments('-falign-functions=64')
 add_project_arguments(project_flags, '-Wshadow', '-Wstrict-prototypes', '-Wvla', language: 'c')
 
 includes = include_directories('.', 'src', 'src/include')

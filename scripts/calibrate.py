@@ -74,7 +74,9 @@ def build(folder: Path, edits: dict[str, str]) -> Path:
     if not (folder / "build/build.ninja").exists():
         setup = ["meson", "setup", "build", "-Dtests=disabled", "-Dpeers=disabled"]
         subprocess.run(setup, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-    subprocess.run(["ninja", "--quiet", "-C", folder / "build", "carom"], check=True)
+    subprocess.run(
+        ["ninja", "--quiet", "-C", folder / "build", "carom"], stdout=sys.stderr, check=True
+    )
     return folder / "build/carom"
 
 
@@ -200,8 +202,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=100, help="of the gate, harmless and at 5%%")
     parser.add_argument("--ladder-runs", type=int, default=20, help="of everything else")
-    parser.add_argument("--ladder", type=float, nargs="*", default=[2.5, 3, 4, 5, 10, 20, 40])
-    parser.add_argument("--budget", type=float, default=4, help="seconds for one run")
+    parser.add_argument("--ladder", type=float, nargs="*", default=[3, 4, 5, 10, 20])
+    parser.add_argument("--budget", type=float, default=5, help="seconds for one run")
     parser.add_argument("--compare-py", type=Path, default=Path("/usr/share/benchmark/compare.py"))
     parser.add_argument("--record", action="store_true", help="keep the findings in results/")
     return parser.parse_args()

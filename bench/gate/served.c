@@ -77,19 +77,24 @@ static json_t *ask(struct server *server, json_t *request)
     return hear(server);
 }
 
-/* Leaves one that is running alone. One that does not greet us is not a failure of ours. */
-static bool server_open(struct server *server, size_t input, bool counting, struct failure *failure)
+/* These leave one that is running alone. One that does not greet us is not a failure of ours. */
+static bool server_start(struct server *server, size_t input, bool counting,
+                         struct failure *failure)
 {
     static const char *const marks[] = {"stopwatch_start", "stopwatch_stop"};
-    if (server->greeting || duel_is_over(server->duel))
+    if (server->child.open || duel_is_over(server->duel))
         return true;
     char operand[PATH_MAX + 2] = "";
     const char *name = input_at(server->duel, input);
     append(operand, sizeof operand, "%s%s", *name == '-' ? "./" : "", name);
-    if (!duel_start(server->duel, server->side, (const char *const[]){"serve", operand, NULL},
-                    counting ? marks : NULL, &server->child, failure))
-        return false;
-    server->greeting = hear(server);
+    return duel_start(server->duel, server->side, (const char *const[]){"serve", operand, NULL},
+                      counting ? marks : NULL, &server->child, failure);
+}
+
+static bool server_greet(struct server *server, struct failure *failure)
+{
+    if (server->child.open && !server->greeting)
+        server->greeting = hear(server);
     return !server->greeting || number_at(server->greeting, "protocol") == SERVE_PROTOCOL ||
            FAIL(failure,
                 "%s speaks a protocol that this carom does not; compare with the newer one",
@@ -108,11 +113,12 @@ static struct pair pair_for(struct duel *duel, size_t input, bool counting)
         {{.duel = duel, .side = OLD}, {.duel = duel, .side = NEW}}, input, counting};
 }
 
-/* Also brings back a side that an earlier case took down. */
+/* The two load side by side. This also brings back one that an earlier case took down. */
 static bool pair_open(struct pair *pair, enum side first, struct failure *failure)
 {
-    return server_open(&pair->servers[first], pair->input, pair->counting, failure) &&
-           server_open(&pair->servers[!first], pair->input, pair->counting, failure);
+    return server_start(&pair->servers[first], pair->input, pair->counting, failure) &&
+           server_start(&pair->servers[!first], pair->input, pair->counting, failure) &&
+           server_greet(&pair->servers[OLD], failure) && server_greet(&pair->servers[NEW], failure);
 }
 
 static void pair_close(struct pair *pair)
@@ -136,7 +142,8 @@ static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct
         struct server *server = &pair->servers[side];
         const bool present = !greetings[side] || listed(greetings[side], item->name);
         if (present && greetings[side])
-            good = good && server_open(server, pair->input, false, failure);
+            good = good && server_start(server, pair->input, false, failure) &&
+                   server_greet(server, failure);
         if (present && server->greeting)
             answers[side] = ask(server, json_pack("{s:s}", "check", item->name));
         showings[side] = run_file_showing(answers[side]);
@@ -296,7 +303,7 @@ static bool run_pair(struct duel *duel, size_t input, struct failure *failure)
     bool good = open == 0 || pair_open(&pair, first, failure);
     /* A set that is slow to load is worth longer turns. */
     const double least_turn = 0.0001, loading = (double)(clock_ns() - began) * 1e-9;
-    const double seconds = fmax(least_turn, loading / (double)(8 * TURNS * (open + 1)));
+    const double seconds = fmax(least_turn, loading / (double)(4 * TURNS * (open + 1)));
     for (struct gate_case *item = comparison->cases; good && item < end; item++) {
         if (item->input == input && case_is_open(item))
             good = pair_open(&pair, first, failure) &&
