@@ -47,7 +47,6 @@ endforeach
 report_dep = declare_dependency(
   link_with: static_library(
     'report',
-    'paths.c',
     'python.c',
     'report.c',
     c_args: '-DREPORT_FROM_BINDIR="@0@"'.format('/'.join(way)),

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +49,7 @@ static int spawn(pid_t *process, const char *const *argv, int output)
     if (error == 0)
         error = posix_spawn_file_actions_adddup2(&actions, output < 0 ? STDERR_FILENO : output,
                                                  STDOUT_FILENO);
-    signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, the exit status would be lost */
+
     if (error == 0)
         error = posix_spawnp(process, argv[0], &actions, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);

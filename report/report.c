@@ -2,7 +2,7 @@
 
 #include "io/json.h"
 #include "io/output.h"
-#include "paths.h"
+#include "io/paths.h"
 #include "python.h"
 
 #include <string.h>
@@ -13,10 +13,8 @@ static bool check_outputs(const struct report_request *request, struct failure *
     struct stat status;
     if (request->svg_folder && stat(request->svg_folder, &status) == 0 && !S_ISDIR(status.st_mode))
         return FAIL(failure, "cannot write plots into %s: it is not a folder", request->svg_folder);
-    for (size_t k = 0; request->page && k < request->result_count; k++)
-        if (would_replace(request->page, request->results[k]))
-            return FAIL(failure, "the page would replace the results in %s", request->results[k]);
-    return !request->page || output_is_possible(request->page, failure);
+    return outputs_are_possible(&request->page, 1, request->results, request->result_count,
+                                failure);
 }
 
 /* main.py sends objects: its progress, and last an error or the drawings. */
@@ -84,4 +82,13 @@ json_t *report_write(const struct report_request *request, struct failure *failu
     json_decref(paths);
     json_decref(drawn);
     return written;
+}
+
+const char *page_beside(const char *results, char page[PATH_MAX])
+{
+    const char *ending = strrchr(results, '.');
+    const size_t kept =
+        ending && strcasecmp(ending, ".json") == 0 ? (size_t)(ending - results) : strlen(results);
+    snprintf(page, PATH_MAX, "%.*s.html", (int)kept, results);
+    return page;
 }

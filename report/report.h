@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#include <limits.h>
+
 struct report_request {
     const char *const *results;
     size_t result_count;
@@ -15,5 +17,8 @@ struct report_request {
 
 /* Returns the paths that it wrote, as `page` and `plots`, or null if it failed. */
 json_t *report_write(const struct report_request *request, struct failure *failure);
+
+/* "a.json" gives "a.html", and any other name gains that ending. Returns `page`. */
+const char *page_beside(const char *results, char page[PATH_MAX]);
 
 #endif

@@ -1,9 +1,10 @@
-"""Rewrites the tables of the README and docs/performance.md from results/."""
+"""Rewrites the tables of the README and docs/ from results/."""
 
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from checks import gate_rows, tune_rows
 from recorded import Estimate, Recording, short, side_by_side
 from targets import SETS, target_rows
 
@@ -132,6 +133,8 @@ TABLES: dict[str, Callable[[Path], Rows]] = {
     "kernels": kernel_rows,
     "threads": thread_rows,
     "convergence": convergence_rows,
+    "gate": gate_rows,
+    "tune": tune_rows,
 }
 
 
@@ -145,7 +148,7 @@ def updated_documents(root: Path) -> dict[Path, str]:
 
     return {
         path: re.sub(r"<!-- table: (\w+) -->\n(\|.*\n)*", table, path.read_text(encoding="utf-8"))
-        for path in [root / "README.md", root / "docs/performance.md"]
+        for path in [root / "README.md", *root.glob("docs/*.md")]
     }
 
 

@@ -1,34 +1,15 @@
 """The results in results/, as medians with intervals."""
 
 import json
-import math
 import statistics
-from dataclasses import dataclass
+import sys
 from pathlib import Path
 from typing import Any
 
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "report"))
+from estimate import Estimate, estimate, short  # noqa: E402
 
-@dataclass(frozen=True)
-class Estimate:
-    median: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{short(self.median)} [{short(self.low)}, {short(self.high)}]"
-
-
-def short(value: float) -> str:
-    """Three digits at most, which is more than the noise allows."""
-    return f"{value:.0f}" if value >= 99.5 else f"{value:.1f}" if value >= 9.95 else f"{value:.2f}"
-
-
-def estimate(values: list[float]) -> Estimate:
-    """The same 95% interval as bench/statistics.c gives."""
-    ordered, count, cut = sorted(values), len(values), 0
-    while sum(math.comb(count, k) for k in range(cut + 2)) <= 0.025 * 2**count:
-        cut += 1
-    return Estimate(statistics.median(ordered), ordered[cut], ordered[-1 - cut])
+__all__ = ["Estimate", "Recording", "estimate", "short", "side_by_side"]
 
 
 class Recording:

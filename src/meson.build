@@ -3,6 +3,7 @@ schedules = ['colour', 'tiled']
 
 library_sources = files(
   'machine/affinity.c',
+  'machine/cgroup.c',
   'machine/cpu.c',
   'machine/float_mode.c',
   'machine/memory.c',
@@ -99,6 +100,7 @@ meson.override_dependency('carom', carom_dep)
 subdir('scene')
 core_sources = scene_sources + files(
   'base/failure.c',
+  'base/meter.c',
   'base/text.c',
   'drive/drive.c',
   'drive/variants.c',
@@ -126,7 +128,7 @@ endif
 
 subdir('io')
 subdir('input')
-suite_sources = io_sources + input_sources + files('verify/survey.c')
+suite_sources = io_sources + input_sources
 suite_dependencies = [core_dep] + io_dependencies
 suite_dep = declare_dependency(
   link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),

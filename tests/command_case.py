@@ -64,7 +64,7 @@ class CommandCase(unittest.TestCase):
             self.assertIn(word, message)
 
     def german(self):
-        """Variables for a locale with a decimal comma. It is made here, for few machines have it."""
+        """Variables for a locale with a decimal comma. Few machines have it, so it is made."""
         need(Path("/usr/share/i18n/locales/de_DE").exists(), "Debian's locales")
         made = BUILD / "tests/locales/de_DE.UTF-8"
         if not made.exists():

@@ -99,7 +99,7 @@ helpers = [
   executable('google_program', 'google_program.cpp', dependencies: dependency('benchmark'), build_by_default: false),
 ]
 # The slowest come first, so that they overlap the rest.
-scripts = get_option('b_sanitize') == 'none' ? ['install', 'binaries', 'docs', 'regress'] : []
+scripts = get_option('b_sanitize') == 'none' ? ['install', 'binaries', 'docs', 'layers', 'regress'] : []
 scripts += ['gate', 'scenes', 'report', 'rough_edges', 'timing', 'capture', 'collide', 'command']
 scripts += ['hdf5', 'lammps', 'limits', 'real_data', 'simulate', 'tables', 'tune']
 python = find_program('python3', required: tests_option)

@@ -134,6 +134,25 @@ TEST(the_stages_one_by_one_give_the_bits_of_a_solve)
     }
 }
 
+static size_t times_told;
+
+static void count_telling(size_t sweeps, size_t cap)
+{
+    times_told += sweeps < cap;
+}
+
+TEST(watching_a_solve_changes_no_bit)
+{
+    struct set set;
+    random_network(&set, 3, 300, 900, false);
+    const struct variant variant = {NULL, forced_tiles(), 2, .tile = 30};
+    const uint64_t unwatched = checksum_of(&set, with_sweeps(70), variant, NULL);
+    solver_watch(shared_solver(), count_telling);
+    CHECK(checksum_of(&set, with_sweeps(70), variant, NULL) == unwatched && times_told == 3);
+    solver_watch(shared_solver(), NULL);
+    set_release(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_pair_gets_the_bits_of_one_sweep),
         cmocka_unit_test(threads_share_a_pile_with_negative_zeros_and_agree),
         cmocka_unit_test(the_stages_one_by_one_give_the_bits_of_a_solve),
+        cmocka_unit_test(watching_a_solve_changes_no_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

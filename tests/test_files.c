@@ -1,8 +1,8 @@
 /* What the command cannot be made to show: control groups, the fence, and the meter. */
 #include "harness.h"
 
+#include "base/meter.h"
 #include "io/headroom.h"
-#include "io/meter.h"
 #include "io/output.h"
 #include "io/read_set.h"
 #include "io/write_set.h"

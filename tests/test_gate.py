@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 
-
 from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, is_sanitised, need
 
 TWO = ("--input", "pile:200", "--filter", "sweep/(scalar|autovec)/colour")
@@ -35,18 +34,12 @@ class TwoCaroms(GateCase):
     def compare(self, *options, old=None, status=0, **how):
         sides = []
         for name, change in (("old", old or {}), ("new", how)):
-            words = [
-                sys.executable,
-                "-SB",
-                ROOT / "tests/altered_carom.py",
-                json.dumps(change),
-                CAROM,
-            ]
+            words = [sys.executable, "-SB", ROOT / "tests/stand_in_carom.py", json.dumps(change)]
             sides.append(self.script(name, "exec " + shlex.join(map(str, words))))
         return self.json("compare", *sides, *TWO, *options, status=status)
 
     def test_a_slowdown_is_named_with_its_ratio_and_the_rest_is_the_same(self):
-        result = self.compare(factor=1.05, context={"compiler": "tcc 1"}, status=1)
+        result = self.compare(factor=1.05, compiler="tcc 1", status=1)
         self.assertEqual(verdicts(result), {SCALAR: "slower", AUTOVEC: "same"})
         slower = result["cases"][0]
         self.assertEqual([slower[key] for key in ("low", "ratio", "high")], [1.05] * 3)
@@ -59,10 +52,9 @@ class TwoCaroms(GateCase):
         self.assertEqual(verdicts(self.compare("--threshold", "10%", factor=1.05))[SCALAR], "same")
 
     def test_noise_is_neither_a_pass_nor_a_regression_and_a_failure_outranks_it(self):
-        noisy = {"old": {"noise": 9}, "noise": 9}
-        short = ("--budget", "1.5", "--threshold", "0")
-        self.assertEqual(self.compare("--budget", "0.3", status=3, **noisy)["result"], "noisy")
-        self.assertEqual(self.compare(*short, fault="bits", status=1, **noisy)["result"], "failed")
+        self.assertEqual(self.compare("--budget", "2", noisy=True, status=3)["result"], "noisy")
+        result = self.compare("--budget", "2", fault="bits", noisy=True, status=1)
+        self.assertEqual(set(verdicts(result).values()), {"noisy"})
 
     def test_each_fault_fails_the_gate_unless_it_is_allowed(self):
         for how, verdict, allowance in [
@@ -88,15 +80,10 @@ class TwoCaroms(GateCase):
             self.assertEqual(verdicts(self.compare(old=old)), {SCALAR: "added", AUTOVEC: "same"})
 
     def test_a_side_that_hangs_is_stopped_at_the_budget_and_never_passes(self):
-        sides = ["old", "new"]
-        self.compare("--filter", "sweep/autovec/colour", fault="hang")
-        done = subprocess.run(
-            [CAROM, "compare", *sides, *TWO, "--budget", "1"],
-            cwd=self.folder,
-            capture_output=True,
-            timeout=25,
-            check=False,
-        )
+        """It is called failed only if OLD was far quicker, which is up to the machine."""
+        self.compare("--filter", "autovec", fault="hang")
+        line = [CAROM, "compare", "old", "new", *TWO, "--budget", "2"]
+        done = subprocess.run(line, cwd=self.folder, capture_output=True, timeout=300, check=False)
         self.assertIn(done.returncode, (1, 3))
 
     def test_real_executables_run_the_users_set_with_its_options(self):

@@ -8,7 +8,7 @@ import resource
 import subprocess
 import sys
 
-from command_case import CAROM, ROOT, CommandCase, read_csv
+from command_case import CAROM, ROOT, CommandCase, need, read_csv
 
 FILES = ROOT / "tests/files"
 NAMED = 'id,x,y,radius,vx\n=1+1,0.5,2,0.6,-1\n"é,""b",9.5,2,0.6,1\n\'\'=c,5,2,1,0\n'
@@ -25,18 +25,16 @@ def python_with_h5py():
 
 
 class Hdf5(CommandCase):
-    def lack(self, reason):
-        (self.fail if os.environ.get("CI") == "true" else self.skipTest)(reason)
-
     def setUp(self):
         super().setUp()
         command = [CAROM, "solve", FILES / "version1.h5"]
         if b"without HDF5" in subprocess.run(command, capture_output=True, check=False).stderr:
             self.refused(["generate", "hex:9", "-o", "set.h5"], "set.h5", "-Dhdf5=enabled")
-            self.lack("carom was built without HDF5")
+            need(False, "HDF5")
 
     def h5py(self, code):
-        python = python_with_h5py() or self.lack("h5py is not installed")
+        python = python_with_h5py()
+        need(python, "h5py")
         script = "import h5py, json, numpy, zlib\n" + code
         return subprocess.check_output([python, "-c", script], cwd=self.folder, text=True)
 

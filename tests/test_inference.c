@@ -50,7 +50,8 @@ TEST(too_few_pairs_bound_nothing)
 TEST(the_interval_of_two_samples_follows_mann_and_whitneys_table)
 {
     /* Sizes, and the largest U that is significant at 5%, two-sided; -1 for none. */
-    static const int table[][3] = {{3, 4, -1}, {4, 4, 0}, {5, 5, 2}, {8, 12, 22}, {10, 10, 23}, {20, 20, 127}};
+    static const int table[][3] = {{3, 4, -1},  {4, 4, 0},    {5, 5, 2},
+                                   {8, 12, 22}, {10, 10, 23}, {20, 20, 127}};
     for (size_t k = 0; k < COUNT_OF(table); k++) {
         struct sample above = {.count = 0}, below = {.count = 0};
         const int n = table[k][0], m = table[k][1], critical = table[k][2];
@@ -70,9 +71,9 @@ TEST(the_interval_of_two_samples_follows_mann_and_whitneys_table)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(looking_after_every_pair_stays_within_the_risk),
-cmocka_unit_test(too_few_pairs_bound_nothing),
-cmocka_unit_test(the_interval_of_two_samples_follows_mann_and_whitneys_table),
-};
+        cmocka_unit_test(looking_after_every_pair_stays_within_the_risk),
+        cmocka_unit_test(too_few_pairs_bound_nothing),
+        cmocka_unit_test(the_interval_of_two_samples_follows_mann_and_whitneys_table),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,12 +11,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import unittest
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
 
-from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase
+from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, need
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from recorded import Estimate, Recording, estimate  # noqa: E402
@@ -56,21 +55,16 @@ frame.srcdoc = %s;
 </script>"""
 
 
-def lacking(tool):
-    if os.environ.get("CI") == "true":
-        raise AssertionError(f"{tool} is not installed")
-    raise unittest.SkipTest(f"{tool} is not installed")
-
-
 def setUpModule():
     done = subprocess.run([CAROM, "report", os.devnull, "-o", os.devnull], capture_output=True)
     if b"matplotlib" in done.stderr:
-        lacking("matplotlib")
+        need(False, "matplotlib")
 
 
 def inspect(page):
     names = ["chromium", "chromium-browser", "google-chrome"]
-    browser = next(filter(None, map(shutil.which, names)), None) or lacking("Chromium")
+    browser = next(filter(None, map(shutil.which, names)), None)
+    need(browser, "Chromium")
     harness = page.with_name("inspector.html")
     source = json.dumps(page.read_text(encoding="utf-8")).replace("<", "\\u003c")
     harness.write_text("<!doctype html><meta charset=utf-8>" + INSPECTOR % source)
@@ -257,7 +251,7 @@ class Files(FigureCase):
 
         sizes, peers = recorded("sizes"), recorded("peers")
         self.write("matplotlibrc", "text.usetex: True\n")
-        env = {"LC_ALL": "de_DE.UTF-8", "MPLBACKEND": "none"}
+        env = {**self.german(), "MPLBACKEND": "none"}
         files = [self.changed(f"{name}.json", keep_the_pile, name) for name in ["sizes", "peers"]]
         written = self.json("report", *files, "--svg", "plots", env=env)
         self.assertCountEqual(

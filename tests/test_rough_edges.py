@@ -58,6 +58,15 @@ class RoughEdges(CommandCase):
         self.refused(["report", "absent.json", "-o", "out"], "absent.json: No such file")
         self.assert_nothing_is_left("any")
 
+    def test_no_output_replaces_an_input(self):
+        table = "x,y,radius\n0,0,1\n1,0,1\n"
+        self.write("mine", table)
+        for command in ("run", "simulate", "bench", "compare", "tune"):
+            self.refused(line(command, source="mine", out="./mine"), "mine")
+        self.assertEqual((self.folder / "mine").read_text(), table)
+        self.write("old/a.json", RESULTS.read_text())
+        self.refused(["compare", "old", RESULTS, "-o", "old/a.json"], "would replace an input")
+
     def test_a_full_disk_leaves_nothing(self):
         def small_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))

@@ -3,7 +3,7 @@
 #include "support.h"
 
 #include "bench/standings.h"
-#include "verify/survey.h"
+#include "bench/survey.h"
 
 #include <sys/mman.h>
 

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 
-from command_case import QUICK, ROOT, CommandCase, read_csv
+from command_case import QUICK, ROOT, CommandCase, need, read_csv
 
 sys.path.insert(0, str(ROOT / "scripts"))
 import figures  # noqa: E402
@@ -186,9 +186,7 @@ class Timing(CommandCase):
 
     def test_compare_py_reads_what_run_writes(self):
         ready = subprocess.run(["sh", "-c", "/usr/bin/python3 -c 'import scipy'"], check=False)
-        if ready.returncode or not os.path.exists(COMPARE_PY):
-            self.assertNotEqual(os.environ.get("CI"), "true", "compare.py or SciPy is missing")
-            self.skipTest("Google Benchmark's compare.py, or SciPy, is not installed")
+        need(ready.returncode == 0 and os.path.exists(COMPARE_PY), "compare.py, or SciPy,")
         self.carom("run", "hex:300", "--kernel", "scalar", "-o", "r.json", *QUICK, env=NO_PYTHON)
         command = ["/usr/bin/python3", "-B", COMPARE_PY, "benchmarks", "r.json", "r.json"]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True)

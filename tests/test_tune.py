@@ -33,7 +33,7 @@ class Tune(CommandCase):
         self.assertIn("    carom_set_tile(solver, 64);\n", text)
 
     def test_tuning_again_replaces_its_own_row_and_keeps_every_other_line(self):
-        kept = (ROOT / "tests/fixtures/version1.profile").read_text()
+        kept = (ROOT / "tests/files/version1.profile").read_text()
         self.write("fleet", kept)
         for kernel in ("scalar", "autovec"):
             self.carom("tune", "hex:300", "--kernel", kernel, "-o", "fleet", *SHORT)

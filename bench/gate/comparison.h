@@ -22,6 +22,7 @@ struct words {
 
 struct gate_options {
     const char *sides[SIDES];
+    const char *outputs[2]; /* which no file of results may be; either may be null */
     struct words inputs;    /* for carom's executables; none for the usual sets */
     struct words arguments; /* given to both executables */
     const regex_t *filter;  /* may be null */

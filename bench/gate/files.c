@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "io/json.h"
+#include "io/paths.h"
 #include "run_file.h"
 
 #include <dirent.h>
@@ -14,8 +15,11 @@
 #include <unistd.h>
 
 /* A copy of a run is no new evidence. */
-static bool read_file(json_t *runs, const char *path, struct failure *failure)
+static bool read_file(const struct gate_options *options, json_t *runs, const char *path,
+                      struct failure *failure)
 {
+    if (!outputs_are_possible(options->outputs, COUNT_OF(options->outputs), &path, 1, failure))
+        return false;
     json_t *run = run_file_read(path, failure);
     size_t at = 0;
     while (run && at < json_array_size(runs) && !json_equal(json_array_get(runs, at), run))
@@ -33,11 +37,12 @@ static int is_json(const struct dirent *entry)
     return entry->d_name[0] != '.' && dot && strcasecmp(dot, ".json") == 0;
 }
 
-static bool read_path(json_t *runs, const char *path, struct failure *failure)
+static bool read_path(const struct gate_options *options, json_t *runs, const char *path,
+                      struct failure *failure)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return read_file(runs, path, failure);
+        return read_file(options, runs, path, failure);
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_json, alphasort);
     bool good = count > 0 || FAIL(failure, "%s: %s", path,
@@ -45,21 +50,22 @@ static bool read_path(json_t *runs, const char *path, struct failure *failure)
     for (int k = 0; k < count; k++) {
         char inner[PATH_MAX] = "";
         append(inner, sizeof inner, "%s/%s", path, entries[k]->d_name);
-        good = good && read_file(runs, inner, failure);
+        good = good && read_file(options, runs, inner, failure);
         free(entries[k]);
     }
     free(entries);
     return good;
 }
 
-static bool read_side(json_t *runs, const char *side, struct failure *failure)
+static bool read_side(const struct gate_options *options, json_t *runs, const char *side,
+                      struct failure *failure)
 {
     if (access(side, F_OK) == 0)
-        return read_path(runs, side, failure);
+        return read_path(options, runs, side, failure);
     char *copy = strdup(side), *rest = copy;
     bool good = copy || FAIL(failure, "out of memory");
     for (const char *path; good && (path = strsep(&rest, ","));)
-        good = *path ? read_path(runs, path, failure)
+        good = *path ? read_path(options, runs, path, failure)
                      : FAIL(failure, "\"%.200s\" has an empty name in it", side);
     free(copy);
     return good;
@@ -203,9 +209,10 @@ bool compare_files(struct comparison *comparison, struct failure *failure)
 {
     json_t *runs[SIDES] = {json_array(), json_array()};
     comparison->method = "files";
-    const bool good = read_side(runs[OLD], comparison->options->sides[OLD], failure) &&
-                      read_side(runs[NEW], comparison->options->sides[NEW], failure) &&
-                      compare_runs(comparison, runs, failure);
+    const bool good =
+        read_side(comparison->options, runs[OLD], comparison->options->sides[OLD], failure) &&
+        read_side(comparison->options, runs[NEW], comparison->options->sides[NEW], failure) &&
+        compare_runs(comparison, runs, failure);
     json_decref(runs[OLD]);
     json_decref(runs[NEW]);
     return good;

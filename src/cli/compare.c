@@ -6,6 +6,7 @@
 #include "bench/gate/render.h"
 #include "io/json.h"
 #include "io/output.h"
+#include "io/paths.h"
 #include "terminal.h"
 
 #include <string.h>
@@ -85,8 +86,10 @@ static bool check_usage(struct arguments *arguments, struct failure *failure)
             return false;
     if (arguments->json && is_standard_output(markdown))
         return FAIL(failure, "--json and --markdown - both want standard output; give one a file");
-    return (!arguments->output || output_is_possible(arguments->output, failure)) &&
-           (!markdown || is_standard_output(markdown) || output_is_possible(markdown, failure));
+    gate.outputs[0] = arguments->output;
+    gate.outputs[1] = is_standard_output(markdown) ? NULL : markdown;
+    return outputs_are_possible(gate.outputs, 2, arguments->inputs, SIDES, failure) &&
+           outputs_are_possible(gate.outputs, 2, gate.inputs.items, gate.inputs.count, failure);
 }
 
 static bool deliver(const struct comparison *comparison, const struct arguments *arguments,

@@ -1,9 +1,9 @@
 /* carom run */
 #include "base/text.h"
 #include "bench/coverage.h"
+#include "io/paths.h"
 #include "options.h"
 #include "print.h"
-#include "report/paths.h"
 #include "report/report.h"
 #include "terminal.h"
 #include "timing.h"

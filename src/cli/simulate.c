@@ -1,9 +1,11 @@
 /* carom simulate */
 #include "options.h"
 
+#include "base/meter.h"
 #include "base/text.h"
 #include "io/json.h"
 #include "io/output.h"
+#include "io/paths.h"
 #include "io/write_set.h"
 #include "scene/trace.h"
 #include "terminal.h"
@@ -57,8 +59,9 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     if (arguments->reference)
         return FAIL(failure, "the reference solves one set, and does not step; name a kernel");
     solver_use(solver, selection_latest(&arguments->selection));
-    if (paths[ENERGY] && paths[TRAJECTORY] && strcmp(paths[ENERGY], paths[TRAJECTORY]) == 0)
-        return FAIL(failure, "--energy and --trajectory name the same file");
+    if (!outputs_are_possible(paths, TRACES, arguments->inputs, 1, failure) ||
+        (arguments->output && !write_set_is_possible(arguments->output, failure)))
+        return false;
     input->moves = true;
     stepping.gap = isnan(input->gap) ? 0 : input->gap;
     stepping.material[0] = input->friction;
@@ -85,15 +88,17 @@ static bool step_and_write(struct world *world, const char *last_state, struct f
     struct output outputs[TRACES] = {{.stream = NULL}, {.stream = NULL}};
     FILE *streams[TRACES] = {NULL, NULL};
     size_t count = 0;
-    bool good = !last_state || write_set_is_possible(last_state, failure);
+    bool good = true;
     for (size_t k = 0; good && k < TRACES; k++)
         if (paths[k] && (good = output_open(&outputs[count], paths[k], failure)))
             streams[k] = outputs[count++].stream;
+    meter_display *const display = meter_connect(NULL); /* the steps are the progress */
     while (good && trace(world, streams) && world->steps < (size_t)steps) {
         progress("stepping", world->steps, (size_t)steps);
         good = world_step(world, failure);
     }
     progress_clear();
+    meter_connect(display);
     good = good && output_commit(outputs, count, failure) &&
            (!last_state || write_set(last_state, world->set, NULL, failure));
     for (size_t k = 0; k < TRACES; k++)

@@ -69,6 +69,11 @@ static void print_solve(const struct set *set, const struct solution *solution,
     printf("checksum  %016" PRIx64 "\n", solution_checksum(solution));
 }
 
+static void show_sweeps(size_t sweeps, size_t cap)
+{
+    progress("sweeping", sweeps, cap);
+}
+
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct set set = {.bodies = 0};
@@ -78,6 +83,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     bool good = (!arguments->output || write_set_is_possible(arguments->output, failure)) &&
                 input_load(&set, arguments->inputs[0], &arguments->input, failure);
     const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
+    solver_watch(arguments->solver, show_sweeps);
     good =
         good &&
         (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure)) &&
@@ -86,6 +92,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                               : appraise_variant(arguments->solver, &set, settings, variant,
                                                  &solution, &appraisal, failure)) &&
         (!arguments->output || write_set(arguments->output, &set, &solution, failure));
+    progress_clear();
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
         if (arguments->json)

@@ -6,9 +6,9 @@
 #include "bench/results.h"
 #include "bench/tidy.h"
 #include "io/json.h"
-#include "io/output.h"
+
+#include "io/paths.h"
 #include "print.h"
-#include "report/paths.h"
 #include "scene/generate.h"
 #include "terminal.h"
 
@@ -203,19 +203,6 @@ static bool finish(const struct meeting *meeting, struct failure *failure)
     return true;
 }
 
-/* Any may be null. */
-static bool outputs_are_possible(const char *const *paths, size_t count, struct failure *failure)
-{
-    for (size_t k = 0; k < count; k++) {
-        if (paths[k] && !output_is_possible(paths[k], failure))
-            return false;
-        for (size_t other = 0; paths[k] && other < k; other++)
-            if (paths[other] && would_replace(paths[k], paths[other]))
-                return FAIL(failure, "two of the files to write are both %s", paths[k]);
-    }
-    return true;
-}
-
 enum exit_status time_inputs(struct arguments *arguments, const struct programme *programme,
                              struct failure *failure)
 {
@@ -236,7 +223,8 @@ enum exit_status time_inputs(struct arguments *arguments, const struct programme
                               .leg = programme->legs,
                               .names = json_object()};
     results_open(&meeting.results, host_describe(topology, most_threads));
-    bool good = outputs_are_possible(files, COUNT_OF(files), failure);
+    bool good = outputs_are_possible(files, COUNT_OF(files), arguments->inputs,
+                                     arguments->input_count, failure);
     if (good && !arguments->json && !arguments->list)
         print_host(json_object_get(meeting.results.full, "context"));
     progress_subject("limits");

@@ -2,10 +2,10 @@
 #include "cli.h"
 
 #include "base/text.h"
+#include "bench/survey.h"
 #include "io/json.h"
 #include "print.h"
 #include "terminal.h"
-#include "verify/survey.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "base/meter.h"
 #include "base/text.h"
 #include "drive/drive.h"
 #include "io/headroom.h"
@@ -179,5 +180,6 @@ bool input_load(struct set *set, const char *input, const struct input_options *
     const struct rlimit before = headroom_fence();
     const bool good = load(set, input, options, failure);
     headroom_remove_fence(before);
+    meter_end();
     return good;
 }

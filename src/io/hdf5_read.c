@@ -1,8 +1,8 @@
 /* A group of an HDF5 file as a table. */
 #include "hdf5_column.h"
 
+#include "base/meter.h"
 #include "base/text.h"
-#include "meter.h"
 
 #include <stdlib.h>
 #include <string.h>

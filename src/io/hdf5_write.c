@@ -1,7 +1,7 @@
 #include "hdf5_common.h"
 
+#include "base/meter.h"
 #include "box_table.h"
-#include "meter.h"
 #include "output.h"
 #include "settings_table.h"
 

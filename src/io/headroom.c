@@ -1,5 +1,7 @@
 #include "headroom.h"
 
+#include "machine/cgroup.h"
+
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -32,18 +34,12 @@ static void tighten(struct headroom *headroom, double limit, double used, const 
         *headroom = (struct headroom){fmax(left, 0), bound};
 }
 
-/* A parent's limit binds too. Cached files do not count as used, for the system drops them. */
-static void heed_groups(struct headroom *headroom, const char *root, char *group, bool unified)
+/* Cached files do not count as used, for the system drops them. */
+static void heed_group(void *headroom, const char *folder, bool unified)
 {
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-        char folder[PATH_MAX];
-        *end = '\0';
-        snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%s", root, unified ? "" : "/memory",
-                 group);
-        tighten(headroom, labelled(folder, unified ? "memory.max" : "memory.limit_in_bytes", ""),
-                labelled(folder, "memory.stat", unified ? "anon " : "total_rss "),
-                "under the control group's limit");
-    }
+    tighten(headroom, labelled(folder, unified ? "memory.max" : "memory.limit_in_bytes", ""),
+            labelled(folder, "memory.stat", unified ? "anon " : "total_rss "),
+            "under the control group's limit");
 }
 
 static double limit_on(int resource)
@@ -65,23 +61,13 @@ static double fenced_limit = NAN;
 struct headroom headroom_read(const char *root)
 {
     struct headroom headroom = {INFINITY, ""};
-    char line[PATH_MAX / 2], *group;
+
     tighten(&headroom, labelled(root, "proc/meminfo", "MemAvailable:"), 0, "on this machine");
     tighten(&headroom, limit_on(RLIMIT_AS), labelled(root, "proc/self/status", "VmSize:"),
             "under ulimit -v");
     tighten(&headroom, isnan(fenced_limit) ? limit_on(RLIMIT_DATA) : fenced_limit,
             data_in_use(root), "under ulimit -d");
-    snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
-    FILE *groups = fopen(line, "re");
-    while (groups && fgets(line, sizeof line, groups)) {
-        line[strcspn(line, "\n")] = '\0';
-        if (strncmp(line, "0::", 3) == 0)
-            heed_groups(&headroom, root, line + 3, true);
-        else if ((group = strstr(line, ":memory:")))
-            heed_groups(&headroom, root, group + strlen(":memory:"), false);
-    }
-    if (groups)
-        fclose(groups);
+    cgroup_walk(root, "memory", heed_group, &headroom);
     return headroom;
 }
 

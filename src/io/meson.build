@@ -8,7 +8,6 @@ text_reader_sources = files(
   'lammps_data.c',
   'lammps_dump.c',
   'lammps_types.c',
-  'meter.c',
   'read_bodies.c',
   'read_contacts.c',
   'read_set.c',
@@ -27,6 +26,7 @@ io_sources = hdf5.found() ? files('hdf5_column.c', 'hdf5_read.c', 'hdf5_write.c'
 io_sources += text_reader_sources + files(
   'json.c',
   'output.c',
+  'paths.c',
   'write_set.c',
 )
 io_dependencies = text_reader_dependencies + [dependency('jansson'), hdf5]

@@ -1,9 +1,9 @@
 #include "read_set.h"
 
+#include "base/meter.h"
 #include "box_table.h"
 #include "hdf5_set.h"
 #include "lammps.h"
-#include "meter.h"
 
 #include <dirent.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 #include "text_file.h"
 
+#include "base/meter.h"
 #include "base/text.h"
 #include "headroom.h"
-#include "meter.h"
 
 #include <zlib.h>
 

@@ -1,8 +1,8 @@
 #include "write_set.h"
 
+#include "base/meter.h"
 #include "box_table.h"
 #include "hdf5_set.h"
-#include "meter.h"
 #include "output.h"
 #include "settings_table.h"
 

@@ -2,6 +2,8 @@
  * ones, at most nine cells in each. In a periodic box, so do its images near the box. */
 #include "near.h"
 
+#include "base/meter.h"
+
 #include "base/random.h"
 
 #include <stdlib.h>
@@ -189,11 +191,13 @@ bool visit_overlaps(const struct circle *circles, size_t count, const struct per
     bool good = (grid.entries && grid.first) || FAIL(failure, "out of memory finding contacts");
     if (good)
         fill(&grid, circles, count);
-    for (size_t k = 0; good && k < count; k++)
+    for (size_t k = 0; good && k < count; k++) {
+        meter_row("finding contacts", k, count);
         for (uint32_t level = 0; good && grid.levels >> level && level <= grid.entries[k].level;
              level++)
             good = !(grid.levels >> level & 1) ||
                    search_images(&grid, &grid.entries[k], level, failure);
+    }
     free(grid.entries);
     free(grid.first);
     return good;

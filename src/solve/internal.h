@@ -27,6 +27,10 @@ struct team_report solver_latest_team(const carom_solver *solver);
 /* By the latest plan, its scratch space included. */
 size_t solver_bytes_in_use(const carom_solver *solver);
 
+/* Has the calling thread told how far a solve is, now and then. It changes no bit. Null ends that.
+ */
+void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t cap));
+
 enum stage { STAGE_LOAD = 1, STAGE_SWEEP = 2, STAGE_STORE = 4, STAGE_ALL = 7 };
 
 /* carom_solve, in pieces that can be timed. Call them in order, with the same arguments. */

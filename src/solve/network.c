@@ -76,7 +76,8 @@ static bool run_passes(struct solve *solve, struct member *self)
     const carom_solver *solver = solve->job.solver;
     const bool sweeping = solve->stages & STAGE_SWEEP, tolerant = sweeping && solver->tolerance > 0;
     const bool measuring = tolerant || (sweeping && (solver->measures & CAROM_MEASURE_RESIDUAL));
-    const int cap = sweeping ? solver->sweeps : 0, stride = tolerant ? solver->check_every : cap;
+    const int cap = sweeping ? solver->sweeps : 0, watched_stride = 32;
+    const int stride = tolerant ? solver->check_every : solver->watcher ? watched_stride : cap;
     struct runner runner = {.network = &solver->network,
                             .loops = &solver->chosen.kernel->forms[solver->form],
                             .prepares = solve->stages & STAGE_LOAD};
@@ -85,15 +86,17 @@ static bool run_passes(struct solve *solve, struct member *self)
     int sweeps = 0, passes = 0;
     float residual = NAN;
     do {
+        if (solver->watcher && self->index == 0)
+            solver->watcher((size_t)sweeps, (size_t)cap);
         sweeps += stride < cap - sweeps ? stride : cap - sweeps;
         solver->chosen.schedule->run(&solver->course, self, (struct visitor){run_batch, &runner},
                                      passes, runner.first_sweep + sweeps);
         passes = runner.first_sweep + sweeps;
         if (team_largest(self, runner.overflowed) > 0)
             return false;
-        if (measuring)
+        if (tolerant || (measuring && sweeps == cap))
             residual = measure_residual(solver, self, &runner);
-    } while (sweeps < cap && residual > solver->tolerance && isfinite(residual));
+    } while (sweeps < cap && (!tolerant || (residual > solver->tolerance && isfinite(residual))));
 
     if (self->index == 0) {
         solve->sweeps = sweeps;

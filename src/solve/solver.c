@@ -269,6 +269,11 @@ struct variant solver_wanted(const carom_solver *solver)
     return solver->wanted;
 }
 
+void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t cap))
+{
+    solver->watcher = watcher;
+}
+
 struct variant solver_chosen(const carom_solver *solver)
 {
     return solver->latest_choice.variant;

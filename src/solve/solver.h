@@ -25,6 +25,7 @@ struct carom_solver {
     double tolerance;
     float bounce_below;
     unsigned measures;
+    void (*watcher)(size_t sweeps, size_t cap);
 
     struct topology topology;
     int default_threads;

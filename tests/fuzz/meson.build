@@ -3,7 +3,10 @@
 has_libfuzzer = cc.get_id() == 'clang' and get_option('b_sanitize').contains('address')
 fuzz_flags = has_libfuzzer ? ['-fsanitize=fuzzer-no-link'] : []
 # Not the whole core, for the kernels take minutes to build with sanitisers.
-base_sources = files('../../src/base/failure.c', '../../src/base/text.c', '../../src/set/set.c')
+base_sources = []
+foreach name : ['base/failure.c', 'base/meter.c', 'base/text.c', 'machine/cgroup.c', 'set/set.c']
+  base_sources += files('../../src' / name)
+endforeach
 reader_dependencies = [declare_dependency(include_directories: includes), libm] + text_reader_dependencies
 small_block_readers = declare_dependency(
   link_with: static_library(

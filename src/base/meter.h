@@ -1,14 +1,14 @@
-/* Where the readers and writers say how far they are. */
-#ifndef CAROM_IO_METER_H
-#define CAROM_IO_METER_H
+/* Where long work on a set says how far it is. */
+#ifndef CAROM_BASE_METER_H
+#define CAROM_BASE_METER_H
 
 #include <stddef.h>
 
 /* A step begins with `done` at 0, and ends with it at `total`. */
 typedef void meter_display(const char *doing, size_t done, size_t total);
 
-/* Until this is called, nothing is shown. */
-void meter_connect(meter_display *display);
+/* With none, nothing is shown. Returns the one before. */
+meter_display *meter_connect(meter_display *display);
 
 void meter_show(const char *doing, size_t done, size_t total);
 void meter_end(void);

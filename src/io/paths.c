@@ -1,5 +1,8 @@
 #include "paths.h"
 
+#include "output.h"
+
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +29,7 @@ static void resolve(const char *path, char resolved[2 * PATH_MAX])
     snprintf(resolved, (size_t)2 * PATH_MAX, "%s/%s", realpath(folder, real) ? real : folder, name);
 }
 
-bool would_replace(const char *path, const char *other)
+static bool would_replace(const char *path, const char *other)
 {
     char one[2 * PATH_MAX], two[2 * PATH_MAX];
     resolve(path, one);
@@ -34,11 +37,20 @@ bool would_replace(const char *path, const char *other)
     return strcmp(one, two) == 0 && can_be_read_back(path);
 }
 
-const char *page_beside(const char *results, char page[PATH_MAX])
+bool outputs_are_possible(const char *const *outputs, size_t count, const char *const *inputs,
+                          size_t input_count, struct failure *failure)
 {
-    const char *ending = strrchr(results, '.');
-    const size_t kept =
-        ending && strcasecmp(ending, ".json") == 0 ? (size_t)(ending - results) : strlen(results);
-    snprintf(page, PATH_MAX, "%.*s.html", (int)kept, results);
-    return page;
+    for (size_t k = 0; k < count; k++) {
+        if (!outputs[k])
+            continue;
+        if (!output_is_possible(outputs[k], failure))
+            return false;
+        for (size_t other = 0; other < k; other++)
+            if (outputs[other] && would_replace(outputs[k], outputs[other]))
+                return FAIL(failure, "two of the files to write are both %s", outputs[k]);
+        for (size_t input = 0; input < input_count; input++)
+            if (would_replace(outputs[k], inputs[input]))
+                return FAIL(failure, "writing %s would replace an input", outputs[k]);
+    }
+    return true;
 }

@@ -2,9 +2,11 @@
 
 static meter_display *connected;
 
-void meter_connect(meter_display *display)
+meter_display *meter_connect(meter_display *display)
 {
+    meter_display *const before = connected;
     connected = display;
+    return before;
 }
 
 void meter_show(const char *doing, size_t done, size_t total)

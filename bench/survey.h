@@ -1,9 +1,9 @@
 /* Verifies a selection of variants on sets, and keeps the findings as JSON. */
-#ifndef CAROM_VERIFY_SURVEY_H
-#define CAROM_VERIFY_SURVEY_H
+#ifndef CAROM_BENCH_SURVEY_H
+#define CAROM_BENCH_SURVEY_H
 
 #include "drive/variants.h"
-#include "verify.h"
+#include "verify/verify.h"
 
 #include <jansson.h>
 
