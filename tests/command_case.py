@@ -74,7 +74,8 @@ class CommandCase(unittest.TestCase):
             )
             with contextlib.suppress(OSError):  # another test was sooner
                 fresh.rename(made.parent)
-        return {"LOCPATH": str(made.parent), "LC_ALL": made.name}
+        # glibc leaks a copy of LOCPATH.
+        return {"LOCPATH": str(made.parent), "LC_ALL": made.name, "ASAN_OPTIONS": "detect_leaks=0"}
 
     def write(self, name, content):
         path = self.folder / name

@@ -14,10 +14,12 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
                        CAROM_MEASURE_RESIDUAL | (set->pair_step ? 0 : CAROM_MEASURE_ENERGY));
     const uint64_t expected = checksum_of(
         set, settings, (struct variant){kernel_table[0], &schedule_colour, .threads = 1}, &first);
-    EACH_EXACT_KERNEL (kernel) {
-        for (size_t k = 0; k < COUNT_OF(thread_counts) * (set->pair_step ? 1 : 2); k++) {
-            struct variant variant = {kernel, schedules[k / COUNT_OF(thread_counts)],
-                                      thread_counts[k % COUNT_OF(thread_counts)], .tile = tile};
+    /* Threads change least often, for OpenMP makes its pool anew each time that they do. */
+    const size_t kinds = set->pair_step ? 1 : COUNT_OF(schedules);
+    for (size_t k = 0; k < COUNT_OF(thread_counts) * kinds; k++) {
+        EACH_EXACT_KERNEL (kernel) {
+            struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],
+                                      .tile = tile};
             EXPECT(checksum_of(set, settings, variant, &outcome) == expected,
                    "%s (%zu contacts) differs on %s/%s/threads:%d", set->label, set->contacts,
                    kernel->name, variant.schedule->name, variant.threads);

@@ -6,7 +6,7 @@ import signal
 import struct
 import subprocess
 
-from command_case import BUILD, QUICK, CommandCase, read_csv
+from command_case import BUILD, QUICK, CommandCase, is_sanitised, read_csv
 
 
 class Capture(CommandCase):
@@ -51,7 +51,7 @@ class Capture(CommandCase):
             self.skipTest("no inexact kernel runs here")
         exact = self.engine("round")
         ran = self.engine("round", env={"CAROM_KERNEL": inexact[0]})
-        self.assertNotEqual(ran["bits"], exact["bits"])
+        self.assertTrue(ran["bits"] != exact["bits"] or is_sanitised())  # -O1 does not fuse
         for copy in ("copy", *["copy.h5"] * self.json("info")["hdf5"]):
             self.carom("generate", "captured", "-o", copy)
             self.assertEqual(self.replay(copy)[1], ran["bits"])

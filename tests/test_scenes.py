@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from command_case import BUILD
+from command_case import BUILD, is_sanitised
 from scene_case import SceneCase, output, velocity
 
 
@@ -94,6 +94,8 @@ class Scenes(SceneCase):
             self.assert_near(found, speeds, 1e-4)
 
     def test_a_gas_keeps_its_energy_and_a_pile_stays_still(self):
+        if is_sanitised():
+            self.skipTest("this takes a minute under sanitisers")
         gas, pile = self.scene(8)
         self.assertEqual((gas["steps"], pile["bodies"]), (10000, 10004))
         self.assertGreater(gas["impacts"], 5000)

@@ -295,8 +295,8 @@ static void release(struct table *table)
     free(state);
 }
 
-bool table_open_in(struct table *table, struct text_file *file, const char *columns,
-                   struct failure *failure)
+bool table_open(struct table *table, struct text_file *file, const char *columns,
+                struct failure *failure)
 {
     static const struct table_format format = {next_row, cell_text, cell_number, release, true};
     struct delimited *state = calloc(1, sizeof *state);
@@ -310,9 +310,4 @@ bool table_open_in(struct table *table, struct text_file *file, const char *colu
     const bool found =
         columns ? find_first_row(table, columns, failure) : find_header(table, failure);
     return text_is_sound(state->file, failure) && found && count_rows(table, failure);
-}
-
-bool table_open(struct table *table, const char *columns, struct failure *failure)
-{
-    return table_open_in(table, NULL, columns, failure);
 }

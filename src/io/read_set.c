@@ -40,7 +40,7 @@ static bool read_delimited(struct reading *reading, size_t part, const char *pat
 {
     struct table table = set_parts[part].describe(path);
     const char *columns = part == PART_BODIES ? reading->options->columns : NULL;
-    const bool good = table_open_in(&table, file, columns, failure) &&
+    const bool good = table_open(&table, file, columns, failure) &&
                       set_parts[part].read(reading, &table, failure);
     if (good && table.numbers_in_title)
         WARN(reading->options,

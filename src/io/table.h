@@ -33,11 +33,9 @@ struct table_format {
 /* Opens a table as people save them: any usual separator, case and decimal mark, with titles,
  * comments, blank rows and columns that we do not know. docs/formats.md has the rules.
  * Set path, names and keys first. `columns` names the fields of a file with no header, and may be
- * null. Close the table either way. */
-bool table_open(struct table *table, const char *columns, struct failure *failure);
-/* The same, in a file that is open already, which it borrows. */
-bool table_open_in(struct table *table, struct text_file *file, const char *columns,
-                   struct failure *failure);
+ * null. It borrows `file`, or opens the path if that is null. Close the table either way. */
+bool table_open(struct table *table, struct text_file *file, const char *columns,
+                struct failure *failure);
 void table_close(struct table *table);
 
 static inline enum row_status table_next(struct table *table, struct failure *failure)
