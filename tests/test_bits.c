@@ -15,7 +15,7 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
     const uint64_t expected = checksum_of(
         set, settings, (struct variant){kernel_table[0], &schedule_colour, .threads = 1}, &first);
     /* Threads change least often, for OpenMP makes its pool anew each time that they do. */
-    const size_t kinds = set->pair_step ? 1 : COUNT_OF(schedules);
+    const size_t kinds = set->pair_step ? 1 : 2;
     for (size_t k = 0; k < COUNT_OF(thread_counts) * kinds; k++) {
         EACH_EXACT_KERNEL (kernel) {
             struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],

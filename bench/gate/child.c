@@ -30,6 +30,12 @@ static FILE *nameless_file(void)
     return file;
 }
 
+static void close_file(FILE *file)
+{
+    if (file)
+        fclose(file);
+}
+
 static int spawn(struct child *child, const char *const *words, int its_socket)
 {
     const int given[] = {set_aside(its_socket), set_aside(its_socket),
@@ -93,10 +99,9 @@ void child_close(struct child *child)
     if (child->socket >= 0)
         close(child->socket);
     reap(child, 0);
-    FILE *const files[] = {child->errors, child->results, child->counts};
-    for (size_t k = 0; k < COUNT_OF(files); k++)
-        if (files[k])
-            fclose(files[k]);
+    close_file(child->errors);
+    close_file(child->results);
+    close_file(child->counts);
     free(child->heard);
     *child = (struct child){.process = 0};
 }
