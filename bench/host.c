@@ -3,6 +3,7 @@
 #include "build_facts.h"
 #include "commit.h"
 #include "io/json.h"
+#include "machine/cpu.h"
 #include "solve/team.h"
 #include "stopwatch.h"
 
@@ -16,7 +17,7 @@
 #include <cpuid.h>
 #endif
 
-enum { TEXT_BYTES = 128 };
+enum { TEXT_BYTES = CPU_NAME_BYTES };
 
 /* What follows "key :" on the first line that starts with the key, or "". No key gives the first
  * line. */
@@ -103,6 +104,8 @@ json_t *host_describe(const struct topology *topology, int most_threads)
     read_entry("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "", governor);
     const bool scaling = *governor && strcmp(governor, "performance") != 0,
                emulated = is_emulated(name);
+    if (!*name) /* as on Arm */
+        cpu_name(name);
     struct utsname system = {.machine = "unknown"};
     uname(&system);
     double load[3] = {0};
@@ -121,10 +124,9 @@ json_t *host_describe(const struct topology *topology, int most_threads)
                      (int)strtod(mhz, NULL), "cpu_scaling_enabled", scaling, "caches",
                      describe_caches(topology), "load_avg", load[0], load[1], load[2],
                      "library_build_type", BUILD_IS_OPTIMISED ? "release" : "debug", "version",
-                     carom_version(), "commit", BUILD_COMMIT, "processor",
-                     json_text(*name ? name : system.machine), "architecture", system.machine,
-                     "microcode", json_text(microcode), "topology", layout, "compiler",
-                     BUILD_COMPILER, "flags", BUILD_FLAGS, "emulated", emulated,
+                     carom_version(), "commit", BUILD_COMMIT, "processor", json_text(name),
+                     "architecture", system.machine, "microcode", json_text(microcode), "topology",
+                     layout, "compiler", BUILD_COMPILER, "flags", BUILD_FLAGS, "emulated", emulated,
                      "hardware_counters", hardware_counters_work(), "warnings",
                      list_warnings(topology, most_threads, emulated, scaling, load[0]));
 }

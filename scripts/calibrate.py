@@ -134,9 +134,13 @@ class Rig:
 
     def share_for(self, new: Path, slowdown: float, guess: float) -> tuple[float, float]:
         """The share of extra work that costs this much, and what it was then measured to cost."""
-        for seconds in (2, 5, 5):
-            guess *= min(2, slowdown / max(1e-3, self.true_slowdown(new, guess, seconds)))
-        return guess, self.true_slowdown(new, guess, 10)
+        share, measured = guess, self.true_slowdown(new, guess, 2)
+        for _ in range(8):
+            share *= min(2, slowdown / max(1e-3, measured))
+            measured = self.true_slowdown(new, share, 10)
+            if 0.9 * slowdown <= measured <= 1.02 * slowdown:  # more would flatter the gate
+                break
+        return share, measured
 
     def gate(self, new: Path, share: float) -> tuple[str, float]:
         result = self.compare(new, share, "--filter", self.cases, "--budget", self.budget)

@@ -42,7 +42,8 @@ install_packages() {
     echo "Installing: ${missing[*]}" >&2
     if ((EUID != 0)); then
         as_root=(sudo)
-        { command -v sudo >/dev/null && sudo -v; } || list_and_stop "${missing[@]}"
+        { command -v sudo >/dev/null && { sudo -n true 2>/dev/null || sudo -v; }; } ||
+            list_and_stop "${missing[@]}"
     fi
     "${as_root[@]}" apt-get update -qq >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \

@@ -9,7 +9,7 @@ import textwrap
 from command_case import ROOT, CommandCase
 
 # The "executable" that these build holds its source's version, and reports both sides'.
-MESON = '#!/bin/sh\nmkdir -p "$2" && echo "$3" >"$2/build.ninja"\n'
+MESON = '#!/bin/sh\n[ -z "$LACKING" ] && mkdir -p "$2" && echo "$3" >"$2/build.ninja"\n'
 NINJA = """#!/bin/sh
 version=$(cat "$(cat "$2/build.ninja")/version")
 [ "$version" != broken ] || { echo "it does not compile"; exit 1; }
@@ -69,6 +69,7 @@ class Regress(CommandCase):
 
     def test_trouble_before_the_comparison_is_not_a_regression(self):
         self.assertIn('no commit "nowhere"', self.regress("nowhere", status=2).stderr)
+        self.regress(status=2, LACKING="a package")
         self.write("a clone/version", "broken\n")
         self.assertIn("it does not compile", self.regress(status=2).stderr)
 

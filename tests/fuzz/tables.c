@@ -1,4 +1,4 @@
-/* A folder of tables. Form feeds divide the input into bodies, contacts and box. */
+/* A folder of tables. Form feeds divide the input into bodies, contacts, box and settings. */
 #include "target.h"
 
 #include <math.h>
@@ -6,8 +6,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const names[] = {"bodies.csv", "contacts.csv", "box.csv"};
-    for (size_t k = 0; k < 3; k++) {
+    static const char *const names[] = {"bodies.csv", "contacts.csv", "box.csv", "settings.csv"};
+    for (size_t k = 0; k < 4; k++) {
         const uint8_t *end = data ? memchr(data, '\f', size) : NULL;
         const size_t length = end ? (size_t)(end - data) : size;
         put_file(names[k], data, length, false);
