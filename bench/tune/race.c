@@ -76,10 +76,11 @@ static bool enter(struct track *track, struct variant variant, struct failure *f
 }
 
 /* Seconds for a solve and its share of a plan; negative if that failed. The first solve after a
- * plan finds other things in the cache, so it is timed with it. */
+ * plan finds other things in the cache, so it is timed with it. A turn is long enough for threads
+ * that slept through the last one to settle. */
 static double cost_of(struct track *track, struct contender *contender, struct failure *failure)
 {
-    const double least_seconds = 0.001, reuse = track->options->reuse;
+    const double least_seconds = 0.004, reuse = track->options->reuse;
     struct arena *arena = &track->arena;
     if (!contender->ops->enter(contender, arena, failure))
         return -1;
@@ -130,8 +131,9 @@ static const struct runner *rank(struct track *track)
     return fastest;
 }
 
-/* One round can be spoilt by a neighbour, so the first few drop only those far behind. */
-static void drop_losers(struct track *track)
+/* One round can be spoilt by a neighbour, so the first few drop only those far behind. The
+ * final keeps the runner-up and the default, for the margins. */
+static void drop_losers(struct track *track, bool final)
 {
     static const double behind[] = {3, 1.3, 1.1, 1.05, 1 + RACE_TIE};
     const double limit =
@@ -139,18 +141,20 @@ static void drop_losers(struct track *track)
     const struct runner *fastest = rank(track);
     size_t kept = 0;
     for (size_t k = 0; k < track->count; k++)
-        if (ratio_of(track, track->field[k], fastest).low <= limit)
+        if (ratio_of(track, track->field[k], fastest).low <= limit ||
+            (final && (k < 2 || track->field[k] == track->usual)))
             track->field[kept++] = track->field[k];
     track->count = kept;
 }
 
-/* The final keeps its whole field, for the margins. */
 static bool run_stage(struct track *track, enum race_stage stage, struct failure *failure)
 {
     const size_t most_rounds = stage == FINAL ? FINAL_ROUNDS : HEAT_ROUNDS;
     const uint64_t now = clock_ns();
     const uint64_t deadline =
-        now < track->deadline ? now + (track->deadline - now) / (RACE_STAGES - stage) : now;
+        now < track->deadline
+            ? now + (track->deadline - now) / (stage == FINAL ? 1 : RACE_STAGES + 1 - stage)
+            : now;
     track->rounds = 0;
     while ((track->count > 1 || stage == FINAL) && track->rounds < most_rounds &&
            (track->rounds < FEWEST_ROUNDS || clock_ns() < deadline)) {
@@ -167,10 +171,7 @@ static bool run_stage(struct track *track, enum race_stage stage, struct failure
                 return false;
         }
         track->rounds++;
-        if (stage == FINAL)
-            rank(track);
-        else
-            drop_losers(track);
+        drop_losers(track, stage == FINAL);
     }
     track->count = stage == FINAL || track->count < GO_THROUGH ? track->count : GO_THROUGH;
     return true;
@@ -268,6 +269,37 @@ static void take_result(struct track *track, bool usual_may_win)
                                          ratio_of(track, track->usual, placed[0])};
 }
 
+/* A kernel that fell in one unlucky heat gets another chance, with the leader's other settings. */
+static bool cross_with_kernels(struct track *track, const struct kernel *const *kernels,
+                               size_t count, struct failure *failure)
+{
+    struct variant variant = track->field[0]->contender.variant;
+    bool good = true;
+    for (size_t k = 0; good && k < count; k++) {
+        variant.kernel = kernels[k];
+        good = enter(track, variant, failure);
+    }
+    return good;
+}
+
+/* The best so far on each schedule, so that the final shows a margin over the alternatives. */
+static void recall_each_schedule(struct track *track)
+{
+    const struct selection *selection = &track->options->selection;
+    for (size_t k = 0; k < selection->schedule_count; k++) {
+        struct runner *best = NULL;
+        for (struct runner *runner = track->runners; runner < track->runners + track->runner_count;
+             runner++)
+            if (runner->score > 0 && runner != track->field[0] &&
+                (!best || runner->score < best->score) &&
+                (track->arena.set->pair_step ||
+                 runner->contender.variant.schedule == selection->schedules[k]))
+                best = runner;
+        if (best)
+            join(track, best);
+    }
+}
+
 static bool run_stages(struct track *track, struct failure *failure)
 {
     struct variant usual = solver_chosen(track->arena.solver);
@@ -275,7 +307,10 @@ static bool run_stages(struct track *track, struct failure *failure)
     track->usual = runner_for(track, usual, failure);
     bool good = track->usual && open_with_kernels(track, usual, failure) &&
                 run_stage(track, KERNELS, failure);
-    struct runner *second = NULL; /* the latest to be beaten, so that a winner has a margin */
+    const struct kernel *kernels[GO_THROUGH];
+    const size_t kernel_count = good ? track->count : 0;
+    for (size_t k = 0; k < kernel_count; k++)
+        kernels[k] = track->field[k]->contender.variant.kernel;
     for (enum race_stage stage = SCHEDULES_AND_THREADS; good && stage < FINAL; stage++) {
         for (size_t k = 0, through = track->count; good && k < through; k++)
             good = (stage == SCHEDULES_AND_THREADS ? vary_schedule_and_threads
@@ -283,17 +318,11 @@ static bool run_stages(struct track *track, struct failure *failure)
                 track, track->field[k]->contender.variant, failure);
         good = good && run_stage(track, stage, failure);
     }
-    if (!good)
+    if (!good || !cross_with_kernels(track, kernels, kernel_count, failure))
         return false;
-    for (struct runner *runner = track->runners; runner < track->runners + track->runner_count;
-         runner++)
-        if (runner->admitted && runner != track->field[0] && runner->score > 0 &&
-            (!second || runner->score < second->score))
-            second = runner;
     const bool usual_may_win =
         was_asked_for(&track->options->selection, track->arena.set, track->usual->contender.name);
-    if (second && track->count == 1)
-        join(track, second);
+    recall_each_schedule(track);
     join(track, track->usual);
     arena_stop_admitting(&track->arena);
     good = run_stage(track, FINAL, failure);

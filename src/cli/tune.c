@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 static int reuse = 1;
-static double budget = 40;
+static double budget = 45;
 
 static json_t *lines_of_c(struct variant variant)
 {
@@ -200,7 +200,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 /* clang-format off */
 static const struct option options[] = {
     {"reuse", 0, 0, "N", "solves that share a plan; default 1", take_whole, OWN(reuse), 1, 1e9},
-    {"budget", 0, 0, "SECONDS", "after this, races are cut short; default 40",
+    {"budget", 0, 0, "SECONDS", "after this, races are cut short; default 45",
      take_real, OWN(budget), 0, 1e6},
     END_OF_OPTIONS,
 };
