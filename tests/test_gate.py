@@ -189,6 +189,21 @@ class Files(GateCase):
         few = self.json("compare", "old/0.json,old/7.json", "new/1.json,new/6.json", status=3)
         self.assertEqual(verdicts(few)["lucky"], "noisy")
 
+    def test_a_machine_that_itself_slowed_down_raises_no_alarm(self):
+        def run(name, kernel, probe):
+            rows = [
+                {"name": "k", "real_time": time, "checksum": "1"} for time in self.times(kernel)
+            ]
+            rows += [{"name": "limit", "real_time": time} for time in self.times(probe)]
+            context = {"executable": "carom", "format_version": 1}
+            return self.write(name, json.dumps({"context": context, "benchmarks": rows}))
+
+        old = run("old.json", 100, 10)
+        result = self.json("compare", old, run("new.json", 130, 14), status=3)
+        self.assertEqual(verdicts(result), {"k": "noisy"})
+        self.assertIn("limits moved by up to 40%", result["notes"][0])
+        self.json("compare", old, run("new.json", 130, 10), status=1)
+
     def test_copies_of_a_file_are_not_more_evidence(self):
         old = self.results("old.json", {"a": self.times(100)})
         new = self.results("new.json", {"a": self.times(105)})

@@ -69,6 +69,7 @@ struct comparison {
     json_t *notes; /* sentences about the comparison as a whole */
     json_t *contexts[SIDES];
     double seconds;
+    double drift_seen; /* the most that a control moved between stored runs */
 };
 
 void comparison_open(struct comparison *comparison, const struct gate_options *options);

@@ -112,18 +112,28 @@ static void admit(struct gate_case *item, json_t *const runs[SIDES])
     item->changed = changed && item->verdict == GATE_NOISY;
 }
 
-/* The case's costs get every repetition, and `medians` one value from each run. */
-static bool gather(struct gate_case *item, enum side side, const json_t *runs,
-                   struct sample *medians)
+/* One value from each run that has this among its "cases" or "controls". */
+static bool add_medians(const json_t *runs, const char *kind, const char *name,
+                        struct sample *medians)
 {
     bool good = true;
     for (size_t run = 0; good && run < json_array_size(runs); run++) {
-        const json_t *entry = entry_in(runs, run, item->name);
         struct sample own = {.count = 0};
-        good = run_file_times(entry, &own) && run_file_times(entry, &item->costs[side]) &&
+        good = run_file_times(
+                   json_object_get(json_object_get(json_array_get(runs, run), kind), name), &own) &&
                (own.count == 0 || sample_add(medians, sample_median(&own)));
         sample_release(&own);
     }
+    return good;
+}
+
+/* The case's costs get every repetition. */
+static bool gather(struct gate_case *item, enum side side, const json_t *runs,
+                   struct sample *medians)
+{
+    bool good = add_medians(runs, "cases", item->name, medians);
+    for (size_t run = 0; good && run < json_array_size(runs); run++)
+        good = run_file_times(entry_in(runs, run, item->name), &item->costs[side]);
     return good;
 }
 
@@ -142,7 +152,7 @@ static void judge_by_repetitions(const struct comparison *comparison, struct gat
     const size_t runs =
         medians[OLD].count < medians[NEW].count ? medians[OLD].count : medians[NEW].count;
     const double spread = fmax(spread_of(&medians[OLD]), spread_of(&medians[NEW]));
-    const double drift = options->drift / sqrt((double)runs),
+    const double drift = fmax(options->drift / sqrt((double)runs), comparison->drift_seen),
                  margin = (1 + options->threshold) * (1 + drift);
     item->ratio = unpaired_ratio(&item->costs[NEW], &item->costs[OLD], comparison_risk(comparison));
     item->ratio.low /= spread;
@@ -174,6 +184,26 @@ static bool judge(struct comparison *comparison, struct gate_case *item, json_t 
     return good;
 }
 
+/* What no commit can change shows how far the machine itself moved between the runs. */
+static bool measure_drift(struct comparison *comparison, json_t *const runs[SIDES])
+{
+    const char *name;
+    json_t *unused;
+    bool good = true;
+    json_object_foreach (json_object_get(json_array_get(runs[OLD], 0), "controls"), name, unused) {
+        struct sample medians = {.count = 0};
+        for (enum side side = OLD; side < SIDES; side++)
+            good = good && add_medians(runs[side], "controls", name, &medians);
+        comparison->drift_seen = fmax(comparison->drift_seen, spread_of(&medians) - 1);
+        sample_release(&medians);
+    }
+    if (comparison->drift_seen > comparison->options->drift)
+        comparison_note(comparison,
+                        "the machine's own limits moved by up to %.0f%% between the runs",
+                        100 * comparison->drift_seen);
+    return good;
+}
+
 static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES],
                          struct failure *failure)
 {
@@ -186,7 +216,7 @@ static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES
             json_object_update(names, json_object_get(run, "cases"));
         }
     }
-    bool good = true;
+    bool good = measure_drift(comparison, runs) || FAIL(failure, "out of memory");
     const char *name;
     json_object_foreach (names, name, unused) {
         if (!good || !comparison_wants(comparison, name))

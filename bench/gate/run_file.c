@@ -122,7 +122,8 @@ static void take_failures(json_t *cases, const json_t *sets)
     }
 }
 
-static bool take_rows(json_t *cases, const json_t *root, const char *path, struct failure *failure)
+static bool take_rows(json_t *cases, json_t *controls, const json_t *root, const char *path,
+                      struct failure *failure)
 {
     static const char *const aggregates[] = {"", "median", "mean"};
     const json_t *rows = json_object_get(root, "benchmarks"),
@@ -139,8 +140,8 @@ static bool take_rows(json_t *cases, const json_t *root, const char *path, struc
         for (size_t k = 0; k < json_array_size(rows); k++) {
             const json_t *row = json_array_get(rows, k);
             /* Peers and the machine's limits have no checksum, and are not our code. */
-            if ((!ours || json_object_get(row, "checksum")) &&
-                !take_row(cases, row, aggregates[pass], failure))
+            if (!take_row(!ours || json_object_get(row, "checksum") ? cases : controls, row,
+                          aggregates[pass], failure))
                 return FAIL(failure, "%s: row %zu of \"benchmarks\": %s", path, k + 1,
                             failure->text);
         }
@@ -151,13 +152,16 @@ static bool take_rows(json_t *cases, const json_t *root, const char *path, struc
 
 json_t *run_file_read(const char *path, struct failure *failure)
 {
-    json_t *root = parse(path, failure), *cases = json_object(), *run = NULL;
-    if (root && take_rows(cases, root, path, failure)) {
-        run = json_pack("{s:O*, s:O*, s:O}", "context", json_object_get(root, "context"), "sets",
-                        json_object_get(root, "sets"), "cases", cases);
+    json_t *root = parse(path, failure), *cases = json_object(), *controls = json_object(),
+           *run = NULL;
+    if (root && take_rows(cases, controls, root, path, failure)) {
+        run =
+            json_pack("{s:O*, s:O*, s:O, s:O}", "context", json_object_get(root, "context"), "sets",
+                      json_object_get(root, "sets"), "cases", cases, "controls", controls);
         failure_write(failure, "%s: out of memory", path);
     }
     json_decref(cases);
+    json_decref(controls);
     json_decref(root);
     return run;
 }

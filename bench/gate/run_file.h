@@ -5,7 +5,8 @@
 #include "comparison.h"
 
 /* Returns {"context", "sets", "cases"}, or null. Under each case's name stand its "times" in
- * nanoseconds, and any "iterations", "checksum", "failed" and "skipped". */
+ * nanoseconds, and any "iterations", "checksum", "failed" and "skipped". Our own files also have
+ * "controls", in the same form: what was timed beside the cases, and is not our code. */
 json_t *run_file_read(const char *path, struct failure *failure);
 
 /* The entry is one of "cases", and may be null. */

@@ -305,7 +305,7 @@ static bool run_pair(struct duel *duel, size_t input, struct failure *failure)
     const double least_turn = 0.0001, loading = (double)(clock_ns() - began) * 1e-9;
     const double seconds = fmax(least_turn, loading / (double)(4 * TURNS * (open + 1)));
     for (struct gate_case *item = comparison->cases; good && item < end; item++) {
-        if (item->input == input && case_is_open(item))
+        if (item->input == input && case_is_open(item) && !duel_is_over(duel))
             good = pair_open(&pair, first, failure) &&
                    (pair.counting ? count_case(duel, &pair, item, failure)
                                   : time_case(duel, &pair, item, seconds, failure));
