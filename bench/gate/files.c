@@ -152,7 +152,8 @@ static void judge_by_repetitions(const struct comparison *comparison, struct gat
     const size_t runs =
         medians[OLD].count < medians[NEW].count ? medians[OLD].count : medians[NEW].count;
     const double spread = fmax(spread_of(&medians[OLD]), spread_of(&medians[NEW]));
-    const double drift = fmax(options->drift / sqrt((double)runs), comparison->drift_seen),
+    /* A busy neighbour has been seen to slow a kernel over twice as much as a control. */
+    const double drift = fmax(options->drift / sqrt((double)runs), 3 * comparison->drift_seen),
                  margin = (1 + options->threshold) * (1 + drift);
     item->ratio = unpaired_ratio(&item->costs[NEW], &item->costs[OLD], comparison_risk(comparison));
     item->ratio.low /= spread;
