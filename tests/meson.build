@@ -98,9 +98,10 @@ helpers = [
   executable('capturing_engine', 'capturing_engine.c', dependencies: core_dep, build_by_default: false),
   executable('google_program', 'google_program.cpp', dependencies: dependency('benchmark'), build_by_default: false),
 ]
-# The slowest come first, so that they overlap the rest.
-scripts = get_option('b_sanitize') == 'none' ? ['install', 'binaries', 'docs', 'layers', 'regress'] : []
-scripts += ['gate', 'scenes', 'report', 'rough_edges', 'timing', 'capture', 'collide', 'command']
+# The slowest come first, so that they overlap the rest. Those of the first line run little of
+# our C, or none that a sanitised build could.
+scripts = get_option('b_sanitize') == 'none' ? ['install', 'report', 'binaries', 'docs', 'layers', 'regress'] : []
+scripts += ['gate', 'scenes',  'rough_edges', 'timing', 'capture', 'collide', 'command']
 scripts += ['hdf5', 'lammps', 'limits', 'real_data', 'simulate', 'tables', 'tune']
 python = find_program('python3', required: tests_option)
 foreach name : python.found() ? scripts : []

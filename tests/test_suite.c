@@ -4,6 +4,7 @@
 
 #include "bench/standings.h"
 #include "bench/survey.h"
+#include "bench/tune/race.h"
 
 #include <sys/mman.h>
 
@@ -146,16 +147,41 @@ TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)
     }
 }
 
+TEST(a_tie_goes_to_fewer_threads_and_a_lead_does_not)
+{
+    const struct variant one = {kernel_table[0], &schedule_tiled, 1, CAROM_PLACEMENT_COMPACT, 64},
+                         two = {kernel_table[0], &schedule_tiled, .threads = 2};
+    CHECK(race_standing(&one, 1.019) < race_standing(&two, 1));
+    CHECK(race_standing(&one, 1.021) > race_standing(&two, 1));
+}
+
+TEST(a_wrong_kernel_is_named_and_never_tuned)
+{
+    struct kernel idle;
+    struct set set;
+    struct race_result result;
+    struct failure failure;
+    const struct race_options options = {with_an_idle_kernel(&idle), default_settings(),
+                                         .reuse = 1};
+    generate_or_fail(&set, "hex:300");
+    EXPECT(race(&result, shared_solver(), &set, &options, &failure), "%s", failure.text);
+    CHECK(result.winner.kernel == kernel_table[0] && json_array_size(result.failed) == 1);
+    json_decref(result.failed);
+    set_release(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_interval_of_a_median_follows_the_binomial_table),
         cmocka_unit_test(a_ratio_within_rounds_ignores_drift),
-        cmocka_unit_test(the_winner_of_most_rounds_beats_a_lower_median),
-        cmocka_unit_test(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next),
         cmocka_unit_test(counters_count_the_timed_stretch_alone),
         cmocka_unit_test(a_wrong_kernel_gets_no_time_however_fast_it_is),
         cmocka_unit_test(a_mismatch_names_its_contact_and_the_command_that_repeats_it),
+        cmocka_unit_test(the_winner_of_most_rounds_beats_a_lower_median),
+        cmocka_unit_test(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next),
+        cmocka_unit_test(a_tie_goes_to_fewer_threads_and_a_lead_does_not),
+        cmocka_unit_test(a_wrong_kernel_is_named_and_never_tuned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -100,21 +100,20 @@ static struct estimate ratio_of(const struct track *track, const struct runner *
     return estimate_ratio(runner->costs, against->costs, track->rounds);
 }
 
-/* Among tied variants: fewer threads, then fewer things asked of the system, then speed. */
-static double preference(const struct runner *runner)
+double race_standing(const struct variant *variant, double score)
 {
-    const struct variant *variant = &runner->contender.variant;
     const int oddities = (variant->placement != CAROM_PLACEMENT_NONE) + (variant->tile != 0) +
                          !variant->kernel->automatic;
-    return runner->score <= 1 + RACE_TIE
-               ? runner->score + oddities + 4 * (variant->threads - CAROM_MAX_THREADS - 1)
-               : runner->score;
+    return score <= 1 + RACE_TIE ? score + oddities + 4 * (variant->threads - CAROM_MAX_THREADS - 1)
+                                 : score;
 }
 
-static int by_preference(const void *left, const void *right)
+static int by_standing(const void *left, const void *right)
 {
-    const double a = preference(*(struct runner *const *)left),
-                 b = preference(*(struct runner *const *)right);
+    const struct runner *one = *(struct runner *const *)left,
+                        *other = *(struct runner *const *)right;
+    const double a = race_standing(&one->contender.variant, one->score),
+                 b = race_standing(&other->contender.variant, other->score);
     return (a > b) - (a < b);
 }
 
@@ -127,7 +126,7 @@ static const struct runner *rank(struct track *track)
             fastest = track->field[k];
     for (size_t k = 0; k < track->count; k++)
         track->field[k]->score = ratio_of(track, track->field[k], fastest).median;
-    qsort(track->field, track->count, sizeof(struct runner *), by_preference);
+    qsort(track->field, track->count, sizeof(struct runner *), by_standing);
     return fastest;
 }
 

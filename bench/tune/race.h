@@ -32,6 +32,10 @@ struct race_result {
     json_t *failed; /* {variant, reason} for each that is wrong; the caller frees it either way */
 };
 
+/* The least wins. `score` is a variant's cost over the fastest's. Among tied variants, fewer
+ * threads come first, then fewer things asked of the system, then speed. */
+double race_standing(const struct variant *variant, double score);
+
 bool race(struct race_result *result, carom_solver *solver, const struct set *set,
           const struct race_options *options, struct failure *failure);
 
