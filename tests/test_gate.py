@@ -204,6 +204,11 @@ class Files(GateCase):
         self.assertIn("limits moved by up to 40%", result["notes"][0])
         self.json("compare", old, run("new.json", 130, 10), status=1)
 
+    def test_results_of_the_first_release_still_open(self):
+        stored = ROOT / "tests/files/version1.json"
+        result = self.json("compare", stored, stored, status=3)
+        self.assertEqual([case["ratio"] > 0 for case in result["cases"]], [True, True])
+
     def test_copies_of_a_file_are_not_more_evidence(self):
         old = self.results("old.json", {"a": self.times(100)})
         new = self.results("new.json", {"a": self.times(105)})

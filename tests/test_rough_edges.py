@@ -9,7 +9,7 @@ import time
 
 from command_case import CAROM, QUICK, ROOT, CommandCase, is_sanitised
 
-RESULTS = next((ROOT / "results").glob("*-weak.json"))
+RESULTS = ROOT / "tests/files/version1.json"
 ONE_CASE = ("--filter", "sweep/scalar/colour/threads:1")
 
 # What each command needs for a short run, with "SET" for its input and "OUT" for what it writes.
