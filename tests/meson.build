@@ -76,7 +76,7 @@ foreach name, extras : programs
   )
   test_programs += {name: program}
   # With more threads than cores, a runtime that spins between regions would take minutes.
-  test(name, program, env: {'OMP_WAIT_POLICY': 'passive'}, timeout: 600)
+  test(name, program, env: {'OMP_WAIT_POLICY': 'passive'}, priority: name == 'bits' ? 2 : 0, timeout: 600)
 endforeach
 
 if not with_command
