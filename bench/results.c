@@ -31,7 +31,7 @@ static void set_if_known(json_t *object, const char *key, double value)
         json_object_set_new(object, key, json_real(value));
 }
 
-static json_t *describe_estimate(struct estimate estimate)
+json_t *json_estimate(struct estimate estimate)
 {
     if (!isfinite(estimate.median))
         return json_null();
@@ -88,7 +88,7 @@ static json_t *describe_case(const struct heat *heat, const struct timed_case *t
     return row;
 }
 
-static json_t *set_name(const struct set *set)
+json_t *json_set_name(const struct set *set)
 {
     char name[sizeof set->label + sizeof set->suffix] = "";
     append(name, sizeof name, "%s%s", set->label, set->suffix);
@@ -116,8 +116,8 @@ static json_t *describe_factors(const struct heat *heat, const struct timed_case
         json_object_set_new(factors, "tile", json_integer(variant->tile));
     if (set)
         json_object_update_new(factors,
-                               json_pack("{s:o, s:o, s:o, s:i}", "set", set_name(set), "bodies",
-                                         json_count(set->bodies), "contacts",
+                               json_pack("{s:o, s:o, s:o, s:i}", "set", json_set_name(set),
+                                         "bodies", json_count(set->bodies), "contacts",
                                          json_count(set->contacts), "sweeps", sweeps_of(heat)));
     return factors;
 }
@@ -166,14 +166,13 @@ static json_t *describe_recommendation(const struct heat *heat)
         if (stage != TIMED_STORE && case_of(heat, best, stage))
             json_object_set_new(
                 speed_ups, stage_name(stage),
-                describe_estimate(speed_up_over_plain(heat, case_of(heat, best, stage))));
+                json_estimate(speed_up_over_plain(heat, case_of(heat, best, stage))));
     return json_pack(
         "{s:o, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant", name_of(top.best), "kernel",
-        best->variant.kernel->name, "schedule",
-        best->variant.schedule ? best->variant.schedule->name : "stream", "threads",
+        best->variant.kernel->name, "schedule", schedule_name(best->variant.schedule), "threads",
         best->variant.threads, "over_plain", speed_ups, "runner_up", name_of(top.runner_up),
-        "over_runner_up", describe_estimate(speed_up(heat, top.best, top.runner_up)), "default",
-        name_of(top.usual), "over_default", describe_estimate(speed_up(heat, top.best, top.usual)));
+        "over_runner_up", json_estimate(speed_up(heat, top.best, top.runner_up)), "default",
+        name_of(top.usual), "over_default", json_estimate(speed_up(heat, top.best, top.usual)));
 }
 
 static json_t *describe_set(const struct heat *heat)
@@ -189,7 +188,7 @@ static json_t *describe_set(const struct heat *heat)
                               json_pack("{s:s, s:o}", "variant", refusal->contender->name, "reason",
                                         json_text(refusal->why.text)));
     return json_pack("{s:o, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
-                     set_name(set), "bodies", json_count(set->bodies), "contacts",
+                     json_set_name(set), "bodies", json_count(set->bodies), "contacts",
                      json_count(set->contacts), "checksum", json_checksum(set_checksum(set)),
                      "ordering", "greedy", "sweeps", sweeps_of(heat), "footprint_bytes",
                      json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
@@ -228,14 +227,14 @@ void results_add_convergence(struct results *results, const struct set *set,
     const carom_outcome *ran = &convergence->coloured;
     json_array_append_new(
         json_object_get(results->full, "convergence"),
-        json_pack("{s:o, s:o, s:o}", "set", set_name(set), "variant",
+        json_pack("{s:o, s:o, s:o}", "set", json_set_name(set), "variant",
                   json_sprintf("%s/%s/threads:%d", ran->kernel, ran->schedule, ran->threads),
                   "points", points));
 }
 
 void results_add_picture(struct results *results, const struct set *set, json_t *picture)
 {
-    json_t *named = json_pack("{s:o}", "set", set_name(set));
+    json_t *named = json_pack("{s:o}", "set", json_set_name(set));
     json_object_update_new(named, picture);
     json_array_append_new(json_object_get(results->full, "pictures"), named);
 }

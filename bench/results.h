@@ -25,4 +25,8 @@ void results_add_convergence(struct results *results, const struct set *set,
 void results_add_picture(struct results *results, const struct set *set, json_t *picture);
 void results_close(struct results *results);
 
+/* Null if its median is not a number. */
+json_t *json_estimate(struct estimate estimate);
+json_t *json_set_name(const struct set *set);
+
 #endif

@@ -55,9 +55,9 @@ static void write_row(FILE *stream, const struct tuned *row)
             "work=%s contacts=%zu kernel=%s schedule=%s threads=%d placement=%s tile=%d sweeps=%d "
             "reuse=%d carom=%s cores=%d processor=%s\n",
             row->key.pairs ? "pairs" : "network", row->key.contacts, variant->kernel->name,
-            variant->schedule ? variant->schedule->name : "stream", variant->threads,
-            placement_name(variant->placement), variant->tile, row->sweeps, row->reuse,
-            carom_version(), row->key.cores, row->key.processor);
+            schedule_name(variant->schedule), variant->threads, placement_name(variant->placement),
+            variant->tile, row->sweeps, row->reuse, carom_version(), row->key.cores,
+            row->key.processor);
 }
 
 bool profile_write(const char *path, const struct tuned *rows, size_t count,

@@ -333,7 +333,8 @@ static bool run_stages(struct track *track, struct failure *failure)
 bool race(struct race_result *result, carom_solver *solver, const struct set *set,
           const struct race_options *options, struct failure *failure)
 {
-    *result = (struct race_result){.failed = json_array()};
+    const struct placing nobody = {.margin = {NAN, NAN, NAN}};
+    *result = (struct race_result){.runner_up = nobody, .usual = nobody, .failed = json_array()};
     if (set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     struct track track = {.options = options,

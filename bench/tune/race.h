@@ -21,7 +21,7 @@ struct race_options {
 
 struct placing {
     struct variant variant; /* its kernel is null if there is none */
-    struct estimate margin; /* how many times as fast the winner is */
+    struct estimate margin; /* how many times as fast the winner is; NaN if there is none */
 };
 
 struct race_result {

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "bench/host.h"
+#include "bench/results.h"
 #include "bench/tune/profile_write.h"
 #include "bench/tune/race.h"
 #include "io/json.h"
@@ -45,30 +46,19 @@ static json_t *name_of(struct variant variant)
     return json_string(name);
 }
 
-static json_t *describe_estimate(bool known, struct estimate estimate)
-{
-    return known ? json_pack("{s:o, s:o, s:o}", "median", json_number(estimate.median), "low",
-                             json_number(estimate.low), "high", json_number(estimate.high))
-                 : json_null();
-}
-
 static json_t *describe(const struct set *set, int sweeps, const struct race_result *result)
 {
     const struct variant winner = result->winner;
-    char name[sizeof set->label + sizeof set->suffix] = "";
-    append(name, sizeof name, "%s%s", set->label, set->suffix);
     return json_pack(
         "{s:o, s:o, s:i, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:O, s:o}",
-        "name", json_text(name), "contacts", json_count(set->contacts), "sweeps", sweeps, "variant",
-        name_of(winner), "kernel", winner.kernel->name, "schedule",
-        winner.schedule ? winner.schedule->name : "stream", "threads", winner.threads, "placement",
+        "name", json_set_name(set), "contacts", json_count(set->contacts), "sweeps", sweeps,
+        "variant", name_of(winner), "kernel", winner.kernel->name, "schedule",
+        schedule_name(winner.schedule), "threads", winner.threads, "placement",
         placement_name(winner.placement), "tile", winner.tile, "ns_per_contact",
-        describe_estimate(true, result->ns_per_contact), "runner_up",
-        name_of(result->runner_up.variant), "over_runner_up",
-        describe_estimate(result->runner_up.variant.kernel, result->runner_up.margin), "default",
-        name_of(result->usual.variant), "over_default",
-        describe_estimate(result->usual.variant.kernel, result->usual.margin), "raced",
-        json_count(result->raced), "failed", result->failed, "c", lines_of_c(winner));
+        json_estimate(result->ns_per_contact), "runner_up", name_of(result->runner_up.variant),
+        "over_runner_up", json_estimate(result->runner_up.margin), "default",
+        name_of(result->usual.variant), "over_default", json_estimate(result->usual.margin),
+        "raced", json_count(result->raced), "failed", result->failed, "c", lines_of_c(winner));
 }
 
 static void print_margin(const json_t *choice, const char *key, const char *margin_key,

@@ -88,6 +88,6 @@ void variant_name(struct variant variant, char *buffer, size_t size)
     if (variant.tile != 0)
         snprintf(tile, sizeof tile, "/tile:%d", variant.tile);
     snprintf(buffer, size, "%s/%s/threads:%d%s%s%s", variant.kernel->name,
-             variant.schedule ? variant.schedule->name : "stream", variant.threads,
-             placed ? "/placement:" : "", placed ? placement_name(variant.placement) : "", tile);
+             schedule_name(variant.schedule), variant.threads, placed ? "/placement:" : "",
+             placed ? placement_name(variant.placement) : "", tile);
 }

@@ -21,6 +21,12 @@ const struct kernel *kernel_named(const char *name);
 const struct schedule *schedule_named(const char *name);
 bool placement_named(const char *name, carom_placement *placement);
 
+/* Pairs have no schedule, and go by "stream". */
+static inline const char *schedule_name(const struct schedule *schedule)
+{
+    return schedule ? schedule->name : "stream";
+}
+
 /* From 0 until null. */
 const char *placement_name(size_t placement);
 
