@@ -40,7 +40,6 @@ subdir('src')
 subdir('examples')
 if with_command
   subdir('bench')
-  subdir('report')
   carom = executable(
     'carom',
     cli_sources,

@@ -1,4 +1,4 @@
-subdir('peers')
+subdir('subjects/peers')
 
 optimised = get_option('optimization') in ['2', '3'] and get_option('b_sanitize') == 'none'
 facts = configuration_data()
@@ -14,42 +14,43 @@ commit = vcs_tag(
 )
 
 bench_sources = files(
-  'arena.c',
-  'baseline.c',
-  'convergence.c',
-  'coverage.c',
-  'demand.c',
-  'heat.c',
-  'host.c',
-  'lineup.c',
-  'picture.c',
-  'probes.c',
-  'results.c',
-  'serve.c',
-  'standings.c',
-  'statistics.c',
-  'stopwatch.c',
-  'survey.c',
-  'tidy.c',
-  'variant.c',
-  'gate/child.c',
-  'gate/comparison.c',
-  'gate/duel.c',
-  'gate/files.c',
-  'gate/gate.c',
-  'gate/google.c',
-  'gate/inference.c',
-  'gate/render.c',
-  'gate/run_file.c',
-  'gate/served.c',
-  'shim/shim.cpp',
+  'analysis/convergence.c',
+  'analysis/picture.c',
+  'analysis/ranking.c',
+  'compare/client.c',
+  'compare/comparison.c',
+  'compare/files.c',
+  'compare/gate.c',
+  'compare/google.c',
+  'compare/inference.c',
+  'compare/paired_runs.c',
+  'compare/render.c',
+  'compare/run_file.c',
+  'compare/server.c',
+  'compare/subprocess.c',
+  'harness/cases.c',
+  'harness/coverage.c',
+  'harness/fixture.c',
+  'harness/rounds.c',
+  'harness/shim.cpp',
+  'harness/statistics.c',
+  'output/csv.c',
+  'output/host.c',
+  'output/results.c',
+  'subjects/baseline.c',
+  'subjects/cost_model.c',
+  'subjects/probes.c',
+  'subjects/stopwatch.c',
+  'subjects/variant.c',
   'tune/profile_write.c',
   'tune/race.c',
 )
 # The scalar kernel's flags, which are also the fastest for this loop: pairing floats slows it.
-plain = static_library('plain', 'plain.c', c_args: no_vectors, include_directories: includes)
+plain = static_library('plain', 'subjects/plain.c', c_args: no_vectors, include_directories: includes)
 bench_dependencies = [suite_dep, peers_dep, dependency('benchmark', version: '>=1.7')]
 bench_dep = declare_dependency(
   link_with: static_library('bench', bench_sources, commit, link_with: plain, dependencies: bench_dependencies),
   dependencies: bench_dependencies,
 )
+
+subdir('report')

@@ -30,12 +30,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "fields.h"
+#include "layout/fields.h"
 
 #include KERNEL_LAYOUT
 
-#include "network.h"
-#include "pairs.h"
+#include "loops/network.h"
+#include "loops/pairs.h"
 
 _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct kernel's lanes");
 

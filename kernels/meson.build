@@ -7,20 +7,21 @@ kernels = [
   ['avx2', 'x86_64', ['-mavx2']],
   ['avx512', 'x86_64', ['-mavx512f']],
   ['neon', 'aarch64', []],
-  ['avx2_aos', 'x86_64', ['-mavx2']],
-  ['avx2_soa', 'x86_64', ['-mavx2']],
-  ['avx2_gather', 'x86_64', ['-mavx2']],
-  ['avx2_fma', 'x86_64', ['-mavx2', '-mfma', '-ffp-contract=fast']],
+  ['experiments/avx2_aos', 'x86_64', ['-mavx2']],
+  ['experiments/avx2_soa', 'x86_64', ['-mavx2']],
+  ['experiments/avx2_gather', 'x86_64', ['-mavx2']],
+  ['experiments/avx2_fma', 'x86_64', ['-mavx2', '-mfma', '-ffp-contract=fast']],
 ]
 
 kernel_libraries = []
 native_entries = []
 foreign_entries = []
 foreach kernel : kernels
+  name = kernel[0].split('/')[-1]
   if kernel[1] in ['', host_machine.cpu_family()]
-    native_entries += 'X(@0@)'.format(kernel[0])
+    native_entries += 'X(@0@)'.format(name)
     kernel_libraries += static_library(
-      'kernel_' + kernel[0],
+      'kernel_' + name,
       kernel[0] + '.c',
       c_args: kernel[2],
       override_options: library_options,
@@ -28,7 +29,7 @@ foreach kernel : kernels
       pic: true,
     )
   else
-    foreign_entries += 'X(@0@, @1@)'.format(kernel[0], kernel[1])
+    foreign_entries += 'X(@0@, @1@)'.format(name, kernel[1])
   endif
 endforeach
 

@@ -1,41 +1,4 @@
-# One entry for each schedule, which is the file solve/schedule_NAME.c.
-schedules = ['colour', 'tiled']
-
-library_sources = files(
-  'machine/affinity.c',
-  'machine/cgroup.c',
-  'machine/cpu.c',
-  'machine/float_mode.c',
-  'machine/memory.c',
-  'machine/quota.c',
-  'machine/topology.c',
-  'plan/colour.c',
-  'plan/number.c',
-  'plan/place.c',
-  'plan/tile.c',
-  'solve/capture.c',
-  'solve/choose.c',
-  'solve/columns.c',
-  'solve/diagnose.c',
-  'solve/error.c',
-  'solve/explain.c',
-  'solve/network.c',
-  'solve/pairs.c',
-  'solve/planning.c',
-  'solve/profile.c',
-  'solve/profile_read.c',
-  'solve/solver.c',
-  'solve/tables.c',
-  'solve/team.c',
-  'solve/transfer.c',
-  'solve/variant.c',
-)
-schedule_entries = []
-foreach name : schedules
-  library_sources += files('solve/schedule_@0@.c'.format(name))
-  schedule_entries += 'X(@0@)'.format(name)
-endforeach
-configure_file(output: 'schedule_list.h', configuration: {'EACH_SCHEDULE(X)': ' '.join(schedule_entries)})
+subdir('lib')
 
 library_dependencies = [libm, openmp, hwloc, dependency('threads')]
 internals = static_library(
@@ -96,43 +59,13 @@ carom_dep = declare_dependency(
 )
 meson.override_dependency('carom', carom_dep)
 
-# Sets, generators and verification. They need only the library, so they cross-compile with it.
-subdir('scene')
-core_sources = scene_sources + files(
-  'base/failure.c',
-  'base/meter.c',
-  'base/text.c',
-  'drive/drive.c',
-  'drive/variants.c',
-  'set/set.c',
-  'verify/agreement.c',
-  'verify/appraise.c',
-  'verify/audit.c',
-  'verify/checks.c',
-  'verify/reference.c',
-  'verify/verify.c',
-)
 static_carom_dep = declare_dependency(
   link_with: internals,
   include_directories: includes,
   dependencies: library_dependencies,
 )
-core_dep = declare_dependency(
-  link_with: static_library('core', core_sources, dependencies: static_carom_dep, build_by_default: false),
-  dependencies: static_carom_dep,
-)
 
-if not with_command
-  subdir_done()
+subdir('suite')
+if with_command
+  subdir('cli')
 endif
-
-subdir('io')
-subdir('input')
-suite_sources = io_sources + input_sources
-suite_dependencies = [core_dep] + io_dependencies
-suite_dep = declare_dependency(
-  link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),
-  dependencies: suite_dependencies,
-)
-
-subdir('cli')

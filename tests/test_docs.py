@@ -89,7 +89,8 @@ class Manual(CommandCase):
                 if "kernel.h" in block or "schedule.h" in block:
                     self.write("shown.c", block)
                     flags = [
-                        f"-I{ROOT / folder}" for folder in (".", "kernels", "src", "src/solve")
+                        f"-I{ROOT / folder}"
+                        for folder in (".", "kernels", "src", "src/lib/schedule")
                     ]
                     self.succeed([*strict, *flags, "-fsyntax-only"], self.folder, page)
                     continue

@@ -1,40 +1,38 @@
 """Dependencies run one way, as docs/architecture.md says."""
 
+import graphlib
+import os
 import re
 import unittest
+from collections import defaultdict
+from pathlib import Path
 
 from command_case import ROOT
 
-# A part may include only those in later rows.
-LAYERS = [
-    ["cli"],
-    ["bench", "report", "input"],
-    ["verify", "scene", "io"],
-    ["drive"],
-    ["set", "solve"],
-    ["plan", "kernels"],
-    ["machine", "base"],
-]
-DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
-LIBRARY = {"solve", "plan", "kernels", "machine"}
+# A layer may include only those after it.
+LAYERS = ["src/cli", "bench", "src/suite", "src/lib", "kernels"]
 
 
-def uses():
-    for top in ("src", "bench", "report", "kernels"):
-        for path in (ROOT / top).rglob("*.[ch]*"):
-            if path.suffix not in (".c", ".h", ".cpp"):
-                continue
-            own = path.relative_to(ROOT).parts[top == "src"]
-            for part in re.findall(r'^#include "(\w+)/', path.read_text(), re.M):
-                if part in DEPTH and part != own:
-                    yield own, part, path.name
+def includes():
+    """Each source file, with a file of the project that it includes."""
+    for path in (path for layer in LAYERS for path in (ROOT / layer).rglob("*")):
+        if path.suffix not in (".c", ".h", ".cpp"):
+            continue
+        for name in re.findall(r'^#\s*include [<"](.+)[">]', path.read_text(), re.M):
+            places = [base / name for base in (path.parent, ROOT, ROOT / "src", ROOT / "kernels")]
+            for found in [place for place in places if place.is_file()][:1]:
+                yield path.relative_to(ROOT), found.resolve().relative_to(ROOT)
+
+
+def depth(path):
+    return next(k for k, layer in enumerate(LAYERS) if path.is_relative_to(layer))
+
+
+INCLUDES = list(includes())
 
 
 class Layers(unittest.TestCase):
-    def test_no_part_includes_one_above_or_beside_it(self):
-        found = list(uses())
-        self.assertIn(("solve", "plan", "schedule.h"), found)
-        self.assertEqual([use for use in found if DEPTH[use[0]] >= DEPTH[use[1]]], [])
-
-    def test_the_library_includes_nothing_of_the_suite(self):
-        self.assertEqual([use for use in uses() if use[0] in LIBRARY and use[1] not in LIBRARY], [])
+    def test_no_layer_includes_one_above_it(self):
+        crossings = {(depth(user), depth(used)) for user, used in INCLUDES}
+        self.assertLessEqual({(0, 1), (1, 2), (2, 3), (3, 4)}, crossings)
+        self.assertEqual([pair for pair in INCLUDES if depth(pair[0]) > depth(pair[1])], [])

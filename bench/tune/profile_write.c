@@ -1,6 +1,6 @@
 #include "profile_write.h"
 
-#include "io/output.h"
+#include "suite/util/output.h"
 
 #include <string.h>
 #include <sys/stat.h>

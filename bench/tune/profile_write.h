@@ -2,8 +2,8 @@
 #ifndef CAROM_BENCH_TUNE_PROFILE_WRITE_H
 #define CAROM_BENCH_TUNE_PROFILE_WRITE_H
 
-#include "base/failure.h"
-#include "solve/profile.h"
+#include "lib/select/profile.h"
+#include "suite/util/failure.h"
 
 struct tuned {
     struct profile_key key;

@@ -1,10 +1,10 @@
 #include "race.h"
 
-#include "base/random.h"
-#include "base/text.h"
-#include "bench/arena.h"
-#include "io/json.h"
-#include "machine/cpu.h"
+#include "bench/harness/fixture.h"
+#include "lib/machine/cpu.h"
+#include "suite/util/json.h"
+#include "suite/util/random.h"
+#include "suite/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,9 +2,9 @@
 #ifndef CAROM_BENCH_TUNE_RACE_H
 #define CAROM_BENCH_TUNE_RACE_H
 
-#include "bench/contender.h"
-#include "bench/statistics.h"
-#include "drive/variants.h"
+#include "bench/harness/statistics.h"
+#include "bench/subjects/subject.h"
+#include "suite/solve/selection.h"
 
 #include <jansson.h>
 

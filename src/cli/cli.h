@@ -2,9 +2,9 @@
 #ifndef CAROM_CLI_CLI_H
 #define CAROM_CLI_CLI_H
 
-#include "drive/drive.h"
-#include "drive/variants.h"
-#include "input/input.h"
+#include "suite/load_set.h"
+#include "suite/solve/selection.h"
+#include "suite/solve/solve_set.h"
 
 #include <jansson.h>
 

@@ -1,9 +1,9 @@
 /* carom collide */
 #include "options.h"
 
-#include "base/text.h"
-#include "io/json.h"
-#include "scene/impact.h"
+#include "suite/scene/impact.h"
+#include "suite/util/json.h"
+#include "suite/util/text.h"
 #include "terminal.h"
 
 enum { MOST_ANGLES = 1000 };

@@ -1,10 +1,10 @@
 /* Parses one command's arguments with popt, and runs it. */
 #include "options.h"
 
-#include "base/meter.h"
-#include "base/text.h"
 #include "help.h"
-#include "io/json.h"
+#include "suite/util/json.h"
+#include "suite/util/progress.h"
+#include "suite/util/text.h"
 #include "terminal.h"
 
 #include <popt.h>

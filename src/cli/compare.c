@@ -1,12 +1,12 @@
 /* carom compare */
 #include "options.h"
 
-#include "base/text.h"
-#include "bench/gate/gate.h"
-#include "bench/gate/render.h"
-#include "io/json.h"
-#include "io/output.h"
-#include "io/paths.h"
+#include "bench/compare/gate.h"
+#include "bench/compare/render.h"
+#include "suite/util/json.h"
+#include "suite/util/output.h"
+#include "suite/util/paths.h"
+#include "suite/util/text.h"
 #include "terminal.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* carom generate */
 #include "cli.h"
 
-#include "io/json.h"
-#include "io/write_set.h"
+#include "suite/formats/write_set.h"
+#include "suite/util/json.h"
 #include "terminal.h"
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)

@@ -1,7 +1,7 @@
 #include "help.h"
 
-#include "base/text.h"
 #include "options.h"
+#include "suite/util/text.h"
 
 #include <string.h>
 

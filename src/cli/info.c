@@ -1,12 +1,12 @@
 /* carom info */
 #include "cli.h"
 
-#include "bench/host.h"
-#include "bench/peers/peer.h"
-#include "io/hdf5_set.h"
-#include "io/json.h"
+#include "bench/output/host.h"
+#include "bench/subjects/peers/peer.h"
+#include "lib/select/profile.h"
 #include "print.h"
-#include "solve/profile.h"
+#include "suite/formats/hdf5/hdf5_set.h"
+#include "suite/util/json.h"
 #include "terminal.h"
 
 static json_t *describe_kernels(void)

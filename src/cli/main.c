@@ -1,9 +1,9 @@
 /* Finds the command. */
 #include "cli.h"
 
-#include "base/text.h"
 #include "help.h"
-#include "io/output.h"
+#include "suite/util/output.h"
+#include "suite/util/text.h"
 #include "terminal.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "options.h"
 
-#include "base/text.h"
-#include "bench/statistics.h"
+#include "bench/harness/statistics.h"
+#include "suite/util/text.h"
 
 #include <float.h>
 #include <limits.h>

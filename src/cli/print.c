@@ -1,8 +1,8 @@
 #include "print.h"
 
-#include "base/text.h"
-#include "bench/standings.h"
-#include "io/json.h"
+#include "bench/analysis/ranking.h"
+#include "suite/util/json.h"
+#include "suite/util/text.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef CAROM_CLI_PRINT_H
 #define CAROM_CLI_PRINT_H
 
-#include "bench/convergence.h"
-#include "bench/heat.h"
+#include "bench/analysis/convergence.h"
+#include "bench/harness/rounds.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
 /* carom report */
-#include "report/report.h"
+#include "bench/report/report.h"
 
 #include "options.h"
 #include "terminal.h"

@@ -1,10 +1,10 @@
 /* carom run */
-#include "base/text.h"
-#include "bench/coverage.h"
-#include "io/paths.h"
+#include "bench/harness/coverage.h"
+#include "bench/report/report.h"
 #include "options.h"
 #include "print.h"
-#include "report/report.h"
+#include "suite/util/paths.h"
+#include "suite/util/text.h"
 #include "terminal.h"
 #include "timing.h"
 

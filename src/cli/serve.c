@@ -1,7 +1,7 @@
 /* carom serve */
 #include "cli.h"
 
-#include "bench/serve.h"
+#include "bench/compare/server.h"
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {

@@ -1,13 +1,13 @@
 /* carom simulate */
 #include "options.h"
 
-#include "base/meter.h"
-#include "base/text.h"
-#include "io/json.h"
-#include "io/output.h"
-#include "io/paths.h"
-#include "io/write_set.h"
-#include "scene/trace.h"
+#include "suite/formats/write_set.h"
+#include "suite/scene/trace.h"
+#include "suite/util/json.h"
+#include "suite/util/output.h"
+#include "suite/util/paths.h"
+#include "suite/util/progress.h"
+#include "suite/util/text.h"
 #include "terminal.h"
 
 #include <float.h>

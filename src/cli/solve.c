@@ -1,10 +1,10 @@
 /* carom solve */
 #include "cli.h"
 
-#include "io/json.h"
-#include "io/write_set.h"
+#include "suite/formats/write_set.h"
+#include "suite/util/json.h"
+#include "suite/verify/measured_solve.h"
 #include "terminal.h"
-#include "verify/appraise.h"
 
 #include <inttypes.h>
 

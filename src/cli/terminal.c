@@ -1,6 +1,6 @@
 #include "terminal.h"
 
-#include "machine/cpu.h"
+#include "lib/machine/cpu.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,15 +1,15 @@
 #include "timing.h"
 
-#include "base/text.h"
-#include "bench/host.h"
-#include "bench/picture.h"
-#include "bench/results.h"
-#include "bench/tidy.h"
-#include "io/json.h"
+#include "bench/analysis/picture.h"
+#include "bench/output/csv.h"
+#include "bench/output/host.h"
+#include "bench/output/results.h"
+#include "suite/util/json.h"
+#include "suite/util/text.h"
 
-#include "io/paths.h"
 #include "print.h"
-#include "scene/generate.h"
+#include "suite/scene/generate.h"
+#include "suite/util/paths.h"
 #include "terminal.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CAROM_CLI_TIMING_H
 #define CAROM_CLI_TIMING_H
 
-#include "bench/lineup.h"
+#include "bench/harness/cases.h"
 #include "cli.h"
 
 /* clang-format off */

@@ -1,13 +1,13 @@
 /* carom tune */
 #include "options.h"
 
-#include "base/text.h"
-#include "bench/host.h"
-#include "bench/results.h"
+#include "bench/output/host.h"
+#include "bench/output/results.h"
 #include "bench/tune/profile_write.h"
 #include "bench/tune/race.h"
-#include "io/json.h"
 #include "print.h"
+#include "suite/util/json.h"
+#include "suite/util/text.h"
 #include "terminal.h"
 
 #include <ctype.h>

@@ -1,10 +1,10 @@
 /* carom verify */
 #include "cli.h"
 
-#include "base/text.h"
-#include "bench/survey.h"
-#include "io/json.h"
 #include "print.h"
+#include "suite/util/json.h"
+#include "suite/util/text.h"
+#include "suite/verify/verification.h"
 #include "terminal.h"
 
 #include <string.h>

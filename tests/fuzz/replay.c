@@ -1,7 +1,7 @@
 /* Runs a fuzz target without libFuzzer: on each file in a folder, and on seeded changes to it. */
 #include "target.h"
 
-#include "base/random.h"
+#include "suite/util/random.h"
 
 #include <glob.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #ifndef CAROM_TESTS_FUZZ_TARGET_H
 #define CAROM_TESTS_FUZZ_TARGET_H
 
-#include "io/read_set.h"
+#include "suite/formats/read_set.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,0 +1,43 @@
+/* What a finished heat shows: speed-ups, shares of the machine's limits, and the variant to use. */
+#ifndef CAROM_BENCH_ANALYSIS_RANKING_H
+#define CAROM_BENCH_ANALYSIS_RANKING_H
+
+#include "bench/harness/rounds.h"
+#include "bench/subjects/cost_model.h"
+
+/* Null if that stage was not timed. */
+const struct timed_case *case_of(const struct heat *heat, const struct contender *contender,
+                                 enum timed_stage stage);
+
+struct estimate case_time(const struct heat *heat, const struct timed_case *timed);
+
+/* How many times as fast `timed` is. NaN if either is null. */
+struct estimate speed_up(const struct heat *heat, const struct timed_case *timed,
+                         const struct timed_case *against);
+
+struct estimate speed_up_over_plain(const struct heat *heat, const struct timed_case *timed);
+
+/* For each unit of the case's time. NaN where its work is not counted. */
+struct demand case_demand(const struct heat *heat, const struct timed_case *timed);
+
+/* The least time that the machine allows, over the case's time. */
+struct limit_share {
+    const char *limit; /* "bandwidth" or "arithmetic", whichever binds; null if not measured */
+    double share;
+};
+
+struct limit_share limit_share(const struct heat *heat, const struct timed_case *timed);
+
+/* `best`, if any, comes first, and the rest by how far they trail it, then by place in the heat. */
+bool ranks_before(const struct heat *heat, const struct timed_case *best,
+                  const struct timed_case *timed, const struct timed_case *other);
+
+/* Variants' cases in one stage. Any may be null. They are judged as margins are quoted, by ratios
+ * within rounds, so the best is never behind the other two. */
+struct podium {
+    const struct timed_case *best, *runner_up, *usual;
+};
+
+struct podium podium(const struct heat *heat, enum timed_stage stage);
+
+#endif

@@ -1,0 +1,326 @@
+/* Two carom executables, each running `carom serve`. A pair is two fresh processes that take turns
+ * of under a millisecond on one core, so that both meet the same noise. */
+#include "paired_runs.h"
+
+#include "run_file.h"
+#include "server.h"
+#include "suite/util/json.h"
+#include "suite/util/text.h"
+
+#include <math.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Most are small, for a pair then costs little. One is past the core's own cache. */
+static const struct {
+    const char *input, *mark; /* the cases that the greeting marks so */
+} usual_inputs[] = {{"pairs:2k", "usual"},
+                    {"pile:2k", "usual"},
+                    {"bricks:2k", "usual"},
+                    {"pile:50k,shuffle=1", "chosen"}};
+
+static size_t input_count(const struct duel *duel)
+{
+    const size_t given = duel->comparison->options->inputs.count;
+    return given ? given : COUNT_OF(usual_inputs);
+}
+
+static const char *input_at(const struct duel *duel, size_t index)
+{
+    const struct words *inputs = &duel->comparison->options->inputs;
+    return inputs->count ? inputs->items[index] : usual_inputs[index].input;
+}
+
+struct server {
+    struct duel *duel;
+    enum side side;
+    struct child child;
+    json_t *greeting;  /* null unless it is running */
+    const char *fault; /* why it stopped, unless the budget ran out */
+    struct failure why;
+};
+
+static void server_close(struct server *server)
+{
+    child_close(&server->child);
+    json_decref(server->greeting);
+    server->greeting = NULL;
+}
+
+/* Null, and the server is closed, if no answer came. */
+static json_t *hear(struct server *server)
+{
+    const uint64_t since = clock_ns();
+    const enum child_wait wait = child_hear_line(&server->child, server->duel->deadline);
+    json_t *answer = wait == CHILD_READY ? json_loads(server->child.heard, 0, NULL) : NULL;
+    server->fault =
+        duel_blame(server->duel, server->side, &server->child, wait, since, &server->why);
+    if (wait == CHILD_READY && !answer) {
+        failure_write(&server->why, "it printed \"%.*s\" in place of an answer",
+                      (int)fmin(100, (double)strcspn(server->child.heard, "\n")),
+                      server->child.heard);
+        server->fault = server->why.text;
+    }
+    if (!answer)
+        server_close(server);
+    return answer;
+}
+
+/* Takes the request over. */
+static json_t *ask(struct server *server, json_t *request)
+{
+    char *line = json_dumps(request, JSON_COMPACT);
+    json_decref(request);
+    child_say(&server->child, line ? line : "");
+    free(line);
+    return hear(server);
+}
+
+/* These leave one that is running alone. One that does not greet us is not a failure of ours. */
+static bool server_start(struct server *server, size_t input, bool counting,
+                         struct failure *failure)
+{
+    static const char *const marks[] = {"stopwatch_start", "stopwatch_stop"};
+    if (server->child.open || duel_is_over(server->duel))
+        return true;
+    char operand[PATH_MAX + 2] = "";
+    const char *name = input_at(server->duel, input);
+    append(operand, sizeof operand, "%s%s", *name == '-' ? "./" : "", name);
+    return duel_start(server->duel, server->side, (const char *const[]){"serve", operand, NULL},
+                      counting ? marks : NULL, &server->child, failure);
+}
+
+static bool server_greet(struct server *server, struct failure *failure)
+{
+    if (server->child.open && !server->greeting)
+        server->greeting = hear(server);
+    return !server->greeting || number_at(server->greeting, "protocol") == SERVE_PROTOCOL ||
+           FAIL(failure,
+                "%s speaks a protocol that this carom does not; compare with the newer one",
+                server->duel->comparison->options->sides[server->side]);
+}
+
+struct pair {
+    struct server servers[SIDES];
+    size_t input;
+    bool counting;
+};
+
+static struct pair pair_for(struct duel *duel, size_t input, bool counting)
+{
+    return (struct pair){
+        {{.duel = duel, .side = OLD}, {.duel = duel, .side = NEW}}, input, counting};
+}
+
+/* The two load side by side. This also brings back one that an earlier case took down. */
+static bool pair_open(struct pair *pair, enum side first, struct failure *failure)
+{
+    return server_start(&pair->servers[first], pair->input, pair->counting, failure) &&
+           server_start(&pair->servers[!first], pair->input, pair->counting, failure) &&
+           server_greet(&pair->servers[OLD], failure) && server_greet(&pair->servers[NEW], failure);
+}
+
+static void pair_close(struct pair *pair)
+{
+    server_close(&pair->servers[OLD]);
+    server_close(&pair->servers[NEW]);
+}
+
+static const json_t *listed(const json_t *greeting, const char *name)
+{
+    return json_object_get(json_object_get(greeting, "cases"), name);
+}
+
+static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct gate_case *item,
+                       struct failure *failure)
+{
+    struct showing showings[SIDES];
+    json_t *answers[SIDES] = {NULL, NULL};
+    bool good = true;
+    for (enum side side = OLD; side < SIDES; side++) {
+        struct server *server = &pair->servers[side];
+        const bool present = !greetings[side] || listed(greetings[side], item->name);
+        if (present && greetings[side])
+            good = good && server_start(server, pair->input, false, failure) &&
+                   server_greet(server, failure);
+        if (present && server->greeting)
+            answers[side] = ask(server, json_pack("{s:s}", "check", item->name));
+        showings[side] = run_file_showing(answers[side]);
+        showings[side].present = present;
+        if (present && !answers[side])
+            showings[side].failed = server->fault;
+    }
+    case_admit(item, showings);
+    json_decref(answers[OLD]);
+    json_decref(answers[NEW]);
+    return good;
+}
+
+static bool is_wanted(const struct duel *duel, size_t input, json_t *const greetings[SIDES],
+                      const char *name)
+{
+    const struct gate_options *options = duel->comparison->options;
+    const char *mark = options->inputs.count ? "usual" : usual_inputs[input].mark;
+    return options->filter ? comparison_wants(duel->comparison, name)
+                           : json_is_true(json_object_get(listed(greetings[OLD], name), mark)) ||
+                                 json_is_true(json_object_get(listed(greetings[NEW], name), mark));
+}
+
+static bool add_cases(struct duel *duel, struct pair *pair, json_t *const greetings[SIDES],
+                      json_t *taken, struct failure *failure)
+{
+    json_t *names = json_object(), *unused;
+    for (enum side side = OLD; side < SIDES; side++) {
+        json_object_update(names, json_object_get(greetings[side], "cases"));
+        if (greetings[side])
+            comparison_meet(duel->comparison, side, json_object_get(greetings[side], "context"));
+    }
+    if (greetings[OLD] && greetings[NEW] &&
+        strcmp(text_at(greetings[OLD], "checksum"), text_at(greetings[NEW], "checksum")) != 0)
+        comparison_note(duel->comparison,
+                        "the set %.300s differs between OLD and NEW, so its times do not compare",
+                        input_at(duel, pair->input));
+    bool good = true;
+    const char *name;
+    json_object_foreach (names, name, unused) {
+        if (!good || !is_wanted(duel, pair->input, greetings, name))
+            continue;
+        good = !json_object_get(taken, name) ||
+               FAIL(failure, "two inputs would both give the case %s; drop or rename one", name);
+        json_object_set_new(taken, name, json_true());
+        struct gate_case *item = good ? comparison_add(duel->comparison, name, failure) : NULL;
+        if (item)
+            item->input = pair->input;
+        good = item && check_case(pair, greetings, item, failure);
+        duel_report(duel);
+    }
+    json_decref(names);
+    return good;
+}
+
+static bool admit_input(struct duel *duel, size_t input, json_t *taken, struct failure *failure)
+{
+    struct pair pair = pair_for(duel, input, false);
+    bool good = pair_open(&pair, OLD, failure);
+    json_t *const greetings[SIDES] = {json_incref(pair.servers[OLD].greeting),
+                                      json_incref(pair.servers[NEW].greeting)};
+    if (good && !greetings[OLD] && !greetings[NEW]) {
+        const char *fault = pair.servers[NEW].fault;
+        /* A set that was never reached must not pass unseen. */
+        good = fault ? FAIL(failure, "neither side can run %s: %s", input_at(duel, input), fault)
+                     : comparison_add(duel->comparison, input_at(duel, input), failure) != NULL;
+    }
+    good = good && add_cases(duel, &pair, greetings, taken, failure);
+    json_decref(greetings[OLD]);
+    json_decref(greetings[NEW]);
+    pair_close(&pair);
+    return good;
+}
+
+static bool admit(struct duel *duel, struct failure *failure)
+{
+    json_t *taken = json_object();
+    bool good = true;
+    for (size_t input = 0; good && input < input_count(duel); input++)
+        good = admit_input(duel, input, taken, failure);
+    json_decref(taken);
+    return good;
+}
+
+/* NaN if there is none; the case is then settled, unless the budget ran out. */
+static double take_turn(struct server *server, struct gate_case *item, double seconds, int cpu)
+{
+    json_t *answer = server->greeting ? ask(server, json_pack("{s:s, s:f, s:i}", "time", item->name,
+                                                              "seconds", seconds, "cpu", cpu))
+                                      : NULL;
+    const double cost = number_at(answer, "ns");
+    if (answer ? cost <= 0 : server->fault != NULL)
+        case_break(item, server->side, answer ? text_at(answer, "failed") : server->fault);
+    json_decref(answer);
+    return cost > 0 ? cost : NAN;
+}
+
+enum { TURNS = 5 };
+
+static bool time_case(struct duel *duel, struct pair *pair, struct gate_case *item, double seconds,
+                      struct failure *failure)
+{
+    double costs[SIDES][TURNS];
+    const int cpu = sched_getcpu();
+    for (size_t turn = 0; turn < TURNS; turn++) {
+        const enum side first = random_below(&duel->random, SIDES);
+        for (size_t k = 0; k < SIDES; k++) {
+            const enum side side = k ? !first : first;
+            costs[side][turn] = take_turn(&pair->servers[side], item, seconds, cpu);
+            if (isnan(costs[side][turn]))
+                return true;
+        }
+    }
+    const double medians[SIDES] = {estimate_median(costs[OLD], TURNS).median,
+                                   estimate_median(costs[NEW], TURNS).median};
+    return duel_score(duel, item, medians, estimate_ratio(costs[NEW], costs[OLD], TURNS).median,
+                      failure);
+}
+
+static bool count_case(struct duel *duel, struct pair *pair, struct gate_case *item,
+                       struct failure *failure)
+{
+    double costs[SIDES];
+    for (enum side side = OLD; side < SIDES; side++) {
+        struct server *server = &pair->servers[side];
+        const json_t *entry = listed(server->greeting, item->name);
+        if (server->greeting && (!entry || number_at(entry, "threads") > 1)) {
+            item->verdict = GATE_SKIPPED;
+            snprintf(item->reason, sizeof item->reason, "%s",
+                     entry ? "threads that wait have no steady count"
+                           : "valgrind cannot run this kernel");
+            return true;
+        }
+        if (!server->greeting && server->fault)
+            return FAIL(failure, "%s does not run under valgrind: %s",
+                        duel->comparison->options->sides[side], server->fault);
+        if (isnan(take_turn(server, item, 0, -1)))
+            return true;
+        costs[side] = duel_counted(&server->child);
+        if (isnan(costs[side]))
+            return FAIL(failure, "callgrind counted nothing in %s; it must not be stripped",
+                        duel->comparison->options->sides[side]);
+    }
+    return duel_score(duel, item, costs, costs[NEW] / costs[OLD], failure);
+}
+
+static bool run_pair(struct duel *duel, size_t input, struct failure *failure)
+{
+    struct comparison *comparison = duel->comparison;
+    struct gate_case *const end = comparison->cases + comparison->count;
+    size_t open = 0;
+    for (const struct gate_case *item = comparison->cases; item < end; item++)
+        open += item->input == input && case_is_open(item);
+    struct pair pair = pair_for(duel, input, comparison->options->instructions);
+    const enum side first = random_below(&duel->random, SIDES);
+    const uint64_t began = clock_ns();
+    bool good = open == 0 || pair_open(&pair, first, failure);
+    /* A set that is slow to load is worth longer turns. */
+    const double least_turn = 0.0001, loading = (double)(clock_ns() - began) * 1e-9;
+    const double seconds = fmax(least_turn, loading / (double)(4 * TURNS * (open + 1)));
+    for (struct gate_case *item = comparison->cases; good && item < end; item++) {
+        if (item->input == input && case_is_open(item) && !duel_is_over(duel))
+            good = pair_open(&pair, first, failure) &&
+                   (pair.counting ? count_case(duel, &pair, item, failure)
+                                  : time_case(duel, &pair, item, seconds, failure));
+        duel_report(duel);
+    }
+    pair_close(&pair);
+    return good;
+}
+
+static bool sample(struct duel *duel, struct failure *failure)
+{
+    bool good = true;
+    for (size_t input = 0; good && input < input_count(duel); input++)
+        good = run_pair(duel, input, failure);
+    return good;
+}
+
+const struct duel_kind carom_executables = {admit, sample, sample};

@@ -1,0 +1,219 @@
+#include "comparison.h"
+
+#include "suite/util/json.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const gate_verdict_names[GATE_VERDICTS] = {"failed", "missing", "slower", "noisy",
+                                                       "faster", "same",    "added",  "skipped"};
+
+void comparison_open(struct comparison *comparison, const struct gate_options *options)
+{
+    *comparison = (struct comparison){.options = options, .notes = json_array()};
+}
+
+void comparison_close(struct comparison *comparison)
+{
+    for (size_t k = 0; k < comparison->count; k++) {
+        struct gate_case *item = &comparison->cases[k];
+        free(item->name);
+        sample_release(&item->costs[OLD]);
+        sample_release(&item->costs[NEW]);
+        sample_release(&item->ratios);
+    }
+    free(comparison->cases);
+    json_decref(comparison->notes);
+    json_decref(comparison->contexts[OLD]);
+    json_decref(comparison->contexts[NEW]);
+}
+
+bool comparison_wants(const struct comparison *comparison, const char *name)
+{
+    const regex_t *filter = comparison->options->filter;
+    return !filter || regexec(filter, name, 0, NULL, 0) == 0;
+}
+
+struct gate_case *comparison_add(struct comparison *comparison, const char *name,
+                                 struct failure *failure)
+{
+    if (comparison->count == comparison->room) {
+        const size_t room = 2 * comparison->room + 16;
+        struct gate_case *grown = realloc(comparison->cases, room * sizeof *grown);
+        comparison->cases = grown ? grown : comparison->cases;
+        comparison->room = grown ? room : comparison->room;
+    }
+    char *copy = comparison->count < comparison->room ? strdup(name) : NULL;
+    if (!copy) {
+        failure_write(failure, "out of memory");
+        return NULL;
+    }
+    struct gate_case *item = &comparison->cases[comparison->count++];
+    *item = (struct gate_case){.name = copy, .verdict = GATE_NOISY, .ratio = {NAN, 0, INFINITY}};
+    return item;
+}
+
+void comparison_note(struct comparison *comparison, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    json_t *note = json_text(text);
+    size_t at = 0;
+    while (at < json_array_size(comparison->notes) &&
+           !json_equal(json_array_get(comparison->notes, at), note))
+        at++;
+    if (at == json_array_size(comparison->notes))
+        json_array_append(comparison->notes, note);
+    json_decref(note);
+}
+
+static void note_differences(struct comparison *comparison, const json_t *one, const json_t *other,
+                             const char *between)
+{
+    static const char *const facts[][3] = {
+        {"processor", "machine", "processor"},          {"architecture", "machine", "architecture"},
+        {"microcode", "machine", "microcode"},          {"host_name", "machine", "host name"},
+        {"num_cpus", "machine", "count of processors"}, {"caches", "machine", NULL},
+        {"compiler", "compiler", "name or version"},    {"flags", "compiler", "flags"},
+        {"library_build_type", "build", "type"}};
+    for (size_t k = 0; k < sizeof facts / sizeof *facts; k++) {
+        const json_t *values[] = {json_object_get(one, facts[k][0]),
+                                  json_object_get(other, facts[k][0])};
+        if (!values[0] || !values[1] || json_equal(values[0], values[1]))
+            continue;
+        if (!facts[k][2])
+            comparison_note(comparison, "the %s differs %s, in its %s", facts[k][1], between,
+                            facts[k][0]);
+        else if (json_is_string(values[0]) && json_is_string(values[1]))
+            comparison_note(comparison, "the %s differs %s, in its %s: \"%.200s\" and \"%.200s\"",
+                            facts[k][1], between, facts[k][2], json_string_value(values[0]),
+                            json_string_value(values[1]));
+        else
+            comparison_note(comparison, "the %s differs %s, in its %s: %g and %g", facts[k][1],
+                            between, facts[k][2], json_number_value(values[0]),
+                            json_number_value(values[1]));
+    }
+}
+
+void comparison_meet(struct comparison *comparison, enum side side, json_t *context)
+{
+    json_t **contexts = comparison->contexts;
+    const json_t *warnings = json_object_get(context, "warnings");
+    for (size_t k = 0; !contexts[side] && k < json_array_size(warnings); k++)
+        if (json_is_string(json_array_get(warnings, k)))
+            comparison_note(comparison, "%s: %s", side == OLD ? "OLD" : "NEW",
+                            json_string_value(json_array_get(warnings, k)));
+    if (contexts[side]) {
+        note_differences(comparison, contexts[side], context,
+                         side == OLD ? "among OLD's runs" : "among NEW's runs");
+        return;
+    }
+    contexts[side] = json_incref(context);
+    if (contexts[OLD] && contexts[NEW])
+        note_differences(comparison, contexts[OLD], contexts[NEW], "between OLD and NEW");
+}
+
+static void settle(struct gate_case *item, enum gate_verdict verdict, const char *opening,
+                   const char *why)
+{
+    item->verdict = verdict;
+    snprintf(item->reason, sizeof item->reason, "%s%s", opening, why);
+}
+
+void case_admit(struct gate_case *item, const struct showing showings[SIDES])
+{
+    const struct showing *old = &showings[OLD], *new = &showings[NEW];
+    const bool ran_before = old->present && !old->skipped;
+    if (new->failed)
+        settle(item, GATE_FAILED, old->failed ? "in OLD too: " : "", new->failed);
+    else if (!new->present || new->skipped)
+        settle(item, ran_before ? GATE_MISSING : GATE_SKIPPED, "",
+               new->skipped ? new->skipped : "NEW does not have it");
+    else if (old->failed)
+        settle(item, GATE_ADDED, "it failed in OLD: ", old->failed);
+    else if (!ran_before)
+        settle(item, GATE_ADDED, "", "OLD does not run it");
+    else
+        item->changed = old->checksum && new->checksum && !json_equal(old->checksum, new->checksum);
+}
+
+void comparison_share_risk(struct comparison *comparison)
+{
+    comparison->tested = 0;
+    for (size_t k = 0; k < comparison->count; k++)
+        comparison->tested += comparison->cases[k].verdict == GATE_NOISY;
+}
+
+double comparison_risk(const struct comparison *comparison)
+{
+    return (1 - GATE_CONFIDENCE) / (double)(comparison->tested ? comparison->tested : 1);
+}
+
+void case_judge(struct gate_case *item, double threshold)
+{
+    const double most = 1 + threshold, least = 1 / most;
+    const struct estimate ratio = item->ratio;
+    item->verdict = ratio.low > most                           ? GATE_SLOWER
+                    : ratio.high < least                       ? GATE_FASTER
+                    : ratio.low >= least && ratio.high <= most ? GATE_SAME
+                                                               : GATE_NOISY;
+}
+
+static void explain_noise(struct gate_case *item, double threshold)
+{
+    const struct estimate ratio = item->ratio;
+    if (isinf(ratio.high))
+        settle(item, GATE_NOISY, "", "too few samples for any interval");
+    else if (ratio.high < 1) /* only its size is in doubt */
+        settle(item, GATE_FASTER, "", "perhaps by less than the threshold");
+    else if (ratio.low > 1)
+        settle(item, GATE_NOISY, "", "slower, but perhaps by less than the threshold");
+    else if (ratio.high <= 1 + threshold)
+        settle(item, GATE_NOISY, "", "either the same or faster");
+}
+
+static int worst_first(const void *left, const void *right)
+{
+    const struct gate_case *a = left, *b = right;
+    if (a->changed != b->changed)
+        return a->changed ? -1 : 1;
+    return a->verdict != b->verdict ? (int)a->verdict - (int)b->verdict
+                                    : strverscmp(a->name, b->name);
+}
+
+void comparison_conclude(struct comparison *comparison)
+{
+    for (size_t k = 0; k < comparison->count; k++)
+        if (comparison->cases[k].verdict == GATE_NOISY && !*comparison->cases[k].reason)
+            explain_noise(&comparison->cases[k], comparison->options->threshold);
+    if (comparison->count > 0)
+        qsort(comparison->cases, comparison->count, sizeof *comparison->cases, worst_first);
+}
+
+bool case_fails(const struct gate_case *item, unsigned allowed)
+{
+    return item->verdict == GATE_SLOWER || (item->changed && !(allowed & ALLOW_CHANGED)) ||
+           (item->verdict == GATE_FAILED && !(allowed & ALLOW_FAILED)) ||
+           (item->verdict == GATE_MISSING && !(allowed & ALLOW_MISSING));
+}
+
+enum gate_result comparison_result(const struct comparison *comparison)
+{
+    enum gate_result result = RESULT_EMPTY;
+    for (size_t k = 0; k < comparison->count; k++) {
+        const struct gate_case *item = &comparison->cases[k];
+        if (case_fails(item, comparison->options->allowed))
+            return RESULT_FAILED;
+        if (item->verdict == GATE_NOISY)
+            result = RESULT_NOISY;
+        else if (result == RESULT_EMPTY &&
+                 (item->verdict == GATE_SAME || item->verdict == GATE_FASTER))
+            result = RESULT_PASSED;
+    }
+    return result;
+}

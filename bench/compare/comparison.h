@@ -1,0 +1,119 @@
+/* What the gate found: a verdict on each case, and on the whole. */
+#ifndef CAROM_BENCH_COMPARE_COMPARISON_H
+#define CAROM_BENCH_COMPARE_COMPARISON_H
+
+#include "inference.h"
+#include "suite/util/failure.h"
+
+#include <jansson.h>
+
+#include <regex.h>
+
+enum side { OLD, NEW, SIDES };
+
+enum allowance { ALLOW_MISSING = 1, ALLOW_FAILED = 2, ALLOW_CHANGED = 4 };
+
+enum { MOST_GATE_WORDS = 256 };
+
+struct words {
+    const char *items[MOST_GATE_WORDS];
+    size_t count;
+};
+
+struct gate_options {
+    const char *sides[SIDES];
+    const char *outputs[2]; /* which no file of results may be; either may be null */
+    struct words inputs;    /* for carom's executables; none for the usual sets */
+    struct words arguments; /* given to both executables */
+    const regex_t *filter;  /* may be null */
+    double threshold;       /* a fraction, as is the drift */
+    double drift;           /* how far apart two runs of one build may lie */
+    double budget;          /* seconds */
+    unsigned allowed;       /* of enum allowance */
+    bool instructions;
+    void (*progress)(const char *doing, size_t done, size_t total);
+};
+
+/* In the order of a report: the worst first. */
+enum gate_verdict {
+    GATE_FAILED,
+    GATE_MISSING,
+    GATE_SLOWER,
+    GATE_NOISY,
+    GATE_FASTER,
+    GATE_SAME,
+    GATE_ADDED,
+    GATE_SKIPPED,
+    GATE_VERDICTS
+};
+
+extern const char *const gate_verdict_names[GATE_VERDICTS];
+
+/* A case starts as noisy, and stays so until the evidence says otherwise. */
+struct gate_case {
+    char *name;
+    size_t input;
+    enum gate_verdict verdict;
+    bool changed;     /* its result has other bits */
+    char reason[400]; /* may be "" */
+    struct sample costs[SIDES], ratios;
+    struct estimate ratio; /* new over old */
+};
+
+struct comparison {
+    const struct gate_options *options;
+    const char *method; /* "paired", "instructions" or "files" */
+    struct gate_case *cases;
+    size_t count, room;
+    size_t tested; /* cases that share the risk */
+    json_t *notes; /* sentences about the comparison as a whole */
+    json_t *contexts[SIDES];
+    double seconds;
+    double drift_seen; /* the most that a control moved between stored runs */
+};
+
+void comparison_open(struct comparison *comparison, const struct gate_options *options);
+void comparison_close(struct comparison *comparison);
+
+bool comparison_wants(const struct comparison *comparison, const char *name);
+
+/* Null, with the failure filled in, if memory ran out. It may move the other cases. */
+struct gate_case *comparison_add(struct comparison *comparison, const char *name,
+                                 struct failure *failure);
+
+/* Says a thing once, however often it is told. */
+__attribute__((format(printf, 2, 3))) void comparison_note(struct comparison *comparison,
+                                                           const char *format, ...);
+
+/* Keeps a side's first context, and notes how this one differs from those seen before. */
+void comparison_meet(struct comparison *comparison, enum side side, json_t *context);
+
+/* What one side made of a case. The strings may be null. */
+struct showing {
+    bool present;
+    const char *failed, *skipped; /* why */
+    const json_t *checksum;
+};
+
+/* Settles a case that cannot be timed on both sides, and notes changed bits. */
+void case_admit(struct gate_case *item, const struct showing showings[SIDES]);
+
+/* Call this once the cases are admitted. */
+void comparison_share_risk(struct comparison *comparison);
+double comparison_risk(const struct comparison *comparison);
+
+/* Gives the verdict that the case's interval supports. */
+void case_judge(struct gate_case *item, double threshold);
+
+/* When no more evidence will come: explains the noisy cases, and puts the worst first. */
+void comparison_conclude(struct comparison *comparison);
+
+bool case_fails(const struct gate_case *item, unsigned allowed);
+
+enum gate_result { RESULT_PASSED, RESULT_FAILED, RESULT_NOISY, RESULT_EMPTY };
+enum gate_result comparison_result(const struct comparison *comparison);
+
+/* That all the intervals hold at once. */
+#define GATE_CONFIDENCE 0.99
+
+#endif

@@ -1,0 +1,126 @@
+#include "gate.h"
+
+#include "files.h"
+#include "paired_runs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* By its first bytes, for some file systems mark every file as executable. */
+static bool is_program(const char *path)
+{
+    struct stat status;
+    char start[4] = "";
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    const bool known = file && fread(start, 1, sizeof start, file) == sizeof start &&
+                       (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
+    if (file)
+        fclose(file);
+    return known;
+}
+
+static const struct duel_kind *kind_of(struct duel *duel, enum side side, struct failure *failure)
+{
+    const char *path = duel->comparison->options->sides[side];
+    if (!realpath(path, duel->paths[side])) {
+        failure_write(failure, "%s: %s", path, strerror(errno));
+        return NULL;
+    }
+    const struct duel_kind *kind = NULL;
+    struct child child;
+    if (child_start(&child, (const char *const[]){duel->paths[side], "--help", NULL}, failure)) {
+        const enum child_wait wait = child_finish(&child, duel->deadline);
+        const char *help = child.heard ? child.heard : "";
+        char end[600] = "its --help is neither's";
+        duel->wants_unit[side] = strstr(help, "<float>s") != NULL;
+        if (strstr(help, "--benchmark_list_tests"))
+            kind = &google_executables;
+        else if (strstr(help, "Usage: carom") && strstr(help, "serve"))
+            kind = &carom_executables;
+        else if (strstr(help, "Usage: carom"))
+            snprintf(end, sizeof end, "it is a carom without `serve`; compare its results instead");
+        else if (wait == CHILD_LATE)
+            snprintf(end, sizeof end, "the budget ran out before it answered --help");
+        else if (wait == CHILD_ENDED)
+            child_describe_end(&child, end, sizeof end);
+        failure_write(failure, "%s cannot be run as carom or as a Google Benchmark program: %s",
+                      path, end);
+    }
+    child_close(&child);
+    return kind;
+}
+
+static bool any_is_open(const struct comparison *comparison)
+{
+    for (size_t k = 0; k < comparison->count; k++)
+        if (case_is_open(&comparison->cases[k]))
+            return true;
+    return false;
+}
+
+static bool compare_executables(struct comparison *comparison, struct failure *failure)
+{
+    const struct gate_options *options = comparison->options;
+    const uint64_t now = clock_ns();
+    /* The order is random so that no rhythm of the machine's can fall in step with it. */
+    struct duel duel = {.comparison = comparison,
+                        .random = {now},
+                        .began = now,
+                        .deadline = now + (uint64_t)(options->budget * 1e9)};
+    comparison->method = options->instructions ? "instructions" : "paired";
+    duel_report(&duel);
+    const struct duel_kind *kind = kind_of(&duel, OLD, failure),
+                           *other = kind ? kind_of(&duel, NEW, failure) : NULL;
+    if (!other)
+        return false;
+    if (kind != other)
+        return FAIL(failure, "one of %s and %s is carom and the other is not", options->sides[OLD],
+                    options->sides[NEW]);
+    if (kind != &carom_executables && options->inputs.count > 0)
+        return FAIL(failure,
+                    "--input is for carom's executables; --argument passes a word to any other");
+    if (!kind->admit(&duel, failure))
+        return false;
+    if (comparison->count == 0 && duel_is_over(&duel))
+        return FAIL(failure, "the --budget of %g s ran out before the cases were listed",
+                    options->budget);
+    comparison_share_risk(comparison);
+    bool good = !options->instructions || kind->count(&duel, failure);
+    while (good && !options->instructions && any_is_open(comparison) && !duel_is_over(&duel))
+        good = kind->sample(&duel, failure);
+    if (any_is_open(comparison))
+        comparison_note(comparison, "the --budget of %g s ran out", options->budget);
+    return good;
+}
+
+bool gate_run(struct comparison *comparison, struct failure *failure)
+{
+    const struct gate_options *options = comparison->options;
+    const bool programs[SIDES] = {is_program(options->sides[OLD]), is_program(options->sides[NEW])};
+    const uint64_t began = clock_ns();
+    const char *other = options->sides[programs[OLD] ? NEW : OLD];
+    if (programs[OLD] != programs[NEW])
+        return access(other, R_OK) != 0 ? FAIL(failure, "%s: %s", other, strerror(errno))
+                                        : FAIL(failure,
+                                               "%s is not an executable, and the other side is; "
+                                               "give two executables, or results for both",
+                                               other);
+    if (!programs[OLD] &&
+        (options->instructions || options->inputs.count || options->arguments.count))
+        return FAIL(
+            failure,
+            "--instructions, --input and the options of a set need two executables, not results");
+    if (!(programs[OLD] ? compare_executables : compare_files)(comparison, failure))
+        return false;
+    comparison_conclude(comparison);
+    comparison->seconds = (double)(clock_ns() - began) * 1e-9;
+    if (comparison->count == 0)
+        return FAIL(failure, options->filter ? "--filter matches no case"
+                                             : "there are no cases on either side");
+    return comparison_result(comparison) != RESULT_EMPTY ||
+           FAIL(failure, "no case ran on both sides, so nothing was compared; for one, %.300s: %s",
+                comparison->cases[0].name, comparison->cases[0].reason);
+}

@@ -1,0 +1,147 @@
+#include "server.h"
+
+#include "bench/harness/fixture.h"
+#include "bench/output/host.h"
+#include "lib/machine/affinity.h"
+#include "suite/util/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+struct service {
+    const struct heat *heat;
+    struct arena arena;
+    struct contender *entered;
+    json_t *checked; /* answers, by contender */
+};
+
+/* What a gate covers unless a filter says otherwise: the sweeps of every kernel that one might
+ * ship, and the whole path of the variant that the library chooses. */
+static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen, bool pairs)
+{
+    const struct variant *variant = &timed->contender->variant;
+    if (variant->kernel->experiment)
+        return false;
+    if (pairs || (timed->stage == TIMED_SWEEP && variant->schedule == &schedule_colour))
+        return true;
+    return strcmp(variant->kernel->name, chosen->kernel) == 0 &&
+           (timed->stage == TIMED_SOLVE || timed->stage == TIMED_PLAN);
+}
+
+/* The one case that stands for a large set. */
+static bool is_chosen(const struct timed_case *timed, const carom_outcome *chosen)
+{
+    const struct variant *variant = &timed->contender->variant;
+    return timed->stage == TIMED_SOLVE && strcmp(variant->kernel->name, chosen->kernel) == 0 &&
+           (!variant->schedule || strcmp(variant->schedule->name, chosen->schedule) == 0);
+}
+
+static json_t *greeting(const struct service *service)
+{
+    const struct heat *heat = service->heat;
+    json_t *cases = json_object();
+    int most_threads = 1;
+    for (const struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count;
+         timed++) {
+        if (timed->contender->role != ROLE_VARIANT)
+            continue;
+        const int threads = timed->contender->variant.threads;
+        json_t *name = json_text(timed->name);
+        json_object_set_new(cases, json_string_value(name),
+                            json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
+                                      is_chosen(timed, &service->arena.usual), "usual",
+                                      is_usual(timed, &service->arena.usual, heat->set->pair_step),
+                                      "index", json_count((size_t)(timed - heat->cases))));
+        json_decref(name);
+        most_threads = threads > most_threads ? threads : most_threads;
+    }
+    return json_pack("{s:i, s:o, s:o, s:o}", "protocol", SERVE_PROTOCOL, "context",
+                     host_describe(solver_topology(service->arena.solver), most_threads),
+                     "checksum", json_checksum(set_checksum(heat->set)), "cases", cases);
+}
+
+static json_t *check(struct service *service, struct contender *contender)
+{
+    if (json_object_get(service->checked, contender->name))
+        return json_incref(json_object_get(service->checked, contender->name));
+    struct failure why;
+    service->entered = NULL;
+    const enum admission admission = arena_admit(&service->arena, contender, &why);
+    json_t *answer =
+        admission == ADMITTED
+            ? json_pack("{s:o}", "checksum", json_checksum(contender->checksum))
+            : json_pack("{s:o}", admission == UNSUITED ? "skipped" : "failed", json_text(why.text));
+    json_object_set(service->checked, contender->name, answer);
+    return answer;
+}
+
+static json_t *time_turn(struct service *service, struct contender *contender,
+                         enum timed_stage stage, const json_t *request)
+{
+    const bool alone = contender->variant.threads == 1;
+    struct cpu_mask previous;
+    struct failure why;
+    const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
+    double seconds = -1;
+    if (service->entered == contender || contender->ops->enter(contender, &service->arena, &why))
+        seconds = arena_time(&service->arena, contender, stage, number_at(request, "seconds"), &why)
+                      .least;
+    service->entered = seconds < 0 ? NULL : contender;
+    if (pinned)
+        affinity_restore(&previous);
+#ifdef _OPENMP
+    /* Idle threads spin for a while, and would do so in the other side's turn. */
+    if (!alone)
+        omp_pause_resource_all(omp_pause_soft);
+#endif
+    return seconds < 0 ? json_pack("{s:o}", "failed", json_text(why.text))
+                       : json_pack("{s:f}", "ns", 1e9 * seconds);
+}
+
+static json_t *answer_to(struct service *service, const json_t *cases, const json_t *request)
+{
+    const bool timing = json_object_get(request, "time") != NULL;
+    const json_t *entry = json_object_get(cases, text_at(request, timing ? "time" : "check"));
+    if (!entry)
+        return json_pack("{s:s}", "failed", "there is no such case or request");
+    const struct heat *heat = service->heat;
+    const struct timed_case *timed = &heat->cases[(size_t)number_at(entry, "index")];
+    struct contender *contender = &heat->contenders[timed->contender - heat->contenders];
+    return timing ? time_turn(service, contender, timed->stage, request)
+                  : check(service, contender);
+}
+
+/* Lets the value go. */
+static void say(json_t *value, FILE *answers)
+{
+    json_dumpf(value, answers, JSON_COMPACT);
+    fputc('\n', answers);
+    fflush(answers);
+    json_decref(value);
+}
+
+bool serve(const struct heat *heat, carom_solver *solver, FILE *requests, FILE *answers,
+           struct failure *failure)
+{
+    struct service service = {.heat = heat, .checked = json_object()};
+    const bool good =
+        arena_open(&service.arena, solver, heat->set, heat->options->settings, failure);
+    json_t *hello = good ? greeting(&service) : NULL;
+    char *line = NULL;
+    if (good)
+        say(json_incref(hello), answers);
+    for (size_t room = 0; good && getline(&line, &room, requests) > 0;) {
+        json_t *request = json_loads(line, 0, NULL);
+        say(answer_to(&service, json_object_get(hello, "cases"), request), answers);
+        json_decref(request);
+    }
+    free(line);
+    json_decref(hello);
+    json_decref(service.checked);
+    arena_close(&service.arena);
+    return good;
+}

@@ -1,0 +1,21 @@
+/* The other end of `carom compare`: checks and times one set's cases on request, a line of JSON
+ * each way. Releases talk to each other through this, so the protocol only ever gains keys.
+ *
+ *   it greets with                          protocol, context, checksum (the set's), and cases:
+ *                                           {NAME: {threads, usual, chosen}}
+ *   {"check": NAME}                         checksum, or why it failed or was skipped
+ *   {"time": NAME, "seconds": S, "cpu": C}  ns, the fastest iteration, or why it failed */
+#ifndef CAROM_BENCH_COMPARE_SERVER_H
+#define CAROM_BENCH_COMPARE_SERVER_H
+
+#include "bench/harness/rounds.h"
+
+#include <stdio.h>
+
+enum { SERVE_PROTOCOL = 1 };
+
+/* Runs until the requests end. */
+bool serve(const struct heat *heat, carom_solver *solver, FILE *requests, FILE *answers,
+           struct failure *failure);
+
+#endif

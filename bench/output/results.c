@@ -1,0 +1,240 @@
+#include "results.h"
+
+#include "bench/analysis/ranking.h"
+#include "suite/util/json.h"
+#include "suite/util/text.h"
+
+#include <math.h>
+#include <string.h>
+
+void results_open(struct results *results, json_t *context)
+{
+    json_object_set_new(context, "format_version", json_integer(RESULTS_FORMAT_VERSION));
+    results->full = json_pack("{s:o, s:[], s:[], s:[]}", "context", context, "sets", "convergence",
+                              "benchmarks");
+    results->summary = json_copy(results->full);
+    json_object_set_new(results->summary, "benchmarks", json_array());
+    json_object_set_new(results->full, "pictures", json_array());
+    results->tidy = json_array();
+}
+
+void results_close(struct results *results)
+{
+    json_decref(results->full);
+    json_decref(results->summary);
+    json_decref(results->tidy);
+}
+
+static void set_if_known(json_t *object, const char *key, double value)
+{
+    if (isfinite(value))
+        json_object_set_new(object, key, json_real(value));
+}
+
+json_t *json_estimate(struct estimate estimate)
+{
+    if (!isfinite(estimate.median))
+        return json_null();
+    return json_pack("{s:o, s:o, s:o}", "median", json_number(estimate.median), "low",
+                     json_number(estimate.low), "high", json_number(estimate.high));
+}
+
+static json_t *describe_row(const struct heat *heat, const struct timed_case *timed,
+                            double ns_per_unit, double cpu_seconds, double waiting)
+{
+    const struct contender *contender = timed->contender;
+    json_t *row = json_pack("{s:o, s:o, s:s, s:o, s:i, s:I, s:o, s:o, s:s}", "name",
+                            json_text(timed->name), "run_name", json_text(timed->name), "run_type",
+                            "iteration", "repetitions", json_count(heat->rounds), "threads",
+                            contender->variant.threads, "iterations", (json_int_t)timed->iterations,
+                            "real_time", json_number(ns_per_unit * timed->units), "cpu_time",
+                            json_number(cpu_seconds * 1e9), "time_unit", "ns");
+    if (contender->role == ROLE_BANDWIDTH)
+        set_if_known(row, "bytes_per_second", 1e9 / ns_per_unit);
+    else if (contender->role == ROLE_ARITHMETIC)
+        set_if_known(row, "operations_per_second", 1e9 / ns_per_unit);
+    else
+        set_if_known(row, "ns_per_contact", ns_per_unit);
+    if (contender->role == ROLE_VARIANT && contender->variant.threads > 1)
+        set_if_known(row, "waiting", waiting);
+    return row;
+}
+
+/* What does not change from round to round. */
+static json_t *describe_case(const struct heat *heat, const struct timed_case *timed)
+{
+    const struct contender *contender = timed->contender;
+    const struct limit_share limit = limit_share(heat, timed);
+    const struct estimate time = case_time(heat, timed);
+    json_t *row = describe_row(heat, timed, time.median,
+                               estimate_median(timed->cpu_seconds, heat->rounds).median,
+                               estimate_median(timed->waiting, heat->rounds).median);
+    set_if_known(row, "real_time_low", time.low * timed->units);
+    set_if_known(row, "real_time_high", time.high * timed->units);
+    set_if_known(row, "speed_up", speed_up_over_plain(heat, timed).median);
+    if (limit.limit)
+        json_object_set_new(row, "limit", json_string(limit.limit));
+    set_if_known(row, "limit_share", limit.share);
+    set_if_known(row, "bytes_per_contact", case_demand(heat, timed).bytes);
+    set_if_known(row, "operations_per_contact", case_demand(heat, timed).operations);
+    if (contender->role <= ROLE_BASELINE)
+        json_object_set_new(row, "checksum", json_checksum(contender->checksum));
+    if (contender->role == ROLE_PEER)
+        json_object_set_new(row, "contacts", json_count((size_t)contender->units));
+    if (contender->solver_bytes > 0)
+        set_if_known(row, "solver_bytes_per_contact", contender->solver_bytes / contender->units);
+    for (size_t k = 0; k < COUNTERS; k++)
+        set_if_known(row, counter_names[k], timed->counts[k]);
+    return row;
+}
+
+json_t *json_set_name(const struct set *set)
+{
+    char name[sizeof set->label + sizeof set->suffix] = "";
+    append(name, sizeof name, "%s%s", set->label, set->suffix);
+    return json_text(name);
+}
+
+static int sweeps_of(const struct heat *heat)
+{
+    return heat->set->pair_step ? 1 : heat->options->settings.sweeps;
+}
+
+/* The parts of a case's name, each by itself. */
+static json_t *describe_factors(const struct heat *heat, const struct timed_case *timed)
+{
+    const struct contender *contender = timed->contender;
+    const struct variant *variant = &contender->variant;
+    const struct set *set = heat->set;
+    const char *name = contender->name, *schedule = name + strcspn(name, "/") + 1;
+    json_t *factors = json_pack("{s:s, s:s%}", "stage", stage_name(timed->stage), "kernel", name,
+                                strcspn(name, "/"));
+    if (timed->stage != TIMED_LIMIT)
+        json_object_set_new(factors, "schedule", json_stringn(schedule, strcspn(schedule, "/")));
+    json_object_set_new(factors, "placement", json_string(placement_name(variant->placement)));
+    if (variant->tile != 0)
+        json_object_set_new(factors, "tile", json_integer(variant->tile));
+    if (set)
+        json_object_update_new(factors,
+                               json_pack("{s:o, s:o, s:o, s:i}", "set", json_set_name(set),
+                                         "bodies", json_count(set->bodies), "contacts",
+                                         json_count(set->contacts), "sweeps", sweeps_of(heat)));
+    return factors;
+}
+
+static void add_case(struct results *results, const struct heat *heat,
+                     const struct timed_case *timed)
+{
+    static const char *const repeated[] = {"checksum",
+                                           "limit",
+                                           "limit_share",
+                                           "contacts",
+                                           "solver_bytes_per_contact",
+                                           "bytes_per_contact",
+                                           "operations_per_contact"};
+    json_t *summary = describe_case(heat, timed);
+    for (size_t round = 0; round < heat->rounds; round++) {
+        json_t *row = describe_row(heat, timed, timed->ns_per_unit[round],
+                                   timed->cpu_seconds[round], timed->waiting[round]);
+        json_object_set_new(row, "repetition_index", json_count(round));
+        for (size_t k = 0; k < COUNT_OF(repeated) + COUNTERS; k++) {
+            const char *key = k < COUNTERS ? counter_names[k] : repeated[k - COUNTERS];
+            if (json_object_get(summary, key))
+                json_object_set(row, key, json_object_get(summary, key));
+        }
+        json_t *tidy = describe_factors(heat, timed);
+        json_object_update(tidy, row);
+        json_array_append_new(results->tidy, tidy);
+        json_array_append_new(json_object_get(results->full, "benchmarks"), row);
+    }
+    json_array_append_new(json_object_get(results->summary, "benchmarks"), summary);
+}
+
+static json_t *name_of(const struct timed_case *timed)
+{
+    return timed ? json_string(timed->contender->name) : json_null();
+}
+
+static json_t *describe_recommendation(const struct heat *heat)
+{
+    const struct podium top = podium(heat, TIMED_SOLVE);
+    if (!top.best)
+        return json_null();
+    const struct contender *best = top.best->contender;
+    json_t *speed_ups = json_object();
+    for (enum timed_stage stage = TIMED_SWEEP; stage <= TIMED_TOTAL; stage++)
+        if (stage != TIMED_STORE && case_of(heat, best, stage))
+            json_object_set_new(
+                speed_ups, stage_name(stage),
+                json_estimate(speed_up_over_plain(heat, case_of(heat, best, stage))));
+    return json_pack(
+        "{s:o, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant", name_of(top.best), "kernel",
+        best->variant.kernel->name, "schedule", schedule_name(best->variant.schedule), "threads",
+        best->variant.threads, "over_plain", speed_ups, "runner_up", name_of(top.runner_up),
+        "over_runner_up", json_estimate(speed_up(heat, top.best, top.runner_up)), "default",
+        name_of(top.usual), "over_default", json_estimate(speed_up(heat, top.best, top.usual)));
+}
+
+static json_t *describe_set(const struct heat *heat)
+{
+    const struct set *set = heat->set;
+    json_t *sizes = json_array(), *refused[2] = {json_array(), json_array()};
+    for (size_t colour = 0; colour < COLOURS; colour++)
+        if (heat->colour_size[colour] > 0)
+            json_array_append_new(sizes, json_count(heat->colour_size[colour]));
+    for (const struct refusal *refusal = heat->refusals;
+         refusal < heat->refusals + heat->refusal_count; refusal++)
+        json_array_append_new(refused[refusal->wrong],
+                              json_pack("{s:s, s:o}", "variant", refusal->contender->name, "reason",
+                                        json_text(refusal->why.text)));
+    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
+                     json_set_name(set), "bodies", json_count(set->bodies), "contacts",
+                     json_count(set->contacts), "checksum", json_checksum(set_checksum(set)),
+                     "ordering", "greedy", "sweeps", sweeps_of(heat), "footprint_bytes",
+                     json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
+                     json_count(heat->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false],
+                     "failed", refused[true], "recommendation", describe_recommendation(heat));
+}
+
+void results_add_heat(struct results *results, const struct heat *heat)
+{
+    if (heat->set)
+        json_array_append_new(json_object_get(results->full, "sets"), describe_set(heat));
+    for (size_t k = 0; k < heat->case_count; k++)
+        add_case(results, heat, &heat->cases[k]);
+}
+
+void results_add_convergence(struct results *results, const struct set *set,
+                             const struct convergence *convergence)
+{
+    static const char *const keys[ORDERS][4] = {
+        {"coloured_residual", "coloured_seconds", "coloured_seconds_low", "coloured_seconds_high"},
+        {"input_residual", "input_seconds", "input_seconds_low", "input_seconds_high"}};
+    json_t *points = json_array();
+    for (size_t k = 0; k < CONVERGENCE_POINTS; k++) {
+        json_t *point = json_pack("{s:i}", "sweeps", convergence->points[k].sweeps);
+        for (size_t order = 0; order < ORDERS; order++) {
+            const char *const *key = keys[order];
+            const struct estimate seconds = convergence->points[k].seconds[order];
+            json_object_update_new(
+                point, json_pack("{s:o, s:o, s:o, s:o}", key[0],
+                                 json_number(convergence->points[k].residual[order]), key[1],
+                                 json_number(seconds.median), key[2], json_number(seconds.low),
+                                 key[3], json_number(seconds.high)));
+        }
+        json_array_append_new(points, point);
+    }
+    const carom_outcome *ran = &convergence->coloured;
+    json_array_append_new(
+        json_object_get(results->full, "convergence"),
+        json_pack("{s:o, s:o, s:o}", "set", json_set_name(set), "variant",
+                  json_sprintf("%s/%s/threads:%d", ran->kernel, ran->schedule, ran->threads),
+                  "points", points));
+}
+
+void results_add_picture(struct results *results, const struct set *set, json_t *picture)
+{
+    json_t *named = json_pack("{s:o}", "set", json_set_name(set));
+    json_object_update_new(named, picture);
+    json_array_append_new(json_object_get(results->full, "pictures"), named);
+}

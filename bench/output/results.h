@@ -1,0 +1,32 @@
+/* Results in Google Benchmark's JSON format. docs/formats.md lists the keys. */
+#ifndef CAROM_BENCH_OUTPUT_RESULTS_H
+#define CAROM_BENCH_OUTPUT_RESULTS_H
+
+#include "bench/analysis/convergence.h"
+#include "bench/harness/rounds.h"
+
+#include <jansson.h>
+
+enum { RESULTS_FORMAT_VERSION = 1 };
+
+/* `full` has a row for each repetition, as compare.py wants; `summary` has one for each case, as
+ * dashboards want. They share their other members, pictures aside. `tidy` holds the rows of the
+ * CSV. */
+struct results {
+    json_t *full, *summary, *tidy;
+};
+
+/* Takes the context over. */
+void results_open(struct results *results, json_t *context);
+void results_add_heat(struct results *results, const struct heat *heat);
+void results_add_convergence(struct results *results, const struct set *set,
+                             const struct convergence *convergence);
+/* Takes the picture over. */
+void results_add_picture(struct results *results, const struct set *set, json_t *picture);
+void results_close(struct results *results);
+
+/* Null if its median is not a number. */
+json_t *json_estimate(struct estimate estimate);
+json_t *json_set_name(const struct set *set);
+
+#endif

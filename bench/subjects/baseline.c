@@ -1,0 +1,72 @@
+/* The plain loop as a contender. */
+#include "subject.h"
+
+#include "plain.h"
+
+static bool solve_plainly(void *context, const struct set *set, struct settings settings,
+                          const struct solution *solution, struct failure *failure)
+{
+    (void)context;
+    struct plain *plain = plain_create(set, (float)settings.bounce_below);
+    if (!plain)
+        return FAIL(failure, "%s: out of memory for the baseline", set->label);
+    plain_load(plain);
+    plain_sweep(plain, settings.sweeps);
+    plain_store(plain);
+    plain_export(plain, solution);
+    plain_destroy(plain);
+    return true;
+}
+
+static enum admission admit(struct contender *self, struct arena *arena, struct failure *failure)
+{
+    struct verdict verdict;
+    if (!verify_input_order(&arena->verifier, (struct subject){solve_plainly, NULL}, &verdict,
+                            failure))
+        return BROKEN;
+    self->units = (double)arena->set->contacts;
+    self->checksum = verdict.checksum;
+    self->state = plain_create(arena->set, (float)arena->settings.bounce_below);
+    if (self->state)
+        return admit_if_right(&verdict, failure);
+    failure_write(failure, "%s: out of memory for the baseline", arena->set->label);
+    return BROKEN;
+}
+
+static void run_stages(struct plain *plain, int sweeps, enum timed_stage first,
+                       enum timed_stage last)
+{
+    if (first <= TIMED_LOAD && TIMED_LOAD <= last)
+        plain_load(plain);
+    if (first <= TIMED_SWEEP && TIMED_SWEEP <= last)
+        plain_sweep(plain, sweeps);
+    if (first <= TIMED_STORE && TIMED_STORE <= last)
+        plain_store(plain);
+}
+
+static double time_stage(struct contender *self, struct arena *arena, enum timed_stage stage)
+{
+    const enum timed_stage first = stage > TIMED_STORE ? TIMED_LOAD : stage;
+    plain_restore(self->state);
+    run_stages(self->state, arena->settings.sweeps, TIMED_LOAD, first - 1);
+    stopwatch_start(&arena->watch);
+    run_stages(self->state, arena->settings.sweeps, first, stage);
+    return stopwatch_stop(&arena->watch);
+}
+
+static void release(struct contender *self)
+{
+    plain_destroy(self->state);
+}
+
+struct contender baseline_contender(const struct set *set)
+{
+    static const struct contender_ops ops = {admit, NULL, time_stage, release};
+    const unsigned unplanned = (STAGE_BIT(TIMED_LIMIT) - 1) & ~STAGE_BIT(TIMED_PLAN);
+    return (struct contender){.ops = &ops,
+                              .role = ROLE_BASELINE,
+                              .name = "plain/input/threads:1",
+                              .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
+                              .variant.threads = 1,
+                              .width = 1};
+}

@@ -1,0 +1,46 @@
+/* Other engines' velocity solvers, given a set's shapes. Each finds its own contacts. */
+#ifndef CAROM_BENCH_SUBJECTS_PEERS_PEER_H
+#define CAROM_BENCH_SUBJECTS_PEERS_PEER_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "suite/set/set.h"
+
+struct peer {
+    const char *name;
+    const char *order; /* stands for the schedule in a case's name */
+    bool threaded;
+    /* Null if it fails. The world borrows the set. */
+    void *(*create)(const struct set *set, int threads);
+    /* Restores the set's state, steps once, and returns the seconds in `sweeps` velocity passes. */
+    double (*time_sweeps)(void *world, int sweeps);
+    /* The touching pairs that the latest step solved. */
+    size_t (*touching)(void *world);
+    void (*destroy)(void *world);
+};
+
+/* Those in this build, then null. */
+extern const struct peer *const peer_table[];
+
+/* A body as a peer builds it. A fixed one is a segment, and the rest are discs or boxes. */
+enum peer_shape { PEER_SEGMENT, PEER_DISC, PEER_BOX };
+
+struct peer_body {
+    enum peer_shape kind;
+    double x, y, angle, half_length, radius;
+    double vx, vy, omega, mass, inertia;
+};
+
+struct peer_body peer_body_at(const struct set *set, size_t row);
+double peer_friction(const struct set *set);
+
+/* So short that nothing moves, and every step meets the same contacts. */
+#define PEER_TIME_STEP 1e-6f
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

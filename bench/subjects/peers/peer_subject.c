@@ -1,0 +1,68 @@
+/* A peer as a contender. Its answers are its own, so all that is checked is that it solves the
+ * same scene: it must find about as many touching pairs as the set has. */
+#include "peer_subject.h"
+
+#include <stdio.h>
+
+/* Past this a peer's collision detection takes minutes and gigabytes. */
+enum { MOST_PEER_CONTACTS = 2000000 };
+
+static bool has_shapes_for_peers(const struct set *set)
+{
+    bool good = set->outline != OUTLINE_NONE;
+    for (size_t k = 0; good && k < set->bodies; k++)
+        good = set_is_fixed(set, k) ||
+               (set->body[SET_INV_MASS][k] > 0 && set->body[SET_INV_INERTIA][k] > 0 &&
+                set->shape[SET_RADIUS][k] > 0 &&
+                (set->outline == OUTLINE_BOXES || set_shape_value(set, SET_LENGTH, k) == 0));
+    return good;
+}
+
+static enum admission admit(struct contender *self, struct arena *arena, struct failure *failure)
+{
+    const struct peer *peer = self->subject;
+    const struct set *set = arena->set;
+    const double pairs = (double)set->contacts / (set->outline == OUTLINE_BOXES ? 2 : 1);
+    if (!has_shapes_for_peers(set)) {
+        failure_write(
+            failure,
+            "peers find their own contacts, and this set is not a packing of discs or boxes");
+    } else if (set->contacts > MOST_PEER_CONTACTS) {
+        failure_write(failure, "peers are timed on up to %d contacts", MOST_PEER_CONTACTS);
+    } else if (!(self->state = peer->create(set, self->variant.threads))) {
+        failure_write(failure, "it could not build the scene");
+    } else {
+        peer->time_sweeps(self->state, 1);
+        self->units = (double)peer->touching(self->state);
+        if (self->units >= 0.8 * pairs && self->units <= 1.25 * pairs)
+            return ADMITTED;
+        failure_write(failure, "it finds %.0f touching pairs where the set has %.0f", self->units,
+                      pairs);
+    }
+    return UNSUITED;
+}
+
+static double time_stage(struct contender *self, struct arena *arena, enum timed_stage stage)
+{
+    (void)stage;
+    return ((const struct peer *)self->subject)->time_sweeps(self->state, arena->settings.sweeps);
+}
+
+static void release(struct contender *self)
+{
+    if (self->state)
+        ((const struct peer *)self->subject)->destroy(self->state);
+}
+
+struct contender peer_contender(const struct peer *peer, int threads)
+{
+    static const struct contender_ops ops = {admit, NULL, time_stage, release};
+    struct contender contender = {.ops = &ops,
+                                  .role = ROLE_PEER,
+                                  .stages = STAGE_BIT(TIMED_SWEEP),
+                                  .variant.threads = threads,
+                                  .subject = peer};
+    snprintf(contender.name, sizeof contender.name, "%s/%s/threads:%d", peer->name, peer->order,
+             threads);
+    return contender;
+}

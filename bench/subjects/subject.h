@@ -1,0 +1,79 @@
+/* Anything that can be timed on a set: a variant, the baseline, a peer, or a limit of the machine.
+ */
+#ifndef CAROM_BENCH_SUBJECTS_SUBJECT_H
+#define CAROM_BENCH_SUBJECTS_SUBJECT_H
+
+#include "stopwatch.h"
+#include "suite/verify/verify.h"
+
+enum timed_stage {
+    TIMED_PLAN,
+    TIMED_LOAD,
+    TIMED_SWEEP,
+    TIMED_STORE,
+    TIMED_SOLVE,
+    TIMED_TOTAL,
+    TIMED_LIMIT,
+    TIMED_STAGES
+};
+
+#define STAGE_BIT(stage) (1u << (stage))
+
+/* What the contenders of one set share. One solver serves all variants, to spare memory. */
+struct arena {
+    const struct set *set;
+    struct settings settings;
+    carom_solver *solver;
+    struct solution solution;
+    struct verifier verifier;
+    carom_outcome usual; /* of a solve with the default options */
+    struct stopwatch watch;
+    double waited_seconds; /* summed over threads and timed stretches */
+};
+
+enum role { ROLE_VARIANT, ROLE_BASELINE, ROLE_PEER, ROLE_BANDWIDTH, ROLE_ARITHMETIC };
+
+enum admission {
+    ADMITTED,
+    UNSUITED, /* it would not run as named; the failure says why */
+    WRONG,    /* it failed verification */
+    BROKEN    /* the run cannot go on */
+};
+
+struct contender;
+
+struct contender_ops {
+    /* Once: verifies, and builds any state. */
+    enum admission (*admit)(struct contender *self, struct arena *arena, struct failure *failure);
+    /* Before its turn in each round. May be null. */
+    bool (*enter)(struct contender *self, struct arena *arena, struct failure *failure);
+    /* Restores the starting state, and times one stage. Negative if that failed. */
+    double (*time)(struct contender *self, struct arena *arena, enum timed_stage stage);
+    /* Frees the state, if there is any. May be null. */
+    void (*release)(struct contender *self);
+};
+
+struct contender {
+    const struct contender_ops *ops;
+    enum role role;
+    char name[128]; /* "avx2/tiled/threads:2" */
+    unsigned stages;
+    struct variant variant; /* only the threads, unless it is a variant */
+    size_t width;           /* floats in its vectors */
+    const void *subject;    /* what the ops need to know before `admit` */
+    void *state;
+
+    /* Set by `admit`. */
+    double units;        /* contacts, bytes or operations in one iteration */
+    uint64_t checksum;   /* of a verified result */
+    double solver_bytes; /* 0 if not known */
+    bool is_default;     /* what the library chooses when given no options */
+};
+
+struct contender variant_contender(const struct set *set, struct variant variant);
+struct contender baseline_contender(const struct set *set);
+
+/* Turns a verdict into an admission. */
+enum admission admit_if_right(const struct verdict *verdict, struct failure *failure);
+
+#endif

@@ -1,0 +1,99 @@
+/* The library's variants as contenders. */
+#include "subject.h"
+
+#include "suite/solve/selection.h"
+
+#include <string.h>
+
+enum admission admit_if_right(const struct verdict *verdict, struct failure *failure)
+{
+    enum check fault = verdict_fault(verdict);
+    if (fault == CHECKS)
+        return ADMITTED;
+    verdict_describe(verdict, fault, failure->text, sizeof failure->text);
+    return WRONG;
+}
+
+static bool is_default(const struct contender *self, const carom_outcome *usual)
+{
+    const struct variant *variant = &self->variant;
+    return strcmp(usual->kernel, variant->kernel->name) == 0 &&
+           usual->threads == variant->threads &&
+           (!variant->schedule || strcmp(usual->schedule, variant->schedule->name) == 0) &&
+           variant->placement == CAROM_PLACEMENT_NONE && variant->tile == 0;
+}
+
+static enum admission admit(struct contender *self, struct arena *arena, struct failure *failure)
+{
+    const struct variant *variant = &self->variant;
+    struct verdict verdict;
+    if (!verify_variant(&arena->verifier, *variant, &verdict, failure))
+        return BROKEN;
+    if (admit_if_right(&verdict, failure) == WRONG)
+        return WRONG;
+    self->units = (double)arena->set->contacts;
+    self->checksum = verdict.checksum;
+    self->solver_bytes = arena->set->pair_step ? 0 : (double)solver_bytes_in_use(arena->solver);
+    self->is_default = is_default(self, &arena->usual);
+
+    /* A quiet fallback would put one variant's time under another's name. */
+    return variant_shortfall(*variant, &verdict.outcome, failure->text, sizeof failure->text)
+               ? UNSUITED
+               : ADMITTED;
+}
+
+static bool enter(struct contender *self, struct arena *arena, struct failure *failure)
+{
+    struct view view;
+    view_open(&view, arena->set, &arena->solution, false);
+    return drive_plan(arena->solver, arena->set, &view, arena->settings, self->variant) ==
+               CAROM_OK ||
+           drive_failed(arena->solver, arena->set, failure);
+}
+
+/* Velocities are updated in place, as an engine would have it, and as the baseline does. */
+static double time_stage(struct contender *self, struct arena *arena, enum timed_stage stage)
+{
+    static const struct {
+        unsigned before, timed;
+    } pieces[TIMED_STAGES] = {[TIMED_LOAD] = {0, STAGE_LOAD},
+                              [TIMED_SWEEP] = {STAGE_LOAD, STAGE_SWEEP},
+                              [TIMED_STORE] = {STAGE_LOAD | STAGE_SWEEP, STAGE_STORE}};
+    (void)self;
+    const struct set *set = arena->set;
+    carom_solver *solver = arena->solver;
+    struct view view;
+    view_open(&view, set, &arena->solution, true);
+    for (size_t k = 0; k < VELOCITIES; k++)
+        memcpy(arena->solution.velocity[k], set->body[k], set->bodies * sizeof(float));
+    carom_status status = CAROM_OK;
+    if (pieces[stage].before)
+        status =
+            solver_run_stages(solver, &view.bodies, &view.contacts, pieces[stage].before, NULL);
+
+    stopwatch_start(&arena->watch);
+    if (stage == TIMED_PLAN || stage == TIMED_TOTAL)
+        status = carom_plan(solver, &view.bodies, &view.contacts);
+    if (status == CAROM_OK && pieces[stage].timed)
+        status = solver_run_stages(solver, &view.bodies, &view.contacts, pieces[stage].timed, NULL);
+    if (status == CAROM_OK && (stage == TIMED_SOLVE || stage == TIMED_TOTAL))
+        status = drive_solve(solver, set, &view, NULL);
+    double seconds = stopwatch_stop(&arena->watch);
+
+    if (stage != TIMED_PLAN)
+        arena->waited_seconds += (double)solver_latest_team(solver).waited_ns * 1e-9;
+    return status == CAROM_OK ? seconds : -1;
+}
+
+struct contender variant_contender(const struct set *set, struct variant variant)
+{
+    static const struct contender_ops ops = {admit, enter, time_stage, NULL};
+    struct contender contender = {.ops = &ops,
+                                  .role = ROLE_VARIANT,
+                                  .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE)
+                                                           : STAGE_BIT(TIMED_LIMIT) - 1,
+                                  .variant = variant,
+                                  .width = variant.kernel->width};
+    variant_name(variant, contender.name, sizeof contender.name);
+    return contender;
+}

@@ -1,0 +1,55 @@
+/* The values that the law accepts. Kernels test whole vectors; the solver asks the same questions
+ * of single values to say which one was wrong. NaN fails every test. */
+#ifndef CAROM_KERNELS_LAW_RANGES_H
+#define CAROM_KERNELS_LAW_RANGES_H
+
+#include <float.h>
+
+INLINE mask mask_true(void)
+{
+    return vec_equal(vec_splat(0.0f), vec_splat(0.0f));
+}
+
+INLINE mask is_finite(vec x)
+{
+    return vec_at_most(vec_abs(x), vec_splat(FLT_MAX));
+}
+
+INLINE mask is_not_negative(vec x)
+{
+    return vec_at_most(vec_splat(0.0f), x);
+}
+
+INLINE mask is_between(vec x, float low, float high)
+{
+    return mask_and(vec_at_most(vec_splat(low), x), vec_at_most(x, vec_splat(high)));
+}
+
+INLINE mask is_fraction(vec x)
+{
+    return is_between(x, 0.0f, 1.0f);
+}
+
+INLINE mask is_normal_impulse(vec x)
+{
+    return is_between(x, 0.0f, FLT_MAX);
+}
+
+INLINE mask spans_finite_masses(vec least, vec most)
+{
+    return mask_and(vec_at_most(vec_splat(0x1p-100f), least),
+                    vec_at_most(most, vec_splat(0x1p100f)));
+}
+
+INLINE mask is_inverse_mass(vec x)
+{
+    return mask_or(spans_finite_masses(x, x), vec_equal(x, vec_splat(0.0f)));
+}
+
+/* A normal written to four decimals passes. */
+INLINE mask is_unit(vec x, vec y)
+{
+    return is_between(x * x + y * y, 0.9998f, 1.0002f);
+}
+
+#endif

@@ -1,0 +1,220 @@
+/* The contact law, over the vector operations of an instruction set. docs/law.md derives it, in
+ * the same letters. `form` is a constant in every caller, so round contacts get the leaner code.
+ *
+ * Every exact kernel gives the same bits because it runs these operations in this order. */
+#ifndef CAROM_KERNELS_LAW_RIGID_2D_H
+#define CAROM_KERNELS_LAW_RIGID_2D_H
+
+#include "../interface.h"
+
+#include <float.h>
+
+struct body {
+    vec vx, vy, w, m;
+};
+
+struct material {
+    vec friction, restitution, tangential_restitution, bias;
+};
+
+/* The two components of an impulse or of a relative velocity. */
+struct components {
+    vec n, t;
+};
+
+/* A contact's constants for one solve. */
+struct contact {
+    vec nx, ny, at, bt;
+    vec ia, ib; /* in a round contact, already times at and bt */
+    vec mn, mt, up;
+    vec un_offset, ut_offset; /* un - gn and ut - gt */
+    vec an, bn, rho, down;    /* general contacts only */
+};
+
+INLINE vec vec_zero(void)
+{
+    return vec_splat(0.0f);
+}
+
+INLINE vec vec_clamp(vec x, vec low, vec high)
+{
+    return vec_min(vec_max(x, low), high);
+}
+
+INLINE struct contact round_geometry(vec nx, vec ny, vec ra, vec rb)
+{
+    return (struct contact){.nx = nx, .ny = ny, .at = ra, .bt = -rb};
+}
+
+INLINE struct contact general_geometry(vec nx, vec ny, vec rax, vec ray, vec rbx, vec rby)
+{
+    return (struct contact){.nx = nx,
+                            .ny = ny,
+                            .an = rax * ny - ray * nx,
+                            .at = -(rax * nx + ray * ny),
+                            .bn = rbx * ny - rby * nx,
+                            .bt = -(rbx * nx + rby * ny)};
+}
+
+INLINE struct components relative_velocity(enum form form, const struct contact *c, struct body a,
+                                           struct body b)
+{
+    vec dx = a.vx - b.vx, dy = a.vy - b.vy;
+    vec gn = dx * c->nx + dy * c->ny;
+    vec gt = (dx * c->ny - dy * c->nx) + (c->at * a.w - c->bt * b.w);
+    if (form == FORM_GENERAL)
+        gn = gn + (c->an * a.w - c->bn * b.w);
+    return (struct components){gn, gt};
+}
+
+/* The velocity that the law drives to zero: un and ut. */
+INLINE struct components formal_velocity(const struct contact *c, struct components g)
+{
+    return (struct components){g.n + c->un_offset, g.t + c->ut_offset};
+}
+
+struct stiffness {
+    vec kn, kt;
+    mask live; /* something can move along the normal */
+};
+
+/* Sets the effective masses and the cone, from the geometry and the inverse masses. */
+INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, vec ia, vec mb,
+                                   vec ib, vec friction)
+{
+    const vec zero = vec_zero(), one = vec_splat(1.0f), tiny = vec_splat(FLT_MIN);
+    vec ia_at = ia * c->at, ib_bt = ib * c->bt, m = ma + mb;
+    vec kt = m + (ia_at * c->at + ib_bt * c->bt);
+    vec kn = form == FORM_ROUND ? m : m + (ia * c->an * c->an + ib * c->bn * c->bn);
+    vec mu = vec_min(friction, vec_splat(0x1p40f));
+    mask live = vec_at_most(vec_max(kt * vec_splat(0x1p-36f), tiny), kn);
+
+    c->mn = vec_select(live, one / kn, zero);
+    if (form == FORM_ROUND) {
+        c->ia = ia_at;
+        c->ib = ib_bt;
+        c->mt = vec_select(live, one / kt, zero);
+        c->up = mu;
+        return (struct stiffness){kn, kt, live};
+    }
+
+    /* A hinged flap on a wall has one freedom. With friction its impulses would grow unbounded. */
+    mu = vec_select(vec_equal(m + vec_min(ia, ib), zero), zero, mu);
+    vec coupling = ia_at * c->an + ib_bt * c->bn;
+    c->ia = ia;
+    c->ib = ib;
+    c->rho = vec_select(live, coupling / kn, zero);
+    vec reduced = vec_max(kt - coupling * c->rho, kt * vec_splat(0x1p-16f));
+    c->mt = vec_select(mask_and(live, vec_at_most(tiny, reduced)), one / reduced, zero);
+    c->up = mu / vec_max(one + mu * c->rho, vec_splat(0x1p-24f));
+    c->down = mu / vec_max(one - mu * c->rho, vec_splat(0x1p-24f));
+    return (struct stiffness){kn, kt, live};
+}
+
+INLINE mask bounces(struct material material, vec gn0, vec bounce_below)
+{
+    const vec zero = vec_zero();
+    mask gap_closes =
+        mask_and(vec_less(zero, material.restitution), vec_less(gn0 + material.bias, zero));
+    return mask_and(vec_less(gn0, bounce_below),
+                    mask_or(vec_at_most(material.bias, zero), gap_closes));
+}
+
+/* Bounce and bias are never added, for that would eat or feed the bounce. `simple` promises no
+ * bias, no tangential restitution and the default bounce_below, so that every contact bounces. */
+INLINE void set_offsets(struct contact *c, struct material material, struct components g0,
+                        vec bounce_below, bool simple)
+{
+    const vec zero = vec_zero(), bias = material.bias, rebound = material.restitution * g0.n;
+    if (simple) {
+        c->un_offset = rebound;
+        c->ut_offset = -zero; /* adding -0 changes nothing, and so costs nothing */
+        return;
+    }
+    mask bounce = bounces(material, g0.n, bounce_below);
+    c->un_offset =
+        vec_select(bounce, vec_select(vec_less(bias, zero), vec_min(rebound, bias), rebound), bias);
+    c->ut_offset = vec_select(bounce, material.tangential_restitution * g0.t, zero);
+}
+
+/* No kick acts along an axis that cannot move. */
+INLINE struct body kicked(struct body body, vec i, vec kick_x, vec kick_y, vec kick_w)
+{
+    const vec zero = vec_zero();
+    mask moves = vec_less(zero, body.m), turns = vec_less(zero, i);
+    return (struct body){body.vx + vec_select(moves, kick_x, zero),
+                         body.vy + vec_select(moves, kick_y, zero),
+                         body.w + vec_select(turns, kick_w, zero), body.m};
+}
+
+INLINE struct components warm_impulse(struct stiffness k, struct components given)
+{
+    return (struct components){vec_select(k.live, given.n, vec_zero()),
+                               vec_select(k.live, given.t, vec_zero())};
+}
+
+/* Solves the contact's own 2x2 problem: push just enough, then stick if the cone allows. */
+INLINE struct components resolve(enum form form, const struct contact *c, struct components j,
+                                 struct components u)
+{
+    if (form == FORM_ROUND) {
+        vec jn = vec_max(j.n - c->mn * u.n, vec_zero());
+        vec limit = c->up * jn;
+        return (struct components){jn, vec_clamp(j.t - c->mt * u.t, -limit, limit)};
+    }
+    vec p = vec_max((j.n + c->rho * j.t) - c->mn * u.n, vec_zero());
+    vec jt = vec_clamp(j.t - c->mt * (u.t - c->rho * u.n), -(c->down * p), c->up * p);
+    return (struct components){vec_max(p - c->rho * jt, vec_zero()), jt};
+}
+
+INLINE void apply(enum form form, const struct contact *c, struct components j, struct body *a,
+                  struct body *b)
+{
+    vec px = j.n * c->nx + j.t * c->ny, py = j.n * c->ny - j.t * c->nx;
+    a->vx = a->vx + a->m * px;
+    a->vy = a->vy + a->m * py;
+    b->vx = b->vx - b->m * px;
+    b->vy = b->vy - b->m * py;
+    a->w = a->w + c->ia * (form == FORM_ROUND ? j.t : c->an * j.n + c->at * j.t);
+    b->w = b->w - c->ib * (form == FORM_ROUND ? j.t : c->bn * j.n + c->bt * j.t);
+}
+
+INLINE struct components difference(struct components to, struct components from)
+{
+    return (struct components){to.n - from.n, to.t - from.t};
+}
+
+/* One contact's turn in a sweep, given its relative velocity. Returns the accumulated impulse. */
+INLINE struct components update(enum form form, const struct contact *c, struct components j,
+                                struct components g, struct body *a, struct body *b)
+{
+    struct components next = resolve(form, c, j, formal_velocity(c, g));
+    apply(form, c, difference(next, j), a, b);
+    return next;
+}
+
+/* The change of velocity that one more update would ask for. It works in increments: under a
+ * heavy load the difference of two impulses rounds to 0 while the body still sinks. */
+INLINE vec residual(enum form form, const struct contact *c, struct components j, struct body a,
+                    struct body b)
+{
+    const vec zero = vec_zero();
+    bool round = form == FORM_ROUND;
+    struct components u = formal_velocity(c, relative_velocity(form, c, a, b));
+    vec rho = round ? zero : c->rho, down = round ? c->up : c->down, m = a.m + b.m;
+    vec kn = round ? m : m + (c->ia * c->an * c->an + c->ib * c->bn * c->bn);
+    vec kt =
+        m + (round ? c->ia * c->at + c->ib * c->bt : c->ia * c->at * c->at + c->ib * c->bt * c->bt);
+    vec load = j.n + rho * j.t;
+    vec dp = vec_max(-(c->mn * u.n), -load), p = load + dp;
+    vec dt = vec_clamp(-(c->mt * (u.t - rho * u.n)), -(down * p) - j.t, c->up * p - j.t);
+    return vec_max(kn * vec_abs(dp - rho * dt), kt * vec_abs(dt));
+}
+
+/* Results are stored this way, so that no shortcut can show in the sign of a zero. */
+INLINE vec without_negative_zero(vec x)
+{
+    return x + vec_zero();
+}
+
+#endif

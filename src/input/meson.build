@@ -1,1 +1,0 @@
-input_sources = files('input.c')

@@ -1,0 +1,193 @@
+/* carom_capture: the caller's columns and the solver's settings, as a set that the command reads.
+ */
+#include "solver.h"
+
+#include "lib/machine/float_mode.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <locale.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct capture {
+    carom_solver *solver;
+    struct body_table sides[2]; /* a network has one, and the other is empty */
+    struct contact_table contacts;
+    bool pairs;
+};
+
+/* Values are written as the kernels see them, in single precision, and read back the same. */
+static void capture_bodies(FILE *file, const struct capture *capture)
+{
+    bool present[BODY_INPUTS];
+    fputs("id", file);
+    for (size_t k = 0; k < BODY_INPUTS; k++) {
+        present[k] = k < BODY_KICK_X || capture->sides[0].in[k]->data ||
+                     (capture->pairs && capture->sides[1].in[k]->data);
+        if (present[k])
+            fprintf(file, ",%s", body_input_names[k]);
+    }
+    for (size_t side = 0, id = 0; side < 2; side++) {
+        const struct range all = {0, capture->sides[side].count};
+        EACH_CHUNK (chunk, all, 1) {
+            struct body_buffers buffers;
+            struct body_rows rows;
+            read_bodies(&capture->sides[side], chunk, &buffers, &rows);
+            for (size_t row = 0; row < chunk.count && !ferror(file); row++) {
+                fprintf(file, "\n%zu", id++);
+                for (size_t k = 0; k < BODY_INPUTS; k++)
+                    if (present[k])
+                        fprintf(file, ",%.9g", rows.in[k][row]);
+            }
+        }
+    }
+    fputc('\n', file);
+}
+
+static void write_ends(FILE *file, const struct capture *capture, size_t row)
+{
+    const struct contact_table *contacts = &capture->contacts;
+    if (capture->pairs)
+        fprintf(file, "\n%zu,%zu", row, contacts->count + row);
+    else
+        fprintf(file, "\n%.0f,%.0f", column_value(contacts->a, row),
+                column_value(contacts->b, row));
+}
+
+static void capture_contacts(FILE *file, const struct capture *capture)
+{
+    const struct contact_table *contacts = &capture->contacts;
+    const struct range all = {0, contacts->count};
+    bool present[CONTACT_INPUTS];
+    fputs("a,b", file);
+    for (size_t k = 0; k < CONTACT_INPUTS; k++) {
+        /* With no rows the caller need give no columns, but a table has to have these. */
+        present[k] = contacts->count > 0 ? contacts->in[k]->data != NULL : k <= CONTACT_RB;
+        if (present[k])
+            fprintf(file, ",%s", contact_input_names[k]);
+    }
+    EACH_CHUNK (chunk, all, 1) {
+        struct contact_buffers buffers;
+        struct contact_rows rows;
+        read_contacts(contacts, chunk, &buffers, &rows);
+        for (size_t row = 0; row < chunk.count && !ferror(file); row++) {
+            write_ends(file, capture, chunk.first + row);
+            for (size_t k = 0; k < CONTACT_INPUTS; k++)
+                if (present[k])
+                    fprintf(file, ",%.9g", rows.in[k][row]);
+        }
+    }
+    fputc('\n', file);
+}
+
+/* Of the options of speed, only an inexact kernel changes the answer. */
+static void capture_settings(FILE *file, const struct capture *capture)
+{
+    const carom_solver *solver = capture->solver;
+    const struct kernel *kernel =
+        solver->wanted.kernel ? solver->wanted.kernel : solver->kernel_variable;
+    const bool inexact = kernel && kernel->inexact;
+    fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s\n%d,%.17g,%d,%.9g,%d%s%s\n",
+            inexact ? ",kernel" : "", solver->sweeps, solver->tolerance, solver->check_every,
+            solver->bounce_below, capture->pairs, inexact ? "," : "", inexact ? kernel->name : "");
+}
+
+enum { FILES = 3 };
+
+static const struct {
+    const char *name;
+    void (*write)(FILE *file, const struct capture *capture);
+} files[FILES] = {{"settings.csv", capture_settings},
+                  {"contacts.csv", capture_contacts},
+                  {"bodies.csv", capture_bodies}};
+
+/* A temporary name is this solver's own, so that two captures cannot mix their rows. */
+static bool name_file(char path[PATH_MAX], const struct capture *capture, const char *folder,
+                      size_t index, bool temporary)
+{
+    const int length = temporary
+                           ? snprintf(path, PATH_MAX, "%s/%s.part-%ld-%p", folder,
+                                      files[index].name, (long)getpid(), (void *)capture->solver)
+                           : snprintf(path, PATH_MAX, "%s/%s", folder, files[index].name);
+    return length < PATH_MAX;
+}
+
+/* Returns 0, or the system's error. */
+static int write_file(const struct capture *capture, const char *folder, size_t index)
+{
+    char path[PATH_MAX];
+    if (!name_file(path, capture, folder, index, true))
+        return ENAMETOOLONG;
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return errno;
+    files[index].write(file, capture);
+    const bool good =
+        fflush(file) == 0 && !ferror(file) && (fsync(fileno(file)) == 0 || errno == EINVAL);
+    const int cause = good ? 0 : errno ? errno : EIO;
+    return fclose(file) != 0 && good ? errno : cause;
+}
+
+static int write_folder(const struct capture *capture, const char *folder)
+{
+    const bool made = mkdir(folder, 0777) == 0;
+    int cause = made || errno == EEXIST ? 0 : errno;
+    for (size_t k = 0; k < FILES && cause == 0; k++)
+        cause = write_file(capture, folder, k);
+    for (size_t k = 0; k < FILES; k++) {
+        char temporary[PATH_MAX], path[PATH_MAX];
+        if (!name_file(temporary, capture, folder, k, true) ||
+            !name_file(path, capture, folder, k, false))
+            continue;
+        if (cause == 0 && rename(temporary, path) != 0)
+            cause = errno;
+        if (cause != 0)
+            unlink(temporary);
+    }
+    if (cause != 0 && made)
+        rmdir(folder);
+    return cause;
+}
+
+/* The caller's locale could write decimal commas, and its rounding mode other digits. */
+static carom_status save(const struct capture *capture, const char *folder)
+{
+    struct error *error = &capture->solver->error;
+    if (!folder || !*folder)
+        return error_set(error, CAROM_BAD_ARGUMENT, NOWHERE, "the folder is null or empty");
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return error_set(error, CAROM_NO_MEMORY, NOWHERE, "out of memory");
+    const locale_t callers = uselocale(plain);
+    float_mode mode;
+    float_mode_enter(&mode);
+    const int cause = write_folder(capture, folder);
+    float_mode_leave(&mode);
+    uselocale(callers);
+    freelocale(plain);
+    return cause == 0 ? CAROM_OK : error_from_system(error, "cannot write", folder, cause);
+}
+
+carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
+                           const carom_contacts *contacts, const char *folder)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    struct capture capture = {.solver = solver};
+    const carom_status status =
+        open_network(solver, bodies, contacts, &capture.sides[0], &capture.contacts);
+    return status == CAROM_OK ? save(&capture, folder) : status;
+}
+
+carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs, const char *folder)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    struct capture capture = {.solver = solver, .pairs = true};
+    const carom_status status =
+        pair_tables_open(capture.sides, &capture.contacts, pairs, &solver->error);
+    return status == CAROM_OK ? save(&capture, folder) : status;
+}

@@ -1,0 +1,189 @@
+/* carom_solve_pairs: each thread streams through its share of the rows. */
+#include "lib/columns/diagnose.h"
+#include "solver.h"
+
+#include "lib/machine/float_mode.h"
+
+#include <math.h>
+
+struct stream {
+    const struct kernel *kernel;
+    struct body_table sides[2];
+    struct contact_table contacts;
+    float bounce_below;
+    bool simple, measures_energy;
+    bool direct; /* no column needs a buffer */
+    atomic_size_t bad_rows, first_bad_row;
+    double energy_before, energy_after;
+};
+
+struct pair_buffers {
+    struct body_buffers sides[2];
+    struct contact_buffers contacts;
+};
+
+static struct body_rows *side_of(struct pair_rows *rows, size_t side)
+{
+    return side == 0 ? &rows->a : &rows->b;
+}
+
+static void add_energy(struct stream *stream, struct pair_rows *rows, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        for (size_t side = 0; side < 2; side++) {
+            const float *const *in = side_of(rows, side)->in;
+            float *const *out = side_of(rows, side)->out;
+            float m = in[BODY_INV_MASS][k], i = in[BODY_INV_INERTIA][k];
+            stream->energy_before += kinetic_energy(in[0][k], in[1][k], in[2][k], m, i);
+            stream->energy_after += kinetic_energy(out[0][k], out[1][k], out[2][k], m, i);
+        }
+    }
+}
+
+static void write_side(const struct body_table *table, const struct body_rows *rows,
+                       const struct body_buffers *buffers, size_t first, size_t count)
+{
+    bool buffered = false;
+    for (size_t k = 0; k < BODY_OUTPUTS; k++)
+        buffered |= table->out[k]->data && rows->out[k] == buffers->out[k];
+    if (!buffered)
+        return;
+    uint8_t fixed[CHUNK_ROWS];
+    flag_fixed(rows->in[BODY_INV_MASS], rows->in[BODY_INV_INERTIA], count, fixed);
+    write_bodies(table, first, count, rows, fixed);
+}
+
+/* Returns the rows solved, which end before the first block that holds a bad one. */
+static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, struct chunk chunk)
+{
+    struct pair_buffers buffers;
+    struct pair_rows rows;
+    rows.bounce_below = stream->bounce_below;
+    rows.simple = stream->simple;
+    read_contacts(&stream->contacts, chunk, &buffers.contacts, &rows.contacts);
+    for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
+        rows.contacts.out[k] =
+            output_target(stream->contacts.out[k], chunk, buffers.contacts.out[k]);
+    for (size_t side = 0; side < 2; side++) {
+        const struct body_table *table = &stream->sides[side];
+        read_bodies(table, chunk, &buffers.sides[side], side_of(&rows, side));
+        for (size_t k = 0; k < BODY_OUTPUTS; k++) {
+            /* The energy needs the old velocities beside the new. */
+            float *buffer = buffers.sides[side].out[k];
+            side_of(&rows, side)->out[k] =
+                stream->measures_energy ? buffer : output_target(table->out[k], chunk, buffer);
+        }
+    }
+
+    size_t solved = kernel->forms[stream->contacts.form].solve_pairs(&rows, chunk.padded);
+    solved = solved < chunk.count ? solved : chunk.count;
+
+    if (stream->measures_energy)
+        add_energy(stream, &rows, solved);
+    for (size_t side = 0; side < 2; side++)
+        write_side(&stream->sides[side], side_of(&rows, side), &buffers.sides[side], chunk.first,
+                   solved);
+    for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
+        output_write(stream->contacts.out[k], chunk.first, solved, rows.contacts.out[k]);
+    return solved;
+}
+
+static void note_bad_row(struct stream *stream, size_t row)
+{
+    atomic_fetch_add(&stream->bad_rows, 1);
+    size_t first = atomic_load(&stream->first_bad_row);
+    while (row < first && !atomic_compare_exchange_weak(&stream->first_bad_row, &first, row))
+        continue;
+}
+
+static void work(struct member *self, void *context)
+{
+    struct stream *stream = context;
+    const size_t lanes = stream->kernel->lanes;
+    struct range share = team_share(self, stream->contacts.count, MAX_LANES);
+    for (size_t row = share.begin; row < share.end;) {
+        struct chunk chunk =
+            chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS);
+        /* Padding a ragged end means copying every column, which costs more than a few rows do. */
+        bool ragged = stream->direct && chunk.count < lanes;
+        if (stream->direct)
+            chunk.count = chunk.padded = ragged ? chunk.count : chunk.count & ~(lanes - 1);
+        size_t solved = solve_chunk(stream, ragged ? kernel_table[0] : stream->kernel, chunk);
+        row += solved;
+        if (solved == chunk.count)
+            continue;
+        /* The scalar kernel picks the good rows out of the block. */
+        for (size_t end = row + lanes < share.end ? row + lanes : share.end; row < end; row++)
+            if (solve_chunk(stream, kernel_table[0], (struct chunk){row, 1, 1}) == 0)
+                note_bad_row(stream, row);
+    }
+}
+
+static carom_status explain(const struct stream *stream, size_t row, struct error *error)
+{
+    float_mode mode;
+    float_mode_enter(&mode);
+    const struct body_table *a = &stream->sides[0], *b = &stream->sides[1];
+    carom_status status = diagnose_body(a, row, error);
+    if (status == CAROM_OK)
+        status = diagnose_body(b, row, error);
+    if (status == CAROM_OK)
+        status = diagnose_contact(&stream->contacts, row, error);
+    if (status == CAROM_OK)
+        status = report_overflow(row, error);
+    float_mode_leave(&mode);
+    return status;
+}
+
+static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, struct error *error)
+{
+    carom_status status = pair_tables_open(stream->sides, &stream->contacts, pairs, error);
+    if (status != CAROM_OK)
+        return status;
+
+    const struct contact_table *contacts = &stream->contacts;
+    stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data &&
+                     !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data &&
+                     stream->bounce_below == INFINITY;
+    stream->direct = !stream->measures_energy &&
+                     are_plain_arrays(contacts->in, CONTACT_INPUTS, contacts->out, CONTACT_OUTPUTS);
+    for (size_t side = 0; side < 2; side++) {
+        const struct body_table *table = &stream->sides[side];
+        for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
+            stream->simple &= !table->in[k]->data;
+        stream->direct &= are_plain_arrays(table->in, BODY_INPUTS, table->out, BODY_OUTPUTS);
+    }
+    return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
+}
+
+carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
+                               carom_outcome *outcome)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    struct stream stream = {.bounce_below = solver->bounce_below,
+                            .measures_energy = solver->measures & CAROM_MEASURE_ENERGY,
+                            .first_bad_row = CAROM_NO_ROW};
+    carom_status status = open_pairs(&stream, pairs, &solver->error);
+    if (status == CAROM_OK)
+        status = outcome_check(outcome, &solver->error);
+    if (status != CAROM_OK)
+        return status;
+
+    struct variant variant = choose_for_pairs(solver, stream.contacts.count);
+    if (stream.measures_energy) /* its sums must not depend on the threads */
+        variant.threads = solver->latest_choice.variant.threads = 1;
+    stream.kernel = variant.kernel;
+    solver->latest_team = team_run(team_for(solver, &variant), work, &stream);
+
+    carom_outcome result = blank_outcome(solver, variant.kernel, "stream");
+    result.sweeps = 1;
+    result.bad_rows = stream.bad_rows;
+    if (stream.measures_energy) {
+        result.energy_before = stream.energy_before;
+        result.energy_after = stream.energy_after;
+    }
+    deliver_outcome(outcome, &result);
+    return result.bad_rows > 0 ? explain(&stream, stream.first_bad_row, &solver->error) : CAROM_OK;
+}

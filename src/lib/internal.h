@@ -1,0 +1,45 @@
+/* What the suite and the tests may use beyond carom.h. Not installed, and not promised. */
+#ifndef CAROM_LIB_INTERNAL_H
+#define CAROM_LIB_INTERNAL_H
+
+#include "lib/select/variant.h"
+
+/* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
+void solver_use(carom_solver *solver, struct variant variant);
+
+struct variant solver_wanted(const carom_solver *solver);
+
+/* What the latest carom_plan or carom_solve_pairs settled on. */
+struct variant solver_chosen(const carom_solver *solver);
+
+/* Why CAROM_KERNEL is ignored, and why the profile is; null where there is no such trouble. */
+const char *solver_kernel_variable_trouble(const carom_solver *solver);
+const char *solver_profile_trouble(const carom_solver *solver);
+
+/* Leaves the built-in defaults, whatever CAROM_KERNEL and CAROM_PROFILE say. */
+void solver_ignore_environment(carom_solver *solver);
+
+/* This holds after a successful carom_plan. */
+const struct plan *solver_plan(const carom_solver *solver);
+
+const struct topology *solver_topology(const carom_solver *solver);
+struct team_report solver_latest_team(const carom_solver *solver);
+/* By the latest plan, its scratch space included. */
+size_t solver_bytes_in_use(const carom_solver *solver);
+
+/* Has the calling thread told how far a solve is, now and then. It changes no bit. Null ends that.
+ */
+void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t cap));
+
+enum stage { STAGE_LOAD = 1, STAGE_SWEEP = 2, STAGE_STORE = 4, STAGE_ALL = 7 };
+
+/* carom_solve, in pieces that can be timed. Call them in order, with the same arguments. */
+carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
+                               const carom_contacts *contacts, unsigned stages,
+                               carom_outcome *outcome);
+
+/* Whether kernels take a contact of a valid network to bounce, in their own rounding. */
+bool contact_bounces(const carom_bodies *bodies, const carom_contacts *contacts, size_t row,
+                     float bounce_below);
+
+#endif

@@ -1,0 +1,32 @@
+/* What the processor can run, and the clock. */
+#ifndef CAROM_LIB_MACHINE_CPU_H
+#define CAROM_LIB_MACHINE_CPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A feature counts only if the operating system saves its registers too. */
+struct cpu_features {
+    bool avx2, fma, avx512;
+};
+
+struct cpu_features cpu_features(void);
+
+/* Tells one model of processor from another. A virtual machine may give several models one brand,
+ * so the numbers are part of it. */
+enum { CPU_NAME_BYTES = 128 };
+void cpu_name(char name[CPU_NAME_BYTES]);
+
+uint64_t clock_ns(void);
+
+/* Tells the processor that this is a spin loop. */
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#endif

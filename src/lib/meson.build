@@ -1,0 +1,38 @@
+# One entry for each schedule, which is the file schedule/NAME.c.
+schedules = ['colour', 'tiled']
+
+library_sources = files(
+  'api/capture.c',
+  'api/pairs.c',
+  'api/plan.c',
+  'api/solve.c',
+  'api/solver.c',
+  'api/transfer.c',
+  'columns/columns.c',
+  'columns/diagnose.c',
+  'columns/error.c',
+  'columns/tables.c',
+  'machine/affinity.c',
+  'machine/cgroup.c',
+  'machine/cpu.c',
+  'machine/float_mode.c',
+  'machine/memory.c',
+  'machine/quota.c',
+  'machine/topology.c',
+  'plan/colour.c',
+  'plan/number.c',
+  'plan/place.c',
+  'plan/tile.c',
+  'select/choose.c',
+  'select/explain.c',
+  'select/profile.c',
+  'select/profile_read.c',
+  'select/variant.c',
+  'threads/team.c',
+)
+schedule_entries = []
+foreach name : schedules
+  library_sources += files('schedule' / name + '.c')
+  schedule_entries += 'X(@0@)'.format(name)
+endforeach
+configure_file(output: 'schedule_list.h', configuration: {'EACH_SCHEDULE(X)': ' '.join(schedule_entries)})

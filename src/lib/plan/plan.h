@@ -1,0 +1,129 @@
+/* From who touches whom to an order of work. Integers only.
+ *
+ * The steps: plan_begin, fill in the graph, plan_colour, plan_number, one of the orders
+ * (plan_order_by_colour or plan_order_by_tile), plan_lay_out, plan_place. A step that returns
+ * false ran out of memory, and the pool says for what. The plan owns all its arrays.
+ *
+ * Every order keeps the sequence in which each body meets its contacts, and so keeps the bits. */
+#ifndef CAROM_LIB_PLAN_PLAN_H
+#define CAROM_LIB_PLAN_PLAN_H
+
+#include "lib/machine/memory.h"
+
+#include <stdint.h>
+
+enum {
+    COLOURS = 32,
+    /* A contact's mark is its colour or OVERFLOW_COLOUR, plus these flags. */
+    OVERFLOW_COLOUR = COLOURS,
+    MARK_A_FIXED = 0x40,
+    MARK_B_FIXED = 0x80,
+    MARK_COLOUR = 0x3f,
+    /* Bodies' numbers are multiples of this, which saves kernels a shift for each. */
+    NUMBER_SCALE = 4,
+    /* `number` and `slot` repeat their last entry this often, so that whole vectors can be read. */
+    PLAN_TAIL = 96,
+};
+
+/* Contacts that share no body, or the overflow. Slots from `padding` to `end` hold none. */
+struct batch {
+    uint32_t begin, padding, end;
+};
+
+struct ends {
+    uint32_t a, b;
+};
+
+/* Each contact with a fixed body has its own copy of that body, and each batch's padding has a
+ * copy of the void. So kernels may write to every lane, and no two threads share a wall. */
+struct ghost {
+    uint32_t source; /* a body's number */
+};
+
+struct tile {
+    uint32_t first_batch, end_batch;
+    uint32_t lowest, highest; /* the strips whose bodies it may touch */
+};
+
+struct plan {
+    /* The graph, in the caller's order. */
+    size_t bodies, contacts;
+    uint32_t *a, *b;
+    uint8_t *fixed;
+
+    /* Colouring. */
+    uint8_t *mark;
+    uint32_t *colours_of; /* a bit for each colour on a body; all ones if it is fixed */
+    size_t colour_size[COLOURS + 1];
+    size_t colours;
+    size_t fixed_ends; /* how often contacts name a fixed body */
+
+    /* Numbering. Numbers are the bodies, then the void, then the ghosts, times NUMBER_SCALE. */
+    uint32_t *number;
+    bool renumbered;
+    size_t bandwidth; /* no coloured contact joins bodies further apart than this */
+
+    /* Ordering. Until plan_place, `slot` holds each contact's bucket. Bucket 0 is the overflow. */
+    uint32_t *slot;
+    uint32_t *bucket_size;
+    size_t buckets, buckets_per_batch;
+
+    /* Tiles, if the order has them. Tile k owns the bodies of strip k, and a run of batches. */
+    size_t tiles, parts, strip_bodies;
+    struct tile *tile;
+    size_t reach; /* no tile touches a body more strips away than this */
+
+    /* The layout. */
+    struct batch overflow, *batches;
+    size_t batch_count, slots;
+    struct ends *ends; /* of each slot */
+    struct ghost *ghosts;
+    size_t ghost_count, most_ghosts;
+
+    struct pool pool;
+};
+
+bool plan_begin(struct plan *plan, size_t bodies, size_t contacts);
+bool plan_colour(struct plan *plan);
+
+/* Whether bodies in contact lie close in the numbering, as in a packing listed by rows. */
+bool plan_is_banded(const struct plan *plan);
+
+/* Renumbers the bodies so that neighbours lie close, if `may_renumber` and they do not already. */
+bool plan_number(struct plan *plan, bool may_renumber);
+
+/* One batch for each colour. */
+bool plan_order_by_colour(struct plan *plan);
+
+/* `parts` runs of tiles, one for each thread, with about `tile_contacts` in a tile. */
+bool plan_order_by_tile(struct plan *plan, size_t parts, size_t tile_contacts);
+
+/* A tile's turn within its part. Odd parts run backwards, so neighbours reach a seam together.
+ * Tiles that share a body must run in order of turn, then of part. */
+static inline size_t plan_tile_turn(const struct plan *plan, size_t tile)
+{
+    size_t per_part = plan->tiles / plan->parts, part = tile / per_part, offset = tile % per_part;
+    return part % 2 ? per_part - 1 - offset : offset;
+}
+
+static inline size_t plan_tile_at(const struct plan *plan, size_t part, size_t turn)
+{
+    size_t per_part = plan->tiles / plan->parts;
+    return part * per_part + (part % 2 ? per_part - 1 - turn : turn);
+}
+
+/* Pads each batch to a multiple of `lanes`. This allocates `ends`, but does not touch it. */
+bool plan_lay_out(struct plan *plan, size_t lanes);
+void plan_place(struct plan *plan);
+
+static inline size_t plan_void(const struct plan *plan)
+{
+    return plan->bodies;
+}
+
+static inline size_t plan_first_ghost(const struct plan *plan)
+{
+    return plan->bodies + 1;
+}
+
+#endif

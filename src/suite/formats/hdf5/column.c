@@ -1,0 +1,153 @@
+#include "column.h"
+
+#include "suite/util/text.h"
+
+#include <zlib.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+static herr_t keep_deepest(unsigned depth, const H5E_error2_t *error, void *reason)
+{
+    if (depth == 0 && error->desc)
+        append(reason, sizeof(struct failure), " (HDF5 says: %.200s)", error->desc);
+    return 0;
+}
+
+bool hdf5_refuse(const char *place, struct failure *failure)
+{
+    failure_write(failure, "%s: the file is damaged, or cannot be read", place);
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_deepest, failure->text);
+    return false;
+}
+
+bool read_attribute(hid_t object, const char *name, double *value)
+{
+    const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
+    const bool good = H5Sget_simple_extent_npoints(space) == 1 &&
+                      H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0;
+    hdf5_drop(space);
+    hdf5_drop(attribute);
+    return good;
+}
+
+static const char *choose_type(struct column *column, hid_t stored)
+{
+    const H5T_class_t kind = H5Tget_class(stored);
+    if (kind == H5T_STRING) {
+        column->kind = H5Tis_variable_str(stored) > 0 ? CELL_FREE_TEXT : CELL_FIXED_TEXT;
+        column->type = H5Tcopy(stored);
+        if (column->kind == CELL_FIXED_TEXT && H5Tget_size(stored) > MOST_ID_BYTES + 1)
+            return "its text is wider than the limit of 255 bytes";
+        if (column->kind == CELL_FIXED_TEXT) {
+            H5Tset_size(column->type, H5Tget_size(stored) + 1);
+            H5Tset_strpad(column->type, H5T_STR_NULLTERM);
+        }
+        return NULL;
+    }
+    /* h5py stores booleans as an enumeration. */
+    if ((kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) || H5Tget_size(stored) > 16)
+        return "a column must hold numbers or text";
+    column->kind = kind == H5T_FLOAT ? CELL_REAL : CELL_WHOLE;
+    column->type = H5Tcopy(kind == H5T_FLOAT ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64);
+    return NULL;
+}
+
+static const char *check_layout(struct column *column)
+{
+    const hid_t space = H5Dget_space(column->dataset),
+                creation = H5Dget_create_plist(column->dataset);
+    const hssize_t rows = H5Sget_simple_extent_npoints(space);
+    const char *fault = NULL;
+    if (rows < 0 || H5Sget_simple_extent_ndims(space) > 1)
+        fault = "a column must have one dimension";
+    else if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
+        fault = "its values are in another file, and a set is one file";
+    column->rows = (size_t)rows;
+    hdf5_drop(creation);
+    hdf5_drop(space);
+    return fault;
+}
+
+bool column_open(struct column *column, hid_t group, const char *table, const char *name,
+                 struct failure *failure)
+{
+    /* Room for the large chunks that another writer may choose, or each is unpacked many times. */
+    const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_chunk_cache(access, 1, 1 << 30, 1);
+    append(column->place, sizeof column->place, "%s/%s", table, name);
+    column->dataset = H5Dopen2(group, name, access);
+    const bool opened = column->dataset >= 0 || hdf5_refuse(column->place, failure);
+    hdf5_drop(access);
+    if (!opened)
+        return false;
+    const hid_t stored = H5Dget_type(column->dataset);
+    const char *fault = choose_type(column, stored);
+    hdf5_drop(stored);
+    fault = fault ? fault : check_layout(column);
+    column->width = H5Tget_size(column->type);
+    if (!fault && !(column->block = calloc(block_length(0, column->rows) + 1, column->width)))
+        fault = "out of memory";
+    return !fault || FAIL(failure, "%s: %s", column->place, fault);
+}
+
+static void forget_block(struct column *column)
+{
+    for (size_t k = 0; column->kind == CELL_FREE_TEXT && k < column->held; k++)
+        H5free_memory(((char **)column->block)[k]);
+    column->held = 0;
+}
+
+void column_close(struct column *column)
+{
+    forget_block(column);
+    free(column->block);
+    hdf5_drop(column->type);
+    hdf5_drop(column->dataset);
+}
+
+/* The transfer's own clean-up has cleared HDF5's reason. */
+static bool refuse_block(const struct column *column, size_t first, struct failure *failure)
+{
+    return FAIL(failure,
+                "%s: the file is damaged: the rows from %zu fail their checksum, or cannot be read",
+                column->place, first);
+}
+
+bool column_verify(const struct column *column, struct failure *failure)
+{
+    double expected;
+    const htri_t has_crc = H5Aexists(column->dataset, CRC_ATTRIBUTE);
+    if (has_crc == 0 || column->kind == CELL_FREE_TEXT)
+        return true;
+    if (has_crc < 0 || !read_attribute(column->dataset, CRC_ATTRIBUTE, &expected))
+        return hdf5_refuse(column->place, failure);
+    const hid_t stored = H5Dget_type(column->dataset);
+    const size_t width = H5Tget_size(stored);
+    unsigned char *block = malloc(block_length(0, column->rows) * width + 1);
+    bool good = block || FAIL(failure, "%s: out of memory", column->place);
+    uLong crc = 0;
+    for (size_t first = 0; good && first < column->rows; first += BLOCK_ROWS) {
+        const size_t count = block_length(first, column->rows);
+        good = hdf5_transfer(column->dataset, stored, first, count, block, NULL) ||
+               refuse_block(column, first, failure);
+        crc = good ? crc32(crc, block, (uInt)(count * width)) : 0;
+    }
+    free(block);
+    hdf5_drop(stored);
+    return good && ((double)crc == expected ||
+                    FAIL(failure,
+                         "%s: the file is damaged: the values fail their checksum; if you changed "
+                         "them, delete the column's attribute " CRC_ATTRIBUTE,
+                         column->place));
+}
+
+bool column_load(struct column *column, size_t first, struct failure *failure)
+{
+    const size_t count = block_length(first, column->rows);
+    forget_block(column);
+    if (!hdf5_transfer(column->dataset, column->type, first, count, column->block, NULL))
+        return refuse_block(column, first, failure);
+    column->held = count;
+    return true;
+}

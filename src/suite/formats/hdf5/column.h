@@ -1,0 +1,33 @@
+/* One dataset of an HDF5 file, read a block of rows at a time. */
+#ifndef CAROM_SUITE_FORMATS_HDF5_COLUMN_H
+#define CAROM_SUITE_FORMATS_HDF5_COLUMN_H
+
+#include "common.h"
+
+enum cell_kind { CELL_REAL, CELL_WHOLE, CELL_FIXED_TEXT, CELL_FREE_TEXT };
+
+struct column {
+    char place[512];     /* "path:/group/name" */
+    hid_t dataset, type; /* the type is that in memory */
+    enum cell_kind kind;
+    size_t rows, width, held;
+    void *block; /* of doubles, int64_t, strings of `width` bytes, or pointers to strings */
+};
+
+/* `table` is "path:/group". Close the column either way. */
+bool column_open(struct column *column, hid_t group, const char *table, const char *name,
+                 struct failure *failure);
+void column_close(struct column *column);
+
+/* Holds the whole column against its CRC, if it has one. */
+bool column_verify(const struct column *column, struct failure *failure);
+
+bool column_load(struct column *column, size_t first, struct failure *failure);
+
+/* False if there is no such attribute, or it is not one number. */
+bool read_attribute(hid_t object, const char *name, double *value);
+
+/* Always false: says that the place cannot be read, with HDF5's reason. */
+bool hdf5_refuse(const char *place, struct failure *failure);
+
+#endif

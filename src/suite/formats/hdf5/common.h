@@ -1,0 +1,51 @@
+/* What the reader and the writer of HDF5 share. */
+#ifndef CAROM_SUITE_FORMATS_HDF5_COMMON_H
+#define CAROM_SUITE_FORMATS_HDF5_COMMON_H
+
+#include "hdf5_set.h"
+
+#include <hdf5.h>
+
+enum { FORMAT_VERSION = 1, MOST_ID_BYTES = 255, BLOCK_ROWS = 1 << 15 };
+
+#define VERSION_ATTRIBUTE "format_version"
+
+/* Of a column's bytes. Each chunk also has HDF5's Fletcher-32, which any reader checks, but that
+ * passes a chunk that has been overwritten with zeros. */
+#define CRC_ATTRIBUTE "crc32"
+
+static inline void hdf5_start(void)
+{
+    /* After a failed write, HDF5's own clean-up at exit crashes. */
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
+/* Closes anything but a file. It passes over what failed to open. */
+static inline void hdf5_drop(hid_t object)
+{
+    if (object > 0)
+        H5Idec_ref(object);
+}
+
+static inline size_t block_length(size_t first, size_t rows)
+{
+    return rows - first < BLOCK_ROWS ? rows - first : BLOCK_ROWS;
+}
+
+/* Reads or writes `count` rows from `first`, which have `type` in memory. */
+static inline bool hdf5_transfer(hid_t dataset, hid_t type, hsize_t first, hsize_t count,
+                                 void *into, const void *from)
+{
+    const hid_t stored = H5Dget_space(dataset), held = H5Screate_simple(1, &count, NULL);
+    const bool good =
+        (H5Sget_simple_extent_type(stored) == H5S_SCALAR ||
+         H5Sselect_hyperslab(stored, H5S_SELECT_SET, &first, NULL, &count, NULL) >= 0) &&
+        (into ? H5Dread(dataset, type, held, stored, H5P_DEFAULT, into)
+              : H5Dwrite(dataset, type, held, stored, H5P_DEFAULT, from)) >= 0;
+    hdf5_drop(stored);
+    hdf5_drop(held);
+    return good;
+}
+
+#endif

@@ -1,0 +1,178 @@
+/* The rows of a LAMMPS file, as a table of bodies. */
+#include "lammps.h"
+
+#include "suite/util/text.h"
+
+#include <string.h>
+
+/* A dump may give one quantity in several ways, of which the earliest here is taken. Names must
+ * match exactly, for v_x is a variable and not a velocity. */
+static const struct {
+    const char *name;
+    int key;
+} spellings[] = {
+    {"id", KEY_ID},
+    {"x", KEY_X},
+    {"xu", KEY_X},
+    {"xs", KEY_X},
+    {"xsu", KEY_X},
+    {"y", KEY_Y},
+    {"yu", KEY_Y},
+    {"ys", KEY_Y},
+    {"ysu", KEY_Y},
+    {"z", KEY_Z},
+    {"zu", KEY_Z},
+    {"zs", KEY_Z},
+    {"zsu", KEY_Z},
+    {"vx", SET_VX},
+    {"vy", SET_VY},
+    {"vz", KEY_VZ},
+    {"omegax", KEY_OMEGAX},
+    {"omegay", KEY_OMEGAY},
+    {"omegaz", SET_OMEGA},
+    {"radius", KEY_RADIUS},
+    {"diameter", KEY_DIAMETER},
+    {"mass", KEY_MASS},
+    {"density", KEY_DENSITY},
+    {"inertia", KEY_INERTIA},
+    {"length", KEY_SHAPE + SET_LENGTH},
+    {"angle", KEY_SHAPE + SET_ANGLE},
+};
+
+/* Known, and with no bearing on a contact. */
+static bool is_beside_the_point(const char *name)
+{
+    static const char *const names[] = {"-",  "type", "element", "mol", "proc", "q",   "ix", "iy",
+                                        "iz", "fx",   "fy",      "fz",  "tqx",  "tqy", "tqz"};
+    for (size_t k = 0; k < COUNT_OF(names); k++)
+        if (strcasecmp(name, names[k]) == 0)
+            return true;
+    return false;
+}
+
+static bool check_row(struct lammps *lammps, struct failure *failure)
+{
+    const size_t count = lammps->words.count;
+    if (words_say(&lammps->words, 0, "ITEM:") || (count < 3 && *lammps->words.field[0] >= 'A'))
+        return FAIL_AT(lammps, failure, "the rows end after %zu of the %zu atoms",
+                       lammps->rows_read, lammps->table.most_rows);
+    if (count != lammps->fields && !(lammps->may_have_images && count == lammps->fields + 3))
+        return FAIL_AT(lammps, failure, "the row has %zu fields, but there are %zu columns%s",
+                       count, lammps->fields,
+                       *text_look_ahead(lammps->file, 1) ? "" : "; the file may be cut short");
+    return lammps->line <= UINT32_MAX ||
+           FAIL_AT(lammps, failure, "%s", "this is past the limit of 2^32 lines; split the file");
+}
+
+static enum row_status next_row(struct table *table, struct failure *failure)
+{
+    struct lammps *lammps = table->state;
+    if (lammps->rows_read == table->most_rows) {
+        if (!*text_look_ahead(lammps->file, 1) && lammps->file->unended)
+            WARN(lammps->reading->options,
+                 "%s:%zu: the line has no end, so its last value may be cut short", table->path,
+                 lammps->line);
+        return ROW_END;
+    }
+    if (!lammps_next(lammps, failure) || !check_row(lammps, failure) ||
+        (lammps->inspect && !lammps->inspect(lammps, failure)))
+        return ROW_FAILED;
+    table->line = lammps->line;
+    lammps->rows_read++;
+    return ROW_READ;
+}
+
+static const char *cell_text(const struct table *table, int field)
+{
+    const struct lammps *lammps = table->state;
+    return lammps->words.field[field];
+}
+
+static bool cell_number(struct table *table, size_t key, double *value, struct failure *failure)
+{
+    return parse_real(table_text(table, key), value) ||
+           table_refuse(table, key, "it must be a number", failure);
+}
+
+static void map_column(struct lammps *lammps, const char *name, size_t taken[BODY_KEYS])
+{
+    struct table *table = &lammps->table;
+    const int field = (int)lammps->fields++;
+    size_t k = 0;
+    while (k < COUNT_OF(spellings) && strcasecmp(name, spellings[k].name) != 0)
+        k++;
+    if (strcasecmp(name, "type") == 0)
+        lammps->type_field = field;
+    if (k == COUNT_OF(spellings)) {
+        if (!is_beside_the_point(name))
+            table_note_unknown(table, name);
+        return;
+    }
+    const size_t key = (size_t)spellings[k].key;
+    if (table_has(table, key) && taken[key] <= k)
+        return;
+    taken[key] = k;
+    table->field_of[key] = field;
+    if (key == KEY_X || key == KEY_Y)
+        lammps->scaled[key - KEY_X] = spellings[k].name[1] == 's';
+}
+
+bool lammps_open_rows(struct lammps *lammps, const char *columns, size_t rows,
+                      struct failure *failure)
+{
+    static const struct table_format format = {next_row, cell_text, cell_number, NULL, true};
+    static const char between[] = " \t,\n";
+    struct table *table = &lammps->table;
+    size_t taken[BODY_KEYS] = {0};
+    *table = bodies_table(lammps->file->path);
+    table_begin(table, &format, lammps);
+    table->most_rows = rows;
+    lammps->fields = lammps->rows_read = 0;
+    lammps->type_field = -1;
+    lammps->inspect = NULL;
+    for (columns += strspn(columns, " \t,"); *columns && !strchr("\n#", *columns);
+         columns += strspn(columns, " \t,")) {
+        char name[48] = "";
+        append(name, sizeof name, "%.*s", (int)strcspn(columns, between), columns);
+        map_column(lammps, name, taken);
+        columns += strcspn(columns, between);
+    }
+    if (table_has(table, KEY_RADIUS))
+        table->field_of[KEY_DIAMETER] = -1;
+    return text_could_hold(lammps->file, rows) ||
+           FAIL_AT(lammps, failure, "the file is cut short: it is too small for %zu atoms", rows);
+}
+
+static bool unscale(const struct lammps *lammps, struct set *set, struct failure *failure)
+{
+    const struct box *box = &set->box;
+    double *x = set->shape[SET_X], *y = set->shape[SET_Y];
+    for (size_t k = 0; k < set->bodies; k++) {
+        const double up = lammps->scaled[1] ? y[k] : box->ly > 0 ? (y[k] - box->y) / box->ly : 0;
+        if (lammps->scaled[0])
+            x[k] = box->x + x[k] * box->lx + up * box->xy;
+        if (lammps->scaled[1])
+            y[k] = box->y + up * box->ly;
+        if (!isfinite(x[k]) || !isfinite(y[k]))
+            return FAIL(failure, "%s:%u: the scaled position is too large", lammps->file->path,
+                        set->body_origin.line[k]);
+    }
+    return true;
+}
+
+bool lammps_read_atoms(struct lammps *lammps, struct failure *failure)
+{
+    struct table *table = &lammps->table;
+    struct reading *reading = lammps->reading;
+    if (!table_has(table, KEY_X) || !table_has(table, KEY_Y))
+        return FAIL_AT(lammps, failure, "the atoms have no column %s; --columns can name them",
+                       table_has(table, KEY_X) ? "y, ys, yu or ysu" : "x, xs, xu or xsu");
+    if (!gives_radius(table) && isnan(reading->options->radius))
+        return FAIL_AT(lammps, failure, "%s",
+                       "the atoms have no radius or diameter; give --radius");
+    if (!table_has(table, KEY_Z))
+        lammps_assume(lammps, "2D, for there is no z");
+    if (!table_has(table, KEY_INERTIA) && reading->options->inertia_as == SOLID_DEFAULT)
+        lammps_assume(lammps, "a sphere's inertia (--inertia-as)");
+    return read_bodies_table(reading, table, failure) && unscale(lammps, reading->ids.set, failure);
+}

@@ -1,0 +1,28 @@
+/* The atom types of a LAMMPS data file, which carry the masses of atoms with no density. Their
+ * section may come before or after the atoms. */
+#ifndef CAROM_SUITE_FORMATS_LAMMPS_TYPES_H
+#define CAROM_SUITE_FORMATS_LAMMPS_TYPES_H
+
+#include "lammps.h"
+
+/* Start it zeroed, and set `count`. An array is null until it is read. */
+struct atom_types {
+    size_t count;
+    double *mass;
+    uint32_t *of_atom, *of_label; /* from 0 */
+    struct set named;             /* holds only the labels, as its ids */
+    struct ids labels;
+};
+
+/* Each starts at its section's heading. */
+bool types_read_labels(struct atom_types *types, struct lammps *lammps, struct failure *failure);
+bool types_read_masses(struct atom_types *types, struct lammps *lammps, struct failure *failure);
+
+/* Notes the type in each of the rows that have just been opened. */
+bool types_watch_atoms(struct atom_types *types, struct lammps *lammps, struct failure *failure);
+
+bool types_give_masses(const struct atom_types *types, const struct reading *reading,
+                       struct failure *failure);
+void types_release(struct atom_types *types);
+
+#endif

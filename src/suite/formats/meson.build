@@ -1,0 +1,26 @@
+text_reader_sources = files(
+  'csv/delimited.c',
+  'lammps/atoms.c',
+  'lammps/data.c',
+  'lammps/dump.c',
+  'lammps/lammps.c',
+  'lammps/types.c',
+  'read_set.c',
+  'table/box_table.c',
+  'table/ids.c',
+  'table/read_bodies.c',
+  'table/read_contacts.c',
+  'table/read_tables.c',
+  'table/record.c',
+  'table/settings_table.c',
+  'table/table.c',
+  'table/text_file.c',
+)
+text_reader_dependencies = [dependency('iconv'), dependency('zlib')]
+
+hdf5 = dependency('hdf5', language: 'c', version: '>=1.10.2', include_type: 'system', required: get_option('hdf5'))
+without_hdf5_sources = files('hdf5/absent.c')
+hdf5_sources = hdf5.found() ? files('hdf5/column.c', 'hdf5/read.c', 'hdf5/write.c') : without_hdf5_sources
+
+format_sources = text_reader_sources + hdf5_sources + files('write_set.c')
+format_dependencies = text_reader_dependencies + [hdf5]

@@ -1,0 +1,18 @@
+/* A set's box as a table of one row. */
+#ifndef CAROM_SUITE_FORMATS_TABLE_BOX_TABLE_H
+#define CAROM_SUITE_FORMATS_TABLE_BOX_TABLE_H
+
+#include "suite/set/set.h"
+
+enum { BOX_X, BOX_Y, BOX_LX, BOX_LY, BOX_XY, BOX_PERIODIC_X, BOX_PERIODIC_Y, BOX_COLUMNS };
+
+extern const char *const box_column_names[BOX_COLUMNS];
+
+static inline bool box_is_given(const struct box *box)
+{
+    return box->lx > 0 || box->ly > 0;
+}
+
+void box_to_row(const struct box *box, double row[BOX_COLUMNS]);
+
+#endif

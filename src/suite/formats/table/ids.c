@@ -1,0 +1,121 @@
+#include "ids.h"
+
+#include "suite/util/random.h"
+#include "suite/util/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NUMBER_BYTES = 32 };
+
+static bool is_whole(const char *id, double *value)
+{
+    char plain[NUMBER_BYTES];
+    size_t length = 0;
+    for (*value = 0; length < 15 && id[length] >= '0' && id[length] <= '9'; length++)
+        *value = *value * 10 + (id[length] - '0');
+    if (id[length] == '\0')
+        return length > 0;
+    length = strlen(id);
+    if (length >= sizeof plain || id[strspn(id, "0123456789+-.,eE")] != '\0')
+        return false;
+    memcpy(plain, id, length + 1);
+    char *comma = strchr(plain, ',');
+    if (comma && strlen(comma) != 4) /* 1,000 is a thousand to some and one to others */
+        *comma = '.';
+    return parse_real(plain, value) && *value == floor(*value) && fabs(*value) < 0x1p53;
+}
+
+bool id_needs_guard(const char *id)
+{
+    double value;
+    id += strspn(id, "'");
+    return *id && strchr("=+-@#\t\r", *id) && !is_whole(id, &value);
+}
+
+const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES])
+{
+    char *first = buffer + WHOLE_BYTES - 1;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    *first = '\0';
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--first = '-';
+    return first;
+}
+
+static const char *canonical(const struct ids *ids, const char *id, char buffer[WHOLE_BYTES])
+{
+    double value;
+    size_t digits = strspn(id, "0123456789");
+    if (*id == '\'' && !ids->literal && id_needs_guard(id))
+        return id + 1;
+    if ((id[digits] == '\0' && *id != '0') || !is_whole(id, &value))
+        return id;
+    return id_of_whole((int64_t)value, buffer);
+}
+
+/* The entry that holds this id, or the empty one where it would go. */
+static uint32_t *entry_for(const struct ids *ids, const char *id)
+{
+    uint64_t hash = 0;
+    for (const char *c = id; *c; c++)
+        hash = hash * 131 + (unsigned char)*c;
+    for (size_t k = (size_t)scramble(hash);; k++) {
+        uint32_t *entry = &ids->rows[k & ids->mask];
+        if (*entry == 0 || strcmp(ids->set->id[*entry - 1], id) == 0)
+            return entry;
+    }
+}
+
+void ids_release(struct ids *ids)
+{
+    free(ids->rows);
+}
+
+static bool name_row(struct ids *ids, size_t row, const char *id)
+{
+    char *copy = ids->set->id[row] = strdup(id);
+    if (copy)
+        *entry_for(ids, copy) = (uint32_t)row + 1;
+    return copy != NULL;
+}
+
+/* At the first id that is not its row. */
+static bool start_naming(struct ids *ids)
+{
+    char buffer[WHOLE_BYTES];
+    size_t size = 16;
+    while (size < 2 * ids->room)
+        size *= 2;
+    ids->mask = size - 1;
+    ids->rows = calloc(size, sizeof *ids->rows);
+    ids->set->id = calloc(ids->room + 1, sizeof *ids->set->id);
+    bool good = ids->rows && ids->set->id;
+    for (size_t row = 0; good && row < ids->set->bodies; row++)
+        good = name_row(ids, row, id_of_whole((int64_t)row, buffer));
+    return good;
+}
+
+bool ids_add(struct ids *ids, const char *id)
+{
+    char buffer[WHOLE_BYTES];
+    double value;
+    const size_t row = ids->set->bodies;
+    if (!ids->rows && is_whole(id, &value) && value == (double)row)
+        return true;
+    return (ids->rows || start_naming(ids)) && name_row(ids, row, canonical(ids, id, buffer));
+}
+
+size_t ids_find(const struct ids *ids, const char *id)
+{
+    char buffer[WHOLE_BYTES];
+    double row;
+    if (ids->rows)
+        return (size_t)*entry_for(ids, canonical(ids, id, buffer)) - 1;
+    return is_whole(id, &row) && row >= 0 && row < (double)ids->set->bodies ? (size_t)row
+                                                                            : SIZE_MAX;
+}

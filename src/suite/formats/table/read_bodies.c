@@ -1,0 +1,220 @@
+/* The table of bodies. */
+#include "read_tables.h"
+
+#include "suite/set/shape.h"
+#include "suite/util/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const names[BODY_KEYS] = {"vx",
+                                             "vy",
+                                             "omega w omegaz wz",
+                                             "inv_mass inverse_mass",
+                                             "inv_inertia inverse_inertia",
+                                             "kick_x",
+                                             "kick_y",
+                                             "kick_omega",
+                                             "x",
+                                             "y",
+                                             "radius r",
+                                             "length",
+                                             "angle",
+                                             "mass m",
+                                             "inertia",
+                                             "diameter",
+                                             "density",
+                                             "id",
+                                             "z",
+                                             "vz",
+                                             "omegax wx",
+                                             "omegay wy"};
+
+static bool check_header(const struct table *table, struct failure *failure)
+{
+    static const size_t rivals[][2] = {
+        {KEY_MASS, SET_INV_MASS}, {KEY_INERTIA, SET_INV_INERTIA}, {KEY_RADIUS, KEY_DIAMETER}};
+    for (size_t k = 0; k < COUNT_OF(rivals); k++) {
+        const char *one = names[rivals[k][0]], *other = names[rivals[k][1]];
+        if (table_has(table, rivals[k][0]) && table_has(table, rivals[k][1]))
+            return FAIL(failure, "%s: it has both %.*s and %.*s; keep one", table->path,
+                        (int)strcspn(one, " "), one, (int)strcspn(other, " "), other);
+    }
+    return true;
+}
+
+static bool read_shape(struct table *table, struct set *set, double radius, struct failure *failure)
+{
+    for (size_t k = 0; k < SHAPE_COLUMNS; k++) {
+        bool halved = k == SET_RADIUS && table_has(table, KEY_DIAMETER);
+        size_t key = halved ? KEY_DIAMETER : KEY_SHAPE + k;
+        bool optional = k == SET_LENGTH || k == SET_ANGLE; /* a disc among rods leaves them empty */
+        double value = k == SET_RADIUS ? radius : 0;
+        if (table_has(table, key) && !(optional && table_is_empty(table, key)) &&
+            !table_finite(table, key, &value, failure))
+            return false;
+        if (value < 0 && (k == SET_RADIUS || k == SET_LENGTH))
+            return table_refuse(table, key, "it must be 0 or more", failure);
+        if (set->shape[k])
+            set->shape[k][set->bodies] = halved ? value / 2 : value;
+    }
+    return true;
+}
+
+/* Leaves `*inverse` alone if the table gives neither the value nor its inverse. */
+static bool read_inverse(struct table *table, size_t key, size_t inverse_key, double *inverse,
+                         struct failure *failure)
+{
+    double value;
+    if (table_has(table, inverse_key))
+        return table_number(table, inverse_key, inverse, failure) &&
+               (*inverse == 0 || (isfinite(*inverse) && is_mass(*inverse)) ||
+                table_refuse(table, inverse_key, "it must be 0, or from 2^-100 to 2^100", failure));
+    if (!table_has(table, key))
+        return true;
+    if (!table_number(table, key, &value, failure))
+        return false;
+    if (value == 0)
+        return table_refuse(table, key,
+                            key == KEY_MASS ? "for a body that cannot move, write inf"
+                                            : "for a body that cannot turn, write inf",
+                            failure);
+    *inverse = 1 / value;
+    return is_mass(value) ||
+           table_refuse(table, key, "it must be from 2^-100 to 2^100, or inf", failure);
+}
+
+static double volume_of(enum solid solid, double radius, double length)
+{
+    return solid == SOLID_SPHERE && length == 0 ? 4 * PI / 3 * radius * radius * radius
+                                                : shape_area(radius, length);
+}
+
+double inverse_inertia_of(const struct reading *reading, size_t row, double inverse_mass)
+{
+    const double radius = set_shape_value(reading->ids.set, SET_RADIUS, row),
+                 length = set_shape_value(reading->ids.set, SET_LENGTH, row);
+    if (inverse_mass == 0 || (reading->has_points && radius == 0 && length == 0))
+        return 0;
+    return inverse_mass / (reading->inertia_as == SOLID_SPHERE && length == 0
+                               ? 0.4 * radius * radius
+                               : shape_gyration_squared(radius, length));
+}
+
+static bool read_masses(struct table *table, const struct reading *reading, struct failure *failure)
+{
+    struct set *set = reading->ids.set;
+    const size_t row = set->bodies;
+    const double radius = set_shape_value(set, SET_RADIUS, row),
+                 volume =
+                     volume_of(reading->mass_as, radius, set_shape_value(set, SET_LENGTH, row));
+    double density = 1;
+    if (table_has(table, KEY_DENSITY) && !gives_mass(table) &&
+        !(table_number(table, KEY_DENSITY, &density, failure) &&
+          (density > 0 || table_refuse(table, KEY_DENSITY, "it must be above 0", failure))))
+        return false;
+    double m = 1 / (reading->has_points && volume == 0 ? density : density * volume);
+    if (!read_inverse(table, KEY_MASS, SET_INV_MASS, &m, failure))
+        return false;
+    double i = inverse_inertia_of(reading, row, m);
+    if (!read_inverse(table, KEY_INERTIA, SET_INV_INERTIA, &i, failure))
+        return false;
+    if (!is_mass(1 / fabs(m)) || !is_mass(1 / fabs(i)))
+        return FAIL(failure, "%s:%zu: there is no %s, and a radius of %g gives %s", table->path,
+                    table->line, is_mass(1 / fabs(m)) ? "inertia" : "mass", radius,
+                    radius == 0 ? "none; add that column, a radius, or --radius"
+                                : "one outside 2^-100 to 2^100; use other units");
+    set->body[SET_INV_MASS][row] = (float)m;
+    set->body[SET_INV_INERTIA][row] = (float)i;
+    return true;
+}
+
+static bool read_id(const struct table *table, struct ids *ids, struct failure *failure)
+{
+    const char *id = table_text(table, KEY_ID);
+    size_t earlier = ids_find(ids, id);
+    if (!*id)
+        return table_refuse(table, KEY_ID, "every body needs one", failure);
+    if (*id > '9' && (strcasecmp(id, "total") == 0 || strcasecmp(id, "totals") == 0 ||
+                      strcasecmp(id, "sum") == 0))
+        return table_refuse(table, KEY_ID,
+                            "a row of sums is not a body; remove it, or rename the body", failure);
+    if (earlier != SIZE_MAX) {
+        char advice[64] = "";
+        append(advice, sizeof advice, "that is already %s %u",
+               table->format->is_text ? "on line" : "in row", ids->set->body_origin.line[earlier]);
+        return table_refuse(table, KEY_ID, advice, failure);
+    }
+    return ids_add(ids, id) || FAIL(failure, "%s:%zu: out of memory", table->path, table->line);
+}
+
+/* Rounding may have moved z a little. */
+static bool check_flat(struct table *table, const struct set *set, double *plane,
+                       struct failure *failure)
+{
+    double z;
+    if (!table_finite(table, KEY_Z, &z, failure))
+        return false;
+    *plane = set->bodies == 0 ? z : *plane;
+    return fabs(z - *plane) <= 1e-9 * set_shape_value(set, SET_RADIUS, set->bodies) ||
+           table_refuse(table, KEY_Z, "the rows above differ, so this is 3D, and Carom is 2D",
+                        failure);
+}
+
+bool read_motion(struct table *table, struct set *set, size_t row, struct failure *failure)
+{
+    double value;
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        if (k != SET_INV_MASS && k != SET_INV_INERTIA && table_has(table, k) &&
+            !table_float(table, k, &set->body[k][row], failure))
+            return false;
+    for (size_t key = KEY_VZ; key <= KEY_OMEGAY; key++)
+        if (table_has(table, key) &&
+            !(table_number(table, key, &value, failure) &&
+              (value == 0 ||
+               table_refuse(table, key, "that motion is 3D, and Carom is 2D", failure))))
+            return false;
+    return true;
+}
+
+static bool read_rows(struct reading *reading, struct table *table, struct failure *failure)
+{
+    struct set *set = reading->ids.set;
+    double plane = 0;
+    enum row_status status;
+    while ((status = reading_next(table, set->bodies, failure)) == ROW_READ) {
+        if (!read_shape(table, set, reading->options->radius, failure) ||
+            (table_has(table, KEY_Z) && !check_flat(table, set, &plane, failure)) ||
+            !read_motion(table, set, set->bodies, failure) ||
+            !read_masses(table, reading, failure) ||
+            (table_has(table, KEY_ID) && !read_id(table, &reading->ids, failure)))
+            return false;
+        set->body_origin.line[set->bodies++] = (uint32_t)table->line;
+    }
+    return status == ROW_END;
+}
+
+struct table bodies_table(const char *path)
+{
+    return (struct table){.path = path, .names = names, .keys = BODY_KEYS};
+}
+
+bool read_bodies_table(struct reading *reading, struct table *table, struct failure *failure)
+{
+    struct set *set = reading->ids.set;
+    unsigned present = COLUMN(SET_INV_INERTIA + 1) - 1;
+    for (size_t key = 0; key < KEY_MASS; key++)
+        present |= table_has(table, key) ? COLUMN(key) : 0;
+    present |= gives_radius(table) || !isnan(reading->options->radius) ? COLUMN(KEY_RADIUS) : 0;
+    if (gives_radius(table) && !isnan(reading->options->radius))
+        WARN(reading->options, "%s: it has its own radii, so --radius is ignored", table->path);
+    /* Shapes are doubles, so they count twice. */
+    const int words = 1 + __builtin_popcount(present) + __builtin_popcount(present >> KEY_SHAPE);
+    if (!check_header(table, failure) ||
+        !reading_admit(reading, table, sizeof(float) * (size_t)words, &set->body_origin, failure))
+        return false;
+    reading->ids.room = table->most_rows;
+    return (set_reserve_bodies(set, table->most_rows, present >> KEY_SHAPE, present) ||
+            FAIL(failure, "%s: out of memory for %zu bodies", table->path, table->most_rows)) &&
+           read_rows(reading, table, failure);
+}

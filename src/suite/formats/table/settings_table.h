@@ -1,0 +1,22 @@
+/* The settings that an engine was captured with, as a table of one row. */
+#ifndef CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
+#define CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
+
+#include "suite/set/set.h"
+
+/* The kernel is text, and the rest are numbers. */
+enum {
+    SETTING_SWEEPS,
+    SETTING_TOLERANCE,
+    SETTING_CHECK_EVERY,
+    SETTING_BOUNCE_BELOW,
+    SETTING_PAIRS,
+    SETTING_KERNEL,
+    SETTING_COLUMNS
+};
+
+extern const char *const setting_column_names[SETTING_COLUMNS];
+
+void capture_to_row(const struct capture *capture, double row[SETTING_KERNEL]);
+
+#endif

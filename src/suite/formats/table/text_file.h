@@ -1,0 +1,46 @@
+/* A text file, gzipped or not, seen through a window: as UTF-8, with no byte-order mark, and with
+ * every line ended by '\n'. */
+#ifndef CAROM_SUITE_FORMATS_TABLE_TEXT_FILE_H
+#define CAROM_SUITE_FORMATS_TABLE_TEXT_FILE_H
+
+#include "suite/util/failure.h"
+
+#include <stddef.h>
+
+enum { MOST_TITLE_LINES = 200, MOST_LINE_BYTES = 1 << 20 };
+
+struct text_file {
+    const char *path;
+    const char *cursor; /* whole lines, then a NUL; a reader may move it past some */
+    size_t line;        /* the number of the line at the cursor */
+    const char *doing;  /* for the meter */
+    /* A pipe is kept in memory, so that it can be rewound. A reader that will not may clear this.
+     */
+    bool keep;
+    bool unended; /* the last line had no line end; known once that line is in the window */
+    bool cut;     /* likewise: the gzip stream stops early */
+    struct text_source *source;
+};
+
+/* Borrows the path, and looks a MiB ahead. Close the file either way. */
+bool text_open(struct text_file *file, const char *path, struct failure *failure);
+void text_close(struct text_file *file);
+
+/* The cursor, with at least that many bytes after it unless the text ends sooner. This and the
+ * next function move the window, which spoils earlier pointers. */
+const char *text_look_ahead(struct text_file *file, size_t bytes);
+
+/* Passes a line and returns it. Null at the end, which a fault also brings: ask text_is_sound. */
+const char *text_next_line(struct text_file *file);
+
+bool text_rewind(struct text_file *file, struct failure *failure);
+
+/* False if reading has failed. A cut file fails too, unless the reader has cleared `cut`. */
+bool text_is_sound(const struct text_file *file, struct failure *failure);
+
+/* False only if the file is too small for that many lines. */
+bool text_could_hold(const struct text_file *file, size_t lines);
+
+const char *after_line(const char *line);
+
+#endif

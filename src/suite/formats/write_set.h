@@ -1,0 +1,16 @@
+/* Writes a set so that it reads back with the same bits: as HDF5 if the path ends in .h5 or .hdf5,
+ * and otherwise as a folder of tables. */
+#ifndef CAROM_SUITE_FORMATS_WRITE_SET_H
+#define CAROM_SUITE_FORMATS_WRITE_SET_H
+
+#include "suite/set/set.h"
+#include "suite/util/failure.h"
+
+/* With a solution, its velocities and impulses stand in for the set's. It may be null. */
+bool write_set(const char *path, const struct set *set, const struct solution *solution,
+               struct failure *failure);
+
+/* Finds what would stop that, without writing, so that long work can fail before it starts. */
+bool write_set_is_possible(const char *path, struct failure *failure);
+
+#endif

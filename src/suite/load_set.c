@@ -1,0 +1,185 @@
+#include "load_set.h"
+
+#include "suite/scene/find.h"
+#include "suite/scene/generate.h"
+#include "suite/solve/solve_set.h"
+#include "suite/util/free_memory.h"
+#include "suite/util/progress.h"
+#include "suite/util/text.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct input_options default_input_options(void)
+{
+    return (struct input_options){.read.radius = NAN,
+                                  .gap = NAN,
+                                  .shake = NAN,
+                                  .friction = NAN,
+                                  .restitution = NAN,
+                                  .tangential_restitution = NAN};
+}
+
+static bool is_generated(const char *input)
+{
+    return names_generator(input) && access(input, F_OK) != 0;
+}
+
+/* Besides the set itself. The figures are peaks, measured on generated sets of 1M contacts. */
+static double bytes_to_use(double bodies, double contacts, enum input_use use)
+{
+    const double solving = 70 * bodies + 95 * contacts;
+    return use == INPUT_WRITTEN ? 0 : use == INPUT_SOLVED ? solving : solving + 50 * contacts;
+}
+
+/* Until it is made, a set is taken to be like a pile. */
+static double bytes_to_generate_and_use(double contacts, enum input_use use)
+{
+    return 60 * contacts + bytes_to_use(contacts / 2, contacts, use);
+}
+
+bool input_check(const char *input, const struct input_options *options, struct failure *failure)
+{
+    struct recipe recipe;
+    if (is_generated(input))
+        return recipe_parse(&recipe, input, failure) &&
+               headroom_allows(bytes_to_generate_and_use((double)recipe.contacts, options->use),
+                               input, failure);
+    if (access(input, R_OK) == 0)
+        return true;
+    failure_write(failure, "%s: %s", input, strerror(errno));
+    if (!strchr(input, '/')) {
+        append(failure->text, sizeof failure->text,
+               "; a generated set is NAME:SIZE, such as pile:100k, from");
+        for (size_t k = 0; generator_name(k); k++)
+            append(failure->text, sizeof failure->text, "%s %s", k > 0 ? "," : "",
+                   generator_name(k));
+    }
+    return false;
+}
+
+static bool find_among_shapes(struct set *set, const struct input_options *options,
+                              struct failure *failure)
+{
+    const char *path = set->body_origin.path;
+    if (set->shape[SET_LENGTH] && !set_reserve_bodies(set, set->bodies, COLUMN(SET_RADIUS), 0))
+        return FAIL(failure, "%s: out of memory", path); /* segments need no radius */
+    for (size_t k = SET_X; k <= SET_RADIUS; k++)
+        if (!set->shape[k])
+            return FAIL(failure, "%s: with no table of contacts it needs a column %s%s", path,
+                        shape_column_names[k], k == SET_RADIUS ? ", or --radius" : "");
+    size_t coincident;
+    if (!find_contacts(set, isnan(options->gap) ? 0 : options->gap, &coincident, failure))
+        return FAIL(failure, "%s: %s", path, failure->text);
+    if (coincident > 0)
+        WARN(&options->read,
+             "%s: centres coincide in %zu of the contacts; their normals are chosen, as (0, 1) for "
+             "discs",
+             path, coincident);
+    if (set->contacts == 0 && set->bodies > 1 && !options->moves)
+        WARN(&options->read, "%s: no bodies touch; --gap sets how near counts as touching", path);
+    set->outline = OUTLINE_CAPSULES;
+    return true;
+}
+
+/* A case's name is split at slashes, so a file's set goes by its last part alone. */
+static void label_from_path(struct set *set, const char *path)
+{
+    char full[PATH_MAX];
+    const char *name = realpath(path, full) ? strrchr(full, '/') + 1 : "input";
+    append(set->label, sizeof set->label, "%.120s/%zu", name, set->contacts);
+}
+
+static bool read_input(struct set *set, const char *input, const struct input_options *options,
+                       struct failure *failure)
+{
+    bool has_contacts;
+    bool good = read_set(set, input, &options->read, &has_contacts, failure);
+    if (good && has_contacts && !isnan(options->gap) && !options->moves)
+        WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
+    good = good && (has_contacts || find_among_shapes(set, options, failure));
+    label_from_path(set, input);
+    if (options->read.has_frame)
+        append(set->suffix, sizeof set->suffix, "/frame:%d", options->read.frame);
+    return good;
+}
+
+static bool generate_input(struct set *set, const char *input, const struct input_options *options,
+                           struct failure *failure)
+{
+    const struct read_options *read = &options->read;
+    if (read->columns || !isnan(read->radius) || read->has_frame || read->has_box ||
+        read->has_periodic || read->mass_as || read->inertia_as)
+        WARN(read, "%s: it is generated, so the options for reading a file are ignored", input);
+    return generate(set, input, failure);
+}
+
+/* A file's own column stands. A generated set takes the option's value instead of its own. */
+static bool fill_material(struct set *set, const char *input, bool overrides,
+                          const struct input_options *options, struct failure *failure)
+{
+    const double values[] = {options->friction, options->restitution,
+                             options->tangential_restitution};
+    for (size_t k = 0; k < COUNT_OF(values); k++) {
+        const size_t column = SET_FRICTION + k;
+        if (isnan(values[k]))
+            continue;
+        if (set->contact[column] && !overrides) {
+            WARN(&options->read, "%s: it has its own %s, so the option is ignored", input,
+                 contact_column_names[column]);
+            continue;
+        }
+        if (!set_reserve_contacts(set, set->contacts, COLUMN(column)))
+            return FAIL(failure, "%s: out of memory", input);
+        for (size_t row = 0; row < set->contacts; row++)
+            set->contact[column][row] = (float)values[k];
+        append(set->suffix, sizeof set->suffix, "/%s:%g", contact_column_names[column], values[k]);
+    }
+    return true;
+}
+
+static bool load(struct set *set, const char *input, const struct input_options *options,
+                 struct failure *failure)
+{
+    const bool generated = is_generated(input);
+    if (!(generated ? generate_input : read_input)(set, input, options, failure) ||
+        !fill_material(set, input, generated, options, failure))
+        return false;
+    if (options->shake > 0) {
+        shake(set, options->shake, 1);
+        append(set->suffix, sizeof set->suffix, "/shake:%g", options->shake);
+    }
+    /* A pair's bodies are not copied. */
+    const double bodies = set->pair_step ? 0 : (double)set->bodies;
+    if (!headroom_allows(bytes_to_use(bodies, (double)set->contacts, options->use), input,
+                         failure) ||
+        (!generated && !drive_accepts(set, failure)))
+        return false;
+    size_t misfit = (options->pairs || set->capture.pairs) && !set->pair_step
+                        ? set_mark_as_pairs(set)
+                        : SIZE_MAX;
+    return misfit == SIZE_MAX || FAIL(failure,
+                                      "%s: contact %zu breaks the pattern of --pairs: contact k "
+                                      "must join bodies 2k and 2k + 1, "
+                                      "or k and k + %zu, and there must be no other bodies",
+                                      input, misfit, set->contacts);
+}
+
+bool input_load(struct set *set, const char *input, const struct input_options *options,
+                struct failure *failure)
+{
+    *set = (struct set){.bodies = 0};
+    if (!input_check(input, options, failure))
+        return false;
+    /* No one knows how many contacts there are until they have been found. */
+    const struct rlimit before = headroom_fence();
+    const bool good = load(set, input, options, failure);
+    headroom_remove_fence(before);
+    meter_end();
+    return good;
+}

@@ -1,0 +1,39 @@
+# Sets, generators and verification. They need only the library, so they cross-compile with it.
+subdir('scene')
+core_sources = scene_sources + files(
+  'set/set.c',
+  'solve/selection.c',
+  'solve/solve_set.c',
+  'util/failure.c',
+  'util/progress.c',
+  'util/text.c',
+  'verify/agreement.c',
+  'verify/checks.c',
+  'verify/measured_solve.c',
+  'verify/plan_check.c',
+  'verify/reference.c',
+  'verify/verify.c',
+)
+core_dep = declare_dependency(
+  link_with: static_library('core', core_sources, dependencies: static_carom_dep, build_by_default: false),
+  dependencies: static_carom_dep,
+)
+
+if not with_command
+  subdir_done()
+endif
+
+subdir('formats')
+suite_sources = format_sources + files(
+  'load_set.c',
+  'util/free_memory.c',
+  'util/json.c',
+  'util/output.c',
+  'util/paths.c',
+  'verify/verification.c',
+)
+suite_dependencies = [core_dep, dependency('jansson')] + format_dependencies
+suite_dep = declare_dependency(
+  link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),
+  dependencies: suite_dependencies,
+)

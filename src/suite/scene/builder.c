@@ -1,0 +1,107 @@
+#include "builder.h"
+
+#include "suite/set/shape.h"
+#include "suite/util/progress.h"
+
+#include <math.h>
+
+static const float friction = 0.4f, restitution = 0.25f;
+
+void builder_begin(struct builder *builder, size_t expected_bodies, bool general)
+{
+    unsigned arms = general ? GENERAL_COLUMNS : ROUND_COLUMNS;
+    unsigned material = COLUMN(SET_FRICTION) | COLUMN(SET_RESTITUTION);
+    builder->failed =
+        !set_reserve_bodies(builder->set, expected_bodies + 64, COLUMN(SHAPE_COLUMNS) - 1, 0) ||
+        !set_reserve_contacts(builder->set, builder->wanted,
+                              COLUMN(SET_NX) | COLUMN(SET_NY) | arms | material);
+}
+
+uint32_t add_body(struct builder *builder, struct point centre, double radius, double length,
+                  double mass, double inertia)
+{
+    struct set *set = builder->set;
+    if (!builder->failed && set->bodies == set->body_room)
+        builder->failed = !set_reserve_bodies(set, set->bodies + 1, 0, 0);
+    if (builder->failed)
+        return 0;
+    size_t row = set->bodies++;
+    set->shape[SET_X][row] = centre.x;
+    set->shape[SET_Y][row] = centre.y;
+    set->shape[SET_RADIUS][row] = radius;
+    set->shape[SET_LENGTH][row] = length;
+    set->body[SET_INV_MASS][row] = (float)(1 / mass);
+    set->body[SET_INV_INERTIA][row] = (float)(1 / inertia);
+    if (isfinite(mass)) {
+        double spin = 1 / (radius + length / 2);
+        set->body[SET_VX][row] = (float)random_between(&builder->random, -1, 1);
+        set->body[SET_VY][row] = (float)random_between(&builder->random, -1.5, 0.5);
+        set->body[SET_OMEGA][row] = (float)random_between(&builder->random, -spin, spin);
+    }
+    return (uint32_t)row;
+}
+
+uint32_t add_disc(struct builder *builder, struct point centre, double radius)
+{
+    double mass = shape_area(radius, 0);
+    return add_body(builder, centre, radius, 0, mass, mass * shape_gyration_squared(radius, 0));
+}
+
+void add_box(struct builder *builder, double width, double height)
+{
+    add_body(builder, (struct point){width / 2, 0}, 0, width, INFINITY, INFINITY);
+    add_body(builder, (struct point){0, height / 2}, 0, height, INFINITY, INFINITY);
+    add_body(builder, (struct point){width, height / 2}, 0, height, INFINITY, INFINITY);
+    if (!builder->failed)
+        builder->set->shape[SET_ANGLE][LEFT_WALL] = builder->set->shape[SET_ANGLE][RIGHT_WALL] =
+            PI / 2;
+}
+
+static size_t add_contact(struct set *set, uint32_t a, uint32_t b, struct point normal)
+{
+    size_t row = set->contacts++;
+    meter_row("generating", row, set->contact_room);
+    set->a[row] = a;
+    set->b[row] = b;
+    set->contact[SET_NX][row] = (float)normal.x;
+    set->contact[SET_NY][row] = (float)normal.y;
+    set->contact[SET_FRICTION][row] = friction;
+    set->contact[SET_RESTITUTION][row] = restitution;
+    return row;
+}
+
+void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
+                       double ra, double rb)
+{
+    if (builder_done(builder))
+        return;
+    size_t row = add_contact(builder->set, a, b, normal);
+    builder->set->contact[SET_RA][row] = (float)ra;
+    builder->set->contact[SET_RB][row] = (float)rb;
+}
+
+void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
+                         struct point at)
+{
+    if (builder_done(builder))
+        return;
+    struct set *set = builder->set;
+    size_t row = add_contact(set, a, b, normal);
+    set->contact[SET_RAX][row] = (float)(at.x - centre_of(set, a).x);
+    set->contact[SET_RAY][row] = (float)(at.y - centre_of(set, a).y);
+    set->contact[SET_RBX][row] = (float)(at.x - centre_of(set, b).x);
+    set->contact[SET_RBY][row] = (float)(at.y - centre_of(set, b).y);
+}
+
+void touch(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
+{
+    static const struct point wall_normal[WALLS] = {{0, 1}, {1, 0}, {-1, 0}};
+    if (builder_done(builder))
+        return;
+    const struct set *set = builder->set;
+    struct point a = centre_of(set, disc), b = centre_of(set, other);
+    double dx = a.x - b.x, dy = a.y - b.y, apart = sqrt(dx * dx + dy * dy);
+    add_round_contact(builder, disc, other,
+                      wall ? wall_normal[other] : (struct point){dx / apart, dy / apart},
+                      set->shape[SET_RADIUS][disc], set->shape[SET_RADIUS][other]);
+}

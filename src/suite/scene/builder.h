@@ -1,0 +1,48 @@
+/* What the generators build sets with. They use only + - * / and sqrt, which round the same way
+ * on every platform; libm's other functions do not. */
+#ifndef CAROM_SUITE_SCENE_BUILDER_H
+#define CAROM_SUITE_SCENE_BUILDER_H
+
+#include "plane.h"
+#include "suite/util/random.h"
+
+struct builder {
+    struct set *set;
+    struct random random;
+    size_t wanted; /* contacts; any offered past this count are dropped */
+    bool failed;   /* out of memory; further additions do nothing */
+};
+
+static inline bool builder_done(const struct builder *builder)
+{
+    return builder->failed || builder->set->contacts >= builder->wanted;
+}
+
+void builder_begin(struct builder *builder, size_t expected_bodies, bool general);
+
+/* Each returns the new body's row. A moving body gets a random velocity. */
+uint32_t add_body(struct builder *builder, struct point centre, double radius, double length,
+                  double mass, double inertia);
+uint32_t add_disc(struct builder *builder, struct point centre, double radius);
+
+/* A floor along y = 0 from x = 0 to `width`, and walls at both its ends. */
+enum { FLOOR, LEFT_WALL, RIGHT_WALL, WALLS };
+void add_box(struct builder *builder, double width, double height);
+
+void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
+                       double ra, double rb);
+void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
+                         struct point at);
+/* `other` is a disc, or one of add_box's walls if `wall`. */
+void touch(struct builder *builder, uint32_t disc, uint32_t other, bool wall);
+
+void build_pairs(struct builder *builder);
+void build_hex(struct builder *builder);
+void build_bricks(struct builder *builder);
+void build_chain(struct builder *builder);
+void build_islands(struct builder *builder);
+void build_pile(struct builder *builder);
+void build_heavy(struct builder *builder);
+void build_drum(struct builder *builder);
+
+#endif

@@ -1,0 +1,148 @@
+#include "generate.h"
+
+#include "builder.h"
+#include "suite/util/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    void (*build)(struct builder *builder);
+} generators[] = {
+    {"pairs", build_pairs},   {"hex", build_hex},     {"pile", build_pile},
+    {"bricks", build_bricks}, {"chain", build_chain}, {"islands", build_islands},
+    {"drum", build_drum},     {"heavy", build_heavy},
+};
+
+enum { DEFAULT_SEED = 1 };
+
+const char *generator_name(size_t index)
+{
+    return index < COUNT_OF(generators) ? generators[index].name : NULL;
+}
+
+static size_t find_generator(const char *text)
+{
+    size_t kind = 0, length = strcspn(text, ":");
+    while (kind < COUNT_OF(generators) && (strlen(generators[kind].name) != length ||
+                                           strncasecmp(text, generators[kind].name, length) != 0))
+        kind++;
+    return kind;
+}
+
+bool names_generator(const char *text)
+{
+    return strchr(text, ':') && find_generator(text) < COUNT_OF(generators);
+}
+
+static bool parse_setting(struct recipe *recipe, const char *setting)
+{
+    if (strncmp(setting, "seed=", 5) == 0)
+        return parse_whole(setting + 5, &recipe->seed);
+    recipe->shuffle = strcmp(setting, "shuffle=1") == 0;
+    return recipe->shuffle || strcmp(setting, "shuffle=0") == 0;
+}
+
+bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failure)
+{
+    char copy[128], *rest = copy;
+    if (!names_generator(text) || strlen(text) >= sizeof copy)
+        return FAIL(failure, "%.100s: not a generated set; write one as pile:100k", text);
+    snprintf(copy, sizeof copy, "%s", strchr(text, ':') + 1);
+    *recipe = (struct recipe){.kind = find_generator(text), .seed = DEFAULT_SEED};
+
+    const char *size = strsep(&rest, ",");
+    uint64_t contacts;
+    if (!parse_count(size, &contacts) || strlen(size) >= sizeof recipe->size)
+        return FAIL(failure, "%s: \"%s\" is not a count of contacts; write 500, 100k or 1.5M", text,
+                    size);
+    if (contacts > MOST_GENERATED)
+        return FAIL(failure, "%s: the limit is %dM contacts", text, MOST_GENERATED / 1000000);
+    recipe->contacts = (size_t)contacts;
+    snprintf(recipe->size, sizeof recipe->size, "%s", size);
+    for (const char *setting; (setting = strsep(&rest, ","));)
+        if (!parse_setting(recipe, setting))
+            return FAIL(failure, "%s: \"%s\" is not a setting; there are seed=N and shuffle=1",
+                        text, setting);
+    return true;
+}
+
+/* Moves row k to row order[k]. */
+static void permute(void *column, size_t element, const uint32_t *order, size_t count,
+                    char *scratch)
+{
+    if (!column)
+        return;
+    for (size_t k = 0; k < count; k++)
+        memcpy(scratch + order[k] * element, (char *)column + k * element, element);
+    memcpy(column, scratch, count * element);
+}
+
+static bool shuffle(struct set *set, struct random *random)
+{
+    size_t rows = (set->bodies > set->contacts ? set->bodies : set->contacts) + 1;
+    uint32_t *order = calloc(rows, sizeof *order);
+    void *scratch = malloc(rows * sizeof(double));
+    bool good = order && scratch;
+    if (good) {
+        random_order(random, order, set->bodies);
+        for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+            permute(set->shape[k], sizeof(double), order, set->bodies, scratch);
+        for (size_t k = 0; k < BODY_COLUMNS; k++)
+            permute(set->body[k], sizeof(float), order, set->bodies, scratch);
+        for (size_t k = 0; k < set->contacts; k++) {
+            set->a[k] = order[set->a[k]];
+            set->b[k] = order[set->b[k]];
+        }
+        random_order(random, order, set->contacts);
+        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+            permute(set->contact[k], sizeof(float), order, set->contacts, scratch);
+        permute(set->a, sizeof(uint32_t), order, set->contacts, scratch);
+        permute(set->b, sizeof(uint32_t), order, set->contacts, scratch);
+    }
+    free(order);
+    free(scratch);
+    return good;
+}
+
+bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *failure)
+{
+    const char *name = generators[recipe->kind].name;
+    *set = (struct set){.bodies = 0};
+    struct builder builder = {set, {recipe->seed}, recipe->contacts, false};
+    generators[recipe->kind].build(&builder);
+    /* Pairs are in random order already. */
+    if (builder.failed || (recipe->shuffle && !set->pair_step && !shuffle(set, &builder.random)))
+        return FAIL(failure, "%s:%s: out of memory", name, recipe->size);
+    append(set->label, sizeof set->label, "%s%s/%s", name, recipe->shuffle ? "-shuffled" : "",
+           recipe->size);
+    if (recipe->seed != DEFAULT_SEED)
+        append(set->suffix, sizeof set->suffix, "/seed:%" PRIu64, recipe->seed);
+    return true;
+}
+
+bool generate(struct set *set, const char *text, struct failure *failure)
+{
+    struct recipe recipe;
+    *set = (struct set){.bodies = 0};
+    return recipe_parse(&recipe, text, failure) && recipe_build(&recipe, set, failure);
+}
+
+void shake(struct set *set, double speed, uint64_t seed)
+{
+    struct random random = {scramble(seed)};
+    for (size_t body = 0; body < set->bodies; body++) {
+        double m = set->body[SET_INV_MASS][body], i = set->body[SET_INV_INERTIA][body];
+        /* The spin that carries as much energy as the speed does. */
+        const double most[VELOCITIES] = {speed, speed, m > 0 ? speed * sqrt(i / m) : 0};
+        for (size_t k = 0; k < VELOCITIES; k++) {
+            double change = random_between(&random, -most[k], most[k]);
+            if (m > 0)
+                set->body[k][body] = (float)(set->body[k][body] + change);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+/* The disordered sets: pile, heavy and drum. Discs are dropped one by one, and each rolls until
+ * two supports hold it (Visscher and Bolsterli's deposition). That makes four contacts a disc on
+ * average, and takes constant time, for only the top few discs of a column can be reached. */
+#include "builder.h"
+
+#include "suite/set/shape.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double least_radius = 0.35, most_radius = 0.65, column_width = 1.3;
+
+enum { COLUMN_DEPTH = 8, NEARBY = 5 * COLUMN_DEPTH, NO_SUPPORT = -1 };
+
+struct surface {
+    struct builder *builder;
+    double width;
+    size_t columns;
+    uint32_t (*top)[COLUMN_DEPTH]; /* the latest discs of each column; 0 for none */
+};
+
+/* Where a falling disc's centre cannot go. */
+struct obstacle {
+    struct point centre;
+    double reach;
+    uint32_t body;
+};
+
+struct fall {
+    struct point at;
+    double radius;
+    int64_t on, against; /* bodies, or NO_SUPPORT */
+};
+
+static size_t column_of(const struct surface *surface, double x)
+{
+    size_t column = x > 0 ? (size_t)(x / column_width) : 0;
+    return column < surface->columns ? column : surface->columns - 1;
+}
+
+static struct obstacle obstacle_of(const struct surface *surface, const struct fall *fall,
+                                   uint32_t body)
+{
+    const struct set *set = surface->builder->set;
+    return (struct obstacle){centre_of(set, body), fall->radius + set->shape[SET_RADIUS][body],
+                             body};
+}
+
+static size_t find_obstacles(const struct surface *surface, const struct fall *fall, double left,
+                             double right, struct obstacle found[NEARBY])
+{
+    const double margin = fall->radius + most_radius;
+    size_t count = 0, last = column_of(surface, right + margin);
+    for (size_t column = column_of(surface, left - margin); column <= last; column++)
+        for (size_t k = 0; k < COLUMN_DEPTH && surface->top[column][k] && count < NEARBY; k++)
+            if (surface->top[column][k] != fall->on)
+                found[count++] = obstacle_of(surface, fall, surface->top[column][k]);
+    return count;
+}
+
+/* Drops straight down, onto a disc or the floor. */
+static void drop(const struct surface *surface, struct fall *fall)
+{
+    struct obstacle nearby[NEARBY];
+    size_t count = find_obstacles(surface, fall, fall->at.x, fall->at.x, nearby);
+    const double from = fall->at.y;
+    fall->at.y = fall->radius;
+    fall->on = FLOOR;
+    for (size_t k = 0; k < count; k++) {
+        double dx = fall->at.x - nearby[k].centre.x,
+               rise = nearby[k].reach * nearby[k].reach - dx * dx;
+        if (rise <= 0 || nearby[k].centre.y > from ||
+            nearby[k].centre.y + nearby[k].reach < fall->at.y)
+            continue;
+        double y = nearby[k].centre.y + sqrt(rise);
+        if (y > fall->at.y) {
+            fall->at.y = y;
+            fall->on = nearby[k].body;
+        }
+    }
+}
+
+/* Where a centre that circles `under` in `direction` first meets `other`. */
+static bool meet(struct obstacle under, struct obstacle other, double direction, struct point *at)
+{
+    double dx = other.centre.x - under.centre.x, dy = other.centre.y - under.centre.y;
+    double squared = dx * dx + dy * dy, sum = under.reach + other.reach;
+    if (squared >= sum * sum)
+        return false;
+    double along =
+        (squared + under.reach * under.reach - other.reach * other.reach) / (2 * squared);
+    double across = under.reach * under.reach / squared - along * along;
+    if (across <= 0)
+        return false;
+    across = direction * sqrt(across);
+    *at = (struct point){under.centre.x + along * dx - across * dy,
+                         under.centre.y + along * dy + across * dx};
+    return true;
+}
+
+/* Rolls down the disc that it is on, to the next obstacle or over the edge. */
+static void roll(const struct surface *surface, struct fall *fall)
+{
+    const struct obstacle under = obstacle_of(surface, fall, (uint32_t)fall->on);
+    const struct point start = fall->at, c = under.centre;
+    const double direction = start.x < c.x ? -1 : 1, edge = c.x + direction * under.reach;
+    fall->at = (struct point){edge, c.y};
+    fall->against = NO_SUPPORT;
+
+    struct obstacle nearby[NEARBY];
+    size_t count = find_obstacles(surface, fall, fmin(start.x, edge), fmax(start.x, edge), nearby);
+    for (size_t k = 0; k < count; k++) {
+        struct point at;
+        if (meet(under, nearby[k], direction, &at) && at.y > fall->at.y &&
+            direction * (at.x - start.x) >= -1e-9) {
+            fall->at = at;
+            fall->against = nearby[k].body;
+        }
+    }
+    const double wall = direction < 0 ? fall->radius : surface->width - fall->radius;
+    if (direction * (fall->at.x - wall) > 0) {
+        fall->at = (struct point){
+            wall, c.y + sqrt(fmax(under.reach * under.reach - (wall - c.x) * (wall - c.x), 0))};
+        fall->against = direction < 0 ? LEFT_WALL : RIGHT_WALL;
+    }
+    if (fall->at.y < fall->radius) {
+        double rise = fall->radius - c.y;
+        fall->at = (struct point){c.x + direction * sqrt(under.reach * under.reach - rise * rise),
+                                  fall->radius};
+        fall->against = FLOOR;
+    }
+}
+
+static struct fall settle(const struct surface *surface, double x, double radius)
+{
+    const struct set *set = surface->builder->set;
+    struct fall fall = {{x, INFINITY}, radius, NO_SUPPORT, NO_SUPPORT};
+    drop(surface, &fall);
+    for (int rolls = 0; fall.on != FLOOR && rolls < 50; rolls++) {
+        roll(surface, &fall);
+        if (fall.against == NO_SUPPORT) {
+            drop(surface, &fall);
+            continue;
+        }
+        if (fall.against < WALLS || (centre_of(set, (size_t)fall.on).x - fall.at.x) *
+                                            (centre_of(set, (size_t)fall.against).x - fall.at.x) <=
+                                        0)
+            break;
+        if (centre_of(set, (size_t)fall.against).y >= fall.at.y) /* wedged under an overhang */
+            break;
+        fall.on = fall.against;
+        fall.against = NO_SUPPORT;
+    }
+    return fall;
+}
+
+static void deposit(struct surface *surface, double x, double radius)
+{
+    struct builder *builder = surface->builder;
+    struct fall fall = settle(surface, x, radius);
+    uint32_t disc = add_disc(builder, fall.at, radius);
+    touch(builder, disc, (uint32_t)fall.on, fall.on < WALLS);
+    if (fall.against != NO_SUPPORT)
+        touch(builder, disc, (uint32_t)fall.against, fall.against < WALLS);
+    uint32_t *top = surface->top[column_of(surface, fall.at.x)];
+    for (size_t k = COLUMN_DEPTH - 1; k > 0; k--)
+        top[k] = top[k - 1];
+    top[0] = disc;
+}
+
+void build_pile(struct builder *builder)
+{
+    const double width = floor(sqrt((double)builder->wanted / 2)) + 3;
+    struct surface surface = {builder, width, (size_t)(width / column_width) + 1, NULL};
+    builder_begin(builder, builder->wanted / 2 + (size_t)width, false);
+    builder->set->outline = OUTLINE_CAPSULES;
+    add_box(builder, width, 2 * width);
+    surface.top = calloc(surface.columns, sizeof *surface.top);
+    builder->failed |= !surface.top;
+
+    /* Sweeping from side to side keeps the surface level, and the rows in order. */
+    for (double x = 0; !builder_done(builder);) {
+        double radius = random_between(&builder->random, least_radius, most_radius);
+        deposit(&surface, fmin(fmax(x, radius), width - radius), radius);
+        x += random_between(&builder->random, 0.5, 1.5);
+        x = x > width ? x - width : x;
+    }
+    free(surface.top);
+}
+
+void build_heavy(struct builder *builder)
+{
+    static const double density[] = {1, 10, 100, 1000, 10000, 100000};
+    build_pile(builder);
+    struct set *set = builder->set;
+    for (size_t body = WALLS; !builder->failed && body < set->bodies; body++) {
+        double mass = density[random_below(&builder->random, 6)];
+        set->body[SET_INV_MASS][body] = (float)(1 / mass);
+        set->body[SET_INV_INERTIA][body] =
+            (float)(1 / (mass * shape_gyration_squared(set->shape[SET_RADIUS][body], 0)));
+    }
+}
+
+/* Copies the discs of a pile that lie inside a circle. Those at its rim touch the drum, whose
+ * radius is negative to them because it is hollow. */
+static void cut_circle(struct builder *builder, const struct set *pile, uint32_t *row_of)
+{
+    const double radius = pile->shape[SET_LENGTH][FLOOR] / 2, mass = shape_area(radius, 0) / 10;
+    const struct point middle = {radius, radius};
+    const uint32_t drum = add_body(builder, middle, radius, 0, mass, mass * radius * radius);
+    for (size_t body = WALLS, contact = 0; body < pile->bodies && !builder_done(builder); body++) {
+        struct point at = centre_of(pile, body), inward = {middle.x - at.x, middle.y - at.y};
+        double own = pile->shape[SET_RADIUS][body];
+        double apart = sqrt(inward.x * inward.x + inward.y * inward.y), gap = radius - apart - own;
+        if (gap >= 0)
+            row_of[body] = add_disc(builder, at, own);
+        if (gap >= 0 && gap < 2 * most_radius && apart > 0)
+            add_round_contact(builder, row_of[body], drum,
+                              (struct point){inward.x / apart, inward.y / apart}, own + gap,
+                              -radius);
+        for (; contact < pile->contacts && pile->a[contact] == body; contact++)
+            if (row_of[body] && row_of[pile->b[contact]])
+                touch(builder, row_of[body], row_of[pile->b[contact]], false);
+    }
+}
+
+void build_drum(struct builder *builder)
+{
+    struct set pile = {.bodies = 0};
+    struct builder source = {&pile, builder->random, builder->wanted * 7 / 5 + 100, false};
+    build_pile(&source);
+    uint32_t *row_of = calloc(pile.bodies + 1, sizeof *row_of);
+    builder_begin(builder, builder->wanted * 5 / 9, false);
+    builder->failed |= source.failed || !row_of;
+    if (!builder->failed)
+        cut_circle(builder, &pile, row_of);
+    free(row_of);
+    set_release(&pile);
+}

@@ -1,0 +1,217 @@
+#include "set.h"
+
+#include "suite/util/random.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+const char *const shape_column_names[SHAPE_COLUMNS] = {"x", "y", "radius", "length", "angle"};
+const char *const body_column_names[BODY_COLUMNS] = {
+    "vx", "vy", "omega", "inv_mass", "inv_inertia", "kick_x", "kick_y", "kick_omega"};
+const char *const contact_column_names[CONTACT_COLUMNS] = {"nx",
+                                                           "ny",
+                                                           "ra",
+                                                           "rb",
+                                                           "rax",
+                                                           "ray",
+                                                           "rbx",
+                                                           "rby",
+                                                           "friction",
+                                                           "restitution",
+                                                           "tangential_restitution",
+                                                           "bias",
+                                                           "jn",
+                                                           "jt"};
+
+enum { PAGE = 4096, STAGGER = 128, HUGE_PAGE = 2 << 20 };
+
+/* Each column starts at its own offset in a page, or a loop over many would thrash one cache set.
+ */
+static void *allocate_column(size_t bytes, size_t index)
+{
+    size_t size = (bytes / PAGE + 2) * PAGE;
+    char *block = aligned_alloc(PAGE, size);
+    if (!block)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size > HUGE_PAGE)
+        (void)madvise(block, size, MADV_HUGEPAGE);
+#endif
+    return memset(block + index * STAGGER % PAGE, 0, bytes);
+}
+
+static void free_column(void *column)
+{
+    if (column)
+        free((char *)column - (uintptr_t)column % PAGE);
+}
+
+struct growth {
+    size_t old_room, new_room, index;
+    bool failed;
+};
+
+static void *grow(struct growth *growth, void *column, size_t element, bool wanted)
+{
+    growth->index++;
+    if (column ? growth->new_room == growth->old_room : !wanted)
+        return column;
+    void *grown = allocate_column(growth->new_room * element, growth->index);
+    if (!grown) {
+        growth->failed = true;
+        return column;
+    }
+    if (column)
+        memcpy(grown, column, growth->old_room * element);
+    free_column(column);
+    return grown;
+}
+
+static struct growth plan_growth(size_t room, size_t rows, size_t index)
+{
+    return (struct growth){room,
+                           rows <= room      ? room
+                           : rows > 2 * room ? rows
+                                             : 2 * room,
+                           index, false};
+}
+
+struct settings default_settings(void)
+{
+    return (struct settings){
+        .sweeps = 8, .tolerance = 0, .bounce_below = INFINITY, .check_every = 8};
+}
+
+bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, unsigned body_columns)
+{
+    struct growth growth = plan_growth(set->body_room, rows, 0);
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        set->body[k] = grow(&growth, set->body[k], sizeof(float),
+                            k <= SET_INV_INERTIA || (body_columns & COLUMN(k)));
+    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+        set->shape[k] = grow(&growth, set->shape[k], sizeof(double), shape_columns & COLUMN(k));
+    set->body_origin.line =
+        grow(&growth, set->body_origin.line, sizeof(uint32_t), set->body_origin.path);
+    if (!growth.failed)
+        set->body_room = growth.new_room;
+    return !growth.failed;
+}
+
+bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
+{
+    struct growth growth = plan_growth(set->contact_room, rows, BODY_COLUMNS);
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        set->contact[k] = grow(&growth, set->contact[k], sizeof(float), columns & COLUMN(k));
+    set->a = grow(&growth, set->a, sizeof(uint32_t), true);
+    set->b = grow(&growth, set->b, sizeof(uint32_t), true);
+    set->contact_origin.line =
+        grow(&growth, set->contact_origin.line, sizeof(uint32_t), set->contact_origin.path);
+    if (!growth.failed)
+        set->contact_room = growth.new_room;
+    return !growth.failed;
+}
+
+void set_drop_contact_columns(struct set *set, unsigned columns)
+{
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
+        if (columns & COLUMN(k)) {
+            free_column(set->contact[k]);
+            set->contact[k] = NULL;
+        }
+    }
+}
+
+void set_release(struct set *set)
+{
+    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+        free_column(set->shape[k]);
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        free_column(set->body[k]);
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        free_column(set->contact[k]);
+    for (size_t k = 0; set->id && k < set->bodies; k++)
+        free(set->id[k]);
+    free(set->id);
+    free_column(set->a);
+    free_column(set->b);
+    free_column(set->body_origin.line);
+    free_column(set->contact_origin.line);
+    free(set->body_origin.path);
+    free(set->contact_origin.path);
+    *set = (struct set){.bodies = 0};
+}
+
+size_t set_mark_as_pairs(struct set *set)
+{
+    const size_t count = set->contacts;
+    /* Either side by side (0-1, 2-3, ...), or all of one side and then all of the other. */
+    size_t step = count > 1 && set->a[1] == set->a[0] + 2 ? 2 : 1, apart = step == 2 ? 1 : count;
+    for (size_t k = 0; k < count; k++) {
+        size_t low = set->a[k] < set->b[k] ? set->a[k] : set->b[k];
+        if (low != k * step || (size_t)set->a[k] + set->b[k] != 2 * low + apart ||
+            (set->a[k] < set->b[k]) != (set->a[0] < set->b[0]))
+            return k;
+    }
+    if (set->bodies != 2 * count)
+        return count;
+    set->pair_step = step;
+    return SIZE_MAX;
+}
+
+static uint64_t hash_words(uint64_t hash, const void *column, size_t count)
+{
+    hash = scramble(hash + (column ? count + 1 : 0));
+    for (size_t k = 0; column && k < count; k++) {
+        uint32_t word;
+        memcpy(&word, (const char *)column + k * sizeof word, sizeof word);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15u;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+uint64_t set_checksum(const struct set *set)
+{
+    uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        hash = hash_words(hash, set->body[k], set->bodies);
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        hash = hash_words(hash, set->contact[k], set->contacts);
+    return hash;
+}
+
+bool solution_create(struct solution *solution, const struct set *set)
+{
+    const size_t first_index = BODY_COLUMNS + CONTACT_COLUMNS + 3;
+    *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
+    bool good = true;
+    for (size_t k = 0; k < VELOCITIES + IMPULSES; k++) {
+        float **column =
+            k < VELOCITIES ? &solution->velocity[k] : &solution->impulse[k - VELOCITIES];
+        size_t rows = k < VELOCITIES ? set->bodies : set->contacts;
+        *column = allocate_column(rows * sizeof(float), first_index + k);
+        good &= *column != NULL;
+    }
+    return good;
+}
+
+void solution_release(struct solution *solution)
+{
+    for (size_t k = 0; k < VELOCITIES; k++)
+        free_column(solution->velocity[k]);
+    for (size_t k = 0; k < IMPULSES; k++)
+        free_column(solution->impulse[k]);
+    *solution = (struct solution){.bodies = 0};
+}
+
+uint64_t solution_checksum(const struct solution *solution)
+{
+    uint64_t hash = 0;
+    for (size_t k = 0; k < VELOCITIES; k++)
+        hash = hash_words(hash, solution->velocity[k], solution->bodies);
+    for (size_t k = 0; k < IMPULSES; k++)
+        hash = hash_words(hash, solution->impulse[k], solution->contacts);
+    return hash;
+}

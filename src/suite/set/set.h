@@ -1,0 +1,155 @@
+/* A set of bodies and contacts in memory, as columns. A null column is absent. The set owns all
+ * that it points to. A function that returns false ran out of memory. */
+#ifndef CAROM_SUITE_SET_SET_H
+#define CAROM_SUITE_SET_SET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum shape_column { SET_X, SET_Y, SET_RADIUS, SET_LENGTH, SET_ANGLE, SHAPE_COLUMNS };
+
+enum body_column {
+    SET_VX,
+    SET_VY,
+    SET_OMEGA,
+    SET_INV_MASS,
+    SET_INV_INERTIA,
+    SET_KICK_X,
+    SET_KICK_Y,
+    SET_KICK_OMEGA,
+    BODY_COLUMNS
+};
+
+enum contact_column {
+    SET_NX,
+    SET_NY,
+    SET_RA,
+    SET_RB,
+    SET_RAX,
+    SET_RAY,
+    SET_RBX,
+    SET_RBY,
+    SET_FRICTION,
+    SET_RESTITUTION,
+    SET_TANGENTIAL_RESTITUTION,
+    SET_BIAS,
+    SET_JN,
+    SET_JT,
+    CONTACT_COLUMNS
+};
+
+enum { VELOCITIES = 3, IMPULSES = 2, MATERIALS = 3 };
+
+extern const char *const shape_column_names[SHAPE_COLUMNS],
+    *const body_column_names[BODY_COLUMNS], *const contact_column_names[CONTACT_COLUMNS];
+
+/* Whether the shapes alone give the contacts, so that another engine can be handed them. */
+enum outline { OUTLINE_NONE, OUTLINE_CAPSULES, OUTLINE_BOXES };
+
+/* Where a table's rows came from, for messages. */
+struct origin {
+    char *path;
+    uint32_t *line;
+};
+
+/* A box whose edges are (lx, 0) and (xy, ly), from the corner (x, y). All 0 if the set has none. */
+struct box {
+    double x, y, lx, ly, xy;
+    bool periodic[2]; /* along each edge: contacts are then found across it */
+};
+
+/* The options that change the answer. */
+struct settings {
+    int sweeps;
+    double tolerance, bounce_below;
+    int check_every;
+};
+
+/* The library's own. */
+struct settings default_settings(void);
+
+/* How the engine that a set was captured from would solve it. */
+struct capture {
+    bool present, pairs;
+    struct settings settings;
+    char kernel[64]; /* only an inexact one is named */
+};
+
+struct set {
+    char label[160];  /* the start of a case's name: "pile-shuffled/100k" */
+    char suffix[160]; /* and its end: "/seed:3", or "" */
+    enum outline outline;
+    struct box box;
+    struct capture capture;
+    /* Contact k joins bodies a[0] + k*step and b[0] + k*step, and is solved as a pair. Else 0. */
+    size_t pair_step;
+
+    size_t bodies, body_room;
+    double *shape[SHAPE_COLUMNS];
+    float *body[BODY_COLUMNS]; /* the velocities and inverse masses are always present */
+    char **id;                 /* null if every id is its row */
+
+    size_t contacts, contact_room;
+    uint32_t *a, *b;
+    float *contact[CONTACT_COLUMNS];
+
+    struct origin body_origin, contact_origin;
+};
+
+#define COLUMN(index) (1u << (index))
+#define MATERIAL_COLUMNS                                                                           \
+    (COLUMN(SET_FRICTION) | COLUMN(SET_RESTITUTION) | COLUMN(SET_TANGENTIAL_RESTITUTION))
+#define ROUND_COLUMNS (COLUMN(SET_RA) | COLUMN(SET_RB))
+#define GENERAL_COLUMNS (COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY))
+
+/* These add the columns in the masks, filled with 0, and make room for that many rows. */
+bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns,
+                        unsigned body_columns);
+bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns);
+void set_drop_contact_columns(struct set *set, unsigned columns);
+void set_release(struct set *set);
+
+static inline bool set_is_general(const struct set *set)
+{
+    return set->contact[SET_RAX] != NULL;
+}
+
+static inline double set_body_value(const struct set *set, enum body_column column, size_t row)
+{
+    return set->body[column] ? set->body[column][row] : 0;
+}
+
+static inline double set_contact_value(const struct set *set, enum contact_column column,
+                                       size_t row)
+{
+    return set->contact[column] ? set->contact[column][row] : 0;
+}
+
+static inline double set_shape_value(const struct set *set, enum shape_column column, size_t row)
+{
+    return set->shape[column] ? set->shape[column][row] : 0;
+}
+
+static inline bool set_is_fixed(const struct set *set, size_t body)
+{
+    return set->body[SET_INV_MASS][body] == 0 && set->body[SET_INV_INERTIA][body] == 0;
+}
+
+/* Sets pair_step. Returns the first contact that does not fit, or SIZE_MAX if all do. */
+size_t set_mark_as_pairs(struct set *set);
+
+/* Of everything that a solver reads. */
+uint64_t set_checksum(const struct set *set);
+
+/* Velocities and impulses, rows in input order. */
+struct solution {
+    size_t bodies, contacts;
+    float *velocity[VELOCITIES], *impulse[IMPULSES];
+};
+
+bool solution_create(struct solution *solution, const struct set *set);
+void solution_release(struct solution *solution);
+uint64_t solution_checksum(const struct solution *solution);
+
+#endif

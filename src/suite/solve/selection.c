@@ -1,0 +1,125 @@
+#include "selection.h"
+
+#include "suite/util/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char *reason_to_skip(const struct kernel *kernel, char *buffer, size_t size)
+{
+    if (kernel_obstacle(kernel))
+        snprintf(buffer, size, "needs %s, which this processor or system lacks",
+                 kernel_obstacle(kernel));
+    else if (kernel->inexact)
+        snprintf(buffer, size, "is inexact, and runs only when --kernel names it");
+    else
+        return NULL;
+    return buffer;
+}
+
+void selection_complete(struct selection *selection)
+{
+    char reason[1];
+    if (selection->kernel_count == 0)
+        for (size_t k = 0; kernel_table[k] && k < MOST_CHOICES; k++)
+            if (!reason_to_skip(kernel_table[k], reason, sizeof reason))
+                selection->kernels[selection->kernel_count++] = kernel_table[k];
+    if (selection->schedule_count == 0)
+        for (size_t k = 0; schedule_table[k] && k < MOST_CHOICES; k++)
+            selection->schedules[selection->schedule_count++] = schedule_table[k];
+    if (selection->placement_count == 0)
+        selection->placements[selection->placement_count++] = CAROM_PLACEMENT_NONE;
+    if (selection->tile_count == 0)
+        selection->tiles[selection->tile_count++] = 0;
+}
+
+void selection_add_threads(struct selection *selection, int threads)
+{
+    for (size_t k = 0; k < selection->thread_count; k++)
+        if (selection->threads[k] == threads)
+            return;
+    if (selection->thread_count < MOST_CHOICES)
+        selection->threads[selection->thread_count++] = threads;
+}
+
+void selection_add_doubling_threads(struct selection *selection, int most)
+{
+    for (int threads = 1; threads < most; threads *= 2)
+        selection_add_threads(selection, threads);
+    selection_add_threads(selection, most);
+}
+
+static size_t tiles_for(const struct selection *selection, size_t schedule)
+{
+    return selection->schedules[schedule]->takes_tile ? selection->tile_count : 1;
+}
+
+/* Of a schedule and a tile. */
+static size_t count_orders(const struct selection *selection, const struct set *set)
+{
+    size_t count = 0;
+    for (size_t k = 0; k < selection->schedule_count; k++)
+        count += tiles_for(selection, k);
+    return set->pair_step || count == 0 ? 1 : count;
+}
+
+size_t selection_size(const struct selection *selection, const struct set *set)
+{
+    return selection->kernel_count * count_orders(selection, set) * selection->thread_count *
+           selection->placement_count;
+}
+
+struct variant selection_at(const struct selection *selection, const struct set *set, size_t index)
+{
+    struct variant variant = {.placement =
+                                  selection->placements[index % selection->placement_count]};
+    index /= selection->placement_count;
+    variant.threads = selection->threads[index % selection->thread_count];
+    index /= selection->thread_count;
+    variant.kernel = selection->kernels[index / count_orders(selection, set)];
+    if (set->pair_step)
+        return variant;
+    size_t schedule = 0, tile = index % count_orders(selection, set);
+    while (tile >= tiles_for(selection, schedule))
+        tile -= tiles_for(selection, schedule++);
+    variant.schedule = selection->schedules[schedule];
+    variant.tile = variant.schedule->takes_tile ? selection->tiles[tile] : 0;
+    return variant;
+}
+
+struct variant selection_latest(const struct selection *selection)
+{
+#define LAST(list, count, otherwise)                                                               \
+    (selection->count ? selection->list[selection->count - 1] : (otherwise))
+    return (struct variant){LAST(kernels, kernel_count, NULL),
+                            LAST(schedules, schedule_count, NULL), LAST(threads, thread_count, 0),
+                            LAST(placements, placement_count, CAROM_PLACEMENT_NONE),
+                            LAST(tiles, tile_count, 0)};
+}
+
+bool variant_shortfall(struct variant variant, const carom_outcome *ran, char *buffer, size_t size)
+{
+    if (ran->threads < variant.threads)
+        snprintf(buffer, size, "ran on %d of %d threads: %s", ran->threads, variant.threads,
+                 team_obstacle() ? team_obstacle() : "no more were granted");
+    else if (variant.schedule && strcmp(ran->schedule, variant.schedule->name) != 0)
+        snprintf(buffer, size, "ran as %s: %s does not suit this set", ran->schedule,
+                 variant.schedule->name);
+    else if (variant.placement != CAROM_PLACEMENT_NONE && !ran->pinned)
+        snprintf(buffer, size, "ran unpinned: the system refused the placement");
+    else
+        return false;
+    return true;
+}
+
+void variant_flags(struct variant variant, char *buffer, size_t size)
+{
+    append(buffer, size, " --kernel %s", variant.kernel->name);
+    if (variant.schedule)
+        append(buffer, size, " --schedule %s", variant.schedule->name);
+    append(buffer, size, " --threads %d", variant.threads);
+    if (variant.placement != CAROM_PLACEMENT_NONE)
+        append(buffer, size, " --placement %s", placement_name(variant.placement));
+    if (variant.tile != 0)
+        append(buffer, size, " --tile %d", variant.tile);
+}

@@ -1,0 +1,170 @@
+#include "solve_set.h"
+
+#include <math.h>
+#include <string.h>
+
+struct settings open_settings(void)
+{
+    return (struct settings){.sweeps = -1, .tolerance = NAN, .bounce_below = NAN, .check_every = 0};
+}
+
+struct settings settings_for(struct settings given, const struct set *set)
+{
+    const int usual_cap = 10000;
+    struct settings settings =
+        set && set->capture.present ? set->capture.settings : default_settings();
+    if (given.sweeps >= 0)
+        settings.sweeps = given.sweeps;
+    else if (given.tolerance > 0 && settings.tolerance == 0)
+        settings.sweeps = usual_cap;
+    settings.tolerance = isnan(given.tolerance) ? settings.tolerance : given.tolerance;
+    settings.bounce_below = isnan(given.bounce_below) ? settings.bounce_below : given.bounce_below;
+    settings.check_every = given.check_every > 0 ? given.check_every : settings.check_every;
+    return settings;
+}
+
+bool fixed_settings_for(carom_solver *solver, struct settings given, const struct set *set,
+                        struct settings *settings, struct failure *failure)
+{
+    *settings = settings_for(given, set);
+    carom_outcome outcome = {.sweeps = settings->sweeps};
+    struct solution scratch = {.bodies = 0};
+    const bool good =
+        settings->tolerance == 0 || given.sweeps >= 0 ||
+        ((solution_create(&scratch, set) || FAIL(failure, "%s: out of memory", set->label)) &&
+         drive(solver, set, *settings, (struct variant){.threads = 0}, &scratch, &outcome,
+               failure));
+    solution_release(&scratch);
+    settings->sweeps = outcome.sweeps > 0 ? outcome.sweeps : 1;
+    settings->tolerance = 0;
+    return good;
+}
+
+static carom_bodies view_bodies(const struct set *set, const struct solution *solution,
+                                bool in_place, size_t first, size_t step, size_t count)
+{
+    const ptrdiff_t stride = (ptrdiff_t)(step * sizeof(float));
+    carom_column in[BODY_COLUMNS];
+    carom_output out[VELOCITIES];
+    for (size_t k = 0; k < BODY_COLUMNS; k++) {
+        const float *column = in_place && k < VELOCITIES ? solution->velocity[k] : set->body[k];
+        in[k] = (carom_column){column ? column + first : NULL, stride, CAROM_FLOAT};
+    }
+    for (size_t k = 0; k < VELOCITIES; k++)
+        out[k] = (carom_output){solution->velocity[k] + first, stride, CAROM_FLOAT};
+    return (carom_bodies){.size = sizeof(carom_bodies),
+                          .count = count,
+                          .vx = in[SET_VX],
+                          .vy = in[SET_VY],
+                          .omega = in[SET_OMEGA],
+                          .inv_mass = in[SET_INV_MASS],
+                          .inv_inertia = in[SET_INV_INERTIA],
+                          .kick_x = in[SET_KICK_X],
+                          .kick_y = in[SET_KICK_Y],
+                          .kick_omega = in[SET_KICK_OMEGA],
+                          .out_vx = out[SET_VX],
+                          .out_vy = out[SET_VY],
+                          .out_omega = out[SET_OMEGA]};
+}
+
+void view_open(struct view *view, const struct set *set, const struct solution *solution,
+               bool in_place)
+{
+    if (set->pair_step) {
+        size_t count = set->contacts, a = count ? set->a[0] : 0, b = count ? set->b[0] : 0;
+        view->bodies = view_bodies(set, solution, in_place, a, set->pair_step, count);
+        view->other_side = view_bodies(set, solution, in_place, b, set->pair_step, count);
+    } else {
+        view->bodies = view->other_side = view_bodies(set, solution, in_place, 0, 1, set->bodies);
+    }
+    view->contacts = (carom_contacts){
+        .size = sizeof(carom_contacts),
+        .count = set->contacts,
+        .a = CAROM_ARRAY(set->a),
+        .b = CAROM_ARRAY(set->b),
+        .nx = CAROM_ARRAY(set->contact[SET_NX]),
+        .ny = CAROM_ARRAY(set->contact[SET_NY]),
+        .ra = CAROM_ARRAY(set->contact[SET_RA]),
+        .rb = CAROM_ARRAY(set->contact[SET_RB]),
+        .rax = CAROM_ARRAY(set->contact[SET_RAX]),
+        .ray = CAROM_ARRAY(set->contact[SET_RAY]),
+        .rbx = CAROM_ARRAY(set->contact[SET_RBX]),
+        .rby = CAROM_ARRAY(set->contact[SET_RBY]),
+        .friction = CAROM_ARRAY(set->contact[SET_FRICTION]),
+        .restitution = CAROM_ARRAY(set->contact[SET_RESTITUTION]),
+        .tangential_restitution = CAROM_ARRAY(set->contact[SET_TANGENTIAL_RESTITUTION]),
+        .bias = CAROM_ARRAY(set->contact[SET_BIAS]),
+        .jn = CAROM_ARRAY(set->contact[SET_JN]),
+        .jt = CAROM_ARRAY(set->contact[SET_JT]),
+        .out_jn = CAROM_ARRAY(solution->impulse[0]),
+        .out_jt = CAROM_ARRAY(solution->impulse[1]),
+    };
+}
+
+carom_status drive_plan(carom_solver *solver, const struct set *set, const struct view *view,
+                        struct settings settings, struct variant variant)
+{
+    solver_use(solver, variant);
+    carom_status status = carom_set_sweeps(solver, settings.sweeps);
+    if (status == CAROM_OK)
+        status = carom_set_tolerance(solver, settings.tolerance);
+    if (status == CAROM_OK)
+        status = carom_set_check_every(solver, settings.check_every);
+    if (status == CAROM_OK)
+        status = carom_set_bounce_below(solver, settings.bounce_below);
+    if (status == CAROM_OK && !set->pair_step)
+        status = carom_plan(solver, &view->bodies, &view->contacts);
+    return status;
+}
+
+carom_status drive_solve(carom_solver *solver, const struct set *set, const struct view *view,
+                         carom_outcome *outcome)
+{
+    if (!set->pair_step)
+        return carom_solve(solver, &view->bodies, &view->contacts, outcome);
+    carom_pairs pairs = {sizeof pairs, &view->bodies, &view->other_side, &view->contacts};
+    return carom_solve_pairs(solver, &pairs, outcome);
+}
+
+bool drive_failed(const carom_solver *solver, const struct set *set, struct failure *failure)
+{
+    const carom_error *error = carom_last_error(solver);
+    size_t row = error->row;
+    if (row == CAROM_NO_ROW)
+        return FAIL(failure, "%s", error->message);
+    if (strcmp(error->table, "a") == 0 || strcmp(error->table, "b") == 0)
+        row = *error->table == 'a' ? set->a[row] : set->b[row];
+    const struct origin *origin =
+        strcmp(error->table, "contacts") == 0 ? &set->contact_origin : &set->body_origin;
+    if (origin->path)
+        return FAIL(failure, "%s:%u: %s", origin->path, origin->line[row], error->cause);
+    return FAIL(failure, "%s: %s", set->label, error->message);
+}
+
+bool drive(carom_solver *solver, const struct set *set, struct settings settings,
+           struct variant variant, const struct solution *solution, carom_outcome *outcome,
+           struct failure *failure)
+{
+    struct view view;
+    view_open(&view, set, solution, false);
+    if (outcome)
+        outcome->size = sizeof *outcome;
+    return (drive_plan(solver, set, &view, settings, variant) == CAROM_OK &&
+            drive_solve(solver, set, &view, outcome) == CAROM_OK) ||
+           drive_failed(solver, set, failure);
+}
+
+bool drive_accepts(const struct set *set, struct failure *failure)
+{
+    carom_solver *solver = NULL;
+    struct solution scratch;
+    struct settings settings = default_settings();
+    settings.sweeps = 0;
+    bool good = (solution_create(&scratch, set) && carom_create(&solver) == CAROM_OK) ||
+                FAIL(failure, "%s: out of memory", set->label);
+    good = good &&
+           drive(solver, set, settings, (struct variant){.threads = 1}, &scratch, NULL, failure);
+    solution_release(&scratch);
+    carom_destroy(solver);
+    return good;
+}

@@ -1,0 +1,47 @@
+/* Hands a set to the library, and puts the library's errors in the terms of the set's files. */
+#ifndef CAROM_SUITE_SOLVE_SOLVE_SET_H
+#define CAROM_SUITE_SOLVE_SOLVE_SET_H
+
+#include "lib/internal.h"
+#include "suite/set/set.h"
+#include "suite/util/failure.h"
+
+/* Settings in which nothing is given yet. */
+struct settings open_settings(void);
+
+/* What is given, then what the set was captured with, then the defaults. The set may be null. */
+struct settings settings_for(struct settings given, const struct set *set);
+
+/* The same, for work that is timed or checked sweep by sweep. Unless the sweeps are given, a
+ * tolerance becomes the count of them that it takes on this set. */
+bool fixed_settings_for(carom_solver *solver, struct settings given, const struct set *set,
+                        struct settings *settings, struct failure *failure);
+
+/* A set's columns, with a solution as the outputs. Pairs use `bodies` for side a. */
+struct view {
+    carom_bodies bodies, other_side;
+    carom_contacts contacts;
+};
+
+/* With `in_place` the velocities are read from the solution too. */
+void view_open(struct view *view, const struct set *set, const struct solution *solution,
+               bool in_place);
+
+/* Sets the options, and plans if the set is a network. */
+carom_status drive_plan(carom_solver *solver, const struct set *set, const struct view *view,
+                        struct settings settings, struct variant variant);
+carom_status drive_solve(carom_solver *solver, const struct set *set, const struct view *view,
+                         carom_outcome *outcome);
+
+/* Always false: describes the solver's latest error. */
+bool drive_failed(const carom_solver *solver, const struct set *set, struct failure *failure);
+
+/* All of the above. The outcome may be null. */
+bool drive(carom_solver *solver, const struct set *set, struct settings settings,
+           struct variant variant, const struct solution *solution, carom_outcome *outcome,
+           struct failure *failure);
+
+/* Whether the library accepts every row. */
+bool drive_accepts(const struct set *set, struct failure *failure);
+
+#endif

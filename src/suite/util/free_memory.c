@@ -1,0 +1,99 @@
+#include "free_memory.h"
+
+#include "lib/machine/cgroup.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The number after `label` on a line of a file. NaN if there is none, as for "max". */
+static double labelled(const char *folder, const char *name, const char *label)
+{
+    char path[2 * PATH_MAX], line[256], *end;
+    double value = NAN;
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "re");
+    while (file && isnan(value) && fgets(line, sizeof line, file)) {
+        if (strncmp(line, label, strlen(label)) != 0)
+            continue;
+        const double number = strtod(line + strlen(label), &end);
+        if (end != line + strlen(label))
+            value = strstr(end, "kB") ? number * 1024 : number;
+    }
+    if (file)
+        fclose(file);
+    return value;
+}
+
+static void tighten(struct headroom *headroom, double limit, double used, const char *bound)
+{
+    const double left = limit - (isnan(used) ? 0 : used);
+    if (left < headroom->bytes)
+        *headroom = (struct headroom){fmax(left, 0), bound};
+}
+
+/* Cached files do not count as used, for the system drops them. */
+static void heed_group(void *headroom, const char *folder, bool unified)
+{
+    tighten(headroom, labelled(folder, unified ? "memory.max" : "memory.limit_in_bytes", ""),
+            labelled(folder, "memory.stat", unified ? "anon " : "total_rss "),
+            "under the control group's limit");
+}
+
+static double limit_on(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY
+               ? (double)limit.rlim_cur
+               : INFINITY;
+}
+
+static double data_in_use(const char *root)
+{
+    return labelled(root, "proc/self/status", "VmData:");
+}
+
+/* The limit on data that the user set, while a fence stands in for it. Else NaN. */
+static double fenced_limit = NAN;
+
+struct headroom headroom_read(const char *root)
+{
+    struct headroom headroom = {INFINITY, ""};
+
+    tighten(&headroom, labelled(root, "proc/meminfo", "MemAvailable:"), 0, "on this machine");
+    tighten(&headroom, limit_on(RLIMIT_AS), labelled(root, "proc/self/status", "VmSize:"),
+            "under ulimit -v");
+    tighten(&headroom, isnan(fenced_limit) ? limit_on(RLIMIT_DATA) : fenced_limit,
+            data_in_use(root), "under ulimit -d");
+    cgroup_walk(root, "memory", heed_group, &headroom);
+    return headroom;
+}
+
+bool headroom_allows(double bytes, const char *subject, struct failure *failure)
+{
+    if (bytes < 4e6) /* not worth the reading */
+        return true;
+    const struct headroom headroom = headroom_read("");
+    return bytes <= headroom.bytes ||
+           FAIL(failure, "%s: this needs about %.0f MB more memory, and %.0f MB are free %s",
+                subject, ceil(bytes / 1e6), floor(headroom.bytes / 1e6), headroom.bound);
+}
+
+struct rlimit headroom_fence(void)
+{
+    struct rlimit before = {RLIM_INFINITY, RLIM_INFINITY};
+    const double most = data_in_use("") + headroom_read("").bytes;
+    if (getrlimit(RLIMIT_DATA, &before) == 0 && most < fmin(limit_on(RLIMIT_DATA), 0x1p62)) {
+        fenced_limit = limit_on(RLIMIT_DATA);
+        (void)setrlimit(RLIMIT_DATA, &(struct rlimit){(rlim_t)most, before.rlim_max});
+    }
+    return before;
+}
+
+void headroom_remove_fence(struct rlimit before)
+{
+    (void)setrlimit(RLIMIT_DATA, &before);
+    fenced_limit = NAN;
+}

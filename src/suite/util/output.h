@@ -1,0 +1,40 @@
+/* Files that are written whole or not at all: to a temporary name, then renamed. */
+#ifndef CAROM_SUITE_UTIL_OUTPUT_H
+#define CAROM_SUITE_UTIL_OUTPUT_H
+
+#include "failure.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+struct output {
+    FILE *stream;
+    char path[PATH_MAX];
+    int slot; /* of its temporary name, plus 1; 0 if it has none */
+    bool removes;
+};
+
+bool output_open(struct output *output, const char *path, struct failure *failure);
+
+/* Instead of opening: has the commit remove any file at the path. */
+void output_remove(struct output *output, const char *path);
+
+/* For a library that writes by name. Null for a device or a pipe, which has no temporary file. */
+const char *output_temporary(const struct output *output);
+
+/* Puts all the files in place, once all of them are known to be on disk. */
+bool output_commit(struct output *outputs, size_t count, struct failure *failure);
+
+/* Removes a file that was not committed. It is safe on a zeroed or a committed one. */
+void output_discard(struct output *output);
+
+/* Whether the path could be written, so that long work can fail before it starts. */
+bool output_is_possible(const char *path, struct failure *failure);
+
+/* Makes a folder and its parents. */
+bool make_folder(const char *path, struct failure *failure);
+
+/* Has Ctrl-C and its like remove the temporary files, and a full quota fail as a full disk does. */
+void output_guard_signals(void);
+
+#endif

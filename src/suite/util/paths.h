@@ -1,0 +1,17 @@
+/* Where results and pages may go. */
+#ifndef CAROM_SUITE_UTIL_PATHS_H
+#define CAROM_SUITE_UTIL_PATHS_H
+
+#include "failure.h"
+
+#include <stddef.h>
+
+/* Whether it is an ordinary file or will be one, rather than a device, a pipe or our own output. */
+bool can_be_read_back(const char *path);
+
+/* Whether each output could be written, and none would replace another or an input. An output may
+ * be null. */
+bool outputs_are_possible(const char *const *outputs, size_t count, const char *const *inputs,
+                          size_t input_count, struct failure *failure);
+
+#endif

@@ -1,0 +1,27 @@
+/* Small helpers for text that people type and read. */
+#ifndef CAROM_SUITE_UTIL_TEXT_H
+#define CAROM_SUITE_UTIL_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* The whole text must be one number. "inf" is one, and "nan" is not. */
+bool parse_real(const char *text, double *value);
+
+/* Digits alone. */
+bool parse_whole(const char *text, uint64_t *value);
+
+/* A whole number, which may end in k, M or G: "100k", "1.5M". */
+bool parse_count(const char *text, uint64_t *value);
+
+/* Adds to the text in a buffer, cutting what does not fit. */
+__attribute__((format(printf, 3, 4))) void append(char *buffer, size_t size, const char *format,
+                                                  ...);
+
+/* Adds a space and a word, quoted if a shell would need that. */
+void append_shell_word(char *buffer, size_t size, const char *word);
+
+#endif

@@ -1,0 +1,220 @@
+#include "agreement.h"
+
+#include "suite/util/text.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const double base_tolerance = 1e-5, tame_friction = 0.5, tame_arm = 10;
+
+struct tie_break {
+    struct view view;
+    float bounce_below;
+};
+
+static bool kernels_bounce(const void *context, size_t contact)
+{
+    const struct tie_break *tie = context;
+    return contact_bounces(&tie->view.bodies, &tie->view.contacts, contact, tie->bounce_below);
+}
+
+static bool solve_nudged(const struct set *set, struct settings settings, bool input_order,
+                         const double *nudge, struct reference *reference, struct failure *failure)
+{
+    struct set as_network = *set;
+    as_network.pair_step = 0;
+    /* The view is only read, so the inputs can stand in for its outputs. */
+    const struct solution unused = {
+        .velocity = {set->body[SET_VX], set->body[SET_VY], set->body[SET_OMEGA]}};
+    struct tie_break tie = {.bounce_below = (float)settings.bounce_below};
+    view_open(&tie.view, &as_network, &unused, false);
+    struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
+                                        .bounce_below = tie.bounce_below,
+                                        .input_order = input_order,
+                                        .nudge = nudge,
+                                        .break_tie = kernels_bounce,
+                                        .context = &tie};
+    return reference_solve(set, options, reference) ||
+           FAIL(failure, "%s: out of memory for the reference", set->label);
+}
+
+bool agreement_reference(const struct set *set, struct settings settings, bool input_order,
+                         struct reference *reference, struct failure *failure)
+{
+    return solve_nudged(set, settings, input_order, NULL, reference, failure);
+}
+
+/* Gives each contact its own two bodies. They keep their first velocities, which set the bounce,
+ * and the kick and the warm start together bring them to the reference's state. */
+static bool isolate_contacts(const struct set *set, const struct reference *reference,
+                             struct set *apart)
+{
+    const size_t count = set->contacts;
+    unsigned columns = COLUMN(SET_JN) | COLUMN(SET_JT);
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        columns |= set->contact[k] ? COLUMN(k) : 0;
+    if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS) - 1) ||
+        !set_reserve_contacts(apart, count, columns))
+        return false;
+    append(apart->label, sizeof apart->label, "%s", set->label);
+    apart->bodies = 2 * count;
+    apart->contacts = count;
+    apart->pair_step = set->pair_step ? 1 : 0;
+
+    for (size_t row = 0; row < count; row++) {
+        for (size_t k = 0; k < SET_JN; k++)
+            if (set->contact[k])
+                apart->contact[k][row] = set->contact[k][row];
+        float jn = apart->contact[SET_JN][row] = (float)fmax(reference->impulse[row][0], 0);
+        float jt = apart->contact[SET_JT][row] = (float)reference->impulse[row][1];
+        struct reference_contact c = reference_contact(set, row);
+        double warmed[2][VELOCITIES] = {{0}};
+        reference_apply(&c, jn, jt, warmed[0], warmed[1]);
+        apart->a[row] = (uint32_t)row;
+        apart->b[row] = (uint32_t)(count + row);
+        for (size_t side = 0; side < 2; side++) {
+            size_t from = side ? c.b : c.a, to = side * count + row;
+            for (size_t k = 0; k <= SET_INV_INERTIA; k++)
+                apart->body[k][to] = set->body[k][from];
+            for (size_t axis = 0; axis < VELOCITIES; axis++)
+                apart->body[SET_KICK_X + axis][to] =
+                    (float)(reference->velocity[from][axis] - set->body[axis][from] -
+                            warmed[side][axis]);
+        }
+    }
+    return true;
+}
+
+/* How much one contact's own problem magnifies rounding. It is 1 for a round contact. */
+static double condition_of(const struct reference_contact *c)
+{
+    if (c->locked || c->c == 0)
+        return 1;
+    return c->kt / fmax(c->kt - c->c * c->c / c->kn, c->kt * 0x1p-16);
+}
+
+/* The largest speed that passes through a contact's update. */
+static double speed_at(const struct set *apart, const struct scales *scales,
+                       const struct reference *reference, size_t row)
+{
+    double speed = fabs(set_contact_value(apart, SET_BIAS, row));
+    for (size_t body = row; body < apart->bodies; body += apart->contacts) {
+        for (size_t axis = 0; axis < VELOCITIES; axis++) {
+            double size = fmax(fmax(fabs((double)apart->body[axis][body]),
+                                    fabs(reference_kick(apart, body, axis))),
+                               fabs(reference->velocity[body][axis]));
+            speed = fmax(speed, size * (axis == SET_OMEGA ? scales->arm[body] : 1));
+        }
+    }
+    return speed;
+}
+
+/* Under high friction an error in un comes out mu times larger, and in a grazing jam at any size.
+ * So this finds how far each contact's bodies move when its un is rounded one way or the other. */
+static bool measure_sensitivity(const struct set *apart, struct settings settings,
+                                const struct scales *scales, const struct reference *reference,
+                                double *spread, struct failure *failure)
+{
+    struct reference ends[2] = {{.sweeps = 0}, {.sweeps = 0}};
+    bool good = true;
+    for (size_t k = 0; good && k < 2; k++) {
+        for (size_t row = 0; row < apart->contacts; row++)
+            spread[row] = (k ? 8 : -8) * FLT_EPSILON * speed_at(apart, scales, reference, row);
+        good = solve_nudged(apart, settings, true, spread, &ends[k], failure);
+    }
+    for (size_t row = 0; good && row < apart->contacts; row++) {
+        spread[row] = 0;
+        for (size_t body = row; body < apart->bodies; body += apart->contacts) {
+            double change[VELOCITIES];
+            for (size_t axis = 0; axis < VELOCITIES; axis++)
+                change[axis] = ends[1].velocity[body][axis] - ends[0].velocity[body][axis];
+            spread[row] = fmax(spread[row], speed_of(change, scales->arm[body]));
+        }
+    }
+    reference_release(&ends[0]);
+    reference_release(&ends[1]);
+    return good;
+}
+
+static bool check_single_updates(const struct set *set, struct settings settings,
+                                 const struct reference *state, struct subject subject,
+                                 struct finding *finding, struct failure *failure)
+{
+    struct set apart = {.bodies = 0};
+    struct solution solution = {.bodies = 0};
+    struct scales scales = {.arm = NULL};
+    struct reference reference = {.sweeps = 0};
+    double *spread = calloc(set->contacts + 1, sizeof *spread);
+    settings.sweeps = 1;
+    bool good = ((spread && isolate_contacts(set, state, &apart) &&
+                  solution_create(&solution, &apart) && scales_measure(&scales, &apart)) ||
+                 FAIL(failure, "%s: out of memory for single updates", set->label)) &&
+                agreement_reference(&apart, settings, true, &reference, failure) &&
+                measure_sensitivity(&apart, settings, &scales, &reference, spread, failure) &&
+                subject.solve(subject.context, &apart, settings, &solution, failure);
+    finding_pass(finding);
+    for (size_t row = 0; good && row < apart.contacts && finding->mark == MARK_PASS; row++) {
+        struct reference_contact c = reference_contact(&apart, row);
+        double allowed =
+            base_tolerance * condition_of(&c) * speed_at(&apart, &scales, &reference, row) +
+            spread[row];
+        double off = fmax(distance_from(&reference, &scales, &solution, c.a),
+                          distance_from(&reference, &scales, &solution, c.b));
+        if (!(off <= allowed))
+            finding_fail(
+                finding, row,
+                "a single update from the reference's state is off by %.3g, where %.3g is allowed",
+                off, allowed);
+    }
+    free(spread);
+    reference_release(&reference);
+    scales_release(&scales);
+    solution_release(&solution);
+    set_release(&apart);
+    return good;
+}
+
+bool check_agreement(const struct set *set, const struct scales *scales, struct settings settings,
+                     const struct reference *reference, const struct solution *solution,
+                     struct subject subject, struct agreement *agreement, struct finding *finding,
+                     struct failure *failure)
+{
+    const double speed = largest_speed(set, scales, solution);
+    double furthest = 0;
+    size_t worst = 0;
+    for (size_t body = 0; body < set->bodies; body++) {
+        double distance = distance_from(reference, scales, solution, body);
+        if (distance > furthest) {
+            furthest = distance;
+            worst = body;
+        }
+    }
+    *agreement =
+        (struct agreement){.error = furthest == 0 || isinf(furthest) ? furthest : furthest / speed,
+                           .tolerance = fmax(base_tolerance, scales->most_degree * 0x1p-26)};
+    finding_pass(finding);
+    if (agreement->error <= agreement->tolerance)
+        return true;
+
+    if (isinf(furthest) ||
+        (scales->most_friction <= tame_friction && scales->most_arm <= tame_arm)) {
+        finding_fail(
+            finding, first_contact_of(set, worst),
+            "body %zu is off the reference by %.3g of the largest speed, where %.3g is allowed",
+            worst, agreement->error, agreement->tolerance);
+        return true;
+    }
+    agreement->by_single_updates = true;
+    if (!check_single_updates(set, settings, reference, subject, finding, failure))
+        return false;
+    bool by_friction = scales->most_friction > tame_friction;
+    append(
+        finding->text, sizeof finding->text,
+        "%sthe whole solve is off by %.2g of the largest speed, but the set amplifies rounding (%s "
+        "%.3g%s, above %g), so single updates were checked instead",
+        *finding->text ? "; " : "", agreement->error, by_friction ? "friction" : "an arm of",
+        by_friction ? scales->most_friction : scales->most_arm,
+        by_friction ? "" : " radii of gyration", by_friction ? tame_friction : tame_arm);
+    return true;
+}

@@ -1,0 +1,56 @@
+/* The tests that one solution can be put to. Each fills in a finding. */
+#ifndef CAROM_SUITE_VERIFY_CHECKS_H
+#define CAROM_SUITE_VERIFY_CHECKS_H
+
+#include "reference.h"
+
+enum mark { MARK_NOT_RUN, MARK_PASS, MARK_FAIL };
+
+struct finding {
+    enum mark mark;
+    size_t contact; /* the first at fault, or SIZE_MAX */
+    char text[400]; /* what failed, or a remark on a pass */
+};
+
+__attribute__((format(printf, 3, 4))) void finding_fail(struct finding *finding, size_t contact,
+                                                        const char *format, ...);
+void finding_pass(struct finding *finding);
+
+/* What the tolerances of a set depend on. */
+struct scales {
+    double *arm;                    /* each body's longest, which turns its spin into a speed */
+    uint32_t *degree;               /* each body's contacts */
+    uint32_t most_degree;           /* on a body that is not fixed */
+    double most_friction, most_arm; /* the arm in radii of gyration */
+};
+
+/* False if out of memory. Release them either way. */
+bool scales_measure(struct scales *scales, const struct set *set);
+void scales_release(struct scales *scales);
+
+/* Spin counts as speed at the contact. */
+double speed_of(const double v[VELOCITIES], double arm);
+
+/* Before or after. */
+double largest_speed(const struct set *set, const struct scales *scales,
+                     const struct solution *solution);
+
+/* "First" is in the order of a sweep, which `colour` gives. */
+void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
+                const struct solution *solution, struct finding *finding);
+
+/* Each body's change of momentum and spin is that of its impulses and kick. False if out of memory.
+ */
+bool check_balance(const struct set *set, const struct scales *scales, int sweeps,
+                   const struct solution *solution, struct finding *finding);
+
+void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);
+
+/* How far a body is from the reference, as a speed. */
+double distance_from(const struct reference *reference, const struct scales *scales,
+                     const struct solution *solution, size_t body);
+
+/* SIZE_MAX if it has none. */
+size_t first_contact_of(const struct set *set, size_t body);
+
+#endif

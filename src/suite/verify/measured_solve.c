@@ -1,0 +1,106 @@
+#include "measured_solve.h"
+
+#include "checks.h"
+
+#include <math.h>
+
+/* Before the solve if there is no solution, with or without the kick. */
+static double energy(const struct set *set, const struct solution *solution, bool kicked)
+{
+    double total = 0;
+    for (size_t body = 0; body < set->bodies; body++) {
+        for (size_t axis = 0; axis < VELOCITIES; axis++) {
+            double inverse = set->body[axis == SET_OMEGA ? SET_INV_INERTIA : SET_INV_MASS][body];
+            double v = solution
+                           ? solution->velocity[axis][body]
+                           : set->body[axis][body] + (kicked ? reference_kick(set, body, axis) : 0);
+            total += inverse > 0 ? v * v / (2 * inverse) : 0;
+        }
+    }
+    return total;
+}
+
+static bool judge(const struct set *set, struct settings settings, const struct solution *solution,
+                  struct appraisal *appraisal, struct failure *failure)
+{
+    const double rounding = 1e-5;
+    const carom_outcome *outcome = &appraisal->outcome;
+    struct scales scales;
+    bool good = scales_measure(&scales, set) || FAIL(failure, "%s: out of memory", set->label);
+    if (good) {
+        double tolerance = settings.tolerance > 0
+                               ? settings.tolerance
+                               : rounding * largest_speed(set, &scales, solution);
+        appraisal->converged = set->pair_step || outcome->residual <= tolerance;
+        appraisal->energy_rose =
+            outcome->energy_after >
+            (1 + rounding) * fmax(outcome->energy_before, energy(set, NULL, true));
+    }
+    scales_release(&scales);
+    return good;
+}
+
+bool appraise_variant(carom_solver *solver, const struct set *set, struct settings settings,
+                      struct variant variant, const struct solution *solution,
+                      struct appraisal *appraisal, struct failure *failure)
+{
+    /* The library measures the energy of pairs on one thread, which would hide the threads asked
+     * for. */
+    carom_set_measures(solver, set->pair_step ? 0 : CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY);
+    bool good = drive(solver, set, settings, variant, solution, &appraisal->outcome, failure);
+    carom_set_measures(solver, 0);
+    if (good && set->pair_step) {
+        appraisal->outcome.energy_before = energy(set, NULL, false);
+        appraisal->outcome.energy_after = energy(set, solution, false);
+    }
+    return good && judge(set, settings, solution, appraisal, failure);
+}
+
+static bool round_to_single(const struct reference *reference, const struct solution *solution)
+{
+    bool finite = true;
+    for (size_t k = 0; k < VELOCITIES; k++)
+        for (size_t body = 0; body < solution->bodies; body++)
+            finite &= isfinite(solution->velocity[k][body] =
+                                   (float)reference->velocity[body][k] + 0.0f) != 0;
+    for (size_t k = 0; k < IMPULSES; k++)
+        for (size_t row = 0; row < solution->contacts; row++)
+            finite &=
+                isfinite(solution->impulse[k][row] = (float)reference->impulse[row][k] + 0.0f) != 0;
+    return finite;
+}
+
+bool appraise_reference(const struct set *set, struct settings settings,
+                        const struct solution *solution, struct appraisal *appraisal,
+                        struct failure *failure)
+{
+    struct reference reference;
+    const struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
+                                              .tolerance = settings.tolerance,
+                                              .check_every = settings.check_every,
+                                              .bounce_below = settings.bounce_below};
+    bool good = (reference_solve(set, options, &reference) ||
+                 FAIL(failure, "%s: out of memory for the reference", set->label)) &&
+                (round_to_single(&reference, solution) ||
+                 FAIL(failure, "%s: the result overflows single precision; use units nearer 1",
+                      set->label));
+    if (good) {
+        carom_outcome *outcome = &appraisal->outcome;
+        *outcome = (carom_outcome){.kernel = "reference",
+                                   .schedule = "colour",
+                                   .ordering = "greedy",
+                                   .threads = 1,
+                                   .sweeps = reference.sweeps,
+                                   .residual = reference.residual,
+                                   .energy_before = energy(set, NULL, false),
+                                   .energy_after = energy(set, solution, false)};
+        uint32_t in_use = 0;
+        for (size_t row = 0; row < set->contacts; row++) {
+            outcome->overflow += reference.colour[row] == REFERENCE_OVERFLOW;
+            in_use |= reference.colour[row] == REFERENCE_OVERFLOW ? 0 : 1u << reference.colour[row];
+        }
+        outcome->colours = (size_t)__builtin_popcount(in_use);
+    }
+    reference_release(&reference);
+    return good && judge(set, settings, solution, appraisal, failure);
+}

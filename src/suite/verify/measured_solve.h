@@ -1,0 +1,23 @@
+/* One solve, with the measures that say how far to trust it. */
+#ifndef CAROM_SUITE_VERIFY_MEASURED_SOLVE_H
+#define CAROM_SUITE_VERIFY_MEASURED_SOLVE_H
+
+#include "suite/solve/solve_set.h"
+
+struct appraisal {
+    carom_outcome outcome;
+    /* Without a tolerance: the residual is under 1e-5 of the largest speed. */
+    bool converged;
+    bool energy_rose; /* by more than rounding and the kicks explain */
+};
+
+bool appraise_variant(carom_solver *solver, const struct set *set, struct settings settings,
+                      struct variant variant, const struct solution *solution,
+                      struct appraisal *appraisal, struct failure *failure);
+
+/* The same from the reference, rounded to single precision at the end. */
+bool appraise_reference(const struct set *set, struct settings settings,
+                        const struct solution *solution, struct appraisal *appraisal,
+                        struct failure *failure);
+
+#endif

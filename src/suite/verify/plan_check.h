@@ -1,0 +1,12 @@
+/* Checks a plan itself. A clash between threads may spoil the bits only now and then. */
+#ifndef CAROM_SUITE_VERIFY_PLAN_CHECK_H
+#define CAROM_SUITE_VERIFY_PLAN_CHECK_H
+
+#include "checks.h"
+#include "lib/plan/plan.h"
+
+/* No batch holds a body twice, and the colours are the reference's. False if out of memory. */
+bool audit_plan(const struct set *set, const int8_t *colour, const struct plan *plan,
+                struct finding *finding);
+
+#endif

@@ -1,0 +1,51 @@
+/* The law in double precision, one contact at a time, written to be read. It shares no code with
+ * the kernels or the planner. The set must be one that the library accepts. */
+#ifndef CAROM_SUITE_VERIFY_REFERENCE_H
+#define CAROM_SUITE_VERIFY_REFERENCE_H
+
+#include "suite/set/set.h"
+
+enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
+
+struct reference_options {
+    int sweeps;
+    double tolerance, bounce_below;
+    int check_every;     /* sweeps between tests of the tolerance, if there is one */
+    bool input_order;    /* as the plain baseline goes, not colour by colour */
+    const double *nudge; /* added to each contact's un, to see how much that matters; may be null */
+    /* Asked whether a contact bounces where single-precision rounding alone decides. May be null.
+     */
+    bool (*break_tie)(const void *context, size_t contact);
+    const void *context;
+};
+
+struct reference {
+    double (*velocity)[VELOCITIES], (*impulse)[IMPULSES];
+    int8_t *colour;
+    int sweeps;
+    double residual;
+};
+
+/* False if out of memory. Release the result either way. */
+bool reference_solve(const struct set *set, struct reference_options options,
+                     struct reference *result);
+void reference_release(struct reference *result);
+
+/* One contact's geometry and masses, in the letters of docs/law.md. */
+struct reference_contact {
+    size_t a, b;
+    double nx, ny, an, at, bn, bt;
+    double ma, mb, ia, ib;
+    double kn, kt, c, mu;
+    bool locked; /* nothing can move along the normal */
+};
+
+struct reference_contact reference_contact(const struct set *set, size_t row);
+
+/* Adds the effect of an impulse to the velocities of the contact's two bodies. */
+void reference_apply(const struct reference_contact *c, double jn, double jt, double *a, double *b);
+
+/* What the kick adds to one of a body's velocities. */
+double reference_kick(const struct set *set, size_t body, size_t axis);
+
+#endif

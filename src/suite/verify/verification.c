@@ -1,0 +1,81 @@
+#include "verification.h"
+
+#include "suite/util/json.h"
+#include "suite/util/text.h"
+
+void survey_skip(struct survey *survey, const char *what, const char *reason)
+{
+    json_array_append_new(survey->skipped, json_pack("{s:o, s:o}", "what", json_text(what),
+                                                     "reason", json_text(reason)));
+}
+
+static json_t *repeating_command(const struct survey *survey, const char *input,
+                                 struct variant variant)
+{
+    char command[8192] = "carom verify";
+    append_shell_word(command, sizeof command, input);
+    append(command, sizeof command, "%s", survey->input_flags);
+    variant_flags(variant, command, sizeof command);
+    append(command, sizeof command, " --sweeps %d", survey->settings.sweeps);
+    if (survey->settings.bounce_below != default_settings().bounce_below)
+        append(command, sizeof command, " --bounce-below=%.17g", survey->settings.bounce_below);
+    return json_text(command);
+}
+
+static json_t *describe(const struct survey *survey, const char *input, struct variant variant,
+                        const struct verdict *verdict)
+{
+    static const char *const marks[] = {
+        [MARK_NOT_RUN] = "not checked", [MARK_PASS] = "pass", [MARK_FAIL] = "fail"};
+    char text[512];
+    variant_name(variant, text, sizeof text);
+    json_t *result = json_pack("{s:o, s:s, s:o, s:o, s:o}", "set", json_text(input), "variant",
+                               text, "checksum", json_checksum(verdict->checksum),
+                               "reference_error", json_number(verdict->agreement.error),
+                               "reference_tolerance", json_number(verdict->agreement.tolerance));
+    for (size_t check = 0; check < CHECKS; check++)
+        json_object_set_new(result, check_names[check],
+                            json_string(marks[verdict->findings[check].mark]));
+
+    const enum check fault = verdict_fault(verdict);
+    if (fault < CHECKS) {
+        const size_t contact = verdict->findings[fault].contact;
+        verdict_describe(verdict, fault, text, sizeof text);
+        json_object_set_new(result, "fault", json_text(text));
+        json_object_set_new(result, "contact",
+                            contact == SIZE_MAX ? json_null() : json_count(contact));
+        json_object_set_new(result, "repeat", repeating_command(survey, input, variant));
+        return result;
+    }
+    if (verdict->agreement.by_single_updates)
+        json_object_set_new(result, "remark", json_text(verdict->findings[CHECK_REFERENCE].text));
+    if (variant_shortfall(variant, &verdict->outcome, text, sizeof text))
+        json_object_set_new(result, "shortfall", json_text(text));
+    return result;
+}
+
+bool survey_set(struct survey *survey, const struct set *set, const char *input,
+                struct failure *failure)
+{
+    if (set->contacts == 0) {
+        survey_skip(survey, input, "has no contacts");
+        return true;
+    }
+    struct verifier verifier;
+    const size_t count = selection_size(survey->selection, set);
+    bool good = verifier_open(&verifier, survey->solver, set, survey->settings, failure);
+    for (size_t k = 0; good && k < count; k++) {
+        struct variant variant = selection_at(survey->selection, set, k);
+        struct verdict verdict;
+        if (survey->progress)
+            survey->progress("verifying", k, count);
+        good = verify_variant(&verifier, variant, &verdict, failure);
+        if (good) {
+            survey->compared++;
+            survey->failed += verdict_fault(&verdict) < CHECKS;
+            json_array_append_new(survey->results, describe(survey, input, variant, &verdict));
+        }
+    }
+    verifier_close(&verifier);
+    return good;
+}

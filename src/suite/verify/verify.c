@@ -1,0 +1,191 @@
+#include "verify.h"
+
+#include "plan_check.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char *const check_names[CHECKS] = {"bits", "balance", "cone", "reference"};
+
+/* Past this, rounding has had time to grow even in a tame set. */
+enum { MOST_REFERENCE_SWEEPS = 8 };
+
+enum check verdict_fault(const struct verdict *verdict)
+{
+    enum check check = CHECK_BITS;
+    while (check < CHECKS && verdict->findings[check].mark != MARK_FAIL)
+        check++;
+    return check;
+}
+
+void verdict_describe(const struct verdict *verdict, enum check check, char *buffer, size_t size)
+{
+    const struct finding *finding = &verdict->findings[check];
+    if (finding->contact == SIZE_MAX)
+        snprintf(buffer, size, "%s: %s", check_names[check], finding->text);
+    else
+        snprintf(buffer, size, "%s: contact %zu: %s", check_names[check], finding->contact,
+                 finding->text);
+}
+
+struct library_subject {
+    carom_solver *solver;
+    struct variant variant;
+};
+
+static bool solve_with_library(void *context, const struct set *set, struct settings settings,
+                               const struct solution *solution, struct failure *failure)
+{
+    const struct library_subject *subject = context;
+    return drive(subject->solver, set, settings, subject->variant, solution, NULL, failure);
+}
+
+static struct variant scalar_variant(void)
+{
+    return (struct variant){.kernel = kernel_table[0], .schedule = &schedule_colour, .threads = 1};
+}
+
+static struct settings reference_settings(struct settings settings)
+{
+    settings.sweeps =
+        settings.sweeps < MOST_REFERENCE_SWEEPS ? settings.sweeps : MOST_REFERENCE_SWEEPS;
+    settings.tolerance = 0;
+    return settings;
+}
+
+static bool out_of_memory(const struct verifier *verifier, struct failure *failure)
+{
+    return FAIL(failure, "%s: out of memory while verifying", verifier->set->label);
+}
+
+/* Puts `found` to all checks but that of the bits, and may overwrite it. */
+static bool check_law(struct verifier *verifier, const struct reference *reference,
+                      struct subject subject, struct verdict *verdict, struct failure *failure)
+{
+    const struct set *set = verifier->set;
+    const struct settings brief = reference_settings(verifier->settings);
+    const int sweeps = verdict->outcome.sweeps;
+    check_cone(set, &verifier->found, &verdict->findings[CHECK_CONE]);
+    if (!check_balance(set, &verifier->scales, sweeps, &verifier->found,
+                       &verdict->findings[CHECK_BALANCE]))
+        return out_of_memory(verifier, failure);
+    if (sweeps > brief.sweeps &&
+        !subject.solve(subject.context, set, brief, &verifier->found, failure))
+        return false;
+    return check_agreement(set, &verifier->scales, brief, reference, &verifier->found, subject,
+                           &verdict->agreement, &verdict->findings[CHECK_REFERENCE], failure);
+}
+
+/* Fills it with NaN, so that a row that a variant skips cannot pass on the last one's result. */
+static void spoil(const struct solution *solution)
+{
+    for (size_t k = 0; k < VELOCITIES; k++)
+        memset(solution->velocity[k], 0xff, solution->bodies * sizeof(float));
+    for (size_t k = 0; k < IMPULSES; k++)
+        memset(solution->impulse[k], 0xff, solution->contacts * sizeof(float));
+}
+
+bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct set *set,
+                   struct settings settings, struct failure *failure)
+{
+    *verifier = (struct verifier){.set = set, .solver = solver, .settings = settings};
+    if (!solution_create(&verifier->expected, set) || !solution_create(&verifier->found, set) ||
+        !scales_measure(&verifier->scales, set))
+        return out_of_memory(verifier, failure);
+    struct library_subject scalar = {solver, scalar_variant()};
+    struct verdict *verdict = &verifier->of_expected;
+    if (!drive(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
+               failure) ||
+        !agreement_reference(set, reference_settings(settings), false, &verifier->reference,
+                             failure))
+        return false;
+    for (size_t k = 0; k < VELOCITIES; k++)
+        memcpy(verifier->found.velocity[k], verifier->expected.velocity[k],
+               set->bodies * sizeof(float));
+    for (size_t k = 0; k < IMPULSES; k++)
+        memcpy(verifier->found.impulse[k], verifier->expected.impulse[k],
+               set->contacts * sizeof(float));
+    return check_law(verifier, &verifier->reference, (struct subject){solve_with_library, &scalar},
+                     verdict, failure);
+}
+
+/* A fault spreads with every sweep. If it shows after one, that names the contact where it began.
+ */
+static void trace_to_first_sweep(struct verifier *verifier, struct variant variant,
+                                 struct finding *finding)
+{
+    const struct set *set = verifier->set;
+    struct settings once = reference_settings(verifier->settings);
+    once.sweeps = 1;
+    struct solution expected;
+    struct failure ignored;
+    struct finding traced = {.mark = MARK_NOT_RUN};
+    if (solution_create(&expected, set) &&
+        drive(verifier->solver, set, once, scalar_variant(), &expected, NULL, &ignored) &&
+        drive(verifier->solver, set, once, variant, &verifier->found, NULL, &ignored))
+        check_bits(set, verifier->reference.colour, &expected, &verifier->found, &traced);
+    if (traced.mark == MARK_FAIL)
+        finding_fail(finding, traced.contact, "after one sweep, %.300s", traced.text);
+    solution_release(&expected);
+}
+
+bool verify_variant(struct verifier *verifier, struct variant variant, struct verdict *verdict,
+                    struct failure *failure)
+{
+    const struct set *set = verifier->set;
+    struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
+    *verdict = verifier->of_expected;
+    spoil(&verifier->found);
+    if (!drive(verifier->solver, set, verifier->settings, variant, &verifier->found,
+               &verdict->outcome, failure)) {
+        if (carom_last_error(verifier->solver)->status == CAROM_NO_MEMORY)
+            return false;
+        *verdict = (struct verdict){.checksum = 0};
+        finding_fail(bits, SIZE_MAX, "it refuses a set that scalar solves: %.300s", failure->text);
+        return true;
+    }
+    if (!set->pair_step &&
+        !audit_plan(set, verifier->reference.colour, solver_plan(verifier->solver), &of_plan))
+        return out_of_memory(verifier, failure);
+    verdict->checksum = solution_checksum(&verifier->found);
+    check_bits(set, verifier->reference.colour, &verifier->expected, &verifier->found, bits);
+
+    /* The same bits earn the same marks, which were worked out once. */
+    struct library_subject subject = {verifier->solver, variant};
+    if (bits->mark == MARK_FAIL &&
+        !check_law(verifier, &verifier->reference, (struct subject){solve_with_library, &subject},
+                   verdict, failure))
+        return false;
+    if (of_plan.mark == MARK_FAIL)
+        *bits = of_plan;
+    else if (variant.kernel && variant.kernel->inexact)
+        *bits = (struct finding){.mark = MARK_NOT_RUN};
+    else if (bits->mark == MARK_FAIL && verdict->outcome.sweeps > 1)
+        trace_to_first_sweep(verifier, variant, bits);
+    return true;
+}
+
+bool verify_input_order(struct verifier *verifier, struct subject subject, struct verdict *verdict,
+                        struct failure *failure)
+{
+    const struct set *set = verifier->set;
+    struct reference reference;
+    *verdict = (struct verdict){.outcome.sweeps = set->pair_step ? 1 : verifier->settings.sweeps};
+    spoil(&verifier->found);
+    bool good = agreement_reference(set, reference_settings(verifier->settings), true, &reference,
+                                    failure) &&
+                subject.solve(subject.context, set, verifier->settings, &verifier->found, failure);
+    if (good)
+        verdict->checksum = solution_checksum(&verifier->found);
+    good = good && check_law(verifier, &reference, subject, verdict, failure);
+    reference_release(&reference);
+    return good;
+}
+
+void verifier_close(struct verifier *verifier)
+{
+    scales_release(&verifier->scales);
+    reference_release(&verifier->reference);
+    solution_release(&verifier->expected);
+    solution_release(&verifier->found);
+}

@@ -1,0 +1,45 @@
+/* Cross-validation: holds variants to the scalar kernel's bits and to the law. */
+#ifndef CAROM_SUITE_VERIFY_VERIFY_H
+#define CAROM_SUITE_VERIFY_VERIFY_H
+
+#include "agreement.h"
+
+enum check { CHECK_BITS, CHECK_BALANCE, CHECK_CONE, CHECK_REFERENCE, CHECKS };
+
+extern const char *const check_names[CHECKS];
+
+struct verdict {
+    struct finding findings[CHECKS]; /* a fault in the plan counts under bits */
+    struct agreement agreement;
+    uint64_t checksum;
+    carom_outcome outcome; /* says what really ran */
+};
+
+/* The first check that failed, or CHECKS. */
+enum check verdict_fault(const struct verdict *verdict);
+
+/* Such as "bits: contact 17: Jn, Jt are ...". */
+void verdict_describe(const struct verdict *verdict, enum check check, char *buffer, size_t size);
+
+/* One set's yardsticks. It borrows the set and the solver. */
+struct verifier {
+    const struct set *set;
+    carom_solver *solver;
+    struct settings settings;
+    struct scales scales;
+    struct reference reference;
+    struct solution expected, found;
+    struct verdict of_expected;
+};
+
+/* These return false only if they could not check, as when memory runs out. Close either way. */
+bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct set *set,
+                   struct settings settings, struct failure *failure);
+bool verify_variant(struct verifier *verifier, struct variant variant, struct verdict *verdict,
+                    struct failure *failure);
+/* For a solver that goes through the contacts in input order, and so has other bits. */
+bool verify_input_order(struct verifier *verifier, struct subject subject, struct verdict *verdict,
+                        struct failure *failure);
+void verifier_close(struct verifier *verifier);
+
+#endif

@@ -1,0 +1,286 @@
+"""`carom compare`. Times are stated by stand-ins, so that no test hangs on the machine's noise."""
+
+import json
+import os
+import random
+import shlex
+import shutil
+import subprocess
+import sys
+
+from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, is_sanitised, need
+
+TWO = ("--input", "pile:200", "--filter", "sweep/(scalar|autovec)/colour")
+SCALAR, AUTOVEC = (f"pile/200/sweep/{name}/colour/threads:1" for name in ("scalar", "autovec"))
+STEP, STEADY = "step<int[2], (a|b)*>/manual_time", "steady/manual_time"
+
+
+def verdicts(result):
+    return {case["name"]: case["verdict"] for case in result["cases"]}
+
+
+class GateCase(CommandCase):
+    def script(self, name, line):
+        (self.folder / self.write(name, f'#!/bin/sh\n{line} "$@"\n')).chmod(0o755)
+        return name
+
+    def need_valgrind(self):
+        if is_sanitised():
+            self.skipTest("valgrind cannot run a sanitised build")
+        need(shutil.which("valgrind"), "valgrind")
+
+
+class TwoCaroms(GateCase):
+    def compare(self, *options, old=None, status=0, **how):
+        sides = []
+        for name, change in (("old", old or {}), ("new", how)):
+            words = [
+                sys.executable,
+                "-SB",
+                ROOT / "tests/bench/stand_in_carom.py",
+                json.dumps(change),
+            ]
+            sides.append(self.script(name, "exec " + shlex.join(map(str, words))))
+        return self.json("compare", *sides, *TWO, *options, status=status)
+
+    def test_a_slowdown_is_named_with_its_ratio_and_the_rest_is_the_same(self):
+        result = self.compare(factor=1.05, compiler="tcc 1", status=1)
+        self.assertEqual(verdicts(result), {SCALAR: "slower", AUTOVEC: "same"})
+        slower = result["cases"][0]
+        self.assertEqual([slower[key] for key in ("low", "ratio", "high")], [1.05] * 3)
+        # 2^n / sqrt(pi n) first passes 2 / 0.01 at 11 pairs.
+        self.assertEqual((slower["samples"], result["result"]), (11, "failed"))
+        self.assertIn("the compiler differs", " ".join(result["notes"]))
+
+    def test_a_gain_passes_and_so_does_a_loss_within_the_threshold(self):
+        self.assertEqual(verdicts(self.compare(factor=0.9))[SCALAR], "faster")
+        self.assertEqual(verdicts(self.compare("--threshold", "10%", factor=1.05))[SCALAR], "same")
+
+    def test_noise_is_neither_a_pass_nor_a_regression_and_a_failure_outranks_it(self):
+        self.assertEqual(self.compare("--budget", "2", noisy=True, status=3)["result"], "noisy")
+        result = self.compare("--budget", "2", fault="bits", noisy=True, status=1)
+        self.assertEqual(set(verdicts(result).values()), {"noisy"})
+
+    def test_each_fault_fails_the_gate_unless_it_is_allowed(self):
+        for how, verdict, allowance in [
+            ({"drops": "scalar"}, "missing", "missing"),
+            ({"fault": "wrong"}, "failed", "failed"),
+            ({"fault": "bits"}, "same", "changed"),
+        ]:
+            others = ",".join({"missing", "failed", "changed"} - {allowance})
+            case = self.compare("--allow", others, status=1, **how)["cases"][0]
+            self.assertEqual(
+                (case["name"], case["verdict"], case["fails"]), (SCALAR, verdict, True)
+            )
+        self.assertEqual(self.compare("--allow", "changed", fault="bits")["result"], "passed")
+
+    def test_a_crash_on_either_side_fails_that_case_alone(self):
+        for sides in ({"fault": "crash"}, {"old": {"fault": "crash"}}):
+            result = self.compare(status=1, **sides)
+            self.assertEqual(verdicts(result), {SCALAR: "failed", AUTOVEC: "same"})
+            self.assertIn("exited with 1: out of luck", result["cases"][0]["reason"])
+
+    def test_a_case_that_is_new_or_mended_is_not_a_failure(self):
+        for old in ({"drops": "scalar"}, {"fault": "wrong"}):
+            self.assertEqual(verdicts(self.compare(old=old)), {SCALAR: "added", AUTOVEC: "same"})
+
+    def test_a_side_that_hangs_is_stopped_at_the_budget_and_never_passes(self):
+        """It is called failed only if OLD was far quicker, which is up to the machine."""
+        self.compare("--filter", "autovec", fault="hang")
+        line = [CAROM, "compare", "old", "new", *TWO, "--budget", "2"]
+        done = subprocess.run(line, cwd=self.folder, capture_output=True, timeout=300, check=False)
+        self.assertIn(done.returncode, (1, 3))
+
+    def test_real_executables_run_the_users_set_with_its_options(self):
+        self.write("my discs.txt", "0 0\n1.9 0\n3.8 0\n")
+        options = ["--columns", "x,y", "--radius", "1", "--shake", "1", "--sweeps", "3"]
+        options += ["--threads", "1,2", "--filter", "solve/scalar/colour", "--threshold", "1000"]
+        result = self.json("compare", CAROM, CAROM, "--input", "my discs.txt", *options)
+        names = [f"my discs.txt/2/solve/scalar/colour/threads:{n}/shake:1/sweeps:3" for n in (1, 2)]
+        self.assertEqual(verdicts(result), dict.fromkeys(names, "same"))
+
+    def test_instruction_counts_repeat_and_cover_the_timed_stage_alone(self):
+        self.need_valgrind()
+        options = ["--instructions", "--input", "pile:200", "--filter", "(sweep|store)/scalar/col"]
+        counts = [
+            self.json("compare", CAROM, CAROM, *options, "--sweeps", sweeps)["cases"]
+            for sweeps in (4, 8)
+        ]
+        self.assertEqual([case["ratio"] for case in counts[0]], [1, 1])
+        store, sweep = (long["new"] / short["new"] for short, long in zip(*counts, strict=True))
+        self.assertAlmostEqual(store, 1, delta=0.01)
+        self.assertAlmostEqual(sweep, 2, delta=0.05)
+
+    def test_mistakes_are_refused(self):
+        both = ["compare", CAROM, CAROM]
+        self.refused([*both, "--input", "pile:200", "--filter", "nothing"], "matches no case")
+        self.refused([*both, "--input", "absent"], "absent: No such file")
+        self.refused([*both, "--input", self.write("bad.csv", "x,y\n1,z\n")], "bad.csv:2")
+        self.refused([*both, "--input", "hex:99", "--input", "hex:99"], "two inputs")
+        self.refused([*both, "--threshold", "0.05"], "5% or 0.05%")
+        self.refused([*both, "--allow", "slower"], "missing, failed, changed")
+        self.refused([*both, "--markdown", "no/gate.md"], "cannot write no/gate.md")
+        self.refused(["compare", CAROM], "needs OLD NEW")
+        self.refused(["compare", CAROM, "absent"], "absent: No such file")
+        self.refused(["compare", CAROM, self.write("a.json", "{}")], "not an executable")
+        self.refused(["compare", CAROM, self.script("other", "true")], "cannot be run as carom")
+
+
+class TwoGooglePrograms(GateCase):
+    def compare(self, variables, *options, status=0):
+        program = f"exec {shlex.quote(str(BUILD / 'tests/bench/google_program'))}"
+        sides = self.script("old", program), self.script("new", f"{variables} {program}")
+        hostile = {"BENCHMARK_FILTER": "nothing", "BENCHMARK_LIST_TESTS": "true"}
+        return self.json("compare", *sides, *options, status=status, env=hostile)
+
+    def test_a_slowdown_is_found_whatever_the_case_is_called(self):
+        result = self.compare("FACTOR=1.05", status=1)
+        self.assertEqual(verdicts(result), {STEP: "slower", STEADY: "same"})
+        self.assertAlmostEqual(result["cases"][0]["new"], 1.05e6)
+
+    def test_faults_fail_the_gate(self):
+        for variables, name, verdict, reason in [
+            ("REFUSES=1", STEP, "failed", "the world is <empty>"),
+            ("CRASHES=1", STEP, "failed", "exited with 7"),
+            ("DROPS=1", STEADY, "missing", "NEW does not have it"),
+            ("CHECKSUM=2", STEP, "same", ""),
+        ]:
+            case = self.compare(variables, "--filter", name[:4], status=1)["cases"][0]
+            self.assertEqual((case["name"], case["verdict"], case["fails"]), (name, verdict, True))
+            self.assertIn(reason, case["reason"])
+
+    def test_instructions_are_counted_for_an_iteration(self):
+        self.need_valgrind()
+        result = self.compare("FACTOR=1.1", "--instructions", "--filter", "step", status=1)
+        self.assertAlmostEqual(result["cases"][0]["ratio"], 1.1, delta=0.002)
+
+
+class Files(GateCase):
+    def results(self, name, cases, context=None, unit="ns", **extra):
+        rows = [
+            {"name": case, "real_time": time, "time_unit": unit, **extra}
+            for case, times in cases.items()
+            for time in times
+        ]
+        return self.write(name, json.dumps({"context": context or {}, "benchmarks": rows}))
+
+    def times(self, centre, count=12, spread=0.002):
+        return [centre * (1 + spread * self.random.uniform(-1, 1)) for _ in range(count)]
+
+    def setUp(self):
+        super().setUp()
+        self.random = random.Random(1)
+
+    def test_one_file_a_side_must_clear_the_drift_between_runs(self):
+        old = self.results("old.json", {name: self.times(1000) for name in "abcd"})
+        centres = {"a": 1, "b": 1.05, "c": 1.3, "d": 0.7}
+        new = self.results("new.json", {k: self.times(v) for k, v in centres.items()}, unit="us")
+        result = self.json("compare", old, new, status=1)
+        self.assertEqual(
+            verdicts(result), {"a": "same", "b": "noisy", "c": "slower", "d": "faster"}
+        )
+        result = self.json("compare", old, new, "--drift", "0", status=1)
+        self.assertEqual(verdicts(result)["b"], "slower")
+
+    def test_many_files_show_the_drift_themselves(self):
+        for run in range(8):
+            luck = 1 + 0.05 * run
+            cases = {"steady": self.times(100), "lucky": self.times(100 * luck)}
+            self.results(f"old/{run}.json", cases)
+            cases = {"steady": self.times(105), "lucky": self.times(105 * luck)}
+            self.results(f"new/{run}.json", cases)
+        result = self.json("compare", "old", "new", status=1)
+        self.assertEqual(verdicts(result), {"steady": "slower", "lucky": "noisy"})
+        few = self.json("compare", "old/0.json,old/7.json", "new/1.json,new/6.json", status=3)
+        self.assertEqual(verdicts(few)["lucky"], "noisy")
+
+    def test_a_machine_that_itself_slowed_down_raises_no_alarm(self):
+        def run(name, kernel, probe):
+            rows = [
+                {"name": "k", "real_time": time, "checksum": "1"} for time in self.times(kernel)
+            ]
+            rows += [{"name": "limit", "real_time": time} for time in self.times(probe)]
+            context = {"executable": "carom", "format_version": 1}
+            return self.write(name, json.dumps({"context": context, "benchmarks": rows}))
+
+        old = run("old.json", 100, 10)
+        result = self.json("compare", old, run("new.json", 130, 14), status=3)
+        self.assertEqual(verdicts(result), {"k": "noisy"})
+        self.assertIn("limits moved by up to 40%", result["notes"][0])
+        self.json("compare", old, run("new.json", 130, 10), status=1)
+
+    def test_results_of_the_first_release_still_open(self):
+        stored = ROOT / "tests/data/files/version1.json"
+        result = self.json("compare", stored, stored, status=3)
+        self.assertEqual([case["ratio"] > 0 for case in result["cases"]], [True, True])
+
+    def test_copies_of_a_file_are_not_more_evidence(self):
+        old = self.results("old.json", {"a": self.times(100)})
+        new = self.results("new.json", {"a": self.times(105)})
+        self.json("compare", ",".join([old] * 9), ",".join([new] * 9), status=3)
+
+    def test_five_against_five_cannot_decide_seven_cases(self):
+        old = self.results("old.json", {name: self.times(100, 5) for name in "abcdefg"})
+        new = self.results("new.json", {name: self.times(200, 5) for name in "abcdefg"})
+        self.assertIn("too few samples", self.carom("compare", old, new, status=3).stdout)
+        self.carom("compare", old, new, "--filter", "a", status=1)
+
+    def test_another_machine_compiler_or_set_is_said_plainly(self):
+        self.carom("bench", "pile:200", "--filter", "sweep/scalar/colour", *QUICK, "-o", "old.json")
+        data = json.loads((self.folder / "old.json").read_text())
+        self.assertEqual(self.json("compare", "old.json", "old.json", status=3)["result"], "noisy")
+        data["context"].update(processor="Z80", compiler="tcc 1")
+        data["sets"][0]["checksum"] = data["benchmarks"][0]["checksum"] = "0"
+        data["sets"][0]["failed"] = [{"variant": "sse2", "reason": "cone"}]
+        text = self.carom("compare", "old.json", self.write("new.json", json.dumps(data)), status=1)
+        for words in ("machine differs", "Z80", "compiler differs", "set pile/200 differs", "cone"):
+            self.assertIn(words, text.stdout)
+        data["context"]["format_version"] = 2
+        self.refused(["compare", "old.json", self.write("new.json", json.dumps(data))], "version")
+
+    def test_google_benchmarks_own_files_are_read(self):
+        for name, factor, flags in [
+            ("old.json", "1", []),
+            ("new.json", "1.5", []),
+            ("aggregates.json", "1.5", ["--benchmark_report_aggregates_only=true"]),
+        ]:
+            flags += [f"--benchmark_out={self.folder / name}", "--benchmark_repetitions=9"]
+            subprocess.run(
+                [BUILD / "tests/bench/google_program", "--benchmark_min_time=0.002", *flags],
+                env={**os.environ, "FACTOR": factor},
+                capture_output=True,
+                check=True,
+            )
+        self.assertIn("NaN", (self.folder / "old.json").read_text())
+        result = self.json("compare", "old.json", "new.json", status=1)
+        self.assertEqual(verdicts(result), {STEP: "slower", STEADY: "same"})
+        result = self.json("compare", "old.json", "aggregates.json", "--filter", "step", status=3)
+        self.assertAlmostEqual(result["cases"][0]["ratio"], 1.5)
+
+    def test_names_stay_text_in_markdown_and_on_a_terminal(self):
+        name = "a|b `<img src=x>` @someone\n\x1b[2J"
+        old = self.results("old.json", {name: self.times(1), "other": self.times(1)})
+        new = self.results("new.json", {name: self.times(2), "other": self.times(1)})
+        done = self.carom("compare", old, new, "--markdown", "gate.md", "-o", "gate.json", status=1)
+        page = (self.folder / "gate.md").read_text()
+        self.assertTrue(page.startswith("### Failed: 1 slower, 1 the same\n"))
+        self.assertIn("| **slower** | `` a\\|b `<img src=x>` @someone  [2J `` |", page)
+        self.assertNotIn("\x1b", done.stdout)
+        self.assertEqual(
+            json.loads((self.folder / "gate.json").read_text())["cases"][0]["name"], name
+        )
+        self.assertEqual(self.carom("compare", old, new, "--markdown", "-", status=1).stdout, page)
+
+    def test_what_is_not_results_is_refused(self):
+        good = self.results("good.json", {"a": [1]})
+        for content, words in [
+            ("", "empty"),
+            ('{"benchmarks": [', "bad.json:1:"),
+            ("[]", "no list"),
+            ('{"benchmarks": [{"name": "a", "real_time": "x"}]}', "row 1"),
+            ('{"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "h"}]}', "time_unit"),
+        ]:
+            self.refused(["compare", good, self.write("bad.json", content)], "bad.json", words)
+        other = self.results("other.json", {"b": [1]})
+        self.refused(["compare", good, other, "--allow", "missing"], "nothing was compared")
+        self.refused(["compare", good, good, "--instructions"], "two executables")

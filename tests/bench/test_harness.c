@@ -1,0 +1,187 @@
+/* The parts of the suite that the command line cannot reach: statistics, counters, and what
+ * becomes of a kernel that is wrong. */
+#include "support.h"
+
+#include "bench/analysis/ranking.h"
+#include "bench/tune/race.h"
+#include "suite/verify/verification.h"
+
+#include <sys/mman.h>
+
+TEST(the_interval_of_a_median_follows_the_binomial_table)
+{
+    /* Values, and the rank of the low end, at 95%. */
+    static const size_t table[][2] = {{1, 1}, {5, 1}, {8, 1}, {9, 2}, {12, 3}, {20, 6}, {100, 40}};
+    double values[100];
+    for (size_t k = 0; k < COUNT_OF(table); k++) {
+        size_t count = table[k][0], low = table[k][1];
+        for (size_t i = 0; i < count; i++)
+            values[i] = (double)(count - i);
+        struct estimate estimate = estimate_median(values, count);
+        CHECK(estimate.median == (double)(count + 1) / 2 && estimate.low == (double)low &&
+              estimate.high == (double)(count + 1 - low));
+    }
+}
+
+TEST(a_ratio_within_rounds_ignores_drift)
+{
+    struct estimate ratio = estimate_ratio((double[]){2, 20, 200}, (double[]){1, 10, 100}, 3);
+    CHECK(ratio.low == 2 && ratio.high == 2);
+}
+
+/* Page faults go the same way as cycles, and a virtual machine counts them too. */
+TEST(counters_count_the_timed_stretch_alone)
+{
+    enum { PAGES = 200, PAGE = 1 << 16 };
+    static struct stopwatch watch;
+    volatile char *memory =
+        mmap(NULL, (size_t)2 * PAGES * PAGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    (void)madvise((void *)memory, (size_t)2 * PAGES * PAGE, MADV_NOHUGEPAGE);
+    stopwatch_open(&watch, 1);
+    for (size_t page = 0; page < (size_t)2 * PAGES; page++) {
+        if (page == PAGES + PAGES / 2)
+            stopwatch_start(&watch);
+        memory[page * PAGE] = 1;
+    }
+    CHECK(stopwatch_stop(&watch) > 0);
+    stopwatch_close(&watch);
+    CHECK(isnan(watch.counts[COUNT_CYCLES]) == !hardware_counters_work());
+    if (isnan(watch.counts[COUNT_PAGE_FAULTS]))
+        skip();
+    CHECK(watch.counts[COUNT_PAGE_FAULTS] >= 0.5 * PAGES &&
+          watch.counts[COUNT_PAGE_FAULTS] < 1.5 * PAGES);
+}
+
+static void sweep_nothing(const struct network *net, size_t begin, size_t end)
+{
+    (void)net;
+    (void)begin;
+    (void)end;
+}
+
+static struct selection with_an_idle_kernel(struct kernel *idle)
+{
+    *idle = *kernel_table[0];
+    idle->name = "idle";
+    idle->forms[FORM_ROUND].sweep = sweep_nothing;
+    return (struct selection){{kernel_table[0], idle}, {&schedule_colour},  {1},
+                              .kernel_count = 2,       .schedule_count = 1, .thread_count = 1,
+                              .placement_count = 1,    .tile_count = 1};
+}
+
+TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)
+{
+    struct kernel idle;
+    struct set set;
+    struct heat heat;
+    struct failure failure;
+    const struct heat_options options = {with_an_idle_kernel(&idle), default_settings(),
+                                         STAGE_BIT(TIMED_SOLVE), .repetitions = 2};
+    generate_or_fail(&set, "pile:300");
+    CHECK(heat_open(&heat, &set, &options, solver_topology(shared_solver()), &failure) &&
+          heat.case_count == 3);
+    CHECK(heat_run(&heat, shared_solver(), &failure) && heat.case_count == 2);
+    CHECK(heat.refusal_count == 1 && heat.refusals[0].wrong &&
+          strstr(heat.refusals[0].why.text, "bits: contact"));
+    CHECK(podium(&heat, TIMED_SOLVE).best->contender->variant.kernel == kernel_table[0]);
+    heat_close(&heat);
+    set_release(&set);
+}
+
+TEST(a_mismatch_names_its_contact_and_the_command_that_repeats_it)
+{
+    struct kernel idle;
+    struct set set;
+    struct failure failure;
+    const struct selection selection = with_an_idle_kernel(&idle);
+    struct survey survey = {shared_solver(),         &selection,
+                            with_sweeps(3),          " --shake 2",
+                            .results = json_array(), .skipped = json_array()};
+    CHECK(!survey_passed(&survey));
+    generate_or_fail(&set, "pile:300");
+    CHECK(survey_set(&survey, &set, "Bob's pile", &failure) && survey.compared == 2 &&
+          survey.failed == 1 && !survey_passed(&survey));
+    const json_t *result = json_array_get(survey.results, 1);
+    CHECK(json_is_integer(json_object_get(result, "contact")));
+    CHECK(strcmp(json_string_value(json_object_get(result, "repeat")),
+                 "carom verify 'Bob'\\''s pile' --shake 2 --kernel idle --schedule colour "
+                 "--threads 1 --sweeps 3") == 0);
+    json_decref(survey.results);
+    json_decref(survey.skipped);
+    set_release(&set);
+}
+
+/* Variants whose solves took these times in three rounds. */
+static struct podium podium_of(const double times[][3], size_t count, size_t usual,
+                               struct heat *heat)
+{
+    static struct contender contenders[8];
+    static struct timed_case cases[8];
+    for (size_t k = 0; k < count; k++) {
+        contenders[k] = (struct contender){.role = ROLE_VARIANT, .is_default = k == usual};
+        cases[k] = (struct timed_case){.contender = &contenders[k], .stage = TIMED_SOLVE};
+        memcpy(cases[k].ns_per_unit, times[k], sizeof times[k]);
+    }
+    *heat = (struct heat){.cases = cases, .case_count = count, .rounds = 3};
+    return podium(heat, TIMED_SOLVE);
+}
+
+TEST(the_winner_of_most_rounds_beats_a_lower_median)
+{
+    struct heat heat;
+    const double times[][3] = {{10, 15, 30}, {9, 16, 29}, {20, 30, 60}};
+    const struct podium top = podium_of(times, 3, 2, &heat);
+    CHECK(top.best == &heat.cases[1] && top.runner_up == &heat.cases[0]);
+    CHECK(ranks_before(&heat, top.best, top.best, top.runner_up) &&
+          ranks_before(&heat, top.best, top.runner_up, top.usual));
+}
+
+TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)
+{
+    struct heat heat;
+    const double circle[][3] = {{1, 2, 3}, {2, 3, 1}, {3, 1, 2}};
+    for (size_t usual = 0; usual < 3; usual++) {
+        const struct podium top = podium_of(circle, 3, usual, &heat);
+        CHECK(top.runner_up && speed_up(&heat, top.best, top.runner_up).median >= 1);
+        CHECK(speed_up(&heat, top.best, top.usual).median >= 1);
+    }
+}
+
+TEST(a_tie_goes_to_fewer_threads_and_a_lead_does_not)
+{
+    const struct variant one = {kernel_table[0], &schedule_tiled, 1, CAROM_PLACEMENT_COMPACT, 64},
+                         two = {kernel_table[0], &schedule_tiled, .threads = 2};
+    CHECK(race_standing(&one, 1.019) < race_standing(&two, 1));
+    CHECK(race_standing(&one, 1.021) > race_standing(&two, 1));
+}
+
+TEST(a_wrong_kernel_is_named_and_never_tuned)
+{
+    struct kernel idle;
+    struct set set;
+    struct race_result result;
+    struct failure failure;
+    const struct race_options options = {with_an_idle_kernel(&idle), default_settings(),
+                                         .reuse = 1};
+    generate_or_fail(&set, "hex:300");
+    EXPECT(race(&result, shared_solver(), &set, &options, &failure), "%s", failure.text);
+    CHECK(result.winner.kernel == kernel_table[0] && json_array_size(result.failed) == 1);
+    json_decref(result.failed);
+    set_release(&set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_interval_of_a_median_follows_the_binomial_table),
+        cmocka_unit_test(a_ratio_within_rounds_ignores_drift),
+        cmocka_unit_test(counters_count_the_timed_stretch_alone),
+        cmocka_unit_test(a_wrong_kernel_gets_no_time_however_fast_it_is),
+        cmocka_unit_test(a_mismatch_names_its_contact_and_the_command_that_repeats_it),
+        cmocka_unit_test(the_winner_of_most_rounds_beats_a_lower_median),
+        cmocka_unit_test(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next),
+        cmocka_unit_test(a_tie_goes_to_fewer_threads_and_a_lead_does_not),
+        cmocka_unit_test(a_wrong_kernel_is_named_and_never_tuned),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

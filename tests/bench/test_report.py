@@ -1,0 +1,394 @@
+"""The report: its page as Chromium shows it, its plots, and what it reads and refuses."""
+
+import json
+import math
+import os
+import re
+import resource
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+from html import unescape
+from pathlib import Path
+from xml.etree import ElementTree
+
+from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, need
+
+sys.path.insert(0, str(ROOT / "scripts/figures"))
+from recorded import Estimate, Recording, estimate  # noqa: E402
+
+SVG = "{http://www.w3.org/2000/svg}"
+PLOTS = ["sizes", "roofline", "threads", "stages", "residual", "picture"]
+HOSTILE = '_$\\frac$ <img src=x onerror=a()> `&amp;"é'
+NEW_KERNEL = "_my$k$<b>"
+NUMBER = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
+
+# Runs in a frame of a phone's width, and reports on what the browser made of the page.
+INSPECTOR = """<iframe style="width:360px;height:700px;border:0"></iframe><pre></pre><script>
+const frame = document.querySelector("iframe");
+frame.onload = () => {
+  const page = frame.contentDocument;
+  const all = (query, from = page) => [...from.querySelectorAll(query)];
+  const rows = from => all("tbody tr", from).map(tr => all("td", tr).map(td => td.textContent));
+  all("details").forEach(details => details.open = true);
+  document.querySelector("pre").textContent = JSON.stringify({
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    tags: [...new Set(all("*").map(element => element.localName))],
+    ids: all("[id]").map(element => element.id),
+    links: all("*").flatMap(element => [...element.attributes])
+      .filter(attribute => /href|src/.test(attribute.name)).map(attribute => attribute.value),
+    sections: Object.fromEntries(all("section").map(section => [section.id, section.textContent])),
+    cards: all(".card").map(card => card.textContent),
+    tiles: all(".card").map(card => all(".tile", card).map(tile => tile.textContent)),
+    choices: rows(page.querySelector("#answer")),
+    abreast: all(".abreast").map(row => all("figure", row).map(figure => figure.dataset.plot)),
+    colours: all("[data-kernel] use").map(mark =>
+      [mark.closest("[data-kernel]").dataset.kernel, getComputedStyle(mark).stroke]),
+    plots: Object.fromEntries(all("figure").map(figure => [figure.dataset.plot, {
+      rows: rows(figure), texts: all("text", figure).map(text => text.textContent)}])),
+  });
+};
+frame.srcdoc = %s;
+</script>"""
+
+
+def setUpModule():
+    done = subprocess.run([CAROM, "report", os.devnull, "-o", os.devnull], capture_output=True)
+    if b"matplotlib" in done.stderr:
+        need(False, "matplotlib")
+
+
+def inspect(page):
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    browser = next(filter(None, map(shutil.which, names)), None)
+    need(browser, "Chromium")
+    harness = page.with_name("inspector.html")
+    source = json.dumps(page.read_text(encoding="utf-8")).replace("<", "\\u003c")
+    harness.write_text("<!doctype html><meta charset=utf-8>" + INSPECTOR % source)
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+    flags += ["--disable-background-networking", "--disable-component-update"]
+    flags += [f"--user-data-dir={page.with_name('profile')}"] + ["--no-sandbox"] * (
+        os.geteuid() == 0
+    )
+    command = [browser, *flags, "--dump-dom", harness.as_uri()]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
+    return json.loads(unescape(re.search(r"<pre>(.*?)</pre>", done.stdout, re.S)[1]))
+
+
+def markers(svg):
+    """By kernel, where they stand in the plot. The legend's have no kernel."""
+    groups = ElementTree.parse(svg).iterfind(".//*[@data-kernel]")
+    return {
+        group.get("data-kernel"): [
+            (float(m.get("x")), float(m.get("y"))) for m in group.iter(f"{SVG}use")
+        ]
+        for group in groups
+    }
+
+
+def recorded(name):
+    return Recording(ROOT, name)
+
+
+class FigureCase(CommandCase):
+    def assert_shows(self, text, expected):
+        """The text starts with a median and its interval, to three digits."""
+        shown = [float(number) for number in re.findall(NUMBER, text)[:3]]
+        values = [expected.median, expected.low, expected.high]
+        for number, value in zip(shown, values if "[" in text else values[:1], strict=True):
+            self.assertAlmostEqual(number, value, delta=0.0051 * max(value, 1), msg=text)
+
+
+class TwoMachines(FigureCase):
+    """A fresh run with awkward names, beside the recorded results."""
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.home = Path(folder.name)
+
+        def carom(*arguments):
+            options = {"cwd": cls.home, "check": True, "capture_output": True, "text": True}
+            return subprocess.run([CAROM, *arguments], **options).stdout
+
+        carom("generate", "bricks:300", "-o", HOSTILE)
+        cls.printed = carom(
+            "run", HOSTILE, "pile:1k", "--kernel", "scalar", "--threads", "1,2", *QUICK
+        )
+        text = (cls.home / "carom-results.json").read_text(encoding="utf-8")
+        cls.fresh = json.loads(text.replace("scalar", NEW_KERNEL))
+        cls.fresh["context"] |= {"processor": "<i>$x^2$", "warnings": ["<script>1</script>\x01"]}
+        (cls.home / "fresh.json").write_text(json.dumps(cls.fresh))
+        files = [recorded(name).path for name in ["run", "kernels", "threads", "convergence"]]
+        carom("report", *files, "fresh.json", "-o", "both.html")
+        cls.page = inspect(cls.home / "both.html")
+
+    def plot(self, start):
+        return next(plot for name, plot in self.page["plots"].items() if name.startswith(start))
+
+    def test_run_records_every_plot_and_writes_the_page(self):
+        self.assertIn("Report: carom-results.html", self.printed)
+        page = (self.home / "carom-results.html").read_text(encoding="utf-8")
+        self.assertEqual(list(dict.fromkeys(re.findall(r'data-plot="([a-z]+)', page))), PLOTS)
+        self.assertNotIn("lack the data", page)
+
+    def test_it_opens_with_the_recorded_recommendation(self):
+        self.assertEqual(next(iter(self.page["sections"])), "answer")
+        run = recorded("run")
+        choice = run.data["sets"][-1]["recommendation"]
+        self.assertIn(f"Use {choice['variant']}", self.page["cards"][0])
+        self.assertIn("All verified", self.page["cards"][0])
+        for tile, stage in zip(self.page["tiles"][0], ["solve", "total", "sweep"], strict=True):
+            self.assert_shows(tile, run.over_plain(f"pile/100k/{stage}/{choice['variant']}"))
+        for entry in run.data["sets"]:
+            choice = entry["recommendation"]
+            (row,) = (row for row in self.page["choices"] if row[0].startswith(entry["name"]))
+            case = f"{entry['name']}/solve/{choice['variant']}".removesuffix("/threads:1")
+            self.assert_shows(row[2], run.time(case))
+            self.assert_shows(row[5], Estimate(**choice["over_runner_up"]))
+
+    def test_times_are_the_medians_of_the_files_rows(self):
+        rows = self.plot("sizes-pile-threads-1-intel")["rows"]
+        self.assertGreater(len(rows), 20)
+        files = {name: recorded(name) for name in ["run", "kernels", "threads"]}
+        for case, time, file in rows:
+            recording = files[file.removesuffix(".json").split("-")[-1]]
+            self.assert_shows(time, recording.time(case.removesuffix("/threads:1")))
+
+    def test_speed_ups_are_taken_within_rounds(self):
+        threads, rows = recorded("threads"), self.plot("threads-hex-1m")["rows"]
+        self.assertEqual(len(rows), 8)
+        for case, gain, *_ in rows:
+            self.assert_shows(gain, threads.ratio(case.split("/threads")[0], case))
+
+    def test_the_roofline_of_an_early_file_counts_43_operations(self):
+        kernels, rows = recorded("kernels"), self.plot("roofline-pile-100k-threads-1")["rows"]
+        self.assertEqual(len(rows), 10)
+        for case, rate, intensity, _ in rows:
+            times = kernels.values(case.removesuffix("/threads:1"))
+            self.assert_shows(rate, estimate([43 / time for time in times]))
+            self.assertEqual(intensity, "0.63" if "plain" in case else "5.06")
+
+    def test_stages_and_residuals_are_those_of_the_run(self):
+        times = {}
+        for row in self.fresh["benchmarks"]:
+            times.setdefault(row["name"], []).append(row["real_time"] / 1000)
+        rows = self.plot("stages-pile-1k")["rows"]
+        self.assertGreater(len(rows), 2)
+        for variant, _, *cells in rows:
+            for stage, cell in zip(["load", "sweep", "store", "total"], cells, strict=True):
+                self.assert_shows(cell, estimate(times[f"pile/1k/{stage}/{variant}"]))
+        points = self.fresh["convergence"][1]["points"]
+        for row, point in zip(self.plot("residual-pile-1k")["rows"][:10], points, strict=True):
+            self.assertEqual(row[1:3], [str(point["sweeps"]), f"{point['coloured_residual']:.3g}"])
+            seconds = (point[f"coloured_seconds{end}"] for end in ["", "_low", "_high"])
+            self.assert_shows(row[3], Estimate(*(1e3 * value for value in seconds)))
+
+    def test_a_kernel_has_one_colour_of_its_own(self):
+        pairs = {tuple(pair) for pair in self.page["colours"]}
+        kernels = {kernel for kernel, _ in pairs}
+        self.assertLessEqual({NEW_KERNEL, "avx2", "avx2_gather", "plain"}, kernels)
+        self.assertEqual(len(pairs), len(kernels))
+        self.assertEqual(len(pairs), len({colour for _, colour in pairs}))
+
+    def test_names_stay_text(self):
+        self.assertFalse({"img", "script"} & set(self.page["tags"]))
+        self.assertIn("<i>$x^2$", self.page["cards"][1])
+        self.assertIn("<script>1</script>\ufffd (fresh.json)", self.page["sections"]["warnings"])
+        self.assertIn(f"{HOSTILE}/300", self.page["sections"]["answer"])
+        self.assertIn(f"{HOSTILE}/300", self.plot("residual-frac")["texts"])
+        self.assertLessEqual(
+            {NEW_KERNEL, "<i>$x^2$"}, set(self.plot("sizes-pile-threads-1-i-x")["texts"])
+        )
+
+    def test_files_of_one_machine_merge_and_machines_stand_side_by_side(self):
+        self.assertEqual(len(self.page["cards"]), 2)
+        self.assertEqual(len(self.page["abreast"][0]), 2)
+        ticks = [
+            [
+                text
+                for text in self.page["plots"][name]["texts"]
+                if re.fullmatch(r"[\d.]+[kM]?", text)
+            ]
+            for name in self.page["abreast"][0]
+        ]
+        self.assertIn("100k", ticks[0])
+        self.assertEqual(*ticks)
+        self.assertIn("4 threads share 2 usable cores", self.page["sections"]["warnings"])
+        self.assertRegex(
+            self.page["sections"]["picture"], "from Intel.* lack .*carom bench .*--picture"
+        )
+
+    def test_the_page_stands_alone_and_fits_a_phone(self):
+        self.assertEqual(self.page["overflow"], 0)
+        self.assertEqual(len(self.page["ids"]), len(set(self.page["ids"])))
+        self.assertLessEqual(set(self.page["links"]), {f"#{name}" for name in self.page["ids"]})
+
+
+class Files(FigureCase):
+    def page_of(self, *files):
+        self.carom("report", *files, "-o", "page.html")
+        page = (self.folder / "page.html").read_text(encoding="utf-8")
+        return unescape(re.sub(r"<[^>]*>", "", page.replace("</td>", "|")))
+
+    def changed(self, name, change, recording="weak"):
+        data = recorded(recording).data
+        change(data)
+        return self.write(name, json.dumps(data))
+
+    def test_the_readme_plot_is_drawn_from_the_recorded_times(self):
+        def keep_the_pile(data):
+            data["benchmarks"] = [
+                row
+                for row in data["benchmarks"]
+                if re.match("pile/.*/sweep/.*:1$", row["name"])
+                or re.match("pile/10M/limit/bandwidth", row["name"])
+            ]
+
+        sizes, peers = recorded("sizes"), recorded("peers")
+        self.write("matplotlibrc", "text.usetex: True\n")
+        env = {**self.german(), "MPLBACKEND": "none"}
+        files = [self.changed(f"{name}.json", keep_the_pile, name) for name in ["sizes", "peers"]]
+        written = self.json("report", *files, "--svg", "plots", env=env)
+        self.assertCountEqual(
+            written["plots"], [f"plots/{p.name}" for p in self.folder.glob("plots/*")]
+        )
+        counts = {"1k": 3, "10k": 4, "100k": 5, "1M": 6, "10M": 7}
+        lines = {
+            "plain": [(counts[n], sizes.median(f"pile/{n}/sweep/plain/input")) for n in counts],
+            "avx2": [(counts[n], sizes.median(f"pile/{n}/sweep/avx2/tiled")) for n in counts],
+            "chipmunk": [(5, peers.median("pile/100k/sweep/chipmunk/input"))],
+        }
+        data = [(power, math.log(time)) for line in lines.values() for power, time in line]
+        for svg in [
+            self.folder / "plots/sizes-pile-threads-1.svg",
+            ROOT / "docs/images/time-against-size.svg",
+        ]:
+            drawn = [point for kernel in lines for point in markers(svg)[kernel]]
+            for axis, sign in enumerate([1, -1]):
+                fit = statistics.correlation([p[axis] for p in data], [p[axis] for p in drawn])
+                self.assertAlmostEqual(fit, sign, 8, svg)
+            texts = {text.text for text in ElementTree.parse(svg).iter(f"{SVG}text")}
+            self.assertLessEqual({"ns per contact per sweep", "L2 1.25 MiB", "box2d3"}, texts)
+
+    def test_a_summary_gives_its_own_intervals(self):
+        data = recorded("defaults").data
+        data["benchmarks"] = [
+            row for row in data["benchmarks"] if row["name"].startswith("pile/1M")
+        ]
+        page = self.page_of(self.write("summary.json", json.dumps(data).encode("utf-16")))
+        row = next(row for row in data["benchmarks"] if "sweep/plain" in row["name"])
+        times = (row[f"real_time{end}"] / 8e6 for end in ["", "_low", "_high"])
+        self.assert_shows(page.split(row["name"] + "|")[1], Estimate(*times))
+
+    def test_plain_google_benchmark_files_give_their_times(self):
+        rows = [{"name": "BM_a<$T$>/8", "real_time": t, "time_unit": "us"} for t in (3, 1, 2)]
+        rows[0]["cpu_time"] = math.nan
+        rows += [
+            {
+                "name": "BM_a_mean",
+                "run_name": "BM_a<$T$>/8",
+                "aggregate_name": "mean",
+                "real_time": 9,
+            }
+        ]
+        rows += [
+            {"name": "BM_b_median", "run_name": "BM_b", "aggregate_name": "median", "real_time": 7}
+        ]
+        rows += [{"name": "BM_b_BigO", "run_name": "BM_O", "aggregate_name": "BigO", "big_o": "N"}]
+        rows += [
+            {"name": "BM_c", "error_occurred": True, "error_message": "no disk", "real_time": 0}
+        ]
+        data = {"context": {"host_name": "box", "cpu_scaling_enabled": True}, "benchmarks": rows}
+        page = self.page_of(self.write("plain.json", json.dumps(data)))
+        for words in [
+            "BM_a<$T$>/8|2000 [1000, 3000]|3|",
+            "BM_b|7.00|",
+            "BM_c did not run: no disk",
+        ]:
+            self.assertIn(words, page)
+        self.assertIn("Not verified", page)
+        self.assertIn("frequency scaling is on", page)
+        self.assertEqual(page.count("lack the data"), len(PLOTS))
+
+    def test_a_failed_variant_and_differing_bits_head_the_page(self):
+        def spoil(data):
+            data["context"]["compiler"] = "other"
+            data["sets"][0]["failed"] = [{"variant": "mine/tiled/threads:1", "reason": "bits"}]
+            for row in data["benchmarks"]:
+                row["checksum"] = "0"
+
+        top = self.page_of(recorded("weak").path, self.changed("bad.json", spoil)).split(
+            "Lower is"
+        )[0]
+        self.assertIn("1 variant failed verification", top)
+        self.assertIn("bits differ: avx2 on pile/500000", top)
+
+    def test_anything_else_is_refused_and_the_old_page_stays(self):
+        def first_time(value):
+            return lambda data: data["benchmarks"][0].update(ns_per_contact=value)
+
+        self.write("page.html", "old")
+        for file, words in [
+            ("missing.json", "No such file"),
+            (self.write("t.csv", "name,set\n"), "not JSON"),
+            (self.write("cut.json", '{"context": {\n"a'), ":2:1: the JSON is damaged"),
+            (self.write("other.json", "[1]"), "no `context`"),
+            (self.write("none.json", '{"context": {}, "benchmarks": []}'), "no timed case"),
+            (self.changed("new.json", lambda d: d["context"].update(format_version=2)), "is 2"),
+            (self.changed("text.json", first_time("1,5")), "benchmarks[0].ns_per_contact is"),
+            (self.changed("zero.json", first_time(0)), "must be above 0"),
+        ]:
+            self.refused(["report", file, "-o", "page.html"], file, words)
+        self.refused(["report", "page.html", "-o", "./page.html"], "would replace")
+        self.refused(["report", "new.json"], "needs -o")
+        self.refused(["report", "new.json", "--svg", "page.html"], "not a folder")
+        self.refused(["report", "new.json", "-o", "nowhere/page.html"], "cannot write")
+        self.assertEqual((self.folder / "page.html").read_text(), "old")
+
+    def test_a_full_disk_leaves_no_page(self):
+        def limit():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+        file = self.changed("r.json", lambda data: data.update(benchmarks=[]))
+        self.carom("report", file, "-o", os.devnull)  # lets matplotlib write its cache of fonts
+        done = self.carom("report", file, "-o", "page.html", status=2, preexec_fn=limit)
+        self.assertIn("cannot write page.html", done.stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], [file])
+
+    def test_too_little_memory_is_refused_rather_than_waited_for(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+
+        if subprocess.run([CAROM, "--version"], capture_output=True, preexec_fn=limit).returncode:
+            self.skipTest("this build cannot start under a limit on memory")
+        done = self.carom("report", recorded("weak").path, "-o", "p", status=2, preexec_fn=limit)
+        self.assertIn("needs 512 MiB of memory", done.stderr)
+
+    def test_without_matplotlib_report_says_what_to_install_and_run_goes_on(self):
+        env = {"CAROM_PYTHON": "false"}
+        done = self.carom("report", recorded("weak").path, "-o", "page.html", status=2, env=env)
+        self.assertIn("install python3-matplotlib", done.stderr)
+        self.assertIn("skipped the page", self.carom("run", "pile:9", *QUICK, env=env).stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["carom-results.json"])
+
+    def test_an_install_finds_its_program_wherever_it_is_moved(self):
+        plan = json.loads((BUILD / "meson-info/intro-installed.json").read_text())
+        for source, target in plan.items():
+            if Path(source).parent.name == "report" or Path(source).name == "carom":
+                path = self.folder / "moved here" / target.lstrip("/")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, path)
+        (installed,) = (path for path in self.folder.glob("**/carom") if path.is_file())
+        (self.folder / "link").symlink_to(installed)
+        file = self.changed("r.json", lambda data: data.update(benchmarks=[]))
+        command = ["./link", "report", file, "-o", "page.html"]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+        next(self.folder.glob("**/main.py")).unlink()
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        self.assertIn("the report's program is not in", done.stderr)

@@ -1,0 +1,235 @@
+"""What bench and run report. No test here depends on how long anything takes."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+
+from command_case import QUICK, ROOT, CommandCase, need, read_csv
+
+sys.path.insert(0, str(ROOT / "scripts/figures"))
+import figures  # noqa: E402
+
+RANK_ONLY = ("--no-report", *QUICK)
+NO_PYTHON = {"CAROM_PYTHON": "false"}
+COMPARE_PY = "/usr/share/benchmark/compare.py"
+
+
+def by_name(results):
+    return {row["name"]: row for row in results["benchmarks"]}
+
+
+class Timing(CommandCase):
+    def test_cases_are_named_for_every_setting(self):
+        flags = ["--threads", "1,2", "--placement", "none,spread", "--sweeps", "4", "--tile", "64"]
+        names = self.carom(
+            "bench", "pile:1k,seed=3,shuffle=1", "pairs:1M", "--list", *flags
+        ).stdout.split()
+        self.assertEqual(len(names), len(set(names)))
+        self.assertIn(
+            "pile-shuffled/1k/sweep/scalar/tiled/threads:2/placement:spread/tile:64/seed:3/sweeps:4",
+            names,
+        )
+        self.assertIn("pile-shuffled/1k/total/plain/input/threads:1/seed:3/sweeps:4", names)
+        self.assertIn("pairs/1M/solve/autovec/stream/threads:1", names)
+        self.assertFalse([name for name in names if "fma" in name])
+        weak = self.json(
+            "bench",
+            "hex:1k",
+            "--weak",
+            "--list",
+            "--threads",
+            "1,4",
+            "--filter",
+            "sweep/scalar/col",
+        )
+        swept = [name for name in weak["cases"] if "/sweep/" in name]
+        self.assertEqual(
+            swept,
+            ["hex/1000/sweep/scalar/colour/threads:1", "hex/4000/sweep/scalar/colour/threads:4"],
+        )
+
+    def test_bad_requests_are_refused(self):
+        self.refused(["bench", "pile:1k", "--filter", "nothing"], "matches no case")
+        self.refused(["bench", "pile:1k", "--filter", "("], "--filter")
+        self.refused(["run", "pile:0"], "no contacts")
+        self.refused(["run", "pile:9", "pile:9", *QUICK], "both give the case")
+
+    def test_results_have_a_row_for_each_repetition(self):
+        hostile = {
+            "BENCHMARK_REPETITIONS": "5",
+            "BENCHMARK_FORMAT": "x",
+            "BENCHMARK_LIST_TESTS": "1",
+            "BENCHMARK_OUT": "stray",
+        }
+        flags = [
+            "--filter",
+            "/(scalar|plain)/",
+            "--threads",
+            "1,2",
+            "-o",
+            "full.json",
+            "--summary",
+            "short.json",
+        ]
+        printed = self.json("bench", "pile:5k", *flags, *QUICK, env=hostile)
+        self.assertEqual(
+            sorted(path.name for path in self.folder.iterdir()), ["full.json", "short.json"]
+        )
+        full, short = (
+            json.loads((self.folder / name).read_text()) for name in ["full.json", "short.json"]
+        )
+        self.assertEqual(len(printed["benchmarks"]), len(full["benchmarks"]))
+        self.assertEqual(len(full["benchmarks"]), 2 * len(short["benchmarks"]))
+        self.assertLessEqual(
+            {"caches", "processor", "compiler", "flags", "commit", "warnings"}, set(full["context"])
+        )
+        self.assertEqual(sum(full["sets"][0]["colour_sizes"]), 5000)
+
+        rows = by_name(full)
+        for stage, sweeps in [
+            ("plan", 1),
+            ("load", 1),
+            ("sweep", 8),
+            ("store", 1),
+            ("solve", 1),
+            ("total", 1),
+        ]:
+            row = rows[f"pile/5k/{stage}/scalar/colour/threads:2"]
+            self.assertAlmostEqual(row["real_time"] / row["ns_per_contact"] / 5000, sweeps, 3)
+            self.assertEqual(row["checksum"], self.json("solve", "pile:5k")["checksum"])
+            self.assertIn(row["limit"], ["bandwidth", "arithmetic"])
+
+    def test_a_variant_that_falls_back_is_not_timed_under_its_name(self):
+        results = self.json("run", "pile:40", "--kernel", "scalar", "--threads", "2", *RANK_ONLY)
+        self.assertFalse([name for name in by_name(results) if "tiled" in name])
+        self.assertIn("ran as colour", results["sets"][0]["skipped"][0]["reason"])
+
+    def test_run_quotes_the_margins_within_rounds_and_none_is_under_one(self):
+        flags = ["--no-report", "--repetitions", "3", "--min-time", "0"]
+        text = self.carom("run", "hex:2k", "pile:30", "pairs:9", *flags).stdout
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["carom-results.json"])
+        results = json.loads((self.folder / "carom-results.json").read_text())
+        rounds = {}
+        for row in results["benchmarks"]:
+            rounds.setdefault(row["name"], []).append(row["real_time"])
+        self.assertEqual({name.split("/")[2] for name in rounds}, {"sweep", "solve", "total"})
+        for entry in results["sets"]:
+            choice = entry["recommendation"]
+            self.assertIn(f"Fastest: {choice['variant']} ", text)
+            for rival in filter(choice.get, ["runner_up", "default"]):
+                times = [rounds[f"{entry['name']}/solve/{choice[k]}"] for k in (rival, "variant")]
+                margin = statistics.median(a / b for a, b in zip(*times, strict=True))
+                self.assertAlmostEqual(choice[f"over_{rival}"]["median"] / margin, 1, 5)
+                self.assertGreaterEqual(choice[f"over_{rival}"]["median"], 1)
+        self.assertIn("times as fast as plain", text)
+
+    def test_what_run_times_only_for_the_report_is_not_ranked(self):
+        results = self.json("run", "hex:2k", "--threads", "1,2", *QUICK, env=NO_PYTHON)
+        stages = {name.split("/")[2] for name in by_name(results) if "placement" in name}
+        skipped = [entry["variant"] for entry in results["sets"][0]["skipped"]]
+        self.assertLessEqual(stages, {"sweep"})
+        self.assertTrue(stages or any("placement" in name for name in skipped))
+
+    def test_the_csv_has_the_rows_of_the_results(self):
+        name = '=1+1,"x"'
+        self.carom("generate", "hex:500", "-o", name)
+        flags = ["--filter", "/(scalar|plain)/|ladder.*lanes:1/", "--sweeps", "3", "--tile", "64"]
+        results = self.json("bench", name, *flags, "--threads", "1", "--csv", "t.csv", *QUICK)
+        rows = read_csv(self.folder / "t.csv")
+        self.assertEqual(len(rows), len(results["benchmarks"]))
+        for row, recorded in zip(rows, results["benchmarks"], strict=True):
+            self.assertEqual(row["name"].removeprefix("'"), recorded["name"])
+            self.assertEqual(row["processor"], results["context"]["processor"])
+            for key in ["real_time", "repetition_index", "ns_per_contact", "bytes_per_second"]:
+                value = float(row[key] or -1)
+                self.assertAlmostEqual(value, recorded.get(key, -1), delta=1e-6 * abs(value))
+        row = next(row for row in rows if "/sweep/scalar/tiled" in row["name"])
+        expected = {"set": f"'{name}/500", "contacts": "500", "stage": "sweep", "kernel": "scalar"}
+        expected |= {"schedule": "tiled", "threads": "1", "placement": "none", "tile": "64"}
+        expected |= {"sweeps": "3", "operations_per_contact": "43"}
+        self.assertEqual({key: row[key] for key in expected}, expected)
+        manual = (ROOT / "docs/report.md").read_text(encoding="utf-8")
+        self.assertEqual([column for column in row if f"`{column}`" not in manual], [])
+
+    def test_files_that_cannot_be_written_are_refused_before_the_work(self):
+        self.refused(["bench", "pile:10M", "--csv", "nowhere/t.csv"], "cannot write nowhere/t.csv")
+        self.refused(["bench", "pile:10M", "--csv", "t", "-o", "./t"], "are both")
+        self.refused(["run", "pile:10M", "--report", "carom-results.json"], "are both")
+        self.refused(["run", "pile:10M", "--report", "a.html", "-o", "/dev/null"], "ordinary file")
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_a_picture_is_a_bounded_window_on_the_solved_set(self):
+        flags = ["--filter", "solve/plain", "--picture", *QUICK]
+        results = self.json("bench", "drum:400", "hex:5k", "pairs:9", *flags)
+        whole, window = results["pictures"]
+        self.carom("solve", "drum:400", "-o", "solved")
+        bodies, contacts = (
+            read_csv(self.folder / f"solved/{t}.csv") for t in ["bodies", "contacts"]
+        )
+        for shown, row in zip(whole["contacts"]["jn"], contacts, strict=True):
+            self.assertAlmostEqual(shown, float(row["jn"]), 6)
+        for shown, row in zip(whole["bodies"]["x"], bodies, strict=True):
+            self.assertAlmostEqual(shown + whole["origin"][0], float(row["x"]), 6)
+        sizes, colours = results["sets"][0]["colour_sizes"], whole["contacts"]["colour"]
+        self.assertEqual([colours.count(c) for c in sorted(set(colours) - {-1})], sizes)
+        self.assertEqual(colours.count(-1), results["sets"][0]["overflow"])
+
+        def points(table, x, y):
+            return {(round(a, 3), round(b, 3)) for a, b in zip(table[x], table[y], strict=True)}
+
+        self.assertEqual({len(column) for column in window["contacts"].values()}, {1200})
+        ends = points(window["contacts"], "ax", "ay") | points(window["contacts"], "bx", "by")
+        self.assertLessEqual(ends, points(window["bodies"], "x", "y"))
+        self.assertLess(len(window["bodies"]["x"]), 600)
+
+    def test_compare_py_reads_what_run_writes(self):
+        ready = subprocess.run(["sh", "-c", "/usr/bin/python3 -c 'import scipy'"], check=False)
+        need(ready.returncode == 0 and os.path.exists(COMPARE_PY), "compare.py, or SciPy,")
+        self.carom("run", "hex:300", "--kernel", "scalar", "-o", "r.json", *QUICK, env=NO_PYTHON)
+        command = ["/usr/bin/python3", "-B", COMPARE_PY, "benchmarks", "r.json", "r.json"]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True)
+        self.assertIn("hex/300/sweep/scalar/colour/threads:1_pvalue", done.stdout)
+
+    def test_peers_find_the_same_contacts(self):
+        peers = self.json("info")["peers"]
+        if not peers:
+            self.skipTest("no peer is installed")
+        results = self.json(
+            "bench",
+            "hex:3k",
+            "bricks:3k",
+            "drum:3k",
+            "--filter",
+            "|".join(peers),
+            "--threads",
+            "1",
+            *QUICK,
+        )
+        for peer in peers:
+            found = {
+                name.split("/")[0]: row for name, row in by_name(results).items() if peer in name
+            }
+            self.assertEqual(set(found), {"hex", "bricks"})
+            self.assertAlmostEqual(found["hex"]["contacts"], 3000, delta=30)
+            self.assertAlmostEqual(found["bricks"]["contacts"], 1500, delta=30)
+            self.assertGreater(found["hex"]["ns_per_contact"], 0)
+
+    def test_both_orders_converge(self):
+        results = self.json(
+            "bench", "islands:300", "--convergence", "--filter", "solve/plain", *QUICK
+        )
+        points = results["convergence"][0]["points"]
+        solved = self.json("solve", "islands:300")
+        self.assertAlmostEqual(points[3]["coloured_residual"], solved["residual"], 6)
+        for order in ["coloured_residual", "input_residual"]:
+            self.assertLess(points[-1][order], points[0][order] / 100)
+
+
+class Figures(CommandCase):
+    def test_the_documents_show_the_recorded_results(self):
+        for path, text in figures.updated_documents(ROOT).items():
+            self.assertEqual(
+                path.read_text(encoding="utf-8"), text, "run scripts/figures/figures.py"
+            )

@@ -1,0 +1,69 @@
+"""`carom tune`, and the profile that it writes. Who wins is the machine's business."""
+
+import os
+import unittest
+
+from command_case import ROOT, CommandCase
+
+SHORT = ("--budget", "0")
+
+
+class Tune(CommandCase):
+    def rows(self, name="carom.profile"):
+        lines = (self.folder / name).read_text().splitlines()
+        return [line for line in lines if line.startswith("work=")]
+
+    def test_the_library_then_runs_the_winner_and_gives_the_same_bits(self):
+        tuned = self.json("tune", "pile:3k", "pairs:500", "--reuse", "4", *SHORT)
+        self.assertEqual((tuned["reuse"], len(self.rows())), (4, 2))
+        for name, choice in zip(("pile:3k", "pairs:500"), tuned["sets"], strict=True):
+            solved = self.json("solve", name, env={"CAROM_PROFILE": "carom.profile"})
+            self.assertTrue(solved["choice"].startswith(choice["variant"] + " for"), solved)
+            self.assertIn("kernel from the profile", solved["choice"])
+            self.assertEqual(solved["checksum"], self.json("solve", name)["checksum"])
+            self.assertIn(f'carom_set_kernel(solver, "{choice["kernel"]}");', choice["c"])
+            self.assertGreater(choice["raced"], 2)
+            self.assertIsNotNone(choice["over_runner_up"])
+
+    def test_the_lists_bound_the_race_even_where_the_default_is_faster(self):
+        lists = ["--kernel", "scalar", "--schedule", "tiled", "--tile", "64", "--threads", "1"]
+        text = self.carom("tune", "hex:3k", *lists, *SHORT).stdout
+        self.assertIn("hex/3k: scalar/tiled/threads:1/tile:64", text)
+        self.assertIn("as fast as the default", text)
+        self.assertIn("    carom_set_tile(solver, 64);\n", text)
+
+    def test_tuning_again_replaces_its_own_row_and_keeps_every_other_line(self):
+        kept = (ROOT / "tests/data/files/version1.profile").read_text()
+        self.write("fleet", kept)
+        for kernel in ("scalar", "autovec"):
+            self.carom("tune", "hex:300", "--kernel", kernel, "-o", "fleet", *SHORT)
+        self.assertTrue((self.folder / "fleet").read_text().startswith(kept))
+        self.assertEqual(len(self.rows("fleet")), kept.count("work=") + 1)
+        self.assertEqual(self.json("solve", "hex:300", "--profile", "fleet")["kernel"], "autovec")
+
+    def test_a_file_that_is_not_a_profile_is_left_alone(self):
+        self.refused(["tune", "hex:300", "-o", self.write("notes", "mine\n")], "notes:1", "not a")
+        self.assertEqual((self.folder / "notes").read_text(), "mine\n")
+        self.refused(["solve", "hex:300", "--profile", "notes"], "notes:1")
+        done = self.carom("solve", "hex:300", env={"CAROM_PROFILE": "notes", "CAROM_KERNEL": "z"})
+        self.assertIn("the profile is ignored: notes:1", done.stderr)
+        self.assertIn('CAROM_KERNEL is ignored: no kernel "z"', done.stderr)
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "this takes two cores")
+    def test_omp_num_threads_caps_a_profile_and_other_cores_do_not_use_it(self):
+        if self.json("info")["topology"]["default_threads"] < 2:
+            self.skipTest("this takes two cores")
+        self.carom("tune", "hex:300", "--kernel", "scalar", "--threads", "2", *SHORT)
+        solve = ["solve", "hex:300", "--profile", "carom.profile"]
+        self.assertEqual(self.json(*solve)["threads"], 2)
+        capped = self.json(*solve, env={"OMP_NUM_THREADS": "1"})
+        self.assertEqual((capped["kernel"], capped["threads"]), ("scalar", 1))
+        one_core = {min(os.sched_getaffinity(0))}
+        alone = self.json(*solve, preexec_fn=lambda: os.sched_setaffinity(0, one_core))
+        self.assertIn("no row for this processor with cores=1", alone["choice"])
+
+    def test_a_profile_cannot_mislabel_a_timing(self):
+        self.carom("tune", "hex:3k", "--schedule", "tiled", "--tile", "64", *SHORT)
+        named = ["--kernel", "scalar", "--schedule", "tiled", "--threads", "1"]
+        solved = self.json("solve", "hex:3k", *named, env={"CAROM_PROFILE": "carom.profile"})
+        self.assertTrue(solved["choice"].startswith("scalar/tiled/threads:1 for"))

@@ -1,0 +1,2 @@
+scripts += ['cli/test_rough_edges', 'cli/test_command']
+unsanitised_scripts += 'cli/test_regress'

@@ -1,0 +1,144 @@
+"""Every command, on a bad day: a clear message or the right result, and no half-written file."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+
+from command_case import CAROM, QUICK, ROOT, CommandCase, is_sanitised
+
+RESULTS = ROOT / "tests/data/files/version1.json"
+ONE_CASE = ("--filter", "sweep/scalar/colour/threads:1")
+
+# What each command needs for a short run, with "SET" for its input and "OUT" for what it writes.
+WRITERS = {
+    "run": ["SET", "--kernel", "scalar", "--no-report", *QUICK, "-o", "OUT"],
+    "generate": ["SET", "-o", "OUT"],
+    "solve": ["SET", "-o", "OUT"],
+    "simulate": ["SET", "--steps", "9", "--trajectory", "OUT"],
+    "bench": ["SET", *ONE_CASE, *QUICK, "-o", "OUT"],
+    "compare": [CAROM, CAROM, "--input", "SET", *ONE_CASE, "--threshold", "1000", "-o", "OUT"],
+    "tune": ["SET", "--kernel", "scalar", "--budget", "0", "-o", "OUT"],
+    "report": [RESULTS, "-o", "OUT"],
+}
+COMMANDS = {
+    **WRITERS,
+    "info": [],
+    "verify": ["SET", "--kernel", "scalar"],
+    "collide": ["vy=-1.5", "wall", "--restitution", "0.5"],
+}
+
+
+def line(command, *more, source="hex:300", out="out"):
+    words = [{"SET": source, "OUT": out}.get(word, word) for word in COMMANDS[command]]
+    return [command, *words, *more]
+
+
+class RoughEdges(CommandCase):
+    def each(self, commands=COMMANDS, needing=None):
+        return [name for name in commands if not needing or needing in COMMANDS[name]]
+
+    def assert_nothing_is_left(self, command):
+        self.assertEqual([path.name for path in self.folder.iterdir()], [], command)
+
+    def start(self, words, **options):
+        return subprocess.Popen(
+            [CAROM, *map(str, words)], cwd=self.folder, stderr=subprocess.PIPE, text=True, **options
+        )
+
+    def test_a_mistyped_kernel_gets_the_list_of_those_that_run(self):
+        for command in ("run", "solve", "simulate", "verify", "bench", "tune"):
+            self.refused(line(command, "--kernel", "avx"), 'no kernel "avx"', "runs scalar")
+
+    def test_a_missing_file_is_named(self):
+        for command in self.each(needing="SET"):
+            self.refused(line(command, source="absent.csv"), "absent.csv: No such file")
+        self.refused(["report", "absent.json", "-o", "out"], "absent.json: No such file")
+        self.assert_nothing_is_left("any")
+
+    def test_no_output_replaces_an_input(self):
+        table = "x,y,radius\n0,0,1\n1,0,1\n"
+        self.write("mine", table)
+        for command in ("run", "simulate", "bench", "compare", "tune"):
+            self.refused(line(command, source="mine", out="./mine"), "mine")
+        self.assertEqual((self.folder / "mine").read_text(), table)
+        self.write("old/a.json", RESULTS.read_text())
+        self.refused(["compare", "old", RESULTS, "-o", "old/a.json"], "would replace an input")
+
+    def test_a_full_disk_leaves_nothing(self):
+        def small_disk():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        for command in WRITERS:
+            said = self.carom(*line(command), status=2, preexec_fn=small_disk).stderr
+            self.assertRegex(said, "cannot write .*out.*: File too large", command)
+            self.assert_nothing_is_left(command)
+
+    def test_a_full_standard_output_is_not_a_success(self):
+        for command in self.each():
+            with (
+                open("/dev/full", "w") as full,
+                self.start(line(command, out=command), stdout=full) as run,
+            ):
+                self.assertIn("cannot write to standard output", run.stderr.read(), command)
+                self.assertEqual(run.wait(), 2, command)
+
+    def test_a_read_only_folder_is_refused_before_the_work(self):
+        (self.folder / "locked").mkdir(mode=0o555)
+        as_any_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+        for command in WRITERS:
+            words = line(command, out="locked/out")
+            done = self.carom(*words, status=2, prefix=as_any_user * (os.geteuid() == 0))
+            self.assertIn("cannot write locked/out: Permission denied", done.stderr, command)
+            self.assertEqual(done.stdout, "", command)
+
+    def test_too_little_memory_for_the_size_is_said_at_once(self):
+        if is_sanitised():
+            self.skipTest("AddressSanitizer cannot run under a limit on memory")
+
+        def little_memory():
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+        for command in self.each(needing="SET"):
+            done = self.carom(*line(command, source="hex:90M"), status=2, preexec_fn=little_memory)
+            self.assertRegex(done.stderr, "hex:90M: this needs about .* memory", command)
+        self.assert_nothing_is_left("any")
+
+    def test_ctrl_c_ends_it_and_its_children_and_leaves_nothing(self):
+        endless = ["--repetitions", "200", "--min-time", "60"]
+        for command, more in {
+            "run": endless,
+            "bench": endless,
+            "solve": ["--sweeps", "1G"],
+            "simulate": ["--steps", "1G", "--every", "1000", "--energy", "energy"],
+            "verify": ["--sweeps", "1G"],
+            "compare": ["--sweeps", "1G"],
+            "tune": ["--sweeps", "1G"],
+        }.items():
+            options = {"stdout": subprocess.DEVNULL, "start_new_session": True}
+            with self.start(line(command, *more), **options) as run:
+                time.sleep(0.3)  # any moment must do
+                os.killpg(run.pid, signal.SIGINT)
+                self.assertEqual(run.wait(timeout=60), -signal.SIGINT, command)
+            self.assert_nothing_is_left(command)
+
+    def test_a_closed_pipe_ends_it_quietly_with_its_files_whole_or_absent(self):
+        for command in self.each():
+            reading, writing = os.pipe()
+            os.close(reading)
+            with self.start(line(command, out=command), stdout=writing) as run:
+                os.close(writing)
+                self.assertEqual((run.stderr.read(), run.wait()), ("", -signal.SIGPIPE), command)
+        self.assertEqual(list(self.folder.rglob("*.part*")), [])
+
+    def test_one_core_and_a_german_locale_change_no_answer(self):
+        one_core = {min(os.sched_getaffinity(0))}
+        awkward = {"env": self.german(), "preexec_fn": lambda: os.sched_setaffinity(0, one_core)}
+        for command in self.each():
+            found = json.loads(self.carom(*line(command, "--json", out=command), **awkward).stdout)
+            if command in ("generate", "solve", "simulate", "collide"):
+                self.assertEqual(found, self.json(*line(command, out=command)), command)
+        self.assertEqual(self.json("solve", "generate"), self.json("solve", "hex:300"))
+        self.assertIn("cores=1 ", (self.folder / "tune").read_text())

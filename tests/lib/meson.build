@@ -1,0 +1,22 @@
+foreach name : ['bits', 'cases', 'columns', 'profile', 'vectors']
+  programs += {'lib/test_' + name: []}
+endforeach
+programs += {'lib/test_errors': [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]}
+if openmp.found()
+  programs += {'lib/test_threads': []}
+endif
+if hwloc.found()
+  programs += {'lib/test_machine': []}
+endif
+unsanitised_scripts += ['lib/test_install', 'lib/test_binaries']
+
+if with_command
+  header = executable(
+    'header',
+    'header.cpp',
+    cpp_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
+    dependencies: carom_dep,
+    build_by_default: false,
+  )
+  test('header', header)
+endif

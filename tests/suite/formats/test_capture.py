@@ -1,0 +1,103 @@
+"""What `carom_capture` writes, `carom solve` replays."""
+
+import os
+import resource
+import signal
+import struct
+import subprocess
+
+from command_case import BUILD, QUICK, CommandCase, is_sanitised, read_csv
+
+
+class Capture(CommandCase):
+    def engine(self, kind, folder="captured", status=0, env=None, **options):
+        done = subprocess.run(
+            [BUILD / "tests/suite/formats/capturing_engine", folder, kind],
+            cwd=self.folder,
+            env={**os.environ, "LC_ALL": "C", **(env or {})},
+            capture_output=True,
+            text=True,
+            check=False,
+            **options,
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        sweeps, point, *bits = done.stdout.split()
+        return {"sweeps": int(sweeps), "point": point, "bits": bits, "error": done.stderr}
+
+    def replay(self, source="captured"):
+        result = self.json("solve", source, "-o", "solved")
+        tables = {"bodies": ("vx", "vy", "omega"), "contacts": ("jn", "jt")}
+        return result["sweeps"], [
+            struct.pack(">f", float(row[column]) + 0.0).hex()
+            for table, columns in tables.items()
+            for row in read_csv(self.folder / f"solved/{table}.csv")
+            for column in columns
+        ]
+
+    def test_the_command_gives_the_engines_own_bits(self):
+        for kind in ("round", "general", "pairs", "empty"):
+            ran = self.engine(kind)
+            self.assertEqual(self.replay(), (ran["sweeps"], ran["bits"]), kind)
+        self.assertEqual(len(os.listdir(self.folder / "captured")), 3)
+
+    def test_so_it_does_from_a_german_engine(self):
+        ran = self.engine("round", env=self.german())
+        self.assertEqual((ran["point"], ran["bits"]), (",", self.replay()[1]))
+
+    def test_an_inexact_kernel_is_asked_for_again(self):
+        kernels = self.json("info")["kernels"]
+        inexact = [each["name"] for each in kernels if each["available"] and not each["exact"]]
+        if not inexact:
+            self.skipTest("no inexact kernel runs here")
+        exact = self.engine("round")
+        ran = self.engine("round", env={"CAROM_KERNEL": inexact[0]})
+        self.assertTrue(ran["bits"] != exact["bits"] or is_sanitised())  # -O1 does not fuse
+        for copy in ("copy", *["copy.h5"] * self.json("info")["hdf5"]):
+            self.carom("generate", "captured", "-o", copy)
+            self.assertEqual(self.replay(copy)[1], ran["bits"])
+
+    def test_options_outrank_the_settings_and_timing_takes_the_sweeps_that_they_come_to(self):
+        sweeps = self.engine("round")["sweeps"]
+        self.assertTrue(sweeps % 3 == 0 and 3 < sweeps < 500, sweeps)
+        self.assertEqual(self.json("solve", "captured", "--tolerance", "0")["sweeps"], 500)
+        self.assertEqual(self.json("solve", "captured", "--sweeps", "2", status=1)["sweeps"], 2)
+        self.assertEqual(
+            self.json("tune", "captured", "--budget", "0")["sets"][0]["sweeps"], sweeps
+        )
+        timed = self.json(
+            "bench", "captured", "--filter", "solve/scalar/col", "--no-limits", *QUICK
+        )
+        self.assertIn(f"/sweeps:{sweeps}/bounce_below:-0.1", timed["benchmarks"][0]["name"])
+
+    def test_another_set_in_the_same_folder_does_not_inherit_the_settings(self):
+        self.engine("round")
+        self.carom("generate", "hex:99", "-o", "captured")
+        self.assertEqual(self.json("solve", "captured")["sweeps"], 8)
+
+    def test_a_bad_value_is_captured_for_the_command_to_point_at(self):
+        self.assertIn("row 7: friction is -1", self.engine("bad", status=1)["error"])
+        self.refused(["solve", "captured"], "contacts.csv:9: friction is -1")
+
+    def test_bad_settings_are_refused(self):
+        self.engine("round")
+        for text, words in [
+            ("sweeps\n1.5\n", "settings.csv:2: sweeps is 1.5"),
+            ("sweeps\n1\n2\n", "exactly one row"),
+            ("sweeps,kernel\n1,retired\n", 'no kernel "retired"'),
+        ]:
+            self.write("captured/settings.csv", text)
+            self.refused(["solve", "captured"], words)
+
+    def test_a_failure_leaves_the_earlier_capture_as_it_was(self):
+        def small_disk():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+
+        ran = self.engine("round")
+        for folder in ("captured", "fresh"):
+            failed = self.engine("general", folder, status=1, preexec_fn=small_disk)
+            self.assertIn(f"cannot write {folder}: File too large", failed["error"])
+        self.assertIn("No such file", self.engine("round", "no/such", status=1)["error"])
+        self.assertEqual(os.listdir(self.folder), ["captured"])
+        self.assertEqual(len(os.listdir(self.folder / "captured")), 3)
+        self.assertEqual(self.replay()[1], ran["bits"])

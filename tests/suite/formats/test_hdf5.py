@@ -1,0 +1,174 @@
+"""Sets in HDF5, as Carom and h5py each write and read them."""
+
+import functools
+import json
+import os
+import random
+import resource
+import subprocess
+import sys
+
+from command_case import CAROM, ROOT, CommandCase, need, read_csv
+
+FILES = ROOT / "tests/data/files"
+NAMED = 'id,x,y,radius,vx\n=1+1,0.5,2,0.6,-1\n"é,""b",9.5,2,0.6,1\n\'\'=c,5,2,1,0\n'
+
+
+@functools.cache
+def python_with_h5py():
+    """Debian's h5py belongs to its own Python, which may not be the one that runs the tests."""
+    for python in filter(os.path.exists, [sys.executable, "/usr/bin/python3"]):
+        trial = subprocess.run([python, "-c", "import h5py"], capture_output=True, check=False)
+        if trial.returncode == 0:
+            return python
+    return None
+
+
+class Hdf5(CommandCase):
+    def setUp(self):
+        super().setUp()
+        command = [CAROM, "solve", FILES / "version1.h5"]
+        if b"without HDF5" in subprocess.run(command, capture_output=True, check=False).stderr:
+            self.refused(["generate", "hex:9", "-o", "set.h5"], "set.h5", "-Dhdf5=enabled")
+            need(False, "HDF5")
+
+    def h5py(self, code):
+        python = python_with_h5py()
+        need(python, "h5py")
+        script = "import h5py, json, numpy, zlib\n" + code
+        return subprocess.check_output([python, "-c", script], cwd=self.folder, text=True)
+
+    def tables(self, source, *flags):
+        self.carom("generate", source, *flags, "-o", "tables")
+        return {path.stem: read_csv(path) for path in (self.folder / "tables").iterdir()}
+
+    def test_a_written_set_reads_back_with_the_same_bits(self):
+        for name in ["bricks:700", "heavy:700", "pairs:1", "hex:0", "pile:70k,shuffle=1"]:
+            made = self.json("generate", name, "-o", "set.h5")
+            self.assertEqual(
+                self.json("generate", "set.h5", "-o", "set.HDF5")["checksum"], made["checksum"]
+            )
+            self.assertEqual(
+                (self.folder / "set.h5").read_bytes(), (self.folder / "set.HDF5").read_bytes()
+            )
+
+    def test_ids_the_box_and_a_solution_survive_under_any_name(self):
+        for source in [
+            [FILES / "sheared.data"],
+            [self.write("named.csv", NAMED), "--box", "10,4,1"],
+        ]:
+            self.carom("solve", *source, "--periodic", "x", "-o", "set.h5")
+            self.carom("solve", *source, "--periodic", "x", "-o", "folder")
+            (self.folder / "set.h5").rename(self.folder / "set.csv")
+            tables = self.tables("set.csv")
+            self.assertEqual(tables, self.tables("folder"))
+            self.assertEqual(list(tables["box"][0].values())[-2:], ["1", "0"])
+
+    def test_version_1_stays_readable(self):
+        """The file is as version 1 wrote it, and is never made again."""
+        tables = self.tables(FILES / "version1.h5")
+        self.assertEqual(
+            {name: [",".join(row.values()) for row in rows] for name, rows in tables.items()},
+            {
+                "bodies": ["left,0.5,2,0.75,-1,0,0.25,0.5,2", "right,9.5,2,0.75,1,0.5,0,0.25,1"],
+                "contacts": ["right,left,-1,0,0.5,0.5,0.25"],
+                "box": ["-1,0,10,4,1,1,0"],
+            },
+        )
+
+    def test_h5py_reads_the_tables_columns_and_confirms_the_checksums(self):
+        self.carom("solve", FILES / "sheared.data", "-o", "set.h5")
+        stored = json.loads(
+            self.h5py(
+                "file = h5py.File('set.h5')\n"
+                "assert file.attrs['format_version'] == 1\n"
+                "for column in (column for group in file.values() for column in group.values()):\n"
+                "    assert column.fletcher32 and column.attrs['crc32'] == zlib.crc32(column[:])\n"
+                "print(json.dumps({t: {c: file[t][c][:].tolist() for c in file[t]} for t in file}))"
+            )
+        )
+        self.carom("solve", FILES / "sheared.data", "-o", "folder")
+        self.assertEqual(set(stored), {"bodies", "contacts", "box"})
+        for name, columns in stored.items():
+            rows = read_csv(self.folder / f"folder/{name}.csv")
+            self.assertEqual(set(columns), set(rows[0]))
+            for column, values in columns.items():
+                for value, row in zip(values, rows, strict=True):
+                    self.assertAlmostEqual(value, float(row[column]), delta=1e-8 * abs(value))
+
+    def test_a_file_from_h5py_reads_as_its_table_does(self):
+        self.h5py(
+            "file = h5py.File('set.h5', 'w', userblock_size=512)\n"
+            "file.attrs['format_version'] = 1\n"
+            "file['bodies/id'], file['bodies/X'], file['bodies/note'] = ['a', 'é'], [0, 9], [[1]]\n"
+            "file['bodies/y'], file['bodies/m'] = numpy.array([2, 2], '>f4'), [2, numpy.inf]\n"
+            "file.create_dataset('bodies/diameter', data=[1.5, 1.5], compression='gzip')\n"
+            "file['box/lx'], file['box/ly'], file['box/periodic_y'] = 10, 4.0, False\n"
+        )
+        table = self.write("set.csv", "id,x,y,m,diameter\na,0,2,2,1.5\né,9,2,inf,1.5\n")
+        wanted = self.tables(table, "--box", "10,4", "--periodic", "x")
+        self.assertEqual(self.tables("set.h5"), wanted)
+        self.assertEqual(len(wanted["contacts"]), 1)
+
+    def test_files_that_are_not_good_sets_are_refused(self):
+        cases = [
+            ("f.attrs['format_version'] = 2", "version 2", "newer carom"),
+            ("del f.attrs['format_version']", "not a set", "format_version"),
+            ("del f['bodies']", "no group bodies"),
+            ("f['bodies/vx'][1] = 3", "/bodies/vx", "checksum", "delete"),
+            ("f['bodies/z'] = [0, 1]", "/bodies:1: z is 1", "3D"),
+            ("f['bodies/z'] = [0, 0, 0]", "/bodies/z", "3 rows"),
+            ("f['bodies/z'] = [[0], [0]]", "/bodies/z", "one dimension"),
+            ("f['bodies/kick_x'] = [0, numpy.nan]", "/bodies:1: kick_x is nan"),
+            ("f['bodies/z'] = h5py.ExternalLink('0.h5', 'bodies/y')", "link"),
+            ("f['contacts/e'] = [2]", "/contacts:0: restitution is 2"),
+            ("del f['bodies']; f.create_dataset('bodies/x', (2**40,), chunks=(9,))", "limit"),
+        ]
+        for k in range(len(cases)):
+            self.write(f"{k}.h5", (FILES / "version1.h5").read_bytes())
+        self.h5py(
+            "".join(
+                f"with h5py.File('{k}.h5', 'a') as f: {case[0]}\n" for k, case in enumerate(cases)
+            )
+        )
+        for k, (code, *words) in enumerate(cases):
+            with self.subTest(code):
+                self.refused(["solve", f"{k}.h5"], f"{k}.h5", *words)
+
+    def test_damage_is_refused_or_harmless(self):
+        self.carom("generate", "pile:1k", "-o", "set.h5")
+        good, draw, refusals = (self.folder / "set.h5").read_bytes(), random.Random(1), 0
+        # HDF5 leaks an object header that fails its checksum.
+        env = {
+            **os.environ,
+            "LSAN_OPTIONS": "suppressions="
+            + str(self.folder / self.write("leaks", "leak:libhdf5\n")),
+        }
+        for k in range(60):
+            bad, at = bytearray(good), draw.randrange(8, len(good) - 9000 * (k % 3 == 1))
+            if k % 3 == 0:
+                bad[at] ^= 1 << draw.randrange(8)
+            else:
+                bad[at:] = bytes(9000) + good[at + 9000 :] if k % 3 == 1 else b""
+            command = [CAROM, "generate", self.write("bad.h5", bytes(bad)), "-o", "again.h5"]
+            done = subprocess.run(
+                command, cwd=self.folder, env=env, capture_output=True, check=False
+            )
+            if done.returncode == 0:  # it fell in unused space
+                self.assertEqual((self.folder / "again.h5").read_bytes(), good)
+            else:
+                self.assertEqual(
+                    (done.returncode, b"damaged" in done.stderr), (2, True), done.stderr
+                )
+                refusals += 1
+        self.assertGreater(refusals, 50)
+
+    def test_a_full_disk_leaves_the_old_file(self):
+        self.carom("generate", "pile:10", "-o", "set.h5")
+        before = (self.folder / "set.h5").read_bytes()
+        for size in [10, 3_000, 50_000, 2_000_000]:
+            limit = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+            done = self.carom("generate", "hex:100k", "-o", "set.h5", status=2, preexec_fn=limit)
+            self.assertEqual(done.stderr, "carom: cannot write set.h5: File too large\n")
+            self.assertEqual(os.listdir(self.folder), ["set.h5"])
+            self.assertEqual((self.folder / "set.h5").read_bytes(), before)

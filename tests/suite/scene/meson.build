@@ -1,0 +1,6 @@
+foreach name : ['find', 'scene', 'step']
+  programs += {'suite/scene/test_' + name: []}
+endforeach
+foreach name : ['scenes', 'collide', 'simulate']
+  scripts += 'suite/scene/test_' + name
+endforeach

@@ -1,0 +1,92 @@
+/* The generated sets are what they claim to be. */
+#include "support.h"
+
+#include "suite/scene/find.h"
+
+static carom_outcome outcome_of(const struct set *set)
+{
+    carom_outcome outcome;
+    checksum_of(set, default_settings(),
+                (struct variant){.schedule = &schedule_tiled, .threads = 1}, &outcome);
+    return outcome;
+}
+
+TEST(pairs_separate_stick_and_slide_a_third_each)
+{
+    struct set set;
+    struct solution solution;
+    size_t regimes[3] = {0};
+    generate_or_fail(&set, "pairs:9000");
+    solve_or_fail(NULL, &set, default_settings(), &solution);
+    for (size_t k = 0; k < set.contacts; k++) {
+        float jn = solution.impulse[0][k], jt = fabsf(solution.impulse[1][k]);
+        regimes[jn == 0 ? 0 : jt < 0.999f * set.contact[SET_FRICTION][k] * jn ? 1 : 2]++;
+    }
+    for (size_t k = 0; k < 3; k++)
+        CHECK(regimes[k] > 2800 && regimes[k] < 3200);
+    solution_release(&solution);
+    set_release(&set);
+}
+
+/* Finds the contacts again from the shapes alone, which also shows that none overlap. */
+static void expect_true_packing(const char *recipe, double contacts_per_disc)
+{
+    struct set set;
+    struct failure failure;
+    size_t coincident;
+    generate_or_fail(&set, recipe);
+    CHECK(fabs(2.0 * (double)set.contacts / (double)set.bodies - contacts_per_disc) < 0.1);
+    const size_t made = set.contacts;
+    CHECK(find_contacts(&set, 1e-9, &coincident, &failure));
+    EXPECT(set.contacts >= made && set.contacts <= made + 4, "%zu found, %zu made", set.contacts,
+           made);
+    CHECK(find_contacts(&set, -1e-6, &coincident, &failure) && set.contacts == 0);
+    set_release(&set);
+}
+
+TEST(piles_and_hexagonal_packings_are_true_packings)
+{
+    expect_true_packing("pile:50k", 4);
+    expect_true_packing("hex:50k", 6);
+}
+
+TEST(the_drum_overflows_and_bricks_need_many_colours)
+{
+    struct set set;
+    generate_or_fail(&set, "drum:300k");
+    CHECK(set.contacts == 300000 && outcome_of(&set).overflow > 1000 && !set_is_fixed(&set, 0));
+    set_release(&set);
+    generate_or_fail(&set, "bricks:5k");
+    CHECK(outcome_of(&set).colours >= 12);
+    set_release(&set);
+}
+
+TEST(renumbering_gives_a_shuffled_set_its_locality_back)
+{
+    struct set set;
+    generate_or_fail(&set, "pile:100k,shuffle=1");
+    CHECK(strcmp(outcome_of(&set).schedule, "tiled") == 0);
+    const struct plan *plan = solver_plan(shared_solver());
+    CHECK(plan->renumbered && plan->bandwidth < 700 && plan->reach <= 3);
+    set_release(&set);
+}
+
+TEST(a_graph_with_no_locality_falls_back_to_colours)
+{
+    struct set set;
+    random_network(&set, 2, 20000, 60000, false);
+    CHECK(strcmp(outcome_of(&set).schedule, "colour") == 0);
+    set_release(&set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pairs_separate_stick_and_slide_a_third_each),
+        cmocka_unit_test(piles_and_hexagonal_packings_are_true_packings),
+        cmocka_unit_test(the_drum_overflows_and_bricks_need_many_colours),
+        cmocka_unit_test(renumbering_gives_a_shuffled_set_its_locality_back),
+        cmocka_unit_test(a_graph_with_no_locality_falls_back_to_colours),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
