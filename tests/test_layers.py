@@ -1,11 +1,7 @@
 """Dependencies run one way, as docs/architecture.md says."""
 
-import graphlib
-import os
 import re
 import unittest
-from collections import defaultdict
-from pathlib import Path
 
 from command_case import ROOT
 

@@ -24,11 +24,12 @@ bool measure_convergence(struct convergence *convergence, carom_solver *solver,
         progress("converging", ((size_t)1 << k) - 1, ((size_t)1 << CONVERGENCE_POINTS) - 1);
         convergence->points[k].sweeps = settings.sweeps = 1 << k;
         carom_set_measures(solver, CAROM_MEASURE_RESIDUAL);
-        good = drive(solver, set, settings, variant, &solution, &convergence->coloured, failure);
+        good =
+            solve_set(solver, set, settings, variant, &solution, &convergence->coloured, failure);
         carom_set_measures(solver, 0);
         for (size_t round = 0; good && round < ROUNDS; round++) {
             uint64_t start = clock_ns();
-            good = drive(solver, set, settings, variant, &solution, NULL, failure);
+            good = solve_set(solver, set, settings, variant, &solution, NULL, failure);
             seconds[ORDER_COLOURED][round] = seconds_since(start);
             plain_restore(plain);
             start = clock_ns();

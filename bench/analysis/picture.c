@@ -170,7 +170,7 @@ json_t *take_picture(carom_solver *solver, const struct set *set, struct setting
     json_t *picture = NULL;
     failure_write(failure, "%s: out of memory for its picture", set->label);
     if (solution_create(&solution, set) && distances && shown &&
-        drive(solver, set, settings, (struct variant){.threads = 0}, &solution, NULL, failure))
+        solve_set(solver, set, settings, (struct variant){.threads = 0}, &solution, NULL, failure))
         picture = describe(set, solver_plan(solver)->mark, solution.impulse[0],
                            find_window(set, distances), shown);
     solution_release(&solution);

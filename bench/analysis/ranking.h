@@ -1,4 +1,4 @@
-/* What a finished heat shows: speed-ups, shares of the machine's limits, and the variant to use. */
+/* What finished rounds show: speed-ups, shares of the machine's limits, and the variant to use. */
 #ifndef CAROM_BENCH_ANALYSIS_RANKING_H
 #define CAROM_BENCH_ANALYSIS_RANKING_H
 
@@ -6,19 +6,19 @@
 #include "bench/subjects/cost_model.h"
 
 /* Null if that stage was not timed. */
-const struct timed_case *case_of(const struct heat *heat, const struct contender *contender,
+const struct timed_case *case_of(const struct rounds *rounds, const struct subject *subject,
                                  enum timed_stage stage);
 
-struct estimate case_time(const struct heat *heat, const struct timed_case *timed);
+struct estimate case_time(const struct rounds *rounds, const struct timed_case *timed);
 
 /* How many times as fast `timed` is. NaN if either is null. */
-struct estimate speed_up(const struct heat *heat, const struct timed_case *timed,
+struct estimate speed_up(const struct rounds *rounds, const struct timed_case *timed,
                          const struct timed_case *against);
 
-struct estimate speed_up_over_plain(const struct heat *heat, const struct timed_case *timed);
+struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed);
 
 /* For each unit of the case's time. NaN where its work is not counted. */
-struct demand case_demand(const struct heat *heat, const struct timed_case *timed);
+struct cost case_cost(const struct rounds *rounds, const struct timed_case *timed);
 
 /* The least time that the machine allows, over the case's time. */
 struct limit_share {
@@ -26,10 +26,11 @@ struct limit_share {
     double share;
 };
 
-struct limit_share limit_share(const struct heat *heat, const struct timed_case *timed);
+struct limit_share limit_share(const struct rounds *rounds, const struct timed_case *timed);
 
-/* `best`, if any, comes first, and the rest by how far they trail it, then by place in the heat. */
-bool ranks_before(const struct heat *heat, const struct timed_case *best,
+/* `best`, if any, comes first, and the rest by how far they trail it, then by place in the rounds.
+ */
+bool ranks_before(const struct rounds *rounds, const struct timed_case *best,
                   const struct timed_case *timed, const struct timed_case *other);
 
 /* Variants' cases in one stage. Any may be null. They are judged as margins are quoted, by ratios
@@ -38,6 +39,6 @@ struct podium {
     const struct timed_case *best, *runner_up, *usual;
 };
 
-struct podium podium(const struct heat *heat, enum timed_stage stage);
+struct podium podium(const struct rounds *rounds, enum timed_stage stage);
 
 #endif

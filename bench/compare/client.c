@@ -20,22 +20,22 @@ static const struct {
                     {"bricks:2k", "usual"},
                     {"pile:50k,shuffle=1", "chosen"}};
 
-static size_t input_count(const struct duel *duel)
+static size_t input_count(const struct paired_runs *runs)
 {
-    const size_t given = duel->comparison->options->inputs.count;
+    const size_t given = runs->comparison->options->inputs.count;
     return given ? given : COUNT_OF(usual_inputs);
 }
 
-static const char *input_at(const struct duel *duel, size_t index)
+static const char *input_at(const struct paired_runs *runs, size_t index)
 {
-    const struct words *inputs = &duel->comparison->options->inputs;
+    const struct words *inputs = &runs->comparison->options->inputs;
     return inputs->count ? inputs->items[index] : usual_inputs[index].input;
 }
 
 struct server {
-    struct duel *duel;
+    struct paired_runs *runs;
     enum side side;
-    struct child child;
+    struct subprocess subprocess;
     json_t *greeting;  /* null unless it is running */
     const char *fault; /* why it stopped, unless the budget ran out */
     struct failure why;
@@ -43,7 +43,7 @@ struct server {
 
 static void server_close(struct server *server)
 {
-    child_close(&server->child);
+    subprocess_close(&server->subprocess);
     json_decref(server->greeting);
     server->greeting = NULL;
 }
@@ -52,14 +52,16 @@ static void server_close(struct server *server)
 static json_t *hear(struct server *server)
 {
     const uint64_t since = clock_ns();
-    const enum child_wait wait = child_hear_line(&server->child, server->duel->deadline);
-    json_t *answer = wait == CHILD_READY ? json_loads(server->child.heard, 0, NULL) : NULL;
-    server->fault =
-        duel_blame(server->duel, server->side, &server->child, wait, since, &server->why);
-    if (wait == CHILD_READY && !answer) {
+    const enum subprocess_wait wait =
+        subprocess_hear_line(&server->subprocess, server->runs->deadline);
+    json_t *answer =
+        wait == SUBPROCESS_READY ? json_loads(server->subprocess.heard, 0, NULL) : NULL;
+    server->fault = paired_runs_blame(server->runs, server->side, &server->subprocess, wait, since,
+                                      &server->why);
+    if (wait == SUBPROCESS_READY && !answer) {
         failure_write(&server->why, "it printed \"%.*s\" in place of an answer",
-                      (int)fmin(100, (double)strcspn(server->child.heard, "\n")),
-                      server->child.heard);
+                      (int)fmin(100, (double)strcspn(server->subprocess.heard, "\n")),
+                      server->subprocess.heard);
         server->fault = server->why.text;
     }
     if (!answer)
@@ -72,7 +74,7 @@ static json_t *ask(struct server *server, json_t *request)
 {
     char *line = json_dumps(request, JSON_COMPACT);
     json_decref(request);
-    child_say(&server->child, line ? line : "");
+    subprocess_say(&server->subprocess, line ? line : "");
     free(line);
     return hear(server);
 }
@@ -82,23 +84,24 @@ static bool server_start(struct server *server, size_t input, bool counting,
                          struct failure *failure)
 {
     static const char *const marks[] = {"stopwatch_start", "stopwatch_stop"};
-    if (server->child.open || duel_is_over(server->duel))
+    if (server->subprocess.open || paired_runs_is_over(server->runs))
         return true;
     char operand[PATH_MAX + 2] = "";
-    const char *name = input_at(server->duel, input);
+    const char *name = input_at(server->runs, input);
     append(operand, sizeof operand, "%s%s", *name == '-' ? "./" : "", name);
-    return duel_start(server->duel, server->side, (const char *const[]){"serve", operand, NULL},
-                      counting ? marks : NULL, &server->child, failure);
+    return paired_runs_start(server->runs, server->side,
+                             (const char *const[]){"serve", operand, NULL}, counting ? marks : NULL,
+                             &server->subprocess, failure);
 }
 
 static bool server_greet(struct server *server, struct failure *failure)
 {
-    if (server->child.open && !server->greeting)
+    if (server->subprocess.open && !server->greeting)
         server->greeting = hear(server);
     return !server->greeting || number_at(server->greeting, "protocol") == SERVE_PROTOCOL ||
            FAIL(failure,
                 "%s speaks a protocol that this carom does not; compare with the newer one",
-                server->duel->comparison->options->sides[server->side]);
+                server->runs->comparison->options->sides[server->side]);
 }
 
 struct pair {
@@ -107,10 +110,10 @@ struct pair {
     bool counting;
 };
 
-static struct pair pair_for(struct duel *duel, size_t input, bool counting)
+static struct pair pair_for(struct paired_runs *runs, size_t input, bool counting)
 {
     return (struct pair){
-        {{.duel = duel, .side = OLD}, {.duel = duel, .side = NEW}}, input, counting};
+        {{.runs = runs, .side = OLD}, {.runs = runs, .side = NEW}}, input, counting};
 }
 
 /* The two load side by side. This also brings back one that an earlier case took down. */
@@ -157,73 +160,74 @@ static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct
     return good;
 }
 
-static bool is_wanted(const struct duel *duel, size_t input, json_t *const greetings[SIDES],
+static bool is_wanted(const struct paired_runs *runs, size_t input, json_t *const greetings[SIDES],
                       const char *name)
 {
-    const struct gate_options *options = duel->comparison->options;
+    const struct gate_options *options = runs->comparison->options;
     const char *mark = options->inputs.count ? "usual" : usual_inputs[input].mark;
-    return options->filter ? comparison_wants(duel->comparison, name)
+    return options->filter ? comparison_wants(runs->comparison, name)
                            : json_is_true(json_object_get(listed(greetings[OLD], name), mark)) ||
                                  json_is_true(json_object_get(listed(greetings[NEW], name), mark));
 }
 
-static bool add_cases(struct duel *duel, struct pair *pair, json_t *const greetings[SIDES],
+static bool add_cases(struct paired_runs *runs, struct pair *pair, json_t *const greetings[SIDES],
                       json_t *taken, struct failure *failure)
 {
     json_t *names = json_object(), *unused;
     for (enum side side = OLD; side < SIDES; side++) {
         json_object_update(names, json_object_get(greetings[side], "cases"));
         if (greetings[side])
-            comparison_meet(duel->comparison, side, json_object_get(greetings[side], "context"));
+            comparison_meet(runs->comparison, side, json_object_get(greetings[side], "context"));
     }
     if (greetings[OLD] && greetings[NEW] &&
         strcmp(text_at(greetings[OLD], "checksum"), text_at(greetings[NEW], "checksum")) != 0)
-        comparison_note(duel->comparison,
+        comparison_note(runs->comparison,
                         "the set %.300s differs between OLD and NEW, so its times do not compare",
-                        input_at(duel, pair->input));
+                        input_at(runs, pair->input));
     bool good = true;
     const char *name;
     json_object_foreach (names, name, unused) {
-        if (!good || !is_wanted(duel, pair->input, greetings, name))
+        if (!good || !is_wanted(runs, pair->input, greetings, name))
             continue;
         good = !json_object_get(taken, name) ||
                FAIL(failure, "two inputs would both give the case %s; drop or rename one", name);
         json_object_set_new(taken, name, json_true());
-        struct gate_case *item = good ? comparison_add(duel->comparison, name, failure) : NULL;
+        struct gate_case *item = good ? comparison_add(runs->comparison, name, failure) : NULL;
         if (item)
             item->input = pair->input;
         good = item && check_case(pair, greetings, item, failure);
-        duel_report(duel);
+        paired_runs_report(runs);
     }
     json_decref(names);
     return good;
 }
 
-static bool admit_input(struct duel *duel, size_t input, json_t *taken, struct failure *failure)
+static bool admit_input(struct paired_runs *runs, size_t input, json_t *taken,
+                        struct failure *failure)
 {
-    struct pair pair = pair_for(duel, input, false);
+    struct pair pair = pair_for(runs, input, false);
     bool good = pair_open(&pair, OLD, failure);
     json_t *const greetings[SIDES] = {json_incref(pair.servers[OLD].greeting),
                                       json_incref(pair.servers[NEW].greeting)};
     if (good && !greetings[OLD] && !greetings[NEW]) {
         const char *fault = pair.servers[NEW].fault;
         /* A set that was never reached must not pass unseen. */
-        good = fault ? FAIL(failure, "neither side can run %s: %s", input_at(duel, input), fault)
-                     : comparison_add(duel->comparison, input_at(duel, input), failure) != NULL;
+        good = fault ? FAIL(failure, "neither side can run %s: %s", input_at(runs, input), fault)
+                     : comparison_add(runs->comparison, input_at(runs, input), failure) != NULL;
     }
-    good = good && add_cases(duel, &pair, greetings, taken, failure);
+    good = good && add_cases(runs, &pair, greetings, taken, failure);
     json_decref(greetings[OLD]);
     json_decref(greetings[NEW]);
     pair_close(&pair);
     return good;
 }
 
-static bool admit(struct duel *duel, struct failure *failure)
+static bool admit(struct paired_runs *runs, struct failure *failure)
 {
     json_t *taken = json_object();
     bool good = true;
-    for (size_t input = 0; good && input < input_count(duel); input++)
-        good = admit_input(duel, input, taken, failure);
+    for (size_t input = 0; good && input < input_count(runs); input++)
+        good = admit_input(runs, input, taken, failure);
     json_decref(taken);
     return good;
 }
@@ -243,13 +247,13 @@ static double take_turn(struct server *server, struct gate_case *item, double se
 
 enum { TURNS = 5 };
 
-static bool time_case(struct duel *duel, struct pair *pair, struct gate_case *item, double seconds,
-                      struct failure *failure)
+static bool time_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
+                      double seconds, struct failure *failure)
 {
     double costs[SIDES][TURNS];
     const int cpu = sched_getcpu();
     for (size_t turn = 0; turn < TURNS; turn++) {
-        const enum side first = random_below(&duel->random, SIDES);
+        const enum side first = random_below(&runs->random, SIDES);
         for (size_t k = 0; k < SIDES; k++) {
             const enum side side = k ? !first : first;
             costs[side][turn] = take_turn(&pair->servers[side], item, seconds, cpu);
@@ -259,11 +263,11 @@ static bool time_case(struct duel *duel, struct pair *pair, struct gate_case *it
     }
     const double medians[SIDES] = {estimate_median(costs[OLD], TURNS).median,
                                    estimate_median(costs[NEW], TURNS).median};
-    return duel_score(duel, item, medians, estimate_ratio(costs[NEW], costs[OLD], TURNS).median,
-                      failure);
+    return paired_runs_score(runs, item, medians,
+                             estimate_ratio(costs[NEW], costs[OLD], TURNS).median, failure);
 }
 
-static bool count_case(struct duel *duel, struct pair *pair, struct gate_case *item,
+static bool count_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
                        struct failure *failure)
 {
     double costs[SIDES];
@@ -279,48 +283,48 @@ static bool count_case(struct duel *duel, struct pair *pair, struct gate_case *i
         }
         if (!server->greeting && server->fault)
             return FAIL(failure, "%s does not run under valgrind: %s",
-                        duel->comparison->options->sides[side], server->fault);
+                        runs->comparison->options->sides[side], server->fault);
         if (isnan(take_turn(server, item, 0, -1)))
             return true;
-        costs[side] = duel_counted(&server->child);
+        costs[side] = paired_runs_counted(&server->subprocess);
         if (isnan(costs[side]))
             return FAIL(failure, "callgrind counted nothing in %s; it must not be stripped",
-                        duel->comparison->options->sides[side]);
+                        runs->comparison->options->sides[side]);
     }
-    return duel_score(duel, item, costs, costs[NEW] / costs[OLD], failure);
+    return paired_runs_score(runs, item, costs, costs[NEW] / costs[OLD], failure);
 }
 
-static bool run_pair(struct duel *duel, size_t input, struct failure *failure)
+static bool run_pair(struct paired_runs *runs, size_t input, struct failure *failure)
 {
-    struct comparison *comparison = duel->comparison;
+    struct comparison *comparison = runs->comparison;
     struct gate_case *const end = comparison->cases + comparison->count;
     size_t open = 0;
     for (const struct gate_case *item = comparison->cases; item < end; item++)
         open += item->input == input && case_is_open(item);
-    struct pair pair = pair_for(duel, input, comparison->options->instructions);
-    const enum side first = random_below(&duel->random, SIDES);
+    struct pair pair = pair_for(runs, input, comparison->options->instructions);
+    const enum side first = random_below(&runs->random, SIDES);
     const uint64_t began = clock_ns();
     bool good = open == 0 || pair_open(&pair, first, failure);
     /* A set that is slow to load is worth longer turns. */
     const double least_turn = 0.0001, loading = (double)(clock_ns() - began) * 1e-9;
     const double seconds = fmax(least_turn, loading / (double)(4 * TURNS * (open + 1)));
     for (struct gate_case *item = comparison->cases; good && item < end; item++) {
-        if (item->input == input && case_is_open(item) && !duel_is_over(duel))
+        if (item->input == input && case_is_open(item) && !paired_runs_is_over(runs))
             good = pair_open(&pair, first, failure) &&
-                   (pair.counting ? count_case(duel, &pair, item, failure)
-                                  : time_case(duel, &pair, item, seconds, failure));
-        duel_report(duel);
+                   (pair.counting ? count_case(runs, &pair, item, failure)
+                                  : time_case(runs, &pair, item, seconds, failure));
+        paired_runs_report(runs);
     }
     pair_close(&pair);
     return good;
 }
 
-static bool sample(struct duel *duel, struct failure *failure)
+static bool sample(struct paired_runs *runs, struct failure *failure)
 {
     bool good = true;
-    for (size_t input = 0; good && input < input_count(duel); input++)
-        good = run_pair(duel, input, failure);
+    for (size_t input = 0; good && input < input_count(runs); input++)
+        good = run_pair(runs, input, failure);
     return good;
 }
 
-const struct duel_kind carom_executables = {admit, sample, sample};
+const struct executable_kind carom_executables = {admit, sample, sample};

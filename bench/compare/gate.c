@@ -22,34 +22,36 @@ static bool is_program(const char *path)
     return known;
 }
 
-static const struct duel_kind *kind_of(struct duel *duel, enum side side, struct failure *failure)
+static const struct executable_kind *kind_of(struct paired_runs *runs, enum side side,
+                                             struct failure *failure)
 {
-    const char *path = duel->comparison->options->sides[side];
-    if (!realpath(path, duel->paths[side])) {
+    const char *path = runs->comparison->options->sides[side];
+    if (!realpath(path, runs->paths[side])) {
         failure_write(failure, "%s: %s", path, strerror(errno));
         return NULL;
     }
-    const struct duel_kind *kind = NULL;
-    struct child child;
-    if (child_start(&child, (const char *const[]){duel->paths[side], "--help", NULL}, failure)) {
-        const enum child_wait wait = child_finish(&child, duel->deadline);
-        const char *help = child.heard ? child.heard : "";
+    const struct executable_kind *kind = NULL;
+    struct subprocess subprocess;
+    if (subprocess_start(&subprocess, (const char *const[]){runs->paths[side], "--help", NULL},
+                         failure)) {
+        const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
+        const char *help = subprocess.heard ? subprocess.heard : "";
         char end[600] = "its --help is neither's";
-        duel->wants_unit[side] = strstr(help, "<float>s") != NULL;
+        runs->wants_unit[side] = strstr(help, "<float>s") != NULL;
         if (strstr(help, "--benchmark_list_tests"))
             kind = &google_executables;
         else if (strstr(help, "Usage: carom") && strstr(help, "serve"))
             kind = &carom_executables;
         else if (strstr(help, "Usage: carom"))
             snprintf(end, sizeof end, "it is a carom without `serve`; compare its results instead");
-        else if (wait == CHILD_LATE)
+        else if (wait == SUBPROCESS_LATE)
             snprintf(end, sizeof end, "the budget ran out before it answered --help");
-        else if (wait == CHILD_ENDED)
-            child_describe_end(&child, end, sizeof end);
+        else if (wait == SUBPROCESS_ENDED)
+            subprocess_describe_end(&subprocess, end, sizeof end);
         failure_write(failure, "%s cannot be run as carom or as a Google Benchmark program: %s",
                       path, end);
     }
-    child_close(&child);
+    subprocess_close(&subprocess);
     return kind;
 }
 
@@ -66,14 +68,14 @@ static bool compare_executables(struct comparison *comparison, struct failure *f
     const struct gate_options *options = comparison->options;
     const uint64_t now = clock_ns();
     /* The order is random so that no rhythm of the machine's can fall in step with it. */
-    struct duel duel = {.comparison = comparison,
-                        .random = {now},
-                        .began = now,
-                        .deadline = now + (uint64_t)(options->budget * 1e9)};
+    struct paired_runs runs = {.comparison = comparison,
+                               .random = {now},
+                               .began = now,
+                               .deadline = now + (uint64_t)(options->budget * 1e9)};
     comparison->method = options->instructions ? "instructions" : "paired";
-    duel_report(&duel);
-    const struct duel_kind *kind = kind_of(&duel, OLD, failure),
-                           *other = kind ? kind_of(&duel, NEW, failure) : NULL;
+    paired_runs_report(&runs);
+    const struct executable_kind *kind = kind_of(&runs, OLD, failure),
+                                 *other = kind ? kind_of(&runs, NEW, failure) : NULL;
     if (!other)
         return false;
     if (kind != other)
@@ -82,15 +84,15 @@ static bool compare_executables(struct comparison *comparison, struct failure *f
     if (kind != &carom_executables && options->inputs.count > 0)
         return FAIL(failure,
                     "--input is for carom's executables; --argument passes a word to any other");
-    if (!kind->admit(&duel, failure))
+    if (!kind->admit(&runs, failure))
         return false;
-    if (comparison->count == 0 && duel_is_over(&duel))
+    if (comparison->count == 0 && paired_runs_is_over(&runs))
         return FAIL(failure, "the --budget of %g s ran out before the cases were listed",
                     options->budget);
     comparison_share_risk(comparison);
-    bool good = !options->instructions || kind->count(&duel, failure);
-    while (good && !options->instructions && any_is_open(comparison) && !duel_is_over(&duel))
-        good = kind->sample(&duel, failure);
+    bool good = !options->instructions || kind->count(&runs, failure);
+    while (good && !options->instructions && any_is_open(comparison) && !paired_runs_is_over(&runs))
+        good = kind->sample(&runs, failure);
     if (any_is_open(comparison))
         comparison_note(comparison, "the --budget of %g s ran out", options->budget);
     return good;

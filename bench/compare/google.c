@@ -10,24 +10,27 @@
 #include <string.h>
 
 /* Fills `names` with keys. */
-static bool list_cases(struct duel *duel, enum side side, json_t *names, struct failure *failure)
+static bool list_cases(struct paired_runs *runs, enum side side, json_t *names,
+                       struct failure *failure)
 {
     static const char *const words[] = {"--benchmark_list_tests=true", "--benchmark_filter=.",
                                         "--benchmark_format=console", "--benchmark_out=", NULL};
-    struct child child;
+    struct subprocess subprocess;
     struct failure why;
     const uint64_t since = clock_ns();
-    bool good = duel_start(duel, side, words, NULL, &child, failure);
-    const enum child_wait wait = good ? child_finish(&child, duel->deadline) : CHILD_ENDED;
-    if (good && wait != CHILD_READY)
+    bool good = paired_runs_start(runs, side, words, NULL, &subprocess, failure);
+    const enum subprocess_wait wait =
+        good ? subprocess_finish(&subprocess, runs->deadline) : SUBPROCESS_ENDED;
+    if (good && wait != SUBPROCESS_READY)
         good = FAIL(
-            failure, "%s did not list its cases: %s", duel->comparison->options->sides[side],
-            duel_blame(duel, side, &child, wait, since, &why) ? why.text : "the --budget ran out");
-    char *rest = good ? child.heard : NULL;
+            failure, "%s did not list its cases: %s", runs->comparison->options->sides[side],
+            paired_runs_blame(runs, side, &subprocess, wait, since, &why) ? why.text
+                                                                          : "the --budget ran out");
+    char *rest = good ? subprocess.heard : NULL;
     for (const char *name; (name = strsep(&rest, "\n"));)
-        if (*name && comparison_wants(duel->comparison, name))
+        if (*name && comparison_wants(runs->comparison, name))
             json_object_set_new_nocheck(names, name, json_true());
-    child_close(&child);
+    subprocess_close(&subprocess);
     return good;
 }
 
@@ -55,36 +58,36 @@ struct turn {
     double cost; /* NaN if it has none */
 };
 
-static void read_turn(struct duel *duel, enum side side, const struct gate_case *item,
-                      const struct child *child, struct turn *turn)
+static void read_turn(struct paired_runs *runs, enum side side, const struct gate_case *item,
+                      const struct subprocess *subprocess, struct turn *turn)
 {
     char path[64] = "";
-    append(path, sizeof path, "/dev/fd/%d", fileno(child->results));
+    append(path, sizeof path, "/dev/fd/%d", fileno(subprocess->results));
     turn->run = run_file_read(path, &turn->why);
     const json_t *entry = json_object_get(json_object_get(turn->run, "cases"), item->name);
     turn->showing = run_file_showing(entry);
     if (turn->run)
-        comparison_meet(duel->comparison, side, json_object_get(turn->run, "context"));
+        comparison_meet(runs->comparison, side, json_object_get(turn->run, "context"));
     struct sample times = {.count = 0};
     if (run_file_times(entry, &times))
         turn->cost = sample_median(&times);
     sample_release(&times);
-    if (duel->comparison->options->instructions && !isnan(turn->cost))
-        turn->cost = duel_counted(child) / number_at(entry, "iterations");
+    if (runs->comparison->options->instructions && !isnan(turn->cost))
+        turn->cost = paired_runs_counted(subprocess) / number_at(entry, "iterations");
 }
 
-static bool take_turn(struct duel *duel, enum side side, const struct gate_case *item,
+static bool take_turn(struct paired_runs *runs, enum side side, const struct gate_case *item,
                       struct turn *turn, struct failure *failure)
 {
     static const char *const marks[] = {"benchmark::State::StartKeepRunning()",
                                         "benchmark::State::FinishKeepRunning()"};
-    const bool counting = duel->comparison->options->instructions;
+    const bool counting = runs->comparison->options->instructions;
     /* Short turns lie close in time, and so share more of the machine's noise. Under callgrind
      * a longer one hides the few instructions that start the clock. */
     char least_time[64] = "", *filter = filter_for(item->name);
     append(least_time, sizeof least_time, "--benchmark_min_time=%g%s", counting ? 0.1 : 0.004,
-           duel->wants_unit[side] ? "s" : "");
-    const char *out = "--benchmark_out=" CHILD_RESULTS;
+           runs->wants_unit[side] ? "s" : "");
+    const char *out = "--benchmark_out=" SUBPROCESS_RESULTS;
     const char *const words[] = {filter,
                                  least_time,
                                  out,
@@ -93,29 +96,31 @@ static bool take_turn(struct duel *duel, enum side side, const struct gate_case 
                                  "--benchmark_list_tests=false",
                                  "--benchmark_report_aggregates_only=false",
                                  NULL};
-    struct child child = {.process = 0};
+    struct subprocess subprocess = {.process = 0};
     const uint64_t since = clock_ns();
-    const bool good = (filter || FAIL(failure, "out of memory")) &&
-                      duel_start(duel, side, words, counting ? marks : NULL, &child, failure);
+    const bool good =
+        (filter || FAIL(failure, "out of memory")) &&
+        paired_runs_start(runs, side, words, counting ? marks : NULL, &subprocess, failure);
     if (good) {
-        const enum child_wait wait = child_finish(&child, duel->deadline);
-        turn->showing.failed = duel_blame(duel, side, &child, wait, since, &turn->why);
-        if (wait == CHILD_READY)
-            read_turn(duel, side, item, &child, turn);
+        const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
+        turn->showing.failed = paired_runs_blame(runs, side, &subprocess, wait, since, &turn->why);
+        if (wait == SUBPROCESS_READY)
+            read_turn(runs, side, item, &subprocess, turn);
     }
-    child_close(&child);
+    subprocess_close(&subprocess);
     free(filter);
     return good;
 }
 
-static bool take_pair(struct duel *duel, struct gate_case *item, struct failure *failure)
+static bool take_pair(struct paired_runs *runs, struct gate_case *item, struct failure *failure)
 {
     struct turn turns[SIDES] = {{.showing = {.present = true}, .cost = NAN},
                                 {.showing = {.present = true}, .cost = NAN}};
     /* OLD opens, to show how long a turn should take. */
-    const enum side first = item->ratios.count > 0 ? random_below(&duel->random, SIDES) : OLD;
-    bool good = take_turn(duel, first, item, &turns[first], failure) &&
-                (duel_is_over(duel) || take_turn(duel, !first, item, &turns[!first], failure));
+    const enum side first = item->ratios.count > 0 ? random_below(&runs->random, SIDES) : OLD;
+    bool good =
+        take_turn(runs, first, item, &turns[first], failure) &&
+        (paired_runs_is_over(runs) || take_turn(runs, !first, item, &turns[!first], failure));
     const double costs[SIDES] = {turns[OLD].cost, turns[NEW].cost};
     const bool changed = item->changed;
     if (good)
@@ -124,27 +129,27 @@ static bool take_pair(struct duel *duel, struct gate_case *item, struct failure 
     if (turns[OLD].showing.failed && item->ratios.count > 0)
         case_break(item, OLD, turns[OLD].showing.failed);
     if (good && case_is_open(item) && !isnan(costs[OLD] + costs[NEW]))
-        good = duel_score(duel, item, costs, costs[NEW] / costs[OLD], failure);
-    else if (good && case_is_open(item) && !duel_is_over(duel))
+        good = paired_runs_score(runs, item, costs, costs[NEW] / costs[OLD], failure);
+    else if (good && case_is_open(item) && !paired_runs_is_over(runs))
         good = FAIL(failure,
                     "%.300s gave no cost; --instructions needs executables that are not stripped",
                     item->name);
     json_decref(turns[OLD].run);
     json_decref(turns[NEW].run);
-    duel_report(duel);
+    paired_runs_report(runs);
     return good;
 }
 
-static bool admit(struct duel *duel, struct failure *failure)
+static bool admit(struct paired_runs *runs, struct failure *failure)
 {
     json_t *names[SIDES] = {json_object(), json_object()}, *all = json_object(), *unused;
     bool good =
-        list_cases(duel, OLD, names[OLD], failure) && list_cases(duel, NEW, names[NEW], failure);
+        list_cases(runs, OLD, names[OLD], failure) && list_cases(runs, NEW, names[NEW], failure);
     json_object_update(all, names[OLD]);
     json_object_update(all, names[NEW]);
     const char *name;
     json_object_foreach (all, name, unused) {
-        struct gate_case *item = good ? comparison_add(duel->comparison, name, failure) : NULL;
+        struct gate_case *item = good ? comparison_add(runs->comparison, name, failure) : NULL;
         good = item != NULL;
         if (good)
             case_admit(item, (const struct showing[]){
@@ -157,14 +162,14 @@ static bool admit(struct duel *duel, struct failure *failure)
     return good;
 }
 
-static bool sample(struct duel *duel, struct failure *failure)
+static bool sample(struct paired_runs *runs, struct failure *failure)
 {
-    struct comparison *comparison = duel->comparison;
+    struct comparison *comparison = runs->comparison;
     bool good = true;
-    for (size_t k = 0; good && k < comparison->count && !duel_is_over(duel); k++)
+    for (size_t k = 0; good && k < comparison->count && !paired_runs_is_over(runs); k++)
         good =
-            !case_is_open(&comparison->cases[k]) || take_pair(duel, &comparison->cases[k], failure);
+            !case_is_open(&comparison->cases[k]) || take_pair(runs, &comparison->cases[k], failure);
     return good;
 }
 
-const struct duel_kind google_executables = {admit, sample, sample};
+const struct executable_kind google_executables = {admit, sample, sample};

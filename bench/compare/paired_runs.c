@@ -7,17 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool duel_start(struct duel *duel, enum side side, const char *const *words,
-                const char *const *marks, struct child *child, struct failure *failure)
+bool paired_runs_start(struct paired_runs *runs, enum side side, const char *const *words,
+                       const char *const *marks, struct subprocess *subprocess,
+                       struct failure *failure)
 {
-    const struct words *arguments = &duel->comparison->options->arguments;
+    const struct words *arguments = &runs->comparison->options->arguments;
     const char *line[MOST_GATE_WORDS + 32] = {NULL};
     char from[128] = "", to[128] = "";
     size_t count = 0;
     if (marks) {
         append(from, sizeof from, "--zero-before=%s", marks[0]);
         append(to, sizeof to, "--dump-before=%s", marks[1]);
-        const char *file = "--callgrind-out-file=" CHILD_COUNTS;
+        const char *file = "--callgrind-out-file=" SUBPROCESS_COUNTS;
         const char *const callgrind[] = {"valgrind",
                                          "--quiet",
                                          "--vgdb=no",
@@ -30,20 +31,20 @@ bool duel_start(struct duel *duel, enum side side, const char *const *words,
         for (size_t k = 0; k < COUNT_OF(callgrind); k++)
             line[count++] = callgrind[k];
     }
-    line[count++] = duel->paths[side];
+    line[count++] = runs->paths[side];
     while (*words)
         line[count++] = *words++;
     for (size_t k = 0; k < arguments->count; k++)
         line[count++] = arguments->items[k];
-    return child_start(child, line, failure) ||
+    return subprocess_start(subprocess, line, failure) ||
            (marks && FAIL(failure, "--instructions needs valgrind: %s", failure->text));
 }
 
-double duel_counted(const struct child *child)
+double paired_runs_counted(const struct subprocess *subprocess)
 {
-    /* Opened anew, for the child's own place in the file must not move. */
+    /* Opened anew, for the subprocess's own place in the file must not move. */
     char path[64] = "", line[512];
-    append(path, sizeof path, "/dev/fd/%d", fileno(child->counts));
+    append(path, sizeof path, "/dev/fd/%d", fileno(subprocess->counts));
     FILE *file = fopen(path, "re");
     double count = NAN;
     for (bool marked = false; file && fgets(line, sizeof line, file);) {
@@ -57,18 +58,19 @@ double duel_counted(const struct child *child)
     return count > 0 ? count : NAN;
 }
 
-const char *duel_blame(struct duel *duel, enum side side, struct child *child, enum child_wait wait,
-                       uint64_t since, struct failure *why)
+const char *paired_runs_blame(struct paired_runs *runs, enum side side,
+                              struct subprocess *subprocess, enum subprocess_wait wait,
+                              uint64_t since, struct failure *why)
 {
     const uint64_t waited = clock_ns() - since, grace_ns = 2000000000, hung = 20;
-    if (wait == CHILD_READY && side == OLD && waited > duel->longest_wait)
-        duel->longest_wait = waited;
-    if (wait == CHILD_ENDED)
-        child_describe_end(child, why->text, sizeof why->text);
-    else if (wait == CHILD_LATE && side == NEW && duel->longest_wait > 0 &&
-             waited > grace_ns + hung * duel->longest_wait)
+    if (wait == SUBPROCESS_READY && side == OLD && waited > runs->longest_wait)
+        runs->longest_wait = waited;
+    if (wait == SUBPROCESS_ENDED)
+        subprocess_describe_end(subprocess, why->text, sizeof why->text);
+    else if (wait == SUBPROCESS_LATE && side == NEW && runs->longest_wait > 0 &&
+             waited > grace_ns + hung * runs->longest_wait)
         failure_write(why, "it gave no answer in %.0f s, and OLD never took over %.2g s",
-                      (double)waited * 1e-9, (double)duel->longest_wait * 1e-9);
+                      (double)waited * 1e-9, (double)runs->longest_wait * 1e-9);
     else
         return NULL;
     return why->text;
@@ -80,10 +82,10 @@ void case_break(struct gate_case *item, enum side side, const char *why)
     snprintf(item->reason, sizeof item->reason, "%s%.380s", side == OLD ? "in OLD: " : "", why);
 }
 
-bool duel_score(struct duel *duel, struct gate_case *item, const double costs[SIDES], double ratio,
-                struct failure *failure)
+bool paired_runs_score(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
+                       double ratio, struct failure *failure)
 {
-    const struct comparison *comparison = duel->comparison;
+    const struct comparison *comparison = runs->comparison;
     if (!sample_add(&item->costs[OLD], costs[OLD]) || !sample_add(&item->costs[NEW], costs[NEW]) ||
         !sample_add(&item->ratios, ratio))
         return FAIL(failure, "out of memory");
@@ -94,10 +96,10 @@ bool duel_score(struct duel *duel, struct gate_case *item, const double costs[SI
     return true;
 }
 
-void duel_report(const struct duel *duel)
+void paired_runs_report(const struct paired_runs *runs)
 {
     const uint64_t now = clock_ns(), millisecond = 1000000;
-    if (duel->comparison->options->progress && now < duel->deadline)
-        duel->comparison->options->progress("comparing", (now - duel->began) / millisecond,
-                                            (duel->deadline - duel->began) / millisecond + 1);
+    if (runs->comparison->options->progress && now < runs->deadline)
+        runs->comparison->options->progress("comparing", (now - runs->began) / millisecond,
+                                            (runs->deadline - runs->began) / millisecond + 1);
 }

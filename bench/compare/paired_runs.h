@@ -9,7 +9,7 @@
 
 #include <limits.h>
 
-struct duel {
+struct paired_runs {
     struct comparison *comparison;
     char paths[SIDES][PATH_MAX];
     bool wants_unit[SIDES]; /* Google Benchmark 1.8 and later want one after a time */
@@ -19,47 +19,49 @@ struct duel {
 };
 
 /* A kind of executable. These return false only if the comparison cannot go on. */
-struct duel_kind {
+struct executable_kind {
     /* Adds the cases, and settles those that cannot be compared. */
-    bool (*admit)(struct duel *duel, struct failure *failure);
+    bool (*admit)(struct paired_runs *runs, struct failure *failure);
     /* One more ratio for each open case, from fresh processes. */
-    bool (*sample)(struct duel *duel, struct failure *failure);
+    bool (*sample)(struct paired_runs *runs, struct failure *failure);
     /* The instructions of each open case. */
-    bool (*count)(struct duel *duel, struct failure *failure);
+    bool (*count)(struct paired_runs *runs, struct failure *failure);
 };
 
-extern const struct duel_kind carom_executables, google_executables;
+extern const struct executable_kind carom_executables, google_executables;
 
 static inline bool case_is_open(const struct gate_case *item)
 {
     return item->verdict == GATE_NOISY;
 }
 
-static inline bool duel_is_over(const struct duel *duel)
+static inline bool paired_runs_is_over(const struct paired_runs *runs)
 {
-    return clock_ns() >= duel->deadline;
+    return clock_ns() >= runs->deadline;
 }
 
 /* A side's executable with these words, which end with null, and the options' arguments. With
  * `marks`, it runs under callgrind, which counts from the first function to the second. */
-bool duel_start(struct duel *duel, enum side side, const char *const *words,
-                const char *const *marks, struct child *child, struct failure *failure);
+bool paired_runs_start(struct paired_runs *runs, enum side side, const char *const *words,
+                       const char *const *marks, struct subprocess *subprocess,
+                       struct failure *failure);
 
 /* Of the latest stretch between the marks; NaN if there was none. */
-double duel_counted(const struct child *child);
+double paired_runs_counted(const struct subprocess *subprocess);
 
-/* What to make of a wait that began at `since`. Returns why the child is at fault, or null if it
- * answered or the budget merely ran out. */
-const char *duel_blame(struct duel *duel, enum side side, struct child *child, enum child_wait wait,
-                       uint64_t since, struct failure *why);
+/* What to make of a wait that began at `since`. Returns why the subprocess is at fault, or null if
+ * it answered or the budget merely ran out. */
+const char *paired_runs_blame(struct paired_runs *runs, enum side side,
+                              struct subprocess *subprocess, enum subprocess_wait wait,
+                              uint64_t since, struct failure *why);
 
 /* Fails a case that a side has run before and now cannot. */
 void case_break(struct gate_case *item, enum side side, const char *why);
 
 /* Takes one pair's costs and ratio, and judges the case anew. */
-bool duel_score(struct duel *duel, struct gate_case *item, const double costs[SIDES], double ratio,
-                struct failure *failure);
+bool paired_runs_score(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
+                       double ratio, struct failure *failure);
 
-void duel_report(const struct duel *duel);
+void paired_runs_report(const struct paired_runs *runs);
 
 #endif

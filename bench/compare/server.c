@@ -13,17 +13,17 @@
 #endif
 
 struct service {
-    const struct heat *heat;
-    struct arena arena;
-    struct contender *entered;
-    json_t *checked; /* answers, by contender */
+    const struct rounds *rounds;
+    struct fixture fixture;
+    struct subject *entered;
+    json_t *checked; /* answers, by subject */
 };
 
 /* What a gate covers unless a filter says otherwise: the sweeps of every kernel that one might
  * ship, and the whole path of the variant that the library chooses. */
 static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen, bool pairs)
 {
-    const struct variant *variant = &timed->contender->variant;
+    const struct variant *variant = &timed->subject->variant;
     if (variant->kernel->experiment)
         return false;
     if (pairs || (timed->stage == TIMED_SWEEP && variant->schedule == &schedule_colour))
@@ -35,62 +35,64 @@ static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen
 /* The one case that stands for a large set. */
 static bool is_chosen(const struct timed_case *timed, const carom_outcome *chosen)
 {
-    const struct variant *variant = &timed->contender->variant;
+    const struct variant *variant = &timed->subject->variant;
     return timed->stage == TIMED_SOLVE && strcmp(variant->kernel->name, chosen->kernel) == 0 &&
            (!variant->schedule || strcmp(variant->schedule->name, chosen->schedule) == 0);
 }
 
 static json_t *greeting(const struct service *service)
 {
-    const struct heat *heat = service->heat;
+    const struct rounds *rounds = service->rounds;
     json_t *cases = json_object();
     int most_threads = 1;
-    for (const struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count;
+    for (const struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
          timed++) {
-        if (timed->contender->role != ROLE_VARIANT)
+        if (timed->subject->role != ROLE_VARIANT)
             continue;
-        const int threads = timed->contender->variant.threads;
+        const int threads = timed->subject->variant.threads;
         json_t *name = json_text(timed->name);
-        json_object_set_new(cases, json_string_value(name),
-                            json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
-                                      is_chosen(timed, &service->arena.usual), "usual",
-                                      is_usual(timed, &service->arena.usual, heat->set->pair_step),
-                                      "index", json_count((size_t)(timed - heat->cases))));
+        json_object_set_new(
+            cases, json_string_value(name),
+            json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
+                      is_chosen(timed, &service->fixture.usual), "usual",
+                      is_usual(timed, &service->fixture.usual, rounds->set->pair_step), "index",
+                      json_count((size_t)(timed - rounds->cases))));
         json_decref(name);
         most_threads = threads > most_threads ? threads : most_threads;
     }
     return json_pack("{s:i, s:o, s:o, s:o}", "protocol", SERVE_PROTOCOL, "context",
-                     host_describe(solver_topology(service->arena.solver), most_threads),
-                     "checksum", json_checksum(set_checksum(heat->set)), "cases", cases);
+                     host_describe(solver_topology(service->fixture.solver), most_threads),
+                     "checksum", json_checksum(set_checksum(rounds->set)), "cases", cases);
 }
 
-static json_t *check(struct service *service, struct contender *contender)
+static json_t *check(struct service *service, struct subject *subject)
 {
-    if (json_object_get(service->checked, contender->name))
-        return json_incref(json_object_get(service->checked, contender->name));
+    if (json_object_get(service->checked, subject->name))
+        return json_incref(json_object_get(service->checked, subject->name));
     struct failure why;
     service->entered = NULL;
-    const enum admission admission = arena_admit(&service->arena, contender, &why);
+    const enum admission admission = fixture_admit(&service->fixture, subject, &why);
     json_t *answer =
         admission == ADMITTED
-            ? json_pack("{s:o}", "checksum", json_checksum(contender->checksum))
+            ? json_pack("{s:o}", "checksum", json_checksum(subject->checksum))
             : json_pack("{s:o}", admission == UNSUITED ? "skipped" : "failed", json_text(why.text));
-    json_object_set(service->checked, contender->name, answer);
+    json_object_set(service->checked, subject->name, answer);
     return answer;
 }
 
-static json_t *time_turn(struct service *service, struct contender *contender,
-                         enum timed_stage stage, const json_t *request)
+static json_t *time_turn(struct service *service, struct subject *subject, enum timed_stage stage,
+                         const json_t *request)
 {
-    const bool alone = contender->variant.threads == 1;
+    const bool alone = subject->variant.threads == 1;
     struct cpu_mask previous;
     struct failure why;
     const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
     double seconds = -1;
-    if (service->entered == contender || contender->ops->enter(contender, &service->arena, &why))
-        seconds = arena_time(&service->arena, contender, stage, number_at(request, "seconds"), &why)
-                      .least;
-    service->entered = seconds < 0 ? NULL : contender;
+    if (service->entered == subject || subject->ops->enter(subject, &service->fixture, &why))
+        seconds =
+            fixture_time(&service->fixture, subject, stage, number_at(request, "seconds"), &why)
+                .least;
+    service->entered = seconds < 0 ? NULL : subject;
     if (pinned)
         affinity_restore(&previous);
 #ifdef _OPENMP
@@ -108,11 +110,10 @@ static json_t *answer_to(struct service *service, const json_t *cases, const jso
     const json_t *entry = json_object_get(cases, text_at(request, timing ? "time" : "check"));
     if (!entry)
         return json_pack("{s:s}", "failed", "there is no such case or request");
-    const struct heat *heat = service->heat;
-    const struct timed_case *timed = &heat->cases[(size_t)number_at(entry, "index")];
-    struct contender *contender = &heat->contenders[timed->contender - heat->contenders];
-    return timing ? time_turn(service, contender, timed->stage, request)
-                  : check(service, contender);
+    const struct rounds *rounds = service->rounds;
+    const struct timed_case *timed = &rounds->cases[(size_t)number_at(entry, "index")];
+    struct subject *subject = &rounds->subjects[timed->subject - rounds->subjects];
+    return timing ? time_turn(service, subject, timed->stage, request) : check(service, subject);
 }
 
 /* Lets the value go. */
@@ -124,12 +125,12 @@ static void say(json_t *value, FILE *answers)
     json_decref(value);
 }
 
-bool serve(const struct heat *heat, carom_solver *solver, FILE *requests, FILE *answers,
+bool serve(const struct rounds *rounds, carom_solver *solver, FILE *requests, FILE *answers,
            struct failure *failure)
 {
-    struct service service = {.heat = heat, .checked = json_object()};
+    struct service service = {.rounds = rounds, .checked = json_object()};
     const bool good =
-        arena_open(&service.arena, solver, heat->set, heat->options->settings, failure);
+        fixture_open(&service.fixture, solver, rounds->set, rounds->options->settings, failure);
     json_t *hello = good ? greeting(&service) : NULL;
     char *line = NULL;
     if (good)
@@ -142,6 +143,6 @@ bool serve(const struct heat *heat, carom_solver *solver, FILE *requests, FILE *
     free(line);
     json_decref(hello);
     json_decref(service.checked);
-    arena_close(&service.arena);
+    fixture_close(&service.fixture);
     return good;
 }

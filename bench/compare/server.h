@@ -15,7 +15,7 @@
 enum { SERVE_PROTOCOL = 1 };
 
 /* Runs until the requests end. */
-bool serve(const struct heat *heat, carom_solver *solver, FILE *requests, FILE *answers,
+bool serve(const struct rounds *rounds, carom_solver *solver, FILE *requests, FILE *answers,
            struct failure *failure);
 
 #endif

@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-/* The names by which a child writes to its two files. */
-#define CHILD_RESULTS "/dev/fd/3"
-#define CHILD_COUNTS "/dev/fd/4"
+/* The names by which a subprocess writes to its two files. */
+#define SUBPROCESS_RESULTS "/dev/fd/3"
+#define SUBPROCESS_COUNTS "/dev/fd/4"
 
-struct child {
+struct subprocess {
     bool open;
     pid_t process; /* 0 once it has ended */
     int socket;    /* its standard input and output */
@@ -23,22 +23,23 @@ struct child {
 };
 
 /* `words` ends with null; a first word with no slash is looked for in PATH. Close it either way. */
-bool child_start(struct child *child, const char *const *words, struct failure *failure);
-void child_close(struct child *child);
+bool subprocess_start(struct subprocess *subprocess, const char *const *words,
+                      struct failure *failure);
+void subprocess_close(struct subprocess *subprocess);
 
-enum child_wait { CHILD_READY, CHILD_ENDED, CHILD_LATE };
+enum subprocess_wait { SUBPROCESS_READY, SUBPROCESS_ENDED, SUBPROCESS_LATE };
 
-/* A child that has gone shows in the next wait. */
-void child_say(struct child *child, const char *line);
+/* A subprocess that has gone shows in the next wait. */
+void subprocess_say(struct subprocess *subprocess, const char *line);
 
 /* Forgets what was heard, and waits until that ends with a whole line. Deadlines are by clock_ns.
  */
-enum child_wait child_hear_line(struct child *child, uint64_t deadline);
+enum subprocess_wait subprocess_hear_line(struct subprocess *subprocess, uint64_t deadline);
 
 /* Waits for its end. READY means that it exited with 0. */
-enum child_wait child_finish(struct child *child, uint64_t deadline);
+enum subprocess_wait subprocess_finish(struct subprocess *subprocess, uint64_t deadline);
 
 /* How it ended, with the last line of its standard error. */
-void child_describe_end(struct child *child, char *buffer, size_t size);
+void subprocess_describe_end(struct subprocess *subprocess, char *buffer, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-/* Who takes part in a heat, and what the cases are called. */
+/* Who takes part in the rounds, and what the cases are called. */
 #include "cases.h"
 
 #include "bench/subjects/cost_model.h"
@@ -15,82 +15,82 @@ const char *stage_name(enum timed_stage stage)
     return names[stage];
 }
 
-static void name_case(const struct heat *heat, struct timed_case *timed)
+static void name_case(const struct rounds *rounds, struct timed_case *timed)
 {
-    const struct set *set = heat->set;
-    const struct settings *settings = &heat->options->settings, usual = default_settings();
+    const struct set *set = rounds->set;
+    const struct settings *settings = &rounds->options->settings, usual = default_settings();
     append(timed->name, sizeof timed->name, "%s/%s/%s%s", set ? set->label : "machine/ladder",
-           stage_name(timed->stage), timed->contender->name, set ? set->suffix : "");
+           stage_name(timed->stage), timed->subject->name, set ? set->suffix : "");
     if (set && !set->pair_step && settings->sweeps != usual.sweeps)
         append(timed->name, sizeof timed->name, "/sweeps:%d", settings->sweeps);
     if (set && settings->bounce_below != usual.bounce_below)
         append(timed->name, sizeof timed->name, "/bounce_below:%g", settings->bounce_below);
 }
 
-/* A contender with no case is not entered. A limit serves cases that passed the filter already. */
-static bool enter(struct heat *heat, const struct sieve *sieve, struct contender contender)
+/* A subject with no case is not entered. A limit serves cases that passed the filter already. */
+static bool enter(struct rounds *rounds, const struct sieve *sieve, struct subject subject)
 {
     const regex_t *filter =
-        heat->set && contender.stages == STAGE_BIT(TIMED_LIMIT) ? NULL : heat->options->filter;
-    const unsigned stages = contender.stages & (heat->options->stages | STAGE_BIT(TIMED_LIMIT)) &
-                            (sieve ? sieve->stages(sieve->context, heat->set, &contender) : ~0u);
-    const size_t before = heat->case_count;
-    heat->contenders[heat->contender_count] = contender;
+        rounds->set && subject.stages == STAGE_BIT(TIMED_LIMIT) ? NULL : rounds->options->filter;
+    const unsigned stages = subject.stages & (rounds->options->stages | STAGE_BIT(TIMED_LIMIT)) &
+                            (sieve ? sieve->stages(sieve->context, rounds->set, &subject) : ~0u);
+    const size_t before = rounds->case_count;
+    rounds->subjects[rounds->subject_count] = subject;
     for (enum timed_stage stage = 0; stage < TIMED_STAGES; stage++) {
         if (!(stages & STAGE_BIT(stage)))
             continue;
-        struct timed_case *timed = &heat->cases[heat->case_count];
-        *timed = (struct timed_case){.contender = &heat->contenders[heat->contender_count],
+        struct timed_case *timed = &rounds->cases[rounds->case_count];
+        *timed = (struct timed_case){.subject = &rounds->subjects[rounds->subject_count],
                                      .stage = stage};
-        name_case(heat, timed);
-        heat->case_count += !filter || regexec(filter, timed->name, 0, NULL, 0) == 0;
+        name_case(rounds, timed);
+        rounds->case_count += !filter || regexec(filter, timed->name, 0, NULL, 0) == 0;
     }
-    heat->contender_count += heat->case_count > before;
-    return heat->case_count > before;
+    rounds->subject_count += rounds->case_count > before;
+    return rounds->case_count > before;
 }
 
 static const size_t widths[] = {1, 4, 8, 16};
 
-static void enter_limits(struct heat *heat, const struct sieve *sieve, int threads)
+static void enter_limits(struct rounds *rounds, const struct sieve *sieve, int threads)
 {
     bool needed[COUNT_OF(widths)] = {false}, any = false;
-    for (size_t k = 0; k < heat->contender_count; k++) {
-        const struct contender *contender = &heat->contenders[k];
-        if (contender->role > ROLE_BASELINE || contender->variant.threads != threads)
+    for (size_t k = 0; k < rounds->subject_count; k++) {
+        const struct subject *subject = &rounds->subjects[k];
+        if (subject->role > ROLE_BASELINE || subject->variant.threads != threads)
             continue;
         for (size_t w = 0; w < COUNT_OF(widths); w++)
-            needed[w] |= contender->width == widths[w];
+            needed[w] |= subject->width == widths[w];
         any = true;
     }
     for (size_t w = 0; w < COUNT_OF(widths); w++)
         if (needed[w])
-            enter(heat, sieve, arithmetic_contender(widths[w], threads));
+            enter(rounds, sieve, arithmetic_subject(widths[w], threads));
     if (any)
-        enter(heat, sieve,
-              bandwidth_contender(set_footprint(heat->set), heat->set->pair_step != 0, threads));
+        enter(rounds, sieve,
+              bandwidth_subject(set_footprint(rounds->set), rounds->set->pair_step != 0, threads));
 }
 
-static void enter_for_set(struct heat *heat, const struct sieve *sieve,
+static void enter_for_set(struct rounds *rounds, const struct sieve *sieve,
                           const struct selection *with_one_thread)
 {
-    const struct heat_options *options = heat->options;
+    const struct rounds_options *options = rounds->options;
     const struct selection *selection = &options->selection;
-    enter(heat, sieve, baseline_contender(heat->set));
-    for (size_t k = 0; k < selection_size(selection, heat->set); k++)
-        enter(heat, sieve, variant_contender(heat->set, selection_at(selection, heat->set, k)));
+    enter(rounds, sieve, baseline_subject(rounds->set));
+    for (size_t k = 0; k < selection_size(selection, rounds->set); k++)
+        enter(rounds, sieve, variant_subject(rounds->set, selection_at(selection, rounds->set, k)));
     for (const struct peer *const *peer = peer_table;
-         options->peers && !heat->set->pair_step && *peer; peer++)
+         options->peers && !rounds->set->pair_step && *peer; peer++)
         for (size_t k = 0; k < ((*peer)->threaded ? selection->thread_count : 1); k++)
-            enter(heat, sieve,
-                  peer_contender(*peer, (*peer)->threaded ? selection->threads[k] : 1));
+            enter(rounds, sieve,
+                  peer_subject(*peer, (*peer)->threaded ? selection->threads[k] : 1));
     for (size_t k = 0; options->limits && k < with_one_thread->thread_count; k++)
-        enter_limits(heat, sieve, with_one_thread->threads[k]);
+        enter_limits(rounds, sieve, with_one_thread->threads[k]);
 }
 
 /* A rung in each cache, and one well past them all. */
-static void enter_for_ladder(struct heat *heat, const struct topology *topology)
+static void enter_for_ladder(struct rounds *rounds, const struct topology *topology)
 {
-    const struct selection *selection = &heat->options->selection;
+    const struct selection *selection = &rounds->options->selection;
     const size_t l1 = topology->l1_bytes ? topology->l1_bytes : 32 << 10;
     const size_t l2 = topology->l2_bytes > 2 * l1 ? topology->l2_bytes : 512 << 10;
     const size_t l3 = topology->l3_bytes * (size_t)topology->l3_caches, far = 512 << 20;
@@ -99,50 +99,50 @@ static void enter_for_ladder(struct heat *heat, const struct topology *topology)
         const size_t rungs[] = {l1 / 2 * (size_t)threads, l2 / 2 * (size_t)threads,
                                 4 * l2 * (size_t)threads, 4 * l3 > far ? 4 * l3 : far};
         for (size_t rung = 0; rung < COUNT_OF(rungs); rung++)
-            enter(heat, NULL, bandwidth_contender(rungs[rung], false, threads));
+            enter(rounds, NULL, bandwidth_subject(rungs[rung], false, threads));
         for (size_t w = 0; w < COUNT_OF(widths) && widths[w] <= widest_probe(); w++)
-            enter(heat, NULL, arithmetic_contender(widths[w], threads));
+            enter(rounds, NULL, arithmetic_subject(widths[w], threads));
     }
 }
 
-bool heat_open(struct heat *heat, const struct set *set, const struct heat_options *options,
-               const struct topology *topology, struct failure *failure)
+bool rounds_open(struct rounds *rounds, const struct set *set, const struct rounds_options *options,
+                 const struct topology *topology, struct failure *failure)
 {
-    return heat_open_sifted(heat, set, options, NULL, topology, failure);
+    return rounds_open_sifted(rounds, set, options, NULL, topology, failure);
 }
 
-bool heat_open_sifted(struct heat *heat, const struct set *set, const struct heat_options *options,
-                      const struct sieve *sieve, const struct topology *topology,
-                      struct failure *failure)
+bool rounds_open_sifted(struct rounds *rounds, const struct set *set,
+                        const struct rounds_options *options, const struct sieve *sieve,
+                        const struct topology *topology, struct failure *failure)
 {
     const size_t others_per_count = 16; /* peers and limits */
     struct selection with_one_thread = options->selection;
     selection_add_threads(&with_one_thread, 1);
     const size_t variants = set ? selection_size(&options->selection, set) : 0;
     const size_t most = 1 + variants + others_per_count * with_one_thread.thread_count;
-    *heat =
-        (struct heat){.set = set,
-                      .options = options,
-                      .contenders = calloc(most + 1, sizeof *heat->contenders),
-                      .cases = calloc(most + (variants + 1) * TIMED_STAGES, sizeof *heat->cases),
-                      .refusals = calloc(most, sizeof *heat->refusals)};
-    if (!heat->contenders || !heat->cases || !heat->refusals)
-        return FAIL(failure, "out of memory for %zu contenders", most);
+    *rounds = (struct rounds){
+        .set = set,
+        .options = options,
+        .subjects = calloc(most + 1, sizeof *rounds->subjects),
+        .cases = calloc(most + (variants + 1) * TIMED_STAGES, sizeof *rounds->cases),
+        .refusals = calloc(most, sizeof *rounds->refusals)};
+    if (!rounds->subjects || !rounds->cases || !rounds->refusals)
+        return FAIL(failure, "out of memory for %zu subjects", most);
     if (set && set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     if (set)
-        enter_for_set(heat, sieve, &with_one_thread);
+        enter_for_set(rounds, sieve, &with_one_thread);
     else
-        enter_for_ladder(heat, topology);
+        enter_for_ladder(rounds, topology);
     return true;
 }
 
-void heat_close(struct heat *heat)
+void rounds_close(struct rounds *rounds)
 {
-    for (size_t k = 0; k < heat->contender_count; k++)
-        if (heat->contenders[k].ops->release)
-            heat->contenders[k].ops->release(&heat->contenders[k]);
-    free(heat->contenders);
-    free(heat->cases);
-    free(heat->refusals);
+    for (size_t k = 0; k < rounds->subject_count; k++)
+        if (rounds->subjects[k].ops->release)
+            rounds->subjects[k].ops->release(&rounds->subjects[k]);
+    free(rounds->subjects);
+    free(rounds->cases);
+    free(rounds->refusals);
 }

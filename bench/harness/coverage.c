@@ -3,14 +3,14 @@
 /* Past this, building a peer's scene takes longer than all the rest. */
 enum { MOST_PEER_CONTACTS = 200000 };
 
-static bool is_ranked(const struct selection *ranked, const struct contender *contender)
+static bool is_ranked(const struct selection *ranked, const struct subject *subject)
 {
-    bool threads = contender->role != ROLE_VARIANT && contender->variant.threads == 1,
-         placement = contender->role != ROLE_VARIANT;
+    bool threads = subject->role != ROLE_VARIANT && subject->variant.threads == 1,
+         placement = subject->role != ROLE_VARIANT;
     for (size_t k = 0; k < ranked->thread_count; k++)
-        threads |= ranked->threads[k] == contender->variant.threads;
+        threads |= ranked->threads[k] == subject->variant.threads;
     for (size_t k = 0; k < ranked->placement_count; k++)
-        placement |= ranked->placements[k] == contender->variant.placement;
+        placement |= ranked->placements[k] == subject->variant.placement;
     return threads && placement;
 }
 
@@ -24,12 +24,12 @@ static const struct kernel *widest_kernel(const struct selection *selection)
 }
 
 static unsigned stages_for_sweeps(const void *ranked, const struct set *set,
-                                  const struct contender *contender)
+                                  const struct subject *subject)
 {
-    const struct variant *variant = &contender->variant;
-    if (contender->role == ROLE_PEER && set->contacts > MOST_PEER_CONTACTS)
+    const struct variant *variant = &subject->variant;
+    if (subject->role == ROLE_PEER && set->contacts > MOST_PEER_CONTACTS)
         return 0;
-    if (is_ranked(ranked, contender))
+    if (is_ranked(ranked, subject))
         return STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_LIMIT);
     return variant->kernel == widest_kernel(ranked) && variant->threads > 1 ? STAGE_BIT(TIMED_SWEEP)
                                                                             : 0;
@@ -37,19 +37,19 @@ static unsigned stages_for_sweeps(const void *ranked, const struct set *set,
 
 /* What is not ranked never has the stage `solve`, so it is never recommended. */
 static unsigned stages_for_ranking(const void *ranked, const struct set *set,
-                                   const struct contender *contender)
+                                   const struct subject *subject)
 {
     (void)set;
-    return contender->role <= ROLE_BASELINE && is_ranked(ranked, contender) ? RANKED_STAGES : 0;
+    return subject->role <= ROLE_BASELINE && is_ranked(ranked, subject) ? RANKED_STAGES : 0;
 }
 
 static unsigned stages_for_study(const void *ranked, const struct set *set,
-                                 const struct contender *contender)
+                                 const struct subject *subject)
 {
-    const unsigned for_ranking = stages_for_ranking(ranked, set, contender);
+    const unsigned for_ranking = stages_for_ranking(ranked, set, subject);
     const bool in_depth =
-        contender->role == ROLE_BASELINE || contender->variant.kernel == widest_kernel(ranked);
-    return for_ranking && in_depth ? ~0u : for_ranking | stages_for_sweeps(ranked, set, contender);
+        subject->role == ROLE_BASELINE || subject->variant.kernel == widest_kernel(ranked);
+    return for_ranking && in_depth ? ~0u : for_ranking | stages_for_sweeps(ranked, set, subject);
 }
 
 struct sieve sieve_for_ranking(const struct selection *ranked)

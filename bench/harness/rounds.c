@@ -1,4 +1,4 @@
-/* Runs a heat: admissions, then rounds. */
+/* Verifies the subjects, then times them. */
 #include "rounds.h"
 
 #include "fixture.h"
@@ -10,150 +10,151 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void report(const struct heat *heat, const char *doing, size_t done, size_t total)
+static void report(const struct rounds *rounds, const char *doing, size_t done, size_t total)
 {
-    if (heat->options->progress)
-        heat->options->progress(doing, done, total);
+    if (rounds->options->progress)
+        rounds->options->progress(doing, done, total);
 }
 
-static void drop_cases_of(struct heat *heat, const struct contender *contender)
+static void drop_cases_of(struct rounds *rounds, const struct subject *subject)
 {
     size_t kept = 0;
-    for (size_t k = 0; k < heat->case_count; k++)
-        if (heat->cases[k].contender != contender)
-            memmove(&heat->cases[kept++], &heat->cases[k], sizeof *heat->cases);
-    heat->case_count = kept;
+    for (size_t k = 0; k < rounds->case_count; k++)
+        if (rounds->cases[k].subject != subject)
+            memmove(&rounds->cases[kept++], &rounds->cases[k], sizeof *rounds->cases);
+    rounds->case_count = kept;
 }
 
-static bool admit_all(struct heat *heat, struct arena *arena, struct failure *failure)
+static bool admit_all(struct rounds *rounds, struct fixture *fixture, struct failure *failure)
 {
-    for (size_t k = 0; k < heat->contender_count; k++) {
-        struct contender *contender = &heat->contenders[k];
-        report(heat, "verifying", k, heat->contender_count);
-        enum admission admission = arena_admit(arena, contender, failure);
+    for (size_t k = 0; k < rounds->subject_count; k++) {
+        struct subject *subject = &rounds->subjects[k];
+        report(rounds, "verifying", k, rounds->subject_count);
+        enum admission admission = fixture_admit(fixture, subject, failure);
         if (admission == BROKEN)
             return false;
         if (admission == ADMITTED)
             continue;
-        heat->refusals[heat->refusal_count++] =
-            (struct refusal){contender, admission == WRONG, *failure};
-        drop_cases_of(heat, contender);
+        rounds->refusals[rounds->refusal_count++] =
+            (struct refusal){subject, admission == WRONG, *failure};
+        drop_cases_of(rounds, subject);
     }
     return true;
 }
 
 struct turn {
-    struct contender *contender;
-    struct arena *arena;
+    struct subject *subject;
+    struct fixture *fixture;
     enum timed_stage stage;
 };
 
 static double take_turn(void *context)
 {
     const struct turn *turn = context;
-    return turn->contender->ops->time(turn->contender, turn->arena, turn->stage);
+    return turn->subject->ops->time(turn->subject, turn->fixture, turn->stage);
 }
 
 /* An untimed turn fills the caches and wakes the threads. A long one needs no such help. */
-static bool warm_up(const struct heat *heat, struct timed_case *timed, struct turn *turn)
+static bool warm_up(const struct rounds *rounds, struct timed_case *timed, struct turn *turn)
 {
     const double most_iterations = 100000;
     const size_t past_any_cache = 4000000;
-    if (heat->set && heat->set->contacts >= past_any_cache &&
-        timed->contender->role != ROLE_ARITHMETIC)
+    if (rounds->set && rounds->set->contacts >= past_any_cache &&
+        timed->subject->role != ROLE_ARITHMETIC)
         timed->iterations = 1;
     if (timed->iterations == 1)
         return true;
     uint64_t start = clock_ns();
     bool good = take_turn(turn) >= 0;
     double seconds = (double)(clock_ns() - start + 1) * 1e-9;
-    if (heat->rounds == 0)
+    if (rounds->count == 0)
         timed->iterations =
-            seconds > 5 * heat->options->least_seconds
+            seconds > 5 * rounds->options->least_seconds
                 ? 1
-                : (int64_t)fmin(2 + heat->options->least_seconds / seconds, most_iterations);
+                : (int64_t)fmin(2 + rounds->options->least_seconds / seconds, most_iterations);
     return good;
 }
 
-static bool time_case(const struct heat *heat, struct timed_case *timed, struct turn turn)
+static bool time_case(const struct rounds *rounds, struct timed_case *timed, struct turn turn)
 {
-    const struct contender *contender = turn.contender;
-    struct arena *arena = turn.arena;
-    const size_t round = heat->rounds;
+    const struct subject *subject = turn.subject;
+    struct fixture *fixture = turn.fixture;
+    const size_t round = rounds->count;
     struct shim_result result;
-    if (!warm_up(heat, timed, &turn))
+    if (!warm_up(rounds, timed, &turn))
         return false;
-    arena->waited_seconds = 0;
+    fixture->waited_seconds = 0;
     if (!shim_measure(timed->name, take_turn, &turn, timed->iterations, &result))
         return false;
-    timed->units = contender->units * (timed->stage == TIMED_SWEEP ? arena->settings.sweeps : 1);
+    timed->units = subject->units * (timed->stage == TIMED_SWEEP ? fixture->settings.sweeps : 1);
     timed->ns_per_unit[round] = result.seconds * 1e9 / timed->units;
     timed->cpu_seconds[round] = result.cpu_seconds;
-    timed->waiting[round] = arena->waited_seconds / (result.seconds * (double)result.iterations *
-                                                     contender->variant.threads);
+    timed->waiting[round] = fixture->waited_seconds /
+                            (result.seconds * (double)result.iterations * subject->variant.threads);
     if (round > 0)
         return true;
 
     /* Reading counters takes system calls, so it has a turn of its own that is not timed. */
-    const bool counted = heat->options->counters && contender->role <= ROLE_BASELINE;
-    stopwatch_open(&arena->watch, counted ? contender->variant.threads : 0);
+    const bool counted = rounds->options->counters && subject->role <= ROLE_BASELINE;
+    stopwatch_open(&fixture->watch, counted ? subject->variant.threads : 0);
     bool good = !counted || take_turn(&turn) >= 0;
     for (size_t k = 0; k < COUNTERS; k++)
-        timed->counts[k] = arena->watch.counts[k] / timed->units;
-    stopwatch_close(&arena->watch);
+        timed->counts[k] = fixture->watch.counts[k] / timed->units;
+    stopwatch_close(&fixture->watch);
     return good;
 }
 
-static bool time_contender(const struct heat *heat, struct contender *contender,
-                           struct arena *arena, struct failure *failure)
+static bool time_subject(const struct rounds *rounds, struct subject *subject,
+                         struct fixture *fixture, struct failure *failure)
 {
-    bool entered = !contender->ops->enter;
-    for (struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count; timed++) {
-        if (timed->contender != contender)
+    bool entered = !subject->ops->enter;
+    for (struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
+         timed++) {
+        if (timed->subject != subject)
             continue;
-        if (!entered && !contender->ops->enter(contender, arena, failure))
+        if (!entered && !subject->ops->enter(subject, fixture, failure))
             return false;
         entered = true;
-        if (!time_case(heat, timed, (struct turn){contender, arena, timed->stage}))
+        if (!time_case(rounds, timed, (struct turn){subject, fixture, timed->stage}))
             return FAIL(failure, "%s failed while it was timed: %s", timed->name,
-                        carom_last_error(arena->solver)->message);
+                        carom_last_error(fixture->solver)->message);
     }
     return true;
 }
 
-/* Each round takes the contenders in a new order, so that drift hits all alike. */
-static bool run_rounds(struct heat *heat, struct arena *arena, struct failure *failure)
+/* Each round takes the subjects in a new order, so that drift hits all alike. */
+static bool run_rounds(struct rounds *rounds, struct fixture *fixture, struct failure *failure)
 {
-    const size_t count = heat->contender_count, asked = (size_t)heat->options->repetitions;
+    const size_t count = rounds->subject_count, asked = (size_t)rounds->options->repetitions;
     const double least_rounds = 3, most_rounds = 9, budget_ns = 60e9;
     const uint64_t start = clock_ns();
-    size_t rounds = asked ? asked : (size_t)least_rounds;
+    size_t planned = asked ? asked : (size_t)least_rounds;
     struct random random = {1};
     uint32_t *order = calloc(count + 1, sizeof *order);
     bool good = order || FAIL(failure, "out of memory");
-    for (; good && heat->rounds < rounds; heat->rounds++) {
+    for (; good && rounds->count < planned; rounds->count++) {
         random_order(&random, order, count);
         for (size_t k = 0; good && k < count; k++) {
-            report(heat, "timing", heat->rounds * count + k, rounds * count);
-            good = time_contender(heat, &heat->contenders[order[k]], arena, failure);
+            report(rounds, "timing", rounds->count * count + k, planned * count);
+            good = time_subject(rounds, &rounds->subjects[order[k]], fixture, failure);
         }
-        if (!asked && heat->rounds == 0)
-            rounds = (size_t)fmax(least_rounds,
-                                  fmin(most_rounds, budget_ns / (double)(clock_ns() - start)));
+        if (!asked && rounds->count == 0)
+            planned = (size_t)fmax(least_rounds,
+                                   fmin(most_rounds, budget_ns / (double)(clock_ns() - start)));
     }
     free(order);
     return good;
 }
 
-bool heat_run(struct heat *heat, carom_solver *solver, struct failure *failure)
+bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *failure)
 {
-    struct arena arena;
-    bool good = arena_open(&arena, solver, heat->set, heat->options->settings, failure);
-    if (good && heat->set && !heat->set->pair_step)
-        memcpy(heat->colour_size, solver_plan(solver)->colour_size, sizeof heat->colour_size);
-    good = good && admit_all(heat, &arena, failure);
-    arena_stop_admitting(&arena);
-    good = good && run_rounds(heat, &arena, failure);
-    arena_close(&arena);
+    struct fixture fixture;
+    bool good = fixture_open(&fixture, solver, rounds->set, rounds->options->settings, failure);
+    if (good && rounds->set && !rounds->set->pair_step)
+        memcpy(rounds->colour_size, solver_plan(solver)->colour_size, sizeof rounds->colour_size);
+    good = good && admit_all(rounds, &fixture, failure);
+    fixture_stop_admitting(&fixture);
+    good = good && run_rounds(rounds, &fixture, failure);
+    fixture_close(&fixture);
     return good;
 }

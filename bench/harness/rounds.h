@@ -1,4 +1,4 @@
-/* A heat: every contender on one set, verified, then timed in interleaved rounds. */
+/* Every subject on one set, verified, then timed in interleaved rounds. */
 #ifndef CAROM_BENCH_HARNESS_ROUNDS_H
 #define CAROM_BENCH_HARNESS_ROUNDS_H
 
@@ -8,7 +8,7 @@
 
 #include <regex.h>
 
-struct heat_options {
+struct rounds_options {
     struct selection selection;
     struct settings settings;
     unsigned stages;
@@ -19,44 +19,44 @@ struct heat_options {
     void (*progress)(const char *doing, size_t done, size_t total); /* may be null */
 };
 
-/* One stage of one contender. The arrays have a value for each round. */
+/* One stage of one subject. The arrays have a value for each round. */
 struct timed_case {
     char name[512];
-    const struct contender *contender;
+    const struct subject *subject;
     enum timed_stage stage;
     int64_t iterations;
-    double units; /* the contender's, times the sweeps in the sweep stage */
+    double units; /* the subject's, times the sweeps in the sweep stage */
     double ns_per_unit[MOST_REPETITIONS], cpu_seconds[MOST_REPETITIONS];
     double waiting[MOST_REPETITIONS]; /* the share of the threads' time */
     double counts[COUNTERS];          /* for each unit; NaN if not counted */
 };
 
 struct refusal {
-    const struct contender *contender;
+    const struct subject *subject;
     bool wrong; /* else it was only unsuited */
     struct failure why;
 };
 
 /* Borrows the set and the options. With no set, it is the ladder of the machine's limits. */
-struct heat {
+struct rounds {
     const struct set *set;
-    const struct heat_options *options;
-    struct contender *contenders;
+    const struct rounds_options *options;
+    struct subject *subjects;
     struct timed_case *cases;
     struct refusal *refusals;
-    size_t contender_count, case_count, refusal_count;
-    size_t rounds;
+    size_t subject_count, case_count, refusal_count;
+    size_t count;
     size_t colour_size[COLOURS + 1];
 };
 
-/* Lists the cases. Close the heat either way. */
-bool heat_open(struct heat *heat, const struct set *set, const struct heat_options *options,
-               const struct topology *topology, struct failure *failure);
+/* Lists the cases. Close the rounds either way. */
+bool rounds_open(struct rounds *rounds, const struct set *set, const struct rounds_options *options,
+                 const struct topology *topology, struct failure *failure);
 
-/* A contender that is refused loses its cases, and gains a refusal. */
-bool heat_run(struct heat *heat, carom_solver *solver, struct failure *failure);
+/* A subject that is refused loses its cases, and gains a refusal. */
+bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *failure);
 
-void heat_close(struct heat *heat);
+void rounds_close(struct rounds *rounds);
 
 const char *stage_name(enum timed_stage stage);
 

@@ -51,7 +51,8 @@ static void write_table(FILE *stream, const json_t *rows, const json_t *context)
     }
 }
 
-bool tidy_save(const json_t *rows, const json_t *context, const char *path, struct failure *failure)
+bool results_save_csv(const json_t *rows, const json_t *context, const char *path,
+                      struct failure *failure)
 {
     struct output output;
     bool good = output_open(&output, path, failure);

@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 /* `rows` are objects. A column that a row lacks is taken from the context, or else left empty. */
-bool tidy_save(const json_t *rows, const json_t *context, const char *path,
-               struct failure *failure);
+bool results_save_csv(const json_t *rows, const json_t *context, const char *path,
+                      struct failure *failure);
 
 #endif

@@ -39,50 +39,50 @@ json_t *json_estimate(struct estimate estimate)
                      json_number(estimate.low), "high", json_number(estimate.high));
 }
 
-static json_t *describe_row(const struct heat *heat, const struct timed_case *timed,
+static json_t *describe_row(const struct rounds *rounds, const struct timed_case *timed,
                             double ns_per_unit, double cpu_seconds, double waiting)
 {
-    const struct contender *contender = timed->contender;
+    const struct subject *subject = timed->subject;
     json_t *row = json_pack("{s:o, s:o, s:s, s:o, s:i, s:I, s:o, s:o, s:s}", "name",
                             json_text(timed->name), "run_name", json_text(timed->name), "run_type",
-                            "iteration", "repetitions", json_count(heat->rounds), "threads",
-                            contender->variant.threads, "iterations", (json_int_t)timed->iterations,
+                            "iteration", "repetitions", json_count(rounds->count), "threads",
+                            subject->variant.threads, "iterations", (json_int_t)timed->iterations,
                             "real_time", json_number(ns_per_unit * timed->units), "cpu_time",
                             json_number(cpu_seconds * 1e9), "time_unit", "ns");
-    if (contender->role == ROLE_BANDWIDTH)
+    if (subject->role == ROLE_BANDWIDTH)
         set_if_known(row, "bytes_per_second", 1e9 / ns_per_unit);
-    else if (contender->role == ROLE_ARITHMETIC)
+    else if (subject->role == ROLE_ARITHMETIC)
         set_if_known(row, "operations_per_second", 1e9 / ns_per_unit);
     else
         set_if_known(row, "ns_per_contact", ns_per_unit);
-    if (contender->role == ROLE_VARIANT && contender->variant.threads > 1)
+    if (subject->role == ROLE_VARIANT && subject->variant.threads > 1)
         set_if_known(row, "waiting", waiting);
     return row;
 }
 
 /* What does not change from round to round. */
-static json_t *describe_case(const struct heat *heat, const struct timed_case *timed)
+static json_t *describe_case(const struct rounds *rounds, const struct timed_case *timed)
 {
-    const struct contender *contender = timed->contender;
-    const struct limit_share limit = limit_share(heat, timed);
-    const struct estimate time = case_time(heat, timed);
-    json_t *row = describe_row(heat, timed, time.median,
-                               estimate_median(timed->cpu_seconds, heat->rounds).median,
-                               estimate_median(timed->waiting, heat->rounds).median);
+    const struct subject *subject = timed->subject;
+    const struct limit_share limit = limit_share(rounds, timed);
+    const struct estimate time = case_time(rounds, timed);
+    json_t *row = describe_row(rounds, timed, time.median,
+                               estimate_median(timed->cpu_seconds, rounds->count).median,
+                               estimate_median(timed->waiting, rounds->count).median);
     set_if_known(row, "real_time_low", time.low * timed->units);
     set_if_known(row, "real_time_high", time.high * timed->units);
-    set_if_known(row, "speed_up", speed_up_over_plain(heat, timed).median);
+    set_if_known(row, "speed_up", speed_up_over_plain(rounds, timed).median);
     if (limit.limit)
         json_object_set_new(row, "limit", json_string(limit.limit));
     set_if_known(row, "limit_share", limit.share);
-    set_if_known(row, "bytes_per_contact", case_demand(heat, timed).bytes);
-    set_if_known(row, "operations_per_contact", case_demand(heat, timed).operations);
-    if (contender->role <= ROLE_BASELINE)
-        json_object_set_new(row, "checksum", json_checksum(contender->checksum));
-    if (contender->role == ROLE_PEER)
-        json_object_set_new(row, "contacts", json_count((size_t)contender->units));
-    if (contender->solver_bytes > 0)
-        set_if_known(row, "solver_bytes_per_contact", contender->solver_bytes / contender->units);
+    set_if_known(row, "bytes_per_contact", case_cost(rounds, timed).bytes);
+    set_if_known(row, "operations_per_contact", case_cost(rounds, timed).operations);
+    if (subject->role <= ROLE_BASELINE)
+        json_object_set_new(row, "checksum", json_checksum(subject->checksum));
+    if (subject->role == ROLE_PEER)
+        json_object_set_new(row, "contacts", json_count((size_t)subject->units));
+    if (subject->solver_bytes > 0)
+        set_if_known(row, "solver_bytes_per_contact", subject->solver_bytes / subject->units);
     for (size_t k = 0; k < COUNTERS; k++)
         set_if_known(row, counter_names[k], timed->counts[k]);
     return row;
@@ -95,18 +95,18 @@ json_t *json_set_name(const struct set *set)
     return json_text(name);
 }
 
-static int sweeps_of(const struct heat *heat)
+static int sweeps_of(const struct rounds *rounds)
 {
-    return heat->set->pair_step ? 1 : heat->options->settings.sweeps;
+    return rounds->set->pair_step ? 1 : rounds->options->settings.sweeps;
 }
 
 /* The parts of a case's name, each by itself. */
-static json_t *describe_factors(const struct heat *heat, const struct timed_case *timed)
+static json_t *describe_factors(const struct rounds *rounds, const struct timed_case *timed)
 {
-    const struct contender *contender = timed->contender;
-    const struct variant *variant = &contender->variant;
-    const struct set *set = heat->set;
-    const char *name = contender->name, *schedule = name + strcspn(name, "/") + 1;
+    const struct subject *subject = timed->subject;
+    const struct variant *variant = &subject->variant;
+    const struct set *set = rounds->set;
+    const char *name = subject->name, *schedule = name + strcspn(name, "/") + 1;
     json_t *factors = json_pack("{s:s, s:s%}", "stage", stage_name(timed->stage), "kernel", name,
                                 strcspn(name, "/"));
     if (timed->stage != TIMED_LIMIT)
@@ -118,11 +118,11 @@ static json_t *describe_factors(const struct heat *heat, const struct timed_case
         json_object_update_new(factors,
                                json_pack("{s:o, s:o, s:o, s:i}", "set", json_set_name(set),
                                          "bodies", json_count(set->bodies), "contacts",
-                                         json_count(set->contacts), "sweeps", sweeps_of(heat)));
+                                         json_count(set->contacts), "sweeps", sweeps_of(rounds)));
     return factors;
 }
 
-static void add_case(struct results *results, const struct heat *heat,
+static void add_case(struct results *results, const struct rounds *rounds,
                      const struct timed_case *timed)
 {
     static const char *const repeated[] = {"checksum",
@@ -132,9 +132,9 @@ static void add_case(struct results *results, const struct heat *heat,
                                            "solver_bytes_per_contact",
                                            "bytes_per_contact",
                                            "operations_per_contact"};
-    json_t *summary = describe_case(heat, timed);
-    for (size_t round = 0; round < heat->rounds; round++) {
-        json_t *row = describe_row(heat, timed, timed->ns_per_unit[round],
+    json_t *summary = describe_case(rounds, timed);
+    for (size_t round = 0; round < rounds->count; round++) {
+        json_t *row = describe_row(rounds, timed, timed->ns_per_unit[round],
                                    timed->cpu_seconds[round], timed->waiting[round]);
         json_object_set_new(row, "repetition_index", json_count(round));
         for (size_t k = 0; k < COUNT_OF(repeated) + COUNTERS; k++) {
@@ -142,7 +142,7 @@ static void add_case(struct results *results, const struct heat *heat,
             if (json_object_get(summary, key))
                 json_object_set(row, key, json_object_get(summary, key));
         }
-        json_t *tidy = describe_factors(heat, timed);
+        json_t *tidy = describe_factors(rounds, timed);
         json_object_update(tidy, row);
         json_array_append_new(results->tidy, tidy);
         json_array_append_new(json_object_get(results->full, "benchmarks"), row);
@@ -152,56 +152,56 @@ static void add_case(struct results *results, const struct heat *heat,
 
 static json_t *name_of(const struct timed_case *timed)
 {
-    return timed ? json_string(timed->contender->name) : json_null();
+    return timed ? json_string(timed->subject->name) : json_null();
 }
 
-static json_t *describe_recommendation(const struct heat *heat)
+static json_t *describe_recommendation(const struct rounds *rounds)
 {
-    const struct podium top = podium(heat, TIMED_SOLVE);
+    const struct podium top = podium(rounds, TIMED_SOLVE);
     if (!top.best)
         return json_null();
-    const struct contender *best = top.best->contender;
+    const struct subject *best = top.best->subject;
     json_t *speed_ups = json_object();
     for (enum timed_stage stage = TIMED_SWEEP; stage <= TIMED_TOTAL; stage++)
-        if (stage != TIMED_STORE && case_of(heat, best, stage))
+        if (stage != TIMED_STORE && case_of(rounds, best, stage))
             json_object_set_new(
                 speed_ups, stage_name(stage),
-                json_estimate(speed_up_over_plain(heat, case_of(heat, best, stage))));
+                json_estimate(speed_up_over_plain(rounds, case_of(rounds, best, stage))));
     return json_pack(
         "{s:o, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant", name_of(top.best), "kernel",
         best->variant.kernel->name, "schedule", schedule_name(best->variant.schedule), "threads",
         best->variant.threads, "over_plain", speed_ups, "runner_up", name_of(top.runner_up),
-        "over_runner_up", json_estimate(speed_up(heat, top.best, top.runner_up)), "default",
-        name_of(top.usual), "over_default", json_estimate(speed_up(heat, top.best, top.usual)));
+        "over_runner_up", json_estimate(speed_up(rounds, top.best, top.runner_up)), "default",
+        name_of(top.usual), "over_default", json_estimate(speed_up(rounds, top.best, top.usual)));
 }
 
-static json_t *describe_set(const struct heat *heat)
+static json_t *describe_set(const struct rounds *rounds)
 {
-    const struct set *set = heat->set;
+    const struct set *set = rounds->set;
     json_t *sizes = json_array(), *refused[2] = {json_array(), json_array()};
     for (size_t colour = 0; colour < COLOURS; colour++)
-        if (heat->colour_size[colour] > 0)
-            json_array_append_new(sizes, json_count(heat->colour_size[colour]));
-    for (const struct refusal *refusal = heat->refusals;
-         refusal < heat->refusals + heat->refusal_count; refusal++)
+        if (rounds->colour_size[colour] > 0)
+            json_array_append_new(sizes, json_count(rounds->colour_size[colour]));
+    for (const struct refusal *refusal = rounds->refusals;
+         refusal < rounds->refusals + rounds->refusal_count; refusal++)
         json_array_append_new(refused[refusal->wrong],
-                              json_pack("{s:s, s:o}", "variant", refusal->contender->name, "reason",
+                              json_pack("{s:s, s:o}", "variant", refusal->subject->name, "reason",
                                         json_text(refusal->why.text)));
     return json_pack("{s:o, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
                      json_set_name(set), "bodies", json_count(set->bodies), "contacts",
                      json_count(set->contacts), "checksum", json_checksum(set_checksum(set)),
-                     "ordering", "greedy", "sweeps", sweeps_of(heat), "footprint_bytes",
+                     "ordering", "greedy", "sweeps", sweeps_of(rounds), "footprint_bytes",
                      json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
-                     json_count(heat->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false],
-                     "failed", refused[true], "recommendation", describe_recommendation(heat));
+                     json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false],
+                     "failed", refused[true], "recommendation", describe_recommendation(rounds));
 }
 
-void results_add_heat(struct results *results, const struct heat *heat)
+void results_add_rounds(struct results *results, const struct rounds *rounds)
 {
-    if (heat->set)
-        json_array_append_new(json_object_get(results->full, "sets"), describe_set(heat));
-    for (size_t k = 0; k < heat->case_count; k++)
-        add_case(results, heat, &heat->cases[k]);
+    if (rounds->set)
+        json_array_append_new(json_object_get(results->full, "sets"), describe_set(rounds));
+    for (size_t k = 0; k < rounds->case_count; k++)
+        add_case(results, rounds, &rounds->cases[k]);
 }
 
 void results_add_convergence(struct results *results, const struct set *set,

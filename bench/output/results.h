@@ -18,7 +18,7 @@ struct results {
 
 /* Takes the context over. */
 void results_open(struct results *results, json_t *context);
-void results_add_heat(struct results *results, const struct heat *heat);
+void results_add_rounds(struct results *results, const struct rounds *rounds);
 void results_add_convergence(struct results *results, const struct set *set,
                              const struct convergence *convergence);
 /* Takes the picture over. */

@@ -1,21 +1,23 @@
 """The top of the page: which variant to use, by what margin, and whether all were verified."""
 
 from estimate import Estimate, plural, short
-from model import Heat, Machine, Recommendation, grouped
+from model import Machine, Recommendation, TimedSet, grouped
 from palette import Palette
 from section import Html, figure, folded, joined, prose, table, tag, variant_chip
 
-Choice = tuple[Heat, Recommendation]
+Choice = tuple[TimedSet, Recommendation]
 STAGE_NAMES = {"solve": "in a solve", "total": "with planning", "sweep": "in sweeps alone"}
 
 
-def kernels_raced(heat: Heat) -> int:
-    return len({case.kernel for case in heat.in_stage("solve") if case.is_variant})
+def kernels_raced(timed_set: TimedSet) -> int:
+    return len({case.kernel for case in timed_set.in_stage("solve") if case.is_variant})
 
 
 def choices(machine: Machine) -> list[Choice]:
     """First the set on which most kernels raced."""
-    return [(h, h.recommendation) for h in machine.best_heats(kernels_raced) if h.recommendation]
+    return [
+        (h, h.recommendation) for h in machine.best_timed_sets(kernels_raced) if h.recommendation
+    ]
 
 
 def is_tie(margin: Estimate) -> bool:
@@ -47,10 +49,10 @@ def tile(margin: Estimate, meaning: str) -> Html:
     )
 
 
-def over_fastest_peer(heat: Heat, kernel: str) -> list[Html]:
+def over_fastest_peer(timed_set: TimedSet, kernel: str) -> list[Html]:
     """On as many threads as the peer, and only if its touching pairs are our contacts."""
-    sweeps = sorted(heat.in_stage("sweep"), key=lambda case: case.time.median)
-    peer = next((case for case in sweeps if abs(case.units / heat.contacts - 1) < 0.1), None)
+    sweeps = sorted(timed_set.in_stage("sweep"), key=lambda case: case.time.median)
+    peer = next((case for case in sweeps if abs(case.units / timed_set.contacts - 1) < 0.1), None)
     for own in sweeps:
         if peer and (own.kernel, own.threads, own.placement) == (kernel, peer.threads, ""):
             meaning = f"as fast as {peer.kernel} in sweeps, both on {plural(own.threads, 'thread')}"
@@ -58,17 +60,17 @@ def over_fastest_peer(heat: Heat, kernel: str) -> list[Html]:
     return []
 
 
-def headline(heat: Heat, choice: Recommendation, palette: Palette) -> Html:
+def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette) -> Html:
     tiles = [
         tile(choice.over_plain[stage], f"as fast as plain {meaning}")
         for stage, meaning in STAGE_NAMES.items()
         if stage in choice.over_plain
     ]
-    tiles += over_fastest_peer(heat, choice.variant.split("/")[0])
-    raced = sum(case.is_variant for case in heat.in_stage("solve"))
-    words: list[str] = [f"It solved {heat.name} fastest of {raced} variants. "]
+    tiles += over_fastest_peer(timed_set, choice.variant.split("/")[0])
+    raced = sum(case.is_variant for case in timed_set.in_stage("solve"))
+    words: list[str] = [f"It solved {timed_set.name} fastest of {raced} variants. "]
     if raced == 1:
-        words = [f"It is the only variant whose solve was timed on {heat.name}. "]
+        words = [f"It is the only variant whose solve was timed on {timed_set.name}. "]
     if margin := choice.over_runner_up:
         words += ["It ties with " if is_tie(margin) else "It leads ", tag("code", choice.runner_up)]
         words += [", at " if is_tie(margin) else " by ", figure(margin, "×"), ". "]
@@ -89,12 +91,16 @@ def headline(heat: Heat, choice: Recommendation, palette: Palette) -> Html:
 
 
 def verification(machine: Machine) -> Html:
-    failures = [(heat, *failure) for heat in machine.heats for failure in heat.failed]
+    failures = [
+        (timed_set, *failure) for timed_set in machine.timed_sets for failure in timed_set.failed
+    ]
     if failures:
         items = [tag("li", tag("code", name), f" on {h.name}: {why}") for h, name, why in failures]
         lead = tag("b", f"✗ {plural(len(failures), 'variant')} failed verification")
         return tag("div", lead, " and got no time.", tag("ul", *items), class_="status bad")
-    cases = [case for heat in machine.heats for case in heat.cases if case.is_variant]
+    cases = [
+        case for timed_set in machine.timed_sets for case in timed_set.cases if case.is_variant
+    ]
     if not cases or not all(case.checksum for case in cases):
         lead = tag("b", "Not verified.")
         return tag(
@@ -104,7 +110,9 @@ def verification(machine: Machine) -> Html:
             class_="status doubt",
         )
     variants = plural(len({case.variant for case in cases}), "variant")
-    sets = plural(len({heat.name for heat in machine.heats if heat.cases}), "set")
+    sets = plural(
+        len({timed_set.name for timed_set in machine.timed_sets if timed_set.cases}), "set"
+    )
     lead = tag("b", "✓ All verified.")
     return tag(
         "div",
@@ -132,12 +140,14 @@ def card(machine: Machine, palette: Palette, warnings: int) -> Html:
     )
 
 
-def choice_row(heat: Heat, choice: Recommendation, whose: str, palette: Palette) -> list[str]:
-    solve = heat.find("solve", choice.variant)
-    raced = f"of {plural(sum(case.is_variant for case in heat.in_stage('solve')), 'variant')}"
+def choice_row(
+    timed_set: TimedSet, choice: Recommendation, whose: str, palette: Palette
+) -> list[str]:
+    solve = timed_set.find("solve", choice.variant)
+    raced = f"of {plural(sum(case.is_variant for case in timed_set.in_stage('solve')), 'variant')}"
     is_default = choice.default == choice.variant
     return [
-        joined([heat.name, tag("span", whose, class_="under")]),
+        joined([timed_set.name, tag("span", whose, class_="under")]),
         joined([variant_chip(choice.variant, palette), tag("span", raced, class_="under")]),
         figure(solve.time if solve else None),
         figure(choice.over_plain.get("solve"), "×"),
@@ -152,9 +162,9 @@ def by_set(machines: list[Machine], palette: Palette) -> Html:
     found = [(machine, *choice) for machine in machines for choice in choices(machine)]
     found.sort(key=lambda entry: (entry[1].family, entry[1].contacts))
     rows: dict[bool, list[list[str]]] = {True: [], False: []}
-    for machine, heat, choice in found:
+    for machine, timed_set, choice in found:
         whose = machine.label if len(machines) > 1 else ""
-        rows[kernels_raced(heat) > 1].append(choice_row(heat, choice, whose, palette))
+        rows[kernels_raced(timed_set) > 1].append(choice_row(timed_set, choice, whose, palette))
     header = ["Set", "Fastest", "Solve, ns per contact", "Over plain", "With planning"]
     header += ["Over the runner-up", "Over the default"]
     raced, alone = (table(header, rows[k], "choices") if rows[k] else Html() for k in (True, False))
@@ -166,10 +176,10 @@ def by_set(machines: list[Machine], palette: Palette) -> Html:
 def same_bits(machines: list[Machine]) -> Html:
     """Of the cases that more than one machine ran on the same set."""
     results = [
-        (heat.name, heat.checksum, case.kernel, case.checksum, machine.label)
+        (timed_set.name, timed_set.checksum, case.kernel, case.checksum, machine.label)
         for machine in machines
-        for heat in machine.heats
-        for case in heat.cases
+        for timed_set in machine.timed_sets
+        for case in timed_set.cases
         if case.is_variant and case.checksum
     ]
     common = [o for o in grouped(results, lambda r: r[:3]).values() if len({r[4] for r in o}) > 1]

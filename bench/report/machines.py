@@ -1,7 +1,7 @@
 """The end of the page: the machines, every warning, and every case."""
 
 from estimate import byte_size, plural
-from model import Heat, Machine, grouped
+from model import Machine, TimedSet, grouped
 from section import Html, figure, folded, joined, table, tag
 
 # With fewer, the whole range holds the median less than 95 times in 100.
@@ -13,7 +13,7 @@ def warnings_of(machine: Machine) -> list[str]:
     found = []
     for results in machine.files:
         texts = list(results.warnings)
-        cases = [case for heat in results.heats for case in heat.cases]
+        cases = [case for timed_set in results.timed_sets for case in timed_set.cases]
         rounds = [case.repetitions for case in cases] + [c.repetitions for c in results.foreign]
         if rounds and min(rounds) < ENOUGH_ROUNDS:
             texts.append(
@@ -72,14 +72,18 @@ def facts(machines: list[Machine]) -> Html:
 
 def doubts(machine: Machine) -> Html:
     items = [tag("li", warning) for warning in warnings_of(machine)]
-    skipped = [(heat.name, why, name) for heat in machine.heats for name, why in heat.skipped]
+    skipped = [
+        (timed_set.name, why, name)
+        for timed_set in machine.timed_sets
+        for name, why in timed_set.skipped
+    ]
     rows = [
         [name, ", ".join(dict.fromkeys(entry[2] for entry in own)), why]
         for (name, why), own in grouped(skipped, lambda entry: entry[:2]).items()
     ]
     left_out = folded(
         "Skipped, because they could not run as named",
-        table(["Set", "Contenders", "Why"], rows, "facts"),
+        table(["Set", "Subjects", "Why"], rows, "facts"),
     )
     return tag(
         "div",
@@ -89,22 +93,32 @@ def doubts(machine: Machine) -> Html:
     )
 
 
-def heat_table(heat: Heat) -> Html:
-    timed = [case for case in heat.cases if case.stage != "limit"]
-    stages = [s for s in ("plan", "load", "sweep", "store", "solve", "total") if heat.in_stage(s)]
+def timed_set_table(timed_set: TimedSet) -> Html:
+    timed = [case for case in timed_set.cases if case.stage != "limit"]
+    stages = [
+        s for s in ("plan", "load", "sweep", "store", "solve", "total") if timed_set.in_stage(s)
+    ]
     rows = []
-    ordered = sorted(timed, key=lambda case: (case.stage != heat.core_stage, case.time.median))
+    ordered = sorted(timed, key=lambda case: (case.stage != timed_set.core_stage, case.time.median))
     for variant, own in grouped(ordered, lambda case: case.variant).items():
         times = {case.stage: case.time for case in own}
         rows.append([variant, *(figure(times.get(stage)) for stage in stages)])
-    summary = f"{plural(heat.contacts, 'contact')}, {heat.bodies:,} bodies, {heat.file}"
-    title = joined([heat.name, " ", tag("small", summary)])
+    summary = (
+        f"{plural(timed_set.contacts, 'contact')}, {timed_set.bodies:,} bodies, {timed_set.file}"
+    )
+    title = joined([timed_set.name, " ", tag("small", summary)])
     return tag(
-        "details", tag("summary", title), table(["Contender", *stages], rows), data_set=heat.name
+        "details", tag("summary", title), table(["Subject", *stages], rows), data_set=timed_set.name
     )
 
 
 def every_case(machine: Machine) -> Html:
-    heats = sorted(machine.heats, key=lambda heat: (heat.family, heat.contacts))
-    tables = [heat_table(heat) for heat in heats]
-    return folded(f"{machine.label}: {plural(len(heats), 'table')}", *tables) if heats else Html()
+    timed_sets = sorted(
+        machine.timed_sets, key=lambda timed_set: (timed_set.family, timed_set.contacts)
+    )
+    tables = [timed_set_table(timed_set) for timed_set in timed_sets]
+    return (
+        folded(f"{machine.label}: {plural(len(timed_sets), 'table')}", *tables)
+        if timed_sets
+        else Html()
+    )

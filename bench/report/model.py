@@ -1,4 +1,4 @@
-"""What files of results hold. Cases are compared only within a heat, where they share rounds."""
+"""What files of results hold. Cases are compared only when they share rounds."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -73,7 +73,7 @@ class Recommendation:
 
 
 @dataclass
-class Heat:
+class TimedSet:
     """One set in one file."""
 
     name: str  # with any setting that changes the work
@@ -152,7 +152,7 @@ class Stroke:
 
 @dataclass
 class Picture:
-    heat: Heat
+    timed_set: TimedSet
     origin: tuple[float, float]
     boxes: bool
     bodies: list[Body]
@@ -192,7 +192,7 @@ class Results:
     commit: str
     facts: dict[str, str]
     warnings: list[str]
-    heats: list[Heat] = field(default_factory=list)
+    timed_sets: list[TimedSet] = field(default_factory=list)
     ladder: list[Case] = field(default_factory=list)
     convergence: list[Convergence] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
@@ -206,18 +206,24 @@ class Machine:
     files: list[Results]  # the latest first
 
     @property
-    def heats(self) -> list[Heat]:
-        return [heat for results in self.files for heat in results.heats]
+    def timed_sets(self) -> list[TimedSet]:
+        return [timed_set for results in self.files for timed_set in results.timed_sets]
 
     @property
     def ladder(self) -> list[Case]:
         return max((results.ladder for results in self.files), key=len)
 
-    def best_heats(self, merit: Callable[[Heat], int]) -> list[Heat]:
-        """For each set, its heat of most merit, if any has some. Ties go to the latest.
+    def best_timed_sets(self, merit: Callable[[TimedSet], int]) -> list[TimedSet]:
+        """For each set, its timing of most merit, if any has some. Ties go to the latest.
 
         The result is in order of merit, then of size.
         """
-        chosen = [max(heats, key=merit) for heats in grouped(self.heats, lambda h: h.name).values()]
-        worthy = [heat for heat in chosen if merit(heat) > 0]
-        return sorted(worthy, key=lambda heat: (-merit(heat), heat.is_pairs, -heat.contacts))
+        chosen = [
+            max(timed_sets, key=merit)
+            for timed_sets in grouped(self.timed_sets, lambda h: h.name).values()
+        ]
+        worthy = [timed_set for timed_set in chosen if merit(timed_set) > 0]
+        return sorted(
+            worthy,
+            key=lambda timed_set: (-merit(timed_set), timed_set.is_pairs, -timed_set.contacts),
+        )

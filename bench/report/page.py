@@ -57,7 +57,9 @@ def rows_of(section: Section, machines: list[Machine]) -> list[Row]:
 
 def palette_of(machines: list[Machine]) -> Palette:
     files = [results for machine in machines for results in machine.files]
-    cases = [case for results in files for heat in results.heats for case in heat.cases]
+    cases = [
+        case for results in files for timed_set in results.timed_sets for case in timed_set.cases
+    ]
     kernels = [case.kernel for case in cases if case.stage != "limit"]
     kernels += [record.variant.split("/")[0] for results in files for record in results.convergence]
     return Palette(kernels)
@@ -143,7 +145,7 @@ def compose(
     doubts = tag("div", *map(appendix.doubts, machines), class_="cards")
     parts += [("machine", "The machine" + "s" * (len(machines) > 1), appendix.facts(machines))]
     parts += [("warnings", "Warnings", doubts)]
-    if any(machine.heats for machine in machines):
+    if any(machine.timed_sets for machine in machines):
         units = tag("p", "Nanoseconds per contact, and per sweep for sweeps.")
         parts += [("cases", "Every case", joined([units, *map(appendix.every_case, machines)]))]
     return framed(machines, parts), studio.files

@@ -79,27 +79,27 @@ def draw_impulses(picture: Picture, canvas: Canvas) -> None:
 
 
 def panels_of(picture: Picture) -> list[Panel]:
-    heat, (x, y) = picture.heat, picture.origin
+    timed_set, (x, y) = picture.timed_set, picture.origin
     where = (
-        f"{len(picture.strokes):,} of {plural(heat.contacts, 'contact')}; "
+        f"{len(picture.strokes):,} of {plural(timed_set.contacts, 'contact')}; "
         f"the axes count from ({x:.6g}, {y:.6g})."
     )
     by_colour = sorted(grouped(picture.strokes, lambda stroke: stroke.colour).items())
     impulses = [stroke.impulse for stroke in picture.strokes]
     return [
         Panel(
-            f"{heat.name} colours",
-            f"{heat.name}, by colour",
+            f"{timed_set.name} colours",
+            f"{timed_set.name}, by colour",
             partial(draw_colours, picture),
-            f"{where} The whole set has {plural(heat.colours, 'colour')}.",
+            f"{where} The whole set has {plural(timed_set.colours, 'colour')}.",
             ["Colour", "Contacts shown"],
             [["overflow" if c < 0 else str(c), str(len(own))] for c, own in by_colour],
         ),
         Panel(
-            f"{heat.name} impulses",
-            f"{heat.name}, by normal impulse",
+            f"{timed_set.name} impulses",
+            f"{timed_set.name}, by normal impulse",
             partial(draw_impulses, picture),
-            f"After {plural(heat.sweeps, 'sweep')}, in the set's unit of mass times speed.",
+            f"After {plural(timed_set.sweeps, 'sweep')}, in the set's unit of mass times speed.",
             ["Contacts shown", "Pushing", "Largest impulse"],
             [[str(len(impulses)), str(sum(j > 0 for j in impulses)), f"{max(impulses):.3g}"]],
         ),
@@ -108,9 +108,11 @@ def panels_of(picture: Picture) -> list[Panel]:
 
 def panels(machine: Machine) -> list[Panel]:
     pictures = [picture for results in machine.files for picture in results.pictures]
-    latest = [own[0] for own in grouped(pictures, lambda picture: picture.heat.name).values()]
+    latest = [own[0] for own in grouped(pictures, lambda picture: picture.timed_set.name).values()]
     # One of each kind comes first.
-    kinds = grouped(latest, lambda picture: picture.heat.family.removesuffix("-shuffled")).values()
+    kinds = grouped(
+        latest, lambda picture: picture.timed_set.family.removesuffix("-shuffled")
+    ).values()
     ordered = [own[0] for own in kinds] + [picture for own in kinds for picture in own[1:]]
     return [panel for picture in ordered for panel in panels_of(picture)]
 

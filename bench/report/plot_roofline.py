@@ -4,15 +4,15 @@ from functools import partial
 
 from canvas import Canvas
 from estimate import Estimate, byte_size, exactly, plural, short
-from model import Case, Heat, Machine
+from model import Case, Machine, TimedSet
 from palette import INK, MUTED
 from section import Panel, Section, figure
 
 
-def placed(heat: Heat, threads: int) -> list[Case]:
-    if not heat.limits("bandwidth", threads) or not heat.limits("arithmetic", threads):
+def placed(timed_set: TimedSet, threads: int) -> list[Case]:
+    if not timed_set.limits("bandwidth", threads) or not timed_set.limits("arithmetic", threads):
         return []
-    cases = [case for case in heat.in_stage(heat.core_stage) if case.threads == threads]
+    cases = [case for case in timed_set.in_stage(timed_set.core_stage) if case.threads == threads]
     cases = [case for case in cases if case.operations >= 1 and case.bytes_moved > 1e-9]
     return [case for case in cases if not case.placement] or cases
 
@@ -44,10 +44,10 @@ def draw_roofs(canvas: Canvas, stream: Estimate, peaks: list[Case]) -> None:
         canvas.note(text, (right, height.median), (0, 3), ha="right", annotation_clip=False)
 
 
-def draw(heat: Heat, threads: int, canvas: Canvas) -> None:
-    cases = sorted(placed(heat, threads), key=lambda case: canvas.palette.rank(case.kernel))
-    peaks = heat.limits("arithmetic", threads)
-    stream = heat.limits("bandwidth", threads)[0].time.inverse()
+def draw(timed_set: TimedSet, threads: int, canvas: Canvas) -> None:
+    cases = sorted(placed(timed_set, threads), key=lambda case: canvas.palette.rank(case.kernel))
+    peaks = timed_set.limits("arithmetic", threads)
+    stream = timed_set.limits("bandwidth", threads)[0].time.inverse()
     canvas.label("operations per byte", "Gop/s", logarithmic="xy")
     kernels = list(dict.fromkeys(case.kernel for case in cases))
     for case in cases:
@@ -65,7 +65,7 @@ def draw(heat: Heat, threads: int, canvas: Canvas) -> None:
     canvas.finishing.append(partial(draw_roofs, canvas, stream, peaks))
 
 
-def panel(heat: Heat, threads: int) -> Panel:
+def panel(timed_set: TimedSet, threads: int) -> Panel:
     rows = [
         [
             case.name,
@@ -73,13 +73,13 @@ def panel(heat: Heat, threads: int) -> Panel:
             short(intensity(case)),
             f"{case.limit_share:.0%} of {case.limit}" if case.limit else "–",
         ]
-        for case in placed(heat, threads)
+        for case in placed(timed_set, threads)
     ]
     return Panel(
-        f"{heat.name} threads {threads}",
-        f"{heat.name}, {plural(threads, 'thread')}",
-        partial(draw, heat, threads),
-        f"The slope is a bare loop over {byte_size(heat.footprint)}. From {heat.file}.",
+        f"{timed_set.name} threads {threads}",
+        f"{timed_set.name}, {plural(threads, 'thread')}",
+        partial(draw, timed_set, threads),
+        f"The slope is a bare loop over {byte_size(timed_set.footprint)}. From {timed_set.file}.",
         ["Case", "Gop/s", "Operations per byte", "Share of its limit"],
         rows,
     )
@@ -87,9 +87,11 @@ def panel(heat: Heat, threads: int) -> Panel:
 
 def panels(machine: Machine) -> list[Panel]:
     found = [
-        (heat, threads)
-        for threads in sorted({case.threads for heat in machine.heats for case in heat.cases})
-        for heat in machine.best_heats(partial(kernels_placed, threads))
+        (timed_set, threads)
+        for threads in sorted(
+            {case.threads for timed_set in machine.timed_sets for case in timed_set.cases}
+        )
+        for timed_set in machine.best_timed_sets(partial(kernels_placed, threads))
     ]
     # The fullest, the largest and the largest of pairs show the most between them.
     networks = [entry for entry in found if not entry[0].is_pairs]
@@ -97,12 +99,14 @@ def panels(machine: Machine) -> list[Panel]:
     first = found[:1]
     first += [max(own, key=lambda entry: entry[0].contacts) for own in (networks, pairs) if own]
     first += [entry for entry in found if entry[1] > 1][:1]
-    unique = {(heat.name, threads): (heat, threads) for heat, threads in first + found}
+    unique = {
+        (timed_set.name, threads): (timed_set, threads) for timed_set, threads in first + found
+    }
     return [panel(*entry) for entry in unique.values()]
 
 
-def kernels_placed(threads: int, heat: Heat) -> int:
-    return len({case.kernel for case in placed(heat, threads)})
+def kernels_placed(threads: int, timed_set: TimedSet) -> int:
+    return len({case.kernel for case in placed(timed_set, threads)})
 
 
 SECTION = Section(

@@ -4,21 +4,23 @@ from functools import partial
 
 from canvas import Canvas
 from estimate import byte_size, exactly, plural
-from model import Case, Heat, Machine, grouped
+from model import Case, Machine, TimedSet, grouped
 from palette import MUTED
 from section import Panel, Section, figure, joined, prose
 
-Point = tuple[Heat, Case]
+Point = tuple[TimedSet, Case]
 
 
 def line_through(points: list[Point]) -> list[Point]:
     """One point a size. Files ran at different times, so a line keeps to the fullest one."""
     by_file = grouped(points, lambda point: point[0].file)
-    sizes = {file: len({heat.contacts for heat, _ in own}) for file, own in by_file.items()}
+    sizes = {
+        file: len({timed_set.contacts for timed_set, _ in own}) for file, own in by_file.items()
+    }
     line = []
     for _, rivals in sorted(grouped(points, lambda point: point[0].contacts).items()):
-        file = max((heat.file for heat, _ in rivals), key=lambda name: sizes[name])
-        own = [(heat, case) for heat, case in rivals if heat.file == file]
+        file = max((timed_set.file for timed_set, _ in rivals), key=lambda name: sizes[name])
+        own = [(timed_set, case) for timed_set, case in rivals if timed_set.file == file]
         line.append(min(own, key=lambda point: (bool(point[1].placement), point[1].time.median)))
     return line
 
@@ -33,14 +35,14 @@ def mark_caches(canvas: Canvas, edges: list[tuple[str, float]]) -> None:
 
 
 def draw(lines: dict[str, list[Point]], edges: list[tuple[str, float]], canvas: Canvas) -> None:
-    heat = next(iter(lines.values()))[0][0]
-    unit = "ns per impact" if heat.is_pairs else "ns per contact per sweep"
+    timed_set = next(iter(lines.values()))[0][0]
+    unit = "ns per impact" if timed_set.is_pairs else "ns per contact per sweep"
     canvas.label("contacts", unit, logarithmic="xy")
     for kernel in sorted(lines, key=canvas.palette.rank):
-        points = [(exactly(heat.contacts), case.time) for heat, case in lines[kernel]]
+        points = [(exactly(timed_set.contacts), case.time) for timed_set, case in lines[kernel]]
         is_peer = lines[kernel][0][1].is_peer
         canvas.series(kernel, points, kernel, linestyle="--" if is_peer else "-")
-    sizes = [heat.contacts for line in lines.values() for heat, _ in line]
+    sizes = [timed_set.contacts for line in lines.values() for timed_set, _ in line]
     room = 1.5 if max(sizes) > 10 * min(sizes) else 20
     near = [at for _, at in edges if min(sizes) / 4 < at < max(sizes) * 4]
     canvas.axes.set_xlim(
@@ -56,18 +58,22 @@ def draw(lines: dict[str, list[Point]], edges: list[tuple[str, float]], canvas: 
 def panel(machine: Machine, family: str, threads: int, points: list[Point]) -> Panel:
     by_kernel = grouped(points, lambda point: point[1].kernel)
     lines = {kernel: line_through(own) for kernel, own in by_kernel.items()}
-    heats = [heat for heat in machine.heats if heat.family == family and heat.footprint]
+    timed_sets = [
+        timed_set
+        for timed_set in machine.timed_sets
+        if timed_set.family == family and timed_set.footprint
+    ]
     edges, notes = [], []
-    if heats:
-        largest = max(heats, key=lambda heat: heat.contacts)
+    if timed_sets:
+        largest = max(timed_sets, key=lambda timed_set: timed_set.contacts)
         each = largest.footprint / largest.contacts
         edges = [(f"L{n} {byte_size(size)}", size / each) for n, size in machine.host.caches]
         notes.append(f"A contact takes {each:.0f} bytes, with its share of the bodies.")
     else:
         notes.append("The caches are not marked: `carom bench` records the bytes that a set takes.")
-    if len({heat.contacts for heat, _ in points}) == 1:
+    if len({timed_set.contacts for timed_set, _ in points}) == 1:
         notes.append("Only one size was timed; `carom run` with no input times several.")
-    files = {heat.file for line in lines.values() for heat, _ in line}
+    files = {timed_set.file for line in lines.values() for timed_set, _ in line}
     if len(files) > 1:
         notes.append(f"The points come from {len(files)} runs.")
     return Panel(
@@ -76,14 +82,22 @@ def panel(machine: Machine, family: str, threads: int, points: list[Point]) -> P
         partial(draw, lines, edges),
         joined(map(prose, notes), " "),
         ["Case", "ns", "File"],
-        [[case.name, figure(case.time), heat.file] for own in lines.values() for heat, case in own],
+        [
+            [case.name, figure(case.time), timed_set.file]
+            for own in lines.values()
+            for timed_set, case in own
+        ],
     )
 
 
 def panels(machine: Machine) -> list[Panel]:
-    points = [(heat, case) for heat in machine.heats for case in heat.in_stage(heat.core_stage)]
+    points = [
+        (timed_set, case)
+        for timed_set in machine.timed_sets
+        for case in timed_set.in_stage(timed_set.core_stage)
+    ]
     groups = grouped(points, lambda point: (point[0].family, point[1].threads))
-    sizes = {key: len({heat.contacts for heat, _ in own}) for key, own in groups.items()}
+    sizes = {key: len({timed_set.contacts for timed_set, _ in own}) for key, own in groups.items()}
     widest = {family: max(n for (f, _), n in sizes.items() if f == family) for family, _ in sizes}
     order = sorted(groups, key=lambda key: (-widest[key[0]], key))
     curves = [key for key in order if sizes[key] > 1]

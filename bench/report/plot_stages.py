@@ -5,7 +5,7 @@ from typing import Any
 
 from canvas import Canvas
 from estimate import Estimate, plural
-from model import Case, Heat, grouped
+from model import Case, TimedSet, grouped
 from palette import INK, MUTED
 from section import Panel, Section, figure
 from svg import KERNEL_MARK
@@ -16,27 +16,29 @@ MOST_BARS = 12
 Bar = dict[str, Case]
 
 
-def bars_of(heat: Heat) -> list[Bar]:
-    by_variant = grouped(heat.cases, lambda case: case.variant).values()
+def bars_of(timed_set: TimedSet) -> list[Bar]:
+    by_variant = grouped(timed_set.cases, lambda case: case.variant).values()
     bars = [{case.stage: case for case in own} for own in by_variant]
     whole = [bar for bar in bars if {"load", "sweep", "store"} <= set(bar)]
-    return sorted(whole, key=lambda bar: sum(t.median for t in parts(heat, bar).values()))
+    return sorted(whole, key=lambda bar: sum(t.median for t in parts(timed_set, bar).values()))
 
 
-def parts(heat: Heat, bar: Bar) -> dict[str, Estimate]:
-    return {s: bar[s].time.times(heat.sweeps if s == "sweep" else 1) for s in FILLS if s in bar}
+def parts(timed_set: TimedSet, bar: Bar) -> dict[str, Estimate]:
+    return {
+        s: bar[s].time.times(timed_set.sweeps if s == "sweep" else 1) for s in FILLS if s in bar
+    }
 
 
 def fill(colour: str, stage: str) -> dict[str, Any]:
     return {"facecolor": f"{colour}{round(255 * FILLS[stage]):02x}", "edgecolor": colour}
 
 
-def draw(heat: Heat, bars: list[Bar], canvas: Canvas) -> None:
+def draw(timed_set: TimedSet, bars: list[Bar], canvas: Canvas) -> None:
     canvas.label("ns per contact", "")
     whiskers = []
     for row, bar in enumerate(bars):
         kernel, start = bar["sweep"].kernel, 0.0
-        for index, (stage, time) in enumerate(parts(heat, bar).items()):
+        for index, (stage, time) in enumerate(parts(timed_set, bar).items()):
             style = {"gid": KERNEL_MARK + kernel, **fill(canvas.palette[kernel].colour, stage)}
             canvas.axes.barh(row, time.median, 0.66, start, linewidth=0.7, **style)
             level = row + 0.12 * (index - 1.5)
@@ -46,26 +48,28 @@ def draw(heat: Heat, bars: list[Bar], canvas: Canvas) -> None:
     canvas.name_rows([bar["sweep"].variant for bar in bars], 0.3)
     canvas.axes.set_xlim(left=0)
     for stage in FILLS:
-        name = plural(heat.sweeps, "sweep") if stage == "sweep" else stage
+        name = plural(timed_set.sweeps, "sweep") if stage == "sweep" else stage
         canvas.key_patch(name, **fill(MUTED, stage))
 
 
-def panel(heat: Heat) -> Panel:
-    bars = bars_of(heat)
+def panel(timed_set: TimedSet) -> Panel:
+    bars = bars_of(timed_set)
     rows = [
         [
             bar["sweep"].variant,
-            *(figure(parts(heat, bar).get(stage)) for stage in FILLS),
+            *(figure(parts(timed_set, bar).get(stage)) for stage in FILLS),
             figure(bar["total"].time if "total" in bar else None),
         ]
         for bar in bars
     ]
     shown = bars if len(bars) <= MOST_BARS else [*bars[: MOST_BARS - 1], bars[-1]]
-    caption = f"From {heat.file}."
+    caption = f"From {timed_set.file}."
     if len(shown) < len(bars):
         caption += f" These are the fastest and the slowest of {len(bars)}."
     header = ["Variant", "plan", "load", "sweeps", "store", "total"]
-    return Panel(heat.name, heat.name, partial(draw, heat, shown), caption, header, rows)
+    return Panel(
+        timed_set.name, timed_set.name, partial(draw, timed_set, shown), caption, header, rows
+    )
 
 
 SECTION = Section(
@@ -75,5 +79,7 @@ SECTION = Section(
     "solves, and `plain` needs none. A whole solve can take less than the sum, for it works out a "
     "contact's constants inside its first sweep.",
     "carom bench pile:100k -o stages.json",
-    lambda machine: [panel(heat) for heat in machine.best_heats(lambda h: len(bars_of(h)))],
+    lambda machine: [
+        panel(timed_set) for timed_set in machine.best_timed_sets(lambda h: len(bars_of(h)))
+    ],
 )

@@ -4,7 +4,7 @@ from functools import partial
 
 from canvas import Canvas
 from estimate import Estimate, exactly
-from model import Case, Heat, Machine, grouped
+from model import Case, Machine, TimedSet, grouped
 from palette import INK, MUTED
 from section import Panel, Section, figure, joined, prose
 
@@ -12,10 +12,12 @@ Gain = tuple[Case, Estimate]
 PLACEMENT_MARKERS = {"compact": "s", "spread": "^"}
 
 
-def gains(heat: Heat) -> list[Gain]:
+def gains(timed_set: TimedSet) -> list[Gain]:
     """Each over the same kernel and schedule on one thread, unpinned if that was timed."""
     found = []
-    for own in grouped(heat.in_stage(heat.core_stage), lambda c: (c.kernel, c.schedule)).values():
+    for own in grouped(
+        timed_set.in_stage(timed_set.core_stage), lambda c: (c.kernel, c.schedule)
+    ).values():
         singles = sorted((case for case in own if case.threads == 1), key=lambda c: c.placement)
         found += [
             (case, case.speed_over(singles[0])) for case in own if singles and case.threads > 1
@@ -23,9 +25,9 @@ def gains(heat: Heat) -> list[Gain]:
     return found
 
 
-def lines_of(heat: Heat) -> list[list[Gain]]:
+def lines_of(timed_set: TimedSet) -> list[list[Gain]]:
     """The fastest kernel among the most studied in full; the others in their fastest form."""
-    by_kernel = grouped(gains(heat), lambda gain: gain[0].kernel)
+    by_kernel = grouped(gains(timed_set), lambda gain: gain[0].kernel)
 
     def least_time(own: list[Gain]) -> float:
         return min(case.time.median for case, _ in own)
@@ -65,9 +67,9 @@ def draw(lines: list[list[Gain]], canvas: Canvas) -> None:
     canvas.shared = "y"
 
 
-def panel(heat: Heat) -> Panel:
-    found = gains(heat)
-    caption = [f"From {heat.file}."]
+def panel(timed_set: TimedSet) -> Panel:
+    found = gains(timed_set)
+    caption = [f"From {timed_set.file}."]
     if not any(case.placement for case, _ in found):
         caption.append(prose("To compare placements, give `--placement none,compact,spread`."))
     rows = [
@@ -81,15 +83,20 @@ def panel(heat: Heat) -> Panel:
     ]
     header = ["Case", "Speed-up", "ns", "Waiting"]
     return Panel(
-        heat.name, heat.name, partial(draw, lines_of(heat)), joined(caption, " "), header, rows
+        timed_set.name,
+        timed_set.name,
+        partial(draw, lines_of(timed_set)),
+        joined(caption, " "),
+        header,
+        rows,
     )
 
 
 def panels(machine: Machine) -> list[Panel]:
-    def settings(heat: Heat) -> int:
-        return len({(case.threads, case.placement) for case, _ in gains(heat)})
+    def settings(timed_set: TimedSet) -> int:
+        return len({(case.threads, case.placement) for case, _ in gains(timed_set)})
 
-    return [panel(heat) for heat in machine.best_heats(settings)]
+    return [panel(timed_set) for timed_set in machine.best_timed_sets(settings)]
 
 
 SECTION = Section(

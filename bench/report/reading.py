@@ -12,7 +12,6 @@ from model import (
     Case,
     Convergence,
     Foreign,
-    Heat,
     Host,
     Machine,
     Picture,
@@ -20,6 +19,7 @@ from model import (
     Recommendation,
     Results,
     Stroke,
+    TimedSet,
     grouped,
 )
 
@@ -92,11 +92,11 @@ def read_recommendation(node: Node) -> Recommendation:
     )
 
 
-def read_heat(node: Node, results: Results) -> Heat:
+def read_timed_set(node: Node, results: Results) -> TimedSet:
     def refusals(key: str) -> list[tuple[str, str]]:
         return [(item["variant"].text(), item["reason"].text()) for item in node[key].items()]
 
-    return Heat(
+    return TimedSet(
         name=node["name"].text(),
         file=results.name,
         bodies=node["bodies"].whole(),
@@ -112,22 +112,22 @@ def read_heat(node: Node, results: Results) -> Heat:
     )
 
 
-def recover_demand(heat: Heat) -> None:
+def recover_cost(timed_set: TimedSet) -> None:
     """Early files lack the counts of bytes and operations, but their limits imply them."""
-    probes = [re.fullmatch(r"(\d{1,15})KiB", case.schedule) for case in heat.in_stage("limit")]
-    heat.footprint = next((1024.0 * int(probe[1]) for probe in probes if probe), 0)
-    cases = [case for case in heat.in_stage(heat.core_stage) if case.limit]
+    probes = [re.fullmatch(r"(\d{1,15})KiB", case.schedule) for case in timed_set.in_stage("limit")]
+    timed_set.footprint = next((1024.0 * int(probe[1]) for probe in probes if probe), 0)
+    cases = [case for case in timed_set.in_stage(timed_set.core_stage) if case.limit]
     # The share is a whole count of operations times the ratio to one of the peaks.
     counts = [
         case.limit_share / case.speed_over(peak).median
         for case in cases
-        for peak in heat.limits("arithmetic", case.threads)
+        for peak in timed_set.limits("arithmetic", case.threads)
         if case.limit == "arithmetic"
     ]
     nearest = min(counts, key=lambda count: abs(count - round(count)), default=0)
     for case in cases:
-        passes = heat.sweeps if case.schedule == "tiled" and not heat.overflow else 1
-        case.bytes_moved = heat.footprint / heat.contacts / passes
+        passes = timed_set.sweeps if case.schedule == "tiled" and not timed_set.overflow else 1
+        case.bytes_moved = timed_set.footprint / timed_set.contacts / passes
         case.operations = round(nearest) if abs(nearest - round(nearest)) < 1e-4 else 0
 
 
@@ -156,7 +156,7 @@ def read_columns(table: Node, needed: list[str], optional: list[str]) -> list[li
     return [list(row) for row in zip(*columns, strict=True)]
 
 
-def read_picture(node: Node, heat: Heat) -> Picture:
+def read_picture(node: Node, timed_set: TimedSet) -> Picture:
     if len(node["origin"].items()) != 2:
         raise node["origin"].must_be("two numbers")
     x0, y0 = (item.number() for item in node["origin"].items())
@@ -174,16 +174,18 @@ def read_picture(node: Node, heat: Heat) -> Picture:
             node["contacts"], ["ax", "ay", "bx", "by", "colour", "jn"], []
         )
     ]
-    return Picture(heat, (x0, y0), node["shapes"].text() == "boxes", bodies, strokes)
+    return Picture(timed_set, (x0, y0), node["shapes"].text() == "boxes", bodies, strokes)
 
 
 def read_own(root: Node, results: Results) -> None:
-    heats = {node["name"].text(): read_heat(node, results) for node in root["sets"].items()}
+    timed_sets = {
+        node["name"].text(): read_timed_set(node, results) for node in root["sets"].items()
+    }
 
-    def heat_named(name: str, node: Node) -> Heat:
-        if name not in heats:
+    def timed_set_named(name: str, node: Node) -> TimedSet:
+        if name not in timed_sets:
             raise node.fault(f'is of the set "{name}", which `sets` does not list')
-        return heats[name]
+        return timed_sets[name]
 
     for text, rows in grouped(root["benchmarks"].items(), lambda r: r["name"].text()).items():
         name = CASE_NAME.fullmatch(text)
@@ -192,17 +194,17 @@ def read_own(root: Node, results: Results) -> None:
         if name["label"] == "machine/ladder":
             results.ladder.append(read_case(name, rows))
             continue
-        heat = heat_named(name["label"] + name["suffix"], rows[0])
-        heat.name = name["label"] + name["suffix"] + name["settings"]
-        heat.cases.append(read_case(name, rows))
-    results.heats = list(heats.values())
-    for heat in results.heats:
-        if not heat.footprint:
-            recover_demand(heat)
+        timed_set = timed_set_named(name["label"] + name["suffix"], rows[0])
+        timed_set.name = name["label"] + name["suffix"] + name["settings"]
+        timed_set.cases.append(read_case(name, rows))
+    results.timed_sets = list(timed_sets.values())
+    for timed_set in results.timed_sets:
+        if not timed_set.footprint:
+            recover_cost(timed_set)
     results.convergence = [read_convergence(node) for node in root["convergence"].items()]
     for node in root["pictures"].items():
-        if node["set"].text() in heats:  # a filter may have left the set untimed
-            results.pictures.append(read_picture(node, heats[node["set"].text()]))
+        if node["set"].text() in timed_sets:  # a filter may have left the set untimed
+            results.pictures.append(read_picture(node, timed_sets[node["set"].text()]))
 
 
 def read_foreign(root: Node, results: Results) -> None:
@@ -278,7 +280,7 @@ def read_results(path: str, name: str) -> Results:
     if version and version.whole() != FORMAT_VERSION:
         raise version.fault(f"is {version.whole()}, and this Carom reads {FORMAT_VERSION}")
     (read_own if version else read_foreign)(root, results)
-    if not (results.heats or results.ladder or results.foreign or results.warnings):
+    if not (results.timed_sets or results.ladder or results.foreign or results.warnings):
         raise BadInput(f"{path}: it holds no timed case")
     return results
 

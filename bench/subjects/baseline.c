@@ -1,4 +1,4 @@
-/* The plain loop as a contender. */
+/* The plain loop as a subject. */
 #include "subject.h"
 
 #include "plain.h"
@@ -18,18 +18,18 @@ static bool solve_plainly(void *context, const struct set *set, struct settings 
     return true;
 }
 
-static enum admission admit(struct contender *self, struct arena *arena, struct failure *failure)
+static enum admission admit(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
     struct verdict verdict;
-    if (!verify_input_order(&arena->verifier, (struct subject){solve_plainly, NULL}, &verdict,
-                            failure))
+    if (!verify_input_order(&fixture->verifier, (struct solver_under_test){solve_plainly, NULL},
+                            &verdict, failure))
         return BROKEN;
-    self->units = (double)arena->set->contacts;
+    self->units = (double)fixture->set->contacts;
     self->checksum = verdict.checksum;
-    self->state = plain_create(arena->set, (float)arena->settings.bounce_below);
+    self->state = plain_create(fixture->set, (float)fixture->settings.bounce_below);
     if (self->state)
         return admit_if_right(&verdict, failure);
-    failure_write(failure, "%s: out of memory for the baseline", arena->set->label);
+    failure_write(failure, "%s: out of memory for the baseline", fixture->set->label);
     return BROKEN;
 }
 
@@ -44,29 +44,29 @@ static void run_stages(struct plain *plain, int sweeps, enum timed_stage first,
         plain_store(plain);
 }
 
-static double time_stage(struct contender *self, struct arena *arena, enum timed_stage stage)
+static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     const enum timed_stage first = stage > TIMED_STORE ? TIMED_LOAD : stage;
     plain_restore(self->state);
-    run_stages(self->state, arena->settings.sweeps, TIMED_LOAD, first - 1);
-    stopwatch_start(&arena->watch);
-    run_stages(self->state, arena->settings.sweeps, first, stage);
-    return stopwatch_stop(&arena->watch);
+    run_stages(self->state, fixture->settings.sweeps, TIMED_LOAD, first - 1);
+    stopwatch_start(&fixture->watch);
+    run_stages(self->state, fixture->settings.sweeps, first, stage);
+    return stopwatch_stop(&fixture->watch);
 }
 
-static void release(struct contender *self)
+static void release(struct subject *self)
 {
     plain_destroy(self->state);
 }
 
-struct contender baseline_contender(const struct set *set)
+struct subject baseline_subject(const struct set *set)
 {
-    static const struct contender_ops ops = {admit, NULL, time_stage, release};
+    static const struct subject_ops ops = {admit, NULL, time_stage, release};
     const unsigned unplanned = (STAGE_BIT(TIMED_LIMIT) - 1) & ~STAGE_BIT(TIMED_PLAN);
-    return (struct contender){.ops = &ops,
-                              .role = ROLE_BASELINE,
-                              .name = "plain/input/threads:1",
-                              .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
-                              .variant.threads = 1,
-                              .width = 1};
+    return (struct subject){.ops = &ops,
+                            .role = ROLE_BASELINE,
+                            .name = "plain/input/threads:1",
+                            .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
+                            .variant.threads = 1,
+                            .width = 1};
 }

@@ -28,30 +28,30 @@ static double sweep_bytes(const struct set *set)
     return swept_bytes[set_is_general(set)] + QUAD * sizeof(float) * bodies_per_contact(set);
 }
 
-struct demand stage_demand(const struct set *set, enum timed_stage stage, int sweeps,
-                           bool streams_each_sweep)
+struct cost stage_cost(const struct set *set, enum timed_stage stage, int sweeps,
+                       bool streams_each_sweep)
 {
     const double update = update_operations[set_is_general(set)],
                  prepare = prepare_operations[set_is_general(set)];
     const double impulses = IMPULSES * sizeof(float),
                  velocities = VELOCITIES * sizeof(float) * bodies_per_contact(set);
     if (set->pair_step)
-        return (struct demand){input_bytes(set) + impulses, prepare + update};
+        return (struct cost){input_bytes(set) + impulses, prepare + update};
 
     const double swept = sweep_bytes(set) * (streams_each_sweep ? sweeps : 1);
-    const struct demand plan = {5 * sizeof(uint32_t), 0}; /* two indices in; two and a slot out */
-    const struct demand solve = {input_bytes(set) + swept + impulses, prepare + update * sweeps};
+    const struct cost plan = {5 * sizeof(uint32_t), 0}; /* two indices in; two and a slot out */
+    const struct cost solve = {input_bytes(set) + swept + impulses, prepare + update * sweeps};
     switch (stage) {
     case TIMED_PLAN:
         return plan;
     case TIMED_LOAD:
-        return (struct demand){input_bytes(set) + sweep_bytes(set), prepare};
+        return (struct cost){input_bytes(set) + sweep_bytes(set), prepare};
     case TIMED_SWEEP:
-        return (struct demand){swept, update * sweeps};
+        return (struct cost){swept, update * sweeps};
     case TIMED_STORE:
-        return (struct demand){2 * (impulses + velocities), 0};
+        return (struct cost){2 * (impulses + velocities), 0};
     case TIMED_TOTAL:
-        return (struct demand){plan.bytes + solve.bytes, solve.operations};
+        return (struct cost){plan.bytes + solve.bytes, solve.operations};
     default:
         return solve;
     }
@@ -59,5 +59,5 @@ struct demand stage_demand(const struct set *set, enum timed_stage stage, int sw
 
 size_t set_footprint(const struct set *set)
 {
-    return (size_t)((double)set->contacts * stage_demand(set, TIMED_SWEEP, 1, true).bytes);
+    return (size_t)((double)set->contacts * stage_cost(set, TIMED_SWEEP, 1, true).bytes);
 }

@@ -96,20 +96,20 @@ static void run_stream(struct member *self, void *context)
         widest(stream, team_share(self, stream->steps, 1));
 }
 
-static double time_team(const struct contender *self, struct arena *arena, team_work *work)
+static double time_team(const struct subject *self, struct fixture *fixture, team_work *work)
 {
     struct team_request request = {self->variant.threads, CAROM_PLACEMENT_NONE,
-                                   solver_topology(arena->solver)};
-    stopwatch_start(&arena->watch);
+                                   solver_topology(fixture->solver)};
+    stopwatch_start(&fixture->watch);
     team_run(request, work, self->state);
-    return stopwatch_stop(&arena->watch);
+    return stopwatch_stop(&fixture->watch);
 }
 
-static enum admission admit_stream(struct contender *self, struct arena *arena,
+static enum admission admit_stream(struct subject *self, struct fixture *fixture,
                                    struct failure *failure)
 {
-    (void)arena;
-    const struct mix mix = *(const struct mix *)self->subject;
+    (void)fixture;
+    const struct mix mix = *(const struct mix *)self->description;
     const size_t step_bytes = (mix.read + mix.updated + mix.written) * CACHE_LINE,
                  least_bytes = 16 << 20;
     /* An odd count keeps the streams in different cache sets. */
@@ -126,13 +126,13 @@ static enum admission admit_stream(struct contender *self, struct arena *arena,
     return ADMITTED;
 }
 
-static double time_stream(struct contender *self, struct arena *arena, enum timed_stage stage)
+static double time_stream(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     (void)stage;
-    return time_team(self, arena, run_stream);
+    return time_team(self, fixture, run_stream);
 }
 
-static void release_stream(struct contender *self)
+static void release_stream(struct subject *self)
 {
     struct stream *stream = self->state;
     if (stream)
@@ -140,48 +140,47 @@ static void release_stream(struct contender *self)
     free(stream);
 }
 
-struct contender bandwidth_contender(size_t bytes, bool as_pairs, int threads)
+struct subject bandwidth_subject(size_t bytes, bool as_pairs, int threads)
 {
-    static const struct contender_ops ops = {admit_stream, NULL, time_stream, release_stream};
-    struct contender contender = {.ops = &ops,
-                                  .role = ROLE_BANDWIDTH,
-                                  .stages = STAGE_BIT(TIMED_LIMIT),
-                                  .variant.threads = threads,
-                                  .subject = as_pairs ? &pair_mix : &sweep_mix,
-                                  .units = (double)bytes};
-    snprintf(contender.name, sizeof contender.name, "bandwidth/%zuKiB/threads:%d",
+    static const struct subject_ops ops = {admit_stream, NULL, time_stream, release_stream};
+    struct subject subject = {.ops = &ops,
+                              .role = ROLE_BANDWIDTH,
+                              .stages = STAGE_BIT(TIMED_LIMIT),
+                              .variant.threads = threads,
+                              .description = as_pairs ? &pair_mix : &sweep_mix,
+                              .units = (double)bytes};
+    snprintf(subject.name, sizeof subject.name, "bandwidth/%zuKiB/threads:%d",
              (bytes + 1023) / 1024, threads);
-    return contender;
+    return subject;
 }
 
-static enum admission admit_arithmetic(struct contender *self, struct arena *arena,
+static enum admission admit_arithmetic(struct subject *self, struct fixture *fixture,
                                        struct failure *failure)
 {
-    (void)arena;
+    (void)fixture;
     (void)failure;
     self->units = (double)self->width * CHAINS * CHAIN_STEPS * self->variant.threads;
     return ADMITTED;
 }
 
-static double time_arithmetic(struct contender *self, struct arena *arena, enum timed_stage stage)
+static double time_arithmetic(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     (void)stage;
     team_work *work = self->width == 1 ? arithmetic1 : arithmetic4;
 #if defined(__x86_64__)
     work = self->width == 16 ? arithmetic16 : self->width == 8 ? arithmetic8 : work;
 #endif
-    return time_team(self, arena, work);
+    return time_team(self, fixture, work);
 }
 
-struct contender arithmetic_contender(size_t width, int threads)
+struct subject arithmetic_subject(size_t width, int threads)
 {
-    static const struct contender_ops ops = {admit_arithmetic, NULL, time_arithmetic, NULL};
-    struct contender contender = {.ops = &ops,
-                                  .role = ROLE_ARITHMETIC,
-                                  .stages = STAGE_BIT(TIMED_LIMIT),
-                                  .variant.threads = threads,
-                                  .width = width};
-    snprintf(contender.name, sizeof contender.name, "arithmetic/lanes:%zu/threads:%d", width,
-             threads);
-    return contender;
+    static const struct subject_ops ops = {admit_arithmetic, NULL, time_arithmetic, NULL};
+    struct subject subject = {.ops = &ops,
+                              .role = ROLE_ARITHMETIC,
+                              .stages = STAGE_BIT(TIMED_LIMIT),
+                              .variant.threads = threads,
+                              .width = width};
+    snprintf(subject.name, sizeof subject.name, "arithmetic/lanes:%zu/threads:%d", width, threads);
+    return subject;
 }

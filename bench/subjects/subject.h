@@ -19,8 +19,8 @@ enum timed_stage {
 
 #define STAGE_BIT(stage) (1u << (stage))
 
-/* What the contenders of one set share. One solver serves all variants, to spare memory. */
-struct arena {
+/* What the subjects of one set share. One solver serves all variants, to spare memory. */
+struct fixture {
     const struct set *set;
     struct settings settings;
     carom_solver *solver;
@@ -40,27 +40,27 @@ enum admission {
     BROKEN    /* the run cannot go on */
 };
 
-struct contender;
+struct subject;
 
-struct contender_ops {
+struct subject_ops {
     /* Once: verifies, and builds any state. */
-    enum admission (*admit)(struct contender *self, struct arena *arena, struct failure *failure);
+    enum admission (*admit)(struct subject *self, struct fixture *fixture, struct failure *failure);
     /* Before its turn in each round. May be null. */
-    bool (*enter)(struct contender *self, struct arena *arena, struct failure *failure);
+    bool (*enter)(struct subject *self, struct fixture *fixture, struct failure *failure);
     /* Restores the starting state, and times one stage. Negative if that failed. */
-    double (*time)(struct contender *self, struct arena *arena, enum timed_stage stage);
+    double (*time)(struct subject *self, struct fixture *fixture, enum timed_stage stage);
     /* Frees the state, if there is any. May be null. */
-    void (*release)(struct contender *self);
+    void (*release)(struct subject *self);
 };
 
-struct contender {
-    const struct contender_ops *ops;
+struct subject {
+    const struct subject_ops *ops;
     enum role role;
     char name[128]; /* "avx2/tiled/threads:2" */
     unsigned stages;
-    struct variant variant; /* only the threads, unless it is a variant */
-    size_t width;           /* floats in its vectors */
-    const void *subject;    /* what the ops need to know before `admit` */
+    struct variant variant;  /* only the threads, unless it is a variant */
+    size_t width;            /* floats in its vectors */
+    const void *description; /* what the ops need to know before `admit` */
     void *state;
 
     /* Set by `admit`. */
@@ -70,8 +70,8 @@ struct contender {
     bool is_default;     /* what the library chooses when given no options */
 };
 
-struct contender variant_contender(const struct set *set, struct variant variant);
-struct contender baseline_contender(const struct set *set);
+struct subject variant_subject(const struct set *set, struct variant variant);
+struct subject baseline_subject(const struct set *set);
 
 /* Turns a verdict into an admission. */
 enum admission admit_if_right(const struct verdict *verdict, struct failure *failure);

@@ -1,4 +1,4 @@
-/* The library's variants as contenders. */
+/* The library's variants as subjects. */
 #include "subject.h"
 
 #include "suite/solve/selection.h"
@@ -14,7 +14,7 @@ enum admission admit_if_right(const struct verdict *verdict, struct failure *fai
     return WRONG;
 }
 
-static bool is_default(const struct contender *self, const carom_outcome *usual)
+static bool is_default(const struct subject *self, const carom_outcome *usual)
 {
     const struct variant *variant = &self->variant;
     return strcmp(usual->kernel, variant->kernel->name) == 0 &&
@@ -23,18 +23,18 @@ static bool is_default(const struct contender *self, const carom_outcome *usual)
            variant->placement == CAROM_PLACEMENT_NONE && variant->tile == 0;
 }
 
-static enum admission admit(struct contender *self, struct arena *arena, struct failure *failure)
+static enum admission admit(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
     const struct variant *variant = &self->variant;
     struct verdict verdict;
-    if (!verify_variant(&arena->verifier, *variant, &verdict, failure))
+    if (!verify_variant(&fixture->verifier, *variant, &verdict, failure))
         return BROKEN;
     if (admit_if_right(&verdict, failure) == WRONG)
         return WRONG;
-    self->units = (double)arena->set->contacts;
+    self->units = (double)fixture->set->contacts;
     self->checksum = verdict.checksum;
-    self->solver_bytes = arena->set->pair_step ? 0 : (double)solver_bytes_in_use(arena->solver);
-    self->is_default = is_default(self, &arena->usual);
+    self->solver_bytes = fixture->set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
+    self->is_default = is_default(self, &fixture->usual);
 
     /* A quiet fallback would put one variant's time under another's name. */
     return variant_shortfall(*variant, &verdict.outcome, failure->text, sizeof failure->text)
@@ -42,17 +42,17 @@ static enum admission admit(struct contender *self, struct arena *arena, struct 
                : ADMITTED;
 }
 
-static bool enter(struct contender *self, struct arena *arena, struct failure *failure)
+static bool enter(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
     struct view view;
-    view_open(&view, arena->set, &arena->solution, false);
-    return drive_plan(arena->solver, arena->set, &view, arena->settings, self->variant) ==
+    view_open(&view, fixture->set, &fixture->solution, false);
+    return plan_set(fixture->solver, fixture->set, &view, fixture->settings, self->variant) ==
                CAROM_OK ||
-           drive_failed(arena->solver, arena->set, failure);
+           solver_failed(fixture->solver, fixture->set, failure);
 }
 
 /* Velocities are updated in place, as an engine would have it, and as the baseline does. */
-static double time_stage(struct contender *self, struct arena *arena, enum timed_stage stage)
+static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     static const struct {
         unsigned before, timed;
@@ -60,40 +60,40 @@ static double time_stage(struct contender *self, struct arena *arena, enum timed
                               [TIMED_SWEEP] = {STAGE_LOAD, STAGE_SWEEP},
                               [TIMED_STORE] = {STAGE_LOAD | STAGE_SWEEP, STAGE_STORE}};
     (void)self;
-    const struct set *set = arena->set;
-    carom_solver *solver = arena->solver;
+    const struct set *set = fixture->set;
+    carom_solver *solver = fixture->solver;
     struct view view;
-    view_open(&view, set, &arena->solution, true);
+    view_open(&view, set, &fixture->solution, true);
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(arena->solution.velocity[k], set->body[k], set->bodies * sizeof(float));
+        memcpy(fixture->solution.velocity[k], set->body[k], set->bodies * sizeof(float));
     carom_status status = CAROM_OK;
     if (pieces[stage].before)
         status =
             solver_run_stages(solver, &view.bodies, &view.contacts, pieces[stage].before, NULL);
 
-    stopwatch_start(&arena->watch);
+    stopwatch_start(&fixture->watch);
     if (stage == TIMED_PLAN || stage == TIMED_TOTAL)
         status = carom_plan(solver, &view.bodies, &view.contacts);
     if (status == CAROM_OK && pieces[stage].timed)
         status = solver_run_stages(solver, &view.bodies, &view.contacts, pieces[stage].timed, NULL);
     if (status == CAROM_OK && (stage == TIMED_SOLVE || stage == TIMED_TOTAL))
-        status = drive_solve(solver, set, &view, NULL);
-    double seconds = stopwatch_stop(&arena->watch);
+        status = solve_planned_set(solver, set, &view, NULL);
+    double seconds = stopwatch_stop(&fixture->watch);
 
     if (stage != TIMED_PLAN)
-        arena->waited_seconds += (double)solver_latest_team(solver).waited_ns * 1e-9;
+        fixture->waited_seconds += (double)solver_latest_team(solver).waited_ns * 1e-9;
     return status == CAROM_OK ? seconds : -1;
 }
 
-struct contender variant_contender(const struct set *set, struct variant variant)
+struct subject variant_subject(const struct set *set, struct variant variant)
 {
-    static const struct contender_ops ops = {admit, enter, time_stage, NULL};
-    struct contender contender = {.ops = &ops,
-                                  .role = ROLE_VARIANT,
-                                  .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE)
-                                                           : STAGE_BIT(TIMED_LIMIT) - 1,
-                                  .variant = variant,
-                                  .width = variant.kernel->width};
-    variant_name(variant, contender.name, sizeof contender.name);
-    return contender;
+    static const struct subject_ops ops = {admit, enter, time_stage, NULL};
+    struct subject subject = {.ops = &ops,
+                              .role = ROLE_VARIANT,
+                              .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE)
+                                                       : STAGE_BIT(TIMED_LIMIT) - 1,
+                              .variant = variant,
+                              .width = variant.kernel->width};
+    variant_name(variant, subject.name, sizeof subject.name);
+    return subject;
 }

@@ -14,7 +14,7 @@ enum { MOST_RUNNERS = 1024, FEWEST_ROUNDS = 3, HEAT_ROUNDS = 9, FINAL_ROUNDS = 3
 enum race_stage { KERNELS, SCHEDULES_AND_THREADS, TILES_AND_PLACEMENTS, FINAL, RACE_STAGES };
 
 struct runner {
-    struct contender contender;
+    struct subject subject;
     bool admitted;
     double costs[FINAL_ROUNDS]; /* in the current stage */
     double score;               /* its cost over the fastest's, by the median round */
@@ -23,7 +23,7 @@ struct runner {
 struct track {
     const struct race_options *options;
     struct race_result *result;
-    struct arena arena;
+    struct fixture fixture;
     uint64_t deadline;
     struct random random;
     struct runner *runners, *usual;
@@ -36,23 +36,23 @@ struct track {
 static struct runner *runner_for(struct track *track, struct variant variant,
                                  struct failure *failure)
 {
-    const struct contender contender = variant_contender(track->arena.set, variant);
+    const struct subject subject = variant_subject(track->fixture.set, variant);
     for (size_t k = 0; k < track->runner_count; k++)
-        if (strcmp(track->runners[k].contender.name, contender.name) == 0)
+        if (strcmp(track->runners[k].subject.name, subject.name) == 0)
             return &track->runners[k];
     if (track->runner_count == MOST_RUNNERS) {
         failure_write(failure, "there are over %d variants to race; shorten a list", MOST_RUNNERS);
         return NULL;
     }
     struct runner *runner = &track->runners[track->runner_count++];
-    runner->contender = contender;
-    const enum admission admission = arena_admit(&track->arena, &runner->contender, failure);
+    runner->subject = subject;
+    const enum admission admission = fixture_admit(&track->fixture, &runner->subject, failure);
     runner->admitted = admission == ADMITTED;
     track->result->raced += runner->admitted;
     if (admission == WRONG)
         json_array_append_new(
             track->result->failed,
-            json_pack("{s:s, s:o}", "variant", contender.name, "reason", json_text(failure->text)));
+            json_pack("{s:s, s:o}", "variant", subject.name, "reason", json_text(failure->text)));
     return admission == BROKEN ? NULL : runner;
 }
 
@@ -78,19 +78,19 @@ static bool enter(struct track *track, struct variant variant, struct failure *f
 /* Seconds for a solve and its share of a plan; negative if that failed. The first solve after a
  * plan finds other things in the cache, so it is timed with it. A turn is long enough for threads
  * that slept through the last one to settle. */
-static double cost_of(struct track *track, struct contender *contender, struct failure *failure)
+static double cost_of(struct track *track, struct subject *subject, struct failure *failure)
 {
     const double least_seconds = 0.004, reuse = track->options->reuse;
-    struct arena *arena = &track->arena;
-    if (!contender->ops->enter(contender, arena, failure))
+    struct fixture *fixture = &track->fixture;
+    if (!subject->ops->enter(subject, fixture, failure))
         return -1;
-    const bool plans = !arena->set->pair_step;
+    const bool plans = !fixture->set->pair_step;
     const double first =
-        arena_time(arena, contender, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, failure)
+        fixture_time(fixture, subject, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, failure)
             .median;
     if (first < 0 || !plans || reuse == 1)
         return first;
-    const double later = arena_time(arena, contender, TIMED_SOLVE, least_seconds, failure).median;
+    const double later = fixture_time(fixture, subject, TIMED_SOLVE, least_seconds, failure).median;
     return later < 0 ? later : (first + (reuse - 1) * later) / reuse;
 }
 
@@ -112,8 +112,8 @@ static int by_standing(const void *left, const void *right)
 {
     const struct runner *one = *(struct runner *const *)left,
                         *other = *(struct runner *const *)right;
-    const double a = race_standing(&one->contender.variant, one->score),
-                 b = race_standing(&other->contender.variant, other->score);
+    const double a = race_standing(&one->subject.variant, one->score),
+                 b = race_standing(&other->subject.variant, other->score);
     return (a > b) - (a < b);
 }
 
@@ -165,7 +165,7 @@ static bool run_stage(struct track *track, enum race_stage stage, struct failure
                 RACE_STAGES * (size_t)HEAT_ROUNDS);
         for (size_t k = 0; k < track->count; k++) {
             struct runner *runner = track->field[order[k]];
-            runner->costs[track->rounds] = cost_of(track, &runner->contender, failure);
+            runner->costs[track->rounds] = cost_of(track, &runner->subject, failure);
             if (runner->costs[track->rounds] < 0)
                 return false;
         }
@@ -180,7 +180,7 @@ static bool vary_schedule_and_threads(struct track *track, struct variant varian
                                       struct failure *failure)
 {
     const struct selection *selection = &track->options->selection;
-    const bool pairs = track->arena.set->pair_step;
+    const bool pairs = track->fixture.set->pair_step;
     bool good = true;
     for (size_t s = 0; good && s < (pairs ? 1 : selection->schedule_count); s++) {
         for (size_t t = 0; good && t < selection->thread_count; t++) {
@@ -204,7 +204,7 @@ static bool vary_tile_and_placement(struct track *track, struct variant variant,
              p++) {
             variant.tile = selection->tiles[t];
             variant.placement = selection->placements[p];
-            good = (size_t)variant.tile * fewest_tiles > track->arena.set->contacts ||
+            good = (size_t)variant.tile * fewest_tiles > track->fixture.set->contacts ||
                    enter(track, variant, failure);
         }
     }
@@ -233,14 +233,14 @@ static bool open_with_kernels(struct track *track, struct variant usual, struct 
     }
     return good &&
            (track->count > 0 || FAIL(failure, "%s: no variant that was asked for runs as named: %s",
-                                     track->arena.set->label, failure->text));
+                                     track->fixture.set->label, failure->text));
 }
 
 static bool was_asked_for(const struct selection *selection, const struct set *set,
                           const char *name)
 {
     for (size_t k = 0; k < selection_size(selection, set); k++)
-        if (strcmp(variant_contender(set, selection_at(selection, set, k)).name, name) == 0)
+        if (strcmp(variant_subject(set, selection_at(selection, set, k)).name, name) == 0)
             return true;
     return false;
 }
@@ -256,23 +256,23 @@ static void take_result(struct track *track, bool usual_may_win)
     if (!placed[0])
         return;
     const struct estimate time = estimate_median(placed[0]->costs, track->rounds);
-    const double scale = 1e9 / (double)track->arena.set->contacts;
-    result->winner = placed[0]->contender.variant;
+    const double scale = 1e9 / (double)track->fixture.set->contacts;
+    result->winner = placed[0]->subject.variant;
     result->ns_per_contact =
         (struct estimate){scale * time.median, scale * time.low, scale * time.high};
     if (placed[1])
         result->runner_up =
-            (struct placing){placed[1]->contender.variant, ratio_of(track, placed[1], placed[0])};
+            (struct placing){placed[1]->subject.variant, ratio_of(track, placed[1], placed[0])};
     if (track->usual->admitted)
-        result->usual = (struct placing){track->usual->contender.variant,
+        result->usual = (struct placing){track->usual->subject.variant,
                                          ratio_of(track, track->usual, placed[0])};
 }
 
-/* A kernel that fell in one unlucky heat gets another chance, with the leader's other settings. */
+/* A kernel that fell in one unlucky stage gets another chance, with the leader's other settings. */
 static bool cross_with_kernels(struct track *track, const struct kernel *const *kernels,
                                size_t count, struct failure *failure)
 {
-    struct variant variant = track->field[0]->contender.variant;
+    struct variant variant = track->field[0]->subject.variant;
     bool good = true;
     for (size_t k = 0; good && k < count; k++) {
         variant.kernel = kernels[k];
@@ -291,8 +291,8 @@ static void recall_each_schedule(struct track *track)
              runner++)
             if (runner->score > 0 && runner != track->field[0] &&
                 (!best || runner->score < best->score) &&
-                (track->arena.set->pair_step ||
-                 runner->contender.variant.schedule == selection->schedules[k]))
+                (track->fixture.set->pair_step ||
+                 runner->subject.variant.schedule == selection->schedules[k]))
                 best = runner;
         if (best)
             join(track, best);
@@ -301,29 +301,29 @@ static void recall_each_schedule(struct track *track)
 
 static bool run_stages(struct track *track, struct failure *failure)
 {
-    struct variant usual = solver_chosen(track->arena.solver);
-    usual.threads = track->arena.usual.threads;
+    struct variant usual = solver_chosen(track->fixture.solver);
+    usual.threads = track->fixture.usual.threads;
     track->usual = runner_for(track, usual, failure);
     bool good = track->usual && open_with_kernels(track, usual, failure) &&
                 run_stage(track, KERNELS, failure);
     const struct kernel *kernels[GO_THROUGH];
     const size_t kernel_count = good ? track->count : 0;
     for (size_t k = 0; k < kernel_count; k++)
-        kernels[k] = track->field[k]->contender.variant.kernel;
+        kernels[k] = track->field[k]->subject.variant.kernel;
     for (enum race_stage stage = SCHEDULES_AND_THREADS; good && stage < FINAL; stage++) {
         for (size_t k = 0, through = track->count; good && k < through; k++)
             good = (stage == SCHEDULES_AND_THREADS ? vary_schedule_and_threads
                                                    : vary_tile_and_placement)(
-                track, track->field[k]->contender.variant, failure);
+                track, track->field[k]->subject.variant, failure);
         good = good && run_stage(track, stage, failure);
     }
     if (!good || !cross_with_kernels(track, kernels, kernel_count, failure))
         return false;
     const bool usual_may_win =
-        was_asked_for(&track->options->selection, track->arena.set, track->usual->contender.name);
+        was_asked_for(&track->options->selection, track->fixture.set, track->usual->subject.name);
     recall_each_schedule(track);
     join(track, track->usual);
-    arena_stop_admitting(&track->arena);
+    fixture_stop_admitting(&track->fixture);
     good = run_stage(track, FINAL, failure);
     if (good)
         take_result(track, usual_may_win);
@@ -343,9 +343,9 @@ bool race(struct race_result *result, carom_solver *solver, const struct set *se
                           .random = {1},
                           .runners = calloc(MOST_RUNNERS, sizeof *track.runners)};
     const bool good = (track.runners || FAIL(failure, "out of memory")) &&
-                      arena_open(&track.arena, solver, set, options->settings, failure) &&
+                      fixture_open(&track.fixture, solver, set, options->settings, failure) &&
                       run_stages(&track, failure);
-    arena_close(&track.arena);
+    fixture_close(&track.fixture);
     free(track.runners);
     return good;
 }

@@ -120,7 +120,7 @@ INLINE bool prepare(enum form form, const struct network *shared, size_t begin, 
 }
 
 /* A block's bodies, and what is to be done to them, on its way through a pass. */
-struct flight {
+struct block_state {
     vec a[QUAD][KERNEL_PARTS], b[QUAD][KERNEL_PARTS];
     vec n[KERNEL_PARTS], t[KERNEL_PARTS]; /* first the velocity, then the change of impulse */
 };
@@ -138,7 +138,8 @@ INLINE void put_body(vec bodies[QUAD][KERNEL_PARTS], size_t part, struct body bo
     bodies[3][part] = body.m;
 }
 
-INLINE void gather_block(enum form form, const struct network *net, size_t block, struct flight *f)
+INLINE void gather_block(enum form form, const struct network *net, size_t block,
+                         struct block_state *f)
 {
     EACH_PART (part) {
         put_body(f->a, part, gather_body(net, net->state, block + part * VEC_WIDTH, END_A));
@@ -154,7 +155,7 @@ INLINE void gather_block(enum form form, const struct network *net, size_t block
 }
 
 INLINE void resolve_block(enum form form, enum pass pass, const struct network *net, size_t block,
-                          struct flight *f)
+                          struct block_state *f)
 {
     EACH_PART_AT_ONCE (part) {
         size_t lane = part * VEC_WIDTH;
@@ -171,7 +172,8 @@ INLINE void resolve_block(enum form form, enum pass pass, const struct network *
     }
 }
 
-INLINE void scatter_block(enum form form, const struct network *net, size_t block, struct flight *f)
+INLINE void scatter_block(enum form form, const struct network *net, size_t block,
+                          struct block_state *f)
 {
     EACH_PART_AT_ONCE (part) {
         struct contact c = load_constants(form, net, block, part * VEC_WIDTH, false);
@@ -192,7 +194,7 @@ INLINE void run_blocks(enum form form, enum pass pass, const struct network *sha
                        size_t end)
 {
     const struct network net = *shared;
-    struct flight current, next;
+    struct block_state current, next;
     size_t block = begin;
     if (begin == end)
         return;

@@ -24,7 +24,7 @@ enum option_group {
 struct arguments {
     const char *const *inputs;
     size_t input_count;
-    struct input_options input;
+    struct load_options input;
     char *input_words[64]; /* those options as they were typed, to repeat a command */
     size_t input_word_count;
     struct settings given;      /* for settings_for */

@@ -82,7 +82,7 @@ static bool take_inputs(const struct command *command, poptContext context,
                     arguments->inputs[command->most_inputs], command->name);
     for (size_t k = 0; arguments->inputs && k < arguments->input_count; k++)
         if (operands_are_sets(command) &&
-            !input_check(arguments->inputs[k], &arguments->input, failure))
+            !check_set_name(arguments->inputs[k], &arguments->input, failure))
             return false;
     progress_subject(arguments->inputs ? arguments->inputs[0] : command->name);
     return true;
@@ -146,12 +146,12 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     poptContext context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
     char **texts = calloc((size_t)argc + 1, sizeof *texts);
     struct arguments arguments = {
-        .input = default_input_options(), .given = open_settings(), .min_time = 0.005};
+        .input = default_load_options(), .given = open_settings(), .min_time = 0.005};
     arguments.input.read.warn = print_warning;
-    arguments.input.use = command == &command_generate       ? INPUT_WRITTEN
-                          : command->groups & TAKES_VARIANTS ? INPUT_COMPARED
-                                                             : INPUT_SOLVED;
-    meter_connect(show_meter);
+    arguments.input.use = command == &command_generate       ? TO_BE_WRITTEN
+                          : command->groups & TAKES_VARIANTS ? TO_BE_COMPARED
+                                                             : TO_BE_SOLVED;
+    progress_connect(show_meter);
 
     struct failure failure = {"out of memory"};
     enum exit_status status = EXIT_BAD_INPUT;

@@ -82,7 +82,7 @@ static bool check_usage(struct arguments *arguments, struct failure *failure)
         if (!add_word(&gate.arguments, arguments->input_words[k], failure))
             return false;
     for (size_t k = 0; k < gate.inputs.count; k++)
-        if (!input_check(gate.inputs.items[k], &arguments->input, failure))
+        if (!check_set_name(gate.inputs.items[k], &arguments->input, failure))
             return false;
     if (arguments->json && is_standard_output(markdown))
         return FAIL(failure, "--json and --markdown - both want standard output; give one a file");

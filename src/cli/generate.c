@@ -10,7 +10,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     struct set set = {.bodies = 0};
     bool good = (arguments->output || FAIL(failure, "generate needs -o FOLDER, or -o FILE.h5")) &&
                 write_set_is_possible(arguments->output, failure) &&
-                input_load(&set, arguments->inputs[0], &arguments->input, failure) &&
+                load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
                 write_set(arguments->output, &set, NULL, failure);
     if (good && arguments->json)
         print_json(json_pack("{s:o, s:o, s:o, s:o}", "path", json_text(arguments->output), "bodies",

@@ -31,30 +31,30 @@ void print_host(const json_t *context)
         printf("Warning: %s\n", json_string_value(json_array_get(warnings, k)));
 }
 
-static void print_heading(const struct heat *heat)
+static void print_heading(const struct rounds *rounds)
 {
-    const struct set *set = heat->set;
+    const struct set *set = rounds->set;
     if (!set) {
         puts("\nThe machine's limits");
         return;
     }
     printf("\n%s%s: %zu bodies, %zu contacts", set->label, set->suffix, set->bodies, set->contacts);
     for (size_t colour = 0, shown = 0; colour < COLOURS; colour++)
-        if (heat->colour_size[colour] > 0)
-            printf(shown++ ? " %zu" : "; colours of %zu", heat->colour_size[colour]);
-    if (heat->colour_size[OVERFLOW_COLOUR] > 0)
-        printf("; overflow %zu", heat->colour_size[OVERFLOW_COLOUR]);
+        if (rounds->colour_size[colour] > 0)
+            printf(shown++ ? " %zu" : "; colours of %zu", rounds->colour_size[colour]);
+    if (rounds->colour_size[OVERFLOW_COLOUR] > 0)
+        printf("; overflow %zu", rounds->colour_size[OVERFLOW_COLOUR]);
     putchar('\n');
 }
 
-/* Contenders that were skipped for one reason share a line. */
-static void print_refusals(const struct heat *heat)
+/* Subjects that were skipped for one reason share a line. */
+static void print_refusals(const struct rounds *rounds)
 {
-    const struct refusal *refusals = heat->refusals;
-    for (size_t k = 0; k < heat->refusal_count; k++) {
+    const struct refusal *refusals = rounds->refusals;
+    for (size_t k = 0; k < rounds->refusal_count; k++) {
         size_t alike = 0;
         bool said = false;
-        for (size_t other = 0; other < heat->refusal_count && !refusals[k].wrong; other++) {
+        for (size_t other = 0; other < rounds->refusal_count && !refusals[k].wrong; other++) {
             bool same = other != k && strcmp(refusals[other].why.text, refusals[k].why.text) == 0;
             said |= same && other < k;
             alike += same;
@@ -62,68 +62,68 @@ static void print_refusals(const struct heat *heat)
         if (said)
             continue;
         printf("  %s: %s", refusals[k].wrong ? "FAILED verification" : "Skipped",
-               refusals[k].contender->name);
+               refusals[k].subject->name);
         if (alike > 0)
             printf(" and %zu more", alike);
         printf(": %s\n", refusals[k].why.text);
     }
 }
 
-static void print_case(const struct heat *heat, const struct timed_case *timed, int width)
+static void print_case(const struct rounds *rounds, const struct timed_case *timed, int width)
 {
-    const struct contender *contender = timed->contender;
-    const struct estimate time = case_time(heat, timed), gain = speed_up_over_plain(heat, timed);
-    const struct limit_share limit = limit_share(heat, timed);
+    const struct subject *subject = timed->subject;
+    const struct estimate time = case_time(rounds, timed),
+                          gain = speed_up_over_plain(rounds, timed);
+    const struct limit_share limit = limit_share(rounds, timed);
     printf("  %-*s", width, timed->name);
     if (timed->stage == TIMED_LIMIT) {
         printf(" %8.1f [%.1f, %.1f] %s\n", 1 / time.median, 1 / time.high, 1 / time.low,
-               contender->role == ROLE_BANDWIDTH ? "GB/s" : "Gop/s");
+               subject->role == ROLE_BANDWIDTH ? "GB/s" : "Gop/s");
         return;
     }
     printf(" %8.2f [%.2f, %.2f] ns", time.median, time.low, time.high);
-    if (isfinite(gain.median) && contender->role != ROLE_BASELINE)
+    if (isfinite(gain.median) && subject->role != ROLE_BASELINE)
         printf(", %.2fx plain", gain.median);
     if (limit.limit)
         printf(", %.0f%% of %s", 100 * limit.share, limit.limit);
-    if (contender->variant.threads > 1 && contender->role == ROLE_VARIANT &&
-        timed->stage != TIMED_PLAN)
-        printf(", %.0f%% waiting", 100 * estimate_median(timed->waiting, heat->rounds).median);
-    if (contender->role == ROLE_PEER)
-        printf(", for each of its %.0f touching pairs", contender->units);
+    if (subject->variant.threads > 1 && subject->role == ROLE_VARIANT && timed->stage != TIMED_PLAN)
+        printf(", %.0f%% waiting", 100 * estimate_median(timed->waiting, rounds->count).median);
+    if (subject->role == ROLE_PEER)
+        printf(", for each of its %.0f touching pairs", subject->units);
     for (size_t k = 0; k < COUNT_PAGE_FAULTS; k++)
         if (isfinite(timed->counts[k]))
             printf(", %.3g %s", timed->counts[k], counter_names[k]);
     putchar('\n');
 }
 
-void print_cases(const struct heat *heat)
+void print_cases(const struct rounds *rounds)
 {
     size_t width = 0;
-    for (size_t k = 0; k < heat->case_count; k++)
-        width = strlen(heat->cases[k].name) > width ? strlen(heat->cases[k].name) : width;
-    print_heading(heat);
+    for (size_t k = 0; k < rounds->case_count; k++)
+        width = strlen(rounds->cases[k].name) > width ? strlen(rounds->cases[k].name) : width;
+    print_heading(rounds);
     for (enum timed_stage stage = 0; stage < TIMED_STAGES; stage++)
-        for (size_t k = 0; k < heat->case_count; k++)
-            if (heat->cases[k].stage == stage)
-                print_case(heat, &heat->cases[k], (int)width);
-    print_refusals(heat);
+        for (size_t k = 0; k < rounds->case_count; k++)
+            if (rounds->cases[k].stage == stage)
+                print_case(rounds, &rounds->cases[k], (int)width);
+    print_refusals(rounds);
 }
 
 static const enum timed_stage ranked_stages[] = {TIMED_SWEEP, TIMED_SOLVE, TIMED_TOTAL};
 
-static void print_rank(const struct heat *heat, const struct contender *contender)
+static void print_rank(const struct rounds *rounds, const struct subject *subject)
 {
-    printf("  %-30s", contender->name);
+    printf("  %-30s", subject->name);
     for (size_t k = 0; k < COUNT_OF(ranked_stages); k++) {
-        const struct timed_case *timed = case_of(heat, contender, ranked_stages[k]);
+        const struct timed_case *timed = case_of(rounds, subject, ranked_stages[k]);
         char cell[64] = "";
         if (!timed)
             continue;
-        struct estimate time = case_time(heat, timed);
+        struct estimate time = case_time(rounds, timed);
         append(cell, sizeof cell, "%.3g [%.3g, %.3g]", time.median, time.low, time.high);
         printf(" %-21s", cell);
     }
-    puts(contender->is_default ? " default" : "");
+    puts(subject->is_default ? " default" : "");
 }
 
 static void print_margin(const char *against, struct estimate gain)
@@ -133,59 +133,59 @@ static void print_margin(const char *against, struct estimate gain)
                gain.high, gain.low <= 1 && gain.high >= 1 ? ", which is within the noise" : "");
 }
 
-static void print_recommendation(const struct heat *heat)
+static void print_recommendation(const struct rounds *rounds)
 {
-    const struct podium top = podium(heat, TIMED_SOLVE);
+    const struct podium top = podium(rounds, TIMED_SOLVE);
     if (!top.best)
         return;
-    const struct contender *best = top.best->contender;
+    const struct subject *best = top.best->subject;
     char text[256] = "";
     variant_flags(best->variant, text, sizeof text);
     printf("  Fastest: %s (%s)\n", best->name, text + 1);
-    print_margin("plain", speed_up_over_plain(heat, top.best));
-    if (case_of(heat, best, TIMED_TOTAL) && case_of(heat, best, TIMED_SWEEP)) {
+    print_margin("plain", speed_up_over_plain(rounds, top.best));
+    if (case_of(rounds, best, TIMED_TOTAL) && case_of(rounds, best, TIMED_SWEEP)) {
         print_margin("plain, planning included",
-                     speed_up_over_plain(heat, case_of(heat, best, TIMED_TOTAL)));
+                     speed_up_over_plain(rounds, case_of(rounds, best, TIMED_TOTAL)));
         print_margin("plain in the sweeps alone",
-                     speed_up_over_plain(heat, case_of(heat, best, TIMED_SWEEP)));
+                     speed_up_over_plain(rounds, case_of(rounds, best, TIMED_SWEEP)));
     }
     if (top.runner_up)
-        print_margin(top.runner_up->contender->name, speed_up(heat, top.best, top.runner_up));
+        print_margin(top.runner_up->subject->name, speed_up(rounds, top.best, top.runner_up));
     if (top.usual && top.usual != top.best && top.usual != top.runner_up)
-        print_margin("the default", speed_up(heat, top.best, top.usual));
+        print_margin("the default", speed_up(rounds, top.best, top.usual));
 }
 
-void print_ranking(const struct heat *heat)
+void print_ranking(const struct rounds *rounds)
 {
-    print_heading(heat);
+    print_heading(rounds);
     printf("  %-30s %s\n", "ns per contact [interval]",
-           heat->set->pair_step
+           rounds->set->pair_step
                ? "solve"
                : "each sweep            solve                 total, with the plan");
     /* A selection sort, which needs no memory. */
-    const struct timed_case *best = podium(heat, TIMED_SOLVE).best, *previous = NULL;
+    const struct timed_case *best = podium(rounds, TIMED_SOLVE).best, *previous = NULL;
     for (;;) {
         const struct timed_case *next = NULL;
-        for (const struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count;
-             timed++)
+        for (const struct timed_case *timed = rounds->cases;
+             timed < rounds->cases + rounds->case_count; timed++)
             if (timed->stage == TIMED_SOLVE &&
-                (!previous || ranks_before(heat, best, previous, timed)) &&
-                (!next || ranks_before(heat, best, timed, next)))
+                (!previous || ranks_before(rounds, best, previous, timed)) &&
+                (!next || ranks_before(rounds, best, timed, next)))
                 next = timed;
         if (!next)
             break;
-        print_rank(heat, next->contender);
+        print_rank(rounds, next->subject);
         previous = next;
     }
-    print_refusals(heat);
-    print_recommendation(heat);
+    print_refusals(rounds);
+    print_recommendation(rounds);
 }
 
-void print_briefly(const struct heat *heat)
+void print_briefly(const struct rounds *rounds)
 {
-    printf("\n%s%s: sweeps timed, for the report's plot of sizes\n", heat->set->label,
-           heat->set->suffix);
-    print_refusals(heat);
+    printf("\n%s%s: sweeps timed, for the report's plot of sizes\n", rounds->set->label,
+           rounds->set->suffix);
+    print_refusals(rounds);
 }
 
 void print_convergence(const struct set *set, const struct convergence *convergence)

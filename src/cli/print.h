@@ -10,11 +10,11 @@
 void print_host(const json_t *context);
 
 /* A line for each case. */
-void print_cases(const struct heat *heat);
-/* A line for each contender, fastest first, and the one to use. */
-void print_ranking(const struct heat *heat);
-/* A line for a heat that only feeds the report, and what it left out. */
-void print_briefly(const struct heat *heat);
+void print_cases(const struct rounds *rounds);
+/* A line for each subject, fastest first, and the one to use. */
+void print_ranking(const struct rounds *rounds);
+/* A line for rounds that only feed the report, and what they left out. */
+void print_briefly(const struct rounds *rounds);
 void print_convergence(const struct set *set, const struct convergence *convergence);
 
 #endif

@@ -79,7 +79,7 @@ static void cover_the_report(struct programme *programme, const struct sieves *s
     const size_t studied = 3;
     const int fewest_for_an_interval = 6;
     struct leg *legs = programme->legs;
-    programme->options = (struct heat_options){.stages = ~0u, .peers = true, .limits = true};
+    programme->options = (struct rounds_options){.stages = ~0u, .peers = true, .limits = true};
     legs[0].sieve = &sieves->study;
     legs[0].pictures = true;
     legs[0].most_followed_contacts = legs[0].inputs == usual ? 10000 : 200000;

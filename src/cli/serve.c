@@ -9,15 +9,15 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     if (arguments->selection.thread_count == 0)
         selection_add_threads(&arguments->selection, 1);
     selection_complete(&arguments->selection);
-    struct heat_options options = {.selection = arguments->selection, .stages = ~0u};
+    struct rounds_options options = {.selection = arguments->selection, .stages = ~0u};
     struct set set;
-    struct heat heat = {.set = NULL};
+    struct rounds rounds = {.set = NULL};
     const bool good =
-        input_load(&set, arguments->inputs[0], &arguments->input, failure) &&
+        load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
         fixed_settings_for(arguments->solver, arguments->given, &set, &options.settings, failure) &&
-        heat_open(&heat, &set, &options, solver_topology(arguments->solver), failure) &&
-        serve(&heat, arguments->solver, stdin, stdout, failure);
-    heat_close(&heat);
+        rounds_open(&rounds, &set, &options, solver_topology(arguments->solver), failure) &&
+        serve(&rounds, arguments->solver, stdin, stdout, failure);
+    rounds_close(&rounds);
     set_release(&set);
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }

@@ -54,7 +54,7 @@ static const struct option options[] = {
 static bool begin(struct world *world, struct set *set, struct arguments *arguments,
                   struct failure *failure)
 {
-    struct input_options *input = &arguments->input;
+    struct load_options *input = &arguments->input;
     carom_solver *solver = arguments->solver;
     if (arguments->reference)
         return FAIL(failure, "the reference solves one set, and does not step; name a kernel");
@@ -67,7 +67,7 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     stepping.material[0] = input->friction;
     stepping.material[1] = input->restitution;
     stepping.material[2] = input->tangential_restitution;
-    return input_load(set, arguments->inputs[0], input, failure) &&
+    return load_set(set, arguments->inputs[0], input, failure) &&
            world_begin(world, set, solver, stepping, failure);
 }
 
@@ -92,13 +92,13 @@ static bool step_and_write(struct world *world, const char *last_state, struct f
     for (size_t k = 0; good && k < TRACES; k++)
         if (paths[k] && (good = output_open(&outputs[count], paths[k], failure)))
             streams[k] = outputs[count++].stream;
-    meter_display *const display = meter_connect(NULL); /* the steps are the progress */
+    progress_display *const display = progress_connect(NULL); /* the steps are the progress */
     while (good && trace(world, streams) && world->steps < (size_t)steps) {
         progress("stepping", world->steps, (size_t)steps);
         good = world_step(world, failure);
     }
     progress_clear();
-    meter_connect(display);
+    progress_connect(display);
     good = good && output_commit(outputs, count, failure) &&
            (!last_state || write_set(last_state, world->set, NULL, failure));
     for (size_t k = 0; k < TRACES; k++)

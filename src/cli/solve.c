@@ -21,13 +21,13 @@ static bool follow_capture(carom_solver *solver, const struct set *set, struct v
     return true;
 }
 
-static void warn_of_surprises(struct variant asked, const struct appraisal *appraisal)
+static void warn_of_surprises(struct variant asked, const struct measured_solve *measured)
 {
-    const carom_outcome *ran = &appraisal->outcome;
+    const carom_outcome *ran = &measured->outcome;
     struct failure warning;
     if (variant_shortfall(asked, ran, warning.text, sizeof warning.text))
         print_warning(warning.text);
-    if (appraisal->energy_rose) {
+    if (measured->energy_rose) {
         failure_write(&warning,
                       "the kinetic energy rose from %.6g to %.6g; too few sweeps, a moving wall, a "
                       "bias, a warm start "
@@ -37,25 +37,25 @@ static void warn_of_surprises(struct variant asked, const struct appraisal *appr
     }
 }
 
-static json_t *describe(const struct solution *solution, const struct appraisal *appraisal,
+static json_t *describe(const struct solution *solution, const struct measured_solve *measured,
                         const char *choice)
 {
-    const carom_outcome *ran = &appraisal->outcome;
+    const carom_outcome *ran = &measured->outcome;
     return json_pack("{s:o, s:o, s:o, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:b, s:o, s:o, s:o, s:o}",
                      "bodies", json_count(solution->bodies), "contacts",
                      json_count(solution->contacts), "colours", json_count(ran->colours),
                      "overflow", json_count(ran->overflow), "kernel", ran->kernel, "schedule",
                      ran->schedule, "threads", ran->threads, "ordering", ran->ordering, "sweeps",
                      ran->sweeps, "residual", json_number(ran->residual), "converged",
-                     appraisal->converged, "energy_before", json_number(ran->energy_before),
+                     measured->converged, "energy_before", json_number(ran->energy_before),
                      "energy_after", json_number(ran->energy_after), "checksum",
                      json_checksum(solution_checksum(solution)), "choice", json_text(choice));
 }
 
 static void print_solve(const struct set *set, const struct solution *solution,
-                        const struct appraisal *appraisal, const char *choice)
+                        const struct measured_solve *measured, const char *choice)
 {
-    const carom_outcome *ran = &appraisal->outcome;
+    const carom_outcome *ran = &measured->outcome;
     printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
     if (!set->pair_step)
         printf(" in %zu colours, %zu in the overflow", ran->colours, ran->overflow);
@@ -64,7 +64,7 @@ static void print_solve(const struct set *set, const struct solution *solution,
         printf("choice    %s\n", choice);
     if (!set->pair_step)
         printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,
-               appraisal->converged ? "converged" : "not converged");
+               measured->converged ? "converged" : "not converged");
     printf("energy    %.9g before, %.9g after\n", ran->energy_before, ran->energy_after);
     printf("checksum  %016" PRIx64 "\n", solution_checksum(solution));
 }
@@ -78,38 +78,38 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 {
     struct set set = {.bodies = 0};
     struct solution solution = {.bodies = 0};
-    struct appraisal appraisal;
+    struct measured_solve measured;
     struct variant variant = selection_latest(&arguments->selection);
     bool good = (!arguments->output || write_set_is_possible(arguments->output, failure)) &&
-                input_load(&set, arguments->inputs[0], &arguments->input, failure);
+                load_set(&set, arguments->inputs[0], &arguments->input, failure);
     const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
     solver_watch(arguments->solver, show_sweeps);
-    good =
-        good &&
-        (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure)) &&
-        (solution_create(&solution, &set) || FAIL(failure, "%s: out of memory", set.label)) &&
-        (arguments->reference ? appraise_reference(&set, settings, &solution, &appraisal, failure)
-                              : appraise_variant(arguments->solver, &set, settings, variant,
-                                                 &solution, &appraisal, failure)) &&
-        (!arguments->output || write_set(arguments->output, &set, &solution, failure));
+    good = good &&
+           (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure)) &&
+           (solution_create(&solution, &set) || FAIL(failure, "%s: out of memory", set.label)) &&
+           (arguments->reference
+                ? solve_and_measure_reference(&set, settings, &solution, &measured, failure)
+                : solve_and_measure(arguments->solver, &set, settings, variant, &solution,
+                                    &measured, failure)) &&
+           (!arguments->output || write_set(arguments->output, &set, &solution, failure));
     progress_clear();
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
         if (arguments->json)
-            print_json(describe(&solution, &appraisal, choice));
+            print_json(describe(&solution, &measured, choice));
         else
-            print_solve(&set, &solution, &appraisal, choice);
-        warn_of_surprises(variant, &appraisal);
+            print_solve(&set, &solution, &measured, choice);
+        warn_of_surprises(variant, &measured);
     }
     solution_release(&solution);
     set_release(&set);
     if (!good)
         return EXIT_BAD_INPUT;
-    if (settings.tolerance == 0 || appraisal.converged)
+    if (settings.tolerance == 0 || measured.converged)
         return EXIT_GOOD;
     failure_write(failure,
                   "not converged: the residual is %.3g after %d sweeps, and the tolerance is %g",
-                  appraisal.outcome.residual, appraisal.outcome.sweeps, settings.tolerance);
+                  measured.outcome.residual, measured.outcome.sweeps, settings.tolerance);
     print_error(failure->text);
     return EXIT_CHECK_FAILED;
 }

@@ -26,9 +26,10 @@ struct meeting {
     size_t followed_contacts; /* of the sets whose residual was followed */
 };
 
-static bool note_names(struct meeting *meeting, const struct heat *heat, struct failure *failure)
+static bool note_names(struct meeting *meeting, const struct rounds *rounds,
+                       struct failure *failure)
 {
-    for (const struct timed_case *timed = heat->cases; timed < heat->cases + heat->case_count;
+    for (const struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
          timed++) {
         if (json_object_get(meeting->names, timed->name))
             return FAIL(failure, "two inputs would both give the case %s; drop or rename one",
@@ -38,28 +39,28 @@ static bool note_names(struct meeting *meeting, const struct heat *heat, struct 
     return true;
 }
 
-static bool run_heat(struct meeting *meeting, const struct set *set,
-                     const struct heat_options *options, struct failure *failure)
+static bool run_rounds(struct meeting *meeting, const struct set *set,
+                       const struct rounds_options *options, struct failure *failure)
 {
     const struct arguments *arguments = meeting->arguments;
-    struct heat heat;
-    bool good = heat_open_sifted(&heat, set, options, meeting->leg->sieve,
-                                 solver_topology(arguments->solver), failure) &&
-                note_names(meeting, &heat, failure);
-    if (good && heat.case_count > 0 && !arguments->list) {
-        good = heat_run(&heat, arguments->solver, failure);
+    struct rounds rounds;
+    bool good = rounds_open_sifted(&rounds, set, options, meeting->leg->sieve,
+                                   solver_topology(arguments->solver), failure) &&
+                note_names(meeting, &rounds, failure);
+    if (good && rounds.case_count > 0 && !arguments->list) {
+        good = rounds_run(&rounds, arguments->solver, failure);
         progress_clear();
         if (good)
-            results_add_heat(&meeting->results, &heat);
+            results_add_rounds(&meeting->results, &rounds);
         if (good && !arguments->json)
-            meeting->leg->print(&heat);
+            meeting->leg->print(&rounds);
         fflush(stdout);
-        for (size_t k = 0; k < heat.refusal_count; k++)
-            meeting->wrong += heat.refusals[k].wrong;
-        for (size_t k = 0; k < heat.case_count; k++)
-            meeting->timed += !set || heat.cases[k].stage != TIMED_LIMIT;
+        for (size_t k = 0; k < rounds.refusal_count; k++)
+            meeting->wrong += rounds.refusals[k].wrong;
+        for (size_t k = 0; k < rounds.case_count; k++)
+            meeting->timed += !set || rounds.cases[k].stage != TIMED_LIMIT;
     }
-    heat_close(&heat);
+    rounds_close(&rounds);
     return good;
 }
 
@@ -100,16 +101,16 @@ static bool add_picture(struct meeting *meeting, const struct set *set, struct s
 }
 
 static bool time_input(struct meeting *meeting, const char *input,
-                       const struct heat_options *options, struct failure *failure)
+                       const struct rounds_options *options, struct failure *failure)
 {
     const struct arguments *arguments = meeting->arguments;
-    struct heat_options own = *options;
+    struct rounds_options own = *options;
     struct set set;
     progress_subject(input);
     bool good =
-        input_load(&set, input, &arguments->input, failure) &&
+        load_set(&set, input, &arguments->input, failure) &&
         fixed_settings_for(arguments->solver, arguments->given, &set, &own.settings, failure) &&
-        run_heat(meeting, &set, &own, failure) &&
+        run_rounds(meeting, &set, &own, failure) &&
         (arguments->list || (follow_residual(meeting, &set, own.settings, failure) &&
                              add_picture(meeting, &set, own.settings, failure)));
     set_release(&set);
@@ -118,13 +119,13 @@ static bool time_input(struct meeting *meeting, const char *input,
 
 /* Each count of threads gets that many times the contacts. */
 static bool time_weakly(struct meeting *meeting, const char *input,
-                        const struct heat_options *options, struct failure *failure)
+                        const struct rounds_options *options, struct failure *failure)
 {
     struct recipe recipe;
     bool good = recipe_parse(&recipe, input, failure) ||
                 FAIL(failure, "--weak needs generated sets: %s", failure->text);
     for (size_t k = 0; good && k < options->selection.thread_count; k++) {
-        struct heat_options own = *options;
+        struct rounds_options own = *options;
         const char *settings = strchr(input, ',');
         char grown[256] = "";
         own.selection.threads[0] = options->selection.threads[k];
@@ -136,7 +137,7 @@ static bool time_weakly(struct meeting *meeting, const char *input,
     return good;
 }
 
-static bool run_leg(struct meeting *meeting, const struct leg *leg, struct heat_options options,
+static bool run_leg(struct meeting *meeting, const struct leg *leg, struct rounds_options options,
                     struct failure *failure)
 {
     bool good = true;
@@ -187,8 +188,8 @@ static bool finish(const struct meeting *meeting, struct failure *failure)
         return FAIL(failure, "nothing was timed, for every case was skipped");
     if ((arguments->output && !json_save(meeting->results.full, arguments->output, failure)) ||
         (arguments->summary && !json_save(meeting->results.summary, arguments->summary, failure)) ||
-        (csv && !tidy_save(meeting->results.tidy, json_object_get(meeting->results.full, "context"),
-                           csv, failure)))
+        (csv && !results_save_csv(meeting->results.tidy,
+                                  json_object_get(meeting->results.full, "context"), csv, failure)))
         return false;
     if (arguments->json)
         print_json(json_incref(meeting->results.full));
@@ -209,7 +210,7 @@ enum exit_status time_inputs(struct arguments *arguments, const struct programme
     const struct topology *topology = solver_topology(arguments->solver);
     const int most_threads = complete_threads(&arguments->selection, topology);
     selection_complete(&arguments->selection);
-    struct heat_options options = programme->options;
+    struct rounds_options options = programme->options;
     options.selection = arguments->selection;
     options.settings = settings_for(arguments->given, NULL);
     options.repetitions = arguments->repetitions;
@@ -228,7 +229,7 @@ enum exit_status time_inputs(struct arguments *arguments, const struct programme
     if (good && !arguments->json && !arguments->list)
         print_host(json_object_get(meeting.results.full, "context"));
     progress_subject("limits");
-    good = good && (!programme->ladder || run_heat(&meeting, NULL, &options, failure));
+    good = good && (!programme->ladder || run_rounds(&meeting, NULL, &options, failure));
     for (size_t k = 0; good && k < MOST_LEGS; k++)
         good = run_leg(&meeting, &programme->legs[k], options, failure);
     good = good && finish(&meeting, failure);

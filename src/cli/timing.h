@@ -1,4 +1,4 @@
-/* What `bench` and `run` share: a heat for each input, and the files of results. */
+/* What `bench` and `run` share: rounds on each input, and the files of results. */
 #ifndef CAROM_CLI_TIMING_H
 #define CAROM_CLI_TIMING_H
 
@@ -15,7 +15,7 @@ struct leg {
     const char *const *inputs;
     size_t input_count;
     const struct sieve *sieve; /* may be null */
-    void (*print)(const struct heat *heat);
+    void (*print)(const struct rounds *rounds);
     bool pictures;
     size_t most_followed_contacts; /* over all the sets whose residual is followed */
     int repetitions;               /* unless the user gave a count; 0 for the usual */
@@ -24,7 +24,7 @@ struct leg {
 enum { MOST_LEGS = 3 };
 
 struct programme {
-    struct heat_options options; /* its stages, filter, peers, limits and counters */
+    struct rounds_options options; /* its stages, filter, peers, limits and counters */
     struct leg legs[MOST_LEGS];
     bool ladder;
     const char *csv;  /* may be null */

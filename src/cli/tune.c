@@ -101,7 +101,7 @@ static bool tune_input(const struct arguments *arguments, const char *input,
     struct race_result result = {.failed = NULL};
     progress_subject(input);
     const bool good =
-        input_load(&set, input, &arguments->input, failure) &&
+        load_set(&set, input, &arguments->input, failure) &&
         fixed_settings_for(arguments->solver, arguments->given, &set, &options.settings, failure) &&
         race(&result, arguments->solver, &set, &options, failure);
     if (good) {

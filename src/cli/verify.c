@@ -9,15 +9,15 @@
 
 #include <string.h>
 
-static void skip_kernels(struct survey *survey)
+static void skip_kernels(struct verification *verification)
 {
     char reason[128];
     for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
         if (reason_to_skip(*kernel, reason, sizeof reason))
-            survey_skip(survey, (*kernel)->name, reason);
+            verification_skip(verification, (*kernel)->name, reason);
     for (const struct foreign_kernel *kernel = foreign_kernels; kernel->name; kernel++) {
         snprintf(reason, sizeof reason, "is built only for %s", kernel->architecture);
-        survey_skip(survey, kernel->name, reason);
+        verification_skip(verification, kernel->name, reason);
     }
 }
 
@@ -53,18 +53,18 @@ static void print_table(const struct set *set, const char *input, const json_t *
     putchar('\n');
 }
 
-static void print_summary(const struct survey *survey)
+static void print_summary(const struct verification *verification)
 {
-    for (size_t k = 0; k < json_array_size(survey->skipped); k++) {
-        const json_t *skip = json_array_get(survey->skipped, k);
+    for (size_t k = 0; k < json_array_size(verification->skipped); k++) {
+        const json_t *skip = json_array_get(verification->skipped, k);
         printf("Skipped: %s %s\n", text_at(skip, "what"), text_at(skip, "reason"));
     }
-    if (survey->compared == 0)
+    if (verification->compared == 0)
         puts("FAILED: nothing was compared");
-    else if (survey->failed > 0)
-        printf("FAILED: %zu of %zu comparisons\n", survey->failed, survey->compared);
+    else if (verification->failed > 0)
+        printf("FAILED: %zu of %zu comparisons\n", verification->failed, verification->compared);
     else
-        printf("All %zu comparisons pass\n", survey->compared);
+        printf("All %zu comparisons pass\n", verification->compared);
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
@@ -78,15 +78,15 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     char flags[4096] = "";
     for (size_t k = 0; k < arguments->input_word_count; k++)
         append_shell_word(flags, sizeof flags, arguments->input_words[k]);
-    struct survey survey = {.solver = arguments->solver,
-                            .selection = selection,
+    struct verification verification = {.solver = arguments->solver,
+                                        .selection = selection,
 
-                            .input_flags = flags,
-                            .progress = progress,
-                            .results = json_array(),
-                            .skipped = json_array()};
+                                        .input_flags = flags,
+                                        .progress = progress,
+                                        .results = json_array(),
+                                        .skipped = json_array()};
     if (selection->kernel_count == 0)
-        skip_kernels(&survey);
+        skip_kernels(&verification);
     if (selection->thread_count == 0) {
         for (int threads = 1; threads <= 3; threads++)
             selection_add_threads(selection, threads);
@@ -97,27 +97,29 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     bool good = true;
     for (size_t k = 0; good && k < arguments->input_count; k++) {
         const char *input = arguments->inputs[k];
-        const size_t first = json_array_size(survey.results);
+        const size_t first = json_array_size(verification.results);
         struct set set;
         progress_subject(input);
-        good = input_load(&set, input, &arguments->input, failure) &&
-               fixed_settings_for(arguments->solver, arguments->given, &set, &survey.settings,
+        good = load_set(&set, input, &arguments->input, failure) &&
+               fixed_settings_for(arguments->solver, arguments->given, &set, &verification.settings,
                                   failure) &&
-               survey_set(&survey, &set, input, failure);
+               verify_selection(&verification, &set, input, failure);
         if (good && !arguments->json && set.contacts > 0)
-            print_table(&set, input, survey.results, first);
+            print_table(&set, input, verification.results, first);
         set_release(&set);
     }
     if (good && arguments->json)
-        print_json(json_pack("{s:b, s:o, s:o, s:O, s:O}", "passed", survey_passed(&survey),
-                             "compared", json_count(survey.compared), "failed",
-                             json_count(survey.failed), "results", survey.results, "skipped",
-                             survey.skipped));
+        print_json(json_pack(
+            "{s:b, s:o, s:o, s:O, s:O}", "passed", verification_passed(&verification), "compared",
+            json_count(verification.compared), "failed", json_count(verification.failed), "results",
+            verification.results, "skipped", verification.skipped));
     else if (good)
-        print_summary(&survey);
-    json_decref(survey.results);
-    json_decref(survey.skipped);
-    return !good ? EXIT_BAD_INPUT : survey_passed(&survey) ? EXIT_GOOD : EXIT_CHECK_FAILED;
+        print_summary(&verification);
+    json_decref(verification.results);
+    json_decref(verification.skipped);
+    return !good                                ? EXIT_BAD_INPUT
+           : verification_passed(&verification) ? EXIT_GOOD
+                                                : EXIT_CHECK_FAILED;
 }
 
 const struct command command_verify = {

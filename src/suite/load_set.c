@@ -15,14 +15,14 @@
 #include <string.h>
 #include <unistd.h>
 
-struct input_options default_input_options(void)
+struct load_options default_load_options(void)
 {
-    return (struct input_options){.read.radius = NAN,
-                                  .gap = NAN,
-                                  .shake = NAN,
-                                  .friction = NAN,
-                                  .restitution = NAN,
-                                  .tangential_restitution = NAN};
+    return (struct load_options){.read.radius = NAN,
+                                 .gap = NAN,
+                                 .shake = NAN,
+                                 .friction = NAN,
+                                 .restitution = NAN,
+                                 .tangential_restitution = NAN};
 }
 
 static bool is_generated(const char *input)
@@ -31,25 +31,25 @@ static bool is_generated(const char *input)
 }
 
 /* Besides the set itself. The figures are peaks, measured on generated sets of 1M contacts. */
-static double bytes_to_use(double bodies, double contacts, enum input_use use)
+static double bytes_to_use(double bodies, double contacts, enum set_use use)
 {
     const double solving = 70 * bodies + 95 * contacts;
-    return use == INPUT_WRITTEN ? 0 : use == INPUT_SOLVED ? solving : solving + 50 * contacts;
+    return use == TO_BE_WRITTEN ? 0 : use == TO_BE_SOLVED ? solving : solving + 50 * contacts;
 }
 
 /* Until it is made, a set is taken to be like a pile. */
-static double bytes_to_generate_and_use(double contacts, enum input_use use)
+static double bytes_to_generate_and_use(double contacts, enum set_use use)
 {
     return 60 * contacts + bytes_to_use(contacts / 2, contacts, use);
 }
 
-bool input_check(const char *input, const struct input_options *options, struct failure *failure)
+bool check_set_name(const char *input, const struct load_options *options, struct failure *failure)
 {
     struct recipe recipe;
     if (is_generated(input))
         return recipe_parse(&recipe, input, failure) &&
-               headroom_allows(bytes_to_generate_and_use((double)recipe.contacts, options->use),
-                               input, failure);
+               free_memory_allows(bytes_to_generate_and_use((double)recipe.contacts, options->use),
+                                  input, failure);
     if (access(input, R_OK) == 0)
         return true;
     failure_write(failure, "%s: %s", input, strerror(errno));
@@ -63,7 +63,7 @@ bool input_check(const char *input, const struct input_options *options, struct 
     return false;
 }
 
-static bool find_among_shapes(struct set *set, const struct input_options *options,
+static bool find_among_shapes(struct set *set, const struct load_options *options,
                               struct failure *failure)
 {
     const char *path = set->body_origin.path;
@@ -95,7 +95,7 @@ static void label_from_path(struct set *set, const char *path)
     append(set->label, sizeof set->label, "%.120s/%zu", name, set->contacts);
 }
 
-static bool read_input(struct set *set, const char *input, const struct input_options *options,
+static bool read_input(struct set *set, const char *input, const struct load_options *options,
                        struct failure *failure)
 {
     bool has_contacts;
@@ -109,7 +109,7 @@ static bool read_input(struct set *set, const char *input, const struct input_op
     return good;
 }
 
-static bool generate_input(struct set *set, const char *input, const struct input_options *options,
+static bool generate_input(struct set *set, const char *input, const struct load_options *options,
                            struct failure *failure)
 {
     const struct read_options *read = &options->read;
@@ -121,7 +121,7 @@ static bool generate_input(struct set *set, const char *input, const struct inpu
 
 /* A file's own column stands. A generated set takes the option's value instead of its own. */
 static bool fill_material(struct set *set, const char *input, bool overrides,
-                          const struct input_options *options, struct failure *failure)
+                          const struct load_options *options, struct failure *failure)
 {
     const double values[] = {options->friction, options->restitution,
                              options->tangential_restitution};
@@ -143,7 +143,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
     return true;
 }
 
-static bool load(struct set *set, const char *input, const struct input_options *options,
+static bool load(struct set *set, const char *input, const struct load_options *options,
                  struct failure *failure)
 {
     const bool generated = is_generated(input);
@@ -156,9 +156,9 @@ static bool load(struct set *set, const char *input, const struct input_options 
     }
     /* A pair's bodies are not copied. */
     const double bodies = set->pair_step ? 0 : (double)set->bodies;
-    if (!headroom_allows(bytes_to_use(bodies, (double)set->contacts, options->use), input,
-                         failure) ||
-        (!generated && !drive_accepts(set, failure)))
+    if (!free_memory_allows(bytes_to_use(bodies, (double)set->contacts, options->use), input,
+                            failure) ||
+        (!generated && !library_accepts(set, failure)))
         return false;
     size_t misfit = (options->pairs || set->capture.pairs) && !set->pair_step
                         ? set_mark_as_pairs(set)
@@ -170,16 +170,16 @@ static bool load(struct set *set, const char *input, const struct input_options 
                                       input, misfit, set->contacts);
 }
 
-bool input_load(struct set *set, const char *input, const struct input_options *options,
-                struct failure *failure)
+bool load_set(struct set *set, const char *input, const struct load_options *options,
+              struct failure *failure)
 {
     *set = (struct set){.bodies = 0};
-    if (!input_check(input, options, failure))
+    if (!check_set_name(input, options, failure))
         return false;
     /* No one knows how many contacts there are until they have been found. */
-    const struct rlimit before = headroom_fence();
+    const struct rlimit before = free_memory_limit_allocations();
     const bool good = load(set, input, options, failure);
-    headroom_remove_fence(before);
-    meter_end();
+    free_memory_restore_limit(before);
+    progress_end();
     return good;
 }

@@ -5,25 +5,25 @@
 #include "suite/formats/read_set.h"
 
 /* What will be done with a set, which decides how much memory it must leave free. */
-enum input_use { INPUT_SOLVED, INPUT_COMPARED, INPUT_WRITTEN };
+enum set_use { TO_BE_SOLVED, TO_BE_COMPARED, TO_BE_WRITTEN };
 
 /* A NaN is an option that was not given. */
-struct input_options {
+struct load_options {
     struct read_options read;
     double gap, shake;
     double friction, restitution, tangential_restitution;
     bool pairs;
     bool moves; /* each step will find its own contacts, so the first ones call for no advice */
-    enum input_use use;
+    enum set_use use;
 };
 
-struct input_options default_input_options(void);
+struct load_options default_load_options(void);
 
 /* Finds what is wrong with an input's name or size, without the work of loading it. */
-bool input_check(const char *input, const struct input_options *options, struct failure *failure);
+bool check_set_name(const char *input, const struct load_options *options, struct failure *failure);
 
 /* Release the set either way. */
-bool input_load(struct set *set, const char *input, const struct input_options *options,
-                struct failure *failure);
+bool load_set(struct set *set, const char *input, const struct load_options *options,
+              struct failure *failure);
 
 #endif

@@ -73,18 +73,18 @@ TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)
 {
     struct kernel idle;
     struct set set;
-    struct heat heat;
+    struct rounds rounds;
     struct failure failure;
-    const struct heat_options options = {with_an_idle_kernel(&idle), default_settings(),
-                                         STAGE_BIT(TIMED_SOLVE), .repetitions = 2};
+    const struct rounds_options options = {with_an_idle_kernel(&idle), default_settings(),
+                                           STAGE_BIT(TIMED_SOLVE), .repetitions = 2};
     generate_or_fail(&set, "pile:300");
-    CHECK(heat_open(&heat, &set, &options, solver_topology(shared_solver()), &failure) &&
-          heat.case_count == 3);
-    CHECK(heat_run(&heat, shared_solver(), &failure) && heat.case_count == 2);
-    CHECK(heat.refusal_count == 1 && heat.refusals[0].wrong &&
-          strstr(heat.refusals[0].why.text, "bits: contact"));
-    CHECK(podium(&heat, TIMED_SOLVE).best->contender->variant.kernel == kernel_table[0]);
-    heat_close(&heat);
+    CHECK(rounds_open(&rounds, &set, &options, solver_topology(shared_solver()), &failure) &&
+          rounds.case_count == 3);
+    CHECK(rounds_run(&rounds, shared_solver(), &failure) && rounds.case_count == 2);
+    CHECK(rounds.refusal_count == 1 && rounds.refusals[0].wrong &&
+          strstr(rounds.refusals[0].why.text, "bits: contact"));
+    CHECK(podium(&rounds, TIMED_SOLVE).best->subject->variant.kernel == kernel_table[0]);
+    rounds_close(&rounds);
     set_release(&set);
 }
 
@@ -94,56 +94,57 @@ TEST(a_mismatch_names_its_contact_and_the_command_that_repeats_it)
     struct set set;
     struct failure failure;
     const struct selection selection = with_an_idle_kernel(&idle);
-    struct survey survey = {shared_solver(),         &selection,
-                            with_sweeps(3),          " --shake 2",
-                            .results = json_array(), .skipped = json_array()};
-    CHECK(!survey_passed(&survey));
+    struct verification verification = {shared_solver(),         &selection,
+                                        with_sweeps(3),          " --shake 2",
+                                        .results = json_array(), .skipped = json_array()};
+    CHECK(!verification_passed(&verification));
     generate_or_fail(&set, "pile:300");
-    CHECK(survey_set(&survey, &set, "Bob's pile", &failure) && survey.compared == 2 &&
-          survey.failed == 1 && !survey_passed(&survey));
-    const json_t *result = json_array_get(survey.results, 1);
+    CHECK(verify_selection(&verification, &set, "Bob's pile", &failure) &&
+          verification.compared == 2 && verification.failed == 1 &&
+          !verification_passed(&verification));
+    const json_t *result = json_array_get(verification.results, 1);
     CHECK(json_is_integer(json_object_get(result, "contact")));
     CHECK(strcmp(json_string_value(json_object_get(result, "repeat")),
                  "carom verify 'Bob'\\''s pile' --shake 2 --kernel idle --schedule colour "
                  "--threads 1 --sweeps 3") == 0);
-    json_decref(survey.results);
-    json_decref(survey.skipped);
+    json_decref(verification.results);
+    json_decref(verification.skipped);
     set_release(&set);
 }
 
 /* Variants whose solves took these times in three rounds. */
 static struct podium podium_of(const double times[][3], size_t count, size_t usual,
-                               struct heat *heat)
+                               struct rounds *rounds)
 {
-    static struct contender contenders[8];
+    static struct subject subjects[8];
     static struct timed_case cases[8];
     for (size_t k = 0; k < count; k++) {
-        contenders[k] = (struct contender){.role = ROLE_VARIANT, .is_default = k == usual};
-        cases[k] = (struct timed_case){.contender = &contenders[k], .stage = TIMED_SOLVE};
+        subjects[k] = (struct subject){.role = ROLE_VARIANT, .is_default = k == usual};
+        cases[k] = (struct timed_case){.subject = &subjects[k], .stage = TIMED_SOLVE};
         memcpy(cases[k].ns_per_unit, times[k], sizeof times[k]);
     }
-    *heat = (struct heat){.cases = cases, .case_count = count, .rounds = 3};
-    return podium(heat, TIMED_SOLVE);
+    *rounds = (struct rounds){.cases = cases, .case_count = count, .count = 3};
+    return podium(rounds, TIMED_SOLVE);
 }
 
 TEST(the_winner_of_most_rounds_beats_a_lower_median)
 {
-    struct heat heat;
+    struct rounds rounds;
     const double times[][3] = {{10, 15, 30}, {9, 16, 29}, {20, 30, 60}};
-    const struct podium top = podium_of(times, 3, 2, &heat);
-    CHECK(top.best == &heat.cases[1] && top.runner_up == &heat.cases[0]);
-    CHECK(ranks_before(&heat, top.best, top.best, top.runner_up) &&
-          ranks_before(&heat, top.best, top.runner_up, top.usual));
+    const struct podium top = podium_of(times, 3, 2, &rounds);
+    CHECK(top.best == &rounds.cases[1] && top.runner_up == &rounds.cases[0]);
+    CHECK(ranks_before(&rounds, top.best, top.best, top.runner_up) &&
+          ranks_before(&rounds, top.best, top.runner_up, top.usual));
 }
 
 TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)
 {
-    struct heat heat;
+    struct rounds rounds;
     const double circle[][3] = {{1, 2, 3}, {2, 3, 1}, {3, 1, 2}};
     for (size_t usual = 0; usual < 3; usual++) {
-        const struct podium top = podium_of(circle, 3, usual, &heat);
-        CHECK(top.runner_up && speed_up(&heat, top.best, top.runner_up).median >= 1);
-        CHECK(speed_up(&heat, top.best, top.usual).median >= 1);
+        const struct podium top = podium_of(circle, 3, usual, &rounds);
+        CHECK(top.runner_up && speed_up(&rounds, top.best, top.runner_up).median >= 1);
+        CHECK(speed_up(&rounds, top.best, top.usual).median >= 1);
     }
 }
 

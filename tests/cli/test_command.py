@@ -102,10 +102,10 @@ class Solving(CommandCase):
         self.assertIn("energy rose from 0 to 4.5", self.carom("solve", "belt").stderr)
 
     def test_verify_lists_what_it_skipped_and_fails_on_nothing(self):
-        survey = self.json("verify", "drum:2k", "pairs:99", "hex:0", "--threads", "1,3")
-        self.assertTrue(survey["passed"])
-        self.assertEqual(len({result["checksum"] for result in survey["results"]}), 2)
-        self.assertIn({"what": "hex:0", "reason": "has no contacts"}, survey["skipped"])
+        verification = self.json("verify", "drum:2k", "pairs:99", "hex:0", "--threads", "1,3")
+        self.assertTrue(verification["passed"])
+        self.assertEqual(len({result["checksum"] for result in verification["results"]}), 2)
+        self.assertIn({"what": "hex:0", "reason": "has no contacts"}, verification["skipped"])
         self.assertIn("nothing was compared", self.carom("verify", "hex:0", status=1).stdout)
 
     def test_the_examples_reach_their_known_answers(self):

@@ -17,7 +17,7 @@ struct trial {
     size_t way;
     char name[64];
     struct solution solution;
-    struct appraisal appraisal;
+    struct measured_solve measured;
 };
 
 /* clang-format off */
@@ -42,7 +42,7 @@ static bool next_way(struct trial *trial)
         CHECK(!as_pairs || set_mark_as_pairs(&set) == SIZE_MAX);
         snprintf(trial->name, sizeof trial->name, "%s, %s%s", kernel ? kernel->name : "reference",
                  general ? "general" : "round", as_pairs ? ", pairs" : "");
-        trial->appraisal = solve_or_fail(kernel, &set, trial->settings, &trial->solution);
+        trial->measured = solve_or_fail(kernel, &set, trial->settings, &trial->solution);
         set_release(&set);
         trial->way++;
         return true;
@@ -166,8 +166,7 @@ TEST(sticking_loses_energy_unless_beta_is_one)
         const struct contact_spec contacts[] = {
             ON_FLOOR(.restitution = 1, .friction = 2, .beta = (float)beta)};
         for (struct trial trial = TRIAL(bodies, contacts); next_way(&trial);)
-            NEAR(trial,
-                 trial.appraisal.outcome.energy_before - trial.appraisal.outcome.energy_after,
+            NEAR(trial, trial.measured.outcome.energy_before - trial.measured.outcome.energy_after,
                  beta ? 0 : 1.5);
     }
 }
@@ -182,7 +181,7 @@ TEST(a_heavy_body_that_sinks_is_reported)
         for (struct trial trial = TRIAL(bodies, contacts); next_way(&trial);) {
             NEAR(trial, VELOCITY(trial, SET_VY, 0), 0);
             NEAR(trial, VELOCITY(trial, SET_VY, 2), -0.92348);
-            CHECK(!trial.appraisal.converged);
+            CHECK(!trial.measured.converged);
         }
     }
 }
@@ -196,10 +195,10 @@ TEST(the_residual_is_the_speed_of_sinking_under_any_load)
         struct trial trial = TRIAL(bodies, contacts);
         trial.settings = (struct settings){sweeps, 1e-3, INFINITY, 8};
         while (next_way(&trial)) {
-            EXPECT(fabs(trial.appraisal.outcome.residual + VELOCITY(trial, SET_VY, 2)) < 1e-2, "%s",
+            EXPECT(fabs(trial.measured.outcome.residual + VELOCITY(trial, SET_VY, 2)) < 1e-2, "%s",
                    trial.name);
-            CHECK(trial.appraisal.outcome.residual > 0.9 && !trial.appraisal.converged &&
-                  !trial.appraisal.outcome.converged);
+            CHECK(trial.measured.outcome.residual > 0.9 && !trial.measured.converged &&
+                  !trial.measured.outcome.converged);
         }
     }
 }
@@ -213,7 +212,7 @@ TEST(a_touching_cradle_acts_at_once)
     struct trial trial = TRIAL(bodies, contacts);
     trial.settings = (struct settings){1000, 1e-6, INFINITY, 8};
     while (next_way(&trial)) {
-        CHECK(trial.appraisal.converged && trial.appraisal.outcome.sweeps == 16);
+        CHECK(trial.measured.converged && trial.measured.outcome.sweeps == 16);
         for (size_t body = 0; body < 3; body++)
             NEAR(trial, VELOCITY(trial, SET_VX, body), body == 0 ? -1.0 / 3 : 2.0 / 3);
     }
@@ -230,8 +229,8 @@ TEST(contacts_past_the_last_colour_are_still_solved)
     struct trial trial = TRIAL(bodies, contacts);
     trial.settings = (struct settings){1000, 1e-6, INFINITY, 8};
     while (next_way(&trial)) {
-        CHECK(trial.appraisal.converged && trial.appraisal.outcome.overflow == 8 &&
-              trial.appraisal.outcome.colours == 32);
+        CHECK(trial.measured.converged && trial.measured.outcome.overflow == 8 &&
+              trial.measured.outcome.colours == 32);
         for (size_t body = 0; body <= 40; body++)
             NEAR(trial, VELOCITY(trial, SET_VY, body), 0.5);
     }
@@ -253,7 +252,7 @@ TEST(each_rule_of_bouncing_has_its_price)
     for (int forbid = 0; forbid <= 1; forbid++) {
         struct trial between = TRIAL(wedged, walls);
         for (between.settings.bounce_below = forbid ? 0 : INFINITY; next_way(&between);)
-            NEAR(between, between.appraisal.outcome.residual, forbid);
+            NEAR(between, between.measured.outcome.residual, forbid);
     }
 }
 

@@ -126,9 +126,9 @@ static uint64_t checksum_in(struct layout layout, const struct set *set,
     move_bodies(&layout, &moved.bodies);
     move_bodies(&layout, &moved.other_side);
     move_contacts(&layout, &moved.contacts);
-    CHECK(drive_plan(shared_solver(), set, &moved, default_settings(),
-                     (struct variant){.kernel = kernel}) == CAROM_OK);
-    CHECK(drive_solve(shared_solver(), set, &moved, NULL) == CAROM_OK);
+    CHECK(plan_set(shared_solver(), set, &moved, default_settings(),
+                   (struct variant){.kernel = kernel}) == CAROM_OK);
+    CHECK(solve_planned_set(shared_solver(), set, &moved, NULL) == CAROM_OK);
     copy_bodies_back(&moved.other_side, &plain.other_side);
     copy_bodies_back(&moved.bodies, &plain.bodies);
     copy_back(&moved.contacts.out_jn, &plain.contacts.out_jn, set->contacts);

@@ -36,12 +36,12 @@ static void close_fixture(struct fixture *f)
 
 static carom_status plan(struct fixture *f, struct variant variant)
 {
-    return drive_plan(shared_solver(), &f->set, &f->view, default_settings(), variant);
+    return plan_set(shared_solver(), &f->set, &f->view, default_settings(), variant);
 }
 
 static carom_status solve(struct fixture *f)
 {
-    return drive_solve(shared_solver(), &f->set, &f->view, NULL);
+    return solve_planned_set(shared_solver(), &f->set, &f->view, NULL);
 }
 
 static void expect_error(carom_status found, carom_status status, const char *table,
@@ -87,8 +87,8 @@ static void expect_bad_pair(struct fixture *f, const char *table, const char *co
     carom_outcome outcome = {.size = sizeof outcome};
     const float before = f->solution.velocity[SET_VX][row];
     f->solution.impulse[0][row] = f->solution.impulse[0][row - 1] = -7;
-    expect_error(drive_solve(shared_solver(), &f->set, &f->view, &outcome), CAROM_BAD_VALUE, table,
-                 column, row);
+    expect_error(solve_planned_set(shared_solver(), &f->set, &f->view, &outcome), CAROM_BAD_VALUE,
+                 table, column, row);
     CHECK(outcome.bad_rows == 1 && f->solution.impulse[0][row] == -7 &&
           f->solution.impulse[0][row - 1] >= 0);
     CHECK(f->solution.velocity[SET_VX][row] == before);

@@ -52,9 +52,9 @@ TEST(a_large_set_uses_all_sixty_four_cores_in_tiles)
            1);
     CHECK(carom_create(&solver) == CAROM_OK && solution_create(&solution, &set));
     unsetenv("HWLOC_SYNTHETIC");
-    CHECK(drive(solver, &set, default_settings(),
-                (struct variant){.placement = CAROM_PLACEMENT_SPREAD}, &solution, &outcome,
-                &failure));
+    CHECK(solve_set(solver, &set, default_settings(),
+                    (struct variant){.placement = CAROM_PLACEMENT_SPREAD}, &solution, &outcome,
+                    &failure));
     CHECK(outcome.threads == 64 && strcmp(outcome.schedule, "tiled") == 0);
     CHECK(solution_checksum(&solution) ==
           checksum_of(&set, default_settings(), (struct variant){.threads = 1}, NULL));

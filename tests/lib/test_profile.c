@@ -43,9 +43,9 @@ static const char *choice_for(carom_solver *solver, const char *recipe)
     struct failure failure;
     generate_or_fail(&set, recipe);
     CHECK(solution_create(&solution, &set));
-    EXPECT(
-        drive(solver, &set, default_settings(), solver_wanted(solver), &solution, NULL, &failure),
-        "%s", failure.text);
+    EXPECT(solve_set(solver, &set, default_settings(), solver_wanted(solver), &solution, NULL,
+                     &failure),
+           "%s", failure.text);
     solution_release(&solution);
     set_release(&set);
     return carom_explain(solver);

@@ -34,9 +34,10 @@ static int solve_pile(struct variant variant, carom_outcome *outcome)
     carom_solver *solver = NULL;
     struct solution solution;
     struct failure failure;
-    bool good = solution_create(&solution, &pile) && carom_create(&solver) == CAROM_OK &&
-                drive(solver, &pile, default_settings(), variant, &solution, outcome, &failure) &&
-                solution_checksum(&solution) == expected;
+    bool good =
+        solution_create(&solution, &pile) && carom_create(&solver) == CAROM_OK &&
+        solve_set(solver, &pile, default_settings(), variant, &solution, outcome, &failure) &&
+        solution_checksum(&solution) == expected;
     solution_release(&solution);
     carom_destroy(solver);
     return good ? outcome->threads : 0;

@@ -139,18 +139,18 @@ void generate_or_fail(struct set *set, const char *recipe)
     EXPECT(generate(set, recipe, &failure), "%s", failure.text);
 }
 
-struct appraisal solve_or_fail(const struct kernel *kernel, const struct set *set,
-                               struct settings settings, struct solution *solution)
+struct measured_solve solve_or_fail(const struct kernel *kernel, const struct set *set,
+                                    struct settings settings, struct solution *solution)
 {
     struct failure failure;
-    struct appraisal appraisal;
+    struct measured_solve measured;
     CHECK(solution_create(solution, set));
-    EXPECT(kernel ? appraise_variant(shared_solver(), set, settings,
-                                     (struct variant){.kernel = kernel}, solution, &appraisal,
-                                     &failure)
-                  : appraise_reference(set, settings, solution, &appraisal, &failure),
+    EXPECT(kernel ? solve_and_measure(shared_solver(), set, settings,
+                                      (struct variant){.kernel = kernel}, solution, &measured,
+                                      &failure)
+                  : solve_and_measure_reference(set, settings, solution, &measured, &failure),
            "%s", failure.text);
-    return appraisal;
+    return measured;
 }
 
 uint64_t checksum_of(const struct set *set, struct settings settings, struct variant variant,
@@ -159,7 +159,7 @@ uint64_t checksum_of(const struct set *set, struct settings settings, struct var
     struct failure failure;
     struct solution solution;
     CHECK(solution_create(&solution, set));
-    EXPECT(drive(shared_solver(), set, settings, variant, &solution, outcome, &failure), "%s",
+    EXPECT(solve_set(shared_solver(), set, settings, variant, &solution, outcome, &failure), "%s",
            failure.text);
     uint64_t checksum = solution_checksum(&solution);
     solution_release(&solution);

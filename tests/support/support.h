@@ -47,8 +47,8 @@ void random_pairs(struct set *set, uint64_t seed, size_t contacts, bool general,
 void generate_or_fail(struct set *set, const char *recipe);
 
 /* A null kernel is the reference. Release the solution. */
-struct appraisal solve_or_fail(const struct kernel *kernel, const struct set *set,
-                               struct settings settings, struct solution *solution);
+struct measured_solve solve_or_fail(const struct kernel *kernel, const struct set *set,
+                                    struct settings settings, struct solution *solution);
 
 uint64_t checksum_of(const struct set *set, struct settings settings, struct variant variant,
                      carom_outcome *outcome);

@@ -1,4 +1,4 @@
-/* A peer as a contender. Its answers are its own, so all that is checked is that it solves the
+/* A peer as a subject. Its answers are its own, so all that is checked is that it solves the
  * same scene: it must find about as many touching pairs as the set has. */
 #include "peer_subject.h"
 
@@ -18,10 +18,10 @@ static bool has_shapes_for_peers(const struct set *set)
     return good;
 }
 
-static enum admission admit(struct contender *self, struct arena *arena, struct failure *failure)
+static enum admission admit(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
-    const struct peer *peer = self->subject;
-    const struct set *set = arena->set;
+    const struct peer *peer = self->description;
+    const struct set *set = fixture->set;
     const double pairs = (double)set->contacts / (set->outline == OUTLINE_BOXES ? 2 : 1);
     if (!has_shapes_for_peers(set)) {
         failure_write(
@@ -42,27 +42,28 @@ static enum admission admit(struct contender *self, struct arena *arena, struct 
     return UNSUITED;
 }
 
-static double time_stage(struct contender *self, struct arena *arena, enum timed_stage stage)
+static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     (void)stage;
-    return ((const struct peer *)self->subject)->time_sweeps(self->state, arena->settings.sweeps);
+    return ((const struct peer *)self->description)
+        ->time_sweeps(self->state, fixture->settings.sweeps);
 }
 
-static void release(struct contender *self)
+static void release(struct subject *self)
 {
     if (self->state)
-        ((const struct peer *)self->subject)->destroy(self->state);
+        ((const struct peer *)self->description)->destroy(self->state);
 }
 
-struct contender peer_contender(const struct peer *peer, int threads)
+struct subject peer_subject(const struct peer *peer, int threads)
 {
-    static const struct contender_ops ops = {admit, NULL, time_stage, release};
-    struct contender contender = {.ops = &ops,
-                                  .role = ROLE_PEER,
-                                  .stages = STAGE_BIT(TIMED_SWEEP),
-                                  .variant.threads = threads,
-                                  .subject = peer};
-    snprintf(contender.name, sizeof contender.name, "%s/%s/threads:%d", peer->name, peer->order,
+    static const struct subject_ops ops = {admit, NULL, time_stage, release};
+    struct subject subject = {.ops = &ops,
+                              .role = ROLE_PEER,
+                              .stages = STAGE_BIT(TIMED_SWEEP),
+                              .variant.threads = threads,
+                              .description = peer};
+    snprintf(subject.name, sizeof subject.name, "%s/%s/threads:%d", peer->name, peer->order,
              threads);
-    return contender;
+    return subject;
 }

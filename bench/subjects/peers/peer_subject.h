@@ -4,6 +4,6 @@
 #include "bench/subjects/subject.h"
 #include "peer.h"
 
-struct contender peer_contender(const struct peer *peer, int threads);
+struct subject peer_subject(const struct peer *peer, int threads);
 
 #endif

@@ -93,7 +93,8 @@ static bool reserve_network(carom_solver *solver)
     const struct kernel *kernel = solver->chosen.kernel;
     struct pool *pool = &solver->pool;
     pool_begin(pool);
-    size_t quad_bytes = (plan_first_ghost(plan) + plan->most_ghosts) * QUAD * sizeof(float);
+    size_t quad_bytes =
+        (plan_first_wall_copy(plan) + plan->most_wall_copies) * QUAD * sizeof(float);
     size_t storage_bytes = kernel->forms[solver->form].storage_floats(plan->slots) * sizeof(float);
     solver->network = (struct network){
         .state = pool_reserve(pool, BUFFER_STATE, quad_bytes, "the bodies"),
@@ -104,7 +105,7 @@ static bool reserve_network(carom_solver *solver)
         .scattered = plan->renumbered,
     };
     size_t contact_bytes = (storage_bytes + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
-    solver->course = (struct course){
+    solver->schedule_context = (struct schedule_context){
         .plan = plan,
         .lanes = kernel->lanes,
         .near_contacts = topology_own_cache(&solver->topology) / contact_bytes,
@@ -114,7 +115,7 @@ static bool reserve_network(carom_solver *solver)
             pool_reserve(pool, BUFFER_PASSES_DONE, plan->tiles * sizeof(atomic_uint), "the tiles"),
     };
     return solver->network.state && solver->network.initial && solver->network.storage &&
-           solver->course.passes_done;
+           solver->schedule_context.passes_done;
 }
 
 static void touch_batch(void *context, int pass, struct batch batch, bool overflow)
@@ -130,7 +131,7 @@ static void touch_batch(void *context, int pass, struct batch batch, bool overfl
 static void touch_memory(struct member *self, void *context)
 {
     carom_solver *solver = context;
-    solver->chosen.schedule->visit_own(&solver->course, self,
+    solver->chosen.schedule->visit_own(&solver->schedule_context, self,
                                        (struct visitor){touch_batch, solver});
     struct range share = team_share(self, solver->plan.bodies * QUAD, CACHE_LINE);
     memset(solver->network.state + share.begin, 0, (share.end - share.begin) * sizeof(float));

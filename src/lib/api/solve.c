@@ -65,7 +65,7 @@ static float measure_residual(const carom_solver *solver, struct member *self,
     runner->residual = 0;
     if (self->index == 0)
         measure_batch(runner, 0, solver->plan.overflow, true);
-    solver->chosen.schedule->visit_own(&solver->course, self,
+    solver->chosen.schedule->visit_own(&solver->schedule_context, self,
                                        (struct visitor){measure_batch, runner});
     return team_largest(self, runner->residual);
 }
@@ -89,8 +89,9 @@ static bool run_passes(struct solve *solve, struct member *self)
         if (solver->watcher && self->index == 0)
             solver->watcher((size_t)sweeps, (size_t)cap);
         sweeps += stride < cap - sweeps ? stride : cap - sweeps;
-        solver->chosen.schedule->run(&solver->course, self, (struct visitor){run_batch, &runner},
-                                     passes, runner.first_sweep + sweeps);
+        solver->chosen.schedule->run(&solver->schedule_context, self,
+                                     (struct visitor){run_batch, &runner}, passes,
+                                     runner.first_sweep + sweeps);
         passes = runner.first_sweep + sweeps;
         if (team_largest(self, runner.overflowed) > 0)
             return false;
@@ -182,7 +183,7 @@ carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
     solver->network.bounce_below = solver->bounce_below;
     solver->network.warm = has_warm_start(&job->contacts);
     for (size_t tile = 0; tile < solver->plan.tiles; tile++)
-        atomic_init(&solver->course.passes_done[tile], 0);
+        atomic_init(&solver->schedule_context.passes_done[tile], 0);
     solver->latest_team = team_run(team_for(solver, &solver->chosen), work, &solve);
     if (solve.failed)
         return solver->error.public.status;

@@ -37,7 +37,7 @@ struct carom_solver {
     struct variant chosen;
     enum form form;
     struct plan plan;
-    struct course course;
+    struct schedule_context schedule_context;
     struct network network;
     struct pool pool;
 

@@ -46,12 +46,12 @@ static bool load_contacts(const struct job *job, struct range share)
     return true;
 }
 
-static void copy_ghosts(const carom_solver *solver, struct range share)
+static void copy_wall_copies(const carom_solver *solver, struct range share)
 {
     const struct plan *plan = &solver->plan;
     const struct network *net = &solver->network;
     for (size_t k = share.begin; k < share.end; k++) {
-        size_t to = (plan_first_ghost(plan) + k) * QUAD, from = plan->ghosts[k].source;
+        size_t to = (plan_first_wall_copy(plan) + k) * QUAD, from = plan->wall_copies[k].source;
         memcpy(net->state + to, net->state + from, QUAD * sizeof(float));
         memcpy(net->initial + to, net->initial + from, QUAD * sizeof(float));
     }
@@ -74,7 +74,7 @@ bool transfer_load(const struct job *job, struct member *self)
                 load_bodies(job, team_share(self, plan->bodies, MAX_LANES));
     if (!all_agree(self, good))
         return false;
-    copy_ghosts(solver, team_share(self, plan->ghost_count, CACHE_LINE));
+    copy_wall_copies(solver, team_share(self, plan->wall_copy_count, CACHE_LINE));
     team_barrier(self);
     return true;
 }

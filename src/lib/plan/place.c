@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* Flags an end that still names a fixed body, until it gets its ghost. */
-static const uint32_t needs_ghost = 1u << 31;
+/* Flags an end that still names a fixed body, until it gets its own copy. */
+static const uint32_t needs_wall_copy = 1u << 31;
 
 bool plan_reserve_buckets(struct plan *plan, size_t batches, size_t per_batch)
 {
@@ -46,17 +46,17 @@ bool plan_lay_out(struct plan *plan, size_t lanes)
             plan->tile[k / COLOURS].end_batch = (uint32_t)plan->batch_count;
     }
 
-    plan->most_ghosts = plan->fixed_ends + plan->batch_count + 1;
+    plan->most_wall_copies = plan->fixed_ends + plan->batch_count + 1;
     plan->ends = RESERVE(plan, BUFFER_ENDS, struct ends, plan->slots, "the contacts' order");
-    plan->ghosts =
-        RESERVE(plan, BUFFER_GHOSTS, struct ghost, plan->most_ghosts, "the copies of walls");
-    return plan->ends && plan->ghosts;
+    plan->wall_copies = RESERVE(plan, BUFFER_WALL_COPIES, struct wall_copy, plan->most_wall_copies,
+                                "the copies of walls");
+    return plan->ends && plan->wall_copies;
 }
 
-static uint32_t add_ghost(struct plan *plan, uint32_t source)
+static uint32_t add_wall_copy(struct plan *plan, uint32_t source)
 {
-    plan->ghosts[plan->ghost_count].source = source;
-    return (uint32_t)(plan_first_ghost(plan) + plan->ghost_count++) * NUMBER_SCALE;
+    plan->wall_copies[plan->wall_copy_count].source = source;
+    return (uint32_t)(plan_first_wall_copy(plan) + plan->wall_copy_count++) * NUMBER_SCALE;
 }
 
 struct extent {
@@ -83,13 +83,13 @@ static struct extent widen(struct extent extent, struct extent by)
 
 static struct extent finish_end(struct plan *plan, uint32_t *end, struct extent extent)
 {
-    if (!(*end & needs_ghost))
+    if (!(*end & needs_wall_copy))
         return widen(extent, (struct extent){(int32_t)*end, (int32_t)*end});
-    *end = add_ghost(plan, *end & ~needs_ghost);
+    *end = add_wall_copy(plan, *end & ~needs_wall_copy);
     return extent;
 }
 
-/* Ghosts are numbered in slot order, so each thread's lie together. Widens the extent of the
+/* Wall copies are numbered in slot order, so each thread's lie together. Widens the extent of the
  * bodies touched. */
 static struct extent finish_batch(struct plan *plan, struct batch batch, struct extent extent)
 {
@@ -104,7 +104,7 @@ static struct extent finish_batch(struct plan *plan, struct batch batch, struct 
             extent = finish_end(plan, &ends[slot].b, finish_end(plan, &ends[slot].a, extent));
     }
     if (batch.padding < batch.end) {
-        uint32_t nothing = add_ghost(plan, (uint32_t)plan_void(plan) * NUMBER_SCALE);
+        uint32_t nothing = add_wall_copy(plan, (uint32_t)plan_void(plan) * NUMBER_SCALE);
         for (size_t slot = batch.padding; slot < batch.end; slot++)
             ends[slot] = (struct ends){nothing, nothing};
     }
@@ -134,8 +134,8 @@ void plan_place(struct plan *plan)
     for (size_t k = 0, contacts = plan->contacts; k < contacts; k++) {
         struct ends bodies = {number[first[k]], number[second[k]]};
         if (__builtin_expect(marks[k] >= MARK_A_FIXED, 0)) {
-            bodies.a |= marks[k] & MARK_A_FIXED ? needs_ghost : 0;
-            bodies.b |= marks[k] & MARK_B_FIXED ? needs_ghost : 0;
+            bodies.a |= marks[k] & MARK_A_FIXED ? needs_wall_copy : 0;
+            bodies.b |= marks[k] & MARK_B_FIXED ? needs_wall_copy : 0;
         }
         uint32_t slot = next_slot[slot_of[k]]++;
         slot_of[k] = slot;
@@ -146,7 +146,7 @@ void plan_place(struct plan *plan)
     repeat_last(slot_of, plan->contacts);
 
     const struct extent unused = {0, 0};
-    plan->ghost_count = plan->reach = 0;
+    plan->wall_copy_count = plan->reach = 0;
     finish_batch(plan, plan->overflow, unused);
     for (size_t k = 0; plan->tiles == 0 && k < plan->batch_count; k++)
         finish_batch(plan, plan->batches[k], unused);

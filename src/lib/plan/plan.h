@@ -36,7 +36,7 @@ struct ends {
 
 /* Each contact with a fixed body has its own copy of that body, and each batch's padding has a
  * copy of the void. So kernels may write to every lane, and no two threads share a wall. */
-struct ghost {
+struct wall_copy {
     uint32_t source; /* a body's number */
 };
 
@@ -58,7 +58,8 @@ struct plan {
     size_t colours;
     size_t fixed_ends; /* how often contacts name a fixed body */
 
-    /* Numbering. Numbers are the bodies, then the void, then the ghosts, times NUMBER_SCALE. */
+    /* Numbering. Numbers are the bodies, then the void, then the wall copies, times NUMBER_SCALE.
+     */
     uint32_t *number;
     bool renumbered;
     size_t bandwidth; /* no coloured contact joins bodies further apart than this */
@@ -77,8 +78,8 @@ struct plan {
     struct batch overflow, *batches;
     size_t batch_count, slots;
     struct ends *ends; /* of each slot */
-    struct ghost *ghosts;
-    size_t ghost_count, most_ghosts;
+    struct wall_copy *wall_copies;
+    size_t wall_copy_count, most_wall_copies;
 
     struct pool pool;
 };
@@ -121,7 +122,7 @@ static inline size_t plan_void(const struct plan *plan)
     return plan->bodies;
 }
 
-static inline size_t plan_first_ghost(const struct plan *plan)
+static inline size_t plan_first_wall_copy(const struct plan *plan)
 {
     return plan->bodies + 1;
 }

@@ -14,7 +14,7 @@ static bool is_thin(struct batch batch)
     return batch.end - batch.begin < 512;
 }
 
-static void visit_share(const struct course *course, const struct member *self,
+static void visit_share(const struct schedule_context *context, const struct member *self,
                         struct visitor visitor, int pass, struct batch batch)
 {
     if (is_thin(batch)) {
@@ -22,17 +22,17 @@ static void visit_share(const struct course *course, const struct member *self,
             visitor.visit(visitor.context, pass, batch, false);
         return;
     }
-    struct range share = team_share(self, batch.end - batch.begin, course->lanes);
+    struct range share = team_share(self, batch.end - batch.begin, context->lanes);
     uint32_t begin = batch.begin + (uint32_t)share.begin, end = batch.begin + (uint32_t)share.end;
     if (begin < end)
         visitor.visit(visitor.context, pass,
                       (struct batch){begin, end < batch.padding ? end : batch.padding, end}, false);
 }
 
-static void run(const struct course *course, struct member *self, struct visitor visitor, int first,
-                int last)
+static void run(const struct schedule_context *context, struct member *self, struct visitor visitor,
+                int first, int last)
 {
-    const struct plan *plan = course->plan;
+    const struct plan *plan = context->plan;
     for (int pass = first; pass < last; pass++) {
         run_overflow(plan, self, visitor, pass);
         for (size_t k = 0; k < plan->batch_count; k++) {
@@ -40,16 +40,16 @@ static void run(const struct course *course, struct member *self, struct visitor
             struct batch previous = plan->batches[(k > 0 ? k : plan->batch_count) - 1];
             if (!is_thin(batch) || !is_thin(previous))
                 team_barrier(self);
-            visit_share(course, self, visitor, pass, batch);
+            visit_share(context, self, visitor, pass, batch);
         }
     }
 }
 
-static void visit_own(const struct course *course, const struct member *self,
+static void visit_own(const struct schedule_context *context, const struct member *self,
                       struct visitor visitor)
 {
-    for (size_t k = 0; k < course->plan->batch_count; k++)
-        visit_share(course, self, visitor, 0, course->plan->batches[k]);
+    for (size_t k = 0; k < context->plan->batch_count; k++)
+        visit_share(context, self, visitor, 0, context->plan->batches[k]);
 }
 
 const struct schedule schedule_colour = {"colour", NULL, order, run, visit_own, false};

@@ -13,7 +13,7 @@ struct visitor {
 };
 
 /* What the members of a team share while they run. */
-struct course {
+struct schedule_context {
     const struct plan *plan;
     size_t lanes;
     /* About how many fit in a core's own cache, and in that with its share of the last. */
@@ -29,10 +29,10 @@ struct schedule {
     bool (*order)(struct plan *plan, size_t threads, size_t tile_contacts);
     /* All members call this. It runs passes `first` to before `last`, so that each body meets its
      * contacts in order. The caller puts a barrier after it. */
-    void (*run)(const struct course *course, struct member *self, struct visitor visitor, int first,
-                int last);
+    void (*run)(const struct schedule_context *context, struct member *self, struct visitor visitor,
+                int first, int last);
     /* Visits, in no order, the batches that this member would run, without the overflow. */
-    void (*visit_own)(const struct course *course, const struct member *self,
+    void (*visit_own)(const struct schedule_context *context, const struct member *self,
                       struct visitor visitor);
     bool takes_tile; /* it sweeps tiles of neighbours, so bodies are renumbered for it */
 };

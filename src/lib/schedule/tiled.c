@@ -38,10 +38,10 @@ static void visit_tile(const struct plan *plan, struct visitor visitor, int pass
 }
 
 /* Two tiles that share a body lie within `reach` strips of it, and within `reach` turns. */
-static void await_neighbours(const struct course *course, struct member *self, size_t part,
-                             size_t turn, int pass)
+static void await_neighbours(const struct schedule_context *context, struct member *self,
+                             size_t part, size_t turn, int pass)
 {
-    const struct plan *plan = course->plan;
+    const struct plan *plan = context->plan;
     const size_t per_part = plan->tiles / plan->parts, span = 2 * plan->reach;
     const size_t tile = plan_tile_at(plan, part, turn);
     for (size_t other = tile > span ? tile - span : 0; other <= tile + span && other < plan->tiles;
@@ -57,14 +57,14 @@ static void await_neighbours(const struct course *course, struct member *self, s
             plan->tile[tile].lowest > plan->tile[other].highest)
             continue;
         bool goes_first = other_turn < turn || (other_turn == turn && other_part < part);
-        team_await(self, &course->passes_done[other], (unsigned)pass + goes_first);
+        team_await(self, &context->passes_done[other], (unsigned)pass + goes_first);
     }
 }
 
-static void run_front(const struct course *course, struct member *self, struct visitor visitor,
-                      int first, int last)
+static void run_front(const struct schedule_context *context, struct member *self,
+                      struct visitor visitor, int first, int last)
 {
-    const struct plan *plan = course->plan;
+    const struct plan *plan = context->plan;
     const size_t turns = plan->tiles / plan->parts;
     const size_t fronts = turns + (size_t)(last - first - 1) * plan->reach;
     for (size_t front = 0; front < fronts; front++) {
@@ -77,9 +77,9 @@ static void run_front(const struct course *course, struct member *self, struct v
                  part += (size_t)self->size) {
                 size_t tile = plan_tile_at(plan, part, front - lag);
                 if (self->size > 1)
-                    await_neighbours(course, self, part, front - lag, pass);
+                    await_neighbours(context, self, part, front - lag, pass);
                 visit_tile(plan, visitor, pass, tile);
-                atomic_store_explicit(&course->passes_done[tile], (unsigned)pass + 1,
+                atomic_store_explicit(&context->passes_done[tile], (unsigned)pass + 1,
                                       memory_order_release);
             }
         }
@@ -88,36 +88,36 @@ static void run_front(const struct course *course, struct member *self, struct v
 
 /* How many passes fit in a cache at once: the core's own if that is worth having, or else the last.
  * The overflow ties far tiles together in each pass, and a part that fits whole gains nothing. */
-static int deepest_front(const struct course *course)
+static int deepest_front(const struct schedule_context *context)
 {
-    const struct plan *plan = course->plan;
+    const struct plan *plan = context->plan;
     const size_t least = 3, most = 64;
-    if (plan->overflow.end > 0 || plan->slots / plan->parts <= course->near_contacts)
+    if (plan->overflow.end > 0 || plan->slots / plan->parts <= context->near_contacts)
         return 1;
     size_t contacts_per_pass = (plan->reach ? plan->reach : 1) * (plan->slots / plan->tiles + 1);
-    size_t depth = course->near_contacts / contacts_per_pass;
+    size_t depth = context->near_contacts / contacts_per_pass;
     if (depth < least)
-        depth = course->far_contacts / contacts_per_pass;
+        depth = context->far_contacts / contacts_per_pass;
     return (int)(depth < least ? least : depth > most ? most : depth);
 }
 
-static void run(const struct course *course, struct member *self, struct visitor visitor, int first,
-                int last)
+static void run(const struct schedule_context *context, struct member *self, struct visitor visitor,
+                int first, int last)
 {
-    const int deepest = deepest_front(course);
+    const int deepest = deepest_front(context);
     while (first < last) {
         int fronts = (last - first + deepest - 1) / deepest;
         int depth = (last - first + fronts - 1) / fronts;
-        run_overflow(course->plan, self, visitor, first);
-        run_front(course, self, visitor, first, first + depth);
+        run_overflow(context->plan, self, visitor, first);
+        run_front(context, self, visitor, first, first + depth);
         first += depth;
     }
 }
 
-static void visit_own(const struct course *course, const struct member *self,
+static void visit_own(const struct schedule_context *context, const struct member *self,
                       struct visitor visitor)
 {
-    const struct plan *plan = course->plan;
+    const struct plan *plan = context->plan;
     for (size_t part = (size_t)self->index; part < plan->parts; part += (size_t)self->size)
         for (size_t turn = 0; turn < plan->tiles / plan->parts; turn++)
             visit_tile(plan, visitor, 0, plan_tile_at(plan, part, turn));

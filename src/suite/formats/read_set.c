@@ -116,7 +116,7 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
     const bool good = S_ISDIR(mode)                    ? read_folder(&reading, path, failure)
                       : S_ISREG(mode) && is_hdf5(path) ? read_hdf5(&reading, path, failure)
                                                        : read_text(&reading, path, failure);
-    meter_end();
+    progress_end();
     ids_release(&reading.ids);
     *has_contacts = reading.has_contacts;
     if (*reading.ignored)

@@ -66,7 +66,7 @@ static void write_bodies(FILE *stream, const struct set *set)
             fprintf(stream, ",%s", shape_column_names[k]);
     write_names(stream, body_column_names, set->body, BODY_COLUMNS);
     for (size_t row = 0; row < set->bodies && !ferror(stream); row++) {
-        meter_row("writing bodies", row, set->bodies);
+        progress_row("writing bodies", row, set->bodies);
         write_id(stream, set, row);
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             if (set->shape[k])
@@ -80,7 +80,7 @@ static void write_contacts(FILE *stream, const struct set *set)
     fputs("a,b", stream);
     write_names(stream, contact_column_names, set->contact, CONTACT_COLUMNS);
     for (size_t row = 0; row < set->contacts && !ferror(stream); row++) {
-        meter_row("writing contacts", row, set->contacts);
+        progress_row("writing contacts", row, set->contacts);
         write_id(stream, set, set->a[row]);
         fputc(',', stream);
         write_id(stream, set, set->b[row]);
@@ -162,7 +162,7 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
         memcpy(shown.contact + SET_JN, solution->impulse, sizeof solution->impulse);
     }
     const bool good = (names_hdf5(path) ? write_hdf5 : write_folder)(path, &shown, failure);
-    meter_end();
+    progress_end();
     return good;
 }
 

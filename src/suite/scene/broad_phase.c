@@ -192,7 +192,7 @@ bool visit_overlaps(const struct circle *circles, size_t count, const struct per
     if (good)
         fill(&grid, circles, count);
     for (size_t k = 0; good && k < count; k++) {
-        meter_row("finding contacts", k, count);
+        progress_row("finding contacts", k, count);
         for (uint32_t level = 0; good && grid.levels >> level && level <= grid.entries[k].level;
              level++)
             good = !(grid.levels >> level & 1) ||

@@ -60,7 +60,7 @@ void add_box(struct builder *builder, double width, double height)
 static size_t add_contact(struct set *set, uint32_t a, uint32_t b, struct point normal)
 {
     size_t row = set->contacts++;
-    meter_row("generating", row, set->contact_room);
+    progress_row("generating", row, set->contact_room);
     set->a[row] = a;
     set->b[row] = b;
     set->contact[SET_NX][row] = (float)normal.x;

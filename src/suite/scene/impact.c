@@ -128,14 +128,14 @@ bool impact_solve(carom_solver *solver, const struct impact *impact, struct work
     settings.sweeps = 1;
     bool good = ((set_from_impact(&set, impact) && solution_create(&solution, &set)) ||
                  FAIL(failure, "out of memory")) &&
-                drive(solver, &set, settings, variant, &solution, NULL, failure);
+                solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     if (good) {
         *working = (struct working){.before = measure(impact, set.body),
                                     .after = measure(impact, solution.velocity),
                                     .jn = solution.impulse[0][0],
                                     .jt = solution.impulse[1][0]};
         set.contact[SET_FRICTION][0] = INFINITY;
-        good = drive(solver, &set, settings, variant, &solution, NULL, failure);
+        good = solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     }
     if (good) {
         working->sticking_jt = solution.impulse[1][0];

@@ -185,8 +185,8 @@ static bool solve(struct world *world, struct failure *failure)
     struct settings settings = default_settings();
     settings.sweeps = world->stepping.sweeps;
     settings.tolerance = tolerance_for(world);
-    if (!drive(world->solver, set, settings, solver_wanted(world->solver), solution,
-               &world->outcome, failure))
+    if (!solve_set(world->solver, set, settings, solver_wanted(world->solver), solution,
+                   &world->outcome, failure))
         return false;
     world->solved_contacts = set->contacts;
     world->unconverged_steps += !world->outcome.converged;

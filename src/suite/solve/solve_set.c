@@ -32,8 +32,8 @@ bool fixed_settings_for(carom_solver *solver, struct settings given, const struc
     const bool good =
         settings->tolerance == 0 || given.sweeps >= 0 ||
         ((solution_create(&scratch, set) || FAIL(failure, "%s: out of memory", set->label)) &&
-         drive(solver, set, *settings, (struct variant){.threads = 0}, &scratch, &outcome,
-               failure));
+         solve_set(solver, set, *settings, (struct variant){.threads = 0}, &scratch, &outcome,
+                   failure));
     solution_release(&scratch);
     settings->sweeps = outcome.sweeps > 0 ? outcome.sweeps : 1;
     settings->tolerance = 0;
@@ -101,8 +101,8 @@ void view_open(struct view *view, const struct set *set, const struct solution *
     };
 }
 
-carom_status drive_plan(carom_solver *solver, const struct set *set, const struct view *view,
-                        struct settings settings, struct variant variant)
+carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
+                      struct settings settings, struct variant variant)
 {
     solver_use(solver, variant);
     carom_status status = carom_set_sweeps(solver, settings.sweeps);
@@ -117,8 +117,8 @@ carom_status drive_plan(carom_solver *solver, const struct set *set, const struc
     return status;
 }
 
-carom_status drive_solve(carom_solver *solver, const struct set *set, const struct view *view,
-                         carom_outcome *outcome)
+carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
+                               carom_outcome *outcome)
 {
     if (!set->pair_step)
         return carom_solve(solver, &view->bodies, &view->contacts, outcome);
@@ -126,7 +126,7 @@ carom_status drive_solve(carom_solver *solver, const struct set *set, const stru
     return carom_solve_pairs(solver, &pairs, outcome);
 }
 
-bool drive_failed(const carom_solver *solver, const struct set *set, struct failure *failure)
+bool solver_failed(const carom_solver *solver, const struct set *set, struct failure *failure)
 {
     const carom_error *error = carom_last_error(solver);
     size_t row = error->row;
@@ -141,20 +141,20 @@ bool drive_failed(const carom_solver *solver, const struct set *set, struct fail
     return FAIL(failure, "%s: %s", set->label, error->message);
 }
 
-bool drive(carom_solver *solver, const struct set *set, struct settings settings,
-           struct variant variant, const struct solution *solution, carom_outcome *outcome,
-           struct failure *failure)
+bool solve_set(carom_solver *solver, const struct set *set, struct settings settings,
+               struct variant variant, const struct solution *solution, carom_outcome *outcome,
+               struct failure *failure)
 {
     struct view view;
     view_open(&view, set, solution, false);
     if (outcome)
         outcome->size = sizeof *outcome;
-    return (drive_plan(solver, set, &view, settings, variant) == CAROM_OK &&
-            drive_solve(solver, set, &view, outcome) == CAROM_OK) ||
-           drive_failed(solver, set, failure);
+    return (plan_set(solver, set, &view, settings, variant) == CAROM_OK &&
+            solve_planned_set(solver, set, &view, outcome) == CAROM_OK) ||
+           solver_failed(solver, set, failure);
 }
 
-bool drive_accepts(const struct set *set, struct failure *failure)
+bool library_accepts(const struct set *set, struct failure *failure)
 {
     carom_solver *solver = NULL;
     struct solution scratch;
@@ -162,8 +162,8 @@ bool drive_accepts(const struct set *set, struct failure *failure)
     settings.sweeps = 0;
     bool good = (solution_create(&scratch, set) && carom_create(&solver) == CAROM_OK) ||
                 FAIL(failure, "%s: out of memory", set->label);
-    good = good &&
-           drive(solver, set, settings, (struct variant){.threads = 1}, &scratch, NULL, failure);
+    good = good && solve_set(solver, set, settings, (struct variant){.threads = 1}, &scratch, NULL,
+                             failure);
     solution_release(&scratch);
     carom_destroy(solver);
     return good;

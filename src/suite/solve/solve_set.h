@@ -28,20 +28,20 @@ void view_open(struct view *view, const struct set *set, const struct solution *
                bool in_place);
 
 /* Sets the options, and plans if the set is a network. */
-carom_status drive_plan(carom_solver *solver, const struct set *set, const struct view *view,
-                        struct settings settings, struct variant variant);
-carom_status drive_solve(carom_solver *solver, const struct set *set, const struct view *view,
-                         carom_outcome *outcome);
+carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
+                      struct settings settings, struct variant variant);
+carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
+                               carom_outcome *outcome);
 
 /* Always false: describes the solver's latest error. */
-bool drive_failed(const carom_solver *solver, const struct set *set, struct failure *failure);
+bool solver_failed(const carom_solver *solver, const struct set *set, struct failure *failure);
 
 /* All of the above. The outcome may be null. */
-bool drive(carom_solver *solver, const struct set *set, struct settings settings,
-           struct variant variant, const struct solution *solution, carom_outcome *outcome,
-           struct failure *failure);
+bool solve_set(carom_solver *solver, const struct set *set, struct settings settings,
+               struct variant variant, const struct solution *solution, carom_outcome *outcome,
+               struct failure *failure);
 
 /* Whether the library accepts every row. */
-bool drive_accepts(const struct set *set, struct failure *failure);
+bool library_accepts(const struct set *set, struct failure *failure);
 
 #endif

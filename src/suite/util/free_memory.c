@@ -27,17 +27,17 @@ static double labelled(const char *folder, const char *name, const char *label)
     return value;
 }
 
-static void tighten(struct headroom *headroom, double limit, double used, const char *bound)
+static void tighten(struct free_memory *free_memory, double limit, double used, const char *bound)
 {
     const double left = limit - (isnan(used) ? 0 : used);
-    if (left < headroom->bytes)
-        *headroom = (struct headroom){fmax(left, 0), bound};
+    if (left < free_memory->bytes)
+        *free_memory = (struct free_memory){fmax(left, 0), bound};
 }
 
 /* Cached files do not count as used, for the system drops them. */
-static void heed_group(void *headroom, const char *folder, bool unified)
+static void heed_group(void *free_memory, const char *folder, bool unified)
 {
-    tighten(headroom, labelled(folder, unified ? "memory.max" : "memory.limit_in_bytes", ""),
+    tighten(free_memory, labelled(folder, unified ? "memory.max" : "memory.limit_in_bytes", ""),
             labelled(folder, "memory.stat", unified ? "anon " : "total_rss "),
             "under the control group's limit");
 }
@@ -58,33 +58,33 @@ static double data_in_use(const char *root)
 /* The limit on data that the user set, while a fence stands in for it. Else NaN. */
 static double fenced_limit = NAN;
 
-struct headroom headroom_read(const char *root)
+struct free_memory free_memory_read(const char *root)
 {
-    struct headroom headroom = {INFINITY, ""};
+    struct free_memory free_memory = {INFINITY, ""};
 
-    tighten(&headroom, labelled(root, "proc/meminfo", "MemAvailable:"), 0, "on this machine");
-    tighten(&headroom, limit_on(RLIMIT_AS), labelled(root, "proc/self/status", "VmSize:"),
+    tighten(&free_memory, labelled(root, "proc/meminfo", "MemAvailable:"), 0, "on this machine");
+    tighten(&free_memory, limit_on(RLIMIT_AS), labelled(root, "proc/self/status", "VmSize:"),
             "under ulimit -v");
-    tighten(&headroom, isnan(fenced_limit) ? limit_on(RLIMIT_DATA) : fenced_limit,
+    tighten(&free_memory, isnan(fenced_limit) ? limit_on(RLIMIT_DATA) : fenced_limit,
             data_in_use(root), "under ulimit -d");
-    cgroup_walk(root, "memory", heed_group, &headroom);
-    return headroom;
+    cgroup_walk(root, "memory", heed_group, &free_memory);
+    return free_memory;
 }
 
-bool headroom_allows(double bytes, const char *subject, struct failure *failure)
+bool free_memory_allows(double bytes, const char *subject, struct failure *failure)
 {
     if (bytes < 4e6) /* not worth the reading */
         return true;
-    const struct headroom headroom = headroom_read("");
-    return bytes <= headroom.bytes ||
+    const struct free_memory free_memory = free_memory_read("");
+    return bytes <= free_memory.bytes ||
            FAIL(failure, "%s: this needs about %.0f MB more memory, and %.0f MB are free %s",
-                subject, ceil(bytes / 1e6), floor(headroom.bytes / 1e6), headroom.bound);
+                subject, ceil(bytes / 1e6), floor(free_memory.bytes / 1e6), free_memory.bound);
 }
 
-struct rlimit headroom_fence(void)
+struct rlimit free_memory_limit_allocations(void)
 {
     struct rlimit before = {RLIM_INFINITY, RLIM_INFINITY};
-    const double most = data_in_use("") + headroom_read("").bytes;
+    const double most = data_in_use("") + free_memory_read("").bytes;
     if (getrlimit(RLIMIT_DATA, &before) == 0 && most < fmin(limit_on(RLIMIT_DATA), 0x1p62)) {
         fenced_limit = limit_on(RLIMIT_DATA);
         (void)setrlimit(RLIMIT_DATA, &(struct rlimit){(rlim_t)most, before.rlim_max});
@@ -92,7 +92,7 @@ struct rlimit headroom_fence(void)
     return before;
 }
 
-void headroom_remove_fence(struct rlimit before)
+void free_memory_restore_limit(struct rlimit before)
 {
     (void)setrlimit(RLIMIT_DATA, &before);
     fenced_limit = NAN;

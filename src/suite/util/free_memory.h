@@ -7,20 +7,20 @@
 
 #include <sys/resource.h>
 
-struct headroom {
+struct free_memory {
     double bytes;      /* infinite if nothing is known */
     const char *bound; /* what sets it */
 };
 
 /* `root` prefixes /proc and /sys, and is "" outside tests. */
-struct headroom headroom_read(const char *root);
+struct free_memory free_memory_read(const char *root);
 
 /* Fails with "<subject>: this needs about ...". */
-bool headroom_allows(double bytes, const char *subject, struct failure *failure);
+bool free_memory_allows(double bytes, const char *subject, struct failure *failure);
 
 /* For work whose size is not known beforehand: until the fence is removed, an allocation past the
- * headroom fails. */
-struct rlimit headroom_fence(void);
-void headroom_remove_fence(struct rlimit before);
+ * free memory fails. */
+struct rlimit free_memory_limit_allocations(void);
+void free_memory_restore_limit(struct rlimit before);
 
 #endif

@@ -1,21 +1,21 @@
 #include "progress.h"
 
-static meter_display *connected;
+static progress_display *connected;
 
-meter_display *meter_connect(meter_display *display)
+progress_display *progress_connect(progress_display *display)
 {
-    meter_display *const before = connected;
+    progress_display *const before = connected;
     connected = display;
     return before;
 }
 
-void meter_show(const char *doing, size_t done, size_t total)
+void progress_show(const char *doing, size_t done, size_t total)
 {
     if (connected && done < total)
         connected(doing, done, total);
 }
 
-void meter_end(void)
+void progress_end(void)
 {
     if (connected)
         connected("", 1, 1);

@@ -5,19 +5,19 @@
 #include <stddef.h>
 
 /* A step begins with `done` at 0, and ends with it at `total`. */
-typedef void meter_display(const char *doing, size_t done, size_t total);
+typedef void progress_display(const char *doing, size_t done, size_t total);
 
 /* With none, nothing is shown. Returns the one before. */
-meter_display *meter_connect(meter_display *display);
+progress_display *progress_connect(progress_display *display);
 
-void meter_show(const char *doing, size_t done, size_t total);
-void meter_end(void);
+void progress_show(const char *doing, size_t done, size_t total);
+void progress_end(void);
 
 /* For a loop over rows: it shows only a few of them. */
-static inline void meter_row(const char *doing, size_t row, size_t rows)
+static inline void progress_row(const char *doing, size_t row, size_t rows)
 {
     if (row % 16384 == 0)
-        meter_show(doing, row, rows);
+        progress_show(doing, row, rows);
 }
 
 #endif

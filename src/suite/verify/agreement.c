@@ -138,7 +138,7 @@ static bool measure_sensitivity(const struct set *apart, struct settings setting
 }
 
 static bool check_single_updates(const struct set *set, struct settings settings,
-                                 const struct reference *state, struct subject subject,
+                                 const struct reference *state, struct solver_under_test tested,
                                  struct finding *finding, struct failure *failure)
 {
     struct set apart = {.bodies = 0};
@@ -152,7 +152,7 @@ static bool check_single_updates(const struct set *set, struct settings settings
                  FAIL(failure, "%s: out of memory for single updates", set->label)) &&
                 agreement_reference(&apart, settings, true, &reference, failure) &&
                 measure_sensitivity(&apart, settings, &scales, &reference, spread, failure) &&
-                subject.solve(subject.context, &apart, settings, &solution, failure);
+                tested.solve(tested.context, &apart, settings, &solution, failure);
     finding_pass(finding);
     for (size_t row = 0; good && row < apart.contacts && finding->mark == MARK_PASS; row++) {
         struct reference_contact c = reference_contact(&apart, row);
@@ -177,8 +177,8 @@ static bool check_single_updates(const struct set *set, struct settings settings
 
 bool check_agreement(const struct set *set, const struct scales *scales, struct settings settings,
                      const struct reference *reference, const struct solution *solution,
-                     struct subject subject, struct agreement *agreement, struct finding *finding,
-                     struct failure *failure)
+                     struct solver_under_test tested, struct agreement *agreement,
+                     struct finding *finding, struct failure *failure)
 {
     const double speed = largest_speed(set, scales, solution);
     double furthest = 0;
@@ -206,7 +206,7 @@ bool check_agreement(const struct set *set, const struct scales *scales, struct 
         return true;
     }
     agreement->by_single_updates = true;
-    if (!check_single_updates(set, settings, reference, subject, finding, failure))
+    if (!check_single_updates(set, settings, reference, tested, finding, failure))
         return false;
     bool by_friction = scales->most_friction > tame_friction;
     append(

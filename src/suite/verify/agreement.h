@@ -6,7 +6,7 @@
 #include "suite/solve/solve_set.h"
 
 /* The solver under test. */
-struct subject {
+struct solver_under_test {
     bool (*solve)(void *context, const struct set *set, struct settings settings,
                   const struct solution *solution, struct failure *failure);
     void *context;
@@ -22,10 +22,10 @@ bool agreement_reference(const struct set *set, struct settings settings, bool i
                          struct reference *reference, struct failure *failure);
 
 /* Compares a solution with the reference. If they differ on a set that itself amplifies rounding,
- * it says so, and has the subject make single updates from the reference's state instead. */
+ * it says so, and has the tested make single updates from the reference's state instead. */
 bool check_agreement(const struct set *set, const struct scales *scales, struct settings settings,
                      const struct reference *reference, const struct solution *solution,
-                     struct subject subject, struct agreement *agreement, struct finding *finding,
-                     struct failure *failure);
+                     struct solver_under_test tested, struct agreement *agreement,
+                     struct finding *finding, struct failure *failure);
 
 #endif

@@ -21,18 +21,18 @@ static double energy(const struct set *set, const struct solution *solution, boo
 }
 
 static bool judge(const struct set *set, struct settings settings, const struct solution *solution,
-                  struct appraisal *appraisal, struct failure *failure)
+                  struct measured_solve *measured, struct failure *failure)
 {
     const double rounding = 1e-5;
-    const carom_outcome *outcome = &appraisal->outcome;
+    const carom_outcome *outcome = &measured->outcome;
     struct scales scales;
     bool good = scales_measure(&scales, set) || FAIL(failure, "%s: out of memory", set->label);
     if (good) {
         double tolerance = settings.tolerance > 0
                                ? settings.tolerance
                                : rounding * largest_speed(set, &scales, solution);
-        appraisal->converged = set->pair_step || outcome->residual <= tolerance;
-        appraisal->energy_rose =
+        measured->converged = set->pair_step || outcome->residual <= tolerance;
+        measured->energy_rose =
             outcome->energy_after >
             (1 + rounding) * fmax(outcome->energy_before, energy(set, NULL, true));
     }
@@ -40,20 +40,20 @@ static bool judge(const struct set *set, struct settings settings, const struct 
     return good;
 }
 
-bool appraise_variant(carom_solver *solver, const struct set *set, struct settings settings,
-                      struct variant variant, const struct solution *solution,
-                      struct appraisal *appraisal, struct failure *failure)
+bool solve_and_measure(carom_solver *solver, const struct set *set, struct settings settings,
+                       struct variant variant, const struct solution *solution,
+                       struct measured_solve *measured, struct failure *failure)
 {
     /* The library measures the energy of pairs on one thread, which would hide the threads asked
      * for. */
     carom_set_measures(solver, set->pair_step ? 0 : CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY);
-    bool good = drive(solver, set, settings, variant, solution, &appraisal->outcome, failure);
+    bool good = solve_set(solver, set, settings, variant, solution, &measured->outcome, failure);
     carom_set_measures(solver, 0);
     if (good && set->pair_step) {
-        appraisal->outcome.energy_before = energy(set, NULL, false);
-        appraisal->outcome.energy_after = energy(set, solution, false);
+        measured->outcome.energy_before = energy(set, NULL, false);
+        measured->outcome.energy_after = energy(set, solution, false);
     }
-    return good && judge(set, settings, solution, appraisal, failure);
+    return good && judge(set, settings, solution, measured, failure);
 }
 
 static bool round_to_single(const struct reference *reference, const struct solution *solution)
@@ -70,9 +70,9 @@ static bool round_to_single(const struct reference *reference, const struct solu
     return finite;
 }
 
-bool appraise_reference(const struct set *set, struct settings settings,
-                        const struct solution *solution, struct appraisal *appraisal,
-                        struct failure *failure)
+bool solve_and_measure_reference(const struct set *set, struct settings settings,
+                                 const struct solution *solution, struct measured_solve *measured,
+                                 struct failure *failure)
 {
     struct reference reference;
     const struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
@@ -85,7 +85,7 @@ bool appraise_reference(const struct set *set, struct settings settings,
                  FAIL(failure, "%s: the result overflows single precision; use units nearer 1",
                       set->label));
     if (good) {
-        carom_outcome *outcome = &appraisal->outcome;
+        carom_outcome *outcome = &measured->outcome;
         *outcome = (carom_outcome){.kernel = "reference",
                                    .schedule = "colour",
                                    .ordering = "greedy",
@@ -102,5 +102,5 @@ bool appraise_reference(const struct set *set, struct settings settings,
         outcome->colours = (size_t)__builtin_popcount(in_use);
     }
     reference_release(&reference);
-    return good && judge(set, settings, solution, appraisal, failure);
+    return good && judge(set, settings, solution, measured, failure);
 }

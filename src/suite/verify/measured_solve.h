@@ -4,20 +4,20 @@
 
 #include "suite/solve/solve_set.h"
 
-struct appraisal {
+struct measured_solve {
     carom_outcome outcome;
     /* Without a tolerance: the residual is under 1e-5 of the largest speed. */
     bool converged;
     bool energy_rose; /* by more than rounding and the kicks explain */
 };
 
-bool appraise_variant(carom_solver *solver, const struct set *set, struct settings settings,
-                      struct variant variant, const struct solution *solution,
-                      struct appraisal *appraisal, struct failure *failure);
+bool solve_and_measure(carom_solver *solver, const struct set *set, struct settings settings,
+                       struct variant variant, const struct solution *solution,
+                       struct measured_solve *measured, struct failure *failure);
 
 /* The same from the reference, rounded to single precision at the end. */
-bool appraise_reference(const struct set *set, struct settings settings,
-                        const struct solution *solution, struct appraisal *appraisal,
-                        struct failure *failure);
+bool solve_and_measure_reference(const struct set *set, struct settings settings,
+                                 const struct solution *solution, struct measured_solve *measured,
+                                 struct failure *failure);
 
 #endif

@@ -2,53 +2,53 @@
 
 #include <stdlib.h>
 
-struct audit {
+struct plan_check {
     const struct set *set;
     uint32_t *contact_in; /* each slot's contact, plus 1 */
     uint32_t *latest_on;  /* each body's latest slot, plus 1 */
     struct finding *finding;
 };
 
-static void find_clash(const struct audit *audit, struct batch batch)
+static void find_clash(const struct plan_check *checker, struct batch batch)
 {
-    const struct set *set = audit->set;
-    for (uint32_t slot = batch.begin; slot < batch.end && audit->finding->mark == MARK_PASS;
+    const struct set *set = checker->set;
+    for (uint32_t slot = batch.begin; slot < batch.end && checker->finding->mark == MARK_PASS;
          slot++) {
-        if (audit->contact_in[slot] == 0)
+        if (checker->contact_in[slot] == 0)
             continue;
-        const size_t row = audit->contact_in[slot] - 1, ends[] = {set->a[row], set->b[row]};
+        const size_t row = checker->contact_in[slot] - 1, ends[] = {set->a[row], set->b[row]};
         for (size_t k = 0; k < 2; k++) {
-            uint32_t *latest = &audit->latest_on[ends[k]];
+            uint32_t *latest = &checker->latest_on[ends[k]];
             if (*latest > batch.begin && *latest <= slot && !set_is_fixed(set, ends[k]))
                 finding_fail(
-                    audit->finding, row,
+                    checker->finding, row,
                     "the plan puts it in one batch with contact %u, and both move body %zu",
-                    audit->contact_in[*latest - 1] - 1, ends[k]);
+                    checker->contact_in[*latest - 1] - 1, ends[k]);
             *latest = slot + 1;
         }
     }
 }
 
-bool audit_plan(const struct set *set, const int8_t *colour, const struct plan *plan,
-                struct finding *finding)
+bool check_plan_batches(const struct set *set, const int8_t *colour, const struct plan *plan,
+                        struct finding *finding)
 {
-    struct audit audit = {set, calloc(plan->slots + 1, sizeof(uint32_t)),
-                          calloc(set->bodies + 1, sizeof(uint32_t)), finding};
-    const bool have_memory = audit.contact_in && audit.latest_on;
+    struct plan_check checker = {set, calloc(plan->slots + 1, sizeof(uint32_t)),
+                                 calloc(set->bodies + 1, sizeof(uint32_t)), finding};
+    const bool have_memory = checker.contact_in && checker.latest_on;
     finding_pass(finding);
     for (size_t row = 0; have_memory && row < set->contacts && finding->mark == MARK_PASS; row++) {
         int planned = plan->mark[row] & MARK_COLOUR;
         planned = planned == OVERFLOW_COLOUR ? REFERENCE_OVERFLOW : planned;
         if (planned != colour[row])
             finding_fail(finding, row, "the plan gives it colour %d, not %d", planned, colour[row]);
-        else if (plan->slot[row] >= plan->slots || audit.contact_in[plan->slot[row]] != 0)
+        else if (plan->slot[row] >= plan->slots || checker.contact_in[plan->slot[row]] != 0)
             finding_fail(finding, row, "the plan gives it no slot of its own");
         else
-            audit.contact_in[plan->slot[row]] = (uint32_t)row + 1;
+            checker.contact_in[plan->slot[row]] = (uint32_t)row + 1;
     }
     for (size_t k = 0; have_memory && k < plan->batch_count; k++)
-        find_clash(&audit, plan->batches[k]);
-    free(audit.contact_in);
-    free(audit.latest_on);
+        find_clash(&checker, plan->batches[k]);
+    free(checker.contact_in);
+    free(checker.latest_on);
     return have_memory;
 }

@@ -6,7 +6,7 @@
 #include "lib/plan/plan.h"
 
 /* No batch holds a body twice, and the colours are the reference's. False if out of memory. */
-bool audit_plan(const struct set *set, const int8_t *colour, const struct plan *plan,
-                struct finding *finding);
+bool check_plan_batches(const struct set *set, const int8_t *colour, const struct plan *plan,
+                        struct finding *finding);
 
 #endif

@@ -3,27 +3,28 @@
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 
-void survey_skip(struct survey *survey, const char *what, const char *reason)
+void verification_skip(struct verification *verification, const char *what, const char *reason)
 {
-    json_array_append_new(survey->skipped, json_pack("{s:o, s:o}", "what", json_text(what),
-                                                     "reason", json_text(reason)));
+    json_array_append_new(verification->skipped, json_pack("{s:o, s:o}", "what", json_text(what),
+                                                           "reason", json_text(reason)));
 }
 
-static json_t *repeating_command(const struct survey *survey, const char *input,
+static json_t *repeating_command(const struct verification *verification, const char *input,
                                  struct variant variant)
 {
     char command[8192] = "carom verify";
     append_shell_word(command, sizeof command, input);
-    append(command, sizeof command, "%s", survey->input_flags);
+    append(command, sizeof command, "%s", verification->input_flags);
     variant_flags(variant, command, sizeof command);
-    append(command, sizeof command, " --sweeps %d", survey->settings.sweeps);
-    if (survey->settings.bounce_below != default_settings().bounce_below)
-        append(command, sizeof command, " --bounce-below=%.17g", survey->settings.bounce_below);
+    append(command, sizeof command, " --sweeps %d", verification->settings.sweeps);
+    if (verification->settings.bounce_below != default_settings().bounce_below)
+        append(command, sizeof command, " --bounce-below=%.17g",
+               verification->settings.bounce_below);
     return json_text(command);
 }
 
-static json_t *describe(const struct survey *survey, const char *input, struct variant variant,
-                        const struct verdict *verdict)
+static json_t *describe(const struct verification *verification, const char *input,
+                        struct variant variant, const struct verdict *verdict)
 {
     static const char *const marks[] = {
         [MARK_NOT_RUN] = "not checked", [MARK_PASS] = "pass", [MARK_FAIL] = "fail"};
@@ -44,7 +45,7 @@ static json_t *describe(const struct survey *survey, const char *input, struct v
         json_object_set_new(result, "fault", json_text(text));
         json_object_set_new(result, "contact",
                             contact == SIZE_MAX ? json_null() : json_count(contact));
-        json_object_set_new(result, "repeat", repeating_command(survey, input, variant));
+        json_object_set_new(result, "repeat", repeating_command(verification, input, variant));
         return result;
     }
     if (verdict->agreement.by_single_updates)
@@ -54,26 +55,28 @@ static json_t *describe(const struct survey *survey, const char *input, struct v
     return result;
 }
 
-bool survey_set(struct survey *survey, const struct set *set, const char *input,
-                struct failure *failure)
+bool verify_selection(struct verification *verification, const struct set *set, const char *input,
+                      struct failure *failure)
 {
     if (set->contacts == 0) {
-        survey_skip(survey, input, "has no contacts");
+        verification_skip(verification, input, "has no contacts");
         return true;
     }
     struct verifier verifier;
-    const size_t count = selection_size(survey->selection, set);
-    bool good = verifier_open(&verifier, survey->solver, set, survey->settings, failure);
+    const size_t count = selection_size(verification->selection, set);
+    bool good =
+        verifier_open(&verifier, verification->solver, set, verification->settings, failure);
     for (size_t k = 0; good && k < count; k++) {
-        struct variant variant = selection_at(survey->selection, set, k);
+        struct variant variant = selection_at(verification->selection, set, k);
         struct verdict verdict;
-        if (survey->progress)
-            survey->progress("verifying", k, count);
+        if (verification->progress)
+            verification->progress("verifying", k, count);
         good = verify_variant(&verifier, variant, &verdict, failure);
         if (good) {
-            survey->compared++;
-            survey->failed += verdict_fault(&verdict) < CHECKS;
-            json_array_append_new(survey->results, describe(survey, input, variant, &verdict));
+            verification->compared++;
+            verification->failed += verdict_fault(&verdict) < CHECKS;
+            json_array_append_new(verification->results,
+                                  describe(verification, input, variant, &verdict));
         }
     }
     verifier_close(&verifier);

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-struct survey {
+struct verification {
     carom_solver *solver;
     const struct selection *selection;
     struct settings settings;
@@ -18,15 +18,15 @@ struct survey {
 };
 
 /* `input` is the set's name on the command line. False if it could not be checked. */
-bool survey_set(struct survey *survey, const struct set *set, const char *input,
-                struct failure *failure);
+bool verify_selection(struct verification *verification, const struct set *set, const char *input,
+                      struct failure *failure);
 
-void survey_skip(struct survey *survey, const char *what, const char *reason);
+void verification_skip(struct verification *verification, const char *what, const char *reason);
 
-/* A survey that compared nothing has shown nothing. */
-static inline bool survey_passed(const struct survey *survey)
+/* A verification that compared nothing has shown nothing. */
+static inline bool verification_passed(const struct verification *verification)
 {
-    return survey->compared > 0 && survey->failed == 0;
+    return verification->compared > 0 && verification->failed == 0;
 }
 
 #endif

@@ -36,8 +36,8 @@ struct library_subject {
 static bool solve_with_library(void *context, const struct set *set, struct settings settings,
                                const struct solution *solution, struct failure *failure)
 {
-    const struct library_subject *subject = context;
-    return drive(subject->solver, set, settings, subject->variant, solution, NULL, failure);
+    const struct library_subject *tested = context;
+    return solve_set(tested->solver, set, settings, tested->variant, solution, NULL, failure);
 }
 
 static struct variant scalar_variant(void)
@@ -60,7 +60,8 @@ static bool out_of_memory(const struct verifier *verifier, struct failure *failu
 
 /* Puts `found` to all checks but that of the bits, and may overwrite it. */
 static bool check_law(struct verifier *verifier, const struct reference *reference,
-                      struct subject subject, struct verdict *verdict, struct failure *failure)
+                      struct solver_under_test tested, struct verdict *verdict,
+                      struct failure *failure)
 {
     const struct set *set = verifier->set;
     const struct settings brief = reference_settings(verifier->settings);
@@ -70,9 +71,9 @@ static bool check_law(struct verifier *verifier, const struct reference *referen
                        &verdict->findings[CHECK_BALANCE]))
         return out_of_memory(verifier, failure);
     if (sweeps > brief.sweeps &&
-        !subject.solve(subject.context, set, brief, &verifier->found, failure))
+        !tested.solve(tested.context, set, brief, &verifier->found, failure))
         return false;
-    return check_agreement(set, &verifier->scales, brief, reference, &verifier->found, subject,
+    return check_agreement(set, &verifier->scales, brief, reference, &verifier->found, tested,
                            &verdict->agreement, &verdict->findings[CHECK_REFERENCE], failure);
 }
 
@@ -94,8 +95,8 @@ bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct
         return out_of_memory(verifier, failure);
     struct library_subject scalar = {solver, scalar_variant()};
     struct verdict *verdict = &verifier->of_expected;
-    if (!drive(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
-               failure) ||
+    if (!solve_set(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
+                   failure) ||
         !agreement_reference(set, reference_settings(settings), false, &verifier->reference,
                              failure))
         return false;
@@ -105,8 +106,8 @@ bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct
     for (size_t k = 0; k < IMPULSES; k++)
         memcpy(verifier->found.impulse[k], verifier->expected.impulse[k],
                set->contacts * sizeof(float));
-    return check_law(verifier, &verifier->reference, (struct subject){solve_with_library, &scalar},
-                     verdict, failure);
+    return check_law(verifier, &verifier->reference,
+                     (struct solver_under_test){solve_with_library, &scalar}, verdict, failure);
 }
 
 /* A fault spreads with every sweep. If it shows after one, that names the contact where it began.
@@ -121,8 +122,8 @@ static void trace_to_first_sweep(struct verifier *verifier, struct variant varia
     struct failure ignored;
     struct finding traced = {.mark = MARK_NOT_RUN};
     if (solution_create(&expected, set) &&
-        drive(verifier->solver, set, once, scalar_variant(), &expected, NULL, &ignored) &&
-        drive(verifier->solver, set, once, variant, &verifier->found, NULL, &ignored))
+        solve_set(verifier->solver, set, once, scalar_variant(), &expected, NULL, &ignored) &&
+        solve_set(verifier->solver, set, once, variant, &verifier->found, NULL, &ignored))
         check_bits(set, verifier->reference.colour, &expected, &verifier->found, &traced);
     if (traced.mark == MARK_FAIL)
         finding_fail(finding, traced.contact, "after one sweep, %.300s", traced.text);
@@ -136,25 +137,25 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
     struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
     *verdict = verifier->of_expected;
     spoil(&verifier->found);
-    if (!drive(verifier->solver, set, verifier->settings, variant, &verifier->found,
-               &verdict->outcome, failure)) {
+    if (!solve_set(verifier->solver, set, verifier->settings, variant, &verifier->found,
+                   &verdict->outcome, failure)) {
         if (carom_last_error(verifier->solver)->status == CAROM_NO_MEMORY)
             return false;
         *verdict = (struct verdict){.checksum = 0};
         finding_fail(bits, SIZE_MAX, "it refuses a set that scalar solves: %.300s", failure->text);
         return true;
     }
-    if (!set->pair_step &&
-        !audit_plan(set, verifier->reference.colour, solver_plan(verifier->solver), &of_plan))
+    if (!set->pair_step && !check_plan_batches(set, verifier->reference.colour,
+                                               solver_plan(verifier->solver), &of_plan))
         return out_of_memory(verifier, failure);
     verdict->checksum = solution_checksum(&verifier->found);
     check_bits(set, verifier->reference.colour, &verifier->expected, &verifier->found, bits);
 
     /* The same bits earn the same marks, which were worked out once. */
-    struct library_subject subject = {verifier->solver, variant};
+    struct library_subject tested = {verifier->solver, variant};
     if (bits->mark == MARK_FAIL &&
-        !check_law(verifier, &verifier->reference, (struct subject){solve_with_library, &subject},
-                   verdict, failure))
+        !check_law(verifier, &verifier->reference,
+                   (struct solver_under_test){solve_with_library, &tested}, verdict, failure))
         return false;
     if (of_plan.mark == MARK_FAIL)
         *bits = of_plan;
@@ -165,8 +166,8 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
     return true;
 }
 
-bool verify_input_order(struct verifier *verifier, struct subject subject, struct verdict *verdict,
-                        struct failure *failure)
+bool verify_input_order(struct verifier *verifier, struct solver_under_test tested,
+                        struct verdict *verdict, struct failure *failure)
 {
     const struct set *set = verifier->set;
     struct reference reference;
@@ -174,10 +175,10 @@ bool verify_input_order(struct verifier *verifier, struct subject subject, struc
     spoil(&verifier->found);
     bool good = agreement_reference(set, reference_settings(verifier->settings), true, &reference,
                                     failure) &&
-                subject.solve(subject.context, set, verifier->settings, &verifier->found, failure);
+                tested.solve(tested.context, set, verifier->settings, &verifier->found, failure);
     if (good)
         verdict->checksum = solution_checksum(&verifier->found);
-    good = good && check_law(verifier, &reference, subject, verdict, failure);
+    good = good && check_law(verifier, &reference, tested, verdict, failure);
     reference_release(&reference);
     return good;
 }

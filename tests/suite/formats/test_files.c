@@ -26,19 +26,20 @@ static void put(const char *folder, const char *name, const char *text)
     CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
-TEST(the_tightest_control_group_of_either_kind_sets_the_headroom)
+TEST(the_tightest_control_group_of_either_kind_sets_the_free_memory)
 {
     put("proc", "meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
     put("proc/self", "cgroup", "0::/jobs/one\n");
     put("sys/fs/cgroup/jobs/one", "memory.max", "max\n");
-    CHECK(headroom_read(root).bytes == 8000 * 1024);
+    CHECK(free_memory_read(root).bytes == 8000 * 1024);
     put("sys/fs/cgroup/jobs", "memory.max", "5000000\n");
     put("sys/fs/cgroup/jobs", "memory.stat", "anon_thp 7\nanon 1000000\nfile 3900000\n");
-    CHECK(headroom_read(root).bytes == 4e6 && strstr(headroom_read(root).bound, "control group"));
+    CHECK(free_memory_read(root).bytes == 4e6 &&
+          strstr(free_memory_read(root).bound, "control group"));
     put("proc/self", "cgroup", "4:memory:/docker/hidden\n0::/\n");
     put("sys/fs/cgroup/memory", "memory.limit_in_bytes", "3000000\n");
     put("sys/fs/cgroup/memory", "memory.stat", "rss 5\ntotal_rss 500000\n");
-    CHECK(headroom_read(root).bytes == 2.5e6);
+    CHECK(free_memory_read(root).bytes == 2.5e6);
 }
 
 /* Linux would promise both halves, since neither is touched. */
@@ -54,14 +55,14 @@ static bool can_map_twice(size_t bytes)
     return blocks[0] != MAP_FAILED && blocks[1] != MAP_FAILED;
 }
 
-TEST(the_fence_makes_an_allocation_past_the_headroom_fail)
+TEST(the_fence_makes_an_allocation_past_the_free_memory_fail)
 {
-    const size_t most = (size_t)(0.7 * fmin(headroom_read("").bytes, 1e13));
+    const size_t most = (size_t)(0.7 * fmin(free_memory_read("").bytes, 1e13));
     if (!can_map_twice(most))
         skip();
-    const struct rlimit before = headroom_fence();
+    const struct rlimit before = free_memory_limit_allocations();
     const bool large = can_map_twice(most), small = can_map_twice(most / 10);
-    headroom_remove_fence(before);
+    free_memory_restore_limit(before);
     CHECK(!large && small && can_map_twice(most));
 }
 
@@ -82,7 +83,7 @@ TEST(a_large_set_shows_progress_as_it_is_written_and_read)
     struct set made, back = {.bodies = 0};
     struct failure failure;
     bool has_contacts;
-    meter_connect(count_steps);
+    progress_connect(count_steps);
     CHECK(generate(&made, "hex:60k", &failure) && write_set(root, &made, NULL, &failure));
     CHECK(steps_written >= 3 && ended);
     CHECK(read_set(&back, root, &(struct read_options){.radius = NAN}, &has_contacts, &failure));
@@ -102,8 +103,8 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_tightest_control_group_of_either_kind_sets_the_headroom),
-        cmocka_unit_test(the_fence_makes_an_allocation_past_the_headroom_fail),
+        cmocka_unit_test(the_tightest_control_group_of_either_kind_sets_the_free_memory),
+        cmocka_unit_test(the_fence_makes_an_allocation_past_the_free_memory_fail),
         cmocka_unit_test(a_large_set_shows_progress_as_it_is_written_and_read),
     };
     if (!mkdtemp(root))

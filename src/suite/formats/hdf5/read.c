@@ -20,14 +20,14 @@ static enum row_status next_row(struct table *table, struct failure *failure)
     struct group_table *state = table->state;
     /* Not before now, so that a table that is too large is refused at once. */
     for (size_t k = 0; state->next_row == 0 && k < state->count; k++) {
-        meter_show("checking", k, state->count);
+        progress_show("checking", k, state->count);
         if (!column_verify(&state->columns[k], failure))
             return ROW_FAILED;
     }
     if (state->next_row == table->most_rows)
         return ROW_END;
     table->line = state->next_row++;
-    meter_row("reading", table->line, table->most_rows);
+    progress_row("reading", table->line, table->most_rows);
     for (size_t k = 0; table->line % BLOCK_ROWS == 0 && k < state->count; k++)
         if (!column_load(&state->columns[k], table->line, failure))
             return ROW_FAILED;

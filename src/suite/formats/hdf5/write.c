@@ -95,7 +95,7 @@ static bool write_column(struct writer *writer, const char *name, hid_t type, co
     const size_t width = H5Tget_size(type);
     uLong crc = 0;
     bool good = dataset >= 0;
-    meter_show("writing", writer->columns_done++, writer->columns);
+    progress_show("writing", writer->columns_done++, writer->columns);
     for (size_t first = 0; good && first < writer->rows; first += BLOCK_ROWS) {
         const size_t count = block_length(first, writer->rows);
         const void *block = of_ids ? name_bodies(writer, values, first, count)

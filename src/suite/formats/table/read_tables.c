@@ -18,7 +18,7 @@ bool reading_admit(struct reading *reading, const struct table *table, size_t ro
     if (table->most_rows > CAROM_MAX_ROWS)
         return FAIL(failure, "%s: it has %zu rows; the limit is %zu", table->path, table->most_rows,
                     CAROM_MAX_ROWS);
-    if (!headroom_allows((double)row_bytes * (double)table->most_rows, table->path, failure))
+    if (!free_memory_allows((double)row_bytes * (double)table->most_rows, table->path, failure))
         return false;
     if (*table->unknown)
         append(reading->ignored, sizeof reading->ignored, "%s%s: %s", *reading->ignored ? "; " : "",

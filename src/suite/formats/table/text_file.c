@@ -87,7 +87,7 @@ static bool make_room(struct text_file *file)
     if (source->size + block > source->room) {
         const size_t room = source->size + source->size / 2 + 2 * block;
         char *grown = NULL;
-        if (!headroom_allows((double)(room - source->room), file->path, &source->fault))
+        if (!free_memory_allows((double)(room - source->room), file->path, &source->fault))
             good =
                 STOP(source, "%s; a pipe is held in memory, and a file is not", source->fault.text);
         else if (!(grown = realloc(source->window, room)))
@@ -175,8 +175,8 @@ const char *text_look_ahead(struct text_file *file, size_t bytes)
     struct text_source *source = file->source;
     while (!source->ended && (size_t)(source->window + source->whole - file->cursor) < bytes) {
         if (source->file_bytes > TEXT_BLOCK)
-            meter_show(file->doing, source->started ? (size_t)gzoffset(source->stream) : 0,
-                       source->file_bytes);
+            progress_show(file->doing, source->started ? (size_t)gzoffset(source->stream) : 0,
+                          source->file_bytes);
         source->window[source->whole] = source->held;
         if (make_room(file))
             add_block(file);
