@@ -3,6 +3,8 @@
 #ifndef CAROM_KERNELS_INTERFACE_H
 #define CAROM_KERNELS_INTERFACE_H
 
+#include "law/columns.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,47 +14,15 @@ enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
 
 enum form { FORM_ROUND, FORM_GENERAL, FORM_COUNT };
 
-enum body_input {
-    BODY_VX,
-    BODY_VY,
-    BODY_OMEGA,
-    BODY_INV_MASS,
-    BODY_INV_INERTIA,
-    BODY_KICK_X,
-    BODY_KICK_Y,
-    BODY_KICK_OMEGA,
-    BODY_INPUTS
-};
-
-enum contact_input {
-    CONTACT_NX,
-    CONTACT_NY,
-    CONTACT_RA,
-    CONTACT_RB,
-    CONTACT_RAX,
-    CONTACT_RAY,
-    CONTACT_RBX,
-    CONTACT_RBY,
-    CONTACT_FRICTION,
-    CONTACT_RESTITUTION,
-    CONTACT_TANGENTIAL_RESTITUTION,
-    CONTACT_BIAS,
-    CONTACT_JN,
-    CONTACT_JT,
-    CONTACT_INPUTS
-};
-
-enum { BODY_OUTPUTS = 3, CONTACT_OUTPUTS = 2 };
-
 /* A run of the caller's rows, as contiguous floats. Its length is a multiple of the kernel's
  * lanes: the solver repeats the last row to fill it. */
 struct body_rows {
-    const float *in[BODY_INPUTS];
+    const float *in[BODY_COLUMNS];
     float *out[BODY_OUTPUTS];
 };
 
 struct contact_rows {
-    const float *in[CONTACT_INPUTS];
+    const float *in[CONTACT_COLUMNS];
     float *out[CONTACT_OUTPUTS];
 };
 

@@ -1,7 +1,11 @@
 """Dependencies run one way, as docs/architecture.md says."""
 
+import graphlib
+import os
 import re
 import unittest
+from collections import defaultdict
+from pathlib import Path
 
 from command_case import ROOT
 
@@ -24,6 +28,20 @@ def depth(path):
     return next(k for k, layer in enumerate(LAYERS) if path.is_relative_to(layer))
 
 
+def siblings_above(*paths):
+    """The entries of the paths' deepest common folder that hold them."""
+    common = Path(os.path.commonpath([path.parent for path in paths]))
+    return [(common / path.relative_to(common).parts[0]).with_suffix("") for path in paths]
+
+
+def assert_no_cycle(edges):
+    graph = defaultdict(set)
+    for user, used in edges:
+        if user != used:
+            graph[user].add(used)
+    graphlib.TopologicalSorter(graph).prepare()
+
+
 INCLUDES = list(includes())
 
 
@@ -32,3 +50,31 @@ class Layers(unittest.TestCase):
         crossings = {(depth(user), depth(used)) for user, used in INCLUDES}
         self.assertLessEqual({(0, 1), (1, 2), (2, 3), (3, 4)}, crossings)
         self.assertEqual([pair for pair in INCLUDES if depth(pair[0]) > depth(pair[1])], [])
+
+    def test_above_the_library_only_its_internal_header_is_included(self):
+        # The plain loop is a kernel of its own, which inlines the law rather than copy it.
+        users = {
+            (str(user), str(used))
+            for user, used in INCLUDES
+            if depth(user) < LAYERS.index("src/lib") <= depth(used)
+        }
+        self.assertEqual(
+            {(user, used) for user, used in users if used != "src/lib/internal.h"},
+            {
+                ("bench/subjects/plain.c", "kernels/isa/scalar.h"),
+                ("bench/subjects/plain.c", "kernels/law/rigid_2d.h"),
+            },
+        )
+
+    def test_no_modules_include_each_other(self):
+        """A module is a header with the source of the same name."""
+        assert_no_cycle((user.with_suffix(""), used.with_suffix("")) for user, used in INCLUDES)
+
+    def test_no_folders_include_each_other(self):
+        """Within a folder, each of its files and each of its folders is one node."""
+        assert_no_cycle(siblings_above(user, used) for user, used in INCLUDES)
+
+    def test_a_cycle_would_be_found(self):
+        with self.assertRaises(graphlib.CycleError):
+            pairs = [("a/x/1.c", "a/y/2.h"), ("a/y/3.c", "a/z.h"), ("a/z.c", "a/x/4.h")]
+            assert_no_cycle(siblings_above(Path(user), Path(used)) for user, used in pairs)

@@ -1,7 +1,7 @@
 #include "convergence.h"
 
 #include "bench/subjects/plain.h"
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 
 enum { ROUNDS = 3 };
 

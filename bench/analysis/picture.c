@@ -17,27 +17,27 @@ struct window {
 
 bool can_be_pictured(const struct set *set)
 {
-    return !set->pair_step && set->contacts > 0 && set->shape[SET_X] && set->shape[SET_Y];
+    return !set->pair_step && set->contacts > 0 && set->shape[SHAPE_X] && set->shape[SHAPE_Y];
 }
 
 static struct point position(const struct set *set, size_t body)
 {
-    return (struct point){set->shape[SET_X][body], set->shape[SET_Y][body]};
+    return (struct point){set->shape[SHAPE_X][body], set->shape[SHAPE_Y][body]};
 }
 
 static struct point normal(const struct set *set, size_t row)
 {
-    return (struct point){set->contact[SET_NX][row], set->contact[SET_NY][row]};
+    return (struct point){set->contact[CONTACT_NX][row], set->contact[CONTACT_NY][row]};
 }
 
 /* From a body's centre to the contact. The normal points from b to a. */
 static struct point arm(const struct set *set, size_t row, bool of_a)
 {
     if (set_is_general(set))
-        return (struct point){set->contact[of_a ? SET_RAX : SET_RBX][row],
-                              set->contact[of_a ? SET_RAY : SET_RBY][row]};
+        return (struct point){set->contact[of_a ? CONTACT_RAX : CONTACT_RBX][row],
+                              set->contact[of_a ? CONTACT_RAY : CONTACT_RBY][row]};
     const double length =
-        of_a ? -set_contact_value(set, SET_RA, row) : set_contact_value(set, SET_RB, row);
+        of_a ? -set_contact_value(set, CONTACT_RA, row) : set_contact_value(set, CONTACT_RB, row);
     return (struct point){length * normal(set, row).x, length * normal(set, row).y};
 }
 
@@ -123,7 +123,7 @@ static void add_stroke(json_t *contacts, const struct set *set, size_t row, stru
 static void add_body(json_t *bodies, const struct set *set, size_t body, struct window window)
 {
     add_point(bodies, "x", "y", position(set, body), window);
-    for (enum shape_column column = SET_RADIUS; column <= SET_ANGLE; column++)
+    for (enum shape_column column = SHAPE_RADIUS; column <= SHAPE_ANGLE; column++)
         if (set->shape[column])
             add_to(bodies, shape_column_names[column], json_number(set->shape[column][body]));
     add_to(bodies, "fixed", json_boolean(set_is_fixed(set, body)));

@@ -3,7 +3,7 @@
 #define CAROM_BENCH_COMPARE_PAIRED_RUNS_H
 
 #include "comparison.h"
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 #include "subprocess.h"
 #include "suite/util/random.h"
 

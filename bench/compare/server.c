@@ -2,7 +2,7 @@
 
 #include "bench/harness/fixture.h"
 #include "bench/output/host.h"
-#include "lib/machine/affinity.h"
+#include "lib/internal.h"
 #include "suite/util/json.h"
 
 #include <stdlib.h>

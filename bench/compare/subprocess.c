@@ -1,7 +1,6 @@
 #include "subprocess.h"
 
-#include "lib/machine/affinity.h"
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 #include "suite/util/text.h"
 
 #include <errno.h>

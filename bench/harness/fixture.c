@@ -1,6 +1,6 @@
 #include "fixture.h"
 
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 #include "statistics.h"
 
 bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct set *set,

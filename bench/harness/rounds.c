@@ -2,7 +2,7 @@
 #include "rounds.h"
 
 #include "fixture.h"
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 #include "shim.h"
 #include "suite/util/random.h"
 

@@ -3,8 +3,7 @@
 #include "bench/subjects/stopwatch.h"
 #include "build_facts.h"
 #include "commit.h"
-#include "lib/machine/cpu.h"
-#include "lib/threads/team.h"
+#include "lib/internal.h"
 #include "suite/util/json.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CAROM_BENCH_OUTPUT_HOST_H
 #define CAROM_BENCH_OUTPUT_HOST_H
 
-#include "lib/machine/topology.h"
+#include "lib/internal.h"
 
 #include <jansson.h>
 

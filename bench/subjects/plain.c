@@ -5,7 +5,7 @@
 #include "kernels/isa/scalar.h"
 
 #include "kernels/law/rigid_2d.h"
-#include "lib/machine/memory.h"
+#include "lib/internal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -58,11 +58,12 @@ void plain_restore(struct plain *plain)
     float *const *body = set->body;
     for (size_t k = 0; k < set->bodies; k++)
         plain->bodies[k] = (struct plain_body){
-            {body[SET_VX][k], body[SET_VY][k], body[SET_OMEGA][k], body[SET_INV_MASS][k]},
-            body[SET_INV_INERTIA][k]};
+            {body[BODY_VX][k], body[BODY_VY][k], body[BODY_OMEGA][k], body[BODY_INV_MASS][k]},
+            body[BODY_INV_INERTIA][k]};
     for (size_t k = 0; plain->warm && k < set->contacts; k++)
-        given_at(plain->form, plain, k)->j = (struct components){
-            (float)set_contact_value(set, SET_JN, k), (float)set_contact_value(set, SET_JT, k)};
+        given_at(plain->form, plain, k)->j =
+            (struct components){(float)set_contact_value(set, CONTACT_JN, k),
+                                (float)set_contact_value(set, CONTACT_JT, k)};
 }
 
 static void copy_contact(const struct plain *plain, size_t k)
@@ -74,12 +75,13 @@ static void copy_contact(const struct plain *plain, size_t k)
         value[column] = (float)set_contact_value(set, column, k);
     given->a = set->a[k];
     given->b = set->b[k];
-    given->nx = value[SET_NX];
-    given->ny = value[SET_NY];
-    given->material = (struct material){value[SET_FRICTION], value[SET_RESTITUTION],
-                                        value[SET_TANGENTIAL_RESTITUTION], value[SET_BIAS]};
+    given->nx = value[CONTACT_NX];
+    given->ny = value[CONTACT_NY];
+    given->material = (struct material){value[CONTACT_FRICTION], value[CONTACT_RESTITUTION],
+                                        value[CONTACT_TANGENTIAL_RESTITUTION], value[CONTACT_BIAS]};
     bool round = plain->form == FORM_ROUND;
-    memcpy(given->arms, value + (round ? SET_RA : SET_RAX), (round ? 2 : 4) * sizeof(float));
+    memcpy(given->arms, value + (round ? CONTACT_RA : CONTACT_RAX),
+           (round ? 2 : 4) * sizeof(float));
 }
 
 struct plain *plain_create(const struct set *set, float bounce_below)
@@ -91,9 +93,9 @@ struct plain *plain_create(const struct set *set, float bounce_below)
         .set = set,
         .form = set_is_general(set) ? FORM_GENERAL : FORM_ROUND,
         .bounce_below = bounce_below,
-        .kicked = set->body[SET_KICK_X] || set->body[SET_KICK_Y] || set->body[SET_KICK_OMEGA],
-        .warm = set->contact[SET_JN] || set->contact[SET_JT],
-        .simple = !set->contact[SET_BIAS] && !set->contact[SET_TANGENTIAL_RESTITUTION] &&
+        .kicked = set->body[BODY_KICK_X] || set->body[BODY_KICK_Y] || set->body[BODY_KICK_OMEGA],
+        .warm = set->contact[CONTACT_JN] || set->contact[CONTACT_JT],
+        .simple = !set->contact[CONTACT_BIAS] && !set->contact[CONTACT_TANGENTIAL_RESTITUTION] &&
                   bounce_below == INFINITY,
         .bodies = memory_allocate(set->bodies * sizeof *plain->bodies),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
@@ -146,9 +148,9 @@ INLINE void load(enum form form, const struct plain *plain)
     }
     for (size_t k = 0; plain->kicked && k < set->bodies; k++)
         bodies[k].motion =
-            kicked(bodies[k].motion, bodies[k].i, (float)set_body_value(set, SET_KICK_X, k),
-                   (float)set_body_value(set, SET_KICK_Y, k),
-                   (float)set_body_value(set, SET_KICK_OMEGA, k));
+            kicked(bodies[k].motion, bodies[k].i, (float)set_body_value(set, BODY_KICK_X, k),
+                   (float)set_body_value(set, BODY_KICK_Y, k),
+                   (float)set_body_value(set, BODY_KICK_OMEGA, k));
     for (size_t k = 0; plain->warm && k < set->contacts; k++) {
         const struct constraint *c = constraint_at(form, plain, k);
         apply(form, &c->c, c->j, &bodies[c->a].motion, &bodies[c->b].motion);
@@ -245,9 +247,9 @@ float plain_residual(const struct plain *plain)
 void plain_export(const struct plain *plain, const struct solution *solution)
 {
     for (size_t k = 0; k < solution->bodies; k++) {
-        solution->velocity[SET_VX][k] = plain->bodies[k].motion.vx;
-        solution->velocity[SET_VY][k] = plain->bodies[k].motion.vy;
-        solution->velocity[SET_OMEGA][k] = plain->bodies[k].motion.w;
+        solution->velocity[BODY_VX][k] = plain->bodies[k].motion.vx;
+        solution->velocity[BODY_VY][k] = plain->bodies[k].motion.vy;
+        solution->velocity[BODY_OMEGA][k] = plain->bodies[k].motion.w;
     }
     for (size_t k = 0; k < solution->contacts; k++) {
         solution->impulse[0][k] = given_at(plain->form, plain, k)->j.n;

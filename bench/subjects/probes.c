@@ -1,6 +1,6 @@
 #include "probes.h"
 
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 
 #include <stdio.h>
 #include <stdlib.h>

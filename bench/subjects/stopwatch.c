@@ -1,6 +1,6 @@
 #include "stopwatch.h"
 
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 
 #include <math.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef CAROM_BENCH_SUBJECTS_STOPWATCH_H
 #define CAROM_BENCH_SUBJECTS_STOPWATCH_H
 
-#include "lib/threads/team.h"
+#include "lib/internal.h"
 
 enum counter { COUNT_CYCLES, COUNT_INSTRUCTIONS, COUNT_CACHE_MISSES, COUNT_PAGE_FAULTS, COUNTERS };
 

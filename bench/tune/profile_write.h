@@ -2,7 +2,7 @@
 #ifndef CAROM_BENCH_TUNE_PROFILE_WRITE_H
 #define CAROM_BENCH_TUNE_PROFILE_WRITE_H
 
-#include "lib/select/profile.h"
+#include "lib/internal.h"
 #include "suite/util/failure.h"
 
 struct tuned {

@@ -1,7 +1,7 @@
 #include "race.h"
 
 #include "bench/harness/fixture.h"
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 #include "suite/util/json.h"
 #include "suite/util/random.h"
 #include "suite/util/text.h"

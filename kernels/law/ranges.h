@@ -30,7 +30,7 @@ INLINE mask is_fraction(vec x)
     return is_between(x, 0.0f, 1.0f);
 }
 
-INLINE mask is_normal_impulse(vec x)
+INLINE mask is_finite_not_negative(vec x)
 {
     return is_between(x, 0.0f, FLT_MAX);
 }

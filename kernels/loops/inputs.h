@@ -73,7 +73,7 @@ INLINE struct components read_warm_start(const float *const *in, size_t k)
 
 INLINE mask warm_start_is_good(struct components j)
 {
-    return mask_and(is_normal_impulse(j.n), is_finite(j.t));
+    return mask_and(is_finite_not_negative(j.n), is_finite(j.t));
 }
 
 #endif

@@ -43,8 +43,8 @@ static json_t *json_point(struct point point)
 
 static json_t *json_velocity(const double velocity[VELOCITIES])
 {
-    return json_pack("{s:f, s:f, s:f}", "vx", velocity[SET_VX], "vy", velocity[SET_VY], "omega",
-                     velocity[SET_OMEGA]);
+    return json_pack("{s:f, s:f, s:f}", "vx", velocity[BODY_VX], "vy", velocity[BODY_VY], "omega",
+                     velocity[BODY_OMEGA]);
 }
 
 static json_t *json_state(const struct impact_state *state)
@@ -156,7 +156,7 @@ static void print_rebounds(const struct rebound *rows)
                 snprintf(ratios[k], sizeof ratios[k], "%.4f", ratio);
         }
         printf("%9.6g %9.2f %13s %17s %12.6g %12.6g  %s\n", row->incidence, row->angle, ratios[0],
-               ratios[1], row->working.after.velocity[0][SET_OMEGA],
+               ratios[1], row->working.after.velocity[0][BODY_OMEGA],
                row->working.lost_normal + row->working.lost_tangential, row->working.regime);
     }
 }

@@ -3,7 +3,7 @@
 
 #include "bench/output/host.h"
 #include "bench/subjects/peers/peer.h"
-#include "lib/select/profile.h"
+#include "lib/internal.h"
 #include "print.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/util/json.h"

@@ -1,6 +1,6 @@
 #include "terminal.h"
 
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -2,7 +2,12 @@
 #ifndef CAROM_LIB_INTERNAL_H
 #define CAROM_LIB_INTERNAL_H
 
-#include "lib/select/variant.h"
+#include "columns/contact_terms.h"
+#include "columns/names.h"
+#include "machine/affinity.h"
+#include "machine/cgroup.h"
+#include "machine/cpu.h"
+#include "select/profile.h"
 
 /* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
 void solver_use(carom_solver *solver, struct variant variant);
@@ -37,9 +42,5 @@ enum stage { STAGE_LOAD = 1, STAGE_SWEEP = 2, STAGE_STORE = 4, STAGE_ALL = 7 };
 carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
                                const carom_contacts *contacts, unsigned stages,
                                carom_outcome *outcome);
-
-/* Whether kernels take a contact of a valid network to bounce, in their own rounding. */
-bool contact_bounces(const carom_bodies *bodies, const carom_contacts *contacts, size_t row,
-                     float bounce_below);
 
 #endif

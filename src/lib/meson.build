@@ -11,6 +11,7 @@ library_sources = files(
   'columns/columns.c',
   'columns/diagnose.c',
   'columns/error.c',
+  'columns/names.c',
   'columns/tables.c',
   'machine/affinity.c',
   'machine/cgroup.c',

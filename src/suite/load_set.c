@@ -67,12 +67,12 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
                               struct failure *failure)
 {
     const char *path = set->body_origin.path;
-    if (set->shape[SET_LENGTH] && !set_reserve_bodies(set, set->bodies, COLUMN(SET_RADIUS), 0))
+    if (set->shape[SHAPE_LENGTH] && !set_reserve_bodies(set, set->bodies, COLUMN(SHAPE_RADIUS), 0))
         return FAIL(failure, "%s: out of memory", path); /* segments need no radius */
-    for (size_t k = SET_X; k <= SET_RADIUS; k++)
+    for (size_t k = SHAPE_X; k <= SHAPE_RADIUS; k++)
         if (!set->shape[k])
             return FAIL(failure, "%s: with no table of contacts it needs a column %s%s", path,
-                        shape_column_names[k], k == SET_RADIUS ? ", or --radius" : "");
+                        shape_column_names[k], k == SHAPE_RADIUS ? ", or --radius" : "");
     size_t coincident;
     if (!find_contacts(set, isnan(options->gap) ? 0 : options->gap, &coincident, failure))
         return FAIL(failure, "%s: %s", path, failure->text);
@@ -126,7 +126,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
     const double values[] = {options->friction, options->restitution,
                              options->tangential_restitution};
     for (size_t k = 0; k < COUNT_OF(values); k++) {
-        const size_t column = SET_FRICTION + k;
+        const size_t column = CONTACT_FRICTION + k;
         if (isnan(values[k]))
             continue;
         if (set->contact[column] && !overrides) {

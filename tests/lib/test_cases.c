@@ -67,12 +67,12 @@ static void expect_impact(struct body_spec a, struct body_spec b, struct contact
     struct trial trial = TRIAL(bodies, contacts);
     trial.settings.bounce_below = bounce_below;
     while (next_way(&trial)) {
-        NEAR(trial, VELOCITY(trial, SET_VX, 0), after.vx);
-        NEAR(trial, VELOCITY(trial, SET_VY, 0), after.vy);
-        NEAR(trial, VELOCITY(trial, SET_OMEGA, 0), after.omega);
+        NEAR(trial, VELOCITY(trial, BODY_VX, 0), after.vx);
+        NEAR(trial, VELOCITY(trial, BODY_VY, 0), after.vy);
+        NEAR(trial, VELOCITY(trial, BODY_OMEGA, 0), after.omega);
         NEAR(trial, trial.solution.impulse[0][0], after.jn);
         NEAR(trial, trial.solution.impulse[1][0], after.jt);
-        CHECK(VELOCITY(trial, SET_VX, 1) == b.vx && VELOCITY(trial, SET_VY, 1) == b.vy);
+        CHECK(VELOCITY(trial, BODY_VX, 1) == b.vx && VELOCITY(trial, BODY_VY, 1) == b.vy);
     }
 }
 
@@ -179,8 +179,8 @@ TEST(a_heavy_body_that_sinks_is_reported)
     for (int swapped = 0; swapped <= 1; swapped++) {
         const struct contact_spec contacts[] = {swapped ? upper : lower, swapped ? lower : upper};
         for (struct trial trial = TRIAL(bodies, contacts); next_way(&trial);) {
-            NEAR(trial, VELOCITY(trial, SET_VY, 0), 0);
-            NEAR(trial, VELOCITY(trial, SET_VY, 2), -0.92348);
+            NEAR(trial, VELOCITY(trial, BODY_VY, 0), 0);
+            NEAR(trial, VELOCITY(trial, BODY_VY, 2), -0.92348);
             CHECK(!trial.measured.converged);
         }
     }
@@ -195,7 +195,7 @@ TEST(the_residual_is_the_speed_of_sinking_under_any_load)
         struct trial trial = TRIAL(bodies, contacts);
         trial.settings = (struct settings){sweeps, 1e-3, INFINITY, 8};
         while (next_way(&trial)) {
-            EXPECT(fabs(trial.measured.outcome.residual + VELOCITY(trial, SET_VY, 2)) < 1e-2, "%s",
+            EXPECT(fabs(trial.measured.outcome.residual + VELOCITY(trial, BODY_VY, 2)) < 1e-2, "%s",
                    trial.name);
             CHECK(trial.measured.outcome.residual > 0.9 && !trial.measured.converged &&
                   !trial.measured.outcome.converged);
@@ -214,7 +214,7 @@ TEST(a_touching_cradle_acts_at_once)
     while (next_way(&trial)) {
         CHECK(trial.measured.converged && trial.measured.outcome.sweeps == 16);
         for (size_t body = 0; body < 3; body++)
-            NEAR(trial, VELOCITY(trial, SET_VX, body), body == 0 ? -1.0 / 3 : 2.0 / 3);
+            NEAR(trial, VELOCITY(trial, BODY_VX, body), body == 0 ? -1.0 / 3 : 2.0 / 3);
     }
 }
 
@@ -232,7 +232,7 @@ TEST(contacts_past_the_last_colour_are_still_solved)
         CHECK(trial.measured.converged && trial.measured.outcome.overflow == 8 &&
               trial.measured.outcome.colours == 32);
         for (size_t body = 0; body <= 40; body++)
-            NEAR(trial, VELOCITY(trial, SET_VY, body), 0.5);
+            NEAR(trial, VELOCITY(trial, BODY_VY, body), 0.5);
     }
 }
 
@@ -244,7 +244,7 @@ TEST(each_rule_of_bouncing_has_its_price)
                                          {.a = 2, .b = 1, .nx = 1, .restitution = 1}};
     struct trial trial = TRIAL(row, links);
     for (trial.settings.sweeps = 64; next_way(&trial);)
-        NEAR(trial, VELOCITY(trial, SET_VX, 2) - VELOCITY(trial, SET_VX, 1), -1);
+        NEAR(trial, VELOCITY(trial, BODY_VX, 2) - VELOCITY(trial, BODY_VX, 1), -1);
 
     const struct body_spec wedged[] = {DISC(.vx = 1), WALL()};
     const struct contact_spec walls[] = {{.b = 1, .nx = 1, .restitution = 1},

@@ -74,24 +74,24 @@ static const float *bad_values(bool of_bodies, size_t column)
     static const float friction[] = {NAN, -1e-30f, 0}, fraction[] = {NAN, -0.1f, 1.001f, 0},
                        impulse[] = {NAN, INFINITY, -1, 0};
     if (of_bodies)
-        return column == SET_INV_MASS || column == SET_INV_INERTIA ? mass : not_finite;
-    return column == SET_FRICTION                                              ? friction
-           : column == SET_JN                                                  ? impulse
-           : column == SET_RESTITUTION || column == SET_TANGENTIAL_RESTITUTION ? fraction
-                                                                               : not_finite;
+        return column == BODY_INV_MASS || column == BODY_INV_INERTIA ? mass : not_finite;
+    return column == CONTACT_FRICTION                                                  ? friction
+           : column == CONTACT_JN                                                      ? impulse
+           : column == CONTACT_RESTITUTION || column == CONTACT_TANGENTIAL_RESTITUTION ? fraction
+                                                                                       : not_finite;
 }
 
 /* A bad pair is left alone, and the next one is solved. */
 static void expect_bad_pair(struct fixture *f, const char *table, const char *column, size_t row)
 {
     carom_outcome outcome = {.size = sizeof outcome};
-    const float before = f->solution.velocity[SET_VX][row];
+    const float before = f->solution.velocity[BODY_VX][row];
     f->solution.impulse[0][row] = f->solution.impulse[0][row - 1] = -7;
     expect_error(solve_planned_set(shared_solver(), &f->set, &f->view, &outcome), CAROM_BAD_VALUE,
                  table, column, row);
     CHECK(outcome.bad_rows == 1 && f->solution.impulse[0][row] == -7 &&
           f->solution.impulse[0][row - 1] >= 0);
-    CHECK(f->solution.velocity[SET_VX][row] == before);
+    CHECK(f->solution.velocity[BODY_VX][row] == before);
 }
 
 static void spoil_every_column(struct fixture *f, size_t row)
@@ -146,9 +146,9 @@ TEST(a_normal_must_be_a_unit_vector)
 {
     struct fixture f;
     open_pile(&f);
-    f.set.contact[SET_NX][900] = f.set.contact[SET_NY][900] = 0.7f;
+    f.set.contact[CONTACT_NX][900] = f.set.contact[CONTACT_NY][900] = 0.7f;
     expect_untouched(&f, CAROM_BAD_VALUE, "contacts", "nx", 900);
-    f.set.contact[SET_NX][900] = f.set.contact[SET_NY][900] = 0.7071f;
+    f.set.contact[CONTACT_NX][900] = f.set.contact[CONTACT_NY][900] = 0.7071f;
     CHECK(solve(&f) == CAROM_OK);
     close_fixture(&f);
 }
@@ -179,7 +179,7 @@ TEST(a_stale_plan_is_refused)
     open_pile(&f);
     f.set.a[999] = 3;
     expect_untouched(&f, CAROM_STALE_PLAN, "contacts", "a", 999);
-    f.set.body[SET_INV_MASS][40] = f.set.body[SET_INV_INERTIA][40] = 0;
+    f.set.body[BODY_INV_MASS][40] = f.set.body[BODY_INV_INERTIA][40] = 0;
     expect_untouched(&f, CAROM_STALE_PLAN, "bodies", "inv_mass", 40);
     f.view.contacts.count--;
     expect_untouched(&f, CAROM_STALE_PLAN, "contacts", "count", CAROM_NO_ROW);
@@ -264,10 +264,10 @@ TEST(accepted_input_gives_finite_results_or_an_overflow_error)
         else
             random_network(&f.set, seed / 2, 4, 4, seed & 4);
         for (size_t row = 0; row < f.set.bodies; row++)
-            for (size_t k = 0; k <= SET_INV_INERTIA; k++)
+            for (size_t k = 0; k <= BODY_INV_INERTIA; k++)
                 f.set.body[k][row] =
                     extreme(&random, f.set.body[k][row], k < VELOCITIES ? 126 : 96);
-        for (size_t k = SET_RA; k <= SET_RBY; k++)
+        for (size_t k = CONTACT_RA; k <= CONTACT_RBY; k++)
             if (f.set.contact[k])
                 f.set.contact[k][0] = extreme(&random, f.set.contact[k][0], 60);
         open_fixture(&f);

@@ -44,7 +44,7 @@ static void load(struct set *set, const char *name)
     read_numbers(&table, name, "bodies");
     *set = (struct set){.label = "vector", .bodies = table.rows};
     for (size_t k = 0; k < BODY_COLUMNS; k++) {
-        bool inverse = k == SET_INV_MASS || k == SET_INV_INERTIA;
+        bool inverse = k == BODY_INV_MASS || k == BODY_INV_INERTIA;
         int column = column_of(&table, body_column_names[k] + (inverse ? strlen("inv_") : 0));
         CHECK(set_reserve_bodies(set, table.rows, 0, column < 0 ? 0 : COLUMN(k)));
         for (size_t row = 0; column >= 0 && row < table.rows; row++)
@@ -77,7 +77,7 @@ static void compare(const struct set *set, const struct solution *solution, cons
     for (size_t k = 0; k < VELOCITIES * set->bodies; k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
         double off = fabs(solution->velocity[axis][body] - bodies.value[body][axis]) *
-                     (axis == SET_OMEGA ? scales.arm[body] : 1);
+                     (axis == BODY_OMEGA ? scales.arm[body] : 1);
         EXPECT(off <= allowed, "%s on %s: body %zu is off by %g; %g is allowed", solver, name, body,
                off, allowed);
     }

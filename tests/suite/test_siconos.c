@@ -16,20 +16,22 @@ enum { MOST = 40, UNKNOWNS = 2 * MOST };
 static void jacobian(const struct set *set, size_t unknown, size_t body, double row[VELOCITIES])
 {
     const size_t k = unknown / 2;
-    const double nx = set->contact[SET_NX][k], ny = set->contact[SET_NY][k];
+    const double nx = set->contact[CONTACT_NX][k], ny = set->contact[CONTACT_NY][k];
     const double dx = unknown % 2 ? ny : nx, dy = unknown % 2 ? -nx : ny;
     const double sign = body == set->a[k] ? 1 : body == set->b[k] ? -1 : 0;
-    const double radius = set_contact_value(set, sign > 0 ? SET_RA : SET_RB, k);
-    const double rx = set_contact_value(set, sign > 0 ? SET_RAX : SET_RBX, k) - sign * radius * nx;
-    const double ry = set_contact_value(set, sign > 0 ? SET_RAY : SET_RBY, k) - sign * radius * ny;
-    row[SET_VX] = sign * dx;
-    row[SET_VY] = sign * dy;
-    row[SET_OMEGA] = sign * (rx * dy - ry * dx);
+    const double radius = set_contact_value(set, sign > 0 ? CONTACT_RA : CONTACT_RB, k);
+    const double rx =
+        set_contact_value(set, sign > 0 ? CONTACT_RAX : CONTACT_RBX, k) - sign * radius * nx;
+    const double ry =
+        set_contact_value(set, sign > 0 ? CONTACT_RAY : CONTACT_RBY, k) - sign * radius * ny;
+    row[BODY_VX] = sign * dx;
+    row[BODY_VY] = sign * dy;
+    row[BODY_OMEGA] = sign * (rx * dy - ry * dx);
 }
 
 static double inverse_mass(const struct set *set, size_t body, size_t axis)
 {
-    return set->body[axis == SET_OMEGA ? SET_INV_INERTIA : SET_INV_MASS][body];
+    return set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS][body];
 }
 
 /* u = W*j + q, where q holds Moreau's restitution. */
@@ -37,13 +39,13 @@ static void pose(const struct set *set, double *w, double *q, double *mu)
 {
     const size_t count = 2 * set->contacts;
     for (size_t i = 0; i < count; i++) {
-        mu[i / 2] = set->contact[SET_FRICTION][i / 2];
+        mu[i / 2] = set->contact[CONTACT_FRICTION][i / 2];
         for (size_t k = 0; k < set->bodies * VELOCITIES; k++) {
             size_t body = k / VELOCITIES, axis = k % VELOCITIES;
             double own[VELOCITIES], other[VELOCITIES];
             jacobian(set, i, body, own);
             q[i] += own[axis] * set->body[axis][body] *
-                    (i % 2 ? 1 : 1.0 + set->contact[SET_RESTITUTION][i / 2]);
+                    (i % 2 ? 1 : 1.0 + set->contact[CONTACT_RESTITUTION][i / 2]);
             for (size_t j = 0; j < count && own[axis] != 0; j++) {
                 jacobian(set, j, body, other);
                 w[i + j * count] += own[axis] * inverse_mass(set, body, axis) * other[axis];
@@ -74,7 +76,7 @@ static void compare(const char *recipe, float friction, bool unique)
     struct set set;
     generate_or_fail(&set, recipe);
     for (size_t k = 0; k < set.contacts; k++)
-        set.contact[SET_FRICTION][k] = friction;
+        set.contact[CONTACT_FRICTION][k] = friction;
     const int count = 2 * (int)set.contacts;
     double q[UNKNOWNS] = {0}, mu[MOST], impulses[UNKNOWNS] = {0}, velocities[UNKNOWNS] = {0}, error;
     FrictionContactProblem problem = {2, count / 2, NM_create(NM_DENSE, count, count), q, mu};

@@ -34,9 +34,10 @@ const struct schedule *forced_tiles(void)
 
 static void reserve(struct set *set, size_t bodies, size_t contacts, bool general, bool simple)
 {
-    const unsigned radii = COLUMN(SET_RA) | COLUMN(SET_RB);
-    const unsigned arms = COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY);
-    const unsigned columns = COLUMN(simple ? SET_TANGENTIAL_RESTITUTION : CONTACT_COLUMNS) - 1;
+    const unsigned radii = COLUMN(CONTACT_RA) | COLUMN(CONTACT_RB);
+    const unsigned arms =
+        COLUMN(CONTACT_RAX) | COLUMN(CONTACT_RAY) | COLUMN(CONTACT_RBX) | COLUMN(CONTACT_RBY);
+    const unsigned columns = COLUMN(simple ? CONTACT_TANGENTIAL_RESTITUTION : CONTACT_COLUMNS) - 1;
     *set = (struct set){.label = "test", .bodies = bodies, .contacts = contacts};
     CHECK(set_reserve_bodies(set, bodies, 0, simple ? 0 : COLUMN(BODY_COLUMNS) - 1));
     CHECK(set_reserve_contacts(set, contacts, columns & ~(general ? radii : arms)));
@@ -82,24 +83,26 @@ static void draw_rows(struct set *set, struct random *random, bool all_move)
     for (size_t row = 0; row < set->bodies; row++) {
         float values[BODY_COLUMNS];
         for (size_t k = 0; k < BODY_COLUMNS; k++) {
-            bool is_mass = k == SET_INV_MASS || k == SET_INV_INERTIA;
+            bool is_mass = k == BODY_INV_MASS || k == BODY_INV_INERTIA;
             values[k] = !is_mass   ? draw(random, -2, 2)
                         : all_move ? (float)random_between(random, 0.1, 4)
                                    : draw(random, 0.1, 4);
         }
         if (!all_move && random_below(random, 10) == 0)
-            values[SET_INV_MASS] = values[SET_INV_INERTIA] = 0;
+            values[BODY_INV_MASS] = values[BODY_INV_INERTIA] = 0;
         put(set->body, BODY_COLUMNS, row, values);
     }
     for (size_t row = 0; row < set->contacts; row++) {
         float values[CONTACT_COLUMNS];
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-            values[k] = draw(random, k >= SET_FRICTION && k != SET_BIAS && k != SET_JT ? 0 : -1, 1);
-        double x = values[SET_NX], y = x == 0 ? 1 : values[SET_NY], length = sqrt(x * x + y * y);
-        values[SET_NX] = (float)(x / length);
-        values[SET_NY] = (float)(y / length);
+            values[k] = draw(
+                random, k >= CONTACT_FRICTION && k != CONTACT_BIAS && k != CONTACT_JT ? 0 : -1, 1);
+        double x = values[CONTACT_NX], y = x == 0 ? 1 : values[CONTACT_NY],
+               length = sqrt(x * x + y * y);
+        values[CONTACT_NX] = (float)(x / length);
+        values[CONTACT_NY] = (float)(y / length);
         if (random_below(random, 20) == 0)
-            values[SET_FRICTION] = INFINITY;
+            values[CONTACT_FRICTION] = INFINITY;
         put(set->contact, CONTACT_COLUMNS, row, values);
     }
 }

@@ -53,7 +53,7 @@ try {
     made->world.SetAllowSleeping(false);
     made->world.SetContinuousPhysics(false);
     made->world.SetWarmStarting(false);
-    for (size_t k = 0; k < source->bodies; k++)
+    for (size_t k = 0; k < peer_body_count(source); k++)
         made->bodies.push_back(
             add_body(made->world, peer_body_at(source, k), float(peer_friction(source))));
     return made.release();

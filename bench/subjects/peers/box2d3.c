@@ -39,7 +39,7 @@ static b2BodyId add_body(b2WorldId world, struct peer_body body, float friction)
 
 static void *create(const struct set *set, int threads)
 {
-    struct world *world = malloc(sizeof *world + set->bodies * sizeof *world->bodies);
+    struct world *world = malloc(sizeof *world + peer_body_count(set) * sizeof *world->bodies);
     if (!world)
         return NULL;
     b2WorldDef definition = b2DefaultWorldDef();
@@ -49,7 +49,7 @@ static void *create(const struct set *set, int threads)
     world->set = set;
     world->id = b2CreateWorld(&definition);
     b2World_EnableWarmStarting(world->id, false);
-    for (size_t k = 0; k < set->bodies; k++)
+    for (size_t k = 0; k < peer_body_count(set); k++)
         world->bodies[k] = add_body(world->id, peer_body_at(set, k), (float)peer_friction(set));
     return world;
 }
@@ -57,7 +57,7 @@ static void *create(const struct set *set, int threads)
 static double time_sweeps(void *context, int sweeps)
 {
     struct world *world = context;
-    for (size_t k = 0; k < world->set->bodies; k++) {
+    for (size_t k = 0; k < peer_body_count(world->set); k++) {
         struct peer_body body = peer_body_at(world->set, k);
         b2Body_SetLinearVelocity(world->bodies[k], (b2Vec2){(float)body.vx, (float)body.vy});
         b2Body_SetAngularVelocity(world->bodies[k], (float)body.omega);

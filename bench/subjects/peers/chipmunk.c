@@ -2,7 +2,7 @@
  * calls it after the contacts' warm start, and after the contacts in each iteration. */
 #include "peer.h"
 
-#include "lib/machine/cpu.h"
+#include "lib/internal.h"
 
 #include <chipmunk/chipmunk_private.h>
 
@@ -74,15 +74,15 @@ static void *create(const struct set *set, int threads)
 {
     static const cpConstraintClass clock_class = {prepare_nothing, start_clock, stop_clock, NULL};
     (void)threads;
-    struct world *world = calloc(1, sizeof *world + set->bodies * sizeof(cpShape *));
+    struct world *world = calloc(1, sizeof *world + peer_body_count(set) * sizeof(cpShape *));
     if (!world)
         return NULL;
     world->set = set;
     world->space = new_space_quietly();
     /* Its default tree does not balance itself, and takes minutes to fill with bodies in rows. */
-    cpSpaceUseSpatialHash(world->space, 4 * set->shape[SET_RADIUS][set->bodies - 1],
-                          4 * (int)set->bodies);
-    for (size_t k = 0; k < set->bodies; k++)
+    cpSpaceUseSpatialHash(world->space, 4 * peer_body_at(set, peer_body_count(set) - 1).radius,
+                          4 * (int)peer_body_count(set));
+    for (size_t k = 0; k < peer_body_count(set); k++)
         world->shapes[k] = add_body(world->space, peer_body_at(set, k), peer_friction(set));
     cpConstraintInit(&world->clock, &clock_class, cpSpaceGetStaticBody(world->space),
                      cpShapeGetBody(world->shapes[0]));
@@ -93,7 +93,7 @@ static void *create(const struct set *set, int threads)
 static double time_sweeps(void *context, int sweeps)
 {
     struct world *world = context;
-    for (size_t k = 0; k < world->set->bodies; k++) {
+    for (size_t k = 0; k < peer_body_count(world->set); k++) {
         struct peer_body body = peer_body_at(world->set, k);
         cpBody *moving = cpShapeGetBody(world->shapes[k]);
         if (body.mass == 0)
@@ -122,7 +122,7 @@ static void destroy(void *context)
 {
     struct world *world = context;
     cpSpaceFree(world->space);
-    for (size_t k = 0; k < world->set->bodies; k++) {
+    for (size_t k = 0; k < peer_body_count(world->set); k++) {
         cpBody *body = cpShapeGetBody(world->shapes[k]);
         cpShapeFree(world->shapes[k]);
         cpBodyFree(body);

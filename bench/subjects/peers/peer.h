@@ -6,7 +6,10 @@
 extern "C" {
 #endif
 
-#include "suite/set/set.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+struct set;
 
 struct peer {
     const char *name;
@@ -33,6 +36,7 @@ struct peer_body {
     double vx, vy, omega, mass, inertia;
 };
 
+size_t peer_body_count(const struct set *set);
 struct peer_body peer_body_at(const struct set *set, size_t row);
 double peer_friction(const struct set *set);
 

@@ -12,9 +12,9 @@ static bool has_shapes_for_peers(const struct set *set)
     bool good = set->outline != OUTLINE_NONE;
     for (size_t k = 0; good && k < set->bodies; k++)
         good = set_is_fixed(set, k) ||
-               (set->body[SET_INV_MASS][k] > 0 && set->body[SET_INV_INERTIA][k] > 0 &&
-                set->shape[SET_RADIUS][k] > 0 &&
-                (set->outline == OUTLINE_BOXES || set_shape_value(set, SET_LENGTH, k) == 0));
+               (set->body[BODY_INV_MASS][k] > 0 && set->body[BODY_INV_INERTIA][k] > 0 &&
+                set->shape[SHAPE_RADIUS][k] > 0 &&
+                (set->outline == OUTLINE_BOXES || set_shape_value(set, SHAPE_LENGTH, k) == 0));
     return good;
 }
 

@@ -21,13 +21,13 @@ struct capture {
 /* Values are written as the kernels see them, in single precision, and read back the same. */
 static void capture_bodies(FILE *file, const struct capture *capture)
 {
-    bool present[BODY_INPUTS];
+    bool present[BODY_COLUMNS];
     fputs("id", file);
-    for (size_t k = 0; k < BODY_INPUTS; k++) {
+    for (size_t k = 0; k < BODY_COLUMNS; k++) {
         present[k] = k < BODY_KICK_X || capture->sides[0].in[k]->data ||
                      (capture->pairs && capture->sides[1].in[k]->data);
         if (present[k])
-            fprintf(file, ",%s", body_input_names[k]);
+            fprintf(file, ",%s", body_column_names[k]);
     }
     for (size_t side = 0, id = 0; side < 2; side++) {
         const struct range all = {0, capture->sides[side].count};
@@ -37,7 +37,7 @@ static void capture_bodies(FILE *file, const struct capture *capture)
             read_bodies(&capture->sides[side], chunk, &buffers, &rows);
             for (size_t row = 0; row < chunk.count && !ferror(file); row++) {
                 fprintf(file, "\n%zu", id++);
-                for (size_t k = 0; k < BODY_INPUTS; k++)
+                for (size_t k = 0; k < BODY_COLUMNS; k++)
                     if (present[k])
                         fprintf(file, ",%.9g", rows.in[k][row]);
             }
@@ -60,13 +60,13 @@ static void capture_contacts(FILE *file, const struct capture *capture)
 {
     const struct contact_table *contacts = &capture->contacts;
     const struct range all = {0, contacts->count};
-    bool present[CONTACT_INPUTS];
+    bool present[CONTACT_COLUMNS];
     fputs("a,b", file);
-    for (size_t k = 0; k < CONTACT_INPUTS; k++) {
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
         /* With no rows the caller need give no columns, but a table has to have these. */
         present[k] = contacts->count > 0 ? contacts->in[k]->data != NULL : k <= CONTACT_RB;
         if (present[k])
-            fprintf(file, ",%s", contact_input_names[k]);
+            fprintf(file, ",%s", contact_column_names[k]);
     }
     EACH_CHUNK (chunk, all, 1) {
         struct contact_buffers buffers;
@@ -74,7 +74,7 @@ static void capture_contacts(FILE *file, const struct capture *capture)
         read_contacts(contacts, chunk, &buffers, &rows);
         for (size_t row = 0; row < chunk.count && !ferror(file); row++) {
             write_ends(file, capture, chunk.first + row);
-            for (size_t k = 0; k < CONTACT_INPUTS; k++)
+            for (size_t k = 0; k < CONTACT_COLUMNS; k++)
                 if (present[k])
                     fprintf(file, ",%.9g", rows.in[k][row]);
         }

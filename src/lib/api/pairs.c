@@ -145,13 +145,13 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, 
     stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data &&
                      !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data &&
                      stream->bounce_below == INFINITY;
-    stream->direct = !stream->measures_energy &&
-                     are_plain_arrays(contacts->in, CONTACT_INPUTS, contacts->out, CONTACT_OUTPUTS);
+    stream->direct = !stream->measures_energy && are_plain_arrays(contacts->in, CONTACT_COLUMNS,
+                                                                  contacts->out, CONTACT_OUTPUTS);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
             stream->simple &= !table->in[k]->data;
-        stream->direct &= are_plain_arrays(table->in, BODY_INPUTS, table->out, BODY_OUTPUTS);
+        stream->direct &= are_plain_arrays(table->in, BODY_COLUMNS, table->out, BODY_OUTPUTS);
     }
     return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
 }

@@ -170,10 +170,10 @@ carom_status transfer_explain(const struct job *job)
     for (size_t row = 0; row < plan->contacts && status == CAROM_OK; row++)
         status = explain_contact(job, row);
     for (size_t row = 0; row < plan->contacts && status == CAROM_OK; row++)
-        status = diagnose_overflow((struct impact){&job->bodies, &job->bodies, &job->contacts,
-                                                   plan->a[row], plan->b[row], row,
-                                                   solver->bounce_below},
-                                   &solver->error);
+        status = diagnose_overflow(
+            (struct contact_in_tables){&job->bodies, &job->bodies, &job->contacts, plan->a[row],
+                                       plan->b[row], row, solver->bounce_below},
+            &solver->error);
     if (status != CAROM_OK)
         return status;
 

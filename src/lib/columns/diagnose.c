@@ -1,68 +1,34 @@
 #include "diagnose.h"
 
-#include "lib/internal.h"
+#include "contact_terms.h"
 
 #include "kernels/isa/scalar.h"
 
 #include "kernels/loops/inputs.h"
 
-struct rule {
-    mask (*holds)(vec value);
-    const char *demand;
-};
+enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGATIVE };
 
-static mask finite_value(vec value)
-{
-    return is_finite(value);
-}
+#define RANGE(constant, member, range) range,
+static const enum value_range body_ranges[] = {EACH_BODY_COLUMN(RANGE)};
+static const enum value_range contact_ranges[] = {EACH_CONTACT_COLUMN(RANGE)};
 
-static mask inverse_mass(vec value)
-{
-    return is_inverse_mass(value);
-}
-
-static mask not_negative(vec value)
-{
-    return is_not_negative(value);
-}
-
-static mask fraction(vec value)
-{
-    return is_fraction(value);
-}
-
-static mask normal_impulse(vec value)
-{
-    return is_normal_impulse(value);
-}
-
-static const struct rule finite_rule = {finite_value, "finite in single precision"};
-
-static struct rule body_rule(size_t column)
-{
-    if (column == BODY_INV_MASS || column == BODY_INV_INERTIA)
-        return (struct rule){inverse_mass, "0, or from 2^-100 to 2^100"};
-    return finite_rule;
-}
-
-static struct rule contact_rule(size_t column)
-{
-    if (column == CONTACT_FRICTION)
-        return (struct rule){not_negative, "0 or more"};
-    if (column == CONTACT_RESTITUTION || column == CONTACT_TANGENTIAL_RESTITUTION)
-        return (struct rule){fraction, "from 0 to 1"};
-    if (column == CONTACT_JN)
-        return (struct rule){normal_impulse, "finite, and 0 or more"};
-    return finite_rule;
-}
-
-static carom_status check(struct rule rule, float value, const carom_column *column,
+static carom_status check(enum value_range range, float value, const carom_column *column,
                           struct place place, struct error *error)
 {
-    if (rule.holds(value))
+    const struct {
+        bool holds;
+        const char *text;
+    } ranges[] = {
+        [FINITE] = {is_finite(value), "finite in single precision"},
+        [INVERSE_MASS] = {is_inverse_mass(value), "0, or from 2^-100 to 2^100"},
+        [NOT_NEGATIVE] = {is_not_negative(value), "0 or more"},
+        [FRACTION] = {is_fraction(value), "from 0 to 1"},
+        [FINITE_NOT_NEGATIVE] = {is_finite_not_negative(value), "finite, and 0 or more"},
+    };
+    if (ranges[range].holds)
         return CAROM_OK;
     return error_set(error, CAROM_BAD_VALUE, place, "%s is %.8g; it must be %s", place.column,
-                     column_value(column, place.row), rule.demand);
+                     column_value(column, place.row), ranges[range].text);
 }
 
 static struct chunk one_row(size_t row)
@@ -76,9 +42,9 @@ carom_status diagnose_body(const struct body_table *table, size_t row, struct er
     struct body_rows rows;
     read_bodies(table, one_row(row), &buffers, &rows);
     carom_status status = CAROM_OK;
-    for (size_t k = 0; k < BODY_INPUTS && status == CAROM_OK; k++)
-        status = check(body_rule(k), *rows.in[k], table->in[k],
-                       (struct place){table->name, body_input_names[k], row}, error);
+    for (size_t k = 0; k < BODY_COLUMNS && status == CAROM_OK; k++)
+        status = check(body_ranges[k], *rows.in[k], table->in[k],
+                       (struct place){table->name, body_column_names[k], row}, error);
     return status;
 }
 
@@ -88,9 +54,9 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
     struct contact_rows rows;
     read_contacts(table, one_row(row), &buffers, &rows);
     carom_status status = CAROM_OK;
-    for (size_t k = 0; k < CONTACT_INPUTS && status == CAROM_OK; k++)
-        status = check(contact_rule(k), *rows.in[k], table->in[k],
-                       (struct place){"contacts", contact_input_names[k], row}, error);
+    for (size_t k = 0; k < CONTACT_COLUMNS && status == CAROM_OK; k++)
+        status = check(contact_ranges[k], *rows.in[k], table->in[k],
+                       (struct place){"contacts", contact_column_names[k], row}, error);
     float nx = *rows.in[CONTACT_NX], ny = *rows.in[CONTACT_NY];
     if (status == CAROM_OK && !is_unit(nx, ny))
         status = error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "nx", row},
@@ -121,7 +87,7 @@ struct impact_buffers {
     struct contact_buffers contacts;
 };
 
-static struct pair_rows read_impact(struct impact impact, struct impact_buffers *buffers)
+static struct pair_rows read_impact(struct contact_in_tables impact, struct impact_buffers *buffers)
 {
     struct pair_rows rows = {.bounce_below = impact.bounce_below};
     read_bodies(impact.a, one_row(impact.row_a), &buffers->a, &rows.a);
@@ -140,7 +106,7 @@ carom_status report_overflow(size_t row, struct error *error)
                      "its speeds, masses and arms overflow single precision; use units nearer 1");
 }
 
-carom_status diagnose_overflow(struct impact impact, struct error *error)
+carom_status diagnose_overflow(struct contact_in_tables impact, struct error *error)
 {
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
@@ -149,22 +115,26 @@ carom_status diagnose_overflow(struct impact impact, struct error *error)
     return report_overflow(impact.row, error);
 }
 
-bool contact_bounces(const carom_bodies *bodies, const carom_contacts *contacts, size_t row,
-                     float bounce_below)
+struct contact_terms contact_terms(const carom_bodies *bodies, const carom_contacts *contacts,
+                                   size_t row, float bounce_below)
 {
     struct error error;
     struct body_table both;
     struct contact_table table;
     if (body_table_open(&both, bodies, "bodies", &error) != CAROM_OK ||
         contact_table_open(&table, contacts, true, &error) != CAROM_OK)
-        return false;
+        return (struct contact_terms){.bounces = false};
     size_t a = (size_t)column_value(table.a, row), b = (size_t)column_value(table.b, row);
-    struct impact impact = {&both, &both, &table, a, b, row, bounce_below};
+    struct contact_in_tables impact = {&both, &both, &table, a, b, row, bounce_below};
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
     enum form form = impact.contacts->form;
     struct contact c = read_geometry(form, rows.contacts.in, 0);
-    struct components g0 =
-        relative_velocity(form, &c, read_body(rows.a.in, 0), read_body(rows.b.in, 0));
-    return bounces(read_material(rows.contacts.in, 0), g0.n, rows.bounce_below);
+    struct body body_a = read_body(rows.a.in, 0), body_b = read_body(rows.b.in, 0);
+    struct components g0 = relative_velocity(form, &c, body_a, body_b);
+    struct stiffness k = set_masses(form, &c, body_a.m, *rows.a.in[BODY_INV_INERTIA], body_b.m,
+                                    *rows.b.in[BODY_INV_INERTIA], 0);
+    return (struct contact_terms){
+        g0.n, g0.t,         k.kn,
+        k.kt, c.rho * k.kn, bounces(read_material(rows.contacts.in, 0), g0.n, bounce_below)};
 }

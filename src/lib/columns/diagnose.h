@@ -11,7 +11,7 @@ carom_status diagnose_indices(const struct contact_table *table, size_t row, siz
                               struct error *error);
 
 /* One contact with its two bodies. */
-struct impact {
+struct contact_in_tables {
     const struct body_table *a, *b;
     const struct contact_table *contacts;
     size_t row_a, row_b, row;
@@ -22,6 +22,6 @@ struct impact {
 carom_status report_overflow(size_t row, struct error *error);
 
 /* Whether the contact overflows when it is solved alone. */
-carom_status diagnose_overflow(struct impact impact, struct error *error);
+carom_status diagnose_overflow(struct contact_in_tables impact, struct error *error);
 
 #endif

@@ -6,22 +6,8 @@
 /* The sizes of the first release. Members added later must be read only if `size` covers them. */
 #define SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 
-const char *const body_input_names[BODY_INPUTS] = {"vx",          "vy",     "omega",  "inv_mass",
-                                                   "inv_inertia", "kick_x", "kick_y", "kick_omega"};
-const char *const contact_input_names[CONTACT_INPUTS] = {"nx",
-                                                         "ny",
-                                                         "ra",
-                                                         "rb",
-                                                         "rax",
-                                                         "ray",
-                                                         "rbx",
-                                                         "rby",
-                                                         "friction",
-                                                         "restitution",
-                                                         "tangential_restitution",
-                                                         "bias",
-                                                         "jn",
-                                                         "jt"};
+#define INPUT(constant, member, range) &given->member,
+#define OUTPUT(constant, member) &given->member,
 
 static carom_status refuse(struct error *error, const char *table, const char *column,
                            const char *cause)
@@ -94,24 +80,18 @@ static carom_status check_outputs(const carom_output *const *outputs, const char
 carom_status body_table_open(struct body_table *table, const carom_bodies *bodies, const char *name,
                              struct error *error)
 {
-    static const char *const output_names[] = {"out_vx", "out_vy", "out_omega"};
     carom_status status =
         check_struct(bodies, SIZE_THROUGH(carom_bodies, out_omega), sizeof *bodies, name, error);
     if (status != CAROM_OK)
         return status;
-    const carom_bodies *b = bodies;
+    const carom_bodies *given = bodies;
     *table = (struct body_table){
-        name,
-        b->count,
-        {&b->vx, &b->vy, &b->omega, &b->inv_mass, &b->inv_inertia, &b->kick_x, &b->kick_y,
-         &b->kick_omega},
-        {&b->out_vx, &b->out_vy, &b->out_omega},
-    };
-    unsigned required = b->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
-    status = check_inputs(table->in, body_input_names, BODY_INPUTS, required, name, error);
+        name, given->count, {EACH_BODY_COLUMN(INPUT)}, {EACH_BODY_OUTPUT(OUTPUT)}};
+    unsigned required = given->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
+    status = check_inputs(table->in, body_column_names, BODY_COLUMNS, required, name, error);
     if (status != CAROM_OK)
         return status;
-    return check_outputs(table->out, output_names, BODY_OUTPUTS, b->count, name, error);
+    return check_outputs(table->out, body_output_names, BODY_OUTPUTS, given->count, name, error);
 }
 
 static carom_status check_indices(const carom_column *column, const char *name, struct error *error)
@@ -126,38 +106,32 @@ static carom_status check_indices(const carom_column *column, const char *name, 
 carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
                                 bool indexed, struct error *error)
 {
-    static const char *const output_names[] = {"out_jn", "out_jt"};
     carom_status status = check_struct(contacts, SIZE_THROUGH(carom_contacts, out_jt),
                                        sizeof *contacts, "contacts", error);
     if (status != CAROM_OK)
         return status;
-    const carom_contacts *c = contacts;
-    bool general = c->rax.data || c->ray.data || c->rbx.data || c->rby.data;
+    const carom_contacts *given = contacts;
+    bool general = given->rax.data || given->ray.data || given->rbx.data || given->rby.data;
     *table = (struct contact_table){
-        c->count,
-        general ? FORM_GENERAL : FORM_ROUND,
-        &c->a,
-        &c->b,
-        {&c->nx, &c->ny, &c->ra, &c->rb, &c->rax, &c->ray, &c->rbx, &c->rby, &c->friction,
-         &c->restitution, &c->tangential_restitution, &c->bias, &c->jn, &c->jt},
-        {&c->out_jn, &c->out_jt},
+        given->count, general ? FORM_GENERAL : FORM_ROUND, &given->a,
+        &given->b,    {EACH_CONTACT_COLUMN(INPUT)},        {EACH_CONTACT_OUTPUT(OUTPUT)},
     };
-    if (c->count == 0)
+    if (given->count == 0)
         return CAROM_OK;
-    if (general && (c->ra.data || c->rb.data))
-        return refuse(error, "contacts", c->ra.data ? "ra" : "rb",
+    if (general && (given->ra.data || given->rb.data))
+        return refuse(error, "contacts", given->ra.data ? "ra" : "rb",
                       "is given beside arms; give either ra and rb, or rax, ray, rbx and rby");
 
     unsigned required = 0x3u << CONTACT_NX | (general ? 0xfu << CONTACT_RAX : 0x3u << CONTACT_RA);
     status =
-        check_inputs(table->in, contact_input_names, CONTACT_INPUTS, required, "contacts", error);
+        check_inputs(table->in, contact_column_names, CONTACT_COLUMNS, required, "contacts", error);
     if (status == CAROM_OK)
-        status =
-            check_outputs(table->out, output_names, CONTACT_OUTPUTS, c->count, "contacts", error);
+        status = check_outputs(table->out, contact_output_names, CONTACT_OUTPUTS, given->count,
+                               "contacts", error);
     if (status == CAROM_OK && indexed)
-        status = check_indices(&c->a, "a", error);
+        status = check_indices(&given->a, "a", error);
     if (status == CAROM_OK && indexed)
-        status = check_indices(&c->b, "b", error);
+        status = check_indices(&given->b, "b", error);
     return status;
 }
 
@@ -188,7 +162,7 @@ bool has_warm_start(const struct contact_table *table)
 void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
                  struct body_rows *rows)
 {
-    for (size_t k = 0; k < BODY_INPUTS; k++)
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
         rows->in[k] = k == BODY_INV_MASS || k == BODY_INV_INERTIA
                           ? column_read_masses(table->in[k], chunk, buffers->in[k])
                           : column_read(table->in[k], chunk, buffers->in[k]);
@@ -197,7 +171,7 @@ void read_bodies(const struct body_table *table, struct chunk chunk, struct body
 void read_contacts(const struct contact_table *table, struct chunk chunk,
                    struct contact_buffers *buffers, struct contact_rows *rows)
 {
-    for (size_t k = 0; k < CONTACT_INPUTS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
 }
 

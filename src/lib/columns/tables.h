@@ -5,23 +5,22 @@
 #include "columns.h"
 #include "error.h"
 #include "kernels/interface.h"
+#include "names.h"
 
 /* The columns point into the caller's struct, so a table lasts for one call. */
 struct body_table {
     const char *name;
     size_t count;
-    const carom_column *in[BODY_INPUTS];
+    const carom_column *in[BODY_COLUMNS];
     const carom_output *out[BODY_OUTPUTS];
 };
 
 struct contact_table {
     size_t count;
     enum form form;
-    const carom_column *a, *b, *in[CONTACT_INPUTS];
+    const carom_column *a, *b, *in[CONTACT_COLUMNS];
     const carom_output *out[CONTACT_OUTPUTS];
 };
-
-extern const char *const body_input_names[BODY_INPUTS], *const contact_input_names[CONTACT_INPUTS];
 
 carom_status body_table_open(struct body_table *table, const carom_bodies *bodies, const char *name,
                              struct error *error);
@@ -39,11 +38,11 @@ bool has_warm_start(const struct contact_table *table);
 
 /* A kernel's view of a chunk, with room for the columns that it cannot use in place. */
 struct body_buffers {
-    chunk_buffer in[BODY_INPUTS], out[BODY_OUTPUTS];
+    chunk_buffer in[BODY_COLUMNS], out[BODY_OUTPUTS];
 };
 
 struct contact_buffers {
-    chunk_buffer in[CONTACT_INPUTS], out[CONTACT_OUTPUTS];
+    chunk_buffer in[CONTACT_COLUMNS], out[CONTACT_OUTPUTS];
 };
 
 void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,

@@ -159,7 +159,7 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
     struct set shown = *set; /* it borrows every column */
     if (solution) {
         memcpy(shown.body, solution->velocity, sizeof solution->velocity);
-        memcpy(shown.contact + SET_JN, solution->impulse, sizeof solution->impulse);
+        memcpy(shown.contact + CONTACT_JN, solution->impulse, sizeof solution->impulse);
     }
     const bool good = (names_hdf5(path) ? write_hdf5 : write_folder)(path, &shown, failure);
     progress_end();

@@ -10,11 +10,11 @@ static const float friction = 0.4f, restitution = 0.25f;
 void builder_begin(struct builder *builder, size_t expected_bodies, bool general)
 {
     unsigned arms = general ? GENERAL_COLUMNS : ROUND_COLUMNS;
-    unsigned material = COLUMN(SET_FRICTION) | COLUMN(SET_RESTITUTION);
+    unsigned material = COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
     builder->failed =
         !set_reserve_bodies(builder->set, expected_bodies + 64, COLUMN(SHAPE_COLUMNS) - 1, 0) ||
         !set_reserve_contacts(builder->set, builder->wanted,
-                              COLUMN(SET_NX) | COLUMN(SET_NY) | arms | material);
+                              COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | arms | material);
 }
 
 uint32_t add_body(struct builder *builder, struct point centre, double radius, double length,
@@ -26,17 +26,17 @@ uint32_t add_body(struct builder *builder, struct point centre, double radius, d
     if (builder->failed)
         return 0;
     size_t row = set->bodies++;
-    set->shape[SET_X][row] = centre.x;
-    set->shape[SET_Y][row] = centre.y;
-    set->shape[SET_RADIUS][row] = radius;
-    set->shape[SET_LENGTH][row] = length;
-    set->body[SET_INV_MASS][row] = (float)(1 / mass);
-    set->body[SET_INV_INERTIA][row] = (float)(1 / inertia);
+    set->shape[SHAPE_X][row] = centre.x;
+    set->shape[SHAPE_Y][row] = centre.y;
+    set->shape[SHAPE_RADIUS][row] = radius;
+    set->shape[SHAPE_LENGTH][row] = length;
+    set->body[BODY_INV_MASS][row] = (float)(1 / mass);
+    set->body[BODY_INV_INERTIA][row] = (float)(1 / inertia);
     if (isfinite(mass)) {
         double spin = 1 / (radius + length / 2);
-        set->body[SET_VX][row] = (float)random_between(&builder->random, -1, 1);
-        set->body[SET_VY][row] = (float)random_between(&builder->random, -1.5, 0.5);
-        set->body[SET_OMEGA][row] = (float)random_between(&builder->random, -spin, spin);
+        set->body[BODY_VX][row] = (float)random_between(&builder->random, -1, 1);
+        set->body[BODY_VY][row] = (float)random_between(&builder->random, -1.5, 0.5);
+        set->body[BODY_OMEGA][row] = (float)random_between(&builder->random, -spin, spin);
     }
     return (uint32_t)row;
 }
@@ -53,7 +53,7 @@ void add_box(struct builder *builder, double width, double height)
     add_body(builder, (struct point){0, height / 2}, 0, height, INFINITY, INFINITY);
     add_body(builder, (struct point){width, height / 2}, 0, height, INFINITY, INFINITY);
     if (!builder->failed)
-        builder->set->shape[SET_ANGLE][LEFT_WALL] = builder->set->shape[SET_ANGLE][RIGHT_WALL] =
+        builder->set->shape[SHAPE_ANGLE][LEFT_WALL] = builder->set->shape[SHAPE_ANGLE][RIGHT_WALL] =
             PI / 2;
 }
 
@@ -63,10 +63,10 @@ static size_t add_contact(struct set *set, uint32_t a, uint32_t b, struct point 
     progress_row("generating", row, set->contact_room);
     set->a[row] = a;
     set->b[row] = b;
-    set->contact[SET_NX][row] = (float)normal.x;
-    set->contact[SET_NY][row] = (float)normal.y;
-    set->contact[SET_FRICTION][row] = friction;
-    set->contact[SET_RESTITUTION][row] = restitution;
+    set->contact[CONTACT_NX][row] = (float)normal.x;
+    set->contact[CONTACT_NY][row] = (float)normal.y;
+    set->contact[CONTACT_FRICTION][row] = friction;
+    set->contact[CONTACT_RESTITUTION][row] = restitution;
     return row;
 }
 
@@ -76,8 +76,8 @@ void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct p
     if (builder_done(builder))
         return;
     size_t row = add_contact(builder->set, a, b, normal);
-    builder->set->contact[SET_RA][row] = (float)ra;
-    builder->set->contact[SET_RB][row] = (float)rb;
+    builder->set->contact[CONTACT_RA][row] = (float)ra;
+    builder->set->contact[CONTACT_RB][row] = (float)rb;
 }
 
 void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
@@ -87,10 +87,10 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
         return;
     struct set *set = builder->set;
     size_t row = add_contact(set, a, b, normal);
-    set->contact[SET_RAX][row] = (float)(at.x - centre_of(set, a).x);
-    set->contact[SET_RAY][row] = (float)(at.y - centre_of(set, a).y);
-    set->contact[SET_RBX][row] = (float)(at.x - centre_of(set, b).x);
-    set->contact[SET_RBY][row] = (float)(at.y - centre_of(set, b).y);
+    set->contact[CONTACT_RAX][row] = (float)(at.x - centre_of(set, a).x);
+    set->contact[CONTACT_RAY][row] = (float)(at.y - centre_of(set, a).y);
+    set->contact[CONTACT_RBX][row] = (float)(at.x - centre_of(set, b).x);
+    set->contact[CONTACT_RBY][row] = (float)(at.y - centre_of(set, b).y);
 }
 
 void touch(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
@@ -103,5 +103,5 @@ void touch(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
     double dx = a.x - b.x, dy = a.y - b.y, apart = sqrt(dx * dx + dy * dy);
     add_round_contact(builder, disc, other,
                       wall ? wall_normal[other] : (struct point){dx / apart, dy / apart},
-                      set->shape[SET_RADIUS][disc], set->shape[SET_RADIUS][other]);
+                      set->shape[SHAPE_RADIUS][disc], set->shape[SHAPE_RADIUS][other]);
 }

@@ -15,9 +15,9 @@ static const struct {
     enum { ANY, SIZE, MASS } kind;
 } keys[] = {{"x", AT(x), ANY},
             {"y", AT(y), ANY},
-            {"vx", AT(velocity[SET_VX]), ANY},
-            {"vy", AT(velocity[SET_VY]), ANY},
-            {"omega", AT(velocity[SET_OMEGA]), ANY},
+            {"vx", AT(velocity[BODY_VX]), ANY},
+            {"vy", AT(velocity[BODY_VY]), ANY},
+            {"omega", AT(velocity[BODY_OMEGA]), ANY},
             {"mass", AT(mass), MASS},
             {"inertia", AT(inertia), MASS},
             {"radius", AT(radius), SIZE},

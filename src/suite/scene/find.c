@@ -18,8 +18,8 @@ struct search {
 
 static struct point velocity_at(const struct set *set, size_t body, struct point arm)
 {
-    return plus((struct point){set->body[SET_VX][body], set->body[SET_VY][body]},
-                times(left_of(arm), set->body[SET_OMEGA][body]));
+    return plus((struct point){set->body[BODY_VX][body], set->body[BODY_VY][body]},
+                times(left_of(arm), set->body[BODY_OMEGA][body]));
 }
 
 static double travel(const struct search *search, size_t body)
@@ -27,7 +27,7 @@ static double travel(const struct search *search, size_t body)
     if (search->ahead == 0)
         return 0;
     const double swing =
-        fabsf(search->set->body[SET_OMEGA][body]) * search->shapes[body].half_length;
+        fabsf(search->set->body[BODY_OMEGA][body]) * search->shapes[body].half_length;
     return search->ahead * (norm(velocity_at(search->set, body, (struct point){0, 0})) + swing);
 }
 
@@ -139,9 +139,9 @@ static bool sort_pairs(struct search *search)
 /* A wall that cannot turn needs no arm, so discs in a box keep the leaner form. */
 static bool needs_arms(const struct set *set)
 {
-    for (size_t body = 0; set->shape[SET_LENGTH] && body < set->bodies; body++)
-        if (set->shape[SET_LENGTH][body] > 0 &&
-            (set->body[SET_INV_INERTIA][body] > 0 || set->body[SET_OMEGA][body] != 0))
+    for (size_t body = 0; set->shape[SHAPE_LENGTH] && body < set->bodies; body++)
+        if (set->shape[SHAPE_LENGTH][body] > 0 &&
+            (set->body[BODY_INV_INERTIA][body] > 0 || set->body[BODY_OMEGA][body] != 0))
             return true;
     return false;
 }
@@ -158,10 +158,10 @@ static bool record_pairs(const struct search *search, struct set *set, size_t *c
         if (unique == 0 || compare_pairs(&search->pairs[unique - 1], &search->pairs[k]) != 0)
             search->pairs[unique++] = search->pairs[k];
     size_t most = unique;
-    for (size_t k = 0; set->shape[SET_LENGTH] && k < unique; k++)
+    for (size_t k = 0; set->shape[SHAPE_LENGTH] && k < unique; k++)
         most += search->shapes[search->pairs[k].a].half_length > 0 &&
                 search->shapes[search->pairs[k].b].half_length > 0;
-    if (!set_reserve_contacts(set, most, COLUMN(SET_NX) | COLUMN(SET_NY) | arms))
+    if (!set_reserve_contacts(set, most, COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | arms))
         return FAIL(failure, "out of memory for %zu contacts", most);
     for (const struct pair *pair = search->pairs; pair < search->pairs + unique; pair++) {
         struct meeting meetings[2];

@@ -136,7 +136,7 @@ void shake(struct set *set, double speed, uint64_t seed)
 {
     struct random random = {scramble(seed)};
     for (size_t body = 0; body < set->bodies; body++) {
-        double m = set->body[SET_INV_MASS][body], i = set->body[SET_INV_INERTIA][body];
+        double m = set->body[BODY_INV_MASS][body], i = set->body[BODY_INV_INERTIA][body];
         /* The spin that carries as much energy as the speed does. */
         const double most[VELOCITIES] = {speed, speed, m > 0 ? speed * sqrt(i / m) : 0};
         for (size_t k = 0; k < VELOCITIES; k++) {

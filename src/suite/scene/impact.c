@@ -1,9 +1,5 @@
 #include "impact.h"
 
-#include "kernels/isa/scalar.h"
-
-#include "kernels/law/rigid_2d.h"
-
 static struct capsule capsule_from(const struct collider *body)
 {
     return (struct capsule){{body->x, body->y},
@@ -46,67 +42,81 @@ static bool set_from_impact(struct set *set, const struct impact *impact)
     const double material[] = {impact->friction, impact->restitution,
                                impact->tangential_restitution};
     const bool round = impact->bodies[0].length == 0 && impact->bodies[1].length == 0 &&
-                       !(impact->bodies[1].wall && impact->bodies[1].velocity[SET_OMEGA] != 0);
+                       !(impact->bodies[1].wall && impact->bodies[1].velocity[BODY_OMEGA] != 0);
     *set = (struct set){.label = "the impact", .bodies = 2};
     if (!set_reserve_bodies(set, 2, 0, 0) ||
         !set_reserve_contacts(set, 1,
-                              COLUMN(SET_NX) | COLUMN(SET_NY) | MATERIAL_COLUMNS |
+                              COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | MATERIAL_COLUMNS |
                                   (round ? ROUND_COLUMNS : GENERAL_COLUMNS)))
         return false;
     for (size_t body = 0; body < 2; body++) {
         for (size_t k = 0; k < VELOCITIES; k++)
             set->body[k][body] = (float)impact->bodies[body].velocity[k];
-        set->body[SET_INV_MASS][body] = (float)(1 / impact->bodies[body].mass);
-        set->body[SET_INV_INERTIA][body] = (float)(1 / impact->bodies[body].inertia);
+        set->body[BODY_INV_MASS][body] = (float)(1 / impact->bodies[body].mass);
+        set->body[BODY_INV_INERTIA][body] = (float)(1 / impact->bodies[body].inertia);
     }
     record_meeting(set, 0, 1, &impact->meeting);
     for (size_t k = 0; k < MATERIALS; k++)
-        set->contact[SET_FRICTION + k][0] = (float)material[k];
+        set->contact[CONTACT_FRICTION + k][0] = (float)material[k];
     return true;
 }
 
-static struct contact geometry_of(const struct meeting *at)
+/* With arms even for discs, so that an impact's working has one form. */
+static struct contact_terms terms_of(const struct impact *impact, const struct set *set,
+                                     float *const velocity[VELOCITIES])
 {
-    return general_geometry((float)at->normal.x, (float)at->normal.y, (float)at->arm_a.x,
-                            (float)at->arm_a.y, (float)at->arm_b.x, (float)at->arm_b.y);
+    const struct meeting *at = &impact->meeting;
+    const carom_bodies bodies = {.size = sizeof bodies,
+                                 .count = 2,
+                                 .vx = CAROM_ARRAY(velocity[BODY_VX]),
+                                 .vy = CAROM_ARRAY(velocity[BODY_VY]),
+                                 .omega = CAROM_ARRAY(velocity[BODY_OMEGA]),
+                                 .inv_mass = CAROM_ARRAY(set->body[BODY_INV_MASS]),
+                                 .inv_inertia = CAROM_ARRAY(set->body[BODY_INV_INERTIA])};
+    const carom_contacts contacts = {.size = sizeof contacts,
+                                     .count = 1,
+                                     .a = CAROM_ARRAY(set->a),
+                                     .b = CAROM_ARRAY(set->b),
+                                     .nx = CAROM_MEMBER(at, normal.x),
+                                     .ny = CAROM_MEMBER(at, normal.y),
+                                     .rax = CAROM_MEMBER(at, arm_a.x),
+                                     .ray = CAROM_MEMBER(at, arm_a.y),
+                                     .rbx = CAROM_MEMBER(at, arm_b.x),
+                                     .rby = CAROM_MEMBER(at, arm_b.y)};
+    return contact_terms(&bodies, &contacts, 0, INFINITY);
 }
 
 /* What is infinite takes no part in the sums. */
-static struct impact_state measure(const struct impact *impact, float *const velocity[VELOCITIES])
+static struct impact_state measure(const struct impact *impact, const struct set *set,
+                                   float *const velocity[VELOCITIES])
 {
-    const struct contact contact = geometry_of(&impact->meeting);
     const struct point arms[2] = {impact->meeting.arm_a, impact->meeting.arm_b};
     struct impact_state state = {.energy = 0};
-    struct body bodies[2];
     for (size_t k = 0; k < 2; k++) {
         const struct collider *body = &impact->bodies[k];
         const double mass = isinf(body->mass) ? 0 : body->mass;
         const double inertia = isinf(body->inertia) ? 0 : body->inertia;
-        bodies[k] =
-            (struct body){velocity[SET_VX][k], velocity[SET_VY][k], velocity[SET_OMEGA][k], 0};
-        const struct point v = {bodies[k].vx, bodies[k].vy};
-        const double w = bodies[k].w;
+        const struct point v = {velocity[BODY_VX][k], velocity[BODY_VY][k]};
+        const double w = velocity[BODY_OMEGA][k];
         for (size_t axis = 0; axis < VELOCITIES; axis++)
             state.velocity[k][axis] = velocity[axis][k];
         state.momentum = plus(state.momentum, times(v, mass));
         state.angular_momentum += inertia * w - mass * cross(arms[k], v);
         state.energy += (mass * dot(v, v) + inertia * w * w) / 2;
     }
-    const struct components g = relative_velocity(FORM_GENERAL, &contact, bodies[0], bodies[1]);
-    state.gn = g.n + 0.0;
-    state.gt = g.t + 0.0;
+    const struct contact_terms terms = terms_of(impact, set, velocity);
+    state.gn = terms.gn + 0.0;
+    state.gt = terms.gt + 0.0;
     return state;
 }
 
 static void explain(const struct impact *impact, const struct set *set, struct working *working)
 {
-    const float *m = set->body[SET_INV_MASS], *i = set->body[SET_INV_INERTIA];
-    struct contact contact = geometry_of(&impact->meeting);
-    const struct stiffness k = set_masses(FORM_GENERAL, &contact, m[0], i[0], m[1], i[1], 0);
+    const struct contact_terms terms = terms_of(impact, set, set->body);
     const struct impact_state *before = &working->before, *after = &working->after;
-    working->kn = k.kn;
-    working->kt = k.kt;
-    working->coupling = contact.rho * k.kn + 0.0;
+    working->kn = terms.kn;
+    working->kt = terms.kt;
+    working->coupling = terms.coupling + 0.0;
     working->lost_normal = -working->jn * (before->gn + after->gn) / 2 + 0.0;
     working->lost_tangential = -working->jt * (before->gt + after->gt) / 2 + 0.0;
     /* Off centre, even unlimited friction may not stop the slip. */
@@ -130,11 +140,11 @@ bool impact_solve(carom_solver *solver, const struct impact *impact, struct work
                  FAIL(failure, "out of memory")) &&
                 solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     if (good) {
-        *working = (struct working){.before = measure(impact, set.body),
-                                    .after = measure(impact, solution.velocity),
+        *working = (struct working){.before = measure(impact, &set, set.body),
+                                    .after = measure(impact, &set, solution.velocity),
                                     .jn = solution.impulse[0][0],
                                     .jt = solution.impulse[1][0]};
-        set.contact[SET_FRICTION][0] = INFINITY;
+        set.contact[CONTACT_FRICTION][0] = INFINITY;
         good = solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     }
     if (good) {
@@ -148,7 +158,7 @@ bool impact_solve(carom_solver *solver, const struct impact *impact, struct work
 
 static struct point centres_velocity(const double *a, const double *b)
 {
-    return (struct point){a[SET_VX] - b[SET_VX], a[SET_VY] - b[SET_VY]};
+    return (struct point){a[BODY_VX] - b[BODY_VX], a[BODY_VY] - b[BODY_VY]};
 }
 
 bool impact_rebound(carom_solver *solver, const struct impact *impact, double incidence,
@@ -163,8 +173,8 @@ bool impact_rebound(carom_solver *solver, const struct impact *impact, double in
     const struct point normal = impact->meeting.normal, tangent = times(left_of(normal), -1);
     const struct point heading = times(direction_of(incidence * degree), speed);
     const struct point in = minus(times(tangent, heading.y), times(normal, heading.x));
-    a[SET_VX] = b[SET_VX] + in.x;
-    a[SET_VY] = b[SET_VY] + in.y;
+    a[BODY_VX] = b[BODY_VX] + in.x;
+    a[BODY_VY] = b[BODY_VY] + in.y;
     if (!impact_solve(solver, &turned, &rebound->working, failure))
         return false;
     const struct impact_state *after = &rebound->working.after;

@@ -4,11 +4,11 @@
 
 struct capsule capsule_of(const struct set *set, size_t body)
 {
-    const double length = set_shape_value(set, SET_LENGTH, body);
+    const double length = set_shape_value(set, SHAPE_LENGTH, body);
     return (struct capsule){centre_of(set, body),
-                            length > 0 ? direction_of(set_shape_value(set, SET_ANGLE, body))
+                            length > 0 ? direction_of(set_shape_value(set, SHAPE_ANGLE, body))
                                        : (struct point){1, 0},
-                            length / 2, set->shape[SET_RADIUS][body], set_is_fixed(set, body)};
+                            length / 2, set->shape[SHAPE_RADIUS][body], set_is_fixed(set, body)};
 }
 
 /* One end of a shape against the other's segment. */
@@ -184,7 +184,7 @@ void record_meeting(struct set *set, uint32_t a, uint32_t b, const struct meetin
     const size_t row = set->contacts++;
     set->a[row] = a;
     set->b[row] = b;
-    for (size_t k = SET_NX; k <= SET_RBY; k++)
+    for (size_t k = CONTACT_NX; k <= CONTACT_RBY; k++)
         if (set->contact[k])
             set->contact[k][row] = (float)values[k] + 0.0f;
 }

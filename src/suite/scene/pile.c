@@ -42,7 +42,7 @@ static struct obstacle obstacle_of(const struct surface *surface, const struct f
                                    uint32_t body)
 {
     const struct set *set = surface->builder->set;
-    return (struct obstacle){centre_of(set, body), fall->radius + set->shape[SET_RADIUS][body],
+    return (struct obstacle){centre_of(set, body), fall->radius + set->shape[SHAPE_RADIUS][body],
                              body};
 }
 
@@ -195,9 +195,9 @@ void build_heavy(struct builder *builder)
     struct set *set = builder->set;
     for (size_t body = WALLS; !builder->failed && body < set->bodies; body++) {
         double mass = density[random_below(&builder->random, 6)];
-        set->body[SET_INV_MASS][body] = (float)(1 / mass);
-        set->body[SET_INV_INERTIA][body] =
-            (float)(1 / (mass * shape_gyration_squared(set->shape[SET_RADIUS][body], 0)));
+        set->body[BODY_INV_MASS][body] = (float)(1 / mass);
+        set->body[BODY_INV_INERTIA][body] =
+            (float)(1 / (mass * shape_gyration_squared(set->shape[SHAPE_RADIUS][body], 0)));
     }
 }
 
@@ -205,12 +205,12 @@ void build_heavy(struct builder *builder)
  * radius is negative to them because it is hollow. */
 static void cut_circle(struct builder *builder, const struct set *pile, uint32_t *row_of)
 {
-    const double radius = pile->shape[SET_LENGTH][FLOOR] / 2, mass = shape_area(radius, 0) / 10;
+    const double radius = pile->shape[SHAPE_LENGTH][FLOOR] / 2, mass = shape_area(radius, 0) / 10;
     const struct point middle = {radius, radius};
     const uint32_t drum = add_body(builder, middle, radius, 0, mass, mass * radius * radius);
     for (size_t body = WALLS, contact = 0; body < pile->bodies && !builder_done(builder); body++) {
         struct point at = centre_of(pile, body), inward = {middle.x - at.x, middle.y - at.y};
-        double own = pile->shape[SET_RADIUS][body];
+        double own = pile->shape[SHAPE_RADIUS][body];
         double apart = sqrt(inward.x * inward.x + inward.y * inward.y), gap = radius - apart - own;
         if (gap >= 0)
             row_of[body] = add_disc(builder, at, own);

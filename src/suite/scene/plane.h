@@ -64,7 +64,7 @@ static inline struct point direction_of(double angle)
 
 static inline struct point centre_of(const struct set *set, size_t body)
 {
-    return (struct point){set->shape[SET_X][body], set->shape[SET_Y][body]};
+    return (struct point){set->shape[SHAPE_X][body], set->shape[SHAPE_Y][body]};
 }
 
 #endif

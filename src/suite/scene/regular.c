@@ -110,15 +110,15 @@ static void aim(struct builder *builder, size_t row, struct point n)
     const uint32_t a = set->a[row], b = set->b[row], regime = random_below(random, 3);
     double gn = random_between(random, 0.5, 2) * (regime == 0 ? 1 : -1);
     /* Uniform discs have kt = 3*kn, so they stick up to this speed. */
-    double edge =
-        3.0 * set->contact[SET_FRICTION][row] * (1.0 + set->contact[SET_RESTITUTION][row]) * gn;
+    double edge = 3.0 * set->contact[CONTACT_FRICTION][row] *
+                  (1.0 + set->contact[CONTACT_RESTITUTION][row]) * gn;
     double gt =
         edge * (regime == 2 ? random_between(random, 1.1, 3) : random_between(random, 0, 0.9));
     gt *= random_below(random, 2) ? 1 : -1;
-    gt -= (double)set->contact[SET_RA][row] * set->body[SET_OMEGA][a] +
-          (double)set->contact[SET_RB][row] * set->body[SET_OMEGA][b];
-    set->body[SET_VX][a] = (float)(set->body[SET_VX][b] + gn * n.x + gt * n.y);
-    set->body[SET_VY][a] = (float)(set->body[SET_VY][b] + gn * n.y - gt * n.x);
+    gt -= (double)set->contact[CONTACT_RA][row] * set->body[BODY_OMEGA][a] +
+          (double)set->contact[CONTACT_RB][row] * set->body[BODY_OMEGA][b];
+    set->body[BODY_VX][a] = (float)(set->body[BODY_VX][b] + gn * n.x + gt * n.y);
+    set->body[BODY_VY][a] = (float)(set->body[BODY_VY][b] + gn * n.y - gt * n.x);
 }
 
 void build_pairs(struct builder *builder)
@@ -131,12 +131,12 @@ void build_pairs(struct builder *builder)
                  random_between(&builder->random, 0.3, 0.7));
     for (uint32_t k = 0; !builder_done(builder); k++) {
         struct point n = random_direction(&builder->random);
-        double ra = set->shape[SET_RADIUS][k], rb = set->shape[SET_RADIUS][count + k];
-        set->shape[SET_X][k] += n.x * (ra + rb);
-        set->shape[SET_Y][k] += n.y * (ra + rb);
+        double ra = set->shape[SHAPE_RADIUS][k], rb = set->shape[SHAPE_RADIUS][count + k];
+        set->shape[SHAPE_X][k] += n.x * (ra + rb);
+        set->shape[SHAPE_Y][k] += n.y * (ra + rb);
         add_round_contact(builder, k, count + k, n, ra, rb);
-        set->contact[SET_FRICTION][k] = (float)random_between(&builder->random, 0.1, 0.5);
-        set->contact[SET_RESTITUTION][k] = (float)random_between(&builder->random, 0, 1);
+        set->contact[CONTACT_FRICTION][k] = (float)random_between(&builder->random, 0.1, 0.5);
+        set->contact[CONTACT_RESTITUTION][k] = (float)random_between(&builder->random, 0, 1);
         aim(builder, k, n);
     }
     set->pair_step = 1;

@@ -23,7 +23,7 @@ static uint64_t pair_at(const struct set *set, size_t row)
 /* What tells apart the contacts of one pair. */
 static struct point place_at(const struct set *set, size_t row)
 {
-    const size_t x = set_is_general(set) ? SET_RAX : SET_NX;
+    const size_t x = set_is_general(set) ? CONTACT_RAX : CONTACT_NX;
     return (struct point){set->contact[x][row], set->contact[x + 1][row]};
 }
 
@@ -40,8 +40,8 @@ static bool remember(struct world *world)
     for (size_t row = 0; row < set->contacts; row++)
         world->memories[row] = (struct memory){pair_at(set, row),
                                                place_at(set, row),
-                                               {(float)set_contact_value(set, SET_JN, row),
-                                                (float)set_contact_value(set, SET_JT, row)},
+                                               {(float)set_contact_value(set, CONTACT_JN, row),
+                                                (float)set_contact_value(set, CONTACT_JT, row)},
                                                false};
     return true;
 }
@@ -62,7 +62,7 @@ static void warm_start(struct set *set, struct memory *memories, size_t count)
             }
         }
         for (size_t k = 0; k < IMPULSES; k++)
-            set->contact[SET_JN + k][row] = nearest ? nearest->impulse[k] : 0;
+            set->contact[CONTACT_JN + k][row] = nearest ? nearest->impulse[k] : 0;
         if (nearest)
             nearest->taken = true;
     }
@@ -70,7 +70,7 @@ static void warm_start(struct set *set, struct memory *memories, size_t count)
 
 static bool pose_next_step(struct world *world, struct failure *failure)
 {
-    const unsigned columns = MATERIAL_COLUMNS | COLUMN(SET_JN) | COLUMN(SET_JT);
+    const unsigned columns = MATERIAL_COLUMNS | COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
     struct set *set = world->set;
     const size_t remembered = set->contacts;
     size_t coincident;
@@ -83,20 +83,20 @@ static bool pose_next_step(struct world *world, struct failure *failure)
         return FAIL(failure, "out of memory");
     for (size_t k = 0; k < MATERIALS; k++)
         for (size_t row = 0; row < set->contacts; row++)
-            set->contact[SET_FRICTION + k][row] = (float)world->stepping.material[k];
+            set->contact[CONTACT_FRICTION + k][row] = (float)world->stepping.material[k];
     warm_start(set, world->memories, remembered);
     return true;
 }
 
 static bool has_shapes(const struct set *set, struct failure *failure)
 {
-    for (size_t k = SET_X; k <= SET_RADIUS; k++)
+    for (size_t k = SHAPE_X; k <= SHAPE_RADIUS; k++)
         if (!set->shape[k])
             return FAIL(failure, "to move, its bodies need a column %s", shape_column_names[k]);
     bool hollow = false;
     for (size_t row = 0; row < set->contacts; row++)
-        hollow |=
-            set_contact_value(set, SET_RA, row) < 0 || set_contact_value(set, SET_RB, row) < 0;
+        hollow |= set_contact_value(set, CONTACT_RA, row) < 0 ||
+                  set_contact_value(set, CONTACT_RB, row) < 0;
     if (hollow || set->outline == OUTLINE_BOXES)
         return FAIL(failure, "it has %s, and only discs, segments and capsules can be moved",
                     hollow ? "a hollow body" : "boxes");
@@ -107,7 +107,7 @@ static bool take_material(struct world *world, struct failure *failure)
 {
     const struct set *set = world->set;
     for (size_t k = 0; k < MATERIALS; k++) {
-        const float *own = set->contact[SET_FRICTION + k];
+        const float *own = set->contact[CONTACT_FRICTION + k];
         double *value = &world->stepping.material[k];
         *value = own && set->contacts > 0 ? own[0] : isnan(*value) ? 0 : *value;
         for (size_t row = 0; own && row < set->contacts; row++)
@@ -116,7 +116,7 @@ static bool take_material(struct world *world, struct failure *failure)
                     failure,
                     "its contacts differ in %s, and new ones need one value; give the table "
                     "of bodies alone",
-                    contact_column_names[SET_FRICTION + k]);
+                    contact_column_names[CONTACT_FRICTION + k]);
     }
     return true;
 }
@@ -127,12 +127,12 @@ static bool apply_gravity(struct world *world, struct failure *failure)
     const float kick = (float)(-world->stepping.gravity * world->stepping.dt) + 0.0f;
     if (!isfinite(kick))
         return FAIL(failure, "gravity times the step overflows single precision");
-    if (!set_reserve_bodies(set, set->bodies, set->shape[SET_LENGTH] ? COLUMN(SET_ANGLE) : 0,
-                            COLUMN(SET_KICK_Y)))
+    if (!set_reserve_bodies(set, set->bodies, set->shape[SHAPE_LENGTH] ? COLUMN(SHAPE_ANGLE) : 0,
+                            COLUMN(BODY_KICK_Y)))
         return FAIL(failure, "out of memory");
-    for (size_t k = SET_KICK_X; k <= SET_KICK_OMEGA; k++) {
+    for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++) {
         for (size_t body = 0; set->body[k] && body < set->bodies; body++) {
-            const float wanted = k == SET_KICK_Y ? kick : 0;
+            const float wanted = k == BODY_KICK_Y ? kick : 0;
             world->kicks_replaced |= set->body[k][body] != 0 && set->body[k][body] != wanted;
             set->body[k][body] = wanted;
         }
@@ -148,7 +148,7 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
     free(set->contact_origin.path);
     set->contact_origin.path = NULL;
     set->capture.present = false;
-    set_drop_contact_columns(set, COLUMN(SET_BIAS));
+    set_drop_contact_columns(set, COLUMN(CONTACT_BIAS));
     return (has_shapes(set, failure) && take_material(world, failure) &&
             apply_gravity(world, failure) && pose_next_step(world, failure)) ||
            FAIL(failure, "%s: %s", set->body_origin.path ? set->body_origin.path : set->label,
@@ -163,10 +163,10 @@ static double tolerance_for(const struct world *world)
     double largest = 0;
     for (size_t body = 0; body < set->bodies; body++) {
         const double reach =
-            set->shape[SET_RADIUS][body] + set_shape_value(set, SET_LENGTH, body) / 2;
+            set->shape[SHAPE_RADIUS][body] + set_shape_value(set, SHAPE_LENGTH, body) / 2;
         const double speed =
-            norm((struct point){set->body[SET_VX][body], set->body[SET_VY][body]}) +
-            reach * fabsf(set->body[SET_OMEGA][body]);
+            norm((struct point){set->body[BODY_VX][body], set->body[BODY_VY][body]}) +
+            reach * fabsf(set->body[BODY_OMEGA][body]);
         largest = speed > largest ? speed : largest;
     }
     return fmax(1e-5 * (largest + fabs(world->stepping.gravity * world->stepping.dt)), 1e-30);
@@ -191,16 +191,16 @@ static bool solve(struct world *world, struct failure *failure)
     world->solved_contacts = set->contacts;
     world->unconverged_steps += !world->outcome.converged;
     for (size_t row = 0; row < set->contacts; row++) {
-        world->impacts += set->contact[SET_JN][row] == 0 && solution->impulse[0][row] > 0;
+        world->impacts += set->contact[CONTACT_JN][row] == 0 && solution->impulse[0][row] > 0;
         for (size_t k = 0; k < IMPULSES; k++)
-            set->contact[SET_JN + k][row] = solution->impulse[k][row];
+            set->contact[CONTACT_JN + k][row] = solution->impulse[k][row];
     }
     for (size_t k = 0; k < VELOCITIES; k++)
         memcpy(set->body[k], solution->velocity[k], set->bodies * sizeof(float));
     return true;
 }
 
-static const enum shape_column coordinates[VELOCITIES] = {SET_X, SET_Y, SET_ANGLE};
+static const enum shape_column coordinates[VELOCITIES] = {SHAPE_X, SHAPE_Y, SHAPE_ANGLE};
 
 static void move(struct set *set, double dt)
 {
@@ -231,10 +231,10 @@ struct energy world_energy(const struct world *world)
     const struct set *set = world->set;
     struct energy energy = {0, 0};
     for (size_t body = 0; body < set->bodies; body++) {
-        const double m = set->body[SET_INV_MASS][body], i = set->body[SET_INV_INERTIA][body];
-        const struct point v = {set->body[SET_VX][body], set->body[SET_VY][body]};
-        const double w = set->body[SET_OMEGA][body];
-        const double height = set->shape[SET_Y][body] - v.y * world->stepping.dt / 2;
+        const double m = set->body[BODY_INV_MASS][body], i = set->body[BODY_INV_INERTIA][body];
+        const struct point v = {set->body[BODY_VX][body], set->body[BODY_VY][body]};
+        const double w = set->body[BODY_OMEGA][body];
+        const double height = set->shape[SHAPE_Y][body] - v.y * world->stepping.dt / 2;
         energy.kinetic += (m > 0 ? dot(v, v) / (2 * m) : 0) + (i > 0 ? w * w / (2 * i) : 0);
         energy.potential += m > 0 ? world->stepping.gravity * height / m : 0;
     }
@@ -247,7 +247,7 @@ uint64_t world_checksum(const struct world *world)
     uint64_t hash = solution_checksum(
         &(struct solution){set->bodies,
                            0,
-                           {set->body[SET_VX], set->body[SET_VY], set->body[SET_OMEGA]},
+                           {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]},
                            {NULL, NULL}});
     for (size_t k = 0; k < VELOCITIES; k++) {
         for (size_t body = 0; body < set->bodies; body++) {

@@ -49,8 +49,8 @@ static void write_box(FILE *stream, struct box box)
 /* The ellipsoid that spans it, for a viewer. A bare segment gets a little width, to be seen. */
 static void write_outline(FILE *stream, const struct set *set, size_t body)
 {
-    const double length = set->shape[SET_LENGTH][body], angle = set->shape[SET_ANGLE][body];
-    const double diameter = 2 * set->shape[SET_RADIUS][body];
+    const double length = set->shape[SHAPE_LENGTH][body], angle = set->shape[SHAPE_ANGLE][body];
+    const double diameter = 2 * set->shape[SHAPE_RADIUS][body];
     const double width = diameter > 0 ? diameter : length / 200;
     const struct point half_turn = direction_of(angle / 2);
     fprintf(stream, " %.10g %.10g %.6g %.6g %.6g 0 0 %.7g %.7g", length, angle, length + diameter,
@@ -62,7 +62,7 @@ void trace_frame(FILE *stream, const struct world *world)
     const struct set *set = world->set;
     bool has_lengths = false;
     for (size_t body = 0; body < set->bodies; body++)
-        has_lengths |= set_shape_value(set, SET_LENGTH, body) > 0;
+        has_lengths |= set_shape_value(set, SHAPE_LENGTH, body) > 0;
     fprintf(stream, "ITEM: TIME\n%.12g\nITEM: TIMESTEP\n%zu\nITEM: NUMBER OF ATOMS\n%zu\n",
             (double)world->steps * world->stepping.dt, world->steps, set->bodies);
     write_box(stream, set->box.lx > 0 ? set->box : box_around(set));
@@ -71,9 +71,9 @@ void trace_frame(FILE *stream, const struct world *world)
             has_lengths ? " length angle shapex shapey shapez quati quatj quatk quatw" : "");
     for (size_t body = 0; body < set->bodies && !ferror(stream); body++) {
         fprintf(stream, "%zu %d %.10g %.10g %.10g %.9g %.9g %.9g", body + 1,
-                set_is_fixed(set, body) ? 2 : 1, set->shape[SET_X][body], set->shape[SET_Y][body],
-                set->shape[SET_RADIUS][body], set->body[SET_VX][body], set->body[SET_VY][body],
-                set->body[SET_OMEGA][body]);
+                set_is_fixed(set, body) ? 2 : 1, set->shape[SHAPE_X][body],
+                set->shape[SHAPE_Y][body], set->shape[SHAPE_RADIUS][body], set->body[BODY_VX][body],
+                set->body[BODY_VY][body], set->body[BODY_OMEGA][body]);
         if (has_lengths)
             write_outline(stream, set, body);
         fputc('\n', stream);

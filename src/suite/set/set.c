@@ -8,22 +8,6 @@
 #include <sys/mman.h>
 
 const char *const shape_column_names[SHAPE_COLUMNS] = {"x", "y", "radius", "length", "angle"};
-const char *const body_column_names[BODY_COLUMNS] = {
-    "vx", "vy", "omega", "inv_mass", "inv_inertia", "kick_x", "kick_y", "kick_omega"};
-const char *const contact_column_names[CONTACT_COLUMNS] = {"nx",
-                                                           "ny",
-                                                           "ra",
-                                                           "rb",
-                                                           "rax",
-                                                           "ray",
-                                                           "rbx",
-                                                           "rby",
-                                                           "friction",
-                                                           "restitution",
-                                                           "tangential_restitution",
-                                                           "bias",
-                                                           "jn",
-                                                           "jt"};
 
 enum { PAGE = 4096, STAGGER = 128, HUGE_PAGE = 2 << 20 };
 
@@ -89,7 +73,7 @@ bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, un
     struct growth growth = plan_growth(set->body_room, rows, 0);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         set->body[k] = grow(&growth, set->body[k], sizeof(float),
-                            k <= SET_INV_INERTIA || (body_columns & COLUMN(k)));
+                            k <= BODY_INV_INERTIA || (body_columns & COLUMN(k)));
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         set->shape[k] = grow(&growth, set->shape[k], sizeof(double), shape_columns & COLUMN(k));
     set->body_origin.line =

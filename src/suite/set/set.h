@@ -3,46 +3,17 @@
 #ifndef CAROM_SUITE_SET_SET_H
 #define CAROM_SUITE_SET_SET_H
 
+#include "lib/internal.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum shape_column { SET_X, SET_Y, SET_RADIUS, SET_LENGTH, SET_ANGLE, SHAPE_COLUMNS };
-
-enum body_column {
-    SET_VX,
-    SET_VY,
-    SET_OMEGA,
-    SET_INV_MASS,
-    SET_INV_INERTIA,
-    SET_KICK_X,
-    SET_KICK_Y,
-    SET_KICK_OMEGA,
-    BODY_COLUMNS
-};
-
-enum contact_column {
-    SET_NX,
-    SET_NY,
-    SET_RA,
-    SET_RB,
-    SET_RAX,
-    SET_RAY,
-    SET_RBX,
-    SET_RBY,
-    SET_FRICTION,
-    SET_RESTITUTION,
-    SET_TANGENTIAL_RESTITUTION,
-    SET_BIAS,
-    SET_JN,
-    SET_JT,
-    CONTACT_COLUMNS
-};
+enum shape_column { SHAPE_X, SHAPE_Y, SHAPE_RADIUS, SHAPE_LENGTH, SHAPE_ANGLE, SHAPE_COLUMNS };
 
 enum { VELOCITIES = 3, IMPULSES = 2, MATERIALS = 3 };
 
-extern const char *const shape_column_names[SHAPE_COLUMNS],
-    *const body_column_names[BODY_COLUMNS], *const contact_column_names[CONTACT_COLUMNS];
+extern const char *const shape_column_names[SHAPE_COLUMNS];
 
 /* Whether the shapes alone give the contacts, so that another engine can be handed them. */
 enum outline { OUTLINE_NONE, OUTLINE_CAPSULES, OUTLINE_BOXES };
@@ -97,11 +68,12 @@ struct set {
     struct origin body_origin, contact_origin;
 };
 
-#define COLUMN(index) (1u << (index))
 #define MATERIAL_COLUMNS                                                                           \
-    (COLUMN(SET_FRICTION) | COLUMN(SET_RESTITUTION) | COLUMN(SET_TANGENTIAL_RESTITUTION))
-#define ROUND_COLUMNS (COLUMN(SET_RA) | COLUMN(SET_RB))
-#define GENERAL_COLUMNS (COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY))
+    (COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION) |                                      \
+     COLUMN(CONTACT_TANGENTIAL_RESTITUTION))
+#define ROUND_COLUMNS (COLUMN(CONTACT_RA) | COLUMN(CONTACT_RB))
+#define GENERAL_COLUMNS                                                                            \
+    (COLUMN(CONTACT_RAX) | COLUMN(CONTACT_RAY) | COLUMN(CONTACT_RBX) | COLUMN(CONTACT_RBY))
 
 /* These add the columns in the masks, filled with 0, and make room for that many rows. */
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns,
@@ -112,7 +84,7 @@ void set_release(struct set *set);
 
 static inline bool set_is_general(const struct set *set)
 {
-    return set->contact[SET_RAX] != NULL;
+    return set->contact[CONTACT_RAX] != NULL;
 }
 
 static inline double set_body_value(const struct set *set, enum body_column column, size_t row)
@@ -133,7 +105,7 @@ static inline double set_shape_value(const struct set *set, enum shape_column co
 
 static inline bool set_is_fixed(const struct set *set, size_t body)
 {
-    return set->body[SET_INV_MASS][body] == 0 && set->body[SET_INV_INERTIA][body] == 0;
+    return set->body[BODY_INV_MASS][body] == 0 && set->body[BODY_INV_INERTIA][body] == 0;
 }
 
 /* Sets pair_step. Returns the first contact that does not fit, or SIZE_MAX if all do. */

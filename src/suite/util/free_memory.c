@@ -1,6 +1,6 @@
 #include "free_memory.h"
 
-#include "lib/machine/cgroup.h"
+#include "lib/internal.h"
 
 #include <limits.h>
 #include <math.h>

@@ -16,7 +16,8 @@ struct tie_break {
 static bool kernels_bounce(const void *context, size_t contact)
 {
     const struct tie_break *tie = context;
-    return contact_bounces(&tie->view.bodies, &tie->view.contacts, contact, tie->bounce_below);
+    return contact_terms(&tie->view.bodies, &tie->view.contacts, contact, tie->bounce_below)
+        .bounces;
 }
 
 static bool solve_nudged(const struct set *set, struct settings settings, bool input_order,
@@ -26,7 +27,7 @@ static bool solve_nudged(const struct set *set, struct settings settings, bool i
     as_network.pair_step = 0;
     /* The view is only read, so the inputs can stand in for its outputs. */
     const struct solution unused = {
-        .velocity = {set->body[SET_VX], set->body[SET_VY], set->body[SET_OMEGA]}};
+        .velocity = {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]}};
     struct tie_break tie = {.bounce_below = (float)settings.bounce_below};
     view_open(&tie.view, &as_network, &unused, false);
     struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
@@ -51,7 +52,7 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
                              struct set *apart)
 {
     const size_t count = set->contacts;
-    unsigned columns = COLUMN(SET_JN) | COLUMN(SET_JT);
+    unsigned columns = COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         columns |= set->contact[k] ? COLUMN(k) : 0;
     if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS) - 1) ||
@@ -63,11 +64,11 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
     apart->pair_step = set->pair_step ? 1 : 0;
 
     for (size_t row = 0; row < count; row++) {
-        for (size_t k = 0; k < SET_JN; k++)
+        for (size_t k = 0; k < CONTACT_JN; k++)
             if (set->contact[k])
                 apart->contact[k][row] = set->contact[k][row];
-        float jn = apart->contact[SET_JN][row] = (float)fmax(reference->impulse[row][0], 0);
-        float jt = apart->contact[SET_JT][row] = (float)reference->impulse[row][1];
+        float jn = apart->contact[CONTACT_JN][row] = (float)fmax(reference->impulse[row][0], 0);
+        float jt = apart->contact[CONTACT_JT][row] = (float)reference->impulse[row][1];
         struct reference_contact c = reference_contact(set, row);
         double warmed[2][VELOCITIES] = {{0}};
         reference_apply(&c, jn, jt, warmed[0], warmed[1]);
@@ -75,10 +76,10 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
         apart->b[row] = (uint32_t)(count + row);
         for (size_t side = 0; side < 2; side++) {
             size_t from = side ? c.b : c.a, to = side * count + row;
-            for (size_t k = 0; k <= SET_INV_INERTIA; k++)
+            for (size_t k = 0; k <= BODY_INV_INERTIA; k++)
                 apart->body[k][to] = set->body[k][from];
             for (size_t axis = 0; axis < VELOCITIES; axis++)
-                apart->body[SET_KICK_X + axis][to] =
+                apart->body[BODY_KICK_X + axis][to] =
                     (float)(reference->velocity[from][axis] - set->body[axis][from] -
                             warmed[side][axis]);
         }
@@ -98,13 +99,13 @@ static double condition_of(const struct reference_contact *c)
 static double speed_at(const struct set *apart, const struct scales *scales,
                        const struct reference *reference, size_t row)
 {
-    double speed = fabs(set_contact_value(apart, SET_BIAS, row));
+    double speed = fabs(set_contact_value(apart, CONTACT_BIAS, row));
     for (size_t body = row; body < apart->bodies; body += apart->contacts) {
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
             double size = fmax(fmax(fabs((double)apart->body[axis][body]),
                                     fabs(reference_kick(apart, body, axis))),
                                fabs(reference->velocity[body][axis]));
-            speed = fmax(speed, size * (axis == SET_OMEGA ? scales->arm[body] : 1));
+            speed = fmax(speed, size * (axis == BODY_OMEGA ? scales->arm[body] : 1));
         }
     }
     return speed;

@@ -64,8 +64,8 @@ void scales_release(struct scales *scales)
 
 double speed_of(const double v[VELOCITIES], double arm)
 {
-    double linear = sqrt(v[SET_VX] * v[SET_VX] + v[SET_VY] * v[SET_VY]),
-           spin = fabs(v[SET_OMEGA]) * arm;
+    double linear = sqrt(v[BODY_VX] * v[BODY_VX] + v[BODY_VY] * v[BODY_VY]),
+           spin = fabs(v[BODY_OMEGA]) * arm;
     return spin > linear || isnan(spin) ? spin : linear;
 }
 
@@ -142,8 +142,8 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
         double jn = solution->impulse[0][row], jt = solution->impulse[1][row];
-        double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, SET_JN, row)) +
-                      fabs(set_contact_value(set, SET_JT, row));
+        double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, CONTACT_JN, row)) +
+                      fabs(set_contact_value(set, CONTACT_JT, row));
         reference_apply(&c, jn, jt, change[c.a], change[c.b]);
         load[c.a] += size;
         load[c.b] += size;
@@ -155,9 +155,9 @@ static double balance_slack(const struct set *set, const struct scales *scales, 
                             size_t axis, int sweeps, double speed, double load)
 {
     double roundings = 4 + (sweeps + 1.0) * scales->degree[body], arm = scales->arm[body];
-    double size = axis == SET_OMEGA
-                      ? set->body[SET_INV_INERTIA][body] * arm * load + (arm > 0 ? speed / arm : 0)
-                      : set->body[SET_INV_MASS][body] * load + speed;
+    double size = axis == BODY_OMEGA
+                      ? set->body[BODY_INV_INERTIA][body] * arm * load + (arm > 0 ? speed / arm : 0)
+                      : set->body[BODY_INV_MASS][body] * load + speed;
     size += fabs((double)set->body[axis][body]) + fabs(reference_kick(set, body, axis));
     return roundings * (size * FLT_EPSILON / 2 + FLT_MIN);
 }
@@ -175,7 +175,7 @@ bool check_balance(const struct set *set, const struct scales *scales, int sweep
     for (size_t k = 0; have_memory && k < set->bodies * VELOCITIES && finding->mark == MARK_PASS;
          k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-        bool can_move = set->body[axis == SET_OMEGA ? SET_INV_INERTIA : SET_INV_MASS][body] > 0;
+        bool can_move = set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS][body] > 0;
         double slack =
             can_move ? balance_slack(set, scales, body, axis, sweeps, speed, load[body]) : 0;
         double due = set->body[axis][body] + reference_kick(set, body, axis) + change[body][axis];

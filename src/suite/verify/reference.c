@@ -12,31 +12,31 @@ struct reference_contact reference_contact(const struct set *set, size_t row)
 {
     struct reference_contact c = {.a = set->a[row],
                                   .b = set->b[row],
-                                  .nx = set->contact[SET_NX][row],
-                                  .ny = set->contact[SET_NY][row]};
+                                  .nx = set->contact[CONTACT_NX][row],
+                                  .ny = set->contact[CONTACT_NY][row]};
     if (set_is_general(set)) {
-        double rax = set->contact[SET_RAX][row], ray = set->contact[SET_RAY][row];
-        double rbx = set->contact[SET_RBX][row], rby = set->contact[SET_RBY][row];
+        double rax = set->contact[CONTACT_RAX][row], ray = set->contact[CONTACT_RAY][row];
+        double rbx = set->contact[CONTACT_RBX][row], rby = set->contact[CONTACT_RBY][row];
         double tx = c.ny, ty = -c.nx;
         c.an = rax * c.ny - ray * c.nx;
         c.at = rax * ty - ray * tx;
         c.bn = rbx * c.ny - rby * c.nx;
         c.bt = rbx * ty - rby * tx;
     } else {
-        c.at = set->contact[SET_RA][row];
-        c.bt = -set->contact[SET_RB][row];
+        c.at = set->contact[CONTACT_RA][row];
+        c.bt = -set->contact[CONTACT_RB][row];
     }
-    c.ma = set->body[SET_INV_MASS][c.a];
-    c.mb = set->body[SET_INV_MASS][c.b];
-    c.ia = set->body[SET_INV_INERTIA][c.a];
-    c.ib = set->body[SET_INV_INERTIA][c.b];
+    c.ma = set->body[BODY_INV_MASS][c.a];
+    c.mb = set->body[BODY_INV_MASS][c.b];
+    c.ia = set->body[BODY_INV_INERTIA][c.a];
+    c.ib = set->body[BODY_INV_INERTIA][c.b];
     c.kn = c.ma + c.mb + c.ia * c.an * c.an + c.ib * c.bn * c.bn;
     c.kt = c.ma + c.mb + c.ia * c.at * c.at + c.ib * c.bt * c.bt;
     c.c = c.ia * c.an * c.at + c.ib * c.bn * c.bt;
     c.locked = c.kn < c.kt * 0x1p-36 || c.kn < FLT_MIN;
 
     bool one_freedom = c.ma + c.mb == 0 && (c.ia == 0 || c.ib == 0);
-    double friction = set_contact_value(set, SET_FRICTION, row);
+    double friction = set_contact_value(set, CONTACT_FRICTION, row);
     c.mu = one_freedom ? 0 : friction < 0x1p40 ? friction : 0x1p40;
     return c;
 }
@@ -44,27 +44,27 @@ struct reference_contact reference_contact(const struct set *set, size_t row)
 void reference_apply(const struct reference_contact *c, double jn, double jt, double *a, double *b)
 {
     double px = jn * c->nx + jt * c->ny, py = jn * c->ny - jt * c->nx;
-    a[SET_VX] += c->ma * px;
-    a[SET_VY] += c->ma * py;
-    a[SET_OMEGA] += c->ia * (c->an * jn + c->at * jt);
-    b[SET_VX] -= c->mb * px;
-    b[SET_VY] -= c->mb * py;
-    b[SET_OMEGA] -= c->ib * (c->bn * jn + c->bt * jt);
+    a[BODY_VX] += c->ma * px;
+    a[BODY_VY] += c->ma * py;
+    a[BODY_OMEGA] += c->ia * (c->an * jn + c->at * jt);
+    b[BODY_VX] -= c->mb * px;
+    b[BODY_VY] -= c->mb * py;
+    b[BODY_OMEGA] -= c->ib * (c->bn * jn + c->bt * jt);
 }
 
 double reference_kick(const struct set *set, size_t body, size_t axis)
 {
-    bool can_move = set->body[axis == SET_OMEGA ? SET_INV_INERTIA : SET_INV_MASS][body] > 0;
-    return can_move ? set_body_value(set, (enum body_column)(SET_KICK_X + axis), body) : 0;
+    bool can_move = set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS][body] > 0;
+    return can_move ? set_body_value(set, (enum body_column)(BODY_KICK_X + axis), body) : 0;
 }
 
 static struct components relative_velocity(const struct reference_contact *c, const double *a,
                                            const double *b)
 {
-    double dx = a[SET_VX] - b[SET_VX], dy = a[SET_VY] - b[SET_VY];
+    double dx = a[BODY_VX] - b[BODY_VX], dy = a[BODY_VY] - b[BODY_VY];
     return (struct components){
-        dx * c->nx + dy * c->ny + c->an * a[SET_OMEGA] - c->bn * b[SET_OMEGA],
-        dx * c->ny - dy * c->nx + c->at * a[SET_OMEGA] - c->bt * b[SET_OMEGA]};
+        dx * c->nx + dy * c->ny + c->an * a[BODY_OMEGA] - c->bn * b[BODY_OMEGA],
+        dx * c->ny - dy * c->nx + c->at * a[BODY_OMEGA] - c->bt * b[BODY_OMEGA]};
 }
 
 /* The change of impulse that satisfies this one contact, whose impulse so far is j. */
@@ -132,14 +132,14 @@ static struct components find_offset(const struct problem *problem, size_t row)
     const struct reference_contact c = reference_contact(set, row);
     const double *a = problem->state->velocity[c.a], *b = problem->state->velocity[c.b];
     const struct components g0 = relative_velocity(&c, a, b);
-    const double e = set_contact_value(set, SET_RESTITUTION, row);
-    const double bias = set_contact_value(set, SET_BIAS, row);
+    const double e = set_contact_value(set, CONTACT_RESTITUTION, row);
+    const double bias = set_contact_value(set, CONTACT_BIAS, row);
     bool bounces = g0.n < options->bounce_below && (bias <= 0 || (e > 0 && g0.n + bias < 0));
 
     double rounding = 4 * FLT_EPSILON *
-                      (fabs(a[SET_VX] - b[SET_VX]) + fabs(a[SET_VY] - b[SET_VY]) + fabs(g0.n) +
-                       (fabs(c.an) + fabs(c.at)) * fabs(a[SET_OMEGA]) +
-                       (fabs(c.bn) + fabs(c.bt)) * fabs(b[SET_OMEGA]));
+                      (fabs(a[BODY_VX] - b[BODY_VX]) + fabs(a[BODY_VY] - b[BODY_VY]) + fabs(g0.n) +
+                       (fabs(c.an) + fabs(c.at)) * fabs(a[BODY_OMEGA]) +
+                       (fabs(c.bn) + fabs(c.bt)) * fabs(b[BODY_OMEGA]));
     if (options->break_tie && (fabs(g0.n - options->bounce_below) <= rounding ||
                                (bias > 0 && fabs(g0.n + bias) <= rounding)))
         bounces = options->break_tie(options->context, row);
@@ -147,7 +147,7 @@ static struct components find_offset(const struct problem *problem, size_t row)
     if (!bounces)
         return (struct components){bias, 0};
     return (struct components){bias < 0 ? fmin(e * g0.n, bias) : e * g0.n,
-                               set_contact_value(set, SET_TANGENTIAL_RESTITUTION, row) * g0.t};
+                               set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row) * g0.t};
 }
 
 static void push(const struct problem *problem, const struct reference_contact *c, size_t row,
@@ -176,8 +176,8 @@ static void start(const struct problem *problem)
         struct reference_contact c = reference_contact(set, row);
         if (!c.locked)
             push(problem, &c, row,
-                 (struct components){set_contact_value(set, SET_JN, row),
-                                     set_contact_value(set, SET_JT, row)});
+                 (struct components){set_contact_value(set, CONTACT_JN, row),
+                                     set_contact_value(set, CONTACT_JT, row)});
     }
 }
 

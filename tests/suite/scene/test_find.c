@@ -11,13 +11,14 @@ TEST(contact_finding_matches_a_search_of_all_pairs)
     struct random random = {7};
     struct failure failure;
     size_t coincident, found = 0;
-    CHECK(set_reserve_bodies(&set, DISCS, COLUMN(SET_X) | COLUMN(SET_Y) | COLUMN(SET_RADIUS), 0));
-    double *x = set.shape[SET_X], *y = set.shape[SET_Y], *radius = set.shape[SET_RADIUS];
+    CHECK(set_reserve_bodies(&set, DISCS, COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_RADIUS),
+                             0));
+    double *x = set.shape[SHAPE_X], *y = set.shape[SHAPE_Y], *radius = set.shape[SHAPE_RADIUS];
     for (size_t k = 0; k < DISCS; k++) {
         x[k] = random_between(&random, -50, 50);
         y[k] = random_between(&random, -50, 50);
         radius[k] = pow(10, random_between(&random, -2, 1));
-        set.body[SET_INV_MASS][k] = 1;
+        set.body[BODY_INV_MASS][k] = 1;
     }
     CHECK(find_contacts(&set, 0.05, &coincident, &failure) && coincident == 0);
     for (uint32_t a = 0; a < DISCS; a++) {
@@ -26,8 +27,9 @@ TEST(contact_finding_matches_a_search_of_all_pairs)
             if (apart > 1.05 * (radius[a] + radius[b]))
                 continue;
             CHECK(found < set.contacts && set.a[found] == a && set.b[found] == b);
-            CHECK(fabs(set.contact[SET_RA][found] + set.contact[SET_RB][found] - apart) < 1e-5);
-            CHECK(fabs(set.contact[SET_NX][found] * apart - (x[a] - x[b])) < 1e-5);
+            CHECK(fabs(set.contact[CONTACT_RA][found] + set.contact[CONTACT_RB][found] - apart) <
+                  1e-5);
+            CHECK(fabs(set.contact[CONTACT_NX][found] * apart - (x[a] - x[b])) < 1e-5);
             found++;
         }
     }
@@ -49,14 +51,14 @@ TEST(a_periodic_box_gives_a_contact_for_each_image_that_touches)
                                   {seed % 3 != 0, seed % 3 != 1}}};
         struct failure failure;
         size_t coincident, found = 0;
-        CHECK(
-            set_reserve_bodies(&set, DISCS, COLUMN(SET_X) | COLUMN(SET_Y) | COLUMN(SET_RADIUS), 0));
-        double *x = set.shape[SET_X], *y = set.shape[SET_Y], *radius = set.shape[SET_RADIUS];
+        CHECK(set_reserve_bodies(&set, DISCS,
+                                 COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_RADIUS), 0));
+        double *x = set.shape[SHAPE_X], *y = set.shape[SHAPE_Y], *radius = set.shape[SHAPE_RADIUS];
         for (size_t k = 0; k < DISCS; k++) {
             x[k] = random_between(&random, -25, 25);
             y[k] = random_between(&random, -25, 25);
             radius[k] = pow(10, random_between(&random, -2.2, 0.8));
-            set.body[SET_INV_MASS][k] = 1;
+            set.body[BODY_INV_MASS][k] = 1;
         }
         EXPECT(find_contacts(&set, 0.05, &coincident, &failure), "%s", failure.text);
         const int across = set.box.periodic[0] ? 9 : 0, up = set.box.periodic[1] ? 4 : 0;
@@ -93,7 +95,7 @@ static void set_from_shapes(struct set *set, const struct shape *shapes, size_t 
                                  shapes[k].angle};
         for (size_t column = 0; column < SHAPE_COLUMNS; column++)
             set->shape[column][k] = values[column];
-        set->body[SET_INV_MASS][k] = set->body[SET_INV_INERTIA][k] = !shapes[k].fixed;
+        set->body[BODY_INV_MASS][k] = set->body[BODY_INV_INERTIA][k] = !shapes[k].fixed;
     }
 }
 
@@ -152,8 +154,9 @@ static size_t expect_pair(const struct set *set, size_t row, uint32_t a, const s
         return row;
     size_t count = 0;
     for (; row < set->contacts && set->a[row] == a && set->b[row] == b; row++, count++) {
-        const struct point arm = vector_at(set, SET_RAX, row), normal = vector_at(set, SET_NX, row);
-        if (norm(minus(plus(between, arm), vector_at(set, SET_RBX, row))) > close)
+        const struct point arm = vector_at(set, CONTACT_RAX, row),
+                           normal = vector_at(set, CONTACT_NX, row);
+        if (norm(minus(plus(between, arm), vector_at(set, CONTACT_RBX, row))) > close)
             break; /* another image's */
         const struct point at = plus(centre_of(set, a), arm);
         const double to_a = distance_to(one, at), to_b = distance_to(other, at);
@@ -210,13 +213,13 @@ TEST(shapes_of_every_kind_and_size_match_a_search_of_all_pairs)
     }
 }
 
-struct place {
+struct placed_shape {
     double x, y, nx, ny;
 };
 
 /* In both orders of the bodies. The normals are towards `upper`. */
 static void expect_places(struct shape lower, struct shape upper, size_t coincident, size_t count,
-                          const struct place *places)
+                          const struct placed_shape *places)
 {
     for (int sign = 1; sign >= -1; sign -= 2) {
         struct set set;
@@ -225,11 +228,11 @@ static void expect_places(struct shape lower, struct shape upper, size_t coincid
             &set, (struct shape[]){sign > 0 ? lower : upper, sign > 0 ? upper : lower, far_rod}, 3);
         CHECK(find_or_fail(&set, 0) == coincident);
         EXPECT(set.contacts == count, "%zu contacts", set.contacts);
-        for (const struct place *place = places; place < places + count; place++) {
+        for (const struct placed_shape *place = places; place < places + count; place++) {
             size_t matches = 0;
             for (size_t row = 0; row < count; row++) {
-                const struct point at = plus(centre_of(&set, 1), vector_at(&set, SET_RAX, row));
-                const struct point normal = times(vector_at(&set, SET_NX, row), sign);
+                const struct point at = plus(centre_of(&set, 1), vector_at(&set, CONTACT_RAX, row));
+                const struct point normal = times(vector_at(&set, CONTACT_NX, row), sign);
                 matches += hypot(at.x - place->x, at.y - place->y) < 1e-6 &&
                            hypot(normal.x - place->nx, normal.y - place->ny) < 1e-6;
             }
@@ -240,7 +243,7 @@ static void expect_places(struct shape lower, struct shape upper, size_t coincid
 }
 
 #define PLACES(...)                                                                                \
-    COUNT_OF(((struct place[]){__VA_ARGS__})), (struct place[])                                    \
+    COUNT_OF(((struct placed_shape[]){__VA_ARGS__})), (struct placed_shape[])                      \
     {                                                                                              \
         __VA_ARGS__                                                                                \
     }
@@ -290,10 +293,10 @@ TEST(discs_among_walls_stay_round_until_a_wall_turns)
     struct set set;
     set_from_shapes(&set, (struct shape[]){ground, {30, 1, 1}}, 2);
     find_or_fail(&set, 0);
-    CHECK(set.contacts == 1 && !set_is_general(&set) && set.contact[SET_RA][0] == 1);
-    set.body[SET_OMEGA][0] = 1;
+    CHECK(set.contacts == 1 && !set_is_general(&set) && set.contact[CONTACT_RA][0] == 1);
+    set.body[BODY_OMEGA][0] = 1;
     find_or_fail(&set, 0);
-    CHECK(set.contacts == 1 && !set.contact[SET_RA] && set.contact[SET_RBX][0] == 30);
+    CHECK(set.contacts == 1 && !set.contact[CONTACT_RA] && set.contact[CONTACT_RBX][0] == 30);
     set_release(&set);
 }
 

@@ -24,10 +24,10 @@ static void ball_over_floor(struct set *set, double height)
 {
     *set = (struct set){.bodies = 2};
     CHECK(set_reserve_bodies(set, 2, COLUMN(SHAPE_COLUMNS) - 1, 0));
-    set->shape[SET_LENGTH][0] = 10;
-    set->shape[SET_Y][1] = 1 + height;
-    set->shape[SET_RADIUS][1] = set->body[SET_INV_MASS][1] = 1;
-    set->body[SET_INV_INERTIA][1] = 2;
+    set->shape[SHAPE_LENGTH][0] = 10;
+    set->shape[SHAPE_Y][1] = 1 + height;
+    set->shape[SHAPE_RADIUS][1] = set->body[BODY_INV_MASS][1] = 1;
+    set->body[BODY_INV_INERTIA][1] = 2;
 }
 
 TEST(the_apex_does_not_drift_in_a_hundred_elastic_bounces)
@@ -42,7 +42,7 @@ TEST(the_apex_does_not_drift_in_a_hundred_elastic_bounces)
         for (size_t bounce = 1; bounce <= 101; bounce++) {
             double apex = 0;
             while (world.impacts < bounce && world.steps < 10000) {
-                apex = fmax(apex, set.shape[SET_Y][1] - 1);
+                apex = fmax(apex, set.shape[SHAPE_Y][1] - 1);
                 step_or_fail(&world);
                 const struct energy energy = world_energy(&world);
                 CHECK(fabs(energy.kinetic + energy.potential - 20) < 1e-3);
@@ -64,8 +64,8 @@ TEST(a_resting_ball_carries_its_weight_into_the_next_step)
                   (struct stepping){0.125, 2, 0, {0, 0.5, 0}, 100});
     while (world.steps < 100)
         step_or_fail(&world);
-    CHECK(set.shape[SET_Y][1] == 1 && world.impacts == 1);
-    CHECK(set.contacts == 1 && set.contact[SET_JN][0] == 0.25f);
+    CHECK(set.shape[SHAPE_Y][1] == 1 && world.impacts == 1);
+    CHECK(set.contacts == 1 && set.contact[CONTACT_JN][0] == 0.25f);
     world_release(&world);
     set_release(&set);
 }
@@ -75,12 +75,12 @@ TEST(a_fast_ball_does_not_pass_through_a_bare_wall)
     struct set set;
     struct world world;
     ball_over_floor(&set, 50);
-    set.body[SET_VY][1] = -1000;
+    set.body[BODY_VY][1] = -1000;
     begin_or_fail(&world, &set, (struct variant){.threads = 1},
                   (struct stepping){1, 0, 0, {0, 1, 0}, 100});
-    CHECK(set.contacts == 1 && set.contact[SET_RA][0] == 1);
+    CHECK(set.contacts == 1 && set.contact[CONTACT_RA][0] == 1);
     step_or_fail(&world);
-    CHECK(set.body[SET_VY][1] == 1000);
+    CHECK(set.body[BODY_VY][1] == 1000);
     world_release(&world);
     set_release(&set);
 }
@@ -92,9 +92,9 @@ static uint64_t tumble(struct variant variant)
     struct world world;
     generate_or_fail(&set, "pile:300");
     for (size_t body = 5; body < set.bodies; body += 5) {
-        set.shape[SET_LENGTH][body] = set.shape[SET_RADIUS][body];
-        set.shape[SET_RADIUS][body] /= 2;
-        set.shape[SET_ANGLE][body] = (double)body;
+        set.shape[SHAPE_LENGTH][body] = set.shape[SHAPE_RADIUS][body];
+        set.shape[SHAPE_RADIUS][body] /= 2;
+        set.shape[SHAPE_ANGLE][body] = (double)body;
     }
     begin_or_fail(&world, &set, variant, (struct stepping){0.01, 10, 0, {NAN, NAN, 0.5}, 8});
     while (world.steps < 60)

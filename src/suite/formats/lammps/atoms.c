@@ -24,19 +24,19 @@ static const struct {
     {"zu", KEY_Z},
     {"zs", KEY_Z},
     {"zsu", KEY_Z},
-    {"vx", SET_VX},
-    {"vy", SET_VY},
+    {"vx", BODY_VX},
+    {"vy", BODY_VY},
     {"vz", KEY_VZ},
     {"omegax", KEY_OMEGAX},
     {"omegay", KEY_OMEGAY},
-    {"omegaz", SET_OMEGA},
+    {"omegaz", BODY_OMEGA},
     {"radius", KEY_RADIUS},
     {"diameter", KEY_DIAMETER},
     {"mass", KEY_MASS},
     {"density", KEY_DENSITY},
     {"inertia", KEY_INERTIA},
-    {"length", KEY_SHAPE + SET_LENGTH},
-    {"angle", KEY_SHAPE + SET_ANGLE},
+    {"length", KEY_SHAPE + SHAPE_LENGTH},
+    {"angle", KEY_SHAPE + SHAPE_ANGLE},
 };
 
 /* Known, and with no bearing on a contact. */
@@ -146,7 +146,7 @@ bool lammps_open_rows(struct lammps *lammps, const char *columns, size_t rows,
 static bool unscale(const struct lammps *lammps, struct set *set, struct failure *failure)
 {
     const struct box *box = &set->box;
-    double *x = set->shape[SET_X], *y = set->shape[SET_Y];
+    double *x = set->shape[SHAPE_X], *y = set->shape[SHAPE_Y];
     for (size_t k = 0; k < set->bodies; k++) {
         const double up = lammps->scaled[1] ? y[k] : box->ly > 0 ? (y[k] - box->y) / box->ly : 0;
         if (lammps->scaled[0])

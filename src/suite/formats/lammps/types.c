@@ -106,8 +106,8 @@ bool types_give_masses(const struct atom_types *types, const struct reading *rea
         if (!is_mass(1 / i))
             return FAIL(failure, "%s:%u: the inertia is outside 2^-100 to 2^100; use other units",
                         set->body_origin.path, set->body_origin.line[row]);
-        set->body[SET_INV_MASS][row] = (float)m;
-        set->body[SET_INV_INERTIA][row] = (float)i;
+        set->body[BODY_INV_MASS][row] = (float)m;
+        set->body[BODY_INV_INERTIA][row] = (float)i;
     }
     return true;
 }

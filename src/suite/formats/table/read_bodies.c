@@ -33,7 +33,7 @@ static const char *const names[BODY_KEYS] = {"vx",
 static bool check_header(const struct table *table, struct failure *failure)
 {
     static const size_t rivals[][2] = {
-        {KEY_MASS, SET_INV_MASS}, {KEY_INERTIA, SET_INV_INERTIA}, {KEY_RADIUS, KEY_DIAMETER}};
+        {KEY_MASS, BODY_INV_MASS}, {KEY_INERTIA, BODY_INV_INERTIA}, {KEY_RADIUS, KEY_DIAMETER}};
     for (size_t k = 0; k < COUNT_OF(rivals); k++) {
         const char *one = names[rivals[k][0]], *other = names[rivals[k][1]];
         if (table_has(table, rivals[k][0]) && table_has(table, rivals[k][1]))
@@ -46,14 +46,15 @@ static bool check_header(const struct table *table, struct failure *failure)
 static bool read_shape(struct table *table, struct set *set, double radius, struct failure *failure)
 {
     for (size_t k = 0; k < SHAPE_COLUMNS; k++) {
-        bool halved = k == SET_RADIUS && table_has(table, KEY_DIAMETER);
+        bool halved = k == SHAPE_RADIUS && table_has(table, KEY_DIAMETER);
         size_t key = halved ? KEY_DIAMETER : KEY_SHAPE + k;
-        bool optional = k == SET_LENGTH || k == SET_ANGLE; /* a disc among rods leaves them empty */
-        double value = k == SET_RADIUS ? radius : 0;
+        bool optional =
+            k == SHAPE_LENGTH || k == SHAPE_ANGLE; /* a disc among rods leaves them empty */
+        double value = k == SHAPE_RADIUS ? radius : 0;
         if (table_has(table, key) && !(optional && table_is_empty(table, key)) &&
             !table_finite(table, key, &value, failure))
             return false;
-        if (value < 0 && (k == SET_RADIUS || k == SET_LENGTH))
+        if (value < 0 && (k == SHAPE_RADIUS || k == SHAPE_LENGTH))
             return table_refuse(table, key, "it must be 0 or more", failure);
         if (set->shape[k])
             set->shape[k][set->bodies] = halved ? value / 2 : value;
@@ -92,8 +93,8 @@ static double volume_of(enum solid solid, double radius, double length)
 
 double inverse_inertia_of(const struct reading *reading, size_t row, double inverse_mass)
 {
-    const double radius = set_shape_value(reading->ids.set, SET_RADIUS, row),
-                 length = set_shape_value(reading->ids.set, SET_LENGTH, row);
+    const double radius = set_shape_value(reading->ids.set, SHAPE_RADIUS, row),
+                 length = set_shape_value(reading->ids.set, SHAPE_LENGTH, row);
     if (inverse_mass == 0 || (reading->has_points && radius == 0 && length == 0))
         return 0;
     return inverse_mass / (reading->inertia_as == SOLID_SPHERE && length == 0
@@ -105,27 +106,27 @@ static bool read_masses(struct table *table, const struct reading *reading, stru
 {
     struct set *set = reading->ids.set;
     const size_t row = set->bodies;
-    const double radius = set_shape_value(set, SET_RADIUS, row),
+    const double radius = set_shape_value(set, SHAPE_RADIUS, row),
                  volume =
-                     volume_of(reading->mass_as, radius, set_shape_value(set, SET_LENGTH, row));
+                     volume_of(reading->mass_as, radius, set_shape_value(set, SHAPE_LENGTH, row));
     double density = 1;
     if (table_has(table, KEY_DENSITY) && !gives_mass(table) &&
         !(table_number(table, KEY_DENSITY, &density, failure) &&
           (density > 0 || table_refuse(table, KEY_DENSITY, "it must be above 0", failure))))
         return false;
     double m = 1 / (reading->has_points && volume == 0 ? density : density * volume);
-    if (!read_inverse(table, KEY_MASS, SET_INV_MASS, &m, failure))
+    if (!read_inverse(table, KEY_MASS, BODY_INV_MASS, &m, failure))
         return false;
     double i = inverse_inertia_of(reading, row, m);
-    if (!read_inverse(table, KEY_INERTIA, SET_INV_INERTIA, &i, failure))
+    if (!read_inverse(table, KEY_INERTIA, BODY_INV_INERTIA, &i, failure))
         return false;
     if (!is_mass(1 / fabs(m)) || !is_mass(1 / fabs(i)))
         return FAIL(failure, "%s:%zu: there is no %s, and a radius of %g gives %s", table->path,
                     table->line, is_mass(1 / fabs(m)) ? "inertia" : "mass", radius,
                     radius == 0 ? "none; add that column, a radius, or --radius"
                                 : "one outside 2^-100 to 2^100; use other units");
-    set->body[SET_INV_MASS][row] = (float)m;
-    set->body[SET_INV_INERTIA][row] = (float)i;
+    set->body[BODY_INV_MASS][row] = (float)m;
+    set->body[BODY_INV_INERTIA][row] = (float)i;
     return true;
 }
 
@@ -156,7 +157,7 @@ static bool check_flat(struct table *table, const struct set *set, double *plane
     if (!table_finite(table, KEY_Z, &z, failure))
         return false;
     *plane = set->bodies == 0 ? z : *plane;
-    return fabs(z - *plane) <= 1e-9 * set_shape_value(set, SET_RADIUS, set->bodies) ||
+    return fabs(z - *plane) <= 1e-9 * set_shape_value(set, SHAPE_RADIUS, set->bodies) ||
            table_refuse(table, KEY_Z, "the rows above differ, so this is 3D, and Carom is 2D",
                         failure);
 }
@@ -165,7 +166,7 @@ bool read_motion(struct table *table, struct set *set, size_t row, struct failur
 {
     double value;
     for (size_t k = 0; k < BODY_COLUMNS; k++)
-        if (k != SET_INV_MASS && k != SET_INV_INERTIA && table_has(table, k) &&
+        if (k != BODY_INV_MASS && k != BODY_INV_INERTIA && table_has(table, k) &&
             !table_float(table, k, &set->body[k][row], failure))
             return false;
     for (size_t key = KEY_VZ; key <= KEY_OMEGAY; key++)
@@ -202,7 +203,7 @@ struct table bodies_table(const char *path)
 bool read_bodies_table(struct reading *reading, struct table *table, struct failure *failure)
 {
     struct set *set = reading->ids.set;
-    unsigned present = COLUMN(SET_INV_INERTIA + 1) - 1;
+    unsigned present = COLUMN(BODY_INV_INERTIA + 1) - 1;
     for (size_t key = 0; key < KEY_MASS; key++)
         present |= table_has(table, key) ? COLUMN(key) : 0;
     present |= gives_radius(table) || !isnan(reading->options->radius) ? COLUMN(KEY_RADIUS) : 0;

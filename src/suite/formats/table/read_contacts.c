@@ -27,12 +27,13 @@ static const char *const names[KEYS] = {"nx",
                                         "colour",
                                         "regime"};
 
-static const unsigned radii = COLUMN(SET_RA) | COLUMN(SET_RB);
-static const unsigned arms = COLUMN(SET_RAX) | COLUMN(SET_RAY) | COLUMN(SET_RBX) | COLUMN(SET_RBY);
+static const unsigned radii = COLUMN(CONTACT_RA) | COLUMN(CONTACT_RB);
+static const unsigned arms =
+    COLUMN(CONTACT_RAX) | COLUMN(CONTACT_RAY) | COLUMN(CONTACT_RBX) | COLUMN(CONTACT_RBY);
 
 static bool check_header(const struct table *table, unsigned present, struct failure *failure)
 {
-    unsigned needed = COLUMN(KEY_A) | COLUMN(KEY_B) | COLUMN(SET_NX) | COLUMN(SET_NY) |
+    unsigned needed = COLUMN(KEY_A) | COLUMN(KEY_B) | COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) |
                       (present & arms ? arms : radii) | (present & radii ? radii : 0);
     for (size_t key = 0; key < KEYS; key++)
         if (needed & ~present & COLUMN(key))
@@ -60,13 +61,14 @@ static bool read_end(const struct table *table, const struct ids *ids, size_t ke
 static bool read_radii_as_arms(struct table *table, struct set *set, struct failure *failure)
 {
     const size_t row = set->contacts;
-    float ra, rb, nx = set->contact[SET_NX][row], ny = set->contact[SET_NY][row];
-    if (!table_float(table, SET_RA, &ra, failure) || !table_float(table, SET_RB, &rb, failure))
+    float ra, rb, nx = set->contact[CONTACT_NX][row], ny = set->contact[CONTACT_NY][row];
+    if (!table_float(table, CONTACT_RA, &ra, failure) ||
+        !table_float(table, CONTACT_RB, &rb, failure))
         return false;
-    set->contact[SET_RAX][row] = -ra * nx;
-    set->contact[SET_RAY][row] = -ra * ny;
-    set->contact[SET_RBX][row] = rb * nx;
-    set->contact[SET_RBY][row] = rb * ny;
+    set->contact[CONTACT_RAX][row] = -ra * nx;
+    set->contact[CONTACT_RAY][row] = -ra * ny;
+    set->contact[CONTACT_RBX][row] = rb * nx;
+    set->contact[CONTACT_RBY][row] = rb * ny;
     return true;
 }
 
@@ -75,9 +77,9 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
     struct set *set = ids->set;
     const size_t row = set->contacts;
     bool gives_arms = false;
-    for (size_t k = SET_RAX; k <= SET_RBY; k++)
+    for (size_t k = CONTACT_RAX; k <= CONTACT_RBY; k++)
         gives_arms |= !table_is_empty(table, k);
-    const bool converted = set_is_general(set) && table_has(table, SET_RA) && !gives_arms;
+    const bool converted = set_is_general(set) && table_has(table, CONTACT_RA) && !gives_arms;
     if (!read_end(table, ids, KEY_A, &set->a[row], failure) ||
         !read_end(table, ids, KEY_B, &set->b[row], failure))
         return false;

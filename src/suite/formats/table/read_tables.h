@@ -21,9 +21,9 @@ struct reading {
 /* The set's body columns, then its shape columns, then what is converted or only checked. */
 enum body_key {
     KEY_SHAPE = BODY_COLUMNS,
-    KEY_X = KEY_SHAPE + SET_X,
-    KEY_Y = KEY_SHAPE + SET_Y,
-    KEY_RADIUS = KEY_SHAPE + SET_RADIUS,
+    KEY_X = KEY_SHAPE + SHAPE_X,
+    KEY_Y = KEY_SHAPE + SHAPE_Y,
+    KEY_RADIUS = KEY_SHAPE + SHAPE_RADIUS,
     KEY_MASS = KEY_SHAPE + SHAPE_COLUMNS,
     KEY_INERTIA,
     KEY_DIAMETER,
@@ -75,7 +75,7 @@ double inverse_inertia_of(const struct reading *reading, size_t row, double inve
 
 static inline bool gives_mass(const struct table *bodies)
 {
-    return table_has(bodies, KEY_MASS) || table_has(bodies, SET_INV_MASS);
+    return table_has(bodies, KEY_MASS) || table_has(bodies, BODY_INV_MASS);
 }
 
 static inline bool gives_radius(const struct table *bodies)

@@ -1,0 +1,45 @@
+/* The caller's columns. This one table gives the kernels their order, the library its members and
+ * ranges, and captures and files their headings. */
+#ifndef CAROM_KERNELS_LAW_COLUMNS_H
+#define CAROM_KERNELS_LAW_COLUMNS_H
+
+/* X(constant, the member of carom.h's struct, the range of its values) */
+#define EACH_BODY_COLUMN(X)                                                                        \
+    X(BODY_VX, vx, FINITE)                                                                         \
+    X(BODY_VY, vy, FINITE)                                                                         \
+    X(BODY_OMEGA, omega, FINITE)                                                                   \
+    X(BODY_INV_MASS, inv_mass, INVERSE_MASS)                                                       \
+    X(BODY_INV_INERTIA, inv_inertia, INVERSE_MASS)                                                 \
+    X(BODY_KICK_X, kick_x, FINITE)                                                                 \
+    X(BODY_KICK_Y, kick_y, FINITE)                                                                 \
+    X(BODY_KICK_OMEGA, kick_omega, FINITE)
+
+#define EACH_CONTACT_COLUMN(X)                                                                     \
+    X(CONTACT_NX, nx, FINITE)                                                                      \
+    X(CONTACT_NY, ny, FINITE)                                                                      \
+    X(CONTACT_RA, ra, FINITE)                                                                      \
+    X(CONTACT_RB, rb, FINITE)                                                                      \
+    X(CONTACT_RAX, rax, FINITE)                                                                    \
+    X(CONTACT_RAY, ray, FINITE)                                                                    \
+    X(CONTACT_RBX, rbx, FINITE)                                                                    \
+    X(CONTACT_RBY, rby, FINITE)                                                                    \
+    X(CONTACT_FRICTION, friction, NOT_NEGATIVE)                                                    \
+    X(CONTACT_RESTITUTION, restitution, FRACTION)                                                  \
+    X(CONTACT_TANGENTIAL_RESTITUTION, tangential_restitution, FRACTION)                            \
+    X(CONTACT_BIAS, bias, FINITE)                                                                  \
+    X(CONTACT_JN, jn, FINITE_NOT_NEGATIVE)                                                         \
+    X(CONTACT_JT, jt, FINITE)
+
+/* X(constant, member) */
+#define EACH_BODY_OUTPUT(X) X(OUT_VX, out_vx) X(OUT_VY, out_vy) X(OUT_OMEGA, out_omega)
+#define EACH_CONTACT_OUTPUT(X) X(OUT_JN, out_jn) X(OUT_JT, out_jt)
+
+#define COLUMN_CONSTANT(constant, ...) constant,
+enum body_column { EACH_BODY_COLUMN(COLUMN_CONSTANT) BODY_COLUMNS };
+enum contact_column { EACH_CONTACT_COLUMN(COLUMN_CONSTANT) CONTACT_COLUMNS };
+enum body_output { EACH_BODY_OUTPUT(COLUMN_CONSTANT) BODY_OUTPUTS };
+enum contact_output { EACH_CONTACT_OUTPUT(COLUMN_CONSTANT) CONTACT_OUTPUTS };
+
+#define COLUMN(index) (1u << (index))
+
+#endif
