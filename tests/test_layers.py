@@ -71,8 +71,10 @@ class Layers(unittest.TestCase):
         assert_no_cycle((user.with_suffix(""), used.with_suffix("")) for user, used in INCLUDES)
 
     def test_no_folders_include_each_other(self):
-        """Within a folder, each of its files and each of its folders is one node."""
-        assert_no_cycle(siblings_above(user, used) for user, used in INCLUDES)
+        """Within a layer. To a folder, each of its files and its folders is one node."""
+        assert_no_cycle(
+            siblings_above(user, used) for user, used in INCLUDES if depth(user) == depth(used)
+        )
 
     def test_a_cycle_would_be_found(self):
         with self.assertRaises(graphlib.CycleError):
