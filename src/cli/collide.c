@@ -56,16 +56,16 @@ static json_t *json_state(const struct impact_state *state)
                      json_number(state->energy));
 }
 
-static json_t *json_working(const struct working *working)
+static json_t *json_result(const struct impact_result *result)
 {
     return json_pack(
         "{s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:f, s:f, s:s, s:o, s:o, s:{s:o, s:o}}", "normal",
-        json_point(impact.meeting.normal), "arm_a", json_point(impact.meeting.arm_a), "arm_b",
-        json_point(impact.meeting.arm_b), "kn", json_number(working->kn), "kt",
-        json_number(working->kt), "coupling", json_number(working->coupling), "jn", working->jn,
-        "jt", working->jt, "sticking_jt", working->sticking_jt, "regime", working->regime, "before",
-        json_state(&working->before), "after", json_state(&working->after), "energy_lost", "normal",
-        json_number(working->lost_normal), "tangential", json_number(working->lost_tangential));
+        json_point(impact.contact.normal), "arm_a", json_point(impact.contact.arm_a), "arm_b",
+        json_point(impact.contact.arm_b), "kn", json_number(result->kn), "kt",
+        json_number(result->kt), "coupling", json_number(result->coupling), "jn", result->jn, "jt",
+        result->jt, "sticking_jt", result->sticking_jt, "regime", result->regime, "before",
+        json_state(&result->before), "after", json_state(&result->after), "energy_lost", "normal",
+        json_number(result->lost_normal), "tangential", json_number(result->lost_tangential));
 }
 
 static void print_line(const char *symbol, double value, const char *meaning)
@@ -80,7 +80,7 @@ static void print_change(const char *name, double before, double after)
 
 static void print_contact(void)
 {
-    const struct meeting *at = &impact.meeting;
+    const struct contact_point *at = &impact.contact;
     printf("Contact\n  normal (%.6g, %.6g) from B to A, tangent (%.6g, %.6g)\n", at->normal.x + 0.0,
            at->normal.y + 0.0, at->normal.y + 0.0, 0.0 - at->normal.x);
     for (size_t k = 0; k < 2; k++) {
@@ -92,37 +92,36 @@ static void print_contact(void)
            impact.tangential_restitution);
 }
 
-static void print_impulses(const struct working *working)
+static void print_impulses(const struct impact_result *result)
 {
-    const bool coupled = fabs(working->coupling) > 1e-6 * working->kt,
-               acts = working->before.gn < 0;
+    const bool coupled = fabs(result->coupling) > 1e-6 * result->kt, acts = result->before.gn < 0;
     puts("\nImpulse on A");
-    print_line("gn", working->before.gn,
+    print_line("gn", result->before.gn,
                acts ? "velocity along the normal: they approach"
                     : "velocity along the normal: they do not approach");
-    print_line("gt", working->before.gt, "slip along the tangent");
-    print_line("Kn", working->kn, "change of gn for a unit of Jn");
-    print_line("Kt", working->kt, "change of gt for a unit of Jt");
+    print_line("gt", result->before.gt, "slip along the tangent");
+    print_line("Kn", result->kn, "change of gn for a unit of Jn");
+    print_line("Kt", result->kt, "change of gt for a unit of Jt");
     if (coupled)
-        print_line("c", working->coupling,
+        print_line("c", result->coupling,
                    "change of gn for a unit of Jt, for the hit is off centre");
-    print_line("Jn", working->jn,
+    print_line("Jn", result->jn,
                !acts     ? "no impulse"
                : coupled ? "(-(1 + e) gn - c Jt) / Kn"
                          : "-(1 + e) gn / Kn");
-    print_line("Jt*", working->sticking_jt,
+    print_line("Jt*", result->sticking_jt,
                acts && !coupled ? "the sticking impulse, -(1 + beta) gt / Kt"
                                 : "the sticking impulse: Jt with unlimited friction");
-    print_line("", working->jn > 0 ? impact.friction * working->jn : 0,
+    print_line("", result->jn > 0 ? impact.friction * result->jn : 0,
                "the most that friction gives, mu Jn");
-    print_line("Jt", working->jt, working->regime);
+    print_line("Jt", result->jt, result->regime);
 }
 
-static void print_working(const struct working *working)
+static void print_result(const struct impact_result *result)
 {
-    const struct impact_state *before = &working->before, *after = &working->after;
+    const struct impact_state *before = &result->before, *after = &result->after;
     print_contact();
-    print_impulses(working);
+    print_impulses(result);
     printf("\n%34s %13s\n", "before", "after");
     for (size_t body = 0; body < 2; body++) {
         for (size_t k = 0; k < VELOCITIES; k++) {
@@ -137,8 +136,8 @@ static void print_working(const struct working *working)
     print_change("momentum y", before->momentum.y, after->momentum.y);
     print_change("angular momentum", before->angular_momentum, after->angular_momentum);
     print_change("kinetic energy", before->energy, after->energy);
-    printf("\nEnergy lost: %.6g along the normal, %.6g along the tangent.\n", working->lost_normal,
-           working->lost_tangential);
+    printf("\nEnergy lost: %.6g along the normal, %.6g along the tangent.\n", result->lost_normal,
+           result->lost_tangential);
     puts("Angular momentum is about the point of contact.");
     if (isinf(impact.bodies[0].mass + impact.bodies[0].inertia + impact.bodies[1].mass +
               impact.bodies[1].inertia))
@@ -156,8 +155,8 @@ static void print_rebounds(const struct rebound *rows)
                 snprintf(ratios[k], sizeof ratios[k], "%.4f", ratio);
         }
         printf("%9.6g %9.2f %13s %17s %12.6g %12.6g  %s\n", row->incidence, row->angle, ratios[0],
-               ratios[1], row->working.after.velocity[0][BODY_OMEGA],
-               row->working.lost_normal + row->working.lost_tangential, row->working.regime);
+               ratios[1], row->result.after.velocity[0][BODY_OMEGA],
+               row->result.lost_normal + row->result.lost_tangential, row->result.regime);
     }
 }
 
@@ -168,7 +167,7 @@ static json_t *json_rebounds(const struct rebound *rows)
         json_t *item = json_pack("{s:f, s:f, s:o, s:o}", "incidence", row->incidence, "rebound",
                                  row->angle, "normal_ratio", json_number(row->normal_ratio),
                                  "tangential_ratio", json_number(row->tangential_ratio));
-        json_object_update_new(item, json_working(&row->working));
+        json_object_update_new(item, json_result(&row->result));
         json_array_append_new(list, item);
     }
     return json_pack("{s:o}", "angles", list);
@@ -190,15 +189,15 @@ static bool show_rebounds(const struct arguments *arguments, struct failure *fai
     return true;
 }
 
-static bool show_working(const struct arguments *arguments, struct failure *failure)
+static bool show_result(const struct arguments *arguments, struct failure *failure)
 {
-    struct working working;
-    if (!impact_solve(arguments->solver, &impact, &working, failure))
+    struct impact_result result;
+    if (!impact_solve(arguments->solver, &impact, &result, failure))
         return false;
     if (arguments->json)
-        print_json(json_working(&working));
+        print_json(json_result(&result));
     else
-        print_working(&working);
+        print_result(&result);
     return true;
 }
 
@@ -207,7 +206,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     const bool good = collider_parse(&impact.bodies[0], arguments->inputs[0], failure) &&
                       collider_parse(&impact.bodies[1], arguments->inputs[1], failure) &&
                       impact_place(&impact, failure) &&
-                      (tabulate ? show_rebounds : show_working)(arguments, failure);
+                      (tabulate ? show_rebounds : show_result)(arguments, failure);
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }
 

@@ -2,7 +2,7 @@
 #include "options.h"
 
 #include "suite/formats/write_set.h"
-#include "suite/scene/trace.h"
+#include "suite/scene/trajectory.h"
 #include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/paths.h"
@@ -16,11 +16,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ENERGY, TRAJECTORY, TRACES };
+enum { ENERGY, TRAJECTORY, LOGS };
 
 static struct stepping stepping = {.dt = 0.001, .gravity = 9.81, .sweeps = 200};
 static int steps = 1000, every;
-static const char *paths[TRACES];
+static const char *paths[LOGS];
 
 static bool take_fraction(const struct option *option, const char *text,
                           struct arguments *arguments, struct failure *failure)
@@ -59,7 +59,7 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     if (arguments->reference)
         return FAIL(failure, "the reference solves one set, and does not step; name a kernel");
     solver_use(solver, selection_latest(&arguments->selection));
-    if (!outputs_are_possible(paths, TRACES, arguments->inputs, 1, failure) ||
+    if (!outputs_are_possible(paths, LOGS, arguments->inputs, 1, failure) ||
         (arguments->output && !write_set_is_possible(arguments->output, failure)))
         return false;
     input->moves = true;
@@ -72,28 +72,28 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
 }
 
 /* Returns false once a stream has failed, so that a full disk ends the run. */
-static bool trace(const struct world *world, FILE *const streams[TRACES])
+static bool write_logs(const struct world *world, FILE *const streams[LOGS])
 {
     const size_t interval = every ? (size_t)every : ((size_t)steps + 99) / 100 + (steps == 0);
     if (streams[ENERGY])
-        trace_energy(streams[ENERGY], world);
+        write_energy_row(streams[ENERGY], world);
     if (streams[TRAJECTORY] && (world->steps % interval == 0 || world->steps == (size_t)steps))
-        trace_frame(streams[TRAJECTORY], world);
+        write_trajectory_frame(streams[TRAJECTORY], world);
     return !(streams[ENERGY] && ferror(streams[ENERGY])) &&
            !(streams[TRAJECTORY] && ferror(streams[TRAJECTORY]));
 }
 
 static bool step_and_write(struct world *world, const char *last_state, struct failure *failure)
 {
-    struct output outputs[TRACES] = {{.stream = NULL}, {.stream = NULL}};
-    FILE *streams[TRACES] = {NULL, NULL};
+    struct output outputs[LOGS] = {{.stream = NULL}, {.stream = NULL}};
+    FILE *streams[LOGS] = {NULL, NULL};
     size_t count = 0;
     bool good = true;
-    for (size_t k = 0; good && k < TRACES; k++)
+    for (size_t k = 0; good && k < LOGS; k++)
         if (paths[k] && (good = output_open(&outputs[count], paths[k], failure)))
             streams[k] = outputs[count++].stream;
     progress_display *const display = progress_connect(NULL); /* the steps are the progress */
-    while (good && trace(world, streams) && world->steps < (size_t)steps) {
+    while (good && write_logs(world, streams) && world->steps < (size_t)steps) {
         progress("stepping", world->steps, (size_t)steps);
         good = world_step(world, failure);
     }
@@ -101,7 +101,7 @@ static bool step_and_write(struct world *world, const char *last_state, struct f
     progress_connect(display);
     good = good && output_commit(outputs, count, failure) &&
            (!last_state || write_set(last_state, world->set, NULL, failure));
-    for (size_t k = 0; k < TRACES; k++)
+    for (size_t k = 0; k < LOGS; k++)
         output_discard(&outputs[k]);
     return good;
 }

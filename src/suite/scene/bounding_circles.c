@@ -2,32 +2,32 @@
 
 #include <stdlib.h>
 
-struct cutting {
+struct subdivision {
     double half_piece; /* the least, unless a shape would then have more than `most` pieces */
     size_t most;
 };
 
-static size_t pieces_of(const struct capsule *shape, double margin, struct cutting cutting)
+static size_t pieces_of(const struct capsule *shape, double margin, struct subdivision subdivision)
 {
     if (shape->half_length == 0)
         return 1;
-    const double pieces = shape->half_length / fmax(cutting.half_piece, shape->radius + margin);
-    return pieces < (double)cutting.most ? (size_t)pieces + 1 : cutting.most;
+    const double pieces = shape->half_length / fmax(subdivision.half_piece, shape->radius + margin);
+    return pieces < (double)subdivision.most ? (size_t)pieces + 1 : subdivision.most;
 }
 
 /* Pieces are about as large as the mean shape is thick, but their number stays linear: the longest
  * shapes give way first. Returns that number. */
-static size_t plan_cuts(const struct capsule *shapes, const double *margins, size_t count,
-                        struct cutting *cutting)
+static size_t plan_subdivision(const struct capsule *shapes, const double *margins, size_t count,
+                               struct subdivision *subdivision)
 {
     const size_t budget = 8 * count + 32;
-    *cutting = (struct cutting){0, 4 * count + 16};
+    *subdivision = (struct subdivision){0, 4 * count + 16};
     for (size_t k = 0; k < count; k++)
-        cutting->half_piece += (shapes[k].radius + margins[k]) / (double)count;
-    for (;; cutting->most /= 2) {
+        subdivision->half_piece += (shapes[k].radius + margins[k]) / (double)count;
+    for (;; subdivision->most /= 2) {
         size_t total = 0;
         for (size_t k = 0; k < count; k++)
-            total += pieces_of(&shapes[k], margins[k], *cutting);
+            total += pieces_of(&shapes[k], margins[k], *subdivision);
         if (total <= budget)
             return total;
     }
@@ -52,13 +52,13 @@ static bool fits_the_box(const struct period *period, const struct circle *circl
     return true;
 }
 
-bool cover(const struct capsule *shapes, const double *margins, size_t count,
-           const struct period *period, struct circle **circles, size_t *circle_count,
-           struct failure *failure)
+bool bound_with_circles(const struct capsule *shapes, const double *margins, size_t count,
+                        const struct period *period, struct circle **circles, size_t *circle_count,
+                        struct failure *failure)
 {
     const double largest = 1e150; /* squares must stay finite */
-    struct cutting cutting;
-    *circle_count = plan_cuts(shapes, margins, count, &cutting);
+    struct subdivision subdivision;
+    *circle_count = plan_subdivision(shapes, margins, count, &subdivision);
     struct circle *circle = *circles = calloc(*circle_count + 1, sizeof *circle);
     if (!circle)
         return FAIL(failure, "out of memory finding contacts");
@@ -68,7 +68,7 @@ bool cover(const struct capsule *shapes, const double *margins, size_t count,
         if (!(extent + shape->radius + margins[body] < largest))
             return FAIL(failure, "the body at (%g, %g) reaches past %g; use units nearer 1",
                         shape->centre.x, shape->centre.y, largest);
-        const size_t pieces = pieces_of(shape, margins[body], cutting);
+        const size_t pieces = pieces_of(shape, margins[body], subdivision);
         const double half = shape->half_length / (double)pieces, rounding = 0x1p-46 * extent;
         for (size_t k = 0; k < pieces; k++, circle++) {
             const double along = (double)(2 * k + 1) * half - shape->half_length;

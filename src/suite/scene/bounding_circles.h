@@ -7,8 +7,8 @@
 #include "narrow_phase.h"
 
 /* Each shape is first widened by its margin. Free the circles either way. */
-bool cover(const struct capsule *shapes, const double *margins, size_t count,
-           const struct period *period, struct circle **circles, size_t *circle_count,
-           struct failure *failure);
+bool bound_with_circles(const struct capsule *shapes, const double *margins, size_t count,
+                        const struct period *period, struct circle **circles, size_t *circle_count,
+                        struct failure *failure);
 
 #endif

@@ -15,7 +15,7 @@ struct entry {
     struct point centre;
     double radius;
     uint32_t body, level;
-    int32_t turns[2];
+    int32_t wraps[2];
 };
 
 struct grid {
@@ -33,9 +33,9 @@ static int64_t cell_of(const struct grid *grid, double coordinate, uint32_t leve
 {
     /* Circles out at the clamp share a cell, which is slow but still right. */
     const double cells = coordinate * grid->cells_per_unit[level], far = 0x1p50;
-    const double near = cells > far ? far : cells > -far ? cells : -far;
-    const int64_t whole = (int64_t)near;
-    return whole - (near < (double)whole);
+    const double clamped = cells > far ? far : cells > -far ? cells : -far;
+    const int64_t whole = (int64_t)clamped;
+    return whole - (clamped < (double)whole);
 }
 
 static size_t hash_of(const struct grid *grid, int64_t x, int64_t y, uint32_t level)
@@ -44,14 +44,14 @@ static size_t hash_of(const struct grid *grid, int64_t x, int64_t y, uint32_t le
     return (size_t)(scramble((uint64_t)y * LEVELS + level) + (uint64_t)x) & (grid->hashes - 1);
 }
 
-static size_t home_of(const struct grid *grid, const struct entry *entry)
+static size_t bucket_of(const struct grid *grid, const struct entry *entry)
 {
     return hash_of(grid, cell_of(grid, entry->centre.x, entry->level),
                    cell_of(grid, entry->centre.y, entry->level), entry->level);
 }
 
 /* With room for rounding, here and in the caller's own test. */
-static double roomy_radius(const struct grid *grid, const struct circle *circle)
+static double padded_radius(const struct grid *grid, const struct circle *circle)
 {
     return circle->radius + 0x1p-48 * (circle->radius + fabs(circle->centre.x) +
                                        fabs(circle->centre.y) + grid->extent);
@@ -59,12 +59,12 @@ static double roomy_radius(const struct grid *grid, const struct circle *circle)
 
 static struct entry entry_of(const struct grid *grid, const struct circle *circle)
 {
-    struct entry entry = {.radius = roomy_radius(grid, circle), .body = circle->body};
+    struct entry entry = {.radius = padded_radius(grid, circle), .body = circle->body};
     for (size_t k = 0; k < 2; k++)
         if (grid->boxes_per_unit[k] > 0)
-            entry.turns[k] = (int32_t)floor(period_fraction(grid->period, circle->centre, k));
+            entry.wraps[k] = (int32_t)floor(period_fraction(grid->period, circle->centre, k));
     entry.centre =
-        minus(circle->centre, period_shift(grid->period, entry.turns[0], entry.turns[1]));
+        minus(circle->centre, period_shift(grid->period, entry.wraps[0], entry.wraps[1]));
     while (entry.level < LEVELS - 1 &&
            2 * entry.radius * grid->cells_per_unit[entry.level + 1] <= 1)
         entry.level++;
@@ -75,13 +75,13 @@ static void fill(struct grid *grid, const struct circle *circles, size_t count)
 {
     double largest = 0;
     for (size_t k = 0; k < count; k++)
-        largest = fmax(largest, roomy_radius(grid, &circles[k]));
+        largest = fmax(largest, padded_radius(grid, &circles[k]));
     for (size_t level = 0; level < LEVELS; level++)
         grid->cells_per_unit[level] =
             (double)(1ull << level) / (largest > 0x1p-500 ? 2 * largest * (1 + 1e-6) : 1);
     for (size_t k = 0; k < count; k++) {
         const struct entry entry = entry_of(grid, &circles[k]);
-        grid->first[home_of(grid, &entry)]++;
+        grid->first[bucket_of(grid, &entry)]++;
         grid->levels |= 1ull << entry.level;
         if (entry.radius > grid->largest[entry.level])
             grid->largest[entry.level] = entry.radius;
@@ -90,14 +90,14 @@ static void fill(struct grid *grid, const struct circle *circles, size_t count)
         grid->first[hash + 1] += grid->first[hash];
     for (size_t k = count; k-- > 0;) {
         const struct entry entry = entry_of(grid, &circles[k]);
-        grid->entries[--grid->first[home_of(grid, &entry)]] = entry;
+        grid->entries[--grid->first[bucket_of(grid, &entry)]] = entry;
     }
 }
 
 static struct pair pair_of(const struct entry *one, const struct entry *other)
 {
     const struct entry *a = one->body > other->body ? one : other, *b = a == one ? other : one;
-    return (struct pair){a->body, b->body, {a->turns[0] - b->turns[0], a->turns[1] - b->turns[1]}};
+    return (struct pair){a->body, b->body, {a->wraps[0] - b->wraps[0], a->wraps[1] - b->wraps[1]}};
 }
 
 /* Cells from left to right in one row, whose hashes do not wrap around. */
@@ -114,10 +114,10 @@ static bool search_strip(const struct grid *grid, const struct entry *one, struc
     const struct entry *end =
         grid->entries + grid->first[strip.hash + (size_t)(strip.right - strip.left) + 1];
     for (; other < end; other++) {
-        const struct point apart = minus(one->centre, other->centre);
+        const struct point offset = minus(one->centre, other->centre);
         const double reach = one->radius + other->radius;
         /* One branch, for none of these can be predicted. */
-        if ((dot(apart, apart) > reach * reach) | (other->level != strip.level) |
+        if ((dot(offset, offset) > reach * reach) | (other->level != strip.level) |
             (other->body == one->body) | ((strip.level == one->level) & (other->body > one->body)))
             continue;
         const int64_t x = cell_of(grid, other->centre.x, strip.level); /* cells share hashes */
@@ -165,8 +165,8 @@ static bool search_images(const struct grid *grid, const struct entry *one, uint
         for (int32_t j = low[1]; j <= high[1]; j++) {
             struct entry image = *one;
             image.centre = plus(one->centre, period_shift(grid->period, i, j));
-            image.turns[0] -= i;
-            image.turns[1] -= j;
+            image.wraps[0] -= i;
+            image.wraps[1] -= j;
             if (!search_around(grid, &image, level, failure))
                 return false;
         }

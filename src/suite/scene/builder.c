@@ -93,15 +93,15 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
     set->contact[CONTACT_RBY][row] = (float)(at.y - centre_of(set, b).y);
 }
 
-void touch(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
+void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
 {
     static const struct point wall_normal[WALLS] = {{0, 1}, {1, 0}, {-1, 0}};
     if (builder_done(builder))
         return;
     const struct set *set = builder->set;
     struct point a = centre_of(set, disc), b = centre_of(set, other);
-    double dx = a.x - b.x, dy = a.y - b.y, apart = sqrt(dx * dx + dy * dy);
+    double dx = a.x - b.x, dy = a.y - b.y, distance = sqrt(dx * dx + dy * dy);
     add_round_contact(builder, disc, other,
-                      wall ? wall_normal[other] : (struct point){dx / apart, dy / apart},
+                      wall ? wall_normal[other] : (struct point){dx / distance, dy / distance},
                       set->shape[SHAPE_RADIUS][disc], set->shape[SHAPE_RADIUS][other]);
 }

@@ -34,7 +34,7 @@ void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct p
 void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
                          struct point at);
 /* `other` is a disc, or one of add_box's walls if `wall`. */
-void touch(struct builder *builder, uint32_t disc, uint32_t other, bool wall);
+void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall);
 
 void build_pairs(struct builder *builder);
 void build_hex(struct builder *builder);

@@ -31,7 +31,8 @@ static double travel(const struct search *search, size_t body)
     return search->ahead * (norm(velocity_at(search->set, body, (struct point){0, 0})) + swing);
 }
 
-static size_t contacts_of(const struct search *search, struct pair pair, struct meeting meetings[2])
+static size_t contacts_of(const struct search *search, struct pair pair,
+                          struct contact_point manifold[2])
 {
     const struct capsule *a = &search->shapes[pair.a];
     struct capsule b = search->shapes[pair.b];
@@ -41,19 +42,19 @@ static size_t contacts_of(const struct search *search, struct pair pair, struct 
     const double radii = a->radius + b.radius;
     const double touching = radii > 0 ? (1 + search->gap) * radii
                                       : search->gap * 2 * fmin(a->half_length, b.half_length);
-    const size_t count =
-        meet(a, &b, touching + travel(search, pair.a) + travel(search, pair.b), meetings);
+    const size_t count = collide_capsules(
+        a, &b, touching + travel(search, pair.a) + travel(search, pair.b), manifold);
     if (search->ahead == 0)
         return count;
     size_t kept = 0;
     for (size_t k = 0; k < count; k++) {
-        const double gn = dot(minus(velocity_at(search->set, pair.a, meetings[k].arm_a),
-                                    velocity_at(search->set, pair.b, meetings[k].arm_b)),
-                              meetings[k].normal);
-        if (meetings[k].apart + search->ahead * (gn < 0 ? gn : 0) <=
+        const double gn = dot(minus(velocity_at(search->set, pair.a, manifold[k].arm_a),
+                                    velocity_at(search->set, pair.b, manifold[k].arm_b)),
+                              manifold[k].normal);
+        if (manifold[k].distance + search->ahead * (gn < 0 ? gn : 0) <=
             touching + rounding_between(a, &b))
-            meetings[kept++] =
-                meetings[k].apart > radii ? at_surfaces(meetings[k], a, &b) : meetings[k];
+            manifold[kept++] =
+                manifold[k].distance > radii ? at_surfaces(manifold[k], a, &b) : manifold[k];
     }
     return kept;
 }
@@ -74,11 +75,11 @@ static bool too_many(struct failure *failure)
                 CAROM_MAX_ROWS);
 }
 
-static bool consider(void *context, struct pair pair, struct failure *failure)
+static bool keep_if_touching(void *context, struct pair pair, struct failure *failure)
 {
     struct search *search = context;
-    struct meeting meetings[2];
-    if (contacts_of(search, pair, meetings) == 0)
+    struct contact_point manifold[2];
+    if (contacts_of(search, pair, manifold) == 0)
         return true;
     if (search->count == CAROM_MAX_ROWS)
         return too_many(failure);
@@ -105,9 +106,10 @@ static bool find_pairs(struct search *search, struct failure *failure)
     }
     struct circle *circles;
     size_t count;
-    const bool good = cover(search->shapes, search->margins, bodies, &search->period, &circles,
-                            &count, failure) &&
-                      visit_overlaps(circles, count, &search->period, consider, search, failure);
+    const bool good =
+        bound_with_circles(search->shapes, search->margins, bodies, &search->period, &circles,
+                           &count, failure) &&
+        visit_overlaps(circles, count, &search->period, keep_if_touching, search, failure);
     free(circles);
     return good;
 }
@@ -164,10 +166,10 @@ static bool record_pairs(const struct search *search, struct set *set, size_t *c
     if (!set_reserve_contacts(set, most, COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | arms))
         return FAIL(failure, "out of memory for %zu contacts", most);
     for (const struct pair *pair = search->pairs; pair < search->pairs + unique; pair++) {
-        struct meeting meetings[2];
-        for (size_t k = 0, count = contacts_of(search, *pair, meetings); k < count; k++) {
-            record_meeting(set, pair->a, pair->b, &meetings[k]);
-            *coincident += meetings[k].coincident;
+        struct contact_point manifold[2];
+        for (size_t k = 0, count = contacts_of(search, *pair, manifold); k < count; k++) {
+            record_contact(set, pair->a, pair->b, &manifold[k]);
+            *coincident += manifold[k].coincident;
         }
     }
     return set->contacts <= CAROM_MAX_ROWS || too_many(failure);

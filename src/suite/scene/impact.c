@@ -25,15 +25,15 @@ bool impact_place(struct impact *impact, struct failure *failure)
         a.centre = plus(a.centre, times(left_of(b.axis), height < 0 ? -clear : clear));
         b.half_length = norm(between) + clear + 1;
     }
-    struct meeting meetings[2];
-    size_t count = meet(&a, &b, INFINITY, meetings);
-    if (meetings[0].crossed)
+    struct contact_point manifold[2];
+    size_t count = collide_capsules(&a, &b, INFINITY, manifold);
+    if (manifold[0].crossed)
         return FAIL(failure, "the two bodies cross; place them apart with x and y");
     if (count == 2 &&
-        meetings[1].apart - meetings[0].apart <= 1e-9 * fmin(a.half_length, b.half_length))
+        manifold[1].distance - manifold[0].distance <= 1e-9 * fmin(a.half_length, b.half_length))
         return FAIL(failure, "the bodies lie along each other and meet at two points; tilt one, or "
                              "give both to carom solve");
-    impact->meeting = at_surfaces(meetings[0], &a, &b);
+    impact->contact = at_surfaces(manifold[0], &a, &b);
     return true;
 }
 
@@ -55,7 +55,7 @@ static bool set_from_impact(struct set *set, const struct impact *impact)
         set->body[BODY_INV_MASS][body] = (float)(1 / impact->bodies[body].mass);
         set->body[BODY_INV_INERTIA][body] = (float)(1 / impact->bodies[body].inertia);
     }
-    record_meeting(set, 0, 1, &impact->meeting);
+    record_contact(set, 0, 1, &impact->contact);
     for (size_t k = 0; k < MATERIALS; k++)
         set->contact[CONTACT_FRICTION + k][0] = (float)material[k];
     return true;
@@ -65,7 +65,7 @@ static bool set_from_impact(struct set *set, const struct impact *impact)
 static struct contact_terms terms_of(const struct impact *impact, const struct set *set,
                                      float *const velocity[VELOCITIES])
 {
-    const struct meeting *at = &impact->meeting;
+    const struct contact_point *at = &impact->contact;
     const carom_bodies bodies = {.size = sizeof bodies,
                                  .count = 2,
                                  .vx = CAROM_ARRAY(velocity[BODY_VX]),
@@ -87,10 +87,10 @@ static struct contact_terms terms_of(const struct impact *impact, const struct s
 }
 
 /* What is infinite takes no part in the sums. */
-static struct impact_state measure(const struct impact *impact, const struct set *set,
-                                   float *const velocity[VELOCITIES])
+static struct impact_state state_of(const struct impact *impact, const struct set *set,
+                                    float *const velocity[VELOCITIES])
 {
-    const struct point arms[2] = {impact->meeting.arm_a, impact->meeting.arm_b};
+    const struct point arms[2] = {impact->contact.arm_a, impact->contact.arm_b};
     struct impact_state state = {.energy = 0};
     for (size_t k = 0; k < 2; k++) {
         const struct collider *body = &impact->bodies[k];
@@ -110,25 +110,24 @@ static struct impact_state measure(const struct impact *impact, const struct set
     return state;
 }
 
-static void explain(const struct impact *impact, const struct set *set, struct working *working)
+static void derive_terms(const struct impact *impact, const struct set *set,
+                         struct impact_result *result)
 {
     const struct contact_terms terms = terms_of(impact, set, set->body);
-    const struct impact_state *before = &working->before, *after = &working->after;
-    working->kn = terms.kn;
-    working->kt = terms.kt;
-    working->coupling = terms.coupling + 0.0;
-    working->lost_normal = -working->jn * (before->gn + after->gn) / 2 + 0.0;
-    working->lost_tangential = -working->jt * (before->gt + after->gt) / 2 + 0.0;
+    const struct impact_state *before = &result->before, *after = &result->after;
+    result->kn = terms.kn;
+    result->kt = terms.kt;
+    result->coupling = terms.coupling + 0.0;
+    result->lost_normal = -result->jn * (before->gn + after->gn) / 2 + 0.0;
+    result->lost_tangential = -result->jt * (before->gt + after->gt) / 2 + 0.0;
     /* Off centre, even unlimited friction may not stop the slip. */
     const double slip = after->gt + impact->tangential_restitution * before->gt;
-    const bool sticks = working->jt == working->sticking_jt &&
+    const bool sticks = result->jt == result->sticking_jt &&
                         fabs(slip) <= 1e-3 * (fabs(before->gn) + fabs(before->gt));
-    working->regime = working->jn == 0 && working->jt == 0 ? "separate"
-                      : sticks                             ? "stick"
-                                                           : "slide";
+    result->regime = result->jn == 0 && result->jt == 0 ? "separate" : sticks ? "stick" : "slide";
 }
 
-bool impact_solve(carom_solver *solver, const struct impact *impact, struct working *working,
+bool impact_solve(carom_solver *solver, const struct impact *impact, struct impact_result *result,
                   struct failure *failure)
 {
     struct set set;
@@ -140,16 +139,16 @@ bool impact_solve(carom_solver *solver, const struct impact *impact, struct work
                  FAIL(failure, "out of memory")) &&
                 solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     if (good) {
-        *working = (struct working){.before = measure(impact, &set, set.body),
-                                    .after = measure(impact, &set, solution.velocity),
-                                    .jn = solution.impulse[0][0],
-                                    .jt = solution.impulse[1][0]};
+        *result = (struct impact_result){.before = state_of(impact, &set, set.body),
+                                         .after = state_of(impact, &set, solution.velocity),
+                                         .jn = solution.impulse[0][0],
+                                         .jt = solution.impulse[1][0]};
         set.contact[CONTACT_FRICTION][0] = INFINITY;
         good = solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     }
     if (good) {
-        working->sticking_jt = solution.impulse[1][0];
-        explain(impact, &set, working);
+        result->sticking_jt = solution.impulse[1][0];
+        derive_terms(impact, &set, result);
     }
     solution_release(&solution);
     set_release(&set);
@@ -170,14 +169,14 @@ bool impact_rebound(carom_solver *solver, const struct impact *impact, double in
     if (speed == 0)
         return FAIL(failure,
                     "a table of angles needs a speed; give the first body one, such as vy=-1");
-    const struct point normal = impact->meeting.normal, tangent = times(left_of(normal), -1);
+    const struct point normal = impact->contact.normal, tangent = times(left_of(normal), -1);
     const struct point heading = times(direction_of(incidence * degree), speed);
     const struct point in = minus(times(tangent, heading.y), times(normal, heading.x));
     a[BODY_VX] = b[BODY_VX] + in.x;
     a[BODY_VY] = b[BODY_VY] + in.y;
-    if (!impact_solve(solver, &turned, &rebound->working, failure))
+    if (!impact_solve(solver, &turned, &rebound->result, failure))
         return false;
-    const struct impact_state *after = &rebound->working.after;
+    const struct impact_state *after = &rebound->result.after;
     const struct point out = centres_velocity(after->velocity[0], after->velocity[1]);
     rebound->incidence = incidence;
     rebound->angle = atan2(dot(out, tangent), dot(out, normal)) / degree + 0.0;

@@ -9,10 +9,10 @@
 struct impact {
     struct collider bodies[2]; /* a and b */
     double friction, restitution, tangential_restitution;
-    struct meeting meeting;
+    struct contact_point contact;
 };
 
-/* Finds the meeting, having moved a along the normal until the two just touch. */
+/* Finds the contact, having moved a along the normal until the two just touch. */
 bool impact_place(struct impact *impact, struct failure *failure);
 
 struct impact_state {
@@ -22,7 +22,7 @@ struct impact_state {
     double angular_momentum, energy; /* the first is about the point of contact */
 };
 
-struct working {
+struct impact_result {
     struct impact_state before, after;
     double kn, kt, coupling, jn, jt;
     double sticking_jt; /* what Jt would be with unlimited friction */
@@ -30,13 +30,13 @@ struct working {
     double lost_normal, lost_tangential;
 };
 
-bool impact_solve(carom_solver *solver, const struct impact *impact, struct working *working,
+bool impact_solve(carom_solver *solver, const struct impact *impact, struct impact_result *result,
                   struct failure *failure);
 
 /* Of a's centre, as seen from b's. Angles are degrees from the normal, towards the tangent. */
 struct rebound {
     double incidence, angle, normal_ratio, tangential_ratio;
-    struct working working;
+    struct impact_result result;
 };
 
 /* The same impact at the same speed, with a coming in at another angle. */

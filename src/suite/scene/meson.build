@@ -10,5 +10,5 @@ scene_sources = files(
   'pile.c',
   'regular.c',
   'step.c',
-  'trace.c',
+  'trajectory.c',
 )

@@ -12,110 +12,114 @@ struct capsule capsule_of(const struct set *set, size_t body)
 }
 
 /* One end of a shape against the other's segment. */
-struct approach {
-    struct point end, foot; /* each from its own shape's centre */
-    struct point normal;    /* from the foot to the end */
-    double apart, height;   /* the height is over the other's line, positive on its left */
+struct end_projection {
+    struct point end, foot;  /* each from its own shape's centre */
+    struct point normal;     /* from the foot to the end */
+    double distance, height; /* the height is over the other's line, positive on its left */
     bool of_a, on_side, coincident;
 };
 
 /* For an end that lies on the other's segment: the way to its own centre, or else upwards for
  * whichever can move. */
-static void choose_side(struct approach *approach, const struct capsule *own,
+static void choose_side(struct end_projection *projection, const struct capsule *own,
                         const struct capsule *other, double slack)
 {
     const struct point between = minus(own->centre, other->centre), left = left_of(other->axis);
     const double height = dot(between, left), along = dot(between, other->axis);
     if (fabs(height) > slack) {
-        approach->normal = times(left, copysign(1, height));
+        projection->normal = times(left, copysign(1, height));
     } else if (fabs(along) >= own->half_length + other->half_length - slack) {
-        approach->normal = times(other->axis, copysign(1, along));
+        projection->normal = times(other->axis, copysign(1, along));
     } else {
-        const bool rises = own->fixed == other->fixed ? approach->of_a : other->fixed;
-        approach->normal =
+        const bool rises = own->fixed == other->fixed ? projection->of_a : other->fixed;
+        projection->normal =
             times(left, (left.y > 0 || (left.y == 0 && left.x > 0)) == rises ? 1 : -1);
-        approach->coincident = true;
+        projection->coincident = true;
     }
 }
 
-static struct approach approach_of(const struct capsule *own, double sign,
-                                   const struct capsule *other, bool of_a, double slack)
+static struct end_projection project_end(const struct capsule *own, double sign,
+                                         const struct capsule *other, bool of_a, double slack)
 {
-    struct approach approach = {.end = times(own->axis, sign * own->half_length), .of_a = of_a};
-    const struct point from_centre = plus(minus(own->centre, other->centre), approach.end);
+    struct end_projection projection = {.end = times(own->axis, sign * own->half_length),
+                                        .of_a = of_a};
+    const struct point from_centre = plus(minus(own->centre, other->centre), projection.end);
     const double along = dot(from_centre, other->axis), height = cross(other->axis, from_centre);
-    approach.height = fabs(height) > slack ? height : 0;
-    approach.on_side = fabs(along) <= other->half_length + slack;
-    approach.foot =
-        times(other->axis, approach.on_side ? along : copysign(other->half_length, along));
-    if (approach.on_side) {
-        approach.apart = fabs(approach.height);
-        approach.normal = times(left_of(other->axis), copysign(1, height));
+    projection.height = fabs(height) > slack ? height : 0;
+    projection.on_side = fabs(along) <= other->half_length + slack;
+    projection.foot =
+        times(other->axis, projection.on_side ? along : copysign(other->half_length, along));
+    if (projection.on_side) {
+        projection.distance = fabs(projection.height);
+        projection.normal = times(left_of(other->axis), copysign(1, height));
     } else {
-        const struct point between = minus(from_centre, approach.foot);
-        approach.apart = norm(between);
-        approach.normal = times(between, 1 / approach.apart);
+        const struct point between = minus(from_centre, projection.foot);
+        projection.distance = norm(between);
+        projection.normal = times(between, 1 / projection.distance);
     }
-    if (approach.apart == 0)
-        choose_side(&approach, own, other, slack);
-    return approach;
+    if (projection.distance == 0)
+        choose_side(&projection, own, other, slack);
+    return projection;
 }
 
-static struct meeting meeting_at(const struct capsule *a, struct point on_a,
-                                 const struct capsule *b, struct point on_b, struct point normal,
-                                 double apart, bool coincident)
+static struct contact_point contact_between(const struct capsule *a, struct point on_a,
+                                            const struct capsule *b, struct point on_b,
+                                            struct point normal, double distance, bool coincident)
 {
     /* A shape wholly inside the other fills the overlap. */
-    const double overlap = a->radius + b->radius - apart, middle = a->radius - overlap / 2;
-    const double ra = middle < 0 ? 0 : middle > apart ? apart : middle, rb = apart - ra;
-    return (struct meeting){normal,
-                            minus(on_a, times(normal, ra)),
-                            plus(on_b, times(normal, rb)),
-                            ra,
-                            rb,
-                            apart,
-                            false,
-                            coincident};
+    const double overlap = a->radius + b->radius - distance, middle = a->radius - overlap / 2;
+    const double ra = middle < 0 ? 0 : middle > distance ? distance : middle, rb = distance - ra;
+    return (struct contact_point){normal,
+                                  minus(on_a, times(normal, ra)),
+                                  plus(on_b, times(normal, rb)),
+                                  ra,
+                                  rb,
+                                  distance,
+                                  false,
+                                  coincident};
 }
 
-static struct meeting meeting_of(const struct capsule *a, const struct capsule *b,
-                                 const struct approach *at)
+static struct contact_point contact_at_end(const struct capsule *a, const struct capsule *b,
+                                           const struct end_projection *at)
 {
-    return at->of_a ? meeting_at(a, at->end, b, at->foot, at->normal, at->apart, at->coincident)
-                    : meeting_at(a, at->foot, b, at->end, times(at->normal, -1), at->apart,
+    return at->of_a
+               ? contact_between(a, at->end, b, at->foot, at->normal, at->distance, at->coincident)
+               : contact_between(a, at->foot, b, at->end, times(at->normal, -1), at->distance,
                                  at->coincident);
 }
 
-static size_t meet_discs(const struct capsule *a, const struct capsule *b, double reach,
-                         struct meeting *meeting)
+static size_t collide_discs(const struct capsule *a, const struct capsule *b, double reach,
+                            struct contact_point *contact)
 {
     const struct point between = minus(a->centre, b->centre), origin = {0, 0}, up = {0, 1};
-    const double apart = norm(between);
-    if (apart > reach)
+    const double distance = norm(between);
+    if (distance > reach)
         return 0;
-    *meeting = meeting_at(a, origin, b, origin,
-                          apart > 0 ? (struct point){between.x / apart, between.y / apart} : up,
-                          apart, apart == 0);
+    *contact = contact_between(
+        a, origin, b, origin,
+        distance > 0 ? (struct point){between.x / distance, between.y / distance} : up, distance,
+        distance == 0);
     return 1;
 }
 
-static bool straddle(const struct approach ends[2])
+static bool straddle(const struct end_projection ends[2])
 {
     return (ends[0].height < 0 && ends[1].height > 0) || (ends[0].height > 0 && ends[1].height < 0);
 }
 
 /* The normal is the shortest way out: back along the end that has gone least far through. */
-static struct meeting crossing(const struct capsule *a, const struct capsule *b,
-                               const struct approach ends[4])
+static struct contact_point contact_at_intersection(const struct capsule *a,
+                                                    const struct capsule *b,
+                                                    const struct end_projection ends[4])
 {
-    const struct approach *least = ends;
+    const struct end_projection *least = ends;
     for (size_t k = 1; k < 4; k++)
         least = fabs(ends[k].height) < fabs(least->height) ? &ends[k] : least;
     const struct point normal = least->of_a ? times(left_of(b->axis), -copysign(1, least->height))
                                             : times(left_of(a->axis), copysign(1, least->height));
     const struct point on_a =
         times(ends[1].end, (ends[0].height + ends[1].height) / (ends[0].height - ends[1].height));
-    return meeting_at(a, on_a, b, plus(minus(a->centre, b->centre), on_a), normal, 0, false);
+    return contact_between(a, on_a, b, plus(minus(a->centre, b->centre), on_a), normal, 0, false);
 }
 
 double rounding_between(const struct capsule *a, const struct capsule *b)
@@ -124,63 +128,64 @@ double rounding_between(const struct capsule *a, const struct capsule *b)
     return lengths > 0 ? 0x1p-48 * (norm(a->centre) + norm(b->centre) + lengths) : 0;
 }
 
-size_t meet(const struct capsule *a, const struct capsule *b, double reach,
-            struct meeting meetings[2])
+size_t collide_capsules(const struct capsule *a, const struct capsule *b, double reach,
+                        struct contact_point manifold[2])
 {
     if (a->half_length == 0 && b->half_length == 0)
-        return meet_discs(a, b, reach, meetings);
+        return collide_discs(a, b, reach, manifold);
 
     const double slack = rounding_between(a, b);
-    struct approach ends[4];
+    struct end_projection ends[4];
     size_t count = 0;
     for (int sign = -1; b->half_length > 0 && sign <= (a->half_length > 0 ? 1 : -1); sign += 2)
-        ends[count++] = approach_of(a, sign, b, true, slack);
+        ends[count++] = project_end(a, sign, b, true, slack);
     for (int sign = -1; a->half_length > 0 && sign <= (b->half_length > 0 ? 1 : -1); sign += 2)
-        ends[count++] = approach_of(b, sign, a, false, slack);
+        ends[count++] = project_end(b, sign, a, false, slack);
     if (count == 4 && straddle(ends) && straddle(ends + 2)) {
-        meetings[0] = crossing(a, b, ends);
-        meetings[0].crossed = true;
+        manifold[0] = contact_at_intersection(a, b, ends);
+        manifold[0].crossed = true;
         return reach >= 0;
     }
 
-    const struct approach *nearest = ends;
+    const struct end_projection *nearest = ends;
     for (size_t k = 1; k < count; k++)
-        nearest = ends[k].apart < nearest->apart ? &ends[k] : nearest;
-    if (count == 0 || !(nearest->apart <= reach + slack))
+        nearest = ends[k].distance < nearest->distance ? &ends[k] : nearest;
+    if (count == 0 || !(nearest->distance <= reach + slack))
         return 0;
-    meetings[0] = meeting_of(a, b, nearest);
+    manifold[0] = contact_at_end(a, b, nearest);
 
     /* The second is the far end of the stretch along which they lie together. */
     size_t found = 1;
     double widest = 0x1p-20 * fmin(a->half_length, b->half_length) + slack;
-    for (const struct approach *end = ends; end < ends + count; end++) {
-        if (end == nearest || !end->on_side || end->apart > reach + slack)
+    for (const struct end_projection *end = ends; end < ends + count; end++) {
+        if (end == nearest || !end->on_side || end->distance > reach + slack)
             continue;
-        const struct meeting other = meeting_of(a, b, end);
-        const double width = fabs(cross(meetings[0].normal, minus(other.arm_a, meetings[0].arm_a)));
+        const struct contact_point other = contact_at_end(a, b, end);
+        const double width = fabs(cross(manifold[0].normal, minus(other.arm_a, manifold[0].arm_a)));
         if (width > widest) {
             widest = width;
-            meetings[1] = other;
+            manifold[1] = other;
             found = 2;
         }
     }
     return found;
 }
 
-struct meeting at_surfaces(struct meeting meeting, const struct capsule *a, const struct capsule *b)
+struct contact_point at_surfaces(struct contact_point contact, const struct capsule *a,
+                                 const struct capsule *b)
 {
-    meeting.arm_a = plus(meeting.arm_a, times(meeting.normal, meeting.ra - a->radius));
-    meeting.arm_b = minus(meeting.arm_b, times(meeting.normal, meeting.rb - b->radius));
-    meeting.ra = a->radius;
-    meeting.rb = b->radius;
-    return meeting;
+    contact.arm_a = plus(contact.arm_a, times(contact.normal, contact.ra - a->radius));
+    contact.arm_b = minus(contact.arm_b, times(contact.normal, contact.rb - b->radius));
+    contact.ra = a->radius;
+    contact.rb = b->radius;
+    return contact;
 }
 
-void record_meeting(struct set *set, uint32_t a, uint32_t b, const struct meeting *meeting)
+void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contact_point *contact)
 {
-    const double values[] = {meeting->normal.x, meeting->normal.y, meeting->ra,
-                             meeting->rb,       meeting->arm_a.x,  meeting->arm_a.y,
-                             meeting->arm_b.x,  meeting->arm_b.y};
+    const double values[] = {contact->normal.x, contact->normal.y, contact->ra,
+                             contact->rb,       contact->arm_a.x,  contact->arm_a.y,
+                             contact->arm_b.x,  contact->arm_b.y};
     const size_t row = set->contacts++;
     set->a[row] = a;
     set->b[row] = b;

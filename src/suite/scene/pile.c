@@ -81,7 +81,8 @@ static void drop(const struct surface *surface, struct fall *fall)
 }
 
 /* Where a centre that circles `under` in `direction` first meets `other`. */
-static bool meet(struct obstacle under, struct obstacle other, double direction, struct point *at)
+static bool intersect_circles(struct obstacle under, struct obstacle other, double direction,
+                              struct point *at)
 {
     double dx = other.centre.x - under.centre.x, dy = other.centre.y - under.centre.y;
     double squared = dx * dx + dy * dy, sum = under.reach + other.reach;
@@ -111,7 +112,7 @@ static void roll(const struct surface *surface, struct fall *fall)
     size_t count = find_obstacles(surface, fall, fmin(start.x, edge), fmax(start.x, edge), nearby);
     for (size_t k = 0; k < count; k++) {
         struct point at;
-        if (meet(under, nearby[k], direction, &at) && at.y > fall->at.y &&
+        if (intersect_circles(under, nearby[k], direction, &at) && at.y > fall->at.y &&
             direction * (at.x - start.x) >= -1e-9) {
             fall->at = at;
             fall->against = nearby[k].body;
@@ -159,9 +160,9 @@ static void deposit(struct surface *surface, double x, double radius)
     struct builder *builder = surface->builder;
     struct fall fall = settle(surface, x, radius);
     uint32_t disc = add_disc(builder, fall.at, radius);
-    touch(builder, disc, (uint32_t)fall.on, fall.on < WALLS);
+    add_disc_contact(builder, disc, (uint32_t)fall.on, fall.on < WALLS);
     if (fall.against != NO_SUPPORT)
-        touch(builder, disc, (uint32_t)fall.against, fall.against < WALLS);
+        add_disc_contact(builder, disc, (uint32_t)fall.against, fall.against < WALLS);
     uint32_t *top = surface->top[column_of(surface, fall.at.x)];
     for (size_t k = COLUMN_DEPTH - 1; k > 0; k--)
         top[k] = top[k - 1];
@@ -211,16 +212,17 @@ static void cut_circle(struct builder *builder, const struct set *pile, uint32_t
     for (size_t body = WALLS, contact = 0; body < pile->bodies && !builder_done(builder); body++) {
         struct point at = centre_of(pile, body), inward = {middle.x - at.x, middle.y - at.y};
         double own = pile->shape[SHAPE_RADIUS][body];
-        double apart = sqrt(inward.x * inward.x + inward.y * inward.y), gap = radius - apart - own;
+        double distance = sqrt(inward.x * inward.x + inward.y * inward.y),
+               gap = radius - distance - own;
         if (gap >= 0)
             row_of[body] = add_disc(builder, at, own);
-        if (gap >= 0 && gap < 2 * most_radius && apart > 0)
+        if (gap >= 0 && gap < 2 * most_radius && distance > 0)
             add_round_contact(builder, row_of[body], drum,
-                              (struct point){inward.x / apart, inward.y / apart}, own + gap,
+                              (struct point){inward.x / distance, inward.y / distance}, own + gap,
                               -radius);
         for (; contact < pile->contacts && pile->a[contact] == body; contact++)
             if (row_of[body] && row_of[pile->b[contact]])
-                touch(builder, row_of[body], row_of[pile->b[contact]], false);
+                add_disc_contact(builder, row_of[body], row_of[pile->b[contact]], false);
     }
 }
 

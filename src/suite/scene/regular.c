@@ -16,15 +16,15 @@ void build_hex(struct builder *builder)
         uint32_t disc = add_disc(
             builder, (struct point){column + 0.5 + 0.5 * odd, 0.5 + row * row_height}, 0.5);
         if (row == 0)
-            touch(builder, disc, FLOOR, true);
+            add_disc_contact(builder, disc, FLOOR, true);
         if (row > 0 && column + odd > 0)
-            touch(builder, disc, disc - columns + odd - 1, false);
+            add_disc_contact(builder, disc, disc - columns + odd - 1, false);
         if (row > 0 && column + odd < columns)
-            touch(builder, disc, disc - columns + odd, false);
+            add_disc_contact(builder, disc, disc - columns + odd, false);
         if (column > 0)
-            touch(builder, disc, disc - 1, false);
+            add_disc_contact(builder, disc, disc - 1, false);
         if (odd ? column == columns - 1 : column == 0)
-            touch(builder, disc, odd ? RIGHT_WALL : LEFT_WALL, true);
+            add_disc_contact(builder, disc, odd ? RIGHT_WALL : LEFT_WALL, true);
     }
 }
 
@@ -65,7 +65,7 @@ void build_chain(struct builder *builder)
     builder_begin(builder, builder->wanted + 1, false);
     add_disc(builder, (struct point){0, 0}, 0.5);
     for (uint32_t k = 1; !builder_done(builder); k++)
-        touch(builder, add_disc(builder, (struct point){k, 0}, 0.5), k - 1, false);
+        add_disc_contact(builder, add_disc(builder, (struct point){k, 0}, 0.5), k - 1, false);
 }
 
 /* Each island is a disc with one to six neighbours round it. */
@@ -82,11 +82,11 @@ void build_islands(struct builder *builder)
         for (uint32_t petal = 0; petal < count && !builder_done(builder); petal++) {
             uint32_t disc = add_disc(
                 builder, (struct point){at.x + petals[petal].x, at.y + petals[petal].y}, 0.5);
-            touch(builder, disc, heart, false);
+            add_disc_contact(builder, disc, heart, false);
             if (petal > 0)
-                touch(builder, disc, disc - 1, false);
+                add_disc_contact(builder, disc, disc - 1, false);
             if (petal == 5)
-                touch(builder, disc, heart + 1, false);
+                add_disc_contact(builder, disc, heart + 1, false);
         }
     }
 }

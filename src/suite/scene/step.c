@@ -8,9 +8,9 @@
 #include <string.h>
 
 /* A contact of the step before. */
-struct memory {
+struct cached_impulse {
     uint64_t pair;
-    struct point place;
+    struct point anchor;
     float impulse[IMPULSES];
     bool taken;
 };
@@ -21,44 +21,45 @@ static uint64_t pair_at(const struct set *set, size_t row)
 }
 
 /* What tells apart the contacts of one pair. */
-static struct point place_at(const struct set *set, size_t row)
+static struct point anchor_at(const struct set *set, size_t row)
 {
     const size_t x = set_is_general(set) ? CONTACT_RAX : CONTACT_NX;
     return (struct point){set->contact[x][row], set->contact[x + 1][row]};
 }
 
-static bool remember(struct world *world)
+static bool cache_impulses(struct world *world)
 {
     const struct set *set = world->set;
-    if (set->contacts > world->memory_room) {
-        free(world->memories);
-        world->memories = malloc(set->contact_room * sizeof *world->memories);
-        world->memory_room = world->memories ? set->contact_room : 0;
-        if (!world->memories)
+    if (set->contacts > world->cache_room) {
+        free(world->cache);
+        world->cache = malloc(set->contact_room * sizeof *world->cache);
+        world->cache_room = world->cache ? set->contact_room : 0;
+        if (!world->cache)
             return false;
     }
     for (size_t row = 0; row < set->contacts; row++)
-        world->memories[row] = (struct memory){pair_at(set, row),
-                                               place_at(set, row),
-                                               {(float)set_contact_value(set, CONTACT_JN, row),
-                                                (float)set_contact_value(set, CONTACT_JT, row)},
-                                               false};
+        world->cache[row] =
+            (struct cached_impulse){pair_at(set, row),
+                                    anchor_at(set, row),
+                                    {(float)set_contact_value(set, CONTACT_JN, row),
+                                     (float)set_contact_value(set, CONTACT_JT, row)},
+                                    false};
     return true;
 }
 
 /* Both lists are in order of their pairs. */
-static void warm_start(struct set *set, struct memory *memories, size_t count)
+static void warm_start(struct set *set, struct cached_impulse *cache, size_t count)
 {
     for (size_t row = 0, first = 0; row < set->contacts; row++) {
-        while (first < count && memories[first].pair < pair_at(set, row))
+        while (first < count && cache[first].pair < pair_at(set, row))
             first++;
-        struct memory *nearest = NULL;
+        struct cached_impulse *nearest = NULL;
         double least = INFINITY;
-        for (size_t k = first; k < count && memories[k].pair == pair_at(set, row); k++) {
-            const struct point moved = minus(memories[k].place, place_at(set, row));
-            if (!memories[k].taken && dot(moved, moved) < least) {
+        for (size_t k = first; k < count && cache[k].pair == pair_at(set, row); k++) {
+            const struct point moved = minus(cache[k].anchor, anchor_at(set, row));
+            if (!cache[k].taken && dot(moved, moved) < least) {
                 least = dot(moved, moved);
-                nearest = &memories[k];
+                nearest = &cache[k];
             }
         }
         for (size_t k = 0; k < IMPULSES; k++)
@@ -68,13 +69,13 @@ static void warm_start(struct set *set, struct memory *memories, size_t count)
     }
 }
 
-static bool pose_next_step(struct world *world, struct failure *failure)
+static bool prepare_next_step(struct world *world, struct failure *failure)
 {
     const unsigned columns = MATERIAL_COLUMNS | COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
     struct set *set = world->set;
-    const size_t remembered = set->contacts;
+    const size_t cached = set->contacts;
     size_t coincident;
-    if (!remember(world))
+    if (!cache_impulses(world))
         return FAIL(failure, "out of memory");
     if (!find_contacts_ahead(set, world->stepping.gap, world->stepping.dt, &coincident, failure))
         return false;
@@ -84,7 +85,7 @@ static bool pose_next_step(struct world *world, struct failure *failure)
     for (size_t k = 0; k < MATERIALS; k++)
         for (size_t row = 0; row < set->contacts; row++)
             set->contact[CONTACT_FRICTION + k][row] = (float)world->stepping.material[k];
-    warm_start(set, world->memories, remembered);
+    warm_start(set, world->cache, cached);
     return true;
 }
 
@@ -150,7 +151,7 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
     set->capture.present = false;
     set_drop_contact_columns(set, COLUMN(CONTACT_BIAS));
     return (has_shapes(set, failure) && take_material(world, failure) &&
-            apply_gravity(world, failure) && pose_next_step(world, failure)) ||
+            apply_gravity(world, failure) && prepare_next_step(world, failure)) ||
            FAIL(failure, "%s: %s", set->body_origin.path ? set->body_origin.path : set->label,
                 failure->text);
 }
@@ -215,15 +216,15 @@ bool world_step(struct world *world, struct failure *failure)
     bool good = solve(world, failure);
     if (good)
         move(world->set, world->stepping.dt);
-    good = good && pose_next_step(world, failure);
+    good = good && prepare_next_step(world, failure);
     return good || FAIL(failure, "step %zu: %s", world->steps, failure->text);
 }
 
 void world_release(struct world *world)
 {
     solution_release(&world->solution);
-    free(world->memories);
-    world->memories = NULL;
+    free(world->cache);
+    world->cache = NULL;
 }
 
 struct energy world_energy(const struct world *world)

@@ -18,8 +18,8 @@ struct world {
     carom_solver *solver;
     struct stepping stepping;
     struct solution solution; /* sized by the set's room */
-    struct memory *memories;
-    size_t memory_room;
+    struct cached_impulse *cache;
+    size_t cache_room;
 
     size_t steps, unconverged_steps;
     size_t impacts;    /* contacts that took an impulse, having had none in the step before */

@@ -1,8 +1,8 @@
-#include "trace.h"
+#include "trajectory.h"
 
 #include "narrow_phase.h"
 
-void trace_energy(FILE *stream, const struct world *world)
+void write_energy_row(FILE *stream, const struct world *world)
 {
     const struct energy energy = world_energy(world);
     if (world->steps == 0)
@@ -57,7 +57,7 @@ static void write_outline(FILE *stream, const struct set *set, size_t body)
             width, width, half_turn.y, half_turn.x);
 }
 
-void trace_frame(FILE *stream, const struct world *world)
+void write_trajectory_frame(FILE *stream, const struct world *world)
 {
     const struct set *set = world->set;
     bool has_lengths = false;
