@@ -41,11 +41,15 @@ support = static_library(
 # command. Those in `unsanitised_scripts` run little of our C, or none that a sanitised build could.
 programs = {}
 scripts = []
-unsanitised_scripts = ['test_docs', 'test_layers']
+unsanitised_scripts = ['test_docs', 'test_figures', 'test_layers']
 helpers = []
 foreach folder : ['lib', 'suite', 'bench', 'cli']
   subdir(folder)
 endforeach
+
+if with_command
+  programs += {'suite/test_free_memory': [suite_dep]}
+endif
 
 foreach path, extras : programs
   name = path.split('test_')[-1]

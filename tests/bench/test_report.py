@@ -17,8 +17,8 @@ from xml.etree import ElementTree
 
 from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, need
 
-sys.path.insert(0, str(ROOT / "scripts/figures"))
-from recorded import Estimate, Recording, estimate  # noqa: E402
+sys.path.insert(0, str(ROOT / "bench/report"))
+from estimate import Estimate, estimate  # noqa: E402
 
 SVG = "{http://www.w3.org/2000/svg}"
 PLOTS = ["sizes", "roofline", "threads", "stages", "residual", "picture"]
@@ -89,8 +89,29 @@ def markers(svg):
     }
 
 
-def recorded(name):
-    return Recording(ROOT, name)
+class Recording:
+    """Some rows of a run of release 0.1.0. A case is named without the usual "threads:1"."""
+
+    def __init__(self, name):
+        self.path = ROOT / f"tests/data/results/{name}.json"
+        self.data = json.loads(self.path.read_text(encoding="utf-8"))
+
+    def values(self, case):
+        names = (case, f"{case}/threads:1")
+        return [row["ns_per_contact"] for row in self.data["benchmarks"] if row["name"] in names]
+
+    def median(self, case):
+        return statistics.median(self.values(case))
+
+    def time(self, case):
+        return estimate(self.values(case))
+
+    def ratio(self, slow, fast):
+        rounds = zip(self.values(slow), self.values(fast), strict=True)
+        return estimate([a / b for a, b in rounds])
+
+    def over_plain(self, case):
+        return self.ratio("/".join(case.split("/")[:3]) + "/plain/input", case)
 
 
 class FigureCase(CommandCase):
@@ -123,7 +144,7 @@ class TwoMachines(FigureCase):
         cls.fresh = json.loads(text.replace("scalar", NEW_KERNEL))
         cls.fresh["context"] |= {"processor": "<i>$x^2$", "warnings": ["<script>1</script>\x01"]}
         (cls.home / "fresh.json").write_text(json.dumps(cls.fresh))
-        files = [recorded(name).path for name in ["run", "kernels", "threads", "convergence"]]
+        files = [Recording(name).path for name in ["run", "kernels", "threads", "convergence"]]
         carom("report", *files, "fresh.json", "-o", "both.html")
         cls.page = inspect(cls.home / "both.html")
 
@@ -138,7 +159,7 @@ class TwoMachines(FigureCase):
 
     def test_it_opens_with_the_recorded_recommendation(self):
         self.assertEqual(next(iter(self.page["sections"])), "answer")
-        run = recorded("run")
+        run = Recording("run")
         choice = run.data["sets"][-1]["recommendation"]
         self.assertIn(f"Use {choice['variant']}", self.page["cards"][0])
         self.assertIn("All verified", self.page["cards"][0])
@@ -154,19 +175,19 @@ class TwoMachines(FigureCase):
     def test_times_are_the_medians_of_the_files_rows(self):
         rows = self.plot("sizes-pile-threads-1-intel")["rows"]
         self.assertGreater(len(rows), 20)
-        files = {name: recorded(name) for name in ["run", "kernels", "threads"]}
+        files = {name: Recording(name) for name in ["run", "kernels", "threads"]}
         for case, time, file in rows:
-            recording = files[file.removesuffix(".json").split("-")[-1]]
+            recording = files[file.removesuffix(".json")]
             self.assert_shows(time, recording.time(case.removesuffix("/threads:1")))
 
     def test_speed_ups_are_taken_within_rounds(self):
-        threads, rows = recorded("threads"), self.plot("threads-hex-1m")["rows"]
+        threads, rows = Recording("threads"), self.plot("threads-hex-1m")["rows"]
         self.assertEqual(len(rows), 8)
         for case, gain, *_ in rows:
             self.assert_shows(gain, threads.ratio(case.split("/threads")[0], case))
 
     def test_the_roofline_of_an_early_file_counts_43_operations(self):
-        kernels, rows = recorded("kernels"), self.plot("roofline-pile-100k-threads-1")["rows"]
+        kernels, rows = Recording("kernels"), self.plot("roofline-pile-100k-threads-1")["rows"]
         self.assertEqual(len(rows), 10)
         for case, rate, intensity, _ in rows:
             times = kernels.values(case.removesuffix("/threads:1"))
@@ -236,24 +257,15 @@ class Files(FigureCase):
         return unescape(re.sub(r"<[^>]*>", "", page.replace("</td>", "|")))
 
     def changed(self, name, change, recording="weak"):
-        data = recorded(recording).data
+        data = Recording(recording).data
         change(data)
         return self.write(name, json.dumps(data))
 
-    def test_the_readme_plot_is_drawn_from_the_recorded_times(self):
-        def keep_the_pile(data):
-            data["benchmarks"] = [
-                row
-                for row in data["benchmarks"]
-                if re.match("pile/.*/sweep/.*:1$", row["name"])
-                or re.match("pile/10M/limit/bandwidth", row["name"])
-            ]
-
-        sizes, peers = recorded("sizes"), recorded("peers")
+    def test_the_plot_of_sizes_is_drawn_from_the_recorded_times(self):
+        sizes, peers = Recording("sizes"), Recording("peers")
         self.write("matplotlibrc", "text.usetex: True\n")
         env = {**self.german(), "MPLBACKEND": "none"}
-        files = [self.changed(f"{name}.json", keep_the_pile, name) for name in ["sizes", "peers"]]
-        written = self.json("report", *files, "--svg", "plots", env=env)
+        written = self.json("report", sizes.path, peers.path, "--svg", "plots", env=env)
         self.assertCountEqual(
             written["plots"], [f"plots/{p.name}" for p in self.folder.glob("plots/*")]
         )
@@ -264,19 +276,16 @@ class Files(FigureCase):
             "chipmunk": [(5, peers.median("pile/100k/sweep/chipmunk/input"))],
         }
         data = [(power, math.log(time)) for line in lines.values() for power, time in line]
-        for svg in [
-            self.folder / "plots/sizes-pile-threads-1.svg",
-            ROOT / "docs/images/time-against-size.svg",
-        ]:
-            drawn = [point for kernel in lines for point in markers(svg)[kernel]]
-            for axis, sign in enumerate([1, -1]):
-                fit = statistics.correlation([p[axis] for p in data], [p[axis] for p in drawn])
-                self.assertAlmostEqual(fit, sign, 8, svg)
-            texts = {text.text for text in ElementTree.parse(svg).iter(f"{SVG}text")}
-            self.assertLessEqual({"ns per contact per sweep", "L2 1.25 MiB", "box2d3"}, texts)
+        svg = self.folder / "plots/sizes-pile-threads-1.svg"
+        drawn = [point for kernel in lines for point in markers(svg)[kernel]]
+        for axis, sign in enumerate([1, -1]):
+            fit = statistics.correlation([p[axis] for p in data], [p[axis] for p in drawn])
+            self.assertAlmostEqual(fit, sign, 8, svg)
+        texts = {text.text for text in ElementTree.parse(svg).iter(f"{SVG}text")}
+        self.assertLessEqual({"ns per contact per sweep", "L2 1.25 MiB", "box2d3"}, texts)
 
     def test_a_summary_gives_its_own_intervals(self):
-        data = recorded("defaults").data
+        data = Recording("defaults").data
         data["benchmarks"] = [
             row for row in data["benchmarks"] if row["name"].startswith("pile/1M")
         ]
@@ -322,7 +331,7 @@ class Files(FigureCase):
             for row in data["benchmarks"]:
                 row["checksum"] = "0"
 
-        top = self.page_of(recorded("weak").path, self.changed("bad.json", spoil)).split(
+        top = self.page_of(Recording("weak").path, self.changed("bad.json", spoil)).split(
             "Lower is"
         )[0]
         self.assertIn("1 variant failed verification", top)
@@ -367,12 +376,12 @@ class Files(FigureCase):
 
         if subprocess.run([CAROM, "--version"], capture_output=True, preexec_fn=limit).returncode:
             self.skipTest("this build cannot start under a limit on memory")
-        done = self.carom("report", recorded("weak").path, "-o", "p", status=2, preexec_fn=limit)
+        done = self.carom("report", Recording("weak").path, "-o", "p", status=2, preexec_fn=limit)
         self.assertIn("needs 512 MiB of memory", done.stderr)
 
     def test_without_matplotlib_report_says_what_to_install_and_run_goes_on(self):
         env = {"CAROM_PYTHON": "false"}
-        done = self.carom("report", recorded("weak").path, "-o", "page.html", status=2, env=env)
+        done = self.carom("report", Recording("weak").path, "-o", "page.html", status=2, env=env)
         self.assertIn("install python3-matplotlib", done.stderr)
         self.assertIn("skipped the page", self.carom("run", "pile:9", *QUICK, env=env).stderr)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["carom-results.json"])

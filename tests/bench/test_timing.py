@@ -4,12 +4,8 @@ import json
 import os
 import statistics
 import subprocess
-import sys
 
 from command_case import QUICK, ROOT, CommandCase, need, read_csv
-
-sys.path.insert(0, str(ROOT / "scripts/figures"))
-import figures  # noqa: E402
 
 RANK_ONLY = ("--no-report", *QUICK)
 NO_PYTHON = {"CAROM_PYTHON": "false"}
@@ -225,11 +221,3 @@ class Timing(CommandCase):
         self.assertAlmostEqual(points[3]["coloured_residual"], solved["residual"], 6)
         for order in ["coloured_residual", "input_residual"]:
             self.assertLess(points[-1][order], points[0][order] / 100)
-
-
-class Figures(CommandCase):
-    def test_the_documents_show_the_recorded_results(self):
-        for path, text in figures.updated_documents(ROOT).items():
-            self.assertEqual(
-                path.read_text(encoding="utf-8"), text, "run scripts/figures/figures.py"
-            )

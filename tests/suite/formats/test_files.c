@@ -1,70 +1,16 @@
-/* What the command cannot be made to show: control groups, the fence, and the meter. */
+/* What the command cannot be made to show: the meter. */
 #include "harness.h"
 
 #include "suite/formats/read_set.h"
 #include "suite/formats/write_set.h"
 #include "suite/scene/generate.h"
-#include "suite/util/free_memory.h"
-#include "suite/util/output.h"
 #include "suite/util/progress.h"
 
 #include <ftw.h>
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static char root[] = "files-XXXXXX";
-
-static void put(const char *folder, const char *name, const char *text)
-{
-    char path[256];
-    struct failure failure;
-    snprintf(path, sizeof path, "%s/%s", root, folder);
-    CHECK(make_folder(path, &failure));
-    snprintf(path, sizeof path, "%s/%s/%s", root, folder, name);
-    FILE *file = fopen(path, "w");
-    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
-
-TEST(the_tightest_control_group_of_either_kind_sets_the_free_memory)
-{
-    put("proc", "meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
-    put("proc/self", "cgroup", "0::/jobs/one\n");
-    put("sys/fs/cgroup/jobs/one", "memory.max", "max\n");
-    CHECK(free_memory_read(root).bytes == 8000 * 1024);
-    put("sys/fs/cgroup/jobs", "memory.max", "5000000\n");
-    put("sys/fs/cgroup/jobs", "memory.stat", "anon_thp 7\nanon 1000000\nfile 3900000\n");
-    CHECK(free_memory_read(root).bytes == 4e6 &&
-          strstr(free_memory_read(root).bound, "control group"));
-    put("proc/self", "cgroup", "4:memory:/docker/hidden\n0::/\n");
-    put("sys/fs/cgroup/memory", "memory.limit_in_bytes", "3000000\n");
-    put("sys/fs/cgroup/memory", "memory.stat", "rss 5\ntotal_rss 500000\n");
-    CHECK(free_memory_read(root).bytes == 2.5e6);
-}
-
-/* Linux would promise both halves, since neither is touched. */
-static bool can_map_twice(size_t bytes)
-{
-    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    void *blocks[2];
-    for (size_t k = 0; k < 2; k++)
-        blocks[k] = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
-    for (size_t k = 0; k < 2; k++)
-        if (blocks[k] != MAP_FAILED)
-            munmap(blocks[k], bytes);
-    return blocks[0] != MAP_FAILED && blocks[1] != MAP_FAILED;
-}
-
-TEST(the_fence_makes_an_allocation_past_the_free_memory_fail)
-{
-    const size_t most = (size_t)(0.7 * fmin(free_memory_read("").bytes, 1e13));
-    if (!can_map_twice(most))
-        skip();
-    const struct rlimit before = free_memory_limit_allocations();
-    const bool large = can_map_twice(most), small = can_map_twice(most / 10);
-    free_memory_restore_limit(before);
-    CHECK(!large && small && can_map_twice(most));
-}
 
 static size_t steps_read, steps_written, last_done;
 static bool ended;
@@ -103,8 +49,6 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_tightest_control_group_of_either_kind_sets_the_free_memory),
-        cmocka_unit_test(the_fence_makes_an_allocation_past_the_free_memory_fail),
         cmocka_unit_test(a_large_set_shows_progress_as_it_is_written_and_read),
     };
     if (!mkdtemp(root))
