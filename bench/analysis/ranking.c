@@ -95,29 +95,29 @@ bool ranks_before(const struct rounds *rounds, const struct timed_case *best,
     return own < its || (own == its && timed < other);
 }
 
-static bool competes(const struct timed_case *timed, enum timed_stage stage)
+static bool is_ranked(const struct timed_case *timed, enum timed_stage stage)
 {
     return timed->stage == stage && timed->subject->role == ROLE_VARIANT;
 }
 
-struct podium podium(const struct rounds *rounds, enum timed_stage stage)
+struct ranking rank_variants(const struct rounds *rounds, enum timed_stage stage)
 {
     const struct timed_case *end = rounds->cases + rounds->case_count;
-    struct podium top = {NULL, NULL, NULL};
+    struct ranking top = {NULL, NULL, NULL};
     /* One that beats all the others takes the lead in its turn, and keeps it. */
     for (const struct timed_case *timed = rounds->cases; timed < end; timed++) {
-        if (!competes(timed, stage))
+        if (!is_ranked(timed, stage))
             continue;
         if (timed->subject->is_default)
-            top.usual = timed;
+            top.by_default = timed;
         if (!top.best || margin(rounds, top.best, timed) < 1)
             top.best = timed;
     }
     /* Three in a tie can each beat the next. That is no reason to leave the default. */
-    if (margin(rounds, top.best, top.usual) < 1)
-        top.best = top.usual;
+    if (margin(rounds, top.best, top.by_default) < 1)
+        top.best = top.by_default;
     for (const struct timed_case *timed = rounds->cases; timed < end; timed++)
-        if (competes(timed, stage) && timed != top.best && margin(rounds, top.best, timed) >= 1 &&
+        if (is_ranked(timed, stage) && timed != top.best && margin(rounds, top.best, timed) >= 1 &&
             (!top.runner_up || ranks_before(rounds, top.best, timed, top.runner_up)))
             top.runner_up = timed;
     return top;

@@ -35,10 +35,10 @@ bool ranks_before(const struct rounds *rounds, const struct timed_case *best,
 
 /* Variants' cases in one stage. Any may be null. They are judged as margins are quoted, by ratios
  * within rounds, so the best is never behind the other two. */
-struct podium {
-    const struct timed_case *best, *runner_up, *usual;
+struct ranking {
+    const struct timed_case *best, *runner_up, *by_default;
 };
 
-struct podium podium(const struct rounds *rounds, enum timed_stage stage);
+struct ranking rank_variants(const struct rounds *rounds, enum timed_stage stage);
 
 #endif

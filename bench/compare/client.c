@@ -49,19 +49,19 @@ static void server_close(struct server *server)
 }
 
 /* Null, and the server is closed, if no answer came. */
-static json_t *hear(struct server *server)
+static json_t *read_answer(struct server *server)
 {
     const uint64_t since = clock_ns();
     const enum subprocess_wait wait =
-        subprocess_hear_line(&server->subprocess, server->runs->deadline);
+        subprocess_read_line(&server->subprocess, server->runs->deadline);
     json_t *answer =
-        wait == SUBPROCESS_READY ? json_loads(server->subprocess.heard, 0, NULL) : NULL;
-    server->fault = paired_runs_blame(server->runs, server->side, &server->subprocess, wait, since,
+        wait == SUBPROCESS_READY ? json_loads(server->subprocess.output, 0, NULL) : NULL;
+    server->fault = paired_runs_fault(server->runs, server->side, &server->subprocess, wait, since,
                                       &server->why);
     if (wait == SUBPROCESS_READY && !answer) {
         failure_write(&server->why, "it printed \"%.*s\" in place of an answer",
-                      (int)fmin(100, (double)strcspn(server->subprocess.heard, "\n")),
-                      server->subprocess.heard);
+                      (int)fmin(100, (double)strcspn(server->subprocess.output, "\n")),
+                      server->subprocess.output);
         server->fault = server->why.text;
     }
     if (!answer)
@@ -74,9 +74,9 @@ static json_t *ask(struct server *server, json_t *request)
 {
     char *line = json_dumps(request, JSON_COMPACT);
     json_decref(request);
-    subprocess_say(&server->subprocess, line ? line : "");
+    subprocess_write_line(&server->subprocess, line ? line : "");
     free(line);
-    return hear(server);
+    return read_answer(server);
 }
 
 /* These leave one that is running alone. One that does not greet us is not a failure of ours. */
@@ -97,7 +97,7 @@ static bool server_start(struct server *server, size_t input, bool counting,
 static bool server_greet(struct server *server, struct failure *failure)
 {
     if (server->subprocess.open && !server->greeting)
-        server->greeting = hear(server);
+        server->greeting = read_answer(server);
     return !server->greeting || number_at(server->greeting, "protocol") == SERVE_PROTOCOL ||
            FAIL(failure,
                 "%s speaks a protocol that this carom does not; compare with the newer one",
@@ -138,7 +138,7 @@ static const json_t *listed(const json_t *greeting, const char *name)
 static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct gate_case *item,
                        struct failure *failure)
 {
-    struct showing showings[SIDES];
+    struct case_status statuses[SIDES];
     json_t *answers[SIDES] = {NULL, NULL};
     bool good = true;
     for (enum side side = OLD; side < SIDES; side++) {
@@ -149,12 +149,12 @@ static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct
                    server_greet(server, failure);
         if (present && server->greeting)
             answers[side] = ask(server, json_pack("{s:s}", "check", item->name));
-        showings[side] = run_file_showing(answers[side]);
-        showings[side].present = present;
+        statuses[side] = run_file_status(answers[side]);
+        statuses[side].present = present;
         if (present && !answers[side])
-            showings[side].failed = server->fault;
+            statuses[side].failed = server->fault;
     }
-    case_admit(item, showings);
+    case_classify(item, statuses);
     json_decref(answers[OLD]);
     json_decref(answers[NEW]);
     return good;
@@ -177,7 +177,8 @@ static bool add_cases(struct paired_runs *runs, struct pair *pair, json_t *const
     for (enum side side = OLD; side < SIDES; side++) {
         json_object_update(names, json_object_get(greetings[side], "cases"));
         if (greetings[side])
-            comparison_meet(runs->comparison, side, json_object_get(greetings[side], "context"));
+            comparison_add_context(runs->comparison, side,
+                                   json_object_get(greetings[side], "context"));
     }
     if (greetings[OLD] && greetings[NEW] &&
         strcmp(text_at(greetings[OLD], "checksum"), text_at(greetings[NEW], "checksum")) != 0)
@@ -196,14 +197,14 @@ static bool add_cases(struct paired_runs *runs, struct pair *pair, json_t *const
         if (item)
             item->input = pair->input;
         good = item && check_case(pair, greetings, item, failure);
-        paired_runs_report(runs);
+        paired_runs_show_progress(runs);
     }
     json_decref(names);
     return good;
 }
 
-static bool admit_input(struct paired_runs *runs, size_t input, json_t *taken,
-                        struct failure *failure)
+static bool add_cases_of_input(struct paired_runs *runs, size_t input, json_t *taken,
+                               struct failure *failure)
 {
     struct pair pair = pair_for(runs, input, false);
     bool good = pair_open(&pair, OLD, failure);
@@ -222,12 +223,12 @@ static bool admit_input(struct paired_runs *runs, size_t input, json_t *taken,
     return good;
 }
 
-static bool admit(struct paired_runs *runs, struct failure *failure)
+static bool add_all_cases(struct paired_runs *runs, struct failure *failure)
 {
     json_t *taken = json_object();
     bool good = true;
     for (size_t input = 0; good && input < input_count(runs); input++)
-        good = admit_input(runs, input, taken, failure);
+        good = add_cases_of_input(runs, input, taken, failure);
     json_decref(taken);
     return good;
 }
@@ -240,7 +241,7 @@ static double take_turn(struct server *server, struct gate_case *item, double se
                                       : NULL;
     const double cost = number_at(answer, "ns");
     if (answer ? cost <= 0 : server->fault != NULL)
-        case_break(item, server->side, answer ? text_at(answer, "failed") : server->fault);
+        case_fail(item, server->side, answer ? text_at(answer, "failed") : server->fault);
     json_decref(answer);
     return cost > 0 ? cost : NAN;
 }
@@ -263,8 +264,8 @@ static bool time_case(struct paired_runs *runs, struct pair *pair, struct gate_c
     }
     const double medians[SIDES] = {estimate_median(costs[OLD], TURNS).median,
                                    estimate_median(costs[NEW], TURNS).median};
-    return paired_runs_score(runs, item, medians,
-                             estimate_ratio(costs[NEW], costs[OLD], TURNS).median, failure);
+    return paired_runs_record(runs, item, medians,
+                              estimate_ratio(costs[NEW], costs[OLD], TURNS).median, failure);
 }
 
 static bool count_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
@@ -291,7 +292,7 @@ static bool count_case(struct paired_runs *runs, struct pair *pair, struct gate_
             return FAIL(failure, "callgrind counted nothing in %s; it must not be stripped",
                         runs->comparison->options->sides[side]);
     }
-    return paired_runs_score(runs, item, costs, costs[NEW] / costs[OLD], failure);
+    return paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD], failure);
 }
 
 static bool run_pair(struct paired_runs *runs, size_t input, struct failure *failure)
@@ -313,7 +314,7 @@ static bool run_pair(struct paired_runs *runs, size_t input, struct failure *fai
             good = pair_open(&pair, first, failure) &&
                    (pair.counting ? count_case(runs, &pair, item, failure)
                                   : time_case(runs, &pair, item, seconds, failure));
-        paired_runs_report(runs);
+        paired_runs_show_progress(runs);
     }
     pair_close(&pair);
     return good;
@@ -327,4 +328,4 @@ static bool sample(struct paired_runs *runs, struct failure *failure)
     return good;
 }
 
-const struct executable_kind carom_executables = {admit, sample, sample};
+const struct executable_kind carom_executables = {add_all_cases, sample, sample};

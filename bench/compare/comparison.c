@@ -100,7 +100,7 @@ static void note_differences(struct comparison *comparison, const json_t *one, c
     }
 }
 
-void comparison_meet(struct comparison *comparison, enum side side, json_t *context)
+void comparison_add_context(struct comparison *comparison, enum side side, json_t *context)
 {
     json_t **contexts = comparison->contexts;
     const json_t *warnings = json_object_get(context, "warnings");
@@ -118,26 +118,26 @@ void comparison_meet(struct comparison *comparison, enum side side, json_t *cont
         note_differences(comparison, contexts[OLD], contexts[NEW], "between OLD and NEW");
 }
 
-static void settle(struct gate_case *item, enum gate_verdict verdict, const char *opening,
-                   const char *why)
+static void set_verdict(struct gate_case *item, enum gate_verdict verdict, const char *opening,
+                        const char *why)
 {
     item->verdict = verdict;
     snprintf(item->reason, sizeof item->reason, "%s%s", opening, why);
 }
 
-void case_admit(struct gate_case *item, const struct showing showings[SIDES])
+void case_classify(struct gate_case *item, const struct case_status statuses[SIDES])
 {
-    const struct showing *old = &showings[OLD], *new = &showings[NEW];
+    const struct case_status *old = &statuses[OLD], *new = &statuses[NEW];
     const bool ran_before = old->present && !old->skipped;
     if (new->failed)
-        settle(item, GATE_FAILED, old->failed ? "in OLD too: " : "", new->failed);
+        set_verdict(item, GATE_FAILED, old->failed ? "in OLD too: " : "", new->failed);
     else if (!new->present || new->skipped)
-        settle(item, ran_before ? GATE_MISSING : GATE_SKIPPED, "",
-               new->skipped ? new->skipped : "NEW does not have it");
+        set_verdict(item, ran_before ? GATE_MISSING : GATE_SKIPPED, "",
+                    new->skipped ? new->skipped : "NEW does not have it");
     else if (old->failed)
-        settle(item, GATE_ADDED, "it failed in OLD: ", old->failed);
+        set_verdict(item, GATE_ADDED, "it failed in OLD: ", old->failed);
     else if (!ran_before)
-        settle(item, GATE_ADDED, "", "OLD does not run it");
+        set_verdict(item, GATE_ADDED, "", "OLD does not run it");
     else
         item->changed = old->checksum && new->checksum && !json_equal(old->checksum, new->checksum);
 }
@@ -168,13 +168,13 @@ static void explain_noise(struct gate_case *item, double threshold)
 {
     const struct estimate ratio = item->ratio;
     if (isinf(ratio.high))
-        settle(item, GATE_NOISY, "", "too few samples for any interval");
+        set_verdict(item, GATE_NOISY, "", "too few samples for any interval");
     else if (ratio.high < 1) /* only its size is in doubt */
-        settle(item, GATE_FASTER, "", "perhaps by less than the threshold");
+        set_verdict(item, GATE_FASTER, "", "perhaps by less than the threshold");
     else if (ratio.low > 1)
-        settle(item, GATE_NOISY, "", "slower, but perhaps by less than the threshold");
+        set_verdict(item, GATE_NOISY, "", "slower, but perhaps by less than the threshold");
     else if (ratio.high <= 1 + threshold)
-        settle(item, GATE_NOISY, "", "either the same or faster");
+        set_verdict(item, GATE_NOISY, "", "either the same or faster");
 }
 
 static int worst_first(const void *left, const void *right)

@@ -86,19 +86,19 @@ __attribute__((format(printf, 2, 3))) void comparison_note(struct comparison *co
                                                            const char *format, ...);
 
 /* Keeps a side's first context, and notes how this one differs from those seen before. */
-void comparison_meet(struct comparison *comparison, enum side side, json_t *context);
+void comparison_add_context(struct comparison *comparison, enum side side, json_t *context);
 
 /* What one side made of a case. The strings may be null. */
-struct showing {
+struct case_status {
     bool present;
     const char *failed, *skipped; /* why */
     const json_t *checksum;
 };
 
 /* Settles a case that cannot be timed on both sides, and notes changed bits. */
-void case_admit(struct gate_case *item, const struct showing showings[SIDES]);
+void case_classify(struct gate_case *item, const struct case_status statuses[SIDES]);
 
-/* Call this once the cases are admitted. */
+/* Call this once the cases are classified. */
 void comparison_share_risk(struct comparison *comparison);
 double comparison_risk(const struct comparison *comparison);
 

@@ -93,22 +93,23 @@ static void note_sets(struct comparison *comparison, const json_t *run, json_t *
 }
 
 /* A failure in any run counts, and so do other bits in any run. */
-static void admit(struct gate_case *item, json_t *const runs[SIDES])
+static void classify(struct gate_case *item, json_t *const runs[SIDES])
 {
-    struct showing showings[SIDES] = {{.present = false}, {.present = false}};
+    struct case_status statuses[SIDES] = {{.present = false}, {.present = false}};
     const json_t *first_checksum = NULL;
     bool changed = false;
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t run = 0; run < json_array_size(runs[side]); run++) {
-            const struct showing showing = run_file_showing(entry_in(runs[side], run, item->name));
-            if (showing.failed ||
-                (showing.present && (!showings[side].present || showings[side].skipped)))
-                showings[side] = showing;
-            first_checksum = first_checksum ? first_checksum : showing.checksum;
-            changed |= showing.checksum && !json_equal(showing.checksum, first_checksum);
+            const struct case_status status =
+                run_file_status(entry_in(runs[side], run, item->name));
+            if (status.failed ||
+                (status.present && (!statuses[side].present || statuses[side].skipped)))
+                statuses[side] = status;
+            first_checksum = first_checksum ? first_checksum : status.checksum;
+            changed |= status.checksum && !json_equal(status.checksum, first_checksum);
         }
     }
-    case_admit(item, showings);
+    case_classify(item, statuses);
     item->changed = changed && item->verdict == GATE_NOISY;
 }
 
@@ -212,7 +213,7 @@ static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t k = 0; k < json_array_size(runs[side]); k++) {
             const json_t *run = json_array_get(runs[side], k);
-            comparison_meet(comparison, side, json_object_get(run, "context"));
+            comparison_add_context(comparison, side, json_object_get(run, "context"));
             note_sets(comparison, run, sets);
             json_object_update(names, json_object_get(run, "cases"));
         }
@@ -225,7 +226,7 @@ static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES
         struct gate_case *item = comparison_add(comparison, name, failure);
         good = item != NULL;
         if (good)
-            admit(item, runs);
+            classify(item, runs);
     }
     comparison_share_risk(comparison);
     for (size_t k = 0; good && k < comparison->count; k++)

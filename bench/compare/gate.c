@@ -35,7 +35,7 @@ static const struct executable_kind *kind_of(struct paired_runs *runs, enum side
     if (subprocess_start(&subprocess, (const char *const[]){runs->paths[side], "--help", NULL},
                          failure)) {
         const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
-        const char *help = subprocess.heard ? subprocess.heard : "";
+        const char *help = subprocess.output ? subprocess.output : "";
         char end[600] = "its --help is neither's";
         runs->wants_unit[side] = strstr(help, "<float>s") != NULL;
         if (strstr(help, "--benchmark_list_tests"))
@@ -73,7 +73,7 @@ static bool compare_executables(struct comparison *comparison, struct failure *f
                                .began = now,
                                .deadline = now + (uint64_t)(options->budget * 1e9)};
     comparison->method = options->instructions ? "instructions" : "paired";
-    paired_runs_report(&runs);
+    paired_runs_show_progress(&runs);
     const struct executable_kind *kind = kind_of(&runs, OLD, failure),
                                  *other = kind ? kind_of(&runs, NEW, failure) : NULL;
     if (!other)
@@ -84,7 +84,7 @@ static bool compare_executables(struct comparison *comparison, struct failure *f
     if (kind != &carom_executables && options->inputs.count > 0)
         return FAIL(failure,
                     "--input is for carom's executables; --argument passes a word to any other");
-    if (!kind->admit(&runs, failure))
+    if (!kind->add_all_cases(&runs, failure))
         return false;
     if (comparison->count == 0 && paired_runs_is_over(&runs))
         return FAIL(failure, "the --budget of %g s ran out before the cases were listed",

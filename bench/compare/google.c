@@ -24,9 +24,9 @@ static bool list_cases(struct paired_runs *runs, enum side side, json_t *names,
     if (good && wait != SUBPROCESS_READY)
         good = FAIL(
             failure, "%s did not list its cases: %s", runs->comparison->options->sides[side],
-            paired_runs_blame(runs, side, &subprocess, wait, since, &why) ? why.text
+            paired_runs_fault(runs, side, &subprocess, wait, since, &why) ? why.text
                                                                           : "the --budget ran out");
-    char *rest = good ? subprocess.heard : NULL;
+    char *rest = good ? subprocess.output : NULL;
     for (const char *name; (name = strsep(&rest, "\n"));)
         if (*name && comparison_wants(runs->comparison, name))
             json_object_set_new_nocheck(names, name, json_true());
@@ -53,7 +53,7 @@ static char *filter_for(const char *name)
 /* What one process made of one case. */
 struct turn {
     json_t *run;
-    struct showing showing;
+    struct case_status status;
     struct failure why;
     double cost; /* NaN if it has none */
 };
@@ -65,9 +65,9 @@ static void read_turn(struct paired_runs *runs, enum side side, const struct gat
     append(path, sizeof path, "/dev/fd/%d", fileno(subprocess->results));
     turn->run = run_file_read(path, &turn->why);
     const json_t *entry = json_object_get(json_object_get(turn->run, "cases"), item->name);
-    turn->showing = run_file_showing(entry);
+    turn->status = run_file_status(entry);
     if (turn->run)
-        comparison_meet(runs->comparison, side, json_object_get(turn->run, "context"));
+        comparison_add_context(runs->comparison, side, json_object_get(turn->run, "context"));
     struct sample times = {.count = 0};
     if (run_file_times(entry, &times))
         turn->cost = sample_median(&times);
@@ -103,7 +103,7 @@ static bool take_turn(struct paired_runs *runs, enum side side, const struct gat
         paired_runs_start(runs, side, words, counting ? marks : NULL, &subprocess, failure);
     if (good) {
         const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
-        turn->showing.failed = paired_runs_blame(runs, side, &subprocess, wait, since, &turn->why);
+        turn->status.failed = paired_runs_fault(runs, side, &subprocess, wait, since, &turn->why);
         if (wait == SUBPROCESS_READY)
             read_turn(runs, side, item, &subprocess, turn);
     }
@@ -114,8 +114,8 @@ static bool take_turn(struct paired_runs *runs, enum side side, const struct gat
 
 static bool take_pair(struct paired_runs *runs, struct gate_case *item, struct failure *failure)
 {
-    struct turn turns[SIDES] = {{.showing = {.present = true}, .cost = NAN},
-                                {.showing = {.present = true}, .cost = NAN}};
+    struct turn turns[SIDES] = {{.status = {.present = true}, .cost = NAN},
+                                {.status = {.present = true}, .cost = NAN}};
     /* OLD opens, to show how long a turn should take. */
     const enum side first = item->ratios.count > 0 ? random_below(&runs->random, SIDES) : OLD;
     bool good =
@@ -124,23 +124,23 @@ static bool take_pair(struct paired_runs *runs, struct gate_case *item, struct f
     const double costs[SIDES] = {turns[OLD].cost, turns[NEW].cost};
     const bool changed = item->changed;
     if (good)
-        case_admit(item, (const struct showing[]){turns[OLD].showing, turns[NEW].showing});
+        case_classify(item, (const struct case_status[]){turns[OLD].status, turns[NEW].status});
     item->changed |= changed;
-    if (turns[OLD].showing.failed && item->ratios.count > 0)
-        case_break(item, OLD, turns[OLD].showing.failed);
+    if (turns[OLD].status.failed && item->ratios.count > 0)
+        case_fail(item, OLD, turns[OLD].status.failed);
     if (good && case_is_open(item) && !isnan(costs[OLD] + costs[NEW]))
-        good = paired_runs_score(runs, item, costs, costs[NEW] / costs[OLD], failure);
+        good = paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD], failure);
     else if (good && case_is_open(item) && !paired_runs_is_over(runs))
         good = FAIL(failure,
                     "%.300s gave no cost; --instructions needs executables that are not stripped",
                     item->name);
     json_decref(turns[OLD].run);
     json_decref(turns[NEW].run);
-    paired_runs_report(runs);
+    paired_runs_show_progress(runs);
     return good;
 }
 
-static bool admit(struct paired_runs *runs, struct failure *failure)
+static bool add_all_cases(struct paired_runs *runs, struct failure *failure)
 {
     json_t *names[SIDES] = {json_object(), json_object()}, *all = json_object(), *unused;
     bool good =
@@ -152,9 +152,9 @@ static bool admit(struct paired_runs *runs, struct failure *failure)
         struct gate_case *item = good ? comparison_add(runs->comparison, name, failure) : NULL;
         good = item != NULL;
         if (good)
-            case_admit(item, (const struct showing[]){
-                                 {.present = json_object_get(names[OLD], name) != NULL},
-                                 {.present = json_object_get(names[NEW], name) != NULL}});
+            case_classify(item, (const struct case_status[]){
+                                    {.present = json_object_get(names[OLD], name) != NULL},
+                                    {.present = json_object_get(names[NEW], name) != NULL}});
     }
     json_decref(names[OLD]);
     json_decref(names[NEW]);
@@ -172,4 +172,4 @@ static bool sample(struct paired_runs *runs, struct failure *failure)
     return good;
 }
 
-const struct executable_kind google_executables = {admit, sample, sample};
+const struct executable_kind google_executables = {add_all_cases, sample, sample};

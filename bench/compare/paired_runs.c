@@ -58,7 +58,7 @@ double paired_runs_counted(const struct subprocess *subprocess)
     return count > 0 ? count : NAN;
 }
 
-const char *paired_runs_blame(struct paired_runs *runs, enum side side,
+const char *paired_runs_fault(struct paired_runs *runs, enum side side,
                               struct subprocess *subprocess, enum subprocess_wait wait,
                               uint64_t since, struct failure *why)
 {
@@ -76,14 +76,14 @@ const char *paired_runs_blame(struct paired_runs *runs, enum side side,
     return why->text;
 }
 
-void case_break(struct gate_case *item, enum side side, const char *why)
+void case_fail(struct gate_case *item, enum side side, const char *why)
 {
     item->verdict = GATE_FAILED;
     snprintf(item->reason, sizeof item->reason, "%s%.380s", side == OLD ? "in OLD: " : "", why);
 }
 
-bool paired_runs_score(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
-                       double ratio, struct failure *failure)
+bool paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
+                        double ratio, struct failure *failure)
 {
     const struct comparison *comparison = runs->comparison;
     if (!sample_add(&item->costs[OLD], costs[OLD]) || !sample_add(&item->costs[NEW], costs[NEW]) ||
@@ -96,7 +96,7 @@ bool paired_runs_score(struct paired_runs *runs, struct gate_case *item, const d
     return true;
 }
 
-void paired_runs_report(const struct paired_runs *runs)
+void paired_runs_show_progress(const struct paired_runs *runs)
 {
     const uint64_t now = clock_ns(), millisecond = 1000000;
     if (runs->comparison->options->progress && now < runs->deadline)

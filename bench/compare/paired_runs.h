@@ -21,7 +21,7 @@ struct paired_runs {
 /* A kind of executable. These return false only if the comparison cannot go on. */
 struct executable_kind {
     /* Adds the cases, and settles those that cannot be compared. */
-    bool (*admit)(struct paired_runs *runs, struct failure *failure);
+    bool (*add_all_cases)(struct paired_runs *runs, struct failure *failure);
     /* One more ratio for each open case, from fresh processes. */
     bool (*sample)(struct paired_runs *runs, struct failure *failure);
     /* The instructions of each open case. */
@@ -51,17 +51,17 @@ double paired_runs_counted(const struct subprocess *subprocess);
 
 /* What to make of a wait that began at `since`. Returns why the subprocess is at fault, or null if
  * it answered or the budget merely ran out. */
-const char *paired_runs_blame(struct paired_runs *runs, enum side side,
+const char *paired_runs_fault(struct paired_runs *runs, enum side side,
                               struct subprocess *subprocess, enum subprocess_wait wait,
                               uint64_t since, struct failure *why);
 
 /* Fails a case that a side has run before and now cannot. */
-void case_break(struct gate_case *item, enum side side, const char *why);
+void case_fail(struct gate_case *item, enum side side, const char *why);
 
 /* Takes one pair's costs and ratio, and judges the case anew. */
-bool paired_runs_score(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
-                       double ratio, struct failure *failure);
+bool paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
+                        double ratio, struct failure *failure);
 
-void paired_runs_report(const struct paired_runs *runs);
+void paired_runs_show_progress(const struct paired_runs *runs);
 
 #endif

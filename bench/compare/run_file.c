@@ -166,11 +166,11 @@ json_t *run_file_read(const char *path, struct failure *failure)
     return run;
 }
 
-struct showing run_file_showing(const json_t *entry)
+struct case_status run_file_status(const json_t *entry)
 {
-    return (struct showing){entry != NULL, json_string_value(json_object_get(entry, "failed")),
-                            json_string_value(json_object_get(entry, "skipped")),
-                            json_object_get(entry, "checksum")};
+    return (struct case_status){entry != NULL, json_string_value(json_object_get(entry, "failed")),
+                                json_string_value(json_object_get(entry, "skipped")),
+                                json_object_get(entry, "checksum")};
 }
 
 bool run_file_times(const json_t *entry, struct sample *times)

@@ -10,7 +10,7 @@
 json_t *run_file_read(const char *path, struct failure *failure);
 
 /* The entry is one of "cases", and may be null. */
-struct showing run_file_showing(const json_t *entry);
+struct case_status run_file_status(const json_t *entry);
 
 /* Adds the entry's times. False if memory ran out. */
 bool run_file_times(const json_t *entry, struct sample *times);

@@ -12,10 +12,10 @@
 #include <omp.h>
 #endif
 
-struct service {
+struct server_state {
     const struct rounds *rounds;
     struct fixture fixture;
-    struct subject *entered;
+    struct subject *active;
     json_t *checked; /* answers, by subject */
 };
 
@@ -40,9 +40,9 @@ static bool is_chosen(const struct timed_case *timed, const carom_outcome *chose
            (!variant->schedule || strcmp(variant->schedule->name, chosen->schedule) == 0);
 }
 
-static json_t *greeting(const struct service *service)
+static json_t *describe_cases(const struct server_state *state)
 {
-    const struct rounds *rounds = service->rounds;
+    const struct rounds *rounds = state->rounds;
     json_t *cases = json_object();
     int most_threads = 1;
     for (const struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
@@ -54,45 +54,44 @@ static json_t *greeting(const struct service *service)
         json_object_set_new(
             cases, json_string_value(name),
             json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
-                      is_chosen(timed, &service->fixture.usual), "usual",
-                      is_usual(timed, &service->fixture.usual, rounds->set->pair_step), "index",
+                      is_chosen(timed, &state->fixture.by_default), "usual",
+                      is_usual(timed, &state->fixture.by_default, rounds->set->pair_step), "index",
                       json_count((size_t)(timed - rounds->cases))));
         json_decref(name);
         most_threads = threads > most_threads ? threads : most_threads;
     }
     return json_pack("{s:i, s:o, s:o, s:o}", "protocol", SERVE_PROTOCOL, "context",
-                     host_describe(solver_topology(service->fixture.solver), most_threads),
+                     host_describe(solver_topology(state->fixture.solver), most_threads),
                      "checksum", json_checksum(set_checksum(rounds->set)), "cases", cases);
 }
 
-static json_t *check(struct service *service, struct subject *subject)
+static json_t *check(struct server_state *state, struct subject *subject)
 {
-    if (json_object_get(service->checked, subject->name))
-        return json_incref(json_object_get(service->checked, subject->name));
+    if (json_object_get(state->checked, subject->name))
+        return json_incref(json_object_get(state->checked, subject->name));
     struct failure why;
-    service->entered = NULL;
-    const enum admission admission = fixture_admit(&service->fixture, subject, &why);
-    json_t *answer =
-        admission == ADMITTED
-            ? json_pack("{s:o}", "checksum", json_checksum(subject->checksum))
-            : json_pack("{s:o}", admission == UNSUITED ? "skipped" : "failed", json_text(why.text));
-    json_object_set(service->checked, subject->name, answer);
+    state->active = NULL;
+    const enum readiness readiness = fixture_prepare(&state->fixture, subject, &why);
+    json_t *answer = readiness == SUBJECT_READY
+                         ? json_pack("{s:o}", "checksum", json_checksum(subject->checksum))
+                         : json_pack("{s:o}", readiness == SUBJECT_SKIPPED ? "skipped" : "failed",
+                                     json_text(why.text));
+    json_object_set(state->checked, subject->name, answer);
     return answer;
 }
 
-static json_t *time_turn(struct service *service, struct subject *subject, enum timed_stage stage,
-                         const json_t *request)
+static json_t *time_turn(struct server_state *state, struct subject *subject,
+                         enum timed_stage stage, const json_t *request)
 {
     const bool alone = subject->variant.threads == 1;
     struct cpu_mask previous;
     struct failure why;
     const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
     double seconds = -1;
-    if (service->entered == subject || subject->ops->enter(subject, &service->fixture, &why))
-        seconds =
-            fixture_time(&service->fixture, subject, stage, number_at(request, "seconds"), &why)
-                .least;
-    service->entered = seconds < 0 ? NULL : subject;
+    if (state->active == subject || subject->ops->activate(subject, &state->fixture, &why))
+        seconds = fixture_time(&state->fixture, subject, stage, number_at(request, "seconds"), &why)
+                      .least;
+    state->active = seconds < 0 ? NULL : subject;
     if (pinned)
         affinity_restore(&previous);
 #ifdef _OPENMP
@@ -104,20 +103,20 @@ static json_t *time_turn(struct service *service, struct subject *subject, enum 
                        : json_pack("{s:f}", "ns", 1e9 * seconds);
 }
 
-static json_t *answer_to(struct service *service, const json_t *cases, const json_t *request)
+static json_t *answer_to(struct server_state *state, const json_t *cases, const json_t *request)
 {
     const bool timing = json_object_get(request, "time") != NULL;
     const json_t *entry = json_object_get(cases, text_at(request, timing ? "time" : "check"));
     if (!entry)
         return json_pack("{s:s}", "failed", "there is no such case or request");
-    const struct rounds *rounds = service->rounds;
+    const struct rounds *rounds = state->rounds;
     const struct timed_case *timed = &rounds->cases[(size_t)number_at(entry, "index")];
     struct subject *subject = &rounds->subjects[timed->subject - rounds->subjects];
-    return timing ? time_turn(service, subject, timed->stage, request) : check(service, subject);
+    return timing ? time_turn(state, subject, timed->stage, request) : check(state, subject);
 }
 
 /* Lets the value go. */
-static void say(json_t *value, FILE *answers)
+static void write_answer(json_t *value, FILE *answers)
 {
     json_dumpf(value, answers, JSON_COMPACT);
     fputc('\n', answers);
@@ -128,21 +127,21 @@ static void say(json_t *value, FILE *answers)
 bool serve(const struct rounds *rounds, carom_solver *solver, FILE *requests, FILE *answers,
            struct failure *failure)
 {
-    struct service service = {.rounds = rounds, .checked = json_object()};
+    struct server_state state = {.rounds = rounds, .checked = json_object()};
     const bool good =
-        fixture_open(&service.fixture, solver, rounds->set, rounds->options->settings, failure);
-    json_t *hello = good ? greeting(&service) : NULL;
+        fixture_open(&state.fixture, solver, rounds->set, rounds->options->settings, failure);
+    json_t *greeting = good ? describe_cases(&state) : NULL;
     char *line = NULL;
     if (good)
-        say(json_incref(hello), answers);
+        write_answer(json_incref(greeting), answers);
     for (size_t room = 0; good && getline(&line, &room, requests) > 0;) {
         json_t *request = json_loads(line, 0, NULL);
-        say(answer_to(&service, json_object_get(hello, "cases"), request), answers);
+        write_answer(answer_to(&state, json_object_get(greeting, "cases"), request), answers);
         json_decref(request);
     }
     free(line);
-    json_decref(hello);
-    json_decref(service.checked);
-    fixture_close(&service.fixture);
+    json_decref(greeting);
+    json_decref(state.checked);
+    fixture_close(&state.fixture);
     return good;
 }

@@ -104,11 +104,11 @@ void subprocess_close(struct subprocess *subprocess)
     close_file(subprocess->errors);
     close_file(subprocess->results);
     close_file(subprocess->counts);
-    free(subprocess->heard);
+    free(subprocess->output);
     *subprocess = (struct subprocess){.process = 0};
 }
 
-void subprocess_say(struct subprocess *subprocess, const char *line)
+void subprocess_write_line(struct subprocess *subprocess, const char *line)
 {
     char *whole = NULL;
     if (asprintf(&whole, "%s\n", line) < 0)
@@ -117,7 +117,7 @@ void subprocess_say(struct subprocess *subprocess, const char *line)
     free(whole);
 }
 
-static enum subprocess_wait hear_more(struct subprocess *subprocess, uint64_t deadline)
+static enum subprocess_wait read_more(struct subprocess *subprocess, uint64_t deadline)
 {
     const size_t most_kept = 64 << 20;
     const uint64_t longest_ms = 60000;
@@ -132,33 +132,33 @@ static enum subprocess_wait hear_more(struct subprocess *subprocess, uint64_t de
     const ssize_t count = read(subprocess->socket, piece, sizeof piece);
     if (count <= 0)
         return SUBPROCESS_ENDED;
-    char *grown = subprocess->heard_bytes < most_kept
-                      ? realloc(subprocess->heard, subprocess->heard_bytes + (size_t)count + 1)
+    char *grown = subprocess->output_bytes < most_kept
+                      ? realloc(subprocess->output, subprocess->output_bytes + (size_t)count + 1)
                       : NULL;
     if (grown) {
-        memcpy(grown + subprocess->heard_bytes, piece, (size_t)count);
-        subprocess->heard_bytes += (size_t)count;
-        grown[subprocess->heard_bytes] = '\0';
-        subprocess->heard = grown;
+        memcpy(grown + subprocess->output_bytes, piece, (size_t)count);
+        subprocess->output_bytes += (size_t)count;
+        grown[subprocess->output_bytes] = '\0';
+        subprocess->output = grown;
     }
     return SUBPROCESS_READY;
 }
 
-enum subprocess_wait subprocess_hear_line(struct subprocess *subprocess, uint64_t deadline)
+enum subprocess_wait subprocess_read_line(struct subprocess *subprocess, uint64_t deadline)
 {
     enum subprocess_wait wait;
-    subprocess->heard_bytes = 0;
+    subprocess->output_bytes = 0;
     do
-        wait = hear_more(subprocess, deadline);
-    while (wait == SUBPROCESS_READY && (subprocess->heard_bytes == 0 ||
-                                        subprocess->heard[subprocess->heard_bytes - 1] != '\n'));
+        wait = read_more(subprocess, deadline);
+    while (wait == SUBPROCESS_READY && (subprocess->output_bytes == 0 ||
+                                        subprocess->output[subprocess->output_bytes - 1] != '\n'));
     return wait;
 }
 
 enum subprocess_wait subprocess_finish(struct subprocess *subprocess, uint64_t deadline)
 {
     shutdown(subprocess->socket, SHUT_WR);
-    while (hear_more(subprocess, deadline) == SUBPROCESS_READY)
+    while (read_more(subprocess, deadline) == SUBPROCESS_READY)
         continue;
     reap(subprocess, deadline);
     if (WIFEXITED(subprocess->status) && WEXITSTATUS(subprocess->status) == 0)

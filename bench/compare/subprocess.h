@@ -17,8 +17,8 @@ struct subprocess {
     pid_t process; /* 0 once it has ended */
     int socket;    /* its standard input and output */
     FILE *errors, *results, *counts;
-    char *heard; /* what it has printed, ended by a NUL; null if nothing */
-    size_t heard_bytes;
+    char *output; /* what it has printed, ended by a NUL; null if nothing */
+    size_t output_bytes;
     int status;
 };
 
@@ -30,11 +30,12 @@ void subprocess_close(struct subprocess *subprocess);
 enum subprocess_wait { SUBPROCESS_READY, SUBPROCESS_ENDED, SUBPROCESS_LATE };
 
 /* A subprocess that has gone shows in the next wait. */
-void subprocess_say(struct subprocess *subprocess, const char *line);
+void subprocess_write_line(struct subprocess *subprocess, const char *line);
 
-/* Forgets what was heard, and waits until that ends with a whole line. Deadlines are by clock_ns.
+/* Forgets its earlier output, and waits until that ends with a whole line. Deadlines are by
+ * clock_ns.
  */
-enum subprocess_wait subprocess_hear_line(struct subprocess *subprocess, uint64_t deadline);
+enum subprocess_wait subprocess_read_line(struct subprocess *subprocess, uint64_t deadline);
 
 /* Waits for its end. READY means that it exited with 0. */
 enum subprocess_wait subprocess_finish(struct subprocess *subprocess, uint64_t deadline);

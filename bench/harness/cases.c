@@ -27,8 +27,8 @@ static void name_case(const struct rounds *rounds, struct timed_case *timed)
         append(timed->name, sizeof timed->name, "/bounce_below:%g", settings->bounce_below);
 }
 
-/* A subject with no case is not entered. A limit serves cases that passed the filter already. */
-static bool enter(struct rounds *rounds, const struct sieve *sieve, struct subject subject)
+/* A subject with no case is left out. A limit serves cases that passed the filter already. */
+static bool add_subject(struct rounds *rounds, const struct sieve *sieve, struct subject subject)
 {
     const regex_t *filter =
         rounds->set && subject.stages == STAGE_BIT(TIMED_LIMIT) ? NULL : rounds->options->filter;
@@ -51,7 +51,7 @@ static bool enter(struct rounds *rounds, const struct sieve *sieve, struct subje
 
 static const size_t widths[] = {1, 4, 8, 16};
 
-static void enter_limits(struct rounds *rounds, const struct sieve *sieve, int threads)
+static void add_limits(struct rounds *rounds, const struct sieve *sieve, int threads)
 {
     bool needed[COUNT_OF(widths)] = {false}, any = false;
     for (size_t k = 0; k < rounds->subject_count; k++) {
@@ -64,31 +64,33 @@ static void enter_limits(struct rounds *rounds, const struct sieve *sieve, int t
     }
     for (size_t w = 0; w < COUNT_OF(widths); w++)
         if (needed[w])
-            enter(rounds, sieve, arithmetic_subject(widths[w], threads));
+            add_subject(rounds, sieve, arithmetic_subject(widths[w], threads));
     if (any)
-        enter(rounds, sieve,
-              bandwidth_subject(set_footprint(rounds->set), rounds->set->pair_step != 0, threads));
+        add_subject(
+            rounds, sieve,
+            bandwidth_subject(set_footprint(rounds->set), rounds->set->pair_step != 0, threads));
 }
 
-static void enter_for_set(struct rounds *rounds, const struct sieve *sieve,
-                          const struct selection *with_one_thread)
+static void add_for_set(struct rounds *rounds, const struct sieve *sieve,
+                        const struct selection *with_one_thread)
 {
     const struct rounds_options *options = rounds->options;
     const struct selection *selection = &options->selection;
-    enter(rounds, sieve, baseline_subject(rounds->set));
+    add_subject(rounds, sieve, baseline_subject(rounds->set));
     for (size_t k = 0; k < selection_size(selection, rounds->set); k++)
-        enter(rounds, sieve, variant_subject(rounds->set, selection_at(selection, rounds->set, k)));
+        add_subject(rounds, sieve,
+                    variant_subject(rounds->set, selection_at(selection, rounds->set, k)));
     for (const struct peer *const *peer = peer_table;
          options->peers && !rounds->set->pair_step && *peer; peer++)
         for (size_t k = 0; k < ((*peer)->threaded ? selection->thread_count : 1); k++)
-            enter(rounds, sieve,
-                  peer_subject(*peer, (*peer)->threaded ? selection->threads[k] : 1));
+            add_subject(rounds, sieve,
+                        peer_subject(*peer, (*peer)->threaded ? selection->threads[k] : 1));
     for (size_t k = 0; options->limits && k < with_one_thread->thread_count; k++)
-        enter_limits(rounds, sieve, with_one_thread->threads[k]);
+        add_limits(rounds, sieve, with_one_thread->threads[k]);
 }
 
-/* A rung in each cache, and one well past them all. */
-static void enter_for_ladder(struct rounds *rounds, const struct topology *topology)
+/* A size in each cache, and one well past them all. */
+static void add_machine_limits(struct rounds *rounds, const struct topology *topology)
 {
     const struct selection *selection = &rounds->options->selection;
     const size_t l1 = topology->l1_bytes ? topology->l1_bytes : 32 << 10;
@@ -96,12 +98,12 @@ static void enter_for_ladder(struct rounds *rounds, const struct topology *topol
     const size_t l3 = topology->l3_bytes * (size_t)topology->l3_caches, far = 512 << 20;
     for (size_t k = 0; k < selection->thread_count; k++) {
         const int threads = selection->threads[k];
-        const size_t rungs[] = {l1 / 2 * (size_t)threads, l2 / 2 * (size_t)threads,
+        const size_t sizes[] = {l1 / 2 * (size_t)threads, l2 / 2 * (size_t)threads,
                                 4 * l2 * (size_t)threads, 4 * l3 > far ? 4 * l3 : far};
-        for (size_t rung = 0; rung < COUNT_OF(rungs); rung++)
-            enter(rounds, NULL, bandwidth_subject(rungs[rung], false, threads));
+        for (size_t level = 0; level < COUNT_OF(sizes); level++)
+            add_subject(rounds, NULL, bandwidth_subject(sizes[level], false, threads));
         for (size_t w = 0; w < COUNT_OF(widths) && widths[w] <= widest_probe(); w++)
-            enter(rounds, NULL, arithmetic_subject(widths[w], threads));
+            add_subject(rounds, NULL, arithmetic_subject(widths[w], threads));
     }
 }
 
@@ -131,9 +133,9 @@ bool rounds_open_sifted(struct rounds *rounds, const struct set *set,
     if (set && set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     if (set)
-        enter_for_set(rounds, sieve, &with_one_thread);
+        add_for_set(rounds, sieve, &with_one_thread);
     else
-        enter_for_ladder(rounds, topology);
+        add_machine_limits(rounds, topology);
     return true;
 }
 

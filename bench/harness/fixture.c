@@ -10,28 +10,28 @@ bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct se
     if (set && !solution_create(&fixture->solution, set))
         return FAIL(failure, "%s: out of memory", set->label);
     return !set || solve_set(solver, set, settings, (struct variant){.threads = 0},
-                             &fixture->solution, &fixture->usual, failure);
+                             &fixture->solution, &fixture->by_default, failure);
 }
 
 void fixture_close(struct fixture *fixture)
 {
-    fixture_stop_admitting(fixture);
+    fixture_close_verifier(fixture);
     solution_release(&fixture->solution);
 }
 
-enum admission fixture_admit(struct fixture *fixture, struct subject *subject,
-                             struct failure *failure)
+enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
+                               struct failure *failure)
 {
     if (fixture->set && !fixture->verifier.set &&
         !verifier_open(&fixture->verifier, fixture->solver, fixture->set, fixture->settings,
                        failure)) {
-        fixture_stop_admitting(fixture);
-        return BROKEN;
+        fixture_close_verifier(fixture);
+        return SUBJECT_ERROR;
     }
-    return subject->ops->admit(subject, fixture, failure);
+    return subject->ops->prepare(subject, fixture, failure);
 }
 
-void fixture_stop_admitting(struct fixture *fixture)
+void fixture_close_verifier(struct fixture *fixture)
 {
     verifier_close(&fixture->verifier);
     fixture->verifier = (struct verifier){.set = NULL};

@@ -9,16 +9,17 @@ bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct se
                   struct settings settings, struct failure *failure);
 void fixture_close(struct fixture *fixture);
 
-/* The first admission works out the reference, which fixture_stop_admitting frees. */
-enum admission fixture_admit(struct fixture *fixture, struct subject *subject,
-                             struct failure *failure);
-void fixture_stop_admitting(struct fixture *fixture);
+/* Verifies a subject, and builds its state. The first call works out the reference, which
+ * fixture_close_verifier frees. */
+enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
+                               struct failure *failure);
+void fixture_close_verifier(struct fixture *fixture);
 
 struct turn_time {
     double median, least; /* seconds; negative if the subject failed */
 };
 
-/* For a subject that has entered: one iteration to warm up, then as many as fit in that time. */
+/* For a subject that is active: one iteration to warm up, then as many as fit in that time. */
 struct turn_time fixture_time(struct fixture *fixture, struct subject *subject,
                               enum timed_stage stage, double least_seconds,
                               struct failure *failure);

@@ -25,18 +25,18 @@ static void drop_cases_of(struct rounds *rounds, const struct subject *subject)
     rounds->case_count = kept;
 }
 
-static bool admit_all(struct rounds *rounds, struct fixture *fixture, struct failure *failure)
+static bool prepare_all(struct rounds *rounds, struct fixture *fixture, struct failure *failure)
 {
     for (size_t k = 0; k < rounds->subject_count; k++) {
         struct subject *subject = &rounds->subjects[k];
         report(rounds, "verifying", k, rounds->subject_count);
-        enum admission admission = fixture_admit(fixture, subject, failure);
-        if (admission == BROKEN)
+        enum readiness readiness = fixture_prepare(fixture, subject, failure);
+        if (readiness == SUBJECT_ERROR)
             return false;
-        if (admission == ADMITTED)
+        if (readiness == SUBJECT_READY)
             continue;
         rounds->refusals[rounds->refusal_count++] =
-            (struct refusal){subject, admission == WRONG, *failure};
+            (struct refusal){subject, readiness == SUBJECT_WRONG, *failure};
         drop_cases_of(rounds, subject);
     }
     return true;
@@ -107,14 +107,14 @@ static bool time_case(const struct rounds *rounds, struct timed_case *timed, str
 static bool time_subject(const struct rounds *rounds, struct subject *subject,
                          struct fixture *fixture, struct failure *failure)
 {
-    bool entered = !subject->ops->enter;
+    bool active = !subject->ops->activate;
     for (struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
          timed++) {
         if (timed->subject != subject)
             continue;
-        if (!entered && !subject->ops->enter(subject, fixture, failure))
+        if (!active && !subject->ops->activate(subject, fixture, failure))
             return false;
-        entered = true;
+        active = true;
         if (!time_case(rounds, timed, (struct turn){subject, fixture, timed->stage}))
             return FAIL(failure, "%s failed while it was timed: %s", timed->name,
                         carom_last_error(fixture->solver)->message);
@@ -152,8 +152,8 @@ bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *fai
     bool good = fixture_open(&fixture, solver, rounds->set, rounds->options->settings, failure);
     if (good && rounds->set && !rounds->set->pair_step)
         memcpy(rounds->colour_size, solver_plan(solver)->colour_size, sizeof rounds->colour_size);
-    good = good && admit_all(rounds, &fixture, failure);
-    fixture_stop_admitting(&fixture);
+    good = good && prepare_all(rounds, &fixture, failure);
+    fixture_close_verifier(&fixture);
     good = good && run_rounds(rounds, &fixture, failure);
     fixture_close(&fixture);
     return good;

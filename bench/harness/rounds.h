@@ -37,7 +37,7 @@ struct refusal {
     struct failure why;
 };
 
-/* Borrows the set and the options. With no set, it is the ladder of the machine's limits. */
+/* Borrows the set and the options. With no set, it times the machine's limits. */
 struct rounds {
     const struct set *set;
     const struct rounds_options *options;

@@ -157,7 +157,7 @@ static json_t *name_of(const struct timed_case *timed)
 
 static json_t *describe_recommendation(const struct rounds *rounds)
 {
-    const struct podium top = podium(rounds, TIMED_SOLVE);
+    const struct ranking top = rank_variants(rounds, TIMED_SOLVE);
     if (!top.best)
         return json_null();
     const struct subject *best = top.best->subject;
@@ -167,12 +167,13 @@ static json_t *describe_recommendation(const struct rounds *rounds)
             json_object_set_new(
                 speed_ups, stage_name(stage),
                 json_estimate(speed_up_over_plain(rounds, case_of(rounds, best, stage))));
-    return json_pack(
-        "{s:o, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant", name_of(top.best), "kernel",
-        best->variant.kernel->name, "schedule", schedule_name(best->variant.schedule), "threads",
-        best->variant.threads, "over_plain", speed_ups, "runner_up", name_of(top.runner_up),
-        "over_runner_up", json_estimate(speed_up(rounds, top.best, top.runner_up)), "default",
-        name_of(top.usual), "over_default", json_estimate(speed_up(rounds, top.best, top.usual)));
+    return json_pack("{s:o, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant", name_of(top.best),
+                     "kernel", best->variant.kernel->name, "schedule",
+                     schedule_name(best->variant.schedule), "threads", best->variant.threads,
+                     "over_plain", speed_ups, "runner_up", name_of(top.runner_up), "over_runner_up",
+                     json_estimate(speed_up(rounds, top.best, top.runner_up)), "default",
+                     name_of(top.by_default), "over_default",
+                     json_estimate(speed_up(rounds, top.best, top.by_default)));
 }
 
 static json_t *describe_set(const struct rounds *rounds)

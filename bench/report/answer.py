@@ -9,14 +9,16 @@ Choice = tuple[TimedSet, Recommendation]
 STAGE_NAMES = {"solve": "in a solve", "total": "with planning", "sweep": "in sweeps alone"}
 
 
-def kernels_raced(timed_set: TimedSet) -> int:
+def kernels_timed(timed_set: TimedSet) -> int:
     return len({case.kernel for case in timed_set.in_stage("solve") if case.is_variant})
 
 
 def choices(machine: Machine) -> list[Choice]:
-    """First the set on which most kernels raced."""
+    """First the set on which most kernels were timed."""
     return [
-        (h, h.recommendation) for h in machine.best_timed_sets(kernels_raced) if h.recommendation
+        (timed_set, timed_set.recommendation)
+        for timed_set in machine.best_timed_sets(kernels_timed)
+        if timed_set.recommendation
     ]
 
 
@@ -67,9 +69,9 @@ def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette) -> H
         if stage in choice.over_plain
     ]
     tiles += over_fastest_peer(timed_set, choice.variant.split("/")[0])
-    raced = sum(case.is_variant for case in timed_set.in_stage("solve"))
-    words: list[str] = [f"It solved {timed_set.name} fastest of {raced} variants. "]
-    if raced == 1:
+    timed = sum(case.is_variant for case in timed_set.in_stage("solve"))
+    words: list[str] = [f"It solved {timed_set.name} fastest of {timed} variants. "]
+    if timed == 1:
         words = [f"It is the only variant whose solve was timed on {timed_set.name}. "]
     if margin := choice.over_runner_up:
         words += ["It ties with " if is_tie(margin) else "It leads ", tag("code", choice.runner_up)]
@@ -95,7 +97,10 @@ def verification(machine: Machine) -> Html:
         (timed_set, *failure) for timed_set in machine.timed_sets for failure in timed_set.failed
     ]
     if failures:
-        items = [tag("li", tag("code", name), f" on {h.name}: {why}") for h, name, why in failures]
+        items = [
+            tag("li", tag("code", name), f" on {timed_set.name}: {why}")
+            for timed_set, name, why in failures
+        ]
         lead = tag("b", f"✗ {plural(len(failures), 'variant')} failed verification")
         return tag("div", lead, " and got no time.", tag("ul", *items), class_="status bad")
     cases = [
@@ -144,11 +149,11 @@ def choice_row(
     timed_set: TimedSet, choice: Recommendation, whose: str, palette: Palette
 ) -> list[str]:
     solve = timed_set.find("solve", choice.variant)
-    raced = f"of {plural(sum(case.is_variant for case in timed_set.in_stage('solve')), 'variant')}"
+    timed = f"of {plural(sum(case.is_variant for case in timed_set.in_stage('solve')), 'variant')}"
     is_default = choice.default == choice.variant
     return [
         joined([timed_set.name, tag("span", whose, class_="under")]),
-        joined([variant_chip(choice.variant, palette), tag("span", raced, class_="under")]),
+        joined([variant_chip(choice.variant, palette), tag("span", timed, class_="under")]),
         figure(solve.time if solve else None),
         figure(choice.over_plain.get("solve"), "×"),
         figure(choice.over_plain.get("total"), "×"),
@@ -164,13 +169,13 @@ def by_set(machines: list[Machine], palette: Palette) -> Html:
     rows: dict[bool, list[list[str]]] = {True: [], False: []}
     for machine, timed_set, choice in found:
         whose = machine.label if len(machines) > 1 else ""
-        rows[kernels_raced(timed_set) > 1].append(choice_row(timed_set, choice, whose, palette))
+        rows[kernels_timed(timed_set) > 1].append(choice_row(timed_set, choice, whose, palette))
     header = ["Set", "Fastest", "Solve, ns per contact", "Over plain", "With planning"]
     header += ["Over the runner-up", "Over the default"]
-    raced, alone = (table(header, rows[k], "choices") if rows[k] else Html() for k in (True, False))
-    if raced and alone:
+    many, alone = (table(header, rows[k], "choices") if rows[k] else Html() for k in (True, False))
+    if many and alone:
         alone = folded(f"{plural(len(rows[False]), 'set')} with only one kernel timed", alone)
-    return joined([raced, alone])
+    return joined([many, alone])
 
 
 def same_bits(machines: list[Machine]) -> Html:

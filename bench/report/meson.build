@@ -1,16 +1,16 @@
 # The Python program that draws the report, and the C that starts it.
 program_files = [
   'answer.py',
+  'appendix.py',
   'canvas.py',
   'document.py',
   'estimate.py',
-  'machines.py',
   'main.py',
   'model.py',
   'page.css',
   'page.py',
   'palette.py',
-  'plot_foreign.py',
+  'plot_external.py',
   'plot_picture.py',
   'plot_residual.py',
   'plot_roofline.py',

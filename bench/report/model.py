@@ -115,7 +115,7 @@ class TimedSet:
 
 
 @dataclass
-class Progress:
+class ResidualPoint:
     """A point on the way to convergence."""
 
     sweeps: int
@@ -127,8 +127,8 @@ class Progress:
 class Convergence:
     set_name: str
     variant: str
-    coloured: list[Progress]
-    in_input_order: list[Progress]
+    coloured: list[ResidualPoint]
+    in_input_order: list[ResidualPoint]
 
 
 @dataclass
@@ -160,7 +160,7 @@ class Picture:
 
 
 @dataclass
-class Foreign:
+class ExternalCase:
     """A case of some other Google Benchmark program."""
 
     name: str
@@ -193,10 +193,10 @@ class Results:
     facts: dict[str, str]
     warnings: list[str]
     timed_sets: list[TimedSet] = field(default_factory=list)
-    ladder: list[Case] = field(default_factory=list)
+    limits: list[Case] = field(default_factory=list)
     convergence: list[Convergence] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
-    foreign: list[Foreign] = field(default_factory=list)
+    external: list[ExternalCase] = field(default_factory=list)
 
 
 @dataclass
@@ -210,20 +210,20 @@ class Machine:
         return [timed_set for results in self.files for timed_set in results.timed_sets]
 
     @property
-    def ladder(self) -> list[Case]:
-        return max((results.ladder for results in self.files), key=len)
+    def limits(self) -> list[Case]:
+        return max((results.limits for results in self.files), key=len)
 
-    def best_timed_sets(self, merit: Callable[[TimedSet], int]) -> list[TimedSet]:
-        """For each set, its timing of most merit, if any has some. Ties go to the latest.
+    def best_timed_sets(self, score: Callable[[TimedSet], int]) -> list[TimedSet]:
+        """For each set, its timing with the highest score, if that is above 0.
 
-        The result is in order of merit, then of size.
+        Ties go to the latest. The result is in order of score, then of size.
         """
         chosen = [
-            max(timed_sets, key=merit)
-            for timed_sets in grouped(self.timed_sets, lambda h: h.name).values()
+            max(timed_sets, key=score)
+            for timed_sets in grouped(self.timed_sets, lambda timed_set: timed_set.name).values()
         ]
-        worthy = [timed_set for timed_set in chosen if merit(timed_set) > 0]
+        scored = [timed_set for timed_set in chosen if score(timed_set) > 0]
         return sorted(
-            worthy,
-            key=lambda timed_set: (-merit(timed_set), timed_set.is_pairs, -timed_set.contacts),
+            scored,
+            key=lambda timed_set: (-score(timed_set), timed_set.is_pairs, -timed_set.contacts),
         )

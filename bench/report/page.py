@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import answer
-import machines as appendix
-import plot_foreign
+import appendix
+import plot_external
 import plot_picture
 import plot_residual
 import plot_roofline
@@ -24,7 +24,7 @@ from section import Html, Panel, Section, folded, joined, prose, table, tag
 SECTIONS = [
     module.SECTION
     for module in (
-        plot_foreign,
+        plot_external,
         plot_sizes,
         plot_roofline,
         plot_threads,
@@ -66,7 +66,7 @@ def palette_of(machines: list[Machine]) -> Palette:
 
 
 @dataclass
-class Studio:
+class Plotter:
     """Draws rows of plots, and keeps each plot as a file."""
 
     machines: list[Machine]
@@ -110,7 +110,7 @@ def lacking(section: Section, machines: list[Machine], rows: list[Row]) -> Html:
 
 def laid_out(rows: list[list[Html]]) -> Html:
     """Machines that have the same plot share a row. The other plots follow."""
-    together = [tag("div", *row, class_="plots abreast") for row in rows if len(row) > 1]
+    together = [tag("div", *row, class_="plots side-by-side") for row in rows if len(row) > 1]
     alone = tag("div", *(row[0] for row in rows if len(row) == 1), class_="plots")
     return joined([*together, alone])
 
@@ -119,10 +119,10 @@ def compose(
     machines: list[Machine], every_plot: bool, progress: Callable[[int, int], None]
 ) -> tuple[str, dict[str, str]]:
     """The page, and the plots by file name."""
-    studio = Studio(machines, palette_of(machines))
-    cards = [answer.card(m, studio.palette, len(appendix.warnings_of(m))) for m in machines]
+    plotter = Plotter(machines, palette_of(machines))
+    cards = [answer.card(m, plotter.palette, len(appendix.warnings_of(m))) for m in machines]
     opening = [tag("div", *cards, class_="cards"), answer.same_bits(machines)]
-    opening += [answer.by_set(machines, studio.palette), tag("p", prose(METHOD), class_="aside")]
+    opening += [answer.by_set(machines, plotter.palette), tag("p", prose(METHOD), class_="aside")]
     parts = [("answer", "The answer", joined(opening))]
 
     planned = [(section, rows_of(section, machines)) for section in SECTIONS]
@@ -132,7 +132,7 @@ def compose(
         drawn = []
         for row in rows if every_plot else rows[: section.most_shown]:
             progress(done, total)
-            drawn.append(studio.draw(section, row))
+            drawn.append(plotter.draw(section, row))
             done += 1
         content = [tag("p", prose(section.introduction))] if rows else []
         content += [lacking(section, machines, rows), laid_out(drawn[: section.most_shown])]
@@ -142,13 +142,13 @@ def compose(
         if rows or section.command:
             parts.append((section.name, section.title, joined(content)))
 
-    doubts = tag("div", *map(appendix.doubts, machines), class_="cards")
+    warning_cards = tag("div", *map(appendix.warning_card, machines), class_="cards")
     parts += [("machine", "The machine" + "s" * (len(machines) > 1), appendix.facts(machines))]
-    parts += [("warnings", "Warnings", doubts)]
+    parts += [("warnings", "Warnings", warning_cards)]
     if any(machine.timed_sets for machine in machines):
         units = tag("p", "Nanoseconds per contact, and per sweep for sweeps.")
         parts += [("cases", "Every case", joined([units, *map(appendix.every_case, machines)]))]
-    return framed(machines, parts), studio.files
+    return framed(machines, parts), plotter.files
 
 
 def framed(machines: list[Machine], parts: list[tuple[str, str, Html]]) -> str:

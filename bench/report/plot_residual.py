@@ -4,11 +4,11 @@ from functools import partial
 
 from canvas import Canvas
 from estimate import exactly
-from model import BASELINE, Convergence, Machine, Progress
+from model import BASELINE, Convergence, Machine, ResidualPoint
 from section import Panel, Section, figure, joined, prose
 
 
-def orders(record: Convergence) -> dict[str, list[Progress]]:
+def orders(record: Convergence) -> dict[str, list[ResidualPoint]]:
     return {record.variant: record.coloured, f"{BASELINE}/input/threads:1": record.in_input_order}
 
 

@@ -18,9 +18,9 @@ def line_through(points: list[Point]) -> list[Point]:
         file: len({timed_set.contacts for timed_set, _ in own}) for file, own in by_file.items()
     }
     line = []
-    for _, rivals in sorted(grouped(points, lambda point: point[0].contacts).items()):
-        file = max((timed_set.file for timed_set, _ in rivals), key=lambda name: sizes[name])
-        own = [(timed_set, case) for timed_set, case in rivals if timed_set.file == file]
+    for _, at_size in sorted(grouped(points, lambda point: point[0].contacts).items()):
+        file = max((timed_set.file for timed_set, _ in at_size), key=lambda name: sizes[name])
+        own = [(timed_set, case) for timed_set, case in at_size if timed_set.file == file]
         line.append(min(own, key=lambda point: (bool(point[1].placement), point[1].time.median)))
     return line
 

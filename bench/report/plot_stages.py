@@ -80,6 +80,7 @@ SECTION = Section(
     "contact's constants inside its first sweep.",
     "carom bench pile:100k -o stages.json",
     lambda machine: [
-        panel(timed_set) for timed_set in machine.best_timed_sets(lambda h: len(bars_of(h)))
+        panel(timed_set)
+        for timed_set in machine.best_timed_sets(lambda timed_set: len(bars_of(timed_set)))
     ],
 )

@@ -11,12 +11,12 @@ from model import (
     Body,
     Case,
     Convergence,
-    Foreign,
+    ExternalCase,
     Host,
     Machine,
     Picture,
-    Progress,
     Recommendation,
+    ResidualPoint,
     Results,
     Stroke,
     TimedSet,
@@ -132,9 +132,9 @@ def recover_cost(timed_set: TimedSet) -> None:
 
 
 def read_convergence(node: Node) -> Convergence:
-    def points(order: str) -> list[Progress]:
+    def points(order: str) -> list[ResidualPoint]:
         return [
-            Progress(
+            ResidualPoint(
                 point["sweeps"].whole(),
                 residual.number() if (residual := point[f"{order}_residual"]) else None,
                 read_interval(*(point[f"{order}_seconds{end}"] for end in ("", "_low", "_high"))),
@@ -192,7 +192,7 @@ def read_own(root: Node, results: Results) -> None:
         if not name:
             raise rows[0]["name"].must_be("set/size/stage/kernel/schedule/threads:N")
         if name["label"] == "machine/ladder":
-            results.ladder.append(read_case(name, rows))
+            results.limits.append(read_case(name, rows))
             continue
         timed_set = timed_set_named(name["label"] + name["suffix"], rows[0])
         timed_set.name = name["label"] + name["suffix"] + name["settings"]
@@ -207,7 +207,7 @@ def read_own(root: Node, results: Results) -> None:
             results.pictures.append(read_picture(node, timed_sets[node["set"].text()]))
 
 
-def read_foreign(root: Node, results: Results) -> None:
+def read_external(root: Node, results: Results) -> None:
     def nanoseconds(row: Node) -> float:
         if row["time_unit"].text("ns") not in NANOSECONDS:
             raise row["time_unit"].must_be("ns, us, ms or s")
@@ -227,7 +227,7 @@ def read_foreign(root: Node, results: Results) -> None:
             results.warnings.append(f"{name} took no time, and is left out")
         elif times:
             repetitions = len(times) if "" in by_kind else timed[0]["repetitions"].whole(1)
-            results.foreign.append(Foreign(name, results.name, estimate(times), repetitions))
+            results.external.append(ExternalCase(name, results.name, estimate(times), repetitions))
 
 
 def read_context(context: Node, name: str) -> Results:
@@ -279,8 +279,8 @@ def read_results(path: str, name: str) -> Results:
     version = root["context"]["format_version"]
     if version and version.whole() != FORMAT_VERSION:
         raise version.fault(f"is {version.whole()}, and this Carom reads {FORMAT_VERSION}")
-    (read_own if version else read_foreign)(root, results)
-    if not (results.timed_sets or results.ladder or results.foreign or results.warnings):
+    (read_own if version else read_external)(root, results)
+    if not (results.timed_sets or results.limits or results.external or results.warnings):
         raise BadInput(f"{path}: it holds no timed case")
     return results
 

@@ -18,19 +18,20 @@ static bool solve_plainly(void *context, const struct set *set, struct settings 
     return true;
 }
 
-static enum admission admit(struct subject *self, struct fixture *fixture, struct failure *failure)
+static enum readiness prepare(struct subject *self, struct fixture *fixture,
+                              struct failure *failure)
 {
     struct verdict verdict;
     if (!verify_input_order(&fixture->verifier, (struct solver_under_test){solve_plainly, NULL},
                             &verdict, failure))
-        return BROKEN;
+        return SUBJECT_ERROR;
     self->units = (double)fixture->set->contacts;
     self->checksum = verdict.checksum;
     self->state = plain_create(fixture->set, (float)fixture->settings.bounce_below);
     if (self->state)
-        return admit_if_right(&verdict, failure);
+        return readiness_from_verdict(&verdict, failure);
     failure_write(failure, "%s: out of memory for the baseline", fixture->set->label);
-    return BROKEN;
+    return SUBJECT_ERROR;
 }
 
 static void run_stages(struct plain *plain, int sweeps, enum timed_stage first,
@@ -61,7 +62,7 @@ static void release(struct subject *self)
 
 struct subject baseline_subject(const struct set *set)
 {
-    static const struct subject_ops ops = {admit, NULL, time_stage, release};
+    static const struct subject_ops ops = {prepare, NULL, time_stage, release};
     const unsigned unplanned = (STAGE_BIT(TIMED_LIMIT) - 1) & ~STAGE_BIT(TIMED_PLAN);
     return (struct subject){.ops = &ops,
                             .role = ROLE_BASELINE,

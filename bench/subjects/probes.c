@@ -105,8 +105,8 @@ static double time_team(const struct subject *self, struct fixture *fixture, tea
     return stopwatch_stop(&fixture->watch);
 }
 
-static enum admission admit_stream(struct subject *self, struct fixture *fixture,
-                                   struct failure *failure)
+static enum readiness prepare_stream(struct subject *self, struct fixture *fixture,
+                                     struct failure *failure)
 {
     (void)fixture;
     const struct mix mix = *(const struct mix *)self->description;
@@ -119,11 +119,11 @@ static enum admission admit_stream(struct subject *self, struct fixture *fixture
         *stream = (struct stream){mix, steps, least_bytes / bytes + 1, memory_allocate(bytes)};
     if (!stream || !stream->memory) {
         failure_write(failure, "there is no memory for it");
-        return UNSUITED;
+        return SUBJECT_SKIPPED;
     }
     memset(stream->memory, 1, bytes);
     self->units = (double)(bytes * stream->repeats);
-    return ADMITTED;
+    return SUBJECT_READY;
 }
 
 static double time_stream(struct subject *self, struct fixture *fixture, enum timed_stage stage)
@@ -142,7 +142,7 @@ static void release_stream(struct subject *self)
 
 struct subject bandwidth_subject(size_t bytes, bool as_pairs, int threads)
 {
-    static const struct subject_ops ops = {admit_stream, NULL, time_stream, release_stream};
+    static const struct subject_ops ops = {prepare_stream, NULL, time_stream, release_stream};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_BANDWIDTH,
                               .stages = STAGE_BIT(TIMED_LIMIT),
@@ -154,13 +154,13 @@ struct subject bandwidth_subject(size_t bytes, bool as_pairs, int threads)
     return subject;
 }
 
-static enum admission admit_arithmetic(struct subject *self, struct fixture *fixture,
-                                       struct failure *failure)
+static enum readiness prepare_arithmetic(struct subject *self, struct fixture *fixture,
+                                         struct failure *failure)
 {
     (void)fixture;
     (void)failure;
     self->units = (double)self->width * CHAINS * CHAIN_STEPS * self->variant.threads;
-    return ADMITTED;
+    return SUBJECT_READY;
 }
 
 static double time_arithmetic(struct subject *self, struct fixture *fixture, enum timed_stage stage)
@@ -175,7 +175,7 @@ static double time_arithmetic(struct subject *self, struct fixture *fixture, enu
 
 struct subject arithmetic_subject(size_t width, int threads)
 {
-    static const struct subject_ops ops = {admit_arithmetic, NULL, time_arithmetic, NULL};
+    static const struct subject_ops ops = {prepare_arithmetic, NULL, time_arithmetic, NULL};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_ARITHMETIC,
                               .stages = STAGE_BIT(TIMED_LIMIT),

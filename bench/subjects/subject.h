@@ -26,27 +26,28 @@ struct fixture {
     carom_solver *solver;
     struct solution solution;
     struct verifier verifier;
-    carom_outcome usual; /* of a solve with the default options */
+    carom_outcome by_default; /* of a solve with the default options */
     struct stopwatch watch;
     double waited_seconds; /* summed over threads and timed stretches */
 };
 
 enum role { ROLE_VARIANT, ROLE_BASELINE, ROLE_PEER, ROLE_BANDWIDTH, ROLE_ARITHMETIC };
 
-enum admission {
-    ADMITTED,
-    UNSUITED, /* it would not run as named; the failure says why */
-    WRONG,    /* it failed verification */
-    BROKEN    /* the run cannot go on */
+enum readiness {
+    SUBJECT_READY,
+    SUBJECT_SKIPPED, /* it would not run as named; the failure says why */
+    SUBJECT_WRONG,   /* it failed verification */
+    SUBJECT_ERROR    /* the run cannot go on */
 };
 
 struct subject;
 
 struct subject_ops {
     /* Once: verifies, and builds any state. */
-    enum admission (*admit)(struct subject *self, struct fixture *fixture, struct failure *failure);
+    enum readiness (*prepare)(struct subject *self, struct fixture *fixture,
+                              struct failure *failure);
     /* Before its turn in each round. May be null. */
-    bool (*enter)(struct subject *self, struct fixture *fixture, struct failure *failure);
+    bool (*activate)(struct subject *self, struct fixture *fixture, struct failure *failure);
     /* Restores the starting state, and times one stage. Negative if that failed. */
     double (*time)(struct subject *self, struct fixture *fixture, enum timed_stage stage);
     /* Frees the state, if there is any. May be null. */
@@ -60,10 +61,10 @@ struct subject {
     unsigned stages;
     struct variant variant;  /* only the threads, unless it is a variant */
     size_t width;            /* floats in its vectors */
-    const void *description; /* what the ops need to know before `admit` */
+    const void *description; /* what the ops need to know before `prepare` */
     void *state;
 
-    /* Set by `admit`. */
+    /* Set by `prepare`. */
     double units;        /* contacts, bytes or operations in one iteration */
     uint64_t checksum;   /* of a verified result */
     double solver_bytes; /* 0 if not known */
@@ -73,7 +74,7 @@ struct subject {
 struct subject variant_subject(const struct set *set, struct variant variant);
 struct subject baseline_subject(const struct set *set);
 
-/* Turns a verdict into an admission. */
-enum admission admit_if_right(const struct verdict *verdict, struct failure *failure);
+/* Ready if every check passed, and else wrong. */
+enum readiness readiness_from_verdict(const struct verdict *verdict, struct failure *failure);
 
 #endif

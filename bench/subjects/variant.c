@@ -5,44 +5,45 @@
 
 #include <string.h>
 
-enum admission admit_if_right(const struct verdict *verdict, struct failure *failure)
+enum readiness readiness_from_verdict(const struct verdict *verdict, struct failure *failure)
 {
     enum check fault = verdict_fault(verdict);
     if (fault == CHECKS)
-        return ADMITTED;
+        return SUBJECT_READY;
     verdict_describe(verdict, fault, failure->text, sizeof failure->text);
-    return WRONG;
+    return SUBJECT_WRONG;
 }
 
-static bool is_default(const struct subject *self, const carom_outcome *usual)
+static bool is_default(const struct subject *self, const carom_outcome *chosen)
 {
     const struct variant *variant = &self->variant;
-    return strcmp(usual->kernel, variant->kernel->name) == 0 &&
-           usual->threads == variant->threads &&
-           (!variant->schedule || strcmp(usual->schedule, variant->schedule->name) == 0) &&
+    return strcmp(chosen->kernel, variant->kernel->name) == 0 &&
+           chosen->threads == variant->threads &&
+           (!variant->schedule || strcmp(chosen->schedule, variant->schedule->name) == 0) &&
            variant->placement == CAROM_PLACEMENT_NONE && variant->tile == 0;
 }
 
-static enum admission admit(struct subject *self, struct fixture *fixture, struct failure *failure)
+static enum readiness prepare(struct subject *self, struct fixture *fixture,
+                              struct failure *failure)
 {
     const struct variant *variant = &self->variant;
     struct verdict verdict;
     if (!verify_variant(&fixture->verifier, *variant, &verdict, failure))
-        return BROKEN;
-    if (admit_if_right(&verdict, failure) == WRONG)
-        return WRONG;
+        return SUBJECT_ERROR;
+    if (readiness_from_verdict(&verdict, failure) == SUBJECT_WRONG)
+        return SUBJECT_WRONG;
     self->units = (double)fixture->set->contacts;
     self->checksum = verdict.checksum;
     self->solver_bytes = fixture->set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
-    self->is_default = is_default(self, &fixture->usual);
+    self->is_default = is_default(self, &fixture->by_default);
 
     /* A quiet fallback would put one variant's time under another's name. */
     return variant_shortfall(*variant, &verdict.outcome, failure->text, sizeof failure->text)
-               ? UNSUITED
-               : ADMITTED;
+               ? SUBJECT_SKIPPED
+               : SUBJECT_READY;
 }
 
-static bool enter(struct subject *self, struct fixture *fixture, struct failure *failure)
+static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
     struct view view;
     view_open(&view, fixture->set, &fixture->solution, false);
@@ -87,7 +88,7 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
 
 struct subject variant_subject(const struct set *set, struct variant variant)
 {
-    static const struct subject_ops ops = {admit, enter, time_stage, NULL};
+    static const struct subject_ops ops = {prepare, activate, time_stage, NULL};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_VARIANT,
                               .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE)

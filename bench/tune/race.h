@@ -19,7 +19,7 @@ struct race_options {
     void (*progress)(const char *doing, size_t done, size_t total); /* may be null */
 };
 
-struct placing {
+struct alternative {
     struct variant variant; /* its kernel is null if there is none */
     struct estimate margin; /* how many times as fast the winner is; NaN if there is none */
 };
@@ -27,14 +27,14 @@ struct placing {
 struct race_result {
     struct variant winner;
     struct estimate ns_per_contact; /* for a solve and its share of the plan */
-    struct placing runner_up, usual;
+    struct alternative runner_up, by_default;
     size_t raced;
     json_t *failed; /* {variant, reason} for each that is wrong; the caller frees it either way */
 };
 
 /* The least wins. `score` is a variant's cost over the fastest's. Among tied variants, fewer
  * threads come first, then fewer things asked of the system, then speed. */
-double race_standing(const struct variant *variant, double score);
+double race_sort_key(const struct variant *variant, double score);
 
 bool race(struct race_result *result, carom_solver *solver, const struct set *set,
           const struct race_options *options, struct failure *failure);

@@ -135,7 +135,7 @@ static void print_margin(const char *against, struct estimate gain)
 
 static void print_recommendation(const struct rounds *rounds)
 {
-    const struct podium top = podium(rounds, TIMED_SOLVE);
+    const struct ranking top = rank_variants(rounds, TIMED_SOLVE);
     if (!top.best)
         return;
     const struct subject *best = top.best->subject;
@@ -151,8 +151,8 @@ static void print_recommendation(const struct rounds *rounds)
     }
     if (top.runner_up)
         print_margin(top.runner_up->subject->name, speed_up(rounds, top.best, top.runner_up));
-    if (top.usual && top.usual != top.best && top.usual != top.runner_up)
-        print_margin("the default", speed_up(rounds, top.best, top.usual));
+    if (top.by_default && top.by_default != top.best && top.by_default != top.runner_up)
+        print_margin("the default", speed_up(rounds, top.best, top.by_default));
 }
 
 void print_ranking(const struct rounds *rounds)
@@ -163,7 +163,7 @@ void print_ranking(const struct rounds *rounds)
                ? "solve"
                : "each sweep            solve                 total, with the plan");
     /* A selection sort, which needs no memory. */
-    const struct timed_case *best = podium(rounds, TIMED_SOLVE).best, *previous = NULL;
+    const struct timed_case *best = rank_variants(rounds, TIMED_SOLVE).best, *previous = NULL;
     for (;;) {
         const struct timed_case *next = NULL;
         for (const struct timed_case *timed = rounds->cases;

@@ -57,8 +57,9 @@ static json_t *describe(const struct set *set, int sweeps, const struct race_res
         placement_name(winner.placement), "tile", winner.tile, "ns_per_contact",
         json_estimate(result->ns_per_contact), "runner_up", name_of(result->runner_up.variant),
         "over_runner_up", json_estimate(result->runner_up.margin), "default",
-        name_of(result->usual.variant), "over_default", json_estimate(result->usual.margin),
-        "raced", json_count(result->raced), "failed", result->failed, "c", lines_of_c(winner));
+        name_of(result->by_default.variant), "over_default",
+        json_estimate(result->by_default.margin), "raced", json_count(result->raced), "failed",
+        result->failed, "c", lines_of_c(winner));
 }
 
 static void print_margin(const json_t *choice, const char *key, const char *margin_key,
@@ -149,10 +150,10 @@ static bool complete(struct selection *selection, const struct topology *topolog
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    static const char *const ladder[] = {"pairs:1k",  "pairs:8k", "pairs:64k", "pairs:1M",
-                                         "pile:1k",   "pile:4k",  "pile:16k",  "pile:64k",
-                                         "pile:256k", "pile:1M"};
-    USE_INPUTS_IF_NONE(arguments, ladder);
+    static const char *const usual[] = {"pairs:1k",  "pairs:8k", "pairs:64k", "pairs:1M",
+                                        "pile:1k",   "pile:4k",  "pile:16k",  "pile:64k",
+                                        "pile:256k", "pile:1M"};
+    USE_INPUTS_IF_NONE(arguments, usual);
     const char *path = arguments->output ? arguments->output : "carom.profile";
     const struct topology *topology = solver_topology(arguments->solver);
     const uint64_t began = clock_ns();
@@ -200,7 +201,7 @@ const struct command command_tune = {
     "tune",
     "[INPUT...] [-o FILE]",
     "Races the verified variants, and writes a profile for the library.\nWith no input it takes a "
-    "ladder of sizes. It adds to carom.profile unless -o names a file.",
+    "range of sizes. It adds to carom.profile unless -o names a file.",
     "carom tune my-capture --reuse 4 -o fleet.profile",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS,
     0,

@@ -83,7 +83,7 @@ TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)
     CHECK(rounds_run(&rounds, shared_solver(), &failure) && rounds.case_count == 2);
     CHECK(rounds.refusal_count == 1 && rounds.refusals[0].wrong &&
           strstr(rounds.refusals[0].why.text, "bits: contact"));
-    CHECK(podium(&rounds, TIMED_SOLVE).best->subject->variant.kernel == kernel_table[0]);
+    CHECK(rank_variants(&rounds, TIMED_SOLVE).best->subject->variant.kernel == kernel_table[0]);
     rounds_close(&rounds);
     set_release(&set);
 }
@@ -113,8 +113,8 @@ TEST(a_mismatch_names_its_contact_and_the_command_that_repeats_it)
 }
 
 /* Variants whose solves took these times in three rounds. */
-static struct podium podium_of(const double times[][3], size_t count, size_t usual,
-                               struct rounds *rounds)
+static struct ranking ranking_of(const double times[][3], size_t count, size_t usual,
+                                 struct rounds *rounds)
 {
     static struct subject subjects[8];
     static struct timed_case cases[8];
@@ -124,17 +124,17 @@ static struct podium podium_of(const double times[][3], size_t count, size_t usu
         memcpy(cases[k].ns_per_unit, times[k], sizeof times[k]);
     }
     *rounds = (struct rounds){.cases = cases, .case_count = count, .count = 3};
-    return podium(rounds, TIMED_SOLVE);
+    return rank_variants(rounds, TIMED_SOLVE);
 }
 
 TEST(the_winner_of_most_rounds_beats_a_lower_median)
 {
     struct rounds rounds;
     const double times[][3] = {{10, 15, 30}, {9, 16, 29}, {20, 30, 60}};
-    const struct podium top = podium_of(times, 3, 2, &rounds);
+    const struct ranking top = ranking_of(times, 3, 2, &rounds);
     CHECK(top.best == &rounds.cases[1] && top.runner_up == &rounds.cases[0]);
     CHECK(ranks_before(&rounds, top.best, top.best, top.runner_up) &&
-          ranks_before(&rounds, top.best, top.runner_up, top.usual));
+          ranks_before(&rounds, top.best, top.runner_up, top.by_default));
 }
 
 TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)
@@ -142,9 +142,9 @@ TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)
     struct rounds rounds;
     const double circle[][3] = {{1, 2, 3}, {2, 3, 1}, {3, 1, 2}};
     for (size_t usual = 0; usual < 3; usual++) {
-        const struct podium top = podium_of(circle, 3, usual, &rounds);
+        const struct ranking top = ranking_of(circle, 3, usual, &rounds);
         CHECK(top.runner_up && speed_up(&rounds, top.best, top.runner_up).median >= 1);
-        CHECK(speed_up(&rounds, top.best, top.usual).median >= 1);
+        CHECK(speed_up(&rounds, top.best, top.by_default).median >= 1);
     }
 }
 
@@ -152,8 +152,8 @@ TEST(a_tie_goes_to_fewer_threads_and_a_lead_does_not)
 {
     const struct variant one = {kernel_table[0], &schedule_tiled, 1, CAROM_PLACEMENT_COMPACT, 64},
                          two = {kernel_table[0], &schedule_tiled, .threads = 2};
-    CHECK(race_standing(&one, 1.019) < race_standing(&two, 1));
-    CHECK(race_standing(&one, 1.021) > race_standing(&two, 1));
+    CHECK(race_sort_key(&one, 1.019) < race_sort_key(&two, 1));
+    CHECK(race_sort_key(&one, 1.021) > race_sort_key(&two, 1));
 }
 
 TEST(a_wrong_kernel_is_named_and_never_tuned)

@@ -44,7 +44,8 @@ frame.onload = () => {
     cards: all(".card").map(card => card.textContent),
     tiles: all(".card").map(card => all(".tile", card).map(tile => tile.textContent)),
     choices: rows(page.querySelector("#answer")),
-    abreast: all(".abreast").map(row => all("figure", row).map(figure => figure.dataset.plot)),
+    sideBySide: all(".side-by-side").map(row =>
+      all("figure", row).map(figure => figure.dataset.plot)),
     colours: all("[data-kernel] use").map(mark =>
       [mark.closest("[data-kernel]").dataset.kernel, getComputedStyle(mark).stroke]),
     plots: Object.fromEntries(all("figure").map(figure => [figure.dataset.plot, {
@@ -228,14 +229,14 @@ class TwoMachines(FigureCase):
 
     def test_files_of_one_machine_merge_and_machines_stand_side_by_side(self):
         self.assertEqual(len(self.page["cards"]), 2)
-        self.assertEqual(len(self.page["abreast"][0]), 2)
+        self.assertEqual(len(self.page["sideBySide"][0]), 2)
         ticks = [
             [
                 text
                 for text in self.page["plots"][name]["texts"]
                 if re.fullmatch(r"[\d.]+[kM]?", text)
             ]
-            for name in self.page["abreast"][0]
+            for name in self.page["sideBySide"][0]
         ]
         self.assertIn("100k", ticks[0])
         self.assertEqual(*ticks)

@@ -18,7 +18,8 @@ static bool has_shapes_for_peers(const struct set *set)
     return good;
 }
 
-static enum admission admit(struct subject *self, struct fixture *fixture, struct failure *failure)
+static enum readiness prepare(struct subject *self, struct fixture *fixture,
+                              struct failure *failure)
 {
     const struct peer *peer = self->description;
     const struct set *set = fixture->set;
@@ -35,11 +36,11 @@ static enum admission admit(struct subject *self, struct fixture *fixture, struc
         peer->time_sweeps(self->state, 1);
         self->units = (double)peer->touching(self->state);
         if (self->units >= 0.8 * pairs && self->units <= 1.25 * pairs)
-            return ADMITTED;
+            return SUBJECT_READY;
         failure_write(failure, "it finds %.0f touching pairs where the set has %.0f", self->units,
                       pairs);
     }
-    return UNSUITED;
+    return SUBJECT_SKIPPED;
 }
 
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
@@ -57,7 +58,7 @@ static void release(struct subject *self)
 
 struct subject peer_subject(const struct peer *peer, int threads)
 {
-    static const struct subject_ops ops = {admit, NULL, time_stage, release};
+    static const struct subject_ops ops = {prepare, NULL, time_stage, release};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_PEER,
                               .stages = STAGE_BIT(TIMED_SWEEP),

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double base_tolerance = 1e-5, tame_friction = 0.5, tame_arm = 10;
+static const double base_tolerance = 1e-5, most_stable_friction = 0.5, most_stable_arm = 10;
 
 struct tie_break {
     struct view view;
@@ -20,8 +20,9 @@ static bool kernels_bounce(const void *context, size_t contact)
         .bounces;
 }
 
-static bool solve_nudged(const struct set *set, struct settings settings, bool input_order,
-                         const double *nudge, struct reference *reference, struct failure *failure)
+static bool solve_perturbed(const struct set *set, struct settings settings, bool input_order,
+                            const double *perturbation, struct reference *reference,
+                            struct failure *failure)
 {
     struct set as_network = *set;
     as_network.pair_step = 0;
@@ -33,7 +34,7 @@ static bool solve_nudged(const struct set *set, struct settings settings, bool i
     struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
                                         .bounce_below = tie.bounce_below,
                                         .input_order = input_order,
-                                        .nudge = nudge,
+                                        .perturbation = perturbation,
                                         .break_tie = kernels_bounce,
                                         .context = &tie};
     return reference_solve(set, options, reference) ||
@@ -43,7 +44,7 @@ static bool solve_nudged(const struct set *set, struct settings settings, bool i
 bool agreement_reference(const struct set *set, struct settings settings, bool input_order,
                          struct reference *reference, struct failure *failure)
 {
-    return solve_nudged(set, settings, input_order, NULL, reference, failure);
+    return solve_perturbed(set, settings, input_order, NULL, reference, failure);
 }
 
 /* Gives each contact its own two bodies. They keep their first velocities, which set the bounce,
@@ -122,7 +123,7 @@ static bool measure_sensitivity(const struct set *apart, struct settings setting
     for (size_t k = 0; good && k < 2; k++) {
         for (size_t row = 0; row < apart->contacts; row++)
             spread[row] = (k ? 8 : -8) * FLT_EPSILON * speed_at(apart, scales, reference, row);
-        good = solve_nudged(apart, settings, true, spread, &ends[k], failure);
+        good = solve_perturbed(apart, settings, true, spread, &ends[k], failure);
     }
     for (size_t row = 0; good && row < apart->contacts; row++) {
         spread[row] = 0;
@@ -199,7 +200,7 @@ bool check_agreement(const struct set *set, const struct scales *scales, struct 
         return true;
 
     if (isinf(furthest) ||
-        (scales->most_friction <= tame_friction && scales->most_arm <= tame_arm)) {
+        (scales->most_friction <= most_stable_friction && scales->most_arm <= most_stable_arm)) {
         finding_fail(
             finding, first_contact_of(set, worst),
             "body %zu is off the reference by %.3g of the largest speed, where %.3g is allowed",
@@ -209,13 +210,14 @@ bool check_agreement(const struct set *set, const struct scales *scales, struct 
     agreement->by_single_updates = true;
     if (!check_single_updates(set, settings, reference, tested, finding, failure))
         return false;
-    bool by_friction = scales->most_friction > tame_friction;
+    bool by_friction = scales->most_friction > most_stable_friction;
     append(
         finding->text, sizeof finding->text,
         "%sthe whole solve is off by %.2g of the largest speed, but the set amplifies rounding (%s "
         "%.3g%s, above %g), so single updates were checked instead",
         *finding->text ? "; " : "", agreement->error, by_friction ? "friction" : "an arm of",
         by_friction ? scales->most_friction : scales->most_arm,
-        by_friction ? "" : " radii of gyration", by_friction ? tame_friction : tame_arm);
+        by_friction ? "" : " radii of gyration",
+        by_friction ? most_stable_friction : most_stable_arm);
     return true;
 }

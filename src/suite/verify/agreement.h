@@ -22,7 +22,7 @@ bool agreement_reference(const struct set *set, struct settings settings, bool i
                          struct reference *reference, struct failure *failure);
 
 /* Compares a solution with the reference. If they differ on a set that itself amplifies rounding,
- * it says so, and has the tested make single updates from the reference's state instead. */
+ * it says so, and has the solver make single updates from the reference's state instead. */
 bool check_agreement(const struct set *set, const struct scales *scales, struct settings settings,
                      const struct reference *reference, const struct solution *solution,
                      struct solver_under_test tested, struct agreement *agreement,

@@ -9,7 +9,7 @@ struct plan_check {
     struct finding *finding;
 };
 
-static void find_clash(const struct plan_check *checker, struct batch batch)
+static void find_conflict(const struct plan_check *checker, struct batch batch)
 {
     const struct set *set = checker->set;
     for (uint32_t slot = batch.begin; slot < batch.end && checker->finding->mark == MARK_PASS;
@@ -47,7 +47,7 @@ bool check_plan_batches(const struct set *set, const int8_t *colour, const struc
             checker.contact_in[plan->slot[row]] = (uint32_t)row + 1;
     }
     for (size_t k = 0; have_memory && k < plan->batch_count; k++)
-        find_clash(&checker, plan->batches[k]);
+        find_conflict(&checker, plan->batches[k]);
     free(checker.contact_in);
     free(checker.latest_on);
     return have_memory;

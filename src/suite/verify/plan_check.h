@@ -1,4 +1,4 @@
-/* Checks a plan itself. A clash between threads may spoil the bits only now and then. */
+/* Checks a plan itself. A conflict between threads may change the bits only now and then. */
 #ifndef CAROM_SUITE_VERIFY_PLAN_CHECK_H
 #define CAROM_SUITE_VERIFY_PLAN_CHECK_H
 

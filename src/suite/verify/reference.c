@@ -167,7 +167,8 @@ static void start(const struct problem *problem)
             problem->state->velocity[body][axis] = set->body[axis][body];
     for (size_t row = 0; row < set->contacts; row++) {
         problem->offset[row] = find_offset(problem, row);
-        problem->offset[row].n += problem->options.nudge ? problem->options.nudge[row] : 0;
+        problem->offset[row].n +=
+            problem->options.perturbation ? problem->options.perturbation[row] : 0;
     }
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < VELOCITIES; axis++)

@@ -10,9 +10,10 @@ enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
 struct reference_options {
     int sweeps;
     double tolerance, bounce_below;
-    int check_every;     /* sweeps between tests of the tolerance, if there is one */
-    bool input_order;    /* as the plain baseline goes, not colour by colour */
-    const double *nudge; /* added to each contact's un, to see how much that matters; may be null */
+    int check_every;  /* sweeps between tests of the tolerance, if there is one */
+    bool input_order; /* as the plain baseline goes, not colour by colour */
+    const double
+        *perturbation; /* added to each contact's un, to see how much that matters; may be null */
     /* Asked whether a contact bounces where single-precision rounding alone decides. May be null.
      */
     bool (*break_tie)(const void *context, size_t contact);

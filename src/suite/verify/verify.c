@@ -7,7 +7,7 @@
 
 const char *const check_names[CHECKS] = {"bits", "balance", "cone", "reference"};
 
-/* Past this, rounding has had time to grow even in a tame set. */
+/* Past this, rounding has had time to grow even in a well-conditioned set. */
 enum { MOST_REFERENCE_SWEEPS = 8 };
 
 enum check verdict_fault(const struct verdict *verdict)
@@ -28,7 +28,7 @@ void verdict_describe(const struct verdict *verdict, enum check check, char *buf
                  finding->text);
 }
 
-struct library_subject {
+struct library_variant {
     carom_solver *solver;
     struct variant variant;
 };
@@ -36,7 +36,7 @@ struct library_subject {
 static bool solve_with_library(void *context, const struct set *set, struct settings settings,
                                const struct solution *solution, struct failure *failure)
 {
-    const struct library_subject *tested = context;
+    const struct library_variant *tested = context;
     return solve_set(tested->solver, set, settings, tested->variant, solution, NULL, failure);
 }
 
@@ -78,7 +78,7 @@ static bool check_law(struct verifier *verifier, const struct reference *referen
 }
 
 /* Fills it with NaN, so that a row that a variant skips cannot pass on the last one's result. */
-static void spoil(const struct solution *solution)
+static void fill_with_nan(const struct solution *solution)
 {
     for (size_t k = 0; k < VELOCITIES; k++)
         memset(solution->velocity[k], 0xff, solution->bodies * sizeof(float));
@@ -93,7 +93,7 @@ bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct
     if (!solution_create(&verifier->expected, set) || !solution_create(&verifier->found, set) ||
         !scales_measure(&verifier->scales, set))
         return out_of_memory(verifier, failure);
-    struct library_subject scalar = {solver, scalar_variant()};
+    struct library_variant scalar = {solver, scalar_variant()};
     struct verdict *verdict = &verifier->of_expected;
     if (!solve_set(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
                    failure) ||
@@ -136,7 +136,7 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
     const struct set *set = verifier->set;
     struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
     *verdict = verifier->of_expected;
-    spoil(&verifier->found);
+    fill_with_nan(&verifier->found);
     if (!solve_set(verifier->solver, set, verifier->settings, variant, &verifier->found,
                    &verdict->outcome, failure)) {
         if (carom_last_error(verifier->solver)->status == CAROM_NO_MEMORY)
@@ -151,8 +151,8 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
     verdict->checksum = solution_checksum(&verifier->found);
     check_bits(set, verifier->reference.colour, &verifier->expected, &verifier->found, bits);
 
-    /* The same bits earn the same marks, which were worked out once. */
-    struct library_subject tested = {verifier->solver, variant};
+    /* The same bits have the same findings, which were worked out once. */
+    struct library_variant tested = {verifier->solver, variant};
     if (bits->mark == MARK_FAIL &&
         !check_law(verifier, &verifier->reference,
                    (struct solver_under_test){solve_with_library, &tested}, verdict, failure))
@@ -172,7 +172,7 @@ bool verify_input_order(struct verifier *verifier, struct solver_under_test test
     const struct set *set = verifier->set;
     struct reference reference;
     *verdict = (struct verdict){.outcome.sweeps = set->pair_step ? 1 : verifier->settings.sweeps};
-    spoil(&verifier->found);
+    fill_with_nan(&verifier->found);
     bool good = agreement_reference(set, reference_settings(verifier->settings), true, &reference,
                                     failure) &&
                 tested.solve(tested.context, set, verifier->settings, &verifier->found, failure);

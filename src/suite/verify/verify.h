@@ -21,7 +21,7 @@ enum check verdict_fault(const struct verdict *verdict);
 /* Such as "bits: contact 17: Jn, Jt are ...". */
 void verdict_describe(const struct verdict *verdict, enum check check, char *buffer, size_t size);
 
-/* One set's yardsticks. It borrows the set and the solver. */
+/* What one set's variants are checked against. It borrows the set and the solver. */
 struct verifier {
     const struct set *set;
     carom_solver *solver;

@@ -14,7 +14,7 @@ def warnings_of(machine: Machine) -> list[str]:
     for results in machine.files:
         texts = list(results.warnings)
         cases = [case for timed_set in results.timed_sets for case in timed_set.cases]
-        rounds = [case.repetitions for case in cases] + [c.repetitions for c in results.foreign]
+        rounds = [case.repetitions for case in cases] + [c.repetitions for c in results.external]
         if rounds and min(rounds) < ENOUGH_ROUNDS:
             texts.append(
                 f"cases with as few as {plural(min(rounds), 'round')} have intervals short of 95%"
@@ -51,8 +51,8 @@ def facts_of(machine: Machine) -> dict[str, str]:
     for name, own in grouped(listed, lambda fact: fact[0]).items():
         facts[name] = ", ".join(dict.fromkeys(value for _, value in own))
     for kind, unit in [("bandwidth", "GB/s"), ("arithmetic", "Gop/s")]:
-        rungs = [case for case in machine.ladder if case.kernel == kind]
-        for threads, cases in grouped(rungs, lambda case: case.threads).items():
+        limits = [case for case in machine.limits if case.kernel == kind]
+        for threads, cases in grouped(limits, lambda case: case.threads).items():
             facts[f"{unit}, {plural(threads, 'thread')}"] = joined(
                 (joined([case.schedule, " ", figure(case.time.inverse())]) for case in cases),
                 "<br>",
@@ -70,7 +70,7 @@ def facts(machines: list[Machine]) -> Html:
     return table(["", *(machine.label for machine in machines)], rows, "facts")
 
 
-def doubts(machine: Machine) -> Html:
+def warning_card(machine: Machine) -> Html:
     items = [tag("li", warning) for warning in warnings_of(machine)]
     skipped = [
         (timed_set.name, why, name)

@@ -4,13 +4,13 @@ from functools import partial
 
 from canvas import Canvas
 from estimate import exactly
-from model import Foreign, Machine, grouped
+from model import ExternalCase, Machine, grouped
 from section import Panel, Section, figure, prose
 
 CASES_IN_A_PLOT = 20
 
 
-def draw(cases: list[Foreign], canvas: Canvas) -> None:
+def draw(cases: list[ExternalCase], canvas: Canvas) -> None:
     canvas.label("ns per iteration", "", logarithmic="x")
     canvas.series("", [(c.time, exactly(row)) for row, c in enumerate(cases)], linestyle="none")
     low, high = canvas.axes.get_xlim()
@@ -19,7 +19,7 @@ def draw(cases: list[Foreign], canvas: Canvas) -> None:
     canvas.axes.grid(True, axis="y")
 
 
-def panel(part: int, cases: list[Foreign]) -> Panel:
+def panel(part: int, cases: list[ExternalCase]) -> Panel:
     caption = ""
     if all(case.time.low == case.time.high for case in cases):
         caption = prose("Intervals need a row for each repetition: `--benchmark_repetitions=9`.")
@@ -32,7 +32,7 @@ def panel(part: int, cases: list[Foreign]) -> Panel:
 
 def panels(machine: Machine) -> list[Panel]:
     """A case in several files has a row for each, the latest first."""
-    found = [case for results in machine.files for case in results.foreign]
+    found = [case for results in machine.files for case in results.external]
     cases = [case for own in grouped(found, lambda case: case.name).values() for case in own]
     starts = range(0, len(cases), CASES_IN_A_PLOT)
     return [panel(k + 1, cases[at : at + CASES_IN_A_PLOT]) for k, at in enumerate(starts)]
