@@ -2,6 +2,7 @@
 
 #include "bench/subjects/plain.h"
 #include "lib/internal.h"
+#include "suite/util/progress.h"
 
 enum { ROUNDS = 3 };
 
@@ -12,7 +13,6 @@ static double seconds_since(uint64_t start)
 
 bool measure_convergence(struct convergence *convergence, carom_solver *solver,
                          const struct set *set, struct settings settings, struct variant variant,
-                         void (*progress)(const char *doing, size_t done, size_t total),
                          struct failure *failure)
 {
     struct solution solution;
@@ -21,7 +21,7 @@ bool measure_convergence(struct convergence *convergence, carom_solver *solver,
                 FAIL(failure, "%s: out of memory", set->label);
     for (size_t k = 0; good && k < CONVERGENCE_POINTS; k++) {
         double seconds[ORDERS][ROUNDS] = {{0}};
-        progress("converging", ((size_t)1 << k) - 1, ((size_t)1 << CONVERGENCE_POINTS) - 1);
+        progress_show("converging", ((size_t)1 << k) - 1, ((size_t)1 << CONVERGENCE_POINTS) - 1);
         convergence->points[k].sweeps = settings.sweeps = 1 << k;
         carom_set_measures(solver, CAROM_MEASURE_RESIDUAL);
         good =

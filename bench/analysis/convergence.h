@@ -20,7 +20,6 @@ struct convergence {
 /* Input order is the plain baseline. The set must be a network. */
 bool measure_convergence(struct convergence *convergence, carom_solver *solver,
                          const struct set *set, struct settings settings, struct variant variant,
-                         void (*progress)(const char *doing, size_t done, size_t total),
                          struct failure *failure);
 
 #endif

@@ -31,7 +31,6 @@ struct gate_options {
     double budget;          /* seconds */
     unsigned allowed;       /* of enum allowance */
     bool instructions;
-    void (*progress)(const char *doing, size_t done, size_t total);
 };
 
 /* In the order of a report: the worst first. */

@@ -1,6 +1,7 @@
 /* What both kinds of executable share. */
 #include "paired_runs.h"
 
+#include "suite/util/progress.h"
 #include "suite/util/text.h"
 
 #include <math.h>
@@ -98,8 +99,7 @@ bool paired_runs_record(struct paired_runs *runs, struct gate_case *item, const 
 
 void paired_runs_show_progress(const struct paired_runs *runs)
 {
-    const uint64_t now = clock_ns(), millisecond = 1000000;
-    if (runs->comparison->options->progress && now < runs->deadline)
-        runs->comparison->options->progress("comparing", (now - runs->began) / millisecond,
-                                            (runs->deadline - runs->began) / millisecond + 1);
+    const uint64_t millisecond = 1000000;
+    progress_show("comparing", (clock_ns() - runs->began) / millisecond,
+                  (runs->deadline - runs->began) / millisecond);
 }

@@ -4,17 +4,12 @@
 #include "fixture.h"
 #include "lib/internal.h"
 #include "shim.h"
+#include "suite/util/progress.h"
 #include "suite/util/random.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void report(const struct rounds *rounds, const char *doing, size_t done, size_t total)
-{
-    if (rounds->options->progress)
-        rounds->options->progress(doing, done, total);
-}
 
 static void drop_cases_of(struct rounds *rounds, const struct subject *subject)
 {
@@ -29,7 +24,7 @@ static bool prepare_all(struct rounds *rounds, struct fixture *fixture, struct f
 {
     for (size_t k = 0; k < rounds->subject_count; k++) {
         struct subject *subject = &rounds->subjects[k];
-        report(rounds, "verifying", k, rounds->subject_count);
+        progress_show("verifying", k, rounds->subject_count);
         enum readiness readiness = fixture_prepare(fixture, subject, failure);
         if (readiness == SUBJECT_ERROR)
             return false;
@@ -135,7 +130,7 @@ static bool run_rounds(struct rounds *rounds, struct fixture *fixture, struct fa
     for (; good && rounds->count < planned; rounds->count++) {
         random_order(&random, order, count);
         for (size_t k = 0; good && k < count; k++) {
-            report(rounds, "timing", rounds->count * count + k, planned * count);
+            progress_show("timing", rounds->count * count + k, planned * count);
             good = time_subject(rounds, &rounds->subjects[order[k]], fixture, failure);
         }
         if (!asked && rounds->count == 0)

@@ -16,7 +16,6 @@ struct rounds_options {
     bool peers, limits, counters;
     int repetitions;      /* 0 for as many as fit in a minute, from 3 to 9 */
     double least_seconds; /* spent on one repetition of one case */
-    void (*progress)(const char *doing, size_t done, size_t total); /* may be null */
 };
 
 /* One stage of one subject. The arrays have a value for each round. */

@@ -4,6 +4,7 @@
 #include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/paths.h"
+#include "suite/util/progress.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -28,7 +29,7 @@ static json_t *draw(const struct report_request *request, struct failure *failur
     json_int_t done, total;
     while ((message = json_loadf(python.output, JSON_DISABLE_EOF_CHECK, NULL)) &&
            json_unpack(message, "{s:I, s:I}", "done", &done, "total", &total) == 0) {
-        request->progress("drawing", (size_t)done, (size_t)total);
+        progress_show("drawing", (size_t)done, (size_t)total);
         json_decref(message);
     }
     const char *error = json_string_value(json_object_get(message, "error"));

@@ -12,7 +12,6 @@ struct report_request {
     const char *const *results;
     size_t result_count;
     const char *page, *svg_folder; /* either may be null */
-    void (*progress)(const char *doing, size_t done, size_t total);
 };
 
 /* Returns the paths that it wrote, as `page` and `plots`, or null if it failed. */

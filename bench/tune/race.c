@@ -3,6 +3,7 @@
 #include "bench/harness/fixture.h"
 #include "lib/internal.h"
 #include "suite/util/json.h"
+#include "suite/util/progress.h"
 #include "suite/util/random.h"
 #include "suite/util/text.h"
 
@@ -166,10 +167,9 @@ static bool run_stage(struct race_state *state, enum race_stage stage, struct fa
            (state->rounds < FEWEST_ROUNDS || clock_ns() < deadline)) {
         uint32_t order[MOST_CANDIDATES];
         random_order(&state->random, order, state->count);
-        if (state->options->progress)
-            state->options->progress(
-                "racing", stage * (size_t)STAGE_ROUNDS + state->rounds * STAGE_ROUNDS / most_rounds,
-                RACE_STAGES * (size_t)STAGE_ROUNDS);
+        progress_show("racing",
+                      stage * (size_t)STAGE_ROUNDS + state->rounds * STAGE_ROUNDS / most_rounds,
+                      RACE_STAGES * (size_t)STAGE_ROUNDS);
         for (size_t k = 0; k < state->count; k++) {
             struct candidate *candidate = state->remaining[order[k]];
             candidate->costs[state->rounds] = cost_of(state, &candidate->subject, failure);

@@ -16,7 +16,6 @@ struct race_options {
     struct settings settings;
     int reuse;      /* solves that share a plan */
     double seconds; /* past this, each stage is cut to its fewest rounds */
-    void (*progress)(const char *doing, size_t done, size_t total); /* may be null */
 };
 
 struct alternative {

@@ -3,7 +3,6 @@
 
 #include "help.h"
 #include "suite/util/json.h"
-#include "suite/util/progress.h"
 #include "suite/util/text.h"
 #include "terminal.h"
 
@@ -84,16 +83,8 @@ static bool take_inputs(const struct command *command, poptContext context,
         if (operands_are_sets(command) &&
             !check_set_name(arguments->inputs[k], &arguments->input, failure))
             return false;
-    progress_subject(arguments->inputs ? arguments->inputs[0] : command->name);
+    progress_title(arguments->inputs ? arguments->inputs[0] : command->name);
     return true;
-}
-
-static void show_meter(const char *doing, size_t done, size_t total)
-{
-    if (done < total)
-        progress(doing, done, total);
-    else
-        progress_clear();
 }
 
 /* The library falls back in silence. */
@@ -151,7 +142,7 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     arguments.input.use = command == &command_generate       ? TO_BE_WRITTEN
                           : command->groups & TAKES_VARIANTS ? TO_BE_COMPARED
                                                              : TO_BE_SOLVED;
-    progress_connect(show_meter);
+    progress_connect(print_progress);
 
     struct failure failure = {"out of memory"};
     enum exit_status status = EXIT_BAD_INPUT;

@@ -104,7 +104,7 @@ static bool deliver(const struct comparison *comparison, const struct arguments 
             comparison_print_markdown(comparison, page.stream);
         good = good && output_commit(&page, 1, failure);
     }
-    progress_clear();
+    progress_end();
     if (good && arguments->json)
         print_json(json_incref(description));
     else if (good)
@@ -124,8 +124,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     gate.sides[OLD] = arguments->inputs[0];
     gate.sides[NEW] = arguments->inputs[1];
     gate.filter = arguments->filter ? &filter : NULL;
-    gate.progress = progress;
-    progress_subject("compare");
+    progress_title("compare");
     struct comparison comparison;
     comparison_open(&comparison, &gate);
     const bool good = gate_run(&comparison, failure) && deliver(&comparison, arguments, failure);

@@ -19,10 +19,10 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         return EXIT_BAD_INPUT;
     }
     const struct report_request request = {arguments->inputs, arguments->input_count,
-                                           arguments->output, svg_folder, progress};
-    progress_subject("report");
+                                           arguments->output, svg_folder};
+    progress_title("report");
     json_t *written = report_write(&request, failure);
-    progress_clear();
+    progress_end();
     if (!written)
         return EXIT_BAD_INPUT;
     if (arguments->json)

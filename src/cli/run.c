@@ -51,11 +51,11 @@ static struct selection widened(struct selection ranked, const struct selection 
 static void write_page(const struct arguments *arguments, const char *path)
 {
     struct failure failure;
-    const struct report_request request = {&arguments->output, 1, path, NULL, progress};
-    progress_subject("report");
+    const struct report_request request = {&arguments->output, 1, path, NULL};
+    progress_title("report");
     fflush(stdout);
     json_t *written = report_write(&request, &failure);
-    progress_clear();
+    progress_end();
     if (!written) {
         failure_write(&failure, "skipped the page: %s", failure.text);
         print_warning(failure.text);

@@ -92,13 +92,13 @@ static bool step_and_write(struct world *world, const char *last_state, struct f
     for (size_t k = 0; good && k < LOGS; k++)
         if (paths[k] && (good = output_open(&outputs[count], paths[k], failure)))
             streams[k] = outputs[count++].stream;
-    progress_display *const display = progress_connect(NULL); /* the steps are the progress */
     while (good && write_logs(world, streams) && world->steps < (size_t)steps) {
-        progress("stepping", world->steps, (size_t)steps);
+        progress_show("stepping", world->steps, (size_t)steps);
+        progress_display *const display = progress_connect(NULL); /* a step has none of its own */
         good = world_step(world, failure);
+        progress_connect(display);
     }
-    progress_clear();
-    progress_connect(display);
+    progress_end();
     good = good && output_commit(outputs, count, failure) &&
            (!last_state || write_set(last_state, world->set, NULL, failure));
     for (size_t k = 0; k < LOGS; k++)
@@ -141,7 +141,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         const size_t coincident_at_first = world.coincident; /* the input has warned of these */
         if (world.kicks_replaced)
             print_warning("the set's own kicks are ignored; --gravity gives them");
-        progress_subject(arguments->inputs[0]);
+        progress_title(arguments->inputs[0]);
         good = step_and_write(&world, arguments->output, failure);
         if (good)
             print_world(&world, first, arguments->json);

@@ -71,7 +71,7 @@ static void print_solve(const struct set *set, const struct solution *solution,
 
 static void show_sweeps(size_t sweeps, size_t cap)
 {
-    progress("sweeping", sweeps, cap);
+    progress_show("sweeping", sweeps, cap);
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
@@ -92,7 +92,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                 : solve_and_measure(arguments->solver, &set, settings, variant, &solution,
                                     &measured, failure)) &&
            (!arguments->output || write_set(arguments->output, &set, &solution, failure));
-    progress_clear();
+    progress_end();
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
         if (arguments->json)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static struct {
-    char subject[48];
+    char title[48];
     uint64_t began_ns, shown_ns;
     bool on_screen;
 } meter;
@@ -14,7 +14,7 @@ static struct {
 /* A file's text may hold control codes, which a terminal would obey. */
 static void print_message(const char *kind, const char *text)
 {
-    progress_clear();
+    progress_end();
     fflush(stdout);
     fprintf(stderr, "carom: %s", kind);
     for (; *text; text++)
@@ -34,20 +34,25 @@ void print_warning(const char *text)
 
 void print_json(json_t *value)
 {
-    progress_clear();
+    progress_end();
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     putchar('\n');
     json_decref(value);
 }
 
-void progress_subject(const char *subject)
+void progress_title(const char *title)
 {
-    snprintf(meter.subject, sizeof meter.subject, "%s", subject);
+    snprintf(meter.title, sizeof meter.title, "%s", title);
 }
 
-void progress(const char *doing, size_t done, size_t total)
+void print_progress(const char *doing, size_t done, size_t total)
 {
     enum { BAR = 20 };
+    if (done >= total) {
+        fputs(meter.on_screen ? "\r\033[K" : "", stderr);
+        meter.on_screen = false;
+        return;
+    }
     const uint64_t now = clock_ns();
     const bool terminal = isatty(STDERR_FILENO);
     if (done == 0)
@@ -59,17 +64,10 @@ void progress(const char *doing, size_t done, size_t total)
     meter.shown_ns = now;
     double left = (double)(now - meter.began_ns) * 1e-9 * (double)(total - done) / (double)done;
     if (terminal)
-        fprintf(stderr, "\r\033[K%.30s %s [%-*.*s] %.0f s left", meter.subject, doing, BAR,
+        fprintf(stderr, "\r\033[K%.30s %s [%-*.*s] %.0f s left", meter.title, doing, BAR,
                 (int)(BAR * done / total), "####################", left);
     else
-        fprintf(stderr, "carom: %s: %s, %zu%% done, %.0f s left\n", meter.subject, doing,
+        fprintf(stderr, "carom: %s: %s, %zu%% done, %.0f s left\n", meter.title, doing,
                 100 * done / total, left);
     meter.on_screen = terminal;
-}
-
-void progress_clear(void)
-{
-    if (meter.on_screen)
-        fputs("\r\033[K", stderr);
-    meter.on_screen = false;
 }

@@ -2,6 +2,8 @@
 #ifndef CAROM_CLI_TERMINAL_H
 #define CAROM_CLI_TERMINAL_H
 
+#include "suite/util/progress.h"
+
 #include <jansson.h>
 
 void print_error(const char *text);
@@ -10,10 +12,9 @@ void print_warning(const char *text);
 /* Prints it and lets it go. */
 void print_json(json_t *value);
 
-/* A bar on a terminal, and an occasional line elsewhere. */
-void progress_subject(const char *subject);
-void progress(const char *doing, size_t done, size_t total);
-/* Call this before printing results. */
-void progress_clear(void);
+/* The command's display: a bar on a terminal, and an occasional line elsewhere. Call progress_end
+ * before printing results. */
+progress_display print_progress;
+void progress_title(const char *title);
 
 #endif

@@ -49,7 +49,7 @@ static bool run_rounds(struct meeting *meeting, const struct set *set,
                 note_names(meeting, &rounds, failure);
     if (good && rounds.case_count > 0 && !arguments->list) {
         good = rounds_run(&rounds, arguments->solver, failure);
-        progress_clear();
+        progress_end();
         if (good)
             results_add_rounds(&meeting->results, &rounds);
         if (good && !arguments->json)
@@ -76,10 +76,9 @@ static bool follow_residual(struct meeting *meeting, const struct set *set,
         meeting->followed_contacts + set->contacts > meeting->leg->most_followed_contacts)
         return true;
     meeting->followed_contacts += set->contacts;
-    if (!measure_convergence(&convergence, arguments->solver, set, settings, variant, progress,
-                             failure))
+    if (!measure_convergence(&convergence, arguments->solver, set, settings, variant, failure))
         return false;
-    progress_clear();
+    progress_end();
     results_add_convergence(&meeting->results, set, &convergence);
     if (!arguments->json && arguments->convergence)
         print_convergence(set, &convergence);
@@ -106,7 +105,7 @@ static bool time_input(struct meeting *meeting, const char *input,
     const struct arguments *arguments = meeting->arguments;
     struct rounds_options own = *options;
     struct set set;
-    progress_subject(input);
+    progress_title(input);
     bool good =
         load_set(&set, input, &arguments->input, failure) &&
         fixed_settings_for(arguments->solver, arguments->given, &set, &own.settings, failure) &&
@@ -215,7 +214,6 @@ enum exit_status time_inputs(struct arguments *arguments, const struct programme
     options.settings = settings_for(arguments->given, NULL);
     options.repetitions = arguments->repetitions;
     options.least_seconds = arguments->min_time;
-    options.progress = progress;
 
     const char *const files[] = {arguments->output, arguments->summary, programme->csv,
                                  programme->page};
@@ -228,7 +226,7 @@ enum exit_status time_inputs(struct arguments *arguments, const struct programme
                                      arguments->input_count, failure);
     if (good && !arguments->json && !arguments->list)
         print_host(json_object_get(meeting.results.full, "context"));
-    progress_subject("limits");
+    progress_title("limits");
     good = good && (!programme->ladder || run_rounds(&meeting, NULL, &options, failure));
     for (size_t k = 0; good && k < MOST_LEGS; k++)
         good = run_leg(&meeting, &programme->legs[k], options, failure);

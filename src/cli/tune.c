@@ -79,7 +79,7 @@ static void print_margin(const json_t *choice, const char *key, const char *marg
 static void print_choice(const json_t *choice)
 {
     const json_t *lines = json_object_get(choice, "c"), *failed = json_object_get(choice, "failed");
-    progress_clear();
+    progress_end();
     printf("\n%s: %s, the best of %.0f, at %.3g ns per contact\n", text_at(choice, "name"),
            text_at(choice, "variant"), number_at(choice, "raced"),
            number_at(json_object_get(choice, "ns_per_contact"), "median"));
@@ -100,7 +100,7 @@ static bool tune_input(const struct arguments *arguments, const char *input,
 {
     struct set set;
     struct race_result result = {.failed = NULL};
-    progress_subject(input);
+    progress_title(input);
     const bool good =
         load_set(&set, input, &arguments->input, failure) &&
         fixed_settings_for(arguments->solver, arguments->given, &set, &options.settings, failure) &&
@@ -171,8 +171,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         const struct race_options options = {
             .selection = arguments->selection,
             .reuse = reuse,
-            .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0,
-            .progress = progress};
+            .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0};
         good = tune_input(arguments, arguments->inputs[k], options, &rows[k], choices, failure);
         wrong += json_array_size(json_object_get(json_array_get(choices, k), "failed"));
     }

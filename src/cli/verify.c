@@ -31,7 +31,7 @@ static void print_table(const struct set *set, const char *input, const json_t *
                         size_t first)
 {
     const char *remark = "";
-    progress_clear();
+    progress_end();
     printf("%s: %zu bodies, %zu contacts\n  %-32s %-5s %-8s %-5s %-22s %s\n", input, set->bodies,
            set->contacts, "variant", "bits", "balance", "cone", "reference (error)", "checksum");
     for (size_t k = first; k < json_array_size(results); k++) {
@@ -80,9 +80,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         append_shell_word(flags, sizeof flags, arguments->input_words[k]);
     struct verification verification = {.solver = arguments->solver,
                                         .selection = selection,
-
                                         .input_flags = flags,
-                                        .progress = progress,
                                         .results = json_array(),
                                         .skipped = json_array()};
     if (selection->kernel_count == 0)
@@ -99,7 +97,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         const char *input = arguments->inputs[k];
         const size_t first = json_array_size(verification.results);
         struct set set;
-        progress_subject(input);
+        progress_title(input);
         good = load_set(&set, input, &arguments->input, failure) &&
                fixed_settings_for(arguments->solver, arguments->given, &set, &verification.settings,
                                   failure) &&

@@ -1,6 +1,7 @@
 #include "verification.h"
 
 #include "suite/util/json.h"
+#include "suite/util/progress.h"
 #include "suite/util/text.h"
 
 void verification_skip(struct verification *verification, const char *what, const char *reason)
@@ -69,8 +70,7 @@ bool verify_selection(struct verification *verification, const struct set *set, 
     for (size_t k = 0; good && k < count; k++) {
         struct variant variant = selection_at(verification->selection, set, k);
         struct verdict verdict;
-        if (verification->progress)
-            verification->progress("verifying", k, count);
+        progress_show("verifying", k, count);
         good = verify_variant(&verifier, variant, &verdict, failure);
         if (good) {
             verification->compared++;

@@ -11,8 +11,7 @@ struct verification {
     carom_solver *solver;
     const struct selection *selection;
     struct settings settings;
-    const char *input_flags; /* for the command that repeats a failure */
-    void (*progress)(const char *doing, size_t done, size_t total); /* may be null */
+    const char *input_flags;   /* for the command that repeats a failure */
     json_t *results, *skipped; /* arrays that the caller owns */
     size_t compared, failed;
 };
