@@ -11,10 +11,10 @@ text_reader_sources = files(
   'table/read_bodies.c',
   'table/read_contacts.c',
   'table/read_tables.c',
-  'table/record.c',
+  'text/record.c',
   'table/settings_table.c',
   'table/table.c',
-  'table/text_file.c',
+  'text/text_file.c',
 )
 text_reader_dependencies = [dependency('iconv'), dependency('zlib')]
 

@@ -1,7 +1,7 @@
 /* Tables of delimited text, as people save them. One pass counts the rows, and one reads them. */
 #include "suite/formats/table/table.h"
 
-#include "suite/formats/table/record.h"
+#include "suite/formats/text/record.h"
 #include "suite/util/text.h"
 
 #include <carom.h>

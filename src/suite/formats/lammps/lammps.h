@@ -3,7 +3,7 @@
 #define CAROM_SUITE_FORMATS_LAMMPS_LAMMPS_H
 
 #include "suite/formats/table/read_tables.h"
-#include "suite/formats/table/record.h"
+#include "suite/formats/text/record.h"
 
 struct lammps {
     struct reading *reading;

@@ -2,7 +2,7 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_TABLE_H
 
-#include "text_file.h"
+#include "suite/formats/text/text_file.h"
 
 enum { MOST_KEYS = 32 };
 enum row_status { ROW_READ, ROW_END, ROW_FAILED };

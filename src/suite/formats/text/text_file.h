@@ -1,7 +1,7 @@
 /* A text file, gzipped or not, seen through a window: as UTF-8, with no byte-order mark, and with
  * every line ended by '\n'. */
-#ifndef CAROM_SUITE_FORMATS_TABLE_TEXT_FILE_H
-#define CAROM_SUITE_FORMATS_TABLE_TEXT_FILE_H
+#ifndef CAROM_SUITE_FORMATS_TEXT_TEXT_FILE_H
+#define CAROM_SUITE_FORMATS_TEXT_TEXT_FILE_H
 
 #include "suite/util/failure.h"
 

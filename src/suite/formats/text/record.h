@@ -1,8 +1,8 @@
 /* Splits text into records of fields. Quotes work as in RFC 4180; one inside a bare field is text.
  * This is not libcsv because conda-forge does not have that, and it cannot split at runs of blanks.
  */
-#ifndef CAROM_SUITE_FORMATS_TABLE_RECORD_H
-#define CAROM_SUITE_FORMATS_TABLE_RECORD_H
+#ifndef CAROM_SUITE_FORMATS_TEXT_RECORD_H
+#define CAROM_SUITE_FORMATS_TEXT_RECORD_H
 
 #include <stdbool.h>
 #include <stddef.h>
