@@ -16,7 +16,7 @@ text_reader_sources = files(
   'table/table.c',
   'text/text_file.c',
 )
-text_reader_dependencies = [dependency('iconv'), dependency('zlib')]
+text_reader_dependencies = [dependency('icu-uc'), dependency('zlib')]
 
 hdf5 = dependency('hdf5', language: 'c', version: '>=1.10.2', include_type: 'system', required: get_option('hdf5'))
 without_hdf5_sources = files('hdf5/absent.c')

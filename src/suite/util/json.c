@@ -2,22 +2,16 @@
 
 #include "output.h"
 
+#include <glib.h>
+
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 json_t *json_text(const char *text)
 {
-    json_t *value = json_string(text);
-    char *copy = value ? NULL : strdup(text);
-    if (!copy)
-        return value;
-    for (char *c = copy; *c; c++)
-        if ((unsigned char)*c > 127)
-            *c = '?';
-    value = json_string(copy);
-    free(copy);
+    char *valid = g_utf8_make_valid(text, -1);
+    json_t *value = json_string(valid);
+    g_free(valid);
     return value;
 }
 

@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-/* Bytes that are not UTF-8, as in some file names, become '?'. */
+/* Bytes that are not UTF-8, as in some file names, become U+FFFD. */
 json_t *json_text(const char *text);
 /* JSON has no NaN or infinity: they become null. */
 json_t *json_number(double value);

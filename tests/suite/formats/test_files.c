@@ -1,7 +1,8 @@
-/* What the command cannot be made to show: the meter. */
+/* What the command cannot be made to show: the meter, and text that is read whole. */
 #include "harness.h"
 
 #include "suite/formats/read_set.h"
+#include "suite/formats/text/text_file.h"
 #include "suite/formats/write_set.h"
 #include "suite/scene/generate.h"
 #include "suite/util/progress.h"
@@ -38,6 +39,34 @@ TEST(a_large_set_shows_progress_as_it_is_written_and_read)
     set_release(&back);
 }
 
+/* The file is a head, then a piece so many times. */
+static bool reads_whole_as(const char *head, const char *piece, size_t bytes, size_t times,
+                           const char *wanted)
+{
+    char path[64];
+    struct text_file text;
+    struct failure failure;
+    snprintf(path, sizeof path, "%s/text", root);
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(head, file) >= 0);
+    for (size_t k = 0; k < times; k++)
+        CHECK(fwrite(piece, bytes, 1, file) == 1);
+    CHECK(fclose(file) == 0 && text_open_whole(&text, path, &failure));
+    const size_t length = strlen(wanted);
+    bool same = strlen(text.cursor) == times * length + 1;
+    for (size_t k = 0; same && k < times; k++)
+        same = memcmp(text.cursor + k * length, wanted, length) == 0;
+    text_close(&text);
+    return same;
+}
+
+TEST(whole_text_is_utf8_however_long_its_line)
+{
+    CHECK(reads_whole_as("\xef\xbb\xbf", "\xe2\x82\xac", 3, 500000, "\xe2\x82\xac"));
+    CHECK(reads_whole_as("\xff\xfe", "x\0\x3c\xd8\xb1\xdf", 6, 300000, "x\xf0\x9f\x8e\xb1"));
+    CHECK(reads_whole_as("", "\xe9", 1, 400000, "\xef\xbf\xbd"));
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
     (void)status;
@@ -50,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_set_shows_progress_as_it_is_written_and_read),
+        cmocka_unit_test(whole_text_is_utf8_however_long_its_line),
     };
     if (!mkdtemp(root))
         return 1;

@@ -27,6 +27,8 @@ FORMS = {
     "old mac": lambda text: text.replace("\n", "\r"),
     "utf-16": lambda text: text.encode("utf-16"),
     "big-endian utf-16": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "windows-1252": lambda text: ("Café\n" + text).encode("cp1252"),
     "gzip": lambda text: gzip.compress(text.encode()),
     "blank rows": lambda text: "\n" + text.replace("\n", "\n\n,,,\n"),
     "title": lambda text: 'Run 4: x and y of a 5" box\n2026\n\n' + text,
@@ -92,8 +94,8 @@ class Reading(CommandCase):
         for content, words in [
             (packed[:-3], "cut short"),
             (packed[:-8] + bytes(4) + packed[-4:], "damaged"),
-            (lzma.compress(BODIES.encode()), "xz"),
-            (b"PK\3\4\24\0", "save the table as CSV"),
+            (lzma.compress(BODIES.encode()), "unpack any archive"),
+            (b"PK\3\4\24\0", "table as CSV"),
             (b"", "empty"),
         ]:
             self.refused(["solve", self.write("discs.csv", content)], "discs.csv: ", words)

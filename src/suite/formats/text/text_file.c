@@ -2,12 +2,11 @@
 
 #include "suite/util/free_memory.h"
 #include "suite/util/progress.h"
-#include "suite/util/text.h"
 
+#include <unicode/ucnv.h>
 #include <zlib.h>
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,11 +16,15 @@
 #define TEXT_BLOCK (1 << 18)
 #endif
 
+/* The most that a block can grow to as UTF-8. */
+enum { DECODED_BLOCK = 4 * TEXT_BLOCK + 16, PIVOT_UNITS = 1024 };
+
 struct text_source {
     gzFile stream;
-    size_t file_bytes; /* 0 for a pipe */
-    iconv_t from_utf16;
-    bool is_utf16, started, ended, after_return, dropped, failed;
+    size_t file_bytes;     /* 0 for a pipe */
+    UConverter *from, *to; /* `from` is null where bytes pass as they are */
+    UChar pivot[PIVOT_UNITS], *pivot_read, *pivot_written;
+    bool is_whole, started, ended, after_return, dropped, failed;
     struct failure fault;
 
     /* Whole lines, then the start of the next, whose first byte is held while a NUL stands there.
@@ -29,52 +32,16 @@ struct text_source {
     char *window, held;
     size_t whole, size, room;
 
-    size_t undecoded; /* bytes at the start of `raw`: half of a character */
-    char raw[TEXT_BLOCK + 4];
+    char raw[TEXT_BLOCK];
 };
 
 #define STOP(source, ...)                                                                          \
     ((source)->failed = (source)->ended = true, FAIL(&(source)->fault, __VA_ARGS__))
 
-static bool starts_with(const char *bytes, size_t count, const char *mark)
-{
-    return count >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
-}
-
-/* Learns the encoding from the first block, and passes over its mark. */
-static bool start(const struct text_file *file, char **bytes, size_t *count)
-{
-    static const char *const foreign[][2] = {
-        {"\x89HDF\r\n", "HDF5 cannot be read through gzip or a pipe; give the file itself"},
-        {"\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it, or use gzip"},
-        {"\3757zXZ", "it is compressed with xz; unpack it, or use gzip"},
-        {"BZh91AY", "it is compressed with bzip2; unpack it, or use gzip"},
-        {"PK\3\4", "it is a zip archive or a workbook; unpack it, or save the table as CSV"}};
-    struct text_source *source = file->source;
-    source->started = true;
-    for (size_t k = 0; k < COUNT_OF(foreign); k++)
-        if (starts_with(*bytes, *count, foreign[k][0]))
-            return STOP(source, "%s: %s", file->path, foreign[k][1]);
-    const bool little = starts_with(*bytes, *count, "\xff\xfe");
-    size_t mark = starts_with(*bytes, *count, "\xef\xbb\xbf") ? 3 : 0;
-    if (little || starts_with(*bytes, *count, "\xfe\xff")) {
-        mark = 2;
-        if (!source->is_utf16)
-            source->from_utf16 = iconv_open("UTF-8", little ? "UTF-16LE" : "UTF-16BE");
-        source->is_utf16 = (intptr_t)source->from_utf16 != -1;
-        if (!source->is_utf16)
-            return STOP(source, "%s: cannot read UTF-16 here; save it as UTF-8", file->path);
-    }
-    *bytes += mark;
-    *count -= mark;
-    return true;
-}
-
-/* For one more block, which UTF-8 can make half as long again. */
 static bool make_room(struct text_file *file)
 {
     struct text_source *source = file->source;
-    const size_t block = 2 * sizeof source->raw;
+    const size_t block = DECODED_BLOCK + sizeof "\n";
     size_t passed = (size_t)(file->cursor - source->window);
     if (source->size + block > source->room && !file->keep && passed > 0) {
         memmove(source->window, file->cursor, source->size - passed);
@@ -88,8 +55,8 @@ static bool make_room(struct text_file *file)
         const size_t room = source->size + source->size / 2 + 2 * block;
         char *grown = NULL;
         if (!free_memory_allows((double)(room - source->room), file->path, &source->fault))
-            good =
-                STOP(source, "%s; a pipe is held in memory, and a file is not", source->fault.text);
+            good = STOP(source, "%s%s", source->fault.text,
+                        source->is_whole ? "" : "; a pipe is held in memory, and a file is not");
         else if (!(grown = realloc(source->window, room)))
             good = STOP(source, "%s: out of memory", file->path);
         source->window = grown ? grown : source->window;
@@ -103,8 +70,7 @@ static bool make_room(struct text_file *file)
 static size_t decode_block(struct text_file *file)
 {
     struct text_source *source = file->source;
-    char *in = source->raw, *const first = source->window + source->size, *out = first;
-    int code, got = gzread(source->stream, source->raw + source->undecoded, TEXT_BLOCK);
+    int code, got = gzread(source->stream, source->raw, TEXT_BLOCK);
     const int cause = errno;
     gzerror(source->stream, &code);
     if (got < 0 || (code != Z_OK && code != Z_BUF_ERROR))
@@ -114,18 +80,26 @@ static size_t decode_block(struct text_file *file)
                                           : "the gzip data is damaged");
     source->ended = got < TEXT_BLOCK;
     file->cut = source->ended && code == Z_BUF_ERROR;
-    size_t count = source->undecoded + (size_t)got, room = source->room - source->size - 2;
-    if (!source->started && !start(file, &in, &count))
-        return 0;
-    if (!source->is_utf16) {
-        memcpy(out, in, count);
-        return count;
+    UErrorCode status = U_ZERO_ERROR;
+    int32_t mark = 0;
+    if (!source->started) {
+        const char *encoding = ucnv_detectUnicodeSignature(source->raw, got, &mark, &status);
+        ucnv_close(source->from);
+        source->from =
+            encoding || source->is_whole ? ucnv_open(encoding ? encoding : "UTF-8", &status) : NULL;
     }
-    if (iconv(source->from_utf16, &in, &count, &out, &room) == (size_t)-1 &&
-        (errno != EINVAL || source->ended))
-        return STOP(source, "%s: cannot read it as UTF-16; save it as UTF-8", file->path);
-    memmove(source->raw, in, source->undecoded = count);
-    return (size_t)(out - first);
+    const char *in = source->raw + mark;
+    char *const first = source->window + source->size, *out = first;
+    if (source->from)
+        ucnv_convertEx(source->to, source->from, &out, first + DECODED_BLOCK, &in,
+                       source->raw + got, source->pivot, &source->pivot_read,
+                       &source->pivot_written, source->pivot + PIVOT_UNITS, !source->started,
+                       source->ended, &status);
+    else
+        out = mempcpy(out, in, (size_t)got);
+    source->started = true;
+    return U_SUCCESS(status) ? (size_t)(out - first)
+                             : STOP(source, "%s: %s", file->path, u_errorName(status));
 }
 
 static size_t unify_line_ends(struct text_source *source, char *text, size_t count)
@@ -148,13 +122,16 @@ static void add_block(struct text_file *file)
     char *fresh = source->window + source->size;
     const size_t count = unify_line_ends(source, fresh, decode_block(file));
     if (memchr(fresh, '\0', count)) {
-        (void)STOP(source, "%s: this is not a text file or HDF5; save a table as CSV", file->path);
+        (void)STOP(source,
+                   "%s: this is not a text file; unpack any archive but gzip, save a workbook's "
+                   "table as CSV, and give HDF5 without gzip or a pipe",
+                   file->path);
         return;
     }
     const char *last = memrchr(fresh, '\n', count);
     source->size += count;
     source->whole = last ? (size_t)(last + 1 - source->window) : source->whole;
-    if (source->size - source->whole > MOST_LINE_BYTES) {
+    if (!source->is_whole && source->size - source->whole > MOST_LINE_BYTES) {
         size_t line = file->line;
         for (const char *c = file->cursor; c < source->window + source->whole; c++)
             line += *c == '\n';
@@ -174,7 +151,7 @@ const char *text_look_ahead(struct text_file *file, size_t bytes)
 {
     struct text_source *source = file->source;
     while (!source->ended && (size_t)(source->window + source->whole - file->cursor) < bytes) {
-        if (source->file_bytes > TEXT_BLOCK)
+        if (source->file_bytes > TEXT_BLOCK && !source->is_whole)
             progress_show(file->doing, source->started ? (size_t)gzoffset(source->stream) : 0,
                           source->file_bytes);
         source->window[source->whole] = source->held;
@@ -202,20 +179,34 @@ const char *text_next_line(struct text_file *file)
     return line;
 }
 
-bool text_open(struct text_file *file, const char *path, struct failure *failure)
+static bool open_source(struct text_file *file, const char *path, bool is_whole,
+                        struct failure *failure)
 {
     struct stat status;
     *file = (struct text_file){.path = path, .line = 1, .doing = "scanning"};
     struct text_source *source = file->source = calloc(1, sizeof *source);
-    if (!source || !(file->cursor = source->window = calloc(source->room = 1, 1)))
+    if (!source || !(file->cursor = source->window = calloc(source->room = 1, 1)) ||
+        !(source->to = ucnv_open("UTF-8", &(UErrorCode){U_ZERO_ERROR})))
         return FAIL(failure, "%s: out of memory", path);
     if (stat(path, &status) != 0 || !(source->stream = gzopen(path, "rbe")))
         return FAIL(failure, "%s: %s", path, strerror(errno));
     gzbuffer(source->stream, 1 << 16);
+    source->is_whole = is_whole;
+    source->pivot_read = source->pivot_written = source->pivot;
     file->keep = !S_ISREG(status.st_mode);
     source->file_bytes = file->keep ? 0 : (size_t)status.st_size;
-    return *text_look_ahead(file, 4 * TEXT_BLOCK) ||
+    return *text_look_ahead(file, is_whole ? SIZE_MAX : 4 * TEXT_BLOCK) ||
            (text_is_sound(file, failure) && FAIL(failure, "%s: the file is empty", path));
+}
+
+bool text_open(struct text_file *file, const char *path, struct failure *failure)
+{
+    return open_source(file, path, false, failure);
+}
+
+bool text_open_whole(struct text_file *file, const char *path, struct failure *failure)
+{
+    return open_source(file, path, true, failure) && text_is_sound(file, failure);
 }
 
 void text_close(struct text_file *file)
@@ -225,8 +216,8 @@ void text_close(struct text_file *file)
         return;
     if (source->stream)
         gzclose(source->stream);
-    if (source->is_utf16)
-        iconv_close(source->from_utf16);
+    ucnv_close(source->from);
+    ucnv_close(source->to);
     free(source->window);
     free(source);
     file->source = NULL;
@@ -240,7 +231,7 @@ bool text_rewind(struct text_file *file, struct failure *failure)
     file->doing = "reading";
     if (!source->dropped)
         return true;
-    source->whole = source->size = source->undecoded = 0;
+    source->whole = source->size = 0;
     source->window[0] = '\0';
     source->started = source->ended = source->after_return = source->dropped = false;
     file->cut = file->unended = false;

@@ -1,5 +1,5 @@
-/* A text file, gzipped or not, seen through a window: as UTF-8, with no byte-order mark, and with
- * every line ended by '\n'. */
+/* A text file, gzipped or not, seen through a window, with every line ended by '\n'. One with a
+ * byte-order mark becomes UTF-8 without the mark. The bytes of any other pass as they are. */
 #ifndef CAROM_SUITE_FORMATS_TEXT_TEXT_FILE_H
 #define CAROM_SUITE_FORMATS_TEXT_TEXT_FILE_H
 
@@ -24,6 +24,9 @@ struct text_file {
 
 /* Borrows the path, and looks a MiB ahead. Close the file either way. */
 bool text_open(struct text_file *file, const char *path, struct failure *failure);
+/* Instead puts all the text at the cursor, for a parser such as JSON's. Its lines may be of any
+ * length, and bytes that are not UTF-8 become U+FFFD. */
+bool text_open_whole(struct text_file *file, const char *path, struct failure *failure);
 void text_close(struct text_file *file);
 
 /* The cursor, with at least that many bytes after it unless the text ends sooner. This and the
