@@ -87,11 +87,12 @@ static json_t *time_turn(struct server_state *state, struct subject *subject,
     struct cpu_mask previous;
     struct failure why;
     const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
-    double seconds = -1;
-    if (state->active == subject || subject->ops->activate(subject, &state->fixture, &why))
-        seconds = fixture_time(&state->fixture, subject, stage, number_at(request, "seconds"), &why)
-                      .least;
-    state->active = seconds < 0 ? NULL : subject;
+    const struct turn turn = {subject, stage, number_at(request, "seconds"), true};
+    struct turn_time time;
+    const bool good =
+        (state->active == subject || subject->ops->activate(subject, &state->fixture, &why)) &&
+        fixture_time(&state->fixture, turn, &time, &why);
+    state->active = good ? subject : NULL;
     if (pinned)
         affinity_restore(&previous);
 #ifdef _OPENMP
@@ -99,8 +100,8 @@ static json_t *time_turn(struct server_state *state, struct subject *subject,
     if (!alone)
         omp_pause_resource_all(omp_pause_soft);
 #endif
-    return seconds < 0 ? json_pack("{s:o}", "failed", json_text(why.text))
-                       : json_pack("{s:f}", "ns", 1e9 * seconds);
+    return good ? json_pack("{s:f}", "ns", 1e9 * time.least)
+                : json_pack("{s:o}", "failed", json_text(why.text));
 }
 
 static json_t *answer_to(struct server_state *state, const json_t *cases, const json_t *request)

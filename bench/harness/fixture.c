@@ -1,7 +1,10 @@
 #include "fixture.h"
 
 #include "lib/internal.h"
+#include "shim.h"
 #include "statistics.h"
+
+#include <math.h>
 
 bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct set *set,
                   struct settings settings, struct failure *failure)
@@ -37,18 +40,47 @@ void fixture_close_verifier(struct fixture *fixture)
     fixture->verifier = (struct verifier){.set = NULL};
 }
 
-struct turn_time fixture_time(struct fixture *fixture, struct subject *subject,
-                              enum timed_stage stage, double least_seconds, struct failure *failure)
+struct loop {
+    struct fixture *fixture;
+    struct turn turn;
+    size_t calls, timed;
+    uint64_t end;
+    double least, latest[MOST_REPETITIONS];
+};
+
+static bool iterate(void *context, double *seconds)
 {
-    double times[MOST_REPETITIONS], latest = subject->ops->time(subject, fixture, stage);
-    const uint64_t end = clock_ns() + (uint64_t)(least_seconds * 1e9);
-    size_t count = 0;
-    while (latest >= 0 && count < MOST_REPETITIONS && (count == 0 || clock_ns() < end))
-        times[count++] = latest = subject->ops->time(subject, fixture, stage);
-    sort_values(times, count);
-    if (latest >= 0)
-        return (struct turn_time){estimate_median(times, count).median, times[0]};
-    failure_write(failure, "%s failed while it was timed: %s", subject->name,
-                  carom_last_error(fixture->solver)->message);
-    return (struct turn_time){-1, -1};
+    struct loop *loop = context;
+    const struct turn *turn = &loop->turn;
+    if (loop->timed == 0) {
+        loop->end = clock_ns() + (uint64_t)(turn->seconds * 1e9);
+        loop->fixture->waited_seconds = 0;
+    }
+    const double taken = turn->subject->ops->time(turn->subject, loop->fixture, turn->stage);
+    if (loop->calls++ == 0 && turn->warms_up && taken >= 0)
+        return true;
+    *seconds = loop->latest[loop->timed++ % MOST_REPETITIONS] = taken;
+    loop->least = fmin(loop->least, taken);
+    return taken >= 0 && clock_ns() < loop->end;
+}
+
+bool fixture_time(struct fixture *fixture, struct turn turn, struct turn_time *time,
+                  struct failure *failure)
+{
+    struct loop loop = {.fixture = fixture, .turn = turn, .least = INFINITY};
+    struct shim_result sums;
+    if (!shim_measure(iterate, &loop, &sums))
+        return FAIL(failure, "out of memory while timing %s", turn.subject->name);
+    if (loop.least < 0)
+        return FAIL(failure, "%s failed while it was timed: %s", turn.subject->name,
+                    carom_last_error(fixture->solver)->message);
+    const size_t kept = loop.timed < MOST_REPETITIONS ? loop.timed : MOST_REPETITIONS;
+    *time = (struct turn_time){.mean = sums.seconds / (double)loop.timed,
+                               .least = loop.least,
+                               .median = estimate_median(loop.latest, kept).median,
+                               .cpu = sums.cpu_seconds / (double)loop.calls,
+                               .waiting = fixture->waited_seconds /
+                                          (sums.seconds * turn.subject->variant.threads),
+                               .iterations = loop.timed};
+    return true;
 }

@@ -15,13 +15,24 @@ enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
                                struct failure *failure);
 void fixture_close_verifier(struct fixture *fixture);
 
-struct turn_time {
-    double median, least; /* seconds; negative if the subject failed */
+/* One stage of one subject, repeated until the seconds are up, and at least once. */
+struct turn {
+    struct subject *subject; /* active */
+    enum timed_stage stage;
+    double seconds;
+    bool warms_up; /* an untimed iteration first fills the caches and wakes the threads */
 };
 
-/* For a subject that is active: one iteration to warm up, then as many as fit in that time. */
-struct turn_time fixture_time(struct fixture *fixture, struct subject *subject,
-                              enum timed_stage stage, double least_seconds,
-                              struct failure *failure);
+/* In seconds, for one iteration. */
+struct turn_time {
+    double mean, least;
+    double median;  /* of the last MOST_REPETITIONS */
+    double cpu;     /* the calling thread's, with the untimed restoring of state */
+    double waiting; /* the share of the threads' time */
+    size_t iterations;
+};
+
+bool fixture_time(struct fixture *fixture, struct turn turn, struct turn_time *time,
+                  struct failure *failure);
 
 #endif

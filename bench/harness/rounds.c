@@ -3,7 +3,6 @@
 
 #include "fixture.h"
 #include "lib/internal.h"
-#include "shim.h"
 #include "suite/util/progress.h"
 #include "suite/util/random.h"
 
@@ -37,82 +36,55 @@ static bool prepare_all(struct rounds *rounds, struct fixture *fixture, struct f
     return true;
 }
 
-struct turn {
-    struct subject *subject;
-    struct fixture *fixture;
-    enum timed_stage stage;
-};
-
-static double take_turn(void *context)
+/* A long iteration gains nothing from a warm-up, nor does a fairly long one whose subject has just
+ * been through the same memory in another stage. */
+static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *timed,
+                          bool follows_own_stage)
 {
-    const struct turn *turn = context;
-    return turn->subject->ops->time(turn->subject, turn->fixture, turn->stage);
-}
-
-/* An untimed turn fills the caches and wakes the threads. A long one needs no such help. */
-static bool warm_up(const struct rounds *rounds, struct timed_case *timed, struct turn *turn)
-{
-    const double most_iterations = 100000;
     const size_t past_any_cache = 4000000;
-    if (rounds->set && rounds->set->contacts >= past_any_cache &&
-        timed->subject->role != ROLE_ARITHMETIC)
-        timed->iterations = 1;
-    if (timed->iterations == 1)
-        return true;
-    uint64_t start = clock_ns();
-    bool good = take_turn(turn) >= 0;
-    double seconds = (double)(clock_ns() - start + 1) * 1e-9;
     if (rounds->count == 0)
-        timed->iterations =
-            seconds > 5 * rounds->options->least_seconds
-                ? 1
-                : (int64_t)fmin(2 + rounds->options->least_seconds / seconds, most_iterations);
-    return good;
+        return !rounds->set || rounds->set->contacts < past_any_cache ||
+               timed->subject->role == ROLE_ARITHMETIC;
+    return timed->cpu_seconds[rounds->count - 1] <=
+           (follows_own_stage ? 1 : 5) * rounds->options->least_seconds;
 }
 
-static bool time_case(const struct rounds *rounds, struct timed_case *timed, struct turn turn)
+/* Reading counters takes system calls, so it has an iteration of its own that is not timed. */
+static void count_events(const struct rounds *rounds, struct timed_case *timed,
+                         struct subject *subject, struct fixture *fixture)
 {
-    const struct subject *subject = turn.subject;
-    struct fixture *fixture = turn.fixture;
-    const size_t round = rounds->count;
-    struct shim_result result;
-    if (!warm_up(rounds, timed, &turn))
-        return false;
-    fixture->waited_seconds = 0;
-    if (!shim_measure(timed->name, take_turn, &turn, timed->iterations, &result))
-        return false;
-    timed->units = subject->units * (timed->stage == TIMED_SWEEP ? fixture->settings.sweeps : 1);
-    timed->ns_per_unit[round] = result.seconds * 1e9 / timed->units;
-    timed->cpu_seconds[round] = result.cpu_seconds;
-    timed->waiting[round] = fixture->waited_seconds /
-                            (result.seconds * (double)result.iterations * subject->variant.threads);
-    if (round > 0)
-        return true;
-
-    /* Reading counters takes system calls, so it has a turn of its own that is not timed. */
-    const bool counted = rounds->options->counters && subject->role <= ROLE_BASELINE;
-    stopwatch_open(&fixture->watch, counted ? subject->variant.threads : 0);
-    bool good = !counted || take_turn(&turn) >= 0;
+    const bool wanted = rounds->options->counters && subject->role <= ROLE_BASELINE;
+    stopwatch_open(&fixture->watch, wanted ? subject->variant.threads : 0);
+    const bool counted = wanted && subject->ops->time(subject, fixture, timed->stage) >= 0;
     for (size_t k = 0; k < COUNTERS; k++)
-        timed->counts[k] = fixture->watch.counts[k] / timed->units;
+        timed->counts[k] = counted ? fixture->watch.counts[k] / timed->units : NAN;
     stopwatch_close(&fixture->watch);
-    return good;
 }
 
 static bool time_subject(const struct rounds *rounds, struct subject *subject,
                          struct fixture *fixture, struct failure *failure)
 {
-    bool active = !subject->ops->activate;
+    const size_t round = rounds->count;
+    bool active = false;
     for (struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
          timed++) {
         if (timed->subject != subject)
             continue;
-        if (!active && !subject->ops->activate(subject, fixture, failure))
+        const struct turn turn = {subject, timed->stage, rounds->options->least_seconds,
+                                  needs_warm_up(rounds, timed, active)};
+        struct turn_time time;
+        active =
+            active || !subject->ops->activate || subject->ops->activate(subject, fixture, failure);
+        if (!active || !fixture_time(fixture, turn, &time, failure))
             return false;
-        active = true;
-        if (!time_case(rounds, timed, (struct turn){subject, fixture, timed->stage}))
-            return FAIL(failure, "%s failed while it was timed: %s", timed->name,
-                        carom_last_error(fixture->solver)->message);
+        timed->units =
+            subject->units * (timed->stage == TIMED_SWEEP ? fixture->settings.sweeps : 1);
+        timed->ns_per_unit[round] = time.mean * 1e9 / timed->units;
+        timed->cpu_seconds[round] = time.cpu;
+        timed->waiting[round] = time.waiting;
+        timed->iterations[round] = (double)time.iterations;
+        if (round == 0)
+            count_events(rounds, timed, subject, fixture);
     }
     return true;
 }

@@ -23,9 +23,9 @@ struct timed_case {
     char name[512];
     const struct subject *subject;
     enum timed_stage stage;
-    int64_t iterations;
     double units; /* the subject's, times the sweeps in the sweep stage */
     double ns_per_unit[MOST_REPETITIONS], cpu_seconds[MOST_REPETITIONS];
+    double iterations[MOST_REPETITIONS];
     double waiting[MOST_REPETITIONS]; /* the share of the threads' time */
     double counts[COUNTERS];          /* for each unit; NaN if not counted */
 };

@@ -58,30 +58,26 @@ bool initialise()
 
 } // namespace
 
-bool shim_measure(const char *name, shim_body *body, void *context, int64_t iterations,
-                  shim_result *result)
+bool shim_measure(shim_body *body, void *context, shim_result *result)
 try {
     static const bool ready = initialise();
-    bool failed = !ready;
+    // Manual time has no cap on the wall clock, so the body decides when to stop. One empty batch
+    // then uses up the iterations that are left.
+    static constexpr benchmark::IterationCount unlimited = 1LL << 60;
     auto loop = [&](benchmark::State &state) {
-        while (state.KeepRunning()) {
-            double seconds = failed ? 0 : body(context);
-            failed = failed || seconds < 0;
-            state.SetIterationTime(failed ? 0 : seconds);
+        for (bool more = ready; state.KeepRunningBatch(more ? 1 : unlimited);) {
+            double seconds = 0;
+            more = more && body(context, &seconds);
+            state.SetIterationTime(seconds);
         }
     };
-    // Manual time has no cap on the wall clock, so the caller sets the iterations.
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-    benchmark::RegisterBenchmark(name, loop)->UseManualTime()->Iterations(iterations);
+    benchmark::RegisterBenchmark("turn", loop)->UseManualTime()->Iterations(unlimited);
     Collector collector;
     benchmark::RunSpecifiedBenchmarks(&collector, ".");
     benchmark::ClearRegisteredBenchmarks();
-    if (failed || collector.runs.size() != 1)
-        return false;
-    const auto &run = collector.runs.front();
-    const auto count = static_cast<double>(run.iterations);
-    *result = {static_cast<int64_t>(run.iterations), run.real_accumulated_time / count,
-               run.cpu_accumulated_time / count};
+    const auto &run = collector.runs.at(0);
+    *result = {run.real_accumulated_time, run.cpu_accumulated_time};
     return true;
 } catch (const std::exception &) {
     return false;

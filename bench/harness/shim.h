@@ -4,22 +4,20 @@
 #define CAROM_BENCH_HARNESS_SHIM_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* One iteration. Returns the seconds that it timed, or a negative number if it failed. */
-typedef double shim_body(void *context);
+/* One iteration. Gives the seconds that it timed, and returns whether another is wanted. */
+typedef bool shim_body(void *context, double *seconds);
 
+/* Sums over the iterations. The CPU time includes their untimed parts. */
 struct shim_result {
-    int64_t iterations;
-    double seconds, cpu_seconds; /* an iteration's; the CPU time includes its untimed part */
+    double seconds, cpu_seconds;
 };
 
-bool shim_measure(const char *name, shim_body *body, void *context, int64_t iterations,
-                  struct shim_result *result);
+bool shim_measure(shim_body *body, void *context, struct shim_result *result);
 
 #ifdef __cplusplus
 }

@@ -39,16 +39,21 @@ json_t *json_estimate(struct estimate estimate)
                      json_number(estimate.low), "high", json_number(estimate.high));
 }
 
+/* The medians over `count` rounds from `first`. */
 static json_t *describe_row(const struct rounds *rounds, const struct timed_case *timed,
-                            double ns_per_unit, double cpu_seconds, double waiting)
+                            size_t first, size_t count)
 {
     const struct subject *subject = timed->subject;
-    json_t *row = json_pack("{s:o, s:o, s:s, s:o, s:i, s:I, s:o, s:o, s:s}", "name",
-                            json_text(timed->name), "run_name", json_text(timed->name), "run_type",
-                            "iteration", "repetitions", json_count(rounds->count), "threads",
-                            subject->variant.threads, "iterations", (json_int_t)timed->iterations,
-                            "real_time", json_number(ns_per_unit * timed->units), "cpu_time",
-                            json_number(cpu_seconds * 1e9), "time_unit", "ns");
+    const double ns_per_unit = estimate_median(timed->ns_per_unit + first, count).median,
+                 cpu_seconds = estimate_median(timed->cpu_seconds + first, count).median,
+                 iterations = estimate_median(timed->iterations + first, count).median,
+                 waiting = estimate_median(timed->waiting + first, count).median;
+    json_t *row =
+        json_pack("{s:o, s:o, s:s, s:o, s:i, s:I, s:o, s:o, s:s}", "name", json_text(timed->name),
+                  "run_name", json_text(timed->name), "run_type", "iteration", "repetitions",
+                  json_count(rounds->count), "threads", subject->variant.threads, "iterations",
+                  (json_int_t)iterations, "real_time", json_number(ns_per_unit * timed->units),
+                  "cpu_time", json_number(cpu_seconds * 1e9), "time_unit", "ns");
     if (subject->role == ROLE_BANDWIDTH)
         set_if_known(row, "bytes_per_second", 1e9 / ns_per_unit);
     else if (subject->role == ROLE_ARITHMETIC)
@@ -66,9 +71,7 @@ static json_t *describe_case(const struct rounds *rounds, const struct timed_cas
     const struct subject *subject = timed->subject;
     const struct limit_share limit = limit_share(rounds, timed);
     const struct estimate time = case_time(rounds, timed);
-    json_t *row = describe_row(rounds, timed, time.median,
-                               estimate_median(timed->cpu_seconds, rounds->count).median,
-                               estimate_median(timed->waiting, rounds->count).median);
+    json_t *row = describe_row(rounds, timed, 0, rounds->count);
     set_if_known(row, "real_time_low", time.low * timed->units);
     set_if_known(row, "real_time_high", time.high * timed->units);
     set_if_known(row, "speed_up", speed_up_over_plain(rounds, timed).median);
@@ -134,8 +137,7 @@ static void add_case(struct results *results, const struct rounds *rounds,
                                            "operations_per_contact"};
     json_t *summary = describe_case(rounds, timed);
     for (size_t round = 0; round < rounds->count; round++) {
-        json_t *row = describe_row(rounds, timed, timed->ns_per_unit[round],
-                                   timed->cpu_seconds[round], timed->waiting[round]);
+        json_t *row = describe_row(rounds, timed, round, 1);
         json_object_set_new(row, "repetition_index", json_count(round));
         for (size_t k = 0; k < COUNT_OF(repeated) + COUNTERS; k++) {
             const char *key = k < COUNTERS ? counter_names[k] : repeated[k - COUNTERS];

@@ -90,16 +90,18 @@ static double cost_of(struct race_state *state, struct subject *subject, struct 
 {
     const double least_seconds = 0.004, reuse = state->options->reuse;
     struct fixture *fixture = &state->fixture;
-    if (!subject->ops->activate(subject, fixture, failure))
-        return -1;
     const bool plans = !fixture->set->pair_step;
-    const double first =
-        fixture_time(fixture, subject, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, failure)
-            .median;
-    if (first < 0 || !plans || reuse == 1)
-        return first;
-    const double later = fixture_time(fixture, subject, TIMED_SOLVE, least_seconds, failure).median;
-    return later < 0 ? later : (first + (reuse - 1) * later) / reuse;
+    const struct turn total = {subject, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, true},
+                      solve = {subject, TIMED_SOLVE, least_seconds, true};
+    struct turn_time first, later;
+    if (!subject->ops->activate(subject, fixture, failure) ||
+        !fixture_time(fixture, total, &first, failure))
+        return -1;
+    if (!plans || reuse == 1)
+        return first.median;
+    return fixture_time(fixture, solve, &later, failure)
+               ? (first.median + (reuse - 1) * later.median) / reuse
+               : -1;
 }
 
 static struct estimate ratio_of(const struct race_state *state, const struct candidate *candidate,
