@@ -41,6 +41,7 @@ bench_sources = files(
   'subjects/cost_model.c',
   'subjects/probes.c',
   'subjects/stopwatch.c',
+  'subjects/subject.c',
   'subjects/variant.c',
   'tune/profile_write.c',
   'tune/race.c',

@@ -15,16 +15,22 @@ const char *stage_name(enum timed_stage stage)
     return names[stage];
 }
 
+static void name_settings(struct rounds *rounds)
+{
+    const struct settings *settings = &rounds->options->settings, defaults = default_settings();
+    char *suffix = rounds->settings_suffix;
+    if (!rounds->set->pair_step && settings->sweeps != defaults.sweeps)
+        append(suffix, sizeof rounds->settings_suffix, "/sweeps:%d", settings->sweeps);
+    if (settings->bounce_below != defaults.bounce_below)
+        append(suffix, sizeof rounds->settings_suffix, "/bounce_below:%g", settings->bounce_below);
+}
+
 static void name_case(const struct rounds *rounds, struct timed_case *timed)
 {
     const struct set *set = rounds->set;
-    const struct settings *settings = &rounds->options->settings, usual = default_settings();
-    append(timed->name, sizeof timed->name, "%s/%s/%s%s", set ? set->label : "machine/ladder",
-           stage_name(timed->stage), timed->subject->name, set ? set->suffix : "");
-    if (set && !set->pair_step && settings->sweeps != usual.sweeps)
-        append(timed->name, sizeof timed->name, "/sweeps:%d", settings->sweeps);
-    if (set && settings->bounce_below != usual.bounce_below)
-        append(timed->name, sizeof timed->name, "/bounce_below:%g", settings->bounce_below);
+    append(timed->name, sizeof timed->name, "%s/%s/%s%s%s", set ? set->label : "machine/ladder",
+           stage_name(timed->stage), timed->subject->name, set ? set->suffix : "",
+           rounds->settings_suffix);
 }
 
 /* A subject with no case is left out. A limit serves cases that passed the filter already. */
@@ -76,6 +82,7 @@ static void add_for_set(struct rounds *rounds, const struct sieve *sieve,
 {
     const struct rounds_options *options = rounds->options;
     const struct selection *selection = &options->selection;
+    name_settings(rounds);
     add_subject(rounds, sieve, baseline_subject(rounds->set));
     for (size_t k = 0; k < selection_size(selection, rounds->set); k++)
         add_subject(rounds, sieve,

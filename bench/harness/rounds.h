@@ -44,7 +44,8 @@ struct rounds {
     struct timed_case *cases;
     struct refusal *refusals;
     size_t subject_count, case_count, refusal_count;
-    size_t count;
+    size_t count;             /* of the rounds that have run */
+    char settings_suffix[64]; /* ends each case's name, such as "/sweeps:4" */
     size_t colour_size[COLOURS + 1];
 };
 

@@ -5,7 +5,6 @@
 #include "suite/util/text.h"
 
 #include <math.h>
-#include <string.h>
 
 void results_open(struct results *results, json_t *context)
 {
@@ -15,14 +14,14 @@ void results_open(struct results *results, json_t *context)
     results->summary = json_copy(results->full);
     json_object_set_new(results->summary, "benchmarks", json_array());
     json_object_set_new(results->full, "pictures", json_array());
-    results->tidy = json_array();
+    results->csv_rows = json_array();
 }
 
 void results_close(struct results *results)
 {
     json_decref(results->full);
     json_decref(results->summary);
-    json_decref(results->tidy);
+    json_decref(results->csv_rows);
 }
 
 static void set_if_known(json_t *object, const char *key, double value)
@@ -37,6 +36,26 @@ json_t *json_estimate(struct estimate estimate)
         return json_null();
     return json_pack("{s:o, s:o, s:o}", "median", json_number(estimate.median), "low",
                      json_number(estimate.low), "high", json_number(estimate.high));
+}
+
+json_t *json_set_name(const struct set *set)
+{
+    char name[sizeof set->label + sizeof set->suffix] = "";
+    append(name, sizeof name, "%s%s", set->label, set->suffix);
+    return json_text(name);
+}
+
+/* The parts of a case's name, each by itself. */
+static json_t *describe_fields(const struct rounds *rounds, const struct timed_case *timed)
+{
+    const struct subject *subject = timed->subject;
+    const struct variant *variant = &subject->variant;
+    return json_pack("{s:o*, s:s, s:s, s:s, s:s, s:s, s:o*}", "set",
+                     rounds->set ? json_set_name(rounds->set) : NULL, "stage",
+                     stage_name(timed->stage), "variant", subject->name, "kernel", subject->kernel,
+                     timed->stage == TIMED_LIMIT ? "size" : "schedule", subject->schedule,
+                     "placement", placement_name(variant->placement), "tile",
+                     variant->tile ? json_integer(variant->tile) : NULL);
 }
 
 /* The medians over `count` rounds from `first`. */
@@ -66,15 +85,11 @@ static json_t *describe_row(const struct rounds *rounds, const struct timed_case
 }
 
 /* What does not change from round to round. */
-static json_t *describe_case(const struct rounds *rounds, const struct timed_case *timed)
+static json_t *describe_constants(const struct rounds *rounds, const struct timed_case *timed)
 {
     const struct subject *subject = timed->subject;
     const struct limit_share limit = limit_share(rounds, timed);
-    const struct estimate time = case_time(rounds, timed);
-    json_t *row = describe_row(rounds, timed, 0, rounds->count);
-    set_if_known(row, "real_time_low", time.low * timed->units);
-    set_if_known(row, "real_time_high", time.high * timed->units);
-    set_if_known(row, "speed_up", speed_up_over_plain(rounds, timed).median);
+    json_t *row = describe_fields(rounds, timed);
     if (limit.limit)
         json_object_set_new(row, "limit", json_string(limit.limit));
     set_if_known(row, "limit_share", limit.share);
@@ -91,64 +106,39 @@ static json_t *describe_case(const struct rounds *rounds, const struct timed_cas
     return row;
 }
 
-json_t *json_set_name(const struct set *set)
-{
-    char name[sizeof set->label + sizeof set->suffix] = "";
-    append(name, sizeof name, "%s%s", set->label, set->suffix);
-    return json_text(name);
-}
-
 static int sweeps_of(const struct rounds *rounds)
 {
     return rounds->set->pair_step ? 1 : rounds->options->settings.sweeps;
 }
 
-/* The parts of a case's name, each by itself. */
-static json_t *describe_factors(const struct rounds *rounds, const struct timed_case *timed)
+/* A row of CSV has no list of sets to refer to. */
+static json_t *with_set_size(const struct rounds *rounds, json_t *row)
 {
-    const struct subject *subject = timed->subject;
-    const struct variant *variant = &subject->variant;
     const struct set *set = rounds->set;
-    const char *name = subject->name, *schedule = name + strcspn(name, "/") + 1;
-    json_t *factors = json_pack("{s:s, s:s%}", "stage", stage_name(timed->stage), "kernel", name,
-                                strcspn(name, "/"));
-    if (timed->stage != TIMED_LIMIT)
-        json_object_set_new(factors, "schedule", json_stringn(schedule, strcspn(schedule, "/")));
-    json_object_set_new(factors, "placement", json_string(placement_name(variant->placement)));
-    if (variant->tile != 0)
-        json_object_set_new(factors, "tile", json_integer(variant->tile));
-    if (set)
-        json_object_update_new(factors,
-                               json_pack("{s:o, s:o, s:o, s:i}", "set", json_set_name(set),
-                                         "bodies", json_count(set->bodies), "contacts",
-                                         json_count(set->contacts), "sweeps", sweeps_of(rounds)));
-    return factors;
+    json_t *copy = json_pack("{s:o, s:o, s:i}", "bodies", json_count(set->bodies), "contacts",
+                             json_count(set->contacts), "sweeps", sweeps_of(rounds));
+    json_object_update(copy, row);
+    return copy;
 }
 
 static void add_case(struct results *results, const struct rounds *rounds,
                      const struct timed_case *timed)
 {
-    static const char *const repeated[] = {"checksum",
-                                           "limit",
-                                           "limit_share",
-                                           "contacts",
-                                           "solver_bytes_per_contact",
-                                           "bytes_per_contact",
-                                           "operations_per_contact"};
-    json_t *summary = describe_case(rounds, timed);
+    json_t *constants = describe_constants(rounds, timed);
     for (size_t round = 0; round < rounds->count; round++) {
         json_t *row = describe_row(rounds, timed, round, 1);
         json_object_set_new(row, "repetition_index", json_count(round));
-        for (size_t k = 0; k < COUNT_OF(repeated) + COUNTERS; k++) {
-            const char *key = k < COUNTERS ? counter_names[k] : repeated[k - COUNTERS];
-            if (json_object_get(summary, key))
-                json_object_set(row, key, json_object_get(summary, key));
-        }
-        json_t *tidy = describe_factors(rounds, timed);
-        json_object_update(tidy, row);
-        json_array_append_new(results->tidy, tidy);
+        json_object_update(row, constants);
+        json_array_append_new(results->csv_rows,
+                              rounds->set ? with_set_size(rounds, row) : json_incref(row));
         json_array_append_new(json_object_get(results->full, "benchmarks"), row);
     }
+    const struct estimate time = case_time(rounds, timed);
+    json_t *summary = describe_row(rounds, timed, 0, rounds->count);
+    set_if_known(summary, "real_time_low", time.low * timed->units);
+    set_if_known(summary, "real_time_high", time.high * timed->units);
+    set_if_known(summary, "speed_up", speed_up_over_plain(rounds, timed).median);
+    json_object_update_new(summary, constants);
     json_array_append_new(json_object_get(results->summary, "benchmarks"), summary);
 }
 
@@ -190,11 +180,12 @@ static json_t *describe_set(const struct rounds *rounds)
         json_array_append_new(refused[refusal->wrong],
                               json_pack("{s:s, s:o}", "variant", refusal->subject->name, "reason",
                                         json_text(refusal->why.text)));
-    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
-                     json_set_name(set), "bodies", json_count(set->bodies), "contacts",
-                     json_count(set->contacts), "checksum", json_checksum(set_checksum(set)),
-                     "ordering", "greedy", "sweeps", sweeps_of(rounds), "footprint_bytes",
-                     json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
+    return json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
+                     json_set_name(set), "settings_suffix", rounds->settings_suffix, "bodies",
+                     json_count(set->bodies), "contacts", json_count(set->contacts), "checksum",
+                     json_checksum(set_checksum(set)), "ordering", "greedy", "sweeps",
+                     sweeps_of(rounds), "footprint_bytes", json_count(set_footprint(set)),
+                     "colour_sizes", sizes, "overflow",
                      json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false],
                      "failed", refused[true], "recommendation", describe_recommendation(rounds));
 }

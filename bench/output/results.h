@@ -10,10 +10,9 @@
 enum { RESULTS_FORMAT_VERSION = 1 };
 
 /* `full` has a row for each repetition, as compare.py wants; `summary` has one for each case, as
- * dashboards want. They share their other members, pictures aside. `tidy` holds the rows of the
- * CSV. */
+ * dashboards want. They share their other members, pictures aside. */
 struct results {
-    json_t *full, *summary, *tidy;
+    json_t *full, *summary, *csv_rows;
 };
 
 /* Takes the context over. */

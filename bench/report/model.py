@@ -24,11 +24,11 @@ class Case:
 
     name: str
     stage: str
+    variant: str
     kernel: str
     schedule: str
     threads: int
     placement: str
-    tile: str
     time: Estimate  # ns for each contact, byte or operation
     rounds: list[float]  # the same in each round; empty in a summary
     repetitions: int
@@ -47,12 +47,6 @@ class Case:
     @property
     def is_variant(self) -> bool:
         return self.stage != "limit" and self.kernel != BASELINE and not self.is_peer
-
-    @property
-    def variant(self) -> str:
-        settings = [("placement", self.placement), ("tile", self.tile)]
-        ending = "".join(f"/{key}:{value}" for key, value in settings if value)
-        return f"{self.kernel}/{self.schedule}/threads:{self.threads}{ending}"
 
     def speed_over(self, other: "Case") -> Estimate:
         """Within rounds. A summary has none, so there the two intervals' extremes are taken."""

@@ -25,10 +25,10 @@ from model import (
 
 FORMAT_VERSION = 1
 CASE_NAME = re.compile(
-    r"(?P<label>.*)/(?P<stage>plan|load|sweep|store|solve|total|limit)/(?P<kernel>[^/]+)"
-    r"/(?P<schedule>[^/]+)/threads:(?P<threads>[1-9]\d{0,5})"
-    r"(/placement:(?P<placement>[^/]+))?(/tile:(?P<tile>\d+))?"
-    r"(?P<suffix>(/[^/]+)*?)(?P<settings>(/(sweeps|bounce_below):[^/]+)*)"
+    r"(?P<label>.*)/(?P<stage>plan|load|sweep|store|solve|total|limit)/"
+    r"(?P<variant>(?P<kernel>[^/]+)/(?P<schedule>[^/]+)/threads:(?P<threads>[1-9]\d{0,5})"
+    r"(/placement:(?P<placement>[^/]+))?(/tile:\d+)?)"
+    r"(?P<suffix>(/[^/]+)*?)(?P<settings_suffix>(/(sweeps|bounce_below):[^/]+)*)"
 )
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 
@@ -45,9 +45,22 @@ def read_margin(node: Node) -> Estimate | None:
     return read_interval(node["median"], node["low"], node["high"]) if node else None
 
 
-def read_case(name: re.Match[str], rows: list[Node]) -> Case:
+def fields_in_name(name: Node) -> Node:
+    """The keys that a row of release 0.1.0 lacks."""
+    found = CASE_NAME.fullmatch(name.text())
+    if not found:
+        raise name.must_be("set/size/stage/kernel/schedule/threads:N")
+    fields: dict[str, object] = {
+        **found.groupdict(),
+        "set": None if found["label"] == "machine/ladder" else found["label"] + found["suffix"],
+        "threads": int(found["threads"]),
+    }
+    return Node(fields, name.file, name.place)
+
+
+def read_case(fields: Node, rows: list[Node]) -> Case:
     def time_of(row: Node) -> float:
-        if name["stage"] != "limit":
+        if fields["stage"].text() != "limit":
             return row["ns_per_contact"].positive()
         return 1e9 / (row["bytes_per_second"] or row["operations_per_second"]).positive()
 
@@ -59,14 +72,15 @@ def read_case(name: re.Match[str], rows: list[Node]) -> Case:
         time, rounds = whole.times(time.median / whole.median), []
         repetitions = first["repetitions"].whole()
     waits = [row["waiting"].number() for row in rows if row["waiting"]]
+    placement = fields["placement"].text("none")
     return Case(
-        name=name[0],
-        stage=name["stage"],
-        kernel=name["kernel"],
-        schedule=name["schedule"],
-        threads=int(name["threads"]),
-        placement=name["placement"] or "",
-        tile=name["tile"] or "",
+        name=first["name"].text(),
+        stage=fields["stage"].text(),
+        variant=fields["variant"].text(),
+        kernel=fields["kernel"].text(),
+        schedule=(fields["size"] or fields["schedule"]).text(),
+        threads=max(1, fields["threads"].whole()),
+        placement="" if placement == "none" else placement,
         time=time,
         rounds=rounds,
         repetitions=repetitions,
@@ -178,25 +192,19 @@ def read_picture(node: Node, timed_set: TimedSet) -> Picture:
 
 
 def read_own(root: Node, results: Results) -> None:
-    timed_sets = {
-        node["name"].text(): read_timed_set(node, results) for node in root["sets"].items()
-    }
-
-    def timed_set_named(name: str, node: Node) -> TimedSet:
-        if name not in timed_sets:
-            raise node.fault(f'is of the set "{name}", which `sets` does not list')
-        return timed_sets[name]
-
-    for text, rows in grouped(root["benchmarks"].items(), lambda r: r["name"].text()).items():
-        name = CASE_NAME.fullmatch(text)
-        if not name:
-            raise rows[0]["name"].must_be("set/size/stage/kernel/schedule/threads:N")
-        if name["label"] == "machine/ladder":
-            results.limits.append(read_case(name, rows))
+    entries = {node["name"].text(): node for node in root["sets"].items()}
+    timed_sets = {name: read_timed_set(node, results) for name, node in entries.items()}
+    for rows in grouped(root["benchmarks"].items(), lambda row: row["name"].text()).values():
+        fields = rows[0] if rows[0]["stage"] else fields_in_name(rows[0]["name"])
+        if not fields["set"]:
+            results.limits.append(read_case(fields, rows))
             continue
-        timed_set = timed_set_named(name["label"] + name["suffix"], rows[0])
-        timed_set.name = name["label"] + name["suffix"] + name["settings"]
-        timed_set.cases.append(read_case(name, rows))
+        name = fields["set"].text()
+        if name not in entries:
+            raise rows[0].fault(f'is of the set "{name}", which `sets` does not list')
+        suffix = entries[name]["settings_suffix"] or fields["settings_suffix"]
+        timed_sets[name].name = name + suffix.text("")
+        timed_sets[name].cases.append(read_case(fields, rows))
     results.timed_sets = list(timed_sets.values())
     for timed_set in results.timed_sets:
         if not timed_set.footprint:

@@ -64,10 +64,11 @@ struct subject baseline_subject(const struct set *set)
 {
     static const struct subject_ops ops = {prepare, NULL, time_stage, release};
     const unsigned unplanned = (STAGE_BIT(TIMED_LIMIT) - 1) & ~STAGE_BIT(TIMED_PLAN);
-    return (struct subject){.ops = &ops,
-                            .role = ROLE_BASELINE,
-                            .name = "plain/input/threads:1",
-                            .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
-                            .variant.threads = 1,
-                            .width = 1};
+    struct subject subject = {.ops = &ops,
+                              .role = ROLE_BASELINE,
+                              .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
+                              .variant.threads = 1,
+                              .width = 1};
+    subject_set_name(&subject, "plain", "input");
+    return subject;
 }

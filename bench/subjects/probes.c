@@ -149,8 +149,9 @@ struct subject bandwidth_subject(size_t bytes, bool as_pairs, int threads)
                               .variant.threads = threads,
                               .description = as_pairs ? &pair_mix : &sweep_mix,
                               .units = (double)bytes};
-    snprintf(subject.name, sizeof subject.name, "bandwidth/%zuKiB/threads:%d",
-             (bytes + 1023) / 1024, threads);
+    char size[32];
+    snprintf(size, sizeof size, "%zuKiB", (bytes + 1023) / 1024);
+    subject_set_name(&subject, "bandwidth", size);
     return subject;
 }
 
@@ -181,6 +182,8 @@ struct subject arithmetic_subject(size_t width, int threads)
                               .stages = STAGE_BIT(TIMED_LIMIT),
                               .variant.threads = threads,
                               .width = width};
-    snprintf(subject.name, sizeof subject.name, "arithmetic/lanes:%zu/threads:%d", width, threads);
+    char size[32];
+    snprintf(size, sizeof size, "lanes:%zu", width);
+    subject_set_name(&subject, "arithmetic", size);
     return subject;
 }

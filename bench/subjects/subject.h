@@ -58,6 +58,8 @@ struct subject {
     const struct subject_ops *ops;
     enum role role;
     char name[128]; /* "avx2/tiled/threads:2" */
+    const char *kernel;
+    char schedule[32]; /* for a limit, its size */
     unsigned stages;
     struct variant variant;  /* only the threads, unless it is a variant */
     size_t width;            /* floats in its vectors */
@@ -70,6 +72,9 @@ struct subject {
     double solver_bytes; /* 0 if not known */
     bool is_default;     /* what the library chooses when given no options */
 };
+
+/* Call it once the variant is set. The kernel's name is borrowed. */
+void subject_set_name(struct subject *subject, const char *kernel, const char *schedule);
 
 struct subject variant_subject(const struct set *set, struct variant variant);
 struct subject baseline_subject(const struct set *set);

@@ -5,15 +5,6 @@
 
 #include <string.h>
 
-enum readiness readiness_from_verdict(const struct verdict *verdict, struct failure *failure)
-{
-    enum check fault = verdict_fault(verdict);
-    if (fault == CHECKS)
-        return SUBJECT_READY;
-    verdict_describe(verdict, fault, failure->text, sizeof failure->text);
-    return SUBJECT_WRONG;
-}
-
 static bool is_default(const struct subject *self, const carom_outcome *chosen)
 {
     const struct variant *variant = &self->variant;
@@ -95,6 +86,7 @@ struct subject variant_subject(const struct set *set, struct variant variant)
                                                        : STAGE_BIT(TIMED_LIMIT) - 1,
                               .variant = variant,
                               .width = variant.kernel->width};
-    variant_name(variant, subject.name, sizeof subject.name);
+    subject_set_name(&subject, variant.kernel->name, schedule_name(variant.schedule));
+    variant_name(variant, subject.name, sizeof subject.name); /* adds any placement and tile */
     return subject;
 }

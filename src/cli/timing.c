@@ -187,7 +187,7 @@ static bool finish(const struct meeting *meeting, struct failure *failure)
         return FAIL(failure, "nothing was timed, for every case was skipped");
     if ((arguments->output && !json_save(meeting->results.full, arguments->output, failure)) ||
         (arguments->summary && !json_save(meeting->results.summary, arguments->summary, failure)) ||
-        (csv && !results_save_csv(meeting->results.tidy,
+        (csv && !results_save_csv(meeting->results.csv_rows,
                                   json_object_get(meeting->results.full, "context"), csv, failure)))
         return false;
     if (arguments->json)

@@ -2,8 +2,6 @@
  * same scene: it must find about as many touching pairs as the set has. */
 #include "peer_subject.h"
 
-#include <stdio.h>
-
 /* Past this a peer's collision detection takes minutes and gigabytes. */
 enum { MOST_PEER_CONTACTS = 2000000 };
 
@@ -64,7 +62,6 @@ struct subject peer_subject(const struct peer *peer, int threads)
                               .stages = STAGE_BIT(TIMED_SWEEP),
                               .variant.threads = threads,
                               .description = peer};
-    snprintf(subject.name, sizeof subject.name, "%s/%s/threads:%d", peer->name, peer->order,
-             threads);
+    subject_set_name(&subject, peer->name, peer->order);
     return subject;
 }
