@@ -59,7 +59,9 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     if (arguments->reference)
         return FAIL(failure, "the reference solves one set, and does not step; name a kernel");
     solver_use(solver, selection_latest(&arguments->selection));
-    if (!outputs_are_possible(paths, LOGS, arguments->inputs, 1, failure) ||
+    const char *const inputs[] = {arguments->inputs[0], getenv("CAROM_PROFILE")};
+    if (!outputs_avoid_set(paths, LOGS, arguments->output, failure) ||
+        !outputs_are_possible(paths, LOGS, inputs, COUNT_OF(inputs), failure) ||
         (arguments->output && !write_set_is_possible(arguments->output, failure)))
         return false;
     input->moves = true;

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_OPEN = 8 };
+enum { MOST_OPEN = 8, MOST_LINKS = 40 };
 
 /* Static, so that a signal handler can reach them. */
 static struct {
@@ -18,6 +18,48 @@ static struct {
 static bool system_failed(const char *path, struct failure *failure)
 {
     return FAIL(failure, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool resolve_path(const char *path, char resolved[PATH_MAX])
+{
+    char pending[PATH_MAX], target[PATH_MAX];
+    *resolved = '\0'; /* the root, so that each name adds a slash */
+    if (*path != '/' && !getcwd(resolved, PATH_MAX))
+        return false;
+    size_t end = strcmp(resolved, "/") == 0 ? 0 : strlen(resolved);
+    for (int links = 0; *path; path += strspn(path, "/")) {
+        const char *name = path;
+        const int length = (int)strcspn(name, "/");
+        path += length;
+        if (length <= 2 && strncmp(name, "..", (size_t)length) == 0) {
+            while (length == 2 && end > 0 && resolved[--end] != '/')
+                continue;
+            continue;
+        }
+        errno = ENAMETOOLONG;
+        if ((size_t)snprintf(resolved + end, PATH_MAX - end, "/%.*s", length, name) >=
+            PATH_MAX - end)
+            return false;
+        const ssize_t size = readlink(resolved, target, sizeof target);
+        if (size < 0) {
+            end += (size_t)length + 1;
+            continue;
+        }
+        errno = ++links > MOST_LINKS ? ELOOP : ENAMETOOLONG;
+        if (links > MOST_LINKS || (size_t)size + strlen(path) >= sizeof target)
+            return false;
+        memcpy(target + size, path, strlen(path) + 1);
+        path = memcpy(pending, target, strlen(target) + 1);
+        end = *path == '/' ? 0 : end;
+    }
+    snprintf(resolved + end, PATH_MAX - end, "%s", end > 0 ? "" : "/");
+    return true;
+}
+
+static bool is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
 static bool open_temporary(struct output *output, mode_t mode)
@@ -47,6 +89,8 @@ bool output_open(struct output *output, const char *path, struct failure *failur
     struct stat status;
     const bool exists = stat(path, &status) == 0;
     *output = (struct output){.stream = NULL};
+    if (!*path)
+        return FAIL(failure, "cannot write a file with no name");
     if (strlen(path) >= sizeof output->path)
         return FAIL(failure, "cannot write %.60s...: %s", path, strerror(ENAMETOOLONG));
     /* A link keeps pointing at the file, and a device or a pipe is not replaced by one. */
@@ -54,6 +98,8 @@ bool output_open(struct output *output, const char *path, struct failure *failur
         snprintf(output->path, sizeof output->path, "%s", path);
     if (exists && !S_ISREG(status.st_mode))
         return (output->stream = fopen(path, "w")) || system_failed(path, failure);
+    if (!exists && is_link(path) && !resolve_path(path, output->path))
+        return system_failed(path, failure);
 
     mode_t mask = umask(0);
     umask(mask);
@@ -141,7 +187,8 @@ bool output_is_possible(const char *path, struct failure *failure)
 bool make_folder(const char *path, struct failure *failure)
 {
     char part[PATH_MAX];
-    snprintf(part, sizeof part, "%s", path);
+    if (!*path || !resolve_path(path, part)) /* a link may lead to a folder not yet made */
+        snprintf(part, sizeof part, "%s", path);
     for (char *slash = *part ? strchr(part + 1, '/') : NULL; slash;
          slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -149,7 +196,7 @@ bool make_folder(const char *path, struct failure *failure)
         *slash = '/';
     }
     struct stat status;
-    if (mkdir(path, 0777) == 0)
+    if (mkdir(part, 0777) == 0)
         return true;
     if (errno != EEXIST)
         return system_failed(path, failure);

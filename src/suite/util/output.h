@@ -14,6 +14,10 @@ struct output {
     bool removes;
 };
 
+/* The absolute path with every link followed. Unlike realpath's, it need not exist. Sets errno. */
+bool resolve_path(const char *path, char resolved[PATH_MAX]);
+
+/* A link stays, and the file that it names is replaced or made. */
 bool output_open(struct output *output, const char *path, struct failure *failure);
 
 /* Instead of opening: has the commit remove any file at the path. */

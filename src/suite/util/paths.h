@@ -9,9 +9,16 @@
 /* Whether it is an ordinary file or will be one, rather than a device, a pipe or our own output. */
 bool can_be_read_back(const char *path);
 
-/* Whether each output could be written, and none would replace another or an input. An output may
- * be null. */
+/* Whether a file of this name, in a set's folder, is read as part of the set. */
+bool names_set_table(const char *name);
+
+/* Whether each output could be written, and none would replace another or an input, under any
+ * spelling or link. An input that is a folder stands for its tables. Any path may be null. */
 bool outputs_are_possible(const char *const *outputs, size_t count, const char *const *inputs,
                           size_t input_count, struct failure *failure);
+
+/* Whether the outputs keep clear of a set that is to be written too. Any path may be null. */
+bool outputs_avoid_set(const char *const *outputs, size_t count, const char *set,
+                       struct failure *failure);
 
 #endif

@@ -1,6 +1,6 @@
 foreach name : ['find', 'scene', 'step']
   programs += {'suite/scene/test_' + name: []}
 endforeach
-foreach name : ['scenes', 'collide', 'simulate']
+foreach name : ['scenes', 'collide', 'simulate', 'outputs']
   scripts += 'suite/scene/test_' + name
 endforeach
