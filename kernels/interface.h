@@ -3,7 +3,9 @@
 #ifndef CAROM_KERNELS_INTERFACE_H
 #define CAROM_KERNELS_INTERFACE_H
 
-#include "law/columns.h"
+#include "form.h"
+#include "model/columns.h"
+#include "real.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,36 +14,43 @@
 /* A kernel may read its lists of slots and bodies up to LOOK_AHEAD entries past its rows. */
 enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
 
-enum form { FORM_ROUND, FORM_GENERAL, FORM_COUNT };
+/* A model is a law with its columns and its stored fields: the file model/NAME.h. */
+#define EACH_MODEL(X) X(MODEL_RIGID_2D, rigid_2d)
 
-/* A run of the caller's rows, as contiguous floats. Its length is a multiple of the kernel's
+#define MODEL_CONSTANT(constant, name) constant,
+enum model { EACH_MODEL(MODEL_CONSTANT) MODELS };
+
+/* What one pass does to each contact. A model has loops for those that its law knows. */
+enum update { UPDATE_NONE, UPDATE_WARM_START, UPDATE_SWEEP, UPDATES };
+
+/* A run of the caller's rows, as contiguous reals. Its length is a multiple of the kernel's
  * lanes: the solver repeats the last row to fill it. */
 struct body_rows {
-    const float *in[BODY_COLUMNS];
-    float *out[BODY_OUTPUTS];
+    const real *in[BODY_COLUMNS];
+    real *out[BODY_OUTPUTS];
 };
 
 struct contact_rows {
-    const float *in[CONTACT_COLUMNS];
-    float *out[CONTACT_OUTPUTS];
+    const real *in[CONTACT_COLUMNS];
+    real *out[CONTACT_OUTPUTS];
 };
 
 struct pair_rows {
     struct body_rows a, b;
     struct contact_rows contacts;
-    float bounce_below;
+    real bounce_below;
     bool simple; /* no kick, bias, warm start or tangential restitution; bounce_below is +inf */
 };
 
-/* A network in the solver's memory. A body is a quad of floats in each of two arrays, and is
- * named by its offset in floats. A contact is named by its slot. */
+/* A network in the solver's memory. A body is a quad of reals in each of two arrays, and is
+ * named by its offset in reals. A contact is named by its slot. */
 struct network {
-    float *state;         /* vx, vy, w, inverse mass */
-    float *initial;       /* vx, vy, w as the caller gave them, inverse inertia */
+    real *state;          /* vx, vy, w, inverse mass */
+    real *initial;        /* vx, vy, w as the caller gave them, inverse inertia */
     const uint32_t *ends; /* bodies A and B of each slot */
-    float *storage;
+    real *storage;
     size_t slots; /* a multiple of the lanes */
-    float bounce_below;
+    real bounce_below;
     bool warm;
     bool scattered; /* neighbouring rows lie far apart here, so transfers should prefetch */
 };
@@ -50,7 +59,7 @@ typedef void slot_loop(const struct network *network, size_t begin, size_t end);
 
 /* The loops for one form of contact. Ranges of slots are whole blocks of `lanes` contacts. */
 struct contact_loops {
-    size_t (*storage_floats)(size_t slots);
+    size_t (*storage_reals)(size_t slots);
     /* Makes any range of slots harmless, as padding must be. */
     slot_loop *clear;
     /* Files rows under their slots. False if a value is out of range. */
@@ -59,14 +68,25 @@ struct contact_loops {
     /* Turns what was filed into the law's constants. False if one overflows. */
     bool (*prepare)(const struct network *network, size_t begin, size_t end);
     /* No two contacts of the range share a body. */
-    slot_loop *warm_start, *sweep;
+    slot_loop *in_blocks[UPDATES];
     /* One contact at a time, for any range of the overflow. */
-    slot_loop *warm_start_serially, *sweep_serially;
-    float (*residual)(const struct network *network, size_t begin, size_t end);
+    slot_loop *serially[UPDATES];
     void (*store)(const struct network *network, const struct contact_rows *rows,
                   const uint32_t *slots, size_t count);
+    real (*residual)(const struct network *network, size_t begin, size_t end);
     /* Returns the rows solved. It stops before a block that holds a bad row. */
     size_t (*solve_pairs)(const struct pair_rows *rows, size_t count);
+};
+
+/* One kernel's loops for one model. */
+struct model_loops {
+    /* False if a value is out of range. */
+    bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
+                        const uint32_t *bodies, size_t count);
+    bool (*all_finite)(const real *values, size_t count);
+    void (*store_bodies)(const struct network *network, const struct body_rows *rows,
+                         const uint32_t *bodies, size_t count);
+    struct contact_loops forms[FORM_COUNT];
 };
 
 enum cpu_need { NEEDS_AVX2 = 1, NEEDS_FMA = 2, NEEDS_AVX512 = 4 };
@@ -74,18 +94,12 @@ enum cpu_need { NEEDS_AVX2 = 1, NEEDS_FMA = 2, NEEDS_AVX512 = 4 };
 struct kernel {
     const char *name, *summary;
     size_t lanes;    /* contacts in a block: a power of two, at most MAX_LANES */
-    size_t width;    /* floats in one of its vectors */
+    size_t width;    /* reals in one of its vectors */
     unsigned needs;  /* of enum cpu_need */
     bool inexact;    /* its bits may differ from scalar's */
     bool experiment; /* it answers a question, and `carom run` leaves it out */
     bool automatic;  /* the solver may choose it unasked */
-    /* False if a value is out of range. */
-    bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
-                        const uint32_t *bodies, size_t count);
-    bool (*all_finite)(const float *values, size_t count);
-    void (*store_bodies)(const struct network *network, const struct body_rows *rows,
-                         const uint32_t *bodies, size_t count);
-    struct contact_loops forms[FORM_COUNT];
+    const struct model_loops *models[MODELS]; /* an experiment has only the first */
 };
 
 /* Every kernel of this build, then null. The first is scalar. */

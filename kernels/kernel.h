@@ -3,16 +3,15 @@
  *   KERNEL            its name
  *   KERNEL_SUMMARY    a line for `carom info`
  *   KERNEL_AUTOMATIC  true if the solver may choose it unasked             default false
- *   KERNEL_EXPERIMENT true if `carom run` should leave it out              default false
  *   KERNEL_INEXACT    true if its bits may differ from scalar's            default false
  *   KERNEL_PARTS      vectors in a block                                   default 1
- *   KERNEL_LAYOUT     the header that lays out the contacts                default blocks
- *   KERNEL_GATHER     what fetches bodies, with vec_gather's signature     default vec_gather */
+ *   KERNEL_LAYOUT     its header in layout/                                default blocks
+ *   KERNEL_GATHER     what fetches bodies, with vec_gather's signature     default vec_gather
+ *
+ * The build compiles a kernel's file once for each model, and names all but the first in MODEL.
+ * A file in experiments/ gets only the first model, and KERNEL_EXPERIMENT. */
 #ifndef KERNEL_AUTOMATIC
 #define KERNEL_AUTOMATIC false
-#endif
-#ifndef KERNEL_EXPERIMENT
-#define KERNEL_EXPERIMENT false
 #endif
 #ifndef KERNEL_INEXACT
 #define KERNEL_INEXACT false
@@ -21,49 +20,75 @@
 #define KERNEL_PARTS 1
 #endif
 #ifndef KERNEL_LAYOUT
-#define KERNEL_LAYOUT "layout/blocks.h"
+#define KERNEL_LAYOUT "blocks.h"
 #endif
 #ifndef KERNEL_GATHER
 #define KERNEL_GATHER vec_gather
 #endif
 
-#include <math.h>
-#include <string.h>
+#define PASTE(a, b) a##b
+#define JOIN(a, b) PASTE(a, b)
+#define QUOTE(a) #a
+#define TEXT_OF(name) QUOTE(name)
+#define LOOPS_OF(model) JOIN(JOIN(KERNEL, _), model)
 
-#include "layout/fields.h"
+#ifndef MODEL
+#define MODEL rigid_2d
+#define FIRST_MODEL
+#endif
 
-#include KERNEL_LAYOUT
+/* clang-format off */
+#include TEXT_OF(model/MODEL.h)
 
 #include "loops/network.h"
-#include "loops/pairs.h"
+#include "loops/transfer.h"
 
 _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct kernel's lanes");
 
-/* clang-format off */
 #define SLOT_RANGE const struct network *net, size_t begin, size_t end
 #define ROW_RUN const struct network *net, const struct contact_rows *rows, const uint32_t *slots, \
                 size_t count
+
+#ifdef MODEL_IS_RIGID
+#include "loops/pairs.h"
+#include "loops/residual.h"
+#define DEFINE_OWN_LOOPS(name, form) \
+    static real name##_residual(SLOT_RANGE) { return largest_residual(form, net, begin, end); } \
+    static size_t name##_pairs(const struct pair_rows *rows, size_t count) \
+        { return solve_pairs(form, rows, count); }
+#define OWN_LOOPS(name) .residual = name##_residual, .solve_pairs = name##_pairs
+#endif
+
+#define DEFINE_UPDATE(update, name, form) \
+    static void name##_##update(SLOT_RANGE) { run_blocks(form, update, net, begin, end); } \
+    static void name##_serial_##update(SLOT_RANGE) { run_serially(form, update, net, begin, end); }
+#define UPDATE_LOOPS(update, name) \
+    .in_blocks[update] = name##_##update, .serially[update] = name##_serial_##update,
+
 #define DEFINE_LOOPS(name, form) \
-    static size_t name##_floats(size_t slots) { return layout_floats(form, slots); } \
+    static size_t name##_reals(size_t slots) { return layout_reals(form, slots); } \
     static void name##_clear(SLOT_RANGE) { clear_slots(form, net, begin, end); } \
     static bool name##_load(ROW_RUN) { return load_contacts(form, net, rows, slots, count); } \
     static bool name##_prepare(SLOT_RANGE) { return prepare(form, net, begin, end); } \
-    static void name##_warm(SLOT_RANGE) { run_blocks(form, PASS_WARM_START, net, begin, end); } \
-    static void name##_sweep(SLOT_RANGE) { run_blocks(form, PASS_SWEEP, net, begin, end); } \
-    static void name##_warm_serially(SLOT_RANGE) \
-        { run_serially(form, PASS_WARM_START, net, begin, end); } \
-    static void name##_sweep_serially(SLOT_RANGE) \
-        { run_serially(form, PASS_SWEEP, net, begin, end); } \
-    static float name##_residual(SLOT_RANGE) { return largest_residual(form, net, begin, end); } \
     static void name##_store(ROW_RUN) { store_contacts(form, net, rows, slots, count); } \
-    static size_t name##_pairs(const struct pair_rows *rows, size_t count) \
-        { return solve_pairs(form, rows, count); }
+    EACH_UPDATE(DEFINE_UPDATE, name, form) \
+    DEFINE_OWN_LOOPS(name, form)
 #define LOOPS(name) \
-    {name##_floats, name##_clear, name##_load, name##_prepare, name##_warm, name##_sweep, \
-     name##_warm_serially, name##_sweep_serially, name##_residual, name##_store, name##_pairs}
+    {.storage_reals = name##_reals, .clear = name##_clear, .load = name##_load, \
+     .prepare = name##_prepare, .store = name##_store, \
+     EACH_UPDATE(UPDATE_LOOPS, name) OWN_LOOPS(name)}
 
 DEFINE_LOOPS(round, FORM_ROUND)
 DEFINE_LOOPS(general, FORM_GENERAL)
+
+const struct model_loops LOOPS_OF(MODEL) = {
+    .load_bodies = load_bodies,
+    .all_finite = all_finite,
+    .store_bodies = store_bodies,
+    .forms = {[FORM_ROUND] = LOOPS(round), [FORM_GENERAL] = LOOPS(general)},
+};
+
+#ifdef FIRST_MODEL /* the kernel itself is defined once */
 
 /* The flags that this file was compiled with say what the processor must have. */
 enum { KERNEL_NEEDS = 0
@@ -79,22 +104,24 @@ enum { KERNEL_NEEDS = 0
 };
 /* clang-format on */
 
-#define PASTE(a, b) a##b
-#define QUOTE(a) #a
-#define SYMBOL_OF(name) PASTE(kernel_, name)
-#define TEXT_OF(name) QUOTE(name)
+#define DECLARE_MODEL(constant, model) extern const struct model_loops LOOPS_OF(model);
+#define MODEL_ENTRY(constant, model) [constant] = &LOOPS_OF(model),
+EACH_MODEL(DECLARE_MODEL)
 
-const struct kernel SYMBOL_OF(KERNEL) = {
+const struct kernel JOIN(kernel_, KERNEL) = {
     .name = TEXT_OF(KERNEL),
     .summary = KERNEL_SUMMARY,
     .lanes = LANES,
     .width = VEC_WIDTH,
     .needs = KERNEL_NEEDS,
     .inexact = KERNEL_INEXACT,
-    .experiment = KERNEL_EXPERIMENT,
     .automatic = KERNEL_AUTOMATIC,
-    .load_bodies = load_bodies,
-    .all_finite = all_finite,
-    .store_bodies = store_bodies,
-    .forms = {[FORM_ROUND] = LOOPS(round), [FORM_GENERAL] = LOOPS(general)},
+#ifdef KERNEL_EXPERIMENT
+    .experiment = true,
+    .models = {&LOOPS_OF(MODEL)},
+#else
+    .models = {EACH_MODEL(MODEL_ENTRY)},
+#endif
 };
+
+#endif

@@ -13,6 +13,9 @@ kernels = [
   ['experiments/avx2_fma', 'x86_64', ['-mavx2', '-mfma', '-ffp-contract=fast']],
 ]
 
+# A kernel is compiled once for each model in interface.h: a suffix for its name, and the flags.
+model_flags = {'': []}
+
 kernel_libraries = []
 native_entries = []
 foreign_entries = []
@@ -20,14 +23,17 @@ foreach kernel : kernels
   name = kernel[0].split('/')[-1]
   if kernel[1] in ['', host_machine.cpu_family()]
     native_entries += 'X(@0@)'.format(name)
-    kernel_libraries += static_library(
-      'kernel_' + name,
-      kernel[0] + '.c',
-      c_args: kernel[2],
-      override_options: library_options,
-      gnu_symbol_visibility: 'hidden',
-      pic: true,
-    )
+    experiment = kernel[0].startswith('experiments/')
+    foreach suffix, flags : experiment ? {'': ['-DKERNEL_EXPERIMENT']} : model_flags
+      kernel_libraries += static_library(
+        'kernel_' + name + suffix,
+        kernel[0] + '.c',
+        c_args: kernel[2] + flags,
+        override_options: library_options,
+        gnu_symbol_visibility: 'hidden',
+        pic: true,
+      )
+    endforeach
   else
     foreign_entries += 'X(@0@, @1@)'.format(name, kernel[1])
   endif

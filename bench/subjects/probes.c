@@ -98,8 +98,8 @@ static void run_stream(struct member *self, void *context)
 
 static double time_team(const struct subject *self, struct fixture *fixture, team_work *work)
 {
-    struct team_request request = {self->variant.threads, CAROM_PLACEMENT_NONE,
-                                   solver_topology(fixture->solver)};
+    struct team_request request =
+        openmp_team(self->variant.threads, solver_topology(fixture->solver));
     stopwatch_start(&fixture->watch);
     team_run(request, work, self->state);
     return stopwatch_stop(&fixture->watch);

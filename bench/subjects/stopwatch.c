@@ -52,9 +52,8 @@ void stopwatch_open(struct stopwatch *watch, int threads)
     const struct topology anywhere = {.cpus = threads};
     watch->threads = 0;
     if (threads > 0)
-        watch->threads = team_run((struct team_request){threads, CAROM_PLACEMENT_NONE, &anywhere},
-                                  open_own_counters, watch)
-                             .threads;
+        watch->threads =
+            team_run(openmp_team(threads, &anywhere), open_own_counters, watch).threads;
     for (size_t k = 0; k < COUNTERS; k++)
         watch->counts[k] = threads > 0 ? 0 : NAN;
 }

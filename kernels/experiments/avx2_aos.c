@@ -3,6 +3,5 @@
 
 #define KERNEL avx2_aos
 #define KERNEL_SUMMARY "avx2 over an array of structs"
-#define KERNEL_LAYOUT "layout/aos.h"
-#define KERNEL_EXPERIMENT true
+#define KERNEL_LAYOUT "aos.h"
 #include "kernel.h"

@@ -4,5 +4,4 @@
 #define KERNEL avx2_fma
 #define KERNEL_SUMMARY "avx2 with fused multiply-adds"
 #define KERNEL_INEXACT true
-#define KERNEL_EXPERIMENT true
 #include "kernel.h"

@@ -15,5 +15,4 @@ INLINE struct quad hardware_gather(const float *base, const uint32_t *offsets, s
 #define KERNEL avx2_gather
 #define KERNEL_SUMMARY "avx2 with hardware gathers"
 #define KERNEL_GATHER hardware_gather
-#define KERNEL_EXPERIMENT true
 #include "kernel.h"

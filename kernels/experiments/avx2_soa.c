@@ -3,6 +3,5 @@
 
 #define KERNEL avx2_soa
 #define KERNEL_SUMMARY "avx2 over a flat structure of arrays"
-#define KERNEL_LAYOUT "layout/soa.h"
-#define KERNEL_EXPERIMENT true
+#define KERNEL_LAYOUT "soa.h"
 #include "kernel.h"

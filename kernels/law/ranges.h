@@ -3,7 +3,7 @@
 #ifndef CAROM_KERNELS_LAW_RANGES_H
 #define CAROM_KERNELS_LAW_RANGES_H
 
-#include <float.h>
+#include "../real.h"
 
 INLINE mask mask_true(void)
 {
@@ -12,7 +12,7 @@ INLINE mask mask_true(void)
 
 INLINE mask is_finite(vec x)
 {
-    return vec_at_most(vec_abs(x), vec_splat(FLT_MAX));
+    return vec_at_most(vec_abs(x), vec_splat(REAL_MAX));
 }
 
 INLINE mask is_not_negative(vec x)
@@ -20,7 +20,7 @@ INLINE mask is_not_negative(vec x)
     return vec_at_most(vec_splat(0.0f), x);
 }
 
-INLINE mask is_between(vec x, float low, float high)
+INLINE mask is_between(vec x, real low, real high)
 {
     return mask_and(vec_at_most(vec_splat(low), x), vec_at_most(x, vec_splat(high)));
 }
@@ -32,7 +32,7 @@ INLINE mask is_fraction(vec x)
 
 INLINE mask is_finite_not_negative(vec x)
 {
-    return is_between(x, 0.0f, FLT_MAX);
+    return is_between(x, 0.0f, REAL_MAX);
 }
 
 INLINE mask spans_finite_masses(vec least, vec most)

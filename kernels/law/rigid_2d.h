@@ -5,9 +5,8 @@
 #ifndef CAROM_KERNELS_LAW_RIGID_2D_H
 #define CAROM_KERNELS_LAW_RIGID_2D_H
 
-#include "../interface.h"
-
-#include <float.h>
+#include "../form.h"
+#include "../real.h"
 
 struct body {
     vec vx, vy, w, m;
@@ -82,7 +81,7 @@ struct stiffness {
 INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, vec ia, vec mb,
                                    vec ib, vec friction)
 {
-    const vec zero = vec_zero(), one = vec_splat(1.0f), tiny = vec_splat(FLT_MIN);
+    const vec zero = vec_zero(), one = vec_splat(1.0f), tiny = vec_splat(REAL_MIN);
     vec ia_at = ia * c->at, ib_bt = ib * c->bt, m = ma + mb;
     vec kt = m + (ia_at * c->at + ib_bt * c->bt);
     vec kn = form == FORM_ROUND ? m : m + (ia * c->an * c->an + ib * c->bn * c->bn);

@@ -2,31 +2,31 @@
 #ifndef CAROM_KERNELS_LAYOUT_AOS_H
 #define CAROM_KERNELS_LAYOUT_AOS_H
 
-INLINE size_t struct_floats(enum form form)
+INLINE size_t struct_reals(enum form form)
 {
     return (field_count(form) + QUAD - 1) / QUAD * QUAD;
 }
 
-INLINE size_t layout_floats(enum form form, size_t slots)
+INLINE size_t layout_reals(enum form form, size_t slots)
 {
-    return slots * struct_floats(form);
+    return slots * struct_reals(form);
 }
 
-INLINE float *layout_at(enum form form, const struct network *net, size_t block, size_t lane,
-                        size_t field)
+INLINE real *layout_at(enum form form, const struct network *net, size_t block, size_t lane,
+                       size_t field)
 {
-    return net->storage + (block + lane) * struct_floats(form) + field;
+    return net->storage + (block + lane) * struct_reals(form) + field;
 }
 
 INLINE size_t layout_filed(enum form form, const struct network *net, size_t block, size_t lane)
 {
     (void)net;
-    return (block + lane) * struct_floats(form) + QUAD;
+    return (block + lane) * struct_reals(form) + QUAD;
 }
 
 INLINE void layout_prefetch(enum form form, const struct network *net, size_t block)
 {
-    prefetch_bytes(layout_at(form, net, block, 0, 0), struct_floats(form) * LANES * sizeof(float));
+    prefetch_bytes(layout_at(form, net, block, 0, 0), struct_reals(form) * LANES * sizeof(real));
 }
 
 /* The compiler shares one gather among the four fields of a quad. */
@@ -35,14 +35,14 @@ INLINE vec layout_load(enum form form, const struct network *net, size_t block, 
 {
     size_t part = field % QUAD;
     struct quad q =
-        gather_evenly(layout_at(form, net, block, lane, field - part), struct_floats(form));
+        gather_evenly(layout_at(form, net, block, lane, field - part), struct_reals(form));
     return part == 0 ? q.x : part == 1 ? q.y : part == 2 ? q.z : q.w;
 }
 
 INLINE void layout_store(enum form form, const struct network *net, size_t block, size_t lane,
                          size_t field, vec value)
 {
-    float values[VEC_WIDTH];
+    real values[VEC_WIDTH];
     vec_store(values, value);
 #pragma GCC unroll 64
     for (size_t k = 0; k < VEC_WIDTH; k++)

@@ -1,9 +1,9 @@
-/* The floats that a layout stores for each contact, and the words that layouts use.
+/* What a layout is given, and what it defines.
  *
  * A contact's place is a block, named by its first slot, and a lane. A layout defines:
  *
- *   layout_floats               the size of the storage
- *   layout_at                   the address of one float
+ *   layout_reals                the size of the storage
+ *   layout_at                   the address of one real
  *   layout_load, layout_store   one field of VEC_WIDTH lanes
  *   layout_prefetch             asks for a block, which may lie past the end
  *   layout_filed                the offset of the quads that wait there between load and prepare.
@@ -11,35 +11,25 @@
 #ifndef CAROM_KERNELS_LAYOUT_FIELDS_H
 #define CAROM_KERNELS_LAYOUT_FIELDS_H
 
-#include "../law/rigid_2d.h"
+#include "../interface.h"
 
 #define LANES ((size_t)KERNEL_PARTS * VEC_WIDTH)
-#define EACH_PART(part) _Pragma("GCC unroll 16") for (size_t part = 0; part < KERNEL_PARTS; part++)
+#define EACH_INDEX(k, count) _Pragma("GCC unroll 16") for (size_t k = 0; k < (count); k++)
+#define EACH_PART(part) EACH_INDEX (part, KERNEL_PARTS)
 
 /* The loops that hold the law, which a kernel of scalars may hand to the vectoriser. */
 #ifndef EACH_PART_AT_ONCE
 #define EACH_PART_AT_ONCE EACH_PART
 #endif
 
-/* clang-format off */
-#define EACH_ROUND_CONSTANT(X) \
-    X(nx) X(ny) X(at) X(bt) X(ia) X(ib) X(mn) X(mt) X(up) X(un_offset) X(ut_offset)
-#define EACH_GENERAL_CONSTANT(X) X(an) X(bn) X(rho) X(down)
-/* clang-format on */
+/* The model defines these. A contact's first fields are impulses, and the rest are constants. */
+INLINE size_t field_count(enum form form);
+INLINE size_t impulse_fields(void);
+INLINE size_t filed_quads(enum form form);
 
-enum { FIELD_JN, FIELD_JT, IMPULSE_FIELDS };
-#define FIELD(member) (IMPULSE_FIELDS + offsetof(struct contact, member) / sizeof(vec))
-
-INLINE size_t field_count(enum form form)
+INLINE size_t filed_reals(enum form form)
 {
-    return (form == FORM_ROUND ? FIELD(ut_offset) : FIELD(down)) + 1;
-}
-
-enum { FILED_GEOMETRY = 0, FILED_MATERIAL = QUAD, FILED_NORMAL_ARMS = 2 * QUAD };
-
-INLINE size_t filed_floats(enum form form)
-{
-    return (form == FORM_ROUND ? FILED_MATERIAL : FILED_NORMAL_ARMS) + QUAD;
+    return filed_quads(form) * QUAD;
 }
 
 /* The processor's own prefetcher stops at each page, and starts late in a short batch. */
@@ -52,8 +42,8 @@ INLINE void prefetch_bytes(const void *first, size_t bytes)
         __builtin_prefetch((const char *)first + k);
 }
 
-/* Gathers quads that lie `stride` floats apart. The offsets fold into the addresses. */
-INLINE struct quad gather_evenly(const float *first, size_t stride)
+/* Gathers quads that lie `stride` reals apart. The offsets fold into the addresses. */
+INLINE struct quad gather_evenly(const real *first, size_t stride)
 {
     uint32_t offsets[VEC_WIDTH];
 #pragma GCC unroll 64

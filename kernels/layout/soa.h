@@ -3,33 +3,33 @@
 #define CAROM_KERNELS_LAYOUT_SOA_H
 
 /* An odd number of cache lines, so that the arrays do not compete for the same cache sets. */
-INLINE size_t array_floats(size_t slots)
+INLINE size_t array_reals(size_t slots)
 {
     return (slots / 32 + 1) * 32 + 16;
 }
 
-INLINE size_t layout_floats(enum form form, size_t slots)
+INLINE size_t layout_reals(enum form form, size_t slots)
 {
-    return array_floats(slots) * (filed_floats(form) + field_count(form));
+    return array_reals(slots) * (filed_reals(form) + field_count(form));
 }
 
-INLINE float *layout_at(enum form form, const struct network *net, size_t block, size_t lane,
-                        size_t field)
+INLINE real *layout_at(enum form form, const struct network *net, size_t block, size_t lane,
+                       size_t field)
 {
-    return net->storage + array_floats(net->slots) * (filed_floats(form) + field) + block + lane;
+    return net->storage + array_reals(net->slots) * (filed_reals(form) + field) + block + lane;
 }
 
 INLINE size_t layout_filed(enum form form, const struct network *net, size_t block, size_t lane)
 {
     (void)net;
-    return (block + lane) * filed_floats(form);
+    return (block + lane) * filed_reals(form);
 }
 
 INLINE void layout_prefetch(enum form form, const struct network *net, size_t block)
 {
 #pragma GCC unroll 32
     for (size_t field = 0; field < field_count(form); field++)
-        prefetch_bytes(layout_at(form, net, block, 0, field), LANES * sizeof(float));
+        prefetch_bytes(layout_at(form, net, block, 0, field), LANES * sizeof(real));
 }
 
 #include "contiguous.h"

@@ -2,7 +2,7 @@
 #ifndef CAROM_KERNELS_LOOPS_PAIRS_H
 #define CAROM_KERNELS_LOOPS_PAIRS_H
 
-#include "inputs.h"
+#include "../model/model.h"
 
 struct pair_results {
     vec a[BODY_OUTPUTS][KERNEL_PARTS], b[BODY_OUTPUTS][KERNEL_PARTS];
@@ -41,7 +41,7 @@ INLINE bool all_move_and_turn(const struct pair_rows *rows, size_t k)
 INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct pair_rows *rows,
                        size_t k, struct pair_results *results, size_t part)
 {
-    const float *const *in = rows->contacts.in;
+    const real *const *in = rows->contacts.in;
     const struct body a0 = read_body(rows->a.in, k), b0 = read_body(rows->b.in, k);
     vec ia = input(rows->a.in, BODY_INV_INERTIA, k), ib = input(rows->b.in, BODY_INV_INERTIA, k);
     struct contact c = read_geometry(form, in, k);
@@ -80,7 +80,7 @@ INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct 
     results->impulse[1][part] = without_negative_zero(j.t);
 }
 
-INLINE void store_columns(float *const *columns, size_t count, size_t k, vec values[][KERNEL_PARTS])
+INLINE void store_columns(real *const *columns, size_t count, size_t k, vec values[][KERNEL_PARTS])
 {
 #pragma GCC unroll 4
     for (size_t column = 0; column < count; column++)

@@ -3,7 +3,9 @@
 #ifndef CAROM_KERNELS_LOOPS_TRANSFER_H
 #define CAROM_KERNELS_LOOPS_TRANSFER_H
 
-#include "inputs.h"
+#include "../model/model.h"
+
+#include <string.h>
 
 static bool load_bodies(const struct network *shared, const struct body_rows *rows,
                         const uint32_t *bodies, size_t count)
@@ -11,7 +13,7 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
     /* Local copies, here and below: a vector store may alias anything that a pointer reaches. */
     const struct network net = *shared;
     const struct body_rows own = *rows;
-    const float *const *in = own.in;
+    const real *const *in = own.in;
     mask good = mask_true();
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
         good = mask_and(
@@ -29,7 +31,7 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
     return mask_all(good);
 }
 
-static bool all_finite(const float *values, size_t count)
+static bool all_finite(const real *values, size_t count)
 {
     mask good = mask_true();
     size_t k = 0;
@@ -43,19 +45,14 @@ static bool all_finite(const float *values, size_t count)
 static void store_bodies(const struct network *shared, const struct body_rows *rows,
                          const uint32_t *bodies, size_t count)
 {
-    const float *state = shared->state;
-    float *vx = rows->out[BODY_VX], *vy = rows->out[BODY_VY], *w = rows->out[BODY_OMEGA];
+    const real *state = shared->state;
+    real *vx = rows->out[BODY_VX], *vy = rows->out[BODY_VY], *w = rows->out[BODY_OMEGA];
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
         struct quad body = vec_gather(state, bodies + k, 1);
         vec_store(vx + k, without_negative_zero(body.x));
         vec_store(vy + k, without_negative_zero(body.y));
         vec_store(w + k, without_negative_zero(body.z));
     }
-}
-
-INLINE float *field_of_slot(enum form form, const struct network *net, size_t slot, size_t field)
-{
-    return layout_at(form, net, slot - slot % LANES, slot % LANES, field);
 }
 
 INLINE size_t filed_of_slot(enum form form, const struct network *net, size_t slot)
@@ -66,10 +63,9 @@ INLINE size_t filed_of_slot(enum form form, const struct network *net, size_t sl
 INLINE void clear_slots(enum form form, const struct network *net, size_t begin, size_t end)
 {
     for (size_t slot = begin; slot < end; slot++) {
-        *field_of_slot(form, net, slot, FIELD_JN) = 0;
-        *field_of_slot(form, net, slot, FIELD_JT) = 0;
-        memset(net->storage + filed_of_slot(form, net, slot), 0,
-               filed_floats(form) * sizeof(float));
+        for (size_t field = 0; field < impulse_fields(); field++)
+            *field_address(lone_slot(form, net, slot), field) = 0;
+        memset(net->storage + filed_of_slot(form, net, slot), 0, filed_reals(form) * sizeof(real));
     }
 }
 
@@ -79,7 +75,8 @@ INLINE bool load_contacts(enum form form, const struct network *shared,
 {
     const struct network net = *shared;
     const struct contact_rows own = *rows;
-    const float *const *in = own.in;
+    const real *const *in = own.in;
+    const size_t quad_count = filed_quads(form);
     mask good = mask_true();
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
         uint32_t filed[VEC_WIDTH];
@@ -88,35 +85,22 @@ INLINE bool load_contacts(enum form form, const struct network *shared,
         for (size_t lane = 0; net.scattered && lane < VEC_WIDTH; lane++)
             __builtin_prefetch(
                 net.storage + filed_of_slot(form, &net, slots[k + lane + LOOK_AHEAD]), 1);
-        struct contact c = read_geometry(form, in, k);
-        struct material m = read_material(in, k);
-        good = mask_and(good, contact_is_good(&c, m, false));
-        vec_scatter(net.storage + FILED_GEOMETRY, filed, 1, (struct quad){c.nx, c.ny, c.at, c.bt});
-        vec_scatter(net.storage + FILED_MATERIAL, filed, 1,
-                    (struct quad){m.friction, m.restitution, m.tangential_restitution, m.bias});
-        if (form == FORM_GENERAL)
-            vec_scatter(net.storage + FILED_NORMAL_ARMS, filed, 1,
-                        (struct quad){c.an, c.bn, c.an, c.bn});
+        struct quad quads[MOST_FILED_QUADS];
+        good = mask_and(good, file_contacts(form, in, k, quads));
+        EACH_INDEX (quad, quad_count)
+            vec_scatter(net.storage + quad * QUAD, filed, 1, quads[quad]);
     }
-    for (size_t k = 0; net.warm && k < count; k += VEC_WIDTH)
-        good = mask_and(good, warm_start_is_good(read_warm_start(in, k)));
-    for (size_t k = 0; net.warm && k < count; k++) {
-        *field_of_slot(form, &net, slots[k], FIELD_JN) = in[CONTACT_JN][k];
-        *field_of_slot(form, &net, slots[k], FIELD_JT) = in[CONTACT_JT][k];
-    }
-    return mask_all(good);
+    return load_impulses(form, &net, in, slots, count) && mask_all(good);
 }
 
 INLINE void store_contacts(enum form form, const struct network *shared,
                            const struct contact_rows *rows, const uint32_t *slots, size_t count)
 {
     const struct network net = *shared;
-    float *jn = rows->out[FIELD_JN], *jt = rows->out[FIELD_JT];
-    for (size_t k = 0; k < count; k++) {
-        size_t slot = slots[k];
-        jn[k] = *field_of_slot(form, &net, slot, FIELD_JN) + 0.0f;
-        jt[k] = *field_of_slot(form, &net, slot, FIELD_JT) + 0.0f;
-    }
+    const struct contact_rows own = *rows;
+    for (size_t k = 0; k < count; k++)
+        EACH_INDEX (output, MODEL_OUTPUTS)
+            own.out[output][k] = *field_address(lone_slot(form, &net, slots[k]), output) + 0.0f;
 }
 
 #endif

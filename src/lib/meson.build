@@ -3,11 +3,11 @@ schedules = ['colour', 'tiled']
 
 library_sources = files(
   'api/capture.c',
+  'api/options.c',
   'api/pairs.c',
   'api/plan.c',
   'api/solve.c',
   'api/solver.c',
-  'api/transfer.c',
   'columns/columns.c',
   'columns/diagnose.c',
   'columns/error.c',
@@ -20,7 +20,9 @@ library_sources = files(
   'machine/memory.c',
   'machine/quota.c',
   'machine/topology.c',
+  'method/gauss_seidel.c',
   'plan/colour.c',
+  'plan/greedy.c',
   'plan/number.c',
   'plan/place.c',
   'plan/tile.c',
@@ -29,6 +31,13 @@ library_sources = files(
   'select/profile.c',
   'select/profile_read.c',
   'select/variant.c',
+  'state/explain.c',
+  'state/measure.c',
+  'state/memory.c',
+  'state/passes.c',
+  'state/transfer.c',
+  'threads/dispatch.c',
+  'threads/openmp.c',
   'threads/team.c',
 )
 schedule_entries = []

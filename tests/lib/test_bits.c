@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <inttypes.h>
+#include <sched.h>
 
 static const int thread_counts[] = {1, 2, 3, 7, 16};
 
@@ -93,7 +94,7 @@ TEST(a_pair_gets_the_bits_of_one_sweep)
     }
 }
 
-TEST(threads_share_a_pile_with_negative_zeros_and_agree)
+TEST(negative_zeros_change_no_bit_on_any_variant)
 {
     struct set set;
     carom_outcome outcome;
@@ -109,9 +110,43 @@ TEST(threads_share_a_pile_with_negative_zeros_and_agree)
                               (struct variant){kernel, *schedule, .threads = 3},
                               &outcome) == expected);
             CHECK(strcmp(outcome.schedule, (*schedule)->name) == 0);
-            CHECK(team_obstacle() ||
-                  (outcome.threads == 3 && solver_latest_team(shared_solver()).waited_ns > 0));
         }
+    }
+    set_release(&set);
+}
+
+static atomic_uint sweepers;
+static _Thread_local unsigned swept_in;
+static unsigned latest_trial;
+
+/* Each thread that sweeps waits here for the other, so that neither can do the work alone. */
+static void sweep_in_company(const struct network *net, size_t begin, size_t end)
+{
+    if (swept_in != latest_trial) {
+        swept_in = latest_trial;
+        sweepers++;
+        for (uint64_t start = clock_ns(); sweepers < 2 && clock_ns() - start < 20e9;)
+            sched_yield();
+    }
+    kernel_table[0]->models[MODEL_RIGID_2D]->forms[FORM_ROUND].in_blocks[UPDATE_SWEEP](net, begin,
+                                                                                       end);
+}
+
+TEST(every_thread_sweeps_a_share)
+{
+    struct set set;
+    struct kernel kernel = *kernel_table[0];
+    struct model_loops loops = *kernel.models[MODEL_RIGID_2D];
+    loops.forms[FORM_ROUND].in_blocks[UPDATE_SWEEP] = sweep_in_company;
+    kernel.models[MODEL_RIGID_2D] = &loops;
+    generate_or_fail(&set, "pile:100k");
+    const struct schedule *schedules[] = {&schedule_colour, &schedule_tiled};
+    for (size_t k = 0; k < COUNT_OF(schedules) && !team_obstacle(); k++) {
+        sweepers = 0;
+        latest_trial++;
+        checksum_of(&set, with_sweeps(1), (struct variant){&kernel, schedules[k], .threads = 2},
+                    NULL);
+        CHECK(sweepers == 2);
     }
     set_release(&set);
 }
@@ -148,9 +183,10 @@ TEST(watching_a_solve_changes_no_bit)
     struct set set;
     random_network(&set, 3, 300, 900, false);
     const struct variant variant = {NULL, forced_tiles(), 2, .tile = 30};
-    const uint64_t unwatched = checksum_of(&set, with_sweeps(70), variant, NULL);
+    const uint64_t unwatched = checksum_of(&set, with_sweeps(2 * 64 + 6), variant, NULL);
     solver_watch(shared_solver(), count_telling);
-    CHECK(checksum_of(&set, with_sweeps(70), variant, NULL) == unwatched && times_told == 3);
+    CHECK(checksum_of(&set, with_sweeps(2 * 64 + 6), variant, NULL) == unwatched &&
+          times_told == 3);
     solver_watch(shared_solver(), NULL);
     set_release(&set);
 }
@@ -162,7 +198,8 @@ int main(void)
         cmocka_unit_test(large_sets_give_the_recorded_checksums),
         cmocka_unit_test(awkward_networks_agree_and_stop_at_the_same_sweep),
         cmocka_unit_test(a_pair_gets_the_bits_of_one_sweep),
-        cmocka_unit_test(threads_share_a_pile_with_negative_zeros_and_agree),
+        cmocka_unit_test(negative_zeros_change_no_bit_on_any_variant),
+        cmocka_unit_test(every_thread_sweeps_a_share),
         cmocka_unit_test(the_stages_one_by_one_give_the_bits_of_a_solve),
         cmocka_unit_test(watching_a_solve_changes_no_bit),
     };

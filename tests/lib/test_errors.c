@@ -279,9 +279,11 @@ TEST(accepted_input_gives_finite_results_or_an_overflow_error)
               (status == CAROM_OVERFLOW && solution_checksum(&f.solution) == before));
         CHECK(status == CAROM_OK || carom_last_error(shared_solver())->row != CAROM_NO_ROW);
         for (size_t k = 0; k < VELOCITIES; k++)
-            CHECK(kernel_table[0]->all_finite(f.solution.velocity[k], f.set.bodies));
+            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(f.solution.velocity[k],
+                                                                      f.set.bodies));
         for (size_t k = 0; k < IMPULSES; k++)
-            CHECK(kernel_table[0]->all_finite(f.solution.impulse[k], f.set.contacts));
+            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(f.solution.impulse[k],
+                                                                      f.set.contacts));
         *(status == CAROM_OK ? &solved : &overflowed) += 1;
         close_fixture(&f);
     }

@@ -67,9 +67,14 @@ TEST(a_solver_works_inside_the_callers_parallel_region)
 TEST(a_team_smaller_than_planned_gives_the_same_bits)
 {
     make_pile();
-    omp_set_dynamic(1);
-    CHECK(threads_used(forced_tiles(), 16) > 0 && threads_used(&schedule_colour, 16) > 0);
-    omp_set_dynamic(0);
+    /* The limit of a league is the one way for a program to be sure of a smaller team. */
+    int tiled = 0, coloured = 0;
+#pragma omp teams num_teams(1) thread_limit(3)
+    {
+        tiled = threads_used(forced_tiles(), 16);
+        coloured = threads_used(&schedule_colour, 16);
+    }
+    CHECK(tiled > 0 && tiled <= 3 && coloured > 0 && coloured <= 3);
 }
 
 TEST(sixty_four_threads_give_the_same_bits)

@@ -3,16 +3,32 @@
 
 static const struct kernel *honest;
 static struct kernel faulty;
+static const struct contact_loops *honest_loops;
+static struct contact_loops *faulty_loops; /* for round contacts */
+
+/* Makes `faulty` a copy with no fault yet. False for null. */
+static bool copy_kernel(const struct kernel *kernel)
+{
+    static struct model_loops loops;
+    if (!kernel)
+        return false;
+    faulty = *(honest = kernel);
+    loops = *honest->models[MODEL_RIGID_2D];
+    faulty.models[MODEL_RIGID_2D] = &loops;
+    honest_loops = &honest->models[MODEL_RIGID_2D]->forms[FORM_ROUND];
+    faulty_loops = &loops.forms[FORM_ROUND];
+    return true;
+}
 
 static void sweep_without_the_last_lane(const struct network *net, size_t begin, size_t end)
 {
-    honest->forms[FORM_ROUND].sweep_serially(net, begin, end - 1);
+    honest_loops->serially[UPDATE_SWEEP](net, begin, end - 1);
 }
 
 static void store_with_the_wrong_sign(const struct network *net, const struct contact_rows *rows,
                                       const uint32_t *slots, size_t count)
 {
-    honest->forms[FORM_ROUND].store(net, rows, slots, count);
+    honest_loops->store(net, rows, slots, count);
     for (size_t k = 0; k < count; k++)
         rows->out[1][k] = -rows->out[1][k];
 }
@@ -26,7 +42,7 @@ static bool load_with_the_wrong_sign(const struct network *net, const struct con
     for (size_t k = 0; k < count; k++)
         flipped[k] = -rows->in[CONTACT_RB][k];
     changed.in[CONTACT_RB] = flipped;
-    return honest->forms[FORM_ROUND].load(net, &changed, slots, count);
+    return honest_loops->load(net, &changed, slots, count);
 }
 
 enum { SPOILT_CONTACT = 77 };
@@ -34,21 +50,21 @@ enum { SPOILT_CONTACT = 77 };
 static void store_one_bit_off(const struct network *net, const struct contact_rows *rows,
                               const uint32_t *slots, size_t count)
 {
-    honest->forms[FORM_ROUND].store(net, rows, slots, count);
+    honest_loops->store(net, rows, slots, count);
     if (slots == solver_plan(shared_solver())->slot)
         rows->out[0][SPOILT_CONTACT] = nextafterf(rows->out[0][SPOILT_CONTACT], INFINITY);
 }
 
 static size_t pairs_without_the_last_block(const struct pair_rows *rows, size_t count)
 {
-    honest->forms[FORM_ROUND].solve_pairs(rows, count - honest->lanes);
+    honest_loops->solve_pairs(rows, count - honest->lanes);
     return count;
 }
 
 /* Moves a contact of colour 1 into colour 0's batch, where its body is already. */
-static bool order_with_a_clash(struct plan *plan, size_t threads, size_t tile)
+static bool arrange_with_a_clash(struct plan *plan, size_t threads, size_t tile)
 {
-    bool good = schedule_colour.order(plan, threads, tile);
+    bool good = schedule_colour.arrange(plan, threads, tile);
     size_t row = 0;
     while (plan->mark[row] != 1)
         row++;
@@ -81,19 +97,18 @@ static struct verdict verdict_on_faulty(const char *recipe, const struct schedul
 }
 
 #define FAILS(verdict, check) ((verdict).findings[check].mark == MARK_FAIL)
-#define EACH_FAULTY_KERNEL                                                                         \
-    for (size_t at = 0; (honest = kernel_at(at, true)) && (faulty = *honest, true); at++)
+#define EACH_FAULTY_KERNEL for (size_t at = 0; copy_kernel(kernel_at(at, true)); at++)
 
 TEST(a_wrong_sign_fails_the_bits_the_balance_and_the_reference)
 {
     EACH_FAULTY_KERNEL
     {
-        faulty.forms[FORM_ROUND].load = load_with_the_wrong_sign;
+        faulty_loops->load = load_with_the_wrong_sign;
         struct verdict verdict = verdict_on_faulty("pile:500", &schedule_colour);
         CHECK(FAILS(verdict, CHECK_BITS) && FAILS(verdict, CHECK_BALANCE) &&
               FAILS(verdict, CHECK_REFERENCE));
-        faulty = *honest;
-        faulty.forms[FORM_ROUND].store = store_with_the_wrong_sign;
+        copy_kernel(honest);
+        faulty_loops->store = store_with_the_wrong_sign;
         verdict = verdict_on_faulty("pile:500", &schedule_colour);
         CHECK(FAILS(verdict, CHECK_BALANCE) && !FAILS(verdict, CHECK_REFERENCE));
     }
@@ -103,11 +118,11 @@ TEST(a_skipped_last_lane_fails)
 {
     EACH_FAULTY_KERNEL
     {
-        faulty.forms[FORM_ROUND].sweep = sweep_without_the_last_lane;
+        faulty_loops->in_blocks[UPDATE_SWEEP] = sweep_without_the_last_lane;
         struct verdict verdict = verdict_on_faulty("chain:64,seed=3", &schedule_colour);
         CHECK(FAILS(verdict, CHECK_BITS) && FAILS(verdict, CHECK_REFERENCE));
         CHECK(verdict.findings[CHECK_BITS].contact >= 62);
-        faulty.forms[FORM_ROUND].solve_pairs = pairs_without_the_last_block;
+        faulty_loops->solve_pairs = pairs_without_the_last_block;
         verdict = verdict_on_faulty("pairs:64", NULL);
         CHECK(FAILS(verdict, CHECK_BITS) && FAILS(verdict, CHECK_CONE) &&
               verdict.findings[CHECK_BITS].contact == 64 - honest->lanes);
@@ -118,7 +133,7 @@ TEST(one_wrong_bit_fails_and_names_its_contact)
 {
     EACH_FAULTY_KERNEL
     {
-        faulty.forms[FORM_ROUND].store = store_one_bit_off;
+        faulty_loops->store = store_one_bit_off;
         struct verdict verdict = verdict_on_faulty("pile:500", &schedule_colour);
         CHECK(verdict_fault(&verdict) == CHECK_BITS &&
               verdict.findings[CHECK_BITS].contact == SPOILT_CONTACT);
@@ -129,7 +144,7 @@ TEST(one_wrong_bit_fails_and_names_its_contact)
 TEST(a_plan_with_a_clash_fails_on_every_kernel)
 {
     struct schedule clashing = schedule_colour;
-    clashing.order = order_with_a_clash;
+    clashing.arrange = arrange_with_a_clash;
     EACH_FAULTY_KERNEL
     {
         struct verdict verdict = verdict_on_faulty("pile:500", &clashing);
@@ -144,9 +159,9 @@ TEST(an_inexact_kernel_is_held_to_the_reference_even_where_rounding_is_amplified
     generate_or_fail(&set, "pile:500");
     for (size_t row = 0; row < set.contacts; row++)
         set.contact[CONTACT_FRICTION][row] = 10;
-    faulty = *(honest = kernel_table[0]);
+    copy_kernel(kernel_table[0]);
     faulty.inexact = true;
-    faulty.forms[FORM_ROUND].load = load_with_the_wrong_sign;
+    faulty_loops->load = load_with_the_wrong_sign;
     struct verdict verdict =
         verdict_on(&set, default_settings(), (struct variant){.kernel = &faulty});
     CHECK(verdict.findings[CHECK_BITS].mark == MARK_NOT_RUN && FAILS(verdict, CHECK_REFERENCE) &&

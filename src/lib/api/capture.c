@@ -86,12 +86,13 @@ static void capture_contacts(FILE *file, const struct capture *capture)
 static void capture_settings(FILE *file, const struct capture *capture)
 {
     const carom_solver *solver = capture->solver;
-    const struct kernel *kernel =
-        solver->wanted.kernel ? solver->wanted.kernel : solver->kernel_variable;
+    const struct kernel *kernel = solver->selector.wanted.kernel ? solver->selector.wanted.kernel
+                                                                 : solver->selector.kernel_variable;
     const bool inexact = kernel && kernel->inexact;
     fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s\n%d,%.17g,%d,%.9g,%d%s%s\n",
-            inexact ? ",kernel" : "", solver->sweeps, solver->tolerance, solver->check_every,
-            solver->bounce_below, capture->pairs, inexact ? "," : "", inexact ? kernel->name : "");
+            inexact ? ",kernel" : "", solver->options.sweeps, solver->options.tolerance,
+            solver->options.check_every, solver->bounce_below, capture->pairs, inexact ? "," : "",
+            inexact ? kernel->name : "");
 }
 
 enum { FILES = 3 };
@@ -176,8 +177,9 @@ carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
     if (!solver)
         return CAROM_BAD_ARGUMENT;
     struct capture capture = {.solver = solver};
+    error_clear(&solver->error);
     const carom_status status =
-        open_network(solver, bodies, contacts, &capture.sides[0], &capture.contacts);
+        network_tables_open(&capture.sides[0], &capture.contacts, bodies, contacts, &solver->error);
     return status == CAROM_OK ? save(&capture, folder) : status;
 }
 

@@ -10,7 +10,7 @@ struct stream {
     const struct kernel *kernel;
     struct body_table sides[2];
     struct contact_table contacts;
-    float bounce_below;
+    real bounce_below;
     bool simple, measures_energy;
     bool direct; /* no column needs a buffer */
     atomic_size_t bad_rows, first_bad_row;
@@ -31,9 +31,9 @@ static void add_energy(struct stream *stream, struct pair_rows *rows, size_t cou
 {
     for (size_t k = 0; k < count; k++) {
         for (size_t side = 0; side < 2; side++) {
-            const float *const *in = side_of(rows, side)->in;
-            float *const *out = side_of(rows, side)->out;
-            float m = in[BODY_INV_MASS][k], i = in[BODY_INV_INERTIA][k];
+            const real *const *in = side_of(rows, side)->in;
+            real *const *out = side_of(rows, side)->out;
+            real m = in[BODY_INV_MASS][k], i = in[BODY_INV_INERTIA][k];
             stream->energy_before += kinetic_energy(in[0][k], in[1][k], in[2][k], m, i);
             stream->energy_after += kinetic_energy(out[0][k], out[1][k], out[2][k], m, i);
         }
@@ -69,13 +69,14 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
         read_bodies(table, chunk, &buffers.sides[side], side_of(&rows, side));
         for (size_t k = 0; k < BODY_OUTPUTS; k++) {
             /* The energy needs the old velocities beside the new. */
-            float *buffer = buffers.sides[side].out[k];
+            real *buffer = buffers.sides[side].out[k];
             side_of(&rows, side)->out[k] =
                 stream->measures_energy ? buffer : output_target(table->out[k], chunk, buffer);
         }
     }
 
-    size_t solved = kernel->forms[stream->contacts.form].solve_pairs(&rows, chunk.padded);
+    size_t solved = kernel->models[MODEL_RIGID_2D]->forms[stream->contacts.form].solve_pairs(
+        &rows, chunk.padded);
     solved = solved < chunk.count ? solved : chunk.count;
 
     if (stream->measures_energy)
@@ -96,11 +97,11 @@ static void note_bad_row(struct stream *stream, size_t row)
         continue;
 }
 
-static void work(struct member *self, void *context)
+static bool solve_part(struct part *part, void *context)
 {
     struct stream *stream = context;
     const size_t lanes = stream->kernel->lanes;
-    struct range share = team_share(self, stream->contacts.count, MAX_LANES);
+    struct range share = team_share(&part->share, stream->contacts.count, MAX_LANES);
     for (size_t row = share.begin; row < share.end;) {
         struct chunk chunk =
             chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS);
@@ -117,6 +118,12 @@ static void work(struct member *self, void *context)
             if (solve_chunk(stream, kernel_table[0], (struct chunk){row, 1, 1}) == 0)
                 note_bad_row(stream, row);
     }
+    return true;
+}
+
+static void lead(struct dispatcher *dispatcher, void *stream)
+{
+    dispatch_job(dispatcher, solve_part, stream);
 }
 
 static carom_status explain(const struct stream *stream, size_t row, struct error *error)
@@ -163,7 +170,7 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
         return CAROM_BAD_ARGUMENT;
     error_clear(&solver->error);
     struct stream stream = {.bounce_below = solver->bounce_below,
-                            .measures_energy = solver->measures & CAROM_MEASURE_ENERGY,
+                            .measures_energy = solver->measures_energy,
                             .first_bad_row = CAROM_NO_ROW};
     carom_status status = open_pairs(&stream, pairs, &solver->error);
     if (status == CAROM_OK)
@@ -171,19 +178,19 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
     if (status != CAROM_OK)
         return status;
 
-    struct variant variant = choose_for_pairs(solver, stream.contacts.count);
+    struct variant variant = choose_for_pairs(&solver->selector, stream.contacts.count);
     if (stream.measures_energy) /* its sums must not depend on the threads */
-        variant.threads = solver->latest_choice.variant.threads = 1;
+        variant.threads = solver->selector.latest_choice.variant.threads = 1;
     stream.kernel = variant.kernel;
-    solver->latest_team = team_run(team_for(solver, &variant), work, &stream);
+    solver->latest_team = dispatcher_run(team_for(solver, &variant), lead, &stream);
 
-    carom_outcome result = blank_outcome(solver, variant.kernel, "stream");
+    carom_outcome result = blank_outcome(solver, variant);
     result.sweeps = 1;
     result.bad_rows = stream.bad_rows;
     if (stream.measures_energy) {
         result.energy_before = stream.energy_before;
         result.energy_after = stream.energy_after;
     }
-    deliver_outcome(outcome, &result);
+    deliver_outcome(solver, outcome, &result);
     return result.bad_rows > 0 ? explain(&stream, stream.first_bad_row, &solver->error) : CAROM_OK;
 }

@@ -1,6 +1,5 @@
 #include "columns.h"
 
-#include <float.h>
 #include <string.h>
 
 struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most)
@@ -45,9 +44,9 @@ bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_
 {
     bool plain = true;
     for (size_t k = 0; k < inputs; k++)
-        plain &= !in[k]->data || is_float_array(in[k]->data, in[k]->stride, in[k]->type);
+        plain &= !in[k]->data || is_real_array(in[k]->data, in[k]->stride, in[k]->type);
     for (size_t k = 0; k < outputs; k++)
-        plain &= out[k]->data && is_float_array(out[k]->data, out[k]->stride, out[k]->type);
+        plain &= out[k]->data && is_real_array(out[k]->data, out[k]->stride, out[k]->type);
     return plain;
 }
 
@@ -59,9 +58,9 @@ bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_
         statement;                                                                                 \
     }
 
-const float column_of_zeros[LONG_CHUNK_ROWS] = {0};
+const real column_of_zeros[LONG_CHUNK_ROWS] = {0};
 
-const float *column_copy(const carom_column *column, struct chunk chunk, float *buffer)
+const real *column_copy(const carom_column *column, struct chunk chunk, real *buffer)
 {
     const char *from = input_row(column, chunk.first);
     const ptrdiff_t stride = column->stride;
@@ -69,20 +68,20 @@ const float *column_copy(const carom_column *column, struct chunk chunk, float *
     if (column->type == CAROM_FLOAT) {
         EACH_VALUE(float, buffer[k] = value)
     } else {
-        EACH_VALUE(double, buffer[k] = (float)value)
+        EACH_VALUE(double, buffer[k] = (real)value)
     }
-    const float last = buffer[count - 1];
+    const real last = buffer[count - 1];
     for (size_t k = count; k < chunk.padded; k++)
         buffer[k] = last;
     return buffer;
 }
 
-const float *column_copy_masses(const carom_column *column, struct chunk chunk, float *buffer)
+const real *column_copy_masses(const carom_column *column, struct chunk chunk, real *buffer)
 {
     column_copy(column, chunk, buffer);
     for (size_t k = 0; k < chunk.count; k++)
         if (buffer[k] == 0 && column_value(column, chunk.first + k) != 0)
-            buffer[k] = FLT_MIN;
+            buffer[k] = REAL_MIN;
     return buffer;
 }
 
@@ -128,7 +127,7 @@ double column_value(const carom_column *column, size_t row)
     return 0;
 }
 
-void output_write(const carom_output *output, size_t first, size_t count, const float *values)
+void output_write(const carom_output *output, size_t first, size_t count, const real *values)
 {
     if (!output->data || count == 0)
         return;
@@ -138,7 +137,7 @@ void output_write(const carom_output *output, size_t first, size_t count, const 
         return;
     if (output->type == CAROM_FLOAT) {
         for (size_t k = 0; k < count; k++)
-            memcpy(to + (ptrdiff_t)k * stride, &values[k], sizeof(float));
+            memcpy(to + (ptrdiff_t)k * stride, &(float){values[k]}, sizeof(float));
     } else {
         for (size_t k = 0; k < count; k++)
             memcpy(to + (ptrdiff_t)k * stride, &(double){values[k]}, sizeof(double));

@@ -2,6 +2,8 @@
 #ifndef CAROM_LIB_COLUMNS_COLUMNS_H
 #define CAROM_LIB_COLUMNS_COLUMNS_H
 
+#include "kernels/real.h"
+
 #include <carom.h>
 
 #include <stdbool.h>
@@ -23,7 +25,7 @@ struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most);
          (chunk).count > 0;                                                                        \
          (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes, CHUNK_ROWS))
 
-typedef float chunk_buffer[CHUNK_ROWS];
+typedef real chunk_buffer[CHUNK_ROWS];
 
 /* 0 for a value that is not a carom_type. */
 size_t type_bytes(carom_type type);
@@ -37,32 +39,32 @@ static inline bool type_is_real(carom_type type)
 bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
                       size_t outputs);
 
-static inline bool is_float_array(const void *data, ptrdiff_t stride, carom_type type)
+static inline bool is_real_array(const void *data, ptrdiff_t stride, carom_type type)
 {
-    return type == CAROM_FLOAT && stride == sizeof(float) && (uintptr_t)data % sizeof(float) == 0;
+    return type == CAROM_TYPE_OF((real)0) && stride == sizeof(real) &&
+           (uintptr_t)data % sizeof(real) == 0;
 }
 
-extern const float column_of_zeros[LONG_CHUNK_ROWS];
+extern const real column_of_zeros[LONG_CHUNK_ROWS];
 
-const float *column_copy(const carom_column *column, struct chunk chunk, float *buffer);
+const real *column_copy(const carom_column *column, struct chunk chunk, real *buffer);
 
 /* Returns the caller's own memory where a kernel can read that, or else the filled buffer. The
  * common cases are inline, for a small solve spends most of its time on its thirty columns. */
-static inline const float *column_read(const carom_column *column, struct chunk chunk,
-                                       float *buffer)
+static inline const real *column_read(const carom_column *column, struct chunk chunk, real *buffer)
 {
     if (!column->data)
         return column_of_zeros;
-    if (chunk.count == chunk.padded && is_float_array(column->data, column->stride, column->type))
-        return (const float *)column->data + chunk.first;
+    if (chunk.count == chunk.padded && is_real_array(column->data, column->stride, column->type))
+        return (const real *)column->data + chunk.first;
     return column_copy(column, chunk, buffer);
 }
 
-const float *column_copy_masses(const carom_column *column, struct chunk chunk, float *buffer);
+const real *column_copy_masses(const carom_column *column, struct chunk chunk, real *buffer);
 
 /* The same, but a double too small for a float stays above 0, where it would mean "fixed". */
-static inline const float *column_read_masses(const carom_column *column, struct chunk chunk,
-                                              float *buffer)
+static inline const real *column_read_masses(const carom_column *column, struct chunk chunk,
+                                             real *buffer)
 {
     return column->data && column->type == CAROM_DOUBLE ? column_copy_masses(column, chunk, buffer)
                                                         : column_read(column, chunk, buffer);
@@ -76,14 +78,14 @@ const uint32_t *column_read_indices(const carom_column *column, size_t first, si
 double column_value(const carom_column *column, size_t row);
 
 /* Where a kernel should put a chunk's results: the caller's own memory, or the buffer. */
-static inline float *output_target(const carom_output *output, struct chunk chunk, float *buffer)
+static inline real *output_target(const carom_output *output, struct chunk chunk, real *buffer)
 {
     bool direct = output->data && chunk.count == chunk.padded &&
-                  is_float_array(output->data, output->stride, output->type);
-    return direct ? (float *)output->data + chunk.first : buffer;
+                  is_real_array(output->data, output->stride, output->type);
+    return direct ? (real *)output->data + chunk.first : buffer;
 }
 
-void output_write(const carom_output *output, size_t first, size_t count, const float *values);
+void output_write(const carom_output *output, size_t first, size_t count, const real *values);
 /* Gives a row its input's value. If the two are the same memory, nothing is written. */
 void output_copy_input(const carom_output *output, const carom_column *input, size_t row);
 

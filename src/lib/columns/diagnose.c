@@ -4,7 +4,7 @@
 
 #include "kernels/isa/scalar.h"
 
-#include "kernels/loops/inputs.h"
+#include "kernels/model/inputs.h"
 
 enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGATIVE };
 
@@ -12,7 +12,7 @@ enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGA
 static const enum value_range body_ranges[] = {EACH_BODY_COLUMN(RANGE)};
 static const enum value_range contact_ranges[] = {EACH_CONTACT_COLUMN(RANGE)};
 
-static carom_status check(enum value_range range, float value, const carom_column *column,
+static carom_status check(enum value_range range, real value, const carom_column *column,
                           struct place place, struct error *error)
 {
     const struct {
@@ -57,7 +57,7 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
     for (size_t k = 0; k < CONTACT_COLUMNS && status == CAROM_OK; k++)
         status = check(contact_ranges[k], *rows.in[k], table->in[k],
                        (struct place){"contacts", contact_column_names[k], row}, error);
-    float nx = *rows.in[CONTACT_NX], ny = *rows.in[CONTACT_NY];
+    real nx = *rows.in[CONTACT_NX], ny = *rows.in[CONTACT_NY];
     if (status == CAROM_OK && !is_unit(nx, ny))
         status = error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "nx", row},
                            "the normal (nx, ny) is (%g, %g), of length %g; it must be 1, within "
@@ -110,19 +110,19 @@ carom_status diagnose_overflow(struct contact_in_tables impact, struct error *er
 {
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    if (kernel_table[0]->forms[impact.contacts->form].solve_pairs(&rows, 1) == 1)
+    if (kernel_table[0]->models[MODEL_RIGID_2D]->forms[impact.contacts->form].solve_pairs(&rows,
+                                                                                          1) == 1)
         return CAROM_OK;
     return report_overflow(impact.row, error);
 }
 
 struct contact_terms contact_terms(const carom_bodies *bodies, const carom_contacts *contacts,
-                                   size_t row, float bounce_below)
+                                   size_t row, real bounce_below)
 {
     struct error error;
     struct body_table both;
     struct contact_table table;
-    if (body_table_open(&both, bodies, "bodies", &error) != CAROM_OK ||
-        contact_table_open(&table, contacts, true, &error) != CAROM_OK)
+    if (network_tables_open(&both, &table, bodies, contacts, &error) != CAROM_OK)
         return (struct contact_terms){.bounces = false};
     size_t a = (size_t)column_value(table.a, row), b = (size_t)column_value(table.b, row);
     struct contact_in_tables impact = {&both, &both, &table, a, b, row, bounce_below};

@@ -15,7 +15,7 @@ struct contact_in_tables {
     const struct body_table *a, *b;
     const struct contact_table *contacts;
     size_t row_a, row_b, row;
-    float bounce_below;
+    real bounce_below;
 };
 
 /* Always an error: this contact is known to overflow. */

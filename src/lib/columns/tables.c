@@ -77,8 +77,8 @@ static carom_status check_outputs(const carom_output *const *outputs, const char
     return CAROM_OK;
 }
 
-carom_status body_table_open(struct body_table *table, const carom_bodies *bodies, const char *name,
-                             struct error *error)
+static carom_status body_table_open(struct body_table *table, const carom_bodies *bodies,
+                                    const char *name, struct error *error)
 {
     carom_status status =
         check_struct(bodies, SIZE_THROUGH(carom_bodies, out_omega), sizeof *bodies, name, error);
@@ -103,8 +103,8 @@ static carom_status check_indices(const carom_column *column, const char *name, 
     return CAROM_OK;
 }
 
-carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
-                                bool indexed, struct error *error)
+static carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
+                                       bool indexed, struct error *error)
 {
     carom_status status = check_struct(contacts, SIZE_THROUGH(carom_contacts, out_jt),
                                        sizeof *contacts, "contacts", error);
@@ -133,6 +133,23 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
     if (status == CAROM_OK && indexed)
         status = check_indices(&given->b, "b", error);
     return status;
+}
+
+carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
+                                 const carom_bodies *bodies, const carom_contacts *contacts,
+                                 struct error *error)
+{
+    carom_status status = body_table_open(body_table, bodies, "bodies", error);
+    if (status == CAROM_OK)
+        status = contact_table_open(contact_table, contacts, true, error);
+    if (status != CAROM_OK ||
+        (bodies->count <= CAROM_MAX_ROWS && contacts->count <= CAROM_MAX_ROWS))
+        return status;
+    bool of_bodies = bodies->count > CAROM_MAX_ROWS;
+    return error_set(error, CAROM_BAD_ARGUMENT,
+                     (struct place){of_bodies ? "bodies" : "contacts", "count", CAROM_NO_ROW},
+                     "count is %zu; the limit is %zu", of_bodies ? bodies->count : contacts->count,
+                     CAROM_MAX_ROWS);
 }
 
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
@@ -175,7 +192,7 @@ void read_contacts(const struct contact_table *table, struct chunk chunk,
         rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
 }
 
-void flag_fixed(const float *inv_mass, const float *inv_inertia, size_t count,
+void flag_fixed(const real *inv_mass, const real *inv_inertia, size_t count,
                 uint8_t *restrict fixed)
 {
     for (size_t k = 0; k < count; k++)

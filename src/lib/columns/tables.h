@@ -22,10 +22,9 @@ struct contact_table {
     const carom_output *out[CONTACT_OUTPUTS];
 };
 
-carom_status body_table_open(struct body_table *table, const carom_bodies *bodies, const char *name,
-                             struct error *error);
-carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
-                                bool indexed, struct error *error);
+carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
+                                 const carom_bodies *bodies, const carom_contacts *contacts,
+                                 struct error *error);
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
                               const carom_pairs *pairs, struct error *error);
 /* Refuses a solve whose results would go nowhere. For a network, `a` and `b` are one table. */
@@ -51,7 +50,7 @@ void read_contacts(const struct contact_table *table, struct chunk chunk,
                    struct contact_buffers *buffers, struct contact_rows *rows);
 
 /* Sets fixed[k] for each row of the chunk, from its inverse masses. */
-void flag_fixed(const float *inv_mass, const float *inv_inertia, size_t count, uint8_t *fixed);
+void flag_fixed(const real *inv_mass, const real *inv_inertia, size_t count, uint8_t *fixed);
 
 /* Writes results, but gives fixed bodies their input back, with all its digits. */
 void write_bodies(const struct body_table *table, size_t first, size_t count,

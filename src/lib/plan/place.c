@@ -6,6 +6,18 @@
 /* Flags an end that still names a fixed body, until it gets its own copy. */
 static const uint32_t needs_wall_copy = 1u << 31;
 
+bool plan_begin(struct plan *plan, size_t bodies, size_t contacts)
+{
+    pool_begin(&plan->pool);
+    plan->bodies = bodies;
+    plan->contacts = contacts;
+    plan->a = RESERVE(plan, BUFFER_A, uint32_t, contacts, "the contacts' bodies");
+    plan->b = RESERVE(plan, BUFFER_B, uint32_t, contacts, "the contacts' bodies");
+    plan->slot = RESERVE(plan, BUFFER_SLOT, uint32_t, contacts + PLAN_TAIL, "the contacts' order");
+    plan->fixed = RESERVE(plan, BUFFER_FIXED, uint8_t, bodies, "the list of fixed bodies");
+    return plan->a && plan->b && plan->slot && plan->fixed;
+}
+
 bool plan_reserve_buckets(struct plan *plan, size_t batches, size_t per_batch)
 {
     plan->buckets = 1 + batches * per_batch;

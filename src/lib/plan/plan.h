@@ -1,10 +1,11 @@
 /* From who touches whom to an order of work. Integers only.
  *
- * The steps: plan_begin, fill in the graph, plan_colour, plan_number, one of the orders
- * (plan_order_by_colour or plan_order_by_tile), plan_lay_out, plan_place. A step that returns
+ * The steps: plan_begin, fill in the graph, an ordering's colouring, plan_number, an arrangement
+ * (plan_arrange_by_colour or plan_arrange_by_tile), plan_lay_out, plan_place. A step that returns
  * false ran out of memory, and the pool says for what. The plan owns all its arrays.
  *
- * Every order keeps the sequence in which each body meets its contacts, and so keeps the bits. */
+ * Every arrangement keeps the sequence in which each body meets its contacts, and so keeps the
+ * bits. */
 #ifndef CAROM_LIB_PLAN_PLAN_H
 #define CAROM_LIB_PLAN_PLAN_H
 
@@ -64,12 +65,14 @@ struct plan {
     bool renumbered;
     size_t bandwidth; /* no coloured contact joins bodies further apart than this */
 
-    /* Ordering. Until plan_place, `slot` holds each contact's bucket. Bucket 0 is the overflow. */
+    /* The arrangement. Until plan_place, `slot` holds each contact's bucket. Bucket 0 is the
+     * overflow. */
     uint32_t *slot;
     uint32_t *bucket_size;
     size_t buckets, buckets_per_batch;
 
-    /* Tiles, if the order has them. Tile k owns the bodies of strip k, and a run of batches. */
+    /* Tiles, if the arrangement has them. Tile k owns the bodies of strip k, and a run of batches.
+     */
     size_t tiles, parts, strip_bodies;
     struct tile *tile;
     size_t reach; /* no tile touches a body more strips away than this */
@@ -85,7 +88,6 @@ struct plan {
 };
 
 bool plan_begin(struct plan *plan, size_t bodies, size_t contacts);
-bool plan_colour(struct plan *plan);
 
 /* Whether bodies in contact lie close in the numbering, as in a packing listed by rows. */
 bool plan_is_banded(const struct plan *plan);
@@ -94,10 +96,10 @@ bool plan_is_banded(const struct plan *plan);
 bool plan_number(struct plan *plan, bool may_renumber);
 
 /* One batch for each colour. */
-bool plan_order_by_colour(struct plan *plan);
+bool plan_arrange_by_colour(struct plan *plan);
 
 /* `parts` runs of tiles, one for each thread, with about `tile_contacts` in a tile. */
-bool plan_order_by_tile(struct plan *plan, size_t parts, size_t tile_contacts);
+bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts);
 
 /* A tile's turn within its part. Odd parts run backwards, so neighbours reach a seam together.
  * Tiles that share a body must run in order of turn, then of part. */

@@ -82,7 +82,7 @@ static void return_to_input_order(struct plan *plan, const struct ends *sorted)
     }
 }
 
-bool plan_order_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
+bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
 {
     size_t tiles = plan->contacts / tile_contacts;
     tiles = tiles < MAX_TILES ? tiles : MAX_TILES;

@@ -1,11 +1,11 @@
-/* Colour by colour. All threads share each colour, and a barrier follows it. */
+/* Colour by colour. All parts share each colour, and a barrier follows it. */
 #include "schedule.h"
 
-static bool order(struct plan *plan, size_t threads, size_t tile_contacts)
+static bool arrange(struct plan *plan, size_t threads, size_t tile_contacts)
 {
     (void)threads;
     (void)tile_contacts;
-    return plan_order_by_colour(plan);
+    return plan_arrange_by_colour(plan);
 }
 
 /* A thin colour takes one thread less time than a barrier takes all. */
@@ -14,42 +14,45 @@ static bool is_thin(struct batch batch)
     return batch.end - batch.begin < 512;
 }
 
-static void visit_share(const struct schedule_context *context, const struct member *self,
-                        struct visitor visitor, int pass, struct batch batch)
+static void visit_share(const struct schedule_context *context, struct part *part,
+                        const struct visitor *visitor, int pass, struct batch batch)
 {
     if (is_thin(batch)) {
-        if (self->index == 0)
-            visitor.visit(visitor.context, pass, batch, false);
+        if (part->share.index == 0)
+            visitor->visit(visitor, part, pass, batch);
         return;
     }
-    struct range share = team_share(self, batch.end - batch.begin, context->lanes);
+    struct range share = team_share(&part->share, batch.end - batch.begin, context->lanes);
     uint32_t begin = batch.begin + (uint32_t)share.begin, end = batch.begin + (uint32_t)share.end;
     if (begin < end)
-        visitor.visit(visitor.context, pass,
-                      (struct batch){begin, end < batch.padding ? end : batch.padding, end}, false);
+        visitor->visit(visitor, part, pass,
+                       (struct batch){begin, end < batch.padding ? end : batch.padding, end});
 }
 
-static void run(const struct schedule_context *context, struct member *self, struct visitor visitor,
-                int first, int last)
+static bool run(const struct schedule_context *context, struct part *part,
+                const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    for (int pass = first; pass < last; pass++) {
-        run_overflow(plan, self, visitor, pass);
-        for (size_t k = 0; k < plan->batch_count; k++) {
+    const size_t steps = COLOURS; /* for each pass */
+    for (int pass = (int)(part->step / steps); pass < visitor->passes; pass++) {
+        for (size_t k = part->step % steps; k < plan->batch_count; k++, part->step++) {
             struct batch batch = plan->batches[k];
             struct batch previous = plan->batches[(k > 0 ? k : plan->batch_count) - 1];
-            if (!is_thin(batch) || !is_thin(previous))
-                team_barrier(self);
-            visit_share(context, self, visitor, pass, batch);
+            if (part->step > 0 && !(is_thin(batch) && is_thin(previous)) &&
+                !part_passes_barrier(part))
+                return false;
+            visit_share(context, part, visitor, pass, batch);
         }
+        part->step = ((size_t)pass + 1) * steps;
     }
+    return true;
 }
 
-static void visit_own(const struct schedule_context *context, const struct member *self,
-                      struct visitor visitor)
+static void visit_own(const struct schedule_context *context, struct part *part,
+                      const struct visitor *visitor)
 {
     for (size_t k = 0; k < context->plan->batch_count; k++)
-        visit_share(context, self, visitor, 0, context->plan->batches[k]);
+        visit_share(context, part, visitor, 0, context->plan->batches[k]);
 }
 
-const struct schedule schedule_colour = {"colour", NULL, order, run, visit_own, false};
+const struct schedule schedule_colour = {"colour", NULL, arrange, run, visit_own, false};

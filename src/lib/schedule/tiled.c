@@ -1,10 +1,10 @@
 /* Several passes over a run of tiles while it is in cache.
  *
- * Each thread owns a part: a run of tiles. A front moves along it, and each later pass follows
+ * Each part is a run of tiles. A front moves along it, and each later pass follows
  * `reach` turns behind the one before, which is as far as a pass can carry a change. At a seam a
  * tile waits for the tiles of other parts that may share its bodies, and for no others.
  *
- * Nobody waits in a circle: every member runs its tasks in one global order (front, then pass,
+ * Nobody waits in a circle: every part runs its tasks in one global order (front, then pass,
  * then part), and every task that a tile waits for comes earlier in that order. */
 #include "schedule.h"
 
@@ -25,21 +25,22 @@ static size_t usual_tile(const struct plan *plan, size_t threads)
     return threads > 1 && share < contacts ? share : contacts;
 }
 
-static bool order(struct plan *plan, size_t threads, size_t tile_contacts)
+static bool arrange(struct plan *plan, size_t threads, size_t tile_contacts)
 {
-    return plan_order_by_tile(plan, threads,
-                              tile_contacts ? tile_contacts : usual_tile(plan, threads));
+    return plan_arrange_by_tile(plan, threads,
+                                tile_contacts ? tile_contacts : usual_tile(plan, threads));
 }
 
-static void visit_tile(const struct plan *plan, struct visitor visitor, int pass, size_t tile)
+static void visit_tile(const struct plan *plan, struct part *part, const struct visitor *visitor,
+                       int pass, size_t tile)
 {
     for (size_t k = plan->tile[tile].first_batch; k < plan->tile[tile].end_batch; k++)
-        visitor.visit(visitor.context, pass, plan->batches[k], false);
+        visitor->visit(visitor, part, pass, plan->batches[k]);
 }
 
 /* Two tiles that share a body lie within `reach` strips of it, and within `reach` turns. */
-static void await_neighbours(const struct schedule_context *context, struct member *self,
-                             size_t part, size_t turn, int pass)
+static bool neighbours_are_ready(const struct schedule_context *context, size_t part, size_t turn,
+                                 int pass)
 {
     const struct plan *plan = context->plan;
     const size_t per_part = plan->tiles / plan->parts, span = 2 * plan->reach;
@@ -57,70 +58,58 @@ static void await_neighbours(const struct schedule_context *context, struct memb
             plan->tile[tile].lowest > plan->tile[other].highest)
             continue;
         bool goes_first = other_turn < turn || (other_turn == turn && other_part < part);
-        team_await(self, &context->passes_done[other], (unsigned)pass + goes_first);
+        if (!has_reached(&context->passes_done[other], (unsigned)pass + goes_first))
+            return false;
     }
+    return true;
 }
 
-static void run_front(const struct schedule_context *context, struct member *self,
-                      struct visitor visitor, int first, int last)
+/* The most passes that one front should carry. */
+static size_t deepest_front(const struct schedule_context *context)
 {
     const struct plan *plan = context->plan;
-    const size_t turns = plan->tiles / plan->parts;
-    const size_t fronts = turns + (size_t)(last - first - 1) * plan->reach;
-    for (size_t front = 0; front < fronts; front++) {
-        for (int pass = first; pass < last; pass++) {
-            size_t lag = (size_t)(pass - first) * plan->reach;
-            if (lag > front || front - lag >= turns)
-                continue;
-            /* A team smaller than planned shares the parts out. */
-            for (size_t part = (size_t)self->index; part < plan->parts;
-                 part += (size_t)self->size) {
-                size_t tile = plan_tile_at(plan, part, front - lag);
-                if (self->size > 1)
-                    await_neighbours(context, self, part, front - lag, pass);
-                visit_tile(plan, visitor, pass, tile);
-                atomic_store_explicit(&context->passes_done[tile], (unsigned)pass + 1,
-                                      memory_order_release);
-            }
-        }
-    }
-}
-
-/* How many passes fit in a cache at once: the core's own if that is worth having, or else the last.
- * The overflow ties far tiles together in each pass, and a part that fits whole gains nothing. */
-static int deepest_front(const struct schedule_context *context)
-{
-    const struct plan *plan = context->plan;
-    const size_t least = 3, most = 64;
-    if (plan->overflow.end > 0 || plan->slots / plan->parts <= context->near_contacts)
+    const size_t least = 3;
+    if (plan->slots / plan->parts <= context->near_contacts)
         return 1;
     size_t contacts_per_pass = (plan->reach ? plan->reach : 1) * (plan->slots / plan->tiles + 1);
     size_t depth = context->near_contacts / contacts_per_pass;
     if (depth < least)
         depth = context->far_contacts / contacts_per_pass;
-    return (int)(depth < least ? least : depth > most ? most : depth);
+    return depth < least ? least : depth;
 }
 
-static void run(const struct schedule_context *context, struct member *self, struct visitor visitor,
-                int first, int last)
-{
-    const int deepest = deepest_front(context);
-    while (first < last) {
-        int fronts = (last - first + deepest - 1) / deepest;
-        int depth = (last - first + fronts - 1) / fronts;
-        run_overflow(context->plan, self, visitor, first);
-        run_front(context, self, visitor, first, first + depth);
-        first += depth;
-    }
-}
-
-static void visit_own(const struct schedule_context *context, const struct member *self,
-                      struct visitor visitor)
+/* A traversal is one front's way along the part, with `depth` passes behind it. */
+static bool run(const struct schedule_context *context, struct part *part,
+                const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    for (size_t part = (size_t)self->index; part < plan->parts; part += (size_t)self->size)
-        for (size_t turn = 0; turn < plan->tiles / plan->parts; turn++)
-            visit_tile(plan, visitor, 0, plan_tile_at(plan, part, turn));
+    const size_t index = (size_t)part->share.index, turns = plan->tiles / plan->parts;
+    const size_t passes = (size_t)visitor->passes, deepest = deepest_front(context);
+    const size_t traversals = (passes + deepest - 1) / deepest;
+    const size_t depth = (passes + traversals - 1) / traversals;
+    const size_t fronts = turns + (depth - 1) * plan->reach;
+    for (; part->step < traversals * fronts * depth; part->step++) {
+        const size_t behind = part->step % depth, front = part->step / depth % fronts;
+        const size_t pass = part->step / depth / fronts * depth + behind;
+        const size_t lag = behind * plan->reach;
+        if (pass >= passes || lag > front || front - lag >= turns)
+            continue;
+        if (plan->parts > 1 && !neighbours_are_ready(context, index, front - lag, (int)pass))
+            return false;
+        const size_t tile = plan_tile_at(plan, index, front - lag);
+        visit_tile(plan, part, visitor, (int)pass, tile);
+        atomic_store_explicit(&context->passes_done[tile], (unsigned)pass + 1,
+                              memory_order_release);
+    }
+    return true;
 }
 
-const struct schedule schedule_tiled = {"tiled", suits, order, run, visit_own, true};
+static void visit_own(const struct schedule_context *context, struct part *part,
+                      const struct visitor *visitor)
+{
+    const struct plan *plan = context->plan;
+    for (size_t turn = 0; turn < plan->tiles / plan->parts; turn++)
+        visit_tile(plan, part, visitor, 0, plan_tile_at(plan, (size_t)part->share.index, turn));
+}
+
+const struct schedule schedule_tiled = {"tiled", suits, arrange, run, visit_own, true};

@@ -1,7 +1,7 @@
 /* A variant for this processor and a set of this size: the caller's word, then the environment's,
  * then a profile's, then the defaults. Their thresholds are where the curves crossed in
  * `carom bench`; docs/performance.md shows how near the best they stay. */
-#include "lib/api/solver.h"
+#include "selector.h"
 
 enum {
     FEWEST_LANES = 8, /* pay for themselves on any set */
@@ -13,11 +13,11 @@ enum {
 };
 
 /* The widest kernel whose lanes the set can fill. */
-static const struct kernel *widest_kernel(const carom_solver *solver, size_t most_lanes)
+static const struct kernel *widest_kernel(const struct selector *selector, size_t most_lanes)
 {
     const struct kernel *best = kernel_table[0];
     for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
-        if ((*kernel)->automatic && !((*kernel)->needs & ~solver->cpu_has) &&
+        if ((*kernel)->automatic && !((*kernel)->needs & ~selector->cpu_has) &&
             (*kernel)->lanes <= most_lanes && (*kernel)->width > best->width)
             best = *kernel;
     return best;
@@ -25,10 +25,10 @@ static const struct kernel *widest_kernel(const carom_solver *solver, size_t mos
 
 /* A tile was tuned with its schedule and a placement with its threads, so they come together. A
  * variant that names its schedule and threads thus runs as named, whatever the profile says. */
-static void follow_profile(const carom_solver *solver, struct choice *choice)
+static void follow_profile(const struct selector *selector, struct choice *choice)
 {
     const struct profile_choice *row =
-        profile_find(&solver->profile, choice->pairs, choice->contacts);
+        profile_find(&selector->profile, choice->pairs, choice->contacts);
     struct variant *variant = &choice->variant;
     if (!row || row->flaw)
         return;
@@ -42,36 +42,36 @@ static void follow_profile(const carom_solver *solver, struct choice *choice)
         choice->schedule = FROM_PROFILE;
     }
     if (variant->threads == 0) {
-        const bool limited = row->variant.threads > solver->default_threads;
-        variant->threads = limited ? solver->default_threads : row->variant.threads;
+        const bool limited = row->variant.threads > selector->default_threads;
+        variant->threads = limited ? selector->default_threads : row->variant.threads;
         if (!limited && variant->placement == CAROM_PLACEMENT_NONE)
             variant->placement = row->variant.placement;
         choice->threads = limited ? FROM_THREADS_LIMIT : FROM_PROFILE;
     }
 }
 
-static struct variant choose(carom_solver *solver, bool pairs, size_t contacts, size_t most_lanes,
-                             size_t most_threads)
+static struct variant choose(struct selector *selector, bool pairs, size_t contacts,
+                             size_t most_lanes, size_t most_threads)
 {
-    struct choice *choice = &solver->latest_choice;
+    struct choice *choice = &selector->latest_choice;
     struct variant *variant = &choice->variant;
-    *choice = (struct choice){.variant = solver->wanted,
+    *choice = (struct choice){.variant = selector->wanted,
                               .pairs = pairs,
                               .contacts = contacts,
-                              .kernel = solver->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
-                              .schedule = solver->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
-                              .threads = solver->wanted.threads ? FROM_CALLER : FROM_DEFAULT};
-    if (!variant->kernel && solver->kernel_variable) {
-        variant->kernel = solver->kernel_variable;
+                              .kernel = selector->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
+                              .schedule = selector->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
+                              .threads = selector->wanted.threads ? FROM_CALLER : FROM_DEFAULT};
+    if (!variant->kernel && selector->kernel_variable) {
+        variant->kernel = selector->kernel_variable;
         choice->kernel = FROM_KERNEL_VARIABLE;
     }
-    if (solver->profile.count > 0)
-        follow_profile(solver, choice);
+    if (selector->profile.count > 0)
+        follow_profile(selector, choice);
     if (!variant->kernel)
         variant->kernel =
-            widest_kernel(solver, most_lanes > FEWEST_LANES ? most_lanes : FEWEST_LANES);
+            widest_kernel(selector, most_lanes > FEWEST_LANES ? most_lanes : FEWEST_LANES);
     if (variant->threads == 0) {
-        variant->threads = solver->default_threads;
+        variant->threads = selector->default_threads;
         if (most_threads < (size_t)variant->threads)
             variant->threads = most_threads > 0 ? (int)most_threads : 1;
     }
@@ -82,36 +82,35 @@ static struct variant choose(carom_solver *solver, bool pairs, size_t contacts, 
     return *variant;
 }
 
-struct variant choose_for_network(carom_solver *solver, size_t contacts)
+struct variant choose_for_network(struct selector *selector, size_t contacts)
 {
-    return choose(solver, false, contacts, contacts / CONTACTS_PER_LANE,
+    return choose(selector, false, contacts, contacts / CONTACTS_PER_LANE,
                   contacts / CONTACTS_PER_THREAD);
 }
 
-struct variant choose_for_pairs(carom_solver *solver, size_t pairs)
+struct variant choose_for_pairs(struct selector *selector, size_t pairs)
 {
-    return choose(solver, true, pairs, pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
+    return choose(selector, true, pairs, pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
 }
 
 /* One thread can reach any body quickly while they all fit in its cache. */
-bool choose_to_renumber(const carom_solver *solver, const struct variant *variant)
+bool choose_to_renumber(const struct selector *selector, const struct plan *plan)
 {
+    const struct variant *variant = &selector->latest_choice.variant;
     return variant->threads > 1 || (variant->schedule && variant->schedule->takes_tile) ||
-           solver->plan.bodies * QUAD * sizeof(float) > topology_own_cache(&solver->topology);
+           plan->bodies * QUAD * sizeof(real) > topology_own_cache(&selector->topology);
 }
 
-static bool gains_from_tiles(const carom_solver *solver, const struct variant *variant)
+const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan)
 {
-    return variant->threads > 1 ||
-           solver->plan.contacts * SWEPT_BYTES > topology_own_cache(&solver->topology);
-}
-
-const struct schedule *choose_schedule(carom_solver *solver, const struct variant *variant)
-{
-    const struct schedule *schedule = variant->schedule;
+    struct choice *choice = &selector->latest_choice;
+    const struct schedule *schedule = choice->variant.schedule;
+    const size_t threads = (size_t)choice->variant.threads;
+    const bool gains_from_tiles =
+        threads > 1 || plan->contacts * SWEPT_BYTES > topology_own_cache(&selector->topology);
     if (!schedule)
-        schedule = gains_from_tiles(solver, variant) ? &schedule_tiled : &schedule_colour;
-    bool suits = !schedule->suits || schedule->suits(&solver->plan, (size_t)variant->threads);
-    solver->latest_choice.unsuited = suits ? NULL : schedule;
-    return solver->latest_choice.variant.schedule = suits ? schedule : &schedule_colour;
+        schedule = gains_from_tiles ? &schedule_tiled : &schedule_colour;
+    bool suits = !schedule->suits || schedule->suits(plan, threads);
+    choice->unsuited = suits ? NULL : schedule;
+    return choice->variant.schedule = suits ? schedule : &schedule_colour;
 }

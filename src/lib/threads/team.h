@@ -1,28 +1,21 @@
-/* A team of OpenMP threads, in the solver's floating-point mode.
- *
- * Its waits are our own. OpenMP's barrier would bind to the caller's team when we run without
- * one, and spins past a CPU quota; ours soon gives the processor away. */
+/* A team: an executor's threads, each in its place and in the solver's floating-point mode. */
 #ifndef CAROM_LIB_THREADS_TEAM_H
 #define CAROM_LIB_THREADS_TEAM_H
 
+#include "executor.h"
 #include "lib/machine/topology.h"
-
-#include <stdatomic.h>
-
-struct team;
-
-struct member {
-    int index, size; /* the size granted, which may be less than was asked for */
-    struct team *team;
-    unsigned barriers;
-    uint64_t waited_ns;
-};
 
 struct team_request {
     int threads;
     carom_placement placement;
     const struct topology *topology;
+    const struct executor *executor;
 };
+
+static inline struct team_request openmp_team(int threads, const struct topology *topology)
+{
+    return (struct team_request){threads, CAROM_PLACEMENT_NONE, topology, &openmp_executor};
+}
 
 struct team_report {
     int threads;
@@ -30,27 +23,18 @@ struct team_report {
     uint64_t waited_ns; /* summed over the threads */
 };
 
-typedef void team_work(struct member *self, void *context);
-
+/* Members must not wait for each other, for some may never start. dispatch.h is for that. */
 struct team_report team_run(struct team_request request, team_work *work, void *context);
 
-/* Why no team can have more than one thread, or null. */
-const char *team_obstacle(void);
+/* Why no team of OpenMP's can have more than one thread, or null. */
+static inline const char *team_obstacle(void)
+{
+    return openmp_obstacle();
+}
 
 /* The threads to use when the caller names no count: the machine's, or OMP_NUM_THREADS, or 1 if
  * there is an obstacle. */
 int team_default_threads(const struct topology *topology);
-
-/* A barrier that returns the largest value that any member brought. */
-float team_largest(struct member *self, float value);
-
-static inline void team_barrier(struct member *self)
-{
-    team_largest(self, 0);
-}
-
-/* Waits until a counter, which only rises, reaches `least`. */
-void team_await(struct member *self, const atomic_uint *counter, unsigned least);
 
 struct range {
     size_t begin, end;

@@ -1,40 +1,41 @@
 /* The caller's rows as the law's types, with the tests of their ranges. `k` is a row. */
-#ifndef CAROM_KERNELS_LOOPS_INPUTS_H
-#define CAROM_KERNELS_LOOPS_INPUTS_H
+#ifndef CAROM_KERNELS_MODEL_INPUTS_H
+#define CAROM_KERNELS_MODEL_INPUTS_H
 
 #include "../law/ranges.h"
 #include "../law/rigid_2d.h"
+#include "columns.h"
 
-INLINE vec input(const float *const *columns, int column, size_t k)
+INLINE vec input(const real *const *columns, int column, size_t k)
 {
     return vec_load(columns[column] + k);
 }
 
-INLINE mask three_are_finite(const float *const *in, int first, size_t k)
+INLINE mask three_are_finite(const real *const *in, int first, size_t k)
 {
     return mask_and(is_finite(input(in, first, k)), mask_and(is_finite(input(in, first + 1, k)),
                                                              is_finite(input(in, first + 2, k))));
 }
 
-INLINE struct body read_body(const float *const *in, size_t k)
+INLINE struct body read_body(const real *const *in, size_t k)
 {
     return (struct body){input(in, BODY_VX, k), input(in, BODY_VY, k), input(in, BODY_OMEGA, k),
                          input(in, BODY_INV_MASS, k)};
 }
 
-INLINE struct body read_kicked_body(const float *const *in, size_t k)
+INLINE struct body read_kicked_body(const real *const *in, size_t k)
 {
     return kicked(read_body(in, k), input(in, BODY_INV_INERTIA, k), input(in, BODY_KICK_X, k),
                   input(in, BODY_KICK_Y, k), input(in, BODY_KICK_OMEGA, k));
 }
 
-INLINE mask masses_are_good(const float *const *in, size_t k)
+INLINE mask masses_are_good(const real *const *in, size_t k)
 {
     return mask_and(is_inverse_mass(input(in, BODY_INV_MASS, k)),
                     is_inverse_mass(input(in, BODY_INV_INERTIA, k)));
 }
 
-INLINE struct contact read_geometry(enum form form, const float *const *in, size_t k)
+INLINE struct contact read_geometry(enum form form, const real *const *in, size_t k)
 {
     vec nx = input(in, CONTACT_NX, k), ny = input(in, CONTACT_NY, k);
     if (form == FORM_ROUND)
@@ -43,7 +44,7 @@ INLINE struct contact read_geometry(enum form form, const float *const *in, size
                             input(in, CONTACT_RBX, k), input(in, CONTACT_RBY, k));
 }
 
-INLINE struct material read_material(const float *const *in, size_t k)
+INLINE struct material read_material(const real *const *in, size_t k)
 {
     return (struct material){input(in, CONTACT_FRICTION, k), input(in, CONTACT_RESTITUTION, k),
                              input(in, CONTACT_TANGENTIAL_RESTITUTION, k),
@@ -66,7 +67,7 @@ INLINE vec overflow_witness(enum form form, struct stiffness k, struct component
     return (form == FORM_ROUND ? k.kt : k.kn + k.kt) + (g0.n + g0.t);
 }
 
-INLINE struct components read_warm_start(const float *const *in, size_t k)
+INLINE struct components read_warm_start(const real *const *in, size_t k)
 {
     return (struct components){input(in, CONTACT_JN, k), input(in, CONTACT_JT, k)};
 }

@@ -1,0 +1,8 @@
+#ifndef CAROM_KERNELS_FORM_H
+#define CAROM_KERNELS_FORM_H
+
+/* A round contact gives two radii, and has leaner loops than a general one, which gives two arms.
+ */
+enum form { FORM_ROUND, FORM_GENERAL, FORM_COUNT };
+
+#endif

@@ -1,0 +1,70 @@
+/* A vector of neighbouring slots, through which a model reaches its fields and its bodies. */
+#ifndef CAROM_KERNELS_LAYOUT_SLOTS_H
+#define CAROM_KERNELS_LAYOUT_SLOTS_H
+
+#include "fields.h"
+
+#include KERNEL_LAYOUT
+
+enum { END_A, END_B, ENDS };
+
+/* `form` and `alone` are constants wherever this is made, so each loop keeps only its own case. */
+struct slots {
+    enum form form;
+    const struct network *net;
+    size_t block, lane;
+    bool alone; /* every lane stands for the one contact in `lane` */
+};
+
+INLINE struct slots lone_slot(enum form form, const struct network *net, size_t slot)
+{
+    return (struct slots){form, net, slot - slot % LANES, slot % LANES, true};
+}
+
+INLINE real *field_address(struct slots at, size_t field)
+{
+    return layout_at(at.form, at.net, at.block, at.lane, field);
+}
+
+INLINE vec load_field(struct slots at, size_t field)
+{
+    return at.alone ? vec_splat(*field_address(at, field))
+                    : layout_load(at.form, at.net, at.block, at.lane, field);
+}
+
+INLINE void store_field(struct slots at, size_t field, vec value)
+{
+    if (at.alone)
+        *field_address(at, field) = vec_first(value);
+    else
+        layout_store(at.form, at.net, at.block, at.lane, field, value);
+}
+
+INLINE const uint32_t *ends_of(struct slots at, size_t end)
+{
+    return at.net->ends + (at.block + at.lane) * ENDS + end;
+}
+
+/* `quads` is one of the network's arrays of bodies. */
+INLINE struct quad gather_end(struct slots at, const real *quads, size_t end)
+{
+    if (!at.alone)
+        return KERNEL_GATHER(quads, ends_of(at, end), ENDS);
+    const real *quad = quads + *ends_of(at, end);
+    return (struct quad){vec_splat(quad[0]), vec_splat(quad[1]), vec_splat(quad[2]),
+                         vec_splat(quad[3])};
+}
+
+INLINE void scatter_end(struct slots at, size_t end, struct quad state)
+{
+    if (!at.alone) {
+        vec_scatter(at.net->state, ends_of(at, end), ENDS, state);
+        return;
+    }
+    real *quad = at.net->state + *ends_of(at, end);
+    quad[0] = vec_first(state.x);
+    quad[1] = vec_first(state.y);
+    quad[2] = vec_first(state.z);
+}
+
+#endif

@@ -1,0 +1,159 @@
+/* The rigid law in the plane. */
+#ifndef CAROM_KERNELS_MODEL_RIGID_2D_H
+#define CAROM_KERNELS_MODEL_RIGID_2D_H
+
+#include "model.h"
+
+/* clang-format off */
+#define EACH_UPDATE(X, ...) X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__)
+#define EACH_ROUND_CONSTANT(X) \
+    X(nx) X(ny) X(at) X(bt) X(ia) X(ib) X(mn) X(mt) X(up) X(un_offset) X(ut_offset)
+#define EACH_GENERAL_CONSTANT(X) X(an) X(bn) X(rho) X(down)
+/* clang-format on */
+
+#define MODEL_IS_RIGID /* so it has a residual, and solves pairs */
+
+enum { FIELD_JN, FIELD_JT, MODEL_OUTPUTS };
+#define FIELD(member) (MODEL_OUTPUTS + offsetof(struct contact, member) / sizeof(vec))
+
+enum { FILED_GEOMETRY, FILED_MATERIAL, FILED_NORMAL_ARMS };
+
+/* First the velocity, then the change of impulse. */
+enum { WORKING_N, WORKING_T, WORKING };
+
+INLINE size_t field_count(enum form form)
+{
+    return (form == FORM_ROUND ? FIELD(ut_offset) : FIELD(down)) + 1;
+}
+
+INLINE size_t impulse_fields(void)
+{
+    return MODEL_OUTPUTS;
+}
+
+INLINE size_t filed_quads(enum form form)
+{
+    return (form == FORM_ROUND ? FILED_MATERIAL : FILED_NORMAL_ARMS) + 1;
+}
+
+INLINE struct contact load_constants(struct slots slots)
+{
+    struct contact c = {.rho = vec_zero()};
+#define LOAD(member) c.member = load_field(slots, FIELD(member));
+    EACH_ROUND_CONSTANT(LOAD)
+    if (slots.form == FORM_GENERAL) {
+        EACH_GENERAL_CONSTANT(LOAD)
+    }
+#undef LOAD
+    return c;
+}
+
+INLINE void store_constants(struct slots slots, const struct contact *c)
+{
+#define STORE(member) store_field(slots, FIELD(member), c->member);
+    EACH_ROUND_CONSTANT(STORE)
+    if (slots.form == FORM_GENERAL) {
+        EACH_GENERAL_CONSTANT(STORE)
+    }
+#undef STORE
+}
+
+INLINE struct components load_impulse(struct slots at)
+{
+    return (struct components){load_field(at, FIELD_JN), load_field(at, FIELD_JT)};
+}
+
+INLINE void store_impulse(struct slots at, struct components j)
+{
+    store_field(at, FIELD_JN, j.n);
+    store_field(at, FIELD_JT, j.t);
+}
+
+INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
+{
+    struct contact c = read_geometry(form, in, k);
+    struct material m = read_material(in, k);
+    filed[FILED_GEOMETRY] = (struct quad){c.nx, c.ny, c.at, c.bt};
+    filed[FILED_MATERIAL] =
+        (struct quad){m.friction, m.restitution, m.tangential_restitution, m.bias};
+    filed[FILED_NORMAL_ARMS] = (struct quad){c.an, c.bn, c.an, c.bn};
+    return contact_is_good(&c, m, false);
+}
+
+INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
+                          const uint32_t *slots, size_t count)
+{
+    mask good = mask_true();
+    for (size_t k = 0; net->warm && k < count; k += VEC_WIDTH)
+        good = mask_and(good, warm_start_is_good(read_warm_start(in, k)));
+    for (size_t k = 0; net->warm && k < count; k++) {
+        struct slots at = lone_slot(form, net, slots[k]);
+        *field_address(at, FIELD_JN) = in[CONTACT_JN][k];
+        *field_address(at, FIELD_JT) = in[CONTACT_JT][k];
+    }
+    return mask_all(good);
+}
+
+INLINE mask prepare_contacts(struct slots at, const struct quad *filed)
+{
+    const struct network *net = at.net;
+    const struct quad g = filed[FILED_GEOMETRY], f = filed[FILED_MATERIAL];
+    const struct quad arms = at.form == FORM_GENERAL ? filed[FILED_NORMAL_ARMS] : g;
+    struct contact c = {.nx = g.x, .ny = g.y, .at = g.z, .bt = g.w, .an = arms.x, .bn = arms.y};
+    struct material m = {f.x, f.y, f.z, f.w};
+
+    /* The fourth real of an initial quad is the inverse inertia. */
+    struct body a = gather_body(at, net->initial, END_A), b = gather_body(at, net->initial, END_B);
+    struct components g0 = relative_velocity(at.form, &c, a, b);
+    set_offsets(&c, m, g0, vec_splat(net->bounce_below), false);
+    struct stiffness k = set_masses(at.form, &c, gather_body(at, net->state, END_A).m, a.m,
+                                    gather_body(at, net->state, END_B).m, b.m, m.friction);
+
+    struct components j = {vec_zero(), vec_zero()};
+    if (net->warm)
+        j = warm_impulse(k, load_impulse(at));
+    store_constants(at, &c);
+    store_impulse(at, j);
+    return is_finite(overflow_witness(at.form, k, g0));
+}
+
+INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
+                             vec *working)
+{
+    (void)update;
+    struct contact c = load_constants(at);
+    struct components u = formal_velocity(&c, relative_velocity(at.form, &c, a, b));
+    working[WORKING_N] = u.n;
+    working[WORKING_T] = u.t;
+}
+
+INLINE void resolve_contacts(enum update update, struct slots at, vec *working)
+{
+    struct components change = load_impulse(at);
+    if (update == UPDATE_SWEEP) {
+        struct contact c = load_constants(at);
+        struct components j = resolve(at.form, &c, change,
+                                      (struct components){working[WORKING_N], working[WORKING_T]});
+        store_impulse(at, j);
+        change = difference(j, change);
+    }
+    working[WORKING_N] = change.n;
+    working[WORKING_T] = change.t;
+}
+
+INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
+                           struct body *b)
+{
+    (void)update;
+    struct contact c = load_constants(at);
+    apply(at.form, &c, (struct components){working[WORKING_N], working[WORKING_T]}, a, b);
+}
+
+INLINE vec contact_residuals(struct slots at)
+{
+    struct contact c = load_constants(at);
+    return residual(at.form, &c, load_impulse(at), gather_body(at, at.net->state, END_A),
+                    gather_body(at, at.net->state, END_B));
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* The setters of a solver's options. */
+#include "solver.h"
+
+#include "lib/machine/float_mode.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Opens every setter. */
+static carom_status check_option(carom_solver *solver, const char *name, double value, double least,
+                                 double most)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    if (isgreaterequal(value, least) && islessequal(value, most))
+        return CAROM_OK;
+    return error_set(&solver->error, CAROM_BAD_ARGUMENT, NOWHERE,
+                     "%s is %.10g; it must be from %.10g to %.10g", name, value, least, most);
+}
+
+carom_status carom_set_sweeps(carom_solver *solver, int sweeps)
+{
+    carom_status status = check_option(solver, "sweeps", sweeps, 0, CAROM_MAX_SWEEPS);
+    if (status == CAROM_OK)
+        solver->options.sweeps = sweeps;
+    return status;
+}
+
+carom_status carom_set_tolerance(carom_solver *solver, double tolerance)
+{
+    carom_status status = check_option(solver, "tolerance", tolerance, 0, INFINITY);
+    if (status == CAROM_OK)
+        solver->options.tolerance = tolerance;
+    return status;
+}
+
+carom_status carom_set_check_every(carom_solver *solver, int sweeps)
+{
+    carom_status status = check_option(solver, "check_every", sweeps, 1, CAROM_MAX_SWEEPS);
+    if (status == CAROM_OK)
+        solver->options.check_every = sweeps;
+    return status;
+}
+
+carom_status carom_set_bounce_below(carom_solver *solver, double velocity)
+{
+    carom_status status = check_option(solver, "bounce_below", velocity, -INFINITY, INFINITY);
+    if (status == CAROM_OK) {
+        /* Rounded in our mode, not the caller's. The volatile keeps the rounding in there. */
+        const volatile double given = velocity;
+        float_mode mode;
+        float_mode_enter(&mode);
+        solver->bounce_below = (real)given;
+        float_mode_leave(&mode);
+    }
+    return status;
+}
+
+carom_status carom_set_measures(carom_solver *solver, unsigned measures)
+{
+    carom_status status = check_option(solver, "measures", measures, 0,
+                                       CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY);
+    if (status == CAROM_OK) {
+        solver->options.measures_residual = measures & CAROM_MEASURE_RESIDUAL;
+        solver->measures_energy = measures & CAROM_MEASURE_ENERGY;
+    }
+    return status;
+}
+
+void solver_use(carom_solver *solver, struct variant variant)
+{
+    const struct variant *old = &solver->selector.wanted;
+    if (!solver->stale && (variant.kernel != old->kernel || variant.schedule != old->schedule ||
+                           variant.threads != old->threads || variant.tile != old->tile ||
+                           variant.placement != old->placement))
+        solver->stale = "the kernel, schedule, threads, placement or tile changed after the plan";
+    solver->selector.wanted = variant;
+}
+
+#define CHANGE_VARIANT(solver, member, value)                                                      \
+    do {                                                                                           \
+        struct variant changed = (solver)->selector.wanted;                                        \
+        changed.member = (value);                                                                  \
+        solver_use(solver, changed);                                                               \
+    } while (0)
+
+carom_status carom_set_threads(carom_solver *solver, int threads)
+{
+    carom_status status = check_option(solver, "threads", threads, 0, CAROM_MAX_THREADS);
+    if (status == CAROM_OK)
+        CHANGE_VARIANT(solver, threads, threads);
+    return status;
+}
+
+carom_status carom_set_placement(carom_solver *solver, carom_placement placement)
+{
+    carom_status status =
+        check_option(solver, "placement", placement, CAROM_PLACEMENT_NONE, CAROM_PLACEMENT_SPREAD);
+    if (status == CAROM_OK)
+        CHANGE_VARIANT(solver, placement, placement);
+    return status;
+}
+
+carom_status carom_set_tile(carom_solver *solver, int contacts)
+{
+    carom_status status = check_option(solver, "tile", contacts, 0, CAROM_MAX_ROWS);
+    if (status == CAROM_OK)
+        CHANGE_VARIANT(solver, tile, contacts);
+    return status;
+}
+
+carom_status carom_set_profile(carom_solver *solver, const char *path)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    if (!solver->stale && (path || *solver->selector.profile.path))
+        solver->stale = "the profile changed after the plan";
+    solver->selector.latest_choice = (struct choice){.contacts = 0};
+    float_mode mode;
+    float_mode_enter(&mode);
+    const carom_status status =
+        profile_load(&solver->selector.profile, path, &solver->selector.topology, &solver->error);
+    float_mode_leave(&mode);
+    return status;
+}
+
+enum { LIST_BYTES = 256 };
+
+static void append_name(char list[LIST_BYTES], const char *name)
+{
+    size_t length = strlen(list);
+    snprintf(list + length, LIST_BYTES - length, "%s%s", length > 0 ? ", " : "", name);
+}
+
+carom_status carom_set_kernel(carom_solver *solver, const char *name)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    const struct kernel *found = name ? kernel_named(name) : NULL;
+    char usable[LIST_BYTES] = "";
+    for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
+        if (!kernel_obstacle(*kernel))
+            append_name(usable, (*kernel)->name);
+    if (name && !found)
+        return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
+                         "no kernel \"%.64s\"; this processor runs %s", name, usable);
+    if (found && kernel_obstacle(found))
+        return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
+                         "kernel %s needs %s; this processor runs %s", name, kernel_obstacle(found),
+                         usable);
+    CHANGE_VARIANT(solver, kernel, found);
+    return CAROM_OK;
+}
+
+carom_status carom_set_schedule(carom_solver *solver, const char *name)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    const struct schedule *found = name ? schedule_named(name) : NULL;
+    char known[LIST_BYTES] = "";
+    for (const struct schedule *const *schedule = schedule_table; *schedule; schedule++)
+        append_name(known, (*schedule)->name);
+    if (name && !found)
+        return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
+                         "no schedule \"%.64s\"; there are %s", name, known);
+    CHANGE_VARIANT(solver, schedule, found);
+    return CAROM_OK;
+}

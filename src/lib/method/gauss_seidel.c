@@ -1,0 +1,46 @@
+/* Projected Gauss-Seidel: sweeps until the cap, or until the residual meets the tolerance. */
+#include "method.h"
+
+#include <math.h>
+
+static int least_of(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+/* Brings the count of sweeps up to `until`. */
+static bool sweep(struct state *state, struct dispatcher *dispatcher,
+                  const struct method_options *options, int *sweeps, int until)
+{
+    struct pass passes[MOST_PASSES];
+    do {
+        const int count = least_of(until - *sweeps, MOST_PASSES);
+        for (int k = 0; k < count; k++)
+            passes[k] = (struct pass){.contacts = UPDATE_SWEEP};
+        if (options->watcher)
+            options->watcher((size_t)*sweeps, (size_t)options->sweeps);
+        if (!state_run(state, dispatcher, passes, count))
+            return false;
+        *sweeps += count;
+    } while (*sweeps < until);
+    return true;
+}
+
+bool gauss_seidel(struct state *state, struct dispatcher *dispatcher,
+                  const struct method_options *options, carom_outcome *outcome)
+{
+    const bool has_tolerance = options->tolerance > 0;
+    const int between_checks = has_tolerance ? options->check_every : options->sweeps;
+    do {
+        if (!sweep(state, dispatcher, options, &outcome->sweeps,
+                   least_of(outcome->sweeps + between_checks, options->sweeps)))
+            return false;
+        if (!has_tolerance && !options->measures_residual)
+            return true;
+        outcome->residual = state_residual(state, dispatcher);
+        if (!isfinite(outcome->residual))
+            return false;
+        outcome->converged = has_tolerance && outcome->residual <= options->tolerance;
+    } while (outcome->sweeps < options->sweeps && !outcome->converged);
+    return true;
+}

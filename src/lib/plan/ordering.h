@@ -1,0 +1,15 @@
+/* An ordering decides in what order each body meets its contacts, and so decides the bits. */
+#ifndef CAROM_LIB_PLAN_ORDERING_H
+#define CAROM_LIB_PLAN_ORDERING_H
+
+#include "plan.h"
+
+struct ordering {
+    const char *name;
+    /* Fills in the plan's colouring, and its bandwidth in the caller's numbering. */
+    bool (*colour)(struct plan *plan);
+};
+
+extern const struct ordering ordering_greedy;
+
+#endif

@@ -1,0 +1,38 @@
+/* Chooses a variant, and remembers why. */
+#ifndef CAROM_LIB_SELECT_SELECTOR_H
+#define CAROM_LIB_SELECT_SELECTOR_H
+
+#include "profile.h"
+
+enum source { FROM_DEFAULT, FROM_CALLER, FROM_PROFILE, FROM_KERNEL_VARIABLE, FROM_THREADS_LIMIT };
+
+/* A variant with the reasons for it. */
+struct choice {
+    struct variant variant;
+    bool pairs;
+    size_t contacts;
+    enum source kernel, schedule, threads;
+    const struct schedule *unsuited; /* the one that had to give way to `colour`, or null */
+};
+
+struct selector {
+    struct variant wanted; /* what the caller asked for; null and 0 leave the choice to us */
+    struct topology topology;
+    int default_threads;
+    unsigned cpu_has;                     /* of enum cpu_need */
+    const struct kernel *kernel_variable; /* what CAROM_KERNEL names, or null */
+    struct choice latest_choice;
+    char kernel_variable_trouble[400], explanation[1280];
+    struct profile profile;
+};
+
+/* These fill in what the caller left open. The schedule waits until the graph is known. */
+struct variant choose_for_network(struct selector *selector, size_t contacts);
+struct variant choose_for_pairs(struct selector *selector, size_t pairs);
+bool choose_to_renumber(const struct selector *selector, const struct plan *plan);
+const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);
+
+/* What the latest choice was, and where each part of it came from. */
+const char *explain_choice(struct selector *selector);
+
+#endif

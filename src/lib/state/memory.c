@@ -1,0 +1,69 @@
+/* The memory that kernels work in. */
+#include "state.h"
+
+#include <string.h>
+
+_Static_assert((int)NUMBER_SCALE == (int)QUAD, "a body's number is its offset in reals");
+_Static_assert(PLAN_TAIL >= MAX_LANES + LOOK_AHEAD,
+               "kernels read whole blocks of slots and numbers");
+
+enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_STORAGE, BUFFER_PASSES_DONE };
+
+bool state_reserve(struct state *state, const struct topology *topology)
+{
+    const struct plan *plan = &state->plan;
+    struct pool *pool = &state->pool;
+    pool_begin(pool);
+    size_t quad_bytes = (plan_first_wall_copy(plan) + plan->most_wall_copies) * QUAD * sizeof(real);
+    size_t storage_bytes = contact_loops(state)->storage_reals(plan->slots) * sizeof(real);
+    state->network = (struct network){
+        .state = pool_reserve(pool, BUFFER_STATE, quad_bytes, "the bodies"),
+        .initial = pool_reserve(pool, BUFFER_INITIAL, quad_bytes, "the bodies"),
+        .storage = pool_reserve(pool, BUFFER_STORAGE, storage_bytes, "the contacts"),
+        .ends = (const uint32_t *)plan->ends,
+        .slots = plan->slots,
+        .scattered = plan->renumbered,
+    };
+    size_t contact_bytes = (storage_bytes + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
+    state->schedule_context = (struct schedule_context){
+        .plan = plan,
+        .lanes = state->variant.kernel->lanes,
+        .near_contacts = topology_own_cache(topology) / contact_bytes,
+        .far_contacts = topology_cache_share(topology, state->variant.threads) / contact_bytes,
+        .passes_done =
+            pool_reserve(pool, BUFFER_PASSES_DONE, plan->tiles * sizeof(atomic_uint), "the tiles"),
+    };
+    return state->network.state && state->network.initial && state->network.storage &&
+           state->schedule_context.passes_done;
+}
+
+static void touch_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
+{
+    (void)part;
+    (void)pass;
+    const struct state *state = self->context;
+    memset(state->plan.ends + batch.begin, 0, (batch.end - batch.begin) * sizeof(struct ends));
+    contact_loops(state)->clear(&state->network, batch.begin, batch.end);
+}
+
+static bool touch_part(struct part *part, void *context)
+{
+    struct state *state = context;
+    state->variant.schedule->visit_own(&state->schedule_context, part,
+                                       &(struct visitor){.visit = touch_batch, .context = state});
+    struct range share = team_share(&part->share, state->plan.bodies * QUAD, CACHE_LINE);
+    memset(state->network.state + share.begin, 0, (share.end - share.begin) * sizeof(real));
+    memset(state->network.initial + share.begin, 0, (share.end - share.begin) * sizeof(real));
+    return true;
+}
+
+void state_touch_memory(struct dispatcher *dispatcher, void *state)
+{
+    dispatch_job(dispatcher, touch_part, state);
+}
+
+void state_release(struct state *state)
+{
+    pool_release(&state->plan.pool);
+    pool_release(&state->pool);
+}

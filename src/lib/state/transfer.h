@@ -1,0 +1,24 @@
+/* Between the caller's columns and a state. */
+#ifndef CAROM_LIB_STATE_TRANSFER_H
+#define CAROM_LIB_STATE_TRANSFER_H
+
+#include "lib/columns/tables.h"
+#include "state.h"
+
+/* One call's arguments. */
+struct transfer {
+    struct state *state;
+    struct body_table bodies;
+    struct contact_table contacts;
+};
+
+/* False if a value is out of range, or the rows no longer fit the plan. */
+bool state_load(struct transfer *transfer, struct dispatcher *dispatcher);
+
+/* False, with nothing written, if a result is not finite. */
+bool state_store(struct transfer *transfer, struct dispatcher *dispatcher);
+
+/* Says why a load, a run or a store failed. It must run in the solver's floating-point mode. */
+carom_status state_explain(const struct transfer *transfer, struct error *error);
+
+#endif

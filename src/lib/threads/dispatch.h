@@ -1,0 +1,47 @@
+/* Shares work out among a team, any of whose members may start late or never.
+ *
+ * The calling thread leads: it runs ordinary sequential code, and dispatches jobs. A job has one
+ * part for each thread that was asked for. Each member runs its own part, and when it would wait,
+ * runs parts that nobody holds. So a part never blocks: it returns, and is called again.
+ *
+ * The waits are our own. OpenMP's barrier would bind to the caller's team when we run without one,
+ * and spins past a CPU quota; ours soon give the processor away. */
+#ifndef CAROM_LIB_THREADS_DISPATCH_H
+#define CAROM_LIB_THREADS_DISPATCH_H
+
+#include "team.h"
+
+#include <stdatomic.h>
+
+struct dispatcher;
+
+struct part {
+    struct member share; /* which part this is, and of how many */
+    size_t step;         /* 0 at first; the job raises it as it gets on */
+    float result;        /* 0 at first */
+
+    struct dispatcher *dispatcher;
+    unsigned barriers;
+    bool at_barrier;
+};
+
+/* Does as much of a part as it can without waiting. True once the part is finished. */
+typedef bool part_job(struct part *part, void *context);
+
+typedef void leader_work(struct dispatcher *dispatcher, void *context);
+
+struct team_report dispatcher_run(struct team_request request, leader_work *work, void *context);
+
+/* For the leader. Returns the largest result, once every part is finished. */
+float dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context);
+
+/* Whether all parts have come this far. Until they have, a job returns, and asks again. */
+bool part_passes_barrier(struct part *part);
+
+/* Whether a counter, which only rises, has reached `least`. It may wrap. */
+static inline bool has_reached(const atomic_uint *counter, unsigned least)
+{
+    return (int)(atomic_load_explicit(counter, memory_order_acquire) - least) >= 0;
+}
+
+#endif
