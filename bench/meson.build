@@ -27,7 +27,6 @@ bench_sources = files(
   'compare/render.c',
   'compare/run_file.c',
   'compare/server.c',
-  'compare/subprocess.c',
   'harness/cases.c',
   'harness/coverage.c',
   'harness/fixture.c',
@@ -43,6 +42,7 @@ bench_sources = files(
   'subjects/stopwatch.c',
   'subjects/subject.c',
   'subjects/variant.c',
+  'subprocess.c',
   'tune/profile_write.c',
   'tune/race.c',
 )

@@ -2,9 +2,9 @@
 #ifndef CAROM_BENCH_COMPARE_PAIRED_RUNS_H
 #define CAROM_BENCH_COMPARE_PAIRED_RUNS_H
 
+#include "bench/subprocess.h"
 #include "comparison.h"
 #include "lib/internal.h"
-#include "subprocess.h"
 #include "suite/util/random.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Another program, with a deadline on every wait. It leaves no files behind. */
-#ifndef CAROM_BENCH_COMPARE_SUBPROCESS_H
-#define CAROM_BENCH_COMPARE_SUBPROCESS_H
+#ifndef CAROM_BENCH_SUBPROCESS_H
+#define CAROM_BENCH_SUBPROCESS_H
 
 #include "suite/util/failure.h"
 
