@@ -7,20 +7,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Above the descriptors that the subprocess is given, so that handing one over replaces no other.
- */
-static int set_aside(int descriptor)
-{
-    return fcntl(descriptor, F_DUPFD_CLOEXEC, 10);
-}
 
 static FILE *nameless_file(void)
 {
@@ -36,49 +27,43 @@ static void close_file(FILE *file)
         fclose(file);
 }
 
-static int spawn(struct subprocess *subprocess, const char *const *words, int its_socket)
+bool subprocess_start(struct subprocess *subprocess, const char *const *words,
+                      enum subprocess_inputs inputs, struct failure *failure)
 {
-    const int given[] = {
-        set_aside(its_socket), set_aside(its_socket), set_aside(fileno(subprocess->errors)),
-        set_aside(fileno(subprocess->results)), set_aside(fileno(subprocess->counts))};
-    posix_spawn_file_actions_t actions;
-    int cause = posix_spawn_file_actions_init(&actions);
-    const bool has_actions = cause == 0;
-    for (int k = 0; k < (int)COUNT_OF(given) && cause == 0; k++)
-        cause = posix_spawn_file_actions_adddup2(&actions, given[k], k);
+    /* A socket, unlike a pipe, can be written to without the risk of SIGPIPE. */
+    int sockets[2];
+    *subprocess = (struct subprocess){.socket = -1,
+                                      .errors = nameless_file(),
+                                      .results = nameless_file(),
+                                      .counts = nameless_file(),
+                                      .output = g_string_new("")};
+    if (!subprocess->errors || !subprocess->results || !subprocess->counts ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return FAIL(failure, "cannot make temporary files for %s: %s", words[0], strerror(errno));
+    subprocess->socket = sockets[0];
 
     /* Under OMP_PROC_BIND this thread is pinned, and a subprocess would inherit its one core. */
     struct cpu_mask allowed;
     affinity_allowed(&allowed);
     affinity_restore(&allowed);
-    if (cause == 0)
-        cause =
-            posix_spawnp(&subprocess->process, words[0], &actions, NULL, (char **)words, environ);
-    if (has_actions)
-        posix_spawn_file_actions_destroy(&actions);
-    for (size_t k = 0; k < COUNT_OF(given); k++)
-        close(given[k]);
-    return cause;
-}
 
-bool subprocess_start(struct subprocess *subprocess, const char *const *words,
-                      struct failure *failure)
-{
-    int sockets[2];
-    *subprocess = (struct subprocess){.open = true,
-                                      .socket = -1,
-                                      .errors = nameless_file(),
-                                      .results = nameless_file(),
-                                      .counts = nameless_file()};
-    if (!subprocess->errors || !subprocess->results || !subprocess->counts ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-        return FAIL(failure, "cannot make temporary files for %s: %s", words[0], strerror(errno));
-    subprocess->socket = sockets[0];
-    const int cause = spawn(subprocess, words, sockets[1]);
+    /* The standard streams go in this list too. Given by themselves, GLib would close their old
+     * numbers last, and one of those may be 3 or 4. */
+    const int ours[] = {sockets[1], fileno(subprocess->errors), sockets[1],
+                        fileno(subprocess->results), fileno(subprocess->counts)};
+    const int its[] = {STDOUT_FILENO, STDERR_FILENO, STDIN_FILENO, 3, 4};
+    GError *error = NULL;
+    const bool good =
+        g_spawn_async_with_pipes_and_fds(
+            NULL, words, NULL,
+            G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                G_SPAWN_CHILD_INHERITS_STDIN,
+            NULL, NULL, -1, -1, -1, ours, its, inputs == SUBPROCESS_OWN_INPUTS ? COUNT_OF(its) : 2,
+            &subprocess->process, NULL, NULL, NULL, &error) ||
+        FAIL(failure, "%s", error->message);
+    g_clear_error(&error);
     close(sockets[1]);
-    if (cause != 0)
-        subprocess->process = 0;
-    return cause == 0 || FAIL(failure, "cannot run %s: %s", words[0], strerror(cause));
+    return good;
 }
 
 static void reap(struct subprocess *subprocess, uint64_t deadline)
@@ -96,7 +81,7 @@ static void reap(struct subprocess *subprocess, uint64_t deadline)
 
 void subprocess_close(struct subprocess *subprocess)
 {
-    if (!subprocess->open)
+    if (!subprocess->output)
         return;
     if (subprocess->socket >= 0)
         close(subprocess->socket);
@@ -104,22 +89,20 @@ void subprocess_close(struct subprocess *subprocess)
     close_file(subprocess->errors);
     close_file(subprocess->results);
     close_file(subprocess->counts);
-    free(subprocess->output);
+    g_string_free(subprocess->output, true);
     *subprocess = (struct subprocess){.process = 0};
 }
 
 void subprocess_write_line(struct subprocess *subprocess, const char *line)
 {
-    char *whole = NULL;
-    if (asprintf(&whole, "%s\n", line) < 0)
-        return;
+    char *whole = g_strconcat(line, "\n", NULL);
     (void)send(subprocess->socket, whole, strlen(whole), MSG_NOSIGNAL);
-    free(whole);
+    g_free(whole);
 }
 
 static enum subprocess_wait read_more(struct subprocess *subprocess, uint64_t deadline)
 {
-    const size_t most_kept = 64 << 20;
+    const size_t most_kept = 256 << 20;
     const uint64_t longest_ms = 60000;
     struct pollfd waiting = {.fd = subprocess->socket, .events = POLLIN};
     for (int ready = 0; ready <= 0;) {
@@ -132,27 +115,26 @@ static enum subprocess_wait read_more(struct subprocess *subprocess, uint64_t de
     const ssize_t count = read(subprocess->socket, piece, sizeof piece);
     if (count <= 0)
         return SUBPROCESS_ENDED;
-    char *grown = subprocess->output_bytes < most_kept
-                      ? realloc(subprocess->output, subprocess->output_bytes + (size_t)count + 1)
-                      : NULL;
-    if (grown) {
-        memcpy(grown + subprocess->output_bytes, piece, (size_t)count);
-        subprocess->output_bytes += (size_t)count;
-        grown[subprocess->output_bytes] = '\0';
-        subprocess->output = grown;
-    }
+    if (subprocess->output->len < most_kept)
+        g_string_append_len(subprocess->output, piece, count);
     return SUBPROCESS_READY;
 }
 
 enum subprocess_wait subprocess_read_line(struct subprocess *subprocess, uint64_t deadline)
 {
-    enum subprocess_wait wait;
-    subprocess->output_bytes = 0;
-    do
-        wait = read_more(subprocess, deadline);
-    while (wait == SUBPROCESS_READY && (subprocess->output_bytes == 0 ||
-                                        subprocess->output[subprocess->output_bytes - 1] != '\n'));
-    return wait;
+    GString *output = g_string_erase(subprocess->output, 0, (gssize)subprocess->line_bytes);
+    subprocess->line_bytes = 0;
+    char *end;
+    for (size_t searched = 0;
+         !(end = memchr(output->str + searched, '\n', output->len - searched));) {
+        searched = output->len;
+        const enum subprocess_wait wait = read_more(subprocess, deadline);
+        if (wait != SUBPROCESS_READY)
+            return wait;
+    }
+    *end = '\0';
+    subprocess->line_bytes = (size_t)(end + 1 - output->str);
+    return SUBPROCESS_READY;
 }
 
 enum subprocess_wait subprocess_finish(struct subprocess *subprocess, uint64_t deadline)

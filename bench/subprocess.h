@@ -4,27 +4,31 @@
 
 #include "suite/util/failure.h"
 
+#include <glib.h>
+
 #include <stdint.h>
 #include <stdio.h>
-#include <sys/types.h>
 
 /* The names by which a subprocess writes to its two files. */
 #define SUBPROCESS_RESULTS "/dev/fd/3"
 #define SUBPROCESS_COUNTS "/dev/fd/4"
 
 struct subprocess {
-    bool open;
-    pid_t process; /* 0 once it has ended */
-    int socket;    /* its standard input and output */
+    GPid process; /* 0 once it has ended */
+    int socket;   /* its standard input and output */
     FILE *errors, *results, *counts;
-    char *output; /* what it has printed, ended by a NUL; null if nothing */
-    size_t output_bytes;
+    GString *output; /* what it has printed; null unless the subprocess is open */
+    size_t line_bytes;
     int status;
 };
 
+/* One that shares our inputs can open any name that we can, such as /dev/stdin. It cannot be
+ * written to, and has neither of the two files. */
+enum subprocess_inputs { SUBPROCESS_OWN_INPUTS, SUBPROCESS_SHARED_INPUTS };
+
 /* `words` ends with null; a first word with no slash is looked for in PATH. Close it either way. */
 bool subprocess_start(struct subprocess *subprocess, const char *const *words,
-                      struct failure *failure);
+                      enum subprocess_inputs inputs, struct failure *failure);
 void subprocess_close(struct subprocess *subprocess);
 
 enum subprocess_wait { SUBPROCESS_READY, SUBPROCESS_ENDED, SUBPROCESS_LATE };
@@ -32,9 +36,7 @@ enum subprocess_wait { SUBPROCESS_READY, SUBPROCESS_ENDED, SUBPROCESS_LATE };
 /* A subprocess that has gone shows in the next wait. */
 void subprocess_write_line(struct subprocess *subprocess, const char *line);
 
-/* Forgets its earlier output, and waits until that ends with a whole line. Deadlines are by
- * clock_ns.
- */
+/* Once READY, the output begins with its next line, ended by a NUL. Deadlines are by clock_ns. */
 enum subprocess_wait subprocess_read_line(struct subprocess *subprocess, uint64_t deadline);
 
 /* Waits for its end. READY means that it exited with 0. */

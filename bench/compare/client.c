@@ -55,13 +55,12 @@ static json_t *read_answer(struct server *server)
     const enum subprocess_wait wait =
         subprocess_read_line(&server->subprocess, server->runs->deadline);
     json_t *answer =
-        wait == SUBPROCESS_READY ? json_loads(server->subprocess.output, 0, NULL) : NULL;
+        wait == SUBPROCESS_READY ? json_loads(server->subprocess.output->str, 0, NULL) : NULL;
     server->fault = paired_runs_fault(server->runs, server->side, &server->subprocess, wait, since,
                                       &server->why);
     if (wait == SUBPROCESS_READY && !answer) {
-        failure_write(&server->why, "it printed \"%.*s\" in place of an answer",
-                      (int)fmin(100, (double)strcspn(server->subprocess.output, "\n")),
-                      server->subprocess.output);
+        failure_write(&server->why, "it printed \"%.100s\" in place of an answer",
+                      server->subprocess.output->str);
         server->fault = server->why.text;
     }
     if (!answer)
@@ -84,7 +83,7 @@ static bool server_start(struct server *server, size_t input, bool counting,
                          struct failure *failure)
 {
     static const char *const marks[] = {"stopwatch_start", "stopwatch_stop"};
-    if (server->subprocess.open || paired_runs_is_over(server->runs))
+    if (server->subprocess.output || paired_runs_is_over(server->runs))
         return true;
     char operand[PATH_MAX + 2] = "";
     const char *name = input_at(server->runs, input);
@@ -96,7 +95,7 @@ static bool server_start(struct server *server, size_t input, bool counting,
 
 static bool server_greet(struct server *server, struct failure *failure)
 {
-    if (server->subprocess.open && !server->greeting)
+    if (server->subprocess.output && !server->greeting)
         server->greeting = read_answer(server);
     return !server->greeting || number_at(server->greeting, "protocol") == SERVE_PROTOCOL ||
            FAIL(failure,

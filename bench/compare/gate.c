@@ -33,9 +33,9 @@ static const struct executable_kind *kind_of(struct paired_runs *runs, enum side
     const struct executable_kind *kind = NULL;
     struct subprocess subprocess;
     if (subprocess_start(&subprocess, (const char *const[]){runs->paths[side], "--help", NULL},
-                         failure)) {
+                         SUBPROCESS_OWN_INPUTS, failure)) {
         const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
-        const char *help = subprocess.output ? subprocess.output : "";
+        const char *help = subprocess.output->str;
         char end[600] = "its --help is neither's";
         runs->wants_unit[side] = strstr(help, "<float>s") != NULL;
         if (strstr(help, "--benchmark_list_tests"))

@@ -26,7 +26,7 @@ static bool list_cases(struct paired_runs *runs, enum side side, json_t *names,
             failure, "%s did not list its cases: %s", runs->comparison->options->sides[side],
             paired_runs_fault(runs, side, &subprocess, wait, since, &why) ? why.text
                                                                           : "the --budget ran out");
-    char *rest = good ? subprocess.output : NULL;
+    char *rest = good ? subprocess.output->str : NULL;
     for (const char *name; (name = strsep(&rest, "\n"));)
         if (*name && comparison_wants(runs->comparison, name))
             json_object_set_new_nocheck(names, name, json_true());

@@ -37,7 +37,7 @@ bool paired_runs_start(struct paired_runs *runs, enum side side, const char *con
         line[count++] = *words++;
     for (size_t k = 0; k < arguments->count; k++)
         line[count++] = arguments->items[k];
-    return subprocess_start(subprocess, line, failure) ||
+    return subprocess_start(subprocess, line, SUBPROCESS_OWN_INPUTS, failure) ||
            (marks && FAIL(failure, "--instructions needs valgrind: %s", failure->text));
 }
 

@@ -1,12 +1,14 @@
 #include "run_file.h"
 
 #include "bench/output/results.h"
+#include "suite/formats/text/text_file.h"
 #include "suite/util/json.h"
+#include "suite/util/progress.h"
 #include "suite/util/text.h"
 
-#include <errno.h>
+#include <glib.h>
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Google Benchmark prints these bare, which is not JSON. Each becomes "", of the same length. */
@@ -33,25 +35,22 @@ static void blank_non_numbers(char *text)
 
 static json_t *parse(const char *path, struct failure *failure)
 {
-    FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t room = 0;
+    struct text_file file;
     json_t *root = NULL;
-    if (!file || getdelim(&text, &room, '\0', file) < 0) {
-        failure_write(failure, "%s: %s", path,
-                      file && feof(file) ? "the file is empty" : strerror(errno));
-    } else {
+    progress_display *const display = progress_connect(NULL); /* the comparison has its own */
+    if (text_open_whole(&file, path, failure) &&
+        (*file.cursor || FAIL(failure, "%s: the file is empty", path))) {
         json_error_t error;
+        char *text = g_strdup(file.cursor);
         blank_non_numbers(text);
-        root = json_loads(text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0),
-                          JSON_DECODE_INT_AS_REAL, &error);
+        root = json_loads(text, JSON_DECODE_INT_AS_REAL, &error);
         if (!root)
             failure_write(failure, "%s:%d:%d: this is not a file of results in JSON: %s", path,
                           error.line, error.column, error.text);
+        g_free(text);
     }
-    if (file)
-        fclose(file);
-    free(text);
+    progress_connect(display);
+    text_close(&file);
     return root;
 }
 

@@ -86,12 +86,9 @@ def load(path: str) -> Node:
         raise BadInput(f"{path}: {error.strerror}") from error
     if len(content) > MOST_BYTES:
         raise BadInput(f"{path}: the limit for a file of results is {MOST_BYTES >> 20} MiB")
-    encoding = json.detect_encoding(content)
     try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:  # Google Benchmark writes names in the system's encoding
-        text = content.decode("cp1252" if encoding == "utf-8" else encoding, errors="replace")
-    try:
+        # Google Benchmark writes names in the system's encoding. Their odd bytes stay distinct.
+        text = content.decode(json.detect_encoding(content), errors="surrogateescape")
         return Node(json.loads(text), path)
     except json.JSONDecodeError as error:
         if text.lstrip().startswith("{"):
@@ -99,5 +96,7 @@ def load(path: str) -> Node:
         else:
             problem = " this is not JSON; give a file that `carom run` or `carom bench -o` wrote"
         raise BadInput(f"{path}:{problem}") from error
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path}: the text is damaged or cut short: {error.reason}") from error
     except (RecursionError, ValueError) as error:
         raise BadInput(f"{path}: the JSON is nested too deeply, or a number is too long") from error

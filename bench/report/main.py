@@ -1,6 +1,6 @@
 """Draws the report: main.py shown|all RESULTS...
 
-It writes no file. Standard output carries JSON objects for report.c: {"done", "total"} as it goes,
+It writes no file, and prints lines of JSON for python.c: {"done", "total"} from when it has loaded,
 and last {"page", "plots"} or {"error"}. With `all`, the plots include those left off the page.
 """
 
@@ -18,15 +18,15 @@ def send(**message: object) -> None:
 
 def main(scope: str, paths: list[str]) -> None:
     import document
+    import page
     import reading
 
+    send(done=0, total=1)
     try:
         machines = reading.read_machines(paths)
     except document.BadInput as error:
         send(error=document.printable(str(error)))
         return
-    import page
-
     html, plots = page.compose(machines, scope == "all", lambda k, n: send(done=k, total=n))
     send(page=html, plots=plots)
 

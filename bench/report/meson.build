@@ -17,7 +17,6 @@ program_files = [
   'plot_sizes.py',
   'plot_stages.py',
   'plot_threads.py',
-  'probe.py',
   'reading.py',
   'section.py',
   'svg.py',
@@ -44,13 +43,27 @@ foreach index : range(shared, down.length())
   way += down[index]
 endforeach
 
+# The first python3 on the path is often a private one, without the system's packages. If neither
+# has matplotlib, the later one is kept, for that is where python3-matplotlib will go.
+python_path = 'python3'
+has_matplotlib = 'import sys, matplotlib as m; assert sys.version_info >= (3, 10) and m.__version_info__ >= (3, 6)'
+foreach name : meson.is_cross_build() ? [] : ['python3', '/usr/bin/python3']
+  candidate = find_program(name, required: false)
+  if candidate.found()
+    # It prints its own path, for a wrapper such as pyenv's may run another Python tomorrow.
+    probe = run_command(candidate, '-Bc', 'import sys; print(sys.executable); ' + has_matplotlib, env: {'MPLBACKEND': ''}, check: false)
+    python_path = probe.stdout() != '' ? probe.stdout().strip() : python_path
+    if probe.returncode() == 0
+      break
+    endif
+  endif
+endforeach
+
+paths = configuration_data()
+paths.set_quoted('REPORT_FROM_BINDIR', '/'.join(way))
+paths.set_quoted('REPORT_PYTHON', python_path)
+configure_file(output: 'report_paths.h', configuration: paths)
 report_dep = declare_dependency(
-  link_with: static_library(
-    'report',
-    'python.c',
-    'report.c',
-    c_args: '-DREPORT_FROM_BINDIR="@0@"'.format('/'.join(way)),
-    dependencies: suite_dep,
-  ),
+  link_with: static_library('report', 'python.c', 'report.c', dependencies: bench_dep),
   sources: program,
 )

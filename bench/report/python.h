@@ -1,22 +1,13 @@
-/* Finds the report's program, and a Python that can run it. */
+/* Runs the Python program that draws the report. */
 #ifndef CAROM_BENCH_REPORT_PYTHON_H
 #define CAROM_BENCH_REPORT_PYTHON_H
 
 #include "suite/util/failure.h"
 
-#include <stdio.h>
-#include <sys/types.h>
+#include <jansson.h>
 
-struct python {
-    pid_t process;
-    FILE *output;
-};
-
-/* Starts main.py on these files. If that succeeds, call python_finish. */
-bool python_start(struct python *python, const char *scope, const char *const *paths, size_t count,
-                  struct failure *failure);
-
-/* Closes its output, waits for it, and says whether it ended well. */
-bool python_finish(struct python *python, struct failure *failure);
+/* Returns main.py's {"page", "plots"} for these files of results, or null. */
+json_t *python_draw(const char *const *paths, size_t count, bool every_plot,
+                    struct failure *failure);
 
 #endif

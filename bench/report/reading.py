@@ -221,8 +221,11 @@ def read_external(root: Node, results: Results) -> None:
             raise row["time_unit"].must_be("ns, us, ms or s")
         return row["real_time"].number() * NANOSECONDS[row["time_unit"].text("ns")]
 
-    cases = grouped(root["benchmarks"].items(), lambda row: (row["run_name"] or row["name"]).text())
-    for name, rows in cases.items():
+    def name_of(row: Node) -> Node:
+        return row["run_name"] or row["name"]
+
+    for rows in grouped(root["benchmarks"].items(), lambda row: str(name_of(row).value)).values():
+        name = name_of(rows[0]).text()
         stopped = [row for row in rows if row["error_occurred"].value or row["skipped"].value]
         if stopped:
             cause = (stopped[0]["error_message"] or stopped[0]["skip_message"]).text("no reason")

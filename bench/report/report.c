@@ -4,7 +4,6 @@
 #include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/paths.h"
-#include "suite/util/progress.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -16,29 +15,6 @@ static bool check_outputs(const struct report_request *request, struct failure *
         return FAIL(failure, "cannot write plots into %s: it is not a folder", request->svg_folder);
     return outputs_are_possible(&request->page, 1, request->results, request->result_count,
                                 failure);
-}
-
-/* main.py sends objects: its progress, and last an error or the drawings. */
-static json_t *draw(const struct report_request *request, struct failure *failure)
-{
-    struct python python;
-    if (!python_start(&python, request->svg_folder ? "all" : "shown", request->results,
-                      request->result_count, failure))
-        return NULL;
-    json_t *message;
-    json_int_t done, total;
-    while ((message = json_loadf(python.output, JSON_DISABLE_EOF_CHECK, NULL)) &&
-           json_unpack(message, "{s:I, s:I}", "done", &done, "total", &total) == 0) {
-        progress_show("drawing", (size_t)done, (size_t)total);
-        json_decref(message);
-    }
-    const char *error = json_string_value(json_object_get(message, "error"));
-    if (python_finish(&python, failure) && (!error || FAIL(failure, "%s", error)) &&
-        (json_is_string(json_object_get(message, "page")) ||
-         FAIL(failure, "the report's program gave no page")))
-        return message;
-    json_decref(message);
-    return NULL;
 }
 
 static bool save(const json_t *text, const char *path, struct failure *failure)
@@ -72,7 +48,10 @@ static bool save_plots(json_t *plots, const char *folder, json_t *paths, struct 
 
 json_t *report_write(const struct report_request *request, struct failure *failure)
 {
-    json_t *drawn = check_outputs(request, failure) ? draw(request, failure) : NULL;
+    json_t *drawn =
+        check_outputs(request, failure)
+            ? python_draw(request->results, request->result_count, request->svg_folder, failure)
+            : NULL;
     json_t *paths = json_array(), *written = NULL;
     if (drawn &&
         (!request->svg_folder ||

@@ -214,6 +214,13 @@ class Files(GateCase):
         result = self.json("compare", stored, stored, status=3)
         self.assertEqual([case["ratio"] > 0 for case in result["cases"]], [True, True])
 
+    def test_a_byte_order_mark_or_utf_16_changes_nothing(self):
+        old = self.results("old.json", {"é": self.times(100)})
+        text = (self.folder / old).read_text().replace("\\u00e9", "é")
+        for encoding in ("utf-8-sig", "utf-16"):
+            result = self.json("compare", old, self.write("new.json", text.encode(encoding)))
+            self.assertEqual(verdicts(result), {"é": "same"})
+
     def test_copies_of_a_file_are_not_more_evidence(self):
         old = self.results("old.json", {"a": self.times(100)})
         new = self.results("new.json", {"a": self.times(105)})

@@ -252,8 +252,8 @@ class TwoMachines(FigureCase):
 
 
 class Files(FigureCase):
-    def page_of(self, *files):
-        self.carom("report", *files, "-o", "page.html")
+    def page_of(self, *files, **options):
+        self.carom("report", *files, "-o", "page.html", **options)
         page = (self.folder / "page.html").read_text(encoding="utf-8")
         return unescape(re.sub(r"<[^>]*>", "", page.replace("</td>", "|")))
 
@@ -325,6 +325,37 @@ class Files(FigureCase):
         self.assertIn("frequency scaling is on", page)
         self.assertEqual(page.count("lack the data"), len(PLOTS))
 
+    def test_results_read_in_any_encoding_and_from_standard_input(self):
+        rows = [{"name": "BM_é", "real_time": 3}, {"name": "BM_è", "real_time": 5}]
+        text = json.dumps({"context": {"host_name": "box"}, "benchmarks": rows}, ensure_ascii=False)
+        files = [
+            self.write(encoding, text.encode(encoding))
+            for encoding in ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
+        ]
+        page = self.page_of(*files, "/dev/stdin", input=text.replace("é", "e"))
+        for file in files:
+            name = "BM_\ufffd" if file == "cp1252" else "BM_è"
+            self.assertIn(f"{name}|5.00|1|{file}|", page)
+        self.assertIn("BM_e|3.00|1|stdin|", page)
+
+    def test_a_case_is_read_from_its_keys_and_from_its_name_only_without_them(self):
+        flags = ["--filter", "sweep/(scalar|plain)/|ladder.*lanes:1/", "--threads", "1", *QUICK]
+        data = self.json("bench", "hex:2k,seed=2", "--sweeps", "3", "--tile", "64", *flags)
+        keyed = self.page_of(self.write("r.json", json.dumps(data)))
+        self.assertIn("hex/2k/seed:2/sweeps:3", keyed)
+        self.assertIn("scalar/tiled/threads:1/tile:64|", keyed)
+
+        fields = {"set", "stage", "variant", "kernel", "schedule", "size", "placement", "tile"}
+        old = json.loads(json.dumps(data))
+        del old["sets"][0]["settings_suffix"]
+        old["benchmarks"] = [{k: r[k] for k in r.keys() - fields} for r in old["benchmarks"]]
+        self.assertEqual(self.page_of(self.write("r.json", json.dumps(old))), keyed)
+
+        for row in data["benchmarks"]:
+            row["name"] = row["name"].replace("/", "\\")
+        renamed = self.page_of(self.write("r.json", json.dumps(data)))
+        self.assertEqual(renamed.replace("\\", "/"), keyed)
+
     def test_a_failed_variant_and_differing_bits_head_the_page(self):
         def spoil(data):
             data["context"]["compiler"] = "other"
@@ -386,6 +417,19 @@ class Files(FigureCase):
         self.assertIn("install python3-matplotlib", done.stderr)
         self.assertIn("skipped the page", self.carom("run", "pile:9", *QUICK, env=env).stderr)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["carom-results.json"])
+
+    def test_the_python_is_the_one_that_the_build_found_whatever_the_path(self):
+        (self.folder / self.write("bin/python3", "#!/bin/sh\nexit 1\n")).chmod(0o755)
+        file = self.changed("r.json", lambda data: data.update(benchmarks=[]))
+        self.assertIn("Carom report", self.page_of(file, env={"PATH": str(self.folder / "bin")}))
+
+    def test_a_program_that_fails_once_loaded_is_not_taken_for_a_missing_package(self):
+        script = '#!/bin/sh\necho \'{"done": 0, "total": 1}\'; echo "it broke" >&2; exit 3\n'
+        (self.folder / self.write("python", script)).chmod(0o755)
+        done = self.carom("report", "r.json", "-o", "p", status=2, env={"CAROM_PYTHON": "./python"})
+        self.assertEqual(
+            done.stderr, "carom: the report's program failed: it exited with 3: it broke\n"
+        )
 
     def test_an_install_finds_its_program_wherever_it_is_moved(self):
         plan = json.loads((BUILD / "meson-info/intro-installed.json").read_text())
