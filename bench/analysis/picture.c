@@ -1,5 +1,6 @@
 #include "picture.h"
 
+#include "bench/harness/statistics.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 
@@ -65,12 +66,6 @@ static double distance(struct point a, struct point b)
     return fmax(fabs(a.x - b.x), fabs(a.y - b.y));
 }
 
-static int compare_distances(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* Centred on a contact, for the middle of a ring is empty. */
 static struct window find_window(const struct set *set, double *distances)
 {
@@ -85,7 +80,7 @@ static struct window find_window(const struct set *set, double *distances)
             centre = contact_point(set, row);
     for (size_t row = 0; row < count; row++)
         distances[row] = distance(contact_point(set, row), centre);
-    qsort(distances, count, sizeof *distances, compare_distances);
+    sort_values(distances, count);
     const size_t shown = count < MOST_PICTURED_CONTACTS ? count : MOST_PICTURED_CONTACTS;
     return (struct window){centre, distances[shown - 1]};
 }

@@ -192,10 +192,9 @@ static bool add_cases(struct paired_runs *runs, struct pair *pair, json_t *const
         good = !json_object_get(taken, name) ||
                FAIL(failure, "two inputs would both give the case %s; drop or rename one", name);
         json_object_set_new(taken, name, json_true());
-        struct gate_case *item = good ? comparison_add(runs->comparison, name, failure) : NULL;
-        if (item)
-            item->input = pair->input;
-        good = item && check_case(pair, greetings, item, failure);
+        struct gate_case *item = comparison_add(runs->comparison, name);
+        item->input = pair->input;
+        good = good && check_case(pair, greetings, item, failure);
         paired_runs_show_progress(runs);
     }
     json_decref(names);
@@ -212,8 +211,8 @@ static bool add_cases_of_input(struct paired_runs *runs, size_t input, json_t *t
     if (good && !greetings[OLD] && !greetings[NEW]) {
         const char *fault = pair.servers[NEW].fault;
         /* A set that was never reached must not pass unseen. */
-        good = fault ? FAIL(failure, "neither side can run %s: %s", input_at(runs, input), fault)
-                     : comparison_add(runs->comparison, input_at(runs, input), failure) != NULL;
+        comparison_add(runs->comparison, input_at(runs, input));
+        good = !fault || FAIL(failure, "neither side can run %s: %s", input_at(runs, input), fault);
     }
     good = good && add_cases(runs, &pair, greetings, taken, failure);
     json_decref(greetings[OLD]);
@@ -247,8 +246,8 @@ static double take_turn(struct server *server, struct gate_case *item, double se
 
 enum { TURNS = 5 };
 
-static bool time_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
-                      double seconds, struct failure *failure)
+static void time_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
+                      double seconds)
 {
     double costs[SIDES][TURNS];
     const int cpu = sched_getcpu();
@@ -258,13 +257,12 @@ static bool time_case(struct paired_runs *runs, struct pair *pair, struct gate_c
             const enum side side = k ? !first : first;
             costs[side][turn] = take_turn(&pair->servers[side], item, seconds, cpu);
             if (isnan(costs[side][turn]))
-                return true;
+                return;
         }
     }
     const double medians[SIDES] = {estimate_median(costs[OLD], TURNS).median,
                                    estimate_median(costs[NEW], TURNS).median};
-    return paired_runs_record(runs, item, medians,
-                              estimate_ratio(costs[NEW], costs[OLD], TURNS).median, failure);
+    paired_runs_record(runs, item, medians, estimate_ratio(costs[NEW], costs[OLD], TURNS).median);
 }
 
 static bool count_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
@@ -291,7 +289,8 @@ static bool count_case(struct paired_runs *runs, struct pair *pair, struct gate_
             return FAIL(failure, "callgrind counted nothing in %s; it must not be stripped",
                         runs->comparison->options->sides[side]);
     }
-    return paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD], failure);
+    paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD]);
+    return true;
 }
 
 static bool run_pair(struct paired_runs *runs, size_t input, struct failure *failure)
@@ -309,10 +308,13 @@ static bool run_pair(struct paired_runs *runs, size_t input, struct failure *fai
     const double least_turn = 0.0001, loading = (double)(clock_ns() - began) * 1e-9;
     const double seconds = fmax(least_turn, loading / (double)(4 * TURNS * (open + 1)));
     for (struct gate_case *item = comparison->cases; good && item < end; item++) {
-        if (item->input == input && case_is_open(item) && !paired_runs_is_over(runs))
-            good = pair_open(&pair, first, failure) &&
-                   (pair.counting ? count_case(runs, &pair, item, failure)
-                                  : time_case(runs, &pair, item, seconds, failure));
+        if (item->input != input || !case_is_open(item) || paired_runs_is_over(runs))
+            continue;
+        good = pair_open(&pair, first, failure);
+        if (good && pair.counting)
+            good = count_case(runs, &pair, item, failure);
+        else if (good)
+            time_case(runs, &pair, item, seconds);
         paired_runs_show_progress(runs);
     }
     pair_close(&pair);
@@ -327,4 +329,4 @@ static bool sample(struct paired_runs *runs, struct failure *failure)
     return good;
 }
 
-const struct executable_kind carom_executables = {add_all_cases, sample, sample};
+const struct executable_kind carom_executables = {add_all_cases, sample};

@@ -2,6 +2,8 @@
 
 #include "suite/util/json.h"
 
+#include <glib.h>
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -19,12 +21,12 @@ void comparison_close(struct comparison *comparison)
 {
     for (size_t k = 0; k < comparison->count; k++) {
         struct gate_case *item = &comparison->cases[k];
-        free(item->name);
+        g_free(item->name);
         sample_release(&item->costs[OLD]);
         sample_release(&item->costs[NEW]);
         sample_release(&item->ratios);
     }
-    free(comparison->cases);
+    g_free(comparison->cases);
     json_decref(comparison->notes);
     json_decref(comparison->contexts[OLD]);
     json_decref(comparison->contexts[NEW]);
@@ -36,22 +38,15 @@ bool comparison_wants(const struct comparison *comparison, const char *name)
     return !filter || regexec(filter, name, 0, NULL, 0) == 0;
 }
 
-struct gate_case *comparison_add(struct comparison *comparison, const char *name,
-                                 struct failure *failure)
+struct gate_case *comparison_add(struct comparison *comparison, const char *name)
 {
     if (comparison->count == comparison->room) {
-        const size_t room = 2 * comparison->room + 16;
-        struct gate_case *grown = realloc(comparison->cases, room * sizeof *grown);
-        comparison->cases = grown ? grown : comparison->cases;
-        comparison->room = grown ? room : comparison->room;
-    }
-    char *copy = comparison->count < comparison->room ? strdup(name) : NULL;
-    if (!copy) {
-        failure_write(failure, "out of memory");
-        return NULL;
+        comparison->room = 2 * comparison->room + 16;
+        comparison->cases = g_renew(struct gate_case, comparison->cases, comparison->room);
     }
     struct gate_case *item = &comparison->cases[comparison->count++];
-    *item = (struct gate_case){.name = copy, .verdict = GATE_NOISY, .ratio = {NAN, 0, INFINITY}};
+    *item = (struct gate_case){
+        .name = g_strdup(name), .verdict = GATE_NOISY, .ratio = {NAN, 0, INFINITY}};
     return item;
 }
 

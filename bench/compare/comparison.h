@@ -76,9 +76,8 @@ void comparison_close(struct comparison *comparison);
 
 bool comparison_wants(const struct comparison *comparison, const char *name);
 
-/* Null, with the failure filled in, if memory ran out. It may move the other cases. */
-struct gate_case *comparison_add(struct comparison *comparison, const char *name,
-                                 struct failure *failure);
+/* It may move the other cases. */
+struct gate_case *comparison_add(struct comparison *comparison, const char *name);
 
 /* Says a thing once, however often it is told. */
 __attribute__((format(printf, 2, 3))) void comparison_note(struct comparison *comparison,

@@ -114,28 +114,15 @@ static void classify(struct gate_case *item, json_t *const runs[SIDES])
 }
 
 /* One value from each run that has this among its "cases" or "controls". */
-static bool add_medians(const json_t *runs, const char *kind, const char *name,
+static void add_medians(const json_t *runs, const char *kind, const char *name,
                         struct sample *medians)
 {
-    bool good = true;
-    for (size_t run = 0; good && run < json_array_size(runs); run++) {
-        struct sample own = {.count = 0};
-        good = run_file_times(
-                   json_object_get(json_object_get(json_array_get(runs, run), kind), name), &own) &&
-               (own.count == 0 || sample_add(medians, sample_median(&own)));
-        sample_release(&own);
+    for (size_t run = 0; run < json_array_size(runs); run++) {
+        const double median = run_file_median(
+            json_object_get(json_object_get(json_array_get(runs, run), kind), name));
+        if (!isnan(median))
+            sample_add(medians, median);
     }
-    return good;
-}
-
-/* The case's costs get every repetition. */
-static bool gather(struct gate_case *item, enum side side, const json_t *runs,
-                   struct sample *medians)
-{
-    bool good = add_medians(runs, "cases", item->name, medians);
-    for (size_t run = 0; good && run < json_array_size(runs); run++)
-        good = run_file_times(entry_in(runs, run, item->name), &item->costs[side]);
-    return good;
 }
 
 static double spread_of(const struct sample *sample)
@@ -167,15 +154,18 @@ static void judge_by_repetitions(const struct comparison *comparison, struct gat
     snprintf(item->reason, sizeof item->reason, "separate runs of one build may drift this far");
 }
 
-static bool judge(struct comparison *comparison, struct gate_case *item, json_t *const runs[SIDES])
+static void judge(struct comparison *comparison, struct gate_case *item, json_t *const runs[SIDES])
 {
     struct sample medians[SIDES] = {{.count = 0}, {.count = 0}};
-    const bool good =
-        gather(item, OLD, runs[OLD], &medians[OLD]) && gather(item, NEW, runs[NEW], &medians[NEW]);
+    for (enum side side = OLD; side < SIDES; side++) {
+        add_medians(runs[side], "cases", item->name, &medians[side]);
+        for (size_t run = 0; run < json_array_size(runs[side]); run++)
+            run_file_times(entry_in(runs[side], run, item->name), &item->costs[side]);
+    }
     item->ratio = unpaired_ratio(&medians[NEW], &medians[OLD], comparison_risk(comparison));
     if (isfinite(item->ratio.high)) {
         case_judge(item, comparison->options->threshold);
-    } else if (good) {
+    } else {
         judge_by_repetitions(comparison, item, medians);
         comparison_note(comparison,
                         "there are too few files to show the noise between runs, so a difference "
@@ -183,19 +173,17 @@ static bool judge(struct comparison *comparison, struct gate_case *item, json_t 
     }
     sample_release(&medians[OLD]);
     sample_release(&medians[NEW]);
-    return good;
 }
 
 /* What no commit can change shows how far the machine itself moved between the runs. */
-static bool measure_drift(struct comparison *comparison, json_t *const runs[SIDES])
+static void measure_drift(struct comparison *comparison, json_t *const runs[SIDES])
 {
     const char *name;
     json_t *unused;
-    bool good = true;
     json_object_foreach (json_object_get(json_array_get(runs[OLD], 0), "controls"), name, unused) {
         struct sample medians = {.count = 0};
         for (enum side side = OLD; side < SIDES; side++)
-            good = good && add_medians(runs[side], "controls", name, &medians);
+            add_medians(runs[side], "controls", name, &medians);
         comparison->drift_seen = fmax(comparison->drift_seen, spread_of(&medians) - 1);
         sample_release(&medians);
     }
@@ -203,11 +191,9 @@ static bool measure_drift(struct comparison *comparison, json_t *const runs[SIDE
         comparison_note(comparison,
                         "the machine's own limits moved by up to %.0f%% between the runs",
                         100 * comparison->drift_seen);
-    return good;
 }
 
-static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES],
-                         struct failure *failure)
+static void compare_runs(struct comparison *comparison, json_t *const runs[SIDES])
 {
     json_t *names = json_object(), *sets = json_object(), *unused;
     for (enum side side = OLD; side < SIDES; side++) {
@@ -218,23 +204,17 @@ static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES
             json_object_update(names, json_object_get(run, "cases"));
         }
     }
-    bool good = measure_drift(comparison, runs) || FAIL(failure, "out of memory");
+    measure_drift(comparison, runs);
     const char *name;
-    json_object_foreach (names, name, unused) {
-        if (!good || !comparison_wants(comparison, name))
-            continue;
-        struct gate_case *item = comparison_add(comparison, name, failure);
-        good = item != NULL;
-        if (good)
-            classify(item, runs);
-    }
+    json_object_foreach (names, name, unused)
+        if (comparison_wants(comparison, name))
+            classify(comparison_add(comparison, name), runs);
     comparison_share_risk(comparison);
-    for (size_t k = 0; good && k < comparison->count; k++)
-        good = comparison->cases[k].verdict != GATE_NOISY ||
-               judge(comparison, &comparison->cases[k], runs) || FAIL(failure, "out of memory");
+    for (size_t k = 0; k < comparison->count; k++)
+        if (comparison->cases[k].verdict == GATE_NOISY)
+            judge(comparison, &comparison->cases[k], runs);
     json_decref(names);
     json_decref(sets);
-    return good;
 }
 
 bool compare_files(struct comparison *comparison, struct failure *failure)
@@ -243,8 +223,9 @@ bool compare_files(struct comparison *comparison, struct failure *failure)
     comparison->method = "files";
     const bool good =
         read_side(comparison->options, runs[OLD], comparison->options->sides[OLD], failure) &&
-        read_side(comparison->options, runs[NEW], comparison->options->sides[NEW], failure) &&
-        compare_runs(comparison, runs, failure);
+        read_side(comparison->options, runs[NEW], comparison->options->sides[NEW], failure);
+    if (good)
+        compare_runs(comparison, runs);
     json_decref(runs[OLD]);
     json_decref(runs[NEW]);
     return good;

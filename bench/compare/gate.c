@@ -90,7 +90,7 @@ static bool compare_executables(struct comparison *comparison, struct failure *f
         return FAIL(failure, "the --budget of %g s ran out before the cases were listed",
                     options->budget);
     comparison_share_risk(comparison);
-    bool good = !options->instructions || kind->count(&runs, failure);
+    bool good = !options->instructions || kind->sample(&runs, failure);
     while (good && !options->instructions && any_is_open(comparison) && !paired_runs_is_over(&runs))
         good = kind->sample(&runs, failure);
     if (any_is_open(comparison))

@@ -6,7 +6,6 @@
 #include "suite/util/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Fills `names` with keys. */
@@ -38,16 +37,11 @@ static bool list_cases(struct paired_runs *runs, enum side side, json_t *names,
  * one character means the same in all; what cannot go in one matches anything. */
 static char *filter_for(const char *name)
 {
-    const size_t size = 3 * strlen(name) + 32;
-    char *filter = calloc(size, 1);
-    if (!filter)
-        return NULL;
-    append(filter, size, "--benchmark_filter=^");
+    GString *filter = g_string_new("--benchmark_filter=^");
     for (; *name; name++)
-        append(filter, size, strchr(".*+?(){}|$", *name) ? "[%c]" : "%c",
-               strchr("[]^\\", *name) ? '.' : *name);
-    append(filter, size, "$");
-    return filter;
+        g_string_append_printf(filter, strchr(".*+?(){}|$", *name) ? "[%c]" : "%c",
+                               strchr("[]^\\", *name) ? '.' : *name);
+    return g_string_free(g_string_append_c(filter, '$'), false);
 }
 
 /* What one process made of one case. */
@@ -68,10 +62,7 @@ static void read_turn(struct paired_runs *runs, enum side side, const struct gat
     turn->status = run_file_status(entry);
     if (turn->run)
         comparison_add_context(runs->comparison, side, json_object_get(turn->run, "context"));
-    struct sample times = {.count = 0};
-    if (run_file_times(entry, &times))
-        turn->cost = sample_median(&times);
-    sample_release(&times);
+    turn->cost = run_file_median(entry);
     if (runs->comparison->options->instructions && !isnan(turn->cost))
         turn->cost = paired_runs_counted(subprocess) / number_at(entry, "iterations");
 }
@@ -96,10 +87,10 @@ static bool take_turn(struct paired_runs *runs, enum side side, const struct gat
                                  "--benchmark_list_tests=false",
                                  "--benchmark_report_aggregates_only=false",
                                  NULL};
-    struct subprocess subprocess = {.process = 0};
+    struct subprocess subprocess;
     const uint64_t since = clock_ns();
     const bool good =
-        (filter || FAIL(failure, "out of memory")) &&
+
         paired_runs_start(runs, side, words, counting ? marks : NULL, &subprocess, failure);
     if (good) {
         const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
@@ -108,7 +99,7 @@ static bool take_turn(struct paired_runs *runs, enum side side, const struct gat
             read_turn(runs, side, item, &subprocess, turn);
     }
     subprocess_close(&subprocess);
-    free(filter);
+    g_free(filter);
     return good;
 }
 
@@ -129,7 +120,7 @@ static bool take_pair(struct paired_runs *runs, struct gate_case *item, struct f
     if (turns[OLD].status.failed && item->ratios.count > 0)
         case_fail(item, OLD, turns[OLD].status.failed);
     if (good && case_is_open(item) && !isnan(costs[OLD] + costs[NEW]))
-        good = paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD], failure);
+        paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD]);
     else if (good && case_is_open(item) && !paired_runs_is_over(runs))
         good = FAIL(failure,
                     "%.300s gave no cost; --instructions needs executables that are not stripped",
@@ -148,14 +139,11 @@ static bool add_all_cases(struct paired_runs *runs, struct failure *failure)
     json_object_update(all, names[OLD]);
     json_object_update(all, names[NEW]);
     const char *name;
-    json_object_foreach (all, name, unused) {
-        struct gate_case *item = good ? comparison_add(runs->comparison, name, failure) : NULL;
-        good = item != NULL;
-        if (good)
-            case_classify(item, (const struct case_status[]){
-                                    {.present = json_object_get(names[OLD], name) != NULL},
-                                    {.present = json_object_get(names[NEW], name) != NULL}});
-    }
+    json_object_foreach (all, name, unused)
+        case_classify(
+            comparison_add(runs->comparison, name),
+            (const struct case_status[]){{.present = json_object_get(names[OLD], name) != NULL},
+                                         {.present = json_object_get(names[NEW], name) != NULL}});
     json_decref(names[OLD]);
     json_decref(names[NEW]);
     json_decref(all);
@@ -172,4 +160,4 @@ static bool sample(struct paired_runs *runs, struct failure *failure)
     return good;
 }
 
-const struct executable_kind google_executables = {add_all_cases, sample, sample};
+const struct executable_kind google_executables = {add_all_cases, sample};

@@ -1,29 +1,24 @@
 #include "inference.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include <glib.h>
 
-bool sample_add(struct sample *sample, double value)
+#include <math.h>
+
+void sample_add(struct sample *sample, double value)
 {
     if (sample->count == sample->room) {
-        const size_t room = 2 * sample->room + 16;
-        double *grown = realloc(sample->values, room * sizeof *grown);
-        if (!grown)
-            return false;
-        sample->values = grown;
-        sample->room = room;
+        sample->room = 2 * sample->room + 16;
+        sample->values = g_renew(double, sample->values, sample->room);
     }
     size_t at = sample->count++;
     for (; at > 0 && sample->values[at - 1] > value; at--)
         sample->values[at] = sample->values[at - 1];
     sample->values[at] = value;
-    return true;
 }
 
 void sample_release(struct sample *sample)
 {
-    free(sample->values);
+    g_free(sample->values);
     *sample = (struct sample){.count = 0};
 }
 

@@ -4,16 +4,13 @@
 
 #include "bench/harness/statistics.h"
 
-#include <stdbool.h>
-
 /* Positive numbers, kept in order. */
 struct sample {
     double *values;
     size_t count, room;
 };
 
-/* False if memory ran out. */
-bool sample_add(struct sample *sample, double value);
+void sample_add(struct sample *sample, double value);
 void sample_release(struct sample *sample);
 /* NaN if it is empty. */
 double sample_median(const struct sample *sample);

@@ -83,18 +83,17 @@ void case_fail(struct gate_case *item, enum side side, const char *why)
     snprintf(item->reason, sizeof item->reason, "%s%.380s", side == OLD ? "in OLD: " : "", why);
 }
 
-bool paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
-                        double ratio, struct failure *failure)
+void paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
+                        double ratio)
 {
     const struct comparison *comparison = runs->comparison;
-    if (!sample_add(&item->costs[OLD], costs[OLD]) || !sample_add(&item->costs[NEW], costs[NEW]) ||
-        !sample_add(&item->ratios, ratio))
-        return FAIL(failure, "out of memory");
+    sample_add(&item->costs[OLD], costs[OLD]);
+    sample_add(&item->costs[NEW], costs[NEW]);
+    sample_add(&item->ratios, ratio);
     item->ratio = comparison->options->instructions
                       ? (struct estimate){ratio, ratio, ratio}
                       : sequential_median(&item->ratios, comparison_risk(comparison));
     case_judge(item, comparison->options->threshold);
-    return true;
 }
 
 void paired_runs_show_progress(const struct paired_runs *runs)

@@ -22,10 +22,8 @@ struct paired_runs {
 struct executable_kind {
     /* Adds the cases, and settles those that cannot be compared. */
     bool (*add_all_cases)(struct paired_runs *runs, struct failure *failure);
-    /* One more ratio for each open case, from fresh processes. */
+    /* One more ratio for each open case, of times or of instructions, from fresh processes. */
     bool (*sample)(struct paired_runs *runs, struct failure *failure);
-    /* The instructions of each open case. */
-    bool (*count)(struct paired_runs *runs, struct failure *failure);
 };
 
 extern const struct executable_kind carom_executables, google_executables;
@@ -59,8 +57,8 @@ const char *paired_runs_fault(struct paired_runs *runs, enum side side,
 void case_fail(struct gate_case *item, enum side side, const char *why);
 
 /* Takes one pair's costs and ratio, and judges the case anew. */
-bool paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
-                        double ratio, struct failure *failure);
+void paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
+                        double ratio);
 
 void paired_runs_show_progress(const struct paired_runs *runs);
 

@@ -41,7 +41,7 @@ static json_t *parse(const char *path, struct failure *failure)
     if (text_open_whole(&file, path, failure) &&
         (*file.cursor || FAIL(failure, "%s: the file is empty", path))) {
         json_error_t error;
-        char *text = g_strdup(file.cursor);
+        char *text = g_strchomp(g_strdup(file.cursor));
         blank_non_numbers(text);
         root = json_loads(text, JSON_DECODE_INT_AS_REAL, &error);
         if (!root)
@@ -172,11 +172,18 @@ struct case_status run_file_status(const json_t *entry)
                                 json_object_get(entry, "checksum")};
 }
 
-bool run_file_times(const json_t *entry, struct sample *times)
+void run_file_times(const json_t *entry, struct sample *times)
 {
     const json_t *list = json_object_get(entry, "times");
     for (size_t k = 0; k < json_array_size(list); k++)
-        if (!sample_add(times, json_real_value(json_array_get(list, k))))
-            return false;
-    return true;
+        sample_add(times, json_real_value(json_array_get(list, k)));
+}
+
+double run_file_median(const json_t *entry)
+{
+    struct sample times = {.count = 0};
+    run_file_times(entry, &times);
+    const double median = sample_median(&times);
+    sample_release(&times);
+    return median;
 }

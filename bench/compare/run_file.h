@@ -12,7 +12,10 @@ json_t *run_file_read(const char *path, struct failure *failure);
 /* The entry is one of "cases", and may be null. */
 struct case_status run_file_status(const json_t *entry);
 
-/* Adds the entry's times. False if memory ran out. */
-bool run_file_times(const json_t *entry, struct sample *times);
+/* Adds the entry's times. */
+void run_file_times(const json_t *entry, struct sample *times);
+
+/* NaN if the entry has no times. */
+double run_file_median(const json_t *entry);
 
 #endif

@@ -20,7 +20,7 @@ TEST(looking_after_every_pair_stays_within_the_risk)
         struct sample ratios = {.count = 0};
         bool misses = false, fixed_misses = false;
         for (size_t pair = 0; pair < PAIRS; pair++) {
-            CHECK(sample_add(&ratios, noise(&random)));
+            sample_add(&ratios, noise(&random));
             const struct estimate any_time = sequential_median(&ratios, risk);
             const struct estimate fixed = estimate_median(ratios.values, ratios.count);
             misses |= any_time.low > 1 || any_time.high < 1;
@@ -39,7 +39,7 @@ TEST(too_few_pairs_bound_nothing)
 {
     struct sample ratios = {.count = 0};
     for (size_t pairs = 1; pairs <= 10; pairs++) {
-        CHECK(sample_add(&ratios, 2));
+        sample_add(&ratios, 2);
         /* The evidence is C(2n, n) / 2^n, which passes 100 between 9 and 10. */
         const struct estimate estimate = sequential_median(&ratios, 0.01);
         CHECK(estimate.median == 2 && (pairs < 10 ? isinf(estimate.high) : estimate.low == 2));
@@ -57,9 +57,9 @@ TEST(the_interval_of_two_samples_follows_mann_and_whitneys_table)
         const int n = table[k][0], m = table[k][1], critical = table[k][2];
         /* The ratios are the powers of 2 from 0 to n * m - 1, so each tells its own rank. */
         for (int i = 0; i < n; i++)
-            CHECK(sample_add(&above, ldexp(1, i * m)));
+            sample_add(&above, ldexp(1, i * m));
         for (int j = 0; j < m; j++)
-            CHECK(sample_add(&below, ldexp(1, -j)));
+            sample_add(&below, ldexp(1, -j));
         const struct estimate ratio = unpaired_ratio(&above, &below, 0.05);
         CHECK(ratio.low == (critical < 0 ? 0 : ldexp(1, critical)));
         CHECK(ratio.high == (critical < 0 ? INFINITY : ldexp(1, n * m - 1 - critical)));
