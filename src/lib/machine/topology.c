@@ -13,6 +13,9 @@ static void add_cpu(struct topology *topology, int cpu)
 #ifdef CAROM_HAVE_HWLOC
 #include <hwloc.h>
 
+#include <stdlib.h>
+#include <string.h>
+
 static bool restrict_to(hwloc_topology_t tree, const struct cpu_mask *allowed)
 {
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
@@ -24,14 +27,46 @@ static bool restrict_to(hwloc_topology_t tree, const struct cpu_mask *allowed)
     return done;
 }
 
+/* "" if hwloc does not know it. */
+static const char *fact_of_kind(hwloc_topology_t tree, int kind, const char *name)
+{
+    unsigned count = 0;
+    struct hwloc_info_s *facts = NULL;
+    hwloc_cpukinds_get_info(tree, (unsigned)kind, NULL, NULL, &count, &facts, 0);
+    for (unsigned k = 0; k < count; k++)
+        if (strcmp(facts[k].name, name) == 0)
+            return facts[k].value;
+    return "";
+}
+
+/* hwloc makes a kind of every difference, however small: the ten large cores of NVIDIA's GB10 have
+ * the capacities 997, 1017 and 1024. The first measure that both kinds have decides. A frequency
+ * must be closer than a capacity, because a small core also does less in each cycle. */
+static bool is_nearly_as_fast(hwloc_topology_t tree, int kind, int fastest)
+{
+    static const struct {
+        const char *name;
+        double least_share;
+    } measures[] = {{"LinuxCapacity", 0.85}, {"FrequencyMaxMHz", 0.9}, {"FrequencyBaseMHz", 0.9}};
+    if (strcmp(fact_of_kind(tree, kind, "CoreType"), fact_of_kind(tree, fastest, "CoreType")) != 0)
+        return false;
+    for (size_t k = 0; k < sizeof measures / sizeof *measures; k++) {
+        const long own = strtol(fact_of_kind(tree, kind, measures[k].name), NULL, 10),
+                   best = strtol(fact_of_kind(tree, fastest, measures[k].name), NULL, 10);
+        if (own > 0 && best > 0)
+            return (double)own >= measures[k].least_share * (double)best;
+    }
+    return false;
+}
+
 /* Kinds are listed from the slowest, if hwloc could rank them at all. */
 static bool is_fast(hwloc_topology_t tree, hwloc_obj_t core)
 {
-    int kinds = hwloc_cpukinds_get_nr(tree, 0), efficiency = -1;
-    int kind = kinds > 1 ? hwloc_cpukinds_get_by_cpuset(tree, core->cpuset, 0) : -1;
+    int fastest = hwloc_cpukinds_get_nr(tree, 0) - 1, efficiency = -1;
+    int kind = fastest > 0 ? hwloc_cpukinds_get_by_cpuset(tree, core->cpuset, 0) : -1;
     if (kind >= 0)
         hwloc_cpukinds_get_info(tree, (unsigned)kind, NULL, &efficiency, NULL, NULL, 0);
-    return efficiency < 0 || kind == kinds - 1;
+    return efficiency < 0 || kind == fastest || is_nearly_as_fast(tree, kind, fastest);
 }
 
 /* Adds hardware thread `sibling` of every core of one speed. */
@@ -85,9 +120,10 @@ static void read_from_hwloc(struct topology *topology, const struct cpu_mask *al
     hwloc_topology_t tree;
     if (hwloc_topology_init(&tree) != 0)
         return;
-    /* Without the flag, loading moves the calling thread over every core. */
-    if (hwloc_topology_set_flags(tree, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) == 0 &&
-        hwloc_topology_load(tree) == 0) {
+    /* This component moves the calling thread over every core, and the flag that forbids that is
+     * newer than hwloc 2.4. The call fails harmlessly where there is no such component. */
+    (void)hwloc_topology_set_components(tree, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    if (hwloc_topology_load(tree) == 0) {
         bool real = hwloc_topology_is_thissystem(tree) != 0;
         if (!real || restrict_to(tree, allowed)) {
             topology->source = real ? "hwloc" : "synthetic";

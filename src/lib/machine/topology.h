@@ -9,7 +9,7 @@
 struct topology {
     const char *source; /* "hwloc", "synthetic", or "system" when there is no hwloc */
     int cpus, cores;
-    int fast_cores; /* on a hybrid processor, those of the fastest kind */
+    int fast_cores; /* on a hybrid processor, those that are about as fast as the fastest */
     int packages, memory_nodes;
     size_t l1_bytes, l2_bytes, l3_bytes; /* of one cache; 0 where unknown */
     int l3_caches;
