@@ -38,6 +38,33 @@ TEST(the_tightest_control_group_of_either_kind_sets_the_free_memory)
     CHECK(free_memory_read(root).bytes == 2.5e6);
 }
 
+TEST(all_that_a_control_group_cannot_drop_counts_as_used)
+{
+    const char *second = "sys/fs/cgroup/shared", *first = "sys/fs/cgroup/memory";
+    put("proc", "meminfo", "MemAvailable: 80000 kB\n");
+    put("proc/self", "cgroup", "0::/shared\n");
+    put(second, "memory.max", "9000000\n");
+    put(second, "memory.stat", "anon 1000000\nfile 5000000\nshmem_thp 7\nshmem 3000000\n");
+    CHECK(free_memory_read(root).bytes == 5e6);
+    /* Half a million more are locked files and the kernel's own. */
+    put(second, "memory.current", "6600000\n");
+    put(second, "memory.stat",
+        "anon 1000000\nshmem 3000000\ninactive_file 1500000\nactive_file 500000\n"
+        "slab_reclaimable 100000\n");
+    CHECK(free_memory_read(root).bytes == 4.5e6);
+
+    put("proc/self", "cgroup", "4:memory:/\n");
+    put(first, "memory.limit_in_bytes", "9000000\n");
+    put(first, "memory.stat", "shmem 5\ntotal_rss 1000000\ntotal_shmem 3000000\n");
+    CHECK(free_memory_read(root).bytes == 5e6);
+    put(first, "memory.usage_in_bytes", "6600000\n");
+    put(first, "memory.kmem.usage_in_bytes", "100000\n");
+    put(first, "memory.stat",
+        "total_rss 1000000\ntotal_shmem 3000000\ntotal_inactive_file 1500000\n"
+        "total_active_file 500000\n");
+    CHECK(free_memory_read(root).bytes == 4.5e6);
+}
+
 /* Linux would promise both halves, since neither is touched. */
 static bool can_map_twice(size_t bytes)
 {
@@ -51,7 +78,7 @@ static bool can_map_twice(size_t bytes)
     return blocks[0] != MAP_FAILED && blocks[1] != MAP_FAILED;
 }
 
-TEST(the_fence_makes_an_allocation_past_the_free_memory_fail)
+TEST(the_limit_makes_an_allocation_past_the_free_memory_fail)
 {
     const size_t most = (size_t)(0.7 * fmin(free_memory_read("").bytes, 1e13));
     if (!can_map_twice(most))
@@ -74,7 +101,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_tightest_control_group_of_either_kind_sets_the_free_memory),
-        cmocka_unit_test(the_fence_makes_an_allocation_past_the_free_memory_fail),
+        cmocka_unit_test(all_that_a_control_group_cannot_drop_counts_as_used),
+        cmocka_unit_test(the_limit_makes_an_allocation_past_the_free_memory_fail),
     };
     if (!mkdtemp(root))
         return 1;

@@ -34,12 +34,36 @@ static void tighten(struct free_memory *free_memory, double limit, double used, 
         *free_memory = (struct free_memory){fmax(left, 0), bound};
 }
 
-/* Cached files do not count as used, for the system drops them. */
+/* 0 if the kernel does not report it. */
+static double group_statistic(const char *folder, const char *label)
+{
+    return fmax(labelled(folder, "memory.stat", label), 0);
+}
+
+/* A group uses all that is charged to it, less the cached files, which the system drops. Shared
+ * memory and files in tmpfs are charged as cache, but are on neither list of files. Where a sandbox
+ * reports only some of this, the anonymous and shared memory are a lower bound. */
+static double used_by_group(const char *folder, bool unified)
+{
+    const double charged =
+        labelled(folder, unified ? "memory.current" : "memory.usage_in_bytes", "");
+    const double droppable =
+        labelled(folder, "memory.stat", unified ? "active_file " : "total_active_file ") +
+        labelled(folder, "memory.stat", unified ? "inactive_file " : "total_inactive_file ") +
+        group_statistic(folder, "slab_reclaimable ");
+    /* Version 1 charges the kernel's caches too, without saying how much of them it can drop. */
+    const double kernel = unified ? 0 : fmax(labelled(folder, "memory.kmem.usage_in_bytes", ""), 0);
+    return fmax(charged - droppable - kernel,
+                group_statistic(folder, unified ? "anon " : "total_rss ") +
+                    group_statistic(folder, unified ? "shmem " : "total_shmem "));
+}
+
 static void heed_group(void *free_memory, const char *folder, bool unified)
 {
-    tighten(free_memory, labelled(folder, unified ? "memory.max" : "memory.limit_in_bytes", ""),
-            labelled(folder, "memory.stat", unified ? "anon " : "total_rss "),
-            "under the control group's limit");
+    const double limit = labelled(folder, unified ? "memory.max" : "memory.limit_in_bytes", "");
+    if (!isnan(limit))
+        tighten(free_memory, limit, used_by_group(folder, unified),
+                "under the control group's limit");
 }
 
 static double limit_on(int resource)
@@ -55,8 +79,8 @@ static double data_in_use(const char *root)
     return labelled(root, "proc/self/status", "VmData:");
 }
 
-/* The limit on data that the user set, while a fence stands in for it. Else NaN. */
-static double fenced_limit = NAN;
+/* The limit on data that the user set, while ours stands in for it. Else NaN. */
+static double users_limit = NAN;
 
 struct free_memory free_memory_read(const char *root)
 {
@@ -65,7 +89,7 @@ struct free_memory free_memory_read(const char *root)
     tighten(&free_memory, labelled(root, "proc/meminfo", "MemAvailable:"), 0, "on this machine");
     tighten(&free_memory, limit_on(RLIMIT_AS), labelled(root, "proc/self/status", "VmSize:"),
             "under ulimit -v");
-    tighten(&free_memory, isnan(fenced_limit) ? limit_on(RLIMIT_DATA) : fenced_limit,
+    tighten(&free_memory, isnan(users_limit) ? limit_on(RLIMIT_DATA) : users_limit,
             data_in_use(root), "under ulimit -d");
     cgroup_walk(root, "memory", heed_group, &free_memory);
     return free_memory;
@@ -86,7 +110,7 @@ struct rlimit free_memory_limit_allocations(void)
     struct rlimit before = {RLIM_INFINITY, RLIM_INFINITY};
     const double most = data_in_use("") + free_memory_read("").bytes;
     if (getrlimit(RLIMIT_DATA, &before) == 0 && most < fmin(limit_on(RLIMIT_DATA), 0x1p62)) {
-        fenced_limit = limit_on(RLIMIT_DATA);
+        users_limit = limit_on(RLIMIT_DATA);
         (void)setrlimit(RLIMIT_DATA, &(struct rlimit){(rlim_t)most, before.rlim_max});
     }
     return before;
@@ -95,5 +119,5 @@ struct rlimit free_memory_limit_allocations(void)
 void free_memory_restore_limit(struct rlimit before)
 {
     (void)setrlimit(RLIMIT_DATA, &before);
-    fenced_limit = NAN;
+    users_limit = NAN;
 }

@@ -18,7 +18,7 @@ struct free_memory free_memory_read(const char *root);
 /* Fails with "<subject>: this needs about ...". */
 bool free_memory_allows(double bytes, const char *subject, struct failure *failure);
 
-/* For work whose size is not known beforehand: until the fence is removed, an allocation past the
+/* For work whose size is not known beforehand: until the limit is restored, an allocation past the
  * free memory fails. */
 struct rlimit free_memory_limit_allocations(void);
 void free_memory_restore_limit(struct rlimit before);
