@@ -47,9 +47,20 @@ private_flags = ['-pthread'] + (libm.found() ? ['-lm'] : []) + (openmp.found() ?
 if hwloc.found()
   private_flags += ['-L' + hwloc.get_variable('libdir', default_value: '${libdir}'), '-lhwloc']
 endif
-import('pkgconfig').generate(
+# A linker takes -lcarom from the first folder that has it, and prefers the shared library there. So
+# --static must put a folder with only the archive first. pkg-config prints a package's private
+# flags after its public ones but before those of what it requires, hence the two packages.
+install_symlink('libcarom.a', install_dir: get_option('libdir') / 'carom-static', pointing_to: '../libcarom.a')
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(
   name: 'carom',
   description: 'Impulses for 2D rigid-body contacts',
+  libraries_private: '-L${libdir}/carom-static',
+  requires: 'carom-link',
+)
+pkgconfig.generate(
+  name: 'carom-link',
+  description: 'The libraries of the package carom, which is the one to ask for',
   libraries: ['-L${libdir}', '-lcarom'],
   libraries_private: private_flags,
 )

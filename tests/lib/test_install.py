@@ -34,14 +34,14 @@ class Deployment(CommandCase):
         (description,) = prefix.rglob("carom.pc")
         libraries = description.parent.parent
         query = ["pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs"]
-        flags = shlex.split(self.run_here(*query, *["--static"] * static, description))
-        if static:
-            flags[flags.index("-lcarom")] = libraries / "libcarom.a"
+        query += ["--static"] * static
+        flags = shlex.split(self.run_here(*query, "carom", PKG_CONFIG_PATH=description.parent))
         for example in ("engine", "pairs"):
             self.run_here("cc", "-ffp-contract=off", sources / f"{example}.c", *flags, "-lm")
             needs = self.run_here("objdump", "-p", "a.out")
             self.assertEqual("libcarom.so.0\n" in needs, not static)
-            output = self.run_here("./a.out", LD_LIBRARY_PATH=libraries)
+            self.assertEqual(" T carom_create\n" in self.run_here("nm", "a.out"), static)
+            output = self.run_here("./a.out", LD_LIBRARY_PATH="" if static else libraries)
             self.assertEqual(output, self.expected(example))
 
     def repository(self):
@@ -80,8 +80,9 @@ class Deployment(CommandCase):
 
         need(shutil.which("cmake"), "cmake")
         (description,) = prefix.rglob("carom.pc")
-        lines = description.read_text().splitlines()
-        description.write_text("\n".join([f"prefix={prefix}", *lines[1:], ""]))
+        for path in description.parent.iterdir():
+            lines = path.read_text().splitlines()
+            path.write_text("\n".join([f"prefix={prefix}", *lines[1:], ""]))
         configure = ["cmake", "-GNinja", "-S", CONSUMER / "cmake", "-B", "bounce"]
         self.run_here(*configure, PKG_CONFIG_PATH=description.parent)
         self.run_here("cmake", "--build", "bounce")
