@@ -19,7 +19,11 @@ add_project_arguments(project_flags, '-Wshadow', '-Wstrict-prototypes', '-Wvla',
 includes = include_directories('.', 'src', 'src/include')
 libm = cc.find_library('m', required: false)
 openmp = dependency('openmp', language: 'c', required: get_option('openmp'))
-hwloc = dependency('hwloc', version: '>=2.4', required: get_option('hwloc'))
+hwloc = dependency('hwloc', version: ['>=2.4', '<3'], required: get_option('hwloc'))
+
+# Meson keeps the answer to a compiler check for ever, and would miss a header that is installed
+# later. A check of something optional takes this argument, which differs each time.
+uncached = '-DCHECKED_AT=' + run_command('date', '+%s%N', check: true).stdout().strip()
 
 # Required at the top level, so that a missing package is named rather than skipped.
 command_option = get_option('command').disable_auto_if(meson.is_subproject())
@@ -57,3 +61,10 @@ if with_command
   endif
 endif
 subdir('tests')
+
+# The scripts name those that are missing.
+foreach title, name : {'OpenMP': 'openmp', 'hwloc': 'hwloc', 'HDF5': 'hdf5'}
+  if is_variable(name) and get_option(name).allowed()
+    summary(title, get_variable(name).found(), bool_yn: true, section: 'Optional parts')
+  endif
+endforeach

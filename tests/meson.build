@@ -1,6 +1,9 @@
 tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 native = not meson.is_cross_build()
 cmocka = dependency('cmocka', required: native ? tests_option : false)
+if native and tests_option.allowed()
+  summary('cmocka', cmocka.found(), bool_yn: true, section: 'Optional parts')
+endif
 if tests_option.disabled() or (native and not cmocka.found())
   subdir_done()
 endif
@@ -16,13 +19,17 @@ if native
 endif
 
 support_libraries = []
-if native and cc.has_header('simde/x86/avx512.h', required: tests_option)
+has_simde = native and cc.has_header('simde/x86/avx512.h', args: uncached, required: tests_option)
+if native
+  summary('SIMDe', has_simde, bool_yn: true, section: 'Optional parts')
+endif
+if has_simde
   test_flags += '-DHAVE_SIMDE'
-  # Barely optimised, for the optimiser spends minutes on sixteen lanes of plain C.
+  # Barely optimised and not inlined, for the optimiser spends minutes on sixteen lanes of plain C.
   support_libraries += static_library(
     'avx512_simde',
     'support/avx512_simde.c',
-    c_args: ['-Wno-psabi'],
+    c_args: ['-Wno-psabi', '-DSIMDE_NO_INLINE'],
     override_options: ['optimization=1', 'b_sanitize=none'],
     include_directories: includes,
     build_by_default: false,
@@ -49,6 +56,7 @@ endforeach
 
 if with_command
   programs += {'suite/test_free_memory': [suite_dep]}
+  scripts += 'bench/test_peers'
 endif
 
 foreach path, extras : programs

@@ -1,5 +1,6 @@
 #include "host.h"
 
+#include "bench/subjects/peers/peer.h"
 #include "bench/subjects/stopwatch.h"
 #include "build_facts.h"
 #include "commit.h"
@@ -69,6 +70,20 @@ static json_t *describe_caches(const struct topology *topology)
     return caches;
 }
 
+static json_t *describe_peer_builds(void)
+{
+    json_t *builds = json_object();
+    for (const struct peer *const *peer = peer_table; *peer; peer++) {
+        const struct peer_build build = (*peer)->build();
+        json_object_set_new(
+            builds, (*peer)->name,
+            json_pack("{s:s, s:o, s:o}", "version", build.version, "assertions",
+                      build.assertions < 0 ? json_null() : json_boolean(build.assertions), "lanes",
+                      build.lanes > 0 ? json_integer(build.lanes) : json_null()));
+    }
+    return builds;
+}
+
 static json_t *list_warnings(const struct topology *topology, int most_threads, bool emulated,
                              bool scaling, double load)
 {
@@ -118,14 +133,15 @@ json_t *host_describe(const struct topology *topology, int most_threads)
                   "packages", topology->packages, "memory_nodes", topology->memory_nodes, "quota",
                   topology->quota, "default_threads", team_default_threads(topology));
     return json_pack("{s:s, s:s, s:i, s:i, s:b, s:o, s:[f,f,f], s:s, s:s, s:s, s:o, s:s, s:o, s:o, "
-                     "s:s, s:s, s:b, s:b, s:o}",
+                     "s:s, s:s, s:o, s:b, s:b, s:o}",
                      "date", date, "executable", "carom", "num_cpus", topology->cpus, "mhz_per_cpu",
                      (int)strtod(mhz, NULL), "cpu_scaling_enabled", scaling, "caches",
                      describe_caches(topology), "load_avg", load[0], load[1], load[2],
                      "library_build_type", BUILD_IS_OPTIMISED ? "release" : "debug", "version",
                      carom_version(), "commit", BUILD_COMMIT, "processor", json_text(name),
                      "architecture", system.machine, "microcode", json_text(microcode), "topology",
-                     layout, "compiler", BUILD_COMPILER, "flags", BUILD_FLAGS, "emulated", emulated,
-                     "hardware_counters", hardware_counters_work(), "warnings",
+                     layout, "compiler", BUILD_COMPILER, "flags", BUILD_FLAGS, "peer_builds",
+                     describe_peer_builds(), "emulated", emulated, "hardware_counters",
+                     hardware_counters_work(), "warnings",
                      list_warnings(topology, most_threads, emulated, scaling, load[0]));
 }

@@ -3,6 +3,7 @@
 
 #include <box2d/box2d.h>
 
+#include <cstdio>
 #include <memory>
 #include <new>
 #include <vector>
@@ -87,7 +88,15 @@ void destroy(void *context)
     delete static_cast<World *>(context);
 }
 
+peer_build build()
+{
+    peer_build made = {"", BOX2D_ASSERTIONS, 1};
+    std::snprintf(made.version, sizeof made.version, "%d.%d.%d", b2_version.major, b2_version.minor,
+                  b2_version.revision);
+    return made;
+}
+
 } // namespace
 
-extern "C" const peer peer_box2d2 = {"box2d2",    "input",  false,  create,
-                                     time_sweeps, touching, destroy};
+extern "C" const peer peer_box2d2 = {"box2d2", "input",     false,    0.2,    build,
+                                     create,   time_sweeps, touching, destroy};

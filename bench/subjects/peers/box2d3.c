@@ -1,9 +1,10 @@
-/* Box2D 3.2 or later. A sub-step has one relax pass, the one with friction, so each stands for a
- * sweep. Its own profile times them, and its own scheduler runs the threads. */
+/* Box2D 3.1 or later. A sub-step has one relax pass, which has friction, so each stands for a
+ * sweep. Its own profile times them. Its own scheduler runs the threads, and 3.1 has none. */
 #include "peer.h"
 
 #include <box2d/box2d.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 
 struct world {
@@ -81,4 +82,32 @@ static void destroy(void *context)
     free(context);
 }
 
-const struct peer peer_box2d3 = {"box2d3", "colour", true, create, time_sweeps, touching, destroy};
+/* Its interface says nothing of its build, but these functions do, under their names in 3.1 and
+ * after it. The first two exist only with assertions. A shared library hides the other two. */
+#pragma weak b2InternalAssertFcn
+#pragma weak b2InternalAssert
+#pragma weak b2GetContactConstraintSIMDByteCount
+#pragma weak b2GetWideContactConstraintByteCount
+int b2InternalAssertFcn(const char *, const char *, int);
+int b2InternalAssert(const char *, const char *, int);
+int b2GetContactConstraintSIMDByteCount(void);
+int b2GetWideContactConstraintByteCount(void);
+
+static struct peer_build build(void)
+{
+    const int bytes_in_a_lane = 156;
+    const int bytes = b2GetWideContactConstraintByteCount   ? b2GetWideContactConstraintByteCount()
+                      : b2GetContactConstraintSIMDByteCount ? b2GetContactConstraintSIMDByteCount()
+                                                            : 0;
+    const b2Version version = b2GetVersion();
+    struct peer_build made = {.assertions = b2InternalAssertFcn || b2InternalAssert,
+                              .lanes = bytes == 0                    ? 0
+                                       : bytes > 6 * bytes_in_a_lane ? 8
+                                                                     : 4};
+    snprintf(made.version, sizeof made.version, "%d.%d.%d", version.major, version.minor,
+             version.revision);
+    return made;
+}
+
+const struct peer peer_box2d3 = {
+    "box2d3", "colour", BOX2D_HAS_SCHEDULER, 0.1, build, create, time_sweeps, touching, destroy};

@@ -3,12 +3,13 @@
 #include "peer.h"
 
 #include "lib/internal.h"
+#include "suite/util/random.h"
 
 #include <chipmunk/chipmunk_private.h>
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 struct world {
@@ -49,25 +50,77 @@ static cpShape *add_body(cpSpace *space, struct peer_body body, double friction)
         : body.kind == PEER_DISC ? cpCircleShapeNew(made, body.radius, cpvzero)
                                  : cpBoxShapeNew(made, 2 * body.half_length, 2 * body.radius, 0);
     cpShapeSetFriction(shape, sqrt(friction)); /* it multiplies the two shapes' */
-    return cpSpaceAddShape(space, shape);
+    return shape;
 }
 
-/* A build with assertions announces itself on standard output, which may be carrying JSON. */
-static cpSpace *new_space_quietly(void)
+/* A build with assertions announces itself once, on standard output, which may be carrying JSON.
+ * Returns whether it did, or -1 if that could not be seen. */
+static int catch_announcement(void)
 {
+    static int announced = -1;
+    if (announced >= 0)
+        return announced;
     fflush(stdout);
-    int saved = dup(STDOUT_FILENO), sink = open("/dev/null", O_WRONLY);
-    if (saved >= 0 && sink >= 0)
-        dup2(sink, STDOUT_FILENO);
-    cpSpace *space = cpSpaceNew();
-    fflush(stdout);
-    if (saved >= 0) {
+    const int saved = dup(STDOUT_FILENO), sink = memfd_create("announcement", MFD_CLOEXEC);
+    if (saved >= 0 && sink >= 0 && dup2(sink, STDOUT_FILENO) >= 0) {
+        cpSpaceFree(cpSpaceNew());
+        fflush(stdout);
+        announced = lseek(sink, 0, SEEK_END) > 0;
         dup2(saved, STDOUT_FILENO);
-        close(saved);
     }
+    if (saved >= 0)
+        close(saved);
     if (sink >= 0)
         close(sink);
-    return space;
+    return announced;
+}
+
+static struct peer_build build(void)
+{
+    struct peer_build made = {.assertions = catch_announcement(), .lanes = 1};
+    snprintf(made.version, sizeof made.version, "%s", cpVersionString);
+    return made;
+}
+
+/* The side of a cell of the engine's grid, or 0 if no grid suits the set. A cell must hold few of
+ * the smallest bodies, the rest must not cover too many cells, and a cell's number is an int. */
+static double cell_size(const struct world *world)
+{
+    const size_t count = peer_body_count(world->set);
+    double size = INFINITY, covered = 0, farthest = 0;
+    for (size_t k = 0; k < count; k++) {
+        const struct peer_body body = peer_body_at(world->set, k);
+        if (body.mass > 0)
+            size = fmin(size, 4 * body.radius);
+    }
+    for (size_t k = 0; k < count; k++) {
+        const cpBB box = cpShapeCacheBB(world->shapes[k]);
+        covered += ((box.r - box.l) / size + 1) * ((box.t - box.b) / size + 1);
+        farthest = fmax(farthest, fmax(fmax(-box.l, box.r), fmax(-box.b, box.t)));
+    }
+    return isfinite(size) && covered <= 32 * (double)count && farthest / size < 1e9 ? size : 0;
+}
+
+static cpVect no_velocity(void *shape)
+{
+    (void)shape;
+    return cpvzero;
+}
+
+/* The grid keeps the contacts near to input order. The tree serves shapes of any size, but does not
+ * balance itself, so it is filled in a random order. Nor should it pad a shape for its speed. */
+static void add_shapes(struct world *world, uint32_t *order)
+{
+    const size_t count = peer_body_count(world->set);
+    const double size = cell_size(world);
+    if (size > 0) {
+        cpSpaceUseSpatialHash(world->space, size, 4 * (int)count);
+    } else {
+        cpBBTreeSetVelocityFunc(world->space->dynamicShapes, no_velocity);
+        random_order(&(struct random){1}, order, count);
+    }
+    for (size_t k = 0; k < count; k++)
+        cpSpaceAddShape(world->space, world->shapes[size > 0 ? k : order[k]]);
 }
 
 static void *create(const struct set *set, int threads)
@@ -75,15 +128,19 @@ static void *create(const struct set *set, int threads)
     static const cpConstraintClass clock_class = {prepare_nothing, start_clock, stop_clock, NULL};
     (void)threads;
     struct world *world = calloc(1, sizeof *world + peer_body_count(set) * sizeof(cpShape *));
-    if (!world)
+    uint32_t *order = calloc(peer_body_count(set), sizeof *order);
+    if (!world || !order) {
+        free(world);
+        free(order);
         return NULL;
+    }
+    catch_announcement();
     world->set = set;
-    world->space = new_space_quietly();
-    /* Its default tree does not balance itself, and takes minutes to fill with bodies in rows. */
-    cpSpaceUseSpatialHash(world->space, 4 * peer_body_at(set, peer_body_count(set) - 1).radius,
-                          4 * (int)peer_body_count(set));
+    world->space = cpSpaceNew();
     for (size_t k = 0; k < peer_body_count(set); k++)
         world->shapes[k] = add_body(world->space, peer_body_at(set, k), peer_friction(set));
+    add_shapes(world, order);
+    free(order);
     cpConstraintInit(&world->clock, &clock_class, cpSpaceGetStaticBody(world->space),
                      cpShapeGetBody(world->shapes[0]));
     cpSpaceAddConstraint(world->space, &world->clock);
@@ -130,5 +187,5 @@ static void destroy(void *context)
     free(world);
 }
 
-const struct peer peer_chipmunk = {"chipmunk",  "input",  false,  create,
-                                   time_sweeps, touching, destroy};
+const struct peer peer_chipmunk = {"chipmunk", "input",     false,    0,      build,
+                                   create,     time_sweeps, touching, destroy};

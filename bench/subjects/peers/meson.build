@@ -2,26 +2,59 @@
 found_peers = {}
 if get_option('peers').allowed()
   cpp = meson.get_compiler('cpp')
-  box2d3 = dependency('box2d', method: 'cmake', version: '>=3.2', modules: 'box2d::box2d', include_type: 'system', required: false)
+  box2d3 = dependency('box2d', method: 'cmake', version: '>=3.1', modules: 'box2d::box2d', include_type: 'system', required: false)
   if box2d3.found()
-    found_peers += {'box2d3': ['box2d3.c', box2d3]}
+    has_scheduler = cc.has_header_symbol('box2d/box2d.h', 'b2World_GetWorkerCount', dependencies: box2d3, args: uncached)
+    found_peers += {'box2d3': ['box2d3.c', box2d3, ['-DBOX2D_HAS_SCHEDULER=@0@'.format(has_scheduler.to_int())]]}
   endif
+
   box2d2 = cpp.find_library('box2d', required: false)
-  uses_box2d2 = '#include <box2d/b2_world.h>\nint main() { return b2World(b2Vec2(0, 0)).GetBodyCount(); }'
-  if box2d2.found() and cpp.links(uses_box2d2, dependencies: box2d2, name: 'Box2D 2.4')
-    found_peers += {'box2d2': ['box2d2.cpp', box2d2]}
+  # A polygon of two points is an error, which only a build with assertions stops for.
+  uses_box2d2 = '''
+    #include <box2d/box2d.h>
+    #include <csignal>
+    #include <cstdlib>
+    int main() {
+      std::signal(SIGABRT, [](int) { std::_Exit(1); });
+      const b2Vec2 points[] = {b2Vec2(0, 0), b2Vec2(1, 0)};
+      b2PolygonShape().Set(points, 2);
+    }'''
+  if box2d2.found() and cpp.links(uses_box2d2, dependencies: box2d2, args: uncached, name: 'Box2D 2.4')
+    assertions = -1
+    if meson.can_run_host_binaries()
+      trial = cpp.run(uses_box2d2, dependencies: box2d2, args: uncached, name: 'Box2D 2.4 without assertions')
+      assertions = trial.compiled() and trial.returncode() in [0, 1] ? trial.returncode() : -1
+    endif
+    found_peers += {'box2d2': ['box2d2.cpp', box2d2, ['-DBOX2D_ASSERTIONS=@0@'.format(assertions)]]}
   endif
-  chipmunk = cc.find_library('chipmunk', has_headers: 'chipmunk/chipmunk_private.h', required: get_option('peers'))
+
+  chipmunk = cc.find_library(
+    'chipmunk',
+    has_headers: 'chipmunk/chipmunk_private.h',
+    header_args: uncached,
+    required: get_option('peers'),
+  )
   if chipmunk.found()
-    found_peers += {'chipmunk': ['chipmunk.c', chipmunk]}
+    found_peers += {'chipmunk': ['chipmunk.c', chipmunk, []]}
   endif
+
+  foreach name, title : {'box2d3': 'Box2D 3', 'box2d2': 'Box2D 2.4', 'chipmunk': 'Chipmunk'}
+    summary(title, name in found_peers, bool_yn: true, section: 'Optional parts')
+  endforeach
 endif
 
 adapters = []
 peer_entries = []
 foreach name, peer : found_peers
   peer_entries += 'X(@0@)'.format(name)
-  adapters += static_library('peer_' + name, peer[0], include_directories: includes, dependencies: peer[1])
+  adapters += static_library(
+    'peer_' + name,
+    peer[0],
+    c_args: peer[2],
+    cpp_args: peer[2],
+    include_directories: includes,
+    dependencies: peer[1],
+  )
 endforeach
 configure_file(output: 'peer_list.h', configuration: {'EACH_PEER(X)': ' '.join(peer_entries)})
 peers_dep = declare_dependency(

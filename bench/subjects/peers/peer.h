@@ -11,10 +11,21 @@ extern "C" {
 
 struct set;
 
+/* What the library that was linked says of itself. */
+struct peer_build {
+    char version[32];
+    int assertions; /* 1 if they are compiled in, 0 if not, and -1 if that cannot be told */
+    int lanes;      /* contacts that its solver takes at a time; 0 if that cannot be told */
+};
+
 struct peer {
     const char *name;
     const char *order; /* stands for the schedule in a case's name */
     bool threaded;
+    /* It tests all pairs of shapes that lie within this distance, whatever their size. An
+     * engine that has such a margin also keeps positions in single precision. */
+    double margin;
+    struct peer_build (*build)(void);
     /* Null if it fails. The world borrows the set. */
     void *(*create)(const struct set *set, int threads);
     /* Restores the set's state, steps once, and returns the seconds in `sweeps` velocity passes. */

@@ -2,8 +2,11 @@
  * same scene: it must find about as many touching pairs as the set has. */
 #include "peer_subject.h"
 
+#include <float.h>
+#include <math.h>
+
 /* Past this a peer's collision detection takes minutes and gigabytes. */
-enum { MOST_PEER_CONTACTS = 2000000 };
+enum { MOST_PEER_CONTACTS = 2000000, MOST_TINY_BODIES = 1000 };
 
 static bool has_shapes_for_peers(const struct set *set)
 {
@@ -14,6 +17,32 @@ static bool has_shapes_for_peers(const struct set *set)
                 set->shape[SHAPE_RADIUS][k] > 0 &&
                 (set->outline == OUTLINE_BOXES || set_shape_value(set, SHAPE_LENGTH, k) == 0));
     return good;
+}
+
+/* Hundreds of tiny bodies fit within a peer's margin, or round to one place if they are far from
+ * the origin, and it would test them all in pairs. */
+static bool has_too_many_tiny_bodies(const struct set *set, const struct peer *peer)
+{
+    size_t tiny = 0;
+    for (size_t k = 0; k < set->bodies && peer->margin > 0; k++) {
+        const struct peer_body body = peer_body_at(set, k);
+        const double rounding = FLT_EPSILON * fmax(fabs(body.x), fabs(body.y));
+        tiny += body.mass > 0 && body.radius < fmax(peer->margin / 10, rounding);
+    }
+    return tiny > MOST_TINY_BODIES;
+}
+
+/* The engines stop the process for a number that overflows, even once it is squared. */
+static bool fits_in_single_precision(const struct set *set)
+{
+    const double most = 1e18;
+    bool fits = true;
+    for (size_t k = 0; fits && k < set->bodies; k++) {
+        const struct peer_body body = peer_body_at(set, k);
+        fits = fmax(fabs(body.x), fabs(body.y)) + body.half_length + body.radius < most &&
+               fmax(body.mass, body.inertia) < most * most;
+    }
+    return fits;
 }
 
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
@@ -28,6 +57,14 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
             "peers find their own contacts, and this set is not a packing of discs or boxes");
     } else if (set->contacts > MOST_PEER_CONTACTS) {
         failure_write(failure, "peers are timed on up to %d contacts", MOST_PEER_CONTACTS);
+    } else if (!fits_in_single_precision(set)) {
+        failure_write(failure, "a body is too large, or too far from the origin, for a peer");
+    } else if (has_too_many_tiny_bodies(set, peer)) {
+        failure_write(
+            failure,
+            "over %d bodies are too small for it, with a radius under %g or under the "
+            "rounding of their position; use a smaller unit of length, or a nearer origin",
+            MOST_TINY_BODIES, peer->margin / 10);
     } else if (!(self->state = peer->create(set, self->variant.threads))) {
         failure_write(failure, "it could not build the scene");
     } else {

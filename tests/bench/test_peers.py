@@ -1,0 +1,64 @@
+"""The adapters of other engines, on sets that their collision detection does not expect."""
+
+from command_case import QUICK, CommandCase, need
+
+SIDE = 100
+PAIRS = 2 * SIDE * (SIDE - 1)
+
+
+def grid(radius=0.5, offset=0):
+    """Discs that just touch."""
+    places = [offset + 2 * radius * k for k in range(SIDE)]
+    return "x,y,radius,vx\n" + "".join(
+        f"{x},{y},{radius * 1.0001},1\n" for x in places for y in places
+    )
+
+
+class Peers(CommandCase):
+    def setUp(self):
+        super().setUp()
+        self.peers = self.json("info")["peers"]
+        need({"box2d2", "chipmunk"} <= set(self.peers), "Box2D 2.4, or Chipmunk,")
+
+    def bench(self, table, peers):
+        """A hang ends at the limit on processor time."""
+        options = ["--filter", "|".join(peers), "--threads", "1", "--no-limits", *QUICK]
+        limit = ("sh", "-c", 'ulimit -t 60; exec "$@"', "sh")
+        return self.json("bench", self.write("discs.csv", table), *options, prefix=limit)
+
+    def assert_timed(self, table, peers):
+        rows = self.bench(table, peers)["benchmarks"]
+        found = {row["name"].split("/")[3]: row["contacts"] for row in rows}
+        self.assertEqual(found, dict.fromkeys(peers, PAIRS))
+
+    def test_one_body_of_another_size_or_far_away_changes_nothing(self):
+        for odd in ["-9,-9,1e-6,0", "-3e4,-3e4,1e4,0", "9e4,9e4,0.5,0"]:
+            with self.subTest(odd):
+                self.assert_timed(f"{grid()}{odd}\n", self.peers)
+
+    def test_chipmunk_takes_any_unit_and_any_origin(self):
+        for table in [grid(offset=1e10), grid(radius=1e-3) + "-9,-9,1,0\n"]:
+            self.assert_timed(table, ["chipmunk"])
+
+    def test_box2d_is_skipped_where_it_cannot_tell_the_bodies_apart(self):
+        for table in [grid(radius=1e-3), grid(offset=1e10)]:
+            results = self.bench(table, self.peers)
+            timed = {row["name"].split("/")[3] for row in results["benchmarks"]}
+            self.assertEqual(timed, {"chipmunk"})
+            reasons = [skipped["reason"] for skipped in results["sets"][0]["skipped"]]
+            self.assertEqual(sum("too small for it" in why for why in reasons), len(self.peers) - 1)
+
+    def test_a_position_that_overflows_is_kept_from_the_peers(self):
+        results = self.bench(f"{grid()}1e39,0,0.5,0\n", [*self.peers, "sweep/plain"])
+        reasons = [skipped["reason"] for skipped in results["sets"][0]["skipped"]]
+        self.assertEqual(sum("too far" in why for why in reasons), len(self.peers))
+
+    def test_results_record_each_peers_version_and_build(self):
+        results = self.json("bench", "hex:99", "--filter", "chipmunk", "--no-limits", *QUICK)
+        builds = results["context"]["peer_builds"]
+        self.assertEqual(list(builds), self.peers)
+        for name, build in builds.items():
+            major = {"box2d2": 2, "box2d3": 3, "chipmunk": 7}[name]
+            self.assertRegex(build["version"], rf"^{major}\.\d+\.\d+$")
+            self.assertIsInstance(build["assertions"], bool)
+            self.assertIn(build["lanes"], (4, 8, None) if name == "box2d3" else (1,))
