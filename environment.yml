@@ -7,10 +7,13 @@ dependencies:
   - meson>=1.0
   - ninja
   - pkg-config
-  - libhwloc
+  - libhwloc>=2.4
   - libxml2-devel # hwloc.pc requires it
   - zlib
-  - benchmark
+  - icu
+  - glib
+  - expat # glib.pc requires it
+  - benchmark>=1.7
   - jansson
   - popt
   - hdf5

@@ -1,8 +1,11 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: what they need, and how it is installed.
+# shellcheck source=scripts/steps.sh
+source "$(dirname "${BASH_SOURCE[0]}")/steps.sh"
 
 build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config libhwloc-dev libbenchmark-dev
-    libjansson-dev libpopt-dev zlib1g-dev libhdf5-dev)
+    libjansson-dev libpopt-dev zlib1g-dev libicu-dev libglib2.0-dev libhdf5-dev)
+build_modules=(hwloc benchmark jansson popt zlib icu-uc glib-2.0) # as pkg-config names them
 report_packages=(python3-matplotlib)
 test_packages=(python3 binutils libcmocka-dev libsimde-dev libsiconos-numerics-dev libbox2d-dev
     libchipmunk-dev clang libomp-dev libclang-rt-dev chromium cmake groff-base lammps-examples
@@ -14,7 +17,7 @@ lint_packages=(git clang-format clang-tidy shellcheck mypy)
 
 can_build() {
     command -v meson >/dev/null && command -v ninja >/dev/null &&
-        pkg-config --exists hwloc benchmark jansson popt zlib 2>/dev/null &&
+        pkg-config --exists "${build_modules[@]}" 2>/dev/null &&
         command -v "${CC:-cc}" >/dev/null && command -v "${CXX:-c++}" >/dev/null
 }
 
@@ -23,36 +26,55 @@ is_installed() {
 }
 
 list_and_stop() {
-    cat >&2 <<END
-Carom needs these packages (Debian's names), and cannot install them here:
-  $*
-Install them, or get what the build needs from conda-forge, which takes no root:
-  conda env create -f environment.yml && conda activate carom
-END
+    echo "Carom needs these packages (Debian's names), and cannot install them here:" >&2
+    echo "  $*" >&2
+    suggest_conda
     exit 2
 }
 
+can_install_unasked() {
+    command -v apt-get >/dev/null && { ((EUID == 0)) || sudo -n true 2>/dev/null; }
+}
+
+apt_install() {
+    local as_root=() lighter=()
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -q || return
+    # This meets a need of matplotlib's for which apt would choose SciPy, and 340 MB with it.
+    if [[ " $* " == *" python3-matplotlib "* ]] && apt-cache show python3-munkres >/dev/null; then
+        lighter=(python3-munkres)
+    fi
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -q -y --no-install-recommends "${lighter[@]}" "$@"
+}
+
 install_packages() {
-    local package missing=() as_root=()
+    local package missing=()
     command -v apt-get >/dev/null || list_and_stop "$@"
     for package; do
         is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]} > 0)) || return 0
-    echo "Installing: ${missing[*]}" >&2
-    if ((EUID != 0)); then
-        as_root=(sudo)
-        { command -v sudo >/dev/null && { sudo -n true 2>/dev/null || sudo -v; }; } ||
-            list_and_stop "${missing[@]}"
-    fi
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+    echo "Missing packages: ${missing[*]}" >&2
+    can_install_unasked || { command -v sudo >/dev/null && sudo -v; } || list_and_stop "${missing[@]}"
+    step Installing apt_install "${missing[@]}" || return 2
 }
 
-# install_for_build [PACKAGE...]: the others come along only if something must be installed.
 install_for_build() {
-    can_build || install_packages "${build_packages[@]}" "$@"
+    can_build || install_packages "${build_packages[@]}"
+}
+
+# A run goes on without its report, so matplotlib alone is not worth a password or a failure.
+install_for_run() {
+    if ! can_build; then
+        install_packages "${build_packages[@]}" "${report_packages[@]}"
+    elif uses_system_packages && ! has_matplotlib && can_install_unasked; then
+        install_packages "${report_packages[@]}" || true
+    fi
+}
+
+has_matplotlib() {
+    python3 -c 'import importlib.util as u; exit(not u.find_spec("matplotlib"))' 2>/dev/null
 }
 
 # In a conda environment nothing is installed, and what is missing is skipped by name.
@@ -67,6 +89,16 @@ install_for_tests() {
     fi
 }
 
+# install_from_conda FOLDER PACKAGE...: fails at once if there is no conda of any kind.
+install_from_conda() {
+    local folder=$PWD/$1 manager
+    shift
+    manager=$(type -P micromamba mamba conda | head -1) || true
+    [[ -n $manager ]] || return 1
+    rm -rf "$folder"
+    step "Installing $*" "$manager" create -y -p "$folder" -c conda-forge "$@"
+}
+
 # Debian 12 has neither ruff nor actionlint, so they go into .tools.
 install_for_lint() {
     if uses_system_packages; then
@@ -74,32 +106,8 @@ install_for_lint() {
     fi
     PATH=$PATH:$PWD/.tools/bin
     command -v ruff >/dev/null && command -v actionlint >/dev/null && return
-    local manager
-    for manager in micromamba mamba conda; do
-        if command -v "$manager" >/dev/null; then
-            echo "Installing: ruff and actionlint, into .tools" >&2
-            rm -rf .tools
-            "$manager" create -q -y -p "$PWD/.tools" -c conda-forge ruff actionlint >&2
-            return
-        fi
-    done
+    install_from_conda .tools ruff actionlint && return
     command -v ruff >/dev/null && return
-    echo "Installing: ruff, into .tools" >&2
     install_packages python3-venv
-    python3 -m venv .tools && .tools/bin/pip install -q ruff
-}
-
-# configure FOLDER [ARGUMENT...]: a folder that exists takes only the -D options.
-configure() {
-    local folder=$1 log argument command=(setup "$@")
-    if [[ -f $folder/build.ninja ]]; then
-        command=(configure "$folder")
-        for argument; do
-            [[ $argument == -D* ]] && command+=("$argument")
-        done
-    fi
-    log=$(meson "${command[@]}" 2>&1) || {
-        echo "$log" >&2
-        return 1
-    }
+    python3 -m venv .tools && step "Installing ruff" .tools/bin/pip install ruff
 }

@@ -1,2 +1,2 @@
 scripts += ['cli/test_rough_edges', 'cli/test_command']
-unsanitised_scripts += 'cli/test_regress'
+unsanitised_scripts += ['cli/test_regress', 'cli/test_scripts']
