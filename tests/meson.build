@@ -80,6 +80,10 @@ endif
 
 subdir('fuzz')
 
+# It finds that release's carom.h beside it.
+helpers += executable('program_of_0_1_0', 'data/release-0.1.0/program.c', link_with: libcarom, build_by_default: false)
+scripts += 'test_compatibility'
+
 python = find_program('python3', required: tests_option)
 if get_option('b_sanitize') == 'none'
   scripts = unsanitised_scripts + scripts

@@ -1,0 +1,247 @@
+/* Carom: impulses for 2D rigid-body contacts. This header is the whole public interface.
+ *
+ * The caller owns all bodies and contacts, and describes them as columns. The library keeps no
+ * pointer to them between calls. One solver serves one thread at a time; separate solvers are
+ * independent. SPDX-License-Identifier: MIT */
+#ifndef CAROM_H
+#define CAROM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CAROM_VERSION_MAJOR 0
+#define CAROM_VERSION_MINOR 1
+#define CAROM_VERSION_PATCH 0
+
+#define CAROM_MAX_ROWS ((size_t)1 << 27) /* of bodies, and of contacts, in a network */
+#define CAROM_MAX_THREADS 512
+#define CAROM_MAX_SWEEPS 1000000000
+#define CAROM_NO_ROW SIZE_MAX
+
+#if defined(__GNUC__)
+#define CAROM_API __attribute__((visibility("default")))
+#else
+#define CAROM_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Later releases may add statuses: treat any but CAROM_OK as a failure. */
+typedef enum carom_status {
+    CAROM_OK = 0,
+    CAROM_BAD_ARGUMENT = 1, /* a null pointer, a missing column, an option out of range */
+    CAROM_BAD_VALUE = 2,    /* a row holds a value or an index that the law does not accept */
+    CAROM_STALE_PLAN = 3,   /* call carom_plan again */
+    CAROM_OVERFLOW = 4,     /* the result does not fit in single precision */
+    CAROM_NO_MEMORY = 5,
+    CAROM_UNAVAILABLE = 6, /* no such kernel or schedule, or this processor cannot run it */
+    CAROM_BAD_FILE = 7     /* a file cannot be read or written, or is damaged */
+} carom_status;
+
+/* ---- Columns ---- */
+
+typedef enum carom_type {
+    CAROM_FLOAT = 1,
+    CAROM_DOUBLE = 2,
+    CAROM_INT16 = 3, /* the integer types are for indices */
+    CAROM_UINT16 = 4,
+    CAROM_INT32 = 5,
+    CAROM_UINT32 = 6,
+    CAROM_INT64 = 7,
+    CAROM_UINT64 = 8
+} carom_type;
+
+/* Row k lies k * stride bytes from data, at any alignment. Stride 0 gives all rows one value.
+ * A column whose data is null is absent, and reads as 0 unless it is marked required. */
+typedef struct carom_column {
+    const void *data;
+    ptrdiff_t stride;
+    carom_type type;
+} carom_column;
+
+/* A column of results, not written if absent. It may be the column that it replaces. */
+typedef struct carom_output {
+    void *data;
+    ptrdiff_t stride;
+    carom_type type;
+} carom_output;
+
+/* Initialisers for both kinds of column. To assign one in C, cast it: (carom_column)CAROM_ARRAY(p)
+ */
+/* clang-format off */
+#define CAROM_ARRAY(array) {(array), sizeof *(array), CAROM_TYPE_OF(*(array))}
+#define CAROM_MEMBER(structs, member) \
+    {&(structs)->member, sizeof *(structs), CAROM_TYPE_OF((structs)->member)}
+#define CAROM_SHARED(pointer) {(pointer), 0, CAROM_TYPE_OF(*(pointer))}
+/* clang-format on */
+
+/* ---- Bodies and contacts ----
+ * Start from a zeroed struct, and set size to its sizeof. Later releases only append members. */
+
+typedef struct carom_bodies {
+    size_t size;
+    size_t count;
+    carom_column vx, vy, omega;              /* omega is positive counter-clockwise */
+    carom_column inv_mass, inv_inertia;      /* required; a body with both 0 is fixed */
+    carom_column kick_x, kick_y, kick_omega; /* what forces add to the velocity in this step */
+    carom_output out_vx, out_vy, out_omega;
+} carom_bodies;
+
+typedef struct carom_contacts {
+    size_t size;
+    size_t count;
+    carom_column a, b;                   /* rows of the two bodies; required, except for pairs */
+    carom_column nx, ny;                 /* required: the unit normal, from b to a */
+    carom_column ra, rb;                 /* required: either both radii (round contacts), */
+    carom_column rax, ray, rbx, rby;     /* or both arms, from centre of mass to contact point */
+    carom_column friction;               /* 0 to infinity */
+    carom_column restitution;            /* 0 to 1 */
+    carom_column tangential_restitution; /* 0 to 1 */
+    carom_column bias;                   /* gap / dt, or negative to push out of overlap */
+    carom_column jn, jt;                 /* the warm start; the tangent is (ny, -nx) */
+    carom_output out_jn, out_jt;
+} carom_contacts;
+
+/* Independent impacts: row k of contacts joins row k of a and row k of b. */
+typedef struct carom_pairs {
+    size_t size;
+    const carom_bodies *a, *b;
+    const carom_contacts *contacts;
+} carom_pairs;
+
+/* What a solve did. The caller sets size. The strings are static. */
+typedef struct carom_outcome {
+    size_t size;
+    const char *kernel, *schedule;
+    const char *ordering; /* results are comparable bit for bit within one ordering: "greedy" */
+    int threads;          /* as granted, which may be fewer than asked for */
+    int pinned;           /* 1 if every thread ran where the placement put it */
+    int sweeps;
+    int converged;                      /* 1 if a tolerance is set and the residual met it */
+    double residual;                    /* a velocity; NaN unless measured, or a tolerance is set */
+    double energy_before, energy_after; /* kinetic; NaN unless measured */
+    size_t colours;                     /* in use, the overflow aside */
+    size_t overflow;                    /* contacts that found no colour */
+    size_t bad_rows;                    /* pairs that were left alone */
+} carom_outcome;
+
+/* ---- Solving ---- */
+
+typedef struct carom_solver carom_solver;
+
+/* Reads the machine's topology, which takes about a millisecond: keep the solver. It also reads
+ * CAROM_KERNEL and CAROM_PROFILE, and does not fail for what they hold: see carom_explain. */
+CAROM_API carom_status carom_create(carom_solver **solver);
+CAROM_API void carom_destroy(carom_solver *solver);
+
+/* Reads who touches whom and who is fixed. Plan again when either changes. */
+CAROM_API carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
+                                  const carom_contacts *contacts);
+
+/* Allocates nothing, and writes no output unless it succeeds. The outcome may be null. */
+CAROM_API carom_status carom_solve(carom_solver *solver, const carom_bodies *bodies,
+                                   const carom_contacts *contacts, carom_outcome *outcome);
+
+/* Needs no plan. A bad row is left alone and the rest are solved: the status and the error are
+ * those of the first bad row, and the outcome counts them all. */
+CAROM_API carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
+                                         carom_outcome *outcome);
+
+/* These write the set and the options of the problem into a folder, whose parent must exist, for
+ * `carom solve` to replay with the same bits and `carom tune` to race on. Call them before the
+ * solve, which may overwrite its input. They need no plan, and write bad values as they are. */
+CAROM_API carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
+                                     const carom_contacts *contacts, const char *folder);
+CAROM_API carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs,
+                                           const char *folder);
+
+/* ---- Errors ---- */
+
+typedef struct carom_error {
+    size_t size;
+    carom_status status;
+    const char *table;   /* "bodies", "contacts", "a", "b", or "" */
+    const char *column;  /* a member's name, or "" */
+    size_t row;          /* or CAROM_NO_ROW */
+    const char *cause;   /* "friction is -1; it must be 0 or more" */
+    const char *message; /* the place and the cause: "contacts row 7: friction is -1; ..." */
+} carom_error;
+
+/* Describes the solver's latest call, until its next. Never null. */
+CAROM_API const carom_error *carom_last_error(const carom_solver *solver);
+CAROM_API const char *carom_status_text(carom_status status);
+
+/* ---- Options of the problem ---- */
+
+/* Default 8. With a tolerance, this is the cap. */
+CAROM_API carom_status carom_set_sweeps(carom_solver *solver, int sweeps);
+/* Stops once the residual is at most this velocity. Default 0: no tolerance. */
+CAROM_API carom_status carom_set_tolerance(carom_solver *solver, double tolerance);
+/* Sweeps between tests of the tolerance. Default 8. */
+CAROM_API carom_status carom_set_check_every(carom_solver *solver, int sweeps);
+/* Restitution acts only where the normal velocity is below this. Default +infinity. */
+CAROM_API carom_status carom_set_bounce_below(carom_solver *solver, double velocity);
+
+enum { CAROM_MEASURE_RESIDUAL = 1, CAROM_MEASURE_ENERGY = 2 };
+/* Each costs a pass over the set, so the default is neither. Pairs have no residual. */
+CAROM_API carom_status carom_set_measures(carom_solver *solver, unsigned measures);
+
+/* ---- Options of speed ----
+ * None changes a bit of the result, unless it names an inexact kernel. Null and 0 restore the
+ * default, which suits the processor and the size of the set. A change calls for a new plan. */
+
+typedef enum carom_placement {
+    CAROM_PLACEMENT_NONE = 0,    /* threads are not pinned */
+    CAROM_PLACEMENT_COMPACT = 1, /* on neighbouring cores */
+    CAROM_PLACEMENT_SPREAD = 2   /* evenly over sockets and caches */
+} carom_placement;
+
+CAROM_API carom_status carom_set_kernel(carom_solver *solver, const char *name);
+CAROM_API carom_status carom_set_schedule(carom_solver *solver, const char *name);
+CAROM_API carom_status carom_set_threads(carom_solver *solver, int threads);
+CAROM_API carom_status carom_set_placement(carom_solver *solver, carom_placement placement);
+/* About how many contacts the tiled schedule puts in a tile. */
+CAROM_API carom_status carom_set_tile(carom_solver *solver, int contacts);
+
+/* Loads a profile that `carom tune` wrote, in place of CAROM_PROFILE's; null leaves none. It fills
+ * in what the setters above and CAROM_KERNEL leave open. A file that is missing or damaged gives
+ * CAROM_BAD_FILE, and one that lacks this machine CAROM_OK: either way the defaults then serve. */
+CAROM_API carom_status carom_set_profile(carom_solver *solver, const char *path);
+
+/* In a sentence: what the latest carom_plan or carom_solve_pairs chose, and why. It is for people,
+ * and lasts until the solver's next call. */
+CAROM_API const char *carom_explain(carom_solver *solver);
+
+/* The names in this build, from index 0 until null. carom_set_kernel says if one cannot run. */
+CAROM_API const char *carom_kernel_name(size_t index);
+CAROM_API const char *carom_schedule_name(size_t index);
+CAROM_API const char *carom_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* ---- How the initialisers find a column's type ---- */
+
+/* clang-format off */
+#define CAROM_EACH_TYPE_(X) \
+    X(float, CAROM_FLOAT) X(double, CAROM_DOUBLE) \
+    X(short, CAROM_INT16) X(unsigned short, CAROM_UINT16) \
+    X(int, CAROM_INT32) X(unsigned, CAROM_UINT32) \
+    X(long, sizeof(long) == 8 ? CAROM_INT64 : CAROM_INT32) \
+    X(unsigned long, sizeof(long) == 8 ? CAROM_UINT64 : CAROM_UINT32) \
+    X(long long, CAROM_INT64) X(unsigned long long, CAROM_UINT64)
+#ifdef __cplusplus
+#define CAROM_OVERLOAD_(type, code) \
+    extern "C++" inline carom_type carom_type_of_(const type *) { return (code); }
+CAROM_EACH_TYPE_(CAROM_OVERLOAD_)
+#define CAROM_TYPE_OF(value) carom_type_of_(static_cast<decltype(&(value))>(nullptr))
+#else
+#define CAROM_ASSOCIATION_(type, code) , type: (code)
+#define CAROM_TYPE_OF(value) _Generic((value) CAROM_EACH_TYPE_(CAROM_ASSOCIATION_))
+#endif
+/* clang-format on */
+
+#endif
