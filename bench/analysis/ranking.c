@@ -82,19 +82,6 @@ static double margin(const struct rounds *rounds, const struct timed_case *timed
     return speed_up(rounds, timed, against).median;
 }
 
-static double lag(const struct rounds *rounds, const struct timed_case *best,
-                  const struct timed_case *timed)
-{
-    return !best || timed == best ? 0 : margin(rounds, best, timed);
-}
-
-bool ranks_before(const struct rounds *rounds, const struct timed_case *best,
-                  const struct timed_case *timed, const struct timed_case *other)
-{
-    const double own = lag(rounds, best, timed), its = lag(rounds, best, other);
-    return own < its || (own == its && timed < other);
-}
-
 static bool is_ranked(const struct timed_case *timed, enum timed_stage stage)
 {
     return timed->stage == stage && timed->subject->role == ROLE_VARIANT;
@@ -118,7 +105,8 @@ struct ranking rank_variants(const struct rounds *rounds, enum timed_stage stage
         top.best = top.by_default;
     for (const struct timed_case *timed = rounds->cases; timed < end; timed++)
         if (is_ranked(timed, stage) && timed != top.best && margin(rounds, top.best, timed) >= 1 &&
-            (!top.runner_up || ranks_before(rounds, top.best, timed, top.runner_up)))
+            (!top.runner_up ||
+             margin(rounds, top.best, timed) < margin(rounds, top.best, top.runner_up)))
             top.runner_up = timed;
     return top;
 }

@@ -28,11 +28,6 @@ struct limit_share {
 
 struct limit_share limit_share(const struct rounds *rounds, const struct timed_case *timed);
 
-/* `best`, if any, comes first, and the rest by how far they trail it, then by place in the rounds.
- */
-bool ranks_before(const struct rounds *rounds, const struct timed_case *best,
-                  const struct timed_case *timed, const struct timed_case *other);
-
 /* Variants' cases in one stage. Any may be null. They are judged as margins are quoted, by ratios
  * within rounds, so the best is never behind the other two. */
 struct ranking {

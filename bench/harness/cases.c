@@ -1,5 +1,5 @@
 /* Who takes part in the rounds, and what the cases are called. */
-#include "cases.h"
+#include "rounds.h"
 
 #include "bench/subjects/cost_model.h"
 #include "bench/subjects/peers/peer_subject.h"
@@ -34,12 +34,13 @@ static void name_case(const struct rounds *rounds, struct timed_case *timed)
 }
 
 /* A subject with no case is left out. A limit serves cases that passed the filter already. */
-static bool add_subject(struct rounds *rounds, const struct sieve *sieve, struct subject subject)
+static void add_subject(struct rounds *rounds, struct subject subject)
 {
+    const struct rounds_options *options = rounds->options;
     const regex_t *filter =
-        rounds->set && subject.stages == STAGE_BIT(TIMED_LIMIT) ? NULL : rounds->options->filter;
-    const unsigned stages = subject.stages & (rounds->options->stages | STAGE_BIT(TIMED_LIMIT)) &
-                            (sieve ? sieve->stages(sieve->context, rounds->set, &subject) : ~0u);
+        rounds->set && subject.stages == STAGE_BIT(TIMED_LIMIT) ? NULL : options->filter;
+    const unsigned stages =
+        subject.stages & covered_stages(options->coverage, options->ranked, rounds->set, &subject);
     const size_t before = rounds->case_count;
     rounds->subjects[rounds->subject_count] = subject;
     for (enum timed_stage stage = 0; stage < TIMED_STAGES; stage++) {
@@ -52,12 +53,11 @@ static bool add_subject(struct rounds *rounds, const struct sieve *sieve, struct
         rounds->case_count += !filter || regexec(filter, timed->name, 0, NULL, 0) == 0;
     }
     rounds->subject_count += rounds->case_count > before;
-    return rounds->case_count > before;
 }
 
 static const size_t widths[] = {1, 4, 8, 16};
 
-static void add_limits(struct rounds *rounds, const struct sieve *sieve, int threads)
+static void add_limits(struct rounds *rounds, int threads)
 {
     bool needed[COUNT_OF(widths)] = {false}, any = false;
     for (size_t k = 0; k < rounds->subject_count; k++) {
@@ -70,30 +70,26 @@ static void add_limits(struct rounds *rounds, const struct sieve *sieve, int thr
     }
     for (size_t w = 0; w < COUNT_OF(widths); w++)
         if (needed[w])
-            add_subject(rounds, sieve, arithmetic_subject(widths[w], threads));
+            add_subject(rounds, arithmetic_subject(widths[w], threads));
     if (any)
-        add_subject(
-            rounds, sieve,
-            bandwidth_subject(set_footprint(rounds->set), rounds->set->pair_step != 0, threads));
+        add_subject(rounds, bandwidth_subject(set_footprint(rounds->set),
+                                              rounds->set->pair_step != 0, threads));
 }
 
-static void add_for_set(struct rounds *rounds, const struct sieve *sieve,
-                        const struct selection *with_one_thread)
+static void add_for_set(struct rounds *rounds, const struct selection *with_one_thread)
 {
     const struct rounds_options *options = rounds->options;
     const struct selection *selection = &options->selection;
     name_settings(rounds);
-    add_subject(rounds, sieve, baseline_subject(rounds->set));
+    add_subject(rounds, baseline_subject(rounds->set));
     for (size_t k = 0; k < selection_size(selection, rounds->set); k++)
-        add_subject(rounds, sieve,
-                    variant_subject(rounds->set, selection_at(selection, rounds->set, k)));
+        add_subject(rounds, variant_subject(rounds->set, selection_at(selection, rounds->set, k)));
     for (const struct peer *const *peer = peer_table;
          options->peers && !rounds->set->pair_step && *peer; peer++)
         for (size_t k = 0; k < ((*peer)->threaded ? selection->thread_count : 1); k++)
-            add_subject(rounds, sieve,
-                        peer_subject(*peer, (*peer)->threaded ? selection->threads[k] : 1));
+            add_subject(rounds, peer_subject(*peer, (*peer)->threaded ? selection->threads[k] : 1));
     for (size_t k = 0; options->limits && k < with_one_thread->thread_count; k++)
-        add_limits(rounds, sieve, with_one_thread->threads[k]);
+        add_limits(rounds, with_one_thread->threads[k]);
 }
 
 /* A size in each cache, and one well past them all. */
@@ -108,21 +104,14 @@ static void add_machine_limits(struct rounds *rounds, const struct topology *top
         const size_t sizes[] = {l1 / 2 * (size_t)threads, l2 / 2 * (size_t)threads,
                                 4 * l2 * (size_t)threads, 4 * l3 > far ? 4 * l3 : far};
         for (size_t level = 0; level < COUNT_OF(sizes); level++)
-            add_subject(rounds, NULL, bandwidth_subject(sizes[level], false, threads));
+            add_subject(rounds, bandwidth_subject(sizes[level], false, threads));
         for (size_t w = 0; w < COUNT_OF(widths) && widths[w] <= widest_probe(); w++)
-            add_subject(rounds, NULL, arithmetic_subject(widths[w], threads));
+            add_subject(rounds, arithmetic_subject(widths[w], threads));
     }
 }
 
 bool rounds_open(struct rounds *rounds, const struct set *set, const struct rounds_options *options,
                  const struct topology *topology, struct failure *failure)
-{
-    return rounds_open_sifted(rounds, set, options, NULL, topology, failure);
-}
-
-bool rounds_open_sifted(struct rounds *rounds, const struct set *set,
-                        const struct rounds_options *options, const struct sieve *sieve,
-                        const struct topology *topology, struct failure *failure)
 {
     const size_t others_per_count = 16; /* peers and limits */
     struct selection with_one_thread = options->selection;
@@ -140,7 +129,7 @@ bool rounds_open_sifted(struct rounds *rounds, const struct set *set,
     if (set && set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     if (set)
-        add_for_set(rounds, sieve, &with_one_thread);
+        add_for_set(rounds, &with_one_thread);
     else
         add_machine_limits(rounds, topology);
     return true;

@@ -1,7 +1,7 @@
 #include "coverage.h"
 
 /* Past this, building a peer's scene takes longer than all the rest. */
-enum { MOST_PEER_CONTACTS = 200000 };
+enum { LARGE_SET_CONTACTS = 200000 };
 
 static bool is_ranked(const struct selection *ranked, const struct subject *subject)
 {
@@ -23,11 +23,18 @@ static const struct kernel *widest_kernel(const struct selection *selection)
     return widest;
 }
 
-static unsigned stages_for_sweeps(const void *ranked, const struct set *set,
+/* One with under half the lanes of the widest is all but sure to lose. */
+static bool has_narrow_kernel(const struct selection *ranked, const struct subject *subject)
+{
+    return subject->role == ROLE_VARIANT && 2 * subject->width < widest_kernel(ranked)->width;
+}
+
+static unsigned stages_for_sweeps(const struct selection *ranked, const struct set *set,
                                   const struct subject *subject)
 {
     const struct variant *variant = &subject->variant;
-    if (subject->role == ROLE_PEER && set->contacts > MOST_PEER_CONTACTS)
+    if (set->contacts > LARGE_SET_CONTACTS &&
+        (subject->role == ROLE_PEER || has_narrow_kernel(ranked, subject)))
         return 0;
     if (is_ranked(ranked, subject))
         return STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_LIMIT);
@@ -36,33 +43,30 @@ static unsigned stages_for_sweeps(const void *ranked, const struct set *set,
 }
 
 /* What is not ranked never has the stage `solve`, so it is never recommended. */
-static unsigned stages_for_ranking(const void *ranked, const struct set *set,
-                                   const struct subject *subject)
+static unsigned stages_for_ranking(const struct selection *ranked, const struct subject *subject)
 {
-    (void)set;
-    return subject->role <= ROLE_BASELINE && is_ranked(ranked, subject) ? RANKED_STAGES : 0;
+    return subject->role <= ROLE_BASELINE && is_ranked(ranked, subject)
+               ? STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_SOLVE) | STAGE_BIT(TIMED_TOTAL)
+               : 0;
 }
 
-static unsigned stages_for_study(const void *ranked, const struct set *set,
-                                 const struct subject *subject)
+unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
+                        const struct set *set, const struct subject *subject)
 {
-    const unsigned for_ranking = stages_for_ranking(ranked, set, subject);
-    const bool in_depth =
-        subject->role == ROLE_BASELINE || subject->variant.kernel == widest_kernel(ranked);
-    return for_ranking && in_depth ? ~0u : for_ranking | stages_for_sweeps(ranked, set, subject);
-}
-
-struct sieve sieve_for_ranking(const struct selection *ranked)
-{
-    return (struct sieve){stages_for_ranking, ranked};
-}
-
-struct sieve sieve_for_sweeps(const struct selection *ranked)
-{
-    return (struct sieve){stages_for_sweeps, ranked};
-}
-
-struct sieve sieve_for_study(const struct selection *ranked)
-{
-    return (struct sieve){stages_for_study, ranked};
+    switch (coverage) {
+    case COVER_RANKING:
+        return stages_for_ranking(ranked, subject);
+    case COVER_BRIEF_RANKING:
+        return stages_for_ranking(ranked, subject) &
+               (has_narrow_kernel(ranked, subject) ? STAGE_BIT(TIMED_SOLVE) : ~0u);
+    case COVER_SWEEPS:
+        return stages_for_sweeps(ranked, set, subject);
+    case COVER_REPORT:
+        if (stages_for_ranking(ranked, subject) &&
+            (subject->role == ROLE_BASELINE || subject->variant.kernel == widest_kernel(ranked)))
+            return ~0u;
+        return stages_for_ranking(ranked, subject) | stages_for_sweeps(ranked, set, subject);
+    default:
+        return ~0u;
+    }
 }

@@ -1,24 +1,27 @@
-/* What `run` times for its report, beyond the variants that it ranks. Every stage, count of threads
- * and placement of every kernel would take many minutes, so one kernel stands for the rest. */
+/* Which cases `run` times. Every stage, count of threads and placement of every kernel would take
+ * many minutes, so the widest kernels stand for the rest. No timing decides which: two runs on one
+ * machine have the same cases, and can be compared. */
 #ifndef CAROM_BENCH_HARNESS_COVERAGE_H
 #define CAROM_BENCH_HARNESS_COVERAGE_H
 
-#include "cases.h"
+#include "bench/subjects/subject.h"
+#include "suite/solve/selection.h"
 
-enum {
-    RANKED_STAGES = STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_SOLVE) | STAGE_BIT(TIMED_TOTAL),
+enum coverage {
+    COVER_EVERYTHING,
+    /* The ranked variants and the baseline, in the stages sweep, solve and total. */
+    COVER_RANKING,
+    /* The same, but a narrow kernel has only its solve, by which it is ranked. */
+    COVER_BRIEF_RANKING,
+    /* Sweeps alone: theirs, the peers', and the widest kernel's at every count of threads and
+     * placement. The limits too. A large set has no peers and no narrow kernels. */
+    COVER_SWEEPS,
+    /* The ranking, the sweeps, and every stage of the widest kernel and the baseline. */
+    COVER_REPORT
 };
 
-/* These borrow a complete selection. */
-
-/* It and the baseline, in the ranked stages. */
-struct sieve sieve_for_ranking(const struct selection *ranked);
-
-/* Sweeps alone: its own, the peers', and its widest kernel's at every count of threads and
- * placement. The limits too. */
-struct sieve sieve_for_sweeps(const struct selection *ranked);
-
-/* Both of those, and every stage of the widest kernel and the baseline. */
-struct sieve sieve_for_study(const struct selection *ranked);
+/* With none, the subject is left out. `ranked` is complete, or null to cover everything. */
+unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
+                        const struct set *set, const struct subject *subject);
 
 #endif

@@ -89,25 +89,32 @@ static bool time_subject(const struct rounds *rounds, struct subject *subject,
     return true;
 }
 
+/* How many rounds to have in all, if those to come take as long as the latest. */
+static size_t plan_rounds(const struct rounds *rounds, uint64_t latest_ns)
+{
+    const double fewest = 3, most = 9;
+    const double left_ns = fmax(0, (double)rounds->options->deadline - (double)clock_ns());
+    if (rounds->options->repetitions)
+        return (size_t)rounds->options->repetitions;
+    return (size_t)fmax(fewest, fmin(most, (double)rounds->count + left_ns / (double)latest_ns));
+}
+
 /* Each round takes the subjects in a new order, so that drift hits all alike. */
 static bool run_rounds(struct rounds *rounds, struct fixture *fixture, struct failure *failure)
 {
-    const size_t count = rounds->subject_count, asked = (size_t)rounds->options->repetitions;
-    const double least_rounds = 3, most_rounds = 9, budget_ns = 60e9;
-    const uint64_t start = clock_ns();
-    size_t planned = asked ? asked : (size_t)least_rounds;
+    const size_t count = rounds->subject_count;
     struct random random = {1};
     uint32_t *order = calloc(count + 1, sizeof *order);
     bool good = order || FAIL(failure, "out of memory");
-    for (; good && rounds->count < planned; rounds->count++) {
+    for (size_t planned = plan_rounds(rounds, 1); good && rounds->count < planned;) {
+        const uint64_t start = clock_ns();
         random_order(&random, order, count);
         for (size_t k = 0; good && k < count; k++) {
             progress_show("timing", rounds->count * count + k, planned * count);
             good = time_subject(rounds, &rounds->subjects[order[k]], fixture, failure);
         }
-        if (!asked && rounds->count == 0)
-            planned = (size_t)fmax(least_rounds,
-                                   fmin(most_rounds, budget_ns / (double)(clock_ns() - start)));
+        rounds->count++;
+        planned = plan_rounds(rounds, clock_ns() - start + 1);
     }
     free(order);
     return good;

@@ -2,19 +2,20 @@
 #ifndef CAROM_BENCH_HARNESS_ROUNDS_H
 #define CAROM_BENCH_HARNESS_ROUNDS_H
 
-#include "bench/subjects/subject.h"
+#include "coverage.h"
 #include "statistics.h"
-#include "suite/solve/selection.h"
 
 #include <regex.h>
 
 struct rounds_options {
     struct selection selection;
     struct settings settings;
-    unsigned stages;
-    const regex_t *filter; /* on cases' names; may be null */
+    enum coverage coverage;
+    const struct selection *ranked; /* for the coverage */
+    const regex_t *filter;          /* on cases' names; may be null */
     bool peers, limits, counters;
-    int repetitions;      /* 0 for as many as fit in a minute, from 3 to 9 */
+    int repetitions;      /* 0 for as many as end by the deadline, from 3 to 9 */
+    uint64_t deadline;    /* by clock_ns */
     double least_seconds; /* spent on one repetition of one case */
 };
 

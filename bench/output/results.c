@@ -159,10 +159,13 @@ static json_t *describe_recommendation(const struct rounds *rounds)
             json_object_set_new(
                 speed_ups, stage_name(stage),
                 json_estimate(speed_up_over_plain(rounds, case_of(rounds, best, stage))));
-    return json_pack("{s:o, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant", name_of(top.best),
-                     "kernel", best->variant.kernel->name, "schedule",
-                     schedule_name(best->variant.schedule), "threads", best->variant.threads,
-                     "over_plain", speed_ups, "runner_up", name_of(top.runner_up), "over_runner_up",
+    char flags[256] = "";
+    variant_flags(best->variant, flags, sizeof flags);
+    return json_pack("{s:o, s:s, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant",
+                     name_of(top.best), "flags", flags + 1, "kernel", best->variant.kernel->name,
+                     "schedule", schedule_name(best->variant.schedule), "threads",
+                     best->variant.threads, "over_plain", speed_ups, "runner_up",
+                     name_of(top.runner_up), "over_runner_up",
                      json_estimate(speed_up(rounds, top.best, top.runner_up)), "default",
                      name_of(top.by_default), "over_default",
                      json_estimate(speed_up(rounds, top.best, top.by_default)));

@@ -26,12 +26,6 @@ def is_tie(margin: Estimate) -> bool:
     return margin.low <= 1
 
 
-def flags(variant: str) -> str:
-    kernel, schedule, *settings = [*variant.split("/"), ""]
-    words = [f"--kernel {kernel}"] + [f"--schedule {schedule}"] * (schedule != "stream")
-    return " ".join(words + ["--" + setting.replace(":", " ") for setting in settings if setting])
-
-
 def against(name: str, margin: Estimate | None) -> Html:
     if margin is None:
         return Html("–")
@@ -87,7 +81,7 @@ def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette) -> H
             tag("p", "Use ", variant_chip(choice.variant, palette), class_="verdict"),
             tag("p", *words),
             tag("div", *tiles, class_="tiles"),
-            tag("pre", flags(choice.variant)),
+            tag("pre", choice.flags),
         ]
     )
 

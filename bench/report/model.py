@@ -59,6 +59,7 @@ class Case:
 @dataclass
 class Recommendation:
     variant: str
+    flags: str  # that select it
     over_plain: dict[str, Estimate]  # by stage
     runner_up: str
     over_runner_up: Estimate | None

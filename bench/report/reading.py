@@ -94,10 +94,18 @@ def read_case(fields: Node, rows: list[Node]) -> Case:
     )
 
 
+def flags_in_name(variant: str) -> str:
+    """The key that a recommendation of release 0.1.0 lacks."""
+    kernel, schedule, *settings = [*variant.split("/"), ""]
+    words = [f"--kernel {kernel}"] + [f"--schedule {schedule}"] * (schedule != "stream")
+    return " ".join(words + ["--" + setting.replace(":", " ") for setting in settings if setting])
+
+
 def read_recommendation(node: Node) -> Recommendation:
     margins = {name: read_margin(node["over_plain"][name]) for name in ("sweep", "solve", "total")}
     return Recommendation(
         node["variant"].text(),
+        node["flags"].text("") or flags_in_name(node["variant"].text()),
         {stage: margin for stage, margin in margins.items() if margin},
         node["runner_up"].text(""),
         read_margin(node["over_runner_up"]),

@@ -1,7 +1,12 @@
 /* carom bench */
 #include "options.h"
 #include "print.h"
+#include "suite/scene/generate.h"
+#include "suite/util/text.h"
+#include "terminal.h"
 #include "timing.h"
+
+#include <string.h>
 
 static const char *csv;
 static bool picture, no_limits;
@@ -15,6 +20,58 @@ static const struct option options[] = {
     END_OF_OPTIONS,
 };
 
+static bool time_titled(struct timing *timing, const char *input, struct failure *failure)
+{
+    progress_title(input ? input : "limits");
+    return time_input(timing, input, SECONDS_FOR_AN_INPUT, failure);
+}
+
+/* Each count of threads gets that many times the contacts. */
+static bool time_weakly(struct timing *timing, const char *input, struct failure *failure)
+{
+    const struct selection whole = timing->options.selection;
+    const char *settings = strchr(input, ',');
+    struct recipe recipe;
+    bool good = recipe_parse(&recipe, input, failure) ||
+                FAIL(failure, "--weak needs generated sets: %s", failure->text);
+    timing->options.selection.thread_count = 1;
+    for (size_t k = 0; good && k < whole.thread_count; k++) {
+        char grown[256] = "";
+        timing->options.selection.threads[0] = whole.threads[k];
+        append(grown, sizeof grown, "%s:%zu%s", generator_name(recipe.kind),
+               recipe.contacts * (size_t)whole.threads[k], settings ? settings : "");
+        good = time_titled(timing, grown, failure);
+    }
+    timing->options.selection = whole;
+    return good;
+}
+
+static void print_names(const struct timing *timing)
+{
+    json_t *names = json_array(), *name;
+    const char *key;
+    json_object_foreach (timing->names, key, name) {
+        json_array_append(names, name);
+        if (!timing->arguments->json)
+            puts(key);
+    }
+    if (timing->arguments->json)
+        print_json(json_pack("{s:O}", "cases", names));
+    json_decref(names);
+}
+
+static void print_ending(const struct timing *timing)
+{
+    if (timing->wrong > 0)
+        printf("\nFAILED: %zu variants gave wrong results and were not timed; carom verify shows "
+               "more\n",
+               timing->wrong);
+    else
+        puts("\nEvery variant was verified before it was timed.");
+    if (timing->arguments->output)
+        printf("Results: %s\n", timing->arguments->output);
+}
+
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     static const char *const usual[] = {"pairs:1k", "pairs:1M",  "hex:100k",   "pile:1k",
@@ -23,23 +80,34 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     regex_t filter;
     if (arguments->filter && !compile_filter(&filter, arguments->filter, failure))
         return EXIT_BAD_INPUT;
-    const struct programme programme = {
-        .options = {.stages = ~0u,
-                    .filter = arguments->filter ? &filter : NULL,
-                    .peers = true,
-                    .limits = !no_limits,
-                    .counters = true},
-        .legs = {{.inputs = arguments->inputs,
-                  .input_count = arguments->input_count,
-                  .print = print_cases,
-                  .pictures = picture,
-                  .most_followed_contacts = arguments->convergence ? SIZE_MAX : 0}},
-        .ladder = !no_limits,
-        .csv = csv};
-    enum exit_status status = time_inputs(arguments, &programme, failure);
+    struct timing timing = {.arguments = arguments,
+                            .csv = csv,
+                            .options = {.selection = arguments->selection,
+                                        .filter = arguments->filter ? &filter : NULL,
+                                        .peers = true,
+                                        .limits = !no_limits,
+                                        .counters = true},
+                            .prints_tables = !arguments->json && !arguments->list,
+                            .pictures_left = picture ? MOST_PICTURES : 0,
+                            .convergence_contacts_left = arguments->convergence ? SIZE_MAX : 0};
+    bool good = timing_open(&timing, failure);
+    if (good && timing.prints_tables)
+        print_host(json_object_get(timing.results.full, "context"));
+    good = good && (no_limits || time_titled(&timing, NULL, failure));
+    for (size_t k = 0; good && k < arguments->input_count; k++)
+        good =
+            (arguments->weak ? time_weakly : time_titled)(&timing, arguments->inputs[k], failure);
+    good = good &&
+           (json_object_size(timing.names) > 0 ||
+            FAIL(failure, "--filter matches no case; --list names them")) &&
+           (arguments->list || timing_save(&timing, failure));
+    if (good && arguments->list)
+        print_names(&timing);
+    else if (good && timing.prints_tables)
+        print_ending(&timing);
     if (arguments->filter)
         regfree(&filter);
-    return status;
+    return timing_close(&timing, good);
 }
 
 const struct command command_bench = {

@@ -14,6 +14,7 @@ cli_sources = files(
   'serve.c',
   'simulate.c',
   'solve.c',
+  'summary.c',
   'terminal.c',
   'timing.c',
   'tune.c',

@@ -2,16 +2,21 @@
 
 #include "bench/analysis/ranking.h"
 #include "suite/util/json.h"
-#include "suite/util/text.h"
 
 #include <math.h>
 #include <string.h>
+
+void print_host_warnings(const json_t *context)
+{
+    const json_t *warnings = json_object_get(context, "warnings");
+    for (size_t k = 0; k < json_array_size(warnings); k++)
+        printf("Warning: %s\n", json_string_value(json_array_get(warnings, k)));
+}
 
 void print_host(const json_t *context)
 {
     const json_t *topology = json_object_get(context, "topology"),
                  *caches = json_object_get(context, "caches");
-    const json_t *warnings = json_object_get(context, "warnings");
     printf("Carom %s (%s), %s\n%s\n", text_at(context, "version"), text_at(context, "commit"),
            text_at(context, "compiler"), text_at(context, "processor"));
     printf("Usable: %.0f cores, %.0f hardware threads, %.0f packages, %.0f memory nodes",
@@ -27,8 +32,7 @@ void print_host(const json_t *context)
            json_is_true(json_object_get(context, "hardware_counters"))
                ? "yes"
                : "not given by this system");
-    for (size_t k = 0; k < json_array_size(warnings); k++)
-        printf("Warning: %s\n", json_string_value(json_array_get(warnings, k)));
+    print_host_warnings(context);
 }
 
 static void print_heading(const struct rounds *rounds)
@@ -106,85 +110,6 @@ void print_cases(const struct rounds *rounds)
         for (size_t k = 0; k < rounds->case_count; k++)
             if (rounds->cases[k].stage == stage)
                 print_case(rounds, &rounds->cases[k], (int)width);
-    print_refusals(rounds);
-}
-
-static const enum timed_stage ranked_stages[] = {TIMED_SWEEP, TIMED_SOLVE, TIMED_TOTAL};
-
-static void print_rank(const struct rounds *rounds, const struct subject *subject)
-{
-    printf("  %-30s", subject->name);
-    for (size_t k = 0; k < COUNT_OF(ranked_stages); k++) {
-        const struct timed_case *timed = case_of(rounds, subject, ranked_stages[k]);
-        char cell[64] = "";
-        if (!timed)
-            continue;
-        struct estimate time = case_time(rounds, timed);
-        append(cell, sizeof cell, "%.3g [%.3g, %.3g]", time.median, time.low, time.high);
-        printf(" %-21s", cell);
-    }
-    puts(subject->is_default ? " default" : "");
-}
-
-static void print_margin(const char *against, struct estimate gain)
-{
-    if (isfinite(gain.median))
-        printf("    %.2f times as fast as %s [%.2f, %.2f]%s\n", gain.median, against, gain.low,
-               gain.high, gain.low <= 1 && gain.high >= 1 ? ", which is within the noise" : "");
-}
-
-static void print_recommendation(const struct rounds *rounds)
-{
-    const struct ranking top = rank_variants(rounds, TIMED_SOLVE);
-    if (!top.best)
-        return;
-    const struct subject *best = top.best->subject;
-    char text[256] = "";
-    variant_flags(best->variant, text, sizeof text);
-    printf("  Fastest: %s (%s)\n", best->name, text + 1);
-    print_margin("plain", speed_up_over_plain(rounds, top.best));
-    if (case_of(rounds, best, TIMED_TOTAL) && case_of(rounds, best, TIMED_SWEEP)) {
-        print_margin("plain, planning included",
-                     speed_up_over_plain(rounds, case_of(rounds, best, TIMED_TOTAL)));
-        print_margin("plain in the sweeps alone",
-                     speed_up_over_plain(rounds, case_of(rounds, best, TIMED_SWEEP)));
-    }
-    if (top.runner_up)
-        print_margin(top.runner_up->subject->name, speed_up(rounds, top.best, top.runner_up));
-    if (top.by_default && top.by_default != top.best && top.by_default != top.runner_up)
-        print_margin("the default", speed_up(rounds, top.best, top.by_default));
-}
-
-void print_ranking(const struct rounds *rounds)
-{
-    print_heading(rounds);
-    printf("  %-30s %s\n", "ns per contact [interval]",
-           rounds->set->pair_step
-               ? "solve"
-               : "each sweep            solve                 total, with the plan");
-    /* A selection sort, which needs no memory. */
-    const struct timed_case *best = rank_variants(rounds, TIMED_SOLVE).best, *previous = NULL;
-    for (;;) {
-        const struct timed_case *next = NULL;
-        for (const struct timed_case *timed = rounds->cases;
-             timed < rounds->cases + rounds->case_count; timed++)
-            if (timed->stage == TIMED_SOLVE &&
-                (!previous || ranks_before(rounds, best, previous, timed)) &&
-                (!next || ranks_before(rounds, best, timed, next)))
-                next = timed;
-        if (!next)
-            break;
-        print_rank(rounds, next->subject);
-        previous = next;
-    }
-    print_refusals(rounds);
-    print_recommendation(rounds);
-}
-
-void print_briefly(const struct rounds *rounds)
-{
-    printf("\n%s%s: sweeps timed, for the report's plot of sizes\n", rounds->set->label,
-           rounds->set->suffix);
     print_refusals(rounds);
 }
 

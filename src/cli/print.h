@@ -8,13 +8,10 @@
 #include <jansson.h>
 
 void print_host(const json_t *context);
+void print_host_warnings(const json_t *context);
 
 /* A line for each case. */
 void print_cases(const struct rounds *rounds);
-/* A line for each subject, fastest first, and the one to use. */
-void print_ranking(const struct rounds *rounds);
-/* A line for rounds that only feed the report, and what they left out. */
-void print_briefly(const struct rounds *rounds);
 void print_convergence(const struct set *set, const struct convergence *convergence);
 
 #endif

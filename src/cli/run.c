@@ -1,21 +1,27 @@
 /* carom run */
-#include "bench/harness/coverage.h"
 #include "bench/report/report.h"
 #include "options.h"
-#include "print.h"
 #include "suite/util/paths.h"
 #include "suite/util/text.h"
+#include "summary.h"
 #include "terminal.h"
 #include "timing.h"
 
+#include <math.h>
+
+enum { SECONDS_FOR_THE_DEFAULT_SETS = 36 };
+
 static const char *csv, *page;
 static bool no_report;
+static double budget = NAN;
 
 static const struct option options[] = {
     {"report", 0, 0, "FILE", "the page; default: the results' name, ending in .html", take_text,
      OWN(page), 0, 0},
     {"no-report", 0, 0, NULL, "only rank: write no page, and measure nothing for one", take_switch,
      OWN(no_report), 0, 0},
+    {"budget", 0, 0, "SECONDS", "for all the timing; default 36, or 60 for each INPUT", take_real,
+     OWN(budget), 0, 1e6},
     CSV_OPTION(csv),
     END_OF_OPTIONS,
 };
@@ -47,54 +53,88 @@ static struct selection widened(struct selection ranked, const struct selection 
     return ranked;
 }
 
-/* The results are safe by now, so a page that cannot be made does not fail the run. */
-static void write_page(const struct arguments *arguments, const char *path)
-{
-    struct failure failure;
-    const struct report_request request = {&arguments->output, 1, path, NULL};
-    progress_title("report");
-    fflush(stdout);
-    json_t *written = report_write(&request, &failure);
-    progress_end();
-    if (!written) {
-        failure_write(&failure, "skipped the page: %s", failure.text);
-        print_warning(failure.text);
-    } else if (!arguments->json) {
-        printf("Report: %s\n", path);
-    }
-    json_decref(written);
-}
-
-static const char *const usual[] = {"pairs:100k", "pile:10k", "pile:100k", "pile:100k,shuffle=1",
-                                    "bricks:100k"};
-
-struct sieves {
-    struct sieve ranking, sweeps, study;
+struct step {
+    const char *input;
+    enum coverage coverage;
+    double weight; /* about what a round costs, by which the steps share the time */
 };
 
-/* The user's own sets are all studied. The usual ones are rationed, to keep within a minute. */
-static void cover_the_report(struct programme *programme, const struct sieves *sieves)
+/* Those that only add sizes to a plot come last. */
+static const struct step default_steps[] = {{"pairs:100k", COVER_REPORT, 1},
+                                            {"pile:10k", COVER_REPORT, 4},
+                                            {"pile:100k", COVER_REPORT, 12},
+                                            {"pile:100k,shuffle=1", COVER_BRIEF_RANKING, 5},
+                                            {"bricks:100k", COVER_BRIEF_RANKING, 5},
+                                            {"pile:1k", COVER_SWEEPS, 1},
+                                            {"pile:1M", COVER_SWEEPS, 8}};
+
+static struct step step_at(const struct timing *timing, size_t index)
 {
-    static const char *const more_sizes[] = {"pile:1k", "pile:1M"};
-    const size_t studied = 3;
-    const int fewest_for_an_interval = 6;
-    struct leg *legs = programme->legs;
-    programme->options = (struct rounds_options){.stages = ~0u, .peers = true, .limits = true};
-    legs[0].sieve = &sieves->study;
-    legs[0].pictures = true;
-    legs[0].most_followed_contacts = legs[0].inputs == usual ? 10000 : 200000;
-    if (legs[0].inputs != usual)
-        return;
-    legs[0].input_count = studied;
-    legs[1] = (struct leg){usual + studied, COUNT_OF(usual) - studied, &sieves->ranking,
-                           print_ranking, .pictures = true};
-    legs[2] = (struct leg){more_sizes, COUNT_OF(more_sizes), &sieves->sweeps, print_briefly,
-                           .repetitions = fewest_for_an_interval};
+    const struct arguments *arguments = timing->arguments;
+    struct step step = arguments->input_count
+                           ? (struct step){arguments->inputs[index], COVER_REPORT, 1}
+                           : default_steps[index];
+    if (!timing->page && step.coverage == COVER_REPORT)
+        step.coverage = COVER_RANKING;
+    return step;
+}
+
+static size_t count_steps(const struct timing *timing)
+{
+    size_t count = COUNT_OF(default_steps);
+    while (!timing->page && default_steps[count - 1].coverage == COVER_SWEEPS)
+        count--;
+    return timing->arguments->input_count ? timing->arguments->input_count : count;
+}
+
+/* Each step gets its share of the time that is left, so a slow machine has fewer rounds. */
+static bool time_steps(struct timing *timing, struct failure *failure)
+{
+    const size_t count = count_steps(timing), given = timing->arguments->input_count;
+    const double seconds = !isnan(budget) ? budget
+                           : given        ? (double)given * SECONDS_FOR_AN_INPUT
+                                          : SECONDS_FOR_THE_DEFAULT_SETS;
+    const uint64_t began = clock_ns();
+    double weight_left = 0;
+    for (size_t k = 0; k < count; k++)
+        weight_left += step_at(timing, k).weight;
+    for (size_t k = 0; k < count; k++) {
+        const struct step step = step_at(timing, k);
+        const double left = fmax(0, seconds - (double)(clock_ns() - began) * 1e-9);
+        timing->options.coverage = step.coverage;
+        if (step.coverage == COVER_SWEEPS)
+            timing->pictures_left = timing->convergence_contacts_left = 0;
+        if (step.coverage == COVER_SWEEPS && left == 0 && !timing->options.repetitions) {
+            failure_write(failure, "the --budget of %g s ran out, so the report lacks %s", seconds,
+                          step.input);
+            print_warning(failure->text);
+            continue;
+        }
+        progress_step(step.input, k, count + (timing->page != NULL));
+        if (!time_input(timing, step.input, left * step.weight / weight_left, failure))
+            return false;
+        weight_left -= step.weight;
+    }
+    return true;
+}
+
+/* The results are safe by now, so a page that cannot be made does not fail the run. */
+static bool write_page(const struct timing *timing)
+{
+    struct failure failure;
+    const struct report_request request = {&timing->arguments->output, 1, timing->page, NULL};
+    progress_step("the report", count_steps(timing), count_steps(timing) + 1);
+    json_t *written = report_write(&request, &failure);
+    const bool good = written || FAIL(&failure, "skipped the page: %s", failure.text);
+    progress_end();
+    if (!good)
+        print_warning(failure.text);
+    json_decref(written);
+    return good;
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    USE_INPUTS_IF_NONE(arguments, usual);
     if (!arguments->output)
         arguments->output = "carom-results.json";
     const bool reporting = !no_report && can_be_read_back(arguments->output);
@@ -103,33 +143,34 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                                          : "--report needs -o to name an ordinary file");
         return EXIT_BAD_INPUT;
     }
-
+    char beside[PATH_MAX];
     const struct selection ranked =
         candidates(arguments->selection, solver_topology(arguments->solver));
-    const struct sieves sieves = {sieve_for_ranking(&ranked), sieve_for_sweeps(&ranked),
-                                  sieve_for_study(&ranked)};
-    struct programme programme = {
-        .options = {.stages = RANKED_STAGES},
-        .legs = {{arguments->inputs, arguments->input_count, .print = print_ranking}},
-        .csv = csv};
-    char beside[PATH_MAX];
+    struct timing timing = {.arguments = arguments,
+                            .csv = csv,
+                            .options = {.selection = widened(ranked, &arguments->selection),
+                                        .ranked = &ranked,
+                                        .peers = true,
+                                        .limits = true}};
     if (reporting) {
-        cover_the_report(&programme, &sieves);
-        programme.page = page ? page : page_beside(arguments->output, beside);
+        timing.page = page ? page : page_beside(arguments->output, beside);
+        timing.pictures_left = MOST_PICTURES;
+        timing.convergence_contacts_left = arguments->input_count ? 200000 : 10000;
     }
-    arguments->selection = reporting ? widened(ranked, &arguments->selection) : ranked;
-
-    const enum exit_status status = time_inputs(arguments, &programme, failure);
-    if (reporting && status != EXIT_BAD_INPUT)
-        write_page(arguments, programme.page);
-    return status;
+    const bool good = timing_open(&timing, failure) && time_steps(&timing, failure) &&
+                      timing_save(&timing, failure);
+    const bool has_page = good && reporting && write_page(&timing);
+    if (good && !arguments->json)
+        print_run_summary(timing.results.summary, arguments->output, has_page ? timing.page : NULL);
+    return timing_close(&timing, good);
 }
 
 const struct command command_run = {
     "run",
     "[INPUT...] [-o FILE]",
     "Verifies and times the variants, and says which is fastest.\nThe results go to "
-    "carom-results.json unless -o names a file, and a page of plots goes beside them.",
+    "carom-results.json unless -o names a file, and a page of plots goes beside them.\nThe page "
+    "has every variant's times, and `carom bench` prints them.",
     "carom run my-packing pile:1M",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_TIMING,
     0,

@@ -9,7 +9,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     if (arguments->selection.thread_count == 0)
         selection_add_threads(&arguments->selection, 1);
     selection_complete(&arguments->selection);
-    struct rounds_options options = {.selection = arguments->selection, .stages = ~0u};
+    struct rounds_options options = {.selection = arguments->selection};
     struct set set;
     struct rounds rounds = {.set = NULL};
     const bool good =

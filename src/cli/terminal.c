@@ -45,6 +45,16 @@ void progress_title(const char *title)
     snprintf(meter.title, sizeof meter.title, "%s", title);
 }
 
+void progress_step(const char *title, size_t index, size_t count)
+{
+    char place[64];
+    snprintf(place, sizeof place, "step %zu of %zu: ", index + 1, count);
+    progress_title(title);
+    meter.shown_ns = clock_ns();
+    if (count > 1)
+        print_message(place, title);
+}
+
 void print_progress(const char *doing, size_t done, size_t total)
 {
     enum { BAR = 20 };

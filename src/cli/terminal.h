@@ -16,5 +16,7 @@ void print_json(json_t *value);
  * before printing results. */
 progress_display print_progress;
 void progress_title(const char *title);
+/* Sets the title. Of several steps, each also gets a line that stays. */
+void progress_step(const char *title, size_t index, size_t count);
 
 #endif

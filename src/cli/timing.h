@@ -2,7 +2,7 @@
 #ifndef CAROM_CLI_TIMING_H
 #define CAROM_CLI_TIMING_H
 
-#include "bench/harness/cases.h"
+#include "bench/output/results.h"
 #include "cli.h"
 
 /* clang-format off */
@@ -10,28 +10,34 @@
     {"csv", 0, 0, "FILE", "also write tidy CSV, one row a round", take_text, OWN(path), 0, 0}
 /* clang-format on */
 
-/* Inputs that are timed and printed alike. */
-struct leg {
-    const char *const *inputs;
-    size_t input_count;
-    const struct sieve *sieve; /* may be null */
-    void (*print)(const struct rounds *rounds);
-    bool pictures;
-    size_t most_followed_contacts; /* over all the sets whose residual is followed */
-    int repetitions;               /* unless the user gave a count; 0 for the usual */
+/* The usual time for the rounds on one input. */
+enum { SECONDS_FOR_AN_INPUT = 60 };
+
+struct timing {
+    /* The command sets these. It may change all but the files from one input to the next. */
+    struct arguments *arguments;
+    const char *csv, *page; /* either may be null; the page is only checked here */
+    struct rounds_options options;
+    bool prints_tables;
+    size_t pictures_left;
+    size_t convergence_contacts_left; /* over all the sets whose residual is followed */
+
+    struct results results;
+    json_t *names;       /* of every case so far, as keys */
+    size_t timed, wrong; /* cases, and subjects */
 };
 
-enum { MOST_LEGS = 3 };
+enum { MOST_PICTURES = 8 };
 
-struct programme {
-    struct rounds_options options; /* its stages, filter, peers, limits and counters */
-    struct leg legs[MOST_LEGS];
-    bool ladder;
-    const char *csv;  /* may be null */
-    const char *page; /* likewise; only checked here, with the other files */
-};
+/* Fills in the options that come from the arguments, and checks the outputs. Close either way. */
+bool timing_open(struct timing *timing, struct failure *failure);
 
-enum exit_status time_inputs(struct arguments *arguments, const struct programme *programme,
-                             struct failure *failure);
+/* A null input is the machine's limits. With --list it only gathers the names. */
+bool time_input(struct timing *timing, const char *input, double seconds, struct failure *failure);
+
+/* Writes the files, and prints the results if --json asks for them. */
+bool timing_save(const struct timing *timing, struct failure *failure);
+
+enum exit_status timing_close(struct timing *timing, bool good);
 
 #endif

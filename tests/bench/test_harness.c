@@ -78,8 +78,10 @@ TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)
     struct set set;
     struct rounds rounds;
     struct failure failure;
+    regex_t solves;
+    CHECK(regcomp(&solves, "/solve/", REG_NOSUB) == 0);
     const struct rounds_options options = {with_an_idle_kernel(&idle), default_settings(),
-                                           STAGE_BIT(TIMED_SOLVE), .repetitions = 2};
+                                           .filter = &solves, .repetitions = 2};
     generate_or_fail(&set, "pile:300");
     CHECK(rounds_open(&rounds, &set, &options, solver_topology(shared_solver()), &failure) &&
           rounds.case_count == 3);
@@ -88,6 +90,7 @@ TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)
           strstr(rounds.refusals[0].why.text, "bits: contact"));
     CHECK(rank_variants(&rounds, TIMED_SOLVE).best->subject->variant.kernel == kernel_table[0]);
     rounds_close(&rounds);
+    regfree(&solves);
     set_release(&set);
 }
 
@@ -136,8 +139,6 @@ TEST(the_winner_of_most_rounds_beats_a_lower_median)
     const double times[][3] = {{10, 15, 30}, {9, 16, 29}, {20, 30, 60}};
     const struct ranking top = ranking_of(times, 3, 2, &rounds);
     CHECK(top.best == &rounds.cases[1] && top.runner_up == &rounds.cases[0]);
-    CHECK(ranks_before(&rounds, top.best, top.best, top.runner_up) &&
-          ranks_before(&rounds, top.best, top.runner_up, top.by_default));
 }
 
 TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)

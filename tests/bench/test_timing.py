@@ -5,11 +5,15 @@ import os
 import statistics
 import subprocess
 
-from command_case import QUICK, ROOT, CommandCase, need, read_csv
+from command_case import BUILD, QUICK, ROOT, CommandCase, need, read_csv
 
 RANK_ONLY = ("--no-report", *QUICK)
 NO_PYTHON = {"CAROM_PYTHON": "false"}
 COMPARE_PY = "/usr/share/benchmark/compare.py"
+PEER_HEADERS = {
+    "chipmunk": "/usr/include/chipmunk/chipmunk_private.h",
+    "box2d2": "/usr/include/box2d/b2_world.h",
+}
 
 
 def by_name(results):
@@ -113,7 +117,7 @@ class Timing(CommandCase):
         self.assertEqual({name.split("/")[2] for name in rounds}, {"sweep", "solve", "total"})
         for entry in results["sets"]:
             choice = entry["recommendation"]
-            self.assertIn(f"Fastest: {choice['variant']} ", text)
+            self.assertRegex(text, f"\n{entry['name']} +{choice['variant']} ")
             for rival in filter(choice.get, ["runner_up", "default"]):
                 times = [rounds[f"{entry['name']}/solve/{choice[k]}"] for k in (rival, "variant")]
                 margin = statistics.median(a / b for a, b in zip(*times, strict=True))
@@ -122,11 +126,20 @@ class Timing(CommandCase):
         self.assertIn("times as fast as plain", text)
 
     def test_what_run_times_only_for_the_report_is_not_ranked(self):
-        results = self.json("run", "hex:2k", "--threads", "1,2", *QUICK, env=NO_PYTHON)
-        stages = {name.split("/")[2] for name in by_name(results) if "placement" in name}
-        skipped = [entry["variant"] for entry in results["sets"][0]["skipped"]]
-        self.assertLessEqual(stages, {"sweep"})
-        self.assertTrue(stages or any("placement" in name for name in skipped))
+        """With four threads by default, it ranks one and four, and adds two for the plots."""
+        env = {**NO_PYTHON, "OMP_NUM_THREADS": "4", "OMP_WAIT_POLICY": "passive"}
+        flags = ["--kernel", "scalar", "--schedule", "colour", *QUICK]
+        results = self.json("run", "hex:2k", *flags, env=env)
+        stages = {entry["variant"]: {"sweep"} for entry in results["sets"][0]["skipped"]}
+        for row in results["benchmarks"]:
+            stages.setdefault(row["variant"], set()).add(row["stage"])
+        ranked = {"scalar/colour/threads:1", "scalar/colour/threads:4"}
+        solved = {variant for variant, own in stages.items() if "solve" in own}
+        self.assertEqual(solved, ranked | {"plain/input/threads:1"})
+        for extra in ["threads:2", "threads:4/placement:compact", "threads:2/placement:spread"]:
+            self.assertEqual(stages[f"scalar/colour/{extra}"], {"sweep"})
+        choice = results["sets"][0]["recommendation"]
+        self.assertEqual({choice["variant"], choice["runner_up"]}, ranked)
 
     def test_the_csv_has_the_rows_of_the_results(self):
         name = '=1+1,"x"'
@@ -190,8 +203,13 @@ class Timing(CommandCase):
 
     def test_peers_find_the_same_contacts(self):
         peers = self.json("info")["peers"]
-        if not peers:
-            self.skipTest("no peer is installed")
+        options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+        if ("peers", "disabled") in [(option["name"], option["value"]) for option in options]:
+            self.skipTest("this build leaves the peers out")
+        for peer, header in PEER_HEADERS.items():
+            if os.path.exists(header):
+                self.assertIn(peer, peers, f"{header} is there, and the build left it out")
+        need(peers, "a peer")
         results = self.json(
             "bench",
             "hex:3k",
