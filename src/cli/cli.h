@@ -49,12 +49,8 @@ struct command {
 };
 
 extern const struct command command_run, command_info, command_generate, command_solve,
-    command_collide, command_simulate, command_verify, command_bench, command_report;
-
-extern const struct command command_compare, command_serve, command_tune;
-
-/* Parses a command's arguments and runs it. argv[0] is its name. */
-enum exit_status command_main(const struct command *command, int argc, const char **argv);
+    command_collide, command_simulate, command_verify, command_bench, command_report,
+    command_compare, command_serve, command_tune;
 
 #define USE_INPUTS_IF_NONE(arguments, defaults)                                                    \
     do {                                                                                           \

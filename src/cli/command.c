@@ -1,7 +1,7 @@
-/* Parses one command's arguments with popt, and runs it. */
-#include "options.h"
+#include "command.h"
 
 #include "help.h"
+#include "options.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 #include "terminal.h"
@@ -13,17 +13,6 @@
 #include <string.h>
 
 enum { HELP = MOST_OPTIONS + 1 };
-
-size_t command_options(const struct command *command, const struct option *options[MOST_OPTIONS])
-{
-    size_t count = 0;
-    for (const struct option *option = command->options; option && option->name; option++)
-        options[count++] = option;
-    for (const struct option *option = shared_options; option->name; option++)
-        if (option->groups == 0 || (option->groups & command->groups))
-            options[count++] = option;
-    return count;
-}
 
 static void list_options(const struct command *command, struct poptOption table[MOST_OPTIONS + 2])
 {

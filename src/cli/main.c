@@ -1,6 +1,5 @@
 /* Finds the command. */
-#include "cli.h"
-
+#include "command.h"
 #include "help.h"
 #include "suite/util/output.h"
 #include "suite/util/text.h"

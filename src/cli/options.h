@@ -45,6 +45,16 @@ bool compile_filter(regex_t *filter, const char *text, struct failure *failure);
 enum { MOST_OPTIONS = 96 };
 
 /* Lists those that a command takes, and returns their count. */
-size_t command_options(const struct command *command, const struct option *options[MOST_OPTIONS]);
+static inline size_t command_options(const struct command *command,
+                                     const struct option *options[MOST_OPTIONS])
+{
+    size_t count = 0;
+    for (const struct option *option = command->options; option && option->name; option++)
+        options[count++] = option;
+    for (const struct option *option = shared_options; option->name; option++)
+        if (option->groups == 0 || (option->groups & command->groups))
+            options[count++] = option;
+    return count;
+}
 
 #endif
