@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct command *const commands[] = {&command_run,
@@ -53,8 +54,12 @@ static enum exit_status dispatch(int argc, const char **argv)
 int main(int argc, char **argv)
 {
     output_guard_signals();
-    signal(SIGCHLD,
-           SIG_DFL); /* if our parent ignored it, our children's exit statuses would be lost */
+    /* If our parent ignored it, our children's exit statuses would be lost. */
+    signal(SIGCHLD, SIG_DFL);
+    /* With either, popt takes the options after an input for more inputs. So would a carom that
+     * `compare` starts. */
+    unsetenv("POSIXLY_CORRECT");
+    unsetenv("POSIX_ME_HARDER");
     enum exit_status status = dispatch(argc, (const char **)argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "carom: cannot write to standard output: %s\n", strerror(errno));

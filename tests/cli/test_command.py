@@ -53,6 +53,14 @@ class Usage(CommandCase):
         self.refused(["generate", "pile:10"], "-o")
         self.assertIn("missing", self.json("solve", "missing", status=2)["error"])
 
+    def test_options_may_follow_the_input_whatever_the_environment_asks(self):
+        compare = ["compare", CAROM, CAROM, "--input", "hex:99", "--sweeps", "3"]
+        compare += ["--filter", "sweep/scalar/colour", "--threshold", "1000"]
+        for variable in ["POSIXLY_CORRECT", "POSIX_ME_HARDER"]:
+            env = {variable: "1"}
+            self.assertEqual(self.json("solve", "hex:99", "--sweeps", "3", env=env)["sweeps"], 3)
+            self.assertIn("/sweeps:3", self.json(*compare, env=env)["cases"][0]["name"])
+
     def test_info_says_why_a_kernel_cannot_run(self):
         kernels = {kernel["name"]: kernel for kernel in self.json("info")["kernels"]}
         self.assertTrue(kernels["scalar"]["available"])
