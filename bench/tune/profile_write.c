@@ -2,8 +2,11 @@
 
 #include "suite/util/output.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct merger {
     FILE *stream; /* null to write nothing */
@@ -60,9 +63,27 @@ static void write_row(FILE *stream, const struct tuned *row)
             row->key.processor);
 }
 
+/* Waits until no other `tune` is writing the file, which it makes if need be. Returns a descriptor
+ * that holds the lock, or -1. The lock is on the file itself, for NFS locks no folder. A writer
+ * replaces that file, so one who waited for it must try again. */
+static int lock_profile(const char *path)
+{
+    struct stat held, named;
+    while (stat(path, &named) != 0 || S_ISREG(named.st_mode)) {
+        const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (descriptor < 0 || flock(descriptor, LOCK_EX) != 0 || fstat(descriptor, &held) != 0 ||
+            (stat(path, &named) == 0 && named.st_dev == held.st_dev && named.st_ino == held.st_ino))
+            return descriptor;
+        close(descriptor);
+    }
+    return -1;
+}
+
 bool profile_write(const char *path, const struct tuned *rows, size_t count,
                    struct failure *failure)
 {
+    const bool is_new = access(path, F_OK) != 0;
+    const int lock = lock_profile(path);
     struct output output;
     bool good = output_open(&output, path, failure);
     if (good && has_content(path))
@@ -74,5 +95,10 @@ bool profile_write(const char *path, const struct tuned *rows, size_t count,
             write_row(output.stream, &rows[k]);
     good = good && output_commit(&output, 1, failure);
     output_discard(&output);
+    char made[PATH_MAX];
+    if (!good && is_new && lock >= 0 && !has_content(path) && resolve_path(path, made))
+        unlink(made);
+    if (lock >= 0)
+        close(lock);
     return good;
 }

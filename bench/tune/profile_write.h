@@ -14,6 +14,7 @@ struct tuned {
 /* Whether the path is free, or holds a profile that can be added to. */
 bool profile_is_possible(const char *path, struct failure *failure);
 
+/* Several processes may add to one file at once. */
 bool profile_write(const char *path, const struct tuned *rows, size_t count,
                    struct failure *failure);
 

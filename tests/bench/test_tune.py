@@ -1,9 +1,11 @@
 """`carom tune`, and the profile that it writes. Who wins is the machine's business."""
 
+import fcntl
 import os
+import subprocess
 import unittest
 
-from command_case import ROOT, CommandCase
+from command_case import CAROM, ROOT, CommandCase
 
 SHORT = ("--budget", "0")
 
@@ -40,6 +42,39 @@ class Tune(CommandCase):
         self.assertTrue((self.folder / "fleet").read_text().startswith(kept))
         self.assertEqual(len(self.rows("fleet")), kept.count("work=") + 1)
         self.assertEqual(self.json("solve", "hex:300", "--profile", "fleet")["kernel"], "autovec")
+
+    def test_many_at_once_on_one_profile_keep_every_row(self):
+        """Each reads its set from a pipe, so that all go on together."""
+        (self.folder / "link").symlink_to("fleet")
+        for sizes in (range(2, 10), range(10, 18)):  # the file is new, and then it exists
+            tunes = {}
+            for size in sizes:
+                line = [CAROM, "tune", "/dev/stdin", "--kernel", "scalar", "--threads", "1", *SHORT]
+                line += ["-o", ["fleet", "link"][size % 2]]
+                options = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "text": True}
+                tunes[size] = subprocess.Popen(line, cwd=self.folder, **options)
+            for size, tune in tunes.items():
+                with tune.stdin as table:
+                    table.write("x,y,radius\n" + "".join(f"{k},0,0.6\n" for k in range(size + 1)))
+            self.assertEqual([tune.wait() for tune in tunes.values()], [0] * len(sizes))
+        found = [row.split()[1] for row in self.rows("fleet")]
+        self.assertCountEqual(found, [f"contacts={size}" for size in range(2, 18)])
+        self.assertCountEqual(os.listdir(self.folder), ["fleet", "link"])
+
+    def test_one_that_waited_for_another_adds_to_the_file_that_the_other_wrote(self):
+        kept = (ROOT / "tests/data/files/version1.profile").read_text()
+        line = [CAROM, "tune", "hex:300", "--kernel", "scalar", *SHORT, "-o", "fleet"]
+        with open(self.folder / self.write("fleet", ""), "r+") as other:
+            fcntl.flock(other, fcntl.LOCK_EX)
+            tune = subprocess.Popen(line, cwd=self.folder, stdout=subprocess.PIPE, text=True)
+            self.addCleanup(tune.stdout.close)
+            next(said for said in tune.stdout if "carom_set_threads" in said)  # it has a winner
+            with self.assertRaises(subprocess.TimeoutExpired):
+                tune.wait(0.3)
+            (self.folder / self.write("next", kept)).rename(self.folder / "fleet")
+        self.assertEqual(tune.wait(), 0)
+        self.assertTrue((self.folder / "fleet").read_text().startswith(kept))
+        self.assertEqual(len(self.rows("fleet")), kept.count("work=") + 1)
 
     def test_a_file_that_is_not_a_profile_is_left_alone(self):
         self.refused(["tune", "hex:300", "-o", self.write("notes", "mine\n")], "notes:1", "not a")
