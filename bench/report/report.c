@@ -5,6 +5,8 @@
 #include "suite/util/output.h"
 #include "suite/util/paths.h"
 
+#include <glib.h>
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -13,7 +15,8 @@ static bool check_outputs(const struct report_request *request, struct failure *
     struct stat status;
     if (request->svg_folder && stat(request->svg_folder, &status) == 0 && !S_ISDIR(status.st_mode))
         return FAIL(failure, "cannot write plots into %s: it is not a folder", request->svg_folder);
-    return outputs_are_possible(&request->page, 1, request->results, request->result_count,
+    return outputs_avoid_set(&request->page, 1, request->svg_folder, failure) &&
+           outputs_are_possible(&request->page, 1, request->results, request->result_count,
                                 failure);
 }
 
@@ -29,21 +32,26 @@ static bool save(const json_t *text, const char *path, struct failure *failure)
     return good;
 }
 
-static bool save_plots(json_t *plots, const char *folder, json_t *paths, struct failure *failure)
+/* The plots' names are known only once they are drawn. All are checked before any is written. */
+static bool save_plots(const struct report_request *request, json_t *plots, json_t *paths,
+                       struct failure *failure)
 {
     const char *name;
     json_t *text;
-    if (!make_folder(folder, failure))
-        return false;
-    json_object_foreach (plots, name, text) {
-        char path[2 * PATH_MAX];
-        snprintf(path, sizeof path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-                 name);
-        if (!save(text, path, failure))
-            return false;
-        json_array_append_new(paths, json_text(path));
+    bool good = make_folder(request->svg_folder, failure);
+    for (int writing = 0; writing <= 1; writing++) {
+        json_object_foreach (plots, name, text) {
+            char *path = g_build_filename(request->svg_folder, name, NULL);
+            const char *const outputs[] = {request->page, path};
+            good = good && (writing ? save(text, path, failure)
+                                    : outputs_are_possible(outputs, 2, request->results,
+                                                           request->result_count, failure));
+            if (writing)
+                json_array_append_new(paths, json_text(path));
+            g_free(path);
+        }
     }
-    return true;
+    return good;
 }
 
 json_t *report_write(const struct report_request *request, struct failure *failure)
@@ -55,7 +63,7 @@ json_t *report_write(const struct report_request *request, struct failure *failu
     json_t *paths = json_array(), *written = NULL;
     if (drawn &&
         (!request->svg_folder ||
-         save_plots(json_object_get(drawn, "plots"), request->svg_folder, paths, failure)) &&
+         save_plots(request, json_object_get(drawn, "plots"), paths, failure)) &&
         (!request->page || save(json_object_get(drawn, "page"), request->page, failure)))
         written = json_pack("{s:o, s:O}", "page",
                             request->page ? json_text(request->page) : json_null(), "plots", paths);

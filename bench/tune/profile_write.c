@@ -47,8 +47,7 @@ static bool merge(const char *path, struct merger *merger, struct failure *failu
 
 bool profile_is_possible(const char *path, struct failure *failure)
 {
-    return output_is_possible(path, failure) &&
-           (!has_content(path) || merge(path, &(struct merger){.count = 0}, failure));
+    return !has_content(path) || merge(path, &(struct merger){.count = 0}, failure);
 }
 
 static void write_row(FILE *stream, const struct tuned *row)

@@ -1,6 +1,7 @@
 /* carom generate */
 #include "cli.h"
 
+#include "set_output.h"
 #include "suite/formats/write_set.h"
 #include "suite/util/json.h"
 #include "terminal.h"
@@ -9,7 +10,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 {
     struct set set = {.bodies = 0};
     bool good = (arguments->output || FAIL(failure, "generate needs -o FOLDER, or -o FILE.h5")) &&
-                write_set_is_possible(arguments->output, failure) &&
+                set_output_is_possible(arguments, failure) &&
                 load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
                 write_set(arguments->output, &set, NULL, failure);
     if (good && arguments->json)

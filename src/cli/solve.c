@@ -1,6 +1,7 @@
 /* carom solve */
 #include "cli.h"
 
+#include "set_output.h"
 #include "suite/formats/write_set.h"
 #include "suite/util/json.h"
 #include "suite/verify/measured_solve.h"
@@ -80,7 +81,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     struct solution solution = {.bodies = 0};
     struct measured_solve measured;
     struct variant variant = selection_latest(&arguments->selection);
-    bool good = (!arguments->output || write_set_is_possible(arguments->output, failure)) &&
+    bool good = set_output_is_possible(arguments, failure) &&
                 load_set(&set, arguments->inputs[0], &arguments->input, failure);
     const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
     solver_watch(arguments->solver, show_sweeps);

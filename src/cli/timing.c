@@ -9,6 +9,8 @@
 #include "suite/util/text.h"
 #include "terminal.h"
 
+#include <stdlib.h>
+
 bool timing_open(struct timing *timing, struct failure *failure)
 {
     const struct arguments *arguments = timing->arguments;
@@ -25,7 +27,9 @@ bool timing_open(struct timing *timing, struct failure *failure)
     timing->names = json_object();
     results_open(&timing->results, host_describe(topology, most_threads));
     const char *const files[] = {arguments->output, arguments->summary, timing->csv, timing->page};
-    return outputs_are_possible(files, COUNT_OF(files), arguments->inputs, arguments->input_count,
+    const char *profile = getenv("CAROM_PROFILE");
+    return outputs_are_possible(files, COUNT_OF(files), &profile, 1, failure) &&
+           outputs_are_possible(files, COUNT_OF(files), arguments->inputs, arguments->input_count,
                                 failure);
 }
 

@@ -7,6 +7,7 @@
 #include "bench/tune/race.h"
 #include "print.h"
 #include "suite/util/json.h"
+#include "suite/util/paths.h"
 #include "suite/util/text.h"
 #include "terminal.h"
 
@@ -160,9 +161,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     solver_ignore_environment(arguments->solver);
     struct tuned *rows = calloc(arguments->input_count, sizeof *rows);
     json_t *choices = json_array(), *context = host_describe(topology, 1);
-    bool good = (rows || FAIL(failure, "out of memory")) &&
-                complete(&arguments->selection, topology, failure) &&
-                profile_is_possible(path, failure);
+    bool good =
+        (rows || FAIL(failure, "out of memory")) &&
+        complete(&arguments->selection, topology, failure) &&
+        outputs_are_possible(&path, 1, arguments->inputs, arguments->input_count, failure) &&
+        profile_is_possible(path, failure);
     if (good && !arguments->json)
         print_host(context);
     size_t wrong = 0;

@@ -58,14 +58,59 @@ class RoughEdges(CommandCase):
         self.refused(["report", "absent.json", "-o", "out"], "absent.json: No such file")
         self.assert_nothing_is_left("any")
 
+    def assert_refused_untouched(self, words, reason, **options):
+        def files():
+            return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
+
+        before = files()
+        done = self.carom(*words, status=2, **options)
+        self.assertIn(reason, done.stderr, words)
+        self.assertEqual((done.stdout, files()), ("", before), words)
+
     def test_no_output_replaces_an_input(self):
-        table = "x,y,radius\n0,0,1\n1,0,1\n"
-        self.write("mine", table)
+        table = self.write("mine/bodies.csv", "x,y,radius\n0,0,1\n1,0,1\n")
+        os.link(self.folder / table, self.folder / "hard")
+        (self.folder / "soft").symlink_to(table)
+        reason = "would replace an input"
         for command in ("run", "simulate", "bench", "compare", "tune"):
-            self.refused(line(command, source="mine", out="./mine"), "mine")
-        self.assertEqual((self.folder / "mine").read_text(), table)
-        self.write("old/a.json", RESULTS.read_text())
-        self.refused(["compare", "old", RESULTS, "-o", "old/a.json"], "would replace an input")
+            for source, out in [(table, "hard"), ("mine", "soft"), ("mine", "mine/contacts.csv")]:
+                self.assert_refused_untouched(line(command, source=source, out=out), reason)
+        for command, option in [
+            ("run", "--csv"),
+            ("bench", "--summary"),
+            ("compare", "--markdown"),
+        ]:
+            self.assert_refused_untouched(line(command, option, "soft", source="mine"), reason)
+        self.assert_refused_untouched(["run", "mine", "--report", "hard"], reason)
+        for command in ("solve", "generate"):
+            self.assert_refused_untouched(line(command, source="soft", out="mine/"), reason)
+        self.assert_refused_untouched(line("bench"), reason, env={"CAROM_PROFILE": "out"})
+        old = self.write("old/a.json", RESULTS.read_text())
+        self.assert_refused_untouched(["compare", "old", RESULTS, "-o", old], reason)
+        self.assert_refused_untouched(["report", old, "-o", "old/../old/a.json"], reason)
+
+    def test_a_set_may_be_written_over_itself(self):
+        self.carom("generate", "hex:30", "-o", "mine")
+        for command in ("generate", "solve"):
+            self.carom(command, "mine", "-o", "./mine")
+        self.assertIn("jn", (self.folder / "mine/contacts.csv").read_text().split()[0])
+
+    def test_no_two_outputs_are_one_file(self):
+        (self.folder / "link").symlink_to("out")
+        for command, option in [
+            ("run", "--summary"),
+            ("bench", "--csv"),
+            ("compare", "--markdown"),
+            ("report", "--svg"),
+        ]:
+            self.assert_refused_untouched(line(command, option, "link"), "are both")
+
+    def test_no_plot_replaces_the_results_or_the_page(self):
+        results = ROOT / "tests/data/results/weak.json"
+        plot = self.json("report", results, "--svg", "plots")["plots"][-1]
+        self.assert_refused_untouched(["report", results, "--svg", "plots", "-o", plot], "are both")
+        self.write(plot, results.read_text())
+        self.assert_refused_untouched(["report", plot, "--svg", "plots"], "would replace an input")
 
     def test_a_full_disk_leaves_nothing(self):
         def small_disk():
