@@ -99,6 +99,18 @@ class TwoCaroms(GateCase):
         names = [f"my discs.txt/2/solve/scalar/colour/threads:{n}/shake:1/sweeps:3" for n in (1, 2)]
         self.assertEqual(verdicts(result), dict.fromkeys(names, "same"))
 
+    def test_serve_answers_the_requests_of_the_first_release(self):
+        requests = [{"check": SCALAR}, {"time": SCALAR, "seconds": 1e-4, "cpu": -1}, {"time": "x"}]
+        lines = "".join(json.dumps(request) + "\n" for request in requests)
+        answers = self.carom("serve", "pile:200", input=lines).stdout.splitlines()
+        greeting, checked, timed, unknown = map(json.loads, answers)
+        self.assertEqual(greeting["protocol"], 1)
+        self.assertLessEqual({"context", "checksum"}, set(greeting))
+        self.assertLessEqual({"threads", "usual", "chosen"}, set(greeting["cases"][SCALAR]))
+        self.assertEqual(checked, {"checksum": self.json("solve", "pile:200")["checksum"]})
+        self.assertGreater(timed["ns"], 0)
+        self.assertEqual(list(unknown), ["failed"])
+
     def test_instruction_counts_repeat_and_cover_the_timed_stage_alone(self):
         self.need_valgrind()
         options = ["--instructions", "--input", "pile:200", "--filter", "(sweep|store)/scalar/col"]

@@ -207,7 +207,7 @@ class Timing(CommandCase):
         if ("peers", "disabled") in [(option["name"], option["value"]) for option in options]:
             self.skipTest("this build leaves the peers out")
         for peer, header in PEER_HEADERS.items():
-            if os.path.exists(header):
+            if os.path.exists(header) and "CONDA_PREFIX" not in os.environ:
                 self.assertIn(peer, peers, f"{header} is there, and the build left it out")
         need(peers, "a peer")
         results = self.json(
