@@ -1,7 +1,9 @@
 #include "read_set.h"
 
+#include "suite/formats/csv/read.h"
 #include "suite/formats/hdf5/hdf5_set.h"
-#include "suite/formats/lammps/lammps.h"
+#include "suite/formats/lammps/data.h"
+#include "suite/formats/lammps/dump.h"
 #include "suite/formats/table/box_table.h"
 #include "suite/util/progress.h"
 
@@ -40,8 +42,8 @@ static bool read_delimited(struct reading *reading, size_t part, const char *pat
 {
     struct table table = set_parts[part].describe(path);
     const char *columns = part == PART_BODIES ? reading->options->columns : NULL;
-    const bool good = table_open(&table, file, columns, failure) &&
-                      set_parts[part].read(reading, &table, failure);
+    const bool good =
+        csv_open(&table, file, columns, failure) && set_parts[part].read(reading, &table, failure);
     if (good && table.numbers_in_title)
         WARN(reading->options,
              "%s:%zu: this line is taken for a title, for it does not fit --columns", path,
@@ -67,11 +69,12 @@ static bool read_folder(struct reading *reading, const char *folder, struct fail
 static bool read_text(struct reading *reading, const char *path, struct failure *failure)
 {
     struct text_file file;
-    const bool good = text_open(&file, path, failure) &&
-                      (is_lammps_dump(file.cursor) ? read_lammps(reading, &file, read_dump, failure)
-                       : is_lammps_data(file.cursor)
-                           ? read_lammps(reading, &file, read_data, failure)
-                           : read_delimited(reading, PART_BODIES, path, &file, failure));
+    const bool good =
+        text_open(&file, path, failure) &&
+        (is_lammps_dump(file.cursor) ? atom_file_read(reading, &file, read_lammps_dump, failure)
+         : is_lammps_data(file.cursor)
+             ? atom_file_read(reading, &file, read_lammps_data, failure)
+             : read_delimited(reading, PART_BODIES, path, &file, failure));
     text_close(&file);
     return good;
 }
@@ -91,8 +94,8 @@ static bool is_hdf5(const char *path)
     return found;
 }
 
-static bool settle_box(struct box *box, const char *path, const struct read_options *options,
-                       struct failure *failure)
+static bool apply_box_options(struct box *box, const char *path, const struct read_options *options,
+                              struct failure *failure)
 {
     if (options->has_box)
         *box = options->box;
@@ -125,5 +128,5 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
         WARN(options, "%s: the table has a header but no rows", set->body_origin.path);
     if (good && options->has_frame && !reading.has_frames)
         WARN(options, "%s: --frame is ignored, for this is not a LAMMPS dump", path);
-    return good && settle_box(&set->box, path, options, failure);
+    return good && apply_box_options(&set->box, path, options, failure);
 }

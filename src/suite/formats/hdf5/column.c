@@ -26,8 +26,8 @@ bool read_attribute(hid_t object, const char *name, double *value)
     const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
     const bool good = H5Sget_simple_extent_npoints(space) == 1 &&
                       H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0;
-    hdf5_drop(space);
-    hdf5_drop(attribute);
+    hdf5_close(space);
+    hdf5_close(attribute);
     return good;
 }
 
@@ -64,8 +64,8 @@ static const char *check_layout(struct column *column)
     else if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
         fault = "its values are in another file, and a set is one file";
     column->rows = (size_t)rows;
-    hdf5_drop(creation);
-    hdf5_drop(space);
+    hdf5_close(creation);
+    hdf5_close(space);
     return fault;
 }
 
@@ -78,12 +78,12 @@ bool column_open(struct column *column, hid_t group, const char *table, const ch
     append(column->place, sizeof column->place, "%s/%s", table, name);
     column->dataset = H5Dopen2(group, name, access);
     const bool opened = column->dataset >= 0 || hdf5_refuse(column->place, failure);
-    hdf5_drop(access);
+    hdf5_close(access);
     if (!opened)
         return false;
     const hid_t stored = H5Dget_type(column->dataset);
     const char *fault = choose_type(column, stored);
-    hdf5_drop(stored);
+    hdf5_close(stored);
     fault = fault ? fault : check_layout(column);
     column->width = H5Tget_size(column->type);
     if (!fault && !(column->block = calloc(block_length(0, column->rows) + 1, column->width)))
@@ -91,7 +91,7 @@ bool column_open(struct column *column, hid_t group, const char *table, const ch
     return !fault || FAIL(failure, "%s: %s", column->place, fault);
 }
 
-static void forget_block(struct column *column)
+static void clear_block(struct column *column)
 {
     for (size_t k = 0; column->kind == CELL_FREE_TEXT && k < column->held; k++)
         H5free_memory(((char **)column->block)[k]);
@@ -100,10 +100,10 @@ static void forget_block(struct column *column)
 
 void column_close(struct column *column)
 {
-    forget_block(column);
+    clear_block(column);
     free(column->block);
-    hdf5_drop(column->type);
-    hdf5_drop(column->dataset);
+    hdf5_close(column->type);
+    hdf5_close(column->dataset);
 }
 
 /* The transfer's own clean-up has cleared HDF5's reason. */
@@ -134,7 +134,7 @@ bool column_verify(const struct column *column, struct failure *failure)
         crc = good ? crc32(crc, block, (uInt)(count * width)) : 0;
     }
     free(block);
-    hdf5_drop(stored);
+    hdf5_close(stored);
     return good && ((double)crc == expected ||
                     FAIL(failure,
                          "%s: the file is damaged: the values fail their checksum; if you changed "
@@ -145,7 +145,7 @@ bool column_verify(const struct column *column, struct failure *failure)
 bool column_load(struct column *column, size_t first, struct failure *failure)
 {
     const size_t count = block_length(first, column->rows);
-    forget_block(column);
+    clear_block(column);
     if (!hdf5_transfer(column->dataset, column->type, first, count, column->block, NULL))
         return refuse_block(column, first, failure);
     column->held = count;

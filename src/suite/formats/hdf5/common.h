@@ -22,7 +22,7 @@ static inline void hdf5_start(void)
 }
 
 /* Closes anything but a file. It passes over what failed to open. */
-static inline void hdf5_drop(hid_t object)
+static inline void hdf5_close(hid_t object)
 {
     if (object > 0)
         H5Idec_ref(object);
@@ -43,8 +43,8 @@ static inline bool hdf5_transfer(hid_t dataset, hid_t type, hsize_t first, hsize
          H5Sselect_hyperslab(stored, H5S_SELECT_SET, &first, NULL, &count, NULL) >= 0) &&
         (into ? H5Dread(dataset, type, held, stored, H5P_DEFAULT, into)
               : H5Dwrite(dataset, type, held, stored, H5P_DEFAULT, from)) >= 0;
-    hdf5_drop(stored);
-    hdf5_drop(held);
+    hdf5_close(stored);
+    hdf5_close(held);
     return good;
 }
 

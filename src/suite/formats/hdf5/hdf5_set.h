@@ -3,7 +3,7 @@
 #ifndef CAROM_SUITE_FORMATS_HDF5_HDF5_SET_H
 #define CAROM_SUITE_FORMATS_HDF5_HDF5_SET_H
 
-#include "suite/formats/table/read_tables.h"
+#include "suite/formats/table/set_parts.h"
 
 bool read_hdf5(struct reading *reading, const char *path, struct failure *failure);
 

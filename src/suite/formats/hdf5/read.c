@@ -4,6 +4,7 @@
 #include "suite/util/progress.h"
 #include "suite/util/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 

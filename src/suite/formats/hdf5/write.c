@@ -26,7 +26,7 @@ bool hdf5_is_built(const char *path, struct failure *failure)
     return true;
 }
 
-static bool noting_cause(struct writer *writer, bool good)
+static bool record_errno(struct writer *writer, bool good)
 {
     writer->cause = good || writer->cause ? writer->cause : errno;
     return good;
@@ -38,13 +38,13 @@ static bool write_attribute(hid_t object, const char *name, uint32_t value)
     const hid_t attribute =
         H5Acreate2(object, name, H5T_STD_U32LE, space, H5P_DEFAULT, H5P_DEFAULT);
     const bool good = H5Awrite(attribute, H5T_NATIVE_UINT32, &value) >= 0;
-    hdf5_drop(attribute);
-    hdf5_drop(space);
+    hdf5_close(attribute);
+    hdf5_close(space);
     return good;
 }
 
 /* Without times, one set always gives the same bytes. */
-static hid_t timeless(hid_t kind)
+static hid_t properties_without_times(hid_t kind)
 {
     const hid_t properties = H5Pcreate(kind);
     H5Pset_obj_track_times(properties, false);
@@ -56,20 +56,21 @@ static hid_t create_column(const struct writer *writer, const char *name, hid_t 
     /* Equal chunks, for the last is stored whole. */
     const hsize_t rows = writer->rows, chunks = rows / BLOCK_ROWS + 1;
     const hsize_t chunk = rows > 16 * BLOCK_ROWS ? BLOCK_ROWS : (rows + chunks - 1) / chunks;
-    const hid_t space = H5Screate_simple(1, &rows, NULL), properties = timeless(H5P_DATASET_CREATE);
+    const hid_t space = H5Screate_simple(1, &rows, NULL),
+                properties = properties_without_times(H5P_DATASET_CREATE);
     const bool chunked = rows == 0 || (H5Pset_chunk(properties, 1, &chunk) >= 0 &&
                                        H5Pset_fletcher32(properties) >= 0);
     const hid_t dataset =
         chunked ? H5Dcreate2(writer->group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT)
                 : -1;
-    hdf5_drop(properties);
-    hdf5_drop(space);
+    hdf5_close(properties);
+    hdf5_close(space);
     return dataset;
 }
 
 /* The ids of the bodies that are listed, or else of all from `first`. */
-static const void *name_bodies(const struct writer *writer, const uint32_t *bodies, size_t first,
-                               size_t count)
+static const void *fill_id_block(const struct writer *writer, const uint32_t *bodies, size_t first,
+                                 size_t count)
 {
     const size_t width = H5Tget_size(writer->id_type);
     const bool is_text = H5Tget_class(writer->id_type) == H5T_STRING;
@@ -98,22 +99,22 @@ static bool write_column(struct writer *writer, const char *name, hid_t type, co
     progress_show("writing", writer->columns_done++, writer->columns);
     for (size_t first = 0; good && first < writer->rows; first += BLOCK_ROWS) {
         const size_t count = block_length(first, writer->rows);
-        const void *block = of_ids ? name_bodies(writer, values, first, count)
+        const void *block = of_ids ? fill_id_block(writer, values, first, count)
                                    : (const char *)values + first * width;
         crc = crc32(crc, block, (uInt)(count * width));
         good = hdf5_transfer(dataset, type, first, count, NULL, block);
     }
-    good = noting_cause(writer, good && write_attribute(dataset, CRC_ATTRIBUTE, (uint32_t)crc));
-    return noting_cause(writer, H5Dclose(dataset) >= 0) && good;
+    good = record_errno(writer, good && write_attribute(dataset, CRC_ATTRIBUTE, (uint32_t)crc));
+    return record_errno(writer, H5Dclose(dataset) >= 0) && good;
 }
 
 static bool start_table(struct writer *writer, hid_t file, size_t part, size_t rows)
 {
-    const hid_t properties = timeless(H5P_GROUP_CREATE);
-    hdf5_drop(writer->group);
+    const hid_t properties = properties_without_times(H5P_GROUP_CREATE);
+    hdf5_close(writer->group);
     writer->rows = rows;
     writer->group = H5Gcreate2(file, set_parts[part].name, H5P_DEFAULT, properties, H5P_DEFAULT);
-    hdf5_drop(properties);
+    hdf5_close(properties);
     return writer->group >= 0;
 }
 
@@ -147,7 +148,7 @@ static bool write_settings(struct writer *writer, hid_t file)
         (!*capture->kernel ||
          (H5Tset_size(text, sizeof capture->kernel) >= 0 &&
           write_column(writer, setting_column_names[SETTING_KERNEL], text, capture->kernel)));
-    hdf5_drop(text);
+    hdf5_close(text);
     return good;
 }
 
@@ -210,15 +211,16 @@ static size_t count_columns(const struct set *set)
 static bool write_file(struct writer *writer, const char *path)
 {
     /* From the format of HDF5 1.10 on, the file's own structure has checksums too. */
-    const hid_t creation = timeless(H5P_FILE_CREATE), access = H5Pcreate(H5P_FILE_ACCESS);
+    const hid_t creation = properties_without_times(H5P_FILE_CREATE),
+                access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
     errno = 0;
     const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
-    bool good = noting_cause(writer, file >= 0 && write_tables(writer, file));
-    hdf5_drop(writer->group);
-    good = file >= 0 && noting_cause(writer, H5Fclose(file) >= 0) && good;
-    hdf5_drop(creation);
-    hdf5_drop(access);
+    bool good = record_errno(writer, file >= 0 && write_tables(writer, file));
+    hdf5_close(writer->group);
+    good = file >= 0 && record_errno(writer, H5Fclose(file) >= 0) && good;
+    hdf5_close(creation);
+    hdf5_close(access);
     return good;
 }
 
@@ -235,7 +237,7 @@ bool write_hdf5(const char *path, const struct set *set, struct failure *failure
          FAIL(failure, "cannot write %s: %s", path, strerror(writer.cause ? writer.cause : EIO))) &&
         output_commit(&output, 1, failure);
     output_discard(&output);
-    hdf5_drop(writer.id_type);
+    hdf5_close(writer.id_type);
     free(writer.block);
     return good;
 }

@@ -1,8 +1,8 @@
-/* The rows of a LAMMPS file, as a table of bodies. */
-#include "lammps.h"
+#include "atoms.h"
 
 #include "suite/util/text.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A dump may give one quantity in several ways, of which the earliest here is taken. Names must
@@ -40,7 +40,7 @@ static const struct {
 };
 
 /* Known, and with no bearing on a contact. */
-static bool is_beside_the_point(const char *name)
+static bool is_known_but_unused(const char *name)
 {
     static const char *const names[] = {"-",  "type", "element", "mol", "proc", "q",   "ix", "iy",
                                         "iz", "fx",   "fy",      "fz",  "tqx",  "tqy", "tqz"};
@@ -50,42 +50,42 @@ static bool is_beside_the_point(const char *name)
     return false;
 }
 
-static bool check_row(struct lammps *lammps, struct failure *failure)
+static bool check_row(struct atom_file *source, struct failure *failure)
 {
-    const size_t count = lammps->words.count;
-    if (words_say(&lammps->words, 0, "ITEM:") || (count < 3 && *lammps->words.field[0] >= 'A'))
-        return FAIL_AT(lammps, failure, "the rows end after %zu of the %zu atoms",
-                       lammps->rows_read, lammps->table.most_rows);
-    if (count != lammps->fields && !(lammps->may_have_images && count == lammps->fields + 3))
-        return FAIL_AT(lammps, failure, "the row has %zu fields, but there are %zu columns%s",
-                       count, lammps->fields,
-                       *text_look_ahead(lammps->file, 1) ? "" : "; the file may be cut short");
-    return lammps->line <= UINT32_MAX ||
-           FAIL_AT(lammps, failure, "%s", "this is past the limit of 2^32 lines; split the file");
+    const size_t count = source->words.count;
+    if (words_match(&source->words, 0, "ITEM:") || (count < 3 && *source->words.field[0] >= 'A'))
+        return FAIL_AT(source, failure, "the rows end after %zu of the %zu atoms",
+                       source->rows_read, source->table.most_rows);
+    if (count != source->fields && !(source->may_have_images && count == source->fields + 3))
+        return FAIL_AT(source, failure, "the row has %zu fields, but there are %zu columns%s",
+                       count, source->fields,
+                       *text_look_ahead(source->file, 1) ? "" : "; the file may be cut short");
+    return source->line <= UINT32_MAX ||
+           FAIL_AT(source, failure, "%s", "this is past the limit of 2^32 lines; split the file");
 }
 
 static enum row_status next_row(struct table *table, struct failure *failure)
 {
-    struct lammps *lammps = table->state;
-    if (lammps->rows_read == table->most_rows) {
-        if (!*text_look_ahead(lammps->file, 1) && lammps->file->unended)
-            WARN(lammps->reading->options,
+    struct atom_file *source = table->state;
+    if (source->rows_read == table->most_rows) {
+        if (!*text_look_ahead(source->file, 1) && source->file->lacks_last_newline)
+            WARN(source->reading->options,
                  "%s:%zu: the line has no end, so its last value may be cut short", table->path,
-                 lammps->line);
+                 source->line);
         return ROW_END;
     }
-    if (!lammps_next(lammps, failure) || !check_row(lammps, failure) ||
-        (lammps->inspect && !lammps->inspect(lammps, failure)))
+    if (!atom_file_next_line(source, failure) || !check_row(source, failure) ||
+        (source->on_row && !source->on_row(source, failure)))
         return ROW_FAILED;
-    table->line = lammps->line;
-    lammps->rows_read++;
+    table->line = source->line;
+    source->rows_read++;
     return ROW_READ;
 }
 
 static const char *cell_text(const struct table *table, int field)
 {
-    const struct lammps *lammps = table->state;
-    return lammps->words.field[field];
+    const struct atom_file *source = table->state;
+    return source->words.field[field];
 }
 
 static bool cell_number(struct table *table, size_t key, double *value, struct failure *failure)
@@ -94,17 +94,17 @@ static bool cell_number(struct table *table, size_t key, double *value, struct f
            table_refuse(table, key, "it must be a number", failure);
 }
 
-static void map_column(struct lammps *lammps, const char *name, size_t taken[BODY_KEYS])
+static void map_column(struct atom_file *source, const char *name, size_t taken[BODY_KEYS])
 {
-    struct table *table = &lammps->table;
-    const int field = (int)lammps->fields++;
+    struct table *table = &source->table;
+    const int field = (int)source->fields++;
     size_t k = 0;
     while (k < COUNT_OF(spellings) && strcasecmp(name, spellings[k].name) != 0)
         k++;
     if (strcasecmp(name, "type") == 0)
-        lammps->type_field = field;
+        source->type_field = field;
     if (k == COUNT_OF(spellings)) {
-        if (!is_beside_the_point(name))
+        if (!is_known_but_unused(name))
             table_note_unknown(table, name);
         return;
     }
@@ -114,65 +114,72 @@ static void map_column(struct lammps *lammps, const char *name, size_t taken[BOD
     taken[key] = k;
     table->field_of[key] = field;
     if (key == KEY_X || key == KEY_Y)
-        lammps->scaled[key - KEY_X] = spellings[k].name[1] == 's';
+        source->scaled[key - KEY_X] = spellings[k].name[1] == 's';
 }
 
-bool lammps_open_rows(struct lammps *lammps, const char *columns, size_t rows,
+bool lammps_open_rows(struct atom_file *source, const char *columns, size_t rows,
                       struct failure *failure)
 {
     static const struct table_format format = {next_row, cell_text, cell_number, NULL, true};
     static const char between[] = " \t,\n";
-    struct table *table = &lammps->table;
+    struct table *table = &source->table;
     size_t taken[BODY_KEYS] = {0};
-    *table = bodies_table(lammps->file->path);
-    table_begin(table, &format, lammps);
+    *table = bodies_table(source->file->path);
+    table_begin(table, &format, source);
     table->most_rows = rows;
-    lammps->fields = lammps->rows_read = 0;
-    lammps->type_field = -1;
-    lammps->inspect = NULL;
+    source->fields = source->rows_read = 0;
+    source->type_field = -1;
+    source->on_row = NULL;
     for (columns += strspn(columns, " \t,"); *columns && !strchr("\n#", *columns);
          columns += strspn(columns, " \t,")) {
         char name[48] = "";
         append(name, sizeof name, "%.*s", (int)strcspn(columns, between), columns);
-        map_column(lammps, name, taken);
+        map_column(source, name, taken);
         columns += strcspn(columns, between);
     }
     if (table_has(table, KEY_RADIUS))
         table->field_of[KEY_DIAMETER] = -1;
-    return text_could_hold(lammps->file, rows) ||
-           FAIL_AT(lammps, failure, "the file is cut short: it is too small for %zu atoms", rows);
+    return text_could_hold(source->file, rows) ||
+           FAIL_AT(source, failure, "the file is cut short: it is too small for %zu atoms", rows);
 }
 
-static bool unscale(const struct lammps *lammps, struct set *set, struct failure *failure)
+static bool unscale(const struct atom_file *source, struct set *set, struct failure *failure)
 {
     const struct box *box = &set->box;
     double *x = set->shape[SHAPE_X], *y = set->shape[SHAPE_Y];
     for (size_t k = 0; k < set->bodies; k++) {
-        const double up = lammps->scaled[1] ? y[k] : box->ly > 0 ? (y[k] - box->y) / box->ly : 0;
-        if (lammps->scaled[0])
+        const double up = source->scaled[1] ? y[k] : box->ly > 0 ? (y[k] - box->y) / box->ly : 0;
+        if (source->scaled[0])
             x[k] = box->x + x[k] * box->lx + up * box->xy;
-        if (lammps->scaled[1])
+        if (source->scaled[1])
             y[k] = box->y + up * box->ly;
         if (!isfinite(x[k]) || !isfinite(y[k]))
-            return FAIL(failure, "%s:%u: the scaled position is too large", lammps->file->path,
+            return FAIL(failure, "%s:%u: the scaled position is too large", source->file->path,
                         set->body_origin.line[k]);
     }
     return true;
 }
 
-bool lammps_read_atoms(struct lammps *lammps, struct failure *failure)
+bool lammps_read_atoms(struct atom_file *source, struct failure *failure)
 {
-    struct table *table = &lammps->table;
-    struct reading *reading = lammps->reading;
+    struct table *table = &source->table;
+    struct reading *reading = source->reading;
     if (!table_has(table, KEY_X) || !table_has(table, KEY_Y))
-        return FAIL_AT(lammps, failure, "the atoms have no column %s; --columns can name them",
+        return FAIL_AT(source, failure, "the atoms have no column %s; --columns can name them",
                        table_has(table, KEY_X) ? "y, ys, yu or ysu" : "x, xs, xu or xsu");
     if (!gives_radius(table) && isnan(reading->options->radius))
-        return FAIL_AT(lammps, failure, "%s",
+        return FAIL_AT(source, failure, "%s",
                        "the atoms have no radius or diameter; give --radius");
     if (!table_has(table, KEY_Z))
-        lammps_assume(lammps, "2D, for there is no z");
+        atom_file_assume(source, "2D, for there is no z");
     if (!table_has(table, KEY_INERTIA) && reading->options->inertia_as == SOLID_DEFAULT)
-        lammps_assume(lammps, "a sphere's inertia (--inertia-as)");
-    return read_bodies_table(reading, table, failure) && unscale(lammps, reading->ids.set, failure);
+        atom_file_assume(source, "a sphere's inertia (--inertia-as)");
+    return read_bodies_table(reading, table, failure) && unscale(source, reading->ids.set, failure);
+}
+
+void lammps_assume_mass(struct atom_file *source, bool has_density)
+{
+    if (source->reading->options->mass_as == SOLID_DEFAULT)
+        atom_file_assume(source, has_density ? "a sphere's mass (--mass-as)"
+                                             : "a sphere's mass at density 1 (--mass-as)");
 }

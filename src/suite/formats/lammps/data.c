@@ -1,6 +1,6 @@
-/* A LAMMPS data file: a title, a header, and then sections, of which we need four. */
-#include "lammps.h"
+#include "data.h"
 
+#include "atoms.h"
 #include "suite/util/text.h"
 #include "types.h"
 
@@ -22,7 +22,7 @@ static const char *const styles[][2] = {
     {"full", "id mol type q x y z"}};
 
 /* Whether a line is some numbers and then the keyword. */
-static bool states(const char *line, const char *keyword)
+static bool is_header_line(const char *line, const char *keyword)
 {
     const char *rest = line + strspn(line, " \t0123456789+-.eE");
     const size_t length = strlen(keyword);
@@ -33,34 +33,36 @@ bool is_lammps_data(const char *text)
 {
     bool atoms = false, more = false;
     for (size_t k = 0; *text && k < MOST_TITLE_LINES; k++, text = after_line(text)) {
-        atoms |= states(text, "atoms");
-        more |= states(text, "atom types") || states(text, "xlo") || states(text, "avec");
+        atoms |= is_header_line(text, "atoms");
+        more |= is_header_line(text, "atom types") || is_header_line(text, "xlo") ||
+                is_header_line(text, "avec");
     }
     return atoms && more;
 }
 
-static bool read_box_line(const struct lammps *lammps, struct cell *cell, struct failure *failure)
+static bool read_box_line(const struct atom_file *source, struct cell *cell,
+                          struct failure *failure)
 {
     static const char *const spans[] = {"xlo xhi", "ylo yhi"}, *const edges[] = {"avec", "bvec",
                                                                                  "cvec"};
-    const struct record *words = &lammps->words;
+    const struct record *words = &source->words;
     double values[3];
     for (size_t k = 0; k < COUNT_OF(spans); k++) {
-        if (!words_say(words, 2, spans[k]))
+        if (!words_match(words, 2, spans[k]))
             continue;
-        if (!lammps_numbers(lammps, 2, values, failure))
+        if (!atom_file_numbers(source, 2, values, failure))
             return false;
         cell->origin[k] = values[0];
         cell->edge[k][k] = values[1] - values[0];
     }
     for (size_t k = 0; k < COUNT_OF(edges); k++)
-        if (words_say(words, 3, edges[k]))
-            return lammps_numbers(lammps, 3, cell->edge[k], failure);
-    if (words_say(words, 3, "abc origin"))
-        return lammps_numbers(lammps, 3, cell->origin, failure);
-    if (!words_say(words, 3, "xy xz yz"))
+        if (words_match(words, 3, edges[k]))
+            return atom_file_numbers(source, 3, cell->edge[k], failure);
+    if (words_match(words, 3, "abc origin"))
+        return atom_file_numbers(source, 3, cell->origin, failure);
+    if (!words_match(words, 3, "xy xz yz"))
         return true;
-    if (!lammps_numbers(lammps, 3, values, failure))
+    if (!atom_file_numbers(source, 3, values, failure))
         return false;
     cell->edge[1][0] = values[0];
     cell->edge[2][0] = values[1];
@@ -68,53 +70,54 @@ static bool read_box_line(const struct lammps *lammps, struct cell *cell, struct
     return true;
 }
 
-static bool read_count_line(const struct lammps *lammps, struct data *data, struct failure *failure)
+static bool read_count_line(const struct atom_file *source, struct data *data,
+                            struct failure *failure)
 {
     static const char *const shapes[] = {"ellipsoids", "lines", "triangles", "bodies"};
-    const struct record *words = &lammps->words;
+    const struct record *words = &source->words;
     const bool some = strcmp(words->field[0], "0") != 0;
     for (size_t k = 0; k < COUNT_OF(shapes); k++)
-        if (some && words_say(words, 1, shapes[k]))
-            return FAIL_AT(lammps, failure, "it has %s, and Carom reads only round atoms",
+        if (some && words_match(words, 1, shapes[k]))
+            return FAIL_AT(source, failure, "it has %s, and Carom reads only round atoms",
                            shapes[k]);
-    data->has_bonds |= some && words_say(words, 1, "bonds");
-    if (words_say(words, 1, "atom types"))
-        return lammps_count(lammps, "atom types", &data->types.count, failure);
-    return !words_say(words, 1, "atoms") ||
-           (data->has_count = lammps_count(lammps, "atoms", &data->atoms, failure));
+    data->has_bonds |= some && words_match(words, 1, "bonds");
+    if (words_match(words, 1, "atom types"))
+        return atom_file_count(source, "atom types", &data->types.count, failure);
+    return !words_match(words, 1, "atoms") ||
+           (data->has_count = atom_file_count(source, "atoms", &data->atoms, failure));
 }
 
-static bool starts_with_number(const struct lammps *lammps)
+static bool starts_with_number(const struct atom_file *source)
 {
-    return strchr("0123456789+-.", *lammps->words.field[0]);
+    return strchr("0123456789+-.", *source->words.field[0]);
 }
 
 /* Leaves the first section's heading as the current line. */
-static bool read_header(struct lammps *lammps, struct data *data, struct failure *failure)
+static bool read_header(struct atom_file *source, struct data *data, struct failure *failure)
 {
     struct cell cell = {{-0.5, -0.5, -0.5}, {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    struct box *box = &lammps->reading->ids.set->box;
-    text_next_line(lammps->file); /* the title */
+    struct box *box = &source->reading->ids.set->box;
+    text_next_line(source->file); /* the title */
     bool good;
-    while ((good = lammps_next(lammps, failure)) &&
-           (starts_with_number(lammps) || !data->has_count))
-        if (!read_count_line(lammps, data, failure) || !read_box_line(lammps, &cell, failure) ||
-            !lammps_box(lammps, &cell, box, failure))
+    while ((good = atom_file_next_line(source, failure)) &&
+           (starts_with_number(source) || !data->has_count))
+        if (!read_count_line(source, data, failure) || !read_box_line(source, &cell, failure) ||
+            !atom_file_box(source, &cell, box, failure))
             return false;
-    if (lammps->at_end && !data->has_count)
+    if (source->at_end && !data->has_count)
         return FAIL(failure,
                     "%s:1: a data file's first line is a title, so it has no count of atoms",
-                    lammps->file->path);
-    lammps_assume_periodic(lammps);
+                    source->file->path);
+    atom_file_assume_periodic(source);
     return good;
 }
 
 /* From the heading's comment, or else from the width of the first row. */
-static bool find_columns(struct lammps *lammps, struct data *data, const char **columns,
+static bool find_columns(struct atom_file *source, struct data *data, const char **columns,
                          struct failure *failure)
 {
     static const char advice[] = "name its columns, as in --columns id,type,x,y,z,diameter,density";
-    const char *comment = lammps->text + strcspn(lammps->text, "#\n");
+    const char *comment = source->text + strcspn(source->text, "#\n");
     comment += strspn(comment, "# \t");
     const size_t length = strcspn(comment, " \t\n");
     for (size_t k = 0; k < COUNT_OF(styles); k++) {
@@ -124,49 +127,50 @@ static bool find_columns(struct lammps *lammps, struct data *data, const char **
             return true;
     }
     if (length > 0)
-        return FAIL_AT(lammps, failure, "Carom does not know the atom style %.*s; %s",
+        return FAIL_AT(source, failure, "Carom does not know the atom style %.*s; %s",
                        length < 40 ? (int)length : 40, comment, advice);
-    if (!lammps_next(lammps, failure))
+    if (!atom_file_next_line(source, failure))
         return false;
-    const size_t count = lammps->words.count;
-    lammps_put_back(lammps);
+    const size_t count = source->words.count;
+    atom_file_unread_line(source);
     /* Style full is as wide as sphere, but has its masses by type. */
     data->guessed_spheres = (count == 7 || count == 10) && !data->has_bonds && !data->types.mass;
     *columns = data->guessed_spheres ? sphere_columns : atomic_columns;
     if (!data->guessed_spheres && count != 5 && count != 8)
-        return FAIL_AT(lammps, failure, "no style follows Atoms, and several have %zu columns; %s",
+        return FAIL_AT(source, failure, "no style follows Atoms, and several have %zu columns; %s",
                        count, advice);
-    lammps_assume(lammps, data->guessed_spheres ? "atom style sphere (--columns)"
-                                                : "atom style atomic (--columns)");
+    atom_file_assume(source, data->guessed_spheres ? "atom style sphere (--columns)"
+                                                   : "atom style atomic (--columns)");
     return true;
 }
 
-static bool read_atoms(struct lammps *lammps, struct data *data, struct failure *failure)
+static bool read_atoms(struct atom_file *source, struct data *data, struct failure *failure)
 {
-    const char *columns = lammps->reading->options->columns;
-    const struct table *table = &lammps->table;
+    const char *columns = source->reading->options->columns;
+    const struct table *table = &source->table;
     if (data->has_atoms)
-        return FAIL_AT(lammps, failure, "%s", "this is a second section of Atoms");
-    if ((!columns && !find_columns(lammps, data, &columns, failure)) ||
-        !lammps_open_rows(lammps, columns, data->atoms, failure))
+        return FAIL_AT(source, failure, "%s", "this is a second section of Atoms");
+    if ((!columns && !find_columns(source, data, &columns, failure)) ||
+        !lammps_open_rows(source, columns, data->atoms, failure))
         return false;
-    data->has_atoms = lammps->may_have_images = true;
+    data->has_atoms = source->may_have_images = true;
     data->has_spin = gives_radius(table);
     data->has_own_masses = gives_mass(table) || table_has(table, KEY_DENSITY);
     if (data->has_own_masses && !gives_mass(table))
-        lammps_assume_mass(lammps, true);
-    return (data->has_own_masses || types_watch_atoms(&data->types, lammps, failure)) &&
-           lammps_read_atoms(lammps, failure);
+        lammps_assume_mass(source, true);
+    return (data->has_own_masses || types_record_for_atoms(&data->types, source, failure)) &&
+           lammps_read_atoms(source, failure);
 }
 
-static bool read_velocities(struct lammps *lammps, const struct data *data, struct failure *failure)
+static bool read_velocities(struct atom_file *source, const struct data *data,
+                            struct failure *failure)
 {
-    struct table *table = &lammps->table;
-    const struct ids *ids = &lammps->reading->ids;
+    struct table *table = &source->table;
+    const struct ids *ids = &source->reading->ids;
     if (!data->has_atoms)
-        return FAIL_AT(lammps, failure, "%s", "Velocities must come after Atoms");
-    lammps->may_have_images = false;
-    if (!lammps_open_rows(lammps,
+        return FAIL_AT(source, failure, "%s", "Velocities must come after Atoms");
+    source->may_have_images = false;
+    if (!lammps_open_rows(source,
                           data->has_spin ? "id vx vy vz omegax omegay omegaz" : "id vx vy vz",
                           data->atoms, failure))
         return false;
@@ -181,35 +185,36 @@ static bool read_velocities(struct lammps *lammps, const struct data *data, stru
     return status == ROW_END;
 }
 
-static bool is_heading(const struct lammps *lammps, const char *heading, size_t words)
+static bool is_heading(const struct atom_file *source, const char *heading, size_t words)
 {
-    return lammps->words.count == words && words_say(&lammps->words, 0, heading);
+    return source->words.count == words && words_match(&source->words, 0, heading);
 }
 
-static bool read_sections(struct lammps *lammps, struct data *data, struct failure *failure)
+static bool read_sections(struct atom_file *source, struct data *data, struct failure *failure)
 {
     bool good = true, after_known = false;
     do {
-        if (after_known && starts_with_number(lammps))
-            return FAIL_AT(lammps, failure, "%s", "the section has more rows than the header says");
+        if (after_known && starts_with_number(source))
+            return FAIL_AT(source, failure, "%s", "the section has more rows than the header says");
         after_known = true;
-        if (is_heading(lammps, "Atoms", 1))
-            good = read_atoms(lammps, data, failure);
-        else if (is_heading(lammps, "Velocities", 1))
-            good = read_velocities(lammps, data, failure);
-        else if (is_heading(lammps, "Masses", 1))
-            good = types_read_masses(&data->types, lammps, failure);
-        else if (is_heading(lammps, "Atom Type Labels", 3))
-            good = types_read_labels(&data->types, lammps, failure);
+        if (is_heading(source, "Atoms", 1))
+            good = read_atoms(source, data, failure);
+        else if (is_heading(source, "Velocities", 1))
+            good = read_velocities(source, data, failure);
+        else if (is_heading(source, "Masses", 1))
+            good = types_read_masses(&data->types, source, failure);
+        else if (is_heading(source, "Atom Type Labels", 3))
+            good = types_read_labels(&data->types, source, failure);
         else
             after_known = false;
-    } while (good && lammps_next(lammps, failure));
-    return good && lammps->at_end && text_is_sound(lammps->file, failure);
+    } while (good && atom_file_next_line(source, failure));
+    return good && source->at_end && text_check(source->file, failure);
 }
 
-static bool settle_masses(struct lammps *lammps, const struct data *data, struct failure *failure)
+static bool finish_masses(struct atom_file *source, const struct data *data,
+                          struct failure *failure)
 {
-    const char *path = lammps->file->path;
+    const char *path = source->file->path;
     if (!data->has_atoms)
         return FAIL(failure, "%s: the data file has no section of Atoms", path);
     if (data->guessed_spheres && data->types.mass)
@@ -218,20 +223,20 @@ static bool settle_masses(struct lammps *lammps, const struct data *data, struct
                     "after a #, or use --columns",
                     path);
     if (data->types.mass && data->types.of_atom)
-        return types_give_masses(&data->types, lammps->reading, failure);
+        return types_assign_masses(&data->types, source->reading, failure);
     if (!data->has_own_masses)
-        lammps_assume_mass(lammps, false);
+        lammps_assume_mass(source, false);
     return true;
 }
 
-bool read_data(struct lammps *lammps, struct failure *failure)
+bool read_lammps_data(struct atom_file *source, struct failure *failure)
 {
     struct data data = {.atoms = 0};
-    lammps->file->keep = false;
-    lammps->file->doing = "reading";
-    const bool good = read_header(lammps, &data, failure) &&
-                      read_sections(lammps, &data, failure) &&
-                      settle_masses(lammps, &data, failure);
+    source->file->keep = false;
+    source->file->doing = "reading";
+    const bool good = read_header(source, &data, failure) &&
+                      read_sections(source, &data, failure) &&
+                      finish_masses(source, &data, failure);
     types_release(&data.types);
     return good;
 }

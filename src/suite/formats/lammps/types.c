@@ -1,14 +1,15 @@
 #include "types.h"
 
+#include "suite/set/shape.h"
 #include "suite/util/text.h"
 
 #include <stdlib.h>
 
 /* By its number or its label. */
-static bool find_type(const struct atom_types *types, const struct lammps *lammps, size_t field,
+static bool find_type(const struct atom_types *types, const struct atom_file *source, size_t field,
                       uint32_t *type, struct failure *failure)
 {
-    const char *word = lammps->words.field[field];
+    const char *word = source->words.field[field];
     uint64_t number = 0;
     if (!parse_whole(word, &number)) {
         const size_t label = types->of_label ? ids_find(&types->labels, word) : SIZE_MAX;
@@ -16,88 +17,89 @@ static bool find_type(const struct atom_types *types, const struct lammps *lammp
     }
     *type = (uint32_t)(number - 1);
     return (number >= 1 && number <= types->count) ||
-           FAIL_AT(lammps, failure, "type is %.60s; the header has %zu atom types (column %zu)",
+           FAIL_AT(source, failure, "type is %.60s; the header has %zu atom types (column %zu)",
                    word, types->count, field + 1);
 }
 
-static bool next_type(const struct atom_types *types, struct lammps *lammps, uint32_t *type,
+static bool next_type(const struct atom_types *types, struct atom_file *source, uint32_t *type,
                       struct failure *failure)
 {
-    return lammps_next(lammps, failure) &&
-           (lammps->words.count >= 2 ||
-            FAIL_AT(lammps, failure, "the section needs a value for each of %zu types",
+    return atom_file_next_line(source, failure) &&
+           (source->words.count >= 2 ||
+            FAIL_AT(source, failure, "the section needs a value for each of %zu types",
                     types->count)) &&
-           find_type(types, lammps, 0, type, failure);
+           find_type(types, source, 0, type, failure);
 }
 
-static void *start_section(const struct atom_types *types, const struct lammps *lammps,
+static void *start_section(const struct atom_types *types, const struct atom_file *source,
                            const void *earlier, size_t element, struct failure *failure)
 {
     const char *fault = earlier ? "the file has this section twice"
-                        : !text_could_hold(lammps->file, types->count)
+                        : !text_could_hold(source->file, types->count)
                             ? "the file is too small for its count of atom types"
                             : NULL;
     void *array = fault ? NULL : calloc(types->count + 1, element);
     if (!array)
-        (void)FAIL_AT(lammps, failure, "%s", fault ? fault : "out of memory");
+        (void)FAIL_AT(source, failure, "%s", fault ? fault : "out of memory");
     return array;
 }
 
-bool types_read_labels(struct atom_types *types, struct lammps *lammps, struct failure *failure)
+bool types_read_labels(struct atom_types *types, struct atom_file *source, struct failure *failure)
 {
-    uint32_t *of_label = start_section(types, lammps, types->of_label, sizeof *of_label, failure);
+    uint32_t *of_label = start_section(types, source, types->of_label, sizeof *of_label, failure);
     if (!of_label)
         return false;
     types->of_label = of_label;
     types->labels = (struct ids){.set = &types->named, .room = types->count, .literal = true};
     for (; types->named.bodies < types->count; types->named.bodies++) {
-        if (!next_type(types, lammps, &of_label[types->named.bodies], failure))
+        if (!next_type(types, source, &of_label[types->named.bodies], failure))
             return false;
-        if (!ids_add(&types->labels, lammps->words.field[1]))
-            return FAIL_AT(lammps, failure, "%s", "out of memory");
+        if (!ids_add(&types->labels, source->words.field[1]))
+            return FAIL_AT(source, failure, "%s", "out of memory");
     }
     return true;
 }
 
-bool types_read_masses(struct atom_types *types, struct lammps *lammps, struct failure *failure)
+bool types_read_masses(struct atom_types *types, struct atom_file *source, struct failure *failure)
 {
-    double *mass = start_section(types, lammps, types->mass, sizeof *mass, failure);
+    double *mass = start_section(types, source, types->mass, sizeof *mass, failure);
     if (!mass)
         return false;
     types->mass = mass;
     for (size_t k = 0; k < types->count; k++) {
         uint32_t type;
-        if (!next_type(types, lammps, &type, failure))
+        if (!next_type(types, source, &type, failure))
             return false;
         if (mass[type] != 0)
-            return FAIL_AT(lammps, failure, "type %u has a mass already", type + 1);
-        if (!parse_real(lammps->words.field[1], &mass[type]) || !is_mass(mass[type]))
-            return FAIL_AT(lammps, failure,
+            return FAIL_AT(source, failure, "type %u has a mass already", type + 1);
+        if (!parse_real(source->words.field[1], &mass[type]) || !is_mass(mass[type]))
+            return FAIL_AT(source, failure,
                            "mass is %.60s; it must be from 2^-100 to 2^100 (column 2)",
-                           lammps->words.field[1]);
+                           source->words.field[1]);
     }
     return true;
 }
 
-static bool note_type(struct lammps *lammps, struct failure *failure)
+static bool note_type(struct atom_file *source, struct failure *failure)
 {
-    struct atom_types *types = lammps->inspector;
-    return find_type(types, lammps, (size_t)lammps->type_field, &types->of_atom[lammps->rows_read],
+    struct atom_types *types = source->row_context;
+    return find_type(types, source, (size_t)source->type_field, &types->of_atom[source->rows_read],
                      failure);
 }
 
-bool types_watch_atoms(struct atom_types *types, struct lammps *lammps, struct failure *failure)
+bool types_record_for_atoms(struct atom_types *types, struct atom_file *source,
+                            struct failure *failure)
 {
-    if (lammps->type_field < 0)
+    if (source->type_field < 0)
         return true;
-    lammps->inspect = note_type;
-    lammps->inspector = types;
-    types->of_atom = calloc(lammps->table.most_rows + 1, sizeof *types->of_atom);
-    return types->of_atom || FAIL_AT(lammps, failure, "%s", "out of memory");
+    source->on_row = note_type;
+    source->row_context = types;
+    types->of_atom = calloc(source->table.most_rows + 1, sizeof *types->of_atom);
+    return types->of_atom || FAIL_AT(source, failure, "%s", "out of memory");
 }
 
-bool types_give_masses(const struct atom_types *types, const struct reading *reading,
-                       struct failure *failure)
+bool types_assign_masses(const struct atom_types *types, const struct reading *reading,
+                         struct failure *failure)
 {
     struct set *set = reading->ids.set;
     for (size_t row = 0; row < set->bodies; row++) {

@@ -3,7 +3,7 @@
 #ifndef CAROM_SUITE_FORMATS_LAMMPS_TYPES_H
 #define CAROM_SUITE_FORMATS_LAMMPS_TYPES_H
 
-#include "lammps.h"
+#include "atoms.h"
 
 /* Start it zeroed, and set `count`. An array is null until it is read. */
 struct atom_types {
@@ -15,14 +15,15 @@ struct atom_types {
 };
 
 /* Each starts at its section's heading. */
-bool types_read_labels(struct atom_types *types, struct lammps *lammps, struct failure *failure);
-bool types_read_masses(struct atom_types *types, struct lammps *lammps, struct failure *failure);
+bool types_read_labels(struct atom_types *types, struct atom_file *source, struct failure *failure);
+bool types_read_masses(struct atom_types *types, struct atom_file *source, struct failure *failure);
 
 /* Notes the type in each of the rows that have just been opened. */
-bool types_watch_atoms(struct atom_types *types, struct lammps *lammps, struct failure *failure);
+bool types_record_for_atoms(struct atom_types *types, struct atom_file *source,
+                            struct failure *failure);
 
-bool types_give_masses(const struct atom_types *types, const struct reading *reading,
-                       struct failure *failure);
+bool types_assign_masses(const struct atom_types *types, const struct reading *reading,
+                         struct failure *failure);
 void types_release(struct atom_types *types);
 
 #endif

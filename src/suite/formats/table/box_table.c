@@ -1,7 +1,5 @@
 #include "box_table.h"
 
-#include "read_tables.h"
-
 #include <string.h>
 
 const char *const box_column_names[BOX_COLUMNS] = {"x",  "y",          "lx",        "ly",
@@ -43,5 +41,5 @@ bool read_box_table(struct reading *reading, struct table *table, struct failure
 {
     if (!table_has(table, BOX_LX) || !table_has(table, BOX_LY))
         return FAIL(failure, "%s: a box needs the columns lx and ly", table->path);
-    return read_table_of_one(reading, table, read_row, failure);
+    return read_single_row(reading, table, read_row, failure);
 }

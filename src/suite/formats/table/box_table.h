@@ -2,7 +2,7 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_BOX_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_BOX_TABLE_H
 
-#include "suite/set/set.h"
+#include "reading.h"
 
 enum { BOX_X, BOX_Y, BOX_LX, BOX_LY, BOX_XY, BOX_PERIODIC_X, BOX_PERIODIC_Y, BOX_COLUMNS };
 
@@ -14,5 +14,8 @@ static inline bool box_is_given(const struct box *box)
 }
 
 void box_to_row(const struct box *box, double row[BOX_COLUMNS]);
+
+struct table box_table(const char *path);
+bool read_box_table(struct reading *reading, struct table *table, struct failure *failure);
 
 #endif

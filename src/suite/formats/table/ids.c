@@ -76,7 +76,7 @@ void ids_release(struct ids *ids)
     free(ids->rows);
 }
 
-static bool name_row(struct ids *ids, size_t row, const char *id)
+static bool store_id(struct ids *ids, size_t row, const char *id)
 {
     char *copy = ids->set->id[row] = strdup(id);
     if (copy)
@@ -85,7 +85,7 @@ static bool name_row(struct ids *ids, size_t row, const char *id)
 }
 
 /* At the first id that is not its row. */
-static bool start_naming(struct ids *ids)
+static bool start_storing_ids(struct ids *ids)
 {
     char buffer[WHOLE_BYTES];
     size_t size = 16;
@@ -96,7 +96,7 @@ static bool start_naming(struct ids *ids)
     ids->set->id = calloc(ids->room + 1, sizeof *ids->set->id);
     bool good = ids->rows && ids->set->id;
     for (size_t row = 0; good && row < ids->set->bodies; row++)
-        good = name_row(ids, row, id_of_whole((int64_t)row, buffer));
+        good = store_id(ids, row, id_of_whole((int64_t)row, buffer));
     return good;
 }
 
@@ -107,7 +107,7 @@ bool ids_add(struct ids *ids, const char *id)
     const size_t row = ids->set->bodies;
     if (!ids->rows && is_whole(id, &value) && value == (double)row)
         return true;
-    return (ids->rows || start_naming(ids)) && name_row(ids, row, canonical(ids, id, buffer));
+    return (ids->rows || start_storing_ids(ids)) && store_id(ids, row, canonical(ids, id, buffer));
 }
 
 size_t ids_find(const struct ids *ids, const char *id)

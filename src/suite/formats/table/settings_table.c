@@ -1,9 +1,8 @@
 #include "settings_table.h"
 
-#include "read_tables.h"
-
 #include <carom.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -62,5 +61,5 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
 
 bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure)
 {
-    return read_table_of_one(reading, table, read_row, failure);
+    return read_single_row(reading, table, read_row, failure);
 }

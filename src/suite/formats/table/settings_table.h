@@ -2,7 +2,7 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
 
-#include "suite/set/set.h"
+#include "reading.h"
 
 /* The kernel is text, and the rest are numbers. */
 enum {
@@ -18,5 +18,8 @@ enum {
 extern const char *const setting_column_names[SETTING_COLUMNS];
 
 void capture_to_row(const struct capture *capture, double row[SETTING_KERNEL]);
+
+struct table settings_table(const char *path);
+bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure);
 
 #endif

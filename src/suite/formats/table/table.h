@@ -2,7 +2,9 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_TABLE_H
 
-#include "suite/formats/text/text_file.h"
+#include "suite/util/failure.h"
+
+#include <stddef.h>
 
 enum { MOST_KEYS = 32 };
 enum row_status { ROW_READ, ROW_END, ROW_FAILED };
@@ -30,12 +32,6 @@ struct table_format {
     bool is_text;                       /* else no cell is empty, and columns have no order */
 };
 
-/* Opens a table as people save them: any usual separator, case and decimal mark, with titles,
- * comments, blank rows and columns that we do not know. docs/formats.md has the rules.
- * Set path, names and keys first. `columns` names the fields of a file with no header, and may be
- * null. It borrows `file`, or opens the path if that is null. Close the table either way. */
-bool table_open(struct table *table, struct text_file *file, const char *columns,
-                struct failure *failure);
 void table_close(struct table *table);
 
 static inline enum row_status table_next(struct table *table, struct failure *failure)

@@ -79,7 +79,7 @@ static size_t decode_block(struct text_file *file)
                     : code == Z_MEM_ERROR ? "out of memory"
                                           : "the gzip data is damaged");
     source->ended = got < TEXT_BLOCK;
-    file->cut = source->ended && code == Z_BUF_ERROR;
+    file->truncated = source->ended && code == Z_BUF_ERROR;
     UErrorCode status = U_ZERO_ERROR;
     int32_t mark = 0;
     if (!source->started) {
@@ -137,12 +137,12 @@ static void add_block(struct text_file *file)
             line += *c == '\n';
         (void)STOP(source, "%s:%zu: the line is longer than 1 MiB", file->path, line);
     }
-    if (!source->ended || source->failed || file->cut)
+    if (!source->ended || source->failed || file->truncated)
         return;
     /* DOS's end-of-file mark. */
     source->size -= source->size > source->whole && source->window[source->size - 1] == '\x1a';
-    file->unended = source->size > source->whole;
-    if (file->unended)
+    file->lacks_last_newline = source->size > source->whole;
+    if (file->lacks_last_newline)
         source->window[source->size++] = '\n';
     source->whole = source->size;
 }
@@ -196,7 +196,7 @@ static bool open_source(struct text_file *file, const char *path, bool is_whole,
     file->keep = !S_ISREG(status.st_mode);
     source->file_bytes = file->keep ? 0 : (size_t)status.st_size;
     return *text_look_ahead(file, is_whole ? SIZE_MAX : 4 * TEXT_BLOCK) ||
-           (text_is_sound(file, failure) && FAIL(failure, "%s: the file is empty", path));
+           (text_check(file, failure) && FAIL(failure, "%s: the file is empty", path));
 }
 
 bool text_open(struct text_file *file, const char *path, struct failure *failure)
@@ -206,7 +206,7 @@ bool text_open(struct text_file *file, const char *path, struct failure *failure
 
 bool text_open_whole(struct text_file *file, const char *path, struct failure *failure)
 {
-    return open_source(file, path, true, failure) && text_is_sound(file, failure);
+    return open_source(file, path, true, failure) && text_check(file, failure);
 }
 
 void text_close(struct text_file *file)
@@ -234,16 +234,16 @@ bool text_rewind(struct text_file *file, struct failure *failure)
     source->whole = source->size = 0;
     source->window[0] = '\0';
     source->started = source->ended = source->after_return = source->dropped = false;
-    file->cut = file->unended = false;
+    file->truncated = file->lacks_last_newline = false;
     return gzrewind(source->stream) == 0 || FAIL(failure, "%s: %s", file->path, strerror(errno));
 }
 
-bool text_is_sound(const struct text_file *file, struct failure *failure)
+bool text_check(const struct text_file *file, struct failure *failure)
 {
     if (file->source->failed)
         *failure = file->source->fault;
     return !file->source->failed &&
-           (!file->cut || FAIL(failure, "%s: the gzip data is cut short", file->path));
+           (!file->truncated || FAIL(failure, "%s: the gzip data is cut short", file->path));
 }
 
 bool text_could_hold(const struct text_file *file, size_t lines)

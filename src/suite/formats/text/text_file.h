@@ -17,8 +17,9 @@ struct text_file {
     /* A pipe is kept in memory, so that it can be rewound. A reader that will not may clear this.
      */
     bool keep;
-    bool unended; /* the last line had no line end; known once that line is in the window */
-    bool cut;     /* likewise: the gzip stream stops early */
+    bool lacks_last_newline; /* the last line had no line end; known once that line is in the window
+                              */
+    bool truncated;          /* likewise: the gzip stream stops early */
     struct text_source *source;
 };
 
@@ -33,13 +34,13 @@ void text_close(struct text_file *file);
  * next function move the window, which spoils earlier pointers. */
 const char *text_look_ahead(struct text_file *file, size_t bytes);
 
-/* Passes a line and returns it. Null at the end, which a fault also brings: ask text_is_sound. */
+/* Passes a line and returns it. Null at the end, which a fault also brings: ask text_check. */
 const char *text_next_line(struct text_file *file);
 
 bool text_rewind(struct text_file *file, struct failure *failure);
 
-/* False if reading has failed. A cut file fails too, unless the reader has cleared `cut`. */
-bool text_is_sound(const struct text_file *file, struct failure *failure);
+/* False if reading has failed. A cut file fails too, unless the reader has cleared `truncated`. */
+bool text_check(const struct text_file *file, struct failure *failure);
 
 /* False only if the file is too small for that many lines. */
 bool text_could_hold(const struct text_file *file, size_t lines);

@@ -1,5 +1,4 @@
-/* The table of contacts. */
-#include "read_tables.h"
+#include "contacts_table.h"
 
 #include "suite/util/text.h"
 
@@ -44,8 +43,8 @@ static bool check_header(const struct table *table, unsigned present, struct fai
     return true;
 }
 
-static bool read_end(const struct table *table, const struct ids *ids, size_t key, uint32_t *body,
-                     struct failure *failure)
+static bool read_body_id(const struct table *table, const struct ids *ids, size_t key,
+                         uint32_t *body, struct failure *failure)
 {
     size_t row = ids_find(ids, table_text(table, key));
     *body = (uint32_t)row;
@@ -80,8 +79,8 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
     for (size_t k = CONTACT_RAX; k <= CONTACT_RBY; k++)
         gives_arms |= !table_is_empty(table, k);
     const bool converted = set_is_general(set) && table_has(table, CONTACT_RA) && !gives_arms;
-    if (!read_end(table, ids, KEY_A, &set->a[row], failure) ||
-        !read_end(table, ids, KEY_B, &set->b[row], failure))
+    if (!read_body_id(table, ids, KEY_A, &set->a[row], failure) ||
+        !read_body_id(table, ids, KEY_B, &set->b[row], failure))
         return false;
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         if (set->contact[k] && !(converted && (arms & COLUMN(k))) &&
@@ -106,8 +105,8 @@ bool read_contacts_table(struct reading *reading, struct table *table, struct fa
         present |= table_has(table, key) ? COLUMN(key) : 0;
     const unsigned kept = present & arms ? present & ~radii : present;
     if (!check_header(table, present, failure) ||
-        !reading_admit(reading, table, sizeof(float) * (1 + (size_t)__builtin_popcount(kept)),
-                       &set->contact_origin, failure))
+        !reading_begin_table(reading, table, sizeof(float) * (1 + (size_t)__builtin_popcount(kept)),
+                             &set->contact_origin, failure))
         return false;
     if (!set_reserve_contacts(set, table->most_rows, kept))
         return FAIL(failure, "%s: out of memory for %zu contacts", table->path, table->most_rows);

@@ -1,5 +1,4 @@
-/* The table of bodies. */
-#include "read_tables.h"
+#include "bodies_table.h"
 
 #include "suite/set/shape.h"
 #include "suite/util/text.h"
@@ -32,11 +31,11 @@ static const char *const names[BODY_KEYS] = {"vx",
 
 static bool check_header(const struct table *table, struct failure *failure)
 {
-    static const size_t rivals[][2] = {
+    static const size_t alternatives[][2] = {
         {KEY_MASS, BODY_INV_MASS}, {KEY_INERTIA, BODY_INV_INERTIA}, {KEY_RADIUS, KEY_DIAMETER}};
-    for (size_t k = 0; k < COUNT_OF(rivals); k++) {
-        const char *one = names[rivals[k][0]], *other = names[rivals[k][1]];
-        if (table_has(table, rivals[k][0]) && table_has(table, rivals[k][1]))
+    for (size_t k = 0; k < COUNT_OF(alternatives); k++) {
+        const char *one = names[alternatives[k][0]], *other = names[alternatives[k][1]];
+        if (table_has(table, alternatives[k][0]) && table_has(table, alternatives[k][1]))
             return FAIL(failure, "%s: it has both %.*s and %.*s; keep one", table->path,
                         (int)strcspn(one, " "), one, (int)strcspn(other, " "), other);
     }
@@ -150,8 +149,8 @@ static bool read_id(const struct table *table, struct ids *ids, struct failure *
 }
 
 /* Rounding may have moved z a little. */
-static bool check_flat(struct table *table, const struct set *set, double *plane,
-                       struct failure *failure)
+static bool check_planar(struct table *table, const struct set *set, double *plane,
+                         struct failure *failure)
 {
     double z;
     if (!table_finite(table, KEY_Z, &z, failure))
@@ -185,7 +184,7 @@ static bool read_rows(struct reading *reading, struct table *table, struct failu
     enum row_status status;
     while ((status = reading_next(table, set->bodies, failure)) == ROW_READ) {
         if (!read_shape(table, set, reading->options->radius, failure) ||
-            (table_has(table, KEY_Z) && !check_flat(table, set, &plane, failure)) ||
+            (table_has(table, KEY_Z) && !check_planar(table, set, &plane, failure)) ||
             !read_motion(table, set, set->bodies, failure) ||
             !read_masses(table, reading, failure) ||
             (table_has(table, KEY_ID) && !read_id(table, &reading->ids, failure)))
@@ -212,7 +211,8 @@ bool read_bodies_table(struct reading *reading, struct table *table, struct fail
     /* Shapes are doubles, so they count twice. */
     const int words = 1 + __builtin_popcount(present) + __builtin_popcount(present >> KEY_SHAPE);
     if (!check_header(table, failure) ||
-        !reading_admit(reading, table, sizeof(float) * (size_t)words, &set->body_origin, failure))
+        !reading_begin_table(reading, table, sizeof(float) * (size_t)words, &set->body_origin,
+                             failure))
         return false;
     reading->ids.room = table->most_rows;
     return (set_reserve_bodies(set, table->most_rows, present >> KEY_SHAPE, present) ||

@@ -1,5 +1,4 @@
-/* Tables of delimited text, as people save them. One pass counts the rows, and one reads them. */
-#include "suite/formats/table/table.h"
+#include "read.h"
 
 #include "suite/formats/text/record.h"
 #include "suite/util/text.h"
@@ -198,7 +197,7 @@ static bool count_rows(struct table *table, struct failure *failure)
     }
     if (state->stated_rows > 0 && state->stated_rows + 1 == table->most_rows)
         state->first_line++;
-    if (!text_is_sound(file, failure) || !text_rewind(file, failure))
+    if (!text_check(file, failure) || !text_rewind(file, failure))
         return false;
     while (file->line < state->first_line && text_next_line(file))
         continue;
@@ -247,8 +246,7 @@ static enum row_status next_row(struct table *table, struct failure *failure)
         if (!record_is_blank(&state->record))
             return check_width(table, failure) ? ROW_READ : ROW_FAILED;
     }
-    return text_is_sound(file, failure) && check_decimal_mark(state, failure) ? ROW_END
-                                                                              : ROW_FAILED;
+    return text_check(file, failure) && check_decimal_mark(state, failure) ? ROW_END : ROW_FAILED;
 }
 
 static const char *cell_text(const struct table *table, int field)
@@ -295,8 +293,8 @@ static void release(struct table *table)
     free(state);
 }
 
-bool table_open(struct table *table, struct text_file *file, const char *columns,
-                struct failure *failure)
+bool csv_open(struct table *table, struct text_file *file, const char *columns,
+              struct failure *failure)
 {
     static const struct table_format format = {next_row, cell_text, cell_number, release, true};
     struct delimited *state = calloc(1, sizeof *state);
@@ -309,5 +307,5 @@ bool table_open(struct table *table, struct text_file *file, const char *columns
     /* A file that is damaged or not text is the likelier cause of a missing header. */
     const bool found =
         columns ? find_first_row(table, columns, failure) : find_header(table, failure);
-    return text_is_sound(state->file, failure) && found && count_rows(table, failure);
+    return text_check(state->file, failure) && found && count_rows(table, failure);
 }

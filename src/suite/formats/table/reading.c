@@ -1,4 +1,4 @@
-#include "read_tables.h"
+#include "reading.h"
 
 #include "suite/util/free_memory.h"
 #include "suite/util/text.h"
@@ -7,13 +7,8 @@
 
 #include <string.h>
 
-const struct set_part set_parts[SET_PARTS] = {{"bodies", bodies_table, read_bodies_table},
-                                              {"contacts", contacts_table, read_contacts_table},
-                                              {"box", box_table, read_box_table},
-                                              {"settings", settings_table, read_settings_table}};
-
-bool reading_admit(struct reading *reading, const struct table *table, size_t row_bytes,
-                   struct origin *origin, struct failure *failure)
+bool reading_begin_table(struct reading *reading, const struct table *table, size_t row_bytes,
+                         struct origin *origin, struct failure *failure)
 {
     if (table->most_rows > CAROM_MAX_ROWS)
         return FAIL(failure, "%s: it has %zu rows; the limit is %zu", table->path, table->most_rows,
@@ -36,10 +31,10 @@ enum row_status reading_next(struct table *table, size_t rows, struct failure *f
     return ROW_FAILED;
 }
 
-bool read_table_of_one(struct reading *reading, struct table *table, row_reader *read_row,
-                       struct failure *failure)
+bool read_single_row(struct reading *reading, struct table *table, row_reader *read_row,
+                     struct failure *failure)
 {
-    if (!reading_admit(reading, table, 0, NULL, failure))
+    if (!reading_begin_table(reading, table, 0, NULL, failure))
         return false;
     size_t rows = 0;
     enum row_status status;

@@ -1,0 +1,120 @@
+#include "atom_file.h"
+
+#include "suite/util/text.h"
+
+#include <carom.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool atom_file_next_line(struct atom_file *source, struct failure *failure)
+{
+    do {
+        if (!(source->text = text_next_line(source->file))) {
+            source->at_end = true;
+            return text_check(source->file, failure) &&
+                   FAIL_AT(source, failure, "%s", "the file is cut short here");
+        }
+        source->line = source->file->line - 1;
+        const char *fault = record_read_words(&source->words, source->text);
+        if (fault)
+            return FAIL_AT(source, failure, "%s", fault);
+    } while (source->words.count == 0);
+    return true;
+}
+
+void atom_file_unread_line(struct atom_file *source)
+{
+    source->file->cursor = source->text;
+    source->file->line--;
+}
+
+bool words_match(const struct record *words, size_t first, const char *phrase)
+{
+    for (size_t k = first; *phrase; k++) {
+        const size_t length = strcspn(phrase, " ");
+        if (k >= words->count || strncasecmp(words->field[k], phrase, length) != 0 ||
+            words->field[k][length] != '\0')
+            return false;
+        phrase += length + (phrase[length] == ' ');
+    }
+    return true;
+}
+
+bool atom_file_numbers(const struct atom_file *source, size_t count, double *values,
+                       struct failure *failure)
+{
+    if (source->words.count < count)
+        return FAIL_AT(source, failure, "the line needs %zu numbers", count);
+    for (size_t k = 0; k < count; k++)
+        if (!parse_real(source->words.field[k], &values[k]) || !isfinite(values[k]))
+            return FAIL_AT(source, failure, "%.60s is not a finite number (column %zu)",
+                           source->words.field[k], k + 1);
+    return true;
+}
+
+bool atom_file_count(const struct atom_file *source, const char *of_what, size_t *count,
+                     struct failure *failure)
+{
+    uint64_t value;
+    const char *word = source->words.field[0];
+    if (!parse_whole(word, &value) || value > CAROM_MAX_ROWS)
+        return FAIL_AT(source, failure,
+                       "the count of %s is %.60s; it must be a whole number, and the limit is %zu",
+                       of_what, word, CAROM_MAX_ROWS);
+    *count = (size_t)value;
+    return true;
+}
+
+bool atom_file_box(const struct atom_file *source, const struct cell *cell, struct box *box,
+                   struct failure *failure)
+{
+    const double *a = cell->edge[0], *b = cell->edge[1], *c = cell->edge[2];
+    const char *fault = NULL;
+    if (a[2] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0)
+        fault = "the box tilts out of the plane, so this is 3D, and Carom is 2D";
+    else if (a[1] != 0)
+        fault = "the box's first edge is not along x; write the file without triclinic/general";
+    else if (a[0] < 0 || b[1] < 0 || !isfinite(a[0] + b[1] + b[0] + cell->origin[0]))
+        fault = "the box ends before it begins, or is too large";
+    box->x = cell->origin[0];
+    box->y = cell->origin[1];
+    box->lx = a[0];
+    box->ly = b[1];
+    box->xy = b[0];
+    return !fault || FAIL_AT(source, failure, "%s", fault);
+}
+
+void atom_file_assume(struct atom_file *source, const char *assumption)
+{
+    append(source->assumed, sizeof source->assumed, "%s%s", *source->assumed ? "; " : "",
+           assumption);
+}
+
+void atom_file_assume_periodic(struct atom_file *source)
+{
+    const struct read_options *options = source->reading->options;
+    bool *periodic = source->reading->ids.set->box.periodic;
+    periodic[0] = periodic[1] = true;
+    if (!options->has_periodic && !options->has_box)
+        atom_file_assume(source, "periodic in x and y (--periodic)");
+}
+
+bool atom_file_read(struct reading *reading, struct text_file *file, atom_file_reader *read,
+                    struct failure *failure)
+{
+    struct atom_file *source = calloc(1, sizeof *source);
+    if (!source)
+        return FAIL(failure, "%s: out of memory", file->path);
+    source->reading = reading;
+    source->file = file;
+    reading->has_points = reading->ids.literal = true;
+    reading->mass_as = reading->mass_as == SOLID_DISC ? SOLID_DISC : SOLID_SPHERE;
+    reading->inertia_as = reading->inertia_as == SOLID_DISC ? SOLID_DISC : SOLID_SPHERE;
+    const bool good = read(source, failure);
+    if (good && *source->assumed)
+        WARN(reading->options, "%s: assumed %s", file->path, source->assumed);
+    free(source);
+    return good;
+}

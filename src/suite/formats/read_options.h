@@ -1,0 +1,30 @@
+/* What the user says about a file that the file may not, and where warnings go. */
+#ifndef CAROM_SUITE_FORMATS_READ_OPTIONS_H
+#define CAROM_SUITE_FORMATS_READ_OPTIONS_H
+
+#include "suite/set/set.h"
+#include "suite/util/failure.h"
+
+/* What a round body is, where its mass or inertia must be worked out. */
+enum solid { SOLID_DEFAULT, SOLID_DISC, SOLID_SPHERE };
+
+struct read_options {
+    const char *columns; /* names the fields of the bodies; may be null */
+    double radius;       /* fills in a missing column, unless it is NaN */
+    bool has_frame, has_box, has_periodic;
+    int frame;        /* of a dump, from 0; -1 is the last */
+    struct box box;   /* replaces the file's */
+    bool periodic[2]; /* likewise */
+    enum solid mass_as, inertia_as;
+    void (*warn)(const char *text); /* may be null */
+};
+
+#define WARN(options, ...)                                                                         \
+    do {                                                                                           \
+        struct failure warning;                                                                    \
+        failure_write(&warning, __VA_ARGS__);                                                      \
+        if ((options)->warn)                                                                       \
+            (options)->warn(warning.text);                                                         \
+    } while (0)
+
+#endif

@@ -1,0 +1,30 @@
+/* From tables to a set: what the readers of every format share. */
+#ifndef CAROM_SUITE_FORMATS_TABLE_READING_H
+#define CAROM_SUITE_FORMATS_TABLE_READING_H
+
+#include "ids.h"
+#include "suite/formats/read_options.h"
+#include "table.h"
+
+struct reading {
+    struct ids ids; /* and through it the set */
+    const struct read_options *options;
+    enum solid mass_as, inertia_as;
+    bool has_points; /* as in LAMMPS: a body of no size has its density for a mass, and no spin */
+    bool has_contacts, has_frames;
+    char ignored[512]; /* "path: heading, heading", or "" */
+};
+
+/* For a table that has exactly one row. */
+typedef bool row_reader(struct table *table, struct set *set, struct failure *failure);
+bool read_single_row(struct reading *reading, struct table *table, row_reader *read_row,
+                     struct failure *failure);
+
+/* Refuses a table that is past the limit or the memory, and notes where the rows come from. */
+bool reading_begin_table(struct reading *reading, const struct table *table, size_t row_bytes,
+                         struct origin *origin, struct failure *failure);
+
+/* The next row, after so many. It fails if there are more than were counted. */
+enum row_status reading_next(struct table *table, size_t rows, struct failure *failure);
+
+#endif
