@@ -1,16 +1,97 @@
-"""The figures of the manual, held to results/."""
+"""The manual's figures, and the scripts that measure them."""
 
+import json
+import math
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
 import sys
+from unittest import mock
+from xml.etree import ElementTree
 
-from command_case import ROOT, CommandCase
+from command_case import BUILD, CAROM, ROOT, CommandCase
 
 sys.path.insert(0, str(ROOT / "scripts/figures"))
+import calibrate  # noqa: E402
 import figures  # noqa: E402
+import measure  # noqa: E402
+import plot  # noqa: E402
+import store  # noqa: E402
+import tables  # noqa: E402
+from recorded import Estimate  # noqa: E402
+
+SVG = "{http://www.w3.org/2000/svg}"
+SMALLER = {"10k": "2k", "100k": "3k", "500k": "4k", "1M": "8k", "10M": "9k"}
 
 
-class Figures(CommandCase):
-    def test_the_documents_show_the_recorded_results(self):
-        for path, text in figures.updated_documents(ROOT).items():
-            self.assertEqual(
-                path.read_text(encoding="utf-8"), text, "run scripts/figures/figures.py"
-            )
+class QuickRunner(tables.Runner):
+    def run(self, command, *inputs):
+        command = re.sub(r"\b\d+[kM]\b", lambda size: SMALLER.get(size[0], size[0]), command)
+        return super().run(f"{command} --repetitions 1 --min-time 0", *inputs)
+
+
+class Manual(CommandCase):
+    def test_the_pages_show_the_stored_tables_and_each_has_its_method(self):
+        for path, text in figures.updated_documents().items():
+            self.assertEqual(path.read_text("utf-8"), text, "run scripts/figures/figures.py")
+        for folder in store.RESULTS.iterdir():
+            stored = {p for p in folder.iterdir() if p.stem not in ("machine", "methods")}
+            methods = [row["Table"] for row in store.read(folder / "methods.csv")]
+            self.assertCountEqual(methods, [path.stem for path in stored])
+
+    def test_the_plot_shows_the_stored_times(self):
+        picture = ElementTree.parse(ROOT / "docs/images/time-against-size.svg")
+        data, drawn = [], []
+        for name, points in plot.series().items():
+            data += points
+            drawn += picture.find(f".//*[@id='{name.replace(' ', '-')}']").iter(f"{SVG}use")
+        self.assertGreater(len(data), 10)
+        for axis, (name, sign) in enumerate([("x", 1), ("y", -1)]):
+            places = [float(mark.get(name)) for mark in drawn]
+            fit = statistics.correlation([math.log(point[axis]) for point in data], places)
+            self.assertAlmostEqual(fit, sign, 8)
+
+
+class Measuring(CommandCase):
+    def setUp(self):
+        super().setUp()
+        patch = mock.patch.object(store, "RESULTS", self.folder)
+        patch.start()
+        self.addCleanup(patch.stop)
+
+    def test_every_table_can_be_measured(self):
+        runner = QuickRunner(CAROM, [])
+        machine = store.Machine(runner.info, "here")
+        measure.measure(runner, machine, list(tables.TABLES))
+        self.assertEqual([row["Table"] for row in machine.rows("methods")], list(tables.TABLES))
+        for name in tables.TABLES:
+            self.assertRegex(figures.markdown(machine.folder / f"{name}.csv"), r"\| \d[\d.]* \|")
+
+    def test_a_table_keeps_its_intervals_and_another_machine_does_not_join_it(self):
+        context = self.json("info")
+        rows = [{"Case": "a/b", "Time": 1.234}, {"Case": "c|d", "Time": Estimate(20, 10, 300)}]
+        store.Machine(context, "here").save("step", rows, "carom bench")
+        self.assertEqual(
+            figures.markdown(self.folder / "here/step.csv"),
+            "| Case | Time |\n| --- | --- |\n| `a/b` | 1.23 |\n| c\\|d | 20.0 [10.0, 300] |\n",
+        )
+        with self.assertRaisesRegex(SystemExit, "another 1.0.*--machine"):
+            store.Machine(context | {"compiler": "another 1.0"}, "here")
+
+    def test_the_edits_that_calibrate_the_gate_still_compile_and_reach_the_sweep(self):
+        kernel = self.json("solve", calibrate.INPUT)["kernel"]
+        self.assertEqual(len(calibrate.harmless_edits(kernel)), 4)
+        shutil.copytree(ROOT / "kernels", self.folder / "kernels")
+        for name, text in calibrate.slowing_edits(kernel).items():
+            self.write(name, text)
+        known = json.loads((BUILD / "compile_commands.json").read_text())
+        lines = [each["command"] for each in known if each["file"].endswith(f"kernels/{kernel}.c")]
+        self.assertTrue(lines)
+        for line in lines:
+            flags = [word for word in shlex.split(line) if word.startswith(("-m", "-D", "-std"))]
+            command = ["cc", *flags, "-Werror", "-Ikernels", "-O1", "-S", f"kernels/{kernel}.c"]
+            subprocess.run(command, cwd=self.folder, check=True)
+            slowed = "extra_sink" in (self.folder / f"{kernel}.s").read_text()
+            self.assertEqual(slowed, "-DMODEL=" not in line)

@@ -18,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from common import ROOT, ask, record
+from recorded import ROOT, ask
+from store import Machine, Row
 
 INPUT = "pile:2k"
 THRESHOLD = 0.02
@@ -31,13 +32,13 @@ __attribute__((used)) static int unused_by_calibration(const volatile int *x)
 """
 
 # A share of the blocks have their residual worked out too. That is work of the sweep's own kind,
-# so it keeps its proportion when the machine's speed changes, and it alters no bit.
-SWEEP = "{ run_blocks(form, PASS_SWEEP, net, begin, end); }"
-SLOWER_SWEEP = (
-    "{ run_blocks(form, PASS_SWEEP, net, begin, end);"
-    " extra_sink = largest_residual(form, net, begin, begin + extra_slots(end - begin)); }"
-)
+# so it keeps its proportion when the machine's speed changes, and it alters no bit. The text is put
+# after the header that defines run_blocks, so it depends on names alone, and on no line of the
+# source. The build defines MODEL for all but the first model, which is the one that is timed.
+ASK_FOR_EXTRA_WORK = "#ifndef MODEL\n#define EXTRA_WORK\n#endif\n"
 EXTRA_WORK = """
+#ifdef EXTRA_WORK
+#undef EXTRA_WORK
 #include <stdlib.h>
 static volatile float extra_sink;
 static double extra_share, extra_owed;
@@ -53,13 +54,11 @@ static size_t extra_slots(size_t slots)
     extra_owed -= (double)due;
     return due;
 }
+#define run_blocks(form, update, net, begin, end) \\
+    (run_blocks(form, update, net, begin, end), \\
+     extra_sink = largest_residual(form, net, begin, (begin) + extra_slots((end) - (begin))))
+#endif
 """
-
-
-def replace_once(text: str, old: str, new: str) -> str:
-    if text.count(old) != 1:
-        raise SystemExit(f"the source no longer has {old!r} once; mend {__file__}")
-    return text.replace(old, new)
 
 
 def build(folder: Path, edits: dict[str, str]) -> Path:
@@ -85,18 +84,19 @@ def source(name: str) -> str:
 
 
 def harmless_edits(kernel: str) -> dict[str, str]:
-    names = [f"kernels/{kernel}.c", "kernels/scalar.c", "src/cli/main.c", "src/lib/plan/colour.c"]
+    """In the kernels, and in the first file of the library and of the command."""
+    firsts = [min(ROOT.glob(f"src/{part}/**/*.c")).relative_to(ROOT) for part in ["lib", "cli"]]
+    names = [f"kernels/{kernel}.c", "kernels/scalar.c", *map(str, firsts)]
     return {name: UNUSED_FUNCTION + source(name) for name in names}
 
 
 def slowing_edits(kernel: str) -> dict[str, str]:
-    template = replace_once(source("kernels/kernel.h"), SWEEP, SLOWER_SWEEP)
-    first_use = "DEFINE_LOOPS(round"
+    headers = (str(path.relative_to(ROOT)) for path in ROOT.glob("kernels/**/*.h"))
+    loops = [name for name in headers if "void run_blocks(" in source(name)]
+    if len(loops) != 1:
+        raise SystemExit(f"no one header of kernels/ defines run_blocks; mend {__file__}")
     own = f"kernels/{kernel}.c"
-    return {
-        "kernels/slower.h": replace_once(template, first_use, EXTRA_WORK + first_use),
-        own: replace_once(source(own), '"kernel.h"', '"slower.h"'),
-    }
+    return {loops[0]: source(loops[0]) + EXTRA_WORK, own: ASK_FOR_EXTRA_WORK + source(own)}
 
 
 @dataclass
@@ -194,12 +194,36 @@ def neighbour(busy: bool) -> Iterator[None]:
         process.wait()
 
 
-def tally(trials: list[tuple[str, float]], **labels: object) -> dict[str, object]:
+def tally(trials: list[tuple[str, float]], **labels: object) -> dict[str, Any]:
     seconds = sum(taken for _, taken in trials) / len(trials)
     outcomes = dict(Counter(outcome for outcome, _ in trials))
     row = {**labels, "runs": len(trials), "outcomes": outcomes, "seconds": round(seconds, 2)}
     print(json.dumps(row), flush=True)
     return row
+
+
+def outcomes(row: dict[str, Any]) -> str:
+    words = {"caught": "caught", "passed": "passed", "noisy": "too noisy"}
+    counts = [
+        f"{row['outcomes'][key]} {word}" for key, word in words.items() if key in row["outcomes"]
+    ]
+    if not row["slowdown"] or "false alarm" in row["outcomes"]:
+        counts.append(f"{row['outcomes'].get('false alarm', 0)} false alarms")
+    return f"of {row['runs']}: {', '.join(counts)}"
+
+
+def table(tallies: list[dict[str, Any]]) -> Iterator[Row]:
+    """The tallies come in twos: the gate's, then compare.py's."""
+    for ours, theirs in zip(tallies[::2], tallies[1::2], strict=True):
+        change = "harmless" + (", beside a busy process" if ours["busy"] else "")
+        if ours["slowdown"]:
+            change = f"{ours['slowdown']:g}% slower (measured {ours['measured']:.1f}%)"
+        yield {
+            "NEW": change,
+            "carom compare": outcomes(ours),
+            "Mean seconds": f"{ours['seconds']:.1f}",
+            "compare.py": outcomes(theirs),
+        }
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -210,6 +234,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--budget", type=float, default=5, help="seconds for one run")
     parser.add_argument("--compare-py", type=Path, default=Path("/usr/share/benchmark/compare.py"))
     parser.add_argument("--record", action="store_true", help="keep the findings in results/")
+    parser.add_argument("--machine", help="the folder there; by default, the processor's name")
     return parser.parse_args()
 
 
@@ -221,7 +246,7 @@ def main() -> None:
     rig = Rig(old, ask(old, "solve", INPUT)["kernel"], arguments.budget, folder)
     harmless = build(folder / "harmless", harmless_edits(rig.kernel))
     slower = build(folder / "slower", slowing_edits(rig.kernel))
-    context = ask(old, "info")
+    machine = Machine(ask(old, "info"), arguments.machine) if arguments.record else None
 
     rows = []
     for busy in (False, True):
@@ -237,9 +262,9 @@ def main() -> None:
         rows.append(tally([rig.gate(slower, share) for _ in range(runs)], tool="carom", **labels))
         trials = [rig.peer(compare_py, slower, share) for _ in range(arguments.ladder_runs)]
         rows.append(tally(trials, tool="compare.py", **labels))
-    if arguments.record:
-        method = {"input": INPUT, "cases": rig.cases, "budget": rig.budget}
-        record("gate", context, {**method, "rows": rows})
+    if machine:
+        method = f"carom compare --input {INPUT} --filter '{rig.cases}' --budget {rig.budget:g}"
+        machine.save("gate", table(rows), f"scripts/figures/calibrate.py: {method}")
 
 
 if __name__ == "__main__":

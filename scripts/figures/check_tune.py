@@ -12,8 +12,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from common import ROOT, ask, record
-from recorded import estimate
+from recorded import ROOT, ask, estimate
+from store import Machine, Row
 
 FINALISTS = 4
 
@@ -32,7 +32,7 @@ def measure(
     return times
 
 
-def check(carom: Path, choice: dict[str, Any], threads: list[int]) -> dict[str, Any]:
+def check(carom: Path, choice: dict[str, Any], threads: list[int]) -> Row:
     """The best of many noisy medians flatters, so the best few are measured once more."""
     every = "[^/]+/[^/]+/threads:(1|([2-9]|[1-9][0-9]+)(/placement:[a-z]+)?)(/tile:[0-9]+)?"
     times = measure(carom, choice["name"], every, 3, threads)
@@ -45,26 +45,34 @@ def check(carom: Path, choice: dict[str, Any], threads: list[int]) -> dict[str, 
         for name, own in final.items()
     }
     best = max(ratios, key=lambda name: ratios[name].median)
-    row = {"set": choice["name"], "variants": len(times), "choice": choice["variant"], "best": best}
-    print(*row.values(), ratios[best], flush=True)
-    return {**row, "ratio": vars(ratios[best])}
+    row: Row = {
+        "Set": choice["name"],
+        "Choice": choice["variant"],
+        "Best afresh": "the same" if best == choice["variant"] else best,
+        "Of": len(times),
+        "Choice's time over the best's": ratios[best],
+    }
+    print(*row.values(), flush=True)
+    return row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--carom", type=Path, default=ROOT / "build/carom")
     parser.add_argument("--record", action="store_true", help="keep the findings in results/")
+    parser.add_argument("--machine", help="the folder there; by default, the processor's name")
     arguments = parser.parse_args()
+    machine = Machine(ask(arguments.carom, "info"), arguments.machine) if arguments.record else None
     began = time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         tuned = ask(arguments.carom, "tune", "-o", Path(folder) / "profile")
     seconds = round(time.monotonic() - began, 1)
-    print(f"tune took {seconds} s; then each set, its variants, the choice, the best, their ratio")
+    print(f"tune took {seconds} s; then each set, the choice, the best, of how many, their ratio")
     most = tuned["context"]["topology"]["default_threads"]
     threads = sorted({most, *(2**k for k in range(most.bit_length()))})
     rows = [check(arguments.carom, choice, threads) for choice in tuned["sets"]]
-    if arguments.record:
-        record("tune", tuned["context"], {"seconds": seconds, "rows": rows})
+    if machine:
+        machine.save("tune", rows, f"scripts/figures/check_tune.py; carom tune took {seconds} s")
 
 
 if __name__ == "__main__":

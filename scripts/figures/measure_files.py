@@ -14,7 +14,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-CAROM = Path(__file__).resolve().parents[2] / "build/carom"
+from recorded import ROOT, ask
+from store import Machine, Row, cells
+
+CAROM = ROOT / "build/carom"
 FORMATS = ["table", "table.gz", "folder", "hdf5", "dump", "data"]
 WIDTH = 1000
 
@@ -69,11 +72,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("formats", nargs="*", default=FORMATS, help=", ".join(FORMATS))
     parser.add_argument("--repetitions", type=int, default=1, help="the fastest counts")
+    parser.add_argument("--record", action="store_true", help="keep the findings in results/")
+    parser.add_argument("--machine", help="the folder there; by default, the processor's name")
     options = parser.parse_args()
     if unknown := set(options.formats) - set(FORMATS):
         parser.error(f"no format {unknown.pop()}; there are {', '.join(FORMATS)}")
-    print("| Format | 1M rows: s | 10M: s | Ratio | 1M rows: MB | 10M: MB | Ratio |")
-    print("|---" * 7 + "|")
+    machine = Machine(ask(CAROM, "info"), options.machine) if options.record else None
+    table: list[Row] = []
     for kind in options.formats:
         figures = []
         for rows in (10**6, 10**7):
@@ -81,11 +86,21 @@ def main() -> None:
                 arguments = write(kind, rows, Path(folder))
                 figures.append(min(load(arguments, rows) for _ in range(options.repetitions)))
         (seconds, size), (more_seconds, more_size) = figures
-        print(
-            f"| {kind} | {seconds:.2f} | {more_seconds:.1f} | {more_seconds / seconds:.1f} "
-            f"| {size:.0f} | {more_size:.0f} | {more_size / size:.1f} |",
-            flush=True,
+        table.append(
+            {
+                "Format": kind,
+                "Seconds, 1M rows": seconds,
+                "Seconds, 10M": more_seconds,
+                "Ratio of times": more_seconds / seconds,
+                "MB, 1M rows": size,
+                "MB, 10M": more_size,
+                "Ratio of memory": more_size / size,
+            }
         )
+        print(cells(table[-1]), flush=True)
+    if machine:
+        method = f"scripts/figures/measure_files.py --repetitions {options.repetitions}"
+        machine.save("files", table, method)
 
 
 if __name__ == "__main__":

@@ -1,32 +1,43 @@
-"""The results in results/, as medians with intervals."""
+"""What `carom` prints, with its times as medians and intervals."""
 
 import json
 import statistics
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench/report"))
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "bench/report"))
 from estimate import Estimate, estimate, short  # noqa: E402
 
-__all__ = ["Estimate", "Recording", "estimate", "short", "side_by_side"]
+__all__ = ["ROOT", "Estimate", "Recording", "ask", "estimate", "short"]
+
+
+def ask(carom: Path, *arguments: object, env: dict[str, str] | None = None) -> Any:
+    """Runs a command with --json. A verdict of `compare` is an answer, whichever it is."""
+    line = [str(word) for word in (carom, *arguments, "--json")]
+    done = subprocess.run(line, capture_output=True, text=True, env=env, check=False)
+    if done.returncode not in ((0, 1, 3) if arguments[0] == "compare" else (0,)):
+        raise SystemExit(f"{' '.join(line)} failed: {done.stderr}")
+    return json.loads(done.stdout)
 
 
 class Recording:
-    """One file of results. A case is named without "threads:1", which is the usual ending."""
+    """The results of one command. A case is named without "threads:1", the usual ending."""
 
-    def __init__(self, root: Path, name: str) -> None:
-        (self.path,) = (root / "results").glob(f"*-{name}.json")
-        self.data: dict[str, Any] = json.loads(self.path.read_text(encoding="utf-8"))
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        self.sets: list[str] = [entry["name"] for entry in data["sets"]]
         self.rows: dict[str, list[dict[str, Any]]] = {}
-        for row in self.data["benchmarks"]:
+        for row in data["benchmarks"]:
             self.rows.setdefault(row["name"].removesuffix("/threads:1"), []).append(row)
 
     def values(self, case: str, key: str = "ns_per_contact") -> list[float]:
         return [row[key] for row in self.rows[case]]
 
     def median(self, case: str, key: str = "ns_per_contact") -> float:
-        return statistics.median(self.values(case, key))
+        return float(statistics.median(self.values(case, key)))
 
     def time(self, case: str) -> Estimate:
         return estimate(self.values(case))
@@ -36,20 +47,10 @@ class Recording:
         rounds = zip(self.values(slow), self.values(fast), strict=True)
         return estimate([scale * a / b for a, b in rounds])
 
-    def best(self, prefix: str, threads: int = 1) -> str:
+    def best(self, prefix: str, ending: str = "") -> str:
         """The faster schedule of a kernel."""
-        ending = "" if threads == 1 else f"/threads:{threads}"
         cases = [f"{prefix}/{schedule}{ending}" for schedule in ("colour", "tiled", "stream")]
         return min((case for case in cases if case in self.rows), key=self.median)
 
     def over_plain(self, case: str) -> Estimate:
         return self.ratio("/".join(case.split("/")[:3]) + "/plain/input", case)
-
-    def share(self, case: str) -> str:
-        row = self.rows[case][0]
-        return f"{row['limit_share']:.0%} of {row['limit']}"
-
-
-def side_by_side(processes: list[Recording], case: str) -> float:
-    """The time per contact of processes that ran at once, taken together."""
-    return 1 / sum(1 / process.median(case) for process in processes)

@@ -1,0 +1,207 @@
+"""How each table of docs/performance.md is measured.
+
+To add one, write a function here that runs `carom` and yields rows, and mark it with @table.
+"""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from recorded import Estimate, Recording, ask
+from store import Row
+
+Rows = Iterator[Row]
+
+
+class Runner:
+    """Runs `carom`, and keeps its command lines as the method of a table."""
+
+    def __init__(self, carom: Path, inputs: list[str]) -> None:
+        self.carom, self.inputs = carom, inputs
+        self.commands: list[str] = []
+        self.info = ask(carom, "info")
+        self.kernels: list[str] = [k["name"] for k in self.info["kernels"] if k["available"]]
+        # The widest that the peers use too.
+        self.kernel = next(k for k in ["avx2", "neon", "sse2", "scalar"] if k in self.kernels)
+
+    def run(self, command: str, *inputs: str) -> Recording:
+        """`inputs` are paths, which the method names without their folders."""
+        self.commands.append(" ".join(["carom", command, *(Path(path).name for path in inputs)]))
+        return Recording(ask(self.carom, *shlex.split(command), *inputs))
+
+    def bench(
+        self, cases: str, sets: str, options: str = "--threads 1", rounds: int = 9
+    ) -> Recording:
+        return self.run(f"bench {sets} --filter '{cases}' {options} --repetitions {rounds}")
+
+
+TABLES: dict[str, Callable[[Runner], Rows]] = {}
+
+
+def table(function: Callable[[Runner], Rows]) -> Callable[[Runner], Rows]:
+    TABLES[function.__name__] = function
+    return function
+
+
+def packings(*sizes: str) -> str:
+    return " ".join(f"{name}:{size}" for name in ["hex", "pile"] for size in sizes)
+
+
+@table
+def headline(runner: Runner) -> Rows:
+    results = runner.run(f"run pile:100k --no-report -o {os.devnull}", *runner.inputs)
+    stages = {"Sweeps": "sweep", "Solve": "solve", "With planning": "total"}
+    for entry in results.data["sets"]:
+        choice = entry["recommendation"]
+        gains = {title: Estimate(**choice["over_plain"][stage]) for title, stage in stages.items()}
+        yield {"Set": entry["name"], "Fastest variant": choice["variant"], **gains}
+
+
+@table
+def limits(runner: Runner) -> Rows:
+    results = runner.bench("ladder", "hex:10k")
+    for key, kind, unit in [
+        ("bytes_per_second", "Bandwidth", "GB/s"),
+        ("operations_per_second", "Arithmetic", "Gop/s"),
+    ]:
+        for case, rows in results.rows.items():
+            if case.startswith("machine") and key in rows[0] and "threads" not in case:
+                rate = results.median(case, key) / 1e9
+                yield {"Limit": kind, "Over": case.split("/")[4], "Rate": rate, "Unit": unit}
+
+
+@table
+def peers(runner: Runner) -> Rows:
+    kernel = runner.kernel
+    cases = f"sweep/({kernel}|plain|box2d3)/|100k/sweep/(box2d2|chipmunk)"
+    results = runner.bench(cases, packings("10k", "100k", "1M") + " bricks:100k", "--threads 1,2")
+    others = {"plain": "plain/input", "Box2D 3": "box2d3/colour"}
+    others |= {"Box2D 2.4": "box2d2/input", "Chipmunk": "chipmunk/input"}
+    for threads, ending in [(1, ""), (2, "/threads:2")]:
+        for name in results.sets:
+            own = results.best(f"{name}/sweep/{kernel}", ending)
+            theirs = {title: f"{name}/sweep/{other}{ending}" for title, other in others.items()}
+            times = {title: results.time(c) for title, c in theirs.items() if c in results.rows}
+            if "Box2D 3" in times:
+                pairs_per_contact = 0.5 if name.startswith("bricks") else 1
+                times["Box2D 3 / Carom"] = results.ratio(theirs["Box2D 3"], own, pairs_per_contact)
+            yield {"Set": name, "Threads": threads, "Carom": results.time(own), **times}
+
+
+@table
+def stages(runner: Runner) -> Rows:
+    sets = packings("100k", "100k,shuffle=1", "1M", "1M,shuffle=1")
+    results = runner.bench(f"/({runner.kernel}|plain)/", sets)
+    for name in results.sets:
+        for schedule in ["colour", "tiled"]:
+            case = f"{name}/{{}}/{runner.kernel}/{schedule}".format
+            yield {
+                "Set": name,
+                "Schedule": schedule,
+                **{s.title(): results.median(case(s)) for s in ["plan", "load", "sweep", "store"]},
+                "Speed-up of solve": results.over_plain(case("solve")),
+                "Speed-up of total": results.over_plain(case("total")),
+                "Bytes": results.median(case("solve"), "solver_bytes_per_contact"),
+            }
+
+
+@table
+def graphs(runner: Runner) -> Rows:
+    sets = "drum:100k chain:100k islands:100k bricks:100k"
+    results = runner.bench(f"solve/({runner.kernel}|plain)/", sets)
+    for name in results.sets:
+        case = results.best(f"{name}/solve/{runner.kernel}")
+        yield {"Case": case, "Time": results.time(case), "Speed-up": results.over_plain(case)}
+
+
+@table
+def sizes(runner: Runner) -> Rows:
+    kernel = runner.kernel
+    cases = f"sweep/({kernel}/tiled|plain)|pairs.*/({kernel}|avx512|plain)/"
+    sets = packings("1k", "10k", "100k", "1M", "10M") + " pairs:1k pairs:10k pairs:10M"
+    results = runner.bench(cases, sets)
+    for case, rows in results.rows.items():
+        if re.search(rf"sweep/{kernel}/|^pairs.*/solve/({kernel}|avx512)/", case):
+            yield {
+                "Case": case,
+                "Time": results.time(case),
+                "plain": results.median("/".join(case.split("/")[:3]) + "/plain/input"),
+                "Speed-up": results.over_plain(case),
+                "Share of its limit": f"{rows[0]['limit_share']:.0%} of {rows[0]['limit']}",
+            }
+
+
+@table
+def kernels(runner: Runner) -> Rows:
+    options = f"--threads 1 --kernel {','.join(runner.kernels)}"
+    results = runner.bench("sweep/([^/]*/tiled|plain)", "pile:10k pile:100k", options, 15)
+    for kernel in ["plain", *runner.kernels]:
+        variant = "plain/input" if kernel == "plain" else f"{kernel}/tiled"
+        times, ratios = {}, {}
+        for name in results.sets:
+            case, usual = f"{name}/sweep/{variant}", f"{name}/sweep/{runner.kernel}/tiled"
+            times[name] = results.time(case)
+            ratios[f"Over {runner.kernel}, {name.split('/')[1]}"] = results.ratio(case, usual)
+        yield {"Kernel": kernel, **times, **ratios}
+
+
+@table
+def threads(runner: Runner) -> Rows:
+    kernel, cores = runner.kernel, runner.info["topology"]["default_threads"]
+    counts = ",".join(map(str, sorted({1, 2, cores, 2 * cores})))
+    options = f"--threads {counts} --placement none,compact,spread"
+    results = runner.bench(f"sweep/{kernel}/.*threads:([0-9]+$|2/)", packings("1M"), options, 15)
+    for case in results.rows:
+        if "sweep" in case and "/threads" in case:
+            gain = results.ratio(case.split("/threads")[0], case)
+            waiting = f"{results.median(case, 'waiting'):.0%}"
+            yield {"Case": case, "Time": results.time(case), "Speed-up": gain, "Waiting": waiting}
+
+    tiled = f"sweep/{kernel}/tiled"
+    with ThreadPoolExecutor() as pool:
+        processes = list(pool.map(lambda _: runner.bench(tiled, packings("1M"), rounds=40), [1, 2]))
+    runner.commands[-2:] = [f"twice at once: {runner.commands[-1]}"]
+    for case in (f"{name}/{tiled}" for name in results.sets):
+        together = 1 / sum(1 / process.median(case) for process in processes)
+        speed_up = results.median(case) / together
+        yield {"Case": f"{case} in two processes", "Time": together, "Speed-up": speed_up}
+
+    weak = runner.bench(tiled, "pile:500k", "--weak --threads 1,2", 15)
+    one, two = (case for case in weak.rows if "sweep" in case)
+    yield {
+        "Case": f"{two} against half the contacts",
+        "Time": weak.time(two),
+        "Speed-up": weak.median(one) / weak.median(two),
+        "Waiting": f"{weak.median(two, 'waiting'):.0%}",
+    }
+
+
+@table
+def defaults(runner: Runner) -> Rows:
+    rivals = [k for k in runner.kernels if k in ["scalar", "sse2", "avx2", "avx512", "neon"]]
+    sets = " ".join(f"pile:{size}" for size in ["10", "100", "1k", "10k", "100k", "1M"])
+    options = f"--kernel {','.join(rivals)} --no-limits --min-time 0.002"
+    results = runner.bench(f"/(solve|total)/({'|'.join(rivals)}|plain)/", sets, options, 15)
+    for entry in results.data["sets"]:
+        variant, lags = entry["recommendation"]["default"], {}
+        for stage in ["solve", "total"]:
+            prefix = f"{entry['name']}/{stage}/"
+            cases = [c for c in results.rows if c.startswith(prefix) and "plain" not in c]
+            usual = results.median(prefix + variant.removesuffix("/threads:1"))
+            lags[f"Over the best {stage}"] = usual / min(map(results.median, cases))
+        yield {"Set": entry["name"], "Default variant": variant, **lags}
+
+
+@table
+def convergence(runner: Runner) -> Rows:
+    options = f"--convergence --kernel {runner.kernel} --threads 1"
+    for entry in runner.bench("solve/plain", packings("100k"), options, 1).data["convergence"]:
+        for point in entry["points"][1::2]:
+            orders: dict[str, str | float] = {}
+            for order, title in [("coloured", "Coloured"), ("input", "Input order")]:
+                orders[f"{title}: residual"] = f"{point[f'{order}_residual']:.2g}"
+                orders[f"{title}: ms"] = 1e3 * point[f"{order}_seconds"]
+            yield {"Set": entry["set"], "Sweeps": point["sweeps"], **orders}
