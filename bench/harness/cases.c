@@ -1,4 +1,4 @@
-/* Who takes part in the rounds, and what the cases are called. */
+/* Lists the subjects and cases of the rounds, and names them. */
 #include "rounds.h"
 
 #include "bench/subjects/cost_model.h"

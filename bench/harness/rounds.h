@@ -33,7 +33,7 @@ struct timed_case {
 
 struct refusal {
     const struct subject *subject;
-    bool wrong; /* else it was only unsuited */
+    bool wrong; /* else it was only skipped */
     struct failure why;
 };
 

@@ -1,5 +1,4 @@
-/* Anything that can be timed on a set: a variant, the baseline, a peer, or a limit of the machine.
- */
+/* Anything that can be timed: a variant, the baseline, a peer, or a limit of the machine. */
 #ifndef CAROM_BENCH_SUBJECTS_SUBJECT_H
 #define CAROM_BENCH_SUBJECTS_SUBJECT_H
 

@@ -11,13 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_CANDIDATES = 1024,
-    FEWEST_ROUNDS = 3,
-    STAGE_ROUNDS = 9,
-    FINAL_ROUNDS = 31,
-    SURVIVORS = 3
-};
+enum { MOST_CANDIDATES = 1024, SURVIVORS = 3 /* of each stage but the final */ };
+enum { FEWEST_ROUNDS = 3, STAGE_ROUNDS = 9, FINAL_ROUNDS = 31 };
 enum race_stage { KERNELS, SCHEDULES_AND_THREADS, TILES_AND_PLACEMENTS, FINAL, RACE_STAGES };
 
 struct candidate {
@@ -220,8 +215,7 @@ static bool vary_tile_and_placement(struct race_state *state, struct variant var
     return good;
 }
 
-/* Kernels are compared on one schedule and count of threads: the library's own, if the lists allow.
- */
+/* All kernels get one schedule and count of threads: the library's own, if the lists allow. */
 static bool vary_kernel(struct race_state *state, struct variant chosen, struct failure *failure)
 {
     const struct selection *selection = &state->options->selection;
@@ -279,8 +273,7 @@ static void take_result(struct race_state *state, bool default_may_win)
                                                   ratio_of(state, state->by_default, best[0])};
 }
 
-/* A kernel that was dropped in one unlucky stage gets another chance, with the leader's other
- * settings. */
+/* A kernel dropped in one unlucky stage is tried again, with the leader's other settings. */
 static bool cross_with_kernels(struct race_state *state, const struct kernel *const *kernels,
                                size_t count, struct failure *failure)
 {

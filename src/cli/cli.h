@@ -6,6 +6,7 @@
 #include "suite/solve/selection.h"
 #include "suite/solve/solve_set.h"
 
+#include <glib.h>
 #include <jansson.h>
 
 enum exit_status { EXIT_GOOD = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_TOO_NOISY = 3 };
@@ -25,8 +26,7 @@ struct arguments {
     const char *const *inputs;
     size_t input_count;
     struct load_options input;
-    char *input_words[64]; /* those options as they were typed, to repeat a command */
-    size_t input_word_count;
+    GPtrArray *input_words;     /* those options as they were typed, to repeat a command */
     struct settings given;      /* for settings_for */
     struct selection selection; /* a list is empty if its option was not given */
     bool reference;             /* --kernel reference */

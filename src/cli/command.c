@@ -27,17 +27,6 @@ static void list_options(const struct command *command, struct poptOption table[
     *table = (struct poptOption){.longName = NULL};
 }
 
-static bool note_input_word(const struct option *option, const char *text,
-                            struct arguments *arguments)
-{
-    char *word = NULL;
-    if (arguments->input_word_count == COUNT_OF(arguments->input_words) ||
-        asprintf(&word, "--%s%s%s", option->name, text ? "=" : "", text ? text : "") < 0)
-        return false;
-    arguments->input_words[arguments->input_word_count++] = word;
-    return true;
-}
-
 static bool operands_are_sets(const struct command *command)
 {
     return strstr(command->operands, "INPUT") != NULL;
@@ -46,8 +35,9 @@ static bool operands_are_sets(const struct command *command)
 static bool take(const struct option *option, char *text, struct arguments *arguments,
                  struct failure *failure)
 {
-    if (option->groups == TAKES_INPUT && !note_input_word(option, text, arguments))
-        return FAIL(failure, "there are too many options");
+    if (option->groups == TAKES_INPUT)
+        g_ptr_array_add(arguments->input_words,
+                        g_strconcat("--", option->name, text ? "=" : "", text, NULL));
     if (!option->value || strcmp(option->value, "LIST") != 0)
         return option->take(option, text, arguments, failure);
     for (const char *item; (item = strsep(&text, ","));)
@@ -93,7 +83,7 @@ static void warn_of_environment(const struct command *command, const carom_solve
 
 /* `texts` receives the options' values, for the caller to free. */
 static enum exit_status parse_and_run(const struct command *command, poptContext context,
-                                      char **texts, struct arguments *arguments,
+                                      GPtrArray *texts, struct arguments *arguments,
                                       struct failure *failure)
 {
     const struct option *options[MOST_OPTIONS];
@@ -105,7 +95,8 @@ static enum exit_status parse_and_run(const struct command *command, poptContext
             return EXIT_GOOD;
         }
         const struct option *option = options[code - 1];
-        char *text = option->value ? (*texts++ = poptGetOptArg(context)) : NULL;
+        char *text = option->value ? poptGetOptArg(context) : NULL;
+        g_ptr_array_add(texts, text);
         if (!take(option, text, arguments, failure))
             return EXIT_BAD_INPUT;
     }
@@ -124,9 +115,11 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     struct poptOption table[MOST_OPTIONS + 2];
     list_options(command, table);
     poptContext context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
-    char **texts = calloc((size_t)argc + 1, sizeof *texts);
-    struct arguments arguments = {
-        .input = default_load_options(), .given = open_settings(), .min_time = 0.005};
+    GPtrArray *texts = g_ptr_array_new_with_free_func(free);
+    struct arguments arguments = {.input = default_load_options(),
+                                  .input_words = g_ptr_array_new_with_free_func(g_free),
+                                  .given = open_settings(),
+                                  .min_time = 0.005};
     arguments.input.read.warn = print_warning;
     arguments.input.use = command == &command_generate       ? TO_BE_WRITTEN
                           : command->groups & TAKES_VARIANTS ? TO_BE_COMPARED
@@ -135,7 +128,7 @@ enum exit_status command_main(const struct command *command, int argc, const cha
 
     struct failure failure = {"out of memory"};
     enum exit_status status = EXIT_BAD_INPUT;
-    if (context && texts && carom_create(&arguments.solver) == CAROM_OK)
+    if (context && carom_create(&arguments.solver) == CAROM_OK)
         status = parse_and_run(command, context, texts, &arguments, &failure);
     if (status == EXIT_BAD_INPUT) {
         print_error(failure.text);
@@ -145,11 +138,8 @@ enum exit_status command_main(const struct command *command, int argc, const cha
             print_json(json_pack("{s:o}", "error", json_text(failure.text)));
     }
     carom_destroy(arguments.solver);
-    for (int k = 0; texts && k < argc; k++)
-        free(texts[k]);
-    for (size_t k = 0; k < arguments.input_word_count; k++)
-        free(arguments.input_words[k]);
-    free(texts);
+    g_ptr_array_unref(arguments.input_words);
+    g_ptr_array_unref(texts);
     poptFreeContext(context);
     return status;
 }

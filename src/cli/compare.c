@@ -78,8 +78,8 @@ static bool is_standard_output(const char *path)
 
 static bool check_usage(struct arguments *arguments, struct failure *failure)
 {
-    for (size_t k = 0; k < arguments->input_word_count; k++)
-        if (!add_word(&gate.arguments, arguments->input_words[k], failure))
+    for (size_t k = 0; k < arguments->input_words->len; k++)
+        if (!add_word(&gate.arguments, arguments->input_words->pdata[k], failure))
             return false;
     for (size_t k = 0; k < gate.inputs.count; k++)
         if (!check_set_name(gate.inputs.items[k], &arguments->input, failure))

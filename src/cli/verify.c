@@ -76,8 +76,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     USE_INPUTS_IF_NONE(arguments, usual);
     struct selection *selection = &arguments->selection;
     char flags[4096] = "";
-    for (size_t k = 0; k < arguments->input_word_count; k++)
-        append_shell_word(flags, sizeof flags, arguments->input_words[k]);
+    for (size_t k = 0; k < arguments->input_words->len; k++)
+        append_shell_word(flags, sizeof flags, arguments->input_words->pdata[k]);
     struct verification verification = {.solver = arguments->solver,
                                         .selection = selection,
                                         .input_flags = flags,

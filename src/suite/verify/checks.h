@@ -39,8 +39,7 @@ double largest_speed(const struct set *set, const struct scales *scales,
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding);
 
-/* Each body's change of momentum and spin is that of its impulses and kick. False if out of memory.
- */
+/* Each body's momentum and spin change by its impulses and kick. False if out of memory. */
 bool check_balance(const struct set *set, const struct scales *scales, int sweeps,
                    const struct solution *solution, struct finding *finding);
 

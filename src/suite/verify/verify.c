@@ -110,8 +110,7 @@ bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct
                      (struct solver_under_test){solve_with_library, &scalar}, verdict, failure);
 }
 
-/* A fault spreads with every sweep. If it shows after one, that names the contact where it began.
- */
+/* A fault spreads with every sweep. If it shows after one, that names its first contact. */
 static void trace_to_first_sweep(struct verifier *verifier, struct variant variant,
                                  struct finding *finding)
 {
