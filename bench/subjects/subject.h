@@ -56,10 +56,10 @@ struct subject_ops {
 struct subject {
     const struct subject_ops *ops;
     enum role role;
+    unsigned stages;
     char name[128]; /* "avx2/tiled/threads:2" */
     const char *kernel;
-    char schedule[32]; /* for a limit, its size */
-    unsigned stages;
+    char schedule[32];       /* for a limit, its size */
     struct variant variant;  /* only the threads, unless it is a variant */
     size_t width;            /* floats in its vectors */
     const void *description; /* what the ops need to know before `prepare` */
