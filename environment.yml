@@ -12,7 +12,6 @@ dependencies:
   - zlib
   - icu
   - glib
-  - expat # glib.pc requires it
   - benchmark>=1.7
   - jansson
   - popt

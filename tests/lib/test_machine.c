@@ -173,10 +173,10 @@ TEST(kinds_of_core_that_are_nearly_as_fast_count_as_one)
 static int moves;
 
 /* Stands in for the C library's, in hwloc too. */
-int sched_setaffinity(pid_t thread, size_t bytes, const cpu_set_t *cpus)
+int sched_setaffinity(pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset)
 {
     moves++;
-    return (int)syscall(SYS_sched_setaffinity, thread, bytes, cpus);
+    return (int)syscall(SYS_sched_setaffinity, pid, cpusetsize, cpuset);
 }
 
 TEST(reading_the_topology_does_not_move_the_thread)

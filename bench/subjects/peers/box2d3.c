@@ -88,8 +88,10 @@ static void destroy(void *context)
 #pragma weak b2InternalAssert
 #pragma weak b2GetContactConstraintSIMDByteCount
 #pragma weak b2GetWideContactConstraintByteCount
+/* NOLINTBEGIN(readability-redundant-declaration): each version declares only its own */
 int b2InternalAssertFcn(const char *, const char *, int);
 int b2InternalAssert(const char *, const char *, int);
+/* NOLINTEND(readability-redundant-declaration) */
 int b2GetContactConstraintSIMDByteCount(void);
 int b2GetWideContactConstraintByteCount(void);
 
