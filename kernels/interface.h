@@ -3,8 +3,8 @@
 #ifndef CAROM_KERNELS_INTERFACE_H
 #define CAROM_KERNELS_INTERFACE_H
 
+#include "columns.h"
 #include "form.h"
-#include "model/columns.h"
 #include "real.h"
 
 #include <stdbool.h>

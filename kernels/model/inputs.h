@@ -2,9 +2,9 @@
 #ifndef CAROM_KERNELS_MODEL_INPUTS_H
 #define CAROM_KERNELS_MODEL_INPUTS_H
 
+#include "../columns.h"
 #include "../law/ranges.h"
 #include "../law/rigid_2d.h"
-#include "columns.h"
 
 INLINE vec input(const real *const *columns, int column, size_t k)
 {

@@ -2,7 +2,7 @@
 #ifndef CAROM_LIB_COLUMNS_NAMES_H
 #define CAROM_LIB_COLUMNS_NAMES_H
 
-#include "kernels/model/columns.h"
+#include "kernels/columns.h"
 
 extern const char *const body_column_names[BODY_COLUMNS];
 extern const char *const contact_column_names[CONTACT_COLUMNS];

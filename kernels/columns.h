@@ -1,7 +1,7 @@
 /* The caller's columns. This one table gives the kernels their order, the library its members and
  * ranges, and captures and files their headings. */
-#ifndef CAROM_KERNELS_MODEL_COLUMNS_H
-#define CAROM_KERNELS_MODEL_COLUMNS_H
+#ifndef CAROM_KERNELS_COLUMNS_H
+#define CAROM_KERNELS_COLUMNS_H
 
 /* X(constant, the member of carom.h's struct, the range of its values) */
 #define EACH_BODY_COLUMN(X)                                                                        \
