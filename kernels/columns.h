@@ -28,17 +28,35 @@
     X(CONTACT_TANGENTIAL_RESTITUTION, tangential_restitution, FRACTION)                            \
     X(CONTACT_BIAS, bias, FINITE)                                                                  \
     X(CONTACT_JN, jn, FINITE_NOT_NEGATIVE)                                                         \
-    X(CONTACT_JT, jt, FINITE)
+    X(CONTACT_JT, jt, FINITE)                                                                      \
+    X(CONTACT_SEPARATION, separation, FINITE)                                                      \
+    X(CONTACT_ROLLING_RESISTANCE, rolling_resistance, FINITE_NOT_NEGATIVE)                         \
+    X(CONTACT_SURFACE_SPEED, surface_speed, FINITE)                                                \
+    X(CONTACT_JR, jr, FINITE)
 
 /* X(constant, member) */
-#define EACH_BODY_OUTPUT(X) X(OUT_VX, out_vx) X(OUT_VY, out_vy) X(OUT_OMEGA, out_omega)
-#define EACH_CONTACT_OUTPUT(X) X(OUT_JN, out_jn) X(OUT_JT, out_jt)
+#define EACH_BODY_OUTPUT(X)                                                                        \
+    X(OUT_VX, out_vx)                                                                              \
+    X(OUT_VY, out_vy)                                                                              \
+    X(OUT_OMEGA, out_omega) X(OUT_DX, out_dx) X(OUT_DY, out_dy) X(OUT_TURN, out_turn)
+#define EACH_CONTACT_OUTPUT(X)                                                                     \
+    X(OUT_JN, out_jn)                                                                              \
+    X(OUT_JT, out_jt)                                                                              \
+    X(OUT_JR, out_jr)                                                                              \
+    X(OUT_WARM_JN, out_warm_jn) X(OUT_WARM_JT, out_warm_jt) X(OUT_WARM_JR, out_warm_jr)
 
 #define COLUMN_CONSTANT(constant, ...) constant,
 enum body_column { EACH_BODY_COLUMN(COLUMN_CONSTANT) BODY_COLUMNS };
 enum contact_column { EACH_CONTACT_COLUMN(COLUMN_CONSTANT) CONTACT_COLUMNS };
 enum body_output { EACH_BODY_OUTPUT(COLUMN_CONSTANT) BODY_OUTPUTS };
 enum contact_output { EACH_CONTACT_OUTPUT(COLUMN_CONSTANT) CONTACT_OUTPUTS };
+
+/* Those that only a step has come last. */
+enum {
+    RIGID_CONTACT_COLUMNS = CONTACT_SEPARATION,
+    RIGID_BODY_OUTPUTS = OUT_DX,
+    RIGID_CONTACT_OUTPUTS = OUT_JR
+};
 
 #define COLUMN(index) (1u << (index))
 

@@ -2,7 +2,7 @@
 #define CAROM_KERNELS_FORM_H
 
 /* A round contact gives two radii, and has leaner loops than a general one, which gives two arms.
- */
-enum form { FORM_ROUND, FORM_GENERAL, FORM_COUNT };
+ * A manifold is one or two general contacts, its points, that share their bodies and normal. */
+enum form { FORM_ROUND, FORM_GENERAL, FORM_MANIFOLD, FORM_COUNT };
 
 #endif

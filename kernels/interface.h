@@ -15,13 +15,24 @@
 enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
 
 /* A model is a law with its columns and its stored fields: the file model/NAME.h. */
-#define EACH_MODEL(X) X(MODEL_RIGID_2D, rigid_2d)
+#define EACH_MODEL(X) X(MODEL_RIGID_2D, rigid_2d) X(MODEL_SOFT_2D, soft_2d)
 
 #define MODEL_CONSTANT(constant, name) constant,
 enum model { EACH_MODEL(MODEL_CONSTANT) MODELS };
 
 /* What one pass does to each contact. A model has loops for those that its law knows. */
-enum update { UPDATE_NONE, UPDATE_WARM_START, UPDATE_SWEEP, UPDATES };
+enum update {
+    UPDATE_NONE,
+    UPDATE_WARM_START,
+    UPDATE_SWEEP,
+    UPDATE_PUSH,
+    UPDATE_RELAX,
+    UPDATE_BOUNCE,
+    UPDATES
+};
+
+/* What it may do first to each body, in a model that has sub-steps. */
+enum body_update { BODIES_UNCHANGED, BODIES_WARM_START, BODIES_MOVE, BODY_UPDATES };
 
 /* A run of the caller's rows, as contiguous reals. Its length is a multiple of the kernel's
  * lanes: the solver repeats the last row to fill it. */
@@ -42,14 +53,26 @@ struct pair_rows {
     bool simple; /* no kick, bias, warm start or tangential restitution; bounce_below is +inf */
 };
 
-/* A network in the solver's memory. A body is a quad of reals in each of two arrays, and is
+/* What the soft law needs to know of a step. */
+struct substep {
+    real length, inverse_length, kick_share;
+    real soft, rate, wall_soft, wall_rate; /* each rate is already times its `soft` */
+    real push_speed, bounce_speed;
+    bool rolls;   /* a contact may have rolling resistance */
+    bool relaxed; /* this sub-step has had a relaxing pass already */
+};
+
+/* A network in the solver's memory. A body is a quad of reals in each of its arrays, and is
  * named by its offset in reals. A contact is named by its slot. */
 struct network {
     real *state;          /* vx, vy, w, inverse mass */
-    real *initial;        /* vx, vy, w as the caller gave them, inverse inertia */
+    real *initial;        /* vx, vy, w before the latest kick; at first, the inverse inertia */
+    real *moves;          /* in a step: dx, dy, turn, inverse inertia */
     const uint32_t *ends; /* bodies A and B of each slot */
     real *storage;
-    size_t slots; /* a multiple of the lanes */
+    size_t slots;  /* a multiple of the lanes */
+    size_t second; /* a manifold's second point lies this many slots after its first */
+    struct substep substep;
     real bounce_below;
     bool warm;
     bool scattered; /* neighbouring rows lie far apart here, so transfers should prefetch */
@@ -65,14 +88,21 @@ struct contact_loops {
     /* Files rows under their slots. False if a value is out of range. */
     bool (*load)(const struct network *network, const struct contact_rows *rows,
                  const uint32_t *slots, size_t count);
-    /* Turns what was filed into the law's constants. False if one overflows. */
+    /* Turns what was filed into the law's constants. False if one overflows, or if a manifold's
+     * normals differ. */
     bool (*prepare)(const struct network *network, size_t begin, size_t end);
     /* No two contacts of the range share a body. */
     slot_loop *in_blocks[UPDATES];
     /* One contact at a time, for any range of the overflow. */
     slot_loop *serially[UPDATES];
+    /* An output after the first two may be null. */
     void (*store)(const struct network *network, const struct contact_rows *rows,
                   const uint32_t *slots, size_t count);
+    /* A model with sub-steps has this, and a rigid one has the rest. */
+    bool (*totals_are_finite)(const struct network *network, size_t begin, size_t end);
+    /* Gives prepared contacts the bounce and bias that these rows call for. */
+    void (*change_biases)(const struct network *network, const struct contact_rows *rows,
+                          const uint32_t *slots, size_t count);
     real (*residual)(const struct network *network, size_t begin, size_t end);
     /* Returns the rows solved. It stops before a block that holds a bad row. */
     size_t (*solve_pairs)(const struct pair_rows *rows, size_t count);
@@ -84,8 +114,10 @@ struct model_loops {
     bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
                         const uint32_t *bodies, size_t count);
     bool (*all_finite)(const real *values, size_t count);
-    void (*store_bodies)(const struct network *network, const struct body_rows *rows,
-                         const uint32_t *bodies, size_t count);
+    /* Takes the first three reals of each quad into three columns. */
+    void (*store_bodies)(const real *quads, real *const *columns, const uint32_t *bodies,
+                         size_t count);
+    void (*update_bodies[BODY_UPDATES])(const struct network *network, size_t begin, size_t end);
     struct contact_loops forms[FORM_COUNT];
 };
 

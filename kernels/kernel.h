@@ -9,7 +9,7 @@
  *   KERNEL_GATHER     what fetches bodies, with vec_gather's signature     default vec_gather
  *
  * The build compiles a kernel's file once for each model, and names all but the first in MODEL.
- * A file in experiments/ gets only the first model, and KERNEL_EXPERIMENT. */
+ * A file in experiments/ gets KERNEL_EXPERIMENT, and only the first model, without manifolds. */
 #ifndef KERNEL_AUTOMATIC
 #define KERNEL_AUTOMATIC false
 #endif
@@ -49,14 +49,25 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
 #define ROW_RUN const struct network *net, const struct contact_rows *rows, const uint32_t *slots, \
                 size_t count
 
-#ifdef MODEL_IS_RIGID
+#ifdef MODEL_HAS_SUBSTEPS
+#include "loops/substep.h"
+#define DEFINE_OWN_LOOPS(name, form) \
+    static bool name##_totals(SLOT_RANGE) { return totals_are_finite(form, net, begin, end); }
+#define DEFINE_OWN_ROW_LOOPS(name, form)
+#define OWN_LOOPS(name, rows) .totals_are_finite = name##_totals
+#define BODY_LOOPS {[BODIES_WARM_START] = warm_start_bodies, [BODIES_MOVE] = move_bodies}
+#else
 #include "loops/pairs.h"
-#include "loops/residual.h"
+#include "loops/rigid.h"
 #define DEFINE_OWN_LOOPS(name, form) \
     static real name##_residual(SLOT_RANGE) { return largest_residual(form, net, begin, end); } \
+    static void name##_biases(ROW_RUN) { change_biases(form, net, rows, slots, count); }
+#define DEFINE_OWN_ROW_LOOPS(name, form) \
     static size_t name##_pairs(const struct pair_rows *rows, size_t count) \
         { return solve_pairs(form, rows, count); }
-#define OWN_LOOPS(name) .residual = name##_residual, .solve_pairs = name##_pairs
+#define OWN_LOOPS(name, rows) \
+    .residual = name##_residual, .change_biases = name##_biases, .solve_pairs = rows##_pairs
+#define BODY_LOOPS {NULL}
 #endif
 
 #define DEFINE_UPDATE(update, name, form) \
@@ -65,27 +76,40 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
 #define UPDATE_LOOPS(update, name) \
     .in_blocks[update] = name##_##update, .serially[update] = name##_serial_##update,
 
-#define DEFINE_LOOPS(name, form) \
+/* To these a manifold's points are general contacts like any other. */
+#define DEFINE_ROW_LOOPS(name, form) \
     static size_t name##_reals(size_t slots) { return layout_reals(form, slots); } \
-    static void name##_clear(SLOT_RANGE) { clear_slots(form, net, begin, end); } \
     static bool name##_load(ROW_RUN) { return load_contacts(form, net, rows, slots, count); } \
-    static bool name##_prepare(SLOT_RANGE) { return prepare(form, net, begin, end); } \
     static void name##_store(ROW_RUN) { store_contacts(form, net, rows, slots, count); } \
+    DEFINE_OWN_ROW_LOOPS(name, form)
+#define DEFINE_LOOPS(name, form) \
+    static void name##_clear(SLOT_RANGE) { clear_slots(form, net, begin, end); } \
+    static bool name##_prepare(SLOT_RANGE) { return prepare(form, net, begin, end); } \
     EACH_UPDATE(DEFINE_UPDATE, name, form) \
     DEFINE_OWN_LOOPS(name, form)
-#define LOOPS(name) \
-    {.storage_reals = name##_reals, .clear = name##_clear, .load = name##_load, \
-     .prepare = name##_prepare, .store = name##_store, \
-     EACH_UPDATE(UPDATE_LOOPS, name) OWN_LOOPS(name)}
+#define LOOPS(name, rows) \
+    {.storage_reals = rows##_reals, .load = rows##_load, .store = rows##_store, \
+     .clear = name##_clear, .prepare = name##_prepare, \
+     EACH_UPDATE(UPDATE_LOOPS, name) OWN_LOOPS(name, rows)}
 
+DEFINE_ROW_LOOPS(round, FORM_ROUND)
+DEFINE_ROW_LOOPS(general, FORM_GENERAL)
 DEFINE_LOOPS(round, FORM_ROUND)
 DEFINE_LOOPS(general, FORM_GENERAL)
+#ifndef KERNEL_EXPERIMENT
+DEFINE_LOOPS(manifold, FORM_MANIFOLD)
+#endif
 
 const struct model_loops LOOPS_OF(MODEL) = {
     .load_bodies = load_bodies,
     .all_finite = all_finite,
     .store_bodies = store_bodies,
-    .forms = {[FORM_ROUND] = LOOPS(round), [FORM_GENERAL] = LOOPS(general)},
+    .update_bodies = BODY_LOOPS,
+    .forms[FORM_ROUND] = LOOPS(round, round),
+    .forms[FORM_GENERAL] = LOOPS(general, general),
+#ifndef KERNEL_EXPERIMENT
+    .forms[FORM_MANIFOLD] = LOOPS(manifold, general),
+#endif
 };
 
 #ifdef FIRST_MODEL /* the kernel itself is defined once */

@@ -14,7 +14,7 @@ kernels = [
 ]
 
 # A kernel is compiled once for each model in interface.h: a suffix for its name, and the flags.
-model_flags = {'': []}
+model_flags = {'': [], '_soft': ['-DMODEL=soft_2d']}
 
 kernel_libraries = []
 native_entries = []

@@ -26,17 +26,20 @@ endif
 if has_simde
   test_flags += '-DHAVE_SIMDE'
   # Barely optimised and not inlined, for the optimiser spends minutes on sixteen lanes of plain C.
-  support_libraries += static_library(
-    'avx512_simde',
-    'support/avx512_simde.c',
-    c_args: ['-Wno-psabi', '-DSIMDE_NO_INLINE'],
-    override_options: ['optimization=1', 'b_sanitize=none'],
-    include_directories: includes,
-    build_by_default: false,
-  )
+  foreach suffix, flags : model_flags
+    support_libraries += static_library(
+      'avx512_simde' + suffix,
+      'support/avx512_simde.c',
+      c_args: ['-Wno-psabi', '-DSIMDE_NO_INLINE'] + flags,
+      override_options: ['optimization=1', 'b_sanitize=none'],
+      include_directories: includes,
+      build_by_default: false,
+    )
+  endforeach
 endif
 support = static_library(
   'support',
+  'support/engine_world.c',
   'support/support.c',
   c_args: test_flags,
   link_with: support_libraries,

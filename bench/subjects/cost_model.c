@@ -16,7 +16,7 @@ static double bodies_per_contact(const struct set *set)
 static double input_bytes(const struct set *set)
 {
     double bytes = set->pair_step ? 0 : 2 * sizeof(uint32_t);
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
         bytes += set->contact[k] ? sizeof(float) : 0;
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         bytes += set->body[k] ? sizeof(float) * bodies_per_contact(set) : 0;

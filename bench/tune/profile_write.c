@@ -18,7 +18,7 @@ static bool is_replaced(const struct profile_key *key, const struct tuned *rows,
 {
     for (const struct tuned *row = rows; row < rows + count; row++)
         if (strcmp(row->key.processor, key->processor) == 0 && row->key.cores == key->cores &&
-            row->key.pairs == key->pairs && row->key.contacts == key->contacts)
+            row->key.work == key->work && row->key.contacts == key->contacts)
             return true;
     return false;
 }
@@ -56,7 +56,7 @@ static void write_row(FILE *stream, const struct tuned *row)
     fprintf(stream,
             "work=%s contacts=%zu kernel=%s schedule=%s threads=%d placement=%s tile=%d sweeps=%d "
             "reuse=%d carom=%s cores=%d processor=%s\n",
-            row->key.pairs ? "pairs" : "network", row->key.contacts, variant->kernel->name,
+            work_names[row->key.work], row->key.contacts, variant->kernel->name,
             schedule_name(variant->schedule), variant->threads, placement_name(variant->placement),
             variant->tile, row->sweeps, row->reuse, carom_version(), row->key.cores,
             row->key.processor);

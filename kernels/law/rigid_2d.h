@@ -61,7 +61,7 @@ INLINE struct components relative_velocity(enum form form, const struct contact 
     vec dx = a.vx - b.vx, dy = a.vy - b.vy;
     vec gn = dx * c->nx + dy * c->ny;
     vec gt = (dx * c->ny - dy * c->nx) + (c->at * a.w - c->bt * b.w);
-    if (form == FORM_GENERAL)
+    if (form != FORM_ROUND)
         gn = gn + (c->an * a.w - c->bn * b.w);
     return (struct components){gn, gt};
 }
@@ -77,16 +77,31 @@ struct stiffness {
     mask live; /* something can move along the normal */
 };
 
+INLINE struct stiffness stiffness_of(enum form form, const struct contact *c, vec ma, vec ia,
+                                     vec mb, vec ib)
+{
+    vec m = ma + mb, kt = m + (ia * c->at * c->at + ib * c->bt * c->bt);
+    vec kn = form == FORM_ROUND ? m : m + (ia * c->an * c->an + ib * c->bn * c->bn);
+    return (struct stiffness){
+        kn, kt, vec_at_most(vec_max(kt * vec_splat(0x1p-36f), vec_splat(REAL_MIN)), kn)};
+}
+
+/* A hinged flap on a wall has one freedom. With friction its impulses would grow unbounded. */
+INLINE vec usable_friction(enum form form, vec friction, vec m, vec ia, vec ib)
+{
+    const vec zero = vec_zero(), mu = vec_min(friction, vec_splat(0x1p40f));
+    return form == FORM_ROUND ? mu : vec_select(vec_equal(m + vec_min(ia, ib), zero), zero, mu);
+}
+
 /* Sets the effective masses and the cone, from the geometry and the inverse masses. */
 INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, vec ia, vec mb,
                                    vec ib, vec friction)
 {
     const vec zero = vec_zero(), one = vec_splat(1.0f), tiny = vec_splat(REAL_MIN);
-    vec ia_at = ia * c->at, ib_bt = ib * c->bt, m = ma + mb;
-    vec kt = m + (ia_at * c->at + ib_bt * c->bt);
-    vec kn = form == FORM_ROUND ? m : m + (ia * c->an * c->an + ib * c->bn * c->bn);
-    vec mu = vec_min(friction, vec_splat(0x1p40f));
-    mask live = vec_at_most(vec_max(kt * vec_splat(0x1p-36f), tiny), kn);
+    const struct stiffness k = stiffness_of(form, c, ma, ia, mb, ib);
+    const vec ia_at = ia * c->at, ib_bt = ib * c->bt, kn = k.kn, kt = k.kt;
+    const vec mu = usable_friction(form, friction, ma + mb, ia, ib);
+    const mask live = k.live;
 
     c->mn = vec_select(live, one / kn, zero);
     if (form == FORM_ROUND) {
@@ -94,11 +109,9 @@ INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, ve
         c->ib = ib_bt;
         c->mt = vec_select(live, one / kt, zero);
         c->up = mu;
-        return (struct stiffness){kn, kt, live};
+        return k;
     }
 
-    /* A hinged flap on a wall has one freedom. With friction its impulses would grow unbounded. */
-    mu = vec_select(vec_equal(m + vec_min(ia, ib), zero), zero, mu);
     vec coupling = ia_at * c->an + ib_bt * c->bn;
     c->ia = ia;
     c->ib = ib;
@@ -107,7 +120,7 @@ INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, ve
     c->mt = vec_select(mask_and(live, vec_at_most(tiny, reduced)), one / reduced, zero);
     c->up = mu / vec_max(one + mu * c->rho, vec_splat(0x1p-24f));
     c->down = mu / vec_max(one - mu * c->rho, vec_splat(0x1p-24f));
-    return (struct stiffness){kn, kt, live};
+    return k;
 }
 
 INLINE mask bounces(struct material material, vec gn0, vec bounce_below)
@@ -166,14 +179,18 @@ INLINE struct components resolve(enum form form, const struct contact *c, struct
     return (struct components){vec_max(p - c->rho * jt, vec_zero()), jt};
 }
 
-INLINE void apply(enum form form, const struct contact *c, struct components j, struct body *a,
-                  struct body *b)
+INLINE void apply_to_centres(vec px, vec py, struct body *a, struct body *b)
 {
-    vec px = j.n * c->nx + j.t * c->ny, py = j.n * c->ny - j.t * c->nx;
     a->vx = a->vx + a->m * px;
     a->vy = a->vy + a->m * py;
     b->vx = b->vx - b->m * px;
     b->vy = b->vy - b->m * py;
+}
+
+INLINE void apply(enum form form, const struct contact *c, struct components j, struct body *a,
+                  struct body *b)
+{
+    apply_to_centres(j.n * c->nx + j.t * c->ny, j.n * c->ny - j.t * c->nx, a, b);
     a->w = a->w + c->ia * (form == FORM_ROUND ? j.t : c->an * j.n + c->at * j.t);
     b->w = b->w - c->ib * (form == FORM_ROUND ? j.t : c->bn * j.n + c->bt * j.t);
 }

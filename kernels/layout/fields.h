@@ -22,7 +22,8 @@
 #define EACH_PART_AT_ONCE EACH_PART
 #endif
 
-/* The model defines these. A contact's first fields are impulses, and the rest are constants. */
+/* The model defines these. A contact's first fields are its impulses, with whatever else
+ * passes write, and the rest are constants. */
 INLINE size_t field_count(enum form form);
 INLINE size_t impulse_fields(void);
 INLINE size_t filed_quads(enum form form);

@@ -8,28 +8,56 @@
 
 enum { END_A, END_B, ENDS };
 
-/* `form` and `alone` are constants wherever this is made, so each loop keeps only its own case. */
+/* `form`, `alone` and `point` are constants wherever this is made, so each loop keeps only its own
+ * case. */
 struct slots {
     enum form form;
     const struct network *net;
     size_t block, lane;
-    bool alone; /* every lane stands for the one contact in `lane` */
+    bool alone;   /* every lane stands for the one contact in `lane` */
+    size_t point; /* of a manifold */
 };
+
+INLINE struct slots point_of(struct slots at, size_t point)
+{
+    at.point = point;
+    return at;
+}
+
+/* clang-format off */
+#define EACH_POINT(name, at) _Pragma("GCC unroll 2") \
+    for (struct slots name = (at); name.point < points_in(name.form); name.point++)
+/* clang-format on */
+
+INLINE size_t points_in(enum form form)
+{
+    return form == FORM_MANIFOLD ? 2 : 1;
+}
+
+INLINE size_t block_of(struct slots at)
+{
+    return at.block + at.point * at.net->second;
+}
+
+INLINE struct slots vector_of_slots(enum form form, const struct network *net, size_t first)
+{
+    return (struct slots){form, net, first - first % LANES, first % LANES, false, 0};
+}
 
 INLINE struct slots lone_slot(enum form form, const struct network *net, size_t slot)
 {
-    return (struct slots){form, net, slot - slot % LANES, slot % LANES, true};
+    return (struct slots){form, net, slot - slot % LANES, slot % LANES, true, 0};
 }
 
 INLINE real *field_address(struct slots at, size_t field)
 {
-    return layout_at(at.form, at.net, at.block, at.lane, field);
+    return layout_at(at.form, at.net, block_of(at), at.lane, field);
 }
 
 INLINE vec load_field(struct slots at, size_t field)
 {
     return at.alone ? vec_splat(*field_address(at, field))
-                    : layout_load(at.form, at.net, at.block, at.lane, field);
+                    : layout_load(at.form, at.net, block_of(at), at.lane, field);
 }
 
 INLINE void store_field(struct slots at, size_t field, vec value)
@@ -37,7 +65,12 @@ INLINE void store_field(struct slots at, size_t field, vec value)
     if (at.alone)
         *field_address(at, field) = vec_first(value);
     else
-        layout_store(at.form, at.net, at.block, at.lane, field, value);
+        layout_store(at.form, at.net, block_of(at), at.lane, field, value);
+}
+
+INLINE void prefetch_block(struct slots at)
+{
+    layout_prefetch(at.form, at.net, block_of(at));
 }
 
 INLINE const uint32_t *ends_of(struct slots at, size_t end)

@@ -9,14 +9,32 @@
 
 INLINE struct slots part_of(enum form form, const struct network *net, size_t block, size_t part)
 {
-    return (struct slots){form, net, block, part * VEC_WIDTH, false};
+    return (struct slots){form, net, block, part * VEC_WIDTH, false, 0};
 }
 
 INLINE struct quad gather_filed(struct slots at, size_t quad)
 {
     size_t stride = layout_filed(at.form, at.net, 0, 1) - layout_filed(at.form, at.net, 0, 0);
-    return gather_evenly(
-        at.net->storage + layout_filed(at.form, at.net, at.block, at.lane) + quad * QUAD, stride);
+    return gather_evenly(at.net->storage + layout_filed(at.form, at.net, block_of(at), at.lane) +
+                             quad * QUAD,
+                         stride);
+}
+
+INLINE struct given_ends gather_given_ends(struct slots at)
+{
+    const struct network *net = at.net;
+    const struct quad a = gather_end(at, net->initial, END_A),
+                      b = gather_end(at, net->initial, END_B);
+    return (struct given_ends){{a.x, a.y, a.z, gather_end(at, net->state, END_A).w},
+                               {b.x, b.y, b.z, gather_end(at, net->state, END_B).w},
+                               a.w,
+                               b.w};
+}
+
+INLINE mask share_a_normal(struct quad first, struct quad second)
+{
+    const mask same = mask_and(vec_equal(first.x, second.x), vec_equal(first.y, second.y));
+    return mask_or(same, vec_equal(normal_size(second), vec_zero()));
 }
 
 INLINE bool prepare(enum form form, const struct network *shared, size_t begin, size_t end)
@@ -26,12 +44,19 @@ INLINE bool prepare(enum form form, const struct network *shared, size_t begin, 
     mask good = mask_true();
     for (size_t block = begin; block < end; block += LANES) {
         /* All that was filed is read first, for the constants may overwrite it. */
-        struct quad filed[KERNEL_PARTS][MOST_FILED_QUADS];
+        struct quad filed[KERNEL_PARTS][2][MOST_FILED_QUADS];
         EACH_PART (part)
-            EACH_INDEX (quad, quads)
-                filed[part][quad] = gather_filed(part_of(form, &net, block, part), quad);
-        for (size_t part = 0; part < KERNEL_PARTS; part++)
-            good = mask_and(good, prepare_contacts(part_of(form, &net, block, part), filed[part]));
+            EACH_POINT (at, part_of(form, &net, block, part))
+                EACH_INDEX (quad, quads)
+                    filed[part][at.point][quad] = gather_filed(at, quad);
+        for (size_t part = 0; part < KERNEL_PARTS; part++) {
+            const struct given_ends ends = gather_given_ends(part_of(form, &net, block, part));
+            EACH_POINT (at, part_of(form, &net, block, part))
+                good = mask_and(good, prepare_contacts(at, filed[part][at.point], &ends));
+            if (form == FORM_MANIFOLD)
+                good = mask_and(good, share_a_normal(filed[part][0][FILED_GEOMETRY],
+                                                     filed[part][1][FILED_GEOMETRY]));
+        }
     }
     return mask_all(good);
 }
@@ -110,6 +135,18 @@ INLINE void scatter_block(enum form form, enum update update, const struct netwo
     }
 }
 
+INLINE void update_slots(enum update update, struct slots at)
+{
+    struct body a = gather_body(at, at.net->state, END_A),
+                b = gather_body(at, at.net->state, END_B);
+    vec working[WORKING];
+    measure_contacts(update, at, a, b, working);
+    resolve_contacts(update, at, working);
+    apply_contacts(update, at, working, &a, &b);
+    scatter_body(at, END_A, a);
+    scatter_body(at, END_B, b);
+}
+
 /* One block is a single chain of some 90 cycles, so the next is gathered while this one resolves.
  * Separate passes over many blocks, and a pipeline three blocks deep, were both slower. */
 INLINE void run_blocks(enum form form, enum update update, const struct network *shared,
@@ -118,12 +155,15 @@ INLINE void run_blocks(enum form form, enum update update, const struct network 
     const struct network net = *shared;
     struct block_state current, next;
     size_t block = begin;
-    if (begin == end)
+    for (size_t slot = begin; is_sparse(update) && slot < end; slot += VEC_WIDTH)
+        if (!is_idle(vector_of_slots(form, &net, slot)))
+            update_slots(update, vector_of_slots(form, &net, slot));
+    if (is_sparse(update) || begin == end)
         return;
     gather_block(form, update, &net, block, &current);
     for (; block + LANES < end; block += LANES) {
         if (OVERLAPS) {
-            layout_prefetch(form, &net, block + PREFETCH_SLOTS);
+            prefetch_fields(update, part_of(form, &net, block + PREFETCH_SLOTS, 0));
             prefetch_bytes(net.ends + (block + PREFETCH_SLOTS) * ENDS,
                            LANES * ENDS * sizeof *net.ends);
         }
@@ -145,16 +185,8 @@ INLINE void run_serially(enum form form, enum update update, const struct networ
                          size_t begin, size_t end)
 {
     const struct network net = *shared;
-    for (size_t slot = begin; slot < end; slot++) {
-        const struct slots at = lone_slot(form, &net, slot);
-        struct body a = gather_body(at, net.state, END_A), b = gather_body(at, net.state, END_B);
-        vec working[WORKING];
-        measure_contacts(update, at, a, b, working);
-        resolve_contacts(update, at, working);
-        apply_contacts(update, at, working, &a, &b);
-        scatter_body(at, END_A, a);
-        scatter_body(at, END_B, b);
-    }
+    for (size_t slot = begin; slot < end; slot++)
+        update_slots(update, lone_slot(form, &net, slot));
 }
 
 #endif

@@ -5,19 +5,19 @@
 #include "../model/model.h"
 
 struct pair_results {
-    vec a[BODY_OUTPUTS][KERNEL_PARTS], b[BODY_OUTPUTS][KERNEL_PARTS];
-    vec impulse[CONTACT_OUTPUTS][KERNEL_PARTS];
+    vec a[RIGID_BODY_OUTPUTS][KERNEL_PARTS], b[RIGID_BODY_OUTPUTS][KERNEL_PARTS];
+    vec impulse[RIGID_CONTACT_OUTPUTS][KERNEL_PARTS];
     mask good[KERNEL_PARTS];
 };
 
 /* A fixed body keeps its bits. */
-INLINE void keep_body(vec out[BODY_OUTPUTS][KERNEL_PARTS], size_t part, struct body before,
+INLINE void keep_body(vec out[RIGID_BODY_OUTPUTS][KERNEL_PARTS], size_t part, struct body before,
                       struct body after, vec i, bool all_move)
 {
     const vec old[] = {before.vx, before.vy, before.w}, now[] = {after.vx, after.vy, after.w};
     mask fixed = vec_equal(before.m + i, vec_zero());
 #pragma GCC unroll 4
-    for (size_t k = 0; k < BODY_OUTPUTS; k++)
+    for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++)
         out[k][part] = all_move ? without_negative_zero(now[k])
                                 : vec_select(fixed, old[k], without_negative_zero(now[k]));
 }
@@ -62,8 +62,8 @@ INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct 
         good = mask_and(mask_and(good, warm_start_is_good(j)),
                         mask_and(three_are_finite(rows->a.in, BODY_KICK_X, k),
                                  three_are_finite(rows->b.in, BODY_KICK_X, k)));
-        a = read_kicked_body(rows->a.in, k);
-        b = read_kicked_body(rows->b.in, k);
+        a = read_kicked_body(rows->a.in, k, 1);
+        b = read_kicked_body(rows->b.in, k, 1);
         j = warm_impulse(stiffness, j);
         apply(form, &c, j, &a, &b);
         g = relative_velocity(form, &c, a, b);
@@ -99,9 +99,9 @@ INLINE bool solve_block(enum form form, bool simple, bool all_move, const struct
         good = mask_and(good, results.good[part]);
     if (!mask_all(good))
         return false;
-    store_columns(rows->a.out, BODY_OUTPUTS, k, results.a);
-    store_columns(rows->b.out, BODY_OUTPUTS, k, results.b);
-    store_columns(rows->contacts.out, CONTACT_OUTPUTS, k, results.impulse);
+    store_columns(rows->a.out, RIGID_BODY_OUTPUTS, k, results.a);
+    store_columns(rows->b.out, RIGID_BODY_OUTPUTS, k, results.b);
+    store_columns(rows->contacts.out, RIGID_CONTACT_OUTPUTS, k, results.impulse);
     return true;
 }
 

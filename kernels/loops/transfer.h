@@ -23,10 +23,15 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
             __builtin_prefetch(net.initial + bodies[k + lane + LOOK_AHEAD], 1);
             __builtin_prefetch(net.state + bodies[k + lane + LOOK_AHEAD], 1);
         }
-        struct body given = read_body(in, k), moved = read_kicked_body(in, k);
+        struct body given = read_body(in, k), moved = read_kicked_body(in, k, kick_share(&net));
         vec_scatter(net.initial, bodies + k, 1,
                     (struct quad){given.vx, given.vy, given.w, input(in, BODY_INV_INERTIA, k)});
         vec_scatter(net.state, bodies + k, 1, (struct quad){moved.vx, moved.vy, moved.w, moved.m});
+#ifdef MODEL_HAS_SUBSTEPS
+        const vec zero = vec_zero();
+        vec_scatter(net.moves, bodies + k, 1,
+                    (struct quad){zero, zero, zero, input(in, BODY_INV_INERTIA, k)});
+#endif
     }
     return mask_all(good);
 }
@@ -42,13 +47,12 @@ static bool all_finite(const real *values, size_t count)
     return mask_all(good);
 }
 
-static void store_bodies(const struct network *shared, const struct body_rows *rows,
-                         const uint32_t *bodies, size_t count)
+static void store_bodies(const real *quads, real *const *columns, const uint32_t *bodies,
+                         size_t count)
 {
-    const real *state = shared->state;
-    real *vx = rows->out[BODY_VX], *vy = rows->out[BODY_VY], *w = rows->out[BODY_OMEGA];
+    real *vx = columns[0], *vy = columns[1], *w = columns[2];
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
-        struct quad body = vec_gather(state, bodies + k, 1);
+        struct quad body = vec_gather(quads, bodies + k, 1);
         vec_store(vx + k, without_negative_zero(body.x));
         vec_store(vy + k, without_negative_zero(body.y));
         vec_store(w + k, without_negative_zero(body.z));
@@ -62,10 +66,13 @@ INLINE size_t filed_of_slot(enum form form, const struct network *net, size_t sl
 
 INLINE void clear_slots(enum form form, const struct network *net, size_t begin, size_t end)
 {
-    for (size_t slot = begin; slot < end; slot++) {
-        for (size_t field = 0; field < impulse_fields(); field++)
-            *field_address(lone_slot(form, net, slot), field) = 0;
-        memset(net->storage + filed_of_slot(form, net, slot), 0, filed_reals(form) * sizeof(real));
+    for (size_t point = 0; point < points_in(form); point++) {
+        for (size_t slot = begin + point * net->second; slot < end + point * net->second; slot++) {
+            for (size_t field = 0; field < impulse_fields(); field++)
+                *field_address(lone_slot(form, net, slot), field) = 0;
+            memset(net->storage + filed_of_slot(form, net, slot), 0,
+                   filed_reals(form) * sizeof(real));
+        }
     }
 }
 
@@ -100,7 +107,9 @@ INLINE void store_contacts(enum form form, const struct network *shared,
     const struct contact_rows own = *rows;
     for (size_t k = 0; k < count; k++)
         EACH_INDEX (output, MODEL_OUTPUTS)
-            own.out[output][k] = *field_address(lone_slot(form, &net, slots[k]), output) + 0.0f;
+            if (output <= OUT_JT || own.out[output])
+                own.out[output][k] =
+                    *field_address(lone_slot(form, &net, slots[k]), output_field(output)) + 0.0f;
 }
 
 #endif

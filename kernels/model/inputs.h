@@ -23,10 +23,11 @@ INLINE struct body read_body(const real *const *in, size_t k)
                          input(in, BODY_INV_MASS, k)};
 }
 
-INLINE struct body read_kicked_body(const real *const *in, size_t k)
+INLINE struct body read_kicked_body(const real *const *in, size_t k, real share)
 {
-    return kicked(read_body(in, k), input(in, BODY_INV_INERTIA, k), input(in, BODY_KICK_X, k),
-                  input(in, BODY_KICK_Y, k), input(in, BODY_KICK_OMEGA, k));
+    return kicked(read_body(in, k), input(in, BODY_INV_INERTIA, k),
+                  input(in, BODY_KICK_X, k) * share, input(in, BODY_KICK_Y, k) * share,
+                  input(in, BODY_KICK_OMEGA, k) * share);
 }
 
 INLINE mask masses_are_good(const real *const *in, size_t k)

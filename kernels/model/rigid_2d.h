@@ -11,12 +11,10 @@
 #define EACH_GENERAL_CONSTANT(X) X(an) X(bn) X(rho) X(down)
 /* clang-format on */
 
-#define MODEL_IS_RIGID /* so it has a residual, and solves pairs */
-
 enum { FIELD_JN, FIELD_JT, MODEL_OUTPUTS };
 #define FIELD(member) (MODEL_OUTPUTS + offsetof(struct contact, member) / sizeof(vec))
 
-enum { FILED_GEOMETRY, FILED_MATERIAL, FILED_NORMAL_ARMS };
+enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_NORMAL_ARMS };
 
 /* First the velocity, then the change of impulse. */
 enum { WORKING_N, WORKING_T, WORKING };
@@ -36,12 +34,23 @@ INLINE size_t filed_quads(enum form form)
     return (form == FORM_ROUND ? FILED_MATERIAL : FILED_NORMAL_ARMS) + 1;
 }
 
+INLINE size_t output_field(size_t output)
+{
+    return output == OUT_JN ? FIELD_JN : FIELD_JT;
+}
+
+INLINE real kick_share(const struct network *net)
+{
+    (void)net;
+    return 1;
+}
+
 INLINE struct contact load_constants(struct slots slots)
 {
     struct contact c = {.rho = vec_zero()};
 #define LOAD(member) c.member = load_field(slots, FIELD(member));
     EACH_ROUND_CONSTANT(LOAD)
-    if (slots.form == FORM_GENERAL) {
+    if (slots.form != FORM_ROUND) {
         EACH_GENERAL_CONSTANT(LOAD)
     }
 #undef LOAD
@@ -52,7 +61,7 @@ INLINE void store_constants(struct slots slots, const struct contact *c)
 {
 #define STORE(member) store_field(slots, FIELD(member), c->member);
     EACH_ROUND_CONSTANT(STORE)
-    if (slots.form == FORM_GENERAL) {
+    if (slots.form != FORM_ROUND) {
         EACH_GENERAL_CONSTANT(STORE)
     }
 #undef STORE
@@ -94,20 +103,17 @@ INLINE bool load_impulses(enum form form, const struct network *net, const real 
     return mask_all(good);
 }
 
-INLINE mask prepare_contacts(struct slots at, const struct quad *filed)
+INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
+                             const struct given_ends *ends)
 {
     const struct network *net = at.net;
-    const struct quad g = filed[FILED_GEOMETRY], f = filed[FILED_MATERIAL];
-    const struct quad arms = at.form == FORM_GENERAL ? filed[FILED_NORMAL_ARMS] : g;
-    struct contact c = {.nx = g.x, .ny = g.y, .at = g.z, .bt = g.w, .an = arms.x, .bn = arms.y};
+    const struct quad f = filed[FILED_MATERIAL];
+    struct contact c = filed_geometry(at.form, filed, FILED_NORMAL_ARMS);
     struct material m = {f.x, f.y, f.z, f.w};
-
-    /* The fourth real of an initial quad is the inverse inertia. */
-    struct body a = gather_body(at, net->initial, END_A), b = gather_body(at, net->initial, END_B);
-    struct components g0 = relative_velocity(at.form, &c, a, b);
+    struct components g0 = relative_velocity(at.form, &c, ends->a, ends->b);
     set_offsets(&c, m, g0, vec_splat(net->bounce_below), false);
-    struct stiffness k = set_masses(at.form, &c, gather_body(at, net->state, END_A).m, a.m,
-                                    gather_body(at, net->state, END_B).m, b.m, m.friction);
+    struct stiffness k =
+        set_masses(at.form, &c, ends->a.m, ends->ia, ends->b.m, ends->ib, m.friction);
 
     struct components j = {vec_zero(), vec_zero()};
     if (net->warm)
@@ -115,6 +121,25 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed)
     store_constants(at, &c);
     store_impulse(at, j);
     return is_finite(overflow_witness(at.form, k, g0));
+}
+
+INLINE bool is_sparse(enum update update)
+{
+    (void)update;
+    return false;
+}
+
+INLINE bool is_idle(struct slots at)
+{
+    (void)at;
+    return false;
+}
+
+INLINE void prefetch_fields(enum update update, struct slots at)
+{
+    (void)update;
+    EACH_POINT (point, at)
+        prefetch_block(point);
 }
 
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
@@ -141,12 +166,37 @@ INLINE void resolve_contacts(enum update update, struct slots at, vec *working)
     working[WORKING_T] = change.t;
 }
 
+INLINE void apply_point(struct slots at, const vec *working, struct body *a, struct body *b)
+{
+    struct contact c = load_constants(at);
+    apply(at.form, &c, (struct components){working[WORKING_N], working[WORKING_T]}, a, b);
+}
+
+/* A manifold's second point takes its whole turn here, once the first has moved the bodies. */
 INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
                            struct body *b)
 {
-    (void)update;
+    apply_point(at, working, a, b);
+    if (at.form == FORM_MANIFOLD) {
+        vec second[WORKING];
+        measure_contacts(update, point_of(at, 1), *a, *b, second);
+        resolve_contacts(update, point_of(at, 1), second);
+        apply_point(point_of(at, 1), second, a, b);
+    }
+}
+
+INLINE void change_bias(struct slots at, const real *const *in, size_t row)
+{
+    const struct material m = {vec_zero(), vec_splat(in[CONTACT_RESTITUTION][row]),
+                               vec_splat(in[CONTACT_TANGENTIAL_RESTITUTION][row]),
+                               vec_splat(in[CONTACT_BIAS][row])};
     struct contact c = load_constants(at);
-    apply(at.form, &c, (struct components){working[WORKING_N], working[WORKING_T]}, a, b);
+    set_offsets(&c, m,
+                relative_velocity(at.form, &c, gather_body(at, at.net->initial, END_A),
+                                  gather_body(at, at.net->initial, END_B)),
+                vec_splat(at.net->bounce_below), false);
+    store_field(at, FIELD(un_offset), c.un_offset);
+    store_field(at, FIELD(ut_offset), c.ut_offset);
 }
 
 INLINE vec contact_residuals(struct slots at)

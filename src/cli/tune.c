@@ -108,7 +108,7 @@ static bool tune_input(const struct arguments *arguments, const char *input,
         race(&result, arguments->solver, &set, &options, failure);
     if (good) {
         *row = (struct tuned){{"", profile_cores(solver_topology(arguments->solver)),
-                               set.pair_step != 0, set.contacts},
+                               set.pair_step ? WORK_PAIRS : WORK_NETWORK, set.contacts},
                               result.winner,
                               set.pair_step ? 1 : options.settings.sweeps,
                               reuse};

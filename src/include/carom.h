@@ -16,7 +16,11 @@
 #define CAROM_MAX_ROWS ((size_t)1 << 27) /* of bodies, and of contacts, in a network */
 #define CAROM_MAX_THREADS 512
 #define CAROM_MAX_SWEEPS 1000000000
+#define CAROM_MAX_SUBSTEPS                                                                         \
+    256 /* rounding in the momentum grows as their count to the power 1.5                          \
+         */
 #define CAROM_NO_ROW SIZE_MAX
+#define CAROM_NO_WORLD INT64_MIN
 
 #if defined(__GNUC__)
 #define CAROM_API __attribute__((visibility("default")))
@@ -36,8 +40,10 @@ typedef enum carom_status {
     CAROM_STALE_PLAN = 3,   /* call carom_plan again */
     CAROM_OVERFLOW = 4,     /* the result does not fit in single precision */
     CAROM_NO_MEMORY = 5,
-    CAROM_UNAVAILABLE = 6, /* no such kernel or schedule, or this processor cannot run it */
-    CAROM_BAD_FILE = 7     /* a file cannot be read or written, or is damaged */
+    CAROM_UNAVAILABLE = 6,    /* no such kernel or schedule, or this processor cannot run it */
+    CAROM_BAD_FILE = 7,       /* a file cannot be read or written, or is damaged */
+    CAROM_OUT_OF_ORDER = 8,   /* this call cannot come now; nothing has changed */
+    CAROM_CALLBACK_FAILED = 9 /* the caller's own function returned a failure */
 } carom_status;
 
 /* ---- Columns ---- */
@@ -45,12 +51,14 @@ typedef enum carom_status {
 typedef enum carom_type {
     CAROM_FLOAT = 1,
     CAROM_DOUBLE = 2,
-    CAROM_INT16 = 3, /* the integer types are for indices */
+    CAROM_INT16 = 3, /* the integer types are for indices and flags */
     CAROM_UINT16 = 4,
     CAROM_INT32 = 5,
     CAROM_UINT32 = 6,
     CAROM_INT64 = 7,
-    CAROM_UINT64 = 8
+    CAROM_UINT64 = 8,
+    CAROM_INT8 = 9,
+    CAROM_UINT8 = 10
 } carom_type;
 
 /* Row k lies k * stride bytes from data, at any alignment. Stride 0 gives all rows one value.
@@ -87,6 +95,11 @@ typedef struct carom_bodies {
     carom_column inv_mass, inv_inertia;      /* required; a body with both 0 is fixed */
     carom_column kick_x, kick_y, kick_omega; /* what forces add to the velocity in this step */
     carom_output out_vx, out_vy, out_omega;
+    /* An integer or a bool. A row where it is 0 may hold anything, and is not written. Not for
+     * pairs. */
+    carom_column used;
+    carom_output out_dx, out_dy,
+        out_turn; /* how far a step moved the centre, and turned the body */
 } carom_bodies;
 
 typedef struct carom_contacts {
@@ -101,7 +114,17 @@ typedef struct carom_contacts {
     carom_column tangential_restitution; /* 0 to 1 */
     carom_column bias;                   /* gap / dt, or negative to push out of overlap */
     carom_column jn, jt;                 /* the warm start; the tangent is (ny, -nx) */
-    carom_output out_jn, out_jt;
+    carom_output out_jn, out_jt;         /* the whole impulse, of a solve or of a step */
+
+    /* These are for steps alone, which take no bias and no tangential restitution. */
+    carom_column separation;         /* required: the gap along the normal, negative in overlap */
+    carom_column rolling_resistance; /* a length: the rolling impulse is at most this times jn */
+    carom_column surface_speed;      /* friction drives a along the tangent at this speed past b */
+    carom_column jr;                 /* the warm start of the rolling impulse, a moment on a */
+    carom_output out_jr;
+    /* The last sub-step's impulses: the next step's jn, jt and jr. If the length of a sub-step
+     * changes, scale them as it does. */
+    carom_output out_warm_jn, out_warm_jt, out_warm_jr;
 } carom_contacts;
 
 /* Independent impacts: row k of contacts joins row k of a and row k of b. */
@@ -115,16 +138,17 @@ typedef struct carom_pairs {
 typedef struct carom_outcome {
     size_t size;
     const char *kernel, *schedule;
-    const char *ordering; /* results are comparable bit for bit within one ordering: "greedy" */
-    int threads;          /* as granted, which may be fewer than asked for */
-    int pinned;           /* 1 if every thread ran where the placement put it */
-    int sweeps;
+    const char *ordering;               /* results are comparable bit for bit within one ordering */
+    int threads;                        /* as granted, which may be fewer than asked for */
+    int pinned;                         /* 1 if every thread ran where the placement put it */
+    int sweeps;                         /* or the sub-steps of a step */
     int converged;                      /* 1 if a tolerance is set and the residual met it */
     double residual;                    /* a velocity; NaN unless measured, or a tolerance is set */
     double energy_before, energy_after; /* kinetic; NaN unless measured */
     size_t colours;                     /* in use, the overflow aside */
     size_t overflow;                    /* contacts that found no colour */
     size_t bad_rows;                    /* pairs that were left alone */
+    size_t manifolds;                   /* of two points, which count as one in `overflow` */
 } carom_outcome;
 
 /* ---- Solving ---- */
@@ -136,7 +160,8 @@ typedef struct carom_solver carom_solver;
 CAROM_API carom_status carom_create(carom_solver **solver);
 CAROM_API void carom_destroy(carom_solver *solver);
 
-/* Reads who touches whom and who is fixed. Plan again when either changes. */
+/* Reads who touches whom, who is fixed and which rows are used. Plan again when one changes. If the
+ * contacts have a separation, it plans for steps. */
 CAROM_API carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
                                   const carom_contacts *contacts);
 
@@ -149,6 +174,79 @@ CAROM_API carom_status carom_solve(carom_solver *solver, const carom_bodies *bod
 CAROM_API carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
                                          carom_outcome *outcome);
 
+/* ---- Stepping ---- */
+
+/* A sub-step is a warm start, a push, a move and a relaxation. The bounce follows the last. */
+typedef enum carom_pass {
+    CAROM_PASS_SWEEP = 0,      /* the one pass of a solve that is not a step */
+    CAROM_PASS_WARM_START = 1, /* adds the sub-step's share of the kick, and the latest impulses */
+    CAROM_PASS_PUSH = 2,       /* soft contacts push out of overlap */
+    CAROM_PASS_MOVE = 3,
+    CAROM_PASS_RELAX = 4, /* takes back the speed of the push, and adds friction */
+    CAROM_PASS_BOUNCE = 5
+} carom_pass;
+
+/* A body part way through. It has moved by dx, dy and turn since the step began. */
+typedef struct carom_body_state {
+    double vx, vy, omega;
+    double dx, dy, turn;
+} carom_body_state;
+
+/* Some of the bodies, with the caller's own room for their states. */
+typedef struct carom_chosen_bodies {
+    size_t size;
+    size_t count;
+    carom_column rows;        /* integers; the world's index may be among them */
+    carom_body_state *states; /* `count` of them */
+} carom_chosen_bodies;
+
+/* Joints stay the caller's. In each sub-step, `solve` is called with CAROM_PASS_WARM_START, then
+ * CAROM_PASS_PUSH, then CAROM_PASS_RELAX, the last two just before the contacts' pass of that name.
+ * It changes the velocities in `states`, and returns 0; anything else ends the step. It runs on the
+ * calling thread, in the caller's floating-point mode, while no task of ours is running. */
+typedef struct carom_joints {
+    size_t size;
+    const carom_chosen_bodies *bodies;
+    int (*solve)(void *context, carom_pass pass, double substep, carom_body_state *states);
+    void *context;
+} carom_joints;
+
+/* Steps by dt seconds, in soft sub-steps. Kicks are for the whole step. It allocates nothing after
+ * a plan for steps, and writes no output unless it succeeds. Joints and the outcome may be null. */
+CAROM_API carom_status carom_step(carom_solver *solver, const carom_bodies *bodies,
+                                  const carom_contacts *contacts, double dt,
+                                  const carom_joints *joints, carom_outcome *outcome);
+
+/* ---- An open solve ----
+ * Begin loads the planned set, and applies the kick and the warm start: in a step, those of the
+ * first sub-step. The caller then runs passes, and reaches bodies between them. Only carom_end
+ * writes the outputs. A call that is refused changes nothing, and the solve stays open. */
+
+CAROM_API carom_status carom_begin(carom_solver *solver, const carom_bodies *bodies,
+                                   const carom_contacts *contacts);
+CAROM_API carom_status carom_begin_step(carom_solver *solver, const carom_bodies *bodies,
+                                        const carom_contacts *contacts, double dt);
+
+/* A step's passes must come in their order. Only a sweep, a push or a relaxation may repeat. */
+CAROM_API carom_status carom_run(carom_solver *solver, carom_pass pass, int times);
+
+CAROM_API carom_status carom_read_bodies(carom_solver *solver, const carom_chosen_bodies *bodies);
+/* Takes the velocities alone, and passes over fixed bodies. In a step, the next warm start does not
+ * repeat this change: a joint warm starts itself. */
+CAROM_API carom_status carom_write_bodies(carom_solver *solver, const carom_chosen_bodies *bodies);
+
+/* Not for a step. Reads the contacts' bias, and both restitutions, again. */
+CAROM_API carom_status carom_change_biases(carom_solver *solver, const carom_contacts *contacts);
+
+/* Takes the bodies and contacts that began it, and writes their outputs. The outcome may be null.
+ * CAROM_OVERFLOW closes the solve too, with nothing written. */
+CAROM_API carom_status carom_end(carom_solver *solver, const carom_bodies *bodies,
+                                 const carom_contacts *contacts, carom_outcome *outcome);
+/* Closes the solve, if one is open, and writes nothing. */
+CAROM_API carom_status carom_cancel(carom_solver *solver);
+
+/* ---- Capturing ---- */
+
 /* These write the set and the options of the problem into a folder, whose parent must exist, for
  * `carom solve` to replay with the same bits and `carom tune` to race on. Call them before the
  * solve, which may overwrite its input. They need no plan, and write bad values as they are. */
@@ -156,6 +254,10 @@ CAROM_API carom_status carom_capture(carom_solver *solver, const carom_bodies *b
                                      const carom_contacts *contacts, const char *folder);
 CAROM_API carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs,
                                            const char *folder);
+/* Joints are the caller's, and are not captured. */
+CAROM_API carom_status carom_capture_step(carom_solver *solver, const carom_bodies *bodies,
+                                          const carom_contacts *contacts, double dt,
+                                          const char *folder);
 
 /* ---- Errors ---- */
 
@@ -184,8 +286,26 @@ CAROM_API carom_status carom_set_check_every(carom_solver *solver, int sweeps);
 /* Restitution acts only where the normal velocity is below this. Default +infinity. */
 CAROM_API carom_status carom_set_bounce_below(carom_solver *solver, double velocity);
 
+/* Default 4. */
+CAROM_API carom_status carom_set_substeps(carom_solver *solver, int substeps);
+/* A step's contacts are springs of this frequency, but at most an eighth of the rate of sub-steps,
+ * and twice as much at a fixed body. They push out of overlap no faster than push_speed. The
+ * defaults suit metres and seconds: 30, 10 and 3. */
+CAROM_API carom_status carom_set_softness(carom_solver *solver, double hertz, double damping_ratio,
+                                          double push_speed);
+/* In a step, restitution acts only where bodies approach faster than this. Default 1. */
+CAROM_API carom_status carom_set_bounce_speed(carom_solver *solver, double speed);
+
+/* The order in which bodies meet their contacts. Null restores "greedy". With "manifold", two
+ * neighbouring rows of arms that have the same a, b and normal are solved together, which is faster
+ * for polygons and gives other bits. A change calls for a new plan. */
+CAROM_API carom_status carom_set_ordering(carom_solver *solver, const char *name);
+/* In a and b, this index stands for a fixed body at rest, which needs no row. In an unsigned
+ * column, -1 is the largest value. Default CAROM_NO_WORLD. A change calls for a new plan. */
+CAROM_API carom_status carom_set_world(carom_solver *solver, int64_t index);
+
 enum { CAROM_MEASURE_RESIDUAL = 1, CAROM_MEASURE_ENERGY = 2 };
-/* Each costs a pass over the set, so the default is neither. Pairs have no residual. */
+/* Each costs a pass over the set, so the default is neither. Pairs and steps have no residual. */
 CAROM_API carom_status carom_set_measures(carom_solver *solver, unsigned measures);
 
 /* ---- Options of speed ----
@@ -204,6 +324,23 @@ CAROM_API carom_status carom_set_threads(carom_solver *solver, int threads);
 CAROM_API carom_status carom_set_placement(carom_solver *solver, carom_placement placement);
 /* About how many contacts the tiled schedule puts in a tile. */
 CAROM_API carom_status carom_set_tile(carom_solver *solver, int contacts);
+
+typedef void carom_task(void *work, int index);
+
+/* The caller's own threads. The calling thread does all the work that they do not, so tasks may
+ * start late, one after another, or never, at no cost but time. */
+typedef struct carom_executor {
+    size_t size;
+    int workers; /* how many tasks can run at once, beside the calling thread */
+    /* Queues task(work, index) for each index below `count`. What it returns goes to `wait`. */
+    void *(*start)(void *context, carom_task *task, void *work, int count);
+    /* Returns once none of those tasks is running, and none will start. */
+    void (*wait)(void *context, void *started);
+    void *context;
+} carom_executor;
+
+/* Uses these threads in place of OpenMP's. The struct is copied. */
+CAROM_API carom_status carom_set_executor(carom_solver *solver, const carom_executor *executor);
 
 /* Loads a profile that `carom tune` wrote, in place of CAROM_PROFILE's; null leaves none. It fills
  * in what the setters above and CAROM_KERNEL leave open. A file that is missing or damaged gives
@@ -228,17 +365,21 @@ CAROM_API const char *carom_version(void);
 /* clang-format off */
 #define CAROM_EACH_TYPE_(X) \
     X(float, CAROM_FLOAT) X(double, CAROM_DOUBLE) \
+    X(CAROM_BOOL_, CAROM_UINT8) X(char, CAROM_INT8) \
+    X(signed char, CAROM_INT8) X(unsigned char, CAROM_UINT8) \
     X(short, CAROM_INT16) X(unsigned short, CAROM_UINT16) \
     X(int, CAROM_INT32) X(unsigned, CAROM_UINT32) \
     X(long, sizeof(long) == 8 ? CAROM_INT64 : CAROM_INT32) \
     X(unsigned long, sizeof(long) == 8 ? CAROM_UINT64 : CAROM_UINT32) \
     X(long long, CAROM_INT64) X(unsigned long long, CAROM_UINT64)
 #ifdef __cplusplus
+#define CAROM_BOOL_ bool
 #define CAROM_OVERLOAD_(type, code) \
     extern "C++" inline carom_type carom_type_of_(const type *) { return (code); }
 CAROM_EACH_TYPE_(CAROM_OVERLOAD_)
 #define CAROM_TYPE_OF(value) carom_type_of_(static_cast<decltype(&(value))>(nullptr))
 #else
+#define CAROM_BOOL_ _Bool
 #define CAROM_ASSOCIATION_(type, code) , type: (code)
 #define CAROM_TYPE_OF(value) _Generic((value) CAROM_EACH_TYPE_(CAROM_ASSOCIATION_))
 #endif

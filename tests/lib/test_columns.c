@@ -90,7 +90,7 @@ static void move_contacts(struct layout *layout, carom_contacts *c)
                               &c->bias,
                               &c->jn,
                               &c->jt};
-    for (size_t k = 0; k < CONTACT_COLUMNS + 2; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS + 2; k++)
         move_input(layout, inputs[k], c->count);
     move_output(layout, &c->out_jn, c->count);
     move_output(layout, &c->out_jt, c->count);

@@ -53,7 +53,7 @@ static void load(struct set *set, const char *name)
     }
     read_numbers(&table, name, "contacts");
     set->contacts = table.rows;
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++) {
         int column = column_of(&table, contact_column_names[k]);
         CHECK(set_reserve_contacts(set, table.rows, column < 0 ? 0 : COLUMN(k)));
         for (size_t row = 0; column >= 0 && row < table.rows; row++)

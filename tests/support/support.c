@@ -37,7 +37,8 @@ static void reserve(struct set *set, size_t bodies, size_t contacts, bool genera
     const unsigned radii = COLUMN(CONTACT_RA) | COLUMN(CONTACT_RB);
     const unsigned arms =
         COLUMN(CONTACT_RAX) | COLUMN(CONTACT_RAY) | COLUMN(CONTACT_RBX) | COLUMN(CONTACT_RBY);
-    const unsigned columns = COLUMN(simple ? CONTACT_TANGENTIAL_RESTITUTION : CONTACT_COLUMNS) - 1;
+    const unsigned columns =
+        COLUMN(simple ? CONTACT_TANGENTIAL_RESTITUTION : RIGID_CONTACT_COLUMNS) - 1;
     *set = (struct set){.label = "test", .bodies = bodies, .contacts = contacts};
     CHECK(set_reserve_bodies(set, bodies, 0, simple ? 0 : COLUMN(BODY_COLUMNS) - 1));
     CHECK(set_reserve_contacts(set, contacts, columns & ~(general ? radii : arms)));
@@ -64,10 +65,10 @@ void set_from_specs(struct set *set, const struct body_spec *bodies, size_t body
         const struct contact_spec *c = &contacts[k];
         set->a[k] = c->a;
         set->b[k] = c->b;
-        put(set->contact, CONTACT_COLUMNS, k,
-            (float[CONTACT_COLUMNS]){c->nx, c->ny, c->ra, c->rb, c->rax - c->ra * c->nx,
-                                     c->ray - c->ra * c->ny, c->rb * c->nx, c->rb * c->ny,
-                                     c->friction, c->restitution, c->beta, c->bias});
+        put(set->contact, RIGID_CONTACT_COLUMNS, k,
+            (float[RIGID_CONTACT_COLUMNS]){c->nx, c->ny, c->ra, c->rb, c->rax - c->ra * c->nx,
+                                           c->ray - c->ra * c->ny, c->rb * c->nx, c->rb * c->ny,
+                                           c->friction, c->restitution, c->beta, c->bias});
     }
 }
 
@@ -93,8 +94,8 @@ static void draw_rows(struct set *set, struct random *random, bool all_move)
         put(set->body, BODY_COLUMNS, row, values);
     }
     for (size_t row = 0; row < set->contacts; row++) {
-        float values[CONTACT_COLUMNS];
-        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        float values[RIGID_CONTACT_COLUMNS];
+        for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
             values[k] = draw(
                 random, k >= CONTACT_FRICTION && k != CONTACT_BIAS && k != CONTACT_JT ? 0 : -1, 1);
         double x = values[CONTACT_NX], y = x == 0 ? 1 : values[CONTACT_NY],
@@ -103,7 +104,7 @@ static void draw_rows(struct set *set, struct random *random, bool all_move)
         values[CONTACT_NY] = (float)(y / length);
         if (random_below(random, 20) == 0)
             values[CONTACT_FRICTION] = INFINITY;
-        put(set->contact, CONTACT_COLUMNS, row, values);
+        put(set->contact, RIGID_CONTACT_COLUMNS, row, values);
     }
 }
 

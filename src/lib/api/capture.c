@@ -1,7 +1,8 @@
 /* carom_capture: the caller's columns and the solver's settings, as a set that the command reads.
  */
-#include "solver.h"
+#include "call.h"
 
+#include "lib/columns/diagnose.h"
 #include "lib/machine/float_mode.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@ struct capture {
     struct body_table sides[2]; /* a network has one, and the other is empty */
     struct contact_table contacts;
     bool pairs;
+    double dt; /* 0 unless it is a step */
 };
 
 /* Values are written as the kernels see them, in single precision, and read back the same. */
@@ -43,7 +45,18 @@ static void capture_bodies(FILE *file, const struct capture *capture)
             }
         }
     }
+    if (capture->contacts.world != CAROM_NO_WORLD) { /* a last row, fixed and at rest */
+        fprintf(file, "\n%zu", capture->sides[0].count);
+        for (size_t k = 0; k < BODY_COLUMNS; k++)
+            fputs(present[k] ? ",0" : "", file);
+    }
     fputc('\n', file);
+}
+
+static double end_to_write(const struct capture *capture, const carom_column *end, size_t row)
+{
+    return is_world(&capture->contacts, end, row) ? (double)capture->sides[0].count
+                                                  : column_value(end, row);
 }
 
 static void write_ends(FILE *file, const struct capture *capture, size_t row)
@@ -52,8 +65,8 @@ static void write_ends(FILE *file, const struct capture *capture, size_t row)
     if (capture->pairs)
         fprintf(file, "\n%zu,%zu", row, contacts->count + row);
     else
-        fprintf(file, "\n%.0f,%.0f", column_value(contacts->a, row),
-                column_value(contacts->b, row));
+        fprintf(file, "\n%.0f,%.0f", end_to_write(capture, contacts->a, row),
+                end_to_write(capture, contacts->b, row));
 }
 
 static void capture_contacts(FILE *file, const struct capture *capture)
@@ -64,7 +77,9 @@ static void capture_contacts(FILE *file, const struct capture *capture)
     fputs("a,b", file);
     for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
         /* With no rows the caller need give no columns, but a table has to have these. */
-        present[k] = contacts->count > 0 ? contacts->in[k]->data != NULL : k <= CONTACT_RB;
+        present[k] = contacts->count > 0
+                         ? contacts->in[k]->data != NULL
+                         : k <= CONTACT_RB || (k == CONTACT_SEPARATION && capture->dt > 0);
         if (present[k])
             fprintf(file, ",%s", contact_column_names[k]);
     }
@@ -88,11 +103,27 @@ static void capture_settings(FILE *file, const struct capture *capture)
     const carom_solver *solver = capture->solver;
     const struct kernel *kernel = solver->selector.wanted.kernel ? solver->selector.wanted.kernel
                                                                  : solver->selector.kernel_variable;
-    const bool inexact = kernel && kernel->inexact;
-    fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s\n%d,%.17g,%d,%.9g,%d%s%s\n",
-            inexact ? ",kernel" : "", solver->options.sweeps, solver->options.tolerance,
-            solver->options.check_every, solver->bounce_below, capture->pairs, inexact ? "," : "",
-            inexact ? kernel->name : "");
+    const struct method_options *options = &solver->options;
+    const struct step_options *step = &solver->step_options;
+    const bool steps = capture->dt > 0;
+    const bool ordered = !capture->pairs && solver->ordering != &ordering_greedy;
+    /* CAROM_KERNEL's experiment gives way where it cannot serve. */
+    const bool inexact =
+        kernel && kernel->inexact &&
+        !(kernel->experiment && (steps || (ordered && capture->contacts.form != FORM_ROUND)));
+    fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s\n",
+            steps ? ",dt,substeps,hertz,damping_ratio,push_speed,bounce_speed" : "",
+            ordered ? ",ordering" : "", inexact ? ",kernel" : "");
+    fprintf(file, "%d,%.17g,%d,%.9g,%d", options->sweeps, options->tolerance, options->check_every,
+            solver->bounce_below, capture->pairs);
+    if (steps)
+        fprintf(file, ",%.17g,%d,%.17g,%.17g,%.17g,%.17g", capture->dt, step->substeps, step->hertz,
+                step->damping_ratio, step->push_speed, step->bounce_speed);
+    if (ordered)
+        fprintf(file, ",%s", solver->ordering->name);
+    if (inexact)
+        fprintf(file, ",%s", kernel->name);
+    fputc('\n', file);
 }
 
 enum { FILES = 3 };
@@ -171,16 +202,35 @@ static carom_status save(const struct capture *capture, const char *folder)
     return cause == 0 ? CAROM_OK : error_from_system(error, "cannot write", folder, cause);
 }
 
-carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
-                           const carom_contacts *contacts, const char *folder)
+static carom_status capture_network(carom_solver *solver, enum model model,
+                                    const carom_bodies *bodies, const carom_contacts *contacts,
+                                    double dt, const char *folder)
 {
     if (!solver)
         return CAROM_BAD_ARGUMENT;
-    struct capture capture = {.solver = solver};
+    struct call call;
     error_clear(&solver->error);
-    const carom_status status =
-        network_tables_open(&capture.sides[0], &capture.contacts, bodies, contacts, &solver->error);
-    return status == CAROM_OK ? save(&capture, folder) : status;
+    carom_status status = call_open(&call, solver, model, bodies, contacts);
+    if (status == CAROM_OK && model == MODEL_SOFT_2D)
+        status = check_time_step(solver, dt);
+    if (status != CAROM_OK)
+        return status;
+    call.transfer.contacts.world = solver->world;
+    return save(
+        &(struct capture){solver, {call.transfer.bodies}, call.transfer.contacts, false, dt},
+        folder);
+}
+
+carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
+                           const carom_contacts *contacts, const char *folder)
+{
+    return capture_network(solver, MODEL_RIGID_2D, bodies, contacts, 0, folder);
+}
+
+carom_status carom_capture_step(carom_solver *solver, const carom_bodies *bodies,
+                                const carom_contacts *contacts, double dt, const char *folder)
+{
+    return capture_network(solver, MODEL_SOFT_2D, bodies, contacts, dt, folder);
 }
 
 carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs, const char *folder)

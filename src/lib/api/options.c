@@ -1,8 +1,9 @@
 /* The setters of a solver's options. */
-#include "solver.h"
+#include "call.h"
 
 #include "lib/machine/float_mode.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,6 +57,77 @@ carom_status carom_set_bounce_below(carom_solver *solver, double velocity)
         float_mode_leave(&mode);
     }
     return status;
+}
+
+carom_status carom_set_substeps(carom_solver *solver, int substeps)
+{
+    carom_status status = check_option(solver, "substeps", substeps, 1, CAROM_MAX_SUBSTEPS);
+    if (status == CAROM_OK)
+        solver->step_options.substeps = substeps;
+    return status;
+}
+
+carom_status carom_set_softness(carom_solver *solver, double hertz, double damping_ratio,
+                                double push_speed)
+{
+    carom_status status = check_option(solver, "hertz", hertz, 1e-20, INFINITY);
+    if (status == CAROM_OK)
+        status = check_option(solver, "damping_ratio", damping_ratio, 0, 1e20);
+    if (status == CAROM_OK)
+        status = check_option(solver, "push_speed", push_speed, 0, INFINITY);
+    if (status == CAROM_OK) {
+        solver->step_options.hertz = hertz;
+        solver->step_options.damping_ratio = damping_ratio;
+        solver->step_options.push_speed = push_speed;
+    }
+    return status;
+}
+
+carom_status carom_set_bounce_speed(carom_solver *solver, double speed)
+{
+    carom_status status = check_option(solver, "bounce_speed", speed, 0, INFINITY);
+    if (status == CAROM_OK)
+        solver->step_options.bounce_speed = speed;
+    return status;
+}
+
+carom_status carom_set_world(carom_solver *solver, int64_t index)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    if (!solver->stale && index != solver->world)
+        solver->stale = "the world's index changed after the plan";
+    solver->world = index;
+    return CAROM_OK;
+}
+
+carom_status carom_set_executor(carom_solver *solver, const carom_executor *executor)
+{
+    carom_status status = enter(solver, PHASE_IDLE);
+    if (status == CAROM_OK && executor)
+        status = struct_check(executor, SIZE_THROUGH(carom_executor, context), sizeof *executor,
+                              "executor", &solver->error);
+    if (status == CAROM_OK && executor)
+        status = check_option(solver, "workers", executor->workers, 0, INT_MAX);
+    if (status != CAROM_OK)
+        return status;
+    if (executor && (!executor->start || !executor->wait)) {
+        const char *missing = executor->start ? "wait" : "start";
+        return error_set(&solver->error, CAROM_BAD_ARGUMENT,
+                         (struct place){"executor", missing, CAROM_NO_ROW}, "%s is missing",
+                         missing);
+    }
+    int threads = solver->openmp_threads;
+    if (executor) {
+        solver->callers_pool = callback_executor(executor);
+        threads = executor->workers < CAROM_MAX_THREADS ? executor->workers + 1 : CAROM_MAX_THREADS;
+    }
+    if (!solver->stale && threads != solver->selector.default_threads)
+        solver->stale = "the executor changed after the plan";
+    solver->executor = executor ? &solver->callers_pool.executor : &openmp_executor;
+    solver->selector.default_threads = threads;
+    return CAROM_OK;
 }
 
 carom_status carom_set_measures(carom_solver *solver, unsigned measures)
@@ -153,6 +225,24 @@ carom_status carom_set_kernel(carom_solver *solver, const char *name)
                          "kernel %s needs %s; this processor runs %s", name, kernel_obstacle(found),
                          usable);
     CHANGE_VARIANT(solver, kernel, found);
+    return CAROM_OK;
+}
+
+carom_status carom_set_ordering(carom_solver *solver, const char *name)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    const struct ordering *const *found = ordering_table;
+    char known[LIST_BYTES] = "";
+    for (; name && *found && strcmp(name, (*found)->name) != 0; found++)
+        append_name(known, (*found)->name);
+    if (!*found)
+        return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
+                         "no ordering \"%.64s\"; there are %s", name, known);
+    if (!solver->stale && *found != solver->ordering)
+        solver->stale = "the ordering changed after the plan";
+    solver->ordering = *found;
     return CAROM_OK;
 }
 

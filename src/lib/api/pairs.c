@@ -44,13 +44,14 @@ static void write_side(const struct body_table *table, const struct body_rows *r
                        const struct body_buffers *buffers, size_t first, size_t count)
 {
     bool buffered = false;
-    for (size_t k = 0; k < BODY_OUTPUTS; k++)
+    for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++)
         buffered |= table->out[k]->data && rows->out[k] == buffers->out[k];
     if (!buffered)
         return;
-    uint8_t fixed[CHUNK_ROWS];
-    flag_fixed(rows->in[BODY_INV_MASS], rows->in[BODY_INV_INERTIA], count, fixed);
-    write_bodies(table, first, count, rows, fixed);
+    const struct chunk chunk = {first, count, count};
+    uint8_t kinds[CHUNK_ROWS];
+    read_kinds(table, chunk, rows->in[BODY_INV_MASS], rows->in[BODY_INV_INERTIA], kinds);
+    write_bodies(table, OUT_VX, rows->out, chunk, kinds);
 }
 
 /* Returns the rows solved, which end before the first block that holds a bad one. */
@@ -61,13 +62,13 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
     rows.bounce_below = stream->bounce_below;
     rows.simple = stream->simple;
     read_contacts(&stream->contacts, chunk, &buffers.contacts, &rows.contacts);
-    for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_OUTPUTS; k++)
         rows.contacts.out[k] =
             output_target(stream->contacts.out[k], chunk, buffers.contacts.out[k]);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         read_bodies(table, chunk, &buffers.sides[side], side_of(&rows, side));
-        for (size_t k = 0; k < BODY_OUTPUTS; k++) {
+        for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++) {
             /* The energy needs the old velocities beside the new. */
             real *buffer = buffers.sides[side].out[k];
             side_of(&rows, side)->out[k] =
@@ -84,7 +85,7 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
     for (size_t side = 0; side < 2; side++)
         write_side(&stream->sides[side], side_of(&rows, side), &buffers.sides[side], chunk.first,
                    solved);
-    for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_OUTPUTS; k++)
         output_write(stream->contacts.out[k], chunk.first, solved, rows.contacts.out[k]);
     return solved;
 }
@@ -152,13 +153,14 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, 
     stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data &&
                      !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data &&
                      stream->bounce_below == INFINITY;
-    stream->direct = !stream->measures_energy && are_plain_arrays(contacts->in, CONTACT_COLUMNS,
-                                                                  contacts->out, CONTACT_OUTPUTS);
+    stream->direct =
+        !stream->measures_energy &&
+        are_plain_arrays(contacts->in, RIGID_CONTACT_COLUMNS, contacts->out, RIGID_CONTACT_OUTPUTS);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
             stream->simple &= !table->in[k]->data;
-        stream->direct &= are_plain_arrays(table->in, BODY_COLUMNS, table->out, BODY_OUTPUTS);
+        stream->direct &= are_plain_arrays(table->in, BODY_COLUMNS, table->out, RIGID_BODY_OUTPUTS);
     }
     return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
 }

@@ -38,6 +38,12 @@ carom_status carom_create(carom_solver **solver)
         return CAROM_NO_MEMORY;
     *made = (carom_solver){.method = gauss_seidel,
                            .options = {.sweeps = 8, .check_every = 8},
+                           .step_options = {.substeps = 4,
+                                            .hertz = 30,
+                                            .damping_ratio = 10,
+                                            .push_speed = 3,
+                                            .bounce_speed = 1},
+                           .world = CAROM_NO_WORLD,
                            .bounce_below = INFINITY,
                            .ordering = &ordering_greedy,
                            .executor = &openmp_executor,
@@ -46,7 +52,8 @@ carom_status carom_create(carom_solver **solver)
     float_mode mode;
     float_mode_enter(&mode);
     topology_read(&made->selector.topology);
-    made->selector.default_threads = team_default_threads(&made->selector.topology);
+    made->selector.default_threads = made->openmp_threads =
+        team_default_threads(&made->selector.topology);
     float_mode_leave(&mode);
     read_environment(made);
     error_clear(&made->error);
@@ -81,11 +88,20 @@ const char *carom_explain(carom_solver *solver)
     return solver ? explain_choice(&solver->selector) : carom_last_error(NULL)->message;
 }
 
+carom_status out_of_memory(carom_solver *solver, const struct pool *pool)
+{
+    return error_set(&solver->error, CAROM_NO_MEMORY, NOWHERE,
+                     "out of memory: %zu bytes for %s, with %zu bodies and %zu contacts",
+                     pool->refused_bytes, pool->refused, solver->state.plan.bodies,
+                     solver->state.plan.rows);
+}
+
 carom_outcome blank_outcome(const carom_solver *solver, struct variant variant)
 {
     return (carom_outcome){.kernel = variant.kernel->name,
                            .schedule = schedule_name(variant.schedule),
-                           .ordering = solver->ordering->name,
+                           .ordering =
+                               (variant.schedule ? solver->ordering : &ordering_greedy)->name,
                            .residual = NAN,
                            .energy_before = NAN,
                            .energy_after = NAN};

@@ -4,20 +4,36 @@
 
 #include "lib/internal.h"
 #include "lib/method/method.h"
+#include "lib/method/soft_step.h"
 #include "lib/plan/ordering.h"
 #include "lib/select/selector.h"
 #include "lib/state/transfer.h"
+#include "lib/threads/callbacks.h"
+
+enum phase { PHASE_IDLE, PHASE_OPEN, PHASE_IN_CALLBACK };
+
+struct open_solve {
+    carom_outcome outcome; /* so far */
+    carom_pass latest;
+    int substep; /* from 1 */
+};
 
 struct carom_solver {
     method *method;
     struct method_options options;
+    struct step_options step_options;
+    int64_t world;
     real bounce_below;
     bool measures_energy;
     const struct ordering *ordering;
     const struct executor *executor;
+    struct callback_executor callers_pool;
+    int openmp_threads; /* the default count of them */
 
     const char *stale; /* why the state has no usable plan, or null */
     struct state state;
+    enum phase phase;
+    struct open_solve open;
 
     struct team_report latest_team;
     struct error error;
@@ -30,6 +46,8 @@ static inline struct team_request team_for(const carom_solver *solver,
     return (struct team_request){variant->threads, variant->placement, &solver->selector.topology,
                                  solver->executor};
 }
+
+carom_status out_of_memory(carom_solver *solver, const struct pool *pool);
 
 /* An outcome with nothing measured. */
 carom_outcome blank_outcome(const carom_solver *solver, struct variant variant);

@@ -14,6 +14,9 @@ struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most)
 size_t type_bytes(carom_type type)
 {
     switch (type) {
+    case CAROM_INT8:
+    case CAROM_UINT8:
+        return 1;
     case CAROM_INT16:
     case CAROM_UINT16:
         return 2;
@@ -98,10 +101,34 @@ const uint32_t *column_read_indices(const carom_column *column, size_t first, si
         EACH_VALUE(uint64_t, buffer[k] = value < UINT32_MAX ? (uint32_t)value : UINT32_MAX)
     } else if (column->type == CAROM_INT16) {
         EACH_VALUE(int16_t, buffer[k] = (uint32_t)value)
-    } else {
+    } else if (column->type == CAROM_UINT16) {
         EACH_VALUE(uint16_t, buffer[k] = value)
+    } else {
+        for (size_t k = 0; k < count; k++)
+            buffer[k] = (uint32_t)(int)column_value(column, first + k);
     }
     return buffer;
+}
+
+void column_replace_index(const carom_column *column, size_t first, size_t count, int64_t index,
+                          uint32_t replacement, uint32_t *restrict indices)
+{
+    const char *from = input_row(column, first);
+    const ptrdiff_t stride = column->stride;
+    const size_t bytes = type_bytes(column->type);
+    const int64_t values = bytes < 8 ? (int64_t)1 << (8 * bytes) : 0;
+    if (bytes < 8 && (index < -values / 2 || index >= values))
+        return;
+#define REPLACE(type) EACH_VALUE(type, indices[k] = value == (type)index ? replacement : indices[k])
+    if (bytes == 4) {
+        REPLACE(uint32_t)
+    } else if (bytes == 8) {
+        REPLACE(uint64_t)
+    } else if (bytes == 2) {
+        REPLACE(uint16_t)
+    } else {
+        REPLACE(uint8_t)
+    }
 }
 
 double column_value(const carom_column *column, size_t row)
@@ -117,6 +144,8 @@ double column_value(const carom_column *column, size_t row)
     }
         RETURN_AS_DOUBLE(float, CAROM_FLOAT)
         RETURN_AS_DOUBLE(double, CAROM_DOUBLE)
+        RETURN_AS_DOUBLE(int8_t, CAROM_INT8)
+        RETURN_AS_DOUBLE(uint8_t, CAROM_UINT8)
         RETURN_AS_DOUBLE(int16_t, CAROM_INT16)
         RETURN_AS_DOUBLE(uint16_t, CAROM_UINT16)
         RETURN_AS_DOUBLE(int32_t, CAROM_INT32)

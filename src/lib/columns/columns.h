@@ -74,6 +74,10 @@ static inline const real *column_read_masses(const carom_column *column, struct 
 const uint32_t *column_read_indices(const carom_column *column, size_t first, size_t count,
                                     uint32_t *buffer);
 
+/* Changes those of the indices whose rows hold the bits of `index`, if the column's type can. */
+void column_replace_index(const carom_column *column, size_t first, size_t count, int64_t index,
+                          uint32_t replacement, uint32_t *indices);
+
 /* One value of any type. */
 double column_value(const carom_column *column, size_t row);
 

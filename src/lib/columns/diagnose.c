@@ -66,17 +66,49 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
     return status;
 }
 
-carom_status diagnose_indices(const struct contact_table *table, size_t row, size_t bodies,
-                              struct error *error)
+bool offsets_are_in_range(const struct contact_rows *rows, size_t count)
 {
-    const double ends[] = {column_value(table->a, row), column_value(table->b, row)};
+    mask good = mask_true();
+    for (size_t k = 0; k < count; k++) {
+        const struct material m = read_material(rows->in, k);
+        good &=
+            is_fraction(m.restitution) & is_fraction(m.tangential_restitution) & is_finite(m.bias);
+    }
+    return good;
+}
+
+bool is_world(const struct contact_table *table, const carom_column *end, size_t row)
+{
+    uint32_t found = 0;
+    if (table->world != CAROM_NO_WORLD)
+        column_replace_index(end, row, 1, table->world, 1, &found);
+    return found;
+}
+
+size_t contact_end(const struct contact_table *table, const carom_column *end, size_t row)
+{
+    return is_world(table, end, row) ? SIZE_MAX : (size_t)column_value(end, row);
+}
+
+carom_status diagnose_indices(const struct contact_table *table, size_t row,
+                              const struct body_table *bodies, struct error *error)
+{
+    const carom_column *const ends[] = {table->a, table->b};
     static const char *const names[] = {"a", "b"};
-    for (size_t k = 0; k < 2; k++)
-        if (ends[k] < 0 || ends[k] >= (double)bodies)
-            return error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", names[k], row},
+    for (size_t k = 0; k < 2; k++) {
+        const struct place place = {"contacts", names[k], row};
+        const double index = column_value(ends[k], row);
+        if (is_world(table, ends[k], row))
+            continue;
+        if (index < 0 || index >= (double)bodies->count)
+            return error_set(error, CAROM_BAD_VALUE, place,
                              "%s is %.0f, but there are %zu bodies, numbered from 0", names[k],
-                             ends[k], bodies);
-    if (ends[0] == ends[1])
+                             index, bodies->count);
+        if (bodies->used->data && column_value(bodies->used, (size_t)index) == 0)
+            return error_set(error, CAROM_BAD_VALUE, place, "%s is %.0f, a row that is not used",
+                             names[k], index);
+    }
+    if (contact_end(table, table->a, row) == contact_end(table, table->b, row))
         return error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "b", row},
                          "a and b are the same body; a contact joins two");
     return CAROM_OK;
@@ -87,11 +119,20 @@ struct impact_buffers {
     struct contact_buffers contacts;
 };
 
+static void read_end(const struct body_table *table, size_t row, struct body_buffers *buffers,
+                     struct body_rows *rows)
+{
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        rows->in[k] = column_of_zeros;
+    if (row != SIZE_MAX)
+        read_bodies(table, one_row(row), buffers, rows);
+}
+
 static struct pair_rows read_impact(struct contact_in_tables impact, struct impact_buffers *buffers)
 {
     struct pair_rows rows = {.bounce_below = impact.bounce_below};
-    read_bodies(impact.a, one_row(impact.row_a), &buffers->a, &rows.a);
-    read_bodies(impact.b, one_row(impact.row_b), &buffers->b, &rows.b);
+    read_end(impact.a, impact.row_a, &buffers->a, &rows.a);
+    read_end(impact.b, impact.row_b, &buffers->b, &rows.b);
     read_contacts(impact.contacts, one_row(impact.row), &buffers->contacts, &rows.contacts);
     for (size_t k = 0; k < BODY_OUTPUTS; k++)
         rows.a.out[k] = rows.b.out[k] = buffers->a.out[k];

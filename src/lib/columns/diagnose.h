@@ -3,18 +3,26 @@
 #ifndef CAROM_LIB_COLUMNS_DIAGNOSE_H
 #define CAROM_LIB_COLUMNS_DIAGNOSE_H
 
-#include "tables.h"
+#include "rows.h"
 
 carom_status diagnose_body(const struct body_table *table, size_t row, struct error *error);
 carom_status diagnose_contact(const struct contact_table *table, size_t row, struct error *error);
-carom_status diagnose_indices(const struct contact_table *table, size_t row, size_t bodies,
-                              struct error *error);
+carom_status diagnose_indices(const struct contact_table *table, size_t row,
+                              const struct body_table *bodies, struct error *error);
+
+/* The bias and both restitutions. */
+bool offsets_are_in_range(const struct contact_rows *rows, size_t count);
+
+bool is_world(const struct contact_table *table, const carom_column *end, size_t row);
+
+/* A contact's body, or SIZE_MAX for the world. Its index must be in range. */
+size_t contact_end(const struct contact_table *table, const carom_column *end, size_t row);
 
 /* One contact with its two bodies. */
 struct contact_in_tables {
     const struct body_table *a, *b;
     const struct contact_table *contacts;
-    size_t row_a, row_b, row;
+    size_t row_a, row_b, row; /* a body's is SIZE_MAX for the world */
     real bounce_below;
 };
 

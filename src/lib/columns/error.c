@@ -53,6 +53,10 @@ const char *carom_status_text(carom_status status)
         return "not available here";
     case CAROM_BAD_FILE:
         return "a file cannot be used";
+    case CAROM_OUT_OF_ORDER:
+        return "the call is out of order";
+    case CAROM_CALLBACK_FAILED:
+        return "the caller's function failed";
     }
     return "unknown status";
 }

@@ -1,13 +1,12 @@
 #include "tables.h"
 
-#include <math.h>
-#include <string.h>
+static const carom_column no_column;
+static const carom_output no_output;
 
-/* The sizes of the first release. Members added later must be read only if `size` covers them. */
-#define SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
-
-#define INPUT(constant, member, range) &given->member,
-#define OUTPUT(constant, member) &given->member,
+#define COVERS(member)                                                                             \
+    ((size_t)((const char *)(&given->member + 1) - (const char *)given) <= given->size)
+#define INPUT(constant, member, range) COVERS(member) ? &given->member : &no_column,
+#define OUTPUT(constant, member) COVERS(member) ? &given->member : &no_output,
 
 static carom_status refuse(struct error *error, const char *table, const char *column,
                            const char *cause)
@@ -17,8 +16,8 @@ static carom_status refuse(struct error *error, const char *table, const char *c
 }
 
 /* A struct from a newer header is welcome, unless it uses what this release does not know. */
-static carom_status check_struct(const void *data, size_t least, size_t known, const char *table,
-                                 struct error *error)
+carom_status struct_check(const void *data, size_t least, size_t known, const char *table,
+                          struct error *error)
 {
     if (!data)
         return error_set(error, CAROM_BAD_ARGUMENT, (struct place){table, "", CAROM_NO_ROW},
@@ -35,8 +34,10 @@ static carom_status check_struct(const void *data, size_t least, size_t known, c
 carom_status outputs_check(const struct body_table *a, const struct body_table *b,
                            const struct contact_table *contacts, struct error *error)
 {
-    bool any = a->count == 0 || contacts->out[0]->data || contacts->out[1]->data;
-    for (size_t k = 0; k < BODY_OUTPUTS; k++)
+    bool any = a->count == 0;
+    for (size_t k = 0; k < CONTACT_OUTPUTS && !any; k++)
+        any |= contacts->out[k]->data != NULL;
+    for (size_t k = 0; k < BODY_OUTPUTS && !any; k++)
         any |= a->out[k]->data || b->out[k]->data;
     return any ? CAROM_OK
                : refuse(error, a->name, "out_vx", "is missing, as is every other output");
@@ -81,41 +82,44 @@ static carom_status body_table_open(struct body_table *table, const carom_bodies
                                     const char *name, struct error *error)
 {
     carom_status status =
-        check_struct(bodies, SIZE_THROUGH(carom_bodies, out_omega), sizeof *bodies, name, error);
+        struct_check(bodies, SIZE_THROUGH(carom_bodies, out_omega), sizeof *bodies, name, error);
     if (status != CAROM_OK)
         return status;
     const carom_bodies *given = bodies;
     *table = (struct body_table){
-        name, given->count, {EACH_BODY_COLUMN(INPUT)}, {EACH_BODY_OUTPUT(OUTPUT)}};
+        name, given->count, {EACH_BODY_COLUMN(INPUT)}, {EACH_BODY_OUTPUT(OUTPUT)}, INPUT(, used, )};
     unsigned required = given->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
     status = check_inputs(table->in, body_column_names, BODY_COLUMNS, required, name, error);
+    if (status == CAROM_OK && table->used->data)
+        status = indices_check(table->used, name, "used", error);
     if (status != CAROM_OK)
         return status;
     return check_outputs(table->out, body_output_names, BODY_OUTPUTS, given->count, name, error);
 }
 
-static carom_status check_indices(const carom_column *column, const char *name, struct error *error)
+carom_status indices_check(const carom_column *column, const char *table, const char *name,
+                           struct error *error)
 {
     if (!column->data)
-        return refuse(error, "contacts", name, "is missing");
+        return refuse(error, table, name, "is missing");
     if (type_bytes(column->type) == 0 || type_is_real(column->type))
-        return refuse(error, "contacts", name, "must be of an integer type");
+        return refuse(error, table, name, "must be of an integer type");
     return CAROM_OK;
 }
 
-static carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
-                                       bool indexed, struct error *error)
+carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
+                                bool indexed, struct error *error)
 {
-    carom_status status = check_struct(contacts, SIZE_THROUGH(carom_contacts, out_jt),
+    carom_status status = struct_check(contacts, SIZE_THROUGH(carom_contacts, out_jt),
                                        sizeof *contacts, "contacts", error);
     if (status != CAROM_OK)
         return status;
     const carom_contacts *given = contacts;
     bool general = given->rax.data || given->ray.data || given->rbx.data || given->rby.data;
     *table = (struct contact_table){
-        given->count, general ? FORM_GENERAL : FORM_ROUND, &given->a,
-        &given->b,    {EACH_CONTACT_COLUMN(INPUT)},        {EACH_CONTACT_OUTPUT(OUTPUT)},
-    };
+        given->count,  general ? FORM_GENERAL : FORM_ROUND, &given->a,
+        &given->b,     {EACH_CONTACT_COLUMN(INPUT)},        {EACH_CONTACT_OUTPUT(OUTPUT)},
+        CAROM_NO_WORLD};
     if (given->count == 0)
         return CAROM_OK;
     if (general && (given->ra.data || given->rb.data))
@@ -129,9 +133,9 @@ static carom_status contact_table_open(struct contact_table *table, const carom_
         status = check_outputs(table->out, contact_output_names, CONTACT_OUTPUTS, given->count,
                                "contacts", error);
     if (status == CAROM_OK && indexed)
-        status = check_indices(&given->a, "a", error);
+        status = indices_check(&given->a, "contacts", "a", error);
     if (status == CAROM_OK && indexed)
-        status = check_indices(&given->b, "b", error);
+        status = indices_check(&given->b, "contacts", "b", error);
     return status;
 }
 
@@ -155,7 +159,7 @@ carom_status network_tables_open(struct body_table *body_table, struct contact_t
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
                               const carom_pairs *pairs, struct error *error)
 {
-    carom_status status = check_struct(pairs, offsetof(carom_pairs, contacts) + sizeof(void *),
+    carom_status status = struct_check(pairs, offsetof(carom_pairs, contacts) + sizeof(void *),
                                        sizeof *pairs, "pairs", error);
     if (status == CAROM_OK)
         status = body_table_open(&sides[0], pairs->a, "a", error);
@@ -163,53 +167,43 @@ carom_status pair_tables_open(struct body_table sides[2], struct contact_table *
         status = body_table_open(&sides[1], pairs->b, "b", error);
     if (status == CAROM_OK)
         status = contact_table_open(contacts, pairs->contacts, false, error);
-    for (size_t side = 0; side < 2 && status == CAROM_OK; side++)
+    for (size_t side = 0; side < 2 && status == CAROM_OK; side++) {
         if (sides[side].count != contacts->count)
-            status = error_set(
+            return error_set(
                 error, CAROM_BAD_ARGUMENT, (struct place){sides[side].name, "count", CAROM_NO_ROW},
                 "count is %zu, but there are %zu contacts", sides[side].count, contacts->count);
+        if (sides[side].used->data)
+            return refuse(error, sides[side].name, "used", "is not for pairs");
+        status = model_check(MODEL_RIGID_2D, &sides[side], contacts, error);
+    }
     return status;
+}
+
+carom_status model_check(enum model model, const struct body_table *bodies,
+                         const struct contact_table *contacts, struct error *error)
+{
+    const char *const *names = contact_column_names, *const only_steps = "is for carom_step alone";
+    if (model == MODEL_SOFT_2D) {
+        if (contacts->count > 0 && !contacts->in[CONTACT_SEPARATION]->data)
+            return refuse(error, "contacts", names[CONTACT_SEPARATION], "is missing");
+        for (size_t k = CONTACT_TANGENTIAL_RESTITUTION; k <= CONTACT_BIAS; k++)
+            if (contacts->in[k]->data)
+                return refuse(error, "contacts", names[k], "is not for a step");
+        return CAROM_OK;
+    }
+    for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
+        if (contacts->in[k]->data)
+            return refuse(error, "contacts", names[k], only_steps);
+    for (size_t k = RIGID_CONTACT_OUTPUTS; k < CONTACT_OUTPUTS; k++)
+        if (contacts->out[k]->data)
+            return refuse(error, "contacts", contact_output_names[k], only_steps);
+    for (size_t k = RIGID_BODY_OUTPUTS; k < BODY_OUTPUTS; k++)
+        if (bodies->out[k]->data)
+            return refuse(error, bodies->name, body_output_names[k], only_steps);
+    return CAROM_OK;
 }
 
 bool has_warm_start(const struct contact_table *table)
 {
     return table->in[CONTACT_JN]->data || table->in[CONTACT_JT]->data;
-}
-
-void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
-                 struct body_rows *rows)
-{
-    for (size_t k = 0; k < BODY_COLUMNS; k++)
-        rows->in[k] = k == BODY_INV_MASS || k == BODY_INV_INERTIA
-                          ? column_read_masses(table->in[k], chunk, buffers->in[k])
-                          : column_read(table->in[k], chunk, buffers->in[k]);
-}
-
-void read_contacts(const struct contact_table *table, struct chunk chunk,
-                   struct contact_buffers *buffers, struct contact_rows *rows)
-{
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
-}
-
-void flag_fixed(const real *inv_mass, const real *inv_inertia, size_t count,
-                uint8_t *restrict fixed)
-{
-    for (size_t k = 0; k < count; k++)
-        fixed[k] = fabsf(inv_mass[k]) + fabsf(inv_inertia[k]) <= 0;
-}
-
-void write_bodies(const struct body_table *table, size_t first, size_t count,
-                  const struct body_rows *rows, const uint8_t *fixed)
-{
-    for (size_t begin = 0; begin < count;) {
-        const uint8_t *wall = memchr(fixed + begin, 1, count - begin);
-        size_t end = wall ? (size_t)(wall - fixed) : count;
-        for (size_t k = 0; k < BODY_OUTPUTS; k++) {
-            output_write(table->out[k], first + begin, end - begin, rows->out[k] + begin);
-            if (wall)
-                output_copy_input(table->out[k], table->in[k], first + end);
-        }
-        begin = end + 1;
-    }
 }

@@ -13,6 +13,7 @@ struct body_table {
     size_t count;
     const carom_column *in[BODY_COLUMNS];
     const carom_output *out[BODY_OUTPUTS];
+    const carom_column *used;
 };
 
 struct contact_table {
@@ -20,13 +21,28 @@ struct contact_table {
     enum form form;
     const carom_column *a, *b, *in[CONTACT_COLUMNS];
     const carom_output *out[CONTACT_OUTPUTS];
+    int64_t world; /* the index that stands for it; CAROM_NO_WORLD at first */
 };
 
+/* A struct's size in the release that brought it. Later members count only if `size` covers them.
+ */
+#define SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
+
+carom_status struct_check(const void *data, size_t least, size_t known, const char *table,
+                          struct error *error);
+carom_status indices_check(const carom_column *column, const char *table, const char *name,
+                           struct error *error);
+
+carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
+                                bool indexed, struct error *error);
 carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
                                  const carom_bodies *bodies, const carom_contacts *contacts,
                                  struct error *error);
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
                               const carom_pairs *pairs, struct error *error);
+/* Refuses columns that the model lacks, which would otherwise be ignored. */
+carom_status model_check(enum model model, const struct body_table *bodies,
+                         const struct contact_table *contacts, struct error *error);
 /* Refuses a solve whose results would go nowhere. For a network, `a` and `b` are one table. */
 carom_status outputs_check(const struct body_table *a, const struct body_table *b,
                            const struct contact_table *contacts, struct error *error);
@@ -34,26 +50,5 @@ carom_status outputs_check(const struct body_table *a, const struct body_table *
 carom_status outcome_check(const carom_outcome *outcome, struct error *error);
 
 bool has_warm_start(const struct contact_table *table);
-
-/* A kernel's view of a chunk, with room for the columns that it cannot use in place. */
-struct body_buffers {
-    chunk_buffer in[BODY_COLUMNS], out[BODY_OUTPUTS];
-};
-
-struct contact_buffers {
-    chunk_buffer in[CONTACT_COLUMNS], out[CONTACT_OUTPUTS];
-};
-
-void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
-                 struct body_rows *rows);
-void read_contacts(const struct contact_table *table, struct chunk chunk,
-                   struct contact_buffers *buffers, struct contact_rows *rows);
-
-/* Sets fixed[k] for each row of the chunk, from its inverse masses. */
-void flag_fixed(const real *inv_mass, const real *inv_inertia, size_t count, uint8_t *fixed);
-
-/* Writes results, but gives fixed bodies their input back, with all its digits. */
-void write_bodies(const struct body_table *table, size_t first, size_t count,
-                  const struct body_rows *rows, const uint8_t *fixed);
 
 #endif

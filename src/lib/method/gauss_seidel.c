@@ -26,21 +26,25 @@ static bool sweep(struct state *state, struct dispatcher *dispatcher,
     return true;
 }
 
+bool measure_residual(struct state *state, struct dispatcher *dispatcher,
+                      const struct method_options *options, carom_outcome *outcome)
+{
+    if (options->tolerance == 0 && !options->measures_residual)
+        return true;
+    outcome->residual = state_residual(state, dispatcher);
+    outcome->converged = options->tolerance > 0 && outcome->residual <= options->tolerance;
+    return isfinite(outcome->residual);
+}
+
 bool gauss_seidel(struct state *state, struct dispatcher *dispatcher,
                   const struct method_options *options, carom_outcome *outcome)
 {
-    const bool has_tolerance = options->tolerance > 0;
-    const int between_checks = has_tolerance ? options->check_every : options->sweeps;
+    const int between_checks = options->tolerance > 0 ? options->check_every : options->sweeps;
     do {
         if (!sweep(state, dispatcher, options, &outcome->sweeps,
-                   least_of(outcome->sweeps + between_checks, options->sweeps)))
+                   least_of(outcome->sweeps + between_checks, options->sweeps)) ||
+            !measure_residual(state, dispatcher, options, outcome))
             return false;
-        if (!has_tolerance && !options->measures_residual)
-            return true;
-        outcome->residual = state_residual(state, dispatcher);
-        if (!isfinite(outcome->residual))
-            return false;
-        outcome->converged = has_tolerance && outcome->residual <= options->tolerance;
     } while (outcome->sweeps < options->sweeps && !outcome->converged);
     return true;
 }

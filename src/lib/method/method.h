@@ -17,4 +17,7 @@ typedef bool method(struct state *state, struct dispatcher *dispatcher,
 
 method gauss_seidel;
 
+/* Runs no pass, and measures the residual if the options call for it. */
+method measure_residual;
+
 #endif

@@ -19,6 +19,8 @@ enum plan_buffer {
     BUFFER_WALL_COPIES,
     BUFFER_CONTACT_SCRATCH,
     BUFFER_BODY_SCRATCH,
+    BUFFER_JOINED,
+    BUFFER_MANIFOLDS,
 };
 
 #define RESERVE(plan, buffer, type, count, purpose)                                                \
@@ -26,6 +28,9 @@ enum plan_buffer {
 
 /* Sets the buckets up, all empty: the overflow's, and `batches` times `per_batch` more. */
 bool plan_reserve_buckets(struct plan *plan, size_t batches, size_t per_batch);
+
+/* Gives each row its slot, once the manifolds have theirs. */
+void plan_place_rows(struct plan *plan);
 
 static inline void repeat_last(uint32_t *values, size_t count)
 {

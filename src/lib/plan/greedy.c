@@ -1,4 +1,4 @@
-/* The greedy ordering: each contact in turn takes the lowest colour that its bodies have free. */
+/* The greedy orderings: each contact in turn takes the lowest colour that its bodies have free. */
 #include "buffers.h"
 #include "ordering.h"
 
@@ -22,7 +22,7 @@ static bool colour_greedily(struct plan *plan)
     const size_t bodies = plan->bodies, contacts = plan->contacts;
     uint8_t *mark = plan->mark = RESERVE(plan, BUFFER_MARK, uint8_t, contacts, "the colours");
     uint32_t *colours_of = plan->colours_of =
-        RESERVE(plan, BUFFER_COLOURS_OF, uint32_t, bodies, "the colours");
+        RESERVE(plan, BUFFER_COLOURS_OF, uint32_t, plan_world(plan) + 1, "the colours");
     if (!mark || !colours_of)
         return false;
 
@@ -30,6 +30,8 @@ static bool colour_greedily(struct plan *plan)
     const uint8_t *fixed = plan->fixed;
     for (size_t body = 0; body < bodies; body++)
         colours_of[body] = fixed[body] ? UINT32_MAX : 0;
+
+    colours_of[plan_world(plan)] = UINT32_MAX;
 
     plan->fixed_ends = 0;
     const uint32_t *first = plan->a, *second = plan->b;
@@ -60,4 +62,7 @@ static bool colour_greedily(struct plan *plan)
     return true;
 }
 
-const struct ordering ordering_greedy = {"greedy", colour_greedily};
+const struct ordering ordering_greedy = {"greedy", colour_greedily, false};
+const struct ordering ordering_manifold = {"manifold", colour_greedily, true};
+
+const struct ordering *const ordering_table[] = {&ordering_greedy, &ordering_manifold, NULL};

@@ -123,9 +123,10 @@ bool plan_number(struct plan *plan, bool may_renumber)
 {
     const uint32_t bodies = (uint32_t)plan->bodies;
     uint32_t *number = plan->number =
-        RESERVE(plan, BUFFER_NUMBER, uint32_t, plan->bodies + PLAN_TAIL, "the bodies' numbers");
+        RESERVE(plan, BUFFER_NUMBER, uint32_t, plan_world(plan) + 1, "the bodies' numbers");
     if (!number)
         return false;
+    number[plan_world(plan)] = (uint32_t)plan_void(plan) * NUMBER_SCALE;
     plan->renumbered = may_renumber && !plan_is_banded(plan);
     if (plan->renumbered && !number_breadth_first(plan))
         return false;

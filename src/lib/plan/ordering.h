@@ -8,8 +8,12 @@ struct ordering {
     const char *name;
     /* Fills in the plan's colouring, and its bandwidth in the caller's numbering. */
     bool (*colour)(struct plan *plan);
+    bool joins_rows; /* into manifolds, before they are coloured */
 };
 
-extern const struct ordering ordering_greedy;
+extern const struct ordering ordering_greedy, ordering_manifold;
+
+/* Every ordering, then null. */
+extern const struct ordering *const ordering_table[];
 
 #endif

@@ -6,15 +6,19 @@
 /* Flags an end that still names a fixed body, until it gets its own copy. */
 static const uint32_t needs_wall_copy = 1u << 31;
 
-bool plan_begin(struct plan *plan, size_t bodies, size_t contacts)
+bool plan_begin(struct plan *plan, size_t bodies, size_t rows)
 {
     pool_begin(&plan->pool);
     plan->bodies = bodies;
-    plan->contacts = contacts;
-    plan->a = RESERVE(plan, BUFFER_A, uint32_t, contacts, "the contacts' bodies");
-    plan->b = RESERVE(plan, BUFFER_B, uint32_t, contacts, "the contacts' bodies");
-    plan->slot = RESERVE(plan, BUFFER_SLOT, uint32_t, contacts + PLAN_TAIL, "the contacts' order");
-    plan->fixed = RESERVE(plan, BUFFER_FIXED, uint8_t, bodies, "the list of fixed bodies");
+    plan->contacts = plan->rows = rows;
+    plan->a = plan->row_a = RESERVE(plan, BUFFER_A, uint32_t, rows, "the contacts' bodies");
+    plan->b = plan->row_b = RESERVE(plan, BUFFER_B, uint32_t, rows, "the contacts' bodies");
+    plan->slot = plan->row_slot =
+        RESERVE(plan, BUFFER_SLOT, uint32_t, rows + PLAN_TAIL, "the contacts' order");
+    plan->fixed =
+        RESERVE(plan, BUFFER_FIXED, uint8_t, plan_world(plan) + 1, "the list of fixed bodies");
+    if (plan->fixed)
+        plan->fixed[plan_world(plan)] = 1;
     return plan->a && plan->b && plan->slot && plan->fixed;
 }
 
@@ -129,8 +133,10 @@ static size_t finish_tile(struct plan *plan, size_t index)
     const size_t strip = plan->strip_bodies * NUMBER_SCALE;
     struct tile *tile = &plan->tile[index];
     struct extent extent = {(int32_t)(index * strip), (int32_t)(index * strip)};
+    tile->first_wall_copy = (uint32_t)plan->wall_copy_count;
     for (size_t k = tile->first_batch; k < tile->end_batch; k++)
         extent = finish_batch(plan, plan->batches[k], extent);
+    tile->end_wall_copy = (uint32_t)plan->wall_copy_count;
     tile->lowest = (uint32_t)((size_t)extent.low / strip);
     tile->highest = (uint32_t)((size_t)extent.high / strip);
     size_t below = index - tile->lowest, above = tile->highest - index;
@@ -155,7 +161,9 @@ void plan_place(struct plan *plan)
         /* A shuffled set fills thousands of batches at once, which no prefetcher follows. */
         __builtin_prefetch(ends + slot + CACHE_LINE / sizeof *ends, 1);
     }
-    repeat_last(slot_of, plan->contacts);
+    if (plan_manifolds(plan) > 0)
+        plan_place_rows(plan);
+    repeat_last(plan->row_slot, plan->rows);
 
     const struct extent unused = {0, 0};
     plan->wall_copy_count = plan->reach = 0;

@@ -1,8 +1,9 @@
 /* From who touches whom to an order of work. Integers only.
  *
- * The steps: plan_begin, fill in the graph, an ordering's colouring, plan_number, an arrangement
- * (plan_arrange_by_colour or plan_arrange_by_tile), plan_lay_out, plan_place. A step that returns
- * false ran out of memory, and the pool says for what. The plan owns all its arrays.
+ * The steps: plan_begin, fill in the rows, perhaps plan_join_rows, an ordering's colouring,
+ * plan_number, an arrangement (plan_arrange_by_colour or plan_arrange_by_tile), plan_lay_out,
+ * plan_place. A step that returns false ran out of memory, and the pool says for what. The plan
+ * owns all its arrays.
  *
  * Every arrangement keeps the sequence in which each body meets its contacts, and so keeps the
  * bits. */
@@ -43,14 +44,24 @@ struct wall_copy {
 
 struct tile {
     uint32_t first_batch, end_batch;
+    uint32_t first_wall_copy, end_wall_copy;
     uint32_t lowest, highest; /* the strips whose bodies it may touch */
 };
 
 struct plan {
-    /* The graph, in the caller's order. */
+    /* The caller's contacts, a row each. */
+    size_t rows;
+    uint32_t *row_a, *row_b;
+    uint32_t *row_slot; /* after plan_place */
+
+    /* The graph, in the caller's order. Its contacts are the rows, unless the ordering has joined
+     * some of those in twos: then each contact is a manifold, with a second slot `slots` further
+     * on. */
     size_t bodies, contacts;
     uint32_t *a, *b;
-    uint8_t *fixed;
+    uint8_t *fixed;         /* not 0 for a body that never changes; the world has an entry too */
+    uint8_t *joined;        /* 1 for a row that is the second point of the one before */
+    uint32_t *vacant_slots; /* the second slots of the manifolds that have one point */
 
     /* Colouring. */
     uint8_t *mark;
@@ -87,7 +98,12 @@ struct plan {
     struct pool pool;
 };
 
-bool plan_begin(struct plan *plan, size_t bodies, size_t contacts);
+bool plan_begin(struct plan *plan, size_t bodies, size_t rows);
+
+/* To join rows into manifolds, set `joined` where a row could join the one before, between these.
+ */
+bool plan_reserve_joined(struct plan *plan);
+bool plan_join_rows(struct plan *plan);
 
 /* Whether bodies in contact lie close in the numbering, as in a packing listed by rows. */
 bool plan_is_banded(const struct plan *plan);
@@ -118,6 +134,18 @@ static inline size_t plan_tile_at(const struct plan *plan, size_t part, size_t t
 /* Pads each batch to a multiple of `lanes`. This allocates `ends`, but does not touch it. */
 bool plan_lay_out(struct plan *plan, size_t lanes);
 void plan_place(struct plan *plan);
+
+/* In `a` and `b`. It lies past the numbers' tail, and its own number is the void's. */
+static inline uint32_t plan_world(const struct plan *plan)
+{
+    return (uint32_t)plan->bodies + PLAN_TAIL;
+}
+
+/* The manifolds of two points. */
+static inline size_t plan_manifolds(const struct plan *plan)
+{
+    return plan->rows - plan->contacts;
+}
 
 static inline size_t plan_void(const struct plan *plan)
 {

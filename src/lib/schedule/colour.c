@@ -55,4 +55,4 @@ static void visit_own(const struct schedule_context *context, struct part *part,
         visit_share(context, part, visitor, 0, context->plan->batches[k]);
 }
 
-const struct schedule schedule_colour = {"colour", NULL, arrange, run, visit_own, false};
+const struct schedule schedule_colour = {"colour", NULL, arrange, run, visit_own, false, false};

@@ -10,6 +10,9 @@
 struct visitor {
     int passes;
     void (*visit)(const struct visitor *self, struct part *part, int pass, struct batch batch);
+    /* What a pass does first to a range of the bodies and wall copies. Null if there is no such
+     * work. */
+    void (*visit_bodies)(const struct visitor *self, int pass, struct range bodies);
     void *context;
 };
 
@@ -37,6 +40,9 @@ struct schedule {
     void (*visit_own)(const struct schedule_context *context, struct part *part,
                       const struct visitor *visitor);
     bool takes_tile; /* it sweeps tiles of neighbours, so bodies are renumbered for it */
+    /* It calls visit_bodies on each body, once every contact has left that body in the pass before.
+     * Without this, passes are split into runs that need no such call. */
+    bool visits_bodies;
 };
 
 /* The two that the defaults choose between. */

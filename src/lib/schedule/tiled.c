@@ -38,6 +38,20 @@ static void visit_tile(const struct plan *plan, struct part *part, const struct 
         visitor->visit(visitor, part, pass, plan->batches[k]);
 }
 
+/* No tile touches a strip before that strip's own tile does, and by then the pass before has left
+ * it. So work on the bodies needs no lag of its own. */
+static void visit_bodies(const struct plan *plan, const struct visitor *visitor, int pass,
+                         size_t tile)
+{
+    const size_t begin = tile * plan->strip_bodies, end = begin + plan->strip_bodies;
+    const size_t copies = plan_first_wall_copy(plan);
+    visitor->visit_bodies(visitor, pass,
+                          (struct range){begin, end < plan->bodies ? end : plan->bodies});
+    visitor->visit_bodies(visitor, pass,
+                          (struct range){copies + plan->tile[tile].first_wall_copy,
+                                         copies + plan->tile[tile].end_wall_copy});
+}
+
 /* Two tiles that share a body lie within `reach` strips of it, and within `reach` turns. */
 static bool neighbours_are_ready(const struct schedule_context *context, size_t part, size_t turn,
                                  int pass)
@@ -97,6 +111,8 @@ static bool run(const struct schedule_context *context, struct part *part,
         if (plan->parts > 1 && !neighbours_are_ready(context, index, front - lag, (int)pass))
             return false;
         const size_t tile = plan_tile_at(plan, index, front - lag);
+        if (visitor->visit_bodies)
+            visit_bodies(plan, visitor, (int)pass, tile);
         visit_tile(plan, part, visitor, (int)pass, tile);
         atomic_store_explicit(&context->passes_done[tile], (unsigned)pass + 1,
                               memory_order_release);
@@ -112,4 +128,4 @@ static void visit_own(const struct schedule_context *context, struct part *part,
         visit_tile(plan, part, visitor, 0, plan_tile_at(plan, (size_t)part->share.index, turn));
 }
 
-const struct schedule schedule_tiled = {"tiled", suits, arrange, run, visit_own, true};
+const struct schedule schedule_tiled = {"tiled", suits, arrange, run, visit_own, true, true};

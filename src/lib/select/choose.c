@@ -23,20 +23,25 @@ static const struct kernel *widest_kernel(const struct selector *selector, size_
     return best;
 }
 
+static bool can_serve(const struct choice *choice, const struct kernel *kernel)
+{
+    return choice->takes_experiments || !kernel->experiment;
+}
+
 /* A tile was tuned with its schedule and a placement with its threads, so they come together. A
  * variant that names its schedule and threads thus runs as named, whatever the profile says. */
 static void follow_profile(const struct selector *selector, struct choice *choice)
 {
     const struct profile_choice *row =
-        profile_find(&selector->profile, choice->pairs, choice->contacts);
+        profile_find(&selector->profile, choice->work, choice->contacts);
     struct variant *variant = &choice->variant;
     if (!row || row->flaw)
         return;
-    if (!variant->kernel) {
+    if (!variant->kernel && can_serve(choice, row->variant.kernel)) {
         variant->kernel = row->variant.kernel;
         choice->kernel = FROM_PROFILE;
     }
-    if (!variant->schedule && !choice->pairs) {
+    if (!variant->schedule && choice->work != WORK_PAIRS) {
         variant->schedule = row->variant.schedule;
         variant->tile = variant->tile ? variant->tile : row->variant.tile;
         choice->schedule = FROM_PROFILE;
@@ -50,18 +55,20 @@ static void follow_profile(const struct selector *selector, struct choice *choic
     }
 }
 
-static struct variant choose(struct selector *selector, bool pairs, size_t contacts,
-                             size_t most_lanes, size_t most_threads)
+static struct variant choose(struct selector *selector, enum work work, bool takes_experiments,
+                             size_t contacts, size_t most_lanes, size_t most_threads)
 {
     struct choice *choice = &selector->latest_choice;
     struct variant *variant = &choice->variant;
     *choice = (struct choice){.variant = selector->wanted,
-                              .pairs = pairs,
+                              .work = work,
+                              .takes_experiments = takes_experiments,
                               .contacts = contacts,
                               .kernel = selector->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
                               .schedule = selector->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
                               .threads = selector->wanted.threads ? FROM_CALLER : FROM_DEFAULT};
-    if (!variant->kernel && selector->kernel_variable) {
+    if (!variant->kernel && selector->kernel_variable &&
+        can_serve(choice, selector->kernel_variable)) {
         variant->kernel = selector->kernel_variable;
         choice->kernel = FROM_KERNEL_VARIABLE;
     }
@@ -75,22 +82,24 @@ static struct variant choose(struct selector *selector, bool pairs, size_t conta
         if (most_threads < (size_t)variant->threads)
             variant->threads = most_threads > 0 ? (int)most_threads : 1;
     }
-    if (pairs) {
+    if (work == WORK_PAIRS) {
         variant->schedule = NULL;
         variant->tile = 0;
     }
     return *variant;
 }
 
-struct variant choose_for_network(struct selector *selector, size_t contacts)
+struct variant choose_for_network(struct selector *selector, enum work work, bool manifolds,
+                                  size_t contacts)
 {
-    return choose(selector, false, contacts, contacts / CONTACTS_PER_LANE,
-                  contacts / CONTACTS_PER_THREAD);
+    return choose(selector, work, work == WORK_NETWORK && !manifolds, contacts,
+                  contacts / CONTACTS_PER_LANE, contacts / CONTACTS_PER_THREAD);
 }
 
 struct variant choose_for_pairs(struct selector *selector, size_t pairs)
 {
-    return choose(selector, true, pairs, pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
+    return choose(selector, WORK_PAIRS, true, pairs, pairs / PAIRS_PER_LANE,
+                  pairs / PAIRS_PER_THREAD);
 }
 
 /* One thread can reach any body quickly while they all fit in its cache. */

@@ -31,7 +31,7 @@ static void say_profile(struct selector *selector)
 {
     const struct profile *profile = &selector->profile;
     const struct choice *choice = &selector->latest_choice;
-    const struct profile_choice *row = profile_find(profile, choice->pairs, choice->contacts);
+    const struct profile_choice *row = profile_find(profile, choice->work, choice->contacts);
     if (*profile->trouble)
         say(selector, "; the profile is not used: %s", profile->trouble);
     else if (!*profile->path)
@@ -40,7 +40,8 @@ static void say_profile(struct selector *selector)
         say(selector, "; %s has rows for this machine", profile->path);
     else if (!row)
         say(selector, "; the profile is not used: %s has no row for %s within %d times this size",
-            profile->path, choice->pairs ? "pairs" : "a network", PROFILE_REACH);
+            profile->path, (const char *[]){"a network", "pairs", "a step"}[choice->work],
+            PROFILE_REACH);
     else if (row->flaw)
         say(selector, "; the profile is not used: %s:%zu %s", profile->path, row->line, row->flaw);
     else
@@ -53,11 +54,12 @@ const char *explain_choice(struct selector *selector)
     const struct choice *choice = &selector->latest_choice;
     if (choice->variant.kernel) {
         variant_name(choice->variant, selector->explanation, sizeof selector->explanation);
-        say(selector, " for %zu %s", choice->contacts, choice->pairs ? "pairs" : "contacts");
+        say(selector, " for %zu %s", choice->contacts,
+            choice->work == WORK_PAIRS ? "pairs" : "contacts");
         say_source(selector, ": kernel", choice->kernel);
         if (choice->unsuited)
             say(selector, ", schedule because %s does not suit this set", choice->unsuited->name);
-        else if (!choice->pairs)
+        else if (choice->work != WORK_PAIRS)
             say_source(selector, ", schedule", choice->schedule);
         say_source(selector, ", threads", choice->threads);
     } else {

@@ -25,7 +25,11 @@ static const char *resolve(const struct profile_row *row, struct variant *varian
         return "names a kernel that cannot run here";
     if (variant->kernel->inexact)
         return "names an inexact kernel";
-    return variant->schedule || row->key.pairs ? NULL : "names a schedule that this build lacks";
+    if (row->key.work == WORK_STEP && variant->kernel->experiment)
+        return "names a kernel that cannot step";
+    return variant->schedule || row->key.work == WORK_PAIRS
+               ? NULL
+               : "names a schedule that this build lacks";
 }
 
 /* A later row replaces an earlier one, so that files can be merged by joining them. Under
@@ -41,8 +45,7 @@ static void keep_row(void *context, size_t number, const char *line, const struc
     if (row->key.cores != loader->cores && row->key.cores != loader->machine_cores)
         return;
     struct profile_choice *choice = profile->choices, *end = choice + profile->count;
-    while (choice < end &&
-           (choice->pairs != row->key.pairs || choice->contacts != row->key.contacts))
+    while (choice < end && (choice->work != row->key.work || choice->contacts != row->key.contacts))
         choice++;
     loader->overfull |= choice == profile->choices + MOST_PROFILE_CHOICES;
     if (loader->overfull || (choice < end && choice->cores < row->key.cores))
@@ -51,7 +54,7 @@ static void keep_row(void *context, size_t number, const char *line, const struc
     *choice = (struct profile_choice){.line = number,
                                       .contacts = row->key.contacts,
                                       .cores = row->key.cores,
-                                      .pairs = row->key.pairs};
+                                      .work = row->key.work};
     choice->flaw = resolve(row, &choice->variant);
 }
 
@@ -85,7 +88,7 @@ carom_status profile_load(struct profile *profile, const char *path,
     return status;
 }
 
-const struct profile_choice *profile_find(const struct profile *profile, bool pairs,
+const struct profile_choice *profile_find(const struct profile *profile, enum work work,
                                           size_t contacts)
 {
     /* In integers, for the caller's floating-point mode may still be in force. */
@@ -96,7 +99,7 @@ const struct profile_choice *profile_find(const struct profile *profile, bool pa
         const struct profile_choice *choice = &profile->choices[k];
         const uint64_t larger = choice->contacts > contacts ? choice->contacts : contacts,
                        smaller = choice->contacts > contacts ? contacts : choice->contacts;
-        if (choice->pairs != pairs || larger > most_contacts || larger * one / smaller > least)
+        if (choice->work != work || larger > most_contacts || larger * one / smaller > least)
             continue;
         least = choice->contacts == contacts ? 0 : larger * one / smaller;
         nearest = choice;

@@ -10,10 +10,14 @@
 #define PROFILE_MAGIC "carom-profile"
 enum { PROFILE_FORMAT_VERSION = 1, PROFILE_NAME_BYTES = 64, MOST_PROFILE_CHOICES = 128 };
 
+enum work { WORK_NETWORK, WORK_PAIRS, WORK_STEP, WORKS };
+
+extern const char *const work_names[WORKS];
+
 struct profile_key {
     char processor[CPU_NAME_BYTES];
     int cores;
-    bool pairs;
+    enum work work;
     size_t contacts;
 };
 
@@ -41,7 +45,7 @@ struct profile {
     struct profile_choice {
         size_t line, contacts;
         int cores;
-        bool pairs;
+        enum work work;
         struct variant variant;
         const char *flaw; /* why it cannot be used, or null */
     } choices[MOST_PROFILE_CHOICES];
@@ -56,7 +60,7 @@ carom_status profile_load(struct profile *profile, const char *path,
 
 /* The choice that was tuned on the nearest size, or null if none is within PROFILE_REACH times. */
 enum { PROFILE_REACH = 4 };
-const struct profile_choice *profile_find(const struct profile *profile, bool pairs,
+const struct profile_choice *profile_find(const struct profile *profile, enum work work,
                                           size_t contacts);
 
 #endif

@@ -33,6 +33,8 @@ static bool read_name(const char *text, char *name, size_t size)
     return *text && (size_t)snprintf(name, size, "%s", text) < size;
 }
 
+const char *const work_names[WORKS] = {"network", "pairs", "step"};
+
 enum key { WORK, CONTACTS, KERNEL, SCHEDULE, THREADS, PLACEMENT, TILE, CORES, PROCESSOR, KEYS };
 
 static const char *const key_names[KEYS] = {
@@ -42,8 +44,9 @@ static bool read_value(enum key key, const char *text, struct profile_row *row)
 {
     switch (key) {
     case WORK:
-        row->key.pairs = strcmp(text, "pairs") == 0;
-        return row->key.pairs || strcmp(text, "network") == 0;
+        while (row->key.work < WORKS && strcmp(text, work_names[row->key.work]) != 0)
+            row->key.work++;
+        return row->key.work < WORKS;
     case CONTACTS:
         return read_number(text, 1, SIZE_MAX / 16, &row->key.contacts);
     case KERNEL:

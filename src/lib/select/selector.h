@@ -9,7 +9,8 @@ enum source { FROM_DEFAULT, FROM_CALLER, FROM_PROFILE, FROM_KERNEL_VARIABLE, FRO
 /* A variant with the reasons for it. */
 struct choice {
     struct variant variant;
-    bool pairs;
+    enum work work;
+    bool takes_experiments; /* they have no steps and no manifolds */
     size_t contacts;
     enum source kernel, schedule, threads;
     const struct schedule *unsuited; /* the one that had to give way to `colour`, or null */
@@ -18,7 +19,7 @@ struct choice {
 struct selector {
     struct variant wanted; /* what the caller asked for; null and 0 leave the choice to us */
     struct topology topology;
-    int default_threads;
+    int default_threads;                  /* the executor's */
     unsigned cpu_has;                     /* of enum cpu_need */
     const struct kernel *kernel_variable; /* what CAROM_KERNEL names, or null */
     struct choice latest_choice;
@@ -27,7 +28,8 @@ struct selector {
 };
 
 /* These fill in what the caller left open. The schedule waits until the graph is known. */
-struct variant choose_for_network(struct selector *selector, size_t contacts);
+struct variant choose_for_network(struct selector *selector, enum work work, bool manifolds,
+                                  size_t contacts);
 struct variant choose_for_pairs(struct selector *selector, size_t pairs);
 bool choose_to_renumber(const struct selector *selector, const struct plan *plan);
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);

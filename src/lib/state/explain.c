@@ -3,33 +3,70 @@
 
 #include "lib/columns/diagnose.h"
 
+#include <inttypes.h>
+
 static carom_status explain_body(const struct transfer *transfer, size_t row, struct error *error)
 {
-    carom_status status = diagnose_body(&transfer->bodies, row, error);
-    bool fixed = column_value(transfer->bodies.in[BODY_INV_MASS], row) == 0 &&
-                 column_value(transfer->bodies.in[BODY_INV_INERTIA], row) == 0;
-    if (status == CAROM_OK && fixed != transfer->state->plan.fixed[row])
-        status = error_set(error, CAROM_STALE_PLAN, (struct place){"bodies", "inv_mass", row},
-                           "the body is %s, but was not when planned; call carom_plan again",
-                           fixed ? "fixed" : "free");
+    static const char *const words[] = {
+        [ROW_FREE] = "free", [ROW_FIXED] = "fixed", [ROW_UNUSED] = "unused"};
+    const struct body_table *bodies = &transfer->bodies;
+    const struct chunk chunk = {row, 1, 1};
+    const uint8_t planned = transfer->state->plan.fixed[row];
+    carom_status status = diagnose_body(bodies, row, error);
+    real m, i;
+    uint8_t kind;
+    read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, &m),
+               column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, &i), &kind);
+    if (status == CAROM_OK && kind != planned)
+        status = error_set(
+            error, CAROM_STALE_PLAN,
+            (struct place){"bodies",
+                           kind == ROW_UNUSED || planned == ROW_UNUSED ? "used" : "inv_mass", row},
+            "the body is %s, but was not when planned; call carom_plan again", words[kind]);
     return status;
+}
+
+static size_t planned_end(const struct plan *plan, uint32_t end)
+{
+    return end == plan_world(plan) ? SIZE_MAX : end;
+}
+
+static bool normal_changes(const struct contact_table *contacts, size_t row)
+{
+    bool changes = false;
+    for (size_t k = CONTACT_NX; k <= CONTACT_NY; k++)
+        changes |= (real)column_value(contacts->in[k], row) !=
+                   (real)column_value(contacts->in[k], row - 1);
+    return changes;
 }
 
 static carom_status explain_contact(const struct transfer *transfer, size_t row,
                                     struct error *error)
 {
     const struct plan *plan = &transfer->state->plan;
-    carom_status status = diagnose_indices(&transfer->contacts, row, plan->bodies, error);
+    const struct contact_table *contacts = &transfer->contacts;
+    carom_status status = diagnose_indices(contacts, row, &transfer->bodies, error);
     if (status == CAROM_OK)
-        status = diagnose_contact(&transfer->contacts, row, error);
-    double a = column_value(transfer->contacts.a, row), b = column_value(transfer->contacts.b, row);
-    if (status == CAROM_OK && (a != plan->a[row] || b != plan->b[row]))
-        status = error_set(error, CAROM_STALE_PLAN,
-                           (struct place){"contacts", a != plan->a[row] ? "a" : "b", row},
-                           "it joins bodies %.0f and %.0f, but joined %u and %u when planned; call "
-                           "carom_plan again",
-                           a, b, plan->a[row], plan->b[row]);
-    return status;
+        status = diagnose_contact(contacts, row, error);
+    if (status != CAROM_OK)
+        return status;
+    const size_t a = contact_end(contacts, contacts->a, row),
+                 b = contact_end(contacts, contacts->b, row);
+    const size_t old_a = planned_end(plan, plan->row_a[row]),
+                 old_b = planned_end(plan, plan->row_b[row]);
+    if (a != old_a || b != old_b)
+        return error_set(error, CAROM_STALE_PLAN,
+                         (struct place){"contacts", a != old_a ? "a" : "b", row},
+                         "it joins bodies %.0f and %.0f, but joined %" PRId64 " and %" PRId64
+                         " when planned; call carom_plan again",
+                         column_value(contacts->a, row), column_value(contacts->b, row),
+                         old_a == SIZE_MAX ? contacts->world : (int64_t)old_a,
+                         old_b == SIZE_MAX ? contacts->world : (int64_t)old_b);
+    if (plan_manifolds(plan) > 0 && plan->joined[row] && normal_changes(contacts, row))
+        return error_set(
+            error, CAROM_STALE_PLAN, (struct place){"contacts", "nx", row},
+            "it shared its normal with the row before when planned; call carom_plan again");
+    return CAROM_OK;
 }
 
 carom_status state_explain(const struct transfer *transfer, struct error *error)
@@ -39,13 +76,14 @@ carom_status state_explain(const struct transfer *transfer, struct error *error)
     carom_status status = CAROM_OK;
     for (size_t row = 0; row < plan->bodies && status == CAROM_OK; row++)
         status = explain_body(transfer, row, error);
-    for (size_t row = 0; row < plan->contacts && status == CAROM_OK; row++)
+    for (size_t row = 0; row < plan->rows && status == CAROM_OK; row++)
         status = explain_contact(transfer, row, error);
-    for (size_t row = 0; row < plan->contacts && status == CAROM_OK; row++)
+    for (size_t row = 0; row < plan->rows && status == CAROM_OK; row++)
         status = diagnose_overflow((struct contact_in_tables){&transfer->bodies, &transfer->bodies,
-                                                              &transfer->contacts, plan->a[row],
-                                                              plan->b[row], row,
-                                                              state->network.bounce_below},
+                                                              &transfer->contacts,
+                                                              planned_end(plan, plan->row_a[row]),
+                                                              planned_end(plan, plan->row_b[row]),
+                                                              row, state->network.bounce_below},
                                    error);
     if (status != CAROM_OK)
         return status;

@@ -28,12 +28,13 @@ real state_residual(struct state *state, struct dispatcher *dispatcher)
 /* On one thread and in the caller's order, so that the sum is the same on every variant. */
 double state_energy(const struct state *state, const real *velocities)
 {
+    const struct network *net = &state->network;
+    const real *with_inertia = net->moves ? net->moves : net->initial;
     double energy = 0;
     for (size_t row = 0; row < state->plan.bodies; row++) {
         const size_t body = state->plan.number[row];
         const real *v = velocities + body;
-        energy += kinetic_energy(v[0], v[1], v[2], state->network.state[body + 3],
-                                 state->network.initial[body + 3]);
+        energy += kinetic_energy(v[0], v[1], v[2], net->state[body + 3], with_inertia[body + 3]);
     }
     return energy;
 }

@@ -7,7 +7,7 @@ _Static_assert((int)NUMBER_SCALE == (int)QUAD, "a body's number is its offset in
 _Static_assert(PLAN_TAIL >= MAX_LANES + LOOK_AHEAD,
                "kernels read whole blocks of slots and numbers");
 
-enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_STORAGE, BUFFER_PASSES_DONE };
+enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_MOVES, BUFFER_STORAGE, BUFFER_PASSES_DONE };
 
 bool state_reserve(struct state *state, const struct topology *topology)
 {
@@ -15,13 +15,17 @@ bool state_reserve(struct state *state, const struct topology *topology)
     struct pool *pool = &state->pool;
     pool_begin(pool);
     size_t quad_bytes = (plan_first_wall_copy(plan) + plan->most_wall_copies) * QUAD * sizeof(real);
-    size_t storage_bytes = contact_loops(state)->storage_reals(plan->slots) * sizeof(real);
+    const bool steps = state->model == MODEL_SOFT_2D;
+    const size_t slots = plan->slots * (state->form == FORM_MANIFOLD ? 2 : 1);
+    size_t storage_bytes = contact_loops(state)->storage_reals(slots) * sizeof(real);
     state->network = (struct network){
         .state = pool_reserve(pool, BUFFER_STATE, quad_bytes, "the bodies"),
         .initial = pool_reserve(pool, BUFFER_INITIAL, quad_bytes, "the bodies"),
+        .moves = steps ? pool_reserve(pool, BUFFER_MOVES, quad_bytes, "the bodies") : NULL,
         .storage = pool_reserve(pool, BUFFER_STORAGE, storage_bytes, "the contacts"),
         .ends = (const uint32_t *)plan->ends,
-        .slots = plan->slots,
+        .slots = slots,
+        .second = plan->slots,
         .scattered = plan->renumbered,
     };
     size_t contact_bytes = (storage_bytes + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
@@ -34,7 +38,7 @@ bool state_reserve(struct state *state, const struct topology *topology)
             pool_reserve(pool, BUFFER_PASSES_DONE, plan->tiles * sizeof(atomic_uint), "the tiles"),
     };
     return state->network.state && state->network.initial && state->network.storage &&
-           state->schedule_context.passes_done;
+           (state->network.moves || !steps) && state->schedule_context.passes_done;
 }
 
 static void touch_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
@@ -54,6 +58,8 @@ static bool touch_part(struct part *part, void *context)
     struct range share = team_share(&part->share, state->plan.bodies * QUAD, CACHE_LINE);
     memset(state->network.state + share.begin, 0, (share.end - share.begin) * sizeof(real));
     memset(state->network.initial + share.begin, 0, (share.end - share.begin) * sizeof(real));
+    if (state->network.moves)
+        memset(state->network.moves + share.begin, 0, (share.end - share.begin) * sizeof(real));
     return true;
 }
 

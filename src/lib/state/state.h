@@ -10,13 +10,15 @@
 struct state {
     struct variant variant;
     enum model model;
-    enum form form;
+    enum form form; /* of the plan's contacts: manifolds, if it joined any rows */
+    int64_t world;  /* the caller's index for it, as planned */
     struct plan plan;
 
     struct network network;
     struct schedule_context schedule_context;
     struct pool pool;
     bool prepared; /* the first pass after a load works out the contacts' constants */
+    bool bounces;  /* the contacts were loaded with a restitution */
 };
 
 static inline const struct model_loops *model_loops(const struct state *state)
@@ -39,6 +41,7 @@ void state_release(struct state *state);
 
 struct pass {
     enum update contacts;
+    enum body_update bodies; /* comes first */
 };
 
 enum { MOST_PASSES = 64 };

@@ -2,7 +2,7 @@
 #ifndef CAROM_LIB_STATE_TRANSFER_H
 #define CAROM_LIB_STATE_TRANSFER_H
 
-#include "lib/columns/tables.h"
+#include "lib/columns/rows.h"
 #include "state.h"
 
 /* One call's arguments. */
@@ -14,6 +14,9 @@ struct transfer {
 
 /* False if a value is out of range, or the rows no longer fit the plan. */
 bool state_load(struct transfer *transfer, struct dispatcher *dispatcher);
+
+/* For a rigid model. False, with nothing changed, if a value is out of range. */
+bool state_change_biases(struct transfer *transfer, struct dispatcher *dispatcher);
 
 /* False, with nothing written, if a result is not finite. */
 bool state_store(struct transfer *transfer, struct dispatcher *dispatcher);

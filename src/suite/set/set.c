@@ -86,7 +86,7 @@ bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, un
 bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
 {
     struct growth growth = plan_growth(set->contact_room, rows, BODY_COLUMNS);
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
         set->contact[k] = grow(&growth, set->contact[k], sizeof(float), columns & COLUMN(k));
     set->a = grow(&growth, set->a, sizeof(uint32_t), true);
     set->b = grow(&growth, set->b, sizeof(uint32_t), true);
@@ -99,7 +99,7 @@ bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
 
 void set_drop_contact_columns(struct set *set, unsigned columns)
 {
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++) {
         if (columns & COLUMN(k)) {
             free_column(set->contact[k]);
             set->contact[k] = NULL;
@@ -113,7 +113,7 @@ void set_release(struct set *set)
         free_column(set->shape[k]);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         free_column(set->body[k]);
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
         free_column(set->contact[k]);
     for (size_t k = 0; set->id && k < set->bodies; k++)
         free(set->id[k]);
@@ -161,14 +161,14 @@ uint64_t set_checksum(const struct set *set)
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         hash = hash_words(hash, set->body[k], set->bodies);
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
         hash = hash_words(hash, set->contact[k], set->contacts);
     return hash;
 }
 
 bool solution_create(struct solution *solution, const struct set *set)
 {
-    const size_t first_index = BODY_COLUMNS + CONTACT_COLUMNS + 3;
+    const size_t first_index = BODY_COLUMNS + RIGID_CONTACT_COLUMNS + 3;
     *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
     bool good = true;
     for (size_t k = 0; k < VELOCITIES + IMPULSES; k++) {

@@ -63,7 +63,7 @@ struct set {
 
     size_t contacts, contact_room;
     uint32_t *a, *b;
-    float *contact[CONTACT_COLUMNS];
+    float *contact[RIGID_CONTACT_COLUMNS];
 
     struct origin body_origin, contact_origin;
 };

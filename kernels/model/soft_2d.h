@@ -1,0 +1,358 @@
+/* The soft law in the plane. */
+#ifndef CAROM_KERNELS_MODEL_SOFT_2D_H
+#define CAROM_KERNELS_MODEL_SOFT_2D_H
+
+#include "model.h"
+
+#include "../law/soft_2d.h"
+
+/* clang-format off */
+#define EACH_UPDATE(X, ...) \
+    X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_PUSH, __VA_ARGS__) X(UPDATE_RELAX, __VA_ARGS__) \
+    X(UPDATE_BOUNCE, __VA_ARGS__)
+/* clang-format on */
+
+#define MODEL_HAS_SUBSTEPS
+
+/* Fields that a pass uses together lie together. A manifold's first point holds those that both
+ * share. The gap is as the latest relaxing pass found it, which spares the next push a gather. */
+enum {
+    FIELD_JN,
+    FIELD_GAP,
+    FIELD_JT,
+    FIELD_TOTAL_JN,
+    FIELD_TOTAL_JT,
+    FIELD_JR,
+    FIELD_TOTAL_JR,
+    FIELD_REBOUND,
+    CHANGING_FIELDS,
+
+    FIELD_NX = CHANGING_FIELDS,
+    FIELD_NY,
+    FIELD_IA,
+    FIELD_IB,
+    FIELD_SOFT,
+    FIELD_RATE,
+    SHARED_FIELDS_END,
+
+    FIELD_MN = SHARED_FIELDS_END,
+    FIELD_MT,
+    FIELD_AT,
+    FIELD_BT,
+    FIELD_FRICTION,
+    FIELD_SEPARATION,
+    FIELD_SURFACE_SPEED,
+    FIELD_ROLLING,
+    FIELD_AN,
+    FIELD_BN,
+};
+
+enum { MODEL_OUTPUTS = CONTACT_OUTPUTS };
+enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_WARM_START, FILED_NORMAL_ARMS };
+
+/* The centres' velocity becomes the impulse on them. */
+enum { WORKING_N, WORKING_T, WORKING_WA, WORKING_WB, WORKING_M, WORKING };
+
+INLINE size_t field_count(enum form form)
+{
+    return (form == FORM_ROUND ? FIELD_ROLLING : FIELD_BN) + 1;
+}
+
+INLINE size_t impulse_fields(void)
+{
+    return CHANGING_FIELDS;
+}
+
+INLINE size_t filed_quads(enum form form)
+{
+    return (form == FORM_ROUND ? FILED_WARM_START : FILED_NORMAL_ARMS) + 1;
+}
+
+INLINE size_t output_field(size_t output)
+{
+    const size_t fields[] = {
+        [OUT_JN] = FIELD_TOTAL_JN, [OUT_JT] = FIELD_TOTAL_JT, [OUT_JR] = FIELD_TOTAL_JR,
+        [OUT_WARM_JN] = FIELD_JN,  [OUT_WARM_JT] = FIELD_JT,  [OUT_WARM_JR] = FIELD_JR};
+    return fields[output];
+}
+
+INLINE real kick_share(const struct network *net)
+{
+    return net->substep.kick_share;
+}
+
+INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
+{
+    const struct contact c = read_geometry(form, in, k);
+    const struct material m = {input(in, CONTACT_FRICTION, k), input(in, CONTACT_RESTITUTION, k),
+                               vec_zero(), vec_zero()};
+    const struct components j = read_warm_start(in, k);
+    const vec s = input(in, CONTACT_SEPARATION, k), speed = input(in, CONTACT_SURFACE_SPEED, k);
+    const vec jr = input(in, CONTACT_JR, k), rolling = input(in, CONTACT_ROLLING_RESISTANCE, k);
+    filed[FILED_GEOMETRY] = (struct quad){c.nx, c.ny, c.at, c.bt};
+    filed[FILED_MATERIAL] = (struct quad){m.friction, m.restitution, s, speed};
+    filed[FILED_WARM_START] = (struct quad){j.n, j.t, jr, rolling};
+    filed[FILED_NORMAL_ARMS] = (struct quad){c.an, c.bn, c.an, c.bn};
+    return mask_and(mask_and(contact_is_good(&c, m, true), warm_start_is_good(j)),
+                    mask_and(mask_and(is_finite(s), is_finite(speed)),
+                             mask_and(is_finite(jr), is_finite_not_negative(rolling))));
+}
+
+INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
+                          const uint32_t *slots, size_t count)
+{
+    (void)form, (void)net, (void)in, (void)slots, (void)count;
+    return true;
+}
+
+INLINE void prepare_shared(struct slots at, struct quad geometry, const struct given_ends *ends)
+{
+    const struct substep *substep = &at.net->substep;
+    const mask at_wall = vec_equal(vec_min(ends->a.m + ends->ia, ends->b.m + ends->ib), vec_zero());
+    store_field(at, FIELD_NX, geometry.x);
+    store_field(at, FIELD_NY, geometry.y);
+    store_field(at, FIELD_IA, ends->ia);
+    store_field(at, FIELD_IB, ends->ib);
+    store_field(at, FIELD_SOFT,
+                vec_select(at_wall, vec_splat(substep->wall_soft), vec_splat(substep->soft)));
+    store_field(at, FIELD_RATE,
+                vec_select(at_wall, vec_splat(substep->wall_rate), vec_splat(substep->rate)));
+}
+
+INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
+                             const struct given_ends *ends)
+{
+    const vec zero = vec_zero(), one = vec_splat(1.0f);
+    const struct quad f = filed[FILED_MATERIAL], j = filed[FILED_WARM_START];
+    struct contact c = filed_geometry(at.form, filed, FILED_NORMAL_ARMS);
+    const struct components g0 = relative_velocity(at.form, &c, ends->a, ends->b);
+    struct stiffness k = stiffness_of(at.form, &c, ends->a.m, ends->ia, ends->b.m, ends->ib);
+    if (at.point > 0)
+        k.live = mask_and(k.live, vec_less(zero, normal_size(filed[FILED_GEOMETRY])));
+    else
+        prepare_shared(at, filed[FILED_GEOMETRY], ends);
+
+    const mask slides = mask_and(k.live, vec_at_most(vec_splat(REAL_MIN), k.kt));
+    const mask rolls =
+        mask_and(k.live, mask_and(vec_less(zero, j.w), vec_less(zero, ends->ia + ends->ib)));
+    store_field(at, FIELD_JN, vec_select(k.live, j.x, zero));
+    store_field(at, FIELD_GAP, f.z);
+    store_field(at, FIELD_JT, vec_select(slides, j.y, zero));
+    store_field(at, FIELD_TOTAL_JN, zero);
+    store_field(at, FIELD_TOTAL_JT, zero);
+    store_field(at, FIELD_JR, vec_select(rolls, j.z, zero));
+    store_field(at, FIELD_TOTAL_JR, zero);
+    store_field(at, FIELD_REBOUND,
+                rebound_offset(f.y, g0.n, vec_splat(at.net->substep.bounce_speed)));
+    store_field(at, FIELD_MN, vec_select(k.live, one / k.kn, zero));
+    store_field(at, FIELD_MT, vec_select(slides, one / k.kt, zero));
+    store_field(at, FIELD_AT, c.at);
+    store_field(at, FIELD_BT, c.bt);
+    store_field(at, FIELD_FRICTION,
+                usable_friction(at.form, f.x, ends->a.m + ends->b.m, ends->ia, ends->ib));
+    store_field(at, FIELD_SEPARATION, f.z);
+    store_field(at, FIELD_SURFACE_SPEED, f.w);
+    store_field(at, FIELD_ROLLING, vec_select(rolls, j.w, zero));
+    if (at.form != FORM_ROUND) {
+        store_field(at, FIELD_AN, c.an);
+        store_field(at, FIELD_BN, c.bn);
+    }
+    return is_finite(overflow_witness(at.form, k, g0));
+}
+
+/* What an update carries from one point and one impulse to the next. */
+struct manifold {
+    struct motion velocity;
+    struct inverse_masses masses;
+    struct components impulse; /* on the centres, so far */
+};
+
+INLINE struct arms normal_arms(struct slots at)
+{
+    if (at.form == FORM_ROUND)
+        return (struct arms){vec_zero(), vec_zero()};
+    return (struct arms){load_field(at, FIELD_AN), load_field(at, FIELD_BN)};
+}
+
+INLINE struct arms tangent_arms(struct slots at)
+{
+    return (struct arms){load_field(at, FIELD_AT), load_field(at, FIELD_BT)};
+}
+
+INLINE void add_normal(struct slots at, struct manifold *m, vec change)
+{
+    apply_normal(at.form, &m->velocity, m->masses, normal_arms(at), change);
+    m->impulse.n = m->impulse.n + change;
+}
+
+INLINE void add_tangential(struct slots at, struct manifold *m, vec change)
+{
+    apply_tangential(&m->velocity, m->masses, tangent_arms(at), change);
+    m->impulse.t = m->impulse.t + change;
+}
+
+/* Stores an impulse, and returns its change. */
+INLINE vec replace_impulse(struct slots at, size_t field, vec impulse)
+{
+    vec change = impulse - load_field(at, field);
+    store_field(at, field, impulse);
+    return change;
+}
+
+INLINE vec normal_velocity(struct slots at, const struct manifold *m)
+{
+    return along_normal(at.form, &m->velocity, normal_arms(at));
+}
+
+INLINE void warm_start_point(struct slots at, struct manifold *m)
+{
+    add_normal(at, m, load_field(at, FIELD_JN));
+    add_tangential(at, m, load_field(at, FIELD_JT));
+    apply_rolling(&m->velocity, m->masses, load_field(at, FIELD_JR));
+}
+
+INLINE void push_point(struct slots at, struct manifold *m, struct spring spring)
+{
+    const struct substep *substep = &at.net->substep;
+    vec jn = pushing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
+                             normal_velocity(at, m), load_field(at, FIELD_GAP), spring,
+                             vec_splat(substep->inverse_length), vec_splat(substep->push_speed));
+    add_normal(at, m, replace_impulse(at, FIELD_JN, jn));
+}
+
+/* A relaxing pass adds the sub-step's impulse to the total, or else what it changed of that. */
+INLINE vec count_impulse(struct slots at, size_t field, size_t total, vec impulse)
+{
+    vec change = replace_impulse(at, field, impulse);
+    store_field(at, total, load_field(at, total) + (at.net->substep.relaxed ? change : impulse));
+    return change;
+}
+
+INLINE void relax_point(struct slots at, struct manifold *m, const struct motion *moved)
+{
+    vec s = load_field(at, FIELD_SEPARATION) + along_normal(at.form, moved, normal_arms(at));
+    vec jn = relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
+                              normal_velocity(at, m), s, vec_splat(at.net->substep.inverse_length));
+    store_field(at, FIELD_GAP, s);
+    add_normal(at, m, count_impulse(at, FIELD_JN, FIELD_TOTAL_JN, jn));
+}
+
+INLINE void resist_rolling(struct slots at, struct manifold *m)
+{
+    vec mass = vec_splat(1.0f) / vec_max(m->masses.ia + m->masses.ib, vec_splat(REAL_MIN));
+    vec jr = resisting_impulse(load_field(at, FIELD_JR), mass, m->velocity.wa - m->velocity.wb,
+                               load_field(at, FIELD_ROLLING) * load_field(at, FIELD_JN));
+    apply_rolling(&m->velocity, m->masses, count_impulse(at, FIELD_JR, FIELD_TOTAL_JR, jr));
+}
+
+INLINE void resist_sliding(struct slots at, struct manifold *m)
+{
+    vec slip = along_tangent(&m->velocity, tangent_arms(at)) - load_field(at, FIELD_SURFACE_SPEED);
+    vec jt = resisting_impulse(load_field(at, FIELD_JT), load_field(at, FIELD_MT), slip,
+                               load_field(at, FIELD_FRICTION) * load_field(at, FIELD_JN));
+    add_tangential(at, m, count_impulse(at, FIELD_JT, FIELD_TOTAL_JT, jt));
+}
+
+INLINE mask point_bounces(struct slots at)
+{
+    return mask_and(vec_less(load_field(at, FIELD_REBOUND), vec_zero()),
+                    vec_less(vec_zero(), load_field(at, FIELD_TOTAL_JN)));
+}
+
+/* The bounce counts in the total alone: it must not start the next step. */
+INLINE void bounce_point(struct slots at, struct manifold *m)
+{
+    vec before = load_field(at, FIELD_JN);
+    vec jn = rigid_impulse(before, load_field(at, FIELD_MN), normal_velocity(at, m),
+                           load_field(at, FIELD_REBOUND));
+    vec change = vec_select(point_bounces(at), jn - before, vec_zero());
+    store_field(at, FIELD_TOTAL_JN, vec_max(load_field(at, FIELD_TOTAL_JN) + change, vec_zero()));
+    add_normal(at, m, change);
+}
+
+INLINE bool is_sparse(enum update update)
+{
+    return update == UPDATE_BOUNCE;
+}
+
+INLINE bool is_idle(struct slots at)
+{
+    mask idle = mask_true();
+    EACH_POINT (point, at)
+        idle = mask_and(idle, vec_equal(load_field(point, FIELD_REBOUND), vec_zero()));
+    return mask_all(idle);
+}
+
+INLINE void prefetch_fields(enum update update, struct slots at)
+{
+    (void)update;
+    EACH_POINT (point, at)
+        prefetch_block(point);
+}
+
+INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
+                             vec *working)
+{
+    (void)update;
+    struct motion v = relative_motion(load_field(at, FIELD_NX), load_field(at, FIELD_NY), a, b);
+    working[WORKING_N] = v.centres.n;
+    working[WORKING_T] = v.centres.t;
+    working[WORKING_WA] = v.wa;
+    working[WORKING_WB] = v.wb;
+    working[WORKING_M] = a.m + b.m;
+}
+
+/* Both points take their load before either resists, so that a box rests evenly. */
+INLINE void relax(struct slots at, struct manifold *m)
+{
+    const real *moves = at.net->moves;
+    const struct motion moved =
+        relative_motion(load_field(at, FIELD_NX), load_field(at, FIELD_NY),
+                        gather_body(at, moves, END_A), gather_body(at, moves, END_B));
+    EACH_POINT (point, at)
+        relax_point(point, m, &moved);
+    if (at.net->substep.rolls)
+        EACH_POINT (point, at)
+            resist_rolling(point, m);
+    EACH_POINT (point, at)
+        resist_sliding(point, m);
+}
+
+INLINE void resolve_contacts(enum update update, struct slots at, vec *working)
+{
+    /* Adding to -0 changes nothing, and so costs nothing. */
+    struct manifold m = {
+        {{working[WORKING_N], working[WORKING_T]}, working[WORKING_WA], working[WORKING_WB]},
+        {working[WORKING_M], load_field(at, FIELD_IA), load_field(at, FIELD_IB)},
+        {-vec_zero(), -vec_zero()}};
+    if (update == UPDATE_RELAX)
+        relax(at, &m);
+    EACH_POINT (point, at) {
+        if (update == UPDATE_WARM_START)
+            warm_start_point(point, &m);
+        if (update == UPDATE_PUSH)
+            push_point(point, &m,
+                       (struct spring){load_field(at, FIELD_SOFT), load_field(at, FIELD_RATE)});
+        if (update == UPDATE_BOUNCE)
+            bounce_point(point, &m);
+    }
+    working[WORKING_N] = m.impulse.n;
+    working[WORKING_T] = m.impulse.t;
+    working[WORKING_WA] = m.velocity.wa;
+    working[WORKING_WB] = m.velocity.wb;
+}
+
+INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
+                           struct body *b)
+{
+    const vec nx = load_field(at, FIELD_NX), ny = load_field(at, FIELD_NY);
+    const vec jn = working[WORKING_N], jt = working[WORKING_T];
+    if (update == UPDATE_PUSH || update == UPDATE_BOUNCE)
+        apply_to_centres(jn * nx, jn * ny, a, b);
+    else
+        apply_to_centres(jn * nx + jt * ny, jn * ny - jt * nx, a, b);
+    a->w = working[WORKING_WA];
+    b->w = working[WORKING_WB];
+}
+
+#endif

@@ -1,0 +1,173 @@
+#include "call.h"
+
+#include "lib/machine/float_mode.h"
+
+#include <math.h>
+
+carom_status enter(carom_solver *solver, enum phase phase)
+{
+    static const char *const reasons[] = {
+        [PHASE_IDLE] = "no solve is open; call carom_begin or carom_begin_step",
+        [PHASE_OPEN] = "a solve is open; call carom_end or carom_cancel",
+        [PHASE_IN_CALLBACK] = "the solver is part way through the step that called back"};
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    return solver->phase == phase ? CAROM_OK
+                                  : error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE, "%s",
+                                              reasons[solver->phase]);
+}
+
+carom_status call_open(struct call *call, carom_solver *solver, enum model model,
+                       const carom_bodies *bodies, const carom_contacts *contacts)
+{
+    struct transfer *given = &call->transfer;
+    call->solver = solver;
+    given->state = &solver->state;
+    const carom_status status =
+        network_tables_open(&given->bodies, &given->contacts, bodies, contacts, &solver->error);
+    given->contacts.world = solver->state.world;
+    return status == CAROM_OK ? model_check(model, &given->bodies, &given->contacts, &solver->error)
+                              : status;
+}
+
+carom_status call_check_plan(const struct call *call)
+{
+    const struct transfer *given = &call->transfer;
+    const struct plan *plan = &given->state->plan;
+    struct error *error = &call->solver->error;
+    if (given->bodies.count != plan->bodies || given->contacts.count != plan->rows) {
+        bool of_bodies = given->bodies.count != plan->bodies;
+        return error_set(error, CAROM_STALE_PLAN,
+                         (struct place){of_bodies ? "bodies" : "contacts", "count", CAROM_NO_ROW},
+                         "count is %zu, but was %zu when planned; call carom_plan again",
+                         of_bodies ? given->bodies.count : given->contacts.count,
+                         of_bodies ? plan->bodies : plan->rows);
+    }
+    if ((given->contacts.form == FORM_ROUND) != (given->state->form == FORM_ROUND))
+        return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "rax", CAROM_NO_ROW},
+                         "they changed between radii and arms; call carom_plan again");
+    return CAROM_OK;
+}
+
+carom_status call_check_results(const struct call *call, const carom_outcome *outcome)
+{
+    const struct transfer *given = &call->transfer;
+    struct error *error = &call->solver->error;
+    const carom_status status = outcome_check(outcome, error);
+    return status == CAROM_OK
+               ? outputs_check(&given->bodies, &given->bodies, &given->contacts, error)
+               : status;
+}
+
+carom_status reserve_model(carom_solver *solver, enum model model)
+{
+    struct state *state = &solver->state;
+    const struct kernel *kernel = state->variant.kernel;
+    if (!kernel->models[model] || !kernel->models[model]->forms[state->form].load)
+        return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
+                         "kernel %s is an experiment, which has no steps and no manifolds",
+                         kernel->name);
+    state->model = model;
+    if (state_reserve(state, &solver->selector.topology))
+        return CAROM_OK;
+    solver->stale = "memory ran out";
+    return out_of_memory(solver, &state->pool);
+}
+
+carom_status call_begin(struct call *call, carom_solver *solver, enum model model,
+                        const carom_bodies *bodies, const carom_contacts *contacts)
+{
+    carom_status status = enter(solver, PHASE_IDLE);
+    if (status == CAROM_OK)
+        status = call_open(call, solver, model, bodies, contacts);
+    if (status == CAROM_OK && solver->stale)
+        status = error_set(&solver->error, CAROM_STALE_PLAN, NOWHERE, "%s; call carom_plan",
+                           solver->stale);
+    if (status == CAROM_OK)
+        status = call_check_plan(call);
+    if (status == CAROM_OK && solver->state.model != model)
+        status = reserve_model(solver, model);
+    if (status != CAROM_OK)
+        return status;
+    solver->state.network.bounce_below = solver->bounce_below;
+    call->outcome = blank_outcome(solver, solver->state.variant);
+    return CAROM_OK;
+}
+
+carom_status check_time_step(carom_solver *solver, double dt)
+{
+    const double least = 1e-20, most = 1e20;
+    if (isgreaterequal(dt, least) && islessequal(dt, most))
+        return CAROM_OK;
+    return error_set(&solver->error, CAROM_BAD_ARGUMENT, NOWHERE,
+                     "dt is %.10g; it must be from %g to %g", dt, least, most);
+}
+
+carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
+                             const carom_contacts *contacts, double dt)
+{
+    carom_status status = call_begin(call, solver, MODEL_SOFT_2D, bodies, contacts);
+    if (status == CAROM_OK)
+        status = check_time_step(solver, dt);
+    if (status != CAROM_OK)
+        return status;
+    float_mode mode;
+    float_mode_enter(&mode);
+    solver->state.network.substep = substep_of(&solver->step_options, dt);
+    float_mode_leave(&mode);
+    call->outcome.sweeps = solver->step_options.substeps;
+    return CAROM_OK;
+}
+
+struct leader {
+    struct call *call;
+    call_work *work;
+};
+
+static void lead(struct dispatcher *dispatcher, void *context)
+{
+    const struct leader *leader = context;
+    if (!leader->work(leader->call, dispatcher))
+        state_explain(&leader->call->transfer, &leader->call->solver->error);
+}
+
+carom_status call_run(struct call *call, call_work *work)
+{
+    carom_solver *solver = call->solver;
+    solver->latest_team = dispatcher_run(team_for(solver, &solver->state.variant), lead,
+                                         &(struct leader){call, work});
+    return solver->error.public.status;
+}
+
+bool call_load(struct call *call, struct dispatcher *dispatcher)
+{
+    const struct state *state = call->transfer.state;
+    if (!state_load(&call->transfer, dispatcher))
+        return false;
+    if (call->solver->measures_energy)
+        call->outcome.energy_before = state_energy(state, state->network.initial);
+    return true;
+}
+
+bool call_store(struct call *call, struct dispatcher *dispatcher)
+{
+    const struct state *state = call->transfer.state;
+    if (!state_store(&call->transfer, dispatcher))
+        return false;
+    if (call->solver->measures_energy)
+        call->outcome.energy_after = state_energy(state, state->network.state);
+    return true;
+}
+
+carom_status call_finish(struct call *call, carom_status status, carom_outcome *outcome)
+{
+    if (status != CAROM_OK)
+        return status;
+    const struct plan *plan = &call->solver->state.plan;
+    call->outcome.colours = plan->colours;
+    call->outcome.overflow = plan->colour_size[OVERFLOW_COLOUR];
+    call->outcome.manifolds = plan_manifolds(plan);
+    deliver_outcome(call->solver, outcome, &call->outcome);
+    return CAROM_OK;
+}

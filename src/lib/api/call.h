@@ -1,0 +1,45 @@
+/* What the calls on a planned network share: their checks, and their first and last work. */
+#ifndef CAROM_LIB_API_CALL_H
+#define CAROM_LIB_API_CALL_H
+
+#include "solver.h"
+
+struct call {
+    carom_solver *solver;
+    struct transfer transfer;
+    carom_outcome outcome;
+};
+
+/* Clears the error, and refuses a solver that is null or not in that phase. */
+carom_status enter(carom_solver *solver, enum phase phase);
+
+/* Opens the tables, which need not fit the plan. */
+carom_status call_open(struct call *call, carom_solver *solver, enum model model,
+                       const carom_bodies *bodies, const carom_contacts *contacts);
+
+/* Checks that the tables fit the plan, and that the results can go somewhere. */
+carom_status call_check_plan(const struct call *call);
+carom_status call_check_results(const struct call *call, const carom_outcome *outcome);
+
+/* Enters, opens and checks the plan, then readies the state for a solve or a step. */
+carom_status call_begin(struct call *call, carom_solver *solver, enum model model,
+                        const carom_bodies *bodies, const carom_contacts *contacts);
+carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
+                             const carom_contacts *contacts, double dt);
+
+carom_status check_time_step(carom_solver *solver, double dt);
+
+/* Makes the state's memory fit a model, unless the kernel lacks that. */
+carom_status reserve_model(carom_solver *solver, enum model model);
+
+/* Runs work on the plan's team. If that returns false, this finds the reason. */
+typedef bool call_work(struct call *call, struct dispatcher *dispatcher);
+carom_status call_run(struct call *call, call_work *work);
+
+/* These also measure the energy, if that was asked for. */
+call_work call_load, call_store;
+
+/* Hands the outcome over, if `status` is CAROM_OK, and returns that. */
+carom_status call_finish(struct call *call, carom_status status, carom_outcome *outcome);
+
+#endif

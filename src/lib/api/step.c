@@ -1,0 +1,128 @@
+/* carom_step: the whole step on one team, or in pieces with the caller's joints between them. */
+#include "call.h"
+
+#include "lib/machine/float_mode.h"
+#include "lib/state/chosen.h"
+
+static bool run_whole_step(struct call *call, struct dispatcher *dispatcher)
+{
+    return call_load(call, dispatcher) &&
+           soft_step(call->transfer.state, dispatcher, call->outcome.sweeps) &&
+           call_store(call, dispatcher);
+}
+
+struct jointed_step {
+    struct call call;
+    const carom_joints *joints;
+    double substep;
+    struct pass passes[2]; /* up to the joints' next turn */
+    int pass_count;
+    bool loads, stores;
+};
+
+static bool run_piece(struct call *call, struct dispatcher *dispatcher)
+{
+    const struct jointed_step *step = (struct jointed_step *)call;
+    return (!step->loads || call_load(call, dispatcher)) &&
+           state_run(call->transfer.state, dispatcher, step->passes, step->pass_count) &&
+           (!step->stores || call_store(call, dispatcher));
+}
+
+static carom_status run_two(struct jointed_step *step, carom_pass first, carom_pass second)
+{
+    step->passes[0] = pass_of(first);
+    step->passes[1] = pass_of(second);
+    step->pass_count = second == CAROM_PASS_BOUNCE && !step->call.transfer.state->bounces ? 1 : 2;
+    step->stores = second == CAROM_PASS_BOUNCE;
+    return call_run(&step->call, run_piece);
+}
+
+static carom_status call_back(struct jointed_step *step, carom_pass pass)
+{
+    carom_solver *solver = step->call.solver;
+    const carom_joints *joints = step->joints;
+    solver->phase = PHASE_IN_CALLBACK;
+    const int result = joints->solve(joints->context, pass, step->substep, joints->bodies->states);
+    solver->phase = PHASE_IDLE;
+    error_clear(&solver->error); /* of any call that it tried */
+    if (result == 0)
+        return CAROM_OK;
+    return error_set(&solver->error, CAROM_CALLBACK_FAILED,
+                     (struct place){"joints", "solve", CAROM_NO_ROW},
+                     "solve returned %d in the %s pass", result, pass_name(pass));
+}
+
+/* The joints' warm start and push have no pass of ours between them. */
+static carom_status solve_joints(struct jointed_step *step, carom_pass pass)
+{
+    carom_solver *solver = step->call.solver;
+    const carom_chosen_bodies *chosen = step->joints->bodies;
+    float_mode mode;
+    float_mode_enter(&mode);
+    chosen_read(&solver->state, chosen);
+    float_mode_leave(&mode);
+    carom_status status =
+        pass == CAROM_PASS_PUSH ? call_back(step, CAROM_PASS_WARM_START) : CAROM_OK;
+    if (status == CAROM_OK)
+        status = call_back(step, pass);
+    float_mode_enter(&mode);
+    if (status == CAROM_OK) /* the rows are the caller's, and may have changed */
+        status = chosen_check(&solver->state, chosen, &solver->error);
+    if (status == CAROM_OK)
+        status = chosen_write(&solver->state, chosen, &solver->error);
+    float_mode_leave(&mode);
+    return status;
+}
+
+static carom_status run_with_joints(struct jointed_step *step)
+{
+    const int substeps = step->call.outcome.sweeps;
+    step->loads = true;
+    step->stores = false;
+    step->pass_count = 0;
+    carom_status status = call_run(&step->call, run_piece);
+    step->loads = false;
+    for (int k = 1; k <= substeps && status == CAROM_OK; k++) {
+        status = solve_joints(step, CAROM_PASS_PUSH);
+        if (status == CAROM_OK)
+            status = run_two(step, CAROM_PASS_PUSH, CAROM_PASS_MOVE);
+        if (status == CAROM_OK)
+            status = solve_joints(step, CAROM_PASS_RELAX);
+        if (status == CAROM_OK)
+            status = run_two(step, CAROM_PASS_RELAX,
+                             k < substeps ? CAROM_PASS_WARM_START : CAROM_PASS_BOUNCE);
+    }
+    return status;
+}
+
+static carom_status check_joints(carom_solver *solver, const carom_joints *joints)
+{
+    struct error *error = &solver->error;
+    const carom_status status =
+        struct_check(joints, SIZE_THROUGH(carom_joints, context), sizeof *joints, "joints", error);
+    if (status != CAROM_OK)
+        return status;
+    if (!joints->solve)
+        return error_set(error, CAROM_BAD_ARGUMENT, (struct place){"joints", "solve", CAROM_NO_ROW},
+                         "solve is missing");
+    return chosen_check(&solver->state, joints->bodies, error);
+}
+
+carom_status carom_step(carom_solver *solver, const carom_bodies *bodies,
+                        const carom_contacts *contacts, double dt, const carom_joints *joints,
+                        carom_outcome *outcome)
+{
+    struct jointed_step step;
+    carom_status status = call_begin_step(&step.call, solver, bodies, contacts, dt);
+    if (status == CAROM_OK)
+        status = call_check_results(&step.call, outcome);
+    if (status == CAROM_OK && joints)
+        status = check_joints(solver, joints);
+    if (status != CAROM_OK)
+        return status;
+    if (!joints || joints->bodies->count == 0)
+        return call_finish(&step.call, call_run(&step.call, run_whole_step), outcome);
+    step.joints = joints;
+    step.substep = solver->state.network.substep.length;
+    return call_finish(&step.call, run_with_joints(&step), outcome);
+}

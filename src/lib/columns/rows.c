@@ -1,0 +1,91 @@
+#include "rows.h"
+
+#include <math.h>
+#include <string.h>
+
+static void blank_unused_rows(const struct body_table *table, struct chunk chunk,
+                              struct body_buffers *buffers, struct body_rows *rows)
+{
+    uint32_t buffer[CHUNK_ROWS];
+    const uint32_t *used = column_read_indices(table->used, chunk.first, chunk.count, buffer);
+    for (size_t column = 0; column < BODY_COLUMNS; column++) {
+        if (!table->in[column]->data)
+            continue;
+        const real *from = rows->in[column];
+        real *to = buffers->in[column];
+        for (size_t k = 0; k < chunk.count; k++) {
+            const real value = from[k];
+            to[k] = used[k] ? value : 0;
+        }
+        for (size_t k = chunk.count; k < chunk.padded; k++)
+            to[k] = to[chunk.count - 1];
+        rows->in[column] = to;
+    }
+}
+
+void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
+                 struct body_rows *rows)
+{
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        rows->in[k] = k == BODY_INV_MASS || k == BODY_INV_INERTIA
+                          ? column_read_masses(table->in[k], chunk, buffers->in[k])
+                          : column_read(table->in[k], chunk, buffers->in[k]);
+    if (table->used->data)
+        blank_unused_rows(table, chunk, buffers, rows);
+}
+
+void read_contacts(const struct contact_table *table, struct chunk chunk,
+                   struct contact_buffers *buffers, struct contact_rows *rows)
+{
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
+}
+
+const uint32_t *read_ends(const carom_column *column, int64_t world_index, struct chunk chunk,
+                          uint32_t world, uint32_t *buffer)
+{
+    const uint32_t *given = column_read_indices(column, chunk.first, chunk.count, buffer);
+    if (world_index == CAROM_NO_WORLD)
+        return given;
+    for (size_t k = 0; k < chunk.count; k++)
+        buffer[k] = given[k] + (given[k] == world);
+    column_replace_index(column, chunk.first, chunk.count, world_index, world, buffer);
+    return buffer;
+}
+
+void read_kinds(const struct body_table *table, struct chunk chunk, const real *inv_mass,
+                const real *inv_inertia, uint8_t *restrict kinds)
+{
+    for (size_t k = 0; k < chunk.count; k++)
+        kinds[k] = fabsf(inv_mass[k]) + fabsf(inv_inertia[k]) <= 0 ? ROW_FIXED : ROW_FREE;
+    if (!table->used->data)
+        return;
+    uint32_t buffer[CHUNK_ROWS];
+    const uint32_t *used = column_read_indices(table->used, chunk.first, chunk.count, buffer);
+    for (size_t k = 0; k < chunk.count; k++)
+        kinds[k] = used[k] ? kinds[k] : ROW_UNUSED;
+}
+
+bool are_all_free(const uint8_t *kinds, size_t count)
+{
+    return memcmp(kinds, column_of_zeros, count) == 0;
+}
+
+void write_bodies(const struct body_table *table, size_t first_output, real *const *results,
+                  struct chunk chunk, const uint8_t *kinds)
+{
+    const carom_output *const *out = table->out + first_output;
+    const bool velocities = first_output == OUT_VX;
+    const uint8_t most_written = velocities ? ROW_FREE : ROW_FIXED;
+    for (size_t begin = 0; begin < chunk.count;) {
+        size_t end = begin == 0 && are_all_free(kinds, chunk.count) ? chunk.count : begin;
+        while (end < chunk.count && kinds[end] <= most_written)
+            end++;
+        for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++) {
+            output_write(out[k], chunk.first + begin, end - begin, results[k] + begin);
+            if (end < chunk.count && kinds[end] == ROW_FIXED)
+                output_copy_input(out[k], table->in[k], chunk.first + end);
+        }
+        begin = end + 1;
+    }
+}

@@ -1,0 +1,78 @@
+#include "graph.h"
+
+#include "lib/columns/diagnose.h"
+#include "lib/threads/team.h"
+
+/* With no world, `world` is 0. That lets nothing through, for a and b cannot both be 0. */
+static bool copy_indices(const uint32_t *a, const uint32_t *b, uint32_t *restrict to_a,
+                         uint32_t *restrict to_b, size_t count, uint32_t bodies, uint32_t world)
+{
+    uint32_t bad = 0;
+    for (size_t k = 0; k < count; k++) {
+        bad |= (uint32_t)((a[k] >= bodies) & (a[k] != world)) |
+               (uint32_t)((b[k] >= bodies) & (b[k] != world)) | (uint32_t)(a[k] == b[k]);
+        to_a[k] = a[k];
+        to_b[k] = b[k];
+    }
+    return bad == 0;
+}
+
+static bool are_all_used(const struct plan *plan, struct chunk chunk)
+{
+    unsigned kinds = 0;
+    for (size_t k = chunk.first; k < chunk.first + chunk.count; k++)
+        kinds |= plan->fixed[plan->row_a[k]] | plan->fixed[plan->row_b[k]];
+    return !(kinds & ROW_UNUSED);
+}
+
+carom_status read_graph(struct plan *plan, const struct body_table *bodies,
+                        const struct contact_table *contacts, struct error *error)
+{
+    const struct range all_bodies = {0, bodies->count}, all_contacts = {0, contacts->count};
+    const uint32_t world = contacts->world == CAROM_NO_WORLD ? 0 : plan_world(plan);
+    EACH_CHUNK (chunk, all_bodies, 1) {
+        chunk_buffer m, i;
+        read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, m),
+                   column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, i),
+                   plan->fixed + chunk.first);
+    }
+    carom_status status = CAROM_OK;
+    EACH_CHUNK (chunk, all_contacts, 1) {
+        uint32_t a[CHUNK_ROWS], b[CHUNK_ROWS];
+        if (copy_indices(read_ends(contacts->a, contacts->world, chunk, world, a),
+                         read_ends(contacts->b, contacts->world, chunk, world, b),
+                         plan->row_a + chunk.first, plan->row_b + chunk.first, chunk.count,
+                         (uint32_t)bodies->count, world) &&
+            (!bodies->used->data || are_all_used(plan, chunk)))
+            continue;
+        for (size_t k = 0; k < chunk.count && status == CAROM_OK; k++)
+            status = diagnose_indices(contacts, chunk.first + k, bodies, error);
+        break;
+    }
+    return status;
+}
+
+static void compare_neighbours(const uint32_t *a, const uint32_t *b, const real *nx, const real *ny,
+                               size_t count, uint8_t *restrict same)
+{
+    for (size_t k = 1; k < count; k++)
+        same[k] =
+            (a[k] == a[k - 1]) & (b[k] == b[k - 1]) & (nx[k] == nx[k - 1]) & (ny[k] == ny[k - 1]);
+}
+
+bool find_manifolds(struct plan *plan, const struct contact_table *contacts)
+{
+    if (!plan_reserve_joined(plan))
+        return false;
+    /* Each chunk starts with the last row of the one before. */
+    for (size_t first = 0; first + 1 < plan->rows; first += CHUNK_ROWS - 1) {
+        const size_t count = plan->rows - first < CHUNK_ROWS ? plan->rows - first : CHUNK_ROWS;
+        const struct chunk chunk = {first, count, count};
+        chunk_buffer nx, ny;
+        compare_neighbours(plan->row_a + first, plan->row_b + first,
+                           column_read(contacts->in[CONTACT_NX], chunk, nx),
+                           column_read(contacts->in[CONTACT_NY], chunk, ny), count,
+                           plan->joined + first);
+    }
+    return plan_join_rows(plan);
+}

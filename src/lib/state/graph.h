@@ -1,0 +1,16 @@
+/* From the caller's columns into a plan that has begun. These must run in the solver's
+ * floating-point mode. */
+#ifndef CAROM_LIB_STATE_GRAPH_H
+#define CAROM_LIB_STATE_GRAPH_H
+
+#include "lib/columns/rows.h"
+#include "lib/plan/plan.h"
+
+/* Who is fixed, and who touches whom. */
+carom_status read_graph(struct plan *plan, const struct body_table *bodies,
+                        const struct contact_table *contacts, struct error *error);
+
+/* Joins neighbouring rows that share their bodies and their normal. False if out of memory. */
+bool find_manifolds(struct plan *plan, const struct contact_table *contacts);
+
+#endif

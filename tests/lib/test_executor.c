@@ -1,0 +1,168 @@
+/* The caller's own threads, however badly they behave, in a build with OpenMP or without. */
+#include "engine_world.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum { WORKERS = 3 };
+enum behaviour {
+    PROMPT,
+    ONE_ONLY,
+    NEVER,
+    INLINE_AT_START,
+    INLINE_AT_WAIT,
+    BLOCKS_AT_START,
+    BEHAVIOURS
+};
+
+struct pool_task {
+    pthread_t thread;
+    carom_task *task;
+    void *work;
+    int index;
+};
+
+struct test_pool {
+    enum behaviour behaviour;
+    struct pool_task tasks[WORKERS];
+    int count, running, starts, waits;
+};
+
+static void *run_task(void *context)
+{
+    const struct pool_task *task = context;
+    task->task(task->work, task->index);
+    return NULL;
+}
+
+static void join_threads(struct test_pool *pool)
+{
+    while (pool->running > 0)
+        CHECK(pthread_join(pool->tasks[--pool->running].thread, NULL) == 0);
+}
+
+static void *start(void *context, carom_task *task, void *work, int count)
+{
+    struct test_pool *pool = context;
+    const enum behaviour behaviour = pool->behaviour;
+    CHECK(count > 0 && count <= WORKERS && pool->starts++ == pool->waits);
+    pool->count = count;
+    for (int k = 0; k < count; k++) {
+        struct pool_task *queued = &pool->tasks[k];
+        *queued = (struct pool_task){.task = task, .work = work, .index = count - 1 - k};
+        if (behaviour == INLINE_AT_START)
+            run_task(queued);
+        if (behaviour == PROMPT || behaviour == BLOCKS_AT_START ||
+            (behaviour == ONE_ONLY && k == 0))
+            CHECK(pthread_create(&pool->tasks[pool->running++].thread, NULL, run_task, queued) ==
+                  0);
+    }
+    if (behaviour == BLOCKS_AT_START)
+        join_threads(pool);
+    return pool->tasks;
+}
+
+static void wait_for_tasks(void *context, void *started)
+{
+    struct test_pool *pool = context;
+    CHECK(started == pool->tasks && ++pool->waits == pool->starts);
+    for (int k = 0; pool->behaviour == INLINE_AT_WAIT && k < pool->count; k++)
+        run_task(&pool->tasks[k]);
+    join_threads(pool);
+}
+
+static carom_executor executor_of(struct test_pool *pool)
+{
+    return (carom_executor){sizeof(carom_executor), WORKERS, start, wait_for_tasks, pool};
+}
+
+TEST(any_pool_gives_the_bits_of_one_thread)
+{
+    for (int k = 0; k < 4 * BEHAVIOURS; k++) {
+        const bool steps = k & 1;
+        struct test_pool pool = {(enum behaviour)(k / 4)};
+        const carom_executor executor = executor_of(&pool);
+        carom_solver *alone = new_solver((struct variant){.threads = 1}, "manifold");
+        carom_solver *pooled = new_solver(
+            (struct variant){.schedule = k & 2 ? forced_tiles() : &schedule_colour, .tile = 300},
+            "manifold");
+        struct engine_world world = random_world((uint64_t)k, 8000, 24000, 40, false, k % 3 == 0),
+                            want = copy_world(&world);
+        carom_outcome outcome = {sizeof outcome};
+        EXPECT_OK(pooled, carom_set_executor(pooled, &executor));
+        EXPECT_OK(pooled, steps ? step_world(pooled, &world, NULL, &outcome)
+                                : solve_world(pooled, &world, &outcome));
+        EXPECT_OK(alone,
+                  steps ? step_world(alone, &want, NULL, NULL) : solve_world(alone, &want, NULL));
+        CHECK(worlds_are_identical(&world, &want) && pool.count == WORKERS &&
+              pool.waits == pool.starts);
+        CHECK(outcome.threads <= (pool.behaviour == PROMPT     ? 4
+                                  : pool.behaviour == ONE_ONLY ? 2
+                                                               : 1));
+        release_world(&world);
+        release_world(&want);
+        carom_destroy(alone);
+        carom_destroy(pooled);
+    }
+}
+
+static pthread_t caller;
+static atomic_bool worker_swept;
+
+/* The caller holds back, so that a worker that can help is sure to. */
+static void sweep_once_a_worker_has(const struct network *net, size_t begin, size_t end)
+{
+    if (!pthread_equal(pthread_self(), caller))
+        worker_swept = true;
+    for (uint64_t since = clock_ns(); !worker_swept && clock_ns() - since < 20000000;)
+        sched_yield();
+    kernel_table[0]->models[MODEL_RIGID_2D]->forms[FORM_ROUND].in_blocks[UPDATE_SWEEP](net, begin,
+                                                                                       end);
+}
+
+TEST(a_pools_workers_do_a_share)
+{
+    struct kernel kernel = *kernel_table[0];
+    struct model_loops loops = *kernel.models[MODEL_RIGID_2D];
+    loops.forms[FORM_ROUND].in_blocks[UPDATE_SWEEP] = sweep_once_a_worker_has;
+    kernel.models[MODEL_RIGID_2D] = &loops;
+    struct test_pool pool = {PROMPT};
+    const carom_executor executor = executor_of(&pool);
+    carom_solver *solver = new_solver((struct variant){&kernel, &schedule_colour}, NULL);
+    struct engine_world world = random_world(1, 8000, 24000, 40, true, false);
+    caller = pthread_self();
+    EXPECT_OK(solver, carom_set_executor(solver, &executor));
+    for (int tries = 0; tries < 5 && !worker_swept; tries++)
+        EXPECT_OK(solver, solve_world(solver, &world, NULL));
+    CHECK(worker_swept);
+
+    const int starts = pool.starts;
+    EXPECT_OK(solver, carom_set_executor(solver, NULL) || solve_world(solver, &world, NULL));
+    CHECK(pool.starts == starts);
+    release_world(&world);
+    carom_destroy(solver);
+}
+
+TEST(an_incomplete_executor_is_refused)
+{
+    carom_solver *solver = shared_solver();
+    carom_executor executor = executor_of(NULL);
+    executor.wait = NULL;
+    EXPECT_ERROR(solver, carom_set_executor(solver, &executor), CAROM_BAD_ARGUMENT,
+                 "wait is missing");
+    executor.workers = -1;
+    EXPECT_ERROR(solver, carom_set_executor(solver, &executor), CAROM_BAD_ARGUMENT,
+                 "workers is -1");
+    executor.size = 0;
+    EXPECT_ERROR(solver, carom_set_executor(solver, &executor), CAROM_BAD_ARGUMENT, "size");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_pool_gives_the_bits_of_one_thread),
+        cmocka_unit_test(a_pools_workers_do_a_share),
+        cmocka_unit_test(an_incomplete_executor_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
