@@ -41,9 +41,8 @@
     X(OUT_OMEGA, out_omega) X(OUT_DX, out_dx) X(OUT_DY, out_dy) X(OUT_TURN, out_turn)
 #define EACH_CONTACT_OUTPUT(X)                                                                     \
     X(OUT_JN, out_jn)                                                                              \
-    X(OUT_JT, out_jt)                                                                              \
-    X(OUT_JR, out_jr)                                                                              \
-    X(OUT_WARM_JN, out_warm_jn) X(OUT_WARM_JT, out_warm_jt) X(OUT_WARM_JR, out_warm_jr)
+    X(OUT_JT, out_jt) X(OUT_WARM_JN, out_warm_jn) X(OUT_WARM_JT, out_warm_jt) X(OUT_JR, out_jr)    \
+        X(OUT_WARM_JR, out_warm_jr)
 
 #define COLUMN_CONSTANT(constant, ...) constant,
 enum body_column { EACH_BODY_COLUMN(COLUMN_CONSTANT) BODY_COLUMNS };
@@ -55,7 +54,7 @@ enum contact_output { EACH_CONTACT_OUTPUT(COLUMN_CONSTANT) CONTACT_OUTPUTS };
 enum {
     RIGID_CONTACT_COLUMNS = CONTACT_SEPARATION,
     RIGID_BODY_OUTPUTS = OUT_DX,
-    RIGID_CONTACT_OUTPUTS = OUT_JR
+    RIGID_CONTACT_OUTPUTS = OUT_WARM_JN
 };
 
 #define COLUMN(index) (1u << (index))

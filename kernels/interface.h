@@ -95,7 +95,7 @@ struct contact_loops {
     slot_loop *in_blocks[UPDATES];
     /* One contact at a time, for any range of the overflow. */
     slot_loop *serially[UPDATES];
-    /* An output after the first two may be null. */
+    /* The two outputs of rolling may both be null. */
     void (*store)(const struct network *network, const struct contact_rows *rows,
                   const uint32_t *slots, size_t count);
     /* A model with sub-steps has this, and a rigid one has the rest. */

@@ -107,13 +107,13 @@ INLINE void gather_block(enum form form, enum update update, const struct networ
     }
 }
 
-INLINE void resolve_block(enum form form, enum update update, const struct network *net,
-                          size_t block, struct block_state *state)
+INLINE void resolve_block(enum form form, enum update update, size_t stage,
+                          const struct network *net, size_t block, struct block_state *state)
 {
     EACH_PART_AT_ONCE (part) {
         vec working[WORKING];
         get_working(state, part, working);
-        resolve_contacts(update, part_of(form, net, block, part), working);
+        resolve_contacts(update, stage, part_of(form, net, block, part), working);
         put_working(state, part, working);
     }
 }
@@ -135,39 +135,33 @@ INLINE void scatter_block(enum form form, enum update update, const struct netwo
     }
 }
 
-INLINE void update_slots(enum update update, struct slots at)
+INLINE bool block_is_idle(enum form form, const struct network *net, size_t block)
 {
-    struct body a = gather_body(at, at.net->state, END_A),
-                b = gather_body(at, at.net->state, END_B);
-    vec working[WORKING];
-    measure_contacts(update, at, a, b, working);
-    resolve_contacts(update, at, working);
-    apply_contacts(update, at, working, &a, &b);
-    scatter_body(at, END_A, a);
-    scatter_body(at, END_B, b);
+    bool idle = true;
+    EACH_PART (part)
+        idle &= is_idle(part_of(form, net, block, part));
+    return idle;
 }
 
 /* One block is a single chain of some 90 cycles, so the next is gathered while this one resolves.
  * Separate passes over many blocks, and a pipeline three blocks deep, were both slower. */
-INLINE void run_blocks(enum form form, enum update update, const struct network *shared,
-                       size_t begin, size_t end)
+INLINE void run_overlapped(enum form form, enum update update, const struct network *shared,
+                           size_t begin, size_t end)
 {
     const struct network net = *shared;
     struct block_state current, next;
     size_t block = begin;
-    for (size_t slot = begin; is_sparse(update) && slot < end; slot += VEC_WIDTH)
-        if (!is_idle(vector_of_slots(form, &net, slot)))
-            update_slots(update, vector_of_slots(form, &net, slot));
-    if (is_sparse(update) || begin == end)
+    if (begin == end)
         return;
     gather_block(form, update, &net, block, &current);
     for (; block + LANES < end; block += LANES) {
         if (OVERLAPS) {
-            prefetch_fields(update, part_of(form, &net, block + PREFETCH_SLOTS, 0));
+            EACH_POINT (ahead, part_of(form, &net, block + PREFETCH_SLOTS, 0))
+                prefetch_block(ahead);
             prefetch_bytes(net.ends + (block + PREFETCH_SLOTS) * ENDS,
                            LANES * ENDS * sizeof *net.ends);
         }
-        resolve_block(form, update, &net, block, &current);
+        resolve_block(form, update, 0, &net, block, &current);
         if (OVERLAPS)
             gather_block(form, update, &net, block + LANES, &next);
         scatter_block(form, update, &net, block, &current);
@@ -176,8 +170,44 @@ INLINE void run_blocks(enum form form, enum update update, const struct network 
         else
             gather_block(form, update, &net, block + LANES, &current);
     }
-    resolve_block(form, update, &net, block, &current);
+    resolve_block(form, update, 0, &net, block, &current);
     scatter_block(form, update, &net, block, &current);
+}
+
+/* A longer chain fills the processor's queue before the next block is in sight, so two blocks take
+ * their stages in turn. Three were no faster, and prefetching so many fields was slower. */
+INLINE void run_interleaved(enum form form, enum update update, const struct network *shared,
+                            size_t begin, size_t end)
+{
+    const struct network net = *shared;
+    struct block_state states[2];
+    size_t slot = begin;
+    for (; !is_sparse(update) && OVERLAPS && slot + 2 * LANES <= end; slot += 2 * LANES) {
+        EACH_INDEX (k, 2)
+            gather_block(form, update, &net, slot + k * LANES, &states[k]);
+        EACH_INDEX (stage, STAGES)
+            EACH_INDEX (k, 2)
+                resolve_block(form, update, stage, &net, slot + k * LANES, &states[k]);
+        EACH_INDEX (k, 2)
+            scatter_block(form, update, &net, slot + k * LANES, &states[k]);
+    }
+    for (; slot < end; slot += LANES) {
+        if (is_sparse(update) && block_is_idle(form, &net, slot))
+            continue;
+        gather_block(form, update, &net, slot, states);
+        EACH_INDEX (stage, STAGES)
+            resolve_block(form, update, stage, &net, slot, states);
+        scatter_block(form, update, &net, slot, states);
+    }
+}
+
+INLINE void run_blocks(enum form form, enum update update, const struct network *net, size_t begin,
+                       size_t end)
+{
+    if (STAGES == 1)
+        run_overlapped(form, update, net, begin, end);
+    else
+        run_interleaved(form, update, net, begin, end);
 }
 
 /* The overflow runs the same vector code on one contact, so there is no second copy of the law. */
@@ -185,8 +215,18 @@ INLINE void run_serially(enum form form, enum update update, const struct networ
                          size_t begin, size_t end)
 {
     const struct network net = *shared;
-    for (size_t slot = begin; slot < end; slot++)
-        update_slots(update, lone_slot(form, &net, slot));
+    for (size_t slot = begin; slot < end; slot++) {
+        const struct slots at = lone_slot(form, &net, slot);
+        struct body a = gather_body(at, at.net->state, END_A),
+                    b = gather_body(at, at.net->state, END_B);
+        vec working[WORKING];
+        measure_contacts(update, at, a, b, working);
+        EACH_INDEX (stage, STAGES)
+            resolve_contacts(update, stage, at, working);
+        apply_contacts(update, at, working, &a, &b);
+        scatter_body(at, END_A, a);
+        scatter_body(at, END_B, b);
+    }
 }
 
 #endif

@@ -100,16 +100,27 @@ INLINE bool load_contacts(enum form form, const struct network *shared,
     return load_impulses(form, &net, in, slots, count) && mask_all(good);
 }
 
-INLINE void store_contacts(enum form form, const struct network *shared,
-                           const struct contact_rows *rows, const uint32_t *slots, size_t count)
+INLINE void store_outputs(enum form form, const struct network *shared,
+                          const struct contact_rows *rows, const uint32_t *slots, size_t count,
+                          size_t first, size_t end)
 {
     const struct network net = *shared;
     const struct contact_rows own = *rows;
-    for (size_t k = 0; k < count; k++)
-        EACH_INDEX (output, MODEL_OUTPUTS)
-            if (output <= OUT_JT || own.out[output])
-                own.out[output][k] =
-                    *field_address(lone_slot(form, &net, slots[k]), output_field(output)) + 0.0f;
+    for (size_t k = 0; k < count; k++) {
+        const struct slots at = lone_slot(form, &net, slots[k]);
+        EACH_INDEX (output, end)
+            if (output >= first)
+                own.out[output][k] = *field_address(at, output_field(output)) + 0.0f;
+    }
+}
+
+INLINE void store_contacts(enum form form, const struct network *net,
+                           const struct contact_rows *rows, const uint32_t *slots, size_t count)
+{
+    const size_t all = MODEL_OUTPUTS;
+    store_outputs(form, net, rows, slots, count, 0, all < OUT_JR ? all : OUT_JR);
+    if (all > OUT_JR && rows->out[OUT_JR])
+        store_outputs(form, net, rows, slots, count, OUT_JR, all);
 }
 
 #endif

@@ -3,6 +3,7 @@
  *
  *   EACH_UPDATE(X, ...)   X(update, ...) for each member of enum update that its law knows
  *   MODEL_OUTPUTS         how many of a contact's outputs it has
+ *   STAGES                how many pieces resolve_contacts is called in, in order
  *   WORKING               how many vectors an update carries from one phase to the next */
 #ifndef CAROM_KERNELS_MODEL_MODEL_H
 #define CAROM_KERNELS_MODEL_MODEL_H
@@ -39,14 +40,12 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
 INLINE bool is_sparse(enum update update);
 INLINE bool is_idle(struct slots at);
 
-INLINE void prefetch_fields(enum update update, struct slots at);
-
 /* An update has three phases, so that the loops can overlap those of neighbouring blocks. The
  * first only reads, the second changes the impulses, and the third changes the bodies. Between
  * them they cover both points of a manifold. */
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
                              vec *working);
-INLINE void resolve_contacts(enum update update, struct slots at, vec *working);
+INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working);
 INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
                            struct body *b);
 

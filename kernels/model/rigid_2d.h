@@ -18,6 +18,7 @@ enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_NORMAL_ARMS };
 
 /* First the velocity, then the change of impulse. */
 enum { WORKING_N, WORKING_T, WORKING };
+enum { STAGES = 1 };
 
 INLINE size_t field_count(enum form form)
 {
@@ -135,13 +136,6 @@ INLINE bool is_idle(struct slots at)
     return false;
 }
 
-INLINE void prefetch_fields(enum update update, struct slots at)
-{
-    (void)update;
-    EACH_POINT (point, at)
-        prefetch_block(point);
-}
-
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
                              vec *working)
 {
@@ -152,8 +146,9 @@ INLINE void measure_contacts(enum update update, struct slots at, struct body a,
     working[WORKING_T] = u.t;
 }
 
-INLINE void resolve_contacts(enum update update, struct slots at, vec *working)
+INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working)
 {
+    (void)stage;
     struct components change = load_impulse(at);
     if (update == UPDATE_SWEEP) {
         struct contact c = load_constants(at);
@@ -180,7 +175,7 @@ INLINE void apply_contacts(enum update update, struct slots at, const vec *worki
     if (at.form == FORM_MANIFOLD) {
         vec second[WORKING];
         measure_contacts(update, point_of(at, 1), *a, *b, second);
-        resolve_contacts(update, point_of(at, 1), second);
+        resolve_contacts(update, 0, point_of(at, 1), second);
         apply_point(point_of(at, 1), second, a, b);
     }
 }

@@ -50,8 +50,10 @@ enum {
 enum { MODEL_OUTPUTS = CONTACT_OUTPUTS };
 enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_WARM_START, FILED_NORMAL_ARMS };
 
-/* The centres' velocity becomes the impulse on them. */
-enum { WORKING_N, WORKING_T, WORKING_WA, WORKING_WB, WORKING_M, WORKING };
+enum { WORKING_GN, WORKING_GT, WORKING_WA, WORKING_WB, WORKING_M, WORKING_JN, WORKING_JT, WORKING };
+
+/* Both points take their load before either resists, so that a box rests evenly. */
+enum { STAGE_GAPS, STAGE_NORMAL, STAGE_FRICTION = STAGE_NORMAL + 2, STAGES = STAGE_FRICTION + 2 };
 
 INLINE size_t field_count(enum form form)
 {
@@ -211,8 +213,10 @@ INLINE void warm_start_point(struct slots at, struct manifold *m)
     apply_rolling(&m->velocity, m->masses, load_field(at, FIELD_JR));
 }
 
-INLINE void push_point(struct slots at, struct manifold *m, struct spring spring)
+INLINE void push_point(struct slots at, struct manifold *m)
 {
+    const struct spring spring = {load_field(point_of(at, 0), FIELD_SOFT),
+                                  load_field(point_of(at, 0), FIELD_RATE)};
     const struct substep *substep = &at.net->substep;
     vec jn = pushing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
                              normal_velocity(at, m), load_field(at, FIELD_GAP), spring,
@@ -228,12 +232,23 @@ INLINE vec count_impulse(struct slots at, size_t field, size_t total, vec impuls
     return change;
 }
 
-INLINE void relax_point(struct slots at, struct manifold *m, const struct motion *moved)
+INLINE void find_gaps(struct slots at)
 {
-    vec s = load_field(at, FIELD_SEPARATION) + along_normal(at.form, moved, normal_arms(at));
-    vec jn = relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
-                              normal_velocity(at, m), s, vec_splat(at.net->substep.inverse_length));
-    store_field(at, FIELD_GAP, s);
+    const real *moves = at.net->moves;
+    const struct motion moved =
+        relative_motion(load_field(at, FIELD_NX), load_field(at, FIELD_NY),
+                        gather_body(at, moves, END_A), gather_body(at, moves, END_B));
+    EACH_POINT (point, at)
+        store_field(point, FIELD_GAP,
+                    load_field(point, FIELD_SEPARATION) +
+                        along_normal(at.form, &moved, normal_arms(point)));
+}
+
+INLINE void relax_point(struct slots at, struct manifold *m)
+{
+    vec jn =
+        relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN), normal_velocity(at, m),
+                         load_field(at, FIELD_GAP), vec_splat(at.net->substep.inverse_length));
     add_normal(at, m, count_impulse(at, FIELD_JN, FIELD_TOTAL_JN, jn));
 }
 
@@ -283,70 +298,66 @@ INLINE bool is_idle(struct slots at)
     return mask_all(idle);
 }
 
-INLINE void prefetch_fields(enum update update, struct slots at)
+INLINE void keep_working(const struct manifold *m, vec *working)
 {
-    (void)update;
-    EACH_POINT (point, at)
-        prefetch_block(point);
+    working[WORKING_GN] = m->velocity.centres.n;
+    working[WORKING_GT] = m->velocity.centres.t;
+    working[WORKING_WA] = m->velocity.wa;
+    working[WORKING_WB] = m->velocity.wb;
+    working[WORKING_M] = m->masses.m;
+    working[WORKING_JN] = m->impulse.n;
+    working[WORKING_JT] = m->impulse.t;
 }
 
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
                              vec *working)
 {
     (void)update;
-    struct motion v = relative_motion(load_field(at, FIELD_NX), load_field(at, FIELD_NY), a, b);
-    working[WORKING_N] = v.centres.n;
-    working[WORKING_T] = v.centres.t;
-    working[WORKING_WA] = v.wa;
-    working[WORKING_WB] = v.wb;
-    working[WORKING_M] = a.m + b.m;
-}
-
-/* Both points take their load before either resists, so that a box rests evenly. */
-INLINE void relax(struct slots at, struct manifold *m)
-{
-    const real *moves = at.net->moves;
-    const struct motion moved =
-        relative_motion(load_field(at, FIELD_NX), load_field(at, FIELD_NY),
-                        gather_body(at, moves, END_A), gather_body(at, moves, END_B));
-    EACH_POINT (point, at)
-        relax_point(point, m, &moved);
-    if (at.net->substep.rolls)
-        EACH_POINT (point, at)
-            resist_rolling(point, m);
-    EACH_POINT (point, at)
-        resist_sliding(point, m);
-}
-
-INLINE void resolve_contacts(enum update update, struct slots at, vec *working)
-{
     /* Adding to -0 changes nothing, and so costs nothing. */
-    struct manifold m = {
-        {{working[WORKING_N], working[WORKING_T]}, working[WORKING_WA], working[WORKING_WB]},
-        {working[WORKING_M], load_field(at, FIELD_IA), load_field(at, FIELD_IB)},
+    const struct manifold m = {
+        relative_motion(load_field(at, FIELD_NX), load_field(at, FIELD_NY), a, b),
+        {.m = a.m + b.m},
         {-vec_zero(), -vec_zero()}};
-    if (update == UPDATE_RELAX)
-        relax(at, &m);
-    EACH_POINT (point, at) {
-        if (update == UPDATE_WARM_START)
-            warm_start_point(point, &m);
-        if (update == UPDATE_PUSH)
-            push_point(point, &m,
-                       (struct spring){load_field(at, FIELD_SOFT), load_field(at, FIELD_RATE)});
-        if (update == UPDATE_BOUNCE)
-            bounce_point(point, &m);
-    }
-    working[WORKING_N] = m.impulse.n;
-    working[WORKING_T] = m.impulse.t;
-    working[WORKING_WA] = m.velocity.wa;
-    working[WORKING_WB] = m.velocity.wb;
+    keep_working(&m, working);
+}
+
+INLINE void resolve_normal(enum update update, struct slots point, struct manifold *m)
+{
+    if (update == UPDATE_WARM_START)
+        warm_start_point(point, m);
+    else if (update == UPDATE_PUSH)
+        push_point(point, m);
+    else if (update == UPDATE_RELAX)
+        relax_point(point, m);
+    else
+        bounce_point(point, m);
+}
+
+INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working)
+{
+    struct manifold m = {
+        {{working[WORKING_GN], working[WORKING_GT]}, working[WORKING_WA], working[WORKING_WB]},
+        {working[WORKING_M], load_field(at, FIELD_IA), load_field(at, FIELD_IB)},
+        {working[WORKING_JN], working[WORKING_JT]}};
+    const size_t points = points_in(at.form);
+    const bool relaxes = update == UPDATE_RELAX;
+    if (relaxes && stage == STAGE_GAPS)
+        find_gaps(at);
+    if (stage >= STAGE_NORMAL && stage < STAGE_NORMAL + points)
+        resolve_normal(update, point_of(at, stage - STAGE_NORMAL), &m);
+    if (relaxes && stage == STAGE_FRICTION && at.net->substep.rolls)
+        EACH_POINT (point, at)
+            resist_rolling(point, &m);
+    if (relaxes && stage >= STAGE_FRICTION && stage < STAGE_FRICTION + points)
+        resist_sliding(point_of(at, stage - STAGE_FRICTION), &m);
+    keep_working(&m, working);
 }
 
 INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
                            struct body *b)
 {
     const vec nx = load_field(at, FIELD_NX), ny = load_field(at, FIELD_NY);
-    const vec jn = working[WORKING_N], jt = working[WORKING_T];
+    const vec jn = working[WORKING_JN], jt = working[WORKING_JT];
     if (update == UPDATE_PUSH || update == UPDATE_BOUNCE)
         apply_to_centres(jn * nx, jn * ny, a, b);
     else

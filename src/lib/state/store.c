@@ -34,7 +34,7 @@ static void store_contacts(const struct transfer *transfer, struct range share)
         struct contact_rows rows;
         for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
             rows.out[k] =
-                k <= OUT_JT || out[k]->data ? output_target(out[k], chunk, buffers[k]) : NULL;
+                k < OUT_JR || outputs > OUT_JR ? output_target(out[k], chunk, buffers[k]) : NULL;
         contact_loops(state)->store(&state->network, &rows, state->plan.row_slot + chunk.first,
                                     chunk.padded);
         for (size_t k = 0; k < outputs; k++)
