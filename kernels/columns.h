@@ -41,8 +41,9 @@
     X(OUT_OMEGA, out_omega) X(OUT_DX, out_dx) X(OUT_DY, out_dy) X(OUT_TURN, out_turn)
 #define EACH_CONTACT_OUTPUT(X)                                                                     \
     X(OUT_JN, out_jn)                                                                              \
-    X(OUT_JT, out_jt) X(OUT_WARM_JN, out_warm_jn) X(OUT_WARM_JT, out_warm_jt) X(OUT_JR, out_jr)    \
-        X(OUT_WARM_JR, out_warm_jr)
+    X(OUT_JT, out_jt)                                                                              \
+    X(OUT_WARM_JN, out_warm_jn)                                                                    \
+    X(OUT_WARM_JT, out_warm_jt) X(OUT_JR, out_jr) X(OUT_WARM_JR, out_warm_jr)
 
 #define COLUMN_CONSTANT(constant, ...) constant,
 enum body_column { EACH_BODY_COLUMN(COLUMN_CONSTANT) BODY_COLUMNS };

@@ -71,7 +71,7 @@ static void copy_contact(const struct plain *plain, size_t k)
     const struct set *set = plain->set;
     struct given *given = given_at(plain->form, plain, k);
     float value[RIGID_CONTACT_COLUMNS];
-    for (enum contact_column column = 0; column < RIGID_CONTACT_COLUMNS; column++)
+    for (enum contact_column column = 0; column <= CONTACT_JT; column++)
         value[column] = (float)set_contact_value(set, column, k);
     given->a = set->a[k];
     given->b = set->b[k];

@@ -7,6 +7,8 @@
 #include "machine/affinity.h"
 #include "machine/cgroup.h"
 #include "machine/cpu.h"
+#include "method/step_options.h"
+#include "plan/ordering.h"
 #include "select/profile.h"
 
 /* Sets all options of speed at once. The kernel and schedule need not be in the tables. */

@@ -30,6 +30,7 @@ library_sources = files(
   'plan/greedy.c',
   'plan/manifold.c',
   'plan/number.c',
+  'plan/ordering.c',
   'plan/place.c',
   'plan/tile.c',
   'select/choose.c',

@@ -233,16 +233,16 @@ carom_status carom_set_ordering(carom_solver *solver, const char *name)
     if (!solver)
         return CAROM_BAD_ARGUMENT;
     error_clear(&solver->error);
-    const struct ordering *const *found = ordering_table;
+    const struct ordering *found = name ? ordering_named(name) : &ordering_greedy;
     char known[LIST_BYTES] = "";
-    for (; name && *found && strcmp(name, (*found)->name) != 0; found++)
-        append_name(known, (*found)->name);
-    if (!*found)
+    for (const struct ordering *const *each = ordering_table; !found && *each; each++)
+        append_name(known, (*each)->name);
+    if (!found)
         return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
                          "no ordering \"%.64s\"; there are %s", name, known);
-    if (!solver->stale && *found != solver->ordering)
+    if (!solver->stale && found != solver->ordering)
         solver->stale = "the ordering changed after the plan";
-    solver->ordering = *found;
+    solver->ordering = found;
     return CAROM_OK;
 }
 

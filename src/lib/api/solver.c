@@ -38,11 +38,7 @@ carom_status carom_create(carom_solver **solver)
         return CAROM_NO_MEMORY;
     *made = (carom_solver){.method = gauss_seidel,
                            .options = {.sweeps = 8, .check_every = 8},
-                           .step_options = {.substeps = 4,
-                                            .hertz = 30,
-                                            .damping_ratio = 10,
-                                            .push_speed = 3,
-                                            .bounce_speed = 1},
+                           .step_options = default_step_options(),
                            .world = CAROM_NO_WORLD,
                            .bounce_below = INFINITY,
                            .ordering = &ordering_greedy,

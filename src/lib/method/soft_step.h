@@ -3,11 +3,7 @@
 #define CAROM_LIB_METHOD_SOFT_STEP_H
 
 #include "lib/state/state.h"
-
-struct step_options {
-    int substeps;
-    double hertz, damping_ratio, push_speed, bounce_speed;
-};
+#include "step_options.h"
 
 /* It must run in the solver's floating-point mode. */
 struct substep substep_of(const struct step_options *options, double dt);

@@ -64,5 +64,3 @@ static bool colour_greedily(struct plan *plan)
 
 const struct ordering ordering_greedy = {"greedy", colour_greedily, false};
 const struct ordering ordering_manifold = {"manifold", colour_greedily, true};
-
-const struct ordering *const ordering_table[] = {&ordering_greedy, &ordering_manifold, NULL};

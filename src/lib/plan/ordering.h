@@ -16,4 +16,7 @@ extern const struct ordering ordering_greedy, ordering_manifold;
 /* Every ordering, then null. */
 extern const struct ordering *const ordering_table[];
 
+/* Null if there is none of that name. */
+const struct ordering *ordering_named(const char *name);
+
 #endif

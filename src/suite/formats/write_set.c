@@ -78,13 +78,13 @@ static void write_bodies(FILE *stream, const struct set *set)
 static void write_contacts(FILE *stream, const struct set *set)
 {
     fputs("a,b", stream);
-    write_names(stream, contact_column_names, set->contact, RIGID_CONTACT_COLUMNS);
+    write_names(stream, contact_column_names, set->contact, CONTACT_COLUMNS);
     for (size_t row = 0; row < set->contacts && !ferror(stream); row++) {
         progress_row("writing contacts", row, set->contacts);
         write_id(stream, set, set->a[row]);
         fputc(',', stream);
         write_id(stream, set, set->b[row]);
-        write_floats(stream, set->contact, RIGID_CONTACT_COLUMNS, row);
+        write_floats(stream, set->contact, CONTACT_COLUMNS, row);
     }
 }
 

@@ -99,7 +99,7 @@ static bool shuffle(struct set *set, struct random *random)
             set->b[k] = order[set->b[k]];
         }
         random_order(random, order, set->contacts);
-        for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
             permute(set->contact[k], sizeof(float), order, set->contacts, scratch);
         permute(set->a, sizeof(uint32_t), order, set->contacts, scratch);
         permute(set->b, sizeof(uint32_t), order, set->contacts, scratch);

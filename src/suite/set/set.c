@@ -64,8 +64,11 @@ static struct growth plan_growth(size_t room, size_t rows, size_t index)
 
 struct settings default_settings(void)
 {
-    return (struct settings){
-        .sweeps = 8, .tolerance = 0, .bounce_below = INFINITY, .check_every = 8};
+    return (struct settings){.sweeps = 8,
+                             .tolerance = 0,
+                             .bounce_below = INFINITY,
+                             .check_every = 8,
+                             .step = default_step_options()};
 }
 
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, unsigned body_columns)
@@ -86,7 +89,7 @@ bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, un
 bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
 {
     struct growth growth = plan_growth(set->contact_room, rows, BODY_COLUMNS);
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         set->contact[k] = grow(&growth, set->contact[k], sizeof(float), columns & COLUMN(k));
     set->a = grow(&growth, set->a, sizeof(uint32_t), true);
     set->b = grow(&growth, set->b, sizeof(uint32_t), true);
@@ -99,7 +102,7 @@ bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
 
 void set_drop_contact_columns(struct set *set, unsigned columns)
 {
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++) {
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
         if (columns & COLUMN(k)) {
             free_column(set->contact[k]);
             set->contact[k] = NULL;
@@ -113,7 +116,7 @@ void set_release(struct set *set)
         free_column(set->shape[k]);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         free_column(set->body[k]);
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         free_column(set->contact[k]);
     for (size_t k = 0; set->id && k < set->bodies; k++)
         free(set->id[k]);
@@ -161,41 +164,61 @@ uint64_t set_checksum(const struct set *set)
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         hash = hash_words(hash, set->body[k], set->bodies);
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < (set_is_step(set) ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS); k++)
         hash = hash_words(hash, set->contact[k], set->contacts);
     return hash;
 }
 
 bool solution_create(struct solution *solution, const struct set *set)
 {
-    const size_t first_index = BODY_COLUMNS + RIGID_CONTACT_COLUMNS + 3;
+    struct growth bodies = {0, set->bodies + 1, BODY_COLUMNS + RIGID_CONTACT_COLUMNS + 2, false};
+    struct growth contacts = {0, set->contacts + 1, bodies.index + VELOCITIES, false};
+    const bool steps = set_is_step(set);
     *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
-    bool good = true;
-    for (size_t k = 0; k < VELOCITIES + IMPULSES; k++) {
-        float **column =
-            k < VELOCITIES ? &solution->velocity[k] : &solution->impulse[k - VELOCITIES];
-        size_t rows = k < VELOCITIES ? set->bodies : set->contacts;
-        *column = allocate_column(rows * sizeof(float), first_index + k);
-        good &= *column != NULL;
-    }
-    return good;
+    for (size_t k = 0; k < VELOCITIES; k++)
+        solution->velocity[k] = grow(&bodies, NULL, sizeof(float), true);
+    for (size_t k = 0; k < IMPULSES; k++)
+        solution->impulse[k] = grow(&contacts, NULL, sizeof(float), true);
+    for (size_t k = 0; k < WARM_IMPULSES; k++)
+        solution->warm[k] = grow(&contacts, NULL, sizeof(float), steps);
+    solution->rolling = grow(&contacts, NULL, sizeof(float), steps);
+    bodies.index = contacts.index;
+    for (size_t k = 0; k < VELOCITIES; k++)
+        solution->move[k] = grow(&bodies, NULL, sizeof(float), steps);
+    return !bodies.failed && !contacts.failed;
+}
+
+size_t solution_columns(const struct solution *solution,
+                        struct solution_column columns[SOLUTION_COLUMNS])
+{
+    const struct solution *s = solution;
+    const struct solution_column all[SOLUTION_COLUMNS] = {
+        {"vx", s->velocity[0], s->bodies, true},     {"vy", s->velocity[1], s->bodies, true},
+        {"omega", s->velocity[2], s->bodies, true},  {"jn", s->impulse[0], s->contacts, false},
+        {"jt", s->impulse[1], s->contacts, false},   {"jr", s->rolling, s->contacts, false},
+        {"dx", s->move[0], s->bodies, true},         {"dy", s->move[1], s->bodies, true},
+        {"turn", s->move[2], s->bodies, true},       {"warm_jn", s->warm[0], s->contacts, false},
+        {"warm_jt", s->warm[1], s->contacts, false}, {"warm_jr", s->warm[2], s->contacts, false}};
+    size_t count = 0;
+    for (size_t k = 0; k < SOLUTION_COLUMNS; k++)
+        if (all[k].values)
+            columns[count++] = all[k];
+    return count;
 }
 
 void solution_release(struct solution *solution)
 {
-    for (size_t k = 0; k < VELOCITIES; k++)
-        free_column(solution->velocity[k]);
-    for (size_t k = 0; k < IMPULSES; k++)
-        free_column(solution->impulse[k]);
+    struct solution_column columns[SOLUTION_COLUMNS];
+    for (size_t k = solution_columns(solution, columns); k-- > 0;)
+        free_column(columns[k].values);
     *solution = (struct solution){.bodies = 0};
 }
 
 uint64_t solution_checksum(const struct solution *solution)
 {
+    struct solution_column columns[SOLUTION_COLUMNS];
     uint64_t hash = 0;
-    for (size_t k = 0; k < VELOCITIES; k++)
-        hash = hash_words(hash, solution->velocity[k], solution->bodies);
-    for (size_t k = 0; k < IMPULSES; k++)
-        hash = hash_words(hash, solution->impulse[k], solution->contacts);
+    for (size_t k = 0, count = solution_columns(solution, columns); k < count; k++)
+        hash = hash_words(hash, columns[k].values, columns[k].rows);
     return hash;
 }

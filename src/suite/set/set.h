@@ -11,7 +11,7 @@
 
 enum shape_column { SHAPE_X, SHAPE_Y, SHAPE_RADIUS, SHAPE_LENGTH, SHAPE_ANGLE, SHAPE_COLUMNS };
 
-enum { VELOCITIES = 3, IMPULSES = 2, MATERIALS = 3 };
+enum { VELOCITIES = 3, IMPULSES = 2, WARM_IMPULSES = 3, MATERIALS = 3 };
 
 extern const char *const shape_column_names[SHAPE_COLUMNS];
 
@@ -35,12 +35,15 @@ struct settings {
     int sweeps;
     double tolerance, bounce_below;
     int check_every;
+    const struct ordering *ordering; /* null for the library's default */
+    double dt; /* 0 unless the set is a soft step. Only the set's own counts. */
+    struct step_options step;
 };
 
 /* The library's own. */
 struct settings default_settings(void);
 
-/* How the engine that a set was captured from would solve it. */
+/* How the engine that a set was captured from would solve it. A generated step has this too. */
 struct capture {
     bool present, pairs;
     struct settings settings;
@@ -63,7 +66,7 @@ struct set {
 
     size_t contacts, contact_room;
     uint32_t *a, *b;
-    float *contact[RIGID_CONTACT_COLUMNS];
+    float *contact[CONTACT_COLUMNS];
 
     struct origin body_origin, contact_origin;
 };
@@ -85,6 +88,12 @@ void set_release(struct set *set);
 static inline bool set_is_general(const struct set *set)
 {
     return set->contact[CONTACT_RAX] != NULL;
+}
+
+/* Its contacts have a separation, and it is solved by carom_step. */
+static inline bool set_is_step(const struct set *set)
+{
+    return set->capture.present && set->capture.settings.dt > 0;
 }
 
 static inline double set_body_value(const struct set *set, enum body_column column, size_t row)
@@ -118,7 +127,20 @@ uint64_t set_checksum(const struct set *set);
 struct solution {
     size_t bodies, contacts;
     float *velocity[VELOCITIES], *impulse[IMPULSES];
+    /* Null unless the set is a step. The warm start is of jn, jt and jr. */
+    float *move[VELOCITIES], *rolling, *warm[WARM_IMPULSES];
 };
+
+/* Lists the columns that it has, and returns how many. */
+enum { SOLUTION_COLUMNS = 2 * VELOCITIES + IMPULSES + 1 + WARM_IMPULSES };
+struct solution_column {
+    const char *name;
+    float *values;
+    size_t rows;
+    bool of_bodies;
+};
+size_t solution_columns(const struct solution *solution,
+                        struct solution_column columns[SOLUTION_COLUMNS]);
 
 bool solution_create(struct solution *solution, const struct set *set);
 void solution_release(struct solution *solution);

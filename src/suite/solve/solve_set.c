@@ -5,7 +5,16 @@
 
 struct settings open_settings(void)
 {
-    return (struct settings){.sweeps = -1, .tolerance = NAN, .bounce_below = NAN, .check_every = 0};
+    return (struct settings){.sweeps = -1,
+                             .tolerance = NAN,
+                             .bounce_below = NAN,
+                             .check_every = 0,
+                             .step = {0, NAN, NAN, NAN, NAN}};
+}
+
+static double given_or(double given, double otherwise)
+{
+    return isnan(given) ? otherwise : given;
 }
 
 struct settings settings_for(struct settings given, const struct set *set)
@@ -17,9 +26,16 @@ struct settings settings_for(struct settings given, const struct set *set)
         settings.sweeps = given.sweeps;
     else if (given.tolerance > 0 && settings.tolerance == 0)
         settings.sweeps = usual_cap;
-    settings.tolerance = isnan(given.tolerance) ? settings.tolerance : given.tolerance;
-    settings.bounce_below = isnan(given.bounce_below) ? settings.bounce_below : given.bounce_below;
+    settings.tolerance = given_or(given.tolerance, settings.tolerance);
+    settings.bounce_below = given_or(given.bounce_below, settings.bounce_below);
     settings.check_every = given.check_every > 0 ? given.check_every : settings.check_every;
+    settings.ordering = given.ordering ? given.ordering : settings.ordering;
+    struct step_options *step = &settings.step;
+    step->substeps = given.step.substeps > 0 ? given.step.substeps : step->substeps;
+    step->hertz = given_or(given.step.hertz, step->hertz);
+    step->damping_ratio = given_or(given.step.damping_ratio, step->damping_ratio);
+    step->push_speed = given_or(given.step.push_speed, step->push_speed);
+    step->bounce_speed = given_or(given.step.bounce_speed, step->bounce_speed);
     return settings;
 }
 
@@ -30,7 +46,7 @@ bool fixed_settings_for(carom_solver *solver, struct settings given, const struc
     carom_outcome outcome = {.sweeps = settings->sweeps};
     struct solution scratch = {.bodies = 0};
     const bool good =
-        settings->tolerance == 0 || given.sweeps >= 0 ||
+        settings->tolerance == 0 || set_is_step(set) || given.sweeps >= 0 ||
         ((solution_create(&scratch, set) || FAIL(failure, "%s: out of memory", set->label)) &&
          solve_set(solver, set, *settings, (struct variant){.threads = 0}, &scratch, &outcome,
                    failure));
@@ -64,7 +80,10 @@ static carom_bodies view_bodies(const struct set *set, const struct solution *so
                           .kick_omega = in[BODY_KICK_OMEGA],
                           .out_vx = out[BODY_VX],
                           .out_vy = out[BODY_VY],
-                          .out_omega = out[BODY_OMEGA]};
+                          .out_omega = out[BODY_OMEGA],
+                          .out_dx = CAROM_ARRAY(solution->move[0]),
+                          .out_dy = CAROM_ARRAY(solution->move[1]),
+                          .out_turn = CAROM_ARRAY(solution->move[2])};
 }
 
 void view_open(struct view *view, const struct set *set, const struct solution *solution,
@@ -98,7 +117,26 @@ void view_open(struct view *view, const struct set *set, const struct solution *
         .jt = CAROM_ARRAY(set->contact[CONTACT_JT]),
         .out_jn = CAROM_ARRAY(solution->impulse[0]),
         .out_jt = CAROM_ARRAY(solution->impulse[1]),
+        .separation = CAROM_ARRAY(set->contact[CONTACT_SEPARATION]),
+        .rolling_resistance = CAROM_ARRAY(set->contact[CONTACT_ROLLING_RESISTANCE]),
+        .surface_speed = CAROM_ARRAY(set->contact[CONTACT_SURFACE_SPEED]),
+        .jr = CAROM_ARRAY(set->contact[CONTACT_JR]),
+        .out_warm_jn = CAROM_ARRAY(solution->warm[0]),
+        .out_warm_jt = CAROM_ARRAY(solution->warm[1]),
     };
+    /* Without resistance these stay 0, and an engine would not ask for them. */
+    if (set->contact[CONTACT_ROLLING_RESISTANCE]) {
+        view->contacts.out_jr = (carom_output)CAROM_ARRAY(solution->rolling);
+        view->contacts.out_warm_jr = (carom_output)CAROM_ARRAY(solution->warm[2]);
+    }
+}
+
+static carom_status use_step_options(carom_solver *solver, const struct step_options *step)
+{
+    carom_status status = carom_set_substeps(solver, step->substeps);
+    if (status == CAROM_OK)
+        status = carom_set_softness(solver, step->hertz, step->damping_ratio, step->push_speed);
+    return status == CAROM_OK ? carom_set_bounce_speed(solver, step->bounce_speed) : status;
 }
 
 carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
@@ -112,6 +150,10 @@ carom_status plan_set(carom_solver *solver, const struct set *set, const struct 
         status = carom_set_check_every(solver, settings.check_every);
     if (status == CAROM_OK)
         status = carom_set_bounce_below(solver, settings.bounce_below);
+    if (status == CAROM_OK)
+        status = carom_set_ordering(solver, settings.ordering ? settings.ordering->name : NULL);
+    if (status == CAROM_OK && set_is_step(set))
+        status = use_step_options(solver, &settings.step);
     if (status == CAROM_OK && !set->pair_step)
         status = carom_plan(solver, &view->bodies, &view->contacts);
     return status;
@@ -120,6 +162,9 @@ carom_status plan_set(carom_solver *solver, const struct set *set, const struct 
 carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
                                carom_outcome *outcome)
 {
+    if (set_is_step(set))
+        return carom_step(solver, &view->bodies, &view->contacts, set->capture.settings.dt, NULL,
+                          outcome);
     if (!set->pair_step)
         return carom_solve(solver, &view->bodies, &view->contacts, outcome);
     carom_pairs pairs = {sizeof pairs, &view->bodies, &view->other_side, &view->contacts};

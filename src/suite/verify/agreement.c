@@ -54,7 +54,7 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
 {
     const size_t count = set->contacts;
     unsigned columns = COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         columns |= set->contact[k] ? COLUMN(k) : 0;
     if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS) - 1) ||
         !set_reserve_contacts(apart, count, columns))

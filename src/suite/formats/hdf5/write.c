@@ -164,7 +164,7 @@ static bool write_tables(struct writer *writer, hid_t file)
     good = good && write_floats(writer, body_column_names, set->body, BODY_COLUMNS) &&
            start_table(writer, file, PART_CONTACTS, set->contacts) &&
            write_column(writer, "a", 0, set->a) && write_column(writer, "b", 0, set->b) &&
-           write_floats(writer, contact_column_names, set->contact, RIGID_CONTACT_COLUMNS);
+           write_floats(writer, contact_column_names, set->contact, CONTACT_COLUMNS);
     double box[BOX_COLUMNS];
     box_to_row(&set->box, box);
     return good &&
@@ -202,7 +202,7 @@ static bool choose_id_type(struct writer *writer, const char *path, struct failu
 static size_t count_columns(const struct set *set)
 {
     size_t count = 3;
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         count += (k < SHAPE_COLUMNS && set->shape[k]) + (k < BODY_COLUMNS && set->body[k]) +
                  (set->contact[k] != NULL);
     return count;

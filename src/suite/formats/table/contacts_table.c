@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { KEY_A = RIGID_CONTACT_COLUMNS, KEY_B, KEY_COLOUR, KEY_REGIME, KEYS };
+enum { KEY_A = CONTACT_COLUMNS, KEY_B, KEY_COLOUR, KEY_REGIME, KEYS };
 
 /* The last two are in solved sets, for people to read. */
 static const char *const names[KEYS] = {"nx",
@@ -82,7 +82,7 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
     if (!read_body_id(table, ids, KEY_A, &set->a[row], failure) ||
         !read_body_id(table, ids, KEY_B, &set->b[row], failure))
         return false;
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         if (set->contact[k] && !(converted && (arms & COLUMN(k))) &&
             !table_float(table, k, &set->contact[k][row], failure))
             return false;
