@@ -20,6 +20,7 @@ enum option_group {
     TAKES_TIMING = 16,
     TAKES_BENCH = 32,
     TAKES_TOLERANCE = 64, /* and the other settings of a single solve */
+    TAKES_STEP = 128,     /* the options of a soft step, and the ordering */
 };
 
 struct arguments {

@@ -112,6 +112,14 @@ static TAKER(take_tile)
     return true;
 }
 
+static TAKER(take_ordering)
+{
+    (void)option;
+    arguments->given.ordering = ordering_named(text);
+    return carom_set_ordering(arguments->solver, text) == CAROM_OK ||
+           FAIL(failure, "%s", carom_last_error(arguments->solver)->message);
+}
+
 static TAKER(take_placement)
 {
     carom_placement placement;
@@ -228,6 +236,18 @@ const struct option shared_options[] = {
     {"bounce-below", 0, TAKES_TOLERANCE | TAKES_VARIANTS, "SPEED",
      "restitution acts only below this normal velocity",
      take_real, AT(given.bounce_below), -INFINITY, INFINITY},
+    {"ordering", 0, TAKES_STEP, "NAME", "greedy or manifold; default: the set's own, or greedy",
+     take_ordering, NO_TARGET, 0, 0},
+    {"substeps", 0, TAKES_STEP, "N", "in a soft step, default 4",
+     take_whole, AT(given.step.substeps), 1, CAROM_MAX_SUBSTEPS},
+    {"hertz", 0, TAKES_STEP, "HZ", "the stiffness of a soft step's contacts, default 30",
+     take_real, AT(given.step.hertz), 1e-20, INFINITY},
+    {"damping-ratio", 0, TAKES_STEP, "ZETA", "of those contacts, default 10",
+     take_real, AT(given.step.damping_ratio), 0, 1e20},
+    {"push-speed", 0, TAKES_STEP, "SPEED", "the fastest that they push out of overlap, default 3",
+     take_real, AT(given.step.push_speed), 0, INFINITY},
+    {"bounce-speed", 0, TAKES_STEP, "SPEED", "they bounce only if they approach faster, default 1",
+     take_real, AT(given.step.bounce_speed), 0, INFINITY},
     {"repetitions", 0, TAKES_TIMING, "N", "rounds; default 9, or down to 3 for a slow set",
      take_whole, AT(repetitions), 1, MOST_REPETITIONS},
     {"min-time", 0, TAKES_TIMING, "SECONDS", "spent on a case in each round, default 0.005",

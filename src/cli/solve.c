@@ -120,7 +120,7 @@ const struct command command_solve = {
     "INPUT [-o PATH]",
     "Solves a set.\nWith -o it writes the set with its new velocities and impulses.",
     "carom solve pile:10k --tolerance 1e-4 -o solved",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE | TAKES_STEP,
     1,
     1,
     run,

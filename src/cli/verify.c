@@ -125,7 +125,7 @@ const struct command command_verify = {
     "[INPUT...]",
     "Checks every variant against the scalar kernel and the reference.",
     "carom verify pile:100k --threads 1,2,7",
-    TAKES_INPUT | TAKES_VARIANTS,
+    TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP,
     0,
     SIZE_MAX,
     run,

@@ -245,11 +245,9 @@ struct energy world_energy(const struct world *world)
 uint64_t world_checksum(const struct world *world)
 {
     const struct set *set = world->set;
-    uint64_t hash = solution_checksum(
-        &(struct solution){set->bodies,
-                           0,
-                           {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]},
-                           {NULL, NULL}});
+    uint64_t hash = solution_checksum(&(struct solution){
+        .bodies = set->bodies,
+        .velocity = {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]}});
     for (size_t k = 0; k < VELOCITIES; k++) {
         for (size_t body = 0; body < set->bodies; body++) {
             const double value = set_shape_value(set, coordinates[k], body);
