@@ -12,6 +12,9 @@ core_sources = scene_sources + files(
   'verify/measured_solve.c',
   'verify/plan_check.c',
   'verify/reference.c',
+  'verify/reference_order.c',
+  'verify/reference_step.c',
+  'verify/step_agreement.c',
   'verify/verify.c',
 )
 core_dep = declare_dependency(

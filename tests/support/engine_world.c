@@ -146,6 +146,33 @@ bool worlds_are_identical(const struct engine_world *one, const struct engine_wo
            memcmp(contacts[0], contacts[1], one->contacts * sizeof *one->contact) == 0;
 }
 
+void set_from_world(struct set *set, const struct engine_world *world)
+{
+    *set = (struct set){.label = "a step",
+                        .bodies = world->bodies,
+                        .contacts = world->contacts,
+                        .capture = {.present = true, .settings = default_settings()}};
+    set->capture.settings.dt = STEP_SECONDS;
+    const carom_bodies bodies = bodies_of(world, true);
+    const carom_contacts contacts = contacts_of(world, true);
+    CHECK(set_reserve_bodies(set, world->bodies, 0, COLUMN(BODY_COLUMNS) - 1));
+#define COPY(table, given, constant, member)                                                       \
+    for (size_t row = 0; given.member.data && row < given.count; row++)                            \
+        memcpy(&set->table[constant][row],                                                         \
+               (const char *)given.member.data + (ptrdiff_t)row * given.member.stride,             \
+               sizeof(float));
+#define COPY_BODIES(constant, member, range) COPY(body, bodies, constant, member)
+#define COPY_CONTACTS(constant, member, range) COPY(contact, contacts, constant, member)
+#define PRESENT(constant, member, range) | (contacts.member.data ? COLUMN(constant) : 0)
+    CHECK(set_reserve_contacts(set, world->contacts, 0 EACH_CONTACT_COLUMN(PRESENT)));
+    EACH_BODY_COLUMN(COPY_BODIES)
+    EACH_CONTACT_COLUMN(COPY_CONTACTS)
+    for (size_t row = 0; row < world->contacts; row++) {
+        set->a[row] = (uint32_t)world->contact[row].a;
+        set->b[row] = (uint32_t)world->contact[row].b;
+    }
+}
+
 carom_status step_world(carom_solver *solver, struct engine_world *world,
                         const carom_joints *joints, carom_outcome *outcome)
 {

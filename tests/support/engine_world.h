@@ -35,6 +35,9 @@ struct engine_world copy_world(const struct engine_world *world);
 void release_world(struct engine_world *world);
 bool worlds_are_identical(const struct engine_world *one, const struct engine_world *other);
 
+/* The same step, as a set. */
+void set_from_world(struct set *set, const struct engine_world *world);
+
 #define STEP_SECONDS (1.0 / 60)
 
 /* These plan first. */

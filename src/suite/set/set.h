@@ -40,6 +40,11 @@ struct settings {
     struct step_options step;
 };
 
+static inline bool joins_manifolds(struct settings settings)
+{
+    return settings.ordering && settings.ordering->joins_rows;
+}
+
 /* The library's own. */
 struct settings default_settings(void);
 

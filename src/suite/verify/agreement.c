@@ -33,6 +33,7 @@ static bool solve_perturbed(const struct set *set, struct settings settings, boo
     view_open(&tie.view, &as_network, &unused, false);
     struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
                                         .bounce_below = tie.bounce_below,
+                                        .manifolds = joins_manifolds(settings),
                                         .input_order = input_order,
                                         .perturbation = perturbation,
                                         .break_tie = kernels_bounce,

@@ -69,10 +69,33 @@ double speed_of(const double v[VELOCITIES], double arm)
     return spin > linear || isnan(spin) ? spin : linear;
 }
 
+double substep_rounding(int substeps)
+{
+    return fmax(1, substeps / 4.0 * sqrt(substeps / 4.0));
+}
+
+/* A pile at rest is still, but each warm start throws its bodies about before it balances. */
+static double speed_within_step(const struct set *set, const struct scales *scales,
+                                const struct solution *solution)
+{
+    double largest = 0;
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        largest = fmax(largest, (c.ma + c.mb) * fmax(solution->warm[0][row],
+                                                     set_contact_value(set, CONTACT_JN, row)));
+    }
+    for (size_t body = 0; body < set->bodies; body++) {
+        const double moved[] = {solution->move[0][body], solution->move[1][body],
+                                solution->move[2][body]};
+        largest = fmax(largest, speed_of(moved, scales->arm[body]) / set->capture.settings.dt);
+    }
+    return largest;
+}
+
 double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution)
 {
-    double largest = 0;
+    double largest = set_is_step(set) ? speed_within_step(set, scales, solution) : 0;
     for (size_t body = 0; body < set->bodies; body++) {
         double before[VELOCITIES], kicked[VELOCITIES], after[VELOCITIES], arm = scales->arm[body];
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
@@ -108,6 +131,20 @@ static bool same_bits(float *const *expected, float *const *found, size_t column
     return true;
 }
 
+static void check_bits_of_step(const struct set *set, const struct solution *expected,
+                               const struct solution *solution, struct finding *finding)
+{
+    struct solution_column wanted[SOLUTION_COLUMNS], found[SOLUTION_COLUMNS];
+    const size_t count = solution_columns(expected, wanted);
+    solution_columns(solution, found);
+    for (size_t k = VELOCITIES + IMPULSES; k < count; k++)
+        for (size_t row = 0; row < wanted[k].rows && finding->mark == MARK_PASS; row++)
+            if (!same_bits(&wanted[k].values, &found[k].values, 1, row))
+                finding_fail(finding, wanted[k].of_bodies ? first_contact_of(set, row) : row,
+                             "%s is %.9g in row %zu; scalar gives %.9g", wanted[k].name,
+                             found[k].values[row], row, wanted[k].values[row]);
+}
+
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding)
 {
@@ -133,11 +170,12 @@ void check_bits(const struct set *set, const int8_t *colour, const struct soluti
         }
     }
     finding_pass(finding);
+    check_bits_of_step(set, expected, solution, finding);
 }
 
 /* Sums each body's changes of velocity, and their sizes. */
 static void add_up_impulses(const struct set *set, const struct solution *solution,
-                            double (*change)[VELOCITIES], double *load)
+                            double (*change)[VELOCITIES], double *load, double *twist)
 {
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
@@ -145,6 +183,14 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
         double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, CONTACT_JN, row)) +
                       fabs(set_contact_value(set, CONTACT_JT, row));
         reference_apply(&c, jn, jt, change[c.a], change[c.b]);
+        if (solution->rolling) {
+            change[c.a][BODY_OMEGA] += c.ia * solution->rolling[row];
+            change[c.b][BODY_OMEGA] -= c.ib * solution->rolling[row];
+            const double moment = fabs((double)solution->rolling[row]) +
+                                  fabs(set_contact_value(set, CONTACT_JR, row));
+            twist[c.a] += moment;
+            twist[c.b] += moment;
+        }
         load[c.a] += size;
         load[c.b] += size;
     }
@@ -152,12 +198,14 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
 
 /* Every update rounds the velocity, and on the way that may be as large as any in the set. */
 static double balance_slack(const struct set *set, const struct scales *scales, size_t body,
-                            size_t axis, int sweeps, double speed, double load)
+                            size_t axis, int sweeps, double speed, double load, double twist)
 {
     double roundings = 4 + (sweeps + 1.0) * scales->degree[body], arm = scales->arm[body];
-    double size = axis == BODY_OMEGA
-                      ? set->body[BODY_INV_INERTIA][body] * arm * load + (arm > 0 ? speed / arm : 0)
-                      : set->body[BODY_INV_MASS][body] * load + speed;
+    if (set_is_step(set)) /* each sub-step has two passes, and its kick */
+        roundings = (3 * roundings + 2.0 * sweeps) * sqrt(sweeps);
+    double size = axis == BODY_OMEGA ? set->body[BODY_INV_INERTIA][body] * (arm * load + twist) +
+                                           (arm > 0 ? speed / arm : 0)
+                                     : set->body[BODY_INV_MASS][body] * load + speed;
     size += fabs((double)set->body[axis][body]) + fabs(reference_kick(set, body, axis));
     return roundings * (size * FLT_EPSILON / 2 + FLT_MIN);
 }
@@ -166,18 +214,19 @@ bool check_balance(const struct set *set, const struct scales *scales, int sweep
                    const struct solution *solution, struct finding *finding)
 {
     double(*change)[VELOCITIES] = calloc(set->bodies + 1, sizeof *change);
-    double *load = calloc(set->bodies + 1, sizeof *load);
+    double *load = calloc(2 * set->bodies + 1, sizeof *load);
     const bool have_memory = change && load;
     const double speed = largest_speed(set, scales, solution);
     finding_pass(finding);
     if (have_memory)
-        add_up_impulses(set, solution, change, load);
+        add_up_impulses(set, solution, change, load, load + set->bodies);
     for (size_t k = 0; have_memory && k < set->bodies * VELOCITIES && finding->mark == MARK_PASS;
          k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
         bool can_move = set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS][body] > 0;
-        double slack =
-            can_move ? balance_slack(set, scales, body, axis, sweeps, speed, load[body]) : 0;
+        double slack = can_move ? balance_slack(set, scales, body, axis, sweeps, speed, load[body],
+                                                load[set->bodies + body])
+                                : 0;
         double due = set->body[axis][body] + reference_kick(set, body, axis) + change[body][axis];
         double found = solution->velocity[axis][body];
         if (!(isfinite(found) && fabs(found - due) <= slack))
@@ -192,16 +241,27 @@ bool check_balance(const struct set *set, const struct scales *scales, int sweep
 
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding)
 {
+    /* The law bounds a sub-step's impulses. The bounce may take a step's total out of the cone. */
+    float *const *impulse = set_is_step(set) ? solution->warm : solution->impulse;
     finding_pass(finding);
     for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
         struct reference_contact c = reference_contact(set, row);
-        double jn = solution->impulse[0][row], jt = fabs((double)solution->impulse[1][row]);
+        double jn = impulse[0][row], jt = fabs((double)impulse[1][row]);
         /* The terms of rho may cancel, but their rounding does not. */
         double rho = c.locked ? 0 : (fabs(c.ia * c.an * c.at) + fabs(c.ib * c.bn * c.bt)) / c.kn;
         double slack =
             c.mu > 0 ? c.mu * (8 * FLT_EPSILON * (jn + rho * jt) + FLT_TRUE_MIN) + FLT_TRUE_MIN : 0;
         if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
             finding_fail(finding, row, "Jn, Jt are %.9g, %.9g, outside the cone of friction %.9g",
-                         jn, solution->impulse[1][row], c.mu);
+                         jn, impulse[1][row], c.mu);
+        else if (solution->rolling && !(solution->impulse[0][row] >= 0))
+            finding_fail(finding, row, "the step's Jn is %.9g, below 0", solution->impulse[0][row]);
+        else if (solution->rolling &&
+                 !(fabs((double)solution->warm[2][row]) <=
+                   (1 + FLT_EPSILON) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) *
+                           jn +
+                       FLT_TRUE_MIN))
+            finding_fail(finding, row, "Jn, Jr are %.9g, %.9g, past the rolling resistance", jn,
+                         solution->warm[2][row]);
     }
 }

@@ -31,7 +31,11 @@ void scales_release(struct scales *scales);
 /* Spin counts as speed at the contact. */
 double speed_of(const double v[VELOCITIES], double arm);
 
-/* Before or after. */
+/* How much more a step rounds than one of 4 sub-steps does, for each warm start carries the
+ * rounding of those before it. */
+double substep_rounding(int substeps);
+
+/* Before or after, or in a step on the way. */
 double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution);
 

@@ -1,6 +1,7 @@
 #include "measured_solve.h"
 
 #include "checks.h"
+#include "reference_step.h"
 
 #include <math.h>
 
@@ -31,10 +32,12 @@ static bool judge(const struct set *set, struct settings settings, const struct 
         double tolerance = settings.tolerance > 0
                                ? settings.tolerance
                                : rounding * largest_speed(set, &scales, solution);
-        measured->converged = set->pair_step || outcome->residual <= tolerance;
+        measured->converged = set->pair_step || set_is_step(set) || outcome->residual <= tolerance;
+        /* A step's springs and warm start hold energy of their own. */
         measured->energy_rose =
+            !set_is_step(set) &&
             outcome->energy_after >
-            (1 + rounding) * fmax(outcome->energy_before, energy(set, NULL, true));
+                (1 + rounding) * fmax(outcome->energy_before, energy(set, NULL, true));
     }
     scales_release(&scales);
     return good;
@@ -56,20 +59,6 @@ bool solve_and_measure(carom_solver *solver, const struct set *set, struct setti
     return good && judge(set, settings, solution, measured, failure);
 }
 
-static bool round_to_single(const struct reference *reference, const struct solution *solution)
-{
-    bool finite = true;
-    for (size_t k = 0; k < VELOCITIES; k++)
-        for (size_t body = 0; body < solution->bodies; body++)
-            finite &= isfinite(solution->velocity[k][body] =
-                                   (float)reference->velocity[body][k] + 0.0f) != 0;
-    for (size_t k = 0; k < IMPULSES; k++)
-        for (size_t row = 0; row < solution->contacts; row++)
-            finite &=
-                isfinite(solution->impulse[k][row] = (float)reference->impulse[row][k] + 0.0f) != 0;
-    return finite;
-}
-
 bool solve_and_measure_reference(const struct set *set, struct settings settings,
                                  const struct solution *solution, struct measured_solve *measured,
                                  struct failure *failure)
@@ -78,24 +67,30 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
     const struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
                                               .tolerance = settings.tolerance,
                                               .check_every = settings.check_every,
+                                              .manifolds = joins_manifolds(settings),
                                               .bounce_below = settings.bounce_below};
-    bool good = (reference_solve(set, options, &reference) ||
+    bool good = ((set_is_step(set) ? reference_step(set, settings, NULL, 0, &reference)
+                                   : reference_solve(set, options, &reference)) ||
                  FAIL(failure, "%s: out of memory for the reference", set->label)) &&
-                (round_to_single(&reference, solution) ||
+                (reference_to_solution(&reference, solution) ||
                  FAIL(failure, "%s: the result overflows single precision; use units nearer 1",
                       set->label));
     if (good) {
         carom_outcome *outcome = &measured->outcome;
-        *outcome = (carom_outcome){.kernel = "reference",
-                                   .schedule = "colour",
-                                   .ordering = "greedy",
-                                   .threads = 1,
-                                   .sweeps = reference.sweeps,
-                                   .residual = reference.residual,
-                                   .energy_before = energy(set, NULL, false),
-                                   .energy_after = energy(set, solution, false)};
+        *outcome = (carom_outcome){
+            .kernel = "reference",
+            .schedule = "colour",
+            .ordering = settings.ordering && !set->pair_step ? settings.ordering->name : "greedy",
+            .threads = 1,
+            .sweeps = reference.sweeps,
+            .residual = reference.residual,
+            .energy_before = energy(set, NULL, false),
+            .energy_after = energy(set, solution, false)};
         uint32_t in_use = 0;
         for (size_t row = 0; row < set->contacts; row++) {
+            const bool joins = options.manifolds && reference_continues_manifold(set, row + 1);
+            outcome->manifolds += joins;
+            row += joins;
             outcome->overflow += reference.colour[row] == REFERENCE_OVERFLOW;
             in_use |= reference.colour[row] == REFERENCE_OVERFLOW ? 0 : 1u << reference.colour[row];
         }

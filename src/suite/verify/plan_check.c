@@ -36,15 +36,21 @@ bool check_plan_batches(const struct set *set, const int8_t *colour, const struc
                                  calloc(set->bodies + 1, sizeof(uint32_t)), finding};
     const bool have_memory = checker.contact_in && checker.latest_on;
     finding_pass(finding);
-    for (size_t row = 0; have_memory && row < set->contacts && finding->mark == MARK_PASS; row++) {
-        int planned = plan->mark[row] & MARK_COLOUR;
+    for (size_t row = 0, contact = 0;
+         have_memory && row < set->contacts && finding->mark == MARK_PASS; row++) {
+        const bool second_point = plan_manifolds(plan) > 0 && plan->joined[row];
+        int planned = plan->mark[second_point ? contact - 1 : contact++] & MARK_COLOUR;
         planned = planned == OVERFLOW_COLOUR ? REFERENCE_OVERFLOW : planned;
         if (planned != colour[row])
             finding_fail(finding, row, "the plan gives it colour %d, not %d", planned, colour[row]);
-        else if (plan->slot[row] >= plan->slots || checker.contact_in[plan->slot[row]] != 0)
+        else if (second_point && plan->row_slot[row] != plan->row_slot[row - 1] + plan->slots)
+            finding_fail(finding, row, "the plan parts it from its manifold");
+        else if (second_point)
+            continue;
+        else if (plan->row_slot[row] >= plan->slots || checker.contact_in[plan->row_slot[row]] != 0)
             finding_fail(finding, row, "the plan gives it no slot of its own");
         else
-            checker.contact_in[plan->slot[row]] = (uint32_t)row + 1;
+            checker.contact_in[plan->row_slot[row]] = (uint32_t)row + 1;
     }
     for (size_t k = 0; have_memory && k < plan->batch_count; k++)
         find_conflict(&checker, plan->batches[k]);

@@ -4,10 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-struct components {
-    double n, t;
-};
-
 struct reference_contact reference_contact(const struct set *set, size_t row)
 {
     struct reference_contact c = {.a = set->a[row],
@@ -58,28 +54,29 @@ double reference_kick(const struct set *set, size_t body, size_t axis)
     return can_move ? set_body_value(set, (enum body_column)(BODY_KICK_X + axis), body) : 0;
 }
 
-static struct components relative_velocity(const struct reference_contact *c, const double *a,
-                                           const double *b)
+struct reference_components reference_relative(const struct reference_contact *c, const double *a,
+                                               const double *b)
 {
     double dx = a[BODY_VX] - b[BODY_VX], dy = a[BODY_VY] - b[BODY_VY];
-    return (struct components){
+    return (struct reference_components){
         dx * c->nx + dy * c->ny + c->an * a[BODY_OMEGA] - c->bn * b[BODY_OMEGA],
         dx * c->ny - dy * c->nx + c->at * a[BODY_OMEGA] - c->bt * b[BODY_OMEGA]};
 }
 
 /* The change of impulse that satisfies this one contact, whose impulse so far is j. */
-static struct components solve_contact(const struct reference_contact *c, struct components j,
-                                       struct components u)
+static struct reference_components solve_contact(const struct reference_contact *c,
+                                                 struct reference_components j,
+                                                 struct reference_components u)
 {
     /* Separate: with no impulse at all, would it still be approaching? */
     double un_free = u.n - c->kn * j.n - c->c * j.t;
     if (c->locked || un_free >= 0)
-        return (struct components){-j.n, -j.t};
+        return (struct reference_components){-j.n, -j.t};
 
     /* Stick: bring un and ut to 0, by elimination. The floor damps a nearly singular contact. */
     double rho = c->c / c->kn, reduced = c->kt - c->c * rho;
     reduced = reduced > c->kt * 0x1p-16 ? reduced : c->kt * 0x1p-16;
-    struct components stick;
+    struct reference_components stick;
     stick.t = reduced < FLT_MIN ? 0 : -(u.t - rho * u.n) / reduced;
     stick.n = -u.n / c->kn - rho * stick.t;
     if (j.n + stick.n > 0 && fabs(j.t + stick.t) <= c->mu * (j.n + stick.n))
@@ -87,25 +84,7 @@ static struct components solve_contact(const struct reference_contact *c, struct
 
     /* Slide: bring un to 0 with the impulse on the edge of the cone. */
     double slope = j.t + stick.t > 0 ? c->mu : -c->mu, jn = -un_free / (c->kn + c->c * slope);
-    return (struct components){jn - j.n, slope * jn - j.t};
-}
-
-/* Each contact takes the lowest colour free on its moving bodies, or the highest at a wall. */
-static void colour_contacts(const struct set *set, uint32_t *taken, int8_t *colour)
-{
-    for (size_t k = 0; k < set->contacts; k++) {
-        const uint32_t a = set->a[k], b = set->b[k];
-        const bool at_wall = set_is_fixed(set, a) || set_is_fixed(set, b);
-        colour[k] = REFERENCE_OVERFLOW;
-        for (int tries = 0; tries < REFERENCE_COLOURS && colour[k] == REFERENCE_OVERFLOW; tries++) {
-            int candidate = at_wall ? REFERENCE_COLOURS - 1 - tries : tries;
-            if ((taken[a] | taken[b]) >> candidate & 1)
-                continue;
-            colour[k] = (int8_t)candidate;
-            taken[a] |= set_is_fixed(set, a) ? 0 : 1u << candidate;
-            taken[b] |= set_is_fixed(set, b) ? 0 : 1u << candidate;
-        }
-    }
+    return (struct reference_components){jn - j.n, slope * jn - j.t};
 }
 
 struct problem {
@@ -113,25 +92,16 @@ struct problem {
     struct reference_options options;
     struct reference *state;
     uint32_t *order;
-    struct components *offset; /* un - gn and ut - gt */
+    struct reference_components *offset; /* un - gn and ut - gt */
 };
 
-static void order_contacts(const struct problem *problem)
-{
-    size_t count = 0;
-    for (int colour = REFERENCE_OVERFLOW; count < problem->set->contacts; colour++)
-        for (uint32_t k = 0; k < problem->set->contacts; k++)
-            if (problem->options.input_order || problem->state->colour[k] == colour)
-                problem->order[count++] = k;
-}
-
-static struct components find_offset(const struct problem *problem, size_t row)
+static struct reference_components find_offset(const struct problem *problem, size_t row)
 {
     const struct set *set = problem->set;
     const struct reference_options *options = &problem->options;
     const struct reference_contact c = reference_contact(set, row);
     const double *a = problem->state->velocity[c.a], *b = problem->state->velocity[c.b];
-    const struct components g0 = relative_velocity(&c, a, b);
+    const struct reference_components g0 = reference_relative(&c, a, b);
     const double e = set_contact_value(set, CONTACT_RESTITUTION, row);
     const double bias = set_contact_value(set, CONTACT_BIAS, row);
     bool bounces = g0.n < options->bounce_below && (bias <= 0 || (e > 0 && g0.n + bias < 0));
@@ -145,13 +115,14 @@ static struct components find_offset(const struct problem *problem, size_t row)
         bounces = options->break_tie(options->context, row);
 
     if (!bounces)
-        return (struct components){bias, 0};
-    return (struct components){bias < 0 ? fmin(e * g0.n, bias) : e * g0.n,
-                               set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row) * g0.t};
+        return (struct reference_components){bias, 0};
+    return (struct reference_components){
+        bias < 0 ? fmin(e * g0.n, bias) : e * g0.n,
+        set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row) * g0.t};
 }
 
 static void push(const struct problem *problem, const struct reference_contact *c, size_t row,
-                 struct components change)
+                 struct reference_components change)
 {
     struct reference *state = problem->state;
     state->impulse[row][0] += change.n;
@@ -177,19 +148,20 @@ static void start(const struct problem *problem)
         struct reference_contact c = reference_contact(set, row);
         if (!c.locked)
             push(problem, &c, row,
-                 (struct components){set_contact_value(set, CONTACT_JN, row),
-                                     set_contact_value(set, CONTACT_JT, row)});
+                 (struct reference_components){set_contact_value(set, CONTACT_JN, row),
+                                               set_contact_value(set, CONTACT_JT, row)});
     }
 }
 
-static struct components wanted_change(const struct problem *problem,
-                                       const struct reference_contact *c, size_t row)
+static struct reference_components wanted_change(const struct problem *problem,
+                                                 const struct reference_contact *c, size_t row)
 {
     const struct reference *state = problem->state;
-    struct components g = relative_velocity(c, state->velocity[c->a], state->velocity[c->b]);
+    struct reference_components g =
+        reference_relative(c, state->velocity[c->a], state->velocity[c->b]);
     return solve_contact(
-        c, (struct components){state->impulse[row][0], state->impulse[row][1]},
-        (struct components){g.n + problem->offset[row].n, g.t + problem->offset[row].t});
+        c, (struct reference_components){state->impulse[row][0], state->impulse[row][1]},
+        (struct reference_components){g.n + problem->offset[row].n, g.t + problem->offset[row].t});
 }
 
 static void sweep(const struct problem *problem)
@@ -206,27 +178,37 @@ static double residual(const struct problem *problem)
     double largest = 0;
     for (size_t row = 0; row < problem->set->contacts; row++) {
         struct reference_contact c = reference_contact(problem->set, row);
-        struct components change = wanted_change(problem, &c, row);
+        struct reference_components change = wanted_change(problem, &c, row);
         largest = fmax(largest, fmax(c.kn * fabs(change.n), c.kt * fabs(change.t)));
     }
     return largest;
 }
 
+bool reference_create(struct reference *result, const struct set *set)
+{
+    const size_t bodies = set->bodies + 1, contacts = set->contacts + 1;
+    const bool steps = set_is_step(set);
+    *result = (struct reference){.velocity = calloc(bodies, sizeof *result->velocity),
+                                 .impulse = calloc(contacts, sizeof *result->impulse),
+                                 .move = calloc(steps ? bodies : 1, sizeof *result->move),
+                                 .rolling = calloc(steps ? contacts : 1, sizeof *result->rolling),
+                                 .warm = calloc(steps ? contacts : 1, sizeof *result->warm),
+                                 .colour = calloc(contacts, sizeof *result->colour)};
+    return result->velocity && result->impulse && result->move && result->rolling && result->warm &&
+           result->colour;
+}
+
 bool reference_solve(const struct set *set, struct reference_options options,
                      struct reference *result)
 {
-    const size_t bodies = set->bodies + 1, contacts = set->contacts + 1;
-    *result = (struct reference){.velocity = calloc(bodies, sizeof *result->velocity),
-                                 .impulse = calloc(contacts, sizeof *result->impulse),
-                                 .colour = calloc(contacts, sizeof *result->colour)};
+    const size_t contacts = set->contacts + 1;
     struct problem problem = {set, options, result, calloc(contacts, sizeof *problem.order),
                               calloc(contacts, sizeof *problem.offset)};
-    uint32_t *taken = calloc(bodies, sizeof *taken);
-    bool good = result->velocity && result->impulse && result->colour && problem.order &&
-                problem.offset && taken;
+    const bool good = reference_create(result, set) && problem.order && problem.offset &&
+                      reference_order(set, options.manifolds, result->colour, problem.order);
     if (good) {
-        colour_contacts(set, taken, result->colour);
-        order_contacts(&problem);
+        for (uint32_t row = 0; options.input_order && row < set->contacts; row++)
+            problem.order[row] = row;
         start(&problem);
         while (result->sweeps < options.sweeps) {
             sweep(&problem);
@@ -239,14 +221,43 @@ bool reference_solve(const struct set *set, struct reference_options options,
     }
     free(problem.order);
     free(problem.offset);
-    free(taken);
     return good;
+}
+
+static bool round_column(const double *from, size_t stride, float *to, size_t rows)
+{
+    bool finite = true;
+    for (size_t row = 0; to && row < rows; row++)
+        finite &= isfinite(to[row] = (float)from[row * stride] + 0.0f) != 0;
+    return finite;
+}
+
+bool reference_to_solution(const struct reference *reference, const struct solution *solution)
+{
+    const size_t bodies = solution->bodies, contacts = solution->contacts;
+    bool finite = round_column(reference->rolling, 1, solution->rolling, contacts);
+    for (size_t k = 0; k < VELOCITIES; k++) {
+        finite &= round_column((const double *)reference->velocity + k, VELOCITIES,
+                               solution->velocity[k], bodies);
+        finite &= round_column((const double *)reference->move + k, VELOCITIES, solution->move[k],
+                               bodies);
+    }
+    for (size_t k = 0; k < IMPULSES; k++)
+        finite &= round_column((const double *)reference->impulse + k, IMPULSES,
+                               solution->impulse[k], contacts);
+    for (size_t k = 0; k < WARM_IMPULSES; k++)
+        finite &= round_column((const double *)reference->warm + k, WARM_IMPULSES,
+                               solution->warm[k], contacts);
+    return finite;
 }
 
 void reference_release(struct reference *result)
 {
     free(result->velocity);
     free(result->impulse);
+    free(result->move);
+    free(result->rolling);
+    free(result->warm);
     free(result->colour);
     *result = (struct reference){.sweeps = 0};
 }

@@ -3,14 +3,13 @@
 #ifndef CAROM_SUITE_VERIFY_REFERENCE_H
 #define CAROM_SUITE_VERIFY_REFERENCE_H
 
-#include "suite/set/set.h"
-
-enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
+#include "reference_order.h"
 
 struct reference_options {
     int sweeps;
     double tolerance, bounce_below;
-    int check_every;  /* sweeps between tests of the tolerance, if there is one */
+    int check_every; /* sweeps between tests of the tolerance, if there is one */
+    bool manifolds;
     bool input_order; /* as the plain baseline goes, not colour by colour */
     const double
         *perturbation; /* added to each contact's un, to see how much that matters; may be null */
@@ -22,6 +21,7 @@ struct reference_options {
 
 struct reference {
     double (*velocity)[VELOCITIES], (*impulse)[IMPULSES];
+    double (*move)[VELOCITIES], *rolling, (*warm)[WARM_IMPULSES]; /* of a step */
     int8_t *colour;
     int sweeps;
     double residual;
@@ -30,7 +30,11 @@ struct reference {
 /* False if out of memory. Release the result either way. */
 bool reference_solve(const struct set *set, struct reference_options options,
                      struct reference *result);
+bool reference_create(struct reference *result, const struct set *set);
 void reference_release(struct reference *result);
+
+/* Rounds it to single precision. False if that overflows. */
+bool reference_to_solution(const struct reference *reference, const struct solution *solution);
 
 /* One contact's geometry and masses, in the letters of docs/law.md. */
 struct reference_contact {
@@ -42,6 +46,14 @@ struct reference_contact {
 };
 
 struct reference_contact reference_contact(const struct set *set, size_t row);
+
+struct reference_components {
+    double n, t;
+};
+
+/* Of the contact's two points, from its bodies' velocities or movements. */
+struct reference_components reference_relative(const struct reference_contact *c, const double *a,
+                                               const double *b);
 
 /* Adds the effect of an impulse to the velocities of the contact's two bodies. */
 void reference_apply(const struct reference_contact *c, double jn, double jt, double *a, double *b);

@@ -17,7 +17,18 @@ static json_t *repeating_command(const struct verification *verification, const 
     append_shell_word(command, sizeof command, input);
     append(command, sizeof command, "%s", verification->input_flags);
     variant_flags(variant, command, sizeof command);
-    append(command, sizeof command, " --sweeps %d", verification->settings.sweeps);
+    const struct settings *settings = &verification->settings;
+    const struct step_options *step = &settings->step;
+    if (settings->ordering)
+        append(command, sizeof command, " --ordering %s", settings->ordering->name);
+    if (settings->dt > 0)
+        append(command, sizeof command,
+               " --substeps %d --hertz %.17g --damping-ratio %.17g --push-speed %.17g "
+               "--bounce-speed %.17g",
+               step->substeps, step->hertz, step->damping_ratio, step->push_speed,
+               step->bounce_speed);
+    else
+        append(command, sizeof command, " --sweeps %d", settings->sweeps);
     if (verification->settings.bounce_below != default_settings().bounce_below)
         append(command, sizeof command, " --bounce-below=%.17g",
                verification->settings.bounce_below);
@@ -49,7 +60,7 @@ static json_t *describe(const struct verification *verification, const char *inp
         json_object_set_new(result, "repeat", repeating_command(verification, input, variant));
         return result;
     }
-    if (verdict->agreement.by_single_updates)
+    if (*verdict->findings[CHECK_REFERENCE].text)
         json_object_set_new(result, "remark", json_text(verdict->findings[CHECK_REFERENCE].text));
     if (variant_shortfall(variant, &verdict->outcome, text, sizeof text))
         json_object_set_new(result, "shortfall", json_text(text));

@@ -1,8 +1,10 @@
 #include "verify.h"
 
 #include "plan_check.h"
+#include "step_agreement.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const check_names[CHECKS] = {"bits", "balance", "cone", "reference"};
@@ -70,6 +72,11 @@ static bool check_law(struct verifier *verifier, const struct reference *referen
     if (!check_balance(set, &verifier->scales, sweeps, &verifier->found,
                        &verdict->findings[CHECK_BALANCE]))
         return out_of_memory(verifier, failure);
+    if (set_is_step(set))
+        return check_step_agreement(verifier->solver, set, &verifier->scales, verifier->settings,
+                                    ((const struct library_variant *)tested.context)->variant,
+                                    &verifier->found, &verdict->agreement,
+                                    &verdict->findings[CHECK_REFERENCE], failure);
     if (sweeps > brief.sweeps &&
         !tested.solve(tested.context, set, brief, &verifier->found, failure))
         return false;
@@ -78,12 +85,40 @@ static bool check_law(struct verifier *verifier, const struct reference *referen
 }
 
 /* Fills it with NaN, so that a row that a variant skips cannot pass on the last one's result. */
-static void fill_with_nan(const struct solution *solution)
+static void fill_with_nan(const struct set *set, const struct solution *solution)
 {
-    for (size_t k = 0; k < VELOCITIES; k++)
-        memset(solution->velocity[k], 0xff, solution->bodies * sizeof(float));
-    for (size_t k = 0; k < IMPULSES; k++)
-        memset(solution->impulse[k], 0xff, solution->contacts * sizeof(float));
+    struct solution_column columns[SOLUTION_COLUMNS];
+    for (size_t k = solution_columns(solution, columns); k-- > 0;) {
+        const float *values = columns[k].values;
+        if (set->contact[CONTACT_ROLLING_RESISTANCE] ||
+            (values != solution->rolling && values != solution->warm[2]))
+            memset(columns[k].values, 0xff, columns[k].rows * sizeof(float));
+    }
+}
+
+static void copy_solution(const struct solution *to, const struct solution *from)
+{
+    struct solution_column target[SOLUTION_COLUMNS], source[SOLUTION_COLUMNS];
+    solution_columns(to, target);
+    for (size_t k = solution_columns(from, source); k-- > 0;)
+        memcpy(target[k].values, source[k].values, source[k].rows * sizeof(float));
+}
+
+/* A step's reference follows the variant that it checks, so here it needs only its colours. */
+static bool open_reference(struct verifier *verifier, struct failure *failure)
+{
+    const struct set *set = verifier->set;
+    struct reference *reference = &verifier->reference;
+    if (!set_is_step(set))
+        return agreement_reference(set, reference_settings(verifier->settings), false, reference,
+                                   failure);
+    reference->colour = calloc(set->contacts + 1, sizeof *reference->colour);
+    uint32_t *order = calloc(set->contacts + 1, sizeof *order);
+    const bool good =
+        reference->colour && order &&
+        reference_order(set, joins_manifolds(verifier->settings), reference->colour, order);
+    free(order);
+    return good || out_of_memory(verifier, failure);
 }
 
 bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct set *set,
@@ -97,15 +132,9 @@ bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct
     struct verdict *verdict = &verifier->of_expected;
     if (!solve_set(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
                    failure) ||
-        !agreement_reference(set, reference_settings(settings), false, &verifier->reference,
-                             failure))
+        !open_reference(verifier, failure))
         return false;
-    for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(verifier->found.velocity[k], verifier->expected.velocity[k],
-               set->bodies * sizeof(float));
-    for (size_t k = 0; k < IMPULSES; k++)
-        memcpy(verifier->found.impulse[k], verifier->expected.impulse[k],
-               set->contacts * sizeof(float));
+    copy_solution(&verifier->found, &verifier->expected);
     return check_law(verifier, &verifier->reference,
                      (struct solver_under_test){solve_with_library, &scalar}, verdict, failure);
 }
@@ -116,7 +145,7 @@ static void trace_to_first_sweep(struct verifier *verifier, struct variant varia
 {
     const struct set *set = verifier->set;
     struct settings once = reference_settings(verifier->settings);
-    once.sweeps = 1;
+    once.sweeps = once.step.substeps = 1;
     struct solution expected;
     struct failure ignored;
     struct finding traced = {.mark = MARK_NOT_RUN};
@@ -125,7 +154,8 @@ static void trace_to_first_sweep(struct verifier *verifier, struct variant varia
         solve_set(verifier->solver, set, once, variant, &verifier->found, NULL, &ignored))
         check_bits(set, verifier->reference.colour, &expected, &verifier->found, &traced);
     if (traced.mark == MARK_FAIL)
-        finding_fail(finding, traced.contact, "after one sweep, %.300s", traced.text);
+        finding_fail(finding, traced.contact, "after one %s, %.300s",
+                     set_is_step(set) ? "sub-step" : "sweep", traced.text);
     solution_release(&expected);
 }
 
@@ -135,7 +165,7 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
     const struct set *set = verifier->set;
     struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
     *verdict = verifier->of_expected;
-    fill_with_nan(&verifier->found);
+    fill_with_nan(set, &verifier->found);
     if (!solve_set(verifier->solver, set, verifier->settings, variant, &verifier->found,
                    &verdict->outcome, failure)) {
         if (carom_last_error(verifier->solver)->status == CAROM_NO_MEMORY)
@@ -171,7 +201,7 @@ bool verify_input_order(struct verifier *verifier, struct solver_under_test test
     const struct set *set = verifier->set;
     struct reference reference;
     *verdict = (struct verdict){.outcome.sweeps = set->pair_step ? 1 : verifier->settings.sweeps};
-    fill_with_nan(&verifier->found);
+    fill_with_nan(set, &verifier->found);
     bool good = agreement_reference(set, reference_settings(verifier->settings), true, &reference,
                                     failure) &&
                 tested.solve(tested.context, set, verifier->settings, &verifier->found, failure);

@@ -37,7 +37,8 @@ bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct
                    struct settings settings, struct failure *failure);
 bool verify_variant(struct verifier *verifier, struct variant variant, struct verdict *verdict,
                     struct failure *failure);
-/* For a solver that goes through the contacts in input order, and so has other bits. */
+/* For a solver that goes through the contacts in input order, and so has other bits. Not for a
+ * step. */
 bool verify_input_order(struct verifier *verifier, struct solver_under_test tested,
                         struct verdict *verdict, struct failure *failure);
 void verifier_close(struct verifier *verifier);

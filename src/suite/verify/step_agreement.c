@@ -1,0 +1,167 @@
+#include "step_agreement.h"
+
+#include "reference_step.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+/* The library's own step, held open, and advanced as far as the reference has asked about. */
+struct follower {
+    carom_solver *solver;
+    const struct set *set;
+    const struct solution *solution;
+    struct view view;
+    float bounce_speed;
+    int substeps_moved;
+};
+
+static bool gap_is_open(struct follower *self, int substep, size_t row)
+{
+    for (; self->substeps_moved < substep; self->substeps_moved++) {
+        if (self->substeps_moved > 0) {
+            carom_run(self->solver, CAROM_PASS_RELAX, 1);
+            carom_run(self->solver, CAROM_PASS_WARM_START, 1);
+        }
+        carom_run(self->solver, CAROM_PASS_PUSH, 1);
+        carom_run(self->solver, CAROM_PASS_MOVE, 1);
+    }
+    /* Movements change the gap as velocities give gn. */
+    const uint32_t ends[] = {self->set->a[row], self->set->b[row]}, first = 0, second = 1;
+    const double ones = 1;
+    carom_body_state moved[2] = {{0}};
+    carom_read_bodies(self->solver, &(carom_chosen_bodies){sizeof(carom_chosen_bodies), 2,
+                                                           CAROM_ARRAY(ends), moved});
+    const carom_bodies bodies = {.size = sizeof bodies,
+                                 .count = 2,
+                                 .vx = CAROM_MEMBER(moved, dx),
+                                 .vy = CAROM_MEMBER(moved, dy),
+                                 .omega = CAROM_MEMBER(moved, turn),
+                                 .inv_mass = CAROM_SHARED(&ones),
+                                 .inv_inertia = CAROM_SHARED(&ones)};
+    carom_contacts contacts = self->view.contacts;
+    contacts.a = (carom_column)CAROM_SHARED(&first);
+    contacts.b = (carom_column)CAROM_SHARED(&second);
+    return self->set->contact[CONTACT_SEPARATION][row] +
+               contact_terms(&bodies, &contacts, row, 0).gn >
+           0;
+}
+
+static bool kernels_side(void *context, enum tie tie, int substep, size_t row)
+{
+    struct follower *self = context;
+    if (tie == TIE_GAP_IS_OPEN)
+        return gap_is_open(self, substep, row);
+    if (tie == TIE_IS_FAST)
+        return contact_terms(&self->view.bodies, &self->view.contacts, row, 0).gn <
+               -self->bounce_speed;
+    return self->solution->impulse[0][row] > 0;
+}
+
+/* As a speed: of the velocities, of the movements over dt, and of what the warm starts would do. */
+static double distance_to(const struct set *set, const struct scales *scales,
+                          const struct reference *reference, const struct solution *solution,
+                          size_t *contact)
+{
+    double furthest = 0;
+    size_t worst = 0;
+    for (size_t body = 0; body < set->bodies; body++) {
+        double moved[VELOCITIES];
+        for (size_t axis = 0; axis < VELOCITIES; axis++)
+            moved[axis] = (solution->move[axis][body] - reference->move[body][axis]) /
+                          set->capture.settings.dt;
+        double distance =
+            distance_from(reference, scales, solution, body) + speed_of(moved, scales->arm[body]);
+        distance = isnan(distance) ? INFINITY : distance;
+        worst = distance > furthest ? body : worst;
+        furthest = fmax(furthest, distance);
+    }
+    *contact = first_contact_of(set, worst);
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        double distance = 0;
+        for (size_t k = 0; k < IMPULSES; k++)
+            distance += (c.ma + c.mb) * fabs(solution->warm[k][row] - reference->warm[row][k]);
+        distance = isnan(distance) ? INFINITY : distance;
+        *contact = distance > furthest ? row : *contact;
+        furthest = fmax(furthest, distance);
+    }
+    return furthest;
+}
+
+static bool follow_step(struct follower *follower, struct settings settings, double tie_speed,
+                        double noise, struct reference *reference, struct failure *failure)
+{
+    const struct set *set = follower->set;
+    const struct step_ties ties = {tie_speed, kernels_side, follower};
+    follower->substeps_moved = 0;
+    const bool good =
+        (carom_begin_step(follower->solver, &follower->view.bodies, &follower->view.contacts,
+                          set->capture.settings.dt) == CAROM_OK ||
+         solver_failed(follower->solver, set, failure)) &&
+        (reference_step(set, settings, &ties, noise, reference) ||
+         FAIL(failure, "%s: out of memory for the reference", set->label));
+    carom_cancel(follower->solver);
+    return good;
+}
+
+/* How far the reference itself moves under errors the size of single precision's. */
+static bool measure_sensitivity(struct follower *follower, const struct scales *scales,
+                                struct settings settings, double tie_speed, double noise,
+                                const struct reference *reference, double *spread,
+                                struct failure *failure)
+{
+    struct reference noisy = {.sweeps = 0};
+    struct solution rounded = {.bodies = 0};
+    size_t unused;
+    const bool good = follow_step(follower, settings, tie_speed, noise, &noisy, failure) &&
+                      (solution_create(&rounded, follower->set) ||
+                       FAIL(failure, "%s: out of memory", follower->set->label));
+    if (good && reference_to_solution(&noisy, &rounded))
+        *spread = fmax(*spread, distance_to(follower->set, scales, reference, &rounded, &unused));
+    solution_release(&rounded);
+    reference_release(&noisy);
+    return good;
+}
+
+bool check_step_agreement(carom_solver *solver, const struct set *set, const struct scales *scales,
+                          struct settings settings, struct variant variant,
+                          const struct solution *solution, struct agreement *agreement,
+                          struct finding *finding, struct failure *failure)
+{
+    const double speed = largest_speed(set, scales, solution), amplified_by = 16;
+    const double tolerance =
+        fmax(1e-5, scales->most_degree * 0x1p-26) * substep_rounding(settings.step.substeps);
+    struct follower follower = {solver, set, solution,
+                                .bounce_speed = (float)settings.step.bounce_speed};
+    struct reference reference = {.sweeps = 0};
+    view_open(&follower.view, set, solution, false);
+    bool good = (plan_set(solver, set, &follower.view, settings, variant) == CAROM_OK ||
+                 solver_failed(solver, set, failure)) &&
+                follow_step(&follower, settings, tolerance * speed, 0, &reference, failure);
+    size_t contact = SIZE_MAX;
+    double spread = 0;
+    const double furthest = good ? distance_to(set, scales, &reference, solution, &contact) : 0;
+    *agreement =
+        (struct agreement){.error = furthest == 0 || isinf(furthest) ? furthest : furthest / speed,
+                           .tolerance = tolerance};
+    finding_pass(finding);
+    if (good && agreement->error > tolerance) {
+        for (int sign = -1; good && sign <= 1; sign += 2)
+            good = measure_sensitivity(&follower, scales, settings, tolerance * speed,
+                                       sign * FLT_EPSILON * speed, &reference, &spread, failure);
+        agreement->tolerance = fmax(tolerance, amplified_by * spread / speed);
+        if (agreement->error <= agreement->tolerance)
+            snprintf(finding->text, sizeof finding->text,
+                     "the step is off by %.2g of the largest speed, but one rounding alone moves "
+                     "the reference by %.2g",
+                     agreement->error, spread / speed);
+        else
+            finding_fail(
+                finding, contact,
+                "the step is off the reference by %.3g of the largest speed, where %.3g is allowed",
+                agreement->error, agreement->tolerance);
+    }
+    reference_release(&reference);
+    return good;
+}
