@@ -137,6 +137,13 @@ bool compile_filter(regex_t *filter, const char *text, struct failure *failure)
     return code == 0 || FAIL(failure, "--filter is \"%.200s\": %s", text, cause);
 }
 
+/* The user's own columns take memory, so they are kept only to be written. */
+static TAKER(take_output)
+{
+    arguments->input.read.keeps_user_data = true;
+    return take_text(option, text, arguments, failure);
+}
+
 static TAKER(take_frame)
 {
     uint64_t number = 1;
@@ -197,7 +204,7 @@ static TAKER(take_solid)
 
 
 const struct option shared_options[] = {
-    {"output", 'o', TAKES_OUTPUT, "PATH", "where to write", take_text, AT(output), 0, 0},
+    {"output", 'o', TAKES_OUTPUT, "PATH", "where to write", take_output, AT(output), 0, 0},
     {"kernel", 0, TAKES_ONE_VARIANT, "NAME", "one that `carom info` lists; solve also takes reference",
      take_kernel, NO_TARGET, 0, 0},
     {"schedule", 0, TAKES_ONE_VARIANT, "NAME", "colour or tiled", take_schedule, NO_TARGET, 0, 0},
@@ -244,7 +251,7 @@ const struct option shared_options[] = {
      take_text, AT(input.read.columns), 0, 0},
     {"radius", 0, TAKES_INPUT, "R", "for a file with no radii",
      take_real, AT(input.read.radius), DBL_MIN, FLT_MAX},
-    {"frame", 0, TAKES_INPUT, "N", "of a dump, from 0; the default, -1, is the last",
+    {"frame", 0, TAKES_INPUT, "N", "of a trajectory, from 0; the default, -1, is the last",
      take_frame, NO_TARGET, 0, 0},
     {"box", 0, TAKES_INPUT, "LX,LY[,XY]", "a periodic box for the bodies, with its tilt",
      take_box, NO_TARGET, 0, 0},

@@ -102,6 +102,11 @@ static bool read_input(struct set *set, const char *input, const struct load_opt
     bool good = read_set(set, input, &options->read, &has_contacts, failure);
     if (good && has_contacts && !isnan(options->gap) && !options->moves)
         WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
+    if (good && options->moves && set->user_data[PART_CONTACTS].column_count > 0)
+        WARN(&options->read,
+             "%s: its contacts are found anew, so their own columns are kept only for bodies that "
+             "still touch at the end",
+             input);
     good = good && (has_contacts || find_among_shapes(set, options, failure));
     label_from_path(set, input);
     if (options->read.has_frame)

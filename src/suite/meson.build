@@ -2,6 +2,7 @@
 subdir('scene')
 core_sources = scene_sources + files(
   'set/set.c',
+  'set/user_data.c',
   'solve/selection.c',
   'solve/solve_set.c',
   'util/failure.c',

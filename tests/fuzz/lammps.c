@@ -1,4 +1,4 @@
-/* One file, told by its content. Its size picks the options. */
+/* One file, told by its content: LAMMPS or XYZ. Its size picks the options. */
 #include "target.h"
 
 #include <math.h>
@@ -7,6 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct read_options options = {
         .radius = size % 3 ? 0.5 : NAN,
+        .keeps_user_data = true,
         .has_frame = size % 2,
         .frame = (int)(size / 2 % 4) - 2,
         .columns = size % 7 ? NULL : "id,type,x,y,z,diameter,mass",

@@ -74,6 +74,13 @@ static uint64_t check_set(const struct set *set)
     }
     for (size_t row = 0; row < set->contacts; row++)
         require(set->a[row] < set->bodies && set->b[row] < set->bodies, "contacts join bodies");
+    for (size_t part = PART_BODIES; part <= PART_CONTACTS; part++) {
+        const struct user_data *data = &set->user_data[part];
+        const size_t rows = part == PART_BODIES ? set->bodies : set->contacts;
+        require(data->rows == rows, "the user's columns have a cell for each row");
+        for (size_t k = 0; rows > 0 && k < data->column_count; k++)
+            hash += 2 * strlen(user_column_cell(&data->columns[k], rows - 1));
+    }
     return hash | 1;
 }
 

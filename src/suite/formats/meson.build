@@ -1,27 +1,37 @@
 text_reader_sources = files(
   'atoms/atom_file.c',
+  'atoms/atom_rows.c',
+  'atoms/frames.c',
+  'csv/layout.c',
+  'csv/number.c',
   'csv/read.c',
   'lammps/atoms.c',
   'lammps/data.c',
   'lammps/dump.c',
   'lammps/types.c',
+  'folder.c',
   'read_set.c',
   'table/bodies_table.c',
   'table/box_table.c',
   'table/contacts_table.c',
+  'table/conversion.c',
+  'table/frame_column.c',
+  'table/heading.c',
   'table/ids.c',
   'table/reading.c',
   'table/set_parts.c',
   'table/settings_table.c',
   'table/table.c',
+  'table/units.c',
   'text/record.c',
   'text/text_file.c',
+  'xyz/read.c',
 )
 text_reader_dependencies = [dependency('icu-uc'), dependency('zlib')]
 
 hdf5 = dependency('hdf5', language: 'c', version: '>=1.10.2', include_type: 'system', required: get_option('hdf5'))
 without_hdf5_sources = files('hdf5/absent.c')
-hdf5_sources = hdf5.found() ? files('hdf5/column.c', 'hdf5/read.c', 'hdf5/write.c') : without_hdf5_sources
+hdf5_sources = hdf5.found() ? files('hdf5/column.c', 'hdf5/group_table.c', 'hdf5/read.c', 'hdf5/write.c') : without_hdf5_sources
 
-format_sources = text_reader_sources + hdf5_sources + files('write_set.c')
+format_sources = text_reader_sources + hdf5_sources + files('csv/write.c', 'table/output_table.c', 'write_set.c')
 format_dependencies = text_reader_dependencies + [hdf5]

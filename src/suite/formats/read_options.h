@@ -12,10 +12,11 @@ struct read_options {
     const char *columns; /* names the fields of the bodies; may be null */
     double radius;       /* fills in a missing column, unless it is NaN */
     bool has_frame, has_box, has_periodic;
-    int frame;        /* of a dump, from 0; -1 is the last */
+    int frame;        /* from 0; -1 is the last */
     struct box box;   /* replaces the file's */
     bool periodic[2]; /* likewise */
     enum solid mass_as, inertia_as;
+    bool keeps_user_data;           /* for a set that will be written */
     void (*warn)(const char *text); /* may be null */
 };
 

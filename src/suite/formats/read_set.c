@@ -1,53 +1,37 @@
 #include "read_set.h"
 
+#include "folder.h"
 #include "suite/formats/csv/read.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/formats/lammps/data.h"
 #include "suite/formats/lammps/dump.h"
 #include "suite/formats/table/box_table.h"
+#include "suite/formats/xyz/read.h"
 #include "suite/util/progress.h"
 
-#include <dirent.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* The exact name wins; otherwise any letter case will do. */
-static bool find_in_folder(const char *folder, const char *table, const char *ending,
-                           char path[PATH_MAX])
-{
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    char name[32];
-    struct stat status;
-    snprintf(name, sizeof name, "%s%s", table, ending);
-    snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name);
-    if (lstat(path, &status) == 0)
-        return true;
-    bool found = false;
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry; listing && !found && (entry = readdir(listing));) {
-        found = strcasecmp(entry->d_name, name) == 0;
-        if (found)
-            snprintf(path, PATH_MAX, "%s%s%s", folder, slash, entry->d_name);
-    }
-    if (listing)
-        closedir(listing);
-    return found;
-}
-
 /* `file` is null, or the path already open. */
-static bool read_delimited(struct reading *reading, size_t part, const char *path,
-                           struct text_file *file, struct failure *failure)
+static bool read_csv(struct reading *reading, size_t part, const char *path, struct text_file *file,
+                     struct failure *failure)
 {
+    struct user_data *data = &reading->ids.set->user_data[part];
     struct table table = set_parts[part].describe(path);
+    struct stat status;
     const char *columns = part == PART_BODIES ? reading->options->columns : NULL;
+    table.keeps_comments = reading->options->keeps_user_data;
     const bool good =
         csv_open(&table, file, columns, failure) && set_parts[part].read(reading, &table, failure);
-    if (good && table.numbers_in_title)
-        WARN(reading->options,
-             "%s:%zu: this line is taken for a title, for it does not fit --columns", path,
-             table.numbers_in_title);
+    if (good)
+        csv_warn(&table, reading->options);
+    if (stat(path, &status) == 0) {
+        data->device = status.st_dev;
+        data->inode = status.st_ino;
+    }
+    data->comments = table.comments;
+    table.comments.text = NULL;
     table_close(&table);
     return good;
 }
@@ -56,11 +40,10 @@ static bool read_folder(struct reading *reading, const char *folder, struct fail
 {
     for (size_t part = 0; part < SET_PARTS; part++) {
         char path[PATH_MAX];
-        const bool found = find_in_folder(folder, set_parts[part].name, ".csv", path) ||
-                           find_in_folder(folder, set_parts[part].name, ".csv.gz", path);
+        const bool found = folder_find_table(folder, part, 0, path);
         if (!found && part == PART_BODIES)
             return FAIL(failure, "%s: the folder has no bodies.csv", folder);
-        if (found && !read_delimited(reading, part, path, NULL, failure))
+        if (found && !read_csv(reading, part, path, NULL, failure))
             return false;
     }
     return true;
@@ -69,12 +52,15 @@ static bool read_folder(struct reading *reading, const char *folder, struct fail
 static bool read_text(struct reading *reading, const char *path, struct failure *failure)
 {
     struct text_file file;
-    const bool good =
-        text_open(&file, path, failure) &&
-        (is_lammps_dump(file.cursor) ? atom_file_read(reading, &file, read_lammps_dump, failure)
-         : is_lammps_data(file.cursor)
-             ? atom_file_read(reading, &file, read_lammps_data, failure)
-             : read_delimited(reading, PART_BODIES, path, &file, failure));
+    bool good = text_open(&file, path, failure);
+    if (good) {
+        atom_file_reader *read = is_lammps_dump(file.cursor)   ? read_lammps_dump
+                                 : is_lammps_data(file.cursor) ? read_lammps_data
+                                 : is_xyz(file.cursor)         ? read_xyz
+                                                               : NULL;
+        good = read ? atom_file_read(reading, &file, read, failure)
+                    : read_csv(reading, PART_BODIES, path, &file, failure);
+    }
     text_close(&file);
     return good;
 }
@@ -127,6 +113,6 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
     if (good && set->bodies == 0)
         WARN(options, "%s: the table has a header but no rows", set->body_origin.path);
     if (good && options->has_frame && !reading.has_frames)
-        WARN(options, "%s: --frame is ignored, for this is not a LAMMPS dump", path);
+        WARN(options, "%s: --frame is ignored, for it has no frames", path);
     return good && apply_box_options(&set->box, path, options, failure);
 }

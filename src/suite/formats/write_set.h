@@ -1,5 +1,5 @@
 /* Writes a set so that it reads back with the same bits: as HDF5 if the path ends in .h5 or .hdf5,
- * and otherwise as a folder of tables. */
+ * and otherwise as a folder of tables. Only another set is ever replaced. */
 #ifndef CAROM_SUITE_FORMATS_WRITE_SET_H
 #define CAROM_SUITE_FORMATS_WRITE_SET_H
 

@@ -124,6 +124,8 @@ void set_release(struct set *set)
     free_column(set->contact_origin.line);
     free(set->body_origin.path);
     free(set->contact_origin.path);
+    for (size_t part = 0; part < SET_PARTS; part++)
+        user_data_release(&set->user_data[part]);
     *set = (struct set){.bodies = 0};
 }
 

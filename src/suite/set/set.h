@@ -4,6 +4,7 @@
 #define CAROM_SUITE_SET_SET_H
 
 #include "lib/internal.h"
+#include "user_data.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -47,6 +48,12 @@ struct capture {
     char kernel[64]; /* only an inexact one is named */
 };
 
+/* A set's tables, in the order of reading. Only the bodies must be there. */
+enum { PART_BODIES, PART_CONTACTS, PART_BOX, PART_SETTINGS, SET_PARTS };
+
+/* What a set has a unit of. Angles are always in radians. */
+enum { BASE_LENGTH, BASE_MASS, BASE_TIME, SET_BASES };
+
 struct set {
     char label[160];  /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160]; /* and its end: "/seed:3", or "" */
@@ -59,13 +66,15 @@ struct set {
     size_t bodies, body_room;
     double *shape[SHAPE_COLUMNS];
     float *body[BODY_COLUMNS]; /* the velocities and inverse masses are always present */
-    char **id;                 /* null if every id is its row */
+    char **id;                 /* as they were read; null if every id is its row */
 
     size_t contacts, contact_room;
     uint32_t *a, *b;
     float *contact[CONTACT_COLUMNS];
 
     struct origin body_origin, contact_origin;
+    const struct unit *units[SET_BASES]; /* null where its files named none */
+    struct user_data user_data[SET_PARTS];
 };
 
 #define MATERIAL_COLUMNS                                                                           \

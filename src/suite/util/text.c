@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -37,6 +38,25 @@ bool parse_count(const char *text, uint64_t *value)
         return false;
     *value = (uint64_t)count;
     return true;
+}
+
+const char *shortest_decimal(double value, bool single, char buffer[DECIMAL_BYTES])
+{
+    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(buffer, DECIMAL_BYTES, "%.*g", digits, value);
+        if ((single ? strtof(buffer, NULL) : strtod(buffer, NULL)) == value)
+            break;
+    }
+    return buffer;
+}
+
+bool is_one_of(const char *word, const char *list)
+{
+    const size_t length = strlen(word);
+    for (; *list; list += strcspn(list, " "), list += *list == ' ')
+        if (strcspn(list, " ") == length && strncasecmp(list, word, length) == 0)
+            return true;
+    return false;
 }
 
 void append(char *buffer, size_t size, const char *format, ...)

@@ -17,6 +17,14 @@ bool parse_whole(const char *text, uint64_t *value);
 /* A whole number, which may end in k, M or G: "100k", "1.5M". */
 bool parse_count(const char *text, uint64_t *value);
 
+enum { DECIMAL_BYTES = 32 };
+
+/* The fewest digits that read back as the same value, in single precision or in double. */
+const char *shortest_decimal(double value, bool single, char buffer[DECIMAL_BYTES]);
+
+/* Whether the word, in any case, is one of a list with spaces between. */
+bool is_one_of(const char *word, const char *list);
+
 /* Adds to the text in a buffer, cutting what does not fit. */
 __attribute__((format(printf, 3, 4))) void append(char *buffer, size_t size, const char *format,
                                                   ...);

@@ -110,6 +110,80 @@ class Hdf5(CommandCase):
         self.assertEqual(self.tables("set.h5"), wanted)
         self.assertEqual(len(wanted["contacts"]), 1)
 
+    def make(self, code):
+        """Two discs that touch, in set.h5, and then the code."""
+        self.h5py(
+            "f = h5py.File('set.h5', 'w')\nf.attrs['format_version'] = 1\n"
+            "f['bodies/x'], f['bodies/y'], f['bodies/radius'] = [0, 1.5], [0, 0], [1, 1]\n" + code
+        )
+
+    def test_the_users_ids_and_columns_come_back_as_the_same_text(self):
+        own = {
+            "code": ["007", "1.50"],
+            "count": ["-3", "4"],
+            "share": ["0.1", "1e-07"],
+            "speed (m/s)": ["é", ""],
+            "essay": ["word " * 99 + "end", "'=1"],
+        }
+        rows = [["id", "x", "y", "r", *own]]
+        rows += [[f"0{k}", str(k), "0", "1", *(cells[k] for cells in own.values())] for k in (0, 1)]
+        self.write("in.csv", "".join(",".join(row) + "\n" for row in rows))
+        self.carom("generate", "in.csv", "-o", "set.h5")
+        self.carom("solve", "set.h5", "-o", "set.h5")
+        bodies = self.tables("set.h5")["bodies"]
+        for name, cells in {"id": ["00", "01"], **own}.items():
+            self.assertEqual([body[name] for body in bodies], cells)
+        kinds = "print(*(h5py.File('set.h5')['bodies'][n].dtype.kind for n in %r))"
+        self.assertEqual(self.h5py(kinds % ["id", "code", "count", "share"]), "S S i f\n")
+
+    def test_columns_keep_their_kinds_and_units_in_place(self):
+        self.make(
+            "f['bodies/id'] = numpy.array([2**64 - 1, 2**63], 'u8')\n"
+            "f['bodies/heat'], f['bodies/tag'] = numpy.array([0.1, 2], 'f4'), ['1', '2']\n"
+            "f['bodies/angle'] = [180, 0]\n"
+            "for name, unit in [('heat', 'K'), ('angle', 'deg'), ('x', 'mm')]:\n"
+            "    f['bodies'][name].attrs['units'] = unit\n"
+        )
+        self.carom("solve", "set.h5", "-o", "set.h5")
+        self.h5py(
+            "f = h5py.File('set.h5')\nb = f['bodies']\n"
+            "assert list(b['id']) == [2**64 - 1, 2**63]\n"
+            "assert {f['contacts/a'][0], f['contacts/b'][0]} == set(b['id'])\n"
+            "assert b['heat'].dtype == 'f4' and b['heat'][0] == numpy.float32(0.1)\n"
+            "assert list(b['tag']) == [b'1', b'2'] and b['angle'][0] == numpy.pi\n"
+            "units = [b[name].attrs['units'] for name in ('heat', 'angle', 'x')]\n"
+            "assert units == [b'K', b'rad', b'mm']\n"
+        )
+
+    def test_a_file_that_holds_more_than_a_set_is_not_replaced(self):
+        for code, words in [
+            ("del f.attrs['format_version']", "not a set"),
+            ("f['notes'] = 'mine'", "/notes"),
+            ("f['bodies/stress'] = [[1, 2], [3, 4]]", "stress"),
+            ("f.attrs['author'] = 'me'", "author"),
+            ("f['bodies/x'].attrs['camera'] = 2", "camera"),
+            ("f['bodies/frame'] = [0, 1]", "2 frames"),
+        ]:
+            self.make(code)
+            before = (self.folder / "set.h5").read_bytes()
+            self.refused(["solve", "hex:9", "-o", "set.h5"], "in the way", words)
+            self.assertEqual((self.folder / "set.h5").read_bytes(), before)
+        self.assertEqual([body["x"] for body in self.tables("set.h5")["bodies"]], ["1.5"])
+        self.refused(["solve", "hex:9", "-o", self.write("text.h5", "mine")], "not a set")
+
+    def test_a_missing_filter_and_a_writer_are_not_called_damage(self):
+        self.make("f.create_dataset('bodies/vx', data=[0, 0], compression='lzf')")
+        env = {"HDF5_PLUGIN_PATH": str(self.folder)}
+        said = self.carom("solve", "set.h5", env=env, status=2).stderr
+        self.assertIn("/bodies/vx: it is stored through the filter 32000 (lzf)", said)
+        self.make("")
+        said += self.h5py(
+            "import subprocess\nf = h5py.File('set.h5', 'a')\n"
+            f"subprocess.run([{str(CAROM)!r}, 'solve', 'set.h5'], stderr=subprocess.STDOUT)"
+        )
+        self.assertIn("open for writing", said)
+        self.assertNotIn("damaged", said)
+
     def test_files_that_are_not_good_sets_are_refused(self):
         cases = [
             ("f.attrs['format_version'] = 2", "version 2", "newer carom"),

@@ -112,6 +112,29 @@ class Dumps(Lammps):
                 self.assertAlmostEqual(float(body[name]), float(wanted[name]), 5)
         self.assertEqual(*(read_csv(self.folder / name / "box.csv") for name in ["out", "run"]))
 
+    def test_a_box_that_is_being_deformed_is_mentioned(self):
+        def boxes(*shapes):
+            bounds = "xy xz yz pp pp pp\n0 {0} {1}\n0 4 0\n-0.5 0.5 0"
+            rows = ("x y radius vx", "1 1 0.6 1", "2 1 0.6 0")
+            return "".join(frame(*rows, bounds=bounds.format(lx + xy, xy)) for lx, xy in shapes)
+
+        for content, flags, words in [
+            (boxes((10, 0), (10, 0.1)), [], "is being sheared, for"),
+            (boxes((10, 0), (10, 0.1)), ["--frame=0"], "is being sheared, for"),
+            (boxes((10, 0), (9, 0)), [], "changes its size"),
+            (boxes((10, 1)), [], "if it is being sheared"),
+            (DATA, [], "if it is being sheared"),
+            (boxes((10, 0), (10, 0.1)), ["--periodic=x"], None),
+            (DUMP, [], None),
+        ]:
+            said = self.carom("solve", self.write("file", content), *flags).stderr
+            self.assertEqual("box's own velocity" in said, words is not None)
+            self.assertIn(words or "", said)
+
+    def test_other_columns_are_carried_under_names_that_mean_nothing_else(self):
+        (body,) = self.table(frame("x y radius type c_pe v_x", "1 1 1 2 -0.5 9"), "bodies")
+        self.assertEqual([body[name] for name in ("type", "c_pe", "atom_v_x")], ["2", "-0.5", "9"])
+
     def test_bad_dumps_are_refused_with_their_line(self):
         good = frame(*ACROSS)
         self.assert_refused(
@@ -183,6 +206,27 @@ class DataFiles(Lammps):
         self.refused(["solve", self.write("file", data(hybrid))], "file:8:", "hybrid", "--columns")
         named = self.table(data(hybrid), "bodies", "--columns=id,type,x,y,z,diameter,density,-")
         self.assertEqual(named, self.table(data(SPHERES), "bodies"))
+
+    def test_a_style_that_only_has_the_same_width_is_refused(self):
+        for style, rest in [
+            ("", "0 1.0 900.0 1"),
+            ("", "0 1 900 1"),
+            ("", "0 1 2 1"),
+            (" # atomic", "0 0.5 2.5 0"),
+            ("", "0 1.2 900"),
+        ]:
+            atoms = f"Atoms{style}\n\n4 1 0.5 2 {rest}\n9 2 9.5 2 {rest}\n"
+            flags = ["solve", self.write("file", data(atoms)), "--radius=0.6"]
+            self.refused(flags, "file:10:", "some other style", "--columns")
+        atoms = "Atoms\n\n4 1 0.5 2 0 -1 2 0\n9 2 9.5 2 0 0.0 0.0 0.0\n"
+        self.assertEqual(self.solve(data(atoms), "--radius=0.6")["contacts"], 1)
+
+    def test_a_mass_is_checked_only_if_an_atom_takes_it(self):
+        masses, atoms = "Masses\n\n1 2\n2 0\n\n", "Atoms\n\n4 1 0.5 2 0\n9 1 9.5 2 0\n"
+        self.assertEqual(self.solve(data(masses + SPHERES)), self.solve(data(SPHERES)))
+        self.assert_close(self.masses(data(masses + atoms), "--radius=0.5"), [2, 0.2] * 2)
+        self.write("file", data(masses + atoms.replace("9 1", "9 2")))
+        self.refused(["solve", "file", "--radius=0.5"], "file:11: mass is 0")
 
     def test_a_point_has_its_density_for_a_mass(self):
         point = self.table(data(SPHERES.replace("4 1 1.2 3", "4 1 0 4")), "bodies")[0]

@@ -153,6 +153,65 @@ class Reading(CommandCase):
             read_csv(self.folder / "again/bodies.csv"), read_csv(self.folder / "out/bodies.csv")
         )
 
+    def column(self, text, name, *flags):
+        self.said = self.carom("generate", self.write("in", text), *flags, "-o", "out").stderr
+        return [row[name] for row in read_csv(self.folder / "out/bodies.csv")]
+
+    def test_thousands_may_be_grouped(self):
+        for separator, numbers, wanted in [
+            (";", ["1.200", "-1.200,5", "2,5"], ["1200", "-1200.5", "2.5"]),
+            (",", ['"1,200"', '"1,200.5"', "1.125"], ["1200", "1200.5", "1.125"]),
+            (";", ["1 200,5", "1\xa0200", "1\u202f200\u202f000"], ["1200.5", "1200", "1200000"]),
+            ("\t", ["1'200.5", "12,34,567.5", "1.5D+03"], ["1200.5", "1234567.5", "1500"]),
+            (";", ["1,200", "3"], ["1.2", "3"]),
+            (";", ["1.200", "3"], ["1.2", "3"]),
+        ]:
+            text = "x|y|radius\n" + "".join(f"{number}|0|1\n" for number in numbers)
+            self.assertEqual(self.column(text.replace("|", separator), "x"), wanted)
+        for numbers in ["1.20,5;0", "1 20;0", "1.200,5;0.5", "1.200;0,5", "1,200.5;0,5"]:
+            self.refused(["solve", self.write("in", f"x;y;radius\n{numbers};1\n")], "in:2:")
+
+    def test_a_comment_with_the_shape_of_a_row_is_mentioned(self):
+        for comment, shaped in [("#2,1,0,1", True), ("# b,1,0,1", True), ("# a, b, c, d", False)]:
+            text = f"id,x,y,radius\n{comment}\nfirst,0,0,1\n{comment}\n"
+            for flags in [[], ["--columns=id,x,y,radius"]]:
+                self.assertEqual(self.column(text, "id", *flags), ["first"])
+                self.assertEqual("in:2: this line has the shape of a row" in self.said, shaped)
+                self.assertEqual("1 more" in self.said, shaped)
+        self.assertEqual(self.column('id,x,y,radius\n"#2",0,0,1\n', "id"), ["'#2"])
+
+    def test_the_row_names_of_r_are_ids(self):
+        for text, ids in [
+            ('"x" "y" "radius"\n"3" 0 0 1\n"7" 1.5 0 1\n', ["3", "7"]),
+            ("x\ty\tradius\nleft\t0\t0\t1\nright\t1.5\t0\t1\n", ["left", "right"]),
+            ('"id","x","y","radius"\n"1","a",0,0,1\n"2","b",1.5,0,1\n', ["a", "b"]),
+            ("x y radius\n1 0 0 1\n2 1.5 0 1\n", ["1", "2"]),
+        ]:
+            self.assertEqual(self.column(text, "x"), ["0", "1.5"])
+            self.assertEqual(self.column(text, "id"), ids)
+        self.assertIn("names of the rows", self.said)
+        for rows in ["0 0 1 5\n", "1 0 1 5\n4 0 1 5\n", '"1" 0 0 1\n"2" 1.5 0\n']:
+            self.refused(["solve", self.write("in", "x y radius\n" + rows)], "fields")
+
+    def test_text_may_close_a_table_but_not_interrupt_it(self):
+        rows, columns = "0.5 , 0 , 1 ,\n1.9 , 0 , 1 ,\n", "--columns=x,y,radius"
+        for text in ["{\n" + rows + "}\n", "2,9.5,1\n" + rows + "];\n"]:
+            self.assertEqual(self.column(text, "x", columns), ["0.5", "1.9"])
+            self.assertEqual(self.said, "")
+        for footer in ["END\n", "Exported on 3 May,,\n(2 rows)\n"]:
+            self.assertEqual(self.column("x,y,radius\n" + rows + footer, "x"), ["0.5", "1.9"])
+            self.assertIn("in:4: the text from this line on", self.said)
+        for rest, words in [
+            ("}\n" + rows, "rows follow"),
+            ("NA,NA,NA\n", "NA"),
+            ("3,4\n", "2 fie"),
+        ]:
+            self.refused(["solve", self.write("in", rows + rest), columns], "in:3:", words)
+
+    def test_a_row_of_sums_is_refused_under_any_heading(self):
+        text = "name,x,y,radius\na,0,0,1\nb,1,0,1\nTotal,1,0,2\n"
+        self.refused(["solve", self.write("in", text)], "in:4: a row of sums")
+
     def test_an_unknown_column_is_mentioned(self):
         self.write_set(contacts=CONTACTS.replace("friction", "fricton"))
         self.assertIn("contacts.csv: fricton", self.carom("solve", "set").stderr)

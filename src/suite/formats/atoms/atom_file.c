@@ -75,7 +75,8 @@ bool atom_file_box(const struct atom_file *source, const struct cell *cell, stru
     if (a[2] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0)
         fault = "the box tilts out of the plane, so this is 3D, and Carom is 2D";
     else if (a[1] != 0)
-        fault = "the box's first edge is not along x; write the file without triclinic/general";
+        fault = "the box's first edge is not along x; turn it, or in LAMMPS write the file without "
+                "triclinic/general";
     else if (a[0] < 0 || b[1] < 0 || !isfinite(a[0] + b[1] + b[0] + cell->origin[0]))
         fault = "the box ends before it begins, or is too large";
     box->x = cell->origin[0];
@@ -101,6 +102,38 @@ void atom_file_assume_periodic(struct atom_file *source)
         atom_file_assume(source, "periodic in x and y (--periodic)");
 }
 
+/* By more than the rounding of printed bounds. */
+static bool differ(double one, double other, const struct box *box)
+{
+    return fabs(one - other) > 1e-12 * (box->lx + box->ly);
+}
+
+void atom_file_check_deformation(const struct atom_file *source, const struct box *neighbour,
+                                 bool is_triclinic)
+{
+    static const char effect[] =
+        "the images of the bodies lack the box's own velocity, so contacts across its edges get "
+        "the wrong relative velocity";
+    const struct read_options *options = source->reading->options;
+    const struct set *set = source->reading->ids.set;
+    const struct box *box = &set->box;
+    const bool *periodic = options->has_periodic ? options->periodic : box->periodic;
+    const char *path = source->file->path;
+    bool moves = false;
+    for (size_t row = 0; row < set->bodies && !moves; row++)
+        moves = set->body[BODY_VX][row] != 0 || set->body[BODY_VY][row] != 0;
+    if (options->has_box)
+        return;
+    if (neighbour && periodic[1] && differ(box->xy, neighbour->xy, box))
+        WARN(options, "%s: the box is being sheared, for its tilt changes between frames; %s", path,
+             effect);
+    else if (neighbour && ((periodic[0] && differ(box->lx, neighbour->lx, box)) ||
+                           (periodic[1] && differ(box->ly, neighbour->ly, box))))
+        WARN(options, "%s: the box changes its size between frames; %s", path, effect);
+    else if (!neighbour && periodic[1] && moves && (is_triclinic || box->xy != 0))
+        WARN(options, "%s: the box is triclinic; if it is being sheared, %s", path, effect);
+}
+
 bool atom_file_read(struct reading *reading, struct text_file *file, atom_file_reader *read,
                     struct failure *failure)
 {
@@ -109,12 +142,11 @@ bool atom_file_read(struct reading *reading, struct text_file *file, atom_file_r
         return FAIL(failure, "%s: out of memory", file->path);
     source->reading = reading;
     source->file = file;
-    reading->has_points = reading->ids.literal = true;
-    reading->mass_as = reading->mass_as == SOLID_DISC ? SOLID_DISC : SOLID_SPHERE;
-    reading->inertia_as = reading->inertia_as == SOLID_DISC ? SOLID_DISC : SOLID_SPHERE;
+    reading->ids.literal = true;
     const bool good = read(source, failure);
     if (good && *source->assumed)
         WARN(reading->options, "%s: assumed %s", file->path, source->assumed);
+    table_close(&source->table);
     free(source);
     return good;
 }

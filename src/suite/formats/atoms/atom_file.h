@@ -28,7 +28,7 @@ struct atom_file {
 
 typedef bool atom_file_reader(struct atom_file *source, struct failure *failure);
 
-/* Runs one of the two, and says what was assumed. */
+/* Runs a reader, and says what was assumed. */
 bool atom_file_read(struct reading *reading, struct text_file *file, atom_file_reader *read,
                     struct failure *failure);
 
@@ -60,6 +60,11 @@ bool atom_file_box(const struct atom_file *source, const struct cell *cell, stru
 
 void atom_file_assume(struct atom_file *source, const char *assumption);
 void atom_file_assume_periodic(struct atom_file *source);
+
+/* Once the atoms are read, warns if their box is being deformed, or may be. `neighbour` is the box
+ * of the frame before or after, or null if there is none. */
+void atom_file_check_deformation(const struct atom_file *source, const struct box *neighbour,
+                                 bool is_triclinic);
 
 #define FAIL_AT(source, failure, format, ...)                                                      \
     FAIL(failure, "%s:%zu: " format, (source)->file->path, (source)->line, __VA_ARGS__)

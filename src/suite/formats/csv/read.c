@@ -1,311 +1,300 @@
 #include "read.h"
 
-#include "suite/formats/text/record.h"
+#include "layout.h"
+#include "number.h"
 #include "suite/util/text.h"
 
 #include <carom.h>
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A record may run over several lines, and its quotes are doubled in the file. */
-enum { NUMBER_BYTES = 64, RECORD_REACH = 3 * MOST_RECORD_BYTES };
-static const char separators[] = "\t;,| ";
+enum { RECORD_REACH = 3 * MOST_RECORD_BYTES };
 
-struct delimited {
-    struct text_file *file, own_file;
-    size_t fields, needed_fields;
-    size_t first_line;    /* of the rows */
-    uint64_t stated_rows; /* by that line, if it may be a count rather than a row; else 0 */
-    /* Where each decimal mark was first seen, or 0. "1,234" alone proves nothing. */
-    size_t point_line, comma_line, doubtful_line;
+/* What one pass over the rows has seen. Each line is the first of its kind, or 0. */
+struct pass {
+    size_t rows;
+    size_t point_line, comma_line, doubtful_line; /* by decimal mark; "1,234" proves nothing */
     struct failure doubt;
+    size_t row_comment_line, row_comments;
+    size_t closing_line; /* of text that is no row, which only the end of the file can excuse */
+    bool closing_has_words;
+    struct failure closing_fault;
+};
+
+struct csv {
+    struct text_file *file, own_file;
+    struct layout layout;
+    size_t title_bytes; /* of the table's comments */
+    char group_mark;
+    struct pass pass;
     struct record record;
 };
 
-/* A spreadsheet's error in the first column must be refused, not skipped. */
-static bool is_comment(const char *line)
-{
-    static const char *const errors[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-    line += strspn(line, " \t");
-    for (size_t k = 0; *line == '#' && k < COUNT_OF(errors); k++)
-        if (strncmp(line, errors[k], strlen(errors[k])) == 0)
-            return false;
-    return *line == '#';
-}
-
-static bool is_row(const char *line)
-{
-    return line[strspn(line, " \t,;|")] != '\n' && !is_comment(line);
-}
-
-/* Splits one line on trial. The record is left empty if it cannot be split. */
-static void try_split(struct record *record, const char *line, char separator)
-{
-    size_t lines = 0;
-    record->separator = separator;
-    if (is_comment(line))
-        line += strspn(line, "# \t");
-    if (record_read(record, &line, &lines))
-        record->count = 0;
-}
-
-/* Copies a number as C writes it: a point for a comma, and ASCII's minus for Unicode's. */
-static bool rewrite_number(const char *text, char plain[NUMBER_BYTES])
-{
-    size_t count = 0;
-    for (; *text && count + 1 < NUMBER_BYTES; text++) {
-        bool minus = strncmp(text, "\xe2\x88\x92", 3) == 0;
-        plain[count++] = (char)(minus ? '-' : *text == ',' ? '.' : *text);
-        text += minus ? 2 : 0;
-    }
-    plain[count] = '\0';
-    return *text == '\0';
-}
-
-static bool read_number(const char *text, double *value)
-{
-    char plain[NUMBER_BYTES];
-    return parse_real(text, value) || (rewrite_number(text, plain) && parse_real(plain, value));
-}
-
-static size_t count_numbers(const struct record *record)
-{
-    size_t numbers = 0;
-    double value;
-    for (size_t k = 0; k < record->count; k++)
-        numbers += read_number(record->field[k], &value);
-    return numbers;
-}
-
-static bool map_fields(struct table *table, size_t line, bool all_known, struct failure *failure)
-{
-    struct delimited *state = table->state;
-    const struct record *record = &state->record;
-    state->fields = record->count;
-    for (size_t k = 0; k < record->count; k++) {
-        const char *heading = record->field[k];
-        int key = table_key_named(table, heading);
-        if (key < 0 && all_known && strcmp(heading, "-") != 0)
-            return FAIL(failure, "%s: --columns: there is no column \"%.40s\"; write - to skip one",
-                        table->path, heading);
-        if (key < 0 && *heading && !all_known)
-            table_note_unknown(table, heading);
-        if (key < 0)
-            continue;
-        if (table_has(table, (size_t)key))
-            return FAIL(failure, "%s:%zu: columns %d and %zu both give %.*s; remove one",
-                        table->path, line, table->field_of[key] + 1, k + 1, TABLE_NAME(table, key));
-        table->field_of[key] = (int)k;
-        state->needed_fields = k + 1;
-    }
-    return true;
-}
-
-/* The header is the line above the numbers that names the most columns. */
-static bool find_header(struct table *table, struct failure *failure)
-{
-    struct delimited *state = table->state;
-    const char *best = NULL, *line = state->file->cursor;
-    size_t best_score = 0, best_number = 0;
-    char best_separator = ',';
-    bool in_data = false;
-    for (size_t number = 1; *line && number <= MOST_TITLE_LINES && !in_data;
-         number++, line = after_line(line)) {
-        for (const char *separator = separators; *separator; separator++) {
-            try_split(&state->record, line, *separator);
-            size_t score = 0;
-            for (size_t k = 0; k < state->record.count; k++)
-                score += table_key_named(table, state->record.field[k]) >= 0;
-            if (score > best_score ||
-                (score == best_score && score > 0 && line != best && !is_comment(line))) {
-                best = line;
-                best_score = score;
-                best_number = number;
-                best_separator = *separator;
-            }
-            in_data |=
-                best_score > 1 && !is_comment(line) && count_numbers(&state->record) >= best_score;
-        }
-    }
-    if (!best)
-        return FAIL(failure,
-                    "%s:1: no header names a column that Carom knows; add one, or use --columns",
-                    table->path);
-    try_split(&state->record, best, best_separator);
-    state->first_line = best_number + 1;
-    return map_fields(table, best_number, false, failure);
-}
-
-/* Packing files often open with their count of discs. The rows that follow have decimals there. */
-static uint64_t possible_count(struct record *record, const char *line)
-{
-    uint64_t count, next;
-    const char *rest = after_line(line);
-    while (*rest && !is_row(rest))
-        rest = after_line(rest);
-    if (!parse_whole(record->field[0], &count) || !*rest)
-        return 0;
-    try_split(record, rest, record->separator);
-    return record->count > 0 && !parse_whole(record->field[0], &next) ? count : 0;
-}
-
-/* Without a header, the rows start at the first line that holds a number for each named column,
- * or nearly: a row with one bad value must be refused, not taken for a title. */
-static bool find_first_row(struct table *table, const char *columns, struct failure *failure)
-{
-    struct delimited *state = table->state;
-    char names[512] = "";
-    append(names, sizeof names, "%.500s\n", columns);
-    try_split(&state->record, names, ',');
-    if (!map_fields(table, 1, true, failure))
-        return false;
-    const char *line = state->file->cursor;
-    size_t numeric = 0;
-    for (size_t number = 1; *line && number <= MOST_TITLE_LINES;
-         number++, line = after_line(line)) {
-        for (const char *separator = separators; *separator && !is_comment(line); separator++) {
-            try_split(&state->record, line, *separator);
-            if (state->record.count > 1 && count_numbers(&state->record) == state->record.count)
-                numeric = number;
-            if (state->record.count == 0 || state->record.count < state->needed_fields ||
-                state->record.count > state->fields + 1 ||
-                2 * count_numbers(&state->record) < state->fields ||
-                (state->record.count > state->fields && *state->record.field[state->fields]))
-                continue;
-            state->first_line = number;
-            state->stated_rows = possible_count(&state->record, line);
-            return true;
-        }
-        table->numbers_in_title = numeric;
-    }
-    return FAIL(
-        failure,
-        "%s: no line holds the %zu numbers that --columns names; write - for each column to skip",
-        table->path, state->fields);
-}
-
-static bool count_rows(struct table *table, struct failure *failure)
-{
-    struct delimited *state = table->state;
-    struct text_file *file = state->file;
-    for (const char *line; (line = text_next_line(file));) {
-        table->most_rows += file->line > state->first_line && is_row(line);
-        if (table->most_rows > CAROM_MAX_ROWS || file->line > UINT32_MAX)
-            return FAIL(failure, "%s:%zu: the table goes past the limit of %zu rows", table->path,
-                        file->line - 1, CAROM_MAX_ROWS);
-    }
-    if (state->stated_rows > 0 && state->stated_rows + 1 == table->most_rows)
-        state->first_line++;
-    if (!text_check(file, failure) || !text_rewind(file, failure))
-        return false;
-    while (file->line < state->first_line && text_next_line(file))
-        continue;
-    return true;
-}
-
 static bool check_width(const struct table *table, struct failure *failure)
 {
-    const struct delimited *state = table->state;
-    const struct record *record = &state->record;
+    const struct csv *csv = table->state;
+    const struct layout *layout = &csv->layout;
+    const struct record *record = &csv->record;
     size_t count = record->count;
-    while (count > state->fields && !*record->field[count - 1])
+    while (count > layout->fields && !*record->field[count - 1])
         count--;
-    /* With blanks for separators, a missing value would shift the rest unseen. */
-    size_t least = record->separator == ' ' ? state->fields : state->needed_fields;
-    if (count >= least && count <= state->fields)
-        return true;
-    return FAIL(failure, "%s:%zu: the row has %zu fields, but the table has %zu columns",
-                table->path, table->line, count, state->fields);
+    /* With blanks for separators, or names for rows, a missing value would shift the rest unseen.
+     */
+    const size_t least =
+        record->separator == ' ' || layout->row_names ? layout->fields : layout->needed_fields;
+    uint64_t name;
+    if (layout->row_names == ROW_NAMES_FROM_1 &&
+        (count != layout->fields || !parse_whole(record->field[0], &name) ||
+         name != csv->pass.rows + 1))
+        return FAIL(failure,
+                    "%s:%zu: the first row has %zu fields, but the table has %zu columns, and the "
+                    "first field does not count the rows; give every column a heading",
+                    table->path, table->line, layout->fields, layout->fields - 1);
+    return (count >= least && count <= layout->fields) ||
+           FAIL(failure, "%s:%zu: the row has %zu fields, but the table has %zu columns",
+                table->path, table->line, count, layout->fields);
 }
 
-static bool check_decimal_mark(const struct delimited *state, struct failure *failure)
+static bool check_decimal_mark(const struct csv *csv, struct failure *failure)
 {
+    const struct pass *pass = &csv->pass;
     /* Semicolons are what spreadsheets use where the comma is the decimal mark. */
-    return !state->doubtful_line || state->comma_line ||
-           (state->record.separator == ';' && !state->point_line) ||
-           FAIL(failure, "%s", state->doubt.text);
+    return !pass->doubtful_line || pass->comma_line ||
+           (csv->record.separator == ';' && !pass->point_line) ||
+           FAIL(failure, "%s", pass->doubt.text);
+}
+
+static void note_comment(struct table *table, const char *line, size_t number)
+{
+    struct csv *csv = table->state;
+    if (has_shape_of_row(&csv->layout, table, &csv->record, line) && csv->pass.row_comments++ == 0)
+        csv->pass.row_comment_line = number;
+}
+
+/* Such as "}" or "End of data": it has no number, and not the table's width, though a spreadsheet
+ * may pad it with empty cells. */
+static bool could_close_table(const struct table *table, bool has_width)
+{
+    const struct csv *csv = table->state;
+    const struct record *record = &csv->record;
+    bool is_one_cell = csv->layout.needed_fields > 1 && *record->field[0] != '#';
+    for (size_t k = 1; k < record->count; k++)
+        is_one_cell &= !*record->field[k];
+    return csv->pass.rows > 0 && (!has_width || is_one_cell) && count_numbers(record) == 0;
+}
+
+static void note_closing_line(struct table *table, const char *line)
+{
+    struct pass *pass = &((struct csv *)table->state)->pass;
+    if (!pass->closing_line) {
+        pass->closing_line = table->line;
+        failure_write(&pass->closing_fault,
+                      "%s:%zu: the line holds no numbers, but rows follow it; if it is a comment, "
+                      "start it with #",
+                      table->path, table->line);
+    }
+    for (; *line != '\n'; line++)
+        pass->closing_has_words |= isalnum((unsigned char)*line) || (unsigned char)*line > 127;
+}
+
+/* ROW_END stands for a line that is passed over. */
+static enum row_status read_line(struct table *table, struct failure *failure)
+{
+    struct csv *csv = table->state;
+    struct text_file *file = csv->file;
+    const char *line = file->cursor;
+    table->line = file->line;
+    if (!is_row(line)) {
+        text_next_line(file);
+        if (!is_comment(line))
+            return ROW_END;
+        note_comment(table, line, table->line);
+        return table_keep_comment(table, line, failure) ? ROW_END : ROW_FAILED;
+    }
+    const char *fault = record_read(&csv->record, &file->cursor, &file->line);
+    if (fault) {
+        failure_write(failure, "%s:%zu: %s (column %zu)", table->path, table->line, fault,
+                      csv->record.count + 1);
+        return ROW_FAILED;
+    }
+    if (record_is_blank(&csv->record))
+        return ROW_END;
+    const bool has_width = check_width(table, failure);
+    if (could_close_table(table, has_width)) {
+        note_closing_line(table, line);
+        return table_keep_comment(table, line, failure) ? ROW_END : ROW_FAILED;
+    }
+    if (csv->pass.closing_line)
+        *failure = csv->pass.closing_fault;
+    csv->pass.rows++;
+    return has_width && !csv->pass.closing_line ? ROW_READ : ROW_FAILED;
 }
 
 static enum row_status next_row(struct table *table, struct failure *failure)
 {
-    struct delimited *state = table->state;
-    struct text_file *file = state->file;
-    while (*text_look_ahead(file, RECORD_REACH)) {
-        table->line = file->line;
-        if (!is_row(file->cursor)) {
-            text_next_line(file);
-            continue;
-        }
-        const char *fault = record_read(&state->record, &file->cursor, &file->line);
-        if (fault) {
-            failure_write(failure, "%s:%zu: %s (column %zu)", table->path, table->line, fault,
-                          state->record.count + 1);
-            return ROW_FAILED;
-        }
-        if (!record_is_blank(&state->record))
-            return check_width(table, failure) ? ROW_READ : ROW_FAILED;
-    }
-    return text_check(file, failure) && check_decimal_mark(state, failure) ? ROW_END : ROW_FAILED;
+    const struct csv *csv = table->state;
+    enum row_status status = ROW_END;
+    while (status == ROW_END && *text_look_ahead(csv->file, RECORD_REACH))
+        status = read_line(table, failure);
+    return status != ROW_END || (text_check(csv->file, failure) && check_decimal_mark(csv, failure))
+               ? status
+               : ROW_FAILED;
 }
 
 static const char *cell_text(const struct table *table, int field)
 {
-    const struct delimited *state = table->state;
-    return state->record.field[field];
+    const struct csv *csv = table->state;
+    return (size_t)field < csv->record.count ? csv->record.field[field] : "";
 }
 
-static bool may_be_thousands(const char *text, const char *comma)
+/* A cell may repeat the unit of its heading, as a spreadsheet shows it. */
+static bool parse_before_unit(const struct table *table, size_t key, struct number *number,
+                              struct failure *failure)
 {
-    text += *text == '-' || *text == '+';
-    return *text != '0' && comma > text && comma - text <= 3 && strlen(comma) == 4 &&
-           strspn(comma + 1, "0123456789") == 3;
+    const struct csv *csv = table->state;
+    const char *text = table_text(table, key), *unit = text + strspn(text, "0123456789+-.,eE ");
+    char digits[DECIMAL_BYTES] = "";
+    size_t length = (size_t)(unit - text);
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    append(digits, sizeof digits, "%.*s", (int)length, text);
+    if (length >= sizeof digits || !number_parse(digits, csv->group_mark, number) ||
+        !unit_parse(unit, table->keys[key].quantity, &(struct unit_product){.count = 0}))
+        return table_refuse(table, key, "it must be a number", failure);
+    return strcmp(unit, table->unit[key]) == 0 ||
+           table_refuse(table, key, "a column has one unit, and its heading must give it", failure);
 }
 
 static bool cell_number(struct table *table, size_t key, double *value, struct failure *failure)
 {
-    struct delimited *state = table->state;
-    const char *text = table_text(table, key), *mark = strpbrk(text, ".,");
-    if (!read_number(text, value))
-        return table_refuse(table, key, "it must be a number", failure);
-    if (!mark)
+    struct csv *csv = table->state;
+    struct pass *pass = &csv->pass;
+    struct number number;
+    if (!number_parse(table_text(table, key), csv->group_mark, &number) &&
+        !parse_before_unit(table, key, &number, failure))
+        return false;
+    *value = number.value;
+    if (!number.decimal_mark)
         return true;
-    size_t *first = *mark == '.'                   ? &state->point_line
-                    : may_be_thousands(text, mark) ? &state->doubtful_line
-                                                   : &state->comma_line;
-    if (*first == 0 && first == &state->doubtful_line)
+    size_t *first = number.decimal_mark == '.' ? &pass->point_line
+                    : number.is_doubtful       ? &pass->doubtful_line
+                                               : &pass->comma_line;
+    if (*first == 0 && number.is_doubtful)
         table_refuse(
             table, key,
             "the comma may mark decimals or thousands, so write it with a point, or without",
-            &state->doubt);
+            &pass->doubt);
     if (*first == 0)
         *first = table->line;
-    if (state->point_line && state->comma_line)
+    if (pass->point_line && pass->comma_line)
         return table_refuse(
             table, key, "the file mixes decimal points and commas; use one or the other", failure);
     return true;
 }
 
+static bool rewind_rows(struct table *table, struct failure *failure)
+{
+    struct csv *csv = table->state;
+    if (!text_rewind(csv->file, failure))
+        return false;
+    csv->pass = (struct pass){.rows = 0};
+    table->comments.size = csv->title_bytes;
+    for (const char *line;
+         csv->file->line < csv->layout.first_line && (line = text_next_line(csv->file));)
+        if (is_comment(line))
+            note_comment(table, line, csv->file->line - 1);
+    return true;
+}
+
 static void release(struct table *table)
 {
-    struct delimited *state = table->state;
-    text_close(&state->own_file);
-    free(state);
+    struct csv *csv = table->state;
+    text_close(&csv->own_file);
+    free(csv);
+}
+
+static bool count_rows(struct table *table, bool *may_have_groups, struct failure *failure)
+{
+    struct csv *csv = table->state;
+    struct layout *layout = &csv->layout;
+    struct text_file *file = csv->file;
+    size_t with_digits = 0;
+    for (const char *line; (line = text_next_line(file));) {
+        if (file->line > layout->first_line && is_row(line)) {
+            table->most_rows++;
+            with_digits += layout->stated_rows && line[strcspn(line, "0123456789\n")] != '\n';
+            *may_have_groups = *may_have_groups || may_group_thousands(line, csv->record.separator);
+        }
+        if (table->most_rows > CAROM_MAX_ROWS || file->line > UINT32_MAX)
+            return FAIL(failure, "%s:%zu: the table goes past the limit of %zu rows", table->path,
+                        file->line - 1, CAROM_MAX_ROWS);
+    }
+    if (layout->stated_rows > 0 && layout->stated_rows + 1 == with_digits)
+        layout->first_line++;
+    return text_check(file, failure) && rewind_rows(table, failure);
+}
+
+/* One 1.200,5 anywhere shows that 1.200 is a whole number. Faults are left to the last pass. */
+static bool find_group_mark(struct table *table, struct failure *failure)
+{
+    struct csv *csv = table->state;
+    while (!csv->group_mark && next_row(table, failure) == ROW_READ) {
+        for (size_t key = 0; key < table->key_count; key++) {
+            struct number number;
+            if (table->keys[key].quantity != QUANTITY_TEXT &&
+                table->keys[key].use == KEY_IS_STORED &&
+                number_parse(table_text(table, key), 0, &number) && number.group_mark > ' ')
+                csv->group_mark = number.group_mark;
+        }
+    }
+    return rewind_rows(table, failure);
 }
 
 bool csv_open(struct table *table, struct text_file *file, const char *columns,
               struct failure *failure)
 {
-    static const struct table_format format = {next_row, cell_text, cell_number, release, true};
-    struct delimited *state = calloc(1, sizeof *state);
-    table_begin(table, &format, state);
-    if (!state)
+    static const struct table_format format = {next_row,    cell_text, cell_number,
+                                               rewind_rows, release,   true};
+    struct csv *csv = calloc(1, sizeof *csv);
+    table_begin(table, &format, csv);
+    if (!csv)
         return FAIL(failure, "%s: out of memory", table->path);
-    state->file = file ? file : &state->own_file;
-    if (!file && !text_open(state->file, table->path, failure))
+    csv->file = file ? file : &csv->own_file;
+    if (!file && !text_open(csv->file, table->path, failure))
         return false;
-    /* A file that is damaged or not text is the likelier cause of a missing header. */
     const bool found =
-        columns ? find_first_row(table, columns, failure) : find_header(table, failure);
-    return text_check(state->file, failure) && found && count_rows(table, failure);
+        layout_find(&csv->layout, table, &csv->record, csv->file->cursor, columns, failure);
+    bool may_have_groups = false;
+    csv->title_bytes = table->comments.size;
+    /* A file that is damaged or not text is the likelier cause of a missing header. */
+    return text_check(csv->file, failure) && found &&
+           count_rows(table, &may_have_groups, failure) &&
+           (!may_have_groups || find_group_mark(table, failure));
+}
+
+void csv_warn(const struct table *table, const struct read_options *options)
+{
+    const struct csv *csv = table->state;
+    const struct pass *pass = &csv->pass;
+    char more[64] = "";
+    if (csv->layout.numbers_in_title)
+        WARN(options, "%s:%zu: this line is taken for a title, for it does not fit --columns",
+             table->path, csv->layout.numbers_in_title);
+    if (csv->layout.row_names == ROW_NAMES_FROM_1)
+        WARN(options, "%s: the first field has no heading, and is taken for the names of the rows",
+             table->path);
+    if (pass->row_comments > 1)
+        append(more, sizeof more, ", as are %zu more", pass->row_comments - 1);
+    if (pass->row_comments)
+        WARN(options,
+             "%s:%zu: this line has the shape of a row, but is taken for a comment%s; put an id "
+             "that starts with # in quotes",
+             table->path, pass->row_comment_line, more);
+    if (pass->closing_has_words)
+        WARN(options,
+             "%s:%zu: the text from this line on holds no numbers, and is not taken for rows",
+             table->path, pass->closing_line);
 }

@@ -14,8 +14,14 @@ bool read_hdf5(struct reading *reading, const char *path, struct failure *failur
     return hdf5_is_built(path, failure);
 }
 
-bool write_hdf5(const char *path, const struct set *set, struct failure *failure)
+bool write_hdf5(const char *path, const struct output_table tables[SET_PARTS],
+                struct failure *failure)
 {
-    (void)set;
+    (void)tables;
+    return hdf5_is_built(path, failure);
+}
+
+bool hdf5_may_be_written(const char *path, struct failure *failure)
+{
     return hdf5_is_built(path, failure);
 }

@@ -16,9 +16,37 @@ static herr_t keep_deepest(unsigned depth, const H5E_error2_t *error, void *reas
 
 bool hdf5_refuse(const char *place, struct failure *failure)
 {
-    failure_write(failure, "%s: the file is damaged, or cannot be read", place);
-    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_deepest, failure->text);
-    return false;
+    struct failure reason = {""};
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_deepest, reason.text);
+    /* HDF5 has no code for either; the second is also what a writer that crashed leaves. */
+    const char *cause =
+        strstr(reason.text, "unable to lock")
+            ? "another program has the file open for writing, or it cannot be locked; close it "
+              "there, or read a copy"
+        : strstr(reason.text, "already open for write")
+            ? "another program has the file open for writing, or ended without closing it"
+            : "the file is damaged, or cannot be read";
+    return FAIL(failure, "%s: %s%s", place, cause, reason.text);
+}
+
+void read_text_attribute(hid_t group, const char *object, const char *name, char *text, size_t size)
+{
+    if (H5Aexists_by_name(group, object, name, H5P_DEFAULT) <= 0)
+        return;
+    const hid_t attribute = H5Aopen_by_name(group, object, name, H5P_DEFAULT, H5P_DEFAULT),
+                type = H5Aget_type(attribute), space = H5Aget_space(attribute);
+    const bool is_variable = H5Tis_variable_str(type) > 0;
+    char *value = is_variable ? NULL : calloc(H5Tget_size(type) + 1, 1);
+    if (H5Tget_class(type) == H5T_STRING && H5Sget_simple_extent_npoints(space) == 1 &&
+        H5Aread(attribute, type, is_variable ? (void *)&value : value) >= 0 && value)
+        snprintf(text, size, "%s", value);
+    if (is_variable)
+        H5free_memory(value);
+    else
+        free(value);
+    hdf5_close(space);
+    hdf5_close(type);
+    hdf5_close(attribute);
 }
 
 bool read_attribute(hid_t object, const char *name, double *value)
@@ -37,7 +65,7 @@ static const char *choose_type(struct column *column, hid_t stored)
     if (kind == H5T_STRING) {
         column->kind = H5Tis_variable_str(stored) > 0 ? CELL_FREE_TEXT : CELL_FIXED_TEXT;
         column->type = H5Tcopy(stored);
-        if (column->kind == CELL_FIXED_TEXT && H5Tget_size(stored) > MOST_ID_BYTES + 1)
+        if (column->kind == CELL_FIXED_TEXT && H5Tget_size(stored) > MOST_FIXED_TEXT_BYTES + 1)
             return "its text is wider than the limit of 255 bytes";
         if (column->kind == CELL_FIXED_TEXT) {
             H5Tset_size(column->type, H5Tget_size(stored) + 1);
@@ -48,8 +76,12 @@ static const char *choose_type(struct column *column, hid_t stored)
     /* h5py stores booleans as an enumeration. */
     if ((kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) || H5Tget_size(stored) > 16)
         return "a column must hold numbers or text";
-    column->kind = kind == H5T_FLOAT ? CELL_REAL : CELL_WHOLE;
-    column->type = H5Tcopy(kind == H5T_FLOAT ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64);
+    const bool is_unsigned = kind == H5T_INTEGER && H5Tget_sign(stored) == H5T_SGN_NONE;
+    column->kind = kind == H5T_FLOAT ? CELL_REAL : is_unsigned ? CELL_UNSIGNED : CELL_WHOLE;
+    column->is_single = kind == H5T_FLOAT && H5Tget_size(stored) <= sizeof(float);
+    column->type = H5Tcopy(kind == H5T_FLOAT ? H5T_NATIVE_DOUBLE
+                           : is_unsigned     ? H5T_NATIVE_UINT64
+                                             : H5T_NATIVE_INT64);
     return NULL;
 }
 
@@ -67,6 +99,24 @@ static const char *check_layout(struct column *column)
     hdf5_close(creation);
     hdf5_close(space);
     return fault;
+}
+
+static bool check_filters(const struct column *column, struct failure *failure)
+{
+    const hid_t creation = H5Dget_create_plist(column->dataset);
+    bool good = true;
+    for (int k = 0; good && k < H5Pget_nfilters(creation); k++) {
+        char name[64] = "";
+        const H5Z_filter_t filter =
+            H5Pget_filter2(creation, (unsigned)k, NULL, NULL, NULL, sizeof name, name, NULL);
+        good = H5Zfilter_avail(filter) > 0 ||
+               FAIL(failure,
+                    "%s: it is stored through the filter %d (%s), which this HDF5 lacks; write it "
+                    "with gzip or no compression, or set HDF5_PLUGIN_PATH",
+                    column->place, filter, *name ? name : "unnamed");
+    }
+    hdf5_close(creation);
+    return good;
 }
 
 bool column_open(struct column *column, hid_t group, const char *table, const char *name,
@@ -88,7 +138,7 @@ bool column_open(struct column *column, hid_t group, const char *table, const ch
     column->width = H5Tget_size(column->type);
     if (!fault && !(column->block = calloc(block_length(0, column->rows) + 1, column->width)))
         fault = "out of memory";
-    return !fault || FAIL(failure, "%s: %s", column->place, fault);
+    return fault ? FAIL(failure, "%s: %s", column->place, fault) : check_filters(column, failure);
 }
 
 static void clear_block(struct column *column)

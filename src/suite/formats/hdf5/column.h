@@ -4,14 +4,15 @@
 
 #include "common.h"
 
-enum cell_kind { CELL_REAL, CELL_WHOLE, CELL_FIXED_TEXT, CELL_FREE_TEXT };
+enum cell_kind { CELL_REAL, CELL_WHOLE, CELL_UNSIGNED, CELL_FIXED_TEXT, CELL_FREE_TEXT };
 
 struct column {
     char place[512];     /* "path:/group/name" */
     hid_t dataset, type; /* the type is that in memory */
     enum cell_kind kind;
+    bool is_single; /* it is stored in single precision */
     size_t rows, width, held;
-    void *block; /* of doubles, int64_t, strings of `width` bytes, or pointers to strings */
+    void *block; /* of doubles, 64-bit integers, strings of `width` bytes, or pointers to strings */
 };
 
 /* `table` is "path:/group". Close the column either way. */
@@ -26,6 +27,11 @@ bool column_load(struct column *column, size_t first, struct failure *failure);
 
 /* False if there is no such attribute, or it is not one number. */
 bool read_attribute(hid_t object, const char *name, double *value);
+
+/* Of an object in a group. Leaves the text alone unless there is such an attribute, of one string.
+ */
+void read_text_attribute(hid_t group, const char *object, const char *name, char *text,
+                         size_t size);
 
 /* Always false: says that the place cannot be read, with HDF5's reason. */
 bool hdf5_refuse(const char *place, struct failure *failure);

@@ -6,13 +6,20 @@
 
 #include <hdf5.h>
 
-enum { FORMAT_VERSION = 1, MOST_ID_BYTES = 255, BLOCK_ROWS = 1 << 15 };
+#include <math.h>
+
+enum { FORMAT_VERSION = 1, MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 
 #define VERSION_ATTRIBUTE "format_version"
 
 /* Of a column's bytes. Each chunk also has HDF5's Fletcher-32, which any reader checks, but that
  * passes a chunk that has been overwritten with zeros. */
 #define CRC_ATTRIBUTE "crc32"
+
+#define UNIT_ATTRIBUTE "units"
+
+/* A column's name, where HDF5 cannot have it as the dataset's. */
+#define NAME_ATTRIBUTE "heading"
 
 static inline void hdf5_start(void)
 {
@@ -26,6 +33,14 @@ static inline void hdf5_close(hid_t object)
 {
     if (object > 0)
         H5Idec_ref(object);
+}
+
+/* A whole number may be an id, so it has all its digits. */
+static inline const char *real_text(double value, bool is_single, char buffer[DECIMAL_BYTES])
+{
+    if (value != 0 && fabs(value) < 0x1p53 && value == floor(value))
+        return id_of_whole((int64_t)value, buffer);
+    return shortest_decimal(value, is_single, buffer);
 }
 
 static inline size_t block_length(size_t first, size_t rows)

@@ -1,22 +1,30 @@
 #include "common.h"
 
-#include "suite/formats/table/box_table.h"
-#include "suite/formats/table/settings_table.h"
 #include "suite/util/output.h"
 #include "suite/util/progress.h"
 
 #include <zlib.h>
 
 #include <errno.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct writer {
-    const struct set *set;
-    hid_t group, id_type;
-    size_t rows, columns_done, columns;
-    char *block; /* of ids */
-    int cause;   /* errno at the first failure */
+    const struct output_table *table;
+    hid_t group;
+    size_t columns_done, columns;
+    int cause; /* errno at the first failure */
+};
+
+/* How a column is stored. Text has a fixed width if it can, for HDF5 has no checksum on other text.
+ */
+enum storage { AS_ROW, AS_INT64, AS_UINT64, AS_FLOAT, AS_DOUBLE, AS_FIXED_TEXT, AS_FREE_TEXT };
+
+struct cell_format {
+    enum storage storage;
+    size_t longest; /* of the text */
 };
 
 bool hdf5_is_built(const char *path, struct failure *failure)
@@ -32,15 +40,20 @@ static bool record_errno(struct writer *writer, bool good)
     return good;
 }
 
-static bool write_attribute(hid_t object, const char *name, uint32_t value)
+static bool write_attribute(hid_t object, const char *name, hid_t stored, hid_t held,
+                            const void *value)
 {
     const hid_t space = H5Screate(H5S_SCALAR);
-    const hid_t attribute =
-        H5Acreate2(object, name, H5T_STD_U32LE, space, H5P_DEFAULT, H5P_DEFAULT);
-    const bool good = H5Awrite(attribute, H5T_NATIVE_UINT32, &value) >= 0;
+    const hid_t attribute = H5Acreate2(object, name, stored, space, H5P_DEFAULT, H5P_DEFAULT);
+    const bool good = H5Awrite(attribute, held, value) >= 0;
     hdf5_close(attribute);
     hdf5_close(space);
     return good;
+}
+
+static bool write_number_attribute(hid_t object, const char *name, uint32_t value)
+{
+    return write_attribute(object, name, H5T_STD_U32LE, H5T_NATIVE_UINT32, &value);
 }
 
 /* Without times, one set always gives the same bytes. */
@@ -54,12 +67,13 @@ static hid_t properties_without_times(hid_t kind)
 static hid_t create_column(const struct writer *writer, const char *name, hid_t type)
 {
     /* Equal chunks, for the last is stored whole. */
-    const hsize_t rows = writer->rows, chunks = rows / BLOCK_ROWS + 1;
+    const hsize_t rows = writer->table->rows, chunks = rows / BLOCK_ROWS + 1;
     const hsize_t chunk = rows > 16 * BLOCK_ROWS ? BLOCK_ROWS : (rows + chunks - 1) / chunks;
     const hid_t space = H5Screate_simple(1, &rows, NULL),
                 properties = properties_without_times(H5P_DATASET_CREATE);
-    const bool chunked = rows == 0 || (H5Pset_chunk(properties, 1, &chunk) >= 0 &&
-                                       H5Pset_fletcher32(properties) >= 0);
+    const bool chunked =
+        rows == 0 || H5Tis_variable_str(type) > 0 ||
+        (H5Pset_chunk(properties, 1, &chunk) >= 0 && H5Pset_fletcher32(properties) >= 0);
     const hid_t dataset =
         chunked ? H5Dcreate2(writer->group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT)
                 : -1;
@@ -68,147 +82,167 @@ static hid_t create_column(const struct writer *writer, const char *name, hid_t 
     return dataset;
 }
 
-/* The ids of the bodies that are listed, or else of all from `first`. */
-static const void *fill_id_block(const struct writer *writer, const uint32_t *bodies, size_t first,
-                                 size_t count)
+/* Text is stored as numbers only if every cell would come back as the same text. */
+static struct cell_format choose_format(const struct output_table *table,
+                                        const struct output_column *column)
 {
-    const size_t width = H5Tget_size(writer->id_type);
-    const bool is_text = H5Tget_class(writer->id_type) == H5T_STRING;
-    for (size_t k = 0; k < count; k++) {
-        const uint32_t body = bodies ? bodies[first + k] : (uint32_t)(first + k);
-        char *cell = writer->block + k * width;
-        if (!writer->set->id)
-            memcpy(cell, &body, width);
-        else if (!is_text)
-            memcpy(cell, &(int64_t){strtoll(writer->set->id[body], NULL, 10)}, width);
-        else
-            memcpy(memset(cell, 0, width), writer->set->id[body], strlen(writer->set->id[body]));
+    if (column->kind == OUTPUT_FLOATS || column->kind == OUTPUT_DOUBLES)
+        return (struct cell_format){column->kind == OUTPUT_FLOATS ? AS_FLOAT : AS_DOUBLE, 0};
+    if (column->kind == OUTPUT_IDS && !table->set->id)
+        return (struct cell_format){AS_ROW, 0};
+    const bool of_ids = column->kind == OUTPUT_IDS;
+    const enum cell_type type = of_ids ? CELLS_UNTYPED
+                                : column->kind == OUTPUT_USER
+                                    ? ((const struct user_column *)column->values)->type
+                                    : CELLS_TEXT;
+    if (type == CELLS_FLOAT || type == CELLS_DOUBLE)
+        return (struct cell_format){type == CELLS_FLOAT ? AS_FLOAT : AS_DOUBLE, 0};
+    bool is_int64 = type == CELLS_UNTYPED, is_uint64 = is_int64, is_double = is_int64 && !of_ids;
+    size_t longest = 1;
+    for (size_t row = 0; row < (of_ids ? table->set->bodies : table->rows); row++) {
+        char buffer[DECIMAL_BYTES], unused[WHOLE_BYTES];
+        uint64_t whole;
+        const char *text =
+            of_ids ? table->set->id[row] : output_table_text(table, column, row, unused);
+        is_int64 = is_int64 && strcmp(text, id_of_whole(strtoll(text, NULL, 10), buffer)) == 0;
+        is_uint64 = is_uint64 && parse_whole(text, &whole) && (*text != '0' || !text[1]);
+        is_double = is_double && strcmp(text, real_text(strtod(text, NULL), false, buffer)) == 0;
+        longest = strlen(text) > longest ? strlen(text) : longest;
     }
-    return writer->block;
+    return (struct cell_format){is_int64                           ? AS_INT64
+                                : is_uint64                        ? AS_UINT64
+                                : is_double                        ? AS_DOUBLE
+                                : longest <= MOST_FIXED_TEXT_BYTES ? AS_FIXED_TEXT
+                                                                   : AS_FREE_TEXT,
+                                longest};
 }
 
-/* With a type of 0, the values are rows of bodies, and their ids are written. */
-static bool write_column(struct writer *writer, const char *name, hid_t type, const void *values)
+static hid_t create_type(struct cell_format format)
 {
-    const bool of_ids = type == 0;
-    type = of_ids ? writer->id_type : type;
-    const hid_t dataset = create_column(writer, name, type);
-    const size_t width = H5Tget_size(type);
-    uLong crc = 0;
-    bool good = dataset >= 0;
-    progress_show("writing", writer->columns_done++, writer->columns);
-    for (size_t first = 0; good && first < writer->rows; first += BLOCK_ROWS) {
-        const size_t count = block_length(first, writer->rows);
-        const void *block = of_ids ? fill_id_block(writer, values, first, count)
-                                   : (const char *)values + first * width;
-        crc = crc32(crc, block, (uInt)(count * width));
-        good = hdf5_transfer(dataset, type, first, count, NULL, block);
+    const hid_t numbers[] = {H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64,
+                             H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE};
+    if (format.storage < AS_FIXED_TEXT)
+        return H5Tcopy(numbers[format.storage]);
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, format.storage == AS_FREE_TEXT ? H5T_VARIABLE : format.longest);
+    H5Tset_strpad(type, format.storage == AS_FREE_TEXT ? H5T_STR_NULLTERM : H5T_STR_NULLPAD);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}
+
+static bool write_text_attribute(hid_t object, const char *name, const char *text)
+{
+    const hid_t type = create_type((struct cell_format){AS_FIXED_TEXT, strlen(text)});
+    const bool good = write_attribute(object, name, type, type, text);
+    hdf5_close(type);
+    return good;
+}
+
+/* An empty cell among real numbers becomes NaN. */
+static void store_cell(void *cell, struct cell_format format, const char *text)
+{
+    switch (format.storage) {
+    case AS_INT64:
+        *(int64_t *)cell = strtoll(text, NULL, 10);
+        break;
+    case AS_UINT64:
+        *(uint64_t *)cell = strtoull(text, NULL, 10);
+        break;
+    case AS_FLOAT:
+        *(float *)cell = *text ? strtof(text, NULL) : NAN;
+        break;
+    case AS_DOUBLE:
+        *(double *)cell = *text ? strtod(text, NULL) : NAN;
+        break;
+    case AS_FREE_TEXT:
+        *(const char **)cell = text;
+        break;
+    default:
+        memcpy(memset(cell, 0, format.longest), text, strlen(text));
     }
-    good = record_errno(writer, good && write_attribute(dataset, CRC_ATTRIBUTE, (uint32_t)crc));
+}
+
+/* The rows from `first` as they are stored: the column's own, or else made in `block`. */
+static const void *stored_rows(const struct output_table *table, const struct output_column *column,
+                               struct cell_format format, size_t width, size_t first, char *block)
+{
+    if (column->kind == OUTPUT_FLOATS || column->kind == OUTPUT_DOUBLES ||
+        (format.storage == AS_ROW && column->values))
+        return (const char *)column->values + first * width;
+    for (size_t k = 0; k < block_length(first, table->rows); k++) {
+        char unused[WHOLE_BYTES];
+        if (format.storage == AS_ROW)
+            memcpy(block + k * width, &(uint32_t){(uint32_t)(first + k)}, width);
+        else
+            store_cell(block + k * width, format,
+                       output_table_text(table, column, first + k, unused));
+    }
+    return block;
+}
+
+/* A dataset's name cannot hold a slash, or be that of another. */
+static hid_t create_named_column(const struct writer *writer, const struct output_column *column,
+                                 hid_t type)
+{
+    const char *name = column->name;
+    char other[DECIMAL_BYTES];
+    for (size_t k = 1; strchr(name, '/') || strcmp(name, ".") == 0 ||
+                       H5Lexists(writer->group, name, H5P_DEFAULT) > 0;
+         k++, name = other)
+        snprintf(other, sizeof other, "column_%zu", k);
+    const hid_t dataset = create_column(writer, name, type);
+    if ((name == column->name || write_text_attribute(dataset, NAME_ATTRIBUTE, column->name)) &&
+        (!*column->unit || write_text_attribute(dataset, UNIT_ATTRIBUTE, column->unit)))
+        return dataset;
+    hdf5_close(dataset);
+    return -1;
+}
+
+static bool write_column(struct writer *writer, const struct output_column *column)
+{
+    const struct output_table *table = writer->table;
+    const struct cell_format format = choose_format(table, column);
+    const hid_t type = create_type(format), dataset = create_named_column(writer, column, type);
+    const size_t width = H5Tget_size(type);
+    char *block = malloc(block_length(0, table->rows) * width + 1);
+    uint32_t crc = 0;
+    bool good = dataset >= 0 && block;
+    progress_show("writing", writer->columns_done++, writer->columns);
+    for (size_t first = 0; good && first < table->rows; first += BLOCK_ROWS) {
+        const size_t count = block_length(first, table->rows);
+        const void *rows = stored_rows(table, column, format, width, first, block);
+        crc = (uint32_t)crc32(crc, rows, (uInt)(count * width));
+        good = hdf5_transfer(dataset, type, first, count, NULL, rows);
+    }
+    good = record_errno(writer, good && (format.storage == AS_FREE_TEXT ||
+                                         write_number_attribute(dataset, CRC_ATTRIBUTE, crc)));
+    free(block);
+    hdf5_close(type);
     return record_errno(writer, H5Dclose(dataset) >= 0) && good;
 }
 
-static bool start_table(struct writer *writer, hid_t file, size_t part, size_t rows)
+static bool write_tables(struct writer *writer, const struct output_table tables[SET_PARTS],
+                         hid_t file)
 {
     const hid_t properties = properties_without_times(H5P_GROUP_CREATE);
-    hdf5_close(writer->group);
-    writer->rows = rows;
-    writer->group = H5Gcreate2(file, set_parts[part].name, H5P_DEFAULT, properties, H5P_DEFAULT);
+    bool good = write_number_attribute(file, VERSION_ATTRIBUTE, FORMAT_VERSION);
+    for (size_t part = 0; good && part < SET_PARTS; part++) {
+        writer->table = &tables[part];
+        if (writer->table->count == 0)
+            continue;
+        writer->group =
+            H5Gcreate2(file, set_parts[part].name, H5P_DEFAULT, properties, H5P_DEFAULT);
+        good = record_errno(writer, writer->group >= 0);
+        for (size_t k = 0; good && k < writer->table->count; k++)
+            good = write_column(writer, &writer->table->columns[k]);
+        hdf5_close(writer->group);
+    }
     hdf5_close(properties);
-    return writer->group >= 0;
-}
-
-static bool write_floats(struct writer *writer, const char *const *names, float *const *columns,
-                         size_t count)
-{
-    for (size_t k = 0; k < count; k++)
-        if (columns[k] && !write_column(writer, names[k], H5T_NATIVE_FLOAT, columns[k]))
-            return false;
-    return true;
-}
-
-/* A table of one row. */
-static bool write_numbers(struct writer *writer, hid_t file, size_t part, const char *const *names,
-                          const double *row, size_t count)
-{
-    bool good = start_table(writer, file, part, 1);
-    for (size_t k = 0; good && k < count; k++)
-        good = write_column(writer, names[k], H5T_NATIVE_DOUBLE, &row[k]);
     return good;
 }
 
-static bool write_settings(struct writer *writer, hid_t file)
-{
-    const struct capture *capture = &writer->set->capture;
-    const hid_t text = H5Tcopy(H5T_C_S1);
-    double row[SETTING_KERNEL];
-    capture_to_row(capture, row);
-    const bool good =
-        write_numbers(writer, file, PART_SETTINGS, setting_column_names, row, SETTING_KERNEL) &&
-        (!*capture->kernel ||
-         (H5Tset_size(text, sizeof capture->kernel) >= 0 &&
-          write_column(writer, setting_column_names[SETTING_KERNEL], text, capture->kernel)));
-    hdf5_close(text);
-    return good;
-}
-
-static bool write_tables(struct writer *writer, hid_t file)
-{
-    const struct set *set = writer->set;
-    bool good = write_attribute(file, VERSION_ATTRIBUTE, FORMAT_VERSION) &&
-                start_table(writer, file, PART_BODIES, set->bodies) &&
-                write_column(writer, "id", 0, NULL);
-    for (size_t k = 0; good && k < SHAPE_COLUMNS; k++)
-        good = !set->shape[k] ||
-               write_column(writer, shape_column_names[k], H5T_NATIVE_DOUBLE, set->shape[k]);
-    good = good && write_floats(writer, body_column_names, set->body, BODY_COLUMNS) &&
-           start_table(writer, file, PART_CONTACTS, set->contacts) &&
-           write_column(writer, "a", 0, set->a) && write_column(writer, "b", 0, set->b) &&
-           write_floats(writer, contact_column_names, set->contact, CONTACT_COLUMNS);
-    double box[BOX_COLUMNS];
-    box_to_row(&set->box, box);
-    return good &&
-           (!box_is_given(&set->box) ||
-            write_numbers(writer, file, PART_BOX, box_column_names, box, BOX_COLUMNS)) &&
-           (!set->capture.present || write_settings(writer, file));
-}
-
-/* Integers if every id is one. Text has a fixed width, for HDF5 has no checksum on other text. */
-static bool choose_id_type(struct writer *writer, const char *path, struct failure *failure)
-{
-    const struct set *set = writer->set;
-    size_t longest = 1;
-    bool whole = true;
-    for (size_t k = 0; set->id && k < set->bodies; k++) {
-        char buffer[WHOLE_BYTES];
-        const char *id = set->id[k];
-        whole = whole && strcmp(id, id_of_whole(strtoll(id, NULL, 10), buffer)) == 0;
-        longest = strlen(id) > longest ? strlen(id) : longest;
-        if (longest > MOST_ID_BYTES)
-            return FAIL(failure,
-                        "cannot write %s: the id %.40s... is past HDF5's limit of %d bytes", path,
-                        id, MOST_ID_BYTES);
-    }
-    writer->id_type = H5Tcopy(!set->id ? H5T_NATIVE_UINT32 : whole ? H5T_NATIVE_INT64 : H5T_C_S1);
-    if (!whole) {
-        H5Tset_size(writer->id_type, longest);
-        H5Tset_strpad(writer->id_type, H5T_STR_NULLPAD);
-        H5Tset_cset(writer->id_type, H5T_CSET_UTF8);
-    }
-    writer->block = malloc(BLOCK_ROWS * H5Tget_size(writer->id_type));
-    return writer->block || FAIL(failure, "cannot write %s: out of memory", path);
-}
-
-static size_t count_columns(const struct set *set)
-{
-    size_t count = 3;
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        count += (k < SHAPE_COLUMNS && set->shape[k]) + (k < BODY_COLUMNS && set->body[k]) +
-                 (set->contact[k] != NULL);
-    return count;
-}
-
-static bool write_file(struct writer *writer, const char *path)
+static bool write_file(struct writer *writer, const struct output_table tables[SET_PARTS],
+                       const char *path)
 {
     /* From the format of HDF5 1.10 on, the file's own structure has checksums too. */
     const hid_t creation = properties_without_times(H5P_FILE_CREATE),
@@ -216,28 +250,28 @@ static bool write_file(struct writer *writer, const char *path)
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
     errno = 0;
     const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
-    bool good = record_errno(writer, file >= 0 && write_tables(writer, file));
-    hdf5_close(writer->group);
+    bool good = record_errno(writer, file >= 0 && write_tables(writer, tables, file));
     good = file >= 0 && record_errno(writer, H5Fclose(file) >= 0) && good;
     hdf5_close(creation);
     hdf5_close(access);
     return good;
 }
 
-bool write_hdf5(const char *path, const struct set *set, struct failure *failure)
+bool write_hdf5(const char *path, const struct output_table tables[SET_PARTS],
+                struct failure *failure)
 {
-    struct writer writer = {.set = set, .columns = count_columns(set)};
+    struct writer writer = {.columns = 0};
     struct output output = {.stream = NULL};
+    for (size_t part = 0; part < SET_PARTS; part++)
+        writer.columns += tables[part].count;
     hdf5_start();
     const bool good =
-        choose_id_type(&writer, path, failure) && output_open(&output, path, failure) &&
+        hdf5_may_be_written(path, failure) && output_open(&output, path, failure) &&
         (output_temporary(&output) ||
          FAIL(failure, "cannot write %s: HDF5 needs an ordinary file", path)) &&
-        (write_file(&writer, output_temporary(&output)) ||
+        (write_file(&writer, tables, output_temporary(&output)) ||
          FAIL(failure, "cannot write %s: %s", path, strerror(writer.cause ? writer.cause : EIO))) &&
         output_commit(&output, 1, failure);
     output_discard(&output);
-    hdf5_close(writer.id_type);
-    free(writer.block);
     return good;
 }

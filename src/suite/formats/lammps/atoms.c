@@ -35,66 +35,15 @@ static const struct {
     {"mass", KEY_MASS},
     {"density", KEY_DENSITY},
     {"inertia", KEY_INERTIA},
-    {"length", KEY_SHAPE + SHAPE_LENGTH},
-    {"angle", KEY_SHAPE + SHAPE_ANGLE},
+    {"length", KEY_LENGTH},
+    {"angle", KEY_ANGLE},
 };
 
 /* Known, and with no bearing on a contact. */
-static bool is_known_but_unused(const char *name)
-{
-    static const char *const names[] = {"-",  "type", "element", "mol", "proc", "q",   "ix", "iy",
-                                        "iz", "fx",   "fy",      "fz",  "tqx",  "tqy", "tqz"};
-    for (size_t k = 0; k < COUNT_OF(names); k++)
-        if (strcasecmp(name, names[k]) == 0)
-            return true;
-    return false;
-}
+static const char unused_names[] = "type element mol proc q ix iy iz fx fy fz tqx tqy tqz";
 
-static bool check_row(struct atom_file *source, struct failure *failure)
-{
-    const size_t count = source->words.count;
-    if (words_match(&source->words, 0, "ITEM:") || (count < 3 && *source->words.field[0] >= 'A'))
-        return FAIL_AT(source, failure, "the rows end after %zu of the %zu atoms",
-                       source->rows_read, source->table.most_rows);
-    if (count != source->fields && !(source->may_have_images && count == source->fields + 3))
-        return FAIL_AT(source, failure, "the row has %zu fields, but there are %zu columns%s",
-                       count, source->fields,
-                       *text_look_ahead(source->file, 1) ? "" : "; the file may be cut short");
-    return source->line <= UINT32_MAX ||
-           FAIL_AT(source, failure, "%s", "this is past the limit of 2^32 lines; split the file");
-}
-
-static enum row_status next_row(struct table *table, struct failure *failure)
-{
-    struct atom_file *source = table->state;
-    if (source->rows_read == table->most_rows) {
-        if (!*text_look_ahead(source->file, 1) && source->file->lacks_last_newline)
-            WARN(source->reading->options,
-                 "%s:%zu: the line has no end, so its last value may be cut short", table->path,
-                 source->line);
-        return ROW_END;
-    }
-    if (!atom_file_next_line(source, failure) || !check_row(source, failure) ||
-        (source->on_row && !source->on_row(source, failure)))
-        return ROW_FAILED;
-    table->line = source->line;
-    source->rows_read++;
-    return ROW_READ;
-}
-
-static const char *cell_text(const struct table *table, int field)
-{
-    const struct atom_file *source = table->state;
-    return source->words.field[field];
-}
-
-static bool cell_number(struct table *table, size_t key, double *value, struct failure *failure)
-{
-    return parse_real(table_text(table, key), value) ||
-           table_refuse(table, key, "it must be a number", failure);
-}
-
-static void map_column(struct atom_file *source, const char *name, size_t taken[BODY_KEYS])
+static bool map_column(struct atom_file *source, const char *name, size_t taken[BODY_KEYS],
+                       struct failure *failure)
 {
     struct table *table = &source->table;
     const int field = (int)source->fields++;
@@ -103,44 +52,38 @@ static void map_column(struct atom_file *source, const char *name, size_t taken[
         k++;
     if (strcasecmp(name, "type") == 0)
         source->type_field = field;
-    if (k == COUNT_OF(spellings)) {
-        if (!is_known_but_unused(name))
-            table_note_unknown(table, name);
-        return;
-    }
+    if (k == COUNT_OF(spellings))
+        return strcmp(name, "-") == 0 ||
+               atom_rows_add_extra(source, name, field, is_one_of(name, unused_names), failure);
     const size_t key = (size_t)spellings[k].key;
     if (table_has(table, key) && taken[key] <= k)
-        return;
+        return true;
     taken[key] = k;
     table->field_of[key] = field;
     if (key == KEY_X || key == KEY_Y)
         source->scaled[key - KEY_X] = spellings[k].name[1] == 's';
+    return true;
 }
 
 bool lammps_open_rows(struct atom_file *source, const char *columns, size_t rows,
                       struct failure *failure)
 {
-    static const struct table_format format = {next_row, cell_text, cell_number, NULL, true};
     static const char between[] = " \t,\n";
     struct table *table = &source->table;
     size_t taken[BODY_KEYS] = {0};
-    *table = bodies_table(source->file->path);
-    table_begin(table, &format, source);
-    table->most_rows = rows;
-    source->fields = source->rows_read = 0;
-    source->type_field = -1;
-    source->on_row = NULL;
+    if (!atom_rows_begin(source, rows, failure))
+        return false;
     for (columns += strspn(columns, " \t,"); *columns && !strchr("\n#", *columns);
          columns += strspn(columns, " \t,")) {
         char name[48] = "";
         append(name, sizeof name, "%.*s", (int)strcspn(columns, between), columns);
-        map_column(source, name, taken);
+        if (!map_column(source, name, taken, failure))
+            return false;
         columns += strcspn(columns, between);
     }
     if (table_has(table, KEY_RADIUS))
         table->field_of[KEY_DIAMETER] = -1;
-    return text_could_hold(source->file, rows) ||
-           FAIL_AT(source, failure, "the file is cut short: it is too small for %zu atoms", rows);
+    return true;
 }
 
 static bool unscale(const struct atom_file *source, struct set *set, struct failure *failure)
@@ -174,6 +117,9 @@ bool lammps_read_atoms(struct atom_file *source, struct failure *failure)
         atom_file_assume(source, "2D, for there is no z");
     if (!table_has(table, KEY_INERTIA) && reading->options->inertia_as == SOLID_DEFAULT)
         atom_file_assume(source, "a sphere's inertia (--inertia-as)");
+    reading->has_points = true;
+    reading->mass_as = reading->mass_as == SOLID_DISC ? SOLID_DISC : SOLID_SPHERE;
+    reading->inertia_as = reading->inertia_as == SOLID_DISC ? SOLID_DISC : SOLID_SPHERE;
     return read_bodies_table(reading, table, failure) && unscale(source, reading->ids.set, failure);
 }
 

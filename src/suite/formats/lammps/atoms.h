@@ -2,8 +2,7 @@
 #ifndef CAROM_SUITE_FORMATS_LAMMPS_ATOMS_H
 #define CAROM_SUITE_FORMATS_LAMMPS_ATOMS_H
 
-#include "suite/formats/atoms/atom_file.h"
-#include "suite/formats/table/bodies_table.h"
+#include "suite/formats/atoms/atom_rows.h"
 
 /* Starts on that many rows, whose columns are named with blanks or commas between. */
 bool lammps_open_rows(struct atom_file *source, const char *columns, size_t rows,

@@ -4,14 +4,18 @@
 #include "suite/util/text.h"
 #include "types.h"
 
+#include <math.h>
 #include <string.h>
 
 struct data {
     size_t atoms;
     struct atom_types types;
-    bool has_count, has_bonds, has_atoms, has_spin, has_own_masses, guessed_spheres;
+    double z_range[2];
+    bool has_count, has_bonds, is_triclinic, has_atoms, has_spin, has_own_masses;
+    bool guessed_style, guessed_spheres;
 };
 
+static const char advice[] = "name its columns, as in --columns id,type,x,y,z,diameter,density";
 static const char sphere_columns[] = "id type diameter density x y z",
                   atomic_columns[] = "id type x y z";
 static const char *const styles[][2] = {
@@ -43,8 +47,9 @@ bool is_lammps_data(const char *text)
 static bool read_box_line(const struct atom_file *source, struct cell *cell,
                           struct failure *failure)
 {
-    static const char *const spans[] = {"xlo xhi", "ylo yhi"}, *const edges[] = {"avec", "bvec",
-                                                                                 "cvec"};
+    static const char *const spans[] = {"xlo xhi", "ylo yhi", "zlo zhi"}, *const edges[] = {"avec",
+                                                                                            "bvec",
+                                                                                            "cvec"};
     const struct record *words = &source->words;
     double values[3];
     for (size_t k = 0; k < COUNT_OF(spans); k++) {
@@ -100,10 +105,14 @@ static bool read_header(struct atom_file *source, struct data *data, struct fail
     text_next_line(source->file); /* the title */
     bool good;
     while ((good = atom_file_next_line(source, failure)) &&
-           (starts_with_number(source) || !data->has_count))
+           (starts_with_number(source) || !data->has_count)) {
         if (!read_count_line(source, data, failure) || !read_box_line(source, &cell, failure) ||
             !atom_file_box(source, &cell, box, failure))
             return false;
+        data->is_triclinic |= words_match(&source->words, 3, "xy xz yz");
+    }
+    data->z_range[0] = cell.origin[2];
+    data->z_range[1] = cell.origin[2] + cell.edge[2][2];
     if (source->at_end && !data->has_count)
         return FAIL(failure,
                     "%s:1: a data file's first line is a title, so it has no count of atoms",
@@ -116,7 +125,6 @@ static bool read_header(struct atom_file *source, struct data *data, struct fail
 static bool find_columns(struct atom_file *source, struct data *data, const char **columns,
                          struct failure *failure)
 {
-    static const char advice[] = "name its columns, as in --columns id,type,x,y,z,diameter,density";
     const char *comment = source->text + strcspn(source->text, "#\n");
     comment += strspn(comment, "# \t");
     const size_t length = strcspn(comment, " \t\n");
@@ -133,6 +141,7 @@ static bool find_columns(struct atom_file *source, struct data *data, const char
         return false;
     const size_t count = source->words.count;
     atom_file_unread_line(source);
+    data->guessed_style = true;
     /* Style full is as wide as sphere, but has its masses by type. */
     data->guessed_spheres = (count == 7 || count == 10) && !data->has_bonds && !data->types.mass;
     *columns = data->guessed_spheres ? sphere_columns : atomic_columns;
@@ -142,6 +151,46 @@ static bool find_columns(struct atom_file *source, struct data *data, const char
     atom_file_assume(source, data->guessed_spheres ? "atom style sphere (--columns)"
                                                    : "atom style atomic (--columns)");
     return true;
+}
+
+/* They count crossings of the box, which a 2D run never makes in z. LAMMPS holds each in 10 bits
+ * unless it is built for more. */
+static bool has_image_flags(const struct atom_file *source, bool is_guess)
+{
+    for (size_t k = 0; k < 3; k++) {
+        const char *word = source->words.field[source->fields + k];
+        double flag;
+        if (!parse_real(word, &flag) ||
+            (flag != 0 && (strpbrk(word, ".eEiI") || (is_guess && (k == 2 || fabs(flag) > 512)))))
+            return false;
+    }
+    return true;
+}
+
+/* A style with other columns may be just as wide, so the values must fit too. */
+static bool check_style(const struct atom_file *source, const struct data *data,
+                        struct failure *failure)
+{
+    const char *const *last = &source->words.field[source->fields];
+    double z;
+    if (source->words.count > source->fields && !has_image_flags(source, data->guessed_style))
+        return FAIL_AT(
+            source, failure,
+            "%.20s %.20s %.20s are not image flags, so the atoms have some other style; %s",
+            last[0], last[1], last[2], advice);
+    if (data->guessed_style && parse_real(table_text(&source->table, KEY_Z), &z) && z != 0 &&
+        (z < data->z_range[0] || z > data->z_range[1]))
+        return FAIL_AT(source, failure,
+                       "z would be %g, outside the box, so the atoms have some other style; %s", z,
+                       advice);
+    return true;
+}
+
+static bool inspect_atom(struct atom_file *source, struct failure *failure)
+{
+    struct data *data = source->row_context;
+    return (source->reading->options->columns || check_style(source, data, failure)) &&
+           (!data->types.of_atom || types_record_atom(&data->types, source, failure));
 }
 
 static bool read_atoms(struct atom_file *source, struct data *data, struct failure *failure)
@@ -154,11 +203,13 @@ static bool read_atoms(struct atom_file *source, struct data *data, struct failu
         !lammps_open_rows(source, columns, data->atoms, failure))
         return false;
     data->has_atoms = source->may_have_images = true;
+    source->on_row = inspect_atom;
+    source->row_context = data;
     data->has_spin = gives_radius(table);
     data->has_own_masses = gives_mass(table) || table_has(table, KEY_DENSITY);
     if (data->has_own_masses && !gives_mass(table))
         lammps_assume_mass(source, true);
-    return (data->has_own_masses || types_record_for_atoms(&data->types, source, failure)) &&
+    return (data->has_own_masses || types_begin_atoms(&data->types, source, failure)) &&
            lammps_read_atoms(source, failure);
 }
 
@@ -237,6 +288,8 @@ bool read_lammps_data(struct atom_file *source, struct failure *failure)
     const bool good = read_header(source, &data, failure) &&
                       read_sections(source, &data, failure) &&
                       finish_masses(source, &data, failure);
+    if (good)
+        atom_file_check_deformation(source, NULL, data.is_triclinic);
     types_release(&data.types);
     return good;
 }

@@ -1,4 +1,4 @@
-/* A LAMMPS dump: frames, each of some items and then its atoms. Only one is ever held. */
+/* A LAMMPS dump: frames, each of some items and then its atoms. */
 #ifndef CAROM_SUITE_FORMATS_LAMMPS_DUMP_H
 #define CAROM_SUITE_FORMATS_LAMMPS_DUMP_H
 

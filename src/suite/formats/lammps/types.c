@@ -62,7 +62,7 @@ bool types_read_labels(struct atom_types *types, struct atom_file *source, struc
 
 bool types_read_masses(struct atom_types *types, struct atom_file *source, struct failure *failure)
 {
-    double *mass = start_section(types, source, types->mass, sizeof *mass, failure);
+    struct type_mass *mass = start_section(types, source, types->mass, sizeof *mass, failure);
     if (!mass)
         return false;
     types->mass = mass;
@@ -70,30 +70,28 @@ bool types_read_masses(struct atom_types *types, struct atom_file *source, struc
         uint32_t type;
         if (!next_type(types, source, &type, failure))
             return false;
-        if (mass[type] != 0)
+        if (mass[type].line != 0)
             return FAIL_AT(source, failure, "type %u has a mass already", type + 1);
-        if (!parse_real(source->words.field[1], &mass[type]) || !is_mass(mass[type]))
-            return FAIL_AT(source, failure,
-                           "mass is %.60s; it must be from 2^-100 to 2^100 (column 2)",
+        if (!parse_real(source->words.field[1], &mass[type].value))
+            return FAIL_AT(source, failure, "mass is %.60s; it must be a number (column 2)",
                            source->words.field[1]);
+        mass[type].line = source->line;
     }
     return true;
 }
 
-static bool note_type(struct atom_file *source, struct failure *failure)
+bool types_record_atom(struct atom_types *types, const struct atom_file *source,
+                       struct failure *failure)
 {
-    struct atom_types *types = source->row_context;
     return find_type(types, source, (size_t)source->type_field, &types->of_atom[source->rows_read],
                      failure);
 }
 
-bool types_record_for_atoms(struct atom_types *types, struct atom_file *source,
-                            struct failure *failure)
+bool types_begin_atoms(struct atom_types *types, const struct atom_file *source,
+                       struct failure *failure)
 {
     if (source->type_field < 0)
         return true;
-    source->on_row = note_type;
-    source->row_context = types;
     types->of_atom = calloc(source->table.most_rows + 1, sizeof *types->of_atom);
     return types->of_atom || FAIL_AT(source, failure, "%s", "out of memory");
 }
@@ -103,8 +101,11 @@ bool types_assign_masses(const struct atom_types *types, const struct reading *r
 {
     struct set *set = reading->ids.set;
     for (size_t row = 0; row < set->bodies; row++) {
-        const double m = 1 / types->mass[types->of_atom[row]],
-                     i = inverse_inertia_of(reading, row, m);
+        const struct type_mass *mass = &types->mass[types->of_atom[row]];
+        if (!is_mass(mass->value))
+            return FAIL(failure, "%s:%zu: mass is %g; it must be from 2^-100 to 2^100 (column 2)",
+                        set->body_origin.path, mass->line, mass->value);
+        const double m = 1 / mass->value, i = inverse_inertia_of(reading, row, m);
         if (!is_mass(1 / i))
             return FAIL(failure, "%s:%u: the inertia is outside 2^-100 to 2^100; use other units",
                         set->body_origin.path, set->body_origin.line[row]);

@@ -6,38 +6,42 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const names[BODY_KEYS] = {"vx",
-                                             "vy",
-                                             "omega w omegaz wz",
-                                             "inv_mass inverse_mass",
-                                             "inv_inertia inverse_inertia",
-                                             "kick_x",
-                                             "kick_y",
-                                             "kick_omega",
-                                             "x",
-                                             "y",
-                                             "radius r",
-                                             "length",
-                                             "angle",
-                                             "mass m",
-                                             "inertia",
-                                             "diameter",
-                                             "density",
-                                             "id",
-                                             "z",
-                                             "vz",
-                                             "omegax wx",
-                                             "omegay wy"};
+enum { GROUP_MASS = 1, GROUP_INERTIA, GROUP_SIZE };
+
+/* clang-format off */
+static const struct key keys[BODY_KEYS] = {
+    [BODY_VX] = {&body_column_names[BODY_VX], .quantity = QUANTITY_SPEED},
+    [BODY_VY] = {&body_column_names[BODY_VY], .quantity = QUANTITY_SPEED},
+    [BODY_OMEGA] = {&body_column_names[BODY_OMEGA], QUANTITY_SPIN, .other_names = "w omegaz wz"},
+    [BODY_INV_MASS] = {&body_column_names[BODY_INV_MASS], QUANTITY_INV_MASS, "inverse_mass", .group = GROUP_MASS},
+    [BODY_INV_INERTIA] = {&body_column_names[BODY_INV_INERTIA], QUANTITY_INV_INERTIA, "inverse_inertia", .group = GROUP_INERTIA},
+    [BODY_KICK_X] = {&body_column_names[BODY_KICK_X], .quantity = QUANTITY_SPEED},
+    [BODY_KICK_Y] = {&body_column_names[BODY_KICK_Y], .quantity = QUANTITY_SPEED},
+    [BODY_KICK_OMEGA] = {&body_column_names[BODY_KICK_OMEGA], .quantity = QUANTITY_SPIN},
+    [KEY_X] = {&shape_column_names[SHAPE_X], .quantity = QUANTITY_LENGTH},
+    [KEY_Y] = {&shape_column_names[SHAPE_Y], .quantity = QUANTITY_LENGTH},
+    [KEY_RADIUS] = {&shape_column_names[SHAPE_RADIUS], QUANTITY_LENGTH, "r", .group = GROUP_SIZE},
+    [KEY_LENGTH] = {&shape_column_names[SHAPE_LENGTH], .quantity = QUANTITY_LENGTH},
+    [KEY_ANGLE] = {&shape_column_names[SHAPE_ANGLE], .quantity = QUANTITY_ANGLE},
+    [KEY_MASS] = {KEY_NAME("mass"), QUANTITY_MASS, "m", .group = GROUP_MASS},
+    [KEY_INERTIA] = {KEY_NAME("inertia"), QUANTITY_INERTIA, .group = GROUP_INERTIA},
+    [KEY_DIAMETER] = {KEY_NAME("diameter"), QUANTITY_LENGTH, .group = GROUP_SIZE},
+    [KEY_DENSITY] = {KEY_NAME("density"), QUANTITY_DENSITY, .use = KEY_IS_CARRIED},
+    [KEY_ID] = {KEY_NAME("id"), .quantity = QUANTITY_TEXT},
+    [KEY_Z] = {KEY_NAME("z"), QUANTITY_LENGTH, .use = KEY_IS_CHECKED},
+    [KEY_VZ] = {KEY_NAME("vz"), QUANTITY_SPEED, .use = KEY_IS_CHECKED},
+    [KEY_OMEGAX] = {KEY_NAME("omegax"), QUANTITY_SPIN, "wx", .use = KEY_IS_CHECKED},
+    [KEY_OMEGAY] = {KEY_NAME("omegay"), QUANTITY_SPIN, "wy", .use = KEY_IS_CHECKED},
+};
+/* clang-format on */
 
 static bool check_header(const struct table *table, struct failure *failure)
 {
-    static const size_t alternatives[][2] = {
-        {KEY_MASS, BODY_INV_MASS}, {KEY_INERTIA, BODY_INV_INERTIA}, {KEY_RADIUS, KEY_DIAMETER}};
-    for (size_t k = 0; k < COUNT_OF(alternatives); k++) {
-        const char *one = names[alternatives[k][0]], *other = names[alternatives[k][1]];
-        if (table_has(table, alternatives[k][0]) && table_has(table, alternatives[k][1]))
-            return FAIL(failure, "%s: it has both %.*s and %.*s; keep one", table->path,
-                        (int)strcspn(one, " "), one, (int)strcspn(other, " "), other);
+    for (size_t key = BODY_KEYS; key-- > 0;) {
+        const int other = table_has(table, key) ? table_alternative(table, key) : -1;
+        if (other >= 0)
+            return FAIL(failure, "%s: it has both %s and %s; keep one", table->path,
+                        key_name(table, key), key_name(table, (size_t)other));
     }
     return true;
 }
@@ -109,7 +113,7 @@ static bool read_masses(struct table *table, const struct reading *reading, stru
                  volume =
                      volume_of(reading->mass_as, radius, set_shape_value(set, SHAPE_LENGTH, row));
     double density = 1;
-    if (table_has(table, KEY_DENSITY) && !gives_mass(table) &&
+    if (table_has(table, KEY_DENSITY) &&
         !(table_number(table, KEY_DENSITY, &density, failure) &&
           (density > 0 || table_refuse(table, KEY_DENSITY, "it must be above 0", failure))))
         return false;
@@ -129,14 +133,18 @@ static bool read_masses(struct table *table, const struct reading *reading, stru
     return true;
 }
 
+static bool is_label_of_sums(const char *text)
+{
+    return *text > '9' && is_one_of(text, "total totals sum total: sum:");
+}
+
 static bool read_id(const struct table *table, struct ids *ids, struct failure *failure)
 {
     const char *id = table_text(table, KEY_ID);
     size_t earlier = ids_find(ids, id);
     if (!*id)
         return table_refuse(table, KEY_ID, "every body needs one", failure);
-    if (*id > '9' && (strcasecmp(id, "total") == 0 || strcasecmp(id, "totals") == 0 ||
-                      strcasecmp(id, "sum") == 0))
+    if (is_label_of_sums(id))
         return table_refuse(table, KEY_ID,
                             "a row of sums is not a body; remove it, or rename the body", failure);
     if (earlier != SIZE_MAX) {
@@ -180,9 +188,14 @@ bool read_motion(struct table *table, struct set *set, size_t row, struct failur
 static bool read_rows(struct reading *reading, struct table *table, struct failure *failure)
 {
     struct set *set = reading->ids.set;
+    const bool has_labels =
+        table->format->is_text && table->extra_count > 0 && table->extras[0].field == 0;
+    size_t sums = SIZE_MAX; /* the first row that is labelled so */
     double plane = 0;
     enum row_status status;
-    while ((status = reading_next(table, set->bodies, failure)) == ROW_READ) {
+    while ((status = reading_next(reading, table, PART_BODIES, set->bodies, failure)) == ROW_READ) {
+        if (has_labels && sums == SIZE_MAX && is_label_of_sums(table->format->text(table, 0)))
+            sums = set->bodies;
         if (!read_shape(table, set, reading->options->radius, failure) ||
             (table_has(table, KEY_Z) && !check_planar(table, set, &plane, failure)) ||
             !read_motion(table, set, set->bodies, failure) ||
@@ -191,12 +204,15 @@ static bool read_rows(struct reading *reading, struct table *table, struct failu
             return false;
         set->body_origin.line[set->bodies++] = (uint32_t)table->line;
     }
-    return status == ROW_END;
+    return status == ROW_END &&
+           (sums == 0 || sums != set->bodies - 1 || set->bodies == 0 ||
+            FAIL(failure, "%s:%u: a row of sums is not a body; remove it, or rename the body",
+                 table->path, set->body_origin.line[sums]));
 }
 
 struct table bodies_table(const char *path)
 {
-    return (struct table){.path = path, .names = names, .keys = BODY_KEYS};
+    return (struct table){.path = path, .keys = keys, .key_count = BODY_KEYS};
 }
 
 bool read_bodies_table(struct reading *reading, struct table *table, struct failure *failure)
@@ -210,9 +226,10 @@ bool read_bodies_table(struct reading *reading, struct table *table, struct fail
         WARN(reading->options, "%s: it has its own radii, so --radius is ignored", table->path);
     /* Shapes are doubles, so they count twice. */
     const int words = 1 + __builtin_popcount(present) + __builtin_popcount(present >> KEY_SHAPE);
+    if (gives_mass(table))
+        table->field_of[KEY_DENSITY] = -1;
     if (!check_header(table, failure) ||
-        !reading_begin_table(reading, table, sizeof(float) * (size_t)words, &set->body_origin,
-                             failure))
+        !reading_begin_table(reading, table, PART_BODIES, sizeof(float) * (size_t)words, failure))
         return false;
     reading->ids.room = table->most_rows;
     return (set_reserve_bodies(set, table->most_rows, present >> KEY_SHAPE, present) ||

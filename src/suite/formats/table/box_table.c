@@ -2,8 +2,15 @@
 
 #include <string.h>
 
-const char *const box_column_names[BOX_COLUMNS] = {"x",  "y",          "lx",        "ly",
-                                                   "xy", "periodic_x", "periodic_y"};
+static const struct key keys[BOX_COLUMNS] = {
+    {KEY_NAME("x"), .quantity = QUANTITY_LENGTH},
+    {KEY_NAME("y"), .quantity = QUANTITY_LENGTH},
+    {KEY_NAME("lx"), .quantity = QUANTITY_LENGTH},
+    {KEY_NAME("ly"), .quantity = QUANTITY_LENGTH},
+    {KEY_NAME("xy"), .quantity = QUANTITY_LENGTH},
+    {KEY_NAME("periodic_x"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("periodic_y"), .quantity = QUANTITY_RATIO},
+};
 
 void box_to_row(const struct box *box, double row[BOX_COLUMNS])
 {
@@ -14,7 +21,7 @@ void box_to_row(const struct box *box, double row[BOX_COLUMNS])
 
 struct table box_table(const char *path)
 {
-    return (struct table){.path = path, .names = box_column_names, .keys = BOX_COLUMNS};
+    return (struct table){.path = path, .keys = keys, .key_count = BOX_COLUMNS};
 }
 
 static bool read_row(struct table *table, struct set *set, struct failure *failure)
@@ -41,5 +48,5 @@ bool read_box_table(struct reading *reading, struct table *table, struct failure
 {
     if (!table_has(table, BOX_LX) || !table_has(table, BOX_LY))
         return FAIL(failure, "%s: a box needs the columns lx and ly", table->path);
-    return read_single_row(reading, table, read_row, failure);
+    return read_single_row(reading, table, PART_BOX, read_row, failure);
 }

@@ -6,8 +6,6 @@
 
 enum { BOX_X, BOX_Y, BOX_LX, BOX_LY, BOX_XY, BOX_PERIODIC_X, BOX_PERIODIC_Y, BOX_COLUMNS };
 
-extern const char *const box_column_names[BOX_COLUMNS];
-
 static inline bool box_is_given(const struct box *box)
 {
     return box->lx > 0 || box->ly > 0;

@@ -2,44 +2,55 @@
 
 #include "suite/util/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { KEY_A = CONTACT_COLUMNS, KEY_B, KEY_COLOUR, KEY_REGIME, KEYS };
 
-/* The last two are in solved sets, for people to read. */
-static const char *const names[KEYS] = {"nx",
-                                        "ny",
-                                        "ra",
-                                        "rb",
-                                        "rax",
-                                        "ray",
-                                        "rbx",
-                                        "rby",
-                                        "friction mu",
-                                        "restitution e",
-                                        "tangential_restitution beta",
-                                        "bias",
-                                        "jn",
-                                        "jt",
-                                        "a",
-                                        "b",
-                                        "colour",
-                                        "regime"};
+/* clang-format off */
+static const struct key keys[KEYS] = {
+    [CONTACT_NX] = {&contact_column_names[CONTACT_NX], .quantity = QUANTITY_RATIO},
+    [CONTACT_NY] = {&contact_column_names[CONTACT_NY], .quantity = QUANTITY_RATIO},
+    [CONTACT_RA] = {&contact_column_names[CONTACT_RA], .quantity = QUANTITY_LENGTH},
+    [CONTACT_RB] = {&contact_column_names[CONTACT_RB], .quantity = QUANTITY_LENGTH},
+    [CONTACT_RAX] = {&contact_column_names[CONTACT_RAX], .quantity = QUANTITY_LENGTH},
+    [CONTACT_RAY] = {&contact_column_names[CONTACT_RAY], .quantity = QUANTITY_LENGTH},
+    [CONTACT_RBX] = {&contact_column_names[CONTACT_RBX], .quantity = QUANTITY_LENGTH},
+    [CONTACT_RBY] = {&contact_column_names[CONTACT_RBY], .quantity = QUANTITY_LENGTH},
+    [CONTACT_FRICTION] = {&contact_column_names[CONTACT_FRICTION], QUANTITY_RATIO, .other_names = "mu"},
+    [CONTACT_RESTITUTION] = {&contact_column_names[CONTACT_RESTITUTION], QUANTITY_RATIO, .other_names = "e"},
+    [CONTACT_TANGENTIAL_RESTITUTION] = {&contact_column_names[CONTACT_TANGENTIAL_RESTITUTION], QUANTITY_RATIO, .other_names = "beta"},
+    [CONTACT_BIAS] = {&contact_column_names[CONTACT_BIAS], .quantity = QUANTITY_SPEED},
+    [CONTACT_JN] = {&contact_column_names[CONTACT_JN], .quantity = QUANTITY_IMPULSE},
+    [CONTACT_JT] = {&contact_column_names[CONTACT_JT], .quantity = QUANTITY_IMPULSE},
+    [KEY_A] = {KEY_NAME("a"), .quantity = QUANTITY_TEXT},
+    [KEY_B] = {KEY_NAME("b"), .quantity = QUANTITY_TEXT},
+    [KEY_COLOUR] = {KEY_NAME("colour"), QUANTITY_TEXT, .use = KEY_IS_CARRIED},
+    [KEY_REGIME] = {KEY_NAME("regime"), QUANTITY_TEXT, .use = KEY_IS_CARRIED},
+};
+/* clang-format on */
 
-static const unsigned radii = COLUMN(CONTACT_RA) | COLUMN(CONTACT_RB);
-static const unsigned arms =
-    COLUMN(CONTACT_RAX) | COLUMN(CONTACT_RAY) | COLUMN(CONTACT_RBX) | COLUMN(CONTACT_RBY);
+static const unsigned radii = ROUND_COLUMNS, arms = GENERAL_COLUMNS;
 
-static bool check_header(const struct table *table, unsigned present, struct failure *failure)
+static unsigned keys_present(const struct table *table)
 {
+    unsigned present = 0;
+    for (size_t key = 0; key < KEYS; key++)
+        present |= table_has(table, key) ? COLUMN(key) : 0;
+    return present;
+}
+
+bool check_contacts_header(const struct table *table, struct failure *failure)
+{
+    const unsigned present = keys_present(table);
     unsigned needed = COLUMN(KEY_A) | COLUMN(KEY_B) | COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) |
                       (present & arms ? arms : radii) | (present & radii ? radii : 0);
     for (size_t key = 0; key < KEYS; key++)
         if (needed & ~present & COLUMN(key))
             return FAIL(failure,
-                        "%s: there is no column %.*s; contacts need a, b, nx, ny, then ra, rb or "
+                        "%s: there is no column %s; contacts need a, b, nx, ny, then ra, rb or "
                         "rax, ray, rbx, rby",
-                        table->path, TABLE_NAME(table, key));
+                        table->path, key_name(table, key));
     return true;
 }
 
@@ -94,26 +105,38 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
 
 struct table contacts_table(const char *path)
 {
-    return (struct table){.path = path, .names = names, .keys = KEYS};
+    return (struct table){.path = path, .keys = keys, .key_count = KEYS};
+}
+
+static bool keep_pairs(struct user_data *data, const struct set *set)
+{
+    const size_t bytes = set->contacts * sizeof *set->a;
+    if (data->column_count == 0 || bytes == 0)
+        return true;
+    if (!(data->a = malloc(bytes)) || !(data->b = malloc(bytes)))
+        return false;
+    memcpy(data->a, set->a, bytes);
+    memcpy(data->b, set->b, bytes);
+    return true;
 }
 
 bool read_contacts_table(struct reading *reading, struct table *table, struct failure *failure)
 {
     struct set *set = reading->ids.set;
-    unsigned present = 0;
-    for (size_t key = 0; key < KEYS; key++)
-        present |= table_has(table, key) ? COLUMN(key) : 0;
-    const unsigned kept = present & arms ? present & ~radii : present;
-    if (!check_header(table, present, failure) ||
-        !reading_begin_table(reading, table, sizeof(float) * (1 + (size_t)__builtin_popcount(kept)),
-                             &set->contact_origin, failure))
+    const unsigned present = keys_present(table),
+                   kept = present & arms ? present & ~radii : present;
+    const size_t row_bytes = sizeof(float) * (1 + (size_t)__builtin_popcount(kept));
+    if (!check_contacts_header(table, failure) ||
+        !reading_begin_table(reading, table, PART_CONTACTS, row_bytes, failure))
         return false;
     if (!set_reserve_contacts(set, table->most_rows, kept))
         return FAIL(failure, "%s: out of memory for %zu contacts", table->path, table->most_rows);
     reading->has_contacts = true;
     enum row_status status;
-    while ((status = reading_next(table, set->contacts, failure)) == ROW_READ)
+    while ((status = reading_next(reading, table, PART_CONTACTS, set->contacts, failure)) ==
+           ROW_READ)
         if (!read_row(table, &reading->ids, failure))
             return false;
-    return status == ROW_END;
+    return status == ROW_END && (keep_pairs(&set->user_data[PART_CONTACTS], set) ||
+                                 FAIL(failure, "%s: out of memory", table->path));
 }

@@ -27,11 +27,30 @@ static bool is_whole(const char *id, double *value)
     return parse_real(plain, value) && *value == floor(*value) && fabs(*value) < 0x1p53;
 }
 
-bool id_needs_guard(const char *id)
+/* Quotes before it do not count, so that a ' of the text's own is told from a guard. */
+static bool starts_like_formula(const char *text, bool is_id)
 {
     double value;
-    id += strspn(id, "'");
-    return *id && strchr("=+-@#\t\r", *id) && !is_whole(id, &value);
+    text += strspn(text, "'");
+    return *text && strchr(is_id ? "=+-@\t\r#" : "=+-@\t\r", *text) && !is_whole(text, &value);
+}
+
+bool needs_guard(const char *text, bool is_id)
+{
+    double value;
+    /* A sign before digits and marks alone, or before nothing, works nothing out. */
+    return starts_like_formula(text, is_id) && !parse_real(text, &value) &&
+           !(strchr("+-", *text) && text[1 + strspn(text + 1, "0123456789.,")] == '\0');
+}
+
+bool id_needs_guard(const char *id)
+{
+    return needs_guard(id, true);
+}
+
+const char *without_guard(const char *text, bool is_id)
+{
+    return text + (*text == '\'' && starts_like_formula(text, is_id));
 }
 
 const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES])
@@ -47,13 +66,10 @@ const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES])
     return first;
 }
 
-static const char *canonical(const struct ids *ids, const char *id, char buffer[WHOLE_BYTES])
+static const char *canonical(const char *id, char buffer[WHOLE_BYTES])
 {
     double value;
-    size_t digits = strspn(id, "0123456789");
-    if (*id == '\'' && !ids->literal && id_needs_guard(id))
-        return id + 1;
-    if ((id[digits] == '\0' && *id != '0') || !is_whole(id, &value))
+    if ((id[strspn(id, "0123456789")] == '\0' && *id != '0') || !is_whole(id, &value))
         return id;
     return id_of_whole((int64_t)value, buffer);
 }
@@ -61,12 +77,14 @@ static const char *canonical(const struct ids *ids, const char *id, char buffer[
 /* The entry that holds this id, or the empty one where it would go. */
 static uint32_t *entry_for(const struct ids *ids, const char *id)
 {
+    char buffer[WHOLE_BYTES], other[WHOLE_BYTES];
     uint64_t hash = 0;
+    id = canonical(id, buffer);
     for (const char *c = id; *c; c++)
         hash = hash * 131 + (unsigned char)*c;
     for (size_t k = (size_t)scramble(hash);; k++) {
         uint32_t *entry = &ids->rows[k & ids->mask];
-        if (*entry == 0 || strcmp(ids->set->id[*entry - 1], id) == 0)
+        if (*entry == 0 || strcmp(canonical(ids->set->id[*entry - 1], other), id) == 0)
             return entry;
     }
 }
@@ -103,19 +121,18 @@ static bool start_storing_ids(struct ids *ids)
 bool ids_add(struct ids *ids, const char *id)
 {
     char buffer[WHOLE_BYTES];
-    double value;
     const size_t row = ids->set->bodies;
-    if (!ids->rows && is_whole(id, &value) && value == (double)row)
+    if (!ids->rows && strcmp(id, id_of_whole((int64_t)row, buffer)) == 0)
         return true;
-    return (ids->rows || start_storing_ids(ids)) && store_id(ids, row, canonical(ids, id, buffer));
+    return (ids->rows || start_storing_ids(ids)) &&
+           store_id(ids, row, ids->literal ? id : without_guard(id, true));
 }
 
 size_t ids_find(const struct ids *ids, const char *id)
 {
-    char buffer[WHOLE_BYTES];
     double row;
     if (ids->rows)
-        return (size_t)*entry_for(ids, canonical(ids, id, buffer)) - 1;
+        return (size_t)*entry_for(ids, ids->literal ? id : without_guard(id, true)) - 1;
     return is_whole(id, &row) && row >= 0 && row < (double)ids->set->bodies ? (size_t)row
                                                                             : SIZE_MAX;
 }

@@ -8,7 +8,7 @@
 struct ids {
     struct set *set;
     size_t room;    /* the most bodies that there will be */
-    bool literal;   /* the ids do not come from a spreadsheet's format, so none has a guard */
+    bool literal;   /* the text does not come from a spreadsheet's format, so it has no guards */
     uint32_t *rows; /* a hash table of row + 1; null while every id is its row */
     size_t mask;
 };
@@ -26,7 +26,10 @@ enum { WHOLE_BYTES = 24 };
 /* Writes a whole number somewhere in the buffer, several times faster than printf does. */
 const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES]);
 
-/* Spreadsheets run text that starts like a formula, so such an id is written after a '. */
+/* Spreadsheets run text that starts like a formula, so such text is written after a '. So is an id
+ * that would make its row a comment. */
+bool needs_guard(const char *text, bool is_id);
 bool id_needs_guard(const char *id);
+const char *without_guard(const char *text, bool is_id);
 
 #endif

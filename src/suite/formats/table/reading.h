@@ -2,6 +2,7 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_READING_H
 #define CAROM_SUITE_FORMATS_TABLE_READING_H
 
+#include "frame_column.h"
 #include "ids.h"
 #include "suite/formats/read_options.h"
 #include "table.h"
@@ -12,19 +13,22 @@ struct reading {
     enum solid mass_as, inertia_as;
     bool has_points; /* as in LAMMPS: a body of no size has its density for a mass, and no spin */
     bool has_contacts, has_frames;
+    struct frame_choice frame_choice;
     char ignored[512]; /* "path: heading, heading", or "" */
 };
 
+/* Refuses a table that is past the limit or the memory. Chooses its frame, which may lessen its
+ * `most_rows`, and its units, and notes where the rows come from. */
+bool reading_begin_table(struct reading *reading, struct table *table, size_t part,
+                         size_t row_bytes, struct failure *failure);
+
+/* The next row of that frame, after so many. It fails if there are more than were counted. */
+enum row_status reading_next(struct reading *reading, struct table *table, size_t part, size_t rows,
+                             struct failure *failure);
+
 /* For a table that has exactly one row. */
 typedef bool row_reader(struct table *table, struct set *set, struct failure *failure);
-bool read_single_row(struct reading *reading, struct table *table, row_reader *read_row,
-                     struct failure *failure);
-
-/* Refuses a table that is past the limit or the memory, and notes where the rows come from. */
-bool reading_begin_table(struct reading *reading, const struct table *table, size_t row_bytes,
-                         struct origin *origin, struct failure *failure);
-
-/* The next row, after so many. It fails if there are more than were counted. */
-enum row_status reading_next(struct table *table, size_t rows, struct failure *failure);
+bool read_single_row(struct reading *reading, struct table *table, size_t part,
+                     row_reader *read_row, struct failure *failure);
 
 #endif

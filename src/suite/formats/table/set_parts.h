@@ -12,8 +12,10 @@ struct set_part {
     bool (*read)(struct reading *reading, struct table *table, struct failure *failure);
 };
 
-/* In the order of reading. Only the bodies must be there. */
-enum { PART_BODIES, PART_CONTACTS, PART_BOX, PART_SETTINGS, SET_PARTS };
 extern const struct set_part set_parts[SET_PARTS];
+
+/* Whether a table that is open is that part of a set, and holds no more than one set would. If not,
+ * the failure says why, without the path. */
+bool is_set_table(struct table *table, size_t part, struct failure *failure);
 
 #endif

@@ -6,8 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const setting_column_names[SETTING_COLUMNS] = {
-    "sweeps", "tolerance", "check_every", "bounce_below", "pairs", "kernel"};
+static const struct key keys[SETTING_COLUMNS] = {
+    {KEY_NAME("sweeps"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("tolerance"), .quantity = QUANTITY_SPEED},
+    {KEY_NAME("check_every"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("bounce_below"), .quantity = QUANTITY_SPEED},
+    {KEY_NAME("pairs"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("kernel"), .quantity = QUANTITY_TEXT},
+};
 
 void capture_to_row(const struct capture *capture, double row[SETTING_KERNEL])
 {
@@ -20,7 +26,7 @@ void capture_to_row(const struct capture *capture, double row[SETTING_KERNEL])
 
 struct table settings_table(const char *path)
 {
-    return (struct table){.path = path, .names = setting_column_names, .keys = SETTING_COLUMNS};
+    return (struct table){.path = path, .keys = keys, .key_count = SETTING_COLUMNS};
 }
 
 static bool read_row(struct table *table, struct set *set, struct failure *failure)
@@ -61,5 +67,5 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
 
 bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure)
 {
-    return read_single_row(reading, table, read_row, failure);
+    return read_single_row(reading, table, PART_SETTINGS, read_row, failure);
 }

@@ -15,8 +15,6 @@ enum {
     SETTING_COLUMNS
 };
 
-extern const char *const setting_column_names[SETTING_COLUMNS];
-
 void capture_to_row(const struct capture *capture, double row[SETTING_KERNEL]);
 
 struct table settings_table(const char *path);

@@ -75,7 +75,7 @@ const char *record_read(struct record *record, const char **cursor, size_t *line
 {
     struct scan scan = {*cursor, record->text, record->text + MOST_RECORD_BYTES - 1,
                         record->separator, 1};
-    record->count = 0;
+    record->count = record->quoted = 0;
     do {
         skip_blanks(&scan);
         if (scan.separator == ' ' && *scan.from == '\n')
@@ -83,6 +83,7 @@ const char *record_read(struct record *record, const char **cursor, size_t *line
         if (record->count == MOST_FIELDS)
             return too_wide;
         char *field = scan.to;
+        record->quoted += *scan.from == '"';
         const char *fault = field > scan.limit  ? too_long
                             : *scan.from == '"' ? copy_quoted(&scan)
                                                 : copy_bare(&scan);

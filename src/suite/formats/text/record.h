@@ -10,8 +10,8 @@
 enum { MOST_FIELDS = 1024, MOST_RECORD_BYTES = 1 << 16 };
 
 struct record {
-    char separator; /* a space stands for any run of blanks */
-    size_t count;
+    char separator;                 /* a space stands for any run of blanks */
+    size_t count, quoted;           /* of the fields */
     const char *field[MOST_FIELDS]; /* trimmed, and without quotes */
     char text[MOST_RECORD_BYTES];
 };

@@ -12,10 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#ifndef TEXT_BLOCK /* the fuzzers make it small, so that short inputs cross many */
-#define TEXT_BLOCK (1 << 18)
-#endif
-
 /* The most that a block can grow to as UTF-8. */
 enum { DECODED_BLOCK = 4 * TEXT_BLOCK + 16, PIVOT_UNITS = 1024 };
 
@@ -195,7 +191,7 @@ static bool open_source(struct text_file *file, const char *path, bool is_whole,
     source->pivot_read = source->pivot_written = source->pivot;
     file->keep = !S_ISREG(status.st_mode);
     source->file_bytes = file->keep ? 0 : (size_t)status.st_size;
-    return *text_look_ahead(file, is_whole ? SIZE_MAX : 4 * TEXT_BLOCK) ||
+    return *text_look_ahead(file, is_whole ? SIZE_MAX : TEXT_LOOK_AHEAD) ||
            (text_check(file, failure) && FAIL(failure, "%s: the file is empty", path));
 }
 

@@ -7,7 +7,11 @@
 
 #include <stddef.h>
 
-enum { MOST_TITLE_LINES = 200, MOST_LINE_BYTES = 1 << 20 };
+#ifndef TEXT_BLOCK /* the fuzzers make it small, so that short inputs cross many */
+#define TEXT_BLOCK (1 << 18)
+#endif
+
+enum { MOST_TITLE_LINES = 200, MOST_LINE_BYTES = 1 << 20, TEXT_LOOK_AHEAD = 4 * TEXT_BLOCK };
 
 struct text_file {
     const char *path;
@@ -23,7 +27,7 @@ struct text_file {
     struct text_source *source;
 };
 
-/* Borrows the path, and looks a MiB ahead. Close the file either way. */
+/* Borrows the path, and looks TEXT_LOOK_AHEAD bytes ahead. Close the file either way. */
 bool text_open(struct text_file *file, const char *path, struct failure *failure);
 /* Instead puts all the text at the cursor, for a parser such as JSON's. Its lines may be of any
  * length, and bytes that are not UTF-8 become U+FFFD. */

@@ -1,0 +1,77 @@
+#include "atom_rows.h"
+
+#include "suite/util/text.h"
+
+static bool check_row(struct atom_file *source, struct failure *failure)
+{
+    const size_t count = source->words.count;
+    if (words_match(&source->words, 0, "ITEM:") || (count < 3 && *source->words.field[0] >= 'A'))
+        return FAIL_AT(source, failure, "the rows end after %zu of the %zu atoms",
+                       source->rows_read, source->table.most_rows);
+    if (count != source->fields && !(source->may_have_images && count == source->fields + 3))
+        return FAIL_AT(source, failure, "the row has %zu fields, but there are %zu columns%s",
+                       count, source->fields,
+                       *text_look_ahead(source->file, 1) ? "" : "; the file may be cut short");
+    return source->line <= UINT32_MAX ||
+           FAIL_AT(source, failure, "%s", "this is past the limit of 2^32 lines; split the file");
+}
+
+static enum row_status next_row(struct table *table, struct failure *failure)
+{
+    struct atom_file *source = table->state;
+    if (source->rows_read == table->most_rows) {
+        if (!*text_look_ahead(source->file, 1) && source->file->lacks_last_newline)
+            WARN(source->reading->options,
+                 "%s:%zu: the line has no end, so its last value may be cut short", table->path,
+                 source->line);
+        return ROW_END;
+    }
+    if (!atom_file_next_line(source, failure) || !check_row(source, failure) ||
+        (source->on_row && !source->on_row(source, failure)))
+        return ROW_FAILED;
+    table->line = source->line;
+    source->rows_read++;
+    return ROW_READ;
+}
+
+static const char *cell_text(const struct table *table, int field)
+{
+    const struct atom_file *source = table->state;
+    return source->words.field[field];
+}
+
+static bool cell_number(struct table *table, size_t key, double *value, struct failure *failure)
+{
+    return parse_real(table_text(table, key), value) ||
+           table_refuse(table, key, "it must be a number", failure);
+}
+
+bool atom_rows_begin(struct atom_file *source, size_t rows, struct failure *failure)
+{
+    static const struct table_format format = {
+        .next = next_row, .text = cell_text, .number = cell_number, .is_text = true};
+    struct table *table = &source->table;
+    table_close(table);
+    *table = bodies_table(source->file->path);
+    table_begin(table, &format, source);
+    table->most_rows = rows;
+    source->fields = source->rows_read = 0;
+    source->type_field = -1;
+    source->on_row = NULL;
+    return text_could_hold(source->file, rows) ||
+           FAIL_AT(source, failure, "the file is cut short: it is too small for %zu atoms", rows);
+}
+
+bool atom_rows_add_extra(struct atom_file *source, const char *name, int field, bool is_expected,
+                         struct failure *failure)
+{
+    struct table *table = &source->table;
+    /* In a written table, such a name would be read as something else. */
+    const bool clashes = table_heading(table, name).key >= 0 || is_frame_heading(name);
+    char renamed[64] = "";
+    append(renamed, sizeof renamed, "%s%s", clashes ? "atom_" : "", name);
+    struct extra_column *extra = table_add_extra(table, renamed, field);
+    if (extra)
+        extra->is_expected = is_expected;
+    return extra || FAIL_AT(source, failure, "%s", "out of memory");
+}

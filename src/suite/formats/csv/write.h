@@ -1,0 +1,16 @@
+/* One of a set's tables as CSV. */
+#ifndef CAROM_SUITE_FORMATS_CSV_WRITE_H
+#define CAROM_SUITE_FORMATS_CSV_WRITE_H
+
+#include "suite/formats/table/output_table.h"
+#include <stdio.h>
+
+/* Refuses a table that is too wide to be read back. */
+bool csv_can_hold(const struct output_table *table, const char *path, struct failure *failure);
+
+/* `source` is that of a table which this one replaces, whose comments and units are then written
+ * too; or null. A failure is left in the stream. */
+void csv_write(FILE *stream, const struct output_table *table, const char *doing,
+               const struct user_data *source);
+
+#endif

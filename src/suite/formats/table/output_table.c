@@ -1,0 +1,162 @@
+#include "output_table.h"
+
+#include "bodies_table.h"
+#include "set_parts.h"
+#include "settings_table.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert((int)SETTING_KERNEL <= (int)BOX_COLUMNS, "a table's numbers hold either row");
+
+static void add_column(struct output_table *table, const struct key *key, enum output_kind kind,
+                       const void *values)
+{
+    if (!values)
+        return;
+    struct output_column *column = &table->columns[table->count++];
+    const struct unit *const *units = table->set->units;
+    *column = (struct output_column){.name = *key->name, .kind = kind, .values = values};
+    if (units[BASE_LENGTH] || units[BASE_MASS] || units[BASE_TIME])
+        unit_text(key->quantity, units, column->unit);
+}
+
+static void add_ids(struct output_table *table, const char *name, const uint32_t *bodies)
+{
+    table->columns[table->count++] =
+        (struct output_column){.name = name, .kind = OUTPUT_IDS, .values = bodies};
+}
+
+static void add_set_columns(struct output_table *table, size_t part)
+{
+    const struct set *set = table->set;
+    const struct key *keys = set_parts[part].describe("").keys;
+    size_t numbers = 0;
+    table->rows = part == PART_BODIES ? set->bodies : part == PART_CONTACTS ? set->contacts : 1;
+    if (part == PART_BODIES) {
+        add_ids(table, "id", NULL);
+        for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+            add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
+        for (size_t k = 0; k < BODY_COLUMNS; k++)
+            add_column(table, &keys[k], OUTPUT_FLOATS, set->body[k]);
+    } else if (part == PART_CONTACTS) {
+        add_ids(table, "a", set->a);
+        add_ids(table, "b", set->b);
+        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+            add_column(table, &keys[k], OUTPUT_FLOATS, set->contact[k]);
+    } else if (part == PART_BOX && box_is_given(&set->box)) {
+        box_to_row(&set->box, table->numbers);
+        numbers = BOX_COLUMNS;
+    } else if (part == PART_SETTINGS && set->capture.present) {
+        capture_to_row(&set->capture, table->numbers);
+        numbers = SETTING_KERNEL;
+    }
+    for (size_t k = 0; k < numbers; k++)
+        add_column(table, &keys[k], OUTPUT_DOUBLES, &table->numbers[k]);
+    if (part == PART_SETTINGS && numbers && *set->capture.kernel)
+        add_column(table, &keys[SETTING_KERNEL], OUTPUT_TEXT, set->capture.kernel);
+}
+
+static void add_user_columns(struct output_table *table, const struct user_data *data)
+{
+    for (size_t k = 0, unnamed = 0; k < data->column_count; k++) {
+        const struct user_column *own = &data->columns[k];
+        if (!*own->name && own->cells.size == data->rows)
+            continue; /* the rows only ended in a separator */
+        struct output_column *column = &table->columns[table->count++];
+        *column = (struct output_column){.name = own->name, .kind = OUTPUT_USER, .values = own};
+        memcpy(column->unit, own->unit, sizeof column->unit);
+        if (!*own->name) {
+            snprintf(table->made_names[k], DECIMAL_BYTES, "unnamed_%zu", ++unnamed);
+            column->name = table->made_names[k];
+        }
+    }
+}
+
+struct pair_row {
+    uint64_t pair;
+    uint32_t row;
+};
+
+static int compare_pair_rows(const void *one, const void *other)
+{
+    const struct pair_row *a = one, *b = other;
+    return a->pair != b->pair ? (a->pair > b->pair ? 1 : -1)
+                              : (a->row > b->row) - (a->row < b->row);
+}
+
+static struct pair_row *sort_by_pair(const uint32_t *a, const uint32_t *b, size_t rows)
+{
+    struct pair_row *sorted = calloc(rows + 1, sizeof *sorted);
+    for (uint32_t row = 0; sorted && row < rows; row++) {
+        const uint64_t low = a[row] < b[row] ? a[row] : b[row], high = a[row] ^ b[row] ^ low;
+        sorted[row] = (struct pair_row){low << 32 | high, row};
+    }
+    if (sorted)
+        qsort(sorted, rows, sizeof *sorted, compare_pair_rows);
+    return sorted;
+}
+
+/* Contacts that were found anew take the cells of the row that joined the same two bodies. */
+static bool match_contacts(struct output_table *table, const struct user_data *data)
+{
+    const struct set *set = table->set;
+    const size_t bytes = data->rows * sizeof *set->a;
+    if (data->column_count == 0 ||
+        (data->rows == set->contacts && (bytes == 0 || (memcmp(data->a, set->a, bytes) == 0 &&
+                                                        memcmp(data->b, set->b, bytes) == 0))))
+        return true;
+    struct pair_row *read = sort_by_pair(data->a, data->b, data->rows),
+                    *found = sort_by_pair(set->a, set->b, set->contacts);
+    table->user_rows = calloc(set->contacts + 1, sizeof *table->user_rows);
+    const bool good = read && found && table->user_rows;
+    for (size_t k = 0, next = 0; good && k < set->contacts; k++) {
+        while (next < data->rows && read[next].pair < found[k].pair)
+            next++;
+        if (next < data->rows && read[next].pair == found[k].pair)
+            table->user_rows[found[k].row] = read[next++].row + 1;
+    }
+    free(read);
+    free(found);
+    return good;
+}
+
+bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set)
+{
+    for (size_t part = 0; part < SET_PARTS; part++)
+        tables[part] = (struct output_table){.set = set};
+    for (size_t part = 0; part < SET_PARTS; part++) {
+        struct output_table *table = &tables[part];
+        const struct user_data *data = &set->user_data[part];
+        table->columns = calloc(MOST_KEYS + data->column_count, sizeof *table->columns);
+        table->made_names = calloc(data->column_count + 1, sizeof *table->made_names);
+        if (!table->columns || !table->made_names)
+            return false;
+        add_set_columns(table, part);
+        add_user_columns(table, data);
+    }
+    return match_contacts(&tables[PART_CONTACTS], &set->user_data[PART_CONTACTS]);
+}
+
+void output_tables_release(struct output_table tables[SET_PARTS])
+{
+    for (size_t part = 0; part < SET_PARTS; part++) {
+        free(tables[part].columns);
+        free(tables[part].made_names);
+        free(tables[part].user_rows);
+    }
+}
+
+const char *output_table_text(const struct output_table *table, const struct output_column *column,
+                              size_t row, char buffer[WHOLE_BYTES])
+{
+    if (column->kind == OUTPUT_TEXT)
+        return column->values;
+    if (column->kind == OUTPUT_USER) {
+        const size_t source = table->user_rows ? table->user_rows[row] : row + 1;
+        return source ? user_column_cell(column->values, source - 1) : "";
+    }
+    const size_t body = column->values ? ((const uint32_t *)column->values)[row] : row;
+    return table->set->id ? table->set->id[body] : id_of_whole((int64_t)body, buffer);
+}

@@ -1,0 +1,35 @@
+/* One of a set's tables as it is written, in any format. It borrows the set's columns. */
+#ifndef CAROM_SUITE_FORMATS_TABLE_OUTPUT_TABLE_H
+#define CAROM_SUITE_FORMATS_TABLE_OUTPUT_TABLE_H
+
+#include "box_table.h"
+#include "suite/util/text.h"
+
+enum output_kind { OUTPUT_FLOATS, OUTPUT_DOUBLES, OUTPUT_IDS, OUTPUT_TEXT, OUTPUT_USER };
+
+struct output_column {
+    const char *name;
+    char unit[UNIT_BYTES];
+    enum output_kind kind;
+    /* For ids, rows of bodies, or null for all in order. Text is one string, for one row. */
+    const void *values;
+};
+
+struct output_table {
+    const struct set *set;
+    size_t rows, count; /* with no columns, the set has no such table */
+    struct output_column *columns;
+    uint32_t *user_rows; /* each row's in the user's columns, plus 1; null if they are the same */
+    double numbers[BOX_COLUMNS];
+    char (*made_names)[DECIMAL_BYTES]; /* for the user's columns that had none */
+};
+
+/* False if out of memory. Release the tables either way. */
+bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set);
+void output_tables_release(struct output_table tables[SET_PARTS]);
+
+/* Of a column that is not of numbers. */
+const char *output_table_text(const struct output_table *table, const struct output_column *column,
+                              size_t row, char buffer[WHOLE_BYTES]);
+
+#endif
