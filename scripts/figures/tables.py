@@ -52,7 +52,8 @@ def packings(*sizes: str) -> str:
 
 @table
 def headline(runner: Runner) -> Rows:
-    results = runner.run(f"run pile:100k --no-report -o {os.devnull}", *runner.inputs)
+    """The plain loop has one thread, so Carom gets one too."""
+    results = runner.run(f"run pile:100k --threads 1 --no-report -o {os.devnull}", *runner.inputs)
     stages = {"Sweeps": "sweep", "Solve": "solve", "With planning": "total"}
     for entry in results.data["sets"]:
         choice = entry["recommendation"]
