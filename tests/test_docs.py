@@ -1,74 +1,81 @@
 """The manual, held to the product: its commands run, its C compiles, and its links lead somewhere.
 
-A block marked `sh` or `c` is tested. One marked `text` needs the reader's own files, or is slow.
+A page's `sh` blocks run in order in one shell, and must print each line of its `output` blocks.
+A `c` block follows "save this as `FILE`". A `text` block builds, is slow, or needs the reader's own
+files, so only its options and scripts are checked.
 """
 
 import os
 import re
 import shlex
+import shutil
 import subprocess
 
-from command_case import BUILD, ROOT, CommandCase
+from command_case import BUILD, CAROM, ROOT, CommandCase, need
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
-# What the fragments of C take for granted: a ball that falls on a floor.
-SURROUNDINGS = """
-#include <carom.h>
-#include <stdio.h>
-
-struct body { double vx, vy, omega, inv_mass, inv_inertia; } body[] = {{0}, {0, -2, 0, 1, 2}};
-struct contact { int a, b; float nx, ny, ra, rb; } contact[] = {{1, 0, 0, 1, 1, 0}};
-
-int main(void)
-{
-    size_t n = 2, m = 1;
-    carom_solver *solver;
-    carom_bodies bodies = {.size = sizeof bodies};
-    carom_contacts contacts = {.size = sizeof contacts};
-    carom_create(&solver);
-    (void)n, (void)m, (void)bodies, (void)contacts;
-    {
-        %s
-    }
-    printf("%%g\\n", body[1].vy);
-}
+# Stands for the install that a reader would make, which lib/test_install.py tests.
+PACKAGE = f"""
+Name: carom
+Description: the build
+Version: 0
+Cflags: -I{ROOT}/src/include -std=c11 -Wall -Wextra -Werror
+Libs: -L{BUILD}/src -Wl,-rpath,{BUILD}/src -lcarom
 """
 
 
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(encoding="utf-8"), re.S | re.M)
+    return re.findall(rf"^```{language}\n(.*?)^```$", text_of(page), re.S | re.M)
+
+
+def saved_files(page):
+    pattern = r"[Ss]ave\sthis\sas\s`([^`]+)`:\n\n```c\n(.*?)^```$"
+    return dict(re.findall(pattern, text_of(page), re.S | re.M))
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    headings = re.findall(r"^#+ (.*)", re.sub(r"(?ms)^```.*?^```$", "", text_of(page)), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 class Manual(CommandCase):
-    def succeed(self, words, cwd, page):
+    def succeed(self, words, cwd):
+        own = {"PATH": f"{BUILD}:{os.environ['PATH']}", "PKG_CONFIG_PATH": str(self.folder)}
         done = subprocess.run(
-            words,
-            cwd=cwd,
-            env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"},
-            capture_output=True,
-            text=True,
-            check=False,
+            words, cwd=cwd, env=os.environ | own, capture_output=True, text=True, check=False
         )
-        self.assertEqual(done.returncode, 0, f"{page.name}: {words[-1]}\n{done.stderr}")
-        return done
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
 
-    def test_the_commands_run(self):
-        ran = 0
+    def checkout_for(self, page):
+        """What the `text` blocks would have left, and the files that the reader saves."""
+        folder = self.folder / page.stem
+        for side in ("old", "new"):
+            (folder / "build-regress" / side).mkdir(parents=True)
+            (folder / "build-regress" / side / "carom").symlink_to(CAROM)
+        (folder / "examples").symlink_to(ROOT / "examples")
+        (folder / "build").symlink_to(BUILD)
+        for name, source in saved_files(page).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(source, encoding="utf-8")
+        return folder
+
+    def test_the_commands_run_and_print_what_is_shown(self):
+        self.write("carom.pc", PACKAGE)
+        tutorials = [page for page in PAGES if page.parent.name == "tutorials"]
+        self.assertTrue(tutorials and all(blocks(page, "output") for page in tutorials))
         for page in PAGES:
-            folder = self.folder / page.name
-            folder.mkdir()
-            (folder / "examples").symlink_to(ROOT / "examples")
-            (folder / "build").symlink_to(BUILD)
-            for block in blocks(page, "sh"):
-                self.succeed(["sh", "-ec", block], folder, page)
-                ran += 1
-        self.assertGreater(ran, 8)
+            with self.subTest(page.name):
+                script = "".join(blocks(page, "sh"))
+                need("--instructions" not in script or shutil.which("valgrind"), "valgrind")
+                printed = self.succeed(["sh", "-exc", script], self.checkout_for(page))
+                for line in "".join(blocks(page, "output")).splitlines():
+                    self.assertIn(line, printed)
 
     def test_the_other_commands_use_options_and_scripts_that_exist(self):
         for page in PAGES:
@@ -76,38 +83,33 @@ class Manual(CommandCase):
                 words = shlex.split(line, comments=True) or [""]
                 if words[0].startswith("scripts/"):
                     self.assertTrue(os.access(ROOT / words[0], os.X_OK), line)
-                if words[0] in ("carom", "build/carom"):
-                    known = self.carom(words[1], "--help").stdout
-                    for option in (word for word in words if word.startswith("--")):
-                        self.assertRegex(known, rf"{option}\s", line)
+                command = {"scripts/regress": "compare", "scripts/run": "run"}.get(words[0])
+                command = words[1] if words[0] in ("carom", "build/carom") else command
+                known = self.carom(command, "--help").stdout if command else ""
+                for option in (word for word in words if command and word.startswith("--")):
+                    self.assertRegex(known, rf"{option}\s", line)
 
-    def test_the_c_compiles_and_runs(self):
-        strict = ["cc", "-std=c11", "-Wall", "-Werror", f"-I{ROOT}/src/include", "shown.c"]
-        printed = {}
+    def test_all_the_c_compiles_where_it_is_saved(self):
+        strict = ["cc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only", "shown.c"]
+        self.assertGreaterEqual(sum(len(saved_files(page)) for page in PAGES), 3)
         for page in PAGES:
-            for block in blocks(page, "c"):
-                if "kernel.h" in block or "schedule.h" in block:
-                    self.write("shown.c", block)
-                    flags = [
-                        f"-I{ROOT / folder}"
-                        for folder in (".", "kernels", "src", "src/lib/schedule")
-                    ]
-                    self.succeed([*strict, *flags, "-fsyntax-only"], self.folder, page)
-                    continue
-                self.write("shown.c", SURROUNDINGS % block)
-                library = [f"-L{BUILD}/src", f"-Wl,-rpath,{BUILD}/src", "-lcarom"]
-                self.succeed([*strict, *library], self.folder, page)
-                done = self.succeed(["./a.out"], self.folder, page)
-                printed[page.name] = done.stdout + done.stderr
-        self.assertEqual(printed["README.md"], "0\n", "the ball must stop on the floor")
-        self.assertTrue((self.folder / "my-capture/settings.csv").exists())
+            self.assertEqual(list(saved_files(page).values()), blocks(page, "c"), page.name)
+            for name, source in saved_files(page).items():
+                self.write("shown.c", source)
+                folders = [(ROOT / name).parent, ROOT, ROOT / "src", ROOT / "src/include"]
+                self.succeed([*strict, *(f"-I{folder}" for folder in folders)], self.folder)
+
+    def test_the_files_of_the_checkout_that_are_named_exist(self):
+        for page in PAGES:
+            pattern = r"`((?:bench|examples|kernels|scripts|src|tests)/[\w./-]*)`"
+            for name in set(re.findall(pattern, text_of(page))) - set(saved_files(page)):
+                self.assertTrue("NAME" in name or (ROOT / name).exists(), f"{page.name}: {name}")
 
     def test_every_link_leads_somewhere_and_the_readme_lists_every_page(self):
         for page in PAGES:
-            text = page.read_text(encoding="utf-8")
-            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page.name}: {path}")
                 self.assertTrue(not anchor or anchor in anchors(target), f"{page.name}: #{anchor}")
         for page in PAGES[1:]:
-            self.assertIn(f"(docs/{page.name})", PAGES[0].read_text(encoding="utf-8"))
+            self.assertIn(f"({page.relative_to(ROOT)})", text_of(PAGES[0]))
