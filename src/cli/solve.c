@@ -8,6 +8,7 @@
 #include "terminal.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* An inexact kernel's bits are its own, so a capture that was made with one asks for it again. */
 static bool follow_capture(carom_solver *solver, const struct set *set, struct variant *variant,
@@ -38,19 +39,26 @@ static void warn_of_surprises(struct variant asked, const struct measured_solve 
     }
 }
 
-static json_t *describe(const struct solution *solution, const struct measured_solve *measured,
-                        const char *choice)
+static json_t *describe(const struct set *set, const struct solution *solution,
+                        const struct measured_solve *measured, const char *choice)
 {
     const carom_outcome *ran = &measured->outcome;
-    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:b, s:o, s:o, s:o, s:o}",
-                     "bodies", json_count(solution->bodies), "contacts",
-                     json_count(solution->contacts), "colours", json_count(ran->colours),
-                     "overflow", json_count(ran->overflow), "kernel", ran->kernel, "schedule",
-                     ran->schedule, "threads", ran->threads, "ordering", ran->ordering, "sweeps",
-                     ran->sweeps, "residual", json_number(ran->residual), "converged",
-                     measured->converged, "energy_before", json_number(ran->energy_before),
-                     "energy_after", json_number(ran->energy_after), "checksum",
-                     json_checksum(solution_checksum(solution)), "choice", json_text(choice));
+    json_t *result = json_pack(
+        "{s:o, s:o, s:o, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:b, s:o, s:o, s:o, s:o}", "bodies",
+        json_count(solution->bodies), "contacts", json_count(solution->contacts), "colours",
+        json_count(ran->colours), "overflow", json_count(ran->overflow), "kernel", ran->kernel,
+        "schedule", ran->schedule, "threads", ran->threads, "ordering", ran->ordering, "sweeps",
+        ran->sweeps, "residual", json_number(ran->residual), "converged", measured->converged,
+        "energy_before", json_number(ran->energy_before), "energy_after",
+        json_number(ran->energy_after), "checksum", json_checksum(solution_checksum(solution)),
+        "choice", json_text(choice));
+    json_object_set_new(result, "manifolds", json_count(ran->manifolds));
+    if (set_is_step(set)) { /* it has no residual, so nothing says that it converged */
+        json_object_set_new(result, "converged", json_null());
+        json_object_set_new(result, "dt", json_number(set->capture.settings.dt));
+        json_object_set_new(result, "substeps", json_integer(ran->sweeps));
+    }
+    return result;
 }
 
 static void print_solve(const struct set *set, const struct solution *solution,
@@ -63,11 +71,33 @@ static void print_solve(const struct set *set, const struct solution *solution,
     printf("\nvariant   %s/%s/threads:%d\n", ran->kernel, ran->schedule, ran->threads);
     if (*choice)
         printf("choice    %s\n", choice);
-    if (!set->pair_step)
+    if (set_is_step(set))
+        printf("step      %.6g s in %d sub-steps, with %zu manifolds of two points\n",
+               set->capture.settings.dt, ran->sweeps, ran->manifolds);
+    else if (!set->pair_step)
         printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,
                measured->converged ? "converged" : "not converged");
     printf("energy    %.9g before, %.9g after\n", ran->energy_before, ran->energy_after);
     printf("checksum  %016" PRIx64 "\n", solution_checksum(solution));
+}
+
+static bool options_suit(struct settings given, const struct set *set, struct failure *failure)
+{
+    const struct step_options *step = &given.step;
+    if (set_is_step(set) && (given.sweeps >= 0 || given.check_every > 0 ||
+                             !isnan(given.tolerance) || !isnan(given.bounce_below)))
+        return FAIL(failure,
+                    "%s is a soft step, which has no sweeps, tolerance or --bounce-below; see "
+                    "--substeps and --bounce-speed",
+                    set->label);
+    if (!set_is_step(set) &&
+        (step->substeps > 0 || !isnan(step->hertz) || !isnan(step->damping_ratio) ||
+         !isnan(step->push_speed) || !isnan(step->bounce_speed)))
+        return FAIL(failure,
+                    "%s is not a soft step, so it has no sub-steps and no softness; see carom "
+                    "simulate --scheme soft",
+                    set->label);
+    return true;
 }
 
 static void show_sweeps(size_t sweeps, size_t cap)
@@ -85,7 +115,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                 load_set(&set, arguments->inputs[0], &arguments->input, failure);
     const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
     solver_watch(arguments->solver, show_sweeps);
-    good = good &&
+    good = good && options_suit(arguments->given, &set, failure) &&
            (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure)) &&
            (solution_create(&solution, &set) || FAIL(failure, "%s: out of memory", set.label)) &&
            (arguments->reference
@@ -97,7 +127,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
         if (arguments->json)
-            print_json(describe(&solution, &measured, choice));
+            print_json(describe(&set, &solution, &measured, choice));
         else
             print_solve(&set, &solution, &measured, choice);
         warn_of_surprises(variant, &measured);
@@ -119,7 +149,7 @@ const struct command command_solve = {
     "solve",
     "INPUT [-o PATH]",
     "Solves a set.\nWith -o it writes the set with its new velocities and impulses.",
-    "carom solve pile:10k --tolerance 1e-4 -o solved",
+    "carom solve bricks:2k --tolerance 1e-3 -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE | TAKES_STEP,
     1,
     1,

@@ -36,7 +36,7 @@ suite_sources = format_sources + files(
   'util/paths.c',
   'verify/verification.c',
 )
-suite_dependencies = [core_dep, dependency('glib-2.0', include_type: 'system'), dependency('jansson')] + format_dependencies
+suite_dependencies = [core_dep, dependency('glib-2.0', version: '>=2.68', include_type: 'system'), dependency('jansson')] + format_dependencies
 suite_dep = declare_dependency(
   link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),
   dependencies: suite_dependencies,

@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <locale.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -129,11 +130,11 @@ static void capture_settings(FILE *file, const struct capture *capture)
 enum { FILES = 3 };
 
 static const struct {
-    const char *name;
+    const char *name, *opening;
     void (*write)(FILE *file, const struct capture *capture);
-} files[FILES] = {{"settings.csv", capture_settings},
-                  {"contacts.csv", capture_contacts},
-                  {"bodies.csv", capture_bodies}};
+} files[FILES] = {{"settings.csv", "sweeps,tolerance,", capture_settings},
+                  {"contacts.csv", "a,b,nx,ny,", capture_contacts},
+                  {"bodies.csv", "id,vx,vy,omega,inv_mass,inv_inertia", capture_bodies}};
 
 /* A temporary name is this solver's own, so that two captures cannot mix their rows. */
 static bool name_file(char path[PATH_MAX], const struct capture *capture, const char *folder,
@@ -160,6 +161,26 @@ static int write_file(const struct capture *capture, const char *folder, size_t 
         fflush(file) == 0 && !ferror(file) && (fsync(fileno(file)) == 0 || errno == EINVAL);
     const int cause = good ? 0 : errno ? errno : EIO;
     return fclose(file) != 0 && good ? errno : cause;
+}
+
+/* The first that has content, and does not open as a capture's does, or null. */
+static const char *file_in_the_way(const struct capture *capture, const char *folder)
+{
+    for (size_t k = 0; k < FILES; k++) {
+        char path[PATH_MAX], opening[64] = "";
+        struct stat status;
+        if (!name_file(path, capture, folder, k, false) || stat(path, &status) != 0 ||
+            !S_ISREG(status.st_mode))
+            continue;
+        FILE *file = fopen(path, "re");
+        const bool replaceable = file && (fread(opening, 1, strlen(files[k].opening), file) == 0 ||
+                                          strcmp(opening, files[k].opening) == 0);
+        if (file)
+            fclose(file);
+        if (!replaceable)
+            return files[k].name;
+    }
+    return NULL;
 }
 
 static int write_folder(const struct capture *capture, const char *folder)
@@ -189,6 +210,12 @@ static carom_status save(const struct capture *capture, const char *folder)
     struct error *error = &capture->solver->error;
     if (!folder || !*folder)
         return error_set(error, CAROM_BAD_ARGUMENT, NOWHERE, "the folder is null or empty");
+    const char *other = file_in_the_way(capture, folder);
+    if (other)
+        return error_set(error, CAROM_BAD_FILE, NOWHERE,
+                         "cannot write %.300s: its %s is not part of a capture; move it, or choose "
+                         "another folder",
+                         folder, other);
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return error_set(error, CAROM_NO_MEMORY, NOWHERE, "out of memory");

@@ -18,7 +18,7 @@ static bool read_csv(struct reading *reading, size_t part, const char *path, str
                      struct failure *failure)
 {
     struct user_data *data = &reading->ids.set->user_data[part];
-    struct table table = set_parts[part].describe(path);
+    struct table table = table_to_read(reading, part, path);
     struct stat status;
     const char *columns = part == PART_BODIES ? reading->options->columns : NULL;
     table.keeps_comments = reading->options->keeps_user_data;
@@ -38,7 +38,8 @@ static bool read_csv(struct reading *reading, size_t part, const char *path, str
 
 static bool read_folder(struct reading *reading, const char *folder, struct failure *failure)
 {
-    for (size_t part = 0; part < SET_PARTS; part++) {
+    for (size_t k = 0; k < SET_PARTS; k++) {
+        const size_t part = reading_order[k];
         char path[PATH_MAX];
         const bool found = folder_find_table(folder, part, 0, path);
         if (!found && part == PART_BODIES)

@@ -74,10 +74,14 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
     struct set shown = *set; /* it borrows every column */
     if (solution) {
         memcpy(shown.body, solution->velocity, sizeof solution->velocity);
-        memcpy(shown.contact + CONTACT_JN, solution->impulse, sizeof solution->impulse);
+        /* These columns are the next warm start, which in a step is not the total. */
+        memcpy(shown.contact + CONTACT_JN, set_is_step(set) ? solution->warm : solution->impulse,
+               sizeof solution->impulse);
+        shown.contact[CONTACT_JR] =
+            set->contact[CONTACT_ROLLING_RESISTANCE] ? solution->warm[2] : NULL;
     }
     struct output_table tables[SET_PARTS];
-    const bool good = (output_tables_describe(tables, &shown) ||
+    const bool good = (output_tables_describe(tables, &shown, solution) ||
                        FAIL(failure, "cannot write %s: out of memory", path)) &&
                       (names_hdf5(path) ? write_hdf5 : write_folder)(path, tables, failure);
     output_tables_release(tables);

@@ -56,7 +56,7 @@ struct capture {
     char kernel[64]; /* only an inexact one is named */
 };
 
-/* A set's tables, in the order of reading. Only the bodies must be there. */
+/* A set's tables. Only the bodies must be there. */
 enum { PART_BODIES, PART_CONTACTS, PART_BOX, PART_SETTINGS, SET_PARTS };
 
 /* What a set has a unit of. Angles are always in radians. */

@@ -15,9 +15,8 @@ struct step_ties {
     void *context;
 };
 
-/* `ties` may be null. `noise` is the size of a seeded error that is added to every velocity in
- * every sub-step, to see how much that matters. False if out of memory. Release the result either
- * way. */
+/* `ties` may be null. Seeded errors of `noise_size` are added to the speeds in every sub-step, to
+ * see how much that matters. False if out of memory. Release the result either way. */
 bool reference_step(const struct set *set, struct settings settings, const struct step_ties *ties,
                     double noise_size, struct reference *result);
 

@@ -107,6 +107,35 @@ static carom_status step(carom_solver *solver, const char *folder, const char *k
     return status == CAROM_OK && !of_pairs ? carom_solve(solver, &all, &table, outcome) : status;
 }
 
+/* With manifolds, the world, and every option off its default. */
+static carom_status soft_step(carom_solver *solver, const char *folder, carom_outcome *outcome)
+{
+    static const double rolling = 0.05, dt = 0.013;
+    const carom_bodies all = describe_bodies(bodies, BODIES);
+    carom_contacts table = describe_contacts(true);
+    for (size_t k = 0; k + 1 < CONTACTS; k += 3) {
+        contacts[k].a = k % 2 ? -1 : contacts[k].a;
+        contacts[k + 1] = contacts[k];
+        contacts[k + 1].arm[0] /= 2;
+        contacts[k + 1].bias = -0.01;
+    }
+    table.separation = table.surface_speed = table.bias;
+    table.bias.data = NULL;
+    table.rolling_resistance = (carom_column)CAROM_SHARED(&rolling);
+    table.out_warm_jn = table.out_jn;
+    table.out_warm_jt = table.out_jt;
+    table.out_jn.data = table.out_jt.data = NULL;
+    carom_set_world(solver, -1);
+    carom_set_ordering(solver, "manifold");
+    carom_set_substeps(solver, 3);
+    carom_set_softness(solver, 11, 2, 0.1);
+    carom_set_bounce_speed(solver, 0.3);
+    carom_status status = carom_capture_step(solver, &all, &table, dt, folder);
+    if (status == CAROM_OK)
+        status = carom_plan(solver, &all, &table);
+    return status == CAROM_OK ? carom_step(solver, &all, &table, dt, NULL, outcome) : status;
+}
+
 static void print_bits(const double *values, size_t count)
 {
     for (size_t k = 0; k < count; k++) {
@@ -124,7 +153,9 @@ int main(int argc, char **argv)
         return 2;
     fill();
     fesetround(FE_UPWARD);
-    const carom_status status = step(solver, argv[1], argv[2], &outcome);
+    const carom_status status = strcmp(argv[2], "step") == 0
+                                    ? soft_step(solver, argv[1], &outcome)
+                                    : step(solver, argv[1], argv[2], &outcome);
     fesetround(FE_TONEAREST);
     if (status != CAROM_OK)
         fprintf(stderr, "%s\n", carom_last_error(solver)->message);

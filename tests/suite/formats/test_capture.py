@@ -40,6 +40,49 @@ class Capture(CommandCase):
             self.assertEqual(self.replay(), (ran["sweeps"], ran["bits"]), kind)
         self.assertEqual(len(os.listdir(self.folder / "captured")), 3)
 
+    def test_a_step_is_replayed_verified_and_copied_with_its_bits(self):
+        ran = self.engine("step")
+        world = 3 * (len(read_csv(self.folder / "captured/bodies.csv")) - 1)
+        ran["bits"][world:world] = ["00000000"] * 3
+        self.assertEqual(self.replay(), (3, ran["bits"]))
+        for copy in ("copy", *["copy.h5"] * self.json("info")["hdf5"]):
+            self.carom("generate", "captured", "-o", copy)
+            self.assertEqual(self.replay(copy), (3, ran["bits"]))
+        self.assertGreater(self.json("solve", "captured")["manifolds"], 50)
+        self.assertTrue(self.json("verify", "captured", "--kernel", "scalar")["passed"])
+        self.assertNotEqual(
+            *(
+                self.json("solve", "captured", *options)["checksum"]
+                for options in ([], ["--hertz", "9"])
+            )
+        )
+        self.refused(["solve", "captured", "--sweeps", "3"], "is a soft step")
+        self.refused(["solve", "pile:9", "--substeps", "3"], "is not a soft step")
+
+    def test_a_solved_step_has_its_totals_and_movements_once(self):
+        self.engine("step")
+        self.carom("solve", "captured", "-o", "solved")
+        for _ in range(2):
+            self.assertEqual(self.carom("solve", "solved", "-o", "solved").stderr, "")
+        header = (self.folder / "solved/bodies.csv").read_text().splitlines()[0].split(",")
+        self.assertEqual(header[-4:], ["kick_y", "step_dx", "step_dy", "step_turn"])
+        rows = read_csv(self.folder / "solved/contacts.csv")
+        self.assertGreater(*(sum(float(row[key]) for row in rows) for key in ("step_jn", "jn")))
+
+    def test_outside_a_step_a_column_named_separation_is_the_users_own(self):
+        self.write("own/bodies.csv", "vy,mass,inertia\n-1,1,1\n0,inf,inf\n")
+        self.write("own/contacts.csv", "a,b,nx,ny,ra,rb,separation\n0,1,0,1,1,0,wide\n")
+        self.carom("solve", "own", "-o", "solved")
+        (row,) = read_csv(self.folder / "solved/contacts.csv")
+        self.assertEqual((row["jn"], row["separation"]), ("1", "wide"))
+
+    def test_a_capture_replaces_no_file_of_the_users(self):
+        for name in ("settings", "bodies", "contacts"):
+            own = self.write(f"{name}/{name}.csv", "name,value\nmine,1\n")
+            self.assertIn(f"its {name}.csv is not", self.engine("round", name, status=1)["error"])
+            self.assertEqual(os.listdir(self.folder / name), [f"{name}.csv"])
+            self.assertIn("mine", (self.folder / own).read_text())
+
     def test_so_it_does_from_a_german_engine(self):
         ran = self.engine("round", env=self.german())
         self.assertEqual((ran["point"], ran["bits"]), (",", self.replay()[1]))

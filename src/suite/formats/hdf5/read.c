@@ -18,7 +18,7 @@ static bool read_part(struct reading *reading, hid_t file, const char *path, siz
                FAIL(failure, "%s: this HDF5 file is not a set, for it has no group bodies", path);
     char place[400] = "";
     append(place, sizeof place, "%.380s:/%s", path, name);
-    struct table table = set_parts[part].describe(place);
+    struct table table = table_to_read(reading, part, place);
     const bool good = hdf5_open_table(&table, file, name, failure) &&
                       set_parts[part].read(reading, &table, failure);
     table_close(&table);
@@ -51,7 +51,7 @@ bool read_hdf5(struct reading *reading, const char *path, struct failure *failur
     reading->ids.literal = true;
     bool good = check_version(file, path, failure);
     for (size_t part = 0; good && part < SET_PARTS; part++)
-        good = read_part(reading, file, path, part, failure);
+        good = read_part(reading, file, path, reading_order[part], failure);
     H5Fclose(file);
     return good;
 }

@@ -32,6 +32,9 @@ static const struct key keys[BODY_KEYS] = {
     [KEY_VZ] = {KEY_NAME("vz"), QUANTITY_SPEED, .use = KEY_IS_CHECKED},
     [KEY_OMEGAX] = {KEY_NAME("omegax"), QUANTITY_SPIN, "wx", .use = KEY_IS_CHECKED},
     [KEY_OMEGAY] = {KEY_NAME("omegay"), QUANTITY_SPIN, "wy", .use = KEY_IS_CHECKED},
+    [KEY_STEP_MOVE] = {KEY_NAME("step_dx"), QUANTITY_LENGTH, .use = KEY_IS_CARRIED},
+    {KEY_NAME("step_dy"), QUANTITY_LENGTH, .use = KEY_IS_CARRIED},
+    {KEY_NAME("step_turn"), QUANTITY_ANGLE, .use = KEY_IS_CARRIED},
 };
 /* clang-format on */
 

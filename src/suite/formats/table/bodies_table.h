@@ -21,7 +21,8 @@ enum body_key {
     KEY_VZ,
     KEY_OMEGAX,
     KEY_OMEGAY,
-    BODY_KEYS
+    KEY_STEP_MOVE, /* what a step gave: three columns */
+    BODY_KEYS = KEY_STEP_MOVE + VELOCITIES
 };
 
 struct table bodies_table(const char *path);

@@ -5,10 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_A = CONTACT_COLUMNS, KEY_B, KEY_COLOUR, KEY_REGIME, KEYS };
-
 /* clang-format off */
-static const struct key keys[KEYS] = {
+static const struct key keys[CONTACT_KEYS] = {
     [CONTACT_NX] = {&contact_column_names[CONTACT_NX], .quantity = QUANTITY_RATIO},
     [CONTACT_NY] = {&contact_column_names[CONTACT_NY], .quantity = QUANTITY_RATIO},
     [CONTACT_RA] = {&contact_column_names[CONTACT_RA], .quantity = QUANTITY_LENGTH},
@@ -23,10 +21,17 @@ static const struct key keys[KEYS] = {
     [CONTACT_BIAS] = {&contact_column_names[CONTACT_BIAS], .quantity = QUANTITY_SPEED},
     [CONTACT_JN] = {&contact_column_names[CONTACT_JN], .quantity = QUANTITY_IMPULSE},
     [CONTACT_JT] = {&contact_column_names[CONTACT_JT], .quantity = QUANTITY_IMPULSE},
+    [CONTACT_SEPARATION] = {&contact_column_names[CONTACT_SEPARATION], .quantity = QUANTITY_LENGTH},
+    [CONTACT_ROLLING_RESISTANCE] = {&contact_column_names[CONTACT_ROLLING_RESISTANCE], .quantity = QUANTITY_LENGTH},
+    [CONTACT_SURFACE_SPEED] = {&contact_column_names[CONTACT_SURFACE_SPEED], .quantity = QUANTITY_SPEED},
+    [CONTACT_JR] = {&contact_column_names[CONTACT_JR], .quantity = QUANTITY_ANGULAR_IMPULSE},
     [KEY_A] = {KEY_NAME("a"), .quantity = QUANTITY_TEXT},
     [KEY_B] = {KEY_NAME("b"), .quantity = QUANTITY_TEXT},
     [KEY_COLOUR] = {KEY_NAME("colour"), QUANTITY_TEXT, .use = KEY_IS_CARRIED},
     [KEY_REGIME] = {KEY_NAME("regime"), QUANTITY_TEXT, .use = KEY_IS_CARRIED},
+    [KEY_STEP_IMPULSE] = {KEY_NAME("step_jn"), QUANTITY_IMPULSE, .use = KEY_IS_CARRIED},
+    {KEY_NAME("step_jt"), QUANTITY_IMPULSE, .use = KEY_IS_CARRIED},
+    {KEY_NAME("step_jr"), QUANTITY_ANGULAR_IMPULSE, .use = KEY_IS_CARRIED},
 };
 /* clang-format on */
 
@@ -35,7 +40,7 @@ static const unsigned radii = ROUND_COLUMNS, arms = GENERAL_COLUMNS;
 static unsigned keys_present(const struct table *table)
 {
     unsigned present = 0;
-    for (size_t key = 0; key < KEYS; key++)
+    for (size_t key = 0; key < CONTACT_KEYS; key++)
         present |= table_has(table, key) ? COLUMN(key) : 0;
     return present;
 }
@@ -45,7 +50,7 @@ bool check_contacts_header(const struct table *table, struct failure *failure)
     const unsigned present = keys_present(table);
     unsigned needed = COLUMN(KEY_A) | COLUMN(KEY_B) | COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) |
                       (present & arms ? arms : radii) | (present & radii ? radii : 0);
-    for (size_t key = 0; key < KEYS; key++)
+    for (size_t key = 0; key < CONTACT_KEYS; key++)
         if (needed & ~present & COLUMN(key))
             return FAIL(failure,
                         "%s: there is no column %s; contacts need a, b, nx, ny, then ra, rb or "
@@ -105,7 +110,16 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
 
 struct table contacts_table(const char *path)
 {
-    return (struct table){.path = path, .keys = keys, .key_count = KEYS};
+    return (struct table){.path = path, .keys = keys, .key_count = CONTACT_KEYS};
+}
+
+void leave_step_columns(struct table *table)
+{
+    static struct key of_a_solve[CONTACT_KEYS];
+    memcpy(of_a_solve, keys, sizeof keys);
+    for (size_t key = RIGID_CONTACT_COLUMNS; key < CONTACT_COLUMNS; key++)
+        of_a_solve[key] = (struct key){keys[key].name, QUANTITY_TEXT, .use = KEY_IS_CARRIED};
+    table->keys = of_a_solve;
 }
 
 static bool keep_pairs(struct user_data *data, const struct set *set)
@@ -123,12 +137,17 @@ static bool keep_pairs(struct user_data *data, const struct set *set)
 bool read_contacts_table(struct reading *reading, struct table *table, struct failure *failure)
 {
     struct set *set = reading->ids.set;
-    const unsigned present = keys_present(table),
+    const unsigned own = COLUMN(set_is_step(set) ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS) - 1;
+    const unsigned present = keys_present(table) & own,
                    kept = present & arms ? present & ~radii : present;
-    const size_t row_bytes = sizeof(float) * (1 + (size_t)__builtin_popcount(kept));
+    const size_t row_bytes = sizeof(float) * (3 + (size_t)__builtin_popcount(kept));
     if (!check_contacts_header(table, failure) ||
         !reading_begin_table(reading, table, PART_CONTACTS, row_bytes, failure))
         return false;
+    if (set_is_step(set) && !table_has(table, CONTACT_SEPARATION))
+        return FAIL(failure,
+                    "%s: there is no column separation, but the settings are those of a step",
+                    table->path);
     if (!set_reserve_contacts(set, table->most_rows, kept))
         return FAIL(failure, "%s: out of memory for %zu contacts", table->path, table->most_rows);
     reading->has_contacts = true;

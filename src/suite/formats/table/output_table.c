@@ -1,14 +1,14 @@
 #include "output_table.h"
 
 #include "bodies_table.h"
+#include "contacts_table.h"
 #include "set_parts.h"
-#include "settings_table.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)SETTING_KERNEL <= (int)BOX_COLUMNS, "a table's numbers hold either row");
+_Static_assert((int)BOX_COLUMNS <= (int)SETTING_NUMBERS, "a table's numbers hold either row");
 
 static void add_column(struct output_table *table, const struct key *key, enum output_kind kind,
                        const void *values)
@@ -28,7 +28,8 @@ static void add_ids(struct output_table *table, const char *name, const uint32_t
         (struct output_column){.name = name, .kind = OUTPUT_IDS, .values = bodies};
 }
 
-static void add_set_columns(struct output_table *table, size_t part)
+static void add_set_columns(struct output_table *table, size_t part,
+                            const struct solution *solution)
 {
     const struct set *set = table->set;
     const struct key *keys = set_parts[part].describe("").keys;
@@ -40,30 +41,48 @@ static void add_set_columns(struct output_table *table, size_t part)
             add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
         for (size_t k = 0; k < BODY_COLUMNS; k++)
             add_column(table, &keys[k], OUTPUT_FLOATS, set->body[k]);
+        for (size_t k = 0; solution && k < VELOCITIES; k++)
+            add_column(table, &keys[KEY_STEP_MOVE + k], OUTPUT_FLOATS, solution->move[k]);
     } else if (part == PART_CONTACTS) {
         add_ids(table, "a", set->a);
         add_ids(table, "b", set->b);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
             add_column(table, &keys[k], OUTPUT_FLOATS, set->contact[k]);
+        for (size_t k = 0; solution && set_is_step(set) && k < WARM_IMPULSES; k++)
+            add_column(table, &keys[KEY_STEP_IMPULSE + k], OUTPUT_FLOATS,
+                       k < IMPULSES ? solution->impulse[k] : solution->rolling);
     } else if (part == PART_BOX && box_is_given(&set->box)) {
         box_to_row(&set->box, table->numbers);
         numbers = BOX_COLUMNS;
     } else if (part == PART_SETTINGS && set->capture.present) {
         capture_to_row(&set->capture, table->numbers);
-        numbers = SETTING_KERNEL;
+        numbers = set_is_step(set) ? SETTING_NUMBERS : SETTING_DT;
     }
     for (size_t k = 0; k < numbers; k++)
         add_column(table, &keys[k], OUTPUT_DOUBLES, &table->numbers[k]);
+    if (part == PART_SETTINGS && numbers && set->capture.settings.ordering)
+        add_column(table, &keys[SETTING_ORDERING], OUTPUT_TEXT,
+                   set->capture.settings.ordering->name);
     if (part == PART_SETTINGS && numbers && *set->capture.kernel)
         add_column(table, &keys[SETTING_KERNEL], OUTPUT_TEXT, set->capture.kernel);
 }
 
+static bool has_column(const struct output_table *table, size_t count, const char *name)
+{
+    while (count > 0 && strcmp(table->columns[count - 1].name, name) != 0)
+        count--;
+    return count > 0;
+}
+
 static void add_user_columns(struct output_table *table, const struct user_data *data)
 {
+    const size_t set_columns = table->count;
     for (size_t k = 0, unnamed = 0; k < data->column_count; k++) {
         const struct user_column *own = &data->columns[k];
         if (!*own->name && own->cells.size == data->rows)
             continue; /* the rows only ended in a separator */
+        if (has_column(table, set_columns, own->name))
+            continue; /* an earlier step's result */
         struct output_column *column = &table->columns[table->count++];
         *column = (struct output_column){.name = own->name, .kind = OUTPUT_USER, .values = own};
         memcpy(column->unit, own->unit, sizeof column->unit);
@@ -122,7 +141,8 @@ static bool match_contacts(struct output_table *table, const struct user_data *d
     return good;
 }
 
-bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set)
+bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,
+                            const struct solution *solution)
 {
     for (size_t part = 0; part < SET_PARTS; part++)
         tables[part] = (struct output_table){.set = set};
@@ -133,7 +153,7 @@ bool output_tables_describe(struct output_table tables[SET_PARTS], const struct 
         table->made_names = calloc(data->column_count + 1, sizeof *table->made_names);
         if (!table->columns || !table->made_names)
             return false;
-        add_set_columns(table, part);
+        add_set_columns(table, part, solution);
         add_user_columns(table, data);
     }
     return match_contacts(&tables[PART_CONTACTS], &set->user_data[PART_CONTACTS]);

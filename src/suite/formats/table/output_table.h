@@ -3,6 +3,7 @@
 #define CAROM_SUITE_FORMATS_TABLE_OUTPUT_TABLE_H
 
 #include "box_table.h"
+#include "settings_table.h"
 #include "suite/util/text.h"
 
 enum output_kind { OUTPUT_FLOATS, OUTPUT_DOUBLES, OUTPUT_IDS, OUTPUT_TEXT, OUTPUT_USER };
@@ -20,12 +21,14 @@ struct output_table {
     size_t rows, count; /* with no columns, the set has no such table */
     struct output_column *columns;
     uint32_t *user_rows; /* each row's in the user's columns, plus 1; null if they are the same */
-    double numbers[BOX_COLUMNS];
+    double numbers[SETTING_NUMBERS];
     char (*made_names)[DECIMAL_BYTES]; /* for the user's columns that had none */
 };
 
-/* False if out of memory. Release the tables either way. */
-bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set);
+/* The solution, which may be null, adds a step's movements and totals. False if out of memory.
+ * Release the tables either way. */
+bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,
+                            const struct solution *solution);
 void output_tables_release(struct output_table tables[SET_PARTS]);
 
 /* Of a column that is not of numbers. */

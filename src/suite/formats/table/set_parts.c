@@ -10,6 +10,16 @@ const struct set_part set_parts[SET_PARTS] = {{"bodies", bodies_table, read_bodi
                                               {"box", box_table, read_box_table},
                                               {"settings", settings_table, read_settings_table}};
 
+const size_t reading_order[SET_PARTS] = {PART_BODIES, PART_SETTINGS, PART_CONTACTS, PART_BOX};
+
+struct table table_to_read(const struct reading *reading, size_t part, const char *path)
+{
+    struct table table = set_parts[part].describe(path);
+    if (part == PART_CONTACTS && !set_is_step(reading->ids.set))
+        leave_step_columns(&table);
+    return table;
+}
+
 /* Prose may hold a line that looks like a header. A bad value does not make a table less a set's.
  */
 static bool starts_with_numbers(struct table *table)

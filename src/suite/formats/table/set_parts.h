@@ -14,6 +14,10 @@ struct set_part {
 
 extern const struct set_part set_parts[SET_PARTS];
 
+/* The bodies choose the units, and the settings say which columns the contacts have. */
+extern const size_t reading_order[SET_PARTS];
+struct table table_to_read(const struct reading *reading, size_t part, const char *path);
+
 /* Whether a table that is open is that part of a set, and holds no more than one set would. If not,
  * the failure says why, without the path. */
 bool is_set_table(struct table *table, size_t part, struct failure *failure);

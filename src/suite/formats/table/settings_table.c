@@ -12,15 +12,30 @@ static const struct key keys[SETTING_COLUMNS] = {
     {KEY_NAME("check_every"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("bounce_below"), .quantity = QUANTITY_SPEED},
     {KEY_NAME("pairs"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("dt"), .quantity = QUANTITY_TIME},
+    {KEY_NAME("substeps"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("hertz"), .quantity = QUANTITY_FREQUENCY},
+    {KEY_NAME("damping_ratio"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("push_speed"), .quantity = QUANTITY_SPEED},
+    {KEY_NAME("bounce_speed"), .quantity = QUANTITY_SPEED},
+    {KEY_NAME("ordering"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("kernel"), .quantity = QUANTITY_TEXT},
 };
 
-void capture_to_row(const struct capture *capture, double row[SETTING_KERNEL])
+void capture_to_row(const struct capture *capture, double row[SETTING_NUMBERS])
 {
     const struct settings *settings = &capture->settings;
-    const double values[SETTING_KERNEL] = {settings->sweeps, settings->tolerance,
-                                           settings->check_every, settings->bounce_below,
-                                           capture->pairs};
+    const double values[SETTING_NUMBERS] = {settings->sweeps,
+                                            settings->tolerance,
+                                            settings->check_every,
+                                            settings->bounce_below,
+                                            capture->pairs,
+                                            settings->dt,
+                                            settings->step.substeps,
+                                            settings->step.hertz,
+                                            settings->step.damping_ratio,
+                                            settings->step.push_speed,
+                                            settings->step.bounce_speed};
     memcpy(row, values, sizeof values);
 }
 
@@ -36,27 +51,43 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
         double least, most;
         bool whole;
         const char *advice;
-    } ranges[SETTING_KERNEL] = {
+    } ranges[SETTING_NUMBERS] = {
         {0, CAROM_MAX_SWEEPS, true, "it must be a whole number from 0 to 10^9"},
         {0, INFINITY, false, "it must be 0 or more"},
         {1, CAROM_MAX_SWEEPS, true, "it must be a whole number from 1 to 10^9"},
         {-INFINITY, INFINITY, false, "it must be a number"},
-        {0, 1, true, "it must be 0 or 1"}};
-    double row[SETTING_KERNEL];
+        {0, 1, true, "it must be 0 or 1"},
+        {1e-20, 1e20, false, "it must be from 1e-20 to 1e20"},
+        {1, CAROM_MAX_SUBSTEPS, true, "it must be a whole number from 1 to 256"},
+        {1e-20, INFINITY, false, "it must be above 0"},
+        {0, 1e20, false, "it must be from 0 to 1e20"},
+        {0, INFINITY, false, "it must be 0 or more"},
+        {0, INFINITY, false, "it must be 0 or more"}};
+    const bool steps = table_has(table, SETTING_DT);
+    const char *ordering = table_text(table, SETTING_ORDERING);
+    if (*ordering && !ordering_named(ordering))
+        return table_refuse(table, SETTING_ORDERING, "there is no such ordering", failure);
+    double row[SETTING_NUMBERS];
     capture_to_row(&(struct capture){.settings = default_settings()}, row);
-    for (size_t key = 0; key < SETTING_KERNEL; key++) {
+    for (size_t key = 0; key < (steps ? SETTING_NUMBERS : SETTING_DT); key++) {
         if (table_has(table, key) && !table_number(table, key, &row[key], failure))
             return false;
         if (!(row[key] >= ranges[key].least && row[key] <= ranges[key].most) ||
             (ranges[key].whole && row[key] != floor(row[key])))
             return table_refuse(table, key, ranges[key].advice, failure);
     }
-    *capture = (struct capture){.present = true,
-                                .settings = {.sweeps = (int)row[SETTING_SWEEPS],
-                                             .tolerance = row[SETTING_TOLERANCE],
-                                             .check_every = (int)row[SETTING_CHECK_EVERY],
-                                             .bounce_below = row[SETTING_BOUNCE_BELOW]},
-                                .pairs = row[SETTING_PAIRS] == 1};
+    *capture =
+        (struct capture){.present = true,
+                         .settings = {.sweeps = (int)row[SETTING_SWEEPS],
+                                      .tolerance = row[SETTING_TOLERANCE],
+                                      .check_every = (int)row[SETTING_CHECK_EVERY],
+                                      .bounce_below = row[SETTING_BOUNCE_BELOW],
+                                      .ordering = ordering_named(ordering),
+                                      .dt = row[SETTING_DT],
+                                      .step = {(int)row[SETTING_SUBSTEPS], row[SETTING_HERTZ],
+                                               row[SETTING_DAMPING_RATIO], row[SETTING_PUSH_SPEED],
+                                               row[SETTING_BOUNCE_SPEED]}},
+                         .pairs = row[SETTING_PAIRS] == 1};
     const char *kernel = table_text(table, SETTING_KERNEL);
     snprintf(capture->kernel, sizeof capture->kernel, "%s", kernel);
     return strspn(capture->kernel,

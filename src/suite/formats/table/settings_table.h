@@ -4,18 +4,26 @@
 
 #include "reading.h"
 
-/* The kernel is text, and the rest are numbers. */
+/* Those from the time step on are a step's alone. The last two are text. */
 enum {
     SETTING_SWEEPS,
     SETTING_TOLERANCE,
     SETTING_CHECK_EVERY,
     SETTING_BOUNCE_BELOW,
     SETTING_PAIRS,
+    SETTING_DT,
+    SETTING_SUBSTEPS,
+    SETTING_HERTZ,
+    SETTING_DAMPING_RATIO,
+    SETTING_PUSH_SPEED,
+    SETTING_BOUNCE_SPEED,
+    SETTING_NUMBERS,
+    SETTING_ORDERING = SETTING_NUMBERS,
     SETTING_KERNEL,
     SETTING_COLUMNS
 };
 
-void capture_to_row(const struct capture *capture, double row[SETTING_KERNEL]);
+void capture_to_row(const struct capture *capture, double row[SETTING_NUMBERS]);
 
 struct table settings_table(const char *path);
 bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure);

@@ -60,7 +60,8 @@ static const int powers[QUANTITIES][BASES] = {
     [QUANTITY_SPEED] = {1, 0, -1},     [QUANTITY_ANGLE] = {0, 0, 0, 1},
     [QUANTITY_SPIN] = {0, 0, -1, 1},   [QUANTITY_INERTIA] = {2, 1},
     [QUANTITY_INV_INERTIA] = {-2, -1}, [QUANTITY_DENSITY] = {-2, 1},
-    [QUANTITY_IMPULSE] = {1, 1, -1}};
+    [QUANTITY_IMPULSE] = {1, 1, -1},   [QUANTITY_ANGULAR_IMPULSE] = {2, 1, -1},
+    [QUANTITY_FREQUENCY] = {0, 0, -1}};
 
 const struct unit *standard_unit(int base)
 {
