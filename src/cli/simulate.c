@@ -45,7 +45,7 @@ static const struct option options[] = {
     {"every", 0, 0, "N", "steps between frames; default: about 100 frames", take_whole, OWN(every), 1, 1e9},
     {"tolerance", 0, 0, "SPEED", "of each step; default 1e-5 of its largest speed",
      take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
-    {"sweeps", 0, 0, "N", "the most in a step, default 200",
+    {"sweeps", 0, 0, "N", "the most in each solve, default 200",
      take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
     END_OF_OPTIONS,
 };
@@ -66,9 +66,9 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
         return false;
     input->moves = true;
     stepping.gap = isnan(input->gap) ? 0 : input->gap;
-    stepping.material[0] = input->friction;
-    stepping.material[1] = input->restitution;
-    stepping.material[2] = input->tangential_restitution;
+    stepping.material[FRICTION] = input->friction;
+    stepping.material[RESTITUTION] = input->restitution;
+    stepping.material[TANGENTIAL_RESTITUTION] = input->tangential_restitution;
     return load_set(set, arguments->inputs[0], input, failure) &&
            world_begin(world, set, solver, stepping, failure);
 }
@@ -151,6 +151,14 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
             print_warning(
                 "shapes came to lie one on the other, so a normal had to be chosen; try a "
                 "smaller --dt");
+        if (good && world.overlapping_steps > 0) {
+            struct failure warning;
+            failure_write(&warning,
+                          "in %zu of the steps some bodies could not be kept apart; try a smaller "
+                          "--dt or more --sweeps, unless they have no room",
+                          world.overlapping_steps);
+            print_warning(warning.text);
+        }
     }
     world_release(&world);
     set_release(&set);

@@ -1,18 +1,11 @@
-/* Finds the circles that overlap, in time that is linear however much their sizes differ. */
+/* Finds the pairs of shapes that come near each other. The work grows as n log n plus the pairs,
+ * whatever the shapes' places, sizes and common motions. */
 #ifndef CAROM_SUITE_SCENE_BROAD_PHASE_H
 #define CAROM_SUITE_SCENE_BROAD_PHASE_H
 
+#include "narrow_phase.h"
 #include "period.h"
 #include "suite/util/failure.h"
-
-/* In a periodic box it may be no wider than the box, and at most MOST_BOXES_AWAY from it. */
-struct circle {
-    struct point centre;
-    double radius;
-    uint32_t body;
-};
-
-enum { MOST_BOXES_AWAY = 1000000 };
 
 /* Body a, and the image of body b that lies so many edges along. Always a > b. */
 struct pair {
@@ -20,11 +13,37 @@ struct pair {
     int32_t image[2];
 };
 
-/* Returns false to end the search, having written the failure. */
-typedef bool pair_visitor(void *context, struct pair pair, struct failure *failure);
+/* By a, then b, then the image. */
+int compare_pairs(const struct pair *p, const struct pair *q);
 
-/* Visits once each overlap of two bodies' circles, and perhaps some that miss by a rounding. */
-bool visit_overlaps(const struct circle *circles, size_t count, const struct period *period,
-                    pair_visitor *visit, void *context, struct failure *failure);
+static inline struct capsule image_of_b(const struct capsule *shapes, const struct period *period,
+                                        struct pair pair)
+{
+    struct capsule b = shapes[pair.b];
+    b.centre = plus(b.centre, period_shift(period, pair.image[0], pair.image[1]));
+    return b;
+}
+
+/* Free the pairs. */
+struct pair_list {
+    struct pair *pairs;
+    size_t count, room;
+    size_t work; /* shapes sorted and bounds compared, by all the searches into this list */
+};
+
+struct pair_search {
+    size_t bodies;
+    const struct capsule *shapes;
+    const double *margins;       /* each shape is first widened by its own */
+    const struct point *travels; /* and moves in a straight line by this; may be null */
+    const struct period *period;
+    bool (*keep)(const struct pair_search *search, struct pair pair); /* null keeps all */
+    const void *context;
+};
+
+/* Replaces the list by the pairs that overlap at some moment, in order, and some that nearly do.
+ * Two fixed shapes are never a pair. */
+bool find_near_pairs(const struct pair_search *search, struct pair_list *list,
+                     struct failure *failure);
 
 #endif

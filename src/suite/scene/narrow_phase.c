@@ -75,6 +75,7 @@ static struct contact_point contact_between(const struct capsule *a, struct poin
                                   ra,
                                   rb,
                                   distance,
+                                  NO_FLAT_SIDE,
                                   false,
                                   coincident};
 }
@@ -82,10 +83,14 @@ static struct contact_point contact_between(const struct capsule *a, struct poin
 static struct contact_point contact_at_end(const struct capsule *a, const struct capsule *b,
                                            const struct end_projection *at)
 {
-    return at->of_a
-               ? contact_between(a, at->end, b, at->foot, at->normal, at->distance, at->coincident)
-               : contact_between(a, at->foot, b, at->end, times(at->normal, -1), at->distance,
-                                 at->coincident);
+    struct contact_point contact =
+        at->of_a
+            ? contact_between(a, at->end, b, at->foot, at->normal, at->distance, at->coincident)
+            : contact_between(a, at->foot, b, at->end, times(at->normal, -1), at->distance,
+                              at->coincident);
+    if (at->on_side)
+        contact.flat = at->of_a ? SIDE_OF_B : SIDE_OF_A;
+    return contact;
 }
 
 static size_t collide_discs(const struct capsule *a, const struct capsule *b, double reach,

@@ -17,6 +17,7 @@ struct contact_point {
     struct point arm_a, arm_b; /* to the middle of the overlap */
     double ra, rb;             /* the same, from the nearest points of the segments */
     double distance;           /* of those points; 0 if the segments cross */
+    enum flat_side { NO_FLAT_SIDE, SIDE_OF_A, SIDE_OF_B } flat; /* which gives the normal */
     bool crossed;
     bool coincident; /* nothing says which side is which, so the normal is a choice */
 };

@@ -46,6 +46,14 @@ static inline struct point left_of(struct point a)
     return (struct point){-a.y, a.x};
 }
 
+/* Of the points on the way from `start` to `start + travel`. */
+static inline struct point nearest_to_origin(struct point start, struct point travel)
+{
+    const double towards = -dot(start, travel), squared = dot(travel, travel);
+    return towards <= 0 ? start
+                        : plus(start, times(travel, towards < squared ? towards / squared : 1));
+}
+
 /* The cosine and sine, by their series, for libm's differ between platforms. */
 static inline struct point direction_of(double angle)
 {

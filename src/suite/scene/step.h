@@ -1,38 +1,30 @@
-/* Steps a set through time as an engine would: find, plan, solve from a warm start, move. */
+/* Steps a set through time as an engine would: find contacts, solve, move. */
 #ifndef CAROM_SUITE_SCENE_STEP_H
 #define CAROM_SUITE_SCENE_STEP_H
 
-#include "suite/solve/solve_set.h"
+#include "rigid_scheme.h"
 
-struct stepping {
-    double dt, gravity, gap; /* gravity acts along -y */
-    /* Friction and both restitutions. A set's own stand, and a NaN is otherwise 0. */
-    double material[MATERIALS];
-    int sweeps;       /* the cap */
-    double tolerance; /* 0 for 1e-5 of the step's largest speed */
-};
-
-/* Between steps the set is the next step's problem: its contacts, warm start and kicks. */
+/* Between steps the set is the next step's first problem: its contacts, warm start and kicks. That
+ * is all the state there is, so a world that begins from it goes on with the same bits. */
 struct world {
     struct set *set;
-    carom_solver *solver;
     struct stepping stepping;
-    struct solution solution; /* sized by the set's room */
-    struct cached_impulse *cache;
-    size_t cache_room;
+    struct tracker tracker;
+    struct rigid_scheme scheme;
 
-    size_t steps, unconverged_steps;
-    size_t impacts;    /* contacts that took an impulse, having had none in the step before */
+    double progress; /* through the present step, from 0 up to 1 */
+    size_t steps, unconverged_steps, overlapping_steps, impacts;
     size_t coincident; /* contacts whose normal had to be chosen, over all steps */
     bool kicks_replaced;
-    size_t solved_contacts; /* these two are of the latest step */
-    carom_outcome outcome;
+    struct step_outcome outcome; /* of the latest step */
 };
 
-/* The world borrows the set and the solver. Release it either way. */
+/* The world borrows the set and the solver, and must stay where it is. Release it either way. */
 bool world_begin(struct world *world, struct set *set, carom_solver *solver,
                  struct stepping stepping, struct failure *failure);
 bool world_step(struct world *world, struct failure *failure);
+/* A step in which much happens is taken in parts, and in each the bodies move steadily. */
+bool world_step_part(struct world *world, struct failure *failure);
 void world_release(struct world *world);
 
 struct energy {

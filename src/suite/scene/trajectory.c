@@ -9,8 +9,8 @@ void write_energy_row(FILE *stream, const struct world *world)
         fputs("step,time,kinetic,potential,total,contacts,impacts,sweeps,residual\n", stream);
     fprintf(stream, "%zu,%.12g,%.12g,%.12g,%.12g,%zu,%zu,%d,%.3g\n", world->steps,
             (double)world->steps * world->stepping.dt, energy.kinetic, energy.potential,
-            energy.kinetic + energy.potential, world->solved_contacts, world->impacts,
-            world->outcome.sweeps, world->outcome.residual);
+            energy.kinetic + energy.potential, world->outcome.contacts, world->impacts,
+            world->outcome.solve.sweeps, world->outcome.solve.residual);
 }
 
 static struct box box_around(const struct set *set)

@@ -89,8 +89,6 @@ bool output_open(struct output *output, const char *path, struct failure *failur
     struct stat status;
     const bool exists = stat(path, &status) == 0;
     *output = (struct output){.stream = NULL};
-    if (!*path)
-        return FAIL(failure, "cannot write a file with no name");
     if (strlen(path) >= sizeof output->path)
         return FAIL(failure, "cannot write %.60s...: %s", path, strerror(ENAMETOOLONG));
     /* A link keeps pointing at the file, and a device or a pipe is not replaced by one. */

@@ -88,4 +88,3 @@ class Outputs(CommandCase):
     def test_a_link_that_leads_nowhere_is_refused_and_kept(self):
         self.refused_at_once(f"scene --energy {self.link('loop', 'loop')}", "loop", "levels")
         self.refused_at_once(f"scene --energy {self.link('lost', 'no/file')}", "No such file")
-        self.refused(["simulate", "scene", "--steps", "1G", "--energy", ""], "no name")

@@ -20,7 +20,7 @@ class Simulate(SceneCase):
         self.assertIn(whole["checksum"], resumed.stdout)
         self.assertEqual(resumed.stderr, "")
 
-    def test_solving_the_last_state_is_the_next_step(self):
+    def test_solving_the_last_state_is_the_next_step_if_that_makes_no_new_contact(self):
         self.carom("simulate", "pile:300", "--steps", "5", "-o", "five")
         self.carom("simulate", "five", "--steps", "1", "--sweeps", "8", "-o", "six")
         self.carom("solve", "five", "-o", "solved")
@@ -29,6 +29,18 @@ class Simulate(SceneCase):
             for name in ("six", "solved")
         )
         self.assertEqual(stepped, solved)
+
+    def test_a_run_whose_steps_are_taken_in_parts_resumes_on_the_same_bits(self):
+        flags = ["--dt", "1/60", "--restitution", "1", "--friction", "0", "--steps"]
+        self.carom("generate", "pile:60", "--shake", "60", *flags[2:6], "-o", "start")
+        whole = self.json("simulate", "start", *flags, "6")
+        self.json("simulate", "start", *flags, "2", "-o", "half")
+        self.assertEqual(self.json("simulate", "half", *flags, "4")["checksum"], whole["checksum"])
+
+    def test_a_ball_with_no_room_is_warned_of(self):
+        vice = "x,y,radius,length,mass,vy\n0,0,0,10,inf,0\n0,1,1,0,1,0\n0,2,0,10,inf,-1\n"
+        done = self.carom("simulate", self.write("vice.csv", vice), "--dt", "0.1", "--steps", "9")
+        self.assertIn("could not be kept apart", done.stderr)
 
     def test_the_files_hold_every_step_and_the_frames_asked_for(self):
         flags = "--dt 1/10 --gravity 2 --steps 5 --every 2 --energy e.csv --trajectory t.dump"

@@ -1,23 +1,7 @@
 /* Stepping through time, on every kernel. */
-#include "support.h"
-
-#include "suite/scene/step.h"
+#include "scenes.h"
 
 #include <inttypes.h>
-
-static void begin_or_fail(struct world *world, struct set *set, struct variant variant,
-                          struct stepping stepping)
-{
-    struct failure failure;
-    solver_use(shared_solver(), variant);
-    EXPECT(world_begin(world, set, shared_solver(), stepping, &failure), "%s", failure.text);
-}
-
-static void step_or_fail(struct world *world)
-{
-    struct failure failure;
-    EXPECT(world_step(world, &failure), "%s", failure.text);
-}
 
 /* A floor, and a ball of radius 1 that is `height` above it. */
 static void ball_over_floor(struct set *set, double height)
@@ -37,8 +21,8 @@ TEST(the_apex_does_not_drift_in_a_hundred_elastic_bounces)
         struct set set;
         struct world world;
         ball_over_floor(&set, 1);
-        begin_or_fail(&world, &set, (struct variant){.kernel = kernel, .threads = 1},
-                      (struct stepping){1.0 / 60, 10, 0, {0, 1, 0}, 100});
+        begin_on((struct variant){.kernel = kernel, .threads = 1}, &world, &set,
+                 (struct stepping){1.0 / 60, 10, 0, {0, 1, 0}, 100});
         for (size_t bounce = 1; bounce <= 101; bounce++) {
             double apex = 0;
             while (world.impacts < bounce && world.steps < 10000) {
@@ -50,8 +34,7 @@ TEST(the_apex_does_not_drift_in_a_hundred_elastic_bounces)
             EXPECT(fabs(apex - 1) < 1e-4, "%s: apex %zu is %.7f", kernel->name, bounce, apex);
         }
         CHECK(world.impacts == 101);
-        world_release(&world);
-        set_release(&set);
+        end_scene(&world);
     }
 }
 
@@ -60,14 +43,12 @@ TEST(a_resting_ball_carries_its_weight_into_the_next_step)
     struct set set;
     struct world world;
     ball_over_floor(&set, 0);
-    begin_or_fail(&world, &set, (struct variant){.threads = 1},
-                  (struct stepping){0.125, 2, 0, {0, 0.5, 0}, 100});
+    begin_or_fail(&world, &set, (struct stepping){0.125, 2, 0, {0, 0.5, 0}, 100});
     while (world.steps < 100)
         step_or_fail(&world);
     CHECK(set.shape[SHAPE_Y][1] == 1 && world.impacts == 1);
     CHECK(set.contacts == 1 && set.contact[CONTACT_JN][0] == 0.25f);
-    world_release(&world);
-    set_release(&set);
+    end_scene(&world);
 }
 
 TEST(a_fast_ball_does_not_pass_through_a_bare_wall)
@@ -76,13 +57,10 @@ TEST(a_fast_ball_does_not_pass_through_a_bare_wall)
     struct world world;
     ball_over_floor(&set, 50);
     set.body[BODY_VY][1] = -1000;
-    begin_or_fail(&world, &set, (struct variant){.threads = 1},
-                  (struct stepping){1, 0, 0, {0, 1, 0}, 100});
-    CHECK(set.contacts == 1 && set.contact[CONTACT_RA][0] == 1);
+    begin_or_fail(&world, &set, (struct stepping){1, 0, 0, {0, 1, 0}, 100});
     step_or_fail(&world);
-    CHECK(set.body[BODY_VY][1] == 1000);
-    world_release(&world);
-    set_release(&set);
+    CHECK(set.body[BODY_VY][1] == 1000 && set.shape[SHAPE_Y][1] > 1 && world.impacts == 1);
+    end_scene(&world);
 }
 
 /* Every fifth disc of a pile becomes a thin rod. */
@@ -96,19 +74,18 @@ static uint64_t tumble(struct variant variant)
         set.shape[SHAPE_RADIUS][body] /= 2;
         set.shape[SHAPE_ANGLE][body] = (double)body;
     }
-    begin_or_fail(&world, &set, variant, (struct stepping){0.01, 10, 0, {NAN, NAN, 0.5}, 8});
+    begin_on(variant, &world, &set, (struct stepping){0.01, 10, 0, {NAN, NAN, 0.5}, 8});
     while (world.steps < 60)
         step_or_fail(&world);
     CHECK(world.impacts > 300 && set_is_general(&set));
     const uint64_t checksum = world_checksum(&world);
-    world_release(&world);
-    set_release(&set);
+    end_scene(&world);
     return checksum;
 }
 
 TEST(tumbling_rods_reach_the_recorded_bits_on_every_variant)
 {
-    const uint64_t recorded = 0x9ba5465aef50c405;
+    const uint64_t recorded = 0x08a0cc76dcd56959;
     const struct kernel *kernel;
     EACH_EXACT_KERNEL (kernel) {
         const uint64_t checksum = tumble((struct variant){.kernel = kernel, .threads = 1});

@@ -1,0 +1,76 @@
+#include "contact_list.h"
+
+#include <stdlib.h>
+
+static bool reserve(struct contact_list *list, size_t count, struct failure *failure)
+{
+    if (count <= list->room)
+        return true;
+    const size_t room = count + count / 2 + 16;
+    struct step_contact *grown = realloc(list->rows, room * sizeof *grown);
+    if (!grown)
+        return FAIL(failure, "out of memory for %zu contacts", count);
+    list->rows = grown;
+    list->room = room;
+    return true;
+}
+
+bool contact_list_add(struct contact_list *list, const struct step_contact *contact,
+                      struct failure *failure)
+{
+    if (!reserve(list, list->count + 1, failure))
+        return false;
+    list->rows[list->count++] = *contact;
+    return true;
+}
+
+bool contact_list_merge(struct contact_list *list, const struct contact_list *others,
+                        struct failure *failure)
+{
+    if (!reserve(list, list->count + others->count, failure))
+        return false;
+    for (size_t own = list->count, other = others->count; other > 0;) {
+        struct step_contact *last = &list->rows[own + other - 1];
+        if (own > 0 && compare_pairs(&list->rows[own - 1].pair, &others->rows[other - 1].pair) > 0)
+            *last = list->rows[--own];
+        else
+            *last = others->rows[--other];
+    }
+    list->count += others->count;
+    return true;
+}
+
+static uint64_t key_of(uint32_t a, uint32_t b)
+{
+    return (uint64_t)a << 32 | b;
+}
+
+void contact_list_warm_start(struct contact_list *list, const struct set *set)
+{
+    /* What tells apart the contacts of one pair. */
+    const bool general = set_is_general(set);
+    float *const *anchor = set->contact + (general ? CONTACT_RAX : CONTACT_NX);
+    struct step_contact *rows = list->rows;
+    for (size_t row = 0, first = 0; row < set->contacts; row++) {
+        if (!(set_contact_value(set, CONTACT_JN, row) > 0))
+            continue;
+        const uint64_t key = key_of(set->a[row], set->b[row]);
+        while (first < list->count && key_of(rows[first].pair.a, rows[first].pair.b) < key)
+            first++;
+        struct step_contact *nearest = NULL;
+        double least = INFINITY;
+        for (size_t k = first; k < list->count && key_of(rows[k].pair.a, rows[k].pair.b) == key;
+             k++) {
+            const struct point moved = minus(general ? rows[k].point.arm_a : rows[k].point.normal,
+                                             (struct point){anchor[0][row], anchor[1][row]});
+            if (dot(moved, moved) < least) {
+                least = dot(moved, moved);
+                nearest = &rows[k];
+            }
+        }
+        for (size_t k = 0; nearest && k < IMPULSES; k++)
+            nearest->impulse[k] += (float)set_contact_value(set, CONTACT_JN + k, row);
+        if (nearest)
+            nearest->was_loaded = true;
+    }
+}
