@@ -1,7 +1,6 @@
 #include "rigid_movement.h"
 
 #include "find.h"
-#include "rigid_rounds.h"
 
 #include <float.h>
 

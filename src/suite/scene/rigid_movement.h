@@ -4,7 +4,7 @@
 #ifndef CAROM_SUITE_SCENE_RIGID_MOVEMENT_H
 #define CAROM_SUITE_SCENE_RIGID_MOVEMENT_H
 
-#include "rigid_scheme.h"
+#include "rigid_rounds.h"
 
 /* Changes the velocities of the scheme's solution, if need be, and uses up the set's contacts. */
 bool limit_movement(struct rigid_scheme *scheme, double tolerance, struct step_outcome *outcome,

@@ -3,7 +3,9 @@
 #ifndef CAROM_SUITE_SCENE_RIGID_ROUNDS_H
 #define CAROM_SUITE_SCENE_RIGID_ROUNDS_H
 
-#include "rigid_scheme.h"
+#include "stepping.h"
+#include "suite/solve/solve_set.h"
+#include "tracker.h"
 
 /* Each round carries an impact one body further along a chain. A retry adds no contact. */
 enum { MOST_ROUNDS = 64, MOST_RETRIES = 4 };
@@ -13,6 +15,21 @@ struct body_impacts {
     bool struck;        /* this round adds a contact to it */
     int strikes;        /* the rounds that have */
     struct motion gain; /* from the impulses of all its contacts */
+};
+
+/* It borrows the first four, and owns the rest. */
+struct rigid_scheme {
+    struct set *set;
+    carom_solver *solver;
+    struct tracker *tracker;
+    const struct stepping *stepping;
+
+    double dt;     /* of the present part of the step */
+    bool has_kick; /* the first part has all of it */
+    struct contact_list contacts, predicted;
+    struct solution solution; /* after a solve, its velocities are those at which to move */
+    struct body_impacts *bodies;
+    float *unit_inv_mass, *unit_inv_inertia;
 };
 
 /* Into the scheme's solution. */

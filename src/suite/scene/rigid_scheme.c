@@ -1,7 +1,6 @@
 #include "rigid_scheme.h"
 
 #include "rigid_movement.h"
-#include "rigid_rounds.h"
 #include "rigid_velocities.h"
 #include "suite/set/shape.h"
 

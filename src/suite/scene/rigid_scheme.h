@@ -3,24 +3,7 @@
 #ifndef CAROM_SUITE_SCENE_RIGID_SCHEME_H
 #define CAROM_SUITE_SCENE_RIGID_SCHEME_H
 
-#include "stepping.h"
-#include "suite/solve/solve_set.h"
-#include "tracker.h"
-
-/* It borrows the first four, and owns the rest. */
-struct rigid_scheme {
-    struct set *set;
-    carom_solver *solver;
-    struct tracker *tracker;
-    const struct stepping *stepping;
-
-    double dt;     /* of the present part of the step */
-    bool has_kick; /* the first part has all of it */
-    struct contact_list contacts, predicted;
-    struct solution solution; /* after a solve, its velocities are those at which to move */
-    struct body_impacts *bodies;
-    float *unit_inv_mass, *unit_inv_inertia;
-};
+#include "rigid_rounds.h"
 
 /* Release it either way. */
 bool rigid_open(struct rigid_scheme *scheme, struct failure *failure);

@@ -2,7 +2,7 @@
 #ifndef CAROM_SUITE_SCENE_RIGID_VELOCITIES_H
 #define CAROM_SUITE_SCENE_RIGID_VELOCITIES_H
 
-#include "rigid_scheme.h"
+#include "rigid_rounds.h"
 
 /* Writes the scheme's contacts into its set, with their material, bias and warm start. */
 bool pose_velocities(struct rigid_scheme *scheme, struct failure *failure);
