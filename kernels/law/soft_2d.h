@@ -99,6 +99,8 @@ INLINE vec resisting_impulse(vec j, vec mass, vec g, vec limit)
     return vec_clamp(j - mass * g, -limit, limit);
 }
 
+enum { BOUNCE_TURNS = 8 };
+
 /* Below 0 at a contact that is to bounce if it takes an impulse, and otherwise 0. */
 INLINE vec rebound_offset(vec restitution, vec gn0, vec bounce_speed)
 {

@@ -274,15 +274,30 @@ INLINE mask point_bounces(struct slots at)
                     vec_less(vec_zero(), load_field(at, FIELD_TOTAL_JN)));
 }
 
-/* The bounce counts in the total alone: it must not start the next step. */
-INLINE void bounce_point(struct slots at, struct manifold *m)
+/* A manifold's points take several turns, or a box that lands flat would leave with a spin. The
+ * bounce counts in the total alone: it must not start the next step. */
+INLINE void bounce(struct slots at, struct manifold *m)
 {
-    vec before = load_field(at, FIELD_JN);
-    vec jn = rigid_impulse(before, load_field(at, FIELD_MN), normal_velocity(at, m),
-                           load_field(at, FIELD_REBOUND));
-    vec change = vec_select(point_bounces(at), jn - before, vec_zero());
-    store_field(at, FIELD_TOTAL_JN, vec_max(load_field(at, FIELD_TOTAL_JN) + change, vec_zero()));
-    add_normal(at, m, change);
+    vec jn[2];
+    EACH_POINT (point, at)
+        jn[point.point] = load_field(point, FIELD_JN);
+#pragma GCC unroll 1
+    for (int turn = 0; turn < (at.form == FORM_MANIFOLD ? BOUNCE_TURNS : 1); turn++) {
+        EACH_POINT (point, at) {
+            const vec before = jn[point.point];
+            jn[point.point] = vec_select(point_bounces(point),
+                                         rigid_impulse(before, load_field(point, FIELD_MN),
+                                                       normal_velocity(point, m),
+                                                       load_field(point, FIELD_REBOUND)),
+                                         before);
+            add_normal(point, m, jn[point.point] - before);
+        }
+    }
+    EACH_POINT (point, at) {
+        const vec change = jn[point.point] - load_field(point, FIELD_JN);
+        store_field(point, FIELD_TOTAL_JN,
+                    vec_max(load_field(point, FIELD_TOTAL_JN) + change, vec_zero()));
+    }
 }
 
 INLINE bool is_sparse(enum update update)
@@ -329,8 +344,8 @@ INLINE void resolve_normal(enum update update, struct slots point, struct manifo
         push_point(point, m);
     else if (update == UPDATE_RELAX)
         relax_point(point, m);
-    else
-        bounce_point(point, m);
+    else if (point.point == 0)
+        bounce(point, m);
 }
 
 INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working)

@@ -31,7 +31,7 @@ struct arguments {
     struct settings given;      /* for settings_for */
     struct selection selection; /* a list is empty if its option was not given */
     bool reference;             /* --kernel reference */
-    const char *output, *summary, *filter;
+    const char *output, *profile, *summary, *filter;
     int repetitions;
     double min_time;
     bool json, list, weak, convergence;

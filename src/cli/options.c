@@ -133,6 +133,7 @@ static TAKER(take_placement)
 static TAKER(take_profile)
 {
     (void)option;
+    arguments->profile = text;
     return carom_set_profile(arguments->solver, text) == CAROM_OK || refused(arguments, failure);
 }
 

@@ -264,7 +264,7 @@ CAROM_API carom_status carom_capture_step(carom_solver *solver, const carom_bodi
 typedef struct carom_error {
     size_t size;
     carom_status status;
-    const char *table;   /* "bodies", "contacts", "a", "b", or "" */
+    const char *table;   /* the struct: "bodies", "contacts", "a", "b", "chosen", ..., or "" */
     const char *column;  /* a member's name, or "" */
     size_t row;          /* or CAROM_NO_ROW */
     const char *cause;   /* "friction is -1; it must be 0 or more" */

@@ -153,6 +153,20 @@ TEST(a_box_rests_on_both_points_of_its_manifold)
     carom_destroy(solver);
 }
 
+TEST(a_box_that_lands_flat_bounces_with_no_spin)
+{
+    carom_solver *solver = new_solver((struct variant){0}, "manifold");
+    struct engine_body body[2] = {{.vy = -4, .inv_mass = 1, .inv_inertia = 6}};
+    struct engine_contact points[2] = {
+        {.b = 1, .ny = 1, .rax = -0.5f, .ray = -0.5f, .restitution = 0.5f}};
+    points[1] = points[0];
+    points[1].rax = 0.5f;
+    EXPECT_OK(solver, step_world(solver, &(struct engine_world){2, 2, body, points}, NULL, NULL));
+    EXPECT_NEAR(body[0].vy, 2, 1e-5);
+    EXPECT_NEAR(body[0].omega, 0, 1e-5);
+    carom_destroy(solver);
+}
+
 TEST(momentum_and_spin_change_by_the_kick_and_the_totals)
 {
     for (uint64_t seed = 0; seed < 8; seed++) {
@@ -337,6 +351,7 @@ int main(void)
         cmocka_unit_test(a_sliding_disc_rolls_at_two_thirds_speed_and_a_belt_drives_it_to_a_third),
         cmocka_unit_test(rolling_resistance_slows_a_disc_evenly_and_then_holds_it),
         cmocka_unit_test(a_box_rests_on_both_points_of_its_manifold),
+        cmocka_unit_test(a_box_that_lands_flat_bounces_with_no_spin),
         cmocka_unit_test(momentum_and_spin_change_by_the_kick_and_the_totals),
         cmocka_unit_test(every_variant_gives_the_same_bits_in_both_orderings),
         cmocka_unit_test(a_step_gives_the_recorded_bits),

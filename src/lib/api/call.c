@@ -137,6 +137,9 @@ carom_status call_run(struct call *call, call_work *work)
     carom_solver *solver = call->solver;
     solver->latest_team = dispatcher_run(team_for(solver, &solver->state.variant), lead,
                                          &(struct leader){call, work});
+    solver->selector.pool_was_idle = solver->executor != &openmp_executor &&
+                                     solver->state.variant.threads > 1 &&
+                                     solver->latest_team.threads == 1;
     return solver->error.public.status;
 }
 

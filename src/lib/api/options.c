@@ -127,6 +127,7 @@ carom_status carom_set_executor(carom_solver *solver, const carom_executor *exec
         solver->stale = "the executor changed after the plan";
     solver->executor = executor ? &solver->callers_pool.executor : &openmp_executor;
     solver->selector.default_threads = threads;
+    solver->selector.pool_was_idle = false;
     return CAROM_OK;
 }
 

@@ -10,6 +10,8 @@ enum {
     CONTACTS_PER_THREAD = 5000,
     PAIRS_PER_THREAD = 2000,
     SWEPT_BYTES = 64,
+    STEPPED_BYTES = 128,
+    STEPPED_PER_THREAD = 2000,
 };
 
 /* The widest kernel whose lanes the set can fill. */
@@ -93,7 +95,8 @@ struct variant choose_for_network(struct selector *selector, enum work work, boo
                                   size_t contacts)
 {
     return choose(selector, work, work == WORK_NETWORK && !manifolds, contacts,
-                  contacts / CONTACTS_PER_LANE, contacts / CONTACTS_PER_THREAD);
+                  contacts / CONTACTS_PER_LANE,
+                  contacts / (work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD));
 }
 
 struct variant choose_for_pairs(struct selector *selector, size_t pairs)
@@ -102,24 +105,38 @@ struct variant choose_for_pairs(struct selector *selector, size_t pairs)
                   pairs / PAIRS_PER_THREAD);
 }
 
+/* A pool that lent no thread last time probably will not now, and its plan should be as cheap as
+ * one thread's. The parts stay, so that workers that do come can help. */
+static bool expects_company(const struct selector *selector)
+{
+    return selector->latest_choice.variant.threads > 1 && !selector->pool_was_idle;
+}
+
 /* One thread can reach any body quickly while they all fit in its cache. */
 bool choose_to_renumber(const struct selector *selector, const struct plan *plan)
 {
-    const struct variant *variant = &selector->latest_choice.variant;
-    return variant->threads > 1 || (variant->schedule && variant->schedule->takes_tile) ||
+    const struct schedule *schedule = selector->latest_choice.variant.schedule;
+    return expects_company(selector) || (schedule && schedule->takes_tile) ||
            plan->bodies * QUAD * sizeof(real) > topology_own_cache(&selector->topology);
+}
+
+/* A step does more arithmetic on each byte, so the last cache can feed it, and tiles repay their
+ * planning only past that. Others use that cache too, so we count on a quarter of it. */
+static bool outgrows_cache(const struct selector *selector, const struct plan *plan)
+{
+    if (selector->latest_choice.work == WORK_STEP)
+        return plan->rows * STEPPED_BYTES > topology_cache_share(&selector->topology, 1) / 4;
+    return plan->rows * SWEPT_BYTES > topology_own_cache(&selector->topology);
 }
 
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan)
 {
     struct choice *choice = &selector->latest_choice;
     const struct schedule *schedule = choice->variant.schedule;
-    const size_t threads = (size_t)choice->variant.threads;
-    const bool gains_from_tiles =
-        threads > 1 || plan->contacts * SWEPT_BYTES > topology_own_cache(&selector->topology);
     if (!schedule)
-        schedule = gains_from_tiles ? &schedule_tiled : &schedule_colour;
-    bool suits = !schedule->suits || schedule->suits(plan, threads);
+        schedule = expects_company(selector) || outgrows_cache(selector, plan) ? &schedule_tiled
+                                                                               : &schedule_colour;
+    bool suits = !schedule->suits || schedule->suits(plan, (size_t)choice->variant.threads);
     choice->unsuited = suits ? NULL : schedule;
     return choice->variant.schedule = suits ? schedule : &schedule_colour;
 }

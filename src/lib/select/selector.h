@@ -19,8 +19,9 @@ struct choice {
 struct selector {
     struct variant wanted; /* what the caller asked for; null and 0 leave the choice to us */
     struct topology topology;
-    int default_threads;                  /* the executor's */
-    unsigned cpu_has;                     /* of enum cpu_need */
+    int default_threads; /* the executor's */
+    bool pool_was_idle;  /* the caller's pool was last asked for threads, and lent none */
+    unsigned cpu_has;    /* of enum cpu_need */
     const struct kernel *kernel_variable; /* what CAROM_KERNEL names, or null */
     struct choice latest_choice;
     char kernel_variable_trouble[400], explanation[1280];

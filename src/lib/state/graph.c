@@ -3,14 +3,15 @@
 #include "lib/columns/diagnose.h"
 #include "lib/threads/team.h"
 
-/* With no world, `world` is 0. That lets nothing through, for a and b cannot both be 0. */
-static bool copy_indices(const uint32_t *a, const uint32_t *b, uint32_t *restrict to_a,
-                         uint32_t *restrict to_b, size_t count, uint32_t bodies, uint32_t world)
+/* `world` is 0 if there is none, and that case is compiled apart. */
+static inline bool copy_indices(const uint32_t *a, const uint32_t *b, uint32_t *restrict to_a,
+                                uint32_t *restrict to_b, size_t count, uint32_t bodies,
+                                uint32_t world)
 {
     uint32_t bad = 0;
     for (size_t k = 0; k < count; k++) {
-        bad |= (uint32_t)((a[k] >= bodies) & (a[k] != world)) |
-               (uint32_t)((b[k] >= bodies) & (b[k] != world)) | (uint32_t)(a[k] == b[k]);
+        bad |= (uint32_t)((a[k] >= bodies) & (!world | (a[k] != world))) |
+               (uint32_t)((b[k] >= bodies) & (!world | (b[k] != world))) | (uint32_t)(a[k] == b[k]);
         to_a[k] = a[k];
         to_b[k] = b[k];
     }
@@ -38,12 +39,14 @@ carom_status read_graph(struct plan *plan, const struct body_table *bodies,
     }
     carom_status status = CAROM_OK;
     EACH_CHUNK (chunk, all_contacts, 1) {
-        uint32_t a[CHUNK_ROWS], b[CHUNK_ROWS];
-        if (copy_indices(read_ends(contacts->a, contacts->world, chunk, world, a),
-                         read_ends(contacts->b, contacts->world, chunk, world, b),
-                         plan->row_a + chunk.first, plan->row_b + chunk.first, chunk.count,
-                         (uint32_t)bodies->count, world) &&
-            (!bodies->used->data || are_all_used(plan, chunk)))
+        uint32_t buffers[2][CHUNK_ROWS], *to_a = plan->row_a + chunk.first,
+                                         *to_b = plan->row_b + chunk.first;
+        const uint32_t *a = read_ends(contacts->a, contacts->world, chunk, world, buffers[0]);
+        const uint32_t *b = read_ends(contacts->b, contacts->world, chunk, world, buffers[1]);
+        const uint32_t count = (uint32_t)bodies->count;
+        const bool in_range = world ? copy_indices(a, b, to_a, to_b, chunk.count, count, world)
+                                    : copy_indices(a, b, to_a, to_b, chunk.count, count, 0);
+        if (in_range && (!bodies->used->data || are_all_used(plan, chunk)))
             continue;
         for (size_t k = 0; k < chunk.count && status == CAROM_OK; k++)
             status = diagnose_indices(contacts, chunk.first + k, bodies, error);

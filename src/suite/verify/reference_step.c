@@ -19,6 +19,7 @@ struct step {
     struct random *random;
     struct reference *state;
     uint32_t *order;
+    double *rebound;  /* the impulse of the bounce so far */
     double *approach; /* gn as the step began */
     double
         *pressure; /* the most that a relaxing pass has asked of jn, as a speed; may be below 0 */
@@ -129,9 +130,10 @@ static void bounce(const struct step *step, const struct reference_contact *c, s
     if (e == 0 || !is_positive(step, -gn0 - step->options.bounce_speed, TIE_IS_FAST, row) ||
         !is_positive(step, step->pressure[row], TIE_TOOK_AN_IMPULSE, row))
         return;
-    const double change =
-        fmax(-(velocity(step, c).n + e * gn0) / c->kn, -step->state->warm[row][JN]);
+    const double change = fmax(-(velocity(step, c).n + e * gn0) / c->kn,
+                               -step->state->warm[row][JN] - step->rebound[row]);
     apply(step, c, JN, change);
+    step->rebound[row] += change;
     step->state->impulse[row][JN] += change;
 }
 
@@ -206,20 +208,24 @@ bool reference_step(const struct set *set, struct settings settings, const struc
                         .random = &(struct random){1},
                         .state = result,
                         .order = calloc(contacts, sizeof *step.order),
+                        .rebound = calloc(contacts, sizeof *step.rebound),
                         .approach = calloc(contacts, sizeof *step.approach),
                         .pressure = calloc(contacts, sizeof *step.pressure)};
-    const bool good = reference_create(result, set) && step.order && step.approach &&
-                      step.pressure &&
+    const bool good = reference_create(result, set) && step.order && step.rebound &&
+                      step.approach && step.pressure &&
                       reference_order(set, step.manifolds, result->colour, step.order);
     if (good) {
         begin(&step);
         for (; step.substep < settings.step.substeps; step.substep++)
             run_substep(&step);
-        run_pass(&step, (point_update *[]){bounce, NULL});
+        /* A point alone is settled by its first turn. */
+        run_pass(&step, (point_update *[]){bounce, bounce, bounce, bounce, bounce, bounce, bounce,
+                                           bounce, NULL});
         result->sweeps = step.substep;
         result->residual = NAN;
     }
     free(step.order);
+    free(step.rebound);
     free(step.approach);
     free(step.pressure);
     return good;
