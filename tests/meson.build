@@ -53,7 +53,7 @@ programs = {}
 scripts = []
 unsanitised_scripts = ['test_docs', 'test_figures', 'test_layers']
 helpers = []
-foreach folder : ['lib', 'suite', 'bench', 'cli']
+foreach folder : ['lib', 'suite', 'bench', 'cli', 'examples']
   subdir(folder)
 endforeach
 
