@@ -281,8 +281,9 @@ INLINE void bounce(struct slots at, struct manifold *m)
     vec jn[2];
     EACH_POINT (point, at)
         jn[point.point] = load_field(point, FIELD_JN);
+    const int turns = at.form == FORM_MANIFOLD ? BOUNCE_TURNS : 1;
 #pragma GCC unroll 1
-    for (int turn = 0; turn < (at.form == FORM_MANIFOLD ? BOUNCE_TURNS : 1); turn++) {
+    for (int turn = 0; turn < turns; turn++) {
         EACH_POINT (point, at) {
             const vec before = jn[point.point];
             jn[point.point] = vec_select(point_bounces(point),

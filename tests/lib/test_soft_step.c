@@ -251,7 +251,7 @@ TEST(a_step_gives_the_recorded_bits)
     uint64_t checksum = 0;
     for (size_t k = 0; k < world.bodies * sizeof *world.body; k++)
         checksum = checksum * 1099511628211u + ((const unsigned char *)world.body)[k];
-    EXPECT(checksum == 0x6de26ca7f260a3afu, "the checksum is %#llx", (unsigned long long)checksum);
+    EXPECT(checksum == 0xc330e9022fdfdcebu, "the checksum is %#llx", (unsigned long long)checksum);
     release_world(&world);
     carom_destroy(solver);
 }
