@@ -105,3 +105,25 @@ void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bo
                       wall ? wall_normal[other] : (struct point){dx / distance, dy / distance},
                       set->shape[SHAPE_RADIUS][disc], set->shape[SHAPE_RADIUS][other]);
 }
+
+void make_standing_step(struct builder *builder)
+{
+    const double dt = 1.0 / 60, gravity = 10;
+    struct set *set = builder->set;
+    set_drop_contact_columns(set, COLUMN(CONTACT_RESTITUTION));
+    builder->failed = builder->failed ||
+                      !set_reserve_bodies(set, set->bodies, 0, COLUMN(BODY_KICK_Y)) ||
+                      !set_reserve_contacts(set, set->contacts, COLUMN(CONTACT_SEPARATION));
+    if (builder->failed)
+        return;
+    for (size_t body = 0; body < set->bodies; body++) {
+        for (size_t k = 0; k < VELOCITIES; k++)
+            set->body[k][body] /= 1024;
+        set->body[BODY_KICK_Y][body] = (float)(-gravity * dt);
+    }
+    for (size_t row = 0; row < set->contacts; row++)
+        set->contact[CONTACT_FRICTION][row] = 0.6f;
+    set->capture = (struct capture){.present = true, .settings = default_settings()};
+    set->capture.settings.dt = dt;
+    set->capture.settings.ordering = set_is_general(set) ? &ordering_manifold : NULL;
+}

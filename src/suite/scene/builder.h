@@ -36,6 +36,9 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
 /* `other` is a disc, or one of add_box's walls if `wall`. */
 void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall);
 
+/* Makes the finished set a soft step in metres, of 1/60 s under gravity, and all but still. */
+void make_standing_step(struct builder *builder);
+
 void build_pairs(struct builder *builder);
 void build_hex(struct builder *builder);
 void build_bricks(struct builder *builder);
@@ -44,5 +47,7 @@ void build_islands(struct builder *builder);
 void build_pile(struct builder *builder);
 void build_heavy(struct builder *builder);
 void build_drum(struct builder *builder);
+void build_pyramid(struct builder *builder);
+void build_heap(struct builder *builder);
 
 #endif

@@ -15,7 +15,7 @@ static const struct {
 } generators[] = {
     {"pairs", build_pairs},   {"hex", build_hex},     {"pile", build_pile},
     {"bricks", build_bricks}, {"chain", build_chain}, {"islands", build_islands},
-    {"drum", build_drum},     {"heavy", build_heavy},
+    {"drum", build_drum},     {"heavy", build_heavy}, {"pyramid", build_pyramid}, {"heap", build_heap},
 };
 
 enum { DEFAULT_SEED = 1 };
@@ -82,6 +82,15 @@ static void permute(void *column, size_t element, const uint32_t *order, size_t 
     memcpy(column, scratch, count * element);
 }
 
+/* The two points of a manifold stay together, and a last row with no partner stays last. */
+static void order_contacts(const struct set *set, struct random *random, uint32_t *order)
+{
+    const bool in_twos = set->capture.settings.ordering == &ordering_manifold;
+    random_order(random, order, in_twos ? set->contacts / 2 : set->contacts);
+    for (size_t row = set->contacts; in_twos && row-- > 0;)
+        order[row] = (uint32_t)(row / 2 < set->contacts / 2 ? 2 * (size_t)order[row / 2] + row % 2 : row);
+}
+
 static bool shuffle(struct set *set, struct random *random)
 {
     size_t rows = (set->bodies > set->contacts ? set->bodies : set->contacts) + 1;
@@ -98,7 +107,7 @@ static bool shuffle(struct set *set, struct random *random)
             set->a[k] = order[set->a[k]];
             set->b[k] = order[set->b[k]];
         }
-        random_order(random, order, set->contacts);
+        order_contacts(set, random, order);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
             permute(set->contact[k], sizeof(float), order, set->contacts, scratch);
         permute(set->a, sizeof(uint32_t), order, set->contacts, scratch);

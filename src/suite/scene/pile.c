@@ -1,4 +1,4 @@
-/* The disordered sets: pile, heavy and drum. Discs are dropped one by one, and each rolls until
+/* The disordered sets: pile, heap, heavy and drum. Discs are dropped one by one, and each rolls until
  * two supports hold it (Visscher and Bolsterli's deposition). That makes four contacts a disc on
  * average, and takes constant time, for only the top few discs of a column can be reached. */
 #include "builder.h"
@@ -169,13 +169,17 @@ static void deposit(struct surface *surface, double x, double radius)
     top[0] = disc;
 }
 
-void build_pile(struct builder *builder)
+static double side_of_square_pile(const struct builder *builder)
 {
-    const double width = floor(sqrt((double)builder->wanted / 2)) + 3;
+    return floor(sqrt((double)builder->wanted / 2)) + 3;
+}
+
+static void fill_bin(struct builder *builder, double width, double height)
+{
     struct surface surface = {builder, width, (size_t)(width / column_width) + 1, NULL};
     builder_begin(builder, builder->wanted / 2 + (size_t)width, false);
     builder->set->outline = OUTLINE_CAPSULES;
-    add_box(builder, width, 2 * width);
+    add_box(builder, width, height);
     surface.top = calloc(surface.columns, sizeof *surface.top);
     builder->failed |= !surface.top;
 
@@ -187,6 +191,20 @@ void build_pile(struct builder *builder)
         x = x > width ? x - width : x;
     }
     free(surface.top);
+}
+
+void build_pile(struct builder *builder)
+{
+    const double side = side_of_square_pile(builder);
+    fill_bin(builder, side, 2 * side);
+}
+
+/* Soft contacts give way under a deep heap, so a large one is wide instead. */
+void build_heap(struct builder *builder)
+{
+    const double side = side_of_square_pile(builder), depth = fmin(side, 20);
+    fill_bin(builder, floor(side * side / depth), 2 * depth);
+    make_standing_step(builder);
 }
 
 void build_heavy(struct builder *builder)

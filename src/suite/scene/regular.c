@@ -1,4 +1,4 @@
-/* The sets with a regular plan: hex, bricks, chain, islands and pairs. */
+/* The sets with a regular plan: hex, bricks, pyramid, chain, islands and pairs. */
 #include "builder.h"
 
 #include <math.h>
@@ -58,6 +58,47 @@ void build_bricks(struct builder *builder)
         if (column > 0)
             add_face(builder, brick, brick - 1, right, left, (struct point){x - 1, y + 1});
     }
+}
+
+static void add_pyramid(struct builder *builder, double left_edge, uint32_t base)
+{
+    const struct point up = {0, 1}, right = {1, 0};
+    for (uint32_t row = 0; row < base; row++) {
+        for (uint32_t column = 0; column < base - row && !builder_done(builder); column++) {
+            const double x = left_edge + 0.5 * row + column, y = row;
+            const struct point left = {x, y}, middle = {x + 0.5, y}, far = {x + 1, y};
+            const uint32_t box = add_body(builder, (struct point){x + 0.5, y + 0.5}, 0.5, 1, 1, 1.0 / 6);
+            if (row == 0) {
+                add_face(builder, box, FLOOR, up, left, far);
+            } else {
+                add_face(builder, box, box - (base - row) - 1, up, left, middle);
+                add_face(builder, box, box - (base - row), up, middle, far);
+            }
+            if (column > 0)
+                add_face(builder, box, box - 1, right, left, (struct point){x, y + 1});
+        }
+    }
+}
+
+static size_t pyramid_contacts(size_t base)
+{
+    return 3 * base * base - base;
+}
+
+/* Unit boxes. A taller pyramid never comes to rest on soft contacts, so a large set has several. */
+void build_pyramid(struct builder *builder)
+{
+    const size_t widest = 100, count = (builder->wanted + pyramid_contacts(widest) - 1) / pyramid_contacts(widest);
+    uint32_t base = 1;
+    while (count * pyramid_contacts(base) < builder->wanted)
+        base++;
+    const double pitch = base + 2, width = (double)count * pitch;
+    builder_begin(builder, count * base * (base + 1) / 2, true);
+    builder->set->outline = OUTLINE_BOXES;
+    add_body(builder, (struct point){0, 0}, 0, width + 2 * pitch, INFINITY, INFINITY);
+    for (size_t k = 0; k < count; k++)
+        add_pyramid(builder, (double)k * pitch + 1 - width / 2, base);
+    make_standing_step(builder);
 }
 
 void build_chain(struct builder *builder)
