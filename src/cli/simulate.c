@@ -18,7 +18,7 @@
 
 enum { ENERGY, TRAJECTORY, LOGS };
 
-static struct stepping stepping = {.dt = 0.001, .gravity = 9.81, .sweeps = 200};
+static struct stepping stepping = {.dt = NAN, .gravity = NAN, .rolling_resistance = NAN};
 static int steps = 1000, every;
 static const char *paths[LOGS];
 
@@ -33,8 +33,17 @@ static bool take_fraction(const struct option *option, const char *text,
     return true;
 }
 
+static TAKER(take_scheme)
+{
+    (void)arguments;
+    stepping.soft = strcmp(text, "soft") == 0;
+    return stepping.soft || strcmp(text, "rigid") == 0 ||
+           FAIL(failure, "--%s is \"%.40s\"; there are rigid, soft", option->name, text);
+}
+
 /* clang-format off */
 static const struct option options[] = {
+    {"scheme", 0, 0, "NAME", "rigid (the default), or soft as in game engines", take_scheme, NO_TARGET, 0, 0},
     {"steps", 0, 0, "N", "default 1000", take_whole, OWN(steps), 0, 1e9},
     {"dt", 0, 0, "TIME", "of a step, such as 1/60; default 0.001",
      take_fraction, OWN(stepping.dt), DBL_MIN, FLT_MAX},
@@ -43,13 +52,51 @@ static const struct option options[] = {
     {"trajectory", 0, 0, "FILE", "write frames as a LAMMPS dump, which OVITO opens",
      take_text, OWN(paths[TRAJECTORY]), 0, 0},
     {"every", 0, 0, "N", "steps between frames; default: about 100 frames", take_whole, OWN(every), 1, 1e9},
-    {"tolerance", 0, 0, "SPEED", "of each step; default 1e-5 of its largest speed",
+    {"tolerance", 0, 0, "SPEED", "of a rigid step; default 1e-5 of its largest speed",
      take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
-    {"sweeps", 0, 0, "N", "the most in each solve, default 200",
+    {"sweeps", 0, 0, "N", "the most in a rigid solve, default 200",
      take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
+    {"rolling-resistance", 0, 0, "LENGTH", "of soft contacts: their moment is at most this times their force",
+     take_real, OWN(stepping.rolling_resistance), 0, FLT_MAX},
     END_OF_OPTIONS,
 };
 /* clang-format on */
+
+static bool options_suit_scheme(const struct arguments *arguments, struct failure *failure)
+{
+    const struct step_options *step = &arguments->given.step;
+    const struct {
+        const char *name;
+        bool soft, given;
+    } of_one_scheme[] = {
+        {"sweeps", false, stepping.sweeps > 0},
+        {"tolerance", false, stepping.tolerance > 0},
+        {"tangential-restitution", false, arguments->input.tangential_restitution > 0},
+        {"substeps", true, step->substeps > 0},
+        {"hertz", true, !isnan(step->hertz)},
+        {"damping-ratio", true, !isnan(step->damping_ratio)},
+        {"push-speed", true, !isnan(step->push_speed)},
+        {"bounce-speed", true, !isnan(step->bounce_speed)},
+        {"rolling-resistance", true, !isnan(stepping.rolling_resistance)},
+        {"ordering", true, arguments->given.ordering != NULL}};
+    for (size_t k = 0; k < COUNT_OF(of_one_scheme); k++)
+        if (of_one_scheme[k].given && of_one_scheme[k].soft != stepping.soft)
+            return FAIL(failure, "--%s is only for --scheme %s", of_one_scheme[k].name,
+                        stepping.soft ? "rigid" : "soft");
+    return true;
+}
+
+/* A set that is a step has its own. */
+static void fill_in_defaults(const struct set *set, const struct arguments *arguments)
+{
+    if (isnan(stepping.dt))
+        stepping.dt = set_is_step(set) ? set->capture.settings.dt : 0.001;
+    if (isnan(stepping.gravity))
+        stepping.gravity = set_is_step(set) ? gravity_of_step(set) : 9.81;
+    if (stepping.sweeps == 0)
+        stepping.sweeps = 200;
+    stepping.settings = settings_for(arguments->given, set_is_step(set) ? set : NULL);
+}
 
 static bool begin(struct world *world, struct set *set, struct arguments *arguments,
                   struct failure *failure)
@@ -60,7 +107,8 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
         return FAIL(failure, "the reference solves one set, and does not step; name a kernel");
     solver_use(solver, selection_latest(&arguments->selection));
     const char *const inputs[] = {arguments->inputs[0], getenv("CAROM_PROFILE")};
-    if (!outputs_avoid_set(paths, LOGS, arguments->output, failure) ||
+    if (!options_suit_scheme(arguments, failure) ||
+        !outputs_avoid_set(paths, LOGS, arguments->output, failure) ||
         !outputs_are_possible(paths, LOGS, inputs, COUNT_OF(inputs), failure) ||
         (arguments->output && !write_set_is_possible(arguments->output, failure)))
         return false;
@@ -69,8 +117,10 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     stepping.material[FRICTION] = input->friction;
     stepping.material[RESTITUTION] = input->restitution;
     stepping.material[TANGENTIAL_RESTITUTION] = input->tangential_restitution;
-    return load_set(set, arguments->inputs[0], input, failure) &&
-           world_begin(world, set, solver, stepping, failure);
+    if (!load_set(set, arguments->inputs[0], input, failure))
+        return false;
+    fill_in_defaults(set, arguments);
+    return world_begin(world, set, solver, stepping, failure);
 }
 
 /* Returns false once a stream has failed, so that a full disk ends the run. */
@@ -155,8 +205,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
             struct failure warning;
             failure_write(&warning,
                           "in %zu of the steps some bodies could not be kept apart; try a smaller "
-                          "--dt or more --sweeps, unless they have no room",
-                          world.overlapping_steps);
+                          "--dt %s, unless they have no room",
+                          world.overlapping_steps,
+                          stepping.soft ? "and a higher --hertz" : "or more --sweeps");
             print_warning(warning.text);
         }
     }
@@ -177,7 +228,7 @@ const struct command command_simulate = {
     "INPUT [-o PATH]",
     "Steps a scene through time, under gravity.\nWith -o it writes the last state as a set.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP,
     1,
     1,
     run,

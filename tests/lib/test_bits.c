@@ -19,15 +19,17 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
     const size_t kinds = set->pair_step ? 1 : 2;
     for (size_t k = 0; k < COUNT_OF(thread_counts) * kinds; k++) {
         EACH_EXACT_KERNEL (kernel) {
+            if (kernel->experiment && set_is_step(set))
+                continue;
             struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],
                                       .tile = tile};
             EXPECT(checksum_of(set, settings, variant, &outcome) == expected,
                    "%s (%zu contacts) differs on %s/%s/threads:%d", set->label, set->contacts,
                    kernel->name, variant.schedule->name, variant.threads);
             CHECK(team_obstacle() || outcome.threads == variant.threads);
-            CHECK(set->pair_step ||
-                  (outcome.sweeps == first.sweeps && outcome.residual == first.residual &&
-                   outcome.energy_after == first.energy_after));
+            CHECK(set->pair_step || (outcome.sweeps == first.sweeps &&
+                                     (set_is_step(set) || outcome.residual == first.residual) &&
+                                     outcome.energy_after == first.energy_after));
         }
     }
     return expected;
@@ -60,7 +62,7 @@ TEST(large_sets_give_the_recorded_checksums)
         char *rest = line;
         struct set set;
         generate_or_fail(&set, strsep(&rest, " "));
-        uint64_t checksum = expect_same_bits(&set, default_settings(), 0);
+        uint64_t checksum = expect_same_bits(&set, settings_for(open_settings(), &set), 0);
         EXPECT(rest && checksum == strtoull(rest, NULL, 16), "%s gives %016" PRIx64, line,
                checksum);
         set_release(&set);

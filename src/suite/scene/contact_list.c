@@ -70,7 +70,9 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
         }
         for (size_t k = 0; nearest && k < IMPULSES; k++)
             nearest->impulse[k] += (float)set_contact_value(set, CONTACT_JN + k, row);
-        if (nearest)
+        if (nearest) {
+            nearest->rolling_impulse += (float)set_contact_value(set, CONTACT_JR, row);
             nearest->was_loaded = true;
+        }
     }
 }

@@ -23,7 +23,7 @@ struct step_contact {
     bool predicted; /* it closes at `time`, and has the normal and arms of that moment */
     double time;
     bool was_loaded; /* it took an impulse in the step before */
-    float impulse[IMPULSES];
+    float impulse[IMPULSES], rolling_impulse;
     float carried[IMPULSES]; /* from earlier parts of the step */
     float push;              /* the impulse that corrects the movement, and no velocity */
 };

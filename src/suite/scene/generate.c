@@ -15,7 +15,8 @@ static const struct {
 } generators[] = {
     {"pairs", build_pairs},   {"hex", build_hex},     {"pile", build_pile},
     {"bricks", build_bricks}, {"chain", build_chain}, {"islands", build_islands},
-    {"drum", build_drum},     {"heavy", build_heavy}, {"pyramid", build_pyramid}, {"heap", build_heap},
+    {"drum", build_drum},     {"heavy", build_heavy}, {"pyramid", build_pyramid},
+    {"heap", build_heap},
 };
 
 enum { DEFAULT_SEED = 1 };
@@ -85,10 +86,11 @@ static void permute(void *column, size_t element, const uint32_t *order, size_t 
 /* The two points of a manifold stay together, and a last row with no partner stays last. */
 static void order_contacts(const struct set *set, struct random *random, uint32_t *order)
 {
-    const bool in_twos = set->capture.settings.ordering == &ordering_manifold;
+    const bool in_twos = joins_manifolds(set->capture.settings);
     random_order(random, order, in_twos ? set->contacts / 2 : set->contacts);
     for (size_t row = set->contacts; in_twos && row-- > 0;)
-        order[row] = (uint32_t)(row / 2 < set->contacts / 2 ? 2 * (size_t)order[row / 2] + row % 2 : row);
+        order[row] =
+            (uint32_t)(row / 2 < set->contacts / 2 ? 2 * (size_t)order[row / 2] + row % 2 : row);
 }
 
 static bool shuffle(struct set *set, struct random *random)

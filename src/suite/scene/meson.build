@@ -1,6 +1,7 @@
 scene_sources = files(
   'bounds.c',
   'bounds_tree.c',
+  'boxes.c',
   'broad_phase.c',
   'builder.c',
   'collider.c',
@@ -16,7 +17,9 @@ scene_sources = files(
   'rigid_rounds.c',
   'rigid_scheme.c',
   'rigid_velocities.c',
+  'running_scene.c',
   'seams.c',
+  'soft_scheme.c',
   'step.c',
   'time_of_impact.c',
   'tracker.c',

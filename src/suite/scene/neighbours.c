@@ -7,8 +7,6 @@
 
 enum { MOST_STEPS_AHEAD = 16, FEW_PAIRS_A_BODY = 6 };
 
-static const double skin_per_radius = 0.5;
-
 bool neighbours_open(struct neighbours *neighbours, const struct set *set, double gap,
                      struct failure *failure)
 {
@@ -16,6 +14,8 @@ bool neighbours_open(struct neighbours *neighbours, const struct set *set, doubl
     *neighbours = (struct neighbours){.gap = gap,
                                       .period = period_of(&set->box),
                                       .bodies = set->bodies,
+                                      .shape_of = capsule_of,
+                                      .skin_per_radius = 0.5,
                                       .shapes = calloc(room, sizeof(struct capsule)),
                                       .listed_shapes = calloc(room, sizeof(struct capsule)),
                                       .travels = calloc(room, sizeof(struct point)),
@@ -38,7 +38,7 @@ void neighbours_release(struct neighbours *neighbours)
 void neighbours_follow(struct neighbours *neighbours, const struct set *set, double elapsed)
 {
     for (size_t body = 0; body < set->bodies; body++)
-        neighbours->shapes[body] = capsule_of(set, body);
+        neighbours->shapes[body] = neighbours->shape_of(set, body);
     neighbours->age += elapsed;
 }
 
@@ -101,8 +101,9 @@ bool neighbours_update(struct neighbours *neighbours, float *const velocity[VELO
         const double rounding = 1e-9 * (fabs(travel.x) + fabs(travel.y) + shape->half_length);
         neighbours->listed_shapes[body] = *shape;
         neighbours->travels[body] = travel;
-        neighbours->margins[body] = needed_margin(neighbours, body, motion.omega * dt) + rounding +
-                                    (shape->fixed ? 0 : skin_per_radius * shape->radius);
+        neighbours->margins[body] =
+            needed_margin(neighbours, body, motion.omega * dt) + rounding +
+            (shape->fixed ? 0 : neighbours->skin_per_radius * shape->radius);
     }
     const struct pair_search search = {neighbours->bodies,
                                        neighbours->shapes,

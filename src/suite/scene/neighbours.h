@@ -8,10 +8,11 @@
 
 struct neighbours {
     struct pair_list list;
-    double gap;
+    double gap, skin_per_radius;
     struct period period;
     size_t bodies;
-    struct capsule *shapes; /* as they are now */
+    struct capsule (*shape_of)(const struct set *set, size_t body); /* at first `capsule_of` */
+    struct capsule *shapes;                                         /* as they are now */
 
     struct capsule *listed_shapes;
     struct point *travels; /* over the whole lifetime */

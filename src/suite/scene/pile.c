@@ -1,6 +1,6 @@
-/* The disordered sets: pile, heap, heavy and drum. Discs are dropped one by one, and each rolls until
- * two supports hold it (Visscher and Bolsterli's deposition). That makes four contacts a disc on
- * average, and takes constant time, for only the top few discs of a column can be reached. */
+/* The disordered sets: pile, heap, heavy and drum. Discs are dropped one by one, and each rolls
+ * until two supports hold it (Visscher and Bolsterli's deposition). That makes four contacts a disc
+ * on average, and takes constant time, for only the top few discs of a column can be reached. */
 #include "builder.h"
 
 #include "suite/set/shape.h"

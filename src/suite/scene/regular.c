@@ -67,7 +67,8 @@ static void add_pyramid(struct builder *builder, double left_edge, uint32_t base
         for (uint32_t column = 0; column < base - row && !builder_done(builder); column++) {
             const double x = left_edge + 0.5 * row + column, y = row;
             const struct point left = {x, y}, middle = {x + 0.5, y}, far = {x + 1, y};
-            const uint32_t box = add_body(builder, (struct point){x + 0.5, y + 0.5}, 0.5, 1, 1, 1.0 / 6);
+            const uint32_t box =
+                add_body(builder, (struct point){x + 0.5, y + 0.5}, 0.5, 1, 1, 1.0 / 6);
             if (row == 0) {
                 add_face(builder, box, FLOOR, up, left, far);
             } else {
@@ -88,7 +89,8 @@ static size_t pyramid_contacts(size_t base)
 /* Unit boxes. A taller pyramid never comes to rest on soft contacts, so a large set has several. */
 void build_pyramid(struct builder *builder)
 {
-    const size_t widest = 100, count = (builder->wanted + pyramid_contacts(widest) - 1) / pyramid_contacts(widest);
+    const size_t widest = 100, count = (builder->wanted + pyramid_contacts(widest) - 1) /
+                                       pyramid_contacts(widest);
     uint32_t base = 1;
     while (count * pyramid_contacts(base) < builder->wanted)
         base++;

@@ -7,15 +7,17 @@
 
 static bool prepare(struct world *world, bool begins_step, struct failure *failure)
 {
-    const struct contact_list *contacts = &world->scheme.contacts;
-    if (!rigid_prepare(&world->scheme, begins_step, failure))
+    const bool soft = world->stepping.soft;
+    const struct contact_list *contacts = soft ? &world->soft.contacts : &world->scheme.contacts;
+    if (!(soft ? soft_prepare(&world->soft, world->progress * world->stepping.dt, failure)
+               : rigid_prepare(&world->scheme, begins_step, failure)))
         return false;
     for (size_t row = 0; row < contacts->count; row++)
         world->coincident += contacts->rows[row].point.coincident;
     return true;
 }
 
-static bool has_shapes(const struct set *set, struct failure *failure)
+static bool has_shapes(const struct set *set, bool soft, struct failure *failure)
 {
     for (size_t k = SHAPE_X; k <= SHAPE_RADIUS; k++)
         if (!set->shape[k])
@@ -24,28 +26,52 @@ static bool has_shapes(const struct set *set, struct failure *failure)
     for (size_t row = 0; row < set->contacts; row++)
         hollow |= set_contact_value(set, CONTACT_RA, row) < 0 ||
                   set_contact_value(set, CONTACT_RB, row) < 0;
-    if (hollow || set->outline == OUTLINE_BOXES)
-        return FAIL(failure, "it has %s, and only discs, segments and capsules can be moved",
-                    hollow ? "a hollow body" : "boxes");
+    if (hollow)
+        return FAIL(failure,
+                    "it has a hollow body, and only discs, segments and capsules can be moved");
+    if (set->outline == OUTLINE_BOXES && !soft)
+        return FAIL(failure, "it has boxes, which only --scheme soft can move");
     return !set->pair_step || FAIL(failure, "independent pairs are not a scene");
+}
+
+static bool take_shared_value(const struct set *set, enum contact_column column, double *value,
+                              struct failure *failure)
+{
+    const float *own = set->contact[column];
+    *value = own && set->contacts > 0 ? own[0] : isnan(*value) ? 0 : (float)*value;
+    for (size_t row = 0; own && row < set->contacts; row++)
+        if (own[row] != own[0])
+            return FAIL(failure,
+                        "its contacts differ in %s, and new ones need one value; give the table "
+                        "of bodies alone",
+                        contact_column_names[column]);
+    return true;
 }
 
 static bool take_material(struct world *world, struct failure *failure)
 {
     const struct set *set = world->set;
-    for (size_t k = 0; k < MATERIALS; k++) {
-        const float *own = set->contact[CONTACT_FRICTION + k];
-        double *value = &world->stepping.material[k];
-        *value = own && set->contacts > 0 ? own[0] : isnan(*value) ? 0 : (float)*value;
-        for (size_t row = 0; own && row < set->contacts; row++)
-            if (own[row] != own[0])
-                return FAIL(
-                    failure,
-                    "its contacts differ in %s, and new ones need one value; give the table "
-                    "of bodies alone",
-                    contact_column_names[CONTACT_FRICTION + k]);
+    struct stepping *stepping = &world->stepping;
+    for (size_t k = 0; k < MATERIALS; k++)
+        if (!take_shared_value(set, CONTACT_FRICTION + k, &stepping->material[k], failure))
+            return false;
+    for (size_t row = 0; row < set->contacts; row++) {
+        if (set_contact_value(set, CONTACT_SURFACE_SPEED, row) != 0)
+            return FAIL(failure, "its contacts have a surface speed, which new ones would lack");
+        if (set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) != 0 && !stepping->soft)
+            return FAIL(failure, "it has rolling resistance, which needs --scheme soft");
     }
-    return true;
+    return !isnan(stepping->rolling_resistance) ||
+           take_shared_value(set, CONTACT_ROLLING_RESISTANCE, &stepping->rolling_resistance,
+                             failure);
+}
+
+double gravity_of_step(const struct set *set)
+{
+    for (size_t body = 0; body < set->bodies; body++)
+        if (set->body[BODY_INV_MASS][body] > 0)
+            return 0 - set_body_value(set, BODY_KICK_Y, body) / set->capture.settings.dt;
+    return 0;
 }
 
 static bool apply_gravity(struct world *world, struct failure *failure)
@@ -67,6 +93,18 @@ static bool apply_gravity(struct world *world, struct failure *failure)
     return true;
 }
 
+static bool open_scheme(struct world *world, struct failure *failure)
+{
+    if (world->stepping.soft)
+        return soft_open(&world->soft, failure);
+    /* A step's warm start is that of a sub-step. */
+    if (set_is_step(world->set))
+        set_drop_contact_columns(world->set, ~(COLUMN(RIGID_CONTACT_COLUMNS) - 1) |
+                                                 COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT));
+    world->set->capture.present = false;
+    return rigid_open(&world->scheme, failure);
+}
+
 bool world_begin(struct world *world, struct set *set, carom_solver *solver,
                  struct stepping stepping, struct failure *failure)
 {
@@ -75,15 +113,18 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
                             .scheme = {.set = set,
                                        .solver = solver,
                                        .tracker = &world->tracker,
-                                       .stepping = &world->stepping}};
+                                       .stepping = &world->stepping},
+                            .soft = {.set = set,
+                                     .solver = solver,
+                                     .tracker = &world->tracker,
+                                     .stepping = &world->stepping}};
     /* Its contacts will no longer be those of its file. */
     free(set->contact_origin.path);
     set->contact_origin.path = NULL;
-    set->capture.present = false;
-    return (has_shapes(set, failure) && take_material(world, failure) &&
+    return (has_shapes(set, stepping.soft, failure) && take_material(world, failure) &&
             apply_gravity(world, failure) &&
             tracker_open(&world->tracker, set, stepping.gap, failure) &&
-            rigid_open(&world->scheme, failure) && prepare(world, true, failure)) ||
+            open_scheme(world, failure) && prepare(world, true, failure)) ||
            FAIL(failure, "%s: %s", set->body_origin.path ? set->body_origin.path : set->label,
                 failure->text);
 }
@@ -97,17 +138,28 @@ static void move(struct set *set, float *const velocity[VELOCITIES], double dt)
             set->shape[coordinates[k]][body] += dt * velocity[k][body];
 }
 
+static bool solve_and_move(struct world *world, struct failure *failure)
+{
+    struct rigid_scheme *rigid = &world->scheme;
+    if (world->stepping.soft) {
+        if (!soft_solve(&world->soft, &world->outcome, failure))
+            return false;
+        move(world->set, world->soft.solution.move, 1);
+        world->progress = 1;
+        return true;
+    }
+    if (!rigid_solve(rigid, &world->outcome, failure))
+        return false;
+    move(world->set, rigid->solution.velocity, rigid->dt);
+    world->progress += rigid->dt / world->stepping.dt; /* halves of halves add up exactly */
+    return true;
+}
+
 bool world_step_part(struct world *world, struct failure *failure)
 {
-    struct rigid_scheme *scheme = &world->scheme;
     if (world->progress == 0)
         world->outcome = (struct step_outcome){.contacts = 0};
-    bool good = rigid_solve(scheme, &world->outcome, failure);
-    if (good) {
-        move(world->set, scheme->solution.velocity, scheme->dt);
-        world->progress += scheme->dt / world->stepping.dt; /* halves of halves add up exactly */
-    }
-    if (!good || !prepare(world, world->progress >= 1, failure))
+    if (!solve_and_move(world, failure) || !prepare(world, world->progress >= 1, failure))
         return FAIL(failure, "step %zu: %s", world->steps + 1, failure->text);
     if (world->progress >= 1) {
         world->progress = 0;
@@ -130,18 +182,21 @@ bool world_step(struct world *world, struct failure *failure)
 void world_release(struct world *world)
 {
     rigid_release(&world->scheme);
+    soft_release(&world->soft);
     tracker_release(&world->tracker);
 }
 
 struct energy world_energy(const struct world *world)
 {
     const struct set *set = world->set;
+    const struct stepping *stepping = &world->stepping;
+    const double dt = stepping->dt / (stepping->soft ? stepping->settings.step.substeps : 1);
     struct energy energy = {0, 0};
     for (size_t body = 0; body < set->bodies; body++) {
         const double m = set->body[BODY_INV_MASS][body], i = set->body[BODY_INV_INERTIA][body];
         const struct point v = {set->body[BODY_VX][body], set->body[BODY_VY][body]};
         const double w = set->body[BODY_OMEGA][body];
-        const double height = set->shape[SHAPE_Y][body] - v.y * world->stepping.dt / 2;
+        const double height = set->shape[SHAPE_Y][body] - v.y * dt / 2;
         energy.kinetic += (m > 0 ? dot(v, v) / (2 * m) : 0) + (i > 0 ? w * w / (2 * i) : 0);
         energy.potential += m > 0 ? world->stepping.gravity * height / m : 0;
     }
@@ -154,6 +209,8 @@ uint64_t world_checksum(const struct world *world)
     uint64_t hash = solution_checksum(&(struct solution){
         .bodies = set->bodies,
         .velocity = {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]}});
+    for (size_t k = 0; k < IMPULSES; k++) /* as columns that are absent */
+        hash = scramble(hash);
     for (size_t k = 0; k < VELOCITIES; k++) {
         for (size_t body = 0; body < set->bodies; body++) {
             const double value = set_shape_value(set, coordinates[k], body);

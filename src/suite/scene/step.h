@@ -3,6 +3,7 @@
 #define CAROM_SUITE_SCENE_STEP_H
 
 #include "rigid_scheme.h"
+#include "soft_scheme.h"
 
 /* Between steps the set is the next step's first problem: its contacts, warm start and kicks. That
  * is all the state there is, so a world that begins from it goes on with the same bits. */
@@ -11,6 +12,7 @@ struct world {
     struct stepping stepping;
     struct tracker tracker;
     struct rigid_scheme scheme;
+    struct soft_scheme soft; /* only one of the two is open */
 
     double progress; /* through the present step, from 0 up to 1 */
     size_t steps, unconverged_steps, overlapping_steps, impacts;
@@ -18,6 +20,9 @@ struct world {
     bool kicks_replaced;
     struct step_outcome outcome; /* of the latest step */
 };
+
+/* What the kicks of a set that is a step stand for. */
+double gravity_of_step(const struct set *set);
 
 /* The world borrows the set and the solver, and must stay where it is. Release it either way. */
 bool world_begin(struct world *world, struct set *set, carom_solver *solver,

@@ -12,6 +12,11 @@ struct stepping {
     double material[MATERIALS];
     int sweeps;       /* the cap of each solve */
     double tolerance; /* 0 for 1e-5 of the step's largest speed */
+
+    /* The soft scheme takes these in place of the last two. */
+    bool soft;
+    struct settings settings;
+    double rolling_resistance; /* NaN for the set's own, or else 0 */
 };
 
 struct step_outcome {

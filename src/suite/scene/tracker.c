@@ -85,9 +85,8 @@ static bool persists(const struct step_contact *contact, float *const velocity[V
 {
     const struct point relative = minus(motion_of(velocity, contact->pair.a).velocity,
                                         motion_of(velocity, contact->pair.b).velocity);
-    return contact->was_loaded &&
-           (contact->point.flat != NO_FLAT_SIDE || dt * norm(relative) <= contact->clearance.near ||
-            contact->separation + dt * normal_velocity(contact, velocity) >= 0);
+    return contact->point.flat != NO_FLAT_SIDE || dt * norm(relative) <= contact->clearance.near ||
+           contact->separation + dt * normal_velocity(contact, velocity) >= 0;
 }
 
 bool find_present_contacts(struct tracker *tracker, const struct set *set, double elapsed,
@@ -114,7 +113,8 @@ bool find_present_contacts(struct tracker *tracker, const struct set *set, doubl
     for (size_t row = 0; row < contacts->count; row++) {
         const struct step_contact *contact = &contacts->rows[row];
         if (contact->separation <= 0 ||
-            (contact->separation < INFINITY && persists(contact, set->body, dt)))
+            (contact->separation < INFINITY && (contact->was_loaded || tracker->keeps_near) &&
+             persists(contact, set->body, dt)))
             contacts->rows[kept++] = *contact;
     }
     contacts->count = kept;

@@ -9,6 +9,7 @@
 struct tracker {
     struct neighbours neighbours;
     struct supports *supports;
+    bool keeps_near; /* even the contacts that bore no load */
 };
 
 /* Release it either way. */

@@ -7,10 +7,13 @@ void write_energy_row(FILE *stream, const struct world *world)
     const struct energy energy = world_energy(world);
     if (world->steps == 0)
         fputs("step,time,kinetic,potential,total,contacts,impacts,sweeps,residual\n", stream);
-    fprintf(stream, "%zu,%.12g,%.12g,%.12g,%.12g,%zu,%zu,%d,%.3g\n", world->steps,
+    fprintf(stream, "%zu,%.12g,%.12g,%.12g,%.12g,%zu,%zu,%d,", world->steps,
             (double)world->steps * world->stepping.dt, energy.kinetic, energy.potential,
             energy.kinetic + energy.potential, world->outcome.contacts, world->impacts,
-            world->outcome.solve.sweeps, world->outcome.solve.residual);
+            world->outcome.solve.sweeps);
+    if (!world->stepping.soft) /* a soft step has none */
+        fprintf(stream, "%.3g", world->outcome.solve.residual);
+    fputc('\n', stream);
 }
 
 static struct box box_around(const struct set *set)

@@ -37,10 +37,48 @@ class Simulate(SceneCase):
         self.json("simulate", "start", *flags, "2", "-o", "half")
         self.assertEqual(self.json("simulate", "half", *flags, "4")["checksum"], whole["checksum"])
 
+    def test_a_soft_run_resumes_on_the_same_bits(self):
+        for name, flags in [
+            ("heap:300", "--shake 2 --rolling-resistance 0.02 --restitution 0.5 --substeps 3"),
+            ("pile:300", "--dt 1/50 --hertz 20 --bounce-speed 0.1"),
+        ]:
+            start = ["simulate", name, "--scheme", "soft", *flags.split(), "--steps"]
+            whole = self.json(*start, "30")
+            self.json(*start, "12", "-o", name[:4])
+            resumed = self.carom("simulate", name[:4], "--scheme", "soft", "--steps", "18")
+            self.assertIn(whole["checksum"], resumed.stdout, name)
+            self.assertEqual(resumed.stderr, "")
+
+    def test_a_generated_step_brings_its_time_and_gravity_to_either_scheme(self):
+        for scheme in ["rigid", "soft"]:
+            flags = ["simulate", "heap:200", "--scheme", scheme, "--steps", "6"]
+            given = self.json(*flags, "--dt", "1/60", "--gravity", "10")
+            self.assertIn(given["checksum"], self.carom(*flags).stdout)
+            self.assertNotIn(given["checksum"], self.carom(*flags, "--gravity", "9").stdout)
+
+    def test_soft_discs_meet_across_a_periodic_box(self):
+        self.write("two.csv", "x,y,radius,vx\n1,5,0.5,-2\n8,5,0.5,0\n")
+        flags = "--scheme soft --box 10,10 --gravity 0 --restitution 1 --dt 1/64 --steps 96"
+        self.carom("simulate", "two.csv", *flags.split(), "--trajectory", "t.dump")
+        last = output.read_frames(self.folder / "t.dump")[1.5]
+        self.assert_near([disc["vx"] for disc in last], [0, -2])
+
+    def test_options_of_one_scheme_are_refused_under_the_other(self):
+        soft = "substeps hertz damping-ratio push-speed bounce-speed rolling-resistance"
+        for name in soft.split():
+            self.refused(["simulate", "pile:10", f"--{name}", "2"], name, "--scheme soft")
+        for name in ["sweeps", "tolerance", "tangential-restitution"]:
+            flags = ["--scheme", "soft", f"--{name}", "1"]
+            self.refused(["simulate", "pile:10", *flags], name, "--scheme rigid")
+        self.refused(["simulate", "pyramid:10"], "--scheme soft")
+        self.refused(["simulate", "pile:10", "--scheme", "firm"], "rigid, soft")
+
     def test_a_ball_with_no_room_is_warned_of(self):
         vice = "x,y,radius,length,mass,vy\n0,0,0,10,inf,0\n0,1,1,0,1,0\n0,2,0,10,inf,-1\n"
-        done = self.carom("simulate", self.write("vice.csv", vice), "--dt", "0.1", "--steps", "9")
-        self.assertIn("could not be kept apart", done.stderr)
+        for scheme in ["rigid", "soft"]:
+            flags = ["--scheme", scheme, "--dt", "0.1", "--steps", "9"]
+            done = self.carom("simulate", self.write("vice.csv", vice), *flags)
+            self.assertIn("could not be kept apart", done.stderr)
 
     def test_the_files_hold_every_step_and_the_frames_asked_for(self):
         flags = "--dt 1/10 --gravity 2 --steps 5 --every 2 --energy e.csv --trajectory t.dump"

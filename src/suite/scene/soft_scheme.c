@@ -1,0 +1,178 @@
+#include "soft_scheme.h"
+
+#include "boxes.h"
+#include "find.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each solve carries an impact one body further along a chain. */
+enum { MOST_SOLVES = 16 };
+
+static const enum contact_column warm_columns[WARM_IMPULSES] = {CONTACT_JN, CONTACT_JT, CONTACT_JR};
+
+/* A soft contact holds only by sinking, so a rod needs some thickness to sink into. */
+static struct capsule capsule_with_skin(const struct set *set, size_t body)
+{
+    struct capsule shape = capsule_of(set, body);
+    if (shape.radius == 0 && !shape.fixed)
+        shape.radius = 0.01 * shape.half_length;
+    return shape;
+}
+
+/* A warm start is the impulse of one sub-step, and is of no use if that is of unknown length. */
+static void rescale_warm_start(struct set *set, const struct stepping *stepping)
+{
+    const struct settings *old = &set->capture.settings;
+    const double scale = set_is_step(set) ? stepping->dt / stepping->settings.step.substeps /
+                                                (old->dt / old->step.substeps)
+                                          : 0;
+    for (size_t k = 0; k < WARM_IMPULSES; k++) {
+        float *warm = set->contact[warm_columns[k]];
+        for (size_t row = 0; warm && row < set->contacts; row++)
+            warm[row] = (float)(warm[row] * scale);
+    }
+}
+
+bool soft_open(struct soft_scheme *scheme, struct failure *failure)
+{
+    struct set *set = scheme->set;
+    if (scheme->stepping->material[TANGENTIAL_RESTITUTION] != 0)
+        return FAIL(failure, "the soft scheme has no tangential restitution");
+    rescale_warm_start(set, scheme->stepping);
+    set->capture = (struct capture){.present = true, .settings = scheme->stepping->settings};
+    set->capture.settings.dt = scheme->stepping->dt;
+    scheme->tracker->keeps_near = true;
+    scheme->tracker->neighbours.shape_of = capsule_with_skin;
+    for (size_t k = 0; k < VELOCITIES; k++) {
+        scheme->mean_velocity[k] = calloc(set->bodies + 1, sizeof(float));
+        if (!scheme->mean_velocity[k])
+            return FAIL(failure, "out of memory");
+    }
+    return true;
+}
+
+void soft_release(struct soft_scheme *scheme)
+{
+    free(scheme->contacts.rows);
+    free(scheme->predicted.rows);
+    solution_release(&scheme->solution);
+    for (size_t k = 0; k < VELOCITIES; k++)
+        free(scheme->mean_velocity[k]);
+    *scheme = (struct soft_scheme){.set = NULL};
+}
+
+static bool pose(struct soft_scheme *scheme, struct failure *failure)
+{
+    struct set *set = scheme->set;
+    const struct stepping *stepping = scheme->stepping;
+    const unsigned columns =
+        COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_SEPARATION) | COLUMN(CONTACT_JN) |
+        COLUMN(CONTACT_JT) |
+        (stepping->material[RESTITUTION] > 0 ? COLUMN(CONTACT_RESTITUTION) : 0) |
+        (stepping->rolling_resistance > 0 ? COLUMN(CONTACT_ROLLING_RESISTANCE) | COLUMN(CONTACT_JR)
+                                          : 0);
+    set_drop_contact_columns(set, ~(columns | GENERAL_COLUMNS | ROUND_COLUMNS | COLUMN(CONTACT_NX) |
+                                    COLUMN(CONTACT_NY)));
+    if (!clear_contacts(set, scheme->contacts.count, columns, failure))
+        return false;
+    for (size_t row = 0; row < scheme->contacts.count; row++) {
+        const struct step_contact *contact = &scheme->contacts.rows[row];
+        record_contact(set, contact->pair.a, contact->pair.b, &contact->point);
+        set->contact[CONTACT_SEPARATION][row] = (float)contact->separation;
+        set->contact[CONTACT_FRICTION][row] = (float)stepping->material[FRICTION];
+        for (size_t k = 0; k < IMPULSES; k++)
+            set->contact[CONTACT_JN + k][row] = contact->impulse[k];
+        if (set->contact[CONTACT_RESTITUTION])
+            set->contact[CONTACT_RESTITUTION][row] = (float)stepping->material[RESTITUTION];
+        if (set->contact[CONTACT_JR]) {
+            set->contact[CONTACT_ROLLING_RESISTANCE][row] = (float)stepping->rolling_resistance;
+            set->contact[CONTACT_JR][row] = contact->rolling_impulse;
+        }
+    }
+    return true;
+}
+
+static struct movement mean_movement(const struct soft_scheme *scheme)
+{
+    return (struct movement){scheme->mean_velocity, scheme->stepping->dt};
+}
+
+static bool predict(struct soft_scheme *scheme, struct failure *failure)
+{
+    return scheme->set->outline == OUTLINE_BOXES ||
+           predict_contacts(scheme->tracker, mean_movement(scheme), &scheme->contacts,
+                            &scheme->predicted, failure);
+}
+
+static bool pose_with_predicted(struct soft_scheme *scheme, struct failure *failure)
+{
+    return contact_list_merge(&scheme->contacts, &scheme->predicted, failure) &&
+           pose(scheme, failure);
+}
+
+bool soft_prepare(struct soft_scheme *scheme, double elapsed, struct failure *failure)
+{
+    const struct set *set = scheme->set;
+    for (size_t k = 0; k < VELOCITIES; k++) {
+        const float *inverse = set->body[k == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS];
+        const float *kick = set->body[BODY_KICK_X + k];
+        for (size_t body = 0; body < set->bodies; body++)
+            scheme->mean_velocity[k][body] =
+                set->body[k][body] + (kick && inverse[body] > 0 ? kick[body] : 0);
+    }
+    const bool found =
+        set->outline == OUTLINE_BOXES
+            ? find_box_contacts(&scheme->tracker->neighbours, set, elapsed, mean_movement(scheme),
+                                &scheme->contacts, failure)
+            : find_present_contacts(scheme->tracker, set, elapsed, scheme->stepping->dt,
+                                    &scheme->contacts, failure);
+    return found && predict(scheme, failure) && pose_with_predicted(scheme, failure);
+}
+
+static bool solve(struct soft_scheme *scheme, carom_outcome *outcome, struct failure *failure)
+{
+    const struct set *set = scheme->set;
+    if (set->contacts >= scheme->solution_room) {
+        struct set roomy = *set;
+        scheme->solution_room = roomy.contacts = set->contacts + set->contacts / 4 + 16;
+        solution_release(&scheme->solution);
+        if (!solution_create(&scheme->solution, &roomy))
+            return FAIL(failure, "out of memory for %zu contacts", set->contacts);
+    }
+    if (!solve_set(scheme->solver, set, set->capture.settings, solver_wanted(scheme->solver),
+                   &scheme->solution, outcome, failure))
+        return false;
+    for (size_t k = 0; k < VELOCITIES; k++)
+        for (size_t body = 0; body < set->bodies; body++)
+            scheme->mean_velocity[k][body] =
+                (float)(scheme->solution.move[k][body] / scheme->stepping->dt);
+    return true;
+}
+
+bool soft_solve(struct soft_scheme *scheme, struct step_outcome *outcome, struct failure *failure)
+{
+    struct set *set = scheme->set;
+    const struct solution *solution = &scheme->solution;
+    /* A body that is struck or turned aside may then strike another. */
+    do {
+        if ((outcome->solves > 0 && !pose_with_predicted(scheme, failure)) ||
+            !solve(scheme, &outcome->solve, failure) || !predict(scheme, failure))
+            return false;
+    } while (++outcome->solves < MOST_SOLVES && scheme->predicted.count > 0);
+
+    outcome->contacts = set->contacts;
+    for (size_t k = 0; k < scheme->predicted.count; k++)
+        outcome->overlaps |= sinks(&scheme->predicted.rows[k], mean_movement(scheme), DEEP_OVERLAP);
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct step_contact *contact = &scheme->contacts.rows[row];
+        outcome->impacts += solution->impulse[0][row] > 0 && !contact->was_loaded;
+        outcome->overlaps |= sinks(contact, mean_movement(scheme), DEEP_OVERLAP);
+    }
+    for (size_t k = 0; k < WARM_IMPULSES; k++)
+        if (set->contact[warm_columns[k]])
+            memcpy(set->contact[warm_columns[k]], solution->warm[k], set->contacts * sizeof(float));
+    for (size_t k = 0; k < VELOCITIES; k++)
+        memcpy(set->body[k], solution->velocity[k], set->bodies * sizeof(float));
+    return true;
+}
