@@ -191,6 +191,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     if (good) {
         const struct energy first = world_energy(&world);
         const size_t coincident_at_first = world.coincident; /* the input has warned of these */
+        if (stepping.soft && stepping.gap > 0)
+            print_warning("--gap is ignored, for the soft scheme has a margin of its own");
         if (world.kicks_replaced)
             print_warning("the set's own kicks are ignored; --gravity gives them");
         progress_title(arguments->inputs[0]);

@@ -96,8 +96,8 @@ static bool add_contacts(const struct neighbours *neighbours, const struct set *
         motion_of(movement.velocity, pair.a), motion_of(movement.velocity, pair.b)};
     const struct oriented_box a = box_of(set, pair.a, moving.a), b = box_of(set, pair.b, moving.b);
     const double thickness = half_thickness(&a, &b);
-    struct step_contact contact = {.pair = pair,
-                                   .clearance = {thickness, 1e-3 * thickness, 0.04 * thickness}};
+    struct step_contact contact = {
+        .pair = pair, .clearance = {thickness, 1e-3 * thickness, 0.04 * thickness, false}};
     struct contact_point manifold[2];
     for (size_t k = 0, count = collide_boxes(&a, &b, contact.clearance.slop, manifold); k < count;
          k++) {

@@ -68,16 +68,20 @@ static bool take_material(struct world *world, struct failure *failure)
 
 double gravity_of_step(const struct set *set)
 {
-    for (size_t body = 0; body < set->bodies; body++)
-        if (set->body[BODY_INV_MASS][body] > 0)
-            return 0 - set_body_value(set, BODY_KICK_Y, body) / set->capture.settings.dt;
-    return 0;
+    size_t body = 0;
+    while (body + 1 < set->bodies && set->body[BODY_INV_MASS][body] == 0)
+        body++;
+    return set->bodies > 0 ? 0 - set_body_value(set, BODY_KICK_Y, body) / set->capture.settings.dt
+                           : 0;
 }
 
 static bool apply_gravity(struct world *world, struct failure *failure)
 {
     struct set *set = world->set;
     const float kick = (float)(-world->stepping.gravity * world->stepping.dt) + 0.0f;
+    /* A step's kicks stand for a gravity, whatever the new dt. */
+    const double old_dt = set_is_step(set) ? set->capture.settings.dt : world->stepping.dt;
+    const float old_kick = (float)(-world->stepping.gravity * old_dt);
     if (!isfinite(kick))
         return FAIL(failure, "gravity times the step overflows single precision");
     if (!set_reserve_bodies(set, set->bodies, set->shape[SHAPE_LENGTH] ? COLUMN(SHAPE_ANGLE) : 0,
@@ -85,9 +89,9 @@ static bool apply_gravity(struct world *world, struct failure *failure)
         return FAIL(failure, "out of memory");
     for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++) {
         for (size_t body = 0; set->body[k] && body < set->bodies; body++) {
-            const float wanted = k == BODY_KICK_Y ? kick : 0;
-            world->kicks_replaced |= set->body[k][body] != 0 && set->body[k][body] != wanted;
-            set->body[k][body] = wanted;
+            const float own = set->body[k][body];
+            world->kicks_replaced |= own != 0 && !(k == BODY_KICK_Y && own == old_kick);
+            set->body[k][body] = k == BODY_KICK_Y ? kick : 0;
         }
     }
     return true;
@@ -123,7 +127,7 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
     set->contact_origin.path = NULL;
     return (has_shapes(set, stepping.soft, failure) && take_material(world, failure) &&
             apply_gravity(world, failure) &&
-            tracker_open(&world->tracker, set, stepping.gap, failure) &&
+            tracker_open(&world->tracker, set, stepping.soft ? 0 : stepping.gap, failure) &&
             open_scheme(world, failure) && prepare(world, true, failure)) ||
            FAIL(failure, "%s: %s", set->body_origin.path ? set->body_origin.path : set->label,
                 failure->text);

@@ -13,7 +13,7 @@ struct stepping {
     int sweeps;       /* the cap of each solve */
     double tolerance; /* 0 for 1e-5 of the step's largest speed */
 
-    /* The soft scheme takes these in place of the last two. */
+    /* The soft scheme takes these in place of the gap, the sweeps and the tolerance. */
     bool soft;
     struct settings settings;
     double rolling_resistance; /* NaN for the set's own, or else 0 */

@@ -56,6 +56,12 @@ class Simulate(SceneCase):
             self.assertIn(given["checksum"], self.carom(*flags).stdout)
             self.assertNotIn(given["checksum"], self.carom(*flags, "--gravity", "9").stdout)
 
+    def test_a_new_dt_keeps_the_gravity_of_a_step_and_a_gap_swells_no_soft_body(self):
+        flags = ["simulate", "heap:200", "--scheme", "soft", "--steps", "6", "--dt", "1/200"]
+        plain, gapped = self.carom(*flags), self.carom(*flags, "--gap", "0.1")
+        self.assertEqual((plain.stderr, plain.stdout), ("", gapped.stdout))
+        self.assertIn("--gap is ignored", gapped.stderr)
+
     def test_soft_discs_meet_across_a_periodic_box(self):
         self.write("two.csv", "x,y,radius,vx\n1,5,0.5,-2\n8,5,0.5,0\n")
         flags = "--scheme soft --box 10,10 --gravity 0 --restitution 1 --dt 1/64 --steps 96"
