@@ -106,7 +106,8 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     if (arguments->reference)
         return FAIL(failure, "the reference solves one set, and does not step; name a kernel");
     solver_use(solver, selection_latest(&arguments->selection));
-    const char *const inputs[] = {arguments->inputs[0], getenv("CAROM_PROFILE")};
+    const char *const inputs[] = {
+        arguments->inputs[0], arguments->profile ? arguments->profile : getenv("CAROM_PROFILE")};
     if (!options_suit_scheme(arguments, failure) ||
         !outputs_avoid_set(paths, LOGS, arguments->output, failure) ||
         !outputs_are_possible(paths, LOGS, inputs, COUNT_OF(inputs), failure) ||

@@ -71,7 +71,18 @@ class Usage(CommandCase):
 
 class Solving(CommandCase):
     def test_a_written_set_reads_back_with_the_same_bits(self):
-        for name in ["hex", "pile", "bricks", "chain", "islands", "drum", "heavy", "pairs"]:
+        for name in [
+            "hex",
+            "pile",
+            "bricks",
+            "chain",
+            "islands",
+            "drum",
+            "heavy",
+            "pairs",
+            "pyramid",
+            "heap",
+        ]:
             made = self.json("generate", f"{name}:700,shuffle=1", "-o", name)
             self.assertEqual(
                 self.json("generate", name, "-o", "again")["checksum"], made["checksum"]

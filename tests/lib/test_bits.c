@@ -143,7 +143,7 @@ TEST(every_thread_sweeps_a_share)
     kernel.models[MODEL_RIGID_2D] = &loops;
     generate_or_fail(&set, "pile:100k");
     const struct schedule *schedules[] = {&schedule_colour, &schedule_tiled};
-    for (size_t k = 0; k < COUNT_OF(schedules) && !team_obstacle(); k++) {
+    for (size_t k = 0; k < 2 && !team_obstacle(); k++) {
         sweepers = 0;
         latest_trial++;
         checksum_of(&set, with_sweeps(1), (struct variant){&kernel, schedules[k], .threads = 2},

@@ -41,6 +41,7 @@ class Simulate(SceneCase):
         for name, flags in [
             ("heap:300", "--shake 2 --rolling-resistance 0.02 --restitution 0.5 --substeps 3"),
             ("pile:300", "--dt 1/50 --hertz 20 --bounce-speed 0.1"),
+            ("pyramid:300", "--shake 2"),
         ]:
             start = ["simulate", name, "--scheme", "soft", *flags.split(), "--steps"]
             whole = self.json(*start, "30")

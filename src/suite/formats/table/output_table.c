@@ -55,7 +55,7 @@ static void add_set_columns(struct output_table *table, size_t part,
         box_to_row(&set->box, table->numbers);
         numbers = BOX_COLUMNS;
     } else if (part == PART_SETTINGS && set->capture.present) {
-        capture_to_row(&set->capture, table->numbers);
+        capture_to_row(&set->capture, set->outline, table->numbers);
         numbers = set_is_step(set) ? SETTING_NUMBERS : SETTING_DT;
     }
     for (size_t k = 0; k < numbers; k++)

@@ -18,11 +18,13 @@ static const struct key keys[SETTING_COLUMNS] = {
     {KEY_NAME("damping_ratio"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("push_speed"), .quantity = QUANTITY_SPEED},
     {KEY_NAME("bounce_speed"), .quantity = QUANTITY_SPEED},
+    {KEY_NAME("boxes"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("ordering"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("kernel"), .quantity = QUANTITY_TEXT},
 };
 
-void capture_to_row(const struct capture *capture, double row[SETTING_NUMBERS])
+void capture_to_row(const struct capture *capture, enum outline outline,
+                    double row[SETTING_NUMBERS])
 {
     const struct settings *settings = &capture->settings;
     const double values[SETTING_NUMBERS] = {settings->sweeps,
@@ -35,7 +37,8 @@ void capture_to_row(const struct capture *capture, double row[SETTING_NUMBERS])
                                             settings->step.hertz,
                                             settings->step.damping_ratio,
                                             settings->step.push_speed,
-                                            settings->step.bounce_speed};
+                                            settings->step.bounce_speed,
+                                            outline == OUTLINE_BOXES};
     memcpy(row, values, sizeof values);
 }
 
@@ -62,13 +65,14 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
         {1e-20, INFINITY, false, "it must be above 0"},
         {0, 1e20, false, "it must be from 0 to 1e20"},
         {0, INFINITY, false, "it must be 0 or more"},
-        {0, INFINITY, false, "it must be 0 or more"}};
+        {0, INFINITY, false, "it must be 0 or more"},
+        {0, 1, true, "it must be 0 or 1"}};
     const bool steps = table_has(table, SETTING_DT);
     const char *ordering = table_text(table, SETTING_ORDERING);
     if (*ordering && !ordering_named(ordering))
         return table_refuse(table, SETTING_ORDERING, "there is no such ordering", failure);
     double row[SETTING_NUMBERS];
-    capture_to_row(&(struct capture){.settings = default_settings()}, row);
+    capture_to_row(&(struct capture){.settings = default_settings()}, OUTLINE_NONE, row);
     for (size_t key = 0; key < (steps ? SETTING_NUMBERS : SETTING_DT); key++) {
         if (table_has(table, key) && !table_number(table, key, &row[key], failure))
             return false;
@@ -88,6 +92,11 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
                                                row[SETTING_DAMPING_RATIO], row[SETTING_PUSH_SPEED],
                                                row[SETTING_BOUNCE_SPEED]}},
                          .pairs = row[SETTING_PAIRS] == 1};
+    if (row[SETTING_BOXES] == 1 &&
+        !(set->shape[SHAPE_X] && set->shape[SHAPE_Y] && set->shape[SHAPE_RADIUS]))
+        return table_refuse(table, SETTING_BOXES, "boxes need the columns x, y and radius",
+                            failure);
+    set->outline = row[SETTING_BOXES] == 1 ? OUTLINE_BOXES : set->outline;
     const char *kernel = table_text(table, SETTING_KERNEL);
     snprintf(capture->kernel, sizeof capture->kernel, "%s", kernel);
     return strspn(capture->kernel,

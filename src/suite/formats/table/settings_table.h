@@ -17,13 +17,15 @@ enum {
     SETTING_DAMPING_RATIO,
     SETTING_PUSH_SPEED,
     SETTING_BOUNCE_SPEED,
+    SETTING_BOXES,
     SETTING_NUMBERS,
     SETTING_ORDERING = SETTING_NUMBERS,
     SETTING_KERNEL,
     SETTING_COLUMNS
 };
 
-void capture_to_row(const struct capture *capture, double row[SETTING_NUMBERS]);
+void capture_to_row(const struct capture *capture, enum outline outline,
+                    double row[SETTING_NUMBERS]);
 
 struct table settings_table(const char *path);
 bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure);
