@@ -39,6 +39,7 @@ bench_sources = files(
   'subjects/baseline.c',
   'subjects/cost_model.c',
   'subjects/probes.c',
+  'subjects/scene.c',
   'subjects/stopwatch.c',
   'subjects/subject.c',
   'subjects/variant.c',

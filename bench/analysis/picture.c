@@ -124,15 +124,16 @@ static void add_body(json_t *bodies, const struct set *set, size_t body, struct 
     add_to(bodies, "fixed", json_boolean(set_is_fixed(set, body)));
 }
 
-static json_t *describe(const struct set *set, const uint8_t *marks, const float *jn,
+static json_t *describe(const struct set *set, const struct plan *plan, const float *jn,
                         struct window window, bool *shown)
 {
     json_t *contacts = json_object(), *bodies = json_object();
-    size_t contact_count = 0, body_count = 0;
+    size_t contact_count = 0, body_count = 0, second_points = 0;
     for (size_t row = 0; row < set->contacts && contact_count < MOST_PICTURED_CONTACTS; row++) {
+        second_points += plan->contacts < plan->rows && plan->joined[row];
         if (distance(contact_point(set, row), window.centre) > window.reach)
             continue;
-        const int colour = marks[row] & MARK_COLOUR;
+        const int colour = plan->mark[row - second_points] & MARK_COLOUR;
         add_stroke(contacts, set, row, window);
         add_to(contacts, "colour", json_integer(colour == OVERFLOW_COLOUR ? -1 : colour));
         add_to(contacts, "jn", json_number(jn[row]));
@@ -166,7 +167,7 @@ json_t *take_picture(carom_solver *solver, const struct set *set, struct setting
     failure_write(failure, "%s: out of memory for its picture", set->label);
     if (solution_create(&solution, set) && distances && shown &&
         solve_set(solver, set, settings, (struct variant){.threads = 0}, &solution, NULL, failure))
-        picture = describe(set, solver_plan(solver)->mark, solution.impulse[0],
+        picture = describe(set, solver_plan(solver), solution.impulse[0],
                            find_window(set, distances), shown);
     solution_release(&solution);
     free(distances);

@@ -1,5 +1,7 @@
 #include "ranking.h"
 
+#include "bench/subjects/peers/peer.h"
+
 #include <math.h>
 
 const struct timed_case *case_of(const struct rounds *rounds, const struct subject *subject,
@@ -46,11 +48,36 @@ struct estimate speed_up_over_plain(const struct rounds *rounds, const struct ti
                     comparable ? find(rounds, ROLE_BASELINE, timed->stage, 1, 0) : NULL);
 }
 
+const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed)
+{
+    if (timed->stage != TIMED_STEP || !rounds->options->scene)
+        return NULL;
+    return timed->subject->role == ROLE_PEER ? &timed->subject->quality
+                                             : &rounds->options->scene->quality;
+}
+
+const struct timed_case *next_peer(const struct rounds *rounds, const struct timed_case *timed,
+                                   const struct timed_case *previous)
+{
+    if (timed->stage != TIMED_STEP || timed->subject->role != ROLE_VARIANT)
+        return NULL;
+    for (const struct timed_case *other = previous ? previous + 1 : rounds->cases;
+         other < rounds->cases + rounds->case_count; other++) {
+        const struct subject *subject = other->subject;
+        if (subject->role == ROLE_PEER &&
+            (subject->variant.threads == timed->subject->variant.threads ||
+             !((const struct peer *)subject->description)->threaded))
+            return other;
+    }
+    return NULL;
+}
+
 struct cost case_cost(const struct rounds *rounds, const struct timed_case *timed)
 {
     const struct subject *subject = timed->subject;
     /* The baseline skips the pairs that separate, so the count of operations is not its own. */
-    if (subject->role > ROLE_BASELINE || (subject->role == ROLE_BASELINE && rounds->set->pair_step))
+    if (subject->role > ROLE_BASELINE || set_is_step(rounds->set) ||
+        (subject->role == ROLE_BASELINE && rounds->set->pair_step))
         return (struct cost){NAN, NAN};
     const bool stays_in_cache =
         subject->variant.schedule == &schedule_tiled && rounds->colour_size[OVERFLOW_COLOUR] == 0;

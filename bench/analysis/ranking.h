@@ -17,6 +17,14 @@ struct estimate speed_up(const struct rounds *rounds, const struct timed_case *t
 
 struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed);
 
+/* Null unless it is a step of a scene that was run. */
+const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed);
+
+/* The peers' steps that a variant's is compared with, one by one: start with a null `previous`.
+ * Each is on as many threads as the variant, or on one if the peer has no more. */
+const struct timed_case *next_peer(const struct rounds *rounds, const struct timed_case *timed,
+                                   const struct timed_case *previous);
+
 /* For each unit of the case's time. NaN where its work is not counted. */
 struct cost case_cost(const struct rounds *rounds, const struct timed_case *timed);
 

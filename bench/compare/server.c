@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 struct server_state {
     const struct rounds *rounds;
     struct fixture fixture;
@@ -19,17 +15,19 @@ struct server_state {
     json_t *checked; /* answers, by subject */
 };
 
-/* What a gate covers unless a filter says otherwise: the sweeps of every kernel that one might
- * ship, and the whole path of the variant that the library chooses. */
+/* What a gate covers unless a filter says otherwise: the sweeps or steps of every kernel that one
+ * might ship, and the whole path of the variant that the library chooses. */
 static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen, bool pairs)
 {
     const struct variant *variant = &timed->subject->variant;
     if (variant->kernel->experiment)
         return false;
-    if (pairs || (timed->stage == TIMED_SWEEP && variant->schedule == &schedule_colour))
+    if (pairs || ((timed->stage == TIMED_SWEEP || timed->stage == TIMED_STEP) &&
+                  variant->schedule == &schedule_colour))
         return true;
     return strcmp(variant->kernel->name, chosen->kernel) == 0 &&
-           (timed->stage == TIMED_SOLVE || timed->stage == TIMED_PLAN);
+           (timed->stage == TIMED_SOLVE || timed->stage == TIMED_STEP ||
+            timed->stage == TIMED_PLAN);
 }
 
 /* The one case that stands for a large set. */
@@ -95,11 +93,8 @@ static json_t *time_turn(struct server_state *state, struct subject *subject,
     state->active = good ? subject : NULL;
     if (pinned)
         affinity_restore(&previous);
-#ifdef _OPENMP
-    /* Idle threads spin for a while, and would do so in the other side's turn. */
     if (!alone)
-        omp_pause_resource_all(omp_pause_soft);
-#endif
+        stop_idle_threads();
     return good ? json_pack("{s:f}", "ns", 1e9 * time.least)
                 : json_pack("{s:o}", "failed", json_text(why.text));
 }

@@ -11,18 +11,41 @@
 const char *stage_name(enum timed_stage stage)
 {
     static const char *const names[TIMED_STAGES] = {"plan",  "load",  "sweep", "store",
-                                                    "solve", "total", "limit"};
+                                                    "solve", "total", "step",  "limit"};
     return names[stage];
+}
+
+static const char *name_of_ordering(struct settings settings)
+{
+    return (settings.ordering ? settings.ordering : &ordering_greedy)->name;
 }
 
 static void name_settings(struct rounds *rounds)
 {
-    const struct settings *settings = &rounds->options->settings, defaults = default_settings();
+    const struct set *set = rounds->set;
+    const struct settings given = rounds->options->settings, usual = default_settings();
+    const bool step = set_is_step(set);
+    const struct {
+        const char *key;
+        bool applies;
+        double value, usual;
+    } numbers[] = {{"bounce_below", !step, given.bounce_below, usual.bounce_below},
+                   {"substeps", step, given.step.substeps, usual.step.substeps},
+                   {"hertz", step, given.step.hertz, usual.step.hertz},
+                   {"damping_ratio", step, given.step.damping_ratio, usual.step.damping_ratio},
+                   {"push_speed", step, given.step.push_speed, usual.step.push_speed},
+                   {"bounce_speed", step, given.step.bounce_speed, usual.step.bounce_speed}};
     char *suffix = rounds->settings_suffix;
-    if (!rounds->set->pair_step && settings->sweeps != defaults.sweeps)
-        append(suffix, sizeof rounds->settings_suffix, "/sweeps:%d", settings->sweeps);
-    if (settings->bounce_below != defaults.bounce_below)
-        append(suffix, sizeof rounds->settings_suffix, "/bounce_below:%g", settings->bounce_below);
+    const size_t size = sizeof rounds->settings_suffix;
+    if (!set->pair_step && !step && given.sweeps != usual.sweeps)
+        append(suffix, size, "/sweeps:%d", given.sweeps);
+    for (size_t k = 0; k < COUNT_OF(numbers); k++)
+        if (numbers[k].applies && numbers[k].value != numbers[k].usual)
+            append(suffix, size, "/%s:%g", numbers[k].key, numbers[k].value);
+    const char *own = name_of_ordering(settings_for(open_settings(), set));
+    rounds->ordering = set->pair_step ? own : name_of_ordering(given);
+    if (rounds->ordering != own)
+        append(suffix, size, "/ordering:%s", rounds->ordering);
 }
 
 static void name_case(const struct rounds *rounds, struct timed_case *timed)
@@ -80,15 +103,19 @@ static void add_for_set(struct rounds *rounds, const struct selection *with_one_
 {
     const struct rounds_options *options = rounds->options;
     const struct selection *selection = &options->selection;
+    const bool step = set_is_step(rounds->set);
+    /* A peer needs a scene from its start, which a captured step lacks. */
+    const bool peers = options->peers && !rounds->set->pair_step && (!step || options->scene);
     name_settings(rounds);
-    add_subject(rounds, baseline_subject(rounds->set));
+    if (!step)
+        add_subject(rounds, baseline_subject(rounds->set));
     for (size_t k = 0; k < selection_size(selection, rounds->set); k++)
         add_subject(rounds, variant_subject(rounds->set, selection_at(selection, rounds->set, k)));
-    for (const struct peer *const *peer = peer_table;
-         options->peers && !rounds->set->pair_step && *peer; peer++)
+    for (const struct peer *const *peer = peer_table; peers && *peer; peer++)
         for (size_t k = 0; k < ((*peer)->threaded ? selection->thread_count : 1); k++)
-            add_subject(rounds, peer_subject(*peer, (*peer)->threaded ? selection->threads[k] : 1));
-    for (size_t k = 0; options->limits && k < with_one_thread->thread_count; k++)
+            add_subject(rounds, peer_subject(*peer, rounds->set,
+                                             (*peer)->threaded ? selection->threads[k] : 1));
+    for (size_t k = 0; options->limits && !step && k < with_one_thread->thread_count; k++)
         add_limits(rounds, with_one_thread->threads[k]);
 }
 

@@ -20,7 +20,8 @@ enum coverage {
     COVER_REPORT
 };
 
-/* With none, the subject is left out. `ranked` is complete, or null to cover everything. */
+/* With none, the subject is left out. `ranked` is complete, or null to cover everything.
+ * Short of everything, a step has its own stage alone, for the ranked variants and the peers. */
 unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
                         const struct set *set, const struct subject *subject);
 

@@ -37,11 +37,14 @@ static bool prepare_all(struct rounds *rounds, struct fixture *fixture, struct f
 }
 
 /* A long iteration gains nothing from a warm-up, nor does a fairly long one whose subject has just
- * been through the same memory in another stage. */
+ * been through the same memory in another stage. A peer's step always has one, for it is the
+ * untimed collision detection that makes its iteration long. */
 static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *timed,
                           bool follows_own_stage)
 {
     const size_t past_any_cache = 4000000;
+    if (timed->stage == TIMED_STEP)
+        return true;
     if (rounds->count == 0)
         return !rounds->set || rounds->set->contacts < past_any_cache ||
                timed->subject->role == ROLE_ARITHMETIC;
@@ -124,6 +127,7 @@ bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *fai
 {
     struct fixture fixture;
     bool good = fixture_open(&fixture, solver, rounds->set, rounds->options->settings, failure);
+    fixture.scene = rounds->options->scene;
     if (good && rounds->set && !rounds->set->pair_step)
         memcpy(rounds->colour_size, solver_plan(solver)->colour_size, sizeof rounds->colour_size);
     good = good && prepare_all(rounds, &fixture, failure);

@@ -10,6 +10,7 @@
 struct rounds_options {
     struct selection selection;
     struct settings settings;
+    const struct scene *scene; /* null unless the set is a scene that has been run */
     enum coverage coverage;
     const struct selection *ranked; /* for the coverage */
     const regex_t *filter;          /* on cases' names; may be null */
@@ -21,7 +22,7 @@ struct rounds_options {
 
 /* One stage of one subject. The arrays have a value for each round. */
 struct timed_case {
-    char name[512];
+    char name[704];
     const struct subject *subject;
     enum timed_stage stage;
     double units; /* the subject's, times the sweeps in the sweep stage */
@@ -45,8 +46,9 @@ struct rounds {
     struct timed_case *cases;
     struct refusal *refusals;
     size_t subject_count, case_count, refusal_count;
-    size_t count;             /* of the rounds that have run */
-    char settings_suffix[64]; /* ends each case's name, such as "/sweeps:4" */
+    size_t count;              /* of the rounds that have run */
+    char settings_suffix[192]; /* ends each case's name, such as "/sweeps:4" */
+    const char *ordering;
     size_t colour_size[COLOURS + 1];
 };
 

@@ -12,7 +12,8 @@ static const char *const columns[] = {
     "tile", "sweeps", "repetition_index", "iterations", "real_time", "time_unit", "ns_per_contact",
     "bytes_per_second", "operations_per_second", "bytes_per_contact", "operations_per_contact",
     "limit", "limit_share", "waiting", "cycles", "instructions", "cache_misses", "page_faults",
-    "checksum", "processor", "compiler", "commit", "date",
+    "checksum", "processor", "compiler", "commit", "date", "sinking", "overlap", "jitter",
+    "over_box2d3", "equal_quality_box2d3", "over_chipmunk", "equal_quality_chipmunk",
 };
 /* clang-format on */
 
@@ -34,6 +35,8 @@ static void write_cell(FILE *stream, const json_t *value)
         write_text(stream, json_string_value(value));
     else if (json_is_integer(value))
         fprintf(stream, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_boolean(value))
+        fputs(json_is_true(value) ? "true" : "false", stream);
     else if (json_is_real(value))
         fprintf(stream, "%.7g", json_real_value(value));
 }

@@ -58,6 +58,26 @@ static json_t *describe_fields(const struct rounds *rounds, const struct timed_c
                      variant->tile ? json_integer(variant->tile) : NULL);
 }
 
+static bool has_equal_quality(const struct rounds *rounds, const struct timed_case *timed,
+                              const struct timed_case *peer)
+{
+    return quality_is_equal(*case_quality(rounds, timed), *case_quality(rounds, peer));
+}
+
+static void add_peers_to_row(json_t *row, const struct rounds *rounds,
+                             const struct timed_case *timed, size_t first, size_t count)
+{
+    for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, timed, peer));) {
+        char over[64] = "", equal[64] = "";
+        append(over, sizeof over, "over_%s", peer->subject->kernel);
+        append(equal, sizeof equal, "equal_quality_%s", peer->subject->kernel);
+        set_if_known(
+            row, over,
+            estimate_ratio(peer->ns_per_unit + first, timed->ns_per_unit + first, count).median);
+        json_object_set_new(row, equal, json_boolean(has_equal_quality(rounds, timed, peer)));
+    }
+}
+
 /* The medians over `count` rounds from `first`. */
 static json_t *describe_row(const struct rounds *rounds, const struct timed_case *timed,
                             size_t first, size_t count)
@@ -81,6 +101,7 @@ static json_t *describe_row(const struct rounds *rounds, const struct timed_case
         set_if_known(row, "ns_per_contact", ns_per_unit);
     if (subject->role == ROLE_VARIANT && subject->variant.threads > 1)
         set_if_known(row, "waiting", waiting);
+    add_peers_to_row(row, rounds, timed, first, count);
     return row;
 }
 
@@ -99,6 +120,14 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
         json_object_set_new(row, "checksum", json_checksum(subject->checksum));
     if (subject->role == ROLE_PEER)
         json_object_set_new(row, "contacts", json_count((size_t)subject->units));
+    const struct quality *quality = case_quality(rounds, timed);
+    if (quality) {
+        set_if_known(row, "sinking", quality->sinking);
+        set_if_known(row, "overlap", quality->overlap);
+        set_if_known(row, "jitter", quality->speed);
+    }
+    if (quality && subject->role == ROLE_PEER)
+        json_object_set_new(row, "touching_pairs", json_count(subject->touching));
     if (subject->solver_bytes > 0)
         set_if_known(row, "solver_bytes_per_contact", subject->solver_bytes / subject->units);
     for (size_t k = 0; k < COUNTERS; k++)
@@ -108,7 +137,7 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
 
 static int sweeps_of(const struct rounds *rounds)
 {
-    return rounds->set->pair_step ? 1 : rounds->options->settings.sweeps;
+    return sweeps_on(rounds->set, rounds->options->settings);
 }
 
 /* A row of CSV has no list of sets to refer to. */
@@ -149,7 +178,7 @@ static json_t *name_of(const struct timed_case *timed)
 
 static json_t *describe_recommendation(const struct rounds *rounds)
 {
-    const struct ranking top = rank_variants(rounds, TIMED_SOLVE);
+    const struct ranking top = rank_variants(rounds, ranked_stage(rounds->set));
     if (!top.best)
         return json_null();
     const struct subject *best = top.best->subject;
@@ -161,14 +190,20 @@ static json_t *describe_recommendation(const struct rounds *rounds)
                 json_estimate(speed_up_over_plain(rounds, case_of(rounds, best, stage))));
     char flags[256] = "";
     variant_flags(best->variant, flags, sizeof flags);
-    return json_pack("{s:o, s:s, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o}", "variant",
-                     name_of(top.best), "flags", flags + 1, "kernel", best->variant.kernel->name,
-                     "schedule", schedule_name(best->variant.schedule), "threads",
-                     best->variant.threads, "over_plain", speed_ups, "runner_up",
-                     name_of(top.runner_up), "over_runner_up",
-                     json_estimate(speed_up(rounds, top.best, top.runner_up)), "default",
-                     name_of(top.by_default), "over_default",
-                     json_estimate(speed_up(rounds, top.best, top.by_default)));
+    json_t *over_peers = set_is_step(rounds->set) ? json_array() : NULL;
+    for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, top.best, peer));)
+        json_array_append_new(
+            over_peers, json_pack("{s:o, s:o, s:b}", "variant", name_of(peer), "margin",
+                                  json_estimate(speed_up(rounds, top.best, peer)), "equal_quality",
+                                  has_equal_quality(rounds, top.best, peer)));
+    return json_pack(
+        "{s:o, s:s, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o*}", "variant", name_of(top.best),
+        "flags", flags + 1, "kernel", best->variant.kernel->name, "schedule",
+        schedule_name(best->variant.schedule), "threads", best->variant.threads, "over_plain",
+        speed_ups, "runner_up", name_of(top.runner_up), "over_runner_up",
+        json_estimate(speed_up(rounds, top.best, top.runner_up)), "default",
+        name_of(top.by_default), "over_default",
+        json_estimate(speed_up(rounds, top.best, top.by_default)), "over_peers", over_peers);
 }
 
 static json_t *describe_set(const struct rounds *rounds)
@@ -183,14 +218,15 @@ static json_t *describe_set(const struct rounds *rounds)
         json_array_append_new(refused[refusal->wrong],
                               json_pack("{s:s, s:o}", "variant", refusal->subject->name, "reason",
                                         json_text(refusal->why.text)));
-    return json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "name",
-                     json_set_name(set), "settings_suffix", rounds->settings_suffix, "bodies",
-                     json_count(set->bodies), "contacts", json_count(set->contacts), "checksum",
-                     json_checksum(set_checksum(set)), "ordering", "greedy", "sweeps",
-                     sweeps_of(rounds), "footprint_bytes", json_count(set_footprint(set)),
+    return json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o*}",
+                     "name", json_set_name(set), "settings_suffix", rounds->settings_suffix,
+                     "bodies", json_count(set->bodies), "contacts", json_count(set->contacts),
+                     "checksum", json_checksum(set_checksum(set)), "ordering", rounds->ordering,
+                     "sweeps", sweeps_of(rounds), "footprint_bytes", json_count(set_footprint(set)),
                      "colour_sizes", sizes, "overflow",
                      json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false],
-                     "failed", refused[true], "recommendation", describe_recommendation(rounds));
+                     "failed", refused[true], "recommendation", describe_recommendation(rounds),
+                     "dt", set_is_step(set) ? json_real(set->capture.settings.dt) : NULL);
 }
 
 void results_add_rounds(struct results *results, const struct rounds *rounds)

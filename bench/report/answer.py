@@ -10,7 +10,9 @@ STAGE_NAMES = {"solve": "in a solve", "total": "with planning", "sweep": "in swe
 
 
 def kernels_timed(timed_set: TimedSet) -> int:
-    return len({case.kernel for case in timed_set.in_stage("solve") if case.is_variant})
+    return len(
+        {case.kernel for case in timed_set.in_stage(timed_set.ranked_stage) if case.is_variant}
+    )
 
 
 def choices(machine: Machine) -> list[Choice]:
@@ -63,7 +65,11 @@ def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette) -> H
         if stage in choice.over_plain
     ]
     tiles += over_fastest_peer(timed_set, choice.variant.split("/")[0])
-    timed = sum(case.is_variant for case in timed_set.in_stage("solve"))
+    tiles += [
+        tile(margin, f"as fast as {peer} in a step, at {'equal' if equal else 'lower'} quality")
+        for peer, margin, equal in choice.over_peers
+    ]
+    timed = sum(case.is_variant for case in timed_set.in_stage(timed_set.ranked_stage))
     words: list[str] = [f"It solved {timed_set.name} fastest of {timed} variants. "]
     if timed == 1:
         words = [f"It is the only variant whose solve was timed on {timed_set.name}. "]
@@ -142,8 +148,9 @@ def card(machine: Machine, palette: Palette, warnings: int) -> Html:
 def choice_row(
     timed_set: TimedSet, choice: Recommendation, whose: str, palette: Palette
 ) -> list[str]:
-    solve = timed_set.find("solve", choice.variant)
-    timed = f"of {plural(sum(case.is_variant for case in timed_set.in_stage('solve')), 'variant')}"
+    solve = timed_set.find(timed_set.ranked_stage, choice.variant)
+    variants = sum(case.is_variant for case in timed_set.in_stage(timed_set.ranked_stage))
+    timed = f"of {plural(variants, 'variant')}"
     is_default = choice.default == choice.variant
     return [
         joined([timed_set.name, tag("span", whose, class_="under")]),

@@ -96,7 +96,9 @@ def warning_card(machine: Machine) -> Html:
 def timed_set_table(timed_set: TimedSet) -> Html:
     timed = [case for case in timed_set.cases if case.stage != "limit"]
     stages = [
-        s for s in ("plan", "load", "sweep", "store", "solve", "total") if timed_set.in_stage(s)
+        s
+        for s in ("plan", "load", "sweep", "store", "solve", "total", "step")
+        if timed_set.in_stage(s)
     ]
     rows = []
     ordered = sorted(timed, key=lambda case: (case.stage != timed_set.core_stage, case.time.median))

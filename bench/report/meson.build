@@ -12,6 +12,7 @@ program_files = [
   'palette.py',
   'plot_external.py',
   'plot_picture.py',
+  'plot_quality.py',
   'plot_residual.py',
   'plot_roofline.py',
   'plot_sizes.py',

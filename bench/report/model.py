@@ -32,13 +32,14 @@ class Case:
     time: Estimate  # ns for each contact, byte or operation
     rounds: list[float]  # the same in each round; empty in a summary
     repetitions: int
-    units: float  # a peer's own count of touching pairs; 0 for any other
+    units: float  # a peer's divisor; 0 for any other
     checksum: str
     limit: str
     limit_share: float
     waiting: float | None
     bytes_moved: float  # for each unit of the time; 0 if not known
     operations: float
+    quality: dict[str, float]  # of a step in a scene that was run; else empty
 
     @property
     def is_peer(self) -> bool:
@@ -65,6 +66,7 @@ class Recommendation:
     over_runner_up: Estimate | None
     default: str
     over_default: Estimate | None
+    over_peers: list[tuple[str, Estimate, bool]]  # in a step, and whether the quality is equal
 
 
 @dataclass
@@ -83,6 +85,7 @@ class TimedSet:
     skipped: list[tuple[str, str]]  # variants and reasons
     failed: list[tuple[str, str]]
     recommendation: Recommendation | None
+    is_step: bool
     cases: list[Case] = field(default_factory=list)
 
     @property
@@ -97,7 +100,11 @@ class TimedSet:
 
     @property
     def core_stage(self) -> str:
-        return "solve" if self.is_pairs else "sweep"
+        return "step" if self.is_step else "solve" if self.is_pairs else "sweep"
+
+    @property
+    def ranked_stage(self) -> str:
+        return "step" if self.is_step else "solve"
 
     def in_stage(self, stage: str) -> list[Case]:
         return [case for case in self.cases if case.stage == stage]

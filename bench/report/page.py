@@ -9,6 +9,7 @@ import answer
 import appendix
 import plot_external
 import plot_picture
+import plot_quality
 import plot_residual
 import plot_roofline
 import plot_sizes
@@ -25,6 +26,7 @@ SECTIONS = [
     module.SECTION
     for module in (
         plot_external,
+        plot_quality,
         plot_sizes,
         plot_roofline,
         plot_threads,

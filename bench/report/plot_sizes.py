@@ -36,7 +36,7 @@ def mark_caches(canvas: Canvas, edges: list[tuple[str, float]]) -> None:
 
 def draw(lines: dict[str, list[Point]], edges: list[tuple[str, float]], canvas: Canvas) -> None:
     timed_set = next(iter(lines.values()))[0][0]
-    unit = "ns per impact" if timed_set.is_pairs else "ns per contact per sweep"
+    unit = "ns per impact" if timed_set.is_pairs else f"ns per contact per {timed_set.core_stage}"
     canvas.label("contacts", unit, logarithmic="xy")
     for kernel in sorted(lines, key=canvas.palette.rank):
         points = [(exactly(timed_set.contacts), case.time) for timed_set, case in lines[kernel]]
@@ -61,7 +61,7 @@ def panel(machine: Machine, family: str, threads: int, points: list[Point]) -> P
     timed_sets = [
         timed_set
         for timed_set in machine.timed_sets
-        if timed_set.family == family and timed_set.footprint
+        if timed_set.family == family and timed_set.footprint and not timed_set.is_step
     ]
     edges, notes = [], []
     if timed_sets:
@@ -69,7 +69,7 @@ def panel(machine: Machine, family: str, threads: int, points: list[Point]) -> P
         each = largest.footprint / largest.contacts
         edges = [(f"L{n} {byte_size(size)}", size / each) for n, size in machine.host.caches]
         notes.append(f"A contact takes {each:.0f} bytes, with its share of the bodies.")
-    else:
+    elif not points[0][0].is_step:
         notes.append("The caches are not marked: `carom bench` records the bytes that a set takes.")
     if len({timed_set.contacts for timed_set, _ in points}) == 1:
         notes.append("Only one size was timed; `carom run` with no input times several.")

@@ -30,6 +30,7 @@ CASE_NAME = re.compile(
     r"(/placement:(?P<placement>[^/]+))?(/tile:\d+)?)"
     r"(?P<suffix>(/[^/]+)*?)(?P<settings_suffix>(/(sweeps|bounce_below):[^/]+)*)"
 )
+QUALITIES = ("sinking", "overlap", "jitter")
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -91,6 +92,7 @@ def read_case(fields: Node, rows: list[Node]) -> Case:
         waiting=statistics.median(waits) if waits else None,
         bytes_moved=first["bytes_per_contact"].number(0),
         operations=first["operations_per_contact"].number(0),
+        quality={key: first[key].number() for key in QUALITIES if first["sinking"]},
     )
 
 
@@ -111,6 +113,11 @@ def read_recommendation(node: Node) -> Recommendation:
         read_margin(node["over_runner_up"]),
         node["default"].text(""),
         read_margin(node["over_default"]),
+        [
+            (peer["variant"].text(), margin, peer["equal_quality"].value is True)
+            for peer in node["over_peers"].items()
+            if (margin := read_margin(peer["margin"]))
+        ],
     )
 
 
@@ -131,6 +138,7 @@ def read_timed_set(node: Node, results: Results) -> TimedSet:
         skipped=refusals("skipped"),
         failed=refusals("failed"),
         recommendation=read_recommendation(choice) if (choice := node["recommendation"]) else None,
+        is_step=bool(node["dt"]),
     )
 
 

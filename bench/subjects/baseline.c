@@ -63,7 +63,7 @@ static void release(struct subject *self)
 struct subject baseline_subject(const struct set *set)
 {
     static const struct subject_ops ops = {prepare, NULL, time_stage, release};
-    const unsigned unplanned = (STAGE_BIT(TIMED_LIMIT) - 1) & ~STAGE_BIT(TIMED_PLAN);
+    const unsigned unplanned = STAGES_OF_A_SOLVE & ~STAGE_BIT(TIMED_PLAN);
     struct subject subject = {.ops = &ops,
                               .role = ROLE_BASELINE,
                               .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,

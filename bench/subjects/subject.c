@@ -2,6 +2,17 @@
 
 #include <stdio.h>
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+void stop_idle_threads(void)
+{
+#ifdef _OPENMP
+    omp_pause_resource_all(omp_pause_soft);
+#endif
+}
+
 void subject_set_name(struct subject *subject, const char *kernel, const char *schedule)
 {
     subject->kernel = kernel;

@@ -2,6 +2,7 @@
 #ifndef CAROM_BENCH_SUBJECTS_SUBJECT_H
 #define CAROM_BENCH_SUBJECTS_SUBJECT_H
 
+#include "scene.h"
 #include "stopwatch.h"
 #include "suite/verify/verify.h"
 
@@ -12,15 +13,30 @@ enum timed_stage {
     TIMED_STORE,
     TIMED_SOLVE,
     TIMED_TOTAL,
+    TIMED_STEP, /* the total of a set that is a step */
     TIMED_LIMIT,
     TIMED_STAGES
 };
 
 #define STAGE_BIT(stage) (1u << (stage))
+#define STAGES_OF_A_SOLVE (STAGE_BIT(TIMED_STEP) - 1)
+
+/* The stage by which a set's variants are ranked. */
+static inline enum timed_stage ranked_stage(const struct set *set)
+{
+    return set_is_step(set) ? TIMED_STEP : TIMED_SOLVE;
+}
+
+/* For a step, its sub-steps. */
+static inline int sweeps_on(const struct set *set, struct settings settings)
+{
+    return set->pair_step ? 1 : set_is_step(set) ? settings.step.substeps : settings.sweeps;
+}
 
 /* What the subjects of one set share. One solver serves all variants, to spare memory. */
 struct fixture {
     const struct set *set;
+    const struct scene *scene; /* that the set came from, for peers; may be null */
     struct settings settings;
     carom_solver *solver;
     struct solution solution;
@@ -66,10 +82,12 @@ struct subject {
     void *state;
 
     /* Set by `prepare`. */
-    double units;        /* contacts, bytes or operations in one iteration */
-    uint64_t checksum;   /* of a verified result */
-    double solver_bytes; /* 0 if not known */
-    bool is_default;     /* what the library chooses when given no options */
+    double units;           /* contacts, bytes or operations in one iteration */
+    uint64_t checksum;      /* of a verified result */
+    double solver_bytes;    /* 0 if not known */
+    bool is_default;        /* what the library chooses when given no options */
+    size_t touching;        /* a peer's own count of pairs */
+    struct quality quality; /* a peer's own, in a scene */
 };
 
 /* Call it once the variant is set. The kernel's name is borrowed. */
@@ -77,6 +95,9 @@ void subject_set_name(struct subject *subject, const char *kernel, const char *s
 
 struct subject variant_subject(const struct set *set, struct variant variant);
 struct subject baseline_subject(const struct set *set);
+
+/* Idle OpenMP threads spin for a while, and would do so in another's turn. */
+void stop_idle_threads(void);
 
 /* Ready if every check passed, and else wrong. */
 enum readiness readiness_from_verdict(const struct verdict *verdict, struct failure *failure);

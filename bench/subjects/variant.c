@@ -18,6 +18,11 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     const struct variant *variant = &self->variant;
+    const char *reason = reason_to_leave_out(variant->kernel, fixture->set, fixture->settings);
+    if (reason) {
+        failure_write(failure, "%s %s", variant->kernel->name, reason);
+        return SUBJECT_SKIPPED;
+    }
     struct verdict verdict;
     if (!verify_variant(&fixture->verifier, *variant, &verdict, failure))
         return SUBJECT_ERROR;
@@ -52,6 +57,7 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
                               [TIMED_SWEEP] = {STAGE_LOAD, STAGE_SWEEP},
                               [TIMED_STORE] = {STAGE_LOAD | STAGE_SWEEP, STAGE_STORE}};
     (void)self;
+    stage = stage == TIMED_STEP ? TIMED_TOTAL : stage;
     const struct set *set = fixture->set;
     carom_solver *solver = fixture->solver;
     struct view view;
@@ -83,7 +89,9 @@ struct subject variant_subject(const struct set *set, struct variant variant)
     struct subject subject = {.ops = &ops,
                               .role = ROLE_VARIANT,
                               .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE)
-                                                       : STAGE_BIT(TIMED_LIMIT) - 1,
+                                        : set_is_step(set)
+                                            ? STAGE_BIT(TIMED_PLAN) | STAGE_BIT(TIMED_STEP)
+                                            : STAGES_OF_A_SOLVE,
                               .variant = variant,
                               .width = variant.kernel->width};
     subject_set_name(&subject, variant.kernel->name, schedule_name(variant.schedule));

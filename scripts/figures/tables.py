@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from recorded import Estimate, Recording, ask
+from recorded import Estimate, Recording, ask, estimate
 from store import Row
 
 Rows = Iterator[Row]
@@ -90,6 +90,49 @@ def peers(runner: Runner) -> Rows:
                 pairs_per_contact = 0.5 if name.startswith("bricks") else 1
                 times["Box2D 3 / Carom"] = results.ratio(theirs["Box2D 3"], own, pairs_per_contact)
             yield {"Set": name, "Threads": threads, "Carom": results.time(own), **times}
+
+
+def scenes(runner: Runner, *inputs: str) -> Rows:
+    """The variant is the library's own choice, once it is told how many threads to use."""
+    peers = {"Box2D 3": "box2d3/colour", "Chipmunk": "chipmunk/input"}
+    for scene in inputs:
+        chosen = {n: ask(runner.carom, "solve", scene, "--threads", n) for n in [1, 2]}
+        own = {n: f"{c['kernel']}/{c['schedule']}/threads:{n}" for n, c in chosen.items()}
+        cases = f"step/({'|'.join(own.values())}|box2d3|chipmunk)"
+        results = runner.bench(cases, scene, "--threads 1,2 --no-limits --min-time 0.02", 15)
+        prefix = f"{results.sets[0]}/step/"
+        for threads, variant in own.items():
+            case = prefix + variant.removesuffix("/threads:1")
+            gains, qualities = {}, {"Quality": quality(results, case)}
+            for title, peer in peers.items():
+                key = f"over_{peer.split('/')[0]}"
+                if key in results.rows[case][0]:
+                    gains[f"Over {title}"] = estimate(results.values(case, key))
+                    qualities[f"{title}'s"] = quality(results, prefix + peer)
+            yield {
+                "Scene": results.sets[0],
+                "Threads": threads,
+                "Variant": variant.split("/threads")[0],
+                "ms": estimate(results.values(case, "real_time")).times(1e-6),
+                **gains,
+                **qualities,
+            }
+
+
+def quality(results: Recording, case: str) -> str:
+    """Sinking and overlap in mm, and jitter in mm/s."""
+    values = (1e3 * results.median(case, key) for key in ["sinking", "overlap", "jitter"])
+    return " / ".join(f"{value:.{0 if abs(value) >= 100 else 1}f}" for value in values)
+
+
+@table
+def step(runner: Runner) -> Rows:
+    return scenes(runner, "pyramid:1200", "pyramid:5k", "pyramid:20k", "heap:5k", "heap:20k")
+
+
+@table
+def step_large(runner: Runner) -> Rows:
+    return scenes(runner, "pyramid:200k", "heap:200k")
 
 
 @table

@@ -17,6 +17,7 @@ static const struct option options[] = {
      OWN(picture), 0, 0},
     {"no-limits", 0, 0, NULL, "do not measure the machine's limits", take_switch, OWN(no_limits), 0,
      0},
+    STEPS_OPTION,
     END_OF_OPTIONS,
 };
 

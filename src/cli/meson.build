@@ -20,4 +20,5 @@ cli_sources = files(
   'timing.c',
   'tune.c',
   'verify.c',
+  'workload.c',
 )

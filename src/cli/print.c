@@ -73,6 +73,19 @@ static void print_refusals(const struct rounds *rounds)
     }
 }
 
+static void print_quality(const struct rounds *rounds, const struct timed_case *timed)
+{
+    const struct quality *quality = case_quality(rounds, timed);
+    if (!quality)
+        return;
+    printf(", sinking %.1f mm, overlap %.1f mm, jitter %.1f mm/s", 1e3 * quality->sinking,
+           1e3 * quality->overlap, 1e3 * quality->speed);
+    for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, timed, peer));)
+        printf(", %.2fx %s (%s quality)", speed_up(rounds, timed, peer).median,
+               peer->subject->kernel,
+               quality_is_equal(*quality, *case_quality(rounds, peer)) ? "equal" : "lower");
+}
+
 static void print_case(const struct rounds *rounds, const struct timed_case *timed, int width)
 {
     const struct subject *subject = timed->subject;
@@ -88,12 +101,14 @@ static void print_case(const struct rounds *rounds, const struct timed_case *tim
     printf(" %8.2f [%.2f, %.2f] ns", time.median, time.low, time.high);
     if (isfinite(gain.median) && subject->role != ROLE_BASELINE)
         printf(", %.2fx plain", gain.median);
+    print_quality(rounds, timed);
     if (limit.limit)
         printf(", %.0f%% of %s", 100 * limit.share, limit.limit);
     if (subject->variant.threads > 1 && subject->role == ROLE_VARIANT && timed->stage != TIMED_PLAN)
         printf(", %.0f%% waiting", 100 * estimate_median(timed->waiting, rounds->count).median);
     if (subject->role == ROLE_PEER)
-        printf(", for each of its %.0f touching pairs", subject->units);
+        printf(", %s %zu touching pairs", timed->stage == TIMED_STEP ? "with" : "for each of its",
+               subject->touching);
     for (size_t k = 0; k < COUNT_PAGE_FAULTS; k++)
         if (isfinite(timed->counts[k]))
             printf(", %.3g %s", timed->counts[k], counter_names[k]);

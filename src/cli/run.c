@@ -23,6 +23,7 @@ static const struct option options[] = {
     {"budget", 0, 0, "SECONDS", "for all the timing; default 36, or 60 for each INPUT", take_real,
      OWN(budget), 0, 1e6},
     CSV_OPTION(csv),
+    STEPS_OPTION,
     END_OF_OPTIONS,
 };
 

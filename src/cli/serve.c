@@ -1,7 +1,10 @@
 /* carom serve */
-#include "cli.h"
+#include "options.h"
 
 #include "bench/compare/server.h"
+#include "workload.h"
+
+static const struct option own_options[] = {STEPS_OPTION, END_OF_OPTIONS};
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
@@ -9,16 +12,18 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     if (arguments->selection.thread_count == 0)
         selection_add_threads(&arguments->selection, 1);
     selection_complete(&arguments->selection);
-    struct rounds_options options = {.selection = arguments->selection};
-    struct set set;
+    struct workload workload;
     struct rounds rounds = {.set = NULL};
-    const bool good =
-        load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
-        fixed_settings_for(arguments->solver, arguments->given, &set, &options.settings, failure) &&
-        rounds_open(&rounds, &set, &options, solver_topology(arguments->solver), failure) &&
-        serve(&rounds, arguments->solver, stdin, stdout, failure);
+    bool good = workload_open(&workload, arguments, arguments->inputs[0], failure) &&
+                workload_run(&workload, arguments->solver, failure);
+    const struct rounds_options options = {.selection = arguments->selection,
+                                           .settings = workload.settings};
+    good = good &&
+           rounds_open(&rounds, &workload.set, &options, solver_topology(arguments->solver),
+                       failure) &&
+           serve(&rounds, arguments->solver, stdin, stdout, failure);
     rounds_close(&rounds);
-    set_release(&set);
+    workload_close(&workload);
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }
 
@@ -31,4 +36,4 @@ const struct command command_serve = {"serve",
                                       1,
                                       1,
                                       run,
-                                      NULL};
+                                      own_options};

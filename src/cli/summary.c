@@ -28,6 +28,11 @@ static const json_t *find_row(const json_t *results, const json_t *set, const ch
     return NULL;
 }
 
+static bool is_step(const json_t *set)
+{
+    return json_object_get(set, "dt") != NULL;
+}
+
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
@@ -62,7 +67,8 @@ static void print_untimed(const json_t *results, const char *key, const char *he
     size_t count = 0, k;
     json_t *set;
     json_array_foreach (json_object_get(results, "sets"), k, set) {
-        if (ranked_sets_only && !find_row(results, set, "solve", "plain/input/threads:1"))
+        if (ranked_sets_only && !is_step(set) &&
+            !find_row(results, set, "solve", "plain/input/threads:1"))
             continue;
         if (!first) {
             first = json_array_get(json_object_get(set, key), 0);
@@ -93,12 +99,16 @@ static void print_table(const json_t *results)
            "Fastest variant");
     json_array_foreach (json_object_get(results, "sets"), k, set) {
         const char *variant = text_at(json_object_get(set, "recommendation"), "variant");
-        const json_t *solve = find_row(results, set, "solve", variant),
+        const json_t *solve = find_row(results, set, is_step(set) ? "step" : "solve", variant),
                      *total = find_row(results, set, "total", variant);
         if (!solve)
             continue;
-        printf("%-*s  %-*s  %10.1f  %9.2fx", set_width, text_at(set, "name"), variant_width,
-               variant, number_at(solve, "ns_per_contact"), number_at(solve, "speed_up"));
+        printf("%-*s  %-*s  %10.1f", set_width, text_at(set, "name"), variant_width, variant,
+               number_at(solve, "ns_per_contact"));
+        if (is_step(set))
+            printf("  %10s", "-");
+        else
+            printf("  %9.2fx", number_at(solve, "speed_up"));
         if (total)
             printf("  %12.2fx", number_at(total, "speed_up"));
         putchar('\n');
@@ -156,9 +166,15 @@ static void print_choice(const json_t *results, const json_t *set)
 {
     const json_t *choice = json_object_get(set, "recommendation");
     const char *variant = text_at(choice, "variant"), *by_default = text_at(choice, "default");
-    printf("\nUse %s (%s).\n%s %s it solves\n", variant, text_at(choice, "flags"),
+    printf("\nUse %s (%s).\n%s %s it %s\n", variant, text_at(choice, "flags"),
            strcmp(variant, by_default) == 0 ? "It is the library's default. On" : "On",
-           text_at(set, "name"));
+           text_at(set, "name"), is_step(set) ? "steps" : "solves");
+    size_t k;
+    json_t *peer;
+    json_array_foreach (json_object_get(choice, "over_peers"), k, peer)
+        print_margin(json_object_get(peer, "margin"), text_at(peer, "variant"),
+                     json_is_true(json_object_get(peer, "equal_quality")) ? "at equal quality"
+                                                                          : "at lower quality");
     print_margin(json_object_get(json_object_get(choice, "over_plain"), "solve"), "plain",
                  "a simple loop on one thread");
     if (!has_text(choice, "runner_up", by_default))

@@ -45,14 +45,17 @@ static bool note_names(struct timing *timing, const struct rounds *rounds, struc
     return true;
 }
 
-static bool add_rounds(struct timing *timing, const struct set *set, struct failure *failure)
+static bool add_rounds(struct timing *timing, struct workload *workload, struct failure *failure)
 {
+    const struct set *set = workload ? &workload->set : NULL;
+    timing->options.scene = workload && workload->scene.steps ? &workload->scene : NULL;
     carom_solver *solver = timing->arguments->solver;
     struct rounds rounds;
     bool good = rounds_open(&rounds, set, &timing->options, solver_topology(solver), failure) &&
                 note_names(timing, &rounds, failure);
     if (good && rounds.case_count > 0 && !timing->arguments->list) {
-        good = rounds_run(&rounds, solver, failure);
+        good = (!workload || workload_run(workload, solver, failure)) &&
+               rounds_run(&rounds, solver, failure);
         progress_end();
         if (good)
             results_add_rounds(&timing->results, &rounds);
@@ -65,6 +68,7 @@ static bool add_rounds(struct timing *timing, const struct set *set, struct fail
             timing->timed += !set || rounds.cases[k].stage != TIMED_LIMIT;
     }
     rounds_close(&rounds);
+    timing->options.scene = NULL;
     return good;
 }
 
@@ -74,7 +78,7 @@ static bool add_convergence(struct timing *timing, const struct set *set, struct
     const struct variant variant = {
         .kernel = selection->kernel_count == 1 ? selection->kernels[0] : NULL, .threads = 1};
     struct convergence convergence;
-    if (set->pair_step || set->contacts > timing->convergence_contacts_left)
+    if (set->pair_step || set_is_step(set) || set->contacts > timing->convergence_contacts_left)
         return true;
     timing->convergence_contacts_left -= set->contacts;
     if (!measure_convergence(&convergence, timing->arguments->solver, set, timing->options.settings,
@@ -105,14 +109,13 @@ bool time_input(struct timing *timing, const char *input, double seconds, struct
     timing->options.deadline = clock_ns() + (uint64_t)(seconds * 1e9);
     if (!input)
         return add_rounds(timing, NULL, failure);
-    struct set set;
-    const bool good = load_set(&set, input, &arguments->input, failure) &&
-                      fixed_settings_for(arguments->solver, arguments->given, &set,
-                                         &timing->options.settings, failure) &&
-                      add_rounds(timing, &set, failure) &&
-                      (arguments->list || (add_convergence(timing, &set, failure) &&
-                                           add_picture(timing, &set, failure)));
-    set_release(&set);
+    struct workload workload;
+    bool good = workload_open(&workload, arguments, input, failure);
+    timing->options.settings = workload.settings;
+    good = good && add_rounds(timing, &workload, failure) &&
+           (arguments->list || (add_convergence(timing, &workload.set, failure) &&
+                                add_picture(timing, &workload.set, failure)));
+    workload_close(&workload);
     return good;
 }
 

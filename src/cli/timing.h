@@ -3,7 +3,7 @@
 #define CAROM_CLI_TIMING_H
 
 #include "bench/output/results.h"
-#include "cli.h"
+#include "workload.h"
 
 /* clang-format off */
 #define CSV_OPTION(path) \

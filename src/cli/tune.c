@@ -10,6 +10,7 @@
 #include "suite/util/paths.h"
 #include "suite/util/text.h"
 #include "terminal.h"
+#include "workload.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -99,26 +100,30 @@ static bool tune_input(const struct arguments *arguments, const char *input,
                        struct race_options options, struct tuned *row, json_t *choices,
                        struct failure *failure)
 {
-    struct set set;
+    struct workload workload;
+    const struct set *set = &workload.set;
     struct race_result result = {.failed = NULL};
     progress_title(input);
-    const bool good =
-        load_set(&set, input, &arguments->input, failure) &&
-        fixed_settings_for(arguments->solver, arguments->given, &set, &options.settings, failure) &&
-        race(&result, arguments->solver, &set, &options, failure);
+    bool good = workload_open(&workload, arguments, input, failure) &&
+                workload_run(&workload, arguments->solver, failure);
+    options.settings = workload.settings;
+    good = good && race(&result, arguments->solver, set, &options, failure);
     if (good) {
         *row = (struct tuned){{"", profile_cores(solver_topology(arguments->solver)),
-                               set.pair_step ? WORK_PAIRS : WORK_NETWORK, set.contacts},
+                               set->pair_step     ? WORK_PAIRS
+                               : set_is_step(set) ? WORK_STEP
+                                                  : WORK_NETWORK,
+                               set->contacts},
                               result.winner,
-                              set.pair_step ? 1 : options.settings.sweeps,
+                              sweeps_on(set, options.settings),
                               reuse};
         cpu_name(row->key.processor);
-        json_array_append_new(choices, describe(&set, row->sweeps, &result));
+        json_array_append_new(choices, describe(set, row->sweeps, &result));
         if (!arguments->json)
             print_choice(json_array_get(choices, json_array_size(choices) - 1));
     }
     json_decref(result.failed);
-    set_release(&set);
+    workload_close(&workload);
     return good;
 }
 
@@ -195,6 +200,7 @@ static const struct option options[] = {
     {"reuse", 0, 0, "N", "solves that share a plan; default 1", take_whole, OWN(reuse), 1, 1e9},
     {"budget", 0, 0, "SECONDS", "after this, races are cut short; default 45",
      take_real, OWN(budget), 0, 1e6},
+    STEPS_OPTION,
     END_OF_OPTIONS,
 };
 /* clang-format on */

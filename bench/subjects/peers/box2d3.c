@@ -4,27 +4,32 @@
 
 #include <box2d/box2d.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 struct world {
     const struct set *set;
+    struct peer_scene scene;
     b2WorldId id;
     b2BodyId bodies[];
 };
 
-static b2BodyId add_body(b2WorldId world, struct peer_body body, float friction)
+static b2BodyId add_body(const struct world *world, struct peer_body body)
 {
     b2BodyDef definition = b2DefaultBodyDef();
     definition.type = body.mass > 0 ? b2_dynamicBody : b2_staticBody;
     definition.position.x = (float)body.x;
     definition.position.y = (float)body.y;
-    definition.rotation = b2MakeRot((float)body.angle);
-    b2BodyId id = b2CreateBody(world, &definition);
+    definition.rotation = (b2Rot){(float)cos(body.angle), (float)sin(body.angle)};
+    definition.linearVelocity = (b2Vec2){(float)body.vx, (float)body.vy};
+    definition.angularVelocity = (float)body.omega;
+    b2BodyId id = b2CreateBody(world->id, &definition);
 
     b2ShapeDef shape = b2DefaultShapeDef();
     const float half = (float)body.half_length, radius = (float)body.radius;
-    shape.material.friction = friction;
+    shape.material.friction = (float)peer_friction(world->set);
+    shape.material.restitution = (float)world->scene.restitution;
     if (body.kind == PEER_SEGMENT) {
         b2CreateSegmentShape(id, &shape, &(b2Segment){{-half, 0}, {half, 0}});
     } else if (body.kind == PEER_DISC) {
@@ -44,14 +49,16 @@ static void *create(const struct set *set, int threads)
     if (!world)
         return NULL;
     b2WorldDef definition = b2DefaultWorldDef();
-    definition.gravity = b2Vec2_zero;
-    definition.enableSleep = definition.enableContinuous = false;
+    world->scene = peer_scene_of(set);
+    definition.gravity = (b2Vec2){(float)world->scene.gravity_x, (float)world->scene.gravity_y};
+    definition.enableSleep = false;
+    definition.enableContinuous = world->scene.dt > 0;
     definition.workerCount = threads;
     world->set = set;
     world->id = b2CreateWorld(&definition);
-    b2World_EnableWarmStarting(world->id, false);
+    b2World_EnableWarmStarting(world->id, world->scene.dt > 0);
     for (size_t k = 0; k < peer_body_count(set); k++)
-        world->bodies[k] = add_body(world->id, peer_body_at(set, k), (float)peer_friction(set));
+        world->bodies[k] = add_body(world, peer_body_at(set, k));
     return world;
 }
 
@@ -65,6 +72,27 @@ static double time_sweeps(void *context, int sweeps)
     }
     b2World_Step(world->id, PEER_TIME_STEP, sweeps);
     return b2World_GetProfile(world->id).relaxImpulses * 1e-3;
+}
+
+/* Its workers spin only within a step, and then wait on a semaphore. */
+static double time_step(void *context)
+{
+    const int substeps = 4; /* as its manual advises */
+    const struct world *world = context;
+    b2World_Step(world->id, (float)world->scene.dt, substeps);
+    return b2World_GetProfile(world->id).constraints * 1e-3;
+}
+
+static void read_body(void *context, size_t row, struct peer_body *body)
+{
+    const b2BodyId id = ((struct world *)context)->bodies[row];
+    const b2Rot rotation = b2Body_GetRotation(id);
+    body->x = b2Body_GetPosition(id).x;
+    body->y = b2Body_GetPosition(id).y;
+    body->angle = atan2((double)rotation.s, (double)rotation.c); /* its own is approximate */
+    body->vx = b2Body_GetLinearVelocity(id).x;
+    body->vy = b2Body_GetLinearVelocity(id).y;
+    body->omega = b2Body_GetAngularVelocity(id);
 }
 
 static size_t touching(void *context)
@@ -112,4 +140,5 @@ static struct peer_build build(void)
 }
 
 const struct peer peer_box2d3 = {
-    "box2d3", "colour", BOX2D_HAS_SCHEDULER, 0.1, build, create, time_sweeps, touching, destroy};
+    "box2d3", "colour", BOX2D_HAS_SCHEDULER, 0.1,      build, create, time_sweeps,
+    touching, destroy,  time_step,           read_body};

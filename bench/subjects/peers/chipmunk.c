@@ -16,11 +16,12 @@ struct world {
     cpConstraint clock; /* first, so that the engine's pointer to it is one to the world */
     uint64_t started_ns, stopped_ns;
     const struct set *set;
+    struct peer_scene scene;
     cpSpace *space;
     cpShape *shapes[];
 };
 
-static void prepare_nothing(cpConstraint *constraint, cpFloat dt)
+static void do_nothing(cpConstraint *constraint, cpFloat dt)
 {
     (void)constraint;
     (void)dt;
@@ -38,18 +39,34 @@ static void stop_clock(cpConstraint *constraint, cpFloat dt)
     ((struct world *)constraint)->stopped_ns = clock_ns();
 }
 
-static cpShape *add_body(cpSpace *space, struct peer_body body, double friction)
+/* Nothing is called between collision detection and the contacts' pre-step. So the clock starts
+ * just after that, and it is done again, which changes nothing. */
+static void start_clock_and_prepare(cpConstraint *constraint, cpFloat dt)
 {
-    cpBody *made = cpSpaceAddBody(space, body.mass > 0 ? cpBodyNew(body.mass, body.inertia)
-                                                       : cpBodyNewStatic());
+    const cpSpace *space = constraint->space;
+    const cpFloat bias = 1 - cpfpow(space->collisionBias, dt);
+    start_clock(constraint, 0);
+    for (int k = 0; k < space->arbiters->num; k++)
+        cpArbiterPreStep(space->arbiters->arr[k], dt, space->collisionSlop, bias);
+}
+
+static cpShape *add_body(const struct world *world, struct peer_body body)
+{
+    cpBody *made = cpSpaceAddBody(world->space, body.mass > 0 ? cpBodyNew(body.mass, body.inertia)
+                                                              : cpBodyNewStatic());
     cpBodySetPosition(made, cpv(body.x, body.y));
     cpBodySetAngle(made, body.angle);
+    if (body.mass > 0) {
+        cpBodySetVelocity(made, cpv(body.vx, body.vy));
+        cpBodySetAngularVelocity(made, body.omega);
+    }
     cpShape *shape =
         body.kind == PEER_SEGMENT
             ? cpSegmentShapeNew(made, cpv(-body.half_length, 0), cpv(body.half_length, 0), 0)
         : body.kind == PEER_DISC ? cpCircleShapeNew(made, body.radius, cpvzero)
                                  : cpBoxShapeNew(made, 2 * body.half_length, 2 * body.radius, 0);
-    cpShapeSetFriction(shape, sqrt(friction)); /* it multiplies the two shapes' */
+    cpShapeSetFriction(shape, sqrt(peer_friction(world->set))); /* it multiplies the two shapes' */
+    cpShapeSetElasticity(shape, sqrt(world->scene.restitution));
     return shape;
 }
 
@@ -125,7 +142,10 @@ static void add_shapes(struct world *world, uint32_t *order)
 
 static void *create(const struct set *set, int threads)
 {
-    static const cpConstraintClass clock_class = {prepare_nothing, start_clock, stop_clock, NULL};
+    static const cpConstraintClass for_sweeps = {do_nothing, start_clock, stop_clock, NULL},
+                                   for_steps = {start_clock_and_prepare, do_nothing, stop_clock,
+                                                NULL};
+    const double slop = 0.005; /* Box2D's, in metres. Its own 0.1 is for pixels. */
     (void)threads;
     struct world *world = calloc(1, sizeof *world + peer_body_count(set) * sizeof(cpShape *));
     uint32_t *order = calloc(peer_body_count(set), sizeof *order);
@@ -136,13 +156,17 @@ static void *create(const struct set *set, int threads)
     }
     catch_announcement();
     world->set = set;
+    world->scene = peer_scene_of(set);
     world->space = cpSpaceNew();
+    cpSpaceSetGravity(world->space, cpv(world->scene.gravity_x, world->scene.gravity_y));
+    if (world->scene.dt > 0)
+        cpSpaceSetCollisionSlop(world->space, slop);
     for (size_t k = 0; k < peer_body_count(set); k++)
-        world->shapes[k] = add_body(world->space, peer_body_at(set, k), peer_friction(set));
+        world->shapes[k] = add_body(world, peer_body_at(set, k));
     add_shapes(world, order);
     free(order);
-    cpConstraintInit(&world->clock, &clock_class, cpSpaceGetStaticBody(world->space),
-                     cpShapeGetBody(world->shapes[0]));
+    cpConstraintInit(&world->clock, world->scene.dt > 0 ? &for_steps : &for_sweeps,
+                     cpSpaceGetStaticBody(world->space), cpShapeGetBody(world->shapes[0]));
     cpSpaceAddConstraint(world->space, &world->clock);
     return world;
 }
@@ -170,6 +194,24 @@ static double time_sweeps(void *context, int sweeps)
     return (double)(world->stopped_ns - world->started_ns) * 1e-9;
 }
 
+static double time_step(void *context)
+{
+    struct world *world = context;
+    cpSpaceStep(world->space, world->scene.dt);
+    return (double)(world->stopped_ns - world->started_ns) * 1e-9;
+}
+
+static void read_body(void *context, size_t row, struct peer_body *body)
+{
+    const cpBody *moved = cpShapeGetBody(((struct world *)context)->shapes[row]);
+    body->x = cpBodyGetPosition(moved).x;
+    body->y = cpBodyGetPosition(moved).y;
+    body->angle = cpBodyGetAngle(moved);
+    body->vx = cpBodyGetVelocity(moved).x;
+    body->vy = cpBodyGetVelocity(moved).y;
+    body->omega = cpBodyGetAngularVelocity(moved);
+}
+
 static size_t touching(void *context)
 {
     return (size_t)((struct world *)context)->space->arbiters->num;
@@ -187,5 +229,5 @@ static void destroy(void *context)
     free(world);
 }
 
-const struct peer peer_chipmunk = {"chipmunk", "input",     false,    0,      build,
-                                   create,     time_sweeps, touching, destroy};
+const struct peer peer_chipmunk = {"chipmunk",  "input",  false,   0,         build,    create,
+                                   time_sweeps, touching, destroy, time_step, read_body};

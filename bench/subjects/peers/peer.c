@@ -18,7 +18,7 @@ size_t peer_body_count(const struct set *set)
 struct peer_body peer_body_at(const struct set *set, size_t row)
 {
     /* Shapes that just touch would come and go with the peer's rounding. */
-    const double swell = 1.001;
+    const double swell = set_is_step(set) ? 1 : 1.001;
     const double length = set_shape_value(set, SHAPE_LENGTH, row);
     return (struct peer_body){
         .kind = length == 0              ? PEER_DISC
@@ -35,6 +35,17 @@ struct peer_body peer_body_at(const struct set *set, size_t row)
         .mass = set_is_fixed(set, row) ? 0 : 1 / set->body[BODY_INV_MASS][row],
         .inertia = set_is_fixed(set, row) ? 0 : 1 / set->body[BODY_INV_INERTIA][row],
     };
+}
+
+struct peer_scene peer_scene_of(const struct set *set)
+{
+    const double dt = set->capture.settings.dt;
+    for (size_t k = 0; set_is_step(set) && k < set->bodies; k++)
+        if (!set_is_fixed(set, k))
+            return (struct peer_scene){dt, set_body_value(set, BODY_KICK_X, k) / dt,
+                                       set_body_value(set, BODY_KICK_Y, k) / dt,
+                                       set_contact_value(set, CONTACT_RESTITUTION, 0)};
+    return (struct peer_scene){.dt = 0};
 }
 
 double peer_friction(const struct set *set)

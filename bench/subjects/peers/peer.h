@@ -1,4 +1,4 @@
-/* Other engines' velocity solvers, given a set's shapes. Each finds its own contacts. */
+/* Other engines' solvers, given a set's shapes. Each finds its own contacts. */
 #ifndef CAROM_BENCH_SUBJECTS_PEERS_PEER_H
 #define CAROM_BENCH_SUBJECTS_PEERS_PEER_H
 
@@ -10,6 +10,7 @@ extern "C" {
 #include <stddef.h>
 
 struct set;
+struct peer_body;
 
 /* What the library that was linked says of itself. */
 struct peer_build {
@@ -26,13 +27,18 @@ struct peer {
      * engine that has such a margin also keeps positions in single precision. */
     double margin;
     struct peer_build (*build)(void);
-    /* Null if it fails. The world borrows the set. */
+    /* Null if it fails. The world borrows the set. For a step it has gravity, and the engine's
+     * defaults, but no sleep. */
     void *(*create)(const struct set *set, int threads);
     /* Restores the set's state, steps once, and returns the seconds in `sweeps` velocity passes. */
     double (*time_sweeps)(void *world, int sweeps);
     /* The touching pairs that the latest step solved. */
     size_t (*touching)(void *world);
     void (*destroy)(void *world);
+    /* Takes the next step, and returns the seconds in its solver. Null if it runs no scenes. */
+    double (*time_step)(void *world);
+    /* Fills in the place, the angle and the velocities. */
+    void (*read_body)(void *world, size_t row, struct peer_body *body);
 };
 
 /* Those in this build, then null. */
@@ -50,6 +56,13 @@ struct peer_body {
 size_t peer_body_count(const struct set *set);
 struct peer_body peer_body_at(const struct set *set, size_t row);
 double peer_friction(const struct set *set);
+
+/* All 0 unless the set is a step. */
+struct peer_scene {
+    double dt, gravity_x, gravity_y, restitution;
+};
+
+struct peer_scene peer_scene_of(const struct set *set);
 
 /* So short that nothing moves, and every step meets the same contacts. */
 #define PEER_TIME_STEP 1e-6f

@@ -1,6 +1,9 @@
 /* A peer as a subject. Its answers are its own, so all that is checked is that it solves the
- * same scene: it must find about as many touching pairs as the set has. */
+ * same scene: it must find about as many touching pairs as the set has. In a step its
+ * quality is measured instead. */
 #include "peer_subject.h"
+
+#include "suite/util/progress.h"
 
 #include <float.h>
 #include <math.h>
@@ -45,11 +48,54 @@ static bool fits_in_single_precision(const struct set *set)
     return fits;
 }
 
+static bool take_steps(void *engine, struct set *now, size_t steps, struct failure *failure)
+{
+    (void)failure;
+    const struct subject *self = engine;
+    const struct peer *peer = self->description;
+    for (size_t k = 0; k < steps; k++) {
+        progress_show(peer->name, k, steps);
+        peer->time_step(self->state);
+    }
+    for (size_t k = 0; k < now->bodies; k++) {
+        struct peer_body body;
+        peer->read_body(self->state, k, &body);
+        now->shape[SHAPE_X][k] = body.x;
+        now->shape[SHAPE_Y][k] = body.y;
+        now->shape[SHAPE_ANGLE][k] = body.angle;
+        now->body[BODY_VX][k] = (float)body.vx;
+        now->body[BODY_VY][k] = (float)body.vy;
+        now->body[BODY_OMEGA][k] = (float)body.omega;
+    }
+    return true;
+}
+
+/* Its time has our divisor, so that the ratio of two rows is that of their steps. */
+static enum readiness run_its_scene(struct subject *self, const struct fixture *fixture,
+                                    struct failure *failure)
+{
+    const struct set *start = &fixture->scene->start;
+    struct set own = {.bodies = 0}, now = *start;
+    bool good = set_reserve_bodies(&own, start->bodies,
+                                   COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_ANGLE),
+                                   COLUMN(BODY_VX) | COLUMN(BODY_VY) | COLUMN(BODY_OMEGA)) ||
+                FAIL(failure, "out of memory");
+    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+        now.shape[k] = own.shape[k] ? own.shape[k] : start->shape[k];
+    for (size_t k = 0; k < VELOCITIES; k++)
+        now.body[k] = own.body[k];
+    good = good && scene_judge(fixture->scene, take_steps, self, &now, &self->quality, failure);
+    set_release(&own);
+    self->units = (double)fixture->set->contacts;
+    self->touching = ((const struct peer *)self->description)->touching(self->state);
+    return good ? SUBJECT_READY : SUBJECT_SKIPPED;
+}
+
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     const struct peer *peer = self->description;
-    const struct set *set = fixture->set;
+    const struct set *set = fixture->scene ? &fixture->scene->start : fixture->set;
     const double pairs = (double)set->contacts / (set->outline == OUTLINE_BOXES ? 2 : 1);
     if (!has_shapes_for_peers(set)) {
         failure_write(
@@ -67,9 +113,12 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
             MOST_TINY_BODIES, peer->margin / 10);
     } else if (!(self->state = peer->create(set, self->variant.threads))) {
         failure_write(failure, "it could not build the scene");
+    } else if (fixture->scene) {
+        return run_its_scene(self, fixture, failure);
     } else {
         peer->time_sweeps(self->state, 1);
-        self->units = (double)peer->touching(self->state);
+        self->touching = peer->touching(self->state);
+        self->units = (double)self->touching;
         if (self->units >= 0.8 * pairs && self->units <= 1.25 * pairs)
             return SUBJECT_READY;
         failure_write(failure, "it finds %.0f touching pairs where the set has %.0f", self->units,
@@ -78,11 +127,21 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
     return SUBJECT_SKIPPED;
 }
 
+static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
+{
+    (void)self;
+    (void)fixture;
+    (void)failure;
+    stop_idle_threads();
+    return true;
+}
+
+/* A scene goes on from where it was, for an engine's warm start cannot be put back. */
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
-    (void)stage;
-    return ((const struct peer *)self->description)
-        ->time_sweeps(self->state, fixture->settings.sweeps);
+    const struct peer *peer = self->description;
+    return stage == TIMED_STEP ? peer->time_step(self->state)
+                               : peer->time_sweeps(self->state, fixture->settings.sweeps);
 }
 
 static void release(struct subject *self)
@@ -91,12 +150,14 @@ static void release(struct subject *self)
         ((const struct peer *)self->description)->destroy(self->state);
 }
 
-struct subject peer_subject(const struct peer *peer, int threads)
+struct subject peer_subject(const struct peer *peer, const struct set *set, int threads)
 {
-    static const struct subject_ops ops = {prepare, NULL, time_stage, release};
+    static const struct subject_ops ops = {prepare, activate, time_stage, release};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_PEER,
-                              .stages = STAGE_BIT(TIMED_SWEEP),
+                              .stages = !set_is_step(set) ? STAGE_BIT(TIMED_SWEEP)
+                                        : peer->time_step ? STAGE_BIT(TIMED_STEP)
+                                                          : 0,
                               .variant.threads = threads,
                               .description = peer};
     subject_set_name(&subject, peer->name, peer->order);

@@ -4,6 +4,6 @@
 #include "bench/subjects/subject.h"
 #include "peer.h"
 
-struct subject peer_subject(const struct peer *peer, int threads);
+struct subject peer_subject(const struct peer *peer, const struct set *set, int threads);
 
 #endif

@@ -17,6 +17,17 @@ const char *reason_to_skip(const struct kernel *kernel, char *buffer, size_t siz
     return buffer;
 }
 
+const char *reason_to_leave_out(const struct kernel *kernel, const struct set *set,
+                                struct settings settings)
+{
+    const bool manifolds = settings.ordering && settings.ordering->joins_rows &&
+                           set_is_general(set) && !set->pair_step;
+    return !kernel->experiment ? NULL
+           : set_is_step(set)  ? "is an experiment, which cannot step"
+           : manifolds         ? "is an experiment, which cannot take manifolds"
+                               : NULL;
+}
+
 void selection_complete(struct selection *selection)
 {
     char reason[1];

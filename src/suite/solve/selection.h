@@ -19,6 +19,10 @@ struct selection {
 /* Why a kernel is left out unless it is named, or null. */
 const char *reason_to_skip(const struct kernel *kernel, char *buffer, size_t size);
 
+/* Why a kernel cannot take this set, even when it is named, or null. */
+const char *reason_to_leave_out(const struct kernel *kernel, const struct set *set,
+                                struct settings settings);
+
 /* Fills the empty lists, threads aside: every exact kernel that runs here, every schedule, and
  * the default placement and tile. */
 void selection_complete(struct selection *selection);

@@ -1,0 +1,29 @@
+/* A generated scene is run before it is timed, by us and by each peer, and judged in one way. */
+#ifndef CAROM_BENCH_SUBJECTS_SCENE_H
+#define CAROM_BENCH_SUBJECTS_SCENE_H
+
+#include "suite/scene/running_scene.h"
+
+enum { USUAL_SCENE_STEPS = 120 };
+
+struct scene {
+    struct set start;
+    size_t steps;           /* 0 if the set is timed as it is */
+    struct quality quality; /* ours */
+};
+
+/* Takes some steps, and leaves the places and velocities in `now`. */
+typedef bool scene_stepper(void *engine, struct set *now, size_t steps, struct failure *failure);
+
+/* Takes the scene's steps. The speed is the largest in the last few, which is steadier than one. */
+bool scene_judge(const struct scene *scene, scene_stepper *step, void *engine, struct set *now,
+                 struct quality *quality, struct failure *failure);
+
+/* `set` begins as a copy of the start, and ends as the step to time. */
+bool scene_run(struct scene *scene, struct set *set, carom_solver *solver, struct settings settings,
+               struct failure *failure);
+
+/* Whether each measure is at most 1.2 times the other's, or too small to count. */
+bool quality_is_equal(struct quality own, struct quality other);
+
+#endif

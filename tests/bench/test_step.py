@@ -1,0 +1,135 @@
+"""The stage `step`, in every command that times."""
+
+import json
+import re
+
+from command_case import CAROM, QUICK, CommandCase, is_sanitised, need, read_csv
+
+MEASURES = ("sinking", "overlap", "jitter")
+ONE = ("--kernel", "scalar", "--schedule", "colour", "--threads", "1")
+OWN = "scalar/colour/threads:1"
+
+
+class Step(CommandCase):
+    def bench(self, *arguments):
+        return self.json("bench", *arguments, "--no-limits", *QUICK)
+
+    def steps(self, results):
+        return {row["variant"]: row for row in results["benchmarks"] if row["stage"] == "step"}
+
+    def peers(self):
+        peers = [peer for peer in self.json("info")["peers"] if peer != "box2d2"]
+        need("chipmunk" in peers, "Chipmunk")
+        return peers
+
+    def captured(self):
+        self.carom("generate", "heap:200", "-o", "captured")
+        return "captured"
+
+    def test_a_step_has_its_own_stages_and_no_baseline(self):
+        names = self.json("bench", "pyramid:20k", *ONE, "--list", "--no-limits")["cases"]
+        orders = {"box2d3": "colour", "chipmunk": "input"}
+        theirs = [f"step/{peer}/{orders[peer]}/threads:1" for peer in self.peers()]
+        cases = [f"plan/{OWN}", f"step/{OWN}", *theirs]
+        self.assertEqual(names, [f"pyramid/20k/{case}" for case in cases])
+
+    def test_settings_off_their_default_are_named(self):
+        flags = ["--substeps", "8", "--hertz", "20", "--ordering", "greedy", "--steps", "3"]
+        results = self.bench("pyramid:60", *ONE, *flags)
+        ending = "/steps:3/substeps:8/hertz:20/ordering:greedy"
+        self.assertEqual(self.steps(results)[OWN]["name"], f"pyramid/60/step/{OWN}{ending}")
+        self.assertEqual(results["sets"][0]["ordering"], "greedy")
+        self.assertEqual(self.bench("pyramid:60", *ONE)["sets"][0]["ordering"], "manifold")
+
+    def test_rows_share_a_divisor_and_say_how_they_compare_with_each_peer(self):
+        for scene in ["pyramid:300", "heap:300"]:
+            results = self.bench(scene, *ONE, "--csv", "rows.csv")
+            rows, lines = self.steps(results), read_csv(self.folder / "rows.csv")
+            own = rows.pop(OWN)
+            line = [line for line in lines if line["name"] == own["name"]][-1]
+            self.assertEqual([row["kernel"] for row in rows.values()], self.peers())
+            for row in [own, *rows.values()]:
+                divisor = row["real_time"] / row["ns_per_contact"]
+                self.assertAlmostEqual(divisor, results["sets"][0]["contacts"], 3)
+                self.assertTrue(0 < row["sinking"] < 0.3 and 0 < row["overlap"] < 0.1, row)
+            for row in rows.values():
+                over, equal = (f"{key}_{row['kernel']}" for key in ["over", "equal_quality"])
+                self.assertAlmostEqual(own[over] * own["real_time"] / row["real_time"], 1, 4)
+                within = all(own[key] <= max(1.2 * row[key], 1e-3) for key in MEASURES)
+                self.assertEqual((own[equal], line[equal]), (within, json.dumps(within)))
+            for key in MEASURES:
+                self.assertAlmostEqual(float(line[key]), own[key], 5)
+
+    def test_softer_contacts_lower_our_quality_and_leave_the_peers_alone(self):
+        self.peers()
+        usual, soft = (
+            self.steps(self.bench("pyramid:300", *ONE, *flags)) for flags in [[], ["--hertz", "5"]]
+        )
+        self.assertGreater(soft[OWN]["sinking"], 5 * usual.pop(OWN)["sinking"])
+        self.assertFalse(soft[OWN]["equal_quality_chipmunk"])
+        for name, row in usual.items():
+            self.assertEqual([row[key] for key in MEASURES], [soft[name][key] for key in MEASURES])
+        table = self.carom("bench", "pyramid:300", *ONE, "--hertz", "5", "--no-limits", *QUICK)
+        self.assertRegex(table.stdout, r"sinking [\d.]+ mm.*x chipmunk \(lower quality\)")
+
+    def test_box2d_which_has_the_same_method_sinks_as_far(self):
+        if "box2d3" not in self.peers():
+            self.skipTest("Box2D 3 is not in this build")
+        rows = self.steps(self.bench("pyramid:1200", *ONE))
+        ratio = rows[OWN]["sinking"] / rows["box2d3/colour/threads:1"]["sinking"]
+        self.assertAlmostEqual(ratio, 1, delta=0.2)
+
+    def test_a_captured_step_is_timed_as_it_is(self):
+        rows = self.steps(self.bench(self.captured(), *ONE))
+        self.assertEqual(list(rows), [OWN])
+        self.assertNotIn("sinking", rows[OWN])
+        self.assertEqual(rows[OWN]["checksum"], self.json("solve", "captured")["checksum"])
+
+    def test_experiments_are_left_out_by_name(self):
+        kernels = {kernel["name"] for kernel in self.json("info")["kernels"] if kernel["available"]}
+        if "avx2_aos" not in kernels:
+            self.skipTest("this processor runs no experiment")
+        for words, cause in [
+            (["heap:100", "--steps", "2"], "cannot step"),
+            (["bricks:100", "--ordering", "manifold"], "cannot take manifolds"),
+        ]:
+            entry = self.bench(*words, *ONE, "--kernel", "avx2_aos")["sets"][0]
+            self.assertEqual(entry["failed"], [])
+            reasons = [skipped["reason"] for skipped in entry["skipped"]]
+            self.assertIn(f"avx2_aos is an experiment, which {cause}", reasons)
+
+    def test_bricks_are_timed_and_pictured_as_manifolds(self):
+        results = self.bench("bricks:200", *ONE, "--ordering", "manifold", "--picture")
+        names = {row["name"] for row in results["benchmarks"]}
+        for variant in [OWN, "plain/input/threads:1"]:
+            self.assertIn(f"bricks/200/solve/{variant}/ordering:manifold", names)
+        entry, colours = results["sets"][0], results["pictures"][0]["contacts"]["colour"]
+        self.assertEqual(entry["ordering"], "manifold")
+        self.assertEqual(colours[0::2], colours[1::2])
+
+    def test_tune_writes_rows_that_serve_steps_alone(self):
+        lists = ["--kernel", "scalar", "--threads", "1", "--budget", "0"]
+        self.carom("tune", "pyramid:300", self.captured(), "--steps", "2", "--reuse", "2", *lists)
+        works = re.findall(r"(?m)^work=(\w+)", (self.folder / "carom.profile").read_text())
+        self.assertEqual(works, ["step", "step"])
+        for name, follows in [("pyramid:300", True), ("captured", True), ("pile:300", False)]:
+            choice = self.json("solve", name, "--profile", "carom.profile")["choice"]
+            self.assertEqual("kernel from the profile" in choice, follows, choice)
+
+    def test_run_ranks_steps_and_plots_their_quality(self):
+        self.peers()
+        flags = ["--no-report"] * is_sanitised()
+        text = self.carom("run", "pyramid:100", *ONE, "-o", "r.json", *QUICK, *flags).stdout
+        self.assertIn(f"Use {OWN}", text)
+        self.assertRegex(text, r"times as fast as chipmunk/input/threads:1, at \w+ quality")
+        if not flags:
+            need((self.folder / "r.html").exists(), "matplotlib")
+            page = (self.folder / "r.html").read_text()
+            for measure in MEASURES:
+                self.assertIn(f'data-plot="quality-pyramid-100-{measure}.svg"', page)
+            self.assertIn("as fast as chipmunk/input/threads:1 in a step", page)
+
+    def test_compare_gates_steps(self):
+        words = ["--input", "heap:100", "--threshold", "1000%", "--filter", "step/scalar/colour"]
+        text = self.carom("compare", CAROM, CAROM, *words, "--budget", "5", "--json").stdout
+        self.assertIn(f"heap/100/step/{OWN}", text)
