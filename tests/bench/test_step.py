@@ -97,6 +97,9 @@ class Step(CommandCase):
             self.assertEqual(entry["failed"], [])
             reasons = [skipped["reason"] for skipped in entry["skipped"]]
             self.assertIn(f"avx2_aos is an experiment, which {cause}", reasons)
+            verified = self.json("verify", *words[:1], "--ordering", "manifold", "--threads", "1")
+            skipped = {item["what"].split()[0]: item["reason"] for item in verified["skipped"]}
+            self.assertIn(cause, skipped["avx2_aos"])
 
     def test_bricks_are_timed_and_pictured_as_manifolds(self):
         results = self.bench("bricks:200", *ONE, "--ordering", "manifold", "--picture")

@@ -75,11 +75,23 @@ bool verify_selection(struct verification *verification, const struct set *set, 
         return true;
     }
     struct verifier verifier;
-    const size_t count = selection_size(verification->selection, set);
+    struct selection selection = *verification->selection;
+    selection.kernel_count = 0;
+    for (size_t k = 0; k < verification->selection->kernel_count; k++) {
+        const struct kernel *kernel = verification->selection->kernels[k];
+        const char *reason = reason_to_leave_out(kernel, set, verification->settings);
+        char what[256] = "";
+        append(what, sizeof what, "%s on %s", kernel->name, set->label);
+        if (reason)
+            verification_skip(verification, what, reason);
+        else
+            selection.kernels[selection.kernel_count++] = kernel;
+    }
+    const size_t count = selection_size(&selection, set);
     bool good =
         verifier_open(&verifier, verification->solver, set, verification->settings, failure);
     for (size_t k = 0; good && k < count; k++) {
-        struct variant variant = selection_at(verification->selection, set, k);
+        struct variant variant = selection_at(&selection, set, k);
         struct verdict verdict;
         progress_show("verifying", k, count);
         good = verify_variant(&verifier, variant, &verdict, failure);
