@@ -171,7 +171,8 @@ def by_set(machines: list[Machine], palette: Palette) -> Html:
     for machine, timed_set, choice in found:
         whose = machine.label if len(machines) > 1 else ""
         rows[kernels_timed(timed_set) > 1].append(choice_row(timed_set, choice, whose, palette))
-    header = ["Set", "Fastest", "Solve, ns per contact", "Over plain", "With planning"]
+    work = "Solve or step" if any(entry[1].is_step for entry in found) else "Solve"
+    header = ["Set", "Fastest", f"{work}, ns per contact", "Over plain", "With planning"]
     header += ["Over the runner-up", "Over the default"]
     many, alone = (table(header, rows[k], "choices") if rows[k] else Html() for k in (True, False))
     if many and alone:

@@ -38,6 +38,7 @@ bool scene_run(struct scene *scene, struct set *set, carom_solver *solver, struc
                struct failure *failure)
 {
     struct own_engine own = {solver, settings};
+    solver_use(solver, (struct variant){.threads = 0}); /* not whichever was named or timed last */
     const bool good =
         scene->steps == 0 ||
         (scene_judge(scene, take_own_steps, &own, set, &scene->quality, failure) &&

@@ -4,7 +4,8 @@
 
 #include "suite/scene/running_scene.h"
 
-enum { USUAL_SCENE_STEPS = 120 };
+/* After half as many, discs still roll down a heap. */
+enum { USUAL_SCENE_STEPS = 240 };
 
 struct scene {
     struct set start;

@@ -131,8 +131,13 @@ def step(runner: Runner) -> Rows:
 
 
 @table
-def step_large(runner: Runner) -> Rows:
-    return scenes(runner, "pyramid:200k", "heap:200k")
+def step_large_pyramid(runner: Runner) -> Rows:
+    return scenes(runner, "pyramid:200k")
+
+
+@table
+def step_large_heap(runner: Runner) -> Rows:
+    return scenes(runner, "heap:200k")
 
 
 @table

@@ -117,7 +117,7 @@ const struct command command_bench = {
     "Times variants, peers and the machine's limits.\nA time is nanoseconds per contact, and per "
     "sweep in the sweep stage.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_TIMING | TAKES_BENCH,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH,
     0,
     SIZE_MAX,
     run,

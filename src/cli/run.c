@@ -173,7 +173,7 @@ const struct command command_run = {
     "carom-results.json unless -o names a file, and a page of plots goes beside them.\nThe page "
     "has every variant's times, and `carom bench` prints them.",
     "carom run my-packing pile:1M",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_TIMING,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING,
     0,
     SIZE_MAX,
     run,

@@ -32,7 +32,7 @@ const struct command command_serve = {"serve",
                                       "Times a set's cases for `compare`, which starts it.\nIt "
                                       "reads and writes a line of JSON at a time.",
                                       "carom serve pile:10k </dev/null",
-                                      TAKES_INPUT | TAKES_VARIANTS,
+                                      TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP,
                                       1,
                                       1,
                                       run,

@@ -211,7 +211,7 @@ const struct command command_tune = {
     "Races the verified variants, and writes a profile for the library.\nWith no input it takes a "
     "range of sizes. It adds to carom.profile unless -o names a file.",
     "carom tune my-capture --reuse 4 -o fleet.profile",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP,
     0,
     SIZE_MAX,
     run,

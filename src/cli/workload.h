@@ -9,7 +9,7 @@ extern int scene_steps;
 
 /* clang-format off */
 #define STEPS_OPTION \
-    {"steps", 0, 0, "N", "that a generated scene runs before it is timed; default 120", \
+    {"steps", 0, 0, "N", "that a generated scene runs before it is timed; default 240", \
      take_whole, OWN(scene_steps), 1, 1e6}
 /* clang-format on */
 
