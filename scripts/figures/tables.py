@@ -96,13 +96,16 @@ def scenes(runner: Runner, *inputs: str) -> Rows:
     """The variant is the library's own choice, once it is told how many threads to use."""
     peers = {"Box2D 3": "box2d3/colour", "Chipmunk": "chipmunk/input"}
     for scene in inputs:
-        chosen = {n: ask(runner.carom, "solve", scene, "--threads", n) for n in [1, 2]}
-        own = {n: f"{c['kernel']}/{c['schedule']}/threads:{n}" for n, c in chosen.items()}
-        cases = f"step/({'|'.join(own.values())}|box2d3|chipmunk)"
+        cases = f"step/({runner.kernel}|avx512|box2d3|chipmunk)/"
         results = runner.bench(cases, scene, "--threads 1,2 --no-limits --min-time 0.02", 15)
-        prefix = f"{results.sets[0]}/step/"
-        for threads, variant in own.items():
-            case = prefix + variant.removesuffix("/threads:1")
+        name = results.sets[0]
+        prefix = f"{name}/step/"
+        for threads, ending in [(1, ""), (2, "/threads:2")]:
+            chosen = ask(runner.carom, "solve", name.replace("/", ":"), "--threads", threads)
+            # Tiles may no longer suit the scene once it has run, and the library then does this.
+            variants = [f"{chosen['kernel']}/{s}" for s in [chosen["schedule"], "colour"]]
+            variant = next(v for v in variants if prefix + v + ending in results.rows)
+            case = prefix + variant + ending
             gains, qualities = {}, {"Quality": quality(results, case)}
             for title, peer in peers.items():
                 key = f"over_{peer.split('/')[0]}"
@@ -110,9 +113,9 @@ def scenes(runner: Runner, *inputs: str) -> Rows:
                     gains[f"Over {title}"] = estimate(results.values(case, key))
                     qualities[f"{title}'s"] = quality(results, prefix + peer)
             yield {
-                "Scene": results.sets[0],
+                "Scene": name,
                 "Threads": threads,
-                "Variant": variant.split("/threads")[0],
+                "Variant": variant,
                 "ms": estimate(results.values(case, "real_time")).times(1e-6),
                 **gains,
                 **qualities,
