@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from recorded import Estimate, Recording, ask
+from recorded import Estimate, Recording, ask, estimate
 from store import Row
 
 Rows = Iterator[Row]
@@ -90,6 +90,57 @@ def peers(runner: Runner) -> Rows:
                 pairs_per_contact = 0.5 if name.startswith("bricks") else 1
                 times["Box2D 3 / Carom"] = results.ratio(theirs["Box2D 3"], own, pairs_per_contact)
             yield {"Set": name, "Threads": threads, "Carom": results.time(own), **times}
+
+
+def scenes(runner: Runner, *inputs: str) -> Rows:
+    """The variant is the library's own choice, once it is told how many threads to use."""
+    peers = {"Box2D 3": "box2d3/colour", "Chipmunk": "chipmunk/input"}
+    for scene in inputs:
+        cases = f"step/({runner.kernel}|avx512|box2d3|chipmunk)/"
+        results = runner.bench(cases, scene, "--threads 1,2 --no-limits --min-time 0.02", 15)
+        name = results.sets[0]
+        prefix = f"{name}/step/"
+        for threads, ending in [(1, ""), (2, "/threads:2")]:
+            chosen = ask(runner.carom, "solve", name.replace("/", ":"), "--threads", threads)
+            # Tiles may no longer suit the scene once it has run, and the library then does this.
+            variants = [f"{chosen['kernel']}/{s}" for s in [chosen["schedule"], "colour"]]
+            variant = next(v for v in variants if prefix + v + ending in results.rows)
+            case = prefix + variant + ending
+            gains, qualities = {}, {"Quality": quality(results, case)}
+            for title, peer in peers.items():
+                key = f"over_{peer.split('/')[0]}"
+                if key in results.rows[case][0]:
+                    gains[f"Over {title}"] = estimate(results.values(case, key))
+                    qualities[f"{title}'s"] = quality(results, prefix + peer)
+            yield {
+                "Scene": name,
+                "Threads": threads,
+                "Variant": variant,
+                "ms": estimate(results.values(case, "real_time")).times(1e-6),
+                **gains,
+                **qualities,
+            }
+
+
+def quality(results: Recording, case: str) -> str:
+    """Sinking and overlap in mm, and jitter in mm/s."""
+    values = (1e3 * results.median(case, key) for key in ["sinking", "overlap", "jitter"])
+    return " / ".join(f"{value:.{0 if abs(value) >= 100 else 1}f}" for value in values)
+
+
+@table
+def step(runner: Runner) -> Rows:
+    return scenes(runner, "pyramid:1200", "pyramid:5k", "pyramid:20k", "heap:5k", "heap:20k")
+
+
+@table
+def step_large_pyramid(runner: Runner) -> Rows:
+    return scenes(runner, "pyramid:200k")
+
+
+@table
+def step_large_heap(runner: Runner) -> Rows:
+    return scenes(runner, "heap:200k")
 
 
 @table
