@@ -17,7 +17,7 @@ bool parse_whole(const char *text, uint64_t *value);
 /* A whole number, which may end in k, M or G: "100k", "1.5M". */
 bool parse_count(const char *text, uint64_t *value);
 
-enum { DECIMAL_BYTES = 32 };
+enum { DECIMAL_BYTES = 40 };
 
 /* The fewest digits that read back as the same value, in single precision or in double. */
 const char *shortest_decimal(double value, bool single, char buffer[DECIMAL_BYTES]);
