@@ -6,6 +6,7 @@
 #include <fenv.h>
 #include <omp.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,17 +65,22 @@ TEST(a_solver_works_inside_the_callers_parallel_region)
     omp_set_max_active_levels(1);
 }
 
-TEST(a_team_smaller_than_planned_gives_the_same_bits)
+static bool three_of_sixteen_give_the_same_bits(void)
 {
     make_pile();
-    /* The limit of a league is the one way for a program to be sure of a smaller team. */
-    int tiled = 0, coloured = 0;
-#pragma omp teams num_teams(1) thread_limit(3)
-    {
-        tiled = threads_used(forced_tiles(), 16);
-        coloured = threads_used(&schedule_colour, 16);
-    }
-    CHECK(tiled > 0 && tiled <= 3 && coloured > 0 && coloured <= 3);
+    return threads_used(forced_tiles(), 16) == 3 && threads_used(&schedule_colour, 16) == 3;
+}
+
+/* OpenMP reads its limit as a program starts, so this program runs itself again. */
+TEST(a_team_smaller_than_planned_gives_the_same_bits)
+{
+    char *const words[] = {"test_threads", "limited", NULL};
+    pid_t child;
+    int status;
+    setenv("OMP_THREAD_LIMIT", "3", 1);
+    CHECK(posix_spawn(&child, "/proc/self/exe", NULL, NULL, words, environ) == 0);
+    unsetenv("OMP_THREAD_LIMIT");
+    CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0);
 }
 
 TEST(sixty_four_threads_give_the_same_bits)
@@ -188,8 +194,10 @@ TEST(a_forked_child_solves_on_one_thread_instead_of_hanging)
     CHECK(waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "limited") == 0)
+        return !three_of_sixteen_give_the_same_bits();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_solver_works_inside_the_callers_parallel_region),
         cmocka_unit_test(a_team_smaller_than_planned_gives_the_same_bits),
