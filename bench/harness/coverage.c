@@ -53,7 +53,7 @@ static unsigned stages_for_ranking(const struct selection *ranked, const struct 
 unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
                         const struct set *set, const struct subject *subject)
 {
-    if (coverage != COVER_EVERYTHING && set && set_is_step(set))
+    if (coverage != COVER_EVERYTHING && set_is_step(set))
         return is_ranked(ranked, subject) ? STAGE_BIT(TIMED_STEP) : 0;
     switch (coverage) {
     case COVER_RANKING:

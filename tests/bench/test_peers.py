@@ -53,6 +53,12 @@ class Peers(CommandCase):
         reasons = [skipped["reason"] for skipped in results["sets"][0]["skipped"]]
         self.assertEqual(sum("too far" in why for why in reasons), len(self.peers))
 
+    def test_infinite_friction_is_kept_from_the_peers(self):
+        for name in ["hex:99", "pyramid:99"]:
+            results = self.json("bench", name, "--friction", "inf", "--no-limits", *QUICK)
+            self.assertFalse({row["kernel"] for row in results["benchmarks"]} & set(self.peers))
+            self.assertIn("infinite friction", str(results["sets"][0]["skipped"]))
+
     def test_results_record_each_peers_version_and_build(self):
         results = self.json("bench", "hex:99", "--filter", "chipmunk", "--no-limits", *QUICK)
         builds = results["context"]["peer_builds"]

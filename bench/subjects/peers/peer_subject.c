@@ -105,6 +105,8 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
         failure_write(failure, "peers are timed on up to %d contacts", MOST_PEER_CONTACTS);
     } else if (!fits_in_single_precision(set)) {
         failure_write(failure, "a body is too large, or too far from the origin, for a peer");
+    } else if (isinf(peer_friction(set))) {
+        failure_write(failure, "a peer takes no infinite friction, which it would multiply by 0");
     } else if (has_too_many_tiny_bodies(set, peer)) {
         failure_write(
             failure,
