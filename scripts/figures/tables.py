@@ -92,11 +92,11 @@ def peers(runner: Runner) -> Rows:
             yield {"Set": name, "Threads": threads, "Carom": results.time(own), **times}
 
 
-def scenes(runner: Runner, *inputs: str) -> Rows:
+def scenes(runner: Runner, *inputs: str, rivals: str = "box2d3|chipmunk") -> Rows:
     """The variant is the library's own choice, once it is told how many threads to use."""
     peers = {"Box2D 3": "box2d3/colour", "Chipmunk": "chipmunk/input"}
     for scene in inputs:
-        cases = f"step/({runner.kernel}|avx512|box2d3|chipmunk)/"
+        cases = f"step/({runner.kernel}|avx512|{rivals})/"
         results = runner.bench(cases, scene, "--threads 1,2 --no-limits --min-time 0.02", 15)
         name = results.sets[0]
         prefix = f"{name}/step/"
@@ -135,12 +135,13 @@ def step(runner: Runner) -> Rows:
 
 @table
 def step_large_pyramid(runner: Runner) -> Rows:
-    return scenes(runner, "pyramid:200k")
+    """Chipmunk would take minutes to run a scene of this size."""
+    return scenes(runner, "pyramid:200k", rivals="box2d3")
 
 
 @table
 def step_large_heap(runner: Runner) -> Rows:
-    return scenes(runner, "heap:200k")
+    return scenes(runner, "heap:200k", rivals="box2d3")
 
 
 @table
