@@ -39,9 +39,9 @@ INLINE size_t block_of(struct slots at)
     return at.block + at.point * at.net->second;
 }
 
-INLINE struct slots vector_of_slots(enum form form, const struct network *net, size_t first)
+INLINE struct slots part_of(enum form form, const struct network *net, size_t block, size_t part)
 {
-    return (struct slots){form, net, first - first % LANES, first % LANES, false, 0};
+    return (struct slots){form, net, block, part * VEC_WIDTH, false, 0};
 }
 
 INLINE struct slots lone_slot(enum form form, const struct network *net, size_t slot)

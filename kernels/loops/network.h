@@ -7,11 +7,6 @@
 /* Scalar blocks are short enough for the processor to overlap them by itself. */
 #define OVERLAPS (VEC_WIDTH > 1)
 
-INLINE struct slots part_of(enum form form, const struct network *net, size_t block, size_t part)
-{
-    return (struct slots){form, net, block, part * VEC_WIDTH, false, 0};
-}
-
 INLINE struct quad gather_filed(struct slots at, size_t quad)
 {
     size_t stride = layout_filed(at.form, at.net, 0, 1) - layout_filed(at.form, at.net, 0, 0);

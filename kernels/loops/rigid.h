@@ -10,9 +10,10 @@ INLINE real largest_residual(enum form form, const struct network *net, size_t b
 {
     vec largest = vec_zero();
     /* A NaN counts as infinite, or max would swallow it. */
-    for (size_t slot = begin; slot < end; slot += VEC_WIDTH)
-        EACH_POINT (at, vector_of_slots(form, net, slot))
-            largest = vec_max(vec_min(contact_residuals(at), vec_splat(INFINITY)), largest);
+    for (size_t block = begin; block < end; block += LANES)
+        for (size_t part = 0; part < KERNEL_PARTS; part++)
+            EACH_POINT (at, part_of(form, net, block, part))
+                largest = vec_max(vec_min(contact_residuals(at), vec_splat(INFINITY)), largest);
     real lanes[VEC_WIDTH], result = 0;
     vec_store(lanes, largest);
     for (size_t lane = 0; lane < VEC_WIDTH; lane++)

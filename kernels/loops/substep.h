@@ -57,11 +57,12 @@ static void warm_start_bodies(const struct network *net, size_t begin, size_t en
 INLINE bool totals_are_finite(enum form form, const struct network *net, size_t begin, size_t end)
 {
     mask good = mask_true();
-    for (size_t slot = begin; slot < end; slot += VEC_WIDTH)
-        EACH_POINT (at, vector_of_slots(form, net, slot))
-            good = mask_and(good, is_finite(load_field(at, output_field(OUT_JN)) +
-                                            load_field(at, output_field(OUT_JT)) +
-                                            load_field(at, output_field(OUT_JR))));
+    for (size_t block = begin; block < end; block += LANES)
+        for (size_t part = 0; part < KERNEL_PARTS; part++)
+            EACH_POINT (at, part_of(form, net, block, part))
+                good = mask_and(good, is_finite(load_field(at, output_field(OUT_JN)) +
+                                                load_field(at, output_field(OUT_JT)) +
+                                                load_field(at, output_field(OUT_JR))));
     return mask_all(good);
 }
 

@@ -46,7 +46,7 @@ class Usage(CommandCase):
         self.refused(["solve", "pile:10", "--threads", "0"], "--threads", "1 to 512")
         self.refused(["solve", "pile:10", "--restitution", "nan"], "--restitution", "0 to 1")
         self.refused(["solve", "pile:10", "--sweep", "3"], "--sweep", "--help")
-        self.refused(["solve", "heap:10"], "heap:10", "pile")
+        self.refused(["solve", "mound:10"], "mound:10", "pile")
         self.refused(["solve", "pile:ten"], '"ten" is not a count')
         self.refused(["solve", "pile:10,sed=2"], "sed=2")
         self.refused(["run", "pile:1k", "pile:5G"], "the limit is 100M")

@@ -113,7 +113,7 @@ class Deployment(CommandCase):
         self.write("game/subprojects/carom.wrap", wrap)
         self.run_here("meson", "setup", "b", "game", "--wrap-mode=forcefallback", CXX="false")
         commands = json.loads((self.folder / "b/compile_commands.json").read_text())
-        (kernel,) = (each["command"] for each in commands if each["file"].endswith("/scalar.c"))
+        kernel = next(each["command"] for each in commands if each["file"].endswith("/scalar.c"))
         self.assertIn(" -O3 ", kernel, "the parent's debug build must not slow the kernels")
         self.run_here("meson", "configure", "b", *QUICK_BUILD, "-Dc_args=-ffp-contract=off")
         self.run_here("meson", "compile", "-C", "b")

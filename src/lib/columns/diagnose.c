@@ -54,7 +54,9 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
     struct contact_rows rows;
     read_contacts(table, one_row(row), &buffers, &rows);
     carom_status status = CAROM_OK;
-    for (size_t k = 0; k < CONTACT_COLUMNS && status == CAROM_OK; k++)
+    for (size_t k = 0; k < (table->has_step_columns ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS) &&
+                       status == CAROM_OK;
+         k++)
         status = check(contact_ranges[k], *rows.in[k], table->in[k],
                        (struct place){"contacts", contact_column_names[k], row}, error);
     real nx = *rows.in[CONTACT_NX], ny = *rows.in[CONTACT_NY];

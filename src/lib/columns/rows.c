@@ -37,16 +37,16 @@ void read_bodies(const struct body_table *table, struct chunk chunk, struct body
 void read_contacts(const struct contact_table *table, struct chunk chunk,
                    struct contact_buffers *buffers, struct contact_rows *rows)
 {
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+        rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
+    for (size_t k = RIGID_CONTACT_COLUMNS; table->has_step_columns && k < CONTACT_COLUMNS; k++)
         rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
 }
 
-const uint32_t *read_ends(const carom_column *column, int64_t world_index, struct chunk chunk,
-                          uint32_t world, uint32_t *buffer)
+const uint32_t *read_ends_with_world(const carom_column *column, int64_t world_index,
+                                     struct chunk chunk, uint32_t world, uint32_t *buffer)
 {
     const uint32_t *given = column_read_indices(column, chunk.first, chunk.count, buffer);
-    if (world_index == CAROM_NO_WORLD)
-        return given;
     for (size_t k = 0; k < chunk.count; k++)
         buffer[k] = given[k] + (given[k] == world);
     column_replace_index(column, chunk.first, chunk.count, world_index, world, buffer);
@@ -75,12 +75,12 @@ void write_bodies(const struct body_table *table, size_t first_output, real *con
                   struct chunk chunk, const uint8_t *kinds)
 {
     const carom_output *const *out = table->out + first_output;
-    const bool velocities = first_output == OUT_VX;
-    const uint8_t most_written = velocities ? ROW_FREE : ROW_FIXED;
     for (size_t begin = 0; begin < chunk.count;) {
-        size_t end = begin == 0 && are_all_free(kinds, chunk.count) ? chunk.count : begin;
-        while (end < chunk.count && kinds[end] <= most_written)
-            end++;
+        const uint8_t *next =
+            first_output == OUT_VX ? memchr(kinds + begin, ROW_FIXED, chunk.count - begin) : NULL;
+        size_t end = next ? (size_t)(next - kinds) : chunk.count;
+        if (table->used->data && (next = memchr(kinds + begin, ROW_UNUSED, end - begin)))
+            end = (size_t)(next - kinds);
         for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++) {
             output_write(out[k], chunk.first + begin, end - begin, results[k] + begin);
             if (end < chunk.count && kinds[end] == ROW_FIXED)

@@ -19,10 +19,18 @@ void read_bodies(const struct body_table *table, struct chunk chunk, struct body
 void read_contacts(const struct contact_table *table, struct chunk chunk,
                    struct contact_buffers *buffers, struct contact_rows *rows);
 
+const uint32_t *read_ends_with_world(const carom_column *column, int64_t world_index,
+                                     struct chunk chunk, uint32_t world, uint32_t *buffer);
+
 /* Bodies a or b of a run of contacts. The world reads as `world`, which is no body's row, and an
  * index that is out of range reads as another that is. */
-const uint32_t *read_ends(const carom_column *column, int64_t world_index, struct chunk chunk,
-                          uint32_t world, uint32_t *buffer);
+static inline const uint32_t *read_ends(const carom_column *column, int64_t world_index,
+                                        struct chunk chunk, uint32_t world, uint32_t *buffer)
+{
+    return world_index == CAROM_NO_WORLD
+               ? column_read_indices(column, chunk.first, chunk.count, buffer)
+               : read_ends_with_world(column, world_index, chunk, world, buffer);
+}
 
 enum row_kind { ROW_FREE, ROW_FIXED, ROW_UNUSED };
 

@@ -86,15 +86,22 @@ static carom_status body_table_open(struct body_table *table, const carom_bodies
     if (status != CAROM_OK)
         return status;
     const carom_bodies *given = bodies;
-    *table = (struct body_table){
-        name, given->count, {EACH_BODY_COLUMN(INPUT)}, {EACH_BODY_OUTPUT(OUTPUT)}, INPUT(, used, )};
+    *table = (struct body_table){name,
+                                 given->count,
+                                 {EACH_BODY_COLUMN(INPUT)},
+                                 {EACH_BODY_OUTPUT(OUTPUT)},
+                                 INPUT(, used, ) false};
+    for (size_t k = RIGID_BODY_OUTPUTS; k < BODY_OUTPUTS; k++)
+        table->has_step_columns |= table->out[k]->data != NULL;
     unsigned required = given->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
     status = check_inputs(table->in, body_column_names, BODY_COLUMNS, required, name, error);
     if (status == CAROM_OK && table->used->data)
         status = indices_check(table->used, name, "used", error);
     if (status != CAROM_OK)
         return status;
-    return check_outputs(table->out, body_output_names, BODY_OUTPUTS, given->count, name, error);
+    return check_outputs(table->out, body_output_names,
+                         table->has_step_columns ? BODY_OUTPUTS : RIGID_BODY_OUTPUTS, given->count,
+                         name, error);
 }
 
 carom_status indices_check(const carom_column *column, const char *table, const char *name,
@@ -116,10 +123,20 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
         return status;
     const carom_contacts *given = contacts;
     bool general = given->rax.data || given->ray.data || given->rbx.data || given->rby.data;
-    *table = (struct contact_table){
-        given->count,  general ? FORM_GENERAL : FORM_ROUND, &given->a,
-        &given->b,     {EACH_CONTACT_COLUMN(INPUT)},        {EACH_CONTACT_OUTPUT(OUTPUT)},
-        CAROM_NO_WORLD};
+    *table = (struct contact_table){given->count,
+                                    general ? FORM_GENERAL : FORM_ROUND,
+                                    &given->a,
+                                    &given->b,
+                                    {EACH_CONTACT_COLUMN(INPUT)},
+                                    {EACH_CONTACT_OUTPUT(OUTPUT)},
+                                    CAROM_NO_WORLD,
+                                    false};
+    uintptr_t of_a_step = 0;
+    for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
+        of_a_step |= (uintptr_t)table->in[k]->data;
+    for (size_t k = RIGID_CONTACT_OUTPUTS; k < CONTACT_OUTPUTS; k++)
+        of_a_step |= (uintptr_t)table->out[k]->data;
+    table->has_step_columns = of_a_step;
     if (given->count == 0)
         return CAROM_OK;
     if (general && (given->ra.data || given->rb.data))
@@ -127,10 +144,12 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
                       "is given beside arms; give either ra and rb, or rax, ray, rbx and rby");
 
     unsigned required = 0x3u << CONTACT_NX | (general ? 0xfu << CONTACT_RAX : 0x3u << CONTACT_RA);
-    status =
-        check_inputs(table->in, contact_column_names, CONTACT_COLUMNS, required, "contacts", error);
+    status = check_inputs(table->in, contact_column_names,
+                          of_a_step ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS, required, "contacts",
+                          error);
     if (status == CAROM_OK)
-        status = check_outputs(table->out, contact_output_names, CONTACT_OUTPUTS, given->count,
+        status = check_outputs(table->out, contact_output_names,
+                               of_a_step ? CONTACT_OUTPUTS : RIGID_CONTACT_OUTPUTS, given->count,
                                "contacts", error);
     if (status == CAROM_OK && indexed)
         status = indices_check(&given->a, "contacts", "a", error);
@@ -191,6 +210,8 @@ carom_status model_check(enum model model, const struct body_table *bodies,
                 return refuse(error, "contacts", names[k], "is not for a step");
         return CAROM_OK;
     }
+    if (!contacts->has_step_columns && !bodies->has_step_columns)
+        return CAROM_OK;
     for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
         if (contacts->in[k]->data)
             return refuse(error, "contacts", names[k], only_steps);

@@ -14,6 +14,7 @@ struct body_table {
     const carom_column *in[BODY_COLUMNS];
     const carom_output *out[BODY_OUTPUTS];
     const carom_column *used;
+    bool has_step_columns;
 };
 
 struct contact_table {
@@ -21,7 +22,8 @@ struct contact_table {
     enum form form;
     const carom_column *a, *b, *in[CONTACT_COLUMNS];
     const carom_output *out[CONTACT_OUTPUTS];
-    int64_t world; /* the index that stands for it; CAROM_NO_WORLD at first */
+    int64_t world;         /* the index that stands for it; CAROM_NO_WORLD at first */
+    bool has_step_columns; /* without them a small solve need not look at each */
 };
 
 /* A struct's size in the release that brought it. Later members count only if `size` covers them.

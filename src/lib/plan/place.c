@@ -91,6 +91,16 @@ static struct extent extent_of(const struct ends *ends, size_t count)
     return extent;
 }
 
+/* Only tiles need the extent. Without them it is enough to know whether any end is flagged. */
+static struct extent sign_of(const struct ends *ends, size_t count)
+{
+    const int32_t *numbers = (const int32_t *)ends;
+    int32_t all = 0;
+    for (size_t k = 0; k < 2 * count; k++)
+        all |= numbers[k];
+    return (struct extent){all, all};
+}
+
 static struct extent widen(struct extent extent, struct extent by)
 {
     return (struct extent){by.low < extent.low ? by.low : extent.low,
@@ -113,7 +123,8 @@ static struct extent finish_batch(struct plan *plan, struct batch batch, struct 
     struct ends *ends = plan->ends;
     for (size_t begin = batch.begin; begin < batch.padding; begin += run) {
         size_t end = begin + run < batch.padding ? begin + run : batch.padding;
-        struct extent own = extent_of(ends + begin, end - begin);
+        struct extent own = plan->tiles > 0 ? extent_of(ends + begin, end - begin)
+                                            : sign_of(ends + begin, end - begin);
         if (own.low >= 0)
             extent = widen(extent, own);
         for (size_t slot = begin; own.low < 0 && slot < end; slot++)

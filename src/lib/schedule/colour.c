@@ -34,6 +34,12 @@ static bool run(const struct schedule_context *context, struct part *part,
 {
     const struct plan *plan = context->plan;
     const size_t steps = COLOURS; /* for each pass */
+    if (part->share.size == 1) {  /* a small set's many colours would feel the tests below */
+        for (int pass = 0; pass < visitor->passes; pass++)
+            for (size_t k = 0; k < plan->batch_count; k++)
+                visitor->visit(visitor, part, pass, plan->batches[k]);
+        return true;
+    }
     for (int pass = (int)(part->step / steps); pass < visitor->passes; pass++) {
         for (size_t k = part->step % steps; k < plan->batch_count; k++, part->step++) {
             struct batch batch = plan->batches[k];

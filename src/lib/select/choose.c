@@ -112,11 +112,13 @@ static bool expects_company(const struct selector *selector)
     return selector->latest_choice.variant.threads > 1 && !selector->pool_was_idle;
 }
 
-/* One thread can reach any body quickly while they all fit in its cache. */
+/* One thread can reach any body quickly while they all fit in its cache. A step is planned anew
+ * each time, and there renumbering on one thread costs more than it saves the team. */
 bool choose_to_renumber(const struct selector *selector, const struct plan *plan)
 {
     const struct schedule *schedule = selector->latest_choice.variant.schedule;
-    return expects_company(selector) || (schedule && schedule->takes_tile) ||
+    return (expects_company(selector) && selector->latest_choice.work != WORK_STEP) ||
+           (schedule && schedule->takes_tile) ||
            plan->bodies * QUAD * sizeof(real) > topology_own_cache(&selector->topology);
 }
 

@@ -9,16 +9,11 @@ struct run {
     struct visitor visitor;
 };
 
-/* Updates the slots up to `last`. False if a constant overflows. */
-static bool run_batch(const struct run *run, int pass, slot_loop *update, struct batch batch,
-                      size_t last)
+/* Prepares the batch, and updates its slots up to `last`. False if a constant overflows. */
+__attribute__((noinline)) static bool prepare_and_update(const struct run *run, slot_loop *update,
+                                                         struct batch batch, size_t last)
 {
     const struct network *network = &run->state->network;
-    if (pass > 0 || !run->prepares) {
-        if (update)
-            update(network, batch.begin, last);
-        return true;
-    }
     /* Constants are used while they are still in the first cache. */
     const size_t step = 256;
     bool good = true;
@@ -30,6 +25,16 @@ static bool run_batch(const struct run *run, int pass, slot_loop *update, struct
             update(network, begin, end < last ? end : last);
     }
     return good;
+}
+
+static inline bool run_batch(const struct run *run, int pass, slot_loop *update, struct batch batch,
+                             size_t last)
+{
+    if (pass == 0 && run->prepares)
+        return prepare_and_update(run, update, batch, last);
+    if (update)
+        update(&run->state->network, batch.begin, last);
+    return true;
 }
 
 static void visit_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
