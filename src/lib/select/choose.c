@@ -83,6 +83,8 @@ static struct variant choose(struct selector *selector, enum work work, bool tak
         variant->threads = selector->default_threads;
         if (most_threads < (size_t)variant->threads)
             variant->threads = most_threads > 0 ? (int)most_threads : 1;
+        if (selector->pool_was_idle && work != WORK_PAIRS && variant->threads > 2)
+            variant->threads = 2; /* enough to see whether it has woken */
     }
     if (work == WORK_PAIRS) {
         variant->schedule = NULL;
