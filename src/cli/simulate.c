@@ -1,6 +1,7 @@
 /* carom simulate */
 #include "options.h"
 
+#include "set_output.h"
 #include "suite/formats/write_set.h"
 #include "suite/scene/trajectory.h"
 #include "suite/util/json.h"
@@ -62,7 +63,7 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     const char *const inputs[] = {arguments->inputs[0], getenv("CAROM_PROFILE")};
     if (!outputs_avoid_set(paths, LOGS, arguments->output, failure) ||
         !outputs_are_possible(paths, LOGS, inputs, COUNT_OF(inputs), failure) ||
-        (arguments->output && !write_set_is_possible(arguments->output, failure)))
+        !set_output_is_possible(arguments, failure))
         return false;
     input->moves = true;
     stepping.gap = isnan(input->gap) ? 0 : input->gap;

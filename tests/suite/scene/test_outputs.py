@@ -35,6 +35,7 @@ class Outputs(CommandCase):
             self.refused_at_once(f"scene --energy {path}", path, "would replace an input")
         self.refused_at_once("door/ --trajectory scene/bodies.csv", "would replace an input")
         self.refused_at_once("scene/bodies.csv --energy hard", "would replace an input")
+        self.refused_at_once("scene/bodies.csv -o scene", "would replace an input")
 
     def test_the_timing_commands_spare_an_input_folder_too(self):
         for command in ["bench", "run"]:
