@@ -5,6 +5,7 @@
 
 #include "columns.h"
 #include "form.h"
+#include "precision.h"
 #include "real.h"
 
 #include <stdbool.h>

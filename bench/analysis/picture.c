@@ -28,15 +28,16 @@ static struct point position(const struct set *set, size_t body)
 
 static struct point normal(const struct set *set, size_t row)
 {
-    return (struct point){set->contact[CONTACT_NX][row], set->contact[CONTACT_NY][row]};
+    return (struct point){set->contact[CONTACT_NX].singles[row],
+                          set->contact[CONTACT_NY].singles[row]};
 }
 
 /* From a body's centre to the contact. The normal points from b to a. */
 static struct point arm(const struct set *set, size_t row, bool of_a)
 {
     if (set_is_general(set))
-        return (struct point){set->contact[of_a ? CONTACT_RAX : CONTACT_RBX][row],
-                              set->contact[of_a ? CONTACT_RAY : CONTACT_RBY][row]};
+        return (struct point){set->contact[of_a ? CONTACT_RAX : CONTACT_RBX].singles[row],
+                              set->contact[of_a ? CONTACT_RAY : CONTACT_RBY].singles[row]};
     const double length =
         of_a ? -set_contact_value(set, CONTACT_RA, row) : set_contact_value(set, CONTACT_RB, row);
     return (struct point){length * normal(set, row).x, length * normal(set, row).y};
@@ -167,7 +168,7 @@ json_t *take_picture(carom_solver *solver, const struct set *set, struct setting
     failure_write(failure, "%s: out of memory for its picture", set->label);
     if (solution_create(&solution, set) && distances && shown &&
         solve_set(solver, set, settings, (struct variant){.threads = 0}, &solution, NULL, failure))
-        picture = describe(set, solver_plan(solver), solution.impulse[0],
+        picture = describe(set, solver_plan(solver), solution.impulse[0].singles,
                            find_window(set, distances), shown);
     solution_release(&solution);
     free(distances);

@@ -17,9 +17,9 @@ static double input_bytes(const struct set *set)
 {
     double bytes = set->pair_step ? 0 : 2 * sizeof(uint32_t);
     for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
-        bytes += set->contact[k] ? sizeof(float) : 0;
+        bytes += set->contact[k].singles ? sizeof(float) : 0;
     for (size_t k = 0; k < BODY_COLUMNS; k++)
-        bytes += set->body[k] ? sizeof(float) * bodies_per_contact(set) : 0;
+        bytes += set->body[k].singles ? sizeof(float) * bodies_per_contact(set) : 0;
     return bytes;
 }
 

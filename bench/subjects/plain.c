@@ -55,11 +55,12 @@ INLINE struct constraint *constraint_at(enum form form, const struct plain *plai
 void plain_restore(struct plain *plain)
 {
     const struct set *set = plain->set;
-    float *const *body = set->body;
+    const struct reals *body = set->body;
     for (size_t k = 0; k < set->bodies; k++)
-        plain->bodies[k] = (struct plain_body){
-            {body[BODY_VX][k], body[BODY_VY][k], body[BODY_OMEGA][k], body[BODY_INV_MASS][k]},
-            body[BODY_INV_INERTIA][k]};
+        plain->bodies[k] =
+            (struct plain_body){{body[BODY_VX].singles[k], body[BODY_VY].singles[k],
+                                 body[BODY_OMEGA].singles[k], body[BODY_INV_MASS].singles[k]},
+                                body[BODY_INV_INERTIA].singles[k]};
     for (size_t k = 0; plain->warm && k < set->contacts; k++)
         given_at(plain->form, plain, k)->j =
             (struct components){(float)set_contact_value(set, CONTACT_JN, k),
@@ -93,10 +94,11 @@ struct plain *plain_create(const struct set *set, float bounce_below)
         .set = set,
         .form = set_is_general(set) ? FORM_GENERAL : FORM_ROUND,
         .bounce_below = bounce_below,
-        .kicked = set->body[BODY_KICK_X] || set->body[BODY_KICK_Y] || set->body[BODY_KICK_OMEGA],
-        .warm = set->contact[CONTACT_JN] || set->contact[CONTACT_JT],
-        .simple = !set->contact[CONTACT_BIAS] && !set->contact[CONTACT_TANGENTIAL_RESTITUTION] &&
-                  bounce_below == INFINITY,
+        .kicked = set->body[BODY_KICK_X].singles || set->body[BODY_KICK_Y].singles ||
+                  set->body[BODY_KICK_OMEGA].singles,
+        .warm = set->contact[CONTACT_JN].singles || set->contact[CONTACT_JT].singles,
+        .simple = !set->contact[CONTACT_BIAS].singles &&
+                  !set->contact[CONTACT_TANGENTIAL_RESTITUTION].singles && bounce_below == INFINITY,
         .bodies = memory_allocate(set->bodies * sizeof *plain->bodies),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
         .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),
@@ -247,12 +249,12 @@ float plain_residual(const struct plain *plain)
 void plain_export(const struct plain *plain, const struct solution *solution)
 {
     for (size_t k = 0; k < solution->bodies; k++) {
-        solution->velocity[BODY_VX][k] = plain->bodies[k].motion.vx;
-        solution->velocity[BODY_VY][k] = plain->bodies[k].motion.vy;
-        solution->velocity[BODY_OMEGA][k] = plain->bodies[k].motion.w;
+        solution->velocity[BODY_VX].singles[k] = plain->bodies[k].motion.vx;
+        solution->velocity[BODY_VY].singles[k] = plain->bodies[k].motion.vy;
+        solution->velocity[BODY_OMEGA].singles[k] = plain->bodies[k].motion.w;
     }
     for (size_t k = 0; k < solution->contacts; k++) {
-        solution->impulse[0][k] = given_at(plain->form, plain, k)->j.n;
-        solution->impulse[1][k] = given_at(plain->form, plain, k)->j.t;
+        solution->impulse[0].singles[k] = given_at(plain->form, plain, k)->j.n;
+        solution->impulse[1].singles[k] = given_at(plain->form, plain, k)->j.t;
     }
 }

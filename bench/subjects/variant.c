@@ -63,7 +63,8 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     struct view view;
     view_open(&view, set, &fixture->solution, true);
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(fixture->solution.velocity[k], set->body[k], set->bodies * sizeof(float));
+        memcpy(fixture->solution.velocity[k].singles, set->body[k].singles,
+               set->bodies * sizeof(float));
     carom_status status = CAROM_OK;
     if (pieces[stage].before)
         status =

@@ -30,7 +30,11 @@ struct arguments {
     GPtrArray *input_words;     /* those options as they were typed, to repeat a command */
     struct settings given;      /* for settings_for */
     struct selection selection; /* a list is empty if its option was not given */
-    bool reference;             /* --kernel reference */
+    /* All that --method and --precision listed. `given` and `input` hold the last of each. */
+    const struct method *methods[MOST_CHOICES];
+    carom_type precisions[MOST_CHOICES];
+    size_t method_count, precision_count;
+    bool reference; /* --kernel reference */
     const char *output, *profile, *summary, *filter;
     int repetitions;
     double min_time;

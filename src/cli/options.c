@@ -120,6 +120,28 @@ static TAKER(take_ordering)
            FAIL(failure, "%s", carom_last_error(arguments->solver)->message);
 }
 
+static TAKER(take_method)
+{
+    (void)option;
+    if (carom_set_method(arguments->solver, text) != CAROM_OK)
+        return refused(arguments, failure);
+    arguments->given.method = method_named(text);
+    APPEND_ONCE(arguments->methods, arguments->method_count, arguments->given.method);
+    return true;
+}
+
+static TAKER(take_precision)
+{
+    for (enum precision each = 0; each < PRECISIONS; each++) {
+        if (strcmp(text, precision_name(each)) == 0) {
+            arguments->input.precision = precision_type(each);
+            APPEND_ONCE(arguments->precisions, arguments->precision_count, precision_type(each));
+            return true;
+        }
+    }
+    return FAIL(failure, "--%s is \"%.40s\"; there are single, double", option->name, text);
+}
+
 static TAKER(take_placement)
 {
     carom_placement placement;
@@ -239,6 +261,10 @@ const struct option shared_options[] = {
      take_whole, AT(given.sweeps), 1, CAROM_MAX_SWEEPS},
     {"tolerance", 0, TAKES_TOLERANCE, "SPEED", "sweep until the residual is at most this",
      take_real, AT(given.tolerance), 0, FLT_MAX},
+    {"relative-tolerance", 0, TAKES_TOLERANCE, "SHARE", "the same, as a share of the fastest approach at a contact",
+     take_real, AT(given.relative_tolerance), 0, FLT_MAX},
+    {"method", 0, TAKES_TOLERANCE, "NAME", "gauss-seidel or momentum", take_method, NO_TARGET, 0, 0},
+    {"precision", 0, TAKES_TOLERANCE, "NAME", "single (the default) or double", take_precision, NO_TARGET, 0, 0},
     {"check-every", 0, TAKES_TOLERANCE, "N", "sweeps between tests of the tolerance, default 8",
      take_whole, AT(given.check_every), 1, CAROM_MAX_SWEEPS},
     {"bounce-below", 0, TAKES_TOLERANCE | TAKES_VARIANTS, "SPEED",

@@ -16,9 +16,7 @@
 #define CAROM_MAX_ROWS ((size_t)1 << 27) /* of bodies, and of contacts, in a network */
 #define CAROM_MAX_THREADS 512
 #define CAROM_MAX_SWEEPS 1000000000
-#define CAROM_MAX_SUBSTEPS                                                                         \
-    256 /* rounding in the momentum grows as their count to the power 1.5                          \
-         */
+#define CAROM_MAX_SUBSTEPS 256 /* rounding grows as their count to the power 1.5 */
 #define CAROM_NO_ROW SIZE_MAX
 #define CAROM_NO_WORLD INT64_MIN
 
@@ -38,7 +36,7 @@ typedef enum carom_status {
     CAROM_BAD_ARGUMENT = 1, /* a null pointer, a missing column, an option out of range */
     CAROM_BAD_VALUE = 2,    /* a row holds a value or an index that the law does not accept */
     CAROM_STALE_PLAN = 3,   /* call carom_plan again */
-    CAROM_OVERFLOW = 4,     /* the result does not fit in single precision */
+    CAROM_OVERFLOW = 4,     /* the result does not fit in the solver's precision */
     CAROM_NO_MEMORY = 5,
     CAROM_UNAVAILABLE = 6,    /* no such kernel or schedule, or this processor cannot run it */
     CAROM_BAD_FILE = 7,       /* a file cannot be read or written, or is damaged */
@@ -116,7 +114,8 @@ typedef struct carom_contacts {
     carom_column jn, jt;                 /* the warm start; the tangent is (ny, -nx) */
     carom_output out_jn, out_jt;         /* the whole impulse, of a solve or of a step */
 
-    /* These are for steps alone, which take no bias and no tangential restitution. */
+    /* These are for steps, which take no bias and no tangential restitution. A solve takes only the
+     * surface speed. */
     carom_column separation;         /* required: the gap along the normal, negative in overlap */
     carom_column rolling_resistance; /* a length: the rolling impulse is at most this times jn */
     carom_column surface_speed;      /* friction drives a along the tangent at this speed past b */
@@ -134,6 +133,15 @@ typedef struct carom_pairs {
     const carom_contacts *contacts;
 } carom_pairs;
 
+/* Why a solve with a tolerance ended. */
+typedef enum carom_verdict {
+    CAROM_VERDICT_NONE = 0,       /* no tolerance is set, or the call was for pairs or a step */
+    CAROM_VERDICT_CONVERGED = 1,  /* the residual of the stored answer meets the tolerance */
+    CAROM_VERDICT_UNFINISHED = 2, /* the cap on sweeps came first */
+    CAROM_VERDICT_STALLED = 3,    /* rounding allows no better; try double precision */
+    CAROM_VERDICT_DIVERGING = 4   /* impulses grow steadily while the residual stands */
+} carom_verdict;
+
 /* What a solve did. The caller sets size. The strings are static. */
 typedef struct carom_outcome {
     size_t size;
@@ -149,6 +157,13 @@ typedef struct carom_outcome {
     size_t overflow;                    /* contacts that found no colour */
     size_t bad_rows;                    /* pairs that were left alone */
     size_t manifolds;                   /* of two points, which count as one in `overflow` */
+    const char *method;                 /* as carom_set_method names it */
+    carom_type precision;
+    carom_verdict verdict;
+    /* What a relative residual is a share of: the fastest approach at any contact, after the kick
+     * and before any impulse. NaN unless measured, or a relative tolerance is set. */
+    double residual_scale;
+    size_t growing_contact; /* if diverging, the row that grows fastest; else CAROM_NO_ROW */
 } carom_outcome;
 
 /* ---- Solving ---- */
@@ -274,6 +289,8 @@ typedef struct carom_error {
 /* Describes the solver's latest call, until its next. Never null. */
 CAROM_API const carom_error *carom_last_error(const carom_solver *solver);
 CAROM_API const char *carom_status_text(carom_status status);
+/* "converged", "unfinished", "stalled", "diverging" or "none". */
+CAROM_API const char *carom_verdict_name(carom_verdict verdict);
 
 /* ---- Options of the problem ---- */
 
@@ -281,6 +298,15 @@ CAROM_API const char *carom_status_text(carom_status status);
 CAROM_API carom_status carom_set_sweeps(carom_solver *solver, int sweeps);
 /* Stops once the residual is at most this velocity. Default 0: no tolerance. */
 CAROM_API carom_status carom_set_tolerance(carom_solver *solver, double tolerance);
+/* The same, as a share of the outcome's residual_scale. A solve stops at whichever tolerance it
+ * meets first. If the scale is not above 0, the answer is no impulse at all. Default 0: none. */
+CAROM_API carom_status carom_set_relative_tolerance(carom_solver *solver, double share);
+/* How carom_solve sweeps. Null restores "gauss-seidel". "momentum" reaches a tolerance in far fewer
+ * sweeps on a packing, and gives other bits. */
+CAROM_API carom_status carom_set_method(carom_solver *solver, const char *name);
+/* The type that the solver computes in: CAROM_FLOAT, the default, or CAROM_DOUBLE. Columns may
+ * still have either. A change calls for a new plan. */
+CAROM_API carom_status carom_set_precision(carom_solver *solver, carom_type precision);
 /* Sweeps between tests of the tolerance. Default 8. */
 CAROM_API carom_status carom_set_check_every(carom_solver *solver, int sweeps);
 /* Restitution acts only where the normal velocity is below this. Default +infinity. */
@@ -304,8 +330,8 @@ CAROM_API carom_status carom_set_ordering(carom_solver *solver, const char *name
  * column, -1 is the largest value. Default CAROM_NO_WORLD. A change calls for a new plan. */
 CAROM_API carom_status carom_set_world(carom_solver *solver, int64_t index);
 
-enum { CAROM_MEASURE_RESIDUAL = 1, CAROM_MEASURE_ENERGY = 2 };
-/* Each costs a pass over the set, so the default is neither. Pairs and steps have no residual. */
+enum { CAROM_MEASURE_RESIDUAL = 1, CAROM_MEASURE_ENERGY = 2, CAROM_MEASURE_SCALE = 4 };
+/* Each costs a pass over the set, so the default is none. Pairs and steps have no residual. */
 CAROM_API carom_status carom_set_measures(carom_solver *solver, unsigned measures);
 
 /* ---- Options of speed ----

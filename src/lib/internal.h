@@ -7,9 +7,15 @@
 #include "machine/affinity.h"
 #include "machine/cgroup.h"
 #include "machine/cpu.h"
+#include "method/names.h"
 #include "method/step_options.h"
 #include "plan/ordering.h"
 #include "select/profile.h"
+
+static inline carom_type precision_type(enum precision precision)
+{
+    return precision == PRECISION_DOUBLE ? CAROM_DOUBLE : CAROM_FLOAT;
+}
 
 /* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
 void solver_use(carom_solver *solver, struct variant variant);

@@ -25,6 +25,7 @@ library_sources = files(
   'machine/quota.c',
   'machine/topology.c',
   'method/gauss_seidel.c',
+  'method/names.c',
   'method/soft_step.c',
   'plan/colour.c',
   'plan/greedy.c',

@@ -134,7 +134,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
         const size_t column = CONTACT_FRICTION + k;
         if (isnan(values[k]))
             continue;
-        if (set->contact[column] && !overrides) {
+        if (set->contact[column].singles && !overrides) {
             WARN(&options->read, "%s: it has its own %s, so the option is ignored", input,
                  contact_column_names[column]);
             continue;
@@ -142,7 +142,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
         if (!set_reserve_contacts(set, set->contacts, COLUMN(column)))
             return FAIL(failure, "%s: out of memory", input);
         for (size_t row = 0; row < set->contacts; row++)
-            set->contact[column][row] = (float)values[k];
+            set->contact[column].singles[row] = (float)values[k];
         append(set->suffix, sizeof set->suffix, "/%s:%g", contact_column_names[column], values[k]);
     }
     return true;

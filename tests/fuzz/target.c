@@ -68,7 +68,8 @@ static uint64_t check_set(const struct set *set)
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             require(isfinite(set_shape_value(set, k, row)), "shapes are finite");
         for (size_t k = BODY_INV_MASS; k <= BODY_INV_INERTIA; k++)
-            require(set->body[k][row] >= 0 && isfinite(set->body[k][row]), "masses are above 0");
+            require(set->body[k].singles[row] >= 0 && isfinite(set->body[k].singles[row]),
+                    "masses are above 0");
         require(set_shape_value(set, SHAPE_RADIUS, row) >= 0, "no radius is negative");
         require(!set->id || *set->id[row], "every body has an id");
     }

@@ -102,7 +102,7 @@ TEST(negative_zeros_change_no_bit_on_any_variant)
     carom_outcome outcome;
     generate_or_fail(&set, "pile:100k");
     for (size_t body = 0; body < set.bodies; body += 3)
-        set.body[body / 3 % VELOCITIES][body] = -0.0f;
+        set.body[body / 3 % VELOCITIES].singles[body] = -0.0f;
     const uint64_t expected = checksum_of(&set, default_settings(),
                                           (struct variant){kernel_table[0], .threads = 1}, NULL);
     const struct kernel *kernel;

@@ -52,7 +52,7 @@ static bool next_way(struct trial *trial)
 #define NEAR(trial, found, wanted)                                                                 \
     EXPECT(fabs((found) - (double)(wanted)) <= 1e-5, "%s: %s is %.9g, not %.9g", (trial).name,     \
            #found, (double)(found), (double)(wanted))
-#define VELOCITY(trial, axis, body) ((trial).solution.velocity[axis][body])
+#define VELOCITY(trial, axis, body) ((trial).solution.velocity[axis].singles[body])
 
 struct motion {
     double vx, vy, omega, jn, jt;
@@ -70,8 +70,8 @@ static void expect_impact(struct body_spec a, struct body_spec b, struct contact
         NEAR(trial, VELOCITY(trial, BODY_VX, 0), after.vx);
         NEAR(trial, VELOCITY(trial, BODY_VY, 0), after.vy);
         NEAR(trial, VELOCITY(trial, BODY_OMEGA, 0), after.omega);
-        NEAR(trial, trial.solution.impulse[0][0], after.jn);
-        NEAR(trial, trial.solution.impulse[1][0], after.jt);
+        NEAR(trial, trial.solution.impulse[0].singles[0], after.jn);
+        NEAR(trial, trial.solution.impulse[1].singles[0], after.jt);
         CHECK(VELOCITY(trial, BODY_VX, 1) == b.vx && VELOCITY(trial, BODY_VY, 1) == b.vy);
     }
 }

@@ -24,7 +24,8 @@ static void open_fixture(struct fixture *f)
 {
     CHECK(solution_create(&f->solution, &f->set));
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(f->solution.velocity[k], f->set.body[k], f->set.bodies * sizeof(float));
+        memcpy(f->solution.velocity[k].singles, f->set.body[k].singles,
+               f->set.bodies * sizeof(float));
     view_open(&f->view, &f->set, &f->solution, true);
 }
 
@@ -85,13 +86,13 @@ static const float *bad_values(bool of_bodies, size_t column)
 static void expect_bad_pair(struct fixture *f, const char *table, const char *column, size_t row)
 {
     carom_outcome outcome = {.size = sizeof outcome};
-    const float before = f->solution.velocity[BODY_VX][row];
-    f->solution.impulse[0][row] = f->solution.impulse[0][row - 1] = -7;
+    const float before = f->solution.velocity[BODY_VX].singles[row];
+    f->solution.impulse[0].singles[row] = f->solution.impulse[0].singles[row - 1] = -7;
     expect_error(solve_planned_set(shared_solver(), &f->set, &f->view, &outcome), CAROM_BAD_VALUE,
                  table, column, row);
-    CHECK(outcome.bad_rows == 1 && f->solution.impulse[0][row] == -7 &&
-          f->solution.impulse[0][row - 1] >= 0);
-    CHECK(f->solution.velocity[BODY_VX][row] == before);
+    CHECK(outcome.bad_rows == 1 && f->solution.impulse[0].singles[row] == -7 &&
+          f->solution.impulse[0].singles[row - 1] >= 0);
+    CHECK(f->solution.velocity[BODY_VX].singles[row] == before);
 }
 
 static void spoil_every_column(struct fixture *f, size_t row)
@@ -101,9 +102,9 @@ static void spoil_every_column(struct fixture *f, size_t row)
         const bool of_bodies = k < BODY_COLUMNS;
         const size_t column = of_bodies ? k : k - BODY_COLUMNS;
         const char *name = of_bodies ? body_column_names[column] : contact_column_names[column];
-        float *values = k < VELOCITIES ? f->solution.velocity[k]
-                        : of_bodies    ? f->set.body[k]
-                                       : f->set.contact[column];
+        float *values = k < VELOCITIES ? f->solution.velocity[k].singles
+                        : of_bodies    ? f->set.body[k].singles
+                                       : f->set.contact[column].singles;
         for (const float *bad = bad_values(of_bodies, column); values && *bad != 0; bad++) {
             float *cell = &values[pairs && of_bodies ? f->set.b[row] : row], good = *cell;
             *cell = *bad;
@@ -146,9 +147,9 @@ TEST(a_normal_must_be_a_unit_vector)
 {
     struct fixture f;
     open_pile(&f);
-    f.set.contact[CONTACT_NX][900] = f.set.contact[CONTACT_NY][900] = 0.7f;
+    f.set.contact[CONTACT_NX].singles[900] = f.set.contact[CONTACT_NY].singles[900] = 0.7f;
     expect_untouched(&f, CAROM_BAD_VALUE, "contacts", "nx", 900);
-    f.set.contact[CONTACT_NX][900] = f.set.contact[CONTACT_NY][900] = 0.7071f;
+    f.set.contact[CONTACT_NX].singles[900] = f.set.contact[CONTACT_NY].singles[900] = 0.7071f;
     CHECK(solve(&f) == CAROM_OK);
     close_fixture(&f);
 }
@@ -179,7 +180,7 @@ TEST(a_stale_plan_is_refused)
     open_pile(&f);
     f.set.a[999] = 3;
     expect_untouched(&f, CAROM_STALE_PLAN, "contacts", "a", 999);
-    f.set.body[BODY_INV_MASS][40] = f.set.body[BODY_INV_INERTIA][40] = 0;
+    f.set.body[BODY_INV_MASS].singles[40] = f.set.body[BODY_INV_INERTIA].singles[40] = 0;
     expect_untouched(&f, CAROM_STALE_PLAN, "bodies", "inv_mass", 40);
     f.view.contacts.count--;
     expect_untouched(&f, CAROM_STALE_PLAN, "contacts", "count", CAROM_NO_ROW);
@@ -265,11 +266,11 @@ TEST(accepted_input_gives_finite_results_or_an_overflow_error)
             random_network(&f.set, seed / 2, 4, 4, seed & 4);
         for (size_t row = 0; row < f.set.bodies; row++)
             for (size_t k = 0; k <= BODY_INV_INERTIA; k++)
-                f.set.body[k][row] =
-                    extreme(&random, f.set.body[k][row], k < VELOCITIES ? 126 : 96);
+                f.set.body[k].singles[row] =
+                    extreme(&random, f.set.body[k].singles[row], k < VELOCITIES ? 126 : 96);
         for (size_t k = CONTACT_RA; k <= CONTACT_RBY; k++)
-            if (f.set.contact[k])
-                f.set.contact[k][0] = extreme(&random, f.set.contact[k][0], 60);
+            if (f.set.contact[k].singles)
+                f.set.contact[k].singles[0] = extreme(&random, f.set.contact[k].singles[0], 60);
         open_fixture(&f);
         const struct kernel *kernel = kernel_at(seed / 16 % 6, false);
         const uint64_t before = solution_checksum(&f.solution);
@@ -279,10 +280,10 @@ TEST(accepted_input_gives_finite_results_or_an_overflow_error)
               (status == CAROM_OVERFLOW && solution_checksum(&f.solution) == before));
         CHECK(status == CAROM_OK || carom_last_error(shared_solver())->row != CAROM_NO_ROW);
         for (size_t k = 0; k < VELOCITIES; k++)
-            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(f.solution.velocity[k],
-                                                                      f.set.bodies));
+            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(
+                f.solution.velocity[k].singles, f.set.bodies));
         for (size_t k = 0; k < IMPULSES; k++)
-            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(f.solution.impulse[k],
+            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(f.solution.impulse[k].singles,
                                                                       f.set.contacts));
         *(status == CAROM_OK ? &solved : &overflowed) += 1;
         close_fixture(&f);

@@ -24,7 +24,7 @@ static void make_pile(void)
     generate_or_fail(&pile, "pile:30k");
     for (size_t k = 0; k < VELOCITIES; k++) /* some results are subnormal */
         for (size_t body = 0; body < pile.bodies / 4; body++)
-            pile.body[k][body] *= 1e-38f;
+            pile.body[k].singles[body] *= 1e-38f;
     expected = checksum_of(&pile, default_settings(), (struct variant){.threads = 1}, NULL);
 }
 

@@ -48,7 +48,7 @@ static void load(struct set *set, const char *name)
         int column = column_of(&table, body_column_names[k] + (inverse ? strlen("inv_") : 0));
         CHECK(set_reserve_bodies(set, table.rows, 0, column < 0 ? 0 : COLUMN(k)));
         for (size_t row = 0; column >= 0 && row < table.rows; row++)
-            set->body[k][row] =
+            set->body[k].singles[row] =
                 inverse ? 1 / (float)table.value[row][column] : (float)table.value[row][column];
     }
     read_numbers(&table, name, "contacts");
@@ -57,7 +57,7 @@ static void load(struct set *set, const char *name)
         int column = column_of(&table, contact_column_names[k]);
         CHECK(set_reserve_contacts(set, table.rows, column < 0 ? 0 : COLUMN(k)));
         for (size_t row = 0; column >= 0 && row < table.rows; row++)
-            set->contact[k][row] = (float)table.value[row][column];
+            set->contact[k].singles[row] = (float)table.value[row][column];
     }
     for (size_t row = 0; row < table.rows; row++) {
         set->a[row] = (uint32_t)table.value[row][0];
@@ -76,7 +76,7 @@ static void compare(const struct set *set, const struct solution *solution, cons
     const double allowed = tolerance * largest_speed(set, &scales, solution);
     for (size_t k = 0; k < VELOCITIES * set->bodies; k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-        double off = fabs(solution->velocity[axis][body] - bodies.value[body][axis]) *
+        double off = fabs(solution->velocity[axis].singles[body] - bodies.value[body][axis]) *
                      (axis == BODY_OMEGA ? scales.arm[body] : 1);
         EXPECT(off <= allowed, "%s on %s: body %zu is off by %g; %g is allowed", solver, name, body,
                off, allowed);
@@ -84,7 +84,7 @@ static void compare(const struct set *set, const struct solution *solution, cons
     for (size_t k = 0; k < IMPULSES * set->contacts; k++) {
         size_t row = k / IMPULSES, axis = k % IMPULSES;
         double wanted = contacts.value[row][1 + axis], kn = reference_contact(set, row).kn;
-        double off = kn * fabs(solution->impulse[axis][row] - wanted);
+        double off = kn * fabs(solution->impulse[axis].singles[row] - wanted);
         EXPECT(off <= allowed + tolerance * kn * fabs(wanted), "%s on %s: contact %zu is off by %g",
                solver, name, row, off);
     }

@@ -16,7 +16,7 @@ enum { MOST = 40, UNKNOWNS = 2 * MOST };
 static void jacobian(const struct set *set, size_t unknown, size_t body, double row[VELOCITIES])
 {
     const size_t k = unknown / 2;
-    const double nx = set->contact[CONTACT_NX][k], ny = set->contact[CONTACT_NY][k];
+    const double nx = set->contact[CONTACT_NX].singles[k], ny = set->contact[CONTACT_NY].singles[k];
     const double dx = unknown % 2 ? ny : nx, dy = unknown % 2 ? -nx : ny;
     const double sign = body == set->a[k] ? 1 : body == set->b[k] ? -1 : 0;
     const double radius = set_contact_value(set, sign > 0 ? CONTACT_RA : CONTACT_RB, k);
@@ -31,7 +31,7 @@ static void jacobian(const struct set *set, size_t unknown, size_t body, double 
 
 static double inverse_mass(const struct set *set, size_t body, size_t axis)
 {
-    return set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS][body];
+    return set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles[body];
 }
 
 /* u = W*j + q, where q holds Moreau's restitution. */
@@ -39,13 +39,13 @@ static void pose(const struct set *set, double *w, double *q, double *mu)
 {
     const size_t count = 2 * set->contacts;
     for (size_t i = 0; i < count; i++) {
-        mu[i / 2] = set->contact[CONTACT_FRICTION][i / 2];
+        mu[i / 2] = set->contact[CONTACT_FRICTION].singles[i / 2];
         for (size_t k = 0; k < set->bodies * VELOCITIES; k++) {
             size_t body = k / VELOCITIES, axis = k % VELOCITIES;
             double own[VELOCITIES], other[VELOCITIES];
             jacobian(set, i, body, own);
-            q[i] += own[axis] * set->body[axis][body] *
-                    (i % 2 ? 1 : 1.0 + set->contact[CONTACT_RESTITUTION][i / 2]);
+            q[i] += own[axis] * set->body[axis].singles[body] *
+                    (i % 2 ? 1 : 1.0 + set->contact[CONTACT_RESTITUTION].singles[i / 2]);
             for (size_t j = 0; j < count && own[axis] != 0; j++) {
                 jacobian(set, j, body, other);
                 w[i + j * count] += own[axis] * inverse_mass(set, body, axis) * other[axis];
@@ -59,14 +59,14 @@ static void expect_velocities(const struct set *set, const struct solution *ours
 {
     for (size_t k = 0; k < set->bodies * VELOCITIES; k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-        double velocity = set->body[axis][body], row[VELOCITIES];
+        double velocity = set->body[axis].singles[body], row[VELOCITIES];
         for (size_t i = 0; i < 2 * set->contacts; i++) {
             jacobian(set, i, body, row);
             velocity += inverse_mass(set, body, axis) * row[axis] * theirs[i];
         }
-        EXPECT(fabs(velocity - ours->velocity[axis][body]) < 2e-4,
+        EXPECT(fabs(velocity - ours->velocity[axis].singles[body]) < 2e-4,
                "%s on %s: body %zu has %g, Siconos %g", who, set->label, body,
-               ours->velocity[axis][body], velocity);
+               ours->velocity[axis].singles[body], velocity);
     }
 }
 
@@ -76,7 +76,7 @@ static void compare(const char *recipe, float friction, bool unique)
     struct set set;
     generate_or_fail(&set, recipe);
     for (size_t k = 0; k < set.contacts; k++)
-        set.contact[CONTACT_FRICTION][k] = friction;
+        set.contact[CONTACT_FRICTION].singles[k] = friction;
     const int count = 2 * (int)set.contacts;
     double q[UNKNOWNS] = {0}, mu[MOST], impulses[UNKNOWNS] = {0}, velocities[UNKNOWNS] = {0}, error;
     FrictionContactProblem problem = {2, count / 2, NM_create(NM_DENSE, count, count), q, mu};
@@ -99,7 +99,7 @@ static void compare(const char *recipe, float friction, bool unique)
             expect_velocities(&set, &solution, impulses, who);
         double ours[UNKNOWNS];
         for (int i = 0; i < count; i++)
-            ours[i] = solution.impulse[i % 2][i / 2];
+            ours[i] = solution.impulse[i % 2].singles[i / 2];
         fc2d_compute_error(&problem, ours, velocities, 1, 1, &error);
         EXPECT(error < 1e-4, "%s on %s: Siconos finds an error of %g", who, recipe, error);
         solution_release(&solution);

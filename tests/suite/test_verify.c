@@ -158,7 +158,7 @@ TEST(an_inexact_kernel_is_held_to_the_reference_even_where_rounding_is_amplified
     struct set set;
     generate_or_fail(&set, "pile:500");
     for (size_t row = 0; row < set.contacts; row++)
-        set.contact[CONTACT_FRICTION][row] = 10;
+        set.contact[CONTACT_FRICTION].singles[row] = 10;
     copy_kernel(kernel_table[0]);
     faulty.inexact = true;
     faulty_loops->load = load_with_the_wrong_sign;
@@ -176,8 +176,8 @@ TEST(the_cone_is_tight)
     struct finding finding;
     generate_or_fail(&set, "pile:100");
     solve_or_fail(kernel_table[0], &set, default_settings(), &solution);
-    solution.impulse[0][5] = 1;
-    solution.impulse[1][5] = 1.00001f * set.contact[CONTACT_FRICTION][5];
+    solution.impulse[0].singles[5] = 1;
+    solution.impulse[1].singles[5] = 1.00001f * set.contact[CONTACT_FRICTION].singles[5];
     check_cone(&set, &solution, &finding);
     CHECK(finding.mark == MARK_FAIL && finding.contact == 5);
     solution_release(&solution);
@@ -217,9 +217,9 @@ TEST(right_kernels_pass_at_any_friction_and_restitution)
         generate_or_fail(&set, recipes[k / COUNT_OF(frictions)]);
         CHECK(set_reserve_contacts(&set, set.contacts, COLUMN(CONTACT_TANGENTIAL_RESTITUTION)));
         for (size_t row = 0; row < set.contacts; row++) {
-            set.contact[CONTACT_FRICTION][row] = frictions[k % COUNT_OF(frictions)];
-            set.contact[CONTACT_RESTITUTION][row] =
-                set.contact[CONTACT_TANGENTIAL_RESTITUTION][row] = 1;
+            set.contact[CONTACT_FRICTION].singles[row] = frictions[k % COUNT_OF(frictions)];
+            set.contact[CONTACT_RESTITUTION].singles[row] =
+                set.contact[CONTACT_TANGENTIAL_RESTITUTION].singles[row] = 1;
         }
         struct verdict verdict =
             verdict_on(&set, default_settings(), (struct variant){.threads = 1});
@@ -236,7 +236,7 @@ TEST(right_kernels_pass_at_any_friction_and_restitution)
         &set, bodies, 2,
         &(struct contact_spec){.b = 1, .ny = 1, .rax = 1, .ray = -1, .friction = INFINITY}, 1,
         true);
-    set.contact[CONTACT_JN][0] = 1.1f;
+    set.contact[CONTACT_JN].singles[0] = 1.1f;
     CHECK(reference_solve(&set, (struct reference_options){.sweeps = 1, .bounce_below = INFINITY},
                           &reference));
     CHECK(fabs(reference.impulse[0][0]) < 1e-11 && fabs(reference.impulse[0][1] - 0.3f) < 1e-11);
@@ -251,9 +251,9 @@ TEST(a_bounce_that_only_rounding_decides_may_go_either_way)
     CHECK(set_reserve_contacts(&set, set.contacts, COLUMN(CONTACT_BIAS)));
     for (size_t row = 0; row < set.contacts; row++) {
         struct reference_contact c = reference_contact(&set, row);
-        set.contact[CONTACT_BIAS][row] =
-            (float)fabs(((double)set.body[BODY_VX][c.a] - set.body[BODY_VX][c.b]) * c.nx +
-                        ((double)set.body[BODY_VY][c.a] - set.body[BODY_VY][c.b]) * c.ny);
+        set.contact[CONTACT_BIAS].singles[row] = (float)fabs(
+            ((double)set.body[BODY_VX].singles[c.a] - set.body[BODY_VX].singles[c.b]) * c.nx +
+            ((double)set.body[BODY_VY].singles[c.a] - set.body[BODY_VY].singles[c.b]) * c.ny);
     }
     struct verdict verdict = verdict_on(&set, default_settings(), (struct variant){.threads = 1});
     CHECK(verdict_fault(&verdict) == CHECKS && !verdict.agreement.by_single_updates);

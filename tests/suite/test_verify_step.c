@@ -42,7 +42,7 @@ TEST(steps_agree_with_the_reference_at_any_options)
                 (struct step_options){1 + (int)seed % 23, 1 + (double)seed, (double)(seed % 7),
                                       (double)(seed % 4), (double)(seed % 2)};
         for (size_t row = 0; seed % 10 == 7 && row < set.contacts; row++)
-            set.contact[CONTACT_FRICTION][row] = seed % 20 == 7 ? 5 : INFINITY;
+            set.contact[CONTACT_FRICTION].singles[row] = seed % 20 == 7 ? 5 : INFINITY;
         const struct verdict verdict = verdict_on(&set, settings, NULL);
         expect_pass(&verdict, seed);
         amplified += *verdict.findings[CHECK_REFERENCE].text != '\0';
@@ -89,7 +89,7 @@ TEST(the_reference_alone_catches_one_per_cent_in_any_column)
     struct set set;
     const struct settings settings = make_step(&set, 0);
     for (spoilt = CONTACT_RAX; spoilt < CONTACT_COLUMNS; spoilt++)
-        EXPECT(!set.contact[spoilt] ||
+        EXPECT(!set.contact[spoilt].singles ||
                    verdict_on(&set, settings, &faulty).findings[CHECK_REFERENCE].mark == MARK_FAIL,
                "%s went unnoticed", contact_column_names[spoilt]);
     set_release(&set);

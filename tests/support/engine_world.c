@@ -158,7 +158,7 @@ void set_from_world(struct set *set, const struct engine_world *world)
     CHECK(set_reserve_bodies(set, world->bodies, 0, COLUMN(BODY_COLUMNS) - 1));
 #define COPY(table, given, constant, member)                                                       \
     for (size_t row = 0; given.member.data && row < given.count; row++)                            \
-        memcpy(&set->table[constant][row],                                                         \
+        memcpy(&set->table[constant].singles[row],                                                 \
                (const char *)given.member.data + (ptrdiff_t)row * given.member.stride,             \
                sizeof(float));
 #define COPY_BODIES(constant, member, range) COPY(body, bodies, constant, member)

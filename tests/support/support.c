@@ -44,11 +44,11 @@ static void reserve(struct set *set, size_t bodies, size_t contacts, bool genera
     CHECK(set_reserve_contacts(set, contacts, columns & ~(general ? radii : arms)));
 }
 
-static void put(float *const *columns, size_t count, size_t row, const float *values)
+static void put(const struct reals *columns, size_t count, size_t row, const float *values)
 {
     for (size_t k = 0; k < count; k++)
-        if (columns[k])
-            columns[k][row] = values[k];
+        if (columns[k].singles)
+            columns[k].singles[row] = values[k];
 }
 
 void set_from_specs(struct set *set, const struct body_spec *bodies, size_t body_count,

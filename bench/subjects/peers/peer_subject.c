@@ -16,8 +16,8 @@ static bool has_shapes_for_peers(const struct set *set)
     bool good = set->outline != OUTLINE_NONE;
     for (size_t k = 0; good && k < set->bodies; k++)
         good = set_is_fixed(set, k) ||
-               (set->body[BODY_INV_MASS][k] > 0 && set->body[BODY_INV_INERTIA][k] > 0 &&
-                set->shape[SHAPE_RADIUS][k] > 0 &&
+               (set->body[BODY_INV_MASS].singles[k] > 0 &&
+                set->body[BODY_INV_INERTIA].singles[k] > 0 && set->shape[SHAPE_RADIUS][k] > 0 &&
                 (set->outline == OUTLINE_BOXES || set_shape_value(set, SHAPE_LENGTH, k) == 0));
     return good;
 }
@@ -63,9 +63,9 @@ static bool take_steps(void *engine, struct set *now, size_t steps, struct failu
         now->shape[SHAPE_X][k] = body.x;
         now->shape[SHAPE_Y][k] = body.y;
         now->shape[SHAPE_ANGLE][k] = body.angle;
-        now->body[BODY_VX][k] = (float)body.vx;
-        now->body[BODY_VY][k] = (float)body.vy;
-        now->body[BODY_OMEGA][k] = (float)body.omega;
+        now->body[BODY_VX].singles[k] = (float)body.vx;
+        now->body[BODY_VY].singles[k] = (float)body.vy;
+        now->body[BODY_OMEGA].singles[k] = (float)body.omega;
     }
     return true;
 }
@@ -83,7 +83,7 @@ static enum readiness run_its_scene(struct subject *self, const struct fixture *
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         now.shape[k] = own.shape[k] ? own.shape[k] : start->shape[k];
     for (size_t k = 0; k < VELOCITIES; k++)
-        now.body[k] = own.body[k];
+        now.body[k].singles = own.body[k].singles;
     good = good && scene_judge(fixture->scene, take_steps, self, &now, &self->quality, failure);
     set_release(&own);
     self->units = (double)fixture->set->contacts;

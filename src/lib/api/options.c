@@ -37,6 +37,28 @@ carom_status carom_set_tolerance(carom_solver *solver, double tolerance)
     return status;
 }
 
+carom_status carom_set_relative_tolerance(carom_solver *solver, double share)
+{
+    carom_status status = check_option(solver, "relative_tolerance", share, 0, INFINITY);
+    if (status == CAROM_OK)
+        solver->options.relative_tolerance = share;
+    return status;
+}
+
+carom_status carom_set_precision(carom_solver *solver, carom_type precision)
+{
+    const carom_status status = enter(solver, PHASE_IDLE);
+    if (status != CAROM_OK)
+        return status;
+    if (!type_is_real(precision))
+        return error_set(&solver->error, CAROM_BAD_ARGUMENT, NOWHERE,
+                         "precision is %d; it must be CAROM_FLOAT or CAROM_DOUBLE", precision);
+    if (!solver->stale && precision != precision_type(solver->precision))
+        solver->stale = "the precision changed after the plan";
+    solver->precision = precision == CAROM_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
+    return CAROM_OK;
+}
+
 carom_status carom_set_check_every(carom_solver *solver, int sweeps)
 {
     carom_status status = check_option(solver, "check_every", sweeps, 1, CAROM_MAX_SWEEPS);
@@ -133,8 +155,9 @@ carom_status carom_set_executor(carom_solver *solver, const carom_executor *exec
 
 carom_status carom_set_measures(carom_solver *solver, unsigned measures)
 {
-    carom_status status = check_option(solver, "measures", measures, 0,
-                                       CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY);
+    carom_status status =
+        check_option(solver, "measures", measures, 0,
+                     CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY | CAROM_MEASURE_SCALE);
     if (status == CAROM_OK) {
         solver->options.measures_residual = measures & CAROM_MEASURE_RESIDUAL;
         solver->measures_energy = measures & CAROM_MEASURE_ENERGY;
@@ -244,6 +267,22 @@ carom_status carom_set_ordering(carom_solver *solver, const char *name)
     if (!solver->stale && found != solver->ordering)
         solver->stale = "the ordering changed after the plan";
     solver->ordering = found;
+    return CAROM_OK;
+}
+
+carom_status carom_set_method(carom_solver *solver, const char *name)
+{
+    if (!solver)
+        return CAROM_BAD_ARGUMENT;
+    error_clear(&solver->error);
+    const struct method *found = name ? method_named(name) : &method_gauss_seidel;
+    char known[LIST_BYTES] = "";
+    for (const struct method *const *each = method_table; !found && *each; each++)
+        append_name(known, (*each)->name);
+    if (!found)
+        return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
+                         "no method \"%.64s\"; there are %s", name, known);
+    solver->method = found;
     return CAROM_OK;
 }
 

@@ -13,7 +13,7 @@ static bool run_stages(struct call *call, struct dispatcher *dispatcher)
     const unsigned stages = ((struct solve *)call)->stages;
     return (!(stages & STAGE_LOAD) || call_load(call, dispatcher)) &&
            (stages & STAGE_SWEEP
-                ? solver->method(state, dispatcher, &solver->options, &call->outcome)
+                ? solver->method->run(state, dispatcher, &solver->options, &call->outcome)
                 : state_run(state, dispatcher, NULL, 0)) &&
            (!(stages & STAGE_STORE) || call_store(call, dispatcher));
 }

@@ -36,7 +36,7 @@ carom_status carom_create(carom_solver **solver)
     carom_solver *made = *solver = memory_allocate(sizeof *made);
     if (!made)
         return CAROM_NO_MEMORY;
-    *made = (carom_solver){.method = gauss_seidel,
+    *made = (carom_solver){.method = &method_gauss_seidel,
                            .options = {.sweeps = 8, .check_every = 8},
                            .step_options = default_step_options(),
                            .world = CAROM_NO_WORLD,
@@ -100,7 +100,11 @@ carom_outcome blank_outcome(const carom_solver *solver, struct variant variant)
                                (variant.schedule ? solver->ordering : &ordering_greedy)->name,
                            .residual = NAN,
                            .energy_before = NAN,
-                           .energy_after = NAN};
+                           .energy_after = NAN,
+                           .method = solver->method->name,
+                           .precision = precision_type(solver->precision),
+                           .residual_scale = NAN,
+                           .growing_contact = CAROM_NO_ROW};
 }
 
 void deliver_outcome(const carom_solver *solver, carom_outcome *to, carom_outcome *from)

@@ -19,7 +19,8 @@ struct open_solve {
 };
 
 struct carom_solver {
-    method *method;
+    const struct method *method;
+    enum precision precision;
     struct method_options options;
     struct step_options step_options;
     int64_t world;

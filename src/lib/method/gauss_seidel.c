@@ -1,5 +1,6 @@
 /* Projected Gauss-Seidel: sweeps until the cap, or until the residual meets the tolerance. */
 #include "method.h"
+#include "names.h"
 
 #include <math.h>
 
@@ -36,8 +37,8 @@ bool measure_residual(struct state *state, struct dispatcher *dispatcher,
     return isfinite(outcome->residual);
 }
 
-bool gauss_seidel(struct state *state, struct dispatcher *dispatcher,
-                  const struct method_options *options, carom_outcome *outcome)
+static bool run(struct state *state, struct dispatcher *dispatcher,
+                const struct method_options *options, carom_outcome *outcome)
 {
     const int between_checks = options->tolerance > 0 ? options->check_every : options->sweeps;
     do {
@@ -48,3 +49,6 @@ bool gauss_seidel(struct state *state, struct dispatcher *dispatcher,
     } while (outcome->sweeps < options->sweeps && !outcome->converged);
     return true;
 }
+
+const struct method method_gauss_seidel = {"gauss-seidel", run},
+                    method_momentum = {"momentum", run};

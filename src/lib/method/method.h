@@ -6,18 +6,21 @@
 
 struct method_options {
     int sweeps, check_every;
-    double tolerance;
+    double tolerance, relative_tolerance;
     bool measures_residual;
     void (*watcher)(size_t sweeps, size_t cap); /* may be null */
 };
 
 /* Sets the outcome's sweeps, residual and convergence. False if a value overflows. */
-typedef bool method(struct state *state, struct dispatcher *dispatcher,
-                    const struct method_options *options, carom_outcome *outcome);
+typedef bool method_run(struct state *state, struct dispatcher *dispatcher,
+                        const struct method_options *options, carom_outcome *outcome);
 
-method gauss_seidel;
+struct method {
+    const char *name;
+    method_run *run;
+};
 
 /* Runs no pass, and measures the residual if the options call for it. */
-method measure_residual;
+method_run measure_residual;
 
 #endif

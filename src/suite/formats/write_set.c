@@ -77,8 +77,8 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
         /* These columns are the next warm start, which in a step is not the total. */
         memcpy(shown.contact + CONTACT_JN, set_is_step(set) ? solution->warm : solution->impulse,
                sizeof solution->impulse);
-        shown.contact[CONTACT_JR] =
-            set->contact[CONTACT_ROLLING_RESISTANCE] ? solution->warm[2] : NULL;
+        shown.contact[CONTACT_JR].singles =
+            set->contact[CONTACT_ROLLING_RESISTANCE].singles ? solution->warm[2].singles : NULL;
     }
     struct output_table tables[SET_PARTS];
     const bool good = (output_tables_describe(tables, &shown, solution) ||

@@ -30,13 +30,13 @@ uint32_t add_body(struct builder *builder, struct point centre, double radius, d
     set->shape[SHAPE_Y][row] = centre.y;
     set->shape[SHAPE_RADIUS][row] = radius;
     set->shape[SHAPE_LENGTH][row] = length;
-    set->body[BODY_INV_MASS][row] = (float)(1 / mass);
-    set->body[BODY_INV_INERTIA][row] = (float)(1 / inertia);
+    set->body[BODY_INV_MASS].singles[row] = (float)(1 / mass);
+    set->body[BODY_INV_INERTIA].singles[row] = (float)(1 / inertia);
     if (isfinite(mass)) {
         double spin = 1 / (radius + length / 2);
-        set->body[BODY_VX][row] = (float)random_between(&builder->random, -1, 1);
-        set->body[BODY_VY][row] = (float)random_between(&builder->random, -1.5, 0.5);
-        set->body[BODY_OMEGA][row] = (float)random_between(&builder->random, -spin, spin);
+        set->body[BODY_VX].singles[row] = (float)random_between(&builder->random, -1, 1);
+        set->body[BODY_VY].singles[row] = (float)random_between(&builder->random, -1.5, 0.5);
+        set->body[BODY_OMEGA].singles[row] = (float)random_between(&builder->random, -spin, spin);
     }
     return (uint32_t)row;
 }
@@ -63,10 +63,10 @@ static size_t add_contact(struct set *set, uint32_t a, uint32_t b, struct point 
     progress_row("generating", row, set->contact_room);
     set->a[row] = a;
     set->b[row] = b;
-    set->contact[CONTACT_NX][row] = (float)normal.x;
-    set->contact[CONTACT_NY][row] = (float)normal.y;
-    set->contact[CONTACT_FRICTION][row] = friction;
-    set->contact[CONTACT_RESTITUTION][row] = restitution;
+    set->contact[CONTACT_NX].singles[row] = (float)normal.x;
+    set->contact[CONTACT_NY].singles[row] = (float)normal.y;
+    set->contact[CONTACT_FRICTION].singles[row] = friction;
+    set->contact[CONTACT_RESTITUTION].singles[row] = restitution;
     return row;
 }
 
@@ -76,8 +76,8 @@ void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct p
     if (builder_done(builder))
         return;
     size_t row = add_contact(builder->set, a, b, normal);
-    builder->set->contact[CONTACT_RA][row] = (float)ra;
-    builder->set->contact[CONTACT_RB][row] = (float)rb;
+    builder->set->contact[CONTACT_RA].singles[row] = (float)ra;
+    builder->set->contact[CONTACT_RB].singles[row] = (float)rb;
 }
 
 void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
@@ -87,10 +87,10 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
         return;
     struct set *set = builder->set;
     size_t row = add_contact(set, a, b, normal);
-    set->contact[CONTACT_RAX][row] = (float)(at.x - centre_of(set, a).x);
-    set->contact[CONTACT_RAY][row] = (float)(at.y - centre_of(set, a).y);
-    set->contact[CONTACT_RBX][row] = (float)(at.x - centre_of(set, b).x);
-    set->contact[CONTACT_RBY][row] = (float)(at.y - centre_of(set, b).y);
+    set->contact[CONTACT_RAX].singles[row] = (float)(at.x - centre_of(set, a).x);
+    set->contact[CONTACT_RAY].singles[row] = (float)(at.y - centre_of(set, a).y);
+    set->contact[CONTACT_RBX].singles[row] = (float)(at.x - centre_of(set, b).x);
+    set->contact[CONTACT_RBY].singles[row] = (float)(at.y - centre_of(set, b).y);
 }
 
 void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
@@ -118,11 +118,11 @@ void make_standing_step(struct builder *builder)
         return;
     for (size_t body = 0; body < set->bodies; body++) {
         for (size_t k = 0; k < VELOCITIES; k++)
-            set->body[k][body] /= 1024;
-        set->body[BODY_KICK_Y][body] = (float)(-gravity * dt);
+            set->body[k].singles[body] /= 1024;
+        set->body[BODY_KICK_Y].singles[body] = (float)(-gravity * dt);
     }
     for (size_t row = 0; row < set->contacts; row++)
-        set->contact[CONTACT_FRICTION][row] = 0.6f;
+        set->contact[CONTACT_FRICTION].singles[row] = 0.6f;
     set->capture = (struct capture){.present = true, .settings = default_settings()};
     set->capture.settings.dt = dt;
     set->capture.settings.ordering = set_is_general(set) ? &ordering_manifold : NULL;

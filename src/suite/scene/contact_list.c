@@ -49,7 +49,7 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
 {
     /* What tells apart the contacts of one pair. */
     const bool general = set_is_general(set);
-    float *const *anchor = set->contact + (general ? CONTACT_RAX : CONTACT_NX);
+    const struct reals *anchor = set->contact + (general ? CONTACT_RAX : CONTACT_NX);
     struct step_contact *rows = list->rows;
     for (size_t row = 0, first = 0; row < set->contacts; row++) {
         if (!(set_contact_value(set, CONTACT_JN, row) > 0))
@@ -61,8 +61,9 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
         double least = INFINITY;
         for (size_t k = first; k < list->count && key_of(rows[k].pair.a, rows[k].pair.b) == key;
              k++) {
-            const struct point moved = minus(general ? rows[k].point.arm_a : rows[k].point.normal,
-                                             (struct point){anchor[0][row], anchor[1][row]});
+            const struct point moved =
+                minus(general ? rows[k].point.arm_a : rows[k].point.normal,
+                      (struct point){anchor[0].singles[row], anchor[1].singles[row]});
             if (dot(moved, moved) < least) {
                 least = dot(moved, moved);
                 nearest = &rows[k];

@@ -46,7 +46,7 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set);
 
 /* Negative if the bodies approach. */
 static inline double normal_velocity(const struct step_contact *contact,
-                                     float *const velocity[VELOCITIES])
+                                     const struct reals velocity[VELOCITIES])
 {
     const struct contact_point *point = &contact->point;
     return dot(minus(velocity_at(motion_of(velocity, contact->pair.a), point->arm_a),
@@ -56,7 +56,7 @@ static inline double normal_velocity(const struct step_contact *contact,
 
 /* The bodies moving at steady velocities for a time. */
 struct movement {
-    float *const *velocity;
+    const struct reals *velocity;
     double dt;
 };
 

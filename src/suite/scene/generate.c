@@ -104,14 +104,14 @@ static bool shuffle(struct set *set, struct random *random)
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             permute(set->shape[k], sizeof(double), order, set->bodies, scratch);
         for (size_t k = 0; k < BODY_COLUMNS; k++)
-            permute(set->body[k], sizeof(float), order, set->bodies, scratch);
+            permute(set->body[k].singles, sizeof(float), order, set->bodies, scratch);
         for (size_t k = 0; k < set->contacts; k++) {
             set->a[k] = order[set->a[k]];
             set->b[k] = order[set->b[k]];
         }
         order_contacts(set, random, order);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-            permute(set->contact[k], sizeof(float), order, set->contacts, scratch);
+            permute(set->contact[k].singles, sizeof(float), order, set->contacts, scratch);
         permute(set->a, sizeof(uint32_t), order, set->contacts, scratch);
         permute(set->b, sizeof(uint32_t), order, set->contacts, scratch);
     }
@@ -147,13 +147,14 @@ void shake(struct set *set, double speed, uint64_t seed)
 {
     struct random random = {scramble(seed)};
     for (size_t body = 0; body < set->bodies; body++) {
-        double m = set->body[BODY_INV_MASS][body], i = set->body[BODY_INV_INERTIA][body];
+        double m = set->body[BODY_INV_MASS].singles[body],
+               i = set->body[BODY_INV_INERTIA].singles[body];
         /* The spin that carries as much energy as the speed does. */
         const double most[VELOCITIES] = {speed, speed, m > 0 ? speed * sqrt(i / m) : 0};
         for (size_t k = 0; k < VELOCITIES; k++) {
             double change = random_between(&random, -most[k], most[k]);
             if (m > 0)
-                set->body[k][body] = (float)(set->body[k][body] + change);
+                set->body[k].singles[body] = (float)(set->body[k].singles[body] + change);
         }
     }
 }

@@ -51,28 +51,28 @@ static bool set_from_impact(struct set *set, const struct impact *impact)
         return false;
     for (size_t body = 0; body < 2; body++) {
         for (size_t k = 0; k < VELOCITIES; k++)
-            set->body[k][body] = (float)impact->bodies[body].velocity[k];
-        set->body[BODY_INV_MASS][body] = (float)(1 / impact->bodies[body].mass);
-        set->body[BODY_INV_INERTIA][body] = (float)(1 / impact->bodies[body].inertia);
+            set->body[k].singles[body] = (float)impact->bodies[body].velocity[k];
+        set->body[BODY_INV_MASS].singles[body] = (float)(1 / impact->bodies[body].mass);
+        set->body[BODY_INV_INERTIA].singles[body] = (float)(1 / impact->bodies[body].inertia);
     }
     record_contact(set, 0, 1, &impact->contact);
     for (size_t k = 0; k < MATERIALS; k++)
-        set->contact[CONTACT_FRICTION + k][0] = (float)material[k];
+        set->contact[CONTACT_FRICTION + k].singles[0] = (float)material[k];
     return true;
 }
 
 /* With arms even for discs, so that an impact's working has one form. */
 static struct contact_terms terms_of(const struct impact *impact, const struct set *set,
-                                     float *const velocity[VELOCITIES])
+                                     const struct reals velocity[VELOCITIES])
 {
     const struct contact_point *at = &impact->contact;
     const carom_bodies bodies = {.size = sizeof bodies,
                                  .count = 2,
-                                 .vx = CAROM_ARRAY(velocity[BODY_VX]),
-                                 .vy = CAROM_ARRAY(velocity[BODY_VY]),
-                                 .omega = CAROM_ARRAY(velocity[BODY_OMEGA]),
-                                 .inv_mass = CAROM_ARRAY(set->body[BODY_INV_MASS]),
-                                 .inv_inertia = CAROM_ARRAY(set->body[BODY_INV_INERTIA])};
+                                 .vx = CAROM_ARRAY(velocity[BODY_VX].singles),
+                                 .vy = CAROM_ARRAY(velocity[BODY_VY].singles),
+                                 .omega = CAROM_ARRAY(velocity[BODY_OMEGA].singles),
+                                 .inv_mass = CAROM_ARRAY(set->body[BODY_INV_MASS].singles),
+                                 .inv_inertia = CAROM_ARRAY(set->body[BODY_INV_INERTIA].singles)};
     const carom_contacts contacts = {.size = sizeof contacts,
                                      .count = 1,
                                      .a = CAROM_ARRAY(set->a),
@@ -88,7 +88,7 @@ static struct contact_terms terms_of(const struct impact *impact, const struct s
 
 /* What is infinite takes no part in the sums. */
 static struct impact_state state_of(const struct impact *impact, const struct set *set,
-                                    float *const velocity[VELOCITIES])
+                                    const struct reals velocity[VELOCITIES])
 {
     const struct point arms[2] = {impact->contact.arm_a, impact->contact.arm_b};
     struct impact_state state = {.energy = 0};
@@ -96,10 +96,10 @@ static struct impact_state state_of(const struct impact *impact, const struct se
         const struct collider *body = &impact->bodies[k];
         const double mass = isinf(body->mass) ? 0 : body->mass;
         const double inertia = isinf(body->inertia) ? 0 : body->inertia;
-        const struct point v = {velocity[BODY_VX][k], velocity[BODY_VY][k]};
-        const double w = velocity[BODY_OMEGA][k];
+        const struct point v = {velocity[BODY_VX].singles[k], velocity[BODY_VY].singles[k]};
+        const double w = velocity[BODY_OMEGA].singles[k];
         for (size_t axis = 0; axis < VELOCITIES; axis++)
-            state.velocity[k][axis] = velocity[axis][k];
+            state.velocity[k][axis] = velocity[axis].singles[k];
         state.momentum = plus(state.momentum, times(v, mass));
         state.angular_momentum += inertia * w - mass * cross(arms[k], v);
         state.energy += (mass * dot(v, v) + inertia * w * w) / 2;
@@ -141,13 +141,13 @@ bool impact_solve(carom_solver *solver, const struct impact *impact, struct impa
     if (good) {
         *result = (struct impact_result){.before = state_of(impact, &set, set.body),
                                          .after = state_of(impact, &set, solution.velocity),
-                                         .jn = solution.impulse[0][0],
-                                         .jt = solution.impulse[1][0]};
-        set.contact[CONTACT_FRICTION][0] = INFINITY;
+                                         .jn = solution.impulse[0].singles[0],
+                                         .jt = solution.impulse[1].singles[0]};
+        set.contact[CONTACT_FRICTION].singles[0] = INFINITY;
         good = solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     }
     if (good) {
-        result->sticking_jt = solution.impulse[1][0];
+        result->sticking_jt = solution.impulse[1].singles[0];
         derive_terms(impact, &set, result);
     }
     solution_release(&solution);

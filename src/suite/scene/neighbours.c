@@ -53,8 +53,8 @@ static double needed_margin(const struct neighbours *neighbours, size_t body, do
     return margin + shape->half_length * fmin(sine + fabs(turn), 1);
 }
 
-static bool is_within_skins(const struct neighbours *neighbours, float *const velocity[VELOCITIES],
-                            double dt)
+static bool is_within_skins(const struct neighbours *neighbours,
+                            const struct reals velocity[VELOCITIES], double dt)
 {
     const double passed = neighbours->age / neighbours->lifetime, share = dt / neighbours->lifetime;
     for (size_t body = 0; body < neighbours->bodies; body++) {
@@ -75,8 +75,8 @@ static bool is_within_skins(const struct neighbours *neighbours, float *const ve
 
 /* A few times as long as the last list served, unless it would then be large, or reach across many
  * periodic boxes. */
-static double next_lifetime(const struct neighbours *neighbours, float *const velocity[VELOCITIES],
-                            double dt)
+static double next_lifetime(const struct neighbours *neighbours,
+                            const struct reals velocity[VELOCITIES], double dt)
 {
     const double longer = fmin(4 * neighbours->age, MOST_STEPS_AHEAD * dt);
     const double boxes_per_unit =
@@ -87,8 +87,8 @@ static double next_lifetime(const struct neighbours *neighbours, float *const ve
     return small ? fmax(longer, dt) : dt;
 }
 
-bool neighbours_update(struct neighbours *neighbours, float *const velocity[VELOCITIES], double dt,
-                       struct failure *failure)
+bool neighbours_update(struct neighbours *neighbours, const struct reals velocity[VELOCITIES],
+                       double dt, struct failure *failure)
 {
     if (neighbours->age + dt <= neighbours->lifetime && is_within_skins(neighbours, velocity, dt))
         return true;

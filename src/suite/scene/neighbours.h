@@ -30,8 +30,8 @@ void neighbours_follow(struct neighbours *neighbours, const struct set *set, dou
 
 /* Afterwards the list has every pair that comes within `near_margin` of touching in the next `dt`,
  * at these velocities. */
-bool neighbours_update(struct neighbours *neighbours, float *const velocity[VELOCITIES], double dt,
-                       struct failure *failure);
+bool neighbours_update(struct neighbours *neighbours, const struct reals velocity[VELOCITIES],
+                       double dt, struct failure *failure);
 
 /* The two shapes' margins add up. Many fixed shapes may share a place, so theirs is slight. */
 static inline double near_margin(const struct capsule *shape)

@@ -214,8 +214,8 @@ void build_heavy(struct builder *builder)
     struct set *set = builder->set;
     for (size_t body = WALLS; !builder->failed && body < set->bodies; body++) {
         double mass = density[random_below(&builder->random, 6)];
-        set->body[BODY_INV_MASS][body] = (float)(1 / mass);
-        set->body[BODY_INV_INERTIA][body] =
+        set->body[BODY_INV_MASS].singles[body] = (float)(1 / mass);
+        set->body[BODY_INV_INERTIA].singles[body] =
             (float)(1 / (mass * shape_gyration_squared(set->shape[SHAPE_RADIUS][body], 0)));
     }
 }

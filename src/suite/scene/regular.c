@@ -153,15 +153,15 @@ static void aim(struct builder *builder, size_t row, struct point n)
     const uint32_t a = set->a[row], b = set->b[row], regime = random_below(random, 3);
     double gn = random_between(random, 0.5, 2) * (regime == 0 ? 1 : -1);
     /* Uniform discs have kt = 3*kn, so they stick up to this speed. */
-    double edge = 3.0 * set->contact[CONTACT_FRICTION][row] *
-                  (1.0 + set->contact[CONTACT_RESTITUTION][row]) * gn;
+    double edge = 3.0 * set->contact[CONTACT_FRICTION].singles[row] *
+                  (1.0 + set->contact[CONTACT_RESTITUTION].singles[row]) * gn;
     double gt =
         edge * (regime == 2 ? random_between(random, 1.1, 3) : random_between(random, 0, 0.9));
     gt *= random_below(random, 2) ? 1 : -1;
-    gt -= (double)set->contact[CONTACT_RA][row] * set->body[BODY_OMEGA][a] +
-          (double)set->contact[CONTACT_RB][row] * set->body[BODY_OMEGA][b];
-    set->body[BODY_VX][a] = (float)(set->body[BODY_VX][b] + gn * n.x + gt * n.y);
-    set->body[BODY_VY][a] = (float)(set->body[BODY_VY][b] + gn * n.y - gt * n.x);
+    gt -= (double)set->contact[CONTACT_RA].singles[row] * set->body[BODY_OMEGA].singles[a] +
+          (double)set->contact[CONTACT_RB].singles[row] * set->body[BODY_OMEGA].singles[b];
+    set->body[BODY_VX].singles[a] = (float)(set->body[BODY_VX].singles[b] + gn * n.x + gt * n.y);
+    set->body[BODY_VY].singles[a] = (float)(set->body[BODY_VY].singles[b] + gn * n.y - gt * n.x);
 }
 
 void build_pairs(struct builder *builder)
@@ -178,8 +178,10 @@ void build_pairs(struct builder *builder)
         set->shape[SHAPE_X][k] += n.x * (ra + rb);
         set->shape[SHAPE_Y][k] += n.y * (ra + rb);
         add_round_contact(builder, k, count + k, n, ra, rb);
-        set->contact[CONTACT_FRICTION][k] = (float)random_between(&builder->random, 0.1, 0.5);
-        set->contact[CONTACT_RESTITUTION][k] = (float)random_between(&builder->random, 0, 1);
+        set->contact[CONTACT_FRICTION].singles[k] =
+            (float)random_between(&builder->random, 0.1, 0.5);
+        set->contact[CONTACT_RESTITUTION].singles[k] =
+            (float)random_between(&builder->random, 0, 1);
         aim(builder, k, n);
     }
     set->pair_step = 1;

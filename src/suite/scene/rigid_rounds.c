@@ -6,7 +6,7 @@ bool solve_problem(struct rigid_scheme *scheme, const struct set *problem, doubl
                    carom_outcome *outcome, struct failure *failure)
 {
     struct solution *solution = &scheme->solution;
-    if (!solution->velocity[0] || solution->contacts < problem->contacts) {
+    if (!solution->velocity[0].singles || solution->contacts < problem->contacts) {
         solution_release(solution);
         if (!solution_create(solution, &(struct set){.bodies = problem->bodies,
                                                      .contacts = problem->contact_room}))

@@ -18,8 +18,8 @@ bool rigid_open(struct rigid_scheme *scheme, struct failure *failure)
     for (size_t body = 0; body < set->bodies; body++) {
         const double inertia = shape_gyration_squared(set->shape[SHAPE_RADIUS][body],
                                                       set_shape_value(set, SHAPE_LENGTH, body));
-        scheme->unit_inv_mass[body] = set->body[BODY_INV_MASS][body] > 0;
-        if (set->body[BODY_INV_INERTIA][body] > 0)
+        scheme->unit_inv_mass[body] = set->body[BODY_INV_MASS].singles[body] > 0;
+        if (set->body[BODY_INV_INERTIA].singles[body] > 0)
             scheme->unit_inv_inertia[body] = (float)(1 / fmin(fmax(inertia, 0x1p-100), 0x1p100));
     }
     return true;

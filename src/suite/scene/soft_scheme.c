@@ -28,7 +28,7 @@ static void rescale_warm_start(struct set *set, const struct stepping *stepping)
                                                 (old->dt / old->step.substeps)
                                           : 0;
     for (size_t k = 0; k < WARM_IMPULSES; k++) {
-        float *warm = set->contact[warm_columns[k]];
+        float *warm = set->contact[warm_columns[k]].singles;
         for (size_t row = 0; warm && row < set->contacts; row++)
             warm[row] = (float)(warm[row] * scale);
     }
@@ -45,8 +45,8 @@ bool soft_open(struct soft_scheme *scheme, struct failure *failure)
     scheme->tracker->keeps_near = true;
     scheme->tracker->neighbours.shape_of = capsule_with_skin;
     for (size_t k = 0; k < VELOCITIES; k++) {
-        scheme->mean_velocity[k] = calloc(set->bodies + 1, sizeof(float));
-        if (!scheme->mean_velocity[k])
+        scheme->mean_velocity[k].singles = calloc(set->bodies + 1, sizeof(float));
+        if (!scheme->mean_velocity[k].singles)
             return FAIL(failure, "out of memory");
     }
     return true;
@@ -58,7 +58,7 @@ void soft_release(struct soft_scheme *scheme)
     free(scheme->predicted.rows);
     solution_release(&scheme->solution);
     for (size_t k = 0; k < VELOCITIES; k++)
-        free(scheme->mean_velocity[k]);
+        free(scheme->mean_velocity[k].singles);
     *scheme = (struct soft_scheme){.set = NULL};
 }
 
@@ -79,15 +79,16 @@ static bool pose(struct soft_scheme *scheme, struct failure *failure)
     for (size_t row = 0; row < scheme->contacts.count; row++) {
         const struct step_contact *contact = &scheme->contacts.rows[row];
         record_contact(set, contact->pair.a, contact->pair.b, &contact->point);
-        set->contact[CONTACT_SEPARATION][row] = (float)contact->separation;
-        set->contact[CONTACT_FRICTION][row] = (float)stepping->material[FRICTION];
+        set->contact[CONTACT_SEPARATION].singles[row] = (float)contact->separation;
+        set->contact[CONTACT_FRICTION].singles[row] = (float)stepping->material[FRICTION];
         for (size_t k = 0; k < IMPULSES; k++)
-            set->contact[CONTACT_JN + k][row] = contact->impulse[k];
-        if (set->contact[CONTACT_RESTITUTION])
-            set->contact[CONTACT_RESTITUTION][row] = (float)stepping->material[RESTITUTION];
-        if (set->contact[CONTACT_JR]) {
-            set->contact[CONTACT_ROLLING_RESISTANCE][row] = (float)stepping->rolling_resistance;
-            set->contact[CONTACT_JR][row] = contact->rolling_impulse;
+            set->contact[CONTACT_JN + k].singles[row] = contact->impulse[k];
+        if (set->contact[CONTACT_RESTITUTION].singles)
+            set->contact[CONTACT_RESTITUTION].singles[row] = (float)stepping->material[RESTITUTION];
+        if (set->contact[CONTACT_JR].singles) {
+            set->contact[CONTACT_ROLLING_RESISTANCE].singles[row] =
+                (float)stepping->rolling_resistance;
+            set->contact[CONTACT_JR].singles[row] = contact->rolling_impulse;
         }
     }
     return true;
@@ -115,11 +116,12 @@ bool soft_prepare(struct soft_scheme *scheme, double elapsed, struct failure *fa
 {
     const struct set *set = scheme->set;
     for (size_t k = 0; k < VELOCITIES; k++) {
-        const float *inverse = set->body[k == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS];
-        const float *kick = set->body[BODY_KICK_X + k];
+        const float *inverse =
+            set->body[k == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles;
+        const float *kick = set->body[BODY_KICK_X + k].singles;
         for (size_t body = 0; body < set->bodies; body++)
-            scheme->mean_velocity[k][body] =
-                set->body[k][body] + (kick && inverse[body] > 0 ? kick[body] : 0);
+            scheme->mean_velocity[k].singles[body] =
+                set->body[k].singles[body] + (kick && inverse[body] > 0 ? kick[body] : 0);
     }
     const bool found =
         set->outline == OUTLINE_BOXES
@@ -145,8 +147,8 @@ static bool solve(struct soft_scheme *scheme, carom_outcome *outcome, struct fai
         return false;
     for (size_t k = 0; k < VELOCITIES; k++)
         for (size_t body = 0; body < set->bodies; body++)
-            scheme->mean_velocity[k][body] =
-                (float)(scheme->solution.move[k][body] / scheme->stepping->dt);
+            scheme->mean_velocity[k].singles[body] =
+                (float)(scheme->solution.move[k].singles[body] / scheme->stepping->dt);
     return true;
 }
 
@@ -166,13 +168,14 @@ bool soft_solve(struct soft_scheme *scheme, struct step_outcome *outcome, struct
         outcome->overlaps |= sinks(&scheme->predicted.rows[k], mean_movement(scheme), DEEP_OVERLAP);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct step_contact *contact = &scheme->contacts.rows[row];
-        outcome->impacts += solution->impulse[0][row] > 0 && !contact->was_loaded;
+        outcome->impacts += solution->impulse[0].singles[row] > 0 && !contact->was_loaded;
         outcome->overlaps |= sinks(contact, mean_movement(scheme), DEEP_OVERLAP);
     }
     for (size_t k = 0; k < WARM_IMPULSES; k++)
-        if (set->contact[warm_columns[k]])
-            memcpy(set->contact[warm_columns[k]], solution->warm[k], set->contacts * sizeof(float));
+        if (set->contact[warm_columns[k]].singles)
+            memcpy(set->contact[warm_columns[k]].singles, solution->warm[k].singles,
+                   set->contacts * sizeof(float));
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(set->body[k], solution->velocity[k], set->bodies * sizeof(float));
+        memcpy(set->body[k].singles, solution->velocity[k].singles, set->bodies * sizeof(float));
     return true;
 }

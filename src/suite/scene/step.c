@@ -37,7 +37,7 @@ static bool has_shapes(const struct set *set, bool soft, struct failure *failure
 static bool take_shared_value(const struct set *set, enum contact_column column, double *value,
                               struct failure *failure)
 {
-    const float *own = set->contact[column];
+    const float *own = set->contact[column].singles;
     *value = own && set->contacts > 0 ? own[0] : isnan(*value) ? 0 : (float)*value;
     for (size_t row = 0; own && row < set->contacts; row++)
         if (own[row] != own[0])
@@ -69,7 +69,7 @@ static bool take_material(struct world *world, struct failure *failure)
 double gravity_of_step(const struct set *set)
 {
     size_t body = 0;
-    while (body + 1 < set->bodies && set->body[BODY_INV_MASS][body] == 0)
+    while (body + 1 < set->bodies && set->body[BODY_INV_MASS].singles[body] == 0)
         body++;
     return set->bodies > 0 ? 0 - set_body_value(set, BODY_KICK_Y, body) / set->capture.settings.dt
                            : 0;
@@ -88,10 +88,10 @@ static bool apply_gravity(struct world *world, struct failure *failure)
                             COLUMN(BODY_KICK_Y)))
         return FAIL(failure, "out of memory");
     for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++) {
-        for (size_t body = 0; set->body[k] && body < set->bodies; body++) {
-            const float own = set->body[k][body];
+        for (size_t body = 0; set->body[k].singles && body < set->bodies; body++) {
+            const float own = set->body[k].singles[body];
             world->kicks_replaced |= own != 0 && !(k == BODY_KICK_Y && own == old_kick);
-            set->body[k][body] = k == BODY_KICK_Y ? kick : 0;
+            set->body[k].singles[body] = k == BODY_KICK_Y ? kick : 0;
         }
     }
     return true;
@@ -135,11 +135,11 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
 
 static const enum shape_column coordinates[VELOCITIES] = {SHAPE_X, SHAPE_Y, SHAPE_ANGLE};
 
-static void move(struct set *set, float *const velocity[VELOCITIES], double dt)
+static void move(struct set *set, const struct reals velocity[VELOCITIES], double dt)
 {
     for (size_t k = 0; k < VELOCITIES; k++)
         for (size_t body = 0; set->shape[coordinates[k]] && body < set->bodies; body++)
-            set->shape[coordinates[k]][body] += dt * velocity[k][body];
+            set->shape[coordinates[k]][body] += dt * velocity[k].singles[body];
 }
 
 static bool solve_and_move(struct world *world, struct failure *failure)
@@ -197,9 +197,10 @@ struct energy world_energy(const struct world *world)
     const double dt = stepping->dt / (stepping->soft ? stepping->settings.step.substeps : 1);
     struct energy energy = {0, 0};
     for (size_t body = 0; body < set->bodies; body++) {
-        const double m = set->body[BODY_INV_MASS][body], i = set->body[BODY_INV_INERTIA][body];
-        const struct point v = {set->body[BODY_VX][body], set->body[BODY_VY][body]};
-        const double w = set->body[BODY_OMEGA][body];
+        const double m = set->body[BODY_INV_MASS].singles[body],
+                     i = set->body[BODY_INV_INERTIA].singles[body];
+        const struct point v = {set->body[BODY_VX].singles[body], set->body[BODY_VY].singles[body]};
+        const double w = set->body[BODY_OMEGA].singles[body];
         const double height = set->shape[SHAPE_Y][body] - v.y * dt / 2;
         energy.kinetic += (m > 0 ? dot(v, v) / (2 * m) : 0) + (i > 0 ? w * w / (2 * i) : 0);
         energy.potential += m > 0 ? world->stepping.gravity * height / m : 0;

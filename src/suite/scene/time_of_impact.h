@@ -9,10 +9,10 @@ struct motion {
     double omega;
 };
 
-static inline struct motion motion_of(float *const velocity[VELOCITIES], size_t body)
+static inline struct motion motion_of(const struct reals velocity[VELOCITIES], size_t body)
 {
-    return (struct motion){{velocity[BODY_VX][body], velocity[BODY_VY][body]},
-                           velocity[BODY_OMEGA][body]};
+    return (struct motion){{velocity[BODY_VX].singles[body], velocity[BODY_VY].singles[body]},
+                           velocity[BODY_OMEGA].singles[body]};
 }
 
 static inline struct point velocity_at(struct motion motion, struct point arm)

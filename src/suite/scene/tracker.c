@@ -36,7 +36,7 @@ static struct clearance clearance_of(const struct capsule *a, const struct capsu
 }
 
 static struct moving_pair moving_pair_of(const struct neighbours *neighbours, struct pair pair,
-                                         float *const velocity[VELOCITIES])
+                                         const struct reals velocity[VELOCITIES])
 {
     struct capsule a = neighbours->shapes[pair.a],
                    b = image_of_b(neighbours->shapes, &neighbours->period, pair);
@@ -80,7 +80,7 @@ static bool add_near_contacts(const struct neighbours *neighbours, struct pair p
 }
 
 /* Across a gap, the present normal of two round shapes would stop some that are passing by. */
-static bool persists(const struct step_contact *contact, float *const velocity[VELOCITIES],
+static bool persists(const struct step_contact *contact, const struct reals velocity[VELOCITIES],
                      double dt)
 {
     const struct point relative = minus(motion_of(velocity, contact->pair.a).velocity,

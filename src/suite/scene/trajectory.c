@@ -75,8 +75,9 @@ void write_trajectory_frame(FILE *stream, const struct world *world)
     for (size_t body = 0; body < set->bodies && !ferror(stream); body++) {
         fprintf(stream, "%zu %d %.10g %.10g %.10g %.9g %.9g %.9g", body + 1,
                 set_is_fixed(set, body) ? 2 : 1, set->shape[SHAPE_X][body],
-                set->shape[SHAPE_Y][body], set->shape[SHAPE_RADIUS][body], set->body[BODY_VX][body],
-                set->body[BODY_VY][body], set->body[BODY_OMEGA][body]);
+                set->shape[SHAPE_Y][body], set->shape[SHAPE_RADIUS][body],
+                set->body[BODY_VX].singles[body], set->body[BODY_VY].singles[body],
+                set->body[BODY_OMEGA].singles[body]);
         if (has_lengths)
             write_outline(stream, set, body);
         fputc('\n', stream);

@@ -53,6 +53,14 @@ static void *grow(struct growth *growth, void *column, size_t element, bool want
     return grown;
 }
 
+static struct reals grow_reals(struct growth *growth, const struct set *set, struct reals column,
+                               bool wanted)
+{
+    if (set->precision == PRECISION_DOUBLE)
+        return (struct reals){.doubles = grow(growth, column.doubles, sizeof(double), wanted)};
+    return (struct reals){.singles = grow(growth, column.singles, sizeof(float), wanted)};
+}
+
 static struct growth plan_growth(size_t room, size_t rows, size_t index)
 {
     return (struct growth){room,
@@ -75,8 +83,8 @@ bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, un
 {
     struct growth growth = plan_growth(set->body_room, rows, 0);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
-        set->body[k] = grow(&growth, set->body[k], sizeof(float),
-                            k <= BODY_INV_INERTIA || (body_columns & COLUMN(k)));
+        set->body[k] = grow_reals(&growth, set, set->body[k],
+                                  k <= BODY_INV_INERTIA || (body_columns & COLUMN(k)));
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         set->shape[k] = grow(&growth, set->shape[k], sizeof(double), shape_columns & COLUMN(k));
     set->body_origin.line =
@@ -90,7 +98,7 @@ bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
 {
     struct growth growth = plan_growth(set->contact_room, rows, BODY_COLUMNS);
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        set->contact[k] = grow(&growth, set->contact[k], sizeof(float), columns & COLUMN(k));
+        set->contact[k] = grow_reals(&growth, set, set->contact[k], columns & COLUMN(k));
     set->a = grow(&growth, set->a, sizeof(uint32_t), true);
     set->b = grow(&growth, set->b, sizeof(uint32_t), true);
     set->contact_origin.line =
@@ -104,8 +112,8 @@ void set_drop_contact_columns(struct set *set, unsigned columns)
 {
     for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
         if (columns & COLUMN(k)) {
-            free_column(set->contact[k]);
-            set->contact[k] = NULL;
+            free_column(reals_data(set->contact[k]));
+            set->contact[k] = (struct reals){NULL, NULL};
         }
     }
 }
@@ -115,9 +123,9 @@ void set_release(struct set *set)
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         free_column(set->shape[k]);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
-        free_column(set->body[k]);
+        free_column(reals_data(set->body[k]));
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        free_column(set->contact[k]);
+        free_column(reals_data(set->contact[k]));
     for (size_t k = 0; set->id && k < set->bodies; k++)
         free(set->id[k]);
     free(set->id);
@@ -161,13 +169,18 @@ static uint64_t hash_words(uint64_t hash, const void *column, size_t count)
     return hash;
 }
 
+static uint64_t hash_reals(uint64_t hash, struct reals column, size_t rows)
+{
+    return hash_words(hash, reals_data(column), reals_bytes(column, rows) / sizeof(uint32_t));
+}
+
 uint64_t set_checksum(const struct set *set)
 {
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
-        hash = hash_words(hash, set->body[k], set->bodies);
+        hash = hash_reals(hash, set->body[k], set->bodies);
     for (size_t k = 0; k < (set_is_step(set) ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS); k++)
-        hash = hash_words(hash, set->contact[k], set->contacts);
+        hash = hash_reals(hash, set->contact[k], set->contacts);
     return hash;
 }
 
@@ -176,17 +189,18 @@ bool solution_create(struct solution *solution, const struct set *set)
     struct growth bodies = {0, set->bodies + 1, BODY_COLUMNS + RIGID_CONTACT_COLUMNS + 2, false};
     struct growth contacts = {0, set->contacts + 1, bodies.index + VELOCITIES, false};
     const bool steps = set_is_step(set);
+    const struct reals none = {NULL, NULL};
     *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
     for (size_t k = 0; k < VELOCITIES; k++)
-        solution->velocity[k] = grow(&bodies, NULL, sizeof(float), true);
+        solution->velocity[k] = grow_reals(&bodies, set, none, true);
     for (size_t k = 0; k < IMPULSES; k++)
-        solution->impulse[k] = grow(&contacts, NULL, sizeof(float), true);
+        solution->impulse[k] = grow_reals(&contacts, set, none, true);
     for (size_t k = 0; k < WARM_IMPULSES; k++)
-        solution->warm[k] = grow(&contacts, NULL, sizeof(float), steps);
-    solution->rolling = grow(&contacts, NULL, sizeof(float), steps);
+        solution->warm[k] = grow_reals(&contacts, set, none, steps);
+    solution->rolling = grow_reals(&contacts, set, none, steps);
     bodies.index = contacts.index;
     for (size_t k = 0; k < VELOCITIES; k++)
-        solution->move[k] = grow(&bodies, NULL, sizeof(float), steps);
+        solution->move[k] = grow_reals(&bodies, set, none, steps);
     return !bodies.failed && !contacts.failed;
 }
 
@@ -203,7 +217,7 @@ size_t solution_columns(const struct solution *solution,
         {"warm_jt", s->warm[1], s->contacts, false}, {"warm_jr", s->warm[2], s->contacts, false}};
     size_t count = 0;
     for (size_t k = 0; k < SOLUTION_COLUMNS; k++)
-        if (all[k].values)
+        if (reals_present(all[k].values))
             columns[count++] = all[k];
     return count;
 }
@@ -212,7 +226,7 @@ void solution_release(struct solution *solution)
 {
     struct solution_column columns[SOLUTION_COLUMNS];
     for (size_t k = solution_columns(solution, columns); k-- > 0;)
-        free_column(columns[k].values);
+        free_column(reals_data(columns[k].values));
     *solution = (struct solution){.bodies = 0};
 }
 
@@ -221,6 +235,6 @@ uint64_t solution_checksum(const struct solution *solution)
     struct solution_column columns[SOLUTION_COLUMNS];
     uint64_t hash = 0;
     for (size_t k = 0, count = solution_columns(solution, columns); k < count; k++)
-        hash = hash_words(hash, columns[k].values, columns[k].rows);
+        hash = hash_reals(hash, columns[k].values, columns[k].rows);
     return hash;
 }

@@ -4,6 +4,7 @@
 #define CAROM_SUITE_SET_SET_H
 
 #include "lib/internal.h"
+#include "reals.h"
 #include "user_data.h"
 
 #include <stdbool.h>
@@ -36,10 +37,22 @@ struct settings {
     int sweeps;
     double tolerance, bounce_below;
     int check_every;
+    double relative_tolerance;
     const struct ordering *ordering; /* null for the library's default */
+    const struct method *method;     /* likewise */
     double dt; /* 0 unless the set is a soft step. Only the set's own counts. */
     struct step_options step;
 };
+
+static inline bool has_tolerance(struct settings settings)
+{
+    return settings.tolerance > 0 || settings.relative_tolerance > 0;
+}
+
+static inline const struct method *method_of(struct settings settings)
+{
+    return settings.method ? settings.method : &method_gauss_seidel;
+}
 
 static inline bool joins_manifolds(struct settings settings)
 {
@@ -63,8 +76,9 @@ enum { PART_BODIES, PART_CONTACTS, PART_BOX, PART_SETTINGS, SET_PARTS };
 enum { BASE_LENGTH, BASE_MASS, BASE_TIME, SET_BASES };
 
 struct set {
-    char label[160];  /* the start of a case's name: "pile-shuffled/100k" */
-    char suffix[160]; /* and its end: "/seed:3", or "" */
+    char label[160];          /* the start of a case's name: "pile-shuffled/100k" */
+    char suffix[160];         /* and its end: "/seed:3", or "" */
+    enum precision precision; /* of its columns and solutions, and so of its solves */
     enum outline outline;
     struct box box;
     struct capture capture;
@@ -73,12 +87,12 @@ struct set {
 
     size_t bodies, body_room;
     double *shape[SHAPE_COLUMNS];
-    float *body[BODY_COLUMNS]; /* the velocities and inverse masses are always present */
-    char **id;                 /* as they were read; null if every id is its row */
+    struct reals body[BODY_COLUMNS]; /* the velocities and inverse masses are always present */
+    char **id;                       /* as they were read; null if every id is its row */
 
     size_t contacts, contact_room;
     uint32_t *a, *b;
-    float *contact[CONTACT_COLUMNS];
+    struct reals contact[CONTACT_COLUMNS];
 
     struct origin body_origin, contact_origin;
     const struct unit *units[SET_BASES]; /* null where its files named none */
@@ -101,7 +115,7 @@ void set_release(struct set *set);
 
 static inline bool set_is_general(const struct set *set)
 {
-    return set->contact[CONTACT_RAX] != NULL;
+    return reals_present(set->contact[CONTACT_RAX]);
 }
 
 /* Its contacts have a separation, and it is solved by carom_step. */
@@ -112,13 +126,13 @@ static inline bool set_is_step(const struct set *set)
 
 static inline double set_body_value(const struct set *set, enum body_column column, size_t row)
 {
-    return set->body[column] ? set->body[column][row] : 0;
+    return reals_at(set->body[column], row);
 }
 
 static inline double set_contact_value(const struct set *set, enum contact_column column,
                                        size_t row)
 {
-    return set->contact[column] ? set->contact[column][row] : 0;
+    return reals_at(set->contact[column], row);
 }
 
 static inline double set_shape_value(const struct set *set, enum shape_column column, size_t row)
@@ -128,7 +142,8 @@ static inline double set_shape_value(const struct set *set, enum shape_column co
 
 static inline bool set_is_fixed(const struct set *set, size_t body)
 {
-    return set->body[BODY_INV_MASS][body] == 0 && set->body[BODY_INV_INERTIA][body] == 0;
+    return set_body_value(set, BODY_INV_MASS, body) == 0 &&
+           set_body_value(set, BODY_INV_INERTIA, body) == 0;
 }
 
 /* Sets pair_step. Returns the first contact that does not fit, or SIZE_MAX if all do. */
@@ -140,16 +155,16 @@ uint64_t set_checksum(const struct set *set);
 /* Velocities and impulses, rows in input order. */
 struct solution {
     size_t bodies, contacts;
-    float *velocity[VELOCITIES], *impulse[IMPULSES];
-    /* Null unless the set is a step. The warm start is of jn, jt and jr. */
-    float *move[VELOCITIES], *rolling, *warm[WARM_IMPULSES];
+    struct reals velocity[VELOCITIES], impulse[IMPULSES];
+    /* Absent unless the set is a step. The warm start is of jn, jt and jr. */
+    struct reals move[VELOCITIES], rolling, warm[WARM_IMPULSES];
 };
 
 /* Lists the columns that it has, and returns how many. */
 enum { SOLUTION_COLUMNS = 2 * VELOCITIES + IMPULSES + 1 + WARM_IMPULSES };
 struct solution_column {
     const char *name;
-    float *values;
+    struct reals values;
     size_t rows;
     bool of_bodies;
 };

@@ -7,6 +7,7 @@ struct settings open_settings(void)
 {
     return (struct settings){.sweeps = -1,
                              .tolerance = NAN,
+                             .relative_tolerance = NAN,
                              .bounce_below = NAN,
                              .check_every = 0,
                              .step = {0, NAN, NAN, NAN, NAN}};
@@ -24,9 +25,11 @@ struct settings settings_for(struct settings given, const struct set *set)
         set && set->capture.present ? set->capture.settings : default_settings();
     if (given.sweeps >= 0)
         settings.sweeps = given.sweeps;
-    else if (given.tolerance > 0 && settings.tolerance == 0)
+    else if (has_tolerance(given) && !has_tolerance(settings))
         settings.sweeps = usual_cap;
     settings.tolerance = given_or(given.tolerance, settings.tolerance);
+    settings.relative_tolerance = given_or(given.relative_tolerance, settings.relative_tolerance);
+    settings.method = given.method ? given.method : settings.method;
     settings.bounce_below = given_or(given.bounce_below, settings.bounce_below);
     settings.check_every = given.check_every > 0 ? given.check_every : settings.check_every;
     settings.ordering = given.ordering ? given.ordering : settings.ordering;
@@ -46,28 +49,40 @@ bool fixed_settings_for(carom_solver *solver, struct settings given, const struc
     carom_outcome outcome = {.sweeps = settings->sweeps};
     struct solution scratch = {.bodies = 0};
     const bool good =
-        settings->tolerance == 0 || set_is_step(set) || given.sweeps >= 0 ||
+        !has_tolerance(*settings) || set_is_step(set) || given.sweeps >= 0 ||
         ((solution_create(&scratch, set) || FAIL(failure, "%s: out of memory", set->label)) &&
          solve_set(solver, set, *settings, (struct variant){.threads = 0}, &scratch, &outcome,
                    failure));
     solution_release(&scratch);
     settings->sweeps = outcome.sweeps > 0 ? outcome.sweeps : 1;
-    settings->tolerance = 0;
+    settings->tolerance = settings->relative_tolerance = 0;
     return good;
+}
+
+/* Rows `first`, `first + step`, and so on. */
+static carom_output output_of(struct reals column, size_t first, size_t step)
+{
+    const size_t bytes = reals_bytes(column, 1);
+    return (carom_output){bytes ? (char *)reals_data(column) + first * bytes : NULL,
+                          (ptrdiff_t)(step * bytes), column.doubles ? CAROM_DOUBLE : CAROM_FLOAT};
+}
+
+static carom_column column_of(struct reals column, size_t first, size_t step)
+{
+    const carom_output same = output_of(column, first, step);
+    return (carom_column){same.data, same.stride, same.type};
 }
 
 static carom_bodies view_bodies(const struct set *set, const struct solution *solution,
                                 bool in_place, size_t first, size_t step, size_t count)
 {
-    const ptrdiff_t stride = (ptrdiff_t)(step * sizeof(float));
     carom_column in[BODY_COLUMNS];
     carom_output out[VELOCITIES];
-    for (size_t k = 0; k < BODY_COLUMNS; k++) {
-        const float *column = in_place && k < VELOCITIES ? solution->velocity[k] : set->body[k];
-        in[k] = (carom_column){column ? column + first : NULL, stride, CAROM_FLOAT};
-    }
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        in[k] = column_of(in_place && k < VELOCITIES ? solution->velocity[k] : set->body[k], first,
+                          step);
     for (size_t k = 0; k < VELOCITIES; k++)
-        out[k] = (carom_output){solution->velocity[k] + first, stride, CAROM_FLOAT};
+        out[k] = output_of(solution->velocity[k], first, step);
     return (carom_bodies){.size = sizeof(carom_bodies),
                           .count = count,
                           .vx = in[BODY_VX],
@@ -81,9 +96,9 @@ static carom_bodies view_bodies(const struct set *set, const struct solution *so
                           .out_vx = out[BODY_VX],
                           .out_vy = out[BODY_VY],
                           .out_omega = out[BODY_OMEGA],
-                          .out_dx = CAROM_ARRAY(solution->move[0]),
-                          .out_dy = CAROM_ARRAY(solution->move[1]),
-                          .out_turn = CAROM_ARRAY(solution->move[2])};
+                          .out_dx = output_of(solution->move[0], 0, 1),
+                          .out_dy = output_of(solution->move[1], 0, 1),
+                          .out_turn = output_of(solution->move[2], 0, 1)};
 }
 
 void view_open(struct view *view, const struct set *set, const struct solution *solution,
@@ -101,33 +116,33 @@ void view_open(struct view *view, const struct set *set, const struct solution *
         .count = set->contacts,
         .a = CAROM_ARRAY(set->a),
         .b = CAROM_ARRAY(set->b),
-        .nx = CAROM_ARRAY(set->contact[CONTACT_NX]),
-        .ny = CAROM_ARRAY(set->contact[CONTACT_NY]),
-        .ra = CAROM_ARRAY(set->contact[CONTACT_RA]),
-        .rb = CAROM_ARRAY(set->contact[CONTACT_RB]),
-        .rax = CAROM_ARRAY(set->contact[CONTACT_RAX]),
-        .ray = CAROM_ARRAY(set->contact[CONTACT_RAY]),
-        .rbx = CAROM_ARRAY(set->contact[CONTACT_RBX]),
-        .rby = CAROM_ARRAY(set->contact[CONTACT_RBY]),
-        .friction = CAROM_ARRAY(set->contact[CONTACT_FRICTION]),
-        .restitution = CAROM_ARRAY(set->contact[CONTACT_RESTITUTION]),
-        .tangential_restitution = CAROM_ARRAY(set->contact[CONTACT_TANGENTIAL_RESTITUTION]),
-        .bias = CAROM_ARRAY(set->contact[CONTACT_BIAS]),
-        .jn = CAROM_ARRAY(set->contact[CONTACT_JN]),
-        .jt = CAROM_ARRAY(set->contact[CONTACT_JT]),
-        .out_jn = CAROM_ARRAY(solution->impulse[0]),
-        .out_jt = CAROM_ARRAY(solution->impulse[1]),
-        .separation = CAROM_ARRAY(set->contact[CONTACT_SEPARATION]),
-        .rolling_resistance = CAROM_ARRAY(set->contact[CONTACT_ROLLING_RESISTANCE]),
-        .surface_speed = CAROM_ARRAY(set->contact[CONTACT_SURFACE_SPEED]),
-        .jr = CAROM_ARRAY(set->contact[CONTACT_JR]),
-        .out_warm_jn = CAROM_ARRAY(solution->warm[0]),
-        .out_warm_jt = CAROM_ARRAY(solution->warm[1]),
+        .nx = column_of(set->contact[CONTACT_NX], 0, 1),
+        .ny = column_of(set->contact[CONTACT_NY], 0, 1),
+        .ra = column_of(set->contact[CONTACT_RA], 0, 1),
+        .rb = column_of(set->contact[CONTACT_RB], 0, 1),
+        .rax = column_of(set->contact[CONTACT_RAX], 0, 1),
+        .ray = column_of(set->contact[CONTACT_RAY], 0, 1),
+        .rbx = column_of(set->contact[CONTACT_RBX], 0, 1),
+        .rby = column_of(set->contact[CONTACT_RBY], 0, 1),
+        .friction = column_of(set->contact[CONTACT_FRICTION], 0, 1),
+        .restitution = column_of(set->contact[CONTACT_RESTITUTION], 0, 1),
+        .tangential_restitution = column_of(set->contact[CONTACT_TANGENTIAL_RESTITUTION], 0, 1),
+        .bias = column_of(set->contact[CONTACT_BIAS], 0, 1),
+        .jn = column_of(set->contact[CONTACT_JN], 0, 1),
+        .jt = column_of(set->contact[CONTACT_JT], 0, 1),
+        .out_jn = output_of(solution->impulse[0], 0, 1),
+        .out_jt = output_of(solution->impulse[1], 0, 1),
+        .separation = column_of(set->contact[CONTACT_SEPARATION], 0, 1),
+        .rolling_resistance = column_of(set->contact[CONTACT_ROLLING_RESISTANCE], 0, 1),
+        .surface_speed = column_of(set->contact[CONTACT_SURFACE_SPEED], 0, 1),
+        .jr = column_of(set->contact[CONTACT_JR], 0, 1),
+        .out_warm_jn = output_of(solution->warm[0], 0, 1),
+        .out_warm_jt = output_of(solution->warm[1], 0, 1),
     };
     /* Without resistance these stay 0, and an engine would not ask for them. */
-    if (set->contact[CONTACT_ROLLING_RESISTANCE]) {
-        view->contacts.out_jr = (carom_output)CAROM_ARRAY(solution->rolling);
-        view->contacts.out_warm_jr = (carom_output)CAROM_ARRAY(solution->warm[2]);
+    if (reals_present(set->contact[CONTACT_ROLLING_RESISTANCE])) {
+        view->contacts.out_jr = output_of(solution->rolling, 0, 1);
+        view->contacts.out_warm_jr = output_of(solution->warm[2], 0, 1);
     }
 }
 
@@ -146,6 +161,12 @@ carom_status plan_set(carom_solver *solver, const struct set *set, const struct 
     carom_status status = carom_set_sweeps(solver, settings.sweeps);
     if (status == CAROM_OK)
         status = carom_set_tolerance(solver, settings.tolerance);
+    if (status == CAROM_OK)
+        status = carom_set_relative_tolerance(solver, settings.relative_tolerance);
+    if (status == CAROM_OK)
+        status = carom_set_method(solver, method_name(method_of(settings)));
+    if (status == CAROM_OK)
+        status = carom_set_precision(solver, precision_type(set->precision));
     if (status == CAROM_OK)
         status = carom_set_check_every(solver, settings.check_every);
     if (status == CAROM_OK)

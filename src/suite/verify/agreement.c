@@ -56,7 +56,7 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
     const size_t count = set->contacts;
     unsigned columns = COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        columns |= set->contact[k] ? COLUMN(k) : 0;
+        columns |= set->contact[k].singles ? COLUMN(k) : 0;
     if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS) - 1) ||
         !set_reserve_contacts(apart, count, columns))
         return false;
@@ -67,10 +67,11 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
 
     for (size_t row = 0; row < count; row++) {
         for (size_t k = 0; k < CONTACT_JN; k++)
-            if (set->contact[k])
-                apart->contact[k][row] = set->contact[k][row];
-        float jn = apart->contact[CONTACT_JN][row] = (float)fmax(reference->impulse[row][0], 0);
-        float jt = apart->contact[CONTACT_JT][row] = (float)reference->impulse[row][1];
+            if (set->contact[k].singles)
+                apart->contact[k].singles[row] = set->contact[k].singles[row];
+        float jn = apart->contact[CONTACT_JN].singles[row] =
+            (float)fmax(reference->impulse[row][0], 0);
+        float jt = apart->contact[CONTACT_JT].singles[row] = (float)reference->impulse[row][1];
         struct reference_contact c = reference_contact(set, row);
         double warmed[2][VELOCITIES] = {{0}};
         reference_apply(&c, jn, jt, warmed[0], warmed[1]);
@@ -79,10 +80,10 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
         for (size_t side = 0; side < 2; side++) {
             size_t from = side ? c.b : c.a, to = side * count + row;
             for (size_t k = 0; k <= BODY_INV_INERTIA; k++)
-                apart->body[k][to] = set->body[k][from];
+                apart->body[k].singles[to] = set->body[k].singles[from];
             for (size_t axis = 0; axis < VELOCITIES; axis++)
-                apart->body[BODY_KICK_X + axis][to] =
-                    (float)(reference->velocity[from][axis] - set->body[axis][from] -
+                apart->body[BODY_KICK_X + axis].singles[to] =
+                    (float)(reference->velocity[from][axis] - set->body[axis].singles[from] -
                             warmed[side][axis]);
         }
     }
@@ -104,7 +105,7 @@ static double speed_at(const struct set *apart, const struct scales *scales,
     double speed = fabs(set_contact_value(apart, CONTACT_BIAS, row));
     for (size_t body = row; body < apart->bodies; body += apart->contacts) {
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            double size = fmax(fmax(fabs((double)apart->body[axis][body]),
+            double size = fmax(fmax(fabs((double)apart->body[axis].singles[body]),
                                     fabs(reference_kick(apart, body, axis))),
                                fabs(reference->velocity[body][axis]));
             speed = fmax(speed, size * (axis == BODY_OMEGA ? scales->arm[body] : 1));

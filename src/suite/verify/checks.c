@@ -81,12 +81,12 @@ static double speed_within_step(const struct set *set, const struct scales *scal
     double largest = 0;
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        largest = fmax(largest, (c.ma + c.mb) * fmax(solution->warm[0][row],
+        largest = fmax(largest, (c.ma + c.mb) * fmax(solution->warm[0].singles[row],
                                                      set_contact_value(set, CONTACT_JN, row)));
     }
     for (size_t body = 0; body < set->bodies; body++) {
-        const double moved[] = {solution->move[0][body], solution->move[1][body],
-                                solution->move[2][body]};
+        const double moved[] = {solution->move[0].singles[body], solution->move[1].singles[body],
+                                solution->move[2].singles[body]};
         largest = fmax(largest, speed_of(moved, scales->arm[body]) / set->capture.settings.dt);
     }
     return largest;
@@ -99,9 +99,9 @@ double largest_speed(const struct set *set, const struct scales *scales,
     for (size_t body = 0; body < set->bodies; body++) {
         double before[VELOCITIES], kicked[VELOCITIES], after[VELOCITIES], arm = scales->arm[body];
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            before[axis] = set->body[axis][body];
+            before[axis] = set->body[axis].singles[body];
             kicked[axis] = before[axis] + reference_kick(set, body, axis);
-            after[axis] = solution->velocity[axis][body];
+            after[axis] = solution->velocity[axis].singles[body];
         }
         largest = fmax(fmax(largest, speed_of(before, arm)),
                        fmax(speed_of(kicked, arm), speed_of(after, arm)));
@@ -114,17 +114,18 @@ double distance_from(const struct reference *reference, const struct scales *sca
 {
     double difference[VELOCITIES];
     for (size_t axis = 0; axis < VELOCITIES; axis++)
-        difference[axis] = solution->velocity[axis][body] - reference->velocity[body][axis];
+        difference[axis] = solution->velocity[axis].singles[body] - reference->velocity[body][axis];
     double distance = speed_of(difference, scales->arm[body]);
     return isnan(distance) ? INFINITY : distance;
 }
 
-static bool same_bits(float *const *expected, float *const *found, size_t columns, size_t row)
+static bool same_bits(const struct reals *expected, const struct reals *found, size_t columns,
+                      size_t row)
 {
     for (size_t k = 0; k < columns; k++) {
         uint32_t wanted, got;
-        memcpy(&wanted, &expected[k][row], sizeof wanted);
-        memcpy(&got, &found[k][row], sizeof got);
+        memcpy(&wanted, &expected[k].singles[row], sizeof wanted);
+        memcpy(&got, &found[k].singles[row], sizeof got);
         if (wanted != got)
             return false;
     }
@@ -142,7 +143,7 @@ static void check_bits_of_step(const struct set *set, const struct solution *exp
             if (!same_bits(&wanted[k].values, &found[k].values, 1, row))
                 finding_fail(finding, wanted[k].of_bodies ? first_contact_of(set, row) : row,
                              "%s is %.9g in row %zu; scalar gives %.9g", wanted[k].name,
-                             found[k].values[row], row, wanted[k].values[row]);
+                             found[k].values.singles[row], row, wanted[k].values.singles[row]);
 }
 
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
@@ -155,17 +156,17 @@ void check_bits(const struct set *set, const int8_t *colour, const struct soluti
             first = row;
     if (first != SIZE_MAX) {
         finding_fail(finding, first, "Jn, Jt are %.9g, %.9g; scalar gives %.9g, %.9g",
-                     solution->impulse[0][first], solution->impulse[1][first],
-                     expected->impulse[0][first], expected->impulse[1][first]);
+                     solution->impulse[0].singles[first], solution->impulse[1].singles[first],
+                     expected->impulse[0].singles[first], expected->impulse[1].singles[first]);
         return;
     }
-    float *const *v = solution->velocity, *const *wanted = expected->velocity;
+    const struct reals *v = solution->velocity, *wanted = expected->velocity;
     for (size_t body = 0; body < set->bodies; body++) {
         if (!same_bits(wanted, v, VELOCITIES, body)) {
             finding_fail(finding, first_contact_of(set, body),
                          "body %zu moves at %.9g, %.9g, %.9g; scalar gives %.9g, %.9g, %.9g", body,
-                         v[0][body], v[1][body], v[2][body], wanted[0][body], wanted[1][body],
-                         wanted[2][body]);
+                         v[0].singles[body], v[1].singles[body], v[2].singles[body],
+                         wanted[0].singles[body], wanted[1].singles[body], wanted[2].singles[body]);
             return;
         }
     }
@@ -179,14 +180,14 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
 {
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
-        double jn = solution->impulse[0][row], jt = solution->impulse[1][row];
+        double jn = solution->impulse[0].singles[row], jt = solution->impulse[1].singles[row];
         double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, CONTACT_JN, row)) +
                       fabs(set_contact_value(set, CONTACT_JT, row));
         reference_apply(&c, jn, jt, change[c.a], change[c.b]);
-        if (solution->rolling) {
-            change[c.a][BODY_OMEGA] += c.ia * solution->rolling[row];
-            change[c.b][BODY_OMEGA] -= c.ib * solution->rolling[row];
-            const double moment = fabs((double)solution->rolling[row]) +
+        if (solution->rolling.singles) {
+            change[c.a][BODY_OMEGA] += c.ia * solution->rolling.singles[row];
+            change[c.b][BODY_OMEGA] -= c.ib * solution->rolling.singles[row];
+            const double moment = fabs((double)solution->rolling.singles[row]) +
                                   fabs(set_contact_value(set, CONTACT_JR, row));
             twist[c.a] += moment;
             twist[c.b] += moment;
@@ -203,10 +204,11 @@ static double balance_slack(const struct set *set, const struct scales *scales, 
     double roundings = 4 + (sweeps + 1.0) * scales->degree[body], arm = scales->arm[body];
     if (set_is_step(set)) /* each sub-step has two passes, and its kick */
         roundings = (3 * roundings + 2.0 * sweeps) * sqrt(sweeps);
-    double size = axis == BODY_OMEGA ? set->body[BODY_INV_INERTIA][body] * (arm * load + twist) +
-                                           (arm > 0 ? speed / arm : 0)
-                                     : set->body[BODY_INV_MASS][body] * load + speed;
-    size += fabs((double)set->body[axis][body]) + fabs(reference_kick(set, body, axis));
+    double size = axis == BODY_OMEGA
+                      ? set->body[BODY_INV_INERTIA].singles[body] * (arm * load + twist) +
+                            (arm > 0 ? speed / arm : 0)
+                      : set->body[BODY_INV_MASS].singles[body] * load + speed;
+    size += fabs((double)set->body[axis].singles[body]) + fabs(reference_kick(set, body, axis));
     return roundings * (size * FLT_EPSILON / 2 + FLT_MIN);
 }
 
@@ -223,12 +225,14 @@ bool check_balance(const struct set *set, const struct scales *scales, int sweep
     for (size_t k = 0; have_memory && k < set->bodies * VELOCITIES && finding->mark == MARK_PASS;
          k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-        bool can_move = set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS][body] > 0;
+        bool can_move =
+            set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles[body] > 0;
         double slack = can_move ? balance_slack(set, scales, body, axis, sweeps, speed, load[body],
                                                 load[set->bodies + body])
                                 : 0;
-        double due = set->body[axis][body] + reference_kick(set, body, axis) + change[body][axis];
-        double found = solution->velocity[axis][body];
+        double due =
+            set->body[axis].singles[body] + reference_kick(set, body, axis) + change[body][axis];
+        double found = solution->velocity[axis].singles[body];
         if (!(isfinite(found) && fabs(found - due) <= slack))
             finding_fail(finding, first_contact_of(set, body),
                          "body %zu ends with %s = %.9g, but its impulses and kick make %.9g", body,
@@ -242,26 +246,27 @@ bool check_balance(const struct set *set, const struct scales *scales, int sweep
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding)
 {
     /* The law bounds a sub-step's impulses. The bounce may take a step's total out of the cone. */
-    float *const *impulse = set_is_step(set) ? solution->warm : solution->impulse;
+    const struct reals *impulse = set_is_step(set) ? solution->warm : solution->impulse;
     finding_pass(finding);
     for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
         struct reference_contact c = reference_contact(set, row);
-        double jn = impulse[0][row], jt = fabs((double)impulse[1][row]);
+        double jn = impulse[0].singles[row], jt = fabs((double)impulse[1].singles[row]);
         /* The terms of rho may cancel, but their rounding does not. */
         double rho = c.locked ? 0 : (fabs(c.ia * c.an * c.at) + fabs(c.ib * c.bn * c.bt)) / c.kn;
         double slack =
             c.mu > 0 ? c.mu * (8 * FLT_EPSILON * (jn + rho * jt) + FLT_TRUE_MIN) + FLT_TRUE_MIN : 0;
         if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
             finding_fail(finding, row, "Jn, Jt are %.9g, %.9g, outside the cone of friction %.9g",
-                         jn, impulse[1][row], c.mu);
-        else if (solution->rolling && !(solution->impulse[0][row] >= 0))
-            finding_fail(finding, row, "the step's Jn is %.9g, below 0", solution->impulse[0][row]);
-        else if (solution->rolling &&
-                 !(fabs((double)solution->warm[2][row]) <=
+                         jn, impulse[1].singles[row], c.mu);
+        else if (solution->rolling.singles && !(solution->impulse[0].singles[row] >= 0))
+            finding_fail(finding, row, "the step's Jn is %.9g, below 0",
+                         solution->impulse[0].singles[row]);
+        else if (solution->rolling.singles &&
+                 !(fabs((double)solution->warm[2].singles[row]) <=
                    (1 + FLT_EPSILON) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) *
                            jn +
                        FLT_TRUE_MIN))
             finding_fail(finding, row, "Jn, Jr are %.9g, %.9g, past the rolling resistance", jn,
-                         solution->warm[2][row]);
+                         solution->warm[2].singles[row]);
     }
 }

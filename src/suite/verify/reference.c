@@ -8,24 +8,26 @@ struct reference_contact reference_contact(const struct set *set, size_t row)
 {
     struct reference_contact c = {.a = set->a[row],
                                   .b = set->b[row],
-                                  .nx = set->contact[CONTACT_NX][row],
-                                  .ny = set->contact[CONTACT_NY][row]};
+                                  .nx = set->contact[CONTACT_NX].singles[row],
+                                  .ny = set->contact[CONTACT_NY].singles[row]};
     if (set_is_general(set)) {
-        double rax = set->contact[CONTACT_RAX][row], ray = set->contact[CONTACT_RAY][row];
-        double rbx = set->contact[CONTACT_RBX][row], rby = set->contact[CONTACT_RBY][row];
+        double rax = set->contact[CONTACT_RAX].singles[row],
+               ray = set->contact[CONTACT_RAY].singles[row];
+        double rbx = set->contact[CONTACT_RBX].singles[row],
+               rby = set->contact[CONTACT_RBY].singles[row];
         double tx = c.ny, ty = -c.nx;
         c.an = rax * c.ny - ray * c.nx;
         c.at = rax * ty - ray * tx;
         c.bn = rbx * c.ny - rby * c.nx;
         c.bt = rbx * ty - rby * tx;
     } else {
-        c.at = set->contact[CONTACT_RA][row];
-        c.bt = -set->contact[CONTACT_RB][row];
+        c.at = set->contact[CONTACT_RA].singles[row];
+        c.bt = -set->contact[CONTACT_RB].singles[row];
     }
-    c.ma = set->body[BODY_INV_MASS][c.a];
-    c.mb = set->body[BODY_INV_MASS][c.b];
-    c.ia = set->body[BODY_INV_INERTIA][c.a];
-    c.ib = set->body[BODY_INV_INERTIA][c.b];
+    c.ma = set->body[BODY_INV_MASS].singles[c.a];
+    c.mb = set->body[BODY_INV_MASS].singles[c.b];
+    c.ia = set->body[BODY_INV_INERTIA].singles[c.a];
+    c.ib = set->body[BODY_INV_INERTIA].singles[c.b];
     c.kn = c.ma + c.mb + c.ia * c.an * c.an + c.ib * c.bn * c.bn;
     c.kt = c.ma + c.mb + c.ia * c.at * c.at + c.ib * c.bt * c.bt;
     c.c = c.ia * c.an * c.at + c.ib * c.bn * c.bt;
@@ -50,7 +52,8 @@ void reference_apply(const struct reference_contact *c, double jn, double jt, do
 
 double reference_kick(const struct set *set, size_t body, size_t axis)
 {
-    bool can_move = set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS][body] > 0;
+    bool can_move =
+        set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles[body] > 0;
     return can_move ? set_body_value(set, (enum body_column)(BODY_KICK_X + axis), body) : 0;
 }
 
@@ -135,7 +138,7 @@ static void start(const struct problem *problem)
     const struct set *set = problem->set;
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < VELOCITIES; axis++)
-            problem->state->velocity[body][axis] = set->body[axis][body];
+            problem->state->velocity[body][axis] = set->body[axis].singles[body];
     for (size_t row = 0; row < set->contacts; row++) {
         problem->offset[row] = find_offset(problem, row);
         problem->offset[row].n +=
@@ -235,19 +238,19 @@ static bool round_column(const double *from, size_t stride, float *to, size_t ro
 bool reference_to_solution(const struct reference *reference, const struct solution *solution)
 {
     const size_t bodies = solution->bodies, contacts = solution->contacts;
-    bool finite = round_column(reference->rolling, 1, solution->rolling, contacts);
+    bool finite = round_column(reference->rolling, 1, solution->rolling.singles, contacts);
     for (size_t k = 0; k < VELOCITIES; k++) {
         finite &= round_column((const double *)reference->velocity + k, VELOCITIES,
-                               solution->velocity[k], bodies);
-        finite &= round_column((const double *)reference->move + k, VELOCITIES, solution->move[k],
-                               bodies);
+                               solution->velocity[k].singles, bodies);
+        finite &= round_column((const double *)reference->move + k, VELOCITIES,
+                               solution->move[k].singles, bodies);
     }
     for (size_t k = 0; k < IMPULSES; k++)
         finite &= round_column((const double *)reference->impulse + k, IMPULSES,
-                               solution->impulse[k], contacts);
+                               solution->impulse[k].singles, contacts);
     for (size_t k = 0; k < WARM_IMPULSES; k++)
         finite &= round_column((const double *)reference->warm + k, WARM_IMPULSES,
-                               solution->warm[k], contacts);
+                               solution->warm[k].singles, contacts);
     return finite;
 }
 

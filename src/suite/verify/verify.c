@@ -89,10 +89,10 @@ static void fill_with_nan(const struct set *set, const struct solution *solution
 {
     struct solution_column columns[SOLUTION_COLUMNS];
     for (size_t k = solution_columns(solution, columns); k-- > 0;) {
-        const float *values = columns[k].values;
-        if (set->contact[CONTACT_ROLLING_RESISTANCE] ||
-            (values != solution->rolling && values != solution->warm[2]))
-            memset(columns[k].values, 0xff, columns[k].rows * sizeof(float));
+        const float *values = columns[k].values.singles;
+        if (set->contact[CONTACT_ROLLING_RESISTANCE].singles ||
+            (values != solution->rolling.singles && values != solution->warm[2].singles))
+            memset(columns[k].values.singles, 0xff, columns[k].rows * sizeof(float));
     }
 }
 
@@ -101,7 +101,7 @@ static void copy_solution(const struct solution *to, const struct solution *from
     struct solution_column target[SOLUTION_COLUMNS], source[SOLUTION_COLUMNS];
     solution_columns(to, target);
     for (size_t k = solution_columns(from, source); k-- > 0;)
-        memcpy(target[k].values, source[k].values, source[k].rows * sizeof(float));
+        memcpy(target[k].values.singles, source[k].values.singles, source[k].rows * sizeof(float));
 }
 
 /* A step's reference follows the variant that it checks, so here it needs only its colours. */

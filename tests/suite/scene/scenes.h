@@ -24,7 +24,7 @@ static inline void put_body(struct set *set, struct body body)
     for (size_t k = 0; k < COUNT_OF(shape); k++)
         set->shape[k][row] = shape[k];
     for (size_t k = 0; k < COUNT_OF(values); k++)
-        set->body[k][row] = (float)values[k];
+        set->body[k].singles[row] = (float)values[k];
     set->bodies++;
 }
 

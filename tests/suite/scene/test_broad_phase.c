@@ -56,7 +56,7 @@ static void a_common_velocity_between_walls(struct set *set)
 {
     grid(set);
     for (size_t k = 0; k < MANY; k++)
-        set->body[BODY_VX][k] = (float)fast;
+        set->body[BODY_VX].singles[k] = (float)fast;
     put_body(set, (struct body){0, -0.3, 0, 1e4});
     put_body(set, (struct body){0, SIDE, 0, 1e4});
 }
@@ -65,7 +65,8 @@ static void two_grids_that_fly_apart(struct set *set)
 {
     grid(set);
     for (size_t k = 0; k < MANY; k++)
-        set->body[BODY_VX][k] = set->body[BODY_VY][k] = (float)(k < MANY / 2 ? -fast : fast);
+        set->body[BODY_VX].singles[k] = set->body[BODY_VY].singles[k] =
+            (float)(k < MANY / 2 ? -fast : fast);
 }
 
 static void a_common_velocity_in_a_periodic_box(struct set *set)
@@ -73,15 +74,15 @@ static void a_common_velocity_in_a_periodic_box(struct set *set)
     grid(set);
     set->box = (struct box){0, 0, SIDE, SIDE, 0, {true, true}};
     for (size_t k = 0; k < MANY; k++)
-        set->body[BODY_VX][k] = set->body[BODY_VY][k] = (float)(10 * fast);
+        set->body[BODY_VX].singles[k] = set->body[BODY_VY].singles[k] = (float)(10 * fast);
 }
 
 static void an_explosion(struct set *set)
 {
     grid(set);
     for (size_t k = 0; k < MANY; k++) {
-        set->body[BODY_VX][k] = (float)(fast * set->shape[SHAPE_X][k]);
-        set->body[BODY_VY][k] = (float)(fast * set->shape[SHAPE_Y][k]);
+        set->body[BODY_VX].singles[k] = (float)(fast * set->shape[SHAPE_X][k]);
+        set->body[BODY_VY].singles[k] = (float)(fast * set->shape[SHAPE_Y][k]);
     }
 }
 
@@ -149,8 +150,8 @@ static void a_spinning_grid(struct set *set)
 {
     grid(set);
     for (size_t k = 0; k < MANY; k++) {
-        set->body[BODY_VX][k] = (float)(-fast * set->shape[SHAPE_Y][k]);
-        set->body[BODY_VY][k] = (float)(fast * set->shape[SHAPE_X][k]);
+        set->body[BODY_VX].singles[k] = (float)(-fast * set->shape[SHAPE_Y][k]);
+        set->body[BODY_VY].singles[k] = (float)(fast * set->shape[SHAPE_X][k]);
     }
 }
 

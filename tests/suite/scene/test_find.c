@@ -18,7 +18,7 @@ TEST(contact_finding_matches_a_search_of_all_pairs)
         x[k] = random_between(&random, -50, 50);
         y[k] = random_between(&random, -50, 50);
         radius[k] = pow(10, random_between(&random, -2, 1));
-        set.body[BODY_INV_MASS][k] = 1;
+        set.body[BODY_INV_MASS].singles[k] = 1;
     }
     CHECK(find_contacts(&set, 0.05, &coincident, &failure) && coincident == 0);
     for (uint32_t a = 0; a < DISCS; a++) {
@@ -27,9 +27,9 @@ TEST(contact_finding_matches_a_search_of_all_pairs)
             if (apart > 1.05 * (radius[a] + radius[b]))
                 continue;
             CHECK(found < set.contacts && set.a[found] == a && set.b[found] == b);
-            CHECK(fabs(set.contact[CONTACT_RA][found] + set.contact[CONTACT_RB][found] - apart) <
-                  1e-5);
-            CHECK(fabs(set.contact[CONTACT_NX][found] * apart - (x[a] - x[b])) < 1e-5);
+            CHECK(fabs(set.contact[CONTACT_RA].singles[found] +
+                       set.contact[CONTACT_RB].singles[found] - apart) < 1e-5);
+            CHECK(fabs(set.contact[CONTACT_NX].singles[found] * apart - (x[a] - x[b])) < 1e-5);
             found++;
         }
     }
@@ -58,7 +58,7 @@ TEST(a_periodic_box_gives_a_contact_for_each_image_that_touches)
             x[k] = random_between(&random, -25, 25);
             y[k] = random_between(&random, -25, 25);
             radius[k] = pow(10, random_between(&random, -2.2, 0.8));
-            set.body[BODY_INV_MASS][k] = 1;
+            set.body[BODY_INV_MASS].singles[k] = 1;
         }
         EXPECT(find_contacts(&set, 0.05, &coincident, &failure), "%s", failure.text);
         const int across = set.box.periodic[0] ? 9 : 0, up = set.box.periodic[1] ? 4 : 0;
@@ -95,7 +95,8 @@ static void set_from_shapes(struct set *set, const struct shape *shapes, size_t 
                                  shapes[k].angle};
         for (size_t column = 0; column < SHAPE_COLUMNS; column++)
             set->shape[column][k] = values[column];
-        set->body[BODY_INV_MASS][k] = set->body[BODY_INV_INERTIA][k] = !shapes[k].fixed;
+        set->body[BODY_INV_MASS].singles[k] = set->body[BODY_INV_INERTIA].singles[k] =
+            !shapes[k].fixed;
     }
 }
 
@@ -109,7 +110,7 @@ static size_t find_or_fail(struct set *set, double gap)
 
 static struct point vector_at(const struct set *set, enum contact_column x, size_t row)
 {
-    return (struct point){set->contact[x][row], set->contact[x + 1][row]};
+    return (struct point){set->contact[x].singles[row], set->contact[x + 1].singles[row]};
 }
 
 static struct point point_along(const struct shape *shape, double along)
@@ -293,10 +294,11 @@ TEST(discs_among_walls_stay_round_until_a_wall_turns)
     struct set set;
     set_from_shapes(&set, (struct shape[]){ground, {30, 1, 1}}, 2);
     find_or_fail(&set, 0);
-    CHECK(set.contacts == 1 && !set_is_general(&set) && set.contact[CONTACT_RA][0] == 1);
-    set.body[BODY_OMEGA][0] = 1;
+    CHECK(set.contacts == 1 && !set_is_general(&set) && set.contact[CONTACT_RA].singles[0] == 1);
+    set.body[BODY_OMEGA].singles[0] = 1;
     find_or_fail(&set, 0);
-    CHECK(set.contacts == 1 && !set.contact[CONTACT_RA] && set.contact[CONTACT_RBX][0] == 30);
+    CHECK(set.contacts == 1 && !set.contact[CONTACT_RA].singles &&
+          set.contact[CONTACT_RBX].singles[0] == 30);
     set_release(&set);
 }
 

@@ -160,7 +160,8 @@ TEST(a_struck_ball_bounces_from_the_wall_behind_it)
     put_body(&set, (struct body){0, 0, 0.1, .mass = 1, .vx = 20});
     put_body(&set, (struct body){0.21, 0, 0.1, .mass = 1});
     run_for(&world, &set, stepping_with(0, 0, 1), 5);
-    CHECK(set.body[BODY_VX][1] == -20 && set.body[BODY_VX][2] == 0 && world.impacts == 3);
+    CHECK(set.body[BODY_VX].singles[1] == -20 && set.body[BODY_VX].singles[2] == 0 &&
+          world.impacts == 3);
     CHECK(set.shape[SHAPE_X][2] <= 0.35);
     end_scene(&world);
 }
@@ -176,8 +177,8 @@ TEST(an_impact_runs_along_a_row_within_one_step)
         put_body(&set, (struct body){.y = on_floor ? 0 : -1, .length = 100});
         run_for(&world, &set, stepping_with(10 * on_floor, 0, 1), 1);
         for (int k = 0; k < BALLS; k++)
-            EXPECT(fabsf(set.body[BODY_VX][k] - (k == BALLS - 1 ? 20.0f : 0)) < 1e-3f,
-                   "ball %d has %g", k, set.body[BODY_VX][k]);
+            EXPECT(fabsf(set.body[BODY_VX].singles[k] - (k == BALLS - 1 ? 20.0f : 0)) < 1e-3f,
+                   "ball %d has %g", k, set.body[BODY_VX].singles[k]);
         end_scene(&world);
     }
 }
@@ -191,7 +192,7 @@ TEST(a_ball_that_crosses_its_slot_many_times_a_step_stays_in_it)
     put_body(&set, (struct body){0, 0, 0.1, .mass = 1, .vx = 500, .vy = 6});
     begin_or_fail(&world, &set, stepping_with(0, 0, 1));
     expect_no_tunnelling(&world, 10, 0);
-    CHECK(fabsf(set.body[BODY_VX][2]) == 500 && fabs(set.shape[SHAPE_Y][2] - 1) < 1e-9);
+    CHECK(fabsf(set.body[BODY_VX].singles[2]) == 500 && fabs(set.shape[SHAPE_Y][2] - 1) < 1e-9);
     end_scene(&world);
 }
 
@@ -219,7 +220,7 @@ TEST(a_grain_of_any_size_comes_to_rest_on_the_floor)
         put_body(&set, (struct body){0, radius + any_scale(&random, 1e-5, 0.1), radius, .mass = 1});
         run_for(&world, &set, stepping_with(9.81, 0, seed % 2 ? 0.5 : 0), 90);
         EXPECT(fabs(set.shape[SHAPE_Y][1] / radius - 1) < 1e-3 &&
-                   fabsf(set.body[BODY_VY][1]) < 1e-5f,
+                   fabsf(set.body[BODY_VY].singles[1]) < 1e-5f,
                "seed %d: a radius of %g rests at %g", (int)seed, radius, set.shape[SHAPE_Y][1]);
         end_scene(&world);
     }
@@ -260,10 +261,10 @@ TEST(a_near_miss_is_untouched_and_a_near_hit_is_not)
         const struct point way = direction_of(random_between(&random, 0, 7));
         const bool misses = seed % 2;
         set_up_passing(&set, &random, way, misses ? 1e-4 : -1e-3);
-        const float vx = set.body[BODY_VX][1], vy = set.body[BODY_VY][1];
+        const float vx = set.body[BODY_VX].singles[1], vy = set.body[BODY_VY].singles[1];
         run_for(&world, &set, stepping_with(0, 0.5, (double)(seed / 2 % 3) / 2), 120);
-        const bool untouched =
-            world.impacts == 0 && set.body[BODY_VX][1] == vx && set.body[BODY_VY][1] == vy;
+        const bool untouched = world.impacts == 0 && set.body[BODY_VX].singles[1] == vx &&
+                               set.body[BODY_VY].singles[1] == vy;
         EXPECT(untouched == misses, "seed %d has %zu impacts", (int)seed, world.impacts);
         end_scene(&world);
     }
@@ -279,8 +280,8 @@ TEST(a_glancing_ball_leaves_along_the_normal_of_the_moment_of_impact)
         put_body(&set, (struct body){-1 - 0.025 * k, 0.12, 0.1, .mass = 1, .vx = 30});
         run_for(&world, &set, stepping_with(0, 0, e), 6);
         const double push = (1 + e) * 30 * 0.8; /* along (-0.8, 0.6) */
-        CHECK(hypot(set.body[BODY_VX][1] - (30 - 0.8 * push), set.body[BODY_VY][1] - 0.6 * push) <
-              0.02);
+        CHECK(hypot(set.body[BODY_VX].singles[1] - (30 - 0.8 * push),
+                    set.body[BODY_VY].singles[1] - 0.6 * push) < 0.02);
         end_scene(&world);
     }
 }
@@ -309,7 +310,7 @@ TEST(a_wall_shields_the_ball_behind_it)
         put_body(&set, (struct body){0, 0, 0.1, .mass = 1, .vx = 100});
         put_body(&set, (struct body){0.7, 0, 0.1, .mass = 1});
         run_for(&world, &set, stepping_with(0, 0, k / 2.0), 3);
-        CHECK(fabs(set.body[BODY_VX][1] + 50.0 * k) < 1e-3 && set.shape[SHAPE_X][2] == 0.7);
+        CHECK(fabs(set.body[BODY_VX].singles[1] + 50.0 * k) < 1e-3 && set.shape[SHAPE_X][2] == 0.7);
         end_scene(&world);
     }
 }
@@ -331,9 +332,9 @@ TEST(the_seams_of_a_floor_throw_nothing_up)
                                           : (struct body){0.5 * k, 0, thickness, 0.5});
         run_for(&world, &set, stepping_with(9.81, rolls && seed % 3 ? 0.5 : 0, seed % 5 ? 0 : 0.8),
                 30);
-        EXPECT(fabs(set.body[BODY_VX][body] / speed - 1) < 1e-5 &&
+        EXPECT(fabs(set.body[BODY_VX].singles[body] / speed - 1) < 1e-5 &&
                    fabs(set.shape[SHAPE_Y][body] - height) < 1e-4,
-               "seed %d: %g becomes %g, at %g", (int)seed, speed, set.body[BODY_VX][body],
+               "seed %d: %g becomes %g, at %g", (int)seed, speed, set.body[BODY_VX].singles[body],
                set.shape[SHAPE_Y][body]);
         end_scene(&world);
     }
@@ -346,7 +347,7 @@ TEST(a_floor_as_long_as_its_periodic_box_has_no_end)
     put_body(&set, (struct body){0.5, 0, 0, 1});
     put_body(&set, (struct body){0.3, 0.099, 0.1, .mass = 1, .vx = 7});
     run_for(&world, &set, stepping_with(9.81, 0, 0), 120);
-    CHECK(set.body[BODY_VX][1] == 7 && fabs(set.shape[SHAPE_Y][1] - 0.099) < 1e-6);
+    CHECK(set.body[BODY_VX].singles[1] == 7 && fabs(set.shape[SHAPE_Y][1] - 0.099) < 1e-6);
     end_scene(&world);
 }
 
@@ -358,7 +359,8 @@ TEST(a_step_in_a_floor_is_no_seam)
     put_body(&set, (struct body){5, 0.04, 0, 10});
     put_body(&set, (struct body){-1.02, 0.1, 0.1, .mass = 1, .vx = 5});
     run_for(&world, &set, stepping_with(9.81, 0, 0), 15);
-    CHECK(fabs(set.body[BODY_VX][2] - 5 * 0.6 * 0.6) < 0.1 && set.body[BODY_VY][2] > 1);
+    CHECK(fabs(set.body[BODY_VX].singles[2] - 5 * 0.6 * 0.6) < 0.1 &&
+          set.body[BODY_VY].singles[2] > 1);
     end_scene(&world);
 }
 

@@ -19,8 +19,10 @@ TEST(pairs_separate_stick_and_slide_a_third_each)
     generate_or_fail(&set, "pairs:9000");
     solve_or_fail(NULL, &set, default_settings(), &solution);
     for (size_t k = 0; k < set.contacts; k++) {
-        float jn = solution.impulse[0][k], jt = fabsf(solution.impulse[1][k]);
-        regimes[jn == 0 ? 0 : jt < 0.999f * set.contact[CONTACT_FRICTION][k] * jn ? 1 : 2]++;
+        float jn = solution.impulse[0].singles[k], jt = fabsf(solution.impulse[1].singles[k]);
+        regimes[jn == 0                                                       ? 0
+                : jt < 0.999f * set.contact[CONTACT_FRICTION].singles[k] * jn ? 1
+                                                                              : 2]++;
     }
     for (size_t k = 0; k < 3; k++)
         CHECK(regimes[k] > 2800 && regimes[k] < 3200);

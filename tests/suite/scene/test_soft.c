@@ -58,7 +58,7 @@ TEST(quality_is_measured_from_places_and_velocities)
     generate_or_fail(&set, "pyramid:10");
     set.shape[SHAPE_Y][3] -= 0.125;
     set.shape[SHAPE_ANGLE][3] = PI / 2;
-    set.body[BODY_OMEGA][1] = 2;
+    set.body[BODY_OMEGA].singles[1] = 2;
     const struct quality quality = quality_of("pyramid:10", &set);
     CHECK(quality.sinking == 0.125 && fabs(quality.overlap - 0.125) < 1e-9 &&
           fabs(quality.speed - sqrt(2)) < 0.002);
@@ -103,11 +103,11 @@ TEST(a_ball_bounces_to_the_height_that_its_restitution_gives)
     const double energy = total_energy(&world);
     double speed = 0;
     while (world.impacts == 0 && world.steps < 100) {
-        speed = set.body[BODY_VY][1];
+        speed = set.body[BODY_VY].singles[1];
         CHECK(fabs(total_energy(&world) - energy) < 1e-3);
         step_or_fail(&world);
     }
-    while (set.body[BODY_VY][1] > 0)
+    while (set.body[BODY_VY].singles[1] > 0)
         step_or_fail(&world);
     /* It bounces with the speed that it had as the step began. */
     CHECK(world.impacts == 1 &&
@@ -170,7 +170,8 @@ TEST(a_disc_rolls_over_seams_and_slows_by_its_rolling_resistance)
     begin_or_fail(&world, &set, stepping);
     while (world.steps < 120)
         step_or_fail(&world);
-    EXPECT(fabs(set.body[BODY_VX][0] - 3.2) < 0.02, "it rolls at %g", set.body[BODY_VX][0]);
+    EXPECT(fabs(set.body[BODY_VX].singles[0] - 3.2) < 0.02, "it rolls at %g",
+           set.body[BODY_VX].singles[0]);
     end_scene(&world);
 }
 

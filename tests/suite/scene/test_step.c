@@ -10,8 +10,8 @@ static void ball_over_floor(struct set *set, double height)
     CHECK(set_reserve_bodies(set, 2, COLUMN(SHAPE_COLUMNS) - 1, 0));
     set->shape[SHAPE_LENGTH][0] = 10;
     set->shape[SHAPE_Y][1] = 1 + height;
-    set->shape[SHAPE_RADIUS][1] = set->body[BODY_INV_MASS][1] = 1;
-    set->body[BODY_INV_INERTIA][1] = 2;
+    set->shape[SHAPE_RADIUS][1] = set->body[BODY_INV_MASS].singles[1] = 1;
+    set->body[BODY_INV_INERTIA].singles[1] = 2;
 }
 
 TEST(the_apex_does_not_drift_in_a_hundred_elastic_bounces)
@@ -47,7 +47,7 @@ TEST(a_resting_ball_carries_its_weight_into_the_next_step)
     while (world.steps < 100)
         step_or_fail(&world);
     CHECK(set.shape[SHAPE_Y][1] == 1 && world.impacts == 1);
-    CHECK(set.contacts == 1 && set.contact[CONTACT_JN][0] == 0.25f);
+    CHECK(set.contacts == 1 && set.contact[CONTACT_JN].singles[0] == 0.25f);
     end_scene(&world);
 }
 
@@ -56,10 +56,10 @@ TEST(a_fast_ball_does_not_pass_through_a_bare_wall)
     struct set set;
     struct world world;
     ball_over_floor(&set, 50);
-    set.body[BODY_VY][1] = -1000;
+    set.body[BODY_VY].singles[1] = -1000;
     begin_or_fail(&world, &set, (struct stepping){1, 0, 0, {0, 1, 0}, 100});
     step_or_fail(&world);
-    CHECK(set.body[BODY_VY][1] == 1000 && set.shape[SHAPE_Y][1] > 1 && world.impacts == 1);
+    CHECK(set.body[BODY_VY].singles[1] == 1000 && set.shape[SHAPE_Y][1] > 1 && world.impacts == 1);
     end_scene(&world);
 }
 

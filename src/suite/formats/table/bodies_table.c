@@ -131,8 +131,8 @@ static bool read_masses(struct table *table, const struct reading *reading, stru
                     table->line, is_mass(1 / fabs(m)) ? "inertia" : "mass", radius,
                     radius == 0 ? "none; add that column, a radius, or --radius"
                                 : "one outside 2^-100 to 2^100; use other units");
-    set->body[BODY_INV_MASS][row] = (float)m;
-    set->body[BODY_INV_INERTIA][row] = (float)i;
+    set->body[BODY_INV_MASS].singles[row] = (float)m;
+    set->body[BODY_INV_INERTIA].singles[row] = (float)i;
     return true;
 }
 
@@ -177,7 +177,7 @@ bool read_motion(struct table *table, struct set *set, size_t row, struct failur
     double value;
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         if (k != BODY_INV_MASS && k != BODY_INV_INERTIA && table_has(table, k) &&
-            !table_float(table, k, &set->body[k][row], failure))
+            !table_float(table, k, &set->body[k].singles[row], failure))
             return false;
     for (size_t key = KEY_VZ; key <= KEY_OMEGAY; key++)
         if (table_has(table, key) &&

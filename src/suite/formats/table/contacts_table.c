@@ -76,14 +76,15 @@ static bool read_body_id(const struct table *table, const struct ids *ids, size_
 static bool read_radii_as_arms(struct table *table, struct set *set, struct failure *failure)
 {
     const size_t row = set->contacts;
-    float ra, rb, nx = set->contact[CONTACT_NX][row], ny = set->contact[CONTACT_NY][row];
+    float ra, rb, nx = set->contact[CONTACT_NX].singles[row],
+                  ny = set->contact[CONTACT_NY].singles[row];
     if (!table_float(table, CONTACT_RA, &ra, failure) ||
         !table_float(table, CONTACT_RB, &rb, failure))
         return false;
-    set->contact[CONTACT_RAX][row] = -ra * nx;
-    set->contact[CONTACT_RAY][row] = -ra * ny;
-    set->contact[CONTACT_RBX][row] = rb * nx;
-    set->contact[CONTACT_RBY][row] = rb * ny;
+    set->contact[CONTACT_RAX].singles[row] = -ra * nx;
+    set->contact[CONTACT_RAY].singles[row] = -ra * ny;
+    set->contact[CONTACT_RBX].singles[row] = rb * nx;
+    set->contact[CONTACT_RBY].singles[row] = rb * ny;
     return true;
 }
 
@@ -99,8 +100,8 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
         !read_body_id(table, ids, KEY_B, &set->b[row], failure))
         return false;
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        if (set->contact[k] && !(converted && (arms & COLUMN(k))) &&
-            !table_float(table, k, &set->contact[k][row], failure))
+        if (set->contact[k].singles && !(converted && (arms & COLUMN(k))) &&
+            !table_float(table, k, &set->contact[k].singles[row], failure))
             return false;
     if (converted && !read_radii_as_arms(table, set, failure))
         return false;

@@ -40,17 +40,17 @@ static void add_set_columns(struct output_table *table, size_t part,
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
         for (size_t k = 0; k < BODY_COLUMNS; k++)
-            add_column(table, &keys[k], OUTPUT_FLOATS, set->body[k]);
+            add_column(table, &keys[k], OUTPUT_FLOATS, set->body[k].singles);
         for (size_t k = 0; solution && k < VELOCITIES; k++)
-            add_column(table, &keys[KEY_STEP_MOVE + k], OUTPUT_FLOATS, solution->move[k]);
+            add_column(table, &keys[KEY_STEP_MOVE + k], OUTPUT_FLOATS, solution->move[k].singles);
     } else if (part == PART_CONTACTS) {
         add_ids(table, "a", set->a);
         add_ids(table, "b", set->b);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-            add_column(table, &keys[k], OUTPUT_FLOATS, set->contact[k]);
+            add_column(table, &keys[k], OUTPUT_FLOATS, set->contact[k].singles);
         for (size_t k = 0; solution && set_is_step(set) && k < WARM_IMPULSES; k++)
             add_column(table, &keys[KEY_STEP_IMPULSE + k], OUTPUT_FLOATS,
-                       k < IMPULSES ? solution->impulse[k] : solution->rolling);
+                       k < IMPULSES ? solution->impulse[k].singles : solution->rolling.singles);
     } else if (part == PART_BOX && box_is_given(&set->box)) {
         box_to_row(&set->box, table->numbers);
         numbers = BOX_COLUMNS;
