@@ -19,8 +19,14 @@ enum option_group {
     TAKES_VARIANTS = 8,
     TAKES_TIMING = 16,
     TAKES_BENCH = 32,
-    TAKES_TOLERANCE = 64, /* and the other settings of a single solve */
-    TAKES_STEP = 128,     /* the options of a soft step, and the ordering */
+    TAKES_SWEEPS = 64, /* of a single solve, and --bounce-below */
+    TAKES_STEP = 128,  /* the options of a soft step, and the ordering */
+    TAKES_METHOD = 256,
+    TAKES_PRECISION = 512,
+    TAKES_METHOD_LISTS = 1024, /* --method and --precision, each a list */
+    TAKES_TARGET = 2048,       /* the two tolerances, and how often they are tested */
+    /* All the settings of a single solve. */
+    TAKES_TOLERANCE = TAKES_SWEEPS | TAKES_METHOD | TAKES_PRECISION | TAKES_TARGET,
 };
 
 struct arguments {
