@@ -99,6 +99,7 @@ static bool read_input(struct set *set, const char *input, const struct load_opt
                        struct failure *failure)
 {
     bool has_contacts;
+    set->precision = options->precision == CAROM_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
     bool good = read_set(set, input, &options->read, &has_contacts, failure);
     if (good && has_contacts && !isnan(options->gap) && !options->moves)
         WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
@@ -121,7 +122,8 @@ static bool generate_input(struct set *set, const char *input, const struct load
     if (read->columns || !isnan(read->radius) || read->has_frame || read->has_box ||
         read->has_periodic || read->mass_as || read->inertia_as)
         WARN(read, "%s: it is generated, so the options for reading a file are ignored", input);
-    return generate(set, input, failure);
+    return generate(set, input, failure) && (options->precision != CAROM_DOUBLE || set_widen(set) ||
+                                             FAIL(failure, "%s: out of memory", input));
 }
 
 /* A file's own column stands. A generated set takes the option's value instead of its own. */
@@ -134,7 +136,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
         const size_t column = CONTACT_FRICTION + k;
         if (isnan(values[k]))
             continue;
-        if (set->contact[column].singles && !overrides) {
+        if (reals_present(set->contact[column]) && !overrides) {
             WARN(&options->read, "%s: it has its own %s, so the option is ignored", input,
                  contact_column_names[column]);
             continue;
@@ -142,7 +144,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
         if (!set_reserve_contacts(set, set->contacts, COLUMN(column)))
             return FAIL(failure, "%s: out of memory", input);
         for (size_t row = 0; row < set->contacts; row++)
-            set->contact[column].singles[row] = (float)values[k];
+            reals_put(set->contact[column], row, values[k]);
         append(set->suffix, sizeof set->suffix, "/%s:%g", contact_column_names[column], values[k]);
     }
     return true;

@@ -6,6 +6,7 @@
 #include <math.h>
 
 static const float friction = 0.4f, restitution = 0.25f;
+static const double dt = 1.0 / 60, gravity = 10;
 
 void builder_begin(struct builder *builder, size_t expected_bodies, bool general)
 {
@@ -30,13 +31,13 @@ uint32_t add_body(struct builder *builder, struct point centre, double radius, d
     set->shape[SHAPE_Y][row] = centre.y;
     set->shape[SHAPE_RADIUS][row] = radius;
     set->shape[SHAPE_LENGTH][row] = length;
-    set->body[BODY_INV_MASS].singles[row] = (float)(1 / mass);
-    set->body[BODY_INV_INERTIA].singles[row] = (float)(1 / inertia);
+    reals_put(set->body[BODY_INV_MASS], row, 1 / mass);
+    reals_put(set->body[BODY_INV_INERTIA], row, 1 / inertia);
     if (isfinite(mass)) {
         double spin = 1 / (radius + length / 2);
-        set->body[BODY_VX].singles[row] = (float)random_between(&builder->random, -1, 1);
-        set->body[BODY_VY].singles[row] = (float)random_between(&builder->random, -1.5, 0.5);
-        set->body[BODY_OMEGA].singles[row] = (float)random_between(&builder->random, -spin, spin);
+        reals_put(set->body[BODY_VX], row, random_between(&builder->random, -1, 1));
+        reals_put(set->body[BODY_VY], row, random_between(&builder->random, -1.5, 0.5));
+        reals_put(set->body[BODY_OMEGA], row, random_between(&builder->random, -spin, spin));
     }
     return (uint32_t)row;
 }
@@ -63,10 +64,10 @@ static size_t add_contact(struct set *set, uint32_t a, uint32_t b, struct point 
     progress_row("generating", row, set->contact_room);
     set->a[row] = a;
     set->b[row] = b;
-    set->contact[CONTACT_NX].singles[row] = (float)normal.x;
-    set->contact[CONTACT_NY].singles[row] = (float)normal.y;
-    set->contact[CONTACT_FRICTION].singles[row] = friction;
-    set->contact[CONTACT_RESTITUTION].singles[row] = restitution;
+    reals_put(set->contact[CONTACT_NX], row, normal.x);
+    reals_put(set->contact[CONTACT_NY], row, normal.y);
+    reals_put(set->contact[CONTACT_FRICTION], row, friction);
+    reals_put(set->contact[CONTACT_RESTITUTION], row, restitution);
     return row;
 }
 
@@ -76,8 +77,8 @@ void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct p
     if (builder_done(builder))
         return;
     size_t row = add_contact(builder->set, a, b, normal);
-    builder->set->contact[CONTACT_RA].singles[row] = (float)ra;
-    builder->set->contact[CONTACT_RB].singles[row] = (float)rb;
+    reals_put(builder->set->contact[CONTACT_RA], row, ra);
+    reals_put(builder->set->contact[CONTACT_RB], row, rb);
 }
 
 void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct point normal,
@@ -87,10 +88,10 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
         return;
     struct set *set = builder->set;
     size_t row = add_contact(set, a, b, normal);
-    set->contact[CONTACT_RAX].singles[row] = (float)(at.x - centre_of(set, a).x);
-    set->contact[CONTACT_RAY].singles[row] = (float)(at.y - centre_of(set, a).y);
-    set->contact[CONTACT_RBX].singles[row] = (float)(at.x - centre_of(set, b).x);
-    set->contact[CONTACT_RBY].singles[row] = (float)(at.y - centre_of(set, b).y);
+    reals_put(set->contact[CONTACT_RAX], row, at.x - centre_of(set, a).x);
+    reals_put(set->contact[CONTACT_RAY], row, at.y - centre_of(set, a).y);
+    reals_put(set->contact[CONTACT_RBX], row, at.x - centre_of(set, b).x);
+    reals_put(set->contact[CONTACT_RBY], row, at.y - centre_of(set, b).y);
 }
 
 void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
@@ -106,9 +107,31 @@ void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bo
                       set->shape[SHAPE_RADIUS][disc], set->shape[SHAPE_RADIUS][other]);
 }
 
+void hold_at_rest(struct builder *builder, uint32_t body, bool on_axle)
+{
+    if (!builder->at_rest || builder->failed)
+        return;
+    reals_put(builder->set->body[BODY_INV_MASS], body, 0);
+    if (!on_axle)
+        reals_put(builder->set->body[BODY_INV_INERTIA], body, 0);
+}
+
+void bring_to_rest(struct builder *builder)
+{
+    struct set *set = builder->set;
+    set_drop_contact_columns(set, COLUMN(CONTACT_RESTITUTION));
+    builder->failed =
+        builder->failed || !set_reserve_bodies(set, set->bodies, 0, COLUMN(BODY_KICK_Y));
+    for (size_t body = 0; !builder->failed && body < set->bodies; body++) {
+        for (size_t k = 0; k < VELOCITIES; k++)
+            reals_put(set->body[k], body, 0);
+        if (set_body_value(set, BODY_INV_MASS, body) > 0)
+            reals_put(set->body[BODY_KICK_Y], body, -gravity * dt);
+    }
+}
+
 void make_standing_step(struct builder *builder)
 {
-    const double dt = 1.0 / 60, gravity = 10;
     struct set *set = builder->set;
     set_drop_contact_columns(set, COLUMN(CONTACT_RESTITUTION));
     builder->failed = builder->failed ||
@@ -118,11 +141,11 @@ void make_standing_step(struct builder *builder)
         return;
     for (size_t body = 0; body < set->bodies; body++) {
         for (size_t k = 0; k < VELOCITIES; k++)
-            set->body[k].singles[body] /= 1024;
-        set->body[BODY_KICK_Y].singles[body] = (float)(-gravity * dt);
+            reals_put(set->body[k], body, reals_at(set->body[k], body) / 1024);
+        reals_put(set->body[BODY_KICK_Y], body, -gravity * dt);
     }
     for (size_t row = 0; row < set->contacts; row++)
-        set->contact[CONTACT_FRICTION].singles[row] = 0.6f;
+        reals_put(set->contact[CONTACT_FRICTION], row, 0.6f);
     set->capture = (struct capture){.present = true, .settings = default_settings()};
     set->capture.settings.dt = dt;
     set->capture.settings.ordering = set_is_general(set) ? &ordering_manifold : NULL;

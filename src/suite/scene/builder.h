@@ -10,6 +10,7 @@ struct builder {
     struct set *set;
     struct random random;
     size_t wanted; /* contacts; any offered past this count are dropped */
+    bool at_rest;  /* a set with no floor must then hold some of its bodies */
     bool failed;   /* out of memory; further additions do nothing */
 };
 
@@ -35,6 +36,12 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
                          struct point at);
 /* `other` is a disc, or one of add_box's walls if `wall`. */
 void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall);
+
+/* In a set at rest, keeps a body from moving, and from turning too unless it is `on_axle`. */
+void hold_at_rest(struct builder *builder, uint32_t body, bool on_axle);
+
+/* Leaves the finished set no velocity and no restitution, and gives it one kick of gravity. */
+void bring_to_rest(struct builder *builder);
 
 /* Makes the finished set a soft step in metres, of 1/60 s under gravity, and all but still. */
 void make_standing_step(struct builder *builder);

@@ -25,8 +25,9 @@ static bool is_touching(const struct pair_search *search, struct pair pair)
 static bool needs_arms(const struct set *set)
 {
     for (size_t body = 0; set->shape[SHAPE_LENGTH] && body < set->bodies; body++)
-        if (set->shape[SHAPE_LENGTH][body] > 0 && (set->body[BODY_INV_INERTIA].singles[body] > 0 ||
-                                                   set->body[BODY_OMEGA].singles[body] != 0))
+        if (set->shape[SHAPE_LENGTH][body] > 0 &&
+            (set_body_value(set, BODY_INV_INERTIA, body) > 0 ||
+             set_body_value(set, BODY_OMEGA, body) != 0))
             return true;
     return false;
 }

@@ -12,11 +12,18 @@
 static const struct {
     const char *name;
     void (*build)(struct builder *builder);
+    const char *why_no_rest; /* null for a network */
 } generators[] = {
-    {"pairs", build_pairs},   {"hex", build_hex},     {"pile", build_pile},
-    {"bricks", build_bricks}, {"chain", build_chain}, {"islands", build_islands},
-    {"drum", build_drum},     {"heavy", build_heavy}, {"pyramid", build_pyramid},
-    {"heap", build_heap},
+    {"pairs", build_pairs, "pairs are impacts, and rest on nothing"},
+    {"hex", build_hex, NULL},
+    {"pile", build_pile, NULL},
+    {"bricks", build_bricks, NULL},
+    {"chain", build_chain, NULL},
+    {"islands", build_islands, NULL},
+    {"drum", build_drum, NULL},
+    {"heavy", build_heavy, NULL},
+    {"pyramid", build_pyramid, "pyramid is a soft step, and stands under gravity already"},
+    {"heap", build_heap, "heap is a soft step, and stands under gravity already"},
 };
 
 enum { DEFAULT_SEED = 1 };
@@ -44,6 +51,10 @@ static bool parse_setting(struct recipe *recipe, const char *setting)
 {
     if (strncmp(setting, "seed=", 5) == 0)
         return parse_whole(setting + 5, &recipe->seed);
+    if (strcmp(setting, "state=rest") == 0) {
+        recipe->at_rest = true;
+        return true;
+    }
     recipe->shuffle = strcmp(setting, "shuffle=1") == 0;
     return recipe->shuffle || strcmp(setting, "shuffle=0") == 0;
 }
@@ -67,9 +78,12 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
     snprintf(recipe->size, sizeof recipe->size, "%s", size);
     for (const char *setting; (setting = strsep(&rest, ","));)
         if (!parse_setting(recipe, setting))
-            return FAIL(failure, "%s: \"%s\" is not a setting; there are seed=N and shuffle=1",
+            return FAIL(failure,
+                        "%s: \"%s\" is not a setting; there are seed=N, shuffle=1 and state=rest",
                         text, setting);
-    return true;
+    const char *reason = generators[recipe->kind].why_no_rest;
+    return !recipe->at_rest || !reason ||
+           FAIL(failure, "%s: state=rest is for a network, such as hex or pile; %s", text, reason);
 }
 
 /* Moves row k to row order[k]. */
@@ -104,14 +118,16 @@ static bool shuffle(struct set *set, struct random *random)
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             permute(set->shape[k], sizeof(double), order, set->bodies, scratch);
         for (size_t k = 0; k < BODY_COLUMNS; k++)
-            permute(set->body[k].singles, sizeof(float), order, set->bodies, scratch);
+            permute(reals_data(set->body[k]), reals_bytes(set->body[k], 1), order, set->bodies,
+                    scratch);
         for (size_t k = 0; k < set->contacts; k++) {
             set->a[k] = order[set->a[k]];
             set->b[k] = order[set->b[k]];
         }
         order_contacts(set, random, order);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-            permute(set->contact[k].singles, sizeof(float), order, set->contacts, scratch);
+            permute(reals_data(set->contact[k]), reals_bytes(set->contact[k], 1), order,
+                    set->contacts, scratch);
         permute(set->a, sizeof(uint32_t), order, set->contacts, scratch);
         permute(set->b, sizeof(uint32_t), order, set->contacts, scratch);
     }
@@ -124,8 +140,13 @@ bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *
 {
     const char *name = generators[recipe->kind].name;
     *set = (struct set){.bodies = 0};
-    struct builder builder = {set, {recipe->seed}, recipe->contacts, false};
+    struct builder builder = {.set = set,
+                              .random = {recipe->seed},
+                              .wanted = recipe->contacts,
+                              .at_rest = recipe->at_rest};
     generators[recipe->kind].build(&builder);
+    if (recipe->at_rest)
+        bring_to_rest(&builder);
     /* Pairs are in random order already. */
     if (builder.failed || (recipe->shuffle && !set->pair_step && !shuffle(set, &builder.random)))
         return FAIL(failure, "%s:%s: out of memory", name, recipe->size);
@@ -133,6 +154,8 @@ bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *
            recipe->size);
     if (recipe->seed != DEFAULT_SEED)
         append(set->suffix, sizeof set->suffix, "/seed:%" PRIu64, recipe->seed);
+    if (recipe->at_rest)
+        append(set->suffix, sizeof set->suffix, "/state:rest");
     return true;
 }
 
@@ -147,14 +170,14 @@ void shake(struct set *set, double speed, uint64_t seed)
 {
     struct random random = {scramble(seed)};
     for (size_t body = 0; body < set->bodies; body++) {
-        double m = set->body[BODY_INV_MASS].singles[body],
-               i = set->body[BODY_INV_INERTIA].singles[body];
+        double m = set_body_value(set, BODY_INV_MASS, body),
+               i = set_body_value(set, BODY_INV_INERTIA, body);
         /* The spin that carries as much energy as the speed does. */
         const double most[VELOCITIES] = {speed, speed, m > 0 ? speed * sqrt(i / m) : 0};
         for (size_t k = 0; k < VELOCITIES; k++) {
             double change = random_between(&random, -most[k], most[k]);
             if (m > 0)
-                set->body[k].singles[body] = (float)(set->body[k].singles[body] + change);
+                reals_put(set->body[k], body, set_body_value(set, k, body) + change);
         }
     }
 }

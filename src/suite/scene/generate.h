@@ -1,5 +1,6 @@
 /* Sets made from a name such as "hex:1M" or "pile:100k,seed=3,shuffle=1". Each has exactly the
- * contacts asked for, and the same bits on every platform. */
+ * contacts asked for, and the same bits on every platform. Each is made in single precision, so
+ * that set_widen gives the same problem in double. */
 #ifndef CAROM_SUITE_SCENE_GENERATE_H
 #define CAROM_SUITE_SCENE_GENERATE_H
 
@@ -11,7 +12,7 @@ enum { MOST_GENERATED = 100000000 };
 struct recipe {
     size_t kind, contacts;
     uint64_t seed;
-    bool shuffle;
+    bool shuffle, at_rest;
     char size[24]; /* as it was typed */
 };
 

@@ -214,9 +214,9 @@ void build_heavy(struct builder *builder)
     struct set *set = builder->set;
     for (size_t body = WALLS; !builder->failed && body < set->bodies; body++) {
         double mass = density[random_below(&builder->random, 6)];
-        set->body[BODY_INV_MASS].singles[body] = (float)(1 / mass);
-        set->body[BODY_INV_INERTIA].singles[body] =
-            (float)(1 / (mass * shape_gyration_squared(set->shape[SHAPE_RADIUS][body], 0)));
+        reals_put(set->body[BODY_INV_MASS], body, 1 / mass);
+        reals_put(set->body[BODY_INV_INERTIA], body,
+                  1 / (mass * shape_gyration_squared(set->shape[SHAPE_RADIUS][body], 0)));
     }
 }
 
@@ -227,6 +227,7 @@ static void cut_circle(struct builder *builder, const struct set *pile, uint32_t
     const double radius = pile->shape[SHAPE_LENGTH][FLOOR] / 2, mass = shape_area(radius, 0) / 10;
     const struct point middle = {radius, radius};
     const uint32_t drum = add_body(builder, middle, radius, 0, mass, mass * radius * radius);
+    hold_at_rest(builder, drum, true);
     for (size_t body = WALLS, contact = 0; body < pile->bodies && !builder_done(builder); body++) {
         struct point at = centre_of(pile, body), inward = {middle.x - at.x, middle.y - at.y};
         double own = pile->shape[SHAPE_RADIUS][body];
@@ -247,7 +248,8 @@ static void cut_circle(struct builder *builder, const struct set *pile, uint32_t
 void build_drum(struct builder *builder)
 {
     struct set pile = {.bodies = 0};
-    struct builder source = {&pile, builder->random, builder->wanted * 7 / 5 + 100, false};
+    struct builder source = {
+        .set = &pile, .random = builder->random, .wanted = builder->wanted * 7 / 5 + 100};
     build_pile(&source);
     uint32_t *row_of = calloc(pile.bodies + 1, sizeof *row_of);
     builder_begin(builder, builder->wanted * 5 / 9, false);

@@ -103,12 +103,14 @@ void build_pyramid(struct builder *builder)
     make_standing_step(builder);
 }
 
+/* At rest it stands upright on its first disc. */
 void build_chain(struct builder *builder)
 {
+    const struct point along = {!builder->at_rest, builder->at_rest};
     builder_begin(builder, builder->wanted + 1, false);
-    add_disc(builder, (struct point){0, 0}, 0.5);
+    hold_at_rest(builder, add_disc(builder, (struct point){0, 0}, 0.5), false);
     for (uint32_t k = 1; !builder_done(builder); k++)
-        add_disc_contact(builder, add_disc(builder, (struct point){k, 0}, 0.5), k - 1, false);
+        add_disc_contact(builder, add_disc(builder, times(along, k), 0.5), k - 1, false);
 }
 
 /* Each island is a disc with one to six neighbours round it. */
@@ -122,6 +124,7 @@ void build_islands(struct builder *builder)
         uint32_t row = k / columns, count = 1 + random_below(&builder->random, 6);
         struct point at = {4.0 * (k % columns), 4.0 * row};
         uint32_t heart = add_disc(builder, at, 0.5);
+        hold_at_rest(builder, heart, false);
         for (uint32_t petal = 0; petal < count && !builder_done(builder); petal++) {
             uint32_t disc = add_disc(
                 builder, (struct point){at.x + petals[petal].x, at.y + petals[petal].y}, 0.5);
@@ -153,15 +156,15 @@ static void aim(struct builder *builder, size_t row, struct point n)
     const uint32_t a = set->a[row], b = set->b[row], regime = random_below(random, 3);
     double gn = random_between(random, 0.5, 2) * (regime == 0 ? 1 : -1);
     /* Uniform discs have kt = 3*kn, so they stick up to this speed. */
-    double edge = 3.0 * set->contact[CONTACT_FRICTION].singles[row] *
-                  (1.0 + set->contact[CONTACT_RESTITUTION].singles[row]) * gn;
+    double edge = 3.0 * set_contact_value(set, CONTACT_FRICTION, row) *
+                  (1.0 + set_contact_value(set, CONTACT_RESTITUTION, row)) * gn;
     double gt =
         edge * (regime == 2 ? random_between(random, 1.1, 3) : random_between(random, 0, 0.9));
     gt *= random_below(random, 2) ? 1 : -1;
-    gt -= (double)set->contact[CONTACT_RA].singles[row] * set->body[BODY_OMEGA].singles[a] +
-          (double)set->contact[CONTACT_RB].singles[row] * set->body[BODY_OMEGA].singles[b];
-    set->body[BODY_VX].singles[a] = (float)(set->body[BODY_VX].singles[b] + gn * n.x + gt * n.y);
-    set->body[BODY_VY].singles[a] = (float)(set->body[BODY_VY].singles[b] + gn * n.y - gt * n.x);
+    gt -= set_contact_value(set, CONTACT_RA, row) * set_body_value(set, BODY_OMEGA, a) +
+          set_contact_value(set, CONTACT_RB, row) * set_body_value(set, BODY_OMEGA, b);
+    reals_put(set->body[BODY_VX], a, set_body_value(set, BODY_VX, b) + gn * n.x + gt * n.y);
+    reals_put(set->body[BODY_VY], a, set_body_value(set, BODY_VY, b) + gn * n.y - gt * n.x);
 }
 
 void build_pairs(struct builder *builder)
@@ -178,10 +181,8 @@ void build_pairs(struct builder *builder)
         set->shape[SHAPE_X][k] += n.x * (ra + rb);
         set->shape[SHAPE_Y][k] += n.y * (ra + rb);
         add_round_contact(builder, k, count + k, n, ra, rb);
-        set->contact[CONTACT_FRICTION].singles[k] =
-            (float)random_between(&builder->random, 0.1, 0.5);
-        set->contact[CONTACT_RESTITUTION].singles[k] =
-            (float)random_between(&builder->random, 0, 1);
+        reals_put(set->contact[CONTACT_FRICTION], k, random_between(&builder->random, 0.1, 0.5));
+        reals_put(set->contact[CONTACT_RESTITUTION], k, random_between(&builder->random, 0, 1));
         aim(builder, k, n);
     }
     set->pair_step = 1;

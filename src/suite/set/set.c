@@ -118,6 +118,31 @@ void set_drop_contact_columns(struct set *set, unsigned columns)
     }
 }
 
+static bool widen(struct reals *column, size_t room, size_t index)
+{
+    if (!column->singles)
+        return true;
+    double *doubles = allocate_column(room * sizeof *doubles, index);
+    if (!doubles)
+        return false;
+    for (size_t row = 0; row < room; row++)
+        doubles[row] = column->singles[row];
+    free_column(column->singles);
+    *column = (struct reals){.doubles = doubles};
+    return true;
+}
+
+bool set_widen(struct set *set)
+{
+    bool good = true;
+    for (size_t k = 0; good && k < BODY_COLUMNS; k++)
+        good = widen(&set->body[k], set->body_room, k + 1);
+    for (size_t k = 0; good && k < CONTACT_COLUMNS; k++)
+        good = widen(&set->contact[k], set->contact_room, BODY_COLUMNS + k + 1);
+    set->precision = PRECISION_DOUBLE;
+    return good;
+}
+
 void set_release(struct set *set)
 {
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
@@ -179,8 +204,11 @@ uint64_t set_checksum(const struct set *set)
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         hash = hash_reals(hash, set->body[k], set->bodies);
-    for (size_t k = 0; k < (set_is_step(set) ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS); k++)
-        hash = hash_reals(hash, set->contact[k], set->contacts);
+    /* A rigid set with no surface speed keeps the checksum that stored results have for it. */
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        if (k < RIGID_CONTACT_COLUMNS || set_is_step(set) ||
+            (k == CONTACT_SURFACE_SPEED && reals_present(set->contact[k])))
+            hash = hash_reals(hash, set->contact[k], set->contacts);
     return hash;
 }
 

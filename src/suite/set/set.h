@@ -113,6 +113,9 @@ bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns);
 void set_drop_contact_columns(struct set *set, unsigned columns);
 void set_release(struct set *set);
 
+/* From single precision to double, exactly. */
+bool set_widen(struct set *set);
+
 static inline bool set_is_general(const struct set *set)
 {
     return reals_present(set->contact[CONTACT_RAX]);

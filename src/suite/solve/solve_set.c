@@ -21,14 +21,18 @@ static double given_or(double given, double otherwise)
 struct settings settings_for(struct settings given, const struct set *set)
 {
     const int usual_cap = 10000;
-    struct settings settings =
-        set && set->capture.present ? set->capture.settings : default_settings();
+    const bool captured = set && set->capture.present;
+    struct settings settings = captured ? set->capture.settings : default_settings();
+    if (captured)
+        settings.method = method_of(settings);
     if (given.sweeps >= 0)
         settings.sweeps = given.sweeps;
     else if (has_tolerance(given) && !has_tolerance(settings))
         settings.sweeps = usual_cap;
-    settings.tolerance = given_or(given.tolerance, settings.tolerance);
-    settings.relative_tolerance = given_or(given.relative_tolerance, settings.relative_tolerance);
+    if (!isnan(given.tolerance) || !isnan(given.relative_tolerance)) {
+        settings.tolerance = given_or(given.tolerance, 0);
+        settings.relative_tolerance = given_or(given.relative_tolerance, 0);
+    }
     settings.method = given.method ? given.method : settings.method;
     settings.bounce_below = given_or(given.bounce_below, settings.bounce_below);
     settings.check_every = given.check_every > 0 ? given.check_every : settings.check_every;
@@ -39,6 +43,14 @@ struct settings settings_for(struct settings given, const struct set *set)
     step->damping_ratio = given_or(given.step.damping_ratio, step->damping_ratio);
     step->push_speed = given_or(given.step.push_speed, step->push_speed);
     step->bounce_speed = given_or(given.step.bounce_speed, step->bounce_speed);
+    return settings;
+}
+
+struct settings settings_to_converge(struct settings given, const struct set *set)
+{
+    struct settings settings = settings_for(given, set);
+    if (!settings.method && has_tolerance(given))
+        settings.method = &method_momentum;
     return settings;
 }
 

@@ -9,10 +9,15 @@
 /* Settings in which nothing is given yet. */
 struct settings open_settings(void);
 
-/* What is given, then what the set was captured with, then the defaults. The set may be null. */
+/* What is given, then what the set was captured with, then the defaults. A tolerance of either
+ * kind replaces both of a capture's. The set may be null. */
 struct settings settings_for(struct settings given, const struct set *set);
 
-/* The same, for work that is timed or checked sweep by sweep. Unless the sweeps are given, a
+/* The same, but a tolerance that is given makes momentum the default. A capture keeps its own
+ * method, which is Gauss-Seidel if it names none. */
+struct settings settings_to_converge(struct settings given, const struct set *set);
+
+/* As settings_for, for work that is timed or checked sweep by sweep. Unless the sweeps are given, a
  * tolerance becomes the count of them that it takes on this set. */
 bool fixed_settings_for(carom_solver *solver, struct settings given, const struct set *set,
                         struct settings *settings, struct failure *failure);
