@@ -68,7 +68,7 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
     for (size_t row = 0; row < count; row++) {
         for (size_t k = 0; k < CONTACT_JN; k++)
             if (set->contact[k].singles)
-                apart->contact[k].singles[row] = set->contact[k].singles[row];
+                apart->contact[k].singles[row] = set_contact_value(set, k, row);
         float jn = apart->contact[CONTACT_JN].singles[row] =
             (float)fmax(reference->impulse[row][0], 0);
         float jt = apart->contact[CONTACT_JT].singles[row] = (float)reference->impulse[row][1];
@@ -80,10 +80,10 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
         for (size_t side = 0; side < 2; side++) {
             size_t from = side ? c.b : c.a, to = side * count + row;
             for (size_t k = 0; k <= BODY_INV_INERTIA; k++)
-                apart->body[k].singles[to] = set->body[k].singles[from];
+                apart->body[k].singles[to] = set_body_value(set, k, from);
             for (size_t axis = 0; axis < VELOCITIES; axis++)
                 apart->body[BODY_KICK_X + axis].singles[to] =
-                    (float)(reference->velocity[from][axis] - set->body[axis].singles[from] -
+                    (float)(reference->velocity[from][axis] - set_body_value(set, axis, from) -
                             warmed[side][axis]);
         }
     }
@@ -105,7 +105,7 @@ static double speed_at(const struct set *apart, const struct scales *scales,
     double speed = fabs(set_contact_value(apart, CONTACT_BIAS, row));
     for (size_t body = row; body < apart->bodies; body += apart->contacts) {
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            double size = fmax(fmax(fabs((double)apart->body[axis].singles[body]),
+            double size = fmax(fmax(fabs(set_body_value(apart, axis, body)),
                                     fabs(reference_kick(apart, body, axis))),
                                fabs(reference->velocity[body][axis]));
             speed = fmax(speed, size * (axis == BODY_OMEGA ? scales->arm[body] : 1));

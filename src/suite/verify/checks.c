@@ -1,6 +1,5 @@
 #include "checks.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -81,12 +80,13 @@ static double speed_within_step(const struct set *set, const struct scales *scal
     double largest = 0;
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        largest = fmax(largest, (c.ma + c.mb) * fmax(solution->warm[0].singles[row],
+        largest = fmax(largest, (c.ma + c.mb) * fmax(reals_at(solution->warm[0], row),
                                                      set_contact_value(set, CONTACT_JN, row)));
     }
     for (size_t body = 0; body < set->bodies; body++) {
-        const double moved[] = {solution->move[0].singles[body], solution->move[1].singles[body],
-                                solution->move[2].singles[body]};
+        const double moved[] = {reals_at(solution->move[0], body),
+                                reals_at(solution->move[1], body),
+                                reals_at(solution->move[2], body)};
         largest = fmax(largest, speed_of(moved, scales->arm[body]) / set->capture.settings.dt);
     }
     return largest;
@@ -99,9 +99,9 @@ double largest_speed(const struct set *set, const struct scales *scales,
     for (size_t body = 0; body < set->bodies; body++) {
         double before[VELOCITIES], kicked[VELOCITIES], after[VELOCITIES], arm = scales->arm[body];
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            before[axis] = set->body[axis].singles[body];
+            before[axis] = set_body_value(set, axis, body);
             kicked[axis] = before[axis] + reference_kick(set, body, axis);
-            after[axis] = solution->velocity[axis].singles[body];
+            after[axis] = reals_at(solution->velocity[axis], body);
         }
         largest = fmax(fmax(largest, speed_of(before, arm)),
                        fmax(speed_of(kicked, arm), speed_of(after, arm)));
@@ -114,7 +114,8 @@ double distance_from(const struct reference *reference, const struct scales *sca
 {
     double difference[VELOCITIES];
     for (size_t axis = 0; axis < VELOCITIES; axis++)
-        difference[axis] = solution->velocity[axis].singles[body] - reference->velocity[body][axis];
+        difference[axis] =
+            reals_at(solution->velocity[axis], body) - reference->velocity[body][axis];
     double distance = speed_of(difference, scales->arm[body]);
     return isnan(distance) ? INFINITY : distance;
 }
@@ -123,10 +124,9 @@ static bool same_bits(const struct reals *expected, const struct reals *found, s
                       size_t row)
 {
     for (size_t k = 0; k < columns; k++) {
-        uint32_t wanted, got;
-        memcpy(&wanted, &expected[k].singles[row], sizeof wanted);
-        memcpy(&got, &found[k].singles[row], sizeof got);
-        if (wanted != got)
+        const size_t bytes = reals_bytes(expected[k], 1);
+        const char *wanted = reals_data(expected[k]), *got = reals_data(found[k]);
+        if (memcmp(wanted + row * bytes, got + row * bytes, bytes) != 0)
             return false;
     }
     return true;
@@ -143,7 +143,7 @@ static void check_bits_of_step(const struct set *set, const struct solution *exp
             if (!same_bits(&wanted[k].values, &found[k].values, 1, row))
                 finding_fail(finding, wanted[k].of_bodies ? first_contact_of(set, row) : row,
                              "%s is %.9g in row %zu; scalar gives %.9g", wanted[k].name,
-                             found[k].values.singles[row], row, wanted[k].values.singles[row]);
+                             reals_at(found[k].values, row), row, reals_at(wanted[k].values, row));
 }
 
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
@@ -156,8 +156,8 @@ void check_bits(const struct set *set, const int8_t *colour, const struct soluti
             first = row;
     if (first != SIZE_MAX) {
         finding_fail(finding, first, "Jn, Jt are %.9g, %.9g; scalar gives %.9g, %.9g",
-                     solution->impulse[0].singles[first], solution->impulse[1].singles[first],
-                     expected->impulse[0].singles[first], expected->impulse[1].singles[first]);
+                     reals_at(solution->impulse[0], first), reals_at(solution->impulse[1], first),
+                     reals_at(expected->impulse[0], first), reals_at(expected->impulse[1], first));
         return;
     }
     const struct reals *v = solution->velocity, *wanted = expected->velocity;
@@ -165,8 +165,9 @@ void check_bits(const struct set *set, const int8_t *colour, const struct soluti
         if (!same_bits(wanted, v, VELOCITIES, body)) {
             finding_fail(finding, first_contact_of(set, body),
                          "body %zu moves at %.9g, %.9g, %.9g; scalar gives %.9g, %.9g, %.9g", body,
-                         v[0].singles[body], v[1].singles[body], v[2].singles[body],
-                         wanted[0].singles[body], wanted[1].singles[body], wanted[2].singles[body]);
+                         reals_at(v[0], body), reals_at(v[1], body), reals_at(v[2], body),
+                         reals_at(wanted[0], body), reals_at(wanted[1], body),
+                         reals_at(wanted[2], body));
             return;
         }
     }
@@ -180,14 +181,14 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
 {
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
-        double jn = solution->impulse[0].singles[row], jt = solution->impulse[1].singles[row];
+        double jn = reals_at(solution->impulse[0], row), jt = reals_at(solution->impulse[1], row);
         double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, CONTACT_JN, row)) +
                       fabs(set_contact_value(set, CONTACT_JT, row));
         reference_apply(&c, jn, jt, change[c.a], change[c.b]);
-        if (solution->rolling.singles) {
-            change[c.a][BODY_OMEGA] += c.ia * solution->rolling.singles[row];
-            change[c.b][BODY_OMEGA] -= c.ib * solution->rolling.singles[row];
-            const double moment = fabs((double)solution->rolling.singles[row]) +
+        if (reals_present(solution->rolling)) {
+            change[c.a][BODY_OMEGA] += c.ia * reals_at(solution->rolling, row);
+            change[c.b][BODY_OMEGA] -= c.ib * reals_at(solution->rolling, row);
+            const double moment = fabs(reals_at(solution->rolling, row)) +
                                   fabs(set_contact_value(set, CONTACT_JR, row));
             twist[c.a] += moment;
             twist[c.b] += moment;
@@ -197,22 +198,26 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
     }
 }
 
-/* Every update rounds the velocity, and on the way that may be as large as any in the set. */
+/* The stored numbers are rounded. So is the velocity at every update, and on the way that may be as
+ * large as any in the set. */
 static double balance_slack(const struct set *set, const struct scales *scales, size_t body,
-                            size_t axis, int sweeps, double speed, double load, double twist)
+                            size_t axis, struct drift drift, double speed, double load,
+                            double twist)
 {
-    double roundings = 4 + (sweeps + 1.0) * scales->degree[body], arm = scales->arm[body];
+    const double stored = 4, arm = axis == BODY_OMEGA ? scales->arm[body] : 1,
+                 per_speed = arm > 0 ? 1 / arm : 0, sweeps = drift.sweeps;
+    double roundings = stored + (sweeps + 1) * scales->degree[body];
     if (set_is_step(set)) /* each sub-step has two passes, and its kick */
-        roundings = (3 * roundings + 2.0 * sweeps) * sqrt(sweeps);
-    double size = axis == BODY_OMEGA
-                      ? set->body[BODY_INV_INERTIA].singles[body] * (arm * load + twist) +
-                            (arm > 0 ? speed / arm : 0)
-                      : set->body[BODY_INV_MASS].singles[body] * load + speed;
-    size += fabs((double)set->body[axis].singles[body]) + fabs(reference_kick(set, body, axis));
-    return roundings * (size * FLT_EPSILON / 2 + FLT_MIN);
+        roundings = (3 * roundings + 2 * sweeps) * sqrt(sweeps);
+    const double size =
+        reference_inverse_mass(set, body, axis) * (arm * load + (axis == BODY_OMEGA ? twist : 0)) +
+        speed * per_speed + fabs(set_body_value(set, axis, body)) +
+        fabs(reference_kick(set, body, axis));
+    const double one = size * precision_epsilon(set->precision) / 2 + precision_min(set->precision);
+    return fmin(roundings * one, stored * one + (arm > 0 ? drift.most / arm : drift.most));
 }
 
-bool check_balance(const struct set *set, const struct scales *scales, int sweeps,
+bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding)
 {
     double(*change)[VELOCITIES] = calloc(set->bodies + 1, sizeof *change);
@@ -225,14 +230,13 @@ bool check_balance(const struct set *set, const struct scales *scales, int sweep
     for (size_t k = 0; have_memory && k < set->bodies * VELOCITIES && finding->mark == MARK_PASS;
          k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-        bool can_move =
-            set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles[body] > 0;
-        double slack = can_move ? balance_slack(set, scales, body, axis, sweeps, speed, load[body],
+        bool can_move = reference_inverse_mass(set, body, axis) > 0;
+        double slack = can_move ? balance_slack(set, scales, body, axis, drift, speed, load[body],
                                                 load[set->bodies + body])
                                 : 0;
         double due =
-            set->body[axis].singles[body] + reference_kick(set, body, axis) + change[body][axis];
-        double found = solution->velocity[axis].singles[body];
+            set_body_value(set, axis, body) + reference_kick(set, body, axis) + change[body][axis];
+        double found = reals_at(solution->velocity[axis], body);
         if (!(isfinite(found) && fabs(found - due) <= slack))
             finding_fail(finding, first_contact_of(set, body),
                          "body %zu ends with %s = %.9g, but its impulses and kick make %.9g", body,
@@ -247,26 +251,26 @@ void check_cone(const struct set *set, const struct solution *solution, struct f
 {
     /* The law bounds a sub-step's impulses. The bounce may take a step's total out of the cone. */
     const struct reals *impulse = set_is_step(set) ? solution->warm : solution->impulse;
+    const double epsilon = precision_epsilon(set->precision),
+                 least = epsilon * precision_min(set->precision);
     finding_pass(finding);
     for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
         struct reference_contact c = reference_contact(set, row);
-        double jn = impulse[0].singles[row], jt = fabs((double)impulse[1].singles[row]);
+        double jn = reals_at(impulse[0], row), jt = fabs(reals_at(impulse[1], row));
         /* The terms of rho may cancel, but their rounding does not. */
         double rho = c.locked ? 0 : (fabs(c.ia * c.an * c.at) + fabs(c.ib * c.bn * c.bt)) / c.kn;
-        double slack =
-            c.mu > 0 ? c.mu * (8 * FLT_EPSILON * (jn + rho * jt) + FLT_TRUE_MIN) + FLT_TRUE_MIN : 0;
+        double slack = c.mu > 0 ? c.mu * (8 * epsilon * (jn + rho * jt) + least) + least : 0;
         if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
             finding_fail(finding, row, "Jn, Jt are %.9g, %.9g, outside the cone of friction %.9g",
-                         jn, impulse[1].singles[row], c.mu);
-        else if (solution->rolling.singles && !(solution->impulse[0].singles[row] >= 0))
+                         jn, reals_at(impulse[1], row), c.mu);
+        else if (reals_present(solution->rolling) && !(reals_at(solution->impulse[0], row) >= 0))
             finding_fail(finding, row, "the step's Jn is %.9g, below 0",
-                         solution->impulse[0].singles[row]);
-        else if (solution->rolling.singles &&
-                 !(fabs((double)solution->warm[2].singles[row]) <=
-                   (1 + FLT_EPSILON) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) *
-                           jn +
-                       FLT_TRUE_MIN))
+                         reals_at(solution->impulse[0], row));
+        else if (reals_present(solution->rolling) &&
+                 !(fabs(reals_at(solution->warm[2], row)) <=
+                   (1 + epsilon) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) * jn +
+                       least))
             finding_fail(finding, row, "Jn, Jr are %.9g, %.9g, past the rolling resistance", jn,
-                         solution->warm[2].singles[row]);
+                         reals_at(solution->warm[2], row));
     }
 }

@@ -43,8 +43,14 @@ double largest_speed(const struct set *set, const struct scales *scales,
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding);
 
+/* What sweeps may add to a velocity by rounding it again and again. */
+struct drift {
+    int sweeps;
+    double most; /* as a speed, however many they are */
+};
+
 /* Each body's momentum and spin change by its impulses and kick. False if out of memory. */
-bool check_balance(const struct set *set, const struct scales *scales, int sweeps,
+bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding);
 
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);

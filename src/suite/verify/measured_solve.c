@@ -11,10 +11,9 @@ static double energy(const struct set *set, const struct solution *solution, boo
     double total = 0;
     for (size_t body = 0; body < set->bodies; body++) {
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            double inverse =
-                set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles[body];
-            double v = solution ? solution->velocity[axis].singles[body]
-                                : set->body[axis].singles[body] +
+            double inverse = reference_inverse_mass(set, body, axis);
+            double v = solution ? reals_at(solution->velocity[axis], body)
+                                : set_body_value(set, axis, body) +
                                       (kicked ? reference_kick(set, body, axis) : 0);
             total += inverse > 0 ? v * v / (2 * inverse) : 0;
         }

@@ -3,6 +3,7 @@
 #ifndef CAROM_SUITE_VERIFY_REFERENCE_H
 #define CAROM_SUITE_VERIFY_REFERENCE_H
 
+#include "reference_contact.h"
 #include "reference_order.h"
 
 struct reference_options {
@@ -13,8 +14,7 @@ struct reference_options {
     bool input_order; /* as the plain baseline goes, not colour by colour */
     const double
         *perturbation; /* added to each contact's un, to see how much that matters; may be null */
-    /* Asked whether a contact bounces where single-precision rounding alone decides. May be null.
-     */
+    /* Asked whether a contact bounces where rounding alone decides. May be null. */
     bool (*break_tie)(const void *context, size_t contact);
     const void *context;
 };
@@ -33,32 +33,7 @@ bool reference_solve(const struct set *set, struct reference_options options,
 bool reference_create(struct reference *result, const struct set *set);
 void reference_release(struct reference *result);
 
-/* Rounds it to single precision. False if that overflows. */
+/* Rounds it to the solution's precision. False if that overflows. */
 bool reference_to_solution(const struct reference *reference, const struct solution *solution);
-
-/* One contact's geometry and masses, in the letters of docs/law.md. */
-struct reference_contact {
-    size_t a, b;
-    double nx, ny, an, at, bn, bt;
-    double ma, mb, ia, ib;
-    double kn, kt, c, mu;
-    bool locked; /* nothing can move along the normal */
-};
-
-struct reference_contact reference_contact(const struct set *set, size_t row);
-
-struct reference_components {
-    double n, t;
-};
-
-/* Of the contact's two points, from its bodies' velocities or movements. */
-struct reference_components reference_relative(const struct reference_contact *c, const double *a,
-                                               const double *b);
-
-/* Adds the effect of an impulse to the velocities of the contact's two bodies. */
-void reference_apply(const struct reference_contact *c, double jn, double jt, double *a, double *b);
-
-/* What the kick adds to one of a body's velocities. */
-double reference_kick(const struct set *set, size_t body, size_t axis);
 
 #endif

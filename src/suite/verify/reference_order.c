@@ -6,8 +6,8 @@ bool reference_continues_manifold(const struct set *set, size_t row)
 {
     return set_is_general(set) && row > 0 && row < set->contacts &&
            set->a[row] == set->a[row - 1] && set->b[row] == set->b[row - 1] &&
-           set->contact[CONTACT_NX].singles[row] == set->contact[CONTACT_NX].singles[row - 1] &&
-           set->contact[CONTACT_NY].singles[row] == set->contact[CONTACT_NY].singles[row - 1];
+           set_contact_value(set, CONTACT_NX, row) == set_contact_value(set, CONTACT_NX, row - 1) &&
+           set_contact_value(set, CONTACT_NY, row) == set_contact_value(set, CONTACT_NY, row - 1);
 }
 
 /* A contact takes the lowest colour free on its moving bodies, or the highest at a wall. */

@@ -158,7 +158,7 @@ static void begin(const struct step *step)
     const struct set *set = step->set;
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < VELOCITIES; axis++)
-            step->state->velocity[body][axis] = set->body[axis].singles[body];
+            step->state->velocity[body][axis] = set_body_value(set, axis, body);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
         const bool rolls = column(step, CONTACT_ROLLING_RESISTANCE, row) > 0 && c.ia + c.ib > 0;
@@ -179,7 +179,7 @@ static void run_substep(const struct step *step)
     for (size_t body = 0; body < set->bodies; body++) {
         for (size_t axis = 0; axis < VELOCITIES; axis++)
             state->velocity[body][axis] += reference_kick(set, body, axis) / step->options.substeps;
-        for (size_t axis = BODY_VX; axis <= BODY_VY && set->body[BODY_INV_MASS].singles[body] > 0;
+        for (size_t axis = BODY_VX; axis <= BODY_VY && set_body_value(set, BODY_INV_MASS, body) > 0;
              axis++)
             state->velocity[body][axis] += noise(step);
     }

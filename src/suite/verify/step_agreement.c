@@ -42,7 +42,7 @@ static bool gap_is_open(struct follower *self, int substep, size_t row)
     carom_contacts contacts = self->view.contacts;
     contacts.a = (carom_column)CAROM_SHARED(&first);
     contacts.b = (carom_column)CAROM_SHARED(&second);
-    return self->set->contact[CONTACT_SEPARATION].singles[row] +
+    return set_contact_value(self->set, CONTACT_SEPARATION, row) +
                contact_terms(&bodies, &contacts, row, 0).gn >
            0;
 }
@@ -55,7 +55,7 @@ static bool kernels_side(void *context, enum tie tie, int substep, size_t row)
     if (tie == TIE_IS_FAST)
         return contact_terms(&self->view.bodies, &self->view.contacts, row, 0).gn <
                -self->bounce_speed;
-    return self->solution->impulse[0].singles[row] > 0;
+    return reals_at(self->solution->impulse[0], row) > 0;
 }
 
 /* As a speed: of the velocities, of the movements over dt, and of what the warm starts would do. */
@@ -68,7 +68,7 @@ static double distance_to(const struct set *set, const struct scales *scales,
     for (size_t body = 0; body < set->bodies; body++) {
         double moved[VELOCITIES];
         for (size_t axis = 0; axis < VELOCITIES; axis++)
-            moved[axis] = (solution->move[axis].singles[body] - reference->move[body][axis]) /
+            moved[axis] = (reals_at(solution->move[axis], body) - reference->move[body][axis]) /
                           set->capture.settings.dt;
         double distance =
             distance_from(reference, scales, solution, body) + speed_of(moved, scales->arm[body]);
@@ -82,7 +82,7 @@ static double distance_to(const struct set *set, const struct scales *scales,
         double distance = 0;
         for (size_t k = 0; k < IMPULSES; k++)
             distance +=
-                (c.ma + c.mb) * fabs(solution->warm[k].singles[row] - reference->warm[row][k]);
+                (c.ma + c.mb) * fabs(reals_at(solution->warm[k], row) - reference->warm[row][k]);
         distance = isnan(distance) ? INFINITY : distance;
         *contact = distance > furthest ? row : *contact;
         furthest = fmax(furthest, distance);

@@ -3,6 +3,7 @@
 #include "plan_check.h"
 #include "step_agreement.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +70,7 @@ static bool check_law(struct verifier *verifier, const struct reference *referen
     const struct settings brief = reference_settings(verifier->settings);
     const int sweeps = verdict->outcome.sweeps;
     check_cone(set, &verifier->found, &verdict->findings[CHECK_CONE]);
-    if (!check_balance(set, &verifier->scales, sweeps, &verifier->found,
+    if (!check_balance(set, &verifier->scales, (struct drift){sweeps, INFINITY}, &verifier->found,
                        &verdict->findings[CHECK_BALANCE]))
         return out_of_memory(verifier, failure);
     if (set_is_step(set))

@@ -1,0 +1,153 @@
+#include "answer.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double most_allowance = 0.25; /* of the tolerance */
+
+double absolute_tolerance(struct settings settings, double scale)
+{
+    const double share =
+        has_tolerance(settings) ? settings.relative_tolerance : USUAL_RELATIVE_TOLERANCE;
+    return fmax(fmax(settings.tolerance, share * scale), 0);
+}
+
+double relative_residual(double residual, double scale)
+{
+    return residual == 0 || isnan(residual) ? residual : scale > 0 ? residual / scale : INFINITY;
+}
+
+/* One contact of an answer. */
+struct judged_contact {
+    struct reference_contact c;
+    struct reference_components j, u;
+    double residual;
+    double approach; /* -un before any impulse */
+    double rounding; /* of u and of the approach, in the set's precision */
+};
+
+static struct judged_contact judge_contact(const struct set *set, double bounce_below,
+                                           const struct solution *solution, size_t row)
+{
+    struct judged_contact self = {
+        .c = reference_contact(set, row),
+        .j = {reals_at(solution->impulse[0], row), reals_at(solution->impulse[1], row)}};
+    const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
+    double a[VELOCITIES], b[VELOCITIES];
+    for (size_t axis = 0; axis < VELOCITIES; axis++) {
+        a[axis] = reals_at(solution->velocity[axis], self.c.a);
+        b[axis] = reals_at(solution->velocity[axis], self.c.b);
+    }
+    const struct reference_components g = reference_relative(&self.c, a, b);
+    /* Where rounding alone decides a bounce, either side is an answer. */
+    for (int other = 0; other <= bounce.is_tied; other++) {
+        const struct reference_components offset = bounce.offset[bounce.bounces != other],
+                                          u = {g.n + offset.n, g.t + offset.t};
+        const double residual = isfinite(u.n) && isfinite(u.t)
+                                    ? reference_size(reference_wanted(&self.c, self.j, u))
+                                    : INFINITY;
+        if (other && residual >= self.residual)
+            break;
+        self.u = u;
+        self.residual = residual;
+        self.approach = self.c.locked ? 0 : -reference_free(set, &self.c, offset).n;
+    }
+    self.rounding = 2 * precision_epsilon(set->precision) *
+                    (reference_term_size(&self.c, a, b) + bounce.term_size);
+    return self;
+}
+
+/* How far the residual moves when un, ut and the edge of the cone are each rounded. */
+static double allowance_of(const struct judged_contact *self, double epsilon)
+{
+    const struct reference_components j = self->j, u = self->u;
+    const struct reference_components base = reference_wanted(&self->c, j, u);
+    const struct reference_components moved[] = {
+        reference_wanted(&self->c, j, (struct reference_components){u.n + self->rounding, u.t}),
+        reference_wanted(&self->c, j, (struct reference_components){u.n, u.t + self->rounding}),
+        reference_wanted(&self->c, (struct reference_components){j.n, j.t * (1 - 2 * epsilon)}, u)};
+    double allowance = 0;
+    for (size_t k = 0; k < sizeof moved / sizeof *moved; k++)
+        allowance +=
+            reference_size((struct reference_components){moved[k].n - base.n, moved[k].t - base.t});
+    return allowance;
+}
+
+static void check_residual(const struct set *set, struct settings settings,
+                           const struct solution *solution, struct answer *answer)
+{
+    bool approaches = false; /* by more than rounding */
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct judged_contact one = judge_contact(set, settings.bounce_below, solution, row);
+        answer->worst_contact = one.residual > answer->residual ? row : answer->worst_contact;
+        answer->residual = fmax(answer->residual, one.residual);
+        answer->scale = fmax(answer->scale, one.approach);
+        approaches |= one.approach > one.rounding;
+    }
+    answer->relative_residual = relative_residual(answer->residual, answer->scale);
+    answer->tolerance = absolute_tolerance(settings, answer->scale);
+
+    const double most = approaches ? most_allowance * answer->tolerance : INFINITY;
+    bool good = isfinite(answer->residual);
+    for (size_t row = 0; good && answer->residual > answer->tolerance && row < set->contacts;
+         row++) {
+        const struct judged_contact one = judge_contact(set, settings.bounce_below, solution, row);
+        good =
+            one.residual <= answer->tolerance ||
+            one.residual <= answer->tolerance +
+                                fmin(allowance_of(&one, precision_epsilon(set->precision)), most);
+    }
+    if (good)
+        finding_pass(&answer->of_residual);
+    else
+        finding_fail(&answer->of_residual, answer->worst_contact,
+                     "the residual is %.3g, where the tolerance is %.3g", answer->residual,
+                     answer->tolerance);
+}
+
+bool judge_answer(const struct set *set, struct settings settings, const struct solution *solution,
+                  struct answer *answer, struct failure *failure)
+{
+    *answer = (struct answer){.worst_contact = SIZE_MAX};
+    if (set_is_step(set))
+        return FAIL(failure, "%s: a soft step has no residual, so its answer cannot be judged",
+                    set->label);
+    check_residual(set, settings, solution, answer);
+    check_cone(set, solution, &answer->cone);
+    struct scales scales;
+    const struct drift drift = {settings.sweeps, answer->tolerance};
+    const bool good = (scales_measure(&scales, set) &&
+                       check_balance(set, &scales, drift, solution, &answer->balance)) ||
+                      FAIL(failure, "%s: out of memory while judging an answer", set->label);
+    scales_release(&scales);
+    answer->meets_tolerance = good && !answer_fault(answer);
+    return good;
+}
+
+const struct finding *answer_fault(const struct answer *answer)
+{
+    return answer->of_residual.mark == MARK_FAIL ? &answer->of_residual
+           : answer->cone.mark == MARK_FAIL      ? &answer->cone
+           : answer->balance.mark == MARK_FAIL   ? &answer->balance
+                                                 : NULL;
+}
+
+bool velocities_from_impulses(const struct set *set, const struct solution *solution,
+                              struct failure *failure)
+{
+    double(*velocity)[VELOCITIES] = calloc(set->bodies + 1, sizeof *velocity);
+    if (!velocity)
+        return FAIL(failure, "%s: out of memory", set->label);
+    for (size_t body = 0; body < set->bodies; body++)
+        reference_initial(set, body, true, velocity[body]);
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        reference_apply(&c, reals_at(solution->impulse[0], row),
+                        reals_at(solution->impulse[1], row), velocity[c.a], velocity[c.b]);
+    }
+    for (size_t body = 0; body < set->bodies; body++)
+        for (size_t axis = 0; axis < VELOCITIES; axis++)
+            reals_put(solution->velocity[axis], body, velocity[body][axis]);
+    free(velocity);
+    return true;
+}
