@@ -203,10 +203,12 @@ static bool show_result(const struct arguments *arguments, struct failure *failu
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    const bool good = collider_parse(&impact.bodies[0], arguments->inputs[0], failure) &&
-                      collider_parse(&impact.bodies[1], arguments->inputs[1], failure) &&
-                      impact_place(&impact, failure) &&
-                      (tabulate ? show_rebounds : show_result)(arguments, failure);
+    impact.precision = precision_of_type(arguments->input.precision);
+    const bool good =
+        collider_parse(&impact.bodies[0], arguments->inputs[0], impact.precision, failure) &&
+        collider_parse(&impact.bodies[1], arguments->inputs[1], impact.precision, failure) &&
+        impact_place(&impact, failure) &&
+        (tabulate ? show_rebounds : show_result)(arguments, failure);
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }
 
@@ -219,7 +221,7 @@ const struct command command_collide = {
     "inertia=inf locks its rotation. B may be `wall`. A is moved along the normal until the\n"
     "two just touch, and comes from above if they share a place.",
     "carom collide vx=3,vy=-2 wall --restitution 1 --friction 0.2",
-    0,
+    TAKES_PRECISION,
     2,
     2,
     run,

@@ -29,7 +29,7 @@ const struct command command_generate = {
     "INPUT -o PATH",
     "Writes a set as a folder of tables, or as HDF5 if PATH ends in .h5.",
     "carom generate pile:100k,seed=3 -o pile",
-    TAKES_INPUT | TAKES_OUTPUT,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_PRECISION,
     1,
     1,
     run,

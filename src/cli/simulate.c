@@ -42,6 +42,13 @@ static TAKER(take_scheme)
            FAIL(failure, "--%s is \"%.40s\"; there are rigid, soft", option->name, text);
 }
 
+static TAKER(take_rigid_method)
+{
+    stepping.method = method_named(text);
+    return carom_set_method(arguments->solver, text) == CAROM_OK ||
+           FAIL(failure, "--%s: %s", option->name, carom_last_error(arguments->solver)->message);
+}
+
 /* clang-format off */
 static const struct option options[] = {
     {"scheme", 0, 0, "NAME", "rigid (the default), or soft as in game engines", take_scheme, NO_TARGET, 0, 0},
@@ -57,6 +64,8 @@ static const struct option options[] = {
      take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
     {"sweeps", 0, 0, "N", "the most in a rigid solve, default 200",
      take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
+    {"method", 0, 0, "NAME", "of a rigid solve: gauss-seidel (the default) or momentum",
+     take_rigid_method, NO_TARGET, 0, 0},
     {"rolling-resistance", 0, 0, "LENGTH", "of soft contacts: their moment is at most this times their force",
      take_real, OWN(stepping.rolling_resistance), 0, FLT_MAX},
     END_OF_OPTIONS,
@@ -72,6 +81,7 @@ static bool options_suit_scheme(const struct arguments *arguments, struct failur
     } of_one_scheme[] = {
         {"sweeps", false, stepping.sweeps > 0},
         {"tolerance", false, stepping.tolerance > 0},
+        {"method", false, stepping.method != NULL},
         {"tangential-restitution", false, arguments->input.tangential_restitution > 0},
         {"substeps", true, step->substeps > 0},
         {"hertz", true, !isnan(step->hertz)},
@@ -232,7 +242,7 @@ const struct command command_simulate = {
     "INPUT [-o PATH]",
     "Steps a scene through time, under gravity.\nWith -o it writes the last state as a set.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP | TAKES_PRECISION,
     1,
     1,
     run,

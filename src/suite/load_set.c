@@ -1,5 +1,6 @@
 #include "load_set.h"
 
+#include "suite/formats/stored_precision.h"
 #include "suite/scene/find.h"
 #include "suite/scene/generate.h"
 #include "suite/solve/solve_set.h"
@@ -31,16 +32,22 @@ static bool is_generated(const char *input)
 }
 
 /* Besides the set itself. The figures are peaks, measured on generated sets of 1M contacts. */
-static double bytes_to_use(double bodies, double contacts, enum set_use use)
+static double bytes_to_use(double bodies, double contacts, enum precision precision,
+                           enum set_use use)
 {
-    const double solving = 70 * bodies + 95 * contacts;
-    return use == TO_BE_WRITTEN ? 0 : use == TO_BE_SOLVED ? solving : solving + 50 * contacts;
+    const double width = (double)precision_bytes(precision);
+    const double solving = (22 + 12 * width) * bodies + (35 + 15 * width) * contacts;
+    return use == TO_BE_WRITTEN  ? 0
+           : use == TO_BE_SOLVED ? solving
+                                 : solving + 12.5 * width * contacts;
 }
 
 /* Until it is made, a set is taken to be like a pile. */
-static double bytes_to_generate_and_use(double contacts, enum set_use use)
+static double bytes_to_generate_and_use(double contacts, const struct load_options *options)
 {
-    return 60 * contacts + bytes_to_use(contacts / 2, contacts, use);
+    const enum precision precision = precision_of_type(options->precision);
+    return (precision == PRECISION_DOUBLE ? 100 : 60) * contacts +
+           bytes_to_use(contacts / 2, contacts, precision, options->use);
 }
 
 bool check_set_name(const char *input, const struct load_options *options, struct failure *failure)
@@ -48,7 +55,7 @@ bool check_set_name(const char *input, const struct load_options *options, struc
     struct recipe recipe;
     if (is_generated(input))
         return recipe_parse(&recipe, input, failure) &&
-               free_memory_allows(bytes_to_generate_and_use((double)recipe.contacts, options->use),
+               free_memory_allows(bytes_to_generate_and_use((double)recipe.contacts, options),
                                   input, failure);
     if (access(input, R_OK) == 0)
         return true;
@@ -99,7 +106,8 @@ static bool read_input(struct set *set, const char *input, const struct load_opt
                        struct failure *failure)
 {
     bool has_contacts;
-    set->precision = options->precision == CAROM_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
+    set->precision =
+        options->precision ? precision_of_type(options->precision) : stored_precision(input);
     bool good = read_set(set, input, &options->read, &has_contacts, failure);
     if (good && has_contacts && !isnan(options->gap) && !options->moves)
         WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
@@ -163,8 +171,9 @@ static bool load(struct set *set, const char *input, const struct load_options *
     }
     /* A pair's bodies are not copied. */
     const double bodies = set->pair_step ? 0 : (double)set->bodies;
-    if (!free_memory_allows(bytes_to_use(bodies, (double)set->contacts, options->use), input,
-                            failure) ||
+    if (!free_memory_allows(
+            bytes_to_use(bodies, (double)set->contacts, set->precision, options->use), input,
+            failure) ||
         (!generated && !library_accepts(set, failure)))
         return false;
     size_t misfit = (options->pairs || set->capture.pairs) && !set->pair_step

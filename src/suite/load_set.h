@@ -12,7 +12,7 @@ struct load_options {
     struct read_options read;
     double gap, shake;
     double friction, restitution, tangential_restitution;
-    carom_type precision; /* 0 for that of a capture, or else single */
+    carom_type precision; /* 0 for that of the set's settings, or else single */
     bool pairs;
     bool moves; /* each step will find its own contacts, so the first ones call for no advice */
     enum set_use use;

@@ -1,5 +1,7 @@
 #include "target.h"
 
+#include "suite/formats/stored_precision.h"
+
 #include <zlib.h>
 
 #include <ftw.h>
@@ -68,7 +70,7 @@ static uint64_t check_set(const struct set *set)
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             require(isfinite(set_shape_value(set, k, row)), "shapes are finite");
         for (size_t k = BODY_INV_MASS; k <= BODY_INV_INERTIA; k++)
-            require(set->body[k].singles[row] >= 0 && isfinite(set->body[k].singles[row]),
+            require(set_body_value(set, k, row) >= 0 && isfinite(set_body_value(set, k, row)),
                     "masses are above 0");
         require(set_shape_value(set, SHAPE_RADIUS, row) >= 0, "no radius is negative");
         require(!set->id || *set->id[row], "every body has an id");
@@ -87,7 +89,7 @@ static uint64_t check_set(const struct set *set)
 
 uint64_t try_reading(const char *path, const struct read_options *options)
 {
-    struct set set = {.bodies = 0};
+    struct set set = {.precision = stored_precision(path)};
     struct failure failure = {""};
     bool has_contacts;
     const bool good = read_set(&set, path, options, &has_contacts, &failure);

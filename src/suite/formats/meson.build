@@ -11,6 +11,7 @@ text_reader_sources = files(
   'lammps/types.c',
   'folder.c',
   'read_set.c',
+  'stored_precision.c',
   'table/bodies_table.c',
   'table/box_table.c',
   'table/contacts_table.c',

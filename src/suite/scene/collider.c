@@ -3,7 +3,6 @@
 #include "suite/set/shape.h"
 #include "suite/util/text.h"
 
-#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,7 +23,8 @@ static const struct {
             {"length", AT(length), SIZE},
             {"angle", AT(angle), ANY}};
 
-static bool take_item(struct collider *collider, const char *item, struct failure *failure)
+static bool take_item(struct collider *collider, const char *item, enum precision precision,
+                      struct failure *failure)
 {
     if (strcasecmp(item, "wall") == 0)
         return collider->wall = true;
@@ -40,7 +40,10 @@ static bool take_item(struct collider *collider, const char *item, struct failur
                    FAIL(failure,
                         "%s must be from 2^-100 to 2^100; for one that nothing moves, write inf",
                         keys[k].name);
-        return (fabs(*value) <= FLT_MAX && (keys[k].kind == ANY || *value >= 0)) ||
+        if (isfinite(*value) && fabs(*value) > precision_max(precision))
+            return FAIL(failure, "%s is too large for %s precision", keys[k].name,
+                        precision_name(precision));
+        return (isfinite(*value) && (keys[k].kind == ANY || *value >= 0)) ||
                FAIL(failure, "%s must be finite%s", keys[k].name,
                     keys[k].kind == SIZE ? ", and 0 or more" : "");
     }
@@ -71,13 +74,14 @@ static bool complete(struct collider *collider, struct failure *failure)
            FAIL(failure, "its shape gives no usable inertia; give one");
 }
 
-bool collider_parse(struct collider *collider, const char *text, struct failure *failure)
+bool collider_parse(struct collider *collider, const char *text, enum precision precision,
+                    struct failure *failure)
 {
     char copy[1024], *rest = copy;
     *collider = (struct collider){.radius = NAN, .mass = NAN, .inertia = NAN};
     bool good = (size_t)snprintf(copy, sizeof copy, "%s", text) < sizeof copy ||
                 FAIL(failure, "it is too long");
     for (const char *item; good && (item = strsep(&rest, ", "));)
-        good = !*item || take_item(collider, item, failure);
+        good = !*item || take_item(collider, item, precision, failure);
     return (good && complete(collider, failure)) || FAIL(failure, "%.80s: %s", text, failure->text);
 }

@@ -11,6 +11,7 @@ struct collider {
 };
 
 /* From "mass=2,vx=1" or "wall,angle=0.3". */
-bool collider_parse(struct collider *collider, const char *text, struct failure *failure);
+bool collider_parse(struct collider *collider, const char *text, enum precision precision,
+                    struct failure *failure);
 
 #endif

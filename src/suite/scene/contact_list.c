@@ -63,16 +63,18 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
              k++) {
             const struct point moved =
                 minus(general ? rows[k].point.arm_a : rows[k].point.normal,
-                      (struct point){anchor[0].singles[row], anchor[1].singles[row]});
+                      (struct point){reals_at(anchor[0], row), reals_at(anchor[1], row)});
             if (dot(moved, moved) < least) {
                 least = dot(moved, moved);
                 nearest = &rows[k];
             }
         }
         for (size_t k = 0; nearest && k < IMPULSES; k++)
-            nearest->impulse[k] += (float)set_contact_value(set, CONTACT_JN + k, row);
+            nearest->impulse[k] =
+                set_round(set, nearest->impulse[k] + set_contact_value(set, CONTACT_JN + k, row));
         if (nearest) {
-            nearest->rolling_impulse += (float)set_contact_value(set, CONTACT_JR, row);
+            nearest->rolling_impulse =
+                set_round(set, nearest->rolling_impulse + set_contact_value(set, CONTACT_JR, row));
             nearest->was_loaded = true;
         }
     }

@@ -23,9 +23,9 @@ struct step_contact {
     bool predicted; /* it closes at `time`, and has the normal and arms of that moment */
     double time;
     bool was_loaded; /* it took an impulse in the step before */
-    float impulse[IMPULSES], rolling_impulse;
-    float carried[IMPULSES]; /* from earlier parts of the step */
-    float push;              /* the impulse that corrects the movement, and no velocity */
+    double impulse[IMPULSES], rolling_impulse;
+    double carried[IMPULSES]; /* from earlier parts of the step */
+    double push;              /* the impulse that corrects the movement, and no velocity */
 };
 
 /* Free the rows. */

@@ -43,7 +43,7 @@ static bool set_from_impact(struct set *set, const struct impact *impact)
                                impact->tangential_restitution};
     const bool round = impact->bodies[0].length == 0 && impact->bodies[1].length == 0 &&
                        !(impact->bodies[1].wall && impact->bodies[1].velocity[BODY_OMEGA] != 0);
-    *set = (struct set){.label = "the impact", .bodies = 2};
+    *set = (struct set){.label = "the impact", .precision = impact->precision, .bodies = 2};
     if (!set_reserve_bodies(set, 2, 0, 0) ||
         !set_reserve_contacts(set, 1,
                               COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | MATERIAL_COLUMNS |
@@ -51,13 +51,13 @@ static bool set_from_impact(struct set *set, const struct impact *impact)
         return false;
     for (size_t body = 0; body < 2; body++) {
         for (size_t k = 0; k < VELOCITIES; k++)
-            set->body[k].singles[body] = (float)impact->bodies[body].velocity[k];
-        set->body[BODY_INV_MASS].singles[body] = (float)(1 / impact->bodies[body].mass);
-        set->body[BODY_INV_INERTIA].singles[body] = (float)(1 / impact->bodies[body].inertia);
+            reals_put(set->body[k], body, impact->bodies[body].velocity[k]);
+        reals_put(set->body[BODY_INV_MASS], body, 1 / impact->bodies[body].mass);
+        reals_put(set->body[BODY_INV_INERTIA], body, 1 / impact->bodies[body].inertia);
     }
     record_contact(set, 0, 1, &impact->contact);
     for (size_t k = 0; k < MATERIALS; k++)
-        set->contact[CONTACT_FRICTION + k].singles[0] = (float)material[k];
+        reals_put(set->contact[CONTACT_FRICTION + k], 0, material[k]);
     return true;
 }
 
@@ -66,13 +66,9 @@ static struct contact_terms terms_of(const struct impact *impact, const struct s
                                      const struct reals velocity[VELOCITIES])
 {
     const struct contact_point *at = &impact->contact;
-    const carom_bodies bodies = {.size = sizeof bodies,
-                                 .count = 2,
-                                 .vx = CAROM_ARRAY(velocity[BODY_VX].singles),
-                                 .vy = CAROM_ARRAY(velocity[BODY_VY].singles),
-                                 .omega = CAROM_ARRAY(velocity[BODY_OMEGA].singles),
-                                 .inv_mass = CAROM_ARRAY(set->body[BODY_INV_MASS].singles),
-                                 .inv_inertia = CAROM_ARRAY(set->body[BODY_INV_INERTIA].singles)};
+    struct view view;
+    view_open(&view, set, &(struct solution){.velocity = {velocity[0], velocity[1], velocity[2]}},
+              true);
     const carom_contacts contacts = {.size = sizeof contacts,
                                      .count = 1,
                                      .a = CAROM_ARRAY(set->a),
@@ -83,7 +79,7 @@ static struct contact_terms terms_of(const struct impact *impact, const struct s
                                      .ray = CAROM_MEMBER(at, arm_a.y),
                                      .rbx = CAROM_MEMBER(at, arm_b.x),
                                      .rby = CAROM_MEMBER(at, arm_b.y)};
-    return contact_terms(&bodies, &contacts, 0, INFINITY);
+    return contact_terms(&view.bodies, &contacts, 0, INFINITY);
 }
 
 /* What is infinite takes no part in the sums. */
@@ -96,10 +92,10 @@ static struct impact_state state_of(const struct impact *impact, const struct se
         const struct collider *body = &impact->bodies[k];
         const double mass = isinf(body->mass) ? 0 : body->mass;
         const double inertia = isinf(body->inertia) ? 0 : body->inertia;
-        const struct point v = {velocity[BODY_VX].singles[k], velocity[BODY_VY].singles[k]};
-        const double w = velocity[BODY_OMEGA].singles[k];
+        const struct point v = {reals_at(velocity[BODY_VX], k), reals_at(velocity[BODY_VY], k)};
+        const double w = reals_at(velocity[BODY_OMEGA], k);
         for (size_t axis = 0; axis < VELOCITIES; axis++)
-            state.velocity[k][axis] = velocity[axis].singles[k];
+            state.velocity[k][axis] = reals_at(velocity[axis], k);
         state.momentum = plus(state.momentum, times(v, mass));
         state.angular_momentum += inertia * w - mass * cross(arms[k], v);
         state.energy += (mass * dot(v, v) + inertia * w * w) / 2;
@@ -141,13 +137,13 @@ bool impact_solve(carom_solver *solver, const struct impact *impact, struct impa
     if (good) {
         *result = (struct impact_result){.before = state_of(impact, &set, set.body),
                                          .after = state_of(impact, &set, solution.velocity),
-                                         .jn = solution.impulse[0].singles[0],
-                                         .jt = solution.impulse[1].singles[0]};
-        set.contact[CONTACT_FRICTION].singles[0] = INFINITY;
+                                         .jn = reals_at(solution.impulse[0], 0),
+                                         .jt = reals_at(solution.impulse[1], 0)};
+        reals_put(set.contact[CONTACT_FRICTION], 0, INFINITY);
         good = solve_set(solver, &set, settings, variant, &solution, NULL, failure);
     }
     if (good) {
-        result->sticking_jt = solution.impulse[1].singles[0];
+        result->sticking_jt = reals_at(solution.impulse[1], 0);
         derive_terms(impact, &set, result);
     }
     solution_release(&solution);

@@ -9,6 +9,7 @@
 struct impact {
     struct collider bodies[2]; /* a and b */
     double friction, restitution, tangential_restitution;
+    enum precision precision;
     struct contact_point contact;
 };
 

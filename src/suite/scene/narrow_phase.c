@@ -195,6 +195,6 @@ void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contac
     set->a[row] = a;
     set->b[row] = b;
     for (size_t k = CONTACT_NX; k <= CONTACT_RBY; k++)
-        if (set->contact[k].singles)
-            set->contact[k].singles[row] = (float)values[k] + 0.0f;
+        if (reals_present(set->contact[k]))
+            reals_put(set->contact[k], row, set_round(set, values[k]) + 0.0);
 }

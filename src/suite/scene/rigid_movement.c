@@ -2,15 +2,13 @@
 
 #include "find.h"
 
-#include <float.h>
-
 /* The least change of movement by which no gap more than closes. No kick, bounce or friction. */
 static bool solve_pushes(struct rigid_scheme *scheme, double tolerance, bool unit_masses,
                          struct failure *failure)
 {
     struct set *set = scheme->set;
     struct contact_list *contacts = &scheme->contacts;
-    const double dt = scheme->dt;
+    const double dt = scheme->dt, most = precision_max(set->precision);
     if (!clear_contacts(set, contacts->count, COLUMN(CONTACT_BIAS), failure))
         return false;
     for (size_t row = 0; row < contacts->count; row++) {
@@ -18,23 +16,23 @@ static bool solve_pushes(struct rigid_scheme *scheme, double tolerance, bool uni
         const double gap =
             contact->clearance.thin ? contact->separation : fmax(contact->separation, 0);
         record_contact(set, contact->pair.a, contact->pair.b, &contact->point);
-        set->contact[CONTACT_BIAS].singles[row] = (float)fmax(fmin(gap / dt, FLT_MAX), -FLT_MAX);
-        set->contact[CONTACT_JN].singles[row] = contact->push;
+        reals_put(set->contact[CONTACT_BIAS], row, fmax(fmin(gap / dt, most), -most));
+        reals_put(set->contact[CONTACT_JN], row, contact->push);
         tolerance = fmin(tolerance, fmax(contact->clearance.slop / (4 * dt), tolerance / 100));
     }
     struct set problem = *set; /* it borrows every column */
     for (size_t k = 0; k < MATERIALS; k++)
-        problem.contact[CONTACT_FRICTION + k].singles = NULL;
-    problem.contact[CONTACT_JT].singles = problem.body[BODY_KICK_Y].singles = NULL;
+        problem.contact[CONTACT_FRICTION + k] = NO_REALS;
+    problem.contact[CONTACT_JT] = problem.body[BODY_KICK_Y] = NO_REALS;
     if (unit_masses) {
-        problem.body[BODY_INV_MASS].singles = scheme->unit_inv_mass;
-        problem.body[BODY_INV_INERTIA].singles = scheme->unit_inv_inertia;
+        problem.body[BODY_INV_MASS] = scheme->unit_inv_mass;
+        problem.body[BODY_INV_INERTIA] = scheme->unit_inv_inertia;
     }
     carom_outcome outcome;
     if (!solve_problem(scheme, &problem, tolerance, &outcome, failure))
         return false;
     for (size_t row = 0; row < contacts->count; row++)
-        contacts->rows[row].push = scheme->solution.impulse[0].singles[row];
+        contacts->rows[row].push = reals_at(scheme->solution.impulse[0], row);
     return true;
 }
 

@@ -6,15 +6,17 @@ bool solve_problem(struct rigid_scheme *scheme, const struct set *problem, doubl
                    carom_outcome *outcome, struct failure *failure)
 {
     struct solution *solution = &scheme->solution;
-    if (!solution->velocity[0].singles || solution->contacts < problem->contacts) {
+    if (!reals_present(solution->velocity[0]) || solution->contacts < problem->contacts) {
         solution_release(solution);
-        if (!solution_create(solution, &(struct set){.bodies = problem->bodies,
+        if (!solution_create(solution, &(struct set){.precision = problem->precision,
+                                                     .bodies = problem->bodies,
                                                      .contacts = problem->contact_room}))
             return FAIL(failure, "out of memory");
     }
     struct settings settings = default_settings();
     settings.sweeps = scheme->stepping->sweeps;
     settings.tolerance = tolerance;
+    settings.method = scheme->stepping->method;
     return solve_set(scheme->solver, problem, settings, solver_wanted(scheme->solver), solution,
                      outcome, failure);
 }

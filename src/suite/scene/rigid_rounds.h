@@ -29,7 +29,7 @@ struct rigid_scheme {
     struct contact_list contacts, predicted;
     struct solution solution; /* after a solve, its velocities are those at which to move */
     struct body_impacts *bodies;
-    float *unit_inv_mass, *unit_inv_inertia;
+    struct reals unit_inv_mass, unit_inv_inertia;
 };
 
 /* Into the scheme's solution. */

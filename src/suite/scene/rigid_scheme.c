@@ -11,16 +11,17 @@ bool rigid_open(struct rigid_scheme *scheme, struct failure *failure)
 {
     const struct set *set = scheme->set;
     scheme->bodies = calloc(set->bodies + 1, sizeof *scheme->bodies);
-    scheme->unit_inv_mass = calloc(set->bodies + 1, sizeof(float));
-    scheme->unit_inv_inertia = calloc(set->bodies + 1, sizeof(float));
-    if (!scheme->bodies || !scheme->unit_inv_mass || !scheme->unit_inv_inertia)
+    scheme->unit_inv_mass = reals_create(set->precision, set->bodies);
+    scheme->unit_inv_inertia = reals_create(set->precision, set->bodies);
+    if (!scheme->bodies || !reals_present(scheme->unit_inv_mass) ||
+        !reals_present(scheme->unit_inv_inertia))
         return FAIL(failure, "out of memory");
     for (size_t body = 0; body < set->bodies; body++) {
         const double inertia = shape_gyration_squared(set->shape[SHAPE_RADIUS][body],
                                                       set_shape_value(set, SHAPE_LENGTH, body));
-        scheme->unit_inv_mass[body] = set->body[BODY_INV_MASS].singles[body] > 0;
-        if (set->body[BODY_INV_INERTIA].singles[body] > 0)
-            scheme->unit_inv_inertia[body] = (float)(1 / fmin(fmax(inertia, 0x1p-100), 0x1p100));
+        reals_put(scheme->unit_inv_mass, body, set_body_value(set, BODY_INV_MASS, body) > 0);
+        if (set_body_value(set, BODY_INV_INERTIA, body) > 0)
+            reals_put(scheme->unit_inv_inertia, body, 1 / fmin(fmax(inertia, 0x1p-100), 0x1p100));
     }
     return true;
 }
@@ -31,8 +32,8 @@ void rigid_release(struct rigid_scheme *scheme)
     free(scheme->predicted.rows);
     solution_release(&scheme->solution);
     free(scheme->bodies);
-    free(scheme->unit_inv_mass);
-    free(scheme->unit_inv_inertia);
+    free(reals_data(scheme->unit_inv_mass));
+    free(reals_data(scheme->unit_inv_inertia));
     *scheme = (struct rigid_scheme){.set = NULL};
 }
 

@@ -2,7 +2,6 @@
 
 #include "find.h"
 
-#include <float.h>
 #include <string.h>
 
 /* No time passes between rounds, so a ball in a slot would bounce without end. Past the usual
@@ -39,11 +38,12 @@ bool pose_velocities(struct rigid_scheme *scheme, struct failure *failure)
         const struct step_contact *contact = &scheme->contacts.rows[row];
         record_contact(set, contact->pair.a, contact->pair.b, &contact->point);
         for (size_t k = 0; k < MATERIALS; k++)
-            set->contact[CONTACT_FRICTION + k].singles[row] = (float)scheme->stepping->material[k];
+            reals_put(set->contact[CONTACT_FRICTION + k], row, scheme->stepping->material[k]);
         for (size_t k = 0; k < IMPULSES; k++)
-            set->contact[CONTACT_JN + k].singles[row] = contact->impulse[k];
-        set->contact[CONTACT_BIAS].singles[row] = (float)fmin(bias_of(scheme, contact), FLT_MAX);
-        biased |= set->contact[CONTACT_BIAS].singles[row] != 0;
+            reals_put(set->contact[CONTACT_JN + k], row, contact->impulse[k]);
+        reals_put(set->contact[CONTACT_BIAS], row,
+                  fmin(bias_of(scheme, contact), precision_max(set->precision)));
+        biased |= set_contact_value(set, CONTACT_BIAS, row) != 0;
     }
     if (!biased)
         set_drop_contact_columns(set, COLUMN(CONTACT_BIAS));
@@ -106,8 +106,8 @@ static struct response response_of(const struct set *set, const struct step_cont
     return (struct response){body,
                              impulse,
                              arm,
-                             {times(impulse, set->body[BODY_INV_MASS].singles[body]),
-                              cross(arm, impulse) * set->body[BODY_INV_INERTIA].singles[body]}};
+                             {times(impulse, set_body_value(set, BODY_INV_MASS, body)),
+                              cross(arm, impulse) * set_body_value(set, BODY_INV_INERTIA, body)}};
 }
 
 /* Whether it is a bounce that owes nothing to its bodies' other contacts, and that one of them must
@@ -141,8 +141,7 @@ static void finish_impulse(struct set *set, struct step_contact *contact,
         const double gain[VELOCITIES] = {response.gain.velocity.x, response.gain.velocity.y,
                                          response.gain.omega};
         for (size_t k = 0; k < VELOCITIES; k++)
-            set->body[k].singles[response.body] =
-                (float)(set->body[k].singles[response.body] + gain[k]);
+            reals_put(set->body[k], response.body, set_body_value(set, k, response.body) + gain[k]);
     }
     memset(contact->impulse, 0, sizeof contact->impulse);
 }
@@ -185,15 +184,15 @@ bool solve_velocities(struct rigid_scheme *scheme, double tolerance, struct step
         for (size_t body = 0; round == 1 && body < scheme->set->bodies; body++)
             scheme->bodies[body].strikes = 0;
         struct set problem = *scheme->set; /* it borrows every column */
-        problem.body[BODY_KICK_Y].singles =
-            scheme->has_kick ? problem.body[BODY_KICK_Y].singles : NULL;
+        if (!scheme->has_kick)
+            problem.body[BODY_KICK_Y] = NO_REALS;
         outcome->solves++;
         if (!solve_problem(scheme, &problem, tolerance, &outcome->solve, failure) ||
             !predict_from_solution(scheme, failure))
             return false;
         for (size_t row = 0; row < contacts->count; row++)
             for (size_t k = 0; k < IMPULSES; k++)
-                contacts->rows[row].impulse[k] = scheme->solution.impulse[k].singles[row];
+                contacts->rows[row].impulse[k] = reals_at(scheme->solution.impulse[k], row);
         if (round == MOST_ROUNDS)
             break;
         if (predicted->count > 0) {
@@ -216,7 +215,6 @@ bool solve_velocities(struct rigid_scheme *scheme, double tolerance, struct step
     for (size_t row = 0; row < contacts->count; row++)
         outcome->impacts += !contacts->rows[row].was_loaded && contacts->rows[row].impulse[0] > 0;
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(scheme->set->body[k].singles, scheme->solution.velocity[k].singles,
-               scheme->set->bodies * sizeof(float));
+        reals_copy(scheme->set->body[k], scheme->solution.velocity[k], scheme->set->bodies);
     return true;
 }

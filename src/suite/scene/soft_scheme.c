@@ -4,7 +4,6 @@
 #include "find.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Each solve carries an impact one body further along a chain. */
 enum { MOST_SOLVES = 16 };
@@ -28,9 +27,9 @@ static void rescale_warm_start(struct set *set, const struct stepping *stepping)
                                                 (old->dt / old->step.substeps)
                                           : 0;
     for (size_t k = 0; k < WARM_IMPULSES; k++) {
-        float *warm = set->contact[warm_columns[k]].singles;
-        for (size_t row = 0; warm && row < set->contacts; row++)
-            warm[row] = (float)(warm[row] * scale);
+        const struct reals warm = set->contact[warm_columns[k]];
+        for (size_t row = 0; reals_present(warm) && row < set->contacts; row++)
+            reals_put(warm, row, reals_at(warm, row) * scale);
     }
 }
 
@@ -45,8 +44,8 @@ bool soft_open(struct soft_scheme *scheme, struct failure *failure)
     scheme->tracker->keeps_near = true;
     scheme->tracker->neighbours.shape_of = capsule_with_skin;
     for (size_t k = 0; k < VELOCITIES; k++) {
-        scheme->mean_velocity[k].singles = calloc(set->bodies + 1, sizeof(float));
-        if (!scheme->mean_velocity[k].singles)
+        scheme->mean_velocity[k] = reals_create(set->precision, set->bodies);
+        if (!reals_present(scheme->mean_velocity[k]))
             return FAIL(failure, "out of memory");
     }
     return true;
@@ -58,7 +57,7 @@ void soft_release(struct soft_scheme *scheme)
     free(scheme->predicted.rows);
     solution_release(&scheme->solution);
     for (size_t k = 0; k < VELOCITIES; k++)
-        free(scheme->mean_velocity[k].singles);
+        free(reals_data(scheme->mean_velocity[k]));
     *scheme = (struct soft_scheme){.set = NULL};
 }
 
@@ -79,16 +78,15 @@ static bool pose(struct soft_scheme *scheme, struct failure *failure)
     for (size_t row = 0; row < scheme->contacts.count; row++) {
         const struct step_contact *contact = &scheme->contacts.rows[row];
         record_contact(set, contact->pair.a, contact->pair.b, &contact->point);
-        set->contact[CONTACT_SEPARATION].singles[row] = (float)contact->separation;
-        set->contact[CONTACT_FRICTION].singles[row] = (float)stepping->material[FRICTION];
+        reals_put(set->contact[CONTACT_SEPARATION], row, contact->separation);
+        reals_put(set->contact[CONTACT_FRICTION], row, stepping->material[FRICTION]);
         for (size_t k = 0; k < IMPULSES; k++)
-            set->contact[CONTACT_JN + k].singles[row] = contact->impulse[k];
-        if (set->contact[CONTACT_RESTITUTION].singles)
-            set->contact[CONTACT_RESTITUTION].singles[row] = (float)stepping->material[RESTITUTION];
-        if (set->contact[CONTACT_JR].singles) {
-            set->contact[CONTACT_ROLLING_RESISTANCE].singles[row] =
-                (float)stepping->rolling_resistance;
-            set->contact[CONTACT_JR].singles[row] = contact->rolling_impulse;
+            reals_put(set->contact[CONTACT_JN + k], row, contact->impulse[k]);
+        if (reals_present(set->contact[CONTACT_RESTITUTION]))
+            reals_put(set->contact[CONTACT_RESTITUTION], row, stepping->material[RESTITUTION]);
+        if (reals_present(set->contact[CONTACT_JR])) {
+            reals_put(set->contact[CONTACT_ROLLING_RESISTANCE], row, stepping->rolling_resistance);
+            reals_put(set->contact[CONTACT_JR], row, contact->rolling_impulse);
         }
     }
     return true;
@@ -116,12 +114,12 @@ bool soft_prepare(struct soft_scheme *scheme, double elapsed, struct failure *fa
 {
     const struct set *set = scheme->set;
     for (size_t k = 0; k < VELOCITIES; k++) {
-        const float *inverse =
-            set->body[k == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles;
-        const float *kick = set->body[BODY_KICK_X + k].singles;
+        const struct reals inverse = set->body[k == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS],
+                           kick = set->body[BODY_KICK_X + k];
         for (size_t body = 0; body < set->bodies; body++)
-            scheme->mean_velocity[k].singles[body] =
-                set->body[k].singles[body] + (kick && inverse[body] > 0 ? kick[body] : 0);
+            reals_put(scheme->mean_velocity[k], body,
+                      set_body_value(set, k, body) +
+                          (reals_at(inverse, body) > 0 ? reals_at(kick, body) : 0));
     }
     const bool found =
         set->outline == OUTLINE_BOXES
@@ -147,8 +145,8 @@ static bool solve(struct soft_scheme *scheme, carom_outcome *outcome, struct fai
         return false;
     for (size_t k = 0; k < VELOCITIES; k++)
         for (size_t body = 0; body < set->bodies; body++)
-            scheme->mean_velocity[k].singles[body] =
-                (float)(scheme->solution.move[k].singles[body] / scheme->stepping->dt);
+            reals_put(scheme->mean_velocity[k], body,
+                      reals_at(scheme->solution.move[k], body) / scheme->stepping->dt);
     return true;
 }
 
@@ -168,14 +166,12 @@ bool soft_solve(struct soft_scheme *scheme, struct step_outcome *outcome, struct
         outcome->overlaps |= sinks(&scheme->predicted.rows[k], mean_movement(scheme), DEEP_OVERLAP);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct step_contact *contact = &scheme->contacts.rows[row];
-        outcome->impacts += solution->impulse[0].singles[row] > 0 && !contact->was_loaded;
+        outcome->impacts += reals_at(solution->impulse[0], row) > 0 && !contact->was_loaded;
         outcome->overlaps |= sinks(contact, mean_movement(scheme), DEEP_OVERLAP);
     }
     for (size_t k = 0; k < WARM_IMPULSES; k++)
-        if (set->contact[warm_columns[k]].singles)
-            memcpy(set->contact[warm_columns[k]].singles, solution->warm[k].singles,
-                   set->contacts * sizeof(float));
+        reals_copy(set->contact[warm_columns[k]], solution->warm[k], set->contacts);
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(set->body[k].singles, solution->velocity[k].singles, set->bodies * sizeof(float));
+        reals_copy(set->body[k], solution->velocity[k], set->bodies);
     return true;
 }

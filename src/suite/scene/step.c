@@ -37,10 +37,11 @@ static bool has_shapes(const struct set *set, bool soft, struct failure *failure
 static bool take_shared_value(const struct set *set, enum contact_column column, double *value,
                               struct failure *failure)
 {
-    const float *own = set->contact[column].singles;
-    *value = own && set->contacts > 0 ? own[0] : isnan(*value) ? 0 : (float)*value;
-    for (size_t row = 0; own && row < set->contacts; row++)
-        if (own[row] != own[0])
+    const struct reals own = set->contact[column];
+    const size_t rows = reals_present(own) ? set->contacts : 0;
+    *value = rows > 0 ? reals_at(own, 0) : isnan(*value) ? 0 : set_round(set, *value);
+    for (size_t row = 0; row < rows; row++)
+        if (reals_at(own, row) != *value)
             return FAIL(failure,
                         "its contacts differ in %s, and new ones need one value; give the table "
                         "of bodies alone",
@@ -69,7 +70,7 @@ static bool take_material(struct world *world, struct failure *failure)
 double gravity_of_step(const struct set *set)
 {
     size_t body = 0;
-    while (body + 1 < set->bodies && set->body[BODY_INV_MASS].singles[body] == 0)
+    while (body + 1 < set->bodies && set_body_value(set, BODY_INV_MASS, body) == 0)
         body++;
     return set->bodies > 0 ? 0 - set_body_value(set, BODY_KICK_Y, body) / set->capture.settings.dt
                            : 0;
@@ -78,20 +79,23 @@ double gravity_of_step(const struct set *set)
 static bool apply_gravity(struct world *world, struct failure *failure)
 {
     struct set *set = world->set;
-    const float kick = (float)(-world->stepping.gravity * world->stepping.dt) + 0.0f;
+    const double kick = set_round(set, -world->stepping.gravity * world->stepping.dt) + 0.0;
     /* A step's kicks stand for a gravity, whatever the new dt. */
     const double old_dt = set_is_step(set) ? set->capture.settings.dt : world->stepping.dt;
-    const float old_kick = (float)(-world->stepping.gravity * old_dt);
+    const double old_kick = -world->stepping.gravity * old_dt;
     if (!isfinite(kick))
-        return FAIL(failure, "gravity times the step overflows single precision");
+        return FAIL(failure, "gravity times the step overflows %s precision",
+                    precision_name(set->precision));
     if (!set_reserve_bodies(set, set->bodies, set->shape[SHAPE_LENGTH] ? COLUMN(SHAPE_ANGLE) : 0,
                             COLUMN(BODY_KICK_Y)))
         return FAIL(failure, "out of memory");
     for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++) {
-        for (size_t body = 0; set->body[k].singles && body < set->bodies; body++) {
-            const float own = set->body[k].singles[body];
-            world->kicks_replaced |= own != 0 && !(k == BODY_KICK_Y && own == old_kick);
-            set->body[k].singles[body] = k == BODY_KICK_Y ? kick : 0;
+        for (size_t body = 0; reals_present(set->body[k]) && body < set->bodies; body++) {
+            const double own = set_body_value(set, k, body);
+            /* A set that was widened has the kick to single precision only. */
+            world->kicks_replaced |=
+                own != 0 && !(k == BODY_KICK_Y && (float)own == (float)old_kick);
+            reals_put(set->body[k], body, k == BODY_KICK_Y ? kick : 0);
         }
     }
     return true;
@@ -103,7 +107,7 @@ static bool open_scheme(struct world *world, struct failure *failure)
         return soft_open(&world->soft, failure);
     /* A step's warm start is that of a sub-step. */
     if (set_is_step(world->set))
-        set_drop_contact_columns(world->set, ~(COLUMN(RIGID_CONTACT_COLUMNS) - 1) |
+        set_drop_contact_columns(world->set, STEP_COLUMNS | COLUMN(CONTACT_SURFACE_SPEED) |
                                                  COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT));
     world->set->capture.present = false;
     return rigid_open(&world->scheme, failure);
@@ -139,7 +143,7 @@ static void move(struct set *set, const struct reals velocity[VELOCITIES], doubl
 {
     for (size_t k = 0; k < VELOCITIES; k++)
         for (size_t body = 0; set->shape[coordinates[k]] && body < set->bodies; body++)
-            set->shape[coordinates[k]][body] += dt * velocity[k].singles[body];
+            set->shape[coordinates[k]][body] += dt * reals_at(velocity[k], body);
 }
 
 static bool solve_and_move(struct world *world, struct failure *failure)
@@ -197,10 +201,11 @@ struct energy world_energy(const struct world *world)
     const double dt = stepping->dt / (stepping->soft ? stepping->settings.step.substeps : 1);
     struct energy energy = {0, 0};
     for (size_t body = 0; body < set->bodies; body++) {
-        const double m = set->body[BODY_INV_MASS].singles[body],
-                     i = set->body[BODY_INV_INERTIA].singles[body];
-        const struct point v = {set->body[BODY_VX].singles[body], set->body[BODY_VY].singles[body]};
-        const double w = set->body[BODY_OMEGA].singles[body];
+        const double m = set_body_value(set, BODY_INV_MASS, body),
+                     i = set_body_value(set, BODY_INV_INERTIA, body);
+        const struct point v = {set_body_value(set, BODY_VX, body),
+                                set_body_value(set, BODY_VY, body)};
+        const double w = set_body_value(set, BODY_OMEGA, body);
         const double height = set->shape[SHAPE_Y][body] - v.y * dt / 2;
         energy.kinetic += (m > 0 ? dot(v, v) / (2 * m) : 0) + (i > 0 ? w * w / (2 * i) : 0);
         energy.potential += m > 0 ? world->stepping.gravity * height / m : 0;

@@ -10,10 +10,11 @@ struct stepping {
     double dt, gravity, gap; /* gravity acts along -y */
     /* A set's own stand, and a NaN is otherwise 0. */
     double material[MATERIALS];
-    int sweeps;       /* the cap of each solve */
-    double tolerance; /* 0 for 1e-5 of the step's largest speed */
+    int sweeps;                  /* the cap of each solve */
+    double tolerance;            /* 0 for 1e-5 of the step's largest speed */
+    const struct method *method; /* null for Gauss-Seidel */
 
-    /* The soft scheme takes these in place of the gap, the sweeps and the tolerance. */
+    /* The soft scheme takes these in place of the gap, the sweeps, the tolerance and the method. */
     bool soft;
     struct settings settings;
     double rolling_resistance; /* NaN for the set's own, or else 0 */

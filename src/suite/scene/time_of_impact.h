@@ -11,8 +11,8 @@ struct motion {
 
 static inline struct motion motion_of(const struct reals velocity[VELOCITIES], size_t body)
 {
-    return (struct motion){{velocity[BODY_VX].singles[body], velocity[BODY_VY].singles[body]},
-                           velocity[BODY_OMEGA].singles[body]};
+    return (struct motion){{reals_at(velocity[BODY_VX], body), reals_at(velocity[BODY_VY], body)},
+                           reals_at(velocity[BODY_OMEGA], body)};
 }
 
 static inline struct point velocity_at(struct motion motion, struct point arm)

@@ -76,8 +76,8 @@ void write_trajectory_frame(FILE *stream, const struct world *world)
         fprintf(stream, "%zu %d %.10g %.10g %.10g %.9g %.9g %.9g", body + 1,
                 set_is_fixed(set, body) ? 2 : 1, set->shape[SHAPE_X][body],
                 set->shape[SHAPE_Y][body], set->shape[SHAPE_RADIUS][body],
-                set->body[BODY_VX].singles[body], set->body[BODY_VY].singles[body],
-                set->body[BODY_OMEGA].singles[body]);
+                set_body_value(set, BODY_VX, body), set_body_value(set, BODY_VY, body),
+                set_body_value(set, BODY_OMEGA, body));
         if (has_lengths)
             write_outline(stream, set, body);
         fputc('\n', stream);

@@ -113,7 +113,7 @@ void set_drop_contact_columns(struct set *set, unsigned columns)
     for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
         if (columns & COLUMN(k)) {
             free_column(reals_data(set->contact[k]));
-            set->contact[k] = (struct reals){NULL, NULL};
+            set->contact[k] = NO_REALS;
         }
     }
 }
@@ -205,9 +205,11 @@ uint64_t set_checksum(const struct set *set)
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         hash = hash_reals(hash, set->body[k], set->bodies);
     /* A rigid set with no surface speed keeps the checksum that stored results have for it. */
+    const unsigned unread =
+        STEP_COLUMNS |
+        (reals_present(set->contact[CONTACT_SURFACE_SPEED]) ? 0 : COLUMN(CONTACT_SURFACE_SPEED));
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        if (k < RIGID_CONTACT_COLUMNS || set_is_step(set) ||
-            (k == CONTACT_SURFACE_SPEED && reals_present(set->contact[k])))
+        if (set_is_step(set) || !(unread & COLUMN(k)))
             hash = hash_reals(hash, set->contact[k], set->contacts);
     return hash;
 }
@@ -217,18 +219,17 @@ bool solution_create(struct solution *solution, const struct set *set)
     struct growth bodies = {0, set->bodies + 1, BODY_COLUMNS + RIGID_CONTACT_COLUMNS + 2, false};
     struct growth contacts = {0, set->contacts + 1, bodies.index + VELOCITIES, false};
     const bool steps = set_is_step(set);
-    const struct reals none = {NULL, NULL};
     *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
     for (size_t k = 0; k < VELOCITIES; k++)
-        solution->velocity[k] = grow_reals(&bodies, set, none, true);
+        solution->velocity[k] = grow_reals(&bodies, set, NO_REALS, true);
     for (size_t k = 0; k < IMPULSES; k++)
-        solution->impulse[k] = grow_reals(&contacts, set, none, true);
+        solution->impulse[k] = grow_reals(&contacts, set, NO_REALS, true);
     for (size_t k = 0; k < WARM_IMPULSES; k++)
-        solution->warm[k] = grow_reals(&contacts, set, none, steps);
-    solution->rolling = grow_reals(&contacts, set, none, steps);
+        solution->warm[k] = grow_reals(&contacts, set, NO_REALS, steps);
+    solution->rolling = grow_reals(&contacts, set, NO_REALS, steps);
     bodies.index = contacts.index;
     for (size_t k = 0; k < VELOCITIES; k++)
-        solution->move[k] = grow_reals(&bodies, set, none, steps);
+        solution->move[k] = grow_reals(&bodies, set, NO_REALS, steps);
     return !bodies.failed && !contacts.failed;
 }
 

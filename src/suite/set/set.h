@@ -105,6 +105,9 @@ struct set {
 #define ROUND_COLUMNS (COLUMN(CONTACT_RA) | COLUMN(CONTACT_RB))
 #define GENERAL_COLUMNS                                                                            \
     (COLUMN(CONTACT_RAX) | COLUMN(CONTACT_RAY) | COLUMN(CONTACT_RBX) | COLUMN(CONTACT_RBY))
+/* Those that only a step has. */
+#define STEP_COLUMNS                                                                               \
+    (COLUMN(CONTACT_SEPARATION) | COLUMN(CONTACT_ROLLING_RESISTANCE) | COLUMN(CONTACT_JR))
 
 /* These add the columns in the masks, filled with 0, and make room for that many rows. */
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns,
@@ -125,6 +128,12 @@ static inline bool set_is_general(const struct set *set)
 static inline bool set_is_step(const struct set *set)
 {
     return set->capture.present && set->capture.settings.dt > 0;
+}
+
+/* The value as one of the set's columns would hold it. */
+static inline double set_round(const struct set *set, double value)
+{
+    return set->precision == PRECISION_DOUBLE ? value : (float)value;
 }
 
 static inline double set_body_value(const struct set *set, enum body_column column, size_t row)

@@ -20,6 +20,13 @@ class Working(SceneCase):
         for pattern in [r"Kt +3 ", r"Jt\* +-1 ", r"Jt +-1 +stick", r"A omega +0 +-2\n"]:
             self.assertRegex(text, pattern)
 
+    def test_double_precision_rounds_nothing_to_single(self):
+        impact = ["collide", "vx=0.7,vy=-0.1,mass=3", "wall", "--restitution=0.3", "--friction=0.1"]
+        shown = self.json(*impact, "--precision=double")
+        self.assert_near([shown["jn"], shown["jt"], shown["kn"]], [0.39, -0.039, 1 / 3], 1e-14)
+        self.refused(["collide", "vy=-1e50", "wall"], "vy is too large for single precision")
+        self.assertEqual(self.json("collide", "vy=-1e50", "wall", "--precision=double")["jn"], 1e50)
+
     def test_a_sliding_impact_shows_the_impulse_that_it_could_not_give(self):
         shown = self.json("collide", "vx=3,vy=-2", "wall", "--friction", "0.25")
         self.assertEqual(shown["regime"], "slide")

@@ -81,6 +81,66 @@ TEST(a_graph_with_no_locality_falls_back_to_colours)
     set_release(&set);
 }
 
+static const char *const networks[] = {"hex",   "pile", "heavy",  "bricks",
+                                       "chain", "drum", "islands"};
+
+TEST(a_network_at_rest_has_only_gravity_and_bears_on_something)
+{
+    for (size_t kind = 0; kind < COUNT_OF(networks); kind++) {
+        char recipe[64];
+        struct set set;
+        snprintf(recipe, sizeof recipe, "%s:300,state=rest,seed=2,shuffle=1", networks[kind]);
+        generate_or_fail(&set, recipe);
+        CHECK(set.contacts == 300 && strcmp(set.suffix, "/seed:2/state:rest") == 0);
+        CHECK(!reals_present(set.contact[CONTACT_RESTITUTION]) && !set.capture.present);
+        for (size_t body = 0; body < set.bodies; body++) {
+            const bool moves = set_body_value(&set, BODY_INV_MASS, body) > 0;
+            CHECK(set_body_value(&set, BODY_KICK_Y, body) == (moves ? -1.0f / 6 : 0));
+            for (size_t k = 0; k < VELOCITIES; k++)
+                CHECK(set_body_value(&set, k, body) == 0);
+        }
+        struct solution solution;
+        solve_or_fail(NULL, &set, with_sweeps(1), &solution);
+        bool bears = false;
+        for (size_t row = 0; row < set.contacts; row++)
+            bears |= reals_at(solution.impulse[0], row) > 0;
+        EXPECT(bears, "%s only falls", recipe);
+        solution_release(&solution);
+        set_release(&set);
+    }
+}
+
+TEST(a_packing_at_rest_is_held_up)
+{
+    const char *const recipes[] = {"hex:200,state=rest", "bricks:200,state=rest",
+                                   "pile:200,state=rest", "drum:200,state=rest",
+                                   "chain:20,state=rest"};
+    for (size_t k = 0; k < COUNT_OF(recipes); k++) {
+        struct set set;
+        struct solution solution;
+        generate_or_fail(&set, recipes[k]);
+        solve_or_fail(NULL, &set, with_sweeps(2000), &solution);
+        double fall = 0;
+        for (size_t body = 0; body < set.bodies; body++)
+            fall -= reals_at(solution.velocity[BODY_VY], body) / (double)set.bodies;
+        EXPECT(fabs(fall) < 0.02 / 6, "%s falls at %g", recipes[k], fall);
+        solution_release(&solution);
+        set_release(&set);
+    }
+}
+
+TEST(only_a_network_can_be_at_rest)
+{
+    const char *const recipes[] = {"pairs:9,state=rest", "pyramid:9,state=rest",
+                                   "heap:9,state=rest", "hex:9,state=still"};
+    for (size_t k = 0; k < COUNT_OF(recipes); k++) {
+        struct recipe recipe;
+        struct failure failure;
+        CHECK(!recipe_parse(&recipe, recipes[k], &failure));
+        CHECK(strstr(failure.text, k < 3 ? "is for a network" : "and state=rest"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +149,9 @@ int main(void)
         cmocka_unit_test(the_drum_overflows_and_bricks_need_many_colours),
         cmocka_unit_test(renumbering_gives_a_shuffled_set_its_locality_back),
         cmocka_unit_test(a_graph_with_no_locality_falls_back_to_colours),
+        cmocka_unit_test(a_network_at_rest_has_only_gravity_and_bears_on_something),
+        cmocka_unit_test(a_packing_at_rest_is_held_up),
+        cmocka_unit_test(only_a_network_can_be_at_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,39 @@ class Simulate(SceneCase):
         self.assertIn(whole["checksum"], resumed.stdout)
         self.assertEqual(resumed.stderr, "")
 
+    def test_a_run_in_double_precision_resumes_in_it_on_the_same_bits(self):
+        for recipe, *scheme in [
+            ["pile:200"],
+            ["heap:200", "--scheme=soft", "--rolling-resistance=0.02"],
+            ["pyramid:100", "--scheme=soft"],
+        ]:
+            with self.subTest(recipe):
+                start = ["simulate", recipe, *scheme, "--precision=double"]
+                whole = self.json(*start, "--steps=20")
+                self.assertEqual(self.carom(*start, "--steps=12", "-o", "half").stderr, "")
+                resumed = self.json("simulate", "half", *scheme, "--steps=8")
+                self.assertEqual(resumed["checksum"], whole["checksum"])
+                single = self.json("simulate", recipe, *scheme, "--steps=20")
+                self.assertNotEqual(single["checksum"], whole["checksum"])
+                self.assert_near([single["energy_after"] / whole["energy_after"]], [1], 1e-3)
+
+    def test_double_precision_keeps_the_energy_of_a_bouncing_ball_to_its_rounding(self):
+        options = ["--restitution=1", "--dt=0.01", "--precision=double"]
+        run = self.json("simulate", self.write("ball.csv", BALL), *options)
+        self.assertGreater(run["impacts"], 5)
+        self.assert_near([run["energy_after"]], [run["energy_before"]], 1e-11)
+
+    def test_the_method_is_gauss_seidel_unless_another_is_named(self):
+        run = ["simulate", "hex:200", "--restitution=0", "--steps=2", "--tolerance=1e-3"]
+        usual, named, other = (
+            self.json(*run, "--sweeps=9999", *method)["checksum"]
+            for method in [[], ["--method=gauss-seidel"], ["--method=momentum"]]
+        )
+        self.assertEqual(usual, named)
+        self.assertNotEqual(usual, other)
+        self.refused([*run, "--method=sor"], "--method", "momentum")
+        self.refused(["simulate", "heap:9", "--scheme=soft", "--method=momentum"], "rigid")
+
     def test_solving_the_last_state_is_the_next_step_if_that_makes_no_new_contact(self):
         self.carom("simulate", "pile:300", "--steps", "5", "-o", "five")
         self.carom("simulate", "five", "--steps", "1", "--sweeps", "8", "-o", "six")

@@ -121,7 +121,7 @@ void atom_file_check_deformation(const struct atom_file *source, const struct bo
     const char *path = source->file->path;
     bool moves = false;
     for (size_t row = 0; row < set->bodies && !moves; row++)
-        moves = set->body[BODY_VX].singles[row] != 0 || set->body[BODY_VY].singles[row] != 0;
+        moves = set_body_value(set, BODY_VX, row) != 0 || set_body_value(set, BODY_VY, row) != 0;
     if (options->has_box)
         return;
     if (neighbour && periodic[1] && differ(box->xy, neighbour->xy, box))

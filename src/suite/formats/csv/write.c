@@ -4,7 +4,6 @@
 #include "suite/formats/text/text_file.h"
 #include "suite/util/progress.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool csv_can_hold(const struct output_table *table, const char *path, struct failure *failure)
@@ -46,26 +45,15 @@ static void write_text(FILE *stream, const char *text, const char *unit, bool is
         fputc('"', stream);
 }
 
-/* What someone typed comes back as they typed it. */
-static void write_double(FILE *stream, double value)
-{
-    char text[DECIMAL_BYTES];
-    snprintf(text, sizeof text, "%.15g", value);
-    if (strtod(text, NULL) == value)
-        fputs(text, stream);
-    else
-        fprintf(stream, "%.17g", value);
-}
-
 static void write_row(FILE *stream, const struct output_table *table, size_t row)
 {
     for (size_t k = 0; k < table->count; k++) {
         const struct output_column *column = &table->columns[k];
-        char buffer[WHOLE_BYTES];
+        char buffer[WHOLE_BYTES], digits[DECIMAL_BYTES];
         if (column->kind == OUTPUT_FLOATS)
             fprintf(stream, "%.9g", ((const float *)column->values)[row]);
         else if (column->kind == OUTPUT_DOUBLES)
-            write_double(stream, ((const double *)column->values)[row]);
+            fputs(shortest_decimal(((const double *)column->values)[row], false, digits), stream);
         else
             write_text(stream, output_table_text(table, column, row, buffer), "",
                        column->kind == OUTPUT_IDS);

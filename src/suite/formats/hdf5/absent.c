@@ -25,3 +25,9 @@ bool hdf5_may_be_written(const char *path, struct failure *failure)
 {
     return hdf5_is_built(path, failure);
 }
+
+enum precision hdf5_precision(const char *path)
+{
+    (void)path;
+    return PRECISION_SINGLE;
+}

@@ -9,6 +9,9 @@
 bool hdf5_is_built(const char *path, struct failure *failure);
 bool read_hdf5(struct reading *reading, const char *path, struct failure *failure);
 
+/* Single, unless the file is HDF5 and its settings say otherwise. */
+enum precision hdf5_precision(const char *path);
+
 bool write_hdf5(const char *path, const struct output_table tables[SET_PARTS],
                 struct failure *failure);
 

@@ -56,6 +56,23 @@ bool read_hdf5(struct reading *reading, const char *path, struct failure *failur
     return good;
 }
 
+enum precision hdf5_precision(const char *path)
+{
+    hdf5_start();
+    const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (file < 0)
+        return PRECISION_SINGLE;
+    struct failure unused;
+    struct table table = settings_table(path);
+    const enum precision precision =
+        hdf5_open_table(&table, file, set_parts[PART_SETTINGS].name, &unused)
+            ? peek_at_precision(&table)
+            : PRECISION_SINGLE;
+    table_close(&table);
+    H5Fclose(file);
+    return precision;
+}
+
 /* The two that follow stop a listing with 1, at the first thing that writing a set would lose. */
 static herr_t find_other_attribute(hid_t object, const char *name, const H5A_info_t *info,
                                    void *why)

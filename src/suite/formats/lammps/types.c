@@ -109,8 +109,8 @@ bool types_assign_masses(const struct atom_types *types, const struct reading *r
         if (!is_mass(1 / i))
             return FAIL(failure, "%s:%u: the inertia is outside 2^-100 to 2^100; use other units",
                         set->body_origin.path, set->body_origin.line[row]);
-        set->body[BODY_INV_MASS].singles[row] = (float)m;
-        set->body[BODY_INV_INERTIA].singles[row] = (float)i;
+        reals_put(set->body[BODY_INV_MASS], row, m);
+        reals_put(set->body[BODY_INV_INERTIA], row, i);
     }
     return true;
 }

@@ -131,8 +131,8 @@ static bool read_masses(struct table *table, const struct reading *reading, stru
                     table->line, is_mass(1 / fabs(m)) ? "inertia" : "mass", radius,
                     radius == 0 ? "none; add that column, a radius, or --radius"
                                 : "one outside 2^-100 to 2^100; use other units");
-    set->body[BODY_INV_MASS].singles[row] = (float)m;
-    set->body[BODY_INV_INERTIA].singles[row] = (float)i;
+    reals_put(set->body[BODY_INV_MASS], row, m);
+    reals_put(set->body[BODY_INV_INERTIA], row, i);
     return true;
 }
 
@@ -177,7 +177,7 @@ bool read_motion(struct table *table, struct set *set, size_t row, struct failur
     double value;
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         if (k != BODY_INV_MASS && k != BODY_INV_INERTIA && table_has(table, k) &&
-            !table_float(table, k, &set->body[k].singles[row], failure))
+            !table_real(table, k, set->body[k], row, failure))
             return false;
     for (size_t key = KEY_VZ; key <= KEY_OMEGAY; key++)
         if (table_has(table, key) &&
@@ -227,12 +227,14 @@ bool read_bodies_table(struct reading *reading, struct table *table, struct fail
     present |= gives_radius(table) || !isnan(reading->options->radius) ? COLUMN(KEY_RADIUS) : 0;
     if (gives_radius(table) && !isnan(reading->options->radius))
         WARN(reading->options, "%s: it has its own radii, so --radius is ignored", table->path);
-    /* Shapes are doubles, so they count twice. */
-    const int words = 1 + __builtin_popcount(present) + __builtin_popcount(present >> KEY_SHAPE);
+    const size_t shapes = (size_t)__builtin_popcount(present >> KEY_SHAPE),
+                 reals = (size_t)__builtin_popcount(present) - shapes;
+    const size_t row_bytes =
+        sizeof(uint32_t) + shapes * sizeof(double) + reals * precision_bytes(set->precision);
     if (gives_mass(table))
         table->field_of[KEY_DENSITY] = -1;
     if (!check_header(table, failure) ||
-        !reading_begin_table(reading, table, PART_BODIES, sizeof(float) * (size_t)words, failure))
+        !reading_begin_table(reading, table, PART_BODIES, row_bytes, failure))
         return false;
     reading->ids.room = table->most_rows;
     return (set_reserve_bodies(set, table->most_rows, present >> KEY_SHAPE, present) ||

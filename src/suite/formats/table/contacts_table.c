@@ -76,15 +76,14 @@ static bool read_body_id(const struct table *table, const struct ids *ids, size_
 static bool read_radii_as_arms(struct table *table, struct set *set, struct failure *failure)
 {
     const size_t row = set->contacts;
-    float ra, rb, nx = set->contact[CONTACT_NX].singles[row],
-                  ny = set->contact[CONTACT_NY].singles[row];
-    if (!table_float(table, CONTACT_RA, &ra, failure) ||
-        !table_float(table, CONTACT_RB, &rb, failure))
-        return false;
-    set->contact[CONTACT_RAX].singles[row] = -ra * nx;
-    set->contact[CONTACT_RAY].singles[row] = -ra * ny;
-    set->contact[CONTACT_RBX].singles[row] = rb * nx;
-    set->contact[CONTACT_RBY].singles[row] = rb * ny;
+    for (size_t side = 0; side < 2; side++) {
+        const struct reals *arm = &set->contact[side == 0 ? CONTACT_RAX : CONTACT_RBX];
+        if (!table_real(table, CONTACT_RA + side, arm[0], row, failure))
+            return false;
+        const double along = side == 0 ? -reals_at(arm[0], row) : reals_at(arm[0], row);
+        for (size_t axis = 0; axis < 2; axis++)
+            reals_put(arm[axis], row, along * set_contact_value(set, CONTACT_NX + axis, row));
+    }
     return true;
 }
 
@@ -100,8 +99,8 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
         !read_body_id(table, ids, KEY_B, &set->b[row], failure))
         return false;
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        if (set->contact[k].singles && !(converted && (arms & COLUMN(k))) &&
-            !table_float(table, k, &set->contact[k].singles[row], failure))
+        if (reals_present(set->contact[k]) && !(converted && (arms & COLUMN(k))) &&
+            !table_real(table, k, set->contact[k], row, failure))
             return false;
     if (converted && !read_radii_as_arms(table, set, failure))
         return false;
@@ -118,8 +117,9 @@ void leave_step_columns(struct table *table)
 {
     static struct key of_a_solve[CONTACT_KEYS];
     memcpy(of_a_solve, keys, sizeof keys);
-    for (size_t key = RIGID_CONTACT_COLUMNS; key < CONTACT_COLUMNS; key++)
-        of_a_solve[key] = (struct key){keys[key].name, QUANTITY_TEXT, .use = KEY_IS_CARRIED};
+    for (size_t key = 0; key < CONTACT_COLUMNS; key++)
+        if (STEP_COLUMNS & COLUMN(key))
+            of_a_solve[key] = (struct key){keys[key].name, QUANTITY_TEXT, .use = KEY_IS_CARRIED};
     table->keys = of_a_solve;
 }
 
@@ -138,10 +138,11 @@ static bool keep_pairs(struct user_data *data, const struct set *set)
 bool read_contacts_table(struct reading *reading, struct table *table, struct failure *failure)
 {
     struct set *set = reading->ids.set;
-    const unsigned own = COLUMN(set_is_step(set) ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS) - 1;
+    const unsigned own = (COLUMN(CONTACT_COLUMNS) - 1) & ~(set_is_step(set) ? 0 : STEP_COLUMNS);
     const unsigned present = keys_present(table) & own,
                    kept = present & arms ? present & ~radii : present;
-    const size_t row_bytes = sizeof(float) * (3 + (size_t)__builtin_popcount(kept));
+    const size_t row_bytes =
+        3 * sizeof(uint32_t) + precision_bytes(set->precision) * (size_t)__builtin_popcount(kept);
     if (!check_contacts_header(table, failure) ||
         !reading_begin_table(reading, table, PART_CONTACTS, row_bytes, failure))
         return false;

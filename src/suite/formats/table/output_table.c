@@ -22,10 +22,33 @@ static void add_column(struct output_table *table, const struct key *key, enum o
         unit_text(key->quantity, units, column->unit);
 }
 
+static void add_reals(struct output_table *table, const struct key *key, struct reals column)
+{
+    add_column(table, key, column.doubles ? OUTPUT_DOUBLES : OUTPUT_FLOATS, reals_data(column));
+}
+
 static void add_ids(struct output_table *table, const char *name, const uint32_t *bodies)
 {
     table->columns[table->count++] =
         (struct output_column){.name = name, .kind = OUTPUT_IDS, .values = bodies};
+}
+
+/* The later additions to the format are left out at their defaults, so that older readers can take
+ * the set. */
+static void add_capture(struct output_table *table, const struct key *keys)
+{
+    const struct set *set = table->set;
+    const struct settings *settings = &set->capture.settings;
+    capture_to_row(&set->capture, set->outline, table->numbers);
+    for (size_t k = 0; k < (set_is_step(set) ? SETTING_NUMBERS : SETTING_DT); k++)
+        if (k != SETTING_RELATIVE_TOLERANCE || settings->relative_tolerance > 0)
+            add_column(table, &keys[k], OUTPUT_DOUBLES, &table->numbers[k]);
+    if (settings->ordering)
+        add_column(table, &keys[SETTING_ORDERING], OUTPUT_TEXT, settings->ordering->name);
+    if (*set->capture.kernel)
+        add_column(table, &keys[SETTING_KERNEL], OUTPUT_TEXT, set->capture.kernel);
+    if (method_of(*settings) != &method_gauss_seidel)
+        add_column(table, &keys[SETTING_METHOD], OUTPUT_TEXT, method_name(settings->method));
 }
 
 static void add_set_columns(struct output_table *table, size_t part,
@@ -33,38 +56,34 @@ static void add_set_columns(struct output_table *table, size_t part,
 {
     const struct set *set = table->set;
     const struct key *keys = set_parts[part].describe("").keys;
-    size_t numbers = 0;
     table->rows = part == PART_BODIES ? set->bodies : part == PART_CONTACTS ? set->contacts : 1;
     if (part == PART_BODIES) {
         add_ids(table, "id", NULL);
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
         for (size_t k = 0; k < BODY_COLUMNS; k++)
-            add_column(table, &keys[k], OUTPUT_FLOATS, set->body[k].singles);
+            add_reals(table, &keys[k], set->body[k]);
         for (size_t k = 0; solution && k < VELOCITIES; k++)
-            add_column(table, &keys[KEY_STEP_MOVE + k], OUTPUT_FLOATS, solution->move[k].singles);
+            add_reals(table, &keys[KEY_STEP_MOVE + k], solution->move[k]);
     } else if (part == PART_CONTACTS) {
         add_ids(table, "a", set->a);
         add_ids(table, "b", set->b);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-            add_column(table, &keys[k], OUTPUT_FLOATS, set->contact[k].singles);
+            add_reals(table, &keys[k], set->contact[k]);
         for (size_t k = 0; solution && set_is_step(set) && k < WARM_IMPULSES; k++)
-            add_column(table, &keys[KEY_STEP_IMPULSE + k], OUTPUT_FLOATS,
-                       k < IMPULSES ? solution->impulse[k].singles : solution->rolling.singles);
+            add_reals(table, &keys[KEY_STEP_IMPULSE + k],
+                      k < IMPULSES ? solution->impulse[k] : solution->rolling);
     } else if (part == PART_BOX && box_is_given(&set->box)) {
         box_to_row(&set->box, table->numbers);
-        numbers = BOX_COLUMNS;
-    } else if (part == PART_SETTINGS && set->capture.present) {
-        capture_to_row(&set->capture, set->outline, table->numbers);
-        numbers = set_is_step(set) ? SETTING_NUMBERS : SETTING_DT;
+        for (size_t k = 0; k < BOX_COLUMNS; k++)
+            add_column(table, &keys[k], OUTPUT_DOUBLES, &table->numbers[k]);
+    } else if (part == PART_SETTINGS) {
+        if (set->capture.present)
+            add_capture(table, keys);
+        if (set->precision != PRECISION_SINGLE)
+            add_column(table, &keys[SETTING_PRECISION], OUTPUT_TEXT,
+                       precision_name(set->precision));
     }
-    for (size_t k = 0; k < numbers; k++)
-        add_column(table, &keys[k], OUTPUT_DOUBLES, &table->numbers[k]);
-    if (part == PART_SETTINGS && numbers && set->capture.settings.ordering)
-        add_column(table, &keys[SETTING_ORDERING], OUTPUT_TEXT,
-                   set->capture.settings.ordering->name);
-    if (part == PART_SETTINGS && numbers && *set->capture.kernel)
-        add_column(table, &keys[SETTING_KERNEL], OUTPUT_TEXT, set->capture.kernel);
 }
 
 static bool has_column(const struct output_table *table, size_t count, const char *name)

@@ -22,7 +22,7 @@ struct table table_to_read(const struct reading *reading, size_t part, const cha
 
 /* Prose may hold a line that looks like a header. A bad value does not make a table less a set's.
  */
-static bool starts_with_numbers(struct table *table)
+static bool starts_with_values(struct table *table, size_t part)
 {
     struct failure unused;
     double value;
@@ -31,7 +31,8 @@ static bool starts_with_numbers(struct table *table)
         if (table_has(table, key) && table->keys[key].quantity != QUANTITY_TEXT &&
             table_number(table, key, &value, &unused))
             return true;
-    return status == ROW_END;
+    return status == ROW_END ||
+           (status == ROW_READ && part == PART_SETTINGS && names_a_setting(table));
 }
 
 bool is_set_table(struct table *table, size_t part, struct failure *failure)
@@ -44,7 +45,7 @@ bool is_set_table(struct table *table, size_t part, struct failure *failure)
         return FAIL(failure, "it holds %zu frames, and a set is only one", choice.count);
     good = good && (part != PART_CONTACTS || check_contacts_header(table, failure)) &&
            (part != PART_BOX || (table_has(table, BOX_LX) && table_has(table, BOX_LY))) &&
-           starts_with_numbers(table) &&
+           starts_with_values(table, part) &&
            (!has_one_row || (table->most_rows > 0 && table_next(table, failure) == ROW_END));
     if (!good)
         return FAIL(failure, "it is not a set's table of %s", set_parts[part].name);

@@ -12,6 +12,7 @@ static const struct key keys[SETTING_COLUMNS] = {
     {KEY_NAME("check_every"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("bounce_below"), .quantity = QUANTITY_SPEED},
     {KEY_NAME("pairs"), .quantity = QUANTITY_RATIO},
+    {KEY_NAME("relative_tolerance"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("dt"), .quantity = QUANTITY_TIME},
     {KEY_NAME("substeps"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("hertz"), .quantity = QUANTITY_FREQUENCY},
@@ -21,6 +22,8 @@ static const struct key keys[SETTING_COLUMNS] = {
     {KEY_NAME("boxes"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("ordering"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("kernel"), .quantity = QUANTITY_TEXT},
+    {KEY_NAME("method"), .quantity = QUANTITY_TEXT},
+    {KEY_NAME("precision"), .quantity = QUANTITY_TEXT},
 };
 
 void capture_to_row(const struct capture *capture, enum outline outline,
@@ -32,6 +35,7 @@ void capture_to_row(const struct capture *capture, enum outline outline,
                                             settings->check_every,
                                             settings->bounce_below,
                                             capture->pairs,
+                                            settings->relative_tolerance,
                                             settings->dt,
                                             settings->step.substeps,
                                             settings->step.hertz,
@@ -47,7 +51,7 @@ struct table settings_table(const char *path)
     return (struct table){.path = path, .keys = keys, .key_count = SETTING_COLUMNS};
 }
 
-static bool read_row(struct table *table, struct set *set, struct failure *failure)
+static bool read_capture(struct table *table, struct set *set, struct failure *failure)
 {
     struct capture *capture = &set->capture;
     static const struct {
@@ -60,6 +64,7 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
         {1, CAROM_MAX_SWEEPS, true, "it must be a whole number from 1 to 10^9"},
         {-INFINITY, INFINITY, false, "it must be a number"},
         {0, 1, true, "it must be 0 or 1"},
+        {0, INFINITY, false, "it must be 0 or more"},
         {1e-20, 1e20, false, "it must be from 1e-20 to 1e20"},
         {1, CAROM_MAX_SUBSTEPS, true, "it must be a whole number from 1 to 256"},
         {1e-20, INFINITY, false, "it must be above 0"},
@@ -71,6 +76,9 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
     const char *ordering = table_text(table, SETTING_ORDERING);
     if (*ordering && !ordering_named(ordering))
         return table_refuse(table, SETTING_ORDERING, "there is no such ordering", failure);
+    const char *method = table_text(table, SETTING_METHOD);
+    if (*method && !method_named(method))
+        return table_refuse(table, SETTING_METHOD, "it must be gauss-seidel or momentum", failure);
     double row[SETTING_NUMBERS];
     capture_to_row(&(struct capture){.settings = default_settings()}, OUTLINE_NONE, row);
     for (size_t key = 0; key < (steps ? SETTING_NUMBERS : SETTING_DT); key++) {
@@ -84,9 +92,11 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
         (struct capture){.present = true,
                          .settings = {.sweeps = (int)row[SETTING_SWEEPS],
                                       .tolerance = row[SETTING_TOLERANCE],
+                                      .relative_tolerance = row[SETTING_RELATIVE_TOLERANCE],
                                       .check_every = (int)row[SETTING_CHECK_EVERY],
                                       .bounce_below = row[SETTING_BOUNCE_BELOW],
                                       .ordering = ordering_named(ordering),
+                                      .method = method_named(method),
                                       .dt = row[SETTING_DT],
                                       .step = {(int)row[SETTING_SUBSTEPS], row[SETTING_HERTZ],
                                                row[SETTING_DAMPING_RATIO], row[SETTING_PUSH_SPEED],
@@ -103,6 +113,41 @@ static bool read_row(struct table *table, struct set *set, struct failure *failu
                   "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") ==
                strlen(kernel) ||
            table_refuse(table, SETTING_KERNEL, "that is not the name of a kernel", failure);
+}
+
+/* PRECISIONS if the row names none that there is. */
+static enum precision precision_in_row(const struct table *table)
+{
+    const char *name = table_text(table, SETTING_PRECISION);
+    enum precision precision = PRECISION_SINGLE;
+    while (*name && precision < PRECISIONS && strcasecmp(name, precision_name(precision)) != 0)
+        precision++;
+    return precision;
+}
+
+bool names_a_setting(const struct table *table)
+{
+    return (!table_is_empty(table, SETTING_PRECISION) && precision_in_row(table) != PRECISIONS) ||
+           method_named(table_text(table, SETTING_METHOD));
+}
+
+enum precision peek_at_precision(struct table *table)
+{
+    struct failure unused;
+    return table_next(table, &unused) == ROW_READ && precision_in_row(table) == PRECISION_DOUBLE
+               ? PRECISION_DOUBLE
+               : PRECISION_SINGLE;
+}
+
+/* The set has its precision already, for its bodies have been read. */
+static bool read_row(struct table *table, struct set *set, struct failure *failure)
+{
+    if (precision_in_row(table) == PRECISIONS)
+        return table_refuse(table, SETTING_PRECISION, "it must be single or double", failure);
+    for (size_t key = 0; key < SETTING_COLUMNS; key++)
+        if (key != SETTING_PRECISION && table_has(table, key))
+            return read_capture(table, set, failure);
+    return true;
 }
 
 bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure)

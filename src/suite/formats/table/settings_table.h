@@ -1,16 +1,18 @@
-/* The settings that an engine was captured with, as a table of one row. */
+/* The settings that an engine was captured with, as a table of one row. A table that has only
+ * the precision is no capture. */
 #ifndef CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
 
 #include "reading.h"
 
-/* Those from the time step on are a step's alone. The last two are text. */
+/* Those from the time step on are a step's alone. The last four are text. */
 enum {
     SETTING_SWEEPS,
     SETTING_TOLERANCE,
     SETTING_CHECK_EVERY,
     SETTING_BOUNCE_BELOW,
     SETTING_PAIRS,
+    SETTING_RELATIVE_TOLERANCE,
     SETTING_DT,
     SETTING_SUBSTEPS,
     SETTING_HERTZ,
@@ -21,6 +23,8 @@ enum {
     SETTING_NUMBERS,
     SETTING_ORDERING = SETTING_NUMBERS,
     SETTING_KERNEL,
+    SETTING_METHOD,
+    SETTING_PRECISION,
     SETTING_COLUMNS
 };
 
@@ -29,5 +33,11 @@ void capture_to_row(const struct capture *capture, enum outline outline,
 
 struct table settings_table(const char *path);
 bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure);
+
+/* Whether the current row names a precision or a method that there is. */
+bool names_a_setting(const struct table *table);
+
+/* Of a table that is open. It is single if the table is at fault, which reading it will report. */
+enum precision peek_at_precision(struct table *table);
 
 #endif

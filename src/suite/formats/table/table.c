@@ -175,12 +175,14 @@ bool table_finite(struct table *table, size_t key, double *value, struct failure
            (isfinite(*value) || table_refuse(table, key, "it must be finite", failure));
 }
 
-bool table_float(struct table *table, size_t key, float *value, struct failure *failure)
+bool table_real(struct table *table, size_t key, struct reals column, size_t row,
+                struct failure *failure)
 {
     double number;
     if (!table_number(table, key, &number, failure))
         return false;
-    *value = (float)number;
-    return isfinite(*value) || isinf(number) ||
-           table_refuse(table, key, "that is too large for single precision", failure);
+    reals_put(column, row, number);
+    return isfinite(reals_at(column, row)) || isinf(number) ||
+           table_refuse(table, key,
+                        "that is too large for single precision; try --precision double", failure);
 }

@@ -3,6 +3,7 @@
 #define CAROM_SUITE_FORMATS_TABLE_TABLE_H
 
 #include "heading.h"
+#include "suite/set/reals.h"
 #include "suite/util/failure.h"
 
 enum { MOST_KEYS = 32 };
@@ -94,7 +95,10 @@ static inline bool table_number(struct table *table, size_t key, double *value,
 }
 
 bool table_finite(struct table *table, size_t key, double *value, struct failure *failure);
-bool table_float(struct table *table, size_t key, float *value, struct failure *failure);
+
+/* Refuses a number that the column's precision cannot hold. */
+bool table_real(struct table *table, size_t key, struct reals column, size_t row,
+                struct failure *failure);
 
 /* Always false: "path:line: name is value; <advice> (column n)". */
 bool table_refuse(const struct table *table, size_t key, const char *advice,
