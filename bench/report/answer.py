@@ -1,9 +1,11 @@
 """The top of the page: which variant to use, by what margin, and whether all were verified."""
 
-from estimate import Estimate, plural, short
-from model import Machine, Recommendation, TimedSet, grouped
+import converge
+from estimate import Estimate, plural
+from exhibits import Exhibits
+from model import Case, Machine, Recommendation, TimedSet, grouped, without_solver
 from palette import Palette
-from section import Html, figure, folded, joined, prose, table, tag, variant_chip
+from section import NOTHING, Html, figure, folded, joined, prose, tag, tile, variant_chip
 
 Choice = tuple[TimedSet, Recommendation]
 STAGE_NAMES = {"solve": "in a solve", "total": "with planning", "sweep": "in sweeps alone"}
@@ -30,21 +32,9 @@ def is_tie(margin: Estimate) -> bool:
 
 def against(name: str, margin: Estimate | None) -> Html:
     if margin is None:
-        return Html("–")
+        return NOTHING
     lead = joined(["a tie, ", figure(margin, "×")]) if is_tie(margin) else figure(margin, "×")
     return joined([lead, tag("code", name, class_="under")])
-
-
-def tile(margin: Estimate, meaning: str) -> Html:
-    interval = f"[{short(margin.low)}, {short(margin.high)}]" if margin.low < margin.high else ""
-    return tag(
-        "div",
-        tag("b", short(margin.median), "×"),
-        " ",
-        tag("small", interval),
-        tag("p", meaning),
-        class_="tile",
-    )
 
 
 def over_fastest_peer(timed_set: TimedSet, kernel: str) -> list[Html]:
@@ -106,6 +96,8 @@ def verification(machine: Machine) -> Html:
     cases = [
         case for timed_set in machine.timed_sets for case in timed_set.cases if case.is_variant
     ]
+    if not cases and any(problem.attempts for problem in machine.problems):
+        return Html()  # no variant has a time to vouch for
     if not cases or not all(case.checksum for case in cases):
         lead = tag("b", "Not verified.")
         return tag(
@@ -115,9 +107,8 @@ def verification(machine: Machine) -> Html:
             class_="status doubt",
         )
     variants = plural(len({case.variant for case in cases}), "variant")
-    sets = plural(
-        len({timed_set.name for timed_set in machine.timed_sets if timed_set.cases}), "set"
-    )
+    names = {without_solver(timed_set.name) for timed_set in machine.timed_sets if timed_set.cases}
+    sets = plural(len(names), "set")
     lead = tag("b", "✓ All verified.")
     return tag(
         "div",
@@ -129,6 +120,7 @@ def verification(machine: Machine) -> Html:
 
 def card(machine: Machine, palette: Palette, warnings: int) -> Html:
     found = choices(machine)
+    answers = [converge.headlines(machine, palette), headline(*found[0], palette) if found else ""]
     missing = prose(
         "These files time no variant's whole solve, so they recommend none. `carom run` does."
     )
@@ -136,7 +128,7 @@ def card(machine: Machine, palette: Palette, warnings: int) -> Html:
     return tag(
         "div",
         tag("h3", machine.label),
-        headline(*found[0], palette) if found else tag("p", missing),
+        joined(answers) or tag("p", missing),
         verification(machine),
         tag("div", link, " about how this was measured.", class_="status doubt")
         if warnings
@@ -163,7 +155,7 @@ def choice_row(
     ]
 
 
-def by_set(machines: list[Machine], palette: Palette) -> Html:
+def by_set(machines: list[Machine], palette: Palette, exhibits: Exhibits) -> Html:
     """A win among one kernel's variants says little, so such sets are folded away."""
     found = [(machine, *choice) for machine in machines for choice in choices(machine)]
     found.sort(key=lambda entry: (entry[1].family, entry[1].contacts))
@@ -174,16 +166,24 @@ def by_set(machines: list[Machine], palette: Palette) -> Html:
     work = "Solve or step" if any(entry[1].is_step for entry in found) else "Solve"
     header = ["Set", "Fastest", f"{work}, ns per contact", "Over plain", "With planning"]
     header += ["Over the runner-up", "Over the default"]
-    many, alone = (table(header, rows[k], "choices") if rows[k] else Html() for k in (True, False))
+    many, alone = (
+        exhibits.table(title, header, rows[k], "choices") if rows[k] else Html()
+        for k, title in [(True, "Choices"), (False, "Choices within one kernel")]
+    )
     if many and alone:
         alone = folded(f"{plural(len(rows[False]), 'set')} with only one kernel timed", alone)
     return joined([many, alone])
 
 
+def work_of(timed_set: TimedSet, case: Case) -> object:
+    """What decides a result's bits, besides the set's name and the kernel."""
+    return timed_set.checksum, timed_set.tolerance, case.stage == "converge"
+
+
 def same_bits(machines: list[Machine]) -> Html:
     """Of the cases that more than one machine ran on the same set."""
     results = [
-        (timed_set.name, timed_set.checksum, case.kernel, case.checksum, machine.label)
+        (timed_set.name, work_of(timed_set, case), case.kernel, case.checksum, machine.label)
         for machine in machines
         for timed_set in machine.timed_sets
         for case in timed_set.cases
@@ -194,7 +194,7 @@ def same_bits(machines: list[Machine]) -> Html:
     if differing:
         lead = tag("b", "✗ The machines' bits differ: ")
         return tag("div", lead, "; ".join(differing), ".", class_="status bad")
-    sets = plural(len({own[0][0] for own in common}), "set")
+    sets = plural(len({without_solver(own[0][0]) for own in common}), "set")
     words = (
         f" Each kernel gave the same result on every machine that ran it, over {sets} in common."
     )

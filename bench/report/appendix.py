@@ -1,8 +1,9 @@
 """The end of the page: the machines, every warning, and every case."""
 
 from estimate import byte_size, plural
+from exhibits import Exhibits
 from model import Machine, TimedSet, grouped
-from section import Html, figure, folded, joined, table, tag
+from section import Html, figure, folded, joined, tag
 
 # With fewer, the whole range holds the median less than 95 times in 100.
 ENOUGH_ROUNDS = 6
@@ -63,14 +64,14 @@ def facts_of(machine: Machine) -> dict[str, str]:
     return facts
 
 
-def facts(machines: list[Machine]) -> Html:
+def facts(machines: list[Machine], exhibits: Exhibits) -> Html:
     columns = [facts_of(machine) for machine in machines]
     names = dict.fromkeys(name for column in columns for name, value in column.items() if value)
     rows = [[name, *(column.get(name) or "–" for column in columns)] for name in names]
-    return table(["", *(machine.label for machine in machines)], rows, "facts")
+    return exhibits.table("Machines", ["", *(machine.label for machine in machines)], rows, "facts")
 
 
-def warning_card(machine: Machine) -> Html:
+def warning_card(machine: Machine, exhibits: Exhibits) -> Html:
     items = [tag("li", warning) for warning in warnings_of(machine)]
     skipped = [
         (timed_set.name, why, name)
@@ -81,23 +82,20 @@ def warning_card(machine: Machine) -> Html:
         [name, ", ".join(dict.fromkeys(entry[2] for entry in own)), why]
         for (name, why), own in grouped(skipped, lambda entry: entry[:2]).items()
     ]
-    left_out = folded(
-        "Skipped, because they could not run as named",
-        table(["Set", "Subjects", "Why"], rows, "facts"),
-    )
+    header, title = ["Set", "Subjects", "Why"], "Skipped, because they could not run as named"
     return tag(
         "div",
         tag("h3", machine.label),
         tag("ul", *items) if items else tag("p", "There are no warnings."),
-        left_out if rows else "",
+        folded(title, exhibits.table("Skipped", header, rows, "facts")) if rows else "",
     )
 
 
-def timed_set_table(timed_set: TimedSet) -> Html:
+def timed_set_table(timed_set: TimedSet, exhibits: Exhibits) -> Html:
     timed = [case for case in timed_set.cases if case.stage != "limit"]
     stages = [
         s
-        for s in ("plan", "load", "sweep", "store", "solve", "total", "step")
+        for s in ("plan", "load", "sweep", "store", "solve", "total", "step", "converge")
         if timed_set.in_stage(s)
     ]
     rows = []
@@ -109,16 +107,15 @@ def timed_set_table(timed_set: TimedSet) -> Html:
         f"{plural(timed_set.contacts, 'contact')}, {timed_set.bodies:,} bodies, {timed_set.file}"
     )
     title = joined([timed_set.name, " ", tag("small", summary)])
-    return tag(
-        "details", tag("summary", title), table(["Subject", *stages], rows), data_set=timed_set.name
-    )
+    table = exhibits.table(f"Cases: {timed_set.name}, {timed_set.file}", ["Subject", *stages], rows)
+    return tag("details", tag("summary", title), table, data_set=timed_set.name)
 
 
-def every_case(machine: Machine) -> Html:
+def every_case(machine: Machine, exhibits: Exhibits) -> Html:
     timed_sets = sorted(
         machine.timed_sets, key=lambda timed_set: (timed_set.family, timed_set.contacts)
     )
-    tables = [timed_set_table(timed_set) for timed_set in timed_sets]
+    tables = [timed_set_table(timed_set, exhibits) for timed_set in timed_sets]
     return (
         folded(f"{machine.label}: {plural(len(timed_sets), 'table')}", *tables)
         if timed_sets

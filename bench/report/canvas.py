@@ -23,6 +23,7 @@ matplotlib.rcdefaults()  # a user's own settings could bring in TeX
 STYLE: Any = {
     "text.parse_math": False,
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # publishers refuse Type 3
     "font.family": "DejaVu Sans",
     "font.size": 9,
     "text.color": INK,
@@ -73,6 +74,8 @@ class Canvas:
         self.axes: Any = self.figure.add_axes((0, 0, 1, 1))
         self.left, self.right, self.height = 0.62, 0.2, 2.45
         self.keys: list[tuple[Any, str]] = []
+        self.key_length = 2.2  # of a line in the legend, in font sizes
+        self.detail = ""  # goes under the title, after the machine
         self.shared = "xy"  # the axes whose limits are the same for every machine
         self.tick_formats: dict[str, Callable[[float], str]] = {}
         self.finishing: list[Callable[[], None]] = []  # for what depends on the final limits
@@ -133,6 +136,10 @@ class Canvas:
         if paths:
             self.axes.add_artist(PathPatch(Path.make_compound_path(*paths), **style))
 
+    def level(self, height: float, label: str, **style: Any) -> None:
+        """It is named in the legend, where no line can cross the words."""
+        self.keys.append((self.axes.axhline(height, **style), label))
+
     def key_line(self, label: str, **style: Any) -> None:
         self.keys.append((Line2D([], [], **style), label))
 
@@ -148,7 +155,7 @@ class Canvas:
         if not self.keys:
             return 0
         labels = [clipped(label, 60) for _, label in self.keys]
-        column_width = 0.46 + LETTER * max(map(len, labels))
+        column_width = 0.2 + 0.118 * self.key_length + LETTER * max(map(len, labels))
         columns = max(1, min(len(labels), int((WIDTH - 0.1) / column_width)))
         legend = self.figure.legend(
             [handle for handle, _ in self.keys],
@@ -158,7 +165,7 @@ class Canvas:
             frameon=False,
             columnspacing=1.1,
             handletextpad=0.5,
-            handlelength=2.2,
+            handlelength=self.key_length,
             labelspacing=0.4,
             borderaxespad=0.2,
         )
@@ -166,8 +173,8 @@ class Canvas:
             text.set_text(label)
         return 0.08 + 0.172 * math.ceil(len(labels) / columns)
 
-    def to_svg(self, salt: str) -> str:
-        """The salt keeps its ids apart from other plots', and the same from run to run."""
+    def lay_out(self) -> None:
+        """Once, when the limits are final."""
         for finish in self.finishing:
             finish()
         for name, form in self.tick_formats.items():
@@ -181,7 +188,17 @@ class Canvas:
             (self.left / WIDTH, bottom / whole, width / WIDTH, self.height / whole)
         )
         self.figure.text(0.02, 1 - 0.2 / whole, clipped(self.title, 48), size=10, weight="bold")
-        self.figure.text(0.02, 1 - 0.37 / whole, clipped(self.subtitle, 70), size=8, color=MUTED)
+        under = "; ".join(filter(None, [self.subtitle, self.detail]))
+        self.figure.text(0.02, 1 - 0.37 / whole, clipped(under, 74), size=8, color=MUTED)
+
+    def to_pdf(self, title: str) -> bytes:
+        """Without a date, so that the same results give the same file."""
+        stream = io.BytesIO()
+        self.figure.savefig(stream, format="pdf", metadata={"Title": title, "CreationDate": None})
+        return stream.getvalue()
+
+    def to_svg(self, salt: str) -> str:
+        """The salt keeps its ids apart from other plots', and the same from run to run."""
         stream = io.StringIO()
         with matplotlib.rc_context({"svg.hashsalt": salt}):
             blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])

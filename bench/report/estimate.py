@@ -43,6 +43,12 @@ def count(value: float) -> str:
     return f"{value:.4g}"
 
 
+def power_of_ten(value: float) -> str:
+    """As tolerances are typed: 1e-4, 0.1."""
+    digits, power = f"{value:.5e}".split("e")
+    return f"{value:g}" if -1 <= int(power) <= 2 else f"{float(digits):g}e{int(power)}"
+
+
 def byte_size(size: float) -> str:
     unit, name = (2**20, "MiB") if size >= 2**20 else (2**10, "KiB")
     return f"{float(short(size / unit)):g} {name}"

@@ -1,9 +1,11 @@
-"""Draws the report: main.py shown|all RESULTS...
+"""Draws the report: main.py shown|all|paper RESULTS...
 
 It writes no file, and prints lines of JSON for python.c: {"done", "total"} from when it has loaded,
-and last {"page", "plots"} or {"error"}. With `all`, the plots include those left off the page.
+and last {"page", "files"} or {"error"}. The files are in base 64, by name. With `all` they are
+every plot as SVG, including those left off the page, and `paper` adds PDF and the tables.
 """
 
+import base64
 import json
 import logging
 import os
@@ -18,6 +20,7 @@ def send(**message: object) -> None:
 
 def main(scope: str, paths: list[str]) -> None:
     import document
+    import exhibits
     import page
     import reading
 
@@ -27,8 +30,10 @@ def main(scope: str, paths: list[str]) -> None:
     except document.BadInput as error:
         send(error=document.printable(str(error)))
         return
-    html, plots = page.compose(machines, scope == "all", lambda k, n: send(done=k, total=n))
-    send(page=html, plots=plots)
+    kept, every_plot = exhibits.Exhibits(scope == "paper"), scope != "shown"
+    html = page.compose(machines, every_plot, kept, lambda k, n: send(done=k, total=n))
+    files = {name: base64.b64encode(data).decode() for name, data in kept.files.items()}
+    send(page=html, files=files if every_plot else {})
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
 """What files of results hold. Cases are compared only when they share rounds."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from estimate import Estimate, estimate
+from estimate import Estimate, estimate, power_of_ten
 
 BASELINE = "plain"
+METHOD, PRECISION = "gauss-seidel", "single"  # the library's defaults, and all that old files have
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
@@ -16,6 +18,16 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
+
+
+def without_solver(name: str) -> str:
+    return re.sub(r"/(method|precision):[^/]*", "", name)
+
+
+def with_solver(name: str, method: str, precision: str) -> str:
+    """Only what is not the default is named, so that old files and new ones agree."""
+    words = f"/method:{method}" * (method != METHOD)
+    return without_solver(name) + words + f"/precision:{precision}" * (precision != PRECISION)
 
 
 @dataclass
@@ -71,7 +83,7 @@ class Recommendation:
 
 @dataclass
 class TimedSet:
-    """One set in one file."""
+    """One set in one file, with one method and one precision. Plots pool only within a name."""
 
     name: str  # with any setting that changes the work
     file: str
@@ -86,6 +98,7 @@ class TimedSet:
     failed: list[tuple[str, str]]
     recommendation: Recommendation | None
     is_step: bool
+    tolerance: "Tolerance"
     cases: list[Case] = field(default_factory=list)
 
     @property
@@ -116,6 +129,75 @@ class TimedSet:
         return [c for c in self.in_stage("limit") if (c.kernel, c.threads) == (kind, threads)]
 
 
+class Solver(NamedTuple):
+    variant: str
+    method: str
+    precision: str
+
+    @property
+    def kernel(self) -> str:
+        return self.variant.split("/")[0]
+
+    @property
+    def is_variant(self) -> bool:
+        """The baseline and the peers have no schedule of ours."""
+        return self.variant.split("/")[1:2] != ["input"]
+
+
+class Tolerance(NamedTuple):
+    """Each is 0 if it was not set."""
+
+    absolute: float
+    relative: float
+
+    def __str__(self) -> str:
+        words = [f"relative {power_of_ten(self.relative)}"] * (self.relative > 0)
+        words += [f"residual {power_of_ten(self.absolute)}"] * (self.absolute > 0)
+        return " or ".join(words)
+
+
+@dataclass
+class Attempt:
+    """A solver's try at a tolerance. A measure is None if it is unknown or not finite."""
+
+    solver: Solver
+    seconds: Estimate | None  # None if it did not get there
+    verdict: str
+    sweeps: int | None = None
+    residual: float | None = None
+    relative: float | None = None
+
+    @property
+    def milliseconds(self) -> Estimate | None:
+        return self.seconds.times(1e3) if self.seconds else None
+
+
+@dataclass
+class ErrorPoint:
+    sweeps: int
+    seconds: Estimate
+    residual: float | None
+    relative: float | None
+
+
+@dataclass
+class Problem:
+    """One set and tolerance in one file, with every method and precision."""
+
+    name: str
+    file: str
+    contacts: int
+    tolerance: Tolerance
+    checksums: dict[str, str] = field(default_factory=dict)  # of the set, by precision
+    attempts: list[Attempt] = field(default_factory=list)
+    curves: dict[Solver, list[ErrorPoint]] = field(default_factory=dict)
+
+    def has_set_of(self, other: "Problem") -> bool:
+        return self.contacts == other.contacts and all(
+            other.checksums.get(precision, own) == own for precision, own in self.checksums.items()
+        )
+
+
 @dataclass
 class ResidualPoint:
     """A point on the way to convergence."""
@@ -127,7 +209,8 @@ class ResidualPoint:
 
 @dataclass
 class Convergence:
-    set_name: str
+    set_name: str  # as a TimedSet's
+    checksum: str  # of the set
     variant: str
     coloured: list[ResidualPoint]
     in_input_order: list[ResidualPoint]
@@ -197,6 +280,7 @@ class Results:
     timed_sets: list[TimedSet] = field(default_factory=list)
     limits: list[Case] = field(default_factory=list)
     convergence: list[Convergence] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     external: list[ExternalCase] = field(default_factory=list)
 
@@ -210,6 +294,10 @@ class Machine:
     @property
     def timed_sets(self) -> list[TimedSet]:
         return [timed_set for results in self.files for timed_set in results.timed_sets]
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [problem for results in self.files for problem in results.problems]
 
     @property
     def limits(self) -> list[Case]:

@@ -1,30 +1,33 @@
 """Puts the page together."""
 
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import answer
 import appendix
+import converge
+import plot_error
 import plot_external
 import plot_picture
+import plot_profile
 import plot_quality
 import plot_residual
 import plot_roofline
 import plot_sizes
 import plot_stages
 import plot_threads
-import svg
 from canvas import Canvas, share_limits
 from estimate import plural
-from model import Machine
+from exhibits import Exhibits
+from model import Machine, grouped
 from palette import Palette
-from section import Html, Panel, Section, folded, joined, prose, table, tag
+from section import Html, Panel, Section, Table, folded, joined, prose, table_markup, tag
 
 SECTIONS = [
     module.SECTION
     for module in (
+        plot_profile,
+        plot_error,
         plot_external,
         plot_quality,
         plot_sizes,
@@ -49,9 +52,15 @@ HEAD = Html(
 Row = list[Panel | None]  # one for each machine
 
 
+def by_key(panels: list[Panel]) -> dict[tuple[str, int], Panel]:
+    """Panels that share a key are numbered, so that none is lost."""
+    groups = grouped(panels, lambda panel: panel.key)
+    return {(p.key, [id(other) for other in groups[p.key]].index(id(p))): p for p in panels}
+
+
 def rows_of(section: Section, machines: list[Machine]) -> list[Row]:
     """Plots that several machines have come first, then each machine's in turn."""
-    found = [{panel.key: panel for panel in section.panels(machine)} for machine in machines]
+    found = [by_key(section.panels(machine)) for machine in machines]
     ranked = sorted((rank, k, key) for k, own in enumerate(found) for rank, key in enumerate(own))
     rows = [[own.get(key) for own in found] for key in dict.fromkeys(key for _, _, key in ranked)]
     return sorted(rows, key=lambda row: row.count(None))
@@ -64,41 +73,32 @@ def palette_of(machines: list[Machine]) -> Palette:
     ]
     kernels = [case.kernel for case in cases if case.stage != "limit"]
     kernels += [record.variant.split("/")[0] for results in files for record in results.convergence]
+    for problem in (problem for machine in machines for problem in machine.problems):
+        kernels += [solver.kernel for solver in problem.curves]
+        kernels += [attempt.solver.kernel for attempt in problem.attempts]
     return Palette(kernels)
 
 
-@dataclass
-class Plotter:
-    """Draws rows of plots, and keeps each plot as a file."""
-
-    machines: list[Machine]
-    palette: Palette
-    files: dict[str, str] = field(default_factory=dict)
-
-    def file_name(self, *words: str) -> str:
-        stem = re.sub(r"[^a-z0-9]+", "-", " ".join(words).lower())[:120].strip("-")
-        names = (f"{stem}{f'-{k}' * (k > 1)}.svg" for k in range(1, len(self.files) + 2))
-        return next(name for name in names if name not in self.files)
-
-    def draw(self, section: Section, row: Row) -> list[Html]:
-        drawn = [
-            (machine, panel, Canvas(panel.title, machine.label, self.palette))
-            for machine, panel in zip(self.machines, row, strict=True)
-            if panel
-        ]
-        for _, panel, canvas in drawn:
-            panel.draw(canvas)
-        share_limits([canvas for _, _, canvas in drawn])
-        figures = []
-        for machine, panel, canvas in drawn:
-            name = self.file_name(section.name, panel.key, machine.label * (len(row) > 1))
-            tree = svg.trimmed(canvas.to_svg(name), f"{section.title}: {panel.title}")
-            self.files[name] = svg.as_file(tree)
-            caption = tag(
-                "figcaption", panel.caption, folded("Numbers", table(panel.header, panel.rows))
-            )
-            figures.append(tag("figure", Html(svg.for_page(tree)), caption, data_plot=name))
-        return figures
+def draw_row(
+    section: Section, row: Row, machines: list[Machine], palette: Palette, exhibits: Exhibits
+) -> list[Html]:
+    drawn = [
+        (machine, panel, Canvas(panel.title, machine.label, palette))
+        for machine, panel in zip(machines, row, strict=True)
+        if panel
+    ]
+    for _, panel, canvas in drawn:
+        panel.draw(canvas)
+    share_limits([canvas for _, _, canvas in drawn])
+    figures = []
+    for machine, panel, canvas in drawn:
+        stem = exhibits.new_stem(section.name, panel.key, machine.label * (len(row) > 1))
+        table = Table(f"{section.title}: {panel.title}", panel.header, panel.rows)
+        plot = exhibits.plot(stem, table.title, canvas)
+        exhibits.keep(stem, table)
+        caption = tag("figcaption", panel.caption, folded("Numbers", table_markup(table)))
+        figures.append(tag("figure", plot, caption, data_plot=f"{stem}.svg"))
+    return figures
 
 
 def lacking(section: Section, machines: list[Machine], rows: list[Row]) -> Html:
@@ -118,14 +118,18 @@ def laid_out(rows: list[list[Html]]) -> Html:
 
 
 def compose(
-    machines: list[Machine], every_plot: bool, progress: Callable[[int, int], None]
-) -> tuple[str, dict[str, str]]:
-    """The page, and the plots by file name."""
-    plotter = Plotter(machines, palette_of(machines))
-    cards = [answer.card(m, plotter.palette, len(appendix.warnings_of(m))) for m in machines]
+    machines: list[Machine],
+    every_plot: bool,
+    exhibits: Exhibits,
+    progress: Callable[[int, int], None],
+) -> str:
+    palette = palette_of(machines)
+    cards = [answer.card(m, palette, len(appendix.warnings_of(m))) for m in machines]
     opening = [tag("div", *cards, class_="cards"), answer.same_bits(machines)]
-    opening += [answer.by_set(machines, plotter.palette), tag("p", prose(METHOD), class_="aside")]
+    opening += [answer.by_set(machines, palette, exhibits), tag("p", prose(METHOD), class_="aside")]
     parts = [("answer", "The answer", joined(opening))]
+    if times := converge.tables(machines, exhibits):
+        parts.append(("converge", "Time to the tolerance", times))
 
     planned = [(section, rows_of(section, machines)) for section in SECTIONS]
     total = sum(len(rows if every_plot else rows[: s.most_shown]) for s, rows in planned)
@@ -134,7 +138,7 @@ def compose(
         drawn = []
         for row in rows if every_plot else rows[: section.most_shown]:
             progress(done, total)
-            drawn.append(plotter.draw(section, row))
+            drawn.append(draw_row(section, row, machines, palette, exhibits))
             done += 1
         content = [tag("p", prose(section.introduction))] if rows else []
         content += [lacking(section, machines, rows), laid_out(drawn[: section.most_shown])]
@@ -144,13 +148,18 @@ def compose(
         if rows or section.command:
             parts.append((section.name, section.title, joined(content)))
 
-    warning_cards = tag("div", *map(appendix.warning_card, machines), class_="cards")
-    parts += [("machine", "The machine" + "s" * (len(machines) > 1), appendix.facts(machines))]
+    warning_cards = tag(
+        "div", *(appendix.warning_card(m, exhibits) for m in machines), class_="cards"
+    )
+    parts += [
+        ("machine", "The machine" + "s" * (len(machines) > 1), appendix.facts(machines, exhibits))
+    ]
     parts += [("warnings", "Warnings", warning_cards)]
     if any(machine.timed_sets for machine in machines):
         units = tag("p", "Nanoseconds per contact, and per sweep for sweeps.")
-        parts += [("cases", "Every case", joined([units, *map(appendix.every_case, machines)]))]
-    return framed(machines, parts), plotter.files
+        tables = [appendix.every_case(machine, exhibits) for machine in machines]
+        parts += [("cases", "Every case", joined([units, *tables]))]
+    return framed(machines, parts)
 
 
 def framed(machines: list[Machine], parts: list[tuple[str, str, Html]]) -> str:

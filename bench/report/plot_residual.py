@@ -5,7 +5,7 @@ from functools import partial
 from canvas import Canvas
 from estimate import exactly
 from model import BASELINE, Convergence, Machine, ResidualPoint
-from section import Panel, Section, figure, joined, prose
+from section import Panel, Section, figure, joined, number, prose
 
 
 def orders(record: Convergence) -> dict[str, list[ResidualPoint]]:
@@ -34,7 +34,7 @@ def panel(record: Convergence, file: str) -> Panel:
         [
             variant,
             str(p.sweeps),
-            "–" if p.residual is None else f"{p.residual:.3g}",
+            number(p.residual),
             figure(p.seconds.times(1e3)),
         ]
         for variant, line in orders(record).items()
@@ -52,10 +52,12 @@ def panel(record: Convergence, file: str) -> Panel:
 
 
 def panels(machine: Machine) -> list[Panel]:
-    latest: dict[str, Panel] = {}
+    """Each variant that followed a set has its plot, from the latest file that has it."""
+    latest: dict[tuple[str, str, str], Panel] = {}
     for results in machine.files:
         for record in results.convergence:
-            latest.setdefault(record.set_name, panel(record, results.name))
+            key = (record.set_name, record.checksum, record.variant)
+            latest.setdefault(key, panel(record, results.name))
     return list(latest.values())
 
 
@@ -67,4 +69,5 @@ SECTION = Section(
     "coloured order's time includes its plan.",
     "carom bench pile:100k --filter solve/plain --convergence -o residual.json",
     panels,
+    most_shown=12,
 )

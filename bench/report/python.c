@@ -65,14 +65,15 @@ static json_t *read_drawings(struct subprocess *program, bool *loaded, struct fa
     return NULL;
 }
 
-json_t *python_draw(const char *const *paths, size_t count, bool every_plot,
+json_t *python_draw(const char *const *paths, size_t count, enum drawing_scope scope,
                     struct failure *failure)
 {
+    static const char *const scopes[] = {"shown", "all", "paper"};
     const char *named = getenv("CAROM_PYTHON"), *python = named && *named ? named : REPORT_PYTHON;
     char script[LONG_PATH];
     if (!has_room(failure) || !find_script(script, failure))
         return NULL;
-    const char *const head[] = {python, "-B", script, every_plot ? "all" : "shown"};
+    const char *const head[] = {python, "-B", script, scopes[scope]};
     const char **words = g_new0(const char *, COUNT_OF(head) + count + 1);
     memcpy(mempcpy(words, head, sizeof head), paths, count * sizeof *paths);
     struct subprocess program;

@@ -6,8 +6,10 @@
 
 #include <jansson.h>
 
-/* Returns main.py's {"page", "plots"} for these files of results, or null. */
-json_t *python_draw(const char *const *paths, size_t count, bool every_plot,
+enum drawing_scope { DRAW_PAGE, DRAW_EVERY_PLOT, DRAW_FOR_PAPER };
+
+/* Returns main.py's {"page", "files"} for these files of results, or null. */
+json_t *python_draw(const char *const *paths, size_t count, enum drawing_scope scope,
                     struct failure *failure);
 
 #endif

@@ -1,12 +1,13 @@
 """From files to machines. docs/formats.md and docs/report.md list the keys."""
 
+import os
 import re
 import statistics
 from dataclasses import astuple
 from pathlib import Path
 
 from document import SMALLEST, BadInput, Node, load, printable
-from estimate import Estimate, estimate, exactly, plural
+from estimate import Estimate, estimate, plural
 from model import (
     Body,
     Case,
@@ -21,7 +22,10 @@ from model import (
     Stroke,
     TimedSet,
     grouped,
+    with_solver,
+    without_solver,
 )
+from reading_problems import read_interval, read_problems, read_tolerance, read_way
 
 FORMAT_VERSION = 1
 CASE_NAME = re.compile(
@@ -32,14 +36,6 @@ CASE_NAME = re.compile(
 )
 QUALITIES = ("sinking", "overlap", "jitter")
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
-
-
-def read_interval(median: Node, low: Node, high: Node) -> Estimate:
-    if not low and not high:
-        return exactly(median.positive())
-    if not low.positive() <= median.positive() <= high.positive():
-        raise median.fault("lies outside its interval")
-    return Estimate(median.positive(), low.positive(), high.positive())
 
 
 def read_margin(node: Node) -> Estimate | None:
@@ -77,7 +73,7 @@ def read_case(fields: Node, rows: list[Node]) -> Case:
     return Case(
         name=first["name"].text(),
         stage=fields["stage"].text(),
-        variant=fields["variant"].text(),
+        variant=without_solver(fields["variant"].text()),
         kernel=fields["kernel"].text(),
         schedule=(fields["size"] or fields["schedule"]).text(),
         threads=max(1, fields["threads"].whole()),
@@ -106,12 +102,12 @@ def flags_in_name(variant: str) -> str:
 def read_recommendation(node: Node) -> Recommendation:
     margins = {name: read_margin(node["over_plain"][name]) for name in ("sweep", "solve", "total")}
     return Recommendation(
-        node["variant"].text(),
+        without_solver(node["variant"].text()),
         node["flags"].text("") or flags_in_name(node["variant"].text()),
         {stage: margin for stage, margin in margins.items() if margin},
-        node["runner_up"].text(""),
+        without_solver(node["runner_up"].text("")),
         read_margin(node["over_runner_up"]),
-        node["default"].text(""),
+        without_solver(node["default"].text("")),
         read_margin(node["over_default"]),
         [
             (peer["variant"].text(), margin, peer["equal_quality"].value is True)
@@ -121,13 +117,13 @@ def read_recommendation(node: Node) -> Recommendation:
     )
 
 
-def read_timed_set(node: Node, results: Results) -> TimedSet:
+def read_timed_set(node: Node, name: str, file: str) -> TimedSet:
     def refusals(key: str) -> list[tuple[str, str]]:
         return [(item["variant"].text(), item["reason"].text()) for item in node[key].items()]
 
     return TimedSet(
-        name=node["name"].text(),
-        file=results.name,
+        name=name,
+        file=file,
         bodies=node["bodies"].whole(),
         contacts=max(1, node["contacts"].whole()),
         sweeps=max(1, node["sweeps"].whole()),
@@ -139,6 +135,7 @@ def read_timed_set(node: Node, results: Results) -> TimedSet:
         failed=refusals("failed"),
         recommendation=read_recommendation(choice) if (choice := node["recommendation"]) else None,
         is_step=bool(node["dt"]),
+        tolerance=read_tolerance(node),
     )
 
 
@@ -161,7 +158,7 @@ def recover_cost(timed_set: TimedSet) -> None:
         case.operations = round(nearest) if abs(nearest - round(nearest)) < 1e-4 else 0
 
 
-def read_convergence(node: Node) -> Convergence:
+def read_convergence(node: Node, timed_set: TimedSet | None) -> Convergence:
     def points(order: str) -> list[ResidualPoint]:
         return [
             ResidualPoint(
@@ -172,8 +169,14 @@ def read_convergence(node: Node) -> Convergence:
             for point in node["points"].items()
         ]
 
-    name, variant = node["set"].text(), node["variant"].text()
-    return Convergence(name, variant, points("coloured"), points("input"))
+    name, checksum = (timed_set.name, timed_set.checksum) if timed_set else (node["set"].text(), "")
+    return Convergence(
+        with_solver(name, *read_way(node)),
+        checksum,
+        without_solver(node["variant"].text()),
+        points("coloured"),
+        points("input"),
+    )
 
 
 def read_columns(table: Node, needed: list[str], optional: list[str]) -> list[list[Node]]:
@@ -207,28 +210,71 @@ def read_picture(node: Node, timed_set: TimedSet) -> Picture:
     return Picture(timed_set, (x0, y0), node["shapes"].text() == "boxes", bodies, strokes)
 
 
-def read_own(root: Node, results: Results) -> None:
-    entries = {node["name"].text(): node for node in root["sets"].items()}
-    timed_sets = {name: read_timed_set(node, results) for name, node in entries.items()}
+def cases_by_entry(root: Node, results: Results) -> list[list[tuple[Node, Case]]]:
+    """For each entry of `sets`, its cases and their fields. Other limits go to `results`."""
+    entries = root["sets"].items()
+    places = grouped(range(len(entries)), lambda k: entries[k]["name"].text())
+    found: list[list[tuple[Node, Case]]] = [[] for _ in entries]
     for rows in grouped(root["benchmarks"].items(), lambda row: row["name"].text()).values():
         fields = rows[0] if rows[0]["stage"] else fields_in_name(rows[0]["name"])
         if not fields["set"]:
             results.limits.append(read_case(fields, rows))
             continue
         name = fields["set"].text()
-        if name not in entries:
+        if name not in places:
             raise rows[0].fault(f'is of the set "{name}", which `sets` does not list')
-        suffix = entries[name]["settings_suffix"] or fields["settings_suffix"]
-        timed_sets[name].name = name + suffix.text("")
-        timed_sets[name].cases.append(read_case(fields, rows))
-    results.timed_sets = list(timed_sets.values())
-    for timed_set in results.timed_sets:
+        place = max(places[name], key=lambda k: likeness(entries[k], fields))
+        found[place].append((fields, read_case(fields, rows)))
+    return found
+
+
+def likeness(entry: Node, node: Node) -> tuple[bool, bool]:
+    """Entries of one name differ in precision or in method."""
+    (method, precision), own = read_way(entry), read_way(node)
+    return precision == own[1], method == own[0]
+
+
+def read_timed_sets(entry: Node, cases: list[tuple[Node, Case]], file: str) -> list[TimedSet]:
+    """One for each method and precision. The first has what the entry says of them all."""
+    suffix = entry["settings_suffix"]
+    suffix = cases[0][0]["settings_suffix"] if cases and not suffix else suffix
+    name = entry["name"].text() + suffix.text("")
+    limits = [(read_way(fields)[1], case) for fields, case in cases if case.stage == "limit"]
+    timed = grouped((own for own in cases if own[1].stage != "limit"), lambda own: read_way(own[0]))
+    choice = entry["recommendation"]
+    chosen = read_way(choice if choice["method"] else entry)
+    found: list[TimedSet] = []
+    for way in sorted(timed or [chosen], key=lambda way: way != chosen):
+        timed_set = read_timed_set(entry, with_solver(name, *way), file)
+        timed_set.cases = [case for _, case in timed.get(way, [])]
+        timed_set.cases += [case for precision, case in limits if precision == way[1]]
+        if found:
+            timed_set.recommendation, timed_set.skipped, timed_set.failed = None, [], []
         if not timed_set.footprint:
             recover_cost(timed_set)
-    results.convergence = [read_convergence(node) for node in root["convergence"].items()]
+        found.append(timed_set)
+    return found
+
+
+def read_own(root: Node, results: Results) -> None:
+    firsts: dict[str, list[tuple[Node, TimedSet]]] = {}
+    for entry, cases in zip(root["sets"].items(), cases_by_entry(root, results), strict=True):
+        timed_sets = read_timed_sets(entry, cases, results.name)
+        firsts.setdefault(entry["name"].text(), []).append((entry, timed_sets[0]))
+        results.timed_sets += timed_sets
+
+    def timed_set_of(node: Node) -> TimedSet | None:
+        """A filter may have left the set untimed."""
+        own = firsts.get(node["set"].text())
+        return max(own, key=lambda pair: likeness(pair[0], node))[1] if own else None
+
+    results.convergence = [
+        read_convergence(n, timed_set_of(n)) for n in root["convergence"].items()
+    ]
     for node in root["pictures"].items():
-        if node["set"].text() in timed_sets:  # a filter may have left the set untimed
-            results.pictures.append(read_picture(node, timed_sets[node["set"].text()]))
+        if timed_set := timed_set_of(node):
+            results.pictures.append(read_picture(node, timed_set))
+    results.problems = read_problems(root, results.name)
 
 
 def read_external(root: Node, results: Results) -> None:
@@ -328,7 +374,7 @@ def label_machines(machines: list[Machine]) -> None:
 
 
 def read_machines(paths: list[str]) -> list[Machine]:
-    paths = list(dict.fromkeys(paths))
+    paths = [own[0] for own in grouped(paths, lambda path: os.path.realpath(path)).values()]
     names = [Path(path).name for path in paths]
     files = [
         read_results(path, printable(name if names.count(name) == 1 else path))

@@ -8,16 +8,25 @@
 
 #include <limits.h>
 
-struct report_request {
-    const char *const *results;
-    size_t result_count;
-    const char *page, *svg_folder; /* either may be null */
+/* Where the plots and the tables go as files. Either may be null. */
+struct report_folders {
+    const char *svg, *paper;
 };
 
-/* Returns the paths that it wrote, as `page` and `plots`, or null if it failed. */
+struct report_request {
+    const char *const *results; /* files, or folders that stand for their .json files */
+    size_t result_count;
+    const char *page;                     /* may be null */
+    const struct report_folders *folders; /* may be null */
+};
+
+/* Returns the paths that it wrote, as `page`, `plots` and `paper`, or null if it failed. */
 json_t *report_write(const struct report_request *request, struct failure *failure);
 
 /* "a.json" gives "a.html", and any other name gains that ending. Returns `page`. */
 const char *page_beside(const char *results, char page[PATH_MAX]);
+
+/* Whether a page that the user did not name may go at this path: nothing is there but a report. */
+bool page_is_ours(const char *path, struct failure *failure);
 
 #endif

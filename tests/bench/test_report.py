@@ -386,7 +386,7 @@ class Files(FigureCase):
         ]:
             self.refused(["report", file, "-o", "page.html"], file, words)
         self.refused(["report", "page.html", "-o", "./page.html"], "would replace")
-        self.refused(["report", "new.json"], "needs -o")
+        self.refused(["report", "new.json", "zero.json"], "needs -o")
         self.refused(["report", "new.json", "--svg", "page.html"], "not a folder")
         self.refused(["report", "new.json", "-o", "nowhere/page.html"], "cannot write")
         self.assertEqual((self.folder / "page.html").read_text(), "old")

@@ -1,0 +1,142 @@
+"""The time to a tolerance: the answer at the top of the page, and a table for each problem."""
+
+import math
+import statistics
+
+from estimate import exactly, plural
+from exhibits import Exhibits
+from model import METHOD, Machine, Problem, grouped
+from palette import Palette
+from race import Race, Standing, races, ratios_on
+from section import (
+    NOTHING,
+    Html,
+    Table,
+    figure,
+    folded,
+    joined,
+    number,
+    prose,
+    tag,
+    tile,
+    variant_chip,
+)
+
+HEADER = ["Variant", "Method", "Precision", "ms", "Over the fastest", "Sweeps", "Residual"]
+HEADER += ["Relative residual", "Verdict"]
+MOST_UNFOLDED = 4
+INTRODUCTION = (
+    "The time runs from the set in memory to an answer that meets the tolerance, and includes "
+    "planning. A solver that did not get there has no time, and its verdict says why."
+)
+CURVES = "To plot the error against time as well, give `carom bench` the option `--convergence`."
+
+
+def rivals(race: Race) -> dict[str, Standing]:
+    """The winner's best rival of each other kind, by what the page calls it."""
+    winner = race.standings[0].solver
+    found: dict[str, Standing] = {}
+    for standing in race.standings[1:]:
+        solver = standing.solver
+        if not solver.is_variant:
+            found.setdefault(solver.kernel, standing)
+        elif solver.method != winner.method or not winner.is_variant:
+            method = "Gauss-Seidel" if solver.method == METHOD else solver.method
+            found.setdefault(f"the best variant with {method}", standing)
+    found.pop(winner.kernel, None)
+    return found
+
+
+def headline(race: Race, palette: Palette) -> Html:
+    winner, total = race.standings[0], len(race.problems)
+    where = race.problems[0].name if total == 1 else plural(total, "problem")
+    link = tag("a", "The tables", href="#converge")
+    if not winner.solved:
+        attempts = [attempt for problem in race.problems for attempt in problem.attempts]
+        verdicts = grouped(attempts, lambda attempt: attempt.verdict)
+        counts = ", ".join(f"{len(own)} {verdict}" for verdict, own in verdicts.items())
+        lead = tag("p", f"No solver reached {race.tolerance}", class_="verdict")
+        return joined([lead, tag("p", f"On {where}: {counts}. ", link, " say how far each got.")])
+    solver, field = winner.solver, plural(len(race.standings), "solver")
+    words: list[str] = [f"With {solver.method} in {solver.precision} precision, it "]
+    if total == 1:
+        (own,) = (a for a in race.problems[0].attempts if a.solver == solver)
+        words += [f"solved {where} in ", figure(own.milliseconds), " ms. "]
+        words.append(f"Of {field}, {sum(bool(s.solved) for s in race.standings)} got there. ")
+    else:
+        words.append(f"solved {len(winner.solved)} of {where}, and was fastest on ")
+        words.append(f"{winner.within(1)}, in a field of {field}. ")
+        words += [f"No solver finished {race.unsolved} of them. "] * bool(race.unsolved)
+    tiles = []
+    for name, rival in rivals(race).items():
+        if leads := winner.lead_over(rival):
+            meaning = f"as fast as {name}" + f", in {rival.solver.precision} precision" * (
+                rival.solver.precision != solver.precision
+            )
+            if total > 1:
+                meaning += f": the geometric mean over the {len(leads)} that both solved"
+            tiles.append(tile(exactly(statistics.geometric_mean(leads)), meaning))
+    chip = variant_chip(solver.variant, palette)
+    return joined(
+        [
+            tag("p", f"Best to {race.tolerance}: ", chip, class_="verdict"),
+            tag("p", *words, link, " have every solver."),
+            tag("div", *tiles, class_="tiles") if tiles else "",
+        ]
+    )
+
+
+def headlines(machine: Machine, palette: Palette) -> Html:
+    return joined(headline(race, palette) for race in races(machine))
+
+
+def rows_of(problem: Problem) -> list[list[str]]:
+    """The fastest first, and then those that came nearest."""
+    ratios = ratios_on(problem)
+    ordered = sorted(problem.attempts, key=lambda a: (ratios[a.solver], a.residual or math.inf))
+    return [
+        [
+            *attempt.solver,
+            figure(attempt.milliseconds),
+            number(ratios[attempt.solver] if attempt.seconds else None, "×"),
+            NOTHING if attempt.sweeps is None else str(attempt.sweeps),
+            number(attempt.residual),
+            number(attempt.relative),
+            attempt.verdict if attempt.seconds else tag("b", attempt.verdict, class_="missed"),
+        ]
+        for attempt in ordered
+    ]
+
+
+def problem_table(problem: Problem, whose: str, is_open: bool, exhibits: Exhibits) -> Html:
+    solved = sum(attempt.seconds is not None for attempt in problem.attempts)
+    about = f"{plural(problem.contacts, 'contact')}, {solved} of {len(problem.attempts)} got there"
+    name = f"{problem.name} to {problem.tolerance}"
+    return tag(
+        "details",
+        tag("summary", name, " ", tag("small", f"{about}, {problem.file}")),
+        exhibits.table(f"Converge: {name}{whose}", HEADER, rows_of(problem)),
+        **({"open": ""} if is_open else {}),
+    )
+
+
+def tables(machines: list[Machine], exhibits: Exhibits) -> Html:
+    """Empty if nothing was timed to a tolerance. Every file's timing of a problem is shown."""
+    parts = []
+    for machine in machines:
+        problems = [problem for problem in machine.problems if problem.attempts]
+        if not problems:
+            continue
+        whose = f", {machine.label}" * (len(machines) > 1)
+        is_open = len(problems) <= MOST_UNFOLDED
+        own = [problem_table(problem, whose, is_open, exhibits) for problem in problems]
+        parts += [tag("h3", machine.label)] * bool(whose)
+        parts += own if len(own) <= 30 else [folded(plural(len(own), "table"), *own)]
+        rows = [[p.name, str(p.tolerance), p.file, *row] for p in problems for row in rows_of(p)]
+        whole = Table(f"Converge{whose}", ["Problem", "Tolerance", "File", *HEADER], rows)
+        exhibits.keep(exhibits.new_stem(whole.title), whole)
+    if not parts:
+        return Html()
+    if not any(problem.curves for machine in machines for problem in machine.problems):
+        parts.append(tag("p", prose(CURVES), class_="aside"))
+    return joined([tag("p", INTRODUCTION), *parts])
