@@ -9,7 +9,7 @@ build_modules=(hwloc benchmark jansson popt zlib icu-uc glib-2.0) # as pkg-confi
 report_packages=(python3-matplotlib)
 test_packages=(python3 binutils libcmocka-dev libsimde-dev libsiconos-numerics-dev libbox2d-dev
     libchipmunk-dev clang libomp-dev libclang-rt-dev chromium cmake groff-base lammps-examples
-    libbenchmark-tools locales python3-h5py python3-scipy valgrind)
+    libbenchmark-tools libfclib-dev locales python3-h5py python3-scipy valgrind)
 if [[ $(uname -m) == x86_64 ]]; then
     test_packages+=(qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 fi

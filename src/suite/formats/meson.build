@@ -5,6 +5,9 @@ text_reader_sources = files(
   'csv/layout.c',
   'csv/number.c',
   'csv/read.c',
+  'fclib/problem.c',
+  'fclib/siconos_text.c',
+  'fclib/to_set.c',
   'lammps/atoms.c',
   'lammps/data.c',
   'lammps/dump.c',
@@ -31,8 +34,8 @@ text_reader_sources = files(
 text_reader_dependencies = [dependency('icu-uc'), dependency('zlib')]
 
 hdf5 = dependency('hdf5', language: 'c', version: '>=1.10.2', include_type: 'system', required: get_option('hdf5'))
-without_hdf5_sources = files('hdf5/absent.c')
-hdf5_sources = hdf5.found() ? files('hdf5/column.c', 'hdf5/group_table.c', 'hdf5/read.c', 'hdf5/write.c') : without_hdf5_sources
+without_hdf5_sources = files('fclib/absent.c', 'hdf5/absent.c')
+hdf5_sources = hdf5.found() ? files('fclib/read.c', 'fclib/write.c', 'hdf5/column.c', 'hdf5/group_table.c', 'hdf5/read.c', 'hdf5/write.c') : without_hdf5_sources
 
-format_sources = text_reader_sources + hdf5_sources + files('csv/write.c', 'table/output_table.c', 'write_set.c')
+format_sources = text_reader_sources + hdf5_sources + files('csv/write.c', 'fclib/from_set.c', 'table/output_table.c', 'write_set.c')
 format_dependencies = text_reader_dependencies + [hdf5]

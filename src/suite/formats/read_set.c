@@ -2,6 +2,9 @@
 
 #include "folder.h"
 #include "suite/formats/csv/read.h"
+#include "suite/formats/fclib/fclib_file.h"
+#include "suite/formats/fclib/siconos_text.h"
+#include "suite/formats/fclib/to_set.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/formats/lammps/data.h"
 #include "suite/formats/lammps/dump.h"
@@ -9,6 +12,7 @@
 #include "suite/formats/xyz/read.h"
 #include "suite/util/progress.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,11 +54,33 @@ static bool read_folder(struct reading *reading, const char *folder, struct fail
     return true;
 }
 
+/* `file` is Siconos's text, already open, or null for FCLIB. */
+static bool read_problem(struct reading *reading, const char *path, struct text_file *file,
+                         struct failure *failure)
+{
+    const struct read_options *options = reading->options;
+    struct global_problem problem = {.contacts = 0};
+    const bool good =
+        (file ? read_siconos_text(&problem, file, failure) : read_fclib(&problem, path, failure)) &&
+        (problem_to_set(&problem, reading->ids.set, failure) ||
+         FAIL(failure, "%s: %s", path, failure->text));
+    problem_release(&problem);
+    reading->has_contacts = true;
+    if (good &&
+        (options->columns || !isnan(options->radius) || options->mass_as || options->inertia_as))
+        WARN(options,
+             "%s: a global problem has no shapes or columns, so options for them are ignored",
+             path);
+    return good;
+}
+
 static bool read_text(struct reading *reading, const char *path, struct failure *failure)
 {
     struct text_file file;
     bool good = text_open(&file, path, failure);
-    if (good) {
+    if (good && is_siconos_text(file.cursor)) {
+        good = read_problem(reading, path, &file, failure);
+    } else if (good) {
         atom_file_reader *read = is_lammps_dump(file.cursor)   ? read_lammps_dump
                                  : is_lammps_data(file.cursor) ? read_lammps_data
                                  : is_xyz(file.cursor)         ? read_xyz
@@ -103,15 +129,16 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
                               .inertia_as = options->inertia_as};
     struct stat status;
     const mode_t mode = stat(path, &status) == 0 ? status.st_mode : 0;
-    const bool good = S_ISDIR(mode)                    ? read_folder(&reading, path, failure)
-                      : S_ISREG(mode) && is_hdf5(path) ? read_hdf5(&reading, path, failure)
-                                                       : read_text(&reading, path, failure);
+    const bool good = S_ISDIR(mode)                      ? read_folder(&reading, path, failure)
+                      : !S_ISREG(mode) || !is_hdf5(path) ? read_text(&reading, path, failure)
+                      : is_fclib(path) ? read_problem(&reading, path, NULL, failure)
+                                       : read_hdf5(&reading, path, failure);
     progress_end();
     ids_release(&reading.ids);
     *has_contacts = reading.has_contacts;
     if (*reading.ignored)
         WARN(options, "ignored columns that Carom does not know, in %s", reading.ignored);
-    if (good && set->bodies == 0)
+    if (good && set->bodies == 0 && set->body_origin.path)
         WARN(options, "%s: the table has a header but no rows", set->body_origin.path);
     if (good && options->has_frame && !reading.has_frames)
         WARN(options, "%s: --frame is ignored, for it has no frames", path);

@@ -1,5 +1,6 @@
-/* Reads a set from a folder, a table, a LAMMPS file or HDF5, telling them apart by their content.
- * It checks what only a reader can; the library checks the ranges. */
+/* Reads a set from a folder, a table, a LAMMPS file, HDF5, or a problem of Siconos or FCLIB,
+ * telling them apart by their content. It checks what only a reader can; the library checks the
+ * ranges. */
 #ifndef CAROM_SUITE_FORMATS_READ_SET_H
 #define CAROM_SUITE_FORMATS_READ_SET_H
 

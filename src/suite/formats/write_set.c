@@ -2,9 +2,12 @@
 
 #include "folder.h"
 #include "suite/formats/csv/write.h"
+#include "suite/formats/fclib/fclib_file.h"
+#include "suite/formats/fclib/from_set.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/util/output.h"
 #include "suite/util/progress.h"
+#include "suite/util/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -68,8 +71,34 @@ static bool names_hdf5(const char *path)
     return ending && (strcasecmp(ending, ".h5") == 0 || strcasecmp(ending, ".hdf5") == 0);
 }
 
-bool write_set(const char *path, const struct set *set, const struct solution *solution,
-               struct failure *failure)
+static bool names_fclib(const char *path)
+{
+    for (const char *dot = strchr(path, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (is_one_of(dot, ".fclib .fclib.h5 .fclib.hdf5"))
+            return true;
+    return false;
+}
+
+static bool write_problem(const char *path, const struct set *set, const struct solution *solution,
+                          double bounce_below, struct failure *failure)
+{
+    struct global_problem problem = {.contacts = 0};
+    char title[sizeof set->label + sizeof set->suffix] = "", description[400] = "";
+    const bool good = problem_from_set(&problem, set, bounce_below, solution, failure) ||
+                      FAIL(failure, "cannot write %s: %s", path, failure->text);
+    append(title, sizeof title, "%s%s", set->label, set->suffix);
+    append(description, sizeof description,
+           "%zu rigid bodies in 2D, each with vx, vy and omega, and %zu contacts, each with a "
+           "normal (nx, ny) and the tangent (-ny, nx). Kicks are in f. Restitution, bias and "
+           "moving walls are in w.",
+           problem.m.rows / BODY_FREEDOMS, problem.contacts);
+    const bool written = good && write_fclib(path, &problem, title, description, failure);
+    problem_release(&problem);
+    return written;
+}
+
+static bool write_tables(const char *path, const struct set *set, const struct solution *solution,
+                         struct failure *failure)
 {
     struct set shown = *set; /* it borrows every column */
     if (solution) {
@@ -89,8 +118,24 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
     return good;
 }
 
+bool write_solved_set(const char *path, const struct set *set, const struct solution *solution,
+                      double bounce_below, struct failure *failure)
+{
+    return names_fclib(path) ? write_problem(path, set, solution, bounce_below, failure)
+                             : write_tables(path, set, solution, failure);
+}
+
+bool write_set(const char *path, const struct set *set, const struct solution *solution,
+               struct failure *failure)
+{
+    const struct settings own = set->capture.present ? set->capture.settings : default_settings();
+    return write_solved_set(path, set, solution, own.bounce_below, failure);
+}
+
 static bool check_target(const char *path, struct failure *failure)
 {
+    if (names_fclib(path))
+        return fclib_may_be_written(path, failure) && output_is_possible(path, failure);
     if (names_hdf5(path))
         return hdf5_may_be_written(path, failure) && output_is_possible(path, failure);
     char nearest[PATH_MAX];

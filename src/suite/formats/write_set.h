@@ -1,14 +1,20 @@
 /* Writes a set so that it reads back with the same bits: as HDF5 if the path ends in .h5 or .hdf5,
- * and otherwise as a folder of tables. Only another set is ever replaced. */
+ * and otherwise as a folder of tables. A path that ends in .fclib, .fclib.h5 or .fclib.hdf5 gets
+ * the set's global problem instead. Only another set is ever replaced. */
 #ifndef CAROM_SUITE_FORMATS_WRITE_SET_H
 #define CAROM_SUITE_FORMATS_WRITE_SET_H
 
 #include "suite/set/set.h"
 #include "suite/util/failure.h"
 
-/* With a solution, its velocities and impulses stand in for the set's. It may be null. */
+/* With a solution, its velocities and impulses stand in for the set's, except in FCLIB, which holds
+ * both. It may be null. */
 bool write_set(const char *path, const struct set *set, const struct solution *solution,
                struct failure *failure);
+
+/* The same, after a solve whose bounce_below may not be the set's own. FCLIB's w depends on it. */
+bool write_solved_set(const char *path, const struct set *set, const struct solution *solution,
+                      double bounce_below, struct failure *failure);
 
 /* Finds what would stop that, without writing, so that long work can fail before it starts. */
 bool write_set_is_possible(const char *path, struct failure *failure);
