@@ -5,9 +5,9 @@ import statistics
 
 from estimate import exactly, plural
 from exhibits import Exhibits
-from model import METHOD, Machine, Problem, grouped
+from model import METHOD, Machine, Problem, Solver, grouped
 from palette import Palette
-from race import Race, Standing, races, ratios_on
+from race import Race, races, ratios_on
 from section import (
     NOTHING,
     Html,
@@ -22,65 +22,78 @@ from section import (
     variant_chip,
 )
 
-HEADER = ["Variant", "Method", "Precision", "ms", "Over the fastest", "Sweeps", "Residual"]
+HEADER = ["Variant", "Method", "Precision", "ms", "Ratio", "Sweeps", "Residual"]
 HEADER += ["Relative residual", "Verdict"]
 MOST_UNFOLDED = 4
 INTRODUCTION = (
     "The time runs from the set in memory to an answer that meets the tolerance, and includes "
-    "planning. A solver that did not get there has no time, and its verdict says why."
+    "planning. A solver that did not get there has no time, and its verdict says why. The ratio "
+    "is of its median to the least median."
 )
 CURVES = "To plot the error against time as well, give `carom bench` the option `--convergence`."
 
 
-def rivals(race: Race) -> dict[str, Standing]:
-    """The winner's best rival of each other kind, by what the page calls it."""
-    winner = race.standings[0].solver
-    found: dict[str, Standing] = {}
-    for standing in race.standings[1:]:
-        solver = standing.solver
-        if not solver.is_variant:
-            found.setdefault(solver.kernel, standing)
-        elif solver.method != winner.method or not winner.is_variant:
-            method = "Gauss-Seidel" if solver.method == METHOD else solver.method
-            found.setdefault(f"the best variant with {method}", standing)
-    found.pop(winner.kernel, None)
-    return found
+def margins(race: Race) -> list[Html]:
+    """The winner's least lead over each peer, and over our variants with another method."""
+    winner = race.standings[0]
+
+    def kind(solver: Solver) -> str:
+        method = "Gauss-Seidel" if solver.method == METHOD else solver.method
+        return f"the fastest variant with {method}" if solver.is_variant else solver.kernel
+
+    rivals = [s for s in race.standings if kind(s.solver) != kind(winner.solver)]
+    tiles = []
+    for name, own in grouped(filter(winner.lead_over, rivals), lambda s: kind(s.solver)).items():
+        rival = min(own, key=lambda s: statistics.geometric_mean(winner.lead_over(s)))
+        leads, precision = winner.lead_over(rival), rival.solver.precision
+        meaning = f"as fast as {name}"
+        if precision != winner.solver.precision:
+            meaning += f", in {precision} precision"
+        if len(race.problems) > 1:
+            meaning += f": the geometric mean over the {len(leads)} that both solved"
+        tiles.append(tile(exactly(statistics.geometric_mean(leads)), meaning))
+    return tiles
+
+
+def record_of(race: Race) -> list[str]:
+    """The winner's, in sentences."""
+    winner, first = race.standings[0], race.problems[0]
+    field = plural(len(race.standings), "solver")
+    words = [f"With {winner.solver.method} in {winner.solver.precision} precision, it solved "]
+    if len(race.problems) == 1:
+        time = next(a.milliseconds for a in first.attempts if a.solver == winner.solver)
+        finishers = sum(bool(standing.solved) for standing in race.standings)
+        return [
+            *words,
+            f"{first.name} in ",
+            figure(time),
+            f" ms. Of {field}, {finishers} got there. ",
+        ]
+    words.append(f"{len(winner.solved)} of {len(race.problems)} problems, and was fastest on ")
+    words.append(f"{winner.within(1)}, in a field of {field}. ")
+    quickest = max(race.standings, key=lambda standing: standing.within(1))
+    if quickest is not winner:
+        variant, method, precision = quickest.solver
+        words += [tag("code", variant), f" with {method} in {precision} precision was fastest on "]
+        words.append(f"{quickest.within(1)}, and solved {len(quickest.solved)}. ")
+    return words + [f"No solver finished {race.unsolved} of them. "] * bool(race.unsolved)
 
 
 def headline(race: Race, palette: Palette) -> Html:
-    winner, total = race.standings[0], len(race.problems)
-    where = race.problems[0].name if total == 1 else plural(total, "problem")
-    link = tag("a", "The tables", href="#converge")
+    winner, link = race.standings[0], tag("a", "The tables", href="#converge")
     if not winner.solved:
+        total = len(race.problems)
+        where = race.problems[0].name if total == 1 else plural(total, "problem")
         attempts = [attempt for problem in race.problems for attempt in problem.attempts]
         verdicts = grouped(attempts, lambda attempt: attempt.verdict)
         counts = ", ".join(f"{len(own)} {verdict}" for verdict, own in verdicts.items())
         lead = tag("p", f"No solver reached {race.tolerance}", class_="verdict")
         return joined([lead, tag("p", f"On {where}: {counts}. ", link, " say how far each got.")])
-    solver, field = winner.solver, plural(len(race.standings), "solver")
-    words: list[str] = [f"With {solver.method} in {solver.precision} precision, it "]
-    if total == 1:
-        (own,) = (a for a in race.problems[0].attempts if a.solver == solver)
-        words += [f"solved {where} in ", figure(own.milliseconds), " ms. "]
-        words.append(f"Of {field}, {sum(bool(s.solved) for s in race.standings)} got there. ")
-    else:
-        words.append(f"solved {len(winner.solved)} of {where}, and was fastest on ")
-        words.append(f"{winner.within(1)}, in a field of {field}. ")
-        words += [f"No solver finished {race.unsolved} of them. "] * bool(race.unsolved)
-    tiles = []
-    for name, rival in rivals(race).items():
-        if leads := winner.lead_over(rival):
-            meaning = f"as fast as {name}" + f", in {rival.solver.precision} precision" * (
-                rival.solver.precision != solver.precision
-            )
-            if total > 1:
-                meaning += f": the geometric mean over the {len(leads)} that both solved"
-            tiles.append(tile(exactly(statistics.geometric_mean(leads)), meaning))
-    chip = variant_chip(solver.variant, palette)
+    chip, tiles = variant_chip(winner.solver.variant, palette), margins(race)
     return joined(
         [
             tag("p", f"Best to {race.tolerance}: ", chip, class_="verdict"),
-            tag("p", *words, link, " have every solver."),
+            tag("p", *record_of(race), link, " have every solver."),
             tag("div", *tiles, class_="tiles") if tiles else "",
         ]
     )

@@ -33,7 +33,9 @@ def titled(title: str, part: int, parts: int) -> str:
 def line_styles(solvers: Sequence[Solver], palette: Palette) -> dict[Solver, dict[str, Any]]:
     """Arguments for Canvas.series. Only a kernel's first variant has the kernel's marker."""
     names = short_names(solvers)
-    forms = grouped(solvers, lambda s: (s.variant, s.method if s.method != "momentum" else METHOD))
+    # In an order of their own, so that plots of the same solvers agree.
+    ordered = sorted(solvers, key=lambda s: ("/colour/" in s.variant, s))
+    forms = grouped(ordered, lambda s: (s.variant, s.method if s.method != "momentum" else METHOD))
     markers: dict[Solver, str] = {}
     reserved = {palette[solver.kernel].marker for solver in solvers}
     for own in forms.values():
