@@ -100,7 +100,7 @@ void print_man_page(const struct command *const *commands)
             roff_entry(form_of(option, form), option->help);
     puts(".SH EXIT STATUS");
     roff_entry("0", "Good.");
-    roff_entry("1", "A check failed: a mismatch, a regression, or no convergence to --tolerance.");
+    roff_entry("1", "A check failed: a mismatch, a regression, or no convergence to a tolerance.");
     roff_entry("2", "Bad usage or input.");
     roff_entry("3", "A comparison was too noisy to judge.");
     puts(".SH ENVIRONMENT");

@@ -4,7 +4,7 @@
 #include "set_output.h"
 #include "suite/formats/write_set.h"
 #include "suite/util/json.h"
-#include "suite/verify/measured_solve.h"
+#include "suite/verify/diagnosis.h"
 #include "terminal.h"
 
 #include <inttypes.h>
@@ -39,8 +39,9 @@ static void warn_of_surprises(struct variant asked, const struct measured_solve 
     }
 }
 
-static json_t *describe(const struct set *set, const struct solution *solution,
-                        const struct measured_solve *measured, const char *choice)
+static json_t *describe(const struct set *set, struct settings settings,
+                        const struct solution *solution, const struct measured_solve *measured,
+                        const char *choice)
 {
     const carom_outcome *ran = &measured->outcome;
     json_t *result = json_pack(
@@ -53,7 +54,17 @@ static json_t *describe(const struct set *set, const struct solution *solution,
         json_number(ran->energy_after), "checksum", json_checksum(solution_checksum(solution)),
         "choice", json_text(choice));
     json_object_set_new(result, "manifolds", json_count(ran->manifolds));
+    json_object_update_new(result, json_pack("{s:s, s:s, s:s, s:o, s:o}", "verdict",
+                                             carom_verdict_name(measured->verdict), "method",
+                                             method_name(method_of(settings)), "precision",
+                                             precision_name(set->precision), "relative_residual",
+                                             json_number(measured->relative_residual),
+                                             "residual_scale", json_number(ran->residual_scale)));
+    if (measured->verdict == CAROM_VERDICT_DIVERGING)
+        json_object_set_new(result, "growing_contact", json_count(ran->growing_contact));
     if (set_is_step(set)) { /* it has no residual, so nothing says that it converged */
+        json_object_set_new(result, "verdict", json_null());
+        json_object_set_new(result, "method", json_null());
         json_object_set_new(result, "converged", json_null());
         json_object_set_new(result, "dt", json_number(set->capture.settings.dt));
         json_object_set_new(result, "substeps", json_integer(ran->sweeps));
@@ -61,8 +72,9 @@ static json_t *describe(const struct set *set, const struct solution *solution,
     return result;
 }
 
-static void print_solve(const struct set *set, const struct solution *solution,
-                        const struct measured_solve *measured, const char *choice)
+static void print_solve(const struct set *set, struct settings settings,
+                        const struct solution *solution, const struct measured_solve *measured,
+                        const char *choice)
 {
     const carom_outcome *ran = &measured->outcome;
     printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
@@ -71,12 +83,17 @@ static void print_solve(const struct set *set, const struct solution *solution,
     printf("\nvariant   %s/%s/threads:%d\n", ran->kernel, ran->schedule, ran->threads);
     if (*choice)
         printf("choice    %s\n", choice);
-    if (set_is_step(set))
+    printf("precision %s\n", precision_name(set->precision));
+    if (set_is_step(set)) {
         printf("step      %.6g s in %d sub-steps, with %zu manifolds of two points\n",
                set->capture.settings.dt, ran->sweeps, ran->manifolds);
-    else if (!set->pair_step)
+    } else if (!set->pair_step) {
+        printf("method    %s\n", method_name(method_of(settings)));
         printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,
                measured->converged ? "converged" : "not converged");
+        printf("verdict   %s, at a relative residual of %.3g\n",
+               carom_verdict_name(measured->verdict), measured->relative_residual);
+    }
     printf("energy    %.9g before, %.9g after\n", ran->energy_before, ran->energy_after);
     printf("checksum  %016" PRIx64 "\n", solution_checksum(solution));
 }
@@ -84,12 +101,14 @@ static void print_solve(const struct set *set, const struct solution *solution,
 static bool options_suit(struct settings given, const struct set *set, struct failure *failure)
 {
     const struct step_options *step = &given.step;
-    if (set_is_step(set) && (given.sweeps >= 0 || given.check_every > 0 ||
-                             !isnan(given.tolerance) || !isnan(given.bounce_below)))
-        return FAIL(failure,
-                    "%s is a soft step, which has no sweeps, tolerance or --bounce-below; see "
-                    "--substeps and --bounce-speed",
-                    set->label);
+    if (set_is_step(set) &&
+        (given.sweeps >= 0 || given.check_every > 0 || given.method || !isnan(given.tolerance) ||
+         !isnan(given.relative_tolerance) || !isnan(given.bounce_below)))
+        return FAIL(
+            failure,
+            "%s is a soft step, which has no sweeps, method, tolerance or --bounce-below; see "
+            "--substeps and --bounce-speed",
+            set->label);
     if (!set_is_step(set) &&
         (step->substeps > 0 || !isnan(step->hertz) || !isnan(step->damping_ratio) ||
          !isnan(step->push_speed) || !isnan(step->bounce_speed)))
@@ -105,18 +124,29 @@ static void show_sweeps(size_t sweeps, size_t cap)
     progress_show("sweeping", sweeps, cap);
 }
 
+/* Momentum is not the default where it cannot run. */
+static struct settings settings_of(struct settings given, const struct set *set,
+                                   struct variant variant)
+{
+    return set->pair_step || (variant.kernel && variant.kernel->experiment)
+               ? settings_for(given, set)
+               : settings_to_converge(given, set);
+}
+
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct set set = {.bodies = 0};
     struct solution solution = {.bodies = 0};
     struct measured_solve measured;
     struct variant variant = selection_latest(&arguments->selection);
-    bool good = set_output_is_possible(arguments, failure) &&
-                load_set(&set, arguments->inputs[0], &arguments->input, failure);
-    const struct settings settings = settings_for(arguments->given, good ? &set : NULL);
+    bool good =
+        set_output_is_possible(arguments, failure) &&
+        load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
+        options_suit(arguments->given, &set, failure) &&
+        (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure));
+    const struct settings settings = settings_of(arguments->given, &set, variant);
     solver_watch(arguments->solver, show_sweeps);
-    good = good && options_suit(arguments->given, &set, failure) &&
-           (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure)) &&
+    good = good &&
            (solution_create(&solution, &set) || FAIL(failure, "%s: out of memory", set.label)) &&
            (arguments->reference
                 ? solve_and_measure_reference(&set, settings, &solution, &measured, failure)
@@ -124,32 +154,30 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                                     &measured, failure)) &&
            (!arguments->output || write_set(arguments->output, &set, &solution, failure));
     progress_end();
+    enum exit_status status = good ? EXIT_GOOD : EXIT_BAD_INPUT;
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
         if (arguments->json)
-            print_json(describe(&set, &solution, &measured, choice));
+            print_json(describe(&set, settings, &solution, &measured, choice));
         else
-            print_solve(&set, &solution, &measured, choice);
+            print_solve(&set, settings, &solution, &measured, choice);
         warn_of_surprises(variant, &measured);
+    }
+    if (good && has_tolerance(settings) && !measured.converged) {
+        diagnose_solve(&set, settings, &solution, &measured, failure);
+        print_error(failure->text);
+        status = EXIT_CHECK_FAILED;
     }
     solution_release(&solution);
     set_release(&set);
-    if (!good)
-        return EXIT_BAD_INPUT;
-    if (settings.tolerance == 0 || measured.converged)
-        return EXIT_GOOD;
-    failure_write(failure,
-                  "not converged: the residual is %.3g after %d sweeps, and the tolerance is %g",
-                  measured.outcome.residual, measured.outcome.sweeps, settings.tolerance);
-    print_error(failure->text);
-    return EXIT_CHECK_FAILED;
+    return status;
 }
 
 const struct command command_solve = {
     "solve",
     "INPUT [-o PATH]",
     "Solves a set.\nWith -o it writes the set with its new velocities and impulses.",
-    "carom solve bricks:2k --tolerance 1e-3 -o solved",
+    "carom solve bricks:2k,state=rest --relative-tolerance 1e-4 --precision double -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE | TAKES_STEP,
     1,
     1,

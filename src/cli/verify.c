@@ -1,13 +1,33 @@
 /* carom verify */
 #include "cli.h"
 
+#include "options.h"
 #include "print.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 #include "suite/verify/verification.h"
 #include "terminal.h"
 
+#include <math.h>
 #include <string.h>
+
+static const char *by;
+
+static TAKER(take_by)
+{
+    (void)arguments;
+    by = text;
+    return strcmp(text, "bits") == 0 || strcmp(text, "answer") == 0 ||
+           FAIL(failure, "--%s is \"%.40s\"; there are bits, answer", option->name, text);
+}
+
+/* clang-format off */
+static const struct option options[] = {
+    {"by", 0, 0, "WHAT", "bits (the default), or answer: solve to a tolerance and judge the result",
+     take_by, NO_TARGET, 0, 0},
+    END_OF_OPTIONS,
+};
+/* clang-format on */
 
 static void skip_kernels(struct verification *verification)
 {
@@ -27,19 +47,54 @@ static const char *shown(const json_t *result, const char *check)
     return strcmp(mark, "pass") == 0 ? "ok" : strcmp(mark, "fail") == 0 ? "FAIL" : "-";
 }
 
-static void print_table(const struct set *set, const char *input, const json_t *results,
-                        size_t first)
+static void print_heading(const struct set *set, struct settings settings, const char *input,
+                          bool by_bits, bool by_answer)
 {
+    printf("%s: %zu bodies, %zu contacts", input, set->bodies, set->contacts);
+    if (!set->pair_step && !set_is_step(set))
+        printf(", by %s", method_name(method_of(settings)));
+    printf(", in %s precision\n  %-32s %s%-8s %-5s ", precision_name(set->precision), "variant",
+           by_bits ? "bits  " : "", "balance", "cone");
+    if (by_bits)
+        printf("%-22s ", "reference (error)");
+    if (by_answer)
+        printf("%-6s %-9s %-9s %-10s %6s  ", "answer", "residual", "relative", "verdict", "sweeps");
+    puts("checksum");
+}
+
+/* JSON holds null where a number is not finite. */
+static double shown_number(const json_t *result, const char *key)
+{
+    return json_is_number(json_object_get(result, key)) ? number_at(result, key) : INFINITY;
+}
+
+static void print_columns(const json_t *result, bool by_bits, bool by_answer)
+{
+    printf("  %-32s ", text_at(result, "variant"));
+    if (by_bits)
+        printf("%-5s ", shown(result, "bits"));
+    printf("%-8s %-5s ", shown(result, "balance"), shown(result, "cone"));
+    if (by_bits)
+        printf("%-4s %-17.1e ", shown(result, "reference"),
+               shown_number(result, "reference_error"));
+    if (by_answer)
+        printf("%-6s %-9.2e %-9.2e %-10s %6.0f  ", shown(result, "answer"),
+               shown_number(result, "residual"), shown_number(result, "relative_residual"),
+               text_at(result, "verdict"), number_at(result, "sweeps"));
+    fputs(text_at(result, "checksum"), stdout);
+}
+
+static void print_table(const struct verification *verification, const struct set *set,
+                        const char *input, size_t first)
+{
+    const bool by_bits = verification->by != BY_ANSWER,
+               by_answer = verification->by != BY_BITS && !set_is_step(set);
     const char *remark = "";
     progress_end();
-    printf("%s: %zu bodies, %zu contacts\n  %-32s %-5s %-8s %-5s %-22s %s\n", input, set->bodies,
-           set->contacts, "variant", "bits", "balance", "cone", "reference (error)", "checksum");
-    for (size_t k = first; k < json_array_size(results); k++) {
-        const json_t *result = json_array_get(results, k);
-        printf("  %-32s %-5s %-8s %-5s %-4s %-17.1e %s", text_at(result, "variant"),
-               shown(result, "bits"), shown(result, "balance"), shown(result, "cone"),
-               shown(result, "reference"), number_at(result, "reference_error"),
-               text_at(result, "checksum"));
+    print_heading(set, verification->settings, input, by_bits, by_answer);
+    for (size_t k = first; k < json_array_size(verification->results); k++) {
+        const json_t *result = json_array_get(verification->results, k);
+        print_columns(result, by_bits, by_answer);
         if (*text_at(result, "shortfall"))
             printf("  (%s)", text_at(result, "shortfall"));
         putchar('\n');
@@ -67,22 +122,71 @@ static void print_summary(const struct verification *verification)
         printf("All %zu comparisons pass\n", verification->compared);
 }
 
+static bool verify_by_method(struct verification *verification, struct settings given,
+                             const struct set *set, const char *input, bool prints,
+                             struct failure *failure)
+{
+    const size_t first = json_array_size(verification->results);
+    struct settings *settings = &verification->settings;
+    if (verification->by == BY_ANSWER && !has_tolerance(settings_for(given, set)))
+        given.relative_tolerance = USUAL_RELATIVE_TOLERANCE;
+    *settings = settings_for(given, set);
+    const bool good = ((verification->by != BY_BITS && !set_is_step(set)) ||
+                       fixed_settings_for(verification->solver, given, set, settings, failure)) &&
+                      verify_selection(verification, set, input, failure);
+    if (good && prints && json_array_size(verification->results) > first)
+        print_table(verification, set, input, first);
+    return good;
+}
+
+/* A precision of 0 is the set's own. */
+static bool verify_input(struct verification *verification, const struct arguments *arguments,
+                         const char *input, carom_type precision, struct failure *failure)
+{
+    char flags[4096] = "";
+    struct load_options loading = arguments->input;
+    struct set set;
+    loading.precision = precision;
+    progress_title(input);
+    bool good = load_set(&set, input, &loading, failure);
+    for (size_t k = 0; k < arguments->input_words->len; k++)
+        append_shell_word(flags, sizeof flags, arguments->input_words->pdata[k]);
+    if (good && precision)
+        append(flags, sizeof flags, " --precision %s", precision_name(set.precision));
+    verification->input_flags = flags;
+    /* Pairs and steps have no method, and are checked once. */
+    const size_t methods =
+        !good || set.pair_step || set_is_step(&set) ? 0 : arguments->method_count;
+    for (size_t k = 0; good && (k == 0 || k < methods); k++) {
+        struct settings given = arguments->given;
+        given.method = methods > 0 ? arguments->methods[k] : NULL;
+        good = verify_by_method(verification, given, &set, input, !arguments->json, failure);
+    }
+    verification->input_flags = NULL;
+    set_release(&set);
+    return good;
+}
+
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     /* Odd sizes, so that every kernel has a ragged last block. */
     static const char *const usual[] = {"pairs:20001",          "hex:20001",    "pile:20001",
                                         "pile:20001,shuffle=1", "bricks:20001", "chain:20001",
                                         "islands:20001",        "drum:20001",   "heavy:20001"};
-    USE_INPUTS_IF_NONE(arguments, usual);
+    /* These have an answer, and either method reaches it. */
+    static const char *const solvable[] = {"pairs:2001", "hex:201,state=rest",
+                                           "bricks:201,state=rest", "islands:2001,state=rest"};
     struct selection *selection = &arguments->selection;
-    char flags[4096] = "";
-    for (size_t k = 0; k < arguments->input_words->len; k++)
-        append_shell_word(flags, sizeof flags, arguments->input_words->pdata[k]);
     struct verification verification = {.solver = arguments->solver,
                                         .selection = selection,
-                                        .input_flags = flags,
                                         .results = json_array(),
-                                        .skipped = json_array()};
+                                        .skipped = json_array(),
+                                        .by = by && strcmp(by, "answer") == 0   ? BY_ANSWER
+                                              : has_tolerance(arguments->given) ? BY_BOTH
+                                                                                : BY_BITS};
+    if (verification.by == BY_BITS)
+        USE_INPUTS_IF_NONE(arguments, usual);
+    USE_INPUTS_IF_NONE(arguments, solvable);
     if (selection->kernel_count == 0)
         skip_kernels(&verification);
     if (selection->thread_count == 0) {
@@ -93,19 +197,10 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     selection_complete(selection);
 
     bool good = true;
-    for (size_t k = 0; good && k < arguments->input_count; k++) {
-        const char *input = arguments->inputs[k];
-        const size_t first = json_array_size(verification.results);
-        struct set set;
-        progress_title(input);
-        good = load_set(&set, input, &arguments->input, failure) &&
-               fixed_settings_for(arguments->solver, arguments->given, &set, &verification.settings,
-                                  failure) &&
-               verify_selection(&verification, &set, input, failure);
-        if (good && !arguments->json && set.contacts > 0)
-            print_table(&set, input, verification.results, first);
-        set_release(&set);
-    }
+    const size_t precisions = arguments->precision_count > 0 ? arguments->precision_count : 1;
+    for (size_t k = 0; good && k < arguments->input_count * precisions; k++)
+        good = verify_input(&verification, arguments, arguments->inputs[k / precisions],
+                            arguments->precisions[k % precisions], failure);
     if (good && arguments->json)
         print_json(json_pack(
             "{s:b, s:o, s:o, s:O, s:O}", "passed", verification_passed(&verification), "compared",
@@ -123,10 +218,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 const struct command command_verify = {
     "verify",
     "[INPUT...]",
-    "Checks every variant against the scalar kernel and the reference.",
-    "carom verify pile:100k --threads 1,2,7",
-    TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP,
+    "Checks every variant against the scalar kernel and the reference.\nWith a tolerance it judges "
+    "each one's answer too. The method is gauss-seidel unless one is named.",
+    "carom verify pile:20k --threads 1,2 --precision single,double",
+    TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_METHOD_LISTS | TAKES_TARGET,
     0,
     SIZE_MAX,
     run,
-    NULL};
+    options};

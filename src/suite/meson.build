@@ -11,6 +11,7 @@ core_sources = scene_sources + files(
   'verify/agreement.c',
   'verify/answer.c',
   'verify/checks.c',
+  'verify/diagnosis.c',
   'verify/measured_solve.c',
   'verify/plan_check.c',
   'verify/posed_contact.c',

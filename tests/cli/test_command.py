@@ -110,10 +110,11 @@ class Solving(CommandCase):
         for name, text in STACK.items():
             self.write(name, text)
         self.assertIn("not converged", self.carom("solve", "stack").stdout)
-        capped = self.json("solve", "stack", "--tolerance", "1e-4", "--sweeps", "8", status=1)
+        solve = ["solve", "stack", "--tolerance", "1e-4", "--method", "gauss-seidel"]
+        capped = self.json(*solve, "--sweeps", "8", status=1)
         self.assertFalse(capped["converged"])
         self.assertAlmostEqual(capped["residual"], 0.92348, 4)
-        self.assertEqual(self.json("solve", "stack", "--tolerance", "1e-4")["sweeps"], 928)
+        self.assertEqual(self.json(*solve)["sweeps"], 928)
 
     def test_a_rise_of_energy_is_warned_of(self):
         self.write("belt/bodies.csv", "vy,mass,inertia\n3,inf,inf\n0,1,1\n")

@@ -2,6 +2,8 @@
  * for its Lemke solver reports wrong answers as solved. */
 #include "support.h"
 
+#include "suite/verify/posed_contact.h"
+
 #include <FrictionContactProblem.h>
 #include <Friction_cst.h>
 #include <NonSmoothDrivers.h>
@@ -11,62 +13,46 @@
 
 enum { MOST = 40, UNKNOWNS = 2 * MOST };
 
-/* What a unit impulse along n (axis 0) or t (axis 1) at a contact does to a body: straight from the
- * arms, and not through the reference's geometry. */
-static void jacobian(const struct set *set, size_t unknown, size_t body, double row[VELOCITIES])
-{
-    const size_t k = unknown / 2;
-    const double nx = set->contact[CONTACT_NX].singles[k], ny = set->contact[CONTACT_NY].singles[k];
-    const double dx = unknown % 2 ? ny : nx, dy = unknown % 2 ? -nx : ny;
-    const double sign = body == set->a[k] ? 1 : body == set->b[k] ? -1 : 0;
-    const double radius = set_contact_value(set, sign > 0 ? CONTACT_RA : CONTACT_RB, k);
-    const double rx =
-        set_contact_value(set, sign > 0 ? CONTACT_RAX : CONTACT_RBX, k) - sign * radius * nx;
-    const double ry =
-        set_contact_value(set, sign > 0 ? CONTACT_RAY : CONTACT_RBY, k) - sign * radius * ny;
-    row[BODY_VX] = sign * dx;
-    row[BODY_VY] = sign * dy;
-    row[BODY_OMEGA] = sign * (rx * dy - ry * dx);
-}
-
-static double inverse_mass(const struct set *set, size_t body, size_t axis)
-{
-    return set->body[axis == BODY_OMEGA ? BODY_INV_INERTIA : BODY_INV_MASS].singles[body];
-}
-
-/* u = W*j + q, where q holds Moreau's restitution. */
+/* u = W*j + q, with W dense. */
 static void pose(const struct set *set, double *w, double *q, double *mu)
 {
-    const size_t count = 2 * set->contacts;
-    for (size_t i = 0; i < count; i++) {
-        mu[i / 2] = set->contact[CONTACT_FRICTION].singles[i / 2];
-        for (size_t k = 0; k < set->bodies * VELOCITIES; k++) {
-            size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-            double own[VELOCITIES], other[VELOCITIES];
-            jacobian(set, i, body, own);
-            q[i] += own[axis] * set->body[axis].singles[body] *
-                    (i % 2 ? 1 : 1.0 + set->contact[CONTACT_RESTITUTION].singles[i / 2]);
-            for (size_t j = 0; j < count && own[axis] != 0; j++) {
-                jacobian(set, j, body, other);
-                w[i + j * count] += own[axis] * inverse_mass(set, body, axis) * other[axis];
-            }
+    const size_t count = IMPULSES * set->contacts;
+    for (size_t i = 0; i < set->contacts; i++) {
+        const struct posed_contact at = pose_contact(set, INFINITY, i);
+        mu[i] = at.friction;
+        memcpy(&q[IMPULSES * i], at.free, sizeof at.free);
+        for (size_t j = 0; j < set->contacts; j++) {
+            const struct posed_contact from = pose_contact(set, INFINITY, j);
+            double block[IMPULSES * IMPULSES];
+            pose_coupling(set, &at, &from, block);
+            for (size_t k = 0; k < COUNT_OF(block); k++)
+                w[2 * i + k % 2 + (2 * j + k / 2) * count] = block[k];
         }
     }
 }
 
+/* Our judge accepts the impulses that Siconos found. Release the solution. */
+static void adopt(const struct set *set, const double *impulses, struct solution *theirs)
+{
+    struct failure failure;
+    struct answer answer;
+    CHECK(solution_create(theirs, set));
+    for (size_t i = 0; i < IMPULSES * set->contacts; i++)
+        reals_put(theirs->impulse[i % 2], i / 2, impulses[i]);
+    CHECK(velocities_from_impulses(set, theirs, &failure) &&
+          judge_answer(set, default_settings(), theirs, &answer, &failure));
+    EXPECT(answer.meets_tolerance, "Siconos on %s: %s", set->label, answer_fault(&answer)->text);
+}
+
 static void expect_velocities(const struct set *set, const struct solution *ours,
-                              const double *theirs, const char *who)
+                              const struct solution *theirs, const char *who)
 {
     for (size_t k = 0; k < set->bodies * VELOCITIES; k++) {
-        size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-        double velocity = set->body[axis].singles[body], row[VELOCITIES];
-        for (size_t i = 0; i < 2 * set->contacts; i++) {
-            jacobian(set, i, body, row);
-            velocity += inverse_mass(set, body, axis) * row[axis] * theirs[i];
-        }
-        EXPECT(fabs(velocity - ours->velocity[axis].singles[body]) < 2e-4,
-               "%s on %s: body %zu has %g, Siconos %g", who, set->label, body,
-               ours->velocity[axis].singles[body], velocity);
+        const size_t body = k / VELOCITIES, axis = k % VELOCITIES;
+        const double own = reals_at(ours->velocity[axis], body),
+                     other = reals_at(theirs->velocity[axis], body);
+        EXPECT(fabs(own - other) < 2e-4, "%s on %s: body %zu has %g, Siconos %g", who, set->label,
+               body, own, other);
     }
 }
 
@@ -76,16 +62,18 @@ static void compare(const char *recipe, float friction, bool unique)
     struct set set;
     generate_or_fail(&set, recipe);
     for (size_t k = 0; k < set.contacts; k++)
-        set.contact[CONTACT_FRICTION].singles[k] = friction;
+        reals_put(set.contact[CONTACT_FRICTION], k, friction);
     const int count = 2 * (int)set.contacts;
     double q[UNKNOWNS] = {0}, mu[MOST], impulses[UNKNOWNS] = {0}, velocities[UNKNOWNS] = {0}, error;
     FrictionContactProblem problem = {2, count / 2, NM_create(NM_DENSE, count, count), q, mu};
-    memset(problem.M->matrix0, 0, sizeof(double) * (size_t)count * (size_t)count);
     pose(&set, problem.M->matrix0, q, mu);
     SolverOptions *options = solver_options_create(SICONOS_FRICTION_2D_NSGS);
     options->iparam[SICONOS_IPARAM_MAX_ITER] = 100000;
     options->dparam[SICONOS_DPARAM_TOL] = 1e-10;
     CHECK(!unique || fc2d_driver(&problem, impulses, velocities, options) == 0);
+    struct solution theirs = {.bodies = 0};
+    if (unique)
+        adopt(&set, impulses, &theirs);
 
     const struct kernel *kernel = NULL;
     size_t next = 0;
@@ -96,14 +84,15 @@ static void compare(const char *recipe, float friction, bool unique)
                    .converged,
                "%s on %s", who, recipe);
         if (unique)
-            expect_velocities(&set, &solution, impulses, who);
+            expect_velocities(&set, &solution, &theirs, who);
         double ours[UNKNOWNS];
         for (int i = 0; i < count; i++)
-            ours[i] = solution.impulse[i % 2].singles[i / 2];
+            ours[i] = reals_at(solution.impulse[i % 2], (size_t)i / 2);
         fc2d_compute_error(&problem, ours, velocities, 1, 1, &error);
         EXPECT(error < 1e-4, "%s on %s: Siconos finds an error of %g", who, recipe, error);
         solution_release(&solution);
     } while ((kernel = kernel_at(next++, false)));
+    solution_release(&theirs);
     solver_options_delete(options);
     free(options);
     NM_free(problem.M);

@@ -22,10 +22,15 @@ const char *reason_to_leave_out(const struct kernel *kernel, const struct set *s
 {
     const bool manifolds = settings.ordering && settings.ordering->joins_rows &&
                            set_is_general(set) && !set->pair_step;
-    return !kernel->experiment ? NULL
-           : set_is_step(set)  ? "is an experiment, which cannot step"
-           : manifolds         ? "is an experiment, which cannot take manifolds"
-                               : NULL;
+    if (!kernel->experiment)
+        return NULL;
+    return set_is_step(set) ? "is an experiment, which cannot step"
+           : manifolds      ? "is an experiment, which cannot take manifolds"
+           : set->precision != PRECISION_SINGLE
+               ? "is an experiment, which has only single precision"
+           : method_of(settings) != &method_gauss_seidel
+               ? "is an experiment, which has only Gauss-Seidel"
+               : NULL;
 }
 
 void selection_complete(struct selection *selection)

@@ -2,11 +2,10 @@
 
 #include "suite/util/text.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-static const double base_tolerance = 1e-5, most_stable_friction = 0.5, most_stable_arm = 10;
+static const double most_stable_friction = 0.5, most_stable_arm = 10;
 
 struct tie_break {
     struct view view;
@@ -31,13 +30,14 @@ static bool solve_perturbed(const struct set *set, struct settings settings, boo
         .velocity = {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]}};
     struct tie_break tie = {.bounce_below = (float)settings.bounce_below};
     view_open(&tie.view, &as_network, &unused, false);
-    struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
-                                        .bounce_below = tie.bounce_below,
-                                        .manifolds = joins_manifolds(settings),
-                                        .input_order = input_order,
-                                        .perturbation = perturbation,
-                                        .break_tie = kernels_bounce,
-                                        .context = &tie};
+    struct reference_options options = reference_options_for(set, settings);
+    options.input_order = input_order;
+    options.perturbation = perturbation;
+    if (set->precision == PRECISION_SINGLE) {
+        options.bounce_below = tie.bounce_below;
+        options.break_tie = kernels_bounce;
+        options.context = &tie;
+    }
     return reference_solve(set, options, reference) ||
            FAIL(failure, "%s: out of memory for the reference", set->label);
 }
@@ -56,7 +56,8 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
     const size_t count = set->contacts;
     unsigned columns = COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-        columns |= set->contact[k].singles ? COLUMN(k) : 0;
+        columns |= reals_present(set->contact[k]) ? COLUMN(k) : 0;
+    apart->precision = set->precision;
     if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS) - 1) ||
         !set_reserve_contacts(apart, count, columns))
         return false;
@@ -66,12 +67,13 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
     apart->pair_step = set->pair_step ? 1 : 0;
 
     for (size_t row = 0; row < count; row++) {
-        for (size_t k = 0; k < CONTACT_JN; k++)
-            if (set->contact[k].singles)
-                apart->contact[k].singles[row] = set_contact_value(set, k, row);
-        float jn = apart->contact[CONTACT_JN].singles[row] =
-            (float)fmax(reference->impulse[row][0], 0);
-        float jt = apart->contact[CONTACT_JT].singles[row] = (float)reference->impulse[row][1];
+        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+            if (reals_present(set->contact[k]))
+                reals_put(apart->contact[k], row, set_contact_value(set, k, row));
+        reals_put(apart->contact[CONTACT_JN], row, fmax(reference->impulse[row][0], 0));
+        reals_put(apart->contact[CONTACT_JT], row, reference->impulse[row][1]);
+        const double jn = set_contact_value(apart, CONTACT_JN, row),
+                     jt = set_contact_value(apart, CONTACT_JT, row);
         struct reference_contact c = reference_contact(set, row);
         double warmed[2][VELOCITIES] = {{0}};
         reference_apply(&c, jn, jt, warmed[0], warmed[1]);
@@ -80,11 +82,11 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
         for (size_t side = 0; side < 2; side++) {
             size_t from = side ? c.b : c.a, to = side * count + row;
             for (size_t k = 0; k <= BODY_INV_INERTIA; k++)
-                apart->body[k].singles[to] = set_body_value(set, k, from);
+                reals_put(apart->body[k], to, set_body_value(set, k, from));
             for (size_t axis = 0; axis < VELOCITIES; axis++)
-                apart->body[BODY_KICK_X + axis].singles[to] =
-                    (float)(reference->velocity[from][axis] - set_body_value(set, axis, from) -
-                            warmed[side][axis]);
+                reals_put(apart->body[BODY_KICK_X + axis], to,
+                          reference->velocity[from][axis] - set_body_value(set, axis, from) -
+                              warmed[side][axis]);
         }
     }
     return true;
@@ -93,9 +95,7 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
 /* How much one contact's own problem magnifies rounding. It is 1 for a round contact. */
 static double condition_of(const struct reference_contact *c)
 {
-    if (c->locked || c->c == 0)
-        return 1;
-    return c->kt / fmax(c->kt - c->c * c->c / c->kn, c->kt * 0x1p-16);
+    return c->reduced > 0 ? c->kt / c->reduced : 1;
 }
 
 /* The largest speed that passes through a contact's update. */
@@ -124,7 +124,8 @@ static bool measure_sensitivity(const struct set *apart, struct settings setting
     bool good = true;
     for (size_t k = 0; good && k < 2; k++) {
         for (size_t row = 0; row < apart->contacts; row++)
-            spread[row] = (k ? 8 : -8) * FLT_EPSILON * speed_at(apart, scales, reference, row);
+            spread[row] = (k ? 8 : -8) * precision_epsilon(apart->precision) *
+                          speed_at(apart, scales, reference, row);
         good = solve_perturbed(apart, settings, true, spread, &ends[k], failure);
     }
     for (size_t row = 0; good && row < apart->contacts; row++) {
@@ -160,9 +161,9 @@ static bool check_single_updates(const struct set *set, struct settings settings
     finding_pass(finding);
     for (size_t row = 0; good && row < apart.contacts && finding->mark == MARK_PASS; row++) {
         struct reference_contact c = reference_contact(&apart, row);
-        double allowed =
-            base_tolerance * condition_of(&c) * speed_at(&apart, &scales, &reference, row) +
-            spread[row];
+        double allowed = reference_tolerance(set->precision, 1) * condition_of(&c) *
+                             speed_at(&apart, &scales, &reference, row) +
+                         spread[row];
         double off = fmax(distance_from(&reference, &scales, &solution, c.a),
                           distance_from(&reference, &scales, &solution, c.b));
         if (!(off <= allowed))
@@ -196,7 +197,7 @@ bool check_agreement(const struct set *set, const struct scales *scales, struct 
     }
     *agreement =
         (struct agreement){.error = furthest == 0 || isinf(furthest) ? furthest : furthest / speed,
-                           .tolerance = fmax(base_tolerance, scales->most_degree * 0x1p-26)};
+                           .tolerance = reference_tolerance(set->precision, scales->most_degree)};
     finding_pass(finding);
     if (agreement->error <= agreement->tolerance)
         return true;

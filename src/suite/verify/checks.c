@@ -1,5 +1,6 @@
 #include "checks.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -63,14 +64,19 @@ void scales_release(struct scales *scales)
 
 double speed_of(const double v[VELOCITIES], double arm)
 {
-    double linear = sqrt(v[BODY_VX] * v[BODY_VX] + v[BODY_VY] * v[BODY_VY]),
-           spin = fabs(v[BODY_OMEGA]) * arm;
+    double linear = hypot(v[BODY_VX], v[BODY_VY]), spin = fabs(v[BODY_OMEGA]) * arm;
     return spin > linear || isnan(spin) ? spin : linear;
 }
 
 double substep_rounding(int substeps)
 {
     return fmax(1, substeps / 4.0 * sqrt(substeps / 4.0));
+}
+
+double reference_tolerance(enum precision precision, uint32_t most_degree)
+{
+    /* In double precision the reference rounds as much as the kernel does. */
+    return fmax(1e-5, most_degree * 0x1p-26) * (precision == PRECISION_DOUBLE ? 1e-8 : 1);
 }
 
 /* A pile at rest is still, but each warm start throws its bodies about before it balances. */
@@ -87,7 +93,8 @@ static double speed_within_step(const struct set *set, const struct scales *scal
         const double moved[] = {reals_at(solution->move[0], body),
                                 reals_at(solution->move[1], body),
                                 reals_at(solution->move[2], body)};
-        largest = fmax(largest, speed_of(moved, scales->arm[body]) / set->capture.settings.dt);
+        if (scales->degree[body] > 0)
+            largest = fmax(largest, speed_of(moved, scales->arm[body]) / set->capture.settings.dt);
     }
     return largest;
 }
@@ -97,6 +104,8 @@ double largest_speed(const struct set *set, const struct scales *scales,
 {
     double largest = set_is_step(set) ? speed_within_step(set, scales, solution) : 0;
     for (size_t body = 0; body < set->bodies; body++) {
+        if (scales->degree[body] == 0)
+            continue;
         double before[VELOCITIES], kicked[VELOCITIES], after[VELOCITIES], arm = scales->arm[body];
         for (size_t axis = 0; axis < VELOCITIES; axis++) {
             before[axis] = set_body_value(set, axis, body);
@@ -117,7 +126,13 @@ double distance_from(const struct reference *reference, const struct scales *sca
         difference[axis] =
             reals_at(solution->velocity[axis], body) - reference->velocity[body][axis];
     double distance = speed_of(difference, scales->arm[body]);
-    return isnan(distance) ? INFINITY : distance;
+    return isnan(distance) ? INFINITY : scales->degree[body] > 0 ? distance : 0;
+}
+
+/* Enough to tell any two of its numbers apart. */
+static int digits_of(const struct set *set)
+{
+    return set->precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
 }
 
 static bool same_bits(const struct reals *expected, const struct reals *found, size_t columns,
@@ -135,6 +150,7 @@ static bool same_bits(const struct reals *expected, const struct reals *found, s
 static void check_bits_of_step(const struct set *set, const struct solution *expected,
                                const struct solution *solution, struct finding *finding)
 {
+    const int digits = digits_of(set);
     struct solution_column wanted[SOLUTION_COLUMNS], found[SOLUTION_COLUMNS];
     const size_t count = solution_columns(expected, wanted);
     solution_columns(solution, found);
@@ -142,32 +158,36 @@ static void check_bits_of_step(const struct set *set, const struct solution *exp
         for (size_t row = 0; row < wanted[k].rows && finding->mark == MARK_PASS; row++)
             if (!same_bits(&wanted[k].values, &found[k].values, 1, row))
                 finding_fail(finding, wanted[k].of_bodies ? first_contact_of(set, row) : row,
-                             "%s is %.9g in row %zu; scalar gives %.9g", wanted[k].name,
-                             reals_at(found[k].values, row), row, reals_at(wanted[k].values, row));
+                             "%s is %.*g in row %zu; scalar gives %.*g", wanted[k].name, digits,
+                             reals_at(found[k].values, row), row, digits,
+                             reals_at(wanted[k].values, row));
 }
 
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding)
 {
+    const int digits = digits_of(set);
     size_t first = SIZE_MAX;
     for (size_t row = 0; row < set->contacts; row++)
         if (!same_bits(expected->impulse, solution->impulse, IMPULSES, row) &&
             (first == SIZE_MAX || colour[row] < colour[first]))
             first = row;
     if (first != SIZE_MAX) {
-        finding_fail(finding, first, "Jn, Jt are %.9g, %.9g; scalar gives %.9g, %.9g",
-                     reals_at(solution->impulse[0], first), reals_at(solution->impulse[1], first),
-                     reals_at(expected->impulse[0], first), reals_at(expected->impulse[1], first));
+        finding_fail(finding, first, "Jn, Jt are %.*g, %.*g; scalar gives %.*g, %.*g", digits,
+                     reals_at(solution->impulse[0], first), digits,
+                     reals_at(solution->impulse[1], first), digits,
+                     reals_at(expected->impulse[0], first), digits,
+                     reals_at(expected->impulse[1], first));
         return;
     }
     const struct reals *v = solution->velocity, *wanted = expected->velocity;
     for (size_t body = 0; body < set->bodies; body++) {
         if (!same_bits(wanted, v, VELOCITIES, body)) {
             finding_fail(finding, first_contact_of(set, body),
-                         "body %zu moves at %.9g, %.9g, %.9g; scalar gives %.9g, %.9g, %.9g", body,
-                         reals_at(v[0], body), reals_at(v[1], body), reals_at(v[2], body),
-                         reals_at(wanted[0], body), reals_at(wanted[1], body),
-                         reals_at(wanted[2], body));
+                         "body %zu moves at %.*g, %.*g, %.*g; scalar gives %.*g, %.*g, %.*g", body,
+                         digits, reals_at(v[0], body), digits, reals_at(v[1], body), digits,
+                         reals_at(v[2], body), digits, reals_at(wanted[0], body), digits,
+                         reals_at(wanted[1], body), digits, reals_at(wanted[2], body));
             return;
         }
     }
@@ -220,6 +240,7 @@ static double balance_slack(const struct set *set, const struct scales *scales, 
 bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding)
 {
+    const int digits = digits_of(set);
     double(*change)[VELOCITIES] = calloc(set->bodies + 1, sizeof *change);
     double *load = calloc(2 * set->bodies + 1, sizeof *load);
     const bool have_memory = change && load;
@@ -239,8 +260,8 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
         double found = reals_at(solution->velocity[axis], body);
         if (!(isfinite(found) && fabs(found - due) <= slack))
             finding_fail(finding, first_contact_of(set, body),
-                         "body %zu ends with %s = %.9g, but its impulses and kick make %.9g", body,
-                         body_column_names[axis], found, due);
+                         "body %zu ends with %s = %.*g, but its impulses and kick make %.*g", body,
+                         body_column_names[axis], digits, found, digits, due);
     }
     free(change);
     free(load);
@@ -249,6 +270,7 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
 
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding)
 {
+    const int digits = digits_of(set);
     /* The law bounds a sub-step's impulses. The bounce may take a step's total out of the cone. */
     const struct reals *impulse = set_is_step(set) ? solution->warm : solution->impulse;
     const double epsilon = precision_epsilon(set->precision),
@@ -261,16 +283,16 @@ void check_cone(const struct set *set, const struct solution *solution, struct f
         double rho = c.locked ? 0 : (fabs(c.ia * c.an * c.at) + fabs(c.ib * c.bn * c.bt)) / c.kn;
         double slack = c.mu > 0 ? c.mu * (8 * epsilon * (jn + rho * jt) + least) + least : 0;
         if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
-            finding_fail(finding, row, "Jn, Jt are %.9g, %.9g, outside the cone of friction %.9g",
-                         jn, reals_at(impulse[1], row), c.mu);
+            finding_fail(finding, row, "Jn, Jt are %.*g, %.*g, outside the cone of friction %.*g",
+                         digits, jn, digits, reals_at(impulse[1], row), digits, c.mu);
         else if (reals_present(solution->rolling) && !(reals_at(solution->impulse[0], row) >= 0))
-            finding_fail(finding, row, "the step's Jn is %.9g, below 0",
+            finding_fail(finding, row, "the step's Jn is %.*g, below 0", digits,
                          reals_at(solution->impulse[0], row));
         else if (reals_present(solution->rolling) &&
                  !(fabs(reals_at(solution->warm[2], row)) <=
                    (1 + epsilon) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) * jn +
                        least))
-            finding_fail(finding, row, "Jn, Jr are %.9g, %.9g, past the rolling resistance", jn,
-                         reals_at(solution->warm[2], row));
+            finding_fail(finding, row, "Jn, Jr are %.*g, %.*g, past the rolling resistance", digits,
+                         jn, digits, reals_at(solution->warm[2], row));
     }
 }

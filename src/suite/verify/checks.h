@@ -35,7 +35,10 @@ double speed_of(const double v[VELOCITIES], double arm);
  * rounding of those before it. */
 double substep_rounding(int substeps);
 
-/* Before or after, or in a step on the way. */
+/* How far a few sweeps may be from the reference, as a share of the largest speed. */
+double reference_tolerance(enum precision precision, uint32_t most_degree);
+
+/* Before or after, or in a step on the way. A body that touches nothing has no say. */
 double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution);
 
@@ -55,7 +58,8 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
 
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);
 
-/* How far a body is from the reference, as a speed. */
+/* How far a body is from the reference, as a speed. One that touches nothing is left to the
+ * balance, which holds it to its own speed. */
 double distance_from(const struct reference *reference, const struct scales *scales,
                      const struct solution *solution, size_t body);
 

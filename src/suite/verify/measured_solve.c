@@ -1,6 +1,6 @@
 #include "measured_solve.h"
 
-#include "checks.h"
+#include "answer.h"
 #include "reference_step.h"
 
 #include <math.h>
@@ -21,26 +21,23 @@ static double energy(const struct set *set, const struct solution *solution, boo
     return total;
 }
 
-static bool judge(const struct set *set, struct settings settings, const struct solution *solution,
-                  struct measured_solve *measured, struct failure *failure)
+static void judge(const struct set *set, struct settings settings, struct measured_solve *measured)
 {
     const double rounding = 1e-5;
     const carom_outcome *outcome = &measured->outcome;
-    struct scales scales;
-    bool good = scales_measure(&scales, set) || FAIL(failure, "%s: out of memory", set->label);
-    if (good) {
-        double tolerance = settings.tolerance > 0
-                               ? settings.tolerance
-                               : rounding * largest_speed(set, &scales, solution);
-        measured->converged = set->pair_step || set_is_step(set) || outcome->residual <= tolerance;
-        /* A step's springs and warm start hold energy of their own. */
-        measured->energy_rose =
-            !set_is_step(set) &&
-            outcome->energy_after >
-                (1 + rounding) * fmax(outcome->energy_before, energy(set, NULL, true));
-    }
-    scales_release(&scales);
-    return good;
+    measured->verdict = outcome->verdict;
+    if (measured->verdict == CAROM_VERDICT_NONE)
+        measured->verdict =
+            set->pair_step || set_is_step(set) ||
+                    outcome->residual <= absolute_tolerance(settings, outcome->residual_scale)
+                ? CAROM_VERDICT_CONVERGED
+                : CAROM_VERDICT_UNFINISHED;
+    measured->converged = measured->verdict == CAROM_VERDICT_CONVERGED;
+    measured->relative_residual = relative_residual(outcome->residual, outcome->residual_scale);
+    /* A step's springs and warm start hold energy of their own. */
+    measured->energy_rose =
+        !set_is_step(set) && outcome->energy_after > (1 + rounding) * fmax(outcome->energy_before,
+                                                                           energy(set, NULL, true));
 }
 
 bool solve_and_measure(carom_solver *solver, const struct set *set, struct settings settings,
@@ -49,14 +46,18 @@ bool solve_and_measure(carom_solver *solver, const struct set *set, struct setti
 {
     /* The library measures the energy of pairs on one thread, which would hide the threads asked
      * for. */
-    carom_set_measures(solver, set->pair_step ? 0 : CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY);
+    carom_set_measures(solver, set->pair_step ? 0
+                                              : CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY |
+                                                    CAROM_MEASURE_SCALE);
     bool good = solve_set(solver, set, settings, variant, solution, &measured->outcome, failure);
     carom_set_measures(solver, 0);
     if (good && set->pair_step) {
         measured->outcome.energy_before = energy(set, NULL, false);
         measured->outcome.energy_after = energy(set, solution, false);
     }
-    return good && judge(set, settings, solution, measured, failure);
+    if (good)
+        judge(set, settings, measured);
+    return good;
 }
 
 bool solve_and_measure_reference(const struct set *set, struct settings settings,
@@ -64,17 +65,13 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
                                  struct failure *failure)
 {
     struct reference reference;
-    const struct reference_options options = {.sweeps = set->pair_step ? 1 : settings.sweeps,
-                                              .tolerance = settings.tolerance,
-                                              .check_every = settings.check_every,
-                                              .manifolds = joins_manifolds(settings),
-                                              .bounce_below = settings.bounce_below};
+    const struct reference_options options = reference_options_for(set, settings);
     bool good = ((set_is_step(set) ? reference_step(set, settings, NULL, 0, &reference)
                                    : reference_solve(set, options, &reference)) ||
                  FAIL(failure, "%s: out of memory for the reference", set->label)) &&
                 (reference_to_solution(&reference, solution) ||
-                 FAIL(failure, "%s: the result overflows single precision; use units nearer 1",
-                      set->label));
+                 FAIL(failure, "%s: the result overflows %s precision; use units nearer 1",
+                      set->label, precision_name(set->precision)));
     if (good) {
         carom_outcome *outcome = &measured->outcome;
         *outcome = (carom_outcome){
@@ -83,7 +80,10 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
             .ordering = settings.ordering && !set->pair_step ? settings.ordering->name : "greedy",
             .threads = 1,
             .sweeps = reference.sweeps,
+            .method = method_name(method_of(settings)),
+            .precision = precision_type(set->precision),
             .residual = reference.residual,
+            .residual_scale = set_is_step(set) ? NAN : reference.scale,
             .energy_before = energy(set, NULL, false),
             .energy_after = energy(set, solution, false)};
         uint32_t in_use = 0;
@@ -97,5 +97,7 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
         outcome->colours = (size_t)__builtin_popcount(in_use);
     }
     reference_release(&reference);
-    return good && judge(set, settings, solution, measured, failure);
+    if (good)
+        judge(set, settings, measured);
+    return good;
 }

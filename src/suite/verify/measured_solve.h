@@ -6,8 +6,10 @@
 
 struct measured_solve {
     carom_outcome outcome;
-    /* Without a tolerance: the residual is under 1e-5 of the largest speed. */
+    /* Without a tolerance these go by USUAL_RELATIVE_TOLERANCE. Pairs and steps are converged. */
+    carom_verdict verdict;
     bool converged;
+    double relative_residual;
     bool energy_rose; /* by more than rounding and the kicks explain */
 };
 
@@ -15,7 +17,8 @@ bool solve_and_measure(carom_solver *solver, const struct set *set, struct setti
                        struct variant variant, const struct solution *solution,
                        struct measured_solve *measured, struct failure *failure);
 
-/* The same from the reference, rounded to single precision at the end. */
+/* The same from the reference, rounded to the set's precision at the end. It is converged or
+ * unfinished. */
 bool solve_and_measure_reference(const struct set *set, struct settings settings,
                                  const struct solution *solution, struct measured_solve *measured,
                                  struct failure *failure);

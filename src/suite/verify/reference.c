@@ -9,6 +9,7 @@ struct problem {
     struct reference *state;
     uint32_t *order;
     struct reference_components *offset; /* un - gn and ut - gt */
+    struct reference last, before; /* for momentum: the last swept state, and this sweep's start */
 };
 
 static struct reference_components find_offset(const struct problem *problem, size_t row)
@@ -33,17 +34,22 @@ static void push(const struct problem *problem, const struct reference_contact *
 static void start(const struct problem *problem)
 {
     const struct set *set = problem->set;
+    struct reference *state = problem->state;
     for (size_t body = 0; body < set->bodies; body++)
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
-            problem->state->velocity[body][axis] = set_body_value(set, axis, body);
+        reference_initial(set, body, true, state->velocity[body]);
     for (size_t row = 0; row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
         problem->offset[row] = find_offset(problem, row);
         problem->offset[row].n +=
             problem->options.perturbation ? problem->options.perturbation[row] : 0;
+        if (!c.locked)
+            state->scale = fmax(state->scale, -reference_free(set, &c, problem->offset[row]).n);
     }
-    for (size_t body = 0; body < set->bodies; body++)
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
-            problem->state->velocity[body][axis] += reference_kick(set, body, axis);
+}
+
+static void warm_start(const struct problem *problem)
+{
+    const struct set *set = problem->set;
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
         if (!c.locked)
@@ -53,23 +59,29 @@ static void start(const struct problem *problem)
     }
 }
 
-static struct reference_components wanted_change(const struct problem *problem,
-                                                 const struct reference_contact *c, size_t row)
+static struct reference_components impulse_at(const struct reference *state, size_t row)
+{
+    return (struct reference_components){state->impulse[row][0], state->impulse[row][1]};
+}
+
+static struct reference_components formal_velocity(const struct problem *problem,
+                                                   const struct reference_contact *c, size_t row)
 {
     const struct reference *state = problem->state;
-    struct reference_components g =
+    const struct reference_components g =
         reference_relative(c, state->velocity[c->a], state->velocity[c->b]);
-    return reference_update(
-        c, (struct reference_components){state->impulse[row][0], state->impulse[row][1]},
-        (struct reference_components){g.n + problem->offset[row].n, g.t + problem->offset[row].t});
+    return (struct reference_components){g.n + problem->offset[row].n,
+                                         g.t + problem->offset[row].t};
 }
 
 static void sweep(const struct problem *problem)
 {
     for (size_t k = 0; k < problem->set->contacts; k++) {
-        size_t row = problem->order[k];
-        struct reference_contact c = reference_contact(problem->set, row);
-        push(problem, &c, row, wanted_change(problem, &c, row));
+        const size_t row = problem->order[k];
+        const struct reference_contact c = reference_contact(problem->set, row);
+        push(problem, &c, row,
+             reference_update(&c, impulse_at(problem->state, row),
+                              formal_velocity(problem, &c, row)));
     }
 }
 
@@ -77,11 +89,84 @@ static double residual(const struct problem *problem)
 {
     double largest = 0;
     for (size_t row = 0; row < problem->set->contacts; row++) {
-        struct reference_contact c = reference_contact(problem->set, row);
-        struct reference_components change = wanted_change(problem, &c, row);
-        largest = fmax(largest, fmax(c.kn * fabs(change.n), c.kt * fabs(change.t)));
+        const struct reference_contact c = reference_contact(problem->set, row);
+        largest =
+            fmax(largest, reference_size(reference_wanted(&c, impulse_at(problem->state, row),
+                                                          formal_velocity(problem, &c, row))));
     }
     return largest;
+}
+
+static void extrapolate_values(double *x, double *last, double *before, size_t count, double share)
+{
+    for (size_t k = 0; k < count; k++) {
+        const double d = x[k] - last[k];
+        last[k] = x[k];
+        before[k] = x[k] += d * share;
+    }
+}
+
+/* Carries every impulse and velocity on, by a share of its change since the sweep before. */
+static void extrapolate(const struct problem *problem, int age)
+{
+    const struct reference *x = problem->state, *last = &problem->last, *before = &problem->before;
+    const double share = age / (age + 3.0);
+    extrapolate_values((double *)x->velocity, (double *)last->velocity, (double *)before->velocity,
+                       VELOCITIES * problem->set->bodies, share);
+    extrapolate_values((double *)x->impulse, (double *)last->impulse, (double *)before->impulse,
+                       IMPULSES * problem->set->contacts, share);
+}
+
+/* Whether the sweep's own change s opposed the whole change d, or has grown since its least. */
+static bool overshoots(const struct problem *problem, double *least)
+{
+    double along = 0, square = 0;
+    for (size_t row = 0; row < problem->set->contacts; row++) {
+        const struct reference_contact c = reference_contact(problem->set, row);
+        for (size_t k = 0; k < IMPULSES; k++) {
+            const double j = problem->state->impulse[row][k], weight = k ? c.kt : c.kn,
+                         s = j - problem->before.impulse[row][k];
+            along += weight * s * (j - problem->last.impulse[row][k]);
+            square += weight * s * s;
+        }
+    }
+    const bool restart = along < 0 || square > 2 * *least;
+    *least = restart ? INFINITY : fmin(*least, square);
+    return restart;
+}
+
+static void run_sweeps(const struct problem *problem)
+{
+    const int between_restarts = 8;
+    const struct reference_options *options = &problem->options;
+    struct reference *state = problem->state;
+    const double tolerance = fmax(options->tolerance, options->relative_tolerance * state->scale);
+    double least = INFINITY;
+    for (int age = 0; state->sweeps < options->sweeps;) {
+        if (options->momentum && state->sweeps > 0)
+            extrapolate(problem, age++);
+        sweep(problem);
+        state->sweeps++;
+        if (tolerance > 0 && state->sweeps % options->check_every == 0 &&
+            residual(problem) <= tolerance)
+            break;
+        if (options->momentum && state->sweeps % between_restarts == 0 &&
+            overshoots(problem, &least))
+            age = 0;
+    }
+}
+
+struct reference_options reference_options_for(const struct set *set, struct settings settings)
+{
+    if (set->pair_step)
+        return (struct reference_options){.sweeps = 1, .bounce_below = settings.bounce_below};
+    return (struct reference_options){.sweeps = settings.sweeps,
+                                      .tolerance = settings.tolerance,
+                                      .relative_tolerance = settings.relative_tolerance,
+                                      .bounce_below = settings.bounce_below,
+                                      .check_every = settings.check_every,
+                                      .manifolds = joins_manifolds(settings),
+                                      .momentum = method_of(settings) == &method_momentum};
 }
 
 bool reference_create(struct reference *result, const struct set *set)
@@ -102,23 +187,27 @@ bool reference_solve(const struct set *set, struct reference_options options,
                      struct reference *result)
 {
     const size_t contacts = set->contacts + 1;
-    struct problem problem = {set, options, result, calloc(contacts, sizeof *problem.order),
-                              calloc(contacts, sizeof *problem.offset)};
+    struct problem problem = {.set = set,
+                              .options = options,
+                              .state = result,
+                              .order = calloc(contacts, sizeof *problem.order),
+                              .offset = calloc(contacts, sizeof *problem.offset)};
     const bool good = reference_create(result, set) && problem.order && problem.offset &&
+                      (!options.momentum || (reference_create(&problem.last, set) &&
+                                             reference_create(&problem.before, set))) &&
                       reference_order(set, options.manifolds, result->colour, problem.order);
     if (good) {
         for (uint32_t row = 0; options.input_order && row < set->contacts; row++)
             problem.order[row] = row;
         start(&problem);
-        while (result->sweeps < options.sweeps) {
-            sweep(&problem);
-            result->sweeps++;
-            if (options.tolerance > 0 && result->sweeps % options.check_every == 0 &&
-                residual(&problem) <= options.tolerance)
-                break;
+        if (result->scale > 0 || options.relative_tolerance == 0) { /* else no impulse is due */
+            warm_start(&problem);
+            run_sweeps(&problem);
         }
         result->residual = residual(&problem);
     }
+    reference_release(&problem.last);
+    reference_release(&problem.before);
     free(problem.order);
     free(problem.offset);
     return good;

@@ -8,9 +8,9 @@
 
 struct reference_options {
     int sweeps;
-    double tolerance, bounce_below;
+    double tolerance, relative_tolerance, bounce_below;
     int check_every; /* sweeps between tests of the tolerance, if there is one */
-    bool manifolds;
+    bool manifolds, momentum;
     bool input_order; /* as the plain baseline goes, not colour by colour */
     const double
         *perturbation; /* added to each contact's un, to see how much that matters; may be null */
@@ -24,8 +24,11 @@ struct reference {
     double (*move)[VELOCITIES], *rolling, (*warm)[WARM_IMPULSES]; /* of a step */
     int8_t *colour;
     int sweeps;
-    double residual;
+    double residual, scale; /* the scale is 0 if nothing approaches */
 };
+
+/* The options that those settings stand for. */
+struct reference_options reference_options_for(const struct set *set, struct settings settings);
 
 /* False if out of memory. Release the result either way. */
 bool reference_solve(const struct set *set, struct reference_options options,

@@ -62,7 +62,7 @@ struct reference_components reference_relative(const struct reference_contact *c
 {
     double dx = a[BODY_VX] - b[BODY_VX], dy = a[BODY_VY] - b[BODY_VY];
     return (struct reference_components){
-        dx * c->nx + dy * c->ny + c->an * a[BODY_OMEGA] - c->bn * b[BODY_OMEGA],
+        (dx * c->nx + dy * c->ny) + (c->an * a[BODY_OMEGA] - c->bn * b[BODY_OMEGA]),
         dx * c->ny - dy * c->nx + c->at * a[BODY_OMEGA] - c->bt * b[BODY_OMEGA]};
 }
 

@@ -20,7 +20,8 @@ struct reference_components {
     double n, t;
 };
 
-/* Of the contact's two points, from its bodies' velocities or movements. */
+/* Of the contact's two points, from its bodies' velocities or movements. The terms of gn are added
+ * in the law's order, so that kernels in double precision take the same side of any tie. */
 struct reference_components reference_relative(const struct reference_contact *c, const double *a,
                                                const double *b);
 

@@ -2,7 +2,6 @@
 
 #include "suite/util/random.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -107,7 +106,7 @@ static void resist(const struct step *step, const struct reference_contact *c, s
                    int which, double speed, double stiffness, double coefficient)
 {
     const double *j = step->state->warm[row], limit = coefficient * j[JN];
-    if (stiffness >= FLT_MIN)
+    if (stiffness >= precision_min(step->set->precision))
         set_impulse(step, c, row, which, fmin(fmax(j[which] - speed / stiffness, -limit), limit));
 }
 
@@ -167,7 +166,8 @@ static void begin(const struct step *step)
         if (c.locked)
             continue;
         step->state->warm[row][JN] = column(step, CONTACT_JN, row);
-        step->state->warm[row][JT] = c.kt >= FLT_MIN ? column(step, CONTACT_JT, row) : 0;
+        step->state->warm[row][JT] =
+            c.kt >= precision_min(set->precision) ? column(step, CONTACT_JT, row) : 0;
         step->state->warm[row][JR] = rolls ? column(step, CONTACT_JR, row) : 0;
     }
 }

@@ -2,7 +2,6 @@
 
 #include "reference_step.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -12,9 +11,31 @@ struct follower {
     const struct set *set;
     const struct solution *solution;
     struct view view;
-    float bounce_speed;
+    double bounce_speed; /* as the kernels round it */
     int substeps_moved;
 };
+
+/* The contact's gn if its bodies moved like that, in the kernels' own rounding. */
+static double kernels_gn(const struct follower *self, size_t row, double v[2][VELOCITIES])
+{
+    if (self->set->precision == PRECISION_DOUBLE) {
+        const struct reference_contact c = reference_contact(self->set, row);
+        return reference_relative(&c, v[0], v[1]).n;
+    }
+    const uint32_t first = 0, second = 1;
+    const double ones = 1;
+    const carom_bodies bodies = {.size = sizeof bodies,
+                                 .count = 2,
+                                 .vx = {&v[0][BODY_VX], sizeof *v, CAROM_DOUBLE},
+                                 .vy = {&v[0][BODY_VY], sizeof *v, CAROM_DOUBLE},
+                                 .omega = {&v[0][BODY_OMEGA], sizeof *v, CAROM_DOUBLE},
+                                 .inv_mass = CAROM_SHARED(&ones),
+                                 .inv_inertia = CAROM_SHARED(&ones)};
+    carom_contacts contacts = self->view.contacts;
+    contacts.a = (carom_column)CAROM_SHARED(&first);
+    contacts.b = (carom_column)CAROM_SHARED(&second);
+    return contact_terms(&bodies, &contacts, row, 0).gn;
+}
 
 static bool gap_is_open(struct follower *self, int substep, size_t row)
 {
@@ -27,35 +48,29 @@ static bool gap_is_open(struct follower *self, int substep, size_t row)
         carom_run(self->solver, CAROM_PASS_MOVE, 1);
     }
     /* Movements change the gap as velocities give gn. */
-    const uint32_t ends[] = {self->set->a[row], self->set->b[row]}, first = 0, second = 1;
-    const double ones = 1;
-    carom_body_state moved[2] = {{0}};
+    const uint32_t ends[] = {self->set->a[row], self->set->b[row]};
+    carom_body_state now[2] = {{0}};
     carom_read_bodies(self->solver, &(carom_chosen_bodies){sizeof(carom_chosen_bodies), 2,
-                                                           CAROM_ARRAY(ends), moved});
-    const carom_bodies bodies = {.size = sizeof bodies,
-                                 .count = 2,
-                                 .vx = CAROM_MEMBER(moved, dx),
-                                 .vy = CAROM_MEMBER(moved, dy),
-                                 .omega = CAROM_MEMBER(moved, turn),
-                                 .inv_mass = CAROM_SHARED(&ones),
-                                 .inv_inertia = CAROM_SHARED(&ones)};
-    carom_contacts contacts = self->view.contacts;
-    contacts.a = (carom_column)CAROM_SHARED(&first);
-    contacts.b = (carom_column)CAROM_SHARED(&second);
-    return set_contact_value(self->set, CONTACT_SEPARATION, row) +
-               contact_terms(&bodies, &contacts, row, 0).gn >
-           0;
+                                                           CAROM_ARRAY(ends), now});
+    double moved[2][VELOCITIES] = {{now[0].dx, now[0].dy, now[0].turn},
+                                   {now[1].dx, now[1].dy, now[1].turn}};
+    return set_contact_value(self->set, CONTACT_SEPARATION, row) + kernels_gn(self, row, moved) > 0;
+}
+
+static bool is_fast(const struct follower *self, size_t row)
+{
+    double v[2][VELOCITIES];
+    reference_initial(self->set, self->set->a[row], false, v[0]);
+    reference_initial(self->set, self->set->b[row], false, v[1]);
+    return kernels_gn(self, row, v) < -self->bounce_speed;
 }
 
 static bool kernels_side(void *context, enum tie tie, int substep, size_t row)
 {
     struct follower *self = context;
-    if (tie == TIE_GAP_IS_OPEN)
-        return gap_is_open(self, substep, row);
-    if (tie == TIE_IS_FAST)
-        return contact_terms(&self->view.bodies, &self->view.contacts, row, 0).gn <
-               -self->bounce_speed;
-    return reals_at(self->solution->impulse[0], row) > 0;
+    return tie == TIE_GAP_IS_OPEN ? gap_is_open(self, substep, row)
+           : tie == TIE_IS_FAST   ? is_fast(self, row)
+                                  : reals_at(self->solution->impulse[0], row) > 0;
 }
 
 /* As a speed: of the velocities, of the movements over dt, and of what the warm starts would do. */
@@ -70,8 +85,15 @@ static double distance_to(const struct set *set, const struct scales *scales,
         for (size_t axis = 0; axis < VELOCITIES; axis++)
             moved[axis] = (reals_at(solution->move[axis], body) - reference->move[body][axis]) /
                           set->capture.settings.dt;
-        double distance =
-            distance_from(reference, scales, solution, body) + speed_of(moved, scales->arm[body]);
+        /* A body that touches nothing may be the fastest by far, and is held to its own speed. */
+        const double own = speed_of(reference->move[body], 0) / set->capture.settings.dt +
+                           speed_of(reference->velocity[body], 0);
+        const double leeway = scales->degree[body] > 0
+                                  ? 0
+                                  : own * reference_tolerance(set->precision, 1) *
+                                        substep_rounding(reference->sweeps);
+        double distance = distance_from(reference, scales, solution, body) +
+                          speed_of(moved, scales->arm[body]) - leeway;
         distance = isnan(distance) ? INFINITY : distance;
         worst = distance > furthest ? body : worst;
         furthest = fmax(furthest, distance);
@@ -106,7 +128,7 @@ static bool follow_step(struct follower *follower, struct settings settings, dou
     return good;
 }
 
-/* How far the reference itself moves under errors the size of single precision's. */
+/* How far the reference itself moves under errors the size of the set's rounding. */
 static bool measure_sensitivity(struct follower *follower, const struct scales *scales,
                                 struct settings settings, double tie_speed, double noise,
                                 const struct reference *reference, double *spread,
@@ -131,10 +153,12 @@ bool check_step_agreement(carom_solver *solver, const struct set *set, const str
                           struct finding *finding, struct failure *failure)
 {
     const double speed = largest_speed(set, scales, solution), amplified_by = 16;
-    const double tolerance =
-        fmax(1e-5, scales->most_degree * 0x1p-26) * substep_rounding(settings.step.substeps);
+    const double tolerance = reference_tolerance(set->precision, scales->most_degree) *
+                             substep_rounding(settings.step.substeps);
     struct follower follower = {solver, set, solution,
-                                .bounce_speed = (float)settings.step.bounce_speed};
+                                .bounce_speed = set->precision == PRECISION_DOUBLE
+                                                    ? settings.step.bounce_speed
+                                                    : (float)settings.step.bounce_speed};
     struct reference reference = {.sweeps = 0};
     view_open(&follower.view, set, solution, false);
     bool good = (plan_set(solver, set, &follower.view, settings, variant) == CAROM_OK ||
@@ -150,7 +174,8 @@ bool check_step_agreement(carom_solver *solver, const struct set *set, const str
     if (good && agreement->error > tolerance) {
         for (int sign = -1; good && sign <= 1; sign += 2)
             good = measure_sensitivity(&follower, scales, settings, tolerance * speed,
-                                       sign * FLT_EPSILON * speed, &reference, &spread, failure);
+                                       sign * precision_epsilon(set->precision) * speed, &reference,
+                                       &spread, failure);
         agreement->tolerance = fmax(tolerance, amplified_by * spread / speed);
         if (agreement->error <= agreement->tolerance)
             snprintf(finding->text, sizeof finding->text,

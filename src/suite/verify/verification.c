@@ -4,10 +4,17 @@
 #include "suite/util/progress.h"
 #include "suite/util/text.h"
 
+#include <math.h>
+
 void verification_skip(struct verification *verification, const char *what, const char *reason)
 {
-    json_array_append_new(verification->skipped, json_pack("{s:o, s:o}", "what", json_text(what),
-                                                           "reason", json_text(reason)));
+    json_t *skip = json_pack("{s:o, s:o}", "what", json_text(what), "reason", json_text(reason));
+    bool is_new = true; /* a set comes round once for each method and precision */
+    for (size_t k = 0; k < json_array_size(verification->skipped); k++)
+        is_new &= !json_equal(skip, json_array_get(verification->skipped, k));
+    if (is_new)
+        json_array_append(verification->skipped, skip);
+    json_decref(skip);
 }
 
 static json_t *repeating_command(const struct verification *verification, const char *input,
@@ -21,6 +28,18 @@ static json_t *repeating_command(const struct verification *verification, const 
     const struct step_options *step = &settings->step;
     if (settings->ordering)
         append(command, sizeof command, " --ordering %s", settings->ordering->name);
+    if (settings->method)
+        append(command, sizeof command, " --method %s", method_name(settings->method));
+    if (verification->by == BY_ANSWER)
+        append(command, sizeof command, " --by answer");
+    char decimal[DECIMAL_BYTES];
+    if (has_tolerance(*settings)) {
+        append(command, sizeof command, " --tolerance %s",
+               shortest_decimal(settings->tolerance, false, decimal));
+        append(command, sizeof command, " --relative-tolerance %s --check-every %d",
+               shortest_decimal(settings->relative_tolerance, false, decimal),
+               settings->check_every);
+    }
     if (settings->dt > 0)
         append(command, sizeof command,
                " --substeps %d --hertz %.17g --damping-ratio %.17g --push-speed %.17g "
@@ -35,20 +54,37 @@ static json_t *repeating_command(const struct verification *verification, const 
     return json_text(command);
 }
 
-static json_t *describe(const struct verification *verification, const char *input,
-                        struct variant variant, const struct verdict *verdict)
+static void describe_answer(json_t *result, const struct verdict *verdict)
+{
+    const struct answer *answer = &verdict->answer;
+    json_object_update_new(
+        result, json_pack("{s:s, s:o, s:o, s:o, s:o}", "verdict",
+                          carom_verdict_name(verdict->outcome.verdict), "residual",
+                          json_number(answer->residual), "relative_residual",
+                          json_number(answer->relative_residual), "residual_scale",
+                          json_number(answer->scale), "tolerance", json_number(answer->tolerance)));
+}
+
+static json_t *describe(const struct verification *verification, const struct verifier *verifier,
+                        const char *input, struct variant variant, const struct verdict *verdict)
 {
     static const char *const marks[] = {
         [MARK_NOT_RUN] = "not checked", [MARK_PASS] = "pass", [MARK_FAIL] = "fail"};
+    const bool by_bits = verifier->by != BY_ANSWER;
     char text[512];
     variant_name(variant, text, sizeof text);
-    json_t *result = json_pack("{s:o, s:s, s:o, s:o, s:o}", "set", json_text(input), "variant",
-                               text, "checksum", json_checksum(verdict->checksum),
-                               "reference_error", json_number(verdict->agreement.error),
-                               "reference_tolerance", json_number(verdict->agreement.tolerance));
+    json_t *result =
+        json_pack("{s:o, s:s, s:s, s:s, s:i, s:o, s:o, s:o}", "set", json_text(input), "variant",
+                  text, "method", method_name(method_of(verifier->settings)), "precision",
+                  precision_name(verifier->set->precision), "sweeps", verdict->outcome.sweeps,
+                  "checksum", json_checksum(verdict->checksum), "reference_error",
+                  json_number(by_bits ? verdict->agreement.error : NAN), "reference_tolerance",
+                  json_number(by_bits ? verdict->agreement.tolerance : NAN));
     for (size_t check = 0; check < CHECKS; check++)
         json_object_set_new(result, check_names[check],
                             json_string(marks[verdict->findings[check].mark]));
+    if (verifier->by != BY_BITS)
+        describe_answer(result, verdict);
 
     const enum check fault = verdict_fault(verdict);
     if (fault < CHECKS) {
@@ -74,6 +110,10 @@ bool verify_selection(struct verification *verification, const struct set *set, 
         verification_skip(verification, input, "has no contacts");
         return true;
     }
+    if (set_is_step(set) && verification->by == BY_ANSWER) {
+        verification_skip(verification, input, "is a soft step, which has no residual to judge");
+        return true;
+    }
     struct verifier verifier;
     struct selection selection = *verification->selection;
     selection.kernel_count = 0;
@@ -88,8 +128,8 @@ bool verify_selection(struct verification *verification, const struct set *set, 
             selection.kernels[selection.kernel_count++] = kernel;
     }
     const size_t count = selection_size(&selection, set);
-    bool good =
-        verifier_open(&verifier, verification->solver, set, verification->settings, failure);
+    bool good = verifier_open_by(&verifier, set_is_step(set) ? BY_BITS : verification->by,
+                                 verification->solver, set, verification->settings, failure);
     for (size_t k = 0; good && k < count; k++) {
         struct variant variant = selection_at(&selection, set, k);
         struct verdict verdict;
@@ -99,7 +139,7 @@ bool verify_selection(struct verification *verification, const struct set *set, 
             verification->compared++;
             verification->failed += verdict_fault(&verdict) < CHECKS;
             json_array_append_new(verification->results,
-                                  describe(verification, input, variant, &verdict));
+                                  describe(verification, &verifier, input, variant, &verdict));
         }
     }
     verifier_close(&verifier);

@@ -14,6 +14,7 @@ struct verification {
     const char *input_flags;   /* for the command that repeats a failure */
     json_t *results, *skipped; /* arrays that the caller owns */
     size_t compared, failed;
+    enum verify_by by;
 };
 
 /* `input` is the set's name on the command line. False if it could not be checked. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const check_names[CHECKS] = {"bits", "balance", "cone", "reference"};
+const char *const check_names[CHECKS] = {"bits", "balance", "cone", "reference", "answer"};
 
 /* Past this, rounding has had time to grow even in a well-conditioned set. */
 enum { MOST_REFERENCE_SWEEPS = 8 };
@@ -52,7 +52,7 @@ static struct settings reference_settings(struct settings settings)
 {
     settings.sweeps =
         settings.sweeps < MOST_REFERENCE_SWEEPS ? settings.sweeps : MOST_REFERENCE_SWEEPS;
-    settings.tolerance = 0;
+    settings.tolerance = settings.relative_tolerance = 0;
     return settings;
 }
 
@@ -78,7 +78,7 @@ static bool check_law(struct verifier *verifier, const struct reference *referen
                                     ((const struct library_variant *)tested.context)->variant,
                                     &verifier->found, &verdict->agreement,
                                     &verdict->findings[CHECK_REFERENCE], failure);
-    if (sweeps > brief.sweeps &&
+    if ((sweeps > brief.sweeps || has_tolerance(verifier->settings)) &&
         !tested.solve(tested.context, set, brief, &verifier->found, failure))
         return false;
     return check_agreement(set, &verifier->scales, brief, reference, &verifier->found, tested,
@@ -90,10 +90,10 @@ static void fill_with_nan(const struct set *set, const struct solution *solution
 {
     struct solution_column columns[SOLUTION_COLUMNS];
     for (size_t k = solution_columns(solution, columns); k-- > 0;) {
-        const float *values = columns[k].values.singles;
-        if (set->contact[CONTACT_ROLLING_RESISTANCE].singles ||
-            (values != solution->rolling.singles && values != solution->warm[2].singles))
-            memset(columns[k].values.singles, 0xff, columns[k].rows * sizeof(float));
+        void *values = reals_data(columns[k].values);
+        if (reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]) ||
+            (values != reals_data(solution->rolling) && values != reals_data(solution->warm[2])))
+            memset(values, 0xff, reals_bytes(columns[k].values, columns[k].rows));
     }
 }
 
@@ -102,7 +102,8 @@ static void copy_solution(const struct solution *to, const struct solution *from
     struct solution_column target[SOLUTION_COLUMNS], source[SOLUTION_COLUMNS];
     solution_columns(to, target);
     for (size_t k = solution_columns(from, source); k-- > 0;)
-        memcpy(target[k].values.singles, source[k].values.singles, source[k].rows * sizeof(float));
+        memcpy(reals_data(target[k].values), reals_data(source[k].values),
+               reals_bytes(source[k].values, source[k].rows));
 }
 
 /* A step's reference follows the variant that it checks, so here it needs only its colours. */
@@ -125,7 +126,15 @@ static bool open_reference(struct verifier *verifier, struct failure *failure)
 bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct set *set,
                    struct settings settings, struct failure *failure)
 {
-    *verifier = (struct verifier){.set = set, .solver = solver, .settings = settings};
+    return verifier_open_by(verifier, BY_BITS, solver, set, settings, failure);
+}
+
+bool verifier_open_by(struct verifier *verifier, enum verify_by by, carom_solver *solver,
+                      const struct set *set, struct settings settings, struct failure *failure)
+{
+    *verifier = (struct verifier){.set = set, .solver = solver, .settings = settings, .by = by};
+    if (by == BY_ANSWER)
+        return solution_create(&verifier->found, set) || out_of_memory(verifier, failure);
     if (!solution_create(&verifier->expected, set) || !solution_create(&verifier->found, set) ||
         !scales_measure(&verifier->scales, set))
         return out_of_memory(verifier, failure);
@@ -160,25 +169,14 @@ static void trace_to_first_sweep(struct verifier *verifier, struct variant varia
     solution_release(&expected);
 }
 
-bool verify_variant(struct verifier *verifier, struct variant variant, struct verdict *verdict,
-                    struct failure *failure)
+static bool check_by_bits(struct verifier *verifier, struct variant variant,
+                          struct verdict *verdict, struct failure *failure)
 {
     const struct set *set = verifier->set;
     struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
-    *verdict = verifier->of_expected;
-    fill_with_nan(set, &verifier->found);
-    if (!solve_set(verifier->solver, set, verifier->settings, variant, &verifier->found,
-                   &verdict->outcome, failure)) {
-        if (carom_last_error(verifier->solver)->status == CAROM_NO_MEMORY)
-            return false;
-        *verdict = (struct verdict){.checksum = 0};
-        finding_fail(bits, SIZE_MAX, "it refuses a set that scalar solves: %.300s", failure->text);
-        return true;
-    }
     if (!set->pair_step && !check_plan_batches(set, verifier->reference.colour,
                                                solver_plan(verifier->solver), &of_plan))
         return out_of_memory(verifier, failure);
-    verdict->checksum = solution_checksum(&verifier->found);
     check_bits(set, verifier->reference.colour, &verifier->expected, &verifier->found, bits);
 
     /* The same bits have the same findings, which were worked out once. */
@@ -193,6 +191,54 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
         *bits = (struct finding){.mark = MARK_NOT_RUN};
     else if (bits->mark == MARK_FAIL && verdict->outcome.sweeps > 1)
         trace_to_first_sweep(verifier, variant, bits);
+    return true;
+}
+
+/* A solver that says it did not get there is taken at its word. One that says it did is not. */
+static void record_answer(struct verdict *verdict)
+{
+    const struct answer *answer = &verdict->answer;
+    const carom_outcome *ran = &verdict->outcome;
+    struct finding *findings = verdict->findings;
+    if (findings[CHECK_CONE].mark != MARK_FAIL)
+        findings[CHECK_CONE] = answer->cone;
+    if (findings[CHECK_BALANCE].mark != MARK_FAIL)
+        findings[CHECK_BALANCE] = answer->balance;
+    findings[CHECK_ANSWER] = answer->of_residual;
+    if (ran->verdict != CAROM_VERDICT_NONE && ran->verdict != CAROM_VERDICT_CONVERGED)
+        finding_fail(
+            &findings[CHECK_ANSWER],
+            ran->verdict == CAROM_VERDICT_DIVERGING ? ran->growing_contact : answer->worst_contact,
+            "%s after %d sweeps: the residual is %.3g, where the tolerance is %.3g",
+            carom_verdict_name(ran->verdict), ran->sweeps, answer->residual, answer->tolerance);
+}
+
+bool verify_variant(struct verifier *verifier, struct variant variant, struct verdict *verdict,
+                    struct failure *failure)
+{
+    const struct set *set = verifier->set;
+    const bool by_bits = verifier->by != BY_ANSWER, by_answer = verifier->by != BY_BITS;
+    *verdict = verifier->of_expected;
+    fill_with_nan(set, &verifier->found);
+    if (!solve_set(verifier->solver, set, verifier->settings, variant, &verifier->found,
+                   &verdict->outcome, failure)) {
+        if (carom_last_error(verifier->solver)->status == CAROM_NO_MEMORY)
+            return false;
+        *verdict =
+            (struct verdict){.answer = {.residual = NAN, .scale = NAN, .relative_residual = NAN}};
+        finding_fail(
+            &verdict->findings[by_bits ? CHECK_BITS : CHECK_ANSWER], SIZE_MAX, "it %s: %.300s",
+            by_bits ? "refuses a set that scalar solves" : "gives no answer", failure->text);
+        return true;
+    }
+    verdict->checksum = solution_checksum(&verifier->found);
+    /* The answer comes first, for the other checks overwrite it. */
+    if ((by_answer &&
+         !judge_answer(set, verifier->settings, &verifier->found, &verdict->answer, failure)) ||
+        (by_bits && !check_by_bits(verifier, variant, verdict, failure)))
+        return false;
+    if (by_answer)
+        record_answer(verdict);
     return true;
 }
 

@@ -1,0 +1,154 @@
+#include "diagnosis.h"
+
+#include "answer.h"
+#include "suite/util/text.h"
+
+#include <math.h>
+
+enum cause {
+    UNKNOWN,
+    FRICTION,
+    MIXED_RESTITUTION,
+    BOUNCE_BELOW,
+    BIAS,
+    MOVING_WALL,
+    SURFACE_SPEED,
+    CAUSES
+};
+
+static const char *const cause_texts[CAUSES] = {
+    [UNKNOWN] = "Nothing in the set rules out a solution, so it may only be far off; look at the "
+                "masses and the friction there",
+    [FRICTION] = "The likely cause is restitution with friction on a wedged body; try a tangential "
+                 "restitution equal to the restitution, or no restitution",
+    [MIXED_RESTITUTION] = "The likely cause is unequal restitutions on a wedged body; try one "
+                          "restitution for all contacts",
+    [BOUNCE_BELOW] = "The likely cause is that bounce_below lets only some contacts of a wedged "
+                     "body bounce; try --bounce-below inf, or no restitution",
+    [BIAS] = "The likely cause is a bias that leaves a wedged body no room; try a bias of 0 there",
+    [MOVING_WALL] = "The likely cause is a moving fixed body that leaves another no room; try it "
+                    "at rest, or with a finite mass",
+    [SURFACE_SPEED] = "The likely cause is a surface speed that drives a body into a wedge; try "
+                      "less friction there",
+};
+
+/* Its impulse has grown with that of the contact which grows fastest. */
+static bool shares_the_load(const struct solution *solution, size_t row, size_t growing)
+{
+    return reals_at(solution->impulse[0], row) >= 0.05 * reals_at(solution->impulse[0], growing);
+}
+
+static double mean_restitution(const struct set *set, const struct solution *solution,
+                               size_t growing)
+{
+    /* Summed as differences, so that equal restitutions give exactly their own value. */
+    const double own = set_contact_value(set, CONTACT_RESTITUTION, growing);
+    double sum = 0, load = 0;
+    for (size_t row = 0; row < set->contacts; row++) {
+        const double jn =
+            shares_the_load(solution, row, growing) ? reals_at(solution->impulse[0], row) : 0;
+        sum += jn * (set_contact_value(set, CONTACT_RESTITUTION, row) - own);
+        load += jn;
+    }
+    return load > 0 ? own + sum / load : own;
+}
+
+/* Impulses can grow without end only if they cancel on every body that moves. They then do no work
+ * on any motion that the bodies can make, such as one share e of all the first velocities. This
+ * adds their work on the rest of u, cause by cause. It is negative where a cause leaves no room. */
+static void add_work(const struct set *set, double bounce_below, const struct solution *solution,
+                     size_t row, double mean_e, double work[CAUSES])
+{
+    const struct reference_contact c = reference_contact(set, row);
+    double v[2][VELOCITIES], held[2][VELOCITIES];
+    for (size_t side = 0; side < 2; side++) {
+        const size_t body = side ? c.b : c.a;
+        reference_initial(set, body, false, v[side]);
+        for (size_t axis = 0; axis < VELOCITIES; axis++)
+            held[side][axis] = reference_inverse_mass(set, body, axis) > 0 ? 0 : v[side][axis];
+    }
+    const struct reference_components g0 = reference_relative(&c, v[0], v[1]),
+                                      driven = reference_relative(&c, held[0], held[1]);
+    const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
+    const double jn = reals_at(solution->impulse[0], row), jt = reals_at(solution->impulse[1], row),
+                 e = set_contact_value(set, CONTACT_RESTITUTION, row),
+                 beta = set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row),
+                 surface_speed = set_contact_value(set, CONTACT_SURFACE_SPEED, row);
+    const double rebound = jn * e * g0.n + jt * beta * g0.t;
+    const bool is_fast = g0.n < bounce_below;
+    work[FRICTION] += jt * (beta - e) * g0.t;
+    work[MIXED_RESTITUTION] += (e - mean_e) * (jn * g0.n + jt * g0.t);
+    work[BOUNCE_BELOW] -= is_fast ? 0 : rebound;
+    work[MOVING_WALL] += (1 + mean_e) * (jn * driven.n + jt * driven.t);
+    work[SURFACE_SPEED] -= jt * surface_speed;
+    if (set_contact_value(set, CONTACT_BIAS, row) != 0) {
+        const struct reference_components w = bounce.offset[bounce.bounces];
+        work[BIAS] += jn * w.n + jt * (w.t + surface_speed) - (is_fast ? rebound : 0);
+    }
+}
+
+static enum cause likely_cause(const struct set *set, double bounce_below,
+                               const struct solution *solution, size_t growing)
+{
+    const double mean_e = mean_restitution(set, solution, growing);
+    double work[CAUSES] = {0};
+    for (size_t row = 0; row < set->contacts; row++)
+        if (shares_the_load(solution, row, growing))
+            add_work(set, bounce_below, solution, row, mean_e, work);
+    enum cause worst = UNKNOWN;
+    for (enum cause cause = 0; cause < CAUSES; cause++)
+        worst = work[cause] < work[worst] ? cause : worst;
+    return worst;
+}
+
+static void name_body(const struct set *set, size_t body, struct failure *message)
+{
+    if (set->id)
+        append(message->text, sizeof message->text, "\"%.60s\"", set->id[body]);
+    else
+        append(message->text, sizeof message->text, "%zu", body);
+}
+
+static void describe_growth(const struct set *set, size_t row, struct failure *message)
+{
+    const struct origin *origin = &set->contact_origin;
+    if (origin->path)
+        failure_write(message, "%s:%u: ", origin->path, origin->line[row]);
+    else
+        failure_write(message, "%s: contact %zu: ", set->label, row);
+    append(message->text, sizeof message->text, "the impulse between bodies ");
+    name_body(set, set->a[row], message);
+    append(message->text, sizeof message->text, " and ");
+    name_body(set, set->b[row], message);
+    append(message->text, sizeof message->text, " keeps growing; ");
+}
+
+static const char *advice(const struct set *set, struct settings settings, carom_verdict verdict)
+{
+    if (verdict == CAROM_VERDICT_STALLED)
+        return set->precision == PRECISION_SINGLE
+                   ? "Rounding allows no better; try --precision double"
+                   : "Rounding allows no better; try a looser tolerance";
+    return method_of(settings) == &method_momentum
+               ? "The cap came first; try more --sweeps"
+               : "The cap came first; try --method momentum, or more --sweeps";
+}
+
+void diagnose_solve(const struct set *set, struct settings settings,
+                    const struct solution *solution, const struct measured_solve *measured,
+                    struct failure *message)
+{
+    const carom_outcome *ran = &measured->outcome;
+    const bool diverges = measured->verdict == CAROM_VERDICT_DIVERGING;
+    *message->text = '\0';
+    if (diverges)
+        describe_growth(set, ran->growing_contact, message);
+    append(
+        message->text, sizeof message->text,
+        "not converged (%s): the residual is %.3g after %d sweeps, and the tolerance is %.3g. %s",
+        carom_verdict_name(measured->verdict), ran->residual, ran->sweeps,
+        absolute_tolerance(settings, ran->residual_scale),
+        diverges
+            ? cause_texts[likely_cause(set, settings.bounce_below, solution, ran->growing_contact)]
+            : advice(set, settings, measured->verdict));
+}
