@@ -17,7 +17,7 @@ void print_usage(const struct command *const *commands, FILE *stream)
     for (size_t k = 0; commands[k]; k++)
         fprintf(stream, "  %-9s %.*s\n", commands[k]->name,
                 (int)strcspn(commands[k]->summary, "\n"), commands[k]->summary);
-    fputs("\nEach takes --help and --json. Example:\n  carom run pile:100k\n", stream);
+    fputs("\nEach takes --help and --json. Example:\n  carom run pile:10k\n", stream);
 }
 
 enum { FORM_BYTES = 128 };

@@ -43,7 +43,7 @@ static struct judged_contact judge_contact(const struct set *set, double bounce_
     for (int other = 0; other <= bounce.is_tied; other++) {
         const struct reference_components offset = bounce.offset[bounce.bounces != other],
                                           u = {g.n + offset.n, g.t + offset.t};
-        const double residual = isfinite(u.n) && isfinite(u.t)
+        const double residual = isfinite(u.n + u.t) && isfinite(self.j.n + self.j.t)
                                     ? reference_size(reference_wanted(&self.c, self.j, u))
                                     : INFINITY;
         if (other && residual >= self.residual)

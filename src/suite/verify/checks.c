@@ -218,23 +218,31 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
     }
 }
 
+struct slack {
+    double allowed, of_sweeps; /* the second is what it would be with no limit on the drift */
+};
+
 /* The stored numbers are rounded. So is the velocity at every update, and on the way that may be as
  * large as any in the set. */
-static double balance_slack(const struct set *set, const struct scales *scales, size_t body,
-                            size_t axis, struct drift drift, double speed, double load,
-                            double twist)
+static struct slack balance_slack(const struct set *set, const struct scales *scales, size_t body,
+                                  size_t axis, struct drift drift, double speed, double load,
+                                  double twist)
 {
     const double stored = 4, arm = axis == BODY_OMEGA ? scales->arm[body] : 1,
                  per_speed = arm > 0 ? 1 / arm : 0, sweeps = drift.sweeps;
     double roundings = stored + (sweeps + 1) * scales->degree[body];
     if (set_is_step(set)) /* each sub-step has two passes, and its kick */
         roundings = (3 * roundings + 2 * sweeps) * sqrt(sweeps);
+    if (reference_inverse_mass(set, body, axis) == 0)
+        return (struct slack){0, 0};
     const double size =
         reference_inverse_mass(set, body, axis) * (arm * load + (axis == BODY_OMEGA ? twist : 0)) +
         speed * per_speed + fabs(set_body_value(set, axis, body)) +
         fabs(reference_kick(set, body, axis));
     const double one = size * precision_epsilon(set->precision) / 2 + precision_min(set->precision);
-    return fmin(roundings * one, stored * one + (arm > 0 ? drift.most / arm : drift.most));
+    return (struct slack){
+        fmin(roundings * one, stored * one + (arm > 0 ? drift.most / arm : drift.most)),
+        roundings * one};
 }
 
 bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
@@ -251,17 +259,19 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
     for (size_t k = 0; have_memory && k < set->bodies * VELOCITIES && finding->mark == MARK_PASS;
          k++) {
         size_t body = k / VELOCITIES, axis = k % VELOCITIES;
-        bool can_move = reference_inverse_mass(set, body, axis) > 0;
-        double slack = can_move ? balance_slack(set, scales, body, axis, drift, speed, load[body],
-                                                load[set->bodies + body])
-                                : 0;
+        const struct slack slack = balance_slack(set, scales, body, axis, drift, speed, load[body],
+                                                 load[set->bodies + body]);
         double due =
             set_body_value(set, axis, body) + reference_kick(set, body, axis) + change[body][axis];
         double found = reals_at(solution->velocity[axis], body);
-        if (!(isfinite(found) && fabs(found - due) <= slack))
-            finding_fail(finding, first_contact_of(set, body),
-                         "body %zu ends with %s = %.*g, but its impulses and kick make %.*g", body,
-                         body_column_names[axis], digits, found, digits, due);
+        if (!(isfinite(found) && fabs(found - due) <= slack.allowed))
+            finding_fail(
+                finding, first_contact_of(set, body),
+                "body %zu ends with %s = %.*g, but its impulses and kick make %.*g%s", body,
+                body_column_names[axis], digits, found, digits, due,
+                fabs(found - due) <= slack.of_sweeps
+                    ? "; rounding in that many sweeps can drift so far, which is past the tolerance"
+                    : "");
     }
     free(change);
     free(load);
