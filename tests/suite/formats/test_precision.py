@@ -45,7 +45,7 @@ class Reading(Precision):
         files = {
             "a.dump": "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS ff ff pp\n"
             "0 9\n0 9\n-1 1\nITEM: ATOMS id x y radius mass vx\n1 2 2 1 3 0.1\n",
-            "a.data": "title\n\n1 atoms\n1 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n\nMasses\n\n1 3\n\n"
+            "a.data": "t\n\n1 atoms\n1 atom types\n0 9 xlo xhi\n0 9 ylo yhi\n\nMasses\n\n1 3\n\n"
             "Atoms # atomic\n\n1 1 2 2 0\n\nVelocities\n\n1 0.1 0 0\n",
             "a.xyz": "1\nProperties=pos:R:3:masses:R:1:velo:R:3\n2 2 0 3 0.1 0 0\n",
         }
