@@ -35,7 +35,7 @@ static bool peek_wholes(const char *text, int64_t *values, size_t count)
 
 bool is_siconos_text(const char *text)
 {
-    int64_t header[HEADER_LINES];
+    int64_t header[HEADER_LINES] = {0};
     return peek_wholes(text, header, HEADER_LINES) &&
            (header[DIMENSION] == 2 || header[DIMENSION] == 3 || header[DIMENSION] == 5);
 }
@@ -145,7 +145,7 @@ static bool has_size(struct scanner *in, const struct matrix *matrix, int64_t ro
 
 static bool scan_dense(struct scanner *in, struct matrix *matrix)
 {
-    int64_t size[2];
+    int64_t size[2] = {0};
     return scan(in, "# #", size) && has_size(in, matrix, size[0], size[1]) &&
            scan_block(in, matrix, (int64_t[]){0, size[0]}, (int64_t[]){0, size[1]});
 }
@@ -201,7 +201,7 @@ static bool scan_sparse_blocks(struct scanner *in, struct matrix *matrix)
 static bool scan_triplets(struct scanner *in, struct matrix *matrix, int64_t count)
 {
     bool good = true;
-    for (int64_t k = 0, place[2]; good && k < count; k++)
+    for (int64_t k = 0, place[2] = {0}; good && k < count; k++)
         good = scan(in, "# # :", place) && scan_entry(in, matrix, place[0], place[1]);
     return good;
 }
@@ -213,7 +213,7 @@ static bool scan_compressed(struct scanner *in, struct matrix *matrix, bool by_r
                                  "that is not square; store it as triplets or by columns");
     int64_t next = 0;
     for (int64_t outer = 0; outer < (int64_t)matrix->columns; outer++) {
-        int64_t heading[3], inner;
+        int64_t heading[3] = {0}, inner;
         if (!scan(in, by_rows ? "row # : locations # to #" : "col # : locations # to #", heading))
             return false;
         if (heading[0] != outer || heading[1] != next || heading[2] < next - 1 ||
@@ -236,7 +236,7 @@ static bool scan_compressed(struct scanner *in, struct matrix *matrix, bool by_r
 /* As CSparse prints it, after a line for the form and one for CSparse's version. */
 static bool scan_sparse(struct scanner *in, struct matrix *matrix)
 {
-    int64_t form, size[4];
+    int64_t form, size[4] = {0};
     if (!scan(in, "#", &form) || !need_word(in))
         return false;
     pass_line(in);
@@ -251,7 +251,7 @@ static bool scan_sparse(struct scanner *in, struct matrix *matrix)
 
 static bool scan_matrix_size(struct scanner *in, struct matrix *matrix, int64_t *storage)
 {
-    int64_t size[2];
+    int64_t size[2] = {0};
     return scan_between(in, DENSE, SPARSE, "the type of storage", storage) &&
            scan(in, "# #", size) && matrix_set_size(matrix, size[0], size[1], in->failure);
 }
@@ -279,7 +279,7 @@ static bool scan_vector(struct scanner *in, struct global_problem *problem, size
 /* Nothing in a file names its kind. A local one has W, of that size, and then no second matrix. */
 static bool is_local(struct scanner *in, const struct global_problem *problem, int64_t dimension)
 {
-    int64_t header[HEADER_LINES];
+    int64_t header[HEADER_LINES] = {0};
     const char *next = text_look_ahead(in->file, 256);
     in->at = "\n";
     return problem->m.rows == (size_t)dimension * problem->contacts &&
@@ -308,17 +308,32 @@ static bool make_room_for_lines(struct scanner *in, struct global_problem *probl
     return text_open_whole(in->file, path, in->failure) && scan_header(in, problem, header);
 }
 
+/* Older files end with a whole number, which Siconos passes over. With rolling, a second list of
+ * coefficients follows. */
+static bool scan_ending(struct scanner *in, struct problem_kind *kind)
+{
+    int64_t unused;
+    if (find_word(in) && peek_wholes(in->at, &unused, 1))
+        pass_line(in);
+    if (!find_word(in))
+        return true;
+    kind->has_rolling = kind->dimension > CONTACT_AXES;
+    return kind->has_rolling || refuse_word(in, "the end of the file");
+}
+
 static bool scan_problem(struct scanner *in, struct global_problem *problem,
                          struct problem_kind *kind)
 {
-    int64_t header[HEADER_LINES];
+    int64_t header[HEADER_LINES] = {0};
     if (!scan_header(in, problem, header) || !make_room_for_lines(in, problem, header))
         return false;
     kind->dimension = header[DIMENSION];
+    kind->has_rolling = kind->dimension == 5;
     in->part = "the first matrix";
     if (!scan_entries(in, &problem->m, header[STORAGE]))
         return false;
-    if ((kind->is_local = is_local(in, problem, kind->dimension)))
+    kind->is_local = is_local(in, problem, kind->dimension);
+    if (kind->is_local)
         return true;
     in->part = "H";
     bool good = scan_matrix_size(in, &problem->h, &header[STORAGE]) &&
@@ -326,10 +341,7 @@ static bool scan_problem(struct scanner *in, struct global_problem *problem,
                 scan_entries(in, &problem->h, header[STORAGE]);
     for (size_t k = 0; good && k < PROBLEM_VECTORS; k++)
         good = scan_vector(in, problem, k);
-    /* With rolling, a second list of coefficients follows. */
-    const bool has_more = good && find_word(in);
-    kind->has_rolling = kind->dimension == 5 || (kind->dimension == 3 && has_more);
-    return good && (!has_more || kind->has_rolling || refuse_word(in, "the end of the file"));
+    return good && scan_ending(in, kind);
 }
 
 bool read_siconos_text(struct global_problem *problem, struct text_file *file,

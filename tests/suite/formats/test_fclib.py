@@ -1,0 +1,250 @@
+"""FCLIB's files, as Carom and libfclib each write and read them."""
+
+import ctypes
+import ctypes.util
+import itertools
+import resource
+import subprocess
+from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_void_p
+
+from command_case import CAROM, ROOT, need, read_csv
+from global_problem import TO_THE_END, Problem, ProblemCase, chain, unsound_problems
+
+BY_COLUMNS, BY_ROWS, TRIPLETS = -1, -2, 0
+REALS, WHOLES = POINTER(c_double), POINTER(c_int)
+
+
+def structure(**members):
+    return type("Structure", (ctypes.Structure,), {"_fields_": list(members.items())})
+
+
+Info = structure(title=c_char_p, description=c_char_p, math_info=c_char_p)
+Sparse = structure(
+    nzmax=c_int, m=c_int, n=c_int, p=WHOLES, i=WHOLES, x=REALS, nz=c_int, info=c_void_p
+)
+MATRIX = POINTER(Sparse)
+Global = structure(
+    M=MATRIX,
+    H=MATRIX,
+    G=MATRIX,
+    mu=REALS,
+    f=REALS,
+    b=REALS,
+    w=REALS,
+    spacedim=c_int,
+    info=POINTER(Info),
+)
+Solution = structure(v=REALS, u=REALS, r=REALS, l=REALS)
+
+# A belt, a moving disc, a disc that cannot turn but spins, a free one, and a second wall.
+BODIES = """id,vx,vy,omega,inv_mass,inv_inertia,kick_x,kick_y,kick_omega
+belt,0.5,0.1,0.2,0,0,3,3,3
+disc,0.2,-1,1,1,2,0.1,-0.2,0.3
+locked,-0.3,-2,0.7,0.5,0,0,-0.2,5
+free,0.4,-3,-1,2,5,0,-0.2,0
+wall,0,0,0,0,0,0,0,0
+"""
+CONTACTS = """a,b,nx,ny,rax,ray,rbx,rby,mu,e,beta,bias,surface_speed
+belt,wall,1,0,0,0,0,0,0.5,0,0,0,0
+disc,belt,0,1,0.1,-0.5,2,1,inf,0.5,0.3,0,0.25
+disc,locked,-0.28,-0.96,0.1,0.5,-0.2,-0.5,0.2,0.1,0.6,-0.4,0
+free,locked,0,1,0,-0.5,0.1,0.5,0.9,0.4,0.2,0.1,-0.1
+free,wall,-1,0,0.5,0,0,0,0.3,0.5,0.5,2,0
+"""
+
+
+def array(kind, values):
+    return (kind * (len(values) + 1))(*values)
+
+
+def sparse(matrix, rows, columns, form):
+    """Of a triplet, p is the column, as it is in Siconos's files."""
+    outer = 0 if form == BY_ROWS else 1
+    places = list(matrix) if form == TRIPLETS else sorted(matrix, key=lambda place: place[outer])
+    p = [place[outer] for place in places]
+    if form != TRIPLETS:
+        p = [sum(k < end for k in p) for end in range((rows, columns)[outer] + 1)]
+    i = array(c_int, [place[1 - outer] for place in places])
+    x = array(c_double, [matrix[place] for place in places])
+    nz = len(places) if form == TRIPLETS else form
+    return ctypes.pointer(Sparse(len(places), rows, columns, array(c_int, p), i, x, nz))
+
+
+def entries(matrix):
+    return {(matrix.i[k], matrix.p[k]): matrix.x[k] for k in range(matrix.nz)}
+
+
+class Fclib(ProblemCase):
+    def setUp(self):
+        super().setUp()
+        command = [CAROM, "solve", ROOT / "tests/data/files/version1.h5"]
+        if b"without HDF5" in subprocess.run(command, capture_output=True, check=False).stderr:
+            self.refused(["generate", "hex:9", "-o", "set.fclib"], "set.fclib", "without HDF5")
+            need(False, "HDF5")
+
+    def library(self):
+        name = ctypes.util.find_library("fclib")
+        need(name, "libfclib")
+        library = ctypes.CDLL(name)
+        library.fclib_read_global.restype = POINTER(Global)
+        library.fclib_read_solution.restype = POINTER(Solution)
+        library.H5Fopen.restype = c_int64
+        return library
+
+    def store(self, problem, form=TRIPLETS, change=None):
+        rows, path = len(problem.f), self.folder / "in"
+        stored = Global(
+            M=sparse(problem.m, rows, rows, form),
+            H=sparse(problem.h, rows, len(problem.w), form),
+            spacedim=problem.dimension,
+            **{name: array(c_double, getattr(problem, name)) for name in ("f", "w", "mu")},
+        )
+        if change:
+            change(stored)
+        path.unlink(missing_ok=True)
+        self.assertEqual(self.library().fclib_write_global(byref(stored), bytes(path)), 1)
+        return "in"
+
+    def move(self, *moves):
+        """Renames things in that file, through the HDF5 that libfclib brings."""
+        library, default = self.library(), c_int64(0)
+        file = c_int64(library.H5Fopen(bytes(self.folder / "in"), 1, default))
+        for old, new in moves:
+            self.assertEqual(
+                library.H5Lmove(file, old.encode(), file, new.encode(), default, default), 0
+            )
+        library.H5Fclose(file)
+
+    def load(self, name):
+        stored = self.library().fclib_read_global(bytes(self.folder / name))[0]
+        m, h = stored.M[0], stored.H[0]
+        self.assertEqual([stored.spacedim, m.n, h.m, bool(stored.G)], [2, m.m, m.m, False])
+        vectors = stored.f[: m.m], stored.w[: h.n], stored.mu[: h.n // 2]
+        return Problem(entries(m), entries(h), *vectors), stored.info[0]
+
+    def solution(self, name, problem):
+        stored = self.library().fclib_read_solution(bytes(self.folder / name))[0]
+        return stored.v[: len(problem.f)], stored.u[: len(problem.w)], stored.r[: len(problem.w)]
+
+    def mixed(self, bodies=BODIES):
+        self.write("mixed/bodies.csv", bodies)
+        self.write("mixed/contacts.csv", CONTACTS)
+        return "mixed"
+
+    def assert_round_trip(self, source, *options):
+        sweeps = ("--precision", "double", "--sweeps", "3000")
+        self.carom("generate", source, *options, "--precision", "double", "-o", "out.fclib")
+        wanted, _ = self.solved(source, *options, *sweeps)
+        rows = read_csv(self.folder / "solved/bodies.csv")
+        moves = [float(row["inv_mass"]) > 0 for row in rows]
+        wanted = list(itertools.compress(wanted, moves))
+        found, _ = self.solved("out.fclib", *sweeps)
+        self.assertIn(len(found) - len(wanted), [0, 1])
+        pairs = zip(itertools.chain(*found), itertools.chain(*wanted), strict=False)
+        self.assertLess(max(abs(one - other) for one, other in pairs), 1e-6, source)
+
+    def test_what_libfclib_wrote_is_read_in_each_form(self):
+        for form in [TRIPLETS, BY_COLUMNS, BY_ROWS]:
+            self.assert_solves(self.store(chain(), form), chain())
+
+    def test_libfclib_reads_the_problem_and_a_solution_that_solves_it(self):
+        for source, contacts in [(self.mixed(), 4), ("pairs:30", 30)]:
+            self.carom("solve", source, *TO_THE_END, "-o", "out.fclib")
+            problem, info = self.load("out.fclib")
+            v, u, r = self.solution("out.fclib", problem)
+            self.assertEqual(len(problem.mu), contacts)
+            self.assertLess(problem.error(v, r), 1e-6)
+            self.assertGreater(max(r), 0.1)
+            for found, wanted in zip(u, problem.u(v), strict=True):
+                self.assertAlmostEqual(found, wanted, 12)
+            self.assertIn(source[:5].encode(), info.title)
+            self.assertIn(f"{contacts} contacts".encode(), info.description)
+
+    def test_a_written_problem_gives_the_same_velocities(self):
+        materials = "--restitution", "0.4", "--tangential-restitution", "0.4", "--friction", "0.3"
+        for source in ["hex:60", "bricks:60", "pile:60", "chain:12", "pairs:20"]:
+            self.assert_round_trip(source, *materials)
+        self.assert_round_trip("hex:60,state=rest")
+        self.assert_round_trip(self.mixed())
+
+    def test_bounce_below_is_folded_in(self):
+        self.write("mixed/settings.csv", "bounce_below\n-0.9\n")
+        self.assert_round_trip(self.mixed())
+
+    def test_a_set_with_no_contacts_is_written(self):
+        self.carom("solve", self.write("one.csv", "x,y,r,m,vx\n0,0,1,2,3\n"), "-o", "out.fclib")
+        self.assertEqual(self.json("solve", "out.fclib")["energy_after"], 9)
+        self.assertEqual(self.load("out.fclib")[0].f, [6, 0, 0])
+
+    def test_the_name_chooses_the_format_and_the_bytes_repeat(self):
+        names = ["a.fclib", "b.fclib.h5", "c.v2.FCLIB.hdf5", "d.h5", "fclib.hdf5"]
+        for name in names:
+            self.carom("generate", "hex:20", "-o", name)
+        contents = [(self.folder / name).read_bytes() for name in names]
+        self.assertEqual([b"fclib_global" in data for data in contents], [True] * 3 + [False] * 2)
+        self.assertEqual(len(set(contents[:3])), 1)
+
+    def test_only_a_problem_of_our_own_is_replaced(self):
+        self.carom("solve", "hex:20", "-o", "ours.fclib")
+        self.carom("solve", "ours.fclib", "-o", "ours.fclib")
+        self.write("notes.fclib", "notes")
+        (self.folder / self.store(chain())).rename(self.folder / "theirs.fclib")
+        for name in ["notes.fclib", "theirs.fclib"]:
+            before = (self.folder / name).read_bytes()
+            self.refused(["solve", "theirs.fclib", "-o", name], name, "in the way")
+            self.assertEqual((self.folder / name).read_bytes(), before)
+
+    def test_what_cannot_be_written_leaves_nothing(self):
+        axle = self.mixed(BODIES.replace("-1,2,5", "-1,0,5"))
+        self.refused(["generate", axle, "-o", "out.fclib"], "body 3", "axle")
+        self.refused(["generate", "pyramid:20", "-o", "out.fclib"], "soft step")
+        full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30000, 30000))}
+        done = self.carom("generate", "hex:900", "-o", "out.fclib", status=2, **full)
+        self.assertIn("cannot write out.fclib: File too large", done.stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["mixed"])
+
+    def test_what_is_no_set_of_rigid_bodies_is_refused_with_the_reason(self):
+        for problem, words in unsound_problems():
+            self.refused(["solve", self.store(problem)], "in:", *words)
+
+    def test_other_kinds_of_problem_are_refused_by_name(self):
+        def add_joint(stored):
+            stored.G, stored.b = sparse({(0, 0): 1}, 12, 1, TRIPLETS), array(c_double, [0])
+
+        self.refused(["solve", self.store(chain(), change=add_joint)], "/G", "equality constraints")
+        self.move(("fclib_global", "fclib_local"))
+        self.refused(["solve", "in"], "local problem")
+        unit = {(k, k): 1 for k in range(3)}
+        self.store(Problem(unit, unit, [0] * 3, [0] * 3, [0.5], 3))
+        self.refused(["solve", "in"], "3D problem", "not supported yet")
+        self.move(("fclib_global", "fclib_global_rolling"))
+        self.refused(["solve", "in"], "rolling friction")
+
+    def test_a_fault_of_form_is_refused_at_its_place(self):
+        for form, change, words in [
+            (TRIPLETS, lambda s: setattr(s.H[0], "m", 15), ["sizes disagree", "15 by 8"]),
+            (TRIPLETS, lambda s: setattr(s.H[0], "m", 2**31 - 1), ["/H:", "limits"]),
+            (BY_ROWS, lambda s: s.H[0].p.__setitem__(2, 1), ["/H/p:", "pointer 2 is 1"]),
+            (BY_COLUMNS, lambda s: s.M[0].p.__setitem__(12, 99), ["/M/i:", "needs 99"]),
+        ]:
+            self.refused(["solve", self.store(chain(), form, change)], *words)
+        self.store(chain())
+        self.move(("fclib_global/vectors/w", "w"))
+        self.refused(["solve", "in"], "/vectors: it has no w")
+        self.move(("fclib_global/vectors/mu", "fclib_global/vectors/w"))
+        self.refused(["solve", "in"], "/vectors/w:", "4 values, and needs 8")
+        self.refused(
+            ["solve", self.write("cut", (self.folder / "in").read_bytes()[:-99])], "damaged"
+        )
+
+    def test_real_files(self):
+        for name in ["Box_Stacks-i0122-82-5.hdf5", "spheres-in-a-box-98-i10000-256-10.hdf5"]:
+            self.refused(["solve", self.real_file(name)], "3D problem")
+        self.refused(["solve", self.real_file("Capsules-i125-1213.hdf5")], "local problem", "3D")
+        flow = self.real_file("gfc2d_granularflowonwall_00069_00350.dat")
+        self.carom("solve", flow, *TO_THE_END, "-o", "out.fclib")
+        problem, _ = self.load("out.fclib")
+        v, _, r = self.solution("out.fclib", problem)
+        self.assertLess(problem.error(v, r), 1e-10)
+        energy = sum(mass * v[row] ** 2 for (row, _), mass in problem.m.items()) / 2
+        self.assertAlmostEqual(energy, 0.02165149, delta=1e-8)
