@@ -15,6 +15,7 @@ commit = vcs_tag(
 
 bench_sources = files(
   'analysis/convergence.c',
+  'analysis/error_curve.c',
   'analysis/picture.c',
   'analysis/ranking.c',
   'compare/client.c',
@@ -39,6 +40,7 @@ bench_sources = files(
   'subjects/baseline.c',
   'subjects/cost_model.c',
   'subjects/probes.c',
+  'subjects/recast.c',
   'subjects/scene.c',
   'subjects/stopwatch.c',
   'subjects/subject.c',

@@ -28,16 +28,16 @@ static struct point position(const struct set *set, size_t body)
 
 static struct point normal(const struct set *set, size_t row)
 {
-    return (struct point){set->contact[CONTACT_NX].singles[row],
-                          set->contact[CONTACT_NY].singles[row]};
+    return (struct point){set_contact_value(set, CONTACT_NX, row),
+                          set_contact_value(set, CONTACT_NY, row)};
 }
 
 /* From a body's centre to the contact. The normal points from b to a. */
 static struct point arm(const struct set *set, size_t row, bool of_a)
 {
     if (set_is_general(set))
-        return (struct point){set->contact[of_a ? CONTACT_RAX : CONTACT_RBX].singles[row],
-                              set->contact[of_a ? CONTACT_RAY : CONTACT_RBY].singles[row]};
+        return (struct point){set_contact_value(set, of_a ? CONTACT_RAX : CONTACT_RBX, row),
+                              set_contact_value(set, of_a ? CONTACT_RAY : CONTACT_RBY, row)};
     const double length =
         of_a ? -set_contact_value(set, CONTACT_RA, row) : set_contact_value(set, CONTACT_RB, row);
     return (struct point){length * normal(set, row).x, length * normal(set, row).y};
@@ -125,7 +125,7 @@ static void add_body(json_t *bodies, const struct set *set, size_t body, struct 
     add_to(bodies, "fixed", json_boolean(set_is_fixed(set, body)));
 }
 
-static json_t *describe(const struct set *set, const struct plan *plan, const float *jn,
+static json_t *describe(const struct set *set, const struct plan *plan, struct reals jn,
                         struct window window, bool *shown)
 {
     json_t *contacts = json_object(), *bodies = json_object();
@@ -137,7 +137,7 @@ static json_t *describe(const struct set *set, const struct plan *plan, const fl
         const int colour = plan->mark[row - second_points] & MARK_COLOUR;
         add_stroke(contacts, set, row, window);
         add_to(contacts, "colour", json_integer(colour == OVERFLOW_COLOUR ? -1 : colour));
-        add_to(contacts, "jn", json_number(jn[row]));
+        add_to(contacts, "jn", json_number(reals_at(jn, row)));
         contact_count++;
         const uint32_t ends[] = {set->a[row], set->b[row]};
         for (size_t k = 0; k < COUNT_OF(ends); k++) {
@@ -168,7 +168,7 @@ json_t *take_picture(carom_solver *solver, const struct set *set, struct setting
     failure_write(failure, "%s: out of memory for its picture", set->label);
     if (solution_create(&solution, set) && distances && shown &&
         solve_set(solver, set, settings, (struct variant){.threads = 0}, &solution, NULL, failure))
-        picture = describe(set, solver_plan(solver), solution.impulse[0].singles,
+        picture = describe(set, solver_plan(solver), solution.impulse[0],
                            find_window(set, distances), shown);
     solution_release(&solution);
     free(distances);

@@ -3,6 +3,7 @@
 #include "bench/subjects/peers/peer.h"
 
 #include <math.h>
+#include <string.h>
 
 const struct timed_case *case_of(const struct rounds *rounds, const struct subject *subject,
                                  enum timed_stage stage)
@@ -39,32 +40,66 @@ static const struct timed_case *find(const struct rounds *rounds, enum role role
     return NULL;
 }
 
+static bool is_like_plain(const struct subject *subject)
+{
+    return subject->method == &method_gauss_seidel && subject->precision == PRECISION_SINGLE;
+}
+
 struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed)
 {
     /* A peer counts two boxes' two points as one contact, so its unit is not the baseline's. */
     bool comparable = rounds->set &&
                       !(timed->subject->role == ROLE_PEER && rounds->set->outline == OUTLINE_BOXES);
+    if (timed->stage != TIMED_CONVERGE && timed->subject->role == ROLE_VARIANT)
+        comparable &= is_like_plain(timed->subject);
     return speed_up(rounds, timed,
                     comparable ? find(rounds, ROLE_BASELINE, timed->stage, 1, 0) : NULL);
 }
 
+static const struct timed_case *counterpart(const struct rounds *rounds,
+                                            const struct timed_case *timed,
+                                            const struct method *method, enum precision precision)
+{
+    for (const struct timed_case *other = rounds->cases; other < rounds->cases + rounds->case_count;
+         other++)
+        if (other != timed && other->subject->role == ROLE_VARIANT && other->stage == timed->stage &&
+            other->subject->method == method && other->subject->precision == precision &&
+            strcmp(other->subject->name, timed->subject->name) == 0)
+            return other;
+    return NULL;
+}
+
+const struct timed_case *with_gauss_seidel(const struct rounds *rounds,
+                                           const struct timed_case *timed)
+{
+    return counterpart(rounds, timed, &method_gauss_seidel, timed->subject->precision);
+}
+
+const struct timed_case *in_single_precision(const struct rounds *rounds,
+                                             const struct timed_case *timed)
+{
+    return counterpart(rounds, timed, timed->subject->method, PRECISION_SINGLE);
+}
+
 const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed)
 {
-    if (timed->stage != TIMED_STEP || !rounds->options->scene)
-        return NULL;
-    return timed->subject->role == ROLE_PEER ? &timed->subject->quality
-                                             : &rounds->options->scene->quality;
+    const struct scene *scene =
+        timed->stage == TIMED_STEP ? problem_of(rounds, timed->subject)->scene : NULL;
+    return !scene                              ? NULL
+           : timed->subject->role == ROLE_PEER ? &timed->subject->quality
+                                               : &scene->quality;
 }
 
 const struct timed_case *next_peer(const struct rounds *rounds, const struct timed_case *timed,
                                    const struct timed_case *previous)
 {
-    if (timed->stage != TIMED_STEP || timed->subject->role != ROLE_VARIANT)
+    if ((timed->stage != TIMED_STEP && timed->stage != TIMED_CONVERGE) ||
+        timed->subject->role != ROLE_VARIANT)
         return NULL;
     for (const struct timed_case *other = previous ? previous + 1 : rounds->cases;
          other < rounds->cases + rounds->case_count; other++) {
         const struct subject *subject = other->subject;
-        if (subject->role == ROLE_PEER &&
+        if (subject->role == ROLE_PEER && other->stage == timed->stage &&
             (subject->variant.threads == timed->subject->variant.threads ||
              !((const struct peer *)subject->description)->threaded))
             return other;
@@ -76,13 +111,14 @@ struct cost case_cost(const struct rounds *rounds, const struct timed_case *time
 {
     const struct subject *subject = timed->subject;
     /* The baseline skips the pairs that separate, so the count of operations is not its own. */
-    if (subject->role > ROLE_BASELINE || set_is_step(rounds->set) ||
+    if (subject->role > ROLE_BASELINE || set_is_step(rounds->set) || timed->stage == TIMED_CONVERGE || !is_like_plain(subject) ||
         (subject->role == ROLE_BASELINE && rounds->set->pair_step))
         return (struct cost){NAN, NAN};
     const bool stays_in_cache =
         subject->variant.schedule == &schedule_tiled && rounds->colour_size[OVERFLOW_COLOUR] == 0;
+    const struct problem *problem = problem_of(rounds, subject);
     const struct cost whole =
-        stage_cost(rounds->set, timed->stage, rounds->options->settings.sweeps, !stays_in_cache);
+        stage_cost(problem->set, timed->stage, subject_sweeps(subject, problem), !stays_in_cache);
     const double units_per_contact = timed->units / subject->units;
     return (struct cost){whole.bytes / units_per_contact, whole.operations / units_per_contact};
 }
@@ -111,7 +147,7 @@ static double margin(const struct rounds *rounds, const struct timed_case *timed
 
 static bool is_ranked(const struct timed_case *timed, enum timed_stage stage)
 {
-    return timed->stage == stage && timed->subject->role == ROLE_VARIANT;
+    return timed->stage == stage && timed->subject->role == ROLE_VARIANT && timed->subject->problem == 0;
 }
 
 struct ranking rank_variants(const struct rounds *rounds, enum timed_stage stage)

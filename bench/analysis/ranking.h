@@ -15,12 +15,20 @@ struct estimate case_time(const struct rounds *rounds, const struct timed_case *
 struct estimate speed_up(const struct rounds *rounds, const struct timed_case *timed,
                          const struct timed_case *against);
 
+/* At a fixed count of sweeps, only a case of its own method and precision has one, or a peer's. */
 struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed);
+
+/* The same variant's case in the same stage, with another method or precision. Null if there is
+ * none. */
+const struct timed_case *with_gauss_seidel(const struct rounds *rounds,
+                                           const struct timed_case *timed);
+const struct timed_case *in_single_precision(const struct rounds *rounds,
+                                             const struct timed_case *timed);
 
 /* Null unless it is a step of a scene that was run. */
 const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed);
 
-/* The peers' steps that a variant's is compared with, one by one: start with a null `previous`.
+/* The peers' steps, or solves to a tolerance, that a variant's is compared with, one by one: start with a null `previous`.
  * Each is on as many threads as the variant, or on one if the peer has no more. */
 const struct timed_case *next_peer(const struct rounds *rounds, const struct timed_case *timed,
                                    const struct timed_case *previous);
@@ -36,7 +44,7 @@ struct limit_share {
 
 struct limit_share limit_share(const struct rounds *rounds, const struct timed_case *timed);
 
-/* Variants' cases in one stage. Any may be null. They are judged as margins are quoted, by ratios
+/* Variants' cases in one stage of the first problem. Any may be null. They are judged as margins are quoted, by ratios
  * within rounds, so the best is never behind the other two. */
 struct ranking {
     const struct timed_case *best, *runner_up, *by_default;

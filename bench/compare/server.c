@@ -10,7 +10,7 @@
 
 struct server_state {
     const struct rounds *rounds;
-    struct fixture fixture;
+    struct fixture *fixtures; /* one for each problem */
     struct subject *active;
     json_t *checked; /* answers, by subject */
 };
@@ -27,7 +27,7 @@ static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen
         return true;
     return strcmp(variant->kernel->name, chosen->kernel) == 0 &&
            (timed->stage == TIMED_SOLVE || timed->stage == TIMED_STEP ||
-            timed->stage == TIMED_PLAN);
+            timed->stage == TIMED_PLAN || timed->stage == TIMED_CONVERGE);
 }
 
 /* The one case that stands for a large set. */
@@ -48,33 +48,37 @@ static json_t *describe_cases(const struct server_state *state)
         if (timed->subject->role != ROLE_VARIANT)
             continue;
         const int threads = timed->subject->variant.threads;
+        const carom_outcome *chosen = &state->fixtures[timed->subject->problem].by_default;
         json_t *name = json_text(timed->name);
         json_object_set_new(
             cases, json_string_value(name),
             json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
-                      is_chosen(timed, &state->fixture.by_default), "usual",
-                      is_usual(timed, &state->fixture.by_default, rounds->set->pair_step), "index",
+                      is_chosen(timed, chosen), "usual",
+                      is_usual(timed, chosen, rounds->set->pair_step), "index",
                       json_count((size_t)(timed - rounds->cases))));
         json_decref(name);
         most_threads = threads > most_threads ? threads : most_threads;
     }
     return json_pack("{s:i, s:o, s:o, s:o}", "protocol", SERVE_PROTOCOL, "context",
-                     host_describe(solver_topology(state->fixture.solver), most_threads),
+                     host_describe(solver_topology(state->fixtures->solver), most_threads),
                      "checksum", json_checksum(set_checksum(rounds->set)), "cases", cases);
 }
 
 static json_t *check(struct server_state *state, struct subject *subject)
 {
-    if (json_object_get(state->checked, subject->name))
-        return json_incref(json_object_get(state->checked, subject->name));
+    char key[32];
+    snprintf(key, sizeof key, "%td", subject - state->rounds->subjects);
+    if (json_object_get(state->checked, key))
+        return json_incref(json_object_get(state->checked, key));
     struct failure why;
     state->active = NULL;
-    const enum readiness readiness = fixture_prepare(&state->fixture, subject, &why);
+    const enum readiness readiness = fixture_prepare(&state->fixtures[subject->problem], subject, &why);
+    const bool untimed = readiness == SUBJECT_SKIPPED || readiness == SUBJECT_UNCONVERGED;
     json_t *answer = readiness == SUBJECT_READY
                          ? json_pack("{s:o}", "checksum", json_checksum(subject->checksum))
-                         : json_pack("{s:o}", readiness == SUBJECT_SKIPPED ? "skipped" : "failed",
+                         : json_pack("{s:o}", untimed ? "skipped" : "failed",
                                      json_text(why.text));
-    json_object_set(state->checked, subject->name, answer);
+    json_object_set(state->checked, key, answer);
     return answer;
 }
 
@@ -85,11 +89,12 @@ static json_t *time_turn(struct server_state *state, struct subject *subject,
     struct cpu_mask previous;
     struct failure why;
     const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
-    const struct turn turn = {subject, stage, number_at(request, "seconds"), true};
+    const struct turn turn = {subject, stage, number_at(request, "seconds"), !converges_slowly(subject)};
+    struct fixture *fixture = &state->fixtures[subject->problem];
     struct turn_time time;
     const bool good =
-        (state->active == subject || subject->ops->activate(subject, &state->fixture, &why)) &&
-        fixture_time(&state->fixture, turn, &time, &why);
+        (state->active == subject || subject->ops->activate(subject, fixture, &why)) &&
+        fixture_time(fixture, turn, &time, &why);
     state->active = good ? subject : NULL;
     if (pinned)
         affinity_restore(&previous);
@@ -124,8 +129,8 @@ bool serve(const struct rounds *rounds, carom_solver *solver, FILE *requests, FI
            struct failure *failure)
 {
     struct server_state state = {.rounds = rounds, .checked = json_object()};
-    const bool good =
-        fixture_open(&state.fixture, solver, rounds->set, rounds->options->settings, failure);
+    state.fixtures = rounds_open_fixtures(rounds, solver, failure);
+    const bool good = state.fixtures != NULL;
     json_t *greeting = good ? describe_cases(&state) : NULL;
     char *line = NULL;
     if (good)
@@ -138,6 +143,6 @@ bool serve(const struct rounds *rounds, carom_solver *solver, FILE *requests, FI
     free(line);
     json_decref(greeting);
     json_decref(state.checked);
-    fixture_close(&state.fixture);
+    rounds_close_fixtures(rounds, state.fixtures);
     return good;
 }

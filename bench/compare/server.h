@@ -3,7 +3,8 @@
  *
  *   it greets with                          protocol, context, checksum (the set's), and cases:
  *                                           {NAME: {threads, usual, chosen}}
- *   {"check": NAME}                         checksum, or why it failed or was skipped
+ *   {"check": NAME}                         checksum, or why it failed or was skipped; one that
+ *                                           does not reach its tolerance is skipped
  *   {"time": NAME, "seconds": S, "cpu": C}  ns, the fastest iteration, or why it failed */
 #ifndef CAROM_BENCH_COMPARE_SERVER_H
 #define CAROM_BENCH_COMPARE_SERVER_H

@@ -10,8 +10,8 @@
 
 const char *stage_name(enum timed_stage stage)
 {
-    static const char *const names[TIMED_STAGES] = {"plan",  "load",  "sweep", "store",
-                                                    "solve", "total", "step",  "limit"};
+    static const char *const names[TIMED_STAGES] = {"plan",  "load", "sweep",    "store", "solve",
+                                                    "total", "step", "converge", "limit"};
     return names[stage];
 }
 
@@ -20,45 +20,70 @@ static const char *name_of_ordering(struct settings settings)
     return (settings.ordering ? settings.ordering : &ordering_greedy)->name;
 }
 
-static void name_settings(struct rounds *rounds)
+static const char *own_ordering(const struct set *set)
 {
-    const struct set *set = rounds->set;
-    const struct settings given = rounds->options->settings, usual = default_settings();
+    return name_of_ordering(settings_for(open_settings(), set));
+}
+
+static const char *ordering_of(const struct problem *problem)
+{
+    return problem->set->pair_step ? own_ordering(problem->set)
+                                   : name_of_ordering(problem->settings);
+}
+
+/* Appends those that are not the usual ones. */
+static void name_settings(char *suffix, size_t size, const struct problem *problem)
+{
+    const struct set *set = problem->set;
+    const struct settings given = problem->settings;
+    struct settings tolerant = open_settings();
+    tolerant.tolerance = 1;
+    const bool converges = has_tolerance(given);
+    const struct settings usual = converges ? settings_for(tolerant, NULL) : default_settings();
     const bool step = set_is_step(set);
     const struct {
         const char *key;
         bool applies;
         double value, usual;
-    } numbers[] = {{"bounce_below", !step, given.bounce_below, usual.bounce_below},
+    } numbers[] = {{"tolerance", converges, given.tolerance, 0},
+                   {"relative_tolerance", converges, given.relative_tolerance, 0},
+                   {"check_every", converges, given.check_every, usual.check_every},
+                   {"bounce_below", !step, given.bounce_below, usual.bounce_below},
                    {"substeps", step, given.step.substeps, usual.step.substeps},
                    {"hertz", step, given.step.hertz, usual.step.hertz},
                    {"damping_ratio", step, given.step.damping_ratio, usual.step.damping_ratio},
                    {"push_speed", step, given.step.push_speed, usual.step.push_speed},
                    {"bounce_speed", step, given.step.bounce_speed, usual.step.bounce_speed}};
-    char *suffix = rounds->settings_suffix;
-    const size_t size = sizeof rounds->settings_suffix;
     if (!set->pair_step && !step && given.sweeps != usual.sweeps)
         append(suffix, size, "/sweeps:%d", given.sweeps);
     for (size_t k = 0; k < COUNT_OF(numbers); k++)
         if (numbers[k].applies && numbers[k].value != numbers[k].usual)
             append(suffix, size, "/%s:%g", numbers[k].key, numbers[k].value);
-    const char *own = name_of_ordering(settings_for(open_settings(), set));
-    rounds->ordering = set->pair_step ? own : name_of_ordering(given);
-    if (rounds->ordering != own)
-        append(suffix, size, "/ordering:%s", rounds->ordering);
+    if (ordering_of(problem) != own_ordering(set))
+        append(suffix, size, "/ordering:%s", ordering_of(problem));
 }
 
-static void name_case(const struct rounds *rounds, struct timed_case *timed)
+/* A peer has one method and one precision, so its name needs neither. */
+void name_case(char name[CASE_NAME_BYTES], const struct problem *problem,
+               const struct subject *subject, enum timed_stage stage)
 {
-    const struct set *set = rounds->set;
-    append(timed->name, sizeof timed->name, "%s/%s/%s%s%s", set ? set->label : "machine/ladder",
-           stage_name(timed->stage), timed->subject->name, set ? set->suffix : "",
-           rounds->settings_suffix);
+    const struct set *set = problem ? problem->set : NULL;
+    const bool ours = subject->role <= ROLE_BASELINE;
+    *name = '\0';
+    append(name, CASE_NAME_BYTES, "%s/%s/%s%s", set ? set->label : "machine/ladder",
+           stage_name(stage), subject->name, set ? set->suffix : "");
+    if (set)
+        name_settings(name, CASE_NAME_BYTES, problem);
+    if (ours && (stage == TIMED_CONVERGE || subject->method != &method_gauss_seidel))
+        append(name, CASE_NAME_BYTES, "/method:%s", method_name(subject->method));
+    if (ours && subject->precision != PRECISION_SINGLE)
+        append(name, CASE_NAME_BYTES, "/precision:%s", precision_name(subject->precision));
 }
 
 /* A subject with no case is left out. A limit serves cases that passed the filter already. */
-static void add_subject(struct rounds *rounds, struct subject subject)
+static void add_subject(struct rounds *rounds, size_t problem, struct subject subject)
 {
+    subject.problem = problem;
     const struct rounds_options *options = rounds->options;
     const regex_t *filter =
         rounds->set && subject.stages == STAGE_BIT(TIMED_LIMIT) ? NULL : options->filter;
@@ -72,7 +97,7 @@ static void add_subject(struct rounds *rounds, struct subject subject)
         struct timed_case *timed = &rounds->cases[rounds->case_count];
         *timed = (struct timed_case){.subject = &rounds->subjects[rounds->subject_count],
                                      .stage = stage};
-        name_case(rounds, timed);
+        name_case(timed->name, rounds->set ? problem_of(rounds, &subject) : NULL, &subject, stage);
         rounds->case_count += !filter || regexec(filter, timed->name, 0, NULL, 0) == 0;
     }
     rounds->subject_count += rounds->case_count > before;
@@ -80,43 +105,103 @@ static void add_subject(struct rounds *rounds, struct subject subject)
 
 static const size_t widths[] = {1, 4, 8, 16};
 
-static void add_limits(struct rounds *rounds, int threads)
+/* The baseline and the model of costs have one method and one precision. */
+static bool is_plain(const struct problem *problem)
 {
+    return problem->set->precision == PRECISION_SINGLE &&
+           method_of(problem->settings) == &method_gauss_seidel;
+}
+
+/* Returns whether any subject could use them. */
+static bool add_limits(struct rounds *rounds, size_t index, int threads)
+{
+    const struct problem *problem = &rounds->options->problems[index];
     bool needed[COUNT_OF(widths)] = {false}, any = false;
     for (size_t k = 0; k < rounds->subject_count; k++) {
         const struct subject *subject = &rounds->subjects[k];
-        if (subject->role > ROLE_BASELINE || subject->variant.threads != threads)
+        if (subject->role > ROLE_BASELINE || subject->problem != index ||
+            subject->variant.threads != threads)
             continue;
         for (size_t w = 0; w < COUNT_OF(widths); w++)
             needed[w] |= subject->width == widths[w];
         any = true;
     }
+    if (!any || !is_plain(problem))
+        return any;
     for (size_t w = 0; w < COUNT_OF(widths); w++)
         if (needed[w])
-            add_subject(rounds, arithmetic_subject(widths[w], threads));
-    if (any)
-        add_subject(rounds, bandwidth_subject(set_footprint(rounds->set),
-                                              rounds->set->pair_step != 0, threads));
+            add_subject(rounds, index, arithmetic_subject(widths[w], threads));
+    add_subject(
+        rounds, index,
+        bandwidth_subject(set_footprint(problem->set), problem->set->pair_step != 0, threads));
+    return true;
 }
 
-static void add_for_set(struct rounds *rounds, const struct selection *with_one_thread)
+static void add_variants(struct rounds *rounds, size_t index)
+{
+    const struct selection *selection = &rounds->options->selection;
+    const struct problem *problem = &rounds->options->problems[index];
+    for (size_t k = 0; k < selection_size(selection, problem->set); k++)
+        add_subject(rounds, index,
+                    (has_tolerance(problem->settings) ? converging_variant : variant_subject)(
+                        problem, selection_at(selection, problem->set, k)));
+}
+
+/* Returns whether some case goes without the limits that were asked for. */
+static bool add_for_sweeps(struct rounds *rounds, size_t index,
+                           const struct selection *with_one_thread)
 {
     const struct rounds_options *options = rounds->options;
     const struct selection *selection = &options->selection;
-    const bool step = set_is_step(rounds->set);
+    const struct problem *problem = &options->problems[index];
+    const struct set *set = problem->set;
+    const bool step = set_is_step(set);
     /* A peer needs a scene from its start, which a captured step lacks. */
-    const bool peers = options->peers && !rounds->set->pair_step && (!step || options->scene);
-    name_settings(rounds);
-    if (!step)
-        add_subject(rounds, baseline_subject(rounds->set));
-    for (size_t k = 0; k < selection_size(selection, rounds->set); k++)
-        add_subject(rounds, variant_subject(rounds->set, selection_at(selection, rounds->set, k)));
+    const bool peers = options->peers && index == 0 && !set->pair_step && (!step || problem->scene);
+    if (!step && is_plain(problem))
+        add_subject(rounds, index, baseline_subject(set));
+    add_variants(rounds, index);
     for (const struct peer *const *peer = peer_table; peers && *peer; peer++)
-        for (size_t k = 0; k < ((*peer)->threaded ? selection->thread_count : 1); k++)
-            add_subject(rounds, peer_subject(*peer, rounds->set,
-                                             (*peer)->threaded ? selection->threads[k] : 1));
+        for (size_t k = 0;
+             !(*peer)->solver && k < ((*peer)->threaded ? selection->thread_count : 1); k++)
+            add_subject(rounds, index,
+                        peer_subject(*peer, set, (*peer)->threaded ? selection->threads[k] : 1));
+    bool wanted = false;
     for (size_t k = 0; options->limits && !step && k < with_one_thread->thread_count; k++)
-        add_limits(rounds, with_one_thread->threads[k]);
+        wanted |= add_limits(rounds, index, with_one_thread->threads[k]);
+    return wanted && !is_plain(problem);
+}
+
+/* The time to one tolerance compares across methods and precisions. So the baseline and each peer
+ * run once, on the set that is nearest to their own precision. */
+static void add_for_tolerance(struct rounds *rounds, size_t first)
+{
+    const struct rounds_options *options = rounds->options;
+    size_t nearest[PRECISIONS] = {first, first};
+    for (size_t k = first; k < options->problem_count; k++)
+        nearest[options->problems[k].set->precision] = k;
+    add_subject(rounds, nearest[PRECISION_SINGLE], converging_baseline());
+    for (size_t k = first; k < options->problem_count; k++)
+        add_variants(rounds, k);
+    for (const struct peer *const *peer = peer_table; options->peers && *peer; peer++)
+        if ((*peer)->solver)
+            add_subject(rounds, nearest[PRECISION_DOUBLE], solver_subject(*peer));
+}
+
+static void add_for_input(struct rounds *rounds, const struct selection *with_one_thread)
+{
+    const struct rounds_options *options = rounds->options;
+    name_settings(rounds->settings_suffix, sizeof rounds->settings_suffix, options->problems);
+    rounds->ordering = ordering_of(options->problems);
+    size_t k = 0;
+    bool lacks_limits = false;
+    for (; k < options->problem_count && !has_tolerance(options->problems[k].settings); k++)
+        lacks_limits |= add_for_sweeps(rounds, k, with_one_thread);
+    if (lacks_limits)
+        add_subject(rounds, 0,
+                    skipped_limit("only Gauss-Seidel in single precision is set against them"));
+    if (k < options->problem_count)
+        add_for_tolerance(rounds, k);
 }
 
 /* A size in each cache, and one well past them all. */
@@ -131,32 +216,34 @@ static void add_machine_limits(struct rounds *rounds, const struct topology *top
         const size_t sizes[] = {l1 / 2 * (size_t)threads, l2 / 2 * (size_t)threads,
                                 4 * l2 * (size_t)threads, 4 * l3 > far ? 4 * l3 : far};
         for (size_t level = 0; level < COUNT_OF(sizes); level++)
-            add_subject(rounds, bandwidth_subject(sizes[level], false, threads));
+            add_subject(rounds, 0, bandwidth_subject(sizes[level], false, threads));
         for (size_t w = 0; w < COUNT_OF(widths) && widths[w] <= widest_probe(); w++)
-            add_subject(rounds, arithmetic_subject(widths[w], threads));
+            add_subject(rounds, 0, arithmetic_subject(widths[w], threads));
     }
 }
 
-bool rounds_open(struct rounds *rounds, const struct set *set, const struct rounds_options *options,
+bool rounds_open(struct rounds *rounds, const struct rounds_options *options,
                  const struct topology *topology, struct failure *failure)
 {
+    const struct set *set = options->problem_count ? options->problems[0].set : NULL;
     const size_t others_per_count = 16; /* peers and limits */
     struct selection with_one_thread = options->selection;
     selection_add_threads(&with_one_thread, 1);
-    const size_t variants = set ? selection_size(&options->selection, set) : 0;
-    const size_t most = 1 + variants + others_per_count * with_one_thread.thread_count;
-    *rounds = (struct rounds){
-        .set = set,
-        .options = options,
-        .subjects = calloc(most + 1, sizeof *rounds->subjects),
-        .cases = calloc(most + (variants + 1) * TIMED_STAGES, sizeof *rounds->cases),
-        .refusals = calloc(most, sizeof *rounds->refusals)};
+    const size_t problems = set ? options->problem_count : 1;
+    const size_t ours = set ? problems * (selection_size(&options->selection, set) + 1) : 0;
+    const size_t most = ours + problems * others_per_count * with_one_thread.thread_count;
+    *rounds =
+        (struct rounds){.set = set,
+                        .options = options,
+                        .subjects = calloc(most + 1, sizeof *rounds->subjects),
+                        .cases = calloc(most + (ours + 1) * TIMED_STAGES, sizeof *rounds->cases),
+                        .refusals = calloc(most, sizeof *rounds->refusals)};
     if (!rounds->subjects || !rounds->cases || !rounds->refusals)
         return FAIL(failure, "out of memory for %zu subjects", most);
     if (set && set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     if (set)
-        add_for_set(rounds, &with_one_thread);
+        add_for_input(rounds, &with_one_thread);
     else
         add_machine_limits(rounds, topology);
     return true;
@@ -165,8 +252,7 @@ bool rounds_open(struct rounds *rounds, const struct set *set, const struct roun
 void rounds_close(struct rounds *rounds)
 {
     for (size_t k = 0; k < rounds->subject_count; k++)
-        if (rounds->subjects[k].ops->release)
-            rounds->subjects[k].ops->release(&rounds->subjects[k]);
+        subject_release(&rounds->subjects[k]);
     free(rounds->subjects);
     free(rounds->cases);
     free(rounds->refusals);

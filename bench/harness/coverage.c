@@ -55,6 +55,8 @@ unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
 {
     if (coverage != COVER_EVERYTHING && set_is_step(set))
         return is_ranked(ranked, subject) ? STAGE_BIT(TIMED_STEP) : 0;
+    if (coverage != COVER_EVERYTHING && subject->attempt)
+        return is_ranked(ranked, subject) && !has_narrow_kernel(ranked, subject) ? ~0u : 0;
     switch (coverage) {
     case COVER_RANKING:
         return stages_for_ranking(ranked, subject);

@@ -21,7 +21,8 @@ enum coverage {
 };
 
 /* With none, the subject is left out. `ranked` is complete, or null to cover everything.
- * Short of everything, a step has its own stage alone, for the ranked variants and the peers. */
+ * Short of everything, a step has its own stage alone, for the ranked variants and the peers.
+ * Those also have the stage `converge`, narrow kernels aside. */
 unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
                         const struct set *set, const struct subject *subject);
 

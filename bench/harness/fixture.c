@@ -6,10 +6,13 @@
 
 #include <math.h>
 
-bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct set *set,
-                  struct settings settings, struct failure *failure)
+bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct problem *problem,
+                  struct failure *failure)
 {
-    *fixture = (struct fixture){.set = set, .settings = settings, .solver = solver};
+    const struct set *set = problem->set;
+    struct settings settings = problem->settings;
+    settings.sweeps = has_tolerance(settings) ? 1 : settings.sweeps;
+    *fixture = (struct fixture){.problem = *problem, .solver = solver};
     if (set && !solution_create(&fixture->solution, set))
         return FAIL(failure, "%s: out of memory", set->label);
     return !set || solve_set(solver, set, settings, (struct variant){.threads = 0},
@@ -25,9 +28,9 @@ void fixture_close(struct fixture *fixture)
 enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
                                struct failure *failure)
 {
-    if (fixture->set && !fixture->verifier.set &&
-        !verifier_open(&fixture->verifier, fixture->solver, fixture->set, fixture->settings,
-                       failure)) {
+    if (subject->role <= ROLE_BASELINE && !subject->attempt && !fixture->verifier.set &&
+        !verifier_open(&fixture->verifier, fixture->solver, fixture->problem.set,
+                       fixture->problem.settings, failure)) {
         fixture_close_verifier(fixture);
         return SUBJECT_ERROR;
     }
@@ -38,6 +41,11 @@ void fixture_close_verifier(struct fixture *fixture)
 {
     verifier_close(&fixture->verifier);
     fixture->verifier = (struct verifier){.set = NULL};
+}
+
+bool converges_slowly(const struct subject *subject)
+{
+    return subject->attempt && subject->reached.seconds > 0.05;
 }
 
 struct loop {

@@ -1,12 +1,12 @@
-/* Readies a set for its subjects, and gives them short turns on it. */
+/* Readies a problem for its subjects, and gives them short turns on it. */
 #ifndef CAROM_BENCH_HARNESS_FIXTURE_H
 #define CAROM_BENCH_HARNESS_FIXTURE_H
 
 #include "bench/subjects/subject.h"
 
-/* Solves the set once with the default options. It may be null. Close the fixture either way. */
-bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct set *set,
-                  struct settings settings, struct failure *failure);
+/* Solves the set once with the default options, briefly. Close the fixture either way. */
+bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct problem *problem,
+                  struct failure *failure);
 void fixture_close(struct fixture *fixture);
 
 /* Verifies a subject, and builds its state. The first call works out the reference, which
@@ -14,6 +14,9 @@ void fixture_close(struct fixture *fixture);
 enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
                                struct failure *failure);
 void fixture_close_verifier(struct fixture *fixture);
+
+/* Whether a solve to the tolerance takes so long that a warm-up would gain nothing. */
+bool converges_slowly(const struct subject *subject);
 
 /* One stage of one subject, repeated until the seconds are up, and at least once. */
 struct turn {

@@ -10,28 +10,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void drop_cases_of(struct rounds *rounds, const struct subject *subject)
+static void refuse(struct rounds *rounds, struct refusal refusal)
 {
     size_t kept = 0;
     for (size_t k = 0; k < rounds->case_count; k++)
-        if (rounds->cases[k].subject != subject)
+        if (rounds->cases[k].subject != refusal.subject)
             memmove(&rounds->cases[kept++], &rounds->cases[k], sizeof *rounds->cases);
+        else if (!*refusal.name)
+            memcpy(refusal.name, rounds->cases[k].name, sizeof refusal.name);
     rounds->case_count = kept;
+    rounds->refusals[rounds->refusal_count++] = refusal;
 }
 
-static bool prepare_all(struct rounds *rounds, struct fixture *fixture, struct failure *failure)
+/* A problem's subjects are neighbours, so only one reference is in memory at a time. */
+static bool prepare_all(struct rounds *rounds, struct fixture *fixtures, struct failure *failure)
 {
     for (size_t k = 0; k < rounds->subject_count; k++) {
         struct subject *subject = &rounds->subjects[k];
+        struct fixture *fixture = &fixtures[subject->problem];
         progress_show("verifying", k, rounds->subject_count);
         enum readiness readiness = fixture_prepare(fixture, subject, failure);
         if (readiness == SUBJECT_ERROR)
             return false;
-        if (readiness == SUBJECT_READY)
-            continue;
-        rounds->refusals[rounds->refusal_count++] =
-            (struct refusal){subject, readiness == SUBJECT_WRONG, *failure};
-        drop_cases_of(rounds, subject);
+        if (readiness != SUBJECT_READY)
+            refuse(rounds, (struct refusal){subject, readiness, *failure, ""});
+        if (k + 1 == rounds->subject_count || subject[1].problem != subject->problem)
+            fixture_close_verifier(fixture);
     }
     return true;
 }
@@ -45,6 +49,8 @@ static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *
     const size_t past_any_cache = 4000000;
     if (timed->stage == TIMED_STEP)
         return true;
+    if (timed->stage == TIMED_CONVERGE)
+        return !converges_slowly(timed->subject);
     if (rounds->count == 0)
         return !rounds->set || rounds->set->contacts < past_any_cache ||
                timed->subject->role == ROLE_ARITHMETIC;
@@ -56,7 +62,7 @@ static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *
 static void count_events(const struct rounds *rounds, struct timed_case *timed,
                          struct subject *subject, struct fixture *fixture)
 {
-    const bool wanted = rounds->options->counters && subject->role <= ROLE_BASELINE;
+    const bool wanted = rounds->options->counters && subject->role <= ROLE_BASELINE && !converges_slowly(subject);
     stopwatch_open(&fixture->watch, wanted ? subject->variant.threads : 0);
     const bool counted = wanted && subject->ops->time(subject, fixture, timed->stage) >= 0;
     for (size_t k = 0; k < COUNTERS; k++)
@@ -81,7 +87,7 @@ static bool time_subject(const struct rounds *rounds, struct subject *subject,
         if (!active || !fixture_time(fixture, turn, &time, failure))
             return false;
         timed->units =
-            subject->units * (timed->stage == TIMED_SWEEP ? fixture->settings.sweeps : 1);
+            subject->units * (timed->stage == TIMED_SWEEP ? subject_sweeps(subject, &fixture->problem) : 1);
         timed->ns_per_unit[round] = time.mean * 1e9 / timed->units;
         timed->cpu_seconds[round] = time.cpu;
         timed->waiting[round] = time.waiting;
@@ -103,7 +109,7 @@ static size_t plan_rounds(const struct rounds *rounds, uint64_t latest_ns)
 }
 
 /* Each round takes the subjects in a new order, so that drift hits all alike. */
-static bool run_rounds(struct rounds *rounds, struct fixture *fixture, struct failure *failure)
+static bool run_rounds(struct rounds *rounds, struct fixture *fixtures, struct failure *failure)
 {
     const size_t count = rounds->subject_count;
     struct random random = {1};
@@ -114,7 +120,8 @@ static bool run_rounds(struct rounds *rounds, struct fixture *fixture, struct fa
         random_order(&random, order, count);
         for (size_t k = 0; good && k < count; k++) {
             progress_show("timing", rounds->count * count + k, planned * count);
-            good = time_subject(rounds, &rounds->subjects[order[k]], fixture, failure);
+            struct subject *subject = &rounds->subjects[order[k]];
+            good = time_subject(rounds, subject, &fixtures[subject->problem], failure);
         }
         rounds->count++;
         planned = plan_rounds(rounds, clock_ns() - start + 1);
@@ -123,16 +130,39 @@ static bool run_rounds(struct rounds *rounds, struct fixture *fixture, struct fa
     return good;
 }
 
+static size_t count_fixtures(const struct rounds *rounds)
+{
+    return rounds->set ? rounds->options->problem_count : 1;
+}
+
+struct fixture *rounds_open_fixtures(const struct rounds *rounds, carom_solver *solver,
+                                     struct failure *failure)
+{
+    const struct problem none = {.set = NULL};
+    struct fixture *fixtures = calloc(count_fixtures(rounds), sizeof *fixtures);
+    bool good = fixtures || FAIL(failure, "out of memory");
+    for (size_t k = 0; good && k < count_fixtures(rounds); k++)
+        good = fixture_open(&fixtures[k], solver, rounds->set ? &rounds->options->problems[k] : &none,
+                            failure);
+    if (!good)
+        rounds_close_fixtures(rounds, fixtures);
+    return good ? fixtures : NULL;
+}
+
+void rounds_close_fixtures(const struct rounds *rounds, struct fixture *fixtures)
+{
+    for (size_t k = 0; fixtures && k < count_fixtures(rounds); k++)
+        fixture_close(&fixtures[k]);
+    free(fixtures);
+}
+
 bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *failure)
 {
-    struct fixture fixture;
-    bool good = fixture_open(&fixture, solver, rounds->set, rounds->options->settings, failure);
-    fixture.scene = rounds->options->scene;
-    if (good && rounds->set && !rounds->set->pair_step)
+    struct fixture *fixtures = rounds_open_fixtures(rounds, solver, failure);
+    if (fixtures && rounds->set && !rounds->set->pair_step)
         memcpy(rounds->colour_size, solver_plan(solver)->colour_size, sizeof rounds->colour_size);
-    good = good && prepare_all(rounds, &fixture, failure);
-    fixture_close_verifier(&fixture);
-    good = good && run_rounds(rounds, &fixture, failure);
-    fixture_close(&fixture);
+    const bool good =
+        fixtures && prepare_all(rounds, fixtures, failure) && run_rounds(rounds, fixtures, failure);
+    rounds_close_fixtures(rounds, fixtures);
     return good;
 }

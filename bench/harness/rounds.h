@@ -1,4 +1,4 @@
-/* Every subject on one set, verified, then timed in interleaved rounds. */
+/* Every subject on one input, verified, then timed in interleaved rounds. */
 #ifndef CAROM_BENCH_HARNESS_ROUNDS_H
 #define CAROM_BENCH_HARNESS_ROUNDS_H
 
@@ -9,8 +9,10 @@
 
 struct rounds_options {
     struct selection selection;
-    struct settings settings;
-    const struct scene *scene; /* null unless the set is a scene that has been run */
+    /* One input's, borrowed. The first has no tolerance, and is the one by which variants are
+     * ranked. With none, the rounds time the machine's limits. */
+    const struct problem *problems;
+    size_t problem_count;
     enum coverage coverage;
     const struct selection *ranked; /* for the coverage */
     const regex_t *filter;          /* on cases' names; may be null */
@@ -20,9 +22,11 @@ struct rounds_options {
     double least_seconds; /* spent on one repetition of one case */
 };
 
+enum { CASE_NAME_BYTES = 704, SUFFIX_BYTES = 192 };
+
 /* One stage of one subject. The arrays have a value for each round. */
 struct timed_case {
-    char name[704];
+    char name[CASE_NAME_BYTES];
     const struct subject *subject;
     enum timed_stage stage;
     double units; /* the subject's, times the sweeps in the sweep stage */
@@ -34,32 +38,48 @@ struct timed_case {
 
 struct refusal {
     const struct subject *subject;
-    bool wrong; /* else it was only skipped */
+    enum readiness readiness;
     struct failure why;
+    char name[CASE_NAME_BYTES]; /* of its first case */
 };
 
-/* Borrows the set and the options. With no set, it times the machine's limits. */
+/* Borrows the options. */
 struct rounds {
-    const struct set *set;
+    const struct set *set; /* of the first problem, or null */
     const struct rounds_options *options;
     struct subject *subjects;
     struct timed_case *cases;
     struct refusal *refusals;
     size_t subject_count, case_count, refusal_count;
     size_t count;              /* of the rounds that have run */
-    char settings_suffix[192]; /* ends each case's name, such as "/sweeps:4" */
+    char settings_suffix[SUFFIX_BYTES]; /* of the first problem, such as "/sweeps:4" */
     const char *ordering;
     size_t colour_size[COLOURS + 1];
 };
 
 /* Lists the cases. Close the rounds either way. */
-bool rounds_open(struct rounds *rounds, const struct set *set, const struct rounds_options *options,
+bool rounds_open(struct rounds *rounds, const struct rounds_options *options,
                  const struct topology *topology, struct failure *failure);
 
 /* A subject that is refused loses its cases, and gains a refusal. */
 bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *failure);
 
 void rounds_close(struct rounds *rounds);
+
+static inline const struct problem *problem_of(const struct rounds *rounds,
+                                               const struct subject *subject)
+{
+    return &rounds->options->problems[subject->problem];
+}
+
+/* A fixture for each problem, or one with no set. Null if that failed. */
+struct fixture *rounds_open_fixtures(const struct rounds *rounds, carom_solver *solver,
+                                     struct failure *failure);
+void rounds_close_fixtures(const struct rounds *rounds, struct fixture *fixtures);
+
+/* The name that a subject's case has in a stage. */
+void name_case(char name[CASE_NAME_BYTES], const struct problem *problem,
+               const struct subject *subject, enum timed_stage stage);
 
 const char *stage_name(enum timed_stage stage);
 

@@ -14,6 +14,8 @@ static const char *const columns[] = {
     "limit", "limit_share", "waiting", "cycles", "instructions", "cache_misses", "page_faults",
     "checksum", "processor", "compiler", "commit", "date", "sinking", "overlap", "jitter",
     "over_box2d3", "equal_quality_box2d3", "over_chipmunk", "equal_quality_chipmunk",
+    "method", "precision", "residual", "relative_residual", "verdict", "over_gauss_seidel",
+    "over_single", "over_siconos",
 };
 /* clang-format on */
 

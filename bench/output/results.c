@@ -9,7 +9,7 @@
 void results_open(struct results *results, json_t *context)
 {
     json_object_set_new(context, "format_version", json_integer(RESULTS_FORMAT_VERSION));
-    results->full = json_pack("{s:o, s:[], s:[], s:[]}", "context", context, "sets", "convergence",
+    results->full = json_pack("{s:o, s:[], s:[], s:[], s:[]}", "context", context, "sets", "convergence", "error_curves",
                               "benchmarks");
     results->summary = json_copy(results->full);
     json_object_set_new(results->summary, "benchmarks", json_array());
@@ -45,6 +45,31 @@ json_t *json_set_name(const struct set *set)
     return json_text(name);
 }
 
+static json_t *with_method(json_t *object, const struct subject *subject)
+{
+    if (subject->method)
+        json_object_update_new(object, json_pack("{s:s, s:s}", "method", method_name(subject->method),
+                                                 "precision", precision_name(subject->precision)));
+    return object;
+}
+
+static json_t *describe_solver(const char *name, const struct subject *subject)
+{
+    return with_method(json_pack("{s:o, s:s, s:s, s:s, s:i}", "name", json_text(name), "variant",
+                                 subject->name, "kernel", subject->kernel, "schedule",
+                                 subject->schedule, "threads", subject->variant.threads),
+                       subject);
+}
+
+void describe_attempt(json_t *object, const struct attempt *attempt)
+{
+    json_object_update_new(object, json_pack("{s:i, s:o, s:o, s:s}", "sweeps", attempt->sweeps,
+                                             "residual", json_number(attempt->answer.residual),
+                                             "relative_residual",
+                                             json_number(attempt->answer.relative_residual),
+                                             "verdict", carom_verdict_name(attempt->verdict)));
+}
+
 /* The parts of a case's name, each by itself. */
 static json_t *describe_fields(const struct rounds *rounds, const struct timed_case *timed)
 {
@@ -64,18 +89,28 @@ static bool has_equal_quality(const struct rounds *rounds, const struct timed_ca
     return quality_is_equal(*case_quality(rounds, timed), *case_quality(rounds, peer));
 }
 
-static void add_peers_to_row(json_t *row, const struct rounds *rounds,
-                             const struct timed_case *timed, size_t first, size_t count)
+static void add_ratio(json_t *row, const char *key, const struct timed_case *timed,
+                      const struct timed_case *against, size_t first, size_t count)
+{
+    if (against)
+        set_if_known(
+            row, key,
+            estimate_ratio(against->ns_per_unit + first, timed->ns_per_unit + first, count).median);
+}
+
+static void add_ratios(json_t *row, const struct rounds *rounds, const struct timed_case *timed,
+                       size_t first, size_t count)
 {
     for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, timed, peer));) {
         char over[64] = "", equal[64] = "";
         append(over, sizeof over, "over_%s", peer->subject->kernel);
         append(equal, sizeof equal, "equal_quality_%s", peer->subject->kernel);
-        set_if_known(
-            row, over,
-            estimate_ratio(peer->ns_per_unit + first, timed->ns_per_unit + first, count).median);
-        json_object_set_new(row, equal, json_boolean(has_equal_quality(rounds, timed, peer)));
+        add_ratio(row, over, timed, peer, first, count);
+        if (timed->stage == TIMED_STEP)
+            json_object_set_new(row, equal, json_boolean(has_equal_quality(rounds, timed, peer)));
     }
+    add_ratio(row, "over_gauss_seidel", timed, with_gauss_seidel(rounds, timed), first, count);
+    add_ratio(row, "over_single", timed, in_single_precision(rounds, timed), first, count);
 }
 
 /* The medians over `count` rounds from `first`. */
@@ -101,7 +136,7 @@ static json_t *describe_row(const struct rounds *rounds, const struct timed_case
         set_if_known(row, "ns_per_contact", ns_per_unit);
     if (subject->role == ROLE_VARIANT && subject->variant.threads > 1)
         set_if_known(row, "waiting", waiting);
-    add_peers_to_row(row, rounds, timed, first, count);
+    add_ratios(row, rounds, timed, first, count);
     return row;
 }
 
@@ -110,7 +145,12 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
 {
     const struct subject *subject = timed->subject;
     const struct limit_share limit = limit_share(rounds, timed);
-    json_t *row = describe_fields(rounds, timed);
+    json_t *row = with_method(describe_fields(rounds, timed), subject);
+    if (timed->stage == TIMED_CONVERGE)
+        describe_attempt(row, &subject->reached);
+    else if (subject->method && has_tolerance(problem_of(rounds, subject)->counted_to))
+        json_object_set_new(row, "sweeps",
+                            json_integer(subject_sweeps(subject, problem_of(rounds, subject))));
     if (limit.limit)
         json_object_set_new(row, "limit", json_string(limit.limit));
     set_if_known(row, "limit_share", limit.share);
@@ -137,7 +177,7 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
 
 static int sweeps_of(const struct rounds *rounds)
 {
-    return sweeps_on(rounds->set, rounds->options->settings);
+    return sweeps_on(rounds->set, rounds->options->problems[0].settings);
 }
 
 /* A row of CSV has no list of sets to refer to. */
@@ -206,27 +246,50 @@ static json_t *describe_recommendation(const struct rounds *rounds)
         json_estimate(speed_up(rounds, top.best, top.by_default)), "over_peers", over_peers);
 }
 
+static void add_refusal(json_t *entry, const struct refusal *refusal)
+{
+    const struct subject *subject = refusal->subject;
+    if (refusal->readiness == SUBJECT_UNCONVERGED) {
+        json_t *solver = describe_solver(refusal->name, subject);
+        describe_attempt(solver, &subject->reached);
+        json_array_append_new(json_object_get(entry, "unconverged"), solver);
+        return;
+    }
+    json_array_append_new(
+        json_object_get(entry, refusal->readiness == SUBJECT_WRONG ? "failed" : "skipped"),
+        with_method(json_pack("{s:s, s:o, s:s*}", "variant", subject->name, "reason",
+                              json_text(refusal->why.text), "stage",
+                              subject->attempt ? stage_name(TIMED_CONVERGE) : NULL),
+                    subject));
+}
+
+static json_t *describe_tolerance(const struct rounds_options *options)
+{
+    const struct settings last = options->problems[options->problem_count - 1].settings;
+    return json_pack("{s:o, s:o, s:[]}", "tolerance", json_number(last.tolerance),
+                     "relative_tolerance", json_number(last.relative_tolerance), "unconverged");
+}
+
 static json_t *describe_set(const struct rounds *rounds)
 {
     const struct set *set = rounds->set;
-    json_t *sizes = json_array(), *refused[2] = {json_array(), json_array()};
+    json_t *sizes = json_array();
     for (size_t colour = 0; colour < COLOURS; colour++)
         if (rounds->colour_size[colour] > 0)
             json_array_append_new(sizes, json_count(rounds->colour_size[colour]));
-    for (const struct refusal *refusal = rounds->refusals;
-         refusal < rounds->refusals + rounds->refusal_count; refusal++)
-        json_array_append_new(refused[refusal->wrong],
-                              json_pack("{s:s, s:o}", "variant", refusal->subject->name, "reason",
-                                        json_text(refusal->why.text)));
-    return json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o*}",
+    json_t *entry = json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o*}",
                      "name", json_set_name(set), "settings_suffix", rounds->settings_suffix,
                      "bodies", json_count(set->bodies), "contacts", json_count(set->contacts),
                      "checksum", json_checksum(set_checksum(set)), "ordering", rounds->ordering,
                      "sweeps", sweeps_of(rounds), "footprint_bytes", json_count(set_footprint(set)),
                      "colour_sizes", sizes, "overflow",
-                     json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", refused[false],
-                     "failed", refused[true], "recommendation", describe_recommendation(rounds),
+                     json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", json_array(),
+                     "failed", json_array(), "recommendation", describe_recommendation(rounds),
                      "dt", set_is_step(set) ? json_real(set->capture.settings.dt) : NULL);
+    json_object_update_new(entry, describe_tolerance(rounds->options));
+    for (size_t k = 0; k < rounds->refusal_count; k++)
+        add_refusal(entry, &rounds->refusals[k]);
+    return entry;
 }
 
 void results_add_rounds(struct results *results, const struct rounds *rounds)
@@ -263,6 +326,33 @@ void results_add_convergence(struct results *results, const struct set *set,
         json_pack("{s:o, s:o, s:o}", "set", json_set_name(set), "variant",
                   json_sprintf("%s/%s/threads:%d", ran->kernel, ran->schedule, ran->threads),
                   "points", points));
+}
+
+void results_add_error_curve(struct results *results, const struct problem *problem,
+                             const struct subject *subject, const struct error_curve *curve)
+{
+    char name[CASE_NAME_BYTES];
+    name_case(name, problem, subject, TIMED_CONVERGE);
+    json_t *entry = describe_solver(name, subject), *points = json_array();
+    for (const struct curve_point *point = curve->points; point < curve->points + curve->count;
+         point++)
+        json_array_append_new(points, json_pack("{s:i, s:o, s:o, s:o}", "sweeps", point->sweeps,
+                                                "seconds", json_number(point->seconds), "residual",
+                                                json_number(point->residual), "relative_residual",
+                                                json_number(point->relative_residual)));
+    json_object_set_new(entry, "set", json_set_name(problem->set));
+    json_object_set_new(entry, "points", points);
+    json_array_append_new(json_object_get(results->full, "error_curves"), entry);
+}
+
+void results_add_refusal(struct results *results, const struct set *set,
+                         const struct refusal *refusal)
+{
+    const json_t *sets = json_object_get(results->full, "sets");
+    json_t *latest = json_array_get(sets, json_array_size(sets) - 1), *name = json_set_name(set);
+    if (json_equal(json_object_get(latest, "name"), name))
+        add_refusal(latest, refusal);
+    json_decref(name);
 }
 
 void results_add_picture(struct results *results, const struct set *set, json_t *picture)

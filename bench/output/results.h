@@ -3,6 +3,7 @@
 #define CAROM_BENCH_OUTPUT_RESULTS_H
 
 #include "bench/analysis/convergence.h"
+#include "bench/analysis/error_curve.h"
 #include "bench/harness/rounds.h"
 
 #include <jansson.h>
@@ -20,12 +21,19 @@ void results_open(struct results *results, json_t *context);
 void results_add_rounds(struct results *results, const struct rounds *rounds);
 void results_add_convergence(struct results *results, const struct set *set,
                              const struct convergence *convergence);
+void results_add_error_curve(struct results *results, const struct problem *problem,
+                             const struct subject *subject, const struct error_curve *curve);
+/* To the set's entry, if it has one. */
+void results_add_refusal(struct results *results, const struct set *set,
+                         const struct refusal *refusal);
 /* Takes the picture over. */
 void results_add_picture(struct results *results, const struct set *set, json_t *picture);
 void results_close(struct results *results);
 
 /* Null if its median is not a number. */
 json_t *json_estimate(struct estimate estimate);
+/* Adds the sweeps, the residuals and the verdict. */
+void describe_attempt(json_t *object, const struct attempt *attempt);
 json_t *json_set_name(const struct set *set);
 
 #endif

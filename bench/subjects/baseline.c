@@ -2,6 +2,9 @@
 #include "subject.h"
 
 #include "plain.h"
+#include "recast.h"
+
+#include <stdlib.h>
 
 static bool solve_plainly(void *context, const struct set *set, struct settings settings,
                           const struct solution *solution, struct failure *failure)
@@ -18,19 +21,117 @@ static bool solve_plainly(void *context, const struct set *set, struct settings 
     return true;
 }
 
+/* The loop with its own test of the residual. It is spared the pass that finds the scale. */
+struct converging {
+    struct recast recast;
+    struct plain *plain;
+    float tolerance;
+    bool met; /* by its own test, in the latest solve */
+};
+
+static struct converging *open_converging(struct subject *self, const struct problem *problem,
+                                          struct failure *failure)
+{
+    struct converging *own = self->state = calloc(1, sizeof *own);
+    const struct settings settings = problem->settings;
+    struct answer unsolved;
+    failure_write(failure, "%s: out of memory for the baseline", problem->set->label);
+    if (!own || !recast_open(&own->recast, problem->set, PRECISION_SINGLE, failure) ||
+        !(own->plain = plain_create(&own->recast.set, (float)settings.bounce_below)) ||
+        !judge_answer(&own->recast.set, settings, &own->recast.solution, &unsolved, failure))
+        return NULL;
+    own->tolerance = has_tolerance(settings) ? (float)unsolved.tolerance : -1;
+    return own;
+}
+
+/* Returns the sweeps. */
+static int converge(struct converging *own, int cap, int check_every)
+{
+    int sweeps = 0;
+    plain_load(own->plain);
+    for (own->met = false; !own->met && sweeps < cap;) {
+        const bool tests = own->tolerance >= 0;
+        const int count = tests && check_every < cap - sweeps ? check_every : cap - sweeps;
+        plain_sweep(own->plain, count);
+        sweeps += count;
+        own->met = tests && plain_residual(own->plain) <= own->tolerance;
+    }
+    plain_store(own->plain);
+    return sweeps;
+}
+
+/* If its own test passes and ours does not, its velocities have drifted from its impulses. */
+static enum readiness attempt(struct subject *self, struct fixture *fixture, int cap,
+                              struct failure *failure)
+{
+    const struct settings settings = fixture->problem.settings;
+    struct converging *own =
+        self->state ? self->state : open_converging(self, &fixture->problem, failure);
+    if (!own)
+        return SUBJECT_ERROR;
+    struct attempt *reached = &self->reached;
+    plain_restore(own->plain);
+    const uint64_t start = clock_ns();
+    reached->sweeps = converge(own, cap, settings.check_every);
+    reached->seconds = (double)(clock_ns() - start) * 1e-9;
+    plain_export(own->plain, &own->recast.solution);
+    reached->checksum = solution_checksum(&own->recast.solution);
+    if (!judge_answer(&own->recast.set, settings, &own->recast.solution, &reached->answer, failure))
+        return SUBJECT_ERROR;
+    reached->verdict = verdict_on(&reached->answer, settings,
+                                  own->met ? CAROM_VERDICT_STALLED : CAROM_VERDICT_UNFINISHED);
+    return SUBJECT_READY;
+}
+
+static double time_converging(struct subject *self, struct fixture *fixture, enum timed_stage stage)
+{
+    (void)stage;
+    struct converging *own = self->state;
+    plain_restore(own->plain);
+    stopwatch_start(&fixture->watch);
+    converge(own, fixture->problem.settings.sweeps, fixture->problem.settings.check_every);
+    return stopwatch_stop(&fixture->watch);
+}
+
+static void release_converging(struct subject *self)
+{
+    struct converging *own = self->state;
+    if (!own)
+        return;
+    plain_destroy(own->plain);
+    recast_close(&own->recast);
+    free(own);
+}
+
+/* Where the variants make the sweeps that a tolerance takes in their order, it makes those that it
+ * takes in its own. */
+static bool count_sweeps(struct subject *self, const struct problem *problem,
+                         struct failure *failure)
+{
+    if (!has_tolerance(problem->counted_to))
+        return true;
+    const struct problem open = {.set = problem->set, .settings = problem->counted_to};
+    struct subject counter = converging_baseline();
+    struct converging *own = open_converging(&counter, &open, failure);
+    if (own)
+        self->reached.sweeps = converge(own, open.settings.sweeps, open.settings.check_every);
+    release_converging(&counter);
+    return own != NULL;
+}
+
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     struct verdict verdict;
-    if (!verify_input_order(&fixture->verifier, (struct solver_under_test){solve_plainly, NULL},
+    if (!count_sweeps(self, &fixture->problem, failure) || !verify_input_order(&fixture->verifier, (struct solver_under_test){solve_plainly, NULL},
                             &verdict, failure))
         return SUBJECT_ERROR;
-    self->units = (double)fixture->set->contacts;
+    self->units = (double)fixture->problem.set->contacts;
     self->checksum = verdict.checksum;
-    self->state = plain_create(fixture->set, (float)fixture->settings.bounce_below);
+    self->state = plain_create(fixture->problem.set, (float)fixture->problem.settings.bounce_below);
     if (self->state)
         return readiness_from_verdict(&verdict, failure);
-    failure_write(failure, "%s: out of memory for the baseline", fixture->set->label);
+    failure_write(failure, "%s: out of memory for the baseline", fixture->problem.set->label);
     return SUBJECT_ERROR;
 }
 
@@ -48,10 +149,11 @@ static void run_stages(struct plain *plain, int sweeps, enum timed_stage first,
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     const enum timed_stage first = stage > TIMED_STORE ? TIMED_LOAD : stage;
+    const int sweeps = subject_sweeps(self, &fixture->problem);
     plain_restore(self->state);
-    run_stages(self->state, fixture->settings.sweeps, TIMED_LOAD, first - 1);
+    run_stages(self->state, sweeps, TIMED_LOAD, first - 1);
     stopwatch_start(&fixture->watch);
-    run_stages(self->state, fixture->settings.sweeps, first, stage);
+    run_stages(self->state, sweeps, first, stage);
     return stopwatch_stop(&fixture->watch);
 }
 
@@ -67,8 +169,19 @@ struct subject baseline_subject(const struct set *set)
     struct subject subject = {.ops = &ops,
                               .role = ROLE_BASELINE,
                               .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
-                              .variant.threads = 1,
+                              .method = &method_gauss_seidel, .variant.threads = 1,
                               .width = 1};
     subject_set_name(&subject, "plain", "input");
+    return subject;
+}
+
+struct subject converging_baseline(void)
+{
+    static const struct subject_ops ops = {prepare_to_converge, NULL, time_converging,
+                                           release_converging};
+    struct subject subject = baseline_subject(&(struct set){.pair_step = 0});
+    subject.ops = &ops;
+    subject.attempt = attempt;
+    subject.stages = STAGE_BIT(TIMED_CONVERGE);
     return subject;
 }

@@ -5,8 +5,13 @@
  * are left out. */
 static const double update_operations[] = {43, 61}, prepare_operations[] = {20, 60};
 
-/* Two indices, the constants and two impulses. */
-static const double swept_bytes[] = {60, 76};
+/* The constants and two impulses. */
+static const double swept_reals[] = {13, 17};
+
+static double real_bytes(const struct set *set)
+{
+    return (double)precision_bytes(set->precision);
+}
 
 static double bodies_per_contact(const struct set *set)
 {
@@ -17,15 +22,15 @@ static double input_bytes(const struct set *set)
 {
     double bytes = set->pair_step ? 0 : 2 * sizeof(uint32_t);
     for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
-        bytes += set->contact[k].singles ? sizeof(float) : 0;
+        bytes += (double)reals_bytes(set->contact[k], 1);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
-        bytes += set->body[k].singles ? sizeof(float) * bodies_per_contact(set) : 0;
+        bytes += (double)reals_bytes(set->body[k], 1) * bodies_per_contact(set);
     return bytes;
 }
 
 static double sweep_bytes(const struct set *set)
 {
-    return swept_bytes[set_is_general(set)] + QUAD * sizeof(float) * bodies_per_contact(set);
+    return 2 * sizeof(uint32_t) + real_bytes(set) * (swept_reals[set_is_general(set)] + QUAD * bodies_per_contact(set));
 }
 
 struct cost stage_cost(const struct set *set, enum timed_stage stage, int sweeps,
@@ -33,8 +38,8 @@ struct cost stage_cost(const struct set *set, enum timed_stage stage, int sweeps
 {
     const double update = update_operations[set_is_general(set)],
                  prepare = prepare_operations[set_is_general(set)];
-    const double impulses = IMPULSES * sizeof(float),
-                 velocities = VELOCITIES * sizeof(float) * bodies_per_contact(set);
+    const double impulses = IMPULSES * real_bytes(set),
+                 velocities = VELOCITIES * real_bytes(set) * bodies_per_contact(set);
     if (set->pair_step)
         return (struct cost){input_bytes(set) + impulses, prepare + update};
 

@@ -55,12 +55,11 @@ INLINE struct constraint *constraint_at(enum form form, const struct plain *plai
 void plain_restore(struct plain *plain)
 {
     const struct set *set = plain->set;
-    const struct reals *body = set->body;
     for (size_t k = 0; k < set->bodies; k++)
         plain->bodies[k] =
-            (struct plain_body){{body[BODY_VX].singles[k], body[BODY_VY].singles[k],
-                                 body[BODY_OMEGA].singles[k], body[BODY_INV_MASS].singles[k]},
-                                body[BODY_INV_INERTIA].singles[k]};
+            (struct plain_body){{(float)set_body_value(set, BODY_VX, k), (float)set_body_value(set, BODY_VY, k),
+                                 (float)set_body_value(set, BODY_OMEGA, k), (float)set_body_value(set, BODY_INV_MASS, k)},
+                                (float)set_body_value(set, BODY_INV_INERTIA, k)};
     for (size_t k = 0; plain->warm && k < set->contacts; k++)
         given_at(plain->form, plain, k)->j =
             (struct components){(float)set_contact_value(set, CONTACT_JN, k),
@@ -94,11 +93,11 @@ struct plain *plain_create(const struct set *set, float bounce_below)
         .set = set,
         .form = set_is_general(set) ? FORM_GENERAL : FORM_ROUND,
         .bounce_below = bounce_below,
-        .kicked = set->body[BODY_KICK_X].singles || set->body[BODY_KICK_Y].singles ||
-                  set->body[BODY_KICK_OMEGA].singles,
-        .warm = set->contact[CONTACT_JN].singles || set->contact[CONTACT_JT].singles,
-        .simple = !set->contact[CONTACT_BIAS].singles &&
-                  !set->contact[CONTACT_TANGENTIAL_RESTITUTION].singles && bounce_below == INFINITY,
+        .kicked = reals_present(set->body[BODY_KICK_X]) || reals_present(set->body[BODY_KICK_Y]) ||
+                  reals_present(set->body[BODY_KICK_OMEGA]),
+        .warm = reals_present(set->contact[CONTACT_JN]) || reals_present(set->contact[CONTACT_JT]),
+        .simple = !reals_present(set->contact[CONTACT_BIAS]) &&
+                  !reals_present(set->contact[CONTACT_TANGENTIAL_RESTITUTION]) && bounce_below == INFINITY,
         .bodies = memory_allocate(set->bodies * sizeof *plain->bodies),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
         .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),
@@ -234,27 +233,32 @@ void plain_store(struct plain *plain)
         FOR_FORM(store, plain);
 }
 
-float plain_residual(const struct plain *plain)
+INLINE float largest_residual(enum form form, const struct plain *plain)
 {
     float largest = 0;
     for (size_t k = 0; k < plain->set->contacts; k++) {
-        const struct constraint *c = constraint_at(plain->form, plain, k);
-        largest = vec_max(residual(plain->form, &c->c, c->j, plain->bodies[c->a].motion,
+        const struct constraint *c = constraint_at(form, plain, k);
+        largest = vec_max(residual(form, &c->c, c->j, plain->bodies[c->a].motion,
                                    plain->bodies[c->b].motion),
                           largest);
     }
     return largest;
 }
 
+float plain_residual(const struct plain *plain)
+{
+    return FOR_FORM(largest_residual, plain);
+}
+
 void plain_export(const struct plain *plain, const struct solution *solution)
 {
     for (size_t k = 0; k < solution->bodies; k++) {
-        solution->velocity[BODY_VX].singles[k] = plain->bodies[k].motion.vx;
-        solution->velocity[BODY_VY].singles[k] = plain->bodies[k].motion.vy;
-        solution->velocity[BODY_OMEGA].singles[k] = plain->bodies[k].motion.w;
+        reals_put(solution->velocity[BODY_VX], k, plain->bodies[k].motion.vx);
+        reals_put(solution->velocity[BODY_VY], k, plain->bodies[k].motion.vy);
+        reals_put(solution->velocity[BODY_OMEGA], k, plain->bodies[k].motion.w);
     }
     for (size_t k = 0; k < solution->contacts; k++) {
-        solution->impulse[0].singles[k] = given_at(plain->form, plain, k)->j.n;
-        solution->impulse[1].singles[k] = given_at(plain->form, plain, k)->j.t;
+        reals_put(solution->impulse[0], k, given_at(plain->form, plain, k)->j.n);
+        reals_put(solution->impulse[1], k, given_at(plain->form, plain, k)->j.t);
     }
 }

@@ -7,7 +7,7 @@
 
 struct plain;
 
-/* Copies the set, which it also borrows. Null if out of memory. */
+/* Copies the set, which it also borrows, and rounds any doubles. Null if out of memory. */
 struct plain *plain_create(const struct set *set, float bounce_below);
 void plain_destroy(struct plain *plain);
 

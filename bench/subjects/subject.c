@@ -1,5 +1,6 @@
 #include "subject.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #ifdef _OPENMP
@@ -19,6 +20,71 @@ void subject_set_name(struct subject *subject, const char *kernel, const char *s
     snprintf(subject->schedule, sizeof subject->schedule, "%s", schedule);
     snprintf(subject->name, sizeof subject->name, "%s/%s/threads:%d", kernel, schedule,
              subject->variant.threads);
+}
+
+static enum readiness skip(struct subject *self, struct fixture *fixture, struct failure *failure)
+{
+    (void)fixture;
+    failure_write(failure, "%s", (const char *)self->description);
+    return SUBJECT_SKIPPED;
+}
+
+struct subject skipped_limit(const char *reason)
+{
+    static const struct subject_ops ops = {skip, NULL, NULL, NULL};
+    return (struct subject){.ops = &ops,
+                            .role = ROLE_BANDWIDTH,
+                            .stages = STAGE_BIT(TIMED_LIMIT),
+                            .name = "limits",
+                            .variant.threads = 1,
+                            .description = reason};
+}
+
+void subject_release(struct subject *subject)
+{
+    if (subject->ops->release)
+        subject->ops->release(subject);
+}
+
+bool activate_alone(struct subject *self, struct fixture *fixture, struct failure *failure)
+{
+    (void)self;
+    (void)fixture;
+    (void)failure;
+    stop_idle_threads();
+    return true;
+}
+
+carom_verdict verdict_on(const struct answer *answer, struct settings settings,
+                         carom_verdict otherwise)
+{
+    return has_tolerance(settings) && answer->meets_tolerance ? CAROM_VERDICT_CONVERGED
+           : isfinite(answer->residual)                       ? otherwise
+                                                              : CAROM_VERDICT_DIVERGING;
+}
+
+enum readiness readiness_from_attempt(const struct attempt *attempt, struct failure *failure)
+{
+    const struct finding *fault = answer_fault(&attempt->answer);
+    if (attempt->verdict != CAROM_VERDICT_CONVERGED) {
+        failure_write(failure, "%s after %d sweeps, at a residual of %.3g (relative %.3g)",
+                      carom_verdict_name(attempt->verdict), attempt->sweeps,
+                      attempt->answer.residual, attempt->answer.relative_residual);
+        return SUBJECT_UNCONVERGED;
+    }
+    if (fault)
+        failure_write(failure, "it claims to have converged, but %s", fault->text);
+    return fault ? SUBJECT_WRONG : SUBJECT_READY;
+}
+
+enum readiness prepare_to_converge(struct subject *self, struct fixture *fixture,
+                                   struct failure *failure)
+{
+    const enum readiness readiness =
+        self->attempt(self, fixture, fixture->problem.settings.sweeps, failure);
+    self->units = (double)fixture->problem.set->contacts;
+    self->checksum = self->reached.checksum;
+    return readiness == SUBJECT_READY ? readiness_from_attempt(&self->reached, failure) : readiness;
 }
 
 enum readiness readiness_from_verdict(const struct verdict *verdict, struct failure *failure)

@@ -4,6 +4,7 @@
 
 #include "scene.h"
 #include "stopwatch.h"
+#include "suite/verify/answer.h"
 #include "suite/verify/verify.h"
 
 enum timed_stage {
@@ -13,7 +14,8 @@ enum timed_stage {
     TIMED_STORE,
     TIMED_SOLVE,
     TIMED_TOTAL,
-    TIMED_STEP, /* the total of a set that is a step */
+    TIMED_STEP,     /* the total of a set that is a step */
+    TIMED_CONVERGE, /* the total of a solve that runs to a tolerance */
     TIMED_LIMIT,
     TIMED_STAGES
 };
@@ -27,21 +29,44 @@ static inline enum timed_stage ranked_stage(const struct set *set)
     return set_is_step(set) ? TIMED_STEP : TIMED_SOLVE;
 }
 
+static inline bool is_network(const struct set *set)
+{
+    return !set->pair_step && !set_is_step(set);
+}
+
 /* For a step, its sub-steps. */
 static inline int sweeps_on(const struct set *set, struct settings settings)
 {
     return set->pair_step ? 1 : set_is_step(set) ? settings.step.substeps : settings.sweeps;
 }
 
-/* What the subjects of one set share. One solver serves all variants, to spare memory. */
-struct fixture {
-    const struct set *set;
+/* A set in one precision, and how it is to be solved. With a tolerance it has the stage `converge`
+ * alone, and without one it has the others. */
+struct problem {
+    const struct set *set;     /* null for the machine's limits */
     const struct scene *scene; /* that the set came from, for peers; may be null */
     struct settings settings;
+    struct settings counted_to; /* if this has a tolerance, the sweeps are those that it took */
+    double peer_seconds;        /* that a peer may take to reach a tolerance */
+};
+
+/* How far one solve got. */
+struct attempt {
+    int sweeps;
+    carom_verdict verdict;
+    double seconds;
+    struct answer answer;
+    uint64_t checksum;
+};
+
+/* What the subjects of one problem share. One solver serves all variants, to spare memory. */
+struct fixture {
+    struct problem problem;
     carom_solver *solver;
     struct solution solution;
     struct verifier verifier;
     carom_outcome by_default; /* of a solve with the default options */
+    struct attempt of_scalar; /* to the tolerance; it has no verdict until it is needed */
     struct stopwatch watch;
     double waited_seconds; /* summed over threads and timed stretches */
 };
@@ -50,9 +75,10 @@ enum role { ROLE_VARIANT, ROLE_BASELINE, ROLE_PEER, ROLE_BANDWIDTH, ROLE_ARITHME
 
 enum readiness {
     SUBJECT_READY,
-    SUBJECT_SKIPPED, /* it would not run as named; the failure says why */
-    SUBJECT_WRONG,   /* it failed verification */
-    SUBJECT_ERROR    /* the run cannot go on */
+    SUBJECT_SKIPPED,     /* it would not run as named; the failure says why */
+    SUBJECT_WRONG,       /* it failed verification */
+    SUBJECT_UNCONVERGED, /* it does not reach the tolerance, and so has no time */
+    SUBJECT_ERROR        /* the run cannot go on */
 };
 
 struct subject;
@@ -71,7 +97,15 @@ struct subject_ops {
 
 struct subject {
     const struct subject_ops *ops;
+    /* Only in the stage `converge`. Solves with this cap on the sweeps, judges the answer, and sets
+     * `reached`. It is ready whatever the verdict. The cap never falls from one call to the next.
+     */
+    enum readiness (*attempt)(struct subject *self, struct fixture *fixture, int cap,
+                              struct failure *failure);
     enum role role;
+    size_t problem;              /* which of those in its rounds */
+    const struct method *method; /* null for a limit, and for a peer that has a law of its own */
+    enum precision precision;
     unsigned stages;
     char name[128]; /* "avx2/tiled/threads:2" */
     const char *kernel;
@@ -84,17 +118,46 @@ struct subject {
     /* Set by `prepare`. */
     double units;           /* contacts, bytes or operations in one iteration */
     uint64_t checksum;      /* of a verified result */
+    struct attempt reached; /* only where it runs to a tolerance */
     double solver_bytes;    /* 0 if not known */
     bool is_default;        /* what the library chooses when given no options */
     size_t touching;        /* a peer's own count of pairs */
     struct quality quality; /* a peer's own, in a scene */
 };
 
+static inline int subject_sweeps(const struct subject *subject, const struct problem *problem)
+{
+    return subject->reached.sweeps > 0 ? subject->reached.sweeps : problem->settings.sweeps;
+}
+
 /* Call it once the variant is set. The kernel's name is borrowed. */
 void subject_set_name(struct subject *subject, const char *kernel, const char *schedule);
 
-struct subject variant_subject(const struct set *set, struct variant variant);
+struct subject variant_subject(const struct problem *problem, struct variant variant);
 struct subject baseline_subject(const struct set *set);
+
+/* The same two, for the stage `converge`. */
+struct subject converging_variant(const struct problem *problem, struct variant variant);
+struct subject converging_baseline(void);
+
+/* Stands for limits of the machine that are not timed, for this reason. The text is borrowed. */
+struct subject skipped_limit(const char *reason);
+
+void subject_release(struct subject *subject);
+
+/* A `prepare` that makes an attempt with the problem's cap. */
+enum readiness prepare_to_converge(struct subject *self, struct fixture *fixture,
+                                   struct failure *failure);
+
+/* A solver that claims to have converged is wrong if its answer does not hold. */
+enum readiness readiness_from_attempt(const struct attempt *attempt, struct failure *failure);
+
+/* For a solver that gives no verdict of its own. `otherwise` is for an answer that is finite. */
+carom_verdict verdict_on(const struct answer *answer, struct settings settings,
+                         carom_verdict otherwise);
+
+/* An `activate` for one that does not use our threads. */
+bool activate_alone(struct subject *self, struct fixture *fixture, struct failure *failure);
 
 /* Idle OpenMP threads spin for a while, and would do so in another's turn. */
 void stop_idle_threads(void);

@@ -14,23 +14,30 @@ static bool is_default(const struct subject *self, const carom_outcome *chosen)
            variant->placement == CAROM_PLACEMENT_NONE && variant->tile == 0;
 }
 
+static bool is_left_out(const struct subject *self, const struct problem *problem,
+                        struct failure *failure)
+{
+    const struct kernel *kernel = self->variant.kernel;
+    const char *reason = reason_to_leave_out(kernel, problem->set, problem->settings);
+    if (reason)
+        failure_write(failure, "%s %s", kernel->name, reason);
+    return reason != NULL;
+}
+
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     const struct variant *variant = &self->variant;
-    const char *reason = reason_to_leave_out(variant->kernel, fixture->set, fixture->settings);
-    if (reason) {
-        failure_write(failure, "%s %s", variant->kernel->name, reason);
+    if (is_left_out(self, &fixture->problem, failure))
         return SUBJECT_SKIPPED;
-    }
     struct verdict verdict;
     if (!verify_variant(&fixture->verifier, *variant, &verdict, failure))
         return SUBJECT_ERROR;
     if (readiness_from_verdict(&verdict, failure) == SUBJECT_WRONG)
         return SUBJECT_WRONG;
-    self->units = (double)fixture->set->contacts;
+    self->units = (double)fixture->problem.set->contacts;
     self->checksum = verdict.checksum;
-    self->solver_bytes = fixture->set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
+    self->solver_bytes = fixture->problem.set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
     self->is_default = is_default(self, &fixture->by_default);
 
     /* A quiet fallback would put one variant's time under another's name. */
@@ -39,13 +46,82 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
                : SUBJECT_READY;
 }
 
+static enum readiness attempt(struct subject *self, struct fixture *fixture, int cap,
+                              struct failure *failure)
+{
+    const struct set *set = fixture->problem.set;
+    const struct solution *solution = &fixture->solution;
+    struct settings settings = fixture->problem.settings;
+    settings.sweeps = cap;
+    /* With NaN, so that a row that it skips cannot pass on the last variant's answer. */
+    struct solution_column columns[SOLUTION_COLUMNS];
+    for (size_t k = solution_columns(solution, columns); k-- > 0;)
+        memset(reals_data(columns[k].values), 0xff, reals_bytes(columns[k].values, columns[k].rows));
+
+    carom_outcome outcome;
+    const uint64_t start = clock_ns();
+    if (!solve_set(fixture->solver, set, settings, self->variant, solution, &outcome, failure))
+        return SUBJECT_ERROR;
+    self->reached = (struct attempt){
+        .seconds = (double)(clock_ns() - start) * 1e-9,
+        .sweeps = outcome.sweeps,
+        .verdict = outcome.converged ? CAROM_VERDICT_CONVERGED
+                   : outcome.verdict ? outcome.verdict
+                                     : CAROM_VERDICT_UNFINISHED};
+    self->reached.checksum = solution_checksum(solution);
+    if (!judge_answer(set, settings, solution, &self->reached.answer, failure))
+        return SUBJECT_ERROR;
+    return variant_shortfall(self->variant, &outcome, failure->text, sizeof failure->text)
+               ? SUBJECT_SKIPPED
+               : SUBJECT_READY;
+}
+
+/* Exact kernels all have scalar's bits. So if it does not reach the tolerance, none of them is run
+ * to the cap to show the same again. */
+static enum readiness prepare_exact(struct subject *self, struct fixture *fixture,
+                                    struct failure *failure)
+{
+    const struct problem *problem = &fixture->problem;
+    const struct attempt *expected = &fixture->of_scalar;
+    struct subject scalar = converging_variant(
+        problem,
+        (struct variant){.kernel = kernel_table[0], .schedule = &schedule_colour, .threads = 1});
+    if (expected->verdict == CAROM_VERDICT_NONE) {
+        if (attempt(&scalar, fixture, problem->settings.sweeps, failure) != SUBJECT_READY)
+            return SUBJECT_ERROR;
+        fixture->of_scalar = scalar.reached;
+    }
+    if (expected->verdict != CAROM_VERDICT_CONVERGED || strcmp(self->name, scalar.name) == 0) {
+        self->reached = *expected;
+        self->units = (double)problem->set->contacts;
+        self->checksum = expected->checksum;
+        return readiness_from_attempt(expected, failure);
+    }
+    const enum readiness readiness = prepare_to_converge(self, fixture, failure);
+    if (readiness == SUBJECT_ERROR ||
+        (self->checksum == expected->checksum && self->reached.sweeps == expected->sweeps))
+        return readiness;
+    failure_write(failure, "bits: its answer after %d sweeps is not that of scalar after %d",
+                  self->reached.sweeps, expected->sweeps);
+    return SUBJECT_WRONG;
+}
+
+static enum readiness prepare_converging(struct subject *self, struct fixture *fixture,
+                                         struct failure *failure)
+{
+    self->is_default = is_default(self, &fixture->by_default);
+    return is_left_out(self, &fixture->problem, failure) ? SUBJECT_SKIPPED
+           : self->variant.kernel->inexact ? prepare_to_converge(self, fixture, failure)
+                                           : prepare_exact(self, fixture, failure);
+}
+
 static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
     struct view view;
-    view_open(&view, fixture->set, &fixture->solution, false);
-    return plan_set(fixture->solver, fixture->set, &view, fixture->settings, self->variant) ==
+    view_open(&view, fixture->problem.set, &fixture->solution, false);
+    return plan_set(fixture->solver, fixture->problem.set, &view, fixture->problem.settings, self->variant) ==
                CAROM_OK ||
-           solver_failed(fixture->solver, fixture->set, failure);
+           solver_failed(fixture->solver, fixture->problem.set, failure);
 }
 
 /* Velocities are updated in place, as an engine would have it, and as the baseline does. */
@@ -57,14 +133,14 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
                               [TIMED_SWEEP] = {STAGE_LOAD, STAGE_SWEEP},
                               [TIMED_STORE] = {STAGE_LOAD | STAGE_SWEEP, STAGE_STORE}};
     (void)self;
-    stage = stage == TIMED_STEP ? TIMED_TOTAL : stage;
-    const struct set *set = fixture->set;
+    stage = stage == TIMED_STEP || stage == TIMED_CONVERGE ? TIMED_TOTAL : stage;
+    const struct set *set = fixture->problem.set;
     carom_solver *solver = fixture->solver;
     struct view view;
     view_open(&view, set, &fixture->solution, true);
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(fixture->solution.velocity[k].singles, set->body[k].singles,
-               set->bodies * sizeof(float));
+        memcpy(reals_data(fixture->solution.velocity[k]), reals_data(set->body[k]),
+               reals_bytes(set->body[k], set->bodies));
     carom_status status = CAROM_OK;
     if (pieces[stage].before)
         status =
@@ -84,8 +160,9 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     return status == CAROM_OK ? seconds : -1;
 }
 
-struct subject variant_subject(const struct set *set, struct variant variant)
+struct subject variant_subject(const struct problem *problem, struct variant variant)
 {
+    const struct set *set = problem->set;
     static const struct subject_ops ops = {prepare, activate, time_stage, NULL};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_VARIANT,
@@ -93,9 +170,19 @@ struct subject variant_subject(const struct set *set, struct variant variant)
                                         : set_is_step(set)
                                             ? STAGE_BIT(TIMED_PLAN) | STAGE_BIT(TIMED_STEP)
                                             : STAGES_OF_A_SOLVE,
-                              .variant = variant,
+                              .method = method_of(problem->settings), .precision = set->precision, .variant = variant,
                               .width = variant.kernel->width};
     subject_set_name(&subject, variant.kernel->name, schedule_name(variant.schedule));
     variant_name(variant, subject.name, sizeof subject.name); /* adds any placement and tile */
+    return subject;
+}
+
+struct subject converging_variant(const struct problem *problem, struct variant variant)
+{
+    static const struct subject_ops ops = {prepare_converging, activate, time_stage, NULL};
+    struct subject subject = variant_subject(problem, variant);
+    subject.ops = &ops;
+    subject.attempt = attempt;
+    subject.stages = STAGE_BIT(TIMED_CONVERGE);
     return subject;
 }

@@ -38,7 +38,9 @@ struct race_state {
 static struct candidate *candidate_for(struct race_state *state, struct variant variant,
                                        struct failure *failure)
 {
-    const struct subject subject = variant_subject(state->fixture.set, variant);
+    const struct problem *problem = &state->fixture.problem;
+    const struct subject subject =
+        (has_tolerance(problem->settings) ? converging_variant : variant_subject)(problem, variant);
     for (size_t k = 0; k < state->candidate_count; k++)
         if (strcmp(state->candidates[k].subject.name, subject.name) == 0)
             return &state->candidates[k];
@@ -52,6 +54,8 @@ static struct candidate *candidate_for(struct race_state *state, struct variant 
     const enum readiness readiness = fixture_prepare(&state->fixture, &candidate->subject, failure);
     candidate->ready = readiness == SUBJECT_READY;
     state->result->raced += candidate->ready;
+    if (readiness == SUBJECT_READY || readiness == SUBJECT_UNCONVERGED)
+        state->result->reached = candidate->subject.reached;
     if (readiness == SUBJECT_WRONG)
         json_array_append_new(
             state->result->failed,
@@ -85,9 +89,9 @@ static double cost_of(struct race_state *state, struct subject *subject, struct 
 {
     const double least_seconds = 0.004, reuse = state->options->reuse;
     struct fixture *fixture = &state->fixture;
-    const bool plans = !fixture->set->pair_step;
-    const struct turn total = {subject, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, true},
-                      solve = {subject, TIMED_SOLVE, least_seconds, true};
+    const bool plans = !fixture->problem.set->pair_step, warms_up = !converges_slowly(subject);
+    const struct turn total = {subject, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, warms_up},
+                      solve = {subject, TIMED_SOLVE, least_seconds, warms_up};
     struct turn_time first, later;
     if (!subject->ops->activate(subject, fixture, failure) ||
         !fixture_time(fixture, total, &first, failure))
@@ -184,7 +188,7 @@ static bool vary_schedule_and_threads(struct race_state *state, struct variant v
                                       struct failure *failure)
 {
     const struct selection *selection = &state->options->selection;
-    const bool pairs = state->fixture.set->pair_step;
+    const bool pairs = state->fixture.problem.set->pair_step;
     bool good = true;
     for (size_t s = 0; good && s < (pairs ? 1 : selection->schedule_count); s++) {
         for (size_t t = 0; good && t < selection->thread_count; t++) {
@@ -208,7 +212,7 @@ static bool vary_tile_and_placement(struct race_state *state, struct variant var
              p++) {
             variant.tile = selection->tiles[t];
             variant.placement = selection->placements[p];
-            good = (size_t)variant.tile * fewest_tiles > state->fixture.set->contacts ||
+            good = (size_t)variant.tile * fewest_tiles > state->fixture.problem.set->contacts ||
                    add_variant(state, variant, failure);
         }
     }
@@ -238,14 +242,15 @@ static bool vary_kernel(struct race_state *state, struct variant chosen, struct 
     }
     return good &&
            (state->count > 0 || FAIL(failure, "%s: no variant that was asked for runs as named: %s",
-                                     state->fixture.set->label, failure->text));
+                                     state->fixture.problem.set->label, failure->text));
 }
 
-static bool was_asked_for(const struct selection *selection, const struct set *set,
+static bool was_asked_for(const struct selection *selection, const struct problem *problem,
                           const char *name)
 {
+    const struct set *set = problem->set;
     for (size_t k = 0; k < selection_size(selection, set); k++)
-        if (strcmp(variant_subject(set, selection_at(selection, set, k)).name, name) == 0)
+        if (strcmp(variant_subject(problem, selection_at(selection, set, k)).name, name) == 0)
             return true;
     return false;
 }
@@ -261,7 +266,7 @@ static void take_result(struct race_state *state, bool default_may_win)
     if (!best[0])
         return;
     const struct estimate time = estimate_median(best[0]->costs, state->rounds);
-    const double scale = 1e9 / (double)state->fixture.set->contacts;
+    const double scale = 1e9 / (double)state->fixture.problem.set->contacts;
     result->winner = best[0]->subject.variant;
     result->ns_per_contact =
         (struct estimate){scale * time.median, scale * time.low, scale * time.high};
@@ -296,7 +301,7 @@ static void include_best_of_each_schedule(struct race_state *state)
              candidate < state->candidates + state->candidate_count; candidate++)
             if (candidate->score > 0 && candidate != state->remaining[0] &&
                 (!best || candidate->score < best->score) &&
-                (state->fixture.set->pair_step ||
+                (state->fixture.problem.set->pair_step ||
                  candidate->subject.variant.schedule == selection->schedules[k]))
                 best = candidate;
         if (best)
@@ -309,6 +314,10 @@ static bool run_stages(struct race_state *state, struct failure *failure)
     struct variant chosen = solver_chosen(state->fixture.solver);
     chosen.threads = state->fixture.by_default.threads;
     state->by_default = candidate_for(state, chosen, failure);
+    /* All that race have the same bits, so none would get further. */
+    const carom_verdict verdict = state->result->reached.verdict;
+    if (state->by_default && verdict != CAROM_VERDICT_NONE && verdict != CAROM_VERDICT_CONVERGED)
+        return true;
     bool good = state->by_default && vary_kernel(state, chosen, failure) &&
                 run_stage(state, KERNELS, failure);
     const struct kernel *kernels[SURVIVORS];
@@ -324,7 +333,7 @@ static bool run_stages(struct race_state *state, struct failure *failure)
     }
     if (!good || !cross_with_kernels(state, kernels, kernel_count, failure))
         return false;
-    const bool default_may_win = was_asked_for(&state->options->selection, state->fixture.set,
+    const bool default_may_win = was_asked_for(&state->options->selection, &state->fixture.problem,
                                                state->by_default->subject.name);
     include_best_of_each_schedule(state);
     include_in_stage(state, state->by_default);
@@ -335,9 +344,10 @@ static bool run_stages(struct race_state *state, struct failure *failure)
     return good;
 }
 
-bool race(struct race_result *result, carom_solver *solver, const struct set *set,
+bool race(struct race_result *result, carom_solver *solver, const struct problem *problem,
           const struct race_options *options, struct failure *failure)
 {
+    const struct set *set = problem->set;
     const struct alternative none = {.margin = {NAN, NAN, NAN}};
     *result = (struct race_result){.runner_up = none, .by_default = none, .failed = json_array()};
     if (set->contacts == 0)
@@ -348,7 +358,7 @@ bool race(struct race_result *result, carom_solver *solver, const struct set *se
                                .random = {1},
                                .candidates = calloc(MOST_CANDIDATES, sizeof *state.candidates)};
     const bool good = (state.candidates || FAIL(failure, "out of memory")) &&
-                      fixture_open(&state.fixture, solver, set, options->settings, failure) &&
+                      fixture_open(&state.fixture, solver, problem, failure) &&
                       run_stages(&state, failure);
     fixture_close(&state.fixture);
     free(state.candidates);

@@ -13,7 +13,6 @@
 
 struct race_options {
     struct selection selection; /* complete; its first tile and placement open the race */
-    struct settings settings;
     int reuse;      /* solves that share a plan */
     double seconds; /* past this, each stage is cut to its fewest rounds */
 };
@@ -24,10 +23,12 @@ struct alternative {
 };
 
 struct race_result {
-    struct variant winner;
+    struct variant winner; /* its kernel is null if no variant reaches the tolerance */
     struct estimate ns_per_contact; /* for a solve and its share of the plan */
     struct alternative runner_up, by_default;
     size_t raced;
+    /* To a tolerance: how far the winner got, or if none got there, how far they all did. */
+    struct attempt reached;
     json_t *failed; /* {variant, reason} for each that is wrong; the caller frees it either way */
 };
 
@@ -35,7 +36,7 @@ struct race_result {
  * threads come first, then fewer things asked of the system, then speed. */
 double race_sort_key(const struct variant *variant, double score);
 
-bool race(struct race_result *result, carom_solver *solver, const struct set *set,
+bool race(struct race_result *result, carom_solver *solver, const struct problem *problem,
           const struct race_options *options, struct failure *failure);
 
 #endif

@@ -18,6 +18,7 @@ static const struct option options[] = {
     {"no-limits", 0, 0, NULL, "do not measure the machine's limits", take_switch, OWN(no_limits), 0,
      0},
     STEPS_OPTION,
+    PEER_TIME_OPTION("30"),
     END_OF_OPTIONS,
 };
 
@@ -77,6 +78,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 {
     static const char *const usual[] = {"pairs:1k", "pairs:1M",  "hex:100k",   "pile:1k",
                                         "pile:10k", "pile:100k", "bricks:100k"};
+    use_sets_at_rest_if_none(arguments);
     USE_INPUTS_IF_NONE(arguments, usual);
     regex_t filter;
     if (arguments->filter && !compile_filter(&filter, arguments->filter, failure))
@@ -115,9 +117,9 @@ const struct command command_bench = {
     "bench",
     "[INPUT...] [-o FILE]",
     "Times variants, peers and the machine's limits.\nA time is nanoseconds per contact, and per "
-    "sweep in the sweep stage.",
+    "sweep in the sweep stage.\nA tolerance adds the stage converge: the time to reach it.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH | TAKES_TARGET | TAKES_METHOD_LISTS,
     0,
     SIZE_MAX,
     run,

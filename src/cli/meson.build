@@ -3,6 +3,7 @@ cli_sources = files(
   'collide.c',
   'command.c',
   'compare.c',
+  'curves.c',
   'generate.c',
   'help.c',
   'info.c',

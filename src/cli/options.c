@@ -120,9 +120,16 @@ static TAKER(take_ordering)
            FAIL(failure, "%s", carom_last_error(arguments->solver)->message);
 }
 
+static bool is_one(const struct option *option, const char *text, struct failure *failure)
+{
+    return !strchr(text, ',') ||
+           FAIL(failure, "--%s is \"%.40s\"; this command takes one, and not a list", option->name, text);
+}
+
 static TAKER(take_method)
 {
-    (void)option;
+    if (!is_one(option, text, failure))
+        return false;
     if (carom_set_method(arguments->solver, text) != CAROM_OK)
         return refused(arguments, failure);
     arguments->given.method = method_named(text);
@@ -139,7 +146,7 @@ static TAKER(take_precision)
             return true;
         }
     }
-    return FAIL(failure, "--%s is \"%.40s\"; there are single, double", option->name, text);
+    return is_one(option, text, failure) && FAIL(failure, "--%s is \"%.40s\"; there are single, double", option->name, text);
 }
 
 static TAKER(take_placement)
@@ -257,7 +264,7 @@ const struct option shared_options[] = {
      take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
     {"sweeps", 0, TAKES_SWEEPS, "N", "default 8; with a tolerance the cap, default 10000",
      take_whole, AT(given.sweeps), 0, CAROM_MAX_SWEEPS},
-    {"sweeps", 0, TAKES_VARIANTS, "N", "default 8",
+    {"sweeps", 0, TAKES_VARIANTS, "N", "default 8; with a tolerance the cap, default 10000",
      take_whole, AT(given.sweeps), 1, CAROM_MAX_SWEEPS},
     {"tolerance", 0, TAKES_TARGET, "SPEED", "sweep until the residual is at most this",
      take_real, AT(given.tolerance), 0, FLT_MAX},
@@ -297,7 +304,7 @@ const struct option shared_options[] = {
     {"list", 0, TAKES_BENCH, NULL, "name the cases and stop", take_switch, AT(list), 0, 0},
     {"weak", 0, TAKES_BENCH, NULL, "weak scaling: grow each generated set with the threads",
      take_switch, AT(weak), 0, 0},
-    {"convergence", 0, TAKES_BENCH, NULL, "also follow the residual, coloured and in input order",
+    {"convergence", 0, TAKES_BENCH, NULL, "also follow each solver's residual over time",
      take_switch, AT(convergence), 0, 0},
     {"columns", 0, TAKES_INPUT, "NAMES", "of a table with no header; - skips one",
      take_text, AT(input.read.columns), 0, 0},

@@ -51,26 +51,45 @@ static void print_heading(const struct rounds *rounds)
     putchar('\n');
 }
 
-/* Subjects that were skipped for one reason share a line. */
+static bool are_alike(const struct refusal *one, const struct refusal *other)
+{
+    return strcmp(one->why.text, other->why.text) == 0 &&
+           (one->readiness == SUBJECT_SKIPPED ||
+            (one->readiness == SUBJECT_UNCONVERGED &&
+             one->subject->problem == other->subject->problem));
+}
+
+/* Subjects that have no time for one reason share a line. */
 static void print_refusals(const struct rounds *rounds)
 {
+    static const char *const headings[] = {[SUBJECT_SKIPPED] = "Skipped",
+                                           [SUBJECT_WRONG] = "FAILED verification",
+                                           [SUBJECT_UNCONVERGED] = "No time"};
     const struct refusal *refusals = rounds->refusals;
     for (size_t k = 0; k < rounds->refusal_count; k++) {
         size_t alike = 0;
         bool said = false;
-        for (size_t other = 0; other < rounds->refusal_count && !refusals[k].wrong; other++) {
-            bool same = other != k && strcmp(refusals[other].why.text, refusals[k].why.text) == 0;
+        for (size_t other = 0; other < rounds->refusal_count; other++) {
+            bool same = other != k && are_alike(&refusals[k], &refusals[other]);
             said |= same && other < k;
             alike += same;
         }
         if (said)
             continue;
-        printf("  %s: %s", refusals[k].wrong ? "FAILED verification" : "Skipped",
-               refusals[k].subject->name);
+        const struct subject *subject = refusals[k].subject;
+        printf("  %s: %s", headings[refusals[k].readiness],
+               subject->attempt || subject->problem > 0 ? refusals[k].name : subject->name);
         if (alike > 0)
             printf(" and %zu more", alike);
         printf(": %s\n", refusals[k].why.text);
     }
+}
+
+static void print_speed_up(const struct rounds *rounds, const struct timed_case *timed,
+                           const struct timed_case *against, const char *name)
+{
+    if (against)
+        printf(", %.2fx %s", speed_up(rounds, timed, against).median, name);
 }
 
 static void print_quality(const struct rounds *rounds, const struct timed_case *timed)
@@ -98,15 +117,27 @@ static void print_case(const struct rounds *rounds, const struct timed_case *tim
                subject->role == ROLE_BANDWIDTH ? "GB/s" : "Gop/s");
         return;
     }
-    printf(" %8.2f [%.2f, %.2f] ns", time.median, time.low, time.high);
+    const bool converges = timed->stage == TIMED_CONVERGE;
+    const double ms = 1e-6 * timed->units;
+    if (converges)
+        printf(" %8.4g [%.4g, %.4g] ms, %d sweeps to %.2g", ms * time.median, ms * time.low,
+               ms * time.high, subject->reached.sweeps, subject->reached.answer.relative_residual);
+    else
+        printf(" %8.2f [%.2f, %.2f] ns", time.median, time.low, time.high);
+    if (!converges && subject->reached.sweeps > 0)
+        printf(", with its own %d sweeps", subject->reached.sweeps);
     if (isfinite(gain.median) && subject->role != ROLE_BASELINE)
         printf(", %.2fx plain", gain.median);
+    print_speed_up(rounds, timed, with_gauss_seidel(rounds, timed), "gauss-seidel");
+    print_speed_up(rounds, timed, in_single_precision(rounds, timed), "single");
+    for (const struct timed_case *peer = NULL; converges && (peer = next_peer(rounds, timed, peer));)
+        print_speed_up(rounds, timed, peer, peer->subject->kernel);
     print_quality(rounds, timed);
     if (limit.limit)
         printf(", %.0f%% of %s", 100 * limit.share, limit.limit);
     if (subject->variant.threads > 1 && subject->role == ROLE_VARIANT && timed->stage != TIMED_PLAN)
         printf(", %.0f%% waiting", 100 * estimate_median(timed->waiting, rounds->count).median);
-    if (subject->role == ROLE_PEER)
+    if (subject->role == ROLE_PEER && !converges)
         printf(", %s %zu touching pairs", timed->stage == TIMED_STEP ? "with" : "for each of its",
                subject->touching);
     for (size_t k = 0; k < COUNT_PAGE_FAULTS; k++)
@@ -139,4 +170,16 @@ void print_convergence(const struct set *set, const struct convergence *converge
                    1e3 * convergence->points[k].seconds[order].median);
         putchar('\n');
     }
+}
+
+void print_error_curve(const struct problem *problem, const struct subject *subject,
+                       const struct error_curve *curve)
+{
+    char name[CASE_NAME_BYTES];
+    name_case(name, problem, subject, TIMED_CONVERGE);
+    printf("\n%s\n  %6s %10s %10s %10s\n", name, "sweeps", "ms", "residual", "relative");
+    for (const struct curve_point *point = curve->points; point < curve->points + curve->count;
+         point++)
+        printf("  %6d %10.3g %10.3g %10.3g\n", point->sweeps, 1e3 * point->seconds, point->residual,
+               point->relative_residual);
 }

@@ -24,6 +24,7 @@ static const struct option options[] = {
      OWN(budget), 0, 1e6},
     CSV_OPTION(csv),
     STEPS_OPTION,
+    PEER_TIME_OPTION("5"),
     END_OF_OPTIONS,
 };
 
@@ -136,6 +137,8 @@ static bool write_page(const struct timing *timing)
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
+    use_sets_at_rest_if_none(arguments);
+    peer_seconds = isnan(peer_seconds) ? 5 : peer_seconds;
     if (!arguments->output)
         arguments->output = "carom-results.json";
     const bool reporting = !no_report && can_be_read_back(arguments->output);
@@ -173,7 +176,7 @@ const struct command command_run = {
     "carom-results.json unless -o names a file, and a page of plots goes beside them.\nThe page "
     "has every variant's times, and `carom bench` prints them.",
     "carom run my-packing pile:1M",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_TARGET | TAKES_METHOD_LISTS,
     0,
     SIZE_MAX,
     run,

@@ -2,7 +2,9 @@
 
 #include "print.h"
 #include "suite/util/json.h"
+#include "suite/util/text.h"
 
+#include <glib.h>
 #include <string.h>
 
 static bool has_text(const json_t *object, const char *key, const char *text)
@@ -16,6 +18,7 @@ static bool is_variant(const json_t *row)
     return json_object_get(row, "checksum") && !has_text(row, "kernel", "plain");
 }
 
+/* The first, which has the method and the precision by which variants are ranked. */
 static const json_t *find_row(const json_t *results, const json_t *set, const char *stage,
                               const char *variant)
 {
@@ -40,23 +43,28 @@ static const char *plural(size_t count)
 
 static void print_verified(const json_t *results)
 {
-    json_t *variants = json_object(), *checksums = json_object(), *row;
+    json_t *variants = json_object(), *checksums = json_object(), *sets_seen = json_object(), *row;
     bool same_bits = true;
     size_t k;
     json_array_foreach (json_object_get(results, "benchmarks"), k, row) {
         if (!is_variant(row))
             continue;
+        char *problem = g_strjoin("/", text_at(row, "set"), text_at(row, "method"),
+                                  text_at(row, "precision"), text_at(row, "verdict"), NULL);
         json_t *own = json_object_get(row, "checksum"),
-               *other = json_object_get(checksums, text_at(row, "set"));
+               *other = json_object_get(checksums, problem);
         same_bits &= !other || json_equal(own, other);
-        json_object_set(checksums, text_at(row, "set"), own);
+        json_object_set(checksums, problem, own);
+        g_free(problem);
+        json_object_set(sets_seen, text_at(row, "set"), json_true());
         json_object_set(variants, text_at(row, "variant"), json_true());
     }
-    const size_t count = json_object_size(variants), sets = json_object_size(checksums);
+    const size_t count = json_object_size(variants), sets = json_object_size(sets_seen);
     printf("Verified against the reference: %zu variant%s on %zu set%s%s.\n", count, plural(count),
            sets, plural(sets), same_bits && count > 1 ? ", all with the same bits" : "");
     json_decref(variants);
     json_decref(checksums);
+    json_decref(sets_seen);
 }
 
 /* Counts those listed under the key, and names the first. */
@@ -68,6 +76,7 @@ static void print_untimed(const json_t *results, const char *key, const char *he
     json_t *set;
     json_array_foreach (json_object_get(results, "sets"), k, set) {
         if (ranked_sets_only && !is_step(set) &&
+            !json_is_object(json_object_get(set, "recommendation")) &&
             !find_row(results, set, "solve", "plain/input/threads:1"))
             continue;
         if (!first) {
@@ -105,11 +114,11 @@ static void print_table(const json_t *results)
             continue;
         printf("%-*s  %-*s  %10.1f", set_width, text_at(set, "name"), variant_width, variant,
                number_at(solve, "ns_per_contact"));
-        if (is_step(set))
-            printf("  %10s", "-");
-        else
+        if (json_object_get(solve, "speed_up"))
             printf("  %9.2fx", number_at(solve, "speed_up"));
-        if (total)
+        else
+            printf("  %10s", "-");
+        if (json_object_get(total, "speed_up"))
             printf("  %12.2fx", number_at(total, "speed_up"));
         putchar('\n');
     }
@@ -186,6 +195,42 @@ static void print_choice(const json_t *results, const json_t *set)
         print_best_on_one_thread(results, set);
 }
 
+static void print_fastest_answer(const json_t *row)
+{
+    static const char *const others[][2] = {
+        {"speed_up", "plain"}, {"over_gauss_seidel", "gauss-seidel"}, {"over_siconos", "siconos"}};
+    printf("  %s, %s in %s precision: %.3g ms, %.0f sweeps", text_at(row, "variant"),
+           text_at(row, "method"), text_at(row, "precision"), 1e-6 * number_at(row, "real_time"),
+           number_at(row, "sweeps"));
+    for (size_t k = 0; k < COUNT_OF(others); k++)
+        if (json_object_get(row, others[k][0]))
+            printf(", %.3gx %s", number_at(row, others[k][0]), others[k][1]);
+    putchar('\n');
+}
+
+/* The fastest variant, and each solver that has no time. Exact variants end alike. */
+static void print_converging(const json_t *results, const json_t *set)
+{
+    const json_t *best = NULL, *unconverged = json_object_get(set, "unconverged");
+    size_t k;
+    json_t *row;
+    json_array_foreach (json_object_get(results, "benchmarks"), k, row)
+        if (is_variant(row) && has_text(row, "set", text_at(set, "name")) &&
+            has_text(row, "stage", "converge") &&
+            (!best || number_at(row, "real_time") < number_at(best, "real_time")))
+            best = row;
+    if (best || json_array_size(unconverged) > 0)
+        printf("\n%s, to the tolerance:\n", text_at(set, "name"));
+    if (best)
+        print_fastest_answer(best);
+    json_array_foreach (unconverged, k, row)
+        if (k == 0 ||
+            number_at(row, "residual") != number_at(json_array_get(unconverged, k - 1), "residual"))
+            printf("  No time for %s, %s in %s precision: %s at a relative residual of %.3g\n",
+                   text_at(row, "kernel"), text_at(row, "method"), text_at(row, "precision"),
+                   text_at(row, "verdict"), number_at(row, "relative_residual"));
+}
+
 void print_run_summary(const json_t *results, const char *results_path, const char *page)
 {
     const json_t *context = json_object_get(results, "context"), *leading = leading_set(results);
@@ -198,6 +243,9 @@ void print_run_summary(const json_t *results, const char *results_path, const ch
         print_table(results);
         print_choice(results, leading);
     }
+    const json_t *sets = json_object_get(results, "sets");
+    for (size_t k = 0; k < json_array_size(sets); k++)
+        print_converging(results, json_array_get(sets, k));
     printf("\nResults: %s\n", results_path);
     if (page)
         printf("Report: %s\n", page);

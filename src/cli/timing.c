@@ -3,6 +3,7 @@
 #include "bench/analysis/picture.h"
 #include "bench/output/csv.h"
 #include "bench/output/host.h"
+#include "curves.h"
 #include "print.h"
 #include "suite/util/json.h"
 #include "suite/util/paths.h"
@@ -47,11 +48,11 @@ static bool note_names(struct timing *timing, const struct rounds *rounds, struc
 
 static bool add_rounds(struct timing *timing, struct workload *workload, struct failure *failure)
 {
-    const struct set *set = workload ? &workload->set : NULL;
-    timing->options.scene = workload && workload->scene.steps ? &workload->scene : NULL;
+    timing->options.problems = workload ? workload->problems : NULL;
+    timing->options.problem_count = workload ? workload->problem_count : 0;
     carom_solver *solver = timing->arguments->solver;
     struct rounds rounds;
-    bool good = rounds_open(&rounds, set, &timing->options, solver_topology(solver), failure) &&
+    bool good = rounds_open(&rounds, &timing->options, solver_topology(solver), failure) &&
                 note_names(timing, &rounds, failure);
     if (good && rounds.case_count > 0 && !timing->arguments->list) {
         good = (!workload || workload_run(workload, solver, failure)) &&
@@ -62,42 +63,40 @@ static bool add_rounds(struct timing *timing, struct workload *workload, struct 
         if (good && timing->prints_tables)
             print_cases(&rounds);
         fflush(stdout);
-        for (size_t k = 0; k < rounds.refusal_count; k++)
-            timing->wrong += rounds.refusals[k].wrong;
+        for (size_t k = 0; k < rounds.refusal_count; k++) {
+            timing->wrong += rounds.refusals[k].readiness == SUBJECT_WRONG;
+            timing->timed += rounds.refusals[k].readiness == SUBJECT_UNCONVERGED;
+        }
         for (size_t k = 0; k < rounds.case_count; k++)
-            timing->timed += !set || rounds.cases[k].stage != TIMED_LIMIT;
+            timing->timed += !workload || rounds.cases[k].stage != TIMED_LIMIT;
     }
     rounds_close(&rounds);
-    timing->options.scene = NULL;
+    timing->options.problems = NULL;
     return good;
 }
 
-static bool add_convergence(struct timing *timing, const struct set *set, struct failure *failure)
+static bool add_convergence(struct timing *timing, const struct workload *workload,
+                            struct failure *failure)
 {
-    const struct selection *selection = &timing->options.selection;
-    const struct variant variant = {
-        .kernel = selection->kernel_count == 1 ? selection->kernels[0] : NULL, .threads = 1};
-    struct convergence convergence;
-    if (set->pair_step || set_is_step(set) || set->contacts > timing->convergence_contacts_left)
+    const struct set *set = &workload->sets[0];
+    if (!is_network(set) || set->contacts > timing->convergence_contacts_left)
         return true;
     timing->convergence_contacts_left -= set->contacts;
-    if (!measure_convergence(&convergence, timing->arguments->solver, set, timing->options.settings,
-                             variant, failure))
-        return false;
-    progress_end();
-    results_add_convergence(&timing->results, set, &convergence);
-    if (timing->prints_tables)
-        print_convergence(set, &convergence);
-    return true;
+    struct curves curves = {timing->arguments, &timing->results, timing->prints_tables, 0};
+    const bool good = add_curves(&curves, workload, failure);
+    timing->wrong += curves.wrong;
+    return good;
 }
 
-static bool add_picture(struct timing *timing, const struct set *set, struct failure *failure)
+static bool add_picture(struct timing *timing, const struct problem *problem,
+                        struct failure *failure)
 {
+    const struct set *set = problem->set;
     if (timing->pictures_left == 0 || !can_be_pictured(set))
         return true;
     timing->pictures_left--;
     json_t *picture =
-        take_picture(timing->arguments->solver, set, timing->options.settings, failure);
+        take_picture(timing->arguments->solver, set, problem->settings, failure);
     if (picture)
         results_add_picture(&timing->results, set, picture);
     return picture != NULL;
@@ -111,10 +110,9 @@ bool time_input(struct timing *timing, const char *input, double seconds, struct
         return add_rounds(timing, NULL, failure);
     struct workload workload;
     bool good = workload_open(&workload, arguments, input, failure);
-    timing->options.settings = workload.settings;
     good = good && add_rounds(timing, &workload, failure) &&
-           (arguments->list || (add_convergence(timing, &workload.set, failure) &&
-                                add_picture(timing, &workload.set, failure)));
+           (arguments->list || (add_convergence(timing, &workload, failure) &&
+                                add_picture(timing, workload.problems, failure)));
     workload_close(&workload);
     return good;
 }

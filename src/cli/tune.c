@@ -64,6 +64,15 @@ static json_t *describe(const struct set *set, int sweeps, const struct race_res
         result->failed, "c", lines_of_c(winner));
 }
 
+static json_t *describe_target(const struct problem *problem, const struct race_result *result)
+{
+    json_t *target = json_pack("{s:s, s:s}", "method", method_name(method_of(problem->settings)),
+                               "precision", precision_name(problem->set->precision));
+    if (has_tolerance(problem->settings))
+        describe_attempt(target, &result->reached);
+    return target;
+}
+
 static void print_margin(const json_t *choice, const char *key, const char *margin_key,
                          const char *who)
 {
@@ -85,6 +94,9 @@ static void print_choice(const json_t *choice)
     printf("\n%s: %s, the best of %.0f, at %.3g ns per contact\n", text_at(choice, "name"),
            text_at(choice, "variant"), number_at(choice, "raced"),
            number_at(json_object_get(choice, "ns_per_contact"), "median"));
+    if (json_object_get(choice, "verdict"))
+        printf("  It reaches the tolerance in %.0f sweeps of %s, in %s precision.\n",
+               number_at(choice, "sweeps"), text_at(choice, "method"), text_at(choice, "precision"));
     if (!json_equal(json_object_get(choice, "runner_up"), json_object_get(choice, "default")))
         print_margin(choice, "runner_up", "over_runner_up", "the runner-up");
     print_margin(choice, "default", "over_default", "the default");
@@ -96,31 +108,51 @@ static void print_choice(const json_t *choice)
     fflush(stdout);
 }
 
+/* What the inputs have given so far. There is a row for each choice. */
+struct tuning {
+    struct tuned *rows;
+    json_t *choices, *unconverged;
+    size_t wrong;
+};
+
 static bool tune_input(const struct arguments *arguments, const char *input,
-                       struct race_options options, struct tuned *row, json_t *choices,
+                       struct race_options options, struct tuning *tuning,
                        struct failure *failure)
 {
     struct workload workload;
-    const struct set *set = &workload.set;
+    const struct set *set = &workload.sets[0];
     struct race_result result = {.failed = NULL};
     progress_title(input);
     bool good = workload_open(&workload, arguments, input, failure) &&
                 workload_run(&workload, arguments->solver, failure);
-    options.settings = workload.settings;
-    good = good && race(&result, arguments->solver, set, &options, failure);
-    if (good) {
+    const struct problem *problem = good ? &workload.problems[workload.problem_count - 1] : NULL;
+    good = good && race(&result, arguments->solver, problem, &options, failure);
+    if (good && !result.winner.kernel) {
+        json_t *entry = describe_target(problem, &result);
+        json_object_set_new(entry, "name", json_set_name(set));
+        json_array_append_new(tuning->unconverged, entry);
+        readiness_from_attempt(&result.reached, failure);
+        progress_end();
+        if (!arguments->json)
+            printf("\n%s: no variant reaches the tolerance, so none is chosen: %s\n",
+                   text_at(entry, "name"), failure->text);
+    } else if (good) {
+        struct tuned *row = &tuning->rows[json_array_size(tuning->choices)];
         *row = (struct tuned){{"", profile_cores(solver_topology(arguments->solver)),
                                set->pair_step     ? WORK_PAIRS
                                : set_is_step(set) ? WORK_STEP
                                                   : WORK_NETWORK,
                                set->contacts},
                               result.winner,
-                              sweeps_on(set, options.settings),
+                              has_tolerance(problem->settings) ? result.reached.sweeps : sweeps_on(set, problem->settings),
                               reuse};
         cpu_name(row->key.processor);
-        json_array_append_new(choices, describe(set, row->sweeps, &result));
+        json_t *choice = describe(set, row->sweeps, &result);
+        json_object_update_new(choice, describe_target(problem, &result));
+        json_array_append_new(tuning->choices, choice);
+        tuning->wrong += json_array_size(result.failed);
         if (!arguments->json)
-            print_choice(json_array_get(choices, json_array_size(choices) - 1));
+            print_choice(choice);
     }
     json_decref(result.failed);
     workload_close(&workload);
@@ -159,40 +191,49 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     static const char *const usual[] = {"pairs:1k",  "pairs:8k", "pairs:64k", "pairs:1M",
                                         "pile:1k",   "pile:4k",  "pile:16k",  "pile:64k",
                                         "pile:256k", "pile:1M"};
+    use_sets_at_rest_if_none(arguments);
     USE_INPUTS_IF_NONE(arguments, usual);
     const char *path = arguments->output ? arguments->output : "carom.profile";
     const struct topology *topology = solver_topology(arguments->solver);
     const uint64_t began = clock_ns();
     solver_ignore_environment(arguments->solver);
-    struct tuned *rows = calloc(arguments->input_count, sizeof *rows);
-    json_t *choices = json_array(), *context = host_describe(topology, 1);
+    struct tuning tuning = {calloc(arguments->input_count, sizeof *tuning.rows), json_array(),
+                            json_array(), 0};
+    json_t *context = host_describe(topology, 1);
     bool good =
-        (rows || FAIL(failure, "out of memory")) &&
+        (tuning.rows || FAIL(failure, "out of memory")) &&
+        ((arguments->method_count <= 1 && arguments->precision_count <= 1) ||
+         FAIL(failure, "tune races within one --method and one --precision; give one of each")) &&
         complete(&arguments->selection, topology, failure) &&
         outputs_are_possible(&path, 1, arguments->inputs, arguments->input_count, failure) &&
         profile_is_possible(path, failure);
     if (good && !arguments->json)
         print_host(context);
-    size_t wrong = 0;
     for (size_t k = 0; good && k < arguments->input_count; k++) {
         const double left = budget - (double)(clock_ns() - began) * 1e-9;
         const struct race_options options = {
             .selection = arguments->selection,
             .reuse = reuse,
             .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0};
-        good = tune_input(arguments, arguments->inputs[k], options, &rows[k], choices, failure);
-        wrong += json_array_size(json_object_get(json_array_get(choices, k), "failed"));
+        good = tune_input(arguments, arguments->inputs[k], options, &tuning, failure);
     }
-    good = good && profile_write(path, rows, arguments->input_count, failure);
+    const size_t chosen = json_array_size(tuning.choices);
+    good = good && (chosen == 0 || profile_write(path, tuning.rows, chosen, failure));
     if (good && arguments->json)
-        print_json(json_pack("{s:o, s:i, s:O, s:O}", "profile", json_text(path), "reuse", reuse,
-                             "context", context, "sets", choices));
-    else if (good)
+        print_json(json_pack("{s:o, s:i, s:O, s:O, s:O}", "profile",
+                             chosen ? json_text(path) : json_null(), "reuse", reuse, "context",
+                             context, "sets", tuning.choices, "unconverged", tuning.unconverged));
+    else if (good && chosen)
         printf("\nProfile: %s. Name it in CAROM_PROFILE, or to carom_set_profile.\n", path);
-    json_decref(choices);
+    else if (good)
+        puts("\nNo profile was written.");
+    json_decref(tuning.choices);
+    json_decref(tuning.unconverged);
     json_decref(context);
-    free(rows);
-    return !good ? EXIT_BAD_INPUT : wrong > 0 ? EXIT_CHECK_FAILED : EXIT_GOOD;
+    free(tuning.rows);
+    return !good                                                 ? EXIT_BAD_INPUT
+           : tuning.wrong > 0 || chosen < arguments->input_count ? EXIT_CHECK_FAILED
+                                                                 : EXIT_GOOD;
 }
 
 /* clang-format off */
@@ -211,7 +252,7 @@ const struct command command_tune = {
     "Races the verified variants, and writes a profile for the library.\nWith no input it takes a "
     "range of sizes. It adds to carom.profile unless -o names a file.",
     "carom tune my-capture --reuse 4 -o fleet.profile",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET | TAKES_METHOD | TAKES_PRECISION,
     0,
     SIZE_MAX,
     run,

@@ -2,34 +2,118 @@
 
 #include "suite/scene/generate.h"
 #include "suite/util/text.h"
+#include "terminal.h"
 
+#include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int scene_steps = USUAL_SCENE_STEPS;
+double peer_seconds = NAN;
+
+void use_sets_at_rest_if_none(struct arguments *arguments)
+{
+    static const char *const at_rest[] = {"hex:1k,state=rest", "hex:3k,state=rest",
+                                          "bricks:3k,state=rest"};
+    if (has_tolerance(arguments->given))
+        USE_INPUTS_IF_NONE(arguments, at_rest);
+}
+
+static bool load(struct set *set, struct scene *scene, const char *input,
+                 struct load_options options, struct failure *failure)
+{
+    if (!load_set(set, input, &options, failure))
+        return false;
+    if (!set_is_step(set) || !names_generator(input) || access(input, F_OK) == 0)
+        return true;
+    scene->steps = (size_t)scene_steps;
+    if (scene_steps != USUAL_SCENE_STEPS)
+        append(set->suffix, sizeof set->suffix, "/steps:%d", scene_steps);
+    return load_set(&scene->start, input, &options, failure);
+}
+
+static bool load_in_each_precision(struct workload *workload, const struct arguments *arguments,
+                                   const char *input, struct failure *failure)
+{
+    struct load_options options = arguments->input;
+    struct stat status;
+    workload->set_count = MAX(arguments->precision_count, 1);
+    if (workload->set_count > 1 && stat(input, &status) == 0 && S_ISFIFO(status.st_mode))
+        return FAIL(failure, "%s is a pipe, and each --precision reads it anew; save it to a file",
+                    input);
+    bool good = true;
+    for (size_t k = 0; good && k < workload->set_count; k++) {
+        options.precision = arguments->precisions[k];
+        good = load(&workload->sets[k], &workload->scenes[k], input, options, failure);
+        options.read.warn = NULL; /* once is enough */
+    }
+    return good;
+}
+
+/* A tolerance on the command line, with its cap, is for the stage `converge` alone. A captured one
+ * is how the engine solves the set, so the other stages make as many sweeps as it takes. */
+static bool fix_sweeps(struct problem *problem, carom_solver *solver, struct settings given,
+                       struct failure *failure)
+{
+    if (has_tolerance(given)) {
+        given.tolerance = given.relative_tolerance = NAN;
+        given.sweeps = open_settings().sweeps;
+    }
+    if (given.sweeps < 0 && is_network(problem->set))
+        problem->counted_to = settings_for(given, problem->set);
+    return fixed_settings_for(solver, given, problem->set, &problem->settings, failure);
+}
+
+static bool add_problems(struct workload *workload, const struct arguments *arguments,
+                         bool converging, struct failure *failure)
+{
+    const bool network = is_network(&workload->sets[0]);
+    const size_t methods = network ? MAX(arguments->method_count, 1) : 1;
+    struct settings given = arguments->given;
+    for (size_t k = 0; k < workload->set_count * methods; k++) {
+        const struct set *set = &workload->sets[k / methods];
+        const struct scene *scene = &workload->scenes[k / methods];
+        given.method = network ? arguments->methods[k % methods] : NULL;
+        struct problem problem = {.set = set,
+                                  .scene = scene->steps ? scene : NULL,
+                                  .settings = settings_to_converge(given, set),
+                                  .peer_seconds = isnan(peer_seconds) ? 30 : peer_seconds};
+        if (converging && !(network && has_tolerance(problem.settings)))
+            continue;
+        if (!converging && !fix_sweeps(&problem, arguments->solver, given, failure))
+            return false;
+        workload->problems[workload->problem_count++] = problem;
+    }
+    return true;
+}
 
 bool workload_open(struct workload *workload, const struct arguments *arguments, const char *input,
                    struct failure *failure)
 {
-    struct set *set = &workload->set;
-    *workload = (struct workload){.scene.steps = 0};
-    if (!load_set(set, input, &arguments->input, failure) ||
-        !fixed_settings_for(arguments->solver, arguments->given, set, &workload->settings, failure))
+    *workload = (struct workload){.set_count = 0};
+    if (!load_in_each_precision(workload, arguments, input, failure))
         return false;
-    if (!set_is_step(set) || !names_generator(input) || access(input, F_OK) == 0)
-        return true;
-    workload->scene.steps = (size_t)scene_steps;
-    if (scene_steps != USUAL_SCENE_STEPS)
-        append(set->suffix, sizeof set->suffix, "/steps:%d", scene_steps);
-    return load_set(&workload->scene.start, input, &arguments->input, failure);
+    if (has_tolerance(arguments->given) && !is_network(&workload->sets[0])) {
+        failure_write(failure, "%s is not a rigid network, so the tolerance does not apply", input);
+        print_warning(failure->text);
+    }
+    return add_problems(workload, arguments, false, failure) &&
+           add_problems(workload, arguments, true, failure);
 }
 
 bool workload_run(struct workload *workload, carom_solver *solver, struct failure *failure)
 {
-    return scene_run(&workload->scene, &workload->set, solver, workload->settings, failure);
+    bool good = true;
+    for (size_t k = 0; good && k < workload->set_count; k++)
+        good = scene_run(&workload->scenes[k], &workload->sets[k], solver,
+                         workload->problems[0].settings, failure);
+    return good;
 }
 
 void workload_close(struct workload *workload)
 {
-    set_release(&workload->set);
-    set_release(&workload->scene.start);
+    for (size_t k = 0; k < workload->set_count; k++) {
+        set_release(&workload->sets[k]);
+        set_release(&workload->scenes[k].start);
+    }
 }

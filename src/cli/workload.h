@@ -2,22 +2,37 @@
 #ifndef CAROM_CLI_WORKLOAD_H
 #define CAROM_CLI_WORKLOAD_H
 
-#include "bench/subjects/scene.h"
+#include "bench/subjects/subject.h"
 #include "cli.h"
 
 extern int scene_steps;
+extern double peer_seconds; /* NaN unless it is given */
 
 /* clang-format off */
 #define STEPS_OPTION \
     {"steps", 0, 0, "N", "that a generated scene runs before it is timed; default 240", \
      take_whole, OWN(scene_steps), 1, 1e6}
+#define PEER_TIME_OPTION(usual) \
+    {"peer-time", 0, 0, "SECONDS", "that siconos may take to reach the tolerance; default " usual, \
+     take_real, OWN(peer_seconds), 0, 1e6}
 /* clang-format on */
 
+/* It points into itself, so it is never copied. */
 struct workload {
-    struct set set;
-    struct settings settings;
-    struct scene scene;
+    struct set sets[PRECISIONS]; /* one for each precision that was asked for */
+    struct scene scenes[PRECISIONS];
+    /* Each set with each method at a fixed count of sweeps, then the same to any tolerance. */
+    struct problem problems[2 * PRECISIONS * MOST_CHOICES];
+    size_t set_count, problem_count;
 };
+
+static inline bool workload_converges(const struct workload *workload)
+{
+    return has_tolerance(workload->problems[workload->problem_count - 1].settings);
+}
+
+/* The usual sets may have no solution, so a tolerance has others. */
+void use_sets_at_rest_if_none(struct arguments *arguments);
 
 /* Close it either way. */
 bool workload_open(struct workload *workload, const struct arguments *arguments, const char *input,

@@ -80,13 +80,14 @@ TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)
     struct failure failure;
     regex_t solves;
     CHECK(regcomp(&solves, "/solve/", REG_NOSUB) == 0);
-    const struct rounds_options options = {with_an_idle_kernel(&idle), default_settings(),
+    const struct problem problem = {.set = &set, .settings = default_settings()};
+    const struct rounds_options options = {with_an_idle_kernel(&idle), &problem, 1,
                                            .filter = &solves, .repetitions = 2};
     generate_or_fail(&set, "pile:300");
-    CHECK(rounds_open(&rounds, &set, &options, solver_topology(shared_solver()), &failure) &&
+    CHECK(rounds_open(&rounds, &options, solver_topology(shared_solver()), &failure) &&
           rounds.case_count == 3);
     CHECK(rounds_run(&rounds, shared_solver(), &failure) && rounds.case_count == 2);
-    CHECK(rounds.refusal_count == 1 && rounds.refusals[0].wrong &&
+    CHECK(rounds.refusal_count == 1 && rounds.refusals[0].readiness == SUBJECT_WRONG &&
           strstr(rounds.refusals[0].why.text, "bits: contact"));
     CHECK(rank_variants(&rounds, TIMED_SOLVE).best->subject->variant.kernel == kernel_table[0]);
     rounds_close(&rounds);
@@ -166,10 +167,10 @@ TEST(a_wrong_kernel_is_named_and_never_tuned)
     struct set set;
     struct race_result result;
     struct failure failure;
-    const struct race_options options = {with_an_idle_kernel(&idle), default_settings(),
-                                         .reuse = 1};
+    const struct problem problem = {.set = &set, .settings = default_settings()};
+    const struct race_options options = {with_an_idle_kernel(&idle), .reuse = 1};
     generate_or_fail(&set, "hex:300");
-    EXPECT(race(&result, shared_solver(), &set, &options, &failure), "%s", failure.text);
+    EXPECT(race(&result, shared_solver(), &problem, &options, &failure), "%s", failure.text);
     CHECK(result.winner.kernel == kernel_table[0] && json_array_size(result.failed) == 1);
     json_decref(result.failed);
     set_release(&set);

@@ -98,5 +98,5 @@ peer_build build()
 
 } // namespace
 
-extern "C" const peer peer_box2d2 = {"box2d2",    "input",  false,   0.2,     build,  create,
-                                     time_sweeps, touching, destroy, nullptr, nullptr};
+extern "C" const peer peer_box2d2 = {"box2d2",    "input",  false,   0.2,     build,   create,
+                                     time_sweeps, touching, destroy, nullptr, nullptr, nullptr};

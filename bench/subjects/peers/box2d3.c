@@ -139,6 +139,6 @@ static struct peer_build build(void)
     return made;
 }
 
-const struct peer peer_box2d3 = {
-    "box2d3", "colour", BOX2D_HAS_SCHEDULER, 0.1,      build, create, time_sweeps,
-    touching, destroy,  time_step,           read_body};
+const struct peer peer_box2d3 = {"box2d3", "colour",  BOX2D_HAS_SCHEDULER, 0.1,
+                                 build,    create,    time_sweeps,         touching,
+                                 destroy,  time_step, read_body,           NULL};

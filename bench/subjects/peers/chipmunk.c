@@ -229,5 +229,5 @@ static void destroy(void *context)
     free(world);
 }
 
-const struct peer peer_chipmunk = {"chipmunk",  "input",  false,   0,         build,    create,
-                                   time_sweeps, touching, destroy, time_step, read_body};
+const struct peer peer_chipmunk = {"chipmunk",  "input",  false,   0,         build,     create,
+                                   time_sweeps, touching, destroy, time_step, read_body, NULL};

@@ -38,7 +38,34 @@ if get_option('peers').allowed()
     found_peers += {'chipmunk': ['chipmunk.c', chipmunk, []]}
   endif
 
-  foreach name, title : {'box2d3': 'Box2D 3', 'box2d2': 'Box2D 2.4', 'chipmunk': 'Chipmunk'}
+  # It is loaded only when it is timed, so what its build is must be found out here.
+  fs = import('fs')
+  siconos_file = run_command(cc.cmd_array(), '-print-file-name=libsiconos_numerics.so', check: false).stdout().strip()
+  siconos_flags = []
+  foreach prefix : fs.is_absolute(siconos_file) ? [get_option('prefix'), '/usr/local', '/usr'] : []
+    if siconos_flags.length() == 0 and fs.is_dir(prefix / 'include/siconos/numerics')
+      siconos_flags = ['-isystem', prefix / 'include/siconos', '-isystem', prefix / 'include/siconos/numerics']
+    endif
+  endforeach
+  if siconos_flags.length() > 0
+    siconos_file = run_command('realpath', siconos_file, check: true).stdout().strip()
+    # Neither the library nor its headers hold a version.
+    version = 'unknown'
+    dpkg_query = find_program('dpkg-query', required: false)
+    if dpkg_query.found() and run_command(dpkg_query, '-S', siconos_file, check: false).returncode() == 0
+      packaged = run_command(dpkg_query, '-W', '-f=${source:Upstream-Version}', 'libsiconos-numerics-dev', check: false)
+      version = packaged.returncode() == 0 ? packaged.stdout().split('+')[0] : version
+    endif
+    asserts = run_command('grep', '-q', '__assert_fail', siconos_file, check: false).returncode()
+    siconos_flags += [
+      '-DSICONOS_LIBRARY="@0@"'.format(siconos_file),
+      '-DSICONOS_BUILD_VERSION="@0@"'.format(version),
+      '-DSICONOS_ASSERTIONS=@0@'.format(asserts < 2 ? 1 - asserts : -1),
+    ]
+    found_peers += {'siconos': ['siconos.c', [suite_dep, dependency('dl')], siconos_flags]}
+  endif
+
+  foreach name, title : {'box2d3': 'Box2D 3', 'box2d2': 'Box2D 2.4', 'chipmunk': 'Chipmunk', 'siconos': 'Siconos'}
     summary(title, name in found_peers, bool_yn: true, section: 'Optional parts')
   endforeach
 endif
@@ -58,5 +85,5 @@ foreach name, peer : found_peers
 endforeach
 configure_file(output: 'peer_list.h', configuration: {'EACH_PEER(X)': ' '.join(peer_entries)})
 peers_dep = declare_dependency(
-  link_with: static_library('peers', 'peer_subject.c', 'peer.c', include_directories: includes, link_with: adapters),
+  link_with: static_library('peers', 'peer_subject.c', 'peer.c', 'solver_subject.c', include_directories: includes, link_with: adapters),
 )

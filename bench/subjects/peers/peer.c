@@ -29,11 +29,11 @@ struct peer_body peer_body_at(const struct set *set, size_t row)
         .angle = set_shape_value(set, SHAPE_ANGLE, row),
         .half_length = swell * length / 2,
         .radius = swell * set->shape[SHAPE_RADIUS][row],
-        .vx = set->body[BODY_VX].singles[row],
-        .vy = set->body[BODY_VY].singles[row],
-        .omega = set->body[BODY_OMEGA].singles[row],
-        .mass = set_is_fixed(set, row) ? 0 : 1 / set->body[BODY_INV_MASS].singles[row],
-        .inertia = set_is_fixed(set, row) ? 0 : 1 / set->body[BODY_INV_INERTIA].singles[row],
+        .vx = set_body_value(set, BODY_VX, row),
+        .vy = set_body_value(set, BODY_VY, row),
+        .omega = set_body_value(set, BODY_OMEGA, row),
+        .mass = set_is_fixed(set, row) ? 0 : 1 / set_body_value(set, BODY_INV_MASS, row),
+        .inertia = set_is_fixed(set, row) ? 0 : 1 / set_body_value(set, BODY_INV_INERTIA, row),
     };
 }
 

@@ -1,4 +1,4 @@
-/* Other engines' solvers, given a set's shapes. Each finds its own contacts. */
+/* Other engines' solvers, given a set's shapes. Each finds its own contacts, unless it has a `solver`. */
 #ifndef CAROM_BENCH_SUBJECTS_PEERS_PEER_H
 #define CAROM_BENCH_SUBJECTS_PEERS_PEER_H
 
@@ -11,6 +11,7 @@ extern "C" {
 
 struct set;
 struct peer_body;
+struct peer_solver;
 
 /* What the library that was linked says of itself. */
 struct peer_build {
@@ -39,6 +40,8 @@ struct peer {
     double (*time_step)(void *world);
     /* Fills in the place, the angle and the velocities. */
     void (*read_body)(void *world, size_t row, struct peer_body *body);
+    /* In place of all the functions from `create` on. Else null. */
+    const struct peer_solver *solver;
 };
 
 /* Those in this build, then null. */

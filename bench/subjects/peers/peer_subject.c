@@ -16,8 +16,8 @@ static bool has_shapes_for_peers(const struct set *set)
     bool good = set->outline != OUTLINE_NONE;
     for (size_t k = 0; good && k < set->bodies; k++)
         good = set_is_fixed(set, k) ||
-               (set->body[BODY_INV_MASS].singles[k] > 0 &&
-                set->body[BODY_INV_INERTIA].singles[k] > 0 && set->shape[SHAPE_RADIUS][k] > 0 &&
+               (set_body_value(set, BODY_INV_MASS, k) > 0 &&
+                set_body_value(set, BODY_INV_INERTIA, k) > 0 && set->shape[SHAPE_RADIUS][k] > 0 &&
                 (set->outline == OUTLINE_BOXES || set_shape_value(set, SHAPE_LENGTH, k) == 0));
     return good;
 }
@@ -63,9 +63,9 @@ static bool take_steps(void *engine, struct set *now, size_t steps, struct failu
         now->shape[SHAPE_X][k] = body.x;
         now->shape[SHAPE_Y][k] = body.y;
         now->shape[SHAPE_ANGLE][k] = body.angle;
-        now->body[BODY_VX].singles[k] = (float)body.vx;
-        now->body[BODY_VY].singles[k] = (float)body.vy;
-        now->body[BODY_OMEGA].singles[k] = (float)body.omega;
+        reals_put(now->body[BODY_VX], k, body.vx);
+        reals_put(now->body[BODY_VY], k, body.vy);
+        reals_put(now->body[BODY_OMEGA], k, body.omega);
     }
     return true;
 }
@@ -74,8 +74,8 @@ static bool take_steps(void *engine, struct set *now, size_t steps, struct failu
 static enum readiness run_its_scene(struct subject *self, const struct fixture *fixture,
                                     struct failure *failure)
 {
-    const struct set *start = &fixture->scene->start;
-    struct set own = {.bodies = 0}, now = *start;
+    const struct set *start = &fixture->problem.scene->start;
+    struct set own = {.precision = start->precision}, now = *start;
     bool good = set_reserve_bodies(&own, start->bodies,
                                    COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_ANGLE),
                                    COLUMN(BODY_VX) | COLUMN(BODY_VY) | COLUMN(BODY_OMEGA)) ||
@@ -83,10 +83,10 @@ static enum readiness run_its_scene(struct subject *self, const struct fixture *
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         now.shape[k] = own.shape[k] ? own.shape[k] : start->shape[k];
     for (size_t k = 0; k < VELOCITIES; k++)
-        now.body[k].singles = own.body[k].singles;
-    good = good && scene_judge(fixture->scene, take_steps, self, &now, &self->quality, failure);
+        now.body[k] = own.body[k];
+    good = good && scene_judge(fixture->problem.scene, take_steps, self, &now, &self->quality, failure);
     set_release(&own);
-    self->units = (double)fixture->set->contacts;
+    self->units = (double)fixture->problem.set->contacts;
     self->touching = ((const struct peer *)self->description)->touching(self->state);
     return good ? SUBJECT_READY : SUBJECT_SKIPPED;
 }
@@ -95,7 +95,7 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     const struct peer *peer = self->description;
-    const struct set *set = fixture->scene ? &fixture->scene->start : fixture->set;
+    const struct set *set = fixture->problem.scene ? &fixture->problem.scene->start : fixture->problem.set;
     const double pairs = (double)set->contacts / (set->outline == OUTLINE_BOXES ? 2 : 1);
     if (!has_shapes_for_peers(set)) {
         failure_write(
@@ -115,7 +115,7 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
             MOST_TINY_BODIES, peer->margin / 10);
     } else if (!(self->state = peer->create(set, self->variant.threads))) {
         failure_write(failure, "it could not build the scene");
-    } else if (fixture->scene) {
+    } else if (fixture->problem.scene) {
         return run_its_scene(self, fixture, failure);
     } else {
         peer->time_sweeps(self->state, 1);
@@ -129,21 +129,12 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
     return SUBJECT_SKIPPED;
 }
 
-static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
-{
-    (void)self;
-    (void)fixture;
-    (void)failure;
-    stop_idle_threads();
-    return true;
-}
-
 /* A scene goes on from where it was, for an engine's warm start cannot be put back. */
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     const struct peer *peer = self->description;
     return stage == TIMED_STEP ? peer->time_step(self->state)
-                               : peer->time_sweeps(self->state, fixture->settings.sweeps);
+                               : peer->time_sweeps(self->state, fixture->problem.settings.sweeps);
 }
 
 static void release(struct subject *self)
@@ -154,7 +145,7 @@ static void release(struct subject *self)
 
 struct subject peer_subject(const struct peer *peer, const struct set *set, int threads)
 {
-    static const struct subject_ops ops = {prepare, activate, time_stage, release};
+    static const struct subject_ops ops = {prepare, activate_alone, time_stage, release};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_PEER,
                               .stages = !set_is_step(set) ? STAGE_BIT(TIMED_SWEEP)

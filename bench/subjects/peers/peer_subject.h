@@ -3,7 +3,11 @@
 
 #include "bench/subjects/subject.h"
 #include "peer.h"
+#include "peer_solver.h"
 
 struct subject peer_subject(const struct peer *peer, const struct set *set, int threads);
+
+/* For a peer that has a `solver`, in the stage `converge`. */
+struct subject solver_subject(const struct peer *peer);
 
 #endif

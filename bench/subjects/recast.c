@@ -1,0 +1,46 @@
+#include "recast.h"
+
+#include <string.h>
+
+static unsigned present_columns(const struct reals *columns, size_t count)
+{
+    unsigned present = 0;
+    for (size_t k = 0; k < count; k++)
+        present |= reals_present(columns[k]) ? COLUMN(k) : 0;
+    return present;
+}
+
+static void copy_columns(const struct reals *to, const struct reals *from, size_t count,
+                         size_t rows)
+{
+    for (size_t k = 0; k < count; k++)
+        for (size_t row = 0; reals_present(from[k]) && row < rows; row++)
+            reals_put(to[k], row, reals_at(from[k], row));
+}
+
+bool recast_open(struct recast *recast, const struct set *set, enum precision precision,
+                 struct failure *failure)
+{
+    struct set *copy = &recast->set;
+    *recast = (struct recast){.set.precision = precision};
+    memcpy(copy->label, set->label, sizeof copy->label);
+    const bool reserved =
+        set_reserve_bodies(copy, set->bodies, 0, present_columns(set->body, BODY_COLUMNS)) &&
+        set_reserve_contacts(copy, set->contacts, present_columns(set->contact, CONTACT_COLUMNS));
+    if (reserved) {
+        copy->bodies = set->bodies;
+        copy->contacts = set->contacts;
+        memcpy(copy->a, set->a, set->contacts * sizeof *set->a);
+        memcpy(copy->b, set->b, set->contacts * sizeof *set->b);
+        copy_columns(copy->body, set->body, BODY_COLUMNS, set->bodies);
+        copy_columns(copy->contact, set->contact, CONTACT_COLUMNS, set->contacts);
+    }
+    return (reserved && solution_create(&recast->solution, copy)) ||
+           FAIL(failure, "%s: out of memory", set->label);
+}
+
+void recast_close(struct recast *recast)
+{
+    solution_release(&recast->solution);
+    set_release(&recast->set);
+}
