@@ -161,6 +161,40 @@ TEST(a_tie_goes_to_fewer_threads_and_a_lead_does_not)
     CHECK(race_sort_key(&one, 1.021) > race_sort_key(&two, 1));
 }
 
+TEST(a_kernel_without_the_bits_of_scalar_has_no_time_to_a_tolerance)
+{
+    struct kernel idle;
+    struct set set;
+    struct rounds rounds;
+    struct failure failure;
+    regex_t filter;
+    CHECK(regcomp(&filter, "/converge/", REG_NOSUB) == 0);
+    struct problem problems[2] = {{.set = &set, .settings = default_settings()}};
+    problems[1] = problems[0];
+    problems[1].settings.sweeps = 1000;
+    problems[1].settings.tolerance = 1e-3;
+    const struct rounds_options options = {with_an_idle_kernel(&idle), problems, 2,
+                                           .filter = &filter, .repetitions = 1};
+    generate_or_fail(&set, "hex:60,state=rest");
+    CHECK(rounds_open(&rounds, &options, solver_topology(shared_solver()), &failure) &&
+          rounds_run(&rounds, shared_solver(), &failure));
+    CHECK(rounds.case_count == 2 && rounds.refusal_count == 1);
+    CHECK(rounds.refusals[0].readiness == SUBJECT_WRONG &&
+          rounds.refusals[0].subject->variant.kernel == &idle);
+    rounds_close(&rounds);
+    regfree(&filter);
+    set_release(&set);
+}
+
+TEST(a_claim_to_have_converged_is_not_taken_on_trust)
+{
+    struct attempt attempt = {.verdict = CAROM_VERDICT_CONVERGED};
+    struct failure failure;
+    CHECK(readiness_from_attempt(&attempt, &failure) == SUBJECT_READY);
+    finding_fail(&attempt.answer.balance, 0, "off");
+    CHECK(readiness_from_attempt(&attempt, &failure) == SUBJECT_WRONG);
+}
+
 TEST(a_wrong_kernel_is_named_and_never_tuned)
 {
     struct kernel idle;
@@ -187,6 +221,8 @@ int main(void)
         cmocka_unit_test(the_winner_of_most_rounds_beats_a_lower_median),
         cmocka_unit_test(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next),
         cmocka_unit_test(a_tie_goes_to_fewer_threads_and_a_lead_does_not),
+        cmocka_unit_test(a_kernel_without_the_bits_of_scalar_has_no_time_to_a_tolerance),
+        cmocka_unit_test(a_claim_to_have_converged_is_not_taken_on_trust),
         cmocka_unit_test(a_wrong_kernel_is_named_and_never_tuned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

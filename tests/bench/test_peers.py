@@ -17,7 +17,8 @@ def grid(radius=0.5, offset=0):
 class Peers(CommandCase):
     def setUp(self):
         super().setUp()
-        self.peers = self.json("info")["peers"]
+        self.all_peers = self.json("info")["peers"]
+        self.peers = [peer for peer in self.all_peers if peer != "siconos"]
         need({"box2d2", "chipmunk"} <= set(self.peers), "Box2D 2.4, or Chipmunk,")
 
     def bench(self, table, peers):
@@ -62,9 +63,9 @@ class Peers(CommandCase):
     def test_results_record_each_peers_version_and_build(self):
         results = self.json("bench", "hex:99", "--filter", "chipmunk", "--no-limits", *QUICK)
         builds = results["context"]["peer_builds"]
-        self.assertEqual(list(builds), self.peers)
+        self.assertEqual(list(builds), self.all_peers)
         for name, build in builds.items():
-            major = {"box2d2": 2, "box2d3": 3, "chipmunk": 7}[name]
+            major = {"box2d2": 2, "box2d3": 3, "chipmunk": 7, "siconos": 4}[name]
             self.assertRegex(build["version"], rf"^{major}\.\d+\.\d+$")
             self.assertIsInstance(build["assertions"], bool)
             self.assertIn(build["lanes"], (4, 8, None) if name == "box2d3" else (1,))

@@ -18,7 +18,7 @@ class Step(CommandCase):
         return {row["variant"]: row for row in results["benchmarks"] if row["stage"] == "step"}
 
     def peers(self):
-        peers = [peer for peer in self.json("info")["peers"] if peer != "box2d2"]
+        peers = [peer for peer in self.json("info")["peers"] if peer in ("box2d3", "chipmunk")]
         need("chipmunk" in peers, "Chipmunk")
         return peers
 

@@ -202,7 +202,7 @@ class Timing(CommandCase):
         self.assertIn("hex/300/sweep/scalar/colour/threads:1_pvalue", done.stdout)
 
     def test_peers_find_the_same_contacts(self):
-        peers = self.json("info")["peers"]
+        peers = [peer for peer in self.json("info")["peers"] if peer != "siconos"]
         options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
         if ("peers", "disabled") in [(option["name"], option["value"]) for option in options]:
             self.skipTest("this build leaves the peers out")

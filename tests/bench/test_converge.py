@@ -1,0 +1,180 @@
+"""The stage `converge`: the time to a tolerance, for our solvers and for Siconos."""
+
+import json
+
+from command_case import QUICK, CommandCase, need, read_csv
+
+SET = "hex:120,state=rest"
+TARGET = ("--relative-tolerance", "1e-3")
+ONE = ("--kernel", "scalar", "--schedule", "colour", "--threads", "1")
+BOTH = ("--method", "gauss-seidel,momentum", "--precision", "single,double")
+OWN = "scalar/colour/threads:1"
+WAYS = [(m, p) for p in ("single", "double") for m in ("gauss-seidel", "momentum")]
+
+
+def rows_of(results, kernel, stage="converge"):
+    return [
+        row
+        for row in results["benchmarks"]
+        if (row["kernel"], row["stage"], row["repetition_index"]) == (kernel, stage, 0)
+    ]
+
+
+class Case(CommandCase):
+    def bench(self, *arguments, only="converge"):
+        return self.json("bench", *arguments, "--filter", only, "--no-limits", *QUICK)
+
+    def captured(self):
+        self.carom("generate", SET, "-o", "captured")
+        self.write("captured/settings.csv", "sweeps,tolerance,check_every\n5000,1e-4,1\n")
+        return "captured"
+
+
+class Stage(Case):
+    def test_each_method_and_precision_has_the_answer_that_solve_gives(self):
+        rows = rows_of(self.bench(SET, *TARGET, *ONE, *BOTH, "--csv", "r.csv"), "scalar")
+        self.assertEqual([(row["method"], row["precision"]) for row in rows], WAYS)
+        table = {row["name"]: row for row in read_csv(self.folder / "r.csv")}
+        for row, (method, precision) in zip(rows, WAYS, strict=True):
+            solved = self.json("solve", SET, *TARGET, "--method", method, "--precision", precision)
+            for key in ["checksum", "sweeps", "verdict"]:
+                self.assertEqual(row[key], solved[key])
+                self.assertEqual(table[row["name"]][key].lstrip("'"), str(solved[key]))
+            self.assertLessEqual(row["relative_residual"], 1.25e-3)
+            ending = f"/method:{method}" + "/precision:double" * (precision == "double")
+            self.assertEqual(
+                row["name"], f"hex/120/converge/{OWN}/state:rest/relative_tolerance:0.001{ending}"
+            )
+        paired = rows[3]["over_gauss_seidel"], rows[3]["over_single"]
+        for ratio, other in zip(paired, (rows[2], rows[1]), strict=True):
+            self.assertAlmostEqual(ratio, other["real_time"] / rows[3]["real_time"], 3)
+
+    def test_a_tolerance_adds_cases_and_leaves_the_others_as_they_were(self):
+        before = self.json("bench", SET, *ONE, "--list")["cases"]
+        after = self.json("bench", SET, *ONE, *TARGET, "--sweeps", "900", "--list")["cases"]
+        self.assertEqual([name for name in after if "/converge/" not in name], before)
+        ending = "/state:rest/sweeps:900/relative_tolerance:0.001/method:momentum"
+        self.assertIn(f"hex/120/converge/{OWN}{ending}", after)
+
+    def test_one_that_does_not_get_there_has_a_verdict_and_no_time(self):
+        flags = [SET, *TARGET, *ONE, "--sweeps", "8"]
+        results = self.bench(*flags)
+        self.assertEqual(results["benchmarks"], [])
+        entry = results["sets"][0]
+        self.assertEqual((entry["tolerance"], entry["relative_tolerance"]), (0, 1e-3))
+        self.assertLessEqual({"plain", "scalar"}, {own["kernel"] for own in entry["unconverged"]})
+        for own in entry["unconverged"]:
+            self.assertEqual((own["verdict"], own["sweeps"]), ("unfinished", 8))
+            self.assertGreater(own["relative_residual"], 1e-3)
+        printed = self.carom("bench", *flags, "--filter", "converge", "--no-limits").stdout
+        self.assertRegex(printed, r"No time: hex/120/converge/scalar.*unfinished after 8 sweeps")
+
+    def test_under_a_captured_tolerance_plain_makes_its_own_count_of_sweeps(self):
+        results = self.bench(self.captured(), *ONE, only="(converge|solve)/(plain|scalar)")
+        counts = {}
+        for kernel in ["plain", "scalar"]:
+            (converged,), (solved,) = rows_of(results, kernel), rows_of(results, kernel, "solve")
+            self.assertEqual(converged["method"], "gauss-seidel")
+            self.assertLessEqual(converged["residual"], 1.25e-4)
+            self.assertEqual(solved["sweeps"], converged["sweeps"])
+            counts[kernel] = solved["sweeps"]
+        self.assertNotEqual(counts["plain"], counts["scalar"])
+
+    def test_every_kind_of_set_is_timed_in_double_precision(self):
+        sets = ["pairs:99", "bricks:99", "heap:60"]
+        flags = [*ONE, *BOTH, "--steps", "3", "--picture", "--filter", "sweep|solve|step"]
+        results = self.json("bench", *sets, *flags, *QUICK)
+        doubles = [row for row in results["benchmarks"] if row.get("precision") == "double"]
+        self.assertEqual({row["set"].split("/")[0] for row in doubles}, {"pairs", "bricks", "heap"})
+        self.assertEqual({row["kernel"] for row in doubles}, {"scalar"})
+        self.assertFalse(any("limit_share" in row for row in doubles))
+        self.assertIn("single precision", str(results["sets"][0]["skipped"]))
+        alone = self.json("bench", *sets, *ONE, "--precision", "double", *flags[-5:], *QUICK)
+        self.assertEqual(len(alone["pictures"]), 2)
+
+    def test_curves_follow_the_named_variants_to_the_tolerance(self):
+        flags = ["--kernel", "scalar,autovec", "--threads", "2", "--method", "gauss-seidel,momentum"]
+        results = self.bench(SET, *TARGET, *flags, "--convergence", only="converge/plain")
+        ours = [c for c in results["error_curves"] if c["kernel"] not in ("plain", "siconos")]
+        self.assertCountEqual(
+            [(curve["kernel"], curve["threads"], curve["method"]) for curve in ours],
+            [(k, 2, m) for k in ("scalar", "autovec") for m in ("gauss-seidel", "momentum")],
+        )
+        self.assertEqual(len(results["convergence"]), 2)
+        self.assertIn("plain", [curve["kernel"] for curve in results["error_curves"]])
+        for curve in results["error_curves"]:
+            self.assertEqual(curve["set"], results["sets"][0]["name"])
+            self.assertEqual([point["sweeps"] for point in curve["points"][:3]], [1, 2, 4])
+            self.assertLessEqual(curve["points"][-1]["relative_residual"], 1.25e-3)
+
+    def test_run_ends_with_the_fastest_answer(self):
+        printed = self.carom("run", SET, *TARGET, *ONE, "--no-report", *QUICK).stdout
+        self.assertRegex(printed, rf"to the tolerance:\n  {OWN}, momentum in single precision: ")
+
+    def test_the_gate_checks_and_times_each_method(self):
+        greeting = self.serve("")[0]
+        names = [name for name in greeting["cases"] if "/converge/" in name]
+        requests = "".join(f'{{"check":"{name}"}}\n{{"time":"{name}"}}\n' for name in names)
+        answers = self.serve(requests)[1:]
+        self.assertEqual(len({answer["checksum"] for answer in answers[::2]}), 4)
+        self.assertTrue(all(answer["ns"] > 0 for answer in answers[1::2]))
+
+    def serve(self, requests):
+        printed = self.carom("serve", SET, *TARGET, *ONE, *BOTH, input=requests).stdout
+        return [json.loads(line) for line in printed.splitlines()]
+
+
+class Tune(Case):
+    def test_it_races_to_the_tolerance_and_the_profile_opens(self):
+        flags = [*TARGET, "--precision", "double"]
+        (choice,) = self.json("tune", SET, *flags, *ONE, "--budget", "0", "-o", "p")["sets"]
+        solved = self.json("solve", SET, *flags, "--profile", "p")
+        self.assertEqual((choice["method"], choice["precision"]), ("momentum", "double"))
+        self.assertEqual((choice["sweeps"], choice["kernel"]), (solved["sweeps"], solved["kernel"]))
+
+    def test_it_says_so_if_no_variant_gets_there(self):
+        printed = self.carom("tune", SET, *TARGET, "--sweeps", "8", "-o", "p", status=1).stdout
+        self.assertIn("no variant reaches the tolerance", printed)
+        self.assertFalse((self.folder / "p").exists())
+
+    def test_it_never_chooses_a_method_or_a_precision(self):
+        self.refused(["tune", SET, *BOTH[:2]], "--method", "not a list")
+        self.refused(["tune", SET, *BOTH[2:]], "--precision", "not a list")
+        self.refused(["tune", SET, "--precision", "single", "--precision", "double"], "one of each")
+
+
+class Siconos(Case):
+    def setUp(self):
+        super().setUp()
+        need("siconos" in self.json("info")["peers"], "Siconos")
+
+    def test_it_is_timed_on_the_least_iterations_that_meet_our_tolerance(self):
+        for name in [SET, "bricks:90,state=rest"]:
+            flags = [name, *TARGET, "--check-every", "1"]
+            results = self.bench(*flags, only="converge/(siconos|plain)")
+            (row,), (plain,) = rows_of(results, "siconos"), rows_of(results, "plain")
+            self.assertLessEqual(row["relative_residual"], 1e-3)
+            # Both are Gauss-Seidel in input order.
+            self.assertAlmostEqual(row["sweeps"], plain["sweeps"], delta=2)
+            short = self.bench(*flags, "--sweeps", row["sweeps"] - 1, only="siconos")
+            self.assertEqual(short["sets"][0]["unconverged"][0]["verdict"], "unfinished")
+
+    def test_heavy_bodies_and_contacts_that_cannot_move_leave_it_quiet(self):
+        bodies = "mass,inertia,vx,vy\ninf,inf,0,0\ninf,inf,0,-1\n1e12,1e12,0.3,-1\n"
+        self.write("heavy/bodies.csv", bodies)
+        self.write("heavy/contacts.csv", "a,b,nx,ny,ra,rb\n1,0,0,1,1,1\n2,0,0,1,1,1\n")
+        flags = ["--friction", "0.5", "--restitution", "0", "--filter", "siconos", "--no-limits"]
+        done = self.carom("bench", "heavy/", *TARGET, *flags, *QUICK)
+        self.assertRegex(done.stdout, r"siconos.* ms, 1 sweeps")
+        self.assertNotIn("fc2d", done.stderr + done.stdout)
+
+    def test_out_of_time_it_is_skipped_and_not_called_unconverged(self):
+        flags = [SET, *TARGET, "--peer-time", "0"]
+        entry = self.bench(*flags, only="converge/(siconos|plain)")["sets"][0]
+        self.assertEqual(entry["unconverged"], [])
+        self.assertIn("--peer-time", entry["skipped"][0]["reason"])
+
+    def test_other_commands_do_not_load_it(self):
+        loaded = self.carom("info", env={"LD_DEBUG": "files"}).stderr
+        self.assertIn("libjansson", loaded)
+        self.assertNotRegex(loaded, "siconos|blas")
