@@ -93,7 +93,14 @@ class Stage(Case):
         self.assertEqual(len(alone["pictures"]), 2)
 
     def test_curves_follow_the_named_variants_to_the_tolerance(self):
-        flags = ["--kernel", "scalar,autovec", "--threads", "2", "--method", "gauss-seidel,momentum"]
+        flags = [
+            "--kernel",
+            "scalar,autovec",
+            "--threads",
+            "2",
+            "--method",
+            "gauss-seidel,momentum",
+        ]
         results = self.bench(SET, *TARGET, *flags, "--convergence", only="converge/plain")
         ours = [c for c in results["error_curves"] if c["kernel"] not in ("plain", "siconos")]
         self.assertCountEqual(
