@@ -3,6 +3,7 @@
 
 #include "suite/solve/selection.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool is_default(const struct subject *self, const carom_outcome *chosen)
@@ -37,7 +38,8 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
         return SUBJECT_WRONG;
     self->units = (double)fixture->problem.set->contacts;
     self->checksum = verdict.checksum;
-    self->solver_bytes = fixture->problem.set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
+    self->solver_bytes =
+        fixture->problem.set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
     self->is_default = is_default(self, &fixture->by_default);
 
     /* A quiet fallback would put one variant's time under another's name. */
@@ -56,18 +58,18 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
     /* With NaN, so that a row that it skips cannot pass on the last variant's answer. */
     struct solution_column columns[SOLUTION_COLUMNS];
     for (size_t k = solution_columns(solution, columns); k-- > 0;)
-        memset(reals_data(columns[k].values), 0xff, reals_bytes(columns[k].values, columns[k].rows));
+        for (size_t row = 0; row < columns[k].rows; row++)
+            reals_put(columns[k].values, row, NAN);
 
     carom_outcome outcome;
     const uint64_t start = clock_ns();
     if (!solve_set(fixture->solver, set, settings, self->variant, solution, &outcome, failure))
         return SUBJECT_ERROR;
-    self->reached = (struct attempt){
-        .seconds = (double)(clock_ns() - start) * 1e-9,
-        .sweeps = outcome.sweeps,
-        .verdict = outcome.converged ? CAROM_VERDICT_CONVERGED
-                   : outcome.verdict ? outcome.verdict
-                                     : CAROM_VERDICT_UNFINISHED};
+    self->reached = (struct attempt){.seconds = (double)(clock_ns() - start) * 1e-9,
+                                     .sweeps = outcome.sweeps,
+                                     .verdict = outcome.converged ? CAROM_VERDICT_CONVERGED
+                                                : outcome.verdict ? outcome.verdict
+                                                                  : CAROM_VERDICT_UNFINISHED};
     self->reached.checksum = solution_checksum(solution);
     if (!judge_answer(set, settings, solution, &self->reached.answer, failure))
         return SUBJECT_ERROR;
@@ -119,9 +121,15 @@ static bool activate(struct subject *self, struct fixture *fixture, struct failu
 {
     struct view view;
     view_open(&view, fixture->problem.set, &fixture->solution, false);
-    return plan_set(fixture->solver, fixture->problem.set, &view, fixture->problem.settings, self->variant) ==
-               CAROM_OK ||
+    return plan_set(fixture->solver, fixture->problem.set, &view, fixture->problem.settings,
+                    self->variant) == CAROM_OK ||
            solver_failed(fixture->solver, fixture->problem.set, failure);
+}
+
+static void copy_column(struct reals to, struct reals from, size_t rows)
+{
+    if (reals_present(to) && reals_present(from))
+        memcpy(reals_data(to), reals_data(from), reals_bytes(from, rows));
 }
 
 /* Velocities are updated in place, as an engine would have it, and as the baseline does. */
@@ -139,8 +147,7 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     struct view view;
     view_open(&view, set, &fixture->solution, true);
     for (size_t k = 0; k < VELOCITIES; k++)
-        memcpy(reals_data(fixture->solution.velocity[k]), reals_data(set->body[k]),
-               reals_bytes(set->body[k], set->bodies));
+        copy_column(fixture->solution.velocity[k], set->body[k], set->bodies);
     carom_status status = CAROM_OK;
     if (pieces[stage].before)
         status =
@@ -170,7 +177,9 @@ struct subject variant_subject(const struct problem *problem, struct variant var
                                         : set_is_step(set)
                                             ? STAGE_BIT(TIMED_PLAN) | STAGE_BIT(TIMED_STEP)
                                             : STAGES_OF_A_SOLVE,
-                              .method = method_of(problem->settings), .precision = set->precision, .variant = variant,
+                              .method = method_of(problem->settings),
+                              .precision = set->precision,
+                              .variant = variant,
                               .width = variant.kernel->width};
     subject_set_name(&subject, variant.kernel->name, schedule_name(variant.schedule));
     variant_name(variant, subject.name, sizeof subject.name); /* adds any placement and tile */

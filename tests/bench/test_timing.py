@@ -159,7 +159,8 @@ class Timing(CommandCase):
         expected |= {"schedule": "tiled", "threads": "1", "placement": "none", "tile": "64"}
         expected |= {"sweeps": "3", "operations_per_contact": "43"}
         self.assertEqual({key: row[key] for key in expected}, expected)
-        manual = (ROOT / "docs/report.md").read_text(encoding="utf-8")
+        pages = [ROOT / "docs/report.md", ROOT / "docs/converging.md"]
+        manual = "".join(page.read_text(encoding="utf-8") for page in pages)
         self.assertEqual([column for column in row if f"`{column}`" not in manual], [])
 
     def test_files_that_cannot_be_written_are_refused_before_the_work(self):

@@ -19,8 +19,7 @@
 
 enum { BLOCK = IMPULSES * IMPULSES, MOST_BLOCKS = 40000000 /* about 2 GB */ };
 
-#define EACH_FUNCTION(X)                                                                           \
-    X(NM_fill) X(fc2d_driver) X(solver_options_create) X(solver_options_delete)
+#define EACH_FUNCTION(X) X(NM_fill) X(fc2d_driver) X(solver_options_create) X(solver_options_delete)
 
 #define POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -155,7 +154,7 @@ static bool choose_unit(struct posed *posed, struct failure *failure)
 {
     double least = INFINITY;
     for (size_t row = 0; row < posed->count; row++) {
-        const double *own = posed->w.block[posed->w.diagonal_blocks[row]];
+        const double *own = posed->values + (size_t)BLOCK * posed->w.diagonal_blocks[row];
         const double determinant = own[0] * own[3] - own[1] * own[2];
         if (!(determinant > 16 * DBL_EPSILON * own[0] * own[3]))
             return FAIL(failure, "it cannot solve contact %zu, which can move in one way only",
