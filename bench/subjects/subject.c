@@ -1,5 +1,7 @@
 #include "subject.h"
 
+#include "suite/util/text.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -70,6 +72,9 @@ enum readiness readiness_from_attempt(const struct attempt *attempt, struct fail
         failure_write(failure, "%s after %d sweeps, at a residual of %.3g (relative %.3g)",
                       carom_verdict_name(attempt->verdict), attempt->sweeps,
                       attempt->answer.residual, attempt->answer.relative_residual);
+        if (fault == &attempt->answer.balance)
+            append(failure->text, sizeof failure->text,
+                   "; its velocities have drifted from its impulses by more than the tolerance");
         return SUBJECT_UNCONVERGED;
     }
     if (fault)

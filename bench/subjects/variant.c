@@ -48,6 +48,19 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
                : SUBJECT_READY;
 }
 
+/* Thousands of sweeps round the velocities away from the impulses. An answer whose only fault is
+ * that this passed the tolerance has not reached it, but its kernel is not wrong. */
+static bool has_only_drifted(const struct set *set, const struct solution *solution,
+                             const struct attempt *reached)
+{
+    struct scales scales = {.arm = NULL};
+    struct finding balance = {.mark = MARK_FAIL};
+    if (answer_fault(&reached->answer) == &reached->answer.balance && scales_measure(&scales, set))
+        check_balance(set, &scales, (struct drift){reached->sweeps, INFINITY}, solution, &balance);
+    scales_release(&scales);
+    return balance.mark == MARK_PASS;
+}
+
 static enum readiness attempt(struct subject *self, struct fixture *fixture, int cap,
                               struct failure *failure)
 {
@@ -73,6 +86,8 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
     self->reached.checksum = solution_checksum(solution);
     if (!judge_answer(set, settings, solution, &self->reached.answer, failure))
         return SUBJECT_ERROR;
+    if (outcome.converged && has_only_drifted(set, solution, &self->reached))
+        self->reached.verdict = CAROM_VERDICT_STALLED;
     return variant_shortfall(self->variant, &outcome, failure->text, sizeof failure->text)
                ? SUBJECT_SKIPPED
                : SUBJECT_READY;
