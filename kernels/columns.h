@@ -3,6 +3,8 @@
 #ifndef CAROM_KERNELS_COLUMNS_H
 #define CAROM_KERNELS_COLUMNS_H
 
+enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGATIVE };
+
 /* X(constant, the member of carom.h's struct, the range of its values) */
 #define EACH_BODY_COLUMN(X)                                                                        \
     X(BODY_VX, vx, FINITE)                                                                         \
@@ -51,7 +53,7 @@ enum contact_column { EACH_CONTACT_COLUMN(COLUMN_CONSTANT) CONTACT_COLUMNS };
 enum body_output { EACH_BODY_OUTPUT(COLUMN_CONSTANT) BODY_OUTPUTS };
 enum contact_output { EACH_CONTACT_OUTPUT(COLUMN_CONSTANT) CONTACT_OUTPUTS };
 
-/* Those that only a step has come last. */
+/* Those of a step come last. Of them, a rigid solve takes only the surface speed. */
 enum {
     RIGID_CONTACT_COLUMNS = CONTACT_SEPARATION,
     RIGID_BODY_OUTPUTS = OUT_DX,

@@ -6,11 +6,16 @@
 #include "columns.h"
 #include "form.h"
 #include "precision.h"
-#include "real.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* A kernel has included real.h by now. To the solver, which serves both precisions, the arrays have
+ * no type. */
+#ifndef CAROM_KERNELS_REAL_H
+typedef void real;
+#endif
 
 /* A kernel may read its lists of slots and bodies up to LOOK_AHEAD entries past its rows. */
 enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
@@ -26,14 +31,24 @@ enum update {
     UPDATE_NONE,
     UPDATE_WARM_START,
     UPDATE_SWEEP,
+    UPDATE_MOMENTUM_SWEEP, /* from impulses that are first extrapolated */
     UPDATE_PUSH,
     UPDATE_RELAX,
     UPDATE_BOUNCE,
     UPDATES
 };
 
-/* What it may do first to each body, in a model that has sub-steps. */
-enum body_update { BODIES_UNCHANGED, BODIES_WARM_START, BODIES_MOVE, BODY_UPDATES };
+/* What it may do first to each body. */
+enum body_update {
+    BODIES_UNCHANGED,
+    BODIES_WARM_START, /* these two are for sub-steps, */
+    BODIES_MOVE,
+    BODIES_EXTRAPOLATE, /* and the rest for momentum */
+    /* With a warm start between them, these two rebuild the velocities from the impulses. */
+    BODIES_BEGIN_REBUILD,
+    BODIES_END_REBUILD,
+    BODY_UPDATES
+};
 
 /* A run of the caller's rows, as contiguous reals. Its length is a multiple of the kernel's
  * lanes: the solver repeats the last row to fill it. */
@@ -50,15 +65,15 @@ struct contact_rows {
 struct pair_rows {
     struct body_rows a, b;
     struct contact_rows contacts;
-    real bounce_below;
-    bool simple; /* no kick, bias, warm start or tangential restitution; bounce_below is +inf */
+    double bounce_below;
+    bool simple; /* no kick, bias, warm start, surface speed or beta; bounce_below is +inf */
 };
 
 /* What the soft law needs to know of a step. */
 struct substep {
-    real length, inverse_length, kick_share;
-    real soft, rate, wall_soft, wall_rate; /* each rate is already times its `soft` */
-    real push_speed, bounce_speed;
+    double length, inverse_length, kick_share;
+    double soft, rate, wall_soft, wall_rate; /* each rate is already times its `soft` */
+    double push_speed, bounce_speed;
     bool rolls;   /* a contact may have rolling resistance */
     bool relaxed; /* this sub-step has had a relaxing pass already */
 };
@@ -69,14 +84,42 @@ struct network {
     real *state;          /* vx, vy, w, inverse mass */
     real *initial;        /* vx, vy, w before the latest kick; at first, the inverse inertia */
     real *moves;          /* in a step: dx, dy, turn, inverse inertia */
+    /* For momentum: the bodies after the kick, and the bodies and impulses of the sweep before. */
+    real *kicked, *last_state, *last_impulses;
+    double momentum; /* the share of the latest change that a pass adds again */
     const uint32_t *ends; /* bodies A and B of each slot */
     real *storage;
     size_t slots;  /* a multiple of the lanes */
     size_t second; /* a manifold's second point lies this many slots after its first */
     struct substep substep;
-    real bounce_below;
+    double bounce_below;
     bool warm;
+    bool has_surface_speed;
     bool scattered; /* neighbouring rows lie far apart here, so transfers should prefetch */
+};
+
+/* What one more update would ask of some contacts. The sums are of energies. Each term is rounded to
+ * a whole number of units, so they are exact in any order. */
+struct residuals {
+    double largest; /* a velocity */
+    /* The rest is for momentum, which sets these two. A term is cut off at the second. */
+    double units_per_energy, most_units;
+    double largest_term; /* as an energy */
+    int64_t square;      /* that change times itself */
+    int64_t slope;       /* that change times the latest sweep's */
+};
+
+/* One contact part way through a solve. */
+struct contact_progress {
+    double jn, kn, residual;
+    double rounding;     /* about the least residual that the precision can hold there */
+    double arm_a, arm_b; /* their lengths */
+};
+
+/* The terms of the law at one contact, before a solve. */
+struct contact_terms {
+    double gn, gt, kn, kt, coupling;
+    bool bounces, has_unit_normal;
 };
 
 typedef void slot_loop(const struct network *network, size_t begin, size_t end);
@@ -104,17 +147,22 @@ struct contact_loops {
     /* Gives prepared contacts the bounce and bias that these rows call for. */
     void (*change_biases)(const struct network *network, const struct contact_rows *rows,
                           const uint32_t *slots, size_t count);
-    real (*residual)(const struct network *network, size_t begin, size_t end);
+    /* Adds to what is there. */
+    void (*measure_residuals)(const struct network *network, size_t begin, size_t end, struct residuals *residuals);
+    /* The largest -un, or 0, of the contacts that can move along their normals. */
+    double (*fastest_approach)(const struct network *network, size_t begin, size_t end);
+    struct contact_progress (*progress)(const struct network *network, size_t slot);
+    struct contact_terms (*terms)(const struct pair_rows *row);
     /* Returns the rows solved. It stops before a block that holds a bad row. */
     size_t (*solve_pairs)(const struct pair_rows *rows, size_t count);
 };
 
-/* One kernel's loops for one model. */
+/* One kernel's loops for one model, in one precision. */
 struct model_loops {
     /* False if a value is out of range. */
     bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
                         const uint32_t *bodies, size_t count);
-    bool (*all_finite)(const real *values, size_t count);
+    bool (*all_in_range)(enum value_range range, const real *values, size_t count);
     /* Takes the first three reals of each quad into three columns. */
     void (*store_bodies)(const real *quads, real *const *columns, const uint32_t *bodies,
                          size_t count);
@@ -126,13 +174,13 @@ enum cpu_need { NEEDS_AVX2 = 1, NEEDS_FMA = 2, NEEDS_AVX512 = 4 };
 
 struct kernel {
     const char *name, *summary;
-    size_t lanes;    /* contacts in a block: a power of two, at most MAX_LANES */
-    size_t width;    /* reals in one of its vectors */
+    size_t lanes;    /* contacts in a block: a power of two, at most MAX_LANES; in double precision its own blocks may be half as long */
+    size_t width;    /* floats in one of its vectors */
     unsigned needs;  /* of enum cpu_need */
     bool inexact;    /* its bits may differ from scalar's */
     bool experiment; /* it answers a question, and `carom run` leaves it out */
     bool automatic;  /* the solver may choose it unasked */
-    const struct model_loops *models[MODELS]; /* an experiment has only the first */
+    const struct model_loops *models[PRECISIONS][MODELS]; /* an experiment has only the first */
 };
 
 /* Every kernel of this build, then null. The first is scalar. */

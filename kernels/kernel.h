@@ -8,8 +8,9 @@
  *   KERNEL_LAYOUT     its header in layout/                                default blocks
  *   KERNEL_GATHER     what fetches bodies, with vec_gather's signature     default vec_gather
  *
- * The build compiles a kernel's file once for each model, and names all but the first in MODEL.
- * A file in experiments/ gets KERNEL_EXPERIMENT, and only the first model, without manifolds. */
+ * The build compiles a kernel's file once for each model and precision, and names all but the first
+ * in MODEL. A file in experiments/ gets KERNEL_EXPERIMENT, and only the first, without manifolds or
+ * momentum. */
 #ifndef KERNEL_AUTOMATIC
 #define KERNEL_AUTOMATIC false
 #endif
@@ -30,7 +31,7 @@
 #define JOIN(a, b) PASTE(a, b)
 #define QUOTE(a) #a
 #define TEXT_OF(name) QUOTE(name)
-#define LOOPS_OF(model) JOIN(JOIN(KERNEL, _), model)
+#define LOOPS_OF(model, precision) JOIN(JOIN(JOIN(KERNEL, _), model), precision)
 
 #ifndef MODEL
 #define MODEL rigid_2d
@@ -40,6 +41,7 @@
 /* clang-format off */
 #include TEXT_OF(model/MODEL.h)
 
+#include "loops/bodies.h"
 #include "loops/network.h"
 #include "loops/transfer.h"
 
@@ -55,20 +57,32 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
     static bool name##_totals(SLOT_RANGE) { return totals_are_finite(form, net, begin, end); }
 #define DEFINE_OWN_ROW_LOOPS(name, form)
 #define OWN_LOOPS(name, rows) .totals_are_finite = name##_totals
-#define BODY_LOOPS {[BODIES_WARM_START] = warm_start_bodies, [BODIES_MOVE] = move_bodies}
+#define EACH_BODY_UPDATE(X) X(BODIES_WARM_START) X(BODIES_MOVE)
 #else
 #include "loops/pairs.h"
 #include "loops/rigid.h"
 #define DEFINE_OWN_LOOPS(name, form) \
-    static real name##_residual(SLOT_RANGE) { return largest_residual(form, net, begin, end); } \
+    static void name##_residuals(SLOT_RANGE, struct residuals *residuals) \
+        { measure_residuals(form, net, begin, end, residuals); } \
+    static double name##_approach(SLOT_RANGE) { return fastest_approach(form, net, begin, end); } \
+    static struct contact_progress name##_progress(const struct network *net, size_t slot) \
+        { return contact_progress(lone_point(form, net, slot)); } \
     static void name##_biases(ROW_RUN) { change_biases(form, net, rows, slots, count); }
 #define DEFINE_OWN_ROW_LOOPS(name, form) \
     static size_t name##_pairs(const struct pair_rows *rows, size_t count) \
-        { return solve_pairs(form, rows, count); }
+        { return solve_pairs(form, rows, count); } \
+    static struct contact_terms name##_terms(const struct pair_rows *row) \
+        { return first_terms(form, row); }
 #define OWN_LOOPS(name, rows) \
-    .residual = name##_residual, .change_biases = name##_biases, .solve_pairs = rows##_pairs
-#define BODY_LOOPS {NULL}
+    .measure_residuals = name##_residuals, .fastest_approach = name##_approach, \
+    .progress = name##_progress, .change_biases = name##_biases, .terms = rows##_terms, \
+    .solve_pairs = rows##_pairs
+#define EACH_BODY_UPDATE(X) X(BODIES_EXTRAPOLATE) X(BODIES_BEGIN_REBUILD) X(BODIES_END_REBUILD)
 #endif
+
+#define DEFINE_BODY_UPDATE(update) \
+    static void run_##update(SLOT_RANGE) { update_bodies(update, net, begin, end); }
+#define BODY_LOOP(update) [update] = run_##update,
 
 #define DEFINE_UPDATE(update, name, form) \
     static void name##_##update(SLOT_RANGE) { run_blocks(form, update, net, begin, end); } \
@@ -92,6 +106,7 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
      .clear = name##_clear, .prepare = name##_prepare, \
      EACH_UPDATE(UPDATE_LOOPS, name) OWN_LOOPS(name, rows)}
 
+EACH_BODY_UPDATE(DEFINE_BODY_UPDATE)
 DEFINE_ROW_LOOPS(round, FORM_ROUND)
 DEFINE_ROW_LOOPS(general, FORM_GENERAL)
 DEFINE_LOOPS(round, FORM_ROUND)
@@ -100,11 +115,11 @@ DEFINE_LOOPS(general, FORM_GENERAL)
 DEFINE_LOOPS(manifold, FORM_MANIFOLD)
 #endif
 
-const struct model_loops LOOPS_OF(MODEL) = {
+const struct model_loops LOOPS_OF(MODEL, BY_PRECISION(_single, _double)) = {
     .load_bodies = load_bodies,
-    .all_finite = all_finite,
+    .all_in_range = all_in_range,
     .store_bodies = store_bodies,
-    .update_bodies = BODY_LOOPS,
+    .update_bodies = {EACH_BODY_UPDATE(BODY_LOOP)},
     .forms[FORM_ROUND] = LOOPS(round, round),
     .forms[FORM_GENERAL] = LOOPS(general, general),
 #ifndef KERNEL_EXPERIMENT
@@ -128,8 +143,8 @@ enum { KERNEL_NEEDS = 0
 };
 /* clang-format on */
 
-#define DECLARE_MODEL(constant, model) extern const struct model_loops LOOPS_OF(model);
-#define MODEL_ENTRY(constant, model) [constant] = &LOOPS_OF(model),
+#define DECLARE_MODEL(constant, model) extern const struct model_loops LOOPS_OF(model, _single), LOOPS_OF(model, _double);
+#define MODEL_ENTRY(constant, model) [PRECISION_SINGLE][constant] = &LOOPS_OF(model, _single), [PRECISION_DOUBLE][constant] = &LOOPS_OF(model, _double),
 EACH_MODEL(DECLARE_MODEL)
 
 const struct kernel JOIN(kernel_, KERNEL) = {
@@ -142,7 +157,7 @@ const struct kernel JOIN(kernel_, KERNEL) = {
     .automatic = KERNEL_AUTOMATIC,
 #ifdef KERNEL_EXPERIMENT
     .experiment = true,
-    .models = {&LOOPS_OF(MODEL)},
+    .models = {{&LOOPS_OF(MODEL, _single)}},
 #else
     .models = {EACH_MODEL(MODEL_ENTRY)},
 #endif

@@ -13,8 +13,13 @@ kernels = [
   ['experiments/avx2_fma', 'x86_64', ['-mavx2', '-mfma', '-ffp-contract=fast']],
 ]
 
-# A kernel is compiled once for each model in interface.h: a suffix for its name, and the flags.
-model_flags = {'': [], '_soft': ['-DMODEL=soft_2d']}
+# A kernel is compiled once for each model in interface.h and each precision: a suffix for its name, and the flags.
+model_flags = {
+  '': [],
+  '_soft': ['-DMODEL=soft_2d'],
+  '_double': ['-DMODEL=rigid_2d', '-DREAL_IS_DOUBLE'],
+  '_soft_double': ['-DMODEL=soft_2d', '-DREAL_IS_DOUBLE'],
+}
 
 kernel_libraries = []
 native_entries = []

@@ -1,4 +1,4 @@
-/* Eight floats at a time. */
+/* 256 bits at a time. */
 #ifndef CAROM_KERNELS_ISA_AVX2_H
 #define CAROM_KERNELS_ISA_AVX2_H
 
@@ -6,41 +6,45 @@
 
 #include <immintrin.h>
 
-#define VEC_WIDTH 8
-typedef float vec __attribute__((vector_size(32)));
-typedef __m256 mask;
+#define VEC_WIDTH BY_PRECISION(8, 4)
+typedef real vec __attribute__((vector_size(32)));
+typedef vec mask;
 struct quad {
     vec x, y, z, w;
 };
 
+#define OP(name) BY_PRECISION(_mm256_##name##_ps, _mm256_##name##_pd)
+
 /* clang-format off */
-INLINE vec vec_splat(float x) { return _mm256_set1_ps(x); }
-INLINE float vec_first(vec x) { return _mm256_cvtss_f32(x); }
-INLINE vec vec_load(const float *from) { return _mm256_loadu_ps(from); }
-INLINE void vec_store(float *to, vec x) { _mm256_storeu_ps(to, x); }
-INLINE mask vec_less(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
-INLINE mask vec_at_most(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
-INLINE mask vec_equal(vec a, vec b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
-INLINE mask mask_and(mask a, mask b) { return _mm256_and_ps(a, b); }
-INLINE mask mask_or(mask a, mask b) { return _mm256_or_ps(a, b); }
-INLINE bool mask_all(mask m) { return _mm256_movemask_ps(m) == 0xff; }
-INLINE vec vec_select(mask m, vec yes, vec no) { return _mm256_blendv_ps(no, yes, m); }
-INLINE vec vec_min(vec a, vec b) { return _mm256_min_ps(a, b); }
-INLINE vec vec_max(vec a, vec b) { return _mm256_max_ps(a, b); }
-INLINE vec vec_abs(vec x) { return _mm256_andnot_ps(_mm256_set1_ps(-0.0f), x); }
+INLINE vec vec_splat(real x) { return OP(set1)(x); }
+INLINE real vec_first(vec x) { return x[0]; }
+INLINE vec vec_load(const real *from) { return OP(loadu)(from); }
+INLINE void vec_store(real *to, vec x) { OP(storeu)(to, x); }
+INLINE mask vec_less(vec a, vec b) { return OP(cmp)(a, b, _CMP_LT_OQ); }
+INLINE mask vec_at_most(vec a, vec b) { return OP(cmp)(a, b, _CMP_LE_OQ); }
+INLINE mask vec_equal(vec a, vec b) { return OP(cmp)(a, b, _CMP_EQ_OQ); }
+INLINE mask mask_and(mask a, mask b) { return OP(and)(a, b); }
+INLINE mask mask_or(mask a, mask b) { return OP(or)(a, b); }
+INLINE bool mask_all(mask m) { return OP(movemask)(m) == (1 << VEC_WIDTH) - 1; }
+INLINE vec vec_select(mask m, vec yes, vec no) { return OP(blendv)(no, yes, m); }
+INLINE vec vec_min(vec a, vec b) { return OP(min)(a, b); }
+INLINE vec vec_max(vec a, vec b) { return OP(max)(a, b); }
+INLINE vec vec_abs(vec x) { return OP(andnot)(OP(set1)(-0.0f), x); }
 /* clang-format on */
 
-INLINE vec load_row(const float *base, const uint32_t *offsets, size_t step, size_t k)
+INLINE vec load_row(const real *base, const uint32_t *offsets, size_t step, size_t k)
 {
-    return _mm256_loadu2_m128(base + offsets[(k + 4) * step], base + offsets[k * step]);
+    return BY_PRECISION(_mm256_loadu2_m128, _mm256_loadu2_m128d)(
+        base + offsets[(k + ROW_REALS) * step], base + offsets[k * step]);
 }
 
-INLINE void store_row(float *base, const uint32_t *offsets, size_t step, size_t k, vec row)
+INLINE void store_row(real *base, const uint32_t *offsets, size_t step, size_t k, vec row)
 {
-    _mm256_storeu2_m128(base + offsets[(k + 4) * step], base + offsets[k * step], row);
+    BY_PRECISION(_mm256_storeu2_m128, _mm256_storeu2_m128d)
+    (base + offsets[(k + ROW_REALS) * step], base + offsets[k * step], row);
 }
 
-#define VEC_SHUFFLE _mm256_shuffle_ps
+#define VEC_IS_X86
 #include "rows.h"
 
 #endif

@@ -1,4 +1,4 @@
-/* Four floats at a time, on aarch64. vminq and vmaxq treat zeros and NaN their own way, so min
+/* 128 bits at a time, on aarch64. vminq and vmaxq treat zeros and NaN their own way, so min
  * and max compare and select. */
 #ifndef CAROM_KERNELS_ISA_NEON_H
 #define CAROM_KERNELS_ISA_NEON_H
@@ -7,45 +7,51 @@
 
 #include <arm_neon.h>
 
-#define VEC_WIDTH 4
-typedef float32x4_t vec;
-typedef uint32x4_t mask;
+#define VEC_WIDTH BY_PRECISION(4, 2)
+typedef BY_PRECISION(float32x4_t, float64x2_t) vec;
+typedef BY_PRECISION(uint32x4_t, uint64x2_t) mask;
 struct quad {
     vec x, y, z, w;
 };
 
+#define OP(name) BY_PRECISION(name##_f32, name##_f64)
+
 /* clang-format off */
-INLINE vec vec_splat(float x) { return vdupq_n_f32(x); }
-INLINE float vec_first(vec x) { return vgetq_lane_f32(x, 0); }
-INLINE vec vec_load(const float *from) { return vld1q_f32(from); }
-INLINE void vec_store(float *to, vec x) { vst1q_f32(to, x); }
-INLINE mask vec_less(vec a, vec b) { return vcltq_f32(a, b); }
-INLINE mask vec_at_most(vec a, vec b) { return vcleq_f32(a, b); }
-INLINE mask vec_equal(vec a, vec b) { return vceqq_f32(a, b); }
-INLINE mask mask_and(mask a, mask b) { return vandq_u32(a, b); }
-INLINE mask mask_or(mask a, mask b) { return vorrq_u32(a, b); }
-INLINE bool mask_all(mask m) { return vminvq_u32(m) != 0; }
-INLINE vec vec_select(mask m, vec yes, vec no) { return vbslq_f32(m, yes, no); }
-INLINE vec vec_min(vec a, vec b) { return vbslq_f32(vcltq_f32(a, b), a, b); }
-INLINE vec vec_max(vec a, vec b) { return vbslq_f32(vcgtq_f32(a, b), a, b); }
-INLINE vec vec_abs(vec x) { return vabsq_f32(x); }
+INLINE vec vec_splat(real x) { return OP(vdupq_n)(x); }
+INLINE real vec_first(vec x) { return OP(vgetq_lane)(x, 0); }
+INLINE vec vec_load(const real *from) { return OP(vld1q)(from); }
+INLINE void vec_store(real *to, vec x) { OP(vst1q)(to, x); }
+INLINE mask vec_less(vec a, vec b) { return OP(vcltq)(a, b); }
+INLINE mask vec_at_most(vec a, vec b) { return OP(vcleq)(a, b); }
+INLINE mask vec_equal(vec a, vec b) { return OP(vceqq)(a, b); }
+INLINE mask mask_and(mask a, mask b) { return a & b; }
+INLINE mask mask_or(mask a, mask b) { return a | b; }
+INLINE bool mask_all(mask m) { return vminvq_u32((uint32x4_t)m) != 0; }
+INLINE vec vec_select(mask m, vec yes, vec no) { return OP(vbslq)(m, yes, no); }
+INLINE vec vec_min(vec a, vec b) { return OP(vbslq)(OP(vcltq)(a, b), a, b); }
+INLINE vec vec_max(vec a, vec b) { return OP(vbslq)(OP(vcgtq)(a, b), a, b); }
+INLINE vec vec_abs(vec x) { return OP(vabsq)(x); }
 /* clang-format on */
 
-INLINE vec load_row(const float *base, const uint32_t *offsets, size_t step, size_t k)
+INLINE vec load_row(const real *base, const uint32_t *offsets, size_t step, size_t k)
 {
-    return vld1q_f32(base + offsets[k * step]);
+    return OP(vld1q)(base + offsets[k * step]);
 }
 
-INLINE void store_row(float *base, const uint32_t *offsets, size_t step, size_t k, vec row)
+INLINE void store_row(real *base, const uint32_t *offsets, size_t step, size_t k, vec row)
 {
-    vst1q_f32(base + offsets[k * step], row);
+    OP(vst1q)(base + offsets[k * step], row);
 }
 
 INLINE struct quad transpose(struct quad q)
 {
+#ifdef REAL_IS_DOUBLE
+    return (struct quad){vzip1q_f64(q.x, q.y), vzip2q_f64(q.x, q.y), vzip1q_f64(q.z, q.w), vzip2q_f64(q.z, q.w)};
+#else
     float32x4x2_t xz = vzipq_f32(q.x, q.z), yw = vzipq_f32(q.y, q.w);
     float32x4x2_t low = vzipq_f32(xz.val[0], yw.val[0]), high = vzipq_f32(xz.val[1], yw.val[1]);
     return (struct quad){low.val[0], low.val[1], high.val[0], high.val[1]};
+#endif
 }
 
 #include "rows.h"

@@ -1,4 +1,4 @@
-/* One float at a time, in plain C. */
+/* One real at a time, in plain C. */
 #ifndef CAROM_KERNELS_ISA_SCALAR_H
 #define CAROM_KERNELS_ISA_SCALAR_H
 
@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define VEC_WIDTH 1
-typedef float vec;
+typedef real vec;
 typedef int mask;
 struct quad {
     vec x, y, z, w;
@@ -24,10 +24,10 @@ INLINE vec opaque(vec x)
 }
 
 /* clang-format off */
-INLINE vec vec_splat(float x) { return x; }
-INLINE float vec_first(vec x) { return x; }
-INLINE vec vec_load(const float *from) { return *from; }
-INLINE void vec_store(float *to, vec x) { *to = x; }
+INLINE vec vec_splat(real x) { return x; }
+INLINE real vec_first(vec x) { return x; }
+INLINE vec vec_load(const real *from) { return *from; }
+INLINE void vec_store(real *to, vec x) { *to = x; }
 INLINE mask vec_less(vec a, vec b) { return a < b; }
 INLINE mask vec_at_most(vec a, vec b) { return a <= b; }
 INLINE mask vec_equal(vec a, vec b) { return a == b; }
@@ -37,20 +37,20 @@ INLINE bool mask_all(mask m) { return m != 0; }
 INLINE vec vec_select(mask m, vec yes, vec no) { return m ? yes : no; }
 INLINE vec vec_min(vec a, vec b) { b = opaque(b); return a < b ? a : b; }
 INLINE vec vec_max(vec a, vec b) { b = opaque(b); return a > b ? a : b; }
-INLINE vec vec_abs(vec x) { return fabsf(x); }
+INLINE vec vec_abs(vec x) { return BY_PRECISION(fabsf, fabs)(x); }
 /* clang-format on */
 
-INLINE struct quad vec_gather(const float *base, const uint32_t *offsets, size_t step)
+INLINE struct quad vec_gather(const real *base, const uint32_t *offsets, size_t step)
 {
     (void)step;
-    const float *from = base + offsets[0];
+    const real *from = base + offsets[0];
     return (struct quad){from[0], from[1], from[2], from[3]};
 }
 
-INLINE void vec_scatter(float *base, const uint32_t *offsets, size_t step, struct quad q)
+INLINE void vec_scatter(real *base, const uint32_t *offsets, size_t step, struct quad q)
 {
     (void)step;
-    float *to = base + offsets[0];
+    real *to = base + offsets[0];
     to[0] = q.x;
     to[1] = q.y;
     to[2] = q.z;

@@ -1,8 +1,8 @@
-/* The values that the law accepts. Kernels test whole vectors; the solver asks the same questions
- * of single values to say which one was wrong. NaN fails every test. */
+/* The values that the law accepts. NaN fails every test. */
 #ifndef CAROM_KERNELS_LAW_RANGES_H
 #define CAROM_KERNELS_LAW_RANGES_H
 
+#include "../columns.h"
 #include "../real.h"
 
 INLINE mask mask_true(void)
@@ -44,6 +44,11 @@ INLINE mask spans_finite_masses(vec least, vec most)
 INLINE mask is_inverse_mass(vec x)
 {
     return mask_or(spans_finite_masses(x, x), vec_equal(x, vec_splat(0.0f)));
+}
+
+INLINE mask is_in_range(enum value_range range, vec x)
+{
+    return range == FINITE ? is_finite(x) : range == INVERSE_MASS ? is_inverse_mass(x) : range == NOT_NEGATIVE ? is_not_negative(x) : range == FRACTION ? is_fraction(x) : is_finite_not_negative(x);
 }
 
 /* A normal written to four decimals passes. */

@@ -149,6 +149,11 @@ INLINE void set_offsets(struct contact *c, struct material material, struct comp
     c->ut_offset = vec_select(bounce, material.tangential_restitution * g0.t, zero);
 }
 
+INLINE void drive_surface(struct contact *c, vec surface_speed)
+{
+    c->ut_offset = c->ut_offset - surface_speed;
+}
+
 /* No kick acts along an axis that cannot move. */
 INLINE struct body kicked(struct body body, vec i, vec kick_x, vec kick_y, vec kick_w)
 {
@@ -209,22 +214,42 @@ INLINE struct components update(enum form form, const struct contact *c, struct 
     return next;
 }
 
-/* The change of velocity that one more update would ask for. It works in increments: under a
- * heavy load the difference of two impulses rounds to 0 while the body still sinks. */
-INLINE vec residual(enum form form, const struct contact *c, struct components j, struct body a,
-                    struct body b)
+/* Of a contact whose masses are set. */
+INLINE struct components stiffness_between(enum form form, const struct contact *c, struct body a, struct body b)
 {
-    const vec zero = vec_zero();
-    bool round = form == FORM_ROUND;
-    struct components u = formal_velocity(c, relative_velocity(form, c, a, b));
-    vec rho = round ? zero : c->rho, down = round ? c->up : c->down, m = a.m + b.m;
-    vec kn = round ? m : m + (c->ia * c->an * c->an + c->ib * c->bn * c->bn);
-    vec kt =
-        m + (round ? c->ia * c->at + c->ib * c->bt : c->ia * c->at * c->at + c->ib * c->bt * c->bt);
-    vec load = j.n + rho * j.t;
-    vec dp = vec_max(-(c->mn * u.n), -load), p = load + dp;
-    vec dt = vec_clamp(-(c->mt * (u.t - rho * u.n)), -(down * p) - j.t, c->up * p - j.t);
-    return vec_max(kn * vec_abs(dp - rho * dt), kt * vec_abs(dt));
+    const vec m = a.m + b.m;
+    if (form == FORM_ROUND)
+        return (struct components){m, m + (c->ia * c->at + c->ib * c->bt)};
+    return (struct components){m + (c->ia * c->an * c->an + c->ib * c->bn * c->bn),
+                               m + (c->ia * c->at * c->at + c->ib * c->bt * c->bt)};
+}
+
+struct correction {
+    struct components impulse, velocity;
+};
+
+/* What one more update would ask for. It works in increments: under a heavy load the difference of
+ * two impulses rounds to 0 while the body still sinks. The velocity is not taken from the impulse,
+ * which may have underflowed. */
+INLINE struct correction correction_of(enum form form, const struct contact *c, struct components j,
+                                       struct body a, struct body b)
+{
+    const bool round = form == FORM_ROUND;
+    const struct components u = formal_velocity(c, relative_velocity(form, c, a, b));
+    const struct components k = stiffness_between(form, c, a, b);
+    const vec load = round ? j.n : j.n + c->rho * j.t, slip = round ? u.t : u.t - c->rho * u.n;
+    const vec dp = vec_max(-(c->mn * u.n), -load), p = load + dp;
+    const vec low = -((round ? c->up : c->down) * p) - j.t, high = c->up * p - j.t;
+    const vec dt = vec_clamp(-(c->mt * slip), low, high);
+    const vec push = vec_max(-(k.n * c->mn * u.n), -(k.n * load));
+    return (struct correction){
+        {round ? dp : dp - c->rho * dt, dt},
+        {round ? push : push - k.n * c->rho * dt, vec_clamp(-(k.t * c->mt * slip), k.t * low, k.t * high)}};
+}
+
+INLINE vec residual_of(struct correction correction)
+{
+    return vec_max(vec_abs(correction.velocity.n), vec_abs(correction.velocity.t));
 }
 
 /* Results are stored this way, so that no shortcut can show in the sign of a zero. */

@@ -49,6 +49,13 @@ INLINE struct slots lone_slot(enum form form, const struct network *net, size_t 
     return (struct slots){form, net, slot - slot % LANES, slot % LANES, true, 0};
 }
 
+/* `slot` may be that of a manifold's second point. */
+INLINE struct slots lone_point(enum form form, const struct network *net, size_t slot)
+{
+    const size_t point = form == FORM_MANIFOLD && slot >= net->second;
+    return point_of(lone_slot(form, net, slot - point * net->second), point);
+}
+
 INLINE real *field_address(struct slots at, size_t field)
 {
     return layout_at(at.form, at.net, block_of(at), at.lane, field);
@@ -66,6 +73,25 @@ INLINE void store_field(struct slots at, size_t field, vec value)
         *field_address(at, field) = vec_first(value);
     else
         layout_store(at.form, at.net, block_of(at), at.lane, field, value);
+}
+
+/* The impulses of the sweep before lie in blocks, whatever the layout. */
+INLINE real *last_address(struct slots at, size_t field)
+{
+    return at.net->last_impulses + block_of(at) * impulse_fields() + field * LANES + at.lane;
+}
+
+INLINE vec load_last(struct slots at, size_t field)
+{
+    return at.alone ? vec_splat(*last_address(at, field)) : vec_load(last_address(at, field));
+}
+
+INLINE void store_last(struct slots at, size_t field, vec value)
+{
+    if (at.alone)
+        *last_address(at, field) = vec_first(value);
+    else
+        vec_store(last_address(at, field), value);
 }
 
 INLINE void prefetch_block(struct slots at)

@@ -151,8 +151,11 @@ INLINE void run_overlapped(enum form form, enum update update, const struct netw
     gather_block(form, update, &net, block, &current);
     for (; block + LANES < end; block += LANES) {
         if (OVERLAPS) {
-            EACH_POINT (ahead, part_of(form, &net, block + PREFETCH_SLOTS, 0))
+            EACH_POINT (ahead, part_of(form, &net, block + PREFETCH_SLOTS, 0)) {
                 prefetch_block(ahead);
+                if (update == UPDATE_MOMENTUM_SWEEP)
+                    prefetch_bytes(last_address(ahead, 0), impulse_fields() * LANES * sizeof(real));
+            }
             prefetch_bytes(net.ends + (block + PREFETCH_SLOTS) * ENDS,
                            LANES * ENDS * sizeof *net.ends);
         }

@@ -53,11 +53,13 @@ INLINE void solve_pair(enum form form, bool simple, bool all_move, const struct 
 
     struct stiffness stiffness = set_masses(form, &c, a0.m, ia, b0.m, ib, material.friction);
     struct components g0 = relative_velocity(form, &c, a0, b0), g = g0;
-    set_offsets(&c, material, g0, vec_splat(rows->bounce_below), simple);
+    set_offsets(&c, material, g0, vec_splat((real)rows->bounce_below), simple);
 
     struct body a = a0, b = b0;
     struct components j = {vec_zero(), vec_zero()};
     if (!simple) {
+        drive_surface(&c, input(in, CONTACT_SURFACE_SPEED, k));
+        good = mask_and(good, is_finite(input(in, CONTACT_SURFACE_SPEED, k)));
         j = read_warm_start(in, k);
         good = mask_and(mask_and(good, warm_start_is_good(j)),
                         mask_and(three_are_finite(rows->a.in, BODY_KICK_X, k),
@@ -119,6 +121,18 @@ INLINE size_t solve_pairs(enum form form, const struct pair_rows *rows, size_t c
     while (k < count && solve_block(form, true, false, rows, k))
         k += LANES;
     return k;
+}
+
+INLINE struct contact_terms first_terms(enum form form, const struct pair_rows *rows)
+{
+    struct contact c = read_geometry(form, rows->contacts.in, 0);
+    const struct body a = read_body(rows->a.in, 0), b = read_body(rows->b.in, 0);
+    const struct components g0 = relative_velocity(form, &c, a, b);
+    const struct stiffness k = set_masses(form, &c, a.m, input(rows->a.in, BODY_INV_INERTIA, 0), b.m,
+                                    input(rows->b.in, BODY_INV_INERTIA, 0), vec_zero());
+    const mask bounce = bounces(read_material(rows->contacts.in, 0), g0.n, vec_splat((real)rows->bounce_below));
+    return (struct contact_terms){vec_first(g0.n), vec_first(g0.t), vec_first(k.kn), vec_first(k.kt), vec_first(c.rho * k.kn),
+        mask_all(bounce), mask_all(is_unit(c.nx, c.ny))};
 }
 
 #endif

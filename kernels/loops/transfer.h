@@ -36,14 +36,14 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
     return mask_all(good);
 }
 
-static bool all_finite(const real *values, size_t count)
+static bool all_in_range(enum value_range range, const real *values, size_t count)
 {
     mask good = mask_true();
     size_t k = 0;
     for (; k + VEC_WIDTH <= count; k += VEC_WIDTH)
-        good = mask_and(good, is_finite(vec_load(values + k)));
+        good = mask_and(good, is_in_range(range, vec_load(values + k)));
     for (; k < count; k++)
-        good = mask_and(good, is_finite(vec_splat(values[k])));
+        good = mask_and(good, is_in_range(range, vec_splat(values[k])));
     return mask_all(good);
 }
 
@@ -70,6 +70,7 @@ INLINE void clear_slots(enum form form, const struct network *net, size_t begin,
         for (size_t slot = begin + point * net->second; slot < end + point * net->second; slot++) {
             for (size_t field = 0; field < impulse_fields(); field++)
                 *field_address(lone_slot(form, net, slot), field) = 0;
+            *field_address(lone_slot(form, net, slot), spare_field(form)) = 0;
             memset(net->storage + filed_of_slot(form, net, slot), 0,
                    filed_reals(form) * sizeof(real));
         }
@@ -110,7 +111,7 @@ INLINE void store_outputs(enum form form, const struct network *shared,
         const struct slots at = lone_slot(form, &net, slots[k]);
         EACH_INDEX (output, end)
             if (output >= first)
-                own.out[output][k] = *field_address(at, output_field(output)) + 0.0f;
+                own.out[output][k] = *field_address(at, output_field(output)) + (real)0;
     }
 }
 

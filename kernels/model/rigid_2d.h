@@ -5,7 +5,12 @@
 #include "model.h"
 
 /* clang-format off */
+#ifdef KERNEL_EXPERIMENT
 #define EACH_UPDATE(X, ...) X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__)
+#else
+#define EACH_UPDATE(X, ...) \
+    X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__) X(UPDATE_MOMENTUM_SWEEP, __VA_ARGS__)
+#endif
 #define EACH_ROUND_CONSTANT(X) \
     X(nx) X(ny) X(at) X(bt) X(ia) X(ib) X(mn) X(mt) X(up) X(un_offset) X(ut_offset)
 #define EACH_GENERAL_CONSTANT(X) X(an) X(bn) X(rho) X(down)
@@ -79,6 +84,21 @@ INLINE void store_impulse(struct slots at, struct components j)
     store_field(at, FIELD_JT, j.t);
 }
 
+INLINE struct components load_last_impulse(struct slots at)
+{
+    return (struct components){load_last(at, FIELD_JN), load_last(at, FIELD_JT)};
+}
+
+/* The bodies have been extrapolated by the same share, so this needs no applying. */
+INLINE struct components extrapolate_impulse(struct slots at, struct components j)
+{
+    const struct components change = difference(j, load_last_impulse(at));
+    const vec share = vec_splat((real)at.net->momentum);
+    store_last(at, FIELD_JN, j.n);
+    store_last(at, FIELD_JT, j.t);
+    return (struct components){j.n + share * change.n, j.t + share * change.t};
+}
+
 INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
 {
     struct contact c = read_geometry(form, in, k);
@@ -101,6 +121,10 @@ INLINE bool load_impulses(enum form form, const struct network *net, const real 
         *field_address(at, FIELD_JN) = in[CONTACT_JN][k];
         *field_address(at, FIELD_JT) = in[CONTACT_JT][k];
     }
+    for (size_t k = 0; net->has_surface_speed && k < count; k++) {
+        good = mask_and(good, is_finite(vec_splat(in[CONTACT_SURFACE_SPEED][k])));
+        *field_address(lone_slot(form, net, slots[k]), spare_field(form)) = in[CONTACT_SURFACE_SPEED][k];
+    }
     return mask_all(good);
 }
 
@@ -112,7 +136,9 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     struct contact c = filed_geometry(at.form, filed, FILED_NORMAL_ARMS);
     struct material m = {f.x, f.y, f.z, f.w};
     struct components g0 = relative_velocity(at.form, &c, ends->a, ends->b);
-    set_offsets(&c, m, g0, vec_splat(net->bounce_below), false);
+    set_offsets(&c, m, g0, vec_splat((real)net->bounce_below), false);
+    if (net->has_surface_speed)
+        drive_surface(&c, load_field(at, spare_field(at.form)));
     struct stiffness k =
         set_masses(at.form, &c, ends->a.m, ends->ia, ends->b.m, ends->ib, m.friction);
 
@@ -150,7 +176,9 @@ INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, 
 {
     (void)stage;
     struct components change = load_impulse(at);
-    if (update == UPDATE_SWEEP) {
+    if (update == UPDATE_MOMENTUM_SWEEP)
+        change = extrapolate_impulse(at, change);
+    if (update != UPDATE_WARM_START) {
         struct contact c = load_constants(at);
         struct components j = resolve(at.form, &c, change,
                                       (struct components){working[WORKING_N], working[WORKING_T]});
@@ -189,16 +217,38 @@ INLINE void change_bias(struct slots at, const real *const *in, size_t row)
     set_offsets(&c, m,
                 relative_velocity(at.form, &c, gather_body(at, at.net->initial, END_A),
                                   gather_body(at, at.net->initial, END_B)),
-                vec_splat(at.net->bounce_below), false);
+                vec_splat((real)at.net->bounce_below), false);
+    drive_surface(&c, vec_splat(in[CONTACT_SURFACE_SPEED][row]));
     store_field(at, FIELD(un_offset), c.un_offset);
     store_field(at, FIELD(ut_offset), c.ut_offset);
 }
 
-INLINE vec contact_residuals(struct slots at)
+INLINE struct correction contact_corrections(struct slots at)
 {
-    struct contact c = load_constants(at);
-    return residual(at.form, &c, load_impulse(at), gather_body(at, at.net->state, END_A),
+    const struct contact c = load_constants(at);
+    return correction_of(at.form, &c, load_impulse(at), gather_body(at, at.net->state, END_A),
                     gather_body(at, at.net->state, END_B));
+}
+
+INLINE vec contact_approaches(struct slots at)
+{
+    const struct contact c = load_constants(at);
+    const struct components g = relative_velocity(at.form, &c, gather_body(at, at.net->state, END_A),
+                    gather_body(at, at.net->state, END_B));
+    return vec_select(vec_less(vec_zero(), c.mn), -formal_velocity(&c, g).n, vec_zero());
+}
+
+INLINE struct contact_progress contact_progress(struct slots at)
+{
+    const struct contact c = load_constants(at);
+    const struct body a = gather_body(at, at.net->state, END_A), b = gather_body(at, at.net->state, END_B);
+    const struct components j = load_impulse(at), k = stiffness_between(at.form, &c, a, b);
+    const vec arm_a = vec_abs(c.an) + vec_abs(c.at), arm_b = vec_abs(c.bn) + vec_abs(c.bt);
+    const vec speed = vec_max(vec_abs(a.vx) + vec_abs(a.vy) + arm_a * vec_abs(a.w),
+                              vec_abs(b.vx) + vec_abs(b.vy) + arm_b * vec_abs(b.w));
+    const vec load = k.n * (j.n + REAL_MIN) + k.t * (vec_abs(j.t) + REAL_MIN);
+    return (struct contact_progress){vec_first(j.n), vec_first(k.n), vec_first(residual_of(contact_corrections(at))),
+        (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN), vec_first(arm_a), vec_first(arm_b)};
 }
 
 #endif

@@ -80,7 +80,7 @@ INLINE size_t output_field(size_t output)
 
 INLINE real kick_share(const struct network *net)
 {
-    return net->substep.kick_share;
+    return (real)net->substep.kick_share;
 }
 
 INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
@@ -116,9 +116,9 @@ INLINE void prepare_shared(struct slots at, struct quad geometry, const struct g
     store_field(at, FIELD_IA, ends->ia);
     store_field(at, FIELD_IB, ends->ib);
     store_field(at, FIELD_SOFT,
-                vec_select(at_wall, vec_splat(substep->wall_soft), vec_splat(substep->soft)));
+                vec_select(at_wall, vec_splat((real)substep->wall_soft), vec_splat((real)substep->soft)));
     store_field(at, FIELD_RATE,
-                vec_select(at_wall, vec_splat(substep->wall_rate), vec_splat(substep->rate)));
+                vec_select(at_wall, vec_splat((real)substep->wall_rate), vec_splat((real)substep->rate)));
 }
 
 INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
@@ -145,7 +145,7 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     store_field(at, FIELD_JR, vec_select(rolls, j.z, zero));
     store_field(at, FIELD_TOTAL_JR, zero);
     store_field(at, FIELD_REBOUND,
-                rebound_offset(f.y, g0.n, vec_splat(at.net->substep.bounce_speed)));
+                rebound_offset(f.y, g0.n, vec_splat((real)at.net->substep.bounce_speed)));
     store_field(at, FIELD_MN, vec_select(k.live, one / k.kn, zero));
     store_field(at, FIELD_MT, vec_select(slides, one / k.kt, zero));
     store_field(at, FIELD_AT, c.at);
@@ -220,7 +220,7 @@ INLINE void push_point(struct slots at, struct manifold *m)
     const struct substep *substep = &at.net->substep;
     vec jn = pushing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
                              normal_velocity(at, m), load_field(at, FIELD_GAP), spring,
-                             vec_splat(substep->inverse_length), vec_splat(substep->push_speed));
+                             vec_splat((real)substep->inverse_length), vec_splat((real)substep->push_speed));
     add_normal(at, m, replace_impulse(at, FIELD_JN, jn));
 }
 
@@ -248,7 +248,7 @@ INLINE void relax_point(struct slots at, struct manifold *m)
 {
     vec jn =
         relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN), normal_velocity(at, m),
-                         load_field(at, FIELD_GAP), vec_splat(at.net->substep.inverse_length));
+                         load_field(at, FIELD_GAP), vec_splat((real)at.net->substep.inverse_length));
     add_normal(at, m, count_impulse(at, FIELD_JN, FIELD_TOTAL_JN, jn));
 }
 

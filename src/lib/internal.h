@@ -4,6 +4,7 @@
 
 #include "columns/contact_terms.h"
 #include "columns/names.h"
+#include "columns/reals.h"
 #include "machine/affinity.h"
 #include "machine/cgroup.h"
 #include "machine/cpu.h"
@@ -11,11 +12,6 @@
 #include "method/step_options.h"
 #include "plan/ordering.h"
 #include "select/profile.h"
-
-static inline carom_type precision_type(enum precision precision)
-{
-    return precision == PRECISION_DOUBLE ? CAROM_DOUBLE : CAROM_FLOAT;
-}
 
 /* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
 void solver_use(carom_solver *solver, struct variant variant);

@@ -1,4 +1,16 @@
-foreach name : ['bits', 'cases', 'columns', 'executor', 'indices', 'open_solve', 'profile', 'soft_step', 'vectors']
+foreach name : [
+  'bits',
+  'cases',
+  'columns',
+  'executor',
+  'indices',
+  'methods',
+  'open_solve',
+  'precision',
+  'profile',
+  'soft_step',
+  'vectors',
+]
   programs += {'lib/test_' + name: []}
 endforeach
 programs += {'lib/test_errors': [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]}

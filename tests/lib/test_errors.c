@@ -280,11 +280,11 @@ TEST(accepted_input_gives_finite_results_or_an_overflow_error)
               (status == CAROM_OVERFLOW && solution_checksum(&f.solution) == before));
         CHECK(status == CAROM_OK || carom_last_error(shared_solver())->row != CAROM_NO_ROW);
         for (size_t k = 0; k < VELOCITIES; k++)
-            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(
-                f.solution.velocity[k].singles, f.set.bodies));
+            CHECK(kernel_table[0]->models[PRECISION_SINGLE][MODEL_RIGID_2D]->all_in_range(
+                FINITE, f.solution.velocity[k].singles, f.set.bodies));
         for (size_t k = 0; k < IMPULSES; k++)
-            CHECK(kernel_table[0]->models[MODEL_RIGID_2D]->all_finite(f.solution.impulse[k].singles,
-                                                                      f.set.contacts));
+            CHECK(kernel_table[0]->models[PRECISION_SINGLE][MODEL_RIGID_2D]->all_in_range(
+                FINITE, f.solution.impulse[k].singles, f.set.contacts));
         *(status == CAROM_OK ? &solved : &overflowed) += 1;
         close_fixture(&f);
     }
@@ -305,6 +305,8 @@ TEST(each_allocation_may_fail_and_a_solve_makes_none)
             continue;
         }
         carom_set_schedule(solver, "tiled");
+        carom_set_method(solver, "momentum");
+        carom_set_relative_tolerance(solver, 1e-3);
         status = carom_plan(solver, &f.view.bodies, &f.view.contacts);
         failing_allocation = -1;
         if (status != CAROM_OK) {

@@ -13,9 +13,9 @@ static bool copy_kernel(const struct kernel *kernel)
     if (!kernel)
         return false;
     faulty = *(honest = kernel);
-    loops = *honest->models[MODEL_RIGID_2D];
-    faulty.models[MODEL_RIGID_2D] = &loops;
-    honest_loops = &honest->models[MODEL_RIGID_2D]->forms[FORM_ROUND];
+    loops = *honest->models[PRECISION_SINGLE][MODEL_RIGID_2D];
+    faulty.models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
+    honest_loops = &honest->models[PRECISION_SINGLE][MODEL_RIGID_2D]->forms[FORM_ROUND];
     faulty_loops = &loops.forms[FORM_ROUND];
     return true;
 }

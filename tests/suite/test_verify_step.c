@@ -75,16 +75,16 @@ static bool load_a_column_wrongly(const struct network *net, const struct contac
     for (size_t k = 0; k < count; k++)
         values[k] = 0.99f * rows->in[spoilt][k];
     changed.in[spoilt] = values;
-    return kernel_table[0]->models[MODEL_SOFT_2D]->forms[FORM_GENERAL].load(net, &changed, slots,
+    return kernel_table[0]->models[PRECISION_SINGLE][MODEL_SOFT_2D]->forms[FORM_GENERAL].load(net, &changed, slots,
                                                                             count);
 }
 
 TEST(the_reference_alone_catches_one_per_cent_in_any_column)
 {
     struct kernel faulty = *kernel_table[0];
-    struct model_loops loops = *faulty.models[MODEL_SOFT_2D];
+    struct model_loops loops = *faulty.models[PRECISION_SINGLE][MODEL_SOFT_2D];
     loops.forms[FORM_MANIFOLD].load = load_a_column_wrongly;
-    faulty.models[MODEL_SOFT_2D] = &loops;
+    faulty.models[PRECISION_SINGLE][MODEL_SOFT_2D] = &loops;
     faulty.inexact = true;
     struct set set;
     const struct settings settings = make_step(&set, 0);

@@ -25,7 +25,7 @@ carom_status call_open(struct call *call, carom_solver *solver, enum model model
     call->solver = solver;
     given->state = &solver->state;
     const carom_status status =
-        network_tables_open(&given->bodies, &given->contacts, bodies, contacts, &solver->error);
+        network_tables_open(&given->bodies, &given->contacts, bodies, contacts, solver->precision, &solver->error);
     given->contacts.world = solver->state.world;
     return status == CAROM_OK ? model_check(model, &given->bodies, &given->contacts, &solver->error)
                               : status;
@@ -64,15 +64,24 @@ carom_status reserve_model(carom_solver *solver, enum model model)
 {
     struct state *state = &solver->state;
     const struct kernel *kernel = state->variant.kernel;
-    if (!kernel->models[model] || !kernel->models[model]->forms[state->form].load)
-        return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
-                         "kernel %s is an experiment, which has no steps and no manifolds",
-                         kernel->name);
+    const struct model_loops *loops = kernel->models[state->precision][model];
+    if (!loops || !loops->forms[state->form].load)
+        return refuse_experiment(solver, kernel);
     state->model = model;
     if (state_reserve(state, &solver->selector.topology))
-        return CAROM_OK;
+        return reserve_history(solver);
     solver->stale = "memory ran out";
     return out_of_memory(solver, &state->pool);
+}
+
+carom_status reserve_history(carom_solver *solver)
+{
+    struct state *state = &solver->state;
+    const bool sweeps = state->model == MODEL_RIGID_2D;
+    if (state_reserve_history(state, sweeps && solver->method->has_momentum, sweeps && aims_at_tolerance(&solver->options)))
+        return CAROM_OK;
+    solver->stale = "memory ran out";
+    return out_of_memory(solver, &state->history);
 }
 
 carom_status call_begin(struct call *call, carom_solver *solver, enum model model,
@@ -117,6 +126,7 @@ carom_status call_begin_step(struct call *call, carom_solver *solver, const caro
     solver->state.network.substep = substep_of(&solver->step_options, dt);
     float_mode_leave(&mode);
     call->outcome.sweeps = solver->step_options.substeps;
+    call->outcome.method = method_gauss_seidel.name;
     return CAROM_OK;
 }
 
@@ -143,10 +153,25 @@ carom_status call_run(struct call *call, call_work *work)
     return solver->error.public.status;
 }
 
+static bool measure_scale(struct call *call, struct dispatcher *dispatcher)
+{
+    static const carom_column absent;
+    struct transfer *transfer = &call->transfer;
+    if (!state_prepare(transfer->state, dispatcher))
+        return false;
+    call->outcome.residual_scale = state_fastest_approach(transfer->state, dispatcher);
+    if (!call_needs_no_impulse(call) || !has_warm_start(&transfer->contacts))
+        return true;
+    transfer->contacts.in[CONTACT_JN] = transfer->contacts.in[CONTACT_JT] = &absent;
+    return state_load(transfer, dispatcher);
+}
+
 bool call_load(struct call *call, struct dispatcher *dispatcher)
 {
     const struct state *state = call->transfer.state;
-    if (!state_load(&call->transfer, dispatcher))
+    const struct method_options *options = &call->solver->options;
+    const bool needs_scale = state->model == MODEL_RIGID_2D && (options->measures_scale || options->relative_tolerance > 0);
+    if (!state_load(&call->transfer, dispatcher) || (needs_scale && !measure_scale(call, dispatcher)))
         return false;
     if (call->solver->measures_energy)
         call->outcome.energy_before = state_energy(state, state->network.initial);

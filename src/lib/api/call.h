@@ -32,12 +32,21 @@ carom_status check_time_step(carom_solver *solver, double dt);
 /* Makes the state's memory fit a model, unless the kernel lacks that. */
 carom_status reserve_model(carom_solver *solver, enum model model);
 
+/* Makes room for what the options need of earlier sweeps, so that a solve allocates nothing. */
+carom_status reserve_history(carom_solver *solver);
+
 /* Runs work on the plan's team. If that returns false, this finds the reason. */
 typedef bool call_work(struct call *call, struct dispatcher *dispatcher);
 carom_status call_run(struct call *call, call_work *work);
 
-/* These also measure the energy, if that was asked for. */
+/* These also measure the energy and the residual's scale, if those were asked for. */
 call_work call_load, call_store;
+
+/* With nothing approaching, a relative tolerance could be met by no other answer. */
+static inline bool call_needs_no_impulse(const struct call *call)
+{
+    return call->solver->options.relative_tolerance > 0 && call->outcome.residual_scale == 0;
+}
 
 /* Hands the outcome over, if `status` is CAROM_OK, and returns that. */
 carom_status call_finish(struct call *call, carom_status status, carom_outcome *outcome);

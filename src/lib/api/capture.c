@@ -21,7 +21,12 @@ struct capture {
     double dt; /* 0 unless it is a step */
 };
 
-/* Values are written as the kernels see them, in single precision, and read back the same. */
+/* Values are written as the kernels see them, and read back the same. */
+static void write_real(FILE *file, enum precision precision, double value)
+{
+    fprintf(file, ",%.*g", precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG, real_rounded(precision, value));
+}
+
 static void capture_bodies(FILE *file, const struct capture *capture)
 {
     bool present[BODY_COLUMNS];
@@ -34,7 +39,7 @@ static void capture_bodies(FILE *file, const struct capture *capture)
     }
     for (size_t side = 0, id = 0; side < 2; side++) {
         const struct range all = {0, capture->sides[side].count};
-        EACH_CHUNK (chunk, all, 1) {
+        EACH_CHUNK (chunk, all, 1, capture->solver->precision) {
             struct body_buffers buffers;
             struct body_rows rows;
             read_bodies(&capture->sides[side], chunk, &buffers, &rows);
@@ -42,7 +47,7 @@ static void capture_bodies(FILE *file, const struct capture *capture)
                 fprintf(file, "\n%zu", id++);
                 for (size_t k = 0; k < BODY_COLUMNS; k++)
                     if (present[k])
-                        fprintf(file, ",%.9g", rows.in[k][row]);
+                        write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
             }
         }
     }
@@ -84,7 +89,7 @@ static void capture_contacts(FILE *file, const struct capture *capture)
         if (present[k])
             fprintf(file, ",%s", contact_column_names[k]);
     }
-    EACH_CHUNK (chunk, all, 1) {
+    EACH_CHUNK (chunk, all, 1, capture->solver->precision) {
         struct contact_buffers buffers;
         struct contact_rows rows;
         read_contacts(contacts, chunk, &buffers, &rows);
@@ -92,7 +97,7 @@ static void capture_contacts(FILE *file, const struct capture *capture)
             write_ends(file, capture, chunk.first + row);
             for (size_t k = 0; k < CONTACT_COLUMNS; k++)
                 if (present[k])
-                    fprintf(file, ",%.9g", rows.in[k][row]);
+                    write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
         }
     }
     fputc('\n', file);
@@ -108,15 +113,18 @@ static void capture_settings(FILE *file, const struct capture *capture)
     const struct step_options *step = &solver->step_options;
     const bool steps = capture->dt > 0;
     const bool ordered = !capture->pairs && solver->ordering != &ordering_greedy;
+    const bool has_momentum = !steps && !capture->pairs && solver->method != &method_gauss_seidel;
+    const bool is_double = solver->precision == PRECISION_DOUBLE, is_relative = options->relative_tolerance > 0;
     /* CAROM_KERNEL's experiment gives way where it cannot serve. */
     const bool inexact =
         kernel && kernel->inexact &&
-        !(kernel->experiment && (steps || (ordered && capture->contacts.form != FORM_ROUND)));
-    fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s\n",
+        !(kernel->experiment && (steps || has_momentum || is_double || (ordered && capture->contacts.form != FORM_ROUND)));
+    fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s%s%s%s\n",
             steps ? ",dt,substeps,hertz,damping_ratio,push_speed,bounce_speed" : "",
-            ordered ? ",ordering" : "", inexact ? ",kernel" : "");
-    fprintf(file, "%d,%.17g,%d,%.9g,%d", options->sweeps, options->tolerance, options->check_every,
-            solver->bounce_below, capture->pairs);
+            ordered ? ",ordering" : "", inexact ? ",kernel" : "", is_relative ? ",relative_tolerance" : "", has_momentum ? ",method" : "", is_double ? ",precision" : "");
+    fprintf(file, "%d,%.17g,%d", options->sweeps, options->tolerance, options->check_every);
+    write_real(file, solver->precision, solver->bounce_below);
+    fprintf(file, ",%d", capture->pairs);
     if (steps)
         fprintf(file, ",%.17g,%d,%.17g,%.17g,%.17g,%.17g", capture->dt, step->substeps, step->hertz,
                 step->damping_ratio, step->push_speed, step->bounce_speed);
@@ -124,6 +132,12 @@ static void capture_settings(FILE *file, const struct capture *capture)
         fprintf(file, ",%s", solver->ordering->name);
     if (inexact)
         fprintf(file, ",%s", kernel->name);
+    if (is_relative)
+        fprintf(file, ",%.17g", options->relative_tolerance);
+    if (has_momentum)
+        fprintf(file, ",%s", solver->method->name);
+    if (is_double)
+        fprintf(file, ",%s", precision_name(solver->precision));
     fputc('\n', file);
 }
 
@@ -267,6 +281,6 @@ carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs,
     error_clear(&solver->error);
     struct capture capture = {.solver = solver, .pairs = true};
     const carom_status status =
-        pair_tables_open(capture.sides, &capture.contacts, pairs, &solver->error);
+        pair_tables_open(capture.sides, &capture.contacts, pairs, solver->precision, &solver->error);
     return status == CAROM_OK ? save(&capture, folder) : status;
 }

@@ -21,6 +21,12 @@ static carom_status check_option(carom_solver *solver, const char *name, double 
                      "%s is %.10g; it must be from %.10g to %.10g", name, value, least, most);
 }
 
+/* After a change of the method or of a tolerance. */
+static carom_status keep_plan_ready(carom_solver *solver)
+{
+    return solver->stale ? CAROM_OK : reserve_history(solver);
+}
+
 carom_status carom_set_sweeps(carom_solver *solver, int sweeps)
 {
     carom_status status = check_option(solver, "sweeps", sweeps, 0, CAROM_MAX_SWEEPS);
@@ -32,17 +38,19 @@ carom_status carom_set_sweeps(carom_solver *solver, int sweeps)
 carom_status carom_set_tolerance(carom_solver *solver, double tolerance)
 {
     carom_status status = check_option(solver, "tolerance", tolerance, 0, INFINITY);
-    if (status == CAROM_OK)
-        solver->options.tolerance = tolerance;
-    return status;
+    if (status != CAROM_OK)
+        return status;
+    solver->options.tolerance = tolerance;
+    return keep_plan_ready(solver);
 }
 
 carom_status carom_set_relative_tolerance(carom_solver *solver, double share)
 {
     carom_status status = check_option(solver, "relative_tolerance", share, 0, INFINITY);
-    if (status == CAROM_OK)
-        solver->options.relative_tolerance = share;
-    return status;
+    if (status != CAROM_OK)
+        return status;
+    solver->options.relative_tolerance = share;
+    return keep_plan_ready(solver);
 }
 
 carom_status carom_set_precision(carom_solver *solver, carom_type precision)
@@ -70,14 +78,8 @@ carom_status carom_set_check_every(carom_solver *solver, int sweeps)
 carom_status carom_set_bounce_below(carom_solver *solver, double velocity)
 {
     carom_status status = check_option(solver, "bounce_below", velocity, -INFINITY, INFINITY);
-    if (status == CAROM_OK) {
-        /* Rounded in our mode, not the caller's. The volatile keeps the rounding in there. */
-        const volatile double given = velocity;
-        float_mode mode;
-        float_mode_enter(&mode);
-        solver->bounce_below = (real)given;
-        float_mode_leave(&mode);
-    }
+    if (status == CAROM_OK)
+        solver->bounce_below = velocity;
     return status;
 }
 
@@ -160,6 +162,7 @@ carom_status carom_set_measures(carom_solver *solver, unsigned measures)
                      CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY | CAROM_MEASURE_SCALE);
     if (status == CAROM_OK) {
         solver->options.measures_residual = measures & CAROM_MEASURE_RESIDUAL;
+        solver->options.measures_scale = measures & CAROM_MEASURE_SCALE;
         solver->measures_energy = measures & CAROM_MEASURE_ENERGY;
     }
     return status;
@@ -283,7 +286,7 @@ carom_status carom_set_method(carom_solver *solver, const char *name)
         return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
                          "no method \"%.64s\"; there are %s", name, known);
     solver->method = found;
-    return CAROM_OK;
+    return keep_plan_ready(solver);
 }
 
 carom_status carom_set_schedule(carom_solver *solver, const char *name)

@@ -10,7 +10,7 @@ struct stream {
     const struct kernel *kernel;
     struct body_table sides[2];
     struct contact_table contacts;
-    real bounce_below;
+    double bounce_below;
     bool simple, measures_energy;
     bool direct; /* no column needs a buffer */
     atomic_size_t bad_rows, first_bad_row;
@@ -27,15 +27,19 @@ static struct body_rows *side_of(struct pair_rows *rows, size_t side)
     return side == 0 ? &rows->a : &rows->b;
 }
 
+static double energy_of(enum precision precision, const struct body_rows *rows, const real *const *v, size_t k)
+{
+    return kinetic_energy(real_at(precision, v[0], k), real_at(precision, v[1], k), real_at(precision, v[2], k),
+        real_at(precision, rows->in[BODY_INV_MASS], k), real_at(precision, rows->in[BODY_INV_INERTIA], k));
+}
+
 static void add_energy(struct stream *stream, struct pair_rows *rows, size_t count)
 {
     for (size_t k = 0; k < count; k++) {
         for (size_t side = 0; side < 2; side++) {
-            const real *const *in = side_of(rows, side)->in;
-            real *const *out = side_of(rows, side)->out;
-            real m = in[BODY_INV_MASS][k], i = in[BODY_INV_INERTIA][k];
-            stream->energy_before += kinetic_energy(in[0][k], in[1][k], in[2][k], m, i);
-            stream->energy_after += kinetic_energy(out[0][k], out[1][k], out[2][k], m, i);
+            const struct body_rows *own = side_of(rows, side);
+            stream->energy_before += energy_of(stream->contacts.precision, own, own->in, k);
+            stream->energy_after += energy_of(stream->contacts.precision, own, (const real *const *)own->out, k);
         }
     }
 }
@@ -48,7 +52,7 @@ static void write_side(const struct body_table *table, const struct body_rows *r
         buffered |= table->out[k]->data && rows->out[k] == buffers->out[k];
     if (!buffered)
         return;
-    const struct chunk chunk = {first, count, count};
+    const struct chunk chunk = {first, count, count, table->precision};
     uint8_t kinds[CHUNK_ROWS];
     read_kinds(table, chunk, rows->in[BODY_INV_MASS], rows->in[BODY_INV_INERTIA], kinds);
     write_bodies(table, OUT_VX, rows->out, chunk, kinds);
@@ -76,7 +80,7 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
         }
     }
 
-    size_t solved = kernel->models[MODEL_RIGID_2D]->forms[stream->contacts.form].solve_pairs(
+    size_t solved = kernel->models[chunk.precision][MODEL_RIGID_2D]->forms[stream->contacts.form].solve_pairs(
         &rows, chunk.padded);
     solved = solved < chunk.count ? solved : chunk.count;
 
@@ -86,7 +90,7 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
         write_side(&stream->sides[side], side_of(&rows, side), &buffers.sides[side], chunk.first,
                    solved);
     for (size_t k = 0; k < RIGID_CONTACT_OUTPUTS; k++)
-        output_write(stream->contacts.out[k], chunk.first, solved, rows.contacts.out[k]);
+        output_write(stream->contacts.out[k], chunk.first, solved, chunk.precision, rows.contacts.out[k]);
     return solved;
 }
 
@@ -105,7 +109,7 @@ static bool solve_part(struct part *part, void *context)
     struct range share = team_share(&part->share, stream->contacts.count, MAX_LANES);
     for (size_t row = share.begin; row < share.end;) {
         struct chunk chunk =
-            chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS);
+            chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS, stream->contacts.precision);
         /* Padding a ragged end means copying every column, which costs more than a few rows do. */
         bool ragged = stream->direct && chunk.count < lanes;
         if (stream->direct)
@@ -116,7 +120,7 @@ static bool solve_part(struct part *part, void *context)
             continue;
         /* The scalar kernel picks the good rows out of the block. */
         for (size_t end = row + lanes < share.end ? row + lanes : share.end; row < end; row++)
-            if (solve_chunk(stream, kernel_table[0], (struct chunk){row, 1, 1}) == 0)
+            if (solve_chunk(stream, kernel_table[0], (struct chunk){row, 1, 1, chunk.precision}) == 0)
                 note_bad_row(stream, row);
     }
     return true;
@@ -138,29 +142,29 @@ static carom_status explain(const struct stream *stream, size_t row, struct erro
     if (status == CAROM_OK)
         status = diagnose_contact(&stream->contacts, row, error);
     if (status == CAROM_OK)
-        status = report_overflow(row, error);
+        status = report_overflow(row, a->precision, error);
     float_mode_leave(&mode);
     return status;
 }
 
-static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, struct error *error)
+static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, enum precision precision, struct error *error)
 {
-    carom_status status = pair_tables_open(stream->sides, &stream->contacts, pairs, error);
+    carom_status status = pair_tables_open(stream->sides, &stream->contacts, pairs, precision, error);
     if (status != CAROM_OK)
         return status;
 
     const struct contact_table *contacts = &stream->contacts;
     stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data &&
-                     !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data &&
+                     !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data && !contacts->in[CONTACT_SURFACE_SPEED]->data &&
                      stream->bounce_below == INFINITY;
     stream->direct =
         !stream->measures_energy &&
-        are_plain_arrays(contacts->in, RIGID_CONTACT_COLUMNS, contacts->out, RIGID_CONTACT_OUTPUTS);
+        are_plain_arrays(contacts->in, contacts->has_step_columns ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS, contacts->out, RIGID_CONTACT_OUTPUTS, precision);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
             stream->simple &= !table->in[k]->data;
-        stream->direct &= are_plain_arrays(table->in, BODY_COLUMNS, table->out, RIGID_BODY_OUTPUTS);
+        stream->direct &= are_plain_arrays(table->in, BODY_COLUMNS, table->out, RIGID_BODY_OUTPUTS, precision);
     }
     return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
 }
@@ -174,13 +178,15 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
     struct stream stream = {.bounce_below = solver->bounce_below,
                             .measures_energy = solver->measures_energy,
                             .first_bad_row = CAROM_NO_ROW};
-    carom_status status = open_pairs(&stream, pairs, &solver->error);
+    carom_status status = open_pairs(&stream, pairs, solver->precision, &solver->error);
     if (status == CAROM_OK)
         status = outcome_check(outcome, &solver->error);
     if (status != CAROM_OK)
         return status;
 
-    struct variant variant = choose_for_pairs(&solver->selector, stream.contacts.count);
+    struct variant variant = choose_for_pairs(&solver->selector, stream.contacts.count, solver->precision);
+    if (!variant.kernel->models[solver->precision][MODEL_RIGID_2D])
+        return refuse_experiment(solver, variant.kernel);
     if (stream.measures_energy) /* its sums must not depend on the threads */
         variant.threads = solver->selector.latest_choice.variant.threads = 1;
     stream.kernel = variant.kernel;

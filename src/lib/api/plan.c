@@ -23,8 +23,8 @@ static carom_status make_plan(carom_solver *solver, const struct body_table *bod
     struct plan *plan = &state->plan;
     const bool steps = contacts->in[CONTACT_SEPARATION]->data || bodies->out[OUT_DX]->data;
     const bool joins = solver->ordering->joins_rows && contacts->form == FORM_GENERAL;
-    state->variant = choose_for_network(&solver->selector, steps ? WORK_STEP : WORK_NETWORK, joins,
-                                        contacts->count);
+    state->variant = choose_for_network(&solver->selector, (struct request){steps ? WORK_STEP : WORK_NETWORK, contacts->count, solver->precision, joins || solver->method->has_momentum});
+    state->precision = solver->precision;
     state->world = contacts->world;
     if (!plan_begin(plan, bodies->count, contacts->count))
         return out_of_memory(solver, &plan->pool);
@@ -53,7 +53,7 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
         return status;
     struct body_table body_table;
     struct contact_table contact_table;
-    status = network_tables_open(&body_table, &contact_table, bodies, contacts, &solver->error);
+    status = network_tables_open(&body_table, &contact_table, bodies, contacts, solver->precision, &solver->error);
     if (status == CAROM_OK) {
         contact_table.world = solver->world;
         float_mode mode;

@@ -3,8 +3,8 @@
 #define CAROM_LIB_API_SOLVER_H
 
 #include "lib/internal.h"
-#include "lib/method/method.h"
 #include "lib/method/soft_step.h"
+#include "lib/method/verdict.h"
 #include "lib/plan/ordering.h"
 #include "lib/select/selector.h"
 #include "lib/state/transfer.h"
@@ -24,7 +24,7 @@ struct carom_solver {
     struct method_options options;
     struct step_options step_options;
     int64_t world;
-    real bounce_below;
+    double bounce_below;
     bool measures_energy;
     const struct ordering *ordering;
     const struct executor *executor;
@@ -48,6 +48,7 @@ static inline struct team_request team_for(const carom_solver *solver,
                                  solver->executor};
 }
 
+carom_status refuse_experiment(carom_solver *solver, const struct kernel *kernel);
 carom_status out_of_memory(carom_solver *solver, const struct pool *pool);
 
 /* An outcome with nothing measured. */

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most)
+struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most, enum precision precision)
 {
+    most = precision == PRECISION_DOUBLE ? most / 2 : most;
     size_t count = end - first < most ? end - first : most;
     /* A ragged chunk must be copied, so it is kept short. */
     if (count > CHUNK_ROWS / 4)
         count &= ~(lanes - 1);
-    return (struct chunk){first, count, (count + lanes - 1) & ~(lanes - 1)};
+    return (struct chunk){first, count, (count + lanes - 1) & ~(lanes - 1), precision};
 }
 
 size_t type_bytes(carom_type type)
@@ -43,13 +44,13 @@ static char *output_row(const carom_output *output, size_t row)
 }
 
 bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
-                      size_t outputs)
+                      size_t outputs, enum precision precision)
 {
     bool plain = true;
     for (size_t k = 0; k < inputs; k++)
-        plain &= !in[k]->data || is_real_array(in[k]->data, in[k]->stride, in[k]->type);
+        plain &= !in[k]->data || is_real_array(in[k]->data, in[k]->stride, in[k]->type, precision);
     for (size_t k = 0; k < outputs; k++)
-        plain &= out[k]->data && is_real_array(out[k]->data, out[k]->stride, out[k]->type);
+        plain &= out[k]->data && is_real_array(out[k]->data, out[k]->stride, out[k]->type, precision);
     return plain;
 }
 
@@ -61,30 +62,37 @@ bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_
         statement;                                                                                 \
     }
 
-const real column_of_zeros[LONG_CHUNK_ROWS] = {0};
+const double column_of_zeros[LONG_CHUNK_ROWS / 2] = {0};
 
-const real *column_copy(const carom_column *column, struct chunk chunk, real *buffer)
+void repeat_last_real(struct chunk chunk, size_t count, void *reals)
+{
+    IN_PRECISION(chunk.precision, {
+        const double last = real_at(known, reals, count - 1);
+        for (size_t k = count; k < chunk.padded; k++)
+            real_put(known, reals, k, last);
+    });
+}
+
+const void *column_copy(const carom_column *column, struct chunk chunk, void *buffer)
 {
     const char *from = input_row(column, chunk.first);
     const ptrdiff_t stride = column->stride;
     const size_t count = stride == 0 ? 1 : chunk.count;
-    if (column->type == CAROM_FLOAT) {
-        EACH_VALUE(float, buffer[k] = value)
-    } else {
-        EACH_VALUE(double, buffer[k] = (real)value)
-    }
-    const real last = buffer[count - 1];
-    for (size_t k = count; k < chunk.padded; k++)
-        buffer[k] = last;
+    if (column->type == CAROM_FLOAT)
+        IN_PRECISION(chunk.precision, EACH_VALUE(float, real_put(known, buffer, k, value)));
+    else
+        IN_PRECISION(chunk.precision, EACH_VALUE(double, real_put(known, buffer, k, value)));
+    repeat_last_real(chunk, count, buffer);
     return buffer;
 }
 
-const real *column_copy_masses(const carom_column *column, struct chunk chunk, real *buffer)
+const void *column_copy_masses(const carom_column *column, struct chunk chunk, void *buffer)
 {
+    float *singles = buffer;
     column_copy(column, chunk, buffer);
     for (size_t k = 0; k < chunk.count; k++)
-        if (buffer[k] == 0 && column_value(column, chunk.first + k) != 0)
-            buffer[k] = REAL_MIN;
+        if (singles[k] == 0 && column_value(column, chunk.first + k) != 0)
+            singles[k] = FLT_MIN;
     return buffer;
 }
 
@@ -156,7 +164,7 @@ double column_value(const carom_column *column, size_t row)
     return 0;
 }
 
-void output_write(const carom_output *output, size_t first, size_t count, const real *values)
+void output_write(const carom_output *output, size_t first, size_t count, enum precision precision, const void *values)
 {
     if (!output->data || count == 0)
         return;
@@ -164,13 +172,11 @@ void output_write(const carom_output *output, size_t first, size_t count, const 
     const ptrdiff_t stride = output->stride;
     if (to == (const char *)values)
         return;
-    if (output->type == CAROM_FLOAT) {
-        for (size_t k = 0; k < count; k++)
-            memcpy(to + (ptrdiff_t)k * stride, &(float){values[k]}, sizeof(float));
-    } else {
-        for (size_t k = 0; k < count; k++)
-            memcpy(to + (ptrdiff_t)k * stride, &(double){values[k]}, sizeof(double));
-    }
+#define WRITE(type) for (size_t k = 0; k < count; k++) memcpy(to + (ptrdiff_t)k * stride, &(type){(type)real_at(known, values, k)}, sizeof(type))
+    if (output->type == CAROM_FLOAT)
+        IN_PRECISION(precision, WRITE(float));
+    else
+        IN_PRECISION(precision, WRITE(double));
 }
 
 void output_copy_input(const carom_output *output, const carom_column *input, size_t row)

@@ -2,30 +2,35 @@
 #ifndef CAROM_LIB_COLUMNS_COLUMNS_H
 #define CAROM_LIB_COLUMNS_COLUMNS_H
 
-#include "kernels/real.h"
-
-#include <carom.h>
+#include "reals.h"
 
 #include <stdbool.h>
 
-/* A chunk may be long only if no column needs a buffer for it. */
+/* In single precision; in double they are half as long. A chunk may be long only if no column needs
+ * a buffer for it. */
 enum { CHUNK_ROWS = 256, LONG_CHUNK_ROWS = 4096 };
 
 /* Kernels take `padded` rows. Those past `count` repeat the last, so they pass the same tests and
  * write the same values to the same places. */
 struct chunk {
     size_t first, count, padded;
+    enum precision precision; /* in which kernels take it */
 };
 
 /* The chunk that starts at `first`. Its count is 0 once `first` reaches `end`. */
-struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most);
+struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most, enum precision precision);
 
-#define EACH_CHUNK(chunk, range, lanes)                                                            \
-    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS);             \
+#define EACH_CHUNK(chunk, range, lanes, precision)                                                            \
+    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS, precision);             \
          (chunk).count > 0;                                                                        \
-         (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes, CHUNK_ROWS))
+         (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes, CHUNK_ROWS, precision))
 
-typedef real chunk_buffer[CHUNK_ROWS];
+union chunk_reals {
+    float singles[CHUNK_ROWS];
+    double doubles[CHUNK_ROWS / 2];
+};
+
+typedef union chunk_reals chunk_buffer[1];
 
 /* 0 for a value that is not a carom_type. */
 size_t type_bytes(carom_type type);
@@ -37,36 +42,39 @@ static inline bool type_is_real(carom_type type)
 
 /* Whether a kernel can use all these columns where they lie. */
 bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
-                      size_t outputs);
+                      size_t outputs, enum precision precision);
 
-static inline bool is_real_array(const void *data, ptrdiff_t stride, carom_type type)
+static inline bool is_real_array(const void *data, ptrdiff_t stride, carom_type type, enum precision precision)
 {
-    return type == CAROM_TYPE_OF((real)0) && stride == sizeof(real) &&
-           (uintptr_t)data % sizeof(real) == 0;
+    const size_t bytes = precision_bytes(precision);
+    return type == precision_type(precision) && (size_t)stride == bytes && ((uintptr_t)data & (bytes - 1)) == 0;
 }
 
-extern const real column_of_zeros[LONG_CHUNK_ROWS];
+extern const double column_of_zeros[LONG_CHUNK_ROWS / 2];
 
-const real *column_copy(const carom_column *column, struct chunk chunk, real *buffer);
+/* Fills a chunk's padding from the last of `count` reals. */
+void repeat_last_real(struct chunk chunk, size_t count, void *reals);
+
+const void *column_copy(const carom_column *column, struct chunk chunk, void *buffer);
 
 /* Returns the caller's own memory where a kernel can read that, or else the filled buffer. The
  * common cases are inline, for a small solve spends most of its time on its thirty columns. */
-static inline const real *column_read(const carom_column *column, struct chunk chunk, real *buffer)
+static inline const void *column_read(const carom_column *column, struct chunk chunk, void *buffer)
 {
     if (!column->data)
         return column_of_zeros;
-    if (chunk.count == chunk.padded && is_real_array(column->data, column->stride, column->type))
-        return (const real *)column->data + chunk.first;
+    if (chunk.count == chunk.padded && is_real_array(column->data, column->stride, column->type, chunk.precision))
+        return real_address(chunk.precision, column->data, chunk.first);
     return column_copy(column, chunk, buffer);
 }
 
-const real *column_copy_masses(const carom_column *column, struct chunk chunk, real *buffer);
+const void *column_copy_masses(const carom_column *column, struct chunk chunk, void *buffer);
 
 /* The same, but a double too small for a float stays above 0, where it would mean "fixed". */
-static inline const real *column_read_masses(const carom_column *column, struct chunk chunk,
-                                             real *buffer)
+static inline const void *column_read_masses(const carom_column *column, struct chunk chunk,
+                                             void *buffer)
 {
-    return column->data && column->type == CAROM_DOUBLE ? column_copy_masses(column, chunk, buffer)
+    return column->data && column->type == CAROM_DOUBLE && chunk.precision == PRECISION_SINGLE ? column_copy_masses(column, chunk, buffer)
                                                         : column_read(column, chunk, buffer);
 }
 
@@ -82,14 +90,14 @@ void column_replace_index(const carom_column *column, size_t first, size_t count
 double column_value(const carom_column *column, size_t row);
 
 /* Where a kernel should put a chunk's results: the caller's own memory, or the buffer. */
-static inline real *output_target(const carom_output *output, struct chunk chunk, real *buffer)
+static inline void *output_target(const carom_output *output, struct chunk chunk, void *buffer)
 {
     bool direct = output->data && chunk.count == chunk.padded &&
-                  is_real_array(output->data, output->stride, output->type);
-    return direct ? (real *)output->data + chunk.first : buffer;
+                  is_real_array(output->data, output->stride, output->type, chunk.precision);
+    return direct ? real_address(chunk.precision, output->data, chunk.first) : buffer;
 }
 
-void output_write(const carom_output *output, size_t first, size_t count, const real *values);
+void output_write(const carom_output *output, size_t first, size_t count, enum precision precision, const void *values);
 /* Gives a row its input's value. If the two are the same memory, nothing is written. */
 void output_copy_input(const carom_output *output, const carom_column *input, size_t row);
 

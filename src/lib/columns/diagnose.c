@@ -2,48 +2,55 @@
 
 #include "contact_terms.h"
 
-#include "kernels/isa/scalar.h"
-
-#include "kernels/model/inputs.h"
-
-enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGATIVE };
+#include <math.h>
 
 #define RANGE(constant, member, range) range,
 static const enum value_range body_ranges[] = {EACH_BODY_COLUMN(RANGE)};
 static const enum value_range contact_ranges[] = {EACH_CONTACT_COLUMN(RANGE)};
 
-static carom_status check(enum value_range range, real value, const carom_column *column,
-                          struct place place, struct error *error)
+/* The scalar kernel is the judge, so that this file holds no copy of the law. */
+static const struct model_loops *scalar_loops(enum precision precision)
 {
-    const struct {
-        bool holds;
-        const char *text;
-    } ranges[] = {
-        [FINITE] = {is_finite(value), "finite in single precision"},
-        [INVERSE_MASS] = {is_inverse_mass(value), "0, or from 2^-100 to 2^100"},
-        [NOT_NEGATIVE] = {is_not_negative(value), "0 or more"},
-        [FRACTION] = {is_fraction(value), "from 0 to 1"},
-        [FINITE_NOT_NEGATIVE] = {is_finite_not_negative(value), "finite, and 0 or more"},
-    };
-    if (ranges[range].holds)
-        return CAROM_OK;
-    return error_set(error, CAROM_BAD_VALUE, place, "%s is %.8g; it must be %s", place.column,
-                     column_value(column, place.row), ranges[range].text);
+    return kernel_table[0]->models[precision][MODEL_RIGID_2D];
 }
 
-static struct chunk one_row(size_t row)
+static carom_status check(enum value_range range, enum precision precision, const real *value, const carom_column *column,
+                          struct place place, struct error *error)
 {
-    return (struct chunk){row, 1, 1};
+    const char *const texts[] = {
+        [FINITE] = precision == PRECISION_SINGLE ? "finite in single precision" : "finite",
+        [INVERSE_MASS] = "0, or from 2^-100 to 2^100",
+        [NOT_NEGATIVE] = "0 or more",
+        [FRACTION] = "from 0 to 1",
+        [FINITE_NOT_NEGATIVE] = "finite, and 0 or more",
+    };
+    if (scalar_loops(precision)->all_in_range(range, value, 1))
+        return CAROM_OK;
+    return error_set(error, CAROM_BAD_VALUE, place, "%s is %.*g; it must be %s", place.column, precision == PRECISION_SINGLE ? 8 : 16,
+                     column_value(column, place.row), texts[range]);
+}
+
+static struct chunk one_row(size_t row, enum precision precision)
+{
+    return (struct chunk){row, 1, 1, precision};
+}
+
+static bool has_unit_normal(const struct contact_table *table, const struct contact_rows *contact)
+{
+    struct pair_rows rows = {.contacts = *contact};
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        rows.a.in[k] = rows.b.in[k] = column_of_zeros;
+    return scalar_loops(table->precision)->forms[table->form].terms(&rows).has_unit_normal;
 }
 
 carom_status diagnose_body(const struct body_table *table, size_t row, struct error *error)
 {
     struct body_buffers buffers;
     struct body_rows rows;
-    read_bodies(table, one_row(row), &buffers, &rows);
+    read_bodies(table, one_row(row, table->precision), &buffers, &rows);
     carom_status status = CAROM_OK;
     for (size_t k = 0; k < BODY_COLUMNS && status == CAROM_OK; k++)
-        status = check(body_ranges[k], *rows.in[k], table->in[k],
+        status = check(body_ranges[k], table->precision, rows.in[k], table->in[k],
                        (struct place){table->name, body_column_names[k], row}, error);
     return status;
 }
@@ -52,30 +59,28 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
 {
     struct contact_buffers buffers;
     struct contact_rows rows;
-    read_contacts(table, one_row(row), &buffers, &rows);
+    read_contacts(table, one_row(row, table->precision), &buffers, &rows);
     carom_status status = CAROM_OK;
     for (size_t k = 0; k < (table->has_step_columns ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS) &&
                        status == CAROM_OK;
          k++)
-        status = check(contact_ranges[k], *rows.in[k], table->in[k],
+        status = check(contact_ranges[k], table->precision, rows.in[k], table->in[k],
                        (struct place){"contacts", contact_column_names[k], row}, error);
-    real nx = *rows.in[CONTACT_NX], ny = *rows.in[CONTACT_NY];
-    if (status == CAROM_OK && !is_unit(nx, ny))
+    const double nx = column_value(table->in[CONTACT_NX], row), ny = column_value(table->in[CONTACT_NY], row);
+    if (status == CAROM_OK && !has_unit_normal(table, &rows))
         status = error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "nx", row},
                            "the normal (nx, ny) is (%g, %g), of length %g; it must be 1, within "
                            "0.0001",
-                           nx, ny, hypotf(nx, ny));
+                           nx, ny, hypot(nx, ny));
     return status;
 }
 
-bool offsets_are_in_range(const struct contact_rows *rows, size_t count)
+bool offsets_are_in_range(const struct contact_rows *rows, struct chunk chunk)
 {
-    mask good = mask_true();
-    for (size_t k = 0; k < count; k++) {
-        const struct material m = read_material(rows->in, k);
-        good &=
-            is_fraction(m.restitution) & is_fraction(m.tangential_restitution) & is_finite(m.bias);
-    }
+    static const enum contact_column columns[] = {CONTACT_RESTITUTION, CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS, CONTACT_SURFACE_SPEED};
+    bool good = true;
+    for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
+        good &= scalar_loops(chunk.precision)->all_in_range(contact_ranges[columns[k]], rows->in[columns[k]], chunk.count);
     return good;
 }
 
@@ -127,7 +132,7 @@ static void read_end(const struct body_table *table, size_t row, struct body_buf
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         rows->in[k] = column_of_zeros;
     if (row != SIZE_MAX)
-        read_bodies(table, one_row(row), buffers, rows);
+        read_bodies(table, one_row(row, table->precision), buffers, rows);
 }
 
 static struct pair_rows read_impact(struct contact_in_tables impact, struct impact_buffers *buffers)
@@ -135,7 +140,7 @@ static struct pair_rows read_impact(struct contact_in_tables impact, struct impa
     struct pair_rows rows = {.bounce_below = impact.bounce_below};
     read_end(impact.a, impact.row_a, &buffers->a, &rows.a);
     read_end(impact.b, impact.row_b, &buffers->b, &rows.b);
-    read_contacts(impact.contacts, one_row(impact.row), &buffers->contacts, &rows.contacts);
+    read_contacts(impact.contacts, one_row(impact.row, impact.contacts->precision), &buffers->contacts, &rows.contacts);
     for (size_t k = 0; k < BODY_OUTPUTS; k++)
         rows.a.out[k] = rows.b.out[k] = buffers->a.out[k];
     for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
@@ -143,41 +148,34 @@ static struct pair_rows read_impact(struct contact_in_tables impact, struct impa
     return rows;
 }
 
-carom_status report_overflow(size_t row, struct error *error)
+carom_status report_overflow(size_t row, enum precision precision, struct error *error)
 {
     return error_set(error, CAROM_OVERFLOW, (struct place){"contacts", "", row},
-                     "its speeds, masses and arms overflow single precision; use units nearer 1");
+                     "its speeds, masses and arms overflow %s precision; use units nearer 1", precision_name(precision));
 }
 
 carom_status diagnose_overflow(struct contact_in_tables impact, struct error *error)
 {
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    if (kernel_table[0]->models[MODEL_RIGID_2D]->forms[impact.contacts->form].solve_pairs(&rows,
+    if (scalar_loops(impact.contacts->precision)->forms[impact.contacts->form].solve_pairs(&rows,
                                                                                           1) == 1)
         return CAROM_OK;
-    return report_overflow(impact.row, error);
+    return report_overflow(impact.row, impact.contacts->precision, error);
 }
 
 struct contact_terms contact_terms(const carom_bodies *bodies, const carom_contacts *contacts,
-                                   size_t row, real bounce_below)
+                                   size_t row, double bounce_below)
 {
     struct error error;
     struct body_table both;
     struct contact_table table;
-    if (network_tables_open(&both, &table, bodies, contacts, &error) != CAROM_OK)
+    const enum precision precision = contacts->nx.type == CAROM_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
+    if (network_tables_open(&both, &table, bodies, contacts, precision, &error) != CAROM_OK)
         return (struct contact_terms){.bounces = false};
     size_t a = (size_t)column_value(table.a, row), b = (size_t)column_value(table.b, row);
     struct contact_in_tables impact = {&both, &both, &table, a, b, row, bounce_below};
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    enum form form = impact.contacts->form;
-    struct contact c = read_geometry(form, rows.contacts.in, 0);
-    struct body body_a = read_body(rows.a.in, 0), body_b = read_body(rows.b.in, 0);
-    struct components g0 = relative_velocity(form, &c, body_a, body_b);
-    struct stiffness k = set_masses(form, &c, body_a.m, *rows.a.in[BODY_INV_INERTIA], body_b.m,
-                                    *rows.b.in[BODY_INV_INERTIA], 0);
-    return (struct contact_terms){
-        g0.n, g0.t,         k.kn,
-        k.kt, c.rho * k.kn, bounces(read_material(rows.contacts.in, 0), g0.n, bounce_below)};
+    return scalar_loops(precision)->forms[table.form].terms(&rows);
 }

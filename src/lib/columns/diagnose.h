@@ -10,8 +10,8 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
 carom_status diagnose_indices(const struct contact_table *table, size_t row,
                               const struct body_table *bodies, struct error *error);
 
-/* The bias and both restitutions. */
-bool offsets_are_in_range(const struct contact_rows *rows, size_t count);
+/* The bias, the surface speed and both restitutions. */
+bool offsets_are_in_range(const struct contact_rows *rows, struct chunk chunk);
 
 bool is_world(const struct contact_table *table, const carom_column *end, size_t row);
 
@@ -23,11 +23,11 @@ struct contact_in_tables {
     const struct body_table *a, *b;
     const struct contact_table *contacts;
     size_t row_a, row_b, row; /* a body's is SIZE_MAX for the world */
-    real bounce_below;
+    double bounce_below;
 };
 
 /* Always an error: this contact is known to overflow. */
-carom_status report_overflow(size_t row, struct error *error);
+carom_status report_overflow(size_t row, enum precision precision, struct error *error);
 
 /* Whether the contact overflows when it is solved alone. */
 carom_status diagnose_overflow(struct contact_in_tables impact, struct error *error);

@@ -46,7 +46,7 @@ const char *carom_status_text(carom_status status)
     case CAROM_STALE_PLAN:
         return "the plan does not fit";
     case CAROM_OVERFLOW:
-        return "the result overflows single precision";
+        return "the result overflows the solver's precision";
     case CAROM_NO_MEMORY:
         return "out of memory";
     case CAROM_UNAVAILABLE:

@@ -1,6 +1,5 @@
 #include "rows.h"
 
-#include <math.h>
 #include <string.h>
 
 static void blank_unused_rows(const struct body_table *table, struct chunk chunk,
@@ -13,12 +12,13 @@ static void blank_unused_rows(const struct body_table *table, struct chunk chunk
             continue;
         const real *from = rows->in[column];
         real *to = buffers->in[column];
-        for (size_t k = 0; k < chunk.count; k++) {
-            const real value = from[k];
-            to[k] = used[k] ? value : 0;
-        }
-        for (size_t k = chunk.count; k < chunk.padded; k++)
-            to[k] = to[chunk.count - 1];
+        IN_PRECISION(chunk.precision, {
+            for (size_t k = 0; k < chunk.count; k++) {
+                const double value = real_at(known, from, k);
+                real_put(known, to, k, used[k] ? value : 0);
+            }
+        });
+        repeat_last_real(chunk, chunk.count, to);
         rows->in[column] = to;
     }
 }
@@ -39,6 +39,7 @@ void read_contacts(const struct contact_table *table, struct chunk chunk,
 {
     for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
         rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
+    rows->in[CONTACT_SURFACE_SPEED] = column_of_zeros;
     for (size_t k = RIGID_CONTACT_COLUMNS; table->has_step_columns && k < CONTACT_COLUMNS; k++)
         rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
 }
@@ -56,8 +57,10 @@ const uint32_t *read_ends_with_world(const carom_column *column, int64_t world_i
 void read_kinds(const struct body_table *table, struct chunk chunk, const real *inv_mass,
                 const real *inv_inertia, uint8_t *restrict kinds)
 {
-    for (size_t k = 0; k < chunk.count; k++)
-        kinds[k] = fabsf(inv_mass[k]) + fabsf(inv_inertia[k]) <= 0 ? ROW_FIXED : ROW_FREE;
+    IN_PRECISION(chunk.precision, {
+        for (size_t k = 0; k < chunk.count; k++)
+            kinds[k] = (real_at(known, inv_mass, k) == 0) & (real_at(known, inv_inertia, k) == 0) ? ROW_FIXED : ROW_FREE;
+    });
     if (!table->used->data)
         return;
     uint32_t buffer[CHUNK_ROWS];
@@ -82,7 +85,7 @@ void write_bodies(const struct body_table *table, size_t first_output, real *con
         if (table->used->data && (next = memchr(kinds + begin, ROW_UNUSED, end - begin)))
             end = (size_t)(next - kinds);
         for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++) {
-            output_write(out[k], chunk.first + begin, end - begin, results[k] + begin);
+            output_write(out[k], chunk.first + begin, end - begin, chunk.precision, real_address(chunk.precision, results[k], begin));
             if (end < chunk.count && kinds[end] == ROW_FIXED)
                 output_copy_input(out[k], table->in[k], chunk.first + end);
         }

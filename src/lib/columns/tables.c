@@ -79,7 +79,7 @@ static carom_status check_outputs(const carom_output *const *outputs, const char
 }
 
 static carom_status body_table_open(struct body_table *table, const carom_bodies *bodies,
-                                    const char *name, struct error *error)
+                                    const char *name, enum precision precision, struct error *error)
 {
     carom_status status =
         struct_check(bodies, SIZE_THROUGH(carom_bodies, out_omega), sizeof *bodies, name, error);
@@ -90,7 +90,7 @@ static carom_status body_table_open(struct body_table *table, const carom_bodies
                                  given->count,
                                  {EACH_BODY_COLUMN(INPUT)},
                                  {EACH_BODY_OUTPUT(OUTPUT)},
-                                 INPUT(, used, ) false};
+                                 INPUT(, used, ) false, precision};
     for (size_t k = RIGID_BODY_OUTPUTS; k < BODY_OUTPUTS; k++)
         table->has_step_columns |= table->out[k]->data != NULL;
     unsigned required = given->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
@@ -115,7 +115,7 @@ carom_status indices_check(const carom_column *column, const char *table, const 
 }
 
 carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
-                                bool indexed, struct error *error)
+                                bool indexed, enum precision precision, struct error *error)
 {
     carom_status status = struct_check(contacts, SIZE_THROUGH(carom_contacts, out_jt),
                                        sizeof *contacts, "contacts", error);
@@ -130,7 +130,7 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
                                     {EACH_CONTACT_COLUMN(INPUT)},
                                     {EACH_CONTACT_OUTPUT(OUTPUT)},
                                     CAROM_NO_WORLD,
-                                    false};
+                                    false, precision};
     uintptr_t of_a_step = 0;
     for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
         of_a_step |= (uintptr_t)table->in[k]->data;
@@ -159,12 +159,12 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
 }
 
 carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
-                                 const carom_bodies *bodies, const carom_contacts *contacts,
+                                 const carom_bodies *bodies, const carom_contacts *contacts, enum precision precision,
                                  struct error *error)
 {
-    carom_status status = body_table_open(body_table, bodies, "bodies", error);
+    carom_status status = body_table_open(body_table, bodies, "bodies", precision, error);
     if (status == CAROM_OK)
-        status = contact_table_open(contact_table, contacts, true, error);
+        status = contact_table_open(contact_table, contacts, true, precision, error);
     if (status != CAROM_OK ||
         (bodies->count <= CAROM_MAX_ROWS && contacts->count <= CAROM_MAX_ROWS))
         return status;
@@ -176,16 +176,16 @@ carom_status network_tables_open(struct body_table *body_table, struct contact_t
 }
 
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
-                              const carom_pairs *pairs, struct error *error)
+                              const carom_pairs *pairs, enum precision precision, struct error *error)
 {
     carom_status status = struct_check(pairs, offsetof(carom_pairs, contacts) + sizeof(void *),
                                        sizeof *pairs, "pairs", error);
     if (status == CAROM_OK)
-        status = body_table_open(&sides[0], pairs->a, "a", error);
+        status = body_table_open(&sides[0], pairs->a, "a", precision, error);
     if (status == CAROM_OK)
-        status = body_table_open(&sides[1], pairs->b, "b", error);
+        status = body_table_open(&sides[1], pairs->b, "b", precision, error);
     if (status == CAROM_OK)
-        status = contact_table_open(contacts, pairs->contacts, false, error);
+        status = contact_table_open(contacts, pairs->contacts, false, precision, error);
     for (size_t side = 0; side < 2 && status == CAROM_OK; side++) {
         if (sides[side].count != contacts->count)
             return error_set(
@@ -213,7 +213,7 @@ carom_status model_check(enum model model, const struct body_table *bodies,
     if (!contacts->has_step_columns && !bodies->has_step_columns)
         return CAROM_OK;
     for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
-        if (contacts->in[k]->data)
+        if (contacts->in[k]->data && k != CONTACT_SURFACE_SPEED)
             return refuse(error, "contacts", names[k], only_steps);
     for (size_t k = RIGID_CONTACT_OUTPUTS; k < CONTACT_OUTPUTS; k++)
         if (contacts->out[k]->data)

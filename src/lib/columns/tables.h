@@ -15,6 +15,7 @@ struct body_table {
     const carom_output *out[BODY_OUTPUTS];
     const carom_column *used;
     bool has_step_columns;
+    enum precision precision; /* in which it is read */
 };
 
 struct contact_table {
@@ -24,6 +25,7 @@ struct contact_table {
     const carom_output *out[CONTACT_OUTPUTS];
     int64_t world;         /* the index that stands for it; CAROM_NO_WORLD at first */
     bool has_step_columns; /* without them a small solve need not look at each */
+    enum precision precision;
 };
 
 /* A struct's size in the release that brought it. Later members count only if `size` covers them.
@@ -36,12 +38,12 @@ carom_status indices_check(const carom_column *column, const char *table, const 
                            struct error *error);
 
 carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
-                                bool indexed, struct error *error);
+                                bool indexed, enum precision precision, struct error *error);
 carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
-                                 const carom_bodies *bodies, const carom_contacts *contacts,
+                                 const carom_bodies *bodies, const carom_contacts *contacts, enum precision precision,
                                  struct error *error);
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
-                              const carom_pairs *pairs, struct error *error);
+                              const carom_pairs *pairs, enum precision precision, struct error *error);
 /* Refuses columns that the model lacks, which would otherwise be ignored. */
 carom_status model_check(enum model model, const struct body_table *bodies,
                          const struct contact_table *contacts, struct error *error);

@@ -1,54 +1,39 @@
 /* Projected Gauss-Seidel: sweeps until the cap, or until the residual meets the tolerance. */
-#include "method.h"
 #include "names.h"
-
-#include <math.h>
-
-static int least_of(int a, int b)
-{
-    return a < b ? a : b;
-}
+#include "verdict.h"
 
 /* Brings the count of sweeps up to `until`. */
-static bool sweep(struct state *state, struct dispatcher *dispatcher,
-                  const struct method_options *options, int *sweeps, int until)
+static bool sweep(const struct iteration *iteration, int until)
 {
     struct pass passes[MOST_PASSES];
+    int *sweeps = &iteration->outcome->sweeps;
     do {
         const int count = least_of(until - *sweeps, MOST_PASSES);
         for (int k = 0; k < count; k++)
             passes[k] = (struct pass){.contacts = UPDATE_SWEEP};
-        if (options->watcher)
-            options->watcher((size_t)*sweeps, (size_t)options->sweeps);
-        if (!state_run(state, dispatcher, passes, count))
+        show_progress(iteration);
+        if (!state_run(iteration->state, iteration->dispatcher, passes, count))
             return false;
         *sweeps += count;
     } while (*sweeps < until);
     return true;
 }
 
-bool measure_residual(struct state *state, struct dispatcher *dispatcher,
-                      const struct method_options *options, carom_outcome *outcome)
+/* It goes on to the cap whatever the monitor suspects, so that old captures keep their bits. */
+static bool run(const struct iteration *iteration)
 {
-    if (options->tolerance == 0 && !options->measures_residual)
-        return true;
-    outcome->residual = state_residual(state, dispatcher);
-    outcome->converged = options->tolerance > 0 && outcome->residual <= options->tolerance;
-    return isfinite(outcome->residual);
-}
-
-static bool run(struct state *state, struct dispatcher *dispatcher,
-                const struct method_options *options, carom_outcome *outcome)
-{
-    const int between_checks = options->tolerance > 0 ? options->check_every : options->sweeps;
+    const struct method_options *options = iteration->options;
+    const int between_checks = aims_at_tolerance(options) ? options->check_every : options->sweeps;
+    carom_outcome *outcome = iteration->outcome;
+    struct monitor monitor = {.is_sure = false};
     do {
-        if (!sweep(state, dispatcher, options, &outcome->sweeps,
-                   least_of(outcome->sweeps + between_checks, options->sweeps)) ||
-            !measure_residual(state, dispatcher, options, outcome))
+        if (!sweep(iteration, least_of(outcome->sweeps + between_checks, options->sweeps)) || !measure_residual(iteration))
             return false;
+        if (outcome->verdict == CAROM_VERDICT_UNFINISHED)
+            monitor_note(&monitor, iteration);
     } while (outcome->sweeps < options->sweeps && !outcome->converged);
+    monitor_conclude(&monitor, outcome);
     return true;
 }
 
-const struct method method_gauss_seidel = {"gauss-seidel", run},
-                    method_momentum = {"momentum", run};
+const struct method method_gauss_seidel = {"gauss-seidel", run, false};

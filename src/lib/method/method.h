@@ -7,20 +7,39 @@
 struct method_options {
     int sweeps, check_every;
     double tolerance, relative_tolerance;
-    bool measures_residual;
+    bool measures_residual, measures_scale;
     void (*watcher)(size_t sweeps, size_t cap); /* may be null */
 };
 
-/* Sets the outcome's sweeps, residual and convergence. False if a value overflows. */
-typedef bool method_run(struct state *state, struct dispatcher *dispatcher,
-                        const struct method_options *options, carom_outcome *outcome);
+static inline bool aims_at_tolerance(const struct method_options *options)
+{
+    return options->tolerance > 0 || options->relative_tolerance > 0;
+}
+
+/* One solve's sweeps. */
+struct iteration {
+    struct state *state;
+    struct dispatcher *dispatcher;
+    const struct method_options *options;
+    carom_outcome *outcome; /* which has the residual's scale, if that is needed */
+};
 
 struct method {
     const char *name;
-    method_run *run;
+    /* Sets the outcome's sweeps, residual and verdict. False if a value overflows. */
+    bool (*run)(const struct iteration *iteration);
+    bool has_momentum; /* so the state keeps the sweep before */
 };
 
-/* Runs no pass, and measures the residual if the options call for it. */
-method_run measure_residual;
+static inline int least_of(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline void show_progress(const struct iteration *iteration)
+{
+    if (iteration->options->watcher)
+        iteration->options->watcher((size_t)iteration->outcome->sweeps, (size_t)iteration->options->sweeps);
+}
 
 #endif

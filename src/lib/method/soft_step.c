@@ -1,22 +1,22 @@
 #include "soft_step.h"
 
-static void set_spring(double hertz, double damping_ratio, double h, real *soft, real *rate)
+static void set_spring(double hertz, double damping_ratio, double h, double *soft, double *rate)
 {
     const double w = 2 * 3.14159265358979323846 * hertz;
     const double a1 = 2 * damping_ratio + h * w, a2 = h * w * a1;
-    *soft = (real)(a2 / (1 + a2));
-    *rate = (real)(h * w * w / (1 + a2));
+    *soft = a2 / (1 + a2);
+    *rate = h * w * w / (1 + a2);
 }
 
 struct substep substep_of(const struct step_options *options, double dt)
 {
     const double h = dt / options->substeps, stable = 0.125 / h;
     const double hertz = options->hertz < stable ? options->hertz : stable;
-    struct substep substep = {.length = (real)h,
-                              .inverse_length = (real)(1 / h),
-                              .kick_share = (real)(1.0 / options->substeps),
-                              .push_speed = (real)options->push_speed,
-                              .bounce_speed = (real)options->bounce_speed};
+    struct substep substep = {.length = h,
+                              .inverse_length = 1 / h,
+                              .kick_share = 1.0 / options->substeps,
+                              .push_speed = options->push_speed,
+                              .bounce_speed = options->bounce_speed};
     set_spring(hertz, options->damping_ratio, h, &substep.soft, &substep.rate);
     set_spring(2 * hertz, options->damping_ratio, h, &substep.wall_soft, &substep.wall_rate);
     return substep;
@@ -50,8 +50,8 @@ bool soft_step(struct state *state, struct dispatcher *dispatcher, int substeps)
                 return false;
             count = 0;
         }
-        passes[count++] = (struct pass){UPDATE_PUSH, k > 0 ? BODIES_WARM_START : BODIES_UNCHANGED};
-        passes[count++] = (struct pass){UPDATE_RELAX, BODIES_MOVE};
+        passes[count++] = (struct pass){.contacts = UPDATE_PUSH, .bodies = k > 0 ? BODIES_WARM_START : BODIES_UNCHANGED};
+        passes[count++] = (struct pass){.contacts = UPDATE_RELAX, .bodies = BODIES_MOVE};
     }
     if (state->bounces)
         passes[count++] = pass_of(CAROM_PASS_BOUNCE);

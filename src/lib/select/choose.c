@@ -9,8 +9,8 @@ enum {
     PAIRS_PER_LANE = 8,
     CONTACTS_PER_THREAD = 5000,
     PAIRS_PER_THREAD = 2000,
-    SWEPT_BYTES = 64,
-    STEPPED_BYTES = 128,
+    SWEPT_REALS = 16,
+    STEPPED_REALS = 32,
     STEPPED_PER_THREAD = 2000,
 };
 
@@ -57,15 +57,16 @@ static void follow_profile(const struct selector *selector, struct choice *choic
     }
 }
 
-static struct variant choose(struct selector *selector, enum work work, bool takes_experiments,
-                             size_t contacts, size_t most_lanes, size_t most_threads)
+static struct variant choose(struct selector *selector, struct request request, size_t most_lanes, size_t most_threads)
 {
+    const enum work work = request.work;
     struct choice *choice = &selector->latest_choice;
     struct variant *variant = &choice->variant;
     *choice = (struct choice){.variant = selector->wanted,
                               .work = work,
-                              .takes_experiments = takes_experiments,
-                              .contacts = contacts,
+                              .precision = request.precision,
+.takes_experiments = work != WORK_STEP && request.precision == PRECISION_SINGLE && !request.needs_whole_kernel,
+                              .contacts = request.contacts,
                               .kernel = selector->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
                               .schedule = selector->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
                               .threads = selector->wanted.threads ? FROM_CALLER : FROM_DEFAULT};
@@ -93,17 +94,15 @@ static struct variant choose(struct selector *selector, enum work work, bool tak
     return *variant;
 }
 
-struct variant choose_for_network(struct selector *selector, enum work work, bool manifolds,
-                                  size_t contacts)
+struct variant choose_for_network(struct selector *selector, struct request request)
 {
-    return choose(selector, work, work == WORK_NETWORK && !manifolds, contacts,
-                  contacts / CONTACTS_PER_LANE,
-                  contacts / (work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD));
+    return choose(selector, request, request.contacts / CONTACTS_PER_LANE,
+                  request.contacts / (request.work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD));
 }
 
-struct variant choose_for_pairs(struct selector *selector, size_t pairs)
+struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision)
 {
-    return choose(selector, WORK_PAIRS, true, pairs, pairs / PAIRS_PER_LANE,
+    return choose(selector, (struct request){WORK_PAIRS, pairs, precision, false}, pairs / PAIRS_PER_LANE,
                   pairs / PAIRS_PER_THREAD);
 }
 
@@ -121,16 +120,17 @@ bool choose_to_renumber(const struct selector *selector, const struct plan *plan
     const struct schedule *schedule = selector->latest_choice.variant.schedule;
     return (expects_company(selector) && selector->latest_choice.work != WORK_STEP) ||
            (schedule && schedule->takes_tile) ||
-           plan->bodies * QUAD * sizeof(real) > topology_own_cache(&selector->topology);
+           plan->bodies * QUAD * precision_bytes(selector->latest_choice.precision) > topology_own_cache(&selector->topology);
 }
 
 /* A step does more arithmetic on each byte, so the last cache can feed it, and tiles repay their
  * planning only past that. Others use that cache too, so we count on a quarter of it. */
 static bool outgrows_cache(const struct selector *selector, const struct plan *plan)
 {
+    const size_t column_bytes = plan->rows * precision_bytes(selector->latest_choice.precision);
     if (selector->latest_choice.work == WORK_STEP)
-        return plan->rows * STEPPED_BYTES > topology_cache_share(&selector->topology, 1) / 4;
-    return plan->rows * SWEPT_BYTES > topology_own_cache(&selector->topology);
+        return column_bytes * STEPPED_REALS > topology_cache_share(&selector->topology, 1) / 4;
+    return column_bytes * SWEPT_REALS > topology_own_cache(&selector->topology);
 }
 
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan)

@@ -6,11 +6,19 @@
 
 enum source { FROM_DEFAULT, FROM_CALLER, FROM_PROFILE, FROM_KERNEL_VARIABLE, FROM_THREADS_LIMIT };
 
+struct request {
+    enum work work;
+    size_t contacts;
+    enum precision precision;
+    bool needs_whole_kernel; /* for manifolds or momentum, which experiments lack */
+};
+
 /* A variant with the reasons for it. */
 struct choice {
     struct variant variant;
     enum work work;
-    bool takes_experiments; /* they have no steps and no manifolds */
+    enum precision precision;
+    bool takes_experiments;
     size_t contacts;
     enum source kernel, schedule, threads;
     const struct schedule *unsuited; /* the one that had to give way to `colour`, or null */
@@ -29,9 +37,8 @@ struct selector {
 };
 
 /* These fill in what the caller left open. The schedule waits until the graph is known. */
-struct variant choose_for_network(struct selector *selector, enum work work, bool manifolds,
-                                  size_t contacts);
-struct variant choose_for_pairs(struct selector *selector, size_t pairs);
+struct variant choose_for_network(struct selector *selector, struct request request);
+struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision);
 bool choose_to_renumber(const struct selector *selector, const struct plan *plan);
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);
 

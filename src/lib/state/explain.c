@@ -10,13 +10,13 @@ static carom_status explain_body(const struct transfer *transfer, size_t row, st
     static const char *const words[] = {
         [ROW_FREE] = "free", [ROW_FIXED] = "fixed", [ROW_UNUSED] = "unused"};
     const struct body_table *bodies = &transfer->bodies;
-    const struct chunk chunk = {row, 1, 1};
+    const struct chunk chunk = {row, 1, 1, bodies->precision};
     const uint8_t planned = transfer->state->plan.fixed[row];
     carom_status status = diagnose_body(bodies, row, error);
-    real m, i;
+    chunk_buffer m, i;
     uint8_t kind;
-    read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, &m),
-               column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, &i), &kind);
+    read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, m),
+               column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, i), &kind);
     if (status == CAROM_OK && kind != planned)
         status = error_set(
             error, CAROM_STALE_PLAN,
@@ -35,8 +35,8 @@ static bool normal_changes(const struct contact_table *contacts, size_t row)
 {
     bool changes = false;
     for (size_t k = CONTACT_NX; k <= CONTACT_NY; k++)
-        changes |= (real)column_value(contacts->in[k], row) !=
-                   (real)column_value(contacts->in[k], row - 1);
+        changes |= real_rounded(contacts->precision, column_value(contacts->in[k], row)) !=
+                   real_rounded(contacts->precision, column_value(contacts->in[k], row - 1));
     return changes;
 }
 
@@ -90,9 +90,9 @@ carom_status state_explain(const struct transfer *transfer, struct error *error)
 
     size_t row = 0;
     while (row < plan->bodies &&
-           model_loops(state)->all_finite(state->network.state + plan->number[row], QUAD))
+           model_loops(state)->all_in_range(FINITE, state_address(state, state->network.state, plan->number[row]), QUAD))
         row++;
     return error_set(error, CAROM_OVERFLOW,
                      (struct place){"bodies", "", row < plan->bodies ? row : CAROM_NO_ROW},
-                     "a velocity or an impulse grew past single precision; use units nearer 1");
+                     "a velocity or an impulse grew past %s precision; use units nearer 1", precision_name(state->precision));
 }

@@ -31,14 +31,14 @@ carom_status read_graph(struct plan *plan, const struct body_table *bodies,
 {
     const struct range all_bodies = {0, bodies->count}, all_contacts = {0, contacts->count};
     const uint32_t world = contacts->world == CAROM_NO_WORLD ? 0 : plan_world(plan);
-    EACH_CHUNK (chunk, all_bodies, 1) {
+    EACH_CHUNK (chunk, all_bodies, 1, bodies->precision) {
         chunk_buffer m, i;
         read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, m),
                    column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, i),
                    plan->fixed + chunk.first);
     }
     carom_status status = CAROM_OK;
-    EACH_CHUNK (chunk, all_contacts, 1) {
+    EACH_CHUNK (chunk, all_contacts, 1, contacts->precision) {
         uint32_t buffers[2][CHUNK_ROWS], *to_a = plan->row_a + chunk.first,
                                          *to_b = plan->row_b + chunk.first;
         const uint32_t *a = read_ends(contacts->a, contacts->world, chunk, world, buffers[0]);
@@ -56,11 +56,12 @@ carom_status read_graph(struct plan *plan, const struct body_table *bodies,
 }
 
 static void compare_neighbours(const uint32_t *a, const uint32_t *b, const real *nx, const real *ny,
-                               size_t count, uint8_t *restrict same)
+                               struct chunk chunk, uint8_t *restrict same)
 {
-    for (size_t k = 1; k < count; k++)
-        same[k] =
-            (a[k] == a[k - 1]) & (b[k] == b[k - 1]) & (nx[k] == nx[k - 1]) & (ny[k] == ny[k - 1]);
+    IN_PRECISION(chunk.precision, {
+    for (size_t k = 1; k < chunk.count; k++)
+        same[k] = (a[k] == a[k - 1]) & (b[k] == b[k - 1]) & (real_at(known, nx, k) == real_at(known, nx, k - 1)) & (real_at(known, ny, k) == real_at(known, ny, k - 1));
+});
 }
 
 bool find_manifolds(struct plan *plan, const struct contact_table *contacts)
@@ -68,14 +69,14 @@ bool find_manifolds(struct plan *plan, const struct contact_table *contacts)
     if (!plan_reserve_joined(plan))
         return false;
     /* Each chunk starts with the last row of the one before. */
-    for (size_t first = 0; first + 1 < plan->rows; first += CHUNK_ROWS - 1) {
-        const size_t count = plan->rows - first < CHUNK_ROWS ? plan->rows - first : CHUNK_ROWS;
-        const struct chunk chunk = {first, count, count};
+    for (size_t first = 0; first + 1 < plan->rows;) {
+        const struct chunk chunk = chunk_at(first, plan->rows, 1, CHUNK_ROWS, contacts->precision);
         chunk_buffer nx, ny;
         compare_neighbours(plan->row_a + first, plan->row_b + first,
                            column_read(contacts->in[CONTACT_NX], chunk, nx),
-                           column_read(contacts->in[CONTACT_NY], chunk, ny), count,
+                           column_read(contacts->in[CONTACT_NY], chunk, ny), chunk,
                            plan->joined + first);
+        first += chunk.count - 1;
     }
     return plan_join_rows(plan);
 }

@@ -9,7 +9,7 @@ static bool load_bodies(const struct transfer *transfer, struct range share)
 {
     const struct state *state = transfer->state;
     struct body_buffers buffers;
-    EACH_CHUNK (chunk, share, state->variant.kernel->lanes) {
+    EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
         struct body_rows rows;
         uint8_t kinds[CHUNK_ROWS];
         read_bodies(&transfer->bodies, chunk, &buffers, &rows);
@@ -36,7 +36,7 @@ static bool load_contacts(const struct transfer *transfer, struct range share)
 {
     const struct state *state = transfer->state;
     struct contact_buffers buffers;
-    EACH_CHUNK (chunk, share, state->variant.kernel->lanes) {
+    EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         if (!indices_match(transfer, transfer->contacts.a, state->plan.row_a, chunk) ||
@@ -68,6 +68,17 @@ static bool load_part(struct part *part, void *context)
     return true;
 }
 
+static inline void copy_quad(enum precision precision, real *quads, size_t to, size_t from)
+{
+    memcpy(real_address(precision, quads, to), real_address(precision, quads, from), QUAD * precision_bytes(precision));
+}
+
+static inline void clear_quad(enum precision precision, real *quads, size_t at)
+{
+    if (quads)
+        memset(real_address(precision, quads, at), 0, QUAD * precision_bytes(precision));
+}
+
 static bool copy_walls(struct part *part, void *context)
 {
     const struct state *state = context;
@@ -76,11 +87,26 @@ static bool copy_walls(struct part *part, void *context)
     const struct range share = team_share(&part->share, plan->wall_copy_count, CACHE_LINE);
     for (size_t k = share.begin; k < share.end; k++) {
         size_t to = (plan_first_wall_copy(plan) + k) * QUAD, from = plan->wall_copies[k].source;
-        memcpy(net->state + to, net->state + from, QUAD * sizeof(real));
-        memcpy(net->initial + to, net->initial + from, QUAD * sizeof(real));
-        if (net->moves)
-            memset(net->moves + to, 0, QUAD * sizeof(real));
+        IN_PRECISION(state->precision, {
+            copy_quad(known, net->state, to, from);
+            copy_quad(known, net->initial, to, from);
+            clear_quad(known, net->moves, to);
+        });
     }
+    return true;
+}
+
+static bool begin_history(struct part *part, void *context)
+{
+    const struct state *state = context;
+    const struct network *net = &state->network;
+    const struct range bodies = team_share(&part->share, state_quads(state) * QUAD, CACHE_LINE);
+    const struct range impulses = team_share(&part->share, net->slots * RIGID_CONTACT_OUTPUTS, CACHE_LINE);
+    const void *kicked = state_address(state, net->state, bodies.begin);
+    const size_t bytes = state_bytes(state, bodies.end - bodies.begin);
+    memcpy(state_address(state, net->kicked, bodies.begin), kicked, bytes);
+    memcpy(state_address(state, net->last_state, bodies.begin), kicked, bytes);
+    memset(state_address(state, net->last_impulses, impulses.begin), 0, state_bytes(state, impulses.end - impulses.begin));
     return true;
 }
 
@@ -92,13 +118,14 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     net->warm = net->moves || has_warm_start(contacts);
     net->substep.rolls = contacts->in[CONTACT_ROLLING_RESISTANCE]->data != NULL;
     state->bounces = contacts->in[CONTACT_RESTITUTION]->data != NULL;
-    state->prepared = false;
-    memset(net->state + plan_void(&state->plan) * QUAD, 0, QUAD * sizeof(real));
-    memset(net->initial + plan_void(&state->plan) * QUAD, 0, QUAD * sizeof(real));
-    if (net->moves)
-        memset(net->moves + plan_void(&state->plan) * QUAD, 0, QUAD * sizeof(real));
+    state->prepared = state->warmed = false;
+    net->has_surface_speed = contacts->in[CONTACT_SURFACE_SPEED]->data != NULL;
+    clear_quad(state->precision, net->state, plan_void(&state->plan) * QUAD);
+    clear_quad(state->precision, net->initial, plan_void(&state->plan) * QUAD);
+    clear_quad(state->precision, net->moves, plan_void(&state->plan) * QUAD);
     return dispatch_job(dispatcher, load_part, transfer) == 0 &&
-           dispatch_job(dispatcher, copy_walls, state) == 0;
+           dispatch_job(dispatcher, copy_walls, state) == 0 &&
+           (!net->kicked || dispatch_job(dispatcher, begin_history, state) == 0);
 }
 
 static bool test_biases(struct part *part, void *context)
@@ -106,10 +133,10 @@ static bool test_biases(struct part *part, void *context)
     const struct transfer *transfer = context;
     const struct range share = team_share(&part->share, transfer->contacts.count, MAX_LANES);
     struct contact_buffers buffers;
-    EACH_CHUNK (chunk, share, 1) {
+    EACH_CHUNK (chunk, share, 1, transfer->contacts.precision) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
-        if (!offsets_are_in_range(&rows, chunk.count))
+        if (!offsets_are_in_range(&rows, chunk))
             part->result = 1;
     }
     return true;
@@ -121,7 +148,7 @@ static bool change_biases(struct part *part, void *context)
     const struct state *state = transfer->state;
     const struct range share = team_share(&part->share, transfer->contacts.count, MAX_LANES);
     struct contact_buffers buffers;
-    EACH_CHUNK (chunk, share, 1) {
+    EACH_CHUNK (chunk, share, 1, transfer->contacts.precision) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         contact_loops(state)->change_biases(&state->network, &rows,

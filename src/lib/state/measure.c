@@ -1,28 +1,75 @@
 /* How far a state is from an answer, and its energy. */
 #include "state.h"
 
-static void measure_batch(const struct visitor *self, struct part *part, int pass,
-                          struct batch batch)
+/* The overflow goes with the first part. */
+static void visit_all_own(struct state *state, struct part *part, const struct visitor *visitor)
 {
-    (void)pass;
-    const struct state *state = self->context;
-    real residual = contact_loops(state)->residual(&state->network, batch.begin, batch.end);
-    part->result = residual > part->result ? residual : part->result;
+    if (part->share.index == 0)
+        visitor->visit(visitor, part, 0, state->plan.overflow);
+    state->variant.schedule->visit_own(&state->schedule_context, part, visitor);
+}
+
+struct residual_job {
+    struct state *state;
+    struct residuals given;
+    _Atomic double largest_term;
+    _Atomic int64_t square, slope;
+};
+
+struct own_residuals {
+    const struct state *state;
+    struct residuals found;
+};
+
+static void measure_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
+{
+    (void)part, (void)pass;
+    struct own_residuals *own = self->context;
+    contact_loops(own->state)->measure_residuals(&own->state->network, batch.begin, batch.end, &own->found);
 }
 
 static bool measure_part(struct part *part, void *context)
 {
-    struct state *state = context;
-    const struct visitor visitor = {.visit = measure_batch, .context = state};
-    if (part->share.index == 0)
-        measure_batch(&visitor, part, 0, state->plan.overflow);
-    state->variant.schedule->visit_own(&state->schedule_context, part, &visitor);
+    struct residual_job *job = context;
+    struct own_residuals own = {job->state, job->given};
+    visit_all_own(job->state, part, &(struct visitor){.visit = measure_batch, .context = &own});
+    part->result = own.found.largest;
+    if (job->given.most_units > 0) {
+        job->square += own.found.square;
+        job->slope += own.found.slope;
+        double largest = job->largest_term;
+        while (largest < own.found.largest_term && !atomic_compare_exchange_weak(&job->largest_term, &largest, own.found.largest_term))
+            continue;
+    }
     return true;
 }
 
-real state_residual(struct state *state, struct dispatcher *dispatcher)
+void state_measure_residuals(struct state *state, struct dispatcher *dispatcher, struct residuals *residuals)
 {
-    return dispatch_job(dispatcher, measure_part, state);
+    struct residual_job job = {.state = state, .given = *residuals};
+    residuals->largest = dispatch_job(dispatcher, measure_part, &job);
+    residuals->largest_term = job.largest_term;
+    residuals->square = job.square;
+    residuals->slope = job.slope;
+}
+
+static void approach_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
+{
+    (void)pass;
+    const struct state *state = self->context;
+    const double speed = contact_loops(state)->fastest_approach(&state->network, batch.begin, batch.end);
+    part->result = speed > part->result ? speed : part->result;
+}
+
+static bool approach_part(struct part *part, void *state)
+{
+    visit_all_own(state, part, &(struct visitor){.visit = approach_batch, .context = state});
+    return true;
+}
+
+double state_fastest_approach(struct state *state, struct dispatcher *dispatcher)
+{
+    return dispatch_job(dispatcher, approach_part, state);
 }
 
 /* On one thread and in the caller's order, so that the sum is the same on every variant. */
@@ -33,8 +80,7 @@ double state_energy(const struct state *state, const real *velocities)
     double energy = 0;
     for (size_t row = 0; row < state->plan.bodies; row++) {
         const size_t body = state->plan.number[row];
-        const real *v = velocities + body;
-        energy += kinetic_energy(v[0], v[1], v[2], net->state[body + 3], with_inertia[body + 3]);
+        energy += kinetic_energy(state_value(state, velocities, body), state_value(state, velocities, body + 1), state_value(state, velocities, body + 2), state_value(state, net->state, body + 3), state_value(state, with_inertia, body + 3));
     }
     return energy;
 }

@@ -9,15 +9,22 @@ _Static_assert(PLAN_TAIL >= MAX_LANES + LOOK_AHEAD,
 
 enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_MOVES, BUFFER_STORAGE, BUFFER_PASSES_DONE };
 
+enum { HISTORY_KICKED, HISTORY_STATE, HISTORY_IMPULSES, HISTORY_SNAPSHOT };
+
+static size_t body_array_bytes(const struct state *state)
+{
+    return state_bytes(state, (plan_first_wall_copy(&state->plan) + state->plan.most_wall_copies) * QUAD);
+}
+
 bool state_reserve(struct state *state, const struct topology *topology)
 {
     const struct plan *plan = &state->plan;
     struct pool *pool = &state->pool;
     pool_begin(pool);
-    size_t quad_bytes = (plan_first_wall_copy(plan) + plan->most_wall_copies) * QUAD * sizeof(real);
+    const size_t quad_bytes = body_array_bytes(state);
     const bool steps = state->model == MODEL_SOFT_2D;
     const size_t slots = plan->slots * (state->form == FORM_MANIFOLD ? 2 : 1);
-    size_t storage_bytes = contact_loops(state)->storage_reals(slots) * sizeof(real);
+    size_t storage_bytes = state_bytes(state, contact_loops(state)->storage_reals(slots));
     state->network = (struct network){
         .state = pool_reserve(pool, BUFFER_STATE, quad_bytes, "the bodies"),
         .initial = pool_reserve(pool, BUFFER_INITIAL, quad_bytes, "the bodies"),
@@ -41,6 +48,23 @@ bool state_reserve(struct state *state, const struct topology *topology)
            (state->network.moves || !steps) && state->schedule_context.passes_done;
 }
 
+bool state_reserve_history(struct state *state, bool momentum, bool snapshot)
+{
+    const char *const purpose = "earlier sweeps";
+    struct pool *pool = &state->history;
+    struct network *net = &state->network;
+    pool_begin(pool);
+    net->kicked = net->last_state = net->last_impulses = NULL;
+    if (momentum) {
+        net->kicked = pool_reserve(pool, HISTORY_KICKED, body_array_bytes(state), purpose);
+        net->last_state = pool_reserve(pool, HISTORY_STATE, body_array_bytes(state), purpose);
+        net->last_impulses = pool_reserve(pool, HISTORY_IMPULSES, state_bytes(state, net->slots * RIGID_CONTACT_OUTPUTS), purpose);
+    }
+    const size_t values = state->plan.rows + state->plan.bodies * RIGID_BODY_OUTPUTS;
+    state->snapshot = snapshot ? pool_reserve(pool, HISTORY_SNAPSHOT, values * sizeof(double), purpose) : NULL;
+    return (!momentum || (net->kicked && net->last_state && net->last_impulses)) && (!snapshot || state->snapshot);
+}
+
 static void touch_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
 {
     (void)part;
@@ -56,10 +80,10 @@ static bool touch_part(struct part *part, void *context)
     state->variant.schedule->visit_own(&state->schedule_context, part,
                                        &(struct visitor){.visit = touch_batch, .context = state});
     struct range share = team_share(&part->share, state->plan.bodies * QUAD, CACHE_LINE);
-    memset(state->network.state + share.begin, 0, (share.end - share.begin) * sizeof(real));
-    memset(state->network.initial + share.begin, 0, (share.end - share.begin) * sizeof(real));
+    memset(state_address(state, state->network.state, share.begin), 0, state_bytes(state, share.end - share.begin));
+    memset(state_address(state, state->network.initial, share.begin), 0, state_bytes(state, share.end - share.begin));
     if (state->network.moves)
-        memset(state->network.moves + share.begin, 0, (share.end - share.begin) * sizeof(real));
+        memset(state_address(state, state->network.moves, share.begin), 0, state_bytes(state, share.end - share.begin));
     return true;
 }
 
@@ -72,4 +96,5 @@ void state_release(struct state *state)
 {
     pool_release(&state->plan.pool);
     pool_release(&state->pool);
+    pool_release(&state->history);
 }

@@ -9,6 +9,18 @@ struct run {
     struct visitor visitor;
 };
 
+/* Passes overlap, so one that has momentum needs its own copy of the network. */
+static inline void update_range(const struct run *run, int pass, slot_loop *update, size_t begin, size_t end)
+{
+    if (run->passes[pass].momentum == 0) {
+        update(&run->state->network, begin, end);
+        return;
+    }
+    struct network own = run->state->network;
+    own.momentum = run->passes[pass].momentum;
+    update(&own, begin, end);
+}
+
 /* Prepares the batch, and updates its slots up to `last`. False if a constant overflows. */
 __attribute__((noinline)) static bool prepare_and_update(const struct run *run, slot_loop *update,
                                                          struct batch batch, size_t last)
@@ -22,7 +34,7 @@ __attribute__((noinline)) static bool prepare_and_update(const struct run *run, 
         size_t end = begin + step < batch.end ? begin + step : batch.end;
         good &= run->loops->prepare(network, begin, end);
         if (update)
-            update(network, begin, end < last ? end : last);
+            update_range(run, 0, update, begin, end < last ? end : last);
     }
     return good;
 }
@@ -33,7 +45,7 @@ static inline bool run_batch(const struct run *run, int pass, slot_loop *update,
     if (pass == 0 && run->prepares)
         return prepare_and_update(run, update, batch, last);
     if (update)
-        update(&run->state->network, batch.begin, last);
+        update_range(run, pass, update, batch.begin, last);
     return true;
 }
 
@@ -55,17 +67,15 @@ static void visit_bodies(const struct visitor *self, int pass, struct range bodi
     const struct run *run = self->context;
     const enum body_update update = run->passes[pass].bodies;
     if (update != BODIES_UNCHANGED)
-        model_loops(run->state)
-            ->update_bodies[update](&run->state->network, bodies.begin, bodies.end);
+        update_range(run, pass, model_loops(run->state)->update_bodies[update], bodies.begin, bodies.end);
 }
 
 static bool run_bodies_part(struct part *part, void *context)
 {
     const struct run *run = context;
-    const struct plan *plan = &run->state->plan;
     visit_bodies(
         &run->visitor, 0,
-        team_share(&part->share, plan_first_wall_copy(plan) + plan->wall_copy_count, CACHE_LINE));
+        team_share(&part->share, state_quads(run->state), CACHE_LINE));
     return true;
 }
 
@@ -107,28 +117,32 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
     return good;
 }
 
-bool state_run(struct state *state, struct dispatcher *dispatcher, const struct pass *passes,
-               int count)
+static bool run_passes(struct state *state, struct dispatcher *dispatcher, const struct pass *passes, int count)
 {
-    struct run run = {state,
-                      contact_loops(state),
-                      passes,
-                      !state->prepared,
-                      {.visit = visit_batch, .context = &run}};
-    struct pass after_warm_start[MOST_PASSES + 1];
-    if (run.prepares && (state->network.warm || count == 0)) {
-        after_warm_start[0] =
-            (struct pass){.contacts = state->network.warm ? UPDATE_WARM_START : UPDATE_NONE};
-        for (int k = 0; k < count; k++)
-            after_warm_start[k + 1] = passes[k];
-        run.passes = after_warm_start;
-        count++;
-    }
+    struct run run = {state, contact_loops(state), passes, !state->prepared, {.visit = visit_batch, .context = &run}};
     state->prepared = true;
-    if (count == 0)
-        return true;
     if (state->plan.overflow.end > 0 || !state->variant.schedule->visits_bodies)
         return run_in_pieces(&run, dispatcher, count);
-    run.visitor.visit_bodies = state->network.moves ? visit_bodies : NULL;
+    for (int k = 0; k < count; k++)
+        if (passes[k].bodies != BODIES_UNCHANGED)
+            run.visitor.visit_bodies = visit_bodies;
     return run_schedule(&run, dispatcher, count);
+}
+
+bool state_prepare(struct state *state, struct dispatcher *dispatcher)
+{
+    return state->prepared || run_passes(state, dispatcher, &(struct pass){.contacts = UPDATE_NONE}, 1);
+}
+
+bool state_run(struct state *state, struct dispatcher *dispatcher, const struct pass *passes, int count)
+{
+    const bool warms = state->network.warm && !state->warmed;
+    state->warmed = true;
+    if (!warms)
+        return count > 0 ? run_passes(state, dispatcher, passes, count) : state_prepare(state, dispatcher);
+    struct pass all[MOST_PASSES + 1];
+    all[0] = (struct pass){.contacts = UPDATE_WARM_START};
+    for (int k = 0; k < count; k++)
+        all[k + 1] = passes[k];
+    return run_passes(state, dispatcher, all, count + 1);
 }

@@ -5,11 +5,13 @@
 #ifndef CAROM_LIB_STATE_STATE_H
 #define CAROM_LIB_STATE_STATE_H
 
+#include "lib/columns/reals.h"
 #include "lib/select/variant.h"
 
 struct state {
     struct variant variant;
     enum model model;
+    enum precision precision;
     enum form form; /* of the plan's contacts: manifolds, if it joined any rows */
     int64_t world;  /* the caller's index for it, as planned */
     struct plan plan;
@@ -17,13 +19,17 @@ struct state {
     struct network network;
     struct schedule_context schedule_context;
     struct pool pool;
-    bool prepared; /* the first pass after a load works out the contacts' constants */
+    /* For a method. A snapshot has each row's jn, then each body's three velocities. */
+    struct pool history;
+    double *snapshot;
+    bool prepared; /* the first pass after a load works out the contacts' constants, */
+    bool warmed;   /* and applies the warm start */
     bool bounces;  /* the contacts were loaded with a restitution */
 };
 
 static inline const struct model_loops *model_loops(const struct state *state)
 {
-    return state->variant.kernel->models[state->model];
+    return state->variant.kernel->models[state->precision][state->model];
 }
 
 static inline const struct contact_loops *contact_loops(const struct state *state)
@@ -31,8 +37,33 @@ static inline const struct contact_loops *contact_loops(const struct state *stat
     return &model_loops(state)->forms[state->form];
 }
 
+static inline size_t state_bytes(const struct state *state, size_t reals)
+{
+    return reals * precision_bytes(state->precision);
+}
+
+/* A real in one of the network's arrays. */
+static inline void *state_address(const struct state *state, const real *array, size_t index)
+{
+    return real_address(state->precision, array, index);
+}
+
+static inline double state_value(const struct state *state, const real *array, size_t index)
+{
+    return real_at(state->precision, array, index);
+}
+
+/* The bodies, the void and the wall copies. */
+static inline size_t state_quads(const struct state *state)
+{
+    return plan_first_wall_copy(&state->plan) + state->plan.wall_copy_count;
+}
+
 /* Makes room for a plan that is laid out. False if out of memory, and the pool says for what. */
 bool state_reserve(struct state *state, const struct topology *topology);
+
+/* Then this, for what a method keeps of earlier sweeps. It may be called again. */
+bool state_reserve_history(struct state *state, bool momentum, bool snapshot);
 
 /* A page goes to the memory node of the thread that first writes to it. */
 void state_touch_memory(struct dispatcher *dispatcher, void *state);
@@ -42,6 +73,7 @@ void state_release(struct state *state);
 struct pass {
     enum update contacts;
     enum body_update bodies; /* comes first */
+    double momentum;
 };
 
 enum { MOST_PASSES = 64 };
@@ -51,7 +83,12 @@ enum { MOST_PASSES = 64 };
 bool state_run(struct state *state, struct dispatcher *dispatcher, const struct pass *passes,
                int count);
 
-real state_residual(struct state *state, struct dispatcher *dispatcher);
+/* Only works out the constants, so that the bodies can be seen before any impulse. */
+bool state_prepare(struct state *state, struct dispatcher *dispatcher);
+
+/* These two need a prepared state. Give the first zeros, or momentum's units. */
+void state_measure_residuals(struct state *state, struct dispatcher *dispatcher, struct residuals *residuals);
+double state_fastest_approach(struct state *state, struct dispatcher *dispatcher);
 
 /* Of the velocities in one of the network's arrays of bodies. */
 double state_energy(const struct state *state, const real *velocities);

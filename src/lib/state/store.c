@@ -8,7 +8,7 @@ static void store_bodies(const struct transfer *transfer, const real *quads, siz
     const struct state *state = transfer->state;
     const carom_output *const *out = transfer->bodies.out + first_output;
     chunk_buffer buffers[RIGID_BODY_OUTPUTS];
-    EACH_CHUNK (chunk, share, state->variant.kernel->lanes) {
+    EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
         const uint8_t *kinds = state->plan.fixed + chunk.first;
         const bool direct = are_all_free(kinds, chunk.count);
         real *results[RIGID_BODY_OUTPUTS];
@@ -30,7 +30,7 @@ static void store_contacts(const struct transfer *transfer, struct range share)
     if (outputs == 0)
         return;
     chunk_buffer buffers[CONTACT_OUTPUTS];
-    EACH_CHUNK (chunk, share, state->variant.kernel->lanes) {
+    EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
         struct contact_rows rows;
         for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
             rows.out[k] =
@@ -38,7 +38,7 @@ static void store_contacts(const struct transfer *transfer, struct range share)
         contact_loops(state)->store(&state->network, &rows, state->plan.row_slot + chunk.first,
                                     chunk.padded);
         for (size_t k = 0; k < outputs; k++)
-            output_write(out[k], chunk.first, chunk.count, rows.out[k]);
+            output_write(out[k], chunk.first, chunk.count, chunk.precision, rows.out[k]);
     }
 }
 
@@ -49,10 +49,10 @@ static bool test_part(struct part *part, void *context)
     const struct network *net = &state->network;
     const struct range bodies = team_share(&part->share, state->plan.bodies, MAX_LANES);
     const size_t first = bodies.begin * QUAD, count = (bodies.end - bodies.begin) * QUAD;
-    bool good = model_loops(state)->all_finite(net->state + first, count);
+    bool good = model_loops(state)->all_in_range(FINITE, state_address(state, net->state, first), count);
     if (net->moves) {
         const struct range slots = team_share(&part->share, state->plan.slots, MAX_LANES);
-        good = good && model_loops(state)->all_finite(net->moves + first, count) &&
+        good = good && model_loops(state)->all_in_range(FINITE, state_address(state, net->moves, first), count) &&
                contact_loops(state)->totals_are_finite(net, slots.begin, slots.end);
     }
     part->result = !good;

@@ -125,7 +125,7 @@ static void begin_part(struct part *part)
     part->result = 0;
 }
 
-float dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context)
+double dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context)
 {
     if (dispatcher->size == 1) {
         struct part part = {.share = {0, 1}};
@@ -138,7 +138,7 @@ float dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context)
     dispatcher->job = job;
     dispatcher->job_context = context;
     atomic_store_explicit(&dispatcher->latest_job, number, memory_order_release);
-    float largest = 0;
+    double largest = 0;
     for (int k = 0; k < dispatcher->size; k++) {
         struct shared_part *shared = &dispatcher->parts[k];
         while (!has_reached(&shared->state, number))

@@ -18,7 +18,7 @@ struct dispatcher;
 struct part {
     struct member share; /* which part this is, and of how many */
     size_t step;         /* 0 at first; the job raises it as it gets on */
-    float result;        /* 0 at first */
+    double result; /* 0 at first */
 
     struct dispatcher *dispatcher;
     unsigned barriers;
@@ -33,7 +33,7 @@ typedef void leader_work(struct dispatcher *dispatcher, void *context);
 struct team_report dispatcher_run(struct team_request request, leader_work *work, void *context);
 
 /* For the leader. Returns the largest result, once every part is finished. */
-float dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context);
+double dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context);
 
 /* Whether all parts have come this far. Until they have, a job returns, and asks again. */
 bool part_passes_barrier(struct part *part);

@@ -1,0 +1,63 @@
+/* What a pass may do to each body. A body's three velocities are treated alike, so its quad needs no
+ * transposing. */
+#ifndef CAROM_KERNELS_LOOPS_BODIES_H
+#define CAROM_KERNELS_LOOPS_BODIES_H
+
+#include "../model/model.h"
+
+#include <string.h>
+
+/* Of the network's arrays of bodies, those that an update writes, and one that it may read. */
+struct body_arrays {
+    real *velocities, *other;
+    const real *kicked;
+};
+
+/* The weight is 0 for the fourth real, which holds a mass. */
+INLINE void update_reals(enum body_update update, vec weight, struct body_arrays arrays, size_t k)
+{
+    const vec now = vec_load(arrays.velocities + k), other = vec_load(arrays.other + k);
+    switch (update) {
+    case BODIES_MOVE:
+        vec_store(arrays.other + k, other + weight * now);
+        break;
+    case BODIES_BEGIN_REBUILD: /* the latest change is kept, and the sweep before follows from it */
+        vec_store(arrays.velocities + k, vec_load(arrays.kicked + k));
+        /* fall through */
+    case BODIES_END_REBUILD:
+        vec_store(arrays.other + k, now - other);
+        break;
+    default:
+        /* A warm start is an extrapolation too. The next sub-step's kick and impulses are this
+         * one's again, and together they are the change in the body's velocity. */
+        vec_store(arrays.velocities + k, now + weight * (now - other));
+        vec_store(arrays.other + k, now);
+    }
+}
+
+INLINE void update_bodies(enum body_update update, const struct network *net, size_t begin, size_t end)
+{
+    enum { RUN = VEC_WIDTH > QUAD ? VEC_WIDTH : QUAD };
+    const struct body_arrays arrays = {net->state, update == BODIES_MOVE ? net->moves : update == BODIES_WARM_START ? net->initial : net->last_state, net->kicked};
+    const double weight = update == BODIES_MOVE ? net->substep.length : update == BODIES_WARM_START ? 1 : net->momentum;
+    real weights[RUN];
+    EACH_INDEX (k, RUN)
+        weights[k] = k % QUAD == QUAD - 1 ? 0 : (real)weight;
+    size_t first = begin * QUAD;
+    for (; first + RUN <= end * QUAD; first += RUN)
+        for (size_t k = 0; k < RUN; k += VEC_WIDTH)
+            update_reals(update, vec_load(weights + k), arrays, first + k);
+    /* The rest of the last vector may be another thread's. */
+    for (; VEC_WIDTH > QUAD && first < end * QUAD; first += QUAD) {
+        real own[3][RUN] = {{0}};
+        memcpy(own[0], arrays.velocities + first, QUAD * sizeof(real));
+        memcpy(own[1], arrays.other + first, QUAD * sizeof(real));
+        if (update == BODIES_BEGIN_REBUILD)
+            memcpy(own[2], arrays.kicked + first, QUAD * sizeof(real));
+        update_reals(update, vec_load(weights), (struct body_arrays){own[0], own[1], own[2]}, 0);
+        memcpy(arrays.velocities + first, own[0], QUAD * sizeof(real));
+        memcpy(arrays.other + first, own[1], QUAD * sizeof(real));
+    }
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* Whether a solve has met its tolerance, and if not, why. All that decides this is the same on every
+ * variant, so all stop at the same sweep. */
+#ifndef CAROM_LIB_METHOD_VERDICT_H
+#define CAROM_LIB_METHOD_VERDICT_H
+
+#include "method.h"
+
+/* Sets the outcome's residual, and says whether it is converged. False if it is not finite. */
+bool record_residual(const struct iteration *iteration, double residual);
+
+/* The same, measuring it if the options call for that. */
+bool measure_residual(const struct iteration *iteration);
+
+/* Follows the residual, and examines the contacts each time that the sweeps have doubled without
+ * much progress. Start from zeros. */
+struct monitor {
+    int next_examination, snapshot_sweeps;
+    double least_before, least_since;
+    carom_verdict suspicion;
+    size_t growing_contact;
+    bool is_sure; /* it had the same suspicion the time before */
+};
+
+/* Call it after each test of the tolerance that fails. */
+void monitor_note(struct monitor *monitor, const struct iteration *iteration);
+
+/* Refines an outcome that is unfinished. */
+void monitor_conclude(const struct monitor *monitor, carom_outcome *outcome);
+
+#endif

@@ -1,0 +1,245 @@
+/* Momentum, the relative tolerance, and the verdicts. */
+#include "support.h"
+
+#include "suite/verify/answer.h"
+
+static const struct body_spec wall = {0, 0, 0, INFINITY, INFINITY};
+
+#define EACH_METHOD(method) for (size_t nth_ = 0; ((method) = method_table[nth_]); nth_++)
+
+static struct settings aiming_at(double relative_tolerance, const struct method *method, int cap)
+{
+    struct settings settings = with_sweeps(cap);
+    settings.relative_tolerance = relative_tolerance;
+    settings.method = method;
+    return settings;
+}
+
+/* An answer that is called converged must satisfy the independent judge too. */
+static carom_outcome outcome_of(const struct set *set, struct settings settings)
+{
+    struct solution solution;
+    struct failure failure;
+    struct answer answer;
+    carom_outcome outcome;
+    CHECK(solution_create(&solution, set));
+    EXPECT(solve_set(shared_solver(), set, settings, (struct variant){.threads = 1}, &solution,
+                     &outcome, &failure) &&
+               judge_answer(set, settings, &solution, &answer, &failure),
+           "%s", failure.text);
+    CHECK(outcome.converged == (outcome.verdict == CAROM_VERDICT_CONVERGED));
+    CHECK((outcome.growing_contact != CAROM_NO_ROW) ==
+          (outcome.verdict == CAROM_VERDICT_DIVERGING));
+    EXPECT(answer.cone.mark == MARK_PASS && answer.balance.mark == MARK_PASS, "%s%s",
+           answer.cone.text, answer.balance.text);
+    EXPECT(!outcome.converged || answer.meets_tolerance, "%s: %g", set->label,
+           answer.relative_residual);
+    solution_release(&solution);
+    return outcome;
+}
+
+static carom_outcome outcome_on(const char *recipe, enum precision precision,
+                                struct settings settings)
+{
+    struct set set;
+    generate_or_fail(&set, recipe);
+    CHECK(precision == PRECISION_SINGLE || set_widen(&set));
+    const carom_outcome outcome = outcome_of(&set, settings);
+    set_release(&set);
+    return outcome;
+}
+
+TEST(momentum_needs_a_fifth_of_the_sweeps_on_a_packing_at_rest)
+{
+    const char *const recipes[] = {"hex:1500,state=rest", "bricks:1500,state=rest"};
+    for (size_t k = 0; k < COUNT_OF(recipes) * PRECISIONS; k++) {
+        const carom_outcome plain = outcome_on(recipes[k / PRECISIONS], k % PRECISIONS,
+                                               aiming_at(1e-4, &method_gauss_seidel, 10000));
+        const carom_outcome fast = outcome_on(recipes[k / PRECISIONS], k % PRECISIONS,
+                                              aiming_at(1e-4, &method_momentum, 10000));
+        EXPECT(plain.converged && fast.converged && 5 * fast.sweeps < plain.sweeps, "%d against %d",
+               fast.sweeps, plain.sweeps);
+        CHECK(strcmp(fast.method, "momentum") == 0 &&
+              fast.precision == precision_type(k % PRECISIONS));
+    }
+}
+
+TEST(single_precision_stalls_where_double_goes_on)
+{
+    const struct method *method;
+    EACH_METHOD (method) {
+        const struct settings settings = aiming_at(1e-10, method, 4000);
+        CHECK(outcome_on("hex:200,state=rest", PRECISION_SINGLE, settings).verdict ==
+              CAROM_VERDICT_STALLED);
+        CHECK(outcome_on("hex:200,state=rest", PRECISION_DOUBLE, settings).converged);
+        CHECK(outcome_on("hex:200,state=rest", PRECISION_SINGLE, aiming_at(1e-10, method, 16))
+                  .verdict == CAROM_VERDICT_UNFINISHED);
+    }
+}
+
+TEST(a_wedged_disc_diverges_unless_its_restitutions_agree)
+{
+    const struct method *method;
+    for (int agree = 0; agree < 2; agree++) {
+        const float beta = agree ? 0.5f : 0;
+        const struct body_spec bodies[] = {{1, 0, 0, 1, 0.5f}, wall};
+        const struct contact_spec contacts[] = {{0, 1, 0, 1, 1, 0, 0, 0, 0.5f, 0.5f, beta},
+                                                {0, 1, 0.8f, -0.6f, 1, 0, 0, 0, 0.5f, 0.5f, beta},
+                                                {0, 1, -0.8f, -0.6f, 1, 0, 0, 0, 0.5f, 0.5f, beta}};
+        struct set set;
+        set_from_specs(&set, bodies, 2, contacts, 3, false);
+        for (int cap = 100; cap <= 10000; cap *= 10)
+            EACH_METHOD (method)
+                CHECK(outcome_of(&set, aiming_at(1e-5, method, cap)).verdict ==
+                      (agree ? CAROM_VERDICT_CONVERGED : CAROM_VERDICT_DIVERGING));
+        set_release(&set);
+    }
+}
+
+TEST(a_piston_with_no_room_diverges_at_its_own_contacts)
+{
+    const struct body_spec bodies[] = {
+        {0, -1, 0, 1, 1}, {0, 0, 0, 1, 1}, wall, {0, -1, 0, INFINITY, INFINITY}};
+    const struct contact_spec contacts[] = {
+        {0, 2, 0, 1, 1, 0}, {1, 2, 0, 1, 1, 0}, {1, 3, 0, -1, 1, 0}};
+    const struct method *method;
+    struct set set;
+    set_from_specs(&set, bodies, 4, contacts, 3, false);
+    EACH_METHOD (method) {
+        const carom_outcome outcome = outcome_of(&set, aiming_at(1e-5, method, 1000));
+        CHECK(outcome.verdict == CAROM_VERDICT_DIVERGING && outcome.growing_contact > 0);
+        CHECK((outcome.sweeps == 1000) == (method == &method_gauss_seidel));
+    }
+    set_release(&set);
+}
+
+/* Here too the impulses grow steadily while the residual stands. */
+TEST(a_heavy_body_on_a_light_one_is_only_unfinished)
+{
+    const struct method *method;
+    for (int k = 0; k < 4; k++) {
+        const float mass = k % 2 ? 1e7f : 1e12f, lift = k / 2 ? 1 : 0;
+        const struct body_spec bodies[] = {
+            {0, lift - 1, 0, mass, mass}, {0, 0, 0, 1, 1}, {0, lift, 0, INFINITY, INFINITY}};
+        const struct contact_spec contacts[] = {{0, 1, 0, 1, 1, 1}, {1, 2, 0, 1, 1, 0}};
+        struct set set;
+        set_from_specs(&set, bodies, 3, contacts, 2, false);
+        EACH_METHOD (method)
+            CHECK(outcome_of(&set, aiming_at(1e-4, method, 1000)).verdict ==
+                  CAROM_VERDICT_UNFINISHED);
+        set_release(&set);
+    }
+    EACH_METHOD (method) {
+        CHECK(outcome_on("heavy:500,state=rest", PRECISION_DOUBLE, aiming_at(1e-6, method, 1000))
+                  .verdict == CAROM_VERDICT_UNFINISHED);
+        CHECK(outcome_on("chain:2000,state=rest", PRECISION_DOUBLE, aiming_at(1e-6, method, 500))
+                  .verdict != CAROM_VERDICT_DIVERGING);
+    }
+}
+
+TEST(the_scale_counts_kick_and_bounce_and_no_warm_start_or_bystander)
+{
+    const struct body_spec bodies[] = {
+        {0, -2, 0, 1, 1, -0.25f}, {1e9f, 0, 0, 1, 1}, wall, {0, -50, 0, INFINITY, INFINITY}};
+    const struct contact_spec contacts[] = {{0, 2, 0, 1, 1, 0, .restitution = 0.5f},
+                                            {3, 2, 0, 1, 1, 0}};
+    struct set set;
+    set_from_specs(&set, bodies, 4, contacts, 2, false);
+    reals_put(set.contact[CONTACT_JN], 0, 7);
+    CHECK(outcome_of(&set, aiming_at(1e-5, &method_momentum, 100)).residual_scale == 3.25);
+    CHECK(isnan(outcome_of(&set, default_settings()).residual_scale));
+    CHECK(outcome_of(&set, default_settings()).verdict == CAROM_VERDICT_NONE);
+    set_release(&set);
+}
+
+TEST(with_nothing_approaching_the_answer_is_no_impulse)
+{
+    const struct body_spec bodies[] = {{0, 1, 0, 3, 1}, wall};
+    const struct contact_spec contact = {0, 1, 0, 1, 1, 0, .friction = 1};
+    const struct method *method;
+    for (size_t contacts = 0; contacts < 2; contacts++) {
+        struct set set;
+        set_from_specs(&set, bodies, 2, &contact, 1, false);
+        reals_put(set.contact[CONTACT_JN], 0, 0.7);
+        set.contacts = contacts;
+        EACH_METHOD (method) {
+            const carom_outcome outcome = outcome_of(&set, aiming_at(1e-12, method, 100));
+            CHECK(outcome.converged && outcome.sweeps == 0 && outcome.residual == 0);
+        }
+        set_release(&set);
+    }
+}
+
+TEST(an_impulse_that_underflows_is_not_converged)
+{
+    const struct method *method;
+    for (int general = 0; general < 2; general++) {
+        const struct body_spec bodies[] = {{0, -1e-30f, 0, 1e-20f, 1e-20f}, wall};
+        struct set set;
+        set_from_specs(&set, bodies, 2, &(struct contact_spec){0, 1, 0, 1, 1, 0}, 1, general);
+        EACH_METHOD (method) {
+            const carom_outcome outcome = outcome_of(&set, aiming_at(1e-3, method, 500));
+            CHECK(outcome.verdict == CAROM_VERDICT_STALLED && outcome.residual > 0.99e-30);
+        }
+        CHECK(set_widen(&set) &&
+              outcome_of(&set, aiming_at(1e-3, &method_momentum, 500)).converged);
+        set_release(&set);
+    }
+}
+
+TEST(testing_the_tolerance_more_often_does_not_change_the_sweeps)
+{
+    struct set set;
+    generate_or_fail(&set, "pile:500,state=rest");
+    const uint64_t untested =
+        checksum_of(&set, aiming_at(0, &method_momentum, 75), (struct variant){.threads = 1}, NULL);
+    for (int every = 1; every < 100; every += 9) {
+        struct settings settings = aiming_at(1e-20, &method_momentum, 75);
+        settings.check_every = every;
+        CHECK(checksum_of(&set, settings, (struct variant){.threads = 1}, NULL) == untested);
+    }
+    set_release(&set);
+}
+
+TEST(the_method_may_change_after_the_plan_and_an_experiment_refuses_momentum)
+{
+    struct set set;
+    struct solution solution;
+    struct view view;
+    const struct kernel *kernel;
+    carom_solver *solver = shared_solver();
+    generate_or_fail(&set, "hex:300");
+    const uint64_t expected =
+        checksum_of(&set, aiming_at(0, &method_momentum, 8), (struct variant){.threads = 1}, NULL);
+    CHECK(solution_create(&solution, &set));
+    view_open(&view, &set, &solution, false);
+    EACH_KERNEL (kernel) {
+        CHECK(plan_set(solver, &set, &view, default_settings(), (struct variant){kernel}) ==
+              CAROM_OK);
+        CHECK(carom_set_method(solver, "momentum") == CAROM_OK);
+        CHECK(carom_set_method(solver, "jacobi") == CAROM_UNAVAILABLE &&
+              strstr(carom_last_error(solver)->message, "gauss-seidel, momentum"));
+        CHECK(solve_planned_set(solver, &set, &view, NULL) ==
+              (kernel->experiment ? CAROM_UNAVAILABLE : CAROM_OK));
+        CHECK(solution_checksum(&solution) == expected);
+    }
+    solution_release(&solution);
+    set_release(&set);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(momentum_needs_a_fifth_of_the_sweeps_on_a_packing_at_rest),
+        cmocka_unit_test(single_precision_stalls_where_double_goes_on),
+        cmocka_unit_test(a_wedged_disc_diverges_unless_its_restitutions_agree),
+        cmocka_unit_test(a_piston_with_no_room_diverges_at_its_own_contacts),
+        cmocka_unit_test(a_heavy_body_on_a_light_one_is_only_unfinished),
+        cmocka_unit_test(the_scale_counts_kick_and_bounce_and_no_warm_start_or_bystander),
+        cmocka_unit_test(with_nothing_approaching_the_answer_is_no_impulse),
+        cmocka_unit_test(an_impulse_that_underflows_is_not_converged),
+        cmocka_unit_test(testing_the_tolerance_more_often_does_not_change_the_sweeps),
+        cmocka_unit_test(the_method_may_change_after_the_plan_and_an_experiment_refuses_momentum),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
