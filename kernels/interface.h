@@ -81,12 +81,12 @@ struct substep {
 /* A network in the solver's memory. A body is a quad of reals in each of its arrays, and is
  * named by its offset in reals. A contact is named by its slot. */
 struct network {
-    real *state;          /* vx, vy, w, inverse mass */
-    real *initial;        /* vx, vy, w before the latest kick; at first, the inverse inertia */
-    real *moves;          /* in a step: dx, dy, turn, inverse inertia */
+    real *state;   /* vx, vy, w, inverse mass */
+    real *initial; /* vx, vy, w before the latest kick; at first, the inverse inertia */
+    real *moves;   /* in a step: dx, dy, turn, inverse inertia */
     /* For momentum: the bodies after the kick, and the bodies and impulses of the sweep before. */
     real *kicked, *last_state, *last_impulses;
-    double momentum; /* the share of the latest change that a pass adds again */
+    double momentum;      /* the share of the latest change that a pass adds again */
     const uint32_t *ends; /* bodies A and B of each slot */
     real *storage;
     size_t slots;  /* a multiple of the lanes */
@@ -94,12 +94,12 @@ struct network {
     struct substep substep;
     double bounce_below;
     bool warm;
-    bool has_surface_speed;
-    bool scattered; /* neighbouring rows lie far apart here, so transfers should prefetch */
+    bool has_surface_speed; /* and the model is rigid */
+    bool scattered;         /* neighbouring rows lie far apart here, so transfers should prefetch */
 };
 
-/* What one more update would ask of some contacts. The sums are of energies. Each term is rounded to
- * a whole number of units, so they are exact in any order. */
+/* What one more update would ask of some contacts. The sums are of energies. Each term is rounded
+ * to a whole number of units, so they are exact in any order. */
 struct residuals {
     double largest; /* a velocity */
     /* The rest is for momentum, which sets these two. A term is cut off at the second. */
@@ -148,7 +148,8 @@ struct contact_loops {
     void (*change_biases)(const struct network *network, const struct contact_rows *rows,
                           const uint32_t *slots, size_t count);
     /* Adds to what is there. */
-    void (*measure_residuals)(const struct network *network, size_t begin, size_t end, struct residuals *residuals);
+    void (*measure_residuals)(const struct network *network, size_t begin, size_t end,
+                              struct residuals *residuals);
     /* The largest -un, or 0, of the contacts that can move along their normals. */
     double (*fastest_approach)(const struct network *network, size_t begin, size_t end);
     struct contact_progress (*progress)(const struct network *network, size_t slot);
@@ -174,8 +175,9 @@ enum cpu_need { NEEDS_AVX2 = 1, NEEDS_FMA = 2, NEEDS_AVX512 = 4 };
 
 struct kernel {
     const char *name, *summary;
-    size_t lanes;    /* contacts in a block: a power of two, at most MAX_LANES; in double precision its own blocks may be half as long */
-    size_t width;    /* floats in one of its vectors */
+    size_t lanes; /* contacts in a block: a power of two, at most MAX_LANES; in double precision its
+                     own blocks may be half as long */
+    size_t width; /* floats in one of its vectors */
     unsigned needs;  /* of enum cpu_need */
     bool inexact;    /* its bits may differ from scalar's */
     bool experiment; /* it answers a question, and `carom run` leaves it out */

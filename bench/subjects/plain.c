@@ -1,8 +1,8 @@
 /* It takes the law from the kernels, so it is branch-free, and as lean for round contacts as they
  * are. Its structs hold only what the set uses. */
-#include "plain.h"
-
 #include "kernels/isa/scalar.h"
+
+#include "plain.h"
 
 #include "kernels/law/rigid_2d.h"
 #include "lib/internal.h"
@@ -56,10 +56,11 @@ void plain_restore(struct plain *plain)
 {
     const struct set *set = plain->set;
     for (size_t k = 0; k < set->bodies; k++)
-        plain->bodies[k] =
-            (struct plain_body){{(float)set_body_value(set, BODY_VX, k), (float)set_body_value(set, BODY_VY, k),
-                                 (float)set_body_value(set, BODY_OMEGA, k), (float)set_body_value(set, BODY_INV_MASS, k)},
-                                (float)set_body_value(set, BODY_INV_INERTIA, k)};
+        plain->bodies[k] = (struct plain_body){{(float)set_body_value(set, BODY_VX, k),
+                                                (float)set_body_value(set, BODY_VY, k),
+                                                (float)set_body_value(set, BODY_OMEGA, k),
+                                                (float)set_body_value(set, BODY_INV_MASS, k)},
+                                               (float)set_body_value(set, BODY_INV_INERTIA, k)};
     for (size_t k = 0; plain->warm && k < set->contacts; k++)
         given_at(plain->form, plain, k)->j =
             (struct components){(float)set_contact_value(set, CONTACT_JN, k),
@@ -97,7 +98,8 @@ struct plain *plain_create(const struct set *set, float bounce_below)
                   reals_present(set->body[BODY_KICK_OMEGA]),
         .warm = reals_present(set->contact[CONTACT_JN]) || reals_present(set->contact[CONTACT_JT]),
         .simple = !reals_present(set->contact[CONTACT_BIAS]) &&
-                  !reals_present(set->contact[CONTACT_TANGENTIAL_RESTITUTION]) && bounce_below == INFINITY,
+                  !reals_present(set->contact[CONTACT_TANGENTIAL_RESTITUTION]) &&
+                  bounce_below == INFINITY,
         .bodies = memory_allocate(set->bodies * sizeof *plain->bodies),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
         .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),
@@ -238,8 +240,8 @@ INLINE float largest_residual(enum form form, const struct plain *plain)
     float largest = 0;
     for (size_t k = 0; k < plain->set->contacts; k++) {
         const struct constraint *c = constraint_at(form, plain, k);
-        largest = vec_max(residual(form, &c->c, c->j, plain->bodies[c->a].motion,
-                                   plain->bodies[c->b].motion),
+        largest = vec_max(residual_of(correction_of(form, &c->c, c->j, plain->bodies[c->a].motion,
+                                                    plain->bodies[c->b].motion)),
                           largest);
     }
     return largest;

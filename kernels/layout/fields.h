@@ -28,7 +28,7 @@ INLINE size_t field_count(enum form form);
 INLINE size_t impulse_fields(void);
 INLINE size_t filed_quads(enum form form);
 
-/* No layout files anything over the last field, so a rare column can wait there. */
+/* The rigid model files nothing over its last field, so a rare column can wait there. */
 INLINE size_t spare_field(enum form form)
 {
     return field_count(form) - 1;

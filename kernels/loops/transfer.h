@@ -70,7 +70,8 @@ INLINE void clear_slots(enum form form, const struct network *net, size_t begin,
         for (size_t slot = begin + point * net->second; slot < end + point * net->second; slot++) {
             for (size_t field = 0; field < impulse_fields(); field++)
                 *field_address(lone_slot(form, net, slot), field) = 0;
-            *field_address(lone_slot(form, net, slot), spare_field(form)) = 0;
+            if (net->has_surface_speed)
+                *field_address(lone_slot(form, net, slot), spare_field(form)) = 0;
             memset(net->storage + filed_of_slot(form, net, slot), 0,
                    filed_reals(form) * sizeof(real));
         }

@@ -113,13 +113,13 @@ TEST(each_method_and_precision_gives_its_recorded_checksum)
         const struct ordering *ordering;
         uint64_t checksum;
     } records[] = {
-        {"hex:601,state=rest", PRECISION_SINGLE, NULL, 0xAAAA0},
-        {"pile:601,shuffle=1", PRECISION_DOUBLE, NULL, 0xAAAA1},
-        {"bricks:601,state=rest", PRECISION_DOUBLE, &ordering_manifold, 0xAAAA2},
-        {"drum:601", PRECISION_SINGLE, NULL, 0xAAAA3},
-        {"pyramid:601", PRECISION_DOUBLE, &ordering_manifold, 0xAAAA4},
-        {"heap:601", PRECISION_DOUBLE, NULL, 0xAAAA5},
-        {"pairs:601", PRECISION_DOUBLE, NULL, 0xAAAA6},
+        {"hex:601,state=rest", PRECISION_SINGLE, NULL, 0xcc7103daf7ef4587},
+        {"pile:601,shuffle=1", PRECISION_DOUBLE, NULL, 0x1b410a4d8fe0a4ee},
+        {"bricks:601,state=rest", PRECISION_DOUBLE, &ordering_manifold, 0xe68ea7cf4733e0f1},
+        {"drum:601", PRECISION_SINGLE, NULL, 0xd7935b0835c1cfab},
+        {"pyramid:601", PRECISION_DOUBLE, &ordering_manifold, 0xe6121bd19f96b46b},
+        {"heap:601", PRECISION_DOUBLE, NULL, 0x750d28bd52861d17},
+        {"pairs:601", PRECISION_DOUBLE, NULL, 0xf04adec2781174d3},
     };
     for (size_t k = 0; k < COUNT_OF(records); k++) {
         struct set set;
@@ -130,10 +130,8 @@ TEST(each_method_and_precision_gives_its_recorded_checksum)
         settings.method = &method_momentum;
         settings.ordering = records[k].ordering;
         const uint64_t checksum = expect_same_bits(&set, settings, 100);
-        if (checksum != records[k].checksum)
-            printf("SUM 0xAAAA%zu 0x%016" PRIx64 "\n", k, checksum); // TMP
-        // EXPECT(checksum == records[k].checksum, "%s gives %016" PRIx64, records[k].recipe,
-        // checksum);
+        EXPECT(checksum == records[k].checksum, "%s gives %016" PRIx64, records[k].recipe,
+               checksum);
         set_release(&set);
     }
 }

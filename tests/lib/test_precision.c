@@ -89,14 +89,14 @@ TEST(networks_and_pairs_keep_fifteen_digits_and_follow_the_surface_speed)
 TEST(an_open_solve_reads_and_writes_whole_doubles)
 {
     carom_solver *solver = double_solver(NULL);
-    carom_body_state state;
-    const carom_chosen_bodies chosen = {sizeof chosen, 1, CAROM_SHARED(&discs[5].row), &state};
+    carom_body_state body;
+    const carom_chosen_bodies chosen = {sizeof chosen, 1, CAROM_SHARED(&discs[5].row), &body};
     contacts.out_jt = (carom_output)CAROM_MEMBER(discs, narrow_jt);
     CHECK(carom_plan(solver, &bodies, &contacts) == CAROM_OK &&
           carom_begin(solver, &bodies, &contacts) == CAROM_OK);
     CHECK(carom_set_precision(solver, CAROM_FLOAT) == CAROM_OUT_OF_ORDER);
-    CHECK(carom_read_bodies(solver, &chosen) == CAROM_OK && state.vy == discs[5].vy);
-    state.vy = 1e200 / 3;
+    CHECK(carom_read_bodies(solver, &chosen) == CAROM_OK && body.vy == discs[5].vy);
+    body.vy = 1e200 / 3;
     CHECK(carom_write_bodies(solver, &chosen) == CAROM_OK &&
           carom_change_biases(solver, &contacts) == CAROM_OK);
     CHECK(carom_run(solver, CAROM_PASS_SWEEP, 2) == CAROM_OK &&

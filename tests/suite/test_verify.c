@@ -1,4 +1,6 @@
 /* Verification catches planted faults, and passes what is right. */
+#include "kernels/real.h" /* the faulty kernels work in floats */
+
 #include "support.h"
 
 static const struct kernel *honest;

@@ -1,4 +1,6 @@
 /* Verification of steps and manifolds passes what is right, and catches planted faults. */
+#include "kernels/real.h" /* the faulty kernels work in floats */
+
 #include "engine_world.h"
 
 static struct verdict verdict_on(const struct set *set, struct settings settings,
@@ -75,8 +77,8 @@ static bool load_a_column_wrongly(const struct network *net, const struct contac
     for (size_t k = 0; k < count; k++)
         values[k] = 0.99f * rows->in[spoilt][k];
     changed.in[spoilt] = values;
-    return kernel_table[0]->models[PRECISION_SINGLE][MODEL_SOFT_2D]->forms[FORM_GENERAL].load(net, &changed, slots,
-                                                                            count);
+    return kernel_table[0]->models[PRECISION_SINGLE][MODEL_SOFT_2D]->forms[FORM_GENERAL].load(
+        net, &changed, slots, count);
 }
 
 TEST(the_reference_alone_catches_one_per_cent_in_any_column)

@@ -70,7 +70,8 @@ static bool load_part(struct part *part, void *context)
 
 static inline void copy_quad(enum precision precision, real *quads, size_t to, size_t from)
 {
-    memcpy(real_address(precision, quads, to), real_address(precision, quads, from), QUAD * precision_bytes(precision));
+    memcpy(real_address(precision, quads, to), real_address(precision, quads, from),
+           QUAD * precision_bytes(precision));
 }
 
 static inline void clear_quad(enum precision precision, real *quads, size_t at)
@@ -101,12 +102,14 @@ static bool begin_history(struct part *part, void *context)
     const struct state *state = context;
     const struct network *net = &state->network;
     const struct range bodies = team_share(&part->share, state_quads(state) * QUAD, CACHE_LINE);
-    const struct range impulses = team_share(&part->share, net->slots * RIGID_CONTACT_OUTPUTS, CACHE_LINE);
+    const struct range impulses =
+        team_share(&part->share, net->slots * RIGID_CONTACT_OUTPUTS, CACHE_LINE);
     const void *kicked = state_address(state, net->state, bodies.begin);
     const size_t bytes = state_bytes(state, bodies.end - bodies.begin);
     memcpy(state_address(state, net->kicked, bodies.begin), kicked, bytes);
     memcpy(state_address(state, net->last_state, bodies.begin), kicked, bytes);
-    memset(state_address(state, net->last_impulses, impulses.begin), 0, state_bytes(state, impulses.end - impulses.begin));
+    memset(state_address(state, net->last_impulses, impulses.begin), 0,
+           state_bytes(state, impulses.end - impulses.begin));
     return true;
 }
 
@@ -119,7 +122,7 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     net->substep.rolls = contacts->in[CONTACT_ROLLING_RESISTANCE]->data != NULL;
     state->bounces = contacts->in[CONTACT_RESTITUTION]->data != NULL;
     state->prepared = state->warmed = false;
-    net->has_surface_speed = contacts->in[CONTACT_SURFACE_SPEED]->data != NULL;
+    net->has_surface_speed = !net->moves && contacts->in[CONTACT_SURFACE_SPEED]->data;
     clear_quad(state->precision, net->state, plan_void(&state->plan) * QUAD);
     clear_quad(state->precision, net->initial, plan_void(&state->plan) * QUAD);
     clear_quad(state->precision, net->moves, plan_void(&state->plan) * QUAD);
