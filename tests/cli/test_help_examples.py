@@ -7,6 +7,14 @@ import subprocess
 
 from command_case import CAROM, QUICK, ROOT, CommandCase
 
+# What is timed gets a small set and few rounds, and no time decides the status.
+CHEAPLY = {
+    "run": [*QUICK, "--kernel", "scalar", "--threads", "1", "--no-report"],
+    "bench": QUICK,
+    "tune": ["--budget", "0", "--kernel", "scalar", "--threads", "1"],
+    "compare": ["--threshold", "1000", "--filter", "sweep/scalar/colour"],
+}
+
 
 class Examples(CommandCase):
     def supply_the_readers_own_files(self):
@@ -23,13 +31,11 @@ class Examples(CommandCase):
         usage = self.carom("--help").stdout
         commands = re.findall(r"^  (\w+)  ", usage, re.M)
         self.assertGreaterEqual(len(commands), 12)
-        helps = {command: self.carom(command, "--help").stdout for command in commands}
-        for text in [usage, *helps.values()]:
+        for text in [usage, *(self.carom(command, "--help").stdout for command in commands)]:
             example = text.split("Example:\n")[1].strip().removesuffix("</dev/null")
             with self.subTest(example):
                 words = shlex.split(example)[1:]
-                # What is timed gets a small set and few rounds, and no time decides the status.
-                if "--min-time" in helps[words[0]]:
+                if words[0] in CHEAPLY:
                     words = [re.sub(r"^(\w+):\d+[kM]", r"\1:300", word) for word in words]
-                    words += ["--threshold", "1000"] if words[0] == "compare" else QUICK
+                    words += CHEAPLY[words[0]]
                 self.carom(*words, stdin=subprocess.DEVNULL)

@@ -141,17 +141,17 @@ static void run_sweeps(const struct problem *problem)
     const struct reference_options *options = &problem->options;
     struct reference *state = problem->state;
     const double tolerance = fmax(options->tolerance, options->relative_tolerance * state->scale);
+    const bool momentum = problem->last.velocity != NULL;
     double least = INFINITY;
     for (int age = 0; state->sweeps < options->sweeps;) {
-        if (options->momentum && state->sweeps > 0)
+        if (momentum && state->sweeps > 0)
             extrapolate(problem, age++);
         sweep(problem);
         state->sweeps++;
         if (tolerance > 0 && state->sweeps % options->check_every == 0 &&
             residual(problem) <= tolerance)
             break;
-        if (options->momentum && state->sweeps % between_restarts == 0 &&
-            overshoots(problem, &least))
+        if (momentum && state->sweeps % between_restarts == 0 && overshoots(problem, &least))
             age = 0;
     }
 }

@@ -102,8 +102,9 @@ static void copy_solution(const struct solution *to, const struct solution *from
     struct solution_column target[SOLUTION_COLUMNS], source[SOLUTION_COLUMNS];
     solution_columns(to, target);
     for (size_t k = solution_columns(from, source); k-- > 0;)
-        memcpy(reals_data(target[k].values), reals_data(source[k].values),
-               reals_bytes(source[k].values, source[k].rows));
+        if (reals_present(source[k].values) && reals_present(target[k].values))
+            memcpy(reals_data(target[k].values), reals_data(source[k].values),
+                   reals_bytes(source[k].values, source[k].rows));
 }
 
 /* A step's reference follows the variant that it checks, so here it needs only its colours. */
