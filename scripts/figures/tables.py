@@ -248,6 +248,44 @@ def defaults(runner: Runner) -> Rows:
         yield {"Set": entry["name"], "Default variant": variant, **lags}
 
 
+def converging(runner: Runner, cases: str, options: str, *inputs: str, rounds: int = 9) -> Recording:
+    variant = f"--kernel {runner.kernel} --threads 1 --no-limits --repetitions {rounds}"
+    return runner.run(f"bench --filter '{cases}' {variant} {options}", *inputs)
+
+
+@table
+def converge(runner: Runner) -> Rows:
+    options = "--relative-tolerance 1e-4 --precision double --method gauss-seidel,momentum"
+    at_rest = [f"{name}:{size},state=rest" for name in ["hex", "bricks"] for size in ["3k", "10k"]]
+    for scene in [*at_rest, *runner.inputs, "islands:10k"]:
+        words, paths = ("", [scene]) if scene in runner.inputs else (scene, [])
+        results = converging(runner, "converge/.*(colour|siconos)", f"{options} {words}", *paths, rounds=3)
+        plain, fast = (next(c for c in results.rows if m in c) for m in ["gauss-seidel", "momentum"])
+        gains = {
+            f"Over {title}": estimate(results.values(fast, key))
+            for title, key in [("Gauss-Seidel", "over_gauss_seidel"), ("Siconos", "over_siconos")]
+            if key in results.rows[fast][0]
+        }
+        yield {
+            "Set": results.sets[0],
+            "Sweeps": f"{results.median(fast, 'sweeps'):.0f}",
+            "Gauss-Seidel's": f"{results.median(plain, 'sweeps'):.0f}",
+            "ms": estimate(results.values(fast, "real_time")).times(1e-6),
+            **gains,
+        }
+
+
+@table
+def precision(runner: Runner) -> Rows:
+    options = f"--precision single,double --method gauss-seidel,momentum {packings('3k', '30k')}"
+    results = converging(runner, "sweep/.*tiled", f"{options} bricks:3k bricks:30k")
+    for name in results.sets:
+        usual = f"{name}/sweep/{runner.kernel}/tiled"
+        others = {"Double": "precision:double", "Momentum": "method:momentum"}
+        ratios = {t: results.ratio(f"{usual}/threads:1/{o}", usual) for t, o in others.items()}
+        yield {"Set": name, "Time": results.time(usual), **ratios}
+
+
 @table
 def convergence(runner: Runner) -> Rows:
     options = f"--convergence --kernel {runner.kernel} --threads 1"
