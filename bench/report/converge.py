@@ -27,7 +27,7 @@ HEADER += ["Relative residual", "Verdict"]
 MOST_UNFOLDED = 4
 INTRODUCTION = (
     "The time runs from the set in memory to an answer that meets the tolerance, and includes "
-    "planning. A solver that did not get there has no time, and its verdict says why. The ratio "
+    "planning. A solver that did not get there has no time, and its verdict says why. One that was skipped is explained under Warnings. The ratio "
     "is of its median to the least median."
 )
 CURVES = "To plot the error against time as well, give `carom bench` the option `--convergence`."
@@ -118,7 +118,7 @@ def rows_of(problem: Problem) -> list[list[str]]:
             attempt.verdict if attempt.seconds else tag("b", attempt.verdict, class_="missed"),
         ]
         for attempt in ordered
-    ]
+    ] + [[*solver, *[NOTHING] * 5, "skipped"] for solver in problem.skipped]
 
 
 def problem_table(problem: Problem, whose: str, is_open: bool, exhibits: Exhibits) -> Html:

@@ -44,6 +44,7 @@ class Case:
     time: Estimate  # ns for each contact, byte or operation
     rounds: list[float]  # the same in each round; empty in a summary
     repetitions: int
+    sweeps: int  # its own, if it ran to a tolerance; else 0
     units: float  # a peer's divisor; 0 for any other
     checksum: str
     limit: str
@@ -87,6 +88,7 @@ class TimedSet:
 
     name: str  # with any setting that changes the work
     file: str
+    precision: str
     bodies: int
     contacts: int
     sweeps: int
@@ -188,14 +190,17 @@ class Problem:
     file: str
     contacts: int
     tolerance: Tolerance
-    checksums: dict[str, str] = field(default_factory=dict)  # of the set, by precision
+    checksum: str  # of the set
+    precisions: frozenset[str]  # in one of which that was taken
     attempts: list[Attempt] = field(default_factory=list)
+    skipped: list[Solver] = field(default_factory=list)
     curves: dict[Solver, list[ErrorPoint]] = field(default_factory=dict)
 
     def has_set_of(self, other: "Problem") -> bool:
-        return self.contacts == other.contacts and all(
-            other.checksums.get(precision, own) == own for precision, own in self.checksums.items()
-        )
+        """Checksums in different precisions differ for the same set, and so say nothing."""
+        if self.precisions == other.precisions:
+            return self.checksum == other.checksum
+        return self.contacts == other.contacts
 
 
 @dataclass

@@ -24,9 +24,8 @@ def bars_of(timed_set: TimedSet) -> list[Bar]:
 
 
 def parts(timed_set: TimedSet, bar: Bar) -> dict[str, Estimate]:
-    return {
-        s: bar[s].time.times(timed_set.sweeps if s == "sweep" else 1) for s in FILLS if s in bar
-    }
+    sweeps = bar["sweep"].sweeps or timed_set.sweeps
+    return {s: bar[s].time.times(sweeps if s == "sweep" else 1) for s in FILLS if s in bar}
 
 
 def fill(colour: str, stage: str) -> dict[str, Any]:
@@ -47,9 +46,10 @@ def draw(timed_set: TimedSet, bars: list[Bar], canvas: Canvas) -> None:
     canvas.strokes(whiskers, color=INK, linewidth=0.7)
     canvas.name_rows([bar["sweep"].variant for bar in bars], 0.3)
     canvas.axes.set_xlim(left=0)
+    counts = {bar["sweep"].sweeps or timed_set.sweeps for bar in bars}
+    sweeps = plural(min(counts), "sweep") if len(counts) == 1 else "sweeps"
     for stage in FILLS:
-        name = plural(timed_set.sweeps, "sweep") if stage == "sweep" else stage
-        canvas.key_patch(name, **fill(MUTED, stage))
+        canvas.key_patch(sweeps if stage == "sweep" else stage, **fill(MUTED, stage))
 
 
 def panel(timed_set: TimedSet) -> Panel:

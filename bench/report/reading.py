@@ -9,6 +9,8 @@ from pathlib import Path
 from document import SMALLEST, BadInput, Node, load, printable
 from estimate import Estimate, estimate, plural
 from model import (
+    METHOD,
+    PRECISION,
     Body,
     Case,
     Convergence,
@@ -23,7 +25,6 @@ from model import (
     TimedSet,
     grouped,
     with_solver,
-    without_solver,
 )
 from reading_problems import read_interval, read_problems, read_tolerance, read_way
 
@@ -73,7 +74,7 @@ def read_case(fields: Node, rows: list[Node]) -> Case:
     return Case(
         name=first["name"].text(),
         stage=fields["stage"].text(),
-        variant=without_solver(fields["variant"].text()),
+        variant=fields["variant"].text(),
         kernel=fields["kernel"].text(),
         schedule=(fields["size"] or fields["schedule"]).text(),
         threads=max(1, fields["threads"].whole()),
@@ -81,6 +82,7 @@ def read_case(fields: Node, rows: list[Node]) -> Case:
         time=time,
         rounds=rounds,
         repetitions=repetitions,
+        sweeps=first["sweeps"].whole(0),
         units=first["contacts"].whole(0),
         checksum=first["checksum"].text(""),
         limit=first["limit"].text(""),
@@ -102,12 +104,12 @@ def flags_in_name(variant: str) -> str:
 def read_recommendation(node: Node) -> Recommendation:
     margins = {name: read_margin(node["over_plain"][name]) for name in ("sweep", "solve", "total")}
     return Recommendation(
-        without_solver(node["variant"].text()),
+        node["variant"].text(),
         node["flags"].text("") or flags_in_name(node["variant"].text()),
         {stage: margin for stage, margin in margins.items() if margin},
-        without_solver(node["runner_up"].text("")),
+        node["runner_up"].text(""),
         read_margin(node["over_runner_up"]),
-        without_solver(node["default"].text("")),
+        node["default"].text(""),
         read_margin(node["over_default"]),
         [
             (peer["variant"].text(), margin, peer["equal_quality"].value is True)
@@ -117,13 +119,17 @@ def read_recommendation(node: Node) -> Recommendation:
     )
 
 
-def read_timed_set(node: Node, name: str, file: str) -> TimedSet:
+def read_timed_set(node: Node, name: str, file: str, precision: str) -> TimedSet:
     def refusals(key: str) -> list[tuple[str, str]]:
-        return [(item["variant"].text(), item["reason"].text()) for item in node[key].items()]
+        return [
+            (with_solver(item["variant"].text(), *read_way(item)), item["reason"].text())
+            for item in node[key].items()
+        ]
 
     return TimedSet(
         name=name,
         file=file,
+        precision=precision,
         bodies=node["bodies"].whole(),
         contacts=max(1, node["contacts"].whole()),
         sweeps=max(1, node["sweeps"].whole()),
@@ -169,14 +175,11 @@ def read_convergence(node: Node, timed_set: TimedSet | None) -> Convergence:
             for point in node["points"].items()
         ]
 
-    name, checksum = (timed_set.name, timed_set.checksum) if timed_set else (node["set"].text(), "")
-    return Convergence(
-        with_solver(name, *read_way(node)),
-        checksum,
-        without_solver(node["variant"].text()),
-        points("coloured"),
-        points("input"),
-    )
+    name, checksum, precision = node["set"].text(), "", PRECISION
+    if timed_set:
+        name, checksum, precision = timed_set.name, timed_set.checksum, timed_set.precision
+    name = with_solver(name, METHOD, node["precision"].text(precision))
+    return Convergence(name, checksum, node["variant"].text(), points("coloured"), points("input"))
 
 
 def read_columns(table: Node, needed: list[str], optional: list[str]) -> list[list[Node]]:
@@ -210,46 +213,22 @@ def read_picture(node: Node, timed_set: TimedSet) -> Picture:
     return Picture(timed_set, (x0, y0), node["shapes"].text() == "boxes", bodies, strokes)
 
 
-def cases_by_entry(root: Node, results: Results) -> list[list[tuple[Node, Case]]]:
-    """For each entry of `sets`, its cases and their fields. Other limits go to `results`."""
-    entries = root["sets"].items()
-    places = grouped(range(len(entries)), lambda k: entries[k]["name"].text())
-    found: list[list[tuple[Node, Case]]] = [[] for _ in entries]
-    for rows in grouped(root["benchmarks"].items(), lambda row: row["name"].text()).values():
-        fields = rows[0] if rows[0]["stage"] else fields_in_name(rows[0]["name"])
-        if not fields["set"]:
-            results.limits.append(read_case(fields, rows))
-            continue
-        name = fields["set"].text()
-        if name not in places:
-            raise rows[0].fault(f'is of the set "{name}", which `sets` does not list')
-        place = max(places[name], key=lambda k: likeness(entries[k], fields))
-        found[place].append((fields, read_case(fields, rows)))
-    return found
+def read_timed_sets(entry: Node, rows: list[tuple[Node, Case]], file: str) -> list[TimedSet]:
+    """One for each method and precision, from its cases and their fields.
 
-
-def likeness(entry: Node, node: Node) -> tuple[bool, bool]:
-    """Entries of one name differ in precision or in method."""
-    (method, precision), own = read_way(entry), read_way(node)
-    return precision == own[1], method == own[0]
-
-
-def read_timed_sets(entry: Node, cases: list[tuple[Node, Case]], file: str) -> list[TimedSet]:
-    """One for each method and precision. The first has what the entry says of them all."""
-    suffix = entry["settings_suffix"]
-    suffix = cases[0][0]["settings_suffix"] if cases and not suffix else suffix
+    The entry's recommendation and footprint are those of the variants that come first.
+    """
+    suffix = entry["settings_suffix"] or (rows[0][0] if rows else entry)["settings_suffix"]
     name = entry["name"].text() + suffix.text("")
-    limits = [(read_way(fields)[1], case) for fields, case in cases if case.stage == "limit"]
-    timed = grouped((own for own in cases if own[1].stage != "limit"), lambda own: read_way(own[0]))
-    choice = entry["recommendation"]
-    chosen = read_way(choice if choice["method"] else entry)
+    ordered = sorted(rows, key=lambda row: not row[1].is_variant)
+    ways = grouped(ordered, lambda row: read_way(row[0])) or [read_way(entry)]
     found: list[TimedSet] = []
-    for way in sorted(timed or [chosen], key=lambda way: way != chosen):
-        timed_set = read_timed_set(entry, with_solver(name, *way), file)
-        timed_set.cases = [case for _, case in timed.get(way, [])]
-        timed_set.cases += [case for precision, case in limits if precision == way[1]]
+    for way in ways:
+        timed_set = read_timed_set(entry, with_solver(name, *way), file, way[1])
+        timed_set.cases = [case for fields, case in rows if read_way(fields) == way]
         if found:
             timed_set.recommendation, timed_set.skipped, timed_set.failed = None, [], []
+            timed_set.footprint *= timed_set.precision == found[0].precision
         if not timed_set.footprint:
             recover_cost(timed_set)
         found.append(timed_set)
@@ -257,23 +236,27 @@ def read_timed_sets(entry: Node, cases: list[tuple[Node, Case]], file: str) -> l
 
 
 def read_own(root: Node, results: Results) -> None:
-    firsts: dict[str, list[tuple[Node, TimedSet]]] = {}
-    for entry, cases in zip(root["sets"].items(), cases_by_entry(root, results), strict=True):
-        timed_sets = read_timed_sets(entry, cases, results.name)
-        firsts.setdefault(entry["name"].text(), []).append((entry, timed_sets[0]))
+    entries = {node["name"].text(): node for node in root["sets"].items()}
+    cases: dict[str, list[tuple[Node, Case]]] = {name: [] for name in entries}
+    for rows in grouped(root["benchmarks"].items(), lambda row: row["name"].text()).values():
+        fields = rows[0] if rows[0]["stage"] else fields_in_name(rows[0]["name"])
+        if not fields["set"]:
+            results.limits.append(read_case(fields, rows))
+            continue
+        name = fields["set"].text()
+        if name not in entries:
+            raise rows[0].fault(f'is of the set "{name}", which `sets` does not list')
+        cases[name].append((fields, read_case(fields, rows)))
+    firsts = {}  # a filter may have left a set untimed, and so out of these
+    for name, entry in entries.items():
+        timed_sets = read_timed_sets(entry, cases[name], results.name)
+        firsts[name] = timed_sets[0]
         results.timed_sets += timed_sets
-
-    def timed_set_of(node: Node) -> TimedSet | None:
-        """A filter may have left the set untimed."""
-        own = firsts.get(node["set"].text())
-        return max(own, key=lambda pair: likeness(pair[0], node))[1] if own else None
-
-    results.convergence = [
-        read_convergence(n, timed_set_of(n)) for n in root["convergence"].items()
-    ]
+    for node in root["convergence"].items():
+        results.convergence.append(read_convergence(node, firsts.get(node["set"].text())))
     for node in root["pictures"].items():
-        if timed_set := timed_set_of(node):
-            results.pictures.append(read_picture(node, timed_set))
+        if node["set"].text() in firsts:
+            results.pictures.append(read_picture(node, firsts[node["set"].text()]))
     results.problems = read_problems(root, results.name)
 
 
@@ -353,7 +336,13 @@ def read_results(path: str, name: str) -> Results:
     if version and version.whole() != FORMAT_VERSION:
         raise version.fault(f"is {version.whole()}, and this Carom reads {FORMAT_VERSION}")
     (read_own if version else read_external)(root, results)
-    if not (results.timed_sets or results.limits or results.external or results.warnings):
+    if not (
+        results.timed_sets
+        or results.problems
+        or results.limits
+        or results.external
+        or results.warnings
+    ):
         raise BadInput(f"{path}: it holds no timed case")
     return results
 

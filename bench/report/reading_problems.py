@@ -16,6 +16,8 @@ from model import (
     without_solver,
 )
 
+TOLERANCE = re.compile(r"/(relative_)?tolerance:(\d+(?:\.\d+)?(?:e[-+]\d\d?)?)(?=/|$)")
+
 
 def read_interval(median: Node, low: Node, high: Node) -> Estimate:
     if not low and not high:
@@ -34,7 +36,7 @@ def read_solver(node: Node) -> Solver:
     variant = node["variant"].text("") or (
         f"{node['kernel'].text()}/{node['schedule'].text()}/threads:{node['threads'].whole()}"
     )
-    return Solver(without_solver(variant), *read_way(node))
+    return Solver(variant, *read_way(node))
 
 
 def read_size(node: Node) -> float | None:
@@ -79,36 +81,47 @@ def read_point(node: Node) -> ErrorPoint:
     )
 
 
-def problem_name(entry: Node) -> str:
-    """With the settings that change the work, but not those of the solver or the tolerance."""
-    suffix = re.sub(r"/(relative_)?tolerance:[^/]*", "", entry["settings_suffix"].text(""))
-    return without_solver(entry["name"].text() + suffix)
+def read_name(case: Node) -> tuple[str, Tolerance]:
+    """A case's name has the settings of its problem. Those of the set's entry are other stages'."""
+    before, _, after = case["name"].text().rpartition(f"/converge/{read_solver(case).variant}")
+    given = dict(TOLERANCE.findall(after))
+    tolerance = Tolerance(*(float(given.get(kind, 0)) for kind in ("", "relative_")))
+    return without_solver(before + TOLERANCE.sub("", after)), tolerance
+
+
+def read_problem(entry: Node, rows: list[Node], curves: list[Node], file: str) -> Problem:
+    """A filter can leave curves of a set that has no entry."""
+    timed = grouped(rows, lambda row: row["name"].text()).values()
+    attempts = [read_attempt(own[0], read_seconds(own)) for own in timed]
+    attempts += [read_attempt(node, None) for node in entry["unconverged"].items()]
+
+    def refused(key: str) -> list[Solver]:
+        own = [read_solver(n) for n in entry[key].items() if n["stage"].value == "converge"]
+        return [s for s in dict.fromkeys(own) if all(a.solver != s for a in attempts)]
+
+    attempts += [Attempt(solver, None, "failed verification") for solver in refused("failed")]
+    cases = [*rows[:1], *entry["unconverged"].items(), *curves]
+    name, tolerance = read_name(cases[0]) if cases else (entry["name"].text(), Tolerance(0, 0))
+    lines = {read_solver(c): [read_point(p) for p in c["points"].items()] for c in curves}
+    solvers = [*(attempt.solver for attempt in attempts), *lines]
+    return Problem(
+        name=name,
+        file=file,
+        contacts=entry["contacts"].whole(0),
+        tolerance=read_tolerance(entry) if entry else tolerance,
+        checksum=entry["checksum"].text(""),
+        precisions=frozenset(solver.precision for solver in solvers if solver.is_variant),
+        attempts=attempts,
+        skipped=refused("skipped"),
+        curves={solver: points for solver, points in lines.items() if points},
+    )
 
 
 def read_problems(root: Node, file: str) -> list[Problem]:
-    """A set has an entry for each precision, and they make one problem."""
-    problems: dict[str, Problem] = {}
-    refused: list[tuple[Problem, Node]] = []
-    for entry in root["sets"].items():
-        fresh = Problem(problem_name(entry), file, entry["contacts"].whole(), read_tolerance(entry))
-        problem = problems.setdefault(without_solver(entry["name"].text()), fresh)
-        problem.checksums[read_way(entry)[1]] = entry["checksum"].text()
-        problem.attempts += [read_attempt(node, None) for node in entry["unconverged"].items()]
-        refused += [(problem, node) for node in entry["failed"].items() if any(problem.tolerance)]
-
-    def problem_of(node: Node) -> Problem:
-        name = without_solver(node["set"].text())
-        if name not in problems:
-            raise node.fault(f'is of the set "{name}", which `sets` does not list')
-        return problems[name]
-
     timed = [row for row in root["benchmarks"].items() if row["stage"].value == "converge"]
-    for rows in grouped(timed, lambda row: row["name"].text()).values():
-        problem_of(rows[0]).attempts.append(read_attempt(rows[0], read_seconds(rows)))
-    for problem, node in refused:
-        if all(attempt.solver != read_solver(node) for attempt in problem.attempts):
-            problem.attempts.append(Attempt(read_solver(node), None, "failed verification"))
-    for node in root["error_curves"].items():
-        if points := [read_point(point) for point in node["points"].items()]:
-            problem_of(node).curves[read_solver(node)] = points
-    return [problem for problem in problems.values() if problem.attempts or problem.curves]
+    rows = grouped(timed, lambda row: row["set"].text())
+    curves = grouped(root["error_curves"].items(), lambda curve: curve["set"].text())
+    entries = dict.fromkeys(curves, Node(None, root.file))
+    entries |= {entry["name"].text(): entry for entry in root["sets"].items()}
+    found = [read_problem(e, rows.get(k, []), curves.get(k, []), file) for k, e in entries.items()]
+    return [problem for problem in found if problem.attempts or problem.curves]

@@ -38,11 +38,12 @@ def setUpModule():
     need(b"matplotlib" not in done.stderr, "matplotlib")
 
 
-def keys_of(solver):
+def keys_of(name, solver):
     variant, method, precision = solver
     kernel, schedule, _ = variant.split("/")
     names = {"variant": variant, "kernel": kernel, "schedule": schedule, "threads": 1}
-    return names | {"method": method, "precision": precision}
+    case = f"{name}/converge/{variant}/method:{method}/precision:{precision}"
+    return names | {"name": case, "set": name, "method": method, "precision": precision}
 
 
 def results(problems, tolerance=1e-4, checksum="1", **context):
@@ -54,12 +55,12 @@ def results(problems, tolerance=1e-4, checksum="1", **context):
         entry |= {"colour_sizes": [100], "overflow": 0, "footprint_bytes": 4096, "unconverged": []}
         data["sets"].append(entry | {"tolerance": 0, "relative_tolerance": tolerance})
         for solver, outcome in outcomes.items():
-            row = keys_of(solver) | {"name": "/".join([name, "converge", *solver])}
+            row = keys_of(name, solver)
             if isinstance(outcome, str):
                 row |= {"verdict": outcome, "sweeps": 10000, "residual": 0.5}
                 entry["unconverged"].append(row | {"relative_residual": 0.25})
                 continue
-            row |= {"set": name, "stage": "converge", "verdict": "converged", "sweeps": 64}
+            row |= {"stage": "converge", "verdict": "converged", "sweeps": 64}
             row |= {"residual": 1e-4, "relative_residual": 5e-5, "checksum": solver[1]}
             row |= {"contacts": 7} if solver == PEER else {}
             for time in (0.5 * outcome, outcome, 3 * outcome):
@@ -76,9 +77,7 @@ def with_curve(data, solver, errors):
         | {"residual": error and 2 * error}
         for k, error in enumerate(errors)
     ]
-    data["error_curves"].append(
-        keys_of(solver) | {"set": data["sets"][0]["name"], "points": points}
-    )
+    data["error_curves"].append(keys_of(data["sets"][0]["name"], solver) | {"points": points})
     return data
 
 
@@ -238,7 +237,9 @@ class Files(CommandCase):
     def test_a_file_in_which_nothing_converged_says_so_in_a_page_beside_it(self):
         data = results({"p": EXAMPLE["p4"]})
         data["sets"][0]["unconverged"][0] |= {"residual": 1e300, "relative_residual": None}
-        data["sets"][0]["failed"] = [{"variant": "mine/tiled/threads:1", "reason": "bits"}]
+        data["sets"][0]["failed"] = [
+            {"variant": "mine/tiled/threads:1", "reason": "bits", "stage": "converge"}
+        ]
         self.write("r.json", json.dumps(data))
         self.write("r.html", "mine")
         self.refused(["report", "r.json"], "r.html is there already", "-o")
@@ -265,13 +266,38 @@ class Files(CommandCase):
             self.assertIn(f"hex{suffix}, 1 thread", page)
             self.assertRegex(page, rf"hex/300{suffix} 300 contacts[^|]*threads:1\|{time}.0\|")
 
+    def test_a_real_race_over_a_folder_of_problems_is_reported_in_full(self):
+        (self.folder / "problems").mkdir()
+        for name, source in [("a", "hex:60,state=rest"), ("b.h5", "bricks:60,state=rest")]:
+            self.carom("generate", source, "-o", f"problems/{name}")
+        flags = ["--relative-tolerance", "1e-4", "--sweeps", "200", "--convergence", *QUICK]
+        flags += ["--method", "gauss-seidel,momentum", "--precision", "double,single"]
+        flags += ["--kernel", "scalar", "--threads", "1", "--filter", "/converge/"]
+        data = self.json("bench", "problems/a", "problems/b.h5", *flags)
+        self.carom("report", self.write("r.json", json.dumps(data)), "--paper", "paper")
+        shown = read_csv(self.folder / "paper/converge.csv")
+        cases = {row["name"]: row for row in data["benchmarks"]}
+        missed = [row for entry in data["sets"] for row in entry["unconverged"]]
+        keys = ["Variant", "Method", "Precision", "Sweeps", "Verdict"]
+        self.assertCountEqual(
+            [[row[key] for key in keys] for row in shown if row["Verdict"] != "skipped"],
+            [[str(row[key.lower()]) for key in keys] for row in [*cases.values(), *missed]],
+        )
+        profile = read_csv(self.folder / "paper/profile-relative-1e-4.csv")
+        self.assertEqual({int(row["Solved"]) + int(row["Failed"]) for row in profile}, {2})
+        curves = [read_csv(path) for path in self.folder.glob("paper/error-*.csv")]
+        points = [point for curve in data["error_curves"] for point in curve["points"]]
+        self.assertEqual((len(curves), sum(map(len, curves))), (2, len(points)))
+
     def test_merged_reports_keep_every_curve(self):
         old = self.recorded("convergence") | {"benchmarks": []}
         del old["convergence"][1:]
         other = copy.deepcopy(old)
         other["convergence"][0]["variant"] = "sse2/colour/threads:2"
         new = [with_curve(results({"p": {s: 1}}), s, [1, 0.125]) for s in (MOMENTUM, SWEEPS, PEER)]
+        new[0]["error_curves"] += with_curve(results({"filtered": {}}), PEER, [1])["error_curves"]
         page = self.page_of(old, other, *new)
+        self.assertIn("filtered", page)
         for data in (old, other):
             self.assertIn(data["convergence"][0]["variant"] + "|512|", page)
         for solver in (MOMENTUM, SWEEPS, PEER):
