@@ -27,8 +27,8 @@ HEADER += ["Relative residual", "Verdict"]
 MOST_UNFOLDED = 4
 INTRODUCTION = (
     "The time runs from the set in memory to an answer that meets the tolerance, and includes "
-    "planning. A solver that did not get there has no time, and its verdict says why. One that was skipped is explained under Warnings. The ratio "
-    "is of its median to the least median."
+    "planning. The ratio is of a median to the least median. A solver that did not get there has "
+    "no time, and its verdict says why. The reasons for any that were skipped are under Warnings."
 )
 CURVES = "To plot the error against time as well, give `carom bench` the option `--convergence`."
 
