@@ -204,7 +204,7 @@ class TwoMachines(FigureCase):
         for variant, _, *cells in rows:
             for stage, cell in zip(["load", "sweep", "store", "total"], cells, strict=True):
                 self.assert_shows(cell, estimate(times[f"pile/1k/{stage}/{variant}"]))
-        points = self.fresh["convergence"][1]["points"]
+        points = next(c for c in self.fresh["convergence"] if c["set"] == "pile/1k")["points"]
         for row, point in zip(self.plot("residual-pile-1k")["rows"][:10], points, strict=True):
             self.assertEqual(row[1:3], [str(point["sweeps"]), f"{point['coloured_residual']:.3g}"])
             seconds = (point[f"coloured_seconds{end}"] for end in ["", "_low", "_high"])
