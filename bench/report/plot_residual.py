@@ -46,6 +46,8 @@ def panel(record: Convergence, file: str) -> Panel:
         if ranged
         else "This file has no intervals for these times; `bench --convergence` records them."
     )
+    if "/precision:" in record.set_name:
+        note += " `plain` has only single precision."
     caption = joined([f"From {file}. ", prose(note)])
     header = ["Variant", "Sweeps", "Residual", "ms"]
     return Panel(record.set_name, record.set_name, partial(draw, record), caption, header, rows)
