@@ -110,8 +110,8 @@ class Solve(SetCase):
             self.assertAlmostEqual(result["relative_residual"], 0.92348, 4)
 
     def test_impulses_that_underflow_are_not_converged(self):
-        for precision, tiny in [("single", 1e-30), ("double", 1e-200)]:
-            solve = ["solve", self.folder_of(on_a_floor(tiny, -tiny)), "--precision", precision]
+        for precision, tiny in [("single", 1e-30), ("double", 1e-300)]:
+            solve = ["solve", self.folder_of(on_a_floor(1e-30, -tiny)), "--precision", precision]
             self.assertFalse(self.json(*solve)["converged"])
             result = self.json(*solve, "--relative-tolerance", "1e-3", status=1)
             self.assertAlmostEqual(result["relative_residual"], 1, 4)

@@ -53,6 +53,16 @@ TEST(right_kernels_pass_with_either_method_in_either_precision)
     }
 }
 
+static void normalise(const struct set *set)
+{
+    for (size_t row = 0; row < set->contacts; row++) {
+        const double nx = set_contact_value(set, CONTACT_NX, row),
+                     ny = set_contact_value(set, CONTACT_NY, row);
+        reals_put(set->contact[CONTACT_NX], row, nx / hypot(nx, ny));
+        reals_put(set->contact[CONTACT_NY], row, ny / hypot(nx, ny));
+    }
+}
+
 TEST(right_steps_pass_in_double_precision)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
@@ -61,6 +71,8 @@ TEST(right_steps_pass_in_double_precision)
         set_from_world(&set, &world);
         release_world(&world);
         refine(&set);
+        if (seed % 3 > 0)
+            normalise(&set);
         struct settings settings = set.capture.settings;
         settings.ordering = seed & 2 ? NULL : &ordering_manifold;
         expect_pass(&set, settings, seed);

@@ -2,6 +2,7 @@
 
 #include "reference_step.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -147,14 +148,30 @@ static bool measure_sensitivity(struct follower *follower, const struct scales *
     return good;
 }
 
+/* Within a contact's turn the kernels take its normal to be of length 1, and the reference does
+ * not. Double precision shows the difference if the normals were once floats. */
+static double defect_of_normals(const struct set *set)
+{
+    double largest = 0;
+    for (size_t row = 0; set->precision == PRECISION_DOUBLE && row < set->contacts; row++) {
+        const double nx = set_contact_value(set, CONTACT_NX, row),
+                     ny = set_contact_value(set, CONTACT_NY, row);
+        largest = fmax(largest, fabs(nx * nx + ny * ny - 1));
+    }
+    return fmin(largest, FLT_EPSILON);
+}
+
 bool check_step_agreement(carom_solver *solver, const struct set *set, const struct scales *scales,
                           struct settings settings, struct variant variant,
                           const struct solution *solution, struct agreement *agreement,
                           struct finding *finding, struct failure *failure)
 {
     const double speed = largest_speed(set, scales, solution), amplified_by = 16;
-    const double tolerance = reference_tolerance(set->precision, scales->most_degree) *
-                             substep_rounding(settings.step.substeps);
+    const double defect = defect_of_normals(set),
+                 rounding = fmax(precision_epsilon(set->precision), defect);
+    const double tolerance =
+        (reference_tolerance(set->precision, scales->most_degree) + 4 * defect) *
+        substep_rounding(settings.step.substeps);
     struct follower follower = {solver, set, solution,
                                 .bounce_speed = set->precision == PRECISION_DOUBLE
                                                     ? settings.step.bounce_speed
@@ -174,8 +191,7 @@ bool check_step_agreement(carom_solver *solver, const struct set *set, const str
     if (good && agreement->error > tolerance) {
         for (int sign = -1; good && sign <= 1; sign += 2)
             good = measure_sensitivity(&follower, scales, settings, tolerance * speed,
-                                       sign * precision_epsilon(set->precision) * speed, &reference,
-                                       &spread, failure);
+                                       sign * rounding * speed, &reference, &spread, failure);
         agreement->tolerance = fmax(tolerance, amplified_by * spread / speed);
         if (agreement->error <= agreement->tolerance)
             snprintf(finding->text, sizeof finding->text,
