@@ -168,8 +168,11 @@ class Fclib(ProblemCase):
         self.assert_round_trip(self.mixed())
 
     def test_bounce_below_is_folded_in(self):
-        self.write("mixed/settings.csv", "bounce_below\n-0.9\n")
-        self.assert_round_trip(self.mixed())
+        self.carom("generate", self.mixed(), "-o", "plain.fclib")
+        self.write("mixed/settings.csv", "bounce_below\n-1.2\n")
+        self.assert_round_trip("mixed")
+        self.carom("generate", "mixed", "-o", "below.fclib")
+        self.assertNotEqual(*[self.load(name)[0].w for name in ("plain.fclib", "below.fclib")])
 
     def test_a_set_with_no_contacts_is_written(self):
         self.carom("solve", self.write("one.csv", "x,y,r,m,vx\n0,0,1,2,3\n"), "-o", "out.fclib")
