@@ -34,7 +34,7 @@ struct plain {
     const struct set *set;
     enum form form;
     float bounce_below;
-    bool kicked, warm, simple;
+    bool kicked, warm, driven, simple;
     struct plain_body *bodies;
     char *given, *constraints;
 };
@@ -97,6 +97,7 @@ struct plain *plain_create(const struct set *set, float bounce_below)
         .kicked = reals_present(set->body[BODY_KICK_X]) || reals_present(set->body[BODY_KICK_Y]) ||
                   reals_present(set->body[BODY_KICK_OMEGA]),
         .warm = reals_present(set->contact[CONTACT_JN]) || reals_present(set->contact[CONTACT_JT]),
+        .driven = reals_present(set->contact[CONTACT_SURFACE_SPEED]),
         .simple = !reals_present(set->contact[CONTACT_BIAS]) &&
                   !reals_present(set->contact[CONTACT_TANGENTIAL_RESTITUTION]) &&
                   bounce_below == INFINITY,
@@ -149,6 +150,9 @@ INLINE void load(enum form form, const struct plain *plain)
         constraint->j = plain->warm ? warm_impulse(stiffness, given->j) : (struct components){0, 0};
         memcpy(&constraint->c, &c, form == FORM_ROUND ? offsetof(struct contact, an) : sizeof c);
     }
+    for (size_t k = 0; plain->driven && k < set->contacts; k++)
+        drive_surface(&constraint_at(form, plain, k)->c,
+                      (float)set_contact_value(set, CONTACT_SURFACE_SPEED, k));
     for (size_t k = 0; plain->kicked && k < set->bodies; k++)
         bodies[k].motion =
             kicked(bodies[k].motion, bodies[k].i, (float)set_body_value(set, BODY_KICK_X, k),
@@ -202,7 +206,7 @@ INLINE void collide(enum form form, const struct plain *plain)
 
 static bool collides_directly(const struct plain *plain)
 {
-    return plain->set->pair_step && !plain->kicked && !plain->warm && plain->simple;
+    return plain->set->pair_step && !plain->kicked && !plain->warm && !plain->driven && plain->simple;
 }
 
 #define FOR_FORM(function, plain)                                                                  \

@@ -80,9 +80,7 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
         return SUBJECT_ERROR;
     self->reached = (struct attempt){.seconds = (double)(clock_ns() - start) * 1e-9,
                                      .sweeps = outcome.sweeps,
-                                     .verdict = outcome.converged ? CAROM_VERDICT_CONVERGED
-                                                : outcome.verdict ? outcome.verdict
-                                                                  : CAROM_VERDICT_UNFINISHED};
+                                     .verdict = outcome.verdict};
     self->reached.checksum = solution_checksum(solution);
     if (!judge_answer(set, settings, solution, &self->reached.answer, failure))
         return SUBJECT_ERROR;

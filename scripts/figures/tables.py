@@ -248,7 +248,9 @@ def defaults(runner: Runner) -> Rows:
         yield {"Set": entry["name"], "Default variant": variant, **lags}
 
 
-def converging(runner: Runner, cases: str, options: str, *inputs: str, rounds: int = 9) -> Recording:
+def converging(
+    runner: Runner, cases: str, options: str, *inputs: str, rounds: int = 9
+) -> Recording:
     variant = f"--kernel {runner.kernel} --threads 1 --no-limits --repetitions {rounds}"
     return runner.run(f"bench --filter '{cases}' {variant} {options}", *inputs)
 
@@ -259,8 +261,12 @@ def converge(runner: Runner) -> Rows:
     at_rest = [f"{name}:{size},state=rest" for name in ["hex", "bricks"] for size in ["3k", "10k"]]
     for scene in [*at_rest, *runner.inputs, "islands:10k"]:
         words, paths = ("", [scene]) if scene in runner.inputs else (scene, [])
-        results = converging(runner, "converge/.*(colour|siconos)", f"{options} {words}", *paths, rounds=3)
-        plain, fast = (next(c for c in results.rows if m in c) for m in ["gauss-seidel", "momentum"])
+        results = converging(
+            runner, "converge/.*(colour|siconos)", f"{options} {words}", *paths, rounds=3
+        )
+        plain, fast = (
+            next(c for c in results.rows if m in c) for m in ["gauss-seidel", "momentum"]
+        )
         gains = {
             f"Over {title}": estimate(results.values(fast, key))
             for title, key in [("Gauss-Seidel", "over_gauss_seidel"), ("Siconos", "over_siconos")]

@@ -80,6 +80,14 @@ class Stage(Case):
             counts[kernel] = solved["sweeps"]
         self.assertNotEqual(counts["plain"], counts["scalar"])
 
+    def test_plain_follows_a_moving_surface(self):
+        self.write("belt/bodies.csv", "mass,inertia,vx,vy\ninf,inf,0,0\n1,0.5,0,-1\n")
+        self.write("belt/contacts.csv", "a,b,nx,ny,ra,rb,friction,surface_speed\n1,0,0,1,1,1,1,2\n")
+        for flags, stage in [(TARGET, "converge"), ((), "solve"), (("--pairs",), "solve")]:
+            results = self.bench("belt/", *flags, *ONE, only=f"{stage}/(plain|scalar)")
+            (plain,), (scalar,) = (rows_of(results, name, stage) for name in ("plain", "scalar"))
+            self.assertEqual(plain["checksum"], scalar["checksum"])
+
     def test_every_kind_of_set_is_timed_in_double_precision(self):
         sets = ["pairs:99", "bricks:99", "heap:60"]
         flags = [*ONE, *BOTH, "--steps", "3", "--picture", "--filter", "sweep|solve|step"]
