@@ -48,7 +48,7 @@ def over_fastest_peer(timed_set: TimedSet, kernel: str) -> list[Html]:
     return []
 
 
-def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette) -> Html:
+def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette, lead: str) -> Html:
     tiles = [
         tile(choice.over_plain[stage], f"as fast as plain {meaning}")
         for stage, meaning in STAGE_NAMES.items()
@@ -74,7 +74,7 @@ def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette) -> H
         words += [figure(margin, "×"), "."]
     return joined(
         [
-            tag("p", "Use ", variant_chip(choice.variant, palette), class_="verdict"),
+            tag("p", lead, variant_chip(choice.variant, palette), class_="verdict"),
             tag("p", *words),
             tag("div", *tiles, class_="tiles"),
             tag("pre", choice.flags),
@@ -120,7 +120,10 @@ def verification(machine: Machine) -> Html:
 
 def card(machine: Machine, palette: Palette, warnings: int) -> Html:
     found = choices(machine)
-    answers = [converge.headlines(machine, palette), headline(*found[0], palette) if found else ""]
+    answers = [converge.headlines(machine, palette)]
+    if found:
+        lead = "For a fixed amount of work, use " if answers[0] else "Use "
+        answers.append(headline(*found[0], palette, lead))
     missing = prose(
         "These files time no variant's whole solve, so they recommend none. `carom run` does."
     )

@@ -76,7 +76,7 @@ def record_of(race: Race) -> list[str]:
         variant, method, precision = quickest.solver
         words += [tag("code", variant), f" with {method} in {precision} precision was fastest on "]
         words.append(f"{quickest.within(1)}, and solved {len(quickest.solved)}. ")
-    return words + [f"No solver finished {race.unsolved} of them. "] * bool(race.unsolved)
+    return words + [f"Problems that no solver finished: {race.unsolved}. "] * bool(race.unsolved)
 
 
 def headline(race: Race, palette: Palette) -> Html:

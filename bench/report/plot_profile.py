@@ -52,7 +52,7 @@ def caption_of(race: Race) -> list[str]:
     source = ", ".join(files) if len(files) < 4 else f"{len(files)} files"
     words = [f"From {source}."]
     if race.unsolved:
-        words.append(f"No solver finished {race.unsolved} of the problems.")
+        words.append(f"Problems that no solver finished: {race.unsolved}.")
     if absent := sum(None in standing.ratios for standing in race.standings):
         words.append(f"Not run on every problem, and so held down: {plural(absent, 'solver')}.")
     if race.repeats:

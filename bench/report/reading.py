@@ -286,6 +286,15 @@ def read_external(root: Node, results: Results) -> None:
             results.external.append(ExternalCase(name, results.name, estimate(times), repetitions))
 
 
+def peer_facts(builds: Node) -> dict[str, str]:
+    """Assertions slow a peer, and so flatter a margin over it."""
+    return {
+        f"Peer {printable(name)}": builds[name]["version"].text("unknown")
+        + ", with assertions on" * (builds[name]["assertions"].value is True)
+        for name in (builds.value if isinstance(builds.value, dict) else ())
+    }
+
+
 def read_context(context: Node, name: str) -> Results:
     topology = context["topology"]
     cores = plural(context["num_cpus"].whole(0), "hardware thread")
@@ -298,6 +307,7 @@ def read_context(context: Node, name: str) -> Results:
         facts["Microcode"] = context["microcode"].text("")
         facts["Hardware counters"] = "yes" if context["hardware_counters"].value else "no"
         facts["Carom"] = context["version"].text("")
+        facts |= peer_facts(context["peer_builds"])
     else:
         facts["Program"] = context["executable"].text("")
     caches = tuple(

@@ -106,7 +106,10 @@ class HandWorked(CommandCase):
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
         home = Path(folder.name)
-        data = with_curve(results(EXAMPLE), MOMENTUM, [1, 1e-1, 1e-4, 1e-5])
+        peers = {"siconos": {"version": "4.4.0", "assertions": True}}
+        topology = {"cores": 1, "packages": 1, "memory_nodes": 1}
+        data = results(EXAMPLE, peer_builds=peers, topology=topology)
+        data = with_curve(data, MOMENTUM, [1, 1e-1, 1e-4, 1e-5])
         (home / "r.json").write_text(json.dumps(with_curve(data, SWEEPS, [1, 0.5, None, 0])))
         command = [CAROM, "report", "r.json", "-o", "r.html", "--paper", "paper", "--json"]
         cls.written = json.loads(subprocess.check_output(command, cwd=home))
@@ -117,7 +120,7 @@ class HandWorked(CommandCase):
         # Fastest, within 2 and 10 times, solved, failed, not run.
         expected = [[*SWEEPS, *"334410"], [*MOMENTUM, *"233320"], [*PEER, *"011221"]]
         self.assertEqual(rows, expected)
-        self.assertIn("No solver finished 1 of the problems", self.page)
+        self.assertIn("Problems that no solver finished: 1.", self.page)
 
     def test_the_profiles_lines_step_at_the_ratios_and_keep_the_unsolved_problem(self):
         svg = self.paper / "profile-relative-1e-4.svg"
@@ -145,6 +148,7 @@ class HandWorked(CommandCase):
         self.assertIn("solved 4 of 5 problems, and was fastest on 3", top)
         self.assertIn("7.07× as fast as siconos", top)  # the root of 100/4 times 6/3
         self.assertNotIn("recommend none", top)
+        self.assertIn("Peer siconos|4.4.0, with assertions on|", self.page)
 
     def test_a_solver_that_did_not_get_there_has_a_row_and_no_time(self):
         self.assertIn("|single|3.00 [1.50, 9.00]|1.00×|64|0.0001|5e-05|converged|", self.page)
