@@ -152,7 +152,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                 ? solve_and_measure_reference(&set, settings, &solution, &measured, failure)
                 : solve_and_measure(arguments->solver, &set, settings, variant, &solution,
                                     &measured, failure)) &&
-           (!arguments->output || write_set(arguments->output, &set, &solution, failure));
+           (!arguments->output ||
+            write_solved_set(arguments->output, &set, &solution, settings.bounce_below, failure));
     progress_end();
     enum exit_status status = good ? EXIT_GOOD : EXIT_BAD_INPUT;
     if (good) {

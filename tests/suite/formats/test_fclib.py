@@ -174,6 +174,12 @@ class Fclib(ProblemCase):
         self.carom("generate", "mixed", "-o", "below.fclib")
         self.assertNotEqual(*[self.load(name)[0].w for name in ("plain.fclib", "below.fclib")])
 
+    def test_the_option_bounce_below_is_folded_in(self):
+        self.carom("solve", self.mixed(), *TO_THE_END, "--bounce-below=-1.2", "-o", "out.fclib")
+        problem, _ = self.load("out.fclib")
+        v, _, r = self.solution("out.fclib", problem)
+        self.assertLess(problem.error(v, r), 1e-6)
+
     def test_a_set_with_no_contacts_is_written(self):
         self.carom("solve", self.write("one.csv", "x,y,r,m,vx\n0,0,1,2,3\n"), "-o", "out.fclib")
         self.assertEqual(self.json("solve", "out.fclib")["energy_after"], 9)
