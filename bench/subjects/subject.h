@@ -98,29 +98,28 @@ struct subject_ops {
 struct subject {
     const struct subject_ops *ops;
     /* Only in the stage `converge`. Solves with this cap on the sweeps, judges the answer, and sets
-     * `reached`. It is ready whatever the verdict. The cap never falls from one call to the next.
-     */
+     * `reached`. It is ready whatever the verdict. A later call never has a lower cap. */
     enum readiness (*attempt)(struct subject *self, struct fixture *fixture, int cap,
                               struct failure *failure);
-    enum role role;
     size_t problem;              /* which of those in its rounds */
     const struct method *method; /* null for a limit, and for a peer that has a law of its own */
-    enum precision precision;
-    unsigned stages;
-    char name[128]; /* "avx2/tiled/threads:2" */
+    char name[128];              /* "avx2/tiled/threads:2" */
     const char *kernel;
     char schedule[32];       /* for a limit, its size */
     struct variant variant;  /* only the threads, unless it is a variant */
     size_t width;            /* floats in its vectors */
     const void *description; /* what the ops need to know before `prepare` */
     void *state;
+    enum precision precision;
+    enum role role;
+    unsigned stages;
 
     /* Set by `prepare`. */
+    bool is_default;        /* what the library chooses when given no options */
     double units;           /* contacts, bytes or operations in one iteration */
     uint64_t checksum;      /* of a verified result */
     struct attempt reached; /* only where it runs to a tolerance */
     double solver_bytes;    /* 0 if not known */
-    bool is_default;        /* what the library chooses when given no options */
     size_t touching;        /* a peer's own count of pairs */
     struct quality quality; /* a peer's own, in a scene */
 };
