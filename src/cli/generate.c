@@ -24,13 +24,13 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }
 
-const struct command command_generate = {
-    "generate",
-    "INPUT -o PATH",
-    "Writes a set as a folder of tables, or as HDF5 if PATH ends in .h5.",
-    "carom generate pile:100k,seed=3 -o pile",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_PRECISION,
-    1,
-    1,
-    run,
-    NULL};
+const struct command command_generate = {"generate",
+                                         "INPUT -o PATH",
+                                         "Writes a set as a folder of tables, or as HDF5 or "
+                                         "FCLIB.\nFor those, PATH ends in .h5 or .fclib.",
+                                         "carom generate pile:100k,seed=3 -o pile",
+                                         TAKES_INPUT | TAKES_OUTPUT | TAKES_PRECISION,
+                                         1,
+                                         1,
+                                         run,
+                                         NULL};

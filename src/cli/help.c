@@ -9,7 +9,8 @@
 
 static const char about_inputs[] =
     "INPUT is a folder with bodies.csv and contacts.csv, a table of bodies, a LAMMPS dump\n"
-    "or data file, a set in HDF5, or a generated set such as pile:100k,seed=3,shuffle=1.";
+    "or data file, a set in HDF5, a global problem of Siconos or FCLIB, or a generated set\n"
+    "such as pile:100k,seed=3,shuffle=1 or hex:4k,state=rest.";
 
 void print_usage(const struct command *const *commands, FILE *stream)
 {

@@ -1,4 +1,4 @@
-/* One file, told by its content: LAMMPS or XYZ. Its size picks the options. */
+/* One file, told by its content: LAMMPS, XYZ or Siconos. Its size picks the options. */
 #include "target.h"
 
 #include <math.h>

@@ -106,8 +106,8 @@ static bool write_tables(const char *path, const struct set *set, const struct s
         /* These columns are the next warm start, which in a step is not the total. */
         memcpy(shown.contact + CONTACT_JN, set_is_step(set) ? solution->warm : solution->impulse,
                sizeof solution->impulse);
-        shown.contact[CONTACT_JR].singles =
-            set->contact[CONTACT_ROLLING_RESISTANCE].singles ? solution->warm[2].singles : NULL;
+        shown.contact[CONTACT_JR] =
+            reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]) ? solution->warm[2] : NO_REALS;
     }
     struct output_table tables[SET_PARTS];
     const bool good = (output_tables_describe(tables, &shown, solution) ||

@@ -123,12 +123,25 @@ static void describe_growth(const struct set *set, size_t row, struct failure *m
     append(message->text, sizeof message->text, " keeps growing; ");
 }
 
+static bool bounces_with_unlike_friction(const struct set *set)
+{
+    bool found = false;
+    for (size_t row = 0; row < set->contacts && !found; row++)
+        found = set_contact_value(set, CONTACT_FRICTION, row) > 0 &&
+                set_contact_value(set, CONTACT_RESTITUTION, row) !=
+                    set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
+    return found;
+}
+
 static const char *advice(const struct set *set, struct settings settings, carom_verdict verdict)
 {
     if (verdict == CAROM_VERDICT_STALLED)
         return set->precision == PRECISION_SINGLE
                    ? "Rounding allows no better; try --precision double"
                    : "Rounding allows no better; try a looser tolerance";
+    if (method_of(settings) == &method_momentum && bounces_with_unlike_friction(set))
+        return "The cap came first; try more --sweeps, but with restitution and friction a packing "
+               "may have no solution";
     return method_of(settings) == &method_momentum
                ? "The cap came first; try more --sweeps"
                : "The cap came first; try --method momentum, or more --sweeps";
