@@ -45,15 +45,19 @@ static bool is_like_plain(const struct subject *subject)
     return subject->method == &method_gauss_seidel && subject->precision == PRECISION_SINGLE;
 }
 
-struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed)
+const struct timed_case *plain_for(const struct rounds *rounds, const struct timed_case *timed)
 {
     /* A peer counts two boxes' two points as one contact, so its unit is not the baseline's. */
     bool comparable = rounds->set &&
                       !(timed->subject->role == ROLE_PEER && rounds->set->outline == OUTLINE_BOXES);
     if (timed->stage != TIMED_CONVERGE && timed->subject->role == ROLE_VARIANT)
         comparable &= is_like_plain(timed->subject);
-    return speed_up(rounds, timed,
-                    comparable ? find(rounds, ROLE_BASELINE, timed->stage, 1, 0) : NULL);
+    return comparable ? find(rounds, ROLE_BASELINE, timed->stage, 1, 0) : NULL;
+}
+
+struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed)
+{
+    return speed_up(rounds, timed, plain_for(rounds, timed));
 }
 
 static const struct timed_case *counterpart(const struct rounds *rounds,
@@ -62,8 +66,9 @@ static const struct timed_case *counterpart(const struct rounds *rounds,
 {
     for (const struct timed_case *other = rounds->cases; other < rounds->cases + rounds->case_count;
          other++)
-        if (other != timed && other->subject->role == ROLE_VARIANT && other->stage == timed->stage &&
-            other->subject->method == method && other->subject->precision == precision &&
+        if (other != timed && other->subject->role == ROLE_VARIANT &&
+            other->stage == timed->stage && other->subject->method == method &&
+            other->subject->precision == precision &&
             strcmp(other->subject->name, timed->subject->name) == 0)
             return other;
     return NULL;
@@ -90,6 +95,12 @@ const struct quality *case_quality(const struct rounds *rounds, const struct tim
                                                : &scene->quality;
 }
 
+bool has_equal_quality(const struct rounds *rounds, const struct timed_case *timed,
+                       const struct timed_case *peer)
+{
+    return quality_is_equal(*case_quality(rounds, timed), *case_quality(rounds, peer));
+}
+
 const struct timed_case *next_peer(const struct rounds *rounds, const struct timed_case *timed,
                                    const struct timed_case *previous)
 {
@@ -111,7 +122,8 @@ struct cost case_cost(const struct rounds *rounds, const struct timed_case *time
 {
     const struct subject *subject = timed->subject;
     /* The baseline skips the pairs that separate, so the count of operations is not its own. */
-    if (subject->role > ROLE_BASELINE || set_is_step(rounds->set) || timed->stage == TIMED_CONVERGE || !is_like_plain(subject) ||
+    if (subject->role > ROLE_BASELINE || set_is_step(rounds->set) ||
+        timed->stage == TIMED_CONVERGE || !is_like_plain(subject) ||
         (subject->role == ROLE_BASELINE && rounds->set->pair_step))
         return (struct cost){NAN, NAN};
     const bool stays_in_cache =
@@ -139,37 +151,88 @@ struct limit_share limit_share(const struct rounds *rounds, const struct timed_c
                               : (struct limit_share){"arithmetic", computing};
 }
 
-static double margin(const struct rounds *rounds, const struct timed_case *timed,
-                     const struct timed_case *against)
+/* Returns for how many rounds there is one: all, or none. */
+static size_t find_prices(double prices[MOST_REPETITIONS], const struct rounds *rounds,
+                          struct pricing pricing, const struct timed_case *first)
 {
-    return speed_up(rounds, timed, against).median;
+    const struct timed_case *later =
+        first && pricing.reuse > 1 ? case_of(rounds, first->subject, TIMED_SOLVE) : first;
+    for (size_t k = 0; later && k < rounds->count; k++)
+        prices[k] = price_of(pricing, first->ns_per_unit[k], later->ns_per_unit[k]);
+    return later ? rounds->count : 0;
 }
 
-static bool is_ranked(const struct timed_case *timed, enum timed_stage stage)
+struct estimate case_price(const struct rounds *rounds, struct pricing pricing,
+                           const struct timed_case *timed)
 {
-    return timed->stage == stage && timed->subject->role == ROLE_VARIANT && timed->subject->problem == 0;
+    double prices[MOST_REPETITIONS];
+    return estimate_median(prices, find_prices(prices, rounds, pricing, timed));
 }
 
-struct ranking rank_variants(const struct rounds *rounds, enum timed_stage stage)
+struct estimate price_margin(const struct rounds *rounds, struct pricing pricing,
+                             const struct timed_case *timed, const struct timed_case *against)
+{
+    double own[MOST_REPETITIONS], other[MOST_REPETITIONS];
+    return estimate_ratio(other, own,
+                          find_prices(own, rounds, pricing, timed)
+                              ? find_prices(other, rounds, pricing, against)
+                              : 0);
+}
+
+static double margin(const struct rounds *rounds, struct pricing pricing,
+                     const struct timed_case *timed, const struct timed_case *against)
+{
+    return price_margin(rounds, pricing, timed, against).median;
+}
+
+static bool is_ranked(const struct rounds *rounds, struct pricing pricing,
+                      const struct timed_case *timed)
+{
+    return timed->stage == pricing.first && timed->subject->role == ROLE_VARIANT &&
+           (timed->subject->problem == 0 || timed->stage == TIMED_CONVERGE) &&
+           isfinite(case_price(rounds, pricing, timed).median);
+}
+
+/* One that beats all the others takes the lead in its turn, and keeps it. */
+static void challenge(const struct rounds *rounds, struct pricing pricing,
+                      const struct timed_case **leader, const struct timed_case *timed)
+{
+    if (!*leader || margin(rounds, pricing, *leader, timed) < 1)
+        *leader = timed;
+}
+
+struct ranking rank_variants(const struct rounds *rounds, struct pricing pricing)
 {
     const struct timed_case *end = rounds->cases + rounds->case_count;
-    struct ranking top = {NULL, NULL, NULL};
-    /* One that beats all the others takes the lead in its turn, and keeps it. */
+    struct ranking top = {.best = NULL};
+    for (const struct timed_case *timed = rounds->cases; timed < end; timed++)
+        if (is_ranked(rounds, pricing, timed))
+            challenge(rounds, pricing, &top.best, timed);
+    if (!top.best)
+        return top;
+    const size_t problem = top.best->subject->problem;
     for (const struct timed_case *timed = rounds->cases; timed < end; timed++) {
-        if (!is_ranked(timed, stage))
+        if (!is_ranked(rounds, pricing, timed) || timed->subject->problem != problem)
             continue;
         if (timed->subject->is_default)
             top.by_default = timed;
-        if (!top.best || margin(rounds, top.best, timed) < 1)
-            top.best = timed;
+        challenge(rounds, pricing,
+                  timed->subject->variant.threads > 1 ? &top.threaded : &top.one_thread, timed);
     }
     /* Three in a tie can each beat the next. That is no reason to leave the default. */
-    if (margin(rounds, top.best, top.by_default) < 1)
-        top.best = top.by_default;
-    for (const struct timed_case *timed = rounds->cases; timed < end; timed++)
-        if (is_ranked(timed, stage) && timed != top.best && margin(rounds, top.best, timed) >= 1 &&
-            (!top.runner_up ||
-             margin(rounds, top.best, timed) < margin(rounds, top.best, top.runner_up)))
+    if (top.by_default)
+        challenge(rounds, pricing, &top.best, top.by_default);
+    *(top.best->subject->variant.threads > 1 ? &top.threaded : &top.one_thread) = top.best;
+    double closest = INFINITY;
+    for (const struct timed_case *timed = rounds->cases; timed < end; timed++) {
+        if (!is_ranked(rounds, pricing, timed) || timed->subject->problem != problem ||
+            timed == top.best)
+            continue;
+        const double lead = margin(rounds, pricing, top.best, timed);
+        if (lead >= 1 && lead < closest) {
             top.runner_up = timed;
+            closest = lead;
+        }
+    }
     return top;
 }

@@ -2,6 +2,7 @@
 #ifndef CAROM_BENCH_ANALYSIS_RANKING_H
 #define CAROM_BENCH_ANALYSIS_RANKING_H
 
+#include "bench/harness/price.h"
 #include "bench/harness/rounds.h"
 #include "bench/subjects/cost_model.h"
 
@@ -15,7 +16,9 @@ struct estimate case_time(const struct rounds *rounds, const struct timed_case *
 struct estimate speed_up(const struct rounds *rounds, const struct timed_case *timed,
                          const struct timed_case *against);
 
-/* At a fixed count of sweeps, only a case of its own method and precision has one, or a peer's. */
+/* The baseline's case in the same stage, or null. At a fixed count of sweeps, only a case of its
+ * own method and precision has one, or a peer's. */
+const struct timed_case *plain_for(const struct rounds *rounds, const struct timed_case *timed);
 struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed);
 
 /* The same variant's case in the same stage, with another method or precision. Null if there is
@@ -28,8 +31,13 @@ const struct timed_case *in_single_precision(const struct rounds *rounds,
 /* Null unless it is a step of a scene that was run. */
 const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed);
 
-/* The peers' steps, or solves to a tolerance, that a variant's is compared with, one by one: start with a null `previous`.
- * Each is on as many threads as the variant, or on one if the peer has no more. */
+/* Of two steps that each have a quality. */
+bool has_equal_quality(const struct rounds *rounds, const struct timed_case *timed,
+                       const struct timed_case *peer);
+
+/* The peers' steps, or solves to a tolerance, that a variant's is compared with, one by one: start
+ * with a null `previous`. Each is on as many threads as the variant, or on one if the peer has no
+ * more. */
 const struct timed_case *next_peer(const struct rounds *rounds, const struct timed_case *timed,
                                    const struct timed_case *previous);
 
@@ -44,12 +52,21 @@ struct limit_share {
 
 struct limit_share limit_share(const struct rounds *rounds, const struct timed_case *timed);
 
-/* Variants' cases in one stage of the first problem. Any may be null. They are judged as margins are quoted, by ratios
- * within rounds, so the best is never behind the other two. */
+/* These take cases in the pricing's first stage. The margin is how many times as cheap `timed` is,
+ * or NaN if either is null or lacks a stage. */
+struct estimate case_price(const struct rounds *rounds, struct pricing pricing,
+                           const struct timed_case *timed);
+struct estimate price_margin(const struct rounds *rounds, struct pricing pricing,
+                             const struct timed_case *timed, const struct timed_case *against);
+
+/* Variants' cases in the pricing's first stage. Any may be null. They are of the first problem, or
+ * to a tolerance of that with the best method and precision. They are judged as margins are quoted,
+ * by ratios within rounds, so the best is never behind the runner-up or the default. */
 struct ranking {
     const struct timed_case *best, *runner_up, *by_default;
+    const struct timed_case *one_thread, *threaded; /* the best on one thread, and on more */
 };
 
-struct ranking rank_variants(const struct rounds *rounds, enum timed_stage stage);
+struct ranking rank_variants(const struct rounds *rounds, struct pricing pricing);
 
 #endif

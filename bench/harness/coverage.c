@@ -42,7 +42,7 @@ static unsigned stages_for_sweeps(const struct selection *ranked, const struct s
                                                                             : 0;
 }
 
-/* What is not ranked never has the stage `solve`, so it is never recommended. */
+/* What is not ranked has neither `solve` nor `total`, so it is never recommended. */
 static unsigned stages_for_ranking(const struct selection *ranked, const struct subject *subject)
 {
     return subject->role <= ROLE_BASELINE && is_ranked(ranked, subject)
@@ -62,7 +62,7 @@ unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
         return stages_for_ranking(ranked, subject);
     case COVER_BRIEF_RANKING:
         return stages_for_ranking(ranked, subject) &
-               (has_narrow_kernel(ranked, subject) ? STAGE_BIT(TIMED_SOLVE) : ~0u);
+               (has_narrow_kernel(ranked, subject) ? ~STAGE_BIT(TIMED_SWEEP) : ~0u);
     case COVER_SWEEPS:
         return stages_for_sweeps(ranked, set, subject);
     case COVER_REPORT:

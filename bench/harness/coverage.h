@@ -11,7 +11,7 @@ enum coverage {
     COVER_EVERYTHING,
     /* The ranked variants and the baseline, in the stages sweep, solve and total. */
     COVER_RANKING,
-    /* The same, but a narrow kernel has only its solve, by which it is ranked. */
+    /* The same, but a narrow kernel has only the last two, by which it is ranked. */
     COVER_BRIEF_RANKING,
     /* Sweeps alone: theirs, the peers', and the widest kernel's at every count of threads and
      * placement. The limits too. A large set has no peers and no narrow kernels. */

@@ -20,6 +20,7 @@ struct rounds_options {
     int repetitions;      /* 0 for as many as end by the deadline, from 3 to 9 */
     uint64_t deadline;    /* by clock_ns */
     double least_seconds; /* spent on one repetition of one case */
+    int reuse;            /* solves that share a plan, for the ranking */
 };
 
 enum { CASE_NAME_BYTES = 704, SUFFIX_BYTES = 192 };
@@ -51,7 +52,7 @@ struct rounds {
     struct timed_case *cases;
     struct refusal *refusals;
     size_t subject_count, case_count, refusal_count;
-    size_t count;              /* of the rounds that have run */
+    size_t count;                       /* of the rounds that have run */
     char settings_suffix[SUFFIX_BYTES]; /* of the first problem, such as "/sweeps:4" */
     const char *ordering;
     size_t colour_size[COLOURS + 1];

@@ -47,3 +47,20 @@ struct estimate estimate_ratio(const double *numerators, const double *denominat
         ratios[k] = numerators[k] / denominators[k];
     return estimate_median(ratios, count);
 }
+
+enum standing standing_of(struct estimate speed_up)
+{
+    if (speed_up.low == speed_up.high && speed_up.low != 1)
+        return STANDING_UNDECIDED;
+    if (speed_up.low >= 1 / (1 + TIE_BAND) && speed_up.high <= 1 + TIE_BAND)
+        return STANDING_TIE;
+    return speed_up.low > 1    ? STANDING_AHEAD
+           : speed_up.high < 1 ? STANDING_BEHIND
+                               : STANDING_UNDECIDED;
+}
+
+const char *standing_name(enum standing standing)
+{
+    static const char *const names[] = {"undecided", "tie", "ahead", "behind"};
+    return names[standing];
+}

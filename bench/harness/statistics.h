@@ -19,4 +19,14 @@ struct estimate estimate_median(const double *values, size_t count);
 /* Of the ratios within each round, so that drift between rounds cancels. */
 struct estimate estimate_ratio(const double *numerators, const double *denominators, size_t count);
 
+/* Times within this share of each other are tied. */
+#define TIE_BAND 0.02
+
+/* What the interval of a ratio shows. It is a tie only if all of it lies in the band. One that
+ * holds 1 and leaves the band is undecided, as is the ratio in a single round. */
+enum standing { STANDING_UNDECIDED, STANDING_TIE, STANDING_AHEAD, STANDING_BEHIND };
+
+enum standing standing_of(struct estimate speed_up);
+const char *standing_name(enum standing standing);
+
 #endif

@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "bench/analysis/ranking.h"
+#include "recommendation.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 
@@ -9,8 +10,8 @@
 void results_open(struct results *results, json_t *context)
 {
     json_object_set_new(context, "format_version", json_integer(RESULTS_FORMAT_VERSION));
-    results->full = json_pack("{s:o, s:[], s:[], s:[], s:[]}", "context", context, "sets", "convergence", "error_curves",
-                              "benchmarks");
+    results->full = json_pack("{s:o, s:[], s:[], s:[], s:[]}", "context", context, "sets",
+                              "convergence", "error_curves", "benchmarks");
     results->summary = json_copy(results->full);
     json_object_set_new(results->summary, "benchmarks", json_array());
     json_object_set_new(results->full, "pictures", json_array());
@@ -30,14 +31,6 @@ static void set_if_known(json_t *object, const char *key, double value)
         json_object_set_new(object, key, json_real(value));
 }
 
-json_t *json_estimate(struct estimate estimate)
-{
-    if (!isfinite(estimate.median))
-        return json_null();
-    return json_pack("{s:o, s:o, s:o}", "median", json_number(estimate.median), "low",
-                     json_number(estimate.low), "high", json_number(estimate.high));
-}
-
 json_t *json_set_name(const struct set *set)
 {
     char name[sizeof set->label + sizeof set->suffix] = "";
@@ -48,8 +41,9 @@ json_t *json_set_name(const struct set *set)
 static json_t *with_method(json_t *object, const struct subject *subject)
 {
     if (subject->method)
-        json_object_update_new(object, json_pack("{s:s, s:s}", "method", method_name(subject->method),
-                                                 "precision", precision_name(subject->precision)));
+        json_object_update_new(object,
+                               json_pack("{s:s, s:s}", "method", method_name(subject->method),
+                                         "precision", precision_name(subject->precision)));
     return object;
 }
 
@@ -63,11 +57,11 @@ static json_t *describe_solver(const char *name, const struct subject *subject)
 
 void describe_attempt(json_t *object, const struct attempt *attempt)
 {
-    json_object_update_new(object, json_pack("{s:i, s:o, s:o, s:s}", "sweeps", attempt->sweeps,
-                                             "residual", json_number(attempt->answer.residual),
-                                             "relative_residual",
-                                             json_number(attempt->answer.relative_residual),
-                                             "verdict", carom_verdict_name(attempt->verdict)));
+    json_object_update_new(object,
+                           json_pack("{s:i, s:o, s:o, s:s}", "sweeps", attempt->sweeps, "residual",
+                                     json_number(attempt->answer.residual), "relative_residual",
+                                     json_number(attempt->answer.relative_residual), "verdict",
+                                     carom_verdict_name(attempt->verdict)));
 }
 
 /* The parts of a case's name, each by itself. */
@@ -81,12 +75,6 @@ static json_t *describe_fields(const struct rounds *rounds, const struct timed_c
                      timed->stage == TIMED_LIMIT ? "size" : "schedule", subject->schedule,
                      "placement", placement_name(variant->placement), "tile",
                      variant->tile ? json_integer(variant->tile) : NULL);
-}
-
-static bool has_equal_quality(const struct rounds *rounds, const struct timed_case *timed,
-                              const struct timed_case *peer)
-{
-    return quality_is_equal(*case_quality(rounds, timed), *case_quality(rounds, peer));
 }
 
 static void add_ratio(json_t *row, const char *key, const struct timed_case *timed,
@@ -211,41 +199,6 @@ static void add_case(struct results *results, const struct rounds *rounds,
     json_array_append_new(json_object_get(results->summary, "benchmarks"), summary);
 }
 
-static json_t *name_of(const struct timed_case *timed)
-{
-    return timed ? json_string(timed->subject->name) : json_null();
-}
-
-static json_t *describe_recommendation(const struct rounds *rounds)
-{
-    const struct ranking top = rank_variants(rounds, ranked_stage(rounds->set));
-    if (!top.best)
-        return json_null();
-    const struct subject *best = top.best->subject;
-    json_t *speed_ups = json_object();
-    for (enum timed_stage stage = TIMED_SWEEP; stage <= TIMED_TOTAL; stage++)
-        if (stage != TIMED_STORE && case_of(rounds, best, stage))
-            json_object_set_new(
-                speed_ups, stage_name(stage),
-                json_estimate(speed_up_over_plain(rounds, case_of(rounds, best, stage))));
-    char flags[256] = "";
-    variant_flags(best->variant, flags, sizeof flags);
-    json_t *over_peers = set_is_step(rounds->set) ? json_array() : NULL;
-    for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, top.best, peer));)
-        json_array_append_new(
-            over_peers, json_pack("{s:o, s:o, s:b}", "variant", name_of(peer), "margin",
-                                  json_estimate(speed_up(rounds, top.best, peer)), "equal_quality",
-                                  has_equal_quality(rounds, top.best, peer)));
-    return json_pack(
-        "{s:o, s:s, s:s, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o*}", "variant", name_of(top.best),
-        "flags", flags + 1, "kernel", best->variant.kernel->name, "schedule",
-        schedule_name(best->variant.schedule), "threads", best->variant.threads, "over_plain",
-        speed_ups, "runner_up", name_of(top.runner_up), "over_runner_up",
-        json_estimate(speed_up(rounds, top.best, top.runner_up)), "default",
-        name_of(top.by_default), "over_default",
-        json_estimate(speed_up(rounds, top.best, top.by_default)), "over_peers", over_peers);
-}
-
 static void add_refusal(json_t *entry, const struct refusal *refusal)
 {
     const struct subject *subject = refusal->subject;
@@ -263,11 +216,13 @@ static void add_refusal(json_t *entry, const struct refusal *refusal)
                     subject));
 }
 
-static json_t *describe_tolerance(const struct rounds_options *options)
+static json_t *describe_tolerance(const struct rounds *rounds)
 {
+    const struct rounds_options *options = rounds->options;
     const struct settings last = options->problems[options->problem_count - 1].settings;
-    return json_pack("{s:o, s:o, s:[]}", "tolerance", json_number(last.tolerance),
-                     "relative_tolerance", json_number(last.relative_tolerance), "unconverged");
+    return json_pack("{s:o, s:o, s:[], s:o}", "tolerance", json_number(last.tolerance),
+                     "relative_tolerance", json_number(last.relative_tolerance), "unconverged",
+                     "recommendation_to_tolerance", describe_recommendation_to_tolerance(rounds));
 }
 
 static json_t *describe_set(const struct rounds *rounds)
@@ -277,16 +232,16 @@ static json_t *describe_set(const struct rounds *rounds)
     for (size_t colour = 0; colour < COLOURS; colour++)
         if (rounds->colour_size[colour] > 0)
             json_array_append_new(sizes, json_count(rounds->colour_size[colour]));
-    json_t *entry = json_pack("{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o*}",
-                     "name", json_set_name(set), "settings_suffix", rounds->settings_suffix,
-                     "bodies", json_count(set->bodies), "contacts", json_count(set->contacts),
-                     "checksum", json_checksum(set_checksum(set)), "ordering", rounds->ordering,
-                     "sweeps", sweeps_of(rounds), "footprint_bytes", json_count(set_footprint(set)),
-                     "colour_sizes", sizes, "overflow",
-                     json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", json_array(),
-                     "failed", json_array(), "recommendation", describe_recommendation(rounds),
-                     "dt", set_is_step(set) ? json_real(set->capture.settings.dt) : NULL);
-    json_object_update_new(entry, describe_tolerance(rounds->options));
+    json_t *entry = json_pack(
+        "{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o*}", "name",
+        json_set_name(set), "settings_suffix", rounds->settings_suffix, "bodies",
+        json_count(set->bodies), "contacts", json_count(set->contacts), "checksum",
+        json_checksum(set_checksum(set)), "ordering", rounds->ordering, "sweeps", sweeps_of(rounds),
+        "footprint_bytes", json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
+        json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", json_array(), "failed",
+        json_array(), "recommendation", describe_recommendation(rounds), "dt",
+        set_is_step(set) ? json_real(set->capture.settings.dt) : NULL);
+    json_object_update_new(entry, describe_tolerance(rounds));
     for (size_t k = 0; k < rounds->refusal_count; k++)
         add_refusal(entry, &rounds->refusals[k]);
     return entry;

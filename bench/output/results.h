@@ -30,8 +30,6 @@ void results_add_refusal(struct results *results, const struct set *set,
 void results_add_picture(struct results *results, const struct set *set, json_t *picture);
 void results_close(struct results *results);
 
-/* Null if its median is not a number. */
-json_t *json_estimate(struct estimate estimate);
 /* Adds the sweeps, the residuals and the verdict. */
 void describe_attempt(json_t *object, const struct attempt *attempt);
 json_t *json_set_name(const struct set *set);

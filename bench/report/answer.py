@@ -1,14 +1,21 @@
 """The top of the page: which variant to use, by what margin, and whether all were verified."""
 
 import converge
-from estimate import Estimate, plural
+from estimate import Estimate, plural, standing
 from exhibits import Exhibits
 from model import Case, Machine, Recommendation, TimedSet, grouped, without_solver
 from palette import Palette
 from section import NOTHING, Html, figure, folded, joined, prose, tag, tile, variant_chip
 
 Choice = tuple[TimedSet, Recommendation]
-STAGE_NAMES = {"solve": "in a solve", "total": "with planning", "sweep": "in sweeps alone"}
+STAGE_NAMES = {"total": "with planning", "solve": "in a solve alone", "sweep": "in sweeps alone"}
+DOUBTS = {"tie": "a tie, ", "undecided": "undecided, "}
+RELATIONS = {
+    "ahead": ("It leads ", " by "),
+    "behind": ("It trails ", ", at "),
+    "tie": ("It ties with ", ", at "),
+    "undecided": ("Whether it beats ", " is undecided, at "),
+}
 
 
 def kernels_timed(timed_set: TimedSet) -> int:
@@ -26,15 +33,43 @@ def choices(machine: Machine) -> list[Choice]:
     ]
 
 
-def is_tie(margin: Estimate) -> bool:
-    return margin.low <= 1
+def judged(margin: Estimate | None) -> Html:
+    lead = DOUBTS.get(standing(margin)) if margin else None
+    return joined([lead, figure(margin, "×")]) if lead else figure(margin, "×")
 
 
 def against(name: str, margin: Estimate | None) -> Html:
-    if margin is None:
-        return NOTHING
-    lead = joined(["a tie, ", figure(margin, "×")]) if is_tie(margin) else figure(margin, "×")
-    return joined([lead, tag("code", name, class_="under")])
+    return joined([judged(margin), tag("code", name, class_="under")]) if margin else NOTHING
+
+
+def relation(margin: Estimate, *rival: str) -> list[str]:
+    before, after = RELATIONS[standing(margin)]
+    return [before, *rival, after, figure(margin, "×"), ". "]
+
+
+def judged_tile(margin: Estimate, meaning: str) -> Html:
+    doubt = DOUBTS.get(standing(margin), "").removesuffix(", ")
+    return tile(margin, f"{meaning}: {doubt}" if doubt else meaning)
+
+
+def like_against_like(choice: Recommendation) -> list[Html]:
+    """Plain has one thread, so the gain from more is kept apart from the gain over it."""
+    best = choice.one_thread or choice.threaded
+    if not best:
+        return []
+    threads = "one thread each" if best.threads == 1 else f"{best.threads} threads against one"
+    margins = {
+        meaning: best.over_plain[stage]
+        for stage, meaning in STAGE_NAMES.items()
+        if stage in best.over_plain
+    }
+    if (shared := best.over_plain.get("cost")) and shared not in margins.values():
+        margins = {f"in {choice.cost}": shared, **margins}
+    tiles = [judged_tile(gain, f"as fast as plain {m}, {threads}") for m, gain in margins.items()]
+    if choice.threaded and choice.threads_gain:
+        meaning = f"as fast on {choice.threaded.threads} threads as the best on one"
+        tiles.insert(1, judged_tile(choice.threads_gain, meaning))
+    return tiles
 
 
 def over_fastest_peer(timed_set: TimedSet, kernel: str) -> list[Html]:
@@ -44,34 +79,33 @@ def over_fastest_peer(timed_set: TimedSet, kernel: str) -> list[Html]:
     for own in sweeps:
         if peer and (own.kernel, own.threads, own.placement) == (kernel, peer.threads, ""):
             meaning = f"as fast as {peer.kernel} in sweeps, both on {plural(own.threads, 'thread')}"
-            return [tile(own.speed_over(peer), meaning)]
+            return [judged_tile(own.speed_over(peer), meaning)]
     return []
 
 
 def headline(timed_set: TimedSet, choice: Recommendation, palette: Palette, lead: str) -> Html:
-    tiles = [
-        tile(choice.over_plain[stage], f"as fast as plain {meaning}")
-        for stage, meaning in STAGE_NAMES.items()
-        if stage in choice.over_plain
-    ]
+    tiles = like_against_like(choice)
     tiles += over_fastest_peer(timed_set, choice.variant.split("/")[0])
     tiles += [
-        tile(margin, f"as fast as {peer} in a step, at {'equal' if equal else 'lower'} quality")
+        judged_tile(
+            margin, f"as fast as {peer} in a step, at {'equal' if equal else 'lower'} quality"
+        )
         for peer, margin, equal in choice.over_peers
     ]
     timed = sum(case.is_variant for case in timed_set.in_stage(timed_set.ranked_stage))
-    words: list[str] = [f"It solved {timed_set.name} fastest of {timed} variants. "]
+    words: list[str] = [f"On {timed_set.name}, it had the least cost of {timed} variants. "]
     if timed == 1:
-        words = [f"It is the only variant whose solve was timed on {timed_set.name}. "]
-    if margin := choice.over_runner_up:
-        words += ["It ties with " if is_tie(margin) else "It leads ", tag("code", choice.runner_up)]
-        words += [", at " if is_tie(margin) else " by ", figure(margin, "×"), ". "]
+        words = [f"It is the only variant that was ranked on {timed_set.name}. "]
+    words.append(f"The cost is {choice.cost}. ")
+    if choice.over_runner_up and choice.runner_up != choice.default:
+        words += relation(choice.over_runner_up, tag("code", choice.runner_up))
     if choice.default == choice.variant:
-        words.append("The library chooses it by default.")
-    elif margin := choice.over_default:
-        words += ["The library's default is ", tag("code", choice.default)]
-        words += [", which is as good: " if is_tie(margin) else ", which it leads by "]
-        words += [figure(margin, "×"), "."]
+        words.append("The library chooses it by default. ")
+    elif choice.over_default:
+        default = tag("code", choice.default)
+        words += relation(choice.over_default, "the library's default ", default)
+    if choice.one_thread and choice.one_thread.variant != choice.variant:
+        words += ["The best on one thread is ", tag("code", choice.one_thread.variant), "."]
     return joined(
         [
             tag("p", lead, variant_chip(choice.variant, palette), class_="verdict"),
@@ -143,16 +177,16 @@ def card(machine: Machine, palette: Palette, warnings: int) -> Html:
 def choice_row(
     timed_set: TimedSet, choice: Recommendation, whose: str, palette: Palette
 ) -> list[str]:
-    solve = timed_set.find(timed_set.ranked_stage, choice.variant)
+    gains = choice.one_thread.over_plain if choice.one_thread else {}
     variants = sum(case.is_variant for case in timed_set.in_stage(timed_set.ranked_stage))
-    timed = f"of {plural(variants, 'variant')}"
+    timed = f"of {plural(variants, 'variant')}, by {choice.cost}"
     is_default = choice.default == choice.variant
     return [
         joined([timed_set.name, tag("span", whose, class_="under")]),
         joined([variant_chip(choice.variant, palette), tag("span", timed, class_="under")]),
-        figure(solve.time if solve else None),
-        figure(choice.over_plain.get("solve"), "×"),
-        figure(choice.over_plain.get("total"), "×"),
+        figure(choice.time),
+        judged(gains.get("cost") or gains.get("total") or gains.get("solve")),
+        judged(choice.threads_gain),
         against(choice.runner_up, choice.over_runner_up),
         "is the default" if is_default else against(choice.default, choice.over_default),
     ]
@@ -166,8 +200,7 @@ def by_set(machines: list[Machine], palette: Palette, exhibits: Exhibits) -> Htm
     for machine, timed_set, choice in found:
         whose = machine.label if len(machines) > 1 else ""
         rows[kernels_timed(timed_set) > 1].append(choice_row(timed_set, choice, whose, palette))
-    work = "Solve or step" if any(entry[1].is_step for entry in found) else "Solve"
-    header = ["Set", "Fastest", f"{work}, ns per contact", "Over plain", "With planning"]
+    header = ["Set", "Fastest", "Cost, ns per contact", "One thread over plain", "Threads add"]
     header += ["Over the runner-up", "Over the default"]
     many, alone = (
         exhibits.table(title, header, rows[k], "choices") if rows[k] else Html()

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+TIE_BAND = 0.02
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -26,6 +28,15 @@ class Estimate:
 
 def exactly(value: float) -> Estimate:
     return Estimate(value, value, value)
+
+
+def standing(speed_up: Estimate) -> str:
+    """What a ratio's interval shows, as bench/harness/statistics.c judges it."""
+    if speed_up.low == speed_up.high != 1:
+        return "undecided"
+    if speed_up.low >= 1 / (1 + TIE_BAND) and speed_up.high <= 1 + TIE_BAND:
+        return "tie"
+    return "ahead" if speed_up.low > 1 else "behind" if speed_up.high < 1 else "undecided"
 
 
 def short(value: float) -> str:

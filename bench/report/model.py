@@ -71,10 +71,24 @@ class Case:
 
 
 @dataclass
+class Best:
+    """The best variant on one thread, or on several."""
+
+    variant: str
+    threads: int
+    over_plain: dict[str, Estimate]  # by stage, and under "cost" in what is ranked
+
+
+@dataclass
 class Recommendation:
     variant: str
     flags: str  # that select it
-    over_plain: dict[str, Estimate]  # by stage
+    cost: str  # what the variants are ranked by, in words
+    stage: str  # the one that all the ranked variants have
+    time: Estimate | None  # its cost, in ns for each contact
+    one_thread: Best | None
+    threaded: Best | None
+    threads_gain: Estimate | None  # of the one over the other
     runner_up: str
     over_runner_up: Estimate | None
     default: str
@@ -119,7 +133,7 @@ class TimedSet:
 
     @property
     def ranked_stage(self) -> str:
-        return "step" if self.is_step else "solve"
+        return self.recommendation.stage if self.recommendation else "solve"
 
     def in_stage(self, stage: str) -> list[Case]:
         return [case for case in self.cases if case.stage == stage]

@@ -9,8 +9,10 @@ from pathlib import Path
 from document import SMALLEST, BadInput, Node, load, printable
 from estimate import Estimate, estimate, plural
 from model import (
+    BASELINE,
     METHOD,
     PRECISION,
+    Best,
     Body,
     Case,
     Convergence,
@@ -35,6 +37,7 @@ CASE_NAME = re.compile(
     r"(/placement:(?P<placement>[^/]+))?(/tile:\d+)?)"
     r"(?P<suffix>(/[^/]+)*?)(?P<settings_suffix>(/(sweeps|bounce_below):[^/]+)*)"
 )
+QUOTED_STAGES = ("total", "solve", "sweep")
 QUALITIES = ("sinking", "overlap", "jitter")
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 
@@ -101,12 +104,49 @@ def flags_in_name(variant: str) -> str:
     return " ".join(words + ["--" + setting.replace(":", " ") for setting in settings if setting])
 
 
-def read_recommendation(node: Node) -> Recommendation:
-    margins = {name: read_margin(node["over_plain"][name]) for name in ("sweep", "solve", "total")}
+def read_best(node: Node) -> Best | None:
+    if not node:
+        return None
+    margins = {stage: read_margin(node["over_plain"][stage]) for stage in QUOTED_STAGES}
+    margins["cost"] = read_margin(node["over_plain_in_cost"])
+    found = {stage: margin for stage, margin in margins.items() if margin}
+    return Best(node["variant"].text(), node["threads"].whole(), found)
+
+
+def recover_bests(timed_set: TimedSet, choice: Recommendation) -> None:
+    """Early files ranked by one stage, and did not set one thread apart."""
+
+    def best_of(case: Case | None) -> Best | None:
+        if not case:
+            return None
+        margins = {
+            stage: own.speed_over(plain)
+            for stage in QUOTED_STAGES
+            if (own := timed_set.find(stage, case.variant))
+            for plain in timed_set.in_stage(stage)
+            if plain.kernel == BASELINE
+        }
+        return Best(case.variant, case.threads, margins)
+
+    cases = [case for case in timed_set.in_stage(choice.stage) if case.is_variant]
+    cases.sort(key=lambda case: (case.variant != choice.variant, case.time.median))
+    alone = next((case for case in cases if case.threads == 1), None)
+    threaded = next((case for case in cases if case.threads > 1), None)
+    choice.time = cases[0].time if cases else None
+    choice.one_thread, choice.threaded = best_of(alone), best_of(threaded)
+    choice.threads_gain = threaded.speed_over(alone) if alone and threaded else None
+
+
+def read_recommendation(node: Node, is_step: bool) -> Recommendation:
     return Recommendation(
         node["variant"].text(),
         node["flags"].text("") or flags_in_name(node["variant"].text()),
-        {stage: margin for stage, margin in margins.items() if margin},
+        node["cost"]["meaning"].text("a whole step with its plan" if is_step else "a solve alone"),
+        node["cost"]["stage"].text("step" if is_step else "solve"),
+        read_margin(node["ns_per_contact"]),
+        read_best(node["one_thread"]),
+        read_best(node["threaded"]),
+        read_margin(node["threaded"]["over_one_thread"]),
         node["runner_up"].text(""),
         read_margin(node["over_runner_up"]),
         node["default"].text(""),
@@ -126,6 +166,7 @@ def read_timed_set(node: Node, name: str, file: str, precision: str) -> TimedSet
             for item in node[key].items()
         ]
 
+    choice = node["recommendation"]
     return TimedSet(
         name=name,
         file=file,
@@ -139,7 +180,7 @@ def read_timed_set(node: Node, name: str, file: str, precision: str) -> TimedSet
         footprint=node["footprint_bytes"].whole(0),
         skipped=refusals("skipped"),
         failed=refusals("failed"),
-        recommendation=read_recommendation(choice) if (choice := node["recommendation"]) else None,
+        recommendation=read_recommendation(choice, bool(node["dt"])) if choice else None,
         is_step=bool(node["dt"]),
         tolerance=read_tolerance(node),
     )
@@ -229,6 +270,8 @@ def read_timed_sets(entry: Node, rows: list[tuple[Node, Case]], file: str) -> li
         if found:
             timed_set.recommendation, timed_set.skipped, timed_set.failed = None, [], []
             timed_set.footprint *= timed_set.precision == found[0].precision
+        if timed_set.recommendation and not timed_set.recommendation.time:
+            recover_bests(timed_set, timed_set.recommendation)
         if not timed_set.footprint:
             recover_cost(timed_set)
         found.append(timed_set)

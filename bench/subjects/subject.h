@@ -23,12 +23,6 @@ enum timed_stage {
 #define STAGE_BIT(stage) (1u << (stage))
 #define STAGES_OF_A_SOLVE (STAGE_BIT(TIMED_STEP) - 1)
 
-/* The stage by which a set's variants are ranked. */
-static inline enum timed_stage ranked_stage(const struct set *set)
-{
-    return set_is_step(set) ? TIMED_STEP : TIMED_SOLVE;
-}
-
 static inline bool is_network(const struct set *set)
 {
     return !set->pair_step && !set_is_step(set);

@@ -4,184 +4,96 @@
 #include "lib/internal.h"
 #include "suite/util/json.h"
 #include "suite/util/progress.h"
-#include "suite/util/random.h"
 #include "suite/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CANDIDATES = 1024, SURVIVORS = 3 /* of each stage but the final */ };
-enum { FEWEST_ROUNDS = 3, STAGE_ROUNDS = 9, FINAL_ROUNDS = 31 };
-enum race_stage { KERNELS, SCHEDULES_AND_THREADS, TILES_AND_PLACEMENTS, FINAL, RACE_STAGES };
-
-struct candidate {
-    struct subject subject;
-    bool ready;
-    double costs[FINAL_ROUNDS]; /* in the current stage */
-    double score;               /* its cost over the fastest's, by the median round */
-};
+enum race_stage { KERNELS, SCHEDULES_AND_THREADS, TILES_AND_PLACEMENTS, FINAL };
 
 struct race_state {
     const struct race_options *options;
     struct race_result *result;
+    struct failure *failure;
     struct fixture fixture;
-    uint64_t deadline;
-    struct random random;
-    struct candidate *candidates, *by_default;
-    size_t candidate_count;
-    struct candidate *remaining[MOST_CANDIDATES]; /* those still in the stage; the leader first */
-    size_t count, rounds;
+    uint64_t began;
+    struct contest contest;
+    struct subject *subjects; /* one for each entrant */
 };
 
-/* Null if the race cannot go on. A variant is verified once. */
-static struct candidate *candidate_for(struct race_state *state, struct variant variant,
-                                       struct failure *failure)
+/* Null if the race cannot go on. A variant is verified once, and may win if it passes. */
+static struct entrant *entrant_for(struct race_state *state, struct variant variant,
+                                   struct failure *failure)
 {
     const struct problem *problem = &state->fixture.problem;
-    const struct subject subject =
+    struct contest *contest = &state->contest;
+    const struct subject named =
         (has_tolerance(problem->settings) ? converging_variant : variant_subject)(problem, variant);
-    for (size_t k = 0; k < state->candidate_count; k++)
-        if (strcmp(state->candidates[k].subject.name, subject.name) == 0)
-            return &state->candidates[k];
-    if (state->candidate_count == MOST_CANDIDATES) {
-        failure_write(failure, "there are over %d variants to race; shorten a list",
-                      MOST_CANDIDATES);
+    for (size_t k = 0; k < contest->entrant_count; k++)
+        if (strcmp(state->subjects[k].name, named.name) == 0)
+            return &contest->entrants[k];
+    if (contest->entrant_count == MOST_ENTRANTS) {
+        failure_write(failure, "there are over %d variants to race; shorten a list", MOST_ENTRANTS);
         return NULL;
     }
-    struct candidate *candidate = &state->candidates[state->candidate_count++];
-    candidate->subject = subject;
-    const enum readiness readiness = fixture_prepare(&state->fixture, &candidate->subject, failure);
-    candidate->ready = readiness == SUBJECT_READY;
-    state->result->raced += candidate->ready;
+    struct subject *subject = &state->subjects[contest->entrant_count];
+    struct entrant *entrant = &contest->entrants[contest->entrant_count++];
+    *subject = named;
+    const enum readiness readiness = fixture_prepare(&state->fixture, subject, failure);
+    entrant->variant = subject->variant;
+    entrant->may_win = readiness == SUBJECT_READY;
+    state->result->raced += entrant->may_win;
     if (readiness == SUBJECT_READY || readiness == SUBJECT_UNCONVERGED)
-        state->result->reached = candidate->subject.reached;
+        state->result->reached = subject->reached;
     if (readiness == SUBJECT_WRONG)
-        json_array_append_new(
-            state->result->failed,
-            json_pack("{s:s, s:o}", "variant", subject.name, "reason", json_text(failure->text)));
-    return readiness == SUBJECT_ERROR ? NULL : candidate;
-}
-
-static void include_in_stage(struct race_state *state, struct candidate *candidate)
-{
-    for (size_t k = 0; k < state->count; k++)
-        if (state->remaining[k] == candidate)
-            return;
-    if (candidate->ready)
-        state->remaining[state->count++] = candidate;
+        json_array_append_new(state->result->failed, json_pack("{s:s, s:o}", "variant", named.name,
+                                                               "reason", json_text(failure->text)));
+    return readiness == SUBJECT_ERROR ? NULL : entrant;
 }
 
 static bool add_variant(struct race_state *state, struct variant variant, struct failure *failure)
 {
     if (!variant.schedule || !variant.schedule->takes_tile)
         variant.tile = 0;
-    struct candidate *candidate = candidate_for(state, variant, failure);
-    if (candidate)
-        include_in_stage(state, candidate);
-    return candidate != NULL;
+    struct entrant *entrant = entrant_for(state, variant, failure);
+    if (entrant && entrant->may_win)
+        contest_enter(&state->contest, entrant);
+    return entrant != NULL;
 }
 
-/* Seconds for a solve and its share of a plan; negative if that failed. The first solve after a
- * plan finds other things in the cache, so it is timed with it. A turn is long enough for threads
- * that slept through the last one to settle. */
-static double cost_of(struct race_state *state, struct subject *subject, struct failure *failure)
+static double seconds_spent(void *context)
 {
-    const double least_seconds = 0.004, reuse = state->options->reuse;
+    return (double)(clock_ns() - ((const struct race_state *)context)->began) * 1e-9;
+}
+
+/* In nanoseconds for a contact. It is the mean over a turn, as in `run`: the median would hide the
+ * solves in which a thread waits for its core. */
+static double time_entrant(void *context, size_t entrant, double seconds)
+{
+    struct race_state *state = context;
     struct fixture *fixture = &state->fixture;
-    const bool plans = !fixture->problem.set->pair_step, warms_up = !converges_slowly(subject);
-    const struct turn total = {subject, plans ? TIMED_TOTAL : TIMED_SOLVE, least_seconds, warms_up},
-                      solve = {subject, TIMED_SOLVE, least_seconds, warms_up};
-    struct turn_time first, later;
-    if (!subject->ops->activate(subject, fixture, failure) ||
-        !fixture_time(fixture, total, &first, failure))
+    struct subject *subject = &state->subjects[entrant];
+    const struct pricing pricing = state->result->pricing;
+    const bool shares = pricing.reuse > 1, warms_up = !converges_slowly(subject);
+    const double each = shares ? seconds / 2 : seconds;
+    const struct turn planned = {subject, pricing.first, each, warms_up},
+                      solve = {subject, TIMED_SOLVE, each, warms_up};
+    struct turn_time first, later = {.mean = 0};
+    const double budget = 1e3 * state->options->seconds;
+    progress_show("racing", (size_t)fmin(1e3 * seconds_spent(state), budget), (size_t)budget + 1);
+    if (!subject->ops->activate(subject, fixture, state->failure) ||
+        !fixture_time(fixture, planned, &first, state->failure) ||
+        (shares && !fixture_time(fixture, solve, &later, state->failure)))
         return -1;
-    if (!plans || reuse == 1)
-        return first.median;
-    return fixture_time(fixture, solve, &later, failure)
-               ? (first.median + (reuse - 1) * later.median) / reuse
-               : -1;
+    return 1e9 * price_of(pricing, first.mean, later.mean) / subject->units;
 }
 
-static struct estimate ratio_of(const struct race_state *state, const struct candidate *candidate,
-                                const struct candidate *against)
+/* The heats leave most of the time to the final. */
+static bool run_heat(struct race_state *state)
 {
-    return estimate_ratio(candidate->costs, against->costs, state->rounds);
-}
-
-double race_sort_key(const struct variant *variant, double score)
-{
-    const int oddities = (variant->placement != CAROM_PLACEMENT_NONE) + (variant->tile != 0) +
-                         !variant->kernel->automatic;
-    return score <= 1 + RACE_TIE ? score + oddities + 4 * (variant->threads - CAROM_MAX_THREADS - 1)
-                                 : score;
-}
-
-static int by_sort_key(const void *left, const void *right)
-{
-    const struct candidate *one = *(struct candidate *const *)left,
-                           *other = *(struct candidate *const *)right;
-    const double a = race_sort_key(&one->subject.variant, one->score),
-                 b = race_sort_key(&other->subject.variant, other->score);
-    return (a > b) - (a < b);
-}
-
-/* Returns the fastest, which a tie may have put behind the leader. */
-static const struct candidate *rank(struct race_state *state)
-{
-    const struct candidate *fastest = state->remaining[0];
-    for (size_t k = 1; k < state->count; k++)
-        if (ratio_of(state, state->remaining[k], fastest).median < 1)
-            fastest = state->remaining[k];
-    for (size_t k = 0; k < state->count; k++)
-        state->remaining[k]->score = ratio_of(state, state->remaining[k], fastest).median;
-    qsort(state->remaining, state->count, sizeof(struct candidate *), by_sort_key);
-    return fastest;
-}
-
-/* One round can be spoilt by a neighbour, so the first few drop only those far behind. The
- * final keeps the runner-up and the default, for the margins. */
-static void drop_slow_candidates(struct race_state *state, bool final)
-{
-    static const double behind[] = {3, 1.3, 1.1, 1.05, 1 + RACE_TIE};
-    const double limit =
-        behind[state->rounds < COUNT_OF(behind) ? state->rounds - 1 : COUNT_OF(behind) - 1];
-    const struct candidate *fastest = rank(state);
-    size_t kept = 0;
-    for (size_t k = 0; k < state->count; k++)
-        if (ratio_of(state, state->remaining[k], fastest).low <= limit ||
-            (final && (k < 2 || state->remaining[k] == state->by_default)))
-            state->remaining[kept++] = state->remaining[k];
-    state->count = kept;
-}
-
-static bool run_stage(struct race_state *state, enum race_stage stage, struct failure *failure)
-{
-    const size_t most_rounds = stage == FINAL ? FINAL_ROUNDS : STAGE_ROUNDS;
-    const uint64_t now = clock_ns();
-    const uint64_t deadline =
-        now < state->deadline
-            ? now + (state->deadline - now) / (stage == FINAL ? 1 : RACE_STAGES + 1 - stage)
-            : now;
-    state->rounds = 0;
-    while ((state->count > 1 || stage == FINAL) && state->rounds < most_rounds &&
-           (state->rounds < FEWEST_ROUNDS || clock_ns() < deadline)) {
-        uint32_t order[MOST_CANDIDATES];
-        random_order(&state->random, order, state->count);
-        progress_show("racing",
-                      stage * (size_t)STAGE_ROUNDS + state->rounds * STAGE_ROUNDS / most_rounds,
-                      RACE_STAGES * (size_t)STAGE_ROUNDS);
-        for (size_t k = 0; k < state->count; k++) {
-            struct candidate *candidate = state->remaining[order[k]];
-            candidate->costs[state->rounds] = cost_of(state, &candidate->subject, failure);
-            if (candidate->costs[state->rounds] < 0)
-                return false;
-        }
-        state->rounds++;
-        drop_slow_candidates(state, stage == FINAL);
-    }
-    state->count = stage == FINAL || state->count < SURVIVORS ? state->count : SURVIVORS;
-    return true;
+    const double now = seconds_spent(state);
+    return contest_heat(&state->contest, now + (state->options->seconds - now) / 7);
 }
 
 static bool vary_schedule_and_threads(struct race_state *state, struct variant variant,
@@ -236,13 +148,13 @@ static bool vary_kernel(struct race_state *state, struct variant chosen, struct 
         variant.kernel = selection->kernels[k];
         good = add_variant(state, variant, failure);
     }
-    for (size_t k = 0; good && state->count == 0 && k < selection->kernel_count; k++) {
+    for (size_t k = 0; good && state->contest.count == 0 && k < selection->kernel_count; k++) {
         variant.kernel = selection->kernels[k];
         good = vary_schedule_and_threads(state, variant, failure);
     }
-    return good &&
-           (state->count > 0 || FAIL(failure, "%s: no variant that was asked for runs as named: %s",
-                                     state->fixture.problem.set->label, failure->text));
+    return good && (state->contest.count > 0 ||
+                    FAIL(failure, "%s: no variant that was asked for runs as named: %s",
+                         state->fixture.problem.set->label, failure->text));
 }
 
 static bool was_asked_for(const struct selection *selection, const struct problem *problem,
@@ -255,34 +167,11 @@ static bool was_asked_for(const struct selection *selection, const struct proble
     return false;
 }
 
-/* The default runs in the final for its margin, and can win only if the lists allow it. */
-static void take_result(struct race_state *state, bool default_may_win)
-{
-    struct race_result *result = state->result;
-    const struct candidate *best[2] = {NULL, NULL};
-    for (size_t k = 0, found = 0; k < state->count && found < 2; k++)
-        if (default_may_win || state->remaining[k] != state->by_default)
-            best[found++] = state->remaining[k];
-    if (!best[0])
-        return;
-    const struct estimate time = estimate_median(best[0]->costs, state->rounds);
-    const double scale = 1e9 / (double)state->fixture.problem.set->contacts;
-    result->winner = best[0]->subject.variant;
-    result->ns_per_contact =
-        (struct estimate){scale * time.median, scale * time.low, scale * time.high};
-    if (best[1])
-        result->runner_up =
-            (struct alternative){best[1]->subject.variant, ratio_of(state, best[1], best[0])};
-    if (state->by_default->ready)
-        result->by_default = (struct alternative){state->by_default->subject.variant,
-                                                  ratio_of(state, state->by_default, best[0])};
-}
-
 /* A kernel dropped in one unlucky stage is tried again, with the leader's other settings. */
 static bool cross_with_kernels(struct race_state *state, const struct kernel *const *kernels,
                                size_t count, struct failure *failure)
 {
-    struct variant variant = state->remaining[0]->subject.variant;
+    struct variant variant = state->contest.field[0]->variant;
     bool good = true;
     for (size_t k = 0; good && k < count; k++) {
         variant.kernel = kernels[k];
@@ -291,76 +180,62 @@ static bool cross_with_kernels(struct race_state *state, const struct kernel *co
     return good;
 }
 
-/* The best so far on each schedule, so that the final shows a margin over the alternatives. */
-static void include_best_of_each_schedule(struct race_state *state)
-{
-    const struct selection *selection = &state->options->selection;
-    for (size_t k = 0; k < selection->schedule_count; k++) {
-        struct candidate *best = NULL;
-        for (struct candidate *candidate = state->candidates;
-             candidate < state->candidates + state->candidate_count; candidate++)
-            if (candidate->score > 0 && candidate != state->remaining[0] &&
-                (!best || candidate->score < best->score) &&
-                (state->fixture.problem.set->pair_step ||
-                 candidate->subject.variant.schedule == selection->schedules[k]))
-                best = candidate;
-        if (best)
-            include_in_stage(state, best);
-    }
-}
-
 static bool run_stages(struct race_state *state, struct failure *failure)
 {
+    struct contest *contest = &state->contest;
+    const struct race_options *options = state->options;
     struct variant chosen = solver_chosen(state->fixture.solver);
     chosen.threads = state->fixture.by_default.threads;
-    state->by_default = candidate_for(state, chosen, failure);
+    struct entrant *usual = entrant_for(state, chosen, failure);
+    if (!usual)
+        return false;
     /* All that race have the same bits, so none would get further. */
     const carom_verdict verdict = state->result->reached.verdict;
-    if (state->by_default && verdict != CAROM_VERDICT_NONE && verdict != CAROM_VERDICT_CONVERGED)
+    if (verdict != CAROM_VERDICT_NONE && verdict != CAROM_VERDICT_CONVERGED)
         return true;
-    bool good = state->by_default && vary_kernel(state, chosen, failure) &&
-                run_stage(state, KERNELS, failure);
+    /* The default runs in the final for its margin, and can win only if the lists allow it. */
+    contest->by_default = usual->may_win ? usual : NULL;
+    usual->may_win &=
+        options->admits_default ||
+        was_asked_for(&options->selection, &state->fixture.problem, state->subjects[0].name);
+    bool good = vary_kernel(state, chosen, failure) && run_heat(state);
     const struct kernel *kernels[SURVIVORS];
-    const size_t kernel_count = good ? state->count : 0;
+    const size_t kernel_count = good ? contest->count : 0;
     for (size_t k = 0; k < kernel_count; k++)
-        kernels[k] = state->remaining[k]->subject.variant.kernel;
+        kernels[k] = contest->field[k]->variant.kernel;
     for (enum race_stage stage = SCHEDULES_AND_THREADS; good && stage < FINAL; stage++) {
-        for (size_t k = 0, survivors = state->count; good && k < survivors; k++)
-            good = (stage == SCHEDULES_AND_THREADS ? vary_schedule_and_threads
-                                                   : vary_tile_and_placement)(
-                state, state->remaining[k]->subject.variant, failure);
-        good = good && run_stage(state, stage, failure);
+        for (size_t k = 0, survivors = contest->count; good && k < survivors; k++)
+            good = (stage == SCHEDULES_AND_THREADS
+                        ? vary_schedule_and_threads
+                        : vary_tile_and_placement)(state, contest->field[k]->variant, failure);
+        good = good && run_heat(state);
     }
-    if (!good || !cross_with_kernels(state, kernels, kernel_count, failure))
-        return false;
-    const bool default_may_win = was_asked_for(&state->options->selection, &state->fixture.problem,
-                                               state->by_default->subject.name);
-    include_best_of_each_schedule(state);
-    include_in_stage(state, state->by_default);
+    good = good && cross_with_kernels(state, kernels, kernel_count, failure);
     fixture_close_verifier(&state->fixture);
-    good = run_stage(state, FINAL, failure);
-    if (good)
-        take_result(state, default_may_win);
-    return good;
+    return good && contest_final(contest, options->seconds, &state->result->decision);
 }
 
 bool race(struct race_result *result, carom_solver *solver, const struct problem *problem,
           const struct race_options *options, struct failure *failure)
 {
     const struct set *set = problem->set;
-    const struct alternative none = {.margin = {NAN, NAN, NAN}};
-    *result = (struct race_result){.runner_up = none, .by_default = none, .failed = json_array()};
+    *result = (struct race_result){.pricing = pricing_of(problem, options->reuse),
+                                   .failed = json_array()};
     if (set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
-    struct race_state state = {.options = options,
-                               .result = result,
-                               .deadline = clock_ns() + (uint64_t)(options->seconds * 1e9),
-                               .random = {1},
-                               .candidates = calloc(MOST_CANDIDATES, sizeof *state.candidates)};
-    const bool good = (state.candidates || FAIL(failure, "out of memory")) &&
-                      fixture_open(&state.fixture, solver, problem, failure) &&
-                      run_stages(&state, failure);
+    struct race_state state = {
+        .options = options,
+        .result = result,
+        .failure = failure,
+        .began = clock_ns(),
+        .contest = {time_entrant, seconds_spent, &state, .random = {1},
+                    .entrants = calloc(MOST_ENTRANTS, sizeof(struct entrant))},
+        .subjects = calloc(MOST_ENTRANTS, sizeof *state.subjects)};
+    const bool good =
+        ((state.subjects && state.contest.entrants) || FAIL(failure, "out of memory")) &&
+        fixture_open(&state.fixture, solver, problem, failure) && run_stages(&state, failure);
     fixture_close(&state.fixture);
-    free(state.candidates);
+    free(state.contest.entrants);
+    free(state.subjects);
     return good;
 }

@@ -17,6 +17,7 @@ static const struct option options[] = {
      OWN(picture), 0, 0},
     {"no-limits", 0, 0, NULL, "do not measure the machine's limits", take_switch, OWN(no_limits), 0,
      0},
+    REUSE_OPTION,
     STEPS_OPTION,
     PEER_TIME_OPTION("30"),
     END_OF_OPTIONS,
@@ -119,7 +120,8 @@ const struct command command_bench = {
     "Times variants, peers and the machine's limits.\nA time is nanoseconds per contact, and per "
     "sweep in the sweep stage.\nA tolerance adds the stage converge: the time to reach it.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH | TAKES_TARGET | TAKES_METHOD_LISTS,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH |
+        TAKES_TARGET | TAKES_METHOD_LISTS,
     0,
     SIZE_MAX,
     run,

@@ -123,7 +123,8 @@ static TAKER(take_ordering)
 static bool is_one(const struct option *option, const char *text, struct failure *failure)
 {
     return !strchr(text, ',') ||
-           FAIL(failure, "--%s is \"%.40s\"; this command takes one, and not a list", option->name, text);
+           FAIL(failure, "--%s is \"%.40s\"; this command takes one, and not a list", option->name,
+                text);
 }
 
 static TAKER(take_method)
@@ -146,7 +147,8 @@ static TAKER(take_precision)
             return true;
         }
     }
-    return is_one(option, text, failure) && FAIL(failure, "--%s is \"%.40s\"; there are single, double", option->name, text);
+    return is_one(option, text, failure) &&
+           FAIL(failure, "--%s is \"%.40s\"; there are single, double", option->name, text);
 }
 
 static TAKER(take_placement)
@@ -273,7 +275,7 @@ const struct option shared_options[] = {
     {"method", 0, TAKES_METHOD, "NAME", "gauss-seidel, or momentum, the default with a tolerance",
      take_method, NO_TARGET, 0, 0},
     {"precision", 0, TAKES_PRECISION, "NAME", "single (the default) or double", take_precision, NO_TARGET, 0, 0},
-    {"method", 0, TAKES_METHOD_LISTS, "LIST", "of gauss-seidel and momentum, the default with a tolerance",
+    {"method", 0, TAKES_METHOD_LISTS, "LIST", "of gauss-seidel and momentum; only timing to a tolerance defaults to momentum",
      take_method, NO_TARGET, 0, 0},
     {"precision", 0, TAKES_METHOD_LISTS, "LIST", "of single (the default) and double",
      take_precision, NO_TARGET, 0, 0},

@@ -35,6 +35,13 @@ void print_host(const json_t *context)
     print_host_warnings(context);
 }
 
+void print_standing(const char *standing)
+{
+    puts(strcmp(standing, standing_name(STANDING_TIE)) == 0         ? ": a tie"
+         : strcmp(standing, standing_name(STANDING_UNDECIDED)) == 0 ? ": undecided"
+                                                                    : "");
+}
+
 static void print_heading(const struct rounds *rounds)
 {
     const struct set *set = rounds->set;
@@ -130,7 +137,8 @@ static void print_case(const struct rounds *rounds, const struct timed_case *tim
         printf(", %.2fx plain", gain.median);
     print_speed_up(rounds, timed, with_gauss_seidel(rounds, timed), "gauss-seidel");
     print_speed_up(rounds, timed, in_single_precision(rounds, timed), "single");
-    for (const struct timed_case *peer = NULL; converges && (peer = next_peer(rounds, timed, peer));)
+    for (const struct timed_case *peer = NULL;
+         converges && (peer = next_peer(rounds, timed, peer));)
         print_speed_up(rounds, timed, peer, peer->subject->kernel);
     print_quality(rounds, timed);
     if (limit.limit)

@@ -17,4 +17,7 @@ void print_convergence(const struct set *set, const struct convergence *converge
 void print_error_curve(const struct problem *problem, const struct subject *subject,
                        const struct error_curve *curve);
 
+/* Ends the line of a margin with what it shows, if that is not a lead. */
+void print_standing(const char *standing);
+
 #endif

@@ -23,6 +23,7 @@ static const struct option options[] = {
     {"budget", 0, 0, "SECONDS", "for all the timing; default 36, or 60 for each INPUT", take_real,
      OWN(budget), 0, 1e6},
     CSV_OPTION(csv),
+    REUSE_OPTION,
     STEPS_OPTION,
     PEER_TIME_OPTION("5"),
     END_OF_OPTIONS,
@@ -176,7 +177,8 @@ const struct command command_run = {
     "carom-results.json unless -o names a file, and a page of plots goes beside them.\nThe page "
     "has every variant's times, and `carom bench` prints them.",
     "carom run my-packing pile:1M",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_TARGET | TAKES_METHOD_LISTS,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_TARGET |
+        TAKES_METHOD_LISTS,
     0,
     SIZE_MAX,
     run,

@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "bench/harness/statistics.h"
 #include "print.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
@@ -18,17 +19,16 @@ static bool is_variant(const json_t *row)
     return json_object_get(row, "checksum") && !has_text(row, "kernel", "plain");
 }
 
-/* The first, which has the method and the precision by which variants are ranked. */
-static const json_t *find_row(const json_t *results, const json_t *set, const char *stage,
-                              const char *variant)
+static bool has_row(const json_t *results, const json_t *set, const char *stage,
+                    const char *variant)
 {
     size_t k;
     json_t *row;
     json_array_foreach (json_object_get(results, "benchmarks"), k, row)
         if (has_text(row, "set", text_at(set, "name")) && has_text(row, "stage", stage) &&
             has_text(row, "variant", variant))
-            return row;
-    return NULL;
+            return true;
+    return false;
 }
 
 static bool is_step(const json_t *set)
@@ -77,7 +77,7 @@ static void print_untimed(const json_t *results, const char *key, const char *he
     json_array_foreach (json_object_get(results, "sets"), k, set) {
         if (ranked_sets_only && !is_step(set) &&
             !json_is_object(json_object_get(set, "recommendation")) &&
-            !find_row(results, set, "solve", "plain/input/threads:1"))
+            !has_row(results, set, "solve", "plain/input/threads:1"))
             continue;
         if (!first) {
             first = json_array_get(json_object_get(set, key), 0);
@@ -93,6 +93,33 @@ static void print_untimed(const json_t *results, const char *key, const char *he
     printf("\n  %s\n", text_at(first, "reason"));
 }
 
+static const json_t *cost_of(const json_t *choice)
+{
+    return json_object_get(choice, "cost");
+}
+
+static void print_gain(const json_t *gain, int width)
+{
+    if (json_is_object(gain))
+        printf("  %*.2fx", width - 1, number_at(gain, "median"));
+    else
+        printf("  %*s", width, "-");
+}
+
+static void print_row(const json_t *choice)
+{
+    const json_t *cost = cost_of(choice), *threaded = json_object_get(choice, "threaded");
+    char paid[32] = "";
+    append(paid, sizeof paid, "%s",
+           has_text(cost, "stage", "total") ? "solve+plan" : text_at(cost, "stage"));
+    if (number_at(cost, "reuse") > 1)
+        append(paid, sizeof paid, "/%.0f", number_at(cost, "reuse"));
+    printf("  %-13s  %10.1f", paid, number_at(json_object_get(choice, "ns_per_contact"), "median"));
+    print_gain(json_object_get(json_object_get(choice, "one_thread"), "over_plain_in_cost"), 14);
+    print_gain(json_object_get(threaded, "over_one_thread"), 11);
+    putchar('\n');
+}
+
 static void print_table(const json_t *results)
 {
     int set_width = 0, variant_width = (int)strlen("Fastest variant");
@@ -104,23 +131,15 @@ static void print_table(const json_t *results)
         if ((int)strlen(text_at(set, "name")) > set_width)
             set_width = (int)strlen(text_at(set, "name"));
     }
-    printf("\n%-*s  %-*s  ns/contact  Over plain  With planning\n", set_width, "Set", variant_width,
-           "Fastest variant");
+    printf("\n%-*s  %-*s  Cost           ns/contact  1 thread/plain  Threads add\n", set_width,
+           "Set", variant_width, "Fastest variant");
     json_array_foreach (json_object_get(results, "sets"), k, set) {
-        const char *variant = text_at(json_object_get(set, "recommendation"), "variant");
-        const json_t *solve = find_row(results, set, is_step(set) ? "step" : "solve", variant),
-                     *total = find_row(results, set, "total", variant);
-        if (!solve)
+        const json_t *choice = json_object_get(set, "recommendation");
+        if (!json_is_object(choice))
             continue;
-        printf("%-*s  %-*s  %10.1f", set_width, text_at(set, "name"), variant_width, variant,
-               number_at(solve, "ns_per_contact"));
-        if (json_object_get(solve, "speed_up"))
-            printf("  %9.2fx", number_at(solve, "speed_up"));
-        else
-            printf("  %10s", "-");
-        if (json_object_get(total, "speed_up"))
-            printf("  %12.2fx", number_at(total, "speed_up"));
-        putchar('\n');
+        printf("%-*s  %-*s", set_width, text_at(set, "name"), variant_width,
+               text_at(choice, "variant"));
+        print_row(choice);
     }
 }
 
@@ -145,54 +164,66 @@ static const json_t *leading_set(const json_t *results)
     return leading;
 }
 
-static void print_margin(const json_t *margin, const char *who, const char *variant)
+static void print_margin(const json_t *margin, const char *who, const char *detail)
 {
-    if (json_is_object(margin))
-        printf("  %5.2f [%.2f, %.2f] times as fast as %s, %s%s\n", number_at(margin, "median"),
-               number_at(margin, "low"), number_at(margin, "high"), who, variant,
-               number_at(margin, "low") <= 1 && number_at(margin, "high") >= 1
-                   ? ": within the noise"
-                   : "");
+    if (!json_is_object(margin))
+        return;
+    const struct estimate gain = {number_at(margin, "median"), number_at(margin, "low"),
+                                  number_at(margin, "high")};
+    printf("  %5.2f [%.2f, %.2f] times as fast as %s, %s", gain.median, gain.low, gain.high, who,
+           detail);
+    print_standing(standing_name(standing_of(gain)));
 }
 
-/* The baseline has one thread, so this is the like-for-like figure. */
-static void print_best_on_one_thread(const json_t *results, const json_t *set)
+static void print_rivals(const json_t *choice)
 {
-    const json_t *best = NULL;
-    size_t k;
-    json_t *row;
-    json_array_foreach (json_object_get(results, "benchmarks"), k, row)
-        if (is_variant(row) && has_text(row, "set", text_at(set, "name")) &&
-            has_text(row, "stage", "solve") && number_at(row, "threads") == 1 &&
-            number_at(row, "speed_up") > number_at(best, "speed_up"))
-            best = row;
-    if (best)
-        printf("The best on one thread, %s, is %.2f times as fast as plain.\n",
-               text_at(best, "variant"), number_at(best, "speed_up"));
-}
-
-static void print_choice(const json_t *results, const json_t *set)
-{
-    const json_t *choice = json_object_get(set, "recommendation");
-    const char *variant = text_at(choice, "variant"), *by_default = text_at(choice, "default");
-    printf("\nUse %s (%s).\n%s %s it %s\n", variant, text_at(choice, "flags"),
-           strcmp(variant, by_default) == 0 ? "It is the library's default. On" : "On",
-           text_at(set, "name"), is_step(set) ? "steps" : "solves");
-    size_t k;
-    json_t *peer;
-    json_array_foreach (json_object_get(choice, "over_peers"), k, peer)
-        print_margin(json_object_get(peer, "margin"), text_at(peer, "variant"),
-                     json_is_true(json_object_get(peer, "equal_quality")) ? "at equal quality"
-                                                                          : "at lower quality");
-    print_margin(json_object_get(json_object_get(choice, "over_plain"), "solve"), "plain",
-                 "a simple loop on one thread");
+    const char *by_default = text_at(choice, "default");
     if (!has_text(choice, "runner_up", by_default))
         print_margin(json_object_get(choice, "over_runner_up"), "the runner-up",
                      text_at(choice, "runner_up"));
-    if (strcmp(variant, by_default) != 0)
+    if (!has_text(choice, "variant", by_default))
         print_margin(json_object_get(choice, "over_default"), "the default", by_default);
-    if (number_at(choice, "threads") > 1)
-        print_best_on_one_thread(results, set);
+}
+
+/* The baseline has one thread, so the gain from more is kept apart from the gain over it. */
+static void print_like_against_like(const json_t *choice)
+{
+    const json_t *alone = json_object_get(choice, "one_thread"),
+                 *threaded = json_object_get(choice, "threaded"),
+                 *first = json_is_object(alone) ? alone : threaded,
+                 *over_plain = json_object_get(first, "over_plain_in_cost"),
+                 *gain = json_object_get(threaded, "over_one_thread");
+    if (json_is_object(over_plain))
+        printf("The best on %s, %s, is\n", first == alone ? "one thread" : "several threads",
+               text_at(first, "variant"));
+    print_margin(over_plain, "plain", "a simple loop on one thread");
+    if (json_is_object(gain))
+        printf("The best on several threads, %s, is\n", text_at(threaded, "variant"));
+    print_margin(gain, "the best on one", text_at(alone, "variant"));
+}
+
+static void print_choice(const json_t *set)
+{
+    const json_t *choice = json_object_get(set, "recommendation"),
+                 *peers = json_object_get(choice, "over_peers");
+    const bool is_default = has_text(choice, "variant", text_at(choice, "default"));
+    printf("\nOn %s, variants are ranked by the cost of %s.\n", text_at(set, "name"),
+           text_at(cost_of(choice), "meaning"));
+    print_like_against_like(choice);
+    printf("%s %s (%s).\n",
+           json_is_object(json_object_get(set, "recommendation_to_tolerance"))
+               ? "For a fixed count of sweeps, use"
+               : "Use",
+           text_at(choice, "variant"), text_at(choice, "flags"));
+    if (is_default)
+        puts("  It is the library's default.");
+    size_t k;
+    json_t *peer;
+    json_array_foreach (peers, k, peer)
+        print_margin(json_object_get(peer, "margin"), text_at(peer, "variant"),
+                     json_is_true(json_object_get(peer, "equal_quality")) ? "at equal quality"
+                                                                          : "at lower quality");
+    print_rivals(choice);
 }
 
 static void print_fastest_answer(const json_t *row)
@@ -211,18 +242,23 @@ static void print_fastest_answer(const json_t *row)
 /* The fastest variant, and each solver that has no time. Exact variants end alike. */
 static void print_converging(const json_t *results, const json_t *set)
 {
-    const json_t *best = NULL, *unconverged = json_object_get(set, "unconverged");
+    const json_t *best = NULL, *unconverged = json_object_get(set, "unconverged"),
+                 *choice = json_object_get(set, "recommendation_to_tolerance");
     size_t k;
     json_t *row;
     json_array_foreach (json_object_get(results, "benchmarks"), k, row)
-        if (is_variant(row) && has_text(row, "set", text_at(set, "name")) &&
-            has_text(row, "stage", "converge") &&
-            (!best || number_at(row, "real_time") < number_at(best, "real_time")))
+        if (has_text(row, "set", text_at(set, "name")) && has_text(row, "stage", "converge") &&
+            has_text(row, "variant", text_at(choice, "variant")) &&
+            has_text(row, "method", text_at(choice, "method")) &&
+            has_text(row, "precision", text_at(choice, "precision")))
             best = row;
     if (best || json_array_size(unconverged) > 0)
         printf("\n%s, to the tolerance:\n", text_at(set, "name"));
-    if (best)
+    if (best) {
         print_fastest_answer(best);
+        printf("  It is ranked by the cost of %s.\n", text_at(cost_of(choice), "meaning"));
+        print_rivals(choice);
+    }
     json_array_foreach (unconverged, k, row)
         if (k == 0 ||
             number_at(row, "residual") != number_at(json_array_get(unconverged, k - 1), "residual"))
@@ -241,7 +277,7 @@ void print_run_summary(const json_t *results, const char *results_path, const ch
     print_untimed(results, "skipped", "Skipped", true);
     if (leading) {
         print_table(results);
-        print_choice(results, leading);
+        print_choice(leading);
     }
     const json_t *sets = json_object_get(results, "sets");
     for (size_t k = 0; k < json_array_size(sets); k++)

@@ -25,6 +25,7 @@ bool timing_open(struct timing *timing, struct failure *failure)
         most_threads = selection->threads[k] > most_threads ? selection->threads[k] : most_threads;
     timing->options.repetitions = arguments->repetitions;
     timing->options.least_seconds = arguments->min_time;
+    timing->options.reuse = plan_reuse;
     timing->names = json_object();
     results_open(&timing->results, host_describe(topology, most_threads));
     const char *const files[] = {arguments->output, arguments->summary, timing->csv, timing->page};
@@ -95,8 +96,7 @@ static bool add_picture(struct timing *timing, const struct problem *problem,
     if (timing->pictures_left == 0 || !can_be_pictured(set))
         return true;
     timing->pictures_left--;
-    json_t *picture =
-        take_picture(timing->arguments->solver, set, problem->settings, failure);
+    json_t *picture = take_picture(timing->arguments->solver, set, problem->settings, failure);
     if (picture)
         results_add_picture(&timing->results, set, picture);
     return picture != NULL;
@@ -110,9 +110,10 @@ bool time_input(struct timing *timing, const char *input, double seconds, struct
         return add_rounds(timing, NULL, failure);
     struct workload workload;
     bool good = workload_open(&workload, arguments, input, failure);
-    good = good && add_rounds(timing, &workload, failure) &&
-           (arguments->list || (add_convergence(timing, &workload, failure) &&
-                                add_picture(timing, workload.problems, failure)));
+    if (good && !workload_is_skipped(&workload, arguments, input, &timing->empty_inputs))
+        good = add_rounds(timing, &workload, failure) &&
+               (arguments->list || (add_convergence(timing, &workload, failure) &&
+                                    add_picture(timing, workload.problems, failure)));
     workload_close(&workload);
     return good;
 }

@@ -25,6 +25,7 @@ struct timing {
     struct results results;
     json_t *names;       /* of every case so far, as keys */
     size_t timed, wrong; /* cases, with those that do not converge; and subjects */
+    size_t empty_inputs;
 };
 
 enum { MOST_PICTURES = 8 };

@@ -2,6 +2,7 @@
 #include "options.h"
 
 #include "bench/output/host.h"
+#include "bench/output/recommendation.h"
 #include "bench/output/results.h"
 #include "bench/tune/profile_write.h"
 #include "bench/tune/race.h"
@@ -15,7 +16,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-static int reuse = 1;
 static double budget = 45;
 
 static json_t *lines_of_c(struct variant variant)
@@ -50,18 +50,22 @@ static json_t *name_of(struct variant variant)
 
 static json_t *describe(const struct set *set, int sweeps, const struct race_result *result)
 {
-    const struct variant winner = result->winner;
-    return json_pack(
-        "{s:o, s:o, s:i, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:O, s:o}",
+    const struct decision *decision = &result->decision;
+    const struct variant chosen = decision->choice;
+    json_t *choice = json_pack(
+        "{s:o, s:o, s:i, s:b, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:O, "
+        "s:o}",
         "name", json_set_name(set), "contacts", json_count(set->contacts), "sweeps", sweeps,
-        "variant", name_of(winner), "kernel", winner.kernel->name, "schedule",
-        schedule_name(winner.schedule), "threads", winner.threads, "placement",
-        placement_name(winner.placement), "tile", winner.tile, "ns_per_contact",
-        json_estimate(result->ns_per_contact), "runner_up", name_of(result->runner_up.variant),
-        "over_runner_up", json_estimate(result->runner_up.margin), "default",
-        name_of(result->by_default.variant), "over_default",
-        json_estimate(result->by_default.margin), "raced", json_count(result->raced), "failed",
-        result->failed, "c", lines_of_c(winner));
+        "decided", decision->decided, "variant", name_of(chosen), "kernel", chosen.kernel->name,
+        "schedule", schedule_name(chosen.schedule), "threads", chosen.threads, "placement",
+        placement_name(chosen.placement), "tile", chosen.tile, "cost",
+        json_pricing(result->pricing), "ns_per_contact", json_estimate(decision->cost), "rounds",
+        json_count(decision->rounds), "runner_up", name_of(decision->runner_up.variant), "default",
+        name_of(decision->by_default.variant), "raced", json_count(result->raced), "failed",
+        result->failed, "c", lines_of_c(chosen));
+    describe_margin(choice, "runner_up", decision->runner_up.margin);
+    describe_margin(choice, "default", decision->by_default.margin);
+    return choice;
 }
 
 static json_t *describe_target(const struct problem *problem, const struct race_result *result)
@@ -74,32 +78,56 @@ static json_t *describe_target(const struct problem *problem, const struct race_
 }
 
 static void print_margin(const json_t *choice, const char *key, const char *margin_key,
-                         const char *who)
+                         const char *standing_key, const char *who)
 {
     const json_t *margin = json_object_get(choice, margin_key);
-    if (json_equal(json_object_get(choice, key), json_object_get(choice, "variant")))
+    if (json_equal(json_object_get(choice, key), json_object_get(choice, "variant"))) {
         printf("  It is %s.\n", who);
-    else if (json_is_object(margin))
-        printf("  %.2f times as fast as %s, %s [%.2f, %.2f]%s\n", number_at(margin, "median"), who,
-               text_at(choice, key), number_at(margin, "low"), number_at(margin, "high"),
-               number_at(margin, "median") <= 1 + RACE_TIE ? ": a tie"
-               : number_at(margin, "low") <= 1             ? ": within the noise"
-                                                           : "");
+    } else if (json_is_object(margin)) {
+        printf("  %.2f times as fast as %s, %s [%.2f, %.2f]", number_at(margin, "median"), who,
+               text_at(choice, key), number_at(margin, "low"), number_at(margin, "high"));
+        print_standing(text_at(choice, standing_key));
+    }
+}
+
+static void print_decision(const json_t *choice)
+{
+    const bool decided = json_is_true(json_object_get(choice, "decided"));
+    if (decided)
+        printf("\n%s: %s, the best of %.0f\n", text_at(choice, "name"), text_at(choice, "variant"),
+               number_at(choice, "raced"));
+    else
+        printf("\n%s: undecided among %.0f, so the profile gets %s, %s\n", text_at(choice, "name"),
+               number_at(choice, "raced"),
+               json_equal(json_object_get(choice, "default"), json_object_get(choice, "variant"))
+                   ? "the default"
+                   : "the one most like the default",
+               text_at(choice, "variant"));
+    if (!decided)
+        printf("  No winner was confirmed in %.0f rounds. Try a longer --budget, or a quieter "
+               "machine.\n",
+               number_at(choice, "rounds"));
+    else if (json_is_string(json_object_get(choice, "runner_up")))
+        printf("  %.0f fresh rounds confirm that it is within %.0f%% of every rival, or ahead.\n",
+               number_at(choice, "rounds"), 100 * CONTEST_SLACK);
+    printf("  It costs %.3g ns per contact for %s.\n",
+           number_at(json_object_get(choice, "ns_per_contact"), "median"),
+           text_at(json_object_get(choice, "cost"), "meaning"));
 }
 
 static void print_choice(const json_t *choice)
 {
     const json_t *lines = json_object_get(choice, "c"), *failed = json_object_get(choice, "failed");
     progress_end();
-    printf("\n%s: %s, the best of %.0f, at %.3g ns per contact\n", text_at(choice, "name"),
-           text_at(choice, "variant"), number_at(choice, "raced"),
-           number_at(json_object_get(choice, "ns_per_contact"), "median"));
+    print_decision(choice);
     if (json_object_get(choice, "verdict"))
         printf("  It reaches the tolerance in %.0f sweeps of %s, in %s precision.\n",
-               number_at(choice, "sweeps"), text_at(choice, "method"), text_at(choice, "precision"));
+               number_at(choice, "sweeps"), text_at(choice, "method"),
+               text_at(choice, "precision"));
     if (!json_equal(json_object_get(choice, "runner_up"), json_object_get(choice, "default")))
-        print_margin(choice, "runner_up", "over_runner_up", "the runner-up");
-    print_margin(choice, "default", "over_default", "the default");
+        print_margin(choice, "runner_up", "over_runner_up", "against_runner_up",
+                     "its closest rival");
+    print_margin(choice, "default", "over_default", "against_default", "the default");
     for (size_t k = 0; k < json_array_size(failed); k++)
         printf("  FAILED verification: %s: %s\n", text_at(json_array_get(failed, k), "variant"),
                text_at(json_array_get(failed, k), "reason"));
@@ -112,12 +140,11 @@ static void print_choice(const json_t *choice)
 struct tuning {
     struct tuned *rows;
     json_t *choices, *unconverged;
-    size_t wrong;
+    size_t wrong, empty_inputs;
 };
 
 static bool tune_input(const struct arguments *arguments, const char *input,
-                       struct race_options options, struct tuning *tuning,
-                       struct failure *failure)
+                       struct race_options options, struct tuning *tuning, struct failure *failure)
 {
     struct workload workload;
     const struct set *set = &workload.sets[0];
@@ -125,9 +152,13 @@ static bool tune_input(const struct arguments *arguments, const char *input,
     progress_title(input);
     bool good = workload_open(&workload, arguments, input, failure) &&
                 workload_run(&workload, arguments->solver, failure);
+    if (good && workload_is_skipped(&workload, arguments, input, &tuning->empty_inputs)) {
+        workload_close(&workload);
+        return true;
+    }
     const struct problem *problem = good ? &workload.problems[workload.problem_count - 1] : NULL;
     good = good && race(&result, arguments->solver, problem, &options, failure);
-    if (good && !result.winner.kernel) {
+    if (good && !result.decision.choice.kernel) {
         json_t *entry = describe_target(problem, &result);
         json_object_set_new(entry, "name", json_set_name(set));
         json_array_append_new(tuning->unconverged, entry);
@@ -143,9 +174,10 @@ static bool tune_input(const struct arguments *arguments, const char *input,
                                : set_is_step(set) ? WORK_STEP
                                                   : WORK_NETWORK,
                                set->contacts},
-                              result.winner,
-                              has_tolerance(problem->settings) ? result.reached.sweeps : sweeps_on(set, problem->settings),
-                              reuse};
+                              result.decision.choice,
+                              has_tolerance(problem->settings) ? result.reached.sweeps
+                                                               : sweeps_on(set, problem->settings),
+                              result.pricing.reuse};
         cpu_name(row->key.processor);
         json_t *choice = describe(set, row->sweeps, &result);
         json_object_update_new(choice, describe_target(problem, &result));
@@ -198,7 +230,10 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     const uint64_t began = clock_ns();
     solver_ignore_environment(arguments->solver);
     struct tuning tuning = {calloc(arguments->input_count, sizeof *tuning.rows), json_array(),
-                            json_array(), 0};
+                            json_array(), 0, 0};
+    const struct selection *given = &arguments->selection;
+    const bool has_lists = given->kernel_count || given->schedule_count || given->thread_count ||
+                           given->placement_count || given->tile_count;
     json_t *context = host_describe(topology, 1);
     bool good =
         (tuning.rows || FAIL(failure, "out of memory")) &&
@@ -213,7 +248,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         const double left = budget - (double)(clock_ns() - began) * 1e-9;
         const struct race_options options = {
             .selection = arguments->selection,
-            .reuse = reuse,
+            .reuse = plan_reuse,
+            .admits_default = !has_lists,
             .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0};
         good = tune_input(arguments, arguments->inputs[k], options, &tuning, failure);
     }
@@ -221,7 +257,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     good = good && (chosen == 0 || profile_write(path, tuning.rows, chosen, failure));
     if (good && arguments->json)
         print_json(json_pack("{s:o, s:i, s:O, s:O, s:O}", "profile",
-                             chosen ? json_text(path) : json_null(), "reuse", reuse, "context",
+                             chosen ? json_text(path) : json_null(), "reuse", plan_reuse, "context",
                              context, "sets", tuning.choices, "unconverged", tuning.unconverged));
     else if (good && chosen)
         printf("\nProfile: %s. Name it in CAROM_PROFILE, or to carom_set_profile.\n", path);
@@ -231,15 +267,16 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     json_decref(tuning.unconverged);
     json_decref(context);
     free(tuning.rows);
-    return !good                                                 ? EXIT_BAD_INPUT
-           : tuning.wrong > 0 || chosen < arguments->input_count ? EXIT_CHECK_FAILED
-                                                                 : EXIT_GOOD;
+    return !good ? EXIT_BAD_INPUT
+           : tuning.wrong > 0 || chosen + tuning.empty_inputs < arguments->input_count
+               ? EXIT_CHECK_FAILED
+               : EXIT_GOOD;
 }
 
 /* clang-format off */
 static const struct option options[] = {
-    {"reuse", 0, 0, "N", "solves that share a plan; default 1", take_whole, OWN(reuse), 1, 1e9},
-    {"budget", 0, 0, "SECONDS", "after this, races are cut short; default 45",
+    REUSE_OPTION,
+    {"budget", 0, 0, "SECONDS", "for all the races, spent while in doubt; default 45",
      take_real, OWN(budget), 0, 1e6},
     STEPS_OPTION,
     END_OF_OPTIONS,
@@ -252,7 +289,8 @@ const struct command command_tune = {
     "Races the verified variants, and writes a profile for the library.\nWith no input it takes a "
     "range of sizes. It adds to carom.profile unless -o names a file.",
     "carom tune my-capture --reuse 4 -o fleet.profile",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET | TAKES_METHOD | TAKES_PRECISION,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET | TAKES_METHOD |
+        TAKES_PRECISION,
     0,
     SIZE_MAX,
     run,

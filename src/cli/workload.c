@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int scene_steps = USUAL_SCENE_STEPS;
+int scene_steps = USUAL_SCENE_STEPS, plan_reuse = 1;
 double peer_seconds = NAN;
 
 void use_sets_at_rest_if_none(struct arguments *arguments)
@@ -99,6 +99,18 @@ bool workload_open(struct workload *workload, const struct arguments *arguments,
     }
     return add_problems(workload, arguments, false, failure) &&
            add_problems(workload, arguments, true, failure);
+}
+
+bool workload_is_skipped(const struct workload *workload, const struct arguments *arguments,
+                         const char *input, size_t *skipped)
+{
+    if (workload->sets[0].contacts > 0 || *skipped + 1 >= arguments->input_count)
+        return false;
+    struct failure warning;
+    failure_write(&warning, "%s has no contacts to time, so it is skipped", input);
+    print_warning(warning.text);
+    ++*skipped;
+    return true;
 }
 
 bool workload_run(struct workload *workload, carom_solver *solver, struct failure *failure)

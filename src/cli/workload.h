@@ -5,13 +5,16 @@
 #include "bench/subjects/subject.h"
 #include "cli.h"
 
-extern int scene_steps;
+extern int scene_steps, plan_reuse;
 extern double peer_seconds; /* NaN unless it is given */
 
 /* clang-format off */
 #define STEPS_OPTION \
     {"steps", 0, 0, "N", "that a generated scene runs before it is timed; default 240", \
      take_whole, OWN(scene_steps), 1, 1e6}
+#define REUSE_OPTION \
+    {"reuse", 0, 0, "N", "solves that share a plan in the cost that is ranked; default 1", \
+     take_whole, OWN(plan_reuse), 1, 1e9}
 #define PEER_TIME_OPTION(usual) \
     {"peer-time", 0, 0, "SECONDS", "that siconos may take to reach the tolerance; default " usual, \
      take_real, OWN(peer_seconds), 0, 1e6}
@@ -37,6 +40,11 @@ void use_sets_at_rest_if_none(struct arguments *arguments);
 /* Close it either way. */
 bool workload_open(struct workload *workload, const struct arguments *arguments, const char *input,
                    struct failure *failure);
+
+/* Whether to pass over it for having no contacts, in which case this warns and counts it. The last
+ * of the inputs that remain is never passed over, so that timing it fails. */
+bool workload_is_skipped(const struct workload *workload, const struct arguments *arguments,
+                         const char *input, size_t *skipped);
 
 /* Runs a generated scene up to the step that is timed. Any other set stays as it is. */
 bool workload_run(struct workload *workload, carom_solver *solver, struct failure *failure);

@@ -125,6 +125,7 @@ class Stage(Case):
     def test_run_ends_with_the_fastest_answer(self):
         printed = self.carom("run", SET, *TARGET, *ONE, "--no-report", *QUICK).stdout
         self.assertRegex(printed, rf"to the tolerance:\n  {OWN}, momentum in single precision: ")
+        self.assertIn("the cost of a whole solve to the tolerance with its plan", printed)
 
     def test_the_gate_checks_and_times_each_method(self):
         greeting = self.serve("")[0]

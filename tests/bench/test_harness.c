@@ -89,7 +89,8 @@ TEST(a_wrong_kernel_gets_no_time_however_fast_it_is)
     CHECK(rounds_run(&rounds, shared_solver(), &failure) && rounds.case_count == 2);
     CHECK(rounds.refusal_count == 1 && rounds.refusals[0].readiness == SUBJECT_WRONG &&
           strstr(rounds.refusals[0].why.text, "bits: contact"));
-    CHECK(rank_variants(&rounds, TIMED_SOLVE).best->subject->variant.kernel == kernel_table[0]);
+    CHECK(rank_variants(&rounds, (struct pricing){TIMED_SOLVE, 1}).best->subject->variant.kernel ==
+          kernel_table[0]);
     rounds_close(&rounds);
     regfree(&solves);
     set_release(&set);
@@ -131,7 +132,7 @@ static struct ranking ranking_of(const double times[][3], size_t count, size_t u
         memcpy(cases[k].ns_per_unit, times[k], sizeof times[k]);
     }
     *rounds = (struct rounds){.cases = cases, .case_count = count, .count = 3};
-    return rank_variants(rounds, TIMED_SOLVE);
+    return rank_variants(rounds, (struct pricing){TIMED_SOLVE, 1});
 }
 
 TEST(the_winner_of_most_rounds_beats_a_lower_median)
@@ -153,12 +154,43 @@ TEST(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next)
     }
 }
 
+TEST(a_dear_plan_loses_unless_enough_solves_share_it)
+{
+    /* The second solves in 8 and plans in 10. The first solves in 10, plans in 2, and has one
+     * thread. */
+    const double times[] = {10, 12, 8, 18};
+    static struct timed_case cases[4];
+    const struct subject subjects[] = {{.variant.threads = 1}, {.variant.threads = 2}};
+    for (size_t k = 0; k < 4; k++)
+        cases[k] = (struct timed_case){.subject = &subjects[k / 2],
+                                       .stage = k % 2 ? TIMED_TOTAL : TIMED_SOLVE,
+                                       .ns_per_unit = {times[k]}};
+    const struct rounds rounds = {.cases = cases, .case_count = 4, .count = 1};
+    for (int reuse = 1; reuse <= 8; reuse += 2) {
+        const struct pricing pricing = {TIMED_TOTAL, reuse};
+        const struct ranking top = rank_variants(&rounds, pricing);
+        CHECK(top.best->subject == &subjects[reuse > 4]);
+        CHECK(top.one_thread == &cases[1] && top.threaded == &cases[3]);
+        CHECK(fabs(case_price(&rounds, pricing, top.threaded).median - (8 + 10.0 / reuse)) < 1e-12);
+    }
+}
+
+TEST(a_wide_interval_that_holds_one_is_undecided_and_no_tie)
+{
+    CHECK(standing_of((struct estimate){1.13, 0.96, 1.47}) == STANDING_UNDECIDED);
+    CHECK(standing_of((struct estimate){1.00, 0.90, 1.01}) == STANDING_UNDECIDED);
+    CHECK(standing_of((struct estimate){1.13, 1.13, 1.13}) == STANDING_UNDECIDED);
+    CHECK(standing_of((struct estimate){1.01, 0.99, 1.02}) == STANDING_TIE);
+    CHECK(standing_of((struct estimate){1.13, 1.01, 1.47}) == STANDING_AHEAD);
+    CHECK(standing_of((struct estimate){0.90, 0.80, 0.99}) == STANDING_BEHIND);
+}
+
 TEST(a_tie_goes_to_fewer_threads_and_a_lead_does_not)
 {
     const struct variant one = {kernel_table[0], &schedule_tiled, 1, CAROM_PLACEMENT_COMPACT, 64},
                          two = {kernel_table[0], &schedule_tiled, .threads = 2};
-    CHECK(race_sort_key(&one, 1.019) < race_sort_key(&two, 1));
-    CHECK(race_sort_key(&one, 1.021) > race_sort_key(&two, 1));
+    CHECK(contest_sort_key(&one, 1.019) < contest_sort_key(&two, 1));
+    CHECK(contest_sort_key(&one, 1.021) > contest_sort_key(&two, 1));
 }
 
 TEST(a_kernel_without_the_bits_of_scalar_has_no_time_to_a_tolerance)
@@ -205,7 +237,7 @@ TEST(a_wrong_kernel_is_named_and_never_tuned)
     const struct race_options options = {with_an_idle_kernel(&idle), .reuse = 1};
     generate_or_fail(&set, "hex:300");
     EXPECT(race(&result, shared_solver(), &problem, &options, &failure), "%s", failure.text);
-    CHECK(result.winner.kernel == kernel_table[0] && json_array_size(result.failed) == 1);
+    CHECK(result.decision.choice.kernel == kernel_table[0] && json_array_size(result.failed) == 1);
     json_decref(result.failed);
     set_release(&set);
 }
@@ -220,6 +252,8 @@ int main(void)
         cmocka_unit_test(a_mismatch_names_its_contact_and_the_command_that_repeats_it),
         cmocka_unit_test(the_winner_of_most_rounds_beats_a_lower_median),
         cmocka_unit_test(no_margin_of_the_winner_is_under_one_even_when_each_beats_the_next),
+        cmocka_unit_test(a_dear_plan_loses_unless_enough_solves_share_it),
+        cmocka_unit_test(a_wide_interval_that_holds_one_is_undecided_and_no_tie),
         cmocka_unit_test(a_tie_goes_to_fewer_threads_and_a_lead_does_not),
         cmocka_unit_test(a_kernel_without_the_bits_of_scalar_has_no_time_to_a_tolerance),
         cmocka_unit_test(a_claim_to_have_converged_is_not_taken_on_trust),

@@ -36,22 +36,68 @@ class Run(CommandCase):
         count = len({row["variant"] for row in rows}) - 1  # the baseline is no variant
         self.assertIn(f"{count} variants on 5 sets, all with the same bits.", done.stdout)
         for entry in results["sets"]:
-            choice, key = entry["recommendation"], (entry["name"], "solve")
+            choice, is_pairs = entry["recommendation"], entry["name"].startswith("pairs")
+            key = (entry["name"], "solve" if is_pairs else "total")
             (line,) = (line for line in lines if line.startswith(entry["name"] + " "))
-            _, variant, time, *gains = line.replace("x ", " ").removesuffix("x").split()
+            _, variant, cost, time, *gains = line.split()
             own = [r for r in rows if (r["set"], r["stage"], r["variant"]) == (*key, variant)]
             self.assertEqual(variant, choice["variant"])
+            self.assertEqual(cost, "solve" if is_pairs else "solve+plan")
             median = statistics.median(row["ns_per_contact"] for row in own)
             self.assertAlmostEqual(float(time), median, delta=0.051)
-            margins = [choice["over_plain"].get(stage) for stage in ("solve", "total")]
-            for gain, margin in zip(gains, filter(None, margins), strict=True):
-                self.assertAlmostEqual(float(gain), margin["median"], delta=0.0051)
+            alone, threaded = choice["one_thread"], choice["threaded"]
+            self.assertEqual((alone["threads"], threaded["threads"]), (1, 2))
+            margins = [alone["over_plain"][key[1]], threaded["over_one_thread"]]
+            for gain, margin in zip(gains, margins, strict=True):
+                self.assertAlmostEqual(float(gain[:-1]), margin["median"], delta=0.0051)
         choice = results["sets"][2]["recommendation"]
         self.assertIn(f"Use {choice['variant']} ({choice['flags']}).", lines)
-        self.assertIn("On pile/100k it solves", done.stdout)
+        self.assertIn(
+            "On pile/100k, variants are ranked by the cost of a solve and its plan.", lines
+        )
         solved = self.json("solve", "pile:100k", *choice["flags"].split())
         name = "{kernel}/{schedule}/threads:{threads}".format(**solved)
         self.assertEqual(name, choice["variant"])
+
+    def test_run_bench_and_tune_price_a_solve_alike(self):
+        flags = ["hex:300", "pairs:9", "pyramid:30", "--steps", "2", "--reuse", "4"]
+        flags += ["--kernel", "scalar", "--threads", "1"]
+        rounds = ["--repetitions", "3", "--min-time", "0"]
+        ran = self.json("run", *flags, "--no-report", *rounds)
+        benched = self.json("bench", *flags, "--no-limits", "--filter", "scalar", *rounds)
+        tuned = self.json("tune", *flags, "--budget", "0")["sets"]
+        costs = [("total", 4, "a solve and 1/4 of a plan"), ("solve", 1, "a solve alone")]
+        costs.append(("step", 1, "a whole step with its plan"))
+        for choices in [tuned] + [[s["recommendation"] for s in r["sets"]] for r in (ran, benched)]:
+            self.assertEqual([tuple(choice["cost"].values()) for choice in choices], costs)
+        choice = ran["sets"][0]["recommendation"]
+        totals, solves = (
+            [row["ns_per_contact"] for row in ran["benchmarks"] if row["name"] == name]
+            for name in (f"hex/300/{stage}/{choice['variant']}" for stage in ("total", "solve"))
+        )
+        price = statistics.median((a + 3 * b) / 4 for a, b in zip(totals, solves, strict=True))
+        self.assertAlmostEqual(choice["ns_per_contact"]["median"] / price, 1, 5)
+
+    def test_one_round_decides_nothing(self):
+        flags = ["--kernel", "scalar", "--no-report", "--repetitions", "1", "--min-time", "0"]
+        text = self.carom("run", "hex:3k", *flags).stdout
+        self.assertRegex(text, r"as fast as the runner-up, \S+: undecided\n")
+        choice = self.results()["sets"][0]["recommendation"]
+        self.assertEqual(choice["against_runner_up"], "undecided")
+
+    def test_an_input_with_no_contacts_is_skipped_unless_all_are_so(self):
+        apart = self.write("apart.csv", "x,y,radius\n0,0,1\n5,0,1\n")
+        for command, *flags in [
+            ("run", "--no-report", *QUICK),
+            ("bench", "--no-limits", *QUICK),
+            ("tune", "--budget", "0"),
+        ]:
+            flags += ["--kernel", "scalar", "--threads", "1", "--json"]
+            done = self.carom(command, apart, "hex:30", "pile:0", *flags)
+            self.assertEqual([s["name"] for s in json.loads(done.stdout)["sets"]], ["hex/30"])
+            self.assertIn("apart.csv has no contacts to time, so it is skipped", done.stderr)
+            done = self.carom(command, apart, "pile:0", *flags, status=2)
+            self.assertIn("there are no contacts to time", done.stderr)
 
     def test_with_time_to_spare_a_set_has_nine_rounds(self):
         self.carom("run", "hex:99", "--kernel", "scalar", "--no-report", "--min-time", "0")

@@ -118,8 +118,9 @@ class Timing(CommandCase):
         for entry in results["sets"]:
             choice = entry["recommendation"]
             self.assertRegex(text, f"\n{entry['name']} +{choice['variant']} ")
+            stage = entry["name"] + ("/solve" if entry["name"] == "pairs/9" else "/total")
             for rival in filter(choice.get, ["runner_up", "default"]):
-                times = [rounds[f"{entry['name']}/solve/{choice[k]}"] for k in (rival, "variant")]
+                times = [rounds[f"{stage}/{choice[k]}"] for k in (rival, "variant")]
                 margin = statistics.median(a / b for a, b in zip(*times, strict=True))
                 self.assertAlmostEqual(choice[f"over_{rival}"]["median"] / margin, 1, 5)
                 self.assertGreaterEqual(choice[f"over_{rival}"]["median"], 1)

@@ -26,6 +26,7 @@ class Tune(CommandCase):
             self.assertIn(f'carom_set_kernel(solver, "{choice["kernel"]}");', choice["c"])
             self.assertGreater(choice["raced"], 2)
             self.assertIsNotNone(choice["over_runner_up"])
+            self.assertTrue(choice["decided"] or choice["variant"] == choice["default"], choice)
 
     def test_the_lists_bound_the_race_even_where_the_default_is_faster(self):
         lists = ["--kernel", "scalar", "--schedule", "tiled", "--tile", "64", "--threads", "1"]
