@@ -9,7 +9,7 @@ from section import NOTHING, Html, figure, folded, joined, prose, tag, tile, var
 
 Choice = tuple[TimedSet, Recommendation]
 STAGE_NAMES = {"total": "with planning", "solve": "in a solve alone", "sweep": "in sweeps alone"}
-DOUBTS = {"tie": "a tie, ", "undecided": "undecided, "}
+DOUBTS = {"tie": "a tie", "undecided": "undecided"}
 RELATIONS = {
     "ahead": ("It leads ", " by "),
     "behind": ("It trails ", ", at "),
@@ -33,9 +33,13 @@ def choices(machine: Machine) -> list[Choice]:
     ]
 
 
+def under(words: str) -> Html:
+    return tag("span", words, class_="under")
+
+
 def judged(margin: Estimate | None) -> Html:
-    lead = DOUBTS.get(standing(margin)) if margin else None
-    return joined([lead, figure(margin, "×")]) if lead else figure(margin, "×")
+    doubt = DOUBTS.get(standing(margin)) if margin else None
+    return joined([figure(margin, "×"), under(doubt)]) if doubt else figure(margin, "×")
 
 
 def against(name: str, margin: Estimate | None) -> Html:
@@ -48,7 +52,7 @@ def relation(margin: Estimate, *rival: str) -> list[str]:
 
 
 def judged_tile(margin: Estimate, meaning: str) -> Html:
-    doubt = DOUBTS.get(standing(margin), "").removesuffix(", ")
+    doubt = DOUBTS.get(standing(margin))
     return tile(margin, f"{meaning}: {doubt}" if doubt else meaning)
 
 
@@ -179,11 +183,11 @@ def choice_row(
 ) -> list[str]:
     gains = choice.one_thread.over_plain if choice.one_thread else {}
     variants = sum(case.is_variant for case in timed_set.in_stage(timed_set.ranked_stage))
-    timed = f"of {plural(variants, 'variant')}, by {choice.cost}"
+    timed = f"of {plural(variants, 'variant')}"
     is_default = choice.default == choice.variant
     return [
-        joined([timed_set.name, tag("span", whose, class_="under")]),
-        joined([variant_chip(choice.variant, palette), tag("span", timed, class_="under")]),
+        joined([timed_set.name, under(whose)]),
+        joined([variant_chip(choice.variant, palette), under(timed), under(f"by {choice.cost}")]),
         figure(choice.time),
         judged(gains.get("cost") or gains.get("total") or gains.get("solve")),
         judged(choice.threads_gain),

@@ -225,13 +225,18 @@ struct pick {
     size_t since;
 };
 
-/* No round picked the default, so all count for it. */
-static struct pick confirmed(const struct contest *contest, struct pick favourite)
+/* It takes this many fresh rounds. No round picked the default, so all count for it. */
+static bool find_winner(const struct contest *contest, struct pick favourite, size_t rounds,
+                        struct pick *winner)
 {
-    if (is_confirmed(contest, favourite.entrant, favourite.since))
-        return favourite;
-    const bool usual = contest->by_default && is_confirmed(contest, contest->by_default, 0);
-    return (struct pick){usual ? contest->by_default : NULL, 0};
+    const struct pick picks[] = {favourite, {contest->by_default, 0}};
+    for (size_t k = 0; k < (contest->by_default ? 2 : 1); k++) {
+        if (is_confirmed(contest, picks[k].entrant, picks[k].since)) {
+            *winner = picks[k];
+            return contest->rounds - winner->since >= rounds;
+        }
+    }
+    return false;
 }
 
 /* Rivals that are far behind run seldom, but to the end, in case the machine changes. Turns grow
@@ -279,10 +284,8 @@ static struct alternative alternative_to(const struct contest *contest, struct p
                                 lead_over(contest, choice.entrant, other, choice.since)};
 }
 
-static struct decision decision_for(const struct contest *contest, struct pick winner)
+static struct decision decision_for(const struct contest *contest, struct pick choice, bool decided)
 {
-    const struct pick choice =
-        winner.entrant ? winner : (struct pick){nearest_to_default(contest), 0};
     const struct entrant *runner_up = NULL;
     for (size_t k = 0; k < contest->count; k++)
         if (contest->field[k] != choice.entrant && is_closer(contest->field[k], runner_up))
@@ -290,7 +293,7 @@ static struct decision decision_for(const struct contest *contest, struct pick w
     struct meetings own;
     find_meetings(&own, contest, choice.entrant, choice.entrant, choice.since);
     return (struct decision){.choice = choice.entrant->variant,
-                             .decided = winner.entrant != NULL,
+                             .decided = decided,
                              .rounds = contest->rounds - choice.since,
                              .cost = estimate_median(own.own, own.count),
                              .runner_up = alternative_to(contest, choice, runner_up),
@@ -303,12 +306,13 @@ bool contest_final(struct contest *contest, double deadline, struct decision *de
     size_t contenders = 0;
     for (size_t k = 0; k < contest->count; k++)
         contenders += contest->field[k]->may_win;
-    struct pick favourite = {contest->field[0], 0}, winner = {NULL, 0};
+    struct pick favourite = {contest->field[0], 0}, winner = favourite;
+    bool decided = false;
     /* A lull in a neighbour's work must not pass for the machine's nature. */
     const double began = contest->seconds(contest->context),
                  earliest_end = began + fmin(3, (deadline - began) / 2);
     contest->rounds = 0;
-    for (bool is_last = false; !is_last && !winner.entrant;) {
+    for (bool is_last = false; !is_last && !decided;) {
         if (!run_final_round(contest, favourite, deadline))
             return false;
         rank(contest);
@@ -319,12 +323,12 @@ bool contest_final(struct contest *contest, double deadline, struct decision *de
                   (fresh >= INTERVAL_ROUNDS && (is_late || contenders == 1));
         /* Each look is a chance to be fooled, so they are few. */
         if (is_last || (now >= earliest_end && contest->rounds % ROUNDS_BETWEEN_LOOKS == 0))
-            winner = confirmed(contest, favourite);
-        if (!is_last && winner.entrant && contest->rounds - winner.since < CONFIRMING_ROUNDS)
-            winner.entrant = NULL;
+            decided = find_winner(contest, favourite, is_last ? INTERVAL_ROUNDS : CONFIRMING_ROUNDS,
+                                  &winner);
         if (!is_late && fresh >= FEWEST_ROUNDS && favourite.entrant->lag > 1 + 1.5 * TIE_BAND)
             favourite = (struct pick){contest->field[0], contest->rounds};
     }
-    *decision = decision_for(contest, winner);
+    *decision = decision_for(
+        contest, decided ? winner : (struct pick){nearest_to_default(contest), 0}, decided);
     return true;
 }

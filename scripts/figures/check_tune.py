@@ -22,7 +22,7 @@ from store import Machine, Row
 
 FINALISTS, SLACK = 4, 0.05
 FULL = {"sets": "pairs:64k pile:1k pile:16k pile:256k", "trials": 20, "budget": 4.5, "rounds": 61}
-SHORT = {"sets": "pile:4k pile:64k", "trials": 10, "budget": 2.5, "rounds": 31}
+SHORT = {"sets": "pile:4k pile:32k", "trials": 10, "budget": 2, "rounds": 31}
 
 
 @contextlib.contextmanager

@@ -212,7 +212,7 @@ static void print_choice(const json_t *set)
     print_like_against_like(choice);
     printf("%s %s (%s).\n",
            json_is_object(json_object_get(set, "recommendation_to_tolerance"))
-               ? "For a fixed count of sweeps, use"
+               ? "For fixed sweeps, use"
                : "Use",
            text_at(choice, "variant"), text_at(choice, "flags"));
     if (is_default)

@@ -164,13 +164,9 @@ class TwoMachines(FigureCase):
         choice = run.data["sets"][-1]["recommendation"]
         self.assertIn(f"Use {choice['variant']}", self.page["cards"][0])
         self.assertIn("All verified", self.page["cards"][0])
-        alone = re.search(r"best on one thread is (\S+/threads:1)\.", self.page["cards"][0])[1]
-        first, threads, *others = self.page["tiles"][0]
-        for tile, stage in zip([first, *others], ["total", "solve", "sweep"], strict=True):
-            self.assert_shows(tile, run.over_plain(f"pile/100k/{stage}/{alone}"))
-        self.assertIn("with planning, one thread each", first)
-        solves = [f"pile/100k/solve/{variant}" for variant in (alone, choice["variant"])]
-        self.assert_shows(threads, run.ratio(*solves))
+        for tile, stage in zip(self.page["tiles"][0], ["total", "solve", "sweep"], strict=True):
+            self.assert_shows(tile, run.over_plain(f"pile/100k/{stage}/{choice['variant']}"))
+            self.assertIn("2 threads against one", tile)  # it has no variant on one thread
         self.assertIn("The cost is a solve alone.", self.page["cards"][0])
         for entry in run.data["sets"]:
             choice = entry["recommendation"]
@@ -178,6 +174,15 @@ class TwoMachines(FigureCase):
             case = f"{entry['name']}/solve/{choice['variant']}".removesuffix("/threads:1")
             self.assert_shows(row[2], run.time(case))
             self.assert_shows(row[5], Estimate(**choice["over_runner_up"]))
+
+    def test_it_leads_with_one_thread_against_one_and_then_what_threads_add(self):
+        choice = self.fresh["sets"][1]["recommendation"]
+        first, second, *_ = self.page["tiles"][-1]
+        self.assertIn("as fast as plain with planning, one thread each", first)
+        self.assert_shows(first, Estimate(**choice["one_thread"]["over_plain"]["total"]))
+        self.assertIn("on 2 threads as the best on one", second)
+        self.assert_shows(second, Estimate(**choice["threaded"]["over_one_thread"]))
+        self.assertIn("The cost is a solve and its plan.", self.page["cards"][-1])
 
     def test_a_wide_interval_that_holds_one_is_undecided_and_no_tie(self):
         data = Recording("run").data
@@ -190,8 +195,8 @@ class TwoMachines(FigureCase):
         self.carom("report", self.write("wide.json", json.dumps(data)))
         text = re.sub(r"<[^>]*>", "", (self.folder / "wide.html").read_text(encoding="utf-8"))
         self.assertIn("default scalar/colour/threads:1 is undecided, at 1.13× [0.96, 1.47]", text)
-        self.assertEqual(text.count("undecided, 1.13×"), len(data["sets"]))
-        self.assertEqual(text.count("a tie, 1.01×"), len(data["sets"]))
+        self.assertEqual(text.count("[0.96, 1.47]undecided"), len(data["sets"]))
+        self.assertEqual(text.count("[0.99, 1.02]a tie"), len(data["sets"]))
 
     def test_times_are_the_medians_of_the_files_rows(self):
         rows = self.plot("sizes-pile-threads-1-intel")["rows"]
