@@ -213,10 +213,18 @@ INLINE void run_serially(enum form form, enum update update, const struct networ
                          size_t begin, size_t end)
 {
     const struct network net = *shared;
+    struct body a = {vec_zero(), vec_zero(), vec_zero(), vec_zero()}, b = a;
+    uint32_t last_a = UINT32_MAX, last_b = UINT32_MAX;
     for (size_t slot = begin; slot < end; slot++) {
         const struct slots at = lone_slot(form, &net, slot);
-        struct body a = gather_body(at, at.net->state, END_A),
-                    b = gather_body(at, at.net->state, END_B);
+        /* Neighbours here mostly share a body, and each waits for it. Memory would add to the wait.
+         */
+        const uint32_t end_a = *ends_of(at, END_A), end_b = *ends_of(at, END_B);
+        const struct body held_a = a, held_b = b;
+        a = end_a == last_a ? held_a : end_a == last_b ? held_b : gather_body(at, net.state, END_A);
+        b = end_b == last_b ? held_b : end_b == last_a ? held_a : gather_body(at, net.state, END_B);
+        last_a = end_a;
+        last_b = end_b;
         vec working[WORKING];
         measure_contacts(update, at, a, b, working);
         EACH_INDEX (stage, STAGES)

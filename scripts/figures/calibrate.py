@@ -40,7 +40,7 @@ EXTRA_WORK = """
 #ifdef EXTRA_WORK
 #undef EXTRA_WORK
 #include <stdlib.h>
-static volatile float extra_sink;
+static volatile double extra_sink;
 static double extra_share, extra_owed;
 __attribute__((constructor)) static void read_extra_share(void)
 {
@@ -56,7 +56,7 @@ static size_t extra_slots(size_t slots)
 }
 #define run_blocks(form, update, net, begin, end) \\
     (run_blocks(form, update, net, begin, end), \\
-     extra_sink = largest_residual(form, net, begin, (begin) + extra_slots((end) - (begin))))
+     extra_sink = fastest_approach(form, net, begin, (begin) + extra_slots((end) - (begin))))
 #endif
 """
 

@@ -1,6 +1,6 @@
 """Measures the tables of docs/performance.md into results/MACHINE, and rewrites the manual's.
 
-All of them take about ten minutes. Nothing else should be running.
+All of them take about fifteen minutes. Nothing else should be running.
 """
 
 import argparse

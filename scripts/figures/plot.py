@@ -4,7 +4,7 @@ from pathlib import Path
 
 from store import RESULTS, read
 
-MACHINE = RESULTS / "intel-xeon-2.60ghz"
+MACHINE = RESULTS / "amd-epyc-zen1"
 STYLES = {
     "Chipmunk": ("#8a4fa3", "D"),
     "Box2D 2.4": ("#2f8a57", "^"),

@@ -3,9 +3,14 @@
 To add one, write a function here that runs `carom` and yields rows, and mark it with @table.
 """
 
+import itertools
+import math
 import os
 import re
 import shlex
+import subprocess
+import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -53,12 +58,16 @@ def packings(*sizes: str) -> str:
 @table
 def headline(runner: Runner) -> Rows:
     """The plain loop has one thread, so Carom gets one too."""
-    results = runner.run(f"run pile:100k --threads 1 --no-report -o {os.devnull}", *runner.inputs)
+    results = runner.run(
+        f"run pile:100k --threads 1,2 --no-report --budget 20 -o {os.devnull}", *runner.inputs
+    )
     stages = {"Sweeps": "sweep", "Solve": "solve", "With planning": "total"}
     for entry in results.data["sets"]:
-        choice = entry["recommendation"]
-        gains = {title: Estimate(**choice["over_plain"][stage]) for title, stage in stages.items()}
-        yield {"Set": entry["name"], "Fastest variant": choice["variant"], **gains}
+        alone, threaded = (entry["recommendation"][key] for key in ["one_thread", "threaded"])
+        gains = {title: Estimate(**alone["over_plain"][stage]) for title, stage in stages.items()}
+        if threaded:
+            gains["Two threads over one"] = Estimate(**threaded["over_one_thread"])
+        yield {"Set": entry["name"], "Fastest on one thread": alone["variant"], **gains}
 
 
 @table
@@ -140,14 +149,9 @@ def step_large_pyramid(runner: Runner) -> Rows:
 
 
 @table
-def step_large_heap(runner: Runner) -> Rows:
-    return scenes(runner, "heap:200k", rivals="box2d3")
-
-
-@table
 def stages(runner: Runner) -> Rows:
-    sets = packings("100k", "100k,shuffle=1", "1M", "1M,shuffle=1")
-    results = runner.bench(f"/({runner.kernel}|plain)/", sets)
+    sets = packings("10k", "100k", "1M") + " pile:100k,shuffle=1 pile:1M,shuffle=1"
+    results = runner.bench(f"/({runner.kernel}|plain)/", sets, "--threads 1 --no-limits", 7)
     for name in results.sets:
         for schedule in ["colour", "tiled"]:
             case = f"{name}/{{}}/{runner.kernel}/{schedule}".format
@@ -170,12 +174,45 @@ def graphs(runner: Runner) -> Rows:
         yield {"Case": case, "Time": results.time(case), "Speed-up": results.over_plain(case)}
 
 
+def write_graph(folder: Path, ends: list[tuple[int, int]]) -> str:
+    folder.mkdir()
+    bodies = (
+        f"{k},{math.sin(k):.3f},{math.cos(3 * k):.3f},1,2" for k in range(max(map(max, ends)) + 1)
+    )
+    contacts = (
+        f"{a},{b},{math.cos(a + b * b):.6f},{math.sin(a + b * b):.6f},0.5,0.5,0.4,0.25"
+        for a, b in ends
+    )
+    (folder / "bodies.csv").write_text("\n".join(["id,vx,vy,inv_mass,inv_inertia", *bodies]))
+    (folder / "contacts.csv").write_text(
+        "\n".join(["a,b,nx,ny,ra,rb,friction,restitution", *contacts])
+    )
+    return str(folder)
+
+
+@table
+def overflow(runner: Runner) -> Rows:
+    star = [(body, 0) for body in range(1, 20001)]
+    clique = list(itertools.combinations(range(200), 2))
+    kernels = "|".join(k for k in runner.kernels if k in ["sse2", "avx2", "avx512", "neon"])
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [write_graph(Path(folder, n), e) for n, e in [("star", star), ("clique", clique)]]
+        options = "--threads 1 --no-limits --repetitions 15"
+        results = runner.run(
+            f"bench --filter 'total/({kernels}|plain)/(colour|input)' {options}", *paths
+        )
+    for entry in results.data["sets"]:
+        variant = entry["recommendation"]["default"].removesuffix("/threads:1")
+        case = f"{entry['name']}/total/{variant}"
+        yield {"Case": case, "Time": results.time(case), "Speed-up": results.over_plain(case)}
+
+
 @table
 def sizes(runner: Runner) -> Rows:
     kernel = runner.kernel
     cases = f"sweep/({kernel}/tiled|plain)|pairs.*/({kernel}|avx512|plain)/"
-    sets = packings("1k", "10k", "100k", "1M", "10M") + " pairs:1k pairs:10k pairs:10M"
-    results = runner.bench(cases, sets)
+    sets = " ".join(f"pile:{size}" for size in ["1k", "10k", "100k", "1M", "10M"])
+    results = runner.bench(cases, sets + " hex:100k hex:10M pairs:10k pairs:10M", rounds=7)
     for case, rows in results.rows.items():
         if re.search(rf"sweep/{kernel}/|^pairs.*/solve/({kernel}|avx512)/", case):
             yield {
@@ -201,51 +238,52 @@ def kernels(runner: Runner) -> Rows:
         yield {"Kernel": kernel, **times, **ratios}
 
 
+def on_two_threads(results: Recording, condition: str) -> Rows:
+    for name in results.sets:
+        gains = {}
+        for stage in ["plan", "sweep", "solve", "total"]:
+            cases = [case for case in results.rows if case.startswith(f"{name}/{stage}/")]
+            one, two = sorted(cases, key=lambda case: "threads:2" in case)
+            gains[stage.title()] = results.ratio(one, two)
+        yield {"Set": name, "Condition": condition, **gains}
+
+
 @table
 def threads(runner: Runner) -> Rows:
-    kernel, cores = runner.kernel, runner.info["topology"]["default_threads"]
-    counts = ",".join(map(str, sorted({1, 2, cores, 2 * cores})))
-    options = f"--threads {counts} --placement none,compact,spread"
-    results = runner.bench(f"sweep/{kernel}/.*threads:([0-9]+$|2/)", packings("1M"), options, 15)
-    for case in results.rows:
-        if "sweep" in case and "/threads" in case:
-            gain = results.ratio(case.split("/threads")[0], case)
-            waiting = f"{results.median(case, 'waiting'):.0%}"
-            yield {"Case": case, "Time": results.time(case), "Speed-up": gain, "Waiting": waiting}
-
-    tiled = f"sweep/{kernel}/tiled"
-    with ThreadPoolExecutor() as pool:
-        processes = list(pool.map(lambda _: runner.bench(tiled, packings("1M"), rounds=40), [1, 2]))
-    runner.commands[-2:] = [f"twice at once: {runner.commands[-1]}"]
-    for case in (f"{name}/{tiled}" for name in results.sets):
-        together = 1 / sum(1 / process.median(case) for process in processes)
-        speed_up = results.median(case) / together
-        yield {"Case": f"{case} in two processes", "Time": together, "Speed-up": speed_up}
-
-    weak = runner.bench(tiled, "pile:500k", "--weak --threads 1,2", 15)
-    one, two = (case for case in weak.rows if "sweep" in case)
-    yield {
-        "Case": f"{two} against half the contacts",
-        "Time": weak.time(two),
-        "Speed-up": weak.median(one) / weak.median(two),
-        "Waiting": f"{weak.median(two, 'waiting'):.0%}",
-    }
+    cases, options = f"(plan|sweep|solve|total)/{runner.kernel}/tiled", "--threads 1,2 --no-limits"
+    shuffled = packings("1M") + " pile:1M,shuffle=1"
+    yield from on_two_threads(runner.bench(cases, shuffled, options), "")
+    red_black = runner.bench(cases, packings("1M"), f"{options} --ordering red-black")
+    yield from on_two_threads(red_black, "ordering red-black")
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            os.sched_setaffinity(busy.pid, sorted(os.sched_getaffinity(0))[1:2] or [0])
+            results = runner.bench(cases, "hex:1M", f"{options} --placement compact", 15)
+        finally:
+            busy.kill()
+    runner.commands[-1] += ", beside a busy process on the second core"
+    yield from on_two_threads(results, "a busy process on one core")
 
 
 @table
 def defaults(runner: Runner) -> Rows:
     rivals = [k for k in runner.kernels if k in ["scalar", "sse2", "avx2", "avx512", "neon"]]
     sets = " ".join(f"pile:{size}" for size in ["10", "100", "1k", "10k", "100k", "1M"])
+    sets += " pile:10k,shuffle=1 pile:100k,shuffle=1"
     options = f"--kernel {','.join(rivals)} --no-limits --min-time 0.002"
-    results = runner.bench(f"/(solve|total)/({'|'.join(rivals)}|plain)/", sets, options, 15)
+    results = runner.bench(f"/total/({'|'.join(rivals)}|plain)/", sets, options, 11)
     for entry in results.data["sets"]:
-        variant, lags = entry["recommendation"]["default"], {}
-        for stage in ["solve", "total"]:
-            prefix = f"{entry['name']}/{stage}/"
-            cases = [c for c in results.rows if c.startswith(prefix) and "plain" not in c]
-            usual = results.median(prefix + variant.removesuffix("/threads:1"))
-            lags[f"Over the best {stage}"] = usual / min(map(results.median, cases))
-        yield {"Set": entry["name"], "Default variant": variant, **lags}
+        variant, prefix = entry["recommendation"]["default"], f"{entry['name']}/total/"
+        cases = [c for c in results.rows if c.startswith(prefix) and "plain" not in c]
+        best = min(cases, key=results.median)
+        yield {
+            "Set": entry["name"],
+            "Default": variant,
+            "Fastest": best.removeprefix(prefix),
+            "Default over fastest": results.ratio(
+                prefix + variant.removesuffix("/threads:1"), best
+            ),
+        }
 
 
 def converging(
@@ -259,7 +297,7 @@ def converging(
 def converge(runner: Runner) -> Rows:
     options = "--relative-tolerance 1e-4 --precision double --method gauss-seidel,momentum"
     at_rest = [f"{name}:{size},state=rest" for name in ["hex", "bricks"] for size in ["3k", "10k"]]
-    for scene in [*at_rest, *runner.inputs, "islands:10k"]:
+    for scene in [*at_rest, *runner.inputs, "islands:10k,state=rest"]:
         words, paths = ("", [scene]) if scene in runner.inputs else (scene, [])
         results = converging(
             runner, "converge/.*(colour|siconos)", f"{options} {words}", *paths, rounds=3
@@ -290,15 +328,3 @@ def precision(runner: Runner) -> Rows:
         others = {"Double": "precision:double", "Momentum": "method:momentum"}
         ratios = {t: results.ratio(f"{usual}/threads:1/{o}", usual) for t, o in others.items()}
         yield {"Set": name, "Time": results.time(usual), **ratios}
-
-
-@table
-def convergence(runner: Runner) -> Rows:
-    options = f"--convergence --kernel {runner.kernel} --threads 1"
-    for entry in runner.bench("solve/plain", packings("100k"), options, 1).data["convergence"]:
-        for point in entry["points"][1::2]:
-            orders: dict[str, str | float] = {}
-            for order, title in [("coloured", "Coloured"), ("input", "Input order")]:
-                orders[f"{title}: residual"] = f"{point[f'{order}_residual']:.2g}"
-                orders[f"{title}: ms"] = 1e3 * point[f"{order}_seconds"]
-            yield {"Set": entry["set"], "Sweeps": point["sweeps"], **orders}

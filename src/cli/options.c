@@ -284,7 +284,7 @@ const struct option shared_options[] = {
     {"bounce-below", 0, TAKES_SWEEPS | TAKES_VARIANTS, "SPEED",
      "restitution acts only below this normal velocity",
      take_real, AT(given.bounce_below), -INFINITY, INFINITY},
-    {"ordering", 0, TAKES_STEP, "NAME", "greedy or manifold; default: the set's own, or greedy",
+    {"ordering", 0, TAKES_STEP, "NAME", "greedy (the default, or a set's own), manifold or red-black",
      take_ordering, NO_TARGET, 0, 0},
     {"substeps", 0, TAKES_STEP, "N", "in a soft step, default 4",
      take_whole, AT(given.step.substeps), 1, CAROM_MAX_SUBSTEPS},

@@ -4,14 +4,14 @@ has_libfuzzer = cc.get_id() == 'clang' and get_option('b_sanitize').contains('ad
 fuzz_flags = has_libfuzzer ? ['-fsanitize=fuzzer-no-link'] : []
 # Not the whole core, for the kernels take minutes to build with sanitisers.
 base_sources = []
-foreach name : ['lib/columns/names.c', 'lib/machine/cgroup.c', 'lib/machine/memory.c', 'lib/method/names.c', 'lib/plan/greedy.c', 'lib/plan/ordering.c', 'suite/set/set.c', 'suite/set/user_data.c', 'suite/util/failure.c', 'suite/util/free_memory.c', 'suite/util/progress.c', 'suite/util/text.c']
+foreach name : ['lib/columns/names.c', 'lib/machine/cgroup.c', 'lib/machine/memory.c', 'lib/method/names.c', 'lib/plan/ordering.c', 'suite/set/set.c', 'suite/set/user_data.c', 'suite/util/failure.c', 'suite/util/free_memory.c', 'suite/util/progress.c', 'suite/util/text.c']
   base_sources += files('../../src' / name)
 endforeach
 reader_dependencies = [declare_dependency(include_directories: includes), libm] + text_reader_dependencies
 small_block_readers = declare_dependency(
   link_with: static_library(
     'small_block_readers',
-    text_reader_sources + without_hdf5_sources + base_sources + files('methods.c', 'target.c'),
+    text_reader_sources + without_hdf5_sources + base_sources + files('names_only.c', 'target.c'),
     c_args: ['-DTEXT_BLOCK=64'] + fuzz_flags,
     dependencies: reader_dependencies,
     build_by_default: false,

@@ -6,6 +6,7 @@ foreach name : [
   'indices',
   'methods',
   'open_solve',
+  'plan',
   'precision',
   'profile',
   'soft_step',

@@ -89,7 +89,8 @@ TEST(any_pool_gives_the_bits_of_one_thread)
         struct engine_world world = random_world((uint64_t)k, 8000, 24000, 40, false, k % 3 == 0),
                             want = copy_world(&world);
         carom_outcome outcome = {sizeof outcome};
-        EXPECT_OK(pooled, carom_set_executor(pooled, &executor));
+        EXPECT_OK(pooled,
+                  carom_set_executor(pooled, &executor) || carom_set_threads(pooled, WORKERS + 1));
         EXPECT_OK(pooled, steps ? step_world(pooled, &world, NULL, &outcome)
                                 : solve_world(pooled, &world, &outcome));
         EXPECT_OK(alone,
@@ -116,8 +117,10 @@ static void sweep_once_a_worker_has(const struct network *net, size_t begin, siz
         worker_swept = true;
     for (uint64_t since = clock_ns(); !worker_swept && clock_ns() - since < 20000000;)
         sched_yield();
-    kernel_table[0]->models[PRECISION_SINGLE][MODEL_RIGID_2D]->forms[FORM_ROUND].in_blocks[UPDATE_SWEEP](net, begin,
-                                                                                       end);
+    kernel_table[0]
+        ->models[PRECISION_SINGLE][MODEL_RIGID_2D]
+        ->forms[FORM_ROUND]
+        .in_blocks[UPDATE_SWEEP](net, begin, end);
 }
 
 TEST(a_pools_workers_do_a_share)
@@ -128,7 +131,8 @@ TEST(a_pools_workers_do_a_share)
     kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
     struct test_pool pool = {PROMPT};
     const carom_executor executor = executor_of(&pool);
-    carom_solver *solver = new_solver((struct variant){&kernel, &schedule_colour}, NULL);
+    carom_solver *solver =
+        new_solver((struct variant){&kernel, &schedule_colour, WORKERS + 1}, NULL);
     struct engine_world world = random_world(1, 8000, 24000, 40, true, false);
     caller = pthread_self();
     EXPECT_OK(solver, carom_set_executor(solver, &executor));
@@ -141,6 +145,19 @@ TEST(a_pools_workers_do_a_share)
     CHECK(pool.starts == starts);
     release_world(&world);
     carom_destroy(solver);
+}
+
+TEST(a_pools_workers_set_the_default_count_of_threads)
+{
+    struct set set;
+    struct test_pool pool = {PROMPT};
+    const carom_executor executor = executor_of(&pool);
+    generate_or_fail(&set, "hex:40k");
+    EXPECT_OK(shared_solver(), carom_set_executor(shared_solver(), &executor));
+    checksum_of(&set, with_sweeps(1), (struct variant){.threads = 0}, NULL);
+    CHECK(pool.count == WORKERS);
+    EXPECT_OK(shared_solver(), carom_set_executor(shared_solver(), NULL));
+    set_release(&set);
 }
 
 TEST(an_incomplete_executor_is_refused)
@@ -162,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_pool_gives_the_bits_of_one_thread),
         cmocka_unit_test(a_pools_workers_do_a_share),
+        cmocka_unit_test(a_pools_workers_set_the_default_count_of_threads),
         cmocka_unit_test(an_incomplete_executor_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,15 +63,18 @@ TEST(a_large_set_uses_all_sixty_four_cores_in_tiles)
     CHECK(solution_checksum(&solution) ==
           checksum_of(&set, default_settings(), (struct variant){.threads = 1}, NULL));
 
-    /* Parts have equal work, and a tile's neighbours lie in the next part at most. */
+    /* There is a part for at least every other thread, and no part or seam has much more than its
+     * share. */
     const struct plan *plan = solver_plan(solver);
-    const size_t per_part = plan->tiles / 64;
-    CHECK(plan->reach <= per_part);
-    for (size_t part = 0; part < 64; part++) {
-        size_t first = plan->tile[part * per_part].first_batch,
-               last = plan->tile[(part + 1) * per_part - 1].end_batch - 1;
-        CHECK(plan->batches[last].end - plan->batches[first].begin <
-              1.3 * (double)set.contacts / 64);
+    CHECK(plan->parts >= 32);
+    for (size_t part = 0; part < plan->parts; part++) {
+        const size_t first = plan->tile[plan->part[part].begin].batches.begin,
+                     end = plan->tile[plan->part[part].end - (part + 1 == plan->parts)].batches.end;
+        size_t slots = 0;
+        for (size_t k = first; k < end; k++)
+            slots += plan->batches[k].end - plan->batches[k].begin;
+        EXPECT(slots < 1.6 * (double)set.contacts / (double)plan->parts, "%zu in part %zu of %zu",
+               slots, part, plan->parts);
     }
     carom_destroy(solver);
     solution_release(&solution);

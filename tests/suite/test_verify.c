@@ -63,15 +63,21 @@ static size_t pairs_without_the_last_block(const struct pair_rows *rows, size_t 
     return count;
 }
 
-/* Moves a contact of colour 1 into colour 0's batch, where its body is already. */
+/* Swaps a contact of colour 1 into colour 0's batch, where its body is already. */
 static bool arrange_with_a_clash(struct plan *plan, size_t threads, size_t tile)
 {
     bool good = schedule_colour.arrange(plan, threads, tile);
-    size_t row = 0;
+    size_t row = 0, other = plan->contacts - 1;
     while (plan->mark[row] != 1)
         row++;
-    plan->bucket_size[plan->slot[row]]--;
-    plan->bucket_size[--plan->slot[row]]++;
+    while (plan->mark[other] != 0)
+        other--;
+    const uint32_t slot = plan->slot[row], other_slot = plan->slot[other];
+    const struct ends ends = plan->ends[slot];
+    plan->ends[slot] = plan->ends[other_slot];
+    plan->ends[other_slot] = ends;
+    plan->slot[row] = other_slot;
+    plan->slot[other] = slot;
     return good;
 }
 

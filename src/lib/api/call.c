@@ -24,8 +24,8 @@ carom_status call_open(struct call *call, carom_solver *solver, enum model model
     struct transfer *given = &call->transfer;
     call->solver = solver;
     given->state = &solver->state;
-    const carom_status status =
-        network_tables_open(&given->bodies, &given->contacts, bodies, contacts, solver->precision, &solver->error);
+    const carom_status status = network_tables_open(&given->bodies, &given->contacts, bodies,
+                                                    contacts, solver->precision, &solver->error);
     given->contacts.world = solver->state.world;
     return status == CAROM_OK ? model_check(model, &given->bodies, &given->contacts, &solver->error)
                               : status;
@@ -78,7 +78,8 @@ carom_status reserve_history(carom_solver *solver)
 {
     struct state *state = &solver->state;
     const bool sweeps = state->model == MODEL_RIGID_2D;
-    if (state_reserve_history(state, sweeps && solver->method->has_momentum, sweeps && aims_at_tolerance(&solver->options)))
+    if (state_reserve_history(state, sweeps && solver->method->has_momentum,
+                              sweeps && aims_at_tolerance(&solver->options)))
         return CAROM_OK;
     solver->stale = "memory ran out";
     return out_of_memory(solver, &state->history);
@@ -123,7 +124,9 @@ carom_status call_begin_step(struct call *call, carom_solver *solver, const caro
         return status;
     float_mode mode;
     float_mode_enter(&mode);
-    solver->state.network.substep = substep_of(&solver->step_options, dt);
+    struct substep *substep = &solver->state.network.substep;
+    *substep = substep_of(&solver->step_options, dt);
+    substep->length = real_rounded(solver->precision, substep->length); /* as joints are told it */
     float_mode_leave(&mode);
     call->outcome.sweeps = solver->step_options.substeps;
     call->outcome.method = method_gauss_seidel.name;
@@ -170,8 +173,10 @@ bool call_load(struct call *call, struct dispatcher *dispatcher)
 {
     const struct state *state = call->transfer.state;
     const struct method_options *options = &call->solver->options;
-    const bool needs_scale = state->model == MODEL_RIGID_2D && (options->measures_scale || options->relative_tolerance > 0);
-    if (!state_load(&call->transfer, dispatcher) || (needs_scale && !measure_scale(call, dispatcher)))
+    const bool needs_scale = state->model == MODEL_RIGID_2D &&
+                             (options->measures_scale || options->relative_tolerance > 0);
+    if (!state_load(&call->transfer, dispatcher) ||
+        (needs_scale && !measure_scale(call, dispatcher)))
         return false;
     if (call->solver->measures_energy)
         call->outcome.energy_before = state_energy(state, state->network.initial);

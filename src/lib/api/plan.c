@@ -4,45 +4,54 @@
 #include "lib/machine/float_mode.h"
 #include "lib/state/graph.h"
 
+struct planning {
+    carom_solver *solver;
+    struct body_table bodies;
+    struct contact_table contacts;
+    bool steps, joins;
+};
+
 static bool arrange_contacts(carom_solver *solver)
 {
     struct plan *plan = &solver->state.plan;
     struct variant *variant = &solver->state.variant;
     if (!solver->ordering->colour(plan) ||
-        !plan_number(plan, choose_to_renumber(&solver->selector, plan)))
+        !plan_number(plan, choose_locality(&solver->selector, plan)))
         return false;
     variant->schedule = choose_schedule(&solver->selector, plan);
-    return variant->schedule->arrange(plan, (size_t)variant->threads, (size_t)variant->tile) &&
-           plan_lay_out(plan, variant->kernel->lanes);
+    if (!variant->schedule->arrange(plan, (size_t)variant->threads, (size_t)variant->tile))
+        return false;
+    variant->kernel = choose_final_kernel(&solver->selector, plan);
+    return true;
 }
 
-static carom_status make_plan(carom_solver *solver, const struct body_table *bodies,
-                              const struct contact_table *contacts)
+static carom_status make_plan(const struct planning *planning, struct dispatcher *dispatcher)
 {
+    carom_solver *solver = planning->solver;
+    const struct contact_table *contacts = &planning->contacts;
     struct state *state = &solver->state;
     struct plan *plan = &state->plan;
-    const bool steps = contacts->in[CONTACT_SEPARATION]->data || bodies->out[OUT_DX]->data;
-    const bool joins = solver->ordering->joins_rows && contacts->form == FORM_GENERAL;
-    state->variant = choose_for_network(&solver->selector, (struct request){steps ? WORK_STEP : WORK_NETWORK, contacts->count, solver->precision, joins || solver->method->has_momentum});
-    state->precision = solver->precision;
-    state->world = contacts->world;
-    if (!plan_begin(plan, bodies->count, contacts->count))
+    if (!plan_begin(plan, dispatcher, state->variant.kernel->lanes, planning->bodies.count,
+                    contacts->count))
         return out_of_memory(solver, &plan->pool);
-    carom_status status = read_graph(plan, bodies, contacts, &solver->error);
+    carom_status status = read_graph(plan, &planning->bodies, contacts, &solver->error);
     if (status != CAROM_OK)
         return status;
-    if ((joins && !find_manifolds(plan, contacts)) || !arrange_contacts(solver))
+    if ((planning->joins && !find_manifolds(plan, contacts)) || !arrange_contacts(solver))
         return out_of_memory(solver, &plan->pool);
 
-    unsigned long allocations = state->pool.allocations;
+    const unsigned long allocations = state->pool.allocations;
     state->form = plan_manifolds(plan) > 0 ? FORM_MANIFOLD : contacts->form;
-    status = reserve_model(solver, steps ? MODEL_SOFT_2D : MODEL_RIGID_2D);
-    if (status != CAROM_OK)
-        return status;
-    if (state->pool.allocations > allocations && state->variant.threads > 1)
-        dispatcher_run(team_for(solver, &state->variant), state_touch_memory, state);
-    plan_place(plan);
-    return CAROM_OK;
+    status = reserve_model(solver, planning->steps ? MODEL_SOFT_2D : MODEL_RIGID_2D);
+    if (status == CAROM_OK && state->pool.allocations > allocations &&
+        dispatcher_parts(dispatcher) > 1)
+        state_touch_memory(state, dispatcher);
+    return status;
+}
+
+static void lead(struct dispatcher *dispatcher, void *planning)
+{
+    make_plan(planning, dispatcher);
 }
 
 carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
@@ -51,15 +60,29 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
     carom_status status = enter(solver, PHASE_IDLE);
     if (status != CAROM_OK)
         return status;
-    struct body_table body_table;
-    struct contact_table contact_table;
-    status = network_tables_open(&body_table, &contact_table, bodies, contacts, solver->precision, &solver->error);
+    struct planning planning;
+    struct state *state = &solver->state;
+    status = network_tables_open(&planning.bodies, &planning.contacts, bodies, contacts,
+                                 solver->precision, &solver->error);
     if (status == CAROM_OK) {
-        contact_table.world = solver->world;
+        planning.solver = solver;
+        planning.steps =
+            planning.contacts.in[CONTACT_SEPARATION]->data || planning.bodies.out[OUT_DX]->data;
+        planning.joins = solver->ordering->joins_rows && planning.contacts.form == FORM_GENERAL;
+        state->world = planning.contacts.world = solver->world;
+        state->precision = solver->precision;
         float_mode mode;
         float_mode_enter(&mode);
-        status = make_plan(solver, &body_table, &contact_table);
+        state->variant = choose_for_network(
+            &solver->selector,
+            (struct request){planning.steps ? WORK_STEP : WORK_NETWORK, contacts->count,
+                             solver->precision, planning.joins || solver->method->has_momentum,
+                             looks_shuffled(&planning.contacts, bodies->count),
+                             planning.steps ? 2 * solver->step_options.substeps
+                                            : solver->options.sweeps});
         float_mode_leave(&mode);
+        dispatcher_run(team_for(solver, &state->variant), lead, &planning);
+        status = solver->error.public.status;
     }
     solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";
     return status;

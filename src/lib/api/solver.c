@@ -43,7 +43,7 @@ carom_status carom_create(carom_solver **solver)
                            .bounce_below = INFINITY,
                            .ordering = &ordering_greedy,
                            .executor = &openmp_executor,
-                           .selector.cpu_has = cpu_has(),
+                           .selector.cpu_runs_well = cpu_runs_well(),
                            .stale = "there is no plan yet"};
     float_mode mode;
     float_mode_enter(&mode);

@@ -9,6 +9,31 @@
 #include <cpuid.h>
 #endif
 
+#if defined(__x86_64__)
+
+struct signature {
+    unsigned family, model;
+};
+
+static struct signature read_signature(void)
+{
+    unsigned word = 0, unused;
+    __get_cpuid(1, &word, &unused, &unused, &unused);
+    return (struct signature){(word >> 8 & 0xf) + (word >> 20 & 0xff), (word >> 4 & 0xf) | (word >> 12 & 0xf0)};
+}
+
+#endif
+
+bool cpu_is_slow_at_avx512(void)
+{
+#if defined(__x86_64__)
+    const struct signature signature = read_signature();
+    return is_slow_at_avx512(signature.family, signature.model);
+#else
+    return false;
+#endif
+}
+
 struct cpu_features cpu_features(void)
 {
 #if defined(__x86_64__)
@@ -26,18 +51,17 @@ struct cpu_features cpu_features(void)
 
 void cpu_name(char name[CPU_NAME_BYTES])
 {
-    unsigned words[13] = {0}, signature = 0, unused;
+    unsigned words[13] = {0};
     for (size_t k = 0; k < 3; k++)
         __get_cpuid(0x80000002 + (unsigned)k, &words[4 * k], &words[4 * k + 1], &words[4 * k + 2],
                     &words[4 * k + 3]);
-    __get_cpuid(1, &signature, &unused, &unused, &unused);
+    const struct signature signature = read_signature();
     const char *brand = (const char *)words + strspn((const char *)words, " ");
     int length = (int)strlen(brand);
     while (length > 0 && brand[length - 1] == ' ')
         length--;
     snprintf(name, CPU_NAME_BYTES, "%.*s, family %u model %u", length, brand,
-             (signature >> 8 & 0xf) + (signature >> 20 & 0xff),
-             (signature >> 4 & 0xf) | (signature >> 12 & 0xf0));
+             signature.family, signature.model);
 }
 
 #else

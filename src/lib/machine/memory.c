@@ -27,8 +27,11 @@ void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *pu
     if (!buffer->data || bytes > buffer->capacity) {
         /* A set that has grown once will grow again. Untouched pages cost nothing. */
         size_t capacity = buffer->data ? bytes + bytes / 4 : bytes;
-        free(buffer->data);
-        buffer->data = memory_allocate(capacity);
+        /* Large buffers start on a huge page, and row k of each would fall in the same cache set. */
+        const size_t stagger = capacity < HUGE_PAGE / 2 ? 0 : index * (4096 + 5 * CACHE_LINE);
+        free(buffer->allocation);
+        buffer->allocation = memory_allocate(capacity + stagger);
+        buffer->data = buffer->allocation ? (char *)buffer->allocation + stagger : NULL;
         buffer->capacity = capacity;
         pool->allocations++;
     }
@@ -58,6 +61,6 @@ size_t pool_bytes_in_use(const struct pool *pool)
 void pool_release(struct pool *pool)
 {
     for (size_t k = 0; k < POOL_BUFFERS; k++)
-        free(pool->buffers[k].data);
+        free(pool->buffers[k].allocation);
     *pool = (struct pool){0};
 }

@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CACHE_LINE = 64, POOL_BUFFERS = 16 };
+enum { CACHE_LINE = 64, POOL_BUFFERS = 24 };
 
 /* Aligned to a cache line, and on huge pages if large. Null on failure. Release it with free. */
 void *memory_allocate(size_t bytes);
 
 struct buffer {
-    void *data;
+    void *allocation, *data;
     size_t capacity;
     size_t used; /* the most asked of it since pool_begin */
 };

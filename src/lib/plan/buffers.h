@@ -21,16 +21,23 @@ enum plan_buffer {
     BUFFER_BODY_SCRATCH,
     BUFFER_JOINED,
     BUFFER_MANIFOLDS,
+    BUFFER_SPANS,
+    BUFFER_WINDOWS,
+    BUFFER_PARTS,
+    BUFFER_BUILDERS,
+    BUFFER_QUEUES,
+    BUFFER_OVERFLOW,
+    BUFFER_OVERFLOW_SCRATCH,
+    PLAN_BUFFERS
 };
+
+_Static_assert((int)PLAN_BUFFERS <= (int)POOL_BUFFERS, "a pool holds them all");
+
+/* Enough for a thread to be worth its share of a light loop. */
+enum { PIECE_CONTACTS = 16384 };
 
 #define RESERVE(plan, buffer, type, count, purpose)                                                \
     ((type *)pool_reserve(&(plan)->pool, buffer, (count) * sizeof(type), purpose))
-
-/* Sets the buckets up, all empty: the overflow's, and `batches` times `per_batch` more. */
-bool plan_reserve_buckets(struct plan *plan, size_t batches, size_t per_batch);
-
-/* Gives each row its slot, once the manifolds have theirs. */
-void plan_place_rows(struct plan *plan);
 
 static inline void repeat_last(uint32_t *values, size_t count)
 {

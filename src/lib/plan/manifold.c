@@ -1,4 +1,6 @@
 /* Joins neighbouring rows into manifolds, which the rest of the planner takes for contacts. */
+#include "manifold.h"
+
 #include "buffers.h"
 
 bool plan_reserve_joined(struct plan *plan)

@@ -1,13 +1,14 @@
 /* Numbers the bodies so that those in contact lie close in memory: breadth first, which makes a
  * packing a stack of thin fronts. */
-#include "buffers.h"
+#include "locality.h"
+#include "place.h"
 
 #include <string.h>
 
-enum { UNSEEN = 0, VISIT_AHEAD = 16, FILL_AHEAD = 32 };
+enum { UNSEEN = 0, FEW = 8, VISIT_AHEAD = 24, FILL_AHEAD = 48 };
 
 /* A square packing in rows has a bandwidth near the root of its size. */
-bool plan_is_banded(const struct plan *plan)
+static bool is_banded(const struct plan *plan)
 {
     const uint64_t slack = 8;
     return (uint64_t)plan->bandwidth * plan->bandwidth <= slack * slack * plan->bodies;
@@ -15,6 +16,7 @@ bool plan_is_banded(const struct plan *plan)
 
 /* Neighbours through coloured contacts: body k's are neighbour[first[k]] to before first[k + 1]. */
 struct adjacency {
+    const struct plan *plan;
     uint32_t *first, *neighbour;
 };
 
@@ -24,6 +26,52 @@ static uint32_t count_bits(uint32_t x)
     x -= (x >> 1) & 0x55555555u;
     x = (x & 0x33333333u) + ((x >> 2) & 0x33333333u);
     return (((x + (x >> 4)) & 0x0f0f0f0fu) * 0x01010101u) >> 24;
+}
+
+struct link {
+    uint32_t from, to;
+};
+
+/* Those of a run of contacts that start in `bodies`. Whether one does is a coin toss. */
+static size_t find_links(const struct plan *plan, struct range contacts, struct range bodies, struct link *links)
+{
+    const uint32_t *first = plan->a, *second = plan->b, lowest = (uint32_t)bodies.begin, count = (uint32_t)(bodies.end - bodies.begin);
+    const uint8_t *marks = plan->mark;
+    struct link *next = links;
+    for (size_t k = contacts.begin; k < contacts.end; k++) {
+        const uint32_t a = first[k], b = second[k], mark = marks[k];
+        if (__builtin_expect(mark < COLOURS, 1)) {
+            *next = (struct link){a, b};
+            next += a - lowest < count;
+            *next = (struct link){b, a};
+            next += b - lowest < count;
+        } else if (!is_overflow(mark) && mark < (MARK_A_FIXED | MARK_B_FIXED)) {
+            /* A wall leads nowhere, so the body stands in as its own neighbour. */
+            next->from = next->to = mark & MARK_A_FIXED ? b : a;
+            next += next->from - lowest < count;
+        }
+    }
+    return (size_t)(next - links);
+}
+
+/* Each thread reads every contact, and fills the lists of its own bodies. */
+static bool fill_lists(struct range bodies, void *context)
+{
+    enum { RUN = 512 };
+    const struct adjacency lists = *(struct adjacency *)context;
+    for (size_t begin = 0, contacts = lists.plan->contacts; begin < contacts; begin += RUN) {
+        struct link links[2 * RUN + 1];
+        const size_t count = find_links(lists.plan, (struct range){begin, begin + RUN < contacts ? begin + RUN : contacts}, bodies, links);
+        for (size_t k = 0; k < count; k++) {
+            /* Stores that miss are served one at a time, and prefetches many at once. */
+            if (k + FILL_AHEAD < count) {
+                __builtin_prefetch(lists.neighbour + lists.first[links[k + FILL_AHEAD / 2].from] - 1, 1);
+                __builtin_prefetch(lists.first + links[k + FILL_AHEAD].from, 1);
+            }
+            lists.neighbour[--lists.first[links[k].from]] = links[k].to;
+        }
+    }
+    return true;
 }
 
 /* Returns a body at the edge, if walls show where that is: fronts from there are the shortest. */
@@ -42,56 +90,69 @@ static uint32_t list_neighbours(const struct plan *plan, struct adjacency lists)
         lists.first[body] = total; /* filled backwards, so it ends at the list's start */
     }
     lists.first[plan->bodies] = total;
-
-    const uint32_t *first = plan->a, *second = plan->b;
-    const uint8_t *marks = plan->mark;
-    for (size_t k = 0, contacts = plan->contacts; k < contacts; k++) {
-        /* Stores that miss are served one at a time, and prefetches many at once. */
-        if (k + FILL_AHEAD < contacts) {
-            __builtin_prefetch(lists.neighbour + lists.first[first[k + FILL_AHEAD / 2]], 1);
-            __builtin_prefetch(lists.neighbour + lists.first[second[k + FILL_AHEAD / 2]], 1);
-            __builtin_prefetch(lists.first + first[k + FILL_AHEAD], 1);
-            __builtin_prefetch(lists.first + second[k + FILL_AHEAD], 1);
-        }
-        uint32_t a = first[k], b = second[k], mark = marks[k];
-        if (mark < COLOURS) {
-            lists.neighbour[--lists.first[a]] = b;
-            lists.neighbour[--lists.first[b]] = a;
-        } else if ((mark & MARK_COLOUR) != OVERFLOW_COLOUR) {
-            /* A wall leads nowhere, so the body stands in as its own neighbour. */
-            if (!(mark & MARK_A_FIXED))
-                lists.neighbour[--lists.first[a]] = a;
-            if (!(mark & MARK_B_FIXED))
-                lists.neighbour[--lists.first[b]] = b;
-        }
-    }
+    const size_t most_threads = 16, threads = (size_t)dispatcher_parts(plan->dispatcher);
+    dispatch_range(plan->dispatcher, plan->bodies, plan->bodies / (threads < most_threads ? threads : most_threads) + PIECE_CONTACTS / 8, fill_lists, &lists);
     return start;
+}
+
+/* Lists the neighbours of some bodies end to end. Most have few, and copying a fixed number of them
+ * spares a branch that would be a coin toss. */
+static size_t gather_neighbours(struct adjacency lists, const uint32_t *queue, struct range bodies, size_t tail, uint32_t *found)
+{
+    size_t count = 0;
+    for (size_t k = bodies.begin; k < bodies.end; k++) {
+        if (k + VISIT_AHEAD < tail) {
+            __builtin_prefetch(lists.first + queue[k + VISIT_AHEAD]);
+            __builtin_prefetch(lists.neighbour + lists.first[queue[k + VISIT_AHEAD / 2]]);
+        }
+        const uint32_t first = lists.first[queue[k]], degree = lists.first[queue[k] + 1] - first;
+        size_t copied = 0;
+        do {
+            memcpy(found + count + copied, lists.neighbour + first + copied, FEW * sizeof *found);
+            copied += FEW;
+        } while (copied < degree);
+        count += degree;
+    }
+    return count;
 }
 
 /* Appends the bodies connected to `start` to the queue, and returns its new length. */
 static size_t visit_component(struct plan *plan, struct adjacency lists, uint8_t *seen,
                               uint32_t *queue, size_t head, uint32_t start)
 {
+    enum { RUN = 32 };
     size_t tail = head, bandwidth = plan->bandwidth;
     queue[tail++] = start;
     seen[start] = 1;
-    for (; head < tail; head++) {
-        if (head + VISIT_AHEAD < tail) {
-            __builtin_prefetch(lists.first + queue[head + VISIT_AHEAD]);
-            __builtin_prefetch(lists.neighbour + lists.first[queue[head + VISIT_AHEAD / 2]]);
-        }
-        uint32_t body = queue[head];
-        for (uint32_t k = lists.first[body], end = lists.first[body + 1]; k < end; k++) {
-            uint32_t neighbour = lists.neighbour[k];
-            queue[tail] =
-                neighbour; /* kept only if it is new: a branch here would be a coin toss */
-            tail += seen[neighbour] == UNSEEN;
-            seen[neighbour] = 1;
+    while (head < tail) {
+        uint32_t found[RUN * COLOURS];
+        const size_t end = head + RUN < tail ? head + RUN : tail;
+        for (size_t k = 0, count = gather_neighbours(lists, queue, (struct range){head, end}, tail, found); k < count; k++) {
+            queue[tail] = found[k]; /* kept only if it is new */
+            tail += seen[found[k]] == UNSEEN;
+            seen[found[k]] = 1;
         }
         bandwidth = tail - head > bandwidth ? tail - head : bandwidth;
+        head = end;
     }
     plan->bandwidth = bandwidth;
     return tail;
+}
+
+struct numbering {
+    const uint32_t *order;
+    uint32_t *number;
+};
+
+static bool number_in_order(struct range places, void *context)
+{
+    const struct numbering numbering = *(struct numbering *)context;
+    for (size_t k = places.begin; k < places.end; k++) {
+        if (k + VISIT_AHEAD < places.end)
+            __builtin_prefetch(numbering.number + numbering.order[k + VISIT_AHEAD], 1);
+        numbering.number[numbering.order[k]] = (uint32_t)k * NUMBER_SCALE;
+    }
+    return true;
 }
 
 static bool number_breadth_first(struct plan *plan)
@@ -101,12 +162,12 @@ static bool number_breadth_first(struct plan *plan)
     uint32_t *scratch =
         RESERVE(plan, BUFFER_BODY_SCRATCH, uint32_t, bodies + 2 + bodies / 4, purpose);
     uint32_t *neighbour =
-        RESERVE(plan, BUFFER_CONTACT_SCRATCH, uint32_t, 2 * plan->contacts, purpose);
+        RESERVE(plan, BUFFER_CONTACT_SCRATCH, uint32_t, 2 * plan->contacts + FEW, purpose);
     if (!scratch || !neighbour)
         return false;
     uint32_t *queue = scratch;
     uint8_t *seen = (uint8_t *)(scratch + bodies + 1);
-    struct adjacency lists = {plan->number, neighbour}; /* the numbers are not needed yet */
+    struct adjacency lists = {plan, plan->number, neighbour}; /* the numbers are not needed yet */
 
     memset(seen, UNSEEN, bodies);
     plan->bandwidth = 0;
@@ -114,20 +175,18 @@ static bool number_breadth_first(struct plan *plan)
     for (uint32_t body = 0; length < bodies; body++)
         if (seen[body] == UNSEEN)
             length = visit_component(plan, lists, seen, queue, length, body);
-    for (size_t k = 0; k < bodies; k++)
-        plan->number[queue[k]] = (uint32_t)k * NUMBER_SCALE;
-    return true;
+    return dispatch_range(plan->dispatcher, bodies, PIECE_CONTACTS, number_in_order, &(struct numbering){queue, plan->number});
 }
 
-bool plan_number(struct plan *plan, bool may_renumber)
+bool plan_number(struct plan *plan, enum locality locality)
 {
     const uint32_t bodies = (uint32_t)plan->bodies;
     uint32_t *number = plan->number =
         RESERVE(plan, BUFFER_NUMBER, uint32_t, plan_world(plan) + 1, "the bodies' numbers");
-    if (!number)
+    if (!number || (locality != LOCALITY_IGNORED && !plan_measure_locality(plan)))
         return false;
     number[plan_world(plan)] = (uint32_t)plan_void(plan) * NUMBER_SCALE;
-    plan->renumbered = may_renumber && !plan_is_banded(plan);
+    plan->renumbered = locality == LOCALITY_IMPROVED && !is_banded(plan);
     if (plan->renumbered && !number_breadth_first(plan))
         return false;
     if (!plan->renumbered)

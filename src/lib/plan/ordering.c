@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-const struct ordering *const ordering_table[] = {&ordering_greedy, &ordering_manifold, NULL};
+const struct ordering *const ordering_table[] = {&ordering_greedy, &ordering_manifold,
+                                                 &ordering_red_black, NULL};
 
 const struct ordering *ordering_named(const char *name)
 {

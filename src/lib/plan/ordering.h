@@ -6,12 +6,12 @@
 
 struct ordering {
     const char *name;
-    /* Fills in the plan's colouring, and its bandwidth in the caller's numbering. */
+    /* Fills in the plan's colouring. */
     bool (*colour)(struct plan *plan);
     bool joins_rows; /* into manifolds, before they are coloured */
 };
 
-extern const struct ordering ordering_greedy, ordering_manifold;
+extern const struct ordering ordering_greedy, ordering_manifold, ordering_red_black;
 
 /* Every ordering, then null. */
 extern const struct ordering *const ordering_table[];

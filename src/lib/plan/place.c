@@ -1,14 +1,11 @@
-/* Gives each contact its slot: a counting sort by bucket, with padding after each batch. */
-#include "buffers.h"
+#include "place.h"
 
-#include <string.h>
-
-/* Flags an end that still names a fixed body, until it gets its own copy. */
-static const uint32_t needs_wall_copy = 1u << 31;
-
-bool plan_begin(struct plan *plan, size_t bodies, size_t rows)
+bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, size_t bodies,
+                size_t rows)
 {
     pool_begin(&plan->pool);
+    plan->dispatcher = dispatcher;
+    plan->lanes = lanes;
     plan->bodies = bodies;
     plan->contacts = plan->rows = rows;
     plan->a = plan->row_a = RESERVE(plan, BUFFER_A, uint32_t, rows, "the contacts' bodies");
@@ -22,57 +19,20 @@ bool plan_begin(struct plan *plan, size_t bodies, size_t rows)
     return plan->a && plan->b && plan->slot && plan->fixed;
 }
 
-bool plan_reserve_buckets(struct plan *plan, size_t batches, size_t per_batch)
+bool plan_reserve_slots(struct plan *plan, size_t most_slots, size_t most_batches)
 {
-    plan->buckets = 1 + batches * per_batch;
-    plan->buckets_per_batch = per_batch;
-    plan->bucket_size = RESERVE(plan, BUFFER_BUCKETS, uint32_t, plan->buckets, "the batches");
-    plan->batches = RESERVE(plan, BUFFER_BATCHES, struct batch, batches, "the batches");
-    if (!plan->bucket_size || !plan->batches)
-        return false;
-    memset(plan->bucket_size, 0, plan->buckets * sizeof *plan->bucket_size);
-    return true;
+    plan->ends = RESERVE(plan, BUFFER_ENDS, struct ends, most_slots, "the contacts' order");
+    plan->batches = RESERVE(plan, BUFFER_BATCHES, struct batch, most_batches, "the batches");
+    plan->wall_copies =
+        RESERVE(plan, BUFFER_WALL_COPIES, struct wall_copy,
+                plan->fixed_ends + most_batches + plan->overflow_batches, "the copies of walls");
+    return plan->ends && plan->batches && plan->wall_copies;
 }
 
-/* Turns the sizes of a batch's buckets into their first slots. */
-static struct batch lay_out_batch(struct plan *plan, uint32_t *buckets, size_t count, size_t lanes)
+static uint32_t add_wall_copy(const struct plan *plan, uint32_t *next_copy, uint32_t source)
 {
-    uint32_t begin = (uint32_t)plan->slots, next = begin;
-    for (size_t k = 0; k < count; k++) {
-        uint32_t size = buckets[k];
-        buckets[k] = next;
-        next += size;
-    }
-    plan->slots = (next + lanes - 1) & ~(lanes - 1);
-    return (struct batch){begin, next, (uint32_t)plan->slots};
-}
-
-bool plan_lay_out(struct plan *plan, size_t lanes)
-{
-    plan->slots = plan->batch_count = 0;
-    plan->overflow = lay_out_batch(plan, plan->bucket_size, 1, lanes);
-    for (size_t k = 0, bucket = 1; bucket < plan->buckets; k++, bucket += plan->buckets_per_batch) {
-        if (plan->tiles > 0 && k % COLOURS == 0)
-            plan->tile[k / COLOURS].first_batch = (uint32_t)plan->batch_count;
-        struct batch batch =
-            lay_out_batch(plan, plan->bucket_size + bucket, plan->buckets_per_batch, lanes);
-        if (batch.end > batch.begin)
-            plan->batches[plan->batch_count++] = batch;
-        if (plan->tiles > 0)
-            plan->tile[k / COLOURS].end_batch = (uint32_t)plan->batch_count;
-    }
-
-    plan->most_wall_copies = plan->fixed_ends + plan->batch_count + 1;
-    plan->ends = RESERVE(plan, BUFFER_ENDS, struct ends, plan->slots, "the contacts' order");
-    plan->wall_copies = RESERVE(plan, BUFFER_WALL_COPIES, struct wall_copy, plan->most_wall_copies,
-                                "the copies of walls");
-    return plan->ends && plan->wall_copies;
-}
-
-static uint32_t add_wall_copy(struct plan *plan, uint32_t source)
-{
-    plan->wall_copies[plan->wall_copy_count].source = source;
-    return (uint32_t)(plan_first_wall_copy(plan) + plan->wall_copy_count++) * NUMBER_SCALE;
+    plan->wall_copies[*next_copy].source = source;
+    return (uint32_t)(plan_first_wall_copy(plan) + (*next_copy)++) * NUMBER_SCALE;
 }
 
 struct extent {
@@ -101,88 +61,42 @@ static struct extent sign_of(const struct ends *ends, size_t count)
     return (struct extent){all, all};
 }
 
-static struct extent widen(struct extent extent, struct extent by)
+static struct span widen(struct span bodies, uint32_t low, uint32_t high)
 {
-    return (struct extent){by.low < extent.low ? by.low : extent.low,
-                           by.high > extent.high ? by.high : extent.high};
+    return hull(bodies, (struct span){low / NUMBER_SCALE, high / NUMBER_SCALE + 1});
 }
 
-static struct extent finish_end(struct plan *plan, uint32_t *end, struct extent extent)
+static struct span finish_end(const struct plan *plan, uint32_t *next_copy, uint32_t *end,
+                              struct span bodies)
 {
-    if (!(*end & needs_wall_copy))
-        return widen(extent, (struct extent){(int32_t)*end, (int32_t)*end});
-    *end = add_wall_copy(plan, *end & ~needs_wall_copy);
-    return extent;
+    if (!(*end & NEEDS_WALL_COPY))
+        return widen(bodies, *end, *end);
+    *end = add_wall_copy(plan, next_copy, *end & ~NEEDS_WALL_COPY);
+    return bodies;
 }
 
-/* Wall copies are numbered in slot order, so each thread's lie together. Widens the extent of the
- * bodies touched. */
-static struct extent finish_batch(struct plan *plan, struct batch batch, struct extent extent)
+void plan_finish_batch(const struct plan *plan, struct batch batch, uint32_t *next_copy,
+                       struct span *bodies)
 {
     const size_t run = 64; /* most runs hold no wall, and vectorise */
     struct ends *ends = plan->ends;
+    struct span moved = NO_SPAN;
     for (size_t begin = batch.begin; begin < batch.padding; begin += run) {
-        size_t end = begin + run < batch.padding ? begin + run : batch.padding;
-        struct extent own = plan->tiles > 0 ? extent_of(ends + begin, end - begin)
-                                            : sign_of(ends + begin, end - begin);
+        const size_t end = begin + run < batch.padding ? begin + run : batch.padding;
+        const struct extent own =
+            bodies ? extent_of(ends + begin, end - begin) : sign_of(ends + begin, end - begin);
         if (own.low >= 0)
-            extent = widen(extent, own);
+            moved = widen(moved, (uint32_t)own.low, (uint32_t)own.high);
         for (size_t slot = begin; own.low < 0 && slot < end; slot++)
-            extent = finish_end(plan, &ends[slot].b, finish_end(plan, &ends[slot].a, extent));
+            moved = finish_end(plan, next_copy, &ends[slot].b,
+                               finish_end(plan, next_copy, &ends[slot].a, moved));
     }
     if (batch.padding < batch.end) {
-        uint32_t nothing = add_wall_copy(plan, (uint32_t)plan_void(plan) * NUMBER_SCALE);
+        const uint32_t nothing =
+            add_wall_copy(plan, next_copy, (uint32_t)plan_void(plan) * NUMBER_SCALE);
         for (size_t slot = batch.padding; slot < batch.end; slot++)
             ends[slot] = (struct ends){nothing, nothing};
     }
-    return extent;
-}
-
-/* Returns how many strips away the tile's furthest body lies. */
-static size_t finish_tile(struct plan *plan, size_t index)
-{
-    const size_t strip = plan->strip_bodies * NUMBER_SCALE;
-    struct tile *tile = &plan->tile[index];
-    struct extent extent = {(int32_t)(index * strip), (int32_t)(index * strip)};
-    tile->first_wall_copy = (uint32_t)plan->wall_copy_count;
-    for (size_t k = tile->first_batch; k < tile->end_batch; k++)
-        extent = finish_batch(plan, plan->batches[k], extent);
-    tile->end_wall_copy = (uint32_t)plan->wall_copy_count;
-    tile->lowest = (uint32_t)((size_t)extent.low / strip);
-    tile->highest = (uint32_t)((size_t)extent.high / strip);
-    size_t below = index - tile->lowest, above = tile->highest - index;
-    return below > above ? below : above;
-}
-
-void plan_place(struct plan *plan)
-{
-    const uint32_t *first = plan->a, *second = plan->b, *number = plan->number;
-    const uint8_t *marks = plan->mark;
-    uint32_t *slot_of = plan->slot, *next_slot = plan->bucket_size;
-    struct ends *ends = plan->ends;
-    for (size_t k = 0, contacts = plan->contacts; k < contacts; k++) {
-        struct ends bodies = {number[first[k]], number[second[k]]};
-        if (__builtin_expect(marks[k] >= MARK_A_FIXED, 0)) {
-            bodies.a |= marks[k] & MARK_A_FIXED ? needs_wall_copy : 0;
-            bodies.b |= marks[k] & MARK_B_FIXED ? needs_wall_copy : 0;
-        }
-        uint32_t slot = next_slot[slot_of[k]]++;
-        slot_of[k] = slot;
-        ends[slot] = bodies;
-        /* A shuffled set fills thousands of batches at once, which no prefetcher follows. */
-        __builtin_prefetch(ends + slot + CACHE_LINE / sizeof *ends, 1);
-    }
-    if (plan_manifolds(plan) > 0)
-        plan_place_rows(plan);
-    repeat_last(plan->row_slot, plan->rows);
-
-    const struct extent unused = {0, 0};
-    plan->wall_copy_count = plan->reach = 0;
-    finish_batch(plan, plan->overflow, unused);
-    for (size_t k = 0; plan->tiles == 0 && k < plan->batch_count; k++)
-        finish_batch(plan, plan->batches[k], unused);
-    for (size_t tile = 0; tile < plan->tiles; tile++) {
-        size_t reach = finish_tile(plan, tile);
-        plan->reach = reach > plan->reach ? reach : plan->reach;
-    }
+    if (bodies)
+        *bodies = hull(*bodies, moved);
 }

@@ -1,9 +1,9 @@
 /* From who touches whom to an order of work. Integers only.
  *
  * The steps: plan_begin, fill in the rows, perhaps plan_join_rows, an ordering's colouring,
- * plan_number, an arrangement (plan_arrange_by_colour or plan_arrange_by_tile), plan_lay_out,
- * plan_place. A step that returns false ran out of memory, and the pool says for what. The plan
- * owns all its arrays.
+ * plan_number, and an arrangement (plan_arrange_by_colour or plan_arrange_by_tile). They run on a
+ * dispatcher's leader. A step that returns false ran out of memory, and the pool says for what. The
+ * plan owns all its arrays.
  *
  * Every arrangement keeps the sequence in which each body meets its contacts, and so keeps the
  * bits. */
@@ -11,6 +11,7 @@
 #define CAROM_LIB_PLAN_PLAN_H
 
 #include "lib/machine/memory.h"
+#include "lib/threads/dispatch.h"
 
 #include <stdint.h>
 
@@ -25,11 +26,23 @@ enum {
     NUMBER_SCALE = 4,
     /* `number` and `slot` repeat their last entry this often, so that whole vectors can be read. */
     PLAN_TAIL = 96,
+    SPAN_CONTACTS = 256,
 };
 
-/* Contacts that share no body, or the overflow. Slots from `padding` to `end` hold none. */
+/* Contacts that share no body. Slots from `padding` to `end` hold none. */
 struct batch {
     uint32_t begin, padding, end;
+};
+
+/* A stretch of the overflow. Its contacts may share bodies if it is serial. */
+struct overflow_batch {
+    struct batch batch;
+    bool is_serial;
+};
+
+/* From `begin` to before `end`. */
+struct span {
+    uint32_t begin, end;
 };
 
 struct ends {
@@ -42,17 +55,26 @@ struct wall_copy {
     uint32_t source; /* a body's number */
 };
 
+/* In each pass, tiles that share a body run in the order of their turns. */
 struct tile {
-    uint32_t first_batch, end_batch;
-    uint32_t first_wall_copy, end_wall_copy;
-    uint32_t lowest, highest; /* the strips whose bodies it may touch */
+    uint32_t part, turn; /* a seam's turn is SEAM_TURN */
+    struct span batches, wall_copies;
+    struct span bodies;     /* that it may touch */
+    struct span own_bodies; /* that no tile touches before it, and that no other tile owns */
+    struct span neighbours; /* the tiles whose bodies may overlap its own */
+    struct span rows; /* if tiles follow rows: with earlier tiles' rows, these hold its contacts */
 };
 
+enum { SEAM_TURN = UINT16_MAX };
+
 struct plan {
+    struct dispatcher *dispatcher; /* while it is being made */
+    size_t lanes;                  /* each batch is padded to a multiple of them */
+
     /* The caller's contacts, a row each. */
     size_t rows;
     uint32_t *row_a, *row_b;
-    uint32_t *row_slot; /* after plan_place */
+    uint32_t *row_slot; /* once they are arranged */
 
     /* The graph, in the caller's order. Its contacts are the rows, unless the ordering has joined
      * some of those in twos: then each contact is a manifold, with a second slot `slots` further
@@ -68,72 +90,57 @@ struct plan {
     uint32_t *colours_of; /* a bit for each colour on a body; all ones if it is fixed */
     size_t colour_size[COLOURS + 1];
     size_t colours;
+    uint32_t wall_colours; /* a bit for each colour that has a contact with a fixed body */
     size_t fixed_ends; /* how often contacts name a fixed body */
 
     /* Numbering. Numbers are the bodies, then the void, then the wall copies, times NUMBER_SCALE.
      */
     uint32_t *number;
     bool renumbered;
+    /* These two are set only if the locality was asked for. */
     size_t bandwidth; /* no coloured contact joins bodies further apart than this */
+    struct span
+        *spans; /* the moving bodies of each SPAN_CONTACTS contacts, as the caller numbers them */
 
-    /* The arrangement. Until plan_place, `slot` holds each contact's bucket. Bucket 0 is the
-     * overflow. */
-    uint32_t *slot;
-    uint32_t *bucket_size;
-    size_t buckets, buckets_per_batch;
-
-    /* Tiles, if the arrangement has them. Tile k owns the bodies of strip k, and a run of batches.
+    /* Tiles, if the arrangement has them. A part is a run of tiles for one thread, and a seam lies
+     * between two parts. Odd parts take their turns backwards, so neighbours reach a seam together.
      */
-    size_t tiles, parts, strip_bodies;
+    size_t tiles, parts;
     struct tile *tile;
-    size_t reach; /* no tile touches a body more strips away than this */
+    struct span *part; /* its tiles, without the seams */
+    size_t reach;      /* no tile's neighbours are further away than this */
+    bool tiles_follow_rows;
 
-    /* The layout. */
-    struct batch overflow, *batches;
-    size_t batch_count, slots;
+    /* The layout. The overflow has the first slots. Between batches, some slots may have no use. */
+    uint32_t *slot; /* of each contact */
+    struct batch *batches;
+    struct overflow_batch *overflow;
+    size_t batch_count, overflow_batches, overflow_slots, slots;
     struct ends *ends; /* of each slot */
     struct wall_copy *wall_copies;
-    size_t wall_copy_count, most_wall_copies;
+    size_t wall_copy_count;
 
     struct pool pool;
 };
 
-bool plan_begin(struct plan *plan, size_t bodies, size_t rows);
+bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, size_t bodies,
+                size_t rows);
 
 /* To join rows into manifolds, set `joined` where a row could join the one before, between these.
  */
 bool plan_reserve_joined(struct plan *plan);
 bool plan_join_rows(struct plan *plan);
 
-/* Whether bodies in contact lie close in the numbering, as in a packing listed by rows. */
-bool plan_is_banded(const struct plan *plan);
+enum locality { LOCALITY_IGNORED, LOCALITY_MEASURED, LOCALITY_IMPROVED };
 
-/* Renumbers the bodies so that neighbours lie close, if `may_renumber` and they do not already. */
-bool plan_number(struct plan *plan, bool may_renumber);
+/* To improve it, the bodies are renumbered so that neighbours lie close, unless they do already. */
+bool plan_number(struct plan *plan, enum locality locality);
 
 /* One batch for each colour. */
 bool plan_arrange_by_colour(struct plan *plan);
 
-/* `parts` runs of tiles, one for each thread, with about `tile_contacts` in a tile. */
+/* Up to `parts` runs of tiles, with about `tile_contacts` in a tile. It needs the locality. */
 bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts);
-
-/* A tile's turn within its part. Odd parts run backwards, so neighbours reach a seam together.
- * Tiles that share a body must run in order of turn, then of part. */
-static inline size_t plan_tile_turn(const struct plan *plan, size_t tile)
-{
-    size_t per_part = plan->tiles / plan->parts, part = tile / per_part, offset = tile % per_part;
-    return part % 2 ? per_part - 1 - offset : offset;
-}
-
-static inline size_t plan_tile_at(const struct plan *plan, size_t part, size_t turn)
-{
-    size_t per_part = plan->tiles / plan->parts;
-    return part * per_part + (part % 2 ? per_part - 1 - turn : turn);
-}
-
-/* Pads each batch to a multiple of `lanes`. This allocates `ends`, but does not touch it. */
-bool plan_lay_out(struct plan *plan, size_t lanes);
-void plan_place(struct plan *plan);
 
 /* In `a` and `b`. It lies past the numbers' tail, and its own number is the void's. */
 static inline uint32_t plan_world(const struct plan *plan)

@@ -13,6 +13,9 @@ struct visitor {
     /* What a pass does first to a range of the bodies and wall copies. Null if there is no such
      * work. */
     void (*visit_bodies)(const struct visitor *self, int pass, struct range bodies);
+    /* What pass 0 needs done to a tile's rows, before anything else. Null unless tiles follow rows.
+     */
+    void (*visit_rows)(const struct visitor *self, struct part *part, struct range rows);
     void *context;
 };
 
@@ -22,8 +25,14 @@ struct schedule_context {
     size_t lanes;
     /* About how many fit in a core's own cache, and in that with its share of the last. */
     size_t near_contacts, far_contacts;
-    atomic_uint *passes_done; /* by each tile; zero before pass 0 */
+    atomic_uint *counters; /* for the schedule's own use; zero before pass 0 */
 };
+
+/* One for each tile, and a cache line of them for each part. */
+static inline size_t schedule_counters(const struct plan *plan)
+{
+    return plan->tiles + (plan->parts + 1) * (CACHE_LINE / sizeof(atomic_uint));
+}
 
 struct schedule {
     const char *name;
@@ -40,8 +49,8 @@ struct schedule {
     void (*visit_own)(const struct schedule_context *context, struct part *part,
                       const struct visitor *visitor);
     bool takes_tile; /* it sweeps tiles of neighbours, so bodies are renumbered for it */
-    /* It calls visit_bodies on each body, once every contact has left that body in the pass before.
-     * Without this, passes are split into runs that need no such call. */
+    /* It calls visit_bodies on each body, once every contact has left that body in the pass before,
+     * and visit_rows. Without this, passes are split into runs that need no such call. */
     bool visits_bodies;
 };
 

@@ -1,12 +1,13 @@
 /* Several passes over a run of tiles while it is in cache.
  *
- * Each part is a run of tiles. A front moves along it, and each later pass follows
- * `reach` turns behind the one before, which is as far as a pass can carry a change. At a seam a
- * tile waits for the tiles of other parts that may share its bodies, and for no others.
- *
- * Nobody waits in a circle: every part runs its tasks in one global order (front, then pass,
- * then part), and every task that a tile waits for comes earlier in that order. */
+ * A tile may take its next pass once the neighbours that go before it have taken that pass, and the
+ * others the pass before. Each thread runs the earliest such tile of its own part, so a front moves
+ * along the part with the later passes close behind it. A thread that can run none of its own takes
+ * one from another part. */
 #include "schedule.h"
+
+/* A tile's counter is twice its passes done, plus RUNNING. */
+enum { RUNNING = 1, PASS_DONE = 2 };
 
 /* In a graph with no locality all contacts slide into the last few tiles, which run in turn. */
 static bool suits(const struct plan *plan, size_t threads)
@@ -19,7 +20,7 @@ static bool suits(const struct plan *plan, size_t threads)
  */
 static size_t usual_tile(const struct plan *plan, size_t threads)
 {
-    const size_t fronts = 4, least = 2048, most = 32768, share = plan->contacts / threads / 4 + 1;
+    const size_t fronts = 2, least = 8192, most = 32768, share = plan->contacts / threads / 2 + 1;
     size_t contacts = fronts * plan->bandwidth * plan->contacts / (plan->bodies + 1);
     contacts = contacts < least ? least : contacts > most ? most : contacts;
     return threads > 1 && share < contacts ? share : contacts;
@@ -31,48 +32,45 @@ static bool arrange(struct plan *plan, size_t threads, size_t tile_contacts)
                                 tile_contacts ? tile_contacts : usual_tile(plan, threads));
 }
 
-static void visit_tile(const struct plan *plan, struct part *part, const struct visitor *visitor,
-                       int pass, size_t tile)
+static struct range range_of(struct span span, size_t offset)
 {
-    for (size_t k = plan->tile[tile].first_batch; k < plan->tile[tile].end_batch; k++)
+    return (struct range){offset + span.begin, offset + span.end};
+}
+
+static void visit_batches(const struct plan *plan, struct part *part, const struct visitor *visitor,
+                          int pass, struct span batches)
+{
+    for (size_t k = batches.begin; k < batches.end; k++)
         visitor->visit(visitor, part, pass, plan->batches[k]);
 }
 
-/* No tile touches a strip before that strip's own tile does, and by then the pass before has left
- * it. So work on the bodies needs no lag of its own. */
-static void visit_bodies(const struct plan *plan, const struct visitor *visitor, int pass,
-                         size_t tile)
+static void visit_tile(const struct plan *plan, struct part *part, const struct visitor *visitor,
+                       int pass, const struct tile *tile)
 {
-    const size_t begin = tile * plan->strip_bodies, end = begin + plan->strip_bodies;
-    const size_t copies = plan_first_wall_copy(plan);
-    visitor->visit_bodies(visitor, pass,
-                          (struct range){begin, end < plan->bodies ? end : plan->bodies});
-    visitor->visit_bodies(visitor, pass,
-                          (struct range){copies + plan->tile[tile].first_wall_copy,
-                                         copies + plan->tile[tile].end_wall_copy});
+    if (pass == 0 && visitor->visit_rows)
+        visitor->visit_rows(visitor, part, range_of(tile->rows, 0));
+    if (visitor->visit_bodies) {
+        visitor->visit_bodies(visitor, pass, range_of(tile->own_bodies, 0));
+        visitor->visit_bodies(visitor, pass,
+                              range_of(tile->wall_copies, plan_first_wall_copy(plan)));
+    }
+    visit_batches(plan, part, visitor, pass, tile->batches);
 }
 
-/* Two tiles that share a body lie within `reach` strips of it, and within `reach` turns. */
-static bool neighbours_are_ready(const struct schedule_context *context, size_t part, size_t turn,
-                                 int pass)
+static bool neighbours_are_ready(const struct schedule_context *context, size_t index,
+                                 unsigned counter)
 {
-    const struct plan *plan = context->plan;
-    const size_t per_part = plan->tiles / plan->parts, span = 2 * plan->reach;
-    const size_t tile = plan_tile_at(plan, part, turn);
-    for (size_t other = tile > span ? tile - span : 0; other <= tile + span && other < plan->tiles;
-         other++) {
-        size_t other_part = other / per_part;
-        if (other_part == part) {
-            other = (part + 1) * per_part - 1;
-            continue;
-        }
-        size_t other_turn = plan_tile_turn(plan, other);
-        if (other_turn > turn + plan->reach || turn > other_turn + plan->reach ||
-            plan->tile[other].lowest > plan->tile[tile].highest ||
-            plan->tile[tile].lowest > plan->tile[other].highest)
-            continue;
-        bool goes_first = other_turn < turn || (other_turn == turn && other_part < part);
-        if (!has_reached(&context->passes_done[other], (unsigned)pass + goes_first))
+    const struct tile *tiles = context->plan->tile, *own = &tiles[index];
+    for (size_t k = own->neighbours.begin; k < own->neighbours.end; k++) {
+        const struct tile *other = &tiles[k];
+        /* Two parts share no bodies but through their seam, and nor do two seams. */
+        const bool related = other->turn == SEAM_TURN || own->turn == SEAM_TURN
+                                 ? other->turn != own->turn
+                                 : other->part == own->part;
+        if (related && other->bodies.begin <= own->bodies.end &&
+            own->bodies.begin <= other->bodies.end &&
+            !has_reached(&context->counters[k],
+                         counter + (other->turn < own->turn ? PASS_DONE : 0)))
             return false;
     }
     return true;
@@ -82,7 +80,7 @@ static bool neighbours_are_ready(const struct schedule_context *context, size_t 
 static size_t deepest_front(const struct schedule_context *context)
 {
     const struct plan *plan = context->plan;
-    const size_t least = 3;
+    const size_t least = 4;
     if (plan->slots / plan->parts <= context->near_contacts)
         return 1;
     size_t contacts_per_pass = (plan->reach ? plan->reach : 1) * (plan->slots / plan->tiles + 1);
@@ -92,40 +90,107 @@ static size_t deepest_front(const struct schedule_context *context)
     return depth < least ? least : depth;
 }
 
-/* A traversal is one front's way along the part, with `depth` passes behind it. */
+/* A traversal is one front's way along a part and its seams, with `depth` passes behind it. */
+struct traversals {
+    const struct schedule_context *context;
+    const struct visitor *visitor;
+    struct part *part;
+    size_t depth;
+};
+
+enum search { RAN_A_TILE, NONE_IS_READY, ALL_ARE_DONE };
+
+/* Runs the earliest tile of a part that is ready, among the first `sight` that have passes to take.
+ */
+static enum search run_a_tile(const struct traversals *all, size_t owner, size_t sight)
+{
+    const struct plan *plan = all->context->plan;
+    const size_t first = plan->part[owner].begin - (owner > 0),
+                 count = plan->part[owner].end + (owner + 1 < plan->parts) - first;
+    const size_t passes = (size_t)all->visitor->passes;
+    /* How many tiles of all the traversals are known to be behind it. Any earlier value would do.
+     */
+    atomic_uint *behind =
+        &all->context->counters[plan->tiles + (owner + 1) * (CACHE_LINE / sizeof *behind)];
+    size_t passed = atomic_load_explicit(behind, memory_order_relaxed), seen = 0;
+    for (size_t place = passed % count, done = passed / count * all->depth;
+         done < passes && seen < sight && seen < count;) {
+        const size_t index = first + (owner % 2 ? count - 1 - place : place);
+        const size_t limit = done + all->depth < passes ? done + all->depth : passes;
+        atomic_uint *counter = &all->context->counters[index];
+        unsigned state = atomic_load_explicit(counter, memory_order_relaxed);
+        if (state / PASS_DONE >= limit && seen == 0) {
+            atomic_store_explicit(behind, (unsigned)++passed, memory_order_relaxed);
+        } else if (state / PASS_DONE < limit && !(state & RUNNING) &&
+                   neighbours_are_ready(all->context, index, state) &&
+                   atomic_compare_exchange_strong_explicit(counter, &state, state + RUNNING,
+                                                           memory_order_acquire,
+                                                           memory_order_relaxed)) {
+            visit_tile(plan, all->part, all->visitor, (int)(state / PASS_DONE), &plan->tile[index]);
+            atomic_store_explicit(counter, state + PASS_DONE, memory_order_release);
+            all->part->step++;
+            return RAN_A_TILE;
+        } else {
+            seen++;
+        }
+        if (++place == count) {
+            place = 0;
+            done += all->depth;
+        }
+    }
+    return seen > 0 ? NONE_IS_READY : ALL_ARE_DONE;
+}
+
+/* The nearest parts come first, and its own before all. */
+static enum search steal_a_tile(const struct traversals *all, size_t sight)
+{
+    const size_t parts = all->context->plan->parts, own = (size_t)all->part->share.index % parts;
+    enum search found = ALL_ARE_DONE;
+    for (size_t k = 0; k < parts && found != RAN_A_TILE; k++) {
+        const enum search there =
+            run_a_tile(all, (k % 2 ? own + (k + 1) / 2 : own + parts - k / 2) % parts, sight);
+        found = there == ALL_ARE_DONE ? found : there;
+    }
+    return found;
+}
+
 static bool run(const struct schedule_context *context, struct part *part,
                 const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    const size_t index = (size_t)part->share.index, turns = plan->tiles / plan->parts;
-    const size_t passes = (size_t)visitor->passes, deepest = deepest_front(context);
-    const size_t traversals = (passes + deepest - 1) / deepest;
-    const size_t depth = (passes + traversals - 1) / traversals;
-    const size_t fronts = turns + (depth - 1) * plan->reach;
-    for (; part->step < traversals * fronts * depth; part->step++) {
-        const size_t behind = part->step % depth, front = part->step / depth % fronts;
-        const size_t pass = part->step / depth / fronts * depth + behind;
-        const size_t lag = behind * plan->reach;
-        if (pass >= passes || lag > front || front - lag >= turns)
-            continue;
-        if (plan->parts > 1 && !neighbours_are_ready(context, index, front - lag, (int)pass))
-            return false;
-        const size_t tile = plan_tile_at(plan, index, front - lag);
-        if (visitor->visit_bodies)
-            visit_bodies(plan, visitor, (int)pass, tile);
-        visit_tile(plan, part, visitor, (int)pass, tile);
-        atomic_store_explicit(&context->passes_done[tile], (unsigned)pass + 1,
-                              memory_order_release);
+    const size_t passes = (size_t)visitor->passes, deepest = deepest_front(context),
+                 own = (size_t)part->share.index;
+    const size_t count = (passes + deepest - 1) / deepest;
+    const struct traversals all = {context, visitor, part, (passes + count - 1) / count};
+    /* Further ahead than this, a front's tiles would leave the cache before the later passes came.
+     */
+    const size_t sight = deepest == 1 ? SIZE_MAX : (all.depth + 1) * (plan->reach + 1);
+    for (;;) {
+        enum search found = own < plan->parts ? run_a_tile(&all, own, sight) : ALL_ARE_DONE;
+        /* What fits in its owner's cache is best left there. */
+        if (found == ALL_ARE_DONE && deepest == 1)
+            return true;
+        if (found == ALL_ARE_DONE || (found == NONE_IS_READY && part->may_steal)) {
+            found = steal_a_tile(&all, sight);
+            if (found == NONE_IS_READY && part->may_steal)
+                found = steal_a_tile(&all, SIZE_MAX);
+        }
+        if (found != RAN_A_TILE)
+            return found == ALL_ARE_DONE;
     }
-    return true;
 }
 
 static void visit_own(const struct schedule_context *context, struct part *part,
                       const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    for (size_t turn = 0; turn < plan->tiles / plan->parts; turn++)
-        visit_tile(plan, part, visitor, 0, plan_tile_at(plan, (size_t)part->share.index, turn));
+    const size_t own = (size_t)part->share.index;
+    if (own >= plan->parts)
+        return;
+    const size_t last = plan->part[own].end - (own + 1 == plan->parts);
+    visit_batches(plan, part, visitor, 0,
+                  (struct span){plan->tile[plan->part[own].begin].batches.begin,
+                                plan->tile[last].batches.end});
 }
 
 const struct schedule schedule_tiled = {"tiled", suits, arrange, run, visit_own, true, true};

@@ -12,14 +12,17 @@ enum {
     SWEPT_REALS = 16,
     STEPPED_REALS = 32,
     STEPPED_PER_THREAD = 2000,
+    MANY_SWEEPS = 32,
+    /* Threads need a shuffled set renumbered, which one short solve of fewer does not repay. */
+    FEWEST_SHUFFLED = 60000,
 };
 
-/* The widest kernel whose lanes the set can fill. */
+/* The widest kernel that the processor runs well, and whose lanes the set can fill. */
 static const struct kernel *widest_kernel(const struct selector *selector, size_t most_lanes)
 {
     const struct kernel *best = kernel_table[0];
     for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
-        if ((*kernel)->automatic && !((*kernel)->needs & ~selector->cpu_has) &&
+        if ((*kernel)->automatic && !((*kernel)->needs & ~selector->cpu_runs_well) &&
             (*kernel)->lanes <= most_lanes && (*kernel)->width > best->width)
             best = *kernel;
     return best;
@@ -57,7 +60,8 @@ static void follow_profile(const struct selector *selector, struct choice *choic
     }
 }
 
-static struct variant choose(struct selector *selector, struct request request, size_t most_lanes, size_t most_threads)
+static struct variant choose(struct selector *selector, struct request request, size_t most_lanes,
+                             size_t most_threads)
 {
     const enum work work = request.work;
     struct choice *choice = &selector->latest_choice;
@@ -65,7 +69,11 @@ static struct variant choose(struct selector *selector, struct request request, 
     *choice = (struct choice){.variant = selector->wanted,
                               .work = work,
                               .precision = request.precision,
-.takes_experiments = work != WORK_STEP && request.precision == PRECISION_SINGLE && !request.needs_whole_kernel,
+                              .is_shuffled = request.is_shuffled,
+                              .is_long = request.sweeps >= MANY_SWEEPS,
+                              .takes_experiments = work != WORK_STEP &&
+                                                   request.precision == PRECISION_SINGLE &&
+                                                   !request.needs_whole_kernel,
                               .contacts = request.contacts,
                               .kernel = selector->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
                               .schedule = selector->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
@@ -96,14 +104,17 @@ static struct variant choose(struct selector *selector, struct request request, 
 
 struct variant choose_for_network(struct selector *selector, struct request request)
 {
+    const size_t per_thread = request.work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD;
+    const bool stays_alone =
+        request.is_shuffled && request.sweeps < MANY_SWEEPS && request.contacts < FEWEST_SHUFFLED;
     return choose(selector, request, request.contacts / CONTACTS_PER_LANE,
-                  request.contacts / (request.work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD));
+                  stays_alone ? 1 : request.contacts / per_thread);
 }
 
 struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision)
 {
-    return choose(selector, (struct request){WORK_PAIRS, pairs, precision, false}, pairs / PAIRS_PER_LANE,
-                  pairs / PAIRS_PER_THREAD);
+    return choose(selector, (struct request){WORK_PAIRS, pairs, precision, false, false, 1},
+                  pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
 }
 
 /* A pool that lent no thread last time probably will not now, and its plan should be as cheap as
@@ -113,34 +124,70 @@ static bool expects_company(const struct selector *selector)
     return selector->latest_choice.variant.threads > 1 && !selector->pool_was_idle;
 }
 
-/* One thread can reach any body quickly while they all fit in its cache. A step is planned anew
- * each time, and there renumbering on one thread costs more than it saves the team. */
-bool choose_to_renumber(const struct selector *selector, const struct plan *plan)
+/* Tiles and renumbering make each sweep faster and the plan slower. Most callers plan for each
+ * solve, so only a long one repays them while the last cache can still feed it. */
+static size_t cache_to_outgrow(const struct selector *selector)
 {
-    const struct schedule *schedule = selector->latest_choice.variant.schedule;
-    return (expects_company(selector) && selector->latest_choice.work != WORK_STEP) ||
-           (schedule && schedule->takes_tile) ||
-           plan->bodies * QUAD * precision_bytes(selector->latest_choice.precision) > topology_own_cache(&selector->topology);
+    /* A virtual machine is shown a last cache that it shares with many others. */
+    const size_t most = 16 << 20, last = topology_cache_share(&selector->topology, 1) * 3;
+    if (selector->latest_choice.is_long)
+        return topology_own_cache(&selector->topology);
+    return last < most ? last : most;
 }
 
-/* A step does more arithmetic on each byte, so the last cache can feed it, and tiles repay their
- * planning only past that. Others use that cache too, so we count on a quarter of it. */
 static bool outgrows_cache(const struct selector *selector, const struct plan *plan)
 {
-    const size_t column_bytes = plan->rows * precision_bytes(selector->latest_choice.precision);
-    if (selector->latest_choice.work == WORK_STEP)
-        return column_bytes * STEPPED_REALS > topology_cache_share(&selector->topology, 1) / 4;
-    return column_bytes * SWEPT_REALS > topology_own_cache(&selector->topology);
+    const struct choice *choice = &selector->latest_choice;
+    return plan->rows * precision_bytes(choice->precision) *
+               (choice->work == WORK_STEP ? STEPPED_REALS : SWEPT_REALS) >
+           cache_to_outgrow(selector);
+}
+
+static const struct schedule *wanted_schedule(const struct selector *selector,
+                                              const struct plan *plan)
+{
+    const struct schedule *named = selector->latest_choice.variant.schedule;
+    return named                                                         ? named
+           : expects_company(selector) || outgrows_cache(selector, plan) ? &schedule_tiled
+                                                                         : &schedule_colour;
+}
+
+/* Any body can be reached quickly while they all fit in cache beside the contacts that stream by.
+ */
+enum locality choose_locality(const struct selector *selector, const struct plan *plan)
+{
+    const struct choice *choice = &selector->latest_choice;
+    const struct schedule *named = choice->variant.schedule;
+    const size_t bytes = plan->bodies * QUAD * precision_bytes(choice->precision);
+    if ((named && named->takes_tile) ||
+        ((choice->is_long || choice->is_shuffled) && expects_company(selector)) ||
+        bytes > cache_to_outgrow(selector) / (choice->is_long ? 1 : 8))
+        return LOCALITY_IMPROVED;
+    return wanted_schedule(selector, plan) == &schedule_colour ? LOCALITY_IGNORED
+                                                               : LOCALITY_MEASURED;
 }
 
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan)
 {
     struct choice *choice = &selector->latest_choice;
-    const struct schedule *schedule = choice->variant.schedule;
-    if (!schedule)
-        schedule = expects_company(selector) || outgrows_cache(selector, plan) ? &schedule_tiled
-                                                                               : &schedule_colour;
+    const struct schedule *schedule = wanted_schedule(selector, plan);
     bool suits = !schedule->suits || schedule->suits(plan, (size_t)choice->variant.threads);
     choice->unsuited = suits ? NULL : schedule;
     return choice->variant.schedule = suits ? schedule : &schedule_colour;
+}
+
+/* A serial overflow uses one lane, and a wide vector's operations can take longer than a narrow
+ * one's. The plan's padding suits any narrower kernel. */
+const struct kernel *choose_final_kernel(struct selector *selector, const struct plan *plan)
+{
+    const size_t narrow = 4;
+    struct choice *choice = &selector->latest_choice;
+    size_t serial = 0;
+    for (size_t k = 0; k < plan->overflow_batches; k++)
+        serial += plan->overflow[k].is_serial
+                      ? plan->overflow[k].batch.padding - plan->overflow[k].batch.begin
+                      : 0;
+    if (choice->kernel == FROM_DEFAULT && 2 * serial > plan->contacts && plan->lanes > narrow)
+        choice->variant.kernel = widest_kernel(selector, narrow);
+    return choice->variant.kernel;
 }

@@ -11,6 +11,8 @@ struct request {
     size_t contacts;
     enum precision precision;
     bool needs_whole_kernel; /* for manifolds or momentum, which experiments lack */
+    bool is_shuffled;
+    int sweeps;
 };
 
 /* A variant with the reasons for it. */
@@ -18,7 +20,8 @@ struct choice {
     struct variant variant;
     enum work work;
     enum precision precision;
-    bool takes_experiments;
+    bool takes_experiments, is_shuffled;
+    bool is_long; /* it may make so many sweeps that the plan costs little beside them */
     size_t contacts;
     enum source kernel, schedule, threads;
     const struct schedule *unsuited; /* the one that had to give way to `colour`, or null */
@@ -27,20 +30,21 @@ struct choice {
 struct selector {
     struct variant wanted; /* what the caller asked for; null and 0 leave the choice to us */
     struct topology topology;
-    int default_threads; /* the executor's */
-    bool pool_was_idle;  /* the caller's pool was last asked for threads, and lent none */
-    unsigned cpu_has;    /* of enum cpu_need */
+    int default_threads;    /* the executor's */
+    bool pool_was_idle;     /* the caller's pool was last asked for threads, and lent none */
+    unsigned cpu_runs_well; /* of enum cpu_need */
     const struct kernel *kernel_variable; /* what CAROM_KERNEL names, or null */
     struct choice latest_choice;
     char kernel_variable_trouble[400], explanation[1280];
     struct profile profile;
 };
 
-/* These fill in what the caller left open. The schedule waits until the graph is known. */
+/* These fill in what the caller left open. The last three wait until the graph is known. */
 struct variant choose_for_network(struct selector *selector, struct request request);
 struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision);
-bool choose_to_renumber(const struct selector *selector, const struct plan *plan);
+enum locality choose_locality(const struct selector *selector, const struct plan *plan);
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);
+const struct kernel *choose_final_kernel(struct selector *selector, const struct plan *plan);
 
 /* What the latest choice was, and where each part of it came from. */
 const char *explain_choice(struct selector *selector);

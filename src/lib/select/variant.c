@@ -71,6 +71,11 @@ unsigned cpu_has(void)
            (cpu.avx512 ? NEEDS_AVX512 : 0u);
 }
 
+unsigned cpu_runs_well(void)
+{
+    return cpu_has() & ~(cpu_is_slow_at_avx512() ? (unsigned)NEEDS_AVX512 : 0u);
+}
+
 const char *kernel_obstacle(const struct kernel *kernel)
 {
     unsigned lacking = kernel->needs & ~cpu_has();

@@ -32,6 +32,8 @@ const char *placement_name(size_t placement);
 
 /* Of enum cpu_need. */
 unsigned cpu_has(void);
+/* Those of them that pay on it. */
+unsigned cpu_runs_well(void);
 
 /* What this processor lacks to run a kernel, or null. */
 const char *kernel_obstacle(const struct kernel *kernel);

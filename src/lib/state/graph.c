@@ -3,6 +3,8 @@
 #include "lib/columns/diagnose.h"
 #include "lib/threads/team.h"
 
+#include <math.h>
+
 /* `world` is 0 if there is none, and that case is compiled apart. */
 static inline bool copy_indices(const uint32_t *a, const uint32_t *b, uint32_t *restrict to_a,
                                 uint32_t *restrict to_b, size_t count, uint32_t bodies,
@@ -26,42 +28,79 @@ static bool are_all_used(const struct plan *plan, struct chunk chunk)
     return !(kinds & ROW_UNUSED);
 }
 
-carom_status read_graph(struct plan *plan, const struct body_table *bodies,
-                        const struct contact_table *contacts, struct error *error)
+struct reading {
+    struct plan *plan;
+    const struct body_table *bodies;
+    const struct contact_table *contacts;
+};
+
+static bool read_body_kinds(struct range range, void *context)
 {
-    const struct range all_bodies = {0, bodies->count}, all_contacts = {0, contacts->count};
-    const uint32_t world = contacts->world == CAROM_NO_WORLD ? 0 : plan_world(plan);
-    EACH_CHUNK (chunk, all_bodies, 1, bodies->precision) {
+    const struct reading *reading = context;
+    const struct body_table *bodies = reading->bodies;
+    EACH_CHUNK (chunk, range, 1, bodies->precision) {
         chunk_buffer m, i;
         read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, m),
                    column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, i),
-                   plan->fixed + chunk.first);
+                   reading->plan->fixed + chunk.first);
     }
-    carom_status status = CAROM_OK;
-    EACH_CHUNK (chunk, all_contacts, 1, contacts->precision) {
+    return true;
+}
+
+static bool read_indices(struct range range, void *context)
+{
+    const struct reading *reading = context;
+    const struct plan *plan = reading->plan;
+    const struct contact_table *contacts = reading->contacts;
+    const uint32_t world = contacts->world == CAROM_NO_WORLD ? 0 : plan_world(plan),
+                   count = (uint32_t)plan->bodies;
+    EACH_CHUNK (chunk, range, 1, contacts->precision) {
         uint32_t buffers[2][CHUNK_ROWS], *to_a = plan->row_a + chunk.first,
                                          *to_b = plan->row_b + chunk.first;
         const uint32_t *a = read_ends(contacts->a, contacts->world, chunk, world, buffers[0]);
         const uint32_t *b = read_ends(contacts->b, contacts->world, chunk, world, buffers[1]);
-        const uint32_t count = (uint32_t)bodies->count;
         const bool in_range = world ? copy_indices(a, b, to_a, to_b, chunk.count, count, world)
                                     : copy_indices(a, b, to_a, to_b, chunk.count, count, 0);
-        if (in_range && (!bodies->used->data || are_all_used(plan, chunk)))
-            continue;
-        for (size_t k = 0; k < chunk.count && status == CAROM_OK; k++)
-            status = diagnose_indices(contacts, chunk.first + k, bodies, error);
-        break;
+        if (!in_range || (reading->bodies->used->data && !are_all_used(plan, chunk)))
+            return false;
     }
+    return true;
+}
+
+carom_status read_graph(struct plan *plan, const struct body_table *bodies,
+                        const struct contact_table *contacts, struct error *error)
+{
+    const size_t piece = 16384;
+    struct reading reading = {plan, bodies, contacts};
+    dispatch_range(plan->dispatcher, bodies->count, piece, read_body_kinds, &reading);
+    carom_status status = CAROM_OK;
+    if (!dispatch_range(plan->dispatcher, contacts->count, piece, read_indices, &reading))
+        for (size_t row = 0; row < contacts->count && status == CAROM_OK; row++)
+            status = diagnose_indices(contacts, row, bodies, error);
     return status;
+}
+
+bool looks_shuffled(const struct contact_table *contacts, size_t bodies)
+{
+    const size_t fewest = 4096, samples = 16,
+                 apart = 2; /* the next row may be the same manifold's */
+    size_t jumps = 0;
+    for (size_t row = apart; contacts->count >= fewest && row < contacts->count;
+         row += contacts->count / samples)
+        jumps += fabs(column_value(contacts->a, row) - column_value(contacts->a, row - apart)) >
+                 (double)bodies / 8;
+    return jumps > samples / 2;
 }
 
 static void compare_neighbours(const uint32_t *a, const uint32_t *b, const real *nx, const real *ny,
                                struct chunk chunk, uint8_t *restrict same)
 {
     IN_PRECISION(chunk.precision, {
-    for (size_t k = 1; k < chunk.count; k++)
-        same[k] = (a[k] == a[k - 1]) & (b[k] == b[k - 1]) & (real_at(known, nx, k) == real_at(known, nx, k - 1)) & (real_at(known, ny, k) == real_at(known, ny, k - 1));
-});
+        for (size_t k = 1; k < chunk.count; k++)
+            same[k] = (a[k] == a[k - 1]) & (b[k] == b[k - 1]) &
+                      (real_at(known, nx, k) == real_at(known, nx, k - 1)) &
+                      (real_at(known, ny, k) == real_at(known, ny, k - 1));
+    });
 }
 
 bool find_manifolds(struct plan *plan, const struct contact_table *contacts)

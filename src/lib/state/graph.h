@@ -13,4 +13,7 @@ carom_status read_graph(struct plan *plan, const struct body_table *bodies,
 /* Joins neighbouring rows that share their bodies and their normal. False if out of memory. */
 bool find_manifolds(struct plan *plan, const struct contact_table *contacts);
 
+/* From a few rows: whether neighbouring contacts lie far apart. A small set never looks so. */
+bool looks_shuffled(const struct contact_table *contacts, size_t bodies);
+
 #endif

@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-static bool load_bodies(const struct transfer *transfer, struct range share)
+static bool load_bodies(struct range share, void *context)
 {
+    const struct transfer *transfer = context;
     const struct state *state = transfer->state;
     struct body_buffers buffers;
     EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
@@ -32,8 +33,9 @@ static bool indices_match(const struct transfer *transfer, const carom_column *c
                   planned + chunk.first, chunk.count * sizeof *planned) == 0;
 }
 
-static bool load_contacts(const struct transfer *transfer, struct range share)
+static bool load_contacts(struct range share, void *context)
 {
+    const struct transfer *transfer = context;
     const struct state *state = transfer->state;
     struct contact_buffers buffers;
     EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
@@ -48,23 +50,12 @@ static bool load_contacts(const struct transfer *transfer, struct range share)
     return true;
 }
 
-static void clear_vacant_slots(const struct state *state, const struct member *share)
+static bool clear_vacant_slots(struct range vacant, void *context)
 {
-    const struct plan *plan = &state->plan;
-    const struct range vacant = team_share(share, plan->contacts - plan_manifolds(plan), 1);
+    const struct state *state = context;
+    const uint32_t *slots = state->plan.vacant_slots;
     for (size_t k = vacant.begin; k < vacant.end; k++)
-        model_loops(state)->forms[FORM_GENERAL].clear(&state->network, plan->vacant_slots[k],
-                                                      plan->vacant_slots[k] + 1);
-}
-
-static bool load_part(struct part *part, void *context)
-{
-    const struct transfer *transfer = context;
-    const struct plan *plan = &transfer->state->plan;
-    if (transfer->state->form == FORM_MANIFOLD)
-        clear_vacant_slots(transfer->state, &part->share);
-    part->result = !load_contacts(transfer, team_share(&part->share, plan->rows, MAX_LANES)) ||
-                   !load_bodies(transfer, team_share(&part->share, plan->bodies, MAX_LANES));
+        model_loops(state)->forms[FORM_GENERAL].clear(&state->network, slots[k], slots[k] + 1);
     return true;
 }
 
@@ -80,12 +71,11 @@ static inline void clear_quad(enum precision precision, real *quads, size_t at)
         memset(real_address(precision, quads, at), 0, QUAD * precision_bytes(precision));
 }
 
-static bool copy_walls(struct part *part, void *context)
+static bool copy_walls(struct range share, void *context)
 {
     const struct state *state = context;
     const struct plan *plan = &state->plan;
     const struct network *net = &state->network;
-    const struct range share = team_share(&part->share, plan->wall_copy_count, CACHE_LINE);
     for (size_t k = share.begin; k < share.end; k++) {
         size_t to = (plan_first_wall_copy(plan) + k) * QUAD, from = plan->wall_copies[k].source;
         IN_PRECISION(state->precision, {
@@ -126,8 +116,18 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     clear_quad(state->precision, net->state, plan_void(&state->plan) * QUAD);
     clear_quad(state->precision, net->initial, plan_void(&state->plan) * QUAD);
     clear_quad(state->precision, net->moves, plan_void(&state->plan) * QUAD);
-    return dispatch_job(dispatcher, load_part, transfer) == 0 &&
-           dispatch_job(dispatcher, copy_walls, state) == 0 &&
+    const struct plan *plan = &state->plan;
+    const bool loads_by_tile = plan->tiles_follow_rows && plan->overflow_batches == 0 &&
+                               state->variant.schedule->visits_bodies;
+    state->load_rows = loads_by_tile ? load_contacts : NULL;
+    state->load_context = transfer;
+    return (state->form != FORM_MANIFOLD ||
+            dispatch_range(dispatcher, plan->contacts - plan_manifolds(plan), PIECE_ROWS,
+                           clear_vacant_slots, state)) &&
+           (loads_by_tile ||
+            dispatch_range(dispatcher, plan->rows, PIECE_ROWS, load_contacts, transfer)) &&
+           dispatch_range(dispatcher, plan->bodies, PIECE_ROWS, load_bodies, transfer) &&
+           dispatch_range(dispatcher, plan->wall_copy_count, PIECE_ROWS, copy_walls, state) &&
            (!net->kicked || dispatch_job(dispatcher, begin_history, state) == 0);
 }
 

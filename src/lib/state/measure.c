@@ -2,10 +2,10 @@
 #include "state.h"
 
 /* The overflow goes with the first part. */
-static void visit_all_own(struct state *state, struct part *part, const struct visitor *visitor)
+void state_visit_own(const struct state *state, struct part *part, const struct visitor *visitor)
 {
-    if (part->share.index == 0)
-        visitor->visit(visitor, part, 0, state->plan.overflow);
+    for (size_t k = 0; part->share.index == 0 && k < state->plan.overflow_batches; k++)
+        visitor->visit(visitor, part, 0, state->plan.overflow[k].batch);
     state->variant.schedule->visit_own(&state->schedule_context, part, visitor);
 }
 
@@ -21,30 +21,34 @@ struct own_residuals {
     struct residuals found;
 };
 
-static void measure_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
+static void measure_batch(const struct visitor *self, struct part *part, int pass,
+                          struct batch batch)
 {
     (void)part, (void)pass;
     struct own_residuals *own = self->context;
-    contact_loops(own->state)->measure_residuals(&own->state->network, batch.begin, batch.end, &own->found);
+    contact_loops(own->state)
+        ->measure_residuals(&own->state->network, batch.begin, batch.end, &own->found);
 }
 
 static bool measure_part(struct part *part, void *context)
 {
     struct residual_job *job = context;
     struct own_residuals own = {job->state, job->given};
-    visit_all_own(job->state, part, &(struct visitor){.visit = measure_batch, .context = &own});
+    state_visit_own(job->state, part, &(struct visitor){.visit = measure_batch, .context = &own});
     part->result = own.found.largest;
     if (job->given.most_units > 0) {
         job->square += own.found.square;
         job->slope += own.found.slope;
         double largest = job->largest_term;
-        while (largest < own.found.largest_term && !atomic_compare_exchange_weak(&job->largest_term, &largest, own.found.largest_term))
+        while (largest < own.found.largest_term &&
+               !atomic_compare_exchange_weak(&job->largest_term, &largest, own.found.largest_term))
             continue;
     }
     return true;
 }
 
-void state_measure_residuals(struct state *state, struct dispatcher *dispatcher, struct residuals *residuals)
+void state_measure_residuals(struct state *state, struct dispatcher *dispatcher,
+                             struct residuals *residuals)
 {
     struct residual_job job = {.state = state, .given = *residuals};
     residuals->largest = dispatch_job(dispatcher, measure_part, &job);
@@ -53,17 +57,19 @@ void state_measure_residuals(struct state *state, struct dispatcher *dispatcher,
     residuals->slope = job.slope;
 }
 
-static void approach_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
+static void approach_batch(const struct visitor *self, struct part *part, int pass,
+                           struct batch batch)
 {
     (void)pass;
     const struct state *state = self->context;
-    const double speed = contact_loops(state)->fastest_approach(&state->network, batch.begin, batch.end);
+    const double speed =
+        contact_loops(state)->fastest_approach(&state->network, batch.begin, batch.end);
     part->result = speed > part->result ? speed : part->result;
 }
 
 static bool approach_part(struct part *part, void *state)
 {
-    visit_all_own(state, part, &(struct visitor){.visit = approach_batch, .context = state});
+    state_visit_own(state, part, &(struct visitor){.visit = approach_batch, .context = state});
     return true;
 }
 
@@ -80,7 +86,10 @@ double state_energy(const struct state *state, const real *velocities)
     double energy = 0;
     for (size_t row = 0; row < state->plan.bodies; row++) {
         const size_t body = state->plan.number[row];
-        energy += kinetic_energy(state_value(state, velocities, body), state_value(state, velocities, body + 1), state_value(state, velocities, body + 2), state_value(state, net->state, body + 3), state_value(state, with_inertia, body + 3));
+        energy += kinetic_energy(
+            state_value(state, velocities, body), state_value(state, velocities, body + 1),
+            state_value(state, velocities, body + 2), state_value(state, net->state, body + 3),
+            state_value(state, with_inertia, body + 3));
     }
     return energy;
 }

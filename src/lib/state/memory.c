@@ -7,13 +7,13 @@ _Static_assert((int)NUMBER_SCALE == (int)QUAD, "a body's number is its offset in
 _Static_assert(PLAN_TAIL >= MAX_LANES + LOOK_AHEAD,
                "kernels read whole blocks of slots and numbers");
 
-enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_MOVES, BUFFER_STORAGE, BUFFER_PASSES_DONE };
+enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_MOVES, BUFFER_STORAGE, BUFFER_COUNTERS };
 
 enum { HISTORY_KICKED, HISTORY_STATE, HISTORY_IMPULSES, HISTORY_SNAPSHOT };
 
 static size_t body_array_bytes(const struct state *state)
 {
-    return state_bytes(state, (plan_first_wall_copy(&state->plan) + state->plan.most_wall_copies) * QUAD);
+    return state_bytes(state, state_quads(state) * QUAD);
 }
 
 bool state_reserve(struct state *state, const struct topology *topology)
@@ -41,11 +41,11 @@ bool state_reserve(struct state *state, const struct topology *topology)
         .lanes = state->variant.kernel->lanes,
         .near_contacts = topology_own_cache(topology) / contact_bytes,
         .far_contacts = topology_cache_share(topology, state->variant.threads) / contact_bytes,
-        .passes_done =
-            pool_reserve(pool, BUFFER_PASSES_DONE, plan->tiles * sizeof(atomic_uint), "the tiles"),
+        .counters = pool_reserve(pool, BUFFER_COUNTERS,
+                                 schedule_counters(plan) * sizeof(atomic_uint), "the tiles"),
     };
     return state->network.state && state->network.initial && state->network.storage &&
-           (state->network.moves || !steps) && state->schedule_context.passes_done;
+           (state->network.moves || !steps) && state->schedule_context.counters;
 }
 
 bool state_reserve_history(struct state *state, bool momentum, bool snapshot)
@@ -58,11 +58,15 @@ bool state_reserve_history(struct state *state, bool momentum, bool snapshot)
     if (momentum) {
         net->kicked = pool_reserve(pool, HISTORY_KICKED, body_array_bytes(state), purpose);
         net->last_state = pool_reserve(pool, HISTORY_STATE, body_array_bytes(state), purpose);
-        net->last_impulses = pool_reserve(pool, HISTORY_IMPULSES, state_bytes(state, net->slots * RIGID_CONTACT_OUTPUTS), purpose);
+        net->last_impulses =
+            pool_reserve(pool, HISTORY_IMPULSES,
+                         state_bytes(state, net->slots * RIGID_CONTACT_OUTPUTS), purpose);
     }
     const size_t values = state->plan.rows + state->plan.bodies * RIGID_BODY_OUTPUTS;
-    state->snapshot = snapshot ? pool_reserve(pool, HISTORY_SNAPSHOT, values * sizeof(double), purpose) : NULL;
-    return (!momentum || (net->kicked && net->last_state && net->last_impulses)) && (!snapshot || state->snapshot);
+    state->snapshot =
+        snapshot ? pool_reserve(pool, HISTORY_SNAPSHOT, values * sizeof(double), purpose) : NULL;
+    return (!momentum || (net->kicked && net->last_state && net->last_impulses)) &&
+           (!snapshot || state->snapshot);
 }
 
 static void touch_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
@@ -70,7 +74,6 @@ static void touch_batch(const struct visitor *self, struct part *part, int pass,
     (void)part;
     (void)pass;
     const struct state *state = self->context;
-    memset(state->plan.ends + batch.begin, 0, (batch.end - batch.begin) * sizeof(struct ends));
     contact_loops(state)->clear(&state->network, batch.begin, batch.end);
 }
 
@@ -80,14 +83,17 @@ static bool touch_part(struct part *part, void *context)
     state->variant.schedule->visit_own(&state->schedule_context, part,
                                        &(struct visitor){.visit = touch_batch, .context = state});
     struct range share = team_share(&part->share, state->plan.bodies * QUAD, CACHE_LINE);
-    memset(state_address(state, state->network.state, share.begin), 0, state_bytes(state, share.end - share.begin));
-    memset(state_address(state, state->network.initial, share.begin), 0, state_bytes(state, share.end - share.begin));
+    memset(state_address(state, state->network.state, share.begin), 0,
+           state_bytes(state, share.end - share.begin));
+    memset(state_address(state, state->network.initial, share.begin), 0,
+           state_bytes(state, share.end - share.begin));
     if (state->network.moves)
-        memset(state_address(state, state->network.moves, share.begin), 0, state_bytes(state, share.end - share.begin));
+        memset(state_address(state, state->network.moves, share.begin), 0,
+               state_bytes(state, share.end - share.begin));
     return true;
 }
 
-void state_touch_memory(struct dispatcher *dispatcher, void *state)
+void state_touch_memory(struct state *state, struct dispatcher *dispatcher)
 {
     dispatch_job(dispatcher, touch_part, state);
 }

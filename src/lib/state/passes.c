@@ -10,7 +10,8 @@ struct run {
 };
 
 /* Passes overlap, so one that has momentum needs its own copy of the network. */
-static inline void update_range(const struct run *run, int pass, slot_loop *update, size_t begin, size_t end)
+static inline void update_range(const struct run *run, int pass, slot_loop *update, size_t begin,
+                                size_t end)
 {
     if (run->passes[pass].momentum == 0) {
         update(&run->state->network, begin, end);
@@ -67,22 +68,28 @@ static void visit_bodies(const struct visitor *self, int pass, struct range bodi
     const struct run *run = self->context;
     const enum body_update update = run->passes[pass].bodies;
     if (update != BODIES_UNCHANGED)
-        update_range(run, pass, model_loops(run->state)->update_bodies[update], bodies.begin, bodies.end);
+        update_range(run, pass, model_loops(run->state)->update_bodies[update], bodies.begin,
+                     bodies.end);
+}
+
+static void visit_rows(const struct visitor *self, struct part *part, struct range rows)
+{
+    const struct state *state = ((const struct run *)self->context)->state;
+    if (!state->load_rows(rows, state->load_context))
+        part->result = 1;
 }
 
 static bool run_bodies_part(struct part *part, void *context)
 {
     const struct run *run = context;
-    visit_bodies(
-        &run->visitor, 0,
-        team_share(&part->share, state_quads(run->state), CACHE_LINE));
+    visit_bodies(&run->visitor, 0, team_share(&part->share, state_quads(run->state), CACHE_LINE));
     return true;
 }
 
 static bool run_schedule(struct run *run, struct dispatcher *dispatcher, int count)
 {
-    for (size_t tile = 0; tile < run->state->plan.tiles; tile++)
-        atomic_init(&run->state->schedule_context.passes_done[tile], 0);
+    for (size_t k = 0; run->state->plan.tiles > 0 && k < schedule_counters(&run->state->plan); k++)
+        atomic_init(&run->state->schedule_context.counters[k], 0);
     run->visitor.passes = count;
     const bool good = dispatch_job(dispatcher, run_part, run) == 0;
     run->passes += count;
@@ -90,11 +97,23 @@ static bool run_schedule(struct run *run, struct dispatcher *dispatcher, int cou
     return good;
 }
 
+static bool run_overflow(const struct run *run, enum update update)
+{
+    const struct plan *plan = &run->state->plan;
+    bool good = true;
+    for (const struct overflow_batch *each = plan->overflow;
+         each < plan->overflow + plan->overflow_batches; each++)
+        good &=
+            each->is_serial
+                ? run_batch(run, 0, run->loops->serially[update], each->batch, each->batch.padding)
+                : run_batch(run, 0, run->loops->in_blocks[update], each->batch, each->batch.end);
+    return good;
+}
+
 /* A pass opens with its work on the bodies and then the overflow, which is for one thread. Where
  * the schedule cannot take those in its stride, it gets the passes between them. */
 static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int count)
 {
-    const struct batch overflow = run->state->plan.overflow;
     const struct pass *const end = run->passes + count;
     bool good = true;
     while (run->passes < end) {
@@ -106,9 +125,8 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
             continue;
         }
         int length = 1;
-        if (overflow.end > 0)
-            good &=
-                run_batch(run, 0, run->loops->serially[first.contacts], overflow, overflow.padding);
+        if (run->state->plan.overflow_batches > 0)
+            good &= run_overflow(run, first.contacts);
         else
             while (run->passes + length < end && run->passes[length].bodies == BODIES_UNCHANGED)
                 length++;
@@ -117,12 +135,18 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
     return good;
 }
 
-static bool run_passes(struct state *state, struct dispatcher *dispatcher, const struct pass *passes, int count)
+static bool run_passes(struct state *state, struct dispatcher *dispatcher,
+                       const struct pass *passes, int count)
 {
-    struct run run = {state, contact_loops(state), passes, !state->prepared, {.visit = visit_batch, .context = &run}};
+    struct run run = {state,
+                      contact_loops(state),
+                      passes,
+                      !state->prepared,
+                      {.visit = visit_batch, .context = &run}};
     state->prepared = true;
-    if (state->plan.overflow.end > 0 || !state->variant.schedule->visits_bodies)
+    if (state->plan.overflow_batches > 0 || !state->variant.schedule->visits_bodies)
         return run_in_pieces(&run, dispatcher, count);
+    run.visitor.visit_rows = run.prepares && state->load_rows ? visit_rows : NULL;
     for (int k = 0; k < count; k++)
         if (passes[k].bodies != BODIES_UNCHANGED)
             run.visitor.visit_bodies = visit_bodies;
@@ -131,15 +155,18 @@ static bool run_passes(struct state *state, struct dispatcher *dispatcher, const
 
 bool state_prepare(struct state *state, struct dispatcher *dispatcher)
 {
-    return state->prepared || run_passes(state, dispatcher, &(struct pass){.contacts = UPDATE_NONE}, 1);
+    return state->prepared ||
+           run_passes(state, dispatcher, &(struct pass){.contacts = UPDATE_NONE}, 1);
 }
 
-bool state_run(struct state *state, struct dispatcher *dispatcher, const struct pass *passes, int count)
+bool state_run(struct state *state, struct dispatcher *dispatcher, const struct pass *passes,
+               int count)
 {
     const bool warms = state->network.warm && !state->warmed;
     state->warmed = true;
     if (!warms)
-        return count > 0 ? run_passes(state, dispatcher, passes, count) : state_prepare(state, dispatcher);
+        return count > 0 ? run_passes(state, dispatcher, passes, count)
+                         : state_prepare(state, dispatcher);
     struct pass all[MOST_PASSES + 1];
     all[0] = (struct pass){.contacts = UPDATE_WARM_START};
     for (int k = 0; k < count; k++)

@@ -1,6 +1,6 @@
 /* A problem in the solver's own memory, on which a method runs passes.
  *
- * The steps: make the plan, state_reserve, plan_place; then for each solve state_load, any number
+ * The steps: make the plan, and state_reserve; then for each solve state_load, any number
  * of state_run, and state_store. Those that take a dispatcher run on its leader. */
 #ifndef CAROM_LIB_STATE_STATE_H
 #define CAROM_LIB_STATE_STATE_H
@@ -22,6 +22,10 @@ struct state {
     /* For a method. A snapshot has each row's jn, then each body's three velocities. */
     struct pool history;
     double *snapshot;
+    /* If not null, the first pass calls this to load each tile's rows, while the cache can hold
+     * them. */
+    range_job *load_rows;
+    void *load_context;
     bool prepared; /* the first pass after a load works out the contacts' constants, */
     bool warmed;   /* and applies the warm start */
     bool bounces;  /* the contacts were loaded with a restitution */
@@ -59,14 +63,14 @@ static inline size_t state_quads(const struct state *state)
     return plan_first_wall_copy(&state->plan) + state->plan.wall_copy_count;
 }
 
-/* Makes room for a plan that is laid out. False if out of memory, and the pool says for what. */
+/* Makes room for a plan that is arranged. False if out of memory, and the pool says for what. */
 bool state_reserve(struct state *state, const struct topology *topology);
 
 /* Then this, for what a method keeps of earlier sweeps. It may be called again. */
 bool state_reserve_history(struct state *state, bool momentum, bool snapshot);
 
 /* A page goes to the memory node of the thread that first writes to it. */
-void state_touch_memory(struct dispatcher *dispatcher, void *state);
+void state_touch_memory(struct state *state, struct dispatcher *dispatcher);
 
 void state_release(struct state *state);
 
@@ -79,15 +83,19 @@ struct pass {
 enum { MOST_PASSES = 64 };
 
 /* Runs up to MOST_PASSES, after the warm start if that is still due. A schedule may overlap them,
- * so give it as many as are known. False if a contact's constants overflow. */
+ * so give it as many as are known. False if a row is refused, or its constants overflow. */
 bool state_run(struct state *state, struct dispatcher *dispatcher, const struct pass *passes,
                int count);
+
+/* Visits each batch once, the overflow included, on the part that would run it. */
+void state_visit_own(const struct state *state, struct part *part, const struct visitor *visitor);
 
 /* Only works out the constants, so that the bodies can be seen before any impulse. */
 bool state_prepare(struct state *state, struct dispatcher *dispatcher);
 
 /* These two need a prepared state. Give the first zeros, or momentum's units. */
-void state_measure_residuals(struct state *state, struct dispatcher *dispatcher, struct residuals *residuals);
+void state_measure_residuals(struct state *state, struct dispatcher *dispatcher,
+                             struct residuals *residuals);
 double state_fastest_approach(struct state *state, struct dispatcher *dispatcher);
 
 /* Of the velocities in one of the network's arrays of bodies. */

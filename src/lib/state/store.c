@@ -20,15 +20,16 @@ static void store_bodies(const struct transfer *transfer, const real *quads, siz
     }
 }
 
-static void store_contacts(const struct transfer *transfer, struct range share)
+static bool store_contacts(struct range share, void *context)
 {
+    const struct transfer *transfer = context;
     const struct state *state = transfer->state;
     const carom_output *const *out = transfer->contacts.out;
     size_t outputs = CONTACT_OUTPUTS;
     while (outputs > 0 && !out[outputs - 1]->data)
         outputs--;
     if (outputs == 0)
-        return;
+        return true;
     chunk_buffer buffers[CONTACT_OUTPUTS];
     EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
         struct contact_rows rows;
@@ -40,6 +41,15 @@ static void store_contacts(const struct transfer *transfer, struct range share)
         for (size_t k = 0; k < outputs; k++)
             output_write(out[k], chunk.first, chunk.count, chunk.precision, rows.out[k]);
     }
+    return true;
+}
+
+static void test_totals(const struct visitor *self, struct part *part, int pass, struct batch batch)
+{
+    (void)pass;
+    const struct state *state = self->context;
+    if (!contact_loops(state)->totals_are_finite(&state->network, batch.begin, batch.end))
+        part->result = 1;
 }
 
 /* An impulse that is not finite spoils its bodies for good, so a solve need test only those. */
@@ -49,30 +59,29 @@ static bool test_part(struct part *part, void *context)
     const struct network *net = &state->network;
     const struct range bodies = team_share(&part->share, state->plan.bodies, MAX_LANES);
     const size_t first = bodies.begin * QUAD, count = (bodies.end - bodies.begin) * QUAD;
-    bool good = model_loops(state)->all_in_range(FINITE, state_address(state, net->state, first), count);
-    if (net->moves) {
-        const struct range slots = team_share(&part->share, state->plan.slots, MAX_LANES);
-        good = good && model_loops(state)->all_in_range(FINITE, state_address(state, net->moves, first), count) &&
-               contact_loops(state)->totals_are_finite(net, slots.begin, slots.end);
-    }
-    part->result = !good;
+    part->result =
+        !model_loops(state)->all_in_range(FINITE, state_address(state, net->state, first), count) ||
+        (net->moves &&
+         !model_loops(state)->all_in_range(FINITE, state_address(state, net->moves, first), count));
+    if (net->moves)
+        state_visit_own(state, part, &(struct visitor){.visit = test_totals, .context = context});
     return true;
 }
 
-static bool store_part(struct part *part, void *context)
+static bool store_body_outputs(struct range bodies, void *context)
 {
     const struct transfer *transfer = context;
-    const struct state *state = transfer->state;
-    const struct range bodies = team_share(&part->share, state->plan.bodies, MAX_LANES);
-    store_bodies(transfer, state->network.state, OUT_VX, bodies);
-    if (state->network.moves)
-        store_bodies(transfer, state->network.moves, OUT_DX, bodies);
-    store_contacts(transfer, team_share(&part->share, state->plan.rows, MAX_LANES));
+    const struct network *net = &transfer->state->network;
+    store_bodies(transfer, net->state, OUT_VX, bodies);
+    if (net->moves)
+        store_bodies(transfer, net->moves, OUT_DX, bodies);
     return true;
 }
 
 bool state_store(struct transfer *transfer, struct dispatcher *dispatcher)
 {
+    const struct plan *plan = &transfer->state->plan;
     return dispatch_job(dispatcher, test_part, transfer->state) == 0 &&
-           dispatch_job(dispatcher, store_part, transfer) == 0;
+           dispatch_range(dispatcher, plan->bodies, PIECE_ROWS, store_body_outputs, transfer) &&
+           dispatch_range(dispatcher, plan->rows, PIECE_ROWS, store_contacts, transfer);
 }

@@ -5,6 +5,9 @@
 #include "lib/columns/rows.h"
 #include "state.h"
 
+/* What a thread takes at a time. It is whole blocks for any kernel. */
+enum { PIECE_ROWS = 16 * MAX_LANES };
+
 /* One call's arguments. */
 struct transfer {
     struct state *state;
@@ -12,7 +15,8 @@ struct transfer {
     struct contact_table contacts;
 };
 
-/* False if a value is out of range, or the rows no longer fit the plan. */
+/* False if a value is out of range, or the rows no longer fit the plan. It may leave the contacts
+ * to the first pass, so the transfer must last until then. */
 bool state_load(struct transfer *transfer, struct dispatcher *dispatcher);
 
 /* For a rigid model. False, with nothing changed, if a value is out of range. */

@@ -13,6 +13,7 @@ enum { HELD = 1, NEXT_JOB = 2, SPIN_NS = 10000, YIELD_NS = 2000000 };
 struct shared_part {
     _Alignas(CACHE_LINE) atomic_uint state;
     struct part part;
+    _Alignas(CACHE_LINE) atomic_size_t pieces_taken; /* of its share of a range */
 };
 
 /* Each line that members spin on is written only when there is news for them. */
@@ -71,10 +72,11 @@ static bool take_hold(struct shared_part *shared, unsigned job)
 enum progress { BLOCKED, ADVANCED, FINISHED };
 
 static enum progress advance(struct dispatcher *dispatcher, struct shared_part *shared,
-                             unsigned job)
+                             unsigned job, bool may_steal)
 {
     /* The job works on a copy, for the leader may be spinning on this line. */
     struct part part = shared->part;
+    part.may_steal = may_steal;
     const bool finished = dispatcher->job(&part, dispatcher->job_context);
     if (!finished && part.step == shared->part.step && part.barriers == shared->part.barriers)
         return BLOCKED;
@@ -92,7 +94,7 @@ static bool run_vacant_parts(struct worker *self, unsigned job)
         struct shared_part *shared = &dispatcher->parts[(self->index + k) % dispatcher->size];
         if (!take_hold(shared, job))
             continue;
-        const enum progress progress = advance(dispatcher, shared, job);
+        const enum progress progress = advance(dispatcher, shared, job, true);
         if (progress != FINISHED) /* its own member may yet come */
             atomic_store_explicit(&shared->state, job - NEXT_JOB, memory_order_release);
         advanced |= progress != BLOCKED;
@@ -104,15 +106,20 @@ static void work_or_wait(struct worker *self, unsigned job)
 {
     struct dispatcher *dispatcher = self->dispatcher;
     struct shared_part *own = &dispatcher->parts[self->index];
+    /* A member that is present gets a moment to take its own work, whose data it has in cache. */
+    const bool may_help =
+        self->waiting_ns >= SPIN_NS || dispatcher->crowded ||
+        atomic_load_explicit(&dispatcher->members, memory_order_relaxed) < dispatcher->size;
     enum progress progress = BLOCKED;
     if (self->holds_own_part || take_hold(own, job)) {
-        progress = advance(dispatcher, own, job);
+        progress = advance(dispatcher, own, job, may_help);
         self->holds_own_part = progress != FINISHED;
     }
-    /* A member that is present gets a moment to take its own part, whose data it has in cache. */
-    const bool may_help =
-        self->waiting_ns >= SPIN_NS ||
-        atomic_load_explicit(&dispatcher->members, memory_order_relaxed) < dispatcher->size;
+    if (progress == BLOCKED && may_help && self->holds_own_part) {
+        /* It may be about to lose its processor, and must not hold the others up meanwhile. */
+        atomic_store_explicit(&own->state, job - NEXT_JOB, memory_order_release);
+        self->holds_own_part = false;
+    }
     if (progress != BLOCKED || (may_help && run_vacant_parts(self, job)))
         stop_waiting(self);
     else
@@ -149,6 +156,51 @@ double dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context)
     stop_waiting(&self);
     atomic_fetch_add_explicit(&dispatcher->waited_ns, self.waited_ns, memory_order_relaxed);
     return largest;
+}
+
+struct range_work {
+    size_t count, grain;
+    range_job *job;
+    void *context;
+};
+
+static bool run_pieces(struct part *part, void *context)
+{
+    const struct range_work *work = context;
+    const int size = part->share.size;
+    const size_t pieces = (work->count + work->grain - 1) / work->grain;
+    /* With few pieces each, taking another's would only move its data to a cold cache. */
+    for (int k = 0; k < (pieces > 2 * (size_t)size ? size : 1); k++) {
+        const struct member owner = {(part->share.index + k) % size, size};
+        const struct range share = team_share(&owner, pieces, 1);
+        atomic_size_t *taken = &part->dispatcher->parts[owner.index].pieces_taken;
+        while (share.begin + atomic_load_explicit(taken, memory_order_relaxed) < share.end) {
+            const size_t piece =
+                share.begin + atomic_fetch_add_explicit(taken, 1, memory_order_relaxed);
+            const size_t begin = piece * work->grain, end = begin + work->grain;
+            if (piece < share.end &&
+                !work->job((struct range){begin, end < work->count ? end : work->count},
+                           work->context))
+                part->result = 1;
+        }
+    }
+    return true;
+}
+
+bool dispatch_range(struct dispatcher *dispatcher, size_t count, size_t grain, range_job *job,
+                    void *context)
+{
+    if (dispatcher->size == 1 || count <= grain)
+        return job((struct range){0, count}, context);
+    for (int k = 0; k < dispatcher->size; k++)
+        atomic_store_explicit(&dispatcher->parts[k].pieces_taken, 0, memory_order_relaxed);
+    return dispatch_job(dispatcher, run_pieces, &(struct range_work){count, grain, job, context}) ==
+           0;
+}
+
+int dispatcher_parts(const struct dispatcher *dispatcher)
+{
+    return dispatcher->size;
 }
 
 bool part_passes_barrier(struct part *part)

@@ -18,7 +18,8 @@ struct dispatcher;
 struct part {
     struct member share; /* which part this is, and of how many */
     size_t step;         /* 0 at first; the job raises it as it gets on */
-    double result; /* 0 at first */
+    double result;       /* 0 at first */
+    bool may_steal;      /* it has waited a while, or some member has not come */
 
     struct dispatcher *dispatcher;
     unsigned barriers;
@@ -34,6 +35,15 @@ struct team_report dispatcher_run(struct team_request request, leader_work *work
 
 /* For the leader. Returns the largest result, once every part is finished. */
 double dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context);
+
+typedef bool range_job(struct range range, void *context);
+
+/* For the leader. Runs a job on ranges that are cut at multiples of `grain`, and says whether all
+ * succeeded. A member that finishes its share goes on to those of the others. */
+bool dispatch_range(struct dispatcher *dispatcher, size_t count, size_t grain, range_job *job,
+                    void *context);
+
+int dispatcher_parts(const struct dispatcher *dispatcher);
 
 /* Whether all parts have come this far. Until they have, a job returns, and asks again. */
 bool part_passes_barrier(struct part *part);

@@ -88,7 +88,8 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
             .energy_after = energy(set, solution, false)};
         uint32_t in_use = 0;
         for (size_t row = 0; row < set->contacts; row++) {
-            const bool joins = options.manifolds && reference_continues_manifold(set, row + 1);
+            const bool joins = options.ordering && options.ordering->joins_rows &&
+                               reference_continues_manifold(set, row + 1);
             outcome->manifolds += joins;
             row += joins;
             outcome->overflow += reference.colour[row] == REFERENCE_OVERFLOW;

@@ -52,6 +52,9 @@ bool check_plan_batches(const struct set *set, const int8_t *colour, const struc
         else
             checker.contact_in[plan->row_slot[row]] = (uint32_t)row + 1;
     }
+    for (size_t k = 0; have_memory && k < plan->overflow_batches; k++)
+        if (!plan->overflow[k].is_serial)
+            find_conflict(&checker, plan->overflow[k].batch);
     for (size_t k = 0; have_memory && k < plan->batch_count; k++)
         find_conflict(&checker, plan->batches[k]);
     free(checker.contact_in);

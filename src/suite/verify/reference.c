@@ -165,7 +165,7 @@ struct reference_options reference_options_for(const struct set *set, struct set
                                       .relative_tolerance = settings.relative_tolerance,
                                       .bounce_below = settings.bounce_below,
                                       .check_every = settings.check_every,
-                                      .manifolds = joins_manifolds(settings),
+                                      .ordering = settings.ordering,
                                       .momentum = method_of(settings) == &method_momentum};
 }
 
@@ -195,7 +195,7 @@ bool reference_solve(const struct set *set, struct reference_options options,
     const bool good = reference_create(result, set) && problem.order && problem.offset &&
                       (!options.momentum || (reference_create(&problem.last, set) &&
                                              reference_create(&problem.before, set))) &&
-                      reference_order(set, options.manifolds, result->colour, problem.order);
+                      reference_order(set, options.ordering, result->colour, problem.order);
     if (good) {
         for (uint32_t row = 0; options.input_order && row < set->contacts; row++)
             problem.order[row] = row;

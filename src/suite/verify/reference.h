@@ -10,8 +10,9 @@ struct reference_options {
     int sweeps;
     double tolerance, relative_tolerance, bounce_below;
     int check_every; /* sweeps between tests of the tolerance, if there is one */
-    bool manifolds, momentum;
-    bool input_order; /* as the plain baseline goes, not colour by colour */
+    bool momentum;
+    const struct ordering *ordering; /* may be null */
+    bool input_order;                /* as the plain baseline goes, not colour by colour */
     const double
         *perturbation; /* added to each contact's un, to see how much that matters; may be null */
     /* Asked whether a contact bounces where rounding alone decides. May be null. */

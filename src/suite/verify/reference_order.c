@@ -1,5 +1,6 @@
 #include "reference_order.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 bool reference_continues_manifold(const struct set *set, size_t row)
@@ -25,16 +26,32 @@ static int8_t take_colour(const struct set *set, uint32_t *taken, uint32_t a, ui
     return REFERENCE_OVERFLOW;
 }
 
-bool reference_order(const struct set *set, bool manifolds, int8_t *colour, uint32_t *order)
+/* The rows that are coloured together: all of them, unless the ordering is red-black. */
+static size_t block_length(const struct set *set, const struct ordering *ordering)
+{
+    size_t length = 4096;
+    while ((double)length < 16 * sqrt((double)set->contacts))
+        length *= 2;
+    return ordering == &ordering_red_black ? length : set->contacts;
+}
+
+bool reference_order(const struct set *set, const struct ordering *ordering, int8_t *colour,
+                     uint32_t *order)
 {
     uint32_t *taken = calloc(set->bodies + 1, sizeof *taken);
     if (!taken)
         return false;
-    for (size_t row = 0; row < set->contacts; row++) {
-        colour[row] = take_colour(set, taken, set->a[row], set->b[row]);
-        if (manifolds && reference_continues_manifold(set, row + 1)) {
-            colour[row + 1] = colour[row];
-            row++;
+    const bool manifolds = ordering && ordering->joins_rows;
+    const size_t length = block_length(set, ordering);
+    for (size_t parity = 0; parity < 2; parity++) {
+        for (size_t row = 0; row < set->contacts; row++) {
+            if (row / length % 2 != parity)
+                continue;
+            colour[row] = take_colour(set, taken, set->a[row], set->b[row]);
+            if (manifolds && reference_continues_manifold(set, row + 1)) {
+                colour[row + 1] = colour[row];
+                row++;
+            }
         }
     }
     free(taken);

@@ -9,8 +9,10 @@ enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
 /* Whether a row has the bodies and the normal of the one before, in a set that has arms. */
 bool reference_continues_manifold(const struct set *set, size_t row);
 
-/* Colours the rows, and lists them colour by colour. With `manifolds`, a row that continues one
- * shares its colour, unless it would be a third point. False if out of memory. */
-bool reference_order(const struct set *set, bool manifolds, int8_t *colour, uint32_t *order);
+/* Colours the rows, and lists them colour by colour. A null ordering is greedy. With manifolds, a
+ * row that continues one shares its colour, unless it would be a third point. False if out of
+ * memory. */
+bool reference_order(const struct set *set, const struct ordering *ordering, int8_t *colour,
+                     uint32_t *order);
 
 #endif

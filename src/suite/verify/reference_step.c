@@ -214,7 +214,7 @@ bool reference_step(const struct set *set, struct settings settings, const struc
                         .pressure = calloc(contacts, sizeof *step.pressure)};
     const bool good = reference_create(result, set) && step.order && step.rebound &&
                       step.approach && step.pressure &&
-                      reference_order(set, step.manifolds, result->colour, step.order);
+                      reference_order(set, settings.ordering, result->colour, step.order);
     if (good) {
         begin(&step);
         for (; step.substep < settings.step.substeps; step.substep++)

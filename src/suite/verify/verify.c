@@ -117,9 +117,8 @@ static bool open_reference(struct verifier *verifier, struct failure *failure)
                                    failure);
     reference->colour = calloc(set->contacts + 1, sizeof *reference->colour);
     uint32_t *order = calloc(set->contacts + 1, sizeof *order);
-    const bool good =
-        reference->colour && order &&
-        reference_order(set, joins_manifolds(verifier->settings), reference->colour, order);
+    const bool good = reference->colour && order &&
+                      reference_order(set, verifier->settings.ordering, reference->colour, order);
     free(order);
     return good || out_of_memory(verifier, failure);
 }

@@ -1,0 +1,97 @@
+#include "overflow.h"
+
+#include "manifold.h"
+#include "place.h"
+
+#include <string.h>
+
+/* A contact's level is one above the last on either of its bodies. */
+struct levels {
+    uint32_t *contact, *level, *next_slot;
+};
+
+static struct levels levels_in(const struct plan *plan, uint32_t *scratch)
+{
+    const size_t count = plan->colour_size[OVERFLOW_COLOUR];
+    return (struct levels){scratch, scratch + count, scratch + 2 * count};
+}
+
+/* Leaves each level's size in its `next_slot`, and returns the count of levels. */
+static size_t find_levels(const struct plan *plan, struct levels levels, uint32_t *above)
+{
+    const uint32_t *first = plan->a, *second = plan->b;
+    const uint8_t *marks = plan->mark;
+    size_t count = 0, most = 0;
+    for (size_t k = 0, contacts = plan->contacts; k < contacts; k++) {
+        if (!is_overflow(marks[k]))
+            continue;
+        const uint32_t a = marks[k] & MARK_A_FIXED ? second[k] : first[k],
+                       b = marks[k] & MARK_B_FIXED ? first[k] : second[k];
+        const uint32_t level = above[a] > above[b] ? above[a] : above[b];
+        above[a] = above[b] = level + 1;
+        if (level == most)
+            levels.next_slot[most++] = 0;
+        levels.next_slot[level]++;
+        levels.contact[count] = (uint32_t)k;
+        levels.level[count++] = level;
+    }
+    return most;
+}
+
+bool plan_lay_out_overflow(struct plan *plan)
+{
+    const size_t count = plan->colour_size[OVERFLOW_COLOUR];
+    plan->overflow_batches = plan->overflow_slots = 0;
+    if (count == 0)
+        return true;
+    /* Padding can treble the slots, and the kernels' offsets have no room for that in a huge set.
+     */
+    const size_t wide = plan->lanes > 1 && plan->contacts <= 1 << 25 ? plan->lanes : SIZE_MAX;
+    const char *const purpose = "the overflow";
+    uint32_t *scratch = RESERVE(plan, BUFFER_OVERFLOW_SCRATCH, uint32_t, 3 * count, purpose);
+    uint32_t *above = RESERVE(plan, BUFFER_BODY_SCRATCH, uint32_t, plan->bodies, purpose);
+    plan->overflow =
+        RESERVE(plan, BUFFER_OVERFLOW, struct overflow_batch, 2 * (count / wide) + 1, purpose);
+    if (!scratch || !above || !plan->overflow)
+        return false;
+    memset(above, 0, plan->bodies * sizeof *above);
+    const struct levels levels = levels_in(plan, scratch);
+    for (size_t level = 0, most = find_levels(plan, levels, above); level < most;) {
+        const bool is_serial = levels.next_slot[level] < wide;
+        size_t end = plan->overflow_slots;
+        do {
+            const uint32_t size = levels.next_slot[level];
+            levels.next_slot[level++] = (uint32_t)end;
+            end += size;
+        } while (is_serial && level < most && levels.next_slot[level] < wide);
+        plan->overflow[plan->overflow_batches++] =
+            (struct overflow_batch){padded_batch(plan, plan->overflow_slots, end), is_serial};
+        plan->overflow_slots = whole_blocks(plan, end);
+    }
+    return true;
+}
+
+static void place_overflow(struct plan *plan)
+{
+    const struct levels levels = levels_in(plan, plan->pool.buffers[BUFFER_OVERFLOW_SCRATCH].data);
+    for (size_t k = 0, count = plan->colour_size[OVERFLOW_COLOUR]; k < count; k++) {
+        const uint32_t contact = levels.contact[k], slot = levels.next_slot[levels.level[k]]++;
+        plan->slot[contact] = slot;
+        plan->ends[slot] = flag_walls(
+            (struct ends){plan->number[plan->a[contact]], plan->number[plan->b[contact]]},
+            plan->mark[contact]);
+    }
+    uint32_t next_copy = (uint32_t)plan->wall_copy_count;
+    for (size_t k = 0; k < plan->overflow_batches; k++)
+        plan_finish_batch(plan, plan->overflow[k].batch, &next_copy, NULL);
+    plan->wall_copy_count = next_copy;
+}
+
+void plan_place_overflow_and_rows(struct plan *plan)
+{
+    if (plan->overflow_batches > 0)
+        place_overflow(plan);
+    if (plan_manifolds(plan) > 0)
+        plan_place_rows(plan);
+    repeat_last(plan->row_slot, plan->rows);
+}

@@ -1,0 +1,204 @@
+/* Tiles, seams, the overflow's levels, planning on threads, and what the defaults choose. */
+#include "support.h"
+
+#include <pthread.h>
+#include <time.h>
+
+static uint64_t on_scalar(const struct set *set, struct settings settings)
+{
+    return checksum_of(set, settings,
+                       (struct variant){kernel_table[0], &schedule_colour, .threads = 1}, NULL);
+}
+
+static void expect_verified(const struct set *set, struct settings settings, struct variant variant)
+{
+    struct verifier verifier;
+    struct verdict verdict;
+    struct failure failure;
+    EXPECT(verifier_open(&verifier, shared_solver(), set, settings, &failure) &&
+               verify_variant(&verifier, variant, &verdict, &failure),
+           "%s", failure.text);
+    EXPECT(verdict_fault(&verdict) == CHECKS, "%s", verdict.findings[verdict_fault(&verdict)].text);
+    verifier_close(&verifier);
+}
+
+/* Momentum also does work on the bodies, each of which must have one owner among the tiles. */
+TEST(any_tile_size_and_count_of_parts_keeps_the_bits)
+{
+    struct random random = {13};
+    size_t with_many_seams = 0, in_input_order = 0, sorted = 0;
+    for (size_t trial = 0; trial < 48; trial++) {
+        static const char *const kinds[] = {"hex", "pile", "bricks", "chain", "islands", "drum"};
+        char recipe[64];
+        struct set set;
+        struct settings settings = with_sweeps(1 + (int)random_below(&random, 9));
+        snprintf(recipe, sizeof recipe, "%s:%u,shuffle=%d", kinds[trial % COUNT_OF(kinds)],
+                 2000 + random_below(&random, 6000), trial % 5 == 0);
+        generate_or_fail(&set, recipe);
+        settings.method = trial % 4 ? &method_momentum : NULL;
+        const uint64_t expected = on_scalar(&set, settings);
+        const struct variant variant = {NULL, forced_tiles(), 1 + (int)random_below(&random, 6),
+                                        .tile = 30 + (int)random_below(&random, 700)};
+        EXPECT(checksum_of(&set, settings, variant, NULL) == expected,
+               "%s on %d threads with tiles of %d", recipe, variant.threads, variant.tile);
+        const struct plan *plan = solver_plan(shared_solver());
+        with_many_seams += plan->parts > 2;
+        in_input_order += plan->tiles_follow_rows;
+        sorted += !plan->tiles_follow_rows;
+        set_release(&set);
+    }
+    CHECK(with_many_seams > 5 && in_input_order > 5 && sorted > 5);
+}
+
+TEST(a_bad_row_is_named_and_nothing_written_when_rows_are_loaded_by_tile)
+{
+    struct set set;
+    struct solution solution;
+    struct failure failure;
+    generate_or_fail(&set, "hex:20k");
+    CHECK(solution_create(&solution, &set));
+    const uint64_t blank = solution_checksum(&solution);
+    for (size_t row = 0; row < set.contacts; row += 3333) {
+        reals_put(set.contact[CONTACT_FRICTION], row, -1);
+        CHECK(!solve_set(shared_solver(), &set, default_settings(),
+                         (struct variant){NULL, &schedule_tiled, 2, .tile = 1000}, &solution, NULL,
+                         &failure));
+        CHECK(solver_plan(shared_solver())->tiles_follow_rows &&
+              carom_last_error(shared_solver())->row == row &&
+              solution_checksum(&solution) == blank);
+        reals_put(set.contact[CONTACT_FRICTION], row, 0.5);
+    }
+    solution_release(&solution);
+    set_release(&set);
+}
+
+TEST(red_black_has_its_own_bits_on_any_count_of_threads)
+{
+    const char *const recipes[] = {"hex:30k", "pile:20k,shuffle=1", "drum:20k"};
+    for (size_t k = 0; k < COUNT_OF(recipes); k++) {
+        struct set set;
+        struct settings settings = with_sweeps(2);
+        generate_or_fail(&set, recipes[k]);
+        const uint64_t greedy = on_scalar(&set, settings);
+        settings.ordering = ordering_named("red-black");
+        const uint64_t expected = on_scalar(&set, settings);
+        CHECK(expected != greedy);
+        for (int threads = 2; threads <= 5; threads += 3)
+            CHECK(checksum_of(&set, settings, (struct variant){.threads = threads}, NULL) ==
+                  expected);
+        expect_verified(&set, settings,
+                        (struct variant){kernel_table[0], &schedule_tiled, .threads = 2});
+        set_release(&set);
+    }
+}
+
+TEST(a_clique_shares_vectors_in_its_overflow_and_a_star_cannot)
+{
+    enum { BODIES = 150, PAIRS = BODIES * (BODIES - 1) / 2 };
+    const struct kernel *kernel;
+    for (int is_star = 0; is_star < 2; is_star++) {
+        struct set set;
+        random_network(&set, 2, is_star ? PAIRS + 1 : BODIES, PAIRS, false);
+        reals_put(set.body[BODY_INV_MASS], 0, 1);
+        for (uint32_t a = 0, row = 0; a < BODIES; a++) {
+            for (uint32_t b = a + 1; b < BODIES; b++, row++) {
+                set.a[row] = is_star ? (row % 3 ? 0 : row + 1) : a;
+                set.b[row] = is_star ? (row % 3 ? row + 1 : 0) : b;
+            }
+        }
+        const uint64_t expected = on_scalar(&set, with_sweeps(2));
+        EACH_EXACT_KERNEL (kernel) {
+            CHECK(checksum_of(&set, with_sweeps(2), (struct variant){kernel, .threads = 1}, NULL) ==
+                  expected);
+            const struct plan *plan = solver_plan(shared_solver());
+            size_t in_vectors = 0;
+            for (size_t k = 0; k < plan->overflow_batches; k++)
+                in_vectors += plan->overflow[k].is_serial
+                                  ? 0
+                                  : plan->overflow[k].batch.padding - plan->overflow[k].batch.begin;
+            CHECK(is_star || kernel->lanes == 1
+                      ? in_vectors == 0
+                      : 2 * in_vectors > plan->colour_size[OVERFLOW_COLOUR]);
+        }
+        CHECK(checksum_of(&set, with_sweeps(2), (struct variant){.threads = 1}, NULL) == expected);
+        CHECK(!is_star || solver_chosen(shared_solver()).kernel->lanes <= 4);
+        set_release(&set);
+    }
+}
+
+static pthread_t leader;
+static atomic_size_t swept_by_leader, swept_in_all;
+
+static void sweep_slowly_unless_leading(const struct network *net, size_t begin, size_t end)
+{
+    swept_in_all += end - begin;
+    if (pthread_equal(pthread_self(), leader))
+        swept_by_leader += end - begin;
+    else
+        nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+    kernel_table[0]
+        ->models[PRECISION_SINGLE][MODEL_RIGID_2D]
+        ->forms[FORM_ROUND]
+        .in_blocks[UPDATE_SWEEP](net, begin, end);
+}
+
+TEST(a_thread_takes_tiles_from_a_slower_one)
+{
+    struct set set;
+    struct kernel kernel = *kernel_table[0];
+    struct model_loops loops = *kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D];
+    loops.forms[FORM_ROUND].in_blocks[UPDATE_SWEEP] = sweep_slowly_unless_leading;
+    kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
+    leader = pthread_self();
+    generate_or_fail(&set, "chain:100k");
+    const uint64_t expected = on_scalar(&set, default_settings());
+    CHECK(checksum_of(&set, default_settings(),
+                      (struct variant){&kernel, &schedule_tiled, 2, .tile = 500},
+                      NULL) == expected);
+    EXPECT(4 * swept_by_leader > 3 * swept_in_all, "%zu of %zu", (size_t)swept_by_leader,
+           (size_t)swept_in_all);
+    set_release(&set);
+}
+
+static struct variant default_for(const char *recipe, int sweeps, int threads)
+{
+    struct set set;
+    struct solution solution;
+    struct view view;
+    generate_or_fail(&set, recipe);
+    CHECK(solution_create(&solution, &set));
+    view_open(&view, &set, &solution, false);
+    CHECK(plan_set(shared_solver(), &set, &view, with_sweeps(sweeps),
+                   (struct variant){.threads = threads}) == CAROM_OK);
+    solution_release(&solution);
+    set_release(&set);
+    return solver_chosen(shared_solver());
+}
+
+TEST(the_defaults_count_the_plan_and_pass_over_a_slow_wide_vector)
+{
+    CHECK(default_for("hex:20k", 8, 1).schedule == &schedule_colour);
+    CHECK(default_for("hex:300k", 8, 1).schedule == &schedule_tiled);
+    CHECK(default_for("hex:70k", 1000, 1).schedule == &schedule_tiled);
+    CHECK(default_for("pile:20k,shuffle=1", 8, 0).threads == 1 &&
+          !solver_plan(shared_solver())->renumbered);
+    CHECK(default_for("pile:20k,shuffle=1", 8, 2).threads == 2 &&
+          solver_plan(shared_solver())->renumbered);
+    /* Skylake and Zen 4; Ice Lake and Zen 5. */
+    CHECK(is_slow_at_avx512(6, 85) && is_slow_at_avx512(25, 17) && !is_slow_at_avx512(6, 106) &&
+          !is_slow_at_avx512(26, 2));
+    CHECK(!cpu_is_slow_at_avx512() || !(default_for("hex:20k", 8, 1).kernel->needs & NEEDS_AVX512));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_tile_size_and_count_of_parts_keeps_the_bits),
+        cmocka_unit_test(a_bad_row_is_named_and_nothing_written_when_rows_are_loaded_by_tile),
+        cmocka_unit_test(red_black_has_its_own_bits_on_any_count_of_threads),
+        cmocka_unit_test(a_clique_shares_vectors_in_its_overflow_and_a_star_cannot),
+        cmocka_unit_test(a_thread_takes_tiles_from_a_slower_one),
+        cmocka_unit_test(the_defaults_count_the_plan_and_pass_over_a_slow_wide_vector),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
