@@ -201,9 +201,9 @@ def overflow(runner: Runner) -> Rows:
         results = runner.run(
             f"bench --filter 'total/({kernels}|plain)/(colour|input)' {options}", *paths
         )
-    for entry in results.data["sets"]:
-        variant = entry["recommendation"]["default"].removesuffix("/threads:1")
-        case = f"{entry['name']}/total/{variant}"
+        chosen = [ask(runner.carom, "solve", path, "--threads", 1)["kernel"] for path in paths]
+    for name, kernel in zip(results.sets, chosen, strict=True):
+        case = f"{name}/total/{kernel}/colour"
         yield {"Case": case, "Time": results.time(case), "Speed-up": results.over_plain(case)}
 
 

@@ -324,7 +324,8 @@ CAROM_API carom_status carom_set_bounce_speed(carom_solver *solver, double speed
 
 /* The order in which bodies meet their contacts. Null restores "greedy". With "manifold", two
  * neighbouring rows of arms that have the same a, b and normal are solved together, which is faster
- * for polygons and gives other bits. A change calls for a new plan. */
+ * for polygons. With "red-black", a large set is coloured on all threads. Each gives other bits. A
+ * change calls for a new plan. */
 CAROM_API carom_status carom_set_ordering(carom_solver *solver, const char *name);
 /* In a and b, this index stands for a fixed body at rest, which needs no row. In an unsigned
  * column, -1 is the largest value. Default CAROM_NO_WORLD. A change calls for a new plan. */

@@ -81,7 +81,9 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
                              planning.steps ? 2 * solver->step_options.substeps
                                             : solver->options.sweeps});
         float_mode_leave(&mode);
-        dispatcher_run(team_for(solver, &state->variant), lead, &planning);
+        struct team_request team = team_for(solver, &state->variant);
+        team.threads = solver->selector.pool_was_idle ? 1 : team.threads;
+        dispatcher_run(team, lead, &planning);
         status = solver->error.public.status;
     }
     solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";

@@ -189,6 +189,7 @@ bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
     /* Threads cannot allocate, so a graph with little locality takes a few attempts. */
     tiling.room = 2 * (plan->contacts / windows + SPAN_CONTACTS) +
                   8 * plan->bandwidth * plan->contacts / (plan->bodies + 1);
+    tiling.room = tiling.room < plan->contacts ? tiling.room : plan->contacts;
     plan->parts = parts;
     for (enum attempt attempt; (attempt = arrange(&tiling)) != ARRANGED;) {
         if (attempt == OUT_OF_MEMORY)

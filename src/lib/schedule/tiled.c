@@ -6,6 +6,8 @@
  * one from another part. */
 #include "schedule.h"
 
+#include <math.h>
+
 /* A tile's counter is twice its passes done, plus RUNNING. */
 enum { RUNNING = 1, PASS_DONE = 2 };
 
@@ -16,12 +18,15 @@ static bool suits(const struct plan *plan, size_t threads)
     return plan->bandwidth * fronts_in_a_part * threads <= plan->bodies;
 }
 
-/* About as thick as a sweep reaches. A thinner tile would fetch the same bodies as its neighbours.
- */
+/* About as thick as a sweep reaches: five fronts, or five rows of a square packing if that is less.
+ * From a thinner tile most contacts would have to wait for a later one, and thicker ones outgrow
+ * the cache. */
 static size_t usual_tile(const struct plan *plan, size_t threads)
 {
-    const size_t fronts = 2, least = 8192, most = 32768, share = plan->contacts / threads / 2 + 1;
-    size_t contacts = fronts * plan->bandwidth * plan->contacts / (plan->bodies + 1);
+    const size_t least = 2048, most = 32768, share = plan->contacts / threads / 2 + 1;
+    const size_t fronts = 5 * plan->bandwidth * plan->contacts / (plan->bodies + 1),
+                 rows = (size_t)(8 * sqrt((double)plan->contacts));
+    size_t contacts = fronts < rows ? fronts : rows;
     contacts = contacts < least ? least : contacts > most ? most : contacts;
     return threads > 1 && share < contacts ? share : contacts;
 }
