@@ -143,8 +143,11 @@ enum { KERNEL_NEEDS = 0
 };
 /* clang-format on */
 
-#define DECLARE_MODEL(constant, model) extern const struct model_loops LOOPS_OF(model, _single), LOOPS_OF(model, _double);
-#define MODEL_ENTRY(constant, model) [PRECISION_SINGLE][constant] = &LOOPS_OF(model, _single), [PRECISION_DOUBLE][constant] = &LOOPS_OF(model, _double),
+#define DECLARE_MODEL(constant, model)                                                             \
+    extern const struct model_loops LOOPS_OF(model, _single), LOOPS_OF(model, _double);
+#define MODEL_ENTRY(constant, model)                                                               \
+    [PRECISION_SINGLE][constant] = &LOOPS_OF(model, _single),                                      \
+    [PRECISION_DOUBLE][constant] = &LOOPS_OF(model, _double),
 EACH_MODEL(DECLARE_MODEL)
 
 const struct kernel JOIN(kernel_, KERNEL) = {

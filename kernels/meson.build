@@ -21,20 +21,30 @@ model_flags = {
   '_soft_double': ['-DMODEL=soft_2d', '-DREAL_IS_DOUBLE'],
 }
 
+chosen_kernels = get_option('kernels')
+known_kernels = []
 kernel_libraries = []
 native_entries = []
 foreign_entries = []
 foreach kernel : kernels
   name = kernel[0].split('/')[-1]
-  if kernel[1] in ['', host_machine.cpu_family()]
+  known_kernels += name
+  if chosen_kernels.length() > 0 and name not in chosen_kernels + ['scalar']
+    continue
+  elif kernel[1] in ['', host_machine.cpu_family()]
     native_entries += 'X(@0@)'.format(name)
     experiment = kernel[0].startswith('experiments/')
+    # With UBSan a kernel takes minutes to build. They share their source, so scalar stands for all.
+    options = library_options
+    if get_option('b_sanitize').contains('undefined') and name != 'scalar'
+      options += 'b_sanitize=' + (name in ['avx2', 'neon'] and get_option('b_sanitize').contains('address') ? 'address' : 'none')
+    endif
     foreach suffix, flags : experiment ? {'': ['-DKERNEL_EXPERIMENT']} : model_flags
       kernel_libraries += static_library(
         'kernel_' + name + suffix,
         kernel[0] + '.c',
         c_args: kernel[2] + flags,
-        override_options: library_options,
+        override_options: options,
         gnu_symbol_visibility: 'hidden',
         pic: true,
       )
@@ -42,6 +52,10 @@ foreach kernel : kernels
   else
     foreign_entries += 'X(@0@, @1@)'.format(name, kernel[1])
   endif
+endforeach
+
+foreach name : chosen_kernels
+  assert(name in known_kernels, 'no kernel "@0@"; there are @1@'.format(name, ', '.join(known_kernels)))
 endforeach
 
 configure_file(

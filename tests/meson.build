@@ -19,8 +19,9 @@ if native
 endif
 
 support_libraries = []
-has_simde = native and cc.has_header('simde/x86/avx512.h', args: uncached, required: tests_option)
-if native
+wants_simde = native and get_option('b_sanitize') == 'none' and chosen_kernels.length() == 0
+has_simde = wants_simde and cc.has_header('simde/x86/avx512.h', args: uncached, required: tests_option)
+if wants_simde
   summary('SIMDe', has_simde, bool_yn: true, section: 'Optional parts')
 endif
 if has_simde
@@ -31,7 +32,7 @@ if has_simde
       'avx512_simde' + suffix,
       'support/avx512_simde.c',
       c_args: ['-Wno-psabi', '-DSIMDE_NO_INLINE'] + flags,
-      override_options: ['optimization=1', 'b_sanitize=none'],
+      override_options: ['optimization=1'],
       include_directories: includes,
       build_by_default: false,
     )

@@ -24,7 +24,7 @@ from recorded import Estimate  # noqa: E402
 
 SVG = "{http://www.w3.org/2000/svg}"
 SMALLER = {"10k": "2k", "100k": "3k", "500k": "4k", "1M": "8k", "10M": "9k"}
-SMALLER |= {"5k": "200", "20k": "300", "200k": "400", "3k": "150", "30k": "250"}
+SMALLER |= {"5k": "200", "20k": "300", "200k": "400", "3k": "400", "30k": "1k"}
 
 
 class QuickRunner(tables.Runner):

@@ -50,12 +50,11 @@ static json_t *describe_cases(const struct server_state *state)
         const int threads = timed->subject->variant.threads;
         const carom_outcome *chosen = &state->fixtures[timed->subject->problem].by_default;
         json_t *name = json_text(timed->name);
-        json_object_set_new(
-            cases, json_string_value(name),
-            json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
-                      is_chosen(timed, chosen), "usual",
-                      is_usual(timed, chosen, rounds->set->pair_step), "index",
-                      json_count((size_t)(timed - rounds->cases))));
+        json_object_set_new(cases, json_string_value(name),
+                            json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
+                                      is_chosen(timed, chosen), "usual",
+                                      is_usual(timed, chosen, rounds->set->pair_step), "index",
+                                      json_count((size_t)(timed - rounds->cases))));
         json_decref(name);
         most_threads = threads > most_threads ? threads : most_threads;
     }
@@ -72,12 +71,12 @@ static json_t *check(struct server_state *state, struct subject *subject)
         return json_incref(json_object_get(state->checked, key));
     struct failure why;
     state->active = NULL;
-    const enum readiness readiness = fixture_prepare(&state->fixtures[subject->problem], subject, &why);
+    const enum readiness readiness =
+        fixture_prepare(&state->fixtures[subject->problem], subject, &why);
     const bool untimed = readiness == SUBJECT_SKIPPED || readiness == SUBJECT_UNCONVERGED;
     json_t *answer = readiness == SUBJECT_READY
                          ? json_pack("{s:o}", "checksum", json_checksum(subject->checksum))
-                         : json_pack("{s:o}", untimed ? "skipped" : "failed",
-                                     json_text(why.text));
+                         : json_pack("{s:o}", untimed ? "skipped" : "failed", json_text(why.text));
     json_object_set(state->checked, key, answer);
     return answer;
 }
@@ -89,7 +88,8 @@ static json_t *time_turn(struct server_state *state, struct subject *subject,
     struct cpu_mask previous;
     struct failure why;
     const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
-    const struct turn turn = {subject, stage, number_at(request, "seconds"), !converges_slowly(subject)};
+    const struct turn turn = {subject, stage, number_at(request, "seconds"),
+                              !converges_slowly(subject)};
     struct fixture *fixture = &state->fixtures[subject->problem];
     struct turn_time time;
     const bool good =

@@ -62,7 +62,8 @@ static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *
 static void count_events(const struct rounds *rounds, struct timed_case *timed,
                          struct subject *subject, struct fixture *fixture)
 {
-    const bool wanted = rounds->options->counters && subject->role <= ROLE_BASELINE && !converges_slowly(subject);
+    const bool wanted =
+        rounds->options->counters && subject->role <= ROLE_BASELINE && !converges_slowly(subject);
     stopwatch_open(&fixture->watch, wanted ? subject->variant.threads : 0);
     const bool counted = wanted && subject->ops->time(subject, fixture, timed->stage) >= 0;
     for (size_t k = 0; k < COUNTERS; k++)
@@ -87,7 +88,8 @@ static bool time_subject(const struct rounds *rounds, struct subject *subject,
         if (!active || !fixture_time(fixture, turn, &time, failure))
             return false;
         timed->units =
-            subject->units * (timed->stage == TIMED_SWEEP ? subject_sweeps(subject, &fixture->problem) : 1);
+            subject->units *
+            (timed->stage == TIMED_SWEEP ? subject_sweeps(subject, &fixture->problem) : 1);
         timed->ns_per_unit[round] = time.mean * 1e9 / timed->units;
         timed->cpu_seconds[round] = time.cpu;
         timed->waiting[round] = time.waiting;
@@ -142,8 +144,8 @@ struct fixture *rounds_open_fixtures(const struct rounds *rounds, carom_solver *
     struct fixture *fixtures = calloc(count_fixtures(rounds), sizeof *fixtures);
     bool good = fixtures || FAIL(failure, "out of memory");
     for (size_t k = 0; good && k < count_fixtures(rounds); k++)
-        good = fixture_open(&fixtures[k], solver, rounds->set ? &rounds->options->problems[k] : &none,
-                            failure);
+        good = fixture_open(&fixtures[k], solver,
+                            rounds->set ? &rounds->options->problems[k] : &none, failure);
     if (!good)
         rounds_close_fixtures(rounds, fixtures);
     return good ? fixtures : NULL;

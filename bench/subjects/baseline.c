@@ -123,7 +123,8 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     struct verdict verdict;
-    if (!count_sweeps(self, &fixture->problem, failure) || !verify_input_order(&fixture->verifier, (struct solver_under_test){solve_plainly, NULL},
+    if (!count_sweeps(self, &fixture->problem, failure) ||
+        !verify_input_order(&fixture->verifier, (struct solver_under_test){solve_plainly, NULL},
                             &verdict, failure))
         return SUBJECT_ERROR;
     self->units = (double)fixture->problem.set->contacts;
@@ -169,7 +170,8 @@ struct subject baseline_subject(const struct set *set)
     struct subject subject = {.ops = &ops,
                               .role = ROLE_BASELINE,
                               .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
-                              .method = &method_gauss_seidel, .variant.threads = 1,
+                              .method = &method_gauss_seidel,
+                              .variant.threads = 1,
                               .width = 1};
     subject_set_name(&subject, "plain", "input");
     return subject;

@@ -30,7 +30,8 @@ static double input_bytes(const struct set *set)
 
 static double sweep_bytes(const struct set *set)
 {
-    return 2 * sizeof(uint32_t) + real_bytes(set) * (swept_reals[set_is_general(set)] + QUAD * bodies_per_contact(set));
+    return 2 * sizeof(uint32_t) +
+           real_bytes(set) * (swept_reals[set_is_general(set)] + QUAD * bodies_per_contact(set));
 }
 
 struct cost stage_cost(const struct set *set, enum timed_stage stage, int sweeps,

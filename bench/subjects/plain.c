@@ -206,7 +206,8 @@ INLINE void collide(enum form form, const struct plain *plain)
 
 static bool collides_directly(const struct plain *plain)
 {
-    return plain->set->pair_step && !plain->kicked && !plain->warm && !plain->driven && plain->simple;
+    return plain->set->pair_step && !plain->kicked && !plain->warm && !plain->driven &&
+           plain->simple;
 }
 
 #define FOR_FORM(function, plain)                                                                  \

@@ -46,7 +46,8 @@ INLINE void store_row(real *base, const uint32_t *offsets, size_t step, size_t k
 INLINE struct quad transpose(struct quad q)
 {
 #ifdef REAL_IS_DOUBLE
-    return (struct quad){vzip1q_f64(q.x, q.y), vzip2q_f64(q.x, q.y), vzip1q_f64(q.z, q.w), vzip2q_f64(q.z, q.w)};
+    return (struct quad){vzip1q_f64(q.x, q.y), vzip2q_f64(q.x, q.y), vzip1q_f64(q.z, q.w),
+                         vzip2q_f64(q.z, q.w)};
 #else
     float32x4x2_t xz = vzipq_f32(q.x, q.z), yw = vzipq_f32(q.y, q.w);
     float32x4x2_t low = vzipq_f32(xz.val[0], yw.val[0]), high = vzipq_f32(xz.val[1], yw.val[1]);

@@ -48,7 +48,11 @@ INLINE mask is_inverse_mass(vec x)
 
 INLINE mask is_in_range(enum value_range range, vec x)
 {
-    return range == FINITE ? is_finite(x) : range == INVERSE_MASS ? is_inverse_mass(x) : range == NOT_NEGATIVE ? is_not_negative(x) : range == FRACTION ? is_fraction(x) : is_finite_not_negative(x);
+    return range == FINITE         ? is_finite(x)
+           : range == INVERSE_MASS ? is_inverse_mass(x)
+           : range == NOT_NEGATIVE ? is_not_negative(x)
+           : range == FRACTION     ? is_fraction(x)
+                                   : is_finite_not_negative(x);
 }
 
 /* A normal written to four decimals passes. */

@@ -215,7 +215,8 @@ INLINE struct components update(enum form form, const struct contact *c, struct 
 }
 
 /* Of a contact whose masses are set. */
-INLINE struct components stiffness_between(enum form form, const struct contact *c, struct body a, struct body b)
+INLINE struct components stiffness_between(enum form form, const struct contact *c, struct body a,
+                                           struct body b)
 {
     const vec m = a.m + b.m;
     if (form == FORM_ROUND)
@@ -242,9 +243,9 @@ INLINE struct correction correction_of(enum form form, const struct contact *c, 
     const vec low = -((round ? c->up : c->down) * p) - j.t, high = c->up * p - j.t;
     const vec dt = vec_clamp(-(c->mt * slip), low, high);
     const vec push = vec_max(-(k.n * c->mn * u.n), -(k.n * load));
-    return (struct correction){
-        {round ? dp : dp - c->rho * dt, dt},
-        {round ? push : push - k.n * c->rho * dt, vec_clamp(-(k.t * c->mt * slip), k.t * low, k.t * high)}};
+    return (struct correction){{round ? dp : dp - c->rho * dt, dt},
+                               {round ? push : push - k.n * c->rho * dt,
+                                vec_clamp(-(k.t * c->mt * slip), k.t * low, k.t * high)}};
 }
 
 INLINE vec residual_of(struct correction correction)

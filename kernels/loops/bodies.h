@@ -1,5 +1,5 @@
-/* What a pass may do to each body. A body's three velocities are treated alike, so its quad needs no
- * transposing. */
+/* What a pass may do to each body. A body's three velocities are treated alike, so its quad needs
+ * no transposing. */
 #ifndef CAROM_KERNELS_LOOPS_BODIES_H
 #define CAROM_KERNELS_LOOPS_BODIES_H
 
@@ -35,11 +35,18 @@ INLINE void update_reals(enum body_update update, vec weight, struct body_arrays
     }
 }
 
-INLINE void update_bodies(enum body_update update, const struct network *net, size_t begin, size_t end)
+INLINE void update_bodies(enum body_update update, const struct network *net, size_t begin,
+                          size_t end)
 {
     enum { RUN = VEC_WIDTH > QUAD ? VEC_WIDTH : QUAD };
-    const struct body_arrays arrays = {net->state, update == BODIES_MOVE ? net->moves : update == BODIES_WARM_START ? net->initial : net->last_state, net->kicked};
-    const double weight = update == BODIES_MOVE ? net->substep.length : update == BODIES_WARM_START ? 1 : net->momentum;
+    const struct body_arrays arrays = {net->state,
+                                       update == BODIES_MOVE         ? net->moves
+                                       : update == BODIES_WARM_START ? net->initial
+                                                                     : net->last_state,
+                                       net->kicked};
+    const double weight = update == BODIES_MOVE         ? net->substep.length
+                          : update == BODIES_WARM_START ? 1
+                                                        : net->momentum;
     real weights[RUN];
     EACH_INDEX (k, RUN)
         weights[k] = k % QUAD == QUAD - 1 ? 0 : (real)weight;

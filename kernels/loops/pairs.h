@@ -128,11 +128,17 @@ INLINE struct contact_terms first_terms(enum form form, const struct pair_rows *
     struct contact c = read_geometry(form, rows->contacts.in, 0);
     const struct body a = read_body(rows->a.in, 0), b = read_body(rows->b.in, 0);
     const struct components g0 = relative_velocity(form, &c, a, b);
-    const struct stiffness k = set_masses(form, &c, a.m, input(rows->a.in, BODY_INV_INERTIA, 0), b.m,
-                                    input(rows->b.in, BODY_INV_INERTIA, 0), vec_zero());
-    const mask bounce = bounces(read_material(rows->contacts.in, 0), g0.n, vec_splat((real)rows->bounce_below));
-    return (struct contact_terms){vec_first(g0.n), vec_first(g0.t), vec_first(k.kn), vec_first(k.kt), vec_first(c.rho * k.kn),
-        mask_all(bounce), mask_all(is_unit(c.nx, c.ny))};
+    const struct stiffness k = set_masses(form, &c, a.m, input(rows->a.in, BODY_INV_INERTIA, 0),
+                                          b.m, input(rows->b.in, BODY_INV_INERTIA, 0), vec_zero());
+    const mask bounce =
+        bounces(read_material(rows->contacts.in, 0), g0.n, vec_splat((real)rows->bounce_below));
+    return (struct contact_terms){vec_first(g0.n),
+                                  vec_first(g0.t),
+                                  vec_first(k.kn),
+                                  vec_first(k.kt),
+                                  vec_first(c.rho * k.kn),
+                                  mask_all(bounce),
+                                  mask_all(is_unit(c.nx, c.ny))};
 }
 
 #endif

@@ -29,8 +29,8 @@ INLINE void add_whole_numbers(uint64_t sums[VEC_WIDTH], vec terms)
 {
     real lanes[VEC_WIDTH];
     vec_store(lanes, terms);
-    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < VEC_WIDTH; lane++)
-        sums[lane] += whole_number_bits(lanes[lane]) - whole_number_bits(0);
+    _Pragma("GCC unroll 1") for (size_t lane = 0; lane < VEC_WIDTH; lane++) sums[lane] +=
+        whole_number_bits(lanes[lane]) - whole_number_bits(0);
 }
 
 INLINE vec dot(struct components a, struct components b)
@@ -38,11 +38,12 @@ INLINE vec dot(struct components a, struct components b)
     return a.n * b.n + a.t * b.t;
 }
 
-INLINE void measure_residuals(enum form form, const struct network *shared, size_t begin, size_t end,
-                              struct residuals *residuals)
+INLINE void measure_residuals(enum form form, const struct network *shared, size_t begin,
+                              size_t end, struct residuals *residuals)
 {
     const struct network net = *shared;
-    const vec units = vec_splat((real)residuals->units_per_energy), most = vec_splat((real)residuals->most_units);
+    const vec units = vec_splat((real)residuals->units_per_energy),
+              most = vec_splat((real)residuals->most_units);
     const bool sums = residuals->most_units > 0;
     vec largest = vec_zero(), largest_term = vec_zero();
     uint64_t squares[VEC_WIDTH] = {0}, slopes[VEC_WIDTH] = {0};
@@ -54,7 +55,8 @@ INLINE void measure_residuals(enum form form, const struct network *shared, size
             if (!sums)
                 continue;
             const vec square = dot(correction.velocity, correction.impulse);
-            const vec slope = dot(correction.velocity, difference(load_impulse(at), load_last_impulse(at)));
+            const vec slope =
+                dot(correction.velocity, difference(load_impulse(at), load_last_impulse(at)));
             largest_term = vec_max(vec_max(square, vec_abs(slope)), largest_term);
             add_whole_numbers(squares, vec_clamp(square * units, -most, most));
             add_whole_numbers(slopes, vec_clamp(slope * units, -most, most));

@@ -123,7 +123,8 @@ INLINE bool load_impulses(enum form form, const struct network *net, const real 
     }
     for (size_t k = 0; net->has_surface_speed && k < count; k++) {
         good = mask_and(good, is_finite(vec_splat(in[CONTACT_SURFACE_SPEED][k])));
-        *field_address(lone_slot(form, net, slots[k]), spare_field(form)) = in[CONTACT_SURFACE_SPEED][k];
+        *field_address(lone_slot(form, net, slots[k]), spare_field(form)) =
+            in[CONTACT_SURFACE_SPEED][k];
     }
     return mask_all(good);
 }
@@ -227,28 +228,33 @@ INLINE struct correction contact_corrections(struct slots at)
 {
     const struct contact c = load_constants(at);
     return correction_of(at.form, &c, load_impulse(at), gather_body(at, at.net->state, END_A),
-                    gather_body(at, at.net->state, END_B));
+                         gather_body(at, at.net->state, END_B));
 }
 
 INLINE vec contact_approaches(struct slots at)
 {
     const struct contact c = load_constants(at);
-    const struct components g = relative_velocity(at.form, &c, gather_body(at, at.net->state, END_A),
-                    gather_body(at, at.net->state, END_B));
+    const struct components g = relative_velocity(
+        at.form, &c, gather_body(at, at.net->state, END_A), gather_body(at, at.net->state, END_B));
     return vec_select(vec_less(vec_zero(), c.mn), -formal_velocity(&c, g).n, vec_zero());
 }
 
 INLINE struct contact_progress contact_progress(struct slots at)
 {
     const struct contact c = load_constants(at);
-    const struct body a = gather_body(at, at.net->state, END_A), b = gather_body(at, at.net->state, END_B);
+    const struct body a = gather_body(at, at.net->state, END_A),
+                      b = gather_body(at, at.net->state, END_B);
     const struct components j = load_impulse(at), k = stiffness_between(at.form, &c, a, b);
     const vec arm_a = vec_abs(c.an) + vec_abs(c.at), arm_b = vec_abs(c.bn) + vec_abs(c.bt);
     const vec speed = vec_max(vec_abs(a.vx) + vec_abs(a.vy) + arm_a * vec_abs(a.w),
                               vec_abs(b.vx) + vec_abs(b.vy) + arm_b * vec_abs(b.w));
     const vec load = k.n * (j.n + REAL_MIN) + k.t * (vec_abs(j.t) + REAL_MIN);
-    return (struct contact_progress){vec_first(j.n), vec_first(k.n), vec_first(residual_of(contact_corrections(at))),
-        (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN), vec_first(arm_a), vec_first(arm_b)};
+    return (struct contact_progress){vec_first(j.n),
+                                     vec_first(k.n),
+                                     vec_first(residual_of(contact_corrections(at))),
+                                     (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
+                                     vec_first(arm_a),
+                                     vec_first(arm_b)};
 }
 
 #endif

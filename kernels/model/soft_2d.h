@@ -115,10 +115,12 @@ INLINE void prepare_shared(struct slots at, struct quad geometry, const struct g
     store_field(at, FIELD_NY, geometry.y);
     store_field(at, FIELD_IA, ends->ia);
     store_field(at, FIELD_IB, ends->ib);
-    store_field(at, FIELD_SOFT,
-                vec_select(at_wall, vec_splat((real)substep->wall_soft), vec_splat((real)substep->soft)));
-    store_field(at, FIELD_RATE,
-                vec_select(at_wall, vec_splat((real)substep->wall_rate), vec_splat((real)substep->rate)));
+    store_field(
+        at, FIELD_SOFT,
+        vec_select(at_wall, vec_splat((real)substep->wall_soft), vec_splat((real)substep->soft)));
+    store_field(
+        at, FIELD_RATE,
+        vec_select(at_wall, vec_splat((real)substep->wall_rate), vec_splat((real)substep->rate)));
 }
 
 INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
@@ -218,9 +220,10 @@ INLINE void push_point(struct slots at, struct manifold *m)
     const struct spring spring = {load_field(point_of(at, 0), FIELD_SOFT),
                                   load_field(point_of(at, 0), FIELD_RATE)};
     const struct substep *substep = &at.net->substep;
-    vec jn = pushing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
-                             normal_velocity(at, m), load_field(at, FIELD_GAP), spring,
-                             vec_splat((real)substep->inverse_length), vec_splat((real)substep->push_speed));
+    vec jn =
+        pushing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN), normal_velocity(at, m),
+                        load_field(at, FIELD_GAP), spring, vec_splat((real)substep->inverse_length),
+                        vec_splat((real)substep->push_speed));
     add_normal(at, m, replace_impulse(at, FIELD_JN, jn));
 }
 
@@ -246,9 +249,9 @@ INLINE void find_gaps(struct slots at)
 
 INLINE void relax_point(struct slots at, struct manifold *m)
 {
-    vec jn =
-        relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN), normal_velocity(at, m),
-                         load_field(at, FIELD_GAP), vec_splat((real)at.net->substep.inverse_length));
+    vec jn = relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
+                              normal_velocity(at, m), load_field(at, FIELD_GAP),
+                              vec_splat((real)at.net->substep.inverse_length));
     add_normal(at, m, count_impulse(at, FIELD_JN, FIELD_TOTAL_JN, jn));
 }
 

@@ -322,9 +322,9 @@ def converge(runner: Runner) -> Rows:
 @table
 def precision(runner: Runner) -> Rows:
     options = f"--precision single,double --method gauss-seidel,momentum {packings('3k', '30k')}"
-    results = converging(runner, "sweep/.*tiled", f"{options} bricks:3k bricks:30k")
+    results = converging(runner, "sweep/.*colour", f"{options} bricks:3k bricks:30k")
     for name in results.sets:
-        usual = f"{name}/sweep/{runner.kernel}/tiled"
+        usual = f"{name}/sweep/{runner.kernel}/colour"
         others = {"Double": "precision:double", "Momentum": "method:momentum"}
         ratios = {t: results.ratio(f"{usual}/threads:1/{o}", usual) for t, o in others.items()}
         yield {"Set": name, "Time": results.time(usual), **ratios}

@@ -1,4 +1,5 @@
-/* What --convergence adds to a timing: how the residual falls, for solvers that pass their checks. */
+/* What --convergence adds to a timing: how the residual falls, for solvers that pass their checks.
+ */
 #ifndef CAROM_CLI_CURVES_H
 #define CAROM_CLI_CURVES_H
 

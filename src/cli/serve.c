@@ -17,10 +17,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     bool good = workload_open(&workload, arguments, arguments->inputs[0], failure) &&
                 workload_run(&workload, arguments->solver, failure);
     const struct rounds_options options = {.selection = arguments->selection,
-                                           .problems = workload.problems, .problem_count = workload.problem_count};
-    good = good &&
-           rounds_open(&rounds, &options, solver_topology(arguments->solver),
-                       failure) &&
+                                           .problems = workload.problems,
+                                           .problem_count = workload.problem_count};
+    good = good && rounds_open(&rounds, &options, solver_topology(arguments->solver), failure) &&
            serve(&rounds, arguments->solver, stdin, stdout, failure);
     rounds_close(&rounds);
     workload_close(&workload);
@@ -32,7 +31,8 @@ const struct command command_serve = {"serve",
                                       "Times a set's cases for `compare`, which starts it.\nIt "
                                       "reads and writes a line of JSON at a time.",
                                       "carom serve pile:10k </dev/null",
-                                      TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET | TAKES_METHOD_LISTS,
+                                      TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET |
+                                          TAKES_METHOD_LISTS,
                                       1,
                                       1,
                                       run,

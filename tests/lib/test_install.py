@@ -90,7 +90,7 @@ class Deployment(CommandCase):
 
     def test_the_library_builds_from_an_archive_with_only_a_c_compiler_and_meson(self):
         source = self.repository()
-        alone = ["-Dcommand=disabled", *QUICK_BUILD]
+        alone = ["-Dcommand=disabled", "-Dkernels=sse2,neon", *QUICK_BUILD]
         self.run_here("meson", "setup", "packing", source, *alone)
         self.run_here("meson", "dist", "-C", "packing", "--no-tests", "--formats", "gztar")
         (archive,) = self.folder.glob("packing/meson-dist/*.tar.gz")
@@ -115,6 +115,13 @@ class Deployment(CommandCase):
         commands = json.loads((self.folder / "b/compile_commands.json").read_text())
         kernel = next(each["command"] for each in commands if each["file"].endswith("/scalar.c"))
         self.assertIn(" -O3 ", kernel, "the parent's debug build must not slow the kernels")
-        self.run_here("meson", "configure", "b", *QUICK_BUILD, "-Dc_args=-ffp-contract=off")
+        self.run_here(
+            "meson",
+            "configure",
+            "b",
+            *QUICK_BUILD,
+            "-Dcarom:kernels=scalar",
+            "-Dc_args=-ffp-contract=off",
+        )
         self.run_here("meson", "compile", "-C", "b")
         self.assertEqual(self.run_here("b/engine"), self.expected("engine"))

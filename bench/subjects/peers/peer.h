@@ -1,4 +1,5 @@
-/* Other engines' solvers, given a set's shapes. Each finds its own contacts, unless it has a `solver`. */
+/* Other engines' solvers, given a set's shapes. Each finds its own contacts, unless it has a
+ * `solver`. */
 #ifndef CAROM_BENCH_SUBJECTS_PEERS_PEER_H
 #define CAROM_BENCH_SUBJECTS_PEERS_PEER_H
 

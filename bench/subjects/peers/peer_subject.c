@@ -84,7 +84,8 @@ static enum readiness run_its_scene(struct subject *self, const struct fixture *
         now.shape[k] = own.shape[k] ? own.shape[k] : start->shape[k];
     for (size_t k = 0; k < VELOCITIES; k++)
         now.body[k] = own.body[k];
-    good = good && scene_judge(fixture->problem.scene, take_steps, self, &now, &self->quality, failure);
+    good = good &&
+           scene_judge(fixture->problem.scene, take_steps, self, &now, &self->quality, failure);
     set_release(&own);
     self->units = (double)fixture->problem.set->contacts;
     self->touching = ((const struct peer *)self->description)->touching(self->state);
@@ -95,7 +96,8 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     const struct peer *peer = self->description;
-    const struct set *set = fixture->problem.scene ? &fixture->problem.scene->start : fixture->problem.set;
+    const struct set *set =
+        fixture->problem.scene ? &fixture->problem.scene->start : fixture->problem.set;
     const double pairs = (double)set->contacts / (set->outline == OUTLINE_BOXES ? 2 : 1);
     if (!has_shapes_for_peers(set)) {
         failure_write(

@@ -76,7 +76,8 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
         }
         const struct attempt earlier = *so_far;
         const bool near = overshot || earlier.answer.residual <= 1.5 * earlier.answer.tolerance;
-        const int stride = near ? 1 : MIN(MIN(longest_stride, earlier.sweeps), cap - earlier.sweeps);
+        const int stride =
+            near ? 1 : MIN(MIN(longest_stride, earlier.sweeps), cap - earlier.sweeps);
         progress_show(self->kernel, (size_t)earlier.sweeps, (size_t)cap);
         search->solver->read(search->posed, &search->before);
         readiness = advance(search, problem->settings, stride, failure);

@@ -24,7 +24,8 @@ struct capture {
 /* Values are written as the kernels see them, and read back the same. */
 static void write_real(FILE *file, enum precision precision, double value)
 {
-    fprintf(file, ",%.*g", precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG, real_rounded(precision, value));
+    fprintf(file, ",%.*g", precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG,
+            real_rounded(precision, value));
 }
 
 static void capture_bodies(FILE *file, const struct capture *capture)
@@ -47,7 +48,8 @@ static void capture_bodies(FILE *file, const struct capture *capture)
                 fprintf(file, "\n%zu", id++);
                 for (size_t k = 0; k < BODY_COLUMNS; k++)
                     if (present[k])
-                        write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
+                        write_real(file, chunk.precision,
+                                   real_at(chunk.precision, rows.in[k], row));
             }
         }
     }
@@ -114,14 +116,18 @@ static void capture_settings(FILE *file, const struct capture *capture)
     const bool steps = capture->dt > 0;
     const bool ordered = !capture->pairs && solver->ordering != &ordering_greedy;
     const bool has_momentum = !steps && !capture->pairs && solver->method != &method_gauss_seidel;
-    const bool is_double = solver->precision == PRECISION_DOUBLE, is_relative = options->relative_tolerance > 0;
+    const bool is_double = solver->precision == PRECISION_DOUBLE,
+               is_relative = options->relative_tolerance > 0;
     /* CAROM_KERNEL's experiment gives way where it cannot serve. */
     const bool inexact =
         kernel && kernel->inexact &&
-        !(kernel->experiment && (steps || has_momentum || is_double || (ordered && capture->contacts.form != FORM_ROUND)));
+        !(kernel->experiment && (steps || has_momentum || is_double ||
+                                 (ordered && capture->contacts.form != FORM_ROUND)));
     fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s%s%s%s\n",
             steps ? ",dt,substeps,hertz,damping_ratio,push_speed,bounce_speed" : "",
-            ordered ? ",ordering" : "", inexact ? ",kernel" : "", is_relative ? ",relative_tolerance" : "", has_momentum ? ",method" : "", is_double ? ",precision" : "");
+            ordered ? ",ordering" : "", inexact ? ",kernel" : "",
+            is_relative ? ",relative_tolerance" : "", has_momentum ? ",method" : "",
+            is_double ? ",precision" : "");
     fprintf(file, "%d,%.17g,%d", options->sweeps, options->tolerance, options->check_every);
     write_real(file, solver->precision, solver->bounce_below);
     fprintf(file, ",%d", capture->pairs);
@@ -280,7 +286,7 @@ carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs,
         return CAROM_BAD_ARGUMENT;
     error_clear(&solver->error);
     struct capture capture = {.solver = solver, .pairs = true};
-    const carom_status status =
-        pair_tables_open(capture.sides, &capture.contacts, pairs, solver->precision, &solver->error);
+    const carom_status status = pair_tables_open(capture.sides, &capture.contacts, pairs,
+                                                 solver->precision, &solver->error);
     return status == CAROM_OK ? save(&capture, folder) : status;
 }

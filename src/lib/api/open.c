@@ -165,7 +165,8 @@ carom_status carom_change_biases(carom_solver *solver, const carom_contacts *con
                          "a step is open, and has no biases");
     struct call call = {solver,
                         .transfer = {&solver->state, .bodies.count = solver->state.plan.bodies}};
-    status = contact_table_open(&call.transfer.contacts, contacts, false, solver->precision, &solver->error);
+    status = contact_table_open(&call.transfer.contacts, contacts, false, solver->precision,
+                                &solver->error);
     if (status == CAROM_OK)
         status = call_check_plan(&call);
     return status == CAROM_OK ? call_run(&call, change_biases) : status;
@@ -175,7 +176,8 @@ static bool measure_and_store(struct call *call, struct dispatcher *dispatcher)
 {
     struct state *state = call->transfer.state;
     return (state->model != MODEL_RIGID_2D ||
-            measure_residual(&(struct iteration){state, dispatcher, &call->solver->options, &call->outcome})) &&
+            measure_residual(
+                &(struct iteration){state, dispatcher, &call->solver->options, &call->outcome})) &&
            call_store(call, dispatcher);
 }
 

@@ -27,10 +27,13 @@ static struct body_rows *side_of(struct pair_rows *rows, size_t side)
     return side == 0 ? &rows->a : &rows->b;
 }
 
-static double energy_of(enum precision precision, const struct body_rows *rows, const real *const *v, size_t k)
+static double energy_of(enum precision precision, const struct body_rows *rows,
+                        const real *const *v, size_t k)
 {
-    return kinetic_energy(real_at(precision, v[0], k), real_at(precision, v[1], k), real_at(precision, v[2], k),
-        real_at(precision, rows->in[BODY_INV_MASS], k), real_at(precision, rows->in[BODY_INV_INERTIA], k));
+    return kinetic_energy(real_at(precision, v[0], k), real_at(precision, v[1], k),
+                          real_at(precision, v[2], k),
+                          real_at(precision, rows->in[BODY_INV_MASS], k),
+                          real_at(precision, rows->in[BODY_INV_INERTIA], k));
 }
 
 static void add_energy(struct stream *stream, struct pair_rows *rows, size_t count)
@@ -39,7 +42,8 @@ static void add_energy(struct stream *stream, struct pair_rows *rows, size_t cou
         for (size_t side = 0; side < 2; side++) {
             const struct body_rows *own = side_of(rows, side);
             stream->energy_before += energy_of(stream->contacts.precision, own, own->in, k);
-            stream->energy_after += energy_of(stream->contacts.precision, own, (const real *const *)own->out, k);
+            stream->energy_after +=
+                energy_of(stream->contacts.precision, own, (const real *const *)own->out, k);
         }
     }
 }
@@ -80,8 +84,9 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
         }
     }
 
-    size_t solved = kernel->models[chunk.precision][MODEL_RIGID_2D]->forms[stream->contacts.form].solve_pairs(
-        &rows, chunk.padded);
+    size_t solved =
+        kernel->models[chunk.precision][MODEL_RIGID_2D]->forms[stream->contacts.form].solve_pairs(
+            &rows, chunk.padded);
     solved = solved < chunk.count ? solved : chunk.count;
 
     if (stream->measures_energy)
@@ -90,7 +95,8 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
         write_side(&stream->sides[side], side_of(&rows, side), &buffers.sides[side], chunk.first,
                    solved);
     for (size_t k = 0; k < RIGID_CONTACT_OUTPUTS; k++)
-        output_write(stream->contacts.out[k], chunk.first, solved, chunk.precision, rows.contacts.out[k]);
+        output_write(stream->contacts.out[k], chunk.first, solved, chunk.precision,
+                     rows.contacts.out[k]);
     return solved;
 }
 
@@ -109,7 +115,8 @@ static bool solve_part(struct part *part, void *context)
     struct range share = team_share(&part->share, stream->contacts.count, MAX_LANES);
     for (size_t row = share.begin; row < share.end;) {
         struct chunk chunk =
-            chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS, stream->contacts.precision);
+            chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS,
+                     stream->contacts.precision);
         /* Padding a ragged end means copying every column, which costs more than a few rows do. */
         bool ragged = stream->direct && chunk.count < lanes;
         if (stream->direct)
@@ -120,7 +127,8 @@ static bool solve_part(struct part *part, void *context)
             continue;
         /* The scalar kernel picks the good rows out of the block. */
         for (size_t end = row + lanes < share.end ? row + lanes : share.end; row < end; row++)
-            if (solve_chunk(stream, kernel_table[0], (struct chunk){row, 1, 1, chunk.precision}) == 0)
+            if (solve_chunk(stream, kernel_table[0], (struct chunk){row, 1, 1, chunk.precision}) ==
+                0)
                 note_bad_row(stream, row);
     }
     return true;
@@ -147,24 +155,29 @@ static carom_status explain(const struct stream *stream, size_t row, struct erro
     return status;
 }
 
-static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs, enum precision precision, struct error *error)
+static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs,
+                               enum precision precision, struct error *error)
 {
-    carom_status status = pair_tables_open(stream->sides, &stream->contacts, pairs, precision, error);
+    carom_status status =
+        pair_tables_open(stream->sides, &stream->contacts, pairs, precision, error);
     if (status != CAROM_OK)
         return status;
 
     const struct contact_table *contacts = &stream->contacts;
     stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data &&
-                     !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data && !contacts->in[CONTACT_SURFACE_SPEED]->data &&
-                     stream->bounce_below == INFINITY;
+                     !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data &&
+                     !contacts->in[CONTACT_SURFACE_SPEED]->data && stream->bounce_below == INFINITY;
     stream->direct =
         !stream->measures_energy &&
-        are_plain_arrays(contacts->in, contacts->has_step_columns ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS, contacts->out, RIGID_CONTACT_OUTPUTS, precision);
+        are_plain_arrays(contacts->in,
+                         contacts->has_step_columns ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS,
+                         contacts->out, RIGID_CONTACT_OUTPUTS, precision);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
             stream->simple &= !table->in[k]->data;
-        stream->direct &= are_plain_arrays(table->in, BODY_COLUMNS, table->out, RIGID_BODY_OUTPUTS, precision);
+        stream->direct &=
+            are_plain_arrays(table->in, BODY_COLUMNS, table->out, RIGID_BODY_OUTPUTS, precision);
     }
     return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
 }
@@ -184,7 +197,8 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
     if (status != CAROM_OK)
         return status;
 
-    struct variant variant = choose_for_pairs(&solver->selector, stream.contacts.count, solver->precision);
+    struct variant variant =
+        choose_for_pairs(&solver->selector, stream.contacts.count, solver->precision);
     if (!variant.kernel->models[solver->precision][MODEL_RIGID_2D])
         return refuse_experiment(solver, variant.kernel);
     if (stream.measures_energy) /* its sums must not depend on the threads */

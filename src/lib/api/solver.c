@@ -87,7 +87,9 @@ const char *carom_explain(carom_solver *solver)
 carom_status refuse_experiment(carom_solver *solver, const struct kernel *kernel)
 {
     return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
-                     "kernel %s is an experiment, which has no steps and no manifolds, momentum or double precision", kernel->name);
+                     "kernel %s is an experiment, which has no steps and no manifolds, momentum or "
+                     "double precision",
+                     kernel->name);
 }
 
 carom_status out_of_memory(carom_solver *solver, const struct pool *pool)
@@ -167,6 +169,6 @@ struct team_report solver_latest_team(const carom_solver *solver)
 
 size_t solver_bytes_in_use(const carom_solver *solver)
 {
-    return sizeof *solver + pool_bytes_in_use(&solver->state.pool) + pool_bytes_in_use(&solver->state.history) +
-           pool_bytes_in_use(&solver->state.plan.pool);
+    return sizeof *solver + pool_bytes_in_use(&solver->state.pool) +
+           pool_bytes_in_use(&solver->state.history) + pool_bytes_in_use(&solver->state.plan.pool);
 }

@@ -50,7 +50,8 @@ bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_
     for (size_t k = 0; k < inputs; k++)
         plain &= !in[k]->data || is_real_array(in[k]->data, in[k]->stride, in[k]->type, precision);
     for (size_t k = 0; k < outputs; k++)
-        plain &= out[k]->data && is_real_array(out[k]->data, out[k]->stride, out[k]->type, precision);
+        plain &=
+            out[k]->data && is_real_array(out[k]->data, out[k]->stride, out[k]->type, precision);
     return plain;
 }
 
@@ -164,7 +165,8 @@ double column_value(const carom_column *column, size_t row)
     return 0;
 }
 
-void output_write(const carom_output *output, size_t first, size_t count, enum precision precision, const void *values)
+void output_write(const carom_output *output, size_t first, size_t count, enum precision precision,
+                  const void *values)
 {
     if (!output->data || count == 0)
         return;
@@ -172,7 +174,9 @@ void output_write(const carom_output *output, size_t first, size_t count, enum p
     const ptrdiff_t stride = output->stride;
     if (to == (const char *)values)
         return;
-#define WRITE(type) for (size_t k = 0; k < count; k++) memcpy(to + (ptrdiff_t)k * stride, &(type){(type)real_at(known, values, k)}, sizeof(type))
+#define WRITE(type)                                                                                \
+    for (size_t k = 0; k < count; k++)                                                             \
+    memcpy(to + (ptrdiff_t)k * stride, &(type){(type)real_at(known, values, k)}, sizeof(type))
     if (output->type == CAROM_FLOAT)
         IN_PRECISION(precision, WRITE(float));
     else

@@ -18,12 +18,13 @@ struct chunk {
 };
 
 /* The chunk that starts at `first`. Its count is 0 once `first` reaches `end`. */
-struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most, enum precision precision);
+struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most,
+                      enum precision precision);
 
-#define EACH_CHUNK(chunk, range, lanes, precision)                                                            \
-    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS, precision);             \
-         (chunk).count > 0;                                                                        \
-         (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes, CHUNK_ROWS, precision))
+#define EACH_CHUNK(chunk, range, lanes, precision)                                                 \
+    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS, precision);  \
+         (chunk).count > 0; (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes,  \
+                                               CHUNK_ROWS, precision))
 
 union chunk_reals {
     float singles[CHUNK_ROWS];
@@ -44,10 +45,12 @@ static inline bool type_is_real(carom_type type)
 bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
                       size_t outputs, enum precision precision);
 
-static inline bool is_real_array(const void *data, ptrdiff_t stride, carom_type type, enum precision precision)
+static inline bool is_real_array(const void *data, ptrdiff_t stride, carom_type type,
+                                 enum precision precision)
 {
     const size_t bytes = precision_bytes(precision);
-    return type == precision_type(precision) && (size_t)stride == bytes && ((uintptr_t)data & (bytes - 1)) == 0;
+    return type == precision_type(precision) && (size_t)stride == bytes &&
+           ((uintptr_t)data & (bytes - 1)) == 0;
 }
 
 extern const double column_of_zeros[LONG_CHUNK_ROWS / 2];
@@ -63,7 +66,8 @@ static inline const void *column_read(const carom_column *column, struct chunk c
 {
     if (!column->data)
         return column_of_zeros;
-    if (chunk.count == chunk.padded && is_real_array(column->data, column->stride, column->type, chunk.precision))
+    if (chunk.count == chunk.padded &&
+        is_real_array(column->data, column->stride, column->type, chunk.precision))
         return real_address(chunk.precision, column->data, chunk.first);
     return column_copy(column, chunk, buffer);
 }
@@ -74,8 +78,9 @@ const void *column_copy_masses(const carom_column *column, struct chunk chunk, v
 static inline const void *column_read_masses(const carom_column *column, struct chunk chunk,
                                              void *buffer)
 {
-    return column->data && column->type == CAROM_DOUBLE && chunk.precision == PRECISION_SINGLE ? column_copy_masses(column, chunk, buffer)
-                                                        : column_read(column, chunk, buffer);
+    return column->data && column->type == CAROM_DOUBLE && chunk.precision == PRECISION_SINGLE
+               ? column_copy_masses(column, chunk, buffer)
+               : column_read(column, chunk, buffer);
 }
 
 /* An index that does not fit reads as UINT32_MAX. */
@@ -97,7 +102,8 @@ static inline void *output_target(const carom_output *output, struct chunk chunk
     return direct ? real_address(chunk.precision, output->data, chunk.first) : buffer;
 }
 
-void output_write(const carom_output *output, size_t first, size_t count, enum precision precision, const void *values);
+void output_write(const carom_output *output, size_t first, size_t count, enum precision precision,
+                  const void *values);
 /* Gives a row its input's value. If the two are the same memory, nothing is written. */
 void output_copy_input(const carom_output *output, const carom_column *input, size_t row);
 

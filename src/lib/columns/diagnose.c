@@ -14,8 +14,8 @@ static const struct model_loops *scalar_loops(enum precision precision)
     return kernel_table[0]->models[precision][MODEL_RIGID_2D];
 }
 
-static carom_status check(enum value_range range, enum precision precision, const real *value, const carom_column *column,
-                          struct place place, struct error *error)
+static carom_status check(enum value_range range, enum precision precision, const real *value,
+                          const carom_column *column, struct place place, struct error *error)
 {
     const char *const texts[] = {
         [FINITE] = precision == PRECISION_SINGLE ? "finite in single precision" : "finite",
@@ -26,8 +26,9 @@ static carom_status check(enum value_range range, enum precision precision, cons
     };
     if (scalar_loops(precision)->all_in_range(range, value, 1))
         return CAROM_OK;
-    return error_set(error, CAROM_BAD_VALUE, place, "%s is %.*g; it must be %s", place.column, precision == PRECISION_SINGLE ? 8 : 16,
-                     column_value(column, place.row), texts[range]);
+    return error_set(error, CAROM_BAD_VALUE, place, "%s is %.*g; it must be %s", place.column,
+                     precision == PRECISION_SINGLE ? 8 : 16, column_value(column, place.row),
+                     texts[range]);
 }
 
 static struct chunk one_row(size_t row, enum precision precision)
@@ -66,7 +67,8 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
          k++)
         status = check(contact_ranges[k], table->precision, rows.in[k], table->in[k],
                        (struct place){"contacts", contact_column_names[k], row}, error);
-    const double nx = column_value(table->in[CONTACT_NX], row), ny = column_value(table->in[CONTACT_NY], row);
+    const double nx = column_value(table->in[CONTACT_NX], row),
+                 ny = column_value(table->in[CONTACT_NY], row);
     if (status == CAROM_OK && !has_unit_normal(table, &rows))
         status = error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "nx", row},
                            "the normal (nx, ny) is (%g, %g), of length %g; it must be 1, within "
@@ -77,10 +79,12 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
 
 bool offsets_are_in_range(const struct contact_rows *rows, struct chunk chunk)
 {
-    static const enum contact_column columns[] = {CONTACT_RESTITUTION, CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS, CONTACT_SURFACE_SPEED};
+    static const enum contact_column columns[] = {
+        CONTACT_RESTITUTION, CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS, CONTACT_SURFACE_SPEED};
     bool good = true;
     for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
-        good &= scalar_loops(chunk.precision)->all_in_range(contact_ranges[columns[k]], rows->in[columns[k]], chunk.count);
+        good &= scalar_loops(chunk.precision)
+                    ->all_in_range(contact_ranges[columns[k]], rows->in[columns[k]], chunk.count);
     return good;
 }
 
@@ -140,7 +144,8 @@ static struct pair_rows read_impact(struct contact_in_tables impact, struct impa
     struct pair_rows rows = {.bounce_below = impact.bounce_below};
     read_end(impact.a, impact.row_a, &buffers->a, &rows.a);
     read_end(impact.b, impact.row_b, &buffers->b, &rows.b);
-    read_contacts(impact.contacts, one_row(impact.row, impact.contacts->precision), &buffers->contacts, &rows.contacts);
+    read_contacts(impact.contacts, one_row(impact.row, impact.contacts->precision),
+                  &buffers->contacts, &rows.contacts);
     for (size_t k = 0; k < BODY_OUTPUTS; k++)
         rows.a.out[k] = rows.b.out[k] = buffers->a.out[k];
     for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
@@ -151,15 +156,17 @@ static struct pair_rows read_impact(struct contact_in_tables impact, struct impa
 carom_status report_overflow(size_t row, enum precision precision, struct error *error)
 {
     return error_set(error, CAROM_OVERFLOW, (struct place){"contacts", "", row},
-                     "its speeds, masses and arms overflow %s precision; use units nearer 1", precision_name(precision));
+                     "its speeds, masses and arms overflow %s precision; use units nearer 1",
+                     precision_name(precision));
 }
 
 carom_status diagnose_overflow(struct contact_in_tables impact, struct error *error)
 {
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    if (scalar_loops(impact.contacts->precision)->forms[impact.contacts->form].solve_pairs(&rows,
-                                                                                          1) == 1)
+    if (scalar_loops(impact.contacts->precision)
+            ->forms[impact.contacts->form]
+            .solve_pairs(&rows, 1) == 1)
         return CAROM_OK;
     return report_overflow(impact.row, impact.contacts->precision, error);
 }
@@ -170,7 +177,8 @@ struct contact_terms contact_terms(const carom_bodies *bodies, const carom_conta
     struct error error;
     struct body_table both;
     struct contact_table table;
-    const enum precision precision = contacts->nx.type == CAROM_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
+    const enum precision precision =
+        contacts->nx.type == CAROM_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
     if (network_tables_open(&both, &table, bodies, contacts, precision, &error) != CAROM_OK)
         return (struct contact_terms){.bounces = false};
     size_t a = (size_t)column_value(table.a, row), b = (size_t)column_value(table.b, row);

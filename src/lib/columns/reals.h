@@ -7,15 +7,15 @@
 #include <carom.h>
 
 /* Compiles a statement once for each precision, which it finds in the constant `known`. */
-#define IN_PRECISION(wanted, ...) \
-    do { \
-        if ((wanted) == PRECISION_DOUBLE) { \
-            const enum precision known = PRECISION_DOUBLE; \
-            __VA_ARGS__; \
-        } else { \
-            const enum precision known = PRECISION_SINGLE; \
-            __VA_ARGS__; \
-        } \
+#define IN_PRECISION(wanted, ...)                                                                  \
+    do {                                                                                           \
+        if ((wanted) == PRECISION_DOUBLE) {                                                        \
+            const enum precision known = PRECISION_DOUBLE;                                         \
+            __VA_ARGS__;                                                                           \
+        } else {                                                                                   \
+            const enum precision known = PRECISION_SINGLE;                                         \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
     } while (0)
 
 static inline carom_type precision_type(enum precision precision)
@@ -30,7 +30,8 @@ static inline void *real_address(enum precision precision, const void *reals, si
 
 static inline double real_at(enum precision precision, const void *reals, size_t index)
 {
-    return precision == PRECISION_DOUBLE ? ((const double *)reals)[index] : ((const float *)reals)[index];
+    return precision == PRECISION_DOUBLE ? ((const double *)reals)[index]
+                                         : ((const float *)reals)[index];
 }
 
 static inline void real_put(enum precision precision, void *reals, size_t index, double value)

@@ -59,7 +59,10 @@ void read_kinds(const struct body_table *table, struct chunk chunk, const real *
 {
     IN_PRECISION(chunk.precision, {
         for (size_t k = 0; k < chunk.count; k++)
-            kinds[k] = (real_at(known, inv_mass, k) == 0) & (real_at(known, inv_inertia, k) == 0) ? ROW_FIXED : ROW_FREE;
+            kinds[k] =
+                (int)(real_at(known, inv_mass, k) == 0) & (int)(real_at(known, inv_inertia, k) == 0)
+                    ? ROW_FIXED
+                    : ROW_FREE;
     });
     if (!table->used->data)
         return;
@@ -85,7 +88,8 @@ void write_bodies(const struct body_table *table, size_t first_output, real *con
         if (table->used->data && (next = memchr(kinds + begin, ROW_UNUSED, end - begin)))
             end = (size_t)(next - kinds);
         for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++) {
-            output_write(out[k], chunk.first + begin, end - begin, chunk.precision, real_address(chunk.precision, results[k], begin));
+            output_write(out[k], chunk.first + begin, end - begin, chunk.precision,
+                         real_address(chunk.precision, results[k], begin));
             if (end < chunk.count && kinds[end] == ROW_FIXED)
                 output_copy_input(out[k], table->in[k], chunk.first + end);
         }

@@ -90,7 +90,8 @@ static carom_status body_table_open(struct body_table *table, const carom_bodies
                                  given->count,
                                  {EACH_BODY_COLUMN(INPUT)},
                                  {EACH_BODY_OUTPUT(OUTPUT)},
-                                 INPUT(, used, ) false, precision};
+                                 INPUT(, used, ) false,
+                                 precision};
     for (size_t k = RIGID_BODY_OUTPUTS; k < BODY_OUTPUTS; k++)
         table->has_step_columns |= table->out[k]->data != NULL;
     unsigned required = given->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
@@ -130,7 +131,8 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
                                     {EACH_CONTACT_COLUMN(INPUT)},
                                     {EACH_CONTACT_OUTPUT(OUTPUT)},
                                     CAROM_NO_WORLD,
-                                    false, precision};
+                                    false,
+                                    precision};
     uintptr_t of_a_step = 0;
     for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
         of_a_step |= (uintptr_t)table->in[k]->data;
@@ -159,8 +161,8 @@ carom_status contact_table_open(struct contact_table *table, const carom_contact
 }
 
 carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
-                                 const carom_bodies *bodies, const carom_contacts *contacts, enum precision precision,
-                                 struct error *error)
+                                 const carom_bodies *bodies, const carom_contacts *contacts,
+                                 enum precision precision, struct error *error)
 {
     carom_status status = body_table_open(body_table, bodies, "bodies", precision, error);
     if (status == CAROM_OK)
@@ -176,7 +178,8 @@ carom_status network_tables_open(struct body_table *body_table, struct contact_t
 }
 
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
-                              const carom_pairs *pairs, enum precision precision, struct error *error)
+                              const carom_pairs *pairs, enum precision precision,
+                              struct error *error)
 {
     carom_status status = struct_check(pairs, offsetof(carom_pairs, contacts) + sizeof(void *),
                                        sizeof *pairs, "pairs", error);

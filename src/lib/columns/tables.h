@@ -40,10 +40,11 @@ carom_status indices_check(const carom_column *column, const char *table, const 
 carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
                                 bool indexed, enum precision precision, struct error *error);
 carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
-                                 const carom_bodies *bodies, const carom_contacts *contacts, enum precision precision,
-                                 struct error *error);
+                                 const carom_bodies *bodies, const carom_contacts *contacts,
+                                 enum precision precision, struct error *error);
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
-                              const carom_pairs *pairs, enum precision precision, struct error *error);
+                              const carom_pairs *pairs, enum precision precision,
+                              struct error *error);
 /* Refuses columns that the model lacks, which would otherwise be ignored. */
 carom_status model_check(enum model model, const struct body_table *bodies,
                          const struct contact_table *contacts, struct error *error);

@@ -19,7 +19,8 @@ static struct signature read_signature(void)
 {
     unsigned word = 0, unused;
     __get_cpuid(1, &word, &unused, &unused, &unused);
-    return (struct signature){(word >> 8 & 0xf) + (word >> 20 & 0xff), (word >> 4 & 0xf) | (word >> 12 & 0xf0)};
+    return (struct signature){(word >> 8 & 0xf) + (word >> 20 & 0xff),
+                              (word >> 4 & 0xf) | (word >> 12 & 0xf0)};
 }
 
 #endif
@@ -60,8 +61,8 @@ void cpu_name(char name[CPU_NAME_BYTES])
     int length = (int)strlen(brand);
     while (length > 0 && brand[length - 1] == ' ')
         length--;
-    snprintf(name, CPU_NAME_BYTES, "%.*s, family %u model %u", length, brand,
-             signature.family, signature.model);
+    snprintf(name, CPU_NAME_BYTES, "%.*s, family %u model %u", length, brand, signature.family,
+             signature.model);
 }
 
 #else

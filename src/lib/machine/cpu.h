@@ -10,8 +10,8 @@ struct cpu_features {
     bool avx2, fma, avx512;
 };
 
-/* From CPUID's family and model. A sweep gains little from wider vectors, since it moves bodies one by
- * one. Skylake's servers lower their clock for AVX-512, and Zen 4 runs it as two halves. */
+/* From CPUID's family and model. A sweep gains little from wider vectors, since it moves bodies one
+ * by one. Skylake's servers lower their clock for AVX-512, and Zen 4 runs it as two halves. */
 static inline bool is_slow_at_avx512(unsigned family, unsigned model)
 {
     return (family == 6 && model == 85) || family == 25;

@@ -27,7 +27,8 @@ void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *pu
     if (!buffer->data || bytes > buffer->capacity) {
         /* A set that has grown once will grow again. Untouched pages cost nothing. */
         size_t capacity = buffer->data ? bytes + bytes / 4 : bytes;
-        /* Large buffers start on a huge page, and row k of each would fall in the same cache set. */
+        /* Large buffers start on a huge page, and row k of each would fall in the same cache set.
+         */
         const size_t stagger = capacity < HUGE_PAGE / 2 ? 0 : index * (4096 + 5 * CACHE_LINE);
         free(buffer->allocation);
         buffer->allocation = memory_allocate(capacity + stagger);

@@ -27,7 +27,8 @@ static bool run(const struct iteration *iteration)
     carom_outcome *outcome = iteration->outcome;
     struct monitor monitor = {.is_sure = false};
     do {
-        if (!sweep(iteration, least_of(outcome->sweeps + between_checks, options->sweeps)) || !measure_residual(iteration))
+        if (!sweep(iteration, least_of(outcome->sweeps + between_checks, options->sweeps)) ||
+            !measure_residual(iteration))
             return false;
         if (outcome->verdict == CAROM_VERDICT_UNFINISHED)
             monitor_note(&monitor, iteration);

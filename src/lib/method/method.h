@@ -39,7 +39,8 @@ static inline int least_of(int a, int b)
 static inline void show_progress(const struct iteration *iteration)
 {
     if (iteration->options->watcher)
-        iteration->options->watcher((size_t)iteration->outcome->sweeps, (size_t)iteration->options->sweeps);
+        iteration->options->watcher((size_t)iteration->outcome->sweeps,
+                                    (size_t)iteration->options->sweeps);
 }
 
 #endif

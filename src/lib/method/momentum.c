@@ -1,5 +1,5 @@
-/* Gauss-Seidel with Nesterov's momentum. Before each sweep, every impulse and velocity moves on by a
- * share of its latest change. The share grows with the sweeps since the last restart. */
+/* Gauss-Seidel with Nesterov's momentum. Before each sweep, every impulse and velocity moves on by
+ * a share of its latest change. The share grows with the sweeps since the last restart. */
 #include "names.h"
 #include "verdict.h"
 
@@ -13,7 +13,9 @@ struct momentum {
     double units_per_energy; /* 0 until the size of the terms is known */
 };
 
-static const struct pass rebuild[] = {{.bodies = BODIES_BEGIN_REBUILD, .contacts = UPDATE_WARM_START}, {.bodies = BODIES_END_REBUILD}};
+static const struct pass rebuild[] = {
+    {.bodies = BODIES_BEGIN_REBUILD, .contacts = UPDATE_WARM_START},
+    {.bodies = BODIES_END_REBUILD}};
 
 /* Impulses and velocities are rounded apart, and momentum compounds the difference. */
 static int rebuild_period(enum precision precision)
@@ -31,21 +33,24 @@ static bool sweep(const struct iteration *iteration, struct momentum *momentum, 
     }
     for (int k = 0; k < count; k++, momentum->age++) {
         const double age = momentum->age > 0 ? momentum->age : 0;
-        passes[length++] = (struct pass){UPDATE_MOMENTUM_SWEEP, BODIES_EXTRAPOLATE, age / (age + 3)};
+        passes[length++] =
+            (struct pass){UPDATE_MOMENTUM_SWEEP, BODIES_EXTRAPOLATE, age / (age + 3)};
     }
     show_progress(iteration);
     *sweeps += count;
     return state_run(iteration->state, iteration->dispatcher, passes, length);
 }
 
-/* Returns the residual. It restarts if the latest change went against what the contacts now ask for,
- * or if that has grown: the first test alone lets a set with no solution run away. */
+/* Returns the residual. It restarts if the latest change went against what the contacts now ask
+ * for, or if that has grown: the first test alone lets a set with no solution run away. */
 static double measure_and_restart(const struct iteration *iteration, struct momentum *momentum)
 {
     const double most_growth = 4, headroom = 256;
     /* No sum can overflow, and a double holds each term exactly. */
-    const double most_units = ldexp(1, least_of(50, 61 - ilogb((double)iteration->state->plan.rows + 1)));
-    struct residuals found = {.units_per_energy = momentum->units_per_energy, .most_units = most_units};
+    const double most_units =
+        ldexp(1, least_of(50, 61 - ilogb((double)iteration->state->plan.rows + 1)));
+    struct residuals found = {.units_per_energy = momentum->units_per_energy,
+                              .most_units = most_units};
     state_measure_residuals(iteration->state, iteration->dispatcher, &found);
     if (momentum->units_per_energy > 0) {
         const double square = (double)found.square / momentum->units_per_energy;
@@ -53,31 +58,41 @@ static double measure_and_restart(const struct iteration *iteration, struct mome
         momentum->age = restarts ? 0 : momentum->age;
         momentum->least_square = restarts ? INFINITY : fmin(square, momentum->least_square);
     }
-    momentum->units_per_energy = found.largest_term > 0 ? fmin(most_units / headroom / found.largest_term, precision_max(iteration->state->precision)) : 0;
+    momentum->units_per_energy = found.largest_term > 0
+                                     ? fmin(most_units / headroom / found.largest_term,
+                                            precision_max(iteration->state->precision))
+                                     : 0;
     return found.largest;
 }
 
 /* The residual of velocities that have drifted from their impulses would flatter the answer. */
 static bool rebuild_and_measure(const struct iteration *iteration)
 {
-    return state_run(iteration->state, iteration->dispatcher, rebuild, 2) && measure_residual(iteration);
+    return state_run(iteration->state, iteration->dispatcher, rebuild, 2) &&
+           measure_residual(iteration);
 }
 
 static bool run(const struct iteration *iteration)
 {
     const struct method_options *options = iteration->options;
-    const int cap = options->sweeps, between_checks = aims_at_tolerance(options) ? options->check_every : CAROM_MAX_SWEEPS;
+    const int cap = options->sweeps,
+              between_checks = aims_at_tolerance(options) ? options->check_every : CAROM_MAX_SWEEPS;
     carom_outcome *outcome = iteration->outcome;
     struct momentum momentum = {.age = -1, .least_square = INFINITY};
     struct monitor monitor = {.is_sure = false};
     while (!monitor.is_sure) {
         const int to_check = between_checks - outcome->sweeps % between_checks;
-        const int count = least_of(least_of(RESTART_PERIOD - outcome->sweeps % RESTART_PERIOD, to_check), cap - outcome->sweeps);
+        const int count =
+            least_of(least_of(RESTART_PERIOD - outcome->sweeps % RESTART_PERIOD, to_check),
+                     cap - outcome->sweeps);
         if (!sweep(iteration, &momentum, count))
             return false;
         if (outcome->sweeps == cap)
             break;
-        const bool good = outcome->sweeps % RESTART_PERIOD == 0 ? record_residual(iteration, measure_and_restart(iteration, &momentum)) : measure_residual(iteration);
+        const bool good =
+            outcome->sweeps % RESTART_PERIOD == 0
+                ? record_residual(iteration, measure_and_restart(iteration, &momentum))
+                : measure_residual(iteration);
         if (!good)
             return false;
         if (count < to_check)

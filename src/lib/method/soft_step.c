@@ -50,7 +50,8 @@ bool soft_step(struct state *state, struct dispatcher *dispatcher, int substeps)
                 return false;
             count = 0;
         }
-        passes[count++] = (struct pass){.contacts = UPDATE_PUSH, .bodies = k > 0 ? BODIES_WARM_START : BODIES_UNCHANGED};
+        passes[count++] = (struct pass){.contacts = UPDATE_PUSH,
+                                        .bodies = k > 0 ? BODIES_WARM_START : BODIES_UNCHANGED};
         passes[count++] = (struct pass){.contacts = UPDATE_RELAX, .bodies = BODIES_MOVE};
     }
     if (state->bounces)

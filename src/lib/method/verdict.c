@@ -6,7 +6,8 @@ static double tolerance_of(const struct iteration *iteration)
 {
     const struct method_options *options = iteration->options;
     /* fmax passes over the NaN of a scale that was not measured. */
-    return fmax(options->tolerance, options->relative_tolerance * iteration->outcome->residual_scale);
+    return fmax(options->tolerance,
+                options->relative_tolerance * iteration->outcome->residual_scale);
 }
 
 bool record_residual(const struct iteration *iteration, double residual)
@@ -39,11 +40,13 @@ struct examination {
 };
 
 /* Both of these renew their part of the snapshot. */
-static struct examination examine_contacts(const struct state *state, bool has_snapshot, double tolerance)
+static struct examination examine_contacts(const struct state *state, bool has_snapshot,
+                                           double tolerance)
 {
     struct examination found = {.rising_row = CAROM_NO_ROW};
     for (size_t row = 0; row < state->plan.rows; row++) {
-        const struct contact_progress contact = contact_loops(state)->progress(&state->network, state->plan.row_slot[row]);
+        const struct contact_progress contact =
+            contact_loops(state)->progress(&state->network, state->plan.row_slot[row]);
         const double rise = has_snapshot ? contact.jn - state->snapshot[row] : 0;
         state->snapshot[row] = contact.jn;
         if (contact.residual > tolerance && contact.rounding > found.rounding)
@@ -71,9 +74,11 @@ static double examine_bodies(const struct state *state, int sweeps_since, double
     double *earlier = state->snapshot + state->plan.rows, total = 0;
     for (size_t row = 0; row < state->plan.bodies; row++) {
         const size_t body = state->plan.number[row];
-        const double m = state_value(state, net->state, body + 3), i = state_value(state, net->initial, body + 3);
+        const double m = state_value(state, net->state, body + 3),
+                     i = state_value(state, net->initial, body + 3);
         for (size_t axis = BODY_VX; axis <= BODY_OMEGA; axis++, earlier++) {
-            const double v = state_value(state, net->state, body + axis), inverse = axis == BODY_OMEGA ? i * arm : m;
+            const double v = state_value(state, net->state, body + axis),
+                         inverse = axis == BODY_OMEGA ? i * arm : m;
             /* A very heavy body takes up each sweep's impulse with no change of its velocity. */
             if (sweeps_since > 0 && inverse > 0 && state->plan.colours_of[row] != 0)
                 total += (v == *earlier ? unseen * fabs(v) : fabs(v - *earlier)) / inverse;
@@ -90,17 +95,21 @@ static carom_verdict examine(struct monitor *monitor, const struct iteration *it
     const double margin_of_rounding = 4, least_growth = 0.25, most_fall = 0.5, most_taken_up = 0.05;
     const carom_outcome *outcome = iteration->outcome;
     const int since = monitor->snapshot_sweeps > 0 ? outcome->sweeps - monitor->snapshot_sweeps : 0;
-    const struct examination found = examine_contacts(iteration->state, since > 0, tolerance_of(iteration));
-    const double taken_up = examine_bodies(iteration->state, since, found.longest_arm), rise = found.largest_rise;
+    const struct examination found =
+        examine_contacts(iteration->state, since > 0, tolerance_of(iteration));
+    const double taken_up = examine_bodies(iteration->state, since, found.longest_arm),
+                 rise = found.largest_rise;
     monitor->snapshot_sweeps = outcome->sweeps;
-    if (rise > least_growth * found.rising.jn && found.largest_fall < most_fall * rise && taken_up < most_taken_up * rise) {
+    if (rise > least_growth * found.rising.jn && found.largest_fall < most_fall * rise &&
+        taken_up < most_taken_up * rise) {
         monitor->growing_contact = found.rising_row;
         return CAROM_VERDICT_DIVERGING;
     }
     if (outcome->residual > margin_of_rounding * found.rounding)
         return CAROM_VERDICT_UNFINISHED;
     /* Impulses that grow without bound come to a stall too. */
-    return monitor->suspicion == CAROM_VERDICT_DIVERGING ? CAROM_VERDICT_DIVERGING : CAROM_VERDICT_STALLED;
+    return monitor->suspicion == CAROM_VERDICT_DIVERGING ? CAROM_VERDICT_DIVERGING
+                                                         : CAROM_VERDICT_STALLED;
 }
 
 /* Halvings of the cap, so that the last falls on it. */
@@ -124,7 +133,8 @@ void monitor_note(struct monitor *monitor, const struct iteration *iteration)
         if (outcome->sweeps < monitor->next_examination)
             return;
         const bool stands = monitor->least_since > standing * monitor->least_before;
-        const carom_verdict suspicion = stands ? examine(monitor, iteration) : CAROM_VERDICT_UNFINISHED;
+        const carom_verdict suspicion =
+            stands ? examine(monitor, iteration) : CAROM_VERDICT_UNFINISHED;
         monitor->is_sure = suspicion == monitor->suspicion && suspicion != CAROM_VERDICT_UNFINISHED;
         monitor->suspicion = suspicion;
         monitor->least_before = fmin(monitor->least_before, monitor->least_since);

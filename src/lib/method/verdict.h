@@ -1,5 +1,5 @@
-/* Whether a solve has met its tolerance, and if not, why. All that decides this is the same on every
- * variant, so all stop at the same sweep. */
+/* Whether a solve has met its tolerance, and if not, why. All that decides this is the same on
+ * every variant, so all stop at the same sweep. */
 #ifndef CAROM_LIB_METHOD_VERDICT_H
 #define CAROM_LIB_METHOD_VERDICT_H
 

@@ -33,9 +33,11 @@ struct link {
 };
 
 /* Those of a run of contacts that start in `bodies`. Whether one does is a coin toss. */
-static size_t find_links(const struct plan *plan, struct range contacts, struct range bodies, struct link *links)
+static size_t find_links(const struct plan *plan, struct range contacts, struct range bodies,
+                         struct link *links)
 {
-    const uint32_t *first = plan->a, *second = plan->b, lowest = (uint32_t)bodies.begin, count = (uint32_t)(bodies.end - bodies.begin);
+    const uint32_t *first = plan->a, *second = plan->b, lowest = (uint32_t)bodies.begin,
+                   count = (uint32_t)(bodies.end - bodies.begin);
     const uint8_t *marks = plan->mark;
     struct link *next = links;
     for (size_t k = contacts.begin; k < contacts.end; k++) {
@@ -61,11 +63,14 @@ static bool fill_lists(struct range bodies, void *context)
     const struct adjacency lists = *(struct adjacency *)context;
     for (size_t begin = 0, contacts = lists.plan->contacts; begin < contacts; begin += RUN) {
         struct link links[2 * RUN + 1];
-        const size_t count = find_links(lists.plan, (struct range){begin, begin + RUN < contacts ? begin + RUN : contacts}, bodies, links);
+        const size_t count = find_links(
+            lists.plan, (struct range){begin, begin + RUN < contacts ? begin + RUN : contacts},
+            bodies, links);
         for (size_t k = 0; k < count; k++) {
             /* Stores that miss are served one at a time, and prefetches many at once. */
             if (k + FILL_AHEAD < count) {
-                __builtin_prefetch(lists.neighbour + lists.first[links[k + FILL_AHEAD / 2].from] - 1, 1);
+                __builtin_prefetch(
+                    lists.neighbour + lists.first[links[k + FILL_AHEAD / 2].from] - 1, 1);
                 __builtin_prefetch(lists.first + links[k + FILL_AHEAD].from, 1);
             }
             lists.neighbour[--lists.first[links[k].from]] = links[k].to;
@@ -91,13 +96,17 @@ static uint32_t list_neighbours(const struct plan *plan, struct adjacency lists)
     }
     lists.first[plan->bodies] = total;
     const size_t most_threads = 16, threads = (size_t)dispatcher_parts(plan->dispatcher);
-    dispatch_range(plan->dispatcher, plan->bodies, plan->bodies / (threads < most_threads ? threads : most_threads) + PIECE_CONTACTS / 8, fill_lists, &lists);
+    dispatch_range(plan->dispatcher, plan->bodies,
+                   plan->bodies / (threads < most_threads ? threads : most_threads) +
+                       PIECE_CONTACTS / 8,
+                   fill_lists, &lists);
     return start;
 }
 
 /* Lists the neighbours of some bodies end to end. Most have few, and copying a fixed number of them
  * spares a branch that would be a coin toss. */
-static size_t gather_neighbours(struct adjacency lists, const uint32_t *queue, struct range bodies, size_t tail, uint32_t *found)
+static size_t gather_neighbours(struct adjacency lists, const uint32_t *queue, struct range bodies,
+                                size_t tail, uint32_t *found)
 {
     size_t count = 0;
     for (size_t k = bodies.begin; k < bodies.end; k++) {
@@ -127,7 +136,9 @@ static size_t visit_component(struct plan *plan, struct adjacency lists, uint8_t
     while (head < tail) {
         uint32_t found[RUN * COLOURS];
         const size_t end = head + RUN < tail ? head + RUN : tail;
-        for (size_t k = 0, count = gather_neighbours(lists, queue, (struct range){head, end}, tail, found); k < count; k++) {
+        for (size_t k = 0,
+                    count = gather_neighbours(lists, queue, (struct range){head, end}, tail, found);
+             k < count; k++) {
             queue[tail] = found[k]; /* kept only if it is new */
             tail += seen[found[k]] == UNSEEN;
             seen[found[k]] = 1;
@@ -175,7 +186,8 @@ static bool number_breadth_first(struct plan *plan)
     for (uint32_t body = 0; length < bodies; body++)
         if (seen[body] == UNSEEN)
             length = visit_component(plan, lists, seen, queue, length, body);
-    return dispatch_range(plan->dispatcher, bodies, PIECE_CONTACTS, number_in_order, &(struct numbering){queue, plan->number});
+    return dispatch_range(plan->dispatcher, bodies, PIECE_CONTACTS, number_in_order,
+                          &(struct numbering){queue, plan->number});
 }
 
 bool plan_number(struct plan *plan, enum locality locality)

@@ -91,7 +91,7 @@ struct plan {
     size_t colour_size[COLOURS + 1];
     size_t colours;
     uint32_t wall_colours; /* a bit for each colour that has a contact with a fixed body */
-    size_t fixed_ends; /* how often contacts name a fixed body */
+    size_t fixed_ends;     /* how often contacts name a fixed body */
 
     /* Numbering. Numbers are the bodies, then the void, then the wall copies, times NUMBER_SCALE.
      */

@@ -40,7 +40,7 @@ struct sorting {
     const struct plan *plan;
     size_t pieces, stride;
     uint64_t strips_per_body; /* times 2^32 */
-    struct ends *numbered; /* in the room of the plan's ends, which are not needed yet */
+    struct ends *numbered;    /* in the room of the plan's ends, which are not needed yet */
     uint32_t *places, *a, *b;
     uint8_t *mark;
 };
@@ -55,7 +55,8 @@ static inline size_t strip_of(uint64_t strips_per_body, struct ends bodies, unsi
 
 static struct range contacts_of_piece(const struct sorting *sorting, size_t piece)
 {
-    return team_share(&(struct member){(int)piece, (int)sorting->pieces}, sorting->plan->contacts, CACHE_LINE);
+    return team_share(&(struct member){(int)piece, (int)sorting->pieces}, sorting->plan->contacts,
+                      CACHE_LINE);
 }
 
 /* The look-ups have a loop of their own, so that many of them can miss the cache at once. */
@@ -63,7 +64,8 @@ static bool count_pieces(struct range pieces, void *context)
 {
     const size_t run = 256;
     const struct sorting sorting = *(struct sorting *)context;
-    const uint32_t *first = sorting.plan->a, *second = sorting.plan->b, *number = sorting.plan->number;
+    const uint32_t *first = sorting.plan->a, *second = sorting.plan->b,
+                   *number = sorting.plan->number;
     const uint8_t *marks = sorting.plan->mark;
     for (size_t piece = pieces.begin; piece < pieces.end; piece++) {
         uint32_t *places = sorting.places + piece * sorting.stride;
@@ -71,7 +73,8 @@ static bool count_pieces(struct range pieces, void *context)
         for (size_t begin = own.begin; begin < own.end; begin += run) {
             const size_t end = begin + run < own.end ? begin + run : own.end;
             for (size_t k = begin; k < end; k++)
-                sorting.numbered[k] = (struct ends){number[first[k]] / NUMBER_SCALE, number[second[k]] / NUMBER_SCALE};
+                sorting.numbered[k] = (struct ends){number[first[k]] / NUMBER_SCALE,
+                                                    number[second[k]] / NUMBER_SCALE};
             for (size_t k = begin; k < end; k++)
                 places[strip_of(sorting.strips_per_body, sorting.numbered[k], marks[k])]++;
         }
@@ -90,7 +93,8 @@ static bool move_pieces(struct range pieces, void *context)
         for (size_t k = own.begin; k < own.end; k++) {
             const struct ends bodies = sorting.numbered[k];
             const uint8_t mark = marks[k];
-            const uint32_t place = place_of[k] = places[strip_of(sorting.strips_per_body, bodies, mark)]++;
+            const uint32_t place = place_of[k] =
+                places[strip_of(sorting.strips_per_body, bodies, mark)]++;
             sorting.a[place] = bodies.a;
             sorting.b[place] = bodies.b;
             sorting.mark[place] = mark;

@@ -51,13 +51,17 @@ void chosen_read(const struct state *state, const carom_chosen_bodies *chosen)
             const real *v = state_address(state, net->state, body),
                        *d = net->moves ? state_address(state, net->moves, body) : column_of_zeros;
             /* Adding 0 keeps a zero's sign from showing which kernel ran. */
-            IN_PRECISION(state->precision, chosen->states[chunk.first + k] = (carom_body_state){
-                real_at(known, v, 0) + 0.0, real_at(known, v, 1) + 0.0, real_at(known, v, 2) + 0.0, real_at(known, d, 0) + 0.0, real_at(known, d, 1) + 0.0, real_at(known, d, 2) + 0.0});
+            IN_PRECISION(state->precision,
+                         chosen->states[chunk.first + k] = (carom_body_state){
+                             real_at(known, v, 0) + 0.0, real_at(known, v, 1) + 0.0,
+                             real_at(known, v, 2) + 0.0, real_at(known, d, 0) + 0.0,
+                             real_at(known, d, 1) + 0.0, real_at(known, d, 2) + 0.0});
         }
     }
 }
 
-static carom_status check_velocities(const carom_chosen_bodies *chosen, enum precision precision, struct error *error)
+static carom_status check_velocities(const carom_chosen_bodies *chosen, enum precision precision,
+                                     struct error *error)
 {
     for (size_t row = 0; row < chosen->count; row++) {
         const carom_body_state *given = &chosen->states[row];
@@ -72,15 +76,19 @@ static carom_status check_velocities(const carom_chosen_bodies *chosen, enum pre
     return CAROM_OK;
 }
 
-static inline void write_velocity(enum precision precision, const struct network *net, size_t body, const carom_body_state *given)
+static inline void write_velocity(enum precision precision, const struct network *net, size_t body,
+                                  const carom_body_state *given)
 {
     const double v[] = {given->vx, given->vy, given->omega};
     for (size_t k = BODY_VX; k <= BODY_OMEGA; k++) {
-        const double before = real_at(precision, net->state, body + k), now = real_rounded(precision, v[k]);
+        const double before = real_at(precision, net->state, body + k),
+                     now = real_rounded(precision, v[k]);
         /* A step's next warm start repeats the change since `initial`, which must leave this out.
          */
         if (net->moves)
-            real_put(precision, net->initial, body + k, real_at(precision, net->initial, body + k) + real_rounded(precision, now - before));
+            real_put(precision, net->initial, body + k,
+                     real_at(precision, net->initial, body + k) +
+                         real_rounded(precision, now - before));
         real_put(precision, net->state, body + k, now);
     }
 }
@@ -95,7 +103,9 @@ carom_status chosen_write(struct state *state, const carom_chosen_bodies *chosen
         const uint32_t *rows = read_rows(state, chosen, chunk, buffer);
         for (size_t k = 0; k < chunk.count; k++)
             if (state->plan.fixed[rows[k]] == ROW_FREE)
-                IN_PRECISION(state->precision, write_velocity(known, &state->network, state->plan.number[rows[k]], &chosen->states[chunk.first + k]));
+                IN_PRECISION(state->precision,
+                             write_velocity(known, &state->network, state->plan.number[rows[k]],
+                                            &chosen->states[chunk.first + k]));
     }
     return status;
 }

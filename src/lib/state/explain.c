@@ -90,9 +90,11 @@ carom_status state_explain(const struct transfer *transfer, struct error *error)
 
     size_t row = 0;
     while (row < plan->bodies &&
-           model_loops(state)->all_in_range(FINITE, state_address(state, state->network.state, plan->number[row]), QUAD))
+           model_loops(state)->all_in_range(
+               FINITE, state_address(state, state->network.state, plan->number[row]), QUAD))
         row++;
     return error_set(error, CAROM_OVERFLOW,
                      (struct place){"bodies", "", row < plan->bodies ? row : CAROM_NO_ROW},
-                     "a velocity or an impulse grew past %s precision; use units nearer 1", precision_name(state->precision));
+                     "a velocity or an impulse grew past %s precision; use units nearer 1",
+                     precision_name(state->precision));
 }

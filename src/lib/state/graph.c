@@ -98,8 +98,8 @@ static void compare_neighbours(const uint32_t *a, const uint32_t *b, const real 
     IN_PRECISION(chunk.precision, {
         for (size_t k = 1; k < chunk.count; k++)
             same[k] = (a[k] == a[k - 1]) & (b[k] == b[k - 1]) &
-                      (real_at(known, nx, k) == real_at(known, nx, k - 1)) &
-                      (real_at(known, ny, k) == real_at(known, ny, k - 1));
+                      (int)(real_at(known, nx, k) == real_at(known, nx, k - 1)) &
+                      (int)(real_at(known, ny, k) == real_at(known, ny, k - 1));
     });
 }
 
