@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from recorded import Estimate, Recording, ask, estimate
@@ -177,7 +176,8 @@ def graphs(runner: Runner) -> Rows:
 def write_graph(folder: Path, ends: list[tuple[int, int]]) -> str:
     folder.mkdir()
     bodies = (
-        f"{k},{math.sin(k):.3f},{math.cos(3 * k):.3f},1,2" for k in range(max(map(max, ends)) + 1)
+        f"{k},{math.sin(k):.3f},{math.cos(3 * k):.3f},1,2"
+        for k in range(max(itertools.chain(*ends)) + 1)
     )
     contacts = (
         f"{a},{b},{math.cos(a + b * b):.6f},{math.sin(a + b * b):.6f},0.5,0.5,0.4,0.25"

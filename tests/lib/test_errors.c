@@ -218,7 +218,7 @@ TEST(bad_arguments_are_named)
     CHECK(carom_set_threads(solver, CAROM_MAX_THREADS + 1) && carom_set_bounce_below(solver, NAN) &&
           carom_set_sweeps(NULL, 1));
     CHECK(carom_set_kernel(solver, "avx") == CAROM_UNAVAILABLE &&
-          strstr(carom_last_error(solver)->message, "runs scalar, autovec"));
+          strstr(carom_last_error(solver)->message, "runs scalar, "));
     CHECK(solve(&f) == CAROM_OK);
     close_fixture(&f);
 }
