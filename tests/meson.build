@@ -63,8 +63,15 @@ if with_command
   scripts += 'bench/test_peers'
 endif
 
+# Long runs of code that shorter tests reach too. Under sanitisers they would take five minutes.
+long_tests = ['bits', 'chipmunk_scenes', 'contest', 'executor', 'machine', 'real_data', 'rough_edges', 'scenes', 'soft', 'threads', 'timing', 'tune']
+left_out = get_option('b_sanitize').contains('address') ? long_tests : []
+
 foreach path, extras : programs
   name = path.split('test_')[-1]
+  if name in left_out
+    continue
+  endif
   program = executable(
     'test_' + name,
     path + '.c',
@@ -93,6 +100,9 @@ if get_option('b_sanitize') == 'none'
   scripts = unsanitised_scripts + scripts
 endif
 foreach path : python.found() ? scripts : []
+  if path.split('test_')[-1] in left_out
+    continue
+  endif
   test(
     path.split('test_')[-1],
     python,

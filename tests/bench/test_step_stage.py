@@ -134,5 +134,5 @@ class Step(CommandCase):
 
     def test_compare_gates_steps(self):
         words = ["--input", "heap:100", "--threshold", "1000%", "--filter", "step/scalar/colour"]
-        text = self.carom("compare", CAROM, CAROM, *words, "--budget", "5", "--json").stdout
+        text = self.carom("compare", CAROM, CAROM, *words, "--json").stdout
         self.assertIn(f"heap/100/step/{OWN}", text)

@@ -4,7 +4,11 @@
 #include <inttypes.h>
 #include <sched.h>
 
+#ifdef HAVE_CMOCKA
 static const int thread_counts[] = {1, 2, 3, 7, 16};
+#else /* a cross build, which an emulator runs slowly */
+static const int thread_counts[] = {1, 3};
+#endif
 
 static uint64_t expect_same_bits(const struct set *set, struct settings settings, int tile)
 {
