@@ -7,7 +7,7 @@ facts.set_quoted('BUILD_COMPILER', cc.get_id() + ' ' + cc.version())
 facts.set_quoted('BUILD_FLAGS', ' '.join(['-O' + get_option('optimization')] + project_flags + get_option('c_args')))
 configure_file(output: 'build_facts.h', configuration: facts)
 commit = vcs_tag(
-  command: ['git', 'describe', '--always', '--dirty'],
+  command: ['sh', meson.current_source_dir() / 'describe_commit.sh'],
   fallback: 'unknown',
   input: 'commit.h.in',
   output: 'commit.h',

@@ -105,7 +105,8 @@ foreach path : python.found() ? scripts : []
   endif
   test(
     path.split('test_')[-1],
-    python,
+    # That one imports the report's modules, and so needs the Python that has NumPy.
+    path == 'bench/test_history' ? find_program(python_path) : python,
     args: ['-B', '-m', 'unittest', '-v', path + '.py'],
     workdir: meson.current_source_dir(),
     env: {'CAROM_BUILD': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / 'support'},

@@ -7,6 +7,8 @@
 #include "lib/internal.h"
 #include "suite/util/json.h"
 
+#include <glib.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,6 +111,18 @@ static json_t *list_warnings(const struct topology *topology, int most_threads, 
     return warnings;
 }
 
+/* The date and the number put results in the order of their commits. */
+static json_t *describe_commit(void)
+{
+    char **words = g_strsplit(BUILD_COMMIT, " ", 3);
+    const char *date = words[1], *number = date ? words[2] : NULL;
+    json_t *keys =
+        json_pack("{s:o, s:s*, s:o*}", "commit", json_text(words[0]), "commit_date", date,
+                  "commit_number", number ? json_integer(strtol(number, NULL, 10)) : NULL);
+    g_strfreev(words);
+    return keys;
+}
+
 json_t *host_describe(const struct topology *topology, int most_threads)
 {
     char name[TEXT_BYTES], microcode[TEXT_BYTES], mhz[TEXT_BYTES], governor[TEXT_BYTES], date[32];
@@ -132,16 +146,17 @@ json_t *host_describe(const struct topology *topology, int most_threads)
                   topology->cpus, "cores", topology->cores, "fast_cores", topology->fast_cores,
                   "packages", topology->packages, "memory_nodes", topology->memory_nodes, "quota",
                   topology->quota, "default_threads", team_default_threads(topology));
-    return json_pack("{s:s, s:s, s:i, s:i, s:b, s:o, s:[f,f,f], s:s, s:s, s:s, s:o, s:s, s:o, s:o, "
-                     "s:s, s:s, s:o, s:b, s:b, s:o}",
-                     "date", date, "executable", "carom", "num_cpus", topology->cpus, "mhz_per_cpu",
-                     (int)strtod(mhz, NULL), "cpu_scaling_enabled", scaling, "caches",
-                     describe_caches(topology), "load_avg", load[0], load[1], load[2],
-                     "library_build_type", BUILD_IS_OPTIMISED ? "release" : "debug", "version",
-                     carom_version(), "commit", BUILD_COMMIT, "processor", json_text(name),
-                     "architecture", system.machine, "microcode", json_text(microcode), "topology",
-                     layout, "compiler", BUILD_COMPILER, "flags", BUILD_FLAGS, "peer_builds",
-                     describe_peer_builds(), "emulated", emulated, "hardware_counters",
-                     hardware_counters_work(), "warnings",
-                     list_warnings(topology, most_threads, emulated, scaling, load[0]));
+    json_t *context = json_pack(
+        "{s:s, s:s, s:i, s:i, s:b, s:o, s:[f,f,f], s:s, s:s, s:o, s:s, s:o, s:o, "
+        "s:s, s:s, s:o, s:b, s:b, s:o}",
+        "date", date, "executable", "carom", "num_cpus", topology->cpus, "mhz_per_cpu",
+        (int)strtod(mhz, NULL), "cpu_scaling_enabled", scaling, "caches", describe_caches(topology),
+        "load_avg", load[0], load[1], load[2], "library_build_type",
+        BUILD_IS_OPTIMISED ? "release" : "debug", "version", carom_version(), "processor",
+        json_text(name), "architecture", system.machine, "microcode", json_text(microcode),
+        "topology", layout, "compiler", BUILD_COMPILER, "flags", BUILD_FLAGS, "peer_builds",
+        describe_peer_builds(), "emulated", emulated, "hardware_counters", hardware_counters_work(),
+        "warnings", list_warnings(topology, most_threads, emulated, scaling, load[0]));
+    json_object_update_new(context, describe_commit());
+    return context;
 }

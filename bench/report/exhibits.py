@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import svg
 from canvas import Canvas
-from section import Html, Table, table_markup
+from section import Html, Table, folded, table_markup, tag
 from table_files import as_csv, as_latex
 
 
@@ -36,6 +36,13 @@ class Exhibits:
         if self.for_paper:
             self.files[f"{stem}.csv"] = as_csv(table).encode()
             self.files[f"{stem}.tex"] = as_latex(table).encode()
+
+    def figure(self, stem: str, canvas: Canvas, caption: str, table: Table) -> Html:
+        """A plot with its numbers."""
+        plot = self.plot(stem, table.title, canvas)
+        self.keep(stem, table)
+        under = tag("figcaption", caption, folded("Numbers", table_markup(table)))
+        return tag("figure", plot, under, data_plot=f"{stem}.svg")
 
     def table(
         self, title: str, header: Sequence[str], rows: Sequence[Sequence[str]], kind: str = ""

@@ -1,8 +1,9 @@
-"""Draws the report: main.py shown|all|paper RESULTS...
+"""Draws the report: main.py shown|all|paper|summary RESULTS...
 
 It writes no file, and prints lines of JSON for python.c: {"done", "total"} from when it has loaded,
-and last {"page", "files"} or {"error"}. The files are in base 64, by name. With `all` they are
-every plot as SVG, including those left off the page, and `paper` adds PDF and the tables.
+and last {"page", "files", "changes"} or {"error"}. The files are in base 64, by name. With `all`
+they are every plot as SVG, including those left off the page, and `paper` adds PDF and
+the tables. With `summary` it draws nothing, and ends with {"summary"}.
 """
 
 import base64
@@ -21,19 +22,27 @@ def send(**message: object) -> None:
 def main(scope: str, paths: list[str]) -> None:
     import document
     import exhibits
+    import history
     import page
+    import plot_history
     import reading
+    import summary
 
     send(done=0, total=1)
     try:
-        machines = reading.read_machines(paths)
+        if scope == "summary":
+            send(summary=summary.of_file(paths[0]))
+            return
+        results = reading.read_files(paths)
     except document.BadInput as error:
         send(error=document.printable(str(error)))
         return
+    past = history.history_of(results)
+    machines = reading.machines_of(past.current)
     kept, every_plot = exhibits.Exhibits(scope == "paper"), scope != "shown"
-    html = page.compose(machines, every_plot, kept, lambda k, n: send(done=k, total=n))
+    html = page.compose(machines, past, every_plot, kept, lambda k, n: send(done=k, total=n))
     files = {name: base64.b64encode(data).decode() for name, data in kept.files.items()}
-    send(page=html, files=files if every_plot else {})
+    send(page=html, files=files if every_plot else {}, changes=plot_history.as_json(past))
 
 
 if __name__ == "__main__":

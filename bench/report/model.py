@@ -285,6 +285,19 @@ class Host:
     host_name: str
     emulated: bool
 
+    @property
+    def short_processor(self) -> str:
+        return " ".join(re.sub(r"\((R|TM)\)|\b(Processor|CPU)\b|@", "", self.processor).split())
+
+
+@dataclass
+class Revision:
+    """What places a file among the commits. A part is None if the file lacks it."""
+
+    committed: float | None = None  # in seconds since 1970
+    number: int | None = None  # of commits that lead to it
+    measured: float | None = None
+
 
 @dataclass
 class Results:
@@ -302,6 +315,8 @@ class Results:
     problems: list[Problem] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     external: list[ExternalCase] = field(default_factory=list)
+    revision: Revision = field(default_factory=Revision)
+    instructions: dict[str, float] = field(default_factory=dict)  # by case
 
 
 @dataclass

@@ -8,6 +8,7 @@ import appendix
 import converge
 import plot_error
 import plot_external
+import plot_history
 import plot_picture
 import plot_profile
 import plot_quality
@@ -19,9 +20,10 @@ import plot_threads
 from canvas import Canvas, share_limits
 from estimate import plural
 from exhibits import Exhibits
-from model import Machine, grouped
+from history import History
+from model import Machine, Results, grouped
 from palette import Palette
-from section import Html, Panel, Section, Table, folded, joined, prose, table_markup, tag
+from section import Html, Panel, Section, Table, joined, prose, tag
 
 SECTIONS = [
     module.SECTION
@@ -94,10 +96,7 @@ def draw_row(
     for machine, panel, canvas in drawn:
         stem = exhibits.new_stem(section.name, panel.key, machine.label * (len(row) > 1))
         table = Table(f"{section.title}: {panel.title}", panel.header, panel.rows)
-        plot = exhibits.plot(stem, table.title, canvas)
-        exhibits.keep(stem, table)
-        caption = tag("figcaption", panel.caption, folded("Numbers", table_markup(table)))
-        figures.append(tag("figure", plot, caption, data_plot=f"{stem}.svg"))
+        figures.append(exhibits.figure(stem, canvas, panel.caption, table))
     return figures
 
 
@@ -119,6 +118,7 @@ def laid_out(rows: list[list[Html]]) -> Html:
 
 def compose(
     machines: list[Machine],
+    history: History,
     every_plot: bool,
     exhibits: Exhibits,
     progress: Callable[[int, int], None],
@@ -128,6 +128,8 @@ def compose(
     opening = [tag("div", *cards, class_="cards"), answer.same_bits(machines)]
     opening += [answer.by_set(machines, palette, exhibits), tag("p", prose(METHOD), class_="aside")]
     parts = [("answer", "The answer", joined(opening))]
+    if past := plot_history.section(history, every_plot, exhibits, progress):
+        parts.insert(0, ("history", plot_history.TITLE, past))
     if times := converge.tables(machines, exhibits):
         parts.append(("converge", "Time to the tolerance", times))
 
@@ -159,11 +161,12 @@ def compose(
         units = tag("p", "Nanoseconds per contact, and per sweep for sweeps.")
         tables = [appendix.every_case(machine, exhibits) for machine in machines]
         parts += [("cases", "Every case", joined([units, *tables]))]
-    return framed(machines, parts)
+    return framed(machines, history.files, parts)
 
 
-def framed(machines: list[Machine], parts: list[tuple[str, str, Html]]) -> str:
-    files = [results for machine in machines for results in machine.files]
+def framed(
+    machines: list[Machine], files: list[Results], parts: list[tuple[str, str, Html]]
+) -> str:
     dates = sorted({results.date[:10] for results in files if results.date})
     period = " to ".join(dict.fromkeys(dates[:1] + dates[-1:]))
     about = [plural(len(machines), "machine"), plural(len(files), "file"), period]

@@ -50,7 +50,7 @@ static json_t *read_drawings(struct subprocess *program, bool *loaded, struct fa
     while (subprocess_read_line(program, UINT64_MAX) == SUBPROCESS_READY) {
         json_t *message = json_loads(program->output->str, 0, NULL);
         *loaded = true;
-        if (json_is_string(json_object_get(message, "page")))
+        if (json_is_string(json_object_get(message, "page")) || json_object_get(message, "summary"))
             return message;
         progress_show("drawing", (size_t)number_at(message, "done"),
                       (size_t)number_at(message, "total"));
@@ -68,7 +68,7 @@ static json_t *read_drawings(struct subprocess *program, bool *loaded, struct fa
 json_t *python_draw(const char *const *paths, size_t count, enum drawing_scope scope,
                     struct failure *failure)
 {
-    static const char *const scopes[] = {"shown", "all", "paper"};
+    static const char *const scopes[] = {"shown", "all", "paper", "summary"};
     const char *named = getenv("CAROM_PYTHON"), *python = named && *named ? named : REPORT_PYTHON;
     char script[LONG_PATH];
     if (!has_room(failure) || !find_script(script, failure))

@@ -6,9 +6,9 @@
 
 #include <jansson.h>
 
-enum drawing_scope { DRAW_PAGE, DRAW_EVERY_PLOT, DRAW_FOR_PAPER };
+enum drawing_scope { DRAW_PAGE, DRAW_EVERY_PLOT, DRAW_FOR_PAPER, SUMMARISE_ONLY };
 
-/* Returns main.py's {"page", "files"} for these files of results, or null. */
+/* Returns main.py's last message for these files of results, or null. */
 json_t *python_draw(const char *const *paths, size_t count, enum drawing_scope scope,
                     struct failure *failure);
 

@@ -28,6 +28,7 @@ from model import (
     grouped,
     with_solver,
 )
+from reading_history import read_instructions, read_revision
 from reading_problems import read_interval, read_problems, read_tolerance, read_way
 
 FORMAT_VERSION = 1
@@ -303,6 +304,12 @@ def read_own(root: Node, results: Results) -> None:
     results.problems = read_problems(root, results.name)
 
 
+def typical_rows(rows: list[Node]) -> list[Node]:
+    """A case's repetitions, or else the aggregate that stands for them."""
+    by_kind = grouped(rows, lambda row: row["aggregate_name"].text(""))
+    return by_kind.get("") or by_kind.get("median") or by_kind.get("mean") or []
+
+
 def read_external(root: Node, results: Results) -> None:
     def nanoseconds(row: Node) -> float:
         if row["time_unit"].text("ns") not in NANOSECONDS:
@@ -319,13 +326,14 @@ def read_external(root: Node, results: Results) -> None:
             cause = (stopped[0]["error_message"] or stopped[0]["skip_message"]).text("no reason")
             results.warnings.append(f"{name} did not run: {cause}")
             continue
-        by_kind = grouped(rows, lambda row: row["aggregate_name"].text(""))
-        timed = by_kind.get("") or by_kind.get("median") or by_kind.get("mean") or []
+        timed = typical_rows(rows)
         times = [nanoseconds(row) for row in timed]
         if times and min(times) < SMALLEST:
             results.warnings.append(f"{name} took no time, and is left out")
         elif times:
-            repetitions = len(times) if "" in by_kind else timed[0]["repetitions"].whole(1)
+            repetitions = (
+                timed[0]["repetitions"].whole(1) if timed[0]["aggregate_name"].value else len(times)
+            )
             results.external.append(ExternalCase(name, results.name, estimate(times), repetitions))
 
 
@@ -377,8 +385,8 @@ def read_context(context: Node, name: str) -> Results:
     )
 
 
-def read_results(path: str, name: str) -> Results:
-    root = load(path)
+def read_results(root: Node, name: str) -> Results:
+    path = root.file
     if not isinstance(root.value, dict) or not root["context"] or not root["benchmarks"]:
         raise BadInput(
             f"{path}: this JSON has no `context` and `benchmarks`; give a file from `carom run`, "
@@ -389,6 +397,8 @@ def read_results(path: str, name: str) -> Results:
     if version and version.whole() != FORMAT_VERSION:
         raise version.fault(f"is {version.whole()}, and this Carom reads {FORMAT_VERSION}")
     (read_own if version else read_external)(root, results)
+    results.revision = read_revision(root["context"])
+    results.instructions = read_instructions(root)
     if not (
         results.timed_sets
         or results.problems
@@ -415,20 +425,20 @@ def label_machines(machines: list[Machine]) -> None:
             machine.label += f", {machine.files[0].name}"
 
 
-def read_machines(paths: list[str]) -> list[Machine]:
+def read_files(paths: list[str]) -> list[Results]:
     paths = [own[0] for own in grouped(paths, lambda path: os.path.realpath(path)).values()]
     names = [Path(path).name for path in paths]
-    files = [
-        read_results(path, printable(name if names.count(name) == 1 else path))
+    return [
+        read_results(load(path), printable(name if names.count(name) == 1 else path))
         for path, name in zip(paths, names, strict=True)
     ]
+
+
+def machines_of(files: list[Results]) -> list[Machine]:
     machines = []
     for own in grouped(files, lambda results: astuple(results.host)).values():
         host = own[0].host
-        processor = " ".join(
-            re.sub(r"\((R|TM)\)|\b(Processor|CPU)\b|@", "", host.processor).split()
-        )
-        label = processor or host.host_name or own[0].name
+        label = host.short_processor or host.host_name or own[0].name
         machines.append(Machine(label, host, sorted(own, key=lambda r: r.date, reverse=True)))
     label_machines(machines)
     return machines

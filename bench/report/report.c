@@ -116,9 +116,9 @@ static json_t *save_drawings(const struct report_request *request, const json_t 
     const struct destination folders[] = {{"plots", request->folders->svg, ".svg"},
                                           {"paper", request->folders->paper, ""}};
     json_t *files = json_object_get(drawn, "files"), *page = json_object_get(drawn, "page");
-    json_t *written =
-        json_pack("{s:o, s:[], s:[]}", "page",
-                  request->page ? json_text(request->page) : json_null(), "plots", "paper");
+    json_t *written = json_pack("{s:o, s:[], s:[], s:O*}", "page",
+                                request->page ? json_text(request->page) : json_null(), "plots",
+                                "paper", "changes", json_object_get(drawn, "changes"));
     bool good = true;
     for (int writing = 0; writing <= 1; writing++)
         for (size_t k = 0; good && k < COUNT_OF(folders); k++)
@@ -157,6 +157,16 @@ json_t *report_write(const struct report_request *request, struct failure *failu
     json_decref(drawn);
     g_ptr_array_unref(files);
     return written;
+}
+
+bool report_summarise(const char *results, const char *path, struct failure *failure)
+{
+    json_t *made = outputs_are_possible(&path, 1, &results, 1, failure)
+                       ? python_draw(&results, 1, SUMMARISE_ONLY, failure)
+                       : NULL;
+    const bool good = made && json_save(json_object_get(made, "summary"), path, failure);
+    json_decref(made);
+    return good;
 }
 
 const char *page_beside(const char *results, char page[PATH_MAX])

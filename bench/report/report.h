@@ -20,8 +20,12 @@ struct report_request {
     const struct report_folders *folders; /* may be null */
 };
 
-/* Returns the paths that it wrote, as `page`, `plots` and `paper`, or null if it failed. */
+/* Returns the paths that it wrote, as `page`, `plots` and `paper`, and the `changes` that it found
+ * from commit to commit. Returns null if it failed. */
 json_t *report_write(const struct report_request *request, struct failure *failure);
+
+/* Writes one file of results again, with one row for each case. */
+bool report_summarise(const char *results, const char *path, struct failure *failure);
 
 /* "a.json" gives "a.html", and any other name gains that ending. Returns `page`. */
 const char *page_beside(const char *results, char page[PATH_MAX]);

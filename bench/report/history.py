@@ -1,0 +1,218 @@
+"""Results of many commits, as lines that each hold only what can be compared."""
+
+import re
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from changes import Change, Course, course_of_counts, course_of_times
+from estimate import Estimate, byte_size, exactly
+from model import Results, grouped
+
+FEWEST_COMMITS = 3
+TIME, INSTRUCTIONS = "time", "instructions"
+DIRTY = "-dirty"
+
+
+class Sample(NamedTuple):
+    """One case in one file."""
+
+    case: str
+    unit: str
+    value: Estimate
+    place: int  # of its commit
+    file: Results
+    set_checksum: str
+
+    @property
+    def is_dirty(self) -> bool:
+        return self.file.commit.endswith(DIRTY)
+
+
+@dataclass
+class Point:
+    """One case at one commit."""
+
+    place: int
+    runs: list[Sample]
+
+    @property
+    def value(self) -> Estimate:
+        """Of several runs, the median and the range of their medians."""
+        medians = [run.value.median for run in self.runs]
+        whole = Estimate(statistics.median(medians), min(medians), max(medians))
+        return whole if len(medians) > 1 else self.runs[0].value
+
+
+@dataclass
+class Line:
+    case: str
+    measure: str
+    unit: str
+    machine: str
+    points: list[Point]
+    dirty: list[Point]  # drawn, but not judged
+    course: Course
+
+    def changes(self) -> list[tuple[str, Change]]:
+        found = [("step", step) for step in self.course.steps]
+        others = [("creep", self.course.creep), ("unconfirmed", self.course.unconfirmed)]
+        return found + [(kind, change) for kind, change in others if change]
+
+    def other_causes(self, change: Change) -> list[str]:
+        """What else was steady before the change, and is different after it."""
+        traits: dict[str, Callable[[Sample], str]] = {
+            "set": lambda run: run.set_checksum,
+            "compiler's flags": lambda run: run.file.host.flags,
+            "host": lambda run: run.file.host.host_name * (self.measure == TIME),
+        }
+        before = self.points[max(0, change.before - 1) : change.before + 1]
+        return [
+            name
+            for name, trait in traits.items()
+            if len(held := {trait(run) for point in before for run in point.runs}) == 1
+            and held.isdisjoint(map(trait, self.points[change.after].runs))
+        ]
+
+
+@dataclass
+class History:
+    files: list[Results]
+    current: list[Results]  # for the rest of the page: those that no later commit's replace
+    commits: list[str] = field(default_factory=list)  # in order
+    lines: list[Line] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def commit_of(file: Results) -> str:
+    """The hash alone if it is in the form of `git describe`, which changes when a tag is made."""
+    name = file.commit.strip().removesuffix(DIRTY)
+    found = re.fullmatch(r"(?:.*-\d+-g)?([0-9a-fA-F]{7,64})", name)
+    return found[1].lower() if found else "" if name == "unknown" else name
+
+
+def by_commit(files: list[Results]) -> dict[str, list[Results]]:
+    """A hash may be cut to several lengths, and goes by the shortest."""
+    found: dict[str, list[Results]] = {}
+    name = ""
+    for file in sorted(files, key=commit_of):
+        own = commit_of(file)
+        name = name if re.fullmatch("[0-9a-f]{7,}", name) and own.startswith(name) else own
+        found.setdefault(name, []).append(file)
+    return found
+
+
+def in_order(commits: dict[str, list[Results]]) -> tuple[list[str], list[str]]:
+    """The commits, and what the reader should know of their order."""
+    known = {name: [file.revision for file in own] for name, own in commits.items()}
+    numbers = {name: max(r.number or 0 for r in own) for name, own in known.items()}
+    if all(numbers.values()) and len(set(numbers.values())) == len(numbers):
+        return sorted(numbers, key=lambda name: numbers[name]), []
+    dates = {name: max(r.committed or 0 for r in own) for name, own in known.items()}
+    runs = {name: min(r.measured or 0 for r in own) for name, own in known.items()}
+    keys = {name: (dates[name] or runs[name], numbers[name]) for name in commits}
+    notes = []
+    if undated := sum(not date for date in dates.values()):
+        notes.append(
+            f"The files of {undated} of the commits have no `commit_date`, so those stand in the "
+            "order in which they were first measured."
+        )
+    elif len(set(keys.values())) < len(keys):
+        notes.append(
+            "Some commits share their date, as after a rebase, and stand in the order in which "
+            "they were first measured. `commit_number` would order them."
+        )
+    return sorted(keys, key=lambda n: (keys[n], runs[n], commits[n][0].name)), notes
+
+
+def times_in(file: Results, place: int) -> list[Sample]:
+    """The machine's limits are not the commit's doing."""
+    return [Sample(c.name, "per iteration", c.time, place, file, "") for c in file.external] + [
+        Sample(case.name, "per contact", case.time, place, file, timed_set.checksum)
+        for timed_set in file.timed_sets
+        for case in timed_set.cases
+        if case.stage != "limit"
+    ]
+
+
+def hardware_of(file: Results) -> list[str]:
+    host = file.host
+    caches = " ".join(f"L{level} {byte_size(size)}" for level, size in host.caches)
+    return [host.short_processor, host.cores, caches, "emulated" * host.emulated]
+
+
+def name_machines(places: dict[int, int], files: list[Results], measure: str) -> dict[int, str]:
+    """A name for each file, by its id. Files of one name may share a line."""
+
+    def kind_of(file: Results) -> tuple[str, ...]:
+        architecture = file.facts.get("Architecture", "")
+        if measure == INSTRUCTIONS and architecture:
+            return architecture, "", "", "", file.host.compiler
+        return *hardware_of(file), file.host.compiler
+
+    def commits_in(own: list[Results]) -> set[int]:
+        return {places[id(file)] for file in own}
+
+    traits: dict[int, tuple[str, ...]] = {}
+    for kind, alike in grouped(files, kind_of).items():
+        # A hosted runner has a new name for each job, and its processor is all that lasts.
+        hosts = grouped(alike, lambda file: file.host.host_name)
+        stay = statistics.median(len(commits_in(own)) for own in hosts.values()) >= FEWEST_COMMITS
+        apart = len(hosts) == 1 or (measure == TIME and stay and not alike[0].host.processor)
+        # Flags that change with a commit are that commit's doing, unless both were kept up.
+        builds = [commits_in(own) for own in grouped(alike, lambda f: f.host.flags).values()]
+        overlap = sum(map(len, builds)) > len(commits_in(alike))
+        for file in alike:
+            host = file.host.host_name if apart else f"{len(hosts)} hosts of one kind"
+            traits[id(file)] = (kind[0], host, *kind[1:], file.host.flags * overlap)
+    columns = list(zip(*traits.values(), strict=True))
+    shown = [k for k, column in enumerate(columns) if k < 2 or len(set(column)) > 1]
+    return {
+        key: ", ".join(own[k] for k in shown if own[k]) or "one machine"
+        for key, own in traits.items()
+    }
+
+
+def line_of(measure: str, machine: str, samples: list[Sample]) -> Line:
+    def points(dirty: bool) -> list[Point]:
+        runs = grouped((s for s in samples if s.is_dirty == dirty), lambda s: s.place)
+        return [Point(place, runs[place]) for place in sorted(runs)]
+
+    clean = points(False)
+    judge = course_of_times if measure == TIME else course_of_counts
+    course = judge([point.value.median for point in clean])
+    return Line(samples[0].case, measure, samples[0].unit, machine, clean, points(True), course)
+
+
+def history_of(files: list[Results]) -> History:
+    """It has no lines unless some case was measured at several commits."""
+    commits = by_commit(files)
+    strays = commits.pop("", [])
+    order, notes = in_order(commits)
+    places = {id(file): k for k, name in enumerate(order) for file in commits[name]}
+    placed = [file for name in order for file in commits[name]]
+    times = [sample for file in placed for sample in times_in(file, places[id(file)])]
+    counts = [
+        sample._replace(unit="per iteration", value=exactly(count))
+        for sample in times
+        if (count := sample.file.instructions.get(sample.case))
+    ]
+    lines = []
+    for measure, samples in [(INSTRUCTIONS, counts), (TIME, times)]:
+        names = name_machines(places, list({id(s.file): s.file for s in samples}.values()), measure)
+        for own in grouped(samples, lambda sample: (sample.case, sample.unit)).values():
+            if len({sample.place for sample in own}) >= FEWEST_COMMITS:
+                named = grouped([(names[id(s.file)], s) for s in own], lambda pair: pair[0])
+                lines += [line_of(measure, n, [s for _, s in pairs]) for n, pairs in named.items()]
+    if not lines:
+        return History(files, files)
+    if strays:
+        notes.append(f"This section leaves out {len(strays)} of the files, which name no commit.")
+    machines = name_machines(places, placed, TIME)
+    last = {machines[id(file)]: places[id(file)] for file in placed}
+    kept = {id(file) for file in placed if places[id(file)] == last[machines[id(file)]]}
+    latest = {(machines[id(sample.file)], sample.case): sample.file for sample in times}
+    kept |= set(map(id, latest.values()))
+    current = [file for file in files if id(file) in kept or id(file) not in places]
+    return History(files, current, order, lines, notes)
