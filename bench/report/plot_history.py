@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from canvas import Canvas, clipped
 from changes import FEWEST_TIMES, Change
-from estimate import exactly, plural
+from estimate import count, exactly, plural
 from exhibits import Exhibits
 from history import INSTRUCTIONS, TIME, History, Line
 from model import grouped
@@ -20,6 +20,7 @@ SLOWER, FASTER = "#d6453d", "#1f9d55"
 LOOKS = [KNOWN[name] for name in ("avx2", "scalar", "neon", "avx2_aos", "autovec", "plain")]
 INTRODUCTION = (
     "An upright line marks a step: the cost changed by over 2% at that commit, and stayed. "
+    "A dotted one marks a change at the end, which later commits have yet to confirm. "
     "A shaded band marks creep: smaller changes that add up to over 2%. Red is slower and green "
     "is faster. Times from different runs also move with the machine, so confirm a mark with "
     "`carom compare`."
@@ -127,7 +128,7 @@ def draw(lines: list[Line], history: History, canvas: Canvas) -> None:
     spare = max(0, 0.1 * high - (high - low)) / 2
     headroom = 0.07 * min(len(findings), MOST_LABELS) * (high - low + 2 * spare)
     canvas.axes.set_ylim(max(0, low - spare), high + spare + headroom)
-    canvas.axes.ticklabel_format(axis="y", useOffset=False, scilimits=(-3, 5))
+    canvas.axes.yaxis.set_major_formatter(lambda value, _: count(value))
     canvas.left, canvas.right, canvas.height = 0.75, 0.35, 2.0
     for rank, found in enumerate(findings):
         mark(found, rank, canvas)

@@ -53,9 +53,10 @@ static void print_changes(const json_t *changes)
     const size_t count = json_array_size(changes);
     for (size_t k = 0; k < count && k < MOST_PRINTED; k++) {
         const json_t *change = json_array_get(changes, k);
-        printf("%-11s %+6.1f%%  %s, in %s, %s..%s\n", text_at(change, "kind"),
+        printf("%-11s %+6.1f%%  %s, in %s, %s..%s (%s)\n", text_at(change, "kind"),
                100 * (number_at(change, "ratio") - 1), text_at(change, "name"),
-               text_at(change, "measure"), text_at(change, "from"), text_at(change, "to"));
+               text_at(change, "measure"), text_at(change, "from"), text_at(change, "to"),
+               text_at(change, "machine"));
     }
     if (count > MOST_PRINTED)
         printf("There are %zu smaller changes, which --json lists.\n", count - MOST_PRINTED);

@@ -156,7 +156,7 @@ class Command(CommandCase):
             times = {HOSTILE: 1 + 0.5 * (k >= 8), "slow": 1.01**k}
             self.write(f"runs/{name(k)}.json", json.dumps(run(k, times, host_name="<b>")))
         printed = self.carom("report", "runs", "-o", "r.html").stdout
-        self.assertIn(f"+50.0%  {HOSTILE}, in time, {name(7)}..{name(8)}\n", printed)
+        self.assertIn(f"+50.0%  {HOSTILE}, in time, {name(7)}..{name(8)} (<b>)\n", printed)
         self.assertRegex(printed, r"creep +\+22.0%  slow")
         page = (self.folder / "r.html").read_text()
         for words in ("+50.0% step</text>", "+22.0% creep</text>", "2 cases rose", "&lt;img"):
