@@ -19,3 +19,6 @@ dependencies:
   - cmocka
   - python>=3.10
   - matplotlib-base>=3.6
+  - numpy>=1.23
+  - meson-python
+  - pip

@@ -39,8 +39,14 @@ if meson.is_subproject() and get_option('optimization') == '0'
   library_options += 'optimization=3'
 endif
 
+# A wheel takes all that would be installed, so it gets the Python package and nothing else.
+for_wheel = get_option('python') == 'wheel'
+
 subdir('kernels')
 subdir('src')
+if for_wheel
+  subdir_done()
+endif
 subdir('examples')
 if with_command
   subdir('bench')

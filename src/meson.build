@@ -12,6 +12,17 @@ internals = static_library(
   override_options: library_options,
   pic: true,
 )
+static_carom_dep = declare_dependency(
+  link_with: internals,
+  include_directories: includes,
+  dependencies: library_dependencies,
+)
+
+subdir('python')
+if for_wheel
+  subdir_done()
+endif
+
 libcarom = shared_library(
   'carom',
   link_whole: internals,
@@ -69,12 +80,6 @@ carom_dep = declare_dependency(
   include_directories: 'include',
 )
 meson.override_dependency('carom', carom_dep)
-
-static_carom_dep = declare_dependency(
-  link_with: internals,
-  include_directories: includes,
-  dependencies: library_dependencies,
-)
 
 subdir('suite')
 if with_command

@@ -90,6 +90,7 @@ if not with_command
 endif
 
 subdir('fuzz')
+subdir('python')
 
 # It finds that release's carom.h beside it.
 helpers += executable('program_of_0_1_0', 'data/release-0.1.0/program.c', link_with: libcarom, build_by_default: false)

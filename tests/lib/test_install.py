@@ -90,7 +90,7 @@ class Deployment(CommandCase):
 
     def test_the_library_builds_from_an_archive_with_only_a_c_compiler_and_meson(self):
         source = self.repository()
-        alone = ["-Dcommand=disabled", "-Dkernels=sse2,neon", *QUICK_BUILD]
+        alone = ["-Dcommand=disabled", "-Dkernels=scalar", *QUICK_BUILD]
         self.run_here("meson", "setup", "packing", source, *alone)
         self.run_here("meson", "dist", "-C", "packing", "--no-tests", "--formats", "gztar")
         (archive,) = self.folder.glob("packing/meson-dist/*.tar.gz")

@@ -1,0 +1,24 @@
+"""Impulses between touching rigid bodies, solved in place in NumPy arrays by libcarom."""
+
+from ._columns import Column, Table, columns
+from ._error import Error, Status
+from ._native import BODY_COLUMNS, CONTACT_COLUMNS, KERNELS, SCHEDULES, VERSION
+from ._outcome import Outcome
+from ._results import read_results
+from ._solver import Solver
+
+__version__ = VERSION
+__all__ = [
+    "BODY_COLUMNS",
+    "CONTACT_COLUMNS",
+    "KERNELS",
+    "SCHEDULES",
+    "Column",
+    "Error",
+    "Outcome",
+    "Solver",
+    "Status",
+    "Table",
+    "columns",
+    "read_results",
+]

@@ -1,0 +1,88 @@
+"""From the user's tables to dicts of arrays and numbers. No array is ever copied."""
+
+import difflib
+from collections.abc import Collection, Iterable
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._error import Error, refusal
+
+
+class Columns(Protocol):
+    """A mapping from names to columns, or a pandas DataFrame."""
+
+    def items(self) -> Iterable[tuple[Any, Any]]: ...
+
+
+Column: TypeAlias = NDArray[Any] | float | None
+Table: TypeAlias = Columns | NDArray[np.void]
+
+PLAIN = frozenset({np.ndarray, float, int, bool, type(None)})
+
+
+def plain_column(table: str, name: str, value: Any) -> Column:
+    if type(value) in PLAIN:
+        column: Column = value
+        return column
+    if isinstance(value, np.bool_ | np.integer | int):
+        return int(value)
+    if isinstance(value, np.floating | float):
+        return float(value)
+    if isinstance(value, np.ndarray):
+        if hasattr(value, "mask"):
+            raise refusal(table, name, "is a masked array, whose mask would be ignored")
+        return np.asarray(value)
+    if not hasattr(value, "to_numpy") or not hasattr(value, "iloc"):
+        raise refusal(table, name, f"is a {type(value).__name__}; give a NumPy array or a number")
+    # pandas would convert any other type into a copy, and results would be lost with it.
+    if not isinstance(dtype := getattr(value, "dtype", "DataFrame"), np.dtype):
+        raise refusal(table, name, f"has pandas's type {dtype}; convert it to one of NumPy's")
+    return np.asarray(value.to_numpy())
+
+
+def named_values(table: str, given: Any) -> Iterable[tuple[str, Any]]:
+    if isinstance(given, np.ndarray) and given.dtype.names:
+        return [(name, given[name]) for name in given.dtype.names]
+    if hasattr(given, "items"):
+        values: Iterable[tuple[str, Any]] = given.items()
+        return values
+    kinds = "a dict of columns, a structured array or a DataFrame"
+    raise Error(f"{table or 'a table'} must be {kinds}, not {type(given).__name__}", table=table)
+
+
+def plain_columns(table: str, values: Iterable[tuple[str, Any]]) -> dict[str, Column]:
+    found: dict[str, Column] = {}
+    for name, value in values:
+        if name in found:
+            raise refusal(table, name, "is the name of two columns")
+        found[name] = value if type(value) in PLAIN else plain_column(table, name, value)
+    return found
+
+
+def columns(table: Table, ignore: Collection[str] = ()) -> dict[str, Column]:
+    """Views of a table's columns, less those that `ignore` names, in a dict that you can add to."""
+    ignored = {ignore} if isinstance(ignore, str) else ignore
+    return plain_columns("", (each for each in named_values("", table) if each[0] not in ignored))
+
+
+def unknown_column(table: str, name: object, known: Collection[str]) -> Error:
+    close = difflib.get_close_matches(str(name).strip().lower(), known, n=1, cutoff=0.7)
+    guess = f"did you mean {close[0]}? " if close else ""
+    remedy = f"{'To' if close else 'to'} leave it out, use carom.columns(table, ignore=[{name!r}])"
+    return refusal(table, str(name), f"is not a column; {guess}{remedy}")
+
+
+def checked_columns(table: str, given: Table, known: frozenset[str]) -> dict[str, Column]:
+    """The usual tables take no loop in Python, for a call on pairs is over in a moment."""
+    if type(given) is dict and known.issuperset(given):
+        if PLAIN.issuperset(map(type, given.values())):
+            return given
+    elif type(given) is np.ndarray and (names := given.dtype.names) and known.issuperset(names):
+        return dict(zip(names, map(given.__getitem__, names), strict=True))
+    values = list(named_values(table, given))
+    for name, _ in values:
+        if name not in known:
+            raise unknown_column(table, name, known)
+    return plain_columns(table, values)

@@ -1,0 +1,63 @@
+"""The one exception, and the two ways in which it arises."""
+
+import os
+from enum import IntEnum
+from typing import Any
+
+from ._outcome import Outcome
+
+
+class Status(IntEnum):
+    """carom.h's carom_status."""
+
+    BAD_ARGUMENT = 1
+    BAD_VALUE = 2
+    STALE_PLAN = 3
+    OVERFLOW = 4
+    NO_MEMORY = 5
+    UNAVAILABLE = 6
+    BAD_FILE = 7
+    OUT_OF_ORDER = 8
+    CALLBACK_FAILED = 9
+
+
+class Error(Exception):
+    """A call was refused. The message is the place, and then the cause.
+
+    Only `solve_pairs` writes anything when it fails, and then `outcome` counts the bad rows.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        status: Status = Status.BAD_ARGUMENT,
+        table: str = "",
+        column: str = "",
+        row: int | None = None,
+        cause: str = "",
+        outcome: Outcome | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status, self.table, self.column, self.row = status, table, column, row
+        self.cause = cause or message
+        self.outcome = outcome
+
+
+def from_library(
+    message: bytes,
+    status: int,
+    table: str,
+    column: str,
+    row: int,
+    cause: bytes,
+    outcome: tuple[Any, ...] | None,
+) -> Error:
+    place = table, column, None if row < 0 else row
+    partial = Outcome._make(outcome) if outcome else None
+    return Error(os.fsdecode(message), Status(status), *place, os.fsdecode(cause), partial)
+
+
+def refusal(table: str, column: str, fault: str) -> Error:
+    """Worded as the library words its own."""
+    cause = f"{column} {fault}"
+    return Error(f"{table}: {cause}" if table else cause, table=table, column=column, cause=cause)
