@@ -19,30 +19,34 @@ def send(**message: object) -> None:
     print(json.dumps(message), flush=True)
 
 
-def main(scope: str, paths: list[str]) -> None:
-    import document
+def draw(scope: str, paths: list[str]) -> None:
     import exhibits
     import history
     import page
     import plot_history
     import reading
-    import summary
 
     send(done=0, total=1)
-    try:
-        if scope == "summary":
-            send(summary=summary.of_file(paths[0]))
-            return
-        results = reading.read_files(paths)
-    except document.BadInput as error:
-        send(error=document.printable(str(error)))
-        return
+    results = reading.read_files(paths)
     past = history.history_of(results)
     machines = reading.machines_of(past.current)
     kept, every_plot = exhibits.Exhibits(scope == "paper"), scope != "shown"
     html = page.compose(machines, past, every_plot, kept, lambda k, n: send(done=k, total=n))
     files = {name: base64.b64encode(data).decode() for name, data in kept.files.items()}
     send(page=html, files=files if every_plot else {}, changes=plot_history.as_json(past))
+
+
+def main(scope: str, paths: list[str]) -> None:
+    import document
+    import summary
+
+    try:
+        if scope == "summary":
+            send(summary=summary.of_file(paths[0]))
+        else:
+            draw(scope, paths)
+    except document.BadInput as error:
+        send(error=document.printable(str(error)))
 
 
 if __name__ == "__main__":

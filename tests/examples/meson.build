@@ -1,3 +1,6 @@
+if with_command
+  unsanitised_scripts += 'examples/test_ci'
+endif
 if not chipmunk_library.found()
   subdir_done()
 endif
