@@ -216,7 +216,7 @@ def section(
     plots = grouped(history.lines, lambda line: (line.case, line.measure, line.unit))
     changed = [(found.line.case, found.line.measure, found.line.unit) for found in findings]
     keys = list(dict.fromkeys([*changed, *plots]))
-    figures = []
+    figures: list[Html] = []
     for key in keys if every_plot else keys[:MOST_PLOTS]:
         progress(len(figures), len(keys) if every_plot else min(len(keys), MOST_PLOTS))
         figures.append(plot(plots[key], history, exhibits))

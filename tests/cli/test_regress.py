@@ -1,12 +1,11 @@
 """scripts/regress and its workflow, in small repositories with a stand-in for the build."""
 
-import os
 import re
 import shutil
-import subprocess
 import textwrap
 
-from command_case import ROOT, CommandCase
+from command_case import ROOT
+from repository_case import RepositoryCase
 
 # The "executable" that these build holds its source's version, and reports both sides'.
 MESON = '#!/bin/sh\n[ -z "$LACKING" ] && mkdir -p "$2" && echo "$3" >"$2/build.ninja"\n'
@@ -27,26 +26,10 @@ chmod +x "$2/carom"
 """
 
 
-class Regress(CommandCase):
-    def shell(self, line, cwd, status=0, **variables):
-        done = subprocess.run(
-            ["bash", "-ec", line],
-            cwd=self.folder / cwd,
-            env={**os.environ, **self.variables, **variables},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done
-
+class Regress(RepositoryCase):
     def setUp(self):
         super().setUp()
-        for name, text in (("meson", MESON), ("ninja", NINJA)):
-            (self.folder / self.write(f"tools/{name}", text)).chmod(0o755)
-        self.variables = {"PATH": f"{self.folder / 'tools'}:{os.environ['PATH']}"}
-        for role in ("AUTHOR", "COMMITTER"):
-            self.variables |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "t@example.invalid"}
+        self.use_tools(meson=MESON, ninja=NINJA)
         self.write("origin/.gitignore", "build*\ngate.md\njudges\n")
         shutil.copytree(ROOT / "scripts", self.folder / "origin/scripts")
         self.shell(

@@ -1,13 +1,12 @@
 """The workflows and scripts of examples/ci, with a stand-in for the user's program and the gate."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 import textwrap
 
-from command_case import BUILD, CAROM, ROOT, CommandCase
+from command_case import BUILD, CAROM, ROOT
+from repository_case import RepositoryCase
 
 # The "build" is the version itself, or with BINARY a real Google Benchmark program.
 MAKE = """#!/bin/sh
@@ -27,32 +26,19 @@ def steps(workflow, *names):
     return "".join(map(textwrap.dedent, found))
 
 
-class Project(CommandCase):
-    def shell(self, line, status=0, **variables):
-        done = subprocess.run(
-            ["bash", "-ec", line],
-            cwd=self.folder / "engine",
-            env=os.environ | self.variables | variables,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
-        return done.stdout
+class Project(RepositoryCase):
+    def in_project(self, line, status=0, **variables):
+        return self.shell(line, "engine", status, **variables).stdout
 
     def setUp(self):
         super().setUp()
-        for name, text in (("make", MAKE), ("carom", GATE)):
-            (self.folder / self.write(f"tools/{name}", text)).chmod(0o755)
-        self.variables = {"PATH": f"{self.folder / 'tools'}:{os.environ['PATH']}"}
-        for role in ("AUTHOR", "COMMITTER"):
-            self.variables |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "t@example.invalid"}
+        self.use_tools(make=MAKE, carom=GATE)
         shutil.copytree(ROOT / "examples/ci", self.folder / "engine")
-        self.shell("git init -qb main; git add .")
+        self.in_project("git init -qb main; git add .")
 
     def commit(self, *versions):
         save = "echo {0} >version; git add version; git commit -qm {0};"
-        self.shell("".join(map(save.format, versions)))
+        self.in_project("".join(map(save.format, versions)))
 
     def test_the_gate_compares_with_the_base_and_only_warns_of_noise(self):
         self.commit("1fast")
@@ -60,22 +46,26 @@ class Project(CommandCase):
             self.commit(version)
             line = steps("gate.yml", "Build both sides", "Compare")
             temp = str(self.folder / version)
-            printed = self.shell(line, status, RUNNER_TEMP=temp, GITHUB_STEP_SUMMARY="../summary")
+            printed = self.in_project(
+                line, status, RUNNER_TEMP=temp, GITHUB_STEP_SUMMARY="../summary"
+            )
             self.assertEqual("::warning" in printed, status == 0)
         self.assertEqual((self.folder / "summary").read_text(), "1fast 2noisy\n2noisy 3slow\n")
 
     def test_bisect_finds_the_slow_commit_past_a_broken_and_a_noisy_one(self):
         self.commit("0fast", "1fast", "2fast", "broken", "4noisy", "5fast", "6slow", "7slow")
-        self.assertRegex(self.shell("ci/bisect HEAD~7", 1), r"(?s)is the first .*\n    6slow\n")
-        self.assertNotIn("is the first", self.shell("ci/bisect HEAD~7 --nonsense", 2))
-        self.assertRegex(self.shell("git worktree list"), r"^[^\n]*\[main\]\n$")
+        self.assertRegex(
+            self.in_project("ci/bisect HEAD~7", 1), r"(?s)is the first .*\n    6slow\n"
+        )
+        self.assertNotIn("is the first", self.in_project("ci/bisect HEAD~7 --nonsense", 2))
+        self.assertRegex(self.in_project("git worktree list"), r"^[^\n]*\[main\]\n$")
 
     def test_a_push_is_recorded_on_the_branch_of_results_with_its_commit(self):
         self.commit("1fast", "2fast")
         tutorial = (ROOT / "docs/tutorials/ci-owner.md").read_text()
-        self.shell('git init -q --bare ../origin; git remote add origin "$PWD/../origin"')
-        self.shell(re.search(r"git push origin .*", tutorial)[0])
-        self.shell(
+        self.in_project('git init -q --bare ../origin; git remote add origin "$PWD/../origin"')
+        self.in_project(re.search(r"git push origin .*", tutorial)[0])
+        self.in_project(
             steps("history.yml", "Record"),
             BINARY=str(BUILD / "tests/bench/google_program"),
             BENCHMARK_FILTER="steady",
@@ -83,8 +73,8 @@ class Project(CommandCase):
             GITHUB_SHA="abc",
             GITHUB_RUN_ATTEMPT="1",
         )
-        context = json.loads(self.shell("git -C ../origin show results:abc-1.json"))["context"]
+        context = json.loads(self.in_project("git -C ../origin show results:abc-1.json"))["context"]
         self.assertEqual(context["commit_number"], "2")
-        self.assertTrue(self.shell("git rev-parse HEAD").startswith(context["commit"]))
-        (row,) = json.loads(self.shell("cat summary.json"))["benchmarks"]
+        self.assertTrue(self.in_project("git rev-parse HEAD").startswith(context["commit"]))
+        (row,) = json.loads(self.in_project("cat summary.json"))["benchmarks"]
         self.assertEqual((row["name"], round(row["real_time"])), ("steady/manual_time", 2_000_000))
