@@ -41,6 +41,12 @@ bench_sources = files(
   'output/results.c',
   'subjects/baseline.c',
   'subjects/cost_model.c',
+  'subjects/plugins/convergence_search.c',
+  'subjects/plugins/handover.c',
+  'subjects/plugins/isolation.c',
+  'subjects/plugins/judgement.c',
+  'subjects/plugins/plugin_subject.c',
+  'subjects/plugins/roster.c',
   'subjects/probes.c',
   'subjects/recast.c',
   'subjects/scene.c',
@@ -54,7 +60,7 @@ bench_sources = files(
 )
 # The scalar kernel's flags, which are also the fastest for this loop: pairing floats slows it.
 plain = static_library('plain', 'subjects/plain.c', c_args: no_vectors, include_directories: includes)
-bench_dependencies = [suite_dep, peers_dep, dependency('benchmark', version: '>=1.7')]
+bench_dependencies = [suite_dep, peers_dep, dependency('dl'), dependency('benchmark', version: '>=1.7')]
 bench_dep = declare_dependency(
   link_with: static_library('bench', bench_sources, commit, link_with: plain, dependencies: bench_dependencies),
   dependencies: bench_dependencies,

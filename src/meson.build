@@ -52,7 +52,7 @@ archive = static_library(
   install: true,
 )
 
-install_headers('include/carom.h')
+install_headers('include/carom.h', 'include/carom_plugin.h')
 # Not Requires.private: hwloc's own list for a static link names libraries that are seldom there.
 private_flags = ['-pthread'] + (libm.found() ? ['-lm'] : []) + (openmp.found() ? ['-fopenmp'] : [])
 if hwloc.found()

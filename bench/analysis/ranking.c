@@ -1,7 +1,5 @@
 #include "ranking.h"
 
-#include "bench/subjects/peers/peer.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -47,9 +45,9 @@ static bool is_like_plain(const struct subject *subject)
 
 const struct timed_case *plain_for(const struct rounds *rounds, const struct timed_case *timed)
 {
-    /* A peer counts two boxes' two points as one contact, so its unit is not the baseline's. */
+    /* An engine counts two boxes' two points as one contact, so its unit is not the baseline's. */
     bool comparable = rounds->set &&
-                      !(timed->subject->role == ROLE_PEER && rounds->set->outline == OUTLINE_BOXES);
+                      !(is_engine(timed->subject->plugin) && rounds->set->outline == OUTLINE_BOXES);
     if (timed->stage != TIMED_CONVERGE && timed->subject->role == ROLE_VARIANT)
         comparable &= is_like_plain(timed->subject);
     return comparable ? find(rounds, ROLE_BASELINE, timed->stage, 1, 0) : NULL;
@@ -90,9 +88,9 @@ const struct quality *case_quality(const struct rounds *rounds, const struct tim
 {
     const struct scene *scene =
         timed->stage == TIMED_STEP ? problem_of(rounds, timed->subject)->scene : NULL;
-    return !scene                              ? NULL
-           : timed->subject->role == ROLE_PEER ? &timed->subject->quality
-                                               : &scene->quality;
+    if (scene && !timed->subject->plugin)
+        return &scene->quality;
+    return scene && is_engine(timed->subject->plugin) ? &timed->subject->quality : NULL;
 }
 
 bool has_equal_quality(const struct rounds *rounds, const struct timed_case *timed,
@@ -111,8 +109,9 @@ const struct timed_case *next_peer(const struct rounds *rounds, const struct tim
          other < rounds->cases + rounds->case_count; other++) {
         const struct subject *subject = other->subject;
         if (subject->role == ROLE_PEER && other->stage == timed->stage &&
+            (other->stage != TIMED_STEP || is_engine(subject->plugin)) &&
             (subject->variant.threads == timed->subject->variant.threads ||
-             !((const struct peer *)subject->description)->threaded))
+             !has_trait(subject->plugin, CAROM_PLUGIN_THREADED)))
             return other;
     }
     return NULL;

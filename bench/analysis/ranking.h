@@ -28,16 +28,16 @@ const struct timed_case *with_gauss_seidel(const struct rounds *rounds,
 const struct timed_case *in_single_precision(const struct rounds *rounds,
                                              const struct timed_case *timed);
 
-/* Null unless it is a step of a scene that was run. */
+/* Null unless it is a step of a scene that was run, by us or by an engine. */
 const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed);
 
 /* Of two steps that each have a quality. */
 bool has_equal_quality(const struct rounds *rounds, const struct timed_case *timed,
                        const struct timed_case *peer);
 
-/* The peers' steps, or solves to a tolerance, that a variant's is compared with, one by one: start
- * with a null `previous`. Each is on as many threads as the variant, or on one if the peer has no
- * more. */
+/* The engines' steps, or the peers' solves to a tolerance, that a variant's is compared with, one
+ * by one: start with a null `previous`. Each is on as many threads as the variant, or on one if the
+ * peer has no more. */
 const struct timed_case *next_peer(const struct rounds *rounds, const struct timed_case *timed,
                                    const struct timed_case *previous);
 

@@ -2,7 +2,7 @@
 #include "rounds.h"
 
 #include "bench/subjects/cost_model.h"
-#include "bench/subjects/peers/peer_subject.h"
+#include "bench/subjects/plugins/plugin_subject.h"
 #include "bench/subjects/probes.h"
 #include "suite/util/text.h"
 
@@ -147,25 +147,32 @@ static void add_variants(struct rounds *rounds, size_t index)
                         problem, selection_at(selection, problem->set, k)));
 }
 
+static size_t count_plugins(const struct rounds_options *options)
+{
+    return options->roster ? options->roster->count : 0;
+}
+
+static void add_plugin(struct rounds *rounds, size_t index, const struct plugin *plugin)
+{
+    const struct selection *selection = &rounds->options->selection;
+    const struct problem *problem = &rounds->options->problems[index];
+    for (size_t k = 0; k < count_plugin_subjects(plugin, problem, selection); k++)
+        add_subject(rounds, index, plugin_subject_at(plugin, problem, selection, k));
+}
+
 /* Returns whether some case goes without the limits that were asked for. */
 static bool add_for_sweeps(struct rounds *rounds, size_t index,
                            const struct selection *with_one_thread)
 {
     const struct rounds_options *options = rounds->options;
-    const struct selection *selection = &options->selection;
     const struct problem *problem = &options->problems[index];
     const struct set *set = problem->set;
     const bool step = set_is_step(set);
-    /* A peer needs a scene from its start, which a captured step lacks. */
-    const bool peers = options->peers && index == 0 && !set->pair_step && (!step || problem->scene);
     if (!step && is_plain(problem))
         add_subject(rounds, index, baseline_subject(set));
     add_variants(rounds, index);
-    for (const struct peer *const *peer = peer_table; peers && *peer; peer++)
-        for (size_t k = 0;
-             !(*peer)->solver && k < ((*peer)->threaded ? selection->thread_count : 1); k++)
-            add_subject(rounds, index,
-                        peer_subject(*peer, set, (*peer)->threaded ? selection->threads[k] : 1));
+    for (size_t k = 0; index == 0 && k < count_plugins(options); k++)
+        add_plugin(rounds, index, &options->roster->plugins[k]);
     bool wanted = false;
     for (size_t k = 0; options->limits && !step && k < with_one_thread->thread_count; k++)
         wanted |= add_limits(rounds, index, with_one_thread->threads[k]);
@@ -183,9 +190,10 @@ static void add_for_tolerance(struct rounds *rounds, size_t first)
     add_subject(rounds, nearest[PRECISION_SINGLE], converging_baseline());
     for (size_t k = first; k < options->problem_count; k++)
         add_variants(rounds, k);
-    for (const struct peer *const *peer = peer_table; options->peers && *peer; peer++)
-        if ((*peer)->solver)
-            add_subject(rounds, nearest[PRECISION_DOUBLE], solver_subject(*peer));
+    for (size_t k = 0; k < count_plugins(options); k++) {
+        const struct plugin *plugin = &options->roster->plugins[k];
+        add_plugin(rounds, nearest[precision_of_type(plugin->api.precision)], plugin);
+    }
 }
 
 static void add_for_input(struct rounds *rounds, const struct selection *with_one_thread)
@@ -226,17 +234,19 @@ bool rounds_open(struct rounds *rounds, const struct rounds_options *options,
                  const struct topology *topology, struct failure *failure)
 {
     const struct set *set = options->problem_count ? options->problems[0].set : NULL;
-    const size_t others_per_count = 16; /* peers and limits */
+    const size_t others_per_count = 16; /* limits */
     struct selection with_one_thread = options->selection;
     selection_add_threads(&with_one_thread, 1);
     const size_t problems = set ? options->problem_count : 1;
-    const size_t ours = set ? problems * (selection_size(&options->selection, set) + 1) : 0;
-    const size_t most = ours + problems * others_per_count * with_one_thread.thread_count;
+    const size_t theirs = count_plugins(options) * with_one_thread.thread_count;
+    const size_t solvers =
+        set ? problems * (selection_size(&options->selection, set) + 1 + theirs) : 0;
+    const size_t most = solvers + problems * others_per_count * with_one_thread.thread_count;
     *rounds =
         (struct rounds){.set = set,
                         .options = options,
                         .subjects = calloc(most + 1, sizeof *rounds->subjects),
-                        .cases = calloc(most + (ours + 1) * TIMED_STAGES, sizeof *rounds->cases),
+                        .cases = calloc(most + (solvers + 1) * TIMED_STAGES, sizeof *rounds->cases),
                         .refusals = calloc(most, sizeof *rounds->refusals)};
     if (!rounds->subjects || !rounds->cases || !rounds->refusals)
         return FAIL(failure, "out of memory for %zu subjects", most);

@@ -1,6 +1,8 @@
 #include "coverage.h"
 
-/* Past this, building a peer's scene takes longer than all the rest. */
+#include "bench/subjects/plugins/plugin.h"
+
+/* Past this, building an engine's scene takes longer than all the rest. */
 enum { LARGE_SET_CONTACTS = 200000 };
 
 static bool is_ranked(const struct selection *ranked, const struct subject *subject)
@@ -34,7 +36,8 @@ static unsigned stages_for_sweeps(const struct selection *ranked, const struct s
 {
     const struct variant *variant = &subject->variant;
     if (set->contacts > LARGE_SET_CONTACTS &&
-        (subject->role == ROLE_PEER || has_narrow_kernel(ranked, subject)))
+        ((is_engine(subject->plugin) && !is_from_file(subject->plugin)) ||
+         has_narrow_kernel(ranked, subject)))
         return 0;
     if (is_ranked(ranked, subject))
         return STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_LIMIT);
@@ -45,7 +48,8 @@ static unsigned stages_for_sweeps(const struct selection *ranked, const struct s
 /* What is not ranked has neither `solve` nor `total`, so it is never recommended. */
 static unsigned stages_for_ranking(const struct selection *ranked, const struct subject *subject)
 {
-    return subject->role <= ROLE_BASELINE && is_ranked(ranked, subject)
+    return (subject->role <= ROLE_BASELINE || is_from_file(subject->plugin)) &&
+                   is_ranked(ranked, subject)
                ? STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_SOLVE) | STAGE_BIT(TIMED_TOTAL)
                : 0;
 }
@@ -67,7 +71,7 @@ unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
         return stages_for_sweeps(ranked, set, subject);
     case COVER_REPORT:
         if (stages_for_ranking(ranked, subject) &&
-            (subject->role == ROLE_BASELINE || subject->variant.kernel == widest_kernel(ranked)))
+            (subject->role != ROLE_VARIANT || subject->variant.kernel == widest_kernel(ranked)))
             return ~0u;
         return stages_for_ranking(ranked, subject) | stages_for_sweeps(ranked, set, subject);
     default:

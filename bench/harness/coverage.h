@@ -9,14 +9,16 @@
 
 enum coverage {
     COVER_EVERYTHING,
-    /* The ranked variants and the baseline, in the stages sweep, solve and total. */
+    /* The ranked variants, the baseline and the user's plug-ins, in the stages sweep, solve and
+       total. */
     COVER_RANKING,
     /* The same, but a narrow kernel has only the last two, by which it is ranked. */
     COVER_BRIEF_RANKING,
     /* Sweeps alone: theirs, the peers', and the widest kernel's at every count of threads and
      * placement. The limits too. A large set has no peers and no narrow kernels. */
     COVER_SWEEPS,
-    /* The ranking, the sweeps, and every stage of the widest kernel and the baseline. */
+    /* The ranking, the sweeps, and every stage of the widest kernel, the baseline and those
+       plug-ins. */
     COVER_REPORT
 };
 

@@ -81,7 +81,8 @@ bool fixture_time(struct fixture *fixture, struct turn turn, struct turn_time *t
         return FAIL(failure, "out of memory while timing %s", turn.subject->name);
     if (loop.least < 0)
         return FAIL(failure, "%s failed while it was timed: %s", turn.subject->name,
-                    carom_last_error(fixture->solver)->message);
+                    turn.subject->plugin ? fixture->trouble.text
+                                         : carom_last_error(fixture->solver)->message);
     const size_t kept = loop.timed < MOST_REPETITIONS ? loop.timed : MOST_REPETITIONS;
     *time = (struct turn_time){.mean = sums.seconds / (double)loop.timed,
                                .least = loop.least,

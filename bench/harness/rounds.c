@@ -124,6 +124,13 @@ static bool run_rounds(struct rounds *rounds, struct fixture *fixtures, struct f
             progress_show("timing", rounds->count * count + k, planned * count);
             struct subject *subject = &rounds->subjects[order[k]];
             good = time_subject(rounds, subject, &fixtures[subject->problem], failure);
+            if (!good && subject->plugin) { /* the others keep their results */
+                refuse(rounds, (struct refusal){subject,
+                                                is_from_file(subject->plugin) ? SUBJECT_WRONG
+                                                                              : SUBJECT_SKIPPED,
+                                                *failure, ""});
+                good = true;
+            }
         }
         rounds->count++;
         planned = plan_rounds(rounds, clock_ns() - start + 1);

@@ -2,6 +2,7 @@
 #ifndef CAROM_BENCH_HARNESS_ROUNDS_H
 #define CAROM_BENCH_HARNESS_ROUNDS_H
 
+#include "bench/subjects/plugins/roster.h"
 #include "coverage.h"
 #include "statistics.h"
 
@@ -16,7 +17,8 @@ struct rounds_options {
     enum coverage coverage;
     const struct selection *ranked; /* for the coverage */
     const regex_t *filter;          /* on cases' names; may be null */
-    bool peers, limits, counters;
+    const struct roster *roster;    /* of plug-ins; may be null */
+    bool limits, counters;
     int repetitions;      /* 0 for as many as end by the deadline, from 3 to 9 */
     uint64_t deadline;    /* by clock_ns */
     double least_seconds; /* spent on one repetition of one case */

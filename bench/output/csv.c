@@ -4,6 +4,8 @@
 #include "suite/util/output.h"
 #include "suite/util/text.h"
 
+#include <glib.h>
+
 #include <string.h>
 
 /* clang-format off */
@@ -15,7 +17,7 @@ static const char *const columns[] = {
     "checksum", "processor", "compiler", "commit", "date", "sinking", "overlap", "jitter",
     "over_box2d3", "equal_quality_box2d3", "over_chipmunk", "equal_quality_chipmunk",
     "method", "precision", "residual", "relative_residual", "verdict", "over_gauss_seidel",
-    "over_single", "over_siconos",
+    "over_single", "over_siconos", "deviation",
 };
 /* clang-format on */
 
@@ -43,17 +45,43 @@ static void write_cell(FILE *stream, const json_t *value)
         fprintf(stream, "%.7g", json_real_value(value));
 }
 
+/* As keys: the usual ones, then the ratios to any other plug-in. */
+static json_t *list_columns(const json_t *rows)
+{
+    json_t *names = json_object(), *value;
+    const char *key;
+    for (size_t k = 0; k < COUNT_OF(columns); k++)
+        json_object_set(names, columns[k], json_null());
+    for (size_t row = 0; row < json_array_size(rows); row++)
+        json_object_foreach (json_array_get(rows, row), key, value)
+            if (g_str_has_prefix(key, "over_") || g_str_has_prefix(key, "equal_quality_"))
+                json_object_set(names, key, json_null());
+    return names;
+}
+
+/* A null row is the header. */
+static void write_row(FILE *stream, json_t *names, const json_t *row, const json_t *context)
+{
+    const char *name;
+    json_t *unused;
+    size_t left = json_object_size(names);
+    json_object_foreach (names, name, unused) {
+        const json_t *own = json_object_get(row, name);
+        if (row)
+            write_cell(stream, own ? own : json_object_get(context, name));
+        else
+            fputs(name, stream);
+        fputc(--left > 0 ? ',' : '\n', stream);
+    }
+}
+
 static void write_table(FILE *stream, const json_t *rows, const json_t *context)
 {
-    for (size_t k = 0; k < COUNT_OF(columns); k++)
-        fprintf(stream, "%s%c", columns[k], k + 1 < COUNT_OF(columns) ? ',' : '\n');
-    for (size_t row = 0; row < json_array_size(rows); row++) {
-        for (size_t k = 0; k < COUNT_OF(columns); k++) {
-            const json_t *own = json_object_get(json_array_get(rows, row), columns[k]);
-            write_cell(stream, own ? own : json_object_get(context, columns[k]));
-            fputc(k + 1 < COUNT_OF(columns) ? ',' : '\n', stream);
-        }
-    }
+    json_t *names = list_columns(rows);
+    write_row(stream, names, NULL, context);
+    for (size_t row = 0; row < json_array_size(rows); row++)
+        write_row(stream, names, json_array_get(rows, row), context);
+    json_decref(names);
 }
 
 bool results_save_csv(const json_t *rows, const json_t *context, const char *path,

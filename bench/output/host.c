@@ -75,10 +75,10 @@ static json_t *describe_caches(const struct topology *topology)
 static json_t *describe_peer_builds(void)
 {
     json_t *builds = json_object();
-    for (const struct peer *const *peer = peer_table; *peer; peer++) {
+    for (const struct plugin *const *peer = peer_table; *peer; peer++) {
         const struct peer_build build = (*peer)->build();
         json_object_set_new(
-            builds, (*peer)->name,
+            builds, (*peer)->api.name,
             json_pack("{s:s, s:o, s:o}", "version", build.version, "assertions",
                       build.assertions < 0 ? json_null() : json_boolean(build.assertions), "lanes",
                       build.lanes > 0 ? json_integer(build.lanes) : json_null()));

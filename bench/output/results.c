@@ -40,10 +40,12 @@ json_t *json_set_name(const struct set *set)
 
 static json_t *with_method(json_t *object, const struct subject *subject)
 {
-    if (subject->method)
-        json_object_update_new(object,
-                               json_pack("{s:s, s:s}", "method", method_name(subject->method),
-                                         "precision", precision_name(subject->precision)));
+    const char *method = subject->method    ? method_name(subject->method)
+                         : subject->attempt ? subject->plugin->method
+                                            : NULL;
+    if (method)
+        json_object_update_new(object, json_pack("{s:s, s:s}", "method", method, "precision",
+                                                 precision_name(subject->precision)));
     return object;
 }
 
@@ -55,13 +57,25 @@ static json_t *describe_solver(const char *name, const struct subject *subject)
                        subject);
 }
 
+static void describe_residual(json_t *object, const struct answer *answer)
+{
+    json_object_set_new(object, "residual", json_number(answer->residual));
+    json_object_set_new(object, "relative_residual", json_number(answer->relative_residual));
+}
+
 void describe_attempt(json_t *object, const struct attempt *attempt)
 {
-    json_object_update_new(object,
-                           json_pack("{s:i, s:o, s:o, s:s}", "sweeps", attempt->sweeps, "residual",
-                                     json_number(attempt->answer.residual), "relative_residual",
-                                     json_number(attempt->answer.relative_residual), "verdict",
-                                     carom_verdict_name(attempt->verdict)));
+    json_object_set_new(object, "sweeps", json_integer(attempt->sweeps));
+    describe_residual(object, &attempt->answer);
+    json_object_set_new(object, "verdict", json_string(carom_verdict_name(attempt->verdict)));
+}
+
+void describe_closeness(json_t *object, const struct subject *subject)
+{
+    if (subject->has_residual)
+        describe_residual(object, &subject->reached.answer);
+    else if (subject->plugin && !is_engine(subject->plugin))
+        set_if_known(object, "deviation", subject->deviation);
 }
 
 /* The parts of a case's name, each by itself. */
@@ -139,6 +153,7 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
     else if (subject->method && has_tolerance(problem_of(rounds, subject)->counted_to))
         json_object_set_new(row, "sweeps",
                             json_integer(subject_sweeps(subject, problem_of(rounds, subject))));
+    describe_closeness(row, subject);
     if (limit.limit)
         json_object_set_new(row, "limit", json_string(limit.limit));
     set_if_known(row, "limit_share", limit.share);

@@ -32,6 +32,8 @@ void results_close(struct results *results);
 
 /* Adds the sweeps, the residuals and the verdict. */
 void describe_attempt(json_t *object, const struct attempt *attempt);
+/* Adds the residuals of its answer, or the deviation of its step, if it has them. */
+void describe_closeness(json_t *object, const struct subject *subject);
 json_t *json_set_name(const struct set *set);
 
 #endif

@@ -3,7 +3,7 @@
 from estimate import byte_size, plural
 from exhibits import Exhibits
 from model import Machine, TimedSet, grouped
-from section import Html, figure, folded, joined, tag
+from section import Html, figure, folded, joined, number, tag
 
 # With fewer, the whole range holds the median less than 95 times in 100.
 ENOUGH_ROUNDS = 6
@@ -99,15 +99,18 @@ def timed_set_table(timed_set: TimedSet, exhibits: Exhibits) -> Html:
         if timed_set.in_stage(s)
     ]
     rows = []
+    judged = ["residual"] * any(case.residual is not None for case in timed)
     ordered = sorted(timed, key=lambda case: (case.stage != timed_set.core_stage, case.time.median))
     for variant, own in grouped(ordered, lambda case: case.variant).items():
         times = {case.stage: case.time for case in own}
-        rows.append([variant, *(figure(times.get(stage)) for stage in stages)])
+        residual = [number(own[0].residual) for _ in judged]
+        rows.append([variant, *(figure(times.get(stage)) for stage in stages), *residual])
     summary = (
         f"{plural(timed_set.contacts, 'contact')}, {timed_set.bodies:,} bodies, {timed_set.file}"
     )
     title = joined([timed_set.name, " ", tag("small", summary)])
-    table = exhibits.table(f"Cases: {timed_set.name}, {timed_set.file}", ["Subject", *stages], rows)
+    header = ["Subject", *stages, *judged]
+    table = exhibits.table(f"Cases: {timed_set.name}, {timed_set.file}", header, rows)
     return tag("details", tag("summary", title), table, data_set=timed_set.name)
 
 

@@ -53,6 +53,7 @@ class Case:
     bytes_moved: float  # for each unit of the time; 0 if not known
     operations: float
     quality: dict[str, float]  # of a step in a scene that was run; else empty
+    residual: float | None  # of its answer, if that was measured
 
     @property
     def is_peer(self) -> bool:
@@ -157,7 +158,7 @@ class Solver(NamedTuple):
     @property
     def is_variant(self) -> bool:
         """The baseline and the peers have no schedule of ours."""
-        return self.variant.split("/")[1:2] != ["input"]
+        return self.variant.split("/")[1:2] not in (["input"], ["plugin"])
 
 
 class Tolerance(NamedTuple):

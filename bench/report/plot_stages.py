@@ -62,7 +62,11 @@ def panel(timed_set: TimedSet) -> Panel:
         ]
         for bar in bars
     ]
-    shown = bars if len(bars) <= MOST_BARS else [*bars[: MOST_BARS - 1], bars[-1]]
+    shown = [
+        bar
+        for rank, bar in enumerate(bars, 1)
+        if rank < MOST_BARS or rank == len(bars) or bar["sweep"].is_peer
+    ]
     caption = f"From {timed_set.file}."
     if len(shown) < len(bars):
         caption += f" These are the fastest and the slowest of {len(bars)}."

@@ -29,7 +29,7 @@ from model import (
     with_solver,
 )
 from reading_history import read_instructions, read_revision
-from reading_problems import read_interval, read_problems, read_tolerance, read_way
+from reading_problems import read_interval, read_problems, read_size, read_tolerance, read_way
 
 FORMAT_VERSION = 1
 CASE_NAME = re.compile(
@@ -95,6 +95,7 @@ def read_case(fields: Node, rows: list[Node]) -> Case:
         bytes_moved=first["bytes_per_contact"].number(0),
         operations=first["operations_per_contact"].number(0),
         quality={key: first[key].number() for key in QUALITIES if first["sinking"]},
+        residual=read_size(first["residual"]),
     )
 
 
@@ -263,11 +264,17 @@ def read_timed_sets(entry: Node, rows: list[tuple[Node, Case]], file: str) -> li
     suffix = entry["settings_suffix"] or (rows[0][0] if rows else entry)["settings_suffix"]
     name = entry["name"].text() + suffix.text("")
     ordered = sorted(rows, key=lambda row: not row[1].is_variant)
-    ways = grouped(ordered, lambda row: read_way(row[0])) or [read_way(entry)]
+
+    def way_of(fields: Node) -> tuple[str, str]:
+        """A peer at a fixed count of sweeps names neither, and stands beside the first variants."""
+        is_peer = fields["contacts"] and not fields["method"]
+        return read_way(ordered[0][0] if is_peer else fields)
+
+    ways = grouped(ordered, lambda row: way_of(row[0])) or [read_way(entry)]
     found: list[TimedSet] = []
     for way in ways:
         timed_set = read_timed_set(entry, with_solver(name, *way), file, way[1])
-        timed_set.cases = [case for fields, case in rows if read_way(fields) == way]
+        timed_set.cases = [case for fields, case in rows if way_of(fields) == way]
         if found:
             timed_set.recommendation, timed_set.skipped, timed_set.failed = None, [], []
             timed_set.footprint *= timed_set.precision == found[0].precision
@@ -367,6 +374,11 @@ def read_context(context: Node, name: str) -> Results:
         if cache["type"].text("") != "Instruction" and cache["size"].whole() > 0
     )
     warnings = [item.text() for item in context["warnings"].items()]
+    warnings += [
+        f"the plug-in {item['file'].text()} was left out: {item['error'].text()}"
+        for item in context["plugins"].items()
+        if item["error"]
+    ]
     if not topology and context["cpu_scaling_enabled"].value:
         warnings.append("frequency scaling is on")
     if not topology and context["library_build_type"].value == "debug":

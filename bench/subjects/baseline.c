@@ -119,13 +119,26 @@ static bool count_sweeps(struct subject *self, const struct problem *problem,
     return own != NULL;
 }
 
+static bool find_residual(struct subject *self, const struct fixture *fixture,
+                          struct failure *failure)
+{
+    const struct problem *problem = &fixture->problem;
+    struct settings settings = problem->settings;
+    settings.sweeps = subject_sweeps(self, problem);
+    return self->has_residual =
+               solve_plainly(NULL, problem->set, settings, &fixture->solution, failure) &&
+               judge_answer(problem->set, settings, &fixture->solution, &self->reached.answer,
+                            failure);
+}
+
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
     struct verdict verdict;
     if (!count_sweeps(self, &fixture->problem, failure) ||
         !verify_input_order(&fixture->verifier, (struct solver_under_test){solve_plainly, NULL},
-                            &verdict, failure))
+                            &verdict, failure) ||
+        (fixture->problem.wants_residuals && !find_residual(self, fixture, failure)))
         return SUBJECT_ERROR;
     self->units = (double)fixture->problem.set->contacts;
     self->checksum = verdict.checksum;

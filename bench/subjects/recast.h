@@ -5,7 +5,7 @@
 #include "suite/set/set.h"
 #include "suite/util/failure.h"
 
-/* What a solver reads of a network, widened or rounded, and room for its answer. */
+/* What a solver reads of a set, widened or rounded, and room for its answer. */
 struct recast {
     struct set set;
     struct solution solution;

@@ -1,4 +1,4 @@
-/* Anything that can be timed: a variant, the baseline, a peer, or a limit of the machine. */
+/* Anything that can be timed: a variant, the baseline, a plug-in, or a limit of the machine. */
 #ifndef CAROM_BENCH_SUBJECTS_SUBJECT_H
 #define CAROM_BENCH_SUBJECTS_SUBJECT_H
 
@@ -41,7 +41,8 @@ struct problem {
     const struct scene *scene; /* that the set came from, for peers; may be null */
     struct settings settings;
     struct settings counted_to; /* if this has a tolerance, the sweeps are those that it took */
-    double peer_seconds;        /* that a peer may take to reach a tolerance */
+    double peer_seconds;        /* that a plug-in may take for one solve */
+    bool wants_residuals;       /* ours too, to stand beside a plug-in's */
 };
 
 /* How far one solve got. */
@@ -62,9 +63,12 @@ struct fixture {
     carom_outcome by_default; /* of a solve with the default options */
     struct attempt of_scalar; /* to the tolerance; it has no verdict until it is needed */
     struct stopwatch watch;
-    double waited_seconds; /* summed over threads and timed stretches */
+    double waited_seconds;  /* summed over threads and timed stretches */
+    struct attempt judged;  /* the latest variant's answer, at a fixed count of sweeps */
+    struct failure trouble; /* why a plug-in failed while it was timed */
 };
 
+/* A peer is any plug-in, built in or from a file. */
 enum role { ROLE_VARIANT, ROLE_BASELINE, ROLE_PEER, ROLE_BANDWIDTH, ROLE_ARITHMETIC };
 
 enum readiness {
@@ -76,6 +80,7 @@ enum readiness {
 };
 
 struct subject;
+struct plugin;
 
 struct subject_ops {
     /* Once: verifies, and builds any state. */
@@ -96,7 +101,8 @@ struct subject {
     enum readiness (*attempt)(struct subject *self, struct fixture *fixture, int cap,
                               struct failure *failure);
     size_t problem;              /* which of those in its rounds */
-    const struct method *method; /* null for a limit, and for a peer that has a law of its own */
+    const struct method *method; /* null for a limit or a peer */
+    const struct plugin *plugin; /* a peer's; else null */
     char name[128];              /* "avx2/tiled/threads:2" */
     const char *kernel;
     char schedule[32];       /* for a limit, its size */
@@ -112,10 +118,12 @@ struct subject {
     bool is_default;        /* what the library chooses when given no options */
     double units;           /* contacts, bytes or operations in one iteration */
     uint64_t checksum;      /* of a verified result */
-    struct attempt reached; /* only where it runs to a tolerance */
+    struct attempt reached; /* its sweeps are 0 unless it runs to a tolerance */
+    bool has_residual;      /* in `reached`, even with no tolerance */
+    double deviation;       /* of a plug-in's step from ours */
     double solver_bytes;    /* 0 if not known */
-    size_t touching;        /* a peer's own count of pairs */
-    struct quality quality; /* a peer's own, in a scene */
+    size_t touching;        /* an engine's own count of pairs */
+    struct quality quality; /* an engine's own, in a scene */
 };
 
 static inline int subject_sweeps(const struct subject *subject, const struct problem *problem)

@@ -25,6 +25,22 @@ static bool is_left_out(const struct subject *self, const struct problem *proble
     return reason != NULL;
 }
 
+/* Variants with the same bits have the same residual. */
+static bool find_residual(struct subject *self, struct fixture *fixture, struct failure *failure)
+{
+    const struct problem *problem = &fixture->problem;
+    struct attempt *judged = &fixture->judged;
+    if (judged->checksum != self->checksum &&
+        !(solve_set(fixture->solver, problem->set, problem->settings, self->variant,
+                    &fixture->solution, NULL, failure) &&
+          judge_answer(problem->set, problem->settings, &fixture->solution, &judged->answer,
+                       failure)))
+        return false;
+    judged->checksum = self->checksum;
+    self->reached.answer = judged->answer;
+    return self->has_residual = true;
+}
+
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
@@ -41,6 +57,8 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
     self->solver_bytes =
         fixture->problem.set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
     self->is_default = is_default(self, &fixture->by_default);
+    if (fixture->problem.wants_residuals && !find_residual(self, fixture, failure))
+        return SUBJECT_ERROR;
 
     /* A quiet fallback would put one variant's time under another's name. */
     return variant_shortfall(*variant, &verdict.outcome, failure->text, sizeof failure->text)

@@ -1,6 +1,9 @@
 #include "race.h"
 
 #include "bench/harness/fixture.h"
+#include "bench/output/recommendation.h"
+#include "bench/output/results.h"
+#include "bench/subjects/plugins/plugin_subject.h"
 #include "lib/internal.h"
 #include "suite/util/json.h"
 #include "suite/util/progress.h"
@@ -69,11 +72,9 @@ static double seconds_spent(void *context)
 
 /* In nanoseconds for a contact. It is the mean over a turn, as in `run`: the median would hide the
  * solves in which a thread waits for its core. */
-static double time_entrant(void *context, size_t entrant, double seconds)
+static double time_subject(struct race_state *state, struct subject *subject, double seconds)
 {
-    struct race_state *state = context;
     struct fixture *fixture = &state->fixture;
-    struct subject *subject = &state->subjects[entrant];
     const struct pricing pricing = state->result->pricing;
     const bool shares = pricing.reuse > 1, warms_up = !converges_slowly(subject);
     const double each = shares ? seconds / 2 : seconds;
@@ -87,6 +88,12 @@ static double time_entrant(void *context, size_t entrant, double seconds)
         (shares && !fixture_time(fixture, solve, &later, state->failure)))
         return -1;
     return 1e9 * price_of(pricing, first.mean, later.mean) / subject->units;
+}
+
+static double time_entrant(void *context, size_t entrant, double seconds)
+{
+    struct race_state *state = context;
+    return time_subject(state, &state->subjects[entrant], seconds);
 }
 
 /* The heats leave most of the time to the final. */
@@ -215,12 +222,74 @@ static bool run_stages(struct race_state *state, struct failure *failure)
     return good && contest_final(contest, options->seconds, &state->result->decision);
 }
 
+static enum readiness time_against(struct race_state *state, struct subject *chosen,
+                                   struct subject *subject, json_t *entry)
+{
+    enum { ROUNDS = 9, FEWEST_ROUNDS = 3 };
+    const double turn = 0.005, deadline = seconds_spent(state) + state->options->seconds / 10;
+    double ours[ROUNDS], its[ROUNDS];
+    size_t count = 0;
+    for (; count < ROUNDS && (count < FEWEST_ROUNDS || seconds_spent(state) < deadline); count++) {
+        if ((ours[count] = time_subject(state, chosen, turn)) < 0)
+            return SUBJECT_ERROR;
+        if ((its[count] = time_subject(state, subject, turn)) < 0)
+            return SUBJECT_WRONG;
+    }
+    json_object_set_new(entry, "ns_per_contact", json_estimate(estimate_median(its, count)));
+    describe_margin(entry, "choice", estimate_ratio(ours, its, count));
+    describe_closeness(entry, subject);
+    return SUBJECT_READY;
+}
+
+static bool race_plugin(struct race_state *state, struct subject *chosen, struct subject subject)
+{
+    const struct pricing pricing = state->result->pricing;
+    struct failure *failure = state->failure;
+    json_t *entry = json_pack("{s:s}", "variant", subject.name);
+    json_array_append_new(state->result->plugins, entry);
+    enum readiness readiness = fixture_prepare(&state->fixture, &subject, failure);
+    if (readiness == SUBJECT_READY && !(subject.stages & STAGE_BIT(pricing.first))) {
+        failure_write(failure, "only its sweeps can be timed, and the cost is a whole solve");
+        readiness = SUBJECT_SKIPPED;
+    }
+    if (readiness == SUBJECT_READY)
+        readiness = time_against(state, chosen, &subject, entry);
+    subject_release(&subject);
+    if (readiness != SUBJECT_READY)
+        json_object_set_new(entry, "reason", json_text(failure->text));
+    if (readiness == SUBJECT_WRONG)
+        json_array_append(state->result->failed, entry);
+    return readiness != SUBJECT_ERROR;
+}
+
+/* The library cannot run a plug-in, so each meets the choice only after the final. */
+static bool race_plugins(struct race_state *state)
+{
+    const struct roster *roster = state->options->roster;
+    const struct selection *selection = &state->options->selection;
+    const struct problem *problem = &state->fixture.problem;
+    const struct variant choice = state->result->decision.choice;
+    if (!choice.kernel)
+        return true;
+    struct subject *chosen =
+        &state->subjects[entrant_for(state, choice, state->failure) - state->contest.entrants];
+    bool good = true;
+    for (const struct plugin *plugin = roster->plugins; plugin < roster->plugins + roster->count;
+         plugin++)
+        for (size_t k = 0;
+             good && is_from_file(plugin) && k < count_plugin_subjects(plugin, problem, selection);
+             k++)
+            good = race_plugin(state, chosen, plugin_subject_at(plugin, problem, selection, k));
+    return good;
+}
+
 bool race(struct race_result *result, carom_solver *solver, const struct problem *problem,
           const struct race_options *options, struct failure *failure)
 {
     const struct set *set = problem->set;
     *result = (struct race_result){.pricing = pricing_of(problem, options->reuse),
-                                   .failed = json_array()};
+                                   .failed = json_array(),
+                                   .plugins = json_array()};
     if (set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     struct race_state state = {
@@ -233,7 +302,8 @@ bool race(struct race_result *result, carom_solver *solver, const struct problem
         .subjects = calloc(MOST_ENTRANTS, sizeof *state.subjects)};
     const bool good =
         ((state.subjects && state.contest.entrants) || FAIL(failure, "out of memory")) &&
-        fixture_open(&state.fixture, solver, problem, failure) && run_stages(&state, failure);
+        fixture_open(&state.fixture, solver, problem, failure) && run_stages(&state, failure) &&
+        race_plugins(&state);
     fixture_close(&state.fixture);
     free(state.contest.entrants);
     free(state.subjects);

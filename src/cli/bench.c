@@ -1,5 +1,6 @@
 /* carom bench */
 #include "options.h"
+#include "plugins.h"
 #include "print.h"
 #include "suite/scene/generate.h"
 #include "suite/util/text.h"
@@ -19,7 +20,7 @@ static const struct option options[] = {
      0},
     REUSE_OPTION,
     STEPS_OPTION,
-    PEER_TIME_OPTION("30"),
+    PLUGIN_OPTIONS("30"),
     END_OF_OPTIONS,
 };
 
@@ -66,11 +67,12 @@ static void print_names(const struct timing *timing)
 static void print_ending(const struct timing *timing)
 {
     if (timing->wrong > 0)
-        printf("\nFAILED: %zu variants gave wrong results and were not timed; carom verify shows "
+        printf("\nFAILED: %zu solvers gave wrong results and were not timed; carom verify shows "
                "more\n",
                timing->wrong);
     else
         puts("\nEvery variant was verified before it was timed.");
+    print_unloaded_plugins();
     if (timing->arguments->output)
         printf("Results: %s\n", timing->arguments->output);
 }
@@ -88,12 +90,12 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                             .csv = csv,
                             .options = {.selection = arguments->selection,
                                         .filter = arguments->filter ? &filter : NULL,
-                                        .peers = true,
                                         .limits = !no_limits,
                                         .counters = true},
                             .prints_tables = !arguments->json && !arguments->list,
                             .pictures_left = picture ? MOST_PICTURES : 0,
                             .convergence_contacts_left = arguments->convergence ? SIZE_MAX : 0};
+    plugins_load(30);
     bool good = timing_open(&timing, failure);
     if (good && timing.prints_tables)
         print_host(json_object_get(timing.results.full, "context"));
@@ -117,7 +119,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 const struct command command_bench = {
     "bench",
     "[INPUT...] [-o FILE]",
-    "Times variants, peers and the machine's limits.\nA time is nanoseconds per contact, and per "
+    "Times variants, plug-ins, peers and the machine's limits.\nA time is nanoseconds per contact, "
+    "and per "
     "sweep in the sweep stage.\nA tolerance adds the stage converge: the time to reach it.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH |

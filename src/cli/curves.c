@@ -1,7 +1,8 @@
 #include "curves.h"
 
 #include "bench/harness/fixture.h"
-#include "bench/subjects/peers/peer_subject.h"
+#include "bench/subjects/plugins/plugin_subject.h"
+#include "plugins.h"
 #include "print.h"
 #include "terminal.h"
 
@@ -136,7 +137,12 @@ bool add_curves(struct curves *curves, const struct workload *workload, struct f
         good = for_verified_variants(curves, &problem, add_variant_curve, failure);
     }
     good = good && add_error_curve(curves, &first, converging_baseline(), failure);
-    for (const struct peer *const *peer = peer_table; good && *peer; peer++)
-        good = !(*peer)->solver || add_error_curve(curves, &first, solver_subject(*peer), failure);
+    for (size_t k = 0; good && k < plugins.roster.count; k++) {
+        const struct plugin *plugin = &plugins.roster.plugins[k];
+        struct problem to_tolerance = first;
+        to_tolerance.settings.tolerance = 1;
+        good = reason_to_decline(plugin, &to_tolerance) ||
+               add_error_curve(curves, &first, converging_plugin(plugin, 1), failure);
+    }
     return good;
 }

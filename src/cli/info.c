@@ -66,7 +66,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     for (size_t k = 0; carom_schedule_name(k); k++)
         json_array_append_new(schedules, json_string(carom_schedule_name(k)));
     for (size_t k = 0; peer_table[k]; k++)
-        json_array_append_new(peers, json_string(peer_table[k]->name));
+        json_array_append_new(peers, json_string(peer_table[k]->api.name));
     json_object_set_new(info, "kernels", describe_kernels());
     json_object_set_new(info, "schedules", schedules);
     json_object_set_new(info, "peers", peers);

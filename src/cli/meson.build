@@ -9,6 +9,7 @@ cli_sources = files(
   'info.c',
   'main.c',
   'options.c',
+  'plugins.c',
   'print.c',
   'report.c',
   'run.c',
@@ -21,5 +22,6 @@ cli_sources = files(
   'timing.c',
   'tune.c',
   'verify.c',
+  'verify_plugins.c',
   'workload.c',
 )

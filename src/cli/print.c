@@ -61,6 +61,8 @@ static void print_heading(const struct rounds *rounds)
 static bool are_alike(const struct refusal *one, const struct refusal *other)
 {
     return strcmp(one->why.text, other->why.text) == 0 &&
+           (one->subject->plugin == other->subject->plugin ||
+            !(is_from_file(one->subject->plugin) || is_from_file(other->subject->plugin))) &&
            (one->readiness == SUBJECT_SKIPPED ||
             (one->readiness == SUBJECT_UNCONVERGED &&
              one->subject->problem == other->subject->problem));
@@ -133,6 +135,11 @@ static void print_case(const struct rounds *rounds, const struct timed_case *tim
         printf(" %8.2f [%.2f, %.2f] ns", time.median, time.low, time.high);
     if (!converges && subject->reached.sweeps > 0)
         printf(", with its own %d sweeps", subject->reached.sweeps);
+    if (!converges && subject->has_residual && timed->stage >= TIMED_SWEEP &&
+        timed->stage != TIMED_STORE)
+        printf(", residual %.2g", subject->reached.answer.residual);
+    if (timed->stage == TIMED_STEP && subject->plugin && !is_engine(subject->plugin))
+        printf(", deviation %.2g", subject->deviation);
     if (isfinite(gain.median) && subject->role != ROLE_BASELINE)
         printf(", %.2fx plain", gain.median);
     print_speed_up(rounds, timed, with_gauss_seidel(rounds, timed), "gauss-seidel");
@@ -145,7 +152,7 @@ static void print_case(const struct rounds *rounds, const struct timed_case *tim
         printf(", %.0f%% of %s", 100 * limit.share, limit.limit);
     if (subject->variant.threads > 1 && subject->role == ROLE_VARIANT && timed->stage != TIMED_PLAN)
         printf(", %.0f%% waiting", 100 * estimate_median(timed->waiting, rounds->count).median);
-    if (subject->role == ROLE_PEER && !converges)
+    if (is_engine(subject->plugin))
         printf(", %s %zu touching pairs", timed->stage == TIMED_STEP ? "with" : "for each of its",
                subject->touching);
     for (size_t k = 0; k < COUNT_PAGE_FAULTS; k++)

@@ -1,6 +1,7 @@
 /* carom run */
 #include "bench/report/report.h"
 #include "options.h"
+#include "plugins.h"
 #include "suite/util/paths.h"
 #include "suite/util/text.h"
 #include "summary.h"
@@ -25,7 +26,7 @@ static const struct option options[] = {
     CSV_OPTION(csv),
     REUSE_OPTION,
     STEPS_OPTION,
-    PEER_TIME_OPTION("5"),
+    PLUGIN_OPTIONS("5"),
     END_OF_OPTIONS,
 };
 
@@ -139,7 +140,7 @@ static bool write_page(const struct timing *timing)
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     use_sets_at_rest_if_none(arguments);
-    peer_seconds = isnan(peer_seconds) ? 5 : peer_seconds;
+    plugins_load(5);
     if (!arguments->output)
         arguments->output = "carom-results.json";
     const bool reporting = !no_report && can_be_read_back(arguments->output);
@@ -155,7 +156,6 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                             .csv = csv,
                             .options = {.selection = widened(ranked, &arguments->selection),
                                         .ranked = &ranked,
-                                        .peers = true,
                                         .limits = true}};
     if (reporting) {
         timing.page = page ? page : page_beside(arguments->output, beside);

@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "bench/harness/statistics.h"
+#include "plugins.h"
 #include "print.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
@@ -19,16 +20,16 @@ static bool is_variant(const json_t *row)
     return json_object_get(row, "checksum") && !has_text(row, "kernel", "plain");
 }
 
-static bool has_row(const json_t *results, const json_t *set, const char *stage,
-                    const char *variant)
+static const json_t *find_row(const json_t *results, const json_t *set, const char *stage,
+                              const char *variant)
 {
     size_t k;
     json_t *row;
     json_array_foreach (json_object_get(results, "benchmarks"), k, row)
         if (has_text(row, "set", text_at(set, "name")) && has_text(row, "stage", stage) &&
             has_text(row, "variant", variant))
-            return true;
-    return false;
+            return row;
+    return NULL;
 }
 
 static bool is_step(const json_t *set)
@@ -77,7 +78,7 @@ static void print_untimed(const json_t *results, const char *key, const char *he
     json_array_foreach (json_object_get(results, "sets"), k, set) {
         if (ranked_sets_only && !is_step(set) &&
             !json_is_object(json_object_get(set, "recommendation")) &&
-            !has_row(results, set, "solve", "plain/input/threads:1"))
+            !find_row(results, set, "solve", "plain/input/threads:1"))
             continue;
         if (!first) {
             first = json_array_get(json_object_get(set, key), 0);
@@ -267,6 +268,47 @@ static void print_converging(const json_t *results, const json_t *set)
                    text_at(row, "verdict"), number_at(row, "relative_residual"));
 }
 
+static bool is_of_plugin(const json_t *row)
+{
+    return strstr(text_at(row, "variant"), "/plugin/") != NULL;
+}
+
+/* Its longest stage on a set, and the time to any tolerance. */
+static void print_plugin_row(const json_t *results, const json_t *set, const json_t *row)
+{
+    const char *stage = text_at(row, "stage"), *variant = text_at(row, "variant");
+    const char *longest = find_row(results, set, "total", variant)   ? "total"
+                          : find_row(results, set, "solve", variant) ? "solve"
+                                                                     : "sweep";
+    if (strcmp(stage, longest) != 0 && !is_one_of(stage, "step converge"))
+        return;
+    printf("  %s on %s: %s %.1f ns/contact", variant, text_at(set, "name"), stage,
+           number_at(row, "ns_per_contact"));
+    if (json_object_get(row, "speed_up"))
+        printf(", %.2fx plain", number_at(row, "speed_up"));
+    print_closeness(row);
+    putchar('\n');
+}
+
+static void print_plugins(const json_t *results)
+{
+    static const char *const untimed[][2] = {{"failed", "FAILED"}, {"skipped", "skipped"}};
+    size_t s, k;
+    json_t *set, *row;
+    puts("\nYour plug-ins:");
+    json_array_foreach (json_object_get(results, "sets"), s, set) {
+        json_array_foreach (json_object_get(results, "benchmarks"), k, row)
+            if (is_of_plugin(row) && has_text(row, "set", text_at(set, "name")))
+                print_plugin_row(results, set, row);
+        for (size_t list = 0; list < COUNT_OF(untimed); list++)
+            json_array_foreach (json_object_get(set, untimed[list][0]), k, row)
+                if (is_of_plugin(row))
+                    printf("  %s on %s: %s: %s\n", text_at(row, "variant"), text_at(set, "name"),
+                           untimed[list][1], text_at(row, "reason"));
+    }
+    print_unloaded_plugins();
+}
+
 void print_run_summary(const json_t *results, const char *results_path, const char *page)
 {
     const json_t *context = json_object_get(results, "context"), *leading = leading_set(results);
@@ -282,6 +324,8 @@ void print_run_summary(const json_t *results, const char *results_path, const ch
     const json_t *sets = json_object_get(results, "sets");
     for (size_t k = 0; k < json_array_size(sets); k++)
         print_converging(results, json_array_get(sets, k));
+    if (plugins.path_count > 0)
+        print_plugins(results);
     printf("\nResults: %s\n", results_path);
     if (page)
         printf("Report: %s\n", page);

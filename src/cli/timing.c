@@ -4,6 +4,7 @@
 #include "bench/output/csv.h"
 #include "bench/output/host.h"
 #include "curves.h"
+#include "plugins.h"
 #include "print.h"
 #include "suite/util/json.h"
 #include "suite/util/paths.h"
@@ -27,10 +28,15 @@ bool timing_open(struct timing *timing, struct failure *failure)
     timing->options.least_seconds = arguments->min_time;
     timing->options.reuse = plan_reuse;
     timing->names = json_object();
-    results_open(&timing->results, host_describe(topology, most_threads));
+    timing->options.roster = &plugins.roster;
+    json_t *context = host_describe(topology, most_threads);
+    json_object_set_new(context, "plugins", describe_plugins());
+    results_open(&timing->results, context);
     const char *const files[] = {arguments->output, arguments->summary, timing->csv, timing->page};
     const char *profile = getenv("CAROM_PROFILE");
     return outputs_are_possible(files, COUNT_OF(files), &profile, 1, failure) &&
+           outputs_are_possible(files, COUNT_OF(files), plugins.paths, plugins.path_count,
+                                failure) &&
            outputs_are_possible(files, COUNT_OF(files), arguments->inputs, arguments->input_count,
                                 failure);
 }
@@ -139,5 +145,7 @@ enum exit_status timing_close(struct timing *timing, bool good)
 {
     results_close(&timing->results);
     json_decref(timing->names);
-    return !good ? EXIT_BAD_INPUT : timing->wrong > 0 ? EXIT_CHECK_FAILED : EXIT_GOOD;
+    return !good                                  ? EXIT_BAD_INPUT
+           : timing->wrong + plugins.unloaded > 0 ? EXIT_CHECK_FAILED
+                                                  : EXIT_GOOD;
 }

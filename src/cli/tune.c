@@ -6,6 +6,7 @@
 #include "bench/output/results.h"
 #include "bench/tune/profile_write.h"
 #include "bench/tune/race.h"
+#include "plugins.h"
 #include "print.h"
 #include "suite/util/json.h"
 #include "suite/util/paths.h"
@@ -63,6 +64,7 @@ static json_t *describe(const struct set *set, int sweeps, const struct race_res
         json_count(decision->rounds), "runner_up", name_of(decision->runner_up.variant), "default",
         name_of(decision->by_default.variant), "raced", json_count(result->raced), "failed",
         result->failed, "c", lines_of_c(chosen));
+    json_object_set(choice, "plugins", result->plugins);
     describe_margin(choice, "runner_up", decision->runner_up.margin);
     describe_margin(choice, "default", decision->by_default.margin);
     return choice;
@@ -115,6 +117,21 @@ static void print_decision(const json_t *choice)
            text_at(json_object_get(choice, "cost"), "meaning"));
 }
 
+static void print_plugin(const json_t *entry)
+{
+    const json_t *margin = json_object_get(entry, "over_choice");
+    printf("  The plug-in %s", text_at(entry, "variant"));
+    if (json_object_get(entry, "reason")) {
+        printf(" has no time: %s\n", text_at(entry, "reason"));
+        return;
+    }
+    printf(" costs %.3g ns", number_at(json_object_get(entry, "ns_per_contact"), "median"));
+    print_closeness(entry);
+    printf(", and is %.2f times as fast [%.2f, %.2f]", number_at(margin, "median"),
+           number_at(margin, "low"), number_at(margin, "high"));
+    print_standing(text_at(entry, "against_choice"));
+}
+
 static void print_choice(const json_t *choice)
 {
     const json_t *lines = json_object_get(choice, "c"), *failed = json_object_get(choice, "failed");
@@ -128,6 +145,8 @@ static void print_choice(const json_t *choice)
         print_margin(choice, "runner_up", "over_runner_up", "against_runner_up",
                      "its closest rival");
     print_margin(choice, "default", "over_default", "against_default", "the default");
+    for (size_t k = 0; k < json_array_size(json_object_get(choice, "plugins")); k++)
+        print_plugin(json_array_get(json_object_get(choice, "plugins"), k));
     for (size_t k = 0; k < json_array_size(failed); k++)
         printf("  FAILED verification: %s: %s\n", text_at(json_array_get(failed, k), "variant"),
                text_at(json_array_get(failed, k), "reason"));
@@ -187,6 +206,7 @@ static bool tune_input(const struct arguments *arguments, const char *input,
             print_choice(choice);
     }
     json_decref(result.failed);
+    json_decref(result.plugins);
     workload_close(&workload);
     return good;
 }
@@ -235,6 +255,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     const bool has_lists = given->kernel_count || given->schedule_count || given->thread_count ||
                            given->placement_count || given->tile_count;
     json_t *context = host_describe(topology, 1);
+    plugins_load(30);
+    json_object_set_new(context, "plugins", describe_plugins());
     bool good =
         (tuning.rows || FAIL(failure, "out of memory")) &&
         ((arguments->method_count <= 1 && arguments->precision_count <= 1) ||
@@ -250,6 +272,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
             .selection = arguments->selection,
             .reuse = plan_reuse,
             .admits_default = !has_lists,
+            .roster = &plugins.roster,
             .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0};
         good = tune_input(arguments, arguments->inputs[k], options, &tuning, failure);
     }
@@ -263,12 +286,15 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         printf("\nProfile: %s. Name it in CAROM_PROFILE, or to carom_set_profile.\n", path);
     else if (good)
         puts("\nNo profile was written.");
+    if (good && !arguments->json)
+        print_unloaded_plugins();
     json_decref(tuning.choices);
     json_decref(tuning.unconverged);
     json_decref(context);
     free(tuning.rows);
     return !good ? EXIT_BAD_INPUT
-           : tuning.wrong > 0 || chosen + tuning.empty_inputs < arguments->input_count
+           : tuning.wrong + plugins.unloaded > 0 ||
+                   chosen + tuning.empty_inputs < arguments->input_count
                ? EXIT_CHECK_FAILED
                : EXIT_GOOD;
 }
@@ -279,6 +305,7 @@ static const struct option options[] = {
     {"budget", 0, 0, "SECONDS", "for all the races, spent while in doubt; default 45",
      take_real, OWN(budget), 0, 1e6},
     STEPS_OPTION,
+    PLUGIN_OPTIONS("30"),
     END_OF_OPTIONS,
 };
 /* clang-format on */

@@ -2,11 +2,13 @@
 #include "cli.h"
 
 #include "options.h"
+#include "plugins.h"
 #include "print.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 #include "suite/verify/verification.h"
 #include "terminal.h"
+#include "verify_plugins.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,6 +27,7 @@ static TAKER(take_by)
 static const struct option options[] = {
     {"by", 0, 0, "WHAT", "bits (the default), or answer: solve to a tolerance and judge the result",
      take_by, NO_TARGET, 0, 0},
+    PLUGIN_OPTIONS("30"),
     END_OF_OPTIONS,
 };
 /* clang-format on */
@@ -74,7 +77,9 @@ static void print_columns(const json_t *result, bool by_bits, bool by_answer)
     if (by_bits)
         printf("%-5s ", shown(result, "bits"));
     printf("%-8s %-5s ", shown(result, "balance"), shown(result, "cone"));
-    if (by_bits)
+    if (by_bits && *text_at(result, "plugin"))
+        printf("%-22s ", "-");
+    else if (by_bits)
         printf("%-4s %-17.1e ", shown(result, "reference"),
                shown_number(result, "reference_error"));
     if (by_answer)
@@ -82,6 +87,10 @@ static void print_columns(const json_t *result, bool by_bits, bool by_answer)
                shown_number(result, "residual"), shown_number(result, "relative_residual"),
                text_at(result, "verdict"), number_at(result, "sweeps"));
     fputs(text_at(result, "checksum"), stdout);
+    if (!by_answer && *text_at(result, "plugin")) {
+        printf("  answer %s", shown(result, "answer"));
+        print_closeness(result);
+    }
 }
 
 static void print_table(const struct verification *verification, const struct set *set,
@@ -114,6 +123,7 @@ static void print_summary(const struct verification *verification)
         const json_t *skip = json_array_get(verification->skipped, k);
         printf("Skipped: %s %s\n", text_at(skip, "what"), text_at(skip, "reason"));
     }
+    print_unloaded_plugins();
     if (verification->compared == 0)
         puts("FAILED: nothing was compared");
     else if (verification->failed > 0)
@@ -124,7 +134,7 @@ static void print_summary(const struct verification *verification)
 
 static bool verify_by_method(struct verification *verification, struct settings given,
                              const struct set *set, const char *input, bool prints,
-                             struct failure *failure)
+                             bool with_plugins, struct failure *failure)
 {
     const size_t first = json_array_size(verification->results);
     struct settings *settings = &verification->settings;
@@ -133,7 +143,8 @@ static bool verify_by_method(struct verification *verification, struct settings 
     *settings = settings_for(given, set);
     const bool good = ((verification->by != BY_BITS && !set_is_step(set)) ||
                        fixed_settings_for(verification->solver, given, set, settings, failure)) &&
-                      verify_selection(verification, set, input, failure);
+                      verify_selection(verification, set, input, failure) &&
+                      (!with_plugins || verify_plugins(verification, set, input, failure));
     if (good && prints && json_array_size(verification->results) > first)
         print_table(verification, set, input, first);
     return good;
@@ -160,7 +171,8 @@ static bool verify_input(struct verification *verification, const struct argumen
     for (size_t k = 0; good && (k == 0 || k < methods); k++) {
         struct settings given = arguments->given;
         given.method = methods > 0 ? arguments->methods[k] : NULL;
-        good = verify_by_method(verification, given, &set, input, !arguments->json, failure);
+        good =
+            verify_by_method(verification, given, &set, input, !arguments->json, k == 0, failure);
     }
     verification->input_flags = NULL;
     set_release(&set);
@@ -196,16 +208,19 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     }
     selection_complete(selection);
 
+    plugins_load(30);
     bool good = true;
     const size_t precisions = arguments->precision_count > 0 ? arguments->precision_count : 1;
     for (size_t k = 0; good && k < arguments->input_count * precisions; k++)
         good = verify_input(&verification, arguments, arguments->inputs[k / precisions],
                             arguments->precisions[k % precisions], failure);
+    fail_unchecked_plugins(&verification);
     if (good && arguments->json)
-        print_json(json_pack(
-            "{s:b, s:o, s:o, s:O, s:O}", "passed", verification_passed(&verification), "compared",
-            json_count(verification.compared), "failed", json_count(verification.failed), "results",
-            verification.results, "skipped", verification.skipped));
+        print_json(json_pack("{s:b, s:o, s:o, s:O, s:O, s:o}", "passed",
+                             verification_passed(&verification), "compared",
+                             json_count(verification.compared), "failed",
+                             json_count(verification.failed), "results", verification.results,
+                             "skipped", verification.skipped, "plugins", describe_plugins()));
     else if (good)
         print_summary(&verification);
     json_decref(verification.results);

@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include "plugins.h"
 #include "suite/scene/generate.h"
 #include "suite/util/text.h"
 #include "terminal.h"
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 int scene_steps = USUAL_SCENE_STEPS, plan_reuse = 1;
-double peer_seconds = NAN;
 
 void use_sets_at_rest_if_none(struct arguments *arguments)
 {
@@ -77,7 +77,8 @@ static bool add_problems(struct workload *workload, const struct arguments *argu
         struct problem problem = {.set = set,
                                   .scene = scene->steps ? scene : NULL,
                                   .settings = settings_to_converge(given, set),
-                                  .peer_seconds = isnan(peer_seconds) ? 30 : peer_seconds};
+                                  .peer_seconds = peer_seconds,
+                                  .wants_residuals = plugins.path_count > 0 && !set_is_step(set)};
         if (converging && !(network && has_tolerance(problem.settings)))
             continue;
         if (!converging && !fix_sweeps(&problem, arguments->solver, given, failure))

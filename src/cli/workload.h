@@ -6,7 +6,6 @@
 #include "cli.h"
 
 extern int scene_steps, plan_reuse;
-extern double peer_seconds; /* NaN unless it is given */
 
 /* clang-format off */
 #define STEPS_OPTION \
@@ -15,9 +14,6 @@ extern double peer_seconds; /* NaN unless it is given */
 #define REUSE_OPTION \
     {"reuse", 0, 0, "N", "solves that share a plan in the cost that is ranked; default 1", \
      take_whole, OWN(plan_reuse), 1, 1e9}
-#define PEER_TIME_OPTION(usual) \
-    {"peer-time", 0, 0, "SECONDS", "that siconos may take to reach the tolerance; default " usual, \
-     take_real, OWN(peer_seconds), 0, 1e6}
 /* clang-format on */
 
 /* It points into itself, so it is never copied. */

@@ -7,3 +7,4 @@ programs += {'bench/test_harness': [bench_dep], 'bench/test_inference': [bench_d
 scripts += ['bench/test_converge', 'bench/test_gate', 'bench/test_step_stage', 'bench/test_timing', 'bench/test_tune']
 unsanitised_scripts += ['bench/test_history', 'bench/test_report', 'bench/test_report_solvers', 'bench/test_run']
 helpers += executable('google_program', 'google_program.cpp', dependencies: dependency('benchmark'), build_by_default: false)
+unsanitised_scripts += 'bench/test_plugins'

@@ -67,6 +67,11 @@ class Deployment(CommandCase):
         solved = json.loads(self.run_here(prefix / "bin/carom", "solve", "hex:99", "--json"))
         self.assertEqual(solved["checksum"], self.json("solve", "hex:99")["checksum"])
 
+        shutil.copy(ROOT / "examples/plugin.c", self.folder)
+        self.run_here("cc", "-shared", "-fPIC", f"-I{header.parent}", "plugin.c", "-o", "own.so")
+        checked = self.run_here(prefix / "bin/carom", "verify", "hex:99", "--plugin", "own.so")
+        self.assertRegex(checked, "example/plugin/threads:1 .* answer ok")
+
         need(shutil.which("groff"), "groff")
         page = prefix / "share/man/man1/carom.1"
         manual = subprocess.check_output(

@@ -12,7 +12,7 @@ namespace
 {
 
 struct World {
-    const set *source = nullptr;
+    const carom_plugin_set *set = nullptr;
     b2World world{b2Vec2(0, 0)};
     std::vector<b2Body *> bodies;
 };
@@ -47,31 +47,55 @@ b2Body *add_body(b2World &world, const struct peer_body &body, float friction)
     return made;
 }
 
-void *create(const set *source, int /*threads*/)
+const char *open_world(const carom_plugin_set *set, void **state)
 try {
+    if (const char *obstacle = peer_obstacle(set, 0.2))
+        return obstacle;
     auto made = std::make_unique<World>();
-    made->source = source;
+    made->set = set;
     made->world.SetAllowSleeping(false);
     made->world.SetContinuousPhysics(false);
     made->world.SetWarmStarting(false);
-    for (size_t k = 0; k < peer_body_count(source); k++)
+    for (size_t k = 0; k < set->bodies->count; k++)
         made->bodies.push_back(
-            add_body(made->world, peer_body_at(source, k), float(peer_friction(source))));
-    return made.release();
-} catch (const std::bad_alloc &) {
+            add_body(made->world, peer_body_at(set, k), float(set->shapes->friction)));
+    *state = made.release();
     return nullptr;
+} catch (const std::bad_alloc &) {
+    return "out of memory";
 }
 
-double time_sweeps(void *context, int sweeps)
+void restore(void *context)
 {
     auto *world = static_cast<World *>(context);
     for (size_t k = 0; k < world->bodies.size(); k++) {
-        const struct peer_body body = peer_body_at(world->source, k);
+        const struct peer_body body = peer_body_at(world->set, k);
         world->bodies[k]->SetLinearVelocity(b2Vec2(float(body.vx), float(body.vy)));
         world->bodies[k]->SetAngularVelocity(float(body.omega));
     }
-    world->world.Step(PEER_TIME_STEP, sweeps, 0);
-    return world->world.GetProfile().solveVelocity * 1e-3;
+}
+
+const char *solve(void *context, int sweeps)
+{
+    static_cast<World *>(context)->world.Step(PEER_TIME_STEP, sweeps, 0);
+    return nullptr;
+}
+
+double seconds(void *context)
+{
+    return static_cast<World *>(context)->world.GetProfile().solveVelocity * 1e-3;
+}
+
+void answer(void *context)
+{
+    const auto *world = static_cast<World *>(context);
+    for (size_t k = 0; k < world->bodies.size(); k++) {
+        struct peer_body body = {};
+        body.vx = world->bodies[k]->GetLinearVelocity().x;
+        body.vy = world->bodies[k]->GetLinearVelocity().y;
+        body.omega = world->bodies[k]->GetAngularVelocity();
+        peer_put_body(world->set, k, body);
+    }
 }
 
 size_t touching(void *context)
@@ -98,5 +122,10 @@ peer_build build()
 
 } // namespace
 
-extern "C" const peer peer_box2d2 = {"box2d2",    "input",  false,   0.2,     build,   create,
-                                     time_sweeps, touching, destroy, nullptr, nullptr, nullptr};
+extern "C" const plugin peer_box2d2 = {
+    {sizeof(carom_plugin), CAROM_PLUGIN_VERSION, "box2d2", CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK,
+     0, CAROM_DOUBLE, open_world, restore, solve, answer, destroy, touching, seconds},
+    "input",
+    nullptr,
+    build,
+    nullptr};

@@ -9,8 +9,7 @@
 #include <stdlib.h>
 
 struct world {
-    const struct set *set;
-    struct peer_scene scene;
+    const carom_plugin_set *set;
     b2WorldId id;
     b2BodyId bodies[];
 };
@@ -28,8 +27,8 @@ static b2BodyId add_body(const struct world *world, struct peer_body body)
 
     b2ShapeDef shape = b2DefaultShapeDef();
     const float half = (float)body.half_length, radius = (float)body.radius;
-    shape.material.friction = (float)peer_friction(world->set);
-    shape.material.restitution = (float)world->scene.restitution;
+    shape.material.friction = (float)world->set->shapes->friction;
+    shape.material.restitution = (float)world->set->shapes->restitution;
     if (body.kind == PEER_SEGMENT) {
         b2CreateSegmentShape(id, &shape, &(b2Segment){{-half, 0}, {half, 0}});
     } else if (body.kind == PEER_DISC) {
@@ -43,56 +42,72 @@ static b2BodyId add_body(const struct world *world, struct peer_body body)
     return id;
 }
 
-static void *create(const struct set *set, int threads)
+static const char *open_world(const carom_plugin_set *set, void **state)
 {
-    struct world *world = malloc(sizeof *world + peer_body_count(set) * sizeof *world->bodies);
+    const char *obstacle = peer_obstacle(set, 0.1);
+    if (obstacle)
+        return obstacle;
+    struct world *world = *state =
+        malloc(sizeof *world + set->bodies->count * sizeof *world->bodies);
     if (!world)
-        return NULL;
+        return "out of memory";
     b2WorldDef definition = b2DefaultWorldDef();
-    world->scene = peer_scene_of(set);
-    definition.gravity = (b2Vec2){(float)world->scene.gravity_x, (float)world->scene.gravity_y};
-    definition.enableSleep = false;
-    definition.enableContinuous = world->scene.dt > 0;
-    definition.workerCount = threads;
     world->set = set;
+    definition.gravity =
+        (b2Vec2){(float)world->set->shapes->gravity_x, (float)world->set->shapes->gravity_y};
+    definition.enableSleep = false;
+    definition.enableContinuous = world->set->dt > 0;
+    definition.workerCount = set->threads;
     world->id = b2CreateWorld(&definition);
-    b2World_EnableWarmStarting(world->id, world->scene.dt > 0);
-    for (size_t k = 0; k < peer_body_count(set); k++)
+    b2World_EnableWarmStarting(world->id, world->set->dt > 0);
+    for (size_t k = 0; k < set->bodies->count; k++)
         world->bodies[k] = add_body(world, peer_body_at(set, k));
-    return world;
+    return NULL;
 }
 
-static double time_sweeps(void *context, int sweeps)
+static void restore(void *context)
 {
     struct world *world = context;
-    for (size_t k = 0; k < peer_body_count(world->set); k++) {
+    for (size_t k = 0; k < world->set->bodies->count; k++) {
         struct peer_body body = peer_body_at(world->set, k);
         b2Body_SetLinearVelocity(world->bodies[k], (b2Vec2){(float)body.vx, (float)body.vy});
         b2Body_SetAngularVelocity(world->bodies[k], (float)body.omega);
     }
-    b2World_Step(world->id, PEER_TIME_STEP, sweeps);
-    return b2World_GetProfile(world->id).relaxImpulses * 1e-3;
 }
 
 /* Its workers spin only within a step, and then wait on a semaphore. */
-static double time_step(void *context)
+static const char *solve(void *context, int sweeps)
 {
     const int substeps = 4; /* as its manual advises */
     const struct world *world = context;
-    b2World_Step(world->id, (float)world->scene.dt, substeps);
-    return b2World_GetProfile(world->id).constraints * 1e-3;
+    if (world->set->dt > 0)
+        b2World_Step(world->id, (float)world->set->dt, substeps);
+    else
+        b2World_Step(world->id, PEER_TIME_STEP, sweeps);
+    return NULL;
 }
 
-static void read_body(void *context, size_t row, struct peer_body *body)
+static double seconds(void *context)
 {
-    const b2BodyId id = ((struct world *)context)->bodies[row];
-    const b2Rot rotation = b2Body_GetRotation(id);
-    body->x = b2Body_GetPosition(id).x;
-    body->y = b2Body_GetPosition(id).y;
-    body->angle = atan2((double)rotation.s, (double)rotation.c); /* its own is approximate */
-    body->vx = b2Body_GetLinearVelocity(id).x;
-    body->vy = b2Body_GetLinearVelocity(id).y;
-    body->omega = b2Body_GetAngularVelocity(id);
+    const struct world *world = context;
+    const b2Profile profile = b2World_GetProfile(world->id);
+    return (world->set->dt > 0 ? profile.constraints : profile.relaxImpulses) * 1e-3;
+}
+
+static void answer(void *context)
+{
+    const struct world *world = context;
+    for (size_t k = 0; k < world->set->bodies->count; k++) {
+        const b2BodyId id = world->bodies[k];
+        const b2Rot rotation = b2Body_GetRotation(id); /* its own angle is approximate */
+        peer_put_body(world->set, k,
+                      (struct peer_body){.x = b2Body_GetPosition(id).x,
+                                         .y = b2Body_GetPosition(id).y,
+                                         .angle = atan2((double)rotation.s, (double)rotation.c),
+                                         .vx = b2Body_GetLinearVelocity(id).x,
+                                         .vy = b2Body_GetLinearVelocity(id).y,
+                                         .omega = b2Body_GetAngularVelocity(id)});
+    }
 }
 
 static size_t touching(void *context)
@@ -139,6 +154,19 @@ static struct peer_build build(void)
     return made;
 }
 
-const struct peer peer_box2d3 = {"box2d3", "colour",  BOX2D_HAS_SCHEDULER, 0.1,
-                                 build,    create,    time_sweeps,         touching,
-                                 destroy,  time_step, read_body,           NULL};
+const struct plugin peer_box2d3 = {
+    .api = {.size = sizeof(carom_plugin),
+            .version = CAROM_PLUGIN_VERSION,
+            .name = "box2d3",
+            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_STEP,
+            .traits = BOX2D_HAS_SCHEDULER ? CAROM_PLUGIN_THREADED : 0,
+            .precision = CAROM_DOUBLE,
+            .open = open_world,
+            .restore = restore,
+            .solve = solve,
+            .answer = answer,
+            .close = destroy,
+            .touching = touching,
+            .seconds = seconds},
+    .order = "colour",
+    .build = build};

@@ -15,8 +15,7 @@
 struct world {
     cpConstraint clock; /* first, so that the engine's pointer to it is one to the world */
     uint64_t started_ns, stopped_ns;
-    const struct set *set;
-    struct peer_scene scene;
+    const carom_plugin_set *set;
     cpSpace *space;
     cpShape *shapes[];
 };
@@ -65,8 +64,9 @@ static cpShape *add_body(const struct world *world, struct peer_body body)
             ? cpSegmentShapeNew(made, cpv(-body.half_length, 0), cpv(body.half_length, 0), 0)
         : body.kind == PEER_DISC ? cpCircleShapeNew(made, body.radius, cpvzero)
                                  : cpBoxShapeNew(made, 2 * body.half_length, 2 * body.radius, 0);
-    cpShapeSetFriction(shape, sqrt(peer_friction(world->set))); /* it multiplies the two shapes' */
-    cpShapeSetElasticity(shape, sqrt(world->scene.restitution));
+    cpShapeSetFriction(shape,
+                       sqrt(world->set->shapes->friction)); /* it multiplies the two shapes' */
+    cpShapeSetElasticity(shape, sqrt(world->set->shapes->restitution));
     return shape;
 }
 
@@ -103,7 +103,7 @@ static struct peer_build build(void)
  * the smallest bodies, the rest must not cover too many cells, and a cell's number is an int. */
 static double cell_size(const struct world *world)
 {
-    const size_t count = peer_body_count(world->set);
+    const size_t count = world->set->bodies->count;
     double size = INFINITY, covered = 0, farthest = 0;
     for (size_t k = 0; k < count; k++) {
         const struct peer_body body = peer_body_at(world->set, k);
@@ -128,7 +128,7 @@ static cpVect no_velocity(void *shape)
  * balance itself, so it is filled in a random order. Nor should it pad a shape for its speed. */
 static void add_shapes(struct world *world, uint32_t *order)
 {
-    const size_t count = peer_body_count(world->set);
+    const size_t count = world->set->bodies->count;
     const double size = cell_size(world);
     if (size > 0) {
         cpSpaceUseSpatialHash(world->space, size, 4 * (int)count);
@@ -140,41 +140,44 @@ static void add_shapes(struct world *world, uint32_t *order)
         cpSpaceAddShape(world->space, world->shapes[size > 0 ? k : order[k]]);
 }
 
-static void *create(const struct set *set, int threads)
+static const char *open_world(const carom_plugin_set *set, void **state)
 {
     static const cpConstraintClass for_sweeps = {do_nothing, start_clock, stop_clock, NULL},
                                    for_steps = {start_clock_and_prepare, do_nothing, stop_clock,
                                                 NULL};
     const double slop = 0.005; /* Box2D's, in metres. Its own 0.1 is for pixels. */
-    (void)threads;
-    struct world *world = calloc(1, sizeof *world + peer_body_count(set) * sizeof(cpShape *));
-    uint32_t *order = calloc(peer_body_count(set), sizeof *order);
+    const char *obstacle = peer_obstacle(set, 0);
+    if (obstacle)
+        return obstacle;
+    struct world *world = calloc(1, sizeof *world + set->bodies->count * sizeof(cpShape *));
+    uint32_t *order = calloc(set->bodies->count, sizeof *order);
     if (!world || !order) {
         free(world);
         free(order);
-        return NULL;
+        return "out of memory";
     }
     catch_announcement();
     world->set = set;
-    world->scene = peer_scene_of(set);
     world->space = cpSpaceNew();
-    cpSpaceSetGravity(world->space, cpv(world->scene.gravity_x, world->scene.gravity_y));
-    if (world->scene.dt > 0)
+    cpSpaceSetGravity(world->space,
+                      cpv(world->set->shapes->gravity_x, world->set->shapes->gravity_y));
+    if (world->set->dt > 0)
         cpSpaceSetCollisionSlop(world->space, slop);
-    for (size_t k = 0; k < peer_body_count(set); k++)
+    for (size_t k = 0; k < set->bodies->count; k++)
         world->shapes[k] = add_body(world, peer_body_at(set, k));
     add_shapes(world, order);
     free(order);
-    cpConstraintInit(&world->clock, world->scene.dt > 0 ? &for_steps : &for_sweeps,
+    cpConstraintInit(&world->clock, world->set->dt > 0 ? &for_steps : &for_sweeps,
                      cpSpaceGetStaticBody(world->space), cpShapeGetBody(world->shapes[0]));
     cpSpaceAddConstraint(world->space, &world->clock);
-    return world;
+    *state = world;
+    return NULL;
 }
 
-static double time_sweeps(void *context, int sweeps)
+static void restore(void *context)
 {
     struct world *world = context;
-    for (size_t k = 0; k < peer_body_count(world->set); k++) {
+    for (size_t k = 0; k < world->set->bodies->count; k++) {
         struct peer_body body = peer_body_at(world->set, k);
         cpBody *moving = cpShapeGetBody(world->shapes[k]);
         if (body.mass == 0)
@@ -189,27 +192,37 @@ static double time_sweeps(void *context, int sweeps)
         for (int point = 0; point < arbiter->count; point++)
             arbiter->contacts[point].jnAcc = arbiter->contacts[point].jtAcc = 0;
     }
-    cpSpaceSetIterations(world->space, sweeps);
-    cpSpaceStep(world->space, PEER_TIME_STEP);
+}
+
+/* A scene keeps the engine's own count of iterations. */
+static const char *solve(void *context, int sweeps)
+{
+    const struct world *world = context;
+    if (world->set->dt == 0)
+        cpSpaceSetIterations(world->space, sweeps);
+    cpSpaceStep(world->space, world->set->dt > 0 ? world->set->dt : PEER_TIME_STEP);
+    return NULL;
+}
+
+static double seconds(void *context)
+{
+    const struct world *world = context;
     return (double)(world->stopped_ns - world->started_ns) * 1e-9;
 }
 
-static double time_step(void *context)
+static void answer(void *context)
 {
-    struct world *world = context;
-    cpSpaceStep(world->space, world->scene.dt);
-    return (double)(world->stopped_ns - world->started_ns) * 1e-9;
-}
-
-static void read_body(void *context, size_t row, struct peer_body *body)
-{
-    const cpBody *moved = cpShapeGetBody(((struct world *)context)->shapes[row]);
-    body->x = cpBodyGetPosition(moved).x;
-    body->y = cpBodyGetPosition(moved).y;
-    body->angle = cpBodyGetAngle(moved);
-    body->vx = cpBodyGetVelocity(moved).x;
-    body->vy = cpBodyGetVelocity(moved).y;
-    body->omega = cpBodyGetAngularVelocity(moved);
+    const struct world *world = context;
+    for (size_t k = 0; k < world->set->bodies->count; k++) {
+        const cpBody *moved = cpShapeGetBody(world->shapes[k]);
+        peer_put_body(world->set, k,
+                      (struct peer_body){.x = cpBodyGetPosition(moved).x,
+                                         .y = cpBodyGetPosition(moved).y,
+                                         .angle = cpBodyGetAngle(moved),
+                                         .vx = cpBodyGetVelocity(moved).x,
+                                         .vy = cpBodyGetVelocity(moved).y,
+                                         .omega = cpBodyGetAngularVelocity(moved)});
+    }
 }
 
 static size_t touching(void *context)
@@ -221,7 +234,7 @@ static void destroy(void *context)
 {
     struct world *world = context;
     cpSpaceFree(world->space);
-    for (size_t k = 0; k < peer_body_count(world->set); k++) {
+    for (size_t k = 0; k < world->set->bodies->count; k++) {
         cpBody *body = cpShapeGetBody(world->shapes[k]);
         cpShapeFree(world->shapes[k]);
         cpBodyFree(body);
@@ -229,5 +242,18 @@ static void destroy(void *context)
     free(world);
 }
 
-const struct peer peer_chipmunk = {"chipmunk",  "input",  false,   0,         build,     create,
-                                   time_sweeps, touching, destroy, time_step, read_body, NULL};
+const struct plugin peer_chipmunk = {
+    .api = {.size = sizeof(carom_plugin),
+            .version = CAROM_PLUGIN_VERSION,
+            .name = "chipmunk",
+            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_STEP,
+            .precision = CAROM_DOUBLE,
+            .open = open_world,
+            .restore = restore,
+            .solve = solve,
+            .answer = answer,
+            .close = destroy,
+            .touching = touching,
+            .seconds = seconds},
+    .order = "input",
+    .build = build};

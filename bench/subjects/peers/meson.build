@@ -85,5 +85,5 @@ foreach name, peer : found_peers
 endforeach
 configure_file(output: 'peer_list.h', configuration: {'EACH_PEER(X)': ' '.join(peer_entries)})
 peers_dep = declare_dependency(
-  link_with: static_library('peers', 'peer_subject.c', 'peer.c', 'solver_subject.c', include_directories: includes, link_with: adapters),
+  link_with: static_library('peers', 'peer.c', include_directories: includes, link_with: adapters),
 )

@@ -1,7 +1,7 @@
 /* Siconos's nonsmooth Gauss-Seidel, on the Delassus matrix W in sparse blocks. */
 #include "peer.h"
 
-#include "peer_solver.h"
+#include "suite/util/failure.h"
 #include "suite/verify/posed_contact.h"
 
 #include <FrictionContactProblem.h>
@@ -45,6 +45,7 @@ static bool load_library(struct failure *failure)
 
 /* Siconos only borrows the arrays. */
 struct posed {
+    const carom_plugin_set *given;
     size_t count; /* of the contacts that are not locked */
     size_t *rows; /* theirs, in the set */
     double unit;  /* of its impulses, in ours: a power of 2 */
@@ -204,7 +205,23 @@ static void hand_over(struct posed *posed)
         SICONOS_FRICTION_3D_NSGS_ERROR_EVALUATION_LIGHT;
 }
 
-static void *pose(const struct set *set, double bounce_below, struct failure *failure)
+/* The same columns, as pose_contact takes them. */
+static struct set borrow_set(const carom_plugin_set *given)
+{
+    struct set set = {.precision = PRECISION_DOUBLE,
+                      .bodies = given->bodies->count,
+                      .contacts = given->contacts->count,
+                      .a = (uint32_t *)given->contacts->a.data,
+                      .b = (uint32_t *)given->contacts->b.data};
+#define BODY(column, member, range) set.body[column].doubles = (double *)given->bodies->member.data;
+#define CONTACT(column, member, range)                                                             \
+    set.contact[column].doubles = (double *)given->contacts->member.data;
+    EACH_BODY_COLUMN(BODY)
+    EACH_CONTACT_COLUMN(CONTACT)
+    return set;
+}
+
+static struct posed *pose(const struct set *set, double bounce_below, struct failure *failure)
 {
     struct posed *posed = calloc(1, sizeof *posed);
     struct posed_contact *contacts = calloc(set->contacts, sizeof *contacts);
@@ -225,31 +242,50 @@ static void *pose(const struct set *set, double bounce_below, struct failure *fa
     return good ? posed : NULL;
 }
 
-static void start(void *state, struct reals jn, struct reals jt)
+static struct failure reason;
+
+static const char *open_problem(const carom_plugin_set *given, void **state)
 {
-    const struct posed *posed = state;
-    for (size_t k = 0; k < IMPULSES * posed->count; k++)
-        posed->impulses[k] =
-            reals_at(k % IMPULSES ? jt : jn, posed->rows[k / IMPULSES]) / posed->unit;
+    const struct set set = borrow_set(given);
+    struct posed *posed = *state = pose(&set, given->bounce_below, &reason);
+    if (posed)
+        posed->given = given;
+    return posed ? NULL : reason.text;
 }
 
-static bool iterate(void *state, int iterations, struct failure *failure)
+static void restore(void *state)
+{
+    const struct posed *posed = state;
+    const carom_contacts *contacts = posed->given->contacts;
+    for (size_t k = 0; k < IMPULSES * posed->count; k++)
+        posed->impulses[k] = carom_plugin_get(k % IMPULSES ? contacts->jt : contacts->jn,
+                                              posed->rows[k / IMPULSES]) /
+                             posed->unit;
+}
+
+static const char *solve(void *state, int iterations)
 {
     struct posed *posed = state;
     int *counts = posed->options->iparam;
     counts[SICONOS_IPARAM_MAX_ITER] = iterations;
     siconos.fc2d_driver(&posed->problem, posed->impulses, posed->velocities, posed->options);
-    return counts[SICONOS_IPARAM_ITER_DONE] == iterations ||
-           FAIL(failure, "it stopped after %d of %d iterations", counts[SICONOS_IPARAM_ITER_DONE],
-                iterations);
+    if (counts[SICONOS_IPARAM_ITER_DONE] == iterations)
+        return NULL;
+    failure_write(&reason, "it stopped after %d of %d iterations", counts[SICONOS_IPARAM_ITER_DONE],
+                  iterations);
+    return reason.text;
 }
 
-static void read_impulses(void *state, const struct solution *solution)
+/* A contact that cannot move has no impulse. */
+static void answer(void *state)
 {
     const struct posed *posed = state;
+    const carom_contacts *contacts = posed->given->contacts;
+    for (size_t k = 0; k < IMPULSES * contacts->count; k++)
+        carom_plugin_put(k % IMPULSES ? contacts->out_jt : contacts->out_jn, k / IMPULSES, 0);
     for (size_t k = 0; k < IMPULSES * posed->count; k++)
-        reals_put(solution->impulse[k % IMPULSES], posed->rows[k / IMPULSES],
-                  posed->impulses[k] * posed->unit);
+        carom_plugin_put(k % IMPULSES ? contacts->out_jt : contacts->out_jn,
+                         posed->rows[k / IMPULSES], posed->impulses[k] * posed->unit);
 }
 
 static struct peer_build build(void)
@@ -257,7 +293,18 @@ static struct peer_build build(void)
     return (struct peer_build){SICONOS_BUILD_VERSION, SICONOS_ASSERTIONS, 1};
 }
 
-static const struct peer_solver solver = {pose, start, iterate, read_impulses, destroy};
-
-const struct peer peer_siconos = {
-    .name = "siconos", .order = "input", .build = build, .solver = &solver};
+const struct plugin peer_siconos = {
+    .api = {.size = sizeof(carom_plugin),
+            .version = CAROM_PLUGIN_VERSION,
+            .name = "siconos",
+            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_TOLERANCE,
+            .traits = CAROM_PLUGIN_IMPULSES_ONLY | CAROM_PLUGIN_ADAPTER,
+            .precision = CAROM_DOUBLE,
+            .open = open_problem,
+            .restore = restore,
+            .solve = solve,
+            .answer = answer,
+            .close = destroy},
+    .order = "input",
+    .method = "gauss-seidel",
+    .build = build};

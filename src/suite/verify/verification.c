@@ -17,13 +17,12 @@ void verification_skip(struct verification *verification, const char *what, cons
     json_decref(skip);
 }
 
-static json_t *repeating_command(const struct verification *verification, const char *input,
-                                 struct variant variant)
+json_t *repeating_command(const struct verification *verification, const char *input,
+                          const char *flags)
 {
     char command[8192] = "carom verify";
     append_shell_word(command, sizeof command, input);
-    append(command, sizeof command, "%s", verification->input_flags);
-    variant_flags(variant, command, sizeof command);
+    append(command, sizeof command, "%s%s", verification->input_flags, flags);
     const struct settings *settings = &verification->settings;
     const struct step_options *step = &settings->step;
     if (settings->ordering)
@@ -54,6 +53,11 @@ static json_t *repeating_command(const struct verification *verification, const 
     return json_text(command);
 }
 
+const char *mark_name(enum mark mark)
+{
+    return mark == MARK_PASS ? "pass" : mark == MARK_FAIL ? "fail" : "not checked";
+}
+
 static void describe_answer(json_t *result, const struct verdict *verdict)
 {
     const struct answer *answer = &verdict->answer;
@@ -68,8 +72,6 @@ static void describe_answer(json_t *result, const struct verdict *verdict)
 static json_t *describe(const struct verification *verification, const struct verifier *verifier,
                         const char *input, struct variant variant, const struct verdict *verdict)
 {
-    static const char *const marks[] = {
-        [MARK_NOT_RUN] = "not checked", [MARK_PASS] = "pass", [MARK_FAIL] = "fail"};
     const bool by_bits = verifier->by != BY_ANSWER;
     char text[512];
     variant_name(variant, text, sizeof text);
@@ -82,7 +84,7 @@ static json_t *describe(const struct verification *verification, const struct ve
                   json_number(by_bits ? verdict->agreement.tolerance : NAN));
     for (size_t check = 0; check < CHECKS; check++)
         json_object_set_new(result, check_names[check],
-                            json_string(marks[verdict->findings[check].mark]));
+                            json_string(mark_name(verdict->findings[check].mark)));
     if (verifier->by != BY_BITS)
         describe_answer(result, verdict);
 
@@ -93,7 +95,9 @@ static json_t *describe(const struct verification *verification, const struct ve
         json_object_set_new(result, "fault", json_text(text));
         json_object_set_new(result, "contact",
                             contact == SIZE_MAX ? json_null() : json_count(contact));
-        json_object_set_new(result, "repeat", repeating_command(verification, input, variant));
+        char flags[256] = "";
+        variant_flags(variant, flags, sizeof flags);
+        json_object_set_new(result, "repeat", repeating_command(verification, input, flags));
         return result;
     }
     if (*verdict->findings[CHECK_REFERENCE].text)

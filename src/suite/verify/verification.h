@@ -23,6 +23,12 @@ bool verify_selection(struct verification *verification, const struct set *set, 
 
 void verification_skip(struct verification *verification, const char *what, const char *reason);
 
+/* The command that checks this input again. The flags select the solver. */
+json_t *repeating_command(const struct verification *verification, const char *input,
+                          const char *flags);
+
+const char *mark_name(enum mark mark);
+
 /* A verification that compared nothing has shown nothing. */
 static inline bool verification_passed(const struct verification *verification)
 {

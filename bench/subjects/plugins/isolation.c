@@ -1,0 +1,117 @@
+#include "isolation.h"
+
+#include "bench/subjects/subject.h"
+#include "suite/util/progress.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+struct shared {
+    const char *_Atomic function; /* the latest */
+    _Atomic uint64_t called_ns;   /* 0 while our own code runs */
+    bool finished;
+    max_align_t data[];
+};
+
+static struct shared *with_parent; /* null, except in the copy */
+
+void note_call(const char *function)
+{
+    if (!with_parent)
+        return;
+    with_parent->function = function;
+    with_parent->called_ns = clock_ns();
+}
+
+struct shield shield_raise(void)
+{
+    fflush(stdout);
+    struct shield shield = {.output = dup(STDOUT_FILENO)};
+    if (shield.output >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    fegetenv(&shield.mode);
+    return shield;
+}
+
+void shield_lower(const struct shield *shield)
+{
+    if (with_parent)
+        with_parent->called_ns = 0;
+    fesetenv(&shield->mode);
+    fflush(stdout);
+    if (shield->output >= 0) {
+        dup2(shield->output, STDOUT_FILENO);
+        close(shield->output);
+    }
+}
+
+static _Noreturn void work_and_exit(void (*work)(void *data), struct shared *shared)
+{
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    with_parent = shared;
+    progress_connect(NULL);
+    work(shared->data);
+    shared->finished = true;
+    _exit(0);
+}
+
+static bool await(pid_t child, const struct shared *shared, double seconds, struct failure *failure)
+{
+    int status = 0;
+    bool late = false;
+    while (waitpid(child, &status, late ? 0 : WNOHANG) == 0) {
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+        const uint64_t called = shared->called_ns;
+        late = called > 0 && (double)(clock_ns() - called) * 1e-9 > seconds;
+        if (late)
+            kill(child, SIGKILL);
+    }
+    if (shared->finished)
+        return true;
+    const char *function = shared->function, *when = shared->called_ns ? "in" : "after";
+    if (late)
+        return FAIL(failure,
+                    "its %s did not return within %g s; if it is only slow, raise --peer-time",
+                    function, seconds);
+    if (WIFSIGNALED(status))
+        return FAIL(failure, "it crashed %s its %s (%s)", when, function,
+                    strsignal(WTERMSIG(status)));
+    return FAIL(failure, "it exited with %d %s its %s", WEXITSTATUS(status), when, function);
+}
+
+bool run_isolated(void (*work)(void *data), void *data, size_t bytes, double peer_seconds,
+                  struct failure *failure)
+{
+    const size_t size = sizeof(struct shared) + bytes;
+    struct shared *shared =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return FAIL(failure, "out of memory");
+    shared->function = "loading";
+    memcpy(shared->data, data, bytes);
+    stop_idle_threads(); /* the copy would wait for OpenMP threads that it does not have */
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0)
+        work_and_exit(work, shared);
+    /* A search may use all of --peer-time, and one call then repeats it. */
+    const bool good =
+        child > 0 ? await(child, shared, fmax(2 * peer_seconds, 1), failure)
+                  : FAIL(failure, "cannot start a process to check it in: %s", strerror(errno));
+    if (good)
+        memcpy(data, shared->data, bytes);
+    munmap(shared, size);
+    return good;
+}

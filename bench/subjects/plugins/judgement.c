@@ -1,0 +1,241 @@
+#include "judgement.h"
+
+#include "suite/verify/reference_contact.h"
+
+#include <float.h>
+#include <math.h>
+
+#define WRONG(...) (failure_write(failure, __VA_ARGS__), SUBJECT_WRONG)
+
+static enum readiness out_of_memory(const struct set *set, struct failure *failure)
+{
+    failure_write(failure, "%s: out of memory while judging an answer", set->label);
+    return SUBJECT_ERROR;
+}
+
+static void read_velocity(const struct solution *solution, size_t body, double v[VELOCITIES])
+{
+    for (size_t axis = 0; axis < VELOCITIES; axis++)
+        v[axis] = reals_at(solution->velocity[axis], body);
+}
+
+static double kinetic_energy(const struct set *set, size_t body, const double v[VELOCITIES])
+{
+    double energy = 0;
+    for (size_t axis = 0; axis < VELOCITIES; axis++) {
+        const double inverse = reference_inverse_mass(set, body, axis);
+        energy += inverse > 0 ? v[axis] * v[axis] / (2 * inverse) : 0;
+    }
+    return energy;
+}
+
+/* Sums and extremes over the contacts, with u the velocity that the law holds to 0 and q the same
+ * before any impulse. */
+struct energy_account {
+    /* J.(q + u)/2: the change of kinetic energy, less what bounces, biases and moving walls may put
+     * in. It is never above 0 for a solution. */
+    double done, rounding;
+    double alone; /* what the contacts would take out if each were by itself, with no friction */
+    double approach_before, approach_after;
+};
+
+static struct energy_account measure_work(const struct set *set, double bounce_below,
+                                          const struct solution *solution, double epsilon)
+{
+    struct energy_account work = {.done = 0};
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
+        double a[VELOCITIES], b[VELOCITIES];
+        read_velocity(solution, c.a, a);
+        read_velocity(solution, c.b, b);
+        const struct reference_components w = bounce.offset[bounce.bounces],
+                                          q = reference_free(set, &c, w),
+                                          g = reference_relative(&c, a, b);
+        const double jn = reals_at(solution->impulse[0], row),
+                     jt = reals_at(solution->impulse[1], row);
+        const double rounding = 16 * epsilon * (reference_term_size(&c, a, b) + bounce.term_size);
+        work.done += (jn * (q.n + g.n + w.n) + jt * (q.t + g.t + w.t)) / 2;
+        work.rounding += (fabs(jn) + fabs(jt)) * rounding;
+        if (c.locked)
+            continue;
+        work.alone += q.n < -rounding ? q.n * q.n / (2 * c.kn) : 0;
+        work.approach_before = fmax(work.approach_before, -q.n);
+        work.approach_after = fmax(work.approach_after, -(g.n + w.n));
+    }
+    return work;
+}
+
+/* One step of Jacobi's method, damped by the most contacts on a body, is sure to take out `alone`
+ * over that count. A hundredth of that is asked for. */
+static enum readiness judge_work(const struct set *set, struct energy_account work,
+                                 struct failure *failure)
+{
+    struct scales scales;
+    const bool measured = scales_measure(&scales, set);
+    const double least = work.alone / (100 * fmax(scales.most_degree, 1));
+    scales_release(&scales);
+    if (!measured)
+        return out_of_memory(set, failure);
+    if (work.done <= work.rounding - least)
+        return SUBJECT_READY;
+    if (!(work.done <= work.rounding))
+        return WRONG("it gains energy: %.3g more than the contacts can give", work.done);
+    return WRONG(
+        "it does no work: the contacts take out %.3g of energy, and any solver takes over %.3g",
+        fabs(work.done), least);
+}
+
+static enum readiness judge_cone_and_balance(const struct recast *given, int sweeps,
+                                             struct answer *answer, struct failure *failure)
+{
+    const struct set *set = &given->set;
+    struct scales scales;
+    check_cone(set, &given->solution, &answer->cone);
+    const bool checked = scales_measure(&scales, set) &&
+                         check_balance(set, &scales, (struct drift){sweeps, INFINITY},
+                                       &given->solution, &answer->balance);
+    scales_release(&scales);
+    if (!checked)
+        return out_of_memory(set, failure);
+    if (answer->cone.mark == MARK_FAIL)
+        return WRONG("cone: contact %zu: %s", answer->cone.contact, answer->cone.text);
+    return answer->balance.mark == MARK_FAIL ? WRONG("balance: %s", answer->balance.text)
+                                             : SUBJECT_READY;
+}
+
+/* A bad warm start puts energy in, which is no fault of the solver's. */
+static enum readiness allow_for_warm_start(const struct recast *given, double bounce_below,
+                                           const struct answer *answer, struct energy_account *work,
+                                           struct failure *failure)
+{
+    const struct set *set = &given->set;
+    struct solution start;
+    bool good = solution_create(&start, set), unchanged = true;
+    for (size_t k = 0; good && k < IMPULSES * set->contacts; k++) {
+        const size_t axis = k % IMPULSES, row = k / IMPULSES;
+        const double warm = set_contact_value(set, CONTACT_JN + axis, row);
+        reals_put(start.impulse[axis], row, warm);
+        unchanged &= warm == reals_at(given->solution.impulse[axis], row);
+    }
+    good = good && velocities_from_impulses(set, &start, failure);
+    if (good)
+        work->done -= fmax(measure_work(set, bounce_below, &start, 0).done, 0);
+    solution_release(&start);
+    if (!good)
+        return out_of_memory(set, failure);
+    /* Under a heavy load, a small residual may be too small to change an impulse. */
+    return unchanged && answer->relative_residual > 1e-3 && work->alone > 0
+               ? WRONG("it does no work: its impulses are those that it was given")
+               : SUBJECT_READY;
+}
+
+enum readiness judge_impulses(const struct recast *given, struct settings settings,
+                              struct answer *answer, struct failure *failure)
+{
+    const struct set *set = &given->set;
+    if (!judge_answer(set, settings, &given->solution, answer, failure))
+        return SUBJECT_ERROR;
+    enum readiness readiness = judge_cone_and_balance(given, settings.sweeps, answer, failure);
+    struct energy_account work = measure_work(set, settings.bounce_below, &given->solution,
+                                              precision_epsilon(set->precision));
+    if (readiness == SUBJECT_READY && reals_present(set->contact[CONTACT_JN]))
+        readiness = allow_for_warm_start(given, settings.bounce_below, answer, &work, failure);
+    if (readiness == SUBJECT_READY)
+        readiness = judge_work(set, work, failure);
+    if (readiness == SUBJECT_READY && set->pair_step && answer->of_residual.mark == MARK_FAIL)
+        return WRONG("one sweep must solve pairs, but at contact %zu %s", answer->worst_contact,
+                     answer->of_residual.text);
+    return readiness;
+}
+
+enum readiness judge_step(const struct recast *given, struct settings settings,
+                          carom_solver *solver, struct answer *answer, double *deviation,
+                          struct failure *failure)
+{
+    const struct set *set = &given->set;
+    struct solution ours;
+    const bool good =
+        (solution_create(&ours, set) || FAIL(failure, "out of memory")) &&
+        solve_set(solver, set, settings, (struct variant){.threads = 1}, &ours, NULL, failure);
+    double its_distance = 0, free_distance = 0, size = 0; /* squared, and weighted by mass */
+    for (size_t body = 0; good && body < set->bodies; body++) {
+        double own[VELOCITIES], its[VELOCITIES], unhindered[VELOCITIES];
+        read_velocity(&ours, body, own);
+        read_velocity(&given->solution, body, its);
+        reference_initial(set, body, true, unhindered);
+        for (size_t axis = 0; axis < VELOCITIES; axis++) {
+            its[axis] -= own[axis];
+            unhindered[axis] -= own[axis];
+        }
+        its_distance += kinetic_energy(set, body, its);
+        free_distance += kinetic_energy(set, body, unhindered);
+        size += kinetic_energy(set, body, own);
+    }
+    solution_release(&ours);
+    if (!good)
+        return SUBJECT_ERROR;
+    const double most = 0.9, rounding = 1e-10 * size + DBL_MIN;
+    *deviation = sqrt(its_distance / (free_distance + rounding));
+    const enum readiness readiness =
+        judge_cone_and_balance(given, settings.step.substeps, answer, failure);
+    return readiness != SUBJECT_READY || *deviation <= most
+               ? readiness
+               : WRONG("its velocities are %.3g times as far from Carom's as with no contacts at "
+                       "all; "
+                       "the most is %g",
+                       *deviation, most);
+}
+
+/* An engine may compute in single precision, and may push a little out of overlap. */
+enum readiness judge_velocities(const struct handover *handover, struct answer *answer,
+                                struct failure *failure)
+{
+    const struct set *set = &handover->recast.set;
+    const struct solution *solution = &handover->recast.solution;
+    struct energy_account work = measure_work(set, INFINITY, solution, FLT_EPSILON);
+    for (size_t body = 0; body < set->bodies; body++) {
+        const double push[VELOCITIES] = {1e-3 * carom_plugin_get(handover->shapes.radius, body)};
+        double before[VELOCITIES], after[VELOCITIES];
+        reference_initial(set, body, false, before);
+        read_velocity(solution, body, after);
+        const double energy = kinetic_energy(set, body, before);
+        work.done += kinetic_energy(set, body, after) - energy;
+        work.rounding += 4 * FLT_EPSILON * energy + kinetic_energy(set, body, push);
+    }
+    *answer = (struct answer){.residual = work.approach_after, .scale = work.approach_before};
+    answer->relative_residual = relative_residual(answer->residual, answer->scale);
+    return judge_work(set, work, failure);
+}
+
+enum readiness judge_scene(const struct handover *handover, const struct scene *scene,
+                           struct failure *failure)
+{
+    const struct set *start = &scene->start;
+    const double gx = handover->shapes.gravity_x, gy = handover->shapes.gravity_y,
+                 g = hypot(gx, gy), time = handover->given.dt * (double)scene->steps;
+    double gained = 0, allowed = 0;
+    bool moved = false, held = false;
+    for (size_t body = 0; body < start->bodies; body++) {
+        if (set_is_fixed(start, body))
+            continue;
+        double before[VELOCITIES], after[VELOCITIES];
+        reference_initial(start, body, false, before);
+        read_velocity(&handover->recast.solution, body, after);
+        const double mass = 1 / set_body_value(start, BODY_INV_MASS, body),
+                     dx = handover->moved[SHAPE_X][body] - start->shape[SHAPE_X][body],
+                     dy = handover->moved[SHAPE_Y][body] - start->shape[SHAPE_Y][body],
+                     radius = start->shape[SHAPE_RADIUS][body], fall = gx * dx + gy * dy;
+        gained +=
+            kinetic_energy(start, body, after) - kinetic_energy(start, body, before) - mass * fall;
+        allowed += mass * g * radius; /* for pushing out of overlap */
+        moved |= dx != 0 || dy != 0;
+        held |= fall <= g * fmax(radius, g * time * time / 4);
+    }
+    if (!moved && g > 0)
+        return WRONG("it does no work: after %zu steps no body has moved", scene->steps);
+    if (!held)
+        return WRONG("it does no work: after %zu steps every body is falling freely", scene->steps);
+    return gained <= allowed ? SUBJECT_READY
+                             : WRONG("it gains energy: %.3g in %zu steps", gained, scene->steps);
+}

@@ -1,0 +1,43 @@
+/* --plugin, for the commands that take it. */
+#ifndef CAROM_CLI_PLUGINS_H
+#define CAROM_CLI_PLUGINS_H
+
+#include "bench/subjects/plugins/roster.h"
+#include "options.h"
+
+option_taker take_plugin;
+
+extern double peer_seconds;
+
+/* clang-format off */
+#define PLUGIN_OPTIONS(usual_seconds) \
+    {"plugin", 0, 0, "FILE", "a solver of your own, as a shared library; may be repeated", \
+     take_plugin, NO_TARGET, 0, 0}, \
+    {"peer-time", 0, 0, "SECONDS", \
+     "that a plug-in or siconos may take for one solve; default " usual_seconds, \
+     take_real, OWN(peer_seconds), 0, 1e6}
+/* clang-format on */
+
+struct plugins {
+    struct roster roster;
+    const char *paths[MOST_PLUGIN_FILES];
+    size_t path_count;
+    struct failure errors[MOST_PLUGIN_FILES]; /* for each path; empty if it loaded */
+    size_t unloaded;
+};
+
+extern struct plugins plugins;
+
+/* Fills the roster, and names each file that cannot serve on standard error. */
+void plugins_load(double usual_seconds);
+
+/* {file, name} or {file, error} for each file. */
+json_t *describe_plugins(void);
+
+/* Continues a line with what describe_closeness wrote. */
+void print_closeness(const json_t *row);
+
+/* A line for each file that did not load. */
+void print_unloaded_plugins(void);
+
+#endif
