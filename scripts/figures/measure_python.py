@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Times the same calls from Python and from C, on the same arrays, for docs/python.md.
 
-It takes about ten seconds. Build first, and run it with the Python that the build chose.
+It takes about twenty seconds. Build first, and run it with the Python that the build chose.
 """
 
 import argparse
@@ -132,13 +132,9 @@ def race(call: str, tables: list[Any], from_c: Any, rounds: int) -> Row:
     }
     if len(answers) != 1:
         raise SystemExit(f"{call} gives other bits from Python than from C")
-    c_times: list[float] = []
-    python_times: list[float] = []
-    turns = [(from_c, c_times), (from_python, python_times)]
-    for _ in range(rounds):
-        for caller, times in turns:
-            times.append(afresh(caller))
-        turns.reverse()
+    c_times, python_times = zip(
+        *((afresh(from_c), afresh(from_python)) for _ in range(rounds)), strict=True
+    )
     return {
         "From C, µs": estimate(c_times).median,
         "From Python, µs": estimate(python_times).median,

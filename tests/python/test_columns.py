@@ -3,6 +3,7 @@
 import re
 import sys
 import tracemalloc
+from collections import OrderedDict
 
 import carom
 import numpy as np
@@ -56,6 +57,10 @@ class Layouts(PackageCase):
         for half in (0.5, np.float32(0.5), np.array(0.5), np.broadcast_to(0.5, rows)):
             bodies, contacts = vector()
             self.check(bodies, contacts | {"restitution": half, "bias": 0, "rax": None})
+
+    def test_any_mapping_and_any_string_serve(self):
+        named = OrderedDict((np.str_(name), column) for name, column in self.bodies.items())
+        self.check(named, {np.str_(name): column for name, column in self.contacts.items()})
 
     def test_a_file_is_solved_through_its_map(self):
         np.save(self.folder / "vx.npy", self.bodies["vx"])

@@ -23,9 +23,6 @@ PLAIN = frozenset({np.ndarray, float, int, bool, type(None)})
 
 
 def plain_column(table: str, name: str, value: Any) -> Column:
-    if type(value) in PLAIN:
-        column: Column = value
-        return column
     if isinstance(value, np.bool_ | np.integer | int):
         return int(value)
     if isinstance(value, np.floating | float):
@@ -67,21 +64,18 @@ def columns(table: Table, ignore: Collection[str] = ()) -> dict[str, Column]:
     return plain_columns("", (each for each in named_values("", table) if each[0] not in ignored))
 
 
-def unknown_column(table: str, name: object, known: Collection[str]) -> Error:
-    close = difflib.get_close_matches(str(name).strip().lower(), known, n=1, cutoff=0.7)
+def unknown_column(table: str, name: str, known: Collection[str]) -> Error:
+    close = difflib.get_close_matches(name.strip().lower(), known, n=1, cutoff=0.7)
     guess = f"did you mean {close[0]}? " if close else ""
     remedy = f"{'To' if close else 'to'} leave it out, use carom.columns(table, ignore=[{name!r}])"
-    return refusal(table, str(name), f"is not a column; {guess}{remedy}")
+    return refusal(table, name, f"is not a column; {guess}{remedy}")
 
 
-def checked_columns(table: str, given: Table, known: frozenset[str]) -> dict[str, Column]:
-    """The usual tables take no loop in Python, for a call on pairs is over in a moment."""
-    if type(given) is dict and known.issuperset(given):
-        if PLAIN.issuperset(map(type, given.values())):
-            return given
-    elif type(given) is np.ndarray and (names := given.dtype.names) and known.issuperset(names):
-        return dict(zip(names, map(given.__getitem__, names), strict=True))
-    values = list(named_values(table, given))
+def checked_columns(table: str, given: Table, known: dict[str, int]) -> dict[str, Column]:
+    """The native module calls this for any table that is not yet such a dict."""
+    if type(given) is np.ndarray and (names := given.dtype.names) and known.keys() >= set(names):
+        return {str(name): given[name] for name in names}
+    values = [(str(name), value) for name, value in named_values(table, given)]
     for name, _ in values:
         if name not in known:
             raise unknown_column(table, name, known)

@@ -2,7 +2,6 @@
 
 import os
 from enum import IntEnum
-from typing import Any
 
 from ._outcome import Outcome
 
@@ -50,11 +49,10 @@ def from_library(
     column: str,
     row: int,
     cause: bytes,
-    outcome: tuple[Any, ...] | None,
+    outcome: Outcome | None,
 ) -> Error:
     place = table, column, None if row < 0 else row
-    partial = Outcome._make(outcome) if outcome else None
-    return Error(os.fsdecode(message), Status(status), *place, os.fsdecode(cause), partial)
+    return Error(os.fsdecode(message), Status(status), *place, os.fsdecode(cause), outcome)
 
 
 def refusal(table: str, column: str, fault: str) -> Error:

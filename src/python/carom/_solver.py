@@ -7,15 +7,11 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
 from . import _native
-from ._columns import Column, Table, checked_columns
+from ._columns import Table
 from ._error import Error
 from ._outcome import Outcome
 
 Path: TypeAlias = str | os.PathLike[str]
-Checked: TypeAlias = dict[str, Column]
-
-BODIES = frozenset(_native.BODY_COLUMNS)
-CONTACTS = frozenset(_native.CONTACT_COLUMNS)
 
 # The options that carom.h takes as constants.
 CONSTANTS = {
@@ -23,21 +19,6 @@ CONSTANTS = {
     "placement": {"none": 0, "compact": 1, "spread": 2},
     "measures": {"residual": 1, "energy": 2, "scale": 4},
 }
-
-
-def network(bodies: Table, contacts: Table) -> tuple[Checked, Checked]:
-    return (
-        checked_columns("bodies", bodies, BODIES),
-        checked_columns("contacts", contacts, CONTACTS),
-    )
-
-
-def pairs(a: Table, b: Table, contacts: Table) -> tuple[Checked, Checked, Checked]:
-    return (
-        checked_columns("a", a, BODIES),
-        checked_columns("b", b, BODIES),
-        checked_columns("contacts", contacts, CONTACTS),
-    )
 
 
 def constant(option: str, word: str) -> int:
@@ -121,45 +102,38 @@ class Solver:
 
     def plan(self, bodies: Table, contacts: Table) -> None:
         """Plans now. `solve` and `step` do so themselves whenever the plan does not fit."""
-        tables = network(bodies, contacts)
         with self._lock:
-            self._library.plan(tables)
+            self._library.plan(bodies, contacts)
 
     def solve(self, bodies: Table, contacts: Table) -> Outcome:
         """Solves a network. Velocities and impulses replace their inputs, or go to `out_NAME`."""
-        tables = network(bodies, contacts)
         with self._lock:
-            return Outcome._make(self._library.solve(tables))
+            return self._library.solve(bodies, contacts)
 
     def step(self, bodies: Table, contacts: Table, dt: float) -> Outcome:
         """Steps by `dt`. The velocities and the next warm start replace their inputs."""
-        tables = network(bodies, contacts)
         with self._lock:
-            return Outcome._make(self._library.step(tables, dt))
+            return self._library.step(bodies, contacts, dt)
 
     def solve_pairs(self, a: Table, b: Table, contacts: Table) -> Outcome:
         """Solves independent impacts: row k of `contacts` joins row k of `a` and row k of `b`."""
-        tables = pairs(a, b, contacts)
         with self._lock:
-            return Outcome._make(self._library.solve_pairs(tables))
+            return self._library.solve_pairs(a, b, contacts)
 
     def capture(self, bodies: Table, contacts: Table, folder: Path) -> None:
         """Writes the problem into a folder, for `carom solve` to replay. Call it before `solve`."""
-        tables = network(bodies, contacts)
         with self._lock:
-            self._library.capture(tables, 0, os.fsencode(folder))
+            self._library.capture(bodies, contacts, 0, os.fsencode(folder))
 
     def capture_step(self, bodies: Table, contacts: Table, dt: float, folder: Path) -> None:
         """The same for `step`."""
-        tables = network(bodies, contacts)
         with self._lock:
-            self._library.capture_step(tables, dt, os.fsencode(folder))
+            self._library.capture_step(bodies, contacts, dt, os.fsencode(folder))
 
     def capture_pairs(self, a: Table, b: Table, contacts: Table, folder: Path) -> None:
         """The same for `solve_pairs`."""
-        tables = pairs(a, b, contacts)
         with self._lock:
-            self._library.capture_pairs(tables, 0, os.fsencode(folder))
+            self._library.capture_pairs(a, b, contacts, os.fsencode(folder))
 
     def explain(self) -> str:
         """In a sentence, what the latest plan or `solve_pairs` chose, and why."""

@@ -2,15 +2,23 @@
 
 #include <stdarg.h>
 
-/* Calls a function of _error.py, and raises what it returns. Takes over the arguments. */
-static bool raise_from(const char *function, PyObject *arguments)
+PyObject *import_name(const char *module, const char *name)
 {
-    PyObject *module = arguments ? PyImport_ImportModule("carom._error") : NULL;
-    PyObject *error = module ? PyObject_CallMethod(module, function, "O", arguments) : NULL;
+    PyObject *imported = PyImport_ImportModule(module);
+    PyObject *found = imported ? PyObject_GetAttrString(imported, name) : NULL;
+    Py_XDECREF(imported);
+    return found;
+}
+
+/* Calls a function of _error.py, and raises what it returns. Takes over the arguments. */
+static bool raise_from(const char *name, PyObject *arguments)
+{
+    PyObject *function = arguments ? import_name("carom._error", name) : NULL;
+    PyObject *error = function ? PyObject_CallObject(function, arguments) : NULL;
     if (error)
         PyErr_SetObject((PyObject *)Py_TYPE(error), error);
     Py_XDECREF(error);
-    Py_XDECREF(module);
+    Py_XDECREF(function);
     Py_XDECREF(arguments);
     return false;
 }

@@ -1,4 +1,4 @@
-/* Raises carom.Error. Each function returns false, for its caller to pass on. */
+/* Raises carom.Error. The functions that do so return false, for their callers to pass on. */
 #ifndef CAROM_PYTHON_ERRORS_H
 #define CAROM_PYTHON_ERRORS_H
 
@@ -8,7 +8,10 @@
 #include <carom.h>
 #include <stdbool.h>
 
-/* The solver's latest error. The outcome is a tuple, or None. */
+/* A new reference to a module's attribute, or null with an exception set. */
+PyObject *import_name(const char *module, const char *name);
+
+/* The solver's latest error. The outcome may be None. */
 bool raise_last_error(const carom_solver *solver, PyObject *outcome);
 
 /* For what never reaches the library. The format is PyUnicode_FromFormat's, and follows the

@@ -57,22 +57,28 @@ static carom_status capture_pairs(struct call *call)
     return carom_capture_pairs(call->solver, &call->pairs, call->folder);
 }
 
-/* In the order of carom.Outcome's fields, or None if the call gave no outcome. */
-static PyObject *outcome_tuple(const carom_outcome *outcome)
+static PyObject *outcome_type;
+
+/* A carom.Outcome, or None if the call gave none. */
+static PyObject *make_outcome(const carom_outcome *outcome)
 {
     if (!outcome->kernel)
         Py_RETURN_NONE;
     PyObject *growing = outcome->growing_contact == CAROM_NO_ROW
                             ? Py_NewRef(Py_None)
                             : PyLong_FromSize_t(outcome->growing_contact);
-    return Py_BuildValue("(sssiNiNdddnnnnsssdN)", outcome->kernel, outcome->schedule,
-                         outcome->ordering, outcome->threads, PyBool_FromLong(outcome->pinned),
-                         outcome->sweeps, PyBool_FromLong(outcome->converged), outcome->residual,
-                         outcome->energy_before, outcome->energy_after,
-                         (Py_ssize_t)outcome->colours, (Py_ssize_t)outcome->overflow,
-                         (Py_ssize_t)outcome->bad_rows, (Py_ssize_t)outcome->manifolds,
-                         outcome->method, outcome->precision == CAROM_DOUBLE ? "double" : "single",
-                         carom_verdict_name(outcome->verdict), outcome->residual_scale, growing);
+    PyObject *fields = Py_BuildValue(
+        "((sssiNiNdddnnnnsssdN))", outcome->kernel, outcome->schedule, outcome->ordering,
+        outcome->threads, PyBool_FromLong(outcome->pinned), outcome->sweeps,
+        PyBool_FromLong(outcome->converged), outcome->residual, outcome->energy_before,
+        outcome->energy_after, (Py_ssize_t)outcome->colours, (Py_ssize_t)outcome->overflow,
+        (Py_ssize_t)outcome->bad_rows, (Py_ssize_t)outcome->manifolds, outcome->method,
+        outcome->precision == CAROM_DOUBLE ? "double" : "single",
+        carom_verdict_name(outcome->verdict), outcome->residual_scale, growing);
+    PyObject *made =
+        fields ? PyTuple_Type.tp_new((PyTypeObject *)outcome_type, fields, NULL) : NULL;
+    Py_XDECREF(fields);
+    return made;
 }
 
 static carom_solver *solver_of(PyObject *self)
@@ -80,16 +86,16 @@ static carom_solver *solver_of(PyObject *self)
     return ((struct solver_object *)self)->solver;
 }
 
-/* The arguments are a tuple of dicts, and then perhaps dt and the folder. */
+/* The arguments are the tables, and then perhaps dt and the folder. */
 static bool parse_call(struct call *call, PyObject *arguments, size_t count)
 {
     static const char *const network_names[] = {"bodies", "contacts"};
     static const char *const pair_names[] = {"a", "b", "contacts"};
-    PyObject *given;
     struct table *tables = call->tables;
-    if (!PyArg_ParseTuple(arguments, "O!|dy", &PyTuple_Type, &given, &call->dt, &call->folder) ||
-        !PyArg_ParseTuple(given, count == 2 ? "O!O!" : "O!O!O!", &PyDict_Type, &tables[0].given,
-                          &PyDict_Type, &tables[1].given, &PyDict_Type, &tables[2].given))
+    if (count == 2 ? !PyArg_ParseTuple(arguments, "OO|dy", &tables[0].given, &tables[1].given,
+                                       &call->dt, &call->folder)
+                   : !PyArg_ParseTuple(arguments, "OOO|y", &tables[0].given, &tables[1].given,
+                                       &tables[2].given, &call->folder))
         return false;
     for (size_t k = 0; k < count; k++) {
         tables[k].name = (count == 2 ? network_names : pair_names)[k];
@@ -112,7 +118,7 @@ static PyObject *run_bound(struct call *call, library_call *function)
         status = function(call);
     PyEval_RestoreThread(thread);
 
-    PyObject *outcome = outcome_tuple(&call->outcome);
+    PyObject *outcome = make_outcome(&call->outcome);
     if (outcome && status != CAROM_OK) {
         raise_last_error(call->solver, outcome);
         Py_CLEAR(outcome);
@@ -227,7 +233,8 @@ PyMODINIT_FUNC PyInit__native(void)
 {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "carom._native",
                                      .m_size = -1};
-    PyObject *module = PyModule_Create(&definition);
+    outcome_type = import_name("carom._outcome", "Outcome");
+    PyObject *module = outcome_type ? PyModule_Create(&definition) : NULL;
     if (module && !(PyModule_AddType(module, &solver_type) == 0 && tables_start() &&
                     add_names(module, "BODY_COLUMNS", body_member_name) &&
                     add_names(module, "CONTACT_COLUMNS", contact_member_name) &&

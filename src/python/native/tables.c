@@ -10,7 +10,6 @@ struct member {
     const char *name;
     size_t offset;
     enum role role;
-    PyObject *key;
     const struct member *replaces;  /* the input that an output may coincide with */
     const struct member *warm_twin; /* the output that replaces that input in a step instead */
 };
@@ -60,20 +59,28 @@ static void link_outputs(struct member *members, const struct member *input)
     }
 }
 
-static bool start_members(struct member *members)
+static struct member *const members_of[] = {[BODIES] = body_members, [CONTACTS] = contact_members};
+static PyObject *indices_of[2]; /* dicts from a member's name to its index */
+static PyObject *array_type;
+
+static bool start_members(enum table_kind kind)
 {
-    for (struct member *each = members; each->name; each++) {
-        link_outputs(members, each);
-        each->key = PyUnicode_InternFromString(each->name);
-        if (!each->key)
-            return false;
+    struct member *members = members_of[kind];
+    indices_of[kind] = PyDict_New();
+    bool good = indices_of[kind];
+    for (long k = 0; good && members[k].name; k++) {
+        link_outputs(members, &members[k]);
+        PyObject *index = PyLong_FromLong(k);
+        good = index && PyDict_SetItemString(indices_of[kind], members[k].name, index) == 0;
+        Py_XDECREF(index);
     }
-    return true;
+    return good;
 }
 
 bool tables_start(void)
 {
-    return start_members(body_members) && start_members(contact_members);
+    array_type = import_name("numpy", "ndarray");
+    return array_type && start_members(BODIES) && start_members(CONTACTS);
 }
 
 const char *body_member_name(size_t index)
@@ -192,9 +199,9 @@ static const struct bound_column *find_bound(const struct table *table, const st
     return NULL;
 }
 
-static bool bind_member(struct table *table, const struct member *member, enum use use)
+static bool bind_member(struct table *table, const struct member *member, PyObject *value,
+                        enum use use)
 {
-    PyObject *value = PyDict_GetItem(table->given, member->key);
     const struct bound_column *input =
         !value && writes_in_place(member, use) ? find_bound(table, member->replaces) : NULL;
     if (!input && (!value || value == Py_None))
@@ -218,18 +225,52 @@ static bool bind_member(struct table *table, const struct member *member, enum u
     return use == FOR_READING || check_output(table, bound);
 }
 
+/* Sorts a dict's values by member. False, with no exception, if it needs _columns.py first. */
+static bool sort_values(enum table_kind kind, PyObject *given, PyObject *values[MOST_COLUMNS])
+{
+    memset(values, 0, sizeof(PyObject *[MOST_COLUMNS]));
+    if (!PyDict_CheckExact(given))
+        return false;
+    PyObject *name, *value;
+    for (Py_ssize_t position = 0; PyDict_Next(given, &position, &name, &value);) {
+        PyObject *index =
+            PyUnicode_CheckExact(name) ? PyDict_GetItem(indices_of[kind], name) : NULL;
+        if (!index ||
+            !(Py_IS_TYPE(value, (PyTypeObject *)array_type) || value == Py_None ||
+              PyFloat_CheckExact(value) || PyLong_CheckExact(value) || PyBool_Check(value)))
+            return false;
+        values[PyLong_AsLong(index)] = value;
+    }
+    return true;
+}
+
+static PyObject *plain_dict(const struct table *table)
+{
+    static PyObject *function;
+    function = function ? function : import_name("carom._columns", "checked_columns");
+    return function ? PyObject_CallFunction(function, "sOO", table->name, table->given,
+                                            indices_of[table->kind])
+                    : NULL;
+}
+
 static bool bind_table(struct table *table, enum use use)
 {
-    const bool of_bodies = table->kind == BODIES;
-    if (of_bodies)
+    if (table->kind == BODIES)
         table->bodies = (carom_bodies){.size = sizeof table->bodies};
     else
         table->contacts = (carom_contacts){.size = sizeof table->contacts};
     table->rows = -1;
-    for (const struct member *each = of_bodies ? body_members : contact_members; each->name; each++)
-        if (!bind_member(table, each, use))
-            return false;
-    return true;
+    PyObject *values[MOST_COLUMNS], *converted = NULL;
+    bool good = sort_values(table->kind, table->given, values);
+    if (!good) {
+        converted = plain_dict(table);
+        good = converted && sort_values(table->kind, converted, values);
+    }
+    const struct member *members = members_of[table->kind];
+    for (size_t k = 0; good && members[k].name; k++)
+        good = bind_member(table, &members[k], values[k], use);
+    Py_XDECREF(converted);
+    return good;
 }
 
 /* A table that has only numbers is one row, or among pairs as many rows as the others have. */

@@ -32,7 +32,7 @@ struct bound_column {
 struct table {
     const char *name;
     enum table_kind kind;
-    PyObject *given; /* a dict from names to arrays, numbers or None */
+    PyObject *given; /* a carom.Table */
 
     union {
         carom_bodies bodies;
