@@ -186,7 +186,7 @@ def line_of(measure: str, machine: str, samples: list[Sample]) -> Line:
 
 
 def history_of(files: list[Results]) -> History:
-    """It has no lines unless some case was measured at several commits."""
+    """It has no lines unless one machine measured some case at several commits."""
     commits = by_commit(files)
     strays = commits.pop("", [])
     order, notes = in_order(commits)
@@ -202,8 +202,8 @@ def history_of(files: list[Results]) -> History:
     for measure, samples in [(INSTRUCTIONS, counts), (TIME, times)]:
         names = name_machines(places, list({id(s.file): s.file for s in samples}.values()), measure)
         for own in grouped(samples, lambda sample: (sample.case, sample.unit)).values():
-            if len({sample.place for sample in own}) >= FEWEST_COMMITS:
-                named = grouped([(names[id(s.file)], s) for s in own], lambda pair: pair[0])
+            named = grouped([(names[id(s.file)], s) for s in own], lambda pair: pair[0])
+            if any(len({s.place for _, s in pairs}) >= FEWEST_COMMITS for pairs in named.values()):
                 lines += [line_of(measure, n, [s for _, s in pairs]) for n, pairs in named.items()]
     if not lines:
         return History(files, files)

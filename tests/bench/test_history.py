@@ -136,6 +136,10 @@ class Lines(unittest.TestCase):
         self.assertEqual(counts.changes(), [("step", (8, 9, 1.2))])
         self.assertEqual([(t.machine, t.changes()) for t in times], [("P0, a", []), ("P1, a", [])])
 
+    def test_one_run_from_each_of_several_machines_is_no_history(self):
+        found = history([run(k, {"a": 1}, processor=f"P{k}") for k in range(4)])
+        self.assertEqual((found.lines, len(found.current)), ([], 4))
+
     def test_hosts_that_stay_are_kept_apart_and_those_of_one_job_are_said_to_be_mixed(self):
         lasting = history([run(k, {"a": 1}, host_name=f"h{k % 2}") for k in range(8)])
         self.assertEqual([line.machine for line in lasting.lines], ["h0", "h1"])
