@@ -14,6 +14,12 @@ cc = meson.get_compiler('c')
 project_flags = ['-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE']
 # Otherwise an unrelated edit moves every loop within its cache line, and its time by a few per cent.
 project_flags += cc.get_supported_arguments('-falign-functions=64')
+# A build that is not for speed lets the compiler decline to inline. Forced to, it takes half a minute
+# over each file of a kernel at -O0, and minutes with sanitisers. A subproject at -O0 is raised below.
+optimisation = get_option('optimization')
+if optimisation in ['g', '1'] or (optimisation == '0' and not meson.is_subproject())
+  project_flags += '-Dalways_inline=unused'
+endif
 add_project_arguments(project_flags, '-Wshadow', '-Wstrict-prototypes', '-Wvla', language: 'c')
 
 includes = include_directories('.', 'src', 'src/include')
@@ -35,8 +41,16 @@ endif
 # Link-time optimisation and unity builds could carry wide instructions into common code.
 library_options = ['unity=off', 'b_lto=false']
 # A parent project's build type is debug unless it says otherwise, and would leave no speed.
-if meson.is_subproject() and get_option('optimization') == '0'
+if meson.is_subproject() and optimisation == '0'
   library_options += 'optimization=3'
+endif
+
+# What is never timed is optimised less, and so builds sooner. The suite reads, generates and checks
+# large sets. Plumbing, which is the command, the tests and most of bench/, has no hot loop.
+suite_options = optimisation == '3' ? ['optimization=2'] : []
+plumbing_options = optimisation in ['2', '3'] ? ['optimization=1'] : []
+if optimisation == '1' and get_option('b_sanitize') != 'none'
+  plumbing_options = ['optimization=g']
 endif
 
 # A wheel takes all that would be installed, so it gets the Python package and nothing else.
@@ -54,6 +68,7 @@ if with_command
     'carom',
     cli_sources,
     dependencies: [bench_dep, report_dep, dependency('popt')],
+    override_options: plumbing_options,
     install: true,
   )
   if meson.can_run_host_binaries()

@@ -13,6 +13,23 @@ commit = vcs_tag(
   output: 'commit.h',
 )
 
+# These run while the clock does.
+subject_sources = files(
+  'subjects/baseline.c',
+  'subjects/cost_model.c',
+  'subjects/plugins/convergence_search.c',
+  'subjects/plugins/handover.c',
+  'subjects/plugins/isolation.c',
+  'subjects/plugins/judgement.c',
+  'subjects/plugins/plugin_subject.c',
+  'subjects/plugins/roster.c',
+  'subjects/probes.c',
+  'subjects/recast.c',
+  'subjects/scene.c',
+  'subjects/stopwatch.c',
+  'subjects/subject.c',
+  'subjects/variant.c',
+)
 bench_sources = files(
   'analysis/convergence.c',
   'analysis/error_curve.c',
@@ -39,20 +56,6 @@ bench_sources = files(
   'output/host.c',
   'output/recommendation.c',
   'output/results.c',
-  'subjects/baseline.c',
-  'subjects/cost_model.c',
-  'subjects/plugins/convergence_search.c',
-  'subjects/plugins/handover.c',
-  'subjects/plugins/isolation.c',
-  'subjects/plugins/judgement.c',
-  'subjects/plugins/plugin_subject.c',
-  'subjects/plugins/roster.c',
-  'subjects/probes.c',
-  'subjects/recast.c',
-  'subjects/scene.c',
-  'subjects/stopwatch.c',
-  'subjects/subject.c',
-  'subjects/variant.c',
   'subprocess.c',
   'tune/contest.c',
   'tune/profile_write.c',
@@ -61,8 +64,16 @@ bench_sources = files(
 # The scalar kernel's flags, which are also the fastest for this loop: pairing floats slows it.
 plain = static_library('plain', 'subjects/plain.c', c_args: no_vectors, include_directories: includes)
 bench_dependencies = [suite_dep, peers_dep, dependency('dl'), dependency('benchmark', version: '>=1.7')]
+subjects = static_library('subjects', subject_sources, link_with: plain, dependencies: bench_dependencies)
 bench_dep = declare_dependency(
-  link_with: static_library('bench', bench_sources, commit, link_with: plain, dependencies: bench_dependencies),
+  link_with: static_library(
+    'bench',
+    bench_sources,
+    commit,
+    link_with: subjects,
+    dependencies: bench_dependencies,
+    override_options: plumbing_options,
+  ),
   dependencies: bench_dependencies,
 )
 

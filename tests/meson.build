@@ -24,19 +24,24 @@ has_simde = wants_simde and cc.has_header('simde/x86/avx512.h', args: uncached, 
 if wants_simde
   summary('SIMDe', has_simde, bool_yn: true, section: 'Optional parts')
 endif
+simde_libraries = []
 if has_simde
-  test_flags += '-DHAVE_SIMDE'
   # Barely optimised and not inlined, for the optimiser spends minutes on sixteen lanes of plain C.
   foreach suffix, flags : model_flags
-    support_libraries += static_library(
+    simde_libraries += static_library(
       'avx512_simde' + suffix,
       'support/avx512_simde.c',
-      c_args: ['-Wno-psabi', '-DSIMDE_NO_INLINE'] + flags,
+      c_args: ['-Wno-psabi', '-DSIMDE_NO_INLINE', '-Dalways_inline=unused'] + flags,
       override_options: ['optimization=1'],
       include_directories: includes,
       build_by_default: false,
     )
   endforeach
+endif
+# A processor that has AVX-512 runs the kernel itself, and leaves these to clang-tidy.
+if has_simde and run_command('grep', '-qw', 'avx512f', '/proc/cpuinfo', check: false).returncode() != 0
+  test_flags += '-DHAVE_SIMDE'
+  support_libraries += simde_libraries
 endif
 support = static_library(
   'support',
@@ -45,6 +50,7 @@ support = static_library(
   c_args: test_flags,
   link_with: support_libraries,
   dependencies: test_dependencies,
+  override_options: plumbing_options,
   build_by_default: false,
 )
 
@@ -78,6 +84,7 @@ foreach path, extras : programs
     c_args: test_flags,
     link_with: support,
     dependencies: test_dependencies + extras,
+    override_options: plumbing_options,
     build_by_default: false,
   )
   helpers += name == 'cases' ? [program] : []

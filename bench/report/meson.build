@@ -36,10 +36,15 @@ program_files = [
   'table_files.py',
 ]
 program_folder = get_option('datadir') / 'carom' / 'report'
-program = []
-foreach name : program_files
-  program += import('fs').copyfile(name, install: true, install_dir: program_folder)
-endforeach
+# One command for all, for fs.copyfile starts Meson anew for each.
+program = custom_target(
+  'report_program',
+  input: program_files,
+  output: program_files,
+  command: ['cp', '@INPUT@', '@OUTDIR@'],
+  install: true,
+  install_dir: program_folder,
+)
 
 # The way from the installed command to the program. (fs.relative_to needs Meson 1.3.)
 up = []
@@ -78,6 +83,6 @@ paths.set_quoted('REPORT_FROM_BINDIR', '/'.join(way))
 paths.set_quoted('REPORT_PYTHON', python_path)
 configure_file(output: 'report_paths.h', configuration: paths)
 report_dep = declare_dependency(
-  link_with: static_library('report', 'python.c', 'report.c', dependencies: bench_dep),
+  link_with: static_library('report', 'python.c', 'report.c', dependencies: bench_dep, override_options: plumbing_options),
   sources: program,
 )

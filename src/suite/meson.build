@@ -23,7 +23,7 @@ core_sources = scene_sources + files(
   'verify/verify.c',
 )
 core_dep = declare_dependency(
-  link_with: static_library('core', core_sources, dependencies: static_carom_dep, build_by_default: false),
+  link_with: static_library('core', core_sources, dependencies: static_carom_dep, override_options: suite_options, build_by_default: false),
   dependencies: static_carom_dep,
 )
 
@@ -42,6 +42,6 @@ suite_sources = format_sources + files(
 )
 suite_dependencies = [core_dep, dependency('glib-2.0', version: '>=2.68', include_type: 'system'), dependency('jansson')] + format_dependencies
 suite_dep = declare_dependency(
-  link_with: static_library('suite', suite_sources, dependencies: suite_dependencies),
+  link_with: static_library('suite', suite_sources, dependencies: suite_dependencies, override_options: suite_options),
   dependencies: suite_dependencies,
 )

@@ -14,6 +14,7 @@ small_block_readers = declare_dependency(
     text_reader_sources + without_hdf5_sources + base_sources + files('names_only.c', 'target.c'),
     c_args: ['-DTEXT_BLOCK=64'] + fuzz_flags,
     dependencies: reader_dependencies,
+    override_options: has_libfuzzer ? [] : plumbing_options,
     build_by_default: false,
   ),
   dependencies: reader_dependencies,
