@@ -72,7 +72,10 @@ void describe_attempt(json_t *object, const struct attempt *attempt)
 
 void describe_closeness(json_t *object, const struct subject *subject)
 {
-    if (subject->has_residual)
+    /* An engine's is by a milder measure, on a set with no kick or bounce. */
+    if (subject->has_residual && is_engine(subject->plugin))
+        set_if_known(object, "residual_approach", subject->reached.answer.residual);
+    else if (subject->has_residual)
         describe_residual(object, &subject->reached.answer);
     else if (subject->plugin && !is_engine(subject->plugin))
         set_if_known(object, "deviation", subject->deviation);

@@ -99,17 +99,17 @@ def timed_set_table(timed_set: TimedSet, exhibits: Exhibits) -> Html:
         if timed_set.in_stage(s)
     ]
     rows = []
-    judged = ["residual"] * any(case.residual is not None for case in timed)
+    measures = list(dict.fromkeys(key for case in timed for key in case.errors))
     ordered = sorted(timed, key=lambda case: (case.stage != timed_set.core_stage, case.time.median))
     for variant, own in grouped(ordered, lambda case: case.variant).items():
         times = {case.stage: case.time for case in own}
-        residual = [number(own[0].residual) for _ in judged]
-        rows.append([variant, *(figure(times.get(stage)) for stage in stages), *residual])
+        errors = [number(own[0].errors.get(key)) for key in measures]
+        rows.append([variant, *(figure(times.get(stage)) for stage in stages), *errors])
     summary = (
         f"{plural(timed_set.contacts, 'contact')}, {timed_set.bodies:,} bodies, {timed_set.file}"
     )
     title = joined([timed_set.name, " ", tag("small", summary)])
-    header = ["Subject", *stages, *judged]
+    header = ["Subject", *stages, *(key.replace("_", " ") for key in measures)]
     table = exhibits.table(f"Cases: {timed_set.name}, {timed_set.file}", header, rows)
     return tag("details", tag("summary", title), table, data_set=timed_set.name)
 

@@ -53,7 +53,7 @@ class Case:
     bytes_moved: float  # for each unit of the time; 0 if not known
     operations: float
     quality: dict[str, float]  # of a step in a scene that was run; else empty
-    residual: float | None  # of its answer, if that was measured
+    errors: dict[str, float | None]  # of its answer, by each measure that was taken
 
     @property
     def is_peer(self) -> bool:

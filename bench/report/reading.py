@@ -40,6 +40,7 @@ CASE_NAME = re.compile(
 )
 QUOTED_STAGES = ("total", "solve", "sweep")
 QUALITIES = ("sinking", "overlap", "jitter")
+ERRORS = ("residual", "residual_approach", "deviation")
 NANOSECONDS = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -95,7 +96,7 @@ def read_case(fields: Node, rows: list[Node]) -> Case:
         bytes_moved=first["bytes_per_contact"].number(0),
         operations=first["operations_per_contact"].number(0),
         quality={key: first[key].number() for key in QUALITIES if first["sinking"]},
-        residual=read_size(first["residual"]),
+        errors={key: read_size(first[key]) for key in ERRORS if first[key]},
     )
 
 

@@ -51,10 +51,12 @@ json_t *describe_plugins(void)
 
 void print_closeness(const json_t *row)
 {
-    if (json_is_number(json_object_get(row, "residual")))
-        printf(", residual %.2g", number_at(row, "residual"));
-    if (json_is_number(json_object_get(row, "deviation")))
-        printf(", deviation %.2g", number_at(row, "deviation"));
+    static const char *const measures[][2] = {{"residual", "residual"},
+                                              {"residual_approach", "residual approach"},
+                                              {"deviation", "deviation"}};
+    for (size_t k = 0; k < G_N_ELEMENTS(measures); k++)
+        if (json_is_number(json_object_get(row, measures[k][0])))
+            printf(", %s %.2g", measures[k][1], number_at(row, measures[k][0]));
 }
 
 void print_unloaded_plugins(void)

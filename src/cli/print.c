@@ -137,7 +137,8 @@ static void print_case(const struct rounds *rounds, const struct timed_case *tim
         printf(", with its own %d sweeps", subject->reached.sweeps);
     if (!converges && subject->has_residual && timed->stage >= TIMED_SWEEP &&
         timed->stage != TIMED_STORE)
-        printf(", residual %.2g", subject->reached.answer.residual);
+        printf(", residual%s %.2g", is_engine(subject->plugin) ? " approach" : "",
+               subject->reached.answer.residual);
     if (timed->stage == TIMED_STEP && subject->plugin && !is_engine(subject->plugin))
         printf(", deviation %.2g", subject->deviation);
     if (isfinite(gain.median) && subject->role != ROLE_BASELINE)

@@ -60,6 +60,16 @@ class Peers(CommandCase):
             self.assertFalse({row["kernel"] for row in results["benchmarks"]} & set(self.peers))
             self.assertIn("infinite friction", str(results["sets"][0]["skipped"]))
 
+    def test_each_engine_slows_the_approach_with_more_sweeps(self):
+        def approaches(sweeps):
+            flags = ["--filter", "|".join(self.peers), "--sweeps", sweeps, "--no-limits", *QUICK]
+            rows = self.json("bench", "hex:300", "--threads", "1", *flags)["benchmarks"]
+            return {row["kernel"]: row["residual_approach"] for row in rows}
+
+        few, many = approaches(1), approaches(64)
+        for peer in self.peers:
+            self.assertLess(many[peer], few[peer] / 2)
+
     def test_results_record_each_peers_version_and_build(self):
         results = self.json("bench", "hex:99", "--filter", "chipmunk", "--no-limits", *QUICK)
         builds = results["context"]["peer_builds"]
