@@ -269,7 +269,7 @@ static bool race_plugins(struct race_state *state)
     const struct selection *selection = &state->options->selection;
     const struct problem *problem = &state->fixture.problem;
     const struct variant choice = state->result->decision.choice;
-    if (!choice.kernel)
+    if (!roster || !choice.kernel)
         return true;
     struct subject *chosen =
         &state->subjects[entrant_for(state, choice, state->failure) - state->contest.entrants];

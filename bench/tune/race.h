@@ -11,7 +11,7 @@ struct race_options {
     int reuse;                   /* solves that share a plan */
     double seconds;              /* past this, each stage is cut to its fewest rounds */
     bool admits_default;         /* it may win even if the selection lacks it */
-    const struct roster *roster; /* its files are set against the choice, and never chosen */
+    const struct roster *roster; /* or null; its files meet the choice, and are never chosen */
 };
 
 struct race_result {

@@ -70,6 +70,14 @@ class Peers(CommandCase):
         for peer in self.peers:
             self.assertLess(many[peer], few[peer] / 2)
 
+    def test_a_peer_that_gains_energy_gets_no_time_and_fails_nothing(self):
+        flags = ["--friction", "5", "--restitution", "1", "--threads", "1", "--no-limits", *QUICK]
+        results = self.json(
+            "bench", "pyramid:600", "--filter", "step/(chipmunk|scalar/colour)", *flags
+        )
+        self.assertEqual({row["kernel"] for row in results["benchmarks"]}, {"scalar"})
+        self.assertIn("gains energy", results["sets"][0]["skipped"][0]["reason"])
+
     def test_results_record_each_peers_version_and_build(self):
         results = self.json("bench", "hex:99", "--filter", "chipmunk", "--no-limits", *QUICK)
         builds = results["context"]["peer_builds"]
