@@ -4,21 +4,22 @@
 #include "suite/util/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+/* In memory, so that writing to it never waits for a disk. */
 static FILE *nameless_file(void)
 {
-    FILE *file = tmpfile();
-    if (file)
-        fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
-    return file;
+    const int descriptor = memfd_create("carom", MFD_CLOEXEC);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "w+");
 }
 
 static void close_file(FILE *file)
@@ -27,8 +28,8 @@ static void close_file(FILE *file)
         fclose(file);
 }
 
-bool subprocess_start(struct subprocess *subprocess, const char *const *words,
-                      enum subprocess_inputs inputs, struct failure *failure)
+static bool start(struct subprocess *subprocess, const char *const *words,
+                  enum subprocess_inputs inputs, int cpu, struct failure *failure)
 {
     /* A socket, unlike a pipe, can be written to without the risk of SIGPIPE. */
     int sockets[2];
@@ -46,6 +47,7 @@ bool subprocess_start(struct subprocess *subprocess, const char *const *words,
     struct cpu_mask allowed;
     affinity_allowed(&allowed);
     affinity_restore(&allowed);
+    const bool pinned = cpu != ANY_CPU && affinity_pin(cpu, &allowed);
 
     /* The standard streams go in this list too. Given by themselves, GLib would close their old
      * numbers last, and one of those may be 3 or 4. */
@@ -63,7 +65,43 @@ bool subprocess_start(struct subprocess *subprocess, const char *const *words,
         FAIL(failure, "%s", error->message);
     g_clear_error(&error);
     close(sockets[1]);
+    if (pinned)
+        affinity_restore(&allowed);
     return good;
+}
+
+bool subprocess_start(struct subprocess *subprocess, const char *const *words,
+                      enum subprocess_inputs inputs, struct failure *failure)
+{
+    return start(subprocess, words, inputs, ANY_CPU, failure);
+}
+
+bool subprocess_start_on(struct subprocess *subprocess, const char *const *words, int cpu,
+                         struct failure *failure)
+{
+    return start(subprocess, words, SUBPROCESS_OWN_INPUTS, cpu, failure);
+}
+
+/* Its own clocks can be read until it is waited for. The sums that then come have its children. */
+static void collect(struct subprocess *subprocess)
+{
+    clockid_t clock;
+    struct timespec own = {0, 0};
+    struct rusage sums = {.ru_nvcsw = 0};
+    char path[64] = "", *schedule = NULL;
+    append(path, sizeof path, "/proc/%d/schedstat", subprocess->process);
+    const bool known = clock_getcpuclockid(subprocess->process, &clock) == 0 &&
+                       clock_gettime(clock, &own) == 0 &&
+                       g_file_get_contents(path, &schedule, NULL, NULL);
+    wait4(subprocess->process, &subprocess->status, 0, &sums);
+    const double main_thread = known ? 1e-9 * strtod(schedule, NULL) : 0,
+                 threads = (double)own.tv_sec + 1e-9 * (double)own.tv_nsec,
+                 all = (double)(sums.ru_utime.tv_sec + sums.ru_stime.tv_sec) +
+                       1e-6 * (double)(sums.ru_utime.tv_usec + sums.ru_stime.tv_usec);
+    subprocess->usage = (struct subprocess_usage){
+        main_thread, main_thread > 0 ? threads - main_thread : 0, all - threads, sums.ru_nvcsw};
+    subprocess->process = 0;
+    g_free(schedule);
 }
 
 static void reap(struct subprocess *subprocess, uint64_t deadline)
@@ -72,8 +110,11 @@ static void reap(struct subprocess *subprocess, uint64_t deadline)
         const bool late = clock_ns() >= deadline;
         if (late)
             kill(subprocess->process, SIGKILL);
-        if (waitpid(subprocess->process, &subprocess->status, late ? 0 : WNOHANG) != 0)
-            subprocess->process = 0;
+        siginfo_t ended = {.si_code = 0};
+        if (waitid(P_PID, (id_t)subprocess->process, &ended,
+                   WEXITED | WNOWAIT | (late ? 0 : WNOHANG)) != 0 ||
+            ended.si_pid != 0)
+            collect(subprocess);
         else
             nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
     }

@@ -2,6 +2,7 @@
  * of under a millisecond on one core, so that both meet the same noise. */
 #include "paired_runs.h"
 
+#include "counts.h"
 #include "run_file.h"
 #include "server.h"
 #include "suite/util/json.h"
@@ -11,6 +12,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 /* Most are small, for a pair then costs little. One is past the core's own cache. */
 static const struct {
@@ -39,6 +41,7 @@ struct server {
     json_t *greeting;  /* null unless it is running */
     const char *fault; /* why it stopped, unless the budget ran out */
     struct failure why;
+    bool refused; /* it stopped as carom does on an input or an option that it does not know */
 };
 
 static void server_close(struct server *server)
@@ -63,6 +66,9 @@ static json_t *read_answer(struct server *server)
                       server->subprocess.output->str);
         server->fault = server->why.text;
     }
+    const int status = server->subprocess.status, bad_input = 2;
+    server->refused = wait == SUBPROCESS_ENDED && !server->greeting && WIFEXITED(status) &&
+                      WEXITSTATUS(status) == bad_input;
     if (!answer)
         server_close(server);
     return answer;
@@ -82,15 +88,15 @@ static json_t *ask(struct server *server, json_t *request)
 static bool server_start(struct server *server, size_t input, bool counting,
                          struct failure *failure)
 {
-    static const char *const marks[] = {"stopwatch_start", "stopwatch_stop"};
     if (server->subprocess.output || paired_runs_is_over(server->runs))
         return true;
     char operand[PATH_MAX + 2] = "";
     const char *name = input_at(server->runs, input);
     append(operand, sizeof operand, "%s%s", *name == '-' ? "./" : "", name);
-    return paired_runs_start(server->runs, server->side,
-                             (const char *const[]){"serve", operand, NULL}, counting ? marks : NULL,
-                             &server->subprocess, failure);
+    const struct launch launch = {.before = (const char *const[]){"serve", operand, NULL},
+                                  .marks = counting ? &carom_marks : NULL,
+                                  .cpu = ANY_CPU};
+    return paired_runs_start(server->runs, server->side, &launch, &server->subprocess, failure);
 }
 
 static bool server_greet(struct server *server, struct failure *failure)
@@ -139,6 +145,7 @@ static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct
 {
     struct case_status statuses[SIDES];
     json_t *answers[SIDES] = {NULL, NULL};
+    const char *faults[SIDES] = {NULL, NULL};
     bool good = true;
     for (enum side side = OLD; side < SIDES; side++) {
         struct server *server = &pair->servers[side];
@@ -151,9 +158,15 @@ static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct
         statuses[side] = run_file_status(answers[side]);
         statuses[side].present = present;
         if (present && !answers[side])
-            statuses[side].failed = server->fault;
+            faults[side] = server->fault;
+        else if (present && !statuses[side].checksum && !statuses[side].failed &&
+                 !statuses[side].skipped)
+            faults[side] = "its answer to a check was not understood";
+        statuses[side].failed = faults[side] ? faults[side] : statuses[side].failed;
     }
     case_classify(item, statuses);
+    if (item->verdict == GATE_ADDED && faults[OLD] && !pair->servers[OLD].refused)
+        case_fail(item, OLD, faults[OLD]);
     json_decref(answers[OLD]);
     json_decref(answers[NEW]);
     return good;
@@ -239,30 +252,34 @@ static double take_turn(struct server *server, struct gate_case *item, double se
                                       : NULL;
     const double cost = number_at(answer, "ns");
     if (answer ? cost <= 0 : server->fault != NULL)
-        case_fail(item, server->side, answer ? text_at(answer, "failed") : server->fault);
+        case_fail(item, server->side,
+                  !answer                      ? server->fault
+                  : *text_at(answer, "failed") ? text_at(answer, "failed")
+                                               : "its answer has no time");
     json_decref(answer);
     return cost > 0 ? cost : NAN;
 }
 
-enum { TURNS = 5 };
-
+/* The sides alternate strictly, so that each finds the caches as the other left them. */
 static void time_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
-                      double seconds)
+                      uint64_t share_ns)
 {
-    double costs[SIDES][TURNS];
+    enum { FEWEST_TURNS = 5 };
+    const double turn_seconds = 0.0001;
     const int cpu = sched_getcpu();
-    for (size_t turn = 0; turn < TURNS; turn++) {
-        const enum side first = random_below(&runs->random, SIDES);
+    const enum side first = random_below(&runs->random, SIDES);
+    const uint64_t end = clock_ns() + share_ns;
+    double costs[SIDES][MOST_TURNS];
+    size_t turn = 0;
+    for (; turn < FEWEST_TURNS || (turn < MOST_TURNS && clock_ns() < end); turn++) {
         for (size_t k = 0; k < SIDES; k++) {
             const enum side side = k ? !first : first;
-            costs[side][turn] = take_turn(&pair->servers[side], item, seconds, cpu);
+            costs[side][turn] = take_turn(&pair->servers[side], item, turn_seconds, cpu);
             if (isnan(costs[side][turn]))
                 return;
         }
     }
-    const double medians[SIDES] = {estimate_median(costs[OLD], TURNS).median,
-                                   estimate_median(costs[NEW], TURNS).median};
-    paired_runs_record(runs, item, medians, estimate_ratio(costs[NEW], costs[OLD], TURNS).median);
+    paired_runs_record(runs, item, costs[OLD], costs[NEW], turn);
 }
 
 static bool count_case(struct paired_runs *runs, struct pair *pair, struct gate_case *item,
@@ -271,61 +288,54 @@ static bool count_case(struct paired_runs *runs, struct pair *pair, struct gate_
     double costs[SIDES];
     for (enum side side = OLD; side < SIDES; side++) {
         struct server *server = &pair->servers[side];
-        const json_t *entry = listed(server->greeting, item->name);
-        if (server->greeting && (!entry || number_at(entry, "threads") > 1)) {
-            item->verdict = GATE_SKIPPED;
-            snprintf(item->reason, sizeof item->reason, "%s",
-                     entry ? "threads that wait have no steady count"
-                           : "valgrind cannot run this kernel");
+        const char *why = why_not_counted(listed(server->greeting, item->name));
+        if (server->greeting && why) {
+            case_skip(item, why);
             return true;
         }
         if (!server->greeting && server->fault)
             return FAIL(failure, "%s does not run under valgrind: %s",
                         runs->comparison->options->sides[side], server->fault);
-        if (isnan(take_turn(server, item, 0, -1)))
+        if (isnan(take_turn(server, item, 0, ANY_CPU)))
             return true;
-        costs[side] = paired_runs_counted(&server->subprocess);
+        costs[side] = callgrind_latest_run(&server->subprocess, &carom_marks);
         if (isnan(costs[side]))
             return FAIL(failure, "callgrind counted nothing in %s; it must not be stripped",
                         runs->comparison->options->sides[side]);
     }
-    paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD]);
+    paired_runs_record(runs, item, &costs[OLD], &costs[NEW], 1);
     return true;
 }
 
-static bool run_pair(struct paired_runs *runs, size_t input, struct failure *failure)
+static bool sample(struct paired_runs *runs, struct gate_case *chosen, bool suspects_only,
+                   struct failure *failure)
 {
     struct comparison *comparison = runs->comparison;
-    struct gate_case *const end = comparison->cases + comparison->count;
-    size_t open = 0;
-    for (const struct gate_case *item = comparison->cases; item < end; item++)
-        open += item->input == input && case_is_open(item);
-    struct pair pair = pair_for(runs, input, comparison->options->instructions);
+    GPtrArray *items = g_ptr_array_new();
+    for (size_t k = 0; k < comparison->count; k++) {
+        struct gate_case *item = &comparison->cases[k];
+        if (item->input == chosen->input &&
+            (suspects_only ? case_is_suspect(item, comparison->options) : case_is_open(item)))
+            g_ptr_array_add(items, item);
+    }
+    struct pair pair = pair_for(runs, chosen->input, comparison->counts);
     const enum side first = random_below(&runs->random, SIDES);
     const uint64_t began = clock_ns();
-    bool good = open == 0 || pair_open(&pair, first, failure);
-    /* A set that is slow to load is worth longer turns. */
-    const double least_turn = 0.0001, loading = (double)(clock_ns() - began) * 1e-9;
-    const double seconds = fmax(least_turn, loading / (double)(4 * TURNS * (open + 1)));
-    for (struct gate_case *item = comparison->cases; good && item < end; item++) {
-        if (item->input != input || !case_is_open(item) || paired_runs_is_over(runs))
-            continue;
+    bool good = pair_open(&pair, first, failure);
+    /* More turns sharpen a sample, but ever less, so they get as long as the loading took. */
+    const uint64_t share_ns = (clock_ns() - began) / items->len;
+    for (size_t k = 0; good && k < items->len && !paired_runs_is_over(runs); k++) {
         good = pair_open(&pair, first, failure);
         if (good && pair.counting)
-            good = count_case(runs, &pair, item, failure);
+            good = count_case(runs, &pair, items->pdata[k], failure);
         else if (good)
-            time_case(runs, &pair, item, seconds);
+            time_case(runs, &pair, items->pdata[k], share_ns);
         paired_runs_show_progress(runs);
     }
     pair_close(&pair);
-    return good;
-}
-
-static bool sample(struct paired_runs *runs, struct failure *failure)
-{
-    bool good = true;
-    for (size_t input = 0; good && input < input_count(runs); input++)
-        good = run_pair(runs, input, failure);
+    for (size_t k = 0; k < items->len; k++)
+        ((struct gate_case *)items->pdata[k])->seconds += (double)(clock_ns() - began) * 1e-9;
+    g_ptr_array_unref(items);
     return good;
 }
 

@@ -22,6 +22,7 @@ void comparison_close(struct comparison *comparison)
     for (size_t k = 0; k < comparison->count; k++) {
         struct gate_case *item = &comparison->cases[k];
         g_free(item->name);
+        g_free(item->filter);
         sample_release(&item->costs[OLD]);
         sample_release(&item->costs[NEW]);
         sample_release(&item->ratios);
@@ -71,11 +72,16 @@ static void note_differences(struct comparison *comparison, const json_t *one, c
                              const char *between)
 {
     static const char *const facts[][3] = {
-        {"processor", "machine", "processor"},          {"architecture", "machine", "architecture"},
-        {"microcode", "machine", "microcode"},          {"host_name", "machine", "host name"},
-        {"num_cpus", "machine", "count of processors"}, {"caches", "machine", NULL},
-        {"compiler", "compiler", "name or version"},    {"flags", "compiler", "flags"},
-        {"library_build_type", "build", "type"}};
+        {"processor", "machine", "processor"},
+        {"architecture", "machine", "architecture"},
+        {"microcode", "machine", "microcode"},
+        {"host_name", "machine", "host name"},
+        {"num_cpus", "machine", "count of processors"},
+        {"caches", "machine", NULL},
+        {"compiler", "compiler", "name or version"},
+        {"flags", "compiler", "flags"},
+        {"library_build_type", "build", "type"},
+        {"library_version", "build", "version of Google Benchmark"}};
     for (size_t k = 0; k < sizeof facts / sizeof *facts; k++) {
         const json_t *values[] = {json_object_get(one, facts[k][0]),
                                   json_object_get(other, facts[k][0])};
@@ -123,18 +129,39 @@ static void set_verdict(struct gate_case *item, enum gate_verdict verdict, const
 void case_classify(struct gate_case *item, const struct case_status statuses[SIDES])
 {
     const struct case_status *old = &statuses[OLD], *new = &statuses[NEW];
-    const bool ran_before = old->present && !old->skipped;
+    const bool ran_before = old->present && !old->skipped && !old->refused;
     if (new->failed)
         set_verdict(item, GATE_FAILED, old->failed ? "in OLD too: " : "", new->failed);
+    else if (new->refused)
+        set_verdict(item, old->present && !ran_before ? GATE_SKIPPED : GATE_FAILED, "",
+                    new->refused);
     else if (!new->present || new->skipped)
         set_verdict(item, ran_before ? GATE_MISSING : GATE_SKIPPED, "",
                     new->skipped ? new->skipped : "NEW does not have it");
-    else if (old->failed)
-        set_verdict(item, GATE_ADDED, "it failed in OLD: ", old->failed);
+    else if (old->failed || old->refused)
+        set_verdict(item, GATE_ADDED,
+                    "it failed in OLD: ", old->failed ? old->failed : old->refused);
     else if (!ran_before)
         set_verdict(item, GATE_ADDED, "", "OLD does not run it");
     else
         item->changed = old->checksum && new->checksum && !json_equal(old->checksum, new->checksum);
+}
+
+void case_fail(struct gate_case *item, enum side side, const char *why)
+{
+    set_verdict(item, GATE_FAILED, side == OLD ? "in OLD: " : "", why);
+}
+
+void case_skip(struct gate_case *item, const char *why)
+{
+    set_verdict(item, GATE_SKIPPED, "", why);
+}
+
+double case_side_cost(const struct gate_case *item, enum side side)
+{
+    return side == NEW && !isnan(item->ratio.median)
+               ? sample_median(&item->costs[OLD]) * item->ratio.median
+               : sample_median(&item->costs[side]);
 }
 
 void comparison_share_risk(struct comparison *comparison)
@@ -144,19 +171,22 @@ void comparison_share_risk(struct comparison *comparison)
         comparison->tested += comparison->cases[k].verdict == GATE_NOISY;
 }
 
-double comparison_risk(const struct comparison *comparison)
+/* Any case can raise a false alarm, so they share that risk. A slowdown is missed only if its own
+ * case passes, so each has the whole of the other. */
+struct risks comparison_risks(const struct comparison *comparison)
 {
-    return (1 - GATE_CONFIDENCE) / (double)(comparison->tested ? comparison->tested : 1);
+    const double risk = 1 - GATE_CONFIDENCE;
+    return (struct risks){risk / (double)MAX(comparison->tested, 1), risk};
 }
 
 void case_judge(struct gate_case *item, double threshold)
 {
     const double most = 1 + threshold, least = 1 / most;
     const struct estimate ratio = item->ratio;
-    item->verdict = ratio.low > most                           ? GATE_SLOWER
-                    : ratio.high < least                       ? GATE_FASTER
-                    : ratio.low >= least && ratio.high <= most ? GATE_SAME
-                                                               : GATE_NOISY;
+    item->verdict = ratio.low > most                              ? GATE_SLOWER
+                    : ratio.high < least                          ? GATE_FASTER
+                    : ratio.median >= least && ratio.high <= most ? GATE_SAME
+                                                                  : GATE_NOISY;
 }
 
 static void explain_noise(struct gate_case *item, double threshold)
@@ -166,10 +196,10 @@ static void explain_noise(struct gate_case *item, double threshold)
         set_verdict(item, GATE_NOISY, "", "too few samples for any interval");
     else if (ratio.high < 1) /* only its size is in doubt */
         set_verdict(item, GATE_FASTER, "", "perhaps by less than the threshold");
+    else if (ratio.high <= 1 + threshold)
+        set_verdict(item, GATE_SAME, "", "or perhaps faster");
     else if (ratio.low > 1)
         set_verdict(item, GATE_NOISY, "", "slower, but perhaps by less than the threshold");
-    else if (ratio.high <= 1 + threshold)
-        set_verdict(item, GATE_NOISY, "", "either the same or faster");
 }
 
 static int worst_first(const void *left, const void *right)

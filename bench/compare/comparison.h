@@ -27,10 +27,10 @@ struct gate_options {
     struct words arguments; /* given to both executables */
     const regex_t *filter;  /* may be null */
     double threshold;       /* a fraction, as is the drift */
-    double drift;           /* how far apart two runs of one build may lie */
+    double drift;           /* how far apart two runs of one build may lie; NaN if not given */
     double budget;          /* seconds */
     unsigned allowed;       /* of enum allowance */
-    bool instructions;
+    bool instructions, fails_fast;
 };
 
 /* In the order of a report: the worst first. */
@@ -57,18 +57,24 @@ struct gate_case {
     char reason[400]; /* may be "" */
     struct sample costs[SIDES], ratios;
     struct estimate ratio; /* new over old */
+    double seconds;        /* that its samples have taken */
+
+    /* Of a Google Benchmark program's case. */
+    char *filter; /* the flag that runs it */
+    bool has_run, is_quick, fits_one_core, needs_all_cores;
+    bool by_cpu_time; /* in its latest sample */
 };
 
 struct comparison {
     const struct gate_options *options;
     const char *method; /* "paired", "instructions" or "files" */
+    bool counts;        /* costs are instructions, and not times */
     struct gate_case *cases;
     size_t count, room;
     size_t tested; /* cases that share the risk */
     json_t *notes; /* sentences about the comparison as a whole */
     json_t *contexts[SIDES];
     double seconds;
-    double drift_seen; /* the most that a control moved between stored runs */
 };
 
 void comparison_open(struct comparison *comparison, const struct gate_options *options);
@@ -90,15 +96,23 @@ void comparison_add_context(struct comparison *comparison, enum side side, json_
 struct case_status {
     bool present;
     const char *failed, *skipped; /* why */
+    const char *refused;          /* it says itself that it cannot run */
     const json_t *checksum;
 };
 
 /* Settles a case that cannot be timed on both sides, and notes changed bits. */
 void case_classify(struct gate_case *item, const struct case_status statuses[SIDES]);
 
+/* Fails a case for a fault on this side. */
+void case_fail(struct gate_case *item, enum side side, const char *why);
+void case_skip(struct gate_case *item, const char *why);
+
+/* NEW's is OLD's times the ratio, which the two sides' own medians need not give. */
+double case_side_cost(const struct gate_case *item, enum side side);
+
 /* Call this once the cases are classified. */
 void comparison_share_risk(struct comparison *comparison);
-double comparison_risk(const struct comparison *comparison);
+struct risks comparison_risks(const struct comparison *comparison);
 
 /* Gives the verdict that the case's interval supports. */
 void case_judge(struct gate_case *item, double threshold);
@@ -111,7 +125,7 @@ bool case_fails(const struct gate_case *item, unsigned allowed);
 enum gate_result { RESULT_PASSED, RESULT_FAILED, RESULT_NOISY, RESULT_EMPTY };
 enum gate_result comparison_result(const struct comparison *comparison);
 
-/* That all the intervals hold at once. */
+/* That no case is wrongly called slower; and that one which is slower is not passed. */
 #define GATE_CONFIDENCE 0.99
 
 #endif

@@ -1,14 +1,16 @@
 #include "files.h"
 
 #include "run_file.h"
+#include "stored_runs.h"
 #include "suite/util/json.h"
 #include "suite/util/paths.h"
 #include "suite/util/text.h"
 
+#include <glib.h>
+
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -71,11 +73,6 @@ static bool read_side(const struct gate_options *options, json_t *runs, const ch
     return good;
 }
 
-static const json_t *entry_in(const json_t *runs, size_t run, const char *name)
-{
-    return json_object_get(json_object_get(json_array_get(runs, run), "cases"), name);
-}
-
 /* `seen` gathers each set's checksum under its name. */
 static void note_sets(struct comparison *comparison, const json_t *run, json_t *seen)
 {
@@ -93,128 +90,74 @@ static void note_sets(struct comparison *comparison, const json_t *run, json_t *
 }
 
 /* A failure in any run counts, and so do other bits in any run. */
-static void classify(struct gate_case *item, json_t *const runs[SIDES])
+static void classify(struct gate_case *item, json_t *const runs[SIDES], bool counts)
 {
     struct case_status statuses[SIDES] = {{.present = false}, {.present = false}};
     const json_t *first_checksum = NULL;
     bool changed = false;
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t run = 0; run < json_array_size(runs[side]); run++) {
-            const struct case_status status =
-                run_file_status(entry_in(runs[side], run, item->name));
-            if (status.failed ||
-                (status.present && (!statuses[side].present || statuses[side].skipped)))
+            const json_t *entry = run_file_case(json_array_get(runs[side], run), item->name);
+            struct case_status status = run_file_status(entry);
+            if (counts && entry && !status.failed && number_at(entry, "instructions") <= 0) {
+                status.skipped = json_string_value(json_object_get(entry, "instructions_skipped"));
+                status.failed = status.skipped ? NULL : "it has no count of instructions";
+            }
+            if (status.failed || (side == NEW && status.refused) ||
+                (status.present && (!statuses[side].present || statuses[side].skipped ||
+                                    (side == OLD && statuses[side].refused))))
                 statuses[side] = status;
             first_checksum = first_checksum ? first_checksum : status.checksum;
             changed |= status.checksum && !json_equal(status.checksum, first_checksum);
         }
     }
     case_classify(item, statuses);
-    item->changed = changed && item->verdict == GATE_NOISY;
+    item->changed =
+        changed && (item->verdict == GATE_NOISY || (counts && item->verdict == GATE_SKIPPED));
 }
 
-/* One value from each run that has this among its "cases" or "controls". */
-static void add_medians(const json_t *runs, const char *kind, const char *name,
-                        struct sample *medians)
+/* Counts are compared where every file has them. */
+static bool choose_unit(struct comparison *comparison, const GPtrArray *all,
+                        struct failure *failure)
 {
-    for (size_t run = 0; run < json_array_size(runs); run++) {
-        const double median = run_file_median(
-            json_object_get(json_object_get(json_array_get(runs, run), kind), name));
-        if (!isnan(median))
-            sample_add(medians, median);
-    }
+    size_t counted = 0;
+    for (size_t k = 0; k < all->len; k++)
+        counted += json_is_true(
+            json_object_get(json_object_get(all->pdata[k], "context"), "instructions_counted"));
+    comparison->counts = counted == all->len;
+    if (counted > 0 && !comparison->counts)
+        comparison_note(comparison, "only some files count instructions, so times are compared");
+    return comparison->counts || !comparison->options->instructions ||
+           FAIL(failure, "--instructions needs two executables, or results that are all from "
+                         "`carom bench --instructions`");
 }
 
-static double spread_of(const struct sample *sample)
-{
-    return sample->count ? sample->values[sample->count - 1] / sample->values[0] : 1;
-}
-
-/* Repetitions in one process share its luck, so a test on them is overconfident. The interval is
- * widened by the spread that the runs do show, and a difference must also clear the drift that so
- * few runs cannot show. */
-static void judge_by_repetitions(const struct comparison *comparison, struct gate_case *item,
-                                 const struct sample medians[SIDES])
-{
-    const struct gate_options *options = comparison->options;
-    const size_t runs =
-        medians[OLD].count < medians[NEW].count ? medians[OLD].count : medians[NEW].count;
-    const double spread = fmax(spread_of(&medians[OLD]), spread_of(&medians[NEW]));
-    /* A busy neighbour has been seen to slow a kernel over twice as much as a control. */
-    const double drift = fmax(options->drift / sqrt((double)runs), 3 * comparison->drift_seen),
-                 margin = (1 + options->threshold) * (1 + drift);
-    item->ratio = unpaired_ratio(&item->costs[NEW], &item->costs[OLD], comparison_risk(comparison));
-    item->ratio.low /= spread;
-    item->ratio.high *= spread;
-    case_judge(item, options->threshold);
-    if (item->ratio.low > margin || item->ratio.high < 1 / margin || item->verdict == GATE_SAME ||
-        (item->ratio.low <= 1 && item->ratio.high >= 1))
-        return;
-    item->verdict = GATE_NOISY;
-    snprintf(item->reason, sizeof item->reason, "separate runs of one build may drift this far");
-}
-
-static void judge(struct comparison *comparison, struct gate_case *item, json_t *const runs[SIDES])
-{
-    struct sample medians[SIDES] = {{.count = 0}, {.count = 0}};
-    for (enum side side = OLD; side < SIDES; side++) {
-        add_medians(runs[side], "cases", item->name, &medians[side]);
-        for (size_t run = 0; run < json_array_size(runs[side]); run++)
-            run_file_times(entry_in(runs[side], run, item->name), &item->costs[side]);
-    }
-    item->ratio = unpaired_ratio(&medians[NEW], &medians[OLD], comparison_risk(comparison));
-    if (isfinite(item->ratio.high)) {
-        case_judge(item, comparison->options->threshold);
-    } else {
-        judge_by_repetitions(comparison, item, medians);
-        comparison_note(comparison,
-                        "there are too few files to show the noise between runs, so a difference "
-                        "must also clear --drift; give more files a side, or two executables");
-    }
-    sample_release(&medians[OLD]);
-    sample_release(&medians[NEW]);
-}
-
-/* What no commit can change shows how far the machine itself moved between the runs. */
-static void measure_drift(struct comparison *comparison, json_t *const runs[SIDES])
-{
-    const char *name;
-    json_t *unused;
-    json_object_foreach (json_object_get(json_array_get(runs[OLD], 0), "controls"), name, unused) {
-        struct sample medians = {.count = 0};
-        for (enum side side = OLD; side < SIDES; side++)
-            add_medians(runs[side], "controls", name, &medians);
-        comparison->drift_seen = fmax(comparison->drift_seen, spread_of(&medians) - 1);
-        sample_release(&medians);
-    }
-    if (comparison->drift_seen > comparison->options->drift)
-        comparison_note(comparison,
-                        "the machine's own limits moved by up to %.0f%% between the runs",
-                        100 * comparison->drift_seen);
-}
-
-static void compare_runs(struct comparison *comparison, json_t *const runs[SIDES])
+static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES],
+                         struct failure *failure)
 {
     json_t *names = json_object(), *sets = json_object(), *unused;
+    GPtrArray *all = g_ptr_array_new();
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t k = 0; k < json_array_size(runs[side]); k++) {
-            const json_t *run = json_array_get(runs[side], k);
+            json_t *run = json_array_get(runs[side], k);
             comparison_add_context(comparison, side, json_object_get(run, "context"));
             note_sets(comparison, run, sets);
             json_object_update(names, json_object_get(run, "cases"));
+            g_ptr_array_add(all, run);
         }
     }
-    measure_drift(comparison, runs);
+    run_files_align((json_t *const *)all->pdata, all->len);
+    const bool good = choose_unit(comparison, all, failure);
     const char *name;
     json_object_foreach (names, name, unused)
         if (comparison_wants(comparison, name))
-            classify(comparison_add(comparison, name), runs);
+            classify(comparison_add(comparison, name), runs, comparison->counts);
     comparison_share_risk(comparison);
-    for (size_t k = 0; k < comparison->count; k++)
-        if (comparison->cases[k].verdict == GATE_NOISY)
-            judge(comparison, &comparison->cases[k], runs);
+    judge_stored_runs(comparison, runs);
+    g_ptr_array_unref(all);
     json_decref(names);
     json_decref(sets);
+    return good;
 }
 
 bool compare_files(struct comparison *comparison, struct failure *failure)
@@ -223,9 +166,8 @@ bool compare_files(struct comparison *comparison, struct failure *failure)
     comparison->method = "files";
     const bool good =
         read_side(comparison->options, runs[OLD], comparison->options->sides[OLD], failure) &&
-        read_side(comparison->options, runs[NEW], comparison->options->sides[NEW], failure);
-    if (good)
-        compare_runs(comparison, runs);
+        read_side(comparison->options, runs[NEW], comparison->options->sides[NEW], failure) &&
+        compare_runs(comparison, runs, failure);
     json_decref(runs[OLD]);
     json_decref(runs[NEW]);
     return good;

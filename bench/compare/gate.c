@@ -37,7 +37,8 @@ static const struct executable_kind *kind_of(struct paired_runs *runs, enum side
         const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
         const char *help = subprocess.output->str;
         char end[600] = "its --help is neither's";
-        runs->wants_unit[side] = strstr(help, "<float>s") != NULL;
+        runs->helps[side] = g_strdup(help);
+        runs->fewest_waits[side] = subprocess.usage.waits;
         if (strstr(help, "--benchmark_list_tests"))
             kind = &google_executables;
         else if (strstr(help, "Usage: carom") && strstr(help, "serve"))
@@ -55,12 +56,69 @@ static const struct executable_kind *kind_of(struct paired_runs *runs, enum side
     return kind;
 }
 
-static bool any_is_open(const struct comparison *comparison)
+/* The open case, or the suspect, that has had the least time. */
+static struct gate_case *next_case(const struct comparison *comparison, bool suspects_only)
 {
-    for (size_t k = 0; k < comparison->count; k++)
-        if (case_is_open(&comparison->cases[k]))
-            return true;
-    return false;
+    struct gate_case *next = NULL;
+    for (size_t k = 0; k < comparison->count; k++) {
+        struct gate_case *item = &comparison->cases[k];
+        if ((suspects_only ? case_is_suspect(item, comparison->options) : case_is_open(item)) &&
+            (!next || item->seconds < next->seconds))
+            next = item;
+    }
+    return next;
+}
+
+/* Cases that look slower get up to half the time to themselves, for one of them decides the gate.
+ * The intervals hold whichever cases are sampled. */
+static bool sample_until_decided(struct paired_runs *runs, const struct executable_kind *kind,
+                                 struct failure *failure)
+{
+    struct comparison *comparison = runs->comparison;
+    uint64_t spent_on_suspects = 0;
+    bool good = true;
+    while (good && next_case(comparison, false)) {
+        const uint64_t now = clock_ns();
+        if (now >= runs->deadline) {
+            comparison_note(comparison, "the --budget of %g s ran out",
+                            comparison->options->budget);
+            break;
+        }
+        if (comparison->options->fails_fast && comparison_result(comparison) == RESULT_FAILED) {
+            comparison_note(comparison, "--fail-fast left the other cases undecided");
+            break;
+        }
+        const bool suspects_only =
+            2 * spent_on_suspects < now - runs->began && next_case(comparison, true);
+        good = kind->sample(runs, next_case(comparison, suspects_only), suspects_only, failure);
+        spent_on_suspects += suspects_only ? clock_ns() - now : 0;
+        paired_runs_show_progress(runs);
+    }
+    return good;
+}
+
+static bool run_both(struct paired_runs *runs, struct failure *failure)
+{
+    struct comparison *comparison = runs->comparison;
+    const struct gate_options *options = comparison->options;
+    paired_runs_show_progress(runs);
+    const struct executable_kind *kind = kind_of(runs, OLD, failure),
+                                 *other = kind ? kind_of(runs, NEW, failure) : NULL;
+    if (!other)
+        return false;
+    if (kind != other)
+        return FAIL(failure, "one of %s and %s is carom and the other is not", options->sides[OLD],
+                    options->sides[NEW]);
+    if (kind != &carom_executables && options->inputs.count > 0)
+        return FAIL(failure,
+                    "--input is for carom's executables; --argument passes a word to any other");
+    if (!kind->add_all_cases(runs, failure))
+        return false;
+    if (comparison->count == 0 && paired_runs_is_over(runs))
+        return FAIL(failure, "the --budget of %g s ran out before the cases were listed",
+                    options->budget);
+    comparison_share_risk(comparison);
+    return sample_until_decided(runs, kind, failure);
 }
 
 static bool compare_executables(struct comparison *comparison, struct failure *failure)
@@ -73,28 +131,11 @@ static bool compare_executables(struct comparison *comparison, struct failure *f
                                .began = now,
                                .deadline = now + (uint64_t)(options->budget * 1e9)};
     comparison->method = options->instructions ? "instructions" : "paired";
-    paired_runs_show_progress(&runs);
-    const struct executable_kind *kind = kind_of(&runs, OLD, failure),
-                                 *other = kind ? kind_of(&runs, NEW, failure) : NULL;
-    if (!other)
-        return false;
-    if (kind != other)
-        return FAIL(failure, "one of %s and %s is carom and the other is not", options->sides[OLD],
-                    options->sides[NEW]);
-    if (kind != &carom_executables && options->inputs.count > 0)
-        return FAIL(failure,
-                    "--input is for carom's executables; --argument passes a word to any other");
-    if (!kind->add_all_cases(&runs, failure))
-        return false;
-    if (comparison->count == 0 && paired_runs_is_over(&runs))
-        return FAIL(failure, "the --budget of %g s ran out before the cases were listed",
-                    options->budget);
-    comparison_share_risk(comparison);
-    bool good = !options->instructions || kind->sample(&runs, failure);
-    while (good && !options->instructions && any_is_open(comparison) && !paired_runs_is_over(&runs))
-        good = kind->sample(&runs, failure);
-    if (any_is_open(comparison))
-        comparison_note(comparison, "the --budget of %g s ran out", options->budget);
+    comparison->counts = options->instructions;
+    const bool good =
+        (!comparison->counts || callgrind_is_installed(failure)) && run_both(&runs, failure);
+    g_free(runs.helps[OLD]);
+    g_free(runs.helps[NEW]);
     return good;
 }
 
@@ -110,11 +151,10 @@ bool gate_run(struct comparison *comparison, struct failure *failure)
                                                "%s is not an executable, and the other side is; "
                                                "give two executables, or results for both",
                                                other);
-    if (!programs[OLD] &&
-        (options->instructions || options->inputs.count || options->arguments.count))
+    if (!programs[OLD] && (options->inputs.count || options->arguments.count))
         return FAIL(
             failure,
-            "--instructions, --input and the options of a set need two executables, not results");
+            "--input, --argument and the options of a set need two executables, not results");
     if (!(programs[OLD] ? compare_executables : compare_files)(comparison, failure))
         return false;
     comparison_conclude(comparison);

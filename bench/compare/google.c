@@ -1,162 +1,268 @@
-/* Any two Google Benchmark programs. A pair is one short run of one case by each. */
+/* Any two Google Benchmark programs. A pair is one short run of one case by each, on one core if
+ * the case keeps to one thread. */
 #include "paired_runs.h"
 
+#include "google_count.h"
+#include "google_list.h"
 #include "run_file.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 
 #include <math.h>
+#include <sched.h>
 #include <string.h>
 
-/* Fills `names` with keys. */
-static bool list_cases(struct paired_runs *runs, enum side side, json_t *names,
-                       struct failure *failure)
-{
-    static const char *const words[] = {"--benchmark_list_tests=true", "--benchmark_filter=.",
-                                        "--benchmark_format=console", "--benchmark_out=", NULL};
-    struct subprocess subprocess;
-    struct failure why;
-    const uint64_t since = clock_ns();
-    bool good = paired_runs_start(runs, side, words, NULL, &subprocess, failure);
-    const enum subprocess_wait wait =
-        good ? subprocess_finish(&subprocess, runs->deadline) : SUBPROCESS_ENDED;
-    if (good && wait != SUBPROCESS_READY)
-        good = FAIL(
-            failure, "%s did not list its cases: %s", runs->comparison->options->sides[side],
-            paired_runs_fault(runs, side, &subprocess, wait, since, &why) ? why.text
-                                                                          : "the --budget ran out");
-    char *rest = good ? subprocess.output->str : NULL;
-    for (const char *name; (name = strsep(&rest, "\n"));)
-        if (*name && comparison_wants(runs->comparison, name))
-            json_object_set_new_nocheck(names, name, json_true());
-    subprocess_close(&subprocess);
-    return good;
-}
-
-/* Its flavour of regular expression depends on the build, and they escape differently. A class of
- * one character means the same in all; what cannot go in one matches anything. */
-static char *filter_for(const char *name)
-{
-    GString *filter = g_string_new("--benchmark_filter=^");
-    for (; *name; name++)
-        g_string_append_printf(filter, strchr(".*+?(){}|$", *name) ? "[%c]" : "%c",
-                               strchr("[]^\\", *name) ? '.' : *name);
-    return g_string_free(g_string_append_c(filter, '$'), false);
-}
+/* What both turns of a pair are given. */
+struct terms {
+    int cpu, repetitions;
+    int padding; /* in bytes */
+};
 
 /* What one process made of one case. */
 struct turn {
     json_t *run;
-    struct case_status status;
-    struct failure why;
-    double cost; /* NaN if it has none */
+    const json_t *entry;
+    struct failure why; /* it broke, or has no count */
+    struct subprocess_usage usage;
+    bool broke;     /* it crashed, hung, or gave nothing that could be read */
+    bool is_absent; /* it ended well, without running the case */
+    double instructions;
 };
 
-static void read_turn(struct paired_runs *runs, enum side side, const struct gate_case *item,
+static void read_turn(const struct paired_runs *runs, const struct gate_case *item,
                       const struct subprocess *subprocess, struct turn *turn)
 {
-    char path[64] = "";
+    char path[64] = "", *text = NULL;
     append(path, sizeof path, "/dev/fd/%d", fileno(subprocess->results));
-    turn->run = run_file_read(path, &turn->why);
-    const json_t *entry = json_object_get(json_object_get(turn->run, "cases"), item->name);
-    turn->status = run_file_status(entry);
-    if (turn->run)
-        comparison_add_context(runs->comparison, side, json_object_get(turn->run, "context"));
-    turn->cost = run_file_median(entry);
-    if (runs->comparison->options->instructions && !isnan(turn->cost))
-        turn->cost = paired_runs_counted(subprocess) / number_at(entry, "iterations");
+    g_file_get_contents(path, &text, NULL, NULL);
+    char *valid = g_utf8_make_valid(text ? text : "", -1);
+    turn->run = run_file_parse(valid, "its output", &turn->why);
+    turn->entry = run_file_case(turn->run, item->name);
+    turn->usage = subprocess->usage;
+    turn->broke = !turn->entry;
+    turn->is_absent = !turn->entry && (turn->run || !*valid);
+    if (turn->is_absent)
+        failure_write(&turn->why, "it lists this case, but gave no result for it");
+    if (turn->entry && runs->comparison->counts)
+        turn->instructions = google_count(subprocess, turn->run, turn->entry, &turn->why);
+    g_free(valid);
+    g_free(text);
+}
+
+static bool both_take(const struct paired_runs *runs, const char *flag)
+{
+    return strstr(runs->helps[OLD], flag) && strstr(runs->helps[NEW], flag);
 }
 
 static bool take_turn(struct paired_runs *runs, enum side side, const struct gate_case *item,
-                      struct turn *turn, struct failure *failure)
+                      struct terms terms, struct turn *turn, struct failure *failure)
 {
-    static const char *const marks[] = {"benchmark::State::StartKeepRunning()",
-                                        "benchmark::State::FinishKeepRunning()"};
-    const bool counting = runs->comparison->options->instructions;
+    const bool counting = runs->comparison->counts;
     /* Short turns lie close in time, and so share more of the machine's noise. Under callgrind
-     * a longer one hides the few instructions that start the clock. */
-    char least_time[64] = "", *filter = filter_for(item->name);
-    append(least_time, sizeof least_time, "--benchmark_min_time=%g%s", counting ? 0.1 : 0.004,
-           runs->wants_unit[side] ? "s" : "");
+     * a longer one hides the few instructions that start the clock. From 1.8 a time has a unit. */
+    char least_time[64] = "", repetitions[64] = "";
+    append(least_time, sizeof least_time, "--benchmark_min_time=%g%s", counting ? 0.1 : 0.0004,
+           strstr(runs->helps[side], "<float>s") ? "s" : "");
+    append(repetitions, sizeof repetitions, "--benchmark_repetitions=%d", terms.repetitions);
+    /* From 1.9.3 the library turns off address randomisation, so one lucky layout would recur in
+     * every process. This argument moves the stack, and the library's copy of it moves the heap. */
+    char *padding = g_strdup_printf("--benchmark_context=carom_padding=%0*d", terms.padding, 0);
     const char *out = "--benchmark_out=" SUBPROCESS_RESULTS;
-    const char *const words[] = {filter,
-                                 least_time,
-                                 out,
-                                 "--benchmark_out_format=json",
-                                 "--benchmark_repetitions=1",
-                                 "--benchmark_list_tests=false",
-                                 "--benchmark_report_aggregates_only=false",
-                                 NULL};
+    const struct launch launch = {
+        .before =
+            (const char *const[]){least_time, repetitions,
+                                  both_take(runs, "--benchmark_context") ? padding : NULL, NULL},
+        .after = (const char *const[]){item->filter, out, "--benchmark_out_format=json",
+                                       "--benchmark_list_tests=false",
+                                       "--benchmark_report_aggregates_only=false",
+                                       "--benchmark_enable_random_interleaving=false",
+                                       counting ? GOOGLE_LOG_FLAG : "--v=0",
+                                       strstr(runs->helps[side], "--benchmark_dry_run")
+                                           ? "--benchmark_dry_run=false"
+                                           : NULL,
+                                       NULL},
+        .marks = counting ? &google_marks : NULL,
+        .cpu = terms.cpu};
     struct subprocess subprocess;
     const uint64_t since = clock_ns();
-    const bool good =
-
-        paired_runs_start(runs, side, words, counting ? marks : NULL, &subprocess, failure);
+    const bool good = paired_runs_start(runs, side, &launch, &subprocess, failure);
     if (good) {
         const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
-        turn->status.failed = paired_runs_fault(runs, side, &subprocess, wait, since, &turn->why);
+        turn->broke = paired_runs_fault(runs, side, &subprocess, wait, since, &turn->why) != NULL;
         if (wait == SUBPROCESS_READY)
-            read_turn(runs, side, item, &subprocess, turn);
+            read_turn(runs, item, &subprocess, turn);
     }
+    if (turn->entry)
+        runs->fewest_waits[side] = MIN(runs->fewest_waits[side], turn->usage.waits);
     subprocess_close(&subprocess);
-    g_free(filter);
+    g_free(padding);
     return good;
 }
 
-static bool take_pair(struct paired_runs *runs, struct gate_case *item, struct failure *failure)
+static size_t read_times(const struct turn *turn, const char *key, double times[MOST_TURNS])
 {
-    struct turn turns[SIDES] = {{.status = {.present = true}, .cost = NAN},
-                                {.status = {.present = true}, .cost = NAN}};
-    /* OLD opens, to show how long a turn should take. */
-    const enum side first = item->ratios.count > 0 ? random_below(&runs->random, SIDES) : OLD;
-    bool good =
-        take_turn(runs, first, item, &turns[first], failure) &&
-        (paired_runs_is_over(runs) || take_turn(runs, !first, item, &turns[!first], failure));
-    const double costs[SIDES] = {turns[OLD].cost, turns[NEW].cost};
+    const json_t *list = json_object_get(turn->entry, key);
+    const size_t count = MIN(json_array_size(list), MOST_TURNS);
+    for (size_t k = 0; k < count; k++)
+        times[k] = json_real_value(json_array_get(list, k));
+    return count;
+}
+
+static double least_time(const struct turn *turn, const char *key)
+{
+    double times[MOST_TURNS];
+    const size_t count = read_times(turn, key, times);
+    sort_values(times, count);
+    return count ? times[0] : NAN;
+}
+
+static bool has_threads(const struct turn *turn)
+{
+    return number_at(turn->entry, "threads") > 1 ||
+           turn->usage.other_threads_seconds > 0.01 * turn->usage.main_thread_seconds;
+}
+
+/* Of a script that forks the program, we know only the script's own threads. */
+static bool is_alone(const struct turn *turn)
+{
+    const double timed =
+        1e-9 * least_time(turn, "cpu_times") * number_at(turn->entry, "iterations");
+    return !has_threads(turn) && turn->usage.main_thread_seconds >= timed &&
+           turn->usage.children_seconds < turn->usage.main_thread_seconds;
+}
+
+static bool asks_for_real_time(const char *name)
+{
+    return strstr(name, "/real_time") || strstr(name, "/manual_time");
+}
+
+/* CPU time leaves out what other processes take. But it stands still while a case sleeps or waits
+ * for a worker, so it serves only if the program never waited but to start and to end. */
+static void record_times(struct paired_runs *runs, struct gate_case *item,
+                         const struct turn turns[SIDES], bool is_sample)
+{
+    item->by_cpu_time = !asks_for_real_time(item->name);
+    item->fits_one_core = !item->needs_all_cores;
+    for (enum side side = OLD; side < SIDES; side++) {
+        const struct turn *turn = &turns[side];
+        const bool waited = turn->usage.waits > runs->fewest_waits[side];
+        const double cpu = least_time(turn, "cpu_times");
+        item->by_cpu_time &= is_alone(turn) && !waited && cpu > LEAST_TIME;
+        item->fits_one_core &=
+            is_alone(turn) && (!waited || least_time(turn, "times") < 1.01 * cpu);
+    }
+    double costs[SIDES][MOST_TURNS];
+    const char *key = item->by_cpu_time ? "cpu_times" : "times";
+    const size_t counts[SIDES] = {read_times(&turns[OLD], key, costs[OLD]),
+                                  read_times(&turns[NEW], key, costs[NEW])};
+    if (is_sample)
+        paired_runs_record(runs, item, costs[OLD], costs[NEW], MIN(counts[OLD], counts[NEW]));
+}
+
+static void record_counts(struct paired_runs *runs, struct gate_case *item,
+                          const struct turn turns[SIDES])
+{
+    for (enum side side = OLD; side < SIDES && case_is_open(item); side++) {
+        if (has_threads(&turns[side]))
+            case_skip(item, "threads that wait have no steady count");
+        else if (!json_object_get(turns[side].entry, "row"))
+            case_skip(item, "it reports aggregates alone, which do not give its iterations");
+        else if (isnan(turns[side].instructions))
+            case_fail(item, side, turns[side].why.text);
+    }
+    if (case_is_open(item))
+        paired_runs_record(runs, item, &turns[OLD].instructions, &turns[NEW].instructions, 1);
+}
+
+/* Whether both turns measured the case. If not it is settled, or the budget ran out. */
+static bool classify(struct gate_case *item, const struct turn turns[SIDES])
+{
+    const struct case_status statuses[SIDES] = {run_file_status(turns[OLD].entry),
+                                                run_file_status(turns[NEW].entry)};
     const bool changed = item->changed;
-    if (good)
-        case_classify(item, (const struct case_status[]){turns[OLD].status, turns[NEW].status});
+    if (turns[OLD].broke || turns[NEW].broke) {
+        const enum side side = turns[NEW].broke ? NEW : OLD;
+        case_fail(item, side, turns[side].why.text);
+    } else if (turns[OLD].entry && turns[NEW].entry) {
+        case_classify(item, statuses);
+    }
     item->changed |= changed;
-    if (turns[OLD].status.failed && item->ratios.count > 0)
-        case_fail(item, OLD, turns[OLD].status.failed);
-    if (good && case_is_open(item) && !isnan(costs[OLD] + costs[NEW]))
-        paired_runs_record(runs, item, costs, costs[NEW] / costs[OLD]);
-    else if (good && case_is_open(item) && !paired_runs_is_over(runs))
-        good = FAIL(failure,
-                    "%.300s gave no cost; --instructions needs executables that are not stripped",
-                    item->name);
+    if (item->has_run && (item->verdict == GATE_ADDED || item->verdict == GATE_SKIPPED))
+        case_fail(item, NEW, "it ran at first, and later skipped itself");
+    return case_is_open(item) && turns[OLD].entry && turns[NEW].entry;
+}
+
+static void take_in(struct paired_runs *runs, struct gate_case *item, struct terms terms,
+                    struct turn turns[SIDES], double seconds)
+{
+    run_files_align((json_t *const[]){turns[OLD].run, turns[NEW].run}, SIDES);
+    for (enum side side = OLD; side < SIDES; side++) {
+        json_t *context = json_object_get(turns[side].run, "context");
+        json_object_del(context, "carom_padding");
+        if (context && !item->has_run)
+            comparison_add_context(runs->comparison, side, context);
+        /* Its cases may depend on the cores that it is given. */
+        if (terms.cpu != ANY_CPU && turns[side].is_absent) {
+            item->needs_all_cores = true;
+            item->fits_one_core = false;
+            return;
+        }
+    }
+    if (!classify(item, turns))
+        return;
+    /* The first pair shows what a case needs, and is a sample only if samples are dear. */
+    const double quick_pair = 0.2;
+    if (!item->has_run)
+        item->is_quick = seconds < quick_pair;
+    if (runs->comparison->counts)
+        record_counts(runs, item, turns);
+    else
+        record_times(runs, item, turns, item->has_run || !item->is_quick);
+    item->has_run = true;
+}
+
+static bool sample(struct paired_runs *runs, struct gate_case *item, bool suspects_only,
+                   struct failure *failure)
+{
+    (void)suspects_only;
+    enum { REPETITIONS = 6, PAGE = 4096 };
+    struct turn turns[SIDES] = {{.run = NULL}, {.run = NULL}};
+    const struct terms terms = {item->fits_one_core ? sched_getcpu() : ANY_CPU,
+                                item->is_quick ? REPETITIONS : 1,
+                                (int)random_below(&runs->random, PAGE)};
+    /* OLD opens, to show how long a turn should take. */
+    const enum side first = item->has_run ? random_below(&runs->random, SIDES) : OLD;
+    const uint64_t began = clock_ns();
+    const bool good = take_turn(runs, first, item, terms, &turns[first], failure) &&
+                      (paired_runs_is_over(runs) ||
+                       take_turn(runs, !first, item, terms, &turns[!first], failure));
+    const double seconds = (double)(clock_ns() - began) * 1e-9;
+    item->seconds += seconds;
+    if (good)
+        take_in(runs, item, terms, turns, seconds);
     json_decref(turns[OLD].run);
     json_decref(turns[NEW].run);
-    paired_runs_show_progress(runs);
     return good;
 }
 
 static bool add_all_cases(struct paired_runs *runs, struct failure *failure)
 {
-    json_t *names[SIDES] = {json_object(), json_object()}, *all = json_object(), *unused;
-    bool good =
-        list_cases(runs, OLD, names[OLD], failure) && list_cases(runs, NEW, names[NEW], failure);
-    json_object_update(all, names[OLD]);
-    json_object_update(all, names[NEW]);
+    json_t *filters[SIDES] = {json_object(), json_object()}, *all = json_object(), *filter;
+    const bool good = google_list_cases(runs, OLD, filters[OLD], failure) &&
+                      google_list_cases(runs, NEW, filters[NEW], failure);
+    json_object_update(all, filters[OLD]);
+    json_object_update(all, filters[NEW]);
     const char *name;
-    json_object_foreach (all, name, unused)
-        case_classify(
-            comparison_add(runs->comparison, name),
-            (const struct case_status[]){{.present = json_object_get(names[OLD], name) != NULL},
-                                         {.present = json_object_get(names[NEW], name) != NULL}});
-    json_decref(names[OLD]);
-    json_decref(names[NEW]);
+    json_object_foreach (all, name, filter) {
+        struct gate_case *item = comparison_add(runs->comparison, name);
+        item->filter = g_strdup(json_string_value(filter));
+        case_classify(item, (const struct case_status[]){
+                                {.present = json_object_get(filters[OLD], name) != NULL},
+                                {.present = json_object_get(filters[NEW], name) != NULL}});
+    }
+    json_decref(filters[OLD]);
+    json_decref(filters[NEW]);
     json_decref(all);
-    return good;
-}
-
-static bool sample(struct paired_runs *runs, struct failure *failure)
-{
-    struct comparison *comparison = runs->comparison;
-    bool good = true;
-    for (size_t k = 0; good && k < comparison->count && !paired_runs_is_over(runs); k++)
-        good =
-            !case_is_open(&comparison->cases[k]) || take_pair(runs, &comparison->cases[k], failure);
     return good;
 }
 

@@ -1,5 +1,7 @@
 #include "inference.h"
 
+#include "suite/util/text.h"
+
 #include <glib.h>
 
 #include <math.h>
@@ -28,28 +30,79 @@ double sample_median(const struct sample *sample)
     return count ? (sample->values[(count - 1) / 2] + sample->values[count / 2]) / 2 : NAN;
 }
 
-/* The logarithm of how much likelier this split is from a coin of unknown bias (Jeffreys' prior)
- * than from a fair one. For a fair coin that ratio is a martingale, so by Ville's inequality it
- * ever reaches 1/risk with a chance of at most the risk. */
-static double evidence_of_bias(size_t heads, size_t tosses)
+/* The middle of the narrowest stretch that holds a seventh of all the ratios across the sides. */
+static double commonest_ratio(const double *numerators, const double *denominators, size_t count)
 {
-    return lgamma((double)heads + 0.5) + lgamma((double)(tosses - heads) + 0.5) -
-           lgamma((double)tosses + 1) - 2 * lgamma(0.5) + (double)tosses * log(2);
+    double ratios[MOST_TURNS * MOST_TURNS];
+    const size_t all = count * count, held = MIN(all, MAX(2, all / 7));
+    for (size_t k = 0; k < all; k++)
+        ratios[k] = numerators[k / count] / denominators[k % count];
+    sort_values(ratios, all);
+    size_t first = 0, last = 0; /* of equally narrow ones, so that a tie favours neither side */
+    for (size_t k = 1; k + held <= all; k++) {
+        const double wider =
+            ratios[k + held - 1] / ratios[k] - ratios[first + held - 1] / ratios[first];
+        first = wider < -1e-12 ? k : first;
+        last = wider <= 1e-12 ? k : last;
+    }
+    return sqrt(ratios[first + (held - 1) / 2] * ratios[last + held / 2]);
 }
 
-/* Leaves out the candidates that have fewer than `rejected` values on one side. */
-static struct estimate between_ranks(const struct sample *sample, size_t rejected)
+/* Noise spoils these three in different ways: the ratio of the fastest turns needs a quiet moment
+ * on both sides, that of neighbours a slow change, and the commonest a state that recurs. */
+double ratio_of_turns(const double *numerators, const double *denominators, size_t count)
 {
-    return (struct estimate){sample_median(sample), rejected ? sample->values[rejected - 1] : 0,
-                             rejected ? sample->values[sample->count - rejected] : INFINITY};
+    double neighbours[MOST_TURNS], fastest[2] = {INFINITY, INFINITY};
+    for (size_t k = 0; k < count; k++) {
+        neighbours[k] = numerators[k] / denominators[k];
+        fastest[0] = fmin(fastest[0], numerators[k]);
+        fastest[1] = fmin(fastest[1], denominators[k]);
+    }
+    if (count == 0)
+        return NAN;
+    sort_values(neighbours, count);
+    double three[] = {fastest[0] / fastest[1],
+                      sqrt(neighbours[(count - 1) / 2] * neighbours[count / 2]),
+                      commonest_ratio(numerators, denominators, count)};
+    sort_values(three, COUNT_OF(three));
+    return three[1];
 }
 
-struct estimate sequential_median(const struct sample *ratios, double risk)
+/* A stake of 1 is split among gamblers, who each bet a fixed share of what they have on heads at
+ * every toss. Against a fair coin their total is a martingale, so by Ville's inequality it ever
+ * reaches 1/risk with a chance of at most the risk. */
+static double winnings(size_t tails, size_t tosses)
 {
-    size_t rejected = 0;
-    while (2 * rejected < ratios->count && evidence_of_bias(rejected, ratios->count) >= -log(risk))
-        rejected++;
-    return between_ranks(ratios, rejected);
+    static const double shares[] = {0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 0.99};
+    double total = 0;
+    for (size_t k = 0; k < COUNT_OF(shares); k++)
+        total +=
+            exp((double)(tosses - tails) * log1p(shares[k]) + (double)tails * log1p(-shares[k]));
+    const size_t gamblers = COUNT_OF(shares);
+    return total / (double)gamblers;
+}
+
+/* How many of the least counts of tails are too few for a fair coin. */
+static size_t unlikely_tails(size_t tosses, double risk)
+{
+    size_t count = 0;
+    while (2 * count < tosses && winnings(count, tosses) >= 1 / risk)
+        count++;
+    return count;
+}
+
+/* Leaves out the candidates that have fewer than these values below them, or above them. */
+static struct estimate between_ranks(const struct sample *sample, size_t below, size_t above)
+{
+    const bool bounded = below > 0 && above > 0;
+    return (struct estimate){sample_median(sample), bounded ? sample->values[below - 1] : 0,
+                             bounded ? sample->values[sample->count - above] : INFINITY};
+}
+
+struct estimate sequential_median(const struct sample *ratios, struct risks risks)
+{
+    return between_ranks(ratios, unlikely_tails(ratios->count, risks.below),
+                         unlikely_tails(ratios->count, risks.above));
 }
 
 enum { MOST_RANKED = 40, MOST_PAIRS = MOST_RANKED * MOST_RANKED };
@@ -80,7 +133,7 @@ static double quantile(const struct sample *sample, size_t index, size_t count)
 }
 
 struct estimate unpaired_ratio(const struct sample *numerators, const struct sample *denominators,
-                               double risk)
+                               struct risks risks)
 {
     const size_t n = numerators->count < MOST_RANKED ? numerators->count : MOST_RANKED;
     const size_t m = denominators->count < MOST_RANKED ? denominators->count : MOST_RANKED;
@@ -90,5 +143,12 @@ struct estimate unpaired_ratio(const struct sample *numerators, const struct sam
         for (size_t j = 0; j < m; j++)
             values[ratios.count++] = quantile(numerators, i, n) / quantile(denominators, j, m);
     sort_values(values, ratios.count);
-    return between_ranks(&ratios, unlikely_counts(n, m, risk / 2));
+    return between_ranks(&ratios, unlikely_counts(n, m, risks.below),
+                         unlikely_counts(n, m, risks.above));
+}
+
+bool enough_to_rank(size_t n, size_t m, struct risks risks)
+{
+    return unlikely_counts(MIN(n, MOST_RANKED), MIN(m, MOST_RANKED),
+                           fmin(risks.below, risks.above)) > 0;
 }

@@ -4,6 +4,8 @@
 
 #include "bench/harness/statistics.h"
 
+#include <stdbool.h>
+
 /* Positive numbers, kept in order. */
 struct sample {
     double *values;
@@ -15,15 +17,27 @@ void sample_release(struct sample *sample);
 /* NaN if it is empty. */
 double sample_median(const struct sample *sample);
 
-/* `risk` is the chance that an interval misses the truth. Where the values are too few to say
- * anything at that risk, the interval runs from 0 to infinity. */
+enum { MOST_TURNS = 32 };
 
-/* Of the median of independent ratios. The risk covers every count at once, so the caller may look
+/* One ratio from the turns of a pair of processes. Swapping the sides inverts it, and scaling one
+ * side scales it. */
+double ratio_of_turns(const double *numerators, const double *denominators, size_t count);
+
+/* The chances that the truth lies below an interval, and above it. Where the values are too few to
+ * bound both ends at these risks, the interval runs from 0 to infinity. */
+struct risks {
+    double below, above;
+};
+
+/* Of the median of independent ratios. The risks cover every count at once, so the caller may look
  * after each value and stop as soon as it likes the answer. */
-struct estimate sequential_median(const struct sample *ratios, double risk);
+struct estimate sequential_median(const struct sample *ratios, struct risks risks);
 
 /* Of the factor that takes one sample's distribution to the other's (Hodges and Lehmann). */
 struct estimate unpaired_ratio(const struct sample *numerators, const struct sample *denominators,
-                               double risk);
+                               struct risks risks);
+
+/* Whether samples of these sizes are enough for that interval. */
+bool enough_to_rank(size_t n, size_t m, struct risks risks);
 
 #endif

@@ -2,61 +2,30 @@
 #include "paired_runs.h"
 
 #include "suite/util/progress.h"
-#include "suite/util/text.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-bool paired_runs_start(struct paired_runs *runs, enum side side, const char *const *words,
-                       const char *const *marks, struct subprocess *subprocess,
-                       struct failure *failure)
+static void add_words(GPtrArray *line, const char *const *words)
 {
-    const struct words *arguments = &runs->comparison->options->arguments;
-    const char *line[MOST_GATE_WORDS + 32] = {NULL};
-    char from[128] = "", to[128] = "";
-    size_t count = 0;
-    if (marks) {
-        append(from, sizeof from, "--zero-before=%s", marks[0]);
-        append(to, sizeof to, "--dump-before=%s", marks[1]);
-        const char *file = "--callgrind-out-file=" SUBPROCESS_COUNTS;
-        const char *const callgrind[] = {"valgrind",
-                                         "--quiet",
-                                         "--vgdb=no",
-                                         "--tool=callgrind",
-                                         "--combine-dumps=yes",
-                                         "--trace-children=yes",
-                                         file,
-                                         from,
-                                         to};
-        for (size_t k = 0; k < COUNT_OF(callgrind); k++)
-            line[count++] = callgrind[k];
-    }
-    line[count++] = runs->paths[side];
-    while (*words)
-        line[count++] = *words++;
-    for (size_t k = 0; k < arguments->count; k++)
-        line[count++] = arguments->items[k];
-    return subprocess_start(subprocess, line, SUBPROCESS_OWN_INPUTS, failure) ||
-           (marks && FAIL(failure, "--instructions needs valgrind: %s", failure->text));
+    while (words && *words)
+        g_ptr_array_add(line, g_strdup(*words++));
 }
 
-double paired_runs_counted(const struct subprocess *subprocess)
+bool paired_runs_start(struct paired_runs *runs, enum side side, const struct launch *launch,
+                       struct subprocess *subprocess, struct failure *failure)
 {
-    /* Opened anew, for the subprocess's own place in the file must not move. */
-    char path[64] = "", line[512];
-    append(path, sizeof path, "/dev/fd/%d", fileno(subprocess->counts));
-    FILE *file = fopen(path, "re");
-    double count = NAN;
-    for (bool marked = false; file && fgets(line, sizeof line, file);) {
-        if (strncmp(line, "desc: Trigger:", 14) == 0)
-            marked = strstr(line, "--dump-before") != NULL;
-        else if (marked && strncmp(line, "totals:", 7) == 0)
-            count = strtod(line + 7, NULL);
-    }
-    if (file)
-        fclose(file);
-    return count > 0 ? count : NAN;
+    const struct words *arguments = &runs->comparison->options->arguments;
+    GPtrArray *line = g_ptr_array_new_with_free_func(g_free);
+    if (launch->marks)
+        callgrind_add_words(line, launch->marks);
+    g_ptr_array_add(line, g_strdup(runs->paths[side]));
+    add_words(line, launch->before);
+    for (size_t k = 0; k < arguments->count; k++)
+        g_ptr_array_add(line, g_strdup(arguments->items[k]));
+    add_words(line, launch->after);
+    g_ptr_array_add(line, NULL);
+    const bool good =
+        subprocess_start_on(subprocess, (const char *const *)line->pdata, launch->cpu, failure);
+    g_ptr_array_unref(line);
+    return good;
 }
 
 const char *paired_runs_fault(struct paired_runs *runs, enum side side,
@@ -77,22 +46,17 @@ const char *paired_runs_fault(struct paired_runs *runs, enum side side,
     return why->text;
 }
 
-void case_fail(struct gate_case *item, enum side side, const char *why)
-{
-    item->verdict = GATE_FAILED;
-    snprintf(item->reason, sizeof item->reason, "%s%.380s", side == OLD ? "in OLD: " : "", why);
-}
-
-void paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
-                        double ratio)
+void paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double *old,
+                        const double *new, size_t turns)
 {
     const struct comparison *comparison = runs->comparison;
-    sample_add(&item->costs[OLD], costs[OLD]);
-    sample_add(&item->costs[NEW], costs[NEW]);
+    const double ratio = ratio_of_turns(new, old, turns);
+    sample_add(&item->costs[OLD], estimate_median(old, turns).median);
+    sample_add(&item->costs[NEW], estimate_median(new, turns).median);
     sample_add(&item->ratios, ratio);
-    item->ratio = comparison->options->instructions
+    item->ratio = comparison->counts
                       ? (struct estimate){ratio, ratio, ratio}
-                      : sequential_median(&item->ratios, comparison_risk(comparison));
+                      : sequential_median(&item->ratios, comparison_risks(comparison));
     case_judge(item, comparison->options->threshold);
 }
 

@@ -3,6 +3,7 @@
 #define CAROM_BENCH_COMPARE_PAIRED_RUNS_H
 
 #include "bench/subprocess.h"
+#include "callgrind.h"
 #include "comparison.h"
 #include "lib/internal.h"
 #include "suite/util/random.h"
@@ -12,7 +13,9 @@
 struct paired_runs {
     struct comparison *comparison;
     char paths[SIDES][PATH_MAX];
-    bool wants_unit[SIDES]; /* Google Benchmark 1.8 and later want one after a time */
+    char *helps[SIDES];       /* what each prints for --help */
+    long fewest_waits[SIDES]; /* in any run of a Google Benchmark program: those of its start and
+                                 end */
     struct random random;
     uint64_t began, deadline; /* by clock_ns */
     uint64_t longest_wait;    /* for anything that OLD has finished */
@@ -22,8 +25,10 @@ struct paired_runs {
 struct executable_kind {
     /* Adds the cases, and settles those that cannot be compared. */
     bool (*add_all_cases)(struct paired_runs *runs, struct failure *failure);
-    /* One more ratio for each open case, of times or of instructions, from fresh processes. */
-    bool (*sample)(struct paired_runs *runs, struct failure *failure);
+    /* One more ratio for this case from fresh processes, and for the other open cases, or the
+     * other suspects, that those can run too. Adds the time that it took to each one's seconds. */
+    bool (*sample)(struct paired_runs *runs, struct gate_case *item, bool suspects_only,
+                   struct failure *failure);
 };
 
 extern const struct executable_kind carom_executables, google_executables;
@@ -33,19 +38,27 @@ static inline bool case_is_open(const struct gate_case *item)
     return item->verdict == GATE_NOISY;
 }
 
+/* It is still open, and looks slower so far. */
+static inline bool case_is_suspect(const struct gate_case *item, const struct gate_options *options)
+{
+    return case_is_open(item) && item->ratios.count >= 3 &&
+           item->ratio.median > 1 + options->threshold;
+}
+
 static inline bool paired_runs_is_over(const struct paired_runs *runs)
 {
     return clock_ns() >= runs->deadline;
 }
 
-/* A side's executable with these words, which end with null, and the options' arguments. With
- * `marks`, it runs under callgrind, which counts from the first function to the second. */
-bool paired_runs_start(struct paired_runs *runs, enum side side, const char *const *words,
-                       const char *const *marks, struct subprocess *subprocess,
-                       struct failure *failure);
+/* How to start a side. The lists end with null, and stand before and after the user's arguments. */
+struct launch {
+    const char *const *before, *const *after;
+    const struct clock_marks *marks; /* if not null, it runs under callgrind */
+    int cpu;
+};
 
-/* Of the latest stretch between the marks; NaN if there was none. */
-double paired_runs_counted(const struct subprocess *subprocess);
+bool paired_runs_start(struct paired_runs *runs, enum side side, const struct launch *launch,
+                       struct subprocess *subprocess, struct failure *failure);
 
 /* What to make of a wait that began at `since`. Returns why the subprocess is at fault, or null if
  * it answered or the budget merely ran out. */
@@ -53,12 +66,9 @@ const char *paired_runs_fault(struct paired_runs *runs, enum side side,
                               struct subprocess *subprocess, enum subprocess_wait wait,
                               uint64_t since, struct failure *why);
 
-/* Fails a case that a side has run before and now cannot. */
-void case_fail(struct gate_case *item, enum side side, const char *why);
-
-/* Takes one pair's costs and ratio, and judges the case anew. */
-void paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double costs[SIDES],
-                        double ratio);
+/* Takes the costs of one pair's turns, and judges the case anew. */
+void paired_runs_record(struct paired_runs *runs, struct gate_case *item, const double *old,
+                        const double *new, size_t turns);
 
 void paired_runs_show_progress(const struct paired_runs *runs);
 

@@ -20,7 +20,7 @@ static void format_cost(const struct comparison *comparison, double cost, char *
     static const char *const units[] = {"ns", "us", "ms", "s"};
     if (isnan(cost))
         return;
-    if (comparison->options->instructions) {
+    if (comparison->counts) {
         append(buffer, size, "%.0f", cost);
         return;
     }
@@ -39,11 +39,11 @@ static struct row row_of(const struct comparison *comparison, const struct gate_
     append(row.cells[VERDICT], size, "%s%s", item->changed ? "changed, " : "",
            item->verdict == GATE_NOISY ? "too noisy" : gate_verdict_names[item->verdict]);
     append(row.cells[NAME], size, "%s", item->name);
-    format_cost(comparison, sample_median(&item->costs[OLD]), row.cells[OLD_COST], size);
-    format_cost(comparison, sample_median(&item->costs[NEW]), row.cells[NEW_COST], size);
+    format_cost(comparison, case_side_cost(item, OLD), row.cells[OLD_COST], size);
+    format_cost(comparison, case_side_cost(item, NEW), row.cells[NEW_COST], size);
     if (!isnan(item->ratio.median))
         append(row.cells[RATIO], size, "%.3f", item->ratio.median);
-    if (isfinite(item->ratio.high) && !comparison->options->instructions)
+    if (isfinite(item->ratio.high) && !comparison->counts)
         append(row.cells[INTERVAL], size, "%.3f to %.3f", item->ratio.low, item->ratio.high);
     append(row.cells[REMARK], size, "%s%s%s%s", item->changed ? "its result has other bits" : "",
            item->changed && *item->reason ? "; " : "", item->reason,
@@ -75,10 +75,10 @@ static void summarise(const struct comparison *comparison, char *buffer, size_t 
 static void print_method(const struct comparison *comparison, FILE *stream)
 {
     fprintf(stream, "The threshold is %g%%. ", 100 * comparison->options->threshold);
-    if (comparison->options->instructions)
+    if (comparison->counts)
         fputs("Costs are instructions, which miss changes in caching and branching.", stream);
     else
-        fprintf(stream, "The intervals hold together %.0f times in 100.", 100 * GATE_CONFIDENCE);
+        fprintf(stream, "The risk of a false alarm is %.0f in 100.", 100 * (1 - GATE_CONFIDENCE));
     if (strcmp(comparison->method, "files") != 0)
         fprintf(stream, " It took %.1f s.", comparison->seconds);
     fputc('\n', stream);
@@ -207,14 +207,17 @@ static json_t *describe_case(const struct comparison *comparison, const struct g
     const bool bounded = isfinite(item->ratio.high);
     const size_t samples = item->costs[OLD].count < item->costs[NEW].count ? item->costs[OLD].count
                                                                            : item->costs[NEW].count;
-    return json_pack(
-        "{s:o, s:s, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "name", json_text(item->name),
-        "verdict", gate_verdict_names[item->verdict], "changed", item->changed, "fails",
-        case_fails(item, comparison->options->allowed), "ratio", json_number(item->ratio.median),
-        "low", json_number(bounded ? item->ratio.low : NAN), "high", json_number(item->ratio.high),
-        "old", json_number(sample_median(&item->costs[OLD])), "new",
-        json_number(sample_median(&item->costs[NEW])), "samples", json_count(samples), "reason",
-        json_text(item->reason));
+    return json_pack("{s:o, s:s, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s?}", "name",
+                     json_text(item->name), "verdict", gate_verdict_names[item->verdict], "changed",
+                     item->changed, "fails", case_fails(item, comparison->options->allowed),
+                     "ratio", json_number(item->ratio.median), "low",
+                     json_number(bounded ? item->ratio.low : NAN), "high",
+                     json_number(item->ratio.high), "old", json_number(case_side_cost(item, OLD)),
+                     "new", json_number(case_side_cost(item, NEW)), "samples", json_count(samples),
+                     "reason", json_text(item->reason), "clock",
+                     comparison->counts || samples == 0 ? NULL
+                     : item->by_cpu_time                ? "cpu"
+                                                        : "real");
 }
 
 json_t *comparison_json(const struct comparison *comparison)
@@ -228,7 +231,7 @@ json_t *comparison_json(const struct comparison *comparison)
                                 comparison->contexts[side]);
     return json_pack("{s:s, s:s, s:s, s:f, s:f, s:f, s:O, s:o, s:o, s:o}", "result",
                      result_names[comparison_result(comparison)], "method", comparison->method,
-                     "unit", options->instructions ? "instructions" : "ns", "threshold",
+                     "unit", comparison->counts ? "instructions" : "ns", "threshold",
                      options->threshold, "confidence", GATE_CONFIDENCE, "seconds",
                      comparison->seconds, "notes", comparison->notes, "cases", cases, "old",
                      sides[OLD], "new", sides[NEW]);

@@ -28,6 +28,16 @@ static size_t values_to_cut(size_t count)
     }
 }
 
+double median_confidence(size_t count)
+{
+    double term = ldexp(1, -(int)count), tail = term;
+    for (size_t k = 0, cut = count ? values_to_cut(count) : 0; k < cut; k++) {
+        term *= (double)(count - k) / (double)(k + 1);
+        tail += term;
+    }
+    return fmax(1 - 2 * tail, 0);
+}
+
 struct estimate estimate_median(const double *values, size_t count)
 {
     if (count == 0)

@@ -16,6 +16,9 @@ void sort_values(double *values, size_t count);
 
 struct estimate estimate_median(const double *values, size_t count);
 
+/* The chance that the interval of so many values holds the true median. */
+double median_confidence(size_t count);
+
 /* Of the ratios within each round, so that drift between rounds cancels. */
 struct estimate estimate_ratio(const double *numerators, const double *denominators, size_t count);
 

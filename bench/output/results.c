@@ -212,6 +212,7 @@ static void add_case(struct results *results, const struct rounds *rounds,
     json_t *summary = describe_row(rounds, timed, 0, rounds->count);
     set_if_known(summary, "real_time_low", time.low * timed->units);
     set_if_known(summary, "real_time_high", time.high * timed->units);
+    set_if_known(summary, "real_time_confidence", median_confidence(rounds->count));
     set_if_known(summary, "speed_up", speed_up_over_plain(rounds, timed).median);
     json_object_update_new(summary, constants);
     json_array_append_new(json_object_get(results->summary, "benchmarks"), summary);

@@ -1,4 +1,6 @@
 /* carom bench */
+#include "bench/compare/callgrind.h"
+#include "bench/compare/counts.h"
 #include "options.h"
 #include "plugins.h"
 #include "print.h"
@@ -10,7 +12,7 @@
 #include <string.h>
 
 static const char *csv;
-static bool picture, no_limits;
+static bool picture, no_limits, instructions;
 
 static const struct option options[] = {
     CSV_OPTION(csv),
@@ -18,6 +20,8 @@ static const struct option options[] = {
      OWN(picture), 0, 0},
     {"no-limits", 0, 0, NULL, "do not measure the machine's limits", take_switch, OWN(no_limits), 0,
      0},
+    {"instructions", 0, 0, NULL, "also count each case's instructions, with callgrind", take_switch,
+     OWN(instructions), 0, 0},
     REUSE_OPTION,
     STEPS_OPTION,
     PLUGIN_OPTIONS("30"),
@@ -27,7 +31,9 @@ static const struct option options[] = {
 static bool time_titled(struct timing *timing, const char *input, struct failure *failure)
 {
     progress_title(input ? input : "limits");
-    return time_input(timing, input, SECONDS_FOR_AN_INPUT, failure);
+    return time_input(timing, input, SECONDS_FOR_AN_INPUT, failure) &&
+           (!instructions ||
+            results_add_counts(&timing->results, input, timing->arguments->case_words, failure));
 }
 
 /* Each count of threads gets that many times the contacts. */
@@ -96,7 +102,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                             .pictures_left = picture ? MOST_PICTURES : 0,
                             .convergence_contacts_left = arguments->convergence ? SIZE_MAX : 0};
     plugins_load(30);
-    bool good = timing_open(&timing, failure);
+    bool good = timing_open(&timing, failure) && (!instructions || callgrind_is_installed(failure));
     if (good && timing.prints_tables)
         print_host(json_object_get(timing.results.full, "context"));
     good = good && (no_limits || time_titled(&timing, NULL, failure));

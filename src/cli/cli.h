@@ -34,6 +34,7 @@ struct arguments {
     size_t input_count;
     struct load_options input;
     GPtrArray *input_words;     /* those options as they were typed, to repeat a command */
+    GPtrArray *case_words;      /* likewise all that shape a case, to repeat it in `serve` */
     struct settings given;      /* for settings_for */
     struct selection selection; /* a list is empty if its option was not given */
     /* All that --method and --precision listed. `given` and `input` hold the last of each. */

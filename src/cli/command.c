@@ -38,6 +38,9 @@ static bool take(const struct option *option, char *text, struct arguments *argu
     if (option->groups == TAKES_INPUT)
         g_ptr_array_add(arguments->input_words,
                         g_strconcat("--", option->name, text ? "=" : "", text, NULL));
+    if (option->groups & command_serve.groups || strcmp(option->name, "steps") == 0)
+        g_ptr_array_add(arguments->case_words,
+                        g_strconcat("--", option->name, text ? "=" : "", text, NULL));
     if (!option->value || strcmp(option->value, "LIST") != 0)
         return option->take(option, text, arguments, failure);
     for (const char *item; (item = strsep(&text, ","));)
@@ -118,6 +121,7 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     GPtrArray *texts = g_ptr_array_new_with_free_func(free);
     struct arguments arguments = {.input = default_load_options(),
                                   .input_words = g_ptr_array_new_with_free_func(g_free),
+                                  .case_words = g_ptr_array_new_with_free_func(g_free),
                                   .given = open_settings(),
                                   .min_time = 0.005};
     arguments.input.read.warn = print_warning;
@@ -139,6 +143,7 @@ enum exit_status command_main(const struct command *command, int argc, const cha
     }
     carom_destroy(arguments.solver);
     g_ptr_array_unref(arguments.input_words);
+    g_ptr_array_unref(arguments.case_words);
     g_ptr_array_unref(texts);
     poptFreeContext(context);
     return status;

@@ -9,9 +9,10 @@
 #include "suite/util/text.h"
 #include "terminal.h"
 
+#include <math.h>
 #include <string.h>
 
-static struct gate_options gate = {.threshold = 0.02, .drift = 0.1, .budget = 55};
+static struct gate_options gate = {.threshold = 0.02, .drift = NAN, .budget = 55};
 static const char *markdown;
 
 static bool add_word(struct words *words, const char *word, struct failure *failure)
@@ -148,11 +149,13 @@ static const struct option options[] = {
     {"threshold", 0, 0, "PERCENT", "a change this small is no change; default 2%",
      take_percentage, OWN(gate.threshold), 0, 1000},
     {"budget", 0, 0, "SECONDS", "default 55", take_real, OWN(gate.budget), 0.01, 1e6},
+    {"fail-fast", 0, 0, NULL, "stop at the first case that fails",
+     take_switch, OWN(gate.fails_fast), 0, 0},
     {"allow", 0, 0, "LIST", "pass cases that are missing, failed or changed (in bits)",
      take_allowance, NO_TARGET, 0, 0},
     {"instructions", 0, 0, NULL, "count instructions with callgrind, instead of timing",
      take_switch, OWN(gate.instructions), 0, 0},
-    {"drift", 0, 0, "PERCENT", "between two stored runs of one build; default 10%",
+    {"drift", 0, 0, "PERCENT", "between two stored runs of one build; default: 10% or more, by their noise",
      take_percentage, OWN(gate.drift), 0, 1000},
     {"markdown", 0, 0, "FILE", "write a table for a pull request; - is standard output",
      take_text, OWN(markdown), 0, 0},

@@ -172,6 +172,9 @@ void print_cases(const struct rounds *rounds)
         for (size_t k = 0; k < rounds->case_count; k++)
             if (rounds->cases[k].stage == stage)
                 print_case(rounds, &rounds->cases[k], (int)width);
+    if (rounds->case_count > 0 && median_confidence(rounds->count) < 0.95)
+        printf("  With so few rounds, the confidence of these intervals is %.4g%%.\n",
+               100 * median_confidence(rounds->count));
     print_refusals(rounds);
 }
 

@@ -22,7 +22,11 @@ for line in sys.stdin:
     request = json.loads(line)
     altered = "scalar" in request.get("time", request.get("check"))
     fault = how.get("fault") if altered else None
-    if "check" in request:
+    if fault == "mumbles":
+        answer = {}
+    elif fault == "crash in check":
+        sys.exit("out of luck")
+    elif "check" in request:
         answer = {"failed": "cone"} if fault == "wrong" else {"checksum": str(fault == "bits")}
     elif fault == "crash":
         sys.exit("out of luck")

@@ -1,5 +1,6 @@
 """`carom compare`. Times are stated by stand-ins, so that no test hangs on the machine's noise."""
 
+import itertools
 import json
 import os
 import random
@@ -12,6 +13,7 @@ from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, is_sanitised, n
 
 TWO = ("--input", "pile:200", "--filter", "sweep/(scalar|autovec)/colour")
 SCALAR, AUTOVEC = (f"pile/200/sweep/{name}/colour/threads:1" for name in ("scalar", "autovec"))
+PROGRAM = BUILD / "tests/bench/google_program"
 STEP, STEADY = "step<int[2], (a|b)*>/manual_time", "steady/manual_time"
 
 
@@ -47,9 +49,10 @@ class TwoCaroms(GateCase):
         result = self.compare(factor=1.05, compiler="tcc 1", status=1)
         self.assertEqual(verdicts(result), {SCALAR: "slower", AUTOVEC: "same"})
         slower = result["cases"][0]
-        self.assertEqual([slower[key] for key in ("low", "ratio", "high")], [1.05] * 3)
-        # 2^n / sqrt(pi n) first passes 2 / 0.01 at 11 pairs.
-        self.assertEqual((slower["samples"], result["result"]), (11, "failed"))
+        for key in ("low", "ratio", "high"):
+            self.assertAlmostEqual(slower[key], 1.05)
+        # The winnings first pass 2 / 0.01 at 10 pairs.
+        self.assertEqual((slower["samples"], result["result"]), (10, "failed"))
         self.assertIn("the compiler differs", " ".join(result["notes"]))
 
     def test_a_gain_passes_and_so_does_a_loss_within_the_threshold(self):
@@ -57,7 +60,7 @@ class TwoCaroms(GateCase):
         self.assertEqual(verdicts(self.compare("--threshold", "10%", factor=1.05))[SCALAR], "same")
 
     def test_noise_is_neither_a_pass_nor_a_regression_and_a_failure_outranks_it(self):
-        self.assertEqual(self.compare("--budget", "2", noisy=True, status=3)["result"], "noisy")
+        self.assertEqual(self.compare("--budget", "1", noisy=True, status=3)["result"], "noisy")
         result = self.compare("--budget", "2", fault="bits", noisy=True, status=1)
         self.assertEqual(set(verdicts(result).values()), {"noisy"})
 
@@ -79,6 +82,15 @@ class TwoCaroms(GateCase):
             result = self.compare(status=1, **sides)
             self.assertEqual(verdicts(result), {SCALAR: "failed", AUTOVEC: "same"})
             self.assertIn("exited with 1: out of luck", result["cases"][0]["reason"])
+
+    def test_a_side_that_is_not_understood_never_passes(self):
+        for sides in (
+            {"fault": "mumbles"},
+            {"old": {"fault": "mumbles"}},
+            {"old": {"fault": "crash in check"}},
+        ):
+            result = self.compare("--fail-fast", status=1, **sides)
+            self.assertEqual(verdicts(result), {SCALAR: "failed", AUTOVEC: "noisy"})
 
     def test_a_case_that_is_new_or_mended_is_not_a_failure(self):
         for old in ({"drops": "scalar"}, {"fault": "wrong"}):
@@ -123,6 +135,31 @@ class TwoCaroms(GateCase):
         self.assertAlmostEqual(store, 1, delta=0.01)
         self.assertAlmostEqual(sweep, 2, delta=0.05)
 
+    def test_bench_stores_counts_and_two_such_files_are_compared_by_them(self):
+        self.need_valgrind()
+        line = ["bench", "pile:200", "--filter", "sweep/(scalar/col|plain)", "--sweeps", "4"]
+        line += ["--threads", "1,2", "--no-limits", "--instructions", *QUICK]
+        self.carom(*line, "-o", "old.json", "--summary", "summary.json")
+        data = json.loads((self.folder / "old.json").read_text())
+        counted = [row for row in data["benchmarks"] if "instructions" in row]
+        self.assertEqual([row["name"] for row in counted], [SCALAR + "/sweeps:4"] * 2)
+        # A sweep of one contact takes some tens of instructions.
+        self.assertTrue(30 < counted[0]["instructions"] / (4 * 200) < 300, counted[0])
+        for row in data["benchmarks"]:
+            self.assertNotEqual("instructions" in row, "instructions_skipped" in row)
+            row["real_time"] *= 3
+        for row in counted:
+            row["instructions"] *= 1.03
+        new = self.write("new.json", json.dumps(data))
+        self.assertEqual(self.json("compare", "old.json", "summary.json")["unit"], "instructions")
+        slower, *others = self.json("compare", "old.json", new, status=1)["cases"]
+        self.assertAlmostEqual(slower["ratio"], 1.03)
+        self.assertEqual({case["verdict"] for case in others}, {"skipped"})
+        self.assertIn("threads", others[-1]["reason"])
+        del data["context"]["instructions_counted"]
+        result = self.json("compare", "old.json", self.write(new, json.dumps(data)), status=3)
+        self.assertEqual(result["unit"], "ns")
+
     def test_mistakes_are_refused(self):
         both = ["compare", CAROM, CAROM]
         self.refused([*both, "--input", "pile:200", "--filter", "nothing"], "matches no case")
@@ -139,10 +176,14 @@ class TwoCaroms(GateCase):
 
 
 class TwoGooglePrograms(GateCase):
-    def compare(self, variables, *options, status=0):
-        program = f"exec {shlex.quote(str(BUILD / 'tests/bench/google_program'))}"
-        sides = self.script("old", program), self.script("new", f"{variables} {program}")
+    def compare(self, variables, *options, old="", both="", status=0):
+        program = f"exec {shlex.quote(str(PROGRAM))}"
+        sides = [
+            self.script(name, f"{both} {own} {program}")
+            for name, own in (("old", old), ("new", variables))
+        ]
         hostile = {"BENCHMARK_FILTER": "nothing", "BENCHMARK_LIST_TESTS": "true"}
+        hostile["BENCHMARK_DRY_RUN"] = "true"
         return self.json("compare", *sides, *options, status=status, env=hostile)
 
     def test_a_slowdown_is_found_whatever_the_case_is_called(self):
@@ -161,10 +202,79 @@ class TwoGooglePrograms(GateCase):
             self.assertEqual((case["name"], case["verdict"], case["fails"]), (name, verdict, True))
             self.assertIn(reason, case["reason"])
 
-    def test_instructions_are_counted_for_an_iteration(self):
+    def test_a_slowdown_is_found_whatever_the_program_prints(self):
+        for both in [
+            "LABEL=$(printf '\\033[31mred \\351')",
+            "COMMAS=1",
+            "COMMAS=2",
+            "BANNER=1",
+            "BANNER=2",
+        ]:
+            result = self.compare("FACTOR=10", "--filter", "^[^s]|step", both=both, status=1)
+            self.assertEqual(verdicts(result), {STEP: "slower"}, both)
+            self.assertAlmostEqual(result["cases"][0]["new"], 1e7)
+        both = "SUFFIX=$(printf '\\033\\351')"
+        (case,) = self.compare("FACTOR=10", "--filter", "step", both=both, status=1)["cases"]
+        self.assertEqual(case["verdict"], "slower")
+
+    def test_output_that_cannot_be_read_fails_on_either_side(self):
+        for old, new in (
+            ("GARBLES=1", ""),
+            ("", "GARBLES=1"),
+            ("GARBLES=1",) * 2,
+            ("CRASHES=1", ""),
+        ):
+            (case,) = self.compare(new, "--filter", "step", old=old, status=1)["cases"]
+            self.assertEqual(case["verdict"], "failed")
+
+    def test_two_cases_of_one_name_are_told_apart(self):
+        result = self.compare("NAMESAKE=2", "--filter", "step", old="NAMESAKE=1", status=1)
+        self.assertEqual(verdicts(result), {STEP: "same", f"{STEP} #2": "slower"})
+
+    def test_an_error_on_both_sides_is_skipped_with_its_message(self):
+        case = self.compare("", both="REFUSES=1")["cases"][1]
+        self.assertEqual((case["verdict"], case["reason"]), ("skipped", "the world is <empty>"))
+
+    def test_a_case_whose_own_thread_stands_still_is_judged_by_real_time(self):
+        options = ["--filter", "sleeps|delegates", "--threshold", "20%"]
+        cases = self.compare("FACTOR=100", *options, both="MEASURED=1", status=1)["cases"]
+        self.assertEqual({(case["verdict"], case["clock"]) for case in cases}, {("slower", "real")})
+
+    def test_a_case_with_one_thread_gets_one_core_and_its_cpu_time(self):
+        if is_sanitised():
+            self.skipTest("the leak checker has a thread of its own")
+        result = self.compare(
+            "", "--filter", "works|cores", "--threshold", "1000", both="MEASURED=1"
+        )
+        alone, with_worker, works = result["cases"]
+        self.assertAlmostEqual(alone["old"] / 1e9, 1)
+        self.assertAlmostEqual(with_worker["old"] / 1e9, len(os.sched_getaffinity(0)))
+        self.assertEqual((works["clock"], alone["clock"]), ("cpu", "real"))
+
+    def test_both_sides_of_a_pair_get_one_layout_and_each_pair_another(self):
+        note = "for word; do case $word in *padding=*) echo ${#word} >>$0.log; esac; done;"
+        self.compare("", "--filter", "steady", both=note)
+        old, new = ((self.folder / f"{side}.log").read_text().split() for side in ("old", "new"))
+        self.assertEqual(old, new)
+        self.assertGreater(len(set(old)), 5)
+
+    def test_instructions_are_those_of_a_timed_iteration(self):
         self.need_valgrind()
-        result = self.compare("FACTOR=1.1", "--instructions", "--filter", "step", status=1)
-        self.assertAlmostEqual(result["cases"][0]["ratio"], 1.1, delta=0.002)
+        options = ["--instructions", "--filter", "#2", "--argument=--benchmark_min_time=0.02"]
+        new = "NAMESAKE=1.1 MEMORY=1 PAUSED=20000"
+        (case,) = self.compare(new, *options, old="NAMESAKE=1", both="FACTOR=2", status=1)["cases"]
+        self.assertAlmostEqual(case["ratio"], 1.1, delta=0.01)
+
+    def test_what_has_no_sound_count_is_skipped_by_name(self):
+        self.need_valgrind()
+        for both, words in (("THREADS=1", "threads"), ("AGGREGATES=1", "aggregates")):
+            options = [
+                "--instructions",
+                "--filter",
+                "step",
+                "--argument=--benchmark_min_time=0.001",
+            ]
+            self.assertIn(words, self.compare("", *options, both=both, status=2)["error"])
 
 
 class Files(GateCase):
@@ -265,7 +375,7 @@ class Files(GateCase):
         ]:
             flags += [f"--benchmark_out={self.folder / name}", "--benchmark_repetitions=9"]
             subprocess.run(
-                [BUILD / "tests/bench/google_program", "--benchmark_min_time=0.002", *flags],
+                [PROGRAM, "--benchmark_min_time=0.002", *flags],
                 env={**os.environ, "FACTOR": factor},
                 capture_output=True,
                 check=True,
@@ -273,8 +383,91 @@ class Files(GateCase):
         self.assertIn("NaN", (self.folder / "old.json").read_text())
         result = self.json("compare", "old.json", "new.json", status=1)
         self.assertEqual(verdicts(result), {STEP: "slower", STEADY: "same"})
-        result = self.json("compare", "old.json", "aggregates.json", "--filter", "step", status=3)
+        result = self.json("compare", "old.json", "aggregates.json", "--filter", "step", status=1)
         self.assertAlmostEqual(result["cases"][0]["ratio"], 1.5)
+
+    def rows(self, name, rows, **context):
+        return self.write(name, json.dumps({"context": context, "benchmarks": rows}))
+
+    def test_noise_in_any_case_widens_the_drift_of_all(self):
+        old = self.results("old.json", {"a": self.times(100), "b": self.times(100, spread=0.1)})
+        new = self.results("new.json", {"a": self.times(190), "b": self.times(100)})
+        self.assertEqual(verdicts(self.json("compare", old, new, status=3))["a"], "noisy")
+        self.json("compare", old, new, "--drift", "10%", status=1)
+        tenfold = self.results("new.json", {"a": self.times(1000), "b": self.times(100)})
+        self.json("compare", old, tenfold, status=1)
+
+    def test_neighbouring_runs_of_one_build_on_a_shared_machine_raise_no_alarm(self):
+        """Recorded times, in which whole runs differ by a factor of two."""
+        runs = json.loads((ROOT / "tests/data/runs-of-one-build.json").read_text())
+        files = [self.results(f"{k}.json", run) for k, run in enumerate(runs)]
+        self.assertEqual(len(files), 20)
+        for old, new in itertools.pairwise(files):
+            self.carom("compare", old, new, status=3)
+        self.carom("compare", files[7], files[8], "--drift", "10%", status=1)
+
+    def test_the_columns_agree_with_the_ratio(self):
+        old = self.results("old.json", {"a": [1, 1, 1, 3, 3, 3, 3]})
+        new = self.results("new.json", {"a": [2, 2, 2, 2, 9, 9, 9]})
+        (case,) = self.json("compare", old, new, status=3)["cases"]
+        self.assertEqual([case[key] for key in ("old", "ratio", "new")], [3, 2, 6])
+        self.assertRegex(self.carom("compare", old, new, status=3).stdout, "3.000 ns +6.000 ns")
+
+    def test_namesakes_are_told_apart_in_any_order_and_at_any_age(self):
+        def rows(factor, marks):
+            return [
+                {"name": "a", "real_time": time, **marks(family, k)}
+                for family in (0, 1)
+                for k, time in enumerate(self.times(100 * factor**family))
+            ]
+
+        for marks, order in [
+            (lambda family, _: {"family_index": family}, -1),
+            (lambda _, k: {"repetition_index": k}, 1),
+        ]:
+            old = self.rows("old.json", rows(1, marks))
+            new = self.rows("new.json", rows(2, marks)[::order])
+            result = self.json("compare", old, new, status=1)
+            self.assertEqual(verdicts(result), {"a": "same", "a #2": "slower"})
+
+    def test_aggregates_are_never_cases_and_stand_in_for_repetitions(self):
+        def aggregates(time, **keys):
+            times = {"mean": time, "median": time, "stddev": time / 1000}
+            return [{"name": f"a/repeats:9_{k}", "real_time": v, **keys} for k, v in times.items()]
+
+        other = [{"name": "compute_mean", "real_time": time} for time in self.times(5)]
+        other += [{"name": "fit_BigO", "real_coefficient": 3}, {"name": "fit_RMS", "rms": 0.1}]
+        repeated = [{"name": "a/repeats:9", "real_time": time} for time in self.times(100, 9)]
+        old = self.rows("old.json", repeated + aggregates(100) + other)
+        for keys in ({}, {"run_type": "aggregate"}):
+            new = self.rows("new.json", aggregates(200, **keys) + other)
+            result = self.json("compare", old, new, status=1)
+            self.assertEqual(verdicts(result), {"a/repeats:9": "slower", "compute_mean": "same"})
+
+    def test_the_time_of_threads_is_compared_across_versions_of_the_library(self):
+        def run(name, time, version):
+            context = {"library_version": version} if version else {}
+            return self.results(name, {"a": self.times(time)}, context, threads=4)
+
+        for version in (None, "v1.8.5"):
+            old = run("old.json", 100, version)
+            self.json("compare", old, run("new.json", 400, "v1.9.0"))
+            self.json("compare", old, run("new.json", 400, "v1.8.4"), status=1)
+        self.json("compare", run("old.json", 400, "v1.10.0"), run("new.json", 400, None), status=1)
+        result = self.json("compare", old, run("new.json", 400, "v0.0.0"), status=1)
+        self.assertIn("which version", result["cases"][0]["reason"])
+
+    def test_an_error_on_both_sides_is_skipped_in_files_too(self):
+        rows = [{"name": "a", "real_time": time} for time in self.times(1)]
+        rows.append({"name": "gpu", "error_occurred": True, "error_message": "no device"})
+        result = self.json("compare", self.rows("old.json", rows), self.rows("new.json", rows))
+        self.assertEqual(verdicts(result), {"a": "same", "gpu": "skipped"})
+
+    def test_an_interval_of_few_rounds_is_given_its_true_level(self):
+        line = ["bench", "pile:200", "--filter", "sweep/scalar/col", "--no-limits", *QUICK]
+        self.assertIn("intervals is 50%", self.carom(*line, "--summary", "s.json").stdout)
+        row = json.loads((self.folder / "s.json").read_text())["benchmarks"][0]
+        self.assertEqual(row["real_time_confidence"], 0.5)
 
     def test_names_stay_text_in_markdown_and_on_a_terminal(self):
         name = "a|b `<img src=x>` @someone\n\x1b[2J"
@@ -296,6 +489,8 @@ class Files(GateCase):
             ("", "empty"),
             ('{"benchmarks": [', "bad.json:1:"),
             ("[]", "no list"),
+            ('{"benchmarks": [7]}', "no name"),
+            ('{"context": {"dry_run": "true"}, "benchmarks": []}', "dry run"),
             ('{"benchmarks": [{"name": "a", "real_time": "x"}]}', "row 1"),
             ('{"benchmarks": [{"name": "a", "real_time": 1, "time_unit": "h"}]}', "time_unit"),
         ]:

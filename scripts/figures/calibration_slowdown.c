@@ -1,0 +1,40 @@
+/* Linked into carom by calibrate.py, with --wrap=solver_run_stages. It moves all the code after it,
+ * and makes the sweeps of the kernel that SLOWED names take PERCENT longer, by spinning. */
+#include "lib/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+__asm__(".text\n.skip 2368");
+
+typedef carom_status run_stages(carom_solver *, const carom_bodies *, const carom_contacts *,
+                                unsigned, carom_outcome *);
+run_stages real_run_stages __asm__("__real_solver_run_stages");
+run_stages slowed_run_stages __asm__("__wrap_solver_run_stages");
+
+static const char *slowed;
+static double share;
+
+__attribute__((constructor)) static void read_variables(void)
+{
+    const char *percent = getenv("PERCENT");
+    slowed = getenv("SLOWED");
+    share = slowed && percent ? strtod(percent, NULL) / 100 : 0;
+}
+
+carom_status slowed_run_stages(carom_solver *solver, const carom_bodies *bodies,
+                               const carom_contacts *contacts, unsigned stages,
+                               carom_outcome *outcome)
+{
+    const uint64_t entered = share > 0 && stages == STAGE_SWEEP ? clock_ns() : 0;
+    if (!entered || strcmp(solver_wanted(solver).kernel->name, slowed) != 0)
+        return real_run_stages(solver, bodies, contacts, stages, outcome);
+    const uint64_t start = clock_ns();
+    const carom_status status = real_run_stages(solver, bodies, contacts, stages, outcome);
+    /* What this function itself takes, before the sweeps and after, is part of the delay. */
+    const uint64_t end =
+        entered + (uint64_t)((double)(clock_ns() - start) * (1 + share)) - 2 * (start - entered);
+    while (clock_ns() < end)
+        continue;
+    return status;
+}
