@@ -24,6 +24,6 @@ carom simulate gas.csv --shake 1 --restitution 1 --gravity 0 --dt 0.01 --steps 1
     --energy gas-energy.csv -o gas "$@"
 
 # 10,000 discs settle and stay still. `carom run pile` then times the solver on them.
-box 500 20 1.02 >pile.csv
+box "${PILE_COLUMNS:-500}" 20 1.02 >pile.csv
 carom simulate pile.csv --shake 1 --friction 0.5 --gravity 10 --dt 0.02 --steps 400 --sweeps 48 \
     --energy pile-energy.csv --trajectory pile.dump --every 100 -o pile "$@"

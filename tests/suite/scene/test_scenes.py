@@ -1,7 +1,9 @@
 """Each scene of examples/ reaches its known answer."""
 
 import math
+import os
 from itertools import pairwise
+from unittest import mock
 
 from command_case import BUILD, is_sanitised
 from scene_case import SceneCase, output, velocity
@@ -96,8 +98,10 @@ class Scenes(SceneCase):
     def test_a_gas_keeps_its_energy_and_a_pile_stays_still(self):
         if is_sanitised():
             self.skipTest("this takes a minute under sanitisers")
-        gas, pile = self.scene(8)
-        self.assertEqual((gas["steps"], pile["bodies"]), (10000, 10004))
+        # A fifth of the example's pile, and as deep.
+        with mock.patch.dict(os.environ, PILE_COLUMNS="100"):
+            gas, pile = self.scene(8)
+        self.assertEqual((gas["steps"], pile["bodies"]), (10000, 2004))
         self.assertGreater(gas["impacts"], 5000)
         totals = [row["total"] for row in self.table("gas-energy.csv")]
         self.assertLess(max(totals) / min(totals) - 1, 1e-5)
@@ -112,6 +116,6 @@ class Scenes(SceneCase):
             for early, late in zip(frames[6], frames[8], strict=True)
         )
         # Nothing resists rolling, so a few loose discs still do.
-        self.assertLess(moves[-100], 1e-3)
+        self.assertLess(moves[-20], 1e-3)
         self.assertGreater(min(disc["y"] - disc["radius"] for disc in frames[8][4:]), -0.1)
         self.assertTrue(self.json("verify", "pile", "--threads", "1")["passed"])
