@@ -21,10 +21,19 @@ typedef void real;
 enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
 
 /* A model is a law with its columns and its stored fields: the file model/NAME.h. */
-#define EACH_MODEL(X) X(MODEL_RIGID_2D, rigid_2d) X(MODEL_SOFT_2D, soft_2d)
+#define EACH_MODEL(X)                                                                              \
+    X(MODEL_RIGID_2D, rigid_2d)                                                                    \
+    X(MODEL_SOFT_2D, soft_2d) X(MODEL_RIGID_3D, rigid_3d) X(MODEL_SOFT_3D, soft_3d)
 
 #define MODEL_CONSTANT(constant, name) constant,
 enum model { EACH_MODEL(MODEL_CONSTANT) MODELS };
+
+static inline enum model model_for(size_t dimensions, bool steps)
+{
+    if (dimensions == 3)
+        return steps ? MODEL_SOFT_3D : MODEL_RIGID_3D;
+    return steps ? MODEL_SOFT_2D : MODEL_RIGID_2D;
+}
 
 /* What one pass does to each contact. A model has loops for those that its law knows. */
 enum update {
@@ -53,6 +62,7 @@ enum body_update {
 /* A run of the caller's rows, as contiguous reals. Its length is a multiple of the kernel's
  * lanes: the solver repeats the last row to fill it. */
 struct body_rows {
+    /* In 3D, inv_inertia and the tensor are both here: it is the largest of the diagonal. */
     const real *in[BODY_COLUMNS];
     real *out[BODY_OUTPUTS];
 };
@@ -78,12 +88,14 @@ struct substep {
     bool relaxed; /* this sub-step has had a relaxing pass already */
 };
 
-/* A network in the solver's memory. A body is a quad of reals in each of its arrays, and is
- * named by its offset in reals. A contact is named by its slot. */
+/* A network in the solver's memory. In each of its arrays a body is one quad of reals in 2D, and
+ * two in 3D: the linear one, then the angular. A quad is three velocities and an inverse mass. A
+ * body is named by its index times QUAD, and a contact by its slot. */
 struct network {
-    real *state;   /* vx, vy, w, inverse mass */
-    real *initial; /* vx, vy, w before the latest kick; at first, the inverse inertia */
-    real *moves;   /* in a step: dx, dy, turn, inverse inertia */
+    real *state;   /* its first quad ends in the inverse mass */
+    real *initial; /* before the latest kick; at first, its last quad ends in the inverse inertia */
+    real *moves;   /* in a step; its last quad ends in the inverse inertia */
+    real *tensors; /* for general contacts in 3D: the diagonal, then xy, xz and yz */
     /* For momentum: the bodies after the kick, and the bodies and impulses of the sweep before. */
     real *kicked, *last_state, *last_impulses;
     double momentum;      /* the share of the latest change that a pass adds again */
@@ -94,7 +106,7 @@ struct network {
     struct substep substep;
     double bounce_below;
     bool warm;
-    bool has_surface_speed; /* and the model is rigid */
+    bool has_surface_speed; /* and the model is rigid_2d */
     bool scattered;         /* neighbouring rows lie far apart here, so transfers should prefetch */
 };
 
@@ -116,7 +128,7 @@ struct contact_progress {
     double arm_a, arm_b; /* their lengths */
 };
 
-/* The terms of the law at one contact, before a solve. */
+/* The terms of the law at one contact, before a solve. In 3D, gt and the coupling are lengths. */
 struct contact_terms {
     double gn, gt, kn, kt, coupling;
     bool bounces, has_unit_normal;
@@ -139,7 +151,7 @@ struct contact_loops {
     slot_loop *in_blocks[UPDATES];
     /* One contact at a time, for any range of the overflow. */
     slot_loop *serially[UPDATES];
-    /* The two outputs of rolling may both be null. */
+    /* The outputs of rolling may all be null. */
     void (*store)(const struct network *network, const struct contact_rows *rows,
                   const uint32_t *slots, size_t count);
     /* A model with sub-steps has this, and a rigid one has the rest. */
@@ -164,7 +176,9 @@ struct model_loops {
     bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
                         const uint32_t *bodies, size_t count);
     bool (*all_in_range)(enum value_range range, const real *values, size_t count);
-    /* Takes the first three reals of each quad into three columns. */
+    /* In 3D: whether the first row's tensor is one that the law accepts. */
+    bool (*has_good_tensor)(const struct body_rows *row);
+    /* Takes the first three reals of one quad of each body into three columns. */
     void (*store_bodies)(const real *quads, real *const *columns, const uint32_t *bodies,
                          size_t count);
     void (*update_bodies[BODY_UPDATES])(const struct network *network, size_t begin, size_t end);

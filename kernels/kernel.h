@@ -51,7 +51,7 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
 #define ROW_RUN const struct network *net, const struct contact_rows *rows, const uint32_t *slots, \
                 size_t count
 
-#ifdef MODEL_HAS_SUBSTEPS
+#if HAS_SUBSTEPS
 #include "loops/substep.h"
 #define DEFINE_OWN_LOOPS(name, form) \
     static bool name##_totals(SLOT_RANGE) { return totals_are_finite(form, net, begin, end); }
@@ -111,18 +111,19 @@ DEFINE_ROW_LOOPS(round, FORM_ROUND)
 DEFINE_ROW_LOOPS(general, FORM_GENERAL)
 DEFINE_LOOPS(round, FORM_ROUND)
 DEFINE_LOOPS(general, FORM_GENERAL)
-#ifndef KERNEL_EXPERIMENT
+#if DIMENSIONS == 2 && !defined(KERNEL_EXPERIMENT)
 DEFINE_LOOPS(manifold, FORM_MANIFOLD)
 #endif
 
 const struct model_loops LOOPS_OF(MODEL, BY_PRECISION(_single, _double)) = {
     .load_bodies = load_bodies,
     .all_in_range = all_in_range,
+    .has_good_tensor = BY_DIMENSIONS(NULL, has_good_tensor),
     .store_bodies = store_bodies,
     .update_bodies = {EACH_BODY_UPDATE(BODY_LOOP)},
     .forms[FORM_ROUND] = LOOPS(round, round),
     .forms[FORM_GENERAL] = LOOPS(general, general),
-#ifndef KERNEL_EXPERIMENT
+#if DIMENSIONS == 2 && !defined(KERNEL_EXPERIMENT)
     .forms[FORM_MANIFOLD] = LOOPS(manifold, general),
 #endif
 };

@@ -30,18 +30,20 @@ INLINE vec vec_select(mask m, vec yes, vec no) { return OP(blendv)(no, yes, m); 
 INLINE vec vec_min(vec a, vec b) { return OP(min)(a, b); }
 INLINE vec vec_max(vec a, vec b) { return OP(max)(a, b); }
 INLINE vec vec_abs(vec x) { return OP(andnot)(OP(set1)(-0.0f), x); }
+INLINE vec vec_sqrt(vec x) { return OP(sqrt)(x); }
+INLINE vec vec_inverse_binade(vec x) { return OP(andnot)(x, OP(set1)(INFINITY)); }
 /* clang-format on */
 
 INLINE vec load_row(const real *base, const uint32_t *offsets, size_t step, size_t k)
 {
     return BY_PRECISION(_mm256_loadu2_m128, _mm256_loadu2_m128d)(
-        base + offsets[(k + ROW_REALS) * step], base + offsets[k * step]);
+        AT_OFFSET(base, offsets[(k + ROW_REALS) * step]), AT_OFFSET(base, offsets[k * step]));
 }
 
 INLINE void store_row(real *base, const uint32_t *offsets, size_t step, size_t k, vec row)
 {
     BY_PRECISION(_mm256_storeu2_m128, _mm256_storeu2_m128d)
-    (base + offsets[(k + ROW_REALS) * step], base + offsets[k * step], row);
+    (AT_OFFSET(base, offsets[(k + ROW_REALS) * step]), AT_OFFSET(base, offsets[k * step]), row);
 }
 
 #define VEC_IS_X86

@@ -10,6 +10,7 @@
 
 #define VEC_WIDTH BY_PRECISION(16, 8)
 typedef real vec __attribute__((vector_size(64)));
+typedef uint32_t bits __attribute__((vector_size(64)));
 typedef BY_PRECISION(uint16_t, uint8_t) mask;
 struct quad {
     vec x, y, z, w;
@@ -33,10 +34,12 @@ INLINE vec vec_select(mask m, vec yes, vec no) { return OP(mask_blend)(m, no, ye
 INLINE vec vec_min(vec a, vec b) { return OP(min)(a, b); }
 INLINE vec vec_max(vec a, vec b) { return OP(max)(a, b); }
 INLINE vec vec_abs(vec x) { return OP(abs)(x); }
+INLINE vec vec_sqrt(vec x) { return OP(sqrt)(x); }
+INLINE vec vec_inverse_binade(vec x) { return (vec)((bits)vec_splat(INFINITY) & ~(bits)x); }
 /* clang-format on */
 
 /* Rows move as floats, for AVX-512F cannot insert two doubles. */
-#define ROW(part) (float *)(base + offsets[(k + (size_t)(part)*ROW_REALS) * step])
+#define ROW(part) (float *)(AT_OFFSET(base, offsets[(k + (size_t)(part)*ROW_REALS) * step]))
 
 INLINE vec load_row(const real *base, const uint32_t *offsets, size_t step, size_t k)
 {

@@ -4,15 +4,19 @@
  *   vec_splat, vec_first        one real to every lane, and lane 0 back
  *   vec_load, vec_store         at any alignment that a real has
  *   vec_min, vec_max            exactly a < b ? a : b and a > b ? a : b, for zeros and NaN too
- *   vec_abs
+ *   vec_abs, vec_sqrt
+ *   vec_inverse_binade          inverts the exponent's bits and clears the rest, so that a normal
+ *                               number times this lies from 2 to 4 in size
  *   vec_less, vec_at_most, vec_equal        false on NaN
  *   mask_and, mask_or, mask_all, vec_select
- *   vec_gather, vec_scatter     lane k is the four reals at base + offsets[k * step] */
+ *   vec_gather, vec_scatter     lane k is the four reals at AT_OFFSET(base, offsets[k * step]) */
 #ifndef CAROM_KERNELS_ISA_COMMON_H
 #define CAROM_KERNELS_ISA_COMMON_H
 
+#include "../dimensions.h"
 #include "../real.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

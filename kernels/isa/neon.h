@@ -31,16 +31,18 @@ INLINE vec vec_select(mask m, vec yes, vec no) { return OP(vbslq)(m, yes, no); }
 INLINE vec vec_min(vec a, vec b) { return OP(vbslq)(OP(vcltq)(a, b), a, b); }
 INLINE vec vec_max(vec a, vec b) { return OP(vbslq)(OP(vcgtq)(a, b), a, b); }
 INLINE vec vec_abs(vec x) { return OP(vabsq)(x); }
+INLINE vec vec_sqrt(vec x) { return OP(vsqrtq)(x); }
+INLINE vec vec_inverse_binade(vec x) { return (vec)((mask)vec_splat(INFINITY) & ~(mask)x); }
 /* clang-format on */
 
 INLINE vec load_row(const real *base, const uint32_t *offsets, size_t step, size_t k)
 {
-    return OP(vld1q)(base + offsets[k * step]);
+    return OP(vld1q)(AT_OFFSET(base, offsets[k * step]));
 }
 
 INLINE void store_row(real *base, const uint32_t *offsets, size_t step, size_t k, vec row)
 {
-    OP(vst1q)(base + offsets[k * step], row);
+    OP(vst1q)(AT_OFFSET(base, offsets[k * step]), row);
 }
 
 INLINE struct quad transpose(struct quad q)

@@ -4,8 +4,6 @@
 
 #include "common.h"
 
-#include <math.h>
-
 #define VEC_WIDTH 1
 typedef real vec;
 typedef int mask;
@@ -38,19 +36,29 @@ INLINE vec vec_select(mask m, vec yes, vec no) { return m ? yes : no; }
 INLINE vec vec_min(vec a, vec b) { b = opaque(b); return a < b ? a : b; }
 INLINE vec vec_max(vec a, vec b) { b = opaque(b); return a > b ? a : b; }
 INLINE vec vec_abs(vec x) { return BY_PRECISION(fabsf, fabs)(x); }
+INLINE vec vec_sqrt(vec x) { return BY_PRECISION(sqrtf, sqrt)(x); }
 /* clang-format on */
+
+INLINE vec vec_inverse_binade(vec x)
+{
+    union bits {
+        real value;
+        BY_PRECISION(uint32_t, uint64_t) word;
+    };
+    return (union bits){.word = (union bits){INFINITY}.word & ~(union bits){x}.word}.value;
+}
 
 INLINE struct quad vec_gather(const real *base, const uint32_t *offsets, size_t step)
 {
     (void)step;
-    const real *from = base + offsets[0];
+    const real *from = AT_OFFSET(base, offsets[0]);
     return (struct quad){from[0], from[1], from[2], from[3]};
 }
 
 INLINE void vec_scatter(real *base, const uint32_t *offsets, size_t step, struct quad q)
 {
     (void)step;
-    real *to = base + offsets[0];
+    real *to = AT_OFFSET(base, offsets[0]);
     to[0] = q.x;
     to[1] = q.y;
     to[2] = q.z;

@@ -30,16 +30,18 @@ INLINE vec vec_select(mask m, vec yes, vec no) { return OP(or)(OP(and)(m, yes), 
 INLINE vec vec_min(vec a, vec b) { return OP(min)(a, b); }
 INLINE vec vec_max(vec a, vec b) { return OP(max)(a, b); }
 INLINE vec vec_abs(vec x) { return OP(andnot)(OP(set1)(-0.0f), x); }
+INLINE vec vec_sqrt(vec x) { return OP(sqrt)(x); }
+INLINE vec vec_inverse_binade(vec x) { return OP(andnot)(x, OP(set1)(INFINITY)); }
 /* clang-format on */
 
 INLINE vec load_row(const real *base, const uint32_t *offsets, size_t step, size_t k)
 {
-    return vec_load(base + offsets[k * step]);
+    return vec_load(AT_OFFSET(base, offsets[k * step]));
 }
 
 INLINE void store_row(real *base, const uint32_t *offsets, size_t step, size_t k, vec row)
 {
-    vec_store(base + offsets[k * step], row);
+    vec_store(AT_OFFSET(base, offsets[k * step]), row);
 }
 
 #define VEC_IS_X86

@@ -56,9 +56,9 @@ INLINE mask is_in_range(enum value_range range, vec x)
 }
 
 /* A normal written to four decimals passes. */
-INLINE mask is_unit(vec x, vec y)
+INLINE mask is_unit(vec length_squared)
 {
-    return is_between(x * x + y * y, 0.9998f, 1.0002f);
+    return is_between(length_squared, 0.9998f, 1.0002f);
 }
 
 #endif

@@ -5,15 +5,10 @@
 #ifndef CAROM_KERNELS_LAW_RIGID_2D_H
 #define CAROM_KERNELS_LAW_RIGID_2D_H
 
-#include "../form.h"
-#include "../real.h"
+#include "common.h"
 
 struct body {
     vec vx, vy, w, m;
-};
-
-struct material {
-    vec friction, restitution, tangential_restitution, bias;
 };
 
 /* The two components of an impulse or of a relative velocity. */
@@ -29,16 +24,6 @@ struct contact {
     vec un_offset, ut_offset; /* un - gn and ut - gt */
     vec an, bn, rho, down;    /* general contacts only */
 };
-
-INLINE vec vec_zero(void)
-{
-    return vec_splat(0.0f);
-}
-
-INLINE vec vec_clamp(vec x, vec low, vec high)
-{
-    return vec_min(vec_max(x, low), high);
-}
 
 INLINE struct contact round_geometry(vec nx, vec ny, vec ra, vec rb)
 {
@@ -82,14 +67,13 @@ INLINE struct stiffness stiffness_of(enum form form, const struct contact *c, ve
 {
     vec m = ma + mb, kt = m + (ia * c->at * c->at + ib * c->bt * c->bt);
     vec kn = form == FORM_ROUND ? m : m + (ia * c->an * c->an + ib * c->bn * c->bn);
-    return (struct stiffness){
-        kn, kt, vec_at_most(vec_max(kt * vec_splat(0x1p-36f), vec_splat(REAL_MIN)), kn)};
+    return (struct stiffness){kn, kt, is_live(kn, kt)};
 }
 
 /* A hinged flap on a wall has one freedom. With friction its impulses would grow unbounded. */
 INLINE vec usable_friction(enum form form, vec friction, vec m, vec ia, vec ib)
 {
-    const vec zero = vec_zero(), mu = vec_min(friction, vec_splat(0x1p40f));
+    const vec zero = vec_zero(), mu = capped_friction(friction);
     return form == FORM_ROUND ? mu : vec_select(vec_equal(m + vec_min(ia, ib), zero), zero, mu);
 }
 
@@ -123,29 +107,19 @@ INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, ve
     return k;
 }
 
-INLINE mask bounces(struct material material, vec gn0, vec bounce_below)
-{
-    const vec zero = vec_zero();
-    mask gap_closes =
-        mask_and(vec_less(zero, material.restitution), vec_less(gn0 + material.bias, zero));
-    return mask_and(vec_less(gn0, bounce_below),
-                    mask_or(vec_at_most(material.bias, zero), gap_closes));
-}
-
-/* Bounce and bias are never added, for that would eat or feed the bounce. `simple` promises no
- * bias, no tangential restitution and the default bounce_below, so that every contact bounces. */
+/* `simple` promises no bias, no tangential restitution and the default bounce_below, so that every
+ * contact bounces. */
 INLINE void set_offsets(struct contact *c, struct material material, struct components g0,
                         vec bounce_below, bool simple)
 {
-    const vec zero = vec_zero(), bias = material.bias, rebound = material.restitution * g0.n;
+    const vec zero = vec_zero();
     if (simple) {
-        c->un_offset = rebound;
+        c->un_offset = material.restitution * g0.n;
         c->ut_offset = -zero; /* adding -0 changes nothing, and so costs nothing */
         return;
     }
     mask bounce = bounces(material, g0.n, bounce_below);
-    c->un_offset =
-        vec_select(bounce, vec_select(vec_less(bias, zero), vec_min(rebound, bias), rebound), bias);
+    c->un_offset = normal_offset(material, bounce, g0.n);
     c->ut_offset = vec_select(bounce, material.tangential_restitution * g0.t, zero);
 }
 
@@ -205,6 +179,11 @@ INLINE struct components difference(struct components to, struct components from
     return (struct components){to.n - from.n, to.t - from.t};
 }
 
+INLINE vec dot(struct components a, struct components b)
+{
+    return a.n * b.n + a.t * b.t;
+}
+
 /* One contact's turn in a sweep, given its relative velocity. Returns the accumulated impulse. */
 INLINE struct components update(enum form form, const struct contact *c, struct components j,
                                 struct components g, struct body *a, struct body *b)
@@ -251,12 +230,6 @@ INLINE struct correction correction_of(enum form form, const struct contact *c, 
 INLINE vec residual_of(struct correction correction)
 {
     return vec_max(vec_abs(correction.velocity.n), vec_abs(correction.velocity.t));
-}
-
-/* Results are stored this way, so that no shortcut can show in the sign of a zero. */
-INLINE vec without_negative_zero(vec x)
-{
-    return x + vec_zero();
 }
 
 #endif

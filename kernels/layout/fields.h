@@ -28,7 +28,7 @@ INLINE size_t field_count(enum form form);
 INLINE size_t impulse_fields(void);
 INLINE size_t filed_quads(enum form form);
 
-/* The rigid model files nothing over its last field, so a rare column can wait there. */
+/* The rigid 2D model files nothing over its last field, so a rare column can wait there. */
 INLINE size_t spare_field(enum form form)
 {
     return field_count(form) - 1;
@@ -55,7 +55,7 @@ INLINE struct quad gather_evenly(const real *first, size_t stride)
     uint32_t offsets[VEC_WIDTH];
 #pragma GCC unroll 64
     for (size_t lane = 0; lane < VEC_WIDTH; lane++)
-        offsets[lane] = (uint32_t)(lane * stride);
+        offsets[lane] = (uint32_t)(lane * stride / BODY_QUADS);
     return vec_gather(first, offsets, 1);
 }
 

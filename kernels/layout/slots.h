@@ -104,23 +104,23 @@ INLINE const uint32_t *ends_of(struct slots at, size_t end)
     return at.net->ends + (at.block + at.lane) * ENDS + end;
 }
 
-/* `quads` is one of the network's arrays of bodies. */
+/* `quads` is the first body's first or second quad, in one of the network's arrays. */
 INLINE struct quad gather_end(struct slots at, const real *quads, size_t end)
 {
     if (!at.alone)
         return KERNEL_GATHER(quads, ends_of(at, end), ENDS);
-    const real *quad = quads + *ends_of(at, end);
+    const real *quad = AT_OFFSET(quads, *ends_of(at, end));
     return (struct quad){vec_splat(quad[0]), vec_splat(quad[1]), vec_splat(quad[2]),
                          vec_splat(quad[3])};
 }
 
-INLINE void scatter_end(struct slots at, size_t end, struct quad state)
+INLINE void scatter_end(struct slots at, real *quads, size_t end, struct quad state)
 {
     if (!at.alone) {
-        vec_scatter(at.net->state, ends_of(at, end), ENDS, state);
+        vec_scatter(quads, ends_of(at, end), ENDS, state);
         return;
     }
-    real *quad = at.net->state + *ends_of(at, end);
+    real *quad = AT_OFFSET(quads, *ends_of(at, end));
     quad[0] = vec_first(state.x);
     quad[1] = vec_first(state.y);
     quad[2] = vec_first(state.z);

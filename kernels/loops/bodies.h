@@ -1,5 +1,5 @@
-/* What a pass may do to each body. A body's three velocities are treated alike, so its quad needs
- * no transposing. */
+/* What a pass may do to each body. A quad's three velocities are treated alike, so it needs no
+ * transposing. */
 #ifndef CAROM_KERNELS_LOOPS_BODIES_H
 #define CAROM_KERNELS_LOOPS_BODIES_H
 
@@ -50,12 +50,13 @@ INLINE void update_bodies(enum body_update update, const struct network *net, si
     real weights[RUN];
     EACH_INDEX (k, RUN)
         weights[k] = k % QUAD == QUAD - 1 ? 0 : (real)weight;
-    size_t first = begin * QUAD;
-    for (; first + RUN <= end * QUAD; first += RUN)
+    size_t first = begin * BODY_QUADS * QUAD;
+    const size_t last = end * BODY_QUADS * QUAD;
+    for (; first + RUN <= last; first += RUN)
         for (size_t k = 0; k < RUN; k += VEC_WIDTH)
             update_reals(update, vec_load(weights + k), arrays, first + k);
     /* The rest of the last vector may be another thread's. */
-    for (; VEC_WIDTH > QUAD && first < end * QUAD; first += QUAD) {
+    for (; VEC_WIDTH > QUAD && first < last; first += QUAD) {
         real own[3][RUN] = {{0}};
         memcpy(own[0], arrays.velocities + first, QUAD * sizeof(real));
         memcpy(own[1], arrays.other + first, QUAD * sizeof(real));

@@ -4,26 +4,12 @@
 
 #include "../model/model.h"
 
-/* Scalar blocks are short enough for the processor to overlap them by itself. */
-#define OVERLAPS (VEC_WIDTH > 1)
-
 INLINE struct quad gather_filed(struct slots at, size_t quad)
 {
     size_t stride = layout_filed(at.form, at.net, 0, 1) - layout_filed(at.form, at.net, 0, 0);
     return gather_evenly(at.net->storage + layout_filed(at.form, at.net, block_of(at), at.lane) +
                              quad * QUAD,
                          stride);
-}
-
-INLINE struct given_ends gather_given_ends(struct slots at)
-{
-    const struct network *net = at.net;
-    const struct quad a = gather_end(at, net->initial, END_A),
-                      b = gather_end(at, net->initial, END_B);
-    return (struct given_ends){{a.x, a.y, a.z, gather_end(at, net->state, END_A).w},
-                               {b.x, b.y, b.z, gather_end(at, net->state, END_B).w},
-                               a.w,
-                               b.w};
 }
 
 INLINE mask share_a_normal(struct quad first, struct quad second)
@@ -58,21 +44,41 @@ INLINE bool prepare(enum form form, const struct network *shared, size_t begin, 
 
 /* A block on its way through a pass. The parts lie side by side, as a vectoriser needs. */
 struct block_state {
-    vec a[QUAD][KERNEL_PARTS], b[QUAD][KERNEL_PARTS];
+    vec a[BODY_QUADS][QUAD][KERNEL_PARTS], b[BODY_QUADS][QUAD][KERNEL_PARTS];
     vec working[WORKING][KERNEL_PARTS];
 };
 
-INLINE struct body body_in(vec bodies[QUAD][KERNEL_PARTS], size_t part)
+INLINE struct quad quad_in(vec quad[QUAD][KERNEL_PARTS], size_t part)
 {
-    return (struct body){bodies[0][part], bodies[1][part], bodies[2][part], bodies[3][part]};
+    return (struct quad){quad[0][part], quad[1][part], quad[2][part], quad[3][part]};
 }
 
-INLINE void put_body(vec bodies[QUAD][KERNEL_PARTS], size_t part, struct body body)
+INLINE void put_quad(vec quad[QUAD][KERNEL_PARTS], size_t part, struct quad value)
 {
-    bodies[0][part] = body.vx;
-    bodies[1][part] = body.vy;
-    bodies[2][part] = body.w;
-    bodies[3][part] = body.m;
+    quad[0][part] = value.x;
+    quad[1][part] = value.y;
+    quad[2][part] = value.z;
+    quad[3][part] = value.w;
+}
+
+INLINE struct body body_in(vec bodies[BODY_QUADS][QUAD][KERNEL_PARTS], size_t part)
+{
+    const struct quad quads[] = {quad_in(bodies[0], part), quad_in(bodies[BODY_QUADS - 1], part)};
+    return body_of(quads);
+}
+
+INLINE void put_body(vec bodies[BODY_QUADS][QUAD][KERNEL_PARTS], size_t part, struct body body)
+{
+    put_quad(bodies[0], part, quad_of(body, 0));
+    if (BODY_QUADS > 1)
+        put_quad(bodies[BODY_QUADS - 1], part, quad_of(body, 1));
+}
+
+INLINE void scatter_body(struct slots at, size_t end, struct body body)
+{
+    scatter_end(at, at.net->state, end, quad_of(body, 0));
+    if (BODY_QUADS > 1)
+        scatter_end(at, at.net->state + QUAD, end, quad_of(body, 1));
 }
 
 INLINE void get_working(const struct block_state *state, size_t part, vec *working)
@@ -138,74 +144,91 @@ INLINE bool block_is_idle(enum form form, const struct network *net, size_t bloc
     return idle;
 }
 
+INLINE void prefetch_ahead(enum form form, enum update update, const struct network *net,
+                           size_t block)
+{
+    EACH_POINT (ahead, part_of(form, net, block + PREFETCH_SLOTS, 0)) {
+        prefetch_block(ahead);
+        if (update == UPDATE_MOMENTUM_SWEEP)
+            prefetch_bytes(last_address(ahead, 0), impulse_fields() * LANES * sizeof(real));
+    }
+    prefetch_bytes(net->ends + (block + PREFETCH_SLOTS) * ENDS, LANES * ENDS * sizeof *net->ends);
+}
+
+/* A vector at a time, or the compiler would keep both states in memory. */
+INLINE void copy_state(struct block_state *to, struct block_state *from)
+{
+    EACH_PART (part) {
+        vec working[WORKING];
+        get_working(from, part, working);
+        put_working(to, part, working);
+        put_body(to->a, part, body_in(from->a, part));
+        put_body(to->b, part, body_in(from->b, part));
+    }
+}
+
 /* One block is a single chain of some 90 cycles, so the next is gathered while this one resolves.
  * Separate passes over many blocks, and a pipeline three blocks deep, were both slower. */
-INLINE void run_overlapped(enum form form, enum update update, const struct network *shared,
+INLINE void run_overlapped(enum form form, enum update update, const struct network *net,
                            size_t begin, size_t end)
 {
-    const struct network net = *shared;
     struct block_state current, next;
     size_t block = begin;
     if (begin == end)
         return;
-    gather_block(form, update, &net, block, &current);
+    gather_block(form, update, net, block, &current);
     for (; block + LANES < end; block += LANES) {
-        if (OVERLAPS) {
-            EACH_POINT (ahead, part_of(form, &net, block + PREFETCH_SLOTS, 0)) {
-                prefetch_block(ahead);
-                if (update == UPDATE_MOMENTUM_SWEEP)
-                    prefetch_bytes(last_address(ahead, 0), impulse_fields() * LANES * sizeof(real));
-            }
-            prefetch_bytes(net.ends + (block + PREFETCH_SLOTS) * ENDS,
-                           LANES * ENDS * sizeof *net.ends);
-        }
-        resolve_block(form, update, 0, &net, block, &current);
-        if (OVERLAPS)
-            gather_block(form, update, &net, block + LANES, &next);
-        scatter_block(form, update, &net, block, &current);
-        if (OVERLAPS)
-            current = next;
-        else
-            gather_block(form, update, &net, block + LANES, &current);
+        prefetch_ahead(form, update, net, block);
+        resolve_block(form, update, 0, net, block, &current);
+        gather_block(form, update, net, block + LANES, &next);
+        scatter_block(form, update, net, block, &current);
+        copy_state(&current, &next);
     }
-    resolve_block(form, update, 0, &net, block, &current);
-    scatter_block(form, update, &net, block, &current);
+    resolve_block(form, update, 0, net, block, &current);
+    scatter_block(form, update, net, block, &current);
 }
 
 /* A longer chain fills the processor's queue before the next block is in sight, so two blocks take
- * their stages in turn. Three were no faster, and prefetching so many fields was slower. */
-INLINE void run_interleaved(enum form form, enum update update, const struct network *shared,
-                            size_t begin, size_t end)
+ * their stages in turn. Three were no faster, and prefetching a step's many fields was slower.
+ * Returns the slot that it got to. */
+INLINE size_t run_interleaved(enum form form, enum update update, const struct network *net,
+                              size_t slot, size_t end)
+{
+    struct block_state first, second;
+    for (; slot + 2 * LANES <= end; slot += 2 * LANES) {
+        gather_block(form, update, net, slot, &first);
+        gather_block(form, update, net, slot + LANES, &second);
+        EACH_INDEX (stage, STAGES) {
+            resolve_block(form, update, stage, net, slot, &first);
+            resolve_block(form, update, stage, net, slot + LANES, &second);
+        }
+        scatter_block(form, update, net, slot, &first);
+        scatter_block(form, update, net, slot + LANES, &second);
+    }
+    return slot;
+}
+
+INLINE void run_blocks(enum form form, enum update update, const struct network *shared,
+                       size_t slot, size_t end)
 {
     const struct network net = *shared;
-    struct block_state states[2];
-    size_t slot = begin;
-    for (; !is_sparse(update) && OVERLAPS && slot + 2 * LANES <= end; slot += 2 * LANES) {
-        EACH_INDEX (k, 2)
-            gather_block(form, update, &net, slot + k * LANES, &states[k]);
-        EACH_INDEX (stage, STAGES)
-            EACH_INDEX (k, 2)
-                resolve_block(form, update, stage, &net, slot + k * LANES, &states[k]);
-        EACH_INDEX (k, 2)
-            scatter_block(form, update, &net, slot + k * LANES, &states[k]);
+#if VEC_WIDTH > 1 /* scalar blocks are short enough for the processor to overlap them by itself */
+    if (STAGES == 1 && overlaps_blocks(update)) {
+        run_overlapped(form, update, &net, slot, end);
+        return;
     }
+    if (STAGES > 1 && overlaps_blocks(update))
+        slot = run_interleaved(form, update, &net, slot, end);
+#endif
     for (; slot < end; slot += LANES) {
         if (is_sparse(update) && block_is_idle(form, &net, slot))
             continue;
-        gather_block(form, update, &net, slot, states);
+        struct block_state state;
+        gather_block(form, update, &net, slot, &state);
         EACH_INDEX (stage, STAGES)
-            resolve_block(form, update, stage, &net, slot, states);
-        scatter_block(form, update, &net, slot, states);
+            resolve_block(form, update, stage, &net, slot, &state);
+        scatter_block(form, update, &net, slot, &state);
     }
-}
-
-INLINE void run_blocks(enum form form, enum update update, const struct network *net, size_t begin,
-                       size_t end)
-{
-    if (STAGES == 1)
-        run_overlapped(form, update, net, begin, end);
-    else
-        run_interleaved(form, update, net, begin, end);
 }
 
 /* The overflow runs the same vector code on one contact, so there is no second copy of the law. */
@@ -213,7 +236,7 @@ INLINE void run_serially(enum form form, enum update update, const struct networ
                          size_t begin, size_t end)
 {
     const struct network net = *shared;
-    struct body a = {vec_zero(), vec_zero(), vec_zero(), vec_zero()}, b = a;
+    struct body a = {.m = vec_zero()}, b = a;
     uint32_t last_a = UINT32_MAX, last_b = UINT32_MAX;
     for (size_t slot = begin; slot < end; slot++) {
         const struct slots at = lone_slot(form, &net, slot);

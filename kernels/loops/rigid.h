@@ -33,11 +33,6 @@ INLINE void add_whole_numbers(uint64_t sums[VEC_WIDTH], vec terms)
         whole_number_bits(lanes[lane]) - whole_number_bits(0);
 }
 
-INLINE vec dot(struct components a, struct components b)
-{
-    return a.n * b.n + a.t * b.t;
-}
-
 INLINE void measure_residuals(enum form form, const struct network *shared, size_t begin,
                               size_t end, struct residuals *residuals)
 {

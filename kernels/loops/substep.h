@@ -11,9 +11,7 @@ INLINE bool totals_are_finite(enum form form, const struct network *net, size_t 
     for (size_t block = begin; block < end; block += LANES)
         for (size_t part = 0; part < KERNEL_PARTS; part++)
             EACH_POINT (at, part_of(form, net, block, part))
-                good = mask_and(good, is_finite(load_field(at, output_field(OUT_JN)) +
-                                                load_field(at, output_field(OUT_JT)) +
-                                                load_field(at, output_field(OUT_JR))));
+                good = mask_and(good, is_finite(sum_of_totals(at)));
     return mask_all(good);
 }
 

@@ -16,25 +16,21 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
     const real *const *in = own.in;
     mask good = mask_true();
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
-        good = mask_and(
-            mask_and(good, masses_are_good(in, k)),
-            mask_and(three_are_finite(in, BODY_VX, k), three_are_finite(in, BODY_KICK_X, k)));
         for (size_t lane = 0; net.scattered && lane < VEC_WIDTH; lane++) {
-            __builtin_prefetch(net.initial + bodies[k + lane + LOOK_AHEAD], 1);
-            __builtin_prefetch(net.state + bodies[k + lane + LOOK_AHEAD], 1);
+            __builtin_prefetch(AT_OFFSET(net.initial, bodies[k + lane + LOOK_AHEAD]), 1);
+            __builtin_prefetch(AT_OFFSET(net.state, bodies[k + lane + LOOK_AHEAD]), 1);
         }
-        struct body given = read_body(in, k), moved = read_kicked_body(in, k, kick_share(&net));
-        vec_scatter(net.initial, bodies + k, 1,
-                    (struct quad){given.vx, given.vy, given.w, input(in, BODY_INV_INERTIA, k)});
-        vec_scatter(net.state, bodies + k, 1, (struct quad){moved.vx, moved.vy, moved.w, moved.m});
-#ifdef MODEL_HAS_SUBSTEPS
-        const vec zero = vec_zero();
-        vec_scatter(net.moves, bodies + k, 1,
-                    (struct quad){zero, zero, zero, input(in, BODY_INV_INERTIA, k)});
-#endif
+        good = mask_and(good, file_bodies(&net, in, k, bodies + k, kick_share(&net), HAS_SUBSTEPS));
     }
     return mask_all(good);
 }
+
+#if DIMENSIONS == 3
+static bool has_good_tensor(const struct body_rows *row)
+{
+    return mask_all(tensor_is_good(row->in, 0));
+}
+#endif
 
 static bool all_in_range(enum value_range range, const real *values, size_t count)
 {
@@ -50,12 +46,12 @@ static bool all_in_range(enum value_range range, const real *values, size_t coun
 static void store_bodies(const real *quads, real *const *columns, const uint32_t *bodies,
                          size_t count)
 {
-    real *vx = columns[0], *vy = columns[1], *w = columns[2];
+    real *x = columns[0], *y = columns[1], *z = columns[2];
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
         struct quad body = vec_gather(quads, bodies + k, 1);
-        vec_store(vx + k, without_negative_zero(body.x));
-        vec_store(vy + k, without_negative_zero(body.y));
-        vec_store(w + k, without_negative_zero(body.z));
+        vec_store(x + k, without_negative_zero(body.x));
+        vec_store(y + k, without_negative_zero(body.y));
+        vec_store(z + k, without_negative_zero(body.z));
     }
 }
 
@@ -90,7 +86,7 @@ INLINE bool load_contacts(enum form form, const struct network *shared,
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
         uint32_t filed[VEC_WIDTH];
         for (size_t lane = 0; lane < VEC_WIDTH; lane++)
-            filed[lane] = (uint32_t)filed_of_slot(form, &net, slots[k + lane]);
+            filed[lane] = (uint32_t)(filed_of_slot(form, &net, slots[k + lane]) / BODY_QUADS);
         for (size_t lane = 0; net.scattered && lane < VEC_WIDTH; lane++)
             __builtin_prefetch(
                 net.storage + filed_of_slot(form, &net, slots[k + lane + LOOK_AHEAD]), 1);
@@ -112,17 +108,17 @@ INLINE void store_outputs(enum form form, const struct network *shared,
         const struct slots at = lone_slot(form, &net, slots[k]);
         EACH_INDEX (output, end)
             if (output >= first)
-                own.out[output][k] = *field_address(at, output_field(output)) + (real)0;
+                own.out[model_output(output).column][k] =
+                    *field_address(at, model_output(output).field) + (real)0;
     }
 }
 
 INLINE void store_contacts(enum form form, const struct network *net,
                            const struct contact_rows *rows, const uint32_t *slots, size_t count)
 {
-    const size_t all = MODEL_OUTPUTS;
-    store_outputs(form, net, rows, slots, count, 0, all < OUT_JR ? all : OUT_JR);
-    if (all > OUT_JR && rows->out[OUT_JR])
-        store_outputs(form, net, rows, slots, count, OUT_JR, all);
+    store_outputs(form, net, rows, slots, count, 0, USUAL_OUTPUTS);
+    if (HAS_SUBSTEPS && rows->out[model_output(USUAL_OUTPUTS).column])
+        store_outputs(form, net, rows, slots, count, USUAL_OUTPUTS, MODEL_OUTPUTS);
 }
 
 #endif

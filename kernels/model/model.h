@@ -1,26 +1,34 @@
 /* What a model defines for the loops, beside the sizes in layout/fields.h. A model binds a law to
- * the caller's columns and to the fields that are stored for each contact.
+ * the caller's columns and to the fields that are stored for each contact. Its bodies are those of
+ * inputs_2d.h or inputs_3d.h.
  *
  *   EACH_UPDATE(X, ...)   X(update, ...) for each member of enum update that its law knows
+ *   HAS_SUBSTEPS          1 for a soft model, and 0 for a rigid one
  *   MODEL_OUTPUTS         how many of a contact's outputs it has
+ *   USUAL_OUTPUTS         how many come before those of rolling
  *   STAGES                how many pieces resolve_contacts is called in, in order
  *   WORKING               how many vectors an update carries from one phase to the next */
 #ifndef CAROM_KERNELS_MODEL_MODEL_H
 #define CAROM_KERNELS_MODEL_MODEL_H
 
 #include "../layout/slots.h"
-#include "inputs.h"
 
-/* Every model files the geometry first: the normal, then the two tangent arms. */
+/* Every model files the geometry first, and that starts with the normal. */
 enum { FILED_GEOMETRY, MOST_FILED_QUADS = 4 };
 
-/* A contact's bodies, as the caller gave them. */
-struct given_ends {
-    struct body a, b;
-    vec ia, ib;
+#if DIMENSIONS == 3
+#include "inputs_3d.h"
+#else
+#include "inputs_2d.h"
+#endif
+
+/* One of a contact's results: where it is kept, and where it goes. */
+struct output {
+    size_t field;
+    enum contact_output column;
 };
 
-INLINE size_t output_field(size_t output);
+INLINE struct output model_output(size_t index);
 
 /* How much of a body's kick it gets as it is loaded. */
 INLINE real kick_share(const struct network *net);
@@ -40,6 +48,9 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
 INLINE bool is_sparse(enum update update);
 INLINE bool is_idle(struct slots at);
 
+/* Whether it repays the longer code to overlap neighbouring blocks. */
+INLINE bool overlaps_blocks(enum update update);
+
 /* An update has three phases, so that the loops can overlap those of neighbouring blocks. The
  * first only reads, the second changes the impulses, and the third changes the bodies. Between
  * them they cover both points of a manifold. */
@@ -53,23 +64,6 @@ INLINE void apply_contacts(enum update update, struct slots at, const vec *worki
 INLINE vec normal_size(struct quad geometry)
 {
     return vec_abs(geometry.x) + vec_abs(geometry.y);
-}
-
-INLINE struct contact filed_geometry(enum form form, const struct quad *filed, size_t normal_arms)
-{
-    const struct quad g = filed[FILED_GEOMETRY], arms = form == FORM_ROUND ? g : filed[normal_arms];
-    return (struct contact){.nx = g.x, .ny = g.y, .at = g.z, .bt = g.w, .an = arms.x, .bn = arms.y};
-}
-
-INLINE struct body gather_body(struct slots at, const real *quads, size_t end)
-{
-    struct quad q = gather_end(at, quads, end);
-    return (struct body){q.x, q.y, q.z, q.w};
-}
-
-INLINE void scatter_body(struct slots at, size_t end, struct body body)
-{
-    scatter_end(at, end, (struct quad){body.vx, body.vy, body.w, body.m});
 }
 
 #endif

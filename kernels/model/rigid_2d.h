@@ -2,21 +2,14 @@
 #ifndef CAROM_KERNELS_MODEL_RIGID_2D_H
 #define CAROM_KERNELS_MODEL_RIGID_2D_H
 
-#include "model.h"
+#include "rigid.h"
 
 /* clang-format off */
-#ifdef KERNEL_EXPERIMENT
-#define EACH_UPDATE(X, ...) X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__)
-#else
-#define EACH_UPDATE(X, ...) \
-    X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__) X(UPDATE_MOMENTUM_SWEEP, __VA_ARGS__)
-#endif
 #define EACH_ROUND_CONSTANT(X) \
     X(nx) X(ny) X(at) X(bt) X(ia) X(ib) X(mn) X(mt) X(up) X(un_offset) X(ut_offset)
 #define EACH_GENERAL_CONSTANT(X) X(an) X(bn) X(rho) X(down)
 /* clang-format on */
 
-enum { FIELD_JN, FIELD_JT, MODEL_OUTPUTS };
 #define FIELD(member) (MODEL_OUTPUTS + offsetof(struct contact, member) / sizeof(vec))
 
 enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_NORMAL_ARMS };
@@ -30,25 +23,9 @@ INLINE size_t field_count(enum form form)
     return (form == FORM_ROUND ? FIELD(ut_offset) : FIELD(down)) + 1;
 }
 
-INLINE size_t impulse_fields(void)
-{
-    return MODEL_OUTPUTS;
-}
-
 INLINE size_t filed_quads(enum form form)
 {
     return (form == FORM_ROUND ? FILED_MATERIAL : FILED_NORMAL_ARMS) + 1;
-}
-
-INLINE size_t output_field(size_t output)
-{
-    return output == OUT_JN ? FIELD_JN : FIELD_JT;
-}
-
-INLINE real kick_share(const struct network *net)
-{
-    (void)net;
-    return 1;
 }
 
 INLINE struct contact load_constants(struct slots slots)
@@ -89,16 +66,6 @@ INLINE struct components load_last_impulse(struct slots at)
     return (struct components){load_last(at, FIELD_JN), load_last(at, FIELD_JT)};
 }
 
-/* The bodies have been extrapolated by the same share, so this needs no applying. */
-INLINE struct components extrapolate_impulse(struct slots at, struct components j)
-{
-    const struct components change = difference(j, load_last_impulse(at));
-    const vec share = vec_splat((real)at.net->momentum);
-    store_last(at, FIELD_JN, j.n);
-    store_last(at, FIELD_JT, j.t);
-    return (struct components){j.n + share * change.n, j.t + share * change.t};
-}
-
 INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
 {
     struct contact c = read_geometry(form, in, k);
@@ -107,7 +74,7 @@ INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struc
     filed[FILED_MATERIAL] =
         (struct quad){m.friction, m.restitution, m.tangential_restitution, m.bias};
     filed[FILED_NORMAL_ARMS] = (struct quad){c.an, c.bn, c.an, c.bn};
-    return contact_is_good(&c, m, false);
+    return contact_is_good(normal_squared(&c), m, false);
 }
 
 INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
@@ -151,16 +118,10 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     return is_finite(overflow_witness(at.form, k, g0));
 }
 
-INLINE bool is_sparse(enum update update)
+INLINE bool overlaps_blocks(enum update update)
 {
     (void)update;
-    return false;
-}
-
-INLINE bool is_idle(struct slots at)
-{
-    (void)at;
-    return false;
+    return true;
 }
 
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
@@ -178,7 +139,8 @@ INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, 
     (void)stage;
     struct components change = load_impulse(at);
     if (update == UPDATE_MOMENTUM_SWEEP)
-        change = extrapolate_impulse(at, change);
+        change =
+            (struct components){extrapolate_field(at, FIELD_JN), extrapolate_field(at, FIELD_JT)};
     if (update != UPDATE_WARM_START) {
         struct contact c = load_constants(at);
         struct components j = resolve(at.form, &c, change,
@@ -211,11 +173,8 @@ INLINE void apply_contacts(enum update update, struct slots at, const vec *worki
 
 INLINE void change_bias(struct slots at, const real *const *in, size_t row)
 {
-    const struct material m = {vec_zero(), vec_splat(in[CONTACT_RESTITUTION][row]),
-                               vec_splat(in[CONTACT_TANGENTIAL_RESTITUTION][row]),
-                               vec_splat(in[CONTACT_BIAS][row])};
     struct contact c = load_constants(at);
-    set_offsets(&c, m,
+    set_offsets(&c, splat_material(in, row),
                 relative_velocity(at.form, &c, gather_body(at, at.net->initial, END_A),
                                   gather_body(at, at.net->initial, END_B)),
                 vec_splat((real)at.net->bounce_below), false);

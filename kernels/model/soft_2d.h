@@ -6,14 +6,6 @@
 
 #include "../law/soft_2d.h"
 
-/* clang-format off */
-#define EACH_UPDATE(X, ...) \
-    X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_PUSH, __VA_ARGS__) X(UPDATE_RELAX, __VA_ARGS__) \
-    X(UPDATE_BOUNCE, __VA_ARGS__)
-/* clang-format on */
-
-#define MODEL_HAS_SUBSTEPS
-
 /* Fields that a pass uses together lie together. A manifold's first point holds those that both
  * share. The gap is as the latest relaxing pass found it, which spares the next push a gather. */
 enum {
@@ -47,7 +39,9 @@ enum {
     FIELD_BN,
 };
 
-enum { MODEL_OUTPUTS = CONTACT_OUTPUTS };
+#include "soft.h"
+
+enum { USUAL_OUTPUTS = OUT_JR, MODEL_OUTPUTS = CONTACT_OUTPUTS_2D };
 enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_WARM_START, FILED_NORMAL_ARMS };
 
 enum { WORKING_GN, WORKING_GT, WORKING_WA, WORKING_WB, WORKING_M, WORKING_JN, WORKING_JT, WORKING };
@@ -60,27 +54,23 @@ INLINE size_t field_count(enum form form)
     return (form == FORM_ROUND ? FIELD_ROLLING : FIELD_BN) + 1;
 }
 
-INLINE size_t impulse_fields(void)
-{
-    return CHANGING_FIELDS;
-}
-
 INLINE size_t filed_quads(enum form form)
 {
     return (form == FORM_ROUND ? FILED_WARM_START : FILED_NORMAL_ARMS) + 1;
 }
 
-INLINE size_t output_field(size_t output)
+INLINE struct output model_output(size_t index)
 {
-    const size_t fields[] = {
+    static const size_t fields[] = {
         [OUT_JN] = FIELD_TOTAL_JN, [OUT_JT] = FIELD_TOTAL_JT, [OUT_JR] = FIELD_TOTAL_JR,
         [OUT_WARM_JN] = FIELD_JN,  [OUT_WARM_JT] = FIELD_JT,  [OUT_WARM_JR] = FIELD_JR};
-    return fields[output];
+    return (struct output){fields[index], index};
 }
 
-INLINE real kick_share(const struct network *net)
+INLINE vec sum_of_totals(struct slots at)
 {
-    return (real)net->substep.kick_share;
+    return load_field(at, FIELD_TOTAL_JN) + load_field(at, FIELD_TOTAL_JT) +
+           load_field(at, FIELD_TOTAL_JR);
 }
 
 INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
@@ -95,7 +85,7 @@ INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struc
     filed[FILED_MATERIAL] = (struct quad){m.friction, m.restitution, s, speed};
     filed[FILED_WARM_START] = (struct quad){j.n, j.t, jr, rolling};
     filed[FILED_NORMAL_ARMS] = (struct quad){c.an, c.bn, c.an, c.bn};
-    return mask_and(mask_and(contact_is_good(&c, m, true), warm_start_is_good(j)),
+    return mask_and(mask_and(contact_is_good(normal_squared(&c), m, true), warm_start_is_good(j)),
                     mask_and(mask_and(is_finite(s), is_finite(speed)),
                              mask_and(is_finite(jr), is_finite_not_negative(rolling))));
 }
@@ -109,18 +99,11 @@ INLINE bool load_impulses(enum form form, const struct network *net, const real 
 
 INLINE void prepare_shared(struct slots at, struct quad geometry, const struct given_ends *ends)
 {
-    const struct substep *substep = &at.net->substep;
-    const mask at_wall = vec_equal(vec_min(ends->a.m + ends->ia, ends->b.m + ends->ib), vec_zero());
     store_field(at, FIELD_NX, geometry.x);
     store_field(at, FIELD_NY, geometry.y);
     store_field(at, FIELD_IA, ends->ia);
     store_field(at, FIELD_IB, ends->ib);
-    store_field(
-        at, FIELD_SOFT,
-        vec_select(at_wall, vec_splat((real)substep->wall_soft), vec_splat((real)substep->soft)));
-    store_field(
-        at, FIELD_RATE,
-        vec_select(at_wall, vec_splat((real)substep->wall_rate), vec_splat((real)substep->rate)));
+    store_spring(at, ends->a.m + ends->ia, ends->b.m + ends->ib);
 }
 
 INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
@@ -195,14 +178,6 @@ INLINE void add_tangential(struct slots at, struct manifold *m, vec change)
     m->impulse.t = m->impulse.t + change;
 }
 
-/* Stores an impulse, and returns its change. */
-INLINE vec replace_impulse(struct slots at, size_t field, vec impulse)
-{
-    vec change = impulse - load_field(at, field);
-    store_field(at, field, impulse);
-    return change;
-}
-
 INLINE vec normal_velocity(struct slots at, const struct manifold *m)
 {
     return along_normal(at.form, &m->velocity, normal_arms(at));
@@ -215,26 +190,6 @@ INLINE void warm_start_point(struct slots at, struct manifold *m)
     apply_rolling(&m->velocity, m->masses, load_field(at, FIELD_JR));
 }
 
-INLINE void push_point(struct slots at, struct manifold *m)
-{
-    const struct spring spring = {load_field(point_of(at, 0), FIELD_SOFT),
-                                  load_field(point_of(at, 0), FIELD_RATE)};
-    const struct substep *substep = &at.net->substep;
-    vec jn =
-        pushing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN), normal_velocity(at, m),
-                        load_field(at, FIELD_GAP), spring, vec_splat((real)substep->inverse_length),
-                        vec_splat((real)substep->push_speed));
-    add_normal(at, m, replace_impulse(at, FIELD_JN, jn));
-}
-
-/* A relaxing pass adds the sub-step's impulse to the total, or else what it changed of that. */
-INLINE vec count_impulse(struct slots at, size_t field, size_t total, vec impulse)
-{
-    vec change = replace_impulse(at, field, impulse);
-    store_field(at, total, load_field(at, total) + (at.net->substep.relaxed ? change : impulse));
-    return change;
-}
-
 INLINE void find_gaps(struct slots at)
 {
     const real *moves = at.net->moves;
@@ -245,14 +200,6 @@ INLINE void find_gaps(struct slots at)
         store_field(point, FIELD_GAP,
                     load_field(point, FIELD_SEPARATION) +
                         along_normal(at.form, &moved, normal_arms(point)));
-}
-
-INLINE void relax_point(struct slots at, struct manifold *m)
-{
-    vec jn = relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN),
-                              normal_velocity(at, m), load_field(at, FIELD_GAP),
-                              vec_splat((real)at.net->substep.inverse_length));
-    add_normal(at, m, count_impulse(at, FIELD_JN, FIELD_TOTAL_JN, jn));
 }
 
 INLINE void resist_rolling(struct slots at, struct manifold *m)
@@ -271,14 +218,7 @@ INLINE void resist_sliding(struct slots at, struct manifold *m)
     add_tangential(at, m, count_impulse(at, FIELD_JT, FIELD_TOTAL_JT, jt));
 }
 
-INLINE mask point_bounces(struct slots at)
-{
-    return mask_and(vec_less(load_field(at, FIELD_REBOUND), vec_zero()),
-                    vec_less(vec_zero(), load_field(at, FIELD_TOTAL_JN)));
-}
-
-/* A manifold's points take several turns, or a box that lands flat would leave with a spin. The
- * bounce counts in the total alone: it must not start the next step. */
+/* A manifold's points take several turns, or a box that lands flat would leave with a spin. */
 INLINE void bounce(struct slots at, struct manifold *m)
 {
     vec jn[2];
@@ -289,32 +229,17 @@ INLINE void bounce(struct slots at, struct manifold *m)
     for (int turn = 0; turn < turns; turn++) {
         EACH_POINT (point, at) {
             const vec before = jn[point.point];
-            jn[point.point] = vec_select(point_bounces(point),
-                                         rigid_impulse(before, load_field(point, FIELD_MN),
-                                                       normal_velocity(point, m),
-                                                       load_field(point, FIELD_REBOUND)),
-                                         before);
+            jn[point.point] = bouncing_impulse(point, before, normal_velocity(point, m));
             add_normal(point, m, jn[point.point] - before);
         }
     }
-    EACH_POINT (point, at) {
-        const vec change = jn[point.point] - load_field(point, FIELD_JN);
-        store_field(point, FIELD_TOTAL_JN,
-                    vec_max(load_field(point, FIELD_TOTAL_JN) + change, vec_zero()));
-    }
-}
-
-INLINE bool is_sparse(enum update update)
-{
-    return update == UPDATE_BOUNCE;
-}
-
-INLINE bool is_idle(struct slots at)
-{
-    mask idle = mask_true();
     EACH_POINT (point, at)
-        idle = mask_and(idle, vec_equal(load_field(point, FIELD_REBOUND), vec_zero()));
-    return mask_all(idle);
+        count_bounce(point, jn[point.point]);
+}
+
+INLINE bool overlaps_blocks(enum update update)
+{
+    return !is_sparse(update);
 }
 
 INLINE void keep_working(const struct manifold *m, vec *working)
@@ -345,9 +270,9 @@ INLINE void resolve_normal(enum update update, struct slots point, struct manifo
     if (update == UPDATE_WARM_START)
         warm_start_point(point, m);
     else if (update == UPDATE_PUSH)
-        push_point(point, m);
+        add_normal(point, m, push_along_normal(point, normal_velocity(point, m)));
     else if (update == UPDATE_RELAX)
-        relax_point(point, m);
+        add_normal(point, m, relax_along_normal(point, normal_velocity(point, m)));
     else if (point.point == 0)
         bounce(point, m);
 }

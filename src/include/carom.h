@@ -1,4 +1,5 @@
-/* Carom: impulses for 2D rigid-body contacts. This header is the whole public interface.
+/* Carom: impulses for rigid-body contacts in 2D and 3D. This header is the library's whole
+ * interface.
  *
  * The caller owns all bodies and contacts, and describes them as columns. The library keeps no
  * pointer to them between calls. One solver serves one thread at a time; separate solvers are
@@ -84,7 +85,8 @@ typedef struct carom_output {
 /* clang-format on */
 
 /* ---- Bodies and contacts ----
- * Start from a zeroed struct, and set size to its sizeof. Later releases only append members. */
+ * Start from a zeroed struct, and set size to its sizeof. Later releases only append members.
+ * A set is 3D if it has any of the 3D columns, and then it may have none that they replace. */
 
 typedef struct carom_bodies {
     size_t size;
@@ -98,6 +100,16 @@ typedef struct carom_bodies {
     carom_column used;
     carom_output out_dx, out_dy,
         out_turn; /* how far a step moved the centre, and turned the body */
+
+    /* In 3D. Vectors replace omega, kick_omega, out_omega and out_turn. Axes are right-handed. */
+    carom_column vz, omega_x, omega_y, omega_z;
+    carom_column kick_z, kick_omega_x, kick_omega_y, kick_omega_z;
+    /* In place of inv_inertia, which is the same about every axis: a positive semi-definite tensor
+     * in world axes. It needs the first three. */
+    carom_column inv_inertia_xx, inv_inertia_yy, inv_inertia_zz;
+    carom_column inv_inertia_xy, inv_inertia_xz, inv_inertia_yz;
+    carom_output out_vz, out_omega_x, out_omega_y, out_omega_z;
+    carom_output out_dz, out_turn_x, out_turn_y, out_turn_z; /* the turn is a rotation vector */
 } carom_bodies;
 
 typedef struct carom_contacts {
@@ -124,6 +136,18 @@ typedef struct carom_contacts {
     /* The last sub-step's impulses: the next step's jn, jt and jr. If the length of a sub-step
      * changes, scale them as it does. */
     carom_output out_warm_jn, out_warm_jt, out_warm_jr;
+
+    /* In 3D. Vectors in world axes replace jt, jr, surface_speed and their outputs. Of jt and the
+     * surface's velocity, only the part in the tangent plane counts. */
+    carom_column nz;       /* required */
+    carom_column raz, rbz; /* required with arms */
+    carom_column jt_x, jt_y, jt_z;
+    carom_column surface_vx, surface_vy, surface_vz;
+    carom_column jr_x, jr_y, jr_z;
+    carom_output out_jt_x, out_jt_y, out_jt_z;
+    carom_output out_jr_x, out_jr_y, out_jr_z;
+    carom_output out_warm_jt_x, out_warm_jt_y, out_warm_jt_z;
+    carom_output out_warm_jr_x, out_warm_jr_y, out_warm_jr_z;
 } carom_contacts;
 
 /* Independent impacts: row k of contacts joins row k of a and row k of b. */
@@ -207,12 +231,18 @@ typedef struct carom_body_state {
     double dx, dy, turn;
 } carom_body_state;
 
+typedef struct carom_body_state_3d {
+    double v[3], omega[3];
+    double move[3], turn[3];
+} carom_body_state_3d;
+
 /* Some of the bodies, with the caller's own room for their states. */
 typedef struct carom_chosen_bodies {
     size_t size;
     size_t count;
-    carom_column rows;        /* integers; the world's index may be among them */
-    carom_body_state *states; /* `count` of them */
+    carom_column rows;              /* integers; the world's index may be among them */
+    carom_body_state *states;       /* `count` of them */
+    carom_body_state_3d *states_3d; /* in their place, for a 3D set */
 } carom_chosen_bodies;
 
 /* Joints stay the caller's. In each sub-step, `solve` is called with CAROM_PASS_WARM_START, then
@@ -224,6 +254,8 @@ typedef struct carom_joints {
     const carom_chosen_bodies *bodies;
     int (*solve)(void *context, carom_pass pass, double substep, carom_body_state *states);
     void *context;
+    /* In place of `solve`, for a 3D set. */
+    int (*solve_3d)(void *context, carom_pass pass, double substep, carom_body_state_3d *states);
 } carom_joints;
 
 /* Steps by dt seconds, in soft sub-steps. Kicks are for the whole step. It allocates nothing after
@@ -323,9 +355,9 @@ CAROM_API carom_status carom_set_softness(carom_solver *solver, double hertz, do
 CAROM_API carom_status carom_set_bounce_speed(carom_solver *solver, double speed);
 
 /* The order in which bodies meet their contacts. Null restores "greedy". With "manifold", two
- * neighbouring rows of arms that have the same a, b and normal are solved together, which is faster
- * for polygons. With "red-black", a large set is coloured on all threads. Each gives other bits. A
- * change calls for a new plan. */
+ * neighbouring 2D rows of arms that have the same a, b and normal are solved together, which is
+ * faster for polygons. With "red-black", a large set is coloured on all threads. Each gives other
+ * bits. A change calls for a new plan. */
 CAROM_API carom_status carom_set_ordering(carom_solver *solver, const char *name);
 /* In a and b, this index stands for a fixed body at rest, which needs no row. In an unsigned
  * column, -1 is the largest value. Default CAROM_NO_WORLD. A change calls for a new plan. */

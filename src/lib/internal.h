@@ -3,6 +3,7 @@
 #define CAROM_LIB_INTERNAL_H
 
 #include "columns/contact_terms.h"
+#include "columns/inertia.h"
 #include "columns/names.h"
 #include "columns/reals.h"
 #include "machine/affinity.h"

@@ -67,7 +67,7 @@ static uint64_t check_set(const struct set *set)
                 set->box.ly >= 0,
             "the box is finite");
     for (size_t row = 0; row < set->bodies; row++) {
-        for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+        for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
             require(isfinite(set_shape_value(set, k, row)), "shapes are finite");
         for (size_t k = BODY_INV_MASS; k <= BODY_INV_INERTIA; k++)
             require(set_body_value(set, k, row) >= 0 && isfinite(set_body_value(set, k, row)),

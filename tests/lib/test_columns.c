@@ -66,7 +66,7 @@ static void move_bodies(struct layout *layout, carom_bodies *b)
     carom_column *inputs[] = {&b->vx,          &b->vy,     &b->omega,  &b->inv_mass,
                               &b->inv_inertia, &b->kick_x, &b->kick_y, &b->kick_omega};
     carom_output *outputs[] = {&b->out_vx, &b->out_vy, &b->out_omega};
-    for (size_t k = 0; k < BODY_COLUMNS; k++)
+    for (size_t k = 0; k < BODY_COLUMNS_2D; k++)
         move_input(layout, inputs[k], b->count);
     for (size_t k = 0; k < VELOCITIES; k++)
         move_output(layout, outputs[k], b->count);

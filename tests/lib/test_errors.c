@@ -98,9 +98,9 @@ static void expect_bad_pair(struct fixture *f, const char *table, const char *co
 static void spoil_every_column(struct fixture *f, size_t row)
 {
     const bool pairs = f->set.pair_step != 0;
-    for (size_t k = 0; k < BODY_COLUMNS + RIGID_CONTACT_COLUMNS; k++) {
-        const bool of_bodies = k < BODY_COLUMNS;
-        const size_t column = of_bodies ? k : k - BODY_COLUMNS;
+    for (size_t k = 0; k < BODY_COLUMNS_2D + RIGID_CONTACT_COLUMNS; k++) {
+        const bool of_bodies = k < BODY_COLUMNS_2D;
+        const size_t column = of_bodies ? k : k - BODY_COLUMNS_2D;
         const char *name = of_bodies ? body_column_names[column] : contact_column_names[column];
         float *values = k < VELOCITIES ? f->solution.velocity[k].singles
                         : of_bodies    ? f->set.body[k].singles

@@ -43,7 +43,7 @@ static void load(struct set *set, const char *name)
     static struct numbers table;
     read_numbers(&table, name, "bodies");
     *set = (struct set){.label = "vector", .bodies = table.rows};
-    for (size_t k = 0; k < BODY_COLUMNS; k++) {
+    for (size_t k = 0; k < BODY_COLUMNS_2D; k++) {
         bool inverse = k == BODY_INV_MASS || k == BODY_INV_INERTIA;
         int column = column_of(&table, body_column_names[k] + (inverse ? strlen("inv_") : 0));
         CHECK(set_reserve_bodies(set, table.rows, 0, column < 0 ? 0 : COLUMN(k)));

@@ -5,10 +5,10 @@
 static void refine(struct set *set)
 {
     CHECK(set_widen(set));
-    for (size_t k = 0; k < BODY_COLUMNS; k++)
+    for (size_t k = 0; k < BODY_COLUMNS_2D; k++)
         for (size_t row = 0; reals_present(set->body[k]) && row < set->bodies; row++)
             reals_put(set->body[k], row, set_body_value(set, k, row) * (1 - 2e-8));
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
         for (size_t row = 0; reals_present(set->contact[k]) && row < set->contacts; row++)
             reals_put(set->contact[k], row, set_contact_value(set, k, row) * (1 - 2e-8));
 }
@@ -116,13 +116,13 @@ static bool agrees(struct set *set, struct settings settings, struct flaw flaw)
 TEST(a_double_kernel_that_rounds_any_input_to_float_fails)
 {
     size_t tried = 0;
-    for (size_t k = 0; k < BODY_COLUMNS + CONTACT_COLUMNS; k++) {
+    for (size_t k = 0; k < BODY_COLUMNS_2D + CONTACT_COLUMNS_2D; k++) {
         struct set set;
         generate_or_fail(&set, "pile:300");
         refine(&set);
-        const struct flaw flaw = k < BODY_COLUMNS
-                                     ? (struct flaw){&set.body[k], set.bodies}
-                                     : (struct flaw){&set.contact[k - BODY_COLUMNS], set.contacts};
+        const struct flaw flaw =
+            k < BODY_COLUMNS_2D ? (struct flaw){&set.body[k], set.bodies}
+                                : (struct flaw){&set.contact[k - BODY_COLUMNS_2D], set.contacts};
         if (reals_present(*flaw.rounded)) {
             CHECK(agrees(&set, default_settings(), (struct flaw){.rows = 0}));
             EXPECT(!agrees(&set, default_settings(), flaw), "column %zu went unnoticed", k);

@@ -155,7 +155,7 @@ void set_from_world(struct set *set, const struct engine_world *world)
     set->capture.settings.dt = STEP_SECONDS;
     const carom_bodies bodies = bodies_of(world, true);
     const carom_contacts contacts = contacts_of(world, true);
-    CHECK(set_reserve_bodies(set, world->bodies, 0, COLUMN(BODY_COLUMNS) - 1));
+    CHECK(set_reserve_bodies(set, world->bodies, 0, COLUMN(BODY_COLUMNS_2D) - 1));
 #define COPY(table, given, constant, member)                                                       \
     for (size_t row = 0; given.member.data && row < given.count; row++)                            \
         memcpy(&set->table[constant].singles[row],                                                 \
@@ -164,9 +164,9 @@ void set_from_world(struct set *set, const struct engine_world *world)
 #define COPY_BODIES(constant, member, range) COPY(body, bodies, constant, member)
 #define COPY_CONTACTS(constant, member, range) COPY(contact, contacts, constant, member)
 #define PRESENT(constant, member, range) | (contacts.member.data ? COLUMN(constant) : 0)
-    CHECK(set_reserve_contacts(set, world->contacts, 0 EACH_CONTACT_COLUMN(PRESENT)));
-    EACH_BODY_COLUMN(COPY_BODIES)
-    EACH_CONTACT_COLUMN(COPY_CONTACTS)
+    CHECK(set_reserve_contacts(set, world->contacts, 0 EACH_CONTACT_COLUMN_2D(PRESENT)));
+    EACH_BODY_COLUMN_2D(COPY_BODIES)
+    EACH_CONTACT_COLUMN_2D(COPY_CONTACTS)
     for (size_t row = 0; row < world->contacts; row++) {
         set->a[row] = (uint32_t)world->contact[row].a;
         set->b[row] = (uint32_t)world->contact[row].b;

@@ -40,7 +40,7 @@ static void reserve(struct set *set, size_t bodies, size_t contacts, bool genera
     const unsigned columns =
         COLUMN(simple ? CONTACT_TANGENTIAL_RESTITUTION : RIGID_CONTACT_COLUMNS) - 1;
     *set = (struct set){.label = "test", .bodies = bodies, .contacts = contacts};
-    CHECK(set_reserve_bodies(set, bodies, 0, simple ? 0 : COLUMN(BODY_COLUMNS) - 1));
+    CHECK(set_reserve_bodies(set, bodies, 0, simple ? 0 : COLUMN(BODY_COLUMNS_2D) - 1));
     CHECK(set_reserve_contacts(set, contacts, columns & ~(general ? radii : arms)));
 }
 
@@ -57,9 +57,9 @@ void set_from_specs(struct set *set, const struct body_spec *bodies, size_t body
     reserve(set, body_count, contact_count, general, false);
     for (size_t k = 0; k < body_count; k++) {
         const struct body_spec *b = &bodies[k];
-        put(set->body, BODY_COLUMNS, k,
-            (float[BODY_COLUMNS]){b->vx, b->vy, b->omega, 1 / b->mass, 1 / b->inertia, 0,
-                                  b->kick_y});
+        put(set->body, BODY_COLUMNS_2D, k,
+            (float[BODY_COLUMNS_2D]){b->vx, b->vy, b->omega, 1 / b->mass, 1 / b->inertia, 0,
+                                     b->kick_y});
     }
     for (size_t k = 0; k < contact_count; k++) {
         const struct contact_spec *c = &contacts[k];
@@ -82,8 +82,8 @@ static float draw(struct random *random, double low, double high)
 static void draw_rows(struct set *set, struct random *random, bool all_move)
 {
     for (size_t row = 0; row < set->bodies; row++) {
-        float values[BODY_COLUMNS];
-        for (size_t k = 0; k < BODY_COLUMNS; k++) {
+        float values[BODY_COLUMNS_2D];
+        for (size_t k = 0; k < BODY_COLUMNS_2D; k++) {
             bool is_mass = k == BODY_INV_MASS || k == BODY_INV_INERTIA;
             values[k] = !is_mass   ? draw(random, -2, 2)
                         : all_move ? (float)random_between(random, 0.1, 4)
@@ -91,7 +91,7 @@ static void draw_rows(struct set *set, struct random *random, bool all_move)
         }
         if (!all_move && random_below(random, 10) == 0)
             values[BODY_INV_MASS] = values[BODY_INV_INERTIA] = 0;
-        put(set->body, BODY_COLUMNS, row, values);
+        put(set->body, BODY_COLUMNS_2D, row, values);
     }
     for (size_t row = 0; row < set->contacts; row++) {
         float values[RIGID_CONTACT_COLUMNS];

@@ -18,7 +18,7 @@ carom_status enter(carom_solver *solver, enum phase phase)
                                               reasons[solver->phase]);
 }
 
-carom_status call_open(struct call *call, carom_solver *solver, enum model model,
+carom_status call_open(struct call *call, carom_solver *solver, bool steps,
                        const carom_bodies *bodies, const carom_contacts *contacts)
 {
     struct transfer *given = &call->transfer;
@@ -27,7 +27,7 @@ carom_status call_open(struct call *call, carom_solver *solver, enum model model
     const carom_status status = network_tables_open(&given->bodies, &given->contacts, bodies,
                                                     contacts, solver->precision, &solver->error);
     given->contacts.world = solver->state.world;
-    return status == CAROM_OK ? model_check(model, &given->bodies, &given->contacts, &solver->error)
+    return status == CAROM_OK ? model_check(steps, &given->bodies, &given->contacts, &solver->error)
                               : status;
 }
 
@@ -44,9 +44,17 @@ carom_status call_check_plan(const struct call *call)
                          of_bodies ? given->bodies.count : given->contacts.count,
                          of_bodies ? plan->bodies : plan->rows);
     }
-    if ((given->contacts.form == FORM_ROUND) != (given->state->form == FORM_ROUND))
+    const struct state *state = given->state;
+    if (given->contacts.space != state->space)
+        return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "nz", CAROM_NO_ROW},
+                         "they changed between 2D and 3D; call carom_plan again");
+    if (((given->contacts.given & ARM_COLUMNS) != 0) != state->has_arms)
         return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "rax", CAROM_NO_ROW},
                          "they changed between radii and arms; call carom_plan again");
+    if (has_tensors(&given->bodies) && state->form == FORM_ROUND)
+        return error_set(error, CAROM_STALE_PLAN,
+                         (struct place){"bodies", "inv_inertia_xx", CAROM_NO_ROW},
+                         "they had no tensors when planned; call carom_plan again");
     return CAROM_OK;
 }
 
@@ -60,14 +68,15 @@ carom_status call_check_results(const struct call *call, const carom_outcome *ou
                : status;
 }
 
-carom_status reserve_model(carom_solver *solver, enum model model)
+carom_status reserve_model(carom_solver *solver, bool steps)
 {
     struct state *state = &solver->state;
     const struct kernel *kernel = state->variant.kernel;
-    const struct model_loops *loops = kernel->models[state->precision][model];
+    const struct model_loops *loops =
+        kernel->models[state->precision][model_for(state->space->dimensions, steps)];
     if (!loops || !loops->forms[state->form].load)
         return refuse_experiment(solver, kernel);
-    state->model = model;
+    state->steps = steps;
     if (state_reserve(state, &solver->selector.topology))
         return reserve_history(solver);
     solver->stale = "memory ran out";
@@ -77,7 +86,7 @@ carom_status reserve_model(carom_solver *solver, enum model model)
 carom_status reserve_history(carom_solver *solver)
 {
     struct state *state = &solver->state;
-    const bool sweeps = state->model == MODEL_RIGID_2D;
+    const bool sweeps = !state->steps;
     if (state_reserve_history(state, sweeps && solver->method->has_momentum,
                               sweeps && aims_at_tolerance(&solver->options)))
         return CAROM_OK;
@@ -85,19 +94,19 @@ carom_status reserve_history(carom_solver *solver)
     return out_of_memory(solver, &state->history);
 }
 
-carom_status call_begin(struct call *call, carom_solver *solver, enum model model,
+carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
                         const carom_bodies *bodies, const carom_contacts *contacts)
 {
     carom_status status = enter(solver, PHASE_IDLE);
     if (status == CAROM_OK)
-        status = call_open(call, solver, model, bodies, contacts);
+        status = call_open(call, solver, steps, bodies, contacts);
     if (status == CAROM_OK && solver->stale)
         status = error_set(&solver->error, CAROM_STALE_PLAN, NOWHERE, "%s; call carom_plan",
                            solver->stale);
     if (status == CAROM_OK)
         status = call_check_plan(call);
-    if (status == CAROM_OK && solver->state.model != model)
-        status = reserve_model(solver, model);
+    if (status == CAROM_OK && solver->state.steps != steps)
+        status = reserve_model(solver, steps);
     if (status != CAROM_OK)
         return status;
     solver->state.network.bounce_below = solver->bounce_below;
@@ -117,7 +126,7 @@ carom_status check_time_step(carom_solver *solver, double dt)
 carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
                              const carom_contacts *contacts, double dt)
 {
-    carom_status status = call_begin(call, solver, MODEL_SOFT_2D, bodies, contacts);
+    carom_status status = call_begin(call, solver, true, bodies, contacts);
     if (status == CAROM_OK)
         status = check_time_step(solver, dt);
     if (status != CAROM_OK)
@@ -158,14 +167,13 @@ carom_status call_run(struct call *call, call_work *work)
 
 static bool measure_scale(struct call *call, struct dispatcher *dispatcher)
 {
-    static const carom_column absent;
     struct transfer *transfer = &call->transfer;
     if (!state_prepare(transfer->state, dispatcher))
         return false;
     call->outcome.residual_scale = state_fastest_approach(transfer->state, dispatcher);
     if (!call_needs_no_impulse(call) || !has_warm_start(&transfer->contacts))
         return true;
-    transfer->contacts.in[CONTACT_JN] = transfer->contacts.in[CONTACT_JT] = &absent;
+    drop_warm_start(&transfer->contacts);
     return state_load(transfer, dispatcher);
 }
 
@@ -173,8 +181,8 @@ bool call_load(struct call *call, struct dispatcher *dispatcher)
 {
     const struct state *state = call->transfer.state;
     const struct method_options *options = &call->solver->options;
-    const bool needs_scale = state->model == MODEL_RIGID_2D &&
-                             (options->measures_scale || options->relative_tolerance > 0);
+    const bool needs_scale =
+        !state->steps && (options->measures_scale || options->relative_tolerance > 0);
     if (!state_load(&call->transfer, dispatcher) ||
         (needs_scale && !measure_scale(call, dispatcher)))
         return false;

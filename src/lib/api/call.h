@@ -14,7 +14,7 @@ struct call {
 carom_status enter(carom_solver *solver, enum phase phase);
 
 /* Opens the tables, which need not fit the plan. */
-carom_status call_open(struct call *call, carom_solver *solver, enum model model,
+carom_status call_open(struct call *call, carom_solver *solver, bool steps,
                        const carom_bodies *bodies, const carom_contacts *contacts);
 
 /* Checks that the tables fit the plan, and that the results can go somewhere. */
@@ -22,15 +22,15 @@ carom_status call_check_plan(const struct call *call);
 carom_status call_check_results(const struct call *call, const carom_outcome *outcome);
 
 /* Enters, opens and checks the plan, then readies the state for a solve or a step. */
-carom_status call_begin(struct call *call, carom_solver *solver, enum model model,
+carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
                         const carom_bodies *bodies, const carom_contacts *contacts);
 carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
                              const carom_contacts *contacts, double dt);
 
 carom_status check_time_step(carom_solver *solver, double dt);
 
-/* Makes the state's memory fit a model, unless the kernel lacks that. */
-carom_status reserve_model(carom_solver *solver, enum model model);
+/* Makes the state's memory fit a step, or else a solve, unless the kernel lacks that. */
+carom_status reserve_model(carom_solver *solver, bool steps);
 
 /* Makes room for what the options need of earlier sweeps, so that a solve allocates nothing. */
 carom_status reserve_history(carom_solver *solver);

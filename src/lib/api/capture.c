@@ -28,35 +28,42 @@ static void write_real(FILE *file, enum precision precision, double value)
             real_rounded(precision, value));
 }
 
+static void write_names(FILE *file, const char *const *names, unsigned columns)
+{
+    EACH_COLUMN (k, columns)
+        fprintf(file, ",%s", names[k]);
+}
+
+/* The velocities and the masses are always written. One side of the pairs may lack tensors. */
+static unsigned captured_body_columns(const struct capture *capture)
+{
+    const unsigned given = capture->sides[0].given | capture->sides[1].given;
+    const unsigned absent = given & TENSOR_COLUMNS ? COLUMN(BODY_INV_INERTIA) : TENSOR_COLUMNS;
+    return capture->contacts.space->body_columns & ~absent & (given | ~KICK_COLUMNS);
+}
+
 static void capture_bodies(FILE *file, const struct capture *capture)
 {
-    bool present[BODY_COLUMNS];
+    const unsigned columns = captured_body_columns(capture);
     fputs("id", file);
-    for (size_t k = 0; k < BODY_COLUMNS; k++) {
-        present[k] = k < BODY_KICK_X || capture->sides[0].in[k]->data ||
-                     (capture->pairs && capture->sides[1].in[k]->data);
-        if (present[k])
-            fprintf(file, ",%s", body_column_names[k]);
-    }
-    for (size_t side = 0, id = 0; side < 2; side++) {
+    write_names(file, body_column_names, columns);
+    for (size_t side = 0, id = 0; side < (capture->pairs ? 2u : 1u); side++) {
         const struct range all = {0, capture->sides[side].count};
-        EACH_CHUNK (chunk, all, 1, capture->solver->precision) {
+        EACH_TABLE_CHUNK (chunk, all, 1, &capture->sides[side]) {
             struct body_buffers buffers;
             struct body_rows rows;
             read_bodies(&capture->sides[side], chunk, &buffers, &rows);
             for (size_t row = 0; row < chunk.count && !ferror(file); row++) {
                 fprintf(file, "\n%zu", id++);
-                for (size_t k = 0; k < BODY_COLUMNS; k++)
-                    if (present[k])
-                        write_real(file, chunk.precision,
-                                   real_at(chunk.precision, rows.in[k], row));
+                EACH_COLUMN (k, columns)
+                    write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
             }
         }
     }
     if (capture->contacts.world != CAROM_NO_WORLD) { /* a last row, fixed and at rest */
         fprintf(file, "\n%zu", capture->sides[0].count);
-        for (size_t k = 0; k < BODY_COLUMNS; k++)
-            fputs(present[k] ? ",0" : "", file);
+        for (int k = 0; k < __builtin_popcount(columns); k++)
+            fputs(",0", file);
     }
     fputc('\n', file);
 }
@@ -81,25 +88,20 @@ static void capture_contacts(FILE *file, const struct capture *capture)
 {
     const struct contact_table *contacts = &capture->contacts;
     const struct range all = {0, contacts->count};
-    bool present[CONTACT_COLUMNS];
+    /* With no rows the caller need give no columns, but a table has to have these. */
+    const unsigned least = (NORMAL_COLUMNS & contacts->space->contact_columns) | ROUND_COLUMNS |
+                           (capture->dt > 0 ? COLUMN(CONTACT_SEPARATION) : 0);
+    const unsigned columns = contacts->count > 0 ? contacts->given : least;
     fputs("a,b", file);
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
-        /* With no rows the caller need give no columns, but a table has to have these. */
-        present[k] = contacts->count > 0
-                         ? contacts->in[k]->data != NULL
-                         : k <= CONTACT_RB || (k == CONTACT_SEPARATION && capture->dt > 0);
-        if (present[k])
-            fprintf(file, ",%s", contact_column_names[k]);
-    }
-    EACH_CHUNK (chunk, all, 1, capture->solver->precision) {
+    write_names(file, contact_column_names, columns);
+    EACH_TABLE_CHUNK (chunk, all, 1, contacts) {
         struct contact_buffers buffers;
         struct contact_rows rows;
         read_contacts(contacts, chunk, &buffers, &rows);
         for (size_t row = 0; row < chunk.count && !ferror(file); row++) {
             write_ends(file, capture, chunk.first + row);
-            for (size_t k = 0; k < CONTACT_COLUMNS; k++)
-                if (present[k])
-                    write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
+            EACH_COLUMN (k, columns)
+                write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
         }
     }
     fputc('\n', file);
@@ -121,8 +123,9 @@ static void capture_settings(FILE *file, const struct capture *capture)
     /* CAROM_KERNEL's experiment gives way where it cannot serve. */
     const bool inexact =
         kernel && kernel->inexact &&
-        !(kernel->experiment && (steps || has_momentum || is_double ||
-                                 (ordered && capture->contacts.form != FORM_ROUND)));
+        !(kernel->experiment &&
+          (steps || has_momentum || is_double || capture->contacts.space == &space_3d ||
+           (ordered && capture->contacts.form != FORM_ROUND)));
     fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s%s%s%s\n",
             steps ? ",dt,substeps,hertz,damping_ratio,push_speed,bounce_speed" : "",
             ordered ? ",ordering" : "", inexact ? ",kernel" : "",
@@ -150,11 +153,12 @@ static void capture_settings(FILE *file, const struct capture *capture)
 enum { FILES = 3 };
 
 static const struct {
-    const char *name, *opening;
+    const char *name, *openings[2]; /* the second is for 3D, where that differs */
     void (*write)(FILE *file, const struct capture *capture);
-} files[FILES] = {{"settings.csv", "sweeps,tolerance,", capture_settings},
-                  {"contacts.csv", "a,b,nx,ny,", capture_contacts},
-                  {"bodies.csv", "id,vx,vy,omega,inv_mass,inv_inertia", capture_bodies}};
+} files[FILES] = {
+    {"settings.csv", {"sweeps,tolerance,"}, capture_settings},
+    {"contacts.csv", {"a,b,nx,ny,"}, capture_contacts},
+    {"bodies.csv", {"id,vx,vy,omega,inv_mass,inv_inertia", "id,vx,vy,inv_mass,"}, capture_bodies}};
 
 /* A temporary name is this solver's own, so that two captures cannot mix their rows. */
 static bool name_file(char path[PATH_MAX], const struct capture *capture, const char *folder,
@@ -183,6 +187,13 @@ static int write_file(const struct capture *capture, const char *folder, size_t 
     return fclose(file) != 0 && good ? errno : cause;
 }
 
+static bool opens_as_capture(const char *text, size_t index)
+{
+    const char *const *openings = files[index].openings;
+    return strncmp(text, openings[0], strlen(openings[0])) == 0 ||
+           (openings[1] && strncmp(text, openings[1], strlen(openings[1])) == 0);
+}
+
 /* The first that has content, and does not open as a capture's does, or null. */
 static const char *file_in_the_way(const struct capture *capture, const char *folder)
 {
@@ -193,8 +204,8 @@ static const char *file_in_the_way(const struct capture *capture, const char *fo
             !S_ISREG(status.st_mode))
             continue;
         FILE *file = fopen(path, "re");
-        const bool replaceable = file && (fread(opening, 1, strlen(files[k].opening), file) == 0 ||
-                                          strcmp(opening, files[k].opening) == 0);
+        const bool replaceable = file && (fread(opening, 1, sizeof opening - 1, file) == 0 ||
+                                          opens_as_capture(opening, k));
         if (file)
             fclose(file);
         if (!replaceable)
@@ -249,16 +260,15 @@ static carom_status save(const struct capture *capture, const char *folder)
     return cause == 0 ? CAROM_OK : error_from_system(error, "cannot write", folder, cause);
 }
 
-static carom_status capture_network(carom_solver *solver, enum model model,
-                                    const carom_bodies *bodies, const carom_contacts *contacts,
-                                    double dt, const char *folder)
+static carom_status capture_network(carom_solver *solver, bool steps, const carom_bodies *bodies,
+                                    const carom_contacts *contacts, double dt, const char *folder)
 {
     if (!solver)
         return CAROM_BAD_ARGUMENT;
     struct call call;
     error_clear(&solver->error);
-    carom_status status = call_open(&call, solver, model, bodies, contacts);
-    if (status == CAROM_OK && model == MODEL_SOFT_2D)
+    carom_status status = call_open(&call, solver, steps, bodies, contacts);
+    if (status == CAROM_OK && steps)
         status = check_time_step(solver, dt);
     if (status != CAROM_OK)
         return status;
@@ -271,13 +281,13 @@ static carom_status capture_network(carom_solver *solver, enum model model,
 carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
                            const carom_contacts *contacts, const char *folder)
 {
-    return capture_network(solver, MODEL_RIGID_2D, bodies, contacts, 0, folder);
+    return capture_network(solver, false, bodies, contacts, 0, folder);
 }
 
 carom_status carom_capture_step(carom_solver *solver, const carom_bodies *bodies,
                                 const carom_contacts *contacts, double dt, const char *folder)
 {
-    return capture_network(solver, MODEL_SOFT_2D, bodies, contacts, dt, folder);
+    return capture_network(solver, true, bodies, contacts, dt, folder);
 }
 
 carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs, const char *folder)

@@ -28,8 +28,7 @@ carom_status carom_begin(carom_solver *solver, const carom_bodies *bodies,
                          const carom_contacts *contacts)
 {
     struct call call;
-    return begin(&call, call_begin(&call, solver, MODEL_RIGID_2D, bodies, contacts),
-                 CAROM_PASS_SWEEP);
+    return begin(&call, call_begin(&call, solver, false, bodies, contacts), CAROM_PASS_SWEEP);
 }
 
 carom_status carom_begin_step(carom_solver *solver, const carom_bodies *bodies,
@@ -160,13 +159,13 @@ carom_status carom_change_biases(carom_solver *solver, const carom_contacts *con
     carom_status status = enter(solver, PHASE_OPEN);
     if (status != CAROM_OK)
         return status;
-    if (solver->state.model != MODEL_RIGID_2D)
+    if (solver->state.steps)
         return error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE,
                          "a step is open, and has no biases");
     struct call call = {solver,
                         .transfer = {&solver->state, .bodies.count = solver->state.plan.bodies}};
-    status = contact_table_open(&call.transfer.contacts, contacts, false, solver->precision,
-                                &solver->error);
+    status =
+        contact_table_open(&call.transfer.contacts, contacts, solver->precision, &solver->error);
     if (status == CAROM_OK)
         status = call_check_plan(&call);
     return status == CAROM_OK ? call_run(&call, change_biases) : status;
@@ -175,9 +174,8 @@ carom_status carom_change_biases(carom_solver *solver, const carom_contacts *con
 static bool measure_and_store(struct call *call, struct dispatcher *dispatcher)
 {
     struct state *state = call->transfer.state;
-    return (state->model != MODEL_RIGID_2D ||
-            measure_residual(
-                &(struct iteration){state, dispatcher, &call->solver->options, &call->outcome})) &&
+    return (state->steps || measure_residual(&(struct iteration){
+                                state, dispatcher, &call->solver->options, &call->outcome})) &&
            call_store(call, dispatcher);
 }
 
@@ -188,9 +186,9 @@ carom_status carom_end(carom_solver *solver, const carom_bodies *bodies,
     carom_status status = enter(solver, PHASE_OPEN);
     if (status != CAROM_OK)
         return status;
-    if (solver->state.model != MODEL_RIGID_2D && next_pass(&solver->open) < CAROM_PASS_BOUNCE)
+    if (solver->state.steps && next_pass(&solver->open) < CAROM_PASS_BOUNCE)
         return refuse_order(solver);
-    status = call_open(&call, solver, solver->state.model, bodies, contacts);
+    status = call_open(&call, solver, solver->state.steps, bodies, contacts);
     if (status == CAROM_OK)
         status = call_check_plan(&call);
     if (status == CAROM_OK)

@@ -27,74 +27,79 @@ static struct body_rows *side_of(struct pair_rows *rows, size_t side)
     return side == 0 ? &rows->a : &rows->b;
 }
 
-static double energy_of(enum precision precision, const struct body_rows *rows,
-                        const real *const *v, size_t k)
+static void add_energy(struct stream *stream, const struct body_rows *rows, size_t k)
 {
-    return kinetic_energy(real_at(precision, v[0], k), real_at(precision, v[1], k),
-                          real_at(precision, v[2], k),
-                          real_at(precision, rows->in[BODY_INV_MASS], k),
-                          real_at(precision, rows->in[BODY_INV_INERTIA], k));
-}
-
-static void add_energy(struct stream *stream, struct pair_rows *rows, size_t count)
-{
-    for (size_t k = 0; k < count; k++) {
-        for (size_t side = 0; side < 2; side++) {
-            const struct body_rows *own = side_of(rows, side);
-            stream->energy_before += energy_of(stream->contacts.precision, own, own->in, k);
-            stream->energy_after +=
-                energy_of(stream->contacts.precision, own, (const real *const *)own->out, k);
-        }
+    const struct space *space = stream->contacts.space;
+    const enum precision precision = stream->contacts.precision;
+    const real *const *inertia =
+        rows->in + (space == &space_3d ? BODY_INV_INERTIA_XX : BODY_INV_INERTIA);
+    const double m = real_at(precision, rows->in[BODY_INV_MASS], k);
+    double before[MOST_VELOCITIES], after[MOST_VELOCITIES], tensor[TENSOR_ENTRIES];
+    for (size_t axis = 0; axis < space->velocities; axis++) {
+        before[axis] = real_at(precision, rows->in[space->velocity[axis]], k);
+        after[axis] = real_at(precision, rows->out[space->out_velocity[axis]], k);
     }
+    for (size_t entry = 0; entry < TENSOR_ENTRIES; entry++)
+        tensor[entry] = real_at(precision, inertia[entry], k);
+    stream->energy_before += kinetic_energy(space, before, m, tensor, precision);
+    stream->energy_after += kinetic_energy(space, after, m, tensor, precision);
 }
 
 static void write_side(const struct body_table *table, const struct body_rows *rows,
-                       const struct body_buffers *buffers, size_t first, size_t count)
+                       struct body_buffers *buffers, size_t first, size_t count)
 {
     bool buffered = false;
-    for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++)
-        buffered |= table->out[k]->data && rows->out[k] == buffers->out[k];
+    EACH_COLUMN (k, table->wanted)
+        buffered |= rows->out[k] == OUTPUT_BUFFER(buffers, table->space, k);
     if (!buffered)
         return;
     const struct chunk chunk = {first, count, count, table->precision};
     uint8_t kinds[CHUNK_ROWS];
-    read_kinds(table, chunk, rows->in[BODY_INV_MASS], rows->in[BODY_INV_INERTIA], kinds);
-    write_bodies(table, OUT_VX, rows->out, chunk, kinds);
+    kinds_of_rows(table, chunk, rows, kinds);
+    write_bodies(table, false, rows->out, chunk, kinds);
+}
+
+static const struct model_loops *loops_of(const struct stream *stream, const struct kernel *kernel)
+{
+    return kernel
+        ->models[stream->contacts.precision][model_for(stream->contacts.space->dimensions, false)];
 }
 
 /* Returns the rows solved, which end before the first block that holds a bad one. */
 static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, struct chunk chunk)
 {
+    const struct space *space = stream->contacts.space;
     struct pair_buffers buffers;
     struct pair_rows rows;
     rows.bounce_below = stream->bounce_below;
     rows.simple = stream->simple;
     read_contacts(&stream->contacts, chunk, &buffers.contacts, &rows.contacts);
-    for (size_t k = 0; k < RIGID_CONTACT_OUTPUTS; k++)
-        rows.contacts.out[k] =
-            output_target(stream->contacts.out[k], chunk, buffers.contacts.out[k]);
+    EACH_COLUMN (k, space->contact_outputs & ~STEP_OUTPUTS)
+        rows.contacts.out[k] = output_target(stream->contacts.out[k], chunk,
+                                             OUTPUT_BUFFER(&buffers.contacts, space, k));
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
         read_bodies(table, chunk, &buffers.sides[side], side_of(&rows, side));
-        for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++) {
+        EACH_COLUMN (k, space->body_outputs & ~MOVE_OUTPUTS) {
             /* The energy needs the old velocities beside the new. */
-            real *buffer = buffers.sides[side].out[k];
+            real *buffer = OUTPUT_BUFFER(&buffers.sides[side], space, k);
             side_of(&rows, side)->out[k] =
                 stream->measures_energy ? buffer : output_target(table->out[k], chunk, buffer);
         }
     }
 
     size_t solved =
-        kernel->models[chunk.precision][MODEL_RIGID_2D]->forms[stream->contacts.form].solve_pairs(
-            &rows, chunk.padded);
+        loops_of(stream, kernel)->forms[stream->contacts.form].solve_pairs(&rows, chunk.padded);
     solved = solved < chunk.count ? solved : chunk.count;
 
-    if (stream->measures_energy)
-        add_energy(stream, &rows, solved);
+    for (size_t k = 0; stream->measures_energy && k < solved; k++) {
+        add_energy(stream, &rows.a, k);
+        add_energy(stream, &rows.b, k);
+    }
     for (size_t side = 0; side < 2; side++)
         write_side(&stream->sides[side], side_of(&rows, side), &buffers.sides[side], chunk.first,
                    solved);
-    for (size_t k = 0; k < RIGID_CONTACT_OUTPUTS; k++)
+    EACH_COLUMN (k, stream->contacts.wanted)
         output_write(stream->contacts.out[k], chunk.first, solved, chunk.precision,
                      rows.contacts.out[k]);
     return solved;
@@ -115,7 +120,8 @@ static bool solve_part(struct part *part, void *context)
     struct range share = team_share(&part->share, stream->contacts.count, MAX_LANES);
     for (size_t row = share.begin; row < share.end;) {
         struct chunk chunk =
-            chunk_at(row, share.end, lanes, stream->direct ? LONG_CHUNK_ROWS : CHUNK_ROWS,
+            chunk_at(row, share.end, lanes,
+                     stream->direct ? LONG_CHUNK_ROWS : chunk_rows_in(stream->contacts.space),
                      stream->contacts.precision);
         /* Padding a ragged end means copying every column, which costs more than a few rows do. */
         bool ragged = stream->direct && chunk.count < lanes;
@@ -164,20 +170,20 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs,
         return status;
 
     const struct contact_table *contacts = &stream->contacts;
-    stream->simple = !has_warm_start(contacts) && !contacts->in[CONTACT_BIAS]->data &&
-                     !contacts->in[CONTACT_TANGENTIAL_RESTITUTION]->data &&
-                     !contacts->in[CONTACT_SURFACE_SPEED]->data && stream->bounce_below == INFINITY;
-    stream->direct =
-        !stream->measures_energy &&
-        are_plain_arrays(contacts->in,
-                         contacts->has_step_columns ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS,
-                         contacts->out, RIGID_CONTACT_OUTPUTS, precision);
+    const struct space *space = contacts->space;
+    const unsigned rare =
+        WARM_COLUMNS | SURFACE_COLUMNS | COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS);
+    stream->simple = !(contacts->given & rare) && stream->bounce_below == INFINITY;
+    stream->direct = !stream->measures_energy &&
+                     are_plain_arrays(contacts->in, contacts->given, contacts->out,
+                                      space->contact_outputs & ~STEP_OUTPUTS, precision);
     for (size_t side = 0; side < 2; side++) {
         const struct body_table *table = &stream->sides[side];
-        for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++)
-            stream->simple &= !table->in[k]->data;
+        stream->simple &= !(table->given & KICK_COLUMNS);
+        /* A tensor's largest entry needs a buffer. */
         stream->direct &=
-            are_plain_arrays(table->in, BODY_COLUMNS, table->out, RIGID_BODY_OUTPUTS, precision);
+            !has_tensors(table) && are_plain_arrays(table->in, table->given, table->out,
+                                                    space->body_outputs & ~MOVE_OUTPUTS, precision);
     }
     return outputs_check(&stream->sides[0], &stream->sides[1], contacts, error);
 }
@@ -197,9 +203,9 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
     if (status != CAROM_OK)
         return status;
 
-    struct variant variant =
-        choose_for_pairs(&solver->selector, stream.contacts.count, solver->precision);
-    if (!variant.kernel->models[solver->precision][MODEL_RIGID_2D])
+    struct variant variant = choose_for_pairs(&solver->selector, stream.contacts.count,
+                                              solver->precision, stream.contacts.space->dimensions);
+    if (!loops_of(&stream, variant.kernel))
         return refuse_experiment(solver, variant.kernel);
     if (stream.measures_energy) /* its sums must not depend on the threads */
         variant.threads = solver->selector.latest_choice.variant.threads = 1;

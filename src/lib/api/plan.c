@@ -42,7 +42,7 @@ static carom_status make_plan(const struct planning *planning, struct dispatcher
 
     const unsigned long allocations = state->pool.allocations;
     state->form = plan_manifolds(plan) > 0 ? FORM_MANIFOLD : contacts->form;
-    status = reserve_model(solver, planning->steps ? MODEL_SOFT_2D : MODEL_RIGID_2D);
+    status = reserve_model(solver, planning->steps);
     if (status == CAROM_OK && state->pool.allocations > allocations &&
         dispatcher_parts(dispatcher) > 1)
         state_touch_memory(state, dispatcher);
@@ -66,9 +66,12 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
                                  solver->precision, &solver->error);
     if (status == CAROM_OK) {
         planning.solver = solver;
-        planning.steps =
-            planning.contacts.in[CONTACT_SEPARATION]->data || planning.bodies.out[OUT_DX]->data;
-        planning.joins = solver->ordering->joins_rows && planning.contacts.form == FORM_GENERAL;
+        planning.steps = (planning.contacts.given & COLUMN(CONTACT_SEPARATION)) ||
+                         (planning.bodies.wanted & MOVE_OUTPUTS);
+        planning.joins = solver->ordering->joins_rows && planning.contacts.form == FORM_GENERAL &&
+                         planning.contacts.space == &space_2d;
+        state->space = planning.contacts.space;
+        state->has_arms = planning.contacts.given & ARM_COLUMNS;
         state->world = planning.contacts.world = solver->world;
         state->precision = solver->precision;
         float_mode mode;
@@ -79,7 +82,8 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
                              solver->precision, planning.joins || solver->method->has_momentum,
                              looks_shuffled(&planning.contacts, bodies->count),
                              planning.steps ? 2 * solver->step_options.substeps
-                                            : solver->options.sweeps});
+                                            : solver->options.sweeps,
+                             state->space->dimensions});
         float_mode_leave(&mode);
         struct team_request team = team_for(solver, &state->variant);
         team.threads = solver->selector.pool_was_idle ? 1 : team.threads;

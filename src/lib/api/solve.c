@@ -30,7 +30,7 @@ carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
 {
     struct solve solve;
     solve.stages = stages;
-    carom_status status = call_begin(&solve.call, solver, MODEL_RIGID_2D, bodies, contacts);
+    carom_status status = call_begin(&solve.call, solver, false, bodies, contacts);
     if (status == CAROM_OK)
         status = call_check_results(&solve.call, outcome);
     if (status == CAROM_OK && solver->method->has_momentum &&

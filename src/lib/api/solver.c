@@ -86,10 +86,11 @@ const char *carom_explain(carom_solver *solver)
 
 carom_status refuse_experiment(carom_solver *solver, const struct kernel *kernel)
 {
-    return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
-                     "kernel %s is an experiment, which has no steps and no manifolds, momentum or "
-                     "double precision",
-                     kernel->name);
+    return error_set(
+        &solver->error, CAROM_UNAVAILABLE, NOWHERE,
+        "kernel %s is an experiment, which has no steps and no manifolds, momentum, 3D or "
+        "double precision",
+        kernel->name);
 }
 
 carom_status out_of_memory(carom_solver *solver, const struct pool *pool)

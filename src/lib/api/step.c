@@ -37,19 +37,28 @@ static carom_status run_two(struct jointed_step *step, carom_pass first, carom_p
     return call_run(&step->call, run_piece);
 }
 
+static const char *callback_name(const carom_solver *solver)
+{
+    return solver->state.space == &space_3d ? "solve_3d" : "solve";
+}
+
 static carom_status call_back(struct jointed_step *step, carom_pass pass)
 {
     carom_solver *solver = step->call.solver;
     const carom_joints *joints = step->joints;
     solver->phase = PHASE_IN_CALLBACK;
-    const int result = joints->solve(joints->context, pass, step->substep, joints->bodies->states);
+    const int result =
+        solver->state.space == &space_3d
+            ? joints->solve_3d(joints->context, pass, step->substep, joints->bodies->states_3d)
+            : joints->solve(joints->context, pass, step->substep, joints->bodies->states);
     solver->phase = PHASE_IDLE;
     error_clear(&solver->error); /* of any call that it tried */
     if (result == 0)
         return CAROM_OK;
     return error_set(&solver->error, CAROM_CALLBACK_FAILED,
-                     (struct place){"joints", "solve", CAROM_NO_ROW},
-                     "solve returned %d in the %s pass", result, pass_name(pass));
+                     (struct place){"joints", callback_name(solver), CAROM_NO_ROW},
+                     "%s returned %d in the %s pass", callback_name(solver), result,
+                     pass_name(pass));
 }
 
 /* The joints' warm start and push have no pass of ours between them. */
@@ -102,9 +111,11 @@ static carom_status check_joints(carom_solver *solver, const carom_joints *joint
         struct_check(joints, SIZE_THROUGH(carom_joints, context), sizeof *joints, "joints", error);
     if (status != CAROM_OK)
         return status;
-    if (!joints->solve)
-        return error_set(error, CAROM_BAD_ARGUMENT, (struct place){"joints", "solve", CAROM_NO_ROW},
-                         "solve is missing");
+    if (solver->state.space == &space_3d ? joints->size < sizeof *joints || !joints->solve_3d
+                                         : !joints->solve)
+        return error_set(error, CAROM_BAD_ARGUMENT,
+                         (struct place){"joints", callback_name(solver), CAROM_NO_ROW},
+                         "%s is missing", callback_name(solver));
     return chosen_check(&solver->state, joints->bodies, error);
 }
 

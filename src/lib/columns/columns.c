@@ -1,5 +1,7 @@
 #include "columns.h"
 
+#include "kernels/columns.h"
+
 #include <string.h>
 
 struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most, enum precision precision)
@@ -43,13 +45,13 @@ static char *output_row(const carom_output *output, size_t row)
     return (char *)output->data + (ptrdiff_t)row * output->stride;
 }
 
-bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
-                      size_t outputs, enum precision precision)
+bool are_plain_arrays(const carom_column *const *in, unsigned inputs,
+                      const carom_output *const *out, unsigned outputs, enum precision precision)
 {
     bool plain = true;
-    for (size_t k = 0; k < inputs; k++)
-        plain &= !in[k]->data || is_real_array(in[k]->data, in[k]->stride, in[k]->type, precision);
-    for (size_t k = 0; k < outputs; k++)
+    EACH_COLUMN (k, inputs)
+        plain &= is_real_array(in[k]->data, in[k]->stride, in[k]->type, precision);
+    EACH_COLUMN (k, outputs)
         plain &=
             out[k]->data && is_real_array(out[k]->data, out[k]->stride, out[k]->type, precision);
     return plain;

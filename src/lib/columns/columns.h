@@ -21,10 +21,12 @@ struct chunk {
 struct chunk chunk_at(size_t first, size_t end, size_t lanes, size_t most,
                       enum precision precision);
 
+#define EACH_CHUNK_UP_TO(chunk, range, lanes, most, precision)                                     \
+    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, most, precision);        \
+         (chunk).count > 0;                                                                        \
+         (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes, most, precision))
 #define EACH_CHUNK(chunk, range, lanes, precision)                                                 \
-    for (struct chunk chunk = chunk_at((range).begin, (range).end, lanes, CHUNK_ROWS, precision);  \
-         (chunk).count > 0; (chunk) = chunk_at((chunk).first + (chunk).count, (range).end, lanes,  \
-                                               CHUNK_ROWS, precision))
+    EACH_CHUNK_UP_TO(chunk, range, lanes, CHUNK_ROWS, precision)
 
 union chunk_reals {
     float singles[CHUNK_ROWS];
@@ -41,9 +43,9 @@ static inline bool type_is_real(carom_type type)
     return type == CAROM_FLOAT || type == CAROM_DOUBLE;
 }
 
-/* Whether a kernel can use all these columns where they lie. */
-bool are_plain_arrays(const carom_column *const *in, size_t inputs, const carom_output *const *out,
-                      size_t outputs, enum precision precision);
+/* Whether a kernel can use all the columns in these masks where they lie. */
+bool are_plain_arrays(const carom_column *const *in, unsigned inputs,
+                      const carom_output *const *out, unsigned outputs, enum precision precision);
 
 static inline bool is_real_array(const void *data, ptrdiff_t stride, carom_type type,
                                  enum precision precision)

@@ -1,6 +1,7 @@
 #include "diagnose.h"
 
 #include "contact_terms.h"
+#include "inertia.h"
 
 #include <math.h>
 
@@ -9,9 +10,9 @@ static const enum value_range body_ranges[] = {EACH_BODY_COLUMN(RANGE)};
 static const enum value_range contact_ranges[] = {EACH_CONTACT_COLUMN(RANGE)};
 
 /* The scalar kernel is the judge, so that this file holds no copy of the law. */
-static const struct model_loops *scalar_loops(enum precision precision)
+static const struct model_loops *scalar_loops(const struct space *space, enum precision precision)
 {
-    return kernel_table[0]->models[precision][MODEL_RIGID_2D];
+    return kernel_table[0]->models[precision][model_for(space->dimensions, false)];
 }
 
 static carom_status check(enum value_range range, enum precision precision, const real *value,
@@ -24,7 +25,7 @@ static carom_status check(enum value_range range, enum precision precision, cons
         [FRACTION] = "from 0 to 1",
         [FINITE_NOT_NEGATIVE] = "finite, and 0 or more",
     };
-    if (scalar_loops(precision)->all_in_range(range, value, 1))
+    if (scalar_loops(&space_2d, precision)->all_in_range(range, value, 1))
         return CAROM_OK;
     return error_set(error, CAROM_BAD_VALUE, place, "%s is %.*g; it must be %s", place.column,
                      precision == PRECISION_SINGLE ? 8 : 16, column_value(column, place.row),
@@ -41,7 +42,34 @@ static bool has_unit_normal(const struct contact_table *table, const struct cont
     struct pair_rows rows = {.contacts = *contact};
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         rows.a.in[k] = rows.b.in[k] = column_of_zeros;
-    return scalar_loops(table->precision)->forms[table->form].terms(&rows).has_unit_normal;
+    return scalar_loops(table->space, table->precision)
+        ->forms[table->form]
+        .terms(&rows)
+        .has_unit_normal;
+}
+
+/* Of a row whose entries are finite. */
+static carom_status diagnose_tensor(const struct body_table *table, const struct body_rows *rows,
+                                    size_t row, struct error *error)
+{
+    const struct model_loops *loops = scalar_loops(table->space, table->precision);
+    const struct place place = {table->name, body_column_names[BODY_INV_INERTIA_XX], row};
+    double t[TENSOR_ENTRIES];
+    for (size_t k = 0; k < TENSOR_ENTRIES; k++)
+        t[k] = column_value(table->in[BODY_INV_INERTIA_XX + k], row);
+    const double largest = fmax(t[0], fmax(t[1], t[2]));
+    if (largest > 0 && !loops->all_in_range(INVERSE_MASS, rows->in[BODY_INV_INERTIA], 1))
+        return error_set(error, CAROM_BAD_VALUE, place,
+                         "the inverse inertia tensor's largest diagonal entry is %g; it must be 0, "
+                         "or from 2^-100 to 2^100",
+                         largest);
+    if (largest >= 0 && loops->has_good_tensor(rows))
+        return CAROM_OK;
+    const struct principal_axes axes = principal_axes_of(t);
+    return error_set(
+        error, CAROM_BAD_VALUE, place,
+        "the inverse inertia tensor is not positive semi-definite: it has the eigenvalue %g",
+        fmin(axes.value[0], fmin(axes.value[1], axes.value[2])));
 }
 
 carom_status diagnose_body(const struct body_table *table, size_t row, struct error *error)
@@ -49,11 +77,12 @@ carom_status diagnose_body(const struct body_table *table, size_t row, struct er
     struct body_buffers buffers;
     struct body_rows rows;
     read_bodies(table, one_row(row, table->precision), &buffers, &rows);
-    carom_status status = CAROM_OK;
-    for (size_t k = 0; k < BODY_COLUMNS && status == CAROM_OK; k++)
-        status = check(body_ranges[k], table->precision, rows.in[k], table->in[k],
-                       (struct place){table->name, body_column_names[k], row}, error);
-    return status;
+    EACH_COLUMN (k, table->given)
+        if (check(body_ranges[k], table->precision, rows.in[k], table->in[k],
+                  (struct place){table->name, body_column_names[k], row}, error) != CAROM_OK)
+            return CAROM_BAD_VALUE;
+    const bool is_used = !table->used->data || column_value(table->used, row) != 0;
+    return is_used && has_tensors(table) ? diagnose_tensor(table, &rows, row, error) : CAROM_OK;
 }
 
 carom_status diagnose_contact(const struct contact_table *table, size_t row, struct error *error)
@@ -61,30 +90,33 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
     struct contact_buffers buffers;
     struct contact_rows rows;
     read_contacts(table, one_row(row, table->precision), &buffers, &rows);
-    carom_status status = CAROM_OK;
-    for (size_t k = 0; k < (table->has_step_columns ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS) &&
-                       status == CAROM_OK;
-         k++)
-        status = check(contact_ranges[k], table->precision, rows.in[k], table->in[k],
-                       (struct place){"contacts", contact_column_names[k], row}, error);
+    EACH_COLUMN (k, table->given)
+        if (check(contact_ranges[k], table->precision, rows.in[k], table->in[k],
+                  (struct place){"contacts", contact_column_names[k], row}, error) != CAROM_OK)
+            return CAROM_BAD_VALUE;
+    if (has_unit_normal(table, &rows))
+        return CAROM_OK;
+    const struct place place = {"contacts", "nx", row};
     const double nx = column_value(table->in[CONTACT_NX], row),
-                 ny = column_value(table->in[CONTACT_NY], row);
-    if (status == CAROM_OK && !has_unit_normal(table, &rows))
-        status = error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "nx", row},
-                           "the normal (nx, ny) is (%g, %g), of length %g; it must be 1, within "
-                           "0.0001",
-                           nx, ny, hypot(nx, ny));
-    return status;
+                 ny = column_value(table->in[CONTACT_NY], row),
+                 nz = column_value(table->in[CONTACT_NZ], row);
+    if (table->space == &space_2d)
+        return error_set(
+            error, CAROM_BAD_VALUE, place,
+            "the normal (nx, ny) is (%g, %g), of length %g; it must be 1, within 0.0001", nx, ny,
+            hypot(nx, ny));
+    return error_set(
+        error, CAROM_BAD_VALUE, place,
+        "the normal (nx, ny, nz) is (%g, %g, %g), of length %g; it must be 1, within 0.0001", nx,
+        ny, nz, hypot(hypot(nx, ny), nz));
 }
 
 bool offsets_are_in_range(const struct contact_rows *rows, struct chunk chunk)
 {
-    static const enum contact_column columns[] = {
-        CONTACT_RESTITUTION, CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS, CONTACT_SURFACE_SPEED};
     bool good = true;
-    for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
-        good &= scalar_loops(chunk.precision)
-                    ->all_in_range(contact_ranges[columns[k]], rows->in[columns[k]], chunk.count);
+    EACH_COLUMN (k, COLUMNS(CONTACT_RESTITUTION, CONTACT_BIAS) | SURFACE_COLUMNS)
+        good &= scalar_loops(&space_2d, chunk.precision)
+                    ->all_in_range(contact_ranges[k], rows->in[k], chunk.count);
     return good;
 }
 
@@ -128,6 +160,7 @@ carom_status diagnose_indices(const struct contact_table *table, size_t row,
 struct impact_buffers {
     struct body_buffers a, b;
     struct contact_buffers contacts;
+    chunk_buffer discarded;
 };
 
 static void read_end(const struct body_table *table, size_t row, struct body_buffers *buffers,
@@ -147,9 +180,9 @@ static struct pair_rows read_impact(struct contact_in_tables impact, struct impa
     read_contacts(impact.contacts, one_row(impact.row, impact.contacts->precision),
                   &buffers->contacts, &rows.contacts);
     for (size_t k = 0; k < BODY_OUTPUTS; k++)
-        rows.a.out[k] = rows.b.out[k] = buffers->a.out[k];
+        rows.a.out[k] = rows.b.out[k] = buffers->discarded;
     for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
-        rows.contacts.out[k] = buffers->contacts.out[k];
+        rows.contacts.out[k] = buffers->discarded;
     return rows;
 }
 
@@ -164,7 +197,7 @@ carom_status diagnose_overflow(struct contact_in_tables impact, struct error *er
 {
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    if (scalar_loops(impact.contacts->precision)
+    if (scalar_loops(impact.contacts->space, impact.contacts->precision)
             ->forms[impact.contacts->form]
             .solve_pairs(&rows, 1) == 1)
         return CAROM_OK;
@@ -185,5 +218,5 @@ struct contact_terms contact_terms(const carom_bodies *bodies, const carom_conta
     struct contact_in_tables impact = {&both, &both, &table, a, b, row, bounce_below};
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    return scalar_loops(precision)->forms[table.form].terms(&rows);
+    return scalar_loops(table.space, precision)->forms[table.form].terms(&rows);
 }

@@ -7,11 +7,9 @@ static void blank_unused_rows(const struct body_table *table, struct chunk chunk
 {
     uint32_t buffer[CHUNK_ROWS];
     const uint32_t *used = column_read_indices(table->used, chunk.first, chunk.count, buffer);
-    for (size_t column = 0; column < BODY_COLUMNS; column++) {
-        if (!table->in[column]->data)
-            continue;
+    EACH_COLUMN (column, table->given) {
         const real *from = rows->in[column];
-        real *to = buffers->in[column];
+        real *to = INPUT_BUFFER(buffers, table->space, column);
         IN_PRECISION(chunk.precision, {
             for (size_t k = 0; k < chunk.count; k++) {
                 const double value = real_at(known, from, k);
@@ -23,25 +21,60 @@ static void blank_unused_rows(const struct body_table *table, struct chunk chunk
     }
 }
 
+static const unsigned mass_columns = COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | DIAGONAL_COLUMNS;
+
+/* Gives kernels both forms of the inverse inertia, whichever the caller gave. */
+static void complete_inertia(const struct body_table *table, struct chunk chunk,
+                             struct body_buffers *buffers, struct body_rows *rows)
+{
+    if (!has_tensors(table)) {
+        EACH_COLUMN (k, DIAGONAL_COLUMNS)
+            rows->in[k] = rows->in[BODY_INV_INERTIA];
+        return;
+    }
+    const real *xx = rows->in[BODY_INV_INERTIA_XX], *yy = rows->in[BODY_INV_INERTIA_YY],
+               *zz = rows->in[BODY_INV_INERTIA_ZZ];
+    real *largest = INPUT_BUFFER(buffers, table->space, BODY_INV_INERTIA);
+    IN_PRECISION(chunk.precision, {
+        for (size_t k = 0; k < chunk.padded; k++) {
+            const double x = real_at(known, xx, k), y = real_at(known, yy, k),
+                         z = real_at(known, zz, k);
+            const double most = x > y ? x : y;
+            real_put(known, largest, k, most > z ? most : z);
+        }
+    });
+    rows->in[BODY_INV_INERTIA] = largest;
+}
+
+static void read_body_columns(const struct body_table *table, unsigned columns, struct chunk chunk,
+                              struct body_buffers *buffers, struct body_rows *rows)
+{
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        rows->in[k] = column_of_zeros;
+    EACH_COLUMN (k, table->given & columns) {
+        void *buffer = INPUT_BUFFER(buffers, table->space, k);
+        rows->in[k] = COLUMN(k) & mass_columns ? column_read_masses(table->in[k], chunk, buffer)
+                                               : column_read(table->in[k], chunk, buffer);
+    }
+}
+
 void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
                  struct body_rows *rows)
 {
-    for (size_t k = 0; k < BODY_COLUMNS; k++)
-        rows->in[k] = k == BODY_INV_MASS || k == BODY_INV_INERTIA
-                          ? column_read_masses(table->in[k], chunk, buffers->in[k])
-                          : column_read(table->in[k], chunk, buffers->in[k]);
+    read_body_columns(table, table->given, chunk, buffers, rows);
     if (table->used->data)
         blank_unused_rows(table, chunk, buffers, rows);
+    if (table->space == &space_3d)
+        complete_inertia(table, chunk, buffers, rows);
 }
 
 void read_contacts(const struct contact_table *table, struct chunk chunk,
                    struct contact_buffers *buffers, struct contact_rows *rows)
 {
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
-        rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
-    rows->in[CONTACT_SURFACE_SPEED] = column_of_zeros;
-    for (size_t k = RIGID_CONTACT_COLUMNS; table->has_step_columns && k < CONTACT_COLUMNS; k++)
-        rows->in[k] = column_read(table->in[k], chunk, buffers->in[k]);
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        rows->in[k] = column_of_zeros;
+    EACH_COLUMN (k, table->given)
+        rows->in[k] = column_read(table->in[k], chunk, INPUT_BUFFER(buffers, table->space, k));
 }
 
 const uint32_t *read_ends_with_world(const carom_column *column, int64_t world_index,
@@ -54,9 +87,10 @@ const uint32_t *read_ends_with_world(const carom_column *column, int64_t world_i
     return buffer;
 }
 
-void read_kinds(const struct body_table *table, struct chunk chunk, const real *inv_mass,
-                const real *inv_inertia, uint8_t *restrict kinds)
+void kinds_of_rows(const struct body_table *table, struct chunk chunk, const struct body_rows *rows,
+                   uint8_t *restrict kinds)
 {
+    const real *inv_mass = rows->in[BODY_INV_MASS], *inv_inertia = rows->in[BODY_INV_INERTIA];
     IN_PRECISION(chunk.precision, {
         for (size_t k = 0; k < chunk.count; k++)
             kinds[k] =
@@ -72,26 +106,37 @@ void read_kinds(const struct body_table *table, struct chunk chunk, const real *
         kinds[k] = used[k] ? kinds[k] : ROW_UNUSED;
 }
 
+void read_kinds(const struct body_table *table, struct chunk chunk, uint8_t *kinds)
+{
+    struct body_buffers buffers;
+    struct body_rows rows;
+    read_body_columns(table, mass_columns, chunk, &buffers, &rows);
+    if (has_tensors(table))
+        complete_inertia(table, chunk, &buffers, &rows);
+    kinds_of_rows(table, chunk, &rows, kinds);
+}
+
 bool are_all_free(const uint8_t *kinds, size_t count)
 {
     return memcmp(kinds, column_of_zeros, count) == 0;
 }
 
-void write_bodies(const struct body_table *table, size_t first_output, real *const *results,
+void write_bodies(const struct body_table *table, bool moves, real *const *results,
                   struct chunk chunk, const uint8_t *kinds)
 {
-    const carom_output *const *out = table->out + first_output;
+    const struct space *space = table->space;
     for (size_t begin = 0; begin < chunk.count;) {
-        const uint8_t *next =
-            first_output == OUT_VX ? memchr(kinds + begin, ROW_FIXED, chunk.count - begin) : NULL;
+        const uint8_t *next = moves ? NULL : memchr(kinds + begin, ROW_FIXED, chunk.count - begin);
         size_t end = next ? (size_t)(next - kinds) : chunk.count;
         if (table->used->data && (next = memchr(kinds + begin, ROW_UNUSED, end - begin)))
             end = (size_t)(next - kinds);
-        for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++) {
-            output_write(out[k], chunk.first + begin, end - begin, chunk.precision,
+        for (size_t axis = 0; axis < space->velocities; axis++) {
+            const enum body_output k = (moves ? space->out_move : space->out_velocity)[axis];
+            output_write(table->out[k], chunk.first + begin, end - begin, chunk.precision,
                          real_address(chunk.precision, results[k], begin));
             if (end < chunk.count && kinds[end] == ROW_FIXED)
-                output_copy_input(out[k], table->in[k], chunk.first + end);
+                output_copy_input(table->out[k], table->in[space->velocity[axis]],
+                                  chunk.first + end);
         }
         begin = end + 1;
     }

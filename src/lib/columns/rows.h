@@ -4,14 +4,36 @@
 
 #include "tables.h"
 
-/* A kernel's view of a chunk, with room for the columns that it cannot use in place. */
+/* A 3D table has twice the columns, so its chunks are half as long and take no more of the stack.
+ */
+static inline size_t chunk_rows_in(const struct space *space)
+{
+    return space == &space_2d ? CHUNK_ROWS : CHUNK_ROWS / 2;
+}
+
+#define EACH_TABLE_CHUNK(chunk, range, lanes, table)                                               \
+    EACH_CHUNK_UP_TO(chunk, range, lanes, chunk_rows_in((table)->space), (table)->precision)
+
+/* Room for the columns of a chunk that a kernel cannot use in place. Outputs come from the end. */
 struct body_buffers {
-    chunk_buffer in[BODY_COLUMNS], out[BODY_OUTPUTS];
+    union chunk_reals room[(BODY_COLUMNS + BODY_OUTPUTS + 1) / 2];
 };
 
 struct contact_buffers {
-    chunk_buffer in[CONTACT_COLUMNS], out[CONTACT_OUTPUTS];
+    union chunk_reals room[(CONTACT_COLUMNS + CONTACT_OUTPUTS + 1) / 2];
 };
+
+_Static_assert(sizeof(struct body_buffers) >=
+                       (BODY_COLUMNS_2D + BODY_OUTPUTS_2D) * sizeof(chunk_buffer) &&
+                   sizeof(struct contact_buffers) >=
+                       (CONTACT_COLUMNS_2D + CONTACT_OUTPUTS_2D) * sizeof(chunk_buffer),
+               "a 2D table's longer chunks fit too");
+
+#define BUFFER_BYTES(space) (chunk_rows_in(space) * sizeof(float))
+#define INPUT_BUFFER(buffers, space, column)                                                       \
+    ((void *)((char *)(buffers) + (column)*BUFFER_BYTES(space)))
+#define OUTPUT_BUFFER(buffers, space, output)                                                      \
+    ((void *)((char *)((buffers) + 1) - ((output) + 1) * BUFFER_BYTES(space)))
 
 /* An unused row reads as a fixed body at rest. */
 void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
@@ -35,15 +57,17 @@ static inline const uint32_t *read_ends(const carom_column *column, int64_t worl
 enum row_kind { ROW_FREE, ROW_FIXED, ROW_UNUSED };
 
 /* Sets kinds[k] for each row of the chunk, from its inverse masses and its flag. */
-void read_kinds(const struct body_table *table, struct chunk chunk, const real *inv_mass,
-                const real *inv_inertia, uint8_t *kinds);
+void kinds_of_rows(const struct body_table *table, struct chunk chunk, const struct body_rows *rows,
+                   uint8_t *kinds);
+/* The same, for rows that have not been read. */
+void read_kinds(const struct body_table *table, struct chunk chunk, uint8_t *kinds);
 
 /* Whether every one is ROW_FREE. */
 bool are_all_free(const uint8_t *kinds, size_t count);
 
-/* Writes three results, from output `first_output`. A fixed body gets its velocities back, with all
- * their digits, and an unused row gets nothing. */
-void write_bodies(const struct body_table *table, size_t first_output, real *const *results,
+/* Writes a body's velocities, or else its movements. `results` has an entry for each output. A
+ * fixed body gets its velocities back, with all their digits, and an unused row gets nothing. */
+void write_bodies(const struct body_table *table, bool moves, real *const *results,
                   struct chunk chunk, const uint8_t *kinds);
 
 #endif

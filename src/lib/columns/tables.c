@@ -5,8 +5,12 @@ static const carom_output no_output;
 
 #define COVERS(member)                                                                             \
     ((size_t)((const char *)(&given->member + 1) - (const char *)given) <= given->size)
-#define INPUT(constant, member, range) COVERS(member) ? &given->member : &no_column,
-#define OUTPUT(constant, member) COVERS(member) ? &given->member : &no_output,
+#define INPUT(constant, member, range)                                                             \
+    table->in[constant] = COVERS(member) ? &given->member : &no_column;                            \
+    inputs |= (unsigned)(table->in[constant]->data != NULL) << (constant);
+#define OUTPUT(constant, member)                                                                   \
+    table->out[constant] = COVERS(member) ? &given->member : &no_output;                           \
+    outputs |= (unsigned)(table->out[constant]->data != NULL) << (constant);
 
 static carom_status refuse(struct error *error, const char *table, const char *column,
                            const char *cause)
@@ -34,12 +38,8 @@ carom_status struct_check(const void *data, size_t least, size_t known, const ch
 carom_status outputs_check(const struct body_table *a, const struct body_table *b,
                            const struct contact_table *contacts, struct error *error)
 {
-    bool any = a->count == 0;
-    for (size_t k = 0; k < CONTACT_OUTPUTS && !any; k++)
-        any |= contacts->out[k]->data != NULL;
-    for (size_t k = 0; k < BODY_OUTPUTS && !any; k++)
-        any |= a->out[k]->data || b->out[k]->data;
-    return any ? CAROM_OK
+    return a->count == 0 || a->wanted || b->wanted || contacts->wanted
+               ? CAROM_OK
                : refuse(error, a->name, "out_vx", "is missing, as is every other output");
 }
 
@@ -50,59 +50,61 @@ carom_status outcome_check(const carom_outcome *outcome, struct error *error)
     return CAROM_OK;
 }
 
-static carom_status check_inputs(const carom_column *const *columns, const char *const *names,
-                                 size_t count, unsigned required, const char *table,
-                                 struct error *error)
+static const char *first_name(const char *const *names, unsigned columns)
 {
-    for (size_t k = 0; k < count; k++) {
-        if (!columns[k]->data && (required >> k & 1))
-            return refuse(error, table, names[k], "is missing");
-        if (columns[k]->data && !type_is_real(columns[k]->type))
-            return refuse(error, table, names[k], "must be of type CAROM_FLOAT or CAROM_DOUBLE");
-    }
-    return CAROM_OK;
+    return names[__builtin_ctz(columns)];
 }
 
-static carom_status check_outputs(const carom_output *const *outputs, const char *const *names,
-                                  size_t count, size_t rows, const char *table, struct error *error)
+/* What is checked alike in a table of bodies and one of contacts. */
+struct listing {
+    const char *table;
+    size_t count;
+    const carom_column *const *in;
+    const carom_output *const *out;
+    const char *const *input_names, *const *output_names;
+    unsigned given, wanted;
+};
+
+static struct listing list_bodies(const struct body_table *table)
 {
-    for (size_t k = 0; k < count; k++) {
-        if (!outputs[k]->data)
-            continue;
-        if (!type_is_real(outputs[k]->type))
-            return refuse(error, table, names[k], "must be of type CAROM_FLOAT or CAROM_DOUBLE");
-        ptrdiff_t bytes = (ptrdiff_t)type_bytes(outputs[k]->type);
-        if (rows > 1 && outputs[k]->stride < bytes && outputs[k]->stride > -bytes)
-            return refuse(error, table, names[k], "has a stride that makes its rows overlap");
-    }
-    return CAROM_OK;
+    return (struct listing){table->name,       table->count,      table->in,    table->out,
+                            body_column_names, body_output_names, table->given, table->wanted};
 }
 
-static carom_status body_table_open(struct body_table *table, const carom_bodies *bodies,
-                                    const char *name, enum precision precision, struct error *error)
+static struct listing list_contacts(const struct contact_table *table)
 {
-    carom_status status =
-        struct_check(bodies, SIZE_THROUGH(carom_bodies, out_omega), sizeof *bodies, name, error);
-    if (status != CAROM_OK)
-        return status;
-    const carom_bodies *given = bodies;
-    *table = (struct body_table){name,
-                                 given->count,
-                                 {EACH_BODY_COLUMN(INPUT)},
-                                 {EACH_BODY_OUTPUT(OUTPUT)},
-                                 INPUT(, used, ) false,
-                                 precision};
-    for (size_t k = RIGID_BODY_OUTPUTS; k < BODY_OUTPUTS; k++)
-        table->has_step_columns |= table->out[k]->data != NULL;
-    unsigned required = given->count > 0 ? 1u << BODY_INV_MASS | 1u << BODY_INV_INERTIA : 0;
-    status = check_inputs(table->in, body_column_names, BODY_COLUMNS, required, name, error);
-    if (status == CAROM_OK && table->used->data)
-        status = indices_check(table->used, name, "used", error);
-    if (status != CAROM_OK)
-        return status;
-    return check_outputs(table->out, body_output_names,
-                         table->has_step_columns ? BODY_OUTPUTS : RIGID_BODY_OUTPUTS, given->count,
-                         name, error);
+    return (struct listing){"contacts",   table->count,         table->in,
+                            table->out,   contact_column_names, contact_output_names,
+                            table->given, table->wanted};
+}
+
+/* The name of a column that is present and in these masks, or null. */
+static const char *name_among(struct listing list, unsigned inputs, unsigned outputs)
+{
+    return list.given & inputs     ? first_name(list.input_names, list.given & inputs)
+           : list.wanted & outputs ? first_name(list.output_names, list.wanted & outputs)
+                                   : NULL;
+}
+
+static carom_status check_columns(struct listing list, unsigned required, struct error *error)
+{
+    const char *const not_real = "must be of type CAROM_FLOAT or CAROM_DOUBLE";
+    if (list.count > 0 && (required & ~list.given))
+        return refuse(error, list.table, first_name(list.input_names, required & ~list.given),
+                      "is missing");
+    EACH_COLUMN (k, list.given)
+        if (!type_is_real(list.in[k]->type))
+            return refuse(error, list.table, list.input_names[k], not_real);
+    EACH_COLUMN (k, list.wanted) {
+        const carom_output *output = list.out[k];
+        if (!type_is_real(output->type))
+            return refuse(error, list.table, list.output_names[k], not_real);
+        const ptrdiff_t bytes = output->type == CAROM_DOUBLE ? sizeof(double) : sizeof(float);
+        if (list.count > 1 && output->stride < bytes && output->stride > -bytes)
+            return refuse(error, list.table, list.output_names[k],
+                          "has a stride that makes its rows overlap");
+    }
+    return CAROM_OK;
 }
 
 carom_status indices_check(const carom_column *column, const char *table, const char *name,
@@ -115,58 +117,147 @@ carom_status indices_check(const carom_column *column, const char *table, const 
     return CAROM_OK;
 }
 
-carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
-                                bool indexed, enum precision precision, struct error *error)
+static carom_status find_body_columns(struct body_table *table, const carom_bodies *given,
+                                      const char *name, enum precision precision,
+                                      struct error *error)
 {
-    carom_status status = struct_check(contacts, SIZE_THROUGH(carom_contacts, out_jt),
-                                       sizeof *contacts, "contacts", error);
+    const carom_status status =
+        struct_check(given, SIZE_THROUGH(carom_bodies, out_omega), sizeof *given, name, error);
     if (status != CAROM_OK)
         return status;
-    const carom_contacts *given = contacts;
-    bool general = given->rax.data || given->ray.data || given->rbx.data || given->rby.data;
-    *table = (struct contact_table){given->count,
-                                    general ? FORM_GENERAL : FORM_ROUND,
-                                    &given->a,
-                                    &given->b,
-                                    {EACH_CONTACT_COLUMN(INPUT)},
-                                    {EACH_CONTACT_OUTPUT(OUTPUT)},
-                                    CAROM_NO_WORLD,
-                                    false,
-                                    precision};
-    uintptr_t of_a_step = 0;
-    for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
-        of_a_step |= (uintptr_t)table->in[k]->data;
-    for (size_t k = RIGID_CONTACT_OUTPUTS; k < CONTACT_OUTPUTS; k++)
-        of_a_step |= (uintptr_t)table->out[k]->data;
-    table->has_step_columns = of_a_step;
-    if (given->count == 0)
-        return CAROM_OK;
-    if (general && (given->ra.data || given->rb.data))
-        return refuse(error, "contacts", given->ra.data ? "ra" : "rb",
-                      "is given beside arms; give either ra and rb, or rax, ray, rbx and rby");
+    unsigned inputs = 0, outputs = 0;
+    EACH_BODY_COLUMN(INPUT)
+    EACH_BODY_OUTPUT(OUTPUT)
+    table->name = name;
+    table->count = given->count;
+    table->used = COVERS(used) ? &given->used : &no_column;
+    table->given = inputs;
+    table->wanted = outputs;
+    table->precision = precision;
+    return CAROM_OK;
+}
 
-    unsigned required = 0x3u << CONTACT_NX | (general ? 0xfu << CONTACT_RAX : 0x3u << CONTACT_RA);
-    status = check_inputs(table->in, contact_column_names,
-                          of_a_step ? CONTACT_COLUMNS : RIGID_CONTACT_COLUMNS, required, "contacts",
-                          error);
-    if (status == CAROM_OK)
-        status = check_outputs(table->out, contact_output_names,
-                               of_a_step ? CONTACT_OUTPUTS : RIGID_CONTACT_OUTPUTS, given->count,
-                               "contacts", error);
-    if (status == CAROM_OK && indexed)
-        status = indices_check(&given->a, "contacts", "a", error);
-    if (status == CAROM_OK && indexed)
-        status = indices_check(&given->b, "contacts", "b", error);
-    return status;
+static carom_status find_contact_columns(struct contact_table *table, const carom_contacts *given,
+                                         enum precision precision, struct error *error)
+{
+    const carom_status status =
+        struct_check(given, SIZE_THROUGH(carom_contacts, out_jt), sizeof *given, "contacts", error);
+    if (status != CAROM_OK)
+        return status;
+    unsigned inputs = 0, outputs = 0;
+    EACH_CONTACT_COLUMN(INPUT)
+    EACH_CONTACT_OUTPUT(OUTPUT)
+    table->count = given->count;
+    table->form = inputs & ARM_COLUMNS ? FORM_GENERAL : FORM_ROUND;
+    table->a = &given->a;
+    table->b = &given->b;
+    table->world = CAROM_NO_WORLD;
+    table->given = inputs;
+    table->wanted = outputs;
+    table->precision = precision;
+    return CAROM_OK;
+}
+
+/* A column that lies outside this space, or one whose name is null. */
+static struct place stray_column(const struct space *space, const struct body_table *bodies,
+                                 size_t tables, const struct contact_table *contacts)
+{
+    struct place place = {
+        "contacts",
+        name_among(list_contacts(contacts), ~space->contact_columns, ~space->contact_outputs),
+        CAROM_NO_ROW};
+    for (size_t k = 0; k < tables && !place.column; k++) {
+        place.table = bodies[k].name;
+        place.column =
+            name_among(list_bodies(&bodies[k]), ~space->body_columns, ~space->body_outputs);
+    }
+    return place;
+}
+
+static carom_status choose_space(struct body_table *bodies, size_t tables,
+                                 struct contact_table *contacts, struct error *error)
+{
+    const struct place third = stray_column(&space_2d, bodies, tables, contacts);
+    contacts->space = third.column ? &space_3d : &space_2d;
+    for (size_t k = 0; k < tables; k++)
+        bodies[k].space = contacts->space;
+    if (!third.column)
+        return CAROM_OK;
+    const struct place flat = stray_column(&space_3d, bodies, tables, contacts);
+    if (flat.column)
+        return error_set(error, CAROM_BAD_ARGUMENT, flat,
+                         "%s is a 2D column, but %s of the %s is a 3D one; a set cannot mix them",
+                         flat.column, third.column, third.table);
+    if (contacts->count > 0 && !(contacts->given & COLUMN(CONTACT_NZ)))
+        return error_set(
+            error, CAROM_BAD_ARGUMENT, (struct place){"contacts", "nz", CAROM_NO_ROW},
+            "nz is missing, but %s of the %s is a 3D column; a set cannot mix 2D and 3D",
+            third.column, third.table);
+    return CAROM_OK;
+}
+
+static carom_status check_bodies(const struct body_table *table, struct error *error)
+{
+    if (has_tensors(table) && (table->given & COLUMN(BODY_INV_INERTIA)))
+        return refuse(error, table->name, "inv_inertia",
+                      "is given beside a tensor; give only one of them");
+    const unsigned inertia = has_tensors(table) ? DIAGONAL_COLUMNS : COLUMN(BODY_INV_INERTIA);
+    const carom_status status =
+        check_columns(list_bodies(table), COLUMN(BODY_INV_MASS) | inertia, error);
+    return status == CAROM_OK && table->used->data
+               ? indices_check(table->used, table->name, "used", error)
+               : status;
+}
+
+static carom_status check_contacts(const struct contact_table *table, struct error *error)
+{
+    const bool has_arms = table->given & ARM_COLUMNS;
+    if (table->count == 0)
+        return CAROM_OK;
+    if (has_arms && (table->given & ROUND_COLUMNS))
+        return refuse(error, "contacts",
+                      first_name(contact_column_names, table->given & ROUND_COLUMNS),
+                      "is given beside arms; give either ra and rb, or rax, ray, rbx and rby");
+    return check_columns(list_contacts(table),
+                         (NORMAL_COLUMNS | (has_arms ? ARM_COLUMNS : ROUND_COLUMNS)) &
+                             table->space->contact_columns,
+                         error);
+}
+
+/* Once their columns are found. */
+static carom_status check_tables(struct body_table *bodies, size_t tables,
+                                 struct contact_table *contacts, struct error *error)
+{
+    carom_status status = choose_space(bodies, tables, contacts, error);
+    for (size_t k = 0; k < tables && status == CAROM_OK; k++) {
+        status = check_bodies(&bodies[k], error);
+        if (has_tensors(
+                &bodies[k])) /* the law of spheres needs the same inertia about every axis */
+            contacts->form = FORM_GENERAL;
+    }
+    return status == CAROM_OK ? check_contacts(contacts, error) : status;
+}
+
+carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
+                                enum precision precision, struct error *error)
+{
+    const carom_status status = find_contact_columns(table, contacts, precision, error);
+    return status == CAROM_OK ? check_tables(NULL, 0, table, error) : status;
 }
 
 carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
                                  const carom_bodies *bodies, const carom_contacts *contacts,
                                  enum precision precision, struct error *error)
 {
-    carom_status status = body_table_open(body_table, bodies, "bodies", precision, error);
+    carom_status status = find_body_columns(body_table, bodies, "bodies", precision, error);
     if (status == CAROM_OK)
-        status = contact_table_open(contact_table, contacts, true, precision, error);
+        status = find_contact_columns(contact_table, contacts, precision, error);
+    if (status == CAROM_OK)
+        status = check_tables(body_table, 1, contact_table, error);
+    if (status == CAROM_OK && contacts->count > 0)
+        status = indices_check(&contacts->a, "contacts", "a", error);
+    if (status == CAROM_OK && contacts->count > 0)
+        status = indices_check(&contacts->b, "contacts", "b", error);
     if (status != CAROM_OK ||
         (bodies->count <= CAROM_MAX_ROWS && contacts->count <= CAROM_MAX_ROWS))
         return status;
@@ -184,11 +275,13 @@ carom_status pair_tables_open(struct body_table sides[2], struct contact_table *
     carom_status status = struct_check(pairs, offsetof(carom_pairs, contacts) + sizeof(void *),
                                        sizeof *pairs, "pairs", error);
     if (status == CAROM_OK)
-        status = body_table_open(&sides[0], pairs->a, "a", precision, error);
+        status = find_body_columns(&sides[0], pairs->a, "a", precision, error);
     if (status == CAROM_OK)
-        status = body_table_open(&sides[1], pairs->b, "b", precision, error);
+        status = find_body_columns(&sides[1], pairs->b, "b", precision, error);
     if (status == CAROM_OK)
-        status = contact_table_open(contacts, pairs->contacts, false, precision, error);
+        status = find_contact_columns(contacts, pairs->contacts, precision, error);
+    if (status == CAROM_OK)
+        status = check_tables(sides, 2, contacts, error);
     for (size_t side = 0; side < 2 && status == CAROM_OK; side++) {
         if (sides[side].count != contacts->count)
             return error_set(
@@ -196,38 +289,32 @@ carom_status pair_tables_open(struct body_table sides[2], struct contact_table *
                 "count is %zu, but there are %zu contacts", sides[side].count, contacts->count);
         if (sides[side].used->data)
             return refuse(error, sides[side].name, "used", "is not for pairs");
-        status = model_check(MODEL_RIGID_2D, &sides[side], contacts, error);
+        status = model_check(false, &sides[side], contacts, error);
     }
     return status;
 }
 
-carom_status model_check(enum model model, const struct body_table *bodies,
+carom_status model_check(bool steps, const struct body_table *bodies,
                          const struct contact_table *contacts, struct error *error)
 {
-    const char *const *names = contact_column_names, *const only_steps = "is for carom_step alone";
-    if (model == MODEL_SOFT_2D) {
-        if (contacts->count > 0 && !contacts->in[CONTACT_SEPARATION]->data)
-            return refuse(error, "contacts", names[CONTACT_SEPARATION], "is missing");
-        for (size_t k = CONTACT_TANGENTIAL_RESTITUTION; k <= CONTACT_BIAS; k++)
-            if (contacts->in[k]->data)
-                return refuse(error, "contacts", names[k], "is not for a step");
-        return CAROM_OK;
+    const char *const only_steps = "is for carom_step alone", *name;
+    if (steps) {
+        if (contacts->count > 0 && !(contacts->given & COLUMN(CONTACT_SEPARATION)))
+            return refuse(error, "contacts", "separation", "is missing");
+        name = name_among(list_contacts(contacts),
+                          COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS), 0);
+        return name ? refuse(error, "contacts", name, "is not for a step") : CAROM_OK;
     }
-    if (!contacts->has_step_columns && !bodies->has_step_columns)
-        return CAROM_OK;
-    for (size_t k = RIGID_CONTACT_COLUMNS; k < CONTACT_COLUMNS; k++)
-        if (contacts->in[k]->data && k != CONTACT_SURFACE_SPEED)
-            return refuse(error, "contacts", names[k], only_steps);
-    for (size_t k = RIGID_CONTACT_OUTPUTS; k < CONTACT_OUTPUTS; k++)
-        if (contacts->out[k]->data)
-            return refuse(error, "contacts", contact_output_names[k], only_steps);
-    for (size_t k = RIGID_BODY_OUTPUTS; k < BODY_OUTPUTS; k++)
-        if (bodies->out[k]->data)
-            return refuse(error, bodies->name, body_output_names[k], only_steps);
-    return CAROM_OK;
+    name = name_among(list_contacts(contacts), STEP_COLUMNS, STEP_OUTPUTS);
+    if (name)
+        return refuse(error, "contacts", name, only_steps);
+    name = name_among(list_bodies(bodies), 0, MOVE_OUTPUTS);
+    return name ? refuse(error, bodies->name, name, only_steps) : CAROM_OK;
 }
 
-bool has_warm_start(const struct contact_table *table)
+void drop_warm_start(struct contact_table *table)
 {
-    return table->in[CONTACT_JN]->data || table->in[CONTACT_JT]->data;
+    EACH_COLUMN (k, WARM_COLUMNS)
+        table->in[k] = &no_column;
+    table->given &= ~WARM_COLUMNS;
 }

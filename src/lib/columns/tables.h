@@ -6,6 +6,7 @@
 #include "error.h"
 #include "kernels/interface.h"
 #include "names.h"
+#include "space.h"
 
 /* The columns point into the caller's struct, so a table lasts for one call. */
 struct body_table {
@@ -14,7 +15,8 @@ struct body_table {
     const carom_column *in[BODY_COLUMNS];
     const carom_output *out[BODY_OUTPUTS];
     const carom_column *used;
-    bool has_step_columns;
+    unsigned given, wanted; /* masks of the inputs and the outputs that are present */
+    const struct space *space;
     enum precision precision; /* in which it is read */
 };
 
@@ -23,8 +25,9 @@ struct contact_table {
     enum form form;
     const carom_column *a, *b, *in[CONTACT_COLUMNS];
     const carom_output *out[CONTACT_OUTPUTS];
-    int64_t world;         /* the index that stands for it; CAROM_NO_WORLD at first */
-    bool has_step_columns; /* without them a small solve need not look at each */
+    int64_t world; /* the index that stands for it; CAROM_NO_WORLD at first */
+    unsigned given, wanted;
+    const struct space *space;
     enum precision precision;
 };
 
@@ -37,16 +40,17 @@ carom_status struct_check(const void *data, size_t least, size_t known, const ch
 carom_status indices_check(const carom_column *column, const char *table, const char *name,
                            struct error *error);
 
+/* Without their indices, and so without bodies. */
 carom_status contact_table_open(struct contact_table *table, const carom_contacts *contacts,
-                                bool indexed, enum precision precision, struct error *error);
+                                enum precision precision, struct error *error);
 carom_status network_tables_open(struct body_table *body_table, struct contact_table *contact_table,
                                  const carom_bodies *bodies, const carom_contacts *contacts,
                                  enum precision precision, struct error *error);
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
                               const carom_pairs *pairs, enum precision precision,
                               struct error *error);
-/* Refuses columns that the model lacks, which would otherwise be ignored. */
-carom_status model_check(enum model model, const struct body_table *bodies,
+/* Refuses columns that a step, or else a solve, would ignore. */
+carom_status model_check(bool steps, const struct body_table *bodies,
                          const struct contact_table *contacts, struct error *error);
 /* Refuses a solve whose results would go nowhere. For a network, `a` and `b` are one table. */
 carom_status outputs_check(const struct body_table *a, const struct body_table *b,
@@ -54,6 +58,16 @@ carom_status outputs_check(const struct body_table *a, const struct body_table *
 /* Checks that an outcome, which may be null, can be filled in. */
 carom_status outcome_check(const carom_outcome *outcome, struct error *error);
 
-bool has_warm_start(const struct contact_table *table);
+static inline bool has_warm_start(const struct contact_table *table)
+{
+    return table->given & WARM_COLUMNS;
+}
+
+void drop_warm_start(struct contact_table *table);
+
+static inline bool has_tensors(const struct body_table *table)
+{
+    return table->given & TENSOR_COLUMNS;
+}
 
 #endif

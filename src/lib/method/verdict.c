@@ -73,12 +73,12 @@ static double examine_bodies(const struct state *state, int sweeps_since, double
     const double unseen = sweeps_since * precision_epsilon(state->precision);
     double *earlier = state->snapshot + state->plan.rows, total = 0;
     for (size_t row = 0; row < state->plan.bodies; row++) {
-        const size_t body = state->plan.number[row];
-        const double m = state_value(state, net->state, body + 3),
-                     i = state_value(state, net->initial, body + 3);
-        for (size_t axis = BODY_VX; axis <= BODY_OMEGA; axis++, earlier++) {
-            const double v = state_value(state, net->state, body + axis),
-                         inverse = axis == BODY_OMEGA ? i * arm : m;
+        const size_t body = body_offset(state, state->plan.number[row]);
+        const double m = state_value(state, net->state, body + QUAD - 1),
+                     i = state_value(state, net->initial, body + body_reals(state) - 1);
+        for (size_t axis = 0; axis < state->space->velocities; axis++, earlier++) {
+            const double v = state_value(state, net->state, body + axis_offset(axis)),
+                         inverse = axis < state->space->dimensions ? m : i * arm;
             /* A very heavy body takes up each sweep's impulse with no change of its velocity. */
             if (sweeps_since > 0 && inverse > 0 && state->plan.colours_of[row] != 0)
                 total += (v == *earlier ? unseen * fabs(v) : fabs(v - *earlier)) / inverse;

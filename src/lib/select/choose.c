@@ -71,9 +71,10 @@ static struct variant choose(struct selector *selector, struct request request, 
                               .precision = request.precision,
                               .is_shuffled = request.is_shuffled,
                               .is_long = request.sweeps >= MANY_SWEEPS,
-                              .takes_experiments = work != WORK_STEP &&
-                                                   request.precision == PRECISION_SINGLE &&
-                                                   !request.needs_whole_kernel,
+                              .takes_experiments =
+                                  work != WORK_STEP && request.precision == PRECISION_SINGLE &&
+                                  request.dimensions == 2 && !request.needs_whole_kernel,
+                              .dimensions = request.dimensions,
                               .contacts = request.contacts,
                               .kernel = selector->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
                               .schedule = selector->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
@@ -102,18 +103,28 @@ static struct variant choose(struct selector *selector, struct request request, 
     return *variant;
 }
 
+/* How many times the work and the memory of a 2D contact, or of a 2D body. */
+static size_t size_beside_2d(size_t dimensions)
+{
+    return dimensions == 3 ? 2 : 1;
+}
+
 struct variant choose_for_network(struct selector *selector, struct request request)
 {
-    const size_t per_thread = request.work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD;
+    const size_t per_thread =
+        (request.work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD) /
+        size_beside_2d(request.dimensions);
     const bool stays_alone =
         request.is_shuffled && request.sweeps < MANY_SWEEPS && request.contacts < FEWEST_SHUFFLED;
     return choose(selector, request, request.contacts / CONTACTS_PER_LANE,
                   stays_alone ? 1 : request.contacts / per_thread);
 }
 
-struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision)
+struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision,
+                                size_t dimensions)
 {
-    return choose(selector, (struct request){WORK_PAIRS, pairs, precision, false, false, 1},
+    return choose(selector,
+                  (struct request){WORK_PAIRS, pairs, precision, false, false, 1, dimensions},
                   pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
 }
 
@@ -138,7 +149,7 @@ static size_t cache_to_outgrow(const struct selector *selector)
 static bool outgrows_cache(const struct selector *selector, const struct plan *plan)
 {
     const struct choice *choice = &selector->latest_choice;
-    return plan->rows * precision_bytes(choice->precision) *
+    return plan->rows * size_beside_2d(choice->dimensions) * precision_bytes(choice->precision) *
                (choice->work == WORK_STEP ? STEPPED_REALS : SWEPT_REALS) >
            cache_to_outgrow(selector);
 }
@@ -158,7 +169,8 @@ enum locality choose_locality(const struct selector *selector, const struct plan
 {
     const struct choice *choice = &selector->latest_choice;
     const struct schedule *named = choice->variant.schedule;
-    const size_t bytes = plan->bodies * QUAD * precision_bytes(choice->precision);
+    const size_t bytes = plan->bodies * QUAD * size_beside_2d(choice->dimensions) *
+                         precision_bytes(choice->precision);
     if ((named && named->takes_tile) ||
         ((choice->is_long || choice->is_shuffled) && expects_company(selector)) ||
         bytes > cache_to_outgrow(selector) / (choice->is_long ? 1 : 8))

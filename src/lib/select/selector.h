@@ -13,6 +13,7 @@ struct request {
     bool needs_whole_kernel; /* for manifolds or momentum, which experiments lack */
     bool is_shuffled;
     int sweeps;
+    size_t dimensions;
 };
 
 /* A variant with the reasons for it. */
@@ -22,7 +23,7 @@ struct choice {
     enum precision precision;
     bool takes_experiments, is_shuffled;
     bool is_long; /* it may make so many sweeps that the plan costs little beside them */
-    size_t contacts;
+    size_t contacts, dimensions;
     enum source kernel, schedule, threads;
     const struct schedule *unsuited; /* the one that had to give way to `colour`, or null */
 };
@@ -41,7 +42,8 @@ struct selector {
 
 /* These fill in what the caller left open. The last three wait until the graph is known. */
 struct variant choose_for_network(struct selector *selector, struct request request);
-struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision);
+struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision,
+                                size_t dimensions);
 enum locality choose_locality(const struct selector *selector, const struct plan *plan);
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);
 const struct kernel *choose_final_kernel(struct selector *selector, const struct plan *plan);

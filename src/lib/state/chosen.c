@@ -10,6 +10,34 @@ static const uint32_t *read_rows(const struct state *state, const carom_chosen_b
     return read_ends(&chosen->rows, state->world, chunk, plan_world(&state->plan), buffer);
 }
 
+_Static_assert(sizeof(carom_body_state) == 6 * sizeof(double) &&
+                   sizeof(carom_body_state_3d) == 12 * sizeof(double),
+               "a body's state is its velocities, then its movements");
+
+static char *states_of(const struct state *state, const carom_chosen_bodies *chosen)
+{
+    if (state->space == &space_2d)
+        return (char *)chosen->states;
+    return chosen->size < sizeof *chosen ? NULL : (char *)chosen->states_3d;
+}
+
+/* Runs a statement with the count of velocities, and the precision, as constants. */
+#define IN_SPACE(state, ...)                                                                       \
+    do {                                                                                           \
+        if ((state)->space == &space_3d) {                                                         \
+            const size_t velocities = 6;                                                           \
+            IN_PRECISION((state)->precision, __VA_ARGS__);                                         \
+        } else {                                                                                   \
+            const size_t velocities = 3;                                                           \
+            IN_PRECISION((state)->precision, __VA_ARGS__);                                         \
+        }                                                                                          \
+    } while (0)
+
+static inline double *state_at(char *states, size_t velocities, size_t row)
+{
+    return (double *)(states + row * 2 * velocities * sizeof(double));
+}
+
 carom_status chosen_check(const struct state *state, const carom_chosen_bodies *chosen,
                           struct error *error)
 {
@@ -19,9 +47,10 @@ carom_status chosen_check(const struct state *state, const carom_chosen_bodies *
                      table, error);
     if (status != CAROM_OK || chosen->count == 0)
         return status;
-    if (!chosen->states)
-        return error_set(error, CAROM_BAD_ARGUMENT, (struct place){table, "states", CAROM_NO_ROW},
-                         "states is missing");
+    const char *name = state->space == &space_3d ? "states_3d" : "states";
+    if (!states_of(state, chosen))
+        return error_set(error, CAROM_BAD_ARGUMENT, (struct place){table, name, CAROM_NO_ROW},
+                         "%s is missing", name);
     status = indices_check(&chosen->rows, table, "rows", error);
     const struct range all = {0, status == CAROM_OK ? chosen->count : 0};
     EACH_CHUNK (chunk, all, 1, state->precision) {
@@ -39,73 +68,85 @@ carom_status chosen_check(const struct state *state, const carom_chosen_bodies *
     return status;
 }
 
-void chosen_read(const struct state *state, const carom_chosen_bodies *chosen)
+/* Adding 0 keeps a zero's sign from showing which kernel ran. */
+static inline void read_body(enum precision precision, size_t velocities, const struct network *net,
+                             size_t body, double *to)
 {
-    const struct network *net = &state->network;
-    const struct range all = {0, chosen->count};
-    EACH_CHUNK (chunk, all, 1, state->precision) {
-        uint32_t buffer[CHUNK_ROWS];
-        const uint32_t *rows = read_rows(state, chosen, chunk, buffer);
-        for (size_t k = 0; k < chunk.count; k++) {
-            const size_t body = state->plan.number[rows[k]];
-            const real *v = state_address(state, net->state, body),
-                       *d = net->moves ? state_address(state, net->moves, body) : column_of_zeros;
-            /* Adding 0 keeps a zero's sign from showing which kernel ran. */
-            IN_PRECISION(state->precision,
-                         chosen->states[chunk.first + k] = (carom_body_state){
-                             real_at(known, v, 0) + 0.0, real_at(known, v, 1) + 0.0,
-                             real_at(known, v, 2) + 0.0, real_at(known, d, 0) + 0.0,
-                             real_at(known, d, 1) + 0.0, real_at(known, d, 2) + 0.0});
-        }
+    const real *v = real_address(precision, net->state, body),
+               *d = net->moves ? real_address(precision, net->moves, body) : column_of_zeros;
+    for (size_t axis = 0; axis < velocities; axis++) {
+        to[axis] = real_at(precision, v, axis_offset(axis)) + 0.0;
+        to[velocities + axis] = real_at(precision, d, axis_offset(axis)) + 0.0;
     }
 }
 
-static carom_status check_velocities(const carom_chosen_bodies *chosen, enum precision precision,
+void chosen_read(const struct state *state, const carom_chosen_bodies *chosen)
+{
+    const struct range all = {0, chosen->count};
+    char *states = states_of(state, chosen);
+    EACH_CHUNK (chunk, all, 1, state->precision) {
+        uint32_t buffer[CHUNK_ROWS];
+        const uint32_t *rows = read_rows(state, chosen, chunk, buffer);
+        IN_SPACE(state, {
+            for (size_t k = 0; k < chunk.count; k++)
+                read_body(known, velocities, &state->network,
+                          body_offset(state, state->plan.number[rows[k]]),
+                          state_at(states, velocities, chunk.first + k));
+        });
+    }
+}
+
+static carom_status check_velocities(const struct state *state, const carom_chosen_bodies *chosen,
                                      struct error *error)
 {
+    const struct space *space = state->space;
+    const double most = precision_max(state->precision);
+    char *states = states_of(state, chosen);
     for (size_t row = 0; row < chosen->count; row++) {
-        const carom_body_state *given = &chosen->states[row];
-        const double v[] = {given->vx, given->vy, given->omega};
-        for (size_t k = BODY_VX; k <= BODY_OMEGA; k++)
-            if (!(fabs(v[k]) <= precision_max(precision)))
-                return error_set(error, CAROM_BAD_VALUE,
-                                 (struct place){table, body_column_names[k], row},
-                                 "%s is %.8g; it must be finite in %s precision",
-                                 body_column_names[k], v[k], precision_name(precision));
+        const double *v = state_at(states, space->velocities, row);
+        for (size_t axis = 0; axis < space->velocities; axis++) {
+            if (fabs(v[axis]) <= most)
+                continue;
+            const char *name = body_column_names[space->velocity[axis]];
+            return error_set(error, CAROM_BAD_VALUE, (struct place){table, name, row},
+                             "%s is %.8g; it must be finite in %s precision", name, v[axis],
+                             precision_name(state->precision));
+        }
     }
     return CAROM_OK;
 }
 
-static inline void write_velocity(enum precision precision, const struct network *net, size_t body,
-                                  const carom_body_state *given)
+static inline void write_velocity(enum precision precision, size_t velocities,
+                                  const struct network *net, size_t body, const double *v)
 {
-    const double v[] = {given->vx, given->vy, given->omega};
-    for (size_t k = BODY_VX; k <= BODY_OMEGA; k++) {
-        const double before = real_at(precision, net->state, body + k),
-                     now = real_rounded(precision, v[k]);
-        /* A step's next warm start repeats the change since `initial`, which must leave this out.
-         */
+    for (size_t axis = 0; axis < velocities; axis++) {
+        const size_t at = body + axis_offset(axis);
+        const double before = real_at(precision, net->state, at),
+                     now = real_rounded(precision, v[axis]);
+        /* A step's next warm start repeats the change since `initial`, and must leave this out. */
         if (net->moves)
-            real_put(precision, net->initial, body + k,
-                     real_at(precision, net->initial, body + k) +
-                         real_rounded(precision, now - before));
-        real_put(precision, net->state, body + k, now);
+            real_put(precision, net->initial, at,
+                     real_at(precision, net->initial, at) + real_rounded(precision, now - before));
+        real_put(precision, net->state, at, now);
     }
 }
 
 carom_status chosen_write(struct state *state, const carom_chosen_bodies *chosen,
                           struct error *error)
 {
-    const carom_status status = check_velocities(chosen, state->precision, error);
+    const carom_status status = check_velocities(state, chosen, error);
     const struct range all = {0, status == CAROM_OK ? chosen->count : 0};
+    char *states = states_of(state, chosen);
     EACH_CHUNK (chunk, all, 1, state->precision) {
         uint32_t buffer[CHUNK_ROWS];
         const uint32_t *rows = read_rows(state, chosen, chunk, buffer);
-        for (size_t k = 0; k < chunk.count; k++)
-            if (state->plan.fixed[rows[k]] == ROW_FREE)
-                IN_PRECISION(state->precision,
-                             write_velocity(known, &state->network, state->plan.number[rows[k]],
-                                            &chosen->states[chunk.first + k]));
+        IN_SPACE(state, {
+            for (size_t k = 0; k < chunk.count; k++)
+                if (state->plan.fixed[rows[k]] == ROW_FREE)
+                    write_velocity(known, velocities, &state->network,
+                                   body_offset(state, state->plan.number[rows[k]]),
+                                   state_at(states, velocities, chunk.first + k));
+        });
     }
     return status;
 }

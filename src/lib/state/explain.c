@@ -13,10 +13,8 @@ static carom_status explain_body(const struct transfer *transfer, size_t row, st
     const struct chunk chunk = {row, 1, 1, bodies->precision};
     const uint8_t planned = transfer->state->plan.fixed[row];
     carom_status status = diagnose_body(bodies, row, error);
-    chunk_buffer m, i;
     uint8_t kind;
-    read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, m),
-               column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, i), &kind);
+    read_kinds(bodies, chunk, &kind);
     if (status == CAROM_OK && kind != planned)
         status = error_set(
             error, CAROM_STALE_PLAN,
@@ -91,7 +89,9 @@ carom_status state_explain(const struct transfer *transfer, struct error *error)
     size_t row = 0;
     while (row < plan->bodies &&
            model_loops(state)->all_in_range(
-               FINITE, state_address(state, state->network.state, plan->number[row]), QUAD))
+               FINITE,
+               state_address(state, state->network.state, body_offset(state, plan->number[row])),
+               body_reals(state)))
         row++;
     return error_set(error, CAROM_OVERFLOW,
                      (struct place){"bodies", "", row < plan->bodies ? row : CAROM_NO_ROW},

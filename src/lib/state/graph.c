@@ -38,12 +38,8 @@ static bool read_body_kinds(struct range range, void *context)
 {
     const struct reading *reading = context;
     const struct body_table *bodies = reading->bodies;
-    EACH_CHUNK (chunk, range, 1, bodies->precision) {
-        chunk_buffer m, i;
-        read_kinds(bodies, chunk, column_read_masses(bodies->in[BODY_INV_MASS], chunk, m),
-                   column_read_masses(bodies->in[BODY_INV_INERTIA], chunk, i),
-                   reading->plan->fixed + chunk.first);
-    }
+    EACH_TABLE_CHUNK (chunk, range, 1, bodies)
+        read_kinds(bodies, chunk, reading->plan->fixed + chunk.first);
     return true;
 }
 

@@ -10,12 +10,11 @@ static bool load_bodies(struct range share, void *context)
     const struct transfer *transfer = context;
     const struct state *state = transfer->state;
     struct body_buffers buffers;
-    EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
+    EACH_TABLE_CHUNK (chunk, share, state->variant.kernel->lanes, &transfer->bodies) {
         struct body_rows rows;
         uint8_t kinds[CHUNK_ROWS];
         read_bodies(&transfer->bodies, chunk, &buffers, &rows);
-        read_kinds(&transfer->bodies, chunk, rows.in[BODY_INV_MASS], rows.in[BODY_INV_INERTIA],
-                   kinds);
+        kinds_of_rows(&transfer->bodies, chunk, &rows, kinds);
         if (memcmp(kinds, state->plan.fixed + chunk.first, chunk.count) != 0 ||
             !model_loops(state)->load_bodies(&state->network, &rows,
                                              state->plan.number + chunk.first, chunk.padded))
@@ -38,7 +37,7 @@ static bool load_contacts(struct range share, void *context)
     const struct transfer *transfer = context;
     const struct state *state = transfer->state;
     struct contact_buffers buffers;
-    EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
+    EACH_TABLE_CHUNK (chunk, share, state->variant.kernel->lanes, &transfer->contacts) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         if (!indices_match(transfer, transfer->contacts.a, state->plan.row_a, chunk) ||
@@ -59,41 +58,54 @@ static bool clear_vacant_slots(struct range vacant, void *context)
     return true;
 }
 
-static inline void copy_quad(enum precision precision, real *quads, size_t to, size_t from)
+/* `bytes` is a constant in each caller, so that these are a few moves. */
+static inline void copy_wall_bytes(const struct state *state, struct range share, size_t bytes)
 {
-    memcpy(real_address(precision, quads, to), real_address(precision, quads, from),
-           QUAD * precision_bytes(precision));
-}
-
-static inline void clear_quad(enum precision precision, real *quads, size_t at)
-{
-    if (quads)
-        memset(real_address(precision, quads, at), 0, QUAD * precision_bytes(precision));
+    const struct plan *plan = &state->plan;
+    const struct network net = state->network;
+    for (size_t k = share.begin; k < share.end; k++) {
+        const size_t to = (plan_first_wall_copy(plan) + k) * bytes,
+                     from = plan->wall_copies[k].source * (bytes / NUMBER_SCALE);
+        memcpy((char *)net.state + to, (char *)net.state + from, bytes);
+        memcpy((char *)net.initial + to, (char *)net.initial + from, bytes);
+        if (net.moves)
+            memset((char *)net.moves + to, 0, bytes);
+        if (net.tensors)
+            memset((char *)net.tensors + to, 0, bytes);
+    }
 }
 
 static bool copy_walls(struct range share, void *context)
 {
     const struct state *state = context;
-    const struct plan *plan = &state->plan;
-    const struct network *net = &state->network;
-    for (size_t k = share.begin; k < share.end; k++) {
-        size_t to = (plan_first_wall_copy(plan) + k) * QUAD, from = plan->wall_copies[k].source;
-        IN_PRECISION(state->precision, {
-            copy_quad(known, net->state, to, from);
-            copy_quad(known, net->initial, to, from);
-            clear_quad(known, net->moves, to);
-        });
-    }
+    const size_t least = QUAD * sizeof(float), bytes = state_bytes(state, body_reals(state));
+    if (bytes == least)
+        copy_wall_bytes(state, share, least);
+    else if (bytes == 2 * least)
+        copy_wall_bytes(state, share, 2 * least);
+    else
+        copy_wall_bytes(state, share, 4 * least);
     return true;
+}
+
+static void clear_void(const struct state *state)
+{
+    const struct network *net = &state->network;
+    real *const arrays[] = {net->state, net->initial, net->moves, net->tensors};
+    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
+        if (arrays[k])
+            memset(state_address(state, arrays[k], plan_void(&state->plan) * body_reals(state)), 0,
+                   state_bytes(state, body_reals(state)));
 }
 
 static bool begin_history(struct part *part, void *context)
 {
     const struct state *state = context;
     const struct network *net = &state->network;
-    const struct range bodies = team_share(&part->share, state_quads(state) * QUAD, CACHE_LINE);
+    const struct range bodies =
+        team_share(&part->share, state_bodies(state) * body_reals(state), CACHE_LINE);
     const struct range impulses =
-        team_share(&part->share, net->slots * RIGID_CONTACT_OUTPUTS, CACHE_LINE);
+        team_share(&part->share, net->slots * state->space->impulses, CACHE_LINE);
     const void *kicked = state_address(state, net->state, bodies.begin);
     const size_t bytes = state_bytes(state, bodies.end - bodies.begin);
     memcpy(state_address(state, net->kicked, bodies.begin), kicked, bytes);
@@ -113,9 +125,7 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     state->bounces = contacts->in[CONTACT_RESTITUTION]->data != NULL;
     state->prepared = state->warmed = false;
     net->has_surface_speed = !net->moves && contacts->in[CONTACT_SURFACE_SPEED]->data;
-    clear_quad(state->precision, net->state, plan_void(&state->plan) * QUAD);
-    clear_quad(state->precision, net->initial, plan_void(&state->plan) * QUAD);
-    clear_quad(state->precision, net->moves, plan_void(&state->plan) * QUAD);
+    clear_void(state);
     const struct plan *plan = &state->plan;
     const bool loads_by_tile = plan->tiles_follow_rows && plan->overflow_batches == 0 &&
                                state->variant.schedule->visits_bodies;
@@ -136,7 +146,7 @@ static bool test_biases(struct part *part, void *context)
     const struct transfer *transfer = context;
     const struct range share = team_share(&part->share, transfer->contacts.count, MAX_LANES);
     struct contact_buffers buffers;
-    EACH_CHUNK (chunk, share, 1, transfer->contacts.precision) {
+    EACH_TABLE_CHUNK (chunk, share, 1, &transfer->contacts) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         if (!offsets_are_in_range(&rows, chunk))
@@ -151,7 +161,7 @@ static bool change_biases(struct part *part, void *context)
     const struct state *state = transfer->state;
     const struct range share = team_share(&part->share, transfer->contacts.count, MAX_LANES);
     struct contact_buffers buffers;
-    EACH_CHUNK (chunk, share, 1, transfer->contacts.precision) {
+    EACH_TABLE_CHUNK (chunk, share, 1, &transfer->contacts) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         contact_loops(state)->change_biases(&state->network, &rows,

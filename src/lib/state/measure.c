@@ -1,6 +1,8 @@
 /* How far a state is from an answer, and its energy. */
 #include "state.h"
 
+#include "lib/columns/inertia.h"
+
 /* The overflow goes with the first part. */
 void state_visit_own(const struct state *state, struct part *part, const struct visitor *visitor)
 {
@@ -85,11 +87,15 @@ double state_energy(const struct state *state, const real *velocities)
     const real *with_inertia = net->moves ? net->moves : net->initial;
     double energy = 0;
     for (size_t row = 0; row < state->plan.bodies; row++) {
-        const size_t body = state->plan.number[row];
-        energy += kinetic_energy(
-            state_value(state, velocities, body), state_value(state, velocities, body + 1),
-            state_value(state, velocities, body + 2), state_value(state, net->state, body + 3),
-            state_value(state, with_inertia, body + 3));
+        const size_t body = body_offset(state, state->plan.number[row]);
+        const double i = state_value(state, with_inertia, body + body_reals(state) - 1);
+        double v[MOST_VELOCITIES], tensor[TENSOR_ENTRIES] = {i, i, i};
+        for (size_t axis = 0; axis < state->space->velocities; axis++)
+            v[axis] = state_value(state, velocities, body + axis_offset(axis));
+        for (size_t k = 0; net->tensors && k < TENSOR_ENTRIES; k++)
+            tensor[k] = state_value(state, net->tensors, body + axis_offset(k));
+        energy += kinetic_energy(state->space, v, state_value(state, net->state, body + QUAD - 1),
+                                 tensor, state->precision);
     }
     return energy;
 }

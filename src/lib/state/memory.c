@@ -3,17 +3,24 @@
 
 #include <string.h>
 
-_Static_assert((int)NUMBER_SCALE == (int)QUAD, "a body's number is its offset in reals");
+_Static_assert((int)NUMBER_SCALE == (int)QUAD, "in 2D, a body's number is its offset in reals");
 _Static_assert(PLAN_TAIL >= MAX_LANES + LOOK_AHEAD,
                "kernels read whole blocks of slots and numbers");
 
-enum { BUFFER_STATE, BUFFER_INITIAL, BUFFER_MOVES, BUFFER_STORAGE, BUFFER_COUNTERS };
+enum {
+    BUFFER_STATE,
+    BUFFER_INITIAL,
+    BUFFER_MOVES,
+    BUFFER_TENSORS,
+    BUFFER_STORAGE,
+    BUFFER_COUNTERS
+};
 
 enum { HISTORY_KICKED, HISTORY_STATE, HISTORY_IMPULSES, HISTORY_SNAPSHOT };
 
 static size_t body_array_bytes(const struct state *state)
 {
-    return state_bytes(state, state_quads(state) * QUAD);
+    return state_bytes(state, state_bodies(state) * body_reals(state));
 }
 
 bool state_reserve(struct state *state, const struct topology *topology)
@@ -22,13 +29,15 @@ bool state_reserve(struct state *state, const struct topology *topology)
     struct pool *pool = &state->pool;
     pool_begin(pool);
     const size_t quad_bytes = body_array_bytes(state);
-    const bool steps = state->model == MODEL_SOFT_2D;
+    const bool steps = state->steps,
+               tensors = state->space == &space_3d && state->form != FORM_ROUND;
     const size_t slots = plan->slots * (state->form == FORM_MANIFOLD ? 2 : 1);
     size_t storage_bytes = state_bytes(state, contact_loops(state)->storage_reals(slots));
     state->network = (struct network){
         .state = pool_reserve(pool, BUFFER_STATE, quad_bytes, "the bodies"),
         .initial = pool_reserve(pool, BUFFER_INITIAL, quad_bytes, "the bodies"),
         .moves = steps ? pool_reserve(pool, BUFFER_MOVES, quad_bytes, "the bodies") : NULL,
+        .tensors = tensors ? pool_reserve(pool, BUFFER_TENSORS, quad_bytes, "the bodies") : NULL,
         .storage = pool_reserve(pool, BUFFER_STORAGE, storage_bytes, "the contacts"),
         .ends = (const uint32_t *)plan->ends,
         .slots = slots,
@@ -45,7 +54,8 @@ bool state_reserve(struct state *state, const struct topology *topology)
                                  schedule_counters(plan) * sizeof(atomic_uint), "the tiles"),
     };
     return state->network.state && state->network.initial && state->network.storage &&
-           (state->network.moves || !steps) && state->schedule_context.counters;
+           (state->network.moves || !steps) && (state->network.tensors || !tensors) &&
+           state->schedule_context.counters;
 }
 
 bool state_reserve_history(struct state *state, bool momentum, bool snapshot)
@@ -60,9 +70,9 @@ bool state_reserve_history(struct state *state, bool momentum, bool snapshot)
         net->last_state = pool_reserve(pool, HISTORY_STATE, body_array_bytes(state), purpose);
         net->last_impulses =
             pool_reserve(pool, HISTORY_IMPULSES,
-                         state_bytes(state, net->slots * RIGID_CONTACT_OUTPUTS), purpose);
+                         state_bytes(state, net->slots * state->space->impulses), purpose);
     }
-    const size_t values = state->plan.rows + state->plan.bodies * RIGID_BODY_OUTPUTS;
+    const size_t values = state->plan.rows + state->plan.bodies * state->space->velocities;
     state->snapshot =
         snapshot ? pool_reserve(pool, HISTORY_SNAPSHOT, values * sizeof(double), purpose) : NULL;
     return (!momentum || (net->kicked && net->last_state && net->last_impulses)) &&
@@ -82,14 +92,14 @@ static bool touch_part(struct part *part, void *context)
     struct state *state = context;
     state->variant.schedule->visit_own(&state->schedule_context, part,
                                        &(struct visitor){.visit = touch_batch, .context = state});
-    struct range share = team_share(&part->share, state->plan.bodies * QUAD, CACHE_LINE);
-    memset(state_address(state, state->network.state, share.begin), 0,
-           state_bytes(state, share.end - share.begin));
-    memset(state_address(state, state->network.initial, share.begin), 0,
-           state_bytes(state, share.end - share.begin));
-    if (state->network.moves)
-        memset(state_address(state, state->network.moves, share.begin), 0,
-               state_bytes(state, share.end - share.begin));
+    const struct range share =
+        team_share(&part->share, state->plan.bodies * body_reals(state), CACHE_LINE);
+    const struct network *net = &state->network;
+    real *const arrays[] = {net->state, net->initial, net->moves, net->tensors};
+    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
+        if (arrays[k])
+            memset(state_address(state, arrays[k], share.begin), 0,
+                   state_bytes(state, share.end - share.begin));
     return true;
 }
 

@@ -82,7 +82,7 @@ static void visit_rows(const struct visitor *self, struct part *part, struct ran
 static bool run_bodies_part(struct part *part, void *context)
 {
     const struct run *run = context;
-    visit_bodies(&run->visitor, 0, team_share(&part->share, state_quads(run->state), CACHE_LINE));
+    visit_bodies(&run->visitor, 0, team_share(&part->share, state_bodies(run->state), CACHE_LINE));
     return true;
 }
 

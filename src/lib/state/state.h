@@ -6,20 +6,23 @@
 #define CAROM_LIB_STATE_STATE_H
 
 #include "lib/columns/reals.h"
+#include "lib/columns/space.h"
 #include "lib/select/variant.h"
 
 struct state {
     struct variant variant;
-    enum model model;
+    const struct space *space;
+    bool steps; /* its memory is laid out for the soft model */
     enum precision precision;
     enum form form; /* of the plan's contacts: manifolds, if it joined any rows */
+    bool has_arms;  /* spheres with tensors have none, though their form is general */
     int64_t world;  /* the caller's index for it, as planned */
     struct plan plan;
 
     struct network network;
     struct schedule_context schedule_context;
     struct pool pool;
-    /* For a method. A snapshot has each row's jn, then each body's three velocities. */
+    /* For a method. A snapshot has each row's jn, then each body's velocities. */
     struct pool history;
     double *snapshot;
     /* If not null, the first pass calls this to load each tile's rows, while the cache can hold
@@ -33,7 +36,8 @@ struct state {
 
 static inline const struct model_loops *model_loops(const struct state *state)
 {
-    return state->variant.kernel->models[state->precision][state->model];
+    return state->variant.kernel
+        ->models[state->precision][model_for(state->space->dimensions, state->steps)];
 }
 
 static inline const struct contact_loops *contact_loops(const struct state *state)
@@ -57,8 +61,26 @@ static inline double state_value(const struct state *state, const real *array, s
     return real_at(state->precision, array, index);
 }
 
+/* In each of the network's arrays. */
+static inline size_t body_reals(const struct state *state)
+{
+    return state->space->velocities / 3 * QUAD;
+}
+
+/* Where a body starts in those arrays, in reals. */
+static inline size_t body_offset(const struct state *state, size_t number)
+{
+    return number * (body_reals(state) / NUMBER_SCALE);
+}
+
+/* From there to one of its velocities. */
+static inline size_t axis_offset(size_t axis)
+{
+    return axis < 3 ? axis : QUAD + (axis - 3);
+}
+
 /* The bodies, the void and the wall copies. */
-static inline size_t state_quads(const struct state *state)
+static inline size_t state_bodies(const struct state *state)
 {
     return plan_first_wall_copy(&state->plan) + state->plan.wall_copy_count;
 }
@@ -100,11 +122,5 @@ double state_fastest_approach(struct state *state, struct dispatcher *dispatcher
 
 /* Of the velocities in one of the network's arrays of bodies. */
 double state_energy(const struct state *state, const real *velocities);
-
-/* Along an axis that cannot move, a body has no energy that a solve could change. */
-static inline double kinetic_energy(double vx, double vy, double w, double m, double i)
-{
-    return (m > 0 ? (vx * vx + vy * vy) / (2 * m) : 0) + (i > 0 ? w * w / (2 * i) : 0);
-}
 
 #endif

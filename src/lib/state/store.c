@@ -1,22 +1,27 @@
 /* From a state into the caller's outputs. */
 #include "transfer.h"
 
-/* Three outputs, from one of the network's arrays of bodies. */
-static void store_bodies(const struct transfer *transfer, const real *quads, size_t first_output,
-                         struct range share)
+/* Their velocities, or else their movements. */
+static void store_bodies(const struct transfer *transfer, bool moves, struct range share)
 {
     const struct state *state = transfer->state;
-    const carom_output *const *out = transfer->bodies.out + first_output;
-    chunk_buffer buffers[RIGID_BODY_OUTPUTS];
+    const struct space *space = state->space;
+    const enum body_output *outputs = moves ? space->out_move : space->out_velocity;
+    const real *quads = moves ? state->network.moves : state->network.state;
+    chunk_buffer buffers[MOST_VELOCITIES];
     EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
         const uint8_t *kinds = state->plan.fixed + chunk.first;
         const bool direct = are_all_free(kinds, chunk.count);
-        real *results[RIGID_BODY_OUTPUTS];
-        for (size_t k = 0; k < RIGID_BODY_OUTPUTS; k++)
-            results[k] = direct ? output_target(out[k], chunk, buffers[k]) : buffers[k];
-        model_loops(state)->store_bodies(quads, results, state->plan.number + chunk.first,
-                                         chunk.padded);
-        write_bodies(&transfer->bodies, first_output, results, chunk, kinds);
+        real *by_axis[MOST_VELOCITIES], *results[BODY_OUTPUTS];
+        for (size_t k = 0; k < space->velocities; k++)
+            results[outputs[k]] = by_axis[k] =
+                direct ? output_target(transfer->bodies.out[outputs[k]], chunk, buffers[k])
+                       : buffers[k];
+        for (size_t k = 0; k < space->velocities; k += 3)
+            model_loops(state)->store_bodies(state_address(state, quads, axis_offset(k)),
+                                             by_axis + k, state->plan.number + chunk.first,
+                                             chunk.padded);
+        write_bodies(&transfer->bodies, moves, results, chunk, kinds);
     }
 }
 
@@ -24,22 +29,22 @@ static bool store_contacts(struct range share, void *context)
 {
     const struct transfer *transfer = context;
     const struct state *state = transfer->state;
-    const carom_output *const *out = transfer->contacts.out;
-    size_t outputs = CONTACT_OUTPUTS;
-    while (outputs > 0 && !out[outputs - 1]->data)
-        outputs--;
-    if (outputs == 0)
+    const struct contact_table *table = &transfer->contacts;
+    if (!table->wanted)
         return true;
+    const unsigned left_out = !state->steps                     ? STEP_OUTPUTS
+                              : table->wanted & ROLLING_OUTPUTS ? 0
+                                                                : ROLLING_OUTPUTS;
     chunk_buffer buffers[CONTACT_OUTPUTS];
+    struct contact_rows rows;
+    rows.out[OUT_JR] = rows.out[OUT_JR_X] = NULL;
     EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
-        struct contact_rows rows;
-        for (size_t k = 0; k < CONTACT_OUTPUTS; k++)
-            rows.out[k] =
-                k < OUT_JR || outputs > OUT_JR ? output_target(out[k], chunk, buffers[k]) : NULL;
+        EACH_COLUMN (k, state->space->contact_outputs & ~left_out)
+            rows.out[k] = output_target(table->out[k], chunk, buffers[k]);
         contact_loops(state)->store(&state->network, &rows, state->plan.row_slot + chunk.first,
                                     chunk.padded);
-        for (size_t k = 0; k < outputs; k++)
-            output_write(out[k], chunk.first, chunk.count, chunk.precision, rows.out[k]);
+        EACH_COLUMN (k, table->wanted)
+            output_write(table->out[k], chunk.first, chunk.count, chunk.precision, rows.out[k]);
     }
     return true;
 }
@@ -58,7 +63,8 @@ static bool test_part(struct part *part, void *context)
     const struct state *state = context;
     const struct network *net = &state->network;
     const struct range bodies = team_share(&part->share, state->plan.bodies, MAX_LANES);
-    const size_t first = bodies.begin * QUAD, count = (bodies.end - bodies.begin) * QUAD;
+    const size_t first = bodies.begin * body_reals(state),
+                 count = (bodies.end - bodies.begin) * body_reals(state);
     part->result =
         !model_loops(state)->all_in_range(FINITE, state_address(state, net->state, first), count) ||
         (net->moves &&
@@ -71,10 +77,9 @@ static bool test_part(struct part *part, void *context)
 static bool store_body_outputs(struct range bodies, void *context)
 {
     const struct transfer *transfer = context;
-    const struct network *net = &transfer->state->network;
-    store_bodies(transfer, net->state, OUT_VX, bodies);
-    if (net->moves)
-        store_bodies(transfer, net->moves, OUT_DX, bodies);
+    store_bodies(transfer, false, bodies);
+    if (transfer->state->steps)
+        store_bodies(transfer, true, bodies);
     return true;
 }
 

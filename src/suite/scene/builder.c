@@ -13,7 +13,7 @@ void builder_begin(struct builder *builder, size_t expected_bodies, bool general
     unsigned arms = general ? GENERAL_COLUMNS : ROUND_COLUMNS;
     unsigned material = COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
     builder->failed =
-        !set_reserve_bodies(builder->set, expected_bodies + 64, COLUMN(SHAPE_COLUMNS) - 1, 0) ||
+        !set_reserve_bodies(builder->set, expected_bodies + 64, COLUMN(SHAPE_COLUMNS_2D) - 1, 0) ||
         !set_reserve_contacts(builder->set, builder->wanted,
                               COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | arms | material);
 }

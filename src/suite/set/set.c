@@ -7,7 +7,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-const char *const shape_column_names[SHAPE_COLUMNS] = {"x", "y", "radius", "length", "angle"};
+const char *const shape_column_names[SHAPE_COLUMNS] = {"x",      "y",  "radius", "length", "angle",
+                                                       "z",      "nx", "ny",     "nz",     "width",
+                                                       "height", "qw", "qx",     "qy",     "qz"};
 
 enum { PAGE = 4096, STAGGER = 128, HUGE_PAGE = 2 << 20 };
 
@@ -39,7 +41,7 @@ struct growth {
 
 static void *grow(struct growth *growth, void *column, size_t element, bool wanted)
 {
-    growth->index++;
+    growth->index += column || wanted;
     if (column ? growth->new_room == growth->old_room : !wanted)
         return column;
     void *grown = allocate_column(growth->new_room * element, growth->index);
@@ -82,9 +84,11 @@ struct settings default_settings(void)
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, unsigned body_columns)
 {
     struct growth growth = plan_growth(set->body_room, rows, 0);
+    const bool has_tensors = set_has_tensors(set) || (body_columns & TENSOR_COLUMNS);
+    body_columns |= set_space(set)->body_columns & ~KICK_COLUMNS &
+                    ~(has_tensors ? COLUMN(BODY_INV_INERTIA) : TENSOR_COLUMNS);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
-        set->body[k] = grow_reals(&growth, set, set->body[k],
-                                  k <= BODY_INV_INERTIA || (body_columns & COLUMN(k)));
+        set->body[k] = grow_reals(&growth, set, set->body[k], body_columns & COLUMN(k));
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         set->shape[k] = grow(&growth, set->shape[k], sizeof(double), shape_columns & COLUMN(k));
     set->body_origin.line =
@@ -96,7 +100,9 @@ bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, un
 
 bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
 {
-    struct growth growth = plan_growth(set->contact_room, rows, BODY_COLUMNS);
+    struct growth growth =
+        plan_growth(set->contact_room, rows,
+                    __builtin_popcount(set_space(set)->body_columns & ~TENSOR_COLUMNS));
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         set->contact[k] = grow_reals(&growth, set, set->contact[k], columns & COLUMN(k));
     set->a = grow(&growth, set->a, sizeof(uint32_t), true);
@@ -165,6 +171,13 @@ void set_release(struct set *set)
     *set = (struct set){.bodies = 0};
 }
 
+void set_inv_inertia(const struct set *set, size_t body, double tensor[TENSOR_ENTRIES])
+{
+    for (size_t k = 0; k < TENSOR_ENTRIES; k++)
+        tensor[k] = set_body_value(
+            set, k < 3 && !set_has_tensors(set) ? BODY_INV_INERTIA : BODY_INV_INERTIA_XX + k, body);
+}
+
 size_t set_mark_as_pairs(struct set *set)
 {
     const size_t count = set->contacts;
@@ -202,13 +215,13 @@ static uint64_t hash_reals(uint64_t hash, struct reals column, size_t rows)
 uint64_t set_checksum(const struct set *set)
 {
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
-    for (size_t k = 0; k < BODY_COLUMNS; k++)
+    EACH_COLUMN (k, set_space(set)->body_columns)
         hash = hash_reals(hash, set->body[k], set->bodies);
     /* A rigid set with no surface speed keeps the checksum that stored results have for it. */
     const unsigned unread =
         STEP_COLUMNS |
         (reals_present(set->contact[CONTACT_SURFACE_SPEED]) ? 0 : COLUMN(CONTACT_SURFACE_SPEED));
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    EACH_COLUMN (k, set_space(set)->contact_columns)
         if (set_is_step(set) || !(unread & COLUMN(k)))
             hash = hash_reals(hash, set->contact[k], set->contacts);
     return hash;
@@ -216,39 +229,58 @@ uint64_t set_checksum(const struct set *set)
 
 bool solution_create(struct solution *solution, const struct set *set)
 {
-    struct growth bodies = {0, set->bodies + 1, BODY_COLUMNS + RIGID_CONTACT_COLUMNS + 2, false};
-    struct growth contacts = {0, set->contacts + 1, bodies.index + VELOCITIES, false};
+    const struct space *space = set_space(set);
+    struct growth bodies = {0, set->bodies + 1, BODY_COLUMNS_2D + RIGID_CONTACT_COLUMNS + 2, false};
+    struct growth contacts = {0, set->contacts + 1, bodies.index + space->velocities, false};
     const bool steps = set_is_step(set);
     *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
-    for (size_t k = 0; k < VELOCITIES; k++)
+    for (size_t k = 0; k < space->velocities; k++)
         solution->velocity[k] = grow_reals(&bodies, set, NO_REALS, true);
-    for (size_t k = 0; k < IMPULSES; k++)
+    for (size_t k = 0; k < space->impulses; k++)
         solution->impulse[k] = grow_reals(&contacts, set, NO_REALS, true);
-    for (size_t k = 0; k < WARM_IMPULSES; k++)
+    for (size_t k = 0; k < space->impulses + space->spins; k++)
         solution->warm[k] = grow_reals(&contacts, set, NO_REALS, steps);
-    solution->rolling = grow_reals(&contacts, set, NO_REALS, steps);
+    for (size_t k = 0; k < space->spins; k++)
+        solution->rolling[0][k] = grow_reals(&contacts, set, NO_REALS, steps);
     bodies.index = contacts.index;
-    for (size_t k = 0; k < VELOCITIES; k++)
+    for (size_t k = 0; k < space->velocities; k++)
         solution->move[k] = grow_reals(&bodies, set, NO_REALS, steps);
     return !bodies.failed && !contacts.failed;
+}
+
+static size_t list_column(struct solution_column *to, const char *output_name, struct reals values,
+                          size_t rows, bool of_bodies)
+{
+    if (reals_present(values))
+        *to = (struct solution_column){output_name + strlen("out_"), values, rows, of_bodies};
+    return reals_present(values);
 }
 
 size_t solution_columns(const struct solution *solution,
                         struct solution_column columns[SOLUTION_COLUMNS])
 {
     const struct solution *s = solution;
-    const struct solution_column all[SOLUTION_COLUMNS] = {
-        {"vx", s->velocity[0], s->bodies, true},     {"vy", s->velocity[1], s->bodies, true},
-        {"omega", s->velocity[2], s->bodies, true},  {"jn", s->impulse[0], s->contacts, false},
-        {"jt", s->impulse[1], s->contacts, false},   {"jr", s->rolling, s->contacts, false},
-        {"dx", s->move[0], s->bodies, true},         {"dy", s->move[1], s->bodies, true},
-        {"turn", s->move[2], s->bodies, true},       {"warm_jn", s->warm[0], s->contacts, false},
-        {"warm_jt", s->warm[1], s->contacts, false}, {"warm_jr", s->warm[2], s->contacts, false}};
-    size_t count = 0;
-    for (size_t k = 0; k < SOLUTION_COLUMNS; k++)
-        if (reals_present(all[k].values))
-            columns[count++] = all[k];
-    return count;
+    const struct space *space = solution_space(s);
+    const char *const *of_bodies = body_output_names, *const *of_contacts = contact_output_names;
+    size_t n = 0;
+    for (size_t k = 0; k < space->velocities; k++)
+        n += list_column(columns + n, of_bodies[space->out_velocity[k]], s->velocity[k], s->bodies,
+                         true);
+    for (size_t k = 0; k < space->impulses; k++)
+        n += list_column(columns + n, of_contacts[space->out_impulse[k]], s->impulse[k],
+                         s->contacts, false);
+    for (size_t k = 0; k < space->spins; k++)
+        n += list_column(columns + n, of_contacts[space->out_rolling[k]], s->rolling[k],
+                         s->contacts, false);
+    for (size_t k = 0; k < space->velocities; k++)
+        n += list_column(columns + n, of_bodies[space->out_move[k]], s->move[k], s->bodies, true);
+    for (size_t k = 0; k < space->impulses; k++)
+        n += list_column(columns + n, of_contacts[space->out_warm_impulse[k]], s->warm[k],
+                         s->contacts, false);
+    for (size_t k = 0; k < space->spins; k++)
+        n += list_column(columns + n, of_contacts[space->out_warm_rolling[k]],
+                         s->warm[space->impulses + k], s->contacts, false);
+    return n;
 }
 
 void solution_release(struct solution *solution)

@@ -11,14 +11,36 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum shape_column { SHAPE_X, SHAPE_Y, SHAPE_RADIUS, SHAPE_LENGTH, SHAPE_ANGLE, SHAPE_COLUMNS };
+/* In 3D a body is a sphere, unless it has a normal, which makes it a fixed plane through its place,
+ * or a height, which makes it a box with those three edges. A quaternion turns the box. */
+enum shape_column {
+    SHAPE_X,
+    SHAPE_Y,
+    SHAPE_RADIUS,
+    SHAPE_LENGTH,
+    SHAPE_ANGLE,
+    SHAPE_Z,
+    SHAPE_NX,
+    SHAPE_NY,
+    SHAPE_NZ,
+    SHAPE_WIDTH,
+    SHAPE_HEIGHT,
+    SHAPE_QW,
+    SHAPE_QX,
+    SHAPE_QY,
+    SHAPE_QZ,
+    SHAPE_COLUMNS,
+    SHAPE_COLUMNS_2D = SHAPE_Z
+};
 
-enum { VELOCITIES = 3, IMPULSES = 2, WARM_IMPULSES = 3, MATERIALS = 3 };
+/* These counts are for 2D. A set's space has its own. */
+enum { VELOCITIES = 3, IMPULSES = 2, WARM_IMPULSES = 3 };
+enum { MATERIALS = 3, MOST_WARM_IMPULSES = MOST_IMPULSES + MOST_SPINS };
 
 extern const char *const shape_column_names[SHAPE_COLUMNS];
 
 /* Whether the shapes alone give the contacts, so that another engine can be handed them. */
-enum outline { OUTLINE_NONE, OUTLINE_CAPSULES, OUTLINE_BOXES };
+enum outline { OUTLINE_NONE, OUTLINE_CAPSULES, OUTLINE_BOXES, OUTLINE_SPHERES };
 
 /* Where a table's rows came from, for messages. */
 struct origin {
@@ -26,10 +48,12 @@ struct origin {
     uint32_t *line;
 };
 
-/* A box whose edges are (lx, 0) and (xy, ly), from the corner (x, y). All 0 if the set has none. */
+/* A box whose edges are (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz), from the corner (x, y, z). All 0
+ * if the set has none. */
 struct box {
     double x, y, lx, ly, xy;
-    bool periodic[2]; /* along each edge: contacts are then found across it */
+    bool periodic[3];     /* along each edge: contacts are then found across it */
+    double z, lz, xz, yz; /* in 3D */
 };
 
 /* The options that change the answer. */
@@ -79,6 +103,7 @@ struct set {
     char label[160];          /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160];         /* and its end: "/seed:3", or "" */
     enum precision precision; /* of its columns and solutions, and so of its solves */
+    bool is_3d;               /* set it before any rows are reserved */
     enum outline outline;
     struct box box;
     struct capture capture;
@@ -87,7 +112,8 @@ struct set {
 
     size_t bodies, body_room;
     double *shape[SHAPE_COLUMNS];
-    struct reals body[BODY_COLUMNS]; /* the velocities and inverse masses are always present */
+    struct reals body[BODY_COLUMNS]; /* it always has the velocities, inv_mass, and inv_inertia or a
+                                        tensor */
     char **id;                       /* as they were read; null if every id is its row */
 
     size_t contacts, contact_room;
@@ -102,12 +128,7 @@ struct set {
 #define MATERIAL_COLUMNS                                                                           \
     (COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION) |                                      \
      COLUMN(CONTACT_TANGENTIAL_RESTITUTION))
-#define ROUND_COLUMNS (COLUMN(CONTACT_RA) | COLUMN(CONTACT_RB))
-#define GENERAL_COLUMNS                                                                            \
-    (COLUMN(CONTACT_RAX) | COLUMN(CONTACT_RAY) | COLUMN(CONTACT_RBX) | COLUMN(CONTACT_RBY))
-/* Those that only a step has. */
-#define STEP_COLUMNS                                                                               \
-    (COLUMN(CONTACT_SEPARATION) | COLUMN(CONTACT_ROLLING_RESISTANCE) | COLUMN(CONTACT_JR))
+#define GENERAL_COLUMNS COLUMNS(CONTACT_RAX, CONTACT_RBY) /* the arms in 2D */
 
 /* These add the columns in the masks, filled with 0, and make room for that many rows. */
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns,
@@ -119,9 +140,20 @@ void set_release(struct set *set);
 /* From single precision to double, exactly. */
 bool set_widen(struct set *set);
 
+static inline const struct space *set_space(const struct set *set)
+{
+    return set->is_3d ? &space_3d : &space_2d;
+}
+
+static inline bool set_has_tensors(const struct set *set)
+{
+    return reals_present(set->body[BODY_INV_INERTIA_XX]);
+}
+
+/* Its contacts have arms, or are spheres with tensors, which are solved as if they had. */
 static inline bool set_is_general(const struct set *set)
 {
-    return reals_present(set->contact[CONTACT_RAX]);
+    return reals_present(set->contact[CONTACT_RAX]) || set_has_tensors(set);
 }
 
 /* Its contacts have a separation, and it is solved by carom_step. */
@@ -154,9 +186,15 @@ static inline double set_shape_value(const struct set *set, enum shape_column co
 
 static inline bool set_is_fixed(const struct set *set, size_t body)
 {
-    return set_body_value(set, BODY_INV_MASS, body) == 0 &&
-           set_body_value(set, BODY_INV_INERTIA, body) == 0;
+    bool fixed = true;
+    EACH_COLUMN (k, COLUMN(BODY_INV_MASS) |
+                        (set_has_tensors(set) ? DIAGONAL_COLUMNS : COLUMN(BODY_INV_INERTIA)))
+        fixed &= set_body_value(set, k, body) == 0;
+    return fixed;
 }
+
+/* As a tensor, whichever way the set holds it. In 2D only the first entry counts. */
+void set_inv_inertia(const struct set *set, size_t body, double tensor[TENSOR_ENTRIES]);
 
 /* Sets pair_step. Returns the first contact that does not fit, or SIZE_MAX if all do. */
 size_t set_mark_as_pairs(struct set *set);
@@ -164,16 +202,21 @@ size_t set_mark_as_pairs(struct set *set);
 /* Of everything that a solver reads. */
 uint64_t set_checksum(const struct set *set);
 
-/* Velocities and impulses, rows in input order. */
+/* Velocities and impulses, rows in input order, and columns in the order of its space. */
 struct solution {
     size_t bodies, contacts;
-    struct reals velocity[VELOCITIES], impulse[IMPULSES];
-    /* Absent unless the set is a step. The warm start is of jn, jt and jr. */
-    struct reals move[VELOCITIES], rolling, warm[WARM_IMPULSES];
+    struct reals velocity[MOST_VELOCITIES], impulse[MOST_IMPULSES];
+    /* Absent unless the set is a step. The warm start is of the impulses, then of rolling. */
+    struct reals move[MOST_VELOCITIES], rolling[MOST_SPINS], warm[MOST_WARM_IMPULSES];
 };
 
+static inline const struct space *solution_space(const struct solution *solution)
+{
+    return reals_present(solution->velocity[MOST_VELOCITIES - 1]) ? &space_3d : &space_2d;
+}
+
 /* Lists the columns that it has, and returns how many. */
-enum { SOLUTION_COLUMNS = 2 * VELOCITIES + IMPULSES + 1 + WARM_IMPULSES };
+enum { SOLUTION_COLUMNS = 2 * MOST_VELOCITIES + 2 * MOST_WARM_IMPULSES };
 struct solution_column {
     const char *name;
     struct reals values;

@@ -85,32 +85,46 @@ static carom_column column_of(struct reals column, size_t first, size_t step)
     return (carom_column){same.data, same.stride, same.type};
 }
 
+#define VIEW_INPUT(constant, member, range) .member = column_of(in[constant], first, step),
+#define VIEW_OUTPUT(constant, member) .member = output_of(out[constant], first, step),
+
 static carom_bodies view_bodies(const struct set *set, const struct solution *solution,
                                 bool in_place, size_t first, size_t step, size_t count)
 {
-    carom_column in[BODY_COLUMNS];
-    carom_output out[VELOCITIES];
-    for (size_t k = 0; k < BODY_COLUMNS; k++)
-        in[k] = column_of(in_place && k < VELOCITIES ? solution->velocity[k] : set->body[k], first,
-                          step);
-    for (size_t k = 0; k < VELOCITIES; k++)
-        out[k] = output_of(solution->velocity[k], first, step);
+    const struct space *space = set_space(set);
+    struct reals in[BODY_COLUMNS], out[BODY_OUTPUTS] = {{0}};
+    memcpy(in, set->body, sizeof in);
+    for (size_t k = 0; k < space->velocities; k++) {
+        if (in_place)
+            in[space->velocity[k]] = solution->velocity[k];
+        out[space->out_velocity[k]] = solution->velocity[k];
+        out[space->out_move[k]] = solution->move[k];
+    }
     return (carom_bodies){.size = sizeof(carom_bodies),
                           .count = count,
-                          .vx = in[BODY_VX],
-                          .vy = in[BODY_VY],
-                          .omega = in[BODY_OMEGA],
-                          .inv_mass = in[BODY_INV_MASS],
-                          .inv_inertia = in[BODY_INV_INERTIA],
-                          .kick_x = in[BODY_KICK_X],
-                          .kick_y = in[BODY_KICK_Y],
-                          .kick_omega = in[BODY_KICK_OMEGA],
-                          .out_vx = out[BODY_VX],
-                          .out_vy = out[BODY_VY],
-                          .out_omega = out[BODY_OMEGA],
-                          .out_dx = output_of(solution->move[0], 0, 1),
-                          .out_dy = output_of(solution->move[1], 0, 1),
-                          .out_turn = output_of(solution->move[2], 0, 1)};
+                          EACH_BODY_COLUMN(VIEW_INPUT) EACH_BODY_OUTPUT(VIEW_OUTPUT)};
+}
+
+static carom_contacts view_contacts(const struct set *set, const struct solution *solution)
+{
+    const struct space *space = set_space(set);
+    const size_t first = 0, step = 1;
+    const struct reals *in = set->contact;
+    struct reals out[CONTACT_OUTPUTS] = {{0}};
+    for (size_t k = 0; k < space->impulses; k++) {
+        out[space->out_impulse[k]] = solution->impulse[k];
+        out[space->out_warm_impulse[k]] = solution->warm[k];
+    }
+    /* Without resistance these stay 0, and an engine would not ask for them. */
+    for (size_t k = 0; reals_present(in[CONTACT_ROLLING_RESISTANCE]) && k < space->spins; k++) {
+        out[space->out_rolling[k]] = solution->rolling[0][k];
+        out[space->out_warm_rolling[k]] = solution->warm[space->impulses + k];
+    }
+    return (carom_contacts){.size = sizeof(carom_contacts),
+                            .count = set->contacts,
+                            .a = CAROM_ARRAY(set->a),
+                            .b = CAROM_ARRAY(set->b),
+                            EACH_CONTACT_COLUMN(VIEW_INPUT) EACH_CONTACT_OUTPUT(VIEW_OUTPUT)};
 }
 
 void view_open(struct view *view, const struct set *set, const struct solution *solution,
@@ -123,39 +137,7 @@ void view_open(struct view *view, const struct set *set, const struct solution *
     } else {
         view->bodies = view->other_side = view_bodies(set, solution, in_place, 0, 1, set->bodies);
     }
-    view->contacts = (carom_contacts){
-        .size = sizeof(carom_contacts),
-        .count = set->contacts,
-        .a = CAROM_ARRAY(set->a),
-        .b = CAROM_ARRAY(set->b),
-        .nx = column_of(set->contact[CONTACT_NX], 0, 1),
-        .ny = column_of(set->contact[CONTACT_NY], 0, 1),
-        .ra = column_of(set->contact[CONTACT_RA], 0, 1),
-        .rb = column_of(set->contact[CONTACT_RB], 0, 1),
-        .rax = column_of(set->contact[CONTACT_RAX], 0, 1),
-        .ray = column_of(set->contact[CONTACT_RAY], 0, 1),
-        .rbx = column_of(set->contact[CONTACT_RBX], 0, 1),
-        .rby = column_of(set->contact[CONTACT_RBY], 0, 1),
-        .friction = column_of(set->contact[CONTACT_FRICTION], 0, 1),
-        .restitution = column_of(set->contact[CONTACT_RESTITUTION], 0, 1),
-        .tangential_restitution = column_of(set->contact[CONTACT_TANGENTIAL_RESTITUTION], 0, 1),
-        .bias = column_of(set->contact[CONTACT_BIAS], 0, 1),
-        .jn = column_of(set->contact[CONTACT_JN], 0, 1),
-        .jt = column_of(set->contact[CONTACT_JT], 0, 1),
-        .out_jn = output_of(solution->impulse[0], 0, 1),
-        .out_jt = output_of(solution->impulse[1], 0, 1),
-        .separation = column_of(set->contact[CONTACT_SEPARATION], 0, 1),
-        .rolling_resistance = column_of(set->contact[CONTACT_ROLLING_RESISTANCE], 0, 1),
-        .surface_speed = column_of(set->contact[CONTACT_SURFACE_SPEED], 0, 1),
-        .jr = column_of(set->contact[CONTACT_JR], 0, 1),
-        .out_warm_jn = output_of(solution->warm[0], 0, 1),
-        .out_warm_jt = output_of(solution->warm[1], 0, 1),
-    };
-    /* Without resistance these stay 0, and an engine would not ask for them. */
-    if (reals_present(set->contact[CONTACT_ROLLING_RESISTANCE])) {
-        view->contacts.out_jr = output_of(solution->rolling, 0, 1);
-        view->contacts.out_warm_jr = output_of(solution->warm[2], 0, 1);
-    }
+    view->contacts = view_contacts(set, solution);
 }
 
 static carom_status use_step_options(carom_solver *solver, const struct step_options *step)

@@ -55,10 +55,10 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
 {
     const size_t count = set->contacts;
     unsigned columns = COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
         columns |= reals_present(set->contact[k]) ? COLUMN(k) : 0;
     apart->precision = set->precision;
-    if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS) - 1) ||
+    if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS_2D) - 1) ||
         !set_reserve_contacts(apart, count, columns))
         return false;
     append(apart->label, sizeof apart->label, "%s", set->label);
@@ -67,7 +67,7 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
     apart->pair_step = set->pair_step ? 1 : 0;
 
     for (size_t row = 0; row < count; row++) {
-        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
             if (reals_present(set->contact[k]))
                 reals_put(apart->contact[k], row, set_contact_value(set, k, row));
         reals_put(apart->contact[CONTACT_JN], row, fmax(reference->impulse[row][0], 0));

@@ -205,10 +205,10 @@ static void add_up_impulses(const struct set *set, const struct solution *soluti
         double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, CONTACT_JN, row)) +
                       fabs(set_contact_value(set, CONTACT_JT, row));
         reference_apply(&c, jn, jt, change[c.a], change[c.b]);
-        if (reals_present(solution->rolling)) {
-            change[c.a][BODY_OMEGA] += c.ia * reals_at(solution->rolling, row);
-            change[c.b][BODY_OMEGA] -= c.ib * reals_at(solution->rolling, row);
-            const double moment = fabs(reals_at(solution->rolling, row)) +
+        if (reals_present(solution->rolling[0])) {
+            change[c.a][BODY_OMEGA] += c.ia * reals_at(solution->rolling[0], row);
+            change[c.b][BODY_OMEGA] -= c.ib * reals_at(solution->rolling[0], row);
+            const double moment = fabs(reals_at(solution->rolling[0], row)) +
                                   fabs(set_contact_value(set, CONTACT_JR, row));
             twist[c.a] += moment;
             twist[c.b] += moment;
@@ -295,10 +295,10 @@ void check_cone(const struct set *set, const struct solution *solution, struct f
         if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
             finding_fail(finding, row, "Jn, Jt are %.*g, %.*g, outside the cone of friction %.*g",
                          digits, jn, digits, reals_at(impulse[1], row), digits, c.mu);
-        else if (reals_present(solution->rolling) && !(reals_at(solution->impulse[0], row) >= 0))
+        else if (reals_present(solution->rolling[0]) && !(reals_at(solution->impulse[0], row) >= 0))
             finding_fail(finding, row, "the step's Jn is %.*g, below 0", digits,
                          reals_at(solution->impulse[0], row));
-        else if (reals_present(solution->rolling) &&
+        else if (reals_present(solution->rolling[0]) &&
                  !(fabs(reals_at(solution->warm[2], row)) <=
                    (1 + epsilon) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) * jn +
                        least))

@@ -227,7 +227,7 @@ static bool round_column(const double *from, size_t stride, struct reals to, siz
 bool reference_to_solution(const struct reference *reference, const struct solution *solution)
 {
     const size_t bodies = solution->bodies, contacts = solution->contacts;
-    bool finite = round_column(reference->rolling, 1, solution->rolling, contacts);
+    bool finite = round_column(reference->rolling, 1, solution->rolling[0], contacts);
     for (size_t k = 0; k < VELOCITIES; k++) {
         finite &= round_column((const double *)reference->velocity + k, VELOCITIES,
                                solution->velocity[k], bodies);

@@ -92,7 +92,7 @@ static void fill_with_nan(const struct set *set, const struct solution *solution
     for (size_t k = solution_columns(solution, columns); k-- > 0;) {
         void *values = reals_data(columns[k].values);
         if (reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]) ||
-            (values != reals_data(solution->rolling) && values != reals_data(solution->warm[2])))
+            (values != reals_data(solution->rolling[0]) && values != reals_data(solution->warm[2])))
             memset(values, 0xff, reals_bytes(columns[k].values, columns[k].rows));
     }
 }

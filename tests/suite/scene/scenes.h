@@ -15,7 +15,7 @@ struct body {
 static inline void put_body(struct set *set, struct body body)
 {
     const size_t row = set->bodies;
-    CHECK(set_reserve_bodies(set, row + 1, COLUMN(SHAPE_COLUMNS) - 1, 0));
+    CHECK(set_reserve_bodies(set, row + 1, COLUMN(SHAPE_COLUMNS_2D) - 1, 0));
     const double shape[] = {body.x, body.y, body.radius, body.length, body.angle};
     const double inv_mass = body.mass > 0 ? 1 / body.mass : 0;
     const double values[] = {

@@ -89,11 +89,11 @@ struct shape {
 static void set_from_shapes(struct set *set, const struct shape *shapes, size_t count)
 {
     *set = (struct set){.bodies = count};
-    CHECK(set_reserve_bodies(set, count, COLUMN(SHAPE_COLUMNS) - 1, 0));
+    CHECK(set_reserve_bodies(set, count, COLUMN(SHAPE_COLUMNS_2D) - 1, 0));
     for (size_t k = 0; k < count; k++) {
         const double values[] = {shapes[k].x, shapes[k].y, shapes[k].radius, shapes[k].length,
                                  shapes[k].angle};
-        for (size_t column = 0; column < SHAPE_COLUMNS; column++)
+        for (size_t column = 0; column < SHAPE_COLUMNS_2D; column++)
             set->shape[column][k] = values[column];
         set->body[BODY_INV_MASS].singles[k] = set->body[BODY_INV_INERTIA].singles[k] =
             !shapes[k].fixed;

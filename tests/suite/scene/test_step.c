@@ -7,7 +7,7 @@
 static void ball_over_floor(struct set *set, double height)
 {
     *set = (struct set){.bodies = 2};
-    CHECK(set_reserve_bodies(set, 2, COLUMN(SHAPE_COLUMNS) - 1, 0));
+    CHECK(set_reserve_bodies(set, 2, COLUMN(SHAPE_COLUMNS_2D) - 1, 0));
     set->shape[SHAPE_LENGTH][0] = 10;
     set->shape[SHAPE_Y][1] = 1 + height;
     set->shape[SHAPE_RADIUS][1] = set->body[BODY_INV_MASS].singles[1] = 1;

@@ -237,21 +237,21 @@ static void put_contact(const struct recovery *self, struct set *set, size_t row
     const struct jacobian *jacobian = &self->jacobians[row];
     const struct fitted c = fit_contact(self, row);
     const double *a = c.moment[0], *b = c.moment[1];
-    const double values[CONTACT_COLUMNS] = {[CONTACT_NX] = c.nx,
-                                            [CONTACT_NY] = c.ny,
-                                            [CONTACT_RA] = a[TANGENT],
-                                            [CONTACT_RB] = -b[TANGENT],
-                                            [CONTACT_RAX] = a[NORMAL] * c.ny - a[TANGENT] * c.nx,
-                                            [CONTACT_RAY] = -a[NORMAL] * c.nx - a[TANGENT] * c.ny,
-                                            [CONTACT_RBX] = b[NORMAL] * c.ny - b[TANGENT] * c.nx,
-                                            [CONTACT_RBY] = -b[NORMAL] * c.nx - b[TANGENT] * c.ny,
-                                            [CONTACT_FRICTION] =
-                                                self->problem->vector[VECTOR_MU][row],
-                                            [CONTACT_BIAS] = c.bias,
-                                            [CONTACT_SURFACE_SPEED] = c.surface_speed};
+    const double values[CONTACT_COLUMNS_2D] = {
+        [CONTACT_NX] = c.nx,
+        [CONTACT_NY] = c.ny,
+        [CONTACT_RA] = a[TANGENT],
+        [CONTACT_RB] = -b[TANGENT],
+        [CONTACT_RAX] = a[NORMAL] * c.ny - a[TANGENT] * c.nx,
+        [CONTACT_RAY] = -a[NORMAL] * c.nx - a[TANGENT] * c.ny,
+        [CONTACT_RBX] = b[NORMAL] * c.ny - b[TANGENT] * c.nx,
+        [CONTACT_RBY] = -b[NORMAL] * c.nx - b[TANGENT] * c.ny,
+        [CONTACT_FRICTION] = self->problem->vector[VECTOR_MU][row],
+        [CONTACT_BIAS] = c.bias,
+        [CONTACT_SURFACE_SPEED] = c.surface_speed};
     set->a[row] = jacobian->body[0];
     set->b[row] = jacobian->bodies == 2 ? jacobian->body[1] : (uint32_t)self->bodies;
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
         if (reals_present(set->contact[k]))
             reals_put(set->contact[k], row, values[k] + 0.0); /* with no negative zeros */
 }

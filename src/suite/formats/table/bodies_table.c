@@ -51,7 +51,7 @@ static bool check_header(const struct table *table, struct failure *failure)
 
 static bool read_shape(struct table *table, struct set *set, double radius, struct failure *failure)
 {
-    for (size_t k = 0; k < SHAPE_COLUMNS; k++) {
+    for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++) {
         bool halved = k == SHAPE_RADIUS && table_has(table, KEY_DIAMETER);
         size_t key = halved ? KEY_DIAMETER : KEY_SHAPE + k;
         bool optional =
@@ -175,7 +175,7 @@ static bool check_planar(struct table *table, const struct set *set, double *pla
 bool read_motion(struct table *table, struct set *set, size_t row, struct failure *failure)
 {
     double value;
-    for (size_t k = 0; k < BODY_COLUMNS; k++)
+    for (size_t k = 0; k < BODY_COLUMNS_2D; k++)
         if (k != BODY_INV_MASS && k != BODY_INV_INERTIA && table_has(table, k) &&
             !table_real(table, k, set->body[k], row, failure))
             return false;

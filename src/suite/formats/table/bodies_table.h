@@ -6,13 +6,13 @@
 
 /* The set's body columns, then its shape columns, then what is converted or only checked. */
 enum body_key {
-    KEY_SHAPE = BODY_COLUMNS,
+    KEY_SHAPE = BODY_COLUMNS_2D,
     KEY_X = KEY_SHAPE + SHAPE_X,
     KEY_Y = KEY_SHAPE + SHAPE_Y,
     KEY_RADIUS = KEY_SHAPE + SHAPE_RADIUS,
     KEY_LENGTH = KEY_SHAPE + SHAPE_LENGTH,
     KEY_ANGLE = KEY_SHAPE + SHAPE_ANGLE,
-    KEY_MASS = KEY_SHAPE + SHAPE_COLUMNS,
+    KEY_MASS = KEY_SHAPE + SHAPE_COLUMNS_2D,
     KEY_INERTIA,
     KEY_DIAMETER,
     KEY_DENSITY,

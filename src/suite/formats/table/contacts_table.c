@@ -98,7 +98,7 @@ static bool read_row(struct table *table, const struct ids *ids, struct failure 
     if (!read_body_id(table, ids, KEY_A, &set->a[row], failure) ||
         !read_body_id(table, ids, KEY_B, &set->b[row], failure))
         return false;
-    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+    for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
         if (reals_present(set->contact[k]) && !(converted && (arms & COLUMN(k))) &&
             !table_real(table, k, set->contact[k], row, failure))
             return false;
@@ -117,7 +117,7 @@ void leave_step_columns(struct table *table)
 {
     static struct key of_a_solve[CONTACT_KEYS];
     memcpy(of_a_solve, keys, sizeof keys);
-    for (size_t key = 0; key < CONTACT_COLUMNS; key++)
+    for (size_t key = 0; key < CONTACT_COLUMNS_2D; key++)
         if (STEP_COLUMNS & COLUMN(key))
             of_a_solve[key] = (struct key){keys[key].name, QUANTITY_TEXT, .use = KEY_IS_CARRIED};
     table->keys = of_a_solve;
@@ -138,7 +138,7 @@ static bool keep_pairs(struct user_data *data, const struct set *set)
 bool read_contacts_table(struct reading *reading, struct table *table, struct failure *failure)
 {
     struct set *set = reading->ids.set;
-    const unsigned own = (COLUMN(CONTACT_COLUMNS) - 1) & ~(set_is_step(set) ? 0 : STEP_COLUMNS);
+    const unsigned own = (COLUMN(CONTACT_COLUMNS_2D) - 1) & ~(set_is_step(set) ? 0 : STEP_COLUMNS);
     const unsigned present = keys_present(table) & own,
                    kept = present & arms ? present & ~radii : present;
     const size_t row_bytes =

@@ -6,7 +6,7 @@
 
 /* After the set's own columns. The last three are the totals that a step gave. */
 enum {
-    KEY_A = CONTACT_COLUMNS,
+    KEY_A = CONTACT_COLUMNS_2D,
     KEY_B,
     KEY_COLOUR,
     KEY_REGIME,

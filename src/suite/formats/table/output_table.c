@@ -59,20 +59,20 @@ static void add_set_columns(struct output_table *table, size_t part,
     table->rows = part == PART_BODIES ? set->bodies : part == PART_CONTACTS ? set->contacts : 1;
     if (part == PART_BODIES) {
         add_ids(table, "id", NULL);
-        for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+        for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
             add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
-        for (size_t k = 0; k < BODY_COLUMNS; k++)
+        for (size_t k = 0; k < BODY_COLUMNS_2D; k++)
             add_reals(table, &keys[k], set->body[k]);
         for (size_t k = 0; solution && k < VELOCITIES; k++)
             add_reals(table, &keys[KEY_STEP_MOVE + k], solution->move[k]);
     } else if (part == PART_CONTACTS) {
         add_ids(table, "a", set->a);
         add_ids(table, "b", set->b);
-        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
             add_reals(table, &keys[k], set->contact[k]);
         for (size_t k = 0; solution && set_is_step(set) && k < WARM_IMPULSES; k++)
             add_reals(table, &keys[KEY_STEP_IMPULSE + k],
-                      k < IMPULSES ? solution->impulse[k] : solution->rolling);
+                      k < IMPULSES ? solution->impulse[k] : solution->rolling[0]);
     } else if (part == PART_BOX && box_is_given(&set->box)) {
         box_to_row(&set->box, table->numbers);
         for (size_t k = 0; k < BOX_COLUMNS; k++)

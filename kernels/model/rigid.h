@@ -1,0 +1,77 @@
+/* What the rigid models have in 2D and in 3D alike. */
+#ifndef CAROM_KERNELS_MODEL_RIGID_H
+#define CAROM_KERNELS_MODEL_RIGID_H
+
+#include "model.h"
+
+/* clang-format off */
+#ifdef KERNEL_EXPERIMENT
+#define EACH_UPDATE(X, ...) X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__)
+#else
+#define EACH_UPDATE(X, ...) \
+    X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__) X(UPDATE_MOMENTUM_SWEEP, __VA_ARGS__)
+#endif
+/* clang-format on */
+
+#define HAS_SUBSTEPS 0
+
+enum {
+    FIELD_JN,
+    FIELD_JT,
+    MODEL_OUTPUTS = FIELD_JT + BY_DIMENSIONS(1, 3),
+    USUAL_OUTPUTS = MODEL_OUTPUTS
+};
+
+INLINE size_t impulse_fields(void)
+{
+    return MODEL_OUTPUTS;
+}
+
+INLINE struct output model_output(size_t index)
+{
+    return (struct output){
+        index, index == FIELD_JN ? OUT_JN : BY_DIMENSIONS(OUT_JT, OUT_JT_X) + (index - FIELD_JT)};
+}
+
+INLINE real kick_share(const struct network *net)
+{
+    (void)net;
+    return 1;
+}
+
+INLINE bool is_sparse(enum update update)
+{
+    (void)update;
+    return false;
+}
+
+INLINE bool is_idle(struct slots at)
+{
+    (void)at;
+    return false;
+}
+
+/* The bodies have been extrapolated by the same share, so this needs no applying. */
+INLINE vec extrapolate_field(struct slots at, size_t field)
+{
+    const vec j = load_field(at, field), change = j - load_last(at, field);
+    store_last(at, field, j);
+    return j + vec_splat((real)at.net->momentum) * change;
+}
+
+/* Those of a row that say what it rebounds with. */
+INLINE struct material splat_material(const real *const *in, size_t row)
+{
+    return (struct material){vec_zero(), vec_splat(in[CONTACT_RESTITUTION][row]),
+                             vec_splat(in[CONTACT_TANGENTIAL_RESTITUTION][row]),
+                             vec_splat(in[CONTACT_BIAS][row])};
+}
+
+/* One independent impact, solved. */
+struct impact {
+    struct body a, b;
+    vec impulse[MODEL_OUTPUTS];
+    mask good;
+};
+
+#endif

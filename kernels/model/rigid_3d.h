@@ -1,0 +1,192 @@
+/* The rigid law in space. */
+#ifndef CAROM_KERNELS_MODEL_RIGID_3D_H
+#define CAROM_KERNELS_MODEL_RIGID_3D_H
+
+#include "rigid.h"
+
+enum { FIELD_UN_OFFSET = MODEL_OUTPUTS, FIELD_UT_OFFSET, OWN_FIELDS = FIELD_UT_OFFSET + 3 };
+
+#include "fields_3d.h"
+
+enum { FIELD_COUPLING = GENERAL_FIELDS };
+
+/* First the velocity, then the trial impulse, then the change of impulse. */
+enum { WORKING = MODEL_OUTPUTS };
+enum { STAGE_TRIAL, STAGE_CONE, STAGES };
+
+INLINE size_t field_count(enum form form)
+{
+    return form == FORM_ROUND ? ROUND_FIELDS : FIELD_COUPLING + 3;
+}
+
+INLINE struct masses load_masses(struct slots at)
+{
+    return (struct masses){load_field(at, FIELD_MN), load_field(at, FIELD_MT),
+                           load_field(at, FIELD_MU),
+                           at.form == FORM_ROUND ? vec3_zero() : load_vector(at, FIELD_COUPLING)};
+}
+
+INLINE struct components load_last_impulse(struct slots at)
+{
+    return (struct components){
+        load_last(at, FIELD_JN),
+        {load_last(at, FIELD_JT), load_last(at, FIELD_JT + 1), load_last(at, FIELD_JT + 2)}};
+}
+
+INLINE void store_offsets(struct slots at, struct components offsets)
+{
+    store_field(at, FIELD_UN_OFFSET, offsets.n);
+    store_vector(at, FIELD_UT_OFFSET, offsets.t);
+}
+
+/* The velocity that the law drives to zero: un and ut. */
+INLINE struct components formal_velocity(struct slots at, struct body a, struct body b)
+{
+    return sum(velocity_between(at, a, b), (struct components){load_field(at, FIELD_UN_OFFSET),
+                                                               load_vector(at, FIELD_UT_OFFSET)});
+}
+
+INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
+{
+    const struct material m = read_material(in, k);
+    return mask_and(file_with(form, in, k, m.tangential_restitution, m.bias, filed),
+                    contact_is_good(normal_squared(in, k), m, false));
+}
+
+INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
+                          const uint32_t *slots, size_t count)
+{
+    return !net->warm || load_warm_start(form, net, in, slots, count);
+}
+
+INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
+                             const struct given_ends *ends)
+{
+    const struct filed_contact f = unfile(at.form, filed);
+    const struct geometry *c = &f.geometry;
+    const struct material material = {f.friction, f.restitution, f.own[0], f.own[1]};
+    const struct components g0 = relative_velocity(at.form, c, ends->a, ends->b);
+    const struct stiffness k = stiffness_of(at.form, c, &ends->inertia, ends->a, ends->b);
+    const struct masses masses = masses_of(at.form, &k, f.friction);
+
+    struct components j = {vec_zero(), vec3_zero()};
+    if (at.net->warm)
+        j = warm_impulse(k.live, c->n, load_impulse(at));
+    store_impulse(at, j);
+    store_offsets(at,
+                  offsets_of(c->n, material, f.surface, g0, vec_splat((real)at.net->bounce_below)));
+    store_constants(at, c, &ends->inertia, &masses);
+    if (at.form != FORM_ROUND)
+        store_vector(at, FIELD_COUPLING, masses.coupling);
+    return is_finite(overflow_witness(&k, g0));
+}
+
+INLINE bool overlaps_blocks(enum update update)
+{
+    return update != UPDATE_WARM_START;
+}
+
+INLINE struct components components_in(const vec *working)
+{
+    return (struct components){working[0], {working[1], working[2], working[3]}};
+}
+
+INLINE void keep_components(struct components value, vec *working)
+{
+    working[0] = value.n;
+    working[1] = value.t.x;
+    working[2] = value.t.y;
+    working[3] = value.t.z;
+}
+
+INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
+                             vec *working)
+{
+    keep_components(update == UPDATE_WARM_START ? load_impulse(at) : formal_velocity(at, a, b),
+                    working);
+}
+
+INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working)
+{
+    if (update == UPDATE_WARM_START)
+        return;
+    if (stage == STAGE_TRIAL && update == UPDATE_MOMENTUM_SWEEP)
+        EACH_INDEX (field, MODEL_OUTPUTS)
+            store_field(at, field, extrapolate_field(at, field));
+    const struct masses masses = load_masses(at);
+    const struct components before = load_impulse(at);
+    if (stage == STAGE_TRIAL) {
+        keep_components(trial_impulse(at.form, load_vector(at, FIELD_NORMAL), &masses, before,
+                                      components_in(working)),
+                        working);
+        return;
+    }
+    const struct components j = within_cone(components_in(working), masses.mu);
+    store_impulse(at, j);
+    keep_components(difference(j, before), working);
+}
+
+INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
+                           struct body *b)
+{
+    (void)update;
+    apply_impulse(at, components_in(working), a, b);
+}
+
+INLINE void change_bias(struct slots at, const real *const *in, size_t row)
+{
+    const struct vec3 surface = {vec_splat(in[CONTACT_SURFACE_VX][row]),
+                                 vec_splat(in[CONTACT_SURFACE_VY][row]),
+                                 vec_splat(in[CONTACT_SURFACE_VZ][row])};
+    const struct components g0 = velocity_between(at, gather_body(at, at.net->initial, END_A),
+                                                  gather_body(at, at.net->initial, END_B));
+    store_offsets(at, offsets_of(load_vector(at, FIELD_NORMAL), splat_material(in, row), surface,
+                                 g0, vec_splat((real)at.net->bounce_below)));
+}
+
+INLINE struct components present_velocity(struct slots at)
+{
+    return formal_velocity(at, gather_body(at, at.net->state, END_A),
+                           gather_body(at, at.net->state, END_B));
+}
+
+INLINE struct correction contact_corrections(struct slots at)
+{
+    const struct masses masses = load_masses(at);
+    return correction_of(at.form, load_vector(at, FIELD_NORMAL), &masses, load_impulse(at),
+                         present_velocity(at));
+}
+
+INLINE vec contact_approaches(struct slots at)
+{
+    return vec_select(vec_less(vec_zero(), load_field(at, FIELD_MN)), -present_velocity(at).n,
+                      vec_zero());
+}
+
+/* No less than its length. */
+INLINE vec size_of(struct vec3 a)
+{
+    return vec_abs(a.x) + vec_abs(a.y) + vec_abs(a.z);
+}
+
+INLINE struct contact_progress contact_progress(struct slots at)
+{
+    const struct geometry c = load_geometry(at);
+    const struct body a = gather_body(at, at.net->state, END_A),
+                      b = gather_body(at, at.net->state, END_B);
+    const struct components j = load_impulse(at);
+    const vec kn = inverse_or_zero(load_field(at, FIELD_MN)),
+              kt = inverse_or_zero(load_field(at, FIELD_MT));
+    const vec arm_a = vec_abs(c.ra) + size_of(c.arm_a), arm_b = vec_abs(c.rb) + size_of(c.arm_b);
+    const vec speed =
+        vec_max(size_of(a.v) + arm_a * size_of(a.w), size_of(b.v) + arm_b * size_of(b.w));
+    const vec load = kn * (j.n + REAL_MIN) + kt * (size_of(j.t) + REAL_MIN);
+    return (struct contact_progress){vec_first(j.n),
+                                     vec_first(kn),
+                                     vec_first(residual_of(contact_corrections(at))),
+                                     (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
+                                     vec_first(arm_a),
+                                     vec_first(arm_b)};
+}
+
+#endif
