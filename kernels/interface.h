@@ -107,6 +107,7 @@ struct network {
     double bounce_below;
     bool warm;
     bool has_surface_speed; /* and the model is rigid_2d */
+    bool outgrows_cache;    /* its storage does not fit in the core's own */
     bool scattered;         /* neighbouring rows lie far apart here, so transfers should prefetch */
 };
 
@@ -165,7 +166,7 @@ struct contact_loops {
     /* The largest -un, or 0, of the contacts that can move along their normals. */
     double (*fastest_approach)(const struct network *network, size_t begin, size_t end);
     struct contact_progress (*progress)(const struct network *network, size_t slot);
-    struct contact_terms (*terms)(const struct pair_rows *row);
+    struct contact_terms (*terms)(const struct pair_rows *row); /* scalar has it */
     /* Returns the rows solved. It stops before a block that holds a bad row. */
     size_t (*solve_pairs)(const struct pair_rows *rows, size_t count);
 };

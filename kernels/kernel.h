@@ -61,7 +61,20 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
 #else
 #include "loops/pairs.h"
 #include "loops/rigid.h"
+#ifdef KERNEL_EXPERIMENT
+#define DEFINE_MOMENTUM(name, form)
+#define MOMENTUM_LOOPS(name)
+#else
+#define DEFINE_MOMENTUM(name, form) \
+    static void name##_momentum(SLOT_RANGE) \
+        { sweep_with_momentum(form, false, name##_UPDATE_SWEEP, net, begin, end); } \
+    static void name##_serial_momentum(SLOT_RANGE) \
+        { sweep_with_momentum(form, true, name##_serial_UPDATE_SWEEP, net, begin, end); }
+#define MOMENTUM_LOOPS(name) .in_blocks[UPDATE_MOMENTUM_SWEEP] = name##_momentum, \
+    .serially[UPDATE_MOMENTUM_SWEEP] = name##_serial_momentum,
+#endif
 #define DEFINE_OWN_LOOPS(name, form) \
+    DEFINE_MOMENTUM(name, form) \
     static void name##_residuals(SLOT_RANGE, struct residuals *residuals) \
         { measure_residuals(form, net, begin, end, residuals); } \
     static double name##_approach(SLOT_RANGE) { return fastest_approach(form, net, begin, end); } \
@@ -71,12 +84,12 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
 #define DEFINE_OWN_ROW_LOOPS(name, form) \
     static size_t name##_pairs(const struct pair_rows *rows, size_t count) \
         { return solve_pairs(form, rows, count); } \
-    static struct contact_terms name##_terms(const struct pair_rows *row) \
+    static inline struct contact_terms name##_terms(const struct pair_rows *row) \
         { return first_terms(form, row); }
 #define OWN_LOOPS(name, rows) \
     .measure_residuals = name##_residuals, .fastest_approach = name##_approach, \
-    .progress = name##_progress, .change_biases = name##_biases, .terms = rows##_terms, \
-    .solve_pairs = rows##_pairs
+    .progress = name##_progress, .change_biases = name##_biases, MOMENTUM_LOOPS(name) \
+    .terms = LANES == 1 ? rows##_terms : NULL, .solve_pairs = rows##_pairs
 #define EACH_BODY_UPDATE(X) X(BODIES_EXTRAPOLATE) X(BODIES_BEGIN_REBUILD) X(BODIES_END_REBUILD)
 #endif
 
@@ -85,8 +98,10 @@ _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct ker
 #define BODY_LOOP(update) [update] = run_##update,
 
 #define DEFINE_UPDATE(update, name, form) \
-    static void name##_##update(SLOT_RANGE) { run_blocks(form, update, net, begin, end); } \
-    static void name##_serial_##update(SLOT_RANGE) { run_serially(form, update, net, begin, end); }
+    __attribute__((noinline)) static void name##_##update(SLOT_RANGE) \
+        { run_blocks(form, update, net, begin, end); } \
+    __attribute__((noinline)) static void name##_serial_##update(SLOT_RANGE) \
+        { run_serially(form, update, net, begin, end); }
 #define UPDATE_LOOPS(update, name) \
     .in_blocks[update] = name##_##update, .serially[update] = name##_serial_##update,
 

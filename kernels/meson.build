@@ -20,13 +20,13 @@ foreach model, flags : {'rigid_2d': [], 'soft_2d': [], 'rigid_3d': ['-DDIMENSION
   model_flags += model == 'rigid_2d' ? {'': []} : {'_' + model: flags + ['-DMODEL=' + model]}
 endforeach
 
-# Kernels are inlined, unrolled and vectorised by hand. GCC's higher levels take twice as long to
-# compile them, and make them no faster than these few passes do.
-kernel_options = library_options
-kernel_flags = []
+# Most kernels are inlined, unrolled and vectorised by hand. GCC's higher levels take a third longer
+# to compile them, and make them no faster than these few passes do.
+needs_optimiser = ['scalar', 'autovec', 'avx2_aos']
+few_passes = []
 if cc.get_id() == 'gcc' and (get_option('optimization') in ['2', '3'] or 'optimization=3' in library_options)
-  kernel_options += 'optimization=1'
-  kernel_flags = ['-fstrict-aliasing', '-fexpensive-optimizations', '-fschedule-insns2', '-fpeephole2', '-falign-loops', '-freorder-blocks-algorithm=stc']
+  few_passes = ['-O1', '-fstrict-aliasing', '-fexpensive-optimizations', '-fschedule-insns2', '-fpeephole2']
+  few_passes += ['-falign-loops', '-freorder-blocks-algorithm=stc']
 endif
 
 chosen_kernels = get_option('kernels')
@@ -43,7 +43,7 @@ foreach kernel : kernels
     native_entries += 'X(@0@)'.format(name)
     experiment = kernel[0].startswith('experiments/')
     # With UBSan a kernel takes minutes to build. They share their source, so scalar stands for all.
-    options = kernel_options
+    options = library_options
     if get_option('b_sanitize').contains('undefined') and name != 'scalar'
       options += 'b_sanitize=' + (name in ['avx2', 'neon'] and get_option('b_sanitize').contains('address') ? 'address' : 'none')
     endif
@@ -51,7 +51,7 @@ foreach kernel : kernels
       kernel_libraries += static_library(
         'kernel_' + name + suffix,
         kernel[0] + '.c',
-        c_args: kernel_flags + kernel[2] + flags,
+        c_args: kernel[2] + flags + (name in needs_optimiser ? [] : few_passes),
         override_options: options,
         gnu_symbol_visibility: 'hidden',
         pic: true,

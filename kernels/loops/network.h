@@ -144,14 +144,10 @@ INLINE bool block_is_idle(enum form form, const struct network *net, size_t bloc
     return idle;
 }
 
-INLINE void prefetch_ahead(enum form form, enum update update, const struct network *net,
-                           size_t block)
+INLINE void prefetch_ahead(enum form form, const struct network *net, size_t block)
 {
-    EACH_POINT (ahead, part_of(form, net, block + PREFETCH_SLOTS, 0)) {
+    EACH_POINT (ahead, part_of(form, net, block + PREFETCH_SLOTS, 0))
         prefetch_block(ahead);
-        if (update == UPDATE_MOMENTUM_SWEEP)
-            prefetch_bytes(last_address(ahead, 0), impulse_fields() * LANES * sizeof(real));
-    }
     prefetch_bytes(net->ends + (block + PREFETCH_SLOTS) * ENDS, LANES * ENDS * sizeof *net->ends);
 }
 
@@ -178,7 +174,7 @@ INLINE void run_overlapped(enum form form, enum update update, const struct netw
         return;
     gather_block(form, update, net, block, &current);
     for (; block + LANES < end; block += LANES) {
-        prefetch_ahead(form, update, net, block);
+        prefetch_ahead(form, net, block);
         resolve_block(form, update, 0, net, block, &current);
         gather_block(form, update, net, block + LANES, &next);
         scatter_block(form, update, net, block, &current);
@@ -196,6 +192,10 @@ INLINE size_t run_interleaved(enum form form, enum update update, const struct n
 {
     struct block_state first, second;
     for (; slot + 2 * LANES <= end; slot += 2 * LANES) {
+        if (DIMENSIONS == 3 && net->outgrows_cache) {
+            prefetch_ahead(form, net, slot);
+            prefetch_ahead(form, net, slot + LANES);
+        }
         gather_block(form, update, net, slot, &first);
         gather_block(form, update, net, slot + LANES, &second);
         EACH_INDEX (stage, STAGES) {

@@ -7,6 +7,35 @@
 #include <math.h>
 #include <string.h>
 
+/* The bodies have been extrapolated by the same share, so this needs no applying. */
+INLINE void extrapolate_impulses(struct slots first)
+{
+    EACH_POINT (at, first) {
+        EACH_INDEX (field, MODEL_OUTPUTS) {
+            const vec j = load_field(at, field), change = j - load_last(at, field);
+            store_last(at, field, j);
+            store_field(at, field, j + vec_splat((real)at.net->momentum) * change);
+        }
+    }
+}
+
+/* A piece at a time, so that the sweep finds the impulses in the first cache. */
+INLINE void sweep_with_momentum(enum form form, bool serially, slot_loop *sweep,
+                                const struct network *shared, size_t begin, size_t end)
+{
+    const size_t piece = 16 * MAX_LANES;
+    const struct network net = *shared;
+    for (size_t first = begin; first < end; first += piece) {
+        const size_t last = end - first < piece ? end : first + piece;
+        for (size_t slot = first; serially && slot < last; slot++)
+            extrapolate_impulses(lone_slot(form, &net, slot));
+        for (size_t block = first; !serially && block < last; block += LANES)
+            EACH_PART_AT_ONCE (part)
+                extrapolate_impulses(part_of(form, &net, block, part));
+        sweep(shared, first, last);
+    }
+}
+
 INLINE double largest_lane(vec x, double least)
 {
     real lanes[VEC_WIDTH];

@@ -4,15 +4,7 @@
 
 #include "model.h"
 
-/* clang-format off */
-#ifdef KERNEL_EXPERIMENT
 #define EACH_UPDATE(X, ...) X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__)
-#else
-#define EACH_UPDATE(X, ...) \
-    X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__) X(UPDATE_MOMENTUM_SWEEP, __VA_ARGS__)
-#endif
-/* clang-format on */
-
 #define HAS_SUBSTEPS 0
 
 enum {
@@ -49,14 +41,6 @@ INLINE bool is_idle(struct slots at)
 {
     (void)at;
     return false;
-}
-
-/* The bodies have been extrapolated by the same share, so this needs no applying. */
-INLINE vec extrapolate_field(struct slots at, size_t field)
-{
-    const vec j = load_field(at, field), change = j - load_last(at, field);
-    store_last(at, field, j);
-    return j + vec_splat((real)at.net->momentum) * change;
 }
 
 /* Those of a row that say what it rebounds with. */

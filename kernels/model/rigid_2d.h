@@ -138,9 +138,6 @@ INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, 
 {
     (void)stage;
     struct components change = load_impulse(at);
-    if (update == UPDATE_MOMENTUM_SWEEP)
-        change =
-            (struct components){extrapolate_field(at, FIELD_JN), extrapolate_field(at, FIELD_JT)};
     if (update != UPDATE_WARM_START) {
         struct contact c = load_constants(at);
         struct components j = resolve(at.form, &c, change,

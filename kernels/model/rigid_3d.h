@@ -110,9 +110,6 @@ INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, 
 {
     if (update == UPDATE_WARM_START)
         return;
-    if (stage == STAGE_TRIAL && update == UPDATE_MOMENTUM_SWEEP)
-        EACH_INDEX (field, MODEL_OUTPUTS)
-            store_field(at, field, extrapolate_field(at, field));
     const struct masses masses = load_masses(at);
     const struct components before = load_impulse(at);
     if (stage == STAGE_TRIAL) {

@@ -42,6 +42,7 @@ bool state_reserve(struct state *state, const struct topology *topology)
         .ends = (const uint32_t *)plan->ends,
         .slots = slots,
         .second = plan->slots,
+        .outgrows_cache = storage_bytes > topology_own_cache(topology),
         .scattered = plan->renumbered,
     };
     size_t contact_bytes = (storage_bytes + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
