@@ -46,6 +46,7 @@ endif
 support = static_library(
   'support',
   'support/engine_world.c',
+  'support/sets_3d.c',
   'support/support.c',
   c_args: test_flags,
   link_with: support_libraries,

@@ -1,9 +1,11 @@
 foreach name : [
   'bits',
+  'calls_3d',
   'cases',
   'columns',
   'executor',
   'indices',
+  'law_3d',
   'methods',
   'open_solve',
   'plan',

@@ -1,5 +1,5 @@
 /* Every kernel, schedule and count of threads gives the same bits. */
-#include "support.h"
+#include "sets_3d.h"
 
 #include <inttypes.h>
 #include <sched.h>
@@ -24,7 +24,7 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
     for (size_t k = 0; k < COUNT_OF(thread_counts) * kinds; k++) {
         EACH_EXACT_KERNEL (kernel) {
             if (kernel->experiment &&
-                (set_is_step(set) || set->precision == PRECISION_DOUBLE ||
+                (set_is_step(set) || set->is_3d || set->precision == PRECISION_DOUBLE ||
                  settings.method == &method_momentum || joins_manifolds(settings)))
                 continue;
             struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],
@@ -138,6 +138,32 @@ TEST(each_method_and_precision_gives_its_recorded_checksum)
                checksum);
         set_release(&set);
     }
+}
+
+TEST(awkward_sets_in_3d_give_their_recorded_checksum)
+{
+    const unsigned kinds[] = {0, 0, AS_STEP, AS_PAIRS};
+    uint64_t all = 0;
+    for (uint64_t seed = 0; seed < 32; seed++) {
+        struct set set;
+        random_set_3d(&set, seed, 2 + 3 * seed, 1 + 9 * seed,
+                      (seed & (WITH_ARMS | WITH_TENSORS | WITH_DOUBLES)) | kinds[seed / 8]);
+        struct settings settings = settings_for(open_settings(), &set);
+        if (seed / 8 == 1) {
+            settings.sweeps = 40;
+            settings.method = &method_momentum;
+            settings.relative_tolerance = seed % 3 ? 1e-3 : 0;
+        }
+        const uint64_t checksum = expect_same_bits(&set, settings, 1 + (int)seed);
+        if (set.pair_step && !set_is_general(&set)) {
+            set.pair_step = 0;
+            CHECK(checksum_of(&set, with_sweeps(1), (struct variant){.threads = 1}, NULL) ==
+                  checksum);
+        }
+        all = scramble(all + checksum);
+        set_release(&set);
+    }
+    EXPECT(all == 0, "they give %016" PRIx64, all);
 }
 
 TEST(a_pair_gets_the_bits_of_one_sweep)
@@ -260,6 +286,7 @@ int main(void)
         cmocka_unit_test(awkward_networks_agree_and_stop_at_the_same_sweep),
         cmocka_unit_test(so_do_they_with_momentum_and_in_double_precision),
         cmocka_unit_test(each_method_and_precision_gives_its_recorded_checksum),
+        cmocka_unit_test(awkward_sets_in_3d_give_their_recorded_checksum),
         cmocka_unit_test(a_pair_gets_the_bits_of_one_sweep),
         cmocka_unit_test(negative_zeros_change_no_bit_on_any_variant),
         cmocka_unit_test(every_thread_sweeps_a_share),

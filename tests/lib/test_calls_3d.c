@@ -14,7 +14,8 @@ static void open_fixture(struct fixture *f, unsigned traits)
     CHECK(solution_create(&f->solution, &f->set));
     view_open(&f->view, &f->set, &f->solution, false);
     CHECK(carom_create(&f->solver) == CAROM_OK);
-    CHECK(plan_set(f->solver, &f->set, &f->view, settings_for(open_settings(), &f->set), (struct variant){.threads = 1}) == CAROM_OK);
+    CHECK(plan_set(f->solver, &f->set, &f->view, settings_for(open_settings(), &f->set),
+                   (struct variant){.threads = 1}) == CAROM_OK);
 }
 
 static void close_fixture(struct fixture *f)
@@ -34,7 +35,8 @@ static void expect_refusal(struct fixture *f, carom_status expected, const char 
     const uint64_t before = solution_checksum(&f->solution);
     const carom_status status = run(f);
     const char *message = carom_last_error(f->solver)->message;
-    EXPECT(status == expected && strstr(message, words), "status %d, \"%s\"; expected \"%s\"", status, message, words);
+    EXPECT(status == expected && strstr(message, words), "status %d, \"%s\"; expected \"%s\"",
+           status, message, words);
     CHECK(f->set.pair_step || solution_checksum(&f->solution) == before);
     view_open(&f->view, &f->set, &f->solution, false);
 }
@@ -46,7 +48,8 @@ TEST(a_mix_of_2d_and_3d_columns_is_refused_by_name)
     carom_bodies *b = &f.view.bodies;
     carom_contacts *c = &f.view.contacts;
     b->omega = b->omega_z;
-    expect_refusal(&f, CAROM_BAD_ARGUMENT, "omega is a 2D column, but nz of the contacts is a 3D one");
+    expect_refusal(&f, CAROM_BAD_ARGUMENT,
+                   "omega is a 2D column, but nz of the contacts is a 3D one");
     c->out_jt = c->out_jt_x;
     expect_refusal(&f, CAROM_BAD_ARGUMENT, "out_jt is a 2D column");
     c->nz.data = NULL;
@@ -78,7 +81,9 @@ TEST(a_tensor_that_is_not_positive_semi_definite_is_refused_with_its_row)
         double tensor[TENSOR_ENTRIES];
         const char *words;
     } cases[] = {
-        {{1, 1, 1, 2, 0, 0}, "row 37: the inverse inertia tensor is not positive semi-definite: it has the eigenvalue -1"},
+        {{1, 1, 1, 2, 0, 0},
+         "row 37: the inverse inertia tensor is not positive semi-definite: it has the eigenvalue "
+         "-1"},
         {{1, 1, 1, -0.6, -0.6, -0.6}, "eigenvalue -0.2"}, /* though each 2x2 block is good */
         {{1, -0.001, 1}, "eigenvalue -0.001"},
         {{0, 0, 0, 0, 1e-20, 0}, "eigenvalue -1e-20"},
@@ -119,7 +124,8 @@ static void expect_nan_refused(struct fixture *f, struct reals column, const cha
 
 TEST(a_bad_value_in_any_column_is_named)
 {
-    const unsigned kinds[] = {0, WITH_ARMS | WITH_TENSORS, AS_STEP, AS_STEP | WITH_ARMS, AS_PAIRS, AS_PAIRS | WITH_ARMS};
+    const unsigned kinds[] = {0,        WITH_ARMS | WITH_TENSORS, AS_STEP, AS_STEP | WITH_ARMS,
+                              AS_PAIRS, AS_PAIRS | WITH_ARMS};
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         struct fixture f;
         open_fixture(&f, kinds[kind]);
@@ -128,7 +134,8 @@ TEST(a_bad_value_in_any_column_is_named)
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
             expect_nan_refused(&f, f.set.contact[k], contact_column_names[k]);
         put_contact_vector(&f.set, space_3d.normal, 5, (struct triple){{1, 2, 2}});
-        expect_refusal(&f, CAROM_BAD_VALUE, "row 5: the normal (nx, ny, nz) is (1, 2, 2), of length 3");
+        expect_refusal(&f, CAROM_BAD_VALUE,
+                       "row 5: the normal (nx, ny, nz) is (1, 2, 2), of length 3");
         close_fixture(&f);
     }
 }
@@ -180,7 +187,8 @@ TEST(a_joint_holds_a_body_through_a_step)
     carom_body_state_3d body;
     const carom_chosen_bodies chosen = {sizeof chosen, 1, CAROM_SHARED(&row), .states_3d = &body};
     carom_joints joints = {sizeof joints, &chosen};
-    CHECK(carom_step(f.solver, &f.view.bodies, &f.view.contacts, 0.01, &joints, NULL) == CAROM_BAD_ARGUMENT);
+    CHECK(carom_step(f.solver, &f.view.bodies, &f.view.contacts, 0.01, &joints, NULL) ==
+          CAROM_BAD_ARGUMENT);
     CHECK(strstr(carom_last_error(f.solver)->message, "solve_3d is missing"));
     CHECK(run(&f) == CAROM_OK && norm_of(solved_vector(f.solution.move, 0)) > 0);
     joints.solve_3d = hold_still;
@@ -196,7 +204,8 @@ TEST(unused_rows_and_the_world_work_as_in_2d)
     open_fixture(&f, WITH_ARMS | WITH_TENSORS);
     EACH_COLUMN (k, space_3d.body_columns & ~COLUMN(BODY_INV_INERTIA))
         reals_put(f.set.body[k], 37, 0);
-    CHECK(carom_plan(f.solver, &f.view.bodies, &f.view.contacts) == CAROM_OK && run(&f) == CAROM_OK);
+    CHECK(carom_plan(f.solver, &f.view.bodies, &f.view.contacts) == CAROM_OK &&
+          run(&f) == CAROM_OK);
     const uint64_t expected = solution_checksum(&f.solution);
     bool used[150];
     for (size_t row = 0; row < COUNT_OF(used); row++)
@@ -206,7 +215,8 @@ TEST(unused_rows_and_the_world_work_as_in_2d)
     reals_put(f.solution.impulse[0], 0, -1);
     f.view.bodies.used = (carom_column)CAROM_ARRAY(used);
     CHECK(carom_set_world(f.solver, 37) == CAROM_OK);
-    CHECK(carom_plan(f.solver, &f.view.bodies, &f.view.contacts) == CAROM_OK && run(&f) == CAROM_OK);
+    CHECK(carom_plan(f.solver, &f.view.bodies, &f.view.contacts) == CAROM_OK &&
+          run(&f) == CAROM_OK);
     CHECK(solution_checksum(&f.solution) == expected);
     close_fixture(&f);
 }

@@ -37,7 +37,7 @@ enum {
     WITH_TENSORS = 2,
     WITH_DOUBLES = 4,
     AS_STEP = 8,
-    AS_PAIRS = 16, /* then it has two bodies for each contact, whatever is asked */
+    AS_PAIRS = 16,           /* then it has two bodies for each contact, whatever is asked */
     WITH_OBLIQUE_LOCKS = 32, /* and no kicks of spin, which would depend on the axes */
 };
 

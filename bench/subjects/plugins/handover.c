@@ -138,7 +138,7 @@ void handover_destroy(struct handover *handover)
     const struct shield shield = shield_raise();
     close_plugin(handover);
     shield_lower(&shield);
-    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+    for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
         free(handover->moved[k]);
     recast_close(&handover->recast);
     free(handover);
@@ -207,7 +207,7 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
     size_t count = 0;
     for (size_t k = first; k < end; k++)
         columns[count++] = all[k];
-    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+    for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
         if (handover->moved[k])
             columns[count++] = (struct solution_column){
                 shape_column_names[k], {.doubles = handover->moved[k]}, solution->bodies, true};
@@ -217,7 +217,7 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
 enum readiness handover_answer(struct handover *handover, struct stopwatch *watch,
                                struct failure *failure)
 {
-    struct solution_column columns[SOLUTION_COLUMNS + SHAPE_COLUMNS];
+    struct solution_column columns[SOLUTION_COLUMNS + SHAPE_COLUMNS_2D];
     const size_t count = list_outputs(handover, columns);
     for (size_t k = 0; k < count; k++)
         for (size_t row = 0; row < columns[k].rows; row++)

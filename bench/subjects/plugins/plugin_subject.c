@@ -92,7 +92,7 @@ static enum readiness check_scene(struct subject *self, struct fixture *fixture,
     const struct handover *handover = self->state;
     const struct scene *scene = fixture->problem.scene;
     struct set now = scene->start;
-    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
+    for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
         now.shape[k] = handover->moved[k] ? handover->moved[k] : now.shape[k];
     for (size_t k = 0; k < VELOCITIES; k++)
         now.body[k] = handover->recast.solution.velocity[k];
