@@ -10,7 +10,7 @@
 
 #define VEC_WIDTH BY_PRECISION(16, 8)
 typedef real vec __attribute__((vector_size(64)));
-typedef uint32_t bits __attribute__((vector_size(64)));
+typedef uint32_t words __attribute__((vector_size(64)));
 typedef BY_PRECISION(uint16_t, uint8_t) mask;
 struct quad {
     vec x, y, z, w;
@@ -35,7 +35,7 @@ INLINE vec vec_min(vec a, vec b) { return OP(min)(a, b); }
 INLINE vec vec_max(vec a, vec b) { return OP(max)(a, b); }
 INLINE vec vec_abs(vec x) { return OP(abs)(x); }
 INLINE vec vec_sqrt(vec x) { return OP(sqrt)(x); }
-INLINE vec vec_inverse_binade(vec x) { return (vec)((bits)vec_splat(INFINITY) & ~(bits)x); }
+INLINE vec vec_inverse_binade(vec x) { return (vec)((words)vec_splat(INFINITY) & ~(words)x); }
 /* clang-format on */
 
 /* Rows move as floats, for AVX-512F cannot insert two doubles. */

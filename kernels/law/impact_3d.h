@@ -72,11 +72,12 @@ INLINE struct components impact_impulse(const struct stiffness *k, const struct 
                                  (struct vec3){found.along[0], found.along[1], zero});
     /* Along that direction it is the law of the plane, and so ends exactly on the cone. */
     const vec lift = rho[0] * jt.x + rho[1] * jt.y;
-    const vec room = vec_max(length_of(jt) + masses->mu * lift, zero);
+    const vec length = length_of(jt), room = vec_max(length + masses->mu * lift, zero);
     const vec share = vec_select(vec_less(zero, masses->mu * p),
                                  vec_min(masses->mu * p / room, vec_splat(1.0f)), zero);
+    /* At a very high friction the difference loses its digits. The maximum drops the NaN of 0/0. */
     return (struct components){
-        vec_max(p - share * lift, zero),
+        vec_max(share * length / masses->mu, vec_max(p - share * lift, zero)),
         plus(times(share * jt.x, k->tangents[0]), times(share * jt.y, k->tangents[1]))};
 }
 

@@ -8,7 +8,8 @@ enum { FIELD_UN_OFFSET = MODEL_OUTPUTS, FIELD_UT_OFFSET, OWN_FIELDS = FIELD_UT_O
 
 #include "fields_3d.h"
 
-enum { FIELD_COUPLING = GENERAL_FIELDS };
+/* Offsets count in twos, so a block of one lane needs an even count of fields. */
+enum { FIELD_COUPLING = GENERAL_FIELDS, FIELD_UNUSED = FIELD_COUPLING + 3 };
 
 /* First the velocity, then the trial impulse, then the change of impulse. */
 enum { WORKING = MODEL_OUTPUTS };
@@ -16,7 +17,7 @@ enum { STAGE_TRIAL, STAGE_CONE, STAGES };
 
 INLINE size_t field_count(enum form form)
 {
-    return form == FORM_ROUND ? ROUND_FIELDS : FIELD_COUPLING + 3;
+    return form == FORM_ROUND ? ROUND_FIELDS : FIELD_UNUSED + 1;
 }
 
 INLINE struct masses load_masses(struct slots at)

@@ -19,7 +19,7 @@ static void read_velocity(const struct solution *solution, size_t body, double v
         v[axis] = reals_at(solution->velocity[axis], body);
 }
 
-static double kinetic_energy(const struct set *set, size_t body, const double v[VELOCITIES])
+static double energy_of_body(const struct set *set, size_t body, const double v[VELOCITIES])
 {
     double energy = 0;
     for (size_t axis = 0; axis < VELOCITIES; axis++) {
@@ -168,9 +168,9 @@ enum readiness judge_step(const struct recast *given, struct settings settings,
             its[axis] -= own[axis];
             unhindered[axis] -= own[axis];
         }
-        its_distance += kinetic_energy(set, body, its);
-        free_distance += kinetic_energy(set, body, unhindered);
-        size += kinetic_energy(set, body, own);
+        its_distance += energy_of_body(set, body, its);
+        free_distance += energy_of_body(set, body, unhindered);
+        size += energy_of_body(set, body, own);
     }
     solution_release(&ours);
     if (!good)
@@ -199,9 +199,9 @@ enum readiness judge_velocities(const struct handover *handover, struct answer *
         double before[VELOCITIES], after[VELOCITIES];
         reference_initial(set, body, false, before);
         read_velocity(solution, body, after);
-        const double energy = kinetic_energy(set, body, before);
-        work.done += kinetic_energy(set, body, after) - energy;
-        work.rounding += 4 * FLT_EPSILON * energy + kinetic_energy(set, body, push);
+        const double energy = energy_of_body(set, body, before);
+        work.done += energy_of_body(set, body, after) - energy;
+        work.rounding += 4 * FLT_EPSILON * energy + energy_of_body(set, body, push);
     }
     *answer = (struct answer){.residual = work.approach_after, .scale = work.approach_before};
     answer->relative_residual = relative_residual(answer->residual, answer->scale);
@@ -227,7 +227,7 @@ enum readiness judge_scene(const struct handover *handover, const struct scene *
                      dy = handover->moved[SHAPE_Y][body] - start->shape[SHAPE_Y][body],
                      radius = start->shape[SHAPE_RADIUS][body], fall = gx * dx + gy * dy;
         gained +=
-            kinetic_energy(start, body, after) - kinetic_energy(start, body, before) - mass * fall;
+            energy_of_body(start, body, after) - energy_of_body(start, body, before) - mass * fall;
         allowed += mass * g * radius; /* for pushing out of overlap */
         moved |= dx != 0 || dy != 0;
         held |= fall <= g * fmax(radius, g * time * time / 4);

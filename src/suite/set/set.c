@@ -241,7 +241,7 @@ bool solution_create(struct solution *solution, const struct set *set)
     for (size_t k = 0; k < space->impulses + space->spins; k++)
         solution->warm[k] = grow_reals(&contacts, set, NO_REALS, steps);
     for (size_t k = 0; k < space->spins; k++)
-        solution->rolling[0][k] = grow_reals(&contacts, set, NO_REALS, steps);
+        solution->rolling[k] = grow_reals(&contacts, set, NO_REALS, steps);
     bodies.index = contacts.index;
     for (size_t k = 0; k < space->velocities; k++)
         solution->move[k] = grow_reals(&bodies, set, NO_REALS, steps);

@@ -117,7 +117,7 @@ static carom_contacts view_contacts(const struct set *set, const struct solution
     }
     /* Without resistance these stay 0, and an engine would not ask for them. */
     for (size_t k = 0; reals_present(in[CONTACT_ROLLING_RESISTANCE]) && k < space->spins; k++) {
-        out[space->out_rolling[k]] = solution->rolling[0][k];
+        out[space->out_rolling[k]] = solution->rolling[k];
         out[space->out_warm_rolling[k]] = solution->warm[space->impulses + k];
     }
     return (carom_contacts){.size = sizeof(carom_contacts),
