@@ -237,7 +237,9 @@ bool read_bodies_table(struct reading *reading, struct table *table, struct fail
         !reading_begin_table(reading, table, PART_BODIES, row_bytes, failure))
         return false;
     reading->ids.room = table->most_rows;
-    return (set_reserve_bodies(set, table->most_rows, present >> KEY_SHAPE, present) ||
+    return (set_reserve_bodies(set, table->most_rows,
+                               present >> KEY_SHAPE & COLUMNS(SHAPE_X, SHAPE_ANGLE),
+                               present & space_2d.body_columns) ||
             FAIL(failure, "%s: out of memory for %zu bodies", table->path, table->most_rows)) &&
            read_rows(reading, table, failure);
 }
