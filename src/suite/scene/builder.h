@@ -3,15 +3,16 @@
 #ifndef CAROM_SUITE_SCENE_BUILDER_H
 #define CAROM_SUITE_SCENE_BUILDER_H
 
+#include "generate.h"
 #include "plane.h"
 #include "suite/util/random.h"
 
 struct builder {
     struct set *set;
     struct random random;
-    size_t wanted; /* contacts; any offered past this count are dropped */
-    bool at_rest;  /* a set with no floor must then hold some of its bodies */
-    bool failed;   /* out of memory; further additions do nothing */
+    size_t wanted;           /* contacts; any offered past this count are dropped */
+    enum recipe_state state; /* at rest, a set with no floor must hold some of its bodies */
+    bool failed;             /* out of memory; further additions do nothing */
 };
 
 static inline bool builder_done(const struct builder *builder)
@@ -20,6 +21,10 @@ static inline bool builder_done(const struct builder *builder)
 }
 
 void builder_begin(struct builder *builder, size_t expected_bodies, bool general);
+
+/* A fixed body with no shape yet, and a contact with only its material. */
+uint32_t add_body_row(struct builder *builder);
+size_t add_contact_row(struct set *set, uint32_t a, uint32_t b);
 
 /* Each returns the new body's row. A moving body gets a random velocity. */
 uint32_t add_body(struct builder *builder, struct point centre, double radius, double length,
@@ -36,6 +41,13 @@ void add_general_contact(struct builder *builder, uint32_t a, uint32_t b, struct
                          struct point at);
 /* `other` is a disc, or one of add_box's walls if `wall`. */
 void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall);
+
+/* Gives a pair a random material, and returns speeds at which it separates, sticks or slides, each
+ * a third of the time. `kt_over_kn` is the ratio of its inverse effective masses. */
+struct impact_speeds {
+    double normal, tangent;
+};
+struct impact_speeds random_impact(struct builder *builder, size_t row, double kt_over_kn);
 
 /* In a set at rest, keeps a body from moving, and from turning too unless it is `on_axle`. */
 void hold_at_rest(struct builder *builder, uint32_t body, bool on_axle);

@@ -1,6 +1,6 @@
 #include "generate.h"
 
-#include "builder.h"
+#include "builder_3d.h"
 #include "suite/util/text.h"
 
 #include <inttypes.h>
@@ -12,19 +12,24 @@
 static const struct {
     const char *name;
     void (*build)(struct builder *builder);
-    const char *why_no_rest; /* null for a network */
+    const char *why_no_rest;                      /* null for a network */
+    void (*build_pairs)(struct builder *builder); /* only a 3D set has every state */
 } generators[] = {
-    {"pairs", build_pairs, "pairs are impacts, and rest on nothing"},
-    {"hex", build_hex, NULL},
-    {"pile", build_pile, NULL},
-    {"bricks", build_bricks, NULL},
-    {"chain", build_chain, NULL},
-    {"islands", build_islands, NULL},
-    {"drum", build_drum, NULL},
-    {"heavy", build_heavy, NULL},
-    {"pyramid", build_pyramid, "pyramid is a soft step, and stands under gravity already"},
-    {"heap", build_heap, "heap is a soft step, and stands under gravity already"},
+    {"pairs", build_pairs, "pairs are impacts, and rest on nothing", NULL},
+    {"hex", build_hex, NULL, NULL},
+    {"pile", build_pile, NULL, NULL},
+    {"bricks", build_bricks, NULL, NULL},
+    {"chain", build_chain, NULL, NULL},
+    {"islands", build_islands, NULL, NULL},
+    {"drum", build_drum, NULL, NULL},
+    {"heavy", build_heavy, NULL, NULL},
+    {"pyramid", build_pyramid, "pyramid is a soft step, and stands under gravity already", NULL},
+    {"heap", build_heap, "heap is a soft step, and stands under gravity already", NULL},
+    {"spheres", build_spheres, NULL, build_sphere_pairs},
+    {"boxes", build_boxes, NULL, build_box_pairs},
 };
+
+static const char *const state_names[RECIPE_STATES] = {NULL, "rest", "step", "pairs"};
 
 enum { DEFAULT_SEED = 1 };
 
@@ -51,9 +56,11 @@ static bool parse_setting(struct recipe *recipe, const char *setting)
 {
     if (strncmp(setting, "seed=", 5) == 0)
         return parse_whole(setting + 5, &recipe->seed);
-    if (strcmp(setting, "state=rest") == 0) {
-        recipe->at_rest = true;
-        return true;
+    for (size_t k = STATE_REST; k < RECIPE_STATES && strncmp(setting, "state=", 6) == 0; k++) {
+        if (strcmp(setting + 6, state_names[k]) == 0) {
+            recipe->state = (enum recipe_state)k;
+            return true;
+        }
     }
     recipe->shuffle = strcmp(setting, "shuffle=1") == 0;
     return recipe->shuffle || strcmp(setting, "shuffle=0") == 0;
@@ -79,10 +86,15 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
     for (const char *setting; (setting = strsep(&rest, ","));)
         if (!parse_setting(recipe, setting))
             return FAIL(failure,
-                        "%s: \"%s\" is not a setting; there are seed=N, shuffle=1 and state=rest",
+                        "%s: \"%s\" is not a setting; there are seed=N, shuffle=1 and state=rest, "
+                        "step or pairs",
                         text, setting);
+    if (recipe->state > STATE_REST && !generators[recipe->kind].build_pairs)
+        return FAIL(failure, "%s: state=%s is for spheres and boxes; in 2D, use %s", text,
+                    state_names[recipe->state],
+                    recipe->state == STATE_STEP ? "heap or pyramid" : "the set pairs");
     const char *reason = generators[recipe->kind].why_no_rest;
-    return !recipe->at_rest || !reason ||
+    return recipe->state != STATE_REST || !reason ||
            FAIL(failure, "%s: state=rest is for a network, such as hex or pile; %s", text, reason);
 }
 
@@ -140,13 +152,16 @@ bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *
 {
     const char *name = generators[recipe->kind].name;
     *set = (struct set){.bodies = 0};
-    struct builder builder = {.set = set,
-                              .random = {recipe->seed},
-                              .wanted = recipe->contacts,
-                              .at_rest = recipe->at_rest};
-    generators[recipe->kind].build(&builder);
-    if (recipe->at_rest)
+    struct builder builder = {
+        .set = set, .random = {recipe->seed}, .wanted = recipe->contacts, .state = recipe->state};
+    if (recipe->state == STATE_PAIRS)
+        generators[recipe->kind].build_pairs(&builder);
+    else
+        generators[recipe->kind].build(&builder);
+    if (recipe->state == STATE_REST)
         bring_to_rest(&builder);
+    if (recipe->state == STATE_STEP)
+        make_standing_step(&builder);
     /* Pairs are in random order already. */
     if (builder.failed || (recipe->shuffle && !set->pair_step && !shuffle(set, &builder.random)))
         return FAIL(failure, "%s:%s: out of memory", name, recipe->size);
@@ -154,8 +169,8 @@ bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *
            recipe->size);
     if (recipe->seed != DEFAULT_SEED)
         append(set->suffix, sizeof set->suffix, "/seed:%" PRIu64, recipe->seed);
-    if (recipe->at_rest)
-        append(set->suffix, sizeof set->suffix, "/state:rest");
+    if (recipe->state != STATE_USUAL)
+        append(set->suffix, sizeof set->suffix, "/state:%s", state_names[recipe->state]);
     return true;
 }
 
@@ -168,16 +183,25 @@ bool generate(struct set *set, const char *text, struct failure *failure)
 
 void shake(struct set *set, double speed, uint64_t seed)
 {
+    const struct space *space = set_space(set);
     struct random random = {scramble(seed)};
     for (size_t body = 0; body < set->bodies; body++) {
-        double m = set_body_value(set, BODY_INV_MASS, body),
-               i = set_body_value(set, BODY_INV_INERTIA, body);
-        /* The spin that carries as much energy as the speed does. */
-        const double most[VELOCITIES] = {speed, speed, m > 0 ? speed * sqrt(i / m) : 0};
-        for (size_t k = 0; k < VELOCITIES; k++) {
-            double change = random_between(&random, -most[k], most[k]);
-            if (m > 0)
-                reals_put(set->body[k], body, set_body_value(set, k, body) + change);
+        const double m = set_body_value(set, BODY_INV_MASS, body);
+        double tensor[TENSOR_ENTRIES], change[MOST_VELOCITIES] = {0};
+        set_inv_inertia(set, body, tensor);
+        const struct principal_axes axes = principal_axes_of(tensor);
+        for (size_t k = 0; k < space->dimensions; k++)
+            change[k] = random_between(&random, -speed, speed);
+        for (size_t k = 0; k < space->spins; k++) {
+            /* The spin that carries as much energy as the speed does. */
+            const double most = m > 0 ? speed * sqrt(fmax(axes.value[k], 0) / m) : 0;
+            const double spin = random_between(&random, -most, most);
+            for (size_t axis = 0; axis < space->spins; axis++)
+                change[space->dimensions + axis] += spin * axes.axis[k][axis];
+        }
+        for (size_t k = 0; m > 0 && k < space->velocities; k++) {
+            const struct reals velocity = set->body[space->velocity[k]];
+            reals_put(velocity, body, reals_at(velocity, body) + change[k]);
         }
     }
 }

@@ -9,10 +9,14 @@
 
 enum { MOST_GENERATED = 100000000 };
 
+/* What `state=` makes of a set: a network at rest, a soft step, or impacts of its shapes. */
+enum recipe_state { STATE_USUAL, STATE_REST, STATE_STEP, STATE_PAIRS, RECIPE_STATES };
+
 struct recipe {
     size_t kind, contacts;
     uint64_t seed;
-    bool shuffle, at_rest;
+    bool shuffle;
+    enum recipe_state state;
     char size[24]; /* as it was typed */
 };
 

@@ -106,7 +106,8 @@ void build_pyramid(struct builder *builder)
 /* At rest it stands upright on its first disc. */
 void build_chain(struct builder *builder)
 {
-    const struct point along = {!builder->at_rest, builder->at_rest};
+    const bool upright = builder->state == STATE_REST;
+    const struct point along = {!upright, upright};
     builder_begin(builder, builder->wanted + 1, false);
     hold_at_rest(builder, add_disc(builder, (struct point){0, 0}, 0.5), false);
     for (uint32_t k = 1; !builder_done(builder); k++)
@@ -152,15 +153,9 @@ static struct point random_direction(struct random *random)
 static void aim(struct builder *builder, size_t row, struct point n)
 {
     struct set *set = builder->set;
-    struct random *random = &builder->random;
-    const uint32_t a = set->a[row], b = set->b[row], regime = random_below(random, 3);
-    double gn = random_between(random, 0.5, 2) * (regime == 0 ? 1 : -1);
-    /* Uniform discs have kt = 3*kn, so they stick up to this speed. */
-    double edge = 3.0 * set_contact_value(set, CONTACT_FRICTION, row) *
-                  (1.0 + set_contact_value(set, CONTACT_RESTITUTION, row)) * gn;
-    double gt =
-        edge * (regime == 2 ? random_between(random, 1.1, 3) : random_between(random, 0, 0.9));
-    gt *= random_below(random, 2) ? 1 : -1;
+    const uint32_t a = set->a[row], b = set->b[row];
+    const struct impact_speeds speeds = random_impact(builder, row, 3); /* as for uniform discs */
+    double gn = speeds.normal, gt = speeds.tangent;
     gt -= set_contact_value(set, CONTACT_RA, row) * set_body_value(set, BODY_OMEGA, a) +
           set_contact_value(set, CONTACT_RB, row) * set_body_value(set, BODY_OMEGA, b);
     reals_put(set->body[BODY_VX], a, set_body_value(set, BODY_VX, b) + gn * n.x + gt * n.y);
@@ -181,8 +176,6 @@ void build_pairs(struct builder *builder)
         set->shape[SHAPE_X][k] += n.x * (ra + rb);
         set->shape[SHAPE_Y][k] += n.y * (ra + rb);
         add_round_contact(builder, k, count + k, n, ra, rb);
-        reals_put(set->contact[CONTACT_FRICTION], k, random_between(&builder->random, 0.1, 0.5));
-        reals_put(set->contact[CONTACT_RESTITUTION], k, random_between(&builder->random, 0, 1));
         aim(builder, k, n);
     }
     set->pair_step = 1;

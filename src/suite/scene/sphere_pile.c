@@ -1,0 +1,309 @@
+/* The set `spheres`. They are dropped into a bin one by one, and each takes the steepest way down
+ * until three supports hold it (Visscher and Bolsterli's deposition). That makes six contacts a
+ * sphere, and takes constant time, for only the top few of a column can be reached. */
+#include "builder_3d.h"
+
+#include <stdlib.h>
+
+static const double least_radius = 0.4, most_radius = 0.6, column_width = 1.2;
+static const double slack = 1e-10; /* far above rounding, and far below any real gap */
+
+enum { PLANES = 5, MOST_NEARBY = 256, MOST_MOVES = 100 };
+
+/* Where a falling sphere's centre cannot go: within `reach` of a centre, or of a plane. */
+struct obstacle {
+    struct vector place;
+    double reach;
+    uint32_t body;
+};
+
+static const struct vector plane_normal[PLANES] = {
+    {0, 0, 1}, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}};
+
+struct bin {
+    struct builder *builder;
+    size_t columns;  /* along each side */
+    uint32_t *top;   /* the highest sphere of each column; 0 for none */
+    uint32_t *under; /* of each sphere, the next in its column */
+    struct obstacle nearby[MOST_NEARBY];
+};
+
+struct fall {
+    struct vector at;
+    double radius;
+    size_t supports;
+    struct obstacle support[3];
+};
+
+static bool is_plane(const struct obstacle *obstacle)
+{
+    return obstacle->body < PLANES;
+}
+
+static struct vector normal_at(const struct obstacle *obstacle, struct vector at)
+{
+    return is_plane(obstacle) ? plane_normal[obstacle->body]
+                              : vector_unit(vector_minus(at, obstacle->place));
+}
+
+static size_t column_of(const struct bin *bin, double x)
+{
+    const size_t column = x > 0 ? (size_t)(x / column_width) : 0;
+    return column < bin->columns ? column : bin->columns - 1;
+}
+
+/* Lists the obstacles that come within `range` of `middle`, and returns how many. */
+static size_t find_nearby(struct bin *bin, double radius, struct vector middle, double range)
+{
+    const struct set *set = bin->builder->set;
+    const double margin = range + radius + most_radius;
+    const size_t first_x = column_of(bin, middle.x - margin),
+                 last_x = column_of(bin, middle.x + margin),
+                 last_y = column_of(bin, middle.y + margin);
+    size_t count = 0;
+    for (uint32_t body = 0; body < PLANES; body++)
+        if (vector_dot(vector_minus(middle, place_of(set, body)), plane_normal[body]) <=
+            range + radius)
+            bin->nearby[count++] = (struct obstacle){place_of(set, body), radius, body};
+    for (size_t y = column_of(bin, middle.y - margin); y <= last_y; y++) {
+        for (size_t x = first_x; x <= last_x; x++) {
+            for (uint32_t body = bin->top[y * bin->columns + x];
+                 body && set->shape[SHAPE_Z][body] >= middle.z - margin && count < MOST_NEARBY;
+                 body = bin->under[body]) {
+                const struct obstacle found = {place_of(set, body),
+                                               radius + set->shape[SHAPE_RADIUS][body], body};
+                const struct vector away = vector_minus(middle, found.place);
+                bin->nearby[count] = found;
+                count += vector_dot(away, away) <= (range + found.reach) * (range + found.reach);
+            }
+        }
+    }
+    return count;
+}
+
+/* Falls straight down, by 1 or onto an obstacle. */
+static void drop(struct bin *bin, struct fall *fall)
+{
+    const struct vector from = fall->at, middle = {from.x, from.y, from.z - 0.5};
+    fall->at.z -= 1;
+    fall->supports = 0;
+    for (size_t k = 0, count = find_nearby(bin, fall->radius, middle, 0.5); k < count; k++) {
+        const struct obstacle *other = &bin->nearby[k];
+        const double dx = from.x - other->place.x, dy = from.y - other->place.y;
+        const double rise = other->reach * other->reach - dx * dx - dy * dy;
+        if (other->body != FLOOR && (is_plane(other) || rise < slack || other->place.z > from.z))
+            continue;
+        const double z = other->body == FLOOR ? fall->radius : other->place.z + sqrt(rise);
+        if (z > fall->at.z) {
+            fall->at.z = z;
+            fall->support[0] = *other;
+            fall->supports = 1;
+        }
+    }
+}
+
+/* The circle on which a centre keeps touching its supports. A point on it is given by the cosine
+ * and sine of its angle from the top. */
+struct arc {
+    struct vector middle, to_top, to_side; /* the last two as long as its radius */
+    struct point end;                      /* where a support would have to pull */
+    size_t released;                       /* which one */
+};
+
+static struct vector on_arc(const struct arc *arc, struct point angle)
+{
+    return vector_along(vector_along(arc->middle, angle.x, arc->to_top), angle.y, arc->to_side);
+}
+
+/* The first support is a sphere. */
+static struct arc arc_of(const struct fall *fall)
+{
+    const struct obstacle *first = &fall->support[0], *second = &fall->support[1];
+    const struct vector up = plane_normal[FLOOR], out = vector_minus(fall->at, first->place);
+    struct vector axis = fall->supports == 1 ? vector_cross(up, out)
+                         : is_plane(second)  ? plane_normal[second->body]
+                                             : vector_minus(second->place, first->place);
+    axis = vector_norm(axis) > slack ? vector_unit(axis) : plane_normal[1];
+    const double height = vector_dot(out, axis);
+    const double radius = vector_norm(vector_along(out, -height, axis));
+    const struct vector top = vector_unit(vector_along(up, -axis.z, axis));
+    const struct vector side = vector_cross(axis, top);
+    struct arc arc = {vector_along(first->place, height, axis), vector_times(top, radius),
+                      vector_times(side, copysign(radius, vector_dot(side, out))), .released = 0};
+    double end = 0;
+    if (fall->supports == 2 && !is_plane(second)) {
+        /* A sphere stops pushing where the other's normal lies in the arc's plane of fall. */
+        const double other_height = vector_dot(vector_minus(fall->at, second->place), axis);
+        const double lean = radius * axis.z / top.z;
+        arc.released = lean / height > lean / other_height;
+        end = fmin(fmax(lean / height, lean / other_height), 1);
+    }
+    end = fmax(end, -1);
+    arc.end = (struct point){end, sqrt(1 - end * end)};
+    return arc;
+}
+
+/* Where the arc goes into the obstacle, if it does. */
+static bool enters(const struct arc *arc, const struct obstacle *other, struct point *angle)
+{
+    const struct vector away = vector_minus(arc->middle, other->place);
+    const struct vector slope = is_plane(other) ? plane_normal[other->body] : vector_times(away, 2);
+    /* The centre is clear where a*cosine + b*sine + c is positive. */
+    const double a = vector_dot(slope, arc->to_top), b = vector_dot(slope, arc->to_side);
+    const double c = is_plane(other)
+                         ? vector_dot(away, slope) - other->reach
+                         : vector_dot(away, away) + vector_dot(arc->to_top, arc->to_top) -
+                               other->reach * other->reach;
+    const double squared = a * a + b * b;
+    if (squared - c * c < slack)
+        return false;
+    const double root = sqrt(squared - c * c);
+    *angle = (struct point){(-a * c - b * root) / squared, (a * root - b * c) / squared};
+    return true;
+}
+
+/* Rolls down its one or two supports, to the next obstacle or until one lets go. */
+static void roll(struct bin *bin, struct fall *fall)
+{
+    const struct arc arc = arc_of(fall);
+    const struct vector out =
+        vector_times(vector_minus(fall->at, arc.middle), 1 / vector_dot(arc.to_top, arc.to_top));
+    const struct point start = {vector_dot(out, arc.to_top), vector_dot(out, arc.to_side)};
+    struct point end = arc.end.x < start.x ? arc.end : start, angle;
+    const struct vector half = vector_times(vector_minus(on_arc(&arc, end), fall->at), 0.5);
+    const size_t count =
+        find_nearby(bin, fall->radius, vector_plus(fall->at, half), vector_norm(half) + slack);
+    const struct obstacle *met = NULL;
+    for (const struct obstacle *other = bin->nearby; other < bin->nearby + count; other++) {
+        if (enters(&arc, other, &angle) && cross(start, angle) > -slack && angle.y > -slack &&
+            angle.x > end.x) {
+            end = angle;
+            met = other;
+        }
+    }
+    fall->at = on_arc(&arc, end);
+    if (met)
+        fall->support[fall->supports++] = *met;
+    else
+        fall->support[arc.released] = fall->support[--fall->supports];
+}
+
+/* Whether a centre that slides down supports i and j, which may be the same, presses on them and
+ * moves clear of the rest. */
+static bool slides_on(const struct vector *normal, size_t count, size_t i, size_t j)
+{
+    const double overlap = i == j ? 0 : vector_dot(normal[i], normal[j]);
+    const double on_i = normal[i].z - overlap * normal[j].z;
+    const double on_j = i == j ? 0 : normal[j].z - overlap * normal[i].z;
+    const struct vector way =
+        vector_along(vector_along((struct vector){0, 0, overlap * overlap - 1}, on_i, normal[i]),
+                     on_j, normal[j]);
+    bool slides = on_i >= 0 && on_j >= 0;
+    for (size_t k = 0; k < count; k++)
+        slides &= k == i || k == j || vector_dot(way, normal[k]) >= 0;
+    return slides;
+}
+
+/* Keeps the supports that the steepest way down follows, a sphere first. False if there is none. */
+static bool find_way_down(struct fall *fall)
+{
+    const struct fall before = *fall;
+    struct vector normal[3];
+    for (size_t k = 0; k < before.supports; k++) {
+        if (before.support[k].body == FLOOR)
+            return false;
+        normal[k] = normal_at(&before.support[k], before.at);
+    }
+    for (size_t i = 0; i < before.supports; i++) {
+        for (size_t j = i; j < before.supports; j++) {
+            if (!slides_on(normal, before.supports, i, j))
+                continue;
+            const bool swap = is_plane(&before.support[i]);
+            fall->support[0] = before.support[swap ? j : i];
+            fall->support[1] = before.support[swap ? i : j];
+            fall->supports = is_plane(&fall->support[0]) ? 0 : i == j ? 1 : 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+static double highest_near(const struct bin *bin, struct vector at)
+{
+    const double *z = bin->builder->set->shape[SHAPE_Z], reach = 2 * most_radius;
+    double highest = 0;
+    for (size_t y = column_of(bin, at.y - reach); y <= column_of(bin, at.y + reach); y++)
+        for (size_t x = column_of(bin, at.x - reach); x <= column_of(bin, at.x + reach); x++)
+            highest = fmax(highest, z[bin->top[y * bin->columns + x]]);
+    return highest;
+}
+
+static struct vector settle(struct bin *bin, struct vector at, double radius)
+{
+    struct fall fall = {
+        {at.x, at.y, highest_near(bin, at) + 2 * most_radius}, radius, .supports = 0};
+    for (int moves = 0; moves < MOST_MOVES; moves++) {
+        const size_t before = fall.supports > 0 && is_plane(fall.support) ? 0 : fall.supports;
+        if (before == 0)
+            drop(bin, &fall);
+        else
+            roll(bin, &fall);
+        if (fall.supports > before && !find_way_down(&fall))
+            break;
+    }
+    return fall.at;
+}
+
+static void deposit(struct bin *bin, struct vector over, double radius)
+{
+    struct builder *builder = bin->builder;
+    const struct vector at = settle(bin, over, radius);
+    const size_t touching = find_nearby(bin, radius, at, slack);
+    const uint32_t sphere = touching > 0 ? add_sphere(builder, at, radius) : 0;
+    if (!sphere)
+        return;
+    for (size_t k = 0; k < touching; k++)
+        add_sphere_contact(builder, sphere, bin->nearby[k].body, normal_at(&bin->nearby[k], at));
+    uint32_t *link = &bin->top[column_of(bin, at.y) * bin->columns + column_of(bin, at.x)];
+    while (*link && builder->set->shape[SHAPE_Z][*link] > at.z)
+        link = &bin->under[*link];
+    bin->under[sphere] = *link;
+    *link = sphere;
+}
+
+/* A cube, but soft contacts give way under a deep pile, so a large step is wide instead. */
+static size_t side_of_bin(const struct builder *builder)
+{
+    const size_t deepest = builder->state == STATE_STEP ? 20 : SIZE_MAX;
+    size_t side = 3;
+    while (3 * side * side * (side < deepest ? side : deepest) < builder->wanted)
+        side++;
+    return side;
+}
+
+void build_spheres(struct builder *builder)
+{
+    const size_t side = side_of_bin(builder), most_bodies = builder->wanted + PLANES;
+    const double width = (double)side, half = width / 2;
+    struct bin bin = {builder, (size_t)(width / column_width) + 1, .top = NULL};
+    builder_begin_3d(builder, builder->wanted / 3 + side * side, OUTLINE_SPHERES);
+    for (size_t k = 0; k < PLANES; k++)
+        add_plane(builder, vector_along((struct vector){half, half, half}, -half, plane_normal[k]),
+                  plane_normal[k]);
+    bin.top = calloc(bin.columns * bin.columns, sizeof *bin.top);
+    bin.under = calloc(most_bodies, sizeof *bin.under);
+    builder->failed |= !bin.top || !bin.under;
+
+    /* Sweeping over the bin row by row keeps the surface level, and the rows in order. */
+    for (size_t k = 0; !builder_done(builder); k++) {
+        const double radius = random_between(&builder->random, least_radius, most_radius);
+        const struct vector cell = {(double)(k % side), (double)(k / side % side), 0};
+        const struct vector over =
+            random_vector(&builder->random, cell, vector_plus(cell, (struct vector){1, 1, 0}));
+        deposit(&bin,
+                vector_along((struct vector){radius, radius, 0}, 1 - 2 * radius / width, over),
+                radius);
+    }
+    free(bin.top);
+    free(bin.under);
+}
