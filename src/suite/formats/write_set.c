@@ -102,12 +102,17 @@ static bool write_tables(const char *path, const struct set *set, const struct s
 {
     struct set shown = *set; /* it borrows every column */
     if (solution) {
-        memcpy(shown.body, solution->velocity, sizeof solution->velocity);
+        const struct space *space = set_space(set);
+        const bool rolls = reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]);
+        for (size_t k = 0; k < space->velocities; k++)
+            shown.body[space->velocity[k]] = solution->velocity[k];
         /* These columns are the next warm start, which in a step is not the total. */
-        memcpy(shown.contact + CONTACT_JN, set_is_step(set) ? solution->warm : solution->impulse,
-               sizeof solution->impulse);
-        shown.contact[CONTACT_JR] =
-            reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]) ? solution->warm[2] : NO_REALS;
+        for (size_t k = 0; k < space->impulses; k++)
+            shown.contact[space->impulse[k]] =
+                (set_is_step(set) ? solution->warm : solution->impulse)[k];
+        for (size_t k = 0; k < space->spins; k++)
+            shown.contact[space->rolling[k]] =
+                rolls ? solution->warm[space->impulses + k] : NO_REALS;
     }
     struct output_table tables[SET_PARTS];
     const bool good = (output_tables_describe(tables, &shown, solution) ||
