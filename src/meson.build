@@ -65,7 +65,7 @@ install_symlink('libcarom.a', install_dir: get_option('libdir') / 'carom-static'
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(
   name: 'carom',
-  description: 'Impulses for 2D rigid-body contacts',
+  description: 'Impulses for rigid-body contacts in 2D and 3D',
   libraries_private: '-L${libdir}/carom-static',
   requires: 'carom-link',
 )

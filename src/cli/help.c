@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define PURPOSE "verifies and times 2D contact impulses"
+#define PURPOSE "verifies and times contact impulses"
 
 static const char about_inputs[] =
     "INPUT is a folder with bodies.csv and contacts.csv, a table of bodies, a LAMMPS dump\n"
