@@ -23,7 +23,7 @@ core_sources = scene_sources + files(
   'verify/verify.c',
 )
 core_dep = declare_dependency(
-  link_with: static_library('core', core_sources, dependencies: static_carom_dep, override_options: suite_options, build_by_default: false),
+  link_with: static_library('core', core_sources, objects: scene_3d.extract_all_objects(recursive: false), dependencies: static_carom_dep, override_options: suite_options, build_by_default: false),
   dependencies: static_carom_dep,
 )
 

@@ -4,7 +4,7 @@
 
 #include "bounds.h"
 
-/* The first nodes are the leaves, one for each body. */
+/* The first nodes are the leaves, one for each body that is not a plane. */
 struct tree_node {
     struct bounds bounds;
     uint32_t child[2]; /* a leaf has its body in the first */

@@ -15,7 +15,10 @@ struct traversal {
     struct tree_node *nodes;
     struct pair_list *list;
     struct failure *failure;
-    int32_t image[2]; /* of the second node of each comparison */
+    size_t leaves;
+    bool is_periodic;
+    int32_t most_wraps[DIMENSIONS]; /* of any leaf */
+    int32_t image[DIMENSIONS];      /* of the second node of each comparison */
     struct point shift;
 };
 
@@ -25,65 +28,74 @@ static double wraps_of(const struct pair_search *search, size_t body, size_t edg
     return floor(period_fraction(search->period, search->shapes[body].centre, edge));
 }
 
-static bool is_periodic(const struct period *period)
+static bool wrap_into_box(struct traversal *traversal, size_t body, struct point *place)
 {
-    return dot(period->across[0], period->across[0]) + dot(period->across[1], period->across[1]) !=
-           0;
-}
-
-static bool fits_the_box(const struct pair_search *search, size_t body, struct failure *failure)
-{
-    const struct capsule *shape = &search->shapes[body];
-    for (size_t k = 0; k < 2; k++) {
-        const double boxes_per_unit = norm(search->period->across[k]);
-        if (!isfinite(boxes_per_unit))
-            return FAIL(failure, "the periodic box has no width");
-        if (2 * shape->radius * boxes_per_unit > 1)
-            return FAIL(failure,
-                        "the body at (%g, %g) reaches %g across, and the periodic box is only %g "
-                        "wide; are the radii right?",
-                        shape->centre.x, shape->centre.y, 2 * shape->radius, 1 / boxes_per_unit);
-        if (fabs(wraps_of(search, body, k)) > MOST_BOXES_AWAY)
-            return FAIL(failure, "the body at (%g, %g) is more than %d periodic boxes away",
-                        shape->centre.x, shape->centre.y, MOST_BOXES_AWAY);
+    const struct pair_search *search = traversal->search;
+    const body_shape *shape = &search->shapes[body];
+    int32_t image[DIMENSIONS];
+    EACH_AXIS (k) {
+        const double per_unit = norm(search->period->across[k]), wraps = wraps_of(search, body, k);
+        if (!isfinite(per_unit))
+            return FAIL(traversal->failure, "the periodic box has no width");
+        if (2 * shape->radius * per_unit > 1)
+            return FAIL(traversal->failure,
+                        "the body at " POINT_FORMAT " reaches %g across, and the periodic box is "
+                        "only %g wide; are the radii right?",
+                        POINT_VALUES(shape->centre), 2 * shape->radius, 1 / per_unit);
+        if (fabs(wraps) > MOST_BOXES_AWAY)
+            return FAIL(traversal->failure,
+                        "the body at " POINT_FORMAT " is more than %d periodic boxes away",
+                        POINT_VALUES(shape->centre), MOST_BOXES_AWAY);
+        image[k] = (int32_t)wraps;
+        if (abs(image[k]) > traversal->most_wraps[k])
+            traversal->most_wraps[k] = abs(image[k]);
     }
+    *place = minus(shape->centre, period_shift(search->period, image));
     return true;
 }
 
-static bool make_leaf(const struct pair_search *search, uint32_t body, struct tree_node *leaf,
-                      struct failure *failure)
+static struct point travel_of(const struct pair_search *search, uint32_t body)
+{
+    return search->travels ? search->travels[body] : ORIGIN;
+}
+
+static bool add_leaf(struct traversal *traversal, uint32_t body)
 {
     const double largest = 1e150; /* squares must stay finite */
+    const struct pair_search *search = traversal->search;
     const struct period *period = search->period;
-    const struct capsule *shape = &search->shapes[body];
-    const struct point travel = search->travels ? search->travels[body] : (struct point){0, 0};
-    const double radius = shape->radius + search->margins[body];
-    const double moved = fabs(travel.x) + fabs(travel.y);
-    const double extent = fabs(shape->centre.x) + fabs(shape->centre.y) + shape->half_length;
+    const body_shape *shape = &search->shapes[body];
+    const struct point travel = travel_of(search, body);
+    const double radius = shape->radius + search->margins[body], moved = taxicab_norm(travel);
+    const double half_length = half_length_of(shape);
+    const double extent = taxicab_norm(shape->centre) + half_length;
     if (!(extent + radius + moved < largest))
-        return FAIL(failure, "the body at (%g, %g) reaches past %g; use units nearer 1",
-                    shape->centre.x, shape->centre.y, largest);
+        return FAIL(traversal->failure,
+                    "the body at " POINT_FORMAT " reaches past %g; use units nearer 1",
+                    POINT_VALUES(shape->centre), largest);
+    if (is_plane(shape))
+        return true;
 
     /* What is rounded, here and in the narrow phase. Two discs at rest lose nothing by being far.
      */
-    double rounded = moved + (shape->half_length > 0 ? extent : 0);
+    double rounded = moved + (half_length > 0 ? extent : 0);
     struct point start = shape->centre;
-    if (is_periodic(period)) {
-        if (!fits_the_box(search, body, failure))
+    if (traversal->is_periodic) {
+        if (!wrap_into_box(traversal, body, &start))
             return false;
-        start = minus(start,
-                      period_shift(period, wraps_of(search, body, 0), wraps_of(search, body, 1)));
-        rounded += extent + norm(period->corner) + norm(period->edge[0]) + norm(period->edge[1]);
+        rounded += extent + norm(period->corner);
+        EACH_AXIS (k)
+            rounded += norm(period->edge[k]);
     }
     const struct point end = plus(start, travel), lost = minus(minus(end, start), travel);
-    *leaf = (struct tree_node){
-        {shape->axis,
-         radius + 0x1p-46 * rounded,
-         {{start, {shape->half_length, 0}},
-          {end,
-           {shape->half_length + fabs(dot(shape->axis, lost)), fabs(cross(shape->axis, lost))}}}},
-        {body, 0},
-        shape->fixed};
+    struct tree_node *leaf = &traversal->nodes[traversal->leaves++];
+    *leaf = (struct tree_node){{frame_of(shape),
+                                radius + 0x1p-46 * rounded,
+                                {{start, {half_length}}, {end, {half_length}}}},
+                               {body, 0},
+                               shape->fixed};
+    EACH_AXIS (k)
+        leaf->bounds.at[AT_END].half[k] += fabs(in_frame(frame_of(shape), lost, k));
     return true;
 }
 
@@ -91,10 +103,11 @@ static bool add_pair(struct traversal *traversal, uint32_t one, uint32_t other)
 {
     const struct pair_search *search = traversal->search;
     struct pair_list *list = traversal->list;
-    struct pair pair = {one > other ? one : other, one > other ? other : one, {0, 0}};
-    for (size_t k = 0; k < 2 && is_periodic(search->period); k++)
-        pair.image[k] = (int32_t)(wraps_of(search, pair.a, k) - wraps_of(search, pair.b, k)) +
-                        (one > other ? traversal->image[k] : -traversal->image[k]);
+    struct pair pair = {one > other ? one : other, one > other ? other : one, {0}};
+    if (traversal->is_periodic && !is_plane(&search->shapes[other]))
+        EACH_AXIS (k)
+            pair.image[k] = (int32_t)(wraps_of(search, pair.a, k) - wraps_of(search, pair.b, k)) +
+                            (one > other ? traversal->image[k] : -traversal->image[k]);
     if (one == other || (search->keep && !search->keep(search, pair)))
         return true;
     if (list->count == CAROM_MAX_ROWS)
@@ -115,9 +128,10 @@ static bool add_pair(struct traversal *traversal, uint32_t one, uint32_t other)
 /* The wider node is opened first. A long one may be long because each of its shapes is. */
 static double width_of(const struct bounds *bounds)
 {
-    const struct rectangle *at = bounds->at;
-    const double along = at[0].half[0] + at[1].half[0], across = at[0].half[1] + at[1].half[1];
-    return (along < across ? along : across) + 1e-6 * (along + across);
+    const struct cuboid *at = bounds->at;
+    const struct point size = plus(point_from(at[0].half), point_from(at[1].half));
+    const double sum = size.x + size.y IN_3D(+size.z);
+    return SHAPES_HAVE_LENGTHS ? (size.x < size.y ? size.x : size.y) + 1e-6 * sum : sum;
 }
 
 static bool search_between(struct traversal *traversal, uint32_t one, uint32_t other)
@@ -126,7 +140,7 @@ static bool search_between(struct traversal *traversal, uint32_t one, uint32_t o
     traversal->list->work++;
     if ((p->fixed && q->fixed) || !bounds_may_touch(&p->bounds, &q->bounds, traversal->shift))
         return true;
-    const size_t leaves = traversal->search->bodies;
+    const size_t leaves = traversal->leaves;
     if (one < leaves && other < leaves)
         return add_pair(traversal, p->child[0], q->child[0]);
     if (other < leaves || (one >= leaves && width_of(&p->bounds) > width_of(&q->bounds)))
@@ -139,7 +153,7 @@ static bool search_between(struct traversal *traversal, uint32_t one, uint32_t o
 /* Every two leaves meet below exactly one branch. */
 static bool search_within(struct traversal *traversal)
 {
-    const size_t leaves = traversal->search->bodies;
+    const size_t leaves = traversal->leaves;
     for (size_t k = 0; k + 1 < leaves; k++) {
         const struct tree_node *branch = &traversal->nodes[leaves + k];
         progress_row("finding contacts", k, leaves - 1);
@@ -154,28 +168,90 @@ static bool search_images(struct traversal *traversal, uint32_t root)
 {
     const struct period *period = traversal->search->period;
     const struct bounds *all = &traversal->nodes[root].bounds;
-    double most[2];
-    for (size_t k = 0; k < 2; k++) {
+    double most[DIMENSIONS], images = 1, farthest = 0;
+    EACH_AXIS (k) {
         const struct point across = period->across[k];
         const double extent =
             fmax(bounds_extent(all, AT_START, across), bounds_extent(all, AT_END, across));
         most[k] = floor(2 * (extent + all->radius * norm(across)) + 1e-6);
+        images *= 2 * most[k] + 1;
+        farthest = fmax(farthest, most[k]);
     }
-    if ((2 * most[0] + 1) * (2 * most[1] + 1) > MOST_IMAGES)
+    if (images > MOST_IMAGES)
         return FAIL(traversal->failure,
-                    "the bodies reach across %g periodic boxes; are their lengths, their speeds "
-                    "and the gap right?",
-                    fmax(most[0], most[1]));
-    int32_t *image = traversal->image;
-    for (image[0] = 0; image[0] <= most[0]; image[0]++) {
-        for (image[1] = image[0] > 0 ? -(int32_t)most[1] : 1; image[1] <= most[1]; image[1]++) {
-            traversal->shift = period_shift(period, image[0], image[1]);
-            if (!search_between(traversal, root, root))
-                return false;
+                    "the bodies reach across %g periodic boxes; are their %s, their speeds and the "
+                    "gap right?",
+                    farthest, SHAPES_HAVE_LENGTHS ? "lengths" : "radii");
+    /* Each digit of the index counts along one edge. The box itself is the middle one. */
+    for (int32_t index = (int32_t)images / 2 + 1; index < images; index++) {
+        int32_t digits = index;
+        EACH_AXIS (k) {
+            const int32_t base = 2 * (int32_t)most[k] + 1;
+            traversal->image[k] = digits % base - base / 2;
+            digits /= base;
         }
+        traversal->shift = period_shift(period, traversal->image);
+        if (!search_between(traversal, root, root))
+            return false;
     }
     return true;
 }
+
+#if DIMENSIONS == 3
+/* `reach` is from the plane's core. */
+static bool search_near_plane(struct traversal *traversal, uint32_t node, uint32_t body,
+                              double reach)
+{
+    const struct tree_node *branch = &traversal->nodes[node];
+    const struct bounds *bounds = &branch->bounds;
+    const body_shape *plane = &traversal->search->shapes[body];
+    const struct point places[ENDS] = {plane->centre,
+                                       plus(plane->centre, travel_of(traversal->search, body))};
+    double height[ENDS], within[ENDS];
+    for (size_t end = 0; end < ENDS; end++) {
+        const struct point centre = bounds->at[end].centre;
+        const struct point rounded = plus(magnitudes(centre), magnitudes(places[end]));
+        height[end] = dot(minus(centre, places[end]), plane->normal);
+        within[end] = reach + bounds->radius + bounds_extent(bounds, end, plane->normal) +
+                      0x1p-46 * dot(rounded, magnitudes(plane->normal));
+    }
+    traversal->list->work++;
+    if (branch->fixed || is_clear(height[0], within[0], height[1], within[1]))
+        return true;
+    if (node < traversal->leaves)
+        return add_pair(traversal, branch->child[0], body);
+    return search_near_plane(traversal, branch->child[0], body, reach) &&
+           search_near_plane(traversal, branch->child[1], body, reach);
+}
+
+/* A plane has no bounds. It is its own image in a periodic box, so one search finds all. */
+static bool search_planes(struct traversal *traversal, uint32_t root)
+{
+    const struct pair_search *search = traversal->search;
+    for (uint32_t body = 0; body < search->bodies; body++) {
+        const body_shape *plane = &search->shapes[body];
+        if (!is_plane(plane))
+            continue;
+        if (!plane->fixed)
+            return FAIL(traversal->failure,
+                        "the plane at " POINT_FORMAT " must be fixed; give it a mass of inf",
+                        POINT_VALUES(plane->centre));
+        double reach = plane->radius + search->margins[body];
+        EACH_AXIS (k) {
+            const double rise = fabs(dot(plane->normal, search->period->edge[k]));
+            if (rise > 1e-6 * norm(search->period->edge[k]))
+                return FAIL(traversal->failure,
+                            "the plane at " POINT_FORMAT " does not lie along the box's periodic "
+                            "edges; a box cannot repeat through a wall",
+                            POINT_VALUES(plane->centre));
+            reach += rise * traversal->most_wraps[k];
+        }
+        if (!search_near_plane(traversal, root, body, reach))
+            return false;
+    }
+    return true;
+}
+#endif
 
 int compare_pairs(const struct pair *p, const struct pair *q)
 {
@@ -183,7 +259,10 @@ int compare_pairs(const struct pair *p, const struct pair *q)
         return p->a < q->a ? -1 : 1;
     if (p->b != q->b)
         return p->b < q->b ? -1 : 1;
-    return p->image[0] != q->image[0] ? p->image[0] - q->image[0] : p->image[1] - q->image[1];
+    EACH_AXIS (k)
+        if (p->image[k] != q->image[k])
+            return p->image[k] - q->image[k];
+    return 0;
 }
 
 static int compare_for_qsort(const void *left, const void *right)
@@ -227,13 +306,15 @@ bool find_near_pairs(const struct pair_search *search, struct pair_list *list,
     struct traversal traversal = {.search = search,
                                   .nodes = malloc(2 * search->bodies * sizeof(struct tree_node)),
                                   .list = list,
-                                  .failure = failure};
+                                  .failure = failure,
+                                  .is_periodic = boxes_per_unit(search->period) != 0};
     bool good = traversal.nodes || FAIL(failure, "out of memory finding contacts");
     for (uint32_t body = 0; good && body < search->bodies; body++)
-        good = make_leaf(search, body, &traversal.nodes[body], failure);
-    if (good) {
-        const uint32_t root = build_tree(traversal.nodes, search->bodies, &list->work);
-        good = search_within(&traversal) && search_images(&traversal, root);
+        good = add_leaf(&traversal, body);
+    if (good && traversal.leaves > 0) {
+        const uint32_t root = build_tree(traversal.nodes, traversal.leaves, &list->work);
+        good = search_within(&traversal) && search_images(&traversal, root)
+                                                IN_3D(&&search_planes(&traversal, root));
     }
     free(traversal.nodes);
     return good && sort_pairs(list, search->bodies, failure);

@@ -3,7 +3,6 @@
 #define CAROM_SUITE_SCENE_CONTACT_LIST_H
 
 #include "broad_phase.h"
-#include "time_of_impact.h"
 
 /* The distances of a pair's segments that matter to a step. */
 struct clearance {

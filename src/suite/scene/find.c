@@ -1,6 +1,7 @@
 #include "find.h"
 
 #include "broad_phase.h"
+#include "record.h"
 
 #include <carom.h>
 
@@ -10,9 +11,9 @@ static size_t contacts_of(const struct pair_search *search, struct pair pair,
                           struct contact_point manifold[2])
 {
     const double *gap = search->context;
-    const struct capsule *a = &search->shapes[pair.a];
-    const struct capsule b = image_of_b(search->shapes, search->period, pair);
-    return collide_capsules(a, &b, touching_distance(a, &b, *gap), manifold);
+    const body_shape *a = &search->shapes[pair.a];
+    const body_shape b = image_of_b(search->shapes, search->period, pair);
+    return collide_shapes(a, &b, touching_distance(a, &b, *gap), manifold);
 }
 
 static bool is_touching(const struct pair_search *search, struct pair pair)
@@ -21,34 +22,13 @@ static bool is_touching(const struct pair_search *search, struct pair pair)
     return contacts_of(search, pair, manifold) > 0;
 }
 
-/* A wall that cannot turn needs no arm, so discs in a box keep the leaner form. */
-static bool needs_arms(const struct set *set)
-{
-    for (size_t body = 0; set->shape[SHAPE_LENGTH] && body < set->bodies; body++)
-        if (set->shape[SHAPE_LENGTH][body] > 0 &&
-            (set_body_value(set, BODY_INV_INERTIA, body) > 0 ||
-             set_body_value(set, BODY_OMEGA, body) != 0))
-            return true;
-    return false;
-}
-
-bool clear_contacts(struct set *set, size_t room, unsigned columns, struct failure *failure)
-{
-    const unsigned arms = needs_arms(set) ? GENERAL_COLUMNS : ROUND_COLUMNS;
-    set_drop_contact_columns(set, (GENERAL_COLUMNS | ROUND_COLUMNS) & ~arms);
-    set->contacts = 0;
-    return set_reserve_contacts(set, room,
-                                COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | arms | columns) ||
-           FAIL(failure, "out of memory for %zu contacts", room);
-}
-
 static bool record_pairs(const struct pair_search *search, const struct pair_list *list,
                          struct set *set, size_t *coincident, struct failure *failure)
 {
     size_t most = list->count;
     for (size_t k = 0; set->shape[SHAPE_LENGTH] && k < list->count; k++)
-        most += search->shapes[list->pairs[k].a].half_length > 0 &&
-                search->shapes[list->pairs[k].b].half_length > 0;
+        most += half_length_of(&search->shapes[list->pairs[k].a]) > 0 &&
+                half_length_of(&search->shapes[list->pairs[k].b]) > 0;
     if (!clear_contacts(set, most, 0, failure))
         return false;
     for (size_t row = 0; row < list->count; row++) {
@@ -64,17 +44,24 @@ static bool record_pairs(const struct pair_search *search, const struct pair_lis
                 CAROM_MAX_ROWS);
 }
 
-bool find_contacts(struct set *set, double gap, size_t *coincident, struct failure *failure)
+bool FOR_THIS_SPACE(find_contacts)(struct set *set, double gap, size_t *coincident,
+                                   struct failure *failure)
 {
+    for (size_t body = 0; set->shape[SHAPE_HEIGHT] && body < set->bodies; body++)
+        if (set->shape[SHAPE_HEIGHT][body] > 0)
+            return FAIL(failure,
+                        "the body at " POINT_FORMAT " is a box, and contacts are found only among "
+                        "spheres and planes; give a table of contacts",
+                        POINT_VALUES(centre_of(set, body)));
     const struct period period = period_of(&set->box);
-    struct capsule *shapes = calloc(set->bodies + 1, sizeof *shapes);
+    body_shape *shapes = calloc(set->bodies + 1, sizeof *shapes);
     double *margins = calloc(set->bodies + 1, sizeof *margins);
     const struct pair_search search = {set->bodies, shapes,      margins, NULL,
                                        &period,     is_touching, &gap};
     struct pair_list list = {.pairs = NULL};
     bool good = (shapes && margins) || FAIL(failure, "out of memory finding contacts");
     for (size_t body = 0; good && body < set->bodies; body++) {
-        shapes[body] = capsule_of(set, body);
+        shapes[body] = shape_of(set, body);
         margins[body] = gap_margin(&shapes[body], gap);
     }
     *coincident = 0;

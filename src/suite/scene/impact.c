@@ -1,5 +1,7 @@
 #include "impact.h"
 
+#include "record.h"
+
 static struct capsule capsule_from(const struct collider *body)
 {
     return (struct capsule){{body->x, body->y},
@@ -26,7 +28,7 @@ bool impact_place(struct impact *impact, struct failure *failure)
         b.half_length = norm(between) + clear + 1;
     }
     struct contact_point manifold[2];
-    size_t count = collide_capsules(&a, &b, INFINITY, manifold);
+    size_t count = collide_shapes(&a, &b, INFINITY, manifold);
     if (manifold[0].crossed)
         return FAIL(failure, "the two bodies cross; place them apart with x and y");
     if (count == 2 &&

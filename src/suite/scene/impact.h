@@ -3,7 +3,7 @@
 #define CAROM_SUITE_SCENE_IMPACT_H
 
 #include "collider.h"
-#include "narrow_phase.h"
+#include "geometry.h"
 #include "suite/solve/solve_set.h"
 
 struct impact {

@@ -1,8 +1,5 @@
 #include "neighbours.h"
 
-#include "find.h"
-#include "time_of_impact.h"
-
 #include <stdlib.h>
 
 enum { MOST_STEPS_AHEAD = 16, FEW_PAIRS_A_BODY = 6 };

@@ -2,29 +2,40 @@
 #ifndef CAROM_SUITE_SCENE_PERIOD_H
 #define CAROM_SUITE_SCENE_PERIOD_H
 
-#include "plane.h"
-#include "suite/set/set.h"
+#include "point.h"
 
 /* `across[k]` measures a point in edges k. Both are 0 for an edge that does not repeat. */
 struct period {
-    struct point corner, edge[2], across[2];
+    struct point corner, edge[DIMENSIONS], across[DIMENSIONS];
 };
 
 static inline struct period period_of(const struct box *box)
 {
-    struct period period = {.corner = {box->x, box->y}};
-    const struct point edges[2] = {{box->lx, 0}, {box->xy, box->ly}};
-    for (size_t k = 0; k < 2; k++) {
+    const double corner[] = {box->x, box->y, box->z};
+    const double edges[][3] = {{box->lx, 0, 0}, {box->xy, box->ly, 0}, {box->xz, box->yz, box->lz}};
+    struct period period = {.corner = point_from(corner)};
+    /* Gram and Schmidt's: the direction and size of what each edge has beyond those before it. */
+    struct point upright[DIMENSIONS];
+    double height[DIMENSIONS];
+    for (size_t k = 0; k < DIMENSIONS; k++) {
         if (!box->periodic[k])
             continue;
-        period.edge[k] = edges[k];
-        period.across[k] = times(edges[k], 1 / dot(edges[k], edges[k]));
-    }
-    if (box->periodic[0] && box->periodic[1]) {
-        /* The least tilt that gives the same images leaves the box at its widest. */
-        const double tilt = period.edge[1].x = box->xy - box->lx * floor(box->xy / box->lx + 0.5);
-        period.across[0] = (struct point){1 / box->lx, -tilt / (box->lx * box->ly)};
-        period.across[1] = (struct point){0, 1 / box->ly};
+        struct point edge = point_from(edges[k]), own = edge;
+        for (size_t j = k; j-- > 0;) {
+            if (!box->periodic[j])
+                continue;
+            /* The least tilt that gives the same images leaves the box at its widest. */
+            edge =
+                minus(edge, times(period.edge[j], floor(dot(edge, upright[j]) / height[j] + 0.5)));
+            own = minus(own, times(upright[j], dot(own, upright[j])));
+        }
+        period.edge[k] = edge;
+        height[k] = norm(own);
+        upright[k] = divided(own, height[k]);
+        period.across[k] = divided(upright[k], height[k]);
+        for (size_t j = 0; j < k; j++)
+            period.across[j] =
+                minus(period.across[j], times(period.across[k], dot(period.across[j], edge)));
     }
     return period;
 }
@@ -34,9 +45,22 @@ static inline double period_fraction(const struct period *period, struct point p
     return dot(minus(point, period->corner), period->across[edge]);
 }
 
-static inline struct point period_shift(const struct period *period, double first, double second)
+static inline struct point period_shift(const struct period *period,
+                                        const int32_t image[DIMENSIONS])
 {
-    return plus(times(period->edge[0], first), times(period->edge[1], second));
+    struct point shift = times(period->edge[0], image[0]);
+    EACH_AXIS (k)
+        shift = k > 0 ? plus(shift, times(period->edge[k], image[k])) : shift;
+    return shift;
+}
+
+/* The most edges that a unit of length spans, all directions together. It is 0 if none repeats. */
+static inline double boxes_per_unit(const struct period *period)
+{
+    double sum = 0;
+    EACH_AXIS (k)
+        sum += norm(period->across[k]);
+    return sum;
 }
 
 #endif

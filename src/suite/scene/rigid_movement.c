@@ -1,6 +1,6 @@
 #include "rigid_movement.h"
 
-#include "find.h"
+#include "record.h"
 
 /* The least change of movement by which no gap more than closes. No kick, bounce or friction. */
 static bool solve_pushes(struct rigid_scheme *scheme, double tolerance, bool unit_masses,

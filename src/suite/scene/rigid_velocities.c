@@ -1,6 +1,6 @@
 #include "rigid_velocities.h"
 
-#include "find.h"
+#include "record.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "soft_scheme.h"
 
 #include "boxes.h"
-#include "find.h"
+#include "record.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "tracker.h"
 
-#include "find.h"
+#include "record.h"
 #include "seams.h"
 
 #include <stdlib.h>
@@ -63,7 +63,7 @@ static bool add_near_contacts(const struct neighbours *neighbours, struct pair p
     const struct capsule b = image_of_b(neighbours->shapes, &neighbours->period, pair);
     const struct clearance clearance = clearance_of(a, &b, neighbours->gap);
     struct contact_point manifold[2];
-    const size_t count = collide_capsules(a, &b, clearance.touching + clearance.near, manifold);
+    const size_t count = collide_shapes(a, &b, clearance.touching + clearance.near, manifold);
     for (size_t k = 0; k < count; k++) {
         /* Across a gap each arm ends on its own surface, or friction would get too much leverage.
          */
@@ -132,7 +132,7 @@ static bool predict_pair(const struct tracker *tracker, struct pair pair, struct
     const double distance = clearance.touching - known_depth - clearance.slop;
     struct contact_point manifold[2];
     if (distance <= clearance.slop / 4 ||
-        collide_capsules(&moving.a, &moving.b, INFINITY, manifold) == 0 || manifold[0].crossed)
+        collide_shapes(&moving.a, &moving.b, INFINITY, manifold) == 0 || manifold[0].crossed)
         return true;
     /* An overlap that is there already is no impact, so it is taken out for the search. */
     const struct point lift =
@@ -144,7 +144,7 @@ static bool predict_pair(const struct tracker *tracker, struct pair pair, struct
 
     const struct moving_pair then = pair_after(&moving, time);
     const size_t count =
-        collide_capsules(&then.a, &then.b, clearance.touching - known_depth, manifold);
+        collide_shapes(&then.a, &then.b, clearance.touching - known_depth, manifold);
     for (size_t k = 0; k < count; k++) {
         struct step_contact contact = {.pair = pair,
                                        .point = at_surfaces(manifold[k], &then.a, &then.b),

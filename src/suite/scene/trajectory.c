@@ -1,6 +1,6 @@
 #include "trajectory.h"
 
-#include "narrow_phase.h"
+#include "geometry.h"
 
 void write_energy_row(FILE *stream, const struct world *world)
 {

@@ -215,9 +215,9 @@ static bool is_seen_to_overlap(const struct pair_search *search, struct pair pai
         const struct point travel = minus(search->travels[pair.a], search->travels[pair.b]);
         struct contact_point manifold[2];
         a.centre = plus(a.centre, times(travel, (double)moment / MOMENTS));
-        if (collide_capsules(
-                &a, &b, a.radius + b.radius + search->margins[pair.a] + search->margins[pair.b],
-                manifold) > 0)
+        if (collide_shapes(&a, &b,
+                           a.radius + b.radius + search->margins[pair.a] + search->margins[pair.b],
+                           manifold) > 0)
             return !(a.fixed && b.fixed);
     }
     return false;

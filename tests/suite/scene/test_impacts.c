@@ -28,7 +28,7 @@ static double distance_between(const struct set *set, struct capsule a, struct c
         b.centre.y += set->box.ly * round((a.centre.y - b.centre.y) / set->box.ly);
     }
     struct contact_point manifold[2];
-    CHECK(collide_capsules(&a, &b, INFINITY, manifold) > 0);
+    CHECK(collide_shapes(&a, &b, INFINITY, manifold) > 0);
     return manifold[0].crossed ? -1 : manifold[0].distance;
 }
 

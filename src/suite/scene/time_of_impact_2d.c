@@ -1,5 +1,5 @@
 /* Conservative advancement: time moves on by as much as cannot close the present distance. */
-#include "time_of_impact.h"
+#include "geometry.h"
 
 /* A tip that skims a surface takes about 1,000 for each radian, and a clear turn takes a few. */
 enum { MOST_ADVANCES = 20000 };
@@ -59,7 +59,7 @@ double time_of_impact(const struct moving_pair *pair, double duration, double di
     for (int k = 0; k < MOST_ADVANCES && time <= duration; k++) {
         const struct moving_pair now = pair_after(pair, time);
         struct contact_point manifold[2];
-        if (collide_capsules(&now.a, &now.b, INFINITY, manifold) == 0)
+        if (collide_shapes(&now.a, &now.b, INFINITY, manifold) == 0)
             break;
         if (manifold[0].distance <= distance)
             return time;

@@ -1,14 +1,10 @@
 /* Segments that do not cross are nearest at an end of one of them, so each end is tried against the
  * other segment. */
-#include "narrow_phase.h"
+#include "geometry.h"
 
-struct capsule capsule_of(const struct set *set, size_t body)
+body_shape shape_of(const struct set *set, size_t body)
 {
-    const double length = set_shape_value(set, SHAPE_LENGTH, body);
-    return (struct capsule){centre_of(set, body),
-                            length > 0 ? direction_of(set_shape_value(set, SHAPE_ANGLE, body))
-                                       : (struct point){1, 0},
-                            length / 2, set->shape[SHAPE_RADIUS][body], set_is_fixed(set, body)};
+    return capsule_of(set, body);
 }
 
 /* One end of a shape against the other's segment. */
@@ -62,24 +58,6 @@ static struct end_projection project_end(const struct capsule *own, double sign,
     return projection;
 }
 
-static struct contact_point contact_between(const struct capsule *a, struct point on_a,
-                                            const struct capsule *b, struct point on_b,
-                                            struct point normal, double distance, bool coincident)
-{
-    /* A shape wholly inside the other fills the overlap. */
-    const double overlap = a->radius + b->radius - distance, middle = a->radius - overlap / 2;
-    const double ra = middle < 0 ? 0 : middle > distance ? distance : middle, rb = distance - ra;
-    return (struct contact_point){normal,
-                                  minus(on_a, times(normal, ra)),
-                                  plus(on_b, times(normal, rb)),
-                                  ra,
-                                  rb,
-                                  distance,
-                                  NO_FLAT_SIDE,
-                                  false,
-                                  coincident};
-}
-
 static struct contact_point contact_at_end(const struct capsule *a, const struct capsule *b,
                                            const struct end_projection *at)
 {
@@ -91,20 +69,6 @@ static struct contact_point contact_at_end(const struct capsule *a, const struct
     if (at->on_side)
         contact.flat = at->of_a ? SIDE_OF_B : SIDE_OF_A;
     return contact;
-}
-
-static size_t collide_discs(const struct capsule *a, const struct capsule *b, double reach,
-                            struct contact_point *contact)
-{
-    const struct point between = minus(a->centre, b->centre), origin = {0, 0}, up = {0, 1};
-    const double distance = norm(between);
-    if (distance > reach)
-        return 0;
-    *contact = contact_between(
-        a, origin, b, origin,
-        distance > 0 ? (struct point){between.x / distance, between.y / distance} : up, distance,
-        distance == 0);
-    return 1;
 }
 
 static bool straddle(const struct end_projection ends[2])
@@ -133,11 +97,11 @@ double rounding_between(const struct capsule *a, const struct capsule *b)
     return lengths > 0 ? 0x1p-48 * (norm(a->centre) + norm(b->centre) + lengths) : 0;
 }
 
-size_t collide_capsules(const struct capsule *a, const struct capsule *b, double reach,
-                        struct contact_point manifold[2])
+size_t collide_shapes(const struct capsule *a, const struct capsule *b, double reach,
+                      struct contact_point manifold[2])
 {
     if (a->half_length == 0 && b->half_length == 0)
-        return collide_discs(a, b, reach, manifold);
+        return collide_round_shapes(a, b, reach, manifold);
 
     const double slack = rounding_between(a, b);
     struct end_projection ends[4];
@@ -174,27 +138,4 @@ size_t collide_capsules(const struct capsule *a, const struct capsule *b, double
         }
     }
     return found;
-}
-
-struct contact_point at_surfaces(struct contact_point contact, const struct capsule *a,
-                                 const struct capsule *b)
-{
-    contact.arm_a = plus(contact.arm_a, times(contact.normal, contact.ra - a->radius));
-    contact.arm_b = minus(contact.arm_b, times(contact.normal, contact.rb - b->radius));
-    contact.ra = a->radius;
-    contact.rb = b->radius;
-    return contact;
-}
-
-void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contact_point *contact)
-{
-    const double values[] = {contact->normal.x, contact->normal.y, contact->ra,
-                             contact->rb,       contact->arm_a.x,  contact->arm_a.y,
-                             contact->arm_b.x,  contact->arm_b.y};
-    const size_t row = set->contacts++;
-    set->a[row] = a;
-    set->b[row] = b;
-    for (size_t k = CONTACT_NX; k <= CONTACT_RBY; k++)
-        if (reals_present(set->contact[k]))
-            reals_put(set->contact[k], row, set_round(set, values[k]) + 0.0);
 }

@@ -1,0 +1,66 @@
+/* Where and when spheres and planes meet. Two planes never do, for both are fixed. */
+#include "geometry.h"
+
+body_shape shape_of(const struct set *set, size_t body)
+{
+    return sphere_or_plane(centre_of(set, body), given_normal(set, body),
+                           set->shape[SHAPE_RADIUS][body], set_is_fixed(set, body));
+}
+
+double rounding_between(const body_shape *a, const body_shape *b)
+{
+    /* Only what lies along the normal counts, or a far sphere would touch a level floor. */
+    return 0x1p-48 * dot(magnitudes(plus(a->normal, b->normal)),
+                         plus(magnitudes(a->centre), magnitudes(b->centre)));
+}
+
+size_t collide_shapes(const body_shape *a, const body_shape *b, double reach,
+                      struct contact_point manifold[2])
+{
+    if (!a->is_plane && !b->is_plane)
+        return collide_round_shapes(a, b, reach, manifold);
+    const body_shape *plane = a->is_plane ? a : b, *sphere = a->is_plane ? b : a;
+    const struct point between = minus(sphere->centre, plane->centre);
+    const double slack = rounding_between(a, b), exact = dot(between, plane->normal);
+    const double height = fabs(exact) > slack ? exact : 0;
+    if (!(fabs(height) <= reach + slack))
+        return 0;
+    const struct point foot = minus(between, times(plane->normal, height));
+    const struct point normal = times(plane->normal, (height < 0) == a->is_plane ? 1 : -1);
+    manifold[0] = contact_between(a, a->is_plane ? foot : ORIGIN, b, a->is_plane ? ORIGIN : foot,
+                                  normal, fabs(height), height == 0);
+    manifold[0].flat = a->is_plane ? SIDE_OF_A : SIDE_OF_B;
+    return 1;
+}
+
+struct moving_pair pair_after(const struct moving_pair *pair, double time)
+{
+    struct moving_pair later = *pair;
+    later.a.centre =
+        plus(pair->a.centre, times(minus(pair->of_a.velocity, pair->of_b.velocity), time));
+    return later;
+}
+
+double time_of_impact(const struct moving_pair *pair, double duration, double distance,
+                      double precision)
+{
+    (void)precision;
+    struct point offset = minus(pair->a.centre, pair->b.centre);
+    struct point velocity = minus(pair->of_a.velocity, pair->of_b.velocity);
+    if (pair->a.is_plane || pair->b.is_plane) {
+        const struct point normal = plus(pair->a.normal, pair->b.normal);
+        offset = times(normal, dot(offset, normal));
+        velocity = times(normal, dot(velocity, normal));
+    }
+    if (norm(offset) <= distance)
+        return 0;
+    /* Back from the nearest point, which loses fewer digits than the quadratic's own formula. */
+    const double speed = norm(velocity), to_nearest = -dot(offset, velocity) / speed;
+    if (!(to_nearest > 0))
+        return INFINITY;
+    const double miss = norm(plus(offset, times(velocity, to_nearest / speed)));
+    if (miss > distance)
+        return INFINITY;
+    const double time = fmax(to_nearest - sqrt((distance - miss) * (distance + miss)), 0) / speed;
+    return time <= duration ? time : INFINITY;
+}

@@ -1,0 +1,42 @@
+/* Small 3D scenes, written out body by body. Define DIMENSIONS as 3 first. */
+#ifndef CAROM_TESTS_SUITE_SCENE_SCENES_3D_H
+#define CAROM_TESTS_SUITE_SCENE_SCENES_3D_H
+
+#include "support.h"
+
+#include "suite/scene/record.h"
+
+/* A mass of 0 is fixed, and a normal makes it a plane. */
+struct ball {
+    struct point at;
+    double radius, mass;
+    struct point velocity, omega, normal;
+};
+
+static inline void put_ball(struct set *set, struct ball ball)
+{
+    const size_t row = set->bodies++;
+    set->is_3d = true;
+    CHECK(set_reserve_bodies(set, row + 1,
+                             COLUMNS(SHAPE_X, SHAPE_RADIUS) | COLUMNS(SHAPE_Z, SHAPE_NZ), 0));
+    EACH_AXIS (k) {
+        set->shape[k < 2 ? SHAPE_X + k : SHAPE_Z][row] = component(ball.at, k);
+        set->shape[SHAPE_NX + k][row] = component(ball.normal, k);
+        reals_put(set->body[space_3d.velocity[k]], row, component(ball.velocity, k));
+        reals_put(set->body[BODY_OMEGA_X + k], row, component(ball.omega, k));
+    }
+    set->shape[SHAPE_RADIUS][row] = ball.radius;
+    if (ball.mass > 0) {
+        reals_put(set->body[BODY_INV_MASS], row, 1 / ball.mass);
+        reals_put(set->body[BODY_INV_INERTIA], row, 2.5 / (ball.mass * ball.radius * ball.radius));
+    }
+}
+
+static inline struct motion motion_in(const struct set *set, size_t body)
+{
+    struct reals velocity[MOTION_VALUES];
+    list_velocities(set, velocity);
+    return motion_of(velocity, body);
+}
+
+#endif
