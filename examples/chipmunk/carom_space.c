@@ -665,8 +665,10 @@ static carom_status run_carom(struct stepper *stepper, cpFloat dt)
     const carom_bodies bodies = describe_bodies(&stepper->bodies);
     const carom_contacts contacts = describe_contacts(&stepper->contacts);
     const carom_chosen_bodies jointed = {sizeof jointed, stepper->joints.bodies,
-                                         CAROM_ARRAY(stepper->joints.rows), stepper->joints.states};
-    const carom_joints joints = {sizeof joints, &jointed, solve_joints, stepper};
+                                         CAROM_ARRAY(stepper->joints.rows),
+                                         .states = stepper->joints.states};
+    const carom_joints joints = {sizeof joints, &jointed, .solve = solve_joints,
+                                 .context = stepper};
     if (carom_plan(stepper->solver, &bodies, &contacts) == CAROM_OK &&
         carom_step(stepper->solver, &bodies, &contacts, dt, &joints, NULL) == CAROM_OK)
         return CAROM_OK;

@@ -90,7 +90,7 @@ TEST(the_reference_alone_catches_one_per_cent_in_any_column)
     faulty.inexact = true;
     struct set set;
     const struct settings settings = make_step(&set, 0);
-    for (spoilt = CONTACT_RAX; spoilt < CONTACT_COLUMNS_2D; spoilt++)
+    for (spoilt = CONTACT_RAX; spoilt < CONTACT_NZ; spoilt++)
         EXPECT(!set.contact[spoilt].singles ||
                    verdict_on(&set, settings, &faulty).findings[CHECK_REFERENCE].mark == MARK_FAIL,
                "%s went unnoticed", contact_column_names[spoilt]);

@@ -52,7 +52,7 @@ static bool gap_is_open(struct follower *self, int substep, size_t row)
     const uint32_t ends[] = {self->set->a[row], self->set->b[row]};
     carom_body_state now[2] = {{0}};
     carom_read_bodies(self->solver, &(carom_chosen_bodies){sizeof(carom_chosen_bodies), 2,
-                                                           CAROM_ARRAY(ends), now});
+                                                           CAROM_ARRAY(ends), .states = now});
     double moved[2][VELOCITIES] = {{now[0].dx, now[0].dy, now[0].turn},
                                    {now[1].dx, now[1].dy, now[1].turn}};
     return set_contact_value(self->set, CONTACT_SEPARATION, row) + kernels_gn(self, row, moved) > 0;
