@@ -16,6 +16,8 @@ core_sources = scene_sources + files(
   'verify/plan_check.c',
   'verify/posed_contact.c',
   'verify/reference.c',
+  'verify/reference_2d.c',
+  'verify/reference_3d.c',
   'verify/reference_contact.c',
   'verify/reference_order.c',
   'verify/reference_step.c',

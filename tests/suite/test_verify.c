@@ -247,7 +247,7 @@ TEST(right_kernels_pass_at_any_friction_and_restitution)
     set.contact[CONTACT_JN].singles[0] = 1.1f;
     CHECK(reference_solve(&set, (struct reference_options){.sweeps = 1, .bounce_below = INFINITY},
                           &reference));
-    CHECK(fabs(reference.impulse[0][0]) < 1e-11 && fabs(reference.impulse[0][1] - 0.3f) < 1e-11);
+    CHECK(fabs(reference.impulse[0].n) < 1e-11 && fabs(reference.impulse[0].t[0] - 0.3f) < 1e-11);
     reference_release(&reference);
     set_release(&set);
 }

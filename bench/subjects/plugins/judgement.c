@@ -13,22 +13,6 @@ static enum readiness out_of_memory(const struct set *set, struct failure *failu
     return SUBJECT_ERROR;
 }
 
-static void read_velocity(const struct solution *solution, size_t body, double v[VELOCITIES])
-{
-    for (size_t axis = 0; axis < VELOCITIES; axis++)
-        v[axis] = reals_at(solution->velocity[axis], body);
-}
-
-static double energy_of_body(const struct set *set, size_t body, const double v[VELOCITIES])
-{
-    double energy = 0;
-    for (size_t axis = 0; axis < VELOCITIES; axis++) {
-        const double inverse = reference_inverse_mass(set, body, axis);
-        energy += inverse > 0 ? v[axis] * v[axis] / (2 * inverse) : 0;
-    }
-    return energy;
-}
-
 /* Sums and extremes over the contacts, with u the velocity that the law holds to 0 and q the same
  * before any impulse. */
 struct energy_account {
@@ -46,17 +30,16 @@ static struct energy_account measure_work(const struct set *set, double bounce_b
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
         const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
-        double a[VELOCITIES], b[VELOCITIES];
-        read_velocity(solution, c.a, a);
-        read_velocity(solution, c.b, b);
+        double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
+        reference_motion(set, solution->velocity, c.a, a);
+        reference_motion(set, solution->velocity, c.b, b);
         const struct reference_components w = bounce.offset[bounce.bounces],
                                           q = reference_free(set, &c, w),
                                           g = reference_relative(&c, a, b);
-        const double jn = reals_at(solution->impulse[0], row),
-                     jt = reals_at(solution->impulse[1], row);
+        const struct reference_components j = reference_impulse(set, solution->impulse, row);
         const double rounding = 16 * epsilon * (reference_term_size(&c, a, b) + bounce.term_size);
-        work.done += (jn * (q.n + g.n + w.n) + jt * (q.t + g.t + w.t)) / 2;
-        work.rounding += (fabs(jn) + fabs(jt)) * rounding;
+        work.done += components_dot(j, components_sum(components_sum(q, 1, g), 1, w)) / 2;
+        work.rounding += (fabs(j.n) + length_of(j.t)) * rounding;
         if (c.locked)
             continue;
         work.alone += q.n < -rounding ? q.n * q.n / (2 * c.kn) : 0;
@@ -110,11 +93,12 @@ static enum readiness allow_for_warm_start(const struct recast *given, double bo
                                            struct failure *failure)
 {
     const struct set *set = &given->set;
+    const size_t impulses = set_space(set)->impulses;
     struct solution start;
     bool good = solution_create(&start, set), unchanged = true;
-    for (size_t k = 0; good && k < IMPULSES * set->contacts; k++) {
-        const size_t axis = k % IMPULSES, row = k / IMPULSES;
-        const double warm = set_contact_value(set, CONTACT_JN + axis, row);
+    for (size_t k = 0; good && k < impulses * set->contacts; k++) {
+        const size_t axis = k % impulses, row = k / impulses;
+        const double warm = set_contact_value(set, set_space(set)->impulse[axis], row);
         reals_put(start.impulse[axis], row, warm);
         unchanged &= warm == reals_at(given->solution.impulse[axis], row);
     }
@@ -160,17 +144,17 @@ enum readiness judge_step(const struct recast *given, struct settings settings,
         solve_set(solver, set, settings, (struct variant){.threads = 1}, &ours, NULL, failure);
     double its_distance = 0, free_distance = 0, size = 0; /* squared, and weighted by mass */
     for (size_t body = 0; good && body < set->bodies; body++) {
-        double own[VELOCITIES], its[VELOCITIES], unhindered[VELOCITIES];
-        read_velocity(&ours, body, own);
-        read_velocity(&given->solution, body, its);
+        double own[MOST_VELOCITIES], its[MOST_VELOCITIES], unhindered[MOST_VELOCITIES];
+        reference_motion(set, ours.velocity, body, own);
+        reference_motion(set, given->solution.velocity, body, its);
         reference_initial(set, body, true, unhindered);
-        for (size_t axis = 0; axis < VELOCITIES; axis++) {
+        for (size_t axis = 0; axis < set_space(set)->velocities; axis++) {
             its[axis] -= own[axis];
             unhindered[axis] -= own[axis];
         }
-        its_distance += energy_of_body(set, body, its);
-        free_distance += energy_of_body(set, body, unhindered);
-        size += energy_of_body(set, body, own);
+        its_distance += reference_energy(set, body, its);
+        free_distance += reference_energy(set, body, unhindered);
+        size += reference_energy(set, body, own);
     }
     solution_release(&ours);
     if (!good)
@@ -195,13 +179,14 @@ enum readiness judge_velocities(const struct handover *handover, struct answer *
     const struct solution *solution = &handover->recast.solution;
     struct energy_account work = measure_work(set, INFINITY, solution, FLT_EPSILON);
     for (size_t body = 0; body < set->bodies; body++) {
-        const double push[VELOCITIES] = {1e-3 * carom_plugin_get(handover->shapes.radius, body)};
-        double before[VELOCITIES], after[VELOCITIES];
+        const double push[MOST_VELOCITIES] = {1e-3 *
+                                              carom_plugin_get(handover->shapes.radius, body)};
+        double before[MOST_VELOCITIES], after[MOST_VELOCITIES];
         reference_initial(set, body, false, before);
-        read_velocity(solution, body, after);
-        const double energy = energy_of_body(set, body, before);
-        work.done += energy_of_body(set, body, after) - energy;
-        work.rounding += 4 * FLT_EPSILON * energy + energy_of_body(set, body, push);
+        reference_motion(set, solution->velocity, body, after);
+        const double energy = reference_energy(set, body, before);
+        work.done += reference_energy(set, body, after) - energy;
+        work.rounding += 4 * FLT_EPSILON * energy + reference_energy(set, body, push);
     }
     *answer = (struct answer){.residual = work.approach_after, .scale = work.approach_before};
     answer->relative_residual = relative_residual(answer->residual, answer->scale);
@@ -219,15 +204,15 @@ enum readiness judge_scene(const struct handover *handover, const struct scene *
     for (size_t body = 0; body < start->bodies; body++) {
         if (set_is_fixed(start, body))
             continue;
-        double before[VELOCITIES], after[VELOCITIES];
+        double before[MOST_VELOCITIES], after[MOST_VELOCITIES];
         reference_initial(start, body, false, before);
-        read_velocity(&handover->recast.solution, body, after);
+        reference_motion(start, handover->recast.solution.velocity, body, after);
         const double mass = 1 / set_body_value(start, BODY_INV_MASS, body),
                      dx = handover->moved[SHAPE_X][body] - start->shape[SHAPE_X][body],
                      dy = handover->moved[SHAPE_Y][body] - start->shape[SHAPE_Y][body],
                      radius = start->shape[SHAPE_RADIUS][body], fall = gx * dx + gy * dy;
-        gained +=
-            energy_of_body(start, body, after) - energy_of_body(start, body, before) - mass * fall;
+        gained += reference_energy(start, body, after) - reference_energy(start, body, before) -
+                  mass * fall;
         allowed += mass * g * radius; /* for pushing out of overlap */
         moved |= dx != 0 || dy != 0;
         held |= fall <= g * fmax(radius, g * time * time / 4);

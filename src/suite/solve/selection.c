@@ -26,6 +26,7 @@ const char *reason_to_leave_out(const struct kernel *kernel, const struct set *s
         return NULL;
     return set_is_step(set) ? "is an experiment, which cannot step"
            : manifolds      ? "is an experiment, which cannot take manifolds"
+           : set->is_3d     ? "is an experiment, which has only 2D"
            : set->precision != PRECISION_SINGLE
                ? "is an experiment, which has only single precision"
            : method_of(settings) != &method_gauss_seidel

@@ -1,5 +1,6 @@
 #include "agreement.h"
 
+#include "answer.h"
 #include "suite/util/text.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@ static const double most_stable_friction = 0.5, most_stable_arm = 10;
 
 struct tie_break {
     struct view view;
-    float bounce_below;
+    double bounce_below;
 };
 
 static bool kernels_bounce(const void *context, size_t contact)
@@ -25,19 +26,14 @@ static bool solve_perturbed(const struct set *set, struct settings settings, boo
 {
     struct set as_network = *set;
     as_network.pair_step = 0;
-    /* The view is only read, so the inputs can stand in for its outputs. */
-    const struct solution unused = {
-        .velocity = {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]}};
-    struct tie_break tie = {.bounce_below = (float)settings.bounce_below};
-    view_open(&tie.view, &as_network, &unused, false);
+    struct tie_break tie = {.bounce_below = set_round(set, settings.bounce_below)};
+    view_open(&tie.view, &as_network, &(struct solution){.bodies = 0}, false);
     struct reference_options options = reference_options_for(set, settings);
     options.input_order = input_order;
     options.perturbation = perturbation;
-    if (set->precision == PRECISION_SINGLE) {
-        options.bounce_below = tie.bounce_below;
-        options.break_tie = kernels_bounce;
-        options.context = &tie;
-    }
+    options.bounce_below = tie.bounce_below;
+    options.break_tie = kernels_bounce;
+    options.context = &tie;
     return reference_solve(set, options, reference) ||
            FAIL(failure, "%s: out of memory for the reference", set->label);
 }
@@ -54,11 +50,15 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
                              struct set *apart)
 {
     const size_t count = set->contacts;
-    unsigned columns = COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
-    for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
+    const struct space *space = set_space(set);
+    unsigned columns = WARM_COLUMNS & space->contact_columns;
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         columns |= reals_present(set->contact[k]) ? COLUMN(k) : 0;
     apart->precision = set->precision;
-    if (!set_reserve_bodies(apart, 2 * count, 0, COLUMN(BODY_COLUMNS_2D) - 1) ||
+    apart->is_3d = set->is_3d;
+    if (!set_reserve_bodies(apart, 2 * count, 0,
+                            (KICK_COLUMNS & space->body_columns) |
+                                (set_has_tensors(set) ? TENSOR_COLUMNS : 0)) ||
         !set_reserve_contacts(apart, count, columns))
         return false;
     append(apart->label, sizeof apart->label, "%s", set->label);
@@ -67,25 +67,26 @@ static bool isolate_contacts(const struct set *set, const struct reference *refe
     apart->pair_step = set->pair_step ? 1 : 0;
 
     for (size_t row = 0; row < count; row++) {
-        for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
+        for (size_t k = 0; k < CONTACT_COLUMNS; k++)
             if (reals_present(set->contact[k]))
                 reals_put(apart->contact[k], row, set_contact_value(set, k, row));
-        reals_put(apart->contact[CONTACT_JN], row, fmax(reference->impulse[row][0], 0));
-        reals_put(apart->contact[CONTACT_JT], row, reference->impulse[row][1]);
-        const double jn = set_contact_value(apart, CONTACT_JN, row),
-                     jt = set_contact_value(apart, CONTACT_JT, row);
+        reals_put(apart->contact[CONTACT_JN], row, fmax(reference->impulse[row].n, 0));
+        for (size_t k = 1; k < space->impulses; k++)
+            reals_put(apart->contact[space->impulse[k]], row, reference->impulse[row].t[k - 1]);
         struct reference_contact c = reference_contact(set, row);
-        double warmed[2][VELOCITIES] = {{0}};
-        reference_apply(&c, jn, jt, warmed[0], warmed[1]);
+        double warmed[2][MOST_VELOCITIES] = {{0}};
+        reference_apply(&c, reference_warm_start(apart, &c, row), warmed[0], warmed[1]);
         apart->a[row] = (uint32_t)row;
         apart->b[row] = (uint32_t)(count + row);
         for (size_t side = 0; side < 2; side++) {
             size_t from = side ? c.b : c.a, to = side * count + row;
-            for (size_t k = 0; k <= BODY_INV_INERTIA; k++)
-                reals_put(apart->body[k], to, set_body_value(set, k, from));
-            for (size_t axis = 0; axis < VELOCITIES; axis++)
-                reals_put(apart->body[BODY_KICK_X + axis], to,
-                          reference->velocity[from][axis] - set_body_value(set, axis, from) -
+            for (size_t k = 0; k < BODY_COLUMNS; k++)
+                if (reals_present(set->body[k]))
+                    reals_put(apart->body[k], to, set_body_value(set, k, from));
+            for (size_t axis = 0; axis < space->velocities; axis++)
+                reals_put(apart->body[space->kick[axis]], to,
+                          reference->velocity[from][axis] -
+                              set_body_value(set, space->velocity[axis], from) -
                               warmed[side][axis]);
         }
     }
@@ -102,13 +103,14 @@ static double condition_of(const struct reference_contact *c)
 static double speed_at(const struct set *apart, const struct scales *scales,
                        const struct reference *reference, size_t row)
 {
+    const struct space *space = set_space(apart);
     double speed = fabs(set_contact_value(apart, CONTACT_BIAS, row));
     for (size_t body = row; body < apart->bodies; body += apart->contacts) {
-        for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            double size = fmax(fmax(fabs(set_body_value(apart, axis, body)),
+        for (size_t axis = 0; axis < space->velocities; axis++) {
+            double size = fmax(fmax(fabs(set_body_value(apart, space->velocity[axis], body)),
                                     fabs(reference_kick(apart, body, axis))),
                                fabs(reference->velocity[body][axis]));
-            speed = fmax(speed, size * (axis == BODY_OMEGA ? scales->arm[body] : 1));
+            speed = fmax(speed, size * (axis >= space->dimensions ? scales->arm[body] : 1));
         }
     }
     return speed;
@@ -131,10 +133,10 @@ static bool measure_sensitivity(const struct set *apart, struct settings setting
     for (size_t row = 0; good && row < apart->contacts; row++) {
         spread[row] = 0;
         for (size_t body = row; body < apart->bodies; body += apart->contacts) {
-            double change[VELOCITIES];
-            for (size_t axis = 0; axis < VELOCITIES; axis++)
+            double change[MOST_VELOCITIES];
+            for (size_t axis = 0; axis < MOST_VELOCITIES; axis++)
                 change[axis] = ends[1].velocity[body][axis] - ends[0].velocity[body][axis];
-            spread[row] = fmax(spread[row], speed_of(change, scales->arm[body]));
+            spread[row] = fmax(spread[row], speed_of(apart, change, scales->arm[body]));
         }
     }
     reference_release(&ends[0]);
@@ -164,8 +166,8 @@ static bool check_single_updates(const struct set *set, struct settings settings
         double allowed = reference_tolerance(set->precision, 1) * condition_of(&c) *
                              speed_at(&apart, &scales, &reference, row) +
                          spread[row];
-        double off = fmax(distance_from(&reference, &scales, &solution, c.a),
-                          distance_from(&reference, &scales, &solution, c.b));
+        double off = fmax(distance_from(&apart, &reference, &scales, &solution, c.a),
+                          distance_from(&apart, &reference, &scales, &solution, c.b));
         if (!(off <= allowed))
             finding_fail(
                 finding, row,
@@ -189,7 +191,7 @@ bool check_agreement(const struct set *set, const struct scales *scales, struct 
     double furthest = 0;
     size_t worst = 0;
     for (size_t body = 0; body < set->bodies; body++) {
-        double distance = distance_from(reference, scales, solution, body);
+        double distance = distance_from(set, reference, scales, solution, body);
         if (distance > furthest) {
             furthest = distance;
             worst = body;
@@ -202,6 +204,16 @@ bool check_agreement(const struct set *set, const struct scales *scales, struct 
     if (agreement->error <= agreement->tolerance)
         return true;
 
+    if (reference_solves_outright(set) && !isinf(furthest)) {
+        agreement->by_the_law = true;
+        check_each_contact(set, settings.bounce_below, solution, agreement->tolerance, finding);
+        append(
+            finding->text, sizeof finding->text,
+            "%sthe velocities are off by %.2g of the largest speed, but a general pair in 3D may "
+            "have several solutions, so each was judged by the law instead",
+            *finding->text ? "; " : "", agreement->error);
+        return true;
+    }
     if (isinf(furthest) ||
         (scales->most_friction <= most_stable_friction && scales->most_arm <= most_stable_arm)) {
         finding_fail(

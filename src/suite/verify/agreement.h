@@ -14,7 +14,7 @@ struct solver_under_test {
 
 struct agreement {
     double error, tolerance; /* as shares of the largest speed */
-    bool by_single_updates;
+    bool by_single_updates, by_the_law;
 };
 
 /* The reference, taking the kernels' side wherever rounding alone decides a bounce. */
@@ -22,7 +22,8 @@ bool agreement_reference(const struct set *set, struct settings settings, bool i
                          struct reference *reference, struct failure *failure);
 
 /* Compares a solution with the reference. If they differ on a set that itself amplifies rounding,
- * it says so, and has the solver make single updates from the reference's state instead. */
+ * it says so, and has the solver make single updates from the reference's state instead. A
+ * general pair in 3D may have several solutions, and is then judged by the law. */
 bool check_agreement(const struct set *set, const struct scales *scales, struct settings settings,
                      const struct reference *reference, const struct solution *solution,
                      struct solver_under_test tested, struct agreement *agreement,

@@ -23,27 +23,42 @@ struct judged_contact {
     struct reference_components j, u;
     double residual;
     double approach; /* -un before any impulse */
-    double rounding; /* of u and of the approach, in the set's precision */
+    double terms;    /* the size of those of u and of the approach */
+    double rounding; /* of both, in the set's precision */
 };
+
+/* The update multiplies an error in un by the friction, which may be infinite. A sweep ends on an
+ * update, but a pair that was solved outright does not, so its un is 0 if it is so to rounding. */
+static struct reference_components without_rounding(const struct set *set,
+                                                    const struct judged_contact *self,
+                                                    struct reference_components u)
+{
+    const double speeds = self->terms + (self->c.kn + self->c.kt) * reference_size(self->j);
+    if (reference_solves_outright(set) &&
+        fabs(u.n) <= 4 * precision_epsilon(set->precision) * speeds)
+        u.n = 0;
+    return u;
+}
 
 static struct judged_contact judge_contact(const struct set *set, double bounce_below,
                                            const struct solution *solution, size_t row)
 {
-    struct judged_contact self = {
-        .c = reference_contact(set, row),
-        .j = {reals_at(solution->impulse[0], row), reals_at(solution->impulse[1], row)}};
+    struct judged_contact self = {.c = reference_contact(set, row),
+                                  .j = reference_impulse(set, solution->impulse, row)};
+    self.c.law->project(&self.c, self.j.t); /* the cone's check holds the rest to 0 */
     const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
-    double a[VELOCITIES], b[VELOCITIES];
-    for (size_t axis = 0; axis < VELOCITIES; axis++) {
-        a[axis] = reals_at(solution->velocity[axis], self.c.a);
-        b[axis] = reals_at(solution->velocity[axis], self.c.b);
-    }
+    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
+    reference_motion(set, solution->velocity, self.c.a, a);
+    reference_motion(set, solution->velocity, self.c.b, b);
     const struct reference_components g = reference_relative(&self.c, a, b);
+    self.terms = reference_term_size(&self.c, a, b) + bounce.term_size;
+    self.rounding = 2 * precision_epsilon(set->precision) * self.terms;
     /* Where rounding alone decides a bounce, either side is an answer. */
     for (int other = 0; other <= bounce.is_tied; other++) {
         const struct reference_components offset = bounce.offset[bounce.bounces != other],
-                                          u = {g.n + offset.n, g.t + offset.t};
-        const double residual = isfinite(u.n + u.t) && isfinite(self.j.n + self.j.t)
+                                          u = without_rounding(set, &self,
+                                                               components_sum(g, 1, offset));
+        const double residual = isfinite(reference_size(u) + reference_size(self.j))
                                     ? reference_size(reference_wanted(&self.c, self.j, u))
                                     : INFINITY;
         if (other && residual >= self.residual)
@@ -52,25 +67,43 @@ static struct judged_contact judge_contact(const struct set *set, double bounce_
         self.residual = residual;
         self.approach = self.c.locked ? 0 : -reference_free(set, &self.c, offset).n;
     }
-    self.rounding = 2 * precision_epsilon(set->precision) *
-                    (reference_term_size(&self.c, a, b) + bounce.term_size);
     return self;
 }
 
 /* How far the residual moves when un, ut and the edge of the cone are each rounded. */
 static double allowance_of(const struct judged_contact *self, double epsilon)
 {
-    const struct reference_components j = self->j, u = self->u;
-    const struct reference_components base = reference_wanted(&self->c, j, u);
-    const struct reference_components moved[] = {
-        reference_wanted(&self->c, j, (struct reference_components){u.n + self->rounding, u.t}),
-        reference_wanted(&self->c, j, (struct reference_components){u.n, u.t + self->rounding}),
-        reference_wanted(&self->c, (struct reference_components){j.n, j.t * (1 - 2 * epsilon)}, u)};
-    double allowance = 0;
-    for (size_t k = 0; k < sizeof moved / sizeof *moved; k++)
-        allowance +=
-            reference_size((struct reference_components){moved[k].n - base.n, moved[k].t - base.t});
+    const struct reference_contact *c = &self->c;
+    const struct reference_components base = reference_wanted(c, self->j, self->u);
+    const size_t dimensions = c->law->space->dimensions;
+    double tangents[2][MOST_AXES], allowance = 0;
+    c->law->tangents(c, tangents);
+    for (size_t moved = 0; moved <= dimensions; moved++) {
+        struct reference_components j = self->j, u = self->u;
+        u.n += moved == 0 ? self->rounding : 0;
+        for (size_t k = 0; k < MOST_AXES; k++) {
+            if (moved == dimensions)
+                j.t[k] *= 1 - 2 * epsilon;
+            else if (moved > 0)
+                u.t[k] += self->rounding * tangents[moved - 1][k];
+        }
+        allowance += reference_size(components_sum(reference_wanted(c, j, u), -1, base));
+    }
     return allowance;
+}
+
+void check_each_contact(const struct set *set, double bounce_below, const struct solution *solution,
+                        double share, struct finding *finding)
+{
+    finding_pass(finding);
+    for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
+        struct judged_contact one = judge_contact(set, bounce_below, solution, row);
+        one.rounding = share * (one.terms + (one.c.kn + one.c.kt) * reference_size(one.j));
+        const double allowed = one.rounding + allowance_of(&one, precision_epsilon(set->precision));
+        if (!(isfinite(one.residual) && one.residual <= allowed))
+            finding_fail(finding, row, "its residual is %.3g, where %.3g is allowed", one.residual,
+                         allowed);
+    }
 }
 
 static void check_residual(const struct set *set, struct settings settings,
@@ -135,18 +168,18 @@ const struct finding *answer_fault(const struct answer *answer)
 bool velocities_from_impulses(const struct set *set, const struct solution *solution,
                               struct failure *failure)
 {
-    double(*velocity)[VELOCITIES] = calloc(set->bodies + 1, sizeof *velocity);
+    double(*velocity)[MOST_VELOCITIES] = calloc(set->bodies + 1, sizeof *velocity);
     if (!velocity)
         return FAIL(failure, "%s: out of memory", set->label);
     for (size_t body = 0; body < set->bodies; body++)
         reference_initial(set, body, true, velocity[body]);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        reference_apply(&c, reals_at(solution->impulse[0], row),
-                        reals_at(solution->impulse[1], row), velocity[c.a], velocity[c.b]);
+        reference_apply(&c, reference_impulse(set, solution->impulse, row), velocity[c.a],
+                        velocity[c.b]);
     }
     for (size_t body = 0; body < set->bodies; body++)
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
+        for (size_t axis = 0; axis < set_space(set)->velocities; axis++)
             reals_put(solution->velocity[axis], body, velocity[body][axis]);
     free(velocity);
     return true;

@@ -30,6 +30,10 @@ struct answer {
 bool judge_answer(const struct set *set, struct settings settings, const struct solution *solution,
                   struct answer *answer, struct failure *failure);
 
+/* Whether each contact obeys the law, were its speeds wrong by that share of their terms. */
+void check_each_contact(const struct set *set, double bounce_below, const struct solution *solution,
+                        double share, struct finding *finding);
+
 /* The first of its findings that failed, or null. */
 const struct finding *answer_fault(const struct answer *answer);
 

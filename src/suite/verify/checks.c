@@ -1,5 +1,7 @@
 #include "checks.h"
 
+#include "suite/util/text.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdarg.h>
@@ -30,8 +32,13 @@ size_t first_contact_of(const struct set *set, size_t body)
     return SIZE_MAX;
 }
 
-static void measure_end(struct scales *scales, size_t body, double arm, double m, double i)
+static void measure_end(struct scales *scales, const struct set *set, size_t body, double arm)
 {
+    const struct space *space = set_space(set);
+    const double m = set_body_value(set, BODY_INV_MASS, body);
+    double i = 0;
+    for (size_t axis = space->dimensions; axis < space->velocities; axis++)
+        i = fmax(i, reference_inverse_mass(set, body, axis));
     scales->arm[body] = fmax(scales->arm[body], arm);
     scales->degree[body]++;
     if ((m > 0 || i > 0) && scales->degree[body] > scales->most_degree)
@@ -48,8 +55,8 @@ bool scales_measure(struct scales *scales, const struct set *set)
         return false;
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
-        measure_end(scales, c.a, sqrt(c.an * c.an + c.at * c.at), c.ma, c.ia);
-        measure_end(scales, c.b, sqrt(c.bn * c.bn + c.bt * c.bt), c.mb, c.ib);
+        measure_end(scales, set, c.a, c.arm[0]);
+        measure_end(scales, set, c.b, c.arm[1]);
         scales->most_friction = fmax(scales->most_friction, c.mu);
     }
     return true;
@@ -62,9 +69,10 @@ void scales_release(struct scales *scales)
     *scales = (struct scales){.arm = NULL};
 }
 
-double speed_of(const double v[VELOCITIES], double arm)
+double speed_of(const struct set *set, const double *v, double arm)
 {
-    double linear = hypot(v[BODY_VX], v[BODY_VY]), spin = fabs(v[BODY_OMEGA]) * arm;
+    const double linear = set->is_3d ? length_of(v) : hypot(v[BODY_VX], v[BODY_VY]),
+                 spin = (set->is_3d ? length_of(v + MOST_AXES) : fabs(v[BODY_OMEGA])) * arm;
     return spin > linear || isnan(spin) ? spin : linear;
 }
 
@@ -90,11 +98,11 @@ static double speed_within_step(const struct set *set, const struct scales *scal
                                                      set_contact_value(set, CONTACT_JN, row)));
     }
     for (size_t body = 0; body < set->bodies; body++) {
-        const double moved[] = {reals_at(solution->move[0], body),
-                                reals_at(solution->move[1], body),
-                                reals_at(solution->move[2], body)};
+        double moved[MOST_VELOCITIES];
+        reference_motion(set, solution->move, body, moved);
         if (scales->degree[body] > 0)
-            largest = fmax(largest, speed_of(moved, scales->arm[body]) / set->capture.settings.dt);
+            largest =
+                fmax(largest, speed_of(set, moved, scales->arm[body]) / set->capture.settings.dt);
     }
     return largest;
 }
@@ -106,26 +114,25 @@ double largest_speed(const struct set *set, const struct scales *scales,
     for (size_t body = 0; body < set->bodies; body++) {
         if (scales->degree[body] == 0)
             continue;
-        double before[VELOCITIES], kicked[VELOCITIES], after[VELOCITIES], arm = scales->arm[body];
-        for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            before[axis] = set_body_value(set, axis, body);
-            kicked[axis] = before[axis] + reference_kick(set, body, axis);
-            after[axis] = reals_at(solution->velocity[axis], body);
-        }
-        largest = fmax(fmax(largest, speed_of(before, arm)),
-                       fmax(speed_of(kicked, arm), speed_of(after, arm)));
+        const double arm = scales->arm[body];
+        double before[MOST_VELOCITIES], kicked[MOST_VELOCITIES], after[MOST_VELOCITIES];
+        reference_initial(set, body, false, before);
+        reference_initial(set, body, true, kicked);
+        reference_motion(set, solution->velocity, body, after);
+        largest = fmax(fmax(largest, speed_of(set, before, arm)),
+                       fmax(speed_of(set, kicked, arm), speed_of(set, after, arm)));
     }
     return largest;
 }
 
-double distance_from(const struct reference *reference, const struct scales *scales,
-                     const struct solution *solution, size_t body)
+double distance_from(const struct set *set, const struct reference *reference,
+                     const struct scales *scales, const struct solution *solution, size_t body)
 {
-    double difference[VELOCITIES];
-    for (size_t axis = 0; axis < VELOCITIES; axis++)
+    double difference[MOST_VELOCITIES] = {0};
+    for (size_t axis = 0; axis < set_space(set)->velocities; axis++)
         difference[axis] =
             reals_at(solution->velocity[axis], body) - reference->velocity[body][axis];
-    double distance = speed_of(difference, scales->arm[body]);
+    double distance = speed_of(set, difference, scales->arm[body]);
     return isnan(distance) ? INFINITY : scales->degree[body] > 0 ? distance : 0;
 }
 
@@ -133,6 +140,20 @@ double distance_from(const struct reference *reference, const struct scales *sca
 static int digits_of(const struct set *set)
 {
     return set->precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
+}
+
+struct listed_row {
+    char text[MOST_VELOCITIES * 28];
+};
+
+static struct listed_row list_row(const struct set *set, const struct reals *columns, size_t count,
+                                  size_t row)
+{
+    struct listed_row list = {""};
+    for (size_t k = 0; k < count; k++)
+        append(list.text, sizeof list.text, "%s%.*g", k > 0 ? ", " : "", digits_of(set),
+               reals_at(columns[k], row));
+    return list;
 }
 
 static bool same_bits(const struct reals *expected, const struct reals *found, size_t columns,
@@ -154,7 +175,7 @@ static void check_bits_of_step(const struct set *set, const struct solution *exp
     struct solution_column wanted[SOLUTION_COLUMNS], found[SOLUTION_COLUMNS];
     const size_t count = solution_columns(expected, wanted);
     solution_columns(solution, found);
-    for (size_t k = VELOCITIES + IMPULSES; k < count; k++)
+    for (size_t k = set_space(set)->velocities + set_space(set)->impulses; k < count; k++)
         for (size_t row = 0; row < wanted[k].rows && finding->mark == MARK_PASS; row++)
             if (!same_bits(&wanted[k].values, &found[k].values, 1, row))
                 finding_fail(finding, wanted[k].of_bodies ? first_contact_of(set, row) : row,
@@ -166,28 +187,24 @@ static void check_bits_of_step(const struct set *set, const struct solution *exp
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding)
 {
-    const int digits = digits_of(set);
+    const size_t impulses = set_space(set)->impulses, velocities = set_space(set)->velocities;
     size_t first = SIZE_MAX;
     for (size_t row = 0; row < set->contacts; row++)
-        if (!same_bits(expected->impulse, solution->impulse, IMPULSES, row) &&
+        if (!same_bits(expected->impulse, solution->impulse, impulses, row) &&
             (first == SIZE_MAX || colour[row] < colour[first]))
             first = row;
     if (first != SIZE_MAX) {
-        finding_fail(finding, first, "Jn, Jt are %.*g, %.*g; scalar gives %.*g, %.*g", digits,
-                     reals_at(solution->impulse[0], first), digits,
-                     reals_at(solution->impulse[1], first), digits,
-                     reals_at(expected->impulse[0], first), digits,
-                     reals_at(expected->impulse[1], first));
+        finding_fail(finding, first, "Jn, Jt are %s; scalar gives %s",
+                     list_row(set, solution->impulse, impulses, first).text,
+                     list_row(set, expected->impulse, impulses, first).text);
         return;
     }
-    const struct reals *v = solution->velocity, *wanted = expected->velocity;
     for (size_t body = 0; body < set->bodies; body++) {
-        if (!same_bits(wanted, v, VELOCITIES, body)) {
+        if (!same_bits(expected->velocity, solution->velocity, velocities, body)) {
             finding_fail(finding, first_contact_of(set, body),
-                         "body %zu moves at %.*g, %.*g, %.*g; scalar gives %.*g, %.*g, %.*g", body,
-                         digits, reals_at(v[0], body), digits, reals_at(v[1], body), digits,
-                         reals_at(v[2], body), digits, reals_at(wanted[0], body), digits,
-                         reals_at(wanted[1], body), digits, reals_at(wanted[2], body));
+                         "body %zu moves at %s; scalar gives %s", body,
+                         list_row(set, solution->velocity, velocities, body).text,
+                         list_row(set, expected->velocity, velocities, body).text);
             return;
         }
     }
@@ -195,27 +212,48 @@ void check_bits(const struct set *set, const int8_t *colour, const struct soluti
     check_bits_of_step(set, expected, solution, finding);
 }
 
+/* A row of a solution's rolling impulses. */
+static void read_moment(const struct set *set, const struct reals *columns, size_t row,
+                        double jr[MOST_SPINS])
+{
+    for (size_t k = 0; k < MOST_SPINS; k++)
+        jr[k] = k < set_space(set)->spins ? reals_at(columns[k], row) : 0;
+}
+
 /* Sums each body's changes of velocity, and their sizes. */
 static void add_up_impulses(const struct set *set, const struct solution *solution,
-                            double (*change)[VELOCITIES], double *load, double *twist)
+                            double (*change)[MOST_VELOCITIES], double *load, double *twist)
 {
+    const struct space *space = set_space(set);
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
-        double jn = reals_at(solution->impulse[0], row), jt = reals_at(solution->impulse[1], row);
-        double size = fabs(jn) + fabs(jt) + fabs(set_contact_value(set, CONTACT_JN, row)) +
-                      fabs(set_contact_value(set, CONTACT_JT, row));
-        reference_apply(&c, jn, jt, change[c.a], change[c.b]);
+        double size = 0, moment = 0, jr[MOST_SPINS];
+        for (size_t k = 0; k < space->impulses; k++)
+            size += fabs(reals_at(solution->impulse[k], row)) +
+                    fabs(set_contact_value(set, space->impulse[k], row));
+        reference_apply(&c, reference_impulse(set, solution->impulse, row), change[c.a],
+                        change[c.b]);
         if (reals_present(solution->rolling[0])) {
-            change[c.a][BODY_OMEGA] += c.ia * reals_at(solution->rolling[0], row);
-            change[c.b][BODY_OMEGA] -= c.ib * reals_at(solution->rolling[0], row);
-            const double moment = fabs(reals_at(solution->rolling[0], row)) +
-                                  fabs(set_contact_value(set, CONTACT_JR, row));
+            read_moment(set, solution->rolling, row, jr);
+            c.law->apply_moment(&c, jr, change[c.a], change[c.b]);
+            for (size_t k = 0; k < space->spins; k++)
+                moment += fabs(jr[k]) + fabs(set_contact_value(set, space->rolling[k], row));
             twist[c.a] += moment;
             twist[c.b] += moment;
         }
         load[c.a] += size;
         load[c.b] += size;
     }
+}
+
+/* The most that an impulse, or a moment, of 1 in any direction adds along that axis. */
+static double mobility(const struct set *set, size_t body, size_t axis)
+{
+    double sum = fabs(reference_inverse_mass(set, body, axis));
+    /* The entries xy, xz and yz lack the spins 5, 4 and 3. */
+    for (size_t k = 0; set_has_tensors(set) && axis >= MOST_AXES && k < 3; k++)
+        sum += axis == 5 - k ? 0 : fabs(set_body_value(set, BODY_INV_INERTIA_XY + k, body));
+    return sum;
 }
 
 struct slack {
@@ -228,17 +266,18 @@ static struct slack balance_slack(const struct set *set, const struct scales *sc
                                   size_t axis, struct drift drift, double speed, double load,
                                   double twist)
 {
-    const double stored = 4, arm = axis == BODY_OMEGA ? scales->arm[body] : 1,
-                 per_speed = arm > 0 ? 1 / arm : 0, sweeps = drift.sweeps;
+    const bool spins = axis >= set_space(set)->dimensions;
+    const double inverse = mobility(set, body, axis), stored = 4,
+                 arm = spins ? scales->arm[body] : 1, per_speed = arm > 0 ? 1 / arm : 0,
+                 sweeps = drift.sweeps;
     double roundings = stored + (sweeps + 1) * scales->degree[body];
     if (set_is_step(set)) /* each sub-step has two passes, and its kick */
         roundings = (3 * roundings + 2 * sweeps) * sqrt(sweeps);
-    if (reference_inverse_mass(set, body, axis) == 0)
+    if (inverse == 0)
         return (struct slack){0, 0};
-    const double size =
-        reference_inverse_mass(set, body, axis) * (arm * load + (axis == BODY_OMEGA ? twist : 0)) +
-        speed * per_speed + fabs(set_body_value(set, axis, body)) +
-        fabs(reference_kick(set, body, axis));
+    const double size = inverse * (arm * load + (spins ? twist : 0)) + speed * per_speed +
+                        fabs(set_body_value(set, set_space(set)->velocity[axis], body)) +
+                        fabs(reference_kick(set, body, axis));
     const double one = size * precision_epsilon(set->precision) / 2 + precision_min(set->precision);
     return (struct slack){
         fmin(roundings * one, stored * one + (arm > 0 ? drift.most / arm : drift.most)),
@@ -249,26 +288,27 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
                    const struct solution *solution, struct finding *finding)
 {
     const int digits = digits_of(set);
-    double(*change)[VELOCITIES] = calloc(set->bodies + 1, sizeof *change);
+    const struct space *space = set_space(set);
+    double(*change)[MOST_VELOCITIES] = calloc(set->bodies + 1, sizeof *change);
     double *load = calloc(2 * set->bodies + 1, sizeof *load);
     const bool have_memory = change && load;
     const double speed = largest_speed(set, scales, solution);
     finding_pass(finding);
     if (have_memory)
         add_up_impulses(set, solution, change, load, load + set->bodies);
-    for (size_t k = 0; have_memory && k < set->bodies * VELOCITIES && finding->mark == MARK_PASS;
-         k++) {
-        size_t body = k / VELOCITIES, axis = k % VELOCITIES;
+    for (size_t k = 0;
+         have_memory && k < set->bodies * space->velocities && finding->mark == MARK_PASS; k++) {
+        size_t body = k / space->velocities, axis = k % space->velocities;
         const struct slack slack = balance_slack(set, scales, body, axis, drift, speed, load[body],
                                                  load[set->bodies + body]);
-        double due =
-            set_body_value(set, axis, body) + reference_kick(set, body, axis) + change[body][axis];
+        double due = set_body_value(set, space->velocity[axis], body) +
+                     reference_kick(set, body, axis) + change[body][axis];
         double found = reals_at(solution->velocity[axis], body);
         if (!(isfinite(found) && fabs(found - due) <= slack.allowed))
             finding_fail(
                 finding, first_contact_of(set, body),
                 "body %zu ends with %s = %.*g, but its impulses and kick make %.*g%s", body,
-                body_column_names[axis], digits, found, digits, due,
+                body_column_names[space->velocity[axis]], digits, found, digits, due,
                 fabs(found - due) <= slack.of_sweeps
                     ? "; rounding in that many sweeps can drift so far, which is past the tolerance"
                     : "");
@@ -278,31 +318,63 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
     return have_memory;
 }
 
+/* Jt is projected from a sum of impulses and of speeds over kt, and keeps their rounding. */
+static bool is_tangent(const struct set *set, const struct solution *solution,
+                       const struct reference_contact *c, struct reference_components j,
+                       double rounding)
+{
+    const double size = j.n + length_of(j.t), across = fabs(c->law->project(c, j.t));
+    if (across <= rounding * (size + precision_min(set->precision)))
+        return true;
+    double a[MOST_VELOCITIES], b[MOST_VELOCITIES], speeds = 0;
+    for (int after = 0; after < 2; after++) {
+        for (size_t side = 0; side < 2; side++) {
+            if (after)
+                reference_motion(set, solution->velocity, side ? c->b : c->a, side ? b : a);
+            else
+                reference_initial(set, side ? c->b : c->a, true, side ? b : a);
+        }
+        speeds += reference_term_size(c, a, b);
+    }
+    return across * c->kt <= rounding * (size * c->kt + speeds);
+}
+
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding)
 {
     const int digits = digits_of(set);
+    const struct space *space = set_space(set);
     /* The law bounds a sub-step's impulses. The bounce may take a step's total out of the cone. */
-    const struct reals *impulse = set_is_step(set) ? solution->warm : solution->impulse;
+    const struct reals *impulse = set_is_step(set) ? solution->warm : solution->impulse,
+                       *rolling = solution->warm + space->impulses;
     const double epsilon = precision_epsilon(set->precision),
                  least = epsilon * precision_min(set->precision);
+    /* A vector is cut to its length with a root and a quotient. */
+    const double rolling_slack = set->is_3d ? 8 * epsilon : epsilon;
     finding_pass(finding);
     for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
         struct reference_contact c = reference_contact(set, row);
-        double jn = reals_at(impulse[0], row), jt = fabs(reals_at(impulse[1], row));
+        const struct reference_components j = reference_impulse(set, impulse, row);
+        const double jn = j.n, jt = length_of(j.t);
+        double jr[MOST_SPINS];
+        read_moment(set, rolling, row, jr);
         /* The terms of rho may cancel, but their rounding does not. */
-        double rho = c.locked ? 0 : (fabs(c.ia * c.an * c.at) + fabs(c.ib * c.bn * c.bt)) / c.kn;
-        double slack = c.mu > 0 ? c.mu * (8 * epsilon * (jn + rho * jt) + least) + least : 0;
+        double slack =
+            c.mu > 0 ? c.mu * (8 * epsilon * (jn + c.rho_terms * jt) + least) + least : 0;
         if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
-            finding_fail(finding, row, "Jn, Jt are %.*g, %.*g, outside the cone of friction %.*g",
-                         digits, jn, digits, reals_at(impulse[1], row), digits, c.mu);
+            finding_fail(finding, row, "Jn, Jt are %s, outside the cone of friction %.*g",
+                         list_row(set, impulse, space->impulses, row).text, digits, c.mu);
+        else if (!is_tangent(set, solution, &c, j, 8 * epsilon))
+            finding_fail(finding, row, "Jn, Jt are %s, and Jt is not in the tangent plane",
+                         list_row(set, impulse, space->impulses, row).text);
         else if (reals_present(solution->rolling[0]) && !(reals_at(solution->impulse[0], row) >= 0))
             finding_fail(finding, row, "the step's Jn is %.*g, below 0", digits,
                          reals_at(solution->impulse[0], row));
         else if (reals_present(solution->rolling[0]) &&
-                 !(fabs(reals_at(solution->warm[2], row)) <=
-                   (1 + epsilon) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) * jn +
+                 !(length_of(jr) <=
+                   (1 + rolling_slack) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) *
+                           jn +
                        least))
-            finding_fail(finding, row, "Jn, Jr are %.*g, %.*g, past the rolling resistance", digits,
-                         jn, digits, reals_at(solution->warm[2], row));
+            finding_fail(finding, row, "Jn, Jr are %.*g, %s, past the rolling resistance", digits,
+                         jn, list_row(set, rolling, space->spins, row).text);
     }
 }

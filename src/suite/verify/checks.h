@@ -29,7 +29,7 @@ bool scales_measure(struct scales *scales, const struct set *set);
 void scales_release(struct scales *scales);
 
 /* Spin counts as speed at the contact. */
-double speed_of(const double v[VELOCITIES], double arm);
+double speed_of(const struct set *set, const double *v, double arm);
 
 /* How much more a step rounds than one of 4 sub-steps does, for each warm start carries the
  * rounding of those before it. */
@@ -56,12 +56,13 @@ struct drift {
 bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding);
 
+/* In 3D, Jt must also lie in the tangent plane. */
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);
 
 /* How far a body is from the reference, as a speed. One that touches nothing is left to the
  * balance, which holds it to its own speed. */
-double distance_from(const struct reference *reference, const struct scales *scales,
-                     const struct solution *solution, size_t body);
+double distance_from(const struct set *set, const struct reference *reference,
+                     const struct scales *scales, const struct solution *solution, size_t body);
 
 /* SIZE_MAX if it has none. */
 size_t first_contact_of(const struct set *set, size_t body);

@@ -60,31 +60,30 @@ static void add_work(const struct set *set, double bounce_below, const struct so
                      size_t row, double mean_e, double work[CAUSES])
 {
     const struct reference_contact c = reference_contact(set, row);
-    double v[2][VELOCITIES], held[2][VELOCITIES];
+    double v[2][MOST_VELOCITIES], held[2][MOST_VELOCITIES];
     for (size_t side = 0; side < 2; side++) {
         const size_t body = side ? c.b : c.a;
         reference_initial(set, body, false, v[side]);
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
+        for (size_t axis = 0; axis < set_space(set)->velocities; axis++)
             held[side][axis] = reference_inverse_mass(set, body, axis) > 0 ? 0 : v[side][axis];
     }
     const struct reference_components g0 = reference_relative(&c, v[0], v[1]),
                                       driven = reference_relative(&c, held[0], held[1]);
     const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
-    const double jn = reals_at(solution->impulse[0], row), jt = reals_at(solution->impulse[1], row),
-                 e = set_contact_value(set, CONTACT_RESTITUTION, row),
-                 beta = set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row),
-                 surface_speed = set_contact_value(set, CONTACT_SURFACE_SPEED, row);
-    const double rebound = jn * e * g0.n + jt * beta * g0.t;
+    const struct reference_components j = reference_impulse(set, solution->impulse, row),
+                                      surface = reference_surface(set, &c, row);
+    const double e = set_contact_value(set, CONTACT_RESTITUTION, row),
+                 beta = set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
+    const double on_slip = dot_product(j.t, g0.t), rebound = j.n * e * g0.n + beta * on_slip;
     const bool is_fast = g0.n < bounce_below;
-    work[FRICTION] += jt * (beta - e) * g0.t;
-    work[MIXED_RESTITUTION] += (e - mean_e) * (jn * g0.n + jt * g0.t);
+    work[FRICTION] += (beta - e) * on_slip;
+    work[MIXED_RESTITUTION] += (e - mean_e) * components_dot(j, g0);
     work[BOUNCE_BELOW] -= is_fast ? 0 : rebound;
-    work[MOVING_WALL] += (1 + mean_e) * (jn * driven.n + jt * driven.t);
-    work[SURFACE_SPEED] -= jt * surface_speed;
-    if (set_contact_value(set, CONTACT_BIAS, row) != 0) {
-        const struct reference_components w = bounce.offset[bounce.bounces];
-        work[BIAS] += jn * w.n + jt * (w.t + surface_speed) - (is_fast ? rebound : 0);
-    }
+    work[MOVING_WALL] += (1 + mean_e) * components_dot(j, driven);
+    work[SURFACE_SPEED] -= components_dot(j, surface);
+    if (set_contact_value(set, CONTACT_BIAS, row) != 0)
+        work[BIAS] += components_dot(j, components_sum(bounce.offset[bounce.bounces], 1, surface)) -
+                      (is_fast ? rebound : 0);
 }
 
 static enum cause likely_cause(const struct set *set, double bounce_below,
@@ -133,12 +132,23 @@ static bool bounces_with_unlike_friction(const struct set *set)
     return found;
 }
 
+static bool may_cycle(const struct set *set)
+{
+    bool found = false;
+    for (size_t row = 0; set->is_3d && set_is_general(set) && row < set->contacts && !found; row++)
+        found = set_contact_value(set, CONTACT_FRICTION, row) >= 1;
+    return found;
+}
+
 static const char *advice(const struct set *set, struct settings settings, carom_verdict verdict)
 {
     if (verdict == CAROM_VERDICT_STALLED)
         return set->precision == PRECISION_SINGLE
                    ? "Rounding allows no better; try --precision double"
                    : "Rounding allows no better; try a looser tolerance";
+    if (may_cycle(set))
+        return "The cap came first; try more --sweeps or the other --method, but with a friction "
+               "of 1 or more an off-centre contact in 3D may cycle";
     if (method_of(settings) == &method_momentum && bounces_with_unlike_friction(set))
         return "The cap came first; try more --sweeps, but with restitution and friction a packing "
                "may have no solution";

@@ -10,13 +10,12 @@ static double energy(const struct set *set, const struct solution *solution, boo
 {
     double total = 0;
     for (size_t body = 0; body < set->bodies; body++) {
-        for (size_t axis = 0; axis < VELOCITIES; axis++) {
-            double inverse = reference_inverse_mass(set, body, axis);
-            double v = solution ? reals_at(solution->velocity[axis], body)
-                                : set_body_value(set, axis, body) +
-                                      (kicked ? reference_kick(set, body, axis) : 0);
-            total += inverse > 0 ? v * v / (2 * inverse) : 0;
-        }
+        double v[MOST_VELOCITIES];
+        if (solution)
+            reference_motion(set, solution->velocity, body, v);
+        else
+            reference_initial(set, body, kicked, v);
+        total += reference_energy(set, body, v);
     }
     return total;
 }

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+_Static_assert(sizeof(struct reference_components) == MOST_IMPULSES * sizeof(double),
+               "impulses are also read as rows of doubles");
+
 struct problem {
     const struct set *set;
     struct reference_options options;
@@ -26,9 +29,8 @@ static void push(const struct problem *problem, const struct reference_contact *
                  struct reference_components change)
 {
     struct reference *state = problem->state;
-    state->impulse[row][0] += change.n;
-    state->impulse[row][1] += change.t;
-    reference_apply(c, change.n, change.t, state->velocity[c->a], state->velocity[c->b]);
+    state->impulse[row] = components_sum(state->impulse[row], 1, change);
+    reference_apply(c, change, state->velocity[c->a], state->velocity[c->b]);
 }
 
 static void start(const struct problem *problem)
@@ -53,35 +55,28 @@ static void warm_start(const struct problem *problem)
     for (size_t row = 0; row < set->contacts; row++) {
         struct reference_contact c = reference_contact(set, row);
         if (!c.locked)
-            push(problem, &c, row,
-                 (struct reference_components){set_contact_value(set, CONTACT_JN, row),
-                                               set_contact_value(set, CONTACT_JT, row)});
+            push(problem, &c, row, reference_warm_start(set, &c, row));
     }
-}
-
-static struct reference_components impulse_at(const struct reference *state, size_t row)
-{
-    return (struct reference_components){state->impulse[row][0], state->impulse[row][1]};
 }
 
 static struct reference_components formal_velocity(const struct problem *problem,
                                                    const struct reference_contact *c, size_t row)
 {
     const struct reference *state = problem->state;
-    const struct reference_components g =
-        reference_relative(c, state->velocity[c->a], state->velocity[c->b]);
-    return (struct reference_components){g.n + problem->offset[row].n,
-                                         g.t + problem->offset[row].t};
+    return components_sum(reference_relative(c, state->velocity[c->a], state->velocity[c->b]), 1,
+                          problem->offset[row]);
 }
 
 static void sweep(const struct problem *problem)
 {
-    for (size_t k = 0; k < problem->set->contacts; k++) {
+    const struct set *set = problem->set;
+    const bool outright = reference_solves_outright(set);
+    for (size_t k = 0; k < set->contacts; k++) {
         const size_t row = problem->order[k];
-        const struct reference_contact c = reference_contact(problem->set, row);
+        const struct reference_contact c = reference_contact(set, row);
         push(problem, &c, row,
-             reference_update(&c, impulse_at(problem->state, row),
-                              formal_velocity(problem, &c, row)));
+             (outright ? c.law->settle : c.law->update)(&c, problem->state->impulse[row],
+                                                        formal_velocity(problem, &c, row)));
     }
 }
 
@@ -91,7 +86,7 @@ static double residual(const struct problem *problem)
     for (size_t row = 0; row < problem->set->contacts; row++) {
         const struct reference_contact c = reference_contact(problem->set, row);
         largest =
-            fmax(largest, reference_size(reference_wanted(&c, impulse_at(problem->state, row),
+            fmax(largest, reference_size(reference_wanted(&c, problem->state->impulse[row],
                                                           formal_velocity(problem, &c, row))));
     }
     return largest;
@@ -112,9 +107,9 @@ static void extrapolate(const struct problem *problem, int age)
     const struct reference *x = problem->state, *last = &problem->last, *before = &problem->before;
     const double share = age / (age + 3.0);
     extrapolate_values((double *)x->velocity, (double *)last->velocity, (double *)before->velocity,
-                       VELOCITIES * problem->set->bodies, share);
+                       MOST_VELOCITIES * problem->set->bodies, share);
     extrapolate_values((double *)x->impulse, (double *)last->impulse, (double *)before->impulse,
-                       IMPULSES * problem->set->contacts, share);
+                       MOST_IMPULSES * problem->set->contacts, share);
 }
 
 /* Whether the sweep's own change s opposed the whole change d, or has grown since its least. */
@@ -123,12 +118,11 @@ static bool overshoots(const struct problem *problem, double *least)
     double along = 0, square = 0;
     for (size_t row = 0; row < problem->set->contacts; row++) {
         const struct reference_contact c = reference_contact(problem->set, row);
-        for (size_t k = 0; k < IMPULSES; k++) {
-            const double j = problem->state->impulse[row][k], weight = k ? c.kt : c.kn,
-                         s = j - problem->before.impulse[row][k];
-            along += weight * s * (j - problem->last.impulse[row][k]);
-            square += weight * s * s;
-        }
+        const struct reference_components j = problem->state->impulse[row],
+                                          s = components_sum(j, -1, problem->before.impulse[row]),
+                                          d = components_sum(j, -1, problem->last.impulse[row]);
+        along += c.kn * s.n * d.n + c.kt * dot_product(s.t, d.t);
+        square += c.kn * s.n * s.n + c.kt * dot_product(s.t, s.t);
     }
     const bool restart = along < 0 || square > 2 * *least;
     *least = restart ? INFINITY : fmin(*least, square);
@@ -177,10 +171,12 @@ bool reference_create(struct reference *result, const struct set *set)
                                  .impulse = calloc(contacts, sizeof *result->impulse),
                                  .move = calloc(steps ? bodies : 1, sizeof *result->move),
                                  .rolling = calloc(steps ? contacts : 1, sizeof *result->rolling),
+                                 .warm_rolling =
+                                     calloc(steps ? contacts : 1, sizeof *result->warm_rolling),
                                  .warm = calloc(steps ? contacts : 1, sizeof *result->warm),
                                  .colour = calloc(contacts, sizeof *result->colour)};
-    return result->velocity && result->impulse && result->move && result->rolling && result->warm &&
-           result->colour;
+    return result->velocity && result->impulse && result->move && result->rolling &&
+           result->warm_rolling && result->warm && result->colour;
 }
 
 bool reference_solve(const struct set *set, struct reference_options options,
@@ -213,34 +209,35 @@ bool reference_solve(const struct set *set, struct reference_options options,
     return good;
 }
 
-static bool round_column(const double *from, size_t stride, struct reals to, size_t rows)
+/* Into the first `count` of a solution's columns, from rows of `stride` doubles. */
+static bool round_columns(const void *from, size_t stride, const struct reals *to, size_t count,
+                          size_t rows)
 {
     bool finite = true;
-    for (size_t row = 0; reals_present(to) && row < rows; row++) {
-        reals_put(to, row, from[row * stride]);
-        reals_put(to, row, reals_at(to, row) + 0.0); /* no negative zero */
-        finite &= isfinite(reals_at(to, row)) != 0;
+    for (size_t k = 0; k < count; k++) {
+        for (size_t row = 0; reals_present(to[k]) && row < rows; row++) {
+            reals_put(to[k], row, ((const double *)from)[row * stride + k]);
+            reals_put(to[k], row, reals_at(to[k], row) + 0.0); /* no negative zero */
+            finite &= isfinite(reals_at(to[k], row)) != 0;
+        }
     }
     return finite;
 }
 
 bool reference_to_solution(const struct reference *reference, const struct solution *solution)
 {
-    const size_t bodies = solution->bodies, contacts = solution->contacts;
-    bool finite = round_column(reference->rolling, 1, solution->rolling[0], contacts);
-    for (size_t k = 0; k < VELOCITIES; k++) {
-        finite &= round_column((const double *)reference->velocity + k, VELOCITIES,
-                               solution->velocity[k], bodies);
-        finite &= round_column((const double *)reference->move + k, VELOCITIES, solution->move[k],
-                               bodies);
-    }
-    for (size_t k = 0; k < IMPULSES; k++)
-        finite &= round_column((const double *)reference->impulse + k, IMPULSES,
-                               solution->impulse[k], contacts);
-    for (size_t k = 0; k < WARM_IMPULSES; k++)
-        finite &= round_column((const double *)reference->warm + k, WARM_IMPULSES,
-                               solution->warm[k], contacts);
-    return finite;
+    const struct space *space = solution_space(solution);
+    const struct reference *from = reference;
+    const struct solution *to = solution;
+    return round_columns(from->velocity, MOST_VELOCITIES, to->velocity, space->velocities,
+                         to->bodies) &&
+           round_columns(from->move, MOST_VELOCITIES, to->move, space->velocities, to->bodies) &&
+           round_columns(from->impulse, MOST_IMPULSES, to->impulse, space->impulses,
+                         to->contacts) &&
+           round_columns(from->warm, MOST_IMPULSES, to->warm, space->impulses, to->contacts) &&
+           round_columns(from->rolling, MOST_SPINS, to->rolling, space->spins, to->contacts) &&
+           round_columns(from->warm_rolling, MOST_SPINS, to->warm + space->impulses, space->spins,
+                         to->contacts);
 }
 
 void reference_release(struct reference *result)
@@ -249,6 +246,7 @@ void reference_release(struct reference *result)
     free(result->impulse);
     free(result->move);
     free(result->rolling);
+    free(result->warm_rolling);
     free(result->warm);
     free(result->colour);
     *result = (struct reference){.sweeps = 0};

@@ -21,8 +21,12 @@ struct reference_options {
 };
 
 struct reference {
-    double (*velocity)[VELOCITIES], (*impulse)[IMPULSES];
-    double (*move)[VELOCITIES], *rolling, (*warm)[WARM_IMPULSES]; /* of a step */
+    double (*velocity)[MOST_VELOCITIES];
+    struct reference_components *impulse;
+    /* Of a step. */
+    double (*move)[MOST_VELOCITIES], (*rolling)[MOST_SPINS], (*warm_rolling)[MOST_SPINS];
+    struct reference_components *warm;
+
     int8_t *colour;
     int sweeps;
     double residual, scale; /* the scale is 0 if nothing approaches */

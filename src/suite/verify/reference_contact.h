@@ -1,43 +1,142 @@
-/* The law at one contact, in double precision. It shares no code with the kernels. */
+/* The law at one contact, in double precision, in either space. It shares no code with the kernels.
+ * A body's velocities, and its axes, are in the order of the set's space. */
 #ifndef CAROM_SUITE_VERIFY_REFERENCE_CONTACT_H
 #define CAROM_SUITE_VERIFY_REFERENCE_CONTACT_H
 
 #include "suite/set/set.h"
 
-/* One contact's geometry and masses, in the letters of docs/law.md. */
-struct reference_contact {
-    size_t a, b;
-    double nx, ny, an, at, bn, bt;
-    double ma, mb, ia, ib;
-    double kn, kt, c, mu;
-    double reduced; /* the divisor of mt, or 0 where mt is 0 */
-    bool locked;    /* nothing can move along the normal */
+/* An impulse or a velocity at a contact. In 3D, t is a vector in world axes. In 2D it is one
+ * number, and then two zeros. */
+struct reference_components {
+    double n, t[MOST_AXES];
 };
+
+/* a + factor * b */
+static inline struct reference_components
+components_sum(struct reference_components a, double factor, struct reference_components b)
+{
+    return (struct reference_components){
+        a.n + factor * b.n,
+        {a.t[0] + factor * b.t[0], a.t[1] + factor * b.t[1], a.t[2] + factor * b.t[2]}};
+}
+
+static inline double dot_product(const double a[MOST_AXES], const double b[MOST_AXES])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static inline double components_dot(struct reference_components a, struct reference_components b)
+{
+    return a.n * b.n + dot_product(a.t, b.t);
+}
+
+double length_of(const double a[MOST_AXES]);
+
+/* Shortens it to the limit, if it is longer, and says whether it was. */
+bool limit_length(double a[MOST_AXES], double limit);
+
+/* One contact's geometry and masses, in the letters of docs/law.md and docs/three-dimensions.md. */
+struct reference_contact {
+    const struct reference_law *law;
+    size_t a, b;
+    double ma, mb, kn, kt, kr, mu;
+    double c[MOST_AXES]; /* what Jn adds to ut */
+    double reduced;      /* in 2D the divisor of mt, or 0 where mt is 0; in 3D it is kt */
+    double rho_terms;    /* what |c|/kn would be if its terms did not cancel */
+    double arm[2];       /* the lengths of A's and B's */
+    bool locked;         /* nothing can move along the normal */
+    union {
+        struct {
+            double nx, ny, an, at, bn, bt, ia, ib;
+        };
+        struct {
+            double n[3], r[2][3], inv_inertia[2][TENSOR_ENTRIES];
+        };
+    };
+};
+
+/* What differs between the spaces. `a` and `b` are the velocities of the contact's bodies. */
+struct reference_law {
+    const struct space *space;
+    /* Fills in the rest of a contact that has its bodies, their masses and its friction. */
+    void (*describe)(const struct set *set, size_t row, struct reference_contact *c);
+    struct reference_components (*relative)(const struct reference_contact *c, const double *a,
+                                            const double *b);
+    double (*term_size)(const struct reference_contact *c, const double *a, const double *b);
+    void (*apply)(const struct reference_contact *c, struct reference_components j, double *a,
+                  double *b);
+    /* The same for a rolling impulse, which is a moment on A. */
+    void (*apply_moment)(const struct reference_contact *c, const double *jr, double *a, double *b);
+    /* Takes the part along the normal out of t, and returns it. */
+    double (*project)(const struct reference_contact *c, double t[MOST_AXES]);
+    /* Unit tangents, one fewer than the dimensions. In 3D, n x t[0] = t[1]. */
+    void (*tangents)(const struct reference_contact *c, double t[2][MOST_AXES]);
+    /* A sweep's change of the impulse j. Of the masses it reads only kn, kt, c and `reduced`. */
+    struct reference_components (*update)(const struct reference_contact *c,
+                                          struct reference_components j,
+                                          struct reference_components u);
+    /* The change that satisfies a general contact that is alone. Null in 2D, where the update does.
+     */
+    struct reference_components (*settle)(const struct reference_contact *c,
+                                          struct reference_components j,
+                                          struct reference_components u);
+};
+
+extern const struct reference_law reference_2d, reference_3d;
+
+/* Whether its contacts are settled, and not updated. */
+static inline bool reference_solves_outright(const struct set *set)
+{
+    return set->is_3d && set->pair_step && set_is_general(set);
+}
 
 struct reference_contact reference_contact(const struct set *set, size_t row);
 
-struct reference_components {
-    double n, t;
-};
-
-/* Of the contact's two points, from its bodies' velocities or movements. The terms of gn are added
- * in the law's order, so that kernels in double precision take the same side of any tie. */
-struct reference_components reference_relative(const struct reference_contact *c, const double *a,
-                                               const double *b);
+/* Of the contact's two points, from its bodies' velocities or movements. */
+static inline struct reference_components reference_relative(const struct reference_contact *c,
+                                                             const double *a, const double *b)
+{
+    return c->law->relative(c, a, b);
+}
 
 /* Adds the effect of an impulse to the velocities of the contact's two bodies. */
-void reference_apply(const struct reference_contact *c, double jn, double jt, double *a, double *b);
+static inline void reference_apply(const struct reference_contact *c, struct reference_components j,
+                                   double *a, double *b)
+{
+    c->law->apply(c, j, a, b);
+}
+
+/* The sizes of the terms of gn and gt, added up. Their rounding is in proportion to it. */
+static inline double reference_term_size(const struct reference_contact *c, const double *a,
+                                         const double *b)
+{
+    return c->law->term_size(c, a, b);
+}
 
 /* What the kick adds to one of a body's velocities. */
 double reference_kick(const struct set *set, size_t body, size_t axis);
 
+/* For a spin, this is the tensor's diagonal entry. */
 double reference_inverse_mass(const struct set *set, size_t body, size_t axis);
 
 /* A body's velocities as they were given, or after the kick. */
-void reference_initial(const struct set *set, size_t body, bool kicked, double v[VELOCITIES]);
+void reference_initial(const struct set *set, size_t body, bool kicked, double *v);
 
-/* The sizes of the terms of gn and gt, added up. Their rounding is in proportion to it. */
-double reference_term_size(const struct reference_contact *c, const double *a, const double *b);
+/* A row of a solution's `velocity` or `move`. */
+void reference_motion(const struct set *set, const struct reals *columns, size_t body, double *v);
+
+/* Kinetic, with nothing for an axis that is locked. */
+double reference_energy(const struct set *set, size_t body, const double *v);
+
+/* A row of a solution's `impulse` or `warm`, as it stands. */
+struct reference_components reference_impulse(const struct set *set, const struct reals *columns,
+                                              size_t row);
+
+/* The set's own, projected onto the tangent plane. The surface has no normal part. */
+struct reference_components reference_warm_start(const struct set *set,
+                                                 const struct reference_contact *c, size_t row);
+struct reference_components reference_surface(const struct set *set,
+                                              const struct reference_contact *c, size_t row);
 
 struct reference_bounce {
     bool bounces;
@@ -52,12 +151,7 @@ struct reference_bounce reference_bounce(const struct set *set, size_t row, doub
 struct reference_components reference_free(const struct set *set, const struct reference_contact *c,
                                            struct reference_components offset);
 
-/* The change of impulse that satisfies this one contact, whose impulse so far is j. */
-struct reference_components reference_update(const struct reference_contact *c,
-                                             struct reference_components j,
-                                             struct reference_components u);
-
-/* The same as speeds: times kn and kt. The size of it is the contact's residual. */
+/* The law's update as speeds: times kn and kt. The size of it is the contact's residual. */
 struct reference_components reference_wanted(const struct reference_contact *c,
                                              struct reference_components j,
                                              struct reference_components u);

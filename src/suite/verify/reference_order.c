@@ -5,7 +5,7 @@
 
 bool reference_continues_manifold(const struct set *set, size_t row)
 {
-    return set_is_general(set) && row > 0 && row < set->contacts &&
+    return !set->is_3d && set_is_general(set) && row > 0 && row < set->contacts &&
            set->a[row] == set->a[row - 1] && set->b[row] == set->b[row - 1] &&
            set_contact_value(set, CONTACT_NX, row) == set_contact_value(set, CONTACT_NX, row - 1) &&
            set_contact_value(set, CONTACT_NY, row) == set_contact_value(set, CONTACT_NY, row - 1);

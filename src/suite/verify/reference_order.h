@@ -6,7 +6,7 @@
 
 enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
 
-/* Whether a row has the bodies and the normal of the one before, in a set that has arms. */
+/* Whether a row has the bodies and the normal of the one before, in a 2D set that has arms. */
 bool reference_continues_manifold(const struct set *set, size_t row);
 
 /* Colours the rows, and lists them colour by colour. A null ordering is greedy. With manifolds, a

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { JN, JT, JR };
-
 struct step {
     const struct set *set;
     struct step_options options;
@@ -55,34 +53,50 @@ static bool is_positive(const struct step *step, double speed, enum tie tie, siz
     return speed > 0;
 }
 
-static void apply(const struct step *step, const struct reference_contact *c, int which, double j)
+static void apply(const struct step *step, const struct reference_contact *c,
+                  struct reference_components j)
 {
-    double *a = step->state->velocity[c->a], *b = step->state->velocity[c->b];
-    reference_apply(c, which == JN ? j : 0, which == JT ? j : 0, a, b);
-    a[BODY_OMEGA] += which == JR ? c->ia * j : 0;
-    b[BODY_OMEGA] -= which == JR ? c->ib * j : 0;
+    reference_apply(c, j, step->state->velocity[c->a], step->state->velocity[c->b]);
 }
 
-static void set_impulse(const struct step *step, const struct reference_contact *c, size_t row,
-                        int which, double j)
+static void apply_normal(const struct step *step, const struct reference_contact *c, double jn)
 {
-    apply(step, c, which, j - step->state->warm[row][which]);
-    step->state->warm[row][which] = j;
+    apply(step, c, (struct reference_components){.n = jn});
+}
+
+static void apply_friction(const struct step *step, const struct reference_contact *c,
+                           const double *jt)
+{
+    apply(step, c, (struct reference_components){0, {jt[0], jt[1], jt[2]}});
+}
+
+static void apply_rolling(const struct step *step, const struct reference_contact *c,
+                          const double *jr)
+{
+    c->law->apply_moment(c, jr, step->state->velocity[c->a], step->state->velocity[c->b]);
+}
+
+static void set_jn(const struct step *step, const struct reference_contact *c, size_t row,
+                   double jn)
+{
+    apply_normal(step, c, jn - step->state->warm[row].n);
+    step->state->warm[row].n = jn;
 }
 
 static void warm_start(const struct step *step, const struct reference_contact *c, size_t row)
 {
-    for (int which = JN; which <= JR; which++)
-        apply(step, c, which, step->state->warm[row][which]);
+    apply_normal(step, c, step->state->warm[row].n);
+    apply_friction(step, c, step->state->warm[row].t);
+    apply_rolling(step, c, step->state->warm_rolling[row]);
 }
 
 static void push(const struct step *step, const struct reference_contact *c, size_t row)
 {
     const double pi = 3.14159265358979323846, h = step->h, dt = h * step->options.substeps;
-    const double jn = step->state->warm[row][JN], gn = velocity(step, c).n,
+    const double jn = step->state->warm[row].n, gn = velocity(step, c).n,
                  s = separation(step, c, row);
     if (step->substep == 0 ? s > 0 : is_positive(step, s / dt, TIE_GAP_IS_OPEN, row)) {
-        set_impulse(step, c, row, JN, fmax(jn - (gn + s / h) / c->kn, 0));
+        set_jn(step, c, row, fmax(jn - (gn + s / h) / c->kn, 0));
         return;
     }
     const bool at_wall = set_is_fixed(step->set, c->a) || set_is_fixed(step->set, c->b);
@@ -90,37 +104,54 @@ static void push(const struct step *step, const struct reference_contact *c, siz
     const double a1 = 2 * step->options.damping_ratio + h * w, a2 = h * w * a1;
     const double rate = w / a1, soft = a2 / (1 + a2), leak = 1 / (1 + a2);
     const double bias = fmax(soft * rate * s, -step->options.push_speed);
-    set_impulse(step, c, row, JN, fmax(jn - (soft * gn + bias) / c->kn - leak * jn, 0));
+    set_jn(step, c, row, fmax(jn - (soft * gn + bias) / c->kn - leak * jn, 0));
 }
 
 static void relax(const struct step *step, const struct reference_contact *c, size_t row)
 {
     const double un =
         velocity(step, c).n + fmax(separation(step, c, row), 0) / step->h + noise(step);
-    const double jn = step->state->warm[row][JN] - un / c->kn;
+    const double jn = step->state->warm[row].n - un / c->kn;
     step->pressure[row] = fmax(step->pressure[row], jn * c->kn);
-    set_impulse(step, c, row, JN, fmax(jn, 0));
+    set_jn(step, c, row, fmax(jn, 0));
 }
 
-static void resist(const struct step *step, const struct reference_contact *c, size_t row,
-                   int which, double speed, double stiffness, double coefficient)
+/* Moves the impulse j against a speed, within a limit. `change` is by how much. */
+static void resist(const struct step *step, double j[MOST_AXES], const double speed[MOST_AXES],
+                   double stiffness, double limit, double change[MOST_AXES])
 {
-    const double *j = step->state->warm[row], limit = coefficient * j[JN];
-    if (stiffness >= precision_min(step->set->precision))
-        set_impulse(step, c, row, which, fmin(fmax(j[which] - speed / stiffness, -limit), limit));
+    double next[MOST_AXES];
+    if (stiffness < precision_min(step->set->precision))
+        return;
+    for (size_t k = 0; k < MOST_AXES; k++)
+        next[k] = j[k] - speed[k] / stiffness;
+    limit_length(next, limit);
+    for (size_t k = 0; k < MOST_AXES; k++) {
+        change[k] = next[k] - j[k];
+        j[k] = next[k];
+    }
 }
 
 static void resist_rolling(const struct step *step, const struct reference_contact *c, size_t row)
 {
-    resist(step, c, row, JR,
-           step->state->velocity[c->a][BODY_OMEGA] - step->state->velocity[c->b][BODY_OMEGA],
-           c->ia + c->ib, column(step, CONTACT_ROLLING_RESISTANCE, row));
+    const struct space *space = c->law->space;
+    const struct reference *state = step->state;
+    double spin[MOST_SPINS] = {0}, change[MOST_SPINS] = {0};
+    for (size_t k = 0, axis = space->dimensions; k < space->spins; k++, axis++)
+        spin[k] = state->velocity[c->a][axis] - state->velocity[c->b][axis];
+    resist(step, state->warm_rolling[row], spin, c->kr,
+           column(step, CONTACT_ROLLING_RESISTANCE, row) * state->warm[row].n, change);
+    apply_rolling(step, c, change);
 }
 
 static void resist_sliding(const struct step *step, const struct reference_contact *c, size_t row)
 {
-    resist(step, c, row, JT, velocity(step, c).t - column(step, CONTACT_SURFACE_SPEED, row), c->kt,
-           c->mu);
+    struct reference_components *j = &step->state->warm[row];
+    const struct reference_components u =
+        components_sum(velocity(step, c), -1, reference_surface(step->set, c, row));
+    double change[MOST_AXES] = {0};
+    resist(step, j->t, u.t, c->kt, c->mu * j->n, change);
+    apply_friction(step, c, change);
 }
 
 static void bounce(const struct step *step, const struct reference_contact *c, size_t row)
@@ -130,10 +161,10 @@ static void bounce(const struct step *step, const struct reference_contact *c, s
         !is_positive(step, step->pressure[row], TIE_TOOK_AN_IMPULSE, row))
         return;
     const double change = fmax(-(velocity(step, c).n + e * gn0) / c->kn,
-                               -step->state->warm[row][JN] - step->rebound[row]);
-    apply(step, c, JN, change);
+                               -step->state->warm[row].n - step->rebound[row]);
+    apply_normal(step, c, change);
     step->rebound[row] += change;
-    step->state->impulse[row][JN] += change;
+    step->state->impulse[row].n += change;
 }
 
 /* Each update in turn, at both points of a manifold, before the next manifold. */
@@ -156,43 +187,44 @@ static void begin(const struct step *step)
 {
     const struct set *set = step->set;
     for (size_t body = 0; body < set->bodies; body++)
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
-            step->state->velocity[body][axis] = set_body_value(set, axis, body);
+        reference_initial(set, body, false, step->state->velocity[body]);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        const bool rolls = column(step, CONTACT_ROLLING_RESISTANCE, row) > 0 && c.ia + c.ib > 0;
+        const bool rolls = column(step, CONTACT_ROLLING_RESISTANCE, row) > 0 && c.kr > 0;
         step->approach[row] = velocity(step, &c).n;
         step->pressure[row] = -INFINITY;
         if (c.locked)
             continue;
-        step->state->warm[row][JN] = column(step, CONTACT_JN, row);
-        step->state->warm[row][JT] =
-            c.kt >= precision_min(set->precision) ? column(step, CONTACT_JT, row) : 0;
-        step->state->warm[row][JR] = rolls ? column(step, CONTACT_JR, row) : 0;
+        step->state->warm[row].n = column(step, CONTACT_JN, row);
+        if (c.kt >= precision_min(set->precision))
+            step->state->warm[row] = reference_warm_start(set, &c, row);
+        for (size_t k = 0; rolls && k < c.law->space->spins; k++)
+            step->state->warm_rolling[row][k] = column(step, c.law->space->rolling[k], row);
     }
 }
 
 static void run_substep(const struct step *step)
 {
     const struct set *set = step->set;
+    const struct space *space = set_space(set);
     struct reference *state = step->state;
     for (size_t body = 0; body < set->bodies; body++) {
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
+        for (size_t axis = 0; axis < space->velocities; axis++)
             state->velocity[body][axis] += reference_kick(set, body, axis) / step->options.substeps;
-        for (size_t axis = BODY_VX; axis <= BODY_VY && set_body_value(set, BODY_INV_MASS, body) > 0;
-             axis++)
+        for (size_t axis = 0;
+             axis < space->dimensions && set_body_value(set, BODY_INV_MASS, body) > 0; axis++)
             state->velocity[body][axis] += noise(step);
     }
     run_pass(step, (point_update *[]){warm_start, NULL});
     run_pass(step, (point_update *[]){push, NULL});
     for (size_t body = 0; body < set->bodies; body++)
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
+        for (size_t axis = 0; axis < space->velocities; axis++)
             state->move[body][axis] += step->h * state->velocity[body][axis];
     run_pass(step, (point_update *[]){relax, resist_rolling, resist_sliding, NULL});
     for (size_t row = 0; row < set->contacts; row++) {
-        state->impulse[row][JN] += state->warm[row][JN];
-        state->impulse[row][JT] += state->warm[row][JT];
-        state->rolling[row] += state->warm[row][JR];
+        state->impulse[row] = components_sum(state->impulse[row], 1, state->warm[row]);
+        for (size_t k = 0; k < space->spins; k++)
+            state->rolling[row][k] += state->warm_rolling[row][k];
     }
 }
 

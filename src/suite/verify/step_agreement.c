@@ -17,25 +17,43 @@ struct follower {
 };
 
 /* The contact's gn if its bodies moved like that, in the kernels' own rounding. */
-static double kernels_gn(const struct follower *self, size_t row, double v[2][VELOCITIES])
+static double kernels_gn(const struct follower *self, size_t row, double v[2][MOST_VELOCITIES])
 {
-    if (self->set->precision == PRECISION_DOUBLE) {
-        const struct reference_contact c = reference_contact(self->set, row);
-        return reference_relative(&c, v[0], v[1]).n;
-    }
+    const struct set *set = self->set;
+    const struct space *space = set_space(set);
     const uint32_t first = 0, second = 1;
-    const double ones = 1;
-    const carom_bodies bodies = {.size = sizeof bodies,
-                                 .count = 2,
-                                 .vx = {&v[0][BODY_VX], sizeof *v, CAROM_DOUBLE},
-                                 .vy = {&v[0][BODY_VY], sizeof *v, CAROM_DOUBLE},
-                                 .omega = {&v[0][BODY_OMEGA], sizeof *v, CAROM_DOUBLE},
-                                 .inv_mass = CAROM_SHARED(&ones),
-                                 .inv_inertia = CAROM_SHARED(&ones)};
-    carom_contacts contacts = self->view.contacts;
-    contacts.a = (carom_column)CAROM_SHARED(&first);
-    contacts.b = (carom_column)CAROM_SHARED(&second);
-    return contact_terms(&bodies, &contacts, row, 0).gn;
+    double values[BODY_COLUMNS][2];
+    struct set two = {.is_3d = set->is_3d, .bodies = 2};
+    for (size_t k = 0; k < BODY_COLUMNS; k++) {
+        values[k][0] = set_body_value(set, k, set->a[row]);
+        values[k][1] = set_body_value(set, k, set->b[row]);
+        two.body[k].doubles = reals_present(set->body[k]) ? values[k] : NULL;
+    }
+    for (size_t k = 0; k < 2 * space->velocities; k++)
+        values[space->velocity[k / 2]][k % 2] = v[k % 2][k / 2];
+    struct view view;
+    view_open(&view, &two, &(struct solution){.bodies = 0}, false);
+    view.contacts = self->view.contacts;
+    view.contacts.a = (carom_column)CAROM_SHARED(&first);
+    view.contacts.b = (carom_column)CAROM_SHARED(&second);
+    return contact_terms(&view.bodies, &view.contacts, row, 0).gn;
+}
+
+static void read_movements(const struct follower *self, size_t row,
+                           double moved[2][MOST_VELOCITIES])
+{
+    const bool is_3d = self->set->is_3d;
+    const uint32_t ends[] = {self->set->a[row], self->set->b[row]};
+    carom_body_state flat[2] = {{0}};
+    carom_body_state_3d solid[2] = {{.v = {0}}};
+    carom_read_bodies(self->solver,
+                      &(carom_chosen_bodies){sizeof(carom_chosen_bodies), 2, CAROM_ARRAY(ends),
+                                             is_3d ? NULL : flat, is_3d ? solid : NULL});
+    for (size_t side = 0; side < 2; side++) {
+        const double in_2d[] = {flat[side].dx, flat[side].dy, flat[side].turn};
+        memcpy(moved[side], is_3d ? solid[side].move : in_2d, sizeof in_2d);
+        memcpy(moved[side] + MOST_AXES, solid[side].turn, sizeof solid[side].turn);
+    }
 }
 
 static bool gap_is_open(struct follower *self, int substep, size_t row)
@@ -49,18 +67,14 @@ static bool gap_is_open(struct follower *self, int substep, size_t row)
         carom_run(self->solver, CAROM_PASS_MOVE, 1);
     }
     /* Movements change the gap as velocities give gn. */
-    const uint32_t ends[] = {self->set->a[row], self->set->b[row]};
-    carom_body_state now[2] = {{0}};
-    carom_read_bodies(self->solver, &(carom_chosen_bodies){sizeof(carom_chosen_bodies), 2,
-                                                           CAROM_ARRAY(ends), .states = now});
-    double moved[2][VELOCITIES] = {{now[0].dx, now[0].dy, now[0].turn},
-                                   {now[1].dx, now[1].dy, now[1].turn}};
+    double moved[2][MOST_VELOCITIES];
+    read_movements(self, row, moved);
     return set_contact_value(self->set, CONTACT_SEPARATION, row) + kernels_gn(self, row, moved) > 0;
 }
 
 static bool is_fast(const struct follower *self, size_t row)
 {
-    double v[2][VELOCITIES];
+    double v[2][MOST_VELOCITIES];
     reference_initial(self->set, self->set->a[row], false, v[0]);
     reference_initial(self->set, self->set->b[row], false, v[1]);
     return kernels_gn(self, row, v) < -self->bounce_speed;
@@ -82,19 +96,19 @@ static double distance_to(const struct set *set, const struct scales *scales,
     double furthest = 0;
     size_t worst = 0;
     for (size_t body = 0; body < set->bodies; body++) {
-        double moved[VELOCITIES];
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
+        double moved[MOST_VELOCITIES];
+        for (size_t axis = 0; axis < set_space(set)->velocities; axis++)
             moved[axis] = (reals_at(solution->move[axis], body) - reference->move[body][axis]) /
                           set->capture.settings.dt;
         /* A body that touches nothing may be the fastest by far, and is held to its own speed. */
-        const double own = speed_of(reference->move[body], 0) / set->capture.settings.dt +
-                           speed_of(reference->velocity[body], 0);
+        const double own = speed_of(set, reference->move[body], 0) / set->capture.settings.dt +
+                           speed_of(set, reference->velocity[body], 0);
         const double leeway = scales->degree[body] > 0
                                   ? 0
                                   : own * reference_tolerance(set->precision, 1) *
                                         substep_rounding(reference->sweeps);
-        double distance = distance_from(reference, scales, solution, body) +
-                          speed_of(moved, scales->arm[body]) - leeway;
+        double distance = distance_from(set, reference, scales, solution, body) +
+                          speed_of(set, moved, scales->arm[body]) - leeway;
         distance = isnan(distance) ? INFINITY : distance;
         worst = distance > furthest ? body : worst;
         furthest = fmax(furthest, distance);
@@ -102,10 +116,9 @@ static double distance_to(const struct set *set, const struct scales *scales,
     *contact = first_contact_of(set, worst);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        double distance = 0;
-        for (size_t k = 0; k < IMPULSES; k++)
-            distance +=
-                (c.ma + c.mb) * fabs(reals_at(solution->warm[k], row) - reference->warm[row][k]);
+        const struct reference_components off =
+            components_sum(reference_impulse(set, solution->warm, row), -1, reference->warm[row]);
+        double distance = (c.ma + c.mb) * fabs(off.n) + (c.ma + c.mb) * length_of(off.t);
         distance = isnan(distance) ? INFINITY : distance;
         *contact = distance > furthest ? row : *contact;
         furthest = fmax(furthest, distance);
@@ -148,12 +161,13 @@ static bool measure_sensitivity(struct follower *follower, const struct scales *
     return good;
 }
 
-/* Within a contact's turn the kernels take its normal to be of length 1, and the reference does
+/* Within a 2D contact's turn the kernels take its normal to be of length 1, and the reference does
  * not. Double precision shows the difference if the normals were once floats. */
 static double defect_of_normals(const struct set *set)
 {
     double largest = 0;
-    for (size_t row = 0; set->precision == PRECISION_DOUBLE && row < set->contacts; row++) {
+    for (size_t row = 0; !set->is_3d && set->precision == PRECISION_DOUBLE && row < set->contacts;
+         row++) {
         const double nx = set_contact_value(set, CONTACT_NX, row),
                      ny = set_contact_value(set, CONTACT_NY, row);
         largest = fmax(largest, fabs(nx * nx + ny * ny - 1));

@@ -89,12 +89,14 @@ static bool check_law(struct verifier *verifier, const struct reference *referen
 static void fill_with_nan(const struct set *set, const struct solution *solution)
 {
     struct solution_column columns[SOLUTION_COLUMNS];
-    for (size_t k = solution_columns(solution, columns); k-- > 0;) {
-        void *values = reals_data(columns[k].values);
-        if (reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]) ||
-            (values != reals_data(solution->rolling[0]) && values != reals_data(solution->warm[2])))
-            memset(values, 0xff, reals_bytes(columns[k].values, columns[k].rows));
-    }
+    /* Without resistance the rolling impulses are not written, and stay 0. */
+    struct solution written = *solution;
+    for (size_t k = 0; k < set_space(set)->spins; k++)
+        if (!reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]))
+            written.rolling[k] = written.warm[set_space(set)->impulses + k] = NO_REALS;
+    for (size_t k = solution_columns(&written, columns); k-- > 0;)
+        memset(reals_data(columns[k].values), 0xff,
+               reals_bytes(columns[k].values, columns[k].rows));
 }
 
 static void copy_solution(const struct solution *to, const struct solution *from)

@@ -1,0 +1,123 @@
+/* The law of docs/law.md. */
+#include "reference_contact.h"
+
+#include <math.h>
+
+static void describe(const struct set *set, size_t row, struct reference_contact *c)
+{
+    c->nx = set_contact_value(set, CONTACT_NX, row);
+    c->ny = set_contact_value(set, CONTACT_NY, row);
+    if (set_is_general(set)) {
+        double rax = set_contact_value(set, CONTACT_RAX, row),
+               ray = set_contact_value(set, CONTACT_RAY, row);
+        double rbx = set_contact_value(set, CONTACT_RBX, row),
+               rby = set_contact_value(set, CONTACT_RBY, row);
+        double tx = c->ny, ty = -c->nx;
+        c->an = rax * c->ny - ray * c->nx;
+        c->at = rax * ty - ray * tx;
+        c->bn = rbx * c->ny - rby * c->nx;
+        c->bt = rbx * ty - rby * tx;
+    } else {
+        c->an = c->bn = 0;
+        c->at = set_contact_value(set, CONTACT_RA, row);
+        c->bt = -set_contact_value(set, CONTACT_RB, row);
+    }
+    c->arm[0] = sqrt(c->an * c->an + c->at * c->at);
+    c->arm[1] = sqrt(c->bn * c->bn + c->bt * c->bt);
+    c->ia = set_body_value(set, BODY_INV_INERTIA, c->a);
+    c->ib = set_body_value(set, BODY_INV_INERTIA, c->b);
+    c->kn = c->ma + c->mb + c->ia * c->an * c->an + c->ib * c->bn * c->bn;
+    c->kt = c->ma + c->mb + c->ia * c->at * c->at + c->ib * c->bt * c->bt;
+    c->kr = c->ia + c->ib;
+    const double of_a = c->ia * c->an * c->at, of_b = c->ib * c->bn * c->bt,
+                 least = precision_min(set->precision);
+    c->c[0] = of_a + of_b;
+    c->c[1] = c->c[2] = 0;
+    c->locked = c->kn < c->kt * 0x1p-36 || c->kn < least;
+    c->rho_terms = c->locked ? 0 : (fabs(of_a) + fabs(of_b)) / c->kn;
+    /* The floor damps a nearly singular contact. */
+    c->reduced = c->locked ? 0 : fmax(c->kt - *c->c * (*c->c / c->kn), c->kt * 0x1p-16);
+    c->reduced = c->reduced < least ? 0 : c->reduced;
+
+    bool one_freedom = c->ma + c->mb == 0 && (c->ia == 0 || c->ib == 0);
+    c->mu = one_freedom ? 0 : c->mu;
+}
+
+static struct reference_components relative(const struct reference_contact *c, const double *a,
+                                            const double *b)
+{
+    double dx = a[BODY_VX] - b[BODY_VX], dy = a[BODY_VY] - b[BODY_VY];
+    return (struct reference_components){
+        (dx * c->nx + dy * c->ny) + (c->an * a[BODY_OMEGA] - c->bn * b[BODY_OMEGA]),
+        {dx * c->ny - dy * c->nx + c->at * a[BODY_OMEGA] - c->bt * b[BODY_OMEGA]}};
+}
+
+static double term_size(const struct reference_contact *c, const double *a, const double *b)
+{
+    return fabs(a[BODY_VX] - b[BODY_VX]) + fabs(a[BODY_VY] - b[BODY_VY]) +
+           (fabs(c->an) + fabs(c->at)) * fabs(a[BODY_OMEGA]) +
+           (fabs(c->bn) + fabs(c->bt)) * fabs(b[BODY_OMEGA]);
+}
+
+static void apply(const struct reference_contact *c, struct reference_components j, double *a,
+                  double *b)
+{
+    const double jn = j.n, jt = *j.t, px = jn * c->nx + jt * c->ny, py = jn * c->ny - jt * c->nx;
+    a[BODY_VX] += c->ma * px;
+    a[BODY_VY] += c->ma * py;
+    a[BODY_OMEGA] += c->ia * (c->an * jn + c->at * jt);
+    b[BODY_VX] -= c->mb * px;
+    b[BODY_VY] -= c->mb * py;
+    b[BODY_OMEGA] -= c->ib * (c->bn * jn + c->bt * jt);
+}
+
+static void apply_moment(const struct reference_contact *c, const double *jr, double *a, double *b)
+{
+    a[BODY_OMEGA] += c->ia * *jr;
+    b[BODY_OMEGA] -= c->ib * *jr;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the seam's type */
+static double project(const struct reference_contact *c, double t[MOST_AXES])
+{
+    (void)c;
+    (void)t;
+    return 0;
+}
+
+static void tangents(const struct reference_contact *c, double t[2][MOST_AXES])
+{
+    (void)c;
+    t[0][0] = 1;
+    t[0][1] = t[0][2] = 0;
+}
+
+static struct reference_components update(const struct reference_contact *c,
+                                          struct reference_components j,
+                                          struct reference_components u)
+{
+    /* Separate: with no impulse at all, would it still be approaching? */
+    const double jt = *j.t, un_free = u.n - c->kn * j.n - *c->c * jt;
+    if (c->locked || un_free >= 0)
+        return (struct reference_components){-j.n, {-jt}};
+
+    /* Stick: bring un and ut to 0, by elimination. */
+    const double rho = *c->c / c->kn, dt = c->reduced == 0 ? 0 : -(*u.t - rho * u.n) / c->reduced,
+                 dn = -u.n / c->kn - rho * dt;
+    if (j.n + dn > 0 && fabs(jt + dt) <= c->mu * (j.n + dn))
+        return (struct reference_components){dn, {dt}};
+
+    /* Slide: bring un to 0 with the impulse on the edge of the cone. */
+    double slope = jt + dt > 0 ? c->mu : -c->mu, jn = -un_free / (c->kn + *c->c * slope);
+    return (struct reference_components){jn - j.n, {slope * jn - jt}};
+}
+
+const struct reference_law reference_2d = {.space = &space_2d,
+                                           .describe = describe,
+                                           .relative = relative,
+                                           .term_size = term_size,
+                                           .apply = apply,
+                                           .apply_moment = apply_moment,
+                                           .project = project,
+                                           .tangents = tangents,
+                                           .update = update};
