@@ -17,9 +17,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BLOCK = IMPULSES * IMPULSES, MOST_BLOCKS = 40000000 /* about 2 GB */ };
+enum { MOST_ENTRIES = 160000000 /* of W: about 2 GB, with the indices */ };
 
-#define EACH_FUNCTION(X) X(NM_fill) X(fc2d_driver) X(solver_options_create) X(solver_options_delete)
+#define EACH_FUNCTION(X)                                                                           \
+    X(NM_fill) X(fc2d_driver) X(fc3d_driver) X(solver_options_create) X(solver_options_delete)
 
 #define POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -45,10 +46,13 @@ static bool load_library(struct failure *failure)
 
 /* Siconos only borrows the arrays. */
 struct posed {
-    const carom_plugin_set *given;
+    struct set set; /* borrowed too, with the outputs of its impulses */
+    struct reals out[MOST_IMPULSES];
+    size_t size;  /* a contact's unknowns */
     size_t count; /* of the contacts that are not locked */
     size_t *rows; /* theirs, in the set */
-    double unit;  /* of its impulses, in ours: a power of 2 */
+    struct posed_contact *contacts;
+    double unit; /* of its impulses, in ours: a power of 2 */
     double *values, *impulses, *velocities;
     SparseBlockStructuredMatrix w;
     NumericsMatrix matrix;
@@ -62,7 +66,8 @@ static void destroy(void *state)
     void *const arrays[] = {posed->rows,          posed->values,        posed->impulses,
                             posed->velocities,    posed->w.block,       posed->w.blocksize0,
                             posed->w.index1_data, posed->w.index2_data, posed->w.diagonal_blocks,
-                            posed->problem.q,     posed->problem.mu,    posed->options};
+                            posed->problem.q,     posed->problem.mu,    posed->options,
+                            posed->contacts};
     if (posed->options)
         siconos.solver_options_delete(posed->options);
     for (size_t k = 0; k < G_N_ELEMENTS(arrays); k++)
@@ -103,27 +108,26 @@ static bool find_incidence(struct incidence *incidence, const struct set *set,
 
 static bool allocate(struct posed *posed, size_t blocks)
 {
-    const size_t count = posed->count;
+    const size_t count = posed->count, size = posed->size;
     SparseBlockStructuredMatrix *w = &posed->w;
-    return (posed->values = calloc(blocks + 1, BLOCK * sizeof(double))) &&
+    return (posed->values = calloc(blocks + 1, size * size * sizeof(double))) &&
            (w->block = calloc(blocks + 1, sizeof *w->block)) &&
            (w->index2_data = calloc(blocks + 1, sizeof *w->index2_data)) &&
            (w->index1_data = calloc(count + 1, sizeof *w->index1_data)) &&
            (w->blocksize0 = w->blocksize1 = calloc(count, sizeof *w->blocksize0)) &&
            (w->diagonal_blocks = calloc(count, sizeof *w->diagonal_blocks)) &&
-           (posed->impulses = calloc(count, IMPULSES * sizeof(double))) &&
-           (posed->velocities = calloc(count, IMPULSES * sizeof(double))) &&
-           (posed->problem.q = calloc(count, IMPULSES * sizeof(double))) &&
+           (posed->impulses = calloc(count, size * sizeof(double))) &&
+           (posed->velocities = calloc(count, size * sizeof(double))) &&
+           (posed->problem.q = calloc(count, size * sizeof(double))) &&
            (posed->problem.mu = calloc(count, sizeof(double)));
 }
 
 /* A row's blocks are in the order of their columns, so the lists of its two bodies are merged. */
-static void add_row(struct posed *posed, const struct set *set,
-                    const struct posed_contact *contacts, const struct incidence *incidence,
-                    size_t row)
+static void add_row(struct posed *posed, const struct incidence *incidence, size_t row)
 {
+    const size_t size = posed->size;
     SparseBlockStructuredMatrix *w = &posed->w;
-    const struct posed_contact *own = &contacts[row];
+    const struct posed_contact *own = &posed->contacts[row];
     const size_t *first = incidence->first;
     size_t next[2] = {first[own->body[0]], first[own->body[1]]};
     for (;;) {
@@ -139,49 +143,62 @@ static void add_row(struct posed *posed, const struct set *set,
         if (column == row)
             w->diagonal_blocks[row] = w->nbblocks;
         w->index2_data[w->nbblocks] = column;
-        w->block[w->nbblocks] = posed->values + (size_t)BLOCK * w->nbblocks;
-        pose_coupling(set, own, &contacts[column], w->block[w->nbblocks++]);
+        w->block[w->nbblocks] = posed->values + size * size * w->nbblocks;
+        pose_coupling(&posed->set, own, &posed->contacts[column], w->block[w->nbblocks++]);
     }
     w->index1_data[row + 1] = w->nbblocks;
-    w->blocksize0[row] = IMPULSES * (unsigned)(row + 1);
+    w->blocksize0[row] = (unsigned)(size * (row + 1));
     posed->problem.mu[row] = own->friction;
-    for (size_t k = 0; k < IMPULSES; k++)
-        posed->problem.q[IMPULSES * row + k] = own->free[k];
+    for (size_t k = 0; k < size; k++)
+        posed->problem.q[size * row + k] = own->free[k];
+}
+
+static double determinant_of(const double *w, size_t size)
+{
+    return size == 2 ? w[0] * w[3] - w[1] * w[2]
+                     : w[0] * (w[4] * w[8] - w[5] * w[7]) - w[3] * (w[1] * w[8] - w[2] * w[7]) +
+                           w[6] * (w[1] * w[5] - w[2] * w[4]);
 }
 
 /* It gives up, and prints, at a contact whose own block has a determinant under DBL_EPSILON, in
  * whatever units. Scaling by a power of 2 spares heavy bodies that, and changes no other bit. */
 static bool choose_unit(struct posed *posed, struct failure *failure)
 {
+    const size_t size = posed->size;
     double least = INFINITY;
     for (size_t row = 0; row < posed->count; row++) {
-        const double *own = posed->values + (size_t)BLOCK * posed->w.diagonal_blocks[row];
-        const double determinant = own[0] * own[3] - own[1] * own[2];
-        if (!(determinant > 16 * DBL_EPSILON * own[0] * own[3]))
-            return FAIL(failure, "it cannot solve contact %zu, which can move in one way only",
+        const double *own = posed->w.block[posed->w.diagonal_blocks[row]];
+        const double determinant = determinant_of(own, size);
+        double rounding = 16 * DBL_EPSILON;
+        for (size_t k = 0; k < size; k++)
+            rounding *= own[k * (size + 1)];
+        if (!(determinant > rounding))
+            return FAIL(failure,
+                        "it cannot solve contact %zu, which cannot move in every direction",
                         posed->rows[row]);
         least = fmin(least, determinant);
     }
-    posed->unit = ldexp(1, -ilogb(least) / 2);
-    for (size_t k = 0; k < (size_t)BLOCK * posed->w.nbblocks; k++)
+    const int exponent = -ilogb(least) / (int)size;
+    posed->unit = ldexp(1, exponent);
+    for (size_t k = 0; k < size * size * posed->w.nbblocks; k++)
         posed->values[k] *= posed->unit;
     return true;
 }
 
-static bool build_matrix(struct posed *posed, const struct set *set,
-                         const struct posed_contact *contacts, struct failure *failure)
+static bool build_matrix(struct posed *posed, struct failure *failure)
 {
     struct incidence incidence = {.couplings = 0};
-    const size_t count = posed->count;
+    const size_t count = posed->count, most_blocks = MOST_ENTRIES / (posed->size * posed->size);
     bool good =
         (count > 0 || FAIL(failure, "no contact can move, and it takes no empty problem")) &&
-        (find_incidence(&incidence, set, contacts, count) || FAIL(failure, "out of memory")) &&
-        (incidence.couplings <= MOST_BLOCKS ||
-         FAIL(failure, "its matrix would have about %zu blocks, and the limit is %d",
-              incidence.couplings, MOST_BLOCKS)) &&
+        (find_incidence(&incidence, &posed->set, posed->contacts, count) ||
+         FAIL(failure, "out of memory")) &&
+        (incidence.couplings <= most_blocks ||
+         FAIL(failure, "its matrix would have about %zu blocks, and the limit is %zu",
+              incidence.couplings, most_blocks)) &&
         (allocate(posed, incidence.couplings) || FAIL(failure, "out of memory for its matrix"));
     for (size_t row = 0; good && row < count; row++)
-        add_row(posed, set, contacts, &incidence, row);
+        add_row(posed, &incidence, row);
     posed->w.blocknumber0 = posed->w.blocknumber1 = (unsigned)count;
     posed->w.filled1 = count + 1;
     posed->w.filled2 = posed->w.nbblocks;
@@ -194,12 +211,13 @@ static bool build_matrix(struct posed *posed, const struct set *set,
  * The default test also multiplies by W, and stops the process on such a tolerance. */
 static void hand_over(struct posed *posed)
 {
-    const int size = IMPULSES * (int)posed->count;
+    const int size = (int)(posed->size * posed->count);
     siconos.NM_fill(&posed->matrix, NM_SPARSE_BLOCK, size, size, &posed->w);
-    posed->problem.dimension = IMPULSES;
+    posed->problem.dimension = (int)posed->size;
     posed->problem.numberOfContacts = (int)posed->count;
     posed->problem.M = &posed->matrix;
-    posed->options = siconos.solver_options_create(SICONOS_FRICTION_2D_NSGS);
+    posed->options = siconos.solver_options_create(posed->set.is_3d ? SICONOS_FRICTION_3D_NSGS
+                                                                    : SICONOS_FRICTION_2D_NSGS);
     posed->options->dparam[SICONOS_DPARAM_TOL] = 0;
     posed->options->iparam[SICONOS_FRICTION_3D_IPARAM_ERROR_EVALUATION] =
         SICONOS_FRICTION_3D_NSGS_ERROR_EVALUATION_LIGHT;
@@ -209,6 +227,7 @@ static void hand_over(struct posed *posed)
 static struct set borrow_set(const carom_plugin_set *given)
 {
     struct set set = {.precision = PRECISION_DOUBLE,
+                      .is_3d = given->kind & CAROM_PLUGIN_3D,
                       .bodies = given->bodies->count,
                       .contacts = given->contacts->count,
                       .a = (uint32_t *)given->contacts->a.data,
@@ -221,46 +240,62 @@ static struct set borrow_set(const carom_plugin_set *given)
     return set;
 }
 
-static struct posed *pose(const struct set *set, double bounce_below, struct failure *failure)
+static void borrow_outputs(struct posed *posed, const carom_contacts *given)
 {
-    struct posed *posed = calloc(1, sizeof *posed);
-    struct posed_contact *contacts = calloc(set->contacts, sizeof *contacts);
-    bool good = posed && contacts && (posed->rows = calloc(set->contacts, sizeof *posed->rows));
-    if (!good)
-        failure_write(failure, "out of memory");
-    for (size_t row = 0; good && row < set->contacts; row++) {
-        contacts[posed->count] = pose_contact(set, bounce_below, row);
+    const struct space *space = set_space(&posed->set);
+    void *outputs[CONTACT_OUTPUTS];
+#define OUTPUT(column, member) outputs[column] = given->member.data;
+    EACH_CONTACT_OUTPUT(OUTPUT)
+    for (size_t k = 0; k < space->impulses; k++)
+        posed->out[k].doubles = outputs[space->out_impulse[k]];
+}
+
+static bool pose(struct posed *posed, const carom_plugin_set *given, struct failure *failure)
+{
+    const struct set *set = &posed->set;
+    posed->set = borrow_set(given);
+    posed->size = set_space(set)->dimensions;
+    borrow_outputs(posed, given->contacts);
+    posed->contacts = calloc(set->contacts, sizeof *posed->contacts);
+    posed->rows = calloc(set->contacts, sizeof *posed->rows);
+    if (!posed->contacts || !posed->rows)
+        return FAIL(failure, "out of memory");
+    for (size_t row = 0; row < set->contacts; row++) {
+        posed->contacts[posed->count] = pose_contact(set, given->bounce_below, row);
         posed->rows[posed->count] = row;
-        posed->count += !contacts[posed->count].locked;
+        posed->count += !posed->contacts[posed->count].locked;
     }
-    good = good && load_library(failure) && build_matrix(posed, set, contacts, failure);
-    if (good)
-        hand_over(posed);
-    else if (posed)
-        destroy(posed);
-    free(contacts);
-    return good ? posed : NULL;
+    return load_library(failure) && build_matrix(posed, failure);
 }
 
 static struct failure reason;
 
 static const char *open_problem(const carom_plugin_set *given, void **state)
 {
-    const struct set set = borrow_set(given);
-    struct posed *posed = *state = pose(&set, given->bounce_below, &reason);
-    if (posed)
-        posed->given = given;
-    return posed ? NULL : reason.text;
+    struct posed *posed = *state = calloc(1, sizeof *posed);
+    if (!posed)
+        return "out of memory";
+    if (!pose(posed, given, &reason)) {
+        destroy(posed);
+        return reason.text;
+    }
+    hand_over(posed);
+    return NULL;
 }
 
 static void restore(void *state)
 {
     const struct posed *posed = state;
-    const carom_contacts *contacts = posed->given->contacts;
-    for (size_t k = 0; k < IMPULSES * posed->count; k++)
-        posed->impulses[k] = carom_plugin_get(k % IMPULSES ? contacts->jt : contacts->jn,
-                                              posed->rows[k / IMPULSES]) /
-                             posed->unit;
+    const struct set *set = &posed->set;
+    const struct space *space = set_space(set);
+    for (size_t contact = 0; contact < posed->count; contact++) {
+        double impulse[MOST_IMPULSES];
+        for (size_t k = 0; k < space->impulses; k++)
+            impulse[k] =
+                set_contact_value(set, space->impulse[k], posed->rows[contact]) / posed->unit;
+        pose_impulse(set, &posed->contacts[contact], impulse,
+                     posed->impulses + posed->size * contact);
+    }
 }
 
 static const char *solve(void *state, int iterations)
@@ -268,7 +303,8 @@ static const char *solve(void *state, int iterations)
     struct posed *posed = state;
     int *counts = posed->options->iparam;
     counts[SICONOS_IPARAM_MAX_ITER] = iterations;
-    siconos.fc2d_driver(&posed->problem, posed->impulses, posed->velocities, posed->options);
+    (posed->set.is_3d ? siconos.fc3d_driver : siconos.fc2d_driver)(
+        &posed->problem, posed->impulses, posed->velocities, posed->options);
     if (counts[SICONOS_IPARAM_ITER_DONE] == iterations)
         return NULL;
     failure_write(&reason, "it stopped after %d of %d iterations", counts[SICONOS_IPARAM_ITER_DONE],
@@ -280,12 +316,17 @@ static const char *solve(void *state, int iterations)
 static void answer(void *state)
 {
     const struct posed *posed = state;
-    const carom_contacts *contacts = posed->given->contacts;
-    for (size_t k = 0; k < IMPULSES * contacts->count; k++)
-        carom_plugin_put(k % IMPULSES ? contacts->out_jt : contacts->out_jn, k / IMPULSES, 0);
-    for (size_t k = 0; k < IMPULSES * posed->count; k++)
-        carom_plugin_put(k % IMPULSES ? contacts->out_jt : contacts->out_jn,
-                         posed->rows[k / IMPULSES], posed->impulses[k] * posed->unit);
+    const struct set *set = &posed->set;
+    for (size_t row = 0, contact = 0; row < set->contacts; row++) {
+        double impulse[MOST_IMPULSES] = {0};
+        if (contact < posed->count && posed->rows[contact] == row) {
+            unpose_impulse(set, &posed->contacts[contact], posed->impulses + posed->size * contact,
+                           impulse);
+            contact++;
+        }
+        for (size_t k = 0; k < set_space(set)->impulses; k++)
+            reals_put(posed->out[k], row, impulse[k] * posed->unit);
+    }
 }
 
 static struct peer_build build(void)
@@ -297,7 +338,7 @@ const struct plugin peer_siconos = {
     .api = {.size = sizeof(carom_plugin),
             .version = CAROM_PLUGIN_VERSION,
             .name = "siconos",
-            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_TOLERANCE,
+            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_3D | CAROM_PLUGIN_TOLERANCE,
             .traits = CAROM_PLUGIN_IMPULSES_ONLY | CAROM_PLUGIN_ADAPTER,
             .precision = CAROM_DOUBLE,
             .open = open_problem,
