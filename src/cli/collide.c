@@ -6,9 +6,13 @@
 #include "suite/util/text.h"
 #include "terminal.h"
 
+#include <math.h>
+
 enum { MOST_ANGLES = 1000 };
 
 static struct impact impact;
+static const struct space *space;
+static const struct impact_solver *impact_solver;
 static bool tabulate;
 static double degrees[MOST_ANGLES], latest_degrees;
 static size_t degree_count;
@@ -36,36 +40,62 @@ static const struct option options[] = {
 };
 /* clang-format on */
 
-static json_t *json_point(struct point point)
+/* One value is a number, and more are a list. */
+static json_t *json_vector(const double *values, size_t count)
 {
-    return json_pack("[o, o]", json_number(point.x + 0.0), json_number(point.y + 0.0));
+    if (count == 1)
+        return json_number(values[0]);
+    json_t *list = json_array();
+    for (size_t k = 0; k < count; k++)
+        json_array_append_new(list, json_number(values[k] + 0.0));
+    return list;
 }
 
-static json_t *json_velocity(const double velocity[VELOCITIES])
+static json_t *json_point(const double *values)
 {
-    return json_pack("{s:f, s:f, s:f}", "vx", velocity[BODY_VX], "vy", velocity[BODY_VY], "omega",
-                     velocity[BODY_OMEGA]);
+    return json_vector(values, space->dimensions);
+}
+
+static json_t *json_tangential(const double *values)
+{
+    return json_vector(values, space->impulses - 1);
+}
+
+static json_t *json_velocity(const double *velocity)
+{
+    json_t *object = json_object();
+    for (size_t k = 0; k < space->velocities; k++)
+        json_object_set_new(object, body_column_names[space->velocity[k]], json_real(velocity[k]));
+    return object;
 }
 
 static json_t *json_state(const struct impact_state *state)
 {
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "a", json_velocity(state->velocity[0]),
                      "b", json_velocity(state->velocity[1]), "gn", json_number(state->gn), "gt",
-                     json_number(state->gt), "momentum", json_point(state->momentum),
-                     "angular_momentum", json_number(state->angular_momentum), "energy",
-                     json_number(state->energy));
+                     json_tangential(state->gt), "momentum", json_point(state->momentum),
+                     "angular_momentum", json_vector(state->angular_momentum, space->spins),
+                     "energy", json_number(state->energy));
 }
 
 static json_t *json_result(const struct impact_result *result)
 {
-    return json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:f, s:f, s:s, s:o, s:o, s:{s:o, s:o}}", "normal",
-        json_point(impact.contact.normal), "arm_a", json_point(impact.contact.arm_a), "arm_b",
-        json_point(impact.contact.arm_b), "kn", json_number(result->kn), "kt",
-        json_number(result->kt), "coupling", json_number(result->coupling), "jn", result->jn, "jt",
-        result->jt, "sticking_jt", result->sticking_jt, "regime", result->regime, "before",
-        json_state(&result->before), "after", json_state(&result->after), "energy_lost", "normal",
-        json_number(result->lost_normal), "tangential", json_number(result->lost_tangential));
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:f, s:o, s:o, s:s, s:o, s:o, s:{s:o, s:o}}",
+                     "normal", json_point(result->normal), "arm_a", json_point(result->arm[0]),
+                     "arm_b", json_point(result->arm[1]), "kn", json_number(result->kn), "kt",
+                     json_number(result->kt), "coupling", json_number(result->coupling), "jn",
+                     result->jn, "jt", json_tangential(result->jt), "sticking_jt",
+                     json_tangential(result->sticking_jt), "regime", result->regime, "before",
+                     json_state(&result->before), "after", json_state(&result->after),
+                     "energy_lost", "normal", json_number(result->lost_normal), "tangential",
+                     json_number(result->lost_tangential));
+}
+
+static void print_point(const double *values)
+{
+    for (size_t k = 0; k < space->dimensions; k++)
+        printf("%s%.6g", k > 0 ? ", " : "(", values[k] + 0.0);
+    putchar(')');
 }
 
 static void print_line(const char *symbol, double value, const char *meaning)
@@ -73,20 +103,45 @@ static void print_line(const char *symbol, double value, const char *meaning)
     printf("  %-4s %13.6g   %s\n", symbol, value + 0.0, meaning);
 }
 
+/* In 3D it is a size, with the vector after it. */
+static void print_tangential(const char *symbol, const double *values, const char *meaning)
+{
+    if (!impact.is_3d) {
+        print_line(symbol, values[0], meaning);
+        return;
+    }
+    printf("  %-4s %13.6g   %s: ", symbol, hypot(hypot(values[0], values[1]), values[2]), meaning);
+    print_point(values);
+    putchar('\n');
+}
+
 static void print_change(const char *name, double before, double after)
 {
     printf("  %-18s %13.6g %13.6g\n", name, before + 0.0, after + 0.0);
 }
 
-static void print_contact(void)
+static void print_changes(const char *name, const double *before, const double *after, size_t count)
 {
-    const struct contact_point *at = &impact.contact;
-    printf("Contact\n  normal (%.6g, %.6g) from B to A, tangent (%.6g, %.6g)\n", at->normal.x + 0.0,
-           at->normal.y + 0.0, at->normal.y + 0.0, 0.0 - at->normal.x);
+    for (size_t k = 0; k < count; k++) {
+        char label[32];
+        snprintf(label, sizeof label, "%s %c", name, count > 1 ? "xyz"[k] : ' ');
+        print_change(label, before[k], after[k]);
+    }
+}
+
+static void print_contact(const struct impact_result *result)
+{
+    fputs("Contact\n  normal ", stdout);
+    print_point(result->normal);
+    fputs(" from B to A", stdout);
+    if (!impact.is_3d)
+        printf(", tangent (%.6g, %.6g)", result->normal[1], 0.0 - result->normal[0]);
+    putchar('\n');
     for (size_t k = 0; k < 2; k++) {
-        const struct point arm = k == 0 ? at->arm_a : at->arm_b;
-        printf("  %c: mass %.6g, inertia %.6g, arm (%.6g, %.6g)\n", "AB"[k], impact.bodies[k].mass,
-               impact.bodies[k].inertia, arm.x + 0.0, arm.y + 0.0);
+        printf("  %c: mass %.6g, inertia %.6g, arm ", "AB"[k], impact.bodies[k].mass,
+               impact.bodies[k].inertia);
+        print_point(result->arm[k]);
+        putchar('\n');
     }
     printf("  e %.6g, mu %.6g, beta %.6g\n", impact.restitution, impact.friction,
            impact.tangential_restitution);
@@ -99,7 +154,8 @@ static void print_impulses(const struct impact_result *result)
     print_line("gn", result->before.gn,
                acts ? "velocity along the normal: they approach"
                     : "velocity along the normal: they do not approach");
-    print_line("gt", result->before.gt, "slip along the tangent");
+    print_tangential("gt", result->before.gt,
+                     impact.is_3d ? "slip in the tangent plane" : "slip along the tangent");
     print_line("Kn", result->kn, "change of gn for a unit of Jn");
     print_line("Kt", result->kt, "change of gt for a unit of Jt");
     if (coupled)
@@ -109,32 +165,32 @@ static void print_impulses(const struct impact_result *result)
                !acts     ? "no impulse"
                : coupled ? "(-(1 + e) gn - c Jt) / Kn"
                          : "-(1 + e) gn / Kn");
-    print_line("Jt*", result->sticking_jt,
-               acts && !coupled ? "the sticking impulse, -(1 + beta) gt / Kt"
-                                : "the sticking impulse: Jt with unlimited friction");
+    print_tangential("Jt*", result->sticking_jt,
+                     acts && !coupled ? "the sticking impulse, -(1 + beta) gt / Kt"
+                                      : "the sticking impulse: Jt with unlimited friction");
     print_line("", result->jn > 0 ? impact.friction * result->jn : 0,
                "the most that friction gives, mu Jn");
-    print_line("Jt", result->jt, result->regime);
+    print_tangential("Jt", result->jt, result->regime);
 }
 
 static void print_result(const struct impact_result *result)
 {
     const struct impact_state *before = &result->before, *after = &result->after;
-    print_contact();
+    print_contact(result);
     print_impulses(result);
     printf("\n%34s %13s\n", "before", "after");
     for (size_t body = 0; body < 2; body++) {
-        for (size_t k = 0; k < VELOCITIES; k++) {
+        for (size_t k = 0; k < space->velocities; k++) {
             char name[16] = "";
-            append(name, sizeof name, "%c %s", "AB"[body], body_column_names[k]);
+            append(name, sizeof name, "%c %s", "AB"[body], body_column_names[space->velocity[k]]);
             print_change(name, before->velocity[body][k], after->velocity[body][k]);
         }
     }
     print_change("gn", before->gn, after->gn);
-    print_change("gt", before->gt, after->gt);
-    print_change("momentum x", before->momentum.x, after->momentum.x);
-    print_change("momentum y", before->momentum.y, after->momentum.y);
-    print_change("angular momentum", before->angular_momentum, after->angular_momentum);
+    print_changes("gt", before->gt, after->gt, space->impulses - 1);
+    print_changes("momentum", before->momentum, after->momentum, space->dimensions);
+    print_changes("angular momentum", before->angular_momentum, after->angular_momentum,
+                  space->spins);
     print_change("kinetic energy", before->energy, after->energy);
     printf("\nEnergy lost: %.6g along the normal, %.6g along the tangent.\n", result->lost_normal,
            result->lost_tangential);
@@ -155,8 +211,8 @@ static void print_rebounds(const struct rebound *rows)
                 snprintf(ratios[k], sizeof ratios[k], "%.4f", ratio);
         }
         printf("%9.6g %9.2f %13s %17s %12.6g %12.6g  %s\n", row->incidence, row->angle, ratios[0],
-               ratios[1], row->result.after.velocity[0][BODY_OMEGA],
-               row->result.lost_normal + row->result.lost_tangential, row->result.regime);
+               ratios[1], row->spin, row->result.lost_normal + row->result.lost_tangential,
+               row->result.regime);
     }
 }
 
@@ -180,7 +236,7 @@ static bool show_rebounds(const struct arguments *arguments, struct failure *fai
         for (int angle = 0; angle < 90; angle += 5)
             degrees[degree_count++] = angle;
     for (size_t k = 0; k < degree_count; k++)
-        if (!impact_rebound(arguments->solver, &impact, degrees[k], &rows[k], failure))
+        if (!impact_solver->rebound(arguments->solver, &impact, degrees[k], &rows[k], failure))
             return false;
     if (arguments->json)
         print_json(json_rebounds(rows));
@@ -192,7 +248,7 @@ static bool show_rebounds(const struct arguments *arguments, struct failure *fai
 static bool show_result(const struct arguments *arguments, struct failure *failure)
 {
     struct impact_result result;
-    if (!impact_solve(arguments->solver, &impact, &result, failure))
+    if (!impact_solver->solve(arguments->solver, &impact, &result, failure))
         return false;
     if (arguments->json)
         print_json(json_result(&result));
@@ -204,11 +260,12 @@ static bool show_result(const struct arguments *arguments, struct failure *failu
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     impact.precision = precision_of_type(arguments->input.precision);
-    const bool good =
-        collider_parse(&impact.bodies[0], arguments->inputs[0], impact.precision, failure) &&
-        collider_parse(&impact.bodies[1], arguments->inputs[1], impact.precision, failure) &&
-        impact_place(&impact, failure) &&
-        (tabulate ? show_rebounds : show_result)(arguments, failure);
+    const char *const texts[] = {arguments->inputs[0], arguments->inputs[1]};
+    if (!colliders_parse(impact.bodies, &impact.is_3d, texts, impact.precision, failure))
+        return EXIT_BAD_INPUT;
+    space = impact.is_3d ? &space_3d : &space_2d;
+    impact_solver = impact.is_3d ? &impact_solver_3d : &impact_solver_2d;
+    const bool good = (tabulate ? show_rebounds : show_result)(arguments, failure);
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }
 
@@ -219,7 +276,10 @@ const struct command command_collide = {
     "A body is a list such as mass=2,vx=1, from x, y, vx, vy, omega, mass, inertia, radius,\n"
     "length and angle. It starts as a disc of mass 1 and radius 1, at rest at the origin.\n"
     "inertia=inf locks its rotation. B may be `wall`. A is moved along the normal until the\n"
-    "two just touch, and comes from above if they share a place.",
+    "two just touch, and comes from above if they share a place.\n\n"
+    "Any of z, vz, omega_x, omega_y and omega_z, or the word `sphere`, makes both bodies\n"
+    "solid spheres in 3D. B may be `plane`, whose normal is +z unless nx, ny and nz give it:\n"
+    "  carom collide vx=3,vy=1,vz=-2,omega_x=5 plane --friction 0.2",
     "carom collide vx=3,vy=-2 wall --restitution 1 --friction 0.2",
     TAKES_PRECISION,
     2,

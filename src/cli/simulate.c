@@ -55,7 +55,7 @@ static const struct option options[] = {
     {"steps", 0, 0, "N", "default 1000", take_whole, OWN(steps), 0, 1e9},
     {"dt", 0, 0, "TIME", "of a step, such as 1/60; default 0.001",
      take_fraction, OWN(stepping.dt), DBL_MIN, FLT_MAX},
-    {"gravity", 0, 0, "G", "downwards; default 9.81", take_real, OWN(stepping.gravity), -FLT_MAX, FLT_MAX},
+    {"gravity", 0, 0, "G", "along -y, or -z in 3D; default 9.81", take_real, OWN(stepping.gravity), -FLT_MAX, FLT_MAX},
     {"energy", 0, 0, "FILE", "write the energy after each step, as CSV", take_text, OWN(paths[ENERGY]), 0, 0},
     {"trajectory", 0, 0, "FILE", "write frames as a LAMMPS dump, which OVITO opens",
      take_text, OWN(paths[TRAJECTORY]), 0, 0},
@@ -240,7 +240,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 const struct command command_simulate = {
     "simulate",
     "INPUT [-o PATH]",
-    "Steps a scene through time, under gravity.\nWith -o it writes the last state as a set.",
+    "Steps a scene through time, under gravity. In 3D it moves spheres and planes.\n"
+    "With -o it writes the last state as a set.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP | TAKES_PRECISION,
     1,

@@ -8,30 +8,39 @@
 
 #define AT(member) offsetof(struct collider, member)
 
+enum { IN_BOTH, ONLY_2D, ONLY_3D, SPACES };
+
 static const struct {
     const char *name;
     size_t offset;
     enum { ANY, SIZE, MASS } kind;
-} keys[] = {{"x", AT(x), ANY},
-            {"y", AT(y), ANY},
-            {"vx", AT(velocity[BODY_VX]), ANY},
-            {"vy", AT(velocity[BODY_VY]), ANY},
-            {"omega", AT(velocity[BODY_OMEGA]), ANY},
-            {"mass", AT(mass), MASS},
-            {"inertia", AT(inertia), MASS},
-            {"radius", AT(radius), SIZE},
-            {"length", AT(length), SIZE},
-            {"angle", AT(angle), ANY}};
+    int space;
+} keys[] = {{"x", AT(place[0]), ANY, IN_BOTH},       {"y", AT(place[1]), ANY, IN_BOTH},
+            {"vx", AT(velocity[0]), ANY, IN_BOTH},   {"vy", AT(velocity[1]), ANY, IN_BOTH},
+            {"omega", AT(omega[0]), ANY, ONLY_2D},   {"mass", AT(mass), MASS, IN_BOTH},
+            {"inertia", AT(inertia), MASS, IN_BOTH}, {"radius", AT(radius), SIZE, IN_BOTH},
+            {"length", AT(length), SIZE, ONLY_2D},   {"angle", AT(angle), ANY, ONLY_2D},
+            {"z", AT(place[2]), ANY, ONLY_3D},       {"vz", AT(velocity[2]), ANY, ONLY_3D},
+            {"omega_x", AT(omega[0]), ANY, ONLY_3D}, {"omega_y", AT(omega[1]), ANY, ONLY_3D},
+            {"omega_z", AT(omega[2]), ANY, ONLY_3D}, {"nx", AT(normal[0]), ANY, ONLY_3D},
+            {"ny", AT(normal[1]), ANY, ONLY_3D},     {"nz", AT(normal[2]), ANY, ONLY_3D}};
 
+/* `seen` has a word or key of each space that has been used. */
 static bool take_item(struct collider *collider, const char *item, enum precision precision,
-                      struct failure *failure)
+                      const char *seen[SPACES], struct failure *failure)
 {
-    if (strcasecmp(item, "wall") == 0)
+    const bool plane = strcasecmp(item, "plane") == 0, sphere = strcasecmp(item, "sphere") == 0;
+    if (plane || sphere)
+        seen[ONLY_3D] = plane ? "plane" : "sphere";
+    if (sphere)
+        return true;
+    if (plane || strcasecmp(item, "wall") == 0)
         return collider->wall = true;
     const size_t length = strcspn(item, "=");
     for (size_t k = 0; item[length] && k < COUNT_OF(keys); k++) {
         if (strlen(keys[k].name) != length || strncasecmp(item, keys[k].name, length) != 0)
             continue;
+        seen[keys[k].space] = keys[k].name;
         double *value = (double *)((char *)collider + keys[k].offset);
         if (!parse_real(item + length + 1, value))
             return FAIL(failure, "%s is not a number", keys[k].name);
@@ -47,16 +56,25 @@ static bool take_item(struct collider *collider, const char *item, enum precisio
                FAIL(failure, "%s must be finite%s", keys[k].name,
                     keys[k].kind == SIZE ? ", and 0 or more" : "");
     }
-    failure_write(failure,
-                  "\"%.40s\" is neither wall nor KEY=NUMBER, with a decimal point; the keys are",
-                  item);
+    failure_write(
+        failure,
+        "\"%.40s\" is not wall, plane, sphere or KEY=NUMBER, with a decimal point; the keys are",
+        item);
     for (size_t k = 0; k < COUNT_OF(keys); k++)
         append(failure->text, sizeof failure->text, "%s %s", k > 0 ? "," : "", keys[k].name);
     return false;
 }
 
-static bool complete(struct collider *collider, struct failure *failure)
+static bool complete(struct collider *collider, bool is_3d, struct failure *failure)
 {
+    double *normal = collider->normal;
+    const bool given = !isnan(normal[0]) || !isnan(normal[1]) || !isnan(normal[2]);
+    for (size_t k = 0; k < MOST_AXES; k++)
+        normal[k] = isnan(normal[k]) ? k == 2 && collider->wall && !given : normal[k];
+    if (given && !collider->wall)
+        return FAIL(failure, "only a plane has a normal; add the word plane");
+    if (given && normal[0] == 0 && normal[1] == 0 && normal[2] == 0)
+        return FAIL(failure, "the normal is 0, and so has no direction");
     if (collider->wall &&
         (isfinite(collider->mass) || isfinite(collider->inertia) || collider->length > 0))
         return FAIL(failure,
@@ -69,19 +87,41 @@ static bool complete(struct collider *collider, struct failure *failure)
         collider->inertia =
             isinf(collider->mass)
                 ? INFINITY
-                : collider->mass * shape_gyration_squared(collider->radius, collider->length);
+                : collider->mass *
+                      (is_3d ? 0.4 * collider->radius * collider->radius
+                             : shape_gyration_squared(collider->radius, collider->length));
     return is_mass(collider->inertia) ||
            FAIL(failure, "its shape gives no usable inertia; give one");
 }
 
-bool collider_parse(struct collider *collider, const char *text, enum precision precision,
-                    struct failure *failure)
+static bool take_items(struct collider *collider, const char *text, enum precision precision,
+                       const char *seen[SPACES], struct failure *failure)
 {
     char copy[1024], *rest = copy;
-    *collider = (struct collider){.radius = NAN, .mass = NAN, .inertia = NAN};
+    *collider =
+        (struct collider){.radius = NAN, .mass = NAN, .inertia = NAN, .normal = {NAN, NAN, NAN}};
     bool good = (size_t)snprintf(copy, sizeof copy, "%s", text) < sizeof copy ||
                 FAIL(failure, "it is too long");
     for (const char *item; good && (item = strsep(&rest, ", "));)
-        good = !*item || take_item(collider, item, precision, failure);
-    return (good && complete(collider, failure)) || FAIL(failure, "%.80s: %s", text, failure->text);
+        good = !*item || take_item(collider, item, precision, seen, failure);
+    return good;
+}
+
+bool colliders_parse(struct collider colliders[2], bool *is_3d, const char *const texts[2],
+                     enum precision precision, struct failure *failure)
+{
+    const char *seen[SPACES] = {NULL};
+    for (size_t k = 0; k < 2; k++)
+        if (!take_items(&colliders[k], texts[k], precision, seen, failure))
+            return FAIL(failure, "%.80s: %s", texts[k], failure->text);
+    *is_3d = seen[ONLY_3D] != NULL;
+    if (*is_3d && seen[ONLY_2D])
+        return FAIL(failure,
+                    "%s is for 2D, and %s is for 3D, where a body is a sphere that spins by "
+                    "omega_x, omega_y and omega_z, or a plane that is tilted by nx, ny and nz",
+                    seen[ONLY_2D], seen[ONLY_3D]);
+    for (size_t k = 0; k < 2; k++)
+        if (!complete(&colliders[k], *is_3d, failure))
+            return FAIL(failure, "%.80s: %s", texts[k], failure->text);
+    return true;
 }

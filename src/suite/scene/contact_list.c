@@ -48,8 +48,14 @@ static uint64_t key_of(uint32_t a, uint32_t b)
 void contact_list_warm_start(struct contact_list *list, const struct set *set)
 {
     /* What tells apart the contacts of one pair. */
-    const bool general = set_is_general(set);
-    const struct reals *anchor = set->contact + (general ? CONTACT_RAX : CONTACT_NX);
+    const bool general = reals_present(set->contact[CONTACT_RAX]);
+    struct reals anchor[DIMENSIONS], impulse[IMPULSE_VALUES], rolling[SPINS];
+    EACH_AXIS (k)
+        anchor[k] = set->contact[general ? SPACE.arm_a[k] : SPACE.normal[k]];
+    for (size_t k = 0; k < IMPULSE_VALUES; k++)
+        impulse[k] = set->contact[SPACE.impulse[k]];
+    for (size_t k = 0; k < SPINS; k++)
+        rolling[k] = set->contact[SPACE.rolling[k]];
     struct step_contact *rows = list->rows;
     for (size_t row = 0, first = 0; row < set->contacts; row++) {
         if (!(set_contact_value(set, CONTACT_JN, row) > 0))
@@ -62,20 +68,19 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
         for (size_t k = first; k < list->count && key_of(rows[k].pair.a, rows[k].pair.b) == key;
              k++) {
             const struct point moved =
-                minus(general ? rows[k].point.arm_a : rows[k].point.normal,
-                      (struct point){reals_at(anchor[0], row), reals_at(anchor[1], row)});
+                minus(general ? rows[k].point.arm_a : rows[k].point.normal, point_at(anchor, row));
             if (dot(moved, moved) < least) {
                 least = dot(moved, moved);
                 nearest = &rows[k];
             }
         }
-        for (size_t k = 0; nearest && k < IMPULSES; k++)
-            nearest->impulse[k] =
-                set_round(set, nearest->impulse[k] + set_contact_value(set, CONTACT_JN + k, row));
-        if (nearest) {
-            nearest->rolling_impulse =
-                set_round(set, nearest->rolling_impulse + set_contact_value(set, CONTACT_JR, row));
-            nearest->was_loaded = true;
-        }
+        if (!nearest)
+            continue;
+        for (size_t k = 0; k < IMPULSE_VALUES; k++)
+            nearest->impulse[k] = set_round(set, nearest->impulse[k] + reals_at(impulse[k], row));
+        for (size_t k = 0; k < SPINS; k++)
+            nearest->rolling_impulse[k] =
+                set_round(set, nearest->rolling_impulse[k] + reals_at(rolling[k], row));
+        nearest->was_loaded = true;
     }
 }

@@ -4,7 +4,7 @@
 
 #include "broad_phase.h"
 
-/* The distances of a pair's segments that matter to a step. */
+/* The distances of a pair's cores that matter to a step. */
 struct clearance {
     double touching;
     double slop; /* an overlap that is too small to act on */
@@ -22,9 +22,9 @@ struct step_contact {
     bool predicted; /* it closes at `time`, and has the normal and arms of that moment */
     double time;
     bool was_loaded; /* it took an impulse in the step before */
-    double impulse[IMPULSES], rolling_impulse;
-    double carried[IMPULSES]; /* from earlier parts of the step */
-    double push;              /* the impulse that corrects the movement, and no velocity */
+    double impulse[IMPULSE_VALUES], rolling_impulse[SPINS];
+    double carried[IMPULSE_VALUES]; /* from earlier parts of the step */
+    double push;                    /* the impulse that corrects the movement, and no velocity */
 };
 
 /* Free the rows. */
@@ -45,7 +45,7 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set);
 
 /* Negative if the bodies approach. */
 static inline double normal_velocity(const struct step_contact *contact,
-                                     const struct reals velocity[VELOCITIES])
+                                     const struct reals velocity[MOTION_VALUES])
 {
     const struct contact_point *point = &contact->point;
     return dot(minus(velocity_at(motion_of(velocity, contact->pair.a), point->arm_a),

@@ -52,6 +52,9 @@ struct moving_pair pair_after(const struct moving_pair *pair, double time);
 double time_of_impact(const struct moving_pair *pair, double duration, double distance,
                       double precision);
 
+/* Whether a scheme can follow every shape of the set through time. */
+bool shapes_can_move(const struct set *set, bool soft, struct failure *failure);
+
 /* The rest is the same in both spaces. */
 
 /* `on_a` and `on_b` are the nearest points of the cores, each from its own shape's centre. */
@@ -97,6 +100,18 @@ static inline struct contact_point at_surfaces(struct contact_point contact, con
     contact.ra = a->radius;
     contact.rb = b->radius;
     return contact;
+}
+
+/* Of the circle or the sphere around its centre that holds it, unless it is a plane. */
+static inline double outer_radius(const body_shape *shape)
+{
+    return shape->radius + half_length_of(shape);
+}
+
+/* The most that a point of it can have. */
+static inline double speed_at_edge(const body_shape *shape, struct motion motion)
+{
+    return norm(motion.velocity) + spin_rate(motion) * outer_radius(shape);
 }
 
 /* Shapes touch when they are at most `gap` times the sum of their radii apart; two with no radius

@@ -4,7 +4,7 @@
 body_shape shape_of(const struct set *set, size_t body)
 {
     return sphere_or_plane(centre_of(set, body), given_normal(set, body),
-                           set->shape[SHAPE_RADIUS][body], set_is_fixed(set, body));
+                           set_shape_value(set, SHAPE_RADIUS, body), set_is_fixed(set, body));
 }
 
 double rounding_between(const body_shape *a, const body_shape *b)
@@ -63,4 +63,39 @@ double time_of_impact(const struct moving_pair *pair, double duration, double di
         return INFINITY;
     const double time = fmax(to_nearest - sqrt((distance - miss) * (distance + miss)), 0) / speed;
     return time <= duration ? time : INFINITY;
+}
+
+/* A tensor stays in world axes, which is right only if the axes that it does not lock are alike. */
+static bool has_unequal_inertias(const struct set *set, size_t body)
+{
+    double tensor[TENSOR_ENTRIES];
+    set_inv_inertia(set, body, tensor);
+    const struct principal_axes axes = principal_axes_of(tensor);
+    const double largest = fmax(fmax(axes.value[0], axes.value[1]), axes.value[2]);
+    bool unequal = false;
+    for (size_t k = 0; k < 3; k++)
+        unequal |= fmin(axes.value[k], largest - axes.value[k]) > 1e-4 * largest;
+    return unequal;
+}
+
+bool shapes_can_move(const struct set *set, bool soft, struct failure *failure)
+{
+    (void)soft;
+    for (size_t body = 0; body < set->bodies; body++) {
+        const body_shape shape = shape_of(set, body);
+        const struct point spin = point_at(set->body + BODY_OMEGA_X, body);
+        const char *cause = NULL;
+        if (set_shape_value(set, SHAPE_HEIGHT, body) > 0)
+            cause = "is a box, and in 3D contacts are found only among spheres and planes";
+        else if (shape.is_plane && norm(cross(spin, shape.normal)) > 1e-6 * norm(spin))
+            cause = "is a plane that tilts, and a plane may spin only about its normal";
+        else if (!shape.is_plane && !shape.fixed && shape.radius == 0)
+            cause = "has no radius, so nothing would stop it";
+        else if (has_unequal_inertias(set, body))
+            cause = "has unequal moments of inertia, and a sphere's orientation is not followed";
+        if (cause)
+            return FAIL(failure, "it cannot be stepped: the body at " POINT_FORMAT " %s",
+                        POINT_VALUES(shape.centre), cause);
+    }
+    return true;
 }

@@ -2,72 +2,43 @@
 
 #include "record.h"
 
-static struct capsule capsule_from(const struct collider *body)
+/* The impact as a set of two bodies. */
+struct posed_impact {
+    const struct impact *impact;
+    struct contact_point contact;
+    struct set set;
+};
+
+static void put_point(double values[DIMENSIONS], struct point point)
 {
-    return (struct capsule){{body->x, body->y},
-                            body->length > 0 || body->wall ? direction_of(body->angle)
-                                                           : (struct point){1, 0},
-                            body->length / 2,
-                            body->radius,
-                            false};
+    EACH_AXIS (k)
+        values[k] = component(point, k) + 0.0;
 }
 
-bool impact_place(struct impact *impact, struct failure *failure)
+#if DIMENSIONS == 2
+static void make_shapes(const struct collider bodies[2], body_shape shapes[2])
 {
-    const struct collider *bodies = impact->bodies;
-    if (bodies[0].wall)
-        return FAIL(failure, "only the second body may be a wall");
-    if (isinf(bodies[0].mass) && isinf(bodies[0].inertia) && isinf(bodies[1].mass) &&
-        isinf(bodies[1].inertia))
-        return FAIL(failure, "both bodies are fixed, so no impulse can act");
-    struct capsule a = capsule_from(&bodies[0]), b = capsule_from(&bodies[1]);
+    for (size_t k = 0; k < 2; k++) {
+        const struct collider *body = &bodies[k];
+        shapes[k] = (struct capsule){point_from(body->place),
+                                     direction_of(body->length > 0 || body->wall ? body->angle : 0),
+                                     body->length / 2, body->radius, false};
+    }
+    struct capsule *a = &shapes[0], *b = &shapes[1];
     if (bodies[1].wall) {
-        const struct point between = minus(a.centre, b.centre);
-        const double height = cross(b.axis, between), clear = 2 * (a.half_length + a.radius);
-        a.centre = plus(a.centre, times(left_of(b.axis), height < 0 ? -clear : clear));
-        b.half_length = norm(between) + clear + 1;
+        const struct point between = minus(a->centre, b->centre);
+        const double height = cross(b->axis, between), clear = 2 * outer_radius(a);
+        a->centre = plus(a->centre, times(left_of(b->axis), height < 0 ? -clear : clear));
+        b->half_length = norm(between) + clear + 1;
     }
-    struct contact_point manifold[2];
-    size_t count = collide_shapes(&a, &b, INFINITY, manifold);
-    if (manifold[0].crossed)
-        return FAIL(failure, "the two bodies cross; place them apart with x and y");
-    if (count == 2 &&
-        manifold[1].distance - manifold[0].distance <= 1e-9 * fmin(a.half_length, b.half_length))
-        return FAIL(failure, "the bodies lie along each other and meet at two points; tilt one, or "
-                             "give both to carom solve");
-    impact->contact = at_surfaces(manifold[0], &a, &b);
-    return true;
-}
-
-static bool set_from_impact(struct set *set, const struct impact *impact)
-{
-    const double material[] = {impact->friction, impact->restitution,
-                               impact->tangential_restitution};
-    const bool round = impact->bodies[0].length == 0 && impact->bodies[1].length == 0 &&
-                       !(impact->bodies[1].wall && impact->bodies[1].velocity[BODY_OMEGA] != 0);
-    *set = (struct set){.label = "the impact", .precision = impact->precision, .bodies = 2};
-    if (!set_reserve_bodies(set, 2, 0, 0) ||
-        !set_reserve_contacts(set, 1,
-                              COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | MATERIAL_COLUMNS |
-                                  (round ? ROUND_COLUMNS : GENERAL_COLUMNS)))
-        return false;
-    for (size_t body = 0; body < 2; body++) {
-        for (size_t k = 0; k < VELOCITIES; k++)
-            reals_put(set->body[k], body, impact->bodies[body].velocity[k]);
-        reals_put(set->body[BODY_INV_MASS], body, 1 / impact->bodies[body].mass);
-        reals_put(set->body[BODY_INV_INERTIA], body, 1 / impact->bodies[body].inertia);
-    }
-    record_contact(set, 0, 1, &impact->contact);
-    for (size_t k = 0; k < MATERIALS; k++)
-        reals_put(set->contact[CONTACT_FRICTION + k], 0, material[k]);
-    return true;
 }
 
 /* With arms even for discs, so that an impact's working has one form. */
-static struct contact_terms terms_of(const struct impact *impact, const struct set *set,
-                                     const struct reals velocity[VELOCITIES])
+static struct contact_terms terms_of(const struct posed_impact *posed, const struct reals *velocity,
+                                     double gt[TANGENTIAL_VALUES])
 {
-    const struct contact_point *at = &impact->contact;
+    const struct set *set = &posed->set;
+    const struct contact_point *at = &posed->contact;
     struct view view;
     view_open(&view, set, &(struct solution){.velocity = {velocity[0], velocity[1], velocity[2]}},
               true);
@@ -81,104 +52,245 @@ static struct contact_terms terms_of(const struct impact *impact, const struct s
                                      .ray = CAROM_MEMBER(at, arm_a.y),
                                      .rbx = CAROM_MEMBER(at, arm_b.x),
                                      .rby = CAROM_MEMBER(at, arm_b.y)};
-    return contact_terms(&view.bodies, &contacts, 0, INFINITY);
+    const struct contact_terms terms = contact_terms(&view.bodies, &contacts, 0, INFINITY);
+    gt[0] = terms.gt + 0.0;
+    return terms;
+}
+
+static struct point tangent_for(struct point normal, struct point approach)
+{
+    (void)approach;
+    return times(left_of(normal), -1);
+}
+
+static void put_moment(double values[SPINS], struct point arm, struct point vector)
+{
+    values[0] = cross(arm, vector);
+}
+#else
+static void make_shapes(const struct collider bodies[2], body_shape shapes[2])
+{
+    for (size_t k = 0; k < 2; k++)
+        shapes[k] = sphere_or_plane(point_from(bodies[k].place), point_from(bodies[k].normal),
+                                    bodies[k].radius, false);
+}
+
+static struct point tangential_part(struct point vector, struct point normal)
+{
+    return minus(vector, times(normal, dot(vector, normal)));
+}
+
+/* The way that a comes in, or else along the first axis that is well away from the normal. */
+static struct point tangent_for(struct point normal, struct point approach)
+{
+    struct point tangent = tangential_part(approach, normal);
+    if (!(norm(tangent) > 1e-6 * norm(approach)))
+        tangent = tangential_part(unit_along(fabs(normal.x) > 0.9), normal);
+    return divided(tangent, norm(tangent));
+}
+
+/* What a unit of impulse in a direction does to the relative velocity in it. */
+static double response_along(const struct posed_impact *posed, struct point direction)
+{
+    const struct point arms[2] = {posed->contact.arm_a, posed->contact.arm_b};
+    double sum = 0;
+    for (size_t k = 0; k < 2; k++)
+        sum += dot(direction, velocity_at(gain_from(&posed->set, k, direction, arms[k]), arms[k]));
+    return sum;
+}
+
+/* For spheres every tangent is alike, and none is coupled to the normal. */
+static struct contact_terms terms_of(const struct posed_impact *posed, const struct reals *velocity,
+                                     double gt[TANGENTIAL_VALUES])
+{
+    const struct contact_point *at = &posed->contact;
+    const struct point g = minus(velocity_at(motion_of(velocity, 0), at->arm_a),
+                                 velocity_at(motion_of(velocity, 1), at->arm_b));
+    put_point(gt, tangential_part(g, at->normal));
+    return (struct contact_terms){.gn = dot(g, at->normal),
+                                  .kn = response_along(posed, at->normal),
+                                  .kt = response_along(posed, tangent_for(at->normal, ORIGIN))};
+}
+
+static void put_moment(double values[SPINS], struct point arm, struct point vector)
+{
+    put_point(values, cross(arm, vector));
+}
+#endif
+
+static bool place(const struct collider bodies[2], struct contact_point *contact,
+                  struct failure *failure)
+{
+    if (bodies[0].wall)
+        return FAIL(failure, "only the second body may be a wall");
+    if (isinf(bodies[0].mass) && isinf(bodies[0].inertia) && isinf(bodies[1].mass) &&
+        isinf(bodies[1].inertia))
+        return FAIL(failure, "both bodies are fixed, so no impulse can act");
+    body_shape shapes[2], *a = &shapes[0], *b = &shapes[1];
+    make_shapes(bodies, shapes);
+    struct contact_point manifold[2];
+    const size_t count = collide_shapes(a, b, INFINITY, manifold);
+    if (count == 0)
+        return FAIL(failure, "the bodies are too far apart; use units nearer 1");
+    if (manifold[0].crossed)
+        return FAIL(failure, "the two bodies cross; place them apart with x and y");
+    if (count == 2 && manifold[1].distance - manifold[0].distance <=
+                          1e-9 * fmin(half_length_of(a), half_length_of(b)))
+        return FAIL(failure, "the bodies lie along each other and meet at two points; tilt one, or "
+                             "give both to carom solve");
+    *contact = at_surfaces(manifold[0], a, b);
+    return true;
+}
+
+static bool make_set(struct posed_impact *posed)
+{
+    const struct impact *impact = posed->impact;
+    struct set *set = &posed->set;
+    const double material[] = {impact->friction, impact->restitution,
+                               impact->tangential_restitution};
+    bool round = impact->bodies[0].length == 0 && impact->bodies[1].length == 0;
+    for (size_t k = 0; k < SPINS; k++)
+        round &= !impact->bodies[1].wall || impact->bodies[1].omega[k] == 0;
+    const unsigned columns =
+        NORMAL_COLUMNS | MATERIAL_COLUMNS | (round ? ROUND_COLUMNS : ARM_COLUMNS);
+    *set = (struct set){
+        .label = "the impact", .precision = impact->precision, .is_3d = impact->is_3d, .bodies = 2};
+    if (!set_reserve_bodies(set, 2, 0, 0) ||
+        !set_reserve_contacts(set, 1, columns & SPACE.contact_columns))
+        return false;
+    for (size_t row = 0; row < 2; row++) {
+        const struct collider *body = &impact->bodies[row];
+        for (size_t k = 0; k < MOTION_VALUES; k++)
+            reals_put(set->body[SPACE.velocity[k]], row,
+                      k < DIMENSIONS ? body->velocity[k] : body->omega[k - DIMENSIONS]);
+        reals_put(set->body[BODY_INV_MASS], row, 1 / body->mass);
+        reals_put(set->body[BODY_INV_INERTIA], row, 1 / body->inertia);
+    }
+    record_contact(set, 0, 1, &posed->contact);
+    for (size_t k = 0; k < MATERIALS; k++)
+        reals_put(set->contact[CONTACT_FRICTION + k], 0, material[k]);
+    return true;
 }
 
 /* What is infinite takes no part in the sums. */
-static struct impact_state state_of(const struct impact *impact, const struct set *set,
-                                    const struct reals velocity[VELOCITIES])
+static struct contact_terms describe_state(const struct posed_impact *posed,
+                                           const struct reals *velocity, struct impact_state *state)
 {
-    const struct point arms[2] = {impact->contact.arm_a, impact->contact.arm_b};
-    struct impact_state state = {.energy = 0};
-    for (size_t k = 0; k < 2; k++) {
-        const struct collider *body = &impact->bodies[k];
+    const struct point arms[2] = {posed->contact.arm_a, posed->contact.arm_b};
+    struct point momentum = ORIGIN;
+    for (size_t row = 0; row < 2; row++) {
+        const struct collider *body = &posed->impact->bodies[row];
         const double mass = isinf(body->mass) ? 0 : body->mass;
         const double inertia = isinf(body->inertia) ? 0 : body->inertia;
-        const struct point v = {reals_at(velocity[BODY_VX], k), reals_at(velocity[BODY_VY], k)};
-        const double w = reals_at(velocity[BODY_OMEGA], k);
-        for (size_t axis = 0; axis < VELOCITIES; axis++)
-            state.velocity[k][axis] = reals_at(velocity[axis], k);
-        state.momentum = plus(state.momentum, times(v, mass));
-        state.angular_momentum += inertia * w - mass * cross(arms[k], v);
-        state.energy += (mass * dot(v, v) + inertia * w * w) / 2;
+        for (size_t k = 0; k < MOTION_VALUES; k++)
+            state->velocity[row][k] = reals_at(velocity[k], row);
+        const struct point v = point_at(velocity, row);
+        const double *w = state->velocity[row] + DIMENSIONS;
+        double moment[SPINS], twice_energy = mass * dot(v, v);
+        put_moment(moment, arms[row], v);
+        for (size_t k = 0; k < SPINS; k++) {
+            state->angular_momentum[k] += inertia * w[k] - mass * moment[k];
+            twice_energy += inertia * w[k] * w[k];
+        }
+        momentum = plus(momentum, times(v, mass));
+        state->energy += twice_energy / 2;
     }
-    const struct contact_terms terms = terms_of(impact, set, velocity);
-    state.gn = terms.gn + 0.0;
-    state.gt = terms.gt + 0.0;
-    return state;
+    put_point(state->momentum, momentum);
+    const struct contact_terms terms = terms_of(posed, velocity, state->gt);
+    state->gn = terms.gn + 0.0;
+    return terms;
 }
 
-static void derive_terms(const struct impact *impact, const struct set *set,
-                         struct impact_result *result)
+static void describe_impact(const struct posed_impact *posed, const struct solution *solution,
+                            const struct solution *sticking, struct impact_result *result)
 {
-    const struct contact_terms terms = terms_of(impact, set, set->body);
-    const struct impact_state *before = &result->before, *after = &result->after;
+    *result = (struct impact_result){.jn = reals_at(solution->impulse[0], 0)};
+    put_point(result->normal, posed->contact.normal);
+    put_point(result->arm[0], posed->contact.arm_a);
+    put_point(result->arm[1], posed->contact.arm_b);
+    struct reals velocity[MOTION_VALUES];
+    list_velocities(&posed->set, velocity);
+    struct impact_state *before = &result->before, *after = &result->after;
+    const struct contact_terms terms = describe_state(posed, velocity, before);
+    describe_state(posed, solution->velocity, after);
     result->kn = terms.kn;
     result->kt = terms.kt;
     result->coupling = terms.coupling + 0.0;
     result->lost_normal = -result->jn * (before->gn + after->gn) / 2 + 0.0;
-    result->lost_tangential = -result->jt * (before->gt + after->gt) / 2 + 0.0;
+
+    bool acts = result->jn != 0, sticks = true;
+    double slip = 0, speed = fabs(before->gn);
+    for (size_t k = 0; k < TANGENTIAL_VALUES; k++) {
+        result->jt[k] = reals_at(solution->impulse[1 + k], 0);
+        result->sticking_jt[k] = reals_at(sticking->impulse[1 + k], 0);
+        result->lost_tangential -= result->jt[k] * (before->gt[k] + after->gt[k]) / 2;
+        acts |= result->jt[k] != 0;
+        sticks &= result->jt[k] == result->sticking_jt[k];
+        slip += fabs(after->gt[k] + posed->impact->tangential_restitution * before->gt[k]);
+        speed += fabs(before->gt[k]);
+    }
     /* Off centre, even unlimited friction may not stop the slip. */
-    const double slip = after->gt + impact->tangential_restitution * before->gt;
-    const bool sticks = result->jt == result->sticking_jt &&
-                        fabs(slip) <= 1e-3 * (fabs(before->gn) + fabs(before->gt));
-    result->regime = result->jn == 0 && result->jt == 0 ? "separate" : sticks ? "stick" : "slide";
+    result->regime = !acts ? "separate" : sticks && slip <= 1e-3 * speed ? "stick" : "slide";
 }
 
-bool impact_solve(carom_solver *solver, const struct impact *impact, struct impact_result *result,
+static bool solve(carom_solver *solver, const struct impact *impact, struct impact_result *result,
                   struct failure *failure)
 {
-    struct set set;
-    struct solution solution = {.bodies = 0};
+    struct posed_impact posed = {.impact = impact};
+    struct set *set = &posed.set;
+    struct solution solution = {.bodies = 0}, sticking = {.bodies = 0};
     struct settings settings = default_settings();
     const struct variant variant = {.threads = 1};
     settings.sweeps = 1;
-    bool good = ((set_from_impact(&set, impact) && solution_create(&solution, &set)) ||
-                 FAIL(failure, "out of memory")) &&
-                solve_set(solver, &set, settings, variant, &solution, NULL, failure);
+    bool good =
+        place(impact->bodies, &posed.contact, failure) &&
+        ((make_set(&posed) && solution_create(&solution, set) && solution_create(&sticking, set)) ||
+         FAIL(failure, "out of memory")) &&
+        solve_set(solver, set, settings, variant, &solution, NULL, failure);
     if (good) {
-        *result = (struct impact_result){.before = state_of(impact, &set, set.body),
-                                         .after = state_of(impact, &set, solution.velocity),
-                                         .jn = reals_at(solution.impulse[0], 0),
-                                         .jt = reals_at(solution.impulse[1], 0)};
-        reals_put(set.contact[CONTACT_FRICTION], 0, INFINITY);
-        good = solve_set(solver, &set, settings, variant, &solution, NULL, failure);
+        reals_put(set->contact[CONTACT_FRICTION], 0, INFINITY);
+        good = solve_set(solver, set, settings, variant, &sticking, NULL, failure);
     }
-    if (good) {
-        result->sticking_jt = reals_at(solution.impulse[1], 0);
-        derive_terms(impact, &set, result);
-    }
+    if (good)
+        describe_impact(&posed, &solution, &sticking, result);
     solution_release(&solution);
-    set_release(&set);
+    solution_release(&sticking);
+    set_release(set);
     return good;
 }
 
-static struct point centres_velocity(const double *a, const double *b)
+static bool find_rebound(carom_solver *solver, const struct impact *impact, double incidence,
+                         struct rebound *rebound, struct failure *failure)
 {
-    return (struct point){a[BODY_VX] - b[BODY_VX], a[BODY_VY] - b[BODY_VY]};
-}
-
-bool impact_rebound(carom_solver *solver, const struct impact *impact, double incidence,
-                    struct rebound *rebound, struct failure *failure)
-{
-    struct impact turned = *impact;
-    double *a = turned.bodies[0].velocity, *b = turned.bodies[1].velocity;
-    const double degree = PI / 180, speed = norm(centres_velocity(a, b));
+    struct contact_point contact;
+    if (!place(impact->bodies, &contact, failure))
+        return false;
+    const struct point of_b = point_from(impact->bodies[1].velocity);
+    const struct point approach = minus(point_from(impact->bodies[0].velocity), of_b);
+    const double degree = PI / 180, speed = norm(approach);
     if (speed == 0)
         return FAIL(failure,
-                    "a table of angles needs a speed; give the first body one, such as vy=-1");
-    const struct point normal = impact->contact.normal, tangent = times(left_of(normal), -1);
+                    "a table of angles needs a speed; give the first body one, such as %s=-1",
+                    body_column_names[SPACE.velocity[UP]]);
+    const struct point normal = contact.normal, tangent = tangent_for(normal, approach);
     const struct point heading = times(direction_of(incidence * degree), speed);
-    const struct point in = minus(times(tangent, heading.y), times(normal, heading.x));
-    a[BODY_VX] = b[BODY_VX] + in.x;
-    a[BODY_VY] = b[BODY_VY] + in.y;
-    if (!impact_solve(solver, &turned, &rebound->result, failure))
+    struct impact turned = *impact;
+    put_point(turned.bodies[0].velocity,
+              plus(of_b, minus(times(tangent, heading.y), times(normal, heading.x))));
+    if (!solve(solver, &turned, &rebound->result, failure))
         return false;
     const struct impact_state *after = &rebound->result.after;
-    const struct point out = centres_velocity(after->velocity[0], after->velocity[1]);
+    const struct point out = minus(point_from(after->velocity[0]), point_from(after->velocity[1]));
     rebound->incidence = incidence;
     rebound->angle = atan2(dot(out, tangent), dot(out, normal)) / degree + 0.0;
     rebound->normal_ratio = heading.x != 0 ? dot(out, normal) / heading.x : NAN;
     rebound->tangential_ratio = heading.y != 0 ? dot(out, tangent) / heading.y : NAN;
+    double axis[SPINS];
+    put_moment(axis, tangent, normal);
+    rebound->spin = 0;
+    for (size_t k = 0; k < SPINS; k++)
+        rebound->spin += axis[k] * after->velocity[0][DIMENSIONS + k];
     return true;
 }
+
+const struct impact_solver FOR_THIS_SPACE(impact_solver) = {solve, find_rebound};

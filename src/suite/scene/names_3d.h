@@ -34,6 +34,7 @@
 #define rigid_solve rigid_solve_3d
 #define rounding_between rounding_between_3d
 #define shape_of shape_of_3d
+#define shapes_can_move shapes_can_move_3d
 #define soft_open soft_open_3d
 #define soft_prepare soft_prepare_3d
 #define soft_release soft_release_3d

@@ -139,3 +139,9 @@ size_t collide_shapes(const struct capsule *a, const struct capsule *b, double r
     }
     return found;
 }
+
+bool shapes_can_move(const struct set *set, bool soft, struct failure *failure)
+{
+    return soft || !has_boxes(set) ||
+           FAIL(failure, "it has boxes, which only --scheme soft can move");
+}

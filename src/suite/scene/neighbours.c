@@ -11,10 +11,10 @@ bool neighbours_open(struct neighbours *neighbours, const struct set *set, doubl
     *neighbours = (struct neighbours){.gap = gap,
                                       .period = period_of(&set->box),
                                       .bodies = set->bodies,
-                                      .shape_of = capsule_of,
+                                      .shape_of = shape_of,
                                       .skin_per_radius = 0.5,
-                                      .shapes = calloc(room, sizeof(struct capsule)),
-                                      .listed_shapes = calloc(room, sizeof(struct capsule)),
+                                      .shapes = calloc(room, sizeof(body_shape)),
+                                      .listed_shapes = calloc(room, sizeof(body_shape)),
                                       .travels = calloc(room, sizeof(struct point)),
                                       .margins = calloc(room, sizeof(double))};
     return (neighbours->shapes && neighbours->listed_shapes && neighbours->travels &&
@@ -40,18 +40,18 @@ void neighbours_follow(struct neighbours *neighbours, const struct set *set, dou
 }
 
 /* What a shape needs around its listed outline, were its centre on the listed path. */
-static double needed_margin(const struct neighbours *neighbours, size_t body, double turn)
+static inline double needed_margin(const struct neighbours *neighbours, size_t body,
+                                   struct motion motion, double dt)
 {
-    const struct capsule *shape = &neighbours->shapes[body];
+    const body_shape *shape = &neighbours->shapes[body];
     const double margin = gap_margin(shape, neighbours->gap) + near_margin(shape);
-    if (shape->half_length == 0)
+    if (half_length_of(shape) == 0)
         return margin;
-    const double sine = fabs(cross(shape->axis, neighbours->listed_shapes[body].axis));
-    return margin + shape->half_length * fmin(sine + fabs(turn), 1);
+    return margin + turning_margin(shape, &neighbours->listed_shapes[body], motion, dt);
 }
 
 static bool is_within_skins(const struct neighbours *neighbours,
-                            const struct reals velocity[VELOCITIES], double dt)
+                            const struct reals velocity[MOTION_VALUES], double dt)
 {
     const double passed = neighbours->age / neighbours->lifetime, share = dt / neighbours->lifetime;
     for (size_t body = 0; body < neighbours->bodies; body++) {
@@ -62,8 +62,7 @@ static bool is_within_skins(const struct neighbours *neighbours,
         const struct point start = minus(moved, times(travel, passed));
         const struct point end =
             plus(start, minus(times(motion.velocity, dt), times(travel, share)));
-        const double skin =
-            neighbours->margins[body] - needed_margin(neighbours, body, motion.omega * dt);
+        const double skin = neighbours->margins[body] - needed_margin(neighbours, body, motion, dt);
         if (!(skin >= 0 && dot(start, start) <= skin * skin && dot(end, end) <= skin * skin))
             return false;
     }
@@ -73,18 +72,17 @@ static bool is_within_skins(const struct neighbours *neighbours,
 /* A few times as long as the last list served, unless it would then be large, or reach across many
  * periodic boxes. */
 static double next_lifetime(const struct neighbours *neighbours,
-                            const struct reals velocity[VELOCITIES], double dt)
+                            const struct reals velocity[MOTION_VALUES], double dt)
 {
     const double longer = fmin(4 * neighbours->age, MOST_STEPS_AHEAD * dt);
-    const double boxes_per_unit =
-        norm(neighbours->period.across[0]) + norm(neighbours->period.across[1]);
+    const double per_unit = boxes_per_unit(&neighbours->period);
     bool small = neighbours->list.count <= FEW_PAIRS_A_BODY * neighbours->bodies;
-    for (size_t body = 0; small && boxes_per_unit > 0 && body < neighbours->bodies; body++)
-        small = norm(motion_of(velocity, body).velocity) * longer * boxes_per_unit <= 1;
+    for (size_t body = 0; small && per_unit > 0 && body < neighbours->bodies; body++)
+        small = norm(motion_of(velocity, body).velocity) * longer * per_unit <= 1;
     return small ? fmax(longer, dt) : dt;
 }
 
-bool neighbours_update(struct neighbours *neighbours, const struct reals velocity[VELOCITIES],
+bool neighbours_update(struct neighbours *neighbours, const struct reals velocity[MOTION_VALUES],
                        double dt, struct failure *failure)
 {
     if (neighbours->age + dt <= neighbours->lifetime && is_within_skins(neighbours, velocity, dt))
@@ -92,14 +90,14 @@ bool neighbours_update(struct neighbours *neighbours, const struct reals velocit
     neighbours->lifetime = next_lifetime(neighbours, velocity, dt);
     neighbours->age = 0;
     for (size_t body = 0; body < neighbours->bodies; body++) {
-        const struct capsule *shape = &neighbours->shapes[body];
+        const body_shape *shape = &neighbours->shapes[body];
         const struct motion motion = motion_of(velocity, body);
         const struct point travel = times(motion.velocity, neighbours->lifetime);
-        const double rounding = 1e-9 * (fabs(travel.x) + fabs(travel.y) + shape->half_length);
+        const double rounding = 1e-9 * (taxicab_norm(travel) + half_length_of(shape));
         neighbours->listed_shapes[body] = *shape;
         neighbours->travels[body] = travel;
         neighbours->margins[body] =
-            needed_margin(neighbours, body, motion.omega * dt) + rounding +
+            needed_margin(neighbours, body, motion, dt) + rounding +
             (shape->fixed ? 0 : neighbours->skin_per_radius * shape->radius);
     }
     const struct pair_search search = {neighbours->bodies,

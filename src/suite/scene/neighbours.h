@@ -11,10 +11,10 @@ struct neighbours {
     double gap, skin_per_radius;
     struct period period;
     size_t bodies;
-    struct capsule (*shape_of)(const struct set *set, size_t body); /* at first `capsule_of` */
-    struct capsule *shapes;                                         /* as they are now */
+    body_shape (*shape_of)(const struct set *set, size_t body); /* at first `shape_of` */
+    body_shape *shapes;                                         /* as they are now */
 
-    struct capsule *listed_shapes;
+    body_shape *listed_shapes;
     struct point *travels; /* over the whole lifetime */
     double *margins;
     double age, lifetime;
@@ -30,13 +30,13 @@ void neighbours_follow(struct neighbours *neighbours, const struct set *set, dou
 
 /* Afterwards the list has every pair that comes within `near_margin` of touching in the next `dt`,
  * at these velocities. */
-bool neighbours_update(struct neighbours *neighbours, const struct reals velocity[VELOCITIES],
+bool neighbours_update(struct neighbours *neighbours, const struct reals velocity[MOTION_VALUES],
                        double dt, struct failure *failure);
 
 /* The two shapes' margins add up. Many fixed shapes may share a place, so theirs is slight. */
-static inline double near_margin(const struct capsule *shape)
+static inline double near_margin(const body_shape *shape)
 {
-    return (shape->fixed ? 0 : 0.05 * shape->radius) + 1e-5 * shape->half_length;
+    return (shape->fixed ? 0 : 0.05 * shape->radius) + 1e-5 * half_length_of(shape);
 }
 
 #endif

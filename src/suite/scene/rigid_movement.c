@@ -21,10 +21,12 @@ static bool solve_pushes(struct rigid_scheme *scheme, double tolerance, bool uni
         tolerance = fmin(tolerance, fmax(contact->clearance.slop / (4 * dt), tolerance / 100));
     }
     struct set problem = *set; /* it borrows every column */
-    for (size_t k = 0; k < MATERIALS; k++)
-        problem.contact[CONTACT_FRICTION + k] = NO_REALS;
-    problem.contact[CONTACT_JT] = problem.body[BODY_KICK_Y] = NO_REALS;
+    EACH_COLUMN (k, MATERIAL_COLUMNS | (WARM_COLUMNS & ~COLUMN(CONTACT_JN)))
+        problem.contact[k] = NO_REALS;
+    problem.body[SPACE.kick[UP]] = NO_REALS;
     if (unit_masses) {
+        EACH_COLUMN (k, TENSOR_COLUMNS)
+            problem.body[k] = NO_REALS;
         problem.body[BODY_INV_MASS] = scheme->unit_inv_mass;
         problem.body[BODY_INV_INERTIA] = scheme->unit_inv_inertia;
     }
@@ -75,7 +77,7 @@ static bool push_apart(struct rigid_scheme *scheme, double tolerance, bool *over
 /* A contact is a tangent, which a shape that turns far leaves behind. */
 static bool any_turning_sinks(const struct rigid_scheme *scheme)
 {
-    const struct capsule *shapes = scheme->tracker->neighbours.shapes;
+    const body_shape *shapes = scheme->tracker->neighbours.shapes;
     for (size_t row = 0; row < scheme->contacts.count; row++) {
         const struct step_contact *contact = &scheme->contacts.rows[row];
         const uint32_t a = contact->pair.a, b = contact->pair.b;

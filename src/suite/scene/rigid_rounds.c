@@ -9,6 +9,7 @@ bool solve_problem(struct rigid_scheme *scheme, const struct set *problem, doubl
     if (!reals_present(solution->velocity[0]) || solution->contacts < problem->contacts) {
         solution_release(solution);
         if (!solution_create(solution, &(struct set){.precision = problem->precision,
+                                                     .is_3d = problem->is_3d,
                                                      .bodies = problem->bodies,
                                                      .contacts = problem->contact_room}))
             return FAIL(failure, "out of memory");

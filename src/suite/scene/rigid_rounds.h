@@ -17,15 +17,16 @@ struct body_impacts {
     struct motion gain; /* from the impulses of all its contacts */
 };
 
-/* It borrows the first four, and owns the rest. */
+/* It borrows the first five, and owns the rest. */
 struct rigid_scheme {
     struct set *set;
     carom_solver *solver;
     struct tracker *tracker;
     const struct stepping *stepping;
 
-    double dt;     /* of the present part of the step */
-    bool has_kick; /* the first part has all of it */
+    struct reals velocity[MOTION_VALUES]; /* the set's own columns */
+    double dt;                            /* of the present part of the step */
+    bool has_kick;                        /* the first part has all of it */
     struct contact_list contacts, predicted;
     struct solution solution; /* after a solve, its velocities are those at which to move */
     struct body_impacts *bodies;

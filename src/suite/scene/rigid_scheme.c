@@ -1,5 +1,6 @@
 #include "rigid_scheme.h"
 
+#include "record.h"
 #include "rigid_movement.h"
 #include "rigid_velocities.h"
 #include "suite/set/shape.h"
@@ -10,6 +11,7 @@
 bool rigid_open(struct rigid_scheme *scheme, struct failure *failure)
 {
     const struct set *set = scheme->set;
+    list_velocities(set, scheme->velocity);
     scheme->bodies = calloc(set->bodies + 1, sizeof *scheme->bodies);
     scheme->unit_inv_mass = reals_create(set->precision, set->bodies);
     scheme->unit_inv_inertia = reals_create(set->precision, set->bodies);
@@ -47,7 +49,7 @@ static void drop_parting_contacts(struct rigid_scheme *scheme)
     for (size_t row = 0; row < contacts->count; row++) {
         const struct step_contact *contact = &contacts->rows[row];
         if (contact->separation <= contact->clearance.slop ||
-            normal_velocity(contact, scheme->set->body) <= kick)
+            normal_velocity(contact, scheme->velocity) <= kick)
             contacts->rows[kept++] = *contact;
     }
     contacts->count = kept;
@@ -72,16 +74,15 @@ bool rigid_prepare(struct rigid_scheme *scheme, bool begins_step, struct failure
     return pose_velocities(scheme, failure);
 }
 
-static double tolerance_for(const struct set *set, const struct stepping *stepping)
+static double tolerance_for(const struct rigid_scheme *scheme)
 {
+    const struct stepping *stepping = scheme->stepping;
     if (stepping->tolerance > 0)
         return stepping->tolerance;
     double largest = 0;
-    for (size_t body = 0; body < set->bodies; body++) {
-        const double reach =
-            set->shape[SHAPE_RADIUS][body] + set_shape_value(set, SHAPE_LENGTH, body) / 2;
-        const struct motion motion = motion_of(set->body, body);
-        const double speed = norm(motion.velocity) + reach * fabs(motion.omega);
+    for (size_t body = 0; body < scheme->set->bodies; body++) {
+        const double speed = speed_at_edge(&scheme->tracker->neighbours.shapes[body],
+                                           motion_of(scheme->velocity, body));
         largest = speed > largest ? speed : largest;
     }
     return fmax(1e-5 * (largest + fabs(stepping->gravity * stepping->dt)), 1e-30);
@@ -89,12 +90,12 @@ static double tolerance_for(const struct set *set, const struct stepping *steppi
 
 bool rigid_solve(struct rigid_scheme *scheme, struct step_outcome *outcome, struct failure *failure)
 {
-    const double tolerance = tolerance_for(scheme->set, scheme->stepping);
+    const double tolerance = tolerance_for(scheme);
     if (!solve_velocities(scheme, tolerance, outcome, failure) ||
         !limit_movement(scheme, tolerance, outcome, failure))
         return false;
     for (size_t row = 0; row < scheme->contacts.count; row++)
-        for (size_t k = 0; k < IMPULSES; k++)
+        for (size_t k = 0; k < IMPULSE_VALUES; k++)
             scheme->contacts.rows[row].impulse[k] += scheme->contacts.rows[row].carried[k];
     return pose_velocities(scheme, failure);
 }

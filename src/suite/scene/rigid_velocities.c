@@ -19,7 +19,7 @@ static double bias_of(const struct rigid_scheme *scheme, const struct step_conta
     if (e == 0 && stepping->material[TANGENTIAL_RESTITUTION] == 0 &&
         contact->point.flat != NO_FLAT_SIDE)
         return closing;
-    const double gn = normal_velocity(contact, scheme->set->body);
+    const double gn = normal_velocity(contact, scheme->velocity);
     const bool is_impact =
         contact->predicted && -gn > fmin(closing, fabs(stepping->gravity * stepping->dt));
     /* To stop a parting contact sooner than restitution does could add energy. */
@@ -28,8 +28,7 @@ static double bias_of(const struct rigid_scheme *scheme, const struct step_conta
 
 bool pose_velocities(struct rigid_scheme *scheme, struct failure *failure)
 {
-    const unsigned columns =
-        MATERIAL_COLUMNS | COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT);
+    const unsigned columns = MATERIAL_COLUMNS | COLUMN(CONTACT_BIAS) | WARM_COLUMNS;
     struct set *set = scheme->set;
     if (!clear_contacts(set, scheme->contacts.count, columns, failure))
         return false;
@@ -39,8 +38,8 @@ bool pose_velocities(struct rigid_scheme *scheme, struct failure *failure)
         record_contact(set, contact->pair.a, contact->pair.b, &contact->point);
         for (size_t k = 0; k < MATERIALS; k++)
             reals_put(set->contact[CONTACT_FRICTION + k], row, scheme->stepping->material[k]);
-        for (size_t k = 0; k < IMPULSES; k++)
-            reals_put(set->contact[CONTACT_JN + k], row, contact->impulse[k]);
+        for (size_t k = 0; k < IMPULSE_VALUES; k++)
+            reals_put(set->contact[SPACE.impulse[k]], row, contact->impulse[k]);
         reals_put(set->contact[CONTACT_BIAS], row,
                   fmin(bias_of(scheme, contact), precision_max(set->precision)));
         biased |= set_contact_value(set, CONTACT_BIAS, row) != 0;
@@ -98,16 +97,11 @@ static struct response response_of(const struct set *set, const struct step_cont
                                    size_t side)
 {
     const struct contact_point *point = &contact->point;
-    const struct point on_a = minus(times(point->normal, contact->impulse[0]),
-                                    times(left_of(point->normal), contact->impulse[1]));
+    const struct point on_a = impulse_vector(point->normal, contact->impulse);
     const uint32_t body = side == 0 ? contact->pair.a : contact->pair.b;
     const struct point impulse = times(on_a, side == 0 ? 1 : -1),
                        arm = side == 0 ? point->arm_a : point->arm_b;
-    return (struct response){body,
-                             impulse,
-                             arm,
-                             {times(impulse, set_body_value(set, BODY_INV_MASS, body)),
-                              cross(arm, impulse) * set_body_value(set, BODY_INV_INERTIA, body)}};
+    return (struct response){body, impulse, arm, gain_from(set, body, impulse, arm)};
 }
 
 /* Whether it is a bounce that owes nothing to its bodies' other contacts, and that one of them must
@@ -118,7 +112,7 @@ static bool is_lone_bounce(const struct rigid_scheme *scheme, const struct step_
                               *b = &scheme->bodies[contact->pair.b];
     if (!(a->struck || b->struck) || contact->impulse[0] == 0 || a->strikes > MOST_STRIKES ||
         b->strikes > MOST_STRIKES || bias_of(scheme, contact) != 0 ||
-        -normal_velocity(contact, scheme->set->body) * scheme->dt <= contact->clearance.slop)
+        -normal_velocity(contact, scheme->velocity) * scheme->dt <= contact->clearance.slop)
         return false;
     double own = 0, all = 0;
     for (size_t side = 0; side < 2; side++) {
@@ -131,17 +125,17 @@ static bool is_lone_bounce(const struct rigid_scheme *scheme, const struct step_
 
 /* Puts a contact's impulse into the velocities before the step, so that the next solve follows it
  * in time. The kick stays out of them, which keeps the energy of an elastic step exact. */
-static void finish_impulse(struct set *set, struct step_contact *contact,
+static void finish_impulse(struct rigid_scheme *scheme, struct step_contact *contact,
                            struct step_outcome *outcome)
 {
     outcome->impacts += !contact->was_loaded && contact->impulse[0] > 0;
     contact->was_loaded |= contact->impulse[0] > 0;
     for (size_t side = 0; side < 2; side++) {
-        const struct response response = response_of(set, contact, side);
-        const double gain[VELOCITIES] = {response.gain.velocity.x, response.gain.velocity.y,
-                                         response.gain.omega};
-        for (size_t k = 0; k < VELOCITIES; k++)
-            reals_put(set->body[k], response.body, set_body_value(set, k, response.body) + gain[k]);
+        const struct response response = response_of(scheme->set, contact, side);
+        const struct motion after =
+            motion_plus(motion_of(scheme->velocity, response.body), response.gain);
+        for (size_t k = 0; k < MOTION_VALUES; k++)
+            reals_put(scheme->velocity[k], response.body, motion_value(after, k));
     }
     memset(contact->impulse, 0, sizeof contact->impulse);
 }
@@ -154,13 +148,12 @@ static void finish_lone_bounces(struct rigid_scheme *scheme, struct step_outcome
     for (size_t k = 0; k < 2 * contacts->count; k++) {
         const struct response response = response_of(scheme->set, &contacts->rows[k / 2], k % 2);
         struct motion *gain = &scheme->bodies[response.body].gain;
-        *gain = (struct motion){plus(gain->velocity, response.gain.velocity),
-                                gain->omega + response.gain.omega};
+        *gain = motion_plus(*gain, response.gain);
     }
     size_t kept = 0;
     for (size_t row = 0; row < contacts->count; row++) {
         if (is_lone_bounce(scheme, &contacts->rows[row]))
-            finish_impulse(scheme->set, &contacts->rows[row], outcome);
+            finish_impulse(scheme, &contacts->rows[row], outcome);
         else
             contacts->rows[kept++] = contacts->rows[row];
     }
@@ -185,13 +178,13 @@ bool solve_velocities(struct rigid_scheme *scheme, double tolerance, struct step
             scheme->bodies[body].strikes = 0;
         struct set problem = *scheme->set; /* it borrows every column */
         if (!scheme->has_kick)
-            problem.body[BODY_KICK_Y] = NO_REALS;
+            problem.body[SPACE.kick[UP]] = NO_REALS;
         outcome->solves++;
         if (!solve_problem(scheme, &problem, tolerance, &outcome->solve, failure) ||
             !predict_from_solution(scheme, failure))
             return false;
         for (size_t row = 0; row < contacts->count; row++)
-            for (size_t k = 0; k < IMPULSES; k++)
+            for (size_t k = 0; k < IMPULSE_VALUES; k++)
                 contacts->rows[row].impulse[k] = reals_at(scheme->solution.impulse[k], row);
         if (round == MOST_ROUNDS)
             break;
@@ -203,7 +196,7 @@ bool solve_velocities(struct rigid_scheme *scheme, double tolerance, struct step
                 finish_lone_bounces(scheme, outcome);
         } else if (rebounds++ < MOST_RETRIES && needs_rebound(scheme, outcome)) {
             for (size_t row = 0; row < contacts->count; row++)
-                finish_impulse(scheme->set, &contacts->rows[row], outcome);
+                finish_impulse(scheme, &contacts->rows[row], outcome);
         } else {
             break;
         }
@@ -214,7 +207,7 @@ bool solve_velocities(struct rigid_scheme *scheme, double tolerance, struct step
     outcome->contacts += contacts->count;
     for (size_t row = 0; row < contacts->count; row++)
         outcome->impacts += !contacts->rows[row].was_loaded && contacts->rows[row].impulse[0] > 0;
-    for (size_t k = 0; k < VELOCITIES; k++)
-        reals_copy(scheme->set->body[k], scheme->solution.velocity[k], scheme->set->bodies);
+    for (size_t k = 0; k < MOTION_VALUES; k++)
+        reals_copy(scheme->velocity[k], scheme->solution.velocity[k], scheme->set->bodies);
     return true;
 }

@@ -1,9 +1,8 @@
 #include "running_scene.h"
 
-#include "boxes.h"
 #include "step.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 static bool has_outline(const struct set *set, struct failure *failure)
 {
@@ -33,13 +32,13 @@ bool run_scene(struct set *set, carom_solver *solver, struct settings settings, 
 /* The mean over the top layer: the bodies that began within their own height of the highest. */
 static double sinking_of(const struct set *start, const struct set *now)
 {
-    const double *y = start->shape[SHAPE_Y];
+    const double *y = heights_of(start);
     double top = -INFINITY, sum = 0, count = 0;
     for (size_t body = 0; body < start->bodies; body++)
         top = set_is_fixed(start, body) ? top : fmax(top, y[body]);
     for (size_t body = 0; body < start->bodies; body++) {
         if (!set_is_fixed(start, body) && y[body] > top - 2 * start->shape[SHAPE_RADIUS][body]) {
-            sum += y[body] - now->shape[SHAPE_Y][body];
+            sum += y[body] - heights_of(now)[body];
             count++;
         }
     }
@@ -51,30 +50,6 @@ bool measure_quality(const struct set *start, const struct set *now, struct qual
 {
     if (!has_outline(start, failure))
         return false;
-    const bool boxes = now->outline == OUTLINE_BOXES;
-    struct set shapes = *now;
-    shapes.contacts = 0;
-    const struct movement instant = {shapes.body, 0};
-    struct tracker tracker = {.supports = NULL};
-    struct contact_list contacts = {.rows = NULL};
-    bool good = tracker_open(&tracker, &shapes, 0, failure);
-    good = good &&
-           (boxes ? find_box_contacts(&tracker.neighbours, &shapes, 0, instant, &contacts, failure)
-                  : find_present_contacts(&tracker, &shapes, 0, 0, &contacts, failure));
-
-    *quality = (struct quality){.sinking = sinking_of(start, now)};
-    for (size_t row = 0; row < contacts.count; row++)
-        quality->overlap = fmax(quality->overlap, -contacts.rows[row].separation);
-    for (size_t body = 0; good && body < now->bodies; body++) {
-        const struct capsule *shape = &tracker.neighbours.shapes[body];
-        const struct motion motion = motion_of(now->body, body);
-        const double speed =
-            norm(motion.velocity) + fabs(motion.omega) * (shape->half_length + shape->radius);
-        good =
-            isfinite(speed) || FAIL(failure, "%s: body %zu has no finite speed", now->label, body);
-        quality->speed = fmax(quality->speed, speed);
-    }
-    free(contacts.rows);
-    tracker_release(&tracker);
-    return good;
+    quality->sinking = sinking_of(start, now);
+    return stepper_for(now)->measure(now, &quality->overlap, &quality->speed, failure);
 }

@@ -3,9 +3,9 @@
 /* A contact between a body and a fixed shape, as the body sees it. */
 struct wall_contact {
     uint32_t body, wall;
-    struct capsule shape; /* the wall's, measured from the body's centre */
-    struct point normal;  /* towards the body */
-    struct point foot;    /* on the body's own segment */
+    body_shape shape;    /* the wall's, measured from the body's centre */
+    struct point normal; /* towards the body */
+    struct point foot;   /* on the body's own core */
 };
 
 static struct wall_contact wall_contact_of(const struct neighbours *neighbours,
@@ -13,8 +13,8 @@ static struct wall_contact wall_contact_of(const struct neighbours *neighbours,
 {
     const struct pair pair = contact->pair;
     const struct contact_point *point = &contact->point;
-    struct capsule a = neighbours->shapes[pair.a];
-    struct capsule b = image_of_b(neighbours->shapes, &neighbours->period, pair);
+    body_shape a = neighbours->shapes[pair.a];
+    body_shape b = image_of_b(neighbours->shapes, &neighbours->period, pair);
     if (b.fixed) {
         b.centre = minus(b.centre, a.centre);
         return (struct wall_contact){pair.a, pair.b, b, point->normal,
@@ -25,9 +25,10 @@ static struct wall_contact wall_contact_of(const struct neighbours *neighbours,
                                  minus(point->arm_b, times(point->normal, point->rb))};
 }
 
-static double height_of(const struct capsule *shape, struct point up)
+static double height_of(const body_shape *shape, struct point up)
 {
-    return dot(shape->centre, up) + fabs(dot(shape->axis, up)) * shape->half_length + shape->radius;
+    return dot(shape->centre, up) + fabs(in_frame(frame_of(shape), up, 0)) * half_length_of(shape) +
+           shape->radius;
 }
 
 void list_supports(const struct neighbours *neighbours, const struct contact_list *list,
@@ -64,9 +65,9 @@ bool is_seam(const struct neighbours *neighbours, const struct contact_list *lis
             movement.dt * fabs(dot(minus(of_end.velocity, of_side.velocity), side.normal));
         /* A support at one end of a rod says nothing of the other end. */
         const bool same_end =
-            neighbours->shapes[end.body].half_length == 0 || dot(end.foot, side.foot) > 0;
-        if (same_end && rise <= row->clearance.slop && of_end.omega == 0 && of_side.omega == 0 &&
-            !(holding && sinks(row, movement, TOLERATED_OVERLAP)))
+            half_length_of(&neighbours->shapes[end.body]) == 0 || dot(end.foot, side.foot) > 0;
+        if (same_end && rise <= row->clearance.slop && spin_rate(of_end) == 0 &&
+            spin_rate(of_side) == 0 && !(holding && sinks(row, movement, TOLERATED_OVERLAP)))
             return true;
     }
     return false;

@@ -32,6 +32,12 @@ static inline double half_length_of(const body_shape *shape)
     return shape->half_length;
 }
 
+/* Its bodies are then rectangles, whose contacts boxes.h finds. */
+static inline bool has_boxes(const struct set *set)
+{
+    return set->outline == OUTLINE_BOXES;
+}
+
 /* Whether a contact with it can lie off the normal through its centre. */
 static inline bool has_flat_side(const struct set *set, size_t body)
 {
@@ -100,6 +106,14 @@ static inline double spin_rate(struct motion motion)
 static inline double turning_rate(const body_shape *shape, struct motion motion)
 {
     return shape->half_length > 0 ? motion.omega : 0;
+}
+
+/* How far its outline may lie from the one that it had, once it has turned for `dt` more. */
+static inline double turning_margin(const body_shape *shape, const body_shape *before,
+                                    struct motion motion, double dt)
+{
+    return shape->half_length *
+           fmin(fabs(cross(shape->axis, before->axis)) + fabs(motion.omega * dt), 1);
 }
 
 /* On a, from jn and jt. */

@@ -41,6 +41,12 @@ static inline double half_length_of(const body_shape *shape)
     return 0;
 }
 
+static inline bool has_boxes(const struct set *set)
+{
+    (void)set;
+    return false;
+}
+
 static inline struct point given_normal(const struct set *set, size_t body)
 {
     return (struct point){set_shape_value(set, SHAPE_NX, body),
@@ -116,6 +122,13 @@ static inline double spin_rate(struct motion motion)
 static inline double turning_rate(const body_shape *shape, struct motion motion)
 {
     (void)shape, (void)motion;
+    return 0;
+}
+
+static inline double turning_margin(const body_shape *shape, const body_shape *before,
+                                    struct motion motion, double dt)
+{
+    (void)shape, (void)before, (void)motion, (void)dt;
     return 0;
 }
 

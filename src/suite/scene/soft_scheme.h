@@ -17,7 +17,7 @@ struct soft_scheme {
     struct contact_list contacts, predicted;
     struct solution solution;
     size_t solution_room;
-    struct reals mean_velocity[VELOCITIES]; /* over the step, as far as it is known */
+    struct reals mean_velocity[MOTION_VALUES]; /* over the step, as far as it is known */
 };
 
 /* The tracker must be open. Release the scheme either way. */

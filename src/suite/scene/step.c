@@ -2,36 +2,37 @@
 
 #include "suite/util/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool prepare(struct world *world, bool begins_step, struct failure *failure)
+static enum body_column upward_kick(const struct set *set)
 {
-    const bool soft = world->stepping.soft;
-    const struct contact_list *contacts = soft ? &world->soft.contacts : &world->scheme.contacts;
-    if (!(soft ? soft_prepare(&world->soft, world->progress * world->stepping.dt, failure)
-               : rigid_prepare(&world->scheme, begins_step, failure)))
-        return false;
-    for (size_t row = 0; row < contacts->count; row++)
-        world->coincident += contacts->rows[row].point.coincident;
+    return set->is_3d ? BODY_KICK_Z : BODY_KICK_Y;
+}
+
+static bool has_columns(const struct set *set, unsigned columns, struct failure *failure)
+{
+    EACH_COLUMN (k, columns)
+        if (!set->shape[k])
+            return FAIL(failure, "to move, its bodies need a column %s", shape_column_names[k]);
     return true;
 }
 
 static bool has_shapes(const struct set *set, bool soft, struct failure *failure)
 {
-    for (size_t k = SHAPE_X; k <= SHAPE_RADIUS; k++)
-        if (!set->shape[k])
-            return FAIL(failure, "to move, its bodies need a column %s", shape_column_names[k]);
+    if (!has_columns(set, COLUMNS(SHAPE_X, SHAPE_Y) | (set->is_3d ? COLUMN(SHAPE_Z) : 0), failure))
+        return false;
     bool hollow = false;
     for (size_t row = 0; row < set->contacts; row++)
         hollow |= set_contact_value(set, CONTACT_RA, row) < 0 ||
                   set_contact_value(set, CONTACT_RB, row) < 0;
     if (hollow)
-        return FAIL(failure,
-                    "it has a hollow body, and only discs, segments and capsules can be moved");
-    if (set->outline == OUTLINE_BOXES && !soft)
-        return FAIL(failure, "it has boxes, which only --scheme soft can move");
-    return !set->pair_step || FAIL(failure, "independent pairs are not a scene");
+        return FAIL(failure, "it has a hollow body, and only %s can be moved",
+                    set->is_3d ? "spheres and planes" : "discs, segments and capsules");
+    return stepper_for(set)->can_move(set, soft, failure) &&
+           has_columns(set, COLUMN(SHAPE_RADIUS), failure) &&
+           (!set->pair_step || FAIL(failure, "independent pairs are not a scene"));
 }
 
 static bool take_shared_value(const struct set *set, enum contact_column column, double *value,
@@ -57,8 +58,10 @@ static bool take_material(struct world *world, struct failure *failure)
         if (!take_shared_value(set, CONTACT_FRICTION + k, &stepping->material[k], failure))
             return false;
     for (size_t row = 0; row < set->contacts; row++) {
-        if (set_contact_value(set, CONTACT_SURFACE_SPEED, row) != 0)
-            return FAIL(failure, "its contacts have a surface speed, which new ones would lack");
+        EACH_COLUMN (k, SURFACE_COLUMNS & set_space(set)->contact_columns)
+            if (set_contact_value(set, k, row) != 0)
+                return FAIL(failure,
+                            "its contacts have a surface speed, which new ones would lack");
         if (set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) != 0 && !stepping->soft)
             return FAIL(failure, "it has rolling resistance, which needs --scheme soft");
     }
@@ -72,8 +75,9 @@ double gravity_of_step(const struct set *set)
     size_t body = 0;
     while (body + 1 < set->bodies && set_body_value(set, BODY_INV_MASS, body) == 0)
         body++;
-    return set->bodies > 0 ? 0 - set_body_value(set, BODY_KICK_Y, body) / set->capture.settings.dt
-                           : 0;
+    return set->bodies > 0
+               ? 0 - set_body_value(set, upward_kick(set), body) / set->capture.settings.dt
+               : 0;
 }
 
 static bool apply_gravity(struct world *world, struct failure *failure)
@@ -86,88 +90,48 @@ static bool apply_gravity(struct world *world, struct failure *failure)
     if (!isfinite(kick))
         return FAIL(failure, "gravity times the step overflows %s precision",
                     precision_name(set->precision));
-    if (!set_reserve_bodies(set, set->bodies, set->shape[SHAPE_LENGTH] ? COLUMN(SHAPE_ANGLE) : 0,
-                            COLUMN(BODY_KICK_Y)))
+    if (!set_reserve_bodies(set, set->bodies,
+                            set->shape[SHAPE_LENGTH] && !set->is_3d ? COLUMN(SHAPE_ANGLE) : 0,
+                            COLUMN(upward_kick(set))))
         return FAIL(failure, "out of memory");
-    for (size_t k = BODY_KICK_X; k <= BODY_KICK_OMEGA; k++) {
+    EACH_COLUMN (k, KICK_COLUMNS) {
         for (size_t body = 0; reals_present(set->body[k]) && body < set->bodies; body++) {
             const double own = set_body_value(set, k, body);
             /* A set that was widened has the kick to single precision only. */
             world->kicks_replaced |=
-                own != 0 && !(k == BODY_KICK_Y && (float)own == (float)old_kick);
-            reals_put(set->body[k], body, k == BODY_KICK_Y ? kick : 0);
+                own != 0 && !(k == upward_kick(set) && (float)own == (float)old_kick);
+            reals_put(set->body[k], body, k == upward_kick(set) ? kick : 0);
         }
     }
     return true;
 }
 
-static bool open_scheme(struct world *world, struct failure *failure)
+static bool prepare(struct world *world, struct failure *failure)
 {
-    if (world->stepping.soft)
-        return soft_open(&world->soft, failure);
-    /* A step's warm start is that of a sub-step. */
-    if (set_is_step(world->set))
-        set_drop_contact_columns(world->set, STEP_COLUMNS | COLUMN(CONTACT_SURFACE_SPEED) |
-                                                 COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT));
-    world->set->capture.present = false;
-    return rigid_open(&world->scheme, failure);
+    return world->stepper->prepare(world->schemes, world->progress, &world->coincident, failure);
 }
 
 bool world_begin(struct world *world, struct set *set, carom_solver *solver,
                  struct stepping stepping, struct failure *failure)
 {
-    *world = (struct world){.set = set,
-                            .stepping = stepping,
-                            .scheme = {.set = set,
-                                       .solver = solver,
-                                       .tracker = &world->tracker,
-                                       .stepping = &world->stepping},
-                            .soft = {.set = set,
-                                     .solver = solver,
-                                     .tracker = &world->tracker,
-                                     .stepping = &world->stepping}};
+    *world = (struct world){.set = set, .stepping = stepping, .stepper = stepper_for(set)};
     /* Its contacts will no longer be those of its file. */
     free(set->contact_origin.path);
     set->contact_origin.path = NULL;
     return (has_shapes(set, stepping.soft, failure) && take_material(world, failure) &&
             apply_gravity(world, failure) &&
-            tracker_open(&world->tracker, set, stepping.soft ? 0 : stepping.gap, failure) &&
-            open_scheme(world, failure) && prepare(world, true, failure)) ||
+            world->stepper->open(&world->schemes, set, solver, &world->stepping, failure) &&
+            prepare(world, failure)) ||
            FAIL(failure, "%s: %s", set->body_origin.path ? set->body_origin.path : set->label,
                 failure->text);
-}
-
-static const enum shape_column coordinates[VELOCITIES] = {SHAPE_X, SHAPE_Y, SHAPE_ANGLE};
-
-static void move(struct set *set, const struct reals velocity[VELOCITIES], double dt)
-{
-    for (size_t k = 0; k < VELOCITIES; k++)
-        for (size_t body = 0; set->shape[coordinates[k]] && body < set->bodies; body++)
-            set->shape[coordinates[k]][body] += dt * reals_at(velocity[k], body);
-}
-
-static bool solve_and_move(struct world *world, struct failure *failure)
-{
-    struct rigid_scheme *rigid = &world->scheme;
-    if (world->stepping.soft) {
-        if (!soft_solve(&world->soft, &world->outcome, failure))
-            return false;
-        move(world->set, world->soft.solution.move, 1);
-        world->progress = 1;
-        return true;
-    }
-    if (!rigid_solve(rigid, &world->outcome, failure))
-        return false;
-    move(world->set, rigid->solution.velocity, rigid->dt);
-    world->progress += rigid->dt / world->stepping.dt; /* halves of halves add up exactly */
-    return true;
 }
 
 bool world_step_part(struct world *world, struct failure *failure)
 {
     if (world->progress == 0)
         world->outcome = (struct step_outcome){.contacts = 0};
-    if (!solve_and_move(world, failure) || !prepare(world, world->progress >= 1, failure))
+    if (!world->stepper->advance(world->schemes, &world->progress, &world->outcome, failure) ||
+        !prepare(world, failure))
         return FAIL(failure, "step %zu: %s", world->steps + 1, failure->text);
     if (world->progress >= 1) {
         world->progress = 0;
@@ -189,9 +153,9 @@ bool world_step(struct world *world, struct failure *failure)
 
 void world_release(struct world *world)
 {
-    rigid_release(&world->scheme);
-    soft_release(&world->soft);
-    tracker_release(&world->tracker);
+    if (world->schemes)
+        world->stepper->release(world->schemes);
+    world->schemes = NULL;
 }
 
 struct energy world_energy(const struct world *world)
@@ -199,15 +163,16 @@ struct energy world_energy(const struct world *world)
     const struct set *set = world->set;
     const struct stepping *stepping = &world->stepping;
     const double dt = stepping->dt / (stepping->soft ? stepping->settings.step.substeps : 1);
+    const struct space *space = set_space(set);
     struct energy energy = {0, 0};
     for (size_t body = 0; body < set->bodies; body++) {
-        const double m = set_body_value(set, BODY_INV_MASS, body),
-                     i = set_body_value(set, BODY_INV_INERTIA, body);
-        const struct point v = {set_body_value(set, BODY_VX, body),
-                                set_body_value(set, BODY_VY, body)};
-        const double w = set_body_value(set, BODY_OMEGA, body);
-        const double height = set->shape[SHAPE_Y][body] - v.y * dt / 2;
-        energy.kinetic += (m > 0 ? dot(v, v) / (2 * m) : 0) + (i > 0 ? w * w / (2 * i) : 0);
+        const double m = set_body_value(set, BODY_INV_MASS, body);
+        double v[MOST_VELOCITIES] = {0}, inv_inertia[TENSOR_ENTRIES];
+        for (size_t k = 0; k < space->velocities; k++)
+            v[k] = set_body_value(set, space->velocity[k], body);
+        set_inv_inertia(set, body, inv_inertia);
+        const double height = heights_of(set)[body] - v[space->dimensions - 1] * dt / 2;
+        energy.kinetic += kinetic_energy(space, v, m, inv_inertia, set->precision);
         energy.potential += m > 0 ? world->stepping.gravity * height / m : 0;
     }
     return energy;
@@ -216,14 +181,16 @@ struct energy world_energy(const struct world *world)
 uint64_t world_checksum(const struct world *world)
 {
     const struct set *set = world->set;
-    uint64_t hash = solution_checksum(&(struct solution){
-        .bodies = set->bodies,
-        .velocity = {set->body[BODY_VX], set->body[BODY_VY], set->body[BODY_OMEGA]}});
-    for (size_t k = 0; k < IMPULSES; k++) /* as columns that are absent */
+    const struct space *space = set_space(set);
+    struct solution velocities = {.bodies = set->bodies};
+    for (size_t k = 0; k < space->velocities; k++)
+        velocities.velocity[k] = set->body[space->velocity[k]];
+    uint64_t hash = solution_checksum(&velocities);
+    for (size_t k = 0; k < space->impulses; k++) /* as columns that are absent */
         hash = scramble(hash);
-    for (size_t k = 0; k < VELOCITIES; k++) {
+    for (size_t k = 0; k < COORDINATES; k++) {
         for (size_t body = 0; body < set->bodies; body++) {
-            const double value = set_shape_value(set, coordinates[k], body);
+            const double value = set_shape_value(set, coordinate_column(set, k), body);
             uint64_t bits;
             memcpy(&bits, &value, sizeof bits);
             hash = scramble(hash + bits);

@@ -2,17 +2,15 @@
 #ifndef CAROM_SUITE_SCENE_STEP_H
 #define CAROM_SUITE_SCENE_STEP_H
 
-#include "rigid_scheme.h"
-#include "soft_scheme.h"
+#include "stepper.h"
 
 /* Between steps the set is the next step's first problem: its contacts, warm start and kicks. That
  * is all the state there is, so a world that begins from it goes on with the same bits. */
 struct world {
     struct set *set;
     struct stepping stepping;
-    struct tracker tracker;
-    struct rigid_scheme scheme;
-    struct soft_scheme soft; /* only one of the two is open */
+    const struct stepper *stepper;
+    struct schemes *schemes;
 
     double progress; /* through the present step, from 0 up to 1 */
     size_t steps, unconverged_steps, overlapping_steps, impacts;

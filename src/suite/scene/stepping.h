@@ -7,7 +7,7 @@
 enum { FRICTION, RESTITUTION, TANGENTIAL_RESTITUTION };
 
 struct stepping {
-    double dt, gravity, gap; /* gravity acts along -y */
+    double dt, gravity, gap; /* gravity acts along -y, or -z in 3D */
     /* A set's own stand, and a NaN is otherwise 0. */
     double material[MATERIALS];
     int sweeps;                  /* the cap of each solve */

@@ -22,9 +22,9 @@ void tracker_release(struct tracker *tracker)
 
 /* The scale is the smaller shape's, or the ground would set the slop for a grain. Touching and near
  * together must stay within the shapes' margins in the neighbour list. */
-static struct clearance clearance_of(const struct capsule *a, const struct capsule *b, double gap)
+static struct clearance clearance_of(const body_shape *a, const body_shape *b, double gap)
 {
-    const double of_a = a->radius + a->half_length, of_b = b->radius + b->half_length;
+    const double of_a = outer_radius(a), of_b = outer_radius(b);
     const double smaller = of_a > 0 && (of_a < of_b || of_b == 0) ? of_a : of_b;
     const double radii = a->radius + b->radius, thickness = radii < smaller ? radii : smaller;
     const double slop = 1e-4 * thickness > 1e-6 * smaller ? 1e-4 * thickness : 1e-6 * smaller;
@@ -36,31 +36,30 @@ static struct clearance clearance_of(const struct capsule *a, const struct capsu
 }
 
 static struct moving_pair moving_pair_of(const struct neighbours *neighbours, struct pair pair,
-                                         const struct reals velocity[VELOCITIES])
+                                         const struct reals velocity[MOTION_VALUES])
 {
-    struct capsule a = neighbours->shapes[pair.a],
-                   b = image_of_b(neighbours->shapes, &neighbours->period, pair);
+    body_shape a = neighbours->shapes[pair.a],
+               b = image_of_b(neighbours->shapes, &neighbours->period, pair);
     a.centre = minus(a.centre, b.centre); /* far from the origin, small advances would be lost */
-    b.centre = (struct point){0, 0};
+    b.centre = ORIGIN;
     return (struct moving_pair){a, b, motion_of(velocity, pair.a), motion_of(velocity, pair.b)};
 }
 
-/* Most neighbours are parted by the circles around them. */
+/* Most neighbours are parted by the circles or spheres around them. */
 static bool stays_beyond(const struct neighbours *neighbours, struct pair pair, struct point travel)
 {
-    const struct capsule *a = &neighbours->shapes[pair.a];
-    const struct capsule b = image_of_b(neighbours->shapes, &neighbours->period, pair);
+    const body_shape *a = &neighbours->shapes[pair.a];
+    const body_shape b = image_of_b(neighbours->shapes, &neighbours->period, pair);
     const struct point nearest = nearest_to_origin(minus(a->centre, b.centre), travel);
-    const double reach =
-        (1.05 + neighbours->gap) * (a->radius + a->half_length + b.radius + b.half_length);
-    return dot(nearest, nearest) > reach * reach;
+    const double reach = (1.05 + neighbours->gap) * (outer_radius(a) + outer_radius(&b));
+    return !is_plane(a) && !is_plane(&b) && dot(nearest, nearest) > reach * reach;
 }
 
 static bool add_near_contacts(const struct neighbours *neighbours, struct pair pair,
                               struct contact_list *contacts, struct failure *failure)
 {
-    const struct capsule *a = &neighbours->shapes[pair.a];
-    const struct capsule b = image_of_b(neighbours->shapes, &neighbours->period, pair);
+    const body_shape *a = &neighbours->shapes[pair.a];
+    const body_shape b = image_of_b(neighbours->shapes, &neighbours->period, pair);
     const struct clearance clearance = clearance_of(a, &b, neighbours->gap);
     struct contact_point manifold[2];
     const size_t count = collide_shapes(a, &b, clearance.touching + clearance.near, manifold);
@@ -80,7 +79,7 @@ static bool add_near_contacts(const struct neighbours *neighbours, struct pair p
 }
 
 /* Across a gap, the present normal of two round shapes would stop some that are passing by. */
-static bool persists(const struct step_contact *contact, const struct reals velocity[VELOCITIES],
+static bool persists(const struct step_contact *contact, const struct reals velocity[MOTION_VALUES],
                      double dt)
 {
     const struct point relative = minus(motion_of(velocity, contact->pair.a).velocity,
@@ -93,13 +92,15 @@ bool find_present_contacts(struct tracker *tracker, const struct set *set, doubl
                            double dt, struct contact_list *contacts, struct failure *failure)
 {
     struct neighbours *neighbours = &tracker->neighbours;
-    const struct movement movement = {set->body, dt};
+    struct reals velocity[MOTION_VALUES];
+    list_velocities(set, velocity);
+    const struct movement movement = {velocity, dt};
     neighbours_follow(neighbours, set, elapsed);
-    if (!neighbours_update(neighbours, set->body, dt, failure))
+    if (!neighbours_update(neighbours, velocity, dt, failure))
         return false;
     contacts->count = 0;
     for (size_t k = 0; k < neighbours->list.count; k++)
-        if (!stays_beyond(neighbours, neighbours->list.pairs[k], (struct point){0, 0}) &&
+        if (!stays_beyond(neighbours, neighbours->list.pairs[k], ORIGIN) &&
             !add_near_contacts(neighbours, neighbours->list.pairs[k], contacts, failure))
             return false;
     contact_list_warm_start(contacts, set);
@@ -114,7 +115,7 @@ bool find_present_contacts(struct tracker *tracker, const struct set *set, doubl
         const struct step_contact *contact = &contacts->rows[row];
         if (contact->separation <= 0 ||
             (contact->separation < INFINITY && (contact->was_loaded || tracker->keeps_near) &&
-             persists(contact, set->body, dt)))
+             persists(contact, velocity, dt)))
             contacts->rows[kept++] = *contact;
     }
     contacts->count = kept;

@@ -2,6 +2,8 @@
 
 #include "geometry.h"
 
+#define ELLIPSOID_COLUMNS "shapex shapey shapez quati quatj quatk quatw"
+
 void write_energy_row(FILE *stream, const struct world *world)
 {
     const struct energy energy = world_energy(world);
@@ -16,37 +18,61 @@ void write_energy_row(FILE *stream, const struct world *world)
     fputc('\n', stream);
 }
 
+/* How far a body's outline reaches from its centre along an axis. A plane counts as a point. */
+static double half_extent(const struct set *set, size_t body, size_t axis)
+{
+    const struct capsule shape = capsule_of(set, body);
+    return shape.radius + (set->is_3d ? 0 : fabs(component(shape.axis, axis)) * shape.half_length);
+}
+
 static struct box box_around(const struct set *set)
 {
-    struct point low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
-    for (size_t body = 0; body < set->bodies; body++) {
-        const struct capsule shape = capsule_of(set, body);
-        const struct point half = {fabs(shape.axis.x) * shape.half_length + shape.radius,
-                                   fabs(shape.axis.y) * shape.half_length + shape.radius};
-        low = (struct point){fmin(low.x, shape.centre.x - half.x),
-                             fmin(low.y, shape.centre.y - half.y)};
-        high = (struct point){fmax(high.x, shape.centre.x + half.x),
-                              fmax(high.y, shape.centre.y + half.y)};
+    double low[MOST_AXES] = {0, 0, -0.5}, size[MOST_AXES] = {1, 1, 1};
+    for (size_t k = 0; set->bodies > 0 && k < set_space(set)->dimensions; k++) {
+        double high = -INFINITY;
+        low[k] = INFINITY;
+        for (size_t body = 0; body < set->bodies; body++) {
+            const double centre = set->shape[coordinate_column(set, k)][body];
+            const double half = half_extent(set, body, k);
+            low[k] = fmin(low[k], centre - half);
+            high = fmax(high, centre + half);
+        }
+        size[k] = high > low[k] ? high - low[k] : 1;
     }
-    if (set->bodies == 0)
-        low = high = (struct point){0, 0};
-    return (struct box){.x = low.x,
-                        .y = low.y,
-                        .lx = high.x > low.x ? high.x - low.x : 1,
-                        .ly = high.y > low.y ? high.y - low.y : 1};
+    return (struct box){
+        .x = low[0], .y = low[1], .z = low[2], .lx = size[0], .ly = size[1], .lz = size[2]};
+}
+
+static struct box box_to_show(const struct set *set)
+{
+    struct box box = set->box.lx > 0 ? set->box : box_around(set);
+    if (!(box.lz > 0)) {
+        const struct box around = set->is_3d ? box_around(set) : (struct box){.z = -0.5, .lz = 1};
+        box.z = around.z;
+        box.lz = around.lz;
+    }
+    box.periodic[2] |= !set->is_3d; /* as LAMMPS has it in 2D */
+    return box;
 }
 
 /* A tilted box is given by the upright one around it. */
 static void write_box(FILE *stream, struct box box)
 {
-    const bool tilted = box.xy != 0;
-    fprintf(stream, "ITEM: BOX BOUNDS %s%s %s pp\n%.17g %.17g", tilted ? "xy xz yz " : "",
-            box.periodic[0] ? "pp" : "ff", box.periodic[1] ? "pp" : "ff", box.x + fmin(box.xy, 0),
-            box.x + box.lx + fmax(box.xy, 0));
-    if (tilted)
-        fprintf(stream, " %.17g", box.xy);
-    fprintf(stream, "\n%.17g %.17g%s\n-0.5 0.5%s\n", box.y, box.y + box.ly, tilted ? " 0" : "",
-            tilted ? " 0" : "");
+    const bool tilted = box.xy != 0 || box.xz != 0 || box.yz != 0;
+    const double low[] = {box.x + fmin(box.xy, 0) + fmin(box.xz, 0), box.y + fmin(box.yz, 0),
+                          box.z};
+    const double high[] = {box.x + box.lx + fmax(box.xy, 0) + fmax(box.xz, 0),
+                           box.y + box.ly + fmax(box.yz, 0), box.z + box.lz};
+    const double tilt[] = {box.xy, box.xz, box.yz};
+    fprintf(stream, "ITEM: BOX BOUNDS%s", tilted ? " xy xz yz" : "");
+    for (size_t k = 0; k < MOST_AXES; k++)
+        fputs(box.periodic[k] ? " pp" : " ff", stream);
+    for (size_t k = 0; k < MOST_AXES; k++) {
+        fprintf(stream, "\n%.17g %.17g", low[k], high[k]);
+        if (tilted)
+            fprintf(stream, " %.17g", tilt[k]);
+    }
+    fputc('\n', stream);
 }
 
 /* The ellipsoid that spans it, for a viewer. A bare segment gets a little width, to be seen. */
@@ -60,26 +86,65 @@ static void write_outline(FILE *stream, const struct set *set, size_t body)
             width, width, half_turn.y, half_turn.x);
 }
 
+static bool is_plane_row(const struct set *set, size_t body)
+{
+    bool has_normal = false;
+    EACH_COLUMN (k, COLUMNS(SHAPE_NX, SHAPE_NZ))
+        has_normal |= set_shape_value(set, k, body) != 0;
+    return has_normal;
+}
+
+/* A viewer would draw a radius of 0 as a sphere of its own choosing, so a plane is a faint disc. */
+static void write_plane_columns(FILE *stream, const struct set *set, size_t body, double span)
+{
+    const double nx = set->shape[SHAPE_NX][body], ny = set->shape[SHAPE_NY][body],
+                 nz = set->shape[SHAPE_NZ][body], diameter = 2 * set->shape[SHAPE_RADIUS][body];
+    if (!is_plane_row(set, body)) {
+        fprintf(stream, " 0 0 0 %.6g %.6g %.6g 0 0 0 1 0", diameter, diameter, diameter);
+        return;
+    }
+    /* The shortest turn that takes the z axis to the normal, or to its opposite. */
+    const double w = sqrt((1 + fabs(nz)) / 2), scale = (nz < 0 ? -0.5 : 0.5) / w;
+    fprintf(stream, " %.10g %.10g %.10g %.6g %.6g %.6g %.7g %.7g 0 %.7g 0.8", nx, ny, nz, span,
+            span, span / 1000, 0 - scale * ny, 0 + scale * nx, w);
+}
+
 void write_trajectory_frame(FILE *stream, const struct world *world)
 {
     const struct set *set = world->set;
-    bool has_lengths = false;
-    for (size_t body = 0; body < set->bodies; body++)
-        has_lengths |= set_shape_value(set, SHAPE_LENGTH, body) > 0;
+    const struct space *space = set_space(set);
+    bool has_lengths = false, has_planes = false;
+    for (size_t body = 0; body < set->bodies; body++) {
+        has_lengths |= !set->is_3d && set_shape_value(set, SHAPE_LENGTH, body) > 0;
+        has_planes |= is_plane_row(set, body);
+    }
     fprintf(stream, "ITEM: TIME\n%.12g\nITEM: TIMESTEP\n%zu\nITEM: NUMBER OF ATOMS\n%zu\n",
             (double)world->steps * world->stepping.dt, world->steps, set->bodies);
-    write_box(stream, set->box.lx > 0 ? set->box : box_around(set));
-    fprintf(stream, "ITEM: ATOMS id type %s radius vx vy omegaz%s\n",
-            set->box.periodic[0] || set->box.periodic[1] ? "xu yu" : "x y",
-            has_lengths ? " length angle shapex shapey shapez quati quatj quatk quatw" : "");
+    const struct box box = box_to_show(set);
+    write_box(stream, box);
+    const bool *periodic = set->box.periodic,
+               unwrapped = periodic[0] || periodic[1] || (set->is_3d && periodic[2]);
+    fputs("ITEM: ATOMS id type", stream);
+    for (size_t k = 0; k < space->dimensions; k++)
+        fprintf(stream, " %c%s", "xyz"[k], unwrapped ? "u" : "");
+    fprintf(stream, " radius vx vy %somegaz%s\n", set->is_3d ? "vz omegax omegay " : "",
+            has_lengths  ? " length angle " ELLIPSOID_COLUMNS
+            : has_planes ? " nx ny nz " ELLIPSOID_COLUMNS " transparency"
+                         : "");
     for (size_t body = 0; body < set->bodies && !ferror(stream); body++) {
-        fprintf(stream, "%zu %d %.10g %.10g %.10g %.9g %.9g %.9g", body + 1,
-                set_is_fixed(set, body) ? 2 : 1, set->shape[SHAPE_X][body],
-                set->shape[SHAPE_Y][body], set->shape[SHAPE_RADIUS][body],
-                set_body_value(set, BODY_VX, body), set_body_value(set, BODY_VY, body),
-                set_body_value(set, BODY_OMEGA, body));
+        fprintf(stream, "%zu %d", body + 1,
+                is_plane_row(set, body)   ? 3
+                : set_is_fixed(set, body) ? 2
+                                          : 1);
+        for (size_t k = 0; k < space->dimensions; k++)
+            fprintf(stream, " %.10g", set->shape[coordinate_column(set, k)][body]);
+        fprintf(stream, " %.10g", set->shape[SHAPE_RADIUS][body]);
+        for (size_t k = 0; k < space->velocities; k++)
+            fprintf(stream, " %.9g", set_body_value(set, space->velocity[k], body));
         if (has_lengths)
             write_outline(stream, set, body);
+        if (has_planes)
+            write_plane_columns(stream, set, body, fmax(fmax(box.lx, box.ly), box.lz));
         fputc('\n', stream);
     }
 }

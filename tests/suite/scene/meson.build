@@ -1,4 +1,4 @@
-foreach name : ['broad_phase', 'find', 'find_3d', 'generated_3d', 'impacts', 'scene', 'soft', 'step']
+foreach name : ['broad_phase', 'find', 'find_3d', 'generated_3d', 'impacts', 'impacts_3d', 'scene', 'soft', 'step']
   programs += {'suite/scene/test_' + name: []}
 endforeach
 foreach name : ['scenes', 'collide', 'simulate', 'outputs']

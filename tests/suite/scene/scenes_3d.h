@@ -2,7 +2,7 @@
 #ifndef CAROM_TESTS_SUITE_SCENE_SCENES_3D_H
 #define CAROM_TESTS_SUITE_SCENE_SCENES_3D_H
 
-#include "support.h"
+#include "worlds.h"
 
 #include "suite/scene/record.h"
 
@@ -30,6 +30,14 @@ static inline void put_ball(struct set *set, struct ball ball)
         reals_put(set->body[BODY_INV_MASS], row, 1 / ball.mass);
         reals_put(set->body[BODY_INV_INERTIA], row, 2.5 / (ball.mass * ball.radius * ball.radius));
     }
+}
+
+static inline struct point random_point(struct random *random, double size)
+{
+    double values[DIMENSIONS];
+    EACH_AXIS (k)
+        values[k] = random_between(random, -size, size);
+    return point_from(values);
 }
 
 static inline struct motion motion_in(const struct set *set, size_t body)

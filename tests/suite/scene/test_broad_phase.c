@@ -1,6 +1,8 @@
 /* The broad phase misses no pair, and no arrangement of the shapes makes its work quadratic. */
 #include "scenes.h"
 
+#include "suite/scene/broad_phase.h"
+
 enum { SIDE = 80, MANY = SIDE * SIDE };
 
 static const double dt = 0.01, fast = 5000;
@@ -162,7 +164,7 @@ static double work_for_each_body(void (*build)(struct set *set))
     build(&set);
     begin_or_fail(&world, &set, (struct stepping){dt, 0, 0, {0, 0, 0}, 8});
     step_or_fail(&world);
-    const double work = (double)world.tracker.neighbours.list.work / (double)set.bodies;
+    const double work = (double)world.stepper->search_work(world.schemes) / (double)set.bodies;
     end_scene(&world);
     return work;
 }

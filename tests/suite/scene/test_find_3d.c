@@ -5,14 +5,6 @@
 #include "suite/scene/broad_phase.h"
 #include "suite/scene/find.h"
 
-static struct point random_point(struct random *random, double size)
-{
-    double values[DIMENSIONS];
-    EACH_AXIS (k)
-        values[k] = random_between(random, -size, size);
-    return point_from(values);
-}
-
 static size_t find_or_fail(struct set *set, double gap)
 {
     struct failure failure;

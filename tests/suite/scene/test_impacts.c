@@ -8,18 +8,6 @@ static struct stepping stepping_with(double gravity, double friction, double res
     return (struct stepping){dt, gravity, 0, {friction, restitution, 0}, 200};
 }
 
-static void run_for(struct world *world, struct set *set, struct stepping stepping, size_t steps)
-{
-    begin_or_fail(world, set, stepping);
-    while (world->steps < steps)
-        step_or_fail(world);
-}
-
-static double any_scale(struct random *random, double least, double most)
-{
-    return least * pow(most / least, random_between(random, 0, 1));
-}
-
 /* In a periodic box, to b's nearest image. Negative if the segments cross. */
 static double distance_between(const struct set *set, struct capsule a, struct capsule b)
 {
