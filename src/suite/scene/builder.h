@@ -3,8 +3,8 @@
 #ifndef CAROM_SUITE_SCENE_BUILDER_H
 #define CAROM_SUITE_SCENE_BUILDER_H
 
-#include "generate.h"
 #include "plane.h"
+#include "recipe_state.h"
 #include "suite/util/random.h"
 
 struct builder {
