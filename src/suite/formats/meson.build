@@ -5,6 +5,8 @@ text_reader_sources = files(
   'csv/layout.c',
   'csv/number.c',
   'csv/read.c',
+  'fclib/fit_2d.c',
+  'fclib/fit_3d.c',
   'fclib/problem.c',
   'fclib/siconos_text.c',
   'fclib/to_set.c',

@@ -60,12 +60,18 @@ static bool read_problem(struct reading *reading, const char *path, struct text_
 {
     const struct read_options *options = reading->options;
     struct global_problem problem = {.contacts = 0};
+    size_t skewed = 0;
     const bool good =
         (file ? read_siconos_text(&problem, file, failure) : read_fclib(&problem, path, failure)) &&
-        (problem_to_set(&problem, reading->ids.set, failure) ||
+        (problem_to_set(&problem, reading->ids.set, &skewed, failure) ||
          FAIL(failure, "%s: %s", path, failure->text));
     problem_release(&problem);
     reading->has_contacts = true;
+    if (good && skewed > 0)
+        WARN(options,
+             "%s: the tangents of %zu contacts are not unit vectors at right angles to the normal; "
+             "Carom keeps the normal and uses the true tangent plane, which changes the answer",
+             path, skewed);
     if (good &&
         (options->columns || !isnan(options->radius) || options->mass_as || options->inertia_as))
         WARN(options,

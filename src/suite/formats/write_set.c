@@ -91,7 +91,7 @@ static bool write_problem(const char *path, const struct set *set, const struct 
            "%zu rigid bodies in 2D, each with vx, vy and omega, and %zu contacts, each with a "
            "normal (nx, ny) and the tangent (-ny, nx). Kicks are in f. Restitution, bias and "
            "moving walls are in w.",
-           problem.m.rows / BODY_FREEDOMS, problem.contacts);
+           problem.m.rows / rigid_freedoms(problem.dimension), problem.contacts);
     const bool written = good && write_fclib(path, &problem, title, description, failure);
     problem_release(&problem);
     return written;

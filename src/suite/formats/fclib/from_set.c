@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { BODY_FREEDOMS = 3, CONTACT_AXES = 2 };
+
 /* Siconos's tangent, (-ny, nx), is the opposite of the law's. */
 static const double axis_sign[CONTACT_AXES] = {1, -1};
 
@@ -124,6 +126,9 @@ bool problem_from_set(struct global_problem *problem, const struct set *set, dou
     if (set_is_step(set))
         return FAIL(failure, "the set is a soft step, and FCLIB holds only rigid problems; write "
                              "it as a folder or as .h5");
+    if (set->is_3d)
+        return FAIL(failure, "a 3D set cannot be written as FCLIB yet");
+    problem->dimension = 2;
     const struct statement self = {problem, set, solution, bounce_below,
                                    calloc(set->bodies + 1, sizeof *self.first_row)};
     bool good = self.first_row ? make_room(&self, failure) : FAIL(failure, "out of memory");

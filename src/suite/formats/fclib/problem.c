@@ -10,21 +10,17 @@
 
 const char *const vector_names[PROBLEM_VECTORS] = {"f", "w", "mu"};
 
-bool problem_kind_is_supported(struct problem_kind kind, struct failure *failure)
+bool problem_set_kind(struct global_problem *problem, struct problem_kind kind,
+                      struct failure *failure)
 {
-    const bool is_3d = kind.dimension == (kind.has_rolling ? 5 : 3);
     if (kind.is_local)
-        return FAIL(failure,
-                    "this is a local problem, which has only W and q, and so no bodies; Carom "
-                    "reads global problems%s",
-                    is_3d ? ". It is also in 3D, which is not supported yet" : "");
+        return FAIL(failure, "this is a local problem, which has only W and q, and so no bodies; "
+                             "Carom reads global problems");
     if (kind.has_rolling)
-        return FAIL(failure, "the problem has rolling friction, which the rigid law does not%s",
-                    is_3d ? ". It is also in 3D, which is not supported yet" : "");
-    if (is_3d)
-        return FAIL(failure, "this is a 3D problem, which is not supported yet");
-    return kind.dimension == CONTACT_AXES ||
-           FAIL(failure, "the dimension is %" PRId64 "; it must be 2", kind.dimension);
+        return FAIL(failure, "the problem has rolling friction, which the rigid law does not");
+    problem->dimension = (size_t)kind.dimension;
+    return kind.dimension == 2 || kind.dimension == 3 ||
+           FAIL(failure, "the dimension is %" PRId64 "; it must be 2 or 3", kind.dimension);
 }
 
 bool problem_set_contacts(struct global_problem *problem, int64_t contacts, struct failure *failure)
@@ -38,7 +34,7 @@ bool problem_set_contacts(struct global_problem *problem, int64_t contacts, stru
 
 bool matrix_set_size(struct matrix *matrix, int64_t rows, int64_t columns, struct failure *failure)
 {
-    const int64_t most = BODY_FREEDOMS * (int64_t)CAROM_MAX_ROWS;
+    const int64_t most = (int64_t)(rigid_freedoms(3) * CAROM_MAX_ROWS);
     if (rows < 0 || columns < 0 || rows > most || columns > most)
         return FAIL(failure,
                     "it claims a matrix of %" PRId64 " by %" PRId64

@@ -8,8 +8,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A body has vx, vy and omega, and a contact has a normal and a tangent. */
-enum { BODY_FREEDOMS = 3, CONTACT_AXES = 2 };
+/* A body has its velocities and then its spins. A contact has a normal and then its tangents. */
+static inline size_t rigid_freedoms(size_t dimension)
+{
+    return dimension * (dimension + 1) / 2;
+}
 
 struct entry {
     uint32_t row, column;
@@ -27,7 +30,7 @@ enum { VECTOR_F, VECTOR_W, VECTOR_MU, PROBLEM_VECTORS };
 extern const char *const vector_names[PROBLEM_VECTORS];
 
 struct global_problem {
-    size_t contacts;
+    size_t dimension, contacts;
     struct matrix m, h;
     double *vector[PROBLEM_VECTORS];
     double *v, *u, *r; /* a solution; null if there is none */
@@ -39,7 +42,8 @@ struct problem_kind {
 };
 
 /* These refuse what a file claims, before anything is allocated for it. */
-bool problem_kind_is_supported(struct problem_kind kind, struct failure *failure);
+bool problem_set_kind(struct global_problem *problem, struct problem_kind kind,
+                      struct failure *failure);
 bool problem_set_contacts(struct global_problem *problem, int64_t contacts,
                           struct failure *failure);
 bool matrix_set_size(struct matrix *matrix, int64_t rows, int64_t columns, struct failure *failure);

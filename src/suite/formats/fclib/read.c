@@ -238,11 +238,11 @@ static bool read_problem(const struct group *root, size_t kind, struct global_pr
     struct group vectors = {.id = 0};
     bool good =
         read_whole(root, "spacedim", &found.dimension, failure) &&
-        (problem_kind_is_supported(found, failure) || placed(root->place, failure)) &&
+        (problem_set_kind(problem, found, failure) || placed(root->place, failure)) &&
         has_no_equalities(root, failure) && read_matrix(root, "M", &problem->m, failure) &&
         read_matrix(root, "H", &problem->h, failure) &&
-        ((problem_set_contacts(problem, (int64_t)problem->h.columns / CONTACT_AXES, failure) &&
-          problem_sizes_agree(problem, CONTACT_AXES, failure)) ||
+        ((problem_set_contacts(problem, (int64_t)problem->h.columns / found.dimension, failure) &&
+          problem_sizes_agree(problem, found.dimension, failure)) ||
          placed(root->place, failure)) &&
         open_group(&vectors, root, "vectors", failure);
     for (size_t k = 0; good && k < PROBLEM_VECTORS; k++)

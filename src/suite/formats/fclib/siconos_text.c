@@ -317,7 +317,7 @@ static bool scan_ending(struct scanner *in, struct problem_kind *kind)
         pass_line(in);
     if (!find_word(in))
         return true;
-    kind->has_rolling = kind->dimension > CONTACT_AXES;
+    kind->has_rolling = kind->dimension > 2;
     return kind->has_rolling || refuse_word(in, "the end of the file");
 }
 
@@ -357,5 +357,5 @@ bool read_siconos_text(struct global_problem *problem, struct text_file *file,
     if (!good)
         return FAIL(failure, "%s:%zu: in %s of a Siconos problem: %s", path, file->line - 1,
                     in.part, cause.text);
-    return problem_kind_is_supported(kind, &cause) || FAIL(failure, "%s: %s", path, cause.text);
+    return problem_set_kind(problem, kind, &cause) || FAIL(failure, "%s: %s", path, cause.text);
 }

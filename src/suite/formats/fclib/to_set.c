@@ -1,53 +1,12 @@
 #include "to_set.h"
 
+#include "recovery.h"
+#include "suite/formats/tensor.h"
 #include "suite/util/free_memory.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* Siconos prints a sparse matrix to 6 digits. */
-static const double fit = 1e-5;
-/* A normal's length may be as far from 1 as the library lets it be, for it divides out exactly. */
-static const double length_fit = 1.1e-4;
-
-enum { X, Y, SPIN };
-enum { NORMAL, TANGENT };
-
-/* A body's block of M. Its centre of mass need not be the point whose velocity the file uses. */
-struct block {
-    double m[BODY_FREEDOMS][BODY_FREEDOMS];
-    double inertia, centre[2];
-};
-
-/* A contact's two columns of H, at each of its bodies in ascending order. */
-struct jacobian {
-    uint32_t bodies, body[2];
-    struct side {
-        double axis[CONTACT_AXES][BODY_FREEDOMS];
-    } side[2];
-};
-
-struct recovery {
-    const struct global_problem *problem;
-    size_t freedoms, bodies; /* 2 freedoms make a point mass, which cannot turn */
-    struct block *blocks;
-    struct jacobian *jacobians;
-};
-
-static bool split_block(struct block *block, size_t freedoms)
+static const struct rigid_fit *fit_of(const struct recovery *self)
 {
-    const double mass = block->m[X][X];
-    const double slack = fit * sqrt(fabs(mass)) * sqrt(fabs(block->m[SPIN][SPIN]));
-    block->centre[X] = block->m[Y][SPIN] / mass;
-    block->centre[Y] = -block->m[X][SPIN] / mass;
-    block->inertia = block->m[SPIN][SPIN] - block->centre[X] * block->m[Y][SPIN] +
-                     block->centre[Y] * block->m[X][SPIN];
-    return mass > 0 && fabs(block->m[Y][Y] - mass) <= fit * mass &&
-           fabs(block->m[X][Y]) + fabs(block->m[Y][X]) <= fit * mass &&
-           fabs(block->m[X][SPIN] - block->m[SPIN][X]) <= slack &&
-           fabs(block->m[Y][SPIN] - block->m[SPIN][Y]) <= slack &&
-           (freedoms < BODY_FREEDOMS || block->inertia > 0);
+    return self->problem->dimension == 3 ? &rigid_fit_3d : &rigid_fit_2d;
 }
 
 static bool gather_blocks(const struct recovery *self, struct failure *failure)
@@ -61,232 +20,197 @@ static bool gather_blocks(const struct recovery *self, struct failure *failure)
                         "M couples bodies %zu and %zu, at the entry (%u, %u); a set has only "
                         "separate rigid bodies",
                         e.row / freedoms, e.column / freedoms, e.row, e.column);
-        self->blocks[e.row / freedoms].m[e.row % freedoms][e.column % freedoms] += e.value;
+        block_row(self, e.row / freedoms, e.row % freedoms)[e.column % freedoms] += e.value;
     }
-    for (size_t body = 0; body < self->bodies; body++) {
-        struct block *block = &self->blocks[body];
-        if (!split_block(block, freedoms))
-            return FAIL(failure,
-                        "M is not a rigid body's at body %zu, from row %zu, where its diagonal "
-                        "starts %g, %g and its inertia is %g; a body has one positive mass along "
-                        "x and y, and a positive inertia",
-                        body, body * freedoms, block->m[X][X], block->m[Y][Y], block->inertia);
-    }
+    bool good = true;
+    for (size_t body = 0; good && body < self->bodies; body++)
+        good = fit_of(self)->fit_body(self, body, failure);
+    return good;
+}
+
+/* False if the contact already has two other bodies. */
+static bool add_end(struct ends *ends, uint32_t body)
+{
+    for (size_t k = 0; k < ends->count; k++)
+        if (ends->body[k] == body)
+            return true;
+    if (ends->count == 2)
+        return false;
+    const bool is_first = ends->count++ == 0 || body < ends->body[0];
+    ends->body[1] = is_first ? ends->body[0] : body;
+    ends->body[0] = is_first ? body : ends->body[0];
     return true;
 }
 
-/* Null if the contact already has two other bodies. */
-static struct side *side_of(struct jacobian *jacobian, uint32_t body)
-{
-    for (size_t k = 0; k < jacobian->bodies; k++)
-        if (jacobian->body[k] == body)
-            return &jacobian->side[k];
-    if (jacobian->bodies == 2)
-        return NULL;
-    size_t k = jacobian->bodies++;
-    if (k == 1 && body < jacobian->body[0]) {
-        jacobian->body[1] = jacobian->body[0];
-        jacobian->side[1] = jacobian->side[0];
-        k = 0;
-    }
-    jacobian->body[k] = body;
-    return memset(&jacobian->side[k], 0, sizeof(struct side));
-}
-
-static double moment_about_centre(const struct block *block, const double load[BODY_FREEDOMS])
-{
-    return load[SPIN] - (block->centre[X] * load[Y] - block->centre[Y] * load[X]);
-}
-
 /* Null, or what keeps the columns from being those of a contact. */
-static const char *find_misfit(const struct jacobian *jacobian)
+static const char *find_misfit(const struct recovery *self, size_t contact)
 {
-    const struct side *a = &jacobian->side[0], *b = &jacobian->side[1];
-    const double *n = a->axis[NORMAL], *t = a->axis[TANGENT];
-    if (jacobian->bodies == 0)
+    const size_t dimension = self->problem->dimension;
+    double force[3] = {0};
+    if (self->ends[contact].count == 0)
         return "they are 0, so it touches no body";
-    if (!(fabs(hypot(n[X], n[Y]) - 1) <= length_fit))
+    memcpy(force, load_of(self, contact, 0, 0), dimension * sizeof *force);
+    if (!(fabs(length_of(force) - 1) <= LENGTH_FIT))
         return "its normal is not of length 1";
-    if (!(fabs(hypot(t[X], t[Y]) - hypot(n[X], n[Y])) <= fit))
-        return "its tangent is not of length 1";
-    if (!(fabs(n[X] * t[X] + n[Y] * t[Y]) <= fit))
-        return "its tangent is not at right angles to its normal";
-    for (size_t k = 0; jacobian->bodies == 2 && k < CONTACT_AXES; k++)
-        if (!(hypot(a->axis[k][X] + b->axis[k][X], a->axis[k][Y] + b->axis[k][Y]) <= fit))
-            return "it does not push its two bodies equally and oppositely";
-    return NULL;
+    const char *misfit = fit_of(self)->find_misfit(self, contact);
+    for (size_t axis = 0; !misfit && self->ends[contact].count == 2 && axis < dimension; axis++) {
+        for (size_t k = 0; k < dimension; k++)
+            force[k] = load_of(self, contact, 0, axis)[k] + load_of(self, contact, 1, axis)[k];
+        if (!(length_of(force) <= FIT))
+            misfit = "it does not push its two bodies equally and oppositely";
+    }
+    return misfit;
 }
 
-static bool gather_jacobians(const struct recovery *self, struct failure *failure)
+static bool gather_loads(const struct recovery *self, struct failure *failure)
 {
     const struct matrix *h = &self->problem->h;
-    for (size_t k = 0; k < h->count; k++) {
-        const struct entry e = h->entries[k];
-        const uint32_t contact = e.column / CONTACT_AXES, body = e.row / (uint32_t)self->freedoms;
-        struct jacobian *jacobian = &self->jacobians[contact];
-        struct side *side = side_of(jacobian, body);
-        if (!side)
+    const size_t dimension = self->problem->dimension, freedoms = self->freedoms;
+    for (const struct entry *e = h->entries; h->count > 0 && e < h->entries + h->count; e++) {
+        struct ends *ends = &self->ends[e->column / dimension];
+        if (!add_end(ends, (uint32_t)(e->row / freedoms)))
             return FAIL(failure,
-                        "contact %u has three bodies, %u, %u and %u, at the entry (%u, %u) of H; "
+                        "contact %zu has three bodies, %u, %u and %zu, at the entry (%u, %u) of H; "
                         "a contact joins at most two",
-                        contact, jacobian->body[0], jacobian->body[1], body, e.row, e.column);
-        side->axis[e.column % CONTACT_AXES][e.row % self->freedoms] += e.value;
+                        e->column / dimension, ends->body[0], ends->body[1], e->row / freedoms,
+                        e->row, e->column);
+    }
+    for (const struct entry *e = h->entries; h->count > 0 && e < h->entries + h->count; e++) {
+        const size_t contact = e->column / dimension,
+                     side = e->row / freedoms != self->ends[contact].body[0];
+        load_of(self, contact, side, e->column % dimension)[e->row % freedoms] += e->value;
     }
     for (size_t contact = 0; contact < self->problem->contacts; contact++) {
-        const char *misfit = find_misfit(&self->jacobians[contact]);
+        const char *misfit = find_misfit(self, contact);
         if (misfit)
             return FAIL(failure,
-                        "no rigid contact gives columns %zu and %zu of H, those of contact %zu: %s",
-                        CONTACT_AXES * contact, CONTACT_AXES * contact + 1, contact, misfit);
+                        "no rigid contact gives columns %zu %s %zu of H, those of contact %zu: %s",
+                        dimension * contact, dimension == 2 ? "and" : "to",
+                        dimension * (contact + 1) - 1, contact, misfit);
     }
     return true;
 }
 
 static void recovery_release(struct recovery *self)
 {
+    free(self->ends);
     free(self->blocks);
-    free(self->jacobians);
-    self->blocks = NULL;
-    self->jacobians = NULL;
+    free(self->loads);
+    free(self->own_axes);
+    *self = (struct recovery){.problem = self->problem};
 }
 
 static bool recover(struct recovery *self, size_t freedoms, struct failure *failure)
 {
-    const size_t contacts = self->problem->contacts;
+    const size_t contacts = self->problem->contacts, dimension = self->problem->dimension,
+                 width = rigid_freedoms(dimension);
     recovery_release(self);
     self->freedoms = freedoms;
     self->bodies = self->problem->m.rows / freedoms;
-    /* The set that follows is smaller than these. */
-    const size_t bytes = self->bodies * sizeof *self->blocks + contacts * sizeof *self->jacobians;
-    if (!free_memory_allows(2 * (double)bytes, "finding its bodies", failure))
+    const size_t in_blocks = self->bodies * width * width,
+                 in_loads = contacts * 2 * dimension * width;
+    /* Each body's own axes, and the set that follows, are no larger than these. */
+    const double bytes = (double)(dimension * in_blocks + 2 * in_loads) * sizeof(double);
+    if (!free_memory_allows(bytes, "finding its bodies", failure))
         return false;
-    self->blocks = calloc(self->bodies + 1, sizeof *self->blocks);
-    self->jacobians = calloc(contacts + 1, sizeof *self->jacobians);
-    if (!self->blocks || !self->jacobians)
+    self->ends = calloc(contacts + 1, sizeof *self->ends);
+    self->blocks = calloc(in_blocks + 1, sizeof *self->blocks);
+    self->loads = calloc(in_loads + 1, sizeof *self->loads);
+    if (!self->ends || !self->blocks || !self->loads)
         return FAIL(failure, "out of memory");
-    return gather_blocks(self, failure) && gather_jacobians(self, failure);
+    return gather_blocks(self, failure) && gather_loads(self, failure) &&
+           (!fit_of(self)->fit_axes || fit_of(self)->fit_axes(self, failure));
 }
 
 /* The file does not say how many freedoms a body has. If both counts fit, they pose one problem. */
 static bool recover_either(struct recovery *self, struct failure *failure)
 {
-    const size_t rows = self->problem->m.rows;
+    const size_t rows = self->problem->m.rows, of_point = self->problem->dimension,
+                 of_body = rigid_freedoms(of_point);
     struct failure as_points;
-    if (rows % BODY_FREEDOMS == 0)
-        return recover(self, BODY_FREEDOMS, failure) ||
-               (rows % 2 == 0 && recover(self, 2, &as_points));
-    if (rows % 2 != 0)
+    if (rows % of_body == 0)
+        return recover(self, of_body, failure) ||
+               (rows % of_point == 0 && recover(self, of_point, &as_points));
+    if (rows % of_point != 0)
         return FAIL(failure,
-                    "M is not that of rigid bodies: it has %zu rows, and each body needs 3, or "
-                    "each point mass 2",
-                    rows);
-    return recover(self, 2, &as_points) ||
-           FAIL(failure, "M's %zu rows are not 3 to a body, and as point masses: %s", rows,
-                as_points.text);
+                    "M is not that of rigid bodies: it has %zu rows, and each body needs %zu, or "
+                    "each point mass %zu",
+                    rows, of_body, of_point);
+    return recover(self, of_point, &as_points) ||
+           FAIL(failure, "M's %zu rows are not %zu to a body, and as point masses: %s", rows,
+                of_body, as_points.text);
 }
 
 static bool put_body(const struct recovery *self, struct set *set, size_t body,
                      struct failure *failure)
 {
-    const struct block *block = &self->blocks[body];
-    const bool turns = self->freedoms == BODY_FREEDOMS;
-    const double *f = self->problem->vector[VECTOR_F] + body * self->freedoms;
-    reals_put(set->body[BODY_VX], body, f[X] / block->m[X][X]);
-    reals_put(set->body[BODY_VY], body, f[Y] / block->m[X][X]);
-    reals_put(set->body[BODY_INV_MASS], body, 1 / block->m[X][X]);
-    if (turns) {
-        reals_put(set->body[BODY_OMEGA], body, moment_about_centre(block, f) / block->inertia);
-        reals_put(set->body[BODY_INV_INERTIA], body, 1 / block->inertia);
-    }
+    const double mass = *block_row(self, body, 0);
+    double values[BODY_COLUMNS] = {[BODY_INV_MASS] = 1 / mass}, inertia;
+    fit_of(self)->describe_body(self, body, values, &inertia);
+    for (size_t k = 0; k < BODY_COLUMNS; k++)
+        if (reals_present(set->body[k]))
+            reals_put(set->body[k], body, values[k]);
     /* An inverse that rounded to 0 would silently fix the body. */
-    return (isnormal(set_body_value(set, BODY_INV_MASS, body)) &&
-            (!turns || isnormal(set_body_value(set, BODY_INV_INERTIA, body)))) ||
+    return (isnormal(set_round(set, 1 / mass)) && (self->freedoms == self->problem->dimension ||
+                                                   isnormal(set_round(set, 1 / inertia)))) ||
            FAIL(failure,
                 "body %zu has the mass %g and the inertia %g, which this precision cannot hold; "
                 "use units nearer 1",
-                body, block->m[X][X], block->inertia);
-}
-
-/* A contact in the letters of docs/law.md. The moments are an and at, then bn and bt. */
-struct fitted {
-    double nx, ny, moment[2][CONTACT_AXES], bias, surface_speed;
-};
-
-/* Dividing a contact's columns and its w by one length changes no velocity. */
-static struct fitted fit_contact(const struct recovery *self, size_t contact)
-{
-    const struct jacobian *jacobian = &self->jacobians[contact];
-    const double *n = jacobian->side[0].axis[NORMAL], *t = jacobian->side[0].axis[TANGENT];
-    const double *w = self->problem->vector[VECTOR_W] + CONTACT_AXES * contact;
-    const double length = hypot(n[X], n[Y]);
-    const double scale[CONTACT_AXES] = {length, copysign(length, t[X] * n[Y] - t[Y] * n[X])};
-    struct fitted c = {.nx = n[X] / length,
-                       .ny = n[Y] / length,
-                       .bias = w[NORMAL] / scale[NORMAL],
-                       .surface_speed = -w[TANGENT] / scale[TANGENT]};
-    for (size_t k = 0; k < jacobian->bodies; k++)
-        for (size_t axis = 0; axis < CONTACT_AXES; axis++)
-            c.moment[k][axis] = moment_about_centre(&self->blocks[jacobian->body[k]],
-                                                    jacobian->side[k].axis[axis]) /
-                                (k == 0 ? scale[axis] : -scale[axis]);
-    return c;
+                body, mass, inertia);
 }
 
 static void put_contact(const struct recovery *self, struct set *set, size_t row)
 {
-    const struct jacobian *jacobian = &self->jacobians[row];
-    const struct fitted c = fit_contact(self, row);
-    const double *a = c.moment[0], *b = c.moment[1];
-    const double values[CONTACT_COLUMNS_2D] = {
-        [CONTACT_NX] = c.nx,
-        [CONTACT_NY] = c.ny,
-        [CONTACT_RA] = a[TANGENT],
-        [CONTACT_RB] = -b[TANGENT],
-        [CONTACT_RAX] = a[NORMAL] * c.ny - a[TANGENT] * c.nx,
-        [CONTACT_RAY] = -a[NORMAL] * c.nx - a[TANGENT] * c.ny,
-        [CONTACT_RBX] = b[NORMAL] * c.ny - b[TANGENT] * c.nx,
-        [CONTACT_RBY] = -b[NORMAL] * c.nx - b[TANGENT] * c.ny,
-        [CONTACT_FRICTION] = self->problem->vector[VECTOR_MU][row],
-        [CONTACT_BIAS] = c.bias,
-        [CONTACT_SURFACE_SPEED] = c.surface_speed};
-    set->a[row] = jacobian->body[0];
-    set->b[row] = jacobian->bodies == 2 ? jacobian->body[1] : (uint32_t)self->bodies;
-    for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
+    const struct ends *ends = &self->ends[row];
+    double values[CONTACT_COLUMNS] = {[CONTACT_FRICTION] = self->problem->vector[VECTOR_MU][row]};
+    fit_of(self)->describe_contact(self, row, values);
+    set->a[row] = ends->body[0];
+    set->b[row] = ends->count == 2 ? ends->body[1] : (uint32_t)self->bodies;
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         if (reals_present(set->contact[k]))
             reals_put(set->contact[k], row, values[k] + 0.0); /* with no negative zeros */
 }
 
-static bool fill_set(const struct recovery *self, struct set *set, struct failure *failure)
+static bool reserve_rows(const struct recovery *self, struct set *set)
 {
     const size_t contacts = self->problem->contacts;
-    unsigned columns = COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | COLUMN(CONTACT_FRICTION);
-    bool is_round = true, has_world = false;
+    unsigned columns = NORMAL_COLUMNS | COLUMN(CONTACT_FRICTION);
+    bool is_round = true, has_world = false, has_tensors = false;
     for (size_t row = 0; row < contacts; row++) {
-        const struct fitted c = fit_contact(self, row);
-        is_round = is_round && c.moment[0][NORMAL] == 0 && c.moment[1][NORMAL] == 0;
-        has_world = has_world || self->jacobians[row].bodies == 1;
-        columns |= c.bias != 0 ? COLUMN(CONTACT_BIAS) : 0;
-        columns |= c.surface_speed != 0 ? COLUMN(CONTACT_SURFACE_SPEED) : 0;
+        double values[CONTACT_COLUMNS] = {0};
+        is_round &= fit_of(self)->describe_contact(self, row, values);
+        has_world |= self->ends[row].count == 1;
+        columns |= values[CONTACT_BIAS] != 0 ? COLUMN(CONTACT_BIAS) : 0;
+        EACH_COLUMN (k, SURFACE_COLUMNS)
+            columns |= values[k] != 0 ? SURFACE_COLUMNS : 0;
     }
+    for (size_t body = 0; body < self->bodies; body++)
+        has_tensors |=
+            fit_of(self)->describe_body(self, body, (double[BODY_COLUMNS]){0}, &(double){0});
+    columns |= is_round ? ROUND_COLUMNS : ARM_COLUMNS;
     const size_t bodies = self->bodies + has_world;
-    if (!set_reserve_bodies(set, bodies, 0, 0) ||
-        !set_reserve_contacts(set, contacts,
-                              columns | (is_round ? ROUND_COLUMNS : GENERAL_COLUMNS)))
-        return FAIL(failure, "out of memory");
+    if (!set_reserve_bodies(set, bodies, 0, has_tensors ? TENSOR_COLUMNS : 0) ||
+        !set_reserve_contacts(set, contacts, columns & set_space(set)->contact_columns))
+        return false;
     set->user_data[PART_BODIES].rows = set->bodies = bodies;
     set->user_data[PART_CONTACTS].rows = set->contacts = contacts;
-    for (size_t row = 0; row < contacts; row++)
-        put_contact(self, set, row);
-    bool good = true;
-    for (size_t body = 0; good && body < self->bodies; body++)
-        good = put_body(self, set, body, failure);
-    return good;
+    return true;
 }
 
-bool problem_to_set(const struct global_problem *problem, struct set *set, struct failure *failure)
+bool problem_to_set(const struct global_problem *problem, struct set *set, size_t *skewed,
+                    struct failure *failure)
 {
-    struct recovery recovery = {.problem = problem};
-    const bool good = recover_either(&recovery, failure) && fill_set(&recovery, set, failure);
-    recovery_release(&recovery);
+    struct recovery self = {.problem = problem};
+    set->is_3d = problem->dimension == 3;
+    bool good = recover_either(&self, failure) &&
+                (reserve_rows(&self, set) || FAIL(failure, "out of memory"));
+    *skewed = 0;
+    for (size_t row = 0; good && row < problem->contacts; row++) {
+        put_contact(&self, set, row);
+        *skewed += set->is_3d && has_skewed_tangents(&self, row);
+    }
+    for (size_t body = 0; good && body < self.bodies; body++)
+        good = put_body(&self, set, body, failure);
+    recovery_release(&self);
     return good;
 }

@@ -6,7 +6,9 @@
 #include "suite/set/set.h"
 
 /* Fills an empty set, in its precision; release it either way. The problem's sizes must agree. If
- * any contact has only one body, a fixed world comes after the problem's own bodies. */
-bool problem_to_set(const struct global_problem *problem, struct set *set, struct failure *failure);
+ * any contact has only one body, a fixed world comes after the problem's own bodies. `skewed`
+ * counts the contacts whose tangents had to be replaced. */
+bool problem_to_set(const struct global_problem *problem, struct set *set, size_t *skewed,
+                    struct failure *failure);
 
 #endif

@@ -81,7 +81,7 @@ static bool put_matrix(hid_t file, const char *group, const struct matrix *matri
 
 static bool put_problem(hid_t file, const struct global_problem *problem)
 {
-    bool good = put_whole(file, FCLIB_GLOBAL, "spacedim", CONTACT_AXES) &&
+    bool good = put_whole(file, FCLIB_GLOBAL, "spacedim", (int)problem->dimension) &&
                 put_matrix(file, FCLIB_GLOBAL "/M", &problem->m) &&
                 put_matrix(file, FCLIB_GLOBAL "/H", &problem->h);
     for (size_t k = 0; good && k < PROBLEM_VECTORS; k++)
