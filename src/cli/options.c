@@ -197,39 +197,37 @@ static TAKER(take_frame)
 
 static TAKER(take_box)
 {
-    char copy[256] = "", *rest = copy;
-    double values[5] = {0};
+    struct read_options *read = &arguments->input.read;
+    char copy[512] = "", *rest = copy;
+    double values[MOST_BOX_NUMBERS] = {0};
     size_t count = 0;
     append(copy, sizeof copy, "%s", text);
     bool good = strlen(text) < sizeof copy;
     for (const char *item; good && (item = strsep(&rest, ",")); count++)
         good =
             count < COUNT_OF(values) && parse_real(item, &values[count]) && isfinite(values[count]);
-    if (!good || count == 4 || !(values[0] > 0 && values[1] > 0))
-        return FAIL(
-            failure,
-            "--%s is \"%.40s\"; write LX,LY or LX,LY,XY or LX,LY,XY,X,Y, with LX and LY above 0",
-            option->name, text);
-    arguments->input.read.box = (struct box){.lx = values[0],
-                                             .ly = values[1],
-                                             .xy = values[2],
-                                             .x = values[3],
-                                             .y = values[4],
-                                             .periodic = {true, true}};
-    return arguments->input.read.has_box = true;
+    if (!good || (count != 2 && count != 5 && count % 3 != 0) || !(values[0] > 0 && values[1] > 0))
+        return FAIL(failure,
+                    "--%s is \"%.40s\"; write LX,LY[,XY[,X,Y]], or in 3D "
+                    "LX,LY,LZ[,XY,XZ,YZ[,X,Y,Z]], with LX and LY above 0",
+                    option->name, text);
+    memcpy(read->box, values, sizeof values);
+    read->box_count = count;
+    return read->has_box = true;
 }
 
 static TAKER(take_periodic)
 {
-    static const char *const choices[] = {"none", "x", "y", "xy"};
+    static const char *const choices[] = {"none", "x", "y", "xy", "z", "xz", "yz", "xyz"};
     for (size_t k = 0; k < COUNT_OF(choices); k++) {
         if (strcmp(text, choices[k]) == 0) {
-            arguments->input.read.periodic[0] = k & 1;
-            arguments->input.read.periodic[1] = k & 2;
+            for (size_t axis = 0; axis < 3; axis++)
+                arguments->input.read.periodic[axis] = k >> axis & 1;
             return arguments->input.read.has_periodic = true;
         }
     }
-    return FAIL(failure, "--%s is \"%.40s\"; there are xy, x, y, none", option->name, text);
+    return FAIL(failure, "--%s is \"%.40s\"; there are xy, x, y, none, and in 3D xyz, xz, yz, z",
+                option->name, text);
 }
 
 static TAKER(take_solid)
@@ -314,9 +312,11 @@ const struct option shared_options[] = {
      take_real, AT(input.read.radius), DBL_MIN, FLT_MAX},
     {"frame", 0, TAKES_INPUT, "N", "of a trajectory, from 0; the default, -1, is the last",
      take_frame, NO_TARGET, 0, 0},
-    {"box", 0, TAKES_INPUT, "LX,LY[,XY]", "a periodic box for the bodies, with its tilt",
+    {"dimensions", 0, TAKES_INPUT, "N", "2 or 3; default: 2 if the file is flat",
+     take_whole, AT(input.read.dimensions), 2, 3},
+    {"box", 0, TAKES_INPUT, "LX,LY[,XY]", "a periodic box with its tilt; in 3D LX,LY,LZ[,XY,XZ,YZ]",
      take_box, NO_TARGET, 0, 0},
-    {"periodic", 0, TAKES_INPUT, "AXES", "xy, x, y or none; default: as the file says",
+    {"periodic", 0, TAKES_INPUT, "AXES", "such as xyz, xy, x or none; default: as the file says",
      take_periodic, NO_TARGET, 0, 0},
     {"mass-as", 0, TAKES_INPUT, "SOLID", "disc, or sphere as in LAMMPS, for a file with no masses",
      take_solid, AT(input.read.mass_as), 0, 0},

@@ -76,7 +76,7 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
     const char *path = set->body_origin.path;
     if (set->shape[SHAPE_LENGTH] && !set_reserve_bodies(set, set->bodies, COLUMN(SHAPE_RADIUS), 0))
         return FAIL(failure, "%s: out of memory", path); /* segments need no radius */
-    for (size_t k = SHAPE_X; k <= SHAPE_RADIUS; k++)
+    EACH_COLUMN (k, COLUMNS(SHAPE_X, SHAPE_RADIUS) | (set->is_3d ? COLUMN(SHAPE_Z) : 0))
         if (!set->shape[k])
             return FAIL(failure, "%s: with no table of contacts it needs a column %s%s", path,
                         shape_column_names[k], k == SHAPE_RADIUS ? ", or --radius" : "");
@@ -85,12 +85,11 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
         return FAIL(failure, "%s: %s", path, failure->text);
     if (coincident > 0)
         WARN(&options->read,
-             "%s: centres coincide in %zu of the contacts; their normals are chosen, as (0, 1) for "
-             "discs",
-             path, coincident);
+             "%s: centres coincide in %zu of the contacts; their normals are chosen, as %s", path,
+             coincident, set->is_3d ? "(0, 0, 1)" : "(0, 1) for discs");
     if (set->contacts == 0 && set->bodies > 1 && !options->moves)
         WARN(&options->read, "%s: no bodies touch; --gap sets how near counts as touching", path);
-    set->outline = OUTLINE_CAPSULES;
+    set->outline = set->is_3d ? OUTLINE_SPHERES : OUTLINE_CAPSULES;
     return true;
 }
 
@@ -127,8 +126,8 @@ static bool generate_input(struct set *set, const char *input, const struct load
                            struct failure *failure)
 {
     const struct read_options *read = &options->read;
-    if (read->columns || !isnan(read->radius) || read->has_frame || read->has_box ||
-        read->has_periodic || read->mass_as || read->inertia_as)
+    if (read->columns || !isnan(read->radius) || read->dimensions || read->has_frame ||
+        read->has_box || read->has_periodic || read->mass_as || read->inertia_as)
         WARN(read, "%s: it is generated, so the options for reading a file are ignored", input);
     return generate(set, input, failure) && (options->precision != CAROM_DOUBLE || set_widen(set) ||
                                              FAIL(failure, "%s: out of memory", input));

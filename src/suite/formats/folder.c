@@ -48,7 +48,7 @@ bool folder_find_table(const char *folder, size_t part, size_t index, char path[
 static bool is_table_file(const char *path, size_t part, bool *has_positions, struct failure *why)
 {
     struct stat status;
-    struct table table = set_parts[part].describe(path);
+    struct table table = table_to_check(part, path);
     const bool good =
         stat(path, &status) == 0 && S_ISREG(status.st_mode) && csv_open(&table, NULL, NULL, why)
             ? is_set_table(&table, part, why)

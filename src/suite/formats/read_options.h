@@ -8,13 +8,19 @@
 /* What a round body is, where its mass or inertia must be worked out. */
 enum solid { SOLID_DEFAULT, SOLID_DISC, SOLID_SPHERE };
 
+enum { MOST_BOX_NUMBERS = 9 };
+
 struct read_options {
     const char *columns; /* names the fields of the bodies; may be null */
     double radius;       /* fills in a missing column, unless it is NaN */
+    int dimensions;      /* 0 for what the file shows */
     bool has_frame, has_box, has_periodic;
-    int frame;        /* from 0; -1 is the last */
-    struct box box;   /* replaces the file's */
-    bool periodic[2]; /* likewise */
+    int frame; /* from 0; -1 is the last */
+    /* These replace the file's. The box is its edges, its tilts and its corner, as far as they were
+     * given, so the set's dimensions say which is which. */
+    size_t box_count;
+    double box[MOST_BOX_NUMBERS];
+    bool periodic[3];
     enum solid mass_as, inertia_as;
     bool keeps_user_data;           /* for a set that will be written */
     void (*warn)(const char *text); /* may be null */

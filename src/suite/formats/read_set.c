@@ -9,6 +9,7 @@
 #include "suite/formats/lammps/data.h"
 #include "suite/formats/lammps/dump.h"
 #include "suite/formats/table/box_table.h"
+#include "suite/formats/table/dimensions.h"
 #include "suite/formats/xyz/read.h"
 #include "suite/util/progress.h"
 
@@ -40,8 +41,38 @@ static bool read_csv(struct reading *reading, size_t part, const char *path, str
     return good;
 }
 
+/* `file` is as above, and is left wherever the search ends. */
+static void look_for_3d_in_csv(struct reading *reading, size_t part, const char *path,
+                               struct text_file *file)
+{
+    struct table table = table_to_read(reading, part, path);
+    struct failure unused;
+    const char *columns = part == PART_BODIES ? reading->options->columns : NULL;
+    if (!reading->knows_dimensions && csv_read_header(&table, file, columns, &unused) &&
+        may_show_3d(reading, &table, part) && csv_find_rows(&table, &unused))
+        look_for_3d(reading, &table, part);
+    table_close(&table);
+}
+
+static bool read_lone_table(struct reading *reading, struct text_file *file,
+                            struct failure *failure)
+{
+    look_for_3d_in_csv(reading, PART_BODIES, file->path, file);
+    if (!text_rewind(file, failure))
+        return false;
+    text_look_ahead(file, TEXT_LOOK_AHEAD);
+    return read_csv(reading, PART_BODIES, file->path, file, failure);
+}
+
 static bool read_folder(struct reading *reading, const char *folder, struct failure *failure)
 {
+    for (size_t part = PART_BODIES; part <= PART_CONTACTS; part++) {
+        char path[PATH_MAX];
+        struct stat status; /* a pipe could not be read again */
+        if (folder_find_table(folder, part, 0, path) && stat(path, &status) == 0 &&
+            S_ISREG(status.st_mode))
+            look_for_3d_in_csv(reading, part, path, NULL);
+    }
     for (size_t k = 0; k < SET_PARTS; k++) {
         const size_t part = reading_order[k];
         char path[PATH_MAX];
@@ -92,7 +123,7 @@ static bool read_text(struct reading *reading, const char *path, struct failure 
                                  : is_xyz(file.cursor)         ? read_xyz
                                                                : NULL;
         good = read ? atom_file_read(reading, &file, read, failure)
-                    : read_csv(reading, PART_BODIES, path, &file, failure);
+                    : read_lone_table(reading, &file, failure);
     }
     text_close(&file);
     return good;
@@ -113,16 +144,66 @@ static bool is_hdf5(const char *path)
     return found;
 }
 
-static bool apply_box_options(struct box *box, const char *path, const struct read_options *options,
+/* A global problem states its own dimensions. */
+static bool check_dimensions(const struct reading *reading, const char *path,
+                             struct failure *failure)
+{
+    const struct read_options *options = reading->options;
+    const struct set *set = reading->ids.set;
+    const int dimensions = (int)set_space(set)->dimensions;
+    if (options->dimensions && options->dimensions != dimensions)
+        return FAIL(failure, "%s: the problem is %dD, but --dimensions is %d", path, dimensions,
+                    options->dimensions);
+    if (set->is_3d && (options->mass_as == SOLID_DISC || options->inertia_as == SOLID_DISC))
+        WARN(options, "%s: it is 3D, so its round bodies are spheres, and not discs", path);
+    return true;
+}
+
+static struct box box_of_numbers(const double *n, bool is_3d)
+{
+    if (!is_3d)
+        return (struct box){
+            .lx = n[0], .ly = n[1], .xy = n[2], .x = n[3], .y = n[4], .periodic = {true, true}};
+    return (struct box){.lx = n[0],
+                        .ly = n[1],
+                        .lz = n[2],
+                        .xy = n[3],
+                        .xz = n[4],
+                        .yz = n[5],
+                        .x = n[6],
+                        .y = n[7],
+                        .z = n[8],
+                        .periodic = {true, true, n[2] > 0}};
+}
+
+static bool apply_box_options(struct set *set, const char *path, const struct read_options *options,
                               struct failure *failure)
 {
+    struct box *box = &set->box;
+    const size_t count = options->box_count;
+    if (!set->is_3d && (count > 5 || (options->has_periodic && options->periodic[2])))
+        return FAIL(failure,
+                    "%s: it is 2D, but --%s is for 3D; to read it as 3D, give --dimensions 3", path,
+                    count > 5 ? "box" : "periodic");
+    if (set->is_3d && (count == 5 || (count > 2 && !(options->box[2] > 0))))
+        return FAIL(failure,
+                    "%s: it is 3D, so --box is LX,LY,LZ, with LZ above 0, then perhaps "
+                    "XY,XZ,YZ, and then perhaps X,Y,Z",
+                    path);
     if (options->has_box)
-        *box = options->box;
+        *box = box_of_numbers(options->box, set->is_3d);
     if (options->has_periodic)
         memcpy(box->periodic, options->periodic, sizeof box->periodic);
-    if ((box->periodic[0] && !(box->lx > 0)) || (box->periodic[1] && !(box->ly > 0)))
-        return FAIL(failure, "%s: it cannot be periodic %s; give --box LX,LY", path,
-                    box_is_given(box) ? "in a box with an edge of 0" : "with no box");
+    if (!set->is_3d) {
+        box->z = box->lz = box->xz = box->yz = 0;
+        box->periodic[2] = false;
+    }
+    const double edges[] = {box->lx, box->ly, box->lz};
+    for (size_t k = 0; k < 3; k++)
+        if (box->periodic[k] && !(edges[k] > 0))
+            return FAIL(failure, "%s: it cannot be periodic %s; give --box LX,LY%s", path,
+                        box_is_given(box) ? "in a box with an edge of 0" : "with no box",
+                        set->is_3d ? ",LZ" : "");
     return true;
 }
 
@@ -131,8 +212,11 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
 {
     struct reading reading = {.ids.set = set,
                               .options = options,
+                              .knows_dimensions = options->dimensions != 0,
                               .mass_as = options->mass_as,
                               .inertia_as = options->inertia_as};
+    if (options->dimensions == 3)
+        decide_on_3d(&reading, "--dimensions is 3");
     struct stat status;
     const mode_t mode = stat(path, &status) == 0 ? status.st_mode : 0;
     const bool good = S_ISDIR(mode)                      ? read_folder(&reading, path, failure)
@@ -148,5 +232,6 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
         WARN(options, "%s: the table has a header but no rows", set->body_origin.path);
     if (good && options->has_frame && !reading.has_frames)
         WARN(options, "%s: --frame is ignored, for it has no frames", path);
-    return good && apply_box_options(&set->box, path, options, failure);
+    return good && check_dimensions(&reading, path, failure) &&
+           apply_box_options(set, path, options, failure);
 }

@@ -21,7 +21,7 @@ enum precision stored_precision(const char *path)
     if (!folder_find_table(path, PART_SETTINGS, 0, settings) || !is_ordinary_file(settings))
         return PRECISION_SINGLE;
     struct failure unused;
-    struct table table = settings_table(settings);
+    struct table table = settings_table(settings, false);
     const enum precision precision =
         csv_open(&table, NULL, NULL, &unused) ? peek_at_precision(&table) : PRECISION_SINGLE;
     table_close(&table);

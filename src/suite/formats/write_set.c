@@ -91,29 +91,32 @@ static bool write_problem(const char *path, const struct set *set, const struct 
            "%zu rigid bodies in 2D, each with vx, vy and omega, and %zu contacts, each with a "
            "normal (nx, ny) and the tangent (-ny, nx). Kicks are in f. Restitution, bias and "
            "moving walls are in w.",
-           problem.m.rows / rigid_freedoms(problem.dimension), problem.contacts);
+           problem.m.rows / set_space(set)->velocities, problem.contacts);
     const bool written = good && write_fclib(path, &problem, title, description, failure);
     problem_release(&problem);
     return written;
+}
+
+/* The contacts' columns are the next warm start, which in a step is not the total. */
+static void show_solution(struct set *shown, const struct solution *solution)
+{
+    const struct space *space = set_space(shown);
+    const bool rolls = reals_present(shown->contact[CONTACT_ROLLING_RESISTANCE]);
+    for (size_t k = 0; k < space->velocities; k++)
+        shown->body[space->velocity[k]] = solution->velocity[k];
+    for (size_t k = 0; k < space->impulses; k++)
+        shown->contact[space->impulse[k]] =
+            (set_is_step(shown) ? solution->warm : solution->impulse)[k];
+    for (size_t k = 0; k < space->spins; k++)
+        shown->contact[space->rolling[k]] = rolls ? solution->warm[space->impulses + k] : NO_REALS;
 }
 
 static bool write_tables(const char *path, const struct set *set, const struct solution *solution,
                          struct failure *failure)
 {
     struct set shown = *set; /* it borrows every column */
-    if (solution) {
-        const struct space *space = set_space(set);
-        const bool rolls = reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]);
-        for (size_t k = 0; k < space->velocities; k++)
-            shown.body[space->velocity[k]] = solution->velocity[k];
-        /* These columns are the next warm start, which in a step is not the total. */
-        for (size_t k = 0; k < space->impulses; k++)
-            shown.contact[space->impulse[k]] =
-                (set_is_step(set) ? solution->warm : solution->impulse)[k];
-        for (size_t k = 0; k < space->spins; k++)
-            shown.contact[space->rolling[k]] =
-                rolls ? solution->warm[space->impulses + k] : NO_REALS;
-    }
+    if (solution)
+        show_solution(&shown, solution);
     struct output_table tables[SET_PARTS];
     const bool good = (output_tables_describe(tables, &shown, solution) ||
                        FAIL(failure, "cannot write %s: out of memory", path)) &&

@@ -72,18 +72,24 @@ bool atom_file_box(const struct atom_file *source, const struct cell *cell, stru
 {
     const double *a = cell->edge[0], *b = cell->edge[1], *c = cell->edge[2];
     const char *fault = NULL;
-    if (a[2] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0)
-        fault = "the box tilts out of the plane, so this is 3D, and Carom is 2D";
-    else if (a[1] != 0)
-        fault = "the box's first edge is not along x; turn it, or in LAMMPS write the file without "
-                "triclinic/general";
-    else if (a[0] < 0 || b[1] < 0 || !isfinite(a[0] + b[1] + b[0] + cell->origin[0]))
+    const bool is_2d = source->reading->knows_dimensions && !source->reading->ids.set->is_3d;
+    if (is_2d && (a[2] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0))
+        fault = "the box tilts out of the plane, so this is 3D, and not 2D";
+    else if (a[1] != 0 || a[2] != 0 || b[2] != 0)
+        fault = "the box's first edge is not along x, or its second is not level; turn it, or in "
+                "LAMMPS write the file without triclinic/general";
+    else if (a[0] < 0 || b[1] < 0 ||
+             !isfinite(a[0] + b[1] + b[0] + c[0] + c[1] + cell->origin[0] + cell->origin[1]))
         fault = "the box ends before it begins, or is too large";
     box->x = cell->origin[0];
     box->y = cell->origin[1];
+    box->z = cell->origin[2];
     box->lx = a[0];
     box->ly = b[1];
+    box->lz = c[2];
     box->xy = b[0];
+    box->xz = c[0];
+    box->yz = c[1];
     return !fault || FAIL_AT(source, failure, "%s", fault);
 }
 
@@ -96,10 +102,11 @@ void atom_file_assume(struct atom_file *source, const char *assumption)
 void atom_file_assume_periodic(struct atom_file *source)
 {
     const struct read_options *options = source->reading->options;
-    bool *periodic = source->reading->ids.set->box.periodic;
-    periodic[0] = periodic[1] = true;
+    struct set *set = source->reading->ids.set;
+    set->box.periodic[0] = set->box.periodic[1] = set->box.periodic[2] = true;
     if (!options->has_periodic && !options->has_box)
-        atom_file_assume(source, "periodic in x and y (--periodic)");
+        atom_file_assume(source, set->is_3d ? "periodic in x, y and z (--periodic)"
+                                            : "periodic in x and y (--periodic)");
 }
 
 /* By more than the rounding of printed bounds. */
@@ -122,15 +129,21 @@ void atom_file_check_deformation(const struct atom_file *source, const struct bo
     bool moves = false;
     for (size_t row = 0; row < set->bodies && !moves; row++)
         moves = set_body_value(set, BODY_VX, row) != 0 || set_body_value(set, BODY_VY, row) != 0;
+    const bool along_z = set->is_3d && periodic[2];
     if (options->has_box)
         return;
-    if (neighbour && periodic[1] && differ(box->xy, neighbour->xy, box))
+    if (neighbour &&
+        ((periodic[1] && differ(box->xy, neighbour->xy, box)) ||
+         (along_z && (differ(box->xz, neighbour->xz, box) || differ(box->yz, neighbour->yz, box)))))
         WARN(options, "%s: the box is being sheared, for its tilt changes between frames; %s", path,
              effect);
     else if (neighbour && ((periodic[0] && differ(box->lx, neighbour->lx, box)) ||
-                           (periodic[1] && differ(box->ly, neighbour->ly, box))))
+                           (periodic[1] && differ(box->ly, neighbour->ly, box)) ||
+                           (along_z && differ(box->lz, neighbour->lz, box))))
         WARN(options, "%s: the box changes its size between frames; %s", path, effect);
-    else if (!neighbour && periodic[1] && moves && (is_triclinic || box->xy != 0))
+    else if (!neighbour && moves &&
+             ((periodic[1] && (is_triclinic || box->xy != 0)) ||
+              (along_z && (is_triclinic || box->xz != 0 || box->yz != 0))))
         WARN(options, "%s: the box is triclinic; if it is being sheared, %s", path, effect);
 }
 

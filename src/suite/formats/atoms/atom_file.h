@@ -19,7 +19,8 @@ struct atom_file {
     struct table table;
     size_t fields, rows_read;
     bool may_have_images; /* three more fields */
-    bool scaled[2];       /* x or y is a share of the box's edge */
+    bool is_searching;    /* for the third dimension; the rows will be read again */
+    bool scaled[3];       /* x, y or z is a share of the box's edge */
     int type_field;       /* -1 if absent */
     /* Sees each row before it is taken in. May be null. */
     bool (*on_row)(struct atom_file *source, struct failure *failure);
@@ -54,7 +55,7 @@ struct cell {
     double origin[3], edge[3][3];
 };
 
-/* Refuses a cell that is not flat. Leaves `periodic` alone. */
+/* Refuses a cell that is not upright. Leaves `periodic` alone. */
 bool atom_file_box(const struct atom_file *source, const struct cell *cell, struct box *box,
                    struct failure *failure);
 

@@ -1,6 +1,9 @@
 #include "atom_rows.h"
 
+#include "suite/formats/table/dimensions.h"
 #include "suite/util/text.h"
+
+#include <math.h>
 
 static bool check_row(struct atom_file *source, struct failure *failure)
 {
@@ -20,7 +23,8 @@ static enum row_status next_row(struct table *table, struct failure *failure)
 {
     struct atom_file *source = table->state;
     if (source->rows_read == table->most_rows) {
-        if (!*text_look_ahead(source->file, 1) && source->file->lacks_last_newline)
+        if (!source->is_searching && !*text_look_ahead(source->file, 1) &&
+            source->file->lacks_last_newline)
             WARN(source->reading->options,
                  "%s:%zu: the line has no end, so its last value may be cut short", table->path,
                  source->line);
@@ -52,7 +56,7 @@ bool atom_rows_begin(struct atom_file *source, size_t rows, struct failure *fail
         .next = next_row, .text = cell_text, .number = cell_number, .is_text = true};
     struct table *table = &source->table;
     table_close(table);
-    *table = bodies_table(source->file->path);
+    *table = bodies_table(source->file->path, source->reading->ids.set->is_3d);
     table_begin(table, &format, source);
     table->most_rows = rows;
     source->fields = source->rows_read = 0;
@@ -60,6 +64,37 @@ bool atom_rows_begin(struct atom_file *source, size_t rows, struct failure *fail
     source->on_row = NULL;
     return text_could_hold(source->file, rows) ||
            FAIL_AT(source, failure, "the file is cut short: it is too small for %zu atoms", rows);
+}
+
+static void search_rows(struct atom_file *source, atom_rows_step *open,
+                        atom_rows_step *look_further, const void *context)
+{
+    struct reading *reading = source->reading;
+    struct failure unused;
+    const size_t line = source->line;
+    text_mark(source->file, source->text);
+    source->is_searching = true;
+    if (open(source, context, &unused) && may_show_3d(reading, &source->table, PART_BODIES))
+        look_for_3d(reading, &source->table, PART_BODIES);
+    if (look_further && !reading->knows_dimensions)
+        look_further(source, context, &unused);
+    source->text = text_return_to_mark(source->file);
+    source->line = line;
+    source->is_searching = source->at_end = false;
+}
+
+bool atom_rows_find_dimensions(struct atom_file *source, atom_rows_step *open,
+                               atom_rows_step *look_further, const void *context,
+                               struct failure *failure)
+{
+    struct reading *reading = source->reading;
+    const struct box *box = &reading->ids.set->box;
+    if (!reading->knows_dimensions && (box->xz != 0 || box->yz != 0))
+        decide_on_3d(reading, "its box tilts out of the plane");
+    if (!reading->knows_dimensions)
+        search_rows(source, open, look_further, context);
+    return !reading->ids.set->is_3d || (box->lz >= 0 && isfinite(box->z + box->lz)) ||
+           FAIL_AT(source, failure, "%s", "the box ends before it begins in z, or is too large");
 }
 
 bool atom_rows_add_extra(struct atom_file *source, const char *name, int field, bool is_expected,

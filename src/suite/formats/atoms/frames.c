@@ -117,11 +117,16 @@ static bool read_frame(struct trajectory *trajectory, bool is_first, struct fram
                        struct failure *failure)
 {
     struct atom_file *source = trajectory->source;
+    const struct frame_format *format = trajectory->format;
     struct frame *neighbour = &trajectory->passed;
     if (!read_header(trajectory, frame, failure))
         return false;
     source->reading->ids.set->box = frame->box;
-    if (!trajectory->format->read_atoms(source, frame, failure))
+    if (!atom_rows_find_dimensions(source, format->open_rows, NULL, frame, failure))
+        return false;
+    if (!frame->says_periodic)
+        atom_file_assume_periodic(source);
+    if (!format->open_rows(source, frame, failure) || !format->read_atoms(source, failure))
         return false;
     const enum frame_status next = find_frame(trajectory, false, failure);
     if (next == FRAME_FAILED)

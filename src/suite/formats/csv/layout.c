@@ -251,12 +251,12 @@ static bool add_row_names(struct search *search, struct failure *failure)
 /* Each counts once, or a row of units "m,m,m" would name three masses. */
 static size_t count_keys(const struct table *table, const struct record *record)
 {
-    unsigned named = 0;
+    uint64_t named = 0;
     for (size_t k = 0; k < record->count; k++) {
         const int key = table_heading(table, record->field[k]).key;
-        named |= key < 0 ? 0 : COLUMN(key);
+        named |= key < 0 ? 0 : UINT64_C(1) << key;
     }
-    return (size_t)__builtin_popcount(named);
+    return (size_t)__builtin_popcountll(named);
 }
 
 /* The header is the line above the numbers that names the most columns. */

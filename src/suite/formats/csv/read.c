@@ -253,8 +253,8 @@ static bool find_group_mark(struct table *table, struct failure *failure)
     return rewind_rows(table, failure);
 }
 
-bool csv_open(struct table *table, struct text_file *file, const char *columns,
-              struct failure *failure)
+bool csv_read_header(struct table *table, struct text_file *file, const char *columns,
+                     struct failure *failure)
 {
     static const struct table_format format = {next_row,    cell_text, cell_number,
                                                rewind_rows, release,   true};
@@ -267,12 +267,22 @@ bool csv_open(struct table *table, struct text_file *file, const char *columns,
         return false;
     const bool found =
         layout_find(&csv->layout, table, &csv->record, csv->file->cursor, columns, failure);
-    bool may_have_groups = false;
     csv->title_bytes = table->comments.size;
     /* A file that is damaged or not text is the likelier cause of a missing header. */
-    return text_check(csv->file, failure) && found &&
-           count_rows(table, &may_have_groups, failure) &&
+    return text_check(csv->file, failure) && found;
+}
+
+bool csv_find_rows(struct table *table, struct failure *failure)
+{
+    bool may_have_groups = false;
+    return count_rows(table, &may_have_groups, failure) &&
            (!may_have_groups || find_group_mark(table, failure));
+}
+
+bool csv_open(struct table *table, struct text_file *file, const char *columns,
+              struct failure *failure)
+{
+    return csv_read_header(table, file, columns, failure) && csv_find_rows(table, failure);
 }
 
 void csv_warn(const struct table *table, const struct read_options *options)

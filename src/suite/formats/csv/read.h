@@ -12,6 +12,11 @@
 bool csv_open(struct table *table, struct text_file *file, const char *columns,
               struct failure *failure);
 
+/* The two halves of that, for one who may need only the header. */
+bool csv_read_header(struct table *table, struct text_file *file, const char *columns,
+                     struct failure *failure);
+bool csv_find_rows(struct table *table, struct failure *failure);
+
 /* Once the rows have been read, tells of lines that may have been taken for what they are not. */
 void csv_warn(const struct table *table, const struct read_options *options);
 

@@ -70,7 +70,7 @@ static bool describe_body(const struct recovery *self, size_t row, double values
 static bool describe_contact(const struct recovery *self, size_t contact,
                              double values[CONTACT_COLUMNS])
 {
-    const struct ends *ends = &self->ends[contact];
+    const struct joined *ends = &self->ends[contact];
     const double *n = load_of(self, contact, 0, NORMAL), *t = load_of(self, contact, 0, TANGENT);
     const double *w = self->problem->vector[VECTOR_W] + AXES * contact;
     const double length = hypot(n[X], n[Y]), nx = n[X] / length, ny = n[Y] / length;

@@ -293,7 +293,7 @@ static bool describe_body(const struct recovery *self, size_t body, double value
 static bool describe_contact(const struct recovery *self, size_t contact,
                              double values[CONTACT_COLUMNS])
 {
-    const struct ends *ends = &self->ends[contact];
+    const struct joined *ends = &self->ends[contact];
     const struct frame frame = frame_of(self, contact, 0);
     const double *w = self->problem->vector[VECTOR_W] + 3 * contact;
     const double length = length_of(frame.axes.row[0]);

@@ -13,9 +13,9 @@
 struct recovery {
     const struct global_problem *problem;
     size_t freedoms, bodies; /* with no more freedoms than dimensions, a body cannot turn */
-    struct ends {
+    struct joined {
         uint32_t count, body[2]; /* in ascending order */
-    } *ends;
+    } * ends;
     double *blocks, *loads;
     struct own_axes *own_axes; /* of each body in 3D, once it has been fitted */
 };

@@ -29,7 +29,7 @@ static bool gather_blocks(const struct recovery *self, struct failure *failure)
 }
 
 /* False if the contact already has two other bodies. */
-static bool add_end(struct ends *ends, uint32_t body)
+static bool add_end(struct joined *ends, uint32_t body)
 {
     for (size_t k = 0; k < ends->count; k++)
         if (ends->body[k] == body)
@@ -67,7 +67,7 @@ static bool gather_loads(const struct recovery *self, struct failure *failure)
     const struct matrix *h = &self->problem->h;
     const size_t dimension = self->problem->dimension, freedoms = self->freedoms;
     for (const struct entry *e = h->entries; h->count > 0 && e < h->entries + h->count; e++) {
-        struct ends *ends = &self->ends[e->column / dimension];
+        struct joined *ends = &self->ends[e->column / dimension];
         if (!add_end(ends, (uint32_t)(e->row / freedoms)))
             return FAIL(failure,
                         "contact %zu has three bodies, %u, %u and %zu, at the entry (%u, %u) of H; "
@@ -161,7 +161,7 @@ static bool put_body(const struct recovery *self, struct set *set, size_t body,
 
 static void put_contact(const struct recovery *self, struct set *set, size_t row)
 {
-    const struct ends *ends = &self->ends[row];
+    const struct joined *ends = &self->ends[row];
     double values[CONTACT_COLUMNS] = {[CONTACT_FRICTION] = self->problem->vector[VECTOR_MU][row]};
     fit_of(self)->describe_contact(self, row, values);
     set->a[row] = ends->body[0];

@@ -8,7 +8,9 @@
 
 #include <math.h>
 
-enum { FORMAT_VERSION = 1, MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
+/* A 2D set keeps the first version, so that every release reads it. */
+enum { VERSION_OF_2D = 1, VERSION_OF_3D = 2 };
+enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 
 #define VERSION_ATTRIBUTE "format_version"
 

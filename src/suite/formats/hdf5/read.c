@@ -1,6 +1,7 @@
 /* A set from an HDF5 file, and whether a file is no more than a set. */
 #include "column.h"
 #include "group_table.h"
+#include "suite/formats/table/dimensions.h"
 #include "suite/util/text.h"
 
 #include <string.h>
@@ -36,10 +37,28 @@ static bool check_version(hid_t file, const char *path, struct failure *failure)
                     "%s: this HDF5 file is not a set, for it has no attribute " VERSION_ATTRIBUTE
                     " that is a number from 1",
                     path);
-    return version <= FORMAT_VERSION || FAIL(failure,
-                                             "%s: the set has format version %g, and this carom "
-                                             "reads up to %d; use a newer carom",
-                                             path, version, FORMAT_VERSION);
+    return version <= VERSION_OF_3D || FAIL(failure,
+                                            "%s: the set has format version %g, and this carom "
+                                            "reads up to %d; use a newer carom",
+                                            path, version, VERSION_OF_3D);
+}
+
+static void find_dimensions(struct reading *reading, hid_t file, const char *path)
+{
+    double version;
+    if (!reading->knows_dimensions && read_attribute(file, VERSION_ATTRIBUTE, &version) &&
+        version == VERSION_OF_3D)
+        decide_on_3d(reading, "it has format version %d", VERSION_OF_3D);
+    for (size_t part = PART_BODIES; !reading->knows_dimensions && part <= PART_CONTACTS; part++) {
+        char place[400] = "";
+        struct failure unused;
+        append(place, sizeof place, "%.380s:/%s", path, set_parts[part].name);
+        struct table table = table_to_read(reading, part, place);
+        if (hdf5_open_table(&table, file, set_parts[part].name, &unused) &&
+            may_show_3d(reading, &table, part))
+            look_for_3d(reading, &table, part);
+        table_close(&table);
+    }
 }
 
 bool read_hdf5(struct reading *reading, const char *path, struct failure *failure)
@@ -50,6 +69,8 @@ bool read_hdf5(struct reading *reading, const char *path, struct failure *failur
         return hdf5_refuse(path, failure);
     reading->ids.literal = true;
     bool good = check_version(file, path, failure);
+    if (good)
+        find_dimensions(reading, file, path);
     for (size_t part = 0; good && part < SET_PARTS; part++)
         good = read_part(reading, file, path, reading_order[part], failure);
     H5Fclose(file);
@@ -63,7 +84,7 @@ enum precision hdf5_precision(const char *path)
     if (file < 0)
         return PRECISION_SINGLE;
     struct failure unused;
-    struct table table = settings_table(path);
+    struct table table = settings_table(path, false);
     const enum precision precision =
         hdf5_open_table(&table, file, set_parts[PART_SETTINGS].name, &unused)
             ? peek_at_precision(&table)
@@ -105,7 +126,7 @@ static bool holds_only_a_set(hid_t file, struct failure *why)
         H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, find_other_content, why) == 0;
     for (size_t part = 0; good && part < SET_PARTS; part++) {
         const char *name = set_parts[part].name;
-        struct table table = set_parts[part].describe(name);
+        struct table table = table_to_check(part, name);
         good = H5Lexists(file, name, H5P_DEFAULT) == 0 ||
                (hdf5_open_table(&table, file, name, why) && is_set_table(&table, part, why));
         table_close(&table);

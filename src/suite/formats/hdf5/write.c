@@ -225,7 +225,8 @@ static bool write_tables(struct writer *writer, const struct output_table tables
                          hid_t file)
 {
     const hid_t properties = properties_without_times(H5P_GROUP_CREATE);
-    bool good = write_number_attribute(file, VERSION_ATTRIBUTE, FORMAT_VERSION);
+    bool good = write_number_attribute(file, VERSION_ATTRIBUTE,
+                                       tables->set->is_3d ? VERSION_OF_3D : VERSION_OF_2D);
     for (size_t part = 0; good && part < SET_PARTS; part++) {
         writer->table = &tables[part];
         if (writer->table->count == 0)

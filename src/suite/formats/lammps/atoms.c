@@ -26,10 +26,10 @@ static const struct {
     {"zsu", KEY_Z},
     {"vx", BODY_VX},
     {"vy", BODY_VY},
-    {"vz", KEY_VZ},
-    {"omegax", KEY_OMEGAX},
-    {"omegay", KEY_OMEGAY},
-    {"omegaz", BODY_OMEGA},
+    {"vz", BODY_VZ},
+    {"omegax", BODY_OMEGA_X},
+    {"omegay", BODY_OMEGA_Y},
+    {"omegaz", BODY_OMEGA_Z},
     {"radius", KEY_RADIUS},
     {"diameter", KEY_DIAMETER},
     {"mass", KEY_MASS},
@@ -60,8 +60,8 @@ static bool map_column(struct atom_file *source, const char *name, size_t taken[
         return true;
     taken[key] = k;
     table->field_of[key] = field;
-    if (key == KEY_X || key == KEY_Y)
-        source->scaled[key - KEY_X] = spellings[k].name[1] == 's';
+    if (key == KEY_X || key == KEY_Y || key == KEY_Z)
+        source->scaled[key == KEY_Z ? 2 : key - KEY_X] = spellings[k].name[1] == 's';
     return true;
 }
 
@@ -89,14 +89,23 @@ bool lammps_open_rows(struct atom_file *source, const char *columns, size_t rows
 static bool unscale(const struct atom_file *source, struct set *set, struct failure *failure)
 {
     const struct box *box = &set->box;
-    double *x = set->shape[SHAPE_X], *y = set->shape[SHAPE_Y];
+    double *x = set->shape[SHAPE_X], *y = set->shape[SHAPE_Y], *z = set->shape[SHAPE_Z];
     for (size_t k = 0; k < set->bodies; k++) {
-        const double up = source->scaled[1] ? y[k] : box->ly > 0 ? (y[k] - box->y) / box->ly : 0;
+        /* The shares of the third edge and of the second. */
+        const double up = !z                  ? 0
+                          : source->scaled[2] ? z[k]
+                          : box->lz > 0       ? (z[k] - box->z) / box->lz
+                                              : 0;
+        const double back = source->scaled[1] ? y[k]
+                            : box->ly > 0     ? (y[k] - box->y - up * box->yz) / box->ly
+                                              : 0;
         if (source->scaled[0])
-            x[k] = box->x + x[k] * box->lx + up * box->xy;
+            x[k] = box->x + x[k] * box->lx + back * box->xy + up * box->xz;
         if (source->scaled[1])
-            y[k] = box->y + up * box->ly;
-        if (!isfinite(x[k]) || !isfinite(y[k]))
+            y[k] = box->y + back * box->ly + up * box->yz;
+        if (z && source->scaled[2])
+            z[k] = box->z + up * box->lz;
+        if (!isfinite(x[k]) || !isfinite(y[k]) || (z && !isfinite(z[k])))
             return FAIL(failure, "%s:%u: the scaled position is too large", source->file->path,
                         set->body_origin.line[k]);
     }
@@ -107,15 +116,20 @@ bool lammps_read_atoms(struct atom_file *source, struct failure *failure)
 {
     struct table *table = &source->table;
     struct reading *reading = source->reading;
+    const bool is_3d = reading->ids.set->is_3d;
     if (!table_has(table, KEY_X) || !table_has(table, KEY_Y))
         return FAIL_AT(source, failure, "the atoms have no column %s; --columns can name them",
                        table_has(table, KEY_X) ? "y, ys, yu or ysu" : "x, xs, xu or xsu");
+    if (is_3d && !table_has(table, KEY_Z))
+        return FAIL_AT(source, failure,
+                       "the atoms have no column z, zs, zu or zsu, but the set is 3D, for %s",
+                       reading->why_3d);
     if (!gives_radius(table) && isnan(reading->options->radius))
         return FAIL_AT(source, failure, "%s",
                        "the atoms have no radius or diameter; give --radius");
     if (!table_has(table, KEY_Z))
         atom_file_assume(source, "2D, for there is no z");
-    if (!table_has(table, KEY_INERTIA) && reading->options->inertia_as == SOLID_DEFAULT)
+    if (!is_3d && !table_has(table, KEY_INERTIA) && reading->options->inertia_as == SOLID_DEFAULT)
         atom_file_assume(source, "a sphere's inertia (--inertia-as)");
     reading->has_points = true;
     reading->mass_as = reading->mass_as == SOLID_DISC ? SOLID_DISC : SOLID_SPHERE;
@@ -125,6 +139,11 @@ bool lammps_read_atoms(struct atom_file *source, struct failure *failure)
 
 void lammps_assume_mass(struct atom_file *source, bool has_density)
 {
+    if (source->reading->ids.set->is_3d) {
+        if (!has_density)
+            atom_file_assume(source, "a density of 1");
+        return;
+    }
     if (source->reading->options->mass_as == SOLID_DEFAULT)
         atom_file_assume(source, has_density ? "a sphere's mass (--mass-as)"
                                              : "a sphere's mass at density 1 (--mass-as)");

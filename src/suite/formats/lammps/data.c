@@ -1,6 +1,7 @@
 #include "data.h"
 
 #include "atoms.h"
+#include "suite/formats/table/dimensions.h"
 #include "suite/util/text.h"
 #include "types.h"
 
@@ -9,8 +10,8 @@
 
 struct data {
     size_t atoms;
+    const char *columns;
     struct atom_types types;
-    double z_range[2];
     bool has_count, has_bonds, is_triclinic, has_atoms, has_spin, has_own_masses;
     bool guessed_style, guessed_spheres;
 };
@@ -111,13 +112,10 @@ static bool read_header(struct atom_file *source, struct data *data, struct fail
             return false;
         data->is_triclinic |= words_match(&source->words, 3, "xy xz yz");
     }
-    data->z_range[0] = cell.origin[2];
-    data->z_range[1] = cell.origin[2] + cell.edge[2][2];
     if (source->at_end && !data->has_count)
         return FAIL(failure,
                     "%s:1: a data file's first line is a title, so it has no count of atoms",
                     source->file->path);
-    atom_file_assume_periodic(source);
     return good;
 }
 
@@ -161,7 +159,9 @@ static bool has_image_flags(const struct atom_file *source, bool is_guess)
         const char *word = source->words.field[source->fields + k];
         double flag;
         if (!parse_real(word, &flag) ||
-            (flag != 0 && (strpbrk(word, ".eEiI") || (is_guess && (k == 2 || fabs(flag) > 512)))))
+            (flag != 0 &&
+             (strpbrk(word, ".eEiI") ||
+              (is_guess && ((k == 2 && !source->reading->ids.set->is_3d) || fabs(flag) > 512)))))
             return false;
     }
     return true;
@@ -172,6 +172,7 @@ static bool check_style(const struct atom_file *source, const struct data *data,
                         struct failure *failure)
 {
     const char *const *last = &source->words.field[source->fields];
+    const struct box *box = &source->reading->ids.set->box;
     double z;
     if (source->words.count > source->fields && !has_image_flags(source, data->guessed_style))
         return FAIL_AT(
@@ -179,7 +180,7 @@ static bool check_style(const struct atom_file *source, const struct data *data,
             "%.20s %.20s %.20s are not image flags, so the atoms have some other style; %s",
             last[0], last[1], last[2], advice);
     if (data->guessed_style && parse_real(table_text(&source->table, KEY_Z), &z) && z != 0 &&
-        (z < data->z_range[0] || z > data->z_range[1]))
+        (z < box->z || z > box->z + box->lz))
         return FAIL_AT(source, failure,
                        "z would be %g, outside the box, so the atoms have some other style; %s", z,
                        advice);
@@ -193,16 +194,52 @@ static bool inspect_atom(struct atom_file *source, struct failure *failure)
            (!data->types.of_atom || types_record_atom(&data->types, source, failure));
 }
 
+static bool is_heading(const struct atom_file *source, const char *heading, size_t words)
+{
+    return source->words.count == words && words_match(&source->words, 0, heading);
+}
+
+static bool open_atoms(struct atom_file *source, const void *context, struct failure *failure)
+{
+    const struct data *data = context;
+    source->may_have_images = true;
+    return lammps_open_rows(source, data->columns, data->atoms, failure);
+}
+
+static bool open_velocities(struct atom_file *source, const struct data *data, bool has_spin,
+                            struct failure *failure)
+{
+    source->may_have_images = false;
+    return lammps_open_rows(source, has_spin ? "id vx vy vz omegax omegay omegaz" : "id vx vy vz",
+                            data->atoms, failure);
+}
+
+/* Atoms in one plane may still move out of it. */
+static bool search_velocities(struct atom_file *source, const void *context,
+                              struct failure *failure)
+{
+    const bool has_spin = gives_radius(&source->table);
+    bool good;
+    while ((good = atom_file_next_line(source, failure)) && !is_heading(source, "Velocities", 1))
+        continue;
+    if (!good || !open_velocities(source, context, has_spin, failure))
+        return false;
+    look_for_3d(source->reading, &source->table, PART_BODIES);
+    return true;
+}
+
 static bool read_atoms(struct atom_file *source, struct data *data, struct failure *failure)
 {
-    const char *columns = source->reading->options->columns;
     const struct table *table = &source->table;
     if (data->has_atoms)
         return FAIL_AT(source, failure, "%s", "this is a second section of Atoms");
-    if ((!columns && !find_columns(source, data, &columns, failure)) ||
-        !lammps_open_rows(source, columns, data->atoms, failure))
+    data->columns = source->reading->options->columns;
+    if ((!data->columns && !find_columns(source, data, &data->columns, failure)) ||
+        !atom_rows_find_dimensions(source, open_atoms, search_velocities, data, failure) ||
+        !open_atoms(source, data, failure))
         return false;
-    data->has_atoms = source->may_have_images = true;
+    atom_file_assume_periodic(source);
+    data->has_atoms = true;
     source->on_row = inspect_atom;
     source->row_context = data;
     data->has_spin = gives_radius(table);
@@ -220,10 +257,7 @@ static bool read_velocities(struct atom_file *source, const struct data *data,
     const struct ids *ids = &source->reading->ids;
     if (!data->has_atoms)
         return FAIL_AT(source, failure, "%s", "Velocities must come after Atoms");
-    source->may_have_images = false;
-    if (!lammps_open_rows(source,
-                          data->has_spin ? "id vx vy vz omegax omegay omegaz" : "id vx vy vz",
-                          data->atoms, failure))
+    if (!open_velocities(source, data, data->has_spin, failure))
         return false;
     enum row_status status;
     while ((status = table_next(table, failure)) == ROW_READ) {
@@ -234,11 +268,6 @@ static bool read_velocities(struct atom_file *source, const struct data *data,
             return false;
     }
     return status == ROW_END;
-}
-
-static bool is_heading(const struct atom_file *source, const char *heading, size_t words)
-{
-    return source->words.count == words && words_match(&source->words, 0, heading);
 }
 
 static bool read_sections(struct atom_file *source, struct data *data, struct failure *failure)

@@ -37,7 +37,7 @@ static bool read_bounds(struct atom_file *source, struct frame *frame, struct fa
     const size_t flags = tilted ? 6 : general ? 5 : 3;
     frame->is_triclinic = tilted || general;
     frame->says_periodic = words->count >= flags + 2;
-    for (size_t k = 0; k < 2; k++)
+    for (size_t k = 0; k < 3; k++)
         frame->box.periodic[k] = words_match(words, flags + k, "pp");
 
     double row[3][4] = {{0}};
@@ -48,10 +48,13 @@ static bool read_bounds(struct atom_file *source, struct frame *frame, struct fa
                                                                                  : 2,
                                                                         row[k], failure))
             return false;
-    const double xy = row[0][2], left = row[0][0] - fmin(xy, 0), right = row[0][1] - fmax(xy, 0);
+    const double xy = row[0][2], xz = row[1][2], yz = row[2][2];
+    const double left = row[0][0] - fmin(xy, 0) - fmin(xz, 0),
+                 right = row[0][1] - fmax(xy, 0) - fmax(xz, 0), front = row[1][0] - fmin(yz, 0),
+                 back = row[1][1] - fmax(yz, 0);
     struct cell cell = {
-        {left, row[1][0], 0},
-        {{right - left, 0, 0}, {xy, row[1][1] - row[1][0], 0}, {row[1][2], row[2][2], 0}}};
+        {left, front, row[2][0]},
+        {{right - left, 0, 0}, {xy, back - front, 0}, {xz, yz, row[2][1] - row[2][0]}}};
     for (size_t k = 0; general && k < 3; k++) {
         memcpy(cell.edge[k], row[k], sizeof cell.edge[k]);
         cell.origin[k] = row[k][3];
@@ -87,14 +90,16 @@ static bool read_items(struct atom_file *source, struct frame *frame, struct fai
                                               has_count ? "BOX BOUNDS" : "NUMBER OF ATOMS"));
 }
 
-static bool read_atoms(struct atom_file *source, const struct frame *frame, struct failure *failure)
+static bool open_rows(struct atom_file *source, const void *context, struct failure *failure)
 {
+    const struct frame *frame = context;
     const char *columns = source->reading->options->columns;
     const char *own = strcasestr(source->text, "ATOMS") + strlen("ATOMS");
-    if (!frame->says_periodic)
-        atom_file_assume_periodic(source);
-    if (!lammps_open_rows(source, columns ? columns : own, frame->atoms, failure))
-        return false;
+    return lammps_open_rows(source, columns ? columns : own, frame->atoms, failure);
+}
+
+static bool read_atoms(struct atom_file *source, struct failure *failure)
+{
     if (!gives_mass(&source->table))
         lammps_assume_mass(source, table_has(&source->table, KEY_DENSITY));
     return lammps_read_atoms(source, failure);
@@ -102,6 +107,6 @@ static bool read_atoms(struct atom_file *source, const struct frame *frame, stru
 
 bool read_lammps_dump(struct atom_file *source, struct failure *failure)
 {
-    static const struct frame_format format = {is_item, read_items, read_atoms};
+    static const struct frame_format format = {is_item, read_items, open_rows, read_atoms};
     return read_chosen_frame(source, &format, failure);
 }

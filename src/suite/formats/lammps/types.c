@@ -1,5 +1,6 @@
 #include "types.h"
 
+#include "suite/formats/table/masses.h"
 #include "suite/set/shape.h"
 #include "suite/util/text.h"
 

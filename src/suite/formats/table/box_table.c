@@ -2,45 +2,56 @@
 
 #include <string.h>
 
-static const struct key keys[BOX_COLUMNS] = {
-    {KEY_NAME("x"), .quantity = QUANTITY_LENGTH},
-    {KEY_NAME("y"), .quantity = QUANTITY_LENGTH},
-    {KEY_NAME("lx"), .quantity = QUANTITY_LENGTH},
-    {KEY_NAME("ly"), .quantity = QUANTITY_LENGTH},
-    {KEY_NAME("xy"), .quantity = QUANTITY_LENGTH},
-    {KEY_NAME("periodic_x"), .quantity = QUANTITY_RATIO},
-    {KEY_NAME("periodic_y"), .quantity = QUANTITY_RATIO},
-};
+/* clang-format off */
+#define LENGTH(column, name) [column] = {KEY_NAME(name), .quantity = QUANTITY_LENGTH}
+#define FLAG(column, name) [column] = {KEY_NAME(name), .quantity = QUANTITY_RATIO}
+#define KEYS_OF_BOTH \
+    LENGTH(BOX_X, "x"), LENGTH(BOX_Y, "y"), LENGTH(BOX_LX, "lx"), LENGTH(BOX_LY, "ly"), \
+    LENGTH(BOX_XY, "xy"), FLAG(BOX_PERIODIC_X, "periodic_x"), FLAG(BOX_PERIODIC_Y, "periodic_y")
+
+static const struct key keys_2d[BOX_COLUMNS] = {KEYS_OF_BOTH};
+static const struct key keys_3d[BOX_COLUMNS] = {
+    KEYS_OF_BOTH, LENGTH(BOX_Z, "z"), LENGTH(BOX_LZ, "lz"), LENGTH(BOX_XZ, "xz"),
+    LENGTH(BOX_YZ, "yz"), FLAG(BOX_PERIODIC_Z, "periodic_z")};
+/* clang-format on */
 
 void box_to_row(const struct box *box, double row[BOX_COLUMNS])
 {
-    const double values[BOX_COLUMNS] = {box->x,  box->y,           box->lx,         box->ly,
-                                        box->xy, box->periodic[0], box->periodic[1]};
+    const double values[BOX_COLUMNS] = {
+        box->x,  box->y,  box->z,  box->lx,          box->ly,          box->lz,
+        box->xy, box->xz, box->yz, box->periodic[0], box->periodic[1], box->periodic[2]};
     memcpy(row, values, sizeof values);
 }
 
-struct table box_table(const char *path)
+struct table box_table(const char *path, bool is_3d)
 {
-    return (struct table){.path = path, .keys = keys, .key_count = BOX_COLUMNS};
+    return (struct table){
+        .path = path, .keys = is_3d ? keys_3d : keys_2d, .key_count = BOX_COLUMNS};
 }
 
 static bool read_row(struct table *table, struct set *set, struct failure *failure)
 {
-    double row[BOX_COLUMNS] = {[BOX_PERIODIC_X] = 1, [BOX_PERIODIC_Y] = 1};
+    double row[BOX_COLUMNS] = {
+        [BOX_PERIODIC_X] = 1, [BOX_PERIODIC_Y] = 1, [BOX_PERIODIC_Z] = table_has(table, BOX_LZ)};
     for (size_t key = 0; key < BOX_COLUMNS; key++) {
         if (table_has(table, key) && !table_finite(table, key, &row[key], failure))
             return false;
-        if ((key == BOX_LX || key == BOX_LY) && row[key] < 0)
+        if (key >= BOX_LX && key <= BOX_LZ && row[key] < 0)
             return table_refuse(table, key, "it must be 0 or more", failure);
         if (key >= BOX_PERIODIC_X && row[key] != 0 && row[key] != 1)
             return table_refuse(table, key, "it must be 0 or 1", failure);
     }
     set->box = (struct box){.x = row[BOX_X],
                             .y = row[BOX_Y],
+                            .z = row[BOX_Z],
                             .lx = row[BOX_LX],
                             .ly = row[BOX_LY],
+                            .lz = row[BOX_LZ],
                             .xy = row[BOX_XY],
-                            .periodic = {row[BOX_PERIODIC_X] == 1, row[BOX_PERIODIC_Y] == 1}};
+                            .xz = row[BOX_XZ],
+                            .yz = row[BOX_YZ]};
+    for (size_t k = 0; k < 3; k++)
+        set->box.periodic[k] = row[BOX_PERIODIC_X + k] == 1;
     return true;
 }
 

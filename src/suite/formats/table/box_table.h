@@ -4,16 +4,30 @@
 
 #include "reading.h"
 
-enum { BOX_X, BOX_Y, BOX_LX, BOX_LY, BOX_XY, BOX_PERIODIC_X, BOX_PERIODIC_Y, BOX_COLUMNS };
+enum {
+    BOX_X,
+    BOX_Y,
+    BOX_Z,
+    BOX_LX,
+    BOX_LY,
+    BOX_LZ,
+    BOX_XY,
+    BOX_XZ,
+    BOX_YZ,
+    BOX_PERIODIC_X,
+    BOX_PERIODIC_Y,
+    BOX_PERIODIC_Z,
+    BOX_COLUMNS
+};
 
 static inline bool box_is_given(const struct box *box)
 {
-    return box->lx > 0 || box->ly > 0;
+    return box->lx > 0 || box->ly > 0 || box->lz > 0;
 }
 
 void box_to_row(const struct box *box, double row[BOX_COLUMNS]);
 
-struct table box_table(const char *path);
+struct table box_table(const char *path, bool is_3d);
 bool read_box_table(struct reading *reading, struct table *table, struct failure *failure);
 
 #endif

@@ -29,6 +29,8 @@ static bool same_name(const char *one, const char *one_end, const char *other,
 static int key_named(const char *text, const char *end, const struct key *keys, size_t key_count)
 {
     for (size_t key = 0; key < key_count; key++) {
+        if (!keys[key].name)
+            continue;
         const char *name = *keys[key].name;
         bool same = same_name(text, end, name, name + strlen(name));
         for (name = keys[key].other_names; !same && name && *name; name += *name == ' ') {

@@ -12,11 +12,12 @@ enum key_use {
 
 /* A column that Carom knows. */
 struct key {
-    const char *const *name;
+    const char *const *name; /* null for one that only the other space has */
     enum quantity quantity;
     const char *other_names; /* with spaces between; may be null */
     enum key_use use;
-    int group; /* keys of one group above 0 are ways to give the same thing */
+    int group;         /* keys of one group above 0 are ways to give the same thing */
+    const char *in_3d; /* of a column that a 3D set must not have: what takes its place */
 };
 
 #define KEY_NAME(text) (&(const char *const){text})

@@ -13,7 +13,7 @@ _Static_assert((int)BOX_COLUMNS <= (int)SETTING_NUMBERS, "a table's numbers hold
 static void add_column(struct output_table *table, const struct key *key, enum output_kind kind,
                        const void *values)
 {
-    if (!values)
+    if (!values || !key->name)
         return;
     struct output_column *column = &table->columns[table->count++];
     const struct unit *const *units = table->set->units;
@@ -51,28 +51,59 @@ static void add_capture(struct output_table *table, const struct key *keys)
         add_column(table, &keys[SETTING_METHOD], OUTPUT_TEXT, method_name(settings->method));
 }
 
+static void add_body_columns(struct output_table *table, const struct key *keys,
+                             const struct solution *solution)
+{
+    static const unsigned shapes[] = {COLUMNS(SHAPE_X, SHAPE_Y), COLUMN(SHAPE_Z),
+                                      COLUMNS(SHAPE_RADIUS, SHAPE_ANGLE),
+                                      COLUMNS(SHAPE_WIDTH, SHAPE_QZ), COLUMNS(SHAPE_NX, SHAPE_NZ)};
+    const struct set *set = table->set;
+    const struct space *space = set_space(set);
+    add_ids(table, "id", NULL);
+    for (size_t group = 0; group < COUNT_OF(shapes); group++)
+        EACH_COLUMN (k, shapes[group])
+            add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
+    for (size_t k = 0; k < space->velocities; k++)
+        add_reals(table, &keys[space->velocity[k]], set->body[space->velocity[k]]);
+    EACH_COLUMN (k, COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | TENSOR_COLUMNS)
+        add_reals(table, &keys[k], set->body[k]);
+    for (size_t k = 0; k < space->velocities; k++)
+        add_reals(table, &keys[space->kick[k]], set->body[space->kick[k]]);
+    for (size_t k = 0; solution && k < space->velocities; k++)
+        add_reals(table, &keys[KEY_STEP_MOVE + k], solution->move[k]);
+}
+
+static void add_contact_columns(struct output_table *table, const struct key *keys,
+                                const struct solution *solution)
+{
+    /* Each vector's components stand together. */
+    static const unsigned groups[] = {
+        NORMAL_COLUMNS, COLUMNS(CONTACT_RA, CONTACT_RAY) | COLUMN(CONTACT_RAZ),
+        COLUMNS(CONTACT_RBX, CONTACT_RBY) | COLUMN(CONTACT_RBZ),
+        COLUMNS(CONTACT_FRICTION, CONTACT_BIAS) | WARM_COLUMNS, STEP_COLUMNS | SURFACE_COLUMNS};
+    const struct set *set = table->set;
+    const struct space *space = set_space(set);
+    add_ids(table, "a", set->a);
+    add_ids(table, "b", set->b);
+    for (size_t group = 0; group < COUNT_OF(groups); group++)
+        EACH_COLUMN (k, groups[group])
+            add_reals(table, &keys[k], set->contact[k]);
+    for (size_t k = 0; solution && set_is_step(set) && k < space->impulses + space->spins; k++)
+        add_reals(table, &keys[KEY_STEP_IMPULSE + k],
+                  k < space->impulses ? solution->impulse[k]
+                                      : solution->rolling[k - space->impulses]);
+}
+
 static void add_set_columns(struct output_table *table, size_t part,
                             const struct solution *solution)
 {
     const struct set *set = table->set;
-    const struct key *keys = set_parts[part].describe("").keys;
+    const struct key *keys = set_parts[part].describe("", set->is_3d).keys;
     table->rows = part == PART_BODIES ? set->bodies : part == PART_CONTACTS ? set->contacts : 1;
     if (part == PART_BODIES) {
-        add_ids(table, "id", NULL);
-        for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
-            add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
-        for (size_t k = 0; k < BODY_COLUMNS_2D; k++)
-            add_reals(table, &keys[k], set->body[k]);
-        for (size_t k = 0; solution && k < VELOCITIES; k++)
-            add_reals(table, &keys[KEY_STEP_MOVE + k], solution->move[k]);
+        add_body_columns(table, keys, solution);
     } else if (part == PART_CONTACTS) {
-        add_ids(table, "a", set->a);
-        add_ids(table, "b", set->b);
-        for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
-            add_reals(table, &keys[k], set->contact[k]);
-        for (size_t k = 0; solution && set_is_step(set) && k < WARM_IMPULSES; k++)
-            add_reals(table, &keys[KEY_STEP_IMPULSE + k],
-                      k < IMPULSES ? solution->impulse[k] : solution->rolling[0]);
+        add_contact_columns(table, keys, solution);
     } else if (part == PART_BOX && box_is_given(&set->box)) {
         box_to_row(&set->box, table->numbers);
         for (size_t k = 0; k < BOX_COLUMNS; k++)

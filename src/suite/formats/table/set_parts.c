@@ -14,10 +14,15 @@ const size_t reading_order[SET_PARTS] = {PART_BODIES, PART_SETTINGS, PART_CONTAC
 
 struct table table_to_read(const struct reading *reading, size_t part, const char *path)
 {
-    struct table table = set_parts[part].describe(path);
+    struct table table = set_parts[part].describe(path, reading->ids.set->is_3d);
     if (part == PART_CONTACTS && !set_is_step(reading->ids.set))
         leave_step_columns(&table);
     return table;
+}
+
+struct table table_to_check(size_t part, const char *path)
+{
+    return set_parts[part].describe(path, part == PART_BOX);
 }
 
 /* Prose may hold a line that looks like a header. A bad value does not make a table less a set's.
@@ -43,7 +48,7 @@ bool is_set_table(struct table *table, size_t part, struct failure *failure)
     bool good = has_one_row || choose_frame(table, part == PART_BODIES, &quiet, &choice, failure);
     if (choice.count > 1)
         return FAIL(failure, "it holds %zu frames, and a set is only one", choice.count);
-    good = good && (part != PART_CONTACTS || check_contacts_header(table, failure)) &&
+    good = good && (part != PART_CONTACTS || check_contacts_header(table, &space_2d, failure)) &&
            (part != PART_BOX || (table_has(table, BOX_LX) && table_has(table, BOX_LY))) &&
            starts_with_values(table, part) &&
            (!has_one_row || (table->most_rows > 0 && table_next(table, failure) == ROW_END));

@@ -46,8 +46,9 @@ void capture_to_row(const struct capture *capture, enum outline outline,
     memcpy(row, values, sizeof values);
 }
 
-struct table settings_table(const char *path)
+struct table settings_table(const char *path, bool is_3d)
 {
+    (void)is_3d;
     return (struct table){.path = path, .keys = keys, .key_count = SETTING_COLUMNS};
 }
 
@@ -102,9 +103,12 @@ static bool read_capture(struct table *table, struct set *set, struct failure *f
                                                row[SETTING_DAMPING_RATIO], row[SETTING_PUSH_SPEED],
                                                row[SETTING_BOUNCE_SPEED]}},
                          .pairs = row[SETTING_PAIRS] == 1};
-    if (row[SETTING_BOXES] == 1 &&
-        !(set->shape[SHAPE_X] && set->shape[SHAPE_Y] && set->shape[SHAPE_RADIUS]))
-        return table_refuse(table, SETTING_BOXES, "boxes need the columns x, y and radius",
+    if (row[SETTING_BOXES] == 1 && !(set->shape[SHAPE_X] && set->shape[SHAPE_Y] &&
+                                     (set->is_3d ? set->shape[SHAPE_Z] && set->shape[SHAPE_HEIGHT]
+                                                 : set->shape[SHAPE_RADIUS] != NULL)))
+        return table_refuse(table, SETTING_BOXES,
+                            set->is_3d ? "boxes need the columns x, y, z, length, width and height"
+                                       : "boxes need the columns x, y and radius",
                             failure);
     set->outline = row[SETTING_BOXES] == 1 ? OUTLINE_BOXES : set->outline;
     const char *kernel = table_text(table, SETTING_KERNEL);

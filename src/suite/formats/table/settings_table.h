@@ -31,7 +31,7 @@ enum {
 void capture_to_row(const struct capture *capture, enum outline outline,
                     double row[SETTING_NUMBERS]);
 
-struct table settings_table(const char *path);
+struct table settings_table(const char *path, bool is_3d);
 bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure);
 
 /* Whether the current row names a precision or a method that there is. */

@@ -6,7 +6,7 @@
 #include "suite/set/reals.h"
 #include "suite/util/failure.h"
 
-enum { MOST_KEYS = 32 };
+enum { MOST_KEYS = 64 };
 enum row_status { ROW_READ, ROW_END, ROW_FAILED };
 
 /* A column that the set does not hold, and that is carried along as it is. */
@@ -70,6 +70,15 @@ static inline enum row_status table_next(struct table *table, struct failure *fa
 static inline bool table_has(const struct table *table, size_t key)
 {
     return table->field_of[key] >= 0;
+}
+
+/* Which of those keys it has, where bit k stands for the key `first + k`. */
+static inline unsigned table_mask(const struct table *table, size_t first, unsigned keys)
+{
+    unsigned present = 0;
+    EACH_COLUMN (k, keys)
+        present |= table_has(table, first + k) ? COLUMN(k) : 0;
+    return present;
 }
 
 /* Of the current row; "" if the column is absent. */

@@ -61,7 +61,7 @@ static const int powers[QUANTITIES][BASES] = {
     [QUANTITY_SPIN] = {0, 0, -1, 1},   [QUANTITY_INERTIA] = {2, 1},
     [QUANTITY_INV_INERTIA] = {-2, -1}, [QUANTITY_DENSITY] = {-2, 1},
     [QUANTITY_IMPULSE] = {1, 1, -1},   [QUANTITY_ANGULAR_IMPULSE] = {2, 1, -1},
-    [QUANTITY_FREQUENCY] = {0, 0, -1}};
+    [QUANTITY_FREQUENCY] = {0, 0, -1}, [QUANTITY_DENSITY_3D] = {-3, 1}};
 
 const struct unit *standard_unit(int base)
 {
@@ -164,7 +164,7 @@ static bool add_factors(const char *text, bool joined, struct unit_product *prod
     return product->count > 0;
 }
 
-/* A spin may leave out its radians, and a density may be of an area or of a volume. */
+/* A spin may leave out its radians, and a density in 2D may be of an area or of a volume. */
 static bool measures(const struct unit_product *product, enum quantity quantity)
 {
     int sum[BASES] = {0};

@@ -28,6 +28,9 @@ struct text_source {
     char *window, held;
     size_t whole, size, room;
 
+    bool is_marked;
+    size_t mark, cursor_past_mark, marked_line;
+
     char raw[TEXT_BLOCK];
 };
 
@@ -39,12 +42,14 @@ static bool make_room(struct text_file *file)
     struct text_source *source = file->source;
     const size_t block = DECODED_BLOCK + sizeof "\n";
     size_t passed = (size_t)(file->cursor - source->window);
-    if (source->size + block > source->room && !file->keep && passed > 0) {
-        memmove(source->window, file->cursor, source->size - passed);
-        source->size -= passed;
-        source->whole -= passed;
+    const size_t spent = source->is_marked ? source->mark : passed;
+    if (source->size + block > source->room && !file->keep && spent > 0) {
+        memmove(source->window, source->window + spent, source->size - spent);
+        source->size -= spent;
+        source->whole -= spent;
         source->dropped = true;
-        passed = 0;
+        source->mark = 0;
+        passed -= spent;
     }
     bool good = true;
     if (source->size + block > source->room) {
@@ -52,7 +57,9 @@ static bool make_room(struct text_file *file)
         char *grown = NULL;
         if (!free_memory_allows((double)(room - source->room), file->path, &source->fault))
             good = STOP(source, "%s%s", source->fault.text,
-                        source->is_whole ? "" : "; a pipe is held in memory, and a file is not");
+                        source->is_whole || !file->keep
+                            ? ""
+                            : "; a pipe is held in memory, and a file is not");
         else if (!(grown = realloc(source->window, room)))
             good = STOP(source, "%s: out of memory", file->path);
         source->window = grown ? grown : source->window;
@@ -232,6 +239,24 @@ bool text_rewind(struct text_file *file, struct failure *failure)
     source->started = source->ended = source->after_return = source->dropped = false;
     file->truncated = file->lacks_last_newline = false;
     return gzrewind(source->stream) == 0 || FAIL(failure, "%s: %s", file->path, strerror(errno));
+}
+
+void text_mark(struct text_file *file, const char *line)
+{
+    struct text_source *source = file->source;
+    source->is_marked = true;
+    source->mark = (size_t)(line - source->window);
+    source->cursor_past_mark = (size_t)(file->cursor - line);
+    source->marked_line = file->line;
+}
+
+const char *text_return_to_mark(struct text_file *file)
+{
+    struct text_source *source = file->source;
+    source->is_marked = false;
+    file->cursor = source->window + source->mark + source->cursor_past_mark;
+    file->line = source->marked_line;
+    return source->window + source->mark;
 }
 
 bool text_check(const struct text_file *file, struct failure *failure)

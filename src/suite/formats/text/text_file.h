@@ -43,6 +43,11 @@ const char *text_next_line(struct text_file *file);
 
 bool text_rewind(struct text_file *file, struct failure *failure);
 
+/* Holds the text from that line of the window on, until the file returns to where its cursor is
+ * now. Returning gives that line again. */
+void text_mark(struct text_file *file, const char *line);
+const char *text_return_to_mark(struct text_file *file);
+
 /* False if reading has failed. A cut file fails too, unless the reader has cleared `truncated`. */
 bool text_check(const struct text_file *file, struct failure *failure);
 

@@ -20,9 +20,9 @@ static const struct {
 } known_properties[] = {
     {"pos position positions", 3, {KEY_X, KEY_Y, KEY_Z}},
     {"pos position positions", 2, {KEY_X, KEY_Y}},
-    {"velo vel velocity velocities", 3, {BODY_VX, BODY_VY, KEY_VZ}},
+    {"velo vel velocity velocities", 3, {BODY_VX, BODY_VY, BODY_VZ}},
     {"velo vel velocity velocities", 2, {BODY_VX, BODY_VY}},
-    {"omega angular_velocity angularvelocity", 3, {KEY_OMEGAX, KEY_OMEGAY, BODY_OMEGA}},
+    {"omega angular_velocity angularvelocity", 3, {BODY_OMEGA_X, BODY_OMEGA_Y, BODY_OMEGA_Z}},
     {"masses", 1, {KEY_MASS}},
     {"radii", 1, {KEY_RADIUS}},
 };
@@ -83,7 +83,7 @@ static bool is_plain_row(const char *line)
 
 static bool names_x_and_y(const char *line)
 {
-    const struct table table = bodies_table("");
+    const struct table table = bodies_table("", false);
     bool named[BODY_KEYS] = {false};
     while (*(line += strspn(line, " \t#")) != '\n') {
         char word[NAME_BYTES] = "";
@@ -145,7 +145,7 @@ static bool read_box(const struct atom_file *source, struct frame *frame, struct
     const char *lattice = find_value(source->text, "Lattice"),
                *pbc = find_value(source->text, "pbc"), *origin = find_value(source->text, "Origin");
     struct cell cell = {.origin = {0}};
-    double edges[9], periodic[3] = {lattice != NULL, lattice != NULL};
+    double edges[9], periodic[3] = {lattice != NULL, lattice != NULL, lattice != NULL};
     const char *fault = lattice && !read_items(lattice, 9, edges) ? "Lattice must hold 9 numbers"
                         : lattice && origin && !read_items(origin, 3, cell.origin)
                             ? "Origin must hold 3 numbers"
@@ -154,7 +154,7 @@ static bool read_box(const struct atom_file *source, struct frame *frame, struct
     if (fault)
         return FAIL_AT(source, failure, "%s", fault);
     frame->says_periodic = pbc || !lattice;
-    for (size_t k = 0; k < 2; k++)
+    for (size_t k = 0; k < 3; k++)
         frame->box.periodic[k] = periodic[k] != 0;
     if (!lattice || source->reading->options->has_box)
         return true;
@@ -244,7 +244,7 @@ static bool divide_by_mass(struct atom_file *source, struct failure *failure)
     if (!table_number(table, KEY_MASS, &mass, failure))
         return false;
     /* A mass of 0 is refused next, by its own name. */
-    table->scale[BODY_VX] = table->scale[BODY_VY] = (struct scale){1, mass};
+    table->scale[BODY_VX] = table->scale[BODY_VY] = table->scale[BODY_VZ] = (struct scale){1, mass};
     return true;
 }
 
@@ -256,7 +256,7 @@ static bool map_momenta(struct atom_file *source, int first, struct failure *fai
         return true;
     table->field_of[BODY_VX] = first;
     table->field_of[BODY_VY] = first + 1;
-    table->field_of[KEY_VZ] = first + 2;
+    table->field_of[BODY_VZ] = first + 2;
     source->on_row = divide_by_mass;
     return table_has(table, KEY_MASS) ||
            FAIL_AT(
@@ -296,15 +296,19 @@ static bool map_named_columns(struct atom_file *source, const char *columns,
            table_skip_dashes(table, NULL, failure);
 }
 
-static bool read_atoms(struct atom_file *source, const struct frame *frame, struct failure *failure)
+static bool open_rows(struct atom_file *source, const void *context, struct failure *failure)
+{
+    const struct frame *frame = context;
+    const char *columns = source->reading->options->columns;
+    return atom_rows_begin(source, frame->atoms, failure) &&
+           (columns ? map_named_columns(source, columns, failure)
+                    : map_properties(source, failure));
+}
+
+static bool read_atoms(struct atom_file *source, struct failure *failure)
 {
     const struct read_options *options = source->reading->options;
-    if (!frame->says_periodic)
-        atom_file_assume_periodic(source);
-    return atom_rows_begin(source, frame->atoms, failure) &&
-           (options->columns ? map_named_columns(source, options->columns, failure)
-                             : map_properties(source, failure)) &&
-           (gives_radius(&source->table) || table_has(&source->table, KEY_LENGTH) ||
+    return (gives_radius(&source->table) || table_has(&source->table, KEY_LENGTH) ||
             !isnan(options->radius) ||
             FAIL_AT(source, failure, "%s",
                     "the atoms have no radius or diameter; give --radius, or --columns")) &&
@@ -313,6 +317,6 @@ static bool read_atoms(struct atom_file *source, const struct frame *frame, stru
 
 bool read_xyz(struct atom_file *source, struct failure *failure)
 {
-    static const struct frame_format format = {is_count, read_header, read_atoms};
+    static const struct frame_format format = {is_count, read_header, open_rows, read_atoms};
     return read_chosen_frame(source, &format, failure);
 }

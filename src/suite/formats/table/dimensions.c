@@ -1,0 +1,142 @@
+#include "dimensions.h"
+
+#include "bodies_table.h"
+#include "conversion.h"
+#include "suite/util/text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* In 2D these are the user's own columns, unless one holds a number other than 0. Names that a 2D
+ * file may well have, such as height, Ixx or jt_x, are not among them. */
+static const struct key of_bodies[] = {
+    {&body_column_names[BODY_KICK_Z], .quantity = QUANTITY_SPEED},
+    {&body_column_names[BODY_KICK_OMEGA_X], .quantity = QUANTITY_SPIN},
+    {&body_column_names[BODY_KICK_OMEGA_Y], .quantity = QUANTITY_SPIN},
+    {&body_column_names[BODY_KICK_OMEGA_Z], .quantity = QUANTITY_SPIN},
+    {&body_column_names[BODY_INV_INERTIA_ZZ], QUANTITY_INV_INERTIA,
+     .other_names = "inverse_inertia_zz"},
+    {KEY_NAME("inertia_zz"), .quantity = QUANTITY_INERTIA}};
+static const struct key of_contacts[] = {
+    {&contact_column_names[CONTACT_NZ], .quantity = QUANTITY_RATIO},
+    {&contact_column_names[CONTACT_RAZ], .quantity = QUANTITY_LENGTH},
+    {&contact_column_names[CONTACT_RBZ], .quantity = QUANTITY_LENGTH},
+    {&contact_column_names[CONTACT_JT_Z], .quantity = QUANTITY_IMPULSE},
+    {&contact_column_names[CONTACT_SURFACE_VZ], .quantity = QUANTITY_SPEED}};
+static const struct key of_planes[] = {{.name = &shape_column_names[SHAPE_NX]},
+                                       {.name = &shape_column_names[SHAPE_NY]},
+                                       {.name = &shape_column_names[SHAPE_NZ]}};
+
+struct suspects {
+    size_t count;
+    const struct extra_column *column[COUNT_OF(of_bodies)];
+};
+
+static struct suspects find_suspects(const struct table *table, const struct key *keys,
+                                     size_t key_count)
+{
+    struct suspects found = {.count = 0};
+    for (size_t k = 0; k < table->extra_count && found.count < COUNT_OF(found.column); k++)
+        if (heading_parse(table->extras[k].name, keys, key_count).key >= 0)
+            found.column[found.count++] = &table->extras[k];
+    return found;
+}
+
+static struct suspects suspects_of(const struct table *table, size_t part)
+{
+    return part == PART_BODIES ? find_suspects(table, of_bodies, COUNT_OF(of_bodies))
+                               : find_suspects(table, of_contacts, COUNT_OF(of_contacts));
+}
+
+void decide_on_3d(struct reading *reading, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    vsnprintf(reading->why_3d, sizeof reading->why_3d, format, values);
+    va_end(values);
+    reading->ids.set->is_3d = reading->knows_dimensions = true;
+}
+
+bool may_show_3d(struct reading *reading, const struct table *table, size_t part)
+{
+    if (part == PART_BODIES)
+        reading->has_three_spins = table_has(table, BODY_OMEGA_X) &&
+                                   table_has(table, BODY_OMEGA_Y) && table_has(table, BODY_OMEGA_Z);
+    else if (reading->has_three_spins && find_suspects(table, of_contacts, 1).count > 0)
+        decide_on_3d(reading, "its bodies have three spins and its contacts have nz");
+    return !reading->knows_dimensions &&
+           (suspects_of(table, part).count > 0 ||
+            (part == PART_BODIES &&
+             (table_has(table, KEY_Z) || table_has(table, BODY_VZ) ||
+              table_has(table, BODY_OMEGA_X) || table_has(table, BODY_OMEGA_Y))));
+}
+
+/* In any way of writing decimals. */
+static const struct extra_column *first_not_zero(const struct table *table,
+                                                 const struct suspects *suspects)
+{
+    for (size_t k = 0; k < suspects->count; k++) {
+        const char *text = table->format->text(table, suspects->column[k]->field);
+        text += strspn(text, "+-0., ");
+        if (*text >= '1' && *text <= '9')
+            return suspects->column[k];
+    }
+    return NULL;
+}
+
+static double radius_in_row(const struct reading *reading, struct table *table)
+{
+    struct failure unused;
+    const size_t key = table_has(table, KEY_DIAMETER) ? KEY_DIAMETER : KEY_RADIUS;
+    double size;
+    if (!table_has(table, key))
+        return isnan(reading->options->radius) ? 0 : reading->options->radius;
+    return !table_number(table, key, &size, &unused) ? 0 : key == KEY_DIAMETER ? size / 2 : size;
+}
+
+void look_for_3d(struct reading *reading, struct table *table, size_t part)
+{
+    struct read_options quiet = *reading->options;
+    struct failure unused;
+    quiet.warn = NULL;
+    if (part == PART_BODIES && table->format->rewind &&
+        !choose_frame(table, true, &quiet, &(struct frame_choice){.count = 0}, &unused))
+        return;
+    (void)convert_units(table, (const struct unit *[SET_BASES]){NULL}, &quiet, &unused);
+    const struct suspects suspects = suspects_of(table, part);
+    const struct suspects normal = find_suspects(table, of_planes, COUNT_OF(of_planes));
+    const bool may_have_planes =
+        part == PART_BODIES && normal.count == 3 && table_has(table, KEY_Z) && gives_radius(table);
+    double plane = NAN;
+    while (!reading->knows_dimensions && table_next(table, &unused) == ROW_READ) {
+        if (!is_in_chosen_frame(table))
+            continue;
+        const struct extra_column *column = first_not_zero(table, &suspects);
+        const double radius = part == PART_BODIES ? radius_in_row(reading, table) : 0;
+        int key = -1;
+        if (part == PART_BODIES && !find_key_out_of_plane(table, radius, &plane, &key, &unused))
+            return;
+        if (!column && may_have_planes && radius == 0)
+            column = first_not_zero(table, &normal);
+        if (key >= 0 || column)
+            decide_on_3d(reading, "%.40s %s at %.200s:%zu",
+                         key >= 0 ? key_name(table, (size_t)key) : column->name,
+                         key == KEY_Z ? "varies" : "is not 0", table->path, table->line);
+    }
+}
+
+bool check_no_2d_columns(const struct reading *reading, const struct table *table,
+                         struct failure *failure)
+{
+    for (size_t key = 0; key < table->key_count; key++) {
+        if (!table_has(table, key) || !table->keys[key].in_3d)
+            continue;
+        char advice[sizeof reading->why_3d + 160] = "";
+        append(advice, sizeof advice,
+               "that is a column of 2D, but the set is 3D, for %s; in its place give %s",
+               reading->why_3d, table->keys[key].in_3d);
+        return table_refuse(table, key, advice, failure);
+    }
+    return true;
+}
