@@ -115,7 +115,7 @@ static void capture_settings(FILE *file, const struct capture *capture)
                                                                  : solver->selector.kernel_variable;
     const struct method_options *options = &solver->options;
     const struct step_options *step = &solver->step_options;
-    const bool steps = capture->dt > 0;
+    const bool steps = capture->dt > 0, is_3d = capture->contacts.space == &space_3d;
     const bool ordered = !capture->pairs && solver->ordering != &ordering_greedy;
     const bool has_momentum = !steps && !capture->pairs && solver->method != &method_gauss_seidel;
     const bool is_double = solver->precision == PRECISION_DOUBLE,
@@ -123,14 +123,13 @@ static void capture_settings(FILE *file, const struct capture *capture)
     /* CAROM_KERNEL's experiment gives way where it cannot serve. */
     const bool inexact =
         kernel && kernel->inexact &&
-        !(kernel->experiment &&
-          (steps || has_momentum || is_double || capture->contacts.space == &space_3d ||
-           (ordered && capture->contacts.form != FORM_ROUND)));
-    fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s%s%s%s\n",
+        !(kernel->experiment && (steps || has_momentum || is_double || is_3d ||
+                                 (ordered && capture->contacts.form != FORM_ROUND)));
+    fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s%s%s%s%s\n",
             steps ? ",dt,substeps,hertz,damping_ratio,push_speed,bounce_speed" : "",
             ordered ? ",ordering" : "", inexact ? ",kernel" : "",
             is_relative ? ",relative_tolerance" : "", has_momentum ? ",method" : "",
-            is_double ? ",precision" : "");
+            is_double ? ",precision" : "", is_3d ? ",dimensions" : "");
     fprintf(file, "%d,%.17g,%d", options->sweeps, options->tolerance, options->check_every);
     write_real(file, solver->precision, solver->bounce_below);
     fprintf(file, ",%d", capture->pairs);
@@ -147,7 +146,7 @@ static void capture_settings(FILE *file, const struct capture *capture)
         fprintf(file, ",%s", solver->method->name);
     if (is_double)
         fprintf(file, ",%s", precision_name(solver->precision));
-    fputc('\n', file);
+    fputs(is_3d ? ",3\n" : "\n", file);
 }
 
 enum { FILES = 3 };

@@ -66,7 +66,8 @@ static bool read_lone_table(struct reading *reading, struct text_file *file,
 
 static bool read_folder(struct reading *reading, const char *folder, struct failure *failure)
 {
-    for (size_t part = PART_BODIES; part <= PART_CONTACTS; part++) {
+    for (size_t k = 0; k < TELLING_PARTS; k++) {
+        const size_t part = telling_parts[k];
         char path[PATH_MAX];
         struct stat status; /* a pipe could not be read again */
         if (folder_find_table(folder, part, 0, path) && stat(path, &status) == 0 &&

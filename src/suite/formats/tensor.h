@@ -11,7 +11,7 @@ static inline double dot_of(const double a[3], const double b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-static inline double length_of(const double a[3])
+static inline double magnitude_of(const double a[3])
 {
     return sqrt(dot_of(a, a));
 }

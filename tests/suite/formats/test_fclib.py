@@ -225,7 +225,6 @@ class Fclib(ProblemCase):
         self.refused(["solve", "in"], "local problem")
         unit = {(k, k): 1 for k in range(3)}
         self.store(Problem(unit, unit, [0] * 3, [0] * 3, [0.5], 3))
-        self.refused(["solve", "in"], "3D problem", "not supported yet")
         self.move(("fclib_global", "fclib_global_rolling"))
         self.refused(["solve", "in"], "rolling friction")
 
@@ -247,9 +246,7 @@ class Fclib(ProblemCase):
         )
 
     def test_real_files(self):
-        for name in ["Box_Stacks-i0122-82-5.hdf5", "spheres-in-a-box-98-i10000-256-10.hdf5"]:
-            self.refused(["solve", self.real_file(name)], "3D problem")
-        self.refused(["solve", self.real_file("Capsules-i125-1213.hdf5")], "local problem", "3D")
+        self.refused(["solve", self.real_file("Capsules-i125-1213.hdf5")], "local problem")
         flow = self.real_file("gfc2d_granularflowonwall_00069_00350.dat")
         self.carom("solve", flow, *TO_THE_END, "-o", "out.fclib")
         problem, _ = self.load("out.fclib")

@@ -186,11 +186,11 @@ class Hdf5(CommandCase):
 
     def test_files_that_are_not_good_sets_are_refused(self):
         cases = [
-            ("f.attrs['format_version'] = 2", "version 2", "newer carom"),
+            ("f.attrs['format_version'] = 3", "version 3", "newer carom"),
             ("del f.attrs['format_version']", "not a set", "format_version"),
             ("del f['bodies']", "no group bodies"),
             ("f['bodies/vx'][1] = 3", "/bodies/vx", "checksum", "delete"),
-            ("f['bodies/z'] = [0, 1]", "/bodies:1: z is 1", "3D"),
+            ("f['bodies/z'] = [0, 1]", "no column nz", "3D, for z varies", "/bodies:1"),
             ("f['bodies/z'] = [0, 0, 0]", "/bodies/z", "3 rows"),
             ("f['bodies/z'] = [[0], [0]]", "/bodies/z", "one dimension"),
             ("f['bodies/kick_x'] = [0, numpy.nan]", "/bodies:1: kick_x is nan"),

@@ -38,10 +38,10 @@ class Lammps(CommandCase):
         self.assertEqual((solved["bodies"], solved["contacts"]), (24, int(logged["contacts"])))
         self.assertAlmostEqual(solved["energy_before"] / float(logged["energy"]), 1, 6)
 
-    def assert_refused(self, cases):
+    def assert_refused(self, cases, *flags):
         for content, *words in cases:
             with self.subTest(words[-1]):
-                self.refused(["solve", self.write("file", content)], *words)
+                self.refused(["solve", self.write("file", content), *flags], *words)
 
 
 class Dumps(Lammps):
@@ -142,6 +142,11 @@ class Dumps(Lammps):
                 (frame("x y z radius", "1 1 0 1", "3 1 0.5 1"), "file:11: z is 0.5", "3D"),
                 (frame("x y vz radius", "1 1 2 1"), "file:10: vz is 2", "3D"),
                 (frame(*ACROSS, bounds="xy xz yz\n0 9 0\n0 9 1\n0 9 0"), "file:8:", "3D"),
+            ],
+            "--dimensions=2",
+        )
+        self.assert_refused(
+            [
                 (frame(*ACROSS, bounds="abc origin\n9 1 0 0\n0 9 0 0\n0 0 1 0"), "general"),
                 (frame("id x y", "1 1 1"), "file:9:", "--radius"),
                 (frame("id x radius", "1 1 1"), "file:9:", "no column y"),
@@ -240,6 +245,11 @@ class DataFiles(Lammps):
                 (data(SPHERES.replace("9.5 2 0", "9.5 2 1")), "file:11: z is 1", "3D"),
                 (data(moving.replace("0 0 2\n4", "3 0 2\n4")), "file:15: omegax is 3", "3D"),
                 (data(SPHERES, "0 0 1 xy xz yz"), "file:7:", "3D"),
+            ],
+            "--dimensions=2",
+        )
+        self.assert_refused(
+            [
                 (data(SPHERES, "2 ellipsoids"), "file:7:", "round atoms"),
                 (data(moving.replace("\n9 1 0", "\n8 1 0")), "file:15: id is 8", "no atom"),
                 (data(SPHERES.replace("1.2 3", "1.2 0")), "file:10: density is 0", "(column 4)"),

@@ -148,12 +148,12 @@ class SiconosText(ProblemCase):
         in_3d = printed(Problem(unit, unit, [0] * 3, [0] * 3, [0.5], 3))
         for text, words in [
             ("2\n1\n" + dense(unit, 2, 2, 0) + reals([1, 0]) + reals([0.5]), ["local problem"]),
-            ("3\n1\n" + triplets(unit, 3, 3, 6) + "1\n0\n0\n1\n", ["local problem", "3D"]),
-            (in_3d, ["3D problem", "not supported yet"]),
-            (in_3d + "0\n", ["3D problem"]),
+            ("3\n1\n" + triplets(unit, 3, 3, 6) + "1\n0\n0\n1\n", ["local problem"]),
             (in_3d + reals([0.1]), ["rolling friction"]),
         ]:
             self.refused(["solve", self.write("in", text)], *words)
+        for text in [in_3d, in_3d + "0\n"]:
+            self.assertEqual(self.json("solve", self.write("in", text))["contacts"], 1)
 
     def test_a_fault_of_form_is_refused_at_its_line(self):
         for form, old, new, words in [

@@ -81,7 +81,6 @@ class Xyz(CommandCase):
     def test_bad_files_are_refused_with_their_line(self):
         good = frame(f"{LATTICE} {PROPERTIES}")
         for old, new, *words in [
-            ("9.6 5 0", "9.6 5 1", "file:4: z is 1", "3D"),
             ("10 0 0 0 10", "10 1 0 0 10", "file:2:", "not along x"),
             (' 0 1"', '"', "file:2:", "9 numbers"),
             ("radius:R:1", "radius:R", "file:2:", "NAME:TYPE:COUNT"),
@@ -93,3 +92,5 @@ class Xyz(CommandCase):
         ]:
             with self.subTest(new):
                 self.refused(["solve", self.write("file", good.replace(old, new))], *words)
+        self.write("file", good.replace("9.6 5 0", "9.6 5 1"))
+        self.refused(["solve", "file", "--dimensions=2"], "file:4: z is 1", "3D")

@@ -98,7 +98,7 @@ static struct frame frame_of(const struct recovery *self, size_t contact, size_t
     double lengths = 1;
     for (size_t k = 0; k < 3; k++) {
         memcpy(frame.axes.row[k], load_of(self, contact, side, k), sizeof frame.axes.row[k]);
-        lengths *= length_of(frame.axes.row[k]);
+        lengths *= magnitude_of(frame.axes.row[k]);
     }
     frame.dual = cofactors_of(&frame.axes);
     const double volume = dot_of(frame.axes.row[0], frame.dual.row[0]);
@@ -122,7 +122,7 @@ bool has_skewed_tangents(const struct recovery *self, size_t contact)
     bool is_skewed = false;
     for (size_t k = 0; k < 3; k++)
         is_skewed |= fabs(dot_of(axes.row[k], axes.row[(k + 1) % 3])) > FIT ||
-                     fabs(length_of(axes.row[k]) - length_of(axes.row[0])) > FIT;
+                     fabs(magnitude_of(axes.row[k]) - magnitude_of(axes.row[0])) > FIT;
     return is_skewed;
 }
 
@@ -164,7 +164,7 @@ static double fit_arm(double arm[3], const struct lever *lever, const struct mat
 
 static void normalise(double vector[3])
 {
-    const double length = length_of(vector);
+    const double length = magnitude_of(vector);
     for (size_t k = 0; k < 3; k++)
         vector[k] /= length;
 }
@@ -177,7 +177,7 @@ static struct matrix_3 turn_of(const struct lever *lever, const double push[3], 
     struct matrix_3 own, world, turn = {{{0}}};
     size_t along = 0;
     for (size_t k = 1; k < 3; k++)
-        along = length_of(cofactors.row[k]) > length_of(cofactors.row[along]) ? k : along;
+        along = magnitude_of(cofactors.row[k]) > magnitude_of(cofactors.row[along]) ? k : along;
     memcpy(own.row[0], cofactors.row[along], sizeof own.row[0]);
     normalise(own.row[0]);
     multiply(world.row[0], &cofactors, own.row[0]);
@@ -231,7 +231,7 @@ static bool choose_turn(const struct recovery *self, size_t body, struct failure
     struct own_axes *axes = &self->own_axes[body];
     double size = axes->longest_arm;
     for (size_t k = 0; k < 3; k++)
-        size += length_of(block_row(self, body, SPIN + k)) / *block_row(self, body, 0);
+        size += magnitude_of(block_row(self, body, SPIN + k)) / *block_row(self, body, 0);
     size_t best = UNTURNED;
     for (size_t k = ARM_TOWARDS; k < TURNS; k++)
         if (4 * axes->misfit[k] + rounding * size < axes->misfit[best] ||
@@ -296,7 +296,7 @@ static bool describe_contact(const struct recovery *self, size_t contact,
     const struct joined *ends = &self->ends[contact];
     const struct frame frame = frame_of(self, contact, 0);
     const double *w = self->problem->vector[VECTOR_W] + 3 * contact;
-    const double length = length_of(frame.axes.row[0]);
+    const double length = magnitude_of(frame.axes.row[0]);
     double n[3], across[3], arm[2][3] = {{0}};
     for (size_t k = 0; k < 3; k++)
         n[k] = frame.axes.row[0][k] / length;
@@ -306,7 +306,7 @@ static bool describe_contact(const struct recovery *self, size_t contact,
         const struct lever lever = lever_of(self, contact, side);
         fit_arm(arm[side], &lever, &self->own_axes[ends->body[side]].turn[UNTURNED]);
         cross_into(across, arm[side], n);
-        is_round &= length_of(across) <= rounding * lever.arm;
+        is_round &= magnitude_of(across) <= rounding * lever.arm;
     }
     values[CONTACT_RA] = -dot_of(arm[0], n);
     values[CONTACT_RB] = dot_of(arm[1], n);

@@ -50,13 +50,13 @@ static const char *find_misfit(const struct recovery *self, size_t contact)
     if (self->ends[contact].count == 0)
         return "they are 0, so it touches no body";
     memcpy(force, load_of(self, contact, 0, 0), dimension * sizeof *force);
-    if (!(fabs(length_of(force) - 1) <= LENGTH_FIT))
+    if (!(fabs(magnitude_of(force) - 1) <= LENGTH_FIT))
         return "its normal is not of length 1";
     const char *misfit = fit_of(self)->find_misfit(self, contact);
     for (size_t axis = 0; !misfit && self->ends[contact].count == 2 && axis < dimension; axis++) {
         for (size_t k = 0; k < dimension; k++)
             force[k] = load_of(self, contact, 0, axis)[k] + load_of(self, contact, 1, axis)[k];
-        if (!(length_of(force) <= FIT))
+        if (!(magnitude_of(force) <= FIT))
             misfit = "it does not push its two bodies equally and oppositely";
     }
     return misfit;

@@ -8,7 +8,8 @@
 
 #include <math.h>
 
-/* A 2D set keeps the first version, so that every release reads it. */
+/* A 2D set keeps the first version, so that every release reads it. Release 0.1.0 must refuse a 3D
+ * set, for it would pass over columns such as kick_z. */
 enum { VERSION_OF_2D = 1, VERSION_OF_3D = 2 };
 enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 

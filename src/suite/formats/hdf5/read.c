@@ -45,16 +45,14 @@ static bool check_version(hid_t file, const char *path, struct failure *failure)
 
 static void find_dimensions(struct reading *reading, hid_t file, const char *path)
 {
-    double version;
-    if (!reading->knows_dimensions && read_attribute(file, VERSION_ATTRIBUTE, &version) &&
-        version == VERSION_OF_3D)
-        decide_on_3d(reading, "it has format version %d", VERSION_OF_3D);
-    for (size_t part = PART_BODIES; !reading->knows_dimensions && part <= PART_CONTACTS; part++) {
+    for (size_t k = 0; !reading->knows_dimensions && k < TELLING_PARTS; k++) {
+        const size_t part = telling_parts[k];
         char place[400] = "";
         struct failure unused;
         append(place, sizeof place, "%.380s:/%s", path, set_parts[part].name);
         struct table table = table_to_read(reading, part, place);
-        if (hdf5_open_table(&table, file, set_parts[part].name, &unused) &&
+        if (H5Lexists(file, set_parts[part].name, H5P_DEFAULT) > 0 &&
+            hdf5_open_table(&table, file, set_parts[part].name, &unused) &&
             may_show_3d(reading, &table, part))
             look_for_3d(reading, &table, part);
         table_close(&table);

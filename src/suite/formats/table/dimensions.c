@@ -2,6 +2,7 @@
 
 #include "bodies_table.h"
 #include "conversion.h"
+#include "settings_table.h"
 #include "suite/util/text.h"
 
 #include <math.h>
@@ -27,6 +28,8 @@ static const struct key of_contacts[] = {
 static const struct key of_planes[] = {{.name = &shape_column_names[SHAPE_NX]},
                                        {.name = &shape_column_names[SHAPE_NY]},
                                        {.name = &shape_column_names[SHAPE_NZ]}};
+
+const size_t telling_parts[TELLING_PARTS] = {PART_SETTINGS, PART_BODIES, PART_CONTACTS};
 
 struct suspects {
     size_t count;
@@ -58,13 +61,10 @@ void decide_on_3d(struct reading *reading, const char *format, ...)
     reading->ids.set->is_3d = reading->knows_dimensions = true;
 }
 
-bool may_show_3d(struct reading *reading, const struct table *table, size_t part)
+bool may_show_3d(const struct reading *reading, const struct table *table, size_t part)
 {
-    if (part == PART_BODIES)
-        reading->has_three_spins = table_has(table, BODY_OMEGA_X) &&
-                                   table_has(table, BODY_OMEGA_Y) && table_has(table, BODY_OMEGA_Z);
-    else if (reading->has_three_spins && find_suspects(table, of_contacts, 1).count > 0)
-        decide_on_3d(reading, "its bodies have three spins and its contacts have nz");
+    if (part == PART_SETTINGS)
+        return !reading->knows_dimensions && table_has(table, SETTING_DIMENSIONS);
     return !reading->knows_dimensions &&
            (suspects_of(table, part).count > 0 ||
             (part == PART_BODIES &&
@@ -95,7 +95,19 @@ static double radius_in_row(const struct reading *reading, struct table *table)
     return !table_number(table, key, &size, &unused) ? 0 : key == KEY_DIAMETER ? size / 2 : size;
 }
 
-void look_for_3d(struct reading *reading, struct table *table, size_t part)
+static void look_in_settings(struct reading *reading, struct table *table)
+{
+    struct failure unused;
+    double dimensions;
+    if (table_next(table, &unused) != ROW_READ ||
+        !table_number(table, SETTING_DIMENSIONS, &dimensions, &unused))
+        return;
+    reading->knows_dimensions = dimensions == 2;
+    if (dimensions == 3)
+        decide_on_3d(reading, "dimensions is 3 at %.200s:%zu", table->path, table->line);
+}
+
+static void look_in_rows(struct reading *reading, struct table *table, size_t part)
 {
     struct read_options quiet = *reading->options;
     struct failure unused;
@@ -124,6 +136,14 @@ void look_for_3d(struct reading *reading, struct table *table, size_t part)
                          key >= 0 ? key_name(table, (size_t)key) : column->name,
                          key == KEY_Z ? "varies" : "is not 0", table->path, table->line);
     }
+}
+
+void look_for_3d(struct reading *reading, struct table *table, size_t part)
+{
+    if (part == PART_SETTINGS)
+        look_in_settings(reading, table);
+    else
+        look_in_rows(reading, table, part);
 }
 
 bool check_no_2d_columns(const struct reading *reading, const struct table *table,

@@ -1,15 +1,19 @@
 /* Whether a set is 3D, which must be known before its rows are read. A 2D file may have columns of
- * the third axis too, so their values decide. Tables are described for 2D here, and a fault in one
- * is left for the reading to report. */
+ * the third axis too, so their values decide, unless the settings do. Tables are described for 2D
+ * here, and a fault in one is left for the reading to report. */
 #ifndef CAROM_SUITE_FORMATS_TABLE_DIMENSIONS_H
 #define CAROM_SUITE_FORMATS_TABLE_DIMENSIONS_H
 
 #include "reading.h"
 
-/* From the headings alone: whether the rows of a table of bodies or contacts have to be seen. */
-bool may_show_3d(struct reading *reading, const struct table *table, size_t part);
+/* The tables that can tell, in the order in which they are asked. */
+enum { TELLING_PARTS = 3 };
+extern const size_t telling_parts[TELLING_PARTS];
 
-/* Reads rows until one leaves the plane. The bodies must come before the contacts. */
+/* From the headings alone: whether the rows of such a table have to be seen. */
+bool may_show_3d(const struct reading *reading, const struct table *table, size_t part);
+
+/* Reads rows until one leaves the plane, or states the dimensions. */
 void look_for_3d(struct reading *reading, struct table *table, size_t part);
 
 /* The reason completes "the set is 3D, for". */

@@ -114,6 +114,8 @@ static void add_set_columns(struct output_table *table, size_t part,
         if (set->precision != PRECISION_SINGLE)
             add_column(table, &keys[SETTING_PRECISION], OUTPUT_TEXT,
                        precision_name(set->precision));
+        static const double three = 3; /* the values of a flat set would not show it */
+        add_column(table, &keys[SETTING_DIMENSIONS], OUTPUT_DOUBLES, set->is_3d ? &three : NULL);
     }
 }
 

@@ -14,7 +14,6 @@ struct reading {
     bool has_points; /* as in LAMMPS: a body of no size has its density for a mass, and no spin */
     bool has_contacts, has_frames;
     bool knows_dimensions; /* until then the set is 2D */
-    bool has_three_spins;
     char why_3d[300];
     struct frame_choice frame_choice;
     char ignored[512]; /* "path: heading, heading", or "" */

@@ -24,6 +24,7 @@ static const struct key keys[SETTING_COLUMNS] = {
     {KEY_NAME("kernel"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("method"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("precision"), .quantity = QUANTITY_TEXT},
+    {KEY_NAME("dimensions"), .quantity = QUANTITY_RATIO},
 };
 
 void capture_to_row(const struct capture *capture, enum outline outline,
@@ -143,13 +144,20 @@ enum precision peek_at_precision(struct table *table)
                : PRECISION_SINGLE;
 }
 
-/* The set has its precision already, for its bodies have been read. */
+/* The set has its precision and its dimensions already, for its bodies have been read. */
 static bool read_row(struct table *table, struct set *set, struct failure *failure)
 {
     if (precision_in_row(table) == PRECISIONS)
         return table_refuse(table, SETTING_PRECISION, "it must be single or double", failure);
-    for (size_t key = 0; key < SETTING_COLUMNS; key++)
-        if (key != SETTING_PRECISION && table_has(table, key))
+    double dimensions = (double)set_space(set)->dimensions;
+    if (table_has(table, SETTING_DIMENSIONS) &&
+        !table_number(table, SETTING_DIMENSIONS, &dimensions, failure))
+        return false;
+    if (dimensions != (double)set_space(set)->dimensions)
+        return table_refuse(table, SETTING_DIMENSIONS,
+                            "it must be 2 or 3, and agree with --dimensions", failure);
+    for (size_t key = 0; key < SETTING_PRECISION; key++)
+        if (table_has(table, key))
             return read_capture(table, set, failure);
     return true;
 }

@@ -1,11 +1,11 @@
 /* The settings that an engine was captured with, as a table of one row. A table that has only
- * the precision is no capture. */
+ * the precision and the dimensions is no capture. */
 #ifndef CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_SETTINGS_TABLE_H
 
 #include "reading.h"
 
-/* Those from the time step on are a step's alone. The last four are text. */
+/* Those from the time step on are a step's alone. The ordering and the three after it are text. */
 enum {
     SETTING_SWEEPS,
     SETTING_TOLERANCE,
@@ -25,6 +25,7 @@ enum {
     SETTING_KERNEL,
     SETTING_METHOD,
     SETTING_PRECISION,
+    SETTING_DIMENSIONS,
     SETTING_COLUMNS
 };
 
