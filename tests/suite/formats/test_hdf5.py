@@ -190,7 +190,7 @@ class Hdf5(CommandCase):
             ("del f.attrs['format_version']", "not a set", "format_version"),
             ("del f['bodies']", "no group bodies"),
             ("f['bodies/vx'][1] = 3", "/bodies/vx", "checksum", "delete"),
-            ("f['bodies/z'] = [0, 1]", "no column nz", "3D, for z varies", "/bodies:1"),
+            ("f['bodies/z'] = [0, 1]", "/bodies:0: omega is 0.25", "3D, for z varies"),
             ("f['bodies/z'] = [0, 0, 0]", "/bodies/z", "3 rows"),
             ("f['bodies/z'] = [[0], [0]]", "/bodies/z", "one dimension"),
             ("f['bodies/kick_x'] = [0, numpy.nan]", "/bodies:1: kick_x is nan"),

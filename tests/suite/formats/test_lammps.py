@@ -243,7 +243,7 @@ class DataFiles(Lammps):
         self.assert_refused(
             [
                 (data(SPHERES.replace("9.5 2 0", "9.5 2 1")), "file:11: z is 1", "3D"),
-                (data(moving.replace("0 0 2\n4", "3 0 2\n4")), "file:15: omegax is 3", "3D"),
+                (data(moving.replace("0 0 2\n4", "3 0 2\n4")), "file:15: omega_x is 3", "3D"),
                 (data(SPHERES, "0 0 1 xy xz yz"), "file:7:", "3D"),
             ],
             "--dimensions=2",

@@ -225,36 +225,6 @@ static bool read_id(const struct table *table, struct ids *ids, struct failure *
     return ids_add(ids, id) || FAIL(failure, "%s:%zu: out of memory", table->path, table->line);
 }
 
-bool find_key_out_of_plane(struct table *table, double radius, double *plane, int *key,
-                           struct failure *failure)
-{
-    double value;
-    *key = -1;
-    if (table_has(table, KEY_Z)) {
-        if (!table_finite(table, KEY_Z, &value, failure))
-            return false;
-        *plane = isnan(*plane) ? value : *plane;
-        *key = fabs(value - *plane) > 1e-9 * fabs(radius) ? KEY_Z : -1;
-    }
-    for (int k = BODY_VZ; *key < 0 && k <= BODY_OMEGA_Y; k++) {
-        if (table_has(table, (size_t)k) && !table_number(table, (size_t)k, &value, failure))
-            return false;
-        *key = table_has(table, (size_t)k) && value != 0 ? k : -1;
-    }
-    return true;
-}
-
-static bool check_flat(struct table *table, double radius, double *plane, struct failure *failure)
-{
-    int key;
-    return find_key_out_of_plane(table, radius, plane, &key, failure) &&
-           (key < 0 ||
-            table_refuse(table, (size_t)key,
-                         key == KEY_Z ? "the rows above differ, so this is 3D, and not 2D"
-                                      : "that motion is 3D, and not 2D",
-                         failure));
-}
-
 bool read_motion(struct table *table, struct set *set, size_t row, struct failure *failure)
 {
     EACH_COLUMN (k, set_space(set)->body_columns & MOTION_COLUMNS) {

@@ -1,6 +1,6 @@
 #include "dimensions.h"
 
-#include "bodies_table.h"
+#include "body_keys.h"
 #include "conversion.h"
 #include "settings_table.h"
 #include "suite/util/text.h"
@@ -83,6 +83,37 @@ static const struct extra_column *first_not_zero(const struct table *table,
             return suspects->column[k];
     }
     return NULL;
+}
+
+/* `key` becomes that of a value in the current row that leaves the plane, or -1. */
+static bool find_key_out_of_plane(struct table *table, double radius, double *plane, int *key,
+                           struct failure *failure)
+{
+    double value;
+    *key = -1;
+    if (table_has(table, KEY_Z)) {
+        if (!table_finite(table, KEY_Z, &value, failure))
+            return false;
+        *plane = isnan(*plane) ? value : *plane;
+        *key = fabs(value - *plane) > 1e-9 * fabs(radius) ? KEY_Z : -1;
+    }
+    for (int k = BODY_VZ; *key < 0 && k <= BODY_OMEGA_Y; k++) {
+        if (table_has(table, (size_t)k) && !table_number(table, (size_t)k, &value, failure))
+            return false;
+        *key = table_has(table, (size_t)k) && value != 0 ? k : -1;
+    }
+    return true;
+}
+
+bool check_flat(struct table *table, double radius, double *plane, struct failure *failure)
+{
+    int key;
+    return find_key_out_of_plane(table, radius, plane, &key, failure) &&
+           (key < 0 ||
+            table_refuse(table, (size_t)key,
+                         key == KEY_Z ? "the rows above differ, so this is 3D, and not 2D"
+                                      : "that motion is 3D, and not 2D",
+                         failure));
 }
 
 static double radius_in_row(const struct reading *reading, struct table *table)

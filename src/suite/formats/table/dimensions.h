@@ -20,6 +20,10 @@ void look_for_3d(struct reading *reading, struct table *table, size_t part);
 __attribute__((format(printf, 2, 3))) void decide_on_3d(struct reading *reading, const char *format,
                                                         ...);
 
+/* For a table of bodies in 2D: refuses the current row if it leaves the plane. `plane` is the first
+ * row's z, and must start as NaN. The row's radius says how far rounding may have moved z. */
+bool check_flat(struct table *table, double radius, double *plane, struct failure *failure);
+
 /* For a table in 3D: refuses the current row if it has a column that only 2D has. */
 bool check_no_2d_columns(const struct reading *reading, const struct table *table,
                          struct failure *failure);

@@ -2,7 +2,7 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_MASSES_H
 #define CAROM_SUITE_FORMATS_TABLE_MASSES_H
 
-#include "bodies_table.h"
+#include "body_keys.h"
 
 /* Whether the set must hold tensors for this table of bodies. */
 bool needs_tensors(const struct table *table);
