@@ -69,7 +69,10 @@ bench_sources = files(
   'tune/race.c',
 )
 # The scalar kernel's flags, which are also the fastest for this loop: pairing floats slows it.
-plain = static_library('plain', 'subjects/plain.c', c_args: no_vectors, include_directories: includes)
+plain = []
+foreach name, flags : {'plain': [], 'plain_3d': ['-DDIMENSIONS=3']}
+  plain += static_library(name, 'subjects/plain.c', c_args: no_vectors + flags, include_directories: includes)
+endforeach
 bench_dependencies = [suite_dep, peers_dep, dependency('dl'), dependency('benchmark', version: '>=1.7')]
 subjects = static_library('subjects', subject_sources, link_with: plain, dependencies: bench_dependencies)
 bench_dep = declare_dependency(

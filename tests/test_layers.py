@@ -61,8 +61,10 @@ class Layers(unittest.TestCase):
         self.assertEqual(
             {(user, used) for user, used in users if used != "src/lib/internal.h"},
             {
-                ("bench/subjects/plain.c", "kernels/isa/scalar.h"),
-                ("bench/subjects/plain.c", "kernels/law/rigid_2d.h"),
+                ("bench/subjects/plain_2d.h", "kernels/isa/scalar.h"),
+                ("bench/subjects/plain_2d.h", "kernels/law/rigid_2d.h"),
+                ("bench/subjects/plain_3d.h", "kernels/isa/scalar.h"),
+                ("bench/subjects/plain_3d.h", "kernels/law/impact_3d.h"),
             },
         )
 

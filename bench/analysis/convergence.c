@@ -16,7 +16,8 @@ bool measure_convergence(struct convergence *convergence, carom_solver *solver,
                          struct failure *failure)
 {
     struct solution solution;
-    struct plain *plain = plain_create(set, (float)settings.bounce_below);
+    const struct plain_loop *loop = plain_loop_for(set);
+    struct plain *plain = loop->create(set, (float)settings.bounce_below);
     bool good = (solution_create(&solution, set) && plain) ||
                 FAIL(failure, "%s: out of memory", set->label);
     for (size_t k = 0; good && k < CONVERGENCE_POINTS; k++) {
@@ -31,19 +32,19 @@ bool measure_convergence(struct convergence *convergence, carom_solver *solver,
             uint64_t start = clock_ns();
             good = solve_set(solver, set, settings, variant, &solution, NULL, failure);
             seconds[ORDER_COLOURED][round] = seconds_since(start);
-            plain_restore(plain);
+            loop->restore(plain);
             start = clock_ns();
-            plain_load(plain);
-            plain_sweep(plain, settings.sweeps);
-            plain_store(plain);
+            loop->load(plain);
+            loop->sweep(plain, settings.sweeps);
+            loop->store(plain);
             seconds[ORDER_INPUT][round] = seconds_since(start);
         }
         convergence->points[k].residual[ORDER_COLOURED] = convergence->coloured.residual;
-        convergence->points[k].residual[ORDER_INPUT] = good ? plain_residual(plain) : 0;
+        convergence->points[k].residual[ORDER_INPUT] = good ? loop->residual(plain) : 0;
         for (size_t order = 0; order < ORDERS; order++)
             convergence->points[k].seconds[order] = estimate_median(seconds[order], ROUNDS);
     }
     solution_release(&solution);
-    plain_destroy(plain);
+    loop->destroy(plain);
     return good;
 }

@@ -3,87 +3,127 @@
 #include "bench/harness/statistics.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
+#include "suite/util/vector_3d.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct point {
-    double x, y;
-};
-
+/* The view is square with the axes. A 3D set is cut upright through the centre, and seen along y,
+ * so here its y and z change places. */
 struct window {
-    struct point centre;
-    double reach; /* half its side */
+    struct vector centre;
+    double reach;   /* half its side */
+    size_t contact; /* at the centre */
 };
 
 bool can_be_pictured(const struct set *set)
 {
-    return !set->pair_step && set->contacts > 0 && set->shape[SHAPE_X] && set->shape[SHAPE_Y];
+    return !set->pair_step && set->contacts > 0 && set->shape[SHAPE_X] && set->shape[SHAPE_Y] &&
+           (!set->is_3d || set->shape[SHAPE_Z]);
 }
 
-static struct point position(const struct set *set, size_t body)
+static struct vector viewed(const struct set *set, struct vector a)
 {
-    return (struct point){set->shape[SHAPE_X][body], set->shape[SHAPE_Y][body]};
+    return set->is_3d ? (struct vector){a.x, a.z, a.y} : a;
 }
 
-static struct point normal(const struct set *set, size_t row)
+static struct vector shape_vector(const struct set *set, size_t body, enum shape_column x,
+                                  enum shape_column y, enum shape_column z)
 {
-    return (struct point){set_contact_value(set, CONTACT_NX, row),
-                          set_contact_value(set, CONTACT_NY, row)};
+    return (struct vector){set_shape_value(set, x, body), set_shape_value(set, y, body),
+                           set_shape_value(set, z, body)};
+}
+
+static struct vector position(const struct set *set, size_t body)
+{
+    return viewed(set, shape_vector(set, body, SHAPE_X, SHAPE_Y, SHAPE_Z));
+}
+
+static struct vector contact_vector(const struct set *set, size_t row,
+                                    const enum contact_column *columns)
+{
+    return viewed(set, (struct vector){set_contact_value(set, columns[0], row),
+                                       set_contact_value(set, columns[1], row),
+                                       set_contact_value(set, columns[2], row)});
+}
+
+static struct vector normal(const struct set *set, size_t row)
+{
+    return contact_vector(set, row, space_3d.normal);
 }
 
 /* From a body's centre to the contact. The normal points from b to a. */
-static struct point arm(const struct set *set, size_t row, bool of_a)
+static struct vector arm(const struct set *set, size_t row, bool of_a)
 {
-    if (set_is_general(set))
-        return (struct point){set_contact_value(set, of_a ? CONTACT_RAX : CONTACT_RBX, row),
-                              set_contact_value(set, of_a ? CONTACT_RAY : CONTACT_RBY, row)};
     const double length =
         of_a ? -set_contact_value(set, CONTACT_RA, row) : set_contact_value(set, CONTACT_RB, row);
-    return (struct point){length * normal(set, row).x, length * normal(set, row).y};
+    return vector_along(contact_vector(set, row, of_a ? space_3d.arm_a : space_3d.arm_b), length,
+                        normal(set, row));
 }
 
 /* How far a body's centre lies behind the contact, along the normal. */
 static double depth(const struct set *set, size_t row, bool of_a)
 {
-    const struct point offset = arm(set, row, of_a), n = normal(set, row);
     const bool fixed = set_is_fixed(set, of_a ? set->a[row] : set->b[row]);
-    return fixed ? 0 : fabs(offset.x * n.x + offset.y * n.y);
+    return fixed ? 0 : fabs(vector_dot(arm(set, row, of_a), normal(set, row)));
 }
 
-/* Found from the smaller body that moves, for a wall's position says nothing of where it is
- * touched. */
-static struct point contact_point(const struct set *set, size_t row)
+/* The smaller body that moves, for a wall's position says nothing of where it is touched. */
+static bool is_found_from_a(const struct set *set, size_t row)
 {
     const double a = depth(set, row, true), b = depth(set, row, false);
-    const bool from_a = !set_is_fixed(set, set->a[row]) && (b == 0 || a <= b);
-    const struct point centre = position(set, from_a ? set->a[row] : set->b[row]),
-                       offset = arm(set, row, from_a);
-    return (struct point){centre.x + offset.x, centre.y + offset.y};
+    return !set_is_fixed(set, set->a[row]) && (b == 0 || a <= b);
 }
 
-static double distance(struct point a, struct point b)
+static struct vector contact_point(const struct set *set, size_t row)
 {
-    return fmax(fabs(a.x - b.x), fabs(a.y - b.y));
+    const bool from_a = is_found_from_a(set, row);
+    return vector_plus(position(set, from_a ? set->a[row] : set->b[row]), arm(set, row, from_a));
+}
+
+static double distance(struct vector a, struct vector b)
+{
+    return fmax(fmax(fabs(a.x - b.x), fabs(a.y - b.y)), fabs(a.z - b.z));
+}
+
+static double distance_in_view(struct vector a, struct vector b)
+{
+    return distance(a, (struct vector){b.x, b.y, a.z});
+}
+
+/* Infinite unless the cut passes through each of its bodies that moves, as it does in 2D. */
+static double distance_of_contact(const struct set *set, size_t row, struct vector centre)
+{
+    for (int of_a = 0; of_a < 2; of_a++) {
+        const size_t body = of_a ? set->a[row] : set->b[row];
+        if (!set_is_fixed(set, body) &&
+            fabs(position(set, body).z - centre.z) > vector_norm(arm(set, row, of_a)))
+            return INFINITY;
+    }
+    return distance_in_view(contact_point(set, row), centre);
 }
 
 /* Centred on a contact, for the middle of a ring is empty. */
 static struct window find_window(const struct set *set, double *distances)
 {
-    const size_t count = set->contacts;
-    struct point mean = {0, 0}, centre = contact_point(set, 0);
-    for (size_t row = 0; row < count; row++) {
-        mean.x += contact_point(set, row).x / (double)count;
-        mean.y += contact_point(set, row).y / (double)count;
+    size_t nearest = 0, count = 0;
+    struct vector mean = {0, 0, 0};
+    for (size_t row = 0; row < set->contacts; row++)
+        mean = vector_along(mean, 1 / (double)set->contacts, contact_point(set, row));
+    for (size_t row = 0; row < set->contacts; row++) {
+        distances[row] = distance(contact_point(set, row), mean);
+        nearest = distances[row] < distances[nearest] ? row : nearest;
     }
-    for (size_t row = 1; row < count; row++)
-        if (distance(contact_point(set, row), mean) < distance(centre, mean))
-            centre = contact_point(set, row);
-    for (size_t row = 0; row < count; row++)
-        distances[row] = distance(contact_point(set, row), centre);
+    const struct vector centre = contact_point(set, nearest);
+    distances[count++] = 0;
+    for (size_t row = 0; row < set->contacts; row++) {
+        const double away = distance_of_contact(set, row, centre);
+        if (row != nearest && isfinite(away))
+            distances[count++] = away;
+    }
     sort_values(distances, count);
     const size_t shown = count < MOST_PICTURED_CONTACTS ? count : MOST_PICTURED_CONTACTS;
-    return (struct window){centre, distances[shown - 1]};
+    return (struct window){centre, distances[shown - 1], nearest};
 }
 
 static void add_to(json_t *table, const char *column, json_t *value)
@@ -94,7 +134,7 @@ static void add_to(json_t *table, const char *column, json_t *value)
 }
 
 /* Coordinates count from the window's centre, so that a file's few digits are enough. */
-static void add_point(json_t *table, const char *x, const char *y, struct point point,
+static void add_point(json_t *table, const char *x, const char *y, struct vector point,
                       struct window window)
 {
     add_to(table, x, json_number(point.x - window.centre.x));
@@ -105,23 +145,67 @@ static void add_point(json_t *table, const char *x, const char *y, struct point 
  * a body that is far larger than the other, and is short where a face may have several. */
 static void add_stroke(json_t *contacts, const struct set *set, size_t row, struct window window)
 {
-    const struct point at = contact_point(set, row), n = normal(set, row);
+    const struct vector at = contact_point(set, row), n = normal(set, row);
     const double a = depth(set, row, true), b = depth(set, row, false);
     const double least = a > 0 && b > 0 ? fmin(a, b) : a + b;
     const double limit = least * (set_is_general(set) ? 0.4 : 3);
     const double into_a = fmin(a, limit), into_b = fmin(b, limit);
-    add_point(contacts, "ax", "ay", (struct point){at.x + into_a * n.x, at.y + into_a * n.y},
-              window);
-    add_point(contacts, "bx", "by", (struct point){at.x - into_b * n.x, at.y - into_b * n.y},
-              window);
+    add_point(contacts, "ax", "ay", vector_along(at, into_a, n), window);
+    add_point(contacts, "bx", "by", vector_along(at, -into_b, n), window);
+}
+
+/* A body as the 2D shape that stands for it. */
+struct figure {
+    struct vector centre;
+    double values[3]; /* radius, length and angle */
+    bool is_cut;
+};
+
+/* A sphere and a plane show their sections, and a box the upright rectangle around it. */
+static struct figure figure_of_solid(const struct set *set, size_t body, struct window window)
+{
+    const struct vector at = position(set, body), away = vector_minus(at, window.centre);
+    const struct vector n = viewed(set, shape_vector(set, body, SHAPE_NX, SHAPE_NY, SHAPE_NZ));
+    const struct vector edges = shape_vector(set, body, SHAPE_LENGTH, SHAPE_WIDTH, SHAPE_HEIGHT);
+    if (vector_norm(n) > 0) {
+        const double squared = n.x * n.x + n.y * n.y;
+        const double along = squared > 0 ? vector_dot(away, n) / squared : 0;
+        return (struct figure){vector_along(window.centre, along, n),
+                               {0, squared > 0 ? 4 * window.reach : 0, atan2(n.x, -n.y)},
+                               false};
+    }
+    if (edges.z == 0) {
+        const double radius = set_shape_value(set, SHAPE_RADIUS, body);
+        return (struct figure){
+            at, {sqrt(fmax(radius * radius - away.z * away.z, 0)), 0, 0}, fabs(away.z) < radius};
+    }
+    const struct quaternion turn = {set_shape_value(set, SHAPE_QW, body),
+                                    shape_vector(set, body, SHAPE_QX, SHAPE_QY, SHAPE_QZ)};
+    struct vector size = {0, 0, 0};
+    for (int k = 0; k < 3; k++) {
+        const struct vector axis = {k == 0, k == 1, k == 2}, own = vector_turned(turn, axis);
+        size = vector_along(size, vector_dot(edges, axis),
+                            viewed(set, (struct vector){fabs(own.x), fabs(own.y), fabs(own.z)}));
+    }
+    return (struct figure){at, {size.y / 2, size.x, 0}, fabs(away.z) < size.z / 2};
+}
+
+static struct figure figure_of(const struct set *set, size_t body, struct window window)
+{
+    if (set->is_3d)
+        return figure_of_solid(set, body, window);
+    const struct vector own = shape_vector(set, body, SHAPE_RADIUS, SHAPE_LENGTH, SHAPE_ANGLE);
+    return (struct figure){position(set, body), {own.x, own.y, own.z}, true};
 }
 
 static void add_body(json_t *bodies, const struct set *set, size_t body, struct window window)
 {
-    add_point(bodies, "x", "y", position(set, body), window);
+    const struct figure figure = figure_of(set, body, window);
+    add_point(bodies, "x", "y", figure.centre, window);
     for (enum shape_column column = SHAPE_RADIUS; column <= SHAPE_ANGLE; column++)
-        if (set->shape[column])
-            add_to(bodies, shape_column_names[column], json_number(set->shape[column][body]));
+        if (set->shape[column] || set->is_3d)
+            add_to(bodies, shape_column_names[column],
+                   json_number(figure.values[column - SHAPE_RADIUS]));
     add_to(bodies, "fixed", json_boolean(set_is_fixed(set, body)));
 }
 
@@ -132,7 +216,7 @@ static json_t *describe(const struct set *set, const struct plan *plan, struct r
     size_t contact_count = 0, body_count = 0, second_points = 0;
     for (size_t row = 0; row < set->contacts && contact_count < MOST_PICTURED_CONTACTS; row++) {
         second_points += plan->contacts < plan->rows && plan->joined[row];
-        if (distance(contact_point(set, row), window.centre) > window.reach)
+        if (row != window.contact && distance_of_contact(set, row, window.centre) > window.reach)
             continue;
         const int colour = plan->mark[row - second_points] & MARK_COLOUR;
         add_stroke(contacts, set, row, window);
@@ -147,15 +231,17 @@ static json_t *describe(const struct set *set, const struct plan *plan, struct r
     }
     for (size_t body = 0; body < set->bodies; body++) {
         const bool loose = !shown[body] && body_count < MOST_PICTURED_BODIES &&
-                           distance(position(set, body), window.centre) <= window.reach;
+                           distance_in_view(position(set, body), window.centre) <= window.reach &&
+                           figure_of(set, body, window).is_cut;
         body_count += loose;
         if (shown[body] || loose)
             add_body(bodies, set, body, window);
     }
-    return json_pack("{s:[o,o], s:s, s:o, s:o}", "origin", json_number(window.centre.x),
+    return json_pack("{s:[o,o], s:s, s:o, s:o, s:o*}", "origin", json_number(window.centre.x),
                      json_number(window.centre.y), "shapes",
                      set->outline == OUTLINE_BOXES ? "boxes" : "capsules", "bodies", bodies,
-                     "contacts", contacts);
+                     "contacts", contacts, "slice_y",
+                     set->is_3d ? json_number(window.centre.z) : NULL);
 }
 
 json_t *take_picture(carom_solver *solver, const struct set *set, struct settings settings,

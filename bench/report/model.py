@@ -262,6 +262,7 @@ class Picture:
     boxes: bool
     bodies: list[Body]
     strokes: list[Stroke]
+    slice_y: float | None  # where a 3D set was cut; the second axis is then z
 
 
 @dataclass

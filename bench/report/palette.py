@@ -32,6 +32,8 @@ KNOWN = {
     "box2d3": Look("#d6245c", "X"),
     "box2d2": Look("#a5673f", "P"),
     "chipmunk": Look("#6d8038", "x"),
+    "box3d": Look("#e8467c", "P"),
+    "bullet": Look("#b5651d", "+"),
     "siconos": Look("#a31f8f", "X"),
 }
 SPARE_HUES = [300, 165, 275, 125, 0, 320, 185, 60, 245, 20, 100, 215]

@@ -39,7 +39,8 @@ def draw_bodies(picture: Picture, canvas: Canvas) -> float:
     extent = max(max(xs) - min(xs), max(ys) - min(ys)) + 3 * radii[len(radii) // 2]
     reach = 0.52 * (extent or 1)
     x, y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
-    canvas.label("x (the set's unit of length)", "y (the set's unit of length)")
+    upward = "y" if picture.slice_y is None else "z"
+    canvas.label("x (the set's unit of length)", f"{upward} (the set's unit of length)")
     canvas.axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach))
     canvas.axes.grid(False)
     canvas.left, canvas.right, canvas.height, canvas.shared = 0.75, 0.15, 3.7, ""
@@ -84,6 +85,8 @@ def panels_of(picture: Picture) -> list[Panel]:
         f"{len(picture.strokes):,} of {plural(timed_set.contacts, 'contact')}; "
         f"the axes count from ({x:.6g}, {y:.6g})."
     )
+    if picture.slice_y is not None:
+        where = f"A slice at y = {picture.slice_y:.6g}, with {where}"
     by_colour = sorted(grouped(picture.strokes, lambda stroke: stroke.colour).items())
     impulses = [stroke.impulse for stroke in picture.strokes]
     return [
@@ -122,7 +125,8 @@ SECTION = Section(
     "The sets",
     "Each line is a contact, drawn along its normal. Contacts of one colour share no movable body, "
     "so they are solved together; these colours have nothing to do with the kernels'. A set needs "
-    "the columns `x` and `y` to be drawn.",
+    "the columns `x` and `y` to be drawn. Of a 3D set, only the bodies that one upright slice "
+    "cuts are shown, with the contacts between them.",
     "carom bench pile:10k --filter solve/plain --picture -o picture.json",
     panels,
 )

@@ -254,7 +254,8 @@ def read_picture(node: Node, timed_set: TimedSet) -> Picture:
             node["contacts"], ["ax", "ay", "bx", "by", "colour", "jn"], []
         )
     ]
-    return Picture(timed_set, (x0, y0), node["shapes"].text() == "boxes", bodies, strokes)
+    cut = None if node["slice_y"].value is None else node["slice_y"].number()
+    return Picture(timed_set, (x0, y0), node["shapes"].text() == "boxes", bodies, strokes, cut)
 
 
 def read_timed_sets(entry: Node, rows: list[tuple[Node, Case]], file: str) -> list[TimedSet]:

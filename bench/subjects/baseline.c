@@ -10,20 +10,22 @@ static bool solve_plainly(void *context, const struct set *set, struct settings 
                           const struct solution *solution, struct failure *failure)
 {
     (void)context;
-    struct plain *plain = plain_create(set, (float)settings.bounce_below);
+    const struct plain_loop *loop = plain_loop_for(set);
+    struct plain *plain = loop->create(set, (float)settings.bounce_below);
     if (!plain)
         return FAIL(failure, "%s: out of memory for the baseline", set->label);
-    plain_load(plain);
-    plain_sweep(plain, settings.sweeps);
-    plain_store(plain);
-    plain_export(plain, solution);
-    plain_destroy(plain);
+    loop->load(plain);
+    loop->sweep(plain, settings.sweeps);
+    loop->store(plain);
+    loop->answer(plain, solution);
+    loop->destroy(plain);
     return true;
 }
 
 /* The loop with its own test of the residual. It is spared the pass that finds the scale. */
 struct converging {
     struct recast recast;
+    const struct plain_loop *loop;
     struct plain *plain;
     float tolerance;
     bool met; /* by its own test, in the latest solve */
@@ -36,8 +38,11 @@ static struct converging *open_converging(struct subject *self, const struct pro
     const struct settings settings = problem->settings;
     struct answer unsolved;
     failure_write(failure, "%s: out of memory for the baseline", problem->set->label);
-    if (!own || !recast_open(&own->recast, problem->set, PRECISION_SINGLE, failure) ||
-        !(own->plain = plain_create(&own->recast.set, (float)settings.bounce_below)) ||
+    if (!own)
+        return NULL;
+    own->loop = plain_loop_for(problem->set);
+    if (!recast_open(&own->recast, problem->set, PRECISION_SINGLE, failure) ||
+        !(own->plain = own->loop->create(&own->recast.set, (float)settings.bounce_below)) ||
         !judge_answer(&own->recast.set, settings, &own->recast.solution, &unsolved, failure))
         return NULL;
     own->tolerance = has_tolerance(settings) ? (float)unsolved.tolerance : -1;
@@ -48,15 +53,15 @@ static struct converging *open_converging(struct subject *self, const struct pro
 static int converge(struct converging *own, int cap, int check_every)
 {
     int sweeps = 0;
-    plain_load(own->plain);
+    own->loop->load(own->plain);
     for (own->met = false; !own->met && sweeps < cap;) {
         const bool tests = own->tolerance >= 0;
         const int count = tests && check_every < cap - sweeps ? check_every : cap - sweeps;
-        plain_sweep(own->plain, count);
+        own->loop->sweep(own->plain, count);
         sweeps += count;
-        own->met = tests && plain_residual(own->plain) <= own->tolerance;
+        own->met = tests && own->loop->residual(own->plain) <= own->tolerance;
     }
-    plain_store(own->plain);
+    own->loop->store(own->plain);
     return sweeps;
 }
 
@@ -70,11 +75,11 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
     if (!own)
         return SUBJECT_ERROR;
     struct attempt *reached = &self->reached;
-    plain_restore(own->plain);
+    own->loop->restore(own->plain);
     const uint64_t start = clock_ns();
     reached->sweeps = converge(own, cap, settings.check_every);
     reached->seconds = (double)(clock_ns() - start) * 1e-9;
-    plain_export(own->plain, &own->recast.solution);
+    own->loop->answer(own->plain, &own->recast.solution);
     reached->checksum = solution_checksum(&own->recast.solution);
     if (!judge_answer(&own->recast.set, settings, &own->recast.solution, &reached->answer, failure))
         return SUBJECT_ERROR;
@@ -87,7 +92,7 @@ static double time_converging(struct subject *self, struct fixture *fixture, enu
 {
     (void)stage;
     struct converging *own = self->state;
-    plain_restore(own->plain);
+    own->loop->restore(own->plain);
     stopwatch_start(&fixture->watch);
     converge(own, fixture->problem.settings.sweeps, fixture->problem.settings.check_every);
     return stopwatch_stop(&fixture->watch);
@@ -98,7 +103,7 @@ static void release_converging(struct subject *self)
     struct converging *own = self->state;
     if (!own)
         return;
-    plain_destroy(own->plain);
+    own->loop->destroy(own->plain);
     recast_close(&own->recast);
     free(own);
 }
@@ -142,38 +147,43 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
         return SUBJECT_ERROR;
     self->units = (double)fixture->problem.set->contacts;
     self->checksum = verdict.checksum;
-    self->state = plain_create(fixture->problem.set, (float)fixture->problem.settings.bounce_below);
+    const struct plain_loop *loop = self->description;
+    self->state = loop->create(fixture->problem.set, (float)fixture->problem.settings.bounce_below);
     if (self->state)
         return readiness_from_verdict(&verdict, failure);
     failure_write(failure, "%s: out of memory for the baseline", fixture->problem.set->label);
     return SUBJECT_ERROR;
 }
 
-static void run_stages(struct plain *plain, int sweeps, enum timed_stage first,
+static void run_stages(const struct subject *self, int sweeps, enum timed_stage first,
                        enum timed_stage last)
 {
+    const struct plain_loop *loop = self->description;
+    struct plain *plain = self->state;
     if (first <= TIMED_LOAD && TIMED_LOAD <= last)
-        plain_load(plain);
+        loop->load(plain);
     if (first <= TIMED_SWEEP && TIMED_SWEEP <= last)
-        plain_sweep(plain, sweeps);
+        loop->sweep(plain, sweeps);
     if (first <= TIMED_STORE && TIMED_STORE <= last)
-        plain_store(plain);
+        loop->store(plain);
 }
 
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     const enum timed_stage first = stage > TIMED_STORE ? TIMED_LOAD : stage;
     const int sweeps = subject_sweeps(self, &fixture->problem);
-    plain_restore(self->state);
-    run_stages(self->state, sweeps, TIMED_LOAD, first - 1);
+    const struct plain_loop *loop = self->description;
+    loop->restore(self->state);
+    run_stages(self, sweeps, TIMED_LOAD, first - 1);
     stopwatch_start(&fixture->watch);
-    run_stages(self->state, sweeps, first, stage);
+    run_stages(self, sweeps, first, stage);
     return stopwatch_stop(&fixture->watch);
 }
 
 static void release(struct subject *self)
 {
-    plain_destroy(self->state);
+    const struct plain_loop *loop = self->description;
+    loop->destroy(self->state);
 }
 
 struct subject baseline_subject(const struct set *set)
@@ -184,6 +194,7 @@ struct subject baseline_subject(const struct set *set)
                               .role = ROLE_BASELINE,
                               .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE) : unplanned,
                               .method = &method_gauss_seidel,
+                              .description = plain_loop_for(set),
                               .variant.threads = 1,
                               .width = 1};
     subject_set_name(&subject, "plain", "input");

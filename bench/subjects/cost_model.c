@@ -1,12 +1,20 @@
 #include "cost_model.h"
 
-/* Counted from kernels/law/rigid_2d.h, for round and general contacts: adds, multiplies, divides,
- * minima, maxima, comparisons and selections. Shuffles and tests of range are not the law's, and
- * are left out. */
-static const double update_operations[] = {43, 61}, prepare_operations[] = {20, 60};
+/* Counted from kernels/law/: adds, multiplies, divides, roots, minima, maxima, comparisons and
+ * selections. Shuffles and tests of range are not the law's, and are left out. */
+struct law_cost {
+    double update, prepare;
+    double swept_reals; /* a contact's constants and impulses */
+    double body_reals;
+};
 
-/* The constants and two impulses. */
-static const double swept_reals[] = {13, 17};
+static struct law_cost law_cost(const struct set *set)
+{
+    static const struct law_cost round_2d = {43, 20, 13, 4}, general_2d = {61, 60, 17, 4},
+                                 round_3d = {121, 87, 16, 8}, general_3d = {162, 386, 35, 8};
+    return set_is_general(set) ? (set->is_3d ? general_3d : general_2d)
+                               : (set->is_3d ? round_3d : round_2d);
+}
 
 static double real_bytes(const struct set *set)
 {
@@ -21,7 +29,7 @@ static double bodies_per_contact(const struct set *set)
 static double input_bytes(const struct set *set)
 {
     double bytes = set->pair_step ? 0 : 2 * sizeof(uint32_t);
-    for (size_t k = 0; k < RIGID_CONTACT_COLUMNS; k++)
+    EACH_COLUMN (k, set_space(set)->contact_columns & ~STEP_COLUMNS)
         bytes += (double)reals_bytes(set->contact[k], 1);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         bytes += (double)reals_bytes(set->body[k], 1) * bodies_per_contact(set);
@@ -31,16 +39,17 @@ static double input_bytes(const struct set *set)
 static double sweep_bytes(const struct set *set)
 {
     return 2 * sizeof(uint32_t) +
-           real_bytes(set) * (swept_reals[set_is_general(set)] + QUAD * bodies_per_contact(set));
+           real_bytes(set) *
+               (law_cost(set).swept_reals + law_cost(set).body_reals * bodies_per_contact(set));
 }
 
 struct cost stage_cost(const struct set *set, enum timed_stage stage, int sweeps,
                        bool streams_each_sweep)
 {
-    const double update = update_operations[set_is_general(set)],
-                 prepare = prepare_operations[set_is_general(set)];
-    const double impulses = IMPULSES * real_bytes(set),
-                 velocities = VELOCITIES * real_bytes(set) * bodies_per_contact(set);
+    const double update = law_cost(set).update, prepare = law_cost(set).prepare;
+    const double impulses = (double)set_space(set)->impulses * real_bytes(set),
+                 velocities =
+                     (double)set_space(set)->velocities * real_bytes(set) * bodies_per_contact(set);
     if (set->pair_step)
         return (struct cost){input_bytes(set) + impulses, prepare + update};
 

@@ -1,29 +1,25 @@
 /* It takes the law from the kernels, so it is branch-free, and as lean for round contacts as they
- * are. Its structs hold only what the set uses. */
-#include "kernels/isa/scalar.h"
+ * are. Its structs hold only what the set uses. The build defines DIMENSIONS for 3D. */
+#if defined(DIMENSIONS) && DIMENSIONS == 3
+#include "plain_3d.h"
+#else
+#include "plain_2d.h"
+#endif
 
 #include "plain.h"
 
-#include "kernels/law/rigid_2d.h"
-#include "lib/internal.h"
-
 #include <stdlib.h>
 #include <string.h>
-
-struct plain_body {
-    struct body motion;
-    float i;
-};
 
 /* The caller's contact. A round one ends after its two radii. */
 struct given {
     uint32_t a, b;
     struct components j;
     struct material material;
-    float nx, ny, arms[4];
+    float n[DIMENSIONS], arms[2 * DIMENSIONS];
 };
 
-/* The solver's contact. A round one ends before `c.an`. */
+/* The solver's contact. A round one ends early too. */
 struct constraint {
     uint32_t a, b;
     struct components j;
@@ -35,87 +31,121 @@ struct plain {
     enum form form;
     float bounce_below;
     bool kicked, warm, driven, simple;
-    struct plain_body *bodies;
-    char *given, *constraints;
+    bool strikes; /* they are pairs, which one update would not solve */
+    char *bodies, *given, *constraints;
 };
+
+INLINE size_t body_bytes(enum form form)
+{
+    return form == FORM_ROUND ? ROUND_BODY_BYTES : sizeof(struct plain_body);
+}
+
+INLINE size_t contact_bytes(enum form form)
+{
+    return form == FORM_ROUND ? ROUND_CONTACT_BYTES : sizeof(struct contact);
+}
+
+INLINE struct plain_body *body_at(enum form form, const struct plain *plain, size_t k)
+{
+    return (struct plain_body *)(plain->bodies + k * body_bytes(form));
+}
 
 INLINE struct given *given_at(enum form form, const struct plain *plain, size_t k)
 {
-    return (struct given *)(plain->given + k * (sizeof(struct given) -
-                                                (form == FORM_ROUND ? 2 * sizeof(float) : 0)));
+    return (struct given *)(plain->given + k * (form == FORM_ROUND ? offsetof(struct given, arms[2])
+                                                                   : sizeof(struct given)));
 }
 
 INLINE struct constraint *constraint_at(enum form form, const struct plain *plain, size_t k)
 {
-    return (struct constraint *)(plain->constraints + k * (form == FORM_ROUND
-                                                               ? offsetof(struct constraint, c.an)
-                                                               : sizeof(struct constraint)));
+    return (struct constraint *)(plain->constraints +
+                                 k * (offsetof(struct constraint, c) + contact_bytes(form)));
 }
 
-void plain_restore(struct plain *plain)
+/* As constants, so that loops over them unroll. */
+enum {
+    BODY_VELOCITIES = BY_DIMENSIONS(3, 6),
+    CONTACT_IMPULSES = sizeof(struct components) / sizeof(float)
+};
+
+INLINE void read_of_body(const struct set *set, size_t row, const enum body_column *columns,
+                         float *values)
+{
+    for (size_t k = 0; k < BODY_VELOCITIES; k++)
+        values[k] = (float)set_body_value(set, columns[k], row);
+}
+
+INLINE void read_of_contact(const struct set *set, size_t row, const enum contact_column *columns,
+                            size_t count, float *values)
+{
+    for (size_t k = 0; k < count; k++)
+        values[k] = (float)set_contact_value(set, columns[k], row);
+}
+
+/* A body is its velocities, m, i, and then any tensor. */
+static void restore(struct plain *plain)
 {
     const struct set *set = plain->set;
-    for (size_t k = 0; k < set->bodies; k++)
-        plain->bodies[k] = (struct plain_body){{(float)set_body_value(set, BODY_VX, k),
-                                                (float)set_body_value(set, BODY_VY, k),
-                                                (float)set_body_value(set, BODY_OMEGA, k),
-                                                (float)set_body_value(set, BODY_INV_MASS, k)},
-                                               (float)set_body_value(set, BODY_INV_INERTIA, k)};
-    for (size_t k = 0; plain->warm && k < set->contacts; k++)
-        given_at(plain->form, plain, k)->j =
-            (struct components){(float)set_contact_value(set, CONTACT_JN, k),
-                                (float)set_contact_value(set, CONTACT_JT, k)};
+    for (size_t k = 0; k < set->bodies; k++) {
+        float values[BODY_VELOCITIES + 2 + TENSOR_ENTRIES];
+        double tensor[TENSOR_ENTRIES];
+        read_of_body(set, k, set_space(set)->velocity, values);
+        set_inv_inertia(set, k, tensor);
+        values[BODY_VELOCITIES] = (float)set_body_value(set, BODY_INV_MASS, k);
+        values[BODY_VELOCITIES + 1] =
+            vec_max((float)tensor[0], vec_max((float)tensor[1], (float)tensor[2]));
+        for (size_t entry = 0; entry < TENSOR_ENTRIES; entry++)
+            values[BODY_VELOCITIES + 2 + entry] = (float)tensor[entry];
+        memcpy(body_at(plain->form, plain, k), values, body_bytes(plain->form));
+    }
+    for (size_t k = 0; plain->warm && k < set->contacts; k++) {
+        float j[CONTACT_IMPULSES];
+        read_of_contact(set, k, set_space(set)->impulse, CONTACT_IMPULSES, j);
+        memcpy(&given_at(plain->form, plain, k)->j, j, sizeof j);
+    }
 }
 
 static void copy_contact(const struct plain *plain, size_t k)
 {
+    static const enum contact_column material[] = {CONTACT_FRICTION, CONTACT_RESTITUTION,
+                                                   CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS},
+                                     radii[] = {CONTACT_RA, CONTACT_RB};
     const struct set *set = plain->set;
+    const struct space *space = set_space(set);
     struct given *given = given_at(plain->form, plain, k);
-    float value[RIGID_CONTACT_COLUMNS];
-    for (enum contact_column column = 0; column <= CONTACT_JT; column++)
-        value[column] = (float)set_contact_value(set, column, k);
+    float m[4], radius[2];
     given->a = set->a[k];
     given->b = set->b[k];
-    given->nx = value[CONTACT_NX];
-    given->ny = value[CONTACT_NY];
-    given->material = (struct material){value[CONTACT_FRICTION], value[CONTACT_RESTITUTION],
-                                        value[CONTACT_TANGENTIAL_RESTITUTION], value[CONTACT_BIAS]};
-    bool round = plain->form == FORM_ROUND;
-    memcpy(given->arms, value + (round ? CONTACT_RA : CONTACT_RAX),
-           (round ? 2 : 4) * sizeof(float));
-}
-
-struct plain *plain_create(const struct set *set, float bounce_below)
-{
-    struct plain *plain = malloc(sizeof *plain);
-    if (!plain)
-        return NULL;
-    *plain = (struct plain){
-        .set = set,
-        .form = set_is_general(set) ? FORM_GENERAL : FORM_ROUND,
-        .bounce_below = bounce_below,
-        .kicked = reals_present(set->body[BODY_KICK_X]) || reals_present(set->body[BODY_KICK_Y]) ||
-                  reals_present(set->body[BODY_KICK_OMEGA]),
-        .warm = reals_present(set->contact[CONTACT_JN]) || reals_present(set->contact[CONTACT_JT]),
-        .driven = reals_present(set->contact[CONTACT_SURFACE_SPEED]),
-        .simple = !reals_present(set->contact[CONTACT_BIAS]) &&
-                  !reals_present(set->contact[CONTACT_TANGENTIAL_RESTITUTION]) &&
-                  bounce_below == INFINITY,
-        .bodies = memory_allocate(set->bodies * sizeof *plain->bodies),
-        .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
-        .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),
-    };
-    if (!plain->bodies || !plain->given || !plain->constraints) {
-        plain_destroy(plain);
-        return NULL;
+    read_of_contact(set, k, material, 4, m);
+    given->material = (struct material){m[0], m[1], m[2], m[3]};
+    read_of_contact(set, k, space->normal, DIMENSIONS, given->n);
+    read_of_contact(set, k, radii, 2, radius);
+    memcpy(given->arms, radius, sizeof radius);
+    if (plain->form == FORM_ROUND)
+        return;
+    read_of_contact(set, k, space->arm_a, DIMENSIONS, given->arms);
+    read_of_contact(set, k, space->arm_b, DIMENSIONS, given->arms + DIMENSIONS);
+    if (!reals_present(set->contact[CONTACT_RA]))
+        return;
+    /* Spheres that have tensors get their arms from their radii. */
+    double squared = 0;
+    for (size_t axis = 0; axis < DIMENSIONS; axis++)
+        squared += (double)given->n[axis] * given->n[axis];
+    for (size_t axis = 0; axis < DIMENSIONS; axis++) {
+        given->arms[axis] = (float)(-radius[0] / sqrt(squared) * given->n[axis]);
+        given->arms[DIMENSIONS + axis] = (float)(radius[1] / sqrt(squared) * given->n[axis]);
     }
-    for (size_t k = 0; k < set->contacts; k++)
-        copy_contact(plain, k);
-    plain_restore(plain);
-    return plain;
 }
 
-void plain_destroy(struct plain *plain)
+static bool has_any(const struct reals *columns, unsigned wanted)
+{
+    bool any = false;
+    EACH_COLUMN (k, wanted)
+        any |= reals_present(columns[k]);
+    return any;
+}
+
+static void destroy(struct plain *plain)
 {
     if (!plain)
         return;
@@ -125,80 +155,112 @@ void plain_destroy(struct plain *plain)
     free(plain);
 }
 
-INLINE struct contact geometry_of(enum form form, const struct given *g)
+static struct plain *create(const struct set *set, float bounce_below)
 {
-    return form == FORM_ROUND
-               ? round_geometry(g->nx, g->ny, g->arms[0], g->arms[1])
-               : general_geometry(g->nx, g->ny, g->arms[0], g->arms[1], g->arms[2], g->arms[3]);
+    const bool strikes = set->pair_step && set_is_general(set) && !GENERAL_UPDATE_IS_EXACT;
+    const unsigned unusual = COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_TANGENTIAL_RESTITUTION);
+    struct plain *plain = malloc(sizeof *plain);
+    if (!plain)
+        return NULL;
+    *plain = (struct plain){
+        .set = set,
+        .form = set_is_general(set) ? FORM_GENERAL : FORM_ROUND,
+        .bounce_below = bounce_below,
+        .kicked = has_any(set->body, KICK_COLUMNS),
+        .warm = has_any(set->contact, WARM_COLUMNS) && !strikes,
+        .driven = has_any(set->contact, SURFACE_COLUMNS),
+        .simple = !has_any(set->contact, unusual) && bounce_below == INFINITY,
+        .strikes = strikes,
+        .bodies = memory_allocate((set->bodies + 1) * sizeof(struct plain_body)),
+        .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
+        .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),
+    };
+    if (!plain->bodies || !plain->given || !plain->constraints) {
+        destroy(plain);
+        return NULL;
+    }
+    for (size_t k = 0; k < set->contacts; k++)
+        copy_contact(plain, k);
+    restore(plain);
+    return plain;
 }
 
-INLINE void load(enum form form, const struct plain *plain)
+/* The loops take `plain` by value, so that no store seems to change it. */
+INLINE void load_as(enum form form, const struct plain plain)
 {
-    const struct set *set = plain->set;
-    struct plain_body *bodies = plain->bodies;
-    for (size_t k = 0; k < set->contacts; k++) {
-        const struct given *given = given_at(form, plain, k);
-        const struct plain_body a = bodies[given->a], b = bodies[given->b];
-        struct constraint *constraint = constraint_at(form, plain, k);
-        struct contact c = geometry_of(form, given);
-        struct stiffness stiffness =
-            set_masses(form, &c, a.motion.m, a.i, b.motion.m, b.i, given->material.friction);
-        set_offsets(&c, given->material, relative_velocity(form, &c, a.motion, b.motion),
-                    plain->bounce_below, plain->simple);
+    const struct set *set = plain.set;
+    for (size_t k = 0, count = set->contacts; k < count; k++) {
+        const struct given *given = given_at(form, &plain, k);
+        const struct plain_body *a = body_at(form, &plain, given->a),
+                                *b = body_at(form, &plain, given->b);
+        struct constraint *constraint = constraint_at(form, &plain, k);
+        struct contact c = geometry_of(form, given->n, given->arms);
+        const struct stiffness stiffness =
+            prepare(form, &c, a, b, given->material, velocity_at(form, &c, a, b),
+                    plain.bounce_below, plain.simple);
         constraint->a = given->a;
         constraint->b = given->b;
-        constraint->j = plain->warm ? warm_impulse(stiffness, given->j) : (struct components){0, 0};
-        memcpy(&constraint->c, &c, form == FORM_ROUND ? offsetof(struct contact, an) : sizeof c);
+        constraint->j =
+            plain.warm ? usable_impulse(&c, &stiffness, given->j) : (struct components){.n = 0};
+        memcpy(&constraint->c, &c, contact_bytes(form));
     }
-    for (size_t k = 0; plain->driven && k < set->contacts; k++)
-        drive_surface(&constraint_at(form, plain, k)->c,
-                      (float)set_contact_value(set, CONTACT_SURFACE_SPEED, k));
-    for (size_t k = 0; plain->kicked && k < set->bodies; k++)
-        bodies[k].motion =
-            kicked(bodies[k].motion, bodies[k].i, (float)set_body_value(set, BODY_KICK_X, k),
-                   (float)set_body_value(set, BODY_KICK_Y, k),
-                   (float)set_body_value(set, BODY_KICK_OMEGA, k));
-    for (size_t k = 0; plain->warm && k < set->contacts; k++) {
-        const struct constraint *c = constraint_at(form, plain, k);
-        apply(form, &c->c, c->j, &bodies[c->a].motion, &bodies[c->b].motion);
+    for (size_t k = 0; plain.driven && k < set->contacts; k++) {
+        float surface[CONTACT_IMPULSES - 1];
+        read_of_contact(set, k, set_space(set)->surface, CONTACT_IMPULSES - 1, surface);
+        drive(&constraint_at(form, &plain, k)->c, surface);
+    }
+    for (size_t k = 0; plain.kicked && k < set->bodies; k++) {
+        float by[BODY_VELOCITIES];
+        read_of_body(set, k, set_space(set)->kick, by);
+        kick(form, body_at(form, &plain, k), by);
+    }
+    for (size_t k = 0; plain.warm && k < set->contacts; k++) {
+        const struct constraint *c = constraint_at(form, &plain, k);
+        push(form, &c->c, c->j, body_at(form, &plain, c->a), body_at(form, &plain, c->b));
     }
 }
 
-INLINE void set_velocity(struct plain_body *body, struct body motion)
+INLINE void sweep_as(enum form form, const struct plain plain)
 {
-    body->motion.vx = motion.vx;
-    body->motion.vy = motion.vy;
-    body->motion.w = motion.w;
+    for (size_t k = 0, count = plain.set->contacts; k < count; k++) {
+        struct constraint *c = constraint_at(form, &plain, k);
+        struct plain_body *a = body_at(form, &plain, c->a), *b = body_at(form, &plain, c->b);
+        const struct components j = next_impulse(form, &c->c, c->j, velocity_at(form, &c->c, a, b));
+        push(form, &c->c, difference(j, c->j), a, b);
+        c->j = j;
+    }
 }
 
-INLINE void sweep(enum form form, const struct plain *plain)
+/* In place of the sweep. The stiffness is not worth storing for one use. */
+static void strike(const struct plain plain)
 {
-    struct plain_body *bodies = plain->bodies;
-    for (size_t k = 0, count = plain->set->contacts; k < count; k++) {
-        struct constraint *c = constraint_at(form, plain, k);
-        struct body a = bodies[c->a].motion, b = bodies[c->b].motion;
-        c->j = update(form, &c->c, c->j, relative_velocity(form, &c->c, a, b), &a, &b);
-        set_velocity(&bodies[c->a], a);
-        set_velocity(&bodies[c->b], b);
+    const enum form form = FORM_GENERAL;
+    for (size_t k = 0, count = plain.set->contacts; k < count; k++) {
+        struct constraint *c = constraint_at(form, &plain, k);
+        struct plain_body *a = body_at(form, &plain, c->a), *b = body_at(form, &plain, c->b);
+        const struct components g = velocity_at(form, &c->c, a, b);
+        struct contact copy = c->c;
+        const struct stiffness stiffness =
+            prepare(form, &copy, a, b, given_at(form, &plain, k)->material, g, INFINITY, true);
+        c->j = lone_impulse(form, &c->c, &stiffness, g);
+        push(form, &c->c, c->j, a, b);
     }
 }
 
 /* One pass with nothing stored between, and no work for a pair that is separating. */
-INLINE void collide(enum form form, const struct plain *plain)
+INLINE void collide_as(enum form form, const struct plain plain)
 {
-    struct plain_body *bodies = plain->bodies;
-    for (size_t k = 0, count = plain->set->contacts; k < count; k++) {
-        struct given *given = given_at(form, plain, k);
-        struct plain_body *first = &bodies[given->a], *second = &bodies[given->b];
-        struct body a = first->motion, b = second->motion;
-        struct contact c = geometry_of(form, given);
-        struct components g = relative_velocity(form, &c, a, b), j = {0, 0};
+    for (size_t k = 0, count = plain.set->contacts; k < count; k++) {
+        struct given *given = given_at(form, &plain, k);
+        struct plain_body *a = body_at(form, &plain, given->a),
+                          *b = body_at(form, &plain, given->b);
+        struct contact c = geometry_of(form, given->n, given->arms);
+        struct components g = velocity_at(form, &c, a, b), j = {.n = 0};
         if (g.n < 0) {
-            set_masses(form, &c, a.m, first->i, b.m, second->i, given->material.friction);
-            set_offsets(&c, given->material, g, plain->bounce_below, true);
-            j = update(form, &c, j, g, &a, &b);
-            set_velocity(first, a);
-            set_velocity(second, b);
+            const struct stiffness stiffness =
+                prepare(form, &c, a, b, given->material, g, INFINITY, true);
+            j = lone_impulse(form, &c, &stiffness, g);
+            push(form, &c, j, a, b);
         }
         given->j = j;
     }
@@ -211,61 +273,70 @@ static bool collides_directly(const struct plain *plain)
 }
 
 #define FOR_FORM(function, plain)                                                                  \
-    ((plain)->form == FORM_ROUND ? function(FORM_ROUND, plain) : function(FORM_GENERAL, plain))
+    ((plain)->form == FORM_ROUND ? function(FORM_ROUND, *(plain))                                  \
+                                 : function(FORM_GENERAL, *(plain)))
 
-void plain_load(struct plain *plain)
+static void load(struct plain *plain)
 {
     if (!collides_directly(plain))
-        FOR_FORM(load, plain);
+        FOR_FORM(load_as, plain);
 }
 
-void plain_sweep(struct plain *plain, int sweeps)
+static void sweep(struct plain *plain, int sweeps)
 {
     if (collides_directly(plain))
-        FOR_FORM(collide, plain);
+        FOR_FORM(collide_as, plain);
+    else if (plain->strikes)
+        strike(*plain);
     else
         for (int k = plain->set->pair_step ? 1 : sweeps; k > 0; k--)
-            FOR_FORM(sweep, plain);
+            FOR_FORM(sweep_as, plain);
 }
 
-INLINE void store(enum form form, const struct plain *plain)
+INLINE void store_as(enum form form, const struct plain plain)
 {
-    for (size_t k = 0, count = plain->set->contacts; k < count; k++)
-        given_at(form, plain, k)->j = constraint_at(form, plain, k)->j;
+    for (size_t k = 0, count = plain.set->contacts; k < count; k++)
+        given_at(form, &plain, k)->j = constraint_at(form, &plain, k)->j;
 }
 
-void plain_store(struct plain *plain)
+static void store(struct plain *plain)
 {
     if (!collides_directly(plain))
-        FOR_FORM(store, plain);
+        FOR_FORM(store_as, plain);
 }
 
-INLINE float largest_residual(enum form form, const struct plain *plain)
+INLINE float residual_as(enum form form, const struct plain plain)
 {
     float largest = 0;
-    for (size_t k = 0; k < plain->set->contacts; k++) {
-        const struct constraint *c = constraint_at(form, plain, k);
-        largest = vec_max(residual_of(correction_of(form, &c->c, c->j, plain->bodies[c->a].motion,
-                                                    plain->bodies[c->b].motion)),
+    for (size_t k = 0; k < plain.set->contacts; k++) {
+        const struct constraint *c = constraint_at(form, &plain, k);
+        largest = vec_max(residual_at(form, &c->c, c->j, body_at(form, &plain, c->a),
+                                      body_at(form, &plain, c->b)),
                           largest);
     }
     return largest;
 }
 
-float plain_residual(const struct plain *plain)
+static float residual(const struct plain *plain)
 {
-    return FOR_FORM(largest_residual, plain);
+    return FOR_FORM(residual_as, plain);
 }
 
-void plain_export(const struct plain *plain, const struct solution *solution)
+static void put_row(const struct reals *columns, size_t row, const void *floats, size_t count)
 {
-    for (size_t k = 0; k < solution->bodies; k++) {
-        reals_put(solution->velocity[BODY_VX], k, plain->bodies[k].motion.vx);
-        reals_put(solution->velocity[BODY_VY], k, plain->bodies[k].motion.vy);
-        reals_put(solution->velocity[BODY_OMEGA], k, plain->bodies[k].motion.w);
-    }
-    for (size_t k = 0; k < solution->contacts; k++) {
-        reals_put(solution->impulse[0], k, given_at(plain->form, plain, k)->j.n);
-        reals_put(solution->impulse[1], k, given_at(plain->form, plain, k)->j.t);
-    }
+    float values[MOST_VELOCITIES];
+    memcpy(values, floats, count * sizeof *values);
+    for (size_t k = 0; k < count; k++)
+        reals_put(columns[k], row, values[k]);
 }
+
+static void answer(const struct plain *plain, const struct solution *solution)
+{
+    for (size_t k = 0; k < solution->bodies; k++)
+        put_row(solution->velocity, k, body_at(plain->form, plain, k), BODY_VELOCITIES);
+    for (size_t k = 0; k < solution->contacts; k++)
+        put_row(solution->impulse, k, &given_at(plain->form, plain, k)->j, CONTACT_IMPULSES);
+}
+
+const struct plain_loop BY_DIMENSIONS(plain_loop_2d, plain_loop_3d) = {
+    create, destroy, restore, load, sweep, store, residual, answer};

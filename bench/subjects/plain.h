@@ -7,19 +7,29 @@
 
 struct plain;
 
-/* Copies the set, which it also borrows, and rounds any doubles. Null if out of memory. */
-struct plain *plain_create(const struct set *set, float bounce_below);
-void plain_destroy(struct plain *plain);
+/* plain.c is compiled once for each space. */
+struct plain_loop {
+    /* Copies the set, which it also borrows, and rounds any doubles. Null if out of memory. */
+    struct plain *(*create)(const struct set *set, float bounce_below);
+    void (*destroy)(struct plain *plain); /* which may be null */
 
-/* Back to the set's own velocities and warm start. */
-void plain_restore(struct plain *plain);
+    /* Back to the set's own velocities and warm start. */
+    void (*restore)(struct plain *plain);
 
-/* A network's stages. For pairs the sweep does everything, once. */
-void plain_load(struct plain *plain);
-void plain_sweep(struct plain *plain, int sweeps);
-void plain_store(struct plain *plain);
+    /* A network's stages. For pairs the sweep does everything, once. */
+    void (*load)(struct plain *plain);
+    void (*sweep)(struct plain *plain, int sweeps);
+    void (*store)(struct plain *plain);
 
-float plain_residual(const struct plain *plain);
-void plain_export(const struct plain *plain, const struct solution *solution);
+    float (*residual)(const struct plain *plain);
+    void (*answer)(const struct plain *plain, const struct solution *solution);
+};
+
+extern const struct plain_loop plain_loop_2d, plain_loop_3d;
+
+static inline const struct plain_loop *plain_loop_for(const struct set *set)
+{
+    return set->is_3d ? &plain_loop_3d : &plain_loop_2d;
+}
 
 #endif

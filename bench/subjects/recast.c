@@ -22,8 +22,10 @@ bool recast_open(struct recast *recast, const struct set *set, enum precision pr
                  struct failure *failure)
 {
     struct set *copy = &recast->set;
-    *recast = (struct recast){
-        .set = {.precision = precision, .capture = set->capture, .pair_step = set->pair_step}};
+    *recast = (struct recast){.set = {.precision = precision,
+                                      .is_3d = set->is_3d,
+                                      .capture = set->capture,
+                                      .pair_step = set->pair_step}};
     memcpy(copy->label, set->label, sizeof copy->label);
     const bool reserved =
         set_reserve_bodies(copy, set->bodies, 0, present_columns(set->body, BODY_COLUMNS)) &&

@@ -1,4 +1,4 @@
-/* A generated scene is run before it is timed, by us and by each peer, and judged in one way. */
+/* A generated 2D scene is run before it is timed, by us and by each peer, and judged in one way. */
 #ifndef CAROM_BENCH_SUBJECTS_SCENE_H
 #define CAROM_BENCH_SUBJECTS_SCENE_H
 

@@ -177,8 +177,9 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     carom_solver *solver = fixture->solver;
     struct view view;
     view_open(&view, set, &fixture->solution, true);
-    for (size_t k = 0; k < VELOCITIES; k++)
-        copy_column(fixture->solution.velocity[k], set->body[k], set->bodies);
+    for (size_t k = 0; k < set_space(set)->velocities; k++)
+        copy_column(fixture->solution.velocity[k], set->body[set_space(set)->velocity[k]],
+                    set->bodies);
     carom_status status = CAROM_OK;
     if (pieces[stage].before)
         status =

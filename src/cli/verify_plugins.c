@@ -60,7 +60,9 @@ bool verify_plugins(struct verification *verification, const struct set *set, co
     const struct scene scene = {.start = *set, .steps = STEPS_OF_AN_ENGINE};
     struct fixture fixture = {
         .problem = {.set = set,
-                    .scene = set_is_step(set) && set->outline != OUTLINE_NONE ? &scene : NULL,
+                    .scene = set_is_step(set) && !set->is_3d && set->outline != OUTLINE_NONE
+                                 ? &scene
+                                 : NULL,
                     .settings = verification->settings,
                     .peer_seconds = peer_seconds},
         .solver = verification->solver};

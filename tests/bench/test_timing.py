@@ -1,11 +1,12 @@
 """What bench and run report. No test here depends on how long anything takes."""
 
 import json
+import math
 import os
 import statistics
 import subprocess
 
-from command_case import BUILD, QUICK, ROOT, CommandCase, need, read_csv
+from command_case import BUILD, ENGINES_2D, QUICK, ROOT, CommandCase, need, read_csv
 
 RANK_ONLY = ("--no-report", *QUICK)
 NO_PYTHON = {"CAROM_PYTHON": "false"}
@@ -195,6 +196,43 @@ class Timing(CommandCase):
         self.assertLessEqual(ends, points(window["bodies"], "x", "y"))
         self.assertLess(len(window["bodies"]["x"]), 600)
 
+    def test_a_3d_set_has_every_stage_and_the_plain_loop_solves_it(self):
+        sets = ["spheres:200", "boxes:200", "boxes:200,state=pairs", "spheres:200,state=step"]
+        flags = ["--kernel", "scalar", "--schedule", "colour", "--threads", "1", "--no-limits"]
+        flags += ["--precision", "single,double", "--filter", "/(scalar|plain)/", "--convergence"]
+        results = self.json("bench", *sets, *flags, *QUICK, "--repetitions", "1")
+        network = ["plan", "load", "sweep", "store", "solve", "total"]
+        stages = [network, network, ["solve"], ["plan", "step"]]
+        for name, entry, expected in zip(sets, results["sets"], stages, strict=True):
+            rows = [row for row in results["benchmarks"] if row["set"] == entry["name"]]
+            for precision in ["single", "double"]:
+                own = [r for r in rows if (r["kernel"], r["precision"]) == ("scalar", precision)]
+                self.assertEqual([row["stage"] for row in own], expected)
+                solved = self.json("solve", name, "--precision", precision)
+                self.assertEqual(own[-1]["checksum"], solved["checksum"])
+            plain = [row["stage"] for row in rows if row["kernel"] == "plain"]
+            self.assertEqual(plain, [] if "step" in name else [s for s in expected if s != "plan"])
+        at_rest = ["spheres:60,state=rest", "--relative-tolerance", "1e-2", "--no-limits"]
+        row, _ = self.json("bench", *at_rest, "--filter", "converge/plain", *QUICK)["benchmarks"]
+        self.assertLessEqual(row["relative_residual"], 1e-2)
+
+    def test_the_picture_of_a_3d_set_is_an_upright_slice(self):
+        flags = ["--filter", "solve/plain", "--picture", "--no-limits", *QUICK]
+        (picture,) = self.json("bench", "spheres:2k", *flags)["pictures"]
+        self.carom("generate", "spheres:2k", "-o", "set")
+        x0, z0 = picture["origin"]
+        sections = [
+            (float(row["x"]) - x0, float(row["z"]) - z0, squared**0.5)
+            for row in read_csv(self.folder / "set/bodies.csv")
+            if (squared := float(row["radius"]) ** 2 - (float(row["y"]) - picture["slice_y"]) ** 2)
+            > 0
+        ]
+        columns = (picture["bodies"][key] for key in ["x", "y", "radius", "fixed"])
+        shown = [circle for *circle, fixed in zip(*columns, strict=True) if not fixed]
+        self.assertGreater(len(shown), 0.9 * len(sections))
+        for circle in shown:
+            self.assertLess(min(math.dist(circle, section) for section in sections), 1e-3)
+
     def test_compare_py_reads_what_run_writes(self):
         ready = subprocess.run(["sh", "-c", "/usr/bin/python3 -c 'import scipy'"], check=False)
         need(ready.returncode == 0 and os.path.exists(COMPARE_PY), "compare.py, or SciPy,")
@@ -204,7 +242,7 @@ class Timing(CommandCase):
         self.assertIn("hex/300/sweep/scalar/colour/threads:1_pvalue", done.stdout)
 
     def test_peers_find_the_same_contacts(self):
-        peers = [peer for peer in self.json("info")["peers"] if peer != "siconos"]
+        peers = [peer for peer in self.json("info")["peers"] if peer in ENGINES_2D]
         options = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
         if ("peers", "disabled") in [(option["name"], option["value"]) for option in options]:
             self.skipTest("this build leaves the peers out")

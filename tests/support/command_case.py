@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CAROM_BUILD", ROOT / "build"))
 CAROM = BUILD / "carom"
 QUICK = ("--repetitions", "2", "--min-time", "0")
+ENGINES_2D, ENGINES_3D = ("box2d2", "box2d3", "chipmunk"), ("box3d", "bullet")
 
 
 def read_csv(path):
