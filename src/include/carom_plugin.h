@@ -28,14 +28,19 @@ enum {
     CAROM_PLUGIN_ADAPTER = 4 /* its other functions only convert, so `solve` alone is timed */
 };
 
-/* A row for each body, in double precision. One of length 0 is a disc. Any other is a segment if it
- * is fixed, and else a box of that length and twice the radius. */
+/* A row for each body, in double precision.
+ * In 2D, one of length 0 is a disc. Any other is a segment if it is fixed, and else a box of that
+ * length and twice the radius.
+ * In 3D, one with a normal is a fixed plane through its place. One with a height is a box, whose
+ * length, width and height lie along x, y and z until its quaternion turns it. Any other is a
+ * sphere. */
 typedef struct carom_plugin_shapes {
     size_t size;
     carom_column x, y, angle, radius, length;
     carom_output out_x, out_y, out_angle; /* only in a step */
     double friction;
-    double restitution, gravity_x, gravity_y; /* 0 unless it is a step */
+    double restitution, gravity_x, gravity_y;                  /* 0 unless it is a step */
+    carom_column z, nx, ny, nz, width, height, qw, qx, qy, qz; /* in 3D, which has no angle */
 } carom_plugin_shapes;
 
 /* It lasts until `close`. Each column is absent or a packed array: of uint32_t for a and b, and
@@ -74,8 +79,8 @@ typedef struct carom_plugin {
     void (*close)(void *state);
 
     /* Null, except in an engine that finds its own contacts among the shapes: the touching pairs
-     * that it last solved. It answers with no impulses. In a step it is restored once, and each
-     * `solve` takes the scene's next step. */
+     * that it last solved. It answers with no impulses. It gets steps only in 2D. There it is
+     * restored once, and each `solve` takes the scene's next step. */
     size_t (*touching)(void *state);
     /* For such an engine, and optional: how much of the last `solve` its solver took. */
     double (*seconds)(void *state);

@@ -72,10 +72,11 @@ static size_t touching(void *state)
     return ((struct solver *)state)->set->contacts->count;
 }
 
-/* The library itself, as a plug-in that takes steps. */
+/* The library itself, as a plug-in that takes steps, or any set in 3D. */
 struct stepper {
     const carom_plugin_set *set;
     carom_solver *solver;
+    int sweeps;
 };
 
 static const char *open_stepper(const carom_plugin_set *set, void **state)
@@ -88,22 +89,38 @@ static const char *open_stepper(const carom_plugin_set *set, void **state)
                : NULL;
 }
 
-static void do_nothing(void *state)
+static void forget_sweeps(void *state)
 {
-    (void)state;
+    ((struct stepper *)state)->sweeps = 0;
 }
 
-static const char *no_sweeps(void *state, int sweeps)
+static const char *count_sweeps(void *state, int sweeps)
 {
-    (void)state;
-    (void)sweeps;
+    ((struct stepper *)state)->sweeps += sweeps;
     return NULL;
 }
 
-static void step(void *state)
+static void add_to_first(carom_output column, double amount)
+{
+    *(float *)column.data += (float)amount;
+}
+
+static void answer_by_library(void *state)
 {
     const struct stepper *s = state;
-    carom_step(s->solver, s->set->bodies, s->set->contacts, s->set->dt, NULL, NULL);
+    const carom_plugin_set *set = s->set;
+    carom_contacts contacts = *set->contacts;
+    if (is("spatial_flat"))
+        contacts.out_jt_z.data = NULL;
+    carom_set_sweeps(s->solver, is("spatial_idle") ? 0 : s->sweeps);
+    if (set->kind & CAROM_PLUGIN_STEP)
+        carom_step(s->solver, set->bodies, &contacts, set->dt, NULL, NULL);
+    else
+        carom_solve(s->solver, set->bodies, &contacts, NULL);
+    if (is("spatial_spinning"))
+        add_to_first(set->bodies->out_omega_x, 1);
+    if (is("spatial_rough"))
+        add_to_first(contacts.out_jt_y, 100);
 }
 
 static void close_stepper(void *state)
@@ -129,17 +146,19 @@ __attribute__((constructor)) static void choose_fault(void)
     api->takes ^= is("solid") ? CAROM_PLUGIN_2D | CAROM_PLUGIN_3D : 0;
     api->takes |= strstr(name, "engine") || strstr(name, "step") ? CAROM_PLUGIN_STEP : 0;
     api->touching = strstr(name, "engine") ? touching : NULL;
-    if (is("stepper"))
+    const unsigned kinds = CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_TOLERANCE | CAROM_PLUGIN_PAIRS;
+    if (is("stepper") || strstr(name, "spatial"))
         *api = (carom_plugin){sizeof *api,
                               CAROM_PLUGIN_VERSION,
                               name,
-                              CAROM_PLUGIN_2D | CAROM_PLUGIN_STEP,
+                              CAROM_PLUGIN_STEP |
+                                  (is("stepper") ? CAROM_PLUGIN_2D : CAROM_PLUGIN_3D | kinds),
                               CAROM_PLUGIN_THREADED,
                               CAROM_FLOAT,
                               open_stepper,
-                              do_nothing,
-                              no_sweeps,
-                              step,
+                              forget_sweeps,
+                              count_sweeps,
+                              answer_by_library,
                               close_stepper,
                               NULL,
                               NULL};

@@ -110,6 +110,21 @@ class GoodAnswers(Case):
         self.assert_named(reasons(self.bench("bricks:99", *plugins), "skipped"), causes)
         self.assertIn("took none", self.carom("verify", "hex:99", *ONE, *plugins, status=1).stdout)
 
+    def test_only_one_that_takes_3d_is_given_it(self):
+        sets = ["spheres:200", "boxes:200", "spheres:200,state=pairs", "boxes:200,state=step"]
+        results = self.bench(*sets, *self.plugins("spatial", "crash"))
+        for entry in results["sets"]:
+            self.assert_named(reasons({"sets": [entry]}, "skipped"), {"crash": "sets in 3D"})
+            rows = {"benchmarks": [r for r in results["benchmarks"] if r["set"] == entry["name"]]}
+            own, ours = rows_of(rows, "spatial"), rows_of(rows, "scalar")
+            if "step" in own:
+                self.assertEqual(own["step"]["deviation"], 0)
+            else:
+                self.assertAlmostEqual(own["solve"]["residual"], ours["solve"]["residual"], 5)
+        at_rest = ["spheres:60,state=rest", "--relative-tolerance", "1e-2", "--plugin=spatial.so"]
+        row = rows_of(self.bench(*at_rest), "spatial")["converge"]
+        self.assertLessEqual(row["relative_residual"], 1e-2)
+
     def test_an_engine_is_told_that_a_table_of_contacts_is_in_the_way(self):
         self.carom("generate", "hex:99", "-o", "listed")
         results = self.bench("listed", *self.plugins("engine"))
@@ -169,6 +184,12 @@ class Faults(Case):
         causes = {"engine": "no body has moved", "engine_falling": "falling freely"}
         causes |= {"engine_rising": "gains energy", "step_gain": "as far from Carom's"}
         self.assert_refused(causes, "heap:100", "--steps", "5")
+
+    def test_the_third_axis_is_checked(self):
+        causes = {"spatial_flat": "jt_z of contact 0", "spatial_idle": "no work"}
+        causes |= {"spatial_spinning": "balance", "spatial_rough": "cone"}
+        for name in ["spheres:200", "boxes:200"]:
+            self.assert_refused(causes, name)
 
     def test_returning_the_warm_start_is_no_work(self):
         self.carom("solve", "pile:300", "--precision", "double", "-o", "warm")

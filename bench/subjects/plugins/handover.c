@@ -7,10 +7,29 @@
 
 unsigned plugin_kind(const struct problem *problem)
 {
-    return CAROM_PLUGIN_2D | (problem->set->pair_step            ? CAROM_PLUGIN_PAIRS
-                              : set_is_step(problem->set)        ? CAROM_PLUGIN_STEP
-                              : has_tolerance(problem->settings) ? CAROM_PLUGIN_TOLERANCE
-                                                                 : CAROM_PLUGIN_NETWORK);
+    const struct set *set = problem->set;
+    const unsigned kind = set->pair_step                     ? CAROM_PLUGIN_PAIRS
+                          : set_is_step(set)                 ? CAROM_PLUGIN_STEP
+                          : has_tolerance(problem->settings) ? CAROM_PLUGIN_TOLERANCE
+                                                             : CAROM_PLUGIN_NETWORK;
+    return kind | (set->is_3d ? CAROM_PLUGIN_3D : CAROM_PLUGIN_2D);
+}
+
+static bool is_free(const struct set *set, size_t body)
+{
+    double tensor[TENSOR_ENTRIES];
+    set_inv_inertia(set, body, tensor);
+    const struct principal_axes axes = principal_axes_of(tensor);
+    return set_body_value(set, BODY_INV_MASS, body) > 0 && axes.value[0] > 0 && axes.value[1] > 0 &&
+           axes.value[2] > 0;
+}
+
+static bool has_usual_shape(const struct set *set, size_t body)
+{
+    if (set->outline == OUTLINE_BOXES)
+        return set_shape_value(set, set->is_3d ? SHAPE_HEIGHT : SHAPE_RADIUS, body) > 0;
+    return set_shape_value(set, SHAPE_RADIUS, body) > 0 &&
+           set_shape_value(set, SHAPE_LENGTH, body) == 0;
 }
 
 static bool check_shapes(const struct set *set, struct failure *failure)
@@ -23,29 +42,28 @@ static bool check_shapes(const struct set *set, struct failure *failure)
     for (size_t k = 0; k < set->bodies; k++) {
         if (set_is_fixed(set, k))
             continue;
-        if (!(set_body_value(set, BODY_INV_MASS, k) > 0 &&
-              set_body_value(set, BODY_INV_INERTIA, k) > 0))
+        if (!is_free(set, k))
             return FAIL(failure,
                         "it takes only bodies that are fixed or free, and body %zu is neither", k);
-        if (!(set->shape[SHAPE_RADIUS][k] > 0) ||
-            (set->outline != OUTLINE_BOXES && set_shape_value(set, SHAPE_LENGTH, k) != 0))
-            return FAIL(failure, "it takes only discs and boxes, and body %zu is neither", k);
+        if (!has_usual_shape(set, k))
+            return FAIL(failure, "it takes only %s and boxes, and body %zu is neither",
+                        set->is_3d ? "spheres" : "discs", k);
     }
     return true;
 }
 
 static void keep_what_shapes_carry(struct set *set)
 {
+    const struct space *space = set_space(set);
     set_drop_contact_columns(set, COLUMN(CONTACT_RESTITUTION) |
                                       COLUMN(CONTACT_TANGENTIAL_RESTITUTION) |
-                                      COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_SURFACE_SPEED) |
-                                      COLUMN(CONTACT_JN) | COLUMN(CONTACT_JT));
+                                      COLUMN(CONTACT_BIAS) | SURFACE_COLUMNS | WARM_COLUMNS);
     for (size_t k = 0; k < set->bodies; k++) {
-        for (size_t axis = 0; axis < VELOCITIES; axis++) {
+        for (size_t axis = 0; axis < space->velocities; axis++) {
             if (set_is_fixed(set, k))
-                reals_put(set->body[axis], k, 0);
-            if (reals_present(set->body[BODY_KICK_X + axis]))
-                reals_put(set->body[BODY_KICK_X + axis], k, 0);
+                reals_put(set->body[space->velocity[axis]], k, 0);
+            if (reals_present(set->body[space->kick[axis]]))
+                reals_put(set->body[space->kick[axis]], k, 0);
         }
     }
 }
@@ -67,7 +85,17 @@ static bool describe_shapes(struct handover *handover, const struct set *set)
                               .out_x = CAROM_ARRAY(moved[SHAPE_X]),
                               .out_y = CAROM_ARRAY(moved[SHAPE_Y]),
                               .out_angle = CAROM_ARRAY(moved[SHAPE_ANGLE]),
-                              .friction = set_contact_value(set, CONTACT_FRICTION, 0)};
+                              .friction = set_contact_value(set, CONTACT_FRICTION, 0),
+                              .z = CAROM_ARRAY(shape[SHAPE_Z]),
+                              .nx = CAROM_ARRAY(shape[SHAPE_NX]),
+                              .ny = CAROM_ARRAY(shape[SHAPE_NY]),
+                              .nz = CAROM_ARRAY(shape[SHAPE_NZ]),
+                              .width = CAROM_ARRAY(shape[SHAPE_WIDTH]),
+                              .height = CAROM_ARRAY(shape[SHAPE_HEIGHT]),
+                              .qw = CAROM_ARRAY(shape[SHAPE_QW]),
+                              .qx = CAROM_ARRAY(shape[SHAPE_QX]),
+                              .qy = CAROM_ARRAY(shape[SHAPE_QY]),
+                              .qz = CAROM_ARRAY(shape[SHAPE_QZ])};
     for (size_t k = 0; set_is_step(set) && k < set->bodies; k++) {
         if (!set_is_fixed(set, k)) {
             const double dt = set->capture.settings.dt;
@@ -202,8 +230,10 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
     const struct solution *solution = &handover->recast.solution;
     struct solution_column all[SOLUTION_COLUMNS];
     solution_columns(solution, all);
-    const size_t first = has_trait(handover->plugin, CAROM_PLUGIN_IMPULSES_ONLY) ? VELOCITIES : 0,
-                 end = VELOCITIES + (is_engine(handover->plugin) ? 0 : IMPULSES);
+    const struct space *space = solution_space(solution);
+    const size_t first = has_trait(handover->plugin, CAROM_PLUGIN_IMPULSES_ONLY) ? space->velocities
+                                                                                 : 0,
+                 end = space->velocities + (is_engine(handover->plugin) ? 0 : space->impulses);
     size_t count = 0;
     for (size_t k = first; k < end; k++)
         columns[count++] = all[k];

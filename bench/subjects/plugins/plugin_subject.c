@@ -21,7 +21,7 @@ const char *reason_to_decline(const struct plugin *plugin, const struct problem 
     if (is_engine(plugin) && (kind & (CAROM_PLUGIN_PAIRS | CAROM_PLUGIN_TOLERANCE)))
         return "it finds its own contacts, so it has no impulses to hold to a tolerance";
     return is_engine(plugin) && set_is_step(problem->set) && !problem->scene
-               ? "it finds its own contacts, so it needs a generated scene from its start"
+               ? "it finds its own contacts, so it needs a generated 2D scene from its start"
                : NULL;
 }
 
@@ -94,8 +94,8 @@ static enum readiness check_scene(struct subject *self, struct fixture *fixture,
     struct set now = scene->start;
     for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
         now.shape[k] = handover->moved[k] ? handover->moved[k] : now.shape[k];
-    for (size_t k = 0; k < VELOCITIES; k++)
-        now.body[k] = handover->recast.solution.velocity[k];
+    for (size_t k = 0; k < space_2d.velocities; k++)
+        now.body[space_2d.velocity[k]] = handover->recast.solution.velocity[k];
     struct scene_run run = {self, fixture, SUBJECT_READY};
     if (!scene_judge(scene, take_steps, &run, &now, &self->quality, failure))
         return run.readiness == SUBJECT_READY ? SUBJECT_WRONG : run.readiness;
@@ -119,7 +119,9 @@ static enum readiness check_engine(struct subject *self, struct fixture *fixture
                                    struct failure *failure)
 {
     const struct set *set = fixture->problem.set;
-    const double pairs = (double)set->contacts / (set->outline == OUTLINE_BOXES ? 2 : 1);
+    const double points_of_a_face = set->is_3d ? 4 : 2;
+    const double pairs =
+        (double)set->contacts / (set->outline == OUTLINE_BOXES ? points_of_a_face : 1);
     const enum readiness readiness = solve_afresh(self, fixture, failure);
     if (readiness != SUBJECT_READY)
         return readiness;
