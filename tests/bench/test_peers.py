@@ -1,6 +1,6 @@
 """The adapters of other engines, on sets that their collision detection does not expect."""
 
-from command_case import QUICK, CommandCase, need
+from command_case import ENGINES_2D, ENGINES_3D, QUICK, CommandCase, need
 
 SIDE = 100
 PAIRS = 2 * SIDE * (SIDE - 1)
@@ -18,7 +18,7 @@ class Peers(CommandCase):
     def setUp(self):
         super().setUp()
         self.all_peers = self.json("info")["peers"]
-        self.peers = [peer for peer in self.all_peers if peer != "siconos"]
+        self.peers = [peer for peer in self.all_peers if peer in ENGINES_2D]
         need({"box2d2", "chipmunk"} <= set(self.peers), "Box2D 2.4, or Chipmunk,")
 
     def bench(self, table, peers):
@@ -83,7 +83,37 @@ class Peers(CommandCase):
         builds = results["context"]["peer_builds"]
         self.assertEqual(list(builds), self.all_peers)
         for name, build in builds.items():
-            major = {"box2d2": 2, "box2d3": 3, "chipmunk": 7, "siconos": 4}[name]
-            self.assertRegex(build["version"], rf"^{major}\.\d+\.\d+$")
+            majors = {
+                "box2d2": 2,
+                "box2d3": 3,
+                "box3d": 0,
+                "bullet": 3,
+                "chipmunk": 7,
+                "siconos": 4,
+            }
+            self.assertRegex(build["version"], rf"^{majors[name]}(\.\d+){{1,2}}$")
             self.assertIsInstance(build["assertions"], bool)
-            self.assertIn(build["lanes"], (4, 8, None) if name == "box2d3" else (1,))
+            self.assertIn(build["lanes"], (4, 8, None) if name in ("box2d3", "box3d") else (1,))
+
+
+class PeersIn3D(CommandCase):
+    def setUp(self):
+        super().setUp()
+        self.peers = [peer for peer in self.json("info")["peers"] if peer in ENGINES_3D]
+        need("bullet" in self.peers, "Bullet")
+
+    def rows(self, *arguments):
+        flags = ["--filter", "|".join(ENGINES_2D + ENGINES_3D), "--threads", "1", "--no-limits"]
+        rows = self.json("bench", *arguments, *flags, *QUICK)["benchmarks"]
+        found = {row["kernel"]: row for row in rows}
+        self.assertCountEqual(found, self.peers)
+        return found
+
+    def test_each_finds_our_pairs_and_slows_the_approach_with_more_sweeps(self):
+        for name, pairs in [("spheres:1k", 1000), ("boxes:1k", 250)]:
+            few, many = (self.rows(name, "--sweeps", sweeps) for sweeps in [1, 128])
+            for peer in self.peers:
+                with self.subTest(name=name, peer=peer):
+                    self.assertAlmostEqual(few[peer]["contacts"], pairs, delta=pairs / 20)
+                    before, after = (rows[peer]["residual_approach"] for rows in [few, many])
+                    self.assertLess(after, before / 4)

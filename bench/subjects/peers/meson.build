@@ -38,6 +38,18 @@ if get_option('peers').allowed()
     found_peers += {'chipmunk': ['chipmunk.c', chipmunk, []]}
   endif
 
+  box3d = dependency('box3d', method: 'cmake', modules: 'box3d::box3d', include_type: 'system', required: false)
+  if box3d.found()
+    found_peers += {'box3d': ['box3d.c', box3d, []]}
+  endif
+
+  bullet = dependency('bullet', method: 'pkg-config', version: '>=2.88', include_type: 'system', required: false)
+  if bullet.found()
+    bullet_file = run_command(cc.cmd_array(), '-print-file-name=libBulletDynamics.so', check: false).stdout().strip()
+    asserts = run_command('grep', '-q', '__assert_fail', bullet_file, check: false).returncode()
+    found_peers += {'bullet': ['bullet.cpp', bullet, ['-DBULLET_ASSERTIONS=@0@'.format(asserts < 2 ? 1 - asserts : -1)]]}
+  endif
+
   # It is loaded only when it is timed, so what its build is must be found out here.
   fs = import('fs')
   siconos_file = run_command(cc.cmd_array(), '-print-file-name=libsiconos_numerics.so', check: false).stdout().strip()
@@ -65,7 +77,7 @@ if get_option('peers').allowed()
     found_peers += {'siconos': ['siconos.c', [suite_dep, dependency('dl')], siconos_flags]}
   endif
 
-  foreach name, title : {'box2d3': 'Box2D 3', 'box2d2': 'Box2D 2.4', 'chipmunk': 'Chipmunk', 'siconos': 'Siconos'}
+  foreach name, title : {'box2d3': 'Box2D 3', 'box2d2': 'Box2D 2.4', 'chipmunk': 'Chipmunk', 'box3d': 'Box3D', 'bullet': 'Bullet', 'siconos': 'Siconos'}
     summary(title, name in found_peers, bool_yn: true, section: 'Optional parts')
   endforeach
 endif
