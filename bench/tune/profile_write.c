@@ -18,7 +18,8 @@ static bool is_replaced(const struct profile_key *key, const struct tuned *rows,
 {
     for (const struct tuned *row = rows; row < rows + count; row++)
         if (strcmp(row->key.processor, key->processor) == 0 && row->key.cores == key->cores &&
-            row->key.work == key->work && row->key.contacts == key->contacts)
+            row->key.work == key->work && row->key.contacts == key->contacts &&
+            row->key.dimensions == key->dimensions)
             return true;
     return false;
 }
@@ -55,11 +56,11 @@ static void write_row(FILE *stream, const struct tuned *row)
     const struct variant *variant = &row->variant;
     fprintf(stream,
             "work=%s contacts=%zu kernel=%s schedule=%s threads=%d placement=%s tile=%d sweeps=%d "
-            "reuse=%d carom=%s cores=%d processor=%s\n",
+            "reuse=%d carom=%s cores=%d processor=%s%s\n",
             work_names[row->key.work], row->key.contacts, variant->kernel->name,
             schedule_name(variant->schedule), variant->threads, placement_name(variant->placement),
             variant->tile, row->sweeps, row->reuse, carom_version(), row->key.cores,
-            row->key.processor);
+            row->key.dimensions == 3 ? PROFILE_3D_MARK : "", row->key.processor);
 }
 
 /* Waits until no other `tune` is writing the file, which it makes if need be. Returns a descriptor

@@ -192,7 +192,7 @@ static bool tune_input(const struct arguments *arguments, const char *input,
                                set->pair_step     ? WORK_PAIRS
                                : set_is_step(set) ? WORK_STEP
                                                   : WORK_NETWORK,
-                               set->contacts},
+                               set->contacts, set_space(set)->dimensions},
                               result.decision.choice,
                               has_tolerance(problem->settings) ? result.reached.sweeps
                                                                : sweeps_on(set, problem->settings),

@@ -28,6 +28,25 @@ class Tune(CommandCase):
             self.assertIsNotNone(choice["over_runner_up"])
             self.assertTrue(choice["decided"] or choice["variant"] == choice["default"], choice)
 
+    def test_a_row_steers_only_sets_of_the_dimensions_that_it_was_tuned_in(self):
+        def choice(name):
+            return self.json("solve", name, "--profile", "carom.profile")["choice"]
+
+        self.carom("tune", "spheres:300", "spheres:300,state=pairs", "--kernel", "scalar", *SHORT)
+        for name in ["hex:300", "pairs:300"]:
+            self.assertRegex(choice(name), "kernel by default.* has no row .* in 2D")
+        self.carom("tune", "hex:300", "pairs:300", "--kernel", "autovec", *SHORT)
+        for name, kernel in [
+            ("spheres:300", "scalar"),
+            ("boxes:300,state=pairs", "scalar"),
+            ("hex:300", "autovec"),
+            ("pairs:300", "autovec"),
+        ]:
+            self.assertRegex(choice(name), f"^{kernel}/.*kernel from the profile")
+        # Release 0.1.0 applies any row that has its processor, whatever other keys are there.
+        here = f" processor={self.json('info')['profile_key']['processor']}"
+        self.assertEqual([row.endswith(here) for row in self.rows()], [False, False, True, True])
+
     def test_the_lists_bound_the_race_even_where_the_default_is_faster(self):
         lists = ["--kernel", "scalar", "--schedule", "tiled", "--tile", "64", "--threads", "1"]
         text = self.carom("tune", "hex:3k", *lists, *SHORT).stdout

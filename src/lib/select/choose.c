@@ -38,7 +38,7 @@ static bool can_serve(const struct choice *choice, const struct kernel *kernel)
 static void follow_profile(const struct selector *selector, struct choice *choice)
 {
     const struct profile_choice *row =
-        profile_find(&selector->profile, choice->work, choice->contacts);
+        profile_find(&selector->profile, choice->work, choice->dimensions, choice->contacts);
     struct variant *variant = &choice->variant;
     if (!row || row->flaw)
         return;

@@ -31,7 +31,8 @@ static void say_profile(struct selector *selector)
 {
     const struct profile *profile = &selector->profile;
     const struct choice *choice = &selector->latest_choice;
-    const struct profile_choice *row = profile_find(profile, choice->work, choice->contacts);
+    const struct profile_choice *row =
+        profile_find(profile, choice->work, choice->dimensions, choice->contacts);
     if (*profile->trouble)
         say(selector, "; the profile is not used: %s", profile->trouble);
     else if (!*profile->path)
@@ -39,9 +40,10 @@ static void say_profile(struct selector *selector)
     else if (!choice->variant.kernel)
         say(selector, "; %s has rows for this machine", profile->path);
     else if (!row)
-        say(selector, "; the profile is not used: %s has no row for %s within %d times this size",
+        say(selector,
+            "; the profile is not used: %s has no row for %s within %d times this size in %zuD",
             profile->path, (const char *[]){"a network", "pairs", "a step"}[choice->work],
-            PROFILE_REACH);
+            PROFILE_REACH, choice->dimensions);
     else if (row->flaw)
         say(selector, "; the profile is not used: %s:%zu %s", profile->path, row->line, row->flaw);
     else

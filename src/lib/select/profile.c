@@ -27,6 +27,8 @@ static const char *resolve(const struct profile_row *row, struct variant *varian
         return "names an inexact kernel";
     if (row->key.work == WORK_STEP && variant->kernel->experiment)
         return "names a kernel that cannot step";
+    if (row->key.dimensions == 3 && variant->kernel->experiment)
+        return "names a kernel that is only for 2D";
     return variant->schedule || row->key.work == WORK_PAIRS
                ? NULL
                : "names a schedule that this build lacks";
@@ -45,7 +47,9 @@ static void keep_row(void *context, size_t number, const char *line, const struc
     if (row->key.cores != loader->cores && row->key.cores != loader->machine_cores)
         return;
     struct profile_choice *choice = profile->choices, *end = choice + profile->count;
-    while (choice < end && (choice->work != row->key.work || choice->contacts != row->key.contacts))
+    while (choice < end &&
+           (choice->work != row->key.work || choice->contacts != row->key.contacts ||
+            choice->dimensions != row->key.dimensions))
         choice++;
     loader->overfull |= choice == profile->choices + MOST_PROFILE_CHOICES;
     if (loader->overfull || (choice < end && choice->cores < row->key.cores))
@@ -53,6 +57,7 @@ static void keep_row(void *context, size_t number, const char *line, const struc
     profile->count += choice == end;
     *choice = (struct profile_choice){.line = number,
                                       .contacts = row->key.contacts,
+                                      .dimensions = row->key.dimensions,
                                       .cores = row->key.cores,
                                       .work = row->key.work};
     choice->flaw = resolve(row, &choice->variant);
@@ -89,7 +94,7 @@ carom_status profile_load(struct profile *profile, const char *path,
 }
 
 const struct profile_choice *profile_find(const struct profile *profile, enum work work,
-                                          size_t contacts)
+                                          size_t dimensions, size_t contacts)
 {
     /* In integers, for the caller's floating-point mode may still be in force. */
     const uint64_t one = 1024, most_contacts = (uint64_t)1 << 52;
@@ -99,7 +104,8 @@ const struct profile_choice *profile_find(const struct profile *profile, enum wo
         const struct profile_choice *choice = &profile->choices[k];
         const uint64_t larger = choice->contacts > contacts ? choice->contacts : contacts,
                        smaller = choice->contacts > contacts ? contacts : choice->contacts;
-        if (choice->work != work || larger > most_contacts || larger * one / smaller > least)
+        if (choice->work != work || choice->dimensions != dimensions || larger > most_contacts ||
+            larger * one / smaller > least)
             continue;
         least = choice->contacts == contacts ? 0 : larger * one / smaller;
         nearest = choice;

@@ -8,6 +8,9 @@
 #include "variant.h"
 
 #define PROFILE_MAGIC "carom-profile"
+/* It leads the processor in a row for 3D sets. Release 0.1.0 would pass over a new key and apply
+ * the row in 2D, but it takes this for another machine, and still uses the file's other rows. */
+#define PROFILE_3D_MARK "3D on "
 enum { PROFILE_FORMAT_VERSION = 1, PROFILE_NAME_BYTES = 64, MOST_PROFILE_CHOICES = 128 };
 
 enum work { WORK_NETWORK, WORK_PAIRS, WORK_STEP, WORKS };
@@ -18,7 +21,7 @@ struct profile_key {
     char processor[CPU_NAME_BYTES];
     int cores;
     enum work work;
-    size_t contacts;
+    size_t contacts, dimensions;
 };
 
 /* As it is written: the names may be ones that this build does not know. */
@@ -43,7 +46,7 @@ struct profile {
     char trouble[400]; /* why it has no choice at all, or "" */
     size_t count;
     struct profile_choice {
-        size_t line, contacts;
+        size_t line, contacts, dimensions;
         int cores;
         enum work work;
         struct variant variant;
@@ -61,6 +64,6 @@ carom_status profile_load(struct profile *profile, const char *path,
 /* The choice that was tuned on the nearest size, or null if none is within PROFILE_REACH times. */
 enum { PROFILE_REACH = 4 };
 const struct profile_choice *profile_find(const struct profile *profile, enum work work,
-                                          size_t contacts);
+                                          size_t dimensions, size_t contacts);
 
 #endif

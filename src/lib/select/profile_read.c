@@ -33,6 +33,14 @@ static bool read_name(const char *text, char *name, size_t size)
     return *text && (size_t)snprintf(name, size, "%s", text) < size;
 }
 
+static bool read_processor(const char *text, struct profile_key *key)
+{
+    const size_t mark = strlen(PROFILE_3D_MARK);
+    const bool is_3d = strncmp(text, PROFILE_3D_MARK, mark) == 0;
+    key->dimensions = is_3d ? 3 : 2;
+    return read_name(is_3d ? text + mark : text, key->processor, sizeof key->processor);
+}
+
 const char *const work_names[WORKS] = {"network", "pairs", "step"};
 
 enum key { WORK, CONTACTS, KERNEL, SCHEDULE, THREADS, PLACEMENT, TILE, CORES, PROCESSOR, KEYS };
@@ -62,7 +70,7 @@ static bool read_value(enum key key, const char *text, struct profile_row *row)
     case CORES:
         return read_int(text, 1, CAROM_MAX_THREADS, &row->key.cores);
     default:
-        return read_name(text, row->key.processor, sizeof row->key.processor);
+        return read_processor(text, &row->key);
     }
 }
 
