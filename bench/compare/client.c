@@ -20,6 +20,7 @@ static const struct {
 } usual_inputs[] = {{"pairs:2k", "usual"},
                     {"pile:2k", "usual"},
                     {"bricks:2k", "usual"},
+                    {"spheres:1k", "usual"},
                     {"pile:50k,shuffle=1", "chosen"}};
 
 static size_t input_count(const struct paired_runs *runs)
@@ -221,7 +222,10 @@ static bool add_cases_of_input(struct paired_runs *runs, size_t input, json_t *t
     bool good = pair_open(&pair, OLD, failure);
     json_t *const greetings[SIDES] = {json_incref(pair.servers[OLD].greeting),
                                       json_incref(pair.servers[NEW].greeting)};
-    if (good && !greetings[OLD] && !greetings[NEW]) {
+    /* Both may be older than one of the usual sets. */
+    const bool is_later = input > 0 && !runs->comparison->options->inputs.count &&
+                          pair.servers[OLD].refused && pair.servers[NEW].refused;
+    if (good && !greetings[OLD] && !greetings[NEW] && !is_later) {
         const char *fault = pair.servers[NEW].fault;
         /* A set that was never reached must not pass unseen. */
         comparison_add(runs->comparison, input_at(runs, input));
