@@ -88,10 +88,14 @@ static bool write_problem(const char *path, const struct set *set, const struct 
                       FAIL(failure, "cannot write %s: %s", path, failure->text);
     append(title, sizeof title, "%s%s", set->label, set->suffix);
     append(description, sizeof description,
-           "%zu rigid bodies in 2D, each with vx, vy and omega, and %zu contacts, each with a "
-           "normal (nx, ny) and the tangent (-ny, nx). Kicks are in f. Restitution, bias and "
-           "moving walls are in w.",
-           problem.m.rows / set_space(set)->velocities, problem.contacts);
+           "%zu rigid bodies in %s, and %zu contacts, each with a normal %s. Kicks are in f. "
+           "Restitution, bias and moving walls are in w.",
+           problem.m.rows / set_space(set)->velocities,
+           set->is_3d ? "3D, each with a velocity and a spin in world axes"
+                      : "2D, each with vx, vy and omega",
+           problem.contacts,
+           set->is_3d ? "and two tangents that make a right-handed frame"
+                      : "(nx, ny) and the tangent (-ny, nx)");
     const bool written = good && write_fclib(path, &problem, title, description, failure);
     problem_release(&problem);
     return written;

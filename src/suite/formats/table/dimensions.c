@@ -87,7 +87,7 @@ static const struct extra_column *first_not_zero(const struct table *table,
 
 /* `key` becomes that of a value in the current row that leaves the plane, or -1. */
 static bool find_key_out_of_plane(struct table *table, double radius, double *plane, int *key,
-                           struct failure *failure)
+                                  struct failure *failure)
 {
     double value;
     *key = -1;
