@@ -66,8 +66,11 @@ static uint64_t check_set(const struct set *set)
     require(isfinite(set->box.x + 0 * set->box.y + 0 * set->box.xy) && set->box.lx >= 0 &&
                 set->box.ly >= 0,
             "the box is finite");
+    require(isfinite(set->box.z + 0 * set->box.xz + 0 * set->box.yz) && set->box.lz >= 0 &&
+                (set->is_3d || (!set->shape[SHAPE_Z] && set->box.lz == 0)),
+            "only a 3D set has a third axis");
     for (size_t row = 0; row < set->bodies; row++) {
-        for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
+        for (size_t k = 0; k < SHAPE_COLUMNS; k++)
             require(isfinite(set_shape_value(set, k, row)), "shapes are finite");
         for (size_t k = BODY_INV_MASS; k <= BODY_INV_INERTIA; k++)
             require(set_body_value(set, k, row) >= 0 && isfinite(set_body_value(set, k, row)),

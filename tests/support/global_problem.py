@@ -1,6 +1,7 @@
 """Global friction problems for the tests of Siconos's text and of FCLIB, judged with no Carom."""
 
 import math
+import operator
 import random
 from dataclasses import dataclass
 
@@ -30,8 +31,12 @@ class Problem:
             misses[row] -= value * v[column]
         for (row, column), value in self.h.items():
             misses[row] += value * r[column]
-        for mu, rn, rt, un, ut in zip(self.mu, r[::2], r[1::2], u[::2], u[1::2], strict=True):
-            misses += [min(rn, un), rt - max(-mu * rn, min(mu * rn, rt - ut))]
+        for k, mu in enumerate(self.mu):
+            own = slice(self.dimension * k, self.dimension * (k + 1))
+            (rn, *rt), (un, *ut) = r[own], u[own]
+            trial = [impulse - slip for impulse, slip in zip(rt, ut, strict=True)]
+            share = min(1, mu * rn / math.hypot(*trial)) if any(trial) else 0
+            misses += [min(rn, un), math.dist(rt, [share * each for each in trial])]
         return max((abs(miss) for miss in misses), default=0)
 
     def u(self, v: list[float]) -> list[float]:
@@ -59,6 +64,43 @@ def chain(bodies: int = 4, freedoms: int = 3, arms: float = 0.3) -> Problem:
                 problem.h[end * freedoms + axis, 2 * body + 1] = tangent[axis]
         problem.w += [draw(-0.2, 0.2), draw(-0.5, 0.5)]
         problem.mu.append([0.1, 0.9][body // 2 % 2])
+    return problem
+
+
+def cross(a: list[float], b: list[float]) -> list[float]:
+    return [a[k - 2] * b[k - 1] - a[k - 1] * b[k - 2] for k in range(3)]
+
+
+def tower(turned: bool, skew: float = 0) -> Problem:
+    """A chain in 3D. If its bodies are turned, their spins are in their own axes, as in Siconos."""
+    draw = random.Random(2).uniform
+
+    def unit(vector: list[float]) -> list[float]:
+        return [each / math.hypot(*vector) for each in vector]
+
+    def frame(first: list[float]) -> list[list[float]]:
+        second = unit(cross(first, [draw(-1, 1) for _ in range(3)]))
+        return [unit(first), second, cross(unit(first), second)]
+
+    problem, turns = Problem({}, {}, [], [], [], 3), []
+    for body in range(4):
+        own = frame([draw(-1, 1) for _ in range(3)])
+        turns.append(own if turned else [[1, 0, 0], [0, 1, 0], [0, 0, 1]])
+        for row, value in enumerate([draw(1, 2)] * 3 + [0.3, 0.5, 0.6], 6 * body):
+            problem.m[row, row] = value
+        problem.f += [draw(-1, 1), draw(-1, 1), -2.0 - body, *(draw(-0.3, 0.3) for _ in range(3))]
+        n, s, t = frame([draw(-0.3, 0.3), draw(-0.3, 0.3), 1])
+        axes = [n, [along + skew * up for along, up in zip(s, n, strict=True)], t]
+        for end, push in [(body, 1), (body - 1, -1)][: body + 1]:
+            arm = [draw(-0.2, 0.2), draw(-0.2, 0.2), -push * 0.5]
+            for column, axis in enumerate(axes, 3 * body):
+                moment = cross(arm, axis)
+                spin = [sum(map(operator.mul, row, moment)) for row in turns[end]]
+                for row, value in enumerate(axis + spin, 6 * end):
+                    problem.h[row, column] = push * value
+        w = [draw(-0.2, 0.2) for _ in range(3)]
+        problem.w += [w[0], w[1] + skew * w[0], w[2]]
+        problem.mu.append([0.1, 0.6][body % 2])
     return problem
 
 
@@ -106,7 +148,8 @@ class ProblemCase(CommandCase):
         """Each body's velocities, and the contacts."""
         self.carom("solve", name, *(options or TO_THE_END), "-o", "solved")
         bodies = read_csv(self.folder / "solved/bodies.csv")
-        velocities = [[float(row[key]) for key in ("vx", "vy", "omega")] for row in bodies]
+        keys = [key for key in bodies[0] if key.startswith(("vx", "vy", "vz", "omega"))]
+        velocities = [[float(row[key]) for key in keys] for row in bodies]
         return velocities, read_csv(self.folder / "solved/contacts.csv")
 
     def assert_solves(self, name: str, problem: Problem, within: float = 1e-10) -> None:

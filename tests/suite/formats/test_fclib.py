@@ -3,12 +3,13 @@
 import ctypes
 import ctypes.util
 import itertools
+import math
 import resource
 import subprocess
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_void_p
 
 from command_case import CAROM, ROOT, need, read_csv
-from global_problem import TO_THE_END, Problem, ProblemCase, chain, unsound_problems
+from global_problem import TO_THE_END, Problem, ProblemCase, chain, tower, unsound_problems
 
 BY_COLUMNS, BY_ROWS, TRIPLETS = -1, -2, 0
 REALS, WHOLES = POINTER(c_double), POINTER(c_int)
@@ -50,6 +51,20 @@ disc,belt,0,1,0.1,-0.5,2,1,inf,0.5,0.3,0,0.25
 disc,locked,-0.28,-0.96,0.1,0.5,-0.2,-0.5,0.2,0.1,0.6,-0.4,0
 free,locked,0,1,0,-0.5,0.1,0.5,0.9,0.4,0.2,0.1,-0.1
 free,wall,-1,0,0.5,0,0,0,0.3,0.5,0.5,2,0
+"""
+BODIES_3D = """id,vx,vy,vz,wx,wy,wz,mass,ixx,iyy,izz,ixy,ixz,iyz,kick_z,kick_omega_x
+belt,0.5,0.1,0.2,0.1,0.2,0.3,inf,inf,inf,inf,0,0,0,3,3
+brick,0.2,0.3,-1,1,-1,0.5,1,0.5,0.4,0.3,0.1,-0.05,0.02,-0.2,0.3
+locked,-0.3,0.1,-2,0.7,0.2,-0.4,2,inf,inf,inf,0,0,0,-0.2,5
+free,0.4,0.2,-3,-1,0,2,0.5,0.2,0.2,0.2,0,0,0,-0.2,0
+wall,0,0,0,0,0,0,inf,inf,inf,inf,0,0,0,0,0
+"""
+CONTACTS_3D = """a,b,nx,ny,nz,rax,ray,raz,rbx,rby,rbz,mu,e,beta,bias,surface_vx,surface_vy
+belt,wall,1,0,0,0,0,0,0,0,0,0.5,0,0,0,0,0
+brick,belt,0,0,1,0.1,-0.1,-0.5,2,1,1,inf,0.5,0.3,0,0.25,-0.1
+brick,locked,-0.28,0,-0.96,0.1,0.2,0.5,-0.2,0.1,-0.5,0.2,0.1,0.6,-0.4,0,0
+free,locked,0,0,1,0,0,-0.5,0.1,0,0.5,0.4,0.4,0.2,0.1,-0.1,0.2
+free,wall,-1,0,0,0.5,0,0,0,0,0,0.3,0.5,0.5,2,0,0
 """
 
 
@@ -118,9 +133,9 @@ class Fclib(ProblemCase):
     def load(self, name):
         stored = self.library().fclib_read_global(bytes(self.folder / name))[0]
         m, h = stored.M[0], stored.H[0]
-        self.assertEqual([stored.spacedim, m.n, h.m, bool(stored.G)], [2, m.m, m.m, False])
-        vectors = stored.f[: m.m], stored.w[: h.n], stored.mu[: h.n // 2]
-        return Problem(entries(m), entries(h), *vectors), stored.info[0]
+        self.assertEqual([m.n, h.m, bool(stored.G)], [m.m, m.m, False])
+        vectors = stored.f[: m.m], stored.w[: h.n], stored.mu[: h.n // stored.spacedim]
+        return Problem(entries(m), entries(h), *vectors, stored.spacedim), stored.info[0]
 
     def solution(self, name, problem):
         stored = self.library().fclib_read_solution(bytes(self.folder / name))[0]
@@ -130,6 +145,11 @@ class Fclib(ProblemCase):
         self.write("mixed/bodies.csv", bodies)
         self.write("mixed/contacts.csv", CONTACTS)
         return "mixed"
+
+    def mixed_3d(self, bodies=BODIES_3D):
+        self.write("mixed_3d/bodies.csv", bodies)
+        self.write("mixed_3d/contacts.csv", CONTACTS_3D)
+        return "mixed_3d"
 
     def assert_round_trip(self, source, *options):
         sweeps = ("--precision", "double", "--sweeps", "3000")
@@ -148,7 +168,12 @@ class Fclib(ProblemCase):
             self.assert_solves(self.store(chain(), form), chain())
 
     def test_libfclib_reads_the_problem_and_a_solution_that_solves_it(self):
-        for source, contacts in [(self.mixed(), 4), ("pairs:30", 30)]:
+        for source, contacts in [
+            (self.mixed(), 4),
+            ("pairs:30", 30),
+            (self.mixed_3d(), 4),
+            ("boxes:20,state=pairs", 20),
+        ]:
             self.carom("solve", source, *TO_THE_END, "-o", "out.fclib")
             problem, info = self.load("out.fclib")
             v, u, r = self.solution("out.fclib", problem)
@@ -166,6 +191,57 @@ class Fclib(ProblemCase):
             self.assert_round_trip(source, *materials)
         self.assert_round_trip("hex:60,state=rest")
         self.assert_round_trip(self.mixed())
+        for source in ["spheres:60,state=rest", "boxes:60,state=rest", self.mixed_3d()]:
+            self.assert_round_trip(source)
+
+    def test_spins_in_a_bodys_own_axes_and_skewed_tangents_give_the_true_answer(self):
+        """With the file's own M and H, the impulses in true frames must solve the problem."""
+        for turned, skew in [(False, 0), (True, 0), (True, 0.8)]:
+            true = tower(turned)
+            said = self.carom("solve", self.store(tower(turned, skew), BY_COLUMNS)).stderr
+            self.assertEqual("the tangents of 4 contacts" in said, skew > 0)
+            velocities, contacts = self.solved("in")
+            r, momenta = [], list(true.f)
+            for k, row in enumerate(contacts):
+                # Contact k pushes body k along its axes, and all but the first have that body as B.
+                jt = [float(row[f"jt_{axis}"]) * (-1 if k else 1) for axis in "xyz"]
+                r.append(float(row["jn"]))
+                r += [sum(true.h[6 * k + i, 3 * k + t] * jt[i] for i in range(3)) for t in (1, 2)]
+            for (row, column), value in true.h.items():
+                momenta[row] += value * r[column]
+            v = [momentum / true.m[row, row] for row, momentum in enumerate(momenta)]
+            self.assertGreater(min(r[::3]), 0)
+            self.assertLess(true.error(v, r), 1e-9)
+            for body, found in enumerate(velocities[:4]):
+                own = v[6 * body : 6 * body + 6]
+                self.assertLess(math.dist(found[:3], own[:3]), 1e-9)
+                self.assertAlmostEqual(math.hypot(*found[3:]), math.hypot(*own[3:]), 9)
+
+    def test_what_is_no_set_of_rigid_bodies_in_3d_is_refused_with_the_reason(self):
+        for part, places, value, *words in [
+            ("m", [(8, 8)], 7, "not a rigid body's at body 1"),
+            ("m", [(9, 10), (10, 9)], 1, "at body 1", "positive definite"),
+            ("h", [(9, 4)], 3, "no rigid body gives", "body 1"),
+            ("h", [(0, 1), (1, 1), (2, 1)], 0, "contact 0", "one plane"),
+        ]:
+            problem = tower(True)
+            getattr(problem, part).update(dict.fromkeys(places, value))
+            self.refused(["solve", self.store(problem)], *words)
+        self.refused(["solve", self.store(tower(True)), "--dimensions=2"], "problem is 3D")
+
+    def test_real_files_in_3d_have_their_known_energies_and_are_written_again(self):
+        for name, counts, energy, within in [
+            ("Box_Stacks-i0122-82-5.hdf5", (76, 82), 7.648549e-4, 5e-11),
+            ("spheres-in-a-box-98-i10000-256-10.hdf5", (99, 256), 2.9272e-7, 5e-12),
+        ]:
+            flags = "--precision=double", "--relative-tolerance=1e-8", "--sweeps=50000"
+            for source in [self.real_file(name), "out.fclib"]:
+                solved = self.json("solve", source, *flags, "-o", "out.fclib")
+                self.assertEqual((solved["bodies"], solved["contacts"]), counts)
+                self.assertAlmostEqual(solved["energy_after"], energy, delta=within)
+            problem, _ = self.load("out.fclib")
+            v, _, r = self.solution("out.fclib", problem)
+            self.assertLess(problem.error(v, r), 1e-8)
 
     def test_bounce_below_is_folded_in(self):
         self.carom("generate", self.mixed(), "-o", "plain.fclib")
@@ -206,11 +282,13 @@ class Fclib(ProblemCase):
     def test_what_cannot_be_written_leaves_nothing(self):
         axle = self.mixed(BODIES.replace("-1,2,5", "-1,0,5"))
         self.refused(["generate", axle, "-o", "out.fclib"], "body 3", "axle")
+        hinged = self.mixed_3d(BODIES_3D.replace("0.2,0.2,0.2", "0.2,inf,0.2"))
+        self.refused(["generate", hinged, "-o", "out.fclib"], "body 3", "some axes only")
         self.refused(["generate", "pyramid:20", "-o", "out.fclib"], "soft step")
         full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30000, 30000))}
         done = self.carom("generate", "hex:900", "-o", "out.fclib", status=2, **full)
         self.assertIn("cannot write out.fclib: File too large", done.stderr)
-        self.assertEqual([path.name for path in self.folder.iterdir()], ["mixed"])
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {"mixed", "mixed_3d"})
 
     def test_what_is_no_set_of_rigid_bodies_is_refused_with_the_reason(self):
         for problem, words in unsound_problems():

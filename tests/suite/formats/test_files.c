@@ -1,10 +1,14 @@
-/* What the command cannot be made to show: the meter, and text that is read whole. */
+/* What the command cannot be made to show: the meter, text that is read whole, and sets with every
+ * column. */
 #include "harness.h"
+#include "sets_3d.h"
 
 #include "suite/formats/read_set.h"
+#include "suite/formats/stored_precision.h"
 #include "suite/formats/text/text_file.h"
 #include "suite/formats/write_set.h"
 #include "suite/scene/generate.h"
+#include "suite/solve/solve_set.h"
 #include "suite/util/progress.h"
 
 #include <ftw.h>
@@ -67,6 +71,89 @@ TEST(whole_text_is_utf8_however_long_its_line)
     CHECK(reads_whole_as("", "\xe9", 1, 400000, "\xef\xbf\xbd"));
 }
 
+static uint64_t solved_checksum(const struct set *set)
+{
+    carom_solver *solver = NULL;
+    struct solution solution;
+    struct failure failure;
+    CHECK(carom_create(&solver) == CAROM_OK && solution_create(&solution, set));
+    CHECK(solve_set(solver, set, settings_for(open_settings(), set), (struct variant){0}, &solution,
+                    NULL, &failure));
+    const uint64_t checksum = solution_checksum(&solution);
+    solution_release(&solution);
+    carom_destroy(solver);
+    return checksum;
+}
+
+static void check_reads_as(const char *path, const struct set *made)
+{
+    struct set back = {.precision = stored_precision(path)};
+    struct failure failure;
+    bool has_contacts;
+    CHECK(read_set(&back, path, &(struct read_options){.radius = NAN}, &has_contacts, &failure));
+    CHECK(!made->pair_step || set_mark_as_pairs(&back) == SIZE_MAX);
+    CHECK(back.is_3d && back.precision == made->precision);
+    CHECK(set_checksum(&back) == set_checksum(made));
+    CHECK(solved_checksum(&back) == solved_checksum(made));
+    set_release(&back);
+}
+
+static void capture_set(const struct set *set, const char *folder)
+{
+    carom_solver *solver = NULL;
+    struct solution solution;
+    struct view view;
+    CHECK(carom_create(&solver) == CAROM_OK && solution_create(&solution, set));
+    view_open(&view, set, &solution, false);
+    const struct settings settings = settings_for(open_settings(), set);
+    const carom_pairs pairs = {sizeof pairs, &view.bodies, &view.other_side, &view.contacts};
+    CHECK(plan_set(solver, set, &view, settings, (struct variant){0}) == CAROM_OK);
+    CHECK((set->pair_step ? carom_capture_pairs(solver, &pairs, folder)
+           : set_is_step(set)
+               ? carom_capture_step(solver, &view.bodies, &view.contacts, settings.dt, folder)
+               : carom_capture(solver, &view.bodies, &view.contacts, folder)) == CAROM_OK);
+    solution_release(&solution);
+    carom_destroy(solver);
+}
+
+static void check_round_trips(const struct set *set)
+{
+    char path[64];
+    struct failure failure;
+    snprintf(path, sizeof path, "%s/written", root);
+    CHECK(write_set(path, set, NULL, &failure));
+    check_reads_as(path, set);
+    snprintf(path, sizeof path, "%s/captured", root);
+    capture_set(set, path);
+    check_reads_as(path, set);
+    snprintf(path, sizeof path, "%s/written.h5", root);
+    if (write_set(path, set, NULL, &failure))
+        check_reads_as(path, set);
+    else
+        CHECK(strstr(failure.text, "without HDF5"));
+}
+
+TEST(a_3d_set_keeps_its_bits_when_it_is_written_or_captured)
+{
+    for (unsigned traits = 0; traits < (AS_PAIRS | AS_STEP); traits++) {
+        struct set set;
+        random_set_3d(&set, traits + 1, 20, 40, traits);
+        check_round_trips(&set);
+        set_release(&set);
+    }
+}
+
+TEST(a_3d_set_that_lies_in_a_plane_stays_3d)
+{
+    struct set flat, lifted;
+    struct failure failure;
+    CHECK(generate(&flat, "hex:40", &failure));
+    lift_set(&lifted, &flat);
+    check_round_trips(&lifted);
+    set_release(&flat);
+    set_release(&lifted);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
     (void)status;
@@ -80,6 +167,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_large_set_shows_progress_as_it_is_written_and_read),
         cmocka_unit_test(whole_text_is_utf8_however_long_its_line),
+        cmocka_unit_test(a_3d_set_keeps_its_bits_when_it_is_written_or_captured),
+        cmocka_unit_test(a_3d_set_that_lies_in_a_plane_stays_3d),
     };
     if (!mkdtemp(root))
         return 1;

@@ -76,6 +76,28 @@ class Hdf5(CommandCase):
             },
         )
 
+    def test_the_stored_file_of_version_2_is_read(self):
+        """Likewise."""
+        tables = self.tables(FILES / "version2.h5")
+        self.assertEqual(
+            {name: [",".join(row.values()) for row in rows] for name, rows in tables.items()},
+            {
+                "bodies": [
+                    "low,5,2,0.5,0.75,0,0.5,-1,1,2,3,0.5,2,3,4,0.25,0.5,-0.25",
+                    "high,5,2,7.5,0.75,1,0,1,0,0,0,0.25,1,1,1,0,0,0",
+                ],
+                "contacts": ["high,low,0,0,-1,0.5,0.5,0.25"],
+                "box": ["0,0,0,10,4,8,1,0,0,1,0,1"],
+                "settings": ["3"],
+            },
+        )
+
+    def test_only_a_3d_set_has_the_version_that_the_first_release_refuses(self):
+        for name, source in [("2.h5", "hex:9"), ("3.h5", "spheres:9")]:
+            self.carom("generate", source, "-o", name)
+        code = "for k in 2, 3: print(int(h5py.File(f'{k}.h5').attrs['format_version']))"
+        self.assertEqual(self.h5py(code).split(), ["1", "2"])
+
     def test_h5py_reads_the_tables_columns_and_confirms_the_checksums(self):
         self.carom("solve", FILES / "sheared.data", "-o", "set.h5")
         stored = json.loads(

@@ -1,6 +1,9 @@
 """Other people's packings, which are not part of the project. Skipped where they are absent."""
 
 import os
+import re
+import shutil
+import subprocess
 import unittest
 from collections import Counter
 from pathlib import Path
@@ -8,7 +11,8 @@ from pathlib import Path
 from command_case import QUICK, ROOT, CommandCase, read_csv
 
 DATA = ROOT.parent / "shared/data"
-POWER_LAW = Path("/usr/share/lammps/examples/multi/data.powerlaw")
+EXAMPLES = Path("/usr/share/lammps/examples")
+POWER_LAW = EXAMPLES / "multi/data.powerlaw"
 TRACKED = "rigidlibrary/DSC05410_solved_Tracke_ParticleData.dlm"
 PACKINGS = [
     ("rigidlibrary/shear", "", 1024, 1928),
@@ -19,6 +23,18 @@ PACKINGS = [
     ("pymattersim/2ddump.s.v.atom", "--radius 0.5 --frame 0", 1000, 1537),
     ("pymattersim/2d_triclinic.atom", "--radius 0.5 --shake 1", 8192, 2981),
 ]
+COUNT_AND_WRITE = """
+compute touching all contact/atom
+compute twice all reduce sum c_touching
+compute moving all ke
+thermo_style custom step c_twice c_moving c_1
+thermo_modify norm no
+run 1000
+print "$(atoms) $(c_twice/2) $(c_moving+c_1)" file counts
+write_dump all custom pour.dump id x y z radius mass vx vy vz omegax omegay omegaz &
+    modify format float %.17g
+write_data pour.data nocoeff
+"""
 needs_data = unittest.skipUnless(
     DATA.is_dir(), "../shared/data is absent, so its packings were not read"
 )
@@ -63,3 +79,16 @@ class RealData(CommandCase):
         self.assert_verified_and_timed(POWER_LAW, "", (10_000, 21_945))
         ends = Counter(end for pair in self.pairs(POWER_LAW, 1) for end in pair)
         self.assertEqual(max(ends.values()), 232)
+
+    @unittest.skipUnless(shutil.which("lmp") and EXAMPLES.is_dir(), "LAMMPS is not installed")
+    def test_a_pour_of_spheres_has_the_contacts_and_energy_that_lammps_finds(self):
+        script = re.split(r"(?m)^run\s", (EXAMPLES / "pour/in.pour").read_text())[0]
+        self.write("in.pour", f"{script}run 6000{COUNT_AND_WRITE}")
+        subprocess.run(["lmp", "-in", "in.pour", "-screen", "none"], cwd=self.folder, check=True)
+        bodies, contacts, energy = map(float, (self.folder / "counts").read_text().split())
+        self.assertGreater(contacts, 100)
+        for source in [["pour.dump"], ["pour.data", "--periodic=xy"]]:
+            solved = self.json("solve", *source, "--precision=double")
+            self.assertEqual((solved["bodies"], solved["contacts"]), (bodies, contacts))
+            self.assertAlmostEqual(solved["energy_before"] / energy, 1, 10)
+        self.assertTrue(self.json("verify", "pour.dump", "--friction=0.5")["passed"])

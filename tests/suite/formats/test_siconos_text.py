@@ -3,7 +3,7 @@
 import gzip
 import re
 
-from global_problem import Problem, ProblemCase, chain, unsound_problems
+from global_problem import TO_THE_END, Problem, ProblemCase, chain, tower, unsound_problems
 
 BANNER = "CSparse Version 3.1.9, May 4, 2016.  Copyright (c) Timothy A. Davis, 2006-2016\n"
 
@@ -133,6 +133,14 @@ class SiconosText(ProblemCase):
         problem = Problem({(k, k): 2 for k in rows}, {}, [2 for _ in rows], [], [])
         for text in [printed(problem), gzip.compress(printed(problem).encode(), 1)]:
             self.assertEqual(self.json("solve", self.write("in", text))["energy_after"], 36000)
+
+    def test_a_3d_problem_is_read_in_each_form_and_from_six_digits(self):
+        def energy(text):
+            return self.json("solve", self.write("in", text), *TO_THE_END)["energy_after"]
+
+        wanted = energy(printed(tower(True)))
+        for form, digits, places in [(dense, 17, 12), (compressed, 17, 12), (triplets, 6, 4)]:
+            self.assertAlmostEqual(energy(printed(tower(True), form, digits)) / wanted, 1, places)
 
     def test_other_commands_take_it(self):
         self.carom("verify", self.write("in", printed(chain())))
