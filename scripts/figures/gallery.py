@@ -144,6 +144,17 @@ def gas_and_pile(panels: list[Axes], folder: Path, _: list[Any]) -> None:
     panels[3].set(title="its kinetic energy", xlabel="step")
 
 
+def bowling(panels: list[Axes], folder: Path, _: list[Any]) -> None:
+    frames = output.read_frames(folder / "bowling.dump")
+    for body, name in [(1, "plain"), (2, "hook")]:
+        path = [frame[body] for frame in frames.values()]
+        panels[0].plot([b["x"] for b in path], [b["y"] for b in path], label=name)
+        panels[1].plot(list(frames), [math.hypot(b["vx"], b["vy"]) for b in path])
+    panels[0].set(title="from above", xlabel="x", ylabel="y")
+    panels[0].legend(frameon=False)
+    panels[1].set(title="their speeds", xlabel="time")
+
+
 def measured(panels: list[Axes], build: Path) -> None:
     degrees = ",".join(map(str, range(1, 90)))
     command = [str(build / "carom"), "collide", *output.ALUMINA_ON_GLASS, "--degrees", degrees]
@@ -178,7 +189,7 @@ def main() -> None:
     pyplot.rc("axes.spines", top=False, right=False)
     (output.ROOT / "docs/images").mkdir(exist_ok=True)
     scenes = [(two_masses, 3), (incline, 2), (mass_ratios, 3), (tissue_and_superball, 3)]
-    scenes += [(rods, 2), (rolling, 3), (cradle, 2), (gas_and_pile, 4)]
+    scenes += [(rods, 2), (rolling, 3), (cradle, 2), (gas_and_pile, 4), (bowling, 2)]
     for number, (drawing, panels) in enumerate(scenes, 1):
         with tempfile.TemporaryDirectory() as folder:
             results = output.run_scene(number, build, Path(folder))

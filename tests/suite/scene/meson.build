@@ -1,6 +1,6 @@
 foreach name : ['broad_phase', 'find', 'find_3d', 'generated_3d', 'impacts', 'impacts_3d', 'scene', 'soft', 'step']
   programs += {'suite/scene/test_' + name: []}
 endforeach
-foreach name : ['scenes', 'collide', 'simulate', 'outputs']
+foreach name : ['scenes', 'collide', 'simulate', 'spheres', 'outputs']
   scripts += 'suite/scene/test_' + name
 endforeach

@@ -37,6 +37,9 @@ static const struct {
     {"inertia", KEY_INERTIA},
     {"length", KEY_LENGTH},
     {"angle", KEY_ANGLE},
+    {"nx", KEY_SHAPE + SHAPE_NX},
+    {"ny", KEY_SHAPE + SHAPE_NY},
+    {"nz", KEY_SHAPE + SHAPE_NZ},
 };
 
 /* Known, and with no bearing on a contact. */
@@ -52,7 +55,7 @@ static bool map_column(struct atom_file *source, const char *name, size_t taken[
         k++;
     if (strcasecmp(name, "type") == 0)
         source->type_field = field;
-    if (k == COUNT_OF(spellings))
+    if (k == COUNT_OF(spellings) || !table->keys[spellings[k].key].name) /* planes, in 2D */
         return strcmp(name, "-") == 0 ||
                atom_rows_add_extra(source, name, field, is_one_of(name, unused_names), failure);
     const size_t key = (size_t)spellings[k].key;
