@@ -80,12 +80,12 @@ static bool add_near_contacts(const struct neighbours *neighbours, struct pair p
 
 /* Across a gap, the present normal of two round shapes would stop some that are passing by. */
 static bool persists(const struct step_contact *contact, const struct reals velocity[MOTION_VALUES],
-                     double dt)
+                     double dt, double overreach)
 {
     const struct point relative = minus(motion_of(velocity, contact->pair.a).velocity,
                                         motion_of(velocity, contact->pair.b).velocity);
     return contact->point.flat != NO_FLAT_SIDE || dt * norm(relative) <= contact->clearance.near ||
-           contact->separation + dt * normal_velocity(contact, velocity) >= 0;
+           contact->separation + (dt + overreach) * normal_velocity(contact, velocity) >= 0;
 }
 
 bool find_present_contacts(struct tracker *tracker, const struct set *set, double elapsed,
@@ -115,7 +115,7 @@ bool find_present_contacts(struct tracker *tracker, const struct set *set, doubl
         const struct step_contact *contact = &contacts->rows[row];
         if (contact->separation <= 0 ||
             (contact->separation < INFINITY && (contact->was_loaded || tracker->keeps_near) &&
-             persists(contact, velocity, dt)))
+             persists(contact, velocity, dt, tracker->overreach)))
             contacts->rows[kept++] = *contact;
     }
     contacts->count = kept;

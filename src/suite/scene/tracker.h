@@ -9,7 +9,8 @@
 struct tracker {
     struct neighbours neighbours;
     struct supports *supports;
-    bool keeps_near; /* even the contacts that bore no load */
+    bool keeps_near;  /* even the contacts that bore no load */
+    double overreach; /* how far past the end of a step a contact's gap still acts, in time */
 };
 
 /* Release it either way. */

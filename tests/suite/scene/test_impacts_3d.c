@@ -224,6 +224,19 @@ TEST(a_near_miss_is_untouched_and_a_near_hit_is_not)
     }
 }
 
+TEST(a_slow_near_miss_is_untouched_wherever_a_step_begins)
+{
+    for (int k = 0; k < 200; k++) {
+        struct set set = {.bodies = 0};
+        struct world world;
+        put_ball(&set, (struct ball){ORIGIN, 0.25, 1});
+        put_ball(&set, (struct ball){{-0.15 - k * 2.5e-4, 0, 0.5001}, 0.25, 1, {3, 0, 0}});
+        run_for(&world, &set, stepping_with(k % 2, 0, 0.5, 1), 6);
+        EXPECT(world.impacts == 0, "start %d has an impact", k);
+        end_scene(&world);
+    }
+}
+
 TEST(a_glancing_ball_leaves_along_the_normal_of_the_moment_of_impact)
 {
     for (int k = 0; k < 20; k++) {
@@ -265,6 +278,7 @@ int main(void)
         cmocka_unit_test(an_elastic_gas_keeps_its_energy_with_or_without_gravity),
         cmocka_unit_test(a_struck_ball_bounces_from_the_wall_behind_it_and_one_beyond_is_shielded),
         cmocka_unit_test(a_near_miss_is_untouched_and_a_near_hit_is_not),
+        cmocka_unit_test(a_slow_near_miss_is_untouched_wherever_a_step_begins),
         cmocka_unit_test(a_glancing_ball_leaves_along_the_normal_of_the_moment_of_impact),
         cmocka_unit_test(a_grain_of_any_size_comes_to_rest_on_a_plane),
     };
