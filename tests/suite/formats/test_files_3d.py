@@ -106,6 +106,12 @@ class Tables(Files):
         self.write("out/settings.csv", "dimensions\n4\n")
         self.refused(["solve", "out"], "settings.csv:2: dimensions is 4", "2 or 3")
 
+    def test_a_2d_tables_own_columns_may_have_names_of_3d(self):
+        rods = "x,y,z,radius,length,mass,nx,ny,nz,inertia_zz,height\n0,0,0,0,2,1,1,0,0,3,4\n"
+        self.assert_row(self.body(rods), omega=0, inv_inertia=3, nx=1, inertia_zz=3, height=4)
+        locked = "x,y,z,radius,inertia_xx,inertia_yy,inertia_zz\n0,0,0,1,inf,inf,2\n"
+        self.assert_row(self.body(locked), inv_inertia_xx=0, inv_inertia_zz=0.5)
+
     def test_a_mix_of_2d_and_3d_columns_is_refused_with_its_row_and_cause(self):
         def with_column(table, name):
             header, *rows = table.splitlines()

@@ -8,9 +8,10 @@
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 /* In 2D these are the user's own columns, unless one holds a number other than 0. Names that a 2D
- * file may well have, such as height, Ixx or jt_x, are not among them. */
+ * file may well have, such as height, Ixx, inertia_zz or jt_x, are not among them. */
 static const struct key of_bodies[] = {
     {&body_column_names[BODY_KICK_Z], .quantity = QUANTITY_SPEED},
     {&body_column_names[BODY_KICK_OMEGA_X], .quantity = QUANTITY_SPIN},
@@ -18,7 +19,7 @@ static const struct key of_bodies[] = {
     {&body_column_names[BODY_KICK_OMEGA_Z], .quantity = QUANTITY_SPIN},
     {&body_column_names[BODY_INV_INERTIA_ZZ], QUANTITY_INV_INERTIA,
      .other_names = "inverse_inertia_zz"},
-    {KEY_NAME("inertia_zz"), .quantity = QUANTITY_INERTIA}};
+    {KEY_NAME("inertia_xx"), .quantity = QUANTITY_INERTIA}};
 static const struct key of_contacts[] = {
     {&contact_column_names[CONTACT_NZ], .quantity = QUANTITY_RATIO},
     {&contact_column_names[CONTACT_RAZ], .quantity = QUANTITY_LENGTH},
@@ -40,7 +41,7 @@ static struct suspects find_suspects(const struct table *table, const struct key
                                      size_t key_count)
 {
     struct suspects found = {.count = 0};
-    for (size_t k = 0; k < table->extra_count && found.count < COUNT_OF(found.column); k++)
+    for (size_t k = 0; k < table->extra_count && found.count < COUNT_OF(of_bodies); k++)
         if (heading_parse(table->extras[k].name, keys, key_count).key >= 0)
             found.column[found.count++] = &table->extras[k];
     return found;
@@ -79,7 +80,7 @@ static const struct extra_column *first_not_zero(const struct table *table,
     for (size_t k = 0; k < suspects->count; k++) {
         const char *text = table->format->text(table, suspects->column[k]->field);
         text += strspn(text, "+-0., ");
-        if (*text >= '1' && *text <= '9')
+        if ((*text >= '1' && *text <= '9') || strcasecmp(text, "inf") == 0)
             return suspects->column[k];
     }
     return NULL;
@@ -149,8 +150,10 @@ static void look_in_rows(struct reading *reading, struct table *table, size_t pa
     (void)convert_units(table, (const struct unit *[SET_BASES]){NULL}, &quiet, &unused);
     const struct suspects suspects = suspects_of(table, part);
     const struct suspects normal = find_suspects(table, of_planes, COUNT_OF(of_planes));
-    const bool may_have_planes =
-        part == PART_BODIES && normal.count == 3 && table_has(table, KEY_Z) && gives_radius(table);
+    /* A rod of no thickness may have its direction in those columns. */
+    const bool may_have_planes = !table_has(table, KEY_LENGTH) && part == PART_BODIES &&
+                                 normal.count == 3 && table_has(table, KEY_Z) &&
+                                 gives_radius(table);
     double plane = NAN;
     while (!reading->knows_dimensions && table_next(table, &unused) == ROW_READ) {
         if (!is_in_chosen_frame(table))
