@@ -184,10 +184,15 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     /* Odd sizes, so that every kernel has a ragged last block. */
     static const char *const usual[] = {"pairs:20001",          "hex:20001",    "pile:20001",
                                         "pile:20001,shuffle=1", "bricks:20001", "chain:20001",
-                                        "islands:20001",        "drum:20001",   "heavy:20001"};
+                                        "islands:20001",        "drum:20001",   "heavy:20001",
+                                        "spheres:5001",         "boxes:5001"};
     /* These have an answer, and either method reaches it. */
-    static const char *const solvable[] = {"pairs:2001", "hex:201,state=rest",
-                                           "bricks:201,state=rest", "islands:2001,state=rest"};
+    static const char *const solvable[] = {"pairs:2001",
+                                           "hex:201,state=rest",
+                                           "bricks:201,state=rest",
+                                           "islands:2001,state=rest",
+                                           "spheres:61,state=rest",
+                                           "boxes:21,state=rest"};
     struct selection *selection = &arguments->selection;
     struct verification verification = {.solver = arguments->solver,
                                         .selection = selection,

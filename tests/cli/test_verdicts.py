@@ -6,6 +6,7 @@ from command_case import CommandCase, read_csv
 
 METHODS = ["gauss-seidel", "momentum"]
 ONE_VARIANT = ["--kernel", "scalar", "--schedule", "colour", "--threads", "1"]
+STATES_3D = ["", ",state=pairs", ",state=step"]
 WEDGED = (
     "id,mass,inertia,vx\ndisc,1,0.5,1\nwall,inf,inf,0\n",
     "a,b,nx,ny,ra,rb,friction,restitution\n"
@@ -36,6 +37,16 @@ class SetCase(CommandCase):
 
 
 class Solve(SetCase):
+    def test_a_sphere_wedged_along_z_is_diagnosed(self):
+        bodies = "id,mass,inertia,vz\nball,1,0.4,1\nfloor,inf,inf,{}\nroof,inf,inf,0\n"
+        contacts = (
+            "a,b,nx,ny,nz,ra,rb,restitution\nball,floor,0,0,1,1,0,0\nball,roof,0,0,-1,1,0,{}\n"
+        )
+        for speed, e, cause in [(1, 0, "a moving fixed body"), (0, 0.5, "unequal restitutions")]:
+            folder = self.folder_of((bodies.format(speed), contacts.format(e)))
+            done = self.carom("solve", folder, "--tolerance", "1e-6", status=1)
+            self.assertIn(cause, done.stderr)
+
     def test_a_tolerance_brings_momentum_unless_a_method_is_named(self):
         solve = ["solve", "hex:600,state=rest", "--relative-tolerance", "1e-4"]
         for kernel in ["scalar", "reference"]:
@@ -143,6 +154,32 @@ class Verify(SetCase):
         self.assertEqual(
             {(row["bits"], row["answer"]) for row in results}, {("pass", "not checked")}
         )
+
+    def test_3d_sets_of_every_kind_pass_by_bits_as_they_are_and_from_files(self):
+        sets = [f"{kind}:101{state}" for kind in ("spheres", "boxes") for state in STATES_3D]
+        stored = [name for name in sets if "pairs" not in name]
+        for number, name in enumerate(stored):
+            self.carom("generate", name, "-o", f"set{number}")
+        generated = self.json("verify", *sets, *self.LISTS, "--threads", "1,2")["results"]
+        self.assertEqual(len({row["checksum"] for row in generated}), 2 * (4 + 2 + 2))
+        for check in ("bits", "balance", "cone", "reference"):
+            self.assertEqual({row[check] for row in generated}, {"pass"})
+        folders = [f"set{number}" for number in range(len(stored))]
+        read = self.json("verify", *folders, *ONE_VARIANT)["results"]
+        self.assertEqual(len(read), len(stored))
+        self.assertLess({row["checksum"] for row in read}, {row["checksum"] for row in generated})
+
+    def test_the_reference_solves_a_3d_set_to_the_same_energy(self):
+        for name in ["spheres:101", "boxes:101", "boxes:101,state=pairs"]:
+            solve = ["solve", name, "--precision", "double"]
+            ours, reference = self.json(*solve), self.json(*solve, "--kernel", "reference")
+            for key in ("energy_before", "energy_after"):
+                self.assertAlmostEqual(ours[key], reference[key], delta=1e-10 * ours[key])
+
+    def test_corners_that_jam_pass_by_the_answer_at_any_friction(self):
+        for friction in ("2", "100", "inf"):
+            flags = ["--friction", friction, "--precision", "single,double", "--threads", "1"]
+            self.carom("verify", "boxes:4k,state=pairs", "--by", "answer", *flags)
 
     def test_the_usual_sets_pass_by_the_answer(self):
         results = self.json("verify", "--by", "answer", *self.LISTS, *ONE_VARIANT)["results"]

@@ -99,6 +99,15 @@ static double condition_of(const struct reference_contact *c)
     return c->reduced > 0 ? c->kt / c->reduced : 1;
 }
 
+/* In 3D a singular W lets a large impulse move nothing, and yet its terms are rounded. */
+static double rounding_of_load(const struct set *apart, const struct reference_contact *c,
+                               size_t row)
+{
+    return apart->is_3d ? 4 * precision_epsilon(apart->precision) * (c->kn + c->kt) *
+                              reference_size(reference_warm_start(apart, c, row))
+                        : 0;
+}
+
 /* The largest speed that passes through a contact's update. */
 static double speed_at(const struct set *apart, const struct scales *scales,
                        const struct reference *reference, size_t row)
@@ -165,7 +174,7 @@ static bool check_single_updates(const struct set *set, struct settings settings
         struct reference_contact c = reference_contact(&apart, row);
         double allowed = reference_tolerance(set->precision, 1) * condition_of(&c) *
                              speed_at(&apart, &scales, &reference, row) +
-                         spread[row];
+                         spread[row] + rounding_of_load(&apart, &c, row);
         double off = fmax(distance_from(&apart, &reference, &scales, &solution, c.a),
                           distance_from(&apart, &reference, &scales, &solution, c.b));
         if (!(off <= allowed))

@@ -27,17 +27,18 @@ struct judged_contact {
     double rounding; /* of both, in the set's precision */
 };
 
-/* The update multiplies an error in un by the friction, which may be infinite. A sweep ends on an
- * update, but a pair that was solved outright does not, so its un is 0 if it is so to rounding. */
-static struct reference_components without_rounding(const struct set *set,
-                                                    const struct judged_contact *self,
-                                                    struct reference_components u)
+/* The update multiplies an error in un or Jn by the friction, which may be infinite. A sweep ends
+ * on an update, but a pair that was solved outright does not. So within rounding its un is taken to
+ * be 0, and its impulse to be on the cone. */
+static void forgive_rounding(const struct set *set, struct judged_contact *self)
 {
-    const double speeds = self->terms + (self->c.kn + self->c.kt) * reference_size(self->j);
-    if (reference_solves_outright(set) &&
-        fabs(u.n) <= 4 * precision_epsilon(set->precision) * speeds)
-        u.n = 0;
-    return u;
+    const struct reference_contact *c = &self->c;
+    const double rounding = 4 * precision_epsilon(set->precision) *
+                            (self->terms + (c->kn + c->kt) * reference_size(self->j));
+    if (fabs(self->u.n) <= rounding)
+        self->u.n = 0;
+    if (c->mu > 0 && c->kn * fabs(self->j.n - length_of(self->j.t) / c->mu) <= rounding)
+        self->j.n = length_of(self->j.t) / c->mu;
 }
 
 static struct judged_contact judge_contact(const struct set *set, double bounce_below,
@@ -55,17 +56,17 @@ static struct judged_contact judge_contact(const struct set *set, double bounce_
     self.rounding = 2 * precision_epsilon(set->precision) * self.terms;
     /* Where rounding alone decides a bounce, either side is an answer. */
     for (int other = 0; other <= bounce.is_tied; other++) {
-        const struct reference_components offset = bounce.offset[bounce.bounces != other],
-                                          u = without_rounding(set, &self,
-                                                               components_sum(g, 1, offset));
-        const double residual = isfinite(reference_size(u) + reference_size(self.j))
-                                    ? reference_size(reference_wanted(&self.c, self.j, u))
-                                    : INFINITY;
-        if (other && residual >= self.residual)
-            break;
-        self.u = u;
-        self.residual = residual;
-        self.approach = self.c.locked ? 0 : -reference_free(set, &self.c, offset).n;
+        const struct reference_components offset = bounce.offset[bounce.bounces != other];
+        struct judged_contact side = self;
+        side.u = components_sum(g, 1, offset);
+        const bool finite = isfinite(reference_size(side.u) + reference_size(side.j));
+        if (finite && reference_solves_outright(set))
+            forgive_rounding(set, &side);
+        side.residual =
+            finite ? reference_size(reference_wanted(&side.c, side.j, side.u)) : INFINITY;
+        side.approach = side.c.locked ? 0 : -reference_free(set, &side.c, offset).n;
+        if (!other || side.residual < self.residual)
+            self = side;
     }
     return self;
 }

@@ -65,12 +65,13 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
 {
     struct reference reference;
     const struct reference_options options = reference_options_for(set, settings);
-    bool good = ((set_is_step(set) ? reference_step(set, settings, NULL, 0, &reference)
-                                   : reference_solve(set, options, &reference)) ||
-                 FAIL(failure, "%s: out of memory for the reference", set->label)) &&
-                (reference_to_solution(&reference, solution) ||
-                 FAIL(failure, "%s: the result overflows %s precision; use units nearer 1",
-                      set->label, precision_name(set->precision)));
+    bool good =
+        ((set_is_step(set) ? reference_step(set, settings, NULL, (struct step_noise){0}, &reference)
+                           : reference_solve(set, options, &reference)) ||
+         FAIL(failure, "%s: out of memory for the reference", set->label)) &&
+        (reference_to_solution(&reference, solution) ||
+         FAIL(failure, "%s: the result overflows %s precision; use units nearer 1", set->label,
+              precision_name(set->precision)));
     if (good) {
         carom_outcome *outcome = &measured->outcome;
         *outcome = (carom_outcome){

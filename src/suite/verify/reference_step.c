@@ -24,7 +24,7 @@ struct step {
 
 typedef void point_update(const struct step *step, const struct reference_contact *c, size_t row);
 
-static double noise(const struct step *step)
+static double draw_noise(const struct step *step)
 {
     return step->noise * random_between(step->random, -1, 1);
 }
@@ -110,7 +110,7 @@ static void push(const struct step *step, const struct reference_contact *c, siz
 static void relax(const struct step *step, const struct reference_contact *c, size_t row)
 {
     const double un =
-        velocity(step, c).n + fmax(separation(step, c, row), 0) / step->h + noise(step);
+        velocity(step, c).n + fmax(separation(step, c, row), 0) / step->h + draw_noise(step);
     const double jn = step->state->warm[row].n - un / c->kn;
     step->pressure[row] = fmax(step->pressure[row], jn * c->kn);
     set_jn(step, c, row, fmax(jn, 0));
@@ -213,7 +213,7 @@ static void run_substep(const struct step *step)
             state->velocity[body][axis] += reference_kick(set, body, axis) / step->options.substeps;
         for (size_t axis = 0;
              axis < space->dimensions && set_body_value(set, BODY_INV_MASS, body) > 0; axis++)
-            state->velocity[body][axis] += noise(step);
+            state->velocity[body][axis] += draw_noise(step);
     }
     run_pass(step, (point_update *[]){warm_start, NULL});
     run_pass(step, (point_update *[]){push, NULL});
@@ -229,7 +229,7 @@ static void run_substep(const struct step *step)
 }
 
 bool reference_step(const struct set *set, struct settings settings, const struct step_ties *ties,
-                    double noise_size, struct reference *result)
+                    struct step_noise noise, struct reference *result)
 {
     const size_t contacts = set->contacts + 1;
     struct step step = {.set = set,
@@ -237,8 +237,8 @@ bool reference_step(const struct set *set, struct settings settings, const struc
                         .ties = ties,
                         .manifolds = joins_manifolds(settings),
                         .h = set->capture.settings.dt / settings.step.substeps,
-                        .noise = noise_size,
-                        .random = &(struct random){1},
+                        .noise = noise.size,
+                        .random = &(struct random){noise.seed},
                         .state = result,
                         .order = calloc(contacts, sizeof *step.order),
                         .rebound = calloc(contacts, sizeof *step.rebound),

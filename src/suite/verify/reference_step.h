@@ -15,9 +15,15 @@ struct step_ties {
     void *context;
 };
 
-/* `ties` may be null. Seeded errors of `noise_size` are added to the speeds in every sub-step, to
- * see how much that matters. False if out of memory. Release the result either way. */
+/* Errors of up to that size are added to the speeds in every sub-step, to see how much they matter.
+ */
+struct step_noise {
+    double size;
+    uint64_t seed;
+};
+
+/* `ties` may be null. False if out of memory. Release the result either way. */
 bool reference_step(const struct set *set, struct settings settings, const struct step_ties *ties,
-                    double noise_size, struct reference *result);
+                    struct step_noise noise, struct reference *result);
 
 #endif

@@ -127,7 +127,8 @@ static double distance_to(const struct set *set, const struct scales *scales,
 }
 
 static bool follow_step(struct follower *follower, struct settings settings, double tie_speed,
-                        double noise, struct reference *reference, struct failure *failure)
+                        struct step_noise noise, struct reference *reference,
+                        struct failure *failure)
 {
     const struct set *set = follower->set;
     const struct step_ties ties = {tie_speed, kernels_side, follower};
@@ -144,7 +145,7 @@ static bool follow_step(struct follower *follower, struct settings settings, dou
 
 /* How far the reference itself moves under errors the size of the set's rounding. */
 static bool measure_sensitivity(struct follower *follower, const struct scales *scales,
-                                struct settings settings, double tie_speed, double noise,
+                                struct settings settings, double tie_speed, struct step_noise noise,
                                 const struct reference *reference, double *spread,
                                 struct failure *failure)
 {
@@ -194,7 +195,8 @@ bool check_step_agreement(carom_solver *solver, const struct set *set, const str
     view_open(&follower.view, set, solution, false);
     bool good = (plan_set(solver, set, &follower.view, settings, variant) == CAROM_OK ||
                  solver_failed(solver, set, failure)) &&
-                follow_step(&follower, settings, tolerance * speed, 0, &reference, failure);
+                follow_step(&follower, settings, tolerance * speed, (struct step_noise){0},
+                            &reference, failure);
     size_t contact = SIZE_MAX;
     double spread = 0;
     const double furthest = good ? distance_to(set, scales, &reference, solution, &contact) : 0;
@@ -203,9 +205,13 @@ bool check_step_agreement(carom_solver *solver, const struct set *set, const str
                            .tolerance = tolerance};
     finding_pass(finding);
     if (good && agreement->error > tolerance) {
-        for (int sign = -1; good && sign <= 1; sign += 2)
-            good = measure_sensitivity(&follower, scales, settings, tolerance * speed,
-                                       sign * rounding * speed, &reference, &spread, failure);
+        /* Both signs reach both sides of a jump, and one seed may miss the motion that grows. */
+        for (uint64_t draw = 0; good && draw < 4; draw++) {
+            const struct step_noise noise = {(draw % 2 ? rounding : -rounding) * speed,
+                                             1 + draw / 2};
+            good = measure_sensitivity(&follower, scales, settings, tolerance * speed, noise,
+                                       &reference, &spread, failure);
+        }
         agreement->tolerance = fmax(tolerance, amplified_by * spread / speed);
         if (agreement->error <= agreement->tolerance)
             snprintf(finding->text, sizeof finding->text,
