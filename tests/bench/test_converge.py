@@ -175,6 +175,22 @@ class Siconos(Case):
             short = self.bench(*flags, "--sweeps", row["sweeps"] - 1, only="siconos")
             self.assertEqual(short["sets"][0]["unconverged"][0]["verdict"], "unfinished")
 
+    def test_in_3d_it_is_not_charged_for_ending_just_off_the_cone(self):
+        for name in ["spheres:60,state=rest", "boxes:12,state=rest"]:
+            flags = [name, "--relative-tolerance", "1e-2", "--friction", "0.1"]
+            (row,) = rows_of(self.bench(*flags, only="converge/siconos"), "siconos")
+            self.assertLessEqual(row["relative_residual"], 1e-2)
+            short = self.bench(*flags, "--sweeps", row["sweeps"] - 1, only="siconos")
+            self.assertGreater(short["sets"][0]["unconverged"][0]["relative_residual"], 1e-2)
+
+    def test_in_3d_it_takes_a_warm_start_in_world_axes(self):
+        flags = ["--relative-tolerance", "1e-8", "--precision", "double", "--sweeps", "100k"]
+        self.carom("solve", "boxes:12,state=rest", *flags, "-o", "solved")
+        self.carom("generate", "boxes:12,state=rest", "-o", "warm")
+        self.write("warm/contacts.csv", (self.folder / "solved/contacts.csv").read_text())
+        (row,) = rows_of(self.bench("warm", *TARGET, only="converge/siconos"), "siconos")
+        self.assertEqual(row["sweeps"], 1)
+
     def test_heavy_bodies_and_contacts_that_cannot_move_leave_it_quiet(self):
         bodies = "mass,inertia,vx,vy\ninf,inf,0,0\ninf,inf,0,-1\n1e12,1e12,0.3,-1\n"
         self.write("heavy/bodies.csv", bodies)

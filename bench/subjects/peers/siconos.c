@@ -178,7 +178,7 @@ static bool choose_unit(struct posed *posed, struct failure *failure)
                         posed->rows[row]);
         least = fmin(least, determinant);
     }
-    const int exponent = -ilogb(least) / (int)size;
+    const int exponent = -ilogb(least) / (posed->set.is_3d ? 3 : 2);
     posed->unit = ldexp(1, exponent);
     for (size_t k = 0; k < size * size * posed->w.nbblocks; k++)
         posed->values[k] *= posed->unit;
@@ -312,6 +312,16 @@ static const char *solve(void *state, int iterations)
     return reason.text;
 }
 
+/* Its local Newton solver ends near the cone, and not on it. Judged as it stands, an answer that
+ * meets the tolerance would be refused for that, and Siconos charged for more iterations. */
+static void cut_to_cone(double unknowns[MOST_AXES], double friction)
+{
+    unknowns[0] = unknowns[0] < 0 ? 0 : unknowns[0];
+    const double length = hypot(unknowns[1], unknowns[2]), limit = friction * unknowns[0];
+    for (size_t k = 1; length > limit && k < MOST_AXES; k++)
+        unknowns[k] *= limit / length;
+}
+
 /* A contact that cannot move has no impulse. */
 static void answer(void *state)
 {
@@ -320,8 +330,11 @@ static void answer(void *state)
     for (size_t row = 0, contact = 0; row < set->contacts; row++) {
         double impulse[MOST_IMPULSES] = {0};
         if (contact < posed->count && posed->rows[contact] == row) {
-            unpose_impulse(set, &posed->contacts[contact], posed->impulses + posed->size * contact,
-                           impulse);
+            double unknowns[MOST_AXES] = {0};
+            memcpy(unknowns, posed->impulses + posed->size * contact, posed->size * sizeof(double));
+            if (set->is_3d)
+                cut_to_cone(unknowns, posed->problem.mu[contact]);
+            unpose_impulse(set, &posed->contacts[contact], unknowns, impulse);
             contact++;
         }
         for (size_t k = 0; k < set_space(set)->impulses; k++)
