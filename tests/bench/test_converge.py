@@ -191,6 +191,12 @@ class Siconos(Case):
         (row,) = rows_of(self.bench("warm", *TARGET, only="converge/siconos"), "siconos")
         self.assertEqual(row["sweeps"], 1)
 
+    def test_in_3d_it_answers_a_set_where_nothing_approaches(self):
+        self.write("apart/bodies.csv", "mass,inertia,vz\ninf,inf,0\n1,1,1\n")
+        self.write("apart/contacts.csv", "a,b,nx,ny,nz,ra,rb\n1,0,0,0,1,1,0\n")
+        (row,) = rows_of(self.bench("apart", *TARGET, only="converge/siconos"), "siconos")
+        self.assertEqual((row["verdict"], row["residual"]), ("converged", 0))
+
     def test_heavy_bodies_and_contacts_that_cannot_move_leave_it_quiet(self):
         bodies = "mass,inertia,vx,vy\ninf,inf,0,0\ninf,inf,0,-1\n1e12,1e12,0.3,-1\n"
         self.write("heavy/bodies.csv", bodies)

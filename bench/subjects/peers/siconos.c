@@ -303,9 +303,10 @@ static const char *solve(void *state, int iterations)
     struct posed *posed = state;
     int *counts = posed->options->iparam;
     counts[SICONOS_IPARAM_MAX_ITER] = iterations;
-    (posed->set.is_3d ? siconos.fc3d_driver : siconos.fc2d_driver)(
+    const int unsolved = (posed->set.is_3d ? siconos.fc3d_driver : siconos.fc2d_driver)(
         &posed->problem, posed->impulses, posed->velocities, posed->options);
-    if (counts[SICONOS_IPARAM_ITER_DONE] == iterations)
+    /* In 3D it answers with no iteration if nothing approaches. */
+    if (!unsolved || counts[SICONOS_IPARAM_ITER_DONE] == iterations)
         return NULL;
     failure_write(&reason, "it stopped after %d of %d iterations", counts[SICONOS_IPARAM_ITER_DONE],
                   iterations);
