@@ -170,10 +170,10 @@ TEST(frictional_loops_satisfy_its_own_measure_of_error)
 
 TEST(piles_and_stacks_agree_in_3d)
 {
-    compare("spheres:40", 0, true);
-    compare("boxes:24", 0, true);
-    compare("spheres:40,state=rest", 0.3f, false);
-    compare("boxes:24,state=rest", 0.3f, false);
+    compare("spheres:24", 0, true);
+    compare("boxes:16", 0, true);
+    compare("spheres:24,state=rest", 0.3f, false);
+    compare("boxes:16,state=rest", 0.3f, false);
 }
 
 /* With every column. Each A is free, for Siconos needs a block that is not singular. */

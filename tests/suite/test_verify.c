@@ -81,25 +81,12 @@ static bool arrange_with_a_clash(struct plan *plan, size_t threads, size_t tile)
     return good;
 }
 
-static struct verdict verdict_on(const struct set *set, struct settings settings,
-                                 struct variant variant)
-{
-    struct verifier verifier;
-    struct verdict verdict;
-    struct failure failure;
-    EXPECT(verifier_open(&verifier, shared_solver(), set, settings, &failure) &&
-               verify_variant(&verifier, variant, &verdict, &failure),
-           "%s", failure.text);
-    verifier_close(&verifier);
-    return verdict;
-}
-
 static struct verdict verdict_on_faulty(const char *recipe, const struct schedule *schedule)
 {
     struct set set;
     generate_or_fail(&set, recipe);
     struct verdict verdict =
-        verdict_on(&set, default_settings(), (struct variant){&faulty, schedule, .threads = 1});
+        verify_or_fail(&set, default_settings(), (struct variant){&faulty, schedule, .threads = 1});
     set_release(&set);
     return verdict;
 }
@@ -171,7 +158,7 @@ TEST(an_inexact_kernel_is_held_to_the_reference_even_where_rounding_is_amplified
     faulty.inexact = true;
     faulty_loops->load = load_with_the_wrong_sign;
     struct verdict verdict =
-        verdict_on(&set, default_settings(), (struct variant){.kernel = &faulty});
+        verify_or_fail(&set, default_settings(), (struct variant){.kernel = &faulty});
     CHECK(verdict.findings[CHECK_BITS].mark == MARK_NOT_RUN && FAILS(verdict, CHECK_REFERENCE) &&
           verdict.agreement.by_single_updates);
     set_release(&set);
@@ -196,7 +183,7 @@ static void expect_all_pass(struct set *set, struct settings settings, uint64_t 
 {
     const struct kernel *kernel;
     EACH_KERNEL (kernel) {
-        struct verdict verdict = verdict_on(set, settings, (struct variant){.kernel = kernel});
+        struct verdict verdict = verify_or_fail(set, settings, (struct variant){.kernel = kernel});
         enum check fault = verdict_fault(&verdict);
         EXPECT(fault == CHECKS, "seed %d on %s: %s: %s", (int)seed, kernel->name,
                check_names[fault], verdict.findings[fault].text);
@@ -230,7 +217,7 @@ TEST(right_kernels_pass_at_any_friction_and_restitution)
                 set.contact[CONTACT_TANGENTIAL_RESTITUTION].singles[row] = 1;
         }
         struct verdict verdict =
-            verdict_on(&set, default_settings(), (struct variant){.threads = 1});
+            verify_or_fail(&set, default_settings(), (struct variant){.threads = 1});
         CHECK(verdict_fault(&verdict) == CHECKS);
         set_release(&set);
     }
@@ -263,7 +250,8 @@ TEST(a_bounce_that_only_rounding_decides_may_go_either_way)
             ((double)set.body[BODY_VX].singles[c.a] - set.body[BODY_VX].singles[c.b]) * c.nx +
             ((double)set.body[BODY_VY].singles[c.a] - set.body[BODY_VY].singles[c.b]) * c.ny);
     }
-    struct verdict verdict = verdict_on(&set, default_settings(), (struct variant){.threads = 1});
+    struct verdict verdict =
+        verify_or_fail(&set, default_settings(), (struct variant){.threads = 1});
     CHECK(verdict_fault(&verdict) == CHECKS && !verdict.agreement.by_single_updates);
     set_release(&set);
 }

@@ -13,19 +13,6 @@ static struct settings settings_of(const struct set *set)
     return set_is_step(set) ? set->capture.settings : default_settings();
 }
 
-static struct verdict verdict_on(const struct set *set, struct settings settings,
-                                 const struct kernel *kernel)
-{
-    struct verifier verifier;
-    struct verdict verdict;
-    struct failure failure;
-    EXPECT(verifier_open(&verifier, shared_solver(), set, settings, &failure) &&
-               verify_variant(&verifier, (struct variant){.kernel = kernel}, &verdict, &failure),
-           "%s", failure.text);
-    verifier_close(&verifier);
-    return verdict;
-}
-
 /* Returns how many of the sets needed more than a plain comparison with the reference. */
 static size_t expect_awkward_sets_to_pass(unsigned kind, double friction, uint64_t seeds)
 {
@@ -42,7 +29,7 @@ static size_t expect_awkward_sets_to_pass(unsigned kind, double friction, uint64
             settings.method = seed % 3 ? NULL : &method_momentum;
         }
         settings.step.substeps = 1 + (int)seed % 7;
-        const struct verdict verdict = verdict_on(&set, settings, NULL);
+        const struct verdict verdict = verify_or_fail(&set, settings, (struct variant){0});
         const enum check fault = verdict_fault(&verdict);
         EXPECT(fault == CHECKS, "%s, friction %g: %s: contact %zu: %s", set.label, friction,
                check_names[fault], verdict.findings[fault].contact, verdict.findings[fault].text);
@@ -121,7 +108,8 @@ TEST(the_bits_and_the_reference_each_catch_one_per_cent_in_any_column)
         for (spoilt = 0; spoilt < CONTACT_COLUMNS; spoilt++) {
             if (!reals_present(set.contact[spoilt]) || normals & COLUMN(spoilt))
                 continue;
-            const struct verdict verdict = verdict_on(&set, settings, &faulty);
+            const struct verdict verdict =
+                verify_or_fail(&set, settings, (struct variant){.kernel = &faulty});
             EXPECT(FAILS(verdict, CHECK_BITS) && FAILS(verdict, CHECK_REFERENCE),
                    "%s went unnoticed in %s", contact_column_names[spoilt], set.label);
         }

@@ -3,19 +3,6 @@
 
 #include "engine_world.h"
 
-static struct verdict verdict_on(const struct set *set, struct settings settings,
-                                 const struct kernel *kernel)
-{
-    struct verifier verifier;
-    struct verdict verdict;
-    struct failure failure;
-    EXPECT(verifier_open(&verifier, shared_solver(), set, settings, &failure) &&
-               verify_variant(&verifier, (struct variant){.kernel = kernel}, &verdict, &failure),
-           "%s", failure.text);
-    verifier_close(&verifier);
-    return verdict;
-}
-
 static struct settings make_step(struct set *set, uint64_t seed)
 {
     struct engine_world world = random_world(seed, 200, 300, 12, seed % 4 == 1, seed % 5 == 4);
@@ -45,7 +32,7 @@ TEST(steps_agree_with_the_reference_at_any_options)
                                       (double)(seed % 4), (double)(seed % 2)};
         for (size_t row = 0; seed % 10 == 7 && row < set.contacts; row++)
             set.contact[CONTACT_FRICTION].singles[row] = seed % 20 == 7 ? 5 : INFINITY;
-        const struct verdict verdict = verdict_on(&set, settings, NULL);
+        const struct verdict verdict = verify_or_fail(&set, settings, (struct variant){0});
         expect_pass(&verdict, seed);
         amplified += *verdict.findings[CHECK_REFERENCE].text != '\0';
         set_release(&set);
@@ -60,7 +47,7 @@ TEST(rigid_manifolds_agree_with_the_reference)
         struct settings settings = make_step(&set, seed);
         set.capture.present = false;
         set_drop_contact_columns(&set, ~(COLUMN(RIGID_CONTACT_COLUMNS) - 1));
-        const struct verdict verdict = verdict_on(&set, settings, NULL);
+        const struct verdict verdict = verify_or_fail(&set, settings, (struct variant){0});
         expect_pass(&verdict, seed);
         CHECK(verdict.outcome.manifolds > 50);
         set_release(&set);
@@ -92,7 +79,9 @@ TEST(the_reference_alone_catches_one_per_cent_in_any_column)
     const struct settings settings = make_step(&set, 0);
     for (spoilt = CONTACT_RAX; spoilt < CONTACT_NZ; spoilt++)
         EXPECT(!set.contact[spoilt].singles ||
-                   verdict_on(&set, settings, &faulty).findings[CHECK_REFERENCE].mark == MARK_FAIL,
+                   verify_or_fail(&set, settings, (struct variant){.kernel = &faulty})
+                           .findings[CHECK_REFERENCE]
+                           .mark == MARK_FAIL,
                "%s went unnoticed", contact_column_names[spoilt]);
     set_release(&set);
 }

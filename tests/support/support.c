@@ -157,6 +157,19 @@ struct measured_solve solve_or_fail(const struct kernel *kernel, const struct se
     return measured;
 }
 
+struct verdict verify_or_fail(const struct set *set, struct settings settings,
+                              struct variant variant)
+{
+    struct verifier verifier;
+    struct verdict verdict;
+    struct failure failure;
+    EXPECT(verifier_open(&verifier, shared_solver(), set, settings, &failure) &&
+               verify_variant(&verifier, variant, &verdict, &failure),
+           "%s", failure.text);
+    verifier_close(&verifier);
+    return verdict;
+}
+
 uint64_t checksum_of(const struct set *set, struct settings settings, struct variant variant,
                      carom_outcome *outcome)
 {

@@ -50,6 +50,10 @@ void generate_or_fail(struct set *set, const char *recipe);
 struct measured_solve solve_or_fail(const struct kernel *kernel, const struct set *set,
                                     struct settings settings, struct solution *solution);
 
+/* By bits. The test fails only if the checks cannot be run. */
+struct verdict verify_or_fail(const struct set *set, struct settings settings,
+                              struct variant variant);
+
 uint64_t checksum_of(const struct set *set, struct settings settings, struct variant variant,
                      carom_outcome *outcome);
 
