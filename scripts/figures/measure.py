@@ -1,15 +1,16 @@
 """Measures the tables of docs/performance.md into results/MACHINE, and rewrites the manual's.
 
-All of them take about fifteen minutes. Nothing else should be running.
+All of them take about twenty minutes. Nothing else should be running.
 """
 
 import argparse
 import sys
+from pathlib import Path
 
 import figures
 from recorded import ROOT
 from store import Machine
-from tables import TABLES, Runner
+from tables import PROBLEMS_3D, TABLES, Runner
 
 
 def measure(runner: Runner, machine: Machine, names: list[str]) -> None:
@@ -32,8 +33,17 @@ def main() -> None:
         help=", ".join(TABLES),
     )
     parser.add_argument("--machine", help="the folder's name; by default, the processor's")
+    parser.add_argument(
+        "--fclib",
+        type=Path,
+        metavar="FOLDER",
+        help=f"for the table converge_3d, a folder with {' and '.join(PROBLEMS_3D)}",
+    )
     arguments = parser.parse_args()
-    runner = Runner(ROOT / "build/carom", arguments.inputs)
+    runner = Runner(ROOT / "build/carom", arguments.inputs, arguments.fclib)
+    for path in runner.problems_3d:
+        if not path.is_file():
+            parser.error(f"--fclib: there is no file {path}")
     measure(runner, Machine(runner.info, arguments.machine), arguments.only)
     figures.main()
 

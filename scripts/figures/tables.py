@@ -18,13 +18,16 @@ from recorded import Estimate, Recording, ask, estimate
 from store import Row
 
 Rows = Iterator[Row]
+# With their rounds. Siconos takes many seconds for each solve of the second.
+PROBLEMS_3D = {"Box_Stacks-i0122-82-5.hdf5": 15, "spheres-in-a-box-98-i10000-256-10.hdf5": 1}
 
 
 class Runner:
     """Runs `carom`, and keeps its command lines as the method of a table."""
 
-    def __init__(self, carom: Path, inputs: list[str]) -> None:
+    def __init__(self, carom: Path, inputs: list[str], fclib: Path | None = None) -> None:
         self.carom, self.inputs = carom, inputs
+        self.problems_3d = [fclib / name for name in PROBLEMS_3D] if fclib else []
         self.commands: list[str] = []
         self.info = ask(carom, "info")
         self.kernels: list[str] = [k["name"] for k in self.info["kernels"] if k["available"]]
@@ -328,3 +331,53 @@ def precision(runner: Runner) -> Rows:
         others = {"Double": "precision:double", "Momentum": "method:momentum"}
         ratios = {t: results.ratio(f"{usual}/threads:1/{o}", usual) for t, o in others.items()}
         yield {"Set": name, "Time": results.time(usual), **ratios}
+
+
+@table
+def sweeps_3d(runner: Runner) -> Rows:
+    cases = f"(sweep|total)/({runner.kernel}|plain|box3d|bullet)/"
+    results = runner.bench(cases, "spheres:100k boxes:100k", "--threads 1 --no-limits", 7)
+    for name in results.sets:
+        sweep, total = (results.best(f"{name}/{s}/{runner.kernel}") for s in ["sweep", "total"])
+        gains = {"Sweep over plain": results.over_plain(sweep)}
+        gains["Total over plain"] = results.over_plain(total)
+        pairs_per_contact = 0.25 if name.startswith("boxes") else 1
+        for title, peer in [("Box3D", "box3d/colour"), ("Bullet", "bullet/input")]:
+            if (theirs := f"{name}/sweep/{peer}") in results.rows:
+                gains[f"Over {title}"] = results.ratio(theirs, sweep, pairs_per_contact)
+        size = results.median(sweep, "solver_bytes_per_contact")
+        yield {"Set": name, "Sweep": results.time(sweep), **gains, "Bytes": size}
+
+
+@table
+def sizes_3d(runner: Runner) -> Rows:
+    options = "--threads 1 --no-limits"
+    results = runner.bench(f"sweep/{runner.kernel}/", "spheres:100k spheres:10M", options, 3)
+    cases = [results.best(f"{name}/sweep/{runner.kernel}") for name in results.sets]
+    for case in cases:
+        yield {
+            "Case": case,
+            "Time": results.time(case),
+            "Over the first": results.median(case) / results.median(cases[0]),
+            "Bytes": results.median(case, "solver_bytes_per_contact"),
+        }
+
+
+@table
+def converge_3d(runner: Runner) -> Rows:
+    options = "--relative-tolerance 1e-6 --precision double --sweeps 1000000 --peer-time 120"
+    problems: list[tuple[str, list[str], int]] = [("spheres:60,state=rest", [], 9)]
+    problems += [("", [str(path)], PROBLEMS_3D[path.name]) for path in runner.problems_3d]
+    for words, paths, rounds in problems:
+        results = converging(
+            runner, "converge/.*(colour|siconos)", f"{options} {words}", *paths, rounds=rounds
+        )
+        fast = next(case for case in results.rows if "momentum" in case)
+        row: dict[str, str | Estimate] = {
+            "Set": results.sets[0],
+            "Sweeps": f"{results.median(fast, 'sweeps'):.0f}",
+            "ms": estimate(results.values(fast, "real_time")).times(1e-6),
+        }
+        if "over_siconos" in results.rows[fast][0]:
+            row["Over Siconos"] = estimate(results.values(fast, "over_siconos"))
+        yield row
