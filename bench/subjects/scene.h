@@ -1,4 +1,4 @@
-/* A generated 2D scene is run before it is timed, by us and by each peer, and judged in one way. */
+/* A generated scene is run before it is timed, by us and by each peer, and judged in one way. */
 #ifndef CAROM_BENCH_SUBJECTS_SCENE_H
 #define CAROM_BENCH_SUBJECTS_SCENE_H
 
@@ -12,6 +12,13 @@ struct scene {
     size_t steps;           /* 0 if the set is timed as it is */
     struct quality quality; /* ours */
 };
+
+/* Whether it is a step among whose shapes Carom can find the contacts. */
+static inline bool can_run_as_scene(const struct set *set)
+{
+    return set_is_step(set) && set->outline != OUTLINE_NONE &&
+           !(set->is_3d && set->outline == OUTLINE_BOXES);
+}
 
 /* Takes some steps, and leaves the places and velocities in `now`. */
 typedef bool scene_stepper(void *engine, struct set *now, size_t steps, struct failure *failure);

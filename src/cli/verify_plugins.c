@@ -58,14 +58,11 @@ bool verify_plugins(struct verification *verification, const struct set *set, co
                     struct failure *failure)
 {
     const struct scene scene = {.start = *set, .steps = STEPS_OF_AN_ENGINE};
-    struct fixture fixture = {
-        .problem = {.set = set,
-                    .scene = set_is_step(set) && !set->is_3d && set->outline != OUTLINE_NONE
-                                 ? &scene
-                                 : NULL,
-                    .settings = verification->settings,
-                    .peer_seconds = peer_seconds},
-        .solver = verification->solver};
+    struct fixture fixture = {.problem = {.set = set,
+                                          .scene = can_run_as_scene(set) ? &scene : NULL,
+                                          .settings = verification->settings,
+                                          .peer_seconds = peer_seconds},
+                              .solver = verification->solver};
     const struct problem *problem = &fixture.problem;
     bool good = true;
     for (size_t p = 0; p < plugins.roster.count && set->contacts > 0; p++) {

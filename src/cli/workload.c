@@ -24,7 +24,7 @@ static bool load(struct set *set, struct scene *scene, const char *input,
 {
     if (!load_set(set, input, &options, failure))
         return false;
-    if (!set_is_step(set) || set->is_3d || !names_generator(input) || access(input, F_OK) == 0)
+    if (!can_run_as_scene(set) || !names_generator(input) || access(input, F_OK) == 0)
         return true;
     scene->steps = (size_t)scene_steps;
     if (scene_steps != USUAL_SCENE_STEPS)

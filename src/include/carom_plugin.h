@@ -41,6 +41,8 @@ typedef struct carom_plugin_shapes {
     double friction;
     double restitution, gravity_x, gravity_y;                  /* 0 unless it is a step */
     carom_column z, nx, ny, nz, width, height, qw, qx, qy, qz; /* in 3D, which has no angle */
+    carom_output out_z; /* in a 3D step, which has only spheres and planes */
+    double gravity_z;
 } carom_plugin_shapes;
 
 /* It lasts until `close`. Each column is absent or a packed array: of uint32_t for a and b, and
@@ -79,8 +81,8 @@ typedef struct carom_plugin {
     void (*close)(void *state);
 
     /* Null, except in an engine that finds its own contacts among the shapes: the touching pairs
-     * that it last solved. It answers with no impulses. It gets steps only in 2D. There it is
-     * restored once, and each `solve` takes the scene's next step. */
+     * that it last solved. It answers with no impulses. In a step it is restored once, and each
+     * `solve` takes the scene's next step. */
     size_t (*touching)(void *state);
     /* For such an engine, and optional: how much of the last `solve` its solver took. */
     double (*seconds)(void *state);

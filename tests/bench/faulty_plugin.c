@@ -55,21 +55,29 @@ static const char *solve_badly(void *state, int sweeps)
     return NULL;
 }
 
+static void place_badly(const carom_plugin_set *set)
+{
+    const carom_plugin_shapes *shapes = set->shapes;
+    const double rise = strstr(name, "rising") ? 1e3 : strstr(name, "falling") ? -1e3 : 0;
+    for (size_t k = 0; shapes && k < set->bodies->count; k++) {
+        carom_plugin_put(shapes->out_x, k, carom_plugin_get(shapes->x, k));
+        carom_plugin_put(shapes->out_y, k,
+                         carom_plugin_get(shapes->y, k) + (shapes->z.data ? 0 : rise));
+        carom_plugin_put(shapes->out_z, k, carom_plugin_get(shapes->z, k) + rise);
+        carom_plugin_put(shapes->out_angle, k, carom_plugin_get(shapes->angle, k));
+    }
+}
+
 static void answer_badly(void *state)
 {
-    const struct solver *s = state;
     if (!is("silent"))
         answer(state);
-    for (size_t k = 0; s->set->shapes && k < s->set->bodies->count; k++) {
-        PUT(shapes, out_x, GET(shapes, x));
-        PUT(shapes, out_y, GET(shapes, y) + (is("engine_rising") - is("engine_falling")) * 1e3);
-        PUT(shapes, out_angle, GET(shapes, angle));
-    }
+    place_badly(((struct solver *)state)->set);
 }
 
 static size_t touching(void *state)
 {
-    return ((struct solver *)state)->set->contacts->count;
+    return (*(const carom_plugin_set **)state)->contacts->count; /* both states begin with it */
 }
 
 /* The library itself, as a plug-in that takes steps, or any set in 3D. */
@@ -121,6 +129,7 @@ static void answer_by_library(void *state)
         add_to_first(set->bodies->out_omega_x, 1);
     if (is("spatial_rough"))
         add_to_first(contacts.out_jt_y, 100);
+    place_badly(set);
 }
 
 static void close_stepper(void *state)
@@ -160,6 +169,6 @@ __attribute__((constructor)) static void choose_fault(void)
                               count_sweeps,
                               answer_by_library,
                               close_stepper,
-                              NULL,
+                              api->touching,
                               NULL};
 }

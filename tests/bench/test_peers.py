@@ -117,3 +117,22 @@ class PeersIn3D(CommandCase):
                     self.assertAlmostEqual(few[peer]["contacts"], pairs, delta=pairs / 20)
                     before, after = (rows[peer]["residual_approach"] for rows in [few, many])
                     self.assertLess(after, before / 4)
+
+    def test_a_tilted_plane_stops_the_spheres_that_land_on_it(self):
+        normal, across = (0.6, 0, -0.8), (0.8, 0, 0.6)
+        lines = ["x,y,z,radius,nx,ny,nz,vx,vz", "0,0,0,0,0.6,0,-0.8,0,0"]
+        for k in range(20):
+            x, _, z = (0.4999 * n + 3 * k * t for n, t in zip(normal, across, strict=True))
+            lines.append(f"{x},{k % 3},{z},0.5,0,0,0,-0.6,0.8")
+        for peer, row in self.rows(self.write("slope.csv", "\n".join(lines))).items():
+            self.assertEqual(row["contacts"], 20, peer)
+            self.assertLess(row["residual_approach"], 0.01, peer)
+
+    def test_box3d_keeps_a_pile_of_spheres_standing(self):
+        if "box3d" not in self.peers:
+            self.skipTest("Box3D is not packaged, and this build has none")
+        flags = ["--filter", "step/(box3d|scalar/colour)", "--threads", "1", "--steps", "60"]
+        rows = self.json("bench", "spheres:500,state=step", *flags, *QUICK)["benchmarks"]
+        self.assertEqual({row["kernel"] for row in rows}, {"scalar", "box3d"})
+        for row in rows:
+            self.assertTrue(0 < row["sinking"] < 0.2 and 0 < row["overlap"] < 0.02, row)

@@ -190,6 +190,9 @@ class Faults(Case):
         causes |= {"spatial_spinning": "balance", "spatial_rough": "cone"}
         for name in ["spheres:200", "boxes:200"]:
             self.assert_refused(causes, name)
+        causes = {"spatial_engine": "no body has moved", "spatial_engine_falling": "falling freely"}
+        causes |= {"spatial_engine_rising": "gains energy"}
+        self.assert_refused(causes, "spheres:100,state=step", "--steps", "5")
 
     def test_returning_the_warm_start_is_no_work(self):
         self.carom("solve", "pile:300", "--precision", "double", "-o", "warm")

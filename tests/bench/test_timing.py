@@ -197,7 +197,7 @@ class Timing(CommandCase):
         self.assertLess(len(window["bodies"]["x"]), 600)
 
     def test_a_3d_set_has_every_stage_and_the_plain_loop_solves_it(self):
-        sets = ["spheres:200", "boxes:200", "boxes:200,state=pairs", "spheres:200,state=step"]
+        sets = ["spheres:200", "boxes:200", "boxes:200,state=pairs", "boxes:200,state=step"]
         flags = ["--kernel", "scalar", "--schedule", "colour", "--threads", "1", "--no-limits"]
         flags += ["--precision", "single,double", "--filter", "/(scalar|plain)/", "--convergence"]
         results = self.json("bench", *sets, *flags, *QUICK, "--repetitions", "1")

@@ -28,6 +28,7 @@ static b3BodyId add_body(const struct world *world, struct peer_solid solid)
 
     b3ShapeDef shape = b3DefaultShapeDef();
     shape.baseMaterial.friction = (float)world->set->shapes->friction;
+    shape.baseMaterial.restitution = (float)world->set->shapes->restitution;
     if (solid.half_edges[2] > 0) {
         const b3Vec3 half = vector_of(solid.half_edges);
         const b3BoxHull box = b3MakeBoxHull(half.x, half.y, half.z);
@@ -53,12 +54,14 @@ static const char *open_world(const carom_plugin_set *set, void **state)
     if (!world)
         return "out of memory";
     b3WorldDef definition = b3DefaultWorldDef();
-    definition.gravity = (b3Vec3){0, 0, 0};
-    definition.enableSleep = definition.enableContinuous = false;
+    definition.gravity = vector_of(
+        (double[]){set->shapes->gravity_x, set->shapes->gravity_y, set->shapes->gravity_z});
+    definition.enableSleep = false;
+    definition.enableContinuous = set->dt > 0;
     definition.workerCount = (uint32_t)set->threads;
     world->set = set;
     world->id = b3CreateWorld(&definition);
-    b3World_EnableWarmStarting(world->id, false);
+    b3World_EnableWarmStarting(world->id, set->dt > 0);
     for (size_t k = 0; k < set->bodies->count; k++)
         world->bodies[k] = add_body(world, peer_solid_at(set, k));
     return NULL;
@@ -76,13 +79,20 @@ static void restore(void *context)
 
 static const char *solve(void *context, int sweeps)
 {
-    b3World_Step(((struct world *)context)->id, PEER_TIME_STEP, sweeps);
+    const int substeps = 4; /* as its manual advises */
+    const struct world *world = context;
+    if (world->set->dt > 0)
+        b3World_Step(world->id, (float)world->set->dt, substeps);
+    else
+        b3World_Step(world->id, PEER_TIME_STEP, sweeps);
     return NULL;
 }
 
 static double seconds(void *context)
 {
-    return b3World_GetProfile(((struct world *)context)->id).relaxImpulses * 1e-3;
+    const struct world *world = context;
+    const b3Profile profile = b3World_GetProfile(world->id);
+    return (world->set->dt > 0 ? profile.constraints : profile.relaxImpulses) * 1e-3;
 }
 
 static void answer(void *context)
@@ -91,8 +101,11 @@ static void answer(void *context)
     for (size_t k = 0; k < world->set->bodies->count; k++) {
         const b3Vec3 v = b3Body_GetLinearVelocity(world->bodies[k]),
                      w = b3Body_GetAngularVelocity(world->bodies[k]);
+        const b3Pos at = b3Body_GetPosition(world->bodies[k]);
         peer_put_motion(world->set, k,
-                        (struct peer_solid){.v = {v.x, v.y, v.z}, .omega = {w.x, w.y, w.z}});
+                        (struct peer_solid){.place = {at.x, at.y, at.z},
+                                            .v = {v.x, v.y, v.z},
+                                            .omega = {w.x, w.y, w.z}});
     }
 }
 
@@ -134,18 +147,19 @@ static struct peer_build build(void)
     return made;
 }
 
-const struct plugin peer_box3d = {.api = {.size = sizeof(carom_plugin),
-                                          .version = CAROM_PLUGIN_VERSION,
-                                          .name = "box3d",
-                                          .takes = CAROM_PLUGIN_3D | CAROM_PLUGIN_NETWORK,
-                                          .traits = CAROM_PLUGIN_THREADED,
-                                          .precision = CAROM_DOUBLE,
-                                          .open = open_world,
-                                          .restore = restore,
-                                          .solve = solve,
-                                          .answer = answer,
-                                          .close = destroy,
-                                          .touching = touching,
-                                          .seconds = seconds},
-                                  .order = "colour",
-                                  .build = build};
+const struct plugin peer_box3d = {
+    .api = {.size = sizeof(carom_plugin),
+            .version = CAROM_PLUGIN_VERSION,
+            .name = "box3d",
+            .takes = CAROM_PLUGIN_3D | CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_STEP,
+            .traits = CAROM_PLUGIN_THREADED,
+            .precision = CAROM_DOUBLE,
+            .open = open_world,
+            .restore = restore,
+            .solve = solve,
+            .answer = answer,
+            .close = destroy,
+            .touching = touching,
+            .seconds = seconds},
+    .order = "colour",
+    .build = build};

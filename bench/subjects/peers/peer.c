@@ -20,11 +20,17 @@ enum { MOST_PEER_CONTACTS = 2000000, MOST_TINY_BODIES = 1000 };
 /* Shapes that just touch would come and go with the peer's rounding. */
 static const double swell = 1.001;
 
+/* A scene has room for that, and its shapes must keep their size. */
+static double scale_of_shapes(const carom_plugin_set *set)
+{
+    return set->dt > 0 ? 1 : swell;
+}
+
 struct peer_body peer_body_at(const carom_plugin_set *set, size_t row)
 {
     const carom_bodies *bodies = set->bodies;
     const carom_plugin_shapes *shapes = set->shapes;
-    const double scale = set->dt > 0 ? 1 : swell;
+    const double scale = scale_of_shapes(set);
     const double length = carom_plugin_get(shapes->length, row),
                  inv_mass = carom_plugin_get(bodies->inv_mass, row);
     return (struct peer_body){
@@ -97,7 +103,12 @@ void peer_put_motion(const carom_plugin_set *set, size_t row, struct peer_solid 
     const carom_bodies *bodies = set->bodies;
     const carom_output v[] = {bodies->out_vx, bodies->out_vy, bodies->out_vz},
                        omega[] = {bodies->out_omega_x, bodies->out_omega_y, bodies->out_omega_z};
+    const carom_plugin_shapes *shapes = set->shapes;
+    const carom_output out_place[] = {shapes->out_x, shapes->out_y, shapes->out_z};
+    if (carom_plugin_get(bodies->inv_mass, row) == 0) /* a slab's centre is not in its plane */
+        unpack(place_at(shapes, row), solid.place);
     for (size_t k = 0; k < 3; k++) {
+        carom_plugin_put(out_place[k], row, solid.place[k]);
         carom_plugin_put(v[k], row, solid.v[k]);
         carom_plugin_put(omega[k], row, solid.omega[k]);
     }
@@ -148,8 +159,8 @@ struct peer_solid peer_solid_at(const carom_plugin_set *set, size_t row)
     const struct quaternion turn = {shapes->qw.data ? carom_plugin_get(shapes->qw, row) : 1,
                                     vector_at(shapes->qx, shapes->qy, shapes->qz, row)};
     struct peer_solid solid = peer_motion_at(set, row);
-    solid.radius = swell * carom_plugin_get(shapes->radius, row);
-    unpack(vector_times(edges_at(shapes, row), swell / 2), solid.half_edges);
+    solid.radius = scale_of_shapes(set) * carom_plugin_get(shapes->radius, row);
+    unpack(vector_times(edges_at(shapes, row), scale_of_shapes(set) / 2), solid.half_edges);
     unpack(place_at(shapes, row), solid.place);
     unpack(turn.v, solid.turn);
     solid.turn[3] = turn.w;

@@ -38,7 +38,7 @@ struct peer_solid peer_solid_at(const carom_plugin_set *set, size_t row);
 /* Its v and omega alone, which costs far less. */
 struct peer_solid peer_motion_at(const carom_plugin_set *set, size_t row);
 
-/* Answers with its velocities. */
+/* Answers with its velocities, and in a step with its place. */
 void peer_put_motion(const carom_plugin_set *set, size_t row, struct peer_solid solid);
 
 /* Why an engine should not be given the set, or null. It tests all pairs of shapes that lie within

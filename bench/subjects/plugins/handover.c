@@ -71,7 +71,7 @@ static void keep_what_shapes_carry(struct set *set)
 static bool describe_shapes(struct handover *handover, const struct set *set)
 {
     double *const *shape = set->shape, **moved = handover->moved;
-    static const enum shape_column moving[] = {SHAPE_X, SHAPE_Y, SHAPE_ANGLE};
+    const enum shape_column moving[] = {SHAPE_X, SHAPE_Y, set->is_3d ? SHAPE_Z : SHAPE_ANGLE};
     for (size_t k = 0; set_is_step(set) && k < COUNT_OF(moving); k++)
         if (!(moved[moving[k]] = calloc(set->bodies + 1, sizeof(double))))
             return false;
@@ -95,12 +95,14 @@ static bool describe_shapes(struct handover *handover, const struct set *set)
                               .qw = CAROM_ARRAY(shape[SHAPE_QW]),
                               .qx = CAROM_ARRAY(shape[SHAPE_QX]),
                               .qy = CAROM_ARRAY(shape[SHAPE_QY]),
-                              .qz = CAROM_ARRAY(shape[SHAPE_QZ])};
+                              .qz = CAROM_ARRAY(shape[SHAPE_QZ]),
+                              .out_z = CAROM_ARRAY(moved[SHAPE_Z])};
     for (size_t k = 0; set_is_step(set) && k < set->bodies; k++) {
         if (!set_is_fixed(set, k)) {
             const double dt = set->capture.settings.dt;
             handover->shapes.gravity_x = set_body_value(set, BODY_KICK_X, k) / dt;
             handover->shapes.gravity_y = set_body_value(set, BODY_KICK_Y, k) / dt;
+            handover->shapes.gravity_z = set_body_value(set, BODY_KICK_Z, k) / dt;
             handover->shapes.restitution = set_contact_value(set, CONTACT_RESTITUTION, 0);
             break;
         }
@@ -166,7 +168,7 @@ void handover_destroy(struct handover *handover)
     const struct shield shield = shield_raise();
     close_plugin(handover);
     shield_lower(&shield);
-    for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
+    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         free(handover->moved[k]);
     recast_close(&handover->recast);
     free(handover);
@@ -237,7 +239,7 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
     size_t count = 0;
     for (size_t k = first; k < end; k++)
         columns[count++] = all[k];
-    for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
+    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         if (handover->moved[k])
             columns[count++] = (struct solution_column){
                 shape_column_names[k], {.doubles = handover->moved[k]}, solution->bodies, true};
@@ -247,7 +249,7 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
 enum readiness handover_answer(struct handover *handover, struct stopwatch *watch,
                                struct failure *failure)
 {
-    struct solution_column columns[SOLUTION_COLUMNS + SHAPE_COLUMNS_2D];
+    struct solution_column columns[SOLUTION_COLUMNS + SHAPE_COLUMNS];
     const size_t count = list_outputs(handover, columns);
     for (size_t k = 0; k < count; k++)
         for (size_t row = 0; row < columns[k].rows; row++)

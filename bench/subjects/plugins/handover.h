@@ -11,7 +11,7 @@ struct handover {
     /* Its own copy, in its precision, and its answer. An engine's has only what shapes can carry:
      * no kick, bounce or warm start, and fixed bodies are at rest. */
     struct recast recast;
-    double *moved[SHAPE_COLUMNS_2D]; /* where an engine's step left the bodies; else null */
+    double *moved[SHAPE_COLUMNS]; /* where an engine's step left the bodies; else null */
     struct view view;
     carom_plugin_shapes shapes;
     carom_plugin_set given;

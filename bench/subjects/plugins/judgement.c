@@ -1,5 +1,6 @@
 #include "judgement.h"
 
+#include "suite/util/vector_3d.h"
 #include "suite/verify/reference_contact.h"
 
 #include <float.h>
@@ -179,8 +180,9 @@ enum readiness judge_velocities(const struct handover *handover, struct answer *
     const struct solution *solution = &handover->recast.solution;
     struct energy_account work = measure_work(set, INFINITY, solution, FLT_EPSILON);
     for (size_t body = 0; body < set->bodies; body++) {
-        const double push[MOST_VELOCITIES] = {1e-3 *
-                                              carom_plugin_get(handover->shapes.radius, body)};
+        const double radius = carom_plugin_get(handover->shapes.radius, body) +
+                              carom_plugin_get(handover->shapes.height, body) / 2;
+        const double push[MOST_VELOCITIES] = {1e-3 * radius};
         double before[MOST_VELOCITIES], after[MOST_VELOCITIES];
         reference_initial(set, body, false, before);
         reference_motion(set, solution->velocity, body, after);
@@ -193,12 +195,19 @@ enum readiness judge_velocities(const struct handover *handover, struct answer *
     return judge_work(set, work, failure);
 }
 
+static double move_along(const struct handover *handover, const struct set *start,
+                         enum shape_column axis, size_t body)
+{
+    return handover->moved[axis] ? handover->moved[axis][body] - start->shape[axis][body] : 0;
+}
+
 enum readiness judge_scene(const struct handover *handover, const struct scene *scene,
                            struct failure *failure)
 {
     const struct set *start = &scene->start;
-    const double gx = handover->shapes.gravity_x, gy = handover->shapes.gravity_y,
-                 g = hypot(gx, gy), time = handover->given.dt * (double)scene->steps;
+    const carom_plugin_shapes *shapes = &handover->shapes;
+    const struct vector gravity = {shapes->gravity_x, shapes->gravity_y, shapes->gravity_z};
+    const double g = vector_norm(gravity), time = handover->given.dt * (double)scene->steps;
     double gained = 0, allowed = 0;
     bool moved = false, held = false;
     for (size_t body = 0; body < start->bodies; body++) {
@@ -207,14 +216,15 @@ enum readiness judge_scene(const struct handover *handover, const struct scene *
         double before[MOST_VELOCITIES], after[MOST_VELOCITIES];
         reference_initial(start, body, false, before);
         reference_motion(start, handover->recast.solution.velocity, body, after);
+        const struct vector move = {move_along(handover, start, SHAPE_X, body),
+                                    move_along(handover, start, SHAPE_Y, body),
+                                    move_along(handover, start, SHAPE_Z, body)};
         const double mass = 1 / set_body_value(start, BODY_INV_MASS, body),
-                     dx = handover->moved[SHAPE_X][body] - start->shape[SHAPE_X][body],
-                     dy = handover->moved[SHAPE_Y][body] - start->shape[SHAPE_Y][body],
-                     radius = start->shape[SHAPE_RADIUS][body], fall = gx * dx + gy * dy;
+                     radius = start->shape[SHAPE_RADIUS][body], fall = vector_dot(gravity, move);
         gained += reference_energy(start, body, after) - reference_energy(start, body, before) -
                   mass * fall;
         allowed += mass * g * radius; /* for pushing out of overlap */
-        moved |= dx != 0 || dy != 0;
+        moved |= vector_norm(move) > 0;
         held |= fall <= g * fmax(radius, g * time * time / 4);
     }
     if (!moved && g > 0)

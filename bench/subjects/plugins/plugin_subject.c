@@ -21,7 +21,8 @@ const char *reason_to_decline(const struct plugin *plugin, const struct problem 
     if (is_engine(plugin) && (kind & (CAROM_PLUGIN_PAIRS | CAROM_PLUGIN_TOLERANCE)))
         return "it finds its own contacts, so it has no impulses to hold to a tolerance";
     return is_engine(plugin) && set_is_step(problem->set) && !problem->scene
-               ? "it finds its own contacts, so it needs a generated 2D scene from its start"
+               ? "it finds its own contacts, so it needs a generated scene from its start, which "
+                 "in 3D must be of spheres"
                : NULL;
 }
 
@@ -92,10 +93,10 @@ static enum readiness check_scene(struct subject *self, struct fixture *fixture,
     const struct handover *handover = self->state;
     const struct scene *scene = fixture->problem.scene;
     struct set now = scene->start;
-    for (size_t k = 0; k < SHAPE_COLUMNS_2D; k++)
+    for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         now.shape[k] = handover->moved[k] ? handover->moved[k] : now.shape[k];
-    for (size_t k = 0; k < space_2d.velocities; k++)
-        now.body[space_2d.velocity[k]] = handover->recast.solution.velocity[k];
+    for (size_t k = 0; k < set_space(&now)->velocities; k++)
+        now.body[set_space(&now)->velocity[k]] = handover->recast.solution.velocity[k];
     struct scene_run run = {self, fixture, SUBJECT_READY};
     if (!scene_judge(scene, take_steps, &run, &now, &self->quality, failure))
         return run.readiness == SUBJECT_READY ? SUBJECT_WRONG : run.readiness;
