@@ -47,11 +47,8 @@ bool soft_open(struct soft_scheme *scheme, struct failure *failure)
     set->capture = (struct capture){.present = true, .settings = scheme->stepping->settings};
     set->capture.settings.dt = scheme->stepping->dt;
     scheme->tracker->keeps_near = true;
-    /* The last relaxing pass looks a sub-step ahead. To allow for it in 2D would change its bits.
-     */
-    if (DIMENSIONS == 3)
-        scheme->tracker->overreach =
-            scheme->stepping->dt / scheme->stepping->settings.step.substeps;
+    /* The last relaxing pass looks a sub-step ahead. */
+    scheme->tracker->overreach = scheme->stepping->dt / scheme->stepping->settings.step.substeps;
     scheme->tracker->neighbours.shape_of = shape_with_skin;
     for (size_t k = 0; k < MOTION_VALUES; k++) {
         scheme->mean_velocity[k] = reals_create(set->precision, set->bodies);

@@ -258,6 +258,22 @@ TEST(a_near_miss_is_untouched_and_a_near_hit_is_not)
     }
 }
 
+TEST(a_slow_near_miss_is_untouched_wherever_a_step_begins)
+{
+    for (int k = 0; k < 200; k++) {
+        struct set set = {.bodies = 0};
+        struct world world;
+        struct stepping stepping = stepping_with(0, 0.5, 1);
+        stepping.soft = k % 2;
+        stepping.settings = default_settings();
+        put_body(&set, (struct body){0, 0, 0.25, .mass = 1});
+        put_body(&set, (struct body){-0.15 - k * 2.5e-4, 0.5001, 0.25, .mass = 1, .vx = 3});
+        run_for(&world, &set, stepping, 6);
+        EXPECT(world.impacts == 0, "start %d has an impact", k);
+        end_scene(&world);
+    }
+}
+
 TEST(a_glancing_ball_leaves_along_the_normal_of_the_moment_of_impact)
 {
     for (int k = 0; k < 20; k++) {
@@ -363,6 +379,7 @@ int main(void)
         cmocka_unit_test(a_heavy_ball_does_not_pass_through_a_light_one_at_a_wall),
         cmocka_unit_test(a_grain_of_any_size_comes_to_rest_on_the_floor),
         cmocka_unit_test(a_near_miss_is_untouched_and_a_near_hit_is_not),
+        cmocka_unit_test(a_slow_near_miss_is_untouched_wherever_a_step_begins),
         cmocka_unit_test(a_glancing_ball_leaves_along_the_normal_of_the_moment_of_impact),
         cmocka_unit_test(a_spinning_rod_strikes_only_what_its_ends_reach),
         cmocka_unit_test(a_wall_shields_the_ball_behind_it),
