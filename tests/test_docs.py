@@ -87,7 +87,7 @@ class Manual(CommandCase):
                 command = words[1] if words[0] in ("carom", "build/carom") else command
                 known = self.carom(command, "--help").stdout if command else ""
                 for option in (word for word in words if command and word.startswith("--")):
-                    self.assertRegex(known, rf"{option}\s", line)
+                    self.assertRegex(known, rf"{re.escape(option)}\s", line)
 
     def test_all_the_c_compiles_where_it_is_saved(self):
         strict = ["cc", "-std=c11", "-Wall", "-Werror", "-fsyntax-only", "shown.c"]

@@ -1,12 +1,8 @@
 """The manual's figures, and the scripts that measure them."""
 
-import json
 import math
 import re
-import shlex
-import shutil
 import statistics
-import subprocess
 import sys
 from unittest import mock
 from xml.etree import ElementTree
@@ -81,19 +77,14 @@ class Measuring(CommandCase):
         with self.assertRaisesRegex(SystemExit, "another 1.0.*--machine"):
             store.Machine(context | {"compiler": "another 1.0"}, "here")
 
-    def test_the_edits_that_calibrate_the_gate_still_compile_and_reach_the_sweep(self):
-        kernel = self.json("solve", calibrate.INPUT)["kernel"]
-        self.assertEqual(len(calibrate.harmless_edits(kernel)), 4)
-        shutil.copytree(ROOT / "kernels", self.folder / "kernels")
-        for name, text in calibrate.slowing_edits(kernel).items():
-            self.write(name, text)
-        known = json.loads((BUILD / "compile_commands.json").read_text())
-        lines = [each["command"] for each in known if each["file"].endswith(f"kernels/{kernel}.c")]
-        self.assertTrue(lines)
-        for line in lines:
-            flags = [word for word in shlex.split(line) if word.startswith(("-m", "-D", "-std"))]
-            command = ["cc", *flags, "-Werror", "-Ikernels", "-S", f"kernels/{kernel}.c"]
-            command += ["-O1", "-Dalways_inline=unused"]  # enough to drop what is never called
-            subprocess.run(command, cwd=self.folder, check=True)
-            slowed = "extra_sink" in (self.folder / f"{kernel}.s").read_text()
-            self.assertEqual(slowed, "-DMODEL=" not in line)
+    def test_the_slowdown_that_calibrates_the_gate_still_links_and_reaches_one_sweep(self):
+        slowed = self.folder / "slowed"
+        calibrate.link_slowed_carom(BUILD, slowed)
+        options = ["--input", "pile:200", "--filter", "sweep/(scalar|autovec)/colour"]
+        options += ["--threshold", "300%"]
+        variables = {"SLOWED": "scalar", "PERCENT": "3000"}
+        cases = self.json("compare", CAROM, slowed, *options, env=variables, status=1)["cases"]
+        self.assertEqual(
+            [(case["name"].split("/")[3], case["verdict"]) for case in cases],
+            [("scalar", "slower"), ("autovec", "same")],
+        )

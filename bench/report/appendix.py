@@ -18,7 +18,8 @@ def warnings_of(machine: Machine) -> list[str]:
         rounds = [case.repetitions for case in cases] + [c.repetitions for c in results.external]
         if rounds and min(rounds) < ENOUGH_ROUNDS:
             texts.append(
-                f"cases with as few as {plural(min(rounds), 'round')} have intervals short of 95%"
+                f"cases with as few as {plural(min(rounds), 'round')} have intervals whose "
+                f"confidence is only {100 * (1 - 2 ** (1 - min(rounds))):.4g}%"
             )
         wide = sum(c.time.high - c.time.low > WIDE_INTERVAL * c.time.median for c in cases)
         if wide > len(cases) / 4:

@@ -41,7 +41,8 @@ SECTIONS = [
     )
 ]
 METHOD = (
-    "A figure is a median, and brackets, bars and bands hold its 95% interval. That covers the "
+    "A figure is a median, and brackets, bars and bands hold its 95% interval, unless a "
+    "warning gives a lower level. That covers the "
     "noise within one process, not between runs. A ratio is taken within each round; one worked "
     "out from a summary spans the extremes of two intervals, and times to a tolerance are "
     "compared by their medians. `plain` is a well-made loop on one thread, in input order."

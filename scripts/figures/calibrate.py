@@ -63,24 +63,26 @@ SCENARIOS = [
 STORED = ["kernels", "program"]
 
 
-def build_sides(build: Path, folder: Path) -> None:
+def link_slowed_carom(build: Path, output: Path) -> None:
     """Compiles no kernel: the link of `carom` is repeated, with one more object in front."""
-    subprocess.run(["ninja", "--quiet", "-C", build, "carom"], check=True)
-    folder.mkdir(exist_ok=True)
     listing = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "carom"], text=True)
     commands = [shlex.split(line) for line in listing.splitlines()]
     compile_c = next(words for words in commands if words[-1].endswith("cli/serve.c"))
-    link, slowdown = commands[-1], str(folder / "slowdown.o")
+    flags, link, extra = compile_c[: compile_c.index("-MD")], commands[-1], f"{output}.o"
     at = link.index("-o")
-    flags = compile_c[: compile_c.index("-MD")]
-    wrapped = [slowdown, "-Wl,--wrap=solver_run_stages"]
-    program = [str(HERE / "calibration_program.cpp"), "-O2", "-falign-functions=64", "-lbenchmark"]
     for line in [
-        [*flags, "-c", str(HERE / "calibration_slowdown.c"), "-o", slowdown],
-        [*link[:at], "-o", str(folder / "new-carom"), *wrapped, *link[at + 2 :]],
-        [*link[:at], "-o", str(folder / "new-program"), *program],
+        [*flags, "-c", str(HERE / "calibration_slowdown.c"), "-o", extra],
+        [*link[:at], "-o", str(output), extra, "-Wl,--wrap=solver_run_stages", *link[at + 2 :]],
     ]:
         subprocess.run(line, cwd=build, check=True)
+
+
+def build_sides(build: Path, folder: Path) -> None:
+    subprocess.run(["ninja", "--quiet", "-C", build, "carom"], check=True)
+    folder.mkdir(exist_ok=True)
+    link_slowed_carom(build, folder / "new-carom")
+    program = [str(HERE / "calibration_program.cpp"), "-O2", "-falign-functions=64", "-lbenchmark"]
+    subprocess.run(["c++", *program, "-o", "new-program"], cwd=folder, check=True)
     shutil.copy(folder / "new-program", folder / "old-program")
     shutil.copy(build / "carom", folder / "old-carom")
 
