@@ -151,6 +151,14 @@ INLINE void prefetch_ahead(enum form form, const struct network *net, size_t blo
     prefetch_bytes(net->ends + (block + PREFETCH_SLOTS) * ENDS, LANES * ENDS * sizeof *net->ends);
 }
 
+/* In 3D even the bodies of one tile outgrow the core's own cache. */
+INLINE void prefetch_bodies(const struct network *net, size_t block)
+{
+    EACH_INDEX (lane, LANES)
+        EACH_INDEX (end, ENDS)
+            __builtin_prefetch(AT_OFFSET(net->state, net->ends[(block + lane) * ENDS + end]));
+}
+
 /* A vector at a time, or the compiler would keep both states in memory. */
 INLINE void copy_state(struct block_state *to, struct block_state *from)
 {
@@ -192,14 +200,16 @@ INLINE size_t run_interleaved(enum form form, enum update update, const struct n
 {
     struct block_state first, second;
     for (; slot + 2 * LANES <= end; slot += 2 * LANES) {
-        if (DIMENSIONS == 3 && net->outgrows_cache) {
-            prefetch_ahead(form, net, slot);
-            prefetch_ahead(form, net, slot + LANES);
-        }
         gather_block(form, update, net, slot, &first);
         gather_block(form, update, net, slot + LANES, &second);
         EACH_INDEX (stage, STAGES) {
+            /* The requests go between the stages, for in one burst they would stall the core. */
+            const bool prefetches = DIMENSIONS == 3 && stage < 2 && net->outgrows_cache;
+            if (prefetches)
+                prefetch_ahead(form, net, slot + stage * LANES);
             resolve_block(form, update, stage, net, slot, &first);
+            if (prefetches && slot + 4 * LANES <= end)
+                prefetch_bodies(net, slot + (2 + stage) * LANES);
             resolve_block(form, update, stage, net, slot + LANES, &second);
         }
         scatter_block(form, update, net, slot, &first);

@@ -20,14 +20,15 @@ static bool suits(const struct plan *plan, size_t threads)
 
 /* About as thick as a sweep reaches: five fronts, or five rows of a square packing if that is less.
  * From a thinner tile most contacts would have to wait for a later one, and thicker ones outgrow
- * the cache. */
+ * the cache. In 3D a single front may be more than that, but a thinner tile saves nothing. */
 static size_t usual_tile(const struct plan *plan, size_t threads)
 {
     const size_t least = 2048, most = 32768, share = plan->contacts / threads / 2 + 1;
-    const size_t fronts = 5 * plan->bandwidth * plan->contacts / (plan->bodies + 1),
+    const size_t front = plan->bandwidth * plan->contacts / (plan->bodies + 1),
                  rows = (size_t)(8 * sqrt((double)plan->contacts));
-    size_t contacts = fronts < rows ? fronts : rows;
+    size_t contacts = 5 * front < rows ? 5 * front : rows;
     contacts = contacts < least ? least : contacts > most ? most : contacts;
+    contacts = contacts < front ? front : contacts;
     return threads > 1 && share < contacts ? share : contacts;
 }
 
