@@ -86,6 +86,8 @@ class Manual(CommandCase):
                 command = {"scripts/regress": "compare", "scripts/run": "run"}.get(words[0])
                 command = words[1] if words[0] in ("carom", "build/carom") else command
                 known = self.carom(command, "--help").stdout if command else ""
+                if words[0].startswith("scripts/"):  # its opening comment has its own options
+                    known += (ROOT / words[0]).read_text(encoding="utf-8").split("\nset ")[0]
                 for option in (word for word in words if command and word.startswith("--")):
                     self.assertRegex(known, rf"{re.escape(option)}\s", line)
 
