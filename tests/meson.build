@@ -71,7 +71,7 @@ if with_command
 endif
 
 # Long runs of code that shorter tests reach too. Under sanitisers they would take five minutes.
-long_tests = ['bits', 'chipmunk_scenes', 'contest', 'executor', 'machine', 'real_data', 'rough_edges', 'scenes', 'soft', 'threads', 'timing', 'tune']
+long_tests = ['bits', 'chipmunk_scenes', 'contest', 'executor', 'gate', 'machine', 'real_data', 'rough_edges', 'scenes', 'soft', 'threads', 'timing', 'tune']
 left_out = get_option('b_sanitize').contains('address') ? long_tests : []
 
 foreach path, extras : programs

@@ -116,10 +116,10 @@ struct subject {
 
     /* Set by `prepare`. */
     bool is_default;        /* what the library chooses when given no options */
+    bool has_residual;      /* in `reached`, even with no tolerance */
     double units;           /* contacts, bytes or operations in one iteration */
     uint64_t checksum;      /* of a verified result */
     struct attempt reached; /* its sweeps are 0 unless it runs to a tolerance */
-    bool has_residual;      /* in `reached`, even with no tolerance */
     double deviation;       /* of a plug-in's step from ours */
     double solver_bytes;    /* 0 if not known */
     size_t touching;        /* an engine's own count of pairs */

@@ -500,9 +500,10 @@ static void gather_joints(struct stepper *stepper, const cpArray *constraints)
     struct joint_rows *joints = &stepper->joints;
     for (joints->count = 0; joints->count < (size_t)constraints->num; joints->count++) {
         struct joint *joint = &joints->joint[joints->count];
-        *joint = joint_of(constraints->arr[joints->count]);
-        row_of(&stepper->bodies, joint->constraint->a);
-        row_of(&stepper->bodies, joint->constraint->b);
+        cpConstraint *constraint = constraints->arr[joints->count];
+        row_of(&stepper->bodies, constraint->a);
+        row_of(&stepper->bodies, constraint->b);
+        *joint = joint_of(constraint);
         for (int k = 0; k < 2 && joint->impulse[k]; k++)
             *joint->impulse[k] *= stepper->settings.warm_share;
     }

@@ -239,6 +239,7 @@ TEST(a_wrong_kernel_is_named_and_never_tuned)
     EXPECT(race(&result, shared_solver(), &problem, &options, &failure), "%s", failure.text);
     CHECK(result.decision.choice.kernel == kernel_table[0] && json_array_size(result.failed) == 1);
     json_decref(result.failed);
+    json_decref(result.plugins);
     set_release(&set);
 }
 

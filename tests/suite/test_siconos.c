@@ -136,7 +136,9 @@ static void compare_on(struct set *set, float friction, bool unique)
         solution_release(&solution);
     } while ((kernel = kernel_at(next++, false)));
     solution_release(&theirs);
+    void *local_options = set->is_3d ? posed.options->internalSolvers[0] : NULL;
     solver_options_delete(posed.options);
+    free(local_options);
     free(posed.options);
     NM_free(posed.problem.M);
     set_release(set);

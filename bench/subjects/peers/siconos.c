@@ -68,8 +68,12 @@ static void destroy(void *state)
                             posed->w.index1_data, posed->w.index2_data, posed->w.diagonal_blocks,
                             posed->problem.q,     posed->problem.mu,    posed->options,
                             posed->contacts};
-    if (posed->options)
+    if (posed->options) {
+        /* Siconos frees what a set of options holds, but neither it nor its local solver's. */
+        void *local = posed->set.is_3d ? posed->options->internalSolvers[0] : NULL;
         siconos.solver_options_delete(posed->options);
+        free(local);
+    }
     for (size_t k = 0; k < G_N_ELEMENTS(arrays); k++)
         free(arrays[k]);
     free(posed);
