@@ -20,6 +20,10 @@ typedef void real;
 /* A kernel may read its lists of slots and bodies up to LOOK_AHEAD entries past its rows. */
 enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
 
+/* The processor's own prefetcher stops at each page, and starts late in a short batch. So a pass
+ * asks for the storage and the ends this far ahead, and both have that much room to spare. */
+enum { PREFETCH_SLOTS = 64 };
+
 /* A model is a law with its columns and its stored fields: the file model/NAME.h. */
 #define EACH_MODEL(X)                                                                              \
     X(MODEL_RIGID_2D, rigid_2d)                                                                    \

@@ -39,9 +39,6 @@ INLINE size_t filed_reals(enum form form)
     return filed_quads(form) * QUAD;
 }
 
-/* The processor's own prefetcher stops at each page, and starts late in a short batch. */
-enum { PREFETCH_SLOTS = 64 };
-
 INLINE void prefetch_bytes(const void *first, size_t bytes)
 {
 #pragma GCC unroll 32

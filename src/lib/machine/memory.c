@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 void *memory_allocate(size_t bytes)
 {
@@ -21,20 +21,30 @@ void *memory_allocate(size_t bytes)
     return data;
 }
 
+/* A prefetch from a page that was never touched walks the page tables each time. At the end of each
+ * sweep, a few of those can add half to the time of a small set. */
+static void touch_pages(volatile char *data, size_t bytes)
+{
+    for (size_t k = 0; k < bytes; k += PAGE)
+        data[k] = data[k + PAGE <= bytes ? k + PAGE - 1 : bytes - 1] = 0;
+}
+
 void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *purpose)
 {
     struct buffer *buffer = &pool->buffers[index];
     if (!buffer->data || bytes > buffer->capacity) {
-        /* A set that has grown once will grow again. Untouched pages cost nothing. */
+        /* A set that has grown once will grow again. */
         size_t capacity = buffer->data ? bytes + bytes / 4 : bytes;
         /* Large buffers start on a huge page, and row k of each would fall in the same cache set.
          */
-        const size_t stagger = capacity < HUGE_PAGE / 2 ? 0 : index * (4096 + 5 * CACHE_LINE);
+        const size_t stagger = capacity < HUGE_PAGE / 2 ? 0 : index * (PAGE + 5 * CACHE_LINE);
         free(buffer->allocation);
         buffer->allocation = memory_allocate(capacity + stagger);
         buffer->data = buffer->allocation ? (char *)buffer->allocation + stagger : NULL;
         buffer->capacity = capacity;
         pool->allocations++;
+        if (buffer->data && capacity < HUGE_PAGE / 2)
+            touch_pages(buffer->data, capacity);
     }
     if (!buffer->data) {
         pool->refused = purpose;

@@ -1,5 +1,7 @@
 #include "place.h"
 
+#include "kernels/interface.h"
+
 bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, size_t bodies,
                 size_t rows)
 {
@@ -21,7 +23,8 @@ bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, 
 
 bool plan_reserve_slots(struct plan *plan, size_t most_slots, size_t most_batches)
 {
-    plan->ends = RESERVE(plan, BUFFER_ENDS, struct ends, most_slots, "the contacts' order");
+    plan->ends =
+        RESERVE(plan, BUFFER_ENDS, struct ends, most_slots + PREFETCH_SLOTS, "the contacts' order");
     plan->batches = RESERVE(plan, BUFFER_BATCHES, struct batch, most_batches, "the batches");
     plan->wall_copies =
         RESERVE(plan, BUFFER_WALL_COPIES, struct wall_copy,

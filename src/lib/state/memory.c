@@ -32,7 +32,8 @@ bool state_reserve(struct state *state, const struct topology *topology)
     const bool steps = state->steps,
                tensors = state->space == &space_3d && state->form != FORM_ROUND;
     const size_t slots = plan->slots * (state->form == FORM_MANIFOLD ? 2 : 1);
-    size_t storage_bytes = state_bytes(state, contact_loops(state)->storage_reals(slots));
+    size_t storage_bytes =
+        state_bytes(state, contact_loops(state)->storage_reals(slots + PREFETCH_SLOTS));
     state->network = (struct network){
         .state = pool_reserve(pool, BUFFER_STATE, quad_bytes, "the bodies"),
         .initial = pool_reserve(pool, BUFFER_INITIAL, quad_bytes, "the bodies"),
