@@ -96,6 +96,13 @@ class TwoCaroms(GateCase):
         for old in ({"drops": "scalar"}, {"fault": "wrong"}):
             self.assertEqual(verdicts(self.compare(old=old)), {SCALAR: "added", AUTOVEC: "same"})
 
+    def test_a_set_that_old_does_not_know_has_no_missing_case(self):
+        old = self.script("old", f'case "$*" in *spheres*) exit 2; esac; exec {CAROM}')
+        options = ["--input", "pile:200", "--input", "spheres:1k", "--threshold", "1000"]
+        result = self.json("compare", old, CAROM, *options, "--filter", "solve/scalar/")
+        found = [verdict for name, verdict in verdicts(result).items() if "spheres" in name]
+        self.assertEqual(sorted(found), ["added", "skipped"])
+
     def test_a_side_that_hangs_is_stopped_at_the_budget_and_never_passes(self):
         """It is called failed only if OLD was far quicker, which is up to the machine."""
         self.compare("--filter", "autovec", fault="hang")
