@@ -21,7 +21,7 @@ foreach model, flags : {'rigid_2d': [], 'soft_2d': [], 'rigid_3d': ['-DDIMENSION
 endforeach
 
 # Most kernels are inlined, unrolled and vectorised by hand. GCC's higher levels take a third longer
-# to compile them, and make them no faster than these few passes do.
+# to compile them, and gain at most 2% over these few passes. Only the default model takes that gain.
 needs_optimiser = ['scalar', 'autovec', 'avx2_aos']
 few_passes = []
 if cc.get_id() == 'gcc' and (get_option('optimization') in ['2', '3'] or 'optimization=3' in library_options)
@@ -51,7 +51,7 @@ foreach kernel : kernels
       kernel_libraries += static_library(
         'kernel_' + name + suffix,
         kernel[0] + '.c',
-        c_args: kernel[2] + flags + (name in needs_optimiser ? [] : few_passes),
+        c_args: kernel[2] + flags + (name in needs_optimiser or suffix == '' ? [] : few_passes),
         override_options: options,
         gnu_symbol_visibility: 'hidden',
         pic: true,
