@@ -165,12 +165,11 @@ static bool check_case(struct pair *pair, json_t *const greetings[SIDES], struct
             faults[side] = "its answer to a check was not understood";
         statuses[side].failed = faults[side] ? faults[side] : statuses[side].failed;
     }
+    if (pair->servers[OLD].refused) /* an older release may not know the set */
+        statuses[OLD].refused = faults[OLD];
     case_classify(item, statuses);
-    if (item->verdict == GATE_ADDED && faults[OLD] && !pair->servers[OLD].refused)
+    if (item->verdict == GATE_ADDED && faults[OLD] && !statuses[OLD].refused)
         case_fail(item, OLD, faults[OLD]);
-    /* An older release may not know the set. */
-    if (item->verdict == GATE_MISSING && pair->servers[OLD].refused && statuses[NEW].skipped)
-        case_skip(item, statuses[NEW].skipped);
     json_decref(answers[OLD]);
     json_decref(answers[NEW]);
     return good;
