@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20, LEAST_FOR_HUGE_PAGES = HUGE_PAGE / 2 };
 
 void *memory_allocate(size_t bytes)
 {
-    size_t alignment = bytes >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
+    size_t alignment = bytes >= LEAST_FOR_HUGE_PAGES ? HUGE_PAGE : CACHE_LINE;
     if (bytes > SIZE_MAX - alignment)
         return NULL;
     size_t rounded = (bytes / alignment + 1) * alignment;
@@ -26,7 +26,9 @@ void *memory_allocate(size_t bytes)
 static void touch_pages(volatile char *data, size_t bytes)
 {
     for (size_t k = 0; k < bytes; k += PAGE)
-        data[k] = data[k + PAGE <= bytes ? k + PAGE - 1 : bytes - 1] = 0;
+        data[k] = 0;
+    if (bytes > 0) /* the data need not begin on a page */
+        data[bytes - 1] = 0;
 }
 
 void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *purpose)
@@ -35,15 +37,16 @@ void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *pu
     if (!buffer->data || bytes > buffer->capacity) {
         /* A set that has grown once will grow again. */
         size_t capacity = buffer->data ? bytes + bytes / 4 : bytes;
+        const bool is_large = capacity >= LEAST_FOR_HUGE_PAGES;
         /* Large buffers start on a huge page, and row k of each would fall in the same cache set.
          */
-        const size_t stagger = capacity < HUGE_PAGE / 2 ? 0 : index * (PAGE + 5 * CACHE_LINE);
+        const size_t stagger = is_large ? index * (PAGE + 5 * CACHE_LINE) : 0;
         free(buffer->allocation);
         buffer->allocation = memory_allocate(capacity + stagger);
         buffer->data = buffer->allocation ? (char *)buffer->allocation + stagger : NULL;
         buffer->capacity = capacity;
         pool->allocations++;
-        if (buffer->data && capacity < HUGE_PAGE / 2)
+        if (buffer->data && !is_large)
             touch_pages(buffer->data, capacity);
     }
     if (!buffer->data) {
