@@ -275,7 +275,7 @@ CAROM_API carom_status carom_begin_step(carom_solver *solver, const carom_bodies
                                         const carom_contacts *contacts, double dt);
 
 /* A step's passes must come in their order. Only a sweep, a push or a relaxation may repeat. */
-CAROM_API carom_status carom_run(carom_solver *solver, carom_pass pass, int times);
+CAROM_API carom_status carom_run_pass(carom_solver *solver, carom_pass pass, int times);
 
 CAROM_API carom_status carom_read_bodies(carom_solver *solver, const carom_chosen_bodies *bodies);
 /* Takes the velocities alone, and passes over fixed bodies. In a step, the next warm start does not

@@ -151,7 +151,7 @@ TEST(an_open_solve_gives_the_bits_of_a_closed_one_and_reaches_its_bodies)
     carom_chosen_bodies chosen = {sizeof chosen, 1, CAROM_SHARED(&row)};
     CHECK(carom_begin(f.solver, &f.view.bodies, &f.view.contacts) == CAROM_OK);
     CHECK(carom_change_biases(f.solver, &f.view.contacts) == CAROM_OK);
-    CHECK(carom_run(f.solver, CAROM_PASS_SWEEP, 8) == CAROM_OK);
+    CHECK(carom_run_pass(f.solver, CAROM_PASS_SWEEP, 8) == CAROM_OK);
     CHECK(carom_read_bodies(f.solver, &chosen) == CAROM_BAD_ARGUMENT);
     CHECK(strstr(carom_last_error(f.solver)->message, "states_3d is missing"));
     chosen.states_3d = &body;

@@ -44,8 +44,8 @@ TEST(open_sweeps_give_the_bits_of_a_solve)
         carom_set_measures(t.solver, CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY);
         carom_set_sweeps(t.solver, 71);
         EXPECT_OK(t.solver, carom_begin(t.solver, &t.bodies, &t.contacts) ||
-                                carom_run(t.solver, CAROM_PASS_SWEEP, 1) ||
-                                carom_run(t.solver, CAROM_PASS_SWEEP, 70));
+                                carom_run_pass(t.solver, CAROM_PASS_SWEEP, 1) ||
+                                carom_run_pass(t.solver, CAROM_PASS_SWEEP, 70));
         CHECK(worlds_are_identical(&t.whole, &t.open));
         EXPECT_OK(t.solver, carom_end(t.solver, &t.bodies, &t.contacts, &open) ||
                                 solve_world(t.solver, &t.whole, &whole));
@@ -68,7 +68,7 @@ TEST(changed_biases_act_as_if_they_had_been_loaded)
         EXPECT_ERROR(t.solver, carom_change_biases(t.solver, &t.contacts), CAROM_BAD_VALUE,
                      "row 399: bias");
         t.open.contact[0].bias = t.open.contact[399].bias = -0.75f;
-        EXPECT_OK(t.solver, carom_run(t.solver, CAROM_PASS_SWEEP, 8) ||
+        EXPECT_OK(t.solver, carom_run_pass(t.solver, CAROM_PASS_SWEEP, 8) ||
                                 carom_end(t.solver, &t.bodies, &t.contacts, NULL) ||
                                 solve_world(t.solver, &t.whole, NULL));
         expect_twins_agree(&t);
@@ -103,12 +103,12 @@ static carom_status nudge_open(carom_solver *solver, const carom_chosen_bodies *
 static void run_substeps(carom_solver *solver, const carom_chosen_bodies *chosen, int repeats)
 {
     for (int k = 0; k < 4; k++)
-        EXPECT_OK(solver, (k > 0 && carom_run(solver, CAROM_PASS_WARM_START, 1)) ||
+        EXPECT_OK(solver, (k > 0 && carom_run_pass(solver, CAROM_PASS_WARM_START, 1)) ||
                               nudge_open(solver, chosen, CAROM_PASS_PUSH) ||
-                              carom_run(solver, CAROM_PASS_PUSH, repeats) ||
-                              carom_run(solver, CAROM_PASS_MOVE, 1) ||
+                              carom_run_pass(solver, CAROM_PASS_PUSH, repeats) ||
+                              carom_run_pass(solver, CAROM_PASS_MOVE, 1) ||
                               nudge_open(solver, chosen, CAROM_PASS_RELAX) ||
-                              carom_run(solver, CAROM_PASS_RELAX, repeats));
+                              carom_run_pass(solver, CAROM_PASS_RELAX, repeats));
 }
 
 TEST(open_passes_give_the_bits_of_a_step_with_joints_or_without)
@@ -121,7 +121,7 @@ TEST(open_passes_give_the_bits_of_a_step_with_joints_or_without)
         const carom_joints joints = {sizeof joints, &chosen, nudge, nudges ? &t : NULL};
         EXPECT_OK(t.solver, carom_begin_step(t.solver, &t.bodies, &t.contacts, STEP_SECONDS));
         run_substeps(t.solver, nudges ? &chosen : NULL, 1);
-        EXPECT_OK(t.solver, carom_run(t.solver, CAROM_PASS_BOUNCE, 1) ||
+        EXPECT_OK(t.solver, carom_run_pass(t.solver, CAROM_PASS_BOUNCE, 1) ||
                                 carom_end(t.solver, &t.bodies, &t.contacts, NULL) ||
                                 step_world(t.solver, &t.whole, seed >= 8 ? &joints : NULL, NULL));
         expect_twins_agree(&t);
@@ -177,30 +177,31 @@ TEST(calls_out_of_order_are_refused_and_change_nothing)
     carom_body_state states[3] = {{1}, {2}, {3, NAN}};
     carom_chosen_bodies chosen = {sizeof chosen, 3, CAROM_ARRAY(jointed_rows), states};
 #define EXPECT_EARLY(call, words) EXPECT_ERROR(solver, call, CAROM_OUT_OF_ORDER, words)
-    EXPECT_EARLY(carom_run(solver, CAROM_PASS_PUSH, 1), "no solve is open");
+    EXPECT_EARLY(carom_run_pass(solver, CAROM_PASS_PUSH, 1), "no solve is open");
     EXPECT_EARLY(carom_read_bodies(solver, &chosen), "no solve is open");
     EXPECT_EARLY(carom_end(solver, &t.bodies, &t.contacts, NULL), "no solve is open");
     EXPECT_OK(solver, carom_cancel(solver) || carom_begin_step(solver, &t.bodies, &t.contacts, 1) ||
-                          carom_run(solver, CAROM_PASS_PUSH, 1) || carom_cancel(solver) ||
+                          carom_run_pass(solver, CAROM_PASS_PUSH, 1) || carom_cancel(solver) ||
                           carom_begin_step(solver, &t.bodies, &t.contacts, STEP_SECONDS));
     EXPECT_EARLY(carom_plan(solver, &t.bodies, &t.contacts), "a solve is open");
     EXPECT_EARLY(carom_step(solver, &t.bodies, &t.contacts, 1, NULL, NULL), "a solve is open");
     EXPECT_EARLY(carom_begin_step(solver, &t.bodies, &t.contacts, 1), "a solve is open");
-    EXPECT_EARLY(carom_run(solver, CAROM_PASS_RELAX, 1),
+    EXPECT_EARLY(carom_run_pass(solver, CAROM_PASS_RELAX, 1),
                  "sub-step 1 of 4, the push pass must follow");
-    EXPECT_EARLY(carom_run(solver, CAROM_PASS_SWEEP, 1), "the push pass must follow");
+    EXPECT_EARLY(carom_run_pass(solver, CAROM_PASS_SWEEP, 1), "the push pass must follow");
     EXPECT_EARLY(carom_end(solver, &t.bodies, &t.contacts, NULL), "the push pass must follow");
     EXPECT_EARLY(carom_change_biases(solver, &t.contacts), "no biases");
-    EXPECT_ERROR(solver, carom_run(solver, CAROM_PASS_PUSH, 0), CAROM_BAD_ARGUMENT, "times is 0");
-    EXPECT_ERROR(solver, carom_run(solver, (carom_pass)6, 1), CAROM_BAD_ARGUMENT,
+    EXPECT_ERROR(solver, carom_run_pass(solver, CAROM_PASS_PUSH, 0), CAROM_BAD_ARGUMENT,
+                 "times is 0");
+    EXPECT_ERROR(solver, carom_run_pass(solver, (carom_pass)6, 1), CAROM_BAD_ARGUMENT,
                  "not a carom_pass");
     EXPECT_ERROR(solver, carom_write_bodies(solver, &chosen), CAROM_BAD_VALUE, "row 2: vy is nan");
     chosen.rows = (carom_column)CAROM_SHARED(&(int){150});
     EXPECT_ERROR(solver, carom_read_bodies(solver, &chosen), CAROM_BAD_VALUE, "150 is not the row");
     run_substeps(solver, NULL, 1);
-    EXPECT_EARLY(carom_run(solver, CAROM_PASS_WARM_START, 1), "the bounce pass must follow");
-    EXPECT_OK(solver, carom_run(solver, CAROM_PASS_BOUNCE, 1));
-    EXPECT_EARLY(carom_run(solver, CAROM_PASS_BOUNCE, 1), "the step is over");
+    EXPECT_EARLY(carom_run_pass(solver, CAROM_PASS_WARM_START, 1), "the bounce pass must follow");
+    EXPECT_OK(solver, carom_run_pass(solver, CAROM_PASS_BOUNCE, 1));
+    EXPECT_EARLY(carom_run_pass(solver, CAROM_PASS_BOUNCE, 1), "the step is over");
     t.bodies.count--;
     EXPECT_ERROR(solver, carom_end(solver, &t.bodies, &t.contacts, NULL), CAROM_STALE_PLAN,
                  "count is 149");

@@ -99,7 +99,7 @@ TEST(an_open_solve_reads_and_writes_whole_doubles)
     body.vy = 1e200 / 3;
     CHECK(carom_write_bodies(solver, &chosen) == CAROM_OK &&
           carom_change_biases(solver, &contacts) == CAROM_OK);
-    CHECK(carom_run(solver, CAROM_PASS_SWEEP, 2) == CAROM_OK &&
+    CHECK(carom_run_pass(solver, CAROM_PASS_SWEEP, 2) == CAROM_OK &&
           carom_end(solver, &bodies, &contacts, NULL) == CAROM_OK);
     CHECK(discs[5].out_vy == 1e200 / 3 && fabs(discs[9].out_vx - 1) < 1e-15 &&
           discs[9].narrow_jt == 2.7f);

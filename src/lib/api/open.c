@@ -89,7 +89,7 @@ static void repeat_pass(struct dispatcher *dispatcher, void *context)
     }
 }
 
-carom_status carom_run(carom_solver *solver, carom_pass pass, int times)
+carom_status carom_run_pass(carom_solver *solver, carom_pass pass, int times)
 {
     const carom_status status = enter(solver, PHASE_OPEN);
     if (status != CAROM_OK)

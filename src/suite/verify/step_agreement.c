@@ -60,11 +60,11 @@ static bool gap_is_open(struct follower *self, int substep, size_t row)
 {
     for (; self->substeps_moved < substep; self->substeps_moved++) {
         if (self->substeps_moved > 0) {
-            carom_run(self->solver, CAROM_PASS_RELAX, 1);
-            carom_run(self->solver, CAROM_PASS_WARM_START, 1);
+            carom_run_pass(self->solver, CAROM_PASS_RELAX, 1);
+            carom_run_pass(self->solver, CAROM_PASS_WARM_START, 1);
         }
-        carom_run(self->solver, CAROM_PASS_PUSH, 1);
-        carom_run(self->solver, CAROM_PASS_MOVE, 1);
+        carom_run_pass(self->solver, CAROM_PASS_PUSH, 1);
+        carom_run_pass(self->solver, CAROM_PASS_MOVE, 1);
     }
     /* Movements change the gap as velocities give gn. */
     double moved[2][MOST_VELOCITIES];
