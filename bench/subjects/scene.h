@@ -2,7 +2,7 @@
 #ifndef CAROM_BENCH_SUBJECTS_SCENE_H
 #define CAROM_BENCH_SUBJECTS_SCENE_H
 
-#include "suite/scene/running_scene.h"
+#include "suite/scene/simulate/running_scene.h"
 
 /* After half as many, discs still roll down a heap. */
 enum { USUAL_SCENE_STEPS = 240 };

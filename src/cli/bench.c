@@ -4,7 +4,7 @@
 #include "options.h"
 #include "plugins.h"
 #include "print.h"
-#include "suite/scene/generate.h"
+#include "suite/scene/generate/generate.h"
 #include "suite/util/text.h"
 #include "terminal.h"
 #include "timing.h"

@@ -1,7 +1,7 @@
 /* carom collide */
 #include "options.h"
 
-#include "suite/scene/impact.h"
+#include "suite/scene/collide/impact.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 #include "terminal.h"

@@ -4,7 +4,7 @@
 #include "set_output.h"
 #include "suite/formats/table/units.h"
 #include "suite/formats/write_set.h"
-#include "suite/scene/trajectory.h"
+#include "suite/scene/simulate/trajectory.h"
 #include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/paths.h"

@@ -1,7 +1,7 @@
 #include "workload.h"
 
 #include "plugins.h"
-#include "suite/scene/generate.h"
+#include "suite/scene/generate/generate.h"
 #include "suite/util/text.h"
 #include "terminal.h"
 

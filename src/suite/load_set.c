@@ -1,9 +1,9 @@
 #include "load_set.h"
 
 #include "suite/formats/stored_precision.h"
-#include "suite/scene/find.h"
-#include "suite/scene/generate.h"
-#include "suite/scene/unlisted.h"
+#include "suite/scene/collide/find.h"
+#include "suite/scene/collide/unlisted.h"
+#include "suite/scene/generate/generate.h"
 #include "suite/solve/solve_set.h"
 #include "suite/util/free_memory.h"
 #include "suite/util/progress.h"

@@ -4,7 +4,7 @@
 
 #include "harness.h"
 
-#include "suite/scene/generate.h"
+#include "suite/scene/generate/generate.h"
 #include "suite/util/random.h"
 #include "suite/util/text.h"
 #include "suite/verify/measured_solve.h"

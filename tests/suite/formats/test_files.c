@@ -7,7 +7,7 @@
 #include "suite/formats/stored_precision.h"
 #include "suite/formats/text/text_file.h"
 #include "suite/formats/write_set.h"
-#include "suite/scene/generate.h"
+#include "suite/scene/generate/generate.h"
 #include "suite/solve/solve_set.h"
 #include "suite/util/progress.h"
 

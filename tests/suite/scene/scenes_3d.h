@@ -4,7 +4,7 @@
 
 #include "worlds.h"
 
-#include "suite/scene/record.h"
+#include "suite/scene/collide/record.h"
 
 /* A mass of 0 is fixed, and a normal makes it a plane. */
 struct ball {

@@ -1,7 +1,7 @@
 /* The broad phase misses no pair, and no arrangement of the shapes makes its work quadratic. */
 #include "scenes.h"
 
-#include "suite/scene/broad_phase.h"
+#include "suite/scene/collide/broad_phase.h"
 
 enum { SIDE = 80, MANY = SIDE * SIDE };
 

@@ -1,8 +1,8 @@
 /* Contact finding misses nothing, and puts each contact where the geometry says. */
 #include "support.h"
 
-#include "suite/scene/find.h"
-#include "suite/scene/plane.h"
+#include "suite/scene/collide/find.h"
+#include "suite/scene/collide/plane.h"
 
 TEST(contact_finding_matches_a_search_of_all_pairs)
 {

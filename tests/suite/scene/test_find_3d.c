@@ -2,8 +2,8 @@
 #define DIMENSIONS 3
 #include "scenes_3d.h"
 
-#include "suite/scene/broad_phase.h"
-#include "suite/scene/find.h"
+#include "suite/scene/collide/broad_phase.h"
+#include "suite/scene/collide/find.h"
 
 static size_t find_or_fail(struct set *set, double gap)
 {

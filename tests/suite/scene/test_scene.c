@@ -1,7 +1,7 @@
 /* The generated sets are what they claim to be. */
 #include "support.h"
 
-#include "suite/scene/find.h"
+#include "suite/scene/collide/find.h"
 
 static carom_outcome outcome_of(const struct set *set)
 {

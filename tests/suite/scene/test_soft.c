@@ -1,7 +1,7 @@
 /* The soft scheme, and the scenes that run on it. */
 #include "scenes.h"
 
-#include "suite/scene/running_scene.h"
+#include "suite/scene/simulate/running_scene.h"
 
 static struct stepping soft(double gravity, double friction, double restitution)
 {

@@ -1,0 +1,43 @@
+/* The bounding volume of the broad phase: a rectangle or a cuboid with a radius around it, at the
+ * start of a motion and at its end. It fits one capsule or sphere exactly, however long or large.
+ * Both ends are kept, so that shapes which move together stay as far apart as they were. */
+#ifndef CAROM_SUITE_SCENE_COLLIDE_BOUNDS_H
+#define CAROM_SUITE_SCENE_COLLIDE_BOUNDS_H
+
+#include "geometry.h"
+
+enum { AT_START, AT_END, ENDS };
+
+struct bounds {
+    struct frame frame;
+    double radius;
+    struct cuboid {
+        struct point centre;
+        double half[DIMENSIONS]; /* along each axis of the frame; a shape's length is the first */
+    } at[ENDS];
+};
+
+/* From its centre, along a unit direction, without the radius. */
+static inline double bounds_extent(const struct bounds *bounds, size_t end, struct point direction)
+{
+    double along[DIMENSIONS];
+    EACH_AXIS (k)
+        along[k] = fabs(in_frame(bounds->frame, direction, k));
+    return dot(point_from(along), point_from(bounds->at[end].half));
+}
+
+/* Both the offset and the reach change linearly, so what is clear on one side at both ends of the
+ * motion is clear throughout. */
+static inline bool is_clear(double start, double start_reach, double end, double end_reach)
+{
+    const double rounding = 1 + 0x1p-46;
+    return fabs(start) > rounding * start_reach && (start > 0 ? end : -end) > rounding * end_reach;
+}
+
+/* Holds both, with room for its own rounding. */
+struct bounds bounds_around(const struct bounds *a, const struct bounds *b, struct frame frame);
+
+/* False only if a and the shifted b stay apart throughout the motion. */
+bool bounds_may_touch(const struct bounds *a, const struct bounds *b, struct point shift);
+
+#endif

@@ -1,0 +1,50 @@
+/* One impact between two bodies, with its working. The library solves it. */
+#ifndef CAROM_SUITE_SCENE_COLLIDE_IMPACT_H
+#define CAROM_SUITE_SCENE_COLLIDE_IMPACT_H
+
+#include "collider.h"
+#include "suite/solve/solve_set.h"
+
+struct impact {
+    struct collider bodies[2]; /* a and b */
+    bool is_3d;
+    double friction, restitution, tangential_restitution;
+    enum precision precision;
+};
+
+/* What is tangential, and what is angular, is one number in 2D and a vector in 3D. */
+struct impact_state {
+    double velocity[2][MOST_VELOCITIES]; /* in the order of the space */
+    double gn, gt[MOST_AXES];
+    double momentum[MOST_AXES], energy;
+    double angular_momentum[MOST_SPINS]; /* about the point of contact */
+};
+
+struct impact_result {
+    double normal[MOST_AXES], arm[2][MOST_AXES];
+    struct impact_state before, after;
+    double kn, kt, coupling, jn, jt[MOST_AXES];
+    double sticking_jt[MOST_AXES]; /* what Jt would be with unlimited friction */
+    const char *regime;            /* "separate", "stick" or "slide" */
+    double lost_normal, lost_tangential;
+};
+
+/* Of a's centre, as seen from b's. Angles are degrees from the normal, towards the tangent. */
+struct rebound {
+    double incidence, angle, normal_ratio, tangential_ratio;
+    double spin; /* a's afterwards, about tangent x normal */
+    struct impact_result result;
+};
+
+struct impact_solver {
+    /* The contact is where the two just touch, once a is moved along the normal. */
+    bool (*solve)(carom_solver *solver, const struct impact *impact, struct impact_result *result,
+                  struct failure *failure);
+    /* The same impact at the same speed, with a coming in at another angle. */
+    bool (*rebound)(carom_solver *solver, const struct impact *impact, double incidence,
+                    struct rebound *rebound, struct failure *failure);
+};
+
+extern const struct impact_solver impact_solver_2d, impact_solver_3d;
+
+#endif

@@ -1,0 +1,38 @@
+/* Sets made from a name such as "hex:1M" or "pile:100k,seed=3,shuffle=1". Each has exactly the
+ * contacts asked for, and the same bits on every platform. Each is made in single precision, so
+ * that set_widen gives the same problem in double. */
+#ifndef CAROM_SUITE_SCENE_GENERATE_GENERATE_H
+#define CAROM_SUITE_SCENE_GENERATE_GENERATE_H
+
+#include "recipe_state.h"
+#include "suite/set/set.h"
+#include "suite/util/failure.h"
+
+enum { MOST_GENERATED = 100000000 };
+
+struct recipe {
+    size_t kind, contacts;
+    uint64_t seed;
+    bool shuffle, varied;
+    enum recipe_state state;
+    char size[24]; /* as it was typed */
+};
+
+/* From index 0 until null. */
+const char *generator_name(size_t index);
+
+/* Whether the text starts with a generator's name and a colon. */
+bool names_generator(const char *text);
+
+bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failure);
+
+/* Release the set whether or not this succeeds. */
+bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *failure);
+
+/* Both steps. */
+bool generate(struct set *set, const char *text, struct failure *failure);
+
+/* Adds seeded random velocities, of up to `speed` along each axis that can move. */
+void shake(struct set *set, double speed, uint64_t seed);
+
+#endif

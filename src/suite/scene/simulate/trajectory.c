@@ -1,0 +1,154 @@
+#include "trajectory.h"
+
+#include "suite/scene/collide/geometry.h"
+
+#define ELLIPSOID_COLUMNS "shapex shapey shapez quati quatj quatk quatw"
+
+void write_energy_row(FILE *stream, const struct world *world)
+{
+    const struct energy energy = world_energy(world);
+    if (world->steps == 0)
+        fputs("step,time,kinetic,potential,total,contacts,impacts,sweeps,residual\n", stream);
+    fprintf(stream, "%zu,%.12g,%.12g,%.12g,%.12g,%zu,%zu,%d,", world->steps,
+            (double)world->steps * world->stepping.dt, energy.kinetic, energy.potential,
+            energy.kinetic + energy.potential, world->outcome.contacts, world->impacts,
+            world->outcome.solve.sweeps);
+    if (!world->stepping.soft) /* a soft step has none */
+        fprintf(stream, "%.3g", world->outcome.solve.residual);
+    fputc('\n', stream);
+}
+
+/* How far a body's outline reaches from its centre along an axis. A plane counts as a point. */
+static double half_extent(const struct set *set, size_t body, size_t axis)
+{
+    const struct capsule shape = capsule_of(set, body);
+    return shape.radius + (set->is_3d ? 0 : fabs(component(shape.axis, axis)) * shape.half_length);
+}
+
+static struct box box_around(const struct set *set)
+{
+    double low[MOST_AXES] = {0, 0, -0.5}, size[MOST_AXES] = {1, 1, 1};
+    for (size_t k = 0; set->bodies > 0 && k < set_space(set)->dimensions; k++) {
+        double high = -INFINITY;
+        low[k] = INFINITY;
+        for (size_t body = 0; body < set->bodies; body++) {
+            const double centre = set->shape[coordinate_column(set, k)][body];
+            const double half = half_extent(set, body, k);
+            low[k] = fmin(low[k], centre - half);
+            high = fmax(high, centre + half);
+        }
+        size[k] = high > low[k] ? high - low[k] : 1;
+    }
+    return (struct box){
+        .x = low[0], .y = low[1], .z = low[2], .lx = size[0], .ly = size[1], .lz = size[2]};
+}
+
+static struct box box_to_show(const struct set *set)
+{
+    struct box box = set->box.lx > 0 || set->box.is_turned ? set->box : box_around(set);
+    if (!(box.lz > 0) && !(box.is_turned && set->is_3d)) {
+        const struct box around = set->is_3d ? box_around(set) : (struct box){.z = -0.5, .lz = 1};
+        box.z = around.z;
+        box.lz = around.lz;
+    }
+    box.periodic[2] |= !set->is_3d; /* as LAMMPS has it in 2D */
+    return box;
+}
+
+/* A tilted box is given by the upright one around it, and a turned one by its edges. */
+static void write_box(FILE *stream, struct box box)
+{
+    const bool tilted = box.xy != 0 || box.xz != 0 || box.yz != 0;
+    const double bounds[][4] = {{box.x + fmin(box.xy, 0) + fmin(box.xz, 0),
+                                 box.x + box.lx + fmax(box.xy, 0) + fmax(box.xz, 0), box.xy},
+                                {box.y + fmin(box.yz, 0), box.y + box.ly + fmax(box.yz, 0), box.xz},
+                                {box.z, box.z + box.lz, box.yz}};
+    const double edges[][4] = {{box.lx, box.yx, box.zx, box.x},
+                               {box.xy, box.ly, box.zy, box.y},
+                               {box.xz, box.yz, box.lz, box.z}};
+    const size_t count = box.is_turned ? 4 : tilted ? 3 : 2;
+    fprintf(stream, "ITEM: BOX BOUNDS%s",
+            box.is_turned ? " abc origin"
+            : tilted      ? " xy xz yz"
+                          : "");
+    for (size_t k = 0; k < MOST_AXES; k++)
+        fputs(box.periodic[k] ? " pp" : " ff", stream);
+    for (size_t k = 0; k < MOST_AXES; k++)
+        for (size_t j = 0; j < count; j++)
+            fprintf(stream, "%c%.17g", j == 0 ? '\n' : ' ', (box.is_turned ? edges : bounds)[k][j]);
+    fputc('\n', stream);
+}
+
+/* The ellipsoid that spans it, for a viewer. A bare segment gets a little width, to be seen. */
+static void write_outline(FILE *stream, const struct set *set, size_t body)
+{
+    const double length = set->shape[SHAPE_LENGTH][body], angle = set->shape[SHAPE_ANGLE][body];
+    const double diameter = 2 * set->shape[SHAPE_RADIUS][body];
+    const double width = diameter > 0 ? diameter : length / 200;
+    const struct point half_turn = direction_of(angle / 2);
+    fprintf(stream, " %.10g %.10g %.6g %.6g %.6g 0 0 %.7g %.7g", length, angle, length + diameter,
+            width, width, half_turn.y, half_turn.x);
+}
+
+static bool is_plane_row(const struct set *set, size_t body)
+{
+    bool has_normal = false;
+    EACH_COLUMN (k, COLUMNS(SHAPE_NX, SHAPE_NZ))
+        has_normal |= set_shape_value(set, k, body) != 0;
+    return has_normal;
+}
+
+/* A viewer would draw a radius of 0 as a sphere of its own choosing, so a plane is a faint disc. */
+static void write_plane_columns(FILE *stream, const struct set *set, size_t body, double span)
+{
+    const double nx = set->shape[SHAPE_NX][body], ny = set->shape[SHAPE_NY][body],
+                 nz = set->shape[SHAPE_NZ][body], diameter = 2 * set->shape[SHAPE_RADIUS][body];
+    if (!is_plane_row(set, body)) {
+        fprintf(stream, " 0 0 0 %.6g %.6g %.6g 0 0 0 1 0", diameter, diameter, diameter);
+        return;
+    }
+    /* The shortest turn that takes the z axis to the normal, or to its opposite. */
+    const double w = sqrt((1 + fabs(nz)) / 2), scale = (nz < 0 ? -0.5 : 0.5) / w;
+    fprintf(stream, " %.10g %.10g %.10g %.6g %.6g %.6g %.7g %.7g 0 %.7g 0.8", nx, ny, nz, span,
+            span, span / 1000, 0 - scale * ny, 0 + scale * nx, w);
+}
+
+void write_trajectory_frame(FILE *stream, const struct world *world)
+{
+    const struct set *set = world->set;
+    const struct space *space = set_space(set);
+    bool has_lengths = false, has_planes = false;
+    for (size_t body = 0; body < set->bodies; body++) {
+        has_lengths |= !set->is_3d && set_shape_value(set, SHAPE_LENGTH, body) > 0;
+        has_planes |= is_plane_row(set, body);
+    }
+    fprintf(stream, "ITEM: TIME\n%.12g\nITEM: TIMESTEP\n%zu\nITEM: NUMBER OF ATOMS\n%zu\n",
+            (double)world->steps * world->stepping.dt, world->steps, set->bodies);
+    const struct box box = box_to_show(set);
+    write_box(stream, box);
+    const bool *periodic = set->box.periodic,
+               unwrapped = periodic[0] || periodic[1] || (set->is_3d && periodic[2]);
+    fputs("ITEM: ATOMS id type", stream);
+    for (size_t k = 0; k < space->dimensions; k++)
+        fprintf(stream, " %c%s", "xyz"[k], unwrapped ? "u" : "");
+    fprintf(stream, " radius vx vy %somegaz%s\n", set->is_3d ? "vz omegax omegay " : "",
+            has_lengths  ? " length angle " ELLIPSOID_COLUMNS
+            : has_planes ? " nx ny nz " ELLIPSOID_COLUMNS " transparency"
+                         : "");
+    for (size_t body = 0; body < set->bodies && !ferror(stream); body++) {
+        fprintf(stream, "%zu %d", body + 1,
+                is_plane_row(set, body)   ? 3
+                : set_is_fixed(set, body) ? 2
+                                          : 1);
+        for (size_t k = 0; k < space->dimensions; k++)
+            fprintf(stream, " %.10g", set->shape[coordinate_column(set, k)][body]);
+        fprintf(stream, " %.10g", set->shape[SHAPE_RADIUS][body]);
+        for (size_t k = 0; k < space->velocities; k++)
+            fprintf(stream, " %.9g", set_body_value(set, space->velocity[k], body));
+        if (has_lengths)
+            write_outline(stream, set, body);
+        if (has_planes)
+            write_plane_columns(stream, set, body, fmax(fmax(box.lx, box.ly), box.lz));
+        fputc('\n', stream);
+    }
+}
