@@ -1,6 +1,7 @@
 # Sets, generators and verification. They need only the library, so they cross-compile with it.
 subdir('scene')
-core_sources = scene_sources + files(
+subdir('verify')
+core_sources = scene_sources + verify_sources + files(
   'set/set.c',
   'set/user_data.c',
   'solve/selection.c',
@@ -8,22 +9,6 @@ core_sources = scene_sources + files(
   'util/failure.c',
   'util/progress.c',
   'util/text.c',
-  'verify/agreement.c',
-  'verify/answer.c',
-  'verify/checks.c',
-  'verify/diagnosis.c',
-  'verify/measured_solve.c',
-  'verify/plan_check.c',
-  'verify/posed_contact.c',
-  'verify/reference.c',
-  'verify/reference_2d.c',
-  'verify/reference_3d.c',
-  'verify/reference_clusters.c',
-  'verify/reference_contact.c',
-  'verify/reference_order.c',
-  'verify/reference_step.c',
-  'verify/step_agreement.c',
-  'verify/verify.c',
 )
 core_dep = declare_dependency(
   link_with: static_library('core', core_sources, objects: scene_3d.extract_all_objects(recursive: false), dependencies: static_carom_dep, override_options: suite_options, build_by_default: false),
@@ -35,13 +20,12 @@ if not with_command
 endif
 
 subdir('formats')
-suite_sources = format_sources + files(
+suite_sources = format_sources + verification_sources + files(
   'load_set.c',
   'util/free_memory.c',
   'util/json.c',
   'util/output.c',
   'util/paths.c',
-  'verify/verification.c',
 )
 suite_dependencies = [core_dep, dependency('glib-2.0', version: '>=2.68', include_type: 'system'), dependency('jansson')] + format_dependencies
 suite_dep = declare_dependency(

@@ -1,0 +1,9 @@
+bench_sources += files(
+  'cases.c',
+  'coverage.c',
+  'fixture.c',
+  'price.c',
+  'rounds.c',
+  'shim.cpp',
+  'statistics.c',
+)

@@ -1,0 +1,6 @@
+bench_sources += files(
+  'csv.c',
+  'host.c',
+  'recommendation.c',
+  'results.c',
+)

@@ -1,0 +1,5 @@
+bench_sources += files(
+  'contest.c',
+  'profile_write.c',
+  'race.c',
+)

@@ -1,0 +1,20 @@
+verify_sources = files(
+  'agreement.c',
+  'answer.c',
+  'checks.c',
+  'diagnosis.c',
+  'measured_solve.c',
+  'plan_check.c',
+  'posed_contact.c',
+  'reference.c',
+  'reference_2d.c',
+  'reference_3d.c',
+  'reference_clusters.c',
+  'reference_contact.c',
+  'reference_order.c',
+  'reference_step.c',
+  'step_agreement.c',
+  'verify.c',
+)
+# This one needs the command's libraries.
+verification_sources = files('verification.c')
