@@ -3,4 +3,5 @@ bench_sources += files(
   'host.c',
   'recommendation.c',
   'results.c',
+  'text_table.c',
 )
