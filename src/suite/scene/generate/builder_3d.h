@@ -3,7 +3,7 @@
 #define CAROM_SUITE_SCENE_GENERATE_BUILDER_3D_H
 
 #include "builder.h"
-#include "suite/util/vector_3d.h"
+#include "old_vector.h"
 
 /* Boxes have tensors and general contacts. */
 void builder_begin_3d(struct builder *builder, size_t expected_bodies, enum outline outline);
