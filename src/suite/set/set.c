@@ -11,6 +11,22 @@ const char *const shape_column_names[SHAPE_COLUMNS] = {"x",      "y",  "radius",
                                                        "z",      "nx", "ny",     "nz",     "width",
                                                        "height", "qw", "qx",     "qy",     "qz"};
 
+const struct procedure procedures[WORKS] = {
+    [WORK_NETWORK] = {WORK_NETWORK, "sweep", ~STEP_COLUMNS, .is_planned = true, .converges = true,
+                      .has_residual = true},
+    [WORK_PAIRS] = {WORK_PAIRS, "sweep", ~STEP_COLUMNS, .has_residual = true},
+    [WORK_STEP] = {WORK_STEP, "sub-step",
+                   ~(COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_TANGENTIAL_RESTITUTION)),
+                   .is_planned = true, .moves = true},
+};
+
+int set_sweeps(const struct set *set, struct settings settings)
+{
+    const int sweeps[WORKS] = {
+        [WORK_NETWORK] = settings.sweeps, [WORK_PAIRS] = 1, [WORK_STEP] = settings.step.substeps};
+    return sweeps[procedure_of(set)->work];
+}
+
 enum { PAGE = 4096, STAGGER = 128, HUGE_PAGE = 2 << 20 };
 
 /* Each column starts at its own offset in a page, or a loop over many would thrash one cache set.

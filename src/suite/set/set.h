@@ -101,11 +101,17 @@ enum { PART_BODIES, PART_CONTACTS, PART_BOX, PART_SETTINGS, SET_PARTS };
 /* What a set has a unit of. Angles are always in radians. */
 enum { BASE_LENGTH, BASE_MASS, BASE_TIME, SET_BASES };
 
+/* An index for tables that have a row for each space. */
+enum space_index { SPACE_2D, SPACE_3D, SPACE_COUNT };
+
 struct set {
     char label[160];          /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160];         /* and its end: "/seed:3", or "" */
     enum precision precision; /* of its columns and solutions, and so of its solves */
-    bool is_3d;               /* set it before any rows are reserved */
+    union {
+        enum space_index space; /* choose it before any rows are reserved */
+        unsigned is_3d;         /* its old name */
+    };
     enum outline outline;
     struct box box;
     struct capture capture;
@@ -145,7 +151,8 @@ bool set_widen(struct set *set);
 
 static inline const struct space *set_space(const struct set *set)
 {
-    return set->is_3d ? &space_3d : &space_2d;
+    static const struct space *const spaces[SPACE_COUNT] = {&space_2d, &space_3d};
+    return spaces[set->space];
 }
 
 static inline bool set_has_tensors(const struct set *set)
@@ -159,11 +166,37 @@ static inline bool set_is_general(const struct set *set)
     return reals_present(set->contact[CONTACT_RAX]) || set_has_tensors(set);
 }
 
-/* Its contacts have a separation, and it is solved by carom_step. */
+/* How a set is solved: by carom_solve, carom_step or carom_solve_pairs. */
+struct procedure {
+    enum work work;           /* an index for work_names, and for other tables */
+    const char *sweep_name;   /* "sweep" or "sub-step" */
+    unsigned contact_columns; /* those that it takes, in either space */
+    bool is_planned;          /* so it has an ordering, colours, a schedule and its own bodies */
+    bool converges;           /* it takes a count of sweeps, a tolerance and a method */
+    bool has_residual;        /* its answer can be held to the rigid law */
+    bool moves; /* it takes dt and the step's options, and gives movements and a warm start */
+};
+
+extern const struct procedure procedures[WORKS];
+
+/* The length of its step, or 0 if it is not one. */
+static inline double set_dt(const struct set *set)
+{
+    return set->capture.present ? set->capture.settings.dt : 0;
+}
+
+static inline const struct procedure *procedure_of(const struct set *set)
+{
+    return &procedures[set_dt(set) > 0 ? WORK_STEP : set->pair_step ? WORK_PAIRS : WORK_NETWORK];
+}
+
 static inline bool set_is_step(const struct set *set)
 {
-    return set->capture.present && set->capture.settings.dt > 0;
+    return procedure_of(set)->moves;
 }
+
+/* How many sweeps or sub-steps these settings give it, at most. */
+int set_sweeps(const struct set *set, struct settings settings);
 
 /* The value as one of the set's columns would hold it. */
 static inline double set_round(const struct set *set, double value)
@@ -216,6 +249,12 @@ struct solution {
 static inline const struct space *solution_space(const struct solution *solution)
 {
     return reals_present(solution->velocity[MOST_VELOCITIES - 1]) ? &space_3d : &space_2d;
+}
+
+/* The impulses that the next solve or step would start from. */
+static inline const struct reals *solution_warm_start(const struct solution *solution)
+{
+    return reals_present(solution->warm[0]) ? solution->warm : solution->impulse;
 }
 
 /* Lists the columns that it has, and returns how many. */
