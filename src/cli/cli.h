@@ -52,6 +52,8 @@ struct arguments {
 struct option;
 
 struct command {
+    /* The summary's first line stands alone in the list of commands. Help wraps its lines, except
+     * those that begin with a space. */
     const char *name, *operands, *summary, *example;
     unsigned groups;
     size_t least_inputs, most_inputs;

@@ -4,24 +4,18 @@
 #include "suite/util/text.h"
 
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #define PURPOSE "verifies and times contact impulses"
 
 static const char about_inputs[] =
-    "INPUT is a folder with bodies.csv and contacts.csv, a table of bodies, a LAMMPS dump\n"
-    "or data file, a set in HDF5, a global problem of Siconos or FCLIB, or a generated set\n"
-    "such as pile:100k,seed=3,shuffle=1 or hex:4k,state=rest.";
+    "INPUT is a folder with bodies.csv and contacts.csv, a table of bodies, a file of LAMMPS, Yade "
+    "or XYZ, a set in HDF5, a global problem of Siconos or FCLIB, or a generated set such as "
+    "pile:100k,seed=3,shuffle=1 or hex:4k,state=rest. A captured set brings its own settings, "
+    "which options replace. Lengths and speeds are in the set's units. These options shape it:";
 
-void print_usage(const struct command *const *commands, FILE *stream)
-{
-    fputs("Usage: carom COMMAND [OPTION...]\n\nSolves, " PURPOSE ".\n\n", stream);
-    for (size_t k = 0; commands[k]; k++)
-        fprintf(stream, "  %-9s %.*s\n", commands[k]->name,
-                (int)strcspn(commands[k]->summary, "\n"), commands[k]->summary);
-    fputs("\nEach takes --help and --json. Example:\n  carom run pile:10k\n", stream);
-}
-
-enum { FORM_BYTES = 128 };
+enum { FORM_BYTES = 128, FORM_COLUMNS = 26, WIDEST = 100 };
 
 static const char *form_of(const struct option *option, char form[FORM_BYTES])
 {
@@ -40,16 +34,69 @@ static const char *synopsis_of(const struct command *command, char form[FORM_BYT
     return form;
 }
 
+/* Gives `print` a command's options that shape its input, or else all its others. */
+static void each_option(const struct command *command, bool of_input,
+                        void (*print)(const char *form, const char *help))
+{
+    char form[FORM_BYTES];
+    const struct option *options[MOST_OPTIONS];
+    for (size_t k = 0, count = command_options(command, options); k < count; k++)
+        if ((options[k]->groups == TAKES_INPUT) == of_input)
+            print(form_of(options[k], form), options[k]->help);
+}
+
+/* Fills lines from the column `indent`, where the cursor stands. A line of the text that begins
+ * with a space stays as it is. */
+static void print_wrapped(const char *text, int indent)
+{
+    struct winsize window;
+    const bool is_narrow = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 &&
+                           window.ws_col > 2 * FORM_COLUMNS && window.ws_col < WIDEST;
+    const size_t room = (size_t)((is_narrow ? window.ws_col : WIDEST) - indent);
+    for (int margin = 0;; margin = indent) {
+        size_t length = strcspn(text, "\n");
+        const char *space = length > room && *text != ' ' ? memrchr(text, ' ', room + 1) : NULL;
+        length = space ? (size_t)(space - text) : length;
+        printf("%*s%.*s\n", margin, "", (int)length, text);
+        if (!text[length])
+            return;
+        text += length + 1;
+    }
+}
+
+static void print_option(const char *form, const char *help)
+{
+    if (printf("  %-*s", FORM_COLUMNS - 4, form) > FORM_COLUMNS - 2)
+        printf("\n%*s", FORM_COLUMNS - 2, "");
+    fputs("  ", stdout);
+    print_wrapped(help, FORM_COLUMNS);
+}
+
 void print_help(const struct command *command)
 {
     char form[FORM_BYTES];
-    printf("Usage: %s [OPTION...]\n\n%s\n\n", synopsis_of(command, form), command->summary);
-    if (command->groups & TAKES_INPUT)
-        printf("%s\n\n", about_inputs);
-    const struct option *options[MOST_OPTIONS];
-    for (size_t k = 0, count = command_options(command, options); k < count; k++)
-        printf("  %-22s  %s\n", form_of(options[k], form), options[k]->help);
+    printf("Usage: %s [OPTION...]\n\n", synopsis_of(command, form));
+    print_wrapped(command->summary, 0);
+    putchar('\n');
+    each_option(command, false, print_option);
+    if (command->groups & TAKES_INPUT) {
+        putchar('\n');
+        print_wrapped(about_inputs, 0);
+        putchar('\n');
+        each_option(command, true, print_option);
+    }
     printf("\nExample:\n  %s\n", command->example);
+}
+
+void print_usage(const struct command *const *commands, FILE *stream)
+{
+    fputs("Usage: carom COMMAND [OPTION...]\n\nSolves, " PURPOSE ".\n\n", stream);
+    for (size_t k = 0; commands[k]; k++)
+        fprintf(stream, "  %-9s %.*s\n", commands[k]->name,
+                (int)strcspn(commands[k]->summary, "\n"), commands[k]->summary);
+    fputs("\nEach takes --help and --json, and carom --man prints the man page. Example:\n"
+          "  carom run pile:10k\n",
+          stream);
 }
 
 /* A request, then text in which nothing is one. */
@@ -60,7 +107,7 @@ static void roff(const char *request, const char *text)
         const char *escape = *text == '-'    ? "\\-"
                              : *text == '\\' ? "\\e"
                              : *text == '\'' ? "\\(aq"
-                             : *text == '\n' ? "\n\\&"
+                             : *text == '\n' ? "\n.br\n\\&"
                                              : NULL;
         printf("%.*s", escape ? (int)strlen(escape) : 1, escape ? escape : text);
     }
@@ -73,35 +120,26 @@ static void roff_entry(const char *term, const char *meaning)
     roff(".", meaning);
 }
 
-static void roff_command(const struct command *command)
-{
-    char form[FORM_BYTES];
-    roff(".SS", synopsis_of(command, form));
-    roff(".", command->summary);
-    const struct option *options[MOST_OPTIONS];
-    for (size_t k = 0, count = command_options(command, options); k < count; k++)
-        if (options[k]->groups != TAKES_INPUT)
-            roff_entry(form_of(options[k], form), options[k]->help);
-    roff(".PP\nExample:\n.IP\n.B", command->example);
-}
-
 void print_man_page(const struct command *const *commands)
 {
     char form[FORM_BYTES];
     printf(".TH CAROM 1 \"\" \"Carom %s\"\n.nh\n.ad l\n.SH NAME\ncarom \\- solves, " PURPOSE "\n",
            carom_version());
     roff(".SH SYNOPSIS", "carom COMMAND [OPTION...]");
+    roff(".PP", "A LIST has commas between its items. The keys of JSON output are described by the "
+                "schemas in share/carom/schema.");
     puts(".SH COMMANDS");
-    for (size_t k = 0; commands[k]; k++)
-        roff_command(commands[k]);
+    for (size_t k = 0; commands[k]; k++) {
+        roff(".SS", synopsis_of(commands[k], form));
+        roff(".", commands[k]->summary);
+        each_option(commands[k], false, roff_entry);
+        roff(".PP\nExample:\n.IP\n.B", commands[k]->example);
+    }
     roff(".SH INPUTS", about_inputs);
-    roff(".", "Every command that takes one has these options too.");
-    for (const struct option *option = shared_options; option->name; option++)
-        if (option->groups == TAKES_INPUT)
-            roff_entry(form_of(option, form), option->help);
+    each_option(&command_solve, true, roff_entry);
     puts(".SH EXIT STATUS");
     roff_entry("0", "Good.");
-    roff_entry("1", "A check failed: a mismatch, a regression, or no convergence to a tolerance.");
+    roff_entry("1", "A check failed: a mismatch, a regression, a plug-in, or a tolerance.");
     roff_entry("2", "Bad usage or input.");
     roff_entry("3", "A comparison was too noisy to judge.");
     puts(".SH ENVIRONMENT");

@@ -116,8 +116,7 @@ static TAKER(take_ordering)
 {
     (void)option;
     arguments->given.ordering = ordering_named(text);
-    return carom_set_ordering(arguments->solver, text) == CAROM_OK ||
-           FAIL(failure, "%s", carom_last_error(arguments->solver)->message);
+    return carom_set_ordering(arguments->solver, text) == CAROM_OK || refused(arguments, failure);
 }
 
 static bool is_one(const struct option *option, const char *text, struct failure *failure)
@@ -198,14 +197,13 @@ static TAKER(take_frame)
 static TAKER(take_box)
 {
     struct read_options *read = &arguments->input.read;
-    char copy[512] = "", *rest = copy;
+    char **items = g_strsplit(text, ",", -1);
+    const size_t count = g_strv_length(items);
     double values[MOST_BOX_NUMBERS] = {0};
-    size_t count = 0;
-    append(copy, sizeof copy, "%s", text);
-    bool good = strlen(text) < sizeof copy;
-    for (const char *item; good && (item = strsep(&rest, ",")); count++)
-        good =
-            count < COUNT_OF(values) && parse_real(item, &values[count]) && isfinite(values[count]);
+    bool good = count <= COUNT_OF(values);
+    for (size_t k = 0; good && k < count; k++)
+        good = parse_real(items[k], &values[k]) && isfinite(values[k]);
+    g_strfreev(items);
     if (!good || (count != 2 && count != 5 && count % 3 != 0) || !(values[0] > 0 && values[1] > 0))
         return FAIL(failure,
                     "--%s is \"%.40s\"; write LX,LY[,XY[,X,Y]], or in 3D "
@@ -239,100 +237,140 @@ static TAKER(take_solid)
 }
 
 /* clang-format off */
-
-
 const struct option shared_options[] = {
-    {"output", 'o', TAKES_OUTPUT, "PATH", "where to write", take_output, AT(output), 0, 0},
-    {"kernel", 0, TAKES_ONE_VARIANT, "NAME", "one that `carom info` lists; solve also takes reference",
+    {"output", 'o', TAKES_OUTPUT, "PATH", "Where to write. A file is written whole or not at all.",
+     take_output, AT(output), 0, 0},
+
+    {"kernel", 0, TAKES_ONE_VARIANT, "NAME",
+     "One that `carom info` lists; solve also takes reference. The default suits the processor.",
      take_kernel, NO_TARGET, 0, 0},
-    {"schedule", 0, TAKES_ONE_VARIANT, "NAME", "colour or tiled", take_schedule, NO_TARGET, 0, 0},
-    {"threads", 0, TAKES_ONE_VARIANT, "N", "default: suits the machine and the set",
+    {"kernel", 0, TAKES_VARIANTS, "LIST",
+     "Of those that `carom info` lists. An inexact kernel runs only if it is named.",
+     take_kernel, NO_TARGET, 0, 0},
+    {"schedule", 0, TAKES_ONE_VARIANT, "NAME",
+     "colour or tiled. The default suits the size of the set.", take_schedule, NO_TARGET, 0, 0},
+    {"schedule", 0, TAKES_VARIANTS, "LIST", "Of colour and tiled; default both.",
+     take_schedule, NO_TARGET, 0, 0},
+    {"threads", 0, TAKES_ONE_VARIANT, "N",
+     "From 1 to 512. The default suits the machine and the set.",
      take_threads, NO_TARGET, 1, CAROM_MAX_THREADS},
-    {"placement", 0, TAKES_ONE_VARIANT, "NAME", "none (the default), compact or spread",
-     take_placement, NO_TARGET, 0, 0},
-    {"profile", 0, TAKES_ONE_VARIANT, "FILE", "from `carom tune`, in place of CAROM_PROFILE",
+    {"threads", 0, TAKES_VARIANTS, "LIST",
+     "Up to 32 counts from 1 to 512, such as 1,2,4. The default suits the machine.",
+     take_threads, NO_TARGET, 1, CAROM_MAX_THREADS},
+    {"placement", 0, TAKES_ONE_VARIANT, "NAME",
+     "Pin threads to neighbouring cores (compact), evenly (spread), or not at all (none, the "
+     "default).", take_placement, NO_TARGET, 0, 0},
+    {"placement", 0, TAKES_VARIANTS, "LIST",
+     "Of none (threads are not pinned; the default), compact (on neighbouring cores) and spread "
+     "(evenly over sockets and caches).", take_placement, NO_TARGET, 0, 0},
+    {"tile", 0, TAKES_ONE_VARIANT, "N",
+     "Contacts in a tile of the tiled schedule; default 0, its own choice.",
+     take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
+    {"tile", 0, TAKES_VARIANTS, "LIST",
+     "Contacts in a tile of the tiled schedule; 0 is its own choice.",
+     take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
+    {"profile", 0, TAKES_ONE_VARIANT, "FILE",
+     "Choose the variant by this file from `carom tune`, in place of CAROM_PROFILE.",
      take_profile, NO_TARGET, 0, 0},
-    {"kernel", 0, TAKES_VARIANTS, "LIST", "default: every exact kernel that runs here",
-     take_kernel, NO_TARGET, 0, 0},
-    {"schedule", 0, TAKES_VARIANTS, "LIST", "default: all", take_schedule, NO_TARGET, 0, 0},
-    {"threads", 0, TAKES_VARIANTS, "LIST", "such as 1,2,4", take_threads, NO_TARGET, 1, CAROM_MAX_THREADS},
-    {"placement", 0, TAKES_VARIANTS, "LIST", "of none (the default), compact and spread",
-     take_placement, NO_TARGET, 0, 0},
-    {"tile", 0, TAKES_ONE_VARIANT, "N", "contacts in a tile of the tiled schedule",
-     take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
-    {"tile", 0, TAKES_VARIANTS, "LIST", "contacts in a tile of the tiled schedule; 0 is its own choice",
-     take_tile, NO_TARGET, 0, CAROM_MAX_ROWS},
-    {"sweeps", 0, TAKES_SWEEPS, "N", "default 8; with a tolerance the cap, default 10000",
+
+    {"sweeps", 0, TAKES_SWEEPS, "N",
+     "From 0; default 8. With a tolerance it is the cap, default 10000.",
      take_whole, AT(given.sweeps), 0, CAROM_MAX_SWEEPS},
-    {"sweeps", 0, TAKES_VARIANTS, "N", "default 8; with a tolerance the cap, default 10000",
+    {"sweeps", 0, TAKES_VARIANTS, "N",
+     "From 1; default 8. With a tolerance it is the cap, default 10000.",
      take_whole, AT(given.sweeps), 1, CAROM_MAX_SWEEPS},
-    {"tolerance", 0, TAKES_TARGET, "SPEED", "sweep until the residual is at most this",
-     take_real, AT(given.tolerance), 0, FLT_MAX},
-    {"relative-tolerance", 0, TAKES_TARGET, "SHARE", "the same, as a share of the fastest approach at a contact",
-     take_real, AT(given.relative_tolerance), 0, FLT_MAX},
-    {"method", 0, TAKES_METHOD, "NAME", "gauss-seidel, or momentum, the default with a tolerance",
-     take_method, NO_TARGET, 0, 0},
-    {"precision", 0, TAKES_PRECISION, "NAME", "single (the default) or double", take_precision, NO_TARGET, 0, 0},
-    {"method", 0, TAKES_METHOD_LISTS, "LIST", "of gauss-seidel and momentum; only timing to a tolerance defaults to momentum",
-     take_method, NO_TARGET, 0, 0},
-    {"precision", 0, TAKES_METHOD_LISTS, "LIST", "of single (the default) and double",
-     take_precision, NO_TARGET, 0, 0},
-    {"check-every", 0, TAKES_TARGET, "N", "sweeps between tests of the tolerance, default 8",
+    {"tolerance", 0, TAKES_TARGET, "SPEED",
+     "Sweep until the residual, in the set's units, is at most this; default 0, which is no "
+     "tolerance.", take_real, AT(given.tolerance), 0, FLT_MAX},
+    {"relative-tolerance", 0, TAKES_TARGET, "SHARE",
+     "The same, as a share of the fastest approach at a contact. With both, the first that is met "
+     "ends the solve.", take_real, AT(given.relative_tolerance), 0, FLT_MAX},
+    {"check-every", 0, TAKES_TARGET, "N", "Sweeps between tests of the tolerance; default 8.",
      take_whole, AT(given.check_every), 1, CAROM_MAX_SWEEPS},
+    {"method", 0, TAKES_METHOD, "NAME",
+     "gauss-seidel, or momentum, which is the default with a tolerance.",
+     take_method, NO_TARGET, 0, 0},
+    {"method", 0, TAKES_METHOD_LISTS, "LIST",
+     "Of gauss-seidel and momentum. The default is momentum only when timing to a tolerance.",
+     take_method, NO_TARGET, 0, 0},
+    {"precision", 0, TAKES_PRECISION, "NAME", "single (the default) or double.",
+     take_precision, NO_TARGET, 0, 0},
+    {"precision", 0, TAKES_METHOD_LISTS, "LIST", "Of single (the default) and double.",
+     take_precision, NO_TARGET, 0, 0},
     {"bounce-below", 0, TAKES_SWEEPS | TAKES_VARIANTS, "SPEED",
-     "restitution acts only below this normal velocity",
-     take_real, AT(given.bounce_below), -INFINITY, INFINITY},
-    {"ordering", 0, TAKES_STEP, "NAME", "greedy (the default, or a set's own), manifold or red-black",
+     "Restitution acts only where the normal velocity is below this; default inf. Box2D's rule is "
+     "-1.", take_real, AT(given.bounce_below), -INFINITY, INFINITY},
+    {"ordering", 0, TAKES_STEP, "NAME",
+     "greedy (the default); manifold, which solves the two points of a 2D face together; or "
+     "red-black, which is coloured on all threads. Each gives other bits.",
      take_ordering, NO_TARGET, 0, 0},
-    {"substeps", 0, TAKES_STEP, "N", "in a soft step, default 4",
+
+    {"substeps", 0, TAKES_STEP, "N", "In a soft step, from 1 to 256; default 4.",
      take_whole, AT(given.step.substeps), 1, CAROM_MAX_SUBSTEPS},
-    {"hertz", 0, TAKES_STEP, "HZ", "the stiffness of a soft step's contacts, default 30 Hz",
-     take_real, AT(given.step.hertz), 1e-20, INFINITY},
-    {"damping-ratio", 0, TAKES_STEP, "ZETA", "of those contacts, default 10",
+    {"hertz", 0, TAKES_STEP, "HZ",
+     "The frequency of a soft step's contacts; default 30 Hz. It is held to an eighth of the rate "
+     "of sub-steps.", take_real, AT(given.step.hertz), 1e-20, INFINITY},
+    {"damping-ratio", 0, TAKES_STEP, "ZETA", "Of those contacts, 0 or more; default 10.",
      take_real, AT(given.step.damping_ratio), 0, 1e20},
-    {"push-speed", 0, TAKES_STEP, "SPEED", "the fastest that they push out of overlap, default 3 m/s",
+    {"push-speed", 0, TAKES_STEP, "SPEED",
+     "The fastest that they push out of overlap; default 3 m/s.",
      take_real, AT(given.step.push_speed), 0, INFINITY},
-    {"bounce-speed", 0, TAKES_STEP, "SPEED", "they bounce only if they approach faster, default 1 m/s",
+    {"bounce-speed", 0, TAKES_STEP, "SPEED",
+     "They bounce only if they approach faster; default 1 m/s.",
      take_real, AT(given.step.bounce_speed), 0, INFINITY},
-    {"repetitions", 0, TAKES_TIMING, "N", "rounds; default 9, or down to 3 for a slow set",
-     take_whole, AT(repetitions), 1, MOST_REPETITIONS},
-    {"min-time", 0, TAKES_TIMING, "SECONDS", "spent on a case in each round, default 0.005",
-     take_real, AT(min_time), 0, 60},
-    {"summary", 0, TAKES_TIMING, "FILE", "also write one row a case", take_text, AT(summary), 0, 0},
-    {"filter", 0, TAKES_BENCH, "REGEX", "time the cases whose names match",
-     take_text, AT(filter), 0, 0},
-    {"list", 0, TAKES_BENCH, NULL, "name the cases and stop", take_switch, AT(list), 0, 0},
-    {"weak", 0, TAKES_BENCH, NULL, "weak scaling: grow each generated set with the threads",
+
+    {"repetitions", 0, TAKES_TIMING, "N",
+     "Rounds, up to 200; default 9, or down to 3 for a slow set. With fewer than 6, an interval "
+     "is only the range of the rounds.", take_whole, AT(repetitions), 1, MOST_REPETITIONS},
+    {"min-time", 0, TAKES_TIMING, "SECONDS",
+     "Spent on a case in each round, up to 60; default 0.005.", take_real, AT(min_time), 0, 60},
+    {"summary", 0, TAKES_TIMING, "FILE", "Also write the results with one row for each case.",
+     take_text, AT(summary), 0, 0},
+    {"filter", 0, TAKES_BENCH, "REGEX",
+     "Time the cases whose names match this extended expression.", take_text, AT(filter), 0, 0},
+    {"list", 0, TAKES_BENCH, NULL, "Name the cases and stop.", take_switch, AT(list), 0, 0},
+    {"weak", 0, TAKES_BENCH, NULL,
+     "Weak scaling: multiply each generated set's size by each count of threads.",
      take_switch, AT(weak), 0, 0},
-    {"convergence", 0, TAKES_BENCH, NULL, "also follow each solver's residual over time",
+    {"convergence", 0, TAKES_BENCH, NULL, "Also follow each solver's residual over time.",
      take_switch, AT(convergence), 0, 0},
-    {"columns", 0, TAKES_INPUT, "NAMES", "of a table with no header; - skips one",
-     take_text, AT(input.read.columns), 0, 0},
-    {"radius", 0, TAKES_INPUT, "R", "for a file with no radii",
+    {"json", 0, 0, NULL, "Print one JSON object.", take_switch, AT(json), 0, 0},
+
+    {"columns", 0, TAKES_INPUT, "NAMES",
+     "The columns of a table with no header, or of LAMMPS's atoms, such as x,y,-,radius; - skips "
+     "one.", take_text, AT(input.read.columns), 0, 0},
+    {"radius", 0, TAKES_INPUT, "R", "For a file with no radii; above 0.",
      take_real, AT(input.read.radius), DBL_MIN, FLT_MAX},
-    {"frame", 0, TAKES_INPUT, "N", "of a trajectory, from 0; the default, -1, is the last",
+    {"frame", 0, TAKES_INPUT, "N",
+     "Of a trajectory, from 0. The default is last, or -1; -2 is the one before.",
      take_frame, NO_TARGET, 0, 0},
-    {"dimensions", 0, TAKES_INPUT, "N", "2 or 3, for a file that does not show which",
+    {"dimensions", 0, TAKES_INPUT, "N", "2 or 3, for a file that does not show which.",
      take_whole, AT(input.read.dimensions), 2, 3},
-    {"box", 0, TAKES_INPUT, "LX,LY[,XY]", "a periodic box with its tilt; in 3D LX,LY,LZ[,XY,XZ,YZ]",
-     take_box, NO_TARGET, 0, 0},
-    {"periodic", 0, TAKES_INPUT, "AXES", "such as xyz, xy, x or none; default: as the file says",
+    {"box", 0, TAKES_INPUT, "SIZES",
+     "A periodic box in place of the file's, by its edges, tilts and corner: LX,LY[,XY[,X,Y]], or "
+     "in 3D LX,LY,LZ[,XY,XZ,YZ[,X,Y,Z]].", take_box, NO_TARGET, 0, 0},
+    {"periodic", 0, TAKES_INPUT, "AXES", "Such as xyz, xy, x or none; default: as the file says.",
      take_periodic, NO_TARGET, 0, 0},
-    {"mass-as", 0, TAKES_INPUT, "SOLID", "disc, or sphere as in LAMMPS, for a file with no masses",
-     take_solid, AT(input.read.mass_as), 0, 0},
-    {"inertia-as", 0, TAKES_INPUT, "SOLID", "likewise", take_solid, AT(input.read.inertia_as), 0, 0},
-    {"gap", 0, TAKES_INPUT, "G", "shapes touch up to G times the sum of their radii apart",
+    {"mass-as", 0, TAKES_INPUT, "SOLID",
+     "Fill in missing masses as for a disc or a sphere. In 2D the default is sphere only in "
+     "LAMMPS files.", take_solid, AT(input.read.mass_as), 0, 0},
+    {"inertia-as", 0, TAKES_INPUT, "SOLID", "The same for missing inertias.",
+     take_solid, AT(input.read.inertia_as), 0, 0},
+    {"gap", 0, TAKES_INPUT, "G",
+     "Shapes touch up to G times the sum of their radii apart; default 0.",
      take_real, AT(input.gap), 0, FLT_MAX},
-    {"friction", 0, TAKES_INPUT, "MU", "for a set with no such column; may be inf",
-     take_real, AT(input.friction), 0, INFINITY},
-    {"restitution", 0, TAKES_INPUT, "E", "likewise", take_real, AT(input.restitution), 0, 1},
-    {"tangential-restitution", 0, TAKES_INPUT, "BETA", "likewise",
+    {"friction", 0, TAKES_INPUT, "MU",
+     "From 0 to inf. It fills in a missing column, which is otherwise 0, or replaces a generated "
+     "set's value.", take_real, AT(input.friction), 0, INFINITY},
+    {"restitution", 0, TAKES_INPUT, "E", "The same, from 0 to 1.",
+     take_real, AT(input.restitution), 0, 1},
+    {"tangential-restitution", 0, TAKES_INPUT, "BETA", "The same, from 0 to 1.",
      take_real, AT(input.tangential_restitution), 0, 1},
-    {"shake", 0, TAKES_INPUT, "SPEED", "add seeded random velocities",
+    {"shake", 0, TAKES_INPUT, "SPEED", "Add seeded random velocities, of up to this along each axis.",
      take_real, AT(input.shake), 0, FLT_MAX},
-    {"pairs", 0, TAKES_INPUT, NULL, "treat the contacts as independent impacts",
-     take_switch, AT(input.pairs), 0, 0},
-    {"json", 0, 0, NULL, "print one JSON object", take_switch, AT(json), 0, 0},
+    {"pairs", 0, TAKES_INPUT, NULL,
+     "Solve the contacts as independent impacts. Contact k of N must join bodies 2k and 2k+1, or "
+     "k and N+k.", take_switch, AT(input.pairs), 0, 0},
     END_OF_OPTIONS,
 };
 /* clang-format on */

@@ -9,10 +9,10 @@ extern int scene_steps, plan_reuse;
 
 /* clang-format off */
 #define STEPS_OPTION \
-    {"steps", 0, 0, "N", "that a generated scene runs before it is timed; default 240", \
+    {"steps", 0, 0, "N", "That a generated scene runs before it is timed; default 240.", \
      take_whole, OWN(scene_steps), 1, 1e6}
 #define REUSE_OPTION \
-    {"reuse", 0, 0, "N", "solves that share a plan in the cost that is ranked; default 1", \
+    {"reuse", 0, 0, "N", "Solves that share a plan in the cost that is ranked; default 1.", \
      take_whole, OWN(plan_reuse), 1, 1e9}
 /* clang-format on */
 

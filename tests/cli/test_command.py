@@ -30,13 +30,20 @@ STACK = {
 
 
 class Usage(CommandCase):
-    def test_every_option_in_the_help_is_in_the_manual(self):
-        manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    def test_every_option_in_the_help_is_in_the_man_page(self):
+        manual = self.carom("--man").stdout.replace("\\-", "-")
         for command in COMMANDS:
             text = self.carom(command, "--help").stdout
             self.assertIn(f"Example:\n  carom {command}", text)
             for option in re.findall(r"--[a-z-]+", text):
                 self.assertIn(option, manual)
+
+    def test_the_help_is_wrapped_and_loses_no_word(self):
+        lines = self.carom("solve", "--help").stdout.splitlines()
+        self.assertLessEqual(max(map(len, lines)), 100)
+        manual = self.carom("--man").stdout.replace("\\-", "-").replace("\\&", "")
+        ordering = re.search(r"(--ordering NAME)\n\.\n(.*)", manual)
+        self.assertIn(" ".join(ordering.groups()), " ".join(" ".join(lines).split()))
 
     def test_mistakes_are_named(self):
         self.refused(["solv"], 'no command "solv"', "solve")
