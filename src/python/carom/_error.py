@@ -1,6 +1,5 @@
-"""The one exception, and the two ways in which it arises."""
+"""The one exception."""
 
-import os
 from enum import IntEnum
 
 from ._outcome import Outcome
@@ -37,22 +36,9 @@ class Error(Exception):
         outcome: Outcome | None = None,
     ) -> None:
         super().__init__(message)
-        self.status, self.table, self.column, self.row = status, table, column, row
+        self.status, self.table, self.column, self.row = Status(status), table, column, row
         self.cause = cause or message
         self.outcome = outcome
-
-
-def from_library(
-    message: bytes,
-    status: int,
-    table: str,
-    column: str,
-    row: int,
-    cause: bytes,
-    outcome: Outcome | None,
-) -> Error:
-    place = table, column, None if row < 0 else row
-    return Error(os.fsdecode(message), Status(status), *place, os.fsdecode(cause), outcome)
 
 
 def refusal(table: str, column: str, fault: str) -> Error:

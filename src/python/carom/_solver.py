@@ -29,15 +29,15 @@ def constant(option: str, word: str) -> int:
     return known[word]
 
 
-def set_option(solver: _native.Solver, option: str, value: Any) -> None:
+def set_option(solver: object, option: str, value: Any) -> None:
     try:
         if option == "measures":
             words = {value} if isinstance(value, str) else set(value)
-            solver.set(option, (sum(constant(option, word) for word in words),))
+            _native.set(solver, option, sum(constant(option, word) for word in words))
         elif option in CONSTANTS:
-            solver.set(option, (constant(option, value),))
+            _native.set(solver, option, constant(option, value))
         else:
-            solver.set(option, (os.fsencode(value) if option == "profile" else value,))
+            _native.set(solver, option, os.fsencode(value) if option == "profile" else value)
     except (TypeError, ValueError, OverflowError) as fault:
         raise Error(f"{option} cannot be {value!r}: {fault}") from None
 
@@ -72,11 +72,11 @@ class Solver:
     profile: Path | None = None
 
     _lock: threading.RLock = field(init=False, repr=False)
-    _library: _native.Solver = field(init=False, repr=False)
+    _library: object = field(init=False, repr=False)
 
     def __new__(cls, *_: Any, **__: Any) -> "Solver":
         self = super().__new__(cls)
-        vars(self).update(_lock=threading.RLock(), _library=_native.Solver())
+        vars(self).update(_lock=threading.RLock(), _library=_native.create())
         return self
 
     def __setattr__(self, option: str, value: Any) -> None:
@@ -106,45 +106,42 @@ class Solver:
     def __repr__(self) -> str:
         return f"Solver({', '.join(f'{k}={v!r}' for k, v in self.__getstate__().items())})"
 
+    def _run(self, name: str, *tables: Table, dt: float = 0, folder: bytes = b"") -> Outcome:
+        with self._lock:
+            return _native.run(self._library, name, dt, folder, *tables)
+
     def plan(self, bodies: Table, contacts: Table) -> None:
         """Plans now. `solve` and `step` do so themselves whenever the plan does not fit."""
-        with self._lock:
-            self._library.plan(bodies, contacts)
+        self._run("plan", bodies, contacts)
 
     def solve(self, bodies: Table, contacts: Table) -> Outcome:
         """Solves a network. Velocities and impulses replace their inputs, or go to `out_NAME`."""
-        with self._lock:
-            return self._library.solve(bodies, contacts)
+        return self._run("solve", bodies, contacts)
 
     def step(self, bodies: Table, contacts: Table, dt: float) -> Outcome:
         """Steps by `dt`. The velocities and the next warm start replace their inputs."""
-        with self._lock:
-            return self._library.step(bodies, contacts, dt)
+        return self._run("step", bodies, contacts, dt=dt)
 
     def solve_pairs(self, a: Table, b: Table, contacts: Table) -> Outcome:
         """Solves independent impacts: row k of `contacts` joins row k of `a` and row k of `b`."""
-        with self._lock:
-            return self._library.solve_pairs(a, b, contacts)
+        return self._run("solve_pairs", a, b, contacts)
 
     def capture(self, bodies: Table, contacts: Table, folder: Path) -> None:
         """Writes the problem into a folder, for `carom solve` to replay. Call it before `solve`."""
-        with self._lock:
-            self._library.capture(bodies, contacts, 0, os.fsencode(folder))
+        self._run("capture", bodies, contacts, folder=os.fsencode(folder))
 
     def capture_step(self, bodies: Table, contacts: Table, dt: float, folder: Path) -> None:
         """The same for `step`."""
-        with self._lock:
-            self._library.capture_step(bodies, contacts, dt, os.fsencode(folder))
+        self._run("capture_step", bodies, contacts, dt=dt, folder=os.fsencode(folder))
 
     def capture_pairs(self, a: Table, b: Table, contacts: Table, folder: Path) -> None:
         """The same for `solve_pairs`."""
-        with self._lock:
-            self._library.capture_pairs(a, b, contacts, os.fsencode(folder))
+        self._run("capture_pairs", a, b, contacts, folder=os.fsencode(folder))
 
     def explain(self) -> str:
         """In a sentence, what the latest plan or `solve_pairs` chose, and why."""
         with self._lock:
-            return self._library.explain()
+            return _native.explain(self._library)
 
 
 OPTIONS = tuple(each.name for each in fields(Solver) if each.init)

@@ -5,7 +5,6 @@ python_package += numpy_python.extension_module(
   '_native',
   '../native/errors.c',
   '../native/module.c',
-  '../native/options.c',
   '../native/tables.c',
   dependencies: [static_carom_dep, python_headers.as_system()],
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),

@@ -10,8 +10,13 @@ PyObject *import_name(const char *module, const char *name)
     return found;
 }
 
+PyObject *row_or_none(size_t row)
+{
+    return row == CAROM_NO_ROW ? Py_NewRef(Py_None) : PyLong_FromSize_t(row);
+}
+
 /* Calls a function of _error.py, and raises what it returns. Takes over the arguments. */
-static bool raise_from(const char *name, PyObject *arguments)
+static PyObject *raise_from(const char *name, PyObject *arguments)
 {
     PyObject *function = arguments ? import_name("carom._error", name) : NULL;
     PyObject *error = function ? PyObject_CallObject(function, arguments) : NULL;
@@ -20,17 +25,17 @@ static bool raise_from(const char *name, PyObject *arguments)
     Py_XDECREF(error);
     Py_XDECREF(function);
     Py_XDECREF(arguments);
-    return false;
+    return NULL;
 }
 
-bool raise_last_error(const carom_solver *solver, PyObject *outcome)
+PyObject *raise_last_error(const carom_solver *solver, PyObject *outcome)
 {
     const carom_error *error = carom_last_error(solver);
-    const Py_ssize_t row = error->row == CAROM_NO_ROW ? -1 : (Py_ssize_t)error->row;
-    /* As bytes, for they may quote a path, or a name that was cut short. */
-    return raise_from("from_library",
-                      Py_BuildValue("(yissnyO)", error->message, (int)error->status, error->table,
-                                    error->column, row, error->cause, outcome));
+    /* The texts may quote a path, or a name that was cut short, and so need not be UTF-8. */
+    return raise_from("Error", Py_BuildValue("(NissNNO)", PyUnicode_DecodeFSDefault(error->message),
+                                             (int)error->status, error->table, error->column,
+                                             row_or_none(error->row),
+                                             PyUnicode_DecodeFSDefault(error->cause), outcome));
 }
 
 bool refuse_column(const char *table, const char *column, const char *format, ...)

@@ -1,62 +1,119 @@
-/* carom._native: the library's calls, each without the GIL. _solver.py takes a lock around them. */
-#include "options.h"
+/* carom._native: the library's calls, on a solver that a capsule holds. _solver.py takes a lock
+ * around them. */
 #include "tables.h"
 
 #include "lib/internal.h"
 
-struct solver_object {
-    PyObject base;
-    carom_solver *solver;
-};
+#include <string.h>
 
-enum { MOST_TABLES = 3 };
+/* ---- Solvers and their options ---- */
+
+static void destroy(PyObject *capsule)
+{
+    carom_destroy(PyCapsule_GetPointer(capsule, NULL));
+}
+
+static PyObject *create(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    carom_solver *solver;
+    if (carom_create(&solver) != CAROM_OK)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(solver, NULL, destroy);
+    if (!capsule)
+        carom_destroy(solver);
+    return capsule;
+}
+
+/* A converter for PyArg_ParseTuple. */
+static int to_solver(PyObject *capsule, void *solver)
+{
+    return (*(carom_solver **)solver = PyCapsule_GetPointer(capsule, NULL)) != NULL;
+}
+
+static PyObject *explain(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    carom_solver *solver;
+    return to_solver(capsule, &solver) ? PyUnicode_DecodeFSDefault(carom_explain(solver)) : NULL;
+}
+
+static PyObject *result_of(const carom_solver *solver, carom_status status, PyObject *outcome)
+{
+    return status == CAROM_OK ? Py_NewRef(outcome) : raise_last_error(solver, outcome);
+}
+
+/* X(name, the type that Python parses, its letter in PyArg_Parse) */
+#define EACH_OPTION(X)                                                                             \
+    X(sweeps, int, "i")                                                                            \
+    X(tolerance, double, "d")                                                                      \
+    X(relative_tolerance, double, "d")                                                             \
+    X(method, const char *, "s")                                                                   \
+    X(precision, int, "i")                                                                         \
+    X(check_every, int, "i")                                                                       \
+    X(bounce_below, double, "d")                                                                   \
+    X(substeps, int, "i")                                                                          \
+    X(bounce_speed, double, "d")                                                                   \
+    X(ordering, const char *, "s")                                                                 \
+    X(world, long long, "L")                                                                       \
+    X(measures, unsigned, "I")                                                                     \
+    X(kernel, const char *, "s")                                                                   \
+    X(schedule, const char *, "s")                                                                 \
+    X(threads, int, "i")                                                                           \
+    X(placement, int, "i")                                                                         \
+    X(tile, int, "i")
+
+#define SET_IF_NAMED(option, type, letter)                                                         \
+    type option;                                                                                   \
+    if (strcmp(name, #option) == 0 && PyArg_Parse(value, letter, &option))                         \
+        return result_of(solver, carom_set_##option(solver, option), Py_None);
+
+/* Calls the setter whose name follows carom_set_. */
+static PyObject *set(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    carom_solver *solver;
+    const char *name, *path;
+    double hertz, damping, push_speed;
+    PyObject *value;
+    if (!PyArg_ParseTuple(arguments, "O&sO", to_solver, &solver, &name, &value))
+        return NULL;
+    EACH_OPTION(SET_IF_NAMED)
+    if (strcmp(name, "softness") == 0 && PyArg_Parse(value, "(ddd)", &hertz, &damping, &push_speed))
+        return result_of(solver, carom_set_softness(solver, hertz, damping, push_speed), Py_None);
+    if (strcmp(name, "profile") == 0 && PyArg_Parse(value, "y", &path))
+        return result_of(solver, carom_set_profile(solver, *path ? path : NULL), Py_None);
+    return PyErr_Occurred() ? NULL : PyErr_Format(PyExc_AttributeError, "no option %s", name);
+}
+
+/* ---- Calls on tables, each without the GIL ---- */
 
 struct call {
     carom_solver *solver;
-    struct table tables[MOST_TABLES];
-    const carom_bodies *bodies;
-    const carom_contacts *contacts;
-    carom_pairs pairs;
+    size_t count;
+    struct table tables[MOST_TABLES]; /* the contacts come last */
     double dt;
     const char *folder;
     carom_outcome outcome;
 };
 
-typedef carom_status library_call(struct call *call);
-
-static carom_status plan(struct call *call)
+/* Calls the function whose name follows carom_. */
+static carom_status call_library(struct call *call, const char *name)
 {
-    return carom_plan(call->solver, call->bodies, call->contacts);
-}
-
-static carom_status solve(struct call *call)
-{
-    return carom_solve(call->solver, call->bodies, call->contacts, &call->outcome);
-}
-
-static carom_status step(struct call *call)
-{
-    return carom_step(call->solver, call->bodies, call->contacts, call->dt, NULL, &call->outcome);
-}
-
-static carom_status solve_pairs(struct call *call)
-{
-    return carom_solve_pairs(call->solver, &call->pairs, &call->outcome);
-}
-
-static carom_status capture(struct call *call)
-{
-    return carom_capture(call->solver, call->bodies, call->contacts, call->folder);
-}
-
-static carom_status capture_step(struct call *call)
-{
-    return carom_capture_step(call->solver, call->bodies, call->contacts, call->dt, call->folder);
-}
-
-static carom_status capture_pairs(struct call *call)
-{
-    return carom_capture_pairs(call->solver, &call->pairs, call->folder);
+    carom_solver *solver = call->solver;
+    const carom_bodies *bodies = &call->tables[0].bodies;
+    const carom_contacts *contacts = &call->tables[call->count - 1].contacts;
+    const carom_pairs pairs = {sizeof pairs, bodies, &call->tables[1].bodies, contacts};
+    if (strcmp(name, "solve") == 0)
+        return carom_solve(solver, bodies, contacts, &call->outcome);
+    if (strcmp(name, "step") == 0)
+        return carom_step(solver, bodies, contacts, call->dt, NULL, &call->outcome);
+    if (strcmp(name, "solve_pairs") == 0)
+        return carom_solve_pairs(solver, &pairs, &call->outcome);
+    if (strcmp(name, "capture") == 0)
+        return carom_capture(solver, bodies, contacts, call->folder);
+    if (strcmp(name, "capture_step") == 0)
+        return carom_capture_step(solver, bodies, contacts, call->dt, call->folder);
+    if (strcmp(name, "capture_pairs") == 0)
+        return carom_capture_pairs(solver, &pairs, call->folder);
+    return carom_plan(solver, bodies, contacts);
 }
 
 static PyObject *outcome_type;
@@ -66,9 +123,6 @@ static PyObject *make_outcome(const carom_outcome *outcome)
 {
     if (!outcome->kernel)
         Py_RETURN_NONE;
-    PyObject *growing = outcome->growing_contact == CAROM_NO_ROW
-                            ? Py_NewRef(Py_None)
-                            : PyLong_FromSize_t(outcome->growing_contact);
     PyObject *fields = Py_BuildValue(
         "((sssiNiNdddnnnnsssdN))", outcome->kernel, outcome->schedule, outcome->ordering,
         outcome->threads, PyBool_FromLong(outcome->pinned), outcome->sweeps,
@@ -76,144 +130,52 @@ static PyObject *make_outcome(const carom_outcome *outcome)
         outcome->energy_after, (Py_ssize_t)outcome->colours, (Py_ssize_t)outcome->overflow,
         (Py_ssize_t)outcome->bad_rows, (Py_ssize_t)outcome->manifolds, outcome->method,
         outcome->precision == CAROM_DOUBLE ? "double" : "single",
-        carom_verdict_name(outcome->verdict), outcome->residual_scale, growing);
+        carom_verdict_name(outcome->verdict), outcome->residual_scale,
+        row_or_none(outcome->growing_contact));
     PyObject *made =
         fields ? PyTuple_Type.tp_new((PyTypeObject *)outcome_type, fields, NULL) : NULL;
     Py_XDECREF(fields);
     return made;
 }
 
-static carom_solver *solver_of(PyObject *self)
+static PyObject *run_bound(struct call *call, const char *name)
 {
-    return ((struct solver_object *)self)->solver;
-}
-
-/* The arguments are the tables, and then perhaps dt and the folder. */
-static bool parse_call(struct call *call, PyObject *arguments, size_t count)
-{
-    static const char *const network_names[] = {"bodies", "contacts"};
-    static const char *const pair_names[] = {"a", "b", "contacts"};
-    struct table *tables = call->tables;
-    if (count == 2 ? !PyArg_ParseTuple(arguments, "OO|dy", &tables[0].given, &tables[1].given,
-                                       &call->dt, &call->folder)
-                   : !PyArg_ParseTuple(arguments, "OOO|y", &tables[0].given, &tables[1].given,
-                                       &tables[2].given, &call->folder))
-        return false;
-    for (size_t k = 0; k < count; k++) {
-        tables[k].name = (count == 2 ? network_names : pair_names)[k];
-        tables[k].kind = k + 1 < count ? BODIES : CONTACTS;
-    }
-    call->bodies = &tables[0].bodies;
-    call->contacts = &tables[count - 1].contacts;
-    call->pairs =
-        (carom_pairs){sizeof call->pairs, call->bodies, &tables[1].bodies, call->contacts};
     call->outcome = (carom_outcome){.size = sizeof call->outcome};
-    return true;
-}
-
-static PyObject *run_bound(struct call *call, library_call *function)
-{
     PyThreadState *thread = PyEval_SaveThread();
-    carom_status status = function(call);
+    carom_status status = call_library(call, name);
     /* A call that fails has written nothing. */
-    if (status == CAROM_STALE_PLAN && (status = plan(call)) == CAROM_OK)
-        status = function(call);
+    if (status == CAROM_STALE_PLAN && (status = call_library(call, "plan")) == CAROM_OK)
+        status = call_library(call, name);
     PyEval_RestoreThread(thread);
 
     PyObject *outcome = make_outcome(&call->outcome);
-    if (outcome && status != CAROM_OK) {
-        raise_last_error(call->solver, outcome);
-        Py_CLEAR(outcome);
-    }
-    return outcome;
+    PyObject *result = outcome ? result_of(call->solver, status, outcome) : NULL;
+    Py_XDECREF(outcome);
+    return result;
 }
 
-static PyObject *run(PyObject *self, PyObject *arguments, library_call *function, size_t tables,
-                     enum use use)
+static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     struct call *call = PyMem_Malloc(sizeof *call); /* too large for a small thread's stack */
     if (!call)
         return PyErr_NoMemory();
-    call->solver = solver_of(self);
-    call->dt = 0;
-    call->folder = NULL;
-    PyObject *result = NULL;
-    if (parse_call(call, arguments, tables)) {
-        if (tables_bind(call->tables, tables, use))
-            result = run_bound(call, function);
-        tables_release(call->tables, tables);
+    const char *name;
+    PyObject *given[MOST_TABLES] = {NULL}, *result = NULL;
+    if (PyArg_ParseTuple(arguments, "O&sdyOO|O", to_solver, &call->solver, &name, &call->dt,
+                         &call->folder, &given[0], &given[1], &given[2])) {
+        const enum use use = strcmp(name, "step") == 0 ? FOR_STEP
+                             : strstr(name, "solve")   ? FOR_SOLVE
+                                                       : FOR_READING;
+        call->count = given[2] ? 3 : 2;
+        if (tables_bind(call->tables, given, call->count, use))
+            result = run_bound(call, name);
+        tables_release(call->tables, call->count);
     }
     PyMem_Free(call);
     return result;
 }
 
-/* X(function, its count of tables, what it does with them) */
-#define EACH_CALL(X)                                                                               \
-    X(plan, 2, FOR_READING)                                                                        \
-    X(solve, 2, FOR_SOLVE)                                                                         \
-    X(step, 2, FOR_STEP)                                                                           \
-    X(solve_pairs, 3, FOR_SOLVE)                                                                   \
-    X(capture, 2, FOR_READING)                                                                     \
-    X(capture_step, 2, FOR_READING)                                                                \
-    X(capture_pairs, 3, FOR_READING)
-
-#define DEFINE_METHOD(function, tables, use)                                                       \
-    static PyObject *method_##function(PyObject *self, PyObject *arguments)                        \
-    {                                                                                              \
-        return run(self, arguments, function, tables, use);                                        \
-    }
-EACH_CALL(DEFINE_METHOD)
-
-static PyObject *method_set(PyObject *self, PyObject *arguments)
-{
-    const char *name;
-    PyObject *values;
-    if (!PyArg_ParseTuple(arguments, "sO!", &name, &PyTuple_Type, &values) ||
-        !set_option(solver_of(self), name, values))
-        return NULL;
-    Py_RETURN_NONE;
-}
-
-static PyObject *method_explain(PyObject *self, PyObject *Py_UNUSED(arguments))
-{
-    return PyUnicode_DecodeFSDefault(carom_explain(solver_of(self)));
-}
-
-static PyObject *solver_new(PyTypeObject *type, PyObject *Py_UNUSED(arguments),
-                            PyObject *Py_UNUSED(keywords))
-{
-    PyObject *self = type->tp_alloc(type, 0);
-    if (self && carom_create(&((struct solver_object *)self)->solver) != CAROM_OK) {
-        Py_DECREF(self);
-        return PyErr_NoMemory();
-    }
-    return self;
-}
-
-static void solver_free(PyObject *self)
-{
-    carom_destroy(solver_of(self));
-    Py_TYPE(self)->tp_free(self);
-}
-
-#define LIST_METHOD(function, tables, use) {#function, method_##function, METH_VARARGS, NULL},
-
-/* clang-format off */
-static PyMethodDef methods[] = {
-    EACH_CALL(LIST_METHOD)
-    {"set", method_set, METH_VARARGS, NULL},
-    {"explain", method_explain, METH_NOARGS, NULL},
-    {NULL, NULL, 0, NULL}};
-
-static PyTypeObject solver_type = {
-    PyVarObject_HEAD_INIT(NULL, 0)
-    .tp_name = "carom._native.Solver",
-    .tp_basicsize = sizeof(struct solver_object),
-    .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_new = solver_new,
-    .tp_dealloc = solver_free,
-    .tp_methods = methods};
-/* clang-format on */
+/* ---- The module ---- */
 
 static bool add_names(PyObject *module, const char *title, const char *(*name_at)(size_t))
 {
@@ -233,19 +195,21 @@ static bool add_names(PyObject *module, const char *title, const char *(*name_at
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "carom._native",
-                                     .m_size = -1};
+    static PyMethodDef functions[] = {{"create", create, METH_NOARGS, NULL},
+                                      {"explain", explain, METH_O, NULL},
+                                      {"set", set, METH_VARARGS, NULL},
+                                      {"run", run, METH_VARARGS, NULL},
+                                      {NULL, NULL, 0, NULL}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "carom._native", .m_size = -1,
+                                     .m_methods = functions};
     outcome_type = import_name("carom._outcome", "Outcome");
     PyObject *module = outcome_type ? PyModule_Create(&definition) : NULL;
-#ifdef Py_GIL_DISABLED /* nothing static changes after this function, and each solver has a lock   \
-                        */
+#ifdef Py_GIL_DISABLED
+    /* Nothing static changes after this function, and each solver has a lock. */
     if (module && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) != 0)
         Py_CLEAR(module);
 #endif
-    if (module && !(PyModule_AddType(module, &solver_type) == 0 && tables_start() &&
-                    add_names(module, "BODY_COLUMNS", body_member_name) &&
-                    add_names(module, "CONTACT_COLUMNS", contact_member_name) &&
-                    add_names(module, "KERNELS", carom_kernel_name) &&
+    if (module && !(tables_start(module) && add_names(module, "KERNELS", carom_kernel_name) &&
                     add_names(module, "SCHEDULES", carom_schedule_name) &&
                     PyModule_AddIntMacro(module, USUAL_CAP) == 0 &&
                     PyModule_AddStringConstant(module, "VERSION", carom_version()) == 0))

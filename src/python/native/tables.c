@@ -11,7 +11,7 @@ struct member {
     size_t offset;
     enum role role;
     const struct member *replaces;  /* the input that an output may coincide with */
-    const struct member *warm_twin; /* the output that replaces that input in a step instead */
+    bool is_in_place[FOR_STEP + 1]; /* by use: whether it goes there unless it is named */
 };
 
 #define MEMBER(type, member, its_role)                                                             \
@@ -36,26 +36,24 @@ static struct member contact_members[] = {
     {.name = NULL}};
 /* clang-format on */
 
-static bool is_named(const struct member *member, const char *prefix, const char *rest)
+static struct member *find_output(struct member *members, const char *prefix, const char *input)
 {
     const size_t length = strlen(prefix);
-    return strncmp(member->name, prefix, length) == 0 && strcmp(member->name + length, rest) == 0;
+    for (struct member *each = members; each->name; each++)
+        if (strncmp(each->name, prefix, length) == 0 && strcmp(each->name + length, input) == 0)
+            return each;
+    return NULL;
 }
 
+/* A step's totals are several times too large to serve as the next warm start. */
 static void link_outputs(struct member *members, const struct member *input)
 {
-    struct member *total = NULL, *warm = NULL;
-    for (struct member *each = members; each->name; each++) {
-        total = is_named(each, "out_", input->name) ? each : total;
-        warm = is_named(each, "out_warm_", input->name) ? each : warm;
-    }
+    struct member *total = find_output(members, "out_", input->name),
+                  *warm = find_output(members, "out_warm_", input->name),
+                  *of_step = warm ? warm : total;
     if (total) {
-        total->replaces = input;
-        total->warm_twin = warm;
-    }
-    if (warm) {
-        warm->replaces = input;
-        warm->warm_twin = warm;
+        total->replaces = of_step->replaces = input;
+        total->is_in_place[FOR_SOLVE] = of_step->is_in_place[FOR_STEP] = true;
     }
 }
 
@@ -63,7 +61,7 @@ static struct member *const members_of[] = {[BODIES] = body_members, [CONTACTS] 
 static PyObject *indices_of[2]; /* dicts from a member's name to its index */
 static PyObject *array_type, *copy_type, *checked_columns;
 
-static bool start_members(enum table_kind kind)
+static bool start_members(enum table_kind kind, PyObject *module, const char *title)
 {
     struct member *members = members_of[kind];
     indices_of[kind] = PyDict_New();
@@ -74,33 +72,19 @@ static bool start_members(enum table_kind kind)
         good = index && PyDict_SetItemString(indices_of[kind], members[k].name, index) == 0;
         Py_XDECREF(index);
     }
+    PyObject *names = good ? PySequence_Tuple(indices_of[kind]) : NULL;
+    good = PyModule_AddObjectRef(module, title, names) == 0;
+    Py_XDECREF(names);
     return good;
 }
 
-bool tables_start(void)
+bool tables_start(PyObject *module)
 {
     array_type = import_name("numpy", "ndarray");
     copy_type = array_type ? import_name("carom._columns", "Copy") : NULL;
     checked_columns = copy_type ? import_name("carom._columns", "checked_columns") : NULL;
-    return checked_columns && start_members(BODIES) && start_members(CONTACTS);
-}
-
-const char *body_member_name(size_t index)
-{
-    return body_members[index].name;
-}
-
-const char *contact_member_name(size_t index)
-{
-    return contact_members[index].name;
-}
-
-/* A step's totals are several times too large to serve as the next warm start. */
-static bool writes_in_place(const struct member *output, enum use use)
-{
-    if (use == FOR_READING || !output->replaces)
-        return false;
-    return !output->warm_twin || (output->warm_twin == output) == (use == FOR_STEP);
+    return checked_columns && start_members(BODIES, module, "BODY_COLUMNS") &&
+           start_members(CONTACTS, module, "CONTACT_COLUMNS");
 }
 
 /* From a letter of Python's struct module. 0 if the library has no such type. */
@@ -219,7 +203,7 @@ static bool bind_member(struct table *table, const struct member *member, PyObje
                         enum use use)
 {
     const struct bound_column *input =
-        !value && writes_in_place(member, use) ? find_bound(table, member->replaces) : NULL;
+        !value && member->is_in_place[use] ? find_bound(table, member->replaces) : NULL;
     if (!input && (!value || value == Py_None))
         return true;
     struct bound_column *bound = &table->columns[table->count++];
@@ -261,29 +245,30 @@ static bool sort_values(enum table_kind kind, PyObject *dict, bool checked,
 }
 
 /* Returns the dict that holds the values, which is new: another thread may change the user's. */
-static PyObject *take_values(const struct table *table, PyObject *values[MOST_COLUMNS])
+static PyObject *take_values(const struct table *table, PyObject *given,
+                             PyObject *values[MOST_COLUMNS])
 {
-    if (PyDict_CheckExact(table->given)) {
-        PyObject *dict = PyDict_Copy(table->given);
+    if (PyDict_CheckExact(given)) {
+        PyObject *dict = PyDict_Copy(given);
         if (!dict || sort_values(table->kind, dict, false, values))
             return dict;
         Py_DECREF(dict);
     }
-    PyObject *dict = PyObject_CallFunction(checked_columns, "sOO", table->name, table->given,
-                                           indices_of[table->kind]);
+    PyObject *dict =
+        PyObject_CallFunction(checked_columns, "sOO", table->name, given, indices_of[table->kind]);
     if (dict)
         sort_values(table->kind, dict, true, values);
     return dict;
 }
 
-static bool bind_table(struct table *table, enum use use)
+static bool bind_table(struct table *table, PyObject *given, enum use use)
 {
     if (table->kind == BODIES)
         table->bodies = (carom_bodies){.size = sizeof table->bodies};
     else
         table->contacts = (carom_contacts){.size = sizeof table->contacts};
     table->rows = -1;
-    PyObject *values[MOST_COLUMNS], *dict = take_values(table, values);
+    PyObject *values[MOST_COLUMNS], *dict = take_values(table, given, values);
     bool good = dict;
     const struct member *members = members_of[table->kind];
     for (size_t k = 0; good && members[k].name; k++)
@@ -361,13 +346,18 @@ static bool check_alone(const struct table *own, const struct bound_column *outp
     return true;
 }
 
-bool tables_bind(struct table *tables, size_t count, enum use use)
+bool tables_bind(struct table *tables, PyObject *const *given, size_t count, enum use use)
 {
+    static const char *const names[][MOST_TABLES] = {
+        [2] = {"bodies", "contacts"}, [3] = {"a", "b", "contacts"}};
     struct table *const end = tables + count;
-    for (struct table *table = tables; table < end; table++)
-        table->count = 0;
-    for (struct table *table = tables; table < end; table++)
-        if (!bind_table(table, use))
+    for (size_t k = 0; k < count; k++) {
+        tables[k].name = names[count][k];
+        tables[k].kind = k + 1 < count ? BODIES : CONTACTS;
+        tables[k].count = 0;
+    }
+    for (size_t k = 0; k < count; k++)
+        if (!bind_table(&tables[k], given[k], use))
             return false;
     count_rows(tables, count);
     for (const struct table *own = tables; use != FOR_READING && own < end; own++)

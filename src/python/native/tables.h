@@ -5,6 +5,7 @@
 #include "errors.h"
 
 enum table_kind { BODIES, CONTACTS };
+enum { MOST_TABLES = 3 };
 
 enum use {
     FOR_READING, /* a plan or a capture, which writes nothing */
@@ -28,12 +29,9 @@ struct bound_column {
     bool is_array, is_writable, is_copy;
 };
 
-/* The caller sets the first three members. */
 struct table {
     const char *name;
     enum table_kind kind;
-    PyObject *given; /* a carom.Table */
-
     union {
         carom_bodies bodies;
         carom_contacts contacts;
@@ -43,15 +41,12 @@ struct table {
     struct bound_column columns[MOST_COLUMNS];
 };
 
-/* Call it once, before any table is bound. */
-bool tables_start(void);
+/* Call it once, before any table is bound. It gives the module the names of the columns. */
+bool tables_start(PyObject *module);
 
-/* From index 0 until null. */
-const char *body_member_name(size_t index);
-const char *contact_member_name(size_t index);
-
-/* Two tables are a network, and three are pairs. Release them either way. */
-bool tables_bind(struct table *tables, size_t count, enum use use);
+/* Each of `given` is a carom.Table. Two are a network, and three are pairs. Release them either
+ * way. */
+bool tables_bind(struct table *tables, PyObject *const *given, size_t count, enum use use);
 void tables_release(struct table *tables, size_t count);
 
 #endif
