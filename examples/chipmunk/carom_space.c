@@ -638,10 +638,7 @@ static carom_status check_input(struct stepper *stepper, const cpSpace *space, c
     if (!body && dt > 0 && isfinite(dt))
         return CAROM_OK;
     const cpBody *shown = body ? body : space->staticBody;
-    const cpFloat none = 0;
-    const carom_column zero = CAROM_SHARED(&none);
-    const uint32_t no_row = 0;
-    float unread[1];
+    float unread[1] = {0};
     const carom_bodies bodies = {.size = sizeof bodies,
                                  .count = 1,
                                  .vx = CAROM_SHARED(&shown->v.x),
@@ -653,14 +650,8 @@ static carom_status check_input(struct stepper *stepper, const cpSpace *space, c
                                  .kick_y = CAROM_SHARED(&shown->f.y),
                                  .kick_omega = CAROM_SHARED(&shown->t),
                                  .out_vx = CAROM_ARRAY(unread)};
-    const carom_contacts contacts = {.size = sizeof contacts,
-                                     .a = CAROM_SHARED(&no_row),
-                                     .b = CAROM_SHARED(&no_row),
-                                     .nx = zero,
-                                     .ny = zero,
-                                     .ra = zero,
-                                     .rb = zero,
-                                     .separation = zero};
+    /* It has no rows, and the separation only makes the plan one for a step. */
+    const carom_contacts contacts = {.size = sizeof contacts, .separation = CAROM_ARRAY(unread)};
     carom_status status = carom_plan(stepper->solver, &bodies, &contacts);
     if (status == CAROM_OK)
         status = carom_step(stepper->solver, &bodies, &contacts, dt, NULL, NULL);

@@ -1,7 +1,8 @@
+#include <chipmunk/chipmunk_private.h> /* first, as Chipmunk asks; for cpArray */
+
 #include "scenes.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 const char *const scene_names[SCENE_KINDS] = {"pyramid", "tumbler", "chain"};
 
@@ -189,50 +190,36 @@ void scene_observe(struct scene *scene)
 
 /* ---- Freeing. A space reads its bodies as it ends, so they are listed and freed after it. ---- */
 
-struct part {
-    struct part *next;
-    cpBody *body;
-    cpShape *shape;
-    cpConstraint *joint;
-};
-
-static void list_part(struct part **list, struct part part)
+static void list_shape(cpShape *shape, void *shapes)
 {
-    part.next = *list;
-    *list = malloc(sizeof part);
-    if (!*list)
-        abort();
-    **list = part;
+    cpArrayPush(shapes, shape);
 }
 
-static void list_shape(cpShape *shape, void *list)
+static void list_joint(cpConstraint *joint, void *joints)
 {
-    list_part(list, (struct part){.shape = shape});
+    cpArrayPush(joints, joint);
 }
 
-static void list_joint(cpConstraint *joint, void *list)
-{
-    list_part(list, (struct part){.joint = joint});
-}
-
-static void list_and_wake_body(cpBody *body, void *list)
+static void list_and_wake_body(cpBody *body, void *bodies)
 {
     cpBodyActivate(body);
-    list_part(list, (struct part){.body = body});
+    cpArrayPush(bodies, body);
 }
 
 void free_whole_space(cpSpace *space)
 {
-    struct part *list = NULL;
-    cpSpaceEachBody(space, list_and_wake_body, &list);
-    cpSpaceEachShape(space, list_shape, &list);
-    cpSpaceEachConstraint(space, list_joint, &list);
+    cpArray *bodies = cpArrayNew(0), *shapes = cpArrayNew(0), *joints = cpArrayNew(0);
+    cpSpaceEachBody(space, list_and_wake_body, bodies);
+    cpSpaceEachShape(space, list_shape, shapes);
+    cpSpaceEachConstraint(space, list_joint, joints);
     cpSpaceFree(space);
-    for (struct part *next; list; list = next) {
-        next = list->next;
-        cpConstraintFree(list->joint);
-        cpShapeFree(list->shape);
-        cpBodyFree(list->body);
-        free(list);
-    }
+    while (joints->num > 0)
+        cpConstraintFree(cpArrayPop(joints));
+    while (shapes->num > 0)
+        cpShapeFree(cpArrayPop(shapes));
+    while (bodies->num > 0)
+        cpBodyFree(cpArrayPop(bodies));
+    cpArrayFree(joints);
+    cpArrayFree(shapes);
+    cpArrayFree(bodies);
 }
