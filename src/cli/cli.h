@@ -27,6 +27,8 @@ enum option_group {
     TAKES_TARGET = 2048,       /* the two tolerances, and how often they are tested */
     /* All the settings of a single solve. */
     TAKES_TOLERANCE = TAKES_SWEEPS | TAKES_METHOD | TAKES_PRECISION | TAKES_TARGET,
+    /* All that shape a timed case, which `serve` takes. */
+    TAKES_CASE = TAKES_INPUT | TAKES_VARIANTS | TAKES_METHOD_LISTS | TAKES_TARGET | TAKES_STEP,
 };
 
 struct arguments {

@@ -38,7 +38,7 @@ static bool take(const struct option *option, char *text, struct arguments *argu
     if (option->groups == TAKES_INPUT)
         g_ptr_array_add(arguments->input_words,
                         g_strconcat("--", option->name, text ? "=" : "", text, NULL));
-    if (option->groups & command_serve.groups || strcmp(option->name, "steps") == 0)
+    if (option->groups & TAKES_CASE || strcmp(option->name, "steps") == 0)
         g_ptr_array_add(arguments->case_words,
                         g_strconcat("--", option->name, text ? "=" : "", text, NULL));
     if (!option->value || strcmp(option->value, "LIST") != 0)
@@ -125,9 +125,9 @@ enum exit_status command_main(const struct command *command, int argc, const cha
                                   .given = open_settings(),
                                   .min_time = 0.005};
     arguments.input.read.warn = print_warning;
-    arguments.input.use = command == &command_generate       ? TO_BE_WRITTEN
-                          : command->groups & TAKES_VARIANTS ? TO_BE_COMPARED
-                                                             : TO_BE_SOLVED;
+    arguments.input.use = strcmp(command->name, "generate") == 0 ? TO_BE_WRITTEN
+                          : command->groups & TAKES_VARIANTS     ? TO_BE_COMPARED
+                                                                 : TO_BE_SOLVED;
     progress_connect(print_progress);
 
     struct failure failure = {"out of memory"};

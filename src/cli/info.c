@@ -87,12 +87,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 }
 
 const struct command command_info = {
-    "info",
-    "",
-    "Shows the processor, its topology, and which kernels run here.",
-    "carom info --json",
-    0,
-    0,
-    0,
-    run,
-    NULL};
+    .name = "info",
+    .operands = "",
+    .summary = "Shows the processor, its topology, and which kernels run here.",
+    .example = "carom info --json",
+    .run = run};

@@ -59,7 +59,7 @@ static bool fix_sweeps(struct problem *problem, carom_solver *solver, struct set
         given.tolerance = given.relative_tolerance = NAN;
         given.sweeps = open_settings().sweeps;
     }
-    if (given.sweeps < 0 && is_network(problem->set))
+    if (given.sweeps < 0 && procedure_of(problem->set)->converges)
         problem->counted_to = settings_for(given, problem->set);
     return fixed_settings_for(solver, given, problem->set, &problem->settings, failure);
 }
@@ -67,19 +67,22 @@ static bool fix_sweeps(struct problem *problem, carom_solver *solver, struct set
 static bool add_problems(struct workload *workload, const struct arguments *arguments,
                          bool converging, struct failure *failure)
 {
-    const bool network = is_network(&workload->sets[0]);
-    const size_t methods = network ? MAX(arguments->method_count, 1) : 1;
+    const struct procedure *procedure = procedure_of(&workload->sets[0]);
+    if (converging && !procedure->converges)
+        return true;
+    const size_t methods = procedure->converges ? MAX(arguments->method_count, 1) : 1;
     struct settings given = arguments->given;
     for (size_t k = 0; k < workload->set_count * methods; k++) {
         const struct set *set = &workload->sets[k / methods];
         const struct scene *scene = &workload->scenes[k / methods];
-        given.method = network ? arguments->methods[k % methods] : NULL;
+        given.method = procedure->converges ? arguments->methods[k % methods] : NULL;
         struct problem problem = {.set = set,
                                   .scene = scene->steps ? scene : NULL,
                                   .settings = settings_to_converge(given, set),
                                   .peer_seconds = peer_seconds,
-                                  .wants_residuals = plugins.path_count > 0 && !set_is_step(set)};
-        if (converging && !(network && has_tolerance(problem.settings)))
+                                  .wants_residuals =
+                                      plugins.path_count > 0 && procedure->has_residual};
+        if (converging && !has_tolerance(problem.settings))
             continue;
         if (!converging && !fix_sweeps(&problem, arguments->solver, given, failure))
             return false;
@@ -94,7 +97,7 @@ bool workload_open(struct workload *workload, const struct arguments *arguments,
     *workload = (struct workload){.set_count = 0};
     if (!load_in_each_precision(workload, arguments, input, failure))
         return false;
-    if (has_tolerance(arguments->given) && !is_network(&workload->sets[0])) {
+    if (has_tolerance(arguments->given) && !procedure_of(&workload->sets[0])->converges) {
         failure_write(failure, "%s is not a rigid network, so the tolerance does not apply", input);
         print_warning(failure->text);
     }
