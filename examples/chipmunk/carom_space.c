@@ -680,8 +680,9 @@ static carom_status run_carom(struct stepper *stepper, cpFloat dt)
     return fail(stepper, error->status, error->message);
 }
 
-/* Chipmunk's defaults give 8 sub-steps, 60 Hz and a damping ratio of 10. In metres, with a slop of
- * 5 mm, the push speed is Carom's own default. */
+/* Chipmunk's defaults give 8 sub-steps, 60 Hz and a damping ratio of 10. The push speed is 600
+ * slops a second, or that of 0.3 s of falling: in metres, with a slop of 5 mm, Carom's own default.
+ */
 static struct settings follow_space(carom_solver *solver, const cpSpace *space, cpFloat previous_dt)
 {
     const int substeps = (int)cpfclamp(round(0.8 * space->iterations), 1, CAROM_MAX_SUBSTEPS);

@@ -47,7 +47,11 @@ class Solver:
     """Solves and steps tables of bodies and contacts in place. Keep it, for it holds the plan.
 
     Each attribute is the carom_set_ function of that name, and None is the library's default.
-    But with a tolerance and no `sweeps`, the cap is the command's 10,000.
+    But with a tolerance and no `sweeps`, the cap is the command's 10,000. The precision is single
+    unless it is set, whatever the arrays' type. `softness` is (hertz, damping_ratio, push_speed),
+    `measures` holds any of "residual", "energy" and "scale", and a `profile` of "" is none.
+    carom.KERNELS and carom.SCHEDULES list this build's names.
+
     Calls release the GIL, and threads that share a solver take turns.
     """
 
