@@ -21,28 +21,28 @@ b2Body *add_body(b2World &world, const struct peer_body &body, float friction)
 {
     b2BodyDef definition;
     definition.type = body.mass > 0 ? b2_dynamicBody : b2_staticBody;
-    definition.position.Set(float(body.x), float(body.y));
+    definition.position.Set(float(body.place[0]), float(body.place[1]));
     definition.angle = float(body.angle);
     b2Body *made = world.CreateBody(&definition);
 
-    const auto half = float(body.half_length), radius = float(body.radius);
+    const auto half = float(body.half_edges[0]), radius = float(body.radius);
     b2EdgeShape segment;
     b2CircleShape disc;
     b2PolygonShape box;
     b2FixtureDef fixture;
     fixture.friction = friction;
-    if (body.kind == PEER_SEGMENT) {
-        segment.SetTwoSided(b2Vec2(-half, 0), b2Vec2(half, 0));
-        fixture.shape = &segment;
-    } else if (body.kind == PEER_DISC) {
+    if (body.half_edges[0] == 0) {
         disc.m_radius = radius;
         fixture.shape = &disc;
+    } else if (body.mass == 0) {
+        segment.SetTwoSided(b2Vec2(-half, 0), b2Vec2(half, 0));
+        fixture.shape = &segment;
     } else {
         box.SetAsBox(half, radius);
         fixture.shape = &box;
     }
     made->CreateFixture(&fixture);
-    const b2MassData mass = {float(body.mass), b2Vec2(0, 0), float(body.inertia)};
+    const b2MassData mass = {float(body.mass), b2Vec2(0, 0), float(body.inertia[2])};
     made->SetMassData(&mass);
     return made;
 }
@@ -69,9 +69,9 @@ void restore(void *context)
 {
     auto *world = static_cast<World *>(context);
     for (size_t k = 0; k < world->bodies.size(); k++) {
-        const struct peer_body body = peer_body_at(world->set, k);
-        world->bodies[k]->SetLinearVelocity(b2Vec2(float(body.vx), float(body.vy)));
-        world->bodies[k]->SetAngularVelocity(float(body.omega));
+        const struct peer_body body = peer_motion_at(world->set, k);
+        world->bodies[k]->SetLinearVelocity(b2Vec2(float(body.v[0]), float(body.v[1])));
+        world->bodies[k]->SetAngularVelocity(float(body.spin));
     }
 }
 
@@ -91,10 +91,10 @@ void answer(void *context)
     const auto *world = static_cast<World *>(context);
     for (size_t k = 0; k < world->bodies.size(); k++) {
         struct peer_body body = {};
-        body.vx = world->bodies[k]->GetLinearVelocity().x;
-        body.vy = world->bodies[k]->GetLinearVelocity().y;
-        body.omega = world->bodies[k]->GetAngularVelocity();
-        peer_put_body(world->set, k, body);
+        body.v[0] = world->bodies[k]->GetLinearVelocity().x;
+        body.v[1] = world->bodies[k]->GetLinearVelocity().y;
+        body.spin = world->bodies[k]->GetAngularVelocity();
+        peer_put_motion(world->set, k, body);
     }
 }
 
@@ -123,9 +123,5 @@ peer_build build()
 } // namespace
 
 extern "C" const plugin peer_box2d2 = {
-    {sizeof(carom_plugin), CAROM_PLUGIN_VERSION, "box2d2", CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK,
-     0, CAROM_DOUBLE, open_world, restore, solve, answer, destroy, touching, seconds},
-    "input",
-    nullptr,
-    build,
+    ENGINE_API("box2d2", CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK, 0), "input", nullptr, build,
     nullptr};

@@ -9,19 +9,14 @@
 #include <BulletDynamics/ConstraintSolver/btSequentialImpulseConstraintSolver.h>
 #include <BulletDynamics/Dynamics/btDiscreteDynamicsWorld.h>
 
+#include <chrono>
 #include <cstdio>
-#include <ctime>
 #include <new>
 
 namespace
 {
 
-double now()
-{
-    timespec time = {};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
-}
+using Clock = std::chrono::steady_clock;
 
 struct TimedSolver : btSequentialImpulseConstraintSolver {
     double seconds = 0;
@@ -32,11 +27,11 @@ struct TimedSolver : btSequentialImpulseConstraintSolver {
                                                const btContactSolverInfo &info,
                                                btIDebugDraw *drawer) override
     {
-        const double start = now();
+        const auto start = Clock::now();
         const btScalar result =
             btSequentialImpulseConstraintSolver::solveGroupCacheFriendlyIterations(
                 bodies, body_count, manifolds, manifold_count, joints, joint_count, info, drawer);
-        seconds += now() - start;
+        seconds += std::chrono::duration<double>(Clock::now() - start).count();
         return result;
     }
 };
@@ -61,23 +56,22 @@ btVector3 vector_of(const double x[3])
     return {btScalar(x[0]), btScalar(x[1]), btScalar(x[2])};
 }
 
-btRigidBody *make_body(const peer_solid &solid, double friction)
+btRigidBody *make_body(const peer_body &body, double friction)
 {
     btCollisionShape *shape = nullptr;
-    if (solid.half_edges[2] > 0)
-        shape = new btBoxShape(vector_of(solid.half_edges));
+    if (body.half_edges[2] > 0)
+        shape = new btBoxShape(vector_of(body.half_edges));
     else
-        shape = new btSphereShape(btScalar(solid.radius));
-    btRigidBody::btRigidBodyConstructionInfo info(btScalar(solid.mass), nullptr, shape,
-                                                  vector_of(solid.inertia));
-    const btVector3 axis = vector_of(solid.turn);
-    info.m_startWorldTransform =
-        btTransform(btQuaternion(axis.x(), axis.y(), axis.z(), btScalar(solid.turn[3])),
-                    vector_of(solid.place));
+        shape = new btSphereShape(btScalar(body.radius));
+    btRigidBody::btRigidBodyConstructionInfo info(btScalar(body.mass), nullptr, shape,
+                                                  vector_of(body.inertia));
+    const btVector3 axis = vector_of(body.turn);
+    info.m_startWorldTransform = btTransform(
+        btQuaternion(axis.x(), axis.y(), axis.z(), btScalar(body.turn[3])), vector_of(body.place));
     info.m_friction = btSqrt(btScalar(friction)); // a contact has the product of the two
-    auto *body = new btRigidBody(info);
-    body->setActivationState(DISABLE_DEACTIVATION);
-    return body;
+    auto *made = new btRigidBody(info);
+    made->setActivationState(DISABLE_DEACTIVATION);
+    return made;
 }
 
 const char *open_world(const carom_plugin_set *set, void **state)
@@ -97,7 +91,7 @@ const char *open_world(const carom_plugin_set *set, void **state)
     info.m_leastSquaresResidualThreshold = -1; // so that it makes every iteration
     info.m_solverMode &= ~SOLVER_USE_WARMSTARTING;
     for (size_t k = 0; k < set->bodies->count; k++)
-        made->world.addRigidBody(make_body(peer_solid_at(set, k), set->shapes->friction));
+        made->world.addRigidBody(make_body(peer_body_at(set, k), set->shapes->friction));
     return nullptr;
 }
 
@@ -105,9 +99,9 @@ void restore(void *context)
 {
     const auto *world = static_cast<World *>(context);
     for (int k = 0; k < world->world.getNumCollisionObjects(); k++) {
-        const peer_solid solid = peer_motion_at(world->set, size_t(k));
-        body_at(world, k)->setLinearVelocity(vector_of(solid.v));
-        body_at(world, k)->setAngularVelocity(vector_of(solid.omega));
+        const peer_body body = peer_motion_at(world->set, size_t(k));
+        body_at(world, k)->setLinearVelocity(vector_of(body.v));
+        body_at(world, k)->setAngularVelocity(vector_of(body.omega));
     }
 }
 
@@ -129,12 +123,12 @@ void answer(void *context)
 {
     const auto *world = static_cast<World *>(context);
     for (int k = 0; k < world->world.getNumCollisionObjects(); k++) {
-        peer_solid solid = {};
+        peer_body body = {};
         for (int axis = 0; axis < 3; axis++) {
-            solid.v[axis] = body_at(world, k)->getLinearVelocity()[axis];
-            solid.omega[axis] = body_at(world, k)->getAngularVelocity()[axis];
+            body.v[axis] = body_at(world, k)->getLinearVelocity()[axis];
+            body.omega[axis] = body_at(world, k)->getAngularVelocity()[axis];
         }
-        peer_put_motion(world->set, size_t(k), solid);
+        peer_put_motion(world->set, size_t(k), body);
     }
 }
 
@@ -179,9 +173,5 @@ peer_build build()
 } // namespace
 
 extern "C" const plugin peer_bullet = {
-    {sizeof(carom_plugin), CAROM_PLUGIN_VERSION, "bullet", CAROM_PLUGIN_3D | CAROM_PLUGIN_NETWORK,
-     0, CAROM_DOUBLE, open_world, restore, solve, answer, destroy, touching, seconds},
-    "input",
-    nullptr,
-    build,
+    ENGINE_API("bullet", CAROM_PLUGIN_3D | CAROM_PLUGIN_NETWORK, 0), "input", nullptr, build,
     nullptr};

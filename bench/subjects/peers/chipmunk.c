@@ -6,9 +6,9 @@
 #include "suite/util/random.h"
 
 #include <chipmunk/chipmunk_private.h>
+#include <glib.h>
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -49,23 +49,25 @@ static void start_clock_and_prepare(cpConstraint *constraint, cpFloat dt)
         cpArbiterPreStep(space->arbiters->arr[k], dt, space->collisionSlop, bias);
 }
 
+static void set_motion(cpBody *made, struct peer_body body)
+{
+    cpBodySetPosition(made, cpv(body.place[0], body.place[1]));
+    cpBodySetVelocity(made, cpv(body.v[0], body.v[1]));
+    cpBodySetAngularVelocity(made, body.spin);
+}
+
 static cpShape *add_body(const struct world *world, struct peer_body body)
 {
-    cpBody *made = cpSpaceAddBody(world->space, body.mass > 0 ? cpBodyNew(body.mass, body.inertia)
-                                                              : cpBodyNewStatic());
-    cpBodySetPosition(made, cpv(body.x, body.y));
+    cpBody *made = cpSpaceAddBody(
+        world->space, body.mass > 0 ? cpBodyNew(body.mass, body.inertia[2]) : cpBodyNewStatic());
+    set_motion(made, body);
     cpBodySetAngle(made, body.angle);
-    if (body.mass > 0) {
-        cpBodySetVelocity(made, cpv(body.vx, body.vy));
-        cpBodySetAngularVelocity(made, body.omega);
-    }
-    cpShape *shape =
-        body.kind == PEER_SEGMENT
-            ? cpSegmentShapeNew(made, cpv(-body.half_length, 0), cpv(body.half_length, 0), 0)
-        : body.kind == PEER_DISC ? cpCircleShapeNew(made, body.radius, cpvzero)
-                                 : cpBoxShapeNew(made, 2 * body.half_length, 2 * body.radius, 0);
-    cpShapeSetFriction(shape,
-                       sqrt(world->set->shapes->friction)); /* it multiplies the two shapes' */
+    const double half = body.half_edges[0];
+    cpShape *shape = half == 0        ? cpCircleShapeNew(made, body.radius, cpvzero)
+                     : body.mass == 0 ? cpSegmentShapeNew(made, cpv(-half, 0), cpv(half, 0), 0)
+                                      : cpBoxShapeNew(made, 2 * half, 2 * body.radius, 0);
+    /* It multiplies the two shapes' values. */
+    cpShapeSetFriction(shape, sqrt(world->set->shapes->friction));
     cpShapeSetElasticity(shape, sqrt(world->set->shapes->restitution));
     return shape;
 }
@@ -126,10 +128,11 @@ static cpVect no_velocity(void *shape)
 
 /* The grid keeps the contacts near to input order. The tree serves shapes of any size, but does not
  * balance itself, so it is filled in a random order. Nor should it pad a shape for its speed. */
-static void add_shapes(struct world *world, uint32_t *order)
+static void add_shapes(struct world *world)
 {
     const size_t count = world->set->bodies->count;
     const double size = cell_size(world);
+    g_autofree uint32_t *order = g_new(uint32_t, count);
     if (size > 0) {
         cpSpaceUseSpatialHash(world->space, size, 4 * (int)count);
     } else {
@@ -149,43 +152,28 @@ static const char *open_world(const carom_plugin_set *set, void **state)
     const char *obstacle = peer_obstacle(set, 0);
     if (obstacle)
         return obstacle;
-    struct world *world = calloc(1, sizeof *world + set->bodies->count * sizeof(cpShape *));
-    uint32_t *order = calloc(set->bodies->count, sizeof *order);
-    if (!world || !order) {
-        free(world);
-        free(order);
-        return "out of memory";
-    }
+    struct world *world = *state =
+        g_malloc0(sizeof *world + set->bodies->count * sizeof(cpShape *));
     catch_announcement();
     world->set = set;
     world->space = cpSpaceNew();
-    cpSpaceSetGravity(world->space,
-                      cpv(world->set->shapes->gravity_x, world->set->shapes->gravity_y));
-    if (world->set->dt > 0)
+    cpSpaceSetGravity(world->space, cpv(set->shapes->gravity_x, set->shapes->gravity_y));
+    if (set->dt > 0)
         cpSpaceSetCollisionSlop(world->space, slop);
     for (size_t k = 0; k < set->bodies->count; k++)
         world->shapes[k] = add_body(world, peer_body_at(set, k));
-    add_shapes(world, order);
-    free(order);
-    cpConstraintInit(&world->clock, world->set->dt > 0 ? &for_steps : &for_sweeps,
+    add_shapes(world);
+    cpConstraintInit(&world->clock, set->dt > 0 ? &for_steps : &for_sweeps,
                      cpSpaceGetStaticBody(world->space), cpShapeGetBody(world->shapes[0]));
     cpSpaceAddConstraint(world->space, &world->clock);
-    *state = world;
     return NULL;
 }
 
 static void restore(void *context)
 {
     struct world *world = context;
-    for (size_t k = 0; k < world->set->bodies->count; k++) {
-        struct peer_body body = peer_body_at(world->set, k);
-        cpBody *moving = cpShapeGetBody(world->shapes[k]);
-        if (body.mass == 0)
-            continue;
-        cpBodySetPosition(moving, cpv(body.x, body.y));
-        cpBodySetVelocity(moving, cpv(body.vx, body.vy));
-        cpBodySetAngularVelocity(moving, body.omega);
-    }
+    for (size_t k = 0; k < world->set->bodies->count; k++)
+        set_motion(cpShapeGetBody(world->shapes[k]), peer_motion_at(world->set, k));
     const cpArray *arbiters = world->space->arbiters;
     for (int k = 0; k < arbiters->num; k++) { /* it has no switch for the warm start */
         cpArbiter *arbiter = arbiters->arr[k];
@@ -215,13 +203,11 @@ static void answer(void *context)
     const struct world *world = context;
     for (size_t k = 0; k < world->set->bodies->count; k++) {
         const cpBody *moved = cpShapeGetBody(world->shapes[k]);
-        peer_put_body(world->set, k,
-                      (struct peer_body){.x = cpBodyGetPosition(moved).x,
-                                         .y = cpBodyGetPosition(moved).y,
-                                         .angle = cpBodyGetAngle(moved),
-                                         .vx = cpBodyGetVelocity(moved).x,
-                                         .vy = cpBodyGetVelocity(moved).y,
-                                         .omega = cpBodyGetAngularVelocity(moved)});
+        peer_put_motion(world->set, k,
+                        (struct peer_body){.place = {moved->p.x, moved->p.y},
+                                           .angle = moved->a,
+                                           .v = {moved->v.x, moved->v.y},
+                                           .spin = moved->w});
     }
 }
 
@@ -239,21 +225,9 @@ static void destroy(void *context)
         cpShapeFree(world->shapes[k]);
         cpBodyFree(body);
     }
-    free(world);
+    g_free(world);
 }
 
 const struct plugin peer_chipmunk = {
-    .api = {.size = sizeof(carom_plugin),
-            .version = CAROM_PLUGIN_VERSION,
-            .name = "chipmunk",
-            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_STEP,
-            .precision = CAROM_DOUBLE,
-            .open = open_world,
-            .restore = restore,
-            .solve = solve,
-            .answer = answer,
-            .close = destroy,
-            .touching = touching,
-            .seconds = seconds},
-    .order = "input",
-    .build = build};
+    ENGINE_API("chipmunk", CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_STEP, 0),
+    .order = "input", .build = build};

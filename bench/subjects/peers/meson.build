@@ -3,13 +3,14 @@ installed_peers = {}
 found_peers = {}
 if get_option('peers').allowed()
   cpp = meson.get_compiler('cpp')
+  glib = dependency('glib-2.0', include_type: 'system')
   box2d3 = dependency('box2d', method: 'cmake', version: '>=3.1', modules: 'box2d::box2d', include_type: 'system', required: false)
   if box2d3.found()
     has_scheduler = cc.has_header_symbol('box2d/box2d.h', 'b2World_GetWorkerCount', dependencies: box2d3, args: uncached)
     renamed = cc.has_member('b2Profile', 'constraints', prefix: '#include <box2d/types.h>', dependencies: box2d3, args: uncached)
     box2d3_flags = [
       '-DBOX2D_HAS_SCHEDULER=@0@'.format(has_scheduler.to_int()),
-      '-DBOX2D_CONSTRAINT_STAGE=' + (renamed ? 'constraints' : 'solveConstraints'),
+      '-DBOX_CONSTRAINT_STAGE=' + (renamed ? 'constraints' : 'solveConstraints'),
     ]
     installed_peers += {'box2d3': ['box2d3.c', box2d3, box2d3_flags]}
   endif
@@ -41,7 +42,7 @@ if get_option('peers').allowed()
     required: get_option('peers'),
   )
   if chipmunk.found()
-    installed_peers += {'chipmunk': ['chipmunk.c', chipmunk, []]}
+    installed_peers += {'chipmunk': ['chipmunk.c', [chipmunk, glib], []]}
   endif
 
   box3d = dependency('box3d', method: 'cmake', modules: 'box3d::box3d', include_type: 'system', required: false)
@@ -96,7 +97,7 @@ if get_option('peers').allowed()
     foreach folder : ['suitesparse', 'siconos', 'siconos/numerics']
       siconos_headers += '-isystem' + siconos_prefix / 'include' / folder
     endforeach
-    installed_peers += {'siconos': ['siconos.c', dependency('glib-2.0', include_type: 'system'), siconos_headers + siconos_flags]}
+    installed_peers += {'siconos': ['siconos.c', glib, siconos_headers + siconos_flags]}
   endif
 
   # An engine's interface changes between its versions, and one that we do not know must not stop the build.

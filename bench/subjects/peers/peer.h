@@ -11,35 +11,30 @@ extern "C" {
 /* Those in this build, then null. */
 extern const struct plugin *const peer_table[];
 
-/* A body as an engine builds it. */
-enum peer_shape { PEER_SEGMENT, PEER_DISC, PEER_BOX };
+/* The interface of an engine, whose file has functions of these names. */
+#define ENGINE_API(name, takes, traits)                                                            \
+    {                                                                                              \
+        sizeof(carom_plugin), CAROM_PLUGIN_VERSION, name, takes, traits, CAROM_DOUBLE, open_world, \
+            restore, solve, answer, destroy, touching, seconds                                     \
+    }
 
+/* A body as an engine builds it, with the shapes of carom_plugin.h. In 3D a plane becomes a fixed
+ * box, whose top face lies in it under all the bodies. */
 struct peer_body {
-    enum peer_shape kind;
-    double x, y, angle, half_length, radius;
-    double vx, vy, omega, mass, inertia;
+    double place[3], v[3];
+    double angle, spin;       /* in 2D */
+    double turn[4], omega[3]; /* in 3D; the quaternion's w comes last */
+    double radius, half_edges[3];
+    double mass, inertia[3]; /* about its own axes; 0 if it is fixed */
 };
 
 struct peer_body peer_body_at(const carom_plugin_set *set, size_t row);
 
-/* Answers with its place, its angle and its velocities. */
-void peer_put_body(const carom_plugin_set *set, size_t row, struct peer_body body);
+/* Its place, angle and velocities alone, which costs far less. */
+struct peer_body peer_motion_at(const carom_plugin_set *set, size_t row);
 
-/* The same in 3D. A plane becomes a fixed box, whose top face lies in it under all the bodies. */
-struct peer_solid {
-    double radius, half_edges[3]; /* the radius is 0 for a box */
-    double place[3], turn[4];     /* the quaternion's w comes last */
-    double v[3], omega[3];
-    double mass, inertia[3]; /* about its own axes */
-};
-
-struct peer_solid peer_solid_at(const carom_plugin_set *set, size_t row);
-
-/* Its v and omega alone, which costs far less. */
-struct peer_solid peer_motion_at(const carom_plugin_set *set, size_t row);
-
-/* Answers with its velocities, and in a step with its place. */
-void peer_put_motion(const carom_plugin_set *set, size_t row, struct peer_solid solid);
+/* Answers with its velocities, and in a step with its place and angle. */
+void peer_put_motion(const carom_plugin_set *set, size_t row, struct peer_body body);
 
 /* Why an engine should not be given the set, or null. It tests all pairs of shapes that lie within
  * the margin, whatever their size. One that has a margin keeps positions in single precision. */
