@@ -4,7 +4,6 @@ subdir('peers')
 subject_sources = files(
   'baseline.c',
   'cost_model.c',
-  'plugins/convergence_search.c',
   'plugins/handover.c',
   'plugins/isolation.c',
   'plugins/judgement.c',

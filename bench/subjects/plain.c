@@ -31,7 +31,7 @@ struct plain {
     enum form form;
     float bounce_below;
     bool kicked, warm, driven, simple;
-    bool strikes; /* they are pairs, which one update would not solve */
+    bool pairs, strikes; /* it strikes pairs that one update would not solve */
     char *bodies, *given, *constraints;
 };
 
@@ -147,8 +147,6 @@ static bool has_any(const struct reals *columns, unsigned wanted)
 
 static void destroy(struct plain *plain)
 {
-    if (!plain)
-        return;
     free(plain->bodies);
     free(plain->given);
     free(plain->constraints);
@@ -157,7 +155,8 @@ static void destroy(struct plain *plain)
 
 static struct plain *create(const struct set *set, float bounce_below)
 {
-    const bool strikes = set->pair_step && set_is_general(set) && !GENERAL_UPDATE_IS_EXACT;
+    const bool pairs = procedure_of(set)->work == WORK_PAIRS,
+               strikes = pairs && set_is_general(set) && !GENERAL_UPDATE_IS_EXACT;
     const unsigned unusual = COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_TANGENTIAL_RESTITUTION);
     struct plain *plain = malloc(sizeof *plain);
     if (!plain)
@@ -170,6 +169,7 @@ static struct plain *create(const struct set *set, float bounce_below)
         .warm = has_any(set->contact, WARM_COLUMNS) && !strikes,
         .driven = has_any(set->contact, SURFACE_COLUMNS),
         .simple = !has_any(set->contact, unusual) && bounce_below == INFINITY,
+        .pairs = pairs,
         .strikes = strikes,
         .bodies = memory_allocate((set->bodies + 1) * sizeof(struct plain_body)),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
@@ -268,8 +268,7 @@ INLINE void collide_as(enum form form, const struct plain plain)
 
 static bool collides_directly(const struct plain *plain)
 {
-    return plain->set->pair_step && !plain->kicked && !plain->warm && !plain->driven &&
-           plain->simple;
+    return plain->pairs && !plain->kicked && !plain->warm && !plain->driven && plain->simple;
 }
 
 #define FOR_FORM(function, plain)                                                                  \
@@ -289,7 +288,7 @@ static void sweep(struct plain *plain, int sweeps)
     else if (plain->strikes)
         strike(*plain);
     else
-        for (int k = plain->set->pair_step ? 1 : sweeps; k > 0; k--)
+        for (int k = plain->pairs ? 1 : sweeps; k > 0; k--)
             FOR_FORM(sweep_as, plain);
 }
 

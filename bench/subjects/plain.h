@@ -11,7 +11,7 @@ struct plain;
 struct plain_loop {
     /* Copies the set, which it also borrows, and rounds any doubles. Null if out of memory. */
     struct plain *(*create)(const struct set *set, float bounce_below);
-    void (*destroy)(struct plain *plain); /* which may be null */
+    void (*destroy)(struct plain *plain);
 
     /* Back to the set's own velocities and warm start. */
     void (*restore)(struct plain *plain);
@@ -29,7 +29,8 @@ extern const struct plain_loop plain_loop_2d, plain_loop_3d;
 
 static inline const struct plain_loop *plain_loop_for(const struct set *set)
 {
-    return set->is_3d ? &plain_loop_3d : &plain_loop_2d;
+    static const struct plain_loop *const loops[SPACE_COUNT] = {&plain_loop_2d, &plain_loop_3d};
+    return loops[set->space];
 }
 
 #endif

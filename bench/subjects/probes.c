@@ -1,8 +1,7 @@
 #include "probes.h"
 
-#include "lib/internal.h"
+#include <glib.h>
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,8 +95,19 @@ static void run_stream(struct member *self, void *context)
         widest(stream, team_share(self, stream->steps, 1));
 }
 
-static double time_team(const struct subject *self, struct fixture *fixture, team_work *work)
+static team_work *arithmetic_of(size_t width)
 {
+#if defined(__x86_64__)
+    if (width > 4)
+        return width == 16 ? arithmetic16 : arithmetic8;
+#endif
+    return width == 1 ? arithmetic1 : arithmetic4;
+}
+
+static double time_probe(struct subject *self, struct fixture *fixture, enum timed_stage stage)
+{
+    (void)stage;
+    team_work *work = self->role == ROLE_BANDWIDTH ? run_stream : arithmetic_of(self->width);
     struct team_request request =
         openmp_team(self->variant.threads, solver_topology(fixture->solver));
     stopwatch_start(&fixture->watch);
@@ -105,19 +115,20 @@ static double time_team(const struct subject *self, struct fixture *fixture, tea
     return stopwatch_stop(&fixture->watch);
 }
 
-static enum readiness prepare_stream(struct subject *self, struct fixture *fixture,
-                                     struct failure *failure)
+static enum readiness prepare(struct subject *self, struct fixture *fixture,
+                              struct failure *failure)
 {
     (void)fixture;
+    if (self->role == ROLE_ARITHMETIC)
+        return SUBJECT_READY;
     const struct mix mix = *(const struct mix *)self->description;
     const size_t step_bytes = (mix.read + mix.updated + mix.written) * CACHE_LINE,
                  least_bytes = 16 << 20;
     /* An odd count keeps the streams in different cache sets. */
     const size_t steps = (size_t)self->units / step_bytes | 1, bytes = steps * step_bytes;
-    struct stream *stream = self->state = malloc(sizeof *stream);
-    if (stream)
-        *stream = (struct stream){mix, steps, least_bytes / bytes + 1, memory_allocate(bytes)};
-    if (!stream || !stream->memory) {
+    struct stream *stream = self->state = g_new(struct stream, 1);
+    *stream = (struct stream){mix, steps, least_bytes / bytes + 1, memory_allocate(bytes)};
+    if (!stream->memory) {
         failure_write(failure, "there is no memory for it");
         return SUBJECT_SKIPPED;
     }
@@ -126,64 +137,39 @@ static enum readiness prepare_stream(struct subject *self, struct fixture *fixtu
     return SUBJECT_READY;
 }
 
-static double time_stream(struct subject *self, struct fixture *fixture, enum timed_stage stage)
-{
-    (void)stage;
-    return time_team(self, fixture, run_stream);
-}
-
-static void release_stream(struct subject *self)
+static void release(struct subject *self)
 {
     struct stream *stream = self->state;
     if (stream)
         free(stream->memory);
-    free(stream);
+    g_free(stream);
+}
+
+static struct subject probe(enum role role, int threads, double units)
+{
+    static const struct subject_ops ops = {prepare, NULL, time_probe, release};
+    return (struct subject){.ops = &ops,
+                            .role = role,
+                            .stages = STAGE_BIT(TIMED_LIMIT),
+                            .variant.threads = threads,
+                            .units = units};
 }
 
 struct subject bandwidth_subject(size_t bytes, bool as_pairs, int threads)
 {
-    static const struct subject_ops ops = {prepare_stream, NULL, time_stream, release_stream};
-    struct subject subject = {.ops = &ops,
-                              .role = ROLE_BANDWIDTH,
-                              .stages = STAGE_BIT(TIMED_LIMIT),
-                              .variant.threads = threads,
-                              .description = as_pairs ? &pair_mix : &sweep_mix,
-                              .units = (double)bytes};
-    char size[32];
-    snprintf(size, sizeof size, "%zuKiB", (bytes + 1023) / 1024);
+    struct subject subject = probe(ROLE_BANDWIDTH, threads, (double)bytes);
+    g_autofree char *size = g_strdup_printf("%zuKiB", (bytes + 1023) / 1024);
+    subject.description = as_pairs ? &pair_mix : &sweep_mix;
     subject_set_name(&subject, "bandwidth", size);
     return subject;
 }
 
-static enum readiness prepare_arithmetic(struct subject *self, struct fixture *fixture,
-                                         struct failure *failure)
-{
-    (void)fixture;
-    (void)failure;
-    self->units = (double)self->width * CHAINS * CHAIN_STEPS * self->variant.threads;
-    return SUBJECT_READY;
-}
-
-static double time_arithmetic(struct subject *self, struct fixture *fixture, enum timed_stage stage)
-{
-    (void)stage;
-    team_work *work = self->width == 1 ? arithmetic1 : arithmetic4;
-#if defined(__x86_64__)
-    work = self->width == 16 ? arithmetic16 : self->width == 8 ? arithmetic8 : work;
-#endif
-    return time_team(self, fixture, work);
-}
-
 struct subject arithmetic_subject(size_t width, int threads)
 {
-    static const struct subject_ops ops = {prepare_arithmetic, NULL, time_arithmetic, NULL};
-    struct subject subject = {.ops = &ops,
-                              .role = ROLE_ARITHMETIC,
-                              .stages = STAGE_BIT(TIMED_LIMIT),
-                              .variant.threads = threads,
-                              .width = width};
-    char size[32];
-    snprintf(size, sizeof size, "lanes:%zu", width);
+    struct subject subject =
+        probe(ROLE_ARITHMETIC, threads, (double)width * CHAINS * CHAIN_STEPS * threads);
+    g_autofree char *size = g_strdup_printf("lanes:%zu", width);
+    subject.width = width;
     subject_set_name(&subject, "arithmetic", size);
     return subject;
 }

@@ -23,7 +23,7 @@ bool recast_open(struct recast *recast, const struct set *set, enum precision pr
 {
     struct set *copy = &recast->set;
     *recast = (struct recast){.set = {.precision = precision,
-                                      .is_3d = set->is_3d,
+                                      .space = set->space,
                                       .capture = set->capture,
                                       .pair_step = set->pair_step}};
     memcpy(copy->label, set->label, sizeof copy->label);

@@ -6,16 +6,15 @@
 
 enum { STEPS_FOR_JITTER = 8 };
 
-bool scene_judge(const struct scene *scene, scene_stepper *step, void *engine, struct set *now,
-                 struct quality *quality, struct failure *failure)
+bool scene_judge(const struct scene *scene, bool (*step)(void *engine, size_t steps), void *engine,
+                 const struct set *now, struct quality *quality, struct failure *failure)
 {
     const size_t last = scene->steps < STEPS_FOR_JITTER ? scene->steps : STEPS_FOR_JITTER;
     double jitter = 0;
-    if (scene->steps > last && !step(engine, now, scene->steps - last, failure))
+    if (scene->steps > last && !step(engine, scene->steps - last))
         return false;
     for (size_t k = 0; k < last; k++) {
-        if (!step(engine, now, 1, failure) ||
-            !measure_quality(&scene->start, now, quality, failure))
+        if (!step(engine, 1) || !measure_quality(&scene->start, now, quality, failure))
             return false;
         jitter = fmax(jitter, quality->speed);
     }
@@ -24,20 +23,22 @@ bool scene_judge(const struct scene *scene, scene_stepper *step, void *engine, s
 }
 
 struct own_engine {
+    struct set *set;
     carom_solver *solver;
     struct settings settings;
+    struct failure *failure;
 };
 
-static bool take_own_steps(void *engine, struct set *now, size_t steps, struct failure *failure)
+static bool take_own_steps(void *engine, size_t steps)
 {
     const struct own_engine *own = engine;
-    return run_scene(now, own->solver, own->settings, steps, failure);
+    return run_scene(own->set, own->solver, own->settings, steps, own->failure);
 }
 
 bool scene_run(struct scene *scene, struct set *set, carom_solver *solver, struct settings settings,
                struct failure *failure)
 {
-    struct own_engine own = {solver, settings};
+    struct own_engine own = {set, solver, settings, failure};
     solver_use(solver, (struct variant){.threads = 0}); /* not whichever was named or timed last */
     const bool good =
         scene->steps == 0 ||

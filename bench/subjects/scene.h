@@ -16,16 +16,14 @@ struct scene {
 /* Whether it is a step among whose shapes Carom can find the contacts. */
 static inline bool can_run_as_scene(const struct set *set)
 {
-    return set_is_step(set) && set->outline != OUTLINE_NONE &&
-           !(set->is_3d && set->outline == OUTLINE_BOXES);
+    return procedure_of(set)->moves && set->outline != OUTLINE_NONE &&
+           !(set->space == SPACE_3D && set->outline == OUTLINE_BOXES);
 }
 
-/* Takes some steps, and leaves the places and velocities in `now`. */
-typedef bool scene_stepper(void *engine, struct set *now, size_t steps, struct failure *failure);
-
-/* Takes the scene's steps. The speed is the largest in the last few, which is steadier than one. */
-bool scene_judge(const struct scene *scene, scene_stepper *step, void *engine, struct set *now,
-                 struct quality *quality, struct failure *failure);
+/* Takes the scene's steps, by calls that leave the places and velocities in `now`. The speed is the
+ * largest in the last few, which is steadier than one. */
+bool scene_judge(const struct scene *scene, bool (*step)(void *engine, size_t steps), void *engine,
+                 const struct set *now, struct quality *quality, struct failure *failure);
 
 /* `set` begins as a copy of the start, and ends as the step to time. */
 bool scene_run(struct scene *scene, struct set *set, carom_solver *solver, struct settings settings,

@@ -1,14 +1,9 @@
 #include "stopwatch.h"
 
-#include "lib/internal.h"
-
-#include <math.h>
-#include <unistd.h>
-
-#ifdef __linux__
 #include <linux/perf_event.h>
+#include <math.h>
 #include <sys/syscall.h>
-#endif
+#include <unistd.h>
 
 const char *const counter_names[COUNTERS] = {"cycles", "instructions", "cache_misses",
                                              "page_faults"};
@@ -16,7 +11,6 @@ const char *const counter_names[COUNTERS] = {"cycles", "instructions", "cache_mi
 /* For the calling thread, in user mode, which needs no privilege. */
 static int open_counter(enum counter counter)
 {
-#ifdef __linux__
     static const unsigned events[COUNTERS] = {PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS,
                                               PERF_COUNT_HW_CACHE_MISSES,
                                               PERF_COUNT_SW_PAGE_FAULTS};
@@ -28,10 +22,6 @@ static int open_counter(enum counter counter)
                                     .exclude_kernel = 1,
                                     .exclude_hv = 1};
     return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-#else
-    (void)counter;
-    return -1;
-#endif
 }
 
 bool hardware_counters_work(void)

@@ -16,6 +16,15 @@ void stop_idle_threads(void)
 #endif
 }
 
+unsigned stages_of(const struct set *set)
+{
+    static const unsigned stages[WORKS] = {[WORK_NETWORK] = STAGES_OF_A_SOLVE,
+                                           [WORK_PAIRS] = STAGE_BIT(TIMED_SOLVE),
+                                           [WORK_STEP] =
+                                               STAGE_BIT(TIMED_PLAN) | STAGE_BIT(TIMED_STEP)};
+    return stages[procedure_of(set)->work];
+}
+
 void subject_set_name(struct subject *subject, const char *kernel, const char *schedule)
 {
     subject->kernel = kernel;
@@ -48,13 +57,11 @@ void subject_release(struct subject *subject)
         subject->ops->release(subject);
 }
 
-bool activate_alone(struct subject *self, struct fixture *fixture, struct failure *failure)
+void spoil_columns(const struct solution_column *columns, size_t count)
 {
-    (void)self;
-    (void)fixture;
-    (void)failure;
-    stop_idle_threads();
-    return true;
+    for (size_t k = 0; k < count; k++)
+        for (size_t row = 0; row < columns[k].rows; row++)
+            reals_put(columns[k].values, row, NAN);
 }
 
 carom_verdict verdict_on(const struct answer *answer, struct settings settings,

@@ -23,15 +23,18 @@ enum timed_stage {
 #define STAGE_BIT(stage) (1u << (stage))
 #define STAGES_OF_A_SOLVE (STAGE_BIT(TIMED_STEP) - 1)
 
+/* Those that a variant has on this set, with no tolerance. */
+unsigned stages_of(const struct set *set);
+
 static inline bool is_network(const struct set *set)
 {
-    return !set->pair_step && !set_is_step(set);
+    return procedure_of(set)->converges;
 }
 
 /* For a step, its sub-steps. */
 static inline int sweeps_on(const struct set *set, struct settings settings)
 {
-    return set->pair_step ? 1 : set_is_step(set) ? settings.step.substeps : settings.sweeps;
+    return set_sweeps(set, settings);
 }
 
 /* A set in one precision, and how it is to be solved. With a tolerance it has the stage `converge`
@@ -157,8 +160,8 @@ enum readiness readiness_from_attempt(const struct attempt *attempt, struct fail
 carom_verdict verdict_on(const struct answer *answer, struct settings settings,
                          carom_verdict otherwise);
 
-/* An `activate` for one that does not use our threads. */
-bool activate_alone(struct subject *self, struct fixture *fixture, struct failure *failure);
+/* Fills them with NaN, so that a row which a solver skips cannot pass on an earlier answer. */
+void spoil_columns(const struct solution_column *columns, size_t count);
 
 /* Idle OpenMP threads spin for a while, and would do so in another's turn. */
 void stop_idle_threads(void);

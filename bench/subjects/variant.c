@@ -54,8 +54,9 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
         return SUBJECT_WRONG;
     self->units = (double)fixture->problem.set->contacts;
     self->checksum = verdict.checksum;
-    self->solver_bytes =
-        fixture->problem.set->pair_step ? 0 : (double)solver_bytes_in_use(fixture->solver);
+    self->solver_bytes = procedure_of(fixture->problem.set)->is_planned
+                             ? (double)solver_bytes_in_use(fixture->solver)
+                             : 0;
     self->is_default = is_default(self, &fixture->by_default);
     if (fixture->problem.wants_residuals && !find_residual(self, fixture, failure))
         return SUBJECT_ERROR;
@@ -86,11 +87,8 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
     const struct solution *solution = &fixture->solution;
     struct settings settings = fixture->problem.settings;
     settings.sweeps = cap;
-    /* With NaN, so that a row that it skips cannot pass on the last variant's answer. */
     struct solution_column columns[SOLUTION_COLUMNS];
-    for (size_t k = solution_columns(solution, columns); k-- > 0;)
-        for (size_t row = 0; row < columns[k].rows; row++)
-            reals_put(columns[k].values, row, NAN);
+    spoil_columns(columns, solution_columns(solution, columns));
 
     carom_outcome outcome;
     const uint64_t start = clock_ns();
@@ -157,12 +155,6 @@ static bool activate(struct subject *self, struct fixture *fixture, struct failu
            solver_failed(fixture->solver, fixture->problem.set, failure);
 }
 
-static void copy_column(struct reals to, struct reals from, size_t rows)
-{
-    if (reals_present(to) && reals_present(from))
-        memcpy(reals_data(to), reals_data(from), reals_bytes(from, rows));
-}
-
 /* Velocities are updated in place, as an engine would have it, and as the baseline does. */
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
@@ -178,8 +170,8 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     struct view view;
     view_open(&view, set, &fixture->solution, true);
     for (size_t k = 0; k < set_space(set)->velocities; k++)
-        copy_column(fixture->solution.velocity[k], set->body[set_space(set)->velocity[k]],
-                    set->bodies);
+        reals_copy(fixture->solution.velocity[k], set->body[set_space(set)->velocity[k]],
+                   set->bodies);
     carom_status status = CAROM_OK;
     if (pieces[stage].before)
         status =
@@ -209,10 +201,7 @@ struct subject variant_subject(const struct problem *problem, struct variant var
     static const struct subject_ops ops = {prepare, activate, time_stage, NULL};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_VARIANT,
-                              .stages = set->pair_step ? STAGE_BIT(TIMED_SOLVE)
-                                        : set_is_step(set)
-                                            ? STAGE_BIT(TIMED_PLAN) | STAGE_BIT(TIMED_STEP)
-                                            : STAGES_OF_A_SOLVE,
+                              .stages = stages_of(set),
                               .method = method_of(problem->settings),
                               .precision = set->precision,
                               .variant = variant,

@@ -1,8 +1,8 @@
 /* Siconos's nonsmooth Gauss-Seidel, on the Delassus matrix W in sparse blocks. */
 #include "peer.h"
 
+#include "bench/subjects/plugins/handover.h"
 #include "siconos_numerics.h"
-#include "suite/util/failure.h"
 #include "suite/verify/posed_contact.h"
 
 #include <fc3d_Solvers.h>
@@ -39,13 +39,13 @@ static bool load_library(struct failure *failure)
     return (library EACH_FUNCTION(FIND)) || FAIL(failure, "it could not be loaded: %s", dlerror());
 }
 
-/* Siconos only borrows the arrays. */
 struct posed {
-    struct set set; /* borrowed too, with the outputs of its impulses */
-    struct reals out[MOST_IMPULSES];
-    size_t size;  /* a contact's unknowns */
-    size_t count; /* of the contacts that are not locked */
-    size_t *rows; /* theirs, in the set */
+    const struct set *set;
+    const struct solution *solution;
+    GPtrArray *arrays; /* all that is allocated here, which Siconos only borrows */
+    size_t size;       /* a contact's unknowns */
+    size_t count;      /* of the contacts that are not locked */
+    size_t *rows;      /* theirs, in the set */
     struct posed_contact *contacts;
     double unit; /* of its impulses, in ours: a power of 2 */
     double *values, *impulses, *velocities;
@@ -55,65 +55,64 @@ struct posed {
     SolverOptions *options;
 };
 
+/* Zeros, or null if out of memory. */
+static void *allocate(struct posed *posed, size_t count, size_t size)
+{
+    void *array = calloc(count + 1, size);
+    g_ptr_array_add(posed->arrays, array);
+    return array;
+}
+
 static void destroy(void *state)
 {
     struct posed *posed = state;
-    void *const arrays[] = {posed->rows,          posed->values,        posed->impulses,
-                            posed->velocities,    posed->w.block,       posed->w.blocksize0,
-                            posed->w.index1_data, posed->w.index2_data, posed->w.diagonal_blocks,
-                            posed->problem.q,     posed->problem.mu,    posed->contacts};
     if (posed->options)
         free_solver_options(posed->options);
-    for (size_t k = 0; k < G_N_ELEMENTS(arrays); k++)
-        free(arrays[k]);
-    free(posed);
+    g_ptr_array_unref(posed->arrays);
+    g_free(posed);
 }
 
-/* The contacts on each body that can move, in ascending order: those of body k are at
- * first[k] up to first[k + 1]. */
+/* Contact k has the ends 2k and 2k + 1. Those on each body that can move are linked in ascending
+ * order, up to SIZE_MAX. */
 struct incidence {
-    size_t *first, *contacts;
+    size_t *first, *next;
     size_t couplings; /* no fewer than the blocks of W */
 };
 
-static bool find_incidence(struct incidence *incidence, const struct set *set,
-                           const struct posed_contact *contacts, size_t count)
+static bool find_incidence(struct incidence *incidence, struct posed *posed)
 {
-    size_t *first = incidence->first = calloc(set->bodies + 1, sizeof *first);
-    incidence->contacts = calloc(2 * count, sizeof *incidence->contacts);
-    if (!first || !incidence->contacts)
+    const size_t bodies = posed->set->bodies;
+    size_t *degree = allocate(posed, bodies, sizeof *degree);
+    incidence->first = allocate(posed, bodies, sizeof(size_t));
+    incidence->next = allocate(posed, 2 * posed->count, sizeof(size_t));
+    if (!degree || !incidence->first || !incidence->next)
         return false;
-    for (size_t end = 0; end < 2 * count; end++) {
-        const size_t body = contacts[end / 2].body[end % 2];
-        first[body] += !set_is_fixed(set, body);
-    }
-    for (size_t body = 0; body < set->bodies; body++) {
-        const size_t degree = first[body] - (body > 0 ? first[body - 1] : 0);
-        incidence->couplings += degree * degree;
-        first[body + 1] += first[body];
-    }
-    for (size_t end = 2 * count; end-- > 0;) {
-        const size_t body = contacts[end / 2].body[end % 2];
-        if (!set_is_fixed(set, body))
-            incidence->contacts[--first[body]] = end / 2;
+    memset(incidence->first, 0xff, bodies * sizeof(size_t));
+    for (size_t end = 2 * posed->count; end-- > 0;) {
+        const size_t body = posed->contacts[end / 2].body[end % 2];
+        if (set_is_fixed(posed->set, body))
+            continue;
+        incidence->next[end] = incidence->first[body];
+        incidence->first[body] = end;
+        incidence->couplings += 2 * degree[body]++ + 1; /* which add up to its square */
     }
     return true;
 }
 
-static bool allocate(struct posed *posed, size_t blocks)
+static bool allocate_problem(struct posed *posed, size_t blocks)
 {
     const size_t count = posed->count, size = posed->size;
     SparseBlockStructuredMatrix *w = &posed->w;
-    return (posed->values = calloc(blocks + 1, size * size * sizeof(double))) &&
-           (w->block = calloc(blocks + 1, sizeof *w->block)) &&
-           (w->index2_data = calloc(blocks + 1, sizeof *w->index2_data)) &&
-           (w->index1_data = calloc(count + 1, sizeof *w->index1_data)) &&
-           (w->blocksize0 = w->blocksize1 = calloc(count, sizeof *w->blocksize0)) &&
-           (w->diagonal_blocks = calloc(count, sizeof *w->diagonal_blocks)) &&
-           (posed->impulses = calloc(count, size * sizeof(double))) &&
-           (posed->velocities = calloc(count, size * sizeof(double))) &&
-           (posed->problem.q = calloc(count, size * sizeof(double))) &&
-           (posed->problem.mu = calloc(count, sizeof(double)));
+    return (posed->values = allocate(posed, blocks, size * size * sizeof(double))) &&
+           (w->block = allocate(posed, blocks, sizeof *w->block)) &&
+           (w->index2_data = allocate(posed, blocks, sizeof *w->index2_data)) &&
+           (w->index1_data = allocate(posed, count, sizeof *w->index1_data)) &&
+           (w->blocksize0 = w->blocksize1 = allocate(posed, count, sizeof *w->blocksize0)) &&
+           (w->diagonal_blocks = allocate(posed, count, sizeof *w->diagonal_blocks)) &&
+           (posed->impulses = allocate(posed, count, size * sizeof(double))) &&
+           (posed->velocities = allocate(posed, count, size * sizeof(double))) &&
+           (posed->problem.q = allocate(posed, count, size * sizeof(double))) &&
+           (posed->problem.mu = allocate(posed, count, sizeof(double)));
 }
 
 /* A row's blocks are in the order of their columns, so the lists of its two bodies are merged. */
@@ -122,29 +121,21 @@ static void add_row(struct posed *posed, const struct incidence *incidence, size
     const size_t size = posed->size;
     SparseBlockStructuredMatrix *w = &posed->w;
     const struct posed_contact *own = &posed->contacts[row];
-    const size_t *first = incidence->first;
-    size_t next[2] = {first[own->body[0]], first[own->body[1]]};
-    for (;;) {
-        size_t heads[2];
-        for (size_t end = 0; end < 2; end++)
-            heads[end] =
-                next[end] < first[own->body[end] + 1] ? incidence->contacts[next[end]] : SIZE_MAX;
-        const size_t column = MIN(heads[0], heads[1]);
-        if (column == SIZE_MAX)
-            break;
-        for (size_t end = 0; end < 2; end++)
-            next[end] += heads[end] == column;
+    size_t a = incidence->first[own->body[0]], b = incidence->first[own->body[1]];
+    while (MIN(a, b) != SIZE_MAX) {
+        const size_t column = MIN(a, b) / 2;
+        a = a / 2 == column ? incidence->next[a] : a;
+        b = b / 2 == column ? incidence->next[b] : b;
         if (column == row)
             w->diagonal_blocks[row] = w->nbblocks;
         w->index2_data[w->nbblocks] = column;
         w->block[w->nbblocks] = posed->values + size * size * w->nbblocks;
-        pose_coupling(&posed->set, own, &posed->contacts[column], w->block[w->nbblocks++]);
+        pose_coupling(posed->set, own, &posed->contacts[column], w->block[w->nbblocks++]);
     }
     w->index1_data[row + 1] = w->nbblocks;
     w->blocksize0[row] = (unsigned)(size * (row + 1));
     posed->problem.mu[row] = own->friction;
-    for (size_t k = 0; k < size; k++)
-        posed->problem.q[size * row + k] = own->free[k];
+    memcpy(posed->problem.q + size * row, own->free, size * sizeof(double));
 }
 
 static double determinant_of(const double *w, size_t size)
@@ -172,7 +163,7 @@ static bool choose_unit(struct posed *posed, struct failure *failure)
                         posed->rows[row]);
         least = fmin(least, determinant);
     }
-    const int exponent = -ilogb(least) / (posed->set.is_3d ? 3 : 2);
+    const int exponent = -ilogb(least) / (int)size;
     posed->unit = ldexp(1, exponent);
     for (size_t k = 0; k < size * size * posed->w.nbblocks; k++)
         posed->values[k] *= posed->unit;
@@ -185,19 +176,17 @@ static bool build_matrix(struct posed *posed, struct failure *failure)
     const size_t count = posed->count, most_blocks = MOST_ENTRIES / (posed->size * posed->size);
     bool good =
         (count > 0 || FAIL(failure, "no contact can move, and it takes no empty problem")) &&
-        (find_incidence(&incidence, &posed->set, posed->contacts, count) ||
-         FAIL(failure, "out of memory")) &&
+        (find_incidence(&incidence, posed) || FAIL(failure, "out of memory")) &&
         (incidence.couplings <= most_blocks ||
          FAIL(failure, "its matrix would have about %zu blocks, and the limit is %zu",
               incidence.couplings, most_blocks)) &&
-        (allocate(posed, incidence.couplings) || FAIL(failure, "out of memory for its matrix"));
+        (allocate_problem(posed, incidence.couplings) ||
+         FAIL(failure, "out of memory for its matrix"));
     for (size_t row = 0; good && row < count; row++)
         add_row(posed, &incidence, row);
     posed->w.blocknumber0 = posed->w.blocknumber1 = (unsigned)count;
     posed->w.filled1 = count + 1;
     posed->w.filled2 = posed->w.nbblocks;
-    free(incidence.first);
-    free(incidence.contacts);
     return good && choose_unit(posed, failure);
 }
 
@@ -205,57 +194,27 @@ static bool build_matrix(struct posed *posed, struct failure *failure)
  * The default test also multiplies by W, and stops the process on such a tolerance. */
 static void hand_over(struct posed *posed)
 {
+    static const int solvers[SPACE_COUNT] = {SICONOS_FRICTION_2D_NSGS, SICONOS_FRICTION_3D_NSGS};
     const int size = (int)(posed->size * posed->count);
     siconos.NM_fill(&posed->matrix, NM_SPARSE_BLOCK, size, size, &posed->w);
     posed->problem.dimension = (int)posed->size;
     posed->problem.numberOfContacts = (int)posed->count;
     posed->problem.M = &posed->matrix;
-    posed->options = siconos.solver_options_create(posed->set.is_3d ? SICONOS_FRICTION_3D_NSGS
-                                                                    : SICONOS_FRICTION_2D_NSGS);
+    posed->options = siconos.solver_options_create(solvers[posed->set->space]);
     posed->options->dparam[SICONOS_DPARAM_TOL] = 0;
     posed->options->iparam[SICONOS_FRICTION_3D_IPARAM_ERROR_EVALUATION] =
         SICONOS_FRICTION_3D_NSGS_ERROR_EVALUATION_LIGHT;
 }
 
-/* The same columns, as pose_contact takes them. */
-static struct set borrow_set(const carom_plugin_set *given)
+static bool pose(struct posed *posed, double bounce_below, struct failure *failure)
 {
-    struct set set = {.precision = PRECISION_DOUBLE,
-                      .is_3d = given->kind & CAROM_PLUGIN_3D,
-                      .bodies = given->bodies->count,
-                      .contacts = given->contacts->count,
-                      .a = (uint32_t *)given->contacts->a.data,
-                      .b = (uint32_t *)given->contacts->b.data};
-#define BODY(column, member, range) set.body[column].doubles = (double *)given->bodies->member.data;
-#define CONTACT(column, member, range)                                                             \
-    set.contact[column].doubles = (double *)given->contacts->member.data;
-    EACH_BODY_COLUMN(BODY)
-    EACH_CONTACT_COLUMN(CONTACT)
-    return set;
-}
-
-static void borrow_outputs(struct posed *posed, const carom_contacts *given)
-{
-    const struct space *space = set_space(&posed->set);
-    void *outputs[CONTACT_OUTPUTS];
-#define OUTPUT(column, member) outputs[column] = given->member.data;
-    EACH_CONTACT_OUTPUT(OUTPUT)
-    for (size_t k = 0; k < space->impulses; k++)
-        posed->out[k].doubles = outputs[space->out_impulse[k]];
-}
-
-static bool pose(struct posed *posed, const carom_plugin_set *given, struct failure *failure)
-{
-    const struct set *set = &posed->set;
-    posed->set = borrow_set(given);
-    posed->size = set_space(set)->dimensions;
-    borrow_outputs(posed, given->contacts);
-    posed->contacts = calloc(set->contacts, sizeof *posed->contacts);
-    posed->rows = calloc(set->contacts, sizeof *posed->rows);
+    const struct set *set = posed->set;
+    posed->contacts = allocate(posed, set->contacts, sizeof *posed->contacts);
+    posed->rows = allocate(posed, set->contacts, sizeof *posed->rows);
     if (!posed->contacts || !posed->rows)
         return FAIL(failure, "out of memory");
     for (size_t row = 0; row < set->contacts; row++) {
-        posed->contacts[posed->count] = pose_contact(set, given->bounce_below, row);
+        posed->contacts[posed->count] = pose_contact(set, bounce_below, row);
         posed->rows[posed->count] = row;
         posed->count += !posed->contacts[posed->count].locked;
     }
@@ -266,10 +225,11 @@ static struct failure reason;
 
 static const char *open_problem(const carom_plugin_set *given, void **state)
 {
-    struct posed *posed = *state = calloc(1, sizeof *posed);
-    if (!posed)
-        return "out of memory";
-    if (!pose(posed, given, &reason)) {
+    const struct recast *recast = &((const struct handover *)given)->recast;
+    struct posed *posed = *state = g_new(struct posed, 1);
+    *posed = (struct posed){&recast->set, &recast->solution, g_ptr_array_new_with_free_func(free),
+                            .size = set_space(&recast->set)->dimensions};
+    if (!pose(posed, given->bounce_below, &reason)) {
         destroy(posed);
         return reason.text;
     }
@@ -280,7 +240,7 @@ static const char *open_problem(const carom_plugin_set *given, void **state)
 static void restore(void *state)
 {
     const struct posed *posed = state;
-    const struct set *set = &posed->set;
+    const struct set *set = posed->set;
     const struct space *space = set_space(set);
     for (size_t contact = 0; contact < posed->count; contact++) {
         double impulse[MOST_IMPULSES];
@@ -299,7 +259,7 @@ static const char *solve(void *state, int iterations)
     counts[SICONOS_IPARAM_MAX_ITER] = iterations;
     int unsolved = 1;
     /* Not fc3d_driver, which in later versions prints a warning whenever the iterations run out. */
-    if (posed->set.is_3d)
+    if (posed->problem.dimension == 3)
         siconos.fc3d_nsgs(&posed->problem, posed->impulses, posed->velocities, &unsolved,
                           posed->options);
     else
@@ -316,7 +276,7 @@ static const char *solve(void *state, int iterations)
 static void answer(void *state)
 {
     const struct posed *posed = state;
-    const struct set *set = &posed->set;
+    const struct set *set = posed->set;
     for (size_t row = 0, contact = 0; row < set->contacts; row++) {
         double impulse[MOST_IMPULSES] = {0};
         if (contact < posed->count && posed->rows[contact] == row) {
@@ -326,13 +286,13 @@ static void answer(void *state)
                 const double value = posed->impulses[posed->size * contact + k];
                 unknowns[k] = fabs(value) < DBL_MIN ? 0 : value;
             }
-            if (set->is_3d)
+            if (posed->problem.dimension == 3)
                 cut_to_cone(unknowns, posed->problem.mu[contact]);
             unpose_impulse(set, &posed->contacts[contact], unknowns, impulse);
             contact++;
         }
         for (size_t k = 0; k < set_space(set)->impulses; k++)
-            reals_put(posed->out[k], row, impulse[k] * posed->unit);
+            reals_put(posed->solution->impulse[k], row, impulse[k] * posed->unit);
     }
 }
 

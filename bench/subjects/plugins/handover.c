@@ -1,18 +1,30 @@
 #include "handover.h"
 
 #include "isolation.h"
-#include "suite/util/text.h"
+#include "suite/util/vector_3d.h"
 
-#include <math.h>
+#include <glib.h>
+
+static const struct {
+    unsigned kind;
+    const char *round_shapes;
+    enum shape_column of_a_box;  /* a size that every box has */
+    enum shape_column moving[3]; /* what an engine's step gives */
+} spaces[SPACE_COUNT] = {{CAROM_PLUGIN_2D, "discs", SHAPE_RADIUS, {SHAPE_X, SHAPE_Y, SHAPE_ANGLE}},
+                         {CAROM_PLUGIN_3D, "spheres", SHAPE_HEIGHT, {SHAPE_X, SHAPE_Y, SHAPE_Z}}};
+
+static unsigned kind_of(const struct set *set, bool to_tolerance)
+{
+    const unsigned kinds[WORKS] = {[WORK_NETWORK] =
+                                       to_tolerance ? CAROM_PLUGIN_TOLERANCE : CAROM_PLUGIN_NETWORK,
+                                   [WORK_PAIRS] = CAROM_PLUGIN_PAIRS,
+                                   [WORK_STEP] = CAROM_PLUGIN_STEP};
+    return kinds[procedure_of(set)->work] | spaces[set->space].kind;
+}
 
 unsigned plugin_kind(const struct problem *problem)
 {
-    const struct set *set = problem->set;
-    const unsigned kind = set->pair_step                     ? CAROM_PLUGIN_PAIRS
-                          : set_is_step(set)                 ? CAROM_PLUGIN_STEP
-                          : has_tolerance(problem->settings) ? CAROM_PLUGIN_TOLERANCE
-                                                             : CAROM_PLUGIN_NETWORK;
-    return kind | (set->is_3d ? CAROM_PLUGIN_3D : CAROM_PLUGIN_2D);
+    return kind_of(problem->set, has_tolerance(problem->settings));
 }
 
 static bool is_free(const struct set *set, size_t body)
@@ -20,14 +32,13 @@ static bool is_free(const struct set *set, size_t body)
     double tensor[TENSOR_ENTRIES];
     set_inv_inertia(set, body, tensor);
     const struct principal_axes axes = principal_axes_of(tensor);
-    return set_body_value(set, BODY_INV_MASS, body) > 0 && axes.value[0] > 0 && axes.value[1] > 0 &&
-           axes.value[2] > 0;
+    return set_body_value(set, BODY_INV_MASS, body) > 0 && least_value(&axes) > 0;
 }
 
 static bool has_usual_shape(const struct set *set, size_t body)
 {
     if (set->outline == OUTLINE_BOXES)
-        return set_shape_value(set, set->is_3d ? SHAPE_HEIGHT : SHAPE_RADIUS, body) > 0;
+        return set_shape_value(set, spaces[set->space].of_a_box, body) > 0;
     return set_shape_value(set, SHAPE_RADIUS, body) > 0 &&
            set_shape_value(set, SHAPE_LENGTH, body) == 0;
 }
@@ -47,7 +58,7 @@ static bool check_shapes(const struct set *set, struct failure *failure)
                         "it takes only bodies that are fixed or free, and body %zu is neither", k);
         if (!has_usual_shape(set, k))
             return FAIL(failure, "it takes only %s and boxes, and body %zu is neither",
-                        set->is_3d ? "spheres" : "discs", k);
+                        spaces[set->space].round_shapes, k);
     }
     return true;
 }
@@ -71,9 +82,9 @@ static void keep_what_shapes_carry(struct set *set)
 static bool describe_shapes(struct handover *handover, const struct set *set)
 {
     double *const *shape = set->shape, **moved = handover->moved;
-    const enum shape_column moving[] = {SHAPE_X, SHAPE_Y, set->is_3d ? SHAPE_Z : SHAPE_ANGLE};
-    for (size_t k = 0; set_is_step(set) && k < COUNT_OF(moving); k++)
-        if (!(moved[moving[k]] = calloc(set->bodies + 1, sizeof(double))))
+    const double dt = set_dt(set);
+    for (size_t k = 0; dt > 0 && k < G_N_ELEMENTS(spaces->moving); k++)
+        if (!(moved[spaces[set->space].moving[k]] = calloc(set->bodies + 1, sizeof(double))))
             return false;
     handover->shapes =
         (carom_plugin_shapes){.size = sizeof handover->shapes,
@@ -97,9 +108,8 @@ static bool describe_shapes(struct handover *handover, const struct set *set)
                               .qy = CAROM_ARRAY(shape[SHAPE_QY]),
                               .qz = CAROM_ARRAY(shape[SHAPE_QZ]),
                               .out_z = CAROM_ARRAY(moved[SHAPE_Z])};
-    for (size_t k = 0; set_is_step(set) && k < set->bodies; k++) {
+    for (size_t k = 0; dt > 0 && k < set->bodies; k++) {
         if (!set_is_fixed(set, k)) {
-            const double dt = set->capture.settings.dt;
             handover->shapes.gravity_x = set_body_value(set, BODY_KICK_X, k) / dt;
             handover->shapes.gravity_y = set_body_value(set, BODY_KICK_Y, k) / dt;
             handover->shapes.gravity_z = set_body_value(set, BODY_KICK_Z, k) / dt;
@@ -110,46 +120,57 @@ static bool describe_shapes(struct handover *handover, const struct set *set)
     return true;
 }
 
-enum readiness handover_create(struct handover **handover, const struct plugin *plugin,
-                               const struct problem *problem, int threads, struct failure *failure)
+static bool copy_set(struct handover *handover, const struct set *set)
 {
-    const bool engine = is_engine(plugin);
-    const struct set *set = engine && problem->scene ? &problem->scene->start : problem->set;
-    const enum precision precision = precision_of_type(plugin->api.precision);
-    if (engine && !check_shapes(set, failure))
-        return SUBJECT_SKIPPED;
-    struct handover *own = *handover = calloc(1, sizeof *own);
-    if (!own || !recast_open(&own->recast, set, precision, failure) ||
-        (engine && !describe_shapes(own, set))) {
-        failure_write(failure, "%s: out of memory for %s", set->label, plugin->api.name);
-        return SUBJECT_ERROR;
+    const carom_plugin *api = &handover->plugin->api;
+    const bool engine = is_engine(handover->plugin);
+    struct set *copy = &handover->recast.set;
+    if (engine && !check_shapes(set, &handover->why)) {
+        handover->refusal = SUBJECT_SKIPPED;
+        return false;
     }
-    struct set *copy = &own->recast.set;
-    if (precision != set->precision && precision == PRECISION_SINGLE &&
-        !library_accepts(copy, failure)) {
-        failure_write(failure, "the set does not fit in its single precision: %s", failure->text);
-        return SUBJECT_SKIPPED;
-    }
+    if (!recast_open(&handover->recast, set, precision_of_type(api->precision), &handover->why) ||
+        (engine && !describe_shapes(handover, set)) || !scales_measure(&handover->scales, copy))
+        return FAIL(&handover->why, "%s: out of memory for %s", set->label, api->name);
+    if (copy->precision != set->precision && copy->precision == PRECISION_SINGLE &&
+        !library_accepts(copy, &handover->why))
+        return REFUSE(handover, SUBJECT_SKIPPED, "the set does not fit in its single precision: %s",
+                      handover->why.text);
     if (engine)
         keep_what_shapes_carry(copy);
     struct set by_index = *copy; /* pairs are given as any network is */
     by_index.pair_step = 0;
-    view_open(&own->view, &by_index, &own->recast.solution, false);
+    view_open(&handover->view, &by_index, &handover->recast.solution, false);
+    handover->checksum = set_checksum(copy);
+    return true;
+}
+
+bool handover_open(struct handover **made, const struct subject *subject, struct fixture *fixture,
+                   const struct problem *problem)
+{
+    const bool engine = is_engine(subject->plugin);
+    const struct set *set = engine && problem->scene ? &problem->scene->start : problem->set;
     const struct step_options step = problem->settings.step;
-    own->plugin = plugin;
-    own->given = (carom_plugin_set){.size = sizeof own->given,
-                                    .kind = plugin_kind(problem),
-                                    .threads = threads,
-                                    .bodies = &own->view.bodies,
-                                    .contacts = &own->view.contacts,
-                                    .shapes = engine ? &own->shapes : NULL,
-                                    .bounce_below = problem->settings.bounce_below,
-                                    .dt = set_is_step(set) ? set->capture.settings.dt : 0,
-                                    .hertz = step.hertz,
-                                    .damping_ratio = step.damping_ratio,
-                                    .push_speed = step.push_speed,
-                                    .bounce_speed = step.bounce_speed};
-    return SUBJECT_READY;
+    struct handover *own = *made = g_new(struct handover, 1);
+    /* For a curve of its error, the problem need have no tolerance. */
+    *own = (struct handover){.given = {.size = sizeof own->given,
+                                       .kind = kind_of(set, subject->attempt != NULL),
+                                       .threads = subject->variant.threads,
+                                       .bodies = &own->view.bodies,
+                                       .contacts = &own->view.contacts,
+                                       .shapes = engine ? &own->shapes : NULL,
+                                       .bounce_below = problem->settings.bounce_below,
+                                       .dt = set_dt(set),
+                                       .hertz = step.hertz,
+                                       .damping_ratio = step.damping_ratio,
+                                       .push_speed = step.push_speed,
+                                       .bounce_speed = step.bounce_speed},
+                             .plugin = subject->plugin,
+                             .fixture = fixture,
+                             .settings = problem->settings,
+                             .refusal = SUBJECT_ERROR};
+    return copy_set(own, set) &&
+           handover_call(own, (struct calls){TIMED_PLAN, TIMED_PLAN, TIMED_LOAD}, 0);
 }
 
 static void close_plugin(struct handover *handover)
@@ -170,8 +191,9 @@ void handover_destroy(struct handover *handover)
     shield_lower(&shield);
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         free(handover->moved[k]);
+    scales_release(&handover->scales);
     recast_close(&handover->recast);
-    free(handover);
+    g_free(handover);
 }
 
 static const char *call(struct handover *handover, enum timed_stage stage, int sweeps)
@@ -191,18 +213,10 @@ static const char *call(struct handover *handover, enum timed_stage stage, int s
     return reason;
 }
 
-/* The text is not ours, and may go to a terminal. */
-static void take_reason(struct failure *failure, const char *lead, const char *reason)
-{
-    failure_write(failure, "%s%.300s", lead, reason);
-    for (char *letter = failure->text; *letter; letter++)
-        *letter = (unsigned char)*letter < ' ' ? ' ' : *letter;
-}
-
-enum readiness handover_call(struct handover *handover, struct calls calls, struct stopwatch *watch,
-                             double *seconds, struct failure *failure)
+bool handover_call(struct handover *handover, struct calls calls, int sweeps)
 {
     const carom_plugin *api = &handover->plugin->api;
+    struct stopwatch *watch = &handover->fixture->watch;
     const struct shield shield = shield_raise();
     const char *reason = NULL;
     if (calls.first == TIMED_PLAN)
@@ -210,20 +224,25 @@ enum readiness handover_call(struct handover *handover, struct calls calls, stru
     for (enum timed_stage stage = calls.first; !reason && stage <= calls.last; stage++) {
         if (stage == calls.first_timed)
             stopwatch_start(watch);
-        reason = call(handover, stage, calls.sweeps);
+        reason = call(handover, stage, sweeps);
     }
-    const double whole = *seconds = stopwatch_stop(watch);
-    if (reason)
-        take_reason(failure, handover->is_open ? "its solve failed: " : "", reason);
-    else if (calls.last == TIMED_SWEEP && api->touching && api->seconds)
-        *seconds = api->seconds(handover->state);
+    const double whole = handover->seconds = stopwatch_stop(watch);
+    if (reason) {
+        handover->refusal = handover->is_open ? SUBJECT_WRONG : SUBJECT_SKIPPED;
+        failure_write(&handover->why, "%s%.300s", handover->is_open ? "its solve failed: " : "",
+                      reason);
+        /* The text is not ours, and may go to a terminal. */
+        for (char *letter = handover->why.text; *letter; letter++)
+            *letter = (unsigned char)*letter < ' ' ? ' ' : *letter;
+    } else if (calls.last == TIMED_SWEEP && api->touching && api->seconds) {
+        handover->seconds = api->seconds(handover->state);
+    }
     shield_lower(&shield);
-    if (reason)
-        return handover->is_open ? SUBJECT_WRONG : SUBJECT_SKIPPED;
-    if (*seconds >= 0 && *seconds <= 2 * whole + 0.01) /* its clock may be coarse */
-        return SUBJECT_READY;
-    failure_write(failure, "its own clock gives %g s for a solve that took %g s", *seconds, whole);
-    return SUBJECT_WRONG;
+    const double seconds = handover->seconds, coarseness = 0.01;
+    return !reason &&
+           ((seconds >= 0 && seconds <= 2 * whole + coarseness) ||
+            REFUSE(handover, SUBJECT_WRONG, "its own clock gives %g s for a solve that took %g s",
+                   seconds, whole));
 }
 
 /* The columns of an answer that it must write. */
@@ -232,7 +251,7 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
     const struct solution *solution = &handover->recast.solution;
     struct solution_column all[SOLUTION_COLUMNS];
     solution_columns(solution, all);
-    const struct space *space = solution_space(solution);
+    const struct space *space = set_space(&handover->recast.set);
     const size_t first = has_trait(handover->plugin, CAROM_PLUGIN_IMPULSES_ONLY) ? space->velocities
                                                                                  : 0,
                  end = space->velocities + (is_engine(handover->plugin) ? 0 : space->impulses);
@@ -246,33 +265,27 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
     return count;
 }
 
-enum readiness handover_answer(struct handover *handover, struct stopwatch *watch,
-                               struct failure *failure)
+bool handover_answer(struct handover *handover)
 {
+    const struct recast *recast = &handover->recast;
     struct solution_column columns[SOLUTION_COLUMNS + SHAPE_COLUMNS];
     const size_t count = list_outputs(handover, columns);
-    for (size_t k = 0; k < count; k++)
-        for (size_t row = 0; row < columns[k].rows; row++)
-            reals_put(columns[k].values, row, NAN);
-    double seconds;
-    handover_call(handover, (struct calls){TIMED_STORE, TIMED_STORE, TIMED_STORE, 0}, watch,
-                  &seconds, failure);
+    spoil_columns(columns, count);
+    handover_call(handover, (struct calls){TIMED_STORE, TIMED_STORE, TIMED_STORE}, 0);
+    if (set_checksum(&recast->set) != handover->checksum)
+        return REFUSE(handover, SUBJECT_WRONG,
+                      "it wrote to the set's input; only the out_ columns are its to write");
     for (const struct solution_column *column = columns; column < columns + count; column++) {
         for (size_t row = 0; row < column->rows; row++) {
             const double value = reals_at(column->values, row);
-            if (!isfinite(value)) {
-                failure_write(failure, "%s of %s %zu is %s", column->name,
+            if (!isfinite(value))
+                return REFUSE(handover, SUBJECT_WRONG, "%s of %s %zu is %s", column->name,
                               column->of_bodies ? "body" : "contact", row,
                               isnan(value) ? "NaN, or was not written" : "infinite");
-                return SUBJECT_WRONG;
-            }
         }
     }
     return !has_trait(handover->plugin, CAROM_PLUGIN_IMPULSES_ONLY) ||
-                   velocities_from_impulses(&handover->recast.set, &handover->recast.solution,
-                                            failure)
-               ? SUBJECT_READY
-               : SUBJECT_ERROR;
+           velocities_from_impulses(&recast->set, &recast->solution, &handover->why);
 }
 
 size_t handover_touching(const struct handover *handover)

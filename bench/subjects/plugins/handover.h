@@ -7,39 +7,54 @@
 #include "plugin.h"
 
 struct handover {
+    carom_plugin_set given; /* first, so that a peer which is built in can reach the rest */
     const struct plugin *plugin;
+    struct fixture *fixture; /* for its stopwatch and its solver */
+    struct settings settings;
     /* Its own copy, in its precision, and its answer. An engine's has only what shapes can carry:
      * no kick, bounce or warm start, and fixed bodies are at rest. */
     struct recast recast;
+    struct scales scales;
+    uint64_t checksum;            /* of that copy */
     double *moved[SHAPE_COLUMNS]; /* where an engine's step left the bodies; else null */
     struct view view;
     carom_plugin_shapes shapes;
-    carom_plugin_set given;
     void *state;
     bool is_open;
+    double seconds; /* of the latest calls */
+
+    /* A function that takes a handover and returns false says why here. It is SUBJECT_ERROR, as
+     * when memory runs out, unless the plug-in was refused. */
+    enum readiness refusal;
+    struct failure why;
 };
+
+#define REFUSE(handover, readiness, ...)                                                           \
+    ((handover)->refusal = (readiness), FAIL(&(handover)->why, __VA_ARGS__))
 
 /* The kind of the problem, with its dimension. */
 unsigned plugin_kind(const struct problem *problem);
 
-/* Makes `handover` unless it is skipped, and calls nothing. Destroy it either way. */
-enum readiness handover_create(struct handover **handover, const struct plugin *plugin,
-                               const struct problem *problem, int threads, struct failure *failure);
+/* Makes a handover for the subject's plug-in, and calls `open` and `restore`. Destroy it either
+ * way. */
+bool handover_open(struct handover **made, const struct subject *subject, struct fixture *fixture,
+                   const struct problem *problem);
 void handover_destroy(struct handover *handover);
 
 /* The functions from `first` to `last`, by the stages that they stand for. */
 struct calls {
     enum timed_stage first, first_timed, last;
-    int sweeps;
 };
 
-/* It is skipped if `open` gives a reason, and wrong if `solve` does. */
-enum readiness handover_call(struct handover *handover, struct calls calls, struct stopwatch *watch,
-                             double *seconds, struct failure *failure);
+#define SOLVE_ON ((struct calls){TIMED_SWEEP, TIMED_SWEEP, TIMED_SWEEP})
+#define SOLVE_AFRESH ((struct calls){TIMED_LOAD, TIMED_SWEEP, TIMED_SWEEP})
 
-/* Calls `answer`, on columns that hold NaN. It is wrong if any number is then not finite. */
-enum readiness handover_answer(struct handover *handover, struct stopwatch *watch,
-                               struct failure *failure);
+/* It is skipped if `open` gives a reason, and wrong if `solve` does. */
+bool handover_call(struct handover *handover, struct calls calls, int sweeps);
+
+/* Calls `answer`, on columns that hold NaN. It is wrong if any number is then not finite, or if it
+ * has written to its input. */
+bool handover_answer(struct handover *handover);
 
 size_t handover_touching(const struct handover *handover);
 

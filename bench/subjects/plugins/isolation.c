@@ -11,13 +11,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
 struct shared {
     const char *_Atomic function; /* the latest */
@@ -79,9 +76,7 @@ void shield_lower(const struct shield *shield)
 
 static _Noreturn void work_and_exit(void (*work)(void *data), struct shared *shared)
 {
-#ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
     with_parent = shared;
     progress_connect(NULL);
     work(shared->data);

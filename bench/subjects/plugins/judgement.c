@@ -7,13 +7,7 @@
 #include <float.h>
 #include <math.h>
 
-#define WRONG(...) (failure_write(failure, __VA_ARGS__), SUBJECT_WRONG)
-
-static enum readiness out_of_memory(const struct set *set, struct failure *failure)
-{
-    failure_write(failure, "%s: out of memory while judging an answer", set->label);
-    return SUBJECT_ERROR;
-}
+#define WRONG(...) REFUSE(given, SUBJECT_WRONG, __VA_ARGS__)
 
 /* Sums and extremes over the contacts, with u the velocity that the law holds to 0 and q the same
  * before any impulse. */
@@ -53,95 +47,84 @@ static struct energy_account measure_work(const struct set *set, double bounce_b
 
 /* One step of Jacobi's method, damped by the most contacts on a body, is sure to take out `alone`
  * over that count. A hundredth of that is asked for. */
-static enum readiness judge_work(const struct set *set, struct energy_account work,
-                                 struct failure *failure)
+static bool judge_work(struct handover *given, struct energy_account work)
 {
-    struct scales scales;
-    const bool measured = scales_measure(&scales, set);
-    const double least = work.alone / (100 * fmax(scales.most_degree, 1));
-    scales_release(&scales);
-    if (!measured)
-        return out_of_memory(set, failure);
-    if (work.done <= work.rounding - least)
-        return SUBJECT_READY;
+    const double least = work.alone / (100 * fmax(given->scales.most_degree, 1));
     if (!(work.done <= work.rounding))
         return WRONG("it gains energy: %.3g more than the contacts can give", work.done);
-    return WRONG(
-        "it does no work: the contacts take out %.3g of energy, and any solver takes over %.3g",
-        fabs(work.done), least);
+    return work.done <= work.rounding - least ||
+           WRONG("it does no work: the contacts take out %.3g of energy, and any solver takes over "
+                 "%.3g",
+                 fabs(work.done), least);
 }
 
-static enum readiness judge_cone_and_balance(const struct recast *given, int sweeps,
-                                             struct answer *answer, struct failure *failure)
+static bool out_of_memory(struct handover *given)
 {
-    const struct set *set = &given->set;
-    struct scales scales;
-    check_cone(set, &given->solution, &answer->cone);
-    const bool checked = scales_measure(&scales, set) &&
-                         check_balance(set, &scales, (struct drift){sweeps, INFINITY},
-                                       &given->solution, &answer->balance);
-    scales_release(&scales);
-    if (!checked)
-        return out_of_memory(set, failure);
+    return FAIL(&given->why, "%s: out of memory while judging an answer", given->recast.set.label);
+}
+
+static bool judge_cone_and_balance(struct handover *given, int sweeps, struct answer *answer)
+{
+    const struct recast *own = &given->recast;
+    check_cone(&own->set, &own->solution, &answer->cone);
+    if (!check_balance(&own->set, &given->scales, (struct drift){sweeps, INFINITY}, &own->solution,
+                       &answer->balance))
+        return out_of_memory(given);
     if (answer->cone.mark == MARK_FAIL)
         return WRONG("cone: contact %zu: %s", answer->cone.contact, answer->cone.text);
-    return answer->balance.mark == MARK_FAIL ? WRONG("balance: %s", answer->balance.text)
-                                             : SUBJECT_READY;
+    return answer->balance.mark != MARK_FAIL || WRONG("balance: %s", answer->balance.text);
 }
 
 /* A bad warm start puts energy in, which is no fault of the solver's. */
-static enum readiness allow_for_warm_start(const struct recast *given, double bounce_below,
-                                           const struct answer *answer, struct energy_account *work,
-                                           struct failure *failure)
+static bool allow_for_warm_start(struct handover *given, const struct answer *answer,
+                                 struct energy_account *work)
 {
-    const struct set *set = &given->set;
+    const struct set *set = &given->recast.set;
     const size_t impulses = set_space(set)->impulses;
     struct solution start;
-    bool good = solution_create(&start, set), unchanged = true;
+    bool good = solution_create(&start, set) || out_of_memory(given), unchanged = true;
     for (size_t k = 0; good && k < impulses * set->contacts; k++) {
         const size_t axis = k % impulses, row = k / impulses;
         const double warm = set_contact_value(set, set_space(set)->impulse[axis], row);
         reals_put(start.impulse[axis], row, warm);
-        unchanged &= warm == reals_at(given->solution.impulse[axis], row);
+        unchanged &= warm == reals_at(given->recast.solution.impulse[axis], row);
     }
-    good = good && velocities_from_impulses(set, &start, failure);
+    good = good && velocities_from_impulses(set, &start, &given->why);
     if (good)
-        work->done -= fmax(measure_work(set, bounce_below, &start, 0).done, 0);
+        work->done -= fmax(measure_work(set, given->settings.bounce_below, &start, 0).done, 0);
     solution_release(&start);
-    if (!good)
-        return out_of_memory(set, failure);
     /* Under a heavy load, a small residual may be too small to change an impulse. */
-    return unchanged && answer->relative_residual > 1e-3 && work->alone > 0
-               ? WRONG("it does no work: its impulses are those that it was given")
-               : SUBJECT_READY;
+    if (good && unchanged && answer->relative_residual > 1e-3 && work->alone > 0)
+        return WRONG("it does no work: its impulses are those that it was given");
+    return good;
 }
 
-enum readiness judge_impulses(const struct recast *given, struct settings settings,
-                              struct answer *answer, struct failure *failure)
+bool judge_impulses(struct handover *given, int sweeps, struct answer *answer)
 {
-    const struct set *set = &given->set;
-    if (!judge_answer(set, settings, &given->solution, answer, failure))
-        return SUBJECT_ERROR;
-    enum readiness readiness = judge_cone_and_balance(given, settings.sweeps, answer, failure);
-    struct energy_account work = measure_work(set, settings.bounce_below, &given->solution,
-                                              precision_epsilon(set->precision));
-    if (readiness == SUBJECT_READY && reals_present(set->contact[CONTACT_JN]))
-        readiness = allow_for_warm_start(given, settings.bounce_below, answer, &work, failure);
-    if (readiness == SUBJECT_READY)
-        readiness = judge_work(set, work, failure);
-    if (readiness == SUBJECT_READY && set->pair_step && answer->of_residual.mark == MARK_FAIL)
-        return WRONG("one sweep must solve pairs, but at contact %zu %s", answer->worst_contact,
-                     answer->of_residual.text);
-    return readiness;
+    const struct set *set = &given->recast.set;
+    const struct solution *solution = &given->recast.solution;
+    struct settings settings = given->settings;
+    settings.sweeps = sweeps;
+    struct energy_account work =
+        measure_work(set, settings.bounce_below, solution, precision_epsilon(set->precision));
+    return judge_answer(set, settings, solution, answer, &given->why) &&
+           judge_cone_and_balance(given, sweeps, answer) &&
+           (!reals_present(set->contact[CONTACT_JN]) ||
+            allow_for_warm_start(given, answer, &work)) &&
+           judge_work(given, work) &&
+           (procedure_of(set)->converges || answer->of_residual.mark != MARK_FAIL ||
+            WRONG("one sweep must solve pairs, but at contact %zu %s", answer->worst_contact,
+                  answer->of_residual.text));
 }
 
 /* ---- Against Carom's answer ---- */
 
-static bool solve_as_carom(const struct set *set, struct settings settings, carom_solver *solver,
-                           struct solution *ours, struct failure *failure)
+static bool solve_as_carom(struct handover *given, struct solution *ours)
 {
-    return (solution_create(ours, set) || FAIL(failure, "%s: out of memory", set->label)) &&
-           solve_set(solver, set, settings, (struct variant){.threads = 1}, ours, NULL, failure);
+    const struct set *set = &given->recast.set;
+    return (solution_create(ours, set) || out_of_memory(given)) &&
+           solve_set(given->fixture->solver, set, given->settings, (struct variant){.threads = 1},
+                     ours, NULL, &given->why);
 }
 
 static bool is_written(struct reals column, size_t rows)
@@ -164,8 +147,7 @@ static double deviation_from(const struct solution *ours, const struct recast *g
                        *its = of_movements ? given->solution.move : given->solution.velocity;
     double weight[MOST_VELOCITIES];
     for (size_t axis = 0; axis < velocities; axis++)
-        weight[axis] =
-            of_movements ? is_written(its[axis], set->bodies) / set->capture.settings.dt : 1;
+        weight[axis] = of_movements ? is_written(its[axis], set->bodies) / set_dt(set) : 1;
     double its_distance = 0, free_distance = 0, size = 0; /* squared */
     for (size_t body = 0; body < set->bodies; body++) {
         double v[MOST_VELOCITIES], off[MOST_VELOCITIES], unhindered[MOST_VELOCITIES];
@@ -187,7 +169,7 @@ static double fastest_in_step(const struct recast *given, const struct solution 
                               const struct scales *scales)
 {
     const struct set *set = &given->set;
-    const double dt = set->capture.settings.dt;
+    const double dt = set_dt(set);
     double fastest = 0;
     for (size_t body = 0; body < set->bodies; body++) {
         double v[5][MOST_VELOCITIES];
@@ -206,92 +188,76 @@ static double fastest_in_step(const struct recast *given, const struct solution 
 
 /* Solvers differ in their movements and warm starts, but not by more than a few times the speeds.
  */
-static enum readiness judge_other_outputs(const struct recast *given, const struct solution *ours,
-                                          struct failure *failure)
+static bool judge_other_outputs(struct handover *given, const struct solution *ours)
 {
-    const struct set *set = &given->set;
-    const struct solution *its = &given->solution;
-    struct scales scales;
-    enum readiness readiness =
-        scales_measure(&scales, set) ? SUBJECT_READY : out_of_memory(set, failure);
-    const double times = 4,
-                 fastest = readiness == SUBJECT_READY ? fastest_in_step(given, ours, &scales) : 0,
-                 farthest = times * fastest * set->capture.settings.dt;
-    for (size_t body = 0; readiness == SUBJECT_READY && body < set->bodies; body++) {
-        double moved[MOST_VELOCITIES];
-        reference_motion(set, its->move, body, moved);
-        if (!(speed_of(set, moved, scales.arm[body]) <= farthest))
-            readiness =
-                WRONG("it moves body %zu by %.3g, where the step's speeds explain at most %.3g",
-                      body, speed_of(set, moved, scales.arm[body]), farthest);
+    const struct set *set = &given->recast.set;
+    const struct solution *its = &given->recast.solution;
+    const double few = 4, fastest = fastest_in_step(&given->recast, ours, &given->scales),
+                 farthest = few * fastest * set_dt(set);
+    for (size_t body = 0; body < set->bodies; body++) {
+        double move[MOST_VELOCITIES];
+        reference_motion(set, its->move, body, move);
+        const double distance = speed_of(set, move, given->scales.arm[body]);
+        if (!(distance <= farthest))
+            return WRONG("it moves body %zu by %.3g, where the step's speeds explain at most %.3g",
+                         body, distance, farthest);
     }
-    for (size_t row = 0; readiness == SUBJECT_READY && row < set->contacts; row++) {
-        const double warm = reals_at(its->warm[0], row), total = reals_at(its->impulse[0], row);
-        if (reference_contact(set, row).kn *
-                (warm - times * (total + reals_at(ours->warm[0], row))) >
-            times * fastest)
-            readiness =
-                WRONG("its warm start at contact %zu is %.3g, where the whole step's Jn is %.3g",
-                      row, warm, total);
+    for (size_t row = 0; row < set->contacts; row++) {
+        const double warm = reals_at(its->warm[0], row), total = reals_at(its->impulse[0], row),
+                     excess = warm - few * (total + reals_at(ours->warm[0], row));
+        if (reference_contact(set, row).kn * excess > few * fastest)
+            return WRONG("its warm start at contact %zu is %.3g, where the whole step's Jn is %.3g",
+                         row, warm, total);
     }
-    scales_release(&scales);
-    return readiness;
+    return true;
 }
 
-enum readiness judge_step(const struct recast *given, struct settings settings,
-                          carom_solver *solver, struct answer *answer, double *deviation,
-                          struct failure *failure)
+bool judge_step(struct handover *given, struct answer *answer, double *deviation)
 {
     const double most = 0.9;
     struct solution ours;
-    enum readiness readiness = SUBJECT_ERROR;
-    if (solve_as_carom(&given->set, settings, solver, &ours, failure)) {
-        *deviation = deviation_from(&ours, given, false);
-        readiness = judge_other_outputs(given, &ours, failure);
-    }
+    bool good = solve_as_carom(given, &ours);
+    *deviation = good ? deviation_from(&ours, &given->recast, false) : 0;
+    good = good && judge_other_outputs(given, &ours);
     solution_release(&ours);
-    if (readiness == SUBJECT_READY)
-        readiness = judge_cone_and_balance(given, settings.step.substeps, answer, failure);
-    return readiness != SUBJECT_READY || *deviation <= most
-               ? readiness
-               : WRONG("its velocities are %.3g times as far from Carom's as with no contacts at "
-                       "all; the most is %g",
-                       *deviation, most);
+    return good && judge_cone_and_balance(given, given->settings.step.substeps, answer) &&
+           (*deviation <= most ||
+            WRONG("its velocities are %.3g times as far from Carom's as with no contacts at "
+                  "all; the most is %g",
+                  *deviation, most));
 }
 
-enum readiness judge_impacts(const struct recast *given, struct settings settings,
-                             carom_solver *solver, struct failure *failure)
+bool judge_impacts(struct handover *given)
 {
     /* A solver's first sub-step may move the bodies before it has stopped them. */
     static const double most[] = {0.05, 0.25};
-    const struct set *set = &given->set;
+    const struct set *set = &given->recast.set;
     struct solution ours;
-    enum readiness readiness =
-        solve_as_carom(set, settings, solver, &ours, failure) ? SUBJECT_READY : SUBJECT_ERROR;
-    for (int moves = 0; readiness == SUBJECT_READY && moves <= set_is_step(set); moves++) {
-        const double deviation = deviation_from(&ours, given, moves);
-        if (!(deviation <= most[moves]))
-            readiness = WRONG(
-                "after %d %s, its %s are off by %.3g%% of what the contacts do; the most is %g%%",
-                sweeps_on(set, settings), set_is_step(set) ? "sub-steps" : "sweeps",
+    bool good = solve_as_carom(given, &ours);
+    for (int moves = 0; good && moves <= procedure_of(set)->moves; moves++) {
+        const double deviation = deviation_from(&ours, &given->recast, moves);
+        good =
+            deviation <= most[moves] ||
+            WRONG(
+                "after %d %ss, its %s are off by %.3g%% of what the contacts do; the most is %g%%",
+                set_sweeps(set, given->settings), procedure_of(set)->sweep_name,
                 moves ? "movements" : "velocities", 100 * deviation, 100 * most[moves]);
     }
     solution_release(&ours);
-    return readiness;
+    return good;
 }
 
 /* ---- Engines ---- */
 
 /* An engine may compute in single precision, and may push a little out of overlap. */
-enum readiness judge_velocities(const struct handover *handover, struct answer *answer,
-                                struct failure *failure)
+bool judge_velocities(struct handover *given, struct answer *answer)
 {
-    const struct set *set = &handover->recast.set;
-    const struct solution *solution = &handover->recast.solution;
+    const struct set *set = &given->recast.set;
+    const struct solution *solution = &given->recast.solution;
     struct energy_account work = measure_work(set, INFINITY, solution, FLT_EPSILON);
     for (size_t body = 0; body < set->bodies; body++) {
-        const double radius = carom_plugin_get(handover->shapes.radius, body) +
-                              carom_plugin_get(handover->shapes.height, body) / 2;
+        const double radius = carom_plugin_get(given->shapes.radius, body) +
+                              carom_plugin_get(given->shapes.height, body) / 2;
         const double push[MOST_VELOCITIES] = {1e-3 * radius};
         double before[MOST_VELOCITIES], after[MOST_VELOCITIES];
         reference_initial(set, body, false, before);
@@ -302,22 +268,21 @@ enum readiness judge_velocities(const struct handover *handover, struct answer *
     }
     *answer = (struct answer){.residual = work.approach_after, .scale = work.approach_before};
     answer->relative_residual = relative_residual(answer->residual, answer->scale);
-    return judge_work(set, work, failure);
+    return judge_work(given, work);
 }
 
-static double move_along(const struct handover *handover, const struct set *start,
+static double move_along(const struct handover *given, const struct set *start,
                          enum shape_column axis, size_t body)
 {
-    return handover->moved[axis] ? handover->moved[axis][body] - start->shape[axis][body] : 0;
+    return given->moved[axis] ? given->moved[axis][body] - start->shape[axis][body] : 0;
 }
 
-enum readiness judge_scene(const struct handover *handover, const struct scene *scene,
-                           struct failure *failure)
+bool judge_scene(struct handover *given, const struct scene *scene)
 {
     const struct set *start = &scene->start;
-    const carom_plugin_shapes *shapes = &handover->shapes;
+    const carom_plugin_shapes *shapes = &given->shapes;
     const struct vector gravity = {shapes->gravity_x, shapes->gravity_y, shapes->gravity_z};
-    const double g = vector_norm(gravity), time = handover->given.dt * (double)scene->steps;
+    const double g = norm(gravity), time = set_dt(start) * (double)scene->steps;
     double gained = 0, allowed = 0, fastest = 0, farthest = 0;
     bool moved = false, held = false;
     for (size_t body = 0; body < start->bodies; body++) {
@@ -325,19 +290,19 @@ enum readiness judge_scene(const struct handover *handover, const struct scene *
             continue;
         double before[MOST_VELOCITIES], after[MOST_VELOCITIES];
         reference_initial(start, body, false, before);
-        reference_motion(start, handover->recast.solution.velocity, body, after);
-        const struct vector move = {move_along(handover, start, SHAPE_X, body),
-                                    move_along(handover, start, SHAPE_Y, body),
-                                    move_along(handover, start, SHAPE_Z, body)};
+        reference_motion(start, given->recast.solution.velocity, body, after);
+        const struct vector move = {move_along(given, start, SHAPE_X, body),
+                                    move_along(given, start, SHAPE_Y, body),
+                                    move_along(given, start, SHAPE_Z, body)};
         const double mass = 1 / set_body_value(start, BODY_INV_MASS, body),
-                     radius = start->shape[SHAPE_RADIUS][body], fall = vector_dot(gravity, move);
+                     radius = start->shape[SHAPE_RADIUS][body], fall = dot(gravity, move);
         gained += reference_energy(start, body, after) - reference_energy(start, body, before) -
                   mass * fall;
         allowed += mass * g * radius; /* for pushing out of overlap */
         fastest =
             fmax(fastest, fmax(speed_of(start, before, radius), speed_of(start, after, radius)));
-        farthest = fmax(farthest, vector_norm(move) - 4 * radius);
-        moved |= vector_norm(move) > 0;
+        farthest = fmax(farthest, norm(move) - 4 * radius);
+        moved |= norm(move) > 0;
         held |= fall <= g * fmax(radius, g * time * time / 4);
     }
     if (!moved && g > 0)
@@ -346,8 +311,7 @@ enum readiness judge_scene(const struct handover *handover, const struct scene *
         return WRONG("it does no work: after %zu steps every body is falling freely", scene->steps);
     if (!(gained <= allowed))
         return WRONG("it gains energy: %.3g in %zu steps", gained, scene->steps);
-    return farthest <= 4 * (fastest + g * time / 2) * time
-               ? SUBJECT_READY
-               : WRONG("it moves a body by %.3g in %zu steps, which no speed explains", farthest,
-                       scene->steps);
+    return farthest <= 4 * (fastest + g * time / 2) * time ||
+           WRONG("it moves a body by %.3g in %zu steps, which no speed explains", farthest,
+                 scene->steps);
 }

@@ -1,27 +1,31 @@
 #include "plugin_subject.h"
 
-#include "convergence_search.h"
 #include "isolation.h"
 #include "judgement.h"
 #include "simple_impacts.h"
 #include "suite/util/progress.h"
+#include "suite/util/random.h"
 
-#include <math.h>
+#include <glib.h>
 
 const char *reason_to_decline(const struct plugin *plugin, const struct problem *problem)
 {
-    const unsigned kind = plugin_kind(problem), lacks = kind & ~plugin->api.takes;
-    if (lacks)
-        return lacks & CAROM_PLUGIN_2D      ? "it does not take sets in 2D"
-               : lacks & CAROM_PLUGIN_3D    ? "it does not take sets in 3D"
-               : lacks & CAROM_PLUGIN_PAIRS ? "it does not take pairs"
-               : lacks & CAROM_PLUGIN_STEP  ? "it does not take soft steps"
-               : lacks & CAROM_PLUGIN_TOLERANCE
-                   ? "it does not solve to a tolerance"
-                   : "it does not take networks for a fixed count of sweeps";
+    static const struct {
+        unsigned kind;
+        const char *reason;
+    } kinds[] = {{CAROM_PLUGIN_2D, "it does not take sets in 2D"},
+                 {CAROM_PLUGIN_3D, "it does not take sets in 3D"},
+                 {CAROM_PLUGIN_PAIRS, "it does not take pairs"},
+                 {CAROM_PLUGIN_STEP, "it does not take soft steps"},
+                 {CAROM_PLUGIN_TOLERANCE, "it does not solve to a tolerance"},
+                 {CAROM_PLUGIN_NETWORK, "it does not take networks for a fixed count of sweeps"}};
+    const unsigned kind = plugin_kind(problem);
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
+        if (kinds[k].kind & kind & ~plugin->api.takes)
+            return kinds[k].reason;
     if (is_engine(plugin) && (kind & (CAROM_PLUGIN_PAIRS | CAROM_PLUGIN_TOLERANCE)))
         return "it finds its own contacts, so it has no impulses to hold to a tolerance";
-    return is_engine(plugin) && set_is_step(problem->set) && !problem->scene
+    return is_engine(plugin) && (kind & CAROM_PLUGIN_STEP) && !problem->scene
                ? "it finds its own contacts, so it needs a generated scene from its start, which "
                  "in 3D must be of spheres"
                : NULL;
@@ -32,29 +36,39 @@ static bool times_only_solve(const struct plugin *plugin)
     return is_engine(plugin) || has_trait(plugin, CAROM_PLUGIN_ADAPTER);
 }
 
-static struct calls calls_for(const struct subject *self, const struct problem *problem,
-                              enum timed_stage stage)
+static struct calls calls_for(const struct plugin *plugin, enum timed_stage stage)
 {
-    const int sweeps =
-        self->attempt ? self->reached.sweeps : sweeps_on(problem->set, problem->settings);
     /* A scene goes on from where it was, for an engine's warm start cannot be put back. */
-    if (is_engine(self->plugin) && stage == TIMED_STEP)
-        return (struct calls){TIMED_SWEEP, TIMED_SWEEP, TIMED_SWEEP, sweeps};
-    if (times_only_solve(self->plugin))
-        return (struct calls){TIMED_LOAD, TIMED_SWEEP, TIMED_SWEEP, sweeps};
+    if (times_only_solve(plugin))
+        return is_engine(plugin) && stage == TIMED_STEP ? SOLVE_ON : SOLVE_AFRESH;
     if (stage <= TIMED_STORE)
-        return (struct calls){stage == TIMED_PLAN ? TIMED_PLAN : TIMED_LOAD, stage, stage, sweeps};
+        return (struct calls){stage == TIMED_PLAN ? TIMED_PLAN : TIMED_LOAD, stage, stage};
     const enum timed_stage first = stage == TIMED_SOLVE ? TIMED_LOAD : TIMED_PLAN;
-    return (struct calls){first, first, TIMED_STORE, sweeps};
+    return (struct calls){first, first, TIMED_STORE};
+}
+
+static int sweeps_of(const struct subject *self, const struct handover *handover)
+{
+    return self->attempt ? self->reached.sweeps
+                         : set_sweeps(&handover->recast.set, handover->settings);
+}
+
+static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
+{
+    (void)self;
+    (void)fixture;
+    (void)failure;
+    stop_idle_threads();
+    return true;
 }
 
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
-    double seconds;
-    return handover_call(self->state, calls_for(self, &fixture->problem, stage), &fixture->watch,
-                         &seconds, &fixture->trouble) == SUBJECT_READY
-               ? seconds
-               : -1;
+    struct handover *handover = self->state;
+    if (handover_call(handover, calls_for(self->plugin, stage), sweeps_of(self, handover)))
+        return handover->seconds;
+    fixture->trouble = handover->why;
+    return -1;
 }
 
 static void release(struct subject *self)
@@ -63,173 +77,160 @@ static void release(struct subject *self)
     self->state = NULL;
 }
 
+/* ---- To a tolerance ---- */
+
+static bool judge_attempt(struct handover *handover, struct attempt *reached)
+{
+    return judge_answer(&handover->recast.set, handover->settings, &handover->recast.solution,
+                        &reached->answer, &handover->why);
+}
+
+/* A plug-in's tests of error are not ours. So the count of iterations that meets the tolerance is
+ * found first, going on from `so_far`, and it is then timed on just that many.
+ * Judging costs about as much as an iteration. So this strides while the answer is far off, and
+ * goes through a stride again, one by one, if that met the tolerance. */
+static bool search(struct handover *handover, int cap, struct attempt *so_far)
+{
+    const double allowed = handover->fixture->problem.peer_seconds;
+    const int longest_stride = 16;
+    for (bool overshot = false;
+         so_far->sweeps < cap && so_far->verdict == CAROM_VERDICT_UNFINISHED;) {
+        const struct attempt earlier = *so_far;
+        if (earlier.sweeps > 0 && earlier.seconds > allowed)
+            return REFUSE(handover, SUBJECT_SKIPPED,
+                          "it used the %g s of --peer-time on %d iterations, and had a relative "
+                          "residual of %.3g; allow it more",
+                          allowed, earlier.sweeps, earlier.answer.relative_residual);
+        const bool near = overshot || earlier.answer.residual <= 1.5 * earlier.answer.tolerance;
+        const int stride =
+            near ? 1 : MIN(MIN(longest_stride, earlier.sweeps), cap - earlier.sweeps);
+        progress_show(handover->plugin->api.name, (size_t)earlier.sweeps, (size_t)cap);
+        if (!handover_call(handover, SOLVE_ON, stride))
+            return false;
+        so_far->seconds += handover->seconds;
+        so_far->sweeps += stride;
+        if (!handover_answer(handover) || !judge_attempt(handover, so_far))
+            return false;
+        so_far->verdict = verdict_on(&so_far->answer, handover->settings, CAROM_VERDICT_UNFINISHED);
+        if (stride > 1 && so_far->verdict == CAROM_VERDICT_CONVERGED) {
+            *so_far = earlier;
+            overshot = true;
+            if (!handover_call(handover, SOLVE_AFRESH, earlier.sweeps))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* ---- Checking ---- */
 
-struct scene_run {
-    struct subject *subject;
-    struct fixture *fixture;
-    enum readiness readiness;
-};
-
-static bool take_steps(void *context, struct set *now, size_t steps, struct failure *failure)
+static bool solve_afresh(const struct subject *self, struct handover *handover)
 {
-    (void)now; /* whose columns are the plug-in's outputs */
-    struct scene_run *run = context;
-    struct handover *handover = run->subject->state;
-    const struct calls calls = calls_for(run->subject, &run->fixture->problem, TIMED_STEP);
-    double seconds;
-    for (size_t k = 0; k < steps && run->readiness == SUBJECT_READY; k++) {
-        progress_show(run->subject->kernel, k, steps);
-        run->readiness = handover_call(handover, calls, &run->fixture->watch, &seconds, failure);
+    return handover_call(handover, SOLVE_AFRESH, sweeps_of(self, handover)) &&
+           handover_answer(handover);
+}
+
+/* The search came in pieces, and the solve that is timed comes whole. */
+static bool check_convergence(struct subject *self, struct handover *handover)
+{
+    struct attempt *reached = &self->reached;
+    struct answer loosely;
+    if (!search(handover, handover->settings.sweeps, reached) ||
+        (reached->verdict == CAROM_VERDICT_CONVERGED && !solve_afresh(self, handover)))
+        return false;
+    self->checksum = solution_checksum(&handover->recast.solution);
+    return judge_impulses(handover, reached->sweeps, &loosely) &&
+           judge_attempt(handover, reached) &&
+           (handover->refusal = readiness_from_attempt(reached, &handover->why)) == SUBJECT_READY;
+}
+
+/* Every timed solve but the first follows another, so the second is the one to judge. */
+static bool check_sweeps(struct subject *self, struct handover *handover)
+{
+    struct answer *answer = &self->reached.answer;
+    uint64_t checksums[2];
+    for (size_t k = 0; k < 2; k++) {
+        if (!solve_afresh(self, handover))
+            return false;
+        self->checksum = checksums[k] = solution_checksum(&handover->recast.solution);
     }
-    if (run->readiness == SUBJECT_READY)
-        run->readiness = handover_answer(handover, &run->fixture->watch, failure);
-    return run->readiness == SUBJECT_READY;
+    return (self->has_residual ? judge_impulses(handover, sweeps_of(self, handover), answer)
+                               : judge_step(handover, answer, &self->deviation)) &&
+           (self->variant.threads > 1 || checksums[0] == checksums[1] ||
+            REFUSE(handover, SUBJECT_WRONG,
+                   "a second solve gives another answer, so its restore leaves something out"));
+}
+
+/* A pair of boxes may have several contacts. */
+static double count_pairs(const struct set *set)
+{
+    g_autoptr(GHashTable) pairs = g_hash_table_new(NULL, NULL);
+    for (size_t k = 0; k < set->contacts; k++) {
+        const uint64_t low = MIN(set->a[k], set->b[k]), high = MAX(set->a[k], set->b[k]);
+        g_hash_table_add(pairs, GSIZE_TO_POINTER(scramble(low << 32 | high)));
+    }
+    return g_hash_table_size(pairs);
+}
+
+static bool check_engine(struct subject *self, struct handover *handover)
+{
+    if (!solve_afresh(self, handover))
+        return false;
+    const double pairs = count_pairs(&handover->recast.set);
+    self->touching = handover_touching(handover);
+    self->units = (double)self->touching;
+    if (self->units >= 0.8 * pairs && self->units <= 1.25 * pairs)
+        return judge_velocities(handover, &self->reached.answer);
+    return REFUSE(handover, SUBJECT_SKIPPED, "it finds %.0f touching pairs where the set has %.0f",
+                  self->units, pairs);
+}
+
+static bool take_steps(void *context, size_t steps)
+{
+    struct handover *handover = context;
+    for (size_t k = 0; k < steps; k++) {
+        progress_show(handover->plugin->api.name, k, steps);
+        if (!handover_call(handover, SOLVE_ON, handover->settings.step.substeps))
+            return false;
+    }
+    return handover_answer(handover);
 }
 
 /* Its time has our divisor, so that the ratio of two rows is that of their steps. */
-static enum readiness check_scene(struct subject *self, struct fixture *fixture,
-                                  struct failure *failure)
+static bool check_scene(struct subject *self, struct handover *handover)
 {
-    const struct handover *handover = self->state;
-    const struct scene *scene = fixture->problem.scene;
-    struct set now = scene->start;
+    const struct scene *scene = handover->fixture->problem.scene;
+    struct set now = scene->start; /* with the plug-in's outputs for columns */
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         now.shape[k] = handover->moved[k] ? handover->moved[k] : now.shape[k];
     for (size_t k = 0; k < set_space(&now)->velocities; k++)
         now.body[set_space(&now)->velocity[k]] = handover->recast.solution.velocity[k];
-    struct scene_run run = {self, fixture, SUBJECT_READY};
-    if (!scene_judge(scene, take_steps, &run, &now, &self->quality, failure))
-        return run.readiness == SUBJECT_READY ? SUBJECT_WRONG : run.readiness;
+    handover->refusal = SUBJECT_WRONG; /* also if the places that it gives cannot be measured */
+    if (!scene_judge(scene, take_steps, handover, &now, &self->quality, &handover->why))
+        return false;
     self->touching = handover_touching(handover);
-    return judge_scene(handover, scene, failure);
+    return judge_scene(handover, scene);
 }
 
-static enum readiness solve_afresh(struct subject *self, struct fixture *fixture,
-                                   struct failure *failure)
+/* The time to open and restore it counts in a curve of its error. */
+static bool begin(struct subject *self, struct fixture *fixture)
 {
-    const int sweeps = calls_for(self, &fixture->problem, TIMED_SWEEP).sweeps;
-    double seconds;
-    const enum readiness readiness =
-        handover_call(self->state, (struct calls){TIMED_LOAD, TIMED_SWEEP, TIMED_SWEEP, sweeps},
-                      &fixture->watch, &seconds, failure);
-    return readiness == SUBJECT_READY ? handover_answer(self->state, &fixture->watch, failure)
-                                      : readiness;
-}
-
-static enum readiness check_engine(struct subject *self, struct fixture *fixture,
-                                   struct failure *failure)
-{
-    const struct set *set = fixture->problem.set;
-    const double points_of_a_face = set->is_3d ? 4 : 2;
-    const double pairs =
-        (double)set->contacts / (set->outline == OUTLINE_BOXES ? points_of_a_face : 1);
-    const enum readiness readiness = solve_afresh(self, fixture, failure);
-    if (readiness != SUBJECT_READY)
-        return readiness;
-    self->touching = handover_touching(self->state);
-    self->units = (double)self->touching;
-    if (self->units >= 0.8 * pairs && self->units <= 1.25 * pairs)
-        return judge_velocities(self->state, &self->reached.answer, failure);
-    failure_write(failure, "it finds %.0f touching pairs where the set has %.0f", self->units,
-                  pairs);
-    return SUBJECT_SKIPPED;
-}
-
-/* Judges the answer that is there. */
-static enum readiness judge(struct subject *self, struct fixture *fixture, struct answer *answer,
-                            struct failure *failure)
-{
-    const struct recast *recast = &((const struct handover *)self->state)->recast;
-    struct settings settings = fixture->problem.settings;
-    self->checksum = solution_checksum(&recast->solution);
-    if (set_is_step(&recast->set))
-        return judge_step(recast, settings, fixture->solver, answer, &self->deviation, failure);
-    settings.sweeps = calls_for(self, &fixture->problem, TIMED_SWEEP).sweeps;
-    return judge_impulses(recast, settings, answer, failure);
-}
-
-/* Every timed solve but the first follows another, so the second is the one to judge. */
-static enum readiness check_sweeps(struct subject *self, struct fixture *fixture,
-                                   struct failure *failure)
-{
-    const struct solution *solution = &((const struct handover *)self->state)->recast.solution;
-    enum readiness readiness = solve_afresh(self, fixture, failure);
-    const uint64_t first = solution_checksum(solution);
-    if (readiness == SUBJECT_READY)
-        readiness = solve_afresh(self, fixture, failure);
-    if (readiness == SUBJECT_READY)
-        readiness = judge(self, fixture, &self->reached.answer, failure);
-    if (readiness != SUBJECT_READY || self->variant.threads > 1 || self->checksum == first)
-        return readiness;
-    failure_write(failure,
-                  "a second solve gives another answer, so its restore leaves something out");
-    return SUBJECT_WRONG;
-}
-
-/* The search came in pieces, and the solve that is timed comes whole. */
-static enum readiness check_convergence(struct subject *self, struct fixture *fixture,
-                                        struct failure *failure)
-{
-    const struct settings settings = fixture->problem.settings;
-    const struct recast *recast = &((const struct handover *)self->state)->recast;
-    struct attempt *reached = &self->reached;
-    struct answer loosely;
-    enum readiness readiness =
-        search_for_convergence(self->state, fixture, settings.sweeps, reached, failure);
-    const bool converged = reached->verdict == CAROM_VERDICT_CONVERGED;
-    if (readiness == SUBJECT_READY && converged)
-        readiness = solve_afresh(self, fixture, failure);
-    if (readiness == SUBJECT_READY)
-        readiness = judge(self, fixture, &loosely, failure);
-    if (readiness != SUBJECT_READY)
-        return readiness;
-    if (!judge_answer(&recast->set, settings, &recast->solution, &reached->answer, failure))
-        return SUBJECT_ERROR;
-    return readiness_from_attempt(reached, failure);
-}
-
-/* Opens and restores it. The time for both counts in a curve of its error. */
-static enum readiness begin(struct subject *self, struct fixture *fixture, uint64_t *input,
-                            struct failure *failure)
-{
-    struct handover *handover = NULL;
-    enum readiness readiness =
-        handover_create(&handover, self->plugin, &fixture->problem, self->variant.threads, failure);
+    struct handover *handover;
+    const bool good = handover_open(&handover, self, fixture, &fixture->problem);
     self->state = handover;
-    if (readiness != SUBJECT_READY)
-        return readiness;
-    if (self->attempt) /* for a curve, the problem need have no tolerance */
-        handover->given.kind =
-            (handover->given.kind & ~CAROM_PLUGIN_NETWORK) | CAROM_PLUGIN_TOLERANCE;
-    *input = set_checksum(&handover->recast.set);
-    const struct calls calls = {TIMED_PLAN, TIMED_PLAN, TIMED_LOAD, 0};
-    double seconds;
-    readiness = handover_call(handover, calls, &fixture->watch, &seconds, failure);
     if (self->attempt && self->reached.sweeps == 0)
-        self->reached = (struct attempt){.verdict = CAROM_VERDICT_UNFINISHED,
-                                         .seconds = times_only_solve(self->plugin) ? 0 : seconds};
-    return readiness;
+        self->reached =
+            (struct attempt){.verdict = CAROM_VERDICT_UNFINISHED,
+                             .seconds = times_only_solve(self->plugin) ? 0 : handover->seconds};
+    return good;
 }
 
-static enum readiness check_on_set(struct subject *self, struct fixture *fixture,
+static enum readiness readiness_of(bool good, const struct handover *handover,
                                    struct failure *failure)
 {
-    const bool step = set_is_step(fixture->problem.set);
-    uint64_t input;
-    enum readiness readiness = begin(self, fixture, &input, failure);
-    if (readiness != SUBJECT_READY)
-        return readiness;
-    self->units = (double)fixture->problem.set->contacts;
-    self->has_residual = !step;
-    readiness = (self->attempt              ? check_convergence
-                 : !is_engine(self->plugin) ? check_sweeps
-                 : step                     ? check_scene
-                                            : check_engine)(self, fixture, failure);
-    if (set_checksum(&((const struct handover *)self->state)->recast.set) == input)
-        return readiness;
-    failure_write(failure, "it wrote to the set's input; only the out_ columns are its to write");
-    return SUBJECT_WRONG;
+    if (!good)
+        *failure = handover->why;
+    return good ? SUBJECT_READY : handover->refusal;
 }
 
 static enum readiness check_simple_impacts(const struct subject *self, struct fixture *fixture,
@@ -237,24 +238,16 @@ static enum readiness check_simple_impacts(const struct subject *self, struct fi
 {
     struct set impacts;
     struct problem simple;
-    struct handover *handover = NULL;
-    double seconds;
-    enum readiness readiness =
-        make_simple_impacts(&fixture->problem, is_engine(self->plugin), &impacts, &simple, failure)
-            ? handover_create(&handover, self->plugin, &simple, self->variant.threads, failure)
-            : SUBJECT_ERROR;
-    if (readiness == SUBJECT_READY)
-        readiness = handover_call(handover,
-                                  (struct calls){TIMED_PLAN, TIMED_SWEEP, TIMED_SWEEP,
-                                                 sweeps_on(&impacts, simple.settings)},
-                                  &fixture->watch, &seconds, failure);
-    if (readiness == SUBJECT_READY)
-        readiness = handover_answer(handover, &fixture->watch, failure);
-    if (readiness == SUBJECT_READY)
-        readiness = judge_impacts(&handover->recast, simple.settings, fixture->solver, failure);
-    if (readiness != SUBJECT_READY)
-        failure_write(failure, "on simple impacts, which any solver gets right: %s", failure->text);
-    handover_destroy(handover);
+    enum readiness readiness = SUBJECT_ERROR;
+    if (make_simple_impacts(&fixture->problem, is_engine(self->plugin), &impacts, &simple,
+                            failure)) {
+        struct handover *handover;
+        const bool good = handover_open(&handover, self, fixture, &simple) &&
+                          handover_call(handover, SOLVE_ON, sweeps_of(self, handover)) &&
+                          handover_answer(handover) && judge_impacts(handover);
+        readiness = readiness_of(good, handover, failure);
+        handover_destroy(handover);
+    }
     set_release(&impacts);
     return readiness;
 }
@@ -263,14 +256,21 @@ static enum readiness check_simple_impacts(const struct subject *self, struct fi
  * so that one state is open at a time, but a fault on the user's own set says more. */
 static enum readiness check(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
+    const struct procedure *procedure = procedure_of(fixture->problem.set);
     struct failure of_impacts;
-    const enum readiness on_impacts = self->attempt || fixture->problem.set->pair_step
+    const enum readiness on_impacts = self->attempt || !procedure->is_planned
                                           ? SUBJECT_READY
                                           : check_simple_impacts(self, fixture, &of_impacts);
-    const enum readiness readiness = check_on_set(self, fixture, failure);
-    if (readiness != SUBJECT_READY || on_impacts == SUBJECT_READY)
-        return readiness;
-    *failure = of_impacts;
+    self->units = (double)fixture->problem.set->contacts;
+    self->has_residual = procedure->has_residual;
+    const bool good =
+        begin(self, fixture) && (self->attempt              ? check_convergence
+                                 : !is_engine(self->plugin) ? check_sweeps
+                                 : procedure->moves         ? check_scene
+                                                            : check_engine)(self, self->state);
+    if (!good || on_impacts == SUBJECT_READY)
+        return readiness_of(good, self->state, failure);
+    failure_write(failure, "on simple impacts, which any solver gets right: %s", of_impacts.text);
     return on_impacts;
 }
 
@@ -333,24 +333,22 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
 static enum readiness attempt(struct subject *self, struct fixture *fixture, int cap,
                               struct failure *failure)
 {
-    enum readiness readiness = SUBJECT_READY;
-    if (!self->state) {
-        struct subject trial = *self;
-        uint64_t input;
-        readiness = is_from_file(self->plugin) ? check_apart(&trial, fixture, failure) : readiness;
-        if (readiness != SUBJECT_WRONG && readiness != SUBJECT_ERROR)
-            readiness = begin(self, fixture, &input, failure);
-    }
-    if (readiness == SUBJECT_READY)
-        readiness = search_for_convergence(self->state, fixture, cap, &self->reached, failure);
-    return blame(self, readiness, failure);
+    struct subject trial = *self;
+    const enum readiness apart = !self->state && is_from_file(self->plugin)
+                                     ? check_apart(&trial, fixture, failure)
+                                     : SUBJECT_READY;
+    if (apart == SUBJECT_WRONG || apart == SUBJECT_ERROR)
+        return apart;
+    const bool good =
+        (self->state || begin(self, fixture)) && search(self->state, cap, &self->reached);
+    return blame(self, readiness_of(good, self->state, failure), failure);
 }
 
 /* ---- Listing ---- */
 
 static struct subject subject_in(unsigned stages, const struct plugin *plugin, int threads)
 {
-    static const struct subject_ops ops = {prepare, activate_alone, time_stage, release};
+    static const struct subject_ops ops = {prepare, activate, time_stage, release};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_PEER,
                               .plugin = plugin,
@@ -382,9 +380,9 @@ struct subject plugin_subject_at(const struct plugin *plugin, const struct probl
     const int threads = has_trait(plugin, CAROM_PLUGIN_THREADED) ? selection->threads[index] : 1;
     if (plugin_kind(problem) & CAROM_PLUGIN_TOLERANCE)
         return converging_plugin(plugin, threads);
-    return subject_in(problem->set->pair_step     ? STAGE_BIT(TIMED_SOLVE)
-                      : set_is_step(problem->set) ? STAGE_BIT(TIMED_STEP)
-                      : times_only_solve(plugin)  ? STAGE_BIT(TIMED_SWEEP)
-                                                  : STAGES_OF_A_SOLVE,
-                      plugin, threads);
+    const unsigned stages[WORKS] = {
+        [WORK_NETWORK] = times_only_solve(plugin) ? STAGE_BIT(TIMED_SWEEP) : STAGES_OF_A_SOLVE,
+        [WORK_PAIRS] = STAGE_BIT(TIMED_SOLVE),
+        [WORK_STEP] = STAGE_BIT(TIMED_STEP)};
+    return subject_in(stages[procedure_of(problem->set)->work], plugin, threads);
 }

@@ -25,24 +25,22 @@ static void put_shape(const struct set *set, enum shape_column column, size_t bo
 static void add_body(const struct set *set, size_t body, const double place[MOST_AXES],
                      double speed)
 {
-    const bool is_box = set->outline == OUTLINE_BOXES;
-    const double mass = is_box       ? 1
-                        : set->is_3d ? M_PI / 6
-                                     : M_PI / 4,
-                 inertia = mass / (is_box       ? 6
-                                   : set->is_3d ? 10
-                                                : 8);
-    put(set->body[BODY_INV_MASS], body, 1 / mass);
+    static const struct solid {
+        double mass, mass_over_inertia, radius, edge;
+    } balls[SPACE_COUNT] = {{M_PI / 4, 8, 0.5, 0}, {M_PI / 6, 10, 0.5, 0}},
+      boxes[SPACE_COUNT] = {{1, 6, 0.5, 1}, {1, 6, 0, 1}};
+    const struct solid solid = (set->outline == OUTLINE_BOXES ? boxes : balls)[set->space];
+    put(set->body[BODY_INV_MASS], body, 1 / solid.mass);
     EACH_COLUMN (k, COLUMN(BODY_INV_INERTIA) | DIAGONAL_COLUMNS)
-        put(set->body[k], body, 1 / inertia);
+        put(set->body[k], body, solid.mass_over_inertia / solid.mass);
     for (size_t k = 0; k < set_space(set)->dimensions; k++) {
         put(set->body[set_space(set)->velocity[k]], body, speed);
         put_shape(set, k < 2 ? SHAPE_X + k : SHAPE_Z, body, place[k]);
     }
-    put_shape(set, SHAPE_RADIUS, body, is_box && set->is_3d ? 0 : radius);
+    put_shape(set, SHAPE_RADIUS, body, solid.radius);
     put_shape(set, SHAPE_QW, body, 1);
     EACH_COLUMN (k, COLUMN(SHAPE_LENGTH) | COLUMNS(SHAPE_WIDTH, SHAPE_HEIGHT))
-        put_shape(set, k, body, is_box ? 2 * radius : 0);
+        put_shape(set, k, body, solid.edge);
 }
 
 /* Boxes meet face to face, along the last axis. */
@@ -72,7 +70,7 @@ static void place_contact(const struct set *set, size_t row, double speed)
 }
 
 /* Takes from the bodies the impulse that is to stop them. A part of it is the warm start. */
-static void aim(const struct set *set, size_t row, double speed)
+static void aim(const struct set *set, size_t row, double speed, int warm_starts)
 {
     const struct space *space = set_space(set);
     const struct reference_contact c = reference_contact(set, row);
@@ -80,8 +78,8 @@ static void aim(const struct set *set, size_t row, double speed)
     struct reference_components j = {.n = -speed / c.kn};
     c.law->tangents(&c, tangents);
     for (size_t k = 0; k < MOST_AXES && set->outline != OUTLINE_BOXES; k++)
-        j.t[k] =
-            (row % 2 ? 1 : -1) * fmin(c.mu, 1) / 3 * j.n * tangents[set->is_3d && row % 4 > 1][k];
+        j.t[k] = (row % 2 ? 1 : -1) * fmin(c.mu, 1) / 3 * j.n *
+                 tangents[row / 2 % (space->dimensions - 1)][k];
     reference_initial(set, c.a, false, v[0]);
     reference_initial(set, c.b, false, v[1]);
     reference_apply(&c, j, v[0], v[1]);
@@ -89,8 +87,7 @@ static void aim(const struct set *set, size_t row, double speed)
         put(set->body[space->velocity[axis]], c.a, v[0][axis]);
         put(set->body[space->velocity[axis]], c.b, v[1][axis]);
     }
-    put(set->contact[CONTACT_JN], row,
-        -j.n * (double)(row % 3) / 3 / (set_is_step(set) ? SUBSTEPS : 1));
+    put(set->contact[CONTACT_JN], row, -j.n * (double)(row % 3) / 3 / warm_starts);
 }
 
 bool make_simple_impacts(const struct problem *problem, bool for_engine, struct set *impacts,
@@ -115,13 +112,14 @@ bool make_simple_impacts(const struct problem *problem, bool for_engine, struct 
 
     /* In a step the bodies move by a small part of their size. Its bounce is left out, since
      * solvers differ in when they apply one. An engine has one friction. */
-    const double speed = set_is_step(set) ? 0.01 * radius / set->capture.settings.dt : 1;
+    const bool moves = procedure_of(set)->moves;
+    const double speed = moves ? 0.01 * radius / set_dt(set) : 1;
     for (size_t row = 0; row < IMPACTS; row++) {
         const size_t from = for_engine ? 0 : row * set->contacts / IMPACTS;
-        EACH_COLUMN (k, set_is_step(set) ? COLUMN(CONTACT_FRICTION) : MATERIAL_COLUMNS)
+        EACH_COLUMN (k, moves ? COLUMN(CONTACT_FRICTION) : MATERIAL_COLUMNS)
             put(impacts->contact[k], row, set_contact_value(set, k, from));
         place_contact(impacts, row, speed);
-        aim(impacts, row, speed);
+        aim(impacts, row, speed, moves ? SUBSTEPS : 1);
     }
     *simple = (struct problem){.set = impacts, .settings = problem->settings};
     simple->settings.sweeps = SWEEPS;
