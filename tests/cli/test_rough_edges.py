@@ -116,6 +116,8 @@ class RoughEdges(CommandCase):
         def small_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
+        if b"libomp.so" in CAROM.read_bytes():
+            self.skipTest("Clang's OpenMP cannot start under so small a limit")
         for command in WRITERS:
             said = self.carom(*line(command), status=2, preexec_fn=small_disk).stderr
             self.assertRegex(said, "cannot write .*out.*: File too large", command)
