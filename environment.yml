@@ -19,6 +19,7 @@ dependencies:
   - cmocka
   - python>=3.10
   - matplotlib-base>=3.6
+  - jinja2>=3.0
   - numpy>=1.23
   - meson-python
   - pip

@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/steps.sh"
 build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config libhwloc-dev libbenchmark-dev
     libjansson-dev libpopt-dev zlib1g-dev libicu-dev libglib2.0-dev libhdf5-dev)
 build_modules=(hwloc benchmark jansson popt zlib icu-uc glib-2.0) # as pkg-config names them
-report_packages=(python3-matplotlib)
+report_packages=(python3-matplotlib python3-jinja2)
 test_packages=(python3 binutils libcmocka-dev libsimde-dev libsiconos-numerics-dev libbox2d-dev
     libchipmunk-dev clang libomp-dev libclang-rt-dev chromium cmake groff-base lammps-examples
     libbenchmark-tools libfclib-dev locales python3-h5py python3-scipy valgrind)
@@ -65,17 +65,17 @@ install_for_build() {
     can_build || install_packages "${build_packages[@]}"
 }
 
-# A run goes on without its report, so matplotlib alone is not worth a password or a failure.
+# A run goes on without its report, so its packages alone are not worth a password or a failure.
 install_for_run() {
     if ! can_build; then
         install_packages "${build_packages[@]}" "${report_packages[@]}"
-    elif uses_system_packages && ! has_matplotlib && can_install_unasked; then
+    elif uses_system_packages && ! can_draw && can_install_unasked; then
         install_packages "${report_packages[@]}" || true
     fi
 }
 
-has_matplotlib() {
-    python3 -c 'import importlib.util as u; exit(not u.find_spec("matplotlib"))' 2>/dev/null
+can_draw() {
+    python3 -c 'import importlib.util as u; exit(not all(map(u.find_spec, ["matplotlib", "jinja2"])))' 2>/dev/null
 }
 
 # In a conda environment nothing is installed, and what is missing is skipped by name.

@@ -63,7 +63,8 @@ class Run(CommandCase):
         self.stand_in("apt-cache", "true")
         self.stand_in("apt-get", 'echo Unpacking; test -d build || echo "$@" >asked')
         said = self.run_script().splitlines()
-        self.assertEqual(said[:2], ["Missing packages: meson python3-matplotlib", "Installing"])
+        missing = "Missing packages: meson python3-matplotlib python3-jinja2"
+        self.assertEqual(said[:2], [missing, "Installing"])
         self.assertEqual(len(said), 4)
         self.assertRegex(
             (self.folder / "asked").read_text(), "^install .* meson python3-matplotlib"
