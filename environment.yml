@@ -20,6 +20,7 @@ dependencies:
   - python>=3.10
   - matplotlib-base>=3.6
   - jinja2>=3.0
+  - jsonschema
   - numpy>=1.23
   - meson-python
   - pip

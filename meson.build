@@ -83,6 +83,7 @@ if with_command
     override_options: plumbing_options,
     install: true,
   )
+  install_subdir('schema', install_dir: get_option('datadir') / 'carom')
   if meson.can_run_host_binaries()
     custom_target(
       output: 'carom.1',

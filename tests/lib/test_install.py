@@ -67,6 +67,7 @@ class Deployment(CommandCase):
         self.check_examples(ROOT / "examples", prefix, static=True)
         solved = json.loads(self.run_here(prefix / "bin/carom", "solve", "hex:99", "--json"))
         self.assertEqual(solved["checksum"], self.json("solve", "hex:99")["checksum"])
+        self.assertTrue((prefix / "share/carom/schema/solve.schema.json").is_file())
 
         shutil.copy(ROOT / "examples/plugin.c", self.folder)
         self.run_here("cc", "-shared", "-fPIC", f"-I{header.parent}", "plugin.c", "-o", "own.so")
