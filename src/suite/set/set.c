@@ -1,6 +1,7 @@
 #include "set.h"
 
 #include "suite/util/random.h"
+#include "suite/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,11 +82,8 @@ static struct reals grow_reals(struct growth *growth, const struct set *set, str
 
 static struct growth plan_growth(size_t room, size_t rows, size_t index)
 {
-    return (struct growth){room,
-                           rows <= room      ? room
-                           : rows > 2 * room ? rows
-                                             : 2 * room,
-                           index, false};
+    const size_t grown = rows > 2 * room ? rows : 2 * room;
+    return (struct growth){room, rows <= room ? room : grown, index, false};
 }
 
 struct settings default_settings(void)
@@ -238,7 +236,7 @@ uint64_t set_checksum(const struct set *set)
         STEP_COLUMNS |
         (reals_present(set->contact[CONTACT_SURFACE_SPEED]) ? 0 : COLUMN(CONTACT_SURFACE_SPEED));
     EACH_COLUMN (k, set_space(set)->contact_columns)
-        if (set_is_step(set) || !(unread & COLUMN(k)))
+        if (procedure_of(set)->moves || !(unread & COLUMN(k)))
             hash = hash_reals(hash, set->contact[k], set->contacts);
     return hash;
 }
@@ -248,7 +246,7 @@ bool solution_create(struct solution *solution, const struct set *set)
     const struct space *space = set_space(set);
     struct growth bodies = {0, set->bodies + 1, BODY_COLUMNS_2D + RIGID_CONTACT_COLUMNS + 2, false};
     struct growth contacts = {0, set->contacts + 1, bodies.index + space->velocities, false};
-    const bool steps = set_is_step(set);
+    const bool steps = procedure_of(set)->moves;
     *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
     for (size_t k = 0; k < space->velocities; k++)
         solution->velocity[k] = grow_reals(&bodies, set, NO_REALS, true);
@@ -264,39 +262,32 @@ bool solution_create(struct solution *solution, const struct set *set)
     return !bodies.failed && !contacts.failed;
 }
 
-static size_t list_column(struct solution_column *to, const char *output_name, struct reals values,
-                          size_t rows, bool of_bodies)
-{
-    if (reals_present(values))
-        *to = (struct solution_column){output_name + strlen("out_"), values, rows, of_bodies};
-    return reals_present(values);
-}
-
 size_t solution_columns(const struct solution *solution,
                         struct solution_column columns[SOLUTION_COLUMNS])
 {
-    const struct solution *s = solution;
-    const struct space *space = solution_space(s);
-    const char *const *of_bodies = body_output_names, *const *of_contacts = contact_output_names;
-    size_t n = 0;
-    for (size_t k = 0; k < space->velocities; k++)
-        n += list_column(columns + n, of_bodies[space->out_velocity[k]], s->velocity[k], s->bodies,
-                         true);
-    for (size_t k = 0; k < space->impulses; k++)
-        n += list_column(columns + n, of_contacts[space->out_impulse[k]], s->impulse[k],
-                         s->contacts, false);
-    for (size_t k = 0; k < space->spins; k++)
-        n += list_column(columns + n, of_contacts[space->out_rolling[k]], s->rolling[k],
-                         s->contacts, false);
-    for (size_t k = 0; k < space->velocities; k++)
-        n += list_column(columns + n, of_bodies[space->out_move[k]], s->move[k], s->bodies, true);
-    for (size_t k = 0; k < space->impulses; k++)
-        n += list_column(columns + n, of_contacts[space->out_warm_impulse[k]], s->warm[k],
-                         s->contacts, false);
-    for (size_t k = 0; k < space->spins; k++)
-        n += list_column(columns + n, of_contacts[space->out_warm_rolling[k]],
-                         s->warm[space->impulses + k], s->contacts, false);
-    return n;
+    const struct space *space = solution_space(solution);
+    const struct {
+        const unsigned *outputs;
+        const struct reals *values;
+        size_t count;
+        bool of_bodies;
+    } groups[] = {{space->out_velocity, solution->velocity, space->velocities, true},
+                  {space->out_impulse, solution->impulse, space->impulses, false},
+                  {space->out_rolling, solution->rolling, space->spins, false},
+                  {space->out_move, solution->move, space->velocities, true},
+                  {space->out_warm_impulse, solution->warm, space->impulses, false},
+                  {space->out_warm_rolling, solution->warm + space->impulses, space->spins, false}};
+    size_t count = 0;
+    for (size_t g = 0; g < COUNT_OF(groups); g++) {
+        const bool of_bodies = groups[g].of_bodies;
+        const char *const *names = of_bodies ? body_output_names : contact_output_names;
+        for (size_t k = 0; k < groups[g].count; k++)
+            if (reals_present(groups[g].values[k]))
+                columns[count++] = (struct solution_column){
+                    names[groups[g].outputs[k]] + strlen("out_"), groups[g].values[k],
+                    of_bodies ? solution->bodies : solution->contacts, of_bodies};
+    }
+    return count;
 }
 
 void solution_release(struct solution *solution)

@@ -34,7 +34,7 @@ enum shape_column {
 };
 
 /* These counts are for 2D. A set's space has its own. */
-enum { VELOCITIES = 3, IMPULSES = 2, WARM_IMPULSES = 3 };
+enum { VELOCITIES = 3, IMPULSES = 2 };
 enum { MATERIALS = 3, MOST_WARM_IMPULSES = MOST_IMPULSES + MOST_SPINS };
 
 extern const char *const shape_column_names[SHAPE_COLUMNS];

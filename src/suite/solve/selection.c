@@ -20,13 +20,13 @@ const char *reason_to_skip(const struct kernel *kernel, char *buffer, size_t siz
 const char *reason_to_leave_out(const struct kernel *kernel, const struct set *set,
                                 struct settings settings)
 {
-    const bool manifolds = settings.ordering && settings.ordering->joins_rows &&
-                           set_is_general(set) && !set->pair_step;
+    const bool manifolds =
+        joins_manifolds(settings) && set_is_general(set) && procedure_of(set)->is_planned;
     if (!kernel->experiment)
         return NULL;
-    return set_is_step(set) ? "is an experiment, which cannot step"
-           : manifolds      ? "is an experiment, which cannot take manifolds"
-           : set->is_3d     ? "is an experiment, which has only 2D"
+    return procedure_of(set)->moves ? "is an experiment, which cannot step"
+           : manifolds              ? "is an experiment, which cannot take manifolds"
+           : set->space != SPACE_2D ? "is an experiment, which has only 2D"
            : set->precision != PRECISION_SINGLE
                ? "is an experiment, which has only single precision"
            : method_of(settings) != &method_gauss_seidel
@@ -66,41 +66,38 @@ void selection_add_doubling_threads(struct selection *selection, int most)
     selection_add_threads(selection, most);
 }
 
-static size_t tiles_for(const struct selection *selection, size_t schedule)
-{
-    return selection->schedules[schedule]->takes_tile ? selection->tile_count : 1;
-}
-
-/* Of a schedule and a tile. */
-static size_t count_orders(const struct selection *selection, const struct set *set)
+/* Each schedule with each tile that it takes. Pairs have one way, with no schedule. */
+static size_t list_schedules(const struct selection *selection, const struct set *set,
+                             struct variant ways[MOST_CHOICES * MOST_CHOICES])
 {
     size_t count = 0;
-    for (size_t k = 0; k < selection->schedule_count; k++)
-        count += tiles_for(selection, k);
-    return set->pair_step || count == 0 ? 1 : count;
+    ways[0] = (struct variant){.schedule = NULL};
+    for (size_t k = 0; procedure_of(set)->is_planned && k < selection->schedule_count; k++) {
+        const struct schedule *schedule = selection->schedules[k];
+        for (size_t t = 0; t < (schedule->takes_tile ? selection->tile_count : 1); t++)
+            ways[count++] = (struct variant){
+                .schedule = schedule, .tile = schedule->takes_tile ? selection->tiles[t] : 0};
+    }
+    return count > 0 ? count : 1;
 }
 
 size_t selection_size(const struct selection *selection, const struct set *set)
 {
-    return selection->kernel_count * count_orders(selection, set) * selection->thread_count *
-           selection->placement_count;
+    struct variant ways[MOST_CHOICES * MOST_CHOICES];
+    return selection->kernel_count * list_schedules(selection, set, ways) *
+           selection->thread_count * selection->placement_count;
 }
 
 struct variant selection_at(const struct selection *selection, const struct set *set, size_t index)
 {
-    struct variant variant = {.placement =
-                                  selection->placements[index % selection->placement_count]};
-    index /= selection->placement_count;
-    variant.threads = selection->threads[index % selection->thread_count];
-    index /= selection->thread_count;
-    variant.kernel = selection->kernels[index / count_orders(selection, set)];
-    if (set->pair_step)
-        return variant;
-    size_t schedule = 0, tile = index % count_orders(selection, set);
-    while (tile >= tiles_for(selection, schedule))
-        tile -= tiles_for(selection, schedule++);
-    variant.schedule = selection->schedules[schedule];
-    variant.tile = variant.schedule->takes_tile ? selection->tiles[tile] : 0;
+    struct variant ways[MOST_CHOICES * MOST_CHOICES];
+    const size_t count = list_schedules(selection, set, ways),
+                 placements = selection->placement_count,
+                 teams = placements * selection->thread_count;
+    struct variant variant = ways[index / teams % count];
+    variant.kernel = selection->kernels[index / teams / count];
+    variant.threads = selection->threads[index % teams / placements];
+    variant.placement = selection->placements[index % placements];
     return variant;
 }
 

@@ -59,11 +59,10 @@ bool fixed_settings_for(carom_solver *solver, struct settings given, const struc
     *settings = settings_for(given, set);
     carom_outcome outcome = {.sweeps = settings->sweeps};
     struct solution scratch = {.bodies = 0};
-    const bool good =
-        !has_tolerance(*settings) || set_is_step(set) || given.sweeps >= 0 ||
-        ((solution_create(&scratch, set) || FAIL(failure, "%s: out of memory", set->label)) &&
-         solve_set(solver, set, *settings, (struct variant){.threads = 0}, &scratch, &outcome,
-                   failure));
+    const bool good = !has_tolerance(*settings) || procedure_of(set)->moves || given.sweeps >= 0 ||
+                      ((solution_create(&scratch, set) || set_out_of_memory(set, failure)) &&
+                       solve_set(solver, set, *settings, (struct variant){.threads = 0}, &scratch,
+                                 &outcome, failure));
     solution_release(&scratch);
     settings->sweeps = outcome.sweeps > 0 ? outcome.sweeps : 1;
     settings->tolerance = settings->relative_tolerance = 0;
@@ -129,7 +128,7 @@ static carom_contacts view_contacts(const struct set *set, const struct solution
 void view_open(struct view *view, const struct set *set, const struct solution *solution,
                bool in_place)
 {
-    if (set->pair_step) {
+    if (procedure_of(set)->work == WORK_PAIRS) {
         size_t count = set->contacts, a = count ? set->a[0] : 0, b = count ? set->b[0] : 0;
         view->bodies = view_bodies(set, solution, in_place, a, set->pair_step, count);
         view->other_side = view_bodies(set, solution, in_place, b, set->pair_step, count);
@@ -139,50 +138,40 @@ void view_open(struct view *view, const struct set *set, const struct solution *
     view->contacts = view_contacts(set, solution);
 }
 
-static carom_status use_step_options(carom_solver *solver, const struct step_options *step)
-{
-    carom_status status = carom_set_substeps(solver, step->substeps);
-    if (status == CAROM_OK)
-        status = carom_set_softness(solver, step->hertz, step->damping_ratio, step->push_speed);
-    return status == CAROM_OK ? carom_set_bounce_speed(solver, step->bounce_speed) : status;
-}
-
 carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
                       struct settings settings, struct variant variant)
 {
+    const struct step_options step = settings.step;
     solver_use(solver, variant);
-    carom_status status = carom_set_sweeps(solver, settings.sweeps);
-    if (status == CAROM_OK)
-        status = carom_set_tolerance(solver, settings.tolerance);
-    if (status == CAROM_OK)
-        status = carom_set_relative_tolerance(solver, settings.relative_tolerance);
-    if (status == CAROM_OK)
-        status = carom_set_method(solver, method_name(method_of(settings)));
-    if (status == CAROM_OK)
-        status = carom_set_precision(solver, precision_type(set->precision));
-    if (status == CAROM_OK)
-        status = carom_set_check_every(solver, settings.check_every);
-    if (status == CAROM_OK)
-        status = carom_set_bounce_below(solver, settings.bounce_below);
-    if (status == CAROM_OK)
-        status = carom_set_ordering(solver, settings.ordering ? settings.ordering->name : NULL);
-    if (status == CAROM_OK && set_is_step(set))
-        status = use_step_options(solver, &settings.step);
-    if (status == CAROM_OK && !set->pair_step)
-        status = carom_plan(solver, &view->bodies, &view->contacts);
-    return status;
+    const bool refused =
+        carom_set_sweeps(solver, settings.sweeps) ||
+        carom_set_tolerance(solver, settings.tolerance) ||
+        carom_set_relative_tolerance(solver, settings.relative_tolerance) ||
+        carom_set_method(solver, method_name(method_of(settings))) ||
+        carom_set_precision(solver, precision_type(set->precision)) ||
+        carom_set_check_every(solver, settings.check_every) ||
+        carom_set_bounce_below(solver, settings.bounce_below) ||
+        carom_set_ordering(solver, settings.ordering ? settings.ordering->name : NULL) ||
+        (procedure_of(set)->moves &&
+         (carom_set_substeps(solver, step.substeps) ||
+          carom_set_softness(solver, step.hertz, step.damping_ratio, step.push_speed) ||
+          carom_set_bounce_speed(solver, step.bounce_speed))) ||
+        (procedure_of(set)->is_planned && carom_plan(solver, &view->bodies, &view->contacts));
+    return refused ? carom_last_error(solver)->status : CAROM_OK;
 }
 
 carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
                                carom_outcome *outcome)
 {
-    if (set_is_step(set))
-        return carom_step(solver, &view->bodies, &view->contacts, set->capture.settings.dt, NULL,
-                          outcome);
-    if (!set->pair_step)
+    const carom_pairs pairs = {sizeof pairs, &view->bodies, &view->other_side, &view->contacts};
+    switch (procedure_of(set)->work) {
+    case WORK_STEP:
+        return carom_step(solver, &view->bodies, &view->contacts, set_dt(set), NULL, outcome);
+    case WORK_PAIRS:
+        return carom_solve_pairs(solver, &pairs, outcome);
+    default:
         return carom_solve(solver, &view->bodies, &view->contacts, outcome);
-    carom_pairs pairs = {sizeof pairs, &view->bodies, &view->other_side, &view->contacts};
-    return carom_solve_pairs(solver, &pairs, outcome);
+    }
 }
 
 bool solver_failed(const carom_solver *solver, const struct set *set, struct failure *failure)
@@ -220,7 +209,7 @@ bool library_accepts(const struct set *set, struct failure *failure)
     struct settings settings = default_settings();
     settings.sweeps = 0;
     bool good = (solution_create(&scratch, set) && carom_create(&solver) == CAROM_OK) ||
-                FAIL(failure, "%s: out of memory", set->label);
+                set_out_of_memory(set, failure);
     good = good && solve_set(solver, set, settings, (struct variant){.threads = 1}, &scratch, NULL,
                              failure);
     solution_release(&scratch);

@@ -32,11 +32,17 @@ struct view {
 void view_open(struct view *view, const struct set *set, const struct solution *solution,
                bool in_place);
 
-/* Sets the options, and plans if the set is a network. */
+/* Sets the options, and plans if its procedure has a plan. */
 carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
                       struct settings settings, struct variant variant);
 carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
                                carom_outcome *outcome);
+
+/* Always false, like FAIL. */
+static inline bool set_out_of_memory(const struct set *set, struct failure *failure)
+{
+    return FAIL(failure, "%s: out of memory", set->label);
+}
 
 /* Always false: describes the solver's latest error. */
 bool solver_failed(const carom_solver *solver, const struct set *set, struct failure *failure);
