@@ -1,6 +1,7 @@
 #include "summary.h"
 
 #include "bench/harness/statistics.h"
+#include "bench/output/text_table.h"
 #include "plugins.h"
 #include "print.h"
 #include "suite/util/json.h"
@@ -12,12 +13,6 @@
 static bool has_text(const json_t *object, const char *key, const char *text)
 {
     return strcmp(text_at(object, key), text) == 0;
-}
-
-/* Peers and limits have no checksum. */
-static bool is_variant(const json_t *row)
-{
-    return json_object_get(row, "checksum") && !has_text(row, "kernel", "plain");
 }
 
 static const json_t *find_row(const json_t *results, const json_t *set, const char *stage,
@@ -32,11 +27,6 @@ static const json_t *find_row(const json_t *results, const json_t *set, const ch
     return NULL;
 }
 
-static bool is_step(const json_t *set)
-{
-    return json_object_get(set, "dt") != NULL;
-}
-
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
@@ -48,7 +38,8 @@ static void print_verified(const json_t *results)
     bool same_bits = true;
     size_t k;
     json_array_foreach (json_object_get(results, "benchmarks"), k, row) {
-        if (!is_variant(row))
+        /* Peers and limits have no checksum. */
+        if (!json_object_get(row, "checksum") || has_text(row, "kernel", "plain"))
             continue;
         char *problem = g_strjoin("/", text_at(row, "set"), text_at(row, "method"),
                                   text_at(row, "precision"), text_at(row, "verdict"), NULL);
@@ -76,7 +67,7 @@ static void print_untimed(const json_t *results, const char *key, const char *he
     size_t count = 0, k;
     json_t *set;
     json_array_foreach (json_object_get(results, "sets"), k, set) {
-        if (ranked_sets_only && !is_step(set) &&
+        if (ranked_sets_only && !json_object_get(set, "dt") &&
             !json_is_object(json_object_get(set, "recommendation")) &&
             !find_row(results, set, "solve", "plain/input/threads:1"))
             continue;
@@ -94,54 +85,38 @@ static void print_untimed(const json_t *results, const char *key, const char *he
     printf("\n  %s\n", text_at(first, "reason"));
 }
 
-static const json_t *cost_of(const json_t *choice)
+static void add_gain(struct text_table *table, const json_t *side, const char *key)
 {
-    return json_object_get(choice, "cost");
-}
-
-static void print_gain(const json_t *gain, int width)
-{
+    const json_t *gain = json_object_get(side, key);
     if (json_is_object(gain))
-        printf("  %*.2fx", width - 1, number_at(gain, "median"));
+        text_table_cell(table, "%.2fx", number_at(gain, "median"));
     else
-        printf("  %*s", width, "-");
-}
-
-static void print_row(const json_t *choice)
-{
-    const json_t *cost = cost_of(choice), *threaded = json_object_get(choice, "threaded");
-    char paid[32] = "";
-    append(paid, sizeof paid, "%s",
-           has_text(cost, "stage", "total") ? "solve+plan" : text_at(cost, "stage"));
-    if (number_at(cost, "reuse") > 1)
-        append(paid, sizeof paid, "/%.0f", number_at(cost, "reuse"));
-    printf("  %-13s  %10.1f", paid, number_at(json_object_get(choice, "ns_per_contact"), "median"));
-    print_gain(json_object_get(json_object_get(choice, "one_thread"), "over_plain_in_cost"), 14);
-    print_gain(json_object_get(threaded, "over_one_thread"), 11);
-    putchar('\n');
+        text_table_skip(table);
 }
 
 static void print_table(const json_t *results)
 {
-    int set_width = 0, variant_width = (int)strlen("Variant to use");
+    struct text_table *table =
+        text_table_new(0, "Set|Variant to use|Cost|>ns/contact|>1 thread/plain|>Threads add");
     size_t k;
     json_t *set;
     json_array_foreach (json_object_get(results, "sets"), k, set) {
-        const int own = (int)strlen(text_at(json_object_get(set, "recommendation"), "variant"));
-        variant_width = own > variant_width ? own : variant_width;
-        if ((int)strlen(text_at(set, "name")) > set_width)
-            set_width = (int)strlen(text_at(set, "name"));
-    }
-    printf("\n%-*s  %-*s  Cost           ns/contact  1 thread/plain  Threads add\n", set_width,
-           "Set", variant_width, "Variant to use");
-    json_array_foreach (json_object_get(results, "sets"), k, set) {
-        const json_t *choice = json_object_get(set, "recommendation");
+        const json_t *choice = json_object_get(set, "recommendation"),
+                     *cost = json_object_get(choice, "cost");
         if (!json_is_object(choice))
             continue;
-        printf("%-*s  %-*s", set_width, text_at(set, "name"), variant_width,
-               text_at(choice, "variant"));
-        print_row(choice);
+        text_table_row(table, "%s", text_at(set, "name"));
+        text_table_cell(table, "%s", text_at(choice, "variant"));
+        text_table_cell(table, number_at(cost, "reuse") > 1 ? "%s/%.0f" : "%s",
+                        has_text(cost, "stage", "total") ? "solve+plan" : text_at(cost, "stage"),
+                        number_at(cost, "reuse"));
+        text_table_cell(table, "%.1f",
+                        number_at(json_object_get(choice, "ns_per_contact"), "median"));
+        add_gain(table, json_object_get(choice, "one_thread"), "over_plain_in_cost");
+        add_gain(table, json_object_get(choice, "threaded"), "over_one_thread");
     }
+    putchar('\n');
+    text_table_print(table, stdout);
 }
 
 /* The largest network, as on the report's first card, or else the largest set of pairs. */
@@ -209,7 +184,7 @@ static void print_choice(const json_t *set)
                  *peers = json_object_get(choice, "over_peers");
     const bool is_default = has_text(choice, "variant", text_at(choice, "default"));
     printf("\nOn %s, variants are ranked by the cost of %s.\n", text_at(set, "name"),
-           text_at(cost_of(choice), "meaning"));
+           text_at(json_object_get(choice, "cost"), "meaning"));
     print_like_against_like(choice);
     printf("%s %s (%s).\n",
            json_is_object(json_object_get(set, "recommendation_to_tolerance"))
@@ -257,7 +232,8 @@ static void print_converging(const json_t *results, const json_t *set)
         printf("\n%s, to the tolerance:\n", text_at(set, "name"));
     if (best) {
         print_fastest_answer(best);
-        printf("  It is ranked by the cost of %s.\n", text_at(cost_of(choice), "meaning"));
+        printf("  It is ranked by the cost of %s.\n",
+               text_at(json_object_get(choice, "cost"), "meaning"));
         print_rivals(choice);
     }
     json_array_foreach (unconverged, k, row)
