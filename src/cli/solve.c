@@ -5,7 +5,7 @@
 #include "suite/formats/table/units.h"
 #include "suite/formats/write_set.h"
 #include "suite/util/json.h"
-#include "suite/verify/diagnosis.h"
+#include "suite/verify/measured_solve.h"
 #include "terminal.h"
 
 #include <inttypes.h>
@@ -33,8 +33,7 @@ static void warn_of_surprises(struct variant asked, const struct measured_solve 
     if (measured->energy_rose) {
         failure_write(&warning,
                       "the kinetic energy rose from %.6g to %.6g; too few sweeps, a moving wall, a "
-                      "bias, a warm start "
-                      "or unequal restitutions can do that",
+                      "bias, a warm start or unequal restitutions can do that",
                       ran->energy_before, ran->energy_after);
         print_warning(warning.text);
     }
@@ -64,11 +63,11 @@ static json_t *describe(const struct set *set, struct settings settings,
                                              "residual_scale", json_number(ran->residual_scale)));
     if (measured->verdict == CAROM_VERDICT_DIVERGING)
         json_object_set_new(result, "growing_contact", json_count(ran->growing_contact));
-    if (set_is_step(set)) { /* it has no residual, so nothing says that it converged */
+    if (procedure_of(set)->moves) { /* it has no residual, so nothing says that it converged */
         json_object_set_new(result, "verdict", json_null());
         json_object_set_new(result, "method", json_null());
         json_object_set_new(result, "converged", json_null());
-        json_object_set_new(result, "dt", json_number(set->capture.settings.dt));
+        json_object_set_new(result, "dt", json_number(set_dt(set)));
         json_object_set_new(result, "substeps", json_integer(ran->sweeps));
     }
     return result;
@@ -80,18 +79,18 @@ static void print_solve(const struct set *set, struct settings settings,
 {
     const carom_outcome *ran = &measured->outcome;
     printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
-    if (!set->pair_step)
+    if (procedure_of(set)->is_planned)
         printf(" in %zu colours, %zu in the overflow", ran->colours, ran->overflow);
     printf("\nspace     %zuD\n", set_space(set)->dimensions);
     printf("variant   %s/%s/threads:%d\n", ran->kernel, ran->schedule, ran->threads);
     if (*choice)
         printf("choice    %s\n", choice);
     printf("precision %s\n", precision_name(set->precision));
-    if (set_is_step(set)) {
+    if (procedure_of(set)->moves) {
         const struct unit *time = set->units[BASE_TIME];
-        printf("step      %.6g %s in %d sub-steps, with %zu manifolds of two points\n",
-               set->capture.settings.dt, time ? time->symbol : "s", ran->sweeps, ran->manifolds);
-    } else if (!set->pair_step) {
+        printf("step      %.6g %s in %d sub-steps, with %zu manifolds of two points\n", set_dt(set),
+               time ? time->symbol : "s", ran->sweeps, ran->manifolds);
+    } else if (procedure_of(set)->converges) {
         printf("method    %s\n", method_name(method_of(settings)));
         printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,
                measured->converged ? "converged" : "not converged");
@@ -105,7 +104,7 @@ static void print_solve(const struct set *set, struct settings settings,
 static bool options_suit(struct settings given, const struct set *set, struct failure *failure)
 {
     const struct step_options *step = &given.step;
-    if (set_is_step(set) &&
+    if (procedure_of(set)->moves &&
         (given.sweeps >= 0 || given.check_every > 0 || given.method || !isnan(given.tolerance) ||
          !isnan(given.relative_tolerance) || !isnan(given.bounce_below)))
         return FAIL(
@@ -113,7 +112,7 @@ static bool options_suit(struct settings given, const struct set *set, struct fa
             "%s is a soft step, which has no sweeps, method, tolerance or --bounce-below; see "
             "--substeps and --bounce-speed",
             set->label);
-    if (!set_is_step(set) &&
+    if (!procedure_of(set)->moves &&
         (step->substeps > 0 || !isnan(step->hertz) || !isnan(step->damping_ratio) ||
          !isnan(step->push_speed) || !isnan(step->bounce_speed)))
         return FAIL(failure,
@@ -132,7 +131,7 @@ static void show_sweeps(size_t sweeps, size_t cap)
 static struct settings settings_of(struct settings given, const struct set *set,
                                    struct variant variant)
 {
-    return set->pair_step || (variant.kernel && variant.kernel->experiment)
+    return !procedure_of(set)->converges || (variant.kernel && variant.kernel->experiment)
                ? settings_for(given, set)
                : settings_to_converge(given, set);
 }
@@ -150,8 +149,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure));
     const struct settings settings = settings_of(arguments->given, &set, variant);
     solver_watch(arguments->solver, show_sweeps);
-    good = good &&
-           (solution_create(&solution, &set) || FAIL(failure, "%s: out of memory", set.label)) &&
+    good = good && (solution_create(&solution, &set) || set_out_of_memory(&set, failure)) &&
            (arguments->reference
                 ? solve_and_measure_reference(&set, settings, &solution, &measured, failure)
                 : solve_and_measure(arguments->solver, &set, settings, variant, &solution,
@@ -181,7 +179,10 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 const struct command command_solve = {
     "solve",
     "INPUT [-o PATH]",
-    "Solves a set.\nWith -o it writes the set with its new velocities and impulses.",
+    "Solves a set.\n"
+    "With -o it writes the set with its new velocities and impulses. With a tolerance the method "
+    "is momentum unless you name another, and the exit status is 1 unless the verdict is "
+    "converged.",
     "carom solve bricks:2k,state=rest --relative-tolerance 1e-4 --precision double -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE | TAKES_STEP,
     1,

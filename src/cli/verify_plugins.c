@@ -9,34 +9,31 @@
 
 enum { STEPS_OF_AN_ENGINE = 60 };
 
-static json_t *describe(const struct verification *verification, const struct problem *problem,
+static void add_subject(struct verification *verification, const struct problem *problem,
                         const char *input, const struct subject *subject, const char *fault)
 {
+    const struct plugin *plugin = subject->plugin;
     const struct answer *answer = &subject->reached.answer;
-    json_t *result = json_pack(
-        "{s:o, s:s, s:o, s:s, s:s, s:i, s:o, s:s}", "set", json_text(input), "variant",
-        subject->name, "plugin", json_text(subject->plugin->path), "method",
-        subject->plugin->method, "precision", precision_name(subject->precision), "sweeps",
-        subject->attempt ? subject->reached.sweeps : sweeps_on(problem->set, problem->settings),
-        "checksum", json_checksum(subject->checksum), "verdict",
-        carom_verdict_name(subject->reached.verdict));
-    struct finding findings[CHECKS] = {[CHECK_BALANCE] = answer->balance,
-                                       [CHECK_CONE] = answer->cone,
-                                       [CHECK_ANSWER] = {.mark = fault ? MARK_FAIL : MARK_PASS}};
+    struct verdict verdict = {
+        .findings = {[CHECK_BALANCE] = answer->balance,
+                     [CHECK_CONE] = answer->cone,
+                     [CHECK_ANSWER] = {.mark = fault ? MARK_FAIL : MARK_PASS}},
+        .outcome.sweeps = subject->attempt ? subject->reached.sweeps
+                                           : set_sweeps(problem->set, problem->settings),
+        .checksum = subject->checksum};
     if (!fault && needed_allowance(&answer->of_residual))
-        findings[CHECK_ANSWER] = answer->of_residual;
-    for (enum check check = 0; check < CHECKS; check++)
-        describe_finding(result, check, &findings[check]);
+        verdict.findings[CHECK_ANSWER] = answer->of_residual;
+    char flags[4096] = " --plugin";
+    append_shell_word(flags, sizeof flags, plugin->path);
+    append(flags, sizeof flags, " --kernel scalar --threads %d", subject->variant.threads);
+    const struct checked checked = {subject->precision, input, subject->name,
+                                    plugin->method,     flags, fault};
+    json_t *result = verification_add(verification, checked, &verdict);
+    json_object_set_new(result, "plugin", json_text(plugin->path));
+    json_object_set_new(result, "verdict",
+                        json_string(carom_verdict_name(subject->reached.verdict)));
     if (!fault || answer->cone.mark != MARK_NOT_RUN)
         describe_closeness(result, subject);
-    if (fault) {
-        char flags[4096] = " --plugin";
-        append_shell_word(flags, sizeof flags, subject->plugin->path);
-        append(flags, sizeof flags, " --kernel scalar --threads %d", subject->variant.threads);
-        json_object_set_new(result, "fault", json_text(fault));
-        json_object_set_new(result, "repeat", repeating_command(verification, input, flags));
-    }
-    return result;
 }
 
 static bool verify_subject(struct verification *verification, struct fixture *fixture,
@@ -50,8 +47,7 @@ static bool verify_subject(struct verification *verification, struct fixture *fi
         verification_skip(verification, what, failure->text);
     } else if (readiness != SUBJECT_ERROR) {
         const char *fault = readiness == SUBJECT_READY ? NULL : failure->text;
-        verification_add(verification,
-                         describe(verification, &fixture->problem, input, &subject, fault));
+        add_subject(verification, &fixture->problem, input, &subject, fault);
     }
     return readiness != SUBJECT_ERROR;
 }

@@ -29,8 +29,8 @@ static void pose(struct posed *posed, const struct set *set)
         set, size,
         .problem = {(int)size, (int)set->contacts, NM_create(NM_DENSE, (int)count, (int)count),
                     posed->q, posed->mu},
-        .options = solver_options_create(set->is_3d ? SICONOS_FRICTION_3D_NSGS
-                                                    : SICONOS_FRICTION_2D_NSGS)};
+        .options = solver_options_create(set->space == SPACE_3D ? SICONOS_FRICTION_3D_NSGS
+                                                                : SICONOS_FRICTION_2D_NSGS)};
     posed->options->iparam[SICONOS_IPARAM_MAX_ITER] = 100000;
     posed->options->dparam[SICONOS_DPARAM_TOL] = 1e-10;
     for (size_t i = 0; i < set->contacts; i++) {
@@ -56,13 +56,13 @@ static void solve_with_siconos(struct posed *posed, struct solution *theirs)
     double unknowns[UNKNOWNS] = {0};
     struct failure failure;
     struct answer answer;
-    EXPECT((set->is_3d ? fc3d_driver : fc2d_driver)(&posed->problem, unknowns, posed->velocities,
-                                                    posed->options) == 0,
+    EXPECT((set->space == SPACE_3D ? fc3d_driver : fc2d_driver)(
+               &posed->problem, unknowns, posed->velocities, posed->options) == 0,
            "Siconos does not converge on %s", set->label);
     CHECK(solution_create(theirs, set));
     for (size_t row = 0; row < set->contacts; row++) {
         double impulse[MOST_IMPULSES];
-        if (set->is_3d)
+        if (set->space == SPACE_3D)
             cut_to_cone(unknowns + posed->size * row, posed->mu[row]);
         unpose_impulse(set, &posed->contacts[row], unknowns + posed->size * row, impulse);
         for (size_t k = 0; k < set_space(set)->impulses; k++)
@@ -84,7 +84,7 @@ static double error_of(struct posed *posed, const struct solution *solution)
             impulse[k] = reals_at(solution->impulse[k], row);
         pose_impulse(set, &posed->contacts[row], impulse, unknowns + posed->size * row);
     }
-    if (set->is_3d)
+    if (set->space == SPACE_3D)
         fc3d_compute_error(&posed->problem, unknowns, posed->velocities, 1, posed->options, 1,
                            &error);
     else

@@ -54,7 +54,7 @@ TEST(with_no_input_every_column_matters_to_each_model_and_form_of_contact)
         generate_or_fail(&set, usual->input);
         struct settings settings = settings_for(open_settings(), &set);
         settings.ordering = usual->ordering ? usual->ordering : settings.ordering;
-        const size_t kind = 2 * (size_t)set.is_3d + set_is_step(&set),
+        const size_t kind = 2 * (size_t)set.space + procedure_of(&set)->moves,
                      form = joins_manifolds(settings) ? FORM_MANIFOLD
                             : set_is_general(&set)    ? FORM_GENERAL
                                                       : FORM_ROUND;
@@ -89,7 +89,7 @@ TEST(with_no_input_a_step_needs_every_option_and_the_overflow)
         struct settings other = settings;
         double *const options[] = {&other.step.hertz, &other.step.damping_ratio,
                                    &other.step.push_speed, &other.step.bounce_speed};
-        for (size_t k = 0; set_is_step(&set) && k < COUNT_OF(options); k++) {
+        for (size_t k = 0; procedure_of(&set)->moves && k < COUNT_OF(options); k++) {
             other = settings;
             *options[k] /= 2;
             EXPECT(checksum_of(&set, other, variant, NULL) != checksum, "%s, option %zu",

@@ -189,14 +189,13 @@ static bool solve_wrongly(void *context, const struct set *set, struct settings 
 
 static enum mark agreement_of(struct verifier *verifier, struct wrong_solve wrong)
 {
-    const struct set *set = verifier->set;
     struct agreement agreement;
     struct finding finding;
     struct failure failure;
-    CHECK(solve_wrongly(&wrong, set, verifier->settings, &verifier->found, &failure) &&
-          check_agreement(set, &verifier->scales, verifier->settings, &verifier->reference,
-                          &verifier->found, (struct solver_under_test){solve_wrongly, &wrong},
-                          &agreement, &finding, &failure));
+    const struct exam exam = {verifier->set, &verifier->scales, verifier->settings,
+                              .failure = &failure, .other = {solve_wrongly, &wrong}};
+    CHECK(exam_solve(&exam, &verifier->found) &&
+          check_agreement(&exam, &verifier->reference, &verifier->found, &agreement, &finding));
     return finding.mark;
 }
 
@@ -228,8 +227,8 @@ static bool solve_ten_sweeps_at_most(void *context, const struct set *set, struc
     struct reference reference;
     (void)context;
     settings.sweeps = settings.sweeps < 10 ? settings.sweeps : 10;
-    CHECK(agreement_reference(set, settings, true, &reference, failure) &&
-          reference_to_solution(&reference, solution));
+    const struct exam exam = {set, .settings = settings, .failure = failure, .input_order = true};
+    CHECK(agreement_reference(&exam, &reference) && reference_to_solution(&reference, solution));
     reference_release(&reference);
     return true;
 }
@@ -366,8 +365,7 @@ TEST(right_kernels_pass_at_any_friction_and_restitution)
         &(struct contact_spec){.b = 1, .ny = 1, .rax = 1, .ray = -1, .friction = INFINITY}, 1,
         true);
     set.contact[CONTACT_JN].singles[0] = 1.1f;
-    CHECK(reference_solve(&set, (struct reference_options){.sweeps = 1, .bounce_below = INFINITY},
-                          &reference));
+    CHECK(reference_solve(&set, with_sweeps(1), NULL, &reference));
     CHECK(fabs(reference.impulse[0].n) < 1e-11 && fabs(reference.impulse[0].t[0] - 0.3f) < 1e-11);
     reference_release(&reference);
     set_release(&set);

@@ -10,7 +10,7 @@ static const unsigned forms[] = {0, WITH_ARMS, WITH_TENSORS, WITH_ARMS | WITH_TE
 
 static struct settings settings_of(const struct set *set)
 {
-    return set_is_step(set) ? set->capture.settings : default_settings();
+    return procedure_of(set)->moves ? set->capture.settings : default_settings();
 }
 
 /* Returns how many of the sets needed more than a plain comparison with the reference. */
@@ -146,7 +146,7 @@ static struct answer judged(const struct landing *landing)
 static void open_landing(struct landing *landing, enum precision precision)
 {
     struct set *set = &landing->set;
-    *set = (struct set){.is_3d = true, .precision = precision, .bodies = 2, .contacts = 1};
+    *set = (struct set){.space = SPACE_3D, .precision = precision, .bodies = 2, .contacts = 1};
     CHECK(set_reserve_bodies(set, 2, 0, 0) &&
           set_reserve_contacts(set, 1,
                                COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | COLUMN(CONTACT_NZ) |
@@ -181,7 +181,7 @@ TEST(the_reference_rolls_a_sphere_off_at_five_sevenths_of_its_speed)
     struct reference reference;
     open_landing(&landing, PRECISION_DOUBLE);
     reals_put(landing.set.contact[CONTACT_FRICTION], 0, 2);
-    CHECK(reference_solve(&landing.set, (struct reference_options){.sweeps = 1}, &reference));
+    CHECK(reference_solve(&landing.set, with_sweeps(1), NULL, &reference));
     for (size_t axis = 0; axis < COUNT_OF(rolling); axis++)
         CHECK(fabs(reference.velocity[0][axis] - rolling[axis]) < 1e-14);
     reference_release(&reference);

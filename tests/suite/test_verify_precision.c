@@ -108,11 +108,11 @@ static bool agrees(struct set *set, struct settings settings, struct flaw flaw)
     struct agreement agreement;
     struct finding finding;
     struct failure failure;
+    const struct exam exam = {set, &verifier.scales, settings, .failure = &failure,
+                              .other = {solve_with_flaw, &flaw}};
     CHECK(verifier_open(&verifier, shared_solver(), set, settings, &failure) &&
-          solve_with_flaw(&flaw, set, settings, &verifier.found, &failure) &&
-          check_agreement(set, &verifier.scales, settings, &verifier.reference, &verifier.found,
-                          (struct solver_under_test){solve_with_flaw, &flaw}, &agreement, &finding,
-                          &failure));
+          exam_solve(&exam, &verifier.found) &&
+          check_agreement(&exam, &verifier.reference, &verifier.found, &agreement, &finding));
     verifier_close(&verifier);
     return finding.mark == MARK_PASS;
 }

@@ -1,98 +1,120 @@
 #include "agreement.h"
 
-#include "answer.h"
 #include "suite/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct tie_break {
+bool exam_solve(const struct exam *exam, const struct solution *solution)
+{
+    const struct solver_under_test *other = &exam->other;
+    if (other->solve)
+        return other->solve(other->context, exam->set, exam->settings, solution, exam->failure);
+    return solve_set(exam->solver, exam->set, exam->settings, exam->variant, solution, NULL,
+                     exam->failure);
+}
+
+struct contact_terms kernels_terms(const struct exam *exam, size_t row,
+                                   double (*v)[MOST_VELOCITIES])
+{
+    const struct set *set = exam->set;
+    const uint32_t sides[] = {0, 1};
+    double values[BODY_COLUMNS][2];
+    struct set two = {.space = set->space, .bodies = 2, .contacts = set->contacts};
+    memcpy(two.contact, set->contact, sizeof two.contact);
+    for (size_t k = 0; k < BODY_COLUMNS; k++) {
+        values[k][0] = set_body_value(set, k, set->a[row]);
+        values[k][1] = set_body_value(set, k, set->b[row]);
+        two.body[k].doubles = reals_present(set->body[k]) ? values[k] : NULL;
+    }
+    for (size_t k = 0; v && k < 2 * set_space(set)->velocities; k++)
+        values[set_space(set)->velocity[k / 2]][k % 2] = v[k % 2][k / 2];
     struct view view;
-    double bounce_below;
-};
-
-static bool kernels_bounce(const void *context, size_t contact)
-{
-    const struct tie_break *tie = context;
-    return contact_terms(&tie->view.bodies, &tie->view.contacts, contact, tie->bounce_below)
-        .bounces;
+    view_open(&view, &two, &(struct solution){.bodies = 0}, false);
+    view.contacts.a = (carom_column)CAROM_SHARED(sides);
+    view.contacts.b = (carom_column)CAROM_SHARED(sides + 1);
+    return contact_terms(&view.bodies, &view.contacts, row,
+                         set_round(set, exam->settings.bounce_below));
 }
 
-/* They borrow `tie`, which this fills in. */
-static struct reference_options options_for(const struct set *set, struct settings settings,
-                                            bool input_order, struct tie_break *tie)
+double distance_from(const struct exam *exam, const struct reference *reference,
+                     const struct solution *solution, size_t body)
 {
-    struct set as_network = *set;
-    as_network.pair_step = 0;
-    tie->bounce_below = set_round(set, settings.bounce_below);
-    view_open(&tie->view, &as_network, &(struct solution){.bodies = 0}, false);
-    struct reference_options options = reference_options_for(set, settings);
-    options.input_order = input_order;
-    options.bounce_below = tie->bounce_below;
-    options.break_tie = kernels_bounce;
-    options.context = tie;
-    return options;
-}
-
-static bool out_of_memory(const struct set *set, struct failure *failure)
-{
-    return FAIL(failure, "%s: out of memory for the reference", set->label);
-}
-
-bool agreement_reference(const struct set *set, struct settings settings, bool input_order,
-                         struct reference *reference, struct failure *failure)
-{
-    struct tie_break tie;
-    return reference_solve(set, options_for(set, settings, input_order, &tie), reference) ||
-           out_of_memory(set, failure);
+    double difference[MOST_VELOCITIES] = {0};
+    for (size_t axis = 0; axis < set_space(exam->set)->velocities; axis++)
+        difference[axis] =
+            reals_at(solution->velocity[axis], body) - reference->velocity[body][axis];
+    const double distance = speed_of(exam->set, difference, exam->scales->arm[body]);
+    return isnan(distance) ? INFINITY : exam->scales->degree[body] > 0 ? distance : 0;
 }
 
 /* A solver's impulses after each sweep give the state in which it met every contact. The reference
  * goes through the same states, so no error builds up, however much the set amplifies rounding. */
 struct replay {
-    const struct set *set;
-    const struct scales *scales;
-    struct settings settings;
-    struct solver_under_test tested;
-    struct solution solved; /* by the solver, up to the end of the present sweep */
+    const struct exam *exam;
+    int sweeps;             /* that the solver has made */
+    struct solution solved; /* by those, up to the end of the present sweep */
     double speed;           /* the largest in that */
-    double
-        *rounding; /* how far the solver's velocities may be from ours, as a speed on each body */
-    double needed; /* the largest error in a speed that an update has called for */
-    size_t spare_updates; /* that may still call for more than MOST_ALLOWANCE */
+    double *rounding;       /* how far each body's velocity in the solver may be from ours */
+    double needed;          /* the largest error in a speed that an update has called for */
+    size_t spare_updates;   /* that may still call for more than MOST_ALLOWANCE */
     struct finding *finding;
-    struct failure *failure;
     bool good;
 };
 
+static bool kernels_bounce(void *context, enum tie tie, int substep, size_t row)
+{
+    const struct replay *self = context;
+    (void)tie, (void)substep;
+    return kernels_terms(self->exam, row, NULL).bounces;
+}
+
+static bool solve_guided(struct replay *self, struct reference_guide guide,
+                         struct reference *reference)
+{
+    const struct exam *exam = self->exam;
+    struct settings settings = exam->settings;
+    settings.bounce_below = set_round(exam->set, settings.bounce_below);
+    guide.holds = kernels_bounce;
+    guide.context = self;
+    guide.input_order = exam->input_order;
+    return reference_solve(exam->set, settings, &guide, reference) ||
+           set_out_of_memory(exam->set, exam->failure);
+}
+
+bool agreement_reference(const struct exam *exam, struct reference *reference)
+{
+    return solve_guided(&(struct replay){.exam = exam}, (struct reference_guide){0}, reference);
+}
+
 static void solve_up_to(struct replay *self, int sweeps)
 {
-    self->settings.sweeps = sweeps;
-    self->good = self->tested.solve(self->tested.context, self->set, self->settings, &self->solved,
-                                    self->failure);
-    self->speed = fmax(self->speed, largest_speed(self->set, self->scales, &self->solved));
+    struct exam exam = *self->exam;
+    exam.settings.sweeps = self->sweeps = sweeps;
+    self->good = exam_solve(&exam, &self->solved);
+    self->speed = fmax(self->speed, largest_speed(exam.set, exam.scales, &self->solved));
 }
 
 /* Applying an impulse of that size rounds both bodies' velocities. */
 static void add_rounding(const struct replay *self, const struct reference_contact *c,
                          const double *a, const double *b, double impulse)
 {
+    const struct set *set = self->exam->set;
     for (size_t side = 0; side < 2; side++) {
         const size_t body = side ? c->b : c->a;
-        const double arm = self->scales->arm[body],
+        const double arm = self->exam->scales->arm[body],
                      mobility = (side ? c->mb : c->ma) +
-                                largest_inverse_inertia(self->set, body) * c->arm[side] * arm;
+                                largest_inverse_inertia(set, body) * c->arm[side] * arm;
         if (mobility > 0)
-            self->rounding[body] += one_rounding(self->set, speed_of(self->set, side ? b : a, arm) +
-                                                                mobility * impulse);
+            self->rounding[body] +=
+                one_rounding(set, speed_of(set, side ? b : a, arm) + mobility * impulse);
     }
 }
 
 /* Whether the change lies among the law's, for speeds within `error` of u along each axis. Under
  * high friction those may lie far apart, and in a grazing jam at any distance. */
-static bool law_allows(const struct reference_contact *c, struct reference_components j,
-                       struct reference_components u, struct reference_components change,
-                       double error)
+static bool law_allows(const struct reference_contact *c, struct components j, struct components u,
+                       struct components change, double error)
 {
     const unsigned dimensions = (unsigned)c->law->space->dimensions, every_part = 15;
     unsigned above = 0, below = 0; /* the parts of the change that the law has reached */
@@ -100,13 +122,12 @@ static bool law_allows(const struct reference_contact *c, struct reference_compo
     c->law->tangents(c, tangents);
     for (unsigned corner = 0; corner <= 1u << dimensions; corner++) {
         const double size = corner > 0 ? error : 0; /* u itself comes first, and is mostly enough */
-        struct reference_components moved = u;
+        struct components moved = u;
         moved.n += corner & 1 ? size : -size;
         for (size_t k = 0; k < MOST_AXES; k++)
             moved.t[k] += (corner & 2 ? size : -size) * tangents[0][k] +
                           (corner & 4 ? size : -size) * tangents[1][k];
-        const struct reference_components off =
-            components_sum(c->law->update(c, j, moved), -1, change);
+        const struct components off = components_sum(c->law->update(c, j, moved), -1, change);
         for (unsigned part = 0; part <= MOST_AXES; part++) {
             const double speed = part == 0 ? c->kn * off.n : c->kt * off.t[part - 1];
             above |= (unsigned)(speed >= -error) << part;
@@ -131,10 +152,10 @@ static void note_error(struct replay *self, size_t row, double error)
 }
 
 static void check_update(struct replay *self, const struct reference_contact *c, size_t row,
-                         struct reference_components j, struct reference_components u,
-                         struct reference_components change, double terms)
+                         struct components j, struct components u, struct components change,
+                         double terms)
 {
-    const struct set *set = self->set;
+    const struct set *set = self->exam->set;
     const double allowed =
         self->rounding[c->a] + self->rounding[c->b] + 4 * one_rounding(set, terms);
     double error = fmin(one_rounding(set, self->speed), allowed);
@@ -145,26 +166,22 @@ static void check_update(struct replay *self, const struct reference_contact *c,
         note_error(self, row, error);
         return;
     }
-    const struct reference_components off = components_sum(c->law->update(c, j, u), -1, change);
+    const struct components off = components_sum(c->law->update(c, j, u), -1, change);
     finding_fail(self->finding, row,
                  "in sweep %d its update is off the law's by %.3g, and rounding explains %.3g",
-                 self->settings.sweeps, fmax(c->kn * fabs(off.n), c->kt * length_of(off.t)),
-                 allowed);
+                 self->sweeps, fmax(c->kn * fabs(off.n), c->kt * length_of(off.t)), allowed);
 }
 
-static struct reference_components follow(void *context, const struct reference *state,
-                                          const struct reference_contact *c, size_t row,
-                                          struct reference_components u)
+static struct components follow(void *context, const struct reference *state,
+                                const struct reference_contact *c, size_t row, struct components u)
 {
     struct replay *self = context;
-    if (self->good && self->finding->mark == MARK_PASS && self->settings.sweeps == state->sweeps)
+    if (self->good && self->finding->mark == MARK_PASS && self->sweeps == state->sweeps)
         solve_up_to(self, state->sweeps + 1);
     if (!self->good || self->finding->mark != MARK_PASS)
-        return (struct reference_components){0};
-    const struct reference_components j = state->impulse[row],
-                                      next =
-                                          reference_impulse(self->set, self->solved.impulse, row),
-                                      change = components_sum(next, -1, j);
+        return (struct components){0};
+    const struct components j = state->impulse[row], next = solution_impulse(&self->solved, row),
+                            change = components_sum(next, -1, j);
     const double impulse = reference_size(j) + reference_size(next);
     check_update(self, c, row, j, u, change,
                  reference_term_size(c, state->velocity[c->a], state->velocity[c->b]) +
@@ -176,11 +193,12 @@ static struct reference_components follow(void *context, const struct reference 
 /* The kick and the warm start round too. */
 static void round_the_start(const struct replay *self)
 {
-    const struct set *set = self->set;
+    const struct set *set = self->exam->set;
     double v[2][MOST_VELOCITIES];
     for (size_t k = 0; k < 2 * set->bodies; k++) {
         reference_initial(set, k / 2, k % 2, v[0]);
-        self->rounding[k / 2] += one_rounding(set, speed_of(set, v[0], self->scales->arm[k / 2]));
+        self->rounding[k / 2] +=
+            one_rounding(set, speed_of(set, v[0], self->exam->scales->arm[k / 2]));
     }
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
@@ -190,35 +208,27 @@ static void round_the_start(const struct replay *self)
     }
 }
 
-bool check_each_update(const struct set *set, const struct scales *scales, struct settings settings,
-                       bool input_order, int skipped, struct solver_under_test tested,
-                       double *needed, struct finding *finding, struct failure *failure)
+bool check_each_update(const struct exam *exam, int skipped, double *needed,
+                       struct finding *finding)
 {
-    struct tie_break tie;
-    struct reference_options options = options_for(set, settings, input_order, &tie);
-    struct replay self = {set,
-                          scales,
-                          settings,
-                          tested,
-                          .spare_updates =
-                              set->contacts * (size_t)(options.sweeps - skipped) / 100 + 1,
-                          .finding = finding,
-                          .failure = failure,
+    const struct set *set = exam->set;
+    const size_t updates = set->contacts * (size_t)(set_sweeps(set, exam->settings) - skipped);
+    struct replay self = {exam, .spare_updates = updates / 100 + 1, .finding = finding,
                           .rounding = calloc(set->bodies + 1, sizeof *self.rounding)};
+    const struct reference_guide guide = {
+        .update = follow, .skipped = skipped, .result = &self.solved};
     struct reference state = {.sweeps = 0};
-    options.follower = &(struct reference_follower){follow, &self, skipped, &self.solved};
-    self.settings.sweeps = 0;
     finding_pass(finding);
-    self.good =
-        (self.rounding && solution_create(&self.solved, set)) || out_of_memory(set, failure);
+    self.good = (self.rounding && solution_create(&self.solved, set)) ||
+                set_out_of_memory(set, exam->failure);
     if (self.good)
         round_the_start(&self);
     if (self.good && skipped > 0)
         solve_up_to(&self, skipped);
-    if (self.good && !reference_solve(set, options, &state))
-        self.good = out_of_memory(set, failure);
+    if (self.good && !solve_guided(&self, guide, &state))
+        self.good = false;
     for (size_t body = 0; self.good && body < set->bodies && finding->mark == MARK_PASS; body++) {
-        const double off = distance_from(set, &state, scales, &self.solved, body),
+        const double off = distance_from(exam, &state, &self.solved, body),
                      allowed = 4 * self.rounding[body];
         if (!(isfinite(off) && off <= allowed))
             finding_fail(
@@ -233,24 +243,23 @@ bool check_each_update(const struct set *set, const struct scales *scales, struc
     return self.good;
 }
 
-bool check_agreement(const struct set *set, const struct scales *scales, struct settings settings,
-                     const struct reference *reference, const struct solution *solution,
-                     struct solver_under_test tested, struct agreement *agreement,
-                     struct finding *finding, struct failure *failure)
+bool check_agreement(const struct exam *exam, const struct reference *reference,
+                     const struct solution *solution, struct agreement *agreement,
+                     struct finding *finding)
 {
-    const double speed = largest_speed(set, scales, solution);
+    const struct set *set = exam->set;
+    const double speed = largest_speed(set, exam->scales, solution);
     double furthest = 0;
     size_t worst = 0;
     for (size_t body = 0; body < set->bodies; body++) {
-        double distance = distance_from(set, reference, scales, solution, body);
+        double distance = distance_from(exam, reference, solution, body);
         if (distance > furthest) {
             furthest = distance;
             worst = body;
         }
     }
-    *agreement =
-        (struct agreement){.error = furthest == 0 || isinf(furthest) ? furthest : furthest / speed,
-                           .tolerance = reference_tolerance(set->precision, scales->most_degree)};
+    agreement->error = furthest == 0 || isinf(furthest) ? furthest : furthest / speed;
+    agreement->tolerance = reference_tolerance(set->precision, exam->scales->most_degree);
     finding_pass(finding);
     if (agreement->error <= agreement->tolerance)
         return true;
@@ -261,9 +270,9 @@ bool check_agreement(const struct set *set, const struct scales *scales, struct 
         finding_fail(finding, first_contact_of(set, worst), "body %zu has no finite velocity",
                      worst);
     else if (by_the_law)
-        check_each_contact(set, settings.bounce_below, solution, agreement->tolerance, finding);
-    else if (!check_each_update(set, scales, settings, reference->input_order, 0, tested, &needed,
-                                finding, failure))
+        check_each_contact(set, exam->settings.bounce_below, solution, agreement->tolerance,
+                           finding);
+    else if (!check_each_update(exam, 0, &needed, finding))
         return false;
 
     if (finding->mark == MARK_FAIL)

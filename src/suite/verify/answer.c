@@ -20,7 +20,7 @@ double relative_residual(double residual, double scale)
 /* One contact of an answer. */
 struct judged_contact {
     struct reference_contact c;
-    struct reference_components j, u;
+    struct components j, u;
     double residual;
     double strict;   /* the same, with no rounding forgiven */
     double approach; /* -un before any impulse */
@@ -46,20 +46,17 @@ static struct judged_contact judge_contact(const struct set *set, double bounce_
                                            const struct solution *solution, size_t row)
 {
     struct judged_contact self = {.c = reference_contact(set, row),
-                                  .j = reference_impulse(set, solution->impulse, row)};
+                                  .j = solution_impulse(solution, row)};
     self.c.law->project(&self.c, self.j.t); /* the cone's check holds the rest to 0 */
     const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
-    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
-    reference_motion(set, solution->velocity, self.c.a, a);
-    reference_motion(set, solution->velocity, self.c.b, b);
-    const struct reference_components g = reference_relative(&self.c, a, b);
-    self.terms = reference_term_size(&self.c, a, b) + bounce.term_size;
+    const struct contact_velocity after = reference_after(set, &self.c, solution);
+    self.terms = after.terms + bounce.term_size;
     self.rounding = 2 * precision_epsilon(set->precision) * self.terms;
     /* Where rounding alone decides a bounce, either side is an answer. */
     for (int other = 0; other <= bounce.is_tied; other++) {
-        const struct reference_components offset = bounce.offset[bounce.bounces != other];
+        const struct components offset = bounce.offset[bounce.bounces != other];
         struct judged_contact side = self;
-        side.u = components_sum(g, 1, offset);
+        side.u = components_sum(after.g, 1, offset);
         const bool finite = isfinite(reference_size(side.u) + reference_size(side.j));
         side.residual = side.strict =
             finite ? reference_size(reference_wanted(&side.c, side.j, side.u)) : INFINITY;
@@ -78,12 +75,12 @@ static struct judged_contact judge_contact(const struct set *set, double bounce_
 static double allowance_of(const struct judged_contact *self, double epsilon)
 {
     const struct reference_contact *c = &self->c;
-    const struct reference_components base = reference_wanted(c, self->j, self->u);
+    const struct components base = reference_wanted(c, self->j, self->u);
     const size_t dimensions = c->law->space->dimensions;
     double tangents[2][MOST_AXES], allowance = 0;
     c->law->tangents(c, tangents);
     for (size_t moved = 0; moved <= dimensions; moved++) {
-        struct reference_components j = self->j, u = self->u;
+        struct components j = self->j, u = self->u;
         u.n += moved == 0 ? self->rounding : 0;
         for (size_t k = 0; k < MOST_AXES; k++) {
             if (moved == dimensions)
@@ -153,7 +150,7 @@ bool judge_answer(const struct set *set, struct settings settings, const struct 
                   struct answer *answer, struct failure *failure)
 {
     *answer = (struct answer){.worst_contact = SIZE_MAX};
-    if (set_is_step(set))
+    if (!procedure_of(set)->has_residual)
         return FAIL(failure, "%s: a soft step has no residual, so its answer cannot be judged",
                     set->label);
     check_residual(set, settings, solution, answer);
@@ -162,7 +159,7 @@ bool judge_answer(const struct set *set, struct settings settings, const struct 
     const struct drift drift = {settings.sweeps, answer->tolerance};
     const bool good = (scales_measure(&scales, set) &&
                        check_balance(set, &scales, drift, solution, &answer->balance)) ||
-                      FAIL(failure, "%s: out of memory while judging an answer", set->label);
+                      set_out_of_memory(set, failure);
     scales_release(&scales);
     answer->meets_tolerance = good && !answer_fault(answer);
     return good;
@@ -181,17 +178,12 @@ bool velocities_from_impulses(const struct set *set, const struct solution *solu
 {
     double(*velocity)[MOST_VELOCITIES] = calloc(set->bodies + 1, sizeof *velocity);
     if (!velocity)
-        return FAIL(failure, "%s: out of memory", set->label);
+        return set_out_of_memory(set, failure);
     for (size_t body = 0; body < set->bodies; body++)
         reference_initial(set, body, true, velocity[body]);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        reference_apply(&c, reference_impulse(set, solution->impulse, row), velocity[c.a],
-                        velocity[c.b]);
-        double jr[MOST_SPINS] = {0};
-        for (size_t k = 0; k < set_space(set)->spins; k++)
-            jr[k] = reals_at(solution->rolling[k], row);
-        c.law->apply_moment(&c, jr, velocity[c.a], velocity[c.b]);
+        reference_apply(&c, solution_impulse(solution, row), velocity[c.a], velocity[c.b]);
     }
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < set_space(set)->velocities; axis++)

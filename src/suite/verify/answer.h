@@ -7,7 +7,7 @@
 #define CAROM_SUITE_VERIFY_ANSWER_H
 
 #include "checks.h"
-#include "suite/util/failure.h"
+#include "suite/solve/solve_set.h"
 
 /* What an answer is held to when no tolerance is set. */
 #define USUAL_RELATIVE_TOLERANCE 1e-5

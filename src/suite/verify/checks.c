@@ -1,8 +1,7 @@
 #include "checks.h"
 
-#include "suite/util/text.h"
-
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -81,8 +80,11 @@ void scales_release(struct scales *scales)
 
 double speed_of(const struct set *set, const double *v, double arm)
 {
-    const double linear = set->is_3d ? length_of(v) : hypot(v[BODY_VX], v[BODY_VY]),
-                 spin = (set->is_3d ? length_of(v + MOST_AXES) : fabs(v[BODY_OMEGA])) * arm;
+    const struct space *space = set_space(set);
+    double along[MOST_AXES] = {0}, about[MOST_SPINS] = {0};
+    memcpy(along, v, space->dimensions * sizeof *v);
+    memcpy(about, v + space->dimensions, space->spins * sizeof *v);
+    const double linear = length_of(along), spin = length_of(about) * arm;
     return spin > linear || isnan(spin) ? spin : linear;
 }
 
@@ -117,8 +119,7 @@ static double speed_within_step(const struct set *set, const struct scales *scal
         double moved[MOST_VELOCITIES];
         reference_motion(set, solution->move, body, moved);
         if (scales->degree[body] > 0)
-            largest =
-                fmax(largest, speed_of(set, moved, scales->arm[body]) / set->capture.settings.dt);
+            largest = fmax(largest, speed_of(set, moved, scales->arm[body]) / set_dt(set));
     }
     return largest;
 }
@@ -126,7 +127,7 @@ static double speed_within_step(const struct set *set, const struct scales *scal
 double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution)
 {
-    double largest = set_is_step(set) ? speed_within_step(set, scales, solution) : 0;
+    double largest = procedure_of(set)->moves ? speed_within_step(set, scales, solution) : 0;
     for (size_t body = 0; body < set->bodies; body++) {
         if (scales->degree[body] == 0)
             continue;
@@ -141,127 +142,65 @@ double largest_speed(const struct set *set, const struct scales *scales,
     return largest;
 }
 
-double distance_from(const struct set *set, const struct reference *reference,
-                     const struct scales *scales, const struct solution *solution, size_t body)
-{
-    double difference[MOST_VELOCITIES] = {0};
-    for (size_t axis = 0; axis < set_space(set)->velocities; axis++)
-        difference[axis] =
-            reals_at(solution->velocity[axis], body) - reference->velocity[body][axis];
-    double distance = speed_of(set, difference, scales->arm[body]);
-    return isnan(distance) ? INFINITY : scales->degree[body] > 0 ? distance : 0;
-}
-
 /* Enough to tell any two of its numbers apart. */
 static int digits_of(const struct set *set)
 {
     return set->precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
 }
 
-struct listed_row {
-    char text[MOST_VELOCITIES * 28];
-};
-
-static struct listed_row list_row(const struct set *set, const struct reals *columns, size_t count,
-                                  size_t row)
-{
-    struct listed_row list = {""};
-    for (size_t k = 0; k < count; k++)
-        append(list.text, sizeof list.text, "%s%.*g", k > 0 ? ", " : "", digits_of(set),
-               reals_at(columns[k], row));
-    return list;
-}
-
-static bool same_bits(const struct reals *expected, const struct reals *found, size_t columns,
-                      size_t row)
-{
-    for (size_t k = 0; k < columns; k++) {
-        const size_t bytes = reals_bytes(expected[k], 1);
-        const char *wanted = reals_data(expected[k]), *got = reals_data(found[k]);
-        if (memcmp(wanted + row * bytes, got + row * bytes, bytes) != 0)
-            return false;
-    }
-    return true;
-}
-
-static void check_bits_of_step(const struct set *set, const struct solution *expected,
-                               const struct solution *solution, struct finding *finding)
-{
-    const int digits = digits_of(set);
-    struct solution_column wanted[SOLUTION_COLUMNS], found[SOLUTION_COLUMNS];
-    const size_t count = solution_columns(expected, wanted);
-    solution_columns(solution, found);
-    for (size_t k = set_space(set)->velocities + set_space(set)->impulses; k < count; k++)
-        for (size_t row = 0; row < wanted[k].rows && finding->mark == MARK_PASS; row++)
-            if (!same_bits(&wanted[k].values, &found[k].values, 1, row))
-                finding_fail(finding, wanted[k].of_bodies ? first_contact_of(set, row) : row,
-                             "%s is %.*g in row %zu; scalar gives %.*g", wanted[k].name, digits,
-                             reals_at(found[k].values, row), row, digits,
-                             reals_at(wanted[k].values, row));
-}
-
 void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding)
 {
-    const size_t impulses = set_space(set)->impulses, velocities = set_space(set)->velocities;
-    size_t first = SIZE_MAX;
-    for (size_t row = 0; row < set->contacts; row++)
-        if (!same_bits(expected->impulse, solution->impulse, impulses, row) &&
-            (first == SIZE_MAX || colour[row] < colour[first]))
-            first = row;
-    if (first != SIZE_MAX) {
-        finding_fail(finding, first, "Jn, Jt are %s; scalar gives %s",
-                     list_row(set, solution->impulse, impulses, first).text,
-                     list_row(set, expected->impulse, impulses, first).text);
-        return;
-    }
-    for (size_t body = 0; body < set->bodies; body++) {
-        if (!same_bits(expected->velocity, solution->velocity, velocities, body)) {
-            finding_fail(finding, first_contact_of(set, body),
-                         "body %zu moves at %s; scalar gives %s", body,
-                         list_row(set, solution->velocity, velocities, body).text,
-                         list_row(set, expected->velocity, velocities, body).text);
-            return;
+    struct solution_column wanted[SOLUTION_COLUMNS], found[SOLUTION_COLUMNS];
+    const size_t count = solution_columns(expected, wanted),
+                 bytes = precision_bytes(set->precision);
+    int earliest = INT_MAX; /* a wrong velocity counts last, since a wrong impulse would cause it */
+    solution_columns(solution, found);
+    finding_pass(finding);
+    for (size_t k = 0; k < count; k++) {
+        const char *due = reals_data(wanted[k].values), *got = reals_data(found[k].values);
+        const bool of_bodies = wanted[k].of_bodies,
+                   differs = memcmp(due, got, wanted[k].rows * bytes) != 0;
+        for (size_t row = 0; differs && row < wanted[k].rows; row++) {
+            const int turn = of_bodies ? REFERENCE_COLOURS : colour[row];
+            if (turn >= earliest || memcmp(due + row * bytes, got + row * bytes, bytes) == 0)
+                continue;
+            earliest = turn;
+            finding_fail(finding, of_bodies ? first_contact_of(set, row) : row,
+                         "%s is %.*g in row %zu; scalar gives %.*g", wanted[k].name, digits_of(set),
+                         reals_at(found[k].values, row), row, digits_of(set),
+                         reals_at(wanted[k].values, row));
         }
     }
-    finding_pass(finding);
-    check_bits_of_step(set, expected, solution, finding);
 }
 
-/* A row of a solution's rolling impulses. */
-static void read_moment(const struct set *set, const struct reals *columns, size_t row,
-                        double jr[MOST_SPINS])
-{
-    for (size_t k = 0; k < MOST_SPINS; k++)
-        jr[k] = k < set_space(set)->spins ? reals_at(columns[k], row) : 0;
-}
+/* What a body's contacts do to it, and the sizes of their impulses and moments. */
+struct burden {
+    double change[MOST_VELOCITIES], load, twist;
+};
 
-/* Sums each body's changes of velocity, and their sizes. */
 static void add_up_impulses(const struct set *set, const struct solution *solution, double speed,
-                            double (*change)[MOST_VELOCITIES], double *load, double *twist)
+                            struct burden *burdens)
 {
     const struct space *space = set_space(set);
     for (size_t row = 0; row < set->contacts; row++) {
-        struct reference_contact c = reference_contact(set, row);
-        double size = 0, moment = 0, jr[MOST_SPINS];
+        const struct reference_contact c = reference_contact(set, row);
+        const struct components j = solution_impulse(solution, row);
+        struct burden *a = &burdens[c.a], *b = &burdens[c.b];
+        double size = 0, moment = 0;
         for (size_t k = 0; k < space->impulses; k++)
             size += fabs(reals_at(solution->impulse[k], row)) +
                     fabs(set_contact_value(set, space->impulse[k], row));
-        reference_apply(&c, reference_impulse(set, solution->impulse, row), change[c.a],
-                        change[c.b]);
-        if (reals_present(solution->rolling[0])) {
-            read_moment(set, solution->rolling, row, jr);
-            c.law->apply_moment(&c, jr, change[c.a], change[c.b]);
-            for (size_t k = 0; k < space->spins; k++)
-                moment += fabs(jr[k]) + fabs(set_contact_value(set, space->rolling[k], row));
-            /* A bounce may take back what an impact at that speed gave. */
-            if (reals_present(set->contact[CONTACT_RESTITUTION]) && !c.locked)
-                moment += set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) * speed / c.kn;
-            twist[c.a] += moment;
-            twist[c.b] += moment;
-        }
-        load[c.a] += size;
-        load[c.b] += size;
+        for (size_t k = 0; k < space->spins; k++)
+            moment += fabs(j.r[k]) + fabs(set_contact_value(set, space->rolling[k], row));
+        /* A bounce may take back what an impact at that speed gave. */
+        if (reals_present(set->contact[CONTACT_RESTITUTION]) && !c.locked)
+            moment += set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) * speed / c.kn;
+        reference_apply(&c, j, a->change, b->change);
+        a->load += size;
+        b->load += size;
+        a->twist += moment;
+        b->twist += moment;
     }
 }
 
@@ -282,7 +221,7 @@ static double count_roundings(const struct set *set, uint32_t degree, double swe
 {
     const double count = stored_roundings + (sweeps + 1) * degree;
     /* Each sub-step has two passes, and its kick. */
-    return set_is_step(set) ? (3 * count + 2 * sweeps) * sqrt(sweeps) : count;
+    return procedure_of(set)->moves ? (3 * count + 2 * sweeps) * sqrt(sweeps) : count;
 }
 
 struct slack {
@@ -292,15 +231,16 @@ struct slack {
 
 /* On the way, a velocity may be as large as any in the set. */
 static struct slack balance_slack(const struct set *set, const struct scales *scales, size_t body,
-                                  size_t axis, struct drift drift, double speed, double load,
-                                  double twist)
+                                  size_t axis, struct drift drift, double speed,
+                                  const struct burden *burden)
 {
     const bool spins = axis >= set_space(set)->dimensions;
     const double inverse = mobility(set, body, axis), arm = spins ? scales->arm[body] : 1,
                  per_speed = arm > 0 ? 1 / arm : 0;
     if (inverse == 0)
         return (struct slack){0, 0, 0};
-    const double size = inverse * (arm * load + (spins ? twist : 0)) + speed * per_speed +
+    const double size = inverse * (arm * burden->load + (spins ? burden->twist : 0)) +
+                        speed * per_speed +
                         fabs(set_body_value(set, set_space(set)->velocity[axis], body)) +
                         fabs(reference_kick(set, body, axis));
     const double one = one_rounding(set, size),
@@ -318,21 +258,19 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
 {
     const int digits = digits_of(set);
     const struct space *space = set_space(set);
-    double(*change)[MOST_VELOCITIES] = calloc(set->bodies + 1, sizeof *change);
-    double *load = calloc(2 * set->bodies + 1, sizeof *load);
-    const bool have_memory = change && load;
+    struct burden *burdens = calloc(set->bodies + 1, sizeof *burdens);
     const double speed = largest_speed(set, scales, solution);
     double most_drift = 0;
     finding_pass(finding);
-    if (have_memory)
-        add_up_impulses(set, solution, speed, change, load, load + set->bodies);
-    for (size_t k = 0;
-         have_memory && k < set->bodies * space->velocities && finding->mark == MARK_PASS; k++) {
+    if (!burdens)
+        return false;
+    add_up_impulses(set, solution, speed, burdens);
+    for (size_t k = 0; k < set->bodies * space->velocities && finding->mark == MARK_PASS; k++) {
         size_t body = k / space->velocities, axis = k % space->velocities;
-        const struct slack slack = balance_slack(set, scales, body, axis, drift, speed, load[body],
-                                                 load[set->bodies + body]);
+        const struct slack slack =
+            balance_slack(set, scales, body, axis, drift, speed, &burdens[body]);
         double due = set_body_value(set, space->velocity[axis], body) +
-                     reference_kick(set, body, axis) + change[body][axis];
+                     reference_kick(set, body, axis) + burdens[body].change[axis];
         double found = reals_at(solution->velocity[axis], body);
         if (!(isfinite(found) && fabs(found - due) <= slack.allowed))
             finding_fail(
@@ -349,68 +287,52 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
                           body, body_column_names[space->velocity[axis]],
                           most_drift = fabs(found - due), slack.allowed);
     }
-    free(change);
-    free(load);
-    return have_memory;
+    free(burdens);
+    return true;
 }
 
 /* Jt is projected from a sum of impulses and of speeds over kt, and keeps their rounding. */
 static bool is_tangent(const struct set *set, const struct solution *solution,
-                       const struct reference_contact *c, struct reference_components j,
-                       double rounding)
+                       const struct reference_contact *c, struct components j, double rounding)
 {
     const double size = j.n + length_of(j.t), across = fabs(c->law->project(c, j.t));
     if (across <= rounding * (size + precision_min(set->precision)))
         return true;
-    double a[MOST_VELOCITIES], b[MOST_VELOCITIES], speeds = 0;
-    for (int after = 0; after < 2; after++) {
-        for (size_t side = 0; side < 2; side++) {
-            if (after)
-                reference_motion(set, solution->velocity, side ? c->b : c->a, side ? b : a);
-            else
-                reference_initial(set, side ? c->b : c->a, true, side ? b : a);
-        }
-        speeds += reference_term_size(c, a, b);
-    }
+    const double speeds =
+        reference_before(set, c, true).terms + reference_after(set, c, solution).terms;
     return across * c->kt <= rounding * (size * c->kt + speeds);
 }
 
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding)
 {
     const int digits = digits_of(set);
-    const struct space *space = set_space(set);
-    /* The law bounds a sub-step's impulses exactly, and a step's totals only to their rounding. */
-    const struct reals *impulse = set_is_step(set) ? solution->warm : solution->impulse,
-                       *rolling = solution->warm + space->impulses;
     const double epsilon = precision_epsilon(set->precision),
                  least = epsilon * precision_min(set->precision);
     /* A vector is cut to its length with a root and a quotient. */
-    const double rolling_slack = set->is_3d ? 8 * epsilon : epsilon;
+    const double rolling_slack = set_space(set)->spins > 1 ? 8 * epsilon : epsilon;
     finding_pass(finding);
     for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
-        struct reference_contact c = reference_contact(set, row);
-        const struct reference_components j = reference_impulse(set, impulse, row);
-        const double jn = j.n, jt = length_of(j.t);
-        double jr[MOST_SPINS];
-        read_moment(set, rolling, row, jr);
+        const struct reference_contact c = reference_contact(set, row);
+        /* The law bounds a sub-step's impulses exactly, and a step's totals only to their rounding.
+         */
+        const struct components j = solution_next_start(solution, row);
+        const double jt = length_of(j.t), jr = length_of(j.r),
+                     total = reals_at(solution->impulse[0], row),
+                     resistance = set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row);
         /* The terms of rho may cancel, but their rounding does not. */
-        double slack =
-            c.mu > 0 ? c.mu * (8 * epsilon * (jn + c.rho_terms * jt) + least) + least : 0;
-        if (!(jn >= 0 && isfinite(jn) && jt <= c.mu * jn + slack))
-            finding_fail(finding, row, "Jn, Jt are %s, outside the cone of friction %.*g",
-                         list_row(set, impulse, space->impulses, row).text, digits, c.mu);
+        const double slack =
+            c.mu > 0 ? c.mu * (8 * epsilon * (j.n + c.rho_terms * jt) + least) + least : 0;
+        if (!(j.n >= 0 && isfinite(j.n) && jt <= c.mu * j.n + slack))
+            finding_fail(finding, row, "Jn, |Jt| are %.*g, %.*g, outside the cone of friction %.*g",
+                         digits, j.n, digits, jt, digits, c.mu);
         else if (!is_tangent(set, solution, &c, j, 8 * epsilon))
-            finding_fail(finding, row, "Jn, Jt are %s, and Jt is not in the tangent plane",
-                         list_row(set, impulse, space->impulses, row).text);
-        else if (reals_present(solution->rolling[0]) && !(reals_at(solution->impulse[0], row) >= 0))
-            finding_fail(finding, row, "the step's Jn is %.*g, below 0", digits,
-                         reals_at(solution->impulse[0], row));
-        else if (reals_present(solution->rolling[0]) &&
-                 !(length_of(jr) <=
-                   (1 + rolling_slack) * set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) *
-                           jn +
-                       least))
-            finding_fail(finding, row, "Jn, Jr are %.*g, %s, past the rolling resistance", digits,
-                         jn, list_row(set, rolling, space->spins, row).text);
+            finding_fail(finding, row,
+                         "Jt is (%.*g, %.*g, %.*g), which is not in the tangent plane", digits,
+                         j.t[0], digits, j.t[1], digits, j.t[2]);
+        else if (!(total >= 0))
+            finding_fail(finding, row, "the step's Jn is %.*g, below 0", digits, total);
+        else if (!(jr <= (1 + rolling_slack) * resistance * j.n + least))
+            finding_fail(finding, row, "Jn, |Jr| are %.*g, %.*g, past the rolling resistance",
+                         digits, j.n, digits, jr);
     }
 }

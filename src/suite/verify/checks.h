@@ -79,11 +79,6 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
 /* In 3D, Jt must also lie in the tangent plane. */
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);
 
-/* How far a body is from the reference, as a speed. One that touches nothing is left to the
- * balance, which holds it to its own speed. */
-double distance_from(const struct set *set, const struct reference *reference,
-                     const struct scales *scales, const struct solution *solution, size_t body);
-
 /* SIZE_MAX if it has none. */
 size_t first_contact_of(const struct set *set, size_t body);
 

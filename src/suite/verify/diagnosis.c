@@ -1,4 +1,5 @@
-#include "diagnosis.h"
+/* Why a solve did not converge, and what to try. */
+#include "measured_solve.h"
 
 #include "answer.h"
 #include "suite/util/text.h"
@@ -67,11 +68,11 @@ static void add_work(const struct set *set, double bounce_below, const struct so
         for (size_t axis = 0; axis < set_space(set)->velocities; axis++)
             held[side][axis] = reference_inverse_mass(set, body, axis) > 0 ? 0 : v[side][axis];
     }
-    const struct reference_components g0 = reference_relative(&c, v[0], v[1]),
-                                      driven = reference_relative(&c, held[0], held[1]);
+    const struct components g0 = reference_relative(&c, v[0], v[1]),
+                            driven = reference_relative(&c, held[0], held[1]);
     const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
-    const struct reference_components j = reference_impulse(set, solution->impulse, row),
-                                      surface = reference_surface(set, &c, row);
+    const struct components j = solution_impulse(solution, row),
+                            surface = reference_surface(set, &c, row);
     const double e = set_contact_value(set, CONTACT_RESTITUTION, row),
                  beta = set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
     const double on_slip = dot_product(j.t, g0.t), rebound = j.n * e * g0.n + beta * on_slip;
@@ -135,7 +136,8 @@ static bool bounces_with_unlike_friction(const struct set *set)
 static bool may_cycle(const struct set *set)
 {
     bool found = false;
-    for (size_t row = 0; set->is_3d && set_is_general(set) && row < set->contacts && !found; row++)
+    for (size_t row = 0;
+         set->space == SPACE_3D && set_is_general(set) && row < set->contacts && !found; row++)
         found = set_contact_value(set, CONTACT_FRICTION, row) >= 1;
     return found;
 }

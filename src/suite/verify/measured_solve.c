@@ -1,7 +1,6 @@
 #include "measured_solve.h"
 
 #include "answer.h"
-#include "reference_step.h"
 
 #include <math.h>
 
@@ -27,16 +26,16 @@ static void judge(const struct set *set, struct settings settings, struct measur
     measured->verdict = outcome->verdict;
     if (measured->verdict == CAROM_VERDICT_NONE)
         measured->verdict =
-            set->pair_step || set_is_step(set) ||
+            !procedure_of(set)->converges ||
                     outcome->residual <= absolute_tolerance(settings, outcome->residual_scale)
                 ? CAROM_VERDICT_CONVERGED
                 : CAROM_VERDICT_UNFINISHED;
     measured->converged = measured->verdict == CAROM_VERDICT_CONVERGED;
     measured->relative_residual = relative_residual(outcome->residual, outcome->residual_scale);
     /* A step's springs and warm start hold energy of their own. */
-    measured->energy_rose =
-        !set_is_step(set) && outcome->energy_after > (1 + rounding) * fmax(outcome->energy_before,
-                                                                           energy(set, NULL, true));
+    measured->energy_rose = !procedure_of(set)->moves &&
+                            outcome->energy_after > (1 + rounding) * fmax(outcome->energy_before,
+                                                                          energy(set, NULL, true));
 }
 
 /* Without a tolerance the library does not check that the velocities follow from the impulses. */
@@ -45,7 +44,7 @@ static bool judge_drift(const struct set *set, struct settings settings,
                         struct failure *failure)
 {
     struct answer answer;
-    if (!measured->converged || has_tolerance(settings) || set->pair_step || set_is_step(set))
+    if (!measured->converged || has_tolerance(settings) || !procedure_of(set)->converges)
         return true;
     if (!judge_answer(set, settings, solution, &answer, failure))
         return false;
@@ -62,18 +61,20 @@ bool solve_and_measure(carom_solver *solver, const struct set *set, struct setti
 {
     /* The library measures the energy of pairs on one thread, which would hide the threads asked
      * for. */
-    carom_set_measures(solver, set->pair_step ? 0
-                                              : CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY |
-                                                    CAROM_MEASURE_SCALE);
-    bool good = solve_set(solver, set, settings, variant, solution, &measured->outcome, failure);
+    const bool measures = procedure_of(set)->is_planned;
+    carom_set_measures(
+        solver, measures ? CAROM_MEASURE_RESIDUAL | CAROM_MEASURE_ENERGY | CAROM_MEASURE_SCALE : 0);
+    const bool good =
+        solve_set(solver, set, settings, variant, solution, &measured->outcome, failure);
     carom_set_measures(solver, 0);
-    if (good && set->pair_step) {
+    if (!good)
+        return false;
+    if (!measures) {
         measured->outcome.energy_before = energy(set, NULL, false);
         measured->outcome.energy_after = energy(set, solution, false);
     }
-    if (good)
-        judge(set, settings, measured);
-    return good && judge_drift(set, settings, solution, measured, failure);
+    judge(set, settings, measured);
+    return judge_drift(set, settings, solution, measured, failure);
 }
 
 bool solve_and_measure_reference(const struct set *set, struct settings settings,
@@ -81,41 +82,35 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
                                  struct failure *failure)
 {
     struct reference reference;
-    const struct reference_options options = reference_options_for(set, settings);
-    bool good =
-        ((set_is_step(set) ? reference_step(set, settings, NULL, (struct step_noise){0}, &reference)
-                           : reference_solve(set, options, &reference)) ||
-         FAIL(failure, "%s: out of memory for the reference", set->label)) &&
+    const bool good =
+        (reference_solve(set, settings, NULL, &reference) || set_out_of_memory(set, failure)) &&
         (reference_to_solution(&reference, solution) ||
          FAIL(failure, "%s: the result overflows %s precision; use units nearer 1", set->label,
               precision_name(set->precision)));
     if (good) {
         carom_outcome *outcome = &measured->outcome;
-        *outcome = (carom_outcome){
-            .kernel = "reference",
-            .schedule = "colour",
-            .ordering = settings.ordering && !set->pair_step ? settings.ordering->name : "greedy",
-            .threads = 1,
-            .sweeps = reference.sweeps,
-            .method = method_name(method_of(settings)),
-            .precision = precision_type(set->precision),
-            .residual = reference.residual,
-            .residual_scale = set_is_step(set) ? NAN : reference.scale,
-            .energy_before = energy(set, NULL, false),
-            .energy_after = energy(set, solution, false)};
+        *outcome = (carom_outcome){.kernel = "reference",
+                                   .schedule = "colour",
+                                   .ordering = settings.ordering && procedure_of(set)->is_planned
+                                                   ? settings.ordering->name
+                                                   : "greedy",
+                                   .threads = 1,
+                                   .sweeps = reference.sweeps,
+                                   .method = method_name(method_of(settings)),
+                                   .precision = precision_type(set->precision),
+                                   .residual = reference.residual,
+                                   .residual_scale = reference.scale,
+                                   .energy_before = energy(set, NULL, false),
+                                   .energy_after = energy(set, solution, false)};
         uint32_t in_use = 0;
-        for (size_t row = 0; row < set->contacts; row++) {
-            const bool joins = options.ordering && options.ordering->joins_rows &&
-                               reference_continues_manifold(set, row + 1);
-            outcome->manifolds += joins;
-            row += joins;
+        for (size_t row = 0; row < set->contacts; row += reference.points[row]) {
+            outcome->manifolds += reference.points[row] > 1;
             outcome->overflow += reference.colour[row] == REFERENCE_OVERFLOW;
             in_use |= reference.colour[row] == REFERENCE_OVERFLOW ? 0 : 1u << reference.colour[row];
         }
         outcome->colours = (size_t)__builtin_popcount(in_use);
+        judge(set, settings, measured);
     }
     reference_release(&reference);
-    if (good)
-        judge(set, settings, measured);
     return good;
 }

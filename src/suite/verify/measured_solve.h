@@ -23,4 +23,9 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
                                  const struct solution *solution, struct measured_solve *measured,
                                  struct failure *failure);
 
+/* Says why a solve missed its tolerance, and what to try. */
+void diagnose_solve(const struct set *set, struct settings settings,
+                    const struct solution *solution, const struct measured_solve *measured,
+                    struct failure *message);
+
 #endif

@@ -2,7 +2,7 @@
 
 #include "reference_contact.h"
 
-static double along(const struct posed_contact *c, size_t unknown, struct reference_components x)
+static double along(const struct posed_contact *c, size_t unknown, struct components x)
 {
     return unknown == 0 ? x.n : dot_product(c->tangent[unknown - 1], x.t);
 }
@@ -12,8 +12,7 @@ struct posed_contact pose_contact(const struct set *set, double bounce_below, si
     const struct space *space = set_space(set);
     const struct reference_contact c = reference_contact(set, row);
     const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
-    const struct reference_components w = bounce.offset[bounce.bounces],
-                                      q = reference_free(set, &c, w);
+    const struct components w = bounce.offset[bounce.bounces], q = reference_free(set, &c, w);
     struct posed_contact posed = {.body = {c.a, c.b}, .friction = c.mu, .locked = c.locked};
     c.law->tangents(&c, posed.tangent);
     for (size_t k = 0; k < space->dimensions; k++) {
@@ -24,7 +23,7 @@ struct posed_contact pose_contact(const struct set *set, double bounce_below, si
         for (size_t axis = 0; axis < space->velocities; axis++) {
             double v[2][MOST_VELOCITIES] = {{0}};
             v[side][axis] = 1;
-            const struct reference_components g = reference_relative(&c, v[0], v[1]);
+            const struct components g = reference_relative(&c, v[0], v[1]);
             for (size_t k = 0; k < space->dimensions; k++)
                 posed.h[side][k][axis] = along(&posed, k, g);
         }
@@ -35,7 +34,7 @@ struct posed_contact pose_contact(const struct set *set, double bounce_below, si
 void pose_impulse(const struct set *set, const struct posed_contact *c, const double *impulse,
                   double *unknowns)
 {
-    struct reference_components j = {.n = impulse[0]};
+    struct components j = {.n = impulse[0]};
     memcpy(j.t, impulse + 1, (set_space(set)->impulses - 1) * sizeof *impulse);
     for (size_t k = 0; k < set_space(set)->dimensions; k++)
         unknowns[k] = along(c, k, j);
@@ -45,9 +44,11 @@ void unpose_impulse(const struct set *set, const struct posed_contact *c, const 
                     double *impulse)
 {
     impulse[0] = unknowns[0];
-    for (size_t k = 0; k + 1 < set_space(set)->impulses; k++)
-        impulse[1 + k] =
-            unknowns[1] * c->tangent[0][k] + (set->is_3d ? unknowns[2] * c->tangent[1][k] : 0);
+    for (size_t k = 0; k + 1 < set_space(set)->impulses; k++) {
+        impulse[1 + k] = 0;
+        for (size_t axis = 1; axis < set_space(set)->dimensions; axis++)
+            impulse[1 + k] += unknowns[axis] * c->tangent[axis - 1][k];
+    }
 }
 
 /* Adds what passes through one body, on which the two contacts have these rows. */

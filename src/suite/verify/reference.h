@@ -4,57 +4,67 @@
 #define CAROM_SUITE_VERIFY_REFERENCE_H
 
 #include "reference_contact.h"
-#include "reference_order.h"
 
-struct reference;
-
-/* Takes the reference along another solver's path. */
-struct reference_follower {
-    /* The change of a contact's impulse, in place of the law's. */
-    struct reference_components (*update)(void *context, const struct reference *state,
-                                          const struct reference_contact *c, size_t row,
-                                          struct reference_components u);
-    void *context;
-    int skipped; /* sweeps; if there are any, it starts from their result */
-    const struct solution *result;
-};
-
-struct reference_options {
-    int sweeps;
-    double tolerance, relative_tolerance, bounce_below;
-    int check_every; /* sweeps between tests of the tolerance, if there is one */
-    bool momentum;
-    const struct ordering *ordering; /* may be null */
-    bool input_order;                /* as the plain baseline goes, not colour by colour */
-    const struct reference_follower *follower; /* may be null */
-    /* Asked whether a contact bounces where rounding alone decides. May be null. */
-    bool (*break_tie)(const void *context, size_t contact);
-    const void *context;
-};
+enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
 
 struct reference {
-    double (*velocity)[MOST_VELOCITIES];
-    struct reference_components *impulse;
-    /* Of a step. */
-    double (*move)[MOST_VELOCITIES], (*rolling)[MOST_SPINS], (*warm_rolling)[MOST_SPINS];
-    struct reference_components *warm;
-
+    double (*velocity)[MOST_VELOCITIES], (*move)[MOST_VELOCITIES];
+    struct components *impulse, *warm; /* only a step fills in `move` and `warm` */
     int8_t *colour;
-    bool input_order;
+    uint8_t *points; /* of the manifold that starts at each row, or 0 if the row continues one */
+    uint32_t *order; /* the rows, colour by colour */
     int sweeps;
-    double residual, scale; /* the scale is 0 if nothing approaches */
+    double residual, scale; /* NaN for a step; the scale is 0 if nothing approaches */
 };
 
-/* The options that those settings stand for. */
-struct reference_options reference_options_for(const struct set *set, struct settings settings);
+/* The law jumps where a contact just bounces, and in a step where a gap closes. */
+enum tie {
+    TIE_BOUNCES,
+    TIE_GAP_IS_OPEN,
+    TIE_APPROACHES_FAST,
+    TIE_PARTS_FAST,
+    TIE_TOOK_AN_IMPULSE,
+    TIE_GAP_CLOSES
+};
 
-/* False if out of memory. Release the result either way. */
-bool reference_solve(const struct set *set, struct reference_options options,
-                     struct reference *result);
-bool reference_create(struct reference *result, const struct set *set);
+/* Takes the reference along another solver's path. Any member may be null or 0. */
+struct reference_guide {
+    /* Asked wherever rounding could decide a branch, sub-step by sub-step from 0. */
+    bool (*holds)(void *context, enum tie tie, int substep, size_t row);
+    void *context;
+
+    /* For a solve. */
+    bool input_order; /* as the plain baseline goes, not colour by colour */
+    /* The change of a contact's impulse, in place of the law's. */
+    struct components (*update)(void *context, const struct reference *state,
+                                const struct reference_contact *c, size_t row, struct components u);
+    int skipped; /* sweeps; if there are any, it starts from their result */
+    const struct solution *result;
+
+    /* For a step. */
+    double tie_speed; /* rounding may change a speed by this much */
+    /* Errors that every pass adds to the speeds and impulses, to see how much they matter. */
+    struct step_noise {
+        double share, of_speed;
+        uint64_t seed;
+    } noise;
+};
+
+/* Solves or steps the set. The guide may be null. False if out of memory. Release the result either
+ * way. */
+bool reference_solve(const struct set *set, struct settings settings,
+                     const struct reference_guide *guide, struct reference *result);
 void reference_release(struct reference *result);
 
 /* Rounds it to the solution's precision. False if that overflows. */
-bool reference_to_solution(const struct reference *reference, const struct solution *solution);
+bool reference_to_solution(const struct reference *from, const struct solution *to);
+
+/* The parts of reference_solve. The first makes room, and works out the order of a pass. A null
+ * ordering is greedy. One of the others then runs the passes. */
+bool reference_open(struct reference *result, const struct set *set,
+                    const struct ordering *ordering);
+typedef bool reference_method(const struct set *set, struct settings settings,
+                              const struct reference_guide *guide, struct reference *state);
+reference_method reference_sweeps, reference_step;
 
 #endif

@@ -1,4 +1,4 @@
-/* The law of docs/law.md. */
+/* The 2D law of docs/law.md. */
 #include "reference_contact.h"
 
 #include <math.h>
@@ -43,13 +43,14 @@ static void describe(const struct set *set, size_t row, struct reference_contact
     c->mu = one_freedom ? 0 : c->mu;
 }
 
-static struct reference_components relative(const struct reference_contact *c, const double *a,
-                                            const double *b)
+static struct components relative(const struct reference_contact *c, const double *a,
+                                  const double *b)
 {
     double dx = a[BODY_VX] - b[BODY_VX], dy = a[BODY_VY] - b[BODY_VY];
-    return (struct reference_components){
+    return (struct components){
         (dx * c->nx + dy * c->ny) + (c->an * a[BODY_OMEGA] - c->bn * b[BODY_OMEGA]),
-        {dx * c->ny - dy * c->nx + c->at * a[BODY_OMEGA] - c->bt * b[BODY_OMEGA]}};
+        {dx * c->ny - dy * c->nx + c->at * a[BODY_OMEGA] - c->bt * b[BODY_OMEGA]},
+        {a[BODY_OMEGA] - b[BODY_OMEGA]}};
 }
 
 static double term_size(const struct reference_contact *c, const double *a, const double *b)
@@ -59,22 +60,15 @@ static double term_size(const struct reference_contact *c, const double *a, cons
            (fabs(c->bn) + fabs(c->bt)) * fabs(b[BODY_OMEGA]);
 }
 
-static void apply(const struct reference_contact *c, struct reference_components j, double *a,
-                  double *b)
+static void apply(const struct reference_contact *c, struct components j, double *a, double *b)
 {
     const double jn = j.n, jt = *j.t, px = jn * c->nx + jt * c->ny, py = jn * c->ny - jt * c->nx;
     a[BODY_VX] += c->ma * px;
     a[BODY_VY] += c->ma * py;
-    a[BODY_OMEGA] += c->ia * (c->an * jn + c->at * jt);
+    a[BODY_OMEGA] = a[BODY_OMEGA] + c->ia * (c->an * jn + c->at * jt) + c->ia * *j.r;
     b[BODY_VX] -= c->mb * px;
     b[BODY_VY] -= c->mb * py;
-    b[BODY_OMEGA] -= c->ib * (c->bn * jn + c->bt * jt);
-}
-
-static void apply_moment(const struct reference_contact *c, const double *jr, double *a, double *b)
-{
-    a[BODY_OMEGA] += c->ia * *jr;
-    b[BODY_OMEGA] -= c->ib * *jr;
+    b[BODY_OMEGA] = b[BODY_OMEGA] - c->ib * (c->bn * jn + c->bt * jt) - c->ib * *j.r;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the seam's type */
@@ -92,14 +86,13 @@ static void tangents(const struct reference_contact *c, double t[2][MOST_AXES])
     t[0][1] = t[0][2] = 0;
 }
 
-static struct reference_components update(const struct reference_contact *c,
-                                          struct reference_components j,
-                                          struct reference_components u)
+static struct components update(const struct reference_contact *c, struct components j,
+                                struct components u)
 {
     /* Separate: with no impulse at all, would it still be approaching? */
     const double jt = *j.t, un_free = u.n - c->kn * j.n - *c->c * jt;
     if (c->locked || un_free >= 0)
-        return (struct reference_components){-j.n, {-jt}};
+        return (struct components){.n = -j.n, .t = {-jt}};
 
     /* Stick: bring un and ut to 0, by elimination. */
     const double rho = *c->c / c->kn, dt = c->reduced == 0 ? 0 : -(*u.t - rho * u.n) / c->reduced,
@@ -108,13 +101,13 @@ static struct reference_components update(const struct reference_contact *c,
     const double slope = jt + dt > 0 ? c->mu : -c->mu, p = -un_free / c->kn,
                  most = slope * p * 0x1p24;
     if (1 + slope * rho < 0x1p-24 && fabs(jt + dt) > fabs(most))
-        return (struct reference_components){p - rho * most - j.n, {most - jt}};
+        return (struct components){.n = p - rho * most - j.n, .t = {most - jt}};
     if (j.n + dn > 0 && fabs(jt + dt) <= c->mu * (j.n + dn))
-        return (struct reference_components){dn, {dt}};
+        return (struct components){.n = dn, .t = {dt}};
 
     /* Slide: bring un to 0 with the impulse on the edge of the cone. */
     const double jn = -un_free / (c->kn + *c->c * slope);
-    return (struct reference_components){jn - j.n, {slope * jn - jt}};
+    return (struct components){.n = jn - j.n, .t = {slope * jn - jt}};
 }
 
 const struct reference_law reference_2d = {.space = &space_2d,
@@ -122,7 +115,6 @@ const struct reference_law reference_2d = {.space = &space_2d,
                                            .relative = relative,
                                            .term_size = term_size,
                                            .apply = apply,
-                                           .apply_moment = apply_moment,
                                            .project = project,
                                            .tangents = tangents,
                                            .update = update};

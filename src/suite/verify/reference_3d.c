@@ -1,4 +1,4 @@
-/* The law of docs/three-dimensions.md. A sphere contact is a general one here, and W is worked out
+/* The 3D law of docs/law.md. A sphere contact is a general one here, and W is worked out
  * in a frame of the normal and two tangents, from what unit impulses do to the bodies. */
 #include "reference_contact.h"
 
@@ -52,15 +52,17 @@ static void tangents(const struct reference_contact *c, double t[2][MOST_AXES])
     cross(c->n, t[0], t[1]);
 }
 
-static struct reference_components relative(const struct reference_contact *c, const double *a,
-                                            const double *b)
+static struct components relative(const struct reference_contact *c, const double *a,
+                                  const double *b)
 {
     double of_a[3], of_b[3];
-    struct reference_components g;
+    struct components g;
     cross(a + SPIN, c->r[0], of_a);
     cross(b + SPIN, c->r[1], of_b);
-    for (size_t k = 0; k < 3; k++)
+    for (size_t k = 0; k < 3; k++) {
         g.t[k] = (a[k] - b[k]) + (of_a[k] - of_b[k]);
+        g.r[k] = a[SPIN + k] - b[SPIN + k];
+    }
     g.n = project(c, g.t);
     return g;
 }
@@ -73,8 +75,7 @@ static double term_size(const struct reference_contact *c, const double *a, cons
     return size;
 }
 
-static void apply(const struct reference_contact *c, struct reference_components j, double *a,
-                  double *b)
+static void apply(const struct reference_contact *c, struct components j, double *a, double *b)
 {
     double *whole = j.t, moment[3];
     add_scaled(whole, j.n, c->n);
@@ -84,12 +85,10 @@ static void apply(const struct reference_contact *c, struct reference_components
     add_spin(a + SPIN, 1, c->inv_inertia[0], moment);
     cross(c->r[1], whole, moment);
     add_spin(b + SPIN, -1, c->inv_inertia[1], moment);
-}
-
-static void apply_moment(const struct reference_contact *c, const double *jr, double *a, double *b)
-{
-    add_spin(a + SPIN, 1, c->inv_inertia[0], jr);
-    add_spin(b + SPIN, -1, c->inv_inertia[1], jr);
+    if (j.r[0] != 0 || j.r[1] != 0 || j.r[2] != 0) {
+        add_spin(a + SPIN, 1, c->inv_inertia[0], j.r);
+        add_spin(b + SPIN, -1, c->inv_inertia[1], j.r);
+    }
 }
 
 struct frame {
@@ -97,8 +96,7 @@ struct frame {
     double nn, nt[2], tt[2][2]; /* the entries of W */
 };
 
-static struct reference_components response(const struct reference_contact *c,
-                                            struct reference_components j)
+static struct components response(const struct reference_contact *c, struct components j)
 {
     double a[MOST_VELOCITIES] = {0}, b[MOST_VELOCITIES] = {0};
     apply(c, j, a, b);
@@ -109,11 +107,10 @@ static struct frame frame_of(const struct reference_contact *c)
 {
     struct frame w;
     tangents(c, w.t);
-    w.nn = response(c, (struct reference_components){.n = 1}).n;
+    w.nn = response(c, (struct components){.n = 1}).n;
     for (size_t k = 0; k < 2; k++) {
         const double *t = w.t[k];
-        const struct reference_components g =
-            response(c, (struct reference_components){0, {t[0], t[1], t[2]}});
+        const struct components g = response(c, (struct components){.t = {t[0], t[1], t[2]}});
         w.nt[k] = g.n;
         w.tt[k][0] = dot_product(g.t, w.t[0]);
         w.tt[k][1] = dot_product(g.t, w.t[1]);
@@ -148,7 +145,7 @@ static void read_geometry(const struct set *set, size_t row, struct reference_co
     normalise(c->n);
     const double ra = set_contact_value(set, CONTACT_RA, row),
                  rb = set_contact_value(set, CONTACT_RB, row);
-    for (size_t k = 0; k < 3; k++) { /* either the arms or the radii are absent, and so 0 */
+    for (size_t k = 0; k < 3; k++) { /* either the arms or the radii are 0 */
         c->r[0][k] = set_contact_value(set, space_3d.arm_a[k], row) - ra * c->n[k];
         c->r[1][k] = set_contact_value(set, space_3d.arm_b[k], row) + rb * c->n[k];
     }
@@ -181,20 +178,19 @@ static void describe(const struct set *set, size_t row, struct reference_contact
     c->mu = pinned && has_one_freedom(&w) ? 0 : c->mu;
 }
 
-static struct reference_components update(const struct reference_contact *c,
-                                          struct reference_components j,
-                                          struct reference_components u)
+static struct components update(const struct reference_contact *c, struct components j,
+                                struct components u)
 {
-    const struct reference_components none = {0};
+    const struct components none = {0};
     if (c->locked)
         return components_sum(none, -1, j);
-    struct reference_components change = {.n = fmax(-u.n / c->kn, -j.n)};
+    struct components change = {.n = fmax(-u.n / c->kn, -j.n)};
     for (size_t k = 0; c->mu > 0 && k < 3; k++)
         change.t[k] = -(u.t[k] + c->c[k] * change.n) / c->kt;
     project(c, change.t);
 
     /* While it sticks the change stands as it is, which keeps its digits under a heavy load. */
-    struct reference_components next = components_sum(j, 1, change);
+    struct components next = components_sum(j, 1, change);
     project(c, next.t);
     if (limit_length(next.t, c->mu * next.n))
         for (size_t k = 0; k < 3; k++)
@@ -203,8 +199,7 @@ static struct reference_components update(const struct reference_contact *c,
 }
 
 /* The impulse that makes un 0 and the slip -lambda*Jt, where q is u with no impulse. */
-static struct reference_components impulse_for(const struct frame *w, struct reference_components q,
-                                               double lambda)
+static struct components impulse_for(const struct frame *w, struct components q, double lambda)
 {
     double s[2][2], slip[2]; /* with Jn eliminated */
     for (size_t k = 0; k < 2; k++) {
@@ -216,25 +211,24 @@ static struct reference_components impulse_for(const struct frame *w, struct ref
     const double ratio = s[1][0] / s[0][0],
                  second = -(slip[1] - ratio * slip[0]) / (s[1][1] - ratio * s[0][1]),
                  first = -(slip[0] + s[0][1] * second) / s[0][0];
-    struct reference_components j = {.n = -(q.n + w->nt[0] * first + w->nt[1] * second) / w->nn};
+    struct components j = {.n = -(q.n + w->nt[0] * first + w->nt[1] * second) / w->nn};
     add_scaled(j.t, first, w->t[0]);
     add_scaled(j.t, second, w->t[1]);
     return j;
 }
 
-static bool is_in_cone(const struct reference_contact *c, struct reference_components j)
+static bool is_in_cone(const struct reference_contact *c, struct components j)
 {
     return length_of(j.t) <= c->mu * j.n;
 }
 
 /* The least lambda is not quite 0, since W may be singular. */
-static struct reference_components impulse_alone(const struct reference_contact *c,
-                                                 struct reference_components q)
+static struct components impulse_alone(const struct reference_contact *c, struct components q)
 {
     if (c->locked || q.n >= 0)
-        return (struct reference_components){0};
+        return (struct components){0};
     if (c->mu == 0)
-        return (struct reference_components){.n = -q.n / c->kn};
+        return (struct components){.n = -q.n / c->kn};
     const struct frame w = frame_of(c);
     double outside = c->kt * 0x1p-50, inside = c->kt;
     if (is_in_cone(c, impulse_for(&w, q, outside)))
@@ -249,9 +243,8 @@ static struct reference_components impulse_alone(const struct reference_contact 
     return impulse_for(&w, q, inside);
 }
 
-static struct reference_components settle(const struct reference_contact *c,
-                                          struct reference_components j,
-                                          struct reference_components u)
+static struct components settle(const struct reference_contact *c, struct components j,
+                                struct components u)
 {
     return components_sum(impulse_alone(c, components_sum(u, -1, response(c, j))), -1, j);
 }
@@ -261,7 +254,6 @@ const struct reference_law reference_3d = {.space = &space_3d,
                                            .relative = relative,
                                            .term_size = term_size,
                                            .apply = apply,
-                                           .apply_moment = apply_moment,
                                            .project = project,
                                            .tangents = tangents,
                                            .update = update,

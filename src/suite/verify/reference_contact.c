@@ -4,7 +4,8 @@
 
 double length_of(const double a[MOST_AXES])
 {
-    return a[1] == 0 && a[2] == 0 ? fabs(a[0]) : hypot(hypot(a[0], a[1]), a[2]);
+    const double flat = a[1] == 0 ? fabs(a[0]) : hypot(a[0], a[1]);
+    return a[2] == 0 ? flat : hypot(flat, a[2]);
 }
 
 bool limit_length(double a[MOST_AXES], double limit)
@@ -20,7 +21,7 @@ struct reference_contact reference_contact(const struct set *set, size_t row)
 {
     const double friction = set_contact_value(set, CONTACT_FRICTION, row);
     struct reference_contact c;
-    c.law = set->is_3d ? &reference_3d : &reference_2d;
+    c.law = reference_law_of(set);
     c.a = set->a[row];
     c.b = set->b[row];
     c.ma = set_body_value(set, BODY_INV_MASS, c.a);
@@ -68,36 +69,67 @@ double reference_energy(const struct set *set, size_t body, const double *v)
                           set->precision);
 }
 
-struct reference_components reference_impulse(const struct set *set, const struct reals *columns,
-                                              size_t row)
+struct contact_velocity reference_before(const struct set *set, const struct reference_contact *c,
+                                         bool kicked)
 {
-    struct reference_components j = {.n = reals_at(columns[0], row)};
-    for (size_t k = 1; k < set_space(set)->impulses; k++)
-        j.t[k - 1] = reals_at(columns[k], row);
+    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
+    reference_initial(set, c->a, kicked, a);
+    reference_initial(set, c->b, kicked, b);
+    return (struct contact_velocity){reference_relative(c, a, b), reference_term_size(c, a, b)};
+}
+
+struct contact_velocity reference_after(const struct set *set, const struct reference_contact *c,
+                                        const struct solution *solution)
+{
+    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
+    reference_motion(set, solution->velocity, c->a, a);
+    reference_motion(set, solution->velocity, c->b, b);
+    return (struct contact_velocity){reference_relative(c, a, b), reference_term_size(c, a, b)};
+}
+
+static struct components read_impulse(const struct space *space, const struct reals *impulse,
+                                      const struct reals *rolling, size_t row)
+{
+    struct components j = {.n = reals_at(impulse[0], row)};
+    for (size_t k = 1; k < space->impulses; k++)
+        j.t[k - 1] = reals_at(impulse[k], row);
+    for (size_t k = 0; k < space->spins; k++)
+        j.r[k] = reals_at(rolling[k], row);
     return j;
 }
 
-static struct reference_components read_tangent(const struct set *set,
-                                                const struct reference_contact *c,
-                                                const enum contact_column *columns, size_t row)
+struct components solution_impulse(const struct solution *solution, size_t row)
 {
-    struct reference_components x = {0};
+    return read_impulse(solution_space(solution), solution->impulse, solution->rolling, row);
+}
+
+struct components solution_next_start(const struct solution *solution, size_t row)
+{
+    const struct space *space = solution_space(solution);
+    return read_impulse(space, solution_warm_start(solution), solution->warm + space->impulses,
+                        row);
+}
+
+static struct components read_tangent(const struct set *set, const struct reference_contact *c,
+                                      const enum contact_column *columns, size_t row)
+{
+    struct components x = {0};
     for (size_t k = 0; k + 1 < set_space(set)->impulses; k++)
         x.t[k] = set_contact_value(set, columns[k], row);
     c->law->project(c, x.t);
     return x;
 }
 
-struct reference_components reference_warm_start(const struct set *set,
-                                                 const struct reference_contact *c, size_t row)
+struct components reference_warm_start(const struct set *set, const struct reference_contact *c,
+                                       size_t row)
 {
-    struct reference_components j = read_tangent(set, c, set_space(set)->impulse + 1, row);
+    struct components j = read_tangent(set, c, set_space(set)->impulse + 1, row);
     j.n = set_contact_value(set, CONTACT_JN, row);
     return j;
 }
 
-struct reference_components reference_surface(const struct set *set,
-                                              const struct reference_contact *c, size_t row)
+struct components reference_surface(const struct set *set, const struct reference_contact *c,
+                                    size_t row)
 {
     return read_tangent(set, c, set_space(set)->surface, row);
 }
@@ -105,22 +137,18 @@ struct reference_components reference_surface(const struct set *set,
 struct reference_bounce reference_bounce(const struct set *set, size_t row, double bounce_below)
 {
     const struct reference_contact c = reference_contact(set, row);
-    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
-    reference_initial(set, c.a, false, a);
-    reference_initial(set, c.b, false, b);
-    const struct reference_components g0 = reference_relative(&c, a, b),
-                                      surface = reference_surface(set, &c, row);
+    const struct contact_velocity first = reference_before(set, &c, false);
+    const struct components g0 = first.g, surface = reference_surface(set, &c, row);
     const double e = set_contact_value(set, CONTACT_RESTITUTION, row),
                  beta = set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row),
                  bias = set_contact_value(set, CONTACT_BIAS, row);
-    const double terms = reference_term_size(&c, a, b);
-    const double rounding = 4 * precision_epsilon(set->precision) * (terms + fabs(g0.n));
+    const double rounding = 4 * precision_epsilon(set->precision) * (first.terms + fabs(g0.n));
     struct reference_bounce bounce = {
         .bounces = g0.n < bounce_below && (bias <= 0 || (e > 0 && g0.n + bias < 0)),
         .is_tied = fabs(g0.n - bounce_below) <= rounding ||
                    (bias > 0 && e > 0 && fabs(g0.n + bias) <= rounding),
         .offset = {{.n = bias}, {.n = bias < 0 ? fmin(e * g0.n, bias) : e * g0.n}},
-        .term_size = fmax(e, beta) * terms + fabs(bias) + length_of(surface.t)};
+        .term_size = fmax(e, beta) * first.terms + fabs(bias) + length_of(surface.t)};
     for (size_t k = 0; k < MOST_AXES; k++) {
         bounce.offset[false].t[k] = -surface.t[k];
         bounce.offset[true].t[k] = beta * g0.t[k] - surface.t[k];
@@ -128,23 +156,19 @@ struct reference_bounce reference_bounce(const struct set *set, size_t row, doub
     return bounce;
 }
 
-struct reference_components reference_free(const struct set *set, const struct reference_contact *c,
-                                           struct reference_components offset)
+struct components reference_free(const struct set *set, const struct reference_contact *c,
+                                 struct components offset)
 {
-    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
-    reference_initial(set, c->a, true, a);
-    reference_initial(set, c->b, true, b);
-    return components_sum(reference_relative(c, a, b), 1, offset);
+    return components_sum(reference_before(set, c, true).g, 1, offset);
 }
 
-static struct reference_components scaled(struct reference_components x, double n, double t)
+static struct components scaled(struct components x, double n, double t)
 {
-    return (struct reference_components){n * x.n, {t * x.t[0], t * x.t[1], t * x.t[2]}};
+    return (struct components){.n = n * x.n, .t = {t * x.t[0], t * x.t[1], t * x.t[2]}};
 }
 
-struct reference_components reference_wanted(const struct reference_contact *c,
-                                             struct reference_components j,
-                                             struct reference_components u)
+struct components reference_wanted(const struct reference_contact *c, struct components j,
+                                   struct components u)
 {
     if (c->locked)
         return scaled(j, -c->kn, -c->kt);
@@ -158,7 +182,7 @@ struct reference_components reference_wanted(const struct reference_contact *c,
     return scaled(c->law->update(&unit, scaled(j, c->kn, c->kn), u), 1, unit.kt);
 }
 
-double reference_size(struct reference_components speeds)
+double reference_size(struct components speeds)
 {
     const double t = length_of(speeds.t);
     return isnan(speeds.n + t) ? INFINITY : fmax(fabs(speeds.n), t);

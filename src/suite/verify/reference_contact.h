@@ -5,19 +5,21 @@
 
 #include "suite/set/set.h"
 
-/* An impulse or a velocity at a contact. In 3D, t is a vector in world axes. In 2D it is one
- * number, and then two zeros. */
-struct reference_components {
-    double n, t[MOST_AXES];
+/* An impulse or a velocity at a contact: normal, tangential and rolling. In 3D, t and r are vectors
+ * in world axes. In 2D each is one number, and then two zeros. As an impulse, r is a moment on A.
+ */
+struct components {
+    double n, t[MOST_AXES], r[MOST_SPINS];
 };
 
 /* a + factor * b */
-static inline struct reference_components
-components_sum(struct reference_components a, double factor, struct reference_components b)
+static inline struct components components_sum(struct components a, double factor,
+                                               struct components b)
 {
-    return (struct reference_components){
+    return (struct components){
         a.n + factor * b.n,
-        {a.t[0] + factor * b.t[0], a.t[1] + factor * b.t[1], a.t[2] + factor * b.t[2]}};
+        {a.t[0] + factor * b.t[0], a.t[1] + factor * b.t[1], a.t[2] + factor * b.t[2]},
+        {a.r[0] + factor * b.r[0], a.r[1] + factor * b.r[1], a.r[2] + factor * b.r[2]}};
 }
 
 static inline double dot_product(const double a[MOST_AXES], const double b[MOST_AXES])
@@ -25,9 +27,9 @@ static inline double dot_product(const double a[MOST_AXES], const double b[MOST_
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-static inline double components_dot(struct reference_components a, struct reference_components b)
+static inline double components_dot(struct components a, struct components b)
 {
-    return a.n * b.n + dot_product(a.t, b.t);
+    return a.n * b.n + dot_product(a.t, b.t) + dot_product(a.r, b.r);
 }
 
 double length_of(const double a[MOST_AXES]);
@@ -35,7 +37,7 @@ double length_of(const double a[MOST_AXES]);
 /* Shortens it to the limit, if it is longer, and says whether it was. */
 bool limit_length(double a[MOST_AXES], double limit);
 
-/* One contact's geometry and masses, in the letters of docs/law.md and docs/three-dimensions.md. */
+/* One contact's geometry and masses, in the letters of docs/law.md . */
 struct reference_contact {
     const struct reference_law *law;
     size_t a, b;
@@ -60,47 +62,44 @@ struct reference_law {
     const struct space *space;
     /* Fills in the rest of a contact that has its bodies, their masses and its friction. */
     void (*describe)(const struct set *set, size_t row, struct reference_contact *c);
-    struct reference_components (*relative)(const struct reference_contact *c, const double *a,
-                                            const double *b);
+    struct components (*relative)(const struct reference_contact *c, const double *a,
+                                  const double *b);
     double (*term_size)(const struct reference_contact *c, const double *a, const double *b);
-    void (*apply)(const struct reference_contact *c, struct reference_components j, double *a,
-                  double *b);
-    /* The same for a rolling impulse, which is a moment on A. */
-    void (*apply_moment)(const struct reference_contact *c, const double *jr, double *a, double *b);
+    void (*apply)(const struct reference_contact *c, struct components j, double *a, double *b);
     /* Takes the part along the normal out of t, and returns it. */
     double (*project)(const struct reference_contact *c, double t[MOST_AXES]);
     /* Unit tangents, one fewer than the dimensions. In 3D, n x t[0] = t[1]. */
     void (*tangents)(const struct reference_contact *c, double t[2][MOST_AXES]);
     /* A sweep's change of the impulse j. Of the masses it reads only kn, kt, c and `reduced`. */
-    struct reference_components (*update)(const struct reference_contact *c,
-                                          struct reference_components j,
-                                          struct reference_components u);
+    struct components (*update)(const struct reference_contact *c, struct components j,
+                                struct components u);
     /* The change that satisfies a general contact that is alone. Null in 2D, where the update does.
      */
-    struct reference_components (*settle)(const struct reference_contact *c,
-                                          struct reference_components j,
-                                          struct reference_components u);
+    struct components (*settle)(const struct reference_contact *c, struct components j,
+                                struct components u);
 };
 
 extern const struct reference_law reference_2d, reference_3d;
 
+const struct reference_law *reference_law_of(const struct set *set);
+
 /* Whether its contacts are settled, and not updated. */
 static inline bool reference_solves_outright(const struct set *set)
 {
-    return set->is_3d && set->pair_step && set_is_general(set);
+    return !procedure_of(set)->is_planned && set_is_general(set) && reference_law_of(set)->settle;
 }
 
 struct reference_contact reference_contact(const struct set *set, size_t row);
 
 /* Of the contact's two points, from its bodies' velocities or movements. */
-static inline struct reference_components reference_relative(const struct reference_contact *c,
-                                                             const double *a, const double *b)
+static inline struct components reference_relative(const struct reference_contact *c,
+                                                   const double *a, const double *b)
 {
     return c->law->relative(c, a, b);
 }
 
 /* Adds the effect of an impulse to the velocities of the contact's two bodies. */
-static inline void reference_apply(const struct reference_contact *c, struct reference_components j,
+static inline void reference_apply(const struct reference_contact *c, struct components j,
                                    double *a, double *b)
 {
     c->law->apply(c, j, a, b);
@@ -128,35 +127,49 @@ void reference_motion(const struct set *set, const struct reals *columns, size_t
 /* Kinetic, with nothing for an axis that is locked. */
 double reference_energy(const struct set *set, size_t body, const double *v);
 
-/* A row of a solution's `impulse` or `warm`, as it stands. */
-struct reference_components reference_impulse(const struct set *set, const struct reals *columns,
-                                              size_t row);
+/* A contact's velocity, and the size of the terms of gn and gt. */
+struct contact_velocity {
+    struct components g;
+    double terms;
+};
+
+struct contact_velocity reference_before(const struct set *set, const struct reference_contact *c,
+                                         bool kicked);
+struct contact_velocity reference_after(const struct set *set, const struct reference_contact *c,
+                                        const struct solution *solution);
+
+/* A contact's whole impulse in a solution, and the one that the next solve or step starts from. */
+struct components solution_impulse(const struct solution *solution, size_t row);
+struct components solution_next_start(const struct solution *solution, size_t row);
+
+/* Old names. */
+#define reference_components components
+#define reference_impulse(set, columns, row) solution_impulse(solution, row)
 
 /* The set's own, projected onto the tangent plane. The surface has no normal part. */
-struct reference_components reference_warm_start(const struct set *set,
-                                                 const struct reference_contact *c, size_t row);
-struct reference_components reference_surface(const struct set *set,
-                                              const struct reference_contact *c, size_t row);
+struct components reference_warm_start(const struct set *set, const struct reference_contact *c,
+                                       size_t row);
+struct components reference_surface(const struct set *set, const struct reference_contact *c,
+                                    size_t row);
 
 struct reference_bounce {
     bool bounces;
-    bool is_tied; /* rounding in the set's precision could decide it either way */
-    struct reference_components offset[2]; /* un - gn and ut - gt, without a bounce and with one */
-    double term_size;                      /* of the offsets */
+    bool is_tied;                /* rounding in the set's precision could decide it either way */
+    struct components offset[2]; /* un - gn and ut - gt, without a bounce and with one */
+    double term_size;            /* of the offsets */
 };
 
 struct reference_bounce reference_bounce(const struct set *set, size_t row, double bounce_below);
 
 /* un and ut after the kick, with no impulse anywhere. */
-struct reference_components reference_free(const struct set *set, const struct reference_contact *c,
-                                           struct reference_components offset);
+struct components reference_free(const struct set *set, const struct reference_contact *c,
+                                 struct components offset);
 
 /* The law's update as speeds: times kn and kt. The size of it is the contact's residual. */
-struct reference_components reference_wanted(const struct reference_contact *c,
-                                             struct reference_components j,
-                                             struct reference_components u);
+struct components reference_wanted(const struct reference_contact *c, struct components j,
+                                   struct components u);
 
 /* The larger magnitude, or infinity if either is NaN. */
-double reference_size(struct reference_components speeds);
+double reference_size(struct components speeds);
 
 #endif

@@ -1,4 +1,6 @@
-#include "reference_step.h"
+/* The reference's soft step. It has none of the kernels' short cuts: every sub-step has its own
+ * kick and its own warm start. */
+#include "reference.h"
 
 #include "reference_clusters.h"
 #include "suite/util/random.h"
@@ -13,37 +15,34 @@ struct point {
     double offset;   /* un - gn */
     double approach; /* -gn0, if it bounces */
     double fall;     /* what the kick added to gn before the impact */
-    struct reference_components unbounced; /* the totals of the sub-steps */
-    double unbounced_rolling[MOST_SPINS];
+    struct components unbounced; /* the totals of the sub-steps */
 };
 
 struct step {
     const struct set *set;
     struct step_options options;
-    const struct step_ties *ties;
+    const struct reference_guide *guide;
     double h;
     int substep;
-    struct step_noise noise;
     struct random *random;
     struct reference *state;
     struct reference_manifold *manifolds; /* in the order of a pass */
     size_t manifold_count;
     struct point *points;
     /* What a pass changes: a sub-step's impulses, or in the bounce the totals. */
-    struct reference_components *impulse;
-    double (*rolling)[MOST_SPINS];
+    struct components *impulse;
 };
 
 typedef void point_update(const struct step *step, const struct reference_contact *c, size_t row);
 
 static double draw_error(const struct step *step)
 {
-    return step->noise.share * random_between(step->random, -1, 1);
+    return step->guide->noise.share * random_between(step->random, -1, 1);
 }
 
 static double draw_noise(const struct step *step)
 {
-    return draw_error(step) * step->noise.of_speed;
+    return draw_error(step) * step->guide->noise.of_speed;
 }
 
 static double column(const struct step *step, enum contact_column which, size_t row)
@@ -51,8 +50,7 @@ static double column(const struct step *step, enum contact_column which, size_t 
     return set_contact_value(step->set, which, row);
 }
 
-static struct reference_components velocity(const struct step *step,
-                                            const struct reference_contact *c)
+static struct components velocity(const struct step *step, const struct reference_contact *c)
 {
     return reference_relative(c, step->state->velocity[c->a], step->state->velocity[c->b]);
 }
@@ -65,46 +63,28 @@ static double separation(const struct step *step, const struct reference_contact
 
 static bool is_positive(const struct step *step, double speed, enum tie tie, size_t row)
 {
-    if (step->ties && fabs(speed) <= step->ties->speed)
-        return step->ties->holds(step->ties->context, tie, step->substep, row);
+    if (step->guide->holds && fabs(speed) <= step->guide->tie_speed)
+        return step->guide->holds(step->guide->context, tie, step->substep, row);
     return speed > 0;
 }
 
-static void apply(const struct step *step, const struct reference_contact *c,
-                  struct reference_components j)
+static void apply(const struct step *step, const struct reference_contact *c, struct components j)
 {
     reference_apply(c, j, step->state->velocity[c->a], step->state->velocity[c->b]);
-}
-
-static void apply_normal(const struct step *step, const struct reference_contact *c, double jn)
-{
-    apply(step, c, (struct reference_components){.n = jn});
-}
-
-static void apply_friction(const struct step *step, const struct reference_contact *c,
-                           const double *jt)
-{
-    apply(step, c, (struct reference_components){0, {jt[0], jt[1], jt[2]}});
-}
-
-static void apply_rolling(const struct step *step, const struct reference_contact *c,
-                          const double *jr)
-{
-    c->law->apply_moment(c, jr, step->state->velocity[c->a], step->state->velocity[c->b]);
 }
 
 static void set_jn(const struct step *step, const struct reference_contact *c, size_t row,
                    double jn)
 {
-    apply_normal(step, c, jn - step->impulse[row].n);
+    apply(step, c, (struct components){.n = jn - step->impulse[row].n});
     step->impulse[row].n = jn;
 }
 
 static void warm_start(const struct step *step, const struct reference_contact *c, size_t row)
 {
-    apply_normal(step, c, step->state->warm[row].n);
-    apply_friction(step, c, step->state->warm[row].t);
-    apply_rolling(step, c, step->state->warm_rolling[row]);
+    const struct components j = step->impulse[row], normal = {.n = j.n};
+    apply(step, c, normal);
+    apply(step, c, components_sum(j, -1, normal));
 }
 
 static void push(const struct step *step, const struct reference_contact *c, size_t row)
@@ -149,31 +129,21 @@ static void resist(const struct step *step, double j[MOST_AXES], const double sp
     }
 }
 
-static void add_spin(const struct reference_contact *c, const double *a, const double *b,
-                     double *spin)
-{
-    const struct space *space = c->law->space;
-    for (size_t k = 0, axis = space->dimensions; k < space->spins; k++, axis++)
-        spin[k] += a[axis] - b[axis];
-}
-
 static void resist_rolling(const struct step *step, const struct reference_contact *c, size_t row)
 {
-    double spin[MOST_SPINS] = {0}, change[MOST_SPINS] = {0};
-    add_spin(c, step->state->velocity[c->a], step->state->velocity[c->b], spin);
-    resist(step, step->rolling[row], spin, c->kr,
-           column(step, CONTACT_ROLLING_RESISTANCE, row) * step->impulse[row].n, change);
-    apply_rolling(step, c, change);
+    struct components *j = &step->impulse[row], change = {0};
+    const struct components g = velocity(step, c);
+    resist(step, j->r, g.r, c->kr, column(step, CONTACT_ROLLING_RESISTANCE, row) * j->n, change.r);
+    apply(step, c, change);
 }
 
 static void resist_sliding(const struct step *step, const struct reference_contact *c, size_t row)
 {
-    struct reference_components *j = &step->impulse[row];
-    const struct reference_components u =
+    struct components *j = &step->impulse[row], change = {0};
+    const struct components u =
         components_sum(velocity(step, c), -1, reference_surface(step->set, c, row));
-    double change[MOST_AXES] = {0};
-    resist(step, j->t, u.t, c->kt, c->mu * j->n, change);
-    apply_friction(step, c, change);
+    resist(step, j->t, u.t, c->kt, c->mu * j->n, change.t);
+    apply(step, c, change);
 }
 
 /* Each update in turn, at both points. */
@@ -210,7 +180,7 @@ static void begin(const struct step *step)
         if (c.kt >= precision_min(set->precision))
             step->state->warm[row] = reference_warm_start(set, &c, row);
         for (size_t k = 0; rolls && k < c.law->space->spins; k++)
-            step->state->warm_rolling[row][k] = column(step, c.law->space->rolling[k], row);
+            step->state->warm[row].r[k] = column(step, c.law->space->rolling[k], row);
     }
 }
 
@@ -232,24 +202,8 @@ static void run_substep(const struct step *step)
         for (size_t axis = 0; axis < space->velocities; axis++)
             state->move[body][axis] += step->h * state->velocity[body][axis];
     run_pass(step, (point_update *[]){relax, resist_rolling, resist_sliding, NULL});
-    for (size_t row = 0; row < set->contacts; row++) {
+    for (size_t row = 0; row < set->contacts; row++)
         state->impulse[row] = components_sum(state->impulse[row], 1, state->warm[row]);
-        for (size_t k = 0; k < space->spins; k++)
-            state->rolling[row][k] += state->warm_rolling[row][k];
-    }
-}
-
-/* The contact's velocity and spin as the step began, or with the whole kick. */
-static struct reference_components first_velocity(const struct step *step,
-                                                  const struct reference_contact *c, bool kicked,
-                                                  double *spin)
-{
-    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
-    reference_initial(step->set, c->a, kicked, a);
-    reference_initial(step->set, c->b, kicked, b);
-    if (spin)
-        add_spin(c, a, b, spin);
-    return reference_relative(c, a, b);
 }
 
 /* Of those that the set's precision does not lose. */
@@ -276,12 +230,11 @@ static void aim(const struct step *step, struct reference_manifold *manifold, si
     const double h = step->h, dt = h * step->options.substeps, slowest = step->options.bounce_speed;
     const double e = column(step, CONTACT_RESTITUTION, row), s = separation(step, &c, row),
                  s0 = column(step, CONTACT_SEPARATION, row),
-                 gn0 = first_velocity(step, &c, false, NULL).n,
-                 a = (first_velocity(step, &c, true, NULL).n - gn0) / step->options.substeps;
+                 gn0 = reference_before(step->set, &c, false).g.n,
+                 a = (reference_before(step->set, &c, true).g.n - gn0) / step->options.substeps;
     const bool took_an_impulse = is_positive(step, point->pressure, TIE_TOOK_AN_IMPULSE, row);
     manifold->passed_on |= took_an_impulse && s0 >= 0 && !is_kicked;
     point->unbounced = step->impulse[row];
-    memcpy(point->unbounced_rolling, step->rolling[row], sizeof point->unbounced_rolling);
     point->offset = fmax(fmin(s, s0 + fmax(gn0, 0) * dt), 0) / h;
     if (e > 0 && is_positive(step, gn0 - slowest, TIE_PARTS_FAST, row))
         point->offset = fmax(point->offset, e * gn0);
@@ -293,8 +246,7 @@ static void aim(const struct step *step, struct reference_manifold *manifold, si
     point->offset = a / 2 - e * speed;
     point->fall = a / 2 - speed - gn0;
     point->approach = -gn0;
-    step->state->warm[row] = (struct reference_components){0};
-    memset(step->state->warm_rolling[row], 0, sizeof step->state->warm_rolling[row]);
+    step->state->warm[row] = (struct components){0};
 }
 
 static void rebound(const struct step *step, const struct reference_contact *c, size_t row)
@@ -312,13 +264,12 @@ static double sweep_cluster(const struct step *step, const struct reference_mani
 {
     double most = 0;
     for (const struct reference_manifold *each = first; each; each = each->next) {
-        struct reference_components before[2];
+        struct components before[2];
         memcpy(before, step->impulse + each->row, each->points * sizeof *before);
         update_manifold(step, each,
                         (point_update *[]){rebound, resist_rolling, resist_sliding, NULL});
         for (size_t k = 0; k < each->points; k++) {
-            const struct reference_components j =
-                components_sum(step->impulse[each->row + k], -1, before[k]);
+            const struct components j = components_sum(step->impulse[each->row + k], -1, before[k]);
             most = fmax(most, reference_contact(step->set, each->row + k).kn *
                                   (fabs(j.n) + fabs(j.t[0]) + fabs(j.t[1]) + fabs(j.t[2])));
         }
@@ -332,13 +283,11 @@ static double work_of(const struct step *step, const struct reference_manifold *
     double work = 0;
     EACH_ROW_OF_CLUSTER (row, first) {
         const struct reference_contact c = reference_contact(step->set, row);
-        double spin[MOST_SPINS] = {0};
-        struct reference_components g =
-            components_sum(first_velocity(step, &c, false, spin), 1, velocity(step, &c));
+        struct components g =
+            components_sum(reference_before(step->set, &c, false).g, 1, velocity(step, &c));
         g = components_sum(g, -2, reference_surface(step->set, &c, row));
         g.n += step->points[row].fall + draw_noise(step);
-        add_spin(&c, step->state->velocity[c.a], step->state->velocity[c.b], spin);
-        work += (components_dot(step->impulse[row], g) + dot_product(step->rolling[row], spin)) / 2;
+        work += components_dot(step->impulse[row], g) / 2;
     }
     return work;
 }
@@ -349,18 +298,11 @@ static void scale_bounce(const struct step *step, const struct reference_manifol
 {
     EACH_ROW_OF_CLUSTER (row, first) {
         const struct reference_contact c = reference_contact(step->set, row);
-        const struct point *point = &step->points[row];
-        const struct reference_components change =
-            components_sum((struct reference_components){0}, factor - 1,
-                           components_sum(step->impulse[row], -1, point->unbounced));
-        double moment[MOST_SPINS];
-        for (size_t k = 0; k < MOST_SPINS; k++) {
-            moment[k] = (factor - 1) * (step->rolling[row][k] - point->unbounced_rolling[k]);
-            step->rolling[row][k] += moment[k];
-        }
+        const struct components added = components_sum(step->impulse[row], -1,
+                                                       step->points[row].unbounced),
+                                change = components_sum((struct components){0}, factor - 1, added);
         step->impulse[row] = components_sum(step->impulse[row], 1, change);
         apply(step, &c, change);
-        apply_rolling(step, &c, moment);
     }
 }
 
@@ -388,7 +330,6 @@ static bool bounce(struct step *step)
 {
     const bool is_kicked = has_kicks(step);
     step->impulse = step->state->impulse;
-    step->rolling = step->state->rolling;
     for (size_t k = 0; k < step->manifold_count; k++)
         for (size_t point = 0; point < step->manifolds[k].points; point++)
             aim(step, &step->manifolds[k], step->manifolds[k].row + point, is_kicked);
@@ -409,45 +350,31 @@ static bool bounce(struct step *step)
     return true;
 }
 
-static bool list_manifolds(struct step *step, struct settings settings)
-{
-    const struct set *set = step->set;
-    uint32_t *order = calloc(set->contacts + 1, sizeof *order);
-    const bool good = order && reference_order(set, settings.ordering, step->state->colour, order);
-    for (size_t k = 0, points; good && k < set->contacts; k += points) {
-        points =
-            joins_manifolds(settings) && reference_continues_manifold(set, order[k] + 1) ? 2 : 1;
-        step->manifolds[step->manifold_count++] =
-            (struct reference_manifold){.row = order[k], .points = points};
-    }
-    free(order);
-    return good;
-}
-
-bool reference_step(const struct set *set, struct settings settings, const struct step_ties *ties,
-                    struct step_noise noise, struct reference *result)
+bool reference_step(const struct set *set, struct settings settings,
+                    const struct reference_guide *guide, struct reference *state)
 {
     struct step step = {.set = set,
                         .options = settings.step,
-                        .ties = ties,
-                        .h = set->capture.settings.dt / settings.step.substeps,
-                        .noise = noise,
-                        .random = &(struct random){noise.seed},
-                        .state = result,
+                        .guide = guide,
+                        .h = set_dt(set) / settings.step.substeps,
+                        .random = &(struct random){guide->noise.seed},
+                        .state = state,
                         .manifolds = calloc(set->contacts + 1, sizeof *step.manifolds),
-                        .points = calloc(set->contacts + 1, sizeof *step.points)};
-    bool good = reference_create(result, set) && step.manifolds && step.points &&
-                list_manifolds(&step, settings);
+                        .points = calloc(set->contacts + 1, sizeof *step.points),
+                        .impulse = state->warm};
+    bool good = step.manifolds && step.points;
     if (good) {
-        step.impulse = result->warm;
-        step.rolling = result->warm_rolling;
+        for (const uint32_t *row = state->order; row < state->order + set->contacts;
+             row += state->points[*row])
+            step.manifolds[step.manifold_count++] =
+                (struct reference_manifold){.row = *row, .points = state->points[*row]};
         begin(&step);
         for (; step.substep < settings.step.substeps; step.substep++)
             run_substep(&step);
         good = bounce(&step);
-        result->sweeps = step.substep;
-        result->residual = NAN;
     }
+    state->sweeps = step.substep;
+    state->residual = state->scale = NAN;
     free(step.manifolds);
     free(step.points);
     return good;

@@ -17,8 +17,8 @@ void verification_skip(struct verification *verification, const char *what, cons
     json_decref(skip);
 }
 
-json_t *repeating_command(const struct verification *verification, const char *input,
-                          const char *flags)
+static json_t *repeating_command(const struct verification *verification, const char *input,
+                                 const char *flags)
 {
     char command[8192] = "carom verify";
     append_shell_word(command, sizeof command, input);
@@ -47,81 +47,78 @@ json_t *repeating_command(const struct verification *verification, const char *i
                step->bounce_speed);
     else
         append(command, sizeof command, " --sweeps %d", settings->sweeps);
-    if (verification->settings.bounce_below != default_settings().bounce_below)
-        append(command, sizeof command, " --bounce-below=%.17g",
-               verification->settings.bounce_below);
+    if (settings->bounce_below != default_settings().bounce_below)
+        append(command, sizeof command, " --bounce-below=%.17g", settings->bounce_below);
     return json_text(command);
 }
 
-void describe_finding(json_t *result, enum check check, const struct finding *finding)
+json_t *verification_add(struct verification *verification, struct checked checked,
+                         const struct verdict *verdict)
 {
     static const char *const marks[] = {
         [MARK_NOT_RUN] = "not checked", [MARK_PASS] = "pass", [MARK_FAIL] = "fail"};
-    json_object_set_new(result, check_names[check], json_string(marks[finding->mark]));
-    if (!needed_allowance(finding))
-        return;
-    if (!json_object_get(result, "allowances"))
-        json_object_set_new(result, "allowances", json_object());
-    json_object_set_new(json_object_get(result, "allowances"), check_names[check],
-                        json_text(finding->text));
-}
-
-void verification_add(struct verification *verification, json_t *result)
-{
+    json_t *allowances = json_object();
+    json_t *result = json_pack("{s:o, s:s, s:s, s:s, s:i, s:o}", "set", json_text(checked.input),
+                               "variant", checked.name, "method", checked.method, "precision",
+                               precision_name(checked.precision), "sweeps", verdict->outcome.sweeps,
+                               "checksum", json_checksum(verdict->checksum));
+    for (enum check check = 0; check < CHECKS; check++) {
+        const struct finding *finding = &verdict->findings[check];
+        json_object_set_new(result, check_names[check], json_string(marks[finding->mark]));
+        if (needed_allowance(finding))
+            json_object_set_new(allowances, check_names[check], json_text(finding->text));
+    }
+    if (json_object_size(allowances) > 0)
+        json_object_set(result, "allowances", allowances);
+    if (checked.fault) {
+        json_object_set_new(result, "fault", json_text(checked.fault));
+        json_object_set_new(result, "repeat",
+                            repeating_command(verification, checked.input, checked.flags));
+    }
     verification->compared++;
-    if (json_object_get(result, "fault"))
-        verification->failed++;
-    else if (json_object_get(result, "allowances"))
-        verification->allowed++;
+    verification->failed += checked.fault != NULL;
+    verification->allowed += !checked.fault && json_object_size(allowances) > 0;
+    json_decref(allowances);
     json_array_append_new(verification->results, result);
+    return result;
 }
 
-static void describe_answer(json_t *result, const struct verdict *verdict)
-{
-    const struct answer *answer = &verdict->answer;
-    json_object_update_new(
-        result, json_pack("{s:s, s:o, s:o, s:o, s:o}", "verdict",
-                          carom_verdict_name(verdict->outcome.verdict), "residual",
-                          json_number(answer->residual), "relative_residual",
-                          json_number(answer->relative_residual), "residual_scale",
-                          json_number(answer->scale), "tolerance", json_number(answer->tolerance)));
-}
-
-static json_t *describe(const struct verification *verification, const struct verifier *verifier,
+static void add_variant(struct verification *verification, const struct verifier *verifier,
                         const char *input, struct variant variant, const struct verdict *verdict)
 {
-    const bool by_bits = verifier->by != BY_ANSWER;
-    char text[512];
-    variant_name(variant, text, sizeof text);
-    json_t *result =
-        json_pack("{s:o, s:s, s:s, s:s, s:i, s:o, s:o, s:o}", "set", json_text(input), "variant",
-                  text, "method", method_name(method_of(verifier->settings)), "precision",
-                  precision_name(verifier->set->precision), "sweeps", verdict->outcome.sweeps,
-                  "checksum", json_checksum(verdict->checksum), "reference_error",
-                  json_number(by_bits ? verdict->agreement.error : NAN), "reference_tolerance",
-                  json_number(by_bits ? verdict->agreement.tolerance : NAN));
-    for (enum check check = 0; check < CHECKS; check++)
-        describe_finding(result, check, &verdict->findings[check]);
-    if (verifier->by != BY_BITS)
-        describe_answer(result, verdict);
-
     const enum check fault = verdict_fault(verdict);
+    const struct answer *answer = &verdict->answer;
+    char name[128], flags[256] = "", text[512];
+    variant_name(variant, name, sizeof name);
+    variant_flags(variant, flags, sizeof flags);
+    if (fault < CHECKS)
+        verdict_describe(verdict, fault, text, sizeof text);
+    const struct checked checked = {
+        verifier->set->precision,    input, name, method_name(method_of(verifier->settings)), flags,
+        fault < CHECKS ? text : NULL};
+    json_t *result = verification_add(verification, checked, verdict);
+    const struct agreement agreement =
+        verifier->by != BY_ANSWER ? verdict->agreement : (struct agreement){NAN, NAN};
+    json_object_set_new(result, "reference_error", json_number(agreement.error));
+    json_object_set_new(result, "reference_tolerance", json_number(agreement.tolerance));
+    if (verifier->by != BY_BITS)
+        json_object_update_new(result,
+                               json_pack("{s:s, s:o, s:o, s:o, s:o}", "verdict",
+                                         carom_verdict_name(verdict->outcome.verdict), "residual",
+                                         json_number(answer->residual), "relative_residual",
+                                         json_number(answer->relative_residual), "residual_scale",
+                                         json_number(answer->scale), "tolerance",
+                                         json_number(answer->tolerance)));
     if (fault < CHECKS) {
         const size_t contact = verdict->findings[fault].contact;
-        verdict_describe(verdict, fault, text, sizeof text);
-        json_object_set_new(result, "fault", json_text(text));
         json_object_set_new(result, "contact",
                             contact == SIZE_MAX ? json_null() : json_count(contact));
-        char flags[256] = "";
-        variant_flags(variant, flags, sizeof flags);
-        json_object_set_new(result, "repeat", repeating_command(verification, input, flags));
-        return result;
+        return;
     }
     if (*verdict->findings[CHECK_REFERENCE].text)
         json_object_set_new(result, "remark", json_text(verdict->findings[CHECK_REFERENCE].text));
     if (variant_shortfall(variant, &verdict->outcome, text, sizeof text))
         json_object_set_new(result, "shortfall", json_text(text));
-    return result;
 }
 
 bool verify_selection(struct verification *verification, const struct set *set, const char *input,
@@ -131,7 +128,8 @@ bool verify_selection(struct verification *verification, const struct set *set, 
         verification_skip(verification, input, "has no contacts");
         return true;
     }
-    if (set_is_step(set) && verification->by == BY_ANSWER) {
+    const bool has_answer = procedure_of(set)->has_residual;
+    if (!has_answer && verification->by == BY_ANSWER) {
         verification_skip(verification, input, "is a soft step, which has no residual to judge");
         return true;
     }
@@ -147,7 +145,7 @@ bool verify_selection(struct verification *verification, const struct set *set, 
             selection.kernels[selection.kernel_count++] = kernel;
     }
     const size_t count = selection_size(&selection, set);
-    bool good = verifier_open_by(&verifier, set_is_step(set) ? BY_BITS : verification->by,
+    bool good = verifier_open_by(&verifier, has_answer ? verification->by : BY_BITS,
                                  verification->solver, set, verification->settings, failure);
     for (size_t k = 0; good && k < count; k++) {
         struct variant variant = selection_at(&selection, set, k);
@@ -155,8 +153,7 @@ bool verify_selection(struct verification *verification, const struct set *set, 
         progress_show("verifying", k, count);
         good = verify_variant(&verifier, variant, &verdict, failure);
         if (good)
-            verification_add(verification,
-                             describe(verification, &verifier, input, variant, &verdict));
+            add_variant(verification, &verifier, input, variant, &verdict);
     }
     verifier_close(&verifier);
     return good;

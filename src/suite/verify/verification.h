@@ -23,15 +23,17 @@ bool verify_selection(struct verification *verification, const struct set *set, 
 
 void verification_skip(struct verification *verification, const char *what, const char *reason);
 
-/* The command that checks this input again. The flags select the solver. */
-json_t *repeating_command(const struct verification *verification, const char *input,
-                          const char *flags);
+/* A variant or a plug-in that has been checked on a set. */
+struct checked {
+    enum precision precision;
+    const char *input, *name, *method;
+    const char *flags; /* that select it */
+    const char *fault; /* null if it passed */
+};
 
-/* Gives a result the check's mark, and lists under `allowances` one that a pass needed. */
-void describe_finding(json_t *result, enum check check, const struct finding *finding);
-
-/* Counts the result, which has failed if it has a `fault`, and takes it over. */
-void verification_add(struct verification *verification, json_t *result);
+/* Counts the result and keeps it. The caller may add keys to what this returns. */
+json_t *verification_add(struct verification *verification, struct checked checked,
+                         const struct verdict *verdict);
 
 /* A verification that compared nothing has shown nothing. */
 static inline bool verification_passed(const struct verification *verification)

@@ -1,11 +1,9 @@
 #include "verify.h"
 
 #include "plan_check.h"
-#include "step_agreement.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *const check_names[CHECKS] = {"bits", "balance", "cone", "reference", "answer"};
@@ -28,58 +26,48 @@ void verdict_describe(const struct verdict *verdict, enum check check, char *buf
                  finding->text);
 }
 
-struct library_variant {
-    carom_solver *solver;
-    struct variant variant;
-};
-
-static bool solve_with_library(void *context, const struct set *set, struct settings settings,
-                               const struct solution *solution, struct failure *failure)
-{
-    const struct library_variant *tested = context;
-    return solve_set(tested->solver, set, settings, tested->variant, solution, NULL, failure);
-}
-
 static struct variant scalar_variant(void)
 {
     return (struct variant){.kernel = kernel_table[0], .schedule = &schedule_colour, .threads = 1};
 }
 
-static struct settings reference_settings(struct settings settings)
+static struct exam exam_of(const struct verifier *verifier, struct variant variant,
+                           struct failure *failure)
 {
-    settings.sweeps = settings.sweeps < FEW_SWEEPS ? settings.sweeps : FEW_SWEEPS;
-    settings.tolerance = settings.relative_tolerance = 0;
-    return settings;
+    return (struct exam){verifier->set,    &verifier->scales, verifier->settings,
+                         verifier->solver, failure,           .variant = variant};
 }
 
-static bool out_of_memory(const struct verifier *verifier, struct failure *failure)
+/* Cut to the few sweeps that the reference follows. */
+static struct exam brief(struct exam exam)
 {
-    return FAIL(failure, "%s: out of memory while verifying", verifier->set->label);
+    exam.settings.sweeps = exam.settings.sweeps < FEW_SWEEPS ? exam.settings.sweeps : FEW_SWEEPS;
+    exam.settings.tolerance = exam.settings.relative_tolerance = 0;
+    return exam;
 }
 
 /* The reference follows a few sweeps. Of a longer solve it checks the last one too, unless that
  * depends on when momentum restarts, or the answer is judged. */
-static bool check_sweeps(struct verifier *verifier, const struct reference *reference,
-                         struct solver_under_test tested, struct verdict *verdict,
-                         struct failure *failure)
+static bool check_sweeps(const struct exam *exam, const struct reference *reference,
+                         const struct solution *solution, const struct solution *scratch,
+                         struct verdict *verdict)
 {
-    const struct set *set = verifier->set;
-    const struct settings settings = verifier->settings, brief = reference_settings(settings);
-    const bool is_fixed = !has_tolerance(settings),
-               is_brief = set->pair_step || (is_fixed && settings.sweeps == brief.sweeps);
+    const struct settings settings = exam->settings;
+    const struct exam first = brief(*exam);
+    const bool sweeps = procedure_of(exam->set)->converges, is_fixed = !has_tolerance(settings),
+               is_brief = !sweeps || (is_fixed && settings.sweeps <= FEW_SWEEPS);
     struct finding *finding = &verdict->findings[CHECK_REFERENCE],
                    *balance = &verdict->findings[CHECK_BALANCE], updates;
     double needed;
-    if ((!is_brief && !tested.solve(tested.context, set, brief, &verifier->found, failure)) ||
-        !check_agreement(set, &verifier->scales, brief, reference, &verifier->found, tested,
-                         &verdict->agreement, finding, failure))
+    if ((!is_brief && !exam_solve(&first, scratch)) ||
+        !check_agreement(&first, reference, is_brief ? solution : scratch, &verdict->agreement,
+                         finding))
         return false;
-    if (finding->mark == MARK_FAIL || set->pair_step ||
+    if (finding->mark == MARK_FAIL || !sweeps ||
         (is_brief ? balance->mark != MARK_FAIL
                   : !is_fixed || method_of(settings) != &method_gauss_seidel))
         return true;
-    if (!check_each_update(set, &verifier->scales, settings, reference->input_order,
-                           is_brief ? 0 : settings.sweeps - 1, tested, &needed, &updates, failure))
+    if (!check_each_update(exam, is_brief ? 0 : settings.sweeps - 1, &needed, &updates))
         return false;
     if (!is_brief && updates.mark == MARK_FAIL)
         *finding = updates;
@@ -92,23 +80,20 @@ static bool check_sweeps(struct verifier *verifier, const struct reference *refe
     return true;
 }
 
-/* Puts `found` to all checks but that of the bits, and may overwrite it. */
-static bool check_law(struct verifier *verifier, const struct reference *reference,
-                      struct solver_under_test tested, struct verdict *verdict,
-                      struct failure *failure)
+/* Puts a solution to all checks but that of the bits. The scratch may be the solution itself. */
+static bool check_law(const struct exam *exam, const struct reference *reference,
+                      const struct solution *solution, const struct solution *scratch,
+                      struct verdict *verdict)
 {
-    const struct set *set = verifier->set;
-    const int sweeps = verdict->outcome.sweeps;
-    check_cone(set, &verifier->found, &verdict->findings[CHECK_CONE]);
-    if (!check_balance(set, &verifier->scales, (struct drift){sweeps, INFINITY}, &verifier->found,
-                       &verdict->findings[CHECK_BALANCE]))
-        return out_of_memory(verifier, failure);
-    if (set_is_step(set))
-        return check_step_agreement(verifier->solver, set, &verifier->scales, verifier->settings,
-                                    ((const struct library_variant *)tested.context)->variant,
-                                    &verifier->found, &verdict->agreement,
-                                    &verdict->findings[CHECK_REFERENCE], failure);
-    return check_sweeps(verifier, reference, tested, verdict, failure);
+    const struct drift drift = {verdict->outcome.sweeps, INFINITY};
+    struct finding *findings = verdict->findings;
+    check_cone(exam->set, solution, &findings[CHECK_CONE]);
+    if (!check_balance(exam->set, exam->scales, drift, solution, &findings[CHECK_BALANCE]))
+        return set_out_of_memory(exam->set, exam->failure);
+    return procedure_of(exam->set)->moves
+               ? check_step_agreement(exam, solution, &verdict->agreement,
+                                      &findings[CHECK_REFERENCE])
+               : check_sweeps(exam, reference, solution, scratch, verdict);
 }
 
 /* Fills it with NaN, so that a row that a variant skips cannot pass on the last one's result. */
@@ -121,35 +106,18 @@ static void fill_with_nan(const struct set *set, const struct solution *solution
         if (!reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]))
             written.rolling[k] = written.warm[set_space(set)->impulses + k] = NO_REALS;
     for (size_t k = solution_columns(&written, columns); k-- > 0;)
-        if (reals_present(columns[k].values))
-            memset(reals_data(columns[k].values), 0xff,
-                   reals_bytes(columns[k].values, columns[k].rows));
-}
-
-static void copy_solution(const struct solution *to, const struct solution *from)
-{
-    struct solution_column target[SOLUTION_COLUMNS], source[SOLUTION_COLUMNS];
-    solution_columns(to, target);
-    for (size_t k = solution_columns(from, source); k-- > 0;)
-        if (reals_present(source[k].values) && reals_present(target[k].values))
-            memcpy(reals_data(target[k].values), reals_data(source[k].values),
-                   reals_bytes(source[k].values, source[k].rows));
+        memset(reals_data(columns[k].values), 0xff,
+               reals_bytes(columns[k].values, columns[k].rows));
 }
 
 /* A step's reference follows the variant that it checks, so here it needs only its colours. */
-static bool open_reference(struct verifier *verifier, struct failure *failure)
+static bool open_reference(struct exam exam, struct reference *reference)
 {
-    const struct set *set = verifier->set;
-    struct reference *reference = &verifier->reference;
-    if (!set_is_step(set))
-        return agreement_reference(set, reference_settings(verifier->settings), false, reference,
-                                   failure);
-    reference->colour = calloc(set->contacts + 1, sizeof *reference->colour);
-    uint32_t *order = calloc(set->contacts + 1, sizeof *order);
-    const bool good = reference->colour && order &&
-                      reference_order(set, verifier->settings.ordering, reference->colour, order);
-    free(order);
-    return good || out_of_memory(verifier, failure);
+    if (procedure_of(exam.set)->moves)
+        return reference_open(reference, exam.set, exam.settings.ordering) ||
+               set_out_of_memory(exam.set, exam.failure);
+    exam = brief(exam);
+    return agreement_reference(&exam, reference);
 }
 
 bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct set *set,
@@ -162,20 +130,18 @@ bool verifier_open_by(struct verifier *verifier, enum verify_by by, carom_solver
                       const struct set *set, struct settings settings, struct failure *failure)
 {
     *verifier = (struct verifier){.set = set, .solver = solver, .settings = settings, .by = by};
+    if (!solution_create(&verifier->found, set))
+        return set_out_of_memory(set, failure);
     if (by == BY_ANSWER)
-        return solution_create(&verifier->found, set) || out_of_memory(verifier, failure);
-    if (!solution_create(&verifier->expected, set) || !solution_create(&verifier->found, set) ||
-        !scales_measure(&verifier->scales, set))
-        return out_of_memory(verifier, failure);
-    struct library_variant scalar = {solver, scalar_variant()};
+        return true;
+    if (!solution_create(&verifier->expected, set) || !scales_measure(&verifier->scales, set))
+        return set_out_of_memory(set, failure);
+    const struct exam scalar = exam_of(verifier, scalar_variant(), failure);
     struct verdict *verdict = &verifier->of_expected;
-    if (!solve_set(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
-                   failure) ||
-        !open_reference(verifier, failure))
-        return false;
-    copy_solution(&verifier->found, &verifier->expected);
-    return check_law(verifier, &verifier->reference,
-                     (struct solver_under_test){solve_with_library, &scalar}, verdict, failure);
+    return solve_set(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
+                     failure) &&
+           open_reference(scalar, &verifier->reference) &&
+           check_law(&scalar, &verifier->reference, &verifier->expected, &verifier->found, verdict);
 }
 
 /* A fault spreads with every sweep. If it shows after one, that names its first contact. */
@@ -183,18 +149,18 @@ static void trace_to_first_sweep(struct verifier *verifier, struct variant varia
                                  struct finding *finding)
 {
     const struct set *set = verifier->set;
-    struct settings once = reference_settings(verifier->settings);
+    struct failure ignored;
+    struct settings once = brief(exam_of(verifier, variant, &ignored)).settings;
     once.sweeps = once.step.substeps = 1;
     struct solution expected;
-    struct failure ignored;
     struct finding traced = {.mark = MARK_NOT_RUN};
     if (solution_create(&expected, set) &&
         solve_set(verifier->solver, set, once, scalar_variant(), &expected, NULL, &ignored) &&
         solve_set(verifier->solver, set, once, variant, &verifier->found, NULL, &ignored))
         check_bits(set, verifier->reference.colour, &expected, &verifier->found, &traced);
     if (traced.mark == MARK_FAIL)
-        finding_fail(finding, traced.contact, "after one %s, %.300s",
-                     set_is_step(set) ? "sub-step" : "sweep", traced.text);
+        finding_fail(finding, traced.contact, "after one %s, %.300s", procedure_of(set)->sweep_name,
+                     traced.text);
     solution_release(&expected);
 }
 
@@ -203,16 +169,16 @@ static bool check_by_bits(struct verifier *verifier, struct variant variant,
 {
     const struct set *set = verifier->set;
     struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
-    if (!set->pair_step && !check_plan_batches(set, verifier->reference.colour,
-                                               solver_plan(verifier->solver), &of_plan))
-        return out_of_memory(verifier, failure);
+    if (procedure_of(set)->is_planned &&
+        !check_plan_batches(set, verifier->reference.colour, solver_plan(verifier->solver),
+                            &of_plan))
+        return set_out_of_memory(set, failure);
     check_bits(set, verifier->reference.colour, &verifier->expected, &verifier->found, bits);
 
     /* The same bits have the same findings, which were worked out once. */
-    struct library_variant tested = {verifier->solver, variant};
+    const struct exam exam = exam_of(verifier, variant, failure);
     if (bits->mark == MARK_FAIL &&
-        !check_law(verifier, &verifier->reference,
-                   (struct solver_under_test){solve_with_library, &tested}, verdict, failure))
+        !check_law(&exam, &verifier->reference, &verifier->found, &verifier->found, verdict))
         return false;
     if (of_plan.mark == MARK_FAIL)
         *bits = of_plan;
@@ -274,16 +240,15 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
 bool verify_input_order(struct verifier *verifier, struct solver_under_test tested,
                         struct verdict *verdict, struct failure *failure)
 {
-    const struct set *set = verifier->set;
+    struct exam exam = exam_of(verifier, (struct variant){0}, failure);
     struct reference reference;
-    *verdict = (struct verdict){.outcome.sweeps = set->pair_step ? 1 : verifier->settings.sweeps};
-    fill_with_nan(set, &verifier->found);
-    bool good = agreement_reference(set, reference_settings(verifier->settings), true, &reference,
-                                    failure) &&
-                tested.solve(tested.context, set, verifier->settings, &verifier->found, failure);
-    if (good)
-        verdict->checksum = solution_checksum(&verifier->found);
-    good = good && check_law(verifier, &reference, tested, verdict, failure);
+    exam.other = tested;
+    exam.input_order = true;
+    *verdict = (struct verdict){.outcome.sweeps = set_sweeps(exam.set, exam.settings)};
+    fill_with_nan(exam.set, &verifier->found);
+    bool good = open_reference(exam, &reference) && exam_solve(&exam, &verifier->found);
+    verdict->checksum = solution_checksum(&verifier->found);
+    good = good && check_law(&exam, &reference, &verifier->found, &verifier->found, verdict);
     reference_release(&reference);
     return good;
 }

@@ -4,7 +4,6 @@
 #define CAROM_SUITE_VERIFY_VERIFY_H
 
 #include "agreement.h"
-#include "answer.h"
 
 enum check { CHECK_BITS, CHECK_BALANCE, CHECK_CONE, CHECK_REFERENCE, CHECK_ANSWER, CHECKS };
 
