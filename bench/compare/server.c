@@ -5,32 +5,31 @@
 #include "lib/internal.h"
 #include "suite/util/json.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <time.h>
+#include <glib.h>
 
-struct server_state {
+#include <math.h>
+#include <sys/resource.h>
+
+struct server {
     const struct rounds *rounds;
-    struct fixture *fixtures; /* one for each problem */
-    struct subject *active;
-    json_t *checked; /* answers, by subject */
+    const struct subject *active;
+    const struct subject *checked; /* the latest, whose other stages tend to be asked for next */
+    json_t *finding;               /* of that check */
 };
 
 /* What a gate covers unless a filter says otherwise: the sweeps or steps of every kernel that one
- * might ship, and the whole path of the variant that the library chooses. */
-static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen, bool pairs)
+ * might ship, and the whole path of the variant that the library chooses. A variant with no
+ * schedule has only one stage. */
+static bool is_usual(const struct timed_case *timed, const carom_outcome *chosen)
 {
     const struct variant *variant = &timed->subject->variant;
-    if (variant->kernel->experiment)
-        return false;
-    if (pairs || ((timed->stage == TIMED_SWEEP || timed->stage == TIMED_STEP) &&
-                  variant->schedule == &schedule_colour))
-        return true;
-    return strcmp(variant->kernel->name, chosen->kernel) == 0 &&
-           (timed->stage == TIMED_SOLVE || timed->stage == TIMED_STEP ||
-            timed->stage == TIMED_PLAN || timed->stage == TIMED_CONVERGE);
+    unsigned stages = variant->schedule ? 0 : ~0u;
+    if (variant->schedule == &schedule_colour)
+        stages |= STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_STEP);
+    if (g_str_equal(variant->kernel->name, chosen->kernel))
+        stages |= STAGE_BIT(TIMED_PLAN) | STAGE_BIT(TIMED_SOLVE) | STAGE_BIT(TIMED_STEP) |
+                  STAGE_BIT(TIMED_CONVERGE);
+    return !variant->kernel->experiment && stages & STAGE_BIT(timed->stage);
 }
 
 /* The one case that stands for a large set. */
@@ -41,48 +40,37 @@ static bool is_chosen(const struct timed_case *timed, const carom_outcome *chose
            (!variant->schedule || strcmp(variant->schedule->name, chosen->schedule) == 0);
 }
 
-static json_t *describe_cases(const struct server_state *state)
+static json_t *greeting_for(const struct rounds *rounds)
 {
-    const struct rounds *rounds = state->rounds;
     json_t *cases = json_object();
     int most_threads = 1;
-    for (const struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
-         timed++) {
+    for (size_t k = 0; k < rounds->case_count; k++) {
+        const struct timed_case *timed = &rounds->cases[k];
+        const int threads = timed->subject->variant.threads;
+        const carom_outcome *chosen = &rounds->fixtures[timed->subject->problem].by_default;
         if (timed->subject->role != ROLE_VARIANT)
             continue;
-        const int threads = timed->subject->variant.threads;
-        const carom_outcome *chosen = &state->fixtures[timed->subject->problem].by_default;
-        json_t *name = json_text(timed->name);
-        json_object_set_new(cases, json_string_value(name),
+        g_autofree char *name = g_utf8_make_valid(timed->name, -1);
+        json_object_set_new(cases, name,
                             json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
-                                      is_chosen(timed, chosen), "usual",
-                                      is_usual(timed, chosen, rounds->set->pair_step), "index",
-                                      json_count((size_t)(timed - rounds->cases))));
-        json_decref(name);
-        most_threads = threads > most_threads ? threads : most_threads;
+                                      is_chosen(timed, chosen), "usual", is_usual(timed, chosen),
+                                      "index", json_count(k)));
+        most_threads = MAX(threads, most_threads);
     }
     return json_pack("{s:i, s:b, s:o, s:o, s:o}", "protocol", SERVE_PROTOCOL, "times_means", true,
                      "context",
-                     host_describe(solver_topology(state->fixtures->solver), most_threads),
+                     host_describe(solver_topology(rounds->fixtures->solver), most_threads),
                      "checksum", json_checksum(set_checksum(rounds->set)), "cases", cases);
 }
 
-static json_t *check(struct server_state *state, struct subject *subject)
+static json_t *check(struct fixture *fixture, struct subject *subject)
 {
-    char key[32];
-    snprintf(key, sizeof key, "%td", subject - state->rounds->subjects);
-    if (json_object_get(state->checked, key))
-        return json_incref(json_object_get(state->checked, key));
     struct failure why;
-    state->active = NULL;
-    const enum readiness readiness =
-        fixture_prepare(&state->fixtures[subject->problem], subject, &why);
+    const enum readiness readiness = fixture_prepare(fixture, subject, &why);
     const bool untimed = readiness == SUBJECT_SKIPPED || readiness == SUBJECT_UNCONVERGED;
-    json_t *answer = readiness == SUBJECT_READY
-                         ? json_pack("{s:o}", "checksum", json_checksum(subject->checksum))
-                         : json_pack("{s:o}", untimed ? "skipped" : "failed", json_text(why.text));
-    json_object_set(state->checked, key, answer);
-    return answer;
+    return readiness == SUBJECT_READY
+               ? json_pack("{s:o}", "checksum", json_checksum(subject->checksum))
+               : json_pack("{s:o}", untimed ? "skipped" : "failed", json_text(why.text));
 }
 
 static double thread_seconds(void)
@@ -124,8 +112,8 @@ static bool time_mean(struct fixture *fixture, struct turn turn, struct turn_tim
     return true;
 }
 
-static json_t *time_turn(struct server_state *state, struct subject *subject,
-                         enum timed_stage stage, const json_t *request)
+static json_t *time_turn(struct server *server, struct subject *subject, enum timed_stage stage,
+                         const json_t *request)
 {
     const bool alone = subject->variant.threads == 1,
                wants_mean = json_is_true(json_object_get(request, "mean"));
@@ -134,12 +122,12 @@ static json_t *time_turn(struct server_state *state, struct subject *subject,
     const bool pinned = alone && affinity_pin((int)number_at(request, "cpu"), &previous);
     const struct turn turn = {subject, stage, number_at(request, "seconds"),
                               !converges_slowly(subject)};
-    struct fixture *fixture = &state->fixtures[subject->problem];
+    struct fixture *fixture = &server->rounds->fixtures[subject->problem];
     struct turn_time time;
     const bool good =
-        (state->active == subject || subject->ops->activate(subject, fixture, &why)) &&
+        (server->active == subject || subject->ops->activate(subject, fixture, &why)) &&
         (wants_mean ? time_mean : fixture_time)(fixture, turn, &time, &why);
-    state->active = good ? subject : NULL;
+    server->active = good ? subject : NULL;
     if (pinned)
         affinity_restore(&previous);
     if (!alone)
@@ -151,45 +139,42 @@ static json_t *time_turn(struct server_state *state, struct subject *subject,
                       : json_pack("{s:f}", "ns", 1e9 * time.least);
 }
 
-static json_t *answer_to(struct server_state *state, const json_t *cases, const json_t *request)
+static json_t *answer_to(struct server *server, const json_t *cases, const json_t *request)
 {
     const bool timing = json_object_get(request, "time") != NULL;
     const json_t *entry = json_object_get(cases, text_at(request, timing ? "time" : "check"));
     if (!entry)
         return json_pack("{s:s}", "failed", "there is no such case or request");
-    const struct rounds *rounds = state->rounds;
+    const struct rounds *rounds = server->rounds;
     const struct timed_case *timed = &rounds->cases[(size_t)number_at(entry, "index")];
     struct subject *subject = &rounds->subjects[timed->subject - rounds->subjects];
-    return timing ? time_turn(state, subject, timed->stage, request) : check(state, subject);
+    if (timing)
+        return time_turn(server, subject, timed->stage, request);
+    if (server->checked != subject) {
+        json_decref(server->finding);
+        *server = (struct server){rounds, .checked = subject,
+                                  .finding = check(&rounds->fixtures[subject->problem], subject)};
+    }
+    return json_incref(server->finding);
 }
 
-/* Lets the value go. */
-static void write_answer(json_t *value, FILE *answers)
+static void write_line(const json_t *value, FILE *answers)
 {
     json_dumpf(value, answers, JSON_COMPACT);
     fputc('\n', answers);
     fflush(answers);
-    json_decref(value);
 }
 
-bool serve(const struct rounds *rounds, carom_solver *solver, FILE *requests, FILE *answers,
-           struct failure *failure)
+void serve(const struct rounds *rounds, FILE *requests, FILE *answers)
 {
-    struct server_state state = {.rounds = rounds, .checked = json_object()};
-    state.fixtures = rounds_open_fixtures(rounds, solver, failure);
-    const bool good = state.fixtures != NULL;
-    json_t *greeting = good ? describe_cases(&state) : NULL;
-    char *line = NULL;
-    if (good)
-        write_answer(json_incref(greeting), answers);
-    for (size_t room = 0; good && getline(&line, &room, requests) > 0;) {
-        json_t *request = json_loads(line, 0, NULL);
-        write_answer(answer_to(&state, json_object_get(greeting, "cases"), request), answers);
-        json_decref(request);
+    struct server server = {.rounds = rounds};
+    json_auto_t *greeting = greeting_for(rounds);
+    g_autofree char *line = NULL;
+    write_line(greeting, answers);
+    for (size_t room = 0; getline(&line, &room, requests) > 0;) {
+        json_auto_t *request = json_loads(line, 0, NULL);
+        json_auto_t *answer = answer_to(&server, json_object_get(greeting, "cases"), request);
+        write_line(answer, answers);
     }
-    free(line);
-    json_decref(greeting);
-    json_decref(state.checked);
-    rounds_close_fixtures(rounds, state.fixtures);
-    return good;
+    json_decref(server.finding);
 }

@@ -17,8 +17,7 @@
 
 enum { SERVE_PROTOCOL = 1 };
 
-/* Runs until the requests end. */
-bool serve(const struct rounds *rounds, carom_solver *solver, FILE *requests, FILE *answers,
-           struct failure *failure);
+/* Runs until the requests end. The rounds' fixtures are open. */
+void serve(const struct rounds *rounds, FILE *requests, FILE *answers);
 
 #endif

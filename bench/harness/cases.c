@@ -15,52 +15,49 @@ const char *stage_name(enum timed_stage stage)
     return names[stage];
 }
 
-static const char *name_of_ordering(struct settings settings)
+static const char *ordering_in(struct settings settings)
 {
     return (settings.ordering ? settings.ordering : &ordering_greedy)->name;
 }
 
-static const char *own_ordering(const struct set *set)
+/* A set with no plan has no ordering, whatever was asked for. */
+static const char *ordering_of(const struct set *set, struct settings settings)
 {
-    return name_of_ordering(settings_for(open_settings(), set));
-}
-
-static const char *ordering_of(const struct problem *problem)
-{
-    return problem->set->pair_step ? own_ordering(problem->set)
-                                   : name_of_ordering(problem->settings);
+    return ordering_in(procedure_of(set)->is_planned ? settings
+                                                     : settings_for(open_settings(), set));
 }
 
 /* Appends those that are not the usual ones. */
 static void name_settings(char *suffix, size_t size, const struct problem *problem)
 {
     const struct set *set = problem->set;
+    const struct procedure *procedure = procedure_of(set);
     const struct settings given = problem->settings;
     struct settings tolerant = open_settings();
     tolerant.tolerance = 1;
     const bool converges = has_tolerance(given);
     const struct settings usual = converges ? settings_for(tolerant, NULL) : default_settings();
-    const bool step = set_is_step(set);
     const struct {
         const char *key;
         bool applies;
         double value, usual;
-    } numbers[] = {{"tolerance", converges, given.tolerance, 0},
-                   {"relative_tolerance", converges, given.relative_tolerance, 0},
-                   {"check_every", converges, given.check_every, usual.check_every},
-                   {"bounce_below", !step, given.bounce_below, usual.bounce_below},
-                   {"substeps", step, given.step.substeps, usual.step.substeps},
-                   {"hertz", step, given.step.hertz, usual.step.hertz},
-                   {"damping_ratio", step, given.step.damping_ratio, usual.step.damping_ratio},
-                   {"push_speed", step, given.step.push_speed, usual.step.push_speed},
-                   {"bounce_speed", step, given.step.bounce_speed, usual.step.bounce_speed}};
-    if (!set->pair_step && !step && given.sweeps != usual.sweeps)
+    } numbers[] = {
+        {"tolerance", converges, given.tolerance, 0},
+        {"relative_tolerance", converges, given.relative_tolerance, 0},
+        {"check_every", converges, given.check_every, usual.check_every},
+        {"bounce_below", procedure->has_residual, given.bounce_below, usual.bounce_below},
+        {"substeps", procedure->moves, given.step.substeps, usual.step.substeps},
+        {"hertz", procedure->moves, given.step.hertz, usual.step.hertz},
+        {"damping_ratio", procedure->moves, given.step.damping_ratio, usual.step.damping_ratio},
+        {"push_speed", procedure->moves, given.step.push_speed, usual.step.push_speed},
+        {"bounce_speed", procedure->moves, given.step.bounce_speed, usual.step.bounce_speed}};
+    if (procedure->converges && given.sweeps != usual.sweeps)
         append(suffix, size, "/sweeps:%d", given.sweeps);
     for (size_t k = 0; k < COUNT_OF(numbers); k++)
         if (numbers[k].applies && numbers[k].value != numbers[k].usual)
             append(suffix, size, "/%s:%g", numbers[k].key, numbers[k].value);
-    if (ordering_of(problem) != own_ordering(set))
-        append(suffix, size, "/ordering:%s", ordering_of(problem));
+    if (ordering_of(set, given) != ordering_in(settings_for(open_settings(), set)))
+        append(suffix, size, "/ordering:%s", ordering_of(set, given));
 }
 
 /* A peer has one method and one precision, so its name needs neither. */
@@ -131,9 +128,9 @@ static bool add_limits(struct rounds *rounds, size_t index, int threads)
     for (size_t w = 0; w < COUNT_OF(widths); w++)
         if (needed[w])
             add_subject(rounds, index, arithmetic_subject(widths[w], threads));
-    add_subject(
-        rounds, index,
-        bandwidth_subject(set_footprint(problem->set), problem->set->pair_step != 0, threads));
+    add_subject(rounds, index,
+                bandwidth_subject(set_footprint(problem->set),
+                                  !procedure_of(problem->set)->is_planned, threads));
     return true;
 }
 
@@ -167,14 +164,14 @@ static bool add_for_sweeps(struct rounds *rounds, size_t index,
     const struct rounds_options *options = rounds->options;
     const struct problem *problem = &options->problems[index];
     const struct set *set = problem->set;
-    const bool step = set_is_step(set);
-    if (!step && is_plain(problem))
+    const bool has_baseline = procedure_of(set)->has_residual; /* and a model of its costs */
+    if (has_baseline && is_plain(problem))
         add_subject(rounds, index, baseline_subject(set));
     add_variants(rounds, index);
     for (size_t k = 0; index == 0 && k < count_plugins(options); k++)
         add_plugin(rounds, index, &options->roster->plugins[k]);
     bool wanted = false;
-    for (size_t k = 0; options->limits && !step && k < with_one_thread->thread_count; k++)
+    for (size_t k = 0; options->limits && has_baseline && k < with_one_thread->thread_count; k++)
         wanted |= add_limits(rounds, index, with_one_thread->threads[k]);
     return wanted && !is_plain(problem);
 }
@@ -200,7 +197,7 @@ static void add_for_input(struct rounds *rounds, const struct selection *with_on
 {
     const struct rounds_options *options = rounds->options;
     name_settings(rounds->settings_suffix, sizeof rounds->settings_suffix, options->problems);
-    rounds->ordering = ordering_of(options->problems);
+    rounds->ordering = ordering_of(rounds->set, options->problems->settings);
     size_t k = 0;
     bool lacks_limits = false;
     for (; k < options->problem_count && !has_tolerance(options->problems[k].settings); k++)
@@ -257,13 +254,4 @@ bool rounds_open(struct rounds *rounds, const struct rounds_options *options,
     else
         add_machine_limits(rounds, topology);
     return true;
-}
-
-void rounds_close(struct rounds *rounds)
-{
-    for (size_t k = 0; k < rounds->subject_count; k++)
-        subject_release(&rounds->subjects[k]);
-    free(rounds->subjects);
-    free(rounds->cases);
-    free(rounds->refusals);
 }

@@ -57,7 +57,7 @@ static unsigned stages_for_ranking(const struct selection *ranked, const struct 
 unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
                         const struct set *set, const struct subject *subject)
 {
-    if (coverage != COVER_EVERYTHING && set_is_step(set))
+    if (coverage != COVER_EVERYTHING && procedure_of(set)->moves)
         return is_ranked(ranked, subject) ? STAGE_BIT(TIMED_STEP) : 0;
     if (coverage != COVER_EVERYTHING && subject->attempt)
         return is_ranked(ranked, subject) && !has_narrow_kernel(ranked, subject) ? ~0u : 0;

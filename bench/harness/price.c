@@ -7,13 +7,12 @@
 
 struct pricing pricing_of(const struct problem *problem, int reuse)
 {
-    if (problem->set->pair_step)
-        return (struct pricing){TIMED_SOLVE, 1};
-    if (set_is_step(problem->set))
-        return (struct pricing){TIMED_STEP, 1};
-    if (has_tolerance(problem->settings))
+    static const enum timed_stage whole[WORKS] = {
+        [WORK_NETWORK] = TIMED_TOTAL, [WORK_PAIRS] = TIMED_SOLVE, [WORK_STEP] = TIMED_STEP};
+    const struct procedure *procedure = procedure_of(problem->set);
+    if (procedure->converges && has_tolerance(problem->settings))
         return (struct pricing){TIMED_CONVERGE, 1};
-    return (struct pricing){TIMED_TOTAL, reuse > 1 ? reuse : 1};
+    return (struct pricing){whole[procedure->work], procedure->converges && reuse > 1 ? reuse : 1};
 }
 
 json_t *json_pricing(struct pricing pricing)

@@ -6,12 +6,14 @@
 #include "suite/util/progress.h"
 #include "suite/util/random.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+#include <glib.h>
 
-static void refuse(struct rounds *rounds, struct refusal refusal)
+#include <math.h>
+
+static void refuse(struct rounds *rounds, const struct subject *subject, enum readiness readiness,
+                   const struct failure *why)
 {
+    struct refusal refusal = {subject, readiness, *why, ""};
     size_t kept = 0;
     for (size_t k = 0; k < rounds->case_count; k++)
         if (rounds->cases[k].subject != refusal.subject)
@@ -23,17 +25,17 @@ static void refuse(struct rounds *rounds, struct refusal refusal)
 }
 
 /* A problem's subjects are neighbours, so only one reference is in memory at a time. */
-static bool prepare_all(struct rounds *rounds, struct fixture *fixtures, struct failure *failure)
+static bool prepare_all(struct rounds *rounds, struct failure *failure)
 {
     for (size_t k = 0; k < rounds->subject_count; k++) {
         struct subject *subject = &rounds->subjects[k];
-        struct fixture *fixture = &fixtures[subject->problem];
+        struct fixture *fixture = &rounds->fixtures[subject->problem];
         progress_show("verifying", k, rounds->subject_count);
         enum readiness readiness = fixture_prepare(fixture, subject, failure);
         if (readiness == SUBJECT_ERROR)
             return false;
         if (readiness != SUBJECT_READY)
-            refuse(rounds, (struct refusal){subject, readiness, *failure, ""});
+            refuse(rounds, subject, readiness, failure);
         if (k + 1 == rounds->subject_count || subject[1].problem != subject->problem)
             fixture_close_verifier(fixture);
     }
@@ -72,8 +74,9 @@ static void count_events(const struct rounds *rounds, struct timed_case *timed,
 }
 
 static bool time_subject(const struct rounds *rounds, struct subject *subject,
-                         struct fixture *fixture, struct failure *failure)
+                         struct failure *failure)
 {
+    struct fixture *fixture = &rounds->fixtures[subject->problem];
     const size_t round = rounds->count;
     bool active = false;
     for (struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
@@ -111,67 +114,60 @@ static size_t plan_rounds(const struct rounds *rounds, uint64_t latest_ns)
 }
 
 /* Each round takes the subjects in a new order, so that drift hits all alike. */
-static bool run_rounds(struct rounds *rounds, struct fixture *fixtures, struct failure *failure)
+static bool run_rounds(struct rounds *rounds, struct failure *failure)
 {
     const size_t count = rounds->subject_count;
     struct random random = {1};
-    uint32_t *order = calloc(count + 1, sizeof *order);
-    bool good = order || FAIL(failure, "out of memory");
-    for (size_t planned = plan_rounds(rounds, 1); good && rounds->count < planned;) {
+    g_autofree uint32_t *order = g_new(uint32_t, count);
+    for (size_t planned = plan_rounds(rounds, 1); rounds->count < planned;) {
         const uint64_t start = clock_ns();
         random_order(&random, order, count);
-        for (size_t k = 0; good && k < count; k++) {
+        for (size_t k = 0; k < count; k++) {
             progress_show("timing", rounds->count * count + k, planned * count);
             struct subject *subject = &rounds->subjects[order[k]];
-            good = time_subject(rounds, subject, &fixtures[subject->problem], failure);
-            if (!good && subject->plugin) { /* the others keep their results */
-                refuse(rounds, (struct refusal){subject,
-                                                is_from_file(subject->plugin) ? SUBJECT_WRONG
-                                                                              : SUBJECT_SKIPPED,
-                                                *failure, ""});
-                good = true;
-            }
+            if (time_subject(rounds, subject, failure))
+                continue;
+            if (!subject->plugin)
+                return false;
+            /* The others keep their results. */
+            refuse(rounds, subject, is_from_file(subject->plugin) ? SUBJECT_WRONG : SUBJECT_SKIPPED,
+                   failure);
         }
         rounds->count++;
         planned = plan_rounds(rounds, clock_ns() - start + 1);
     }
-    free(order);
-    return good;
+    return true;
 }
 
-static size_t count_fixtures(const struct rounds *rounds)
-{
-    return rounds->set ? rounds->options->problem_count : 1;
-}
-
-struct fixture *rounds_open_fixtures(const struct rounds *rounds, carom_solver *solver,
-                                     struct failure *failure)
+bool rounds_open_fixtures(struct rounds *rounds, carom_solver *solver, struct failure *failure)
 {
     const struct problem none = {.set = NULL};
-    struct fixture *fixtures = calloc(count_fixtures(rounds), sizeof *fixtures);
-    bool good = fixtures || FAIL(failure, "out of memory");
-    for (size_t k = 0; good && k < count_fixtures(rounds); k++)
-        good = fixture_open(&fixtures[k], solver,
-                            rounds->set ? &rounds->options->problems[k] : &none, failure);
-    if (!good)
-        rounds_close_fixtures(rounds, fixtures);
-    return good ? fixtures : NULL;
-}
-
-void rounds_close_fixtures(const struct rounds *rounds, struct fixture *fixtures)
-{
-    for (size_t k = 0; fixtures && k < count_fixtures(rounds); k++)
-        fixture_close(&fixtures[k]);
-    free(fixtures);
+    rounds->fixture_count = rounds->set ? rounds->options->problem_count : 1;
+    rounds->fixtures = g_new0(struct fixture, rounds->fixture_count);
+    for (size_t k = 0; k < rounds->fixture_count; k++)
+        if (!fixture_open(&rounds->fixtures[k], solver,
+                          rounds->set ? &rounds->options->problems[k] : &none, failure))
+            return false;
+    return true;
 }
 
 bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *failure)
 {
-    struct fixture *fixtures = rounds_open_fixtures(rounds, solver, failure);
-    if (fixtures && rounds->set && !rounds->set->pair_step)
+    if (!rounds_open_fixtures(rounds, solver, failure))
+        return false;
+    if (rounds->set && procedure_of(rounds->set)->is_planned)
         memcpy(rounds->colour_size, solver_plan(solver)->colour_size, sizeof rounds->colour_size);
-    const bool good =
-        fixtures && prepare_all(rounds, fixtures, failure) && run_rounds(rounds, fixtures, failure);
-    rounds_close_fixtures(rounds, fixtures);
-    return good;
+    return prepare_all(rounds, failure) && run_rounds(rounds, failure);
+}
+
+void rounds_close(struct rounds *rounds)
+{
+    for (size_t k = 0; k < rounds->fixture_count; k++)
+        fixture_close(&rounds->fixtures[k]);
+    for (size_t k = 0; k < rounds->subject_count; k++)
+        subject_release(&rounds->subjects[k]);
+    g_free(rounds->fixtures);
+    free(rounds->subjects);
+    free(rounds->cases);
+    free(rounds->refusals);
 }

@@ -53,7 +53,8 @@ struct rounds {
     struct subject *subjects;
     struct timed_case *cases;
     struct refusal *refusals;
-    size_t subject_count, case_count, refusal_count;
+    struct fixture *fixtures; /* once they are open: one for each problem, or one with no set */
+    size_t subject_count, case_count, refusal_count, fixture_count;
     size_t count;                       /* of the rounds that have run */
     char settings_suffix[SUFFIX_BYTES]; /* of the first problem, such as "/sweeps:4" */
     const char *ordering;
@@ -67,6 +68,9 @@ bool rounds_open(struct rounds *rounds, const struct rounds_options *options,
 /* A subject that is refused loses its cases, and gains a refusal. */
 bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *failure);
 
+/* The first part of running them, for a caller that takes the turns itself. */
+bool rounds_open_fixtures(struct rounds *rounds, carom_solver *solver, struct failure *failure);
+
 void rounds_close(struct rounds *rounds);
 
 static inline const struct problem *problem_of(const struct rounds *rounds,
@@ -74,11 +78,6 @@ static inline const struct problem *problem_of(const struct rounds *rounds,
 {
     return &rounds->options->problems[subject->problem];
 }
-
-/* A fixture for each problem, or one with no set. Null if that failed. */
-struct fixture *rounds_open_fixtures(const struct rounds *rounds, carom_solver *solver,
-                                     struct failure *failure);
-void rounds_close_fixtures(const struct rounds *rounds, struct fixture *fixtures);
 
 /* The name that a subject's case has in a stage. */
 void name_case(char name[CASE_NAME_BYTES], const struct problem *problem,

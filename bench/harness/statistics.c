@@ -15,26 +15,31 @@ void sort_values(double *values, size_t count)
     qsort(values, count, sizeof *values, compare_doubles);
 }
 
-/* How many values may be cut from each end: the count below the median is binomial. */
-static size_t values_to_cut(size_t count)
+double mean_of(const double *values, size_t count)
 {
-    double term = ldexp(1, -(int)count), tail = term;
-    size_t cut = 0;
-    for (;; cut++) {
+    double sum = 0;
+    for (size_t k = 0; k < count; k++)
+        sum += values[k];
+    return sum / (double)count;
+}
+
+/* How many values may be cut from each end, and the chance that the median then lies past one of
+ * the ends. The count below the median is binomial. */
+static size_t values_to_cut(size_t count, double *tail)
+{
+    double term = *tail = ldexp(1, -(int)count);
+    for (size_t cut = 0;; cut++) {
         term *= (double)(count - cut) / (double)(cut + 1);
-        tail += term;
-        if (tail > 0.025)
+        if (*tail + term > 0.025)
             return cut;
+        *tail += term;
     }
 }
 
 double median_confidence(size_t count)
 {
-    double term = ldexp(1, -(int)count), tail = term;
-    for (size_t k = 0, cut = count ? values_to_cut(count) : 0; k < cut; k++) {
-        term *= (double)(count - k) / (double)(k + 1);
-        tail += term;
-    }
+    double tail;
+    values_to_cut(count, &tail);
     return fmax(1 - 2 * tail, 0);
 }
 
@@ -42,10 +47,10 @@ struct estimate estimate_median(const double *values, size_t count)
 {
     if (count == 0)
         return (struct estimate){NAN, NAN, NAN};
-    double sorted[MOST_REPETITIONS];
+    double sorted[MOST_REPETITIONS], tail;
     memcpy(sorted, values, count * sizeof *values);
     sort_values(sorted, count);
-    size_t cut = values_to_cut(count);
+    size_t cut = values_to_cut(count, &tail);
     return (struct estimate){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[cut],
                              sorted[count - 1 - cut]};
 }

@@ -13,6 +13,7 @@ struct estimate {
 };
 
 void sort_values(double *values, size_t count);
+double mean_of(const double *values, size_t count);
 
 struct estimate estimate_median(const double *values, size_t count);
 

@@ -84,7 +84,7 @@ static struct selection choices_for(struct selection selection, const struct set
     for (size_t k = 1; k < listed; k++)
         if ((size_t)selection.tiles[k] * fewest_tiles <= set->contacts)
             selection.tiles[selection.tile_count++] = selection.tiles[k];
-    if (set->pair_step)
+    if (!procedure_of(set)->is_planned)
         selection.schedule_count = 0;
     return selection;
 }

@@ -20,7 +20,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                                            .problems = workload.problems,
                                            .problem_count = workload.problem_count};
     good = good && rounds_open(&rounds, &options, solver_topology(arguments->solver), failure) &&
-           serve(&rounds, arguments->solver, stdin, stdout, failure);
+           rounds_open_fixtures(&rounds, arguments->solver, failure);
+    if (good)
+        serve(&rounds, stdin, stdout);
     rounds_close(&rounds);
     workload_close(&workload);
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;

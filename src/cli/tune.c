@@ -14,30 +14,22 @@
 #include "terminal.h"
 #include "workload.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 static double budget = 45;
 
 static json_t *lines_of_c(struct variant variant)
 {
-    json_t *lines = json_array();
-    json_array_append_new(lines,
-                          json_sprintf("carom_set_kernel(solver, \"%s\");", variant.kernel->name));
-    if (variant.schedule)
-        json_array_append_new(
-            lines, json_sprintf("carom_set_schedule(solver, \"%s\");", variant.schedule->name));
-    json_array_append_new(lines, json_sprintf("carom_set_threads(solver, %d);", variant.threads));
-    if (variant.placement != CAROM_PLACEMENT_NONE) {
-        char name[16] = "";
-        for (size_t k = 0; placement_name(variant.placement)[k]; k++)
-            name[k] = (char)toupper(placement_name(variant.placement)[k]);
-        json_array_append_new(
-            lines, json_sprintf("carom_set_placement(solver, CAROM_PLACEMENT_%s);", name));
-    }
-    if (variant.tile != 0)
-        json_array_append_new(lines, json_sprintf("carom_set_tile(solver, %d);", variant.tile));
-    return lines;
+    g_autofree char *placement = g_ascii_strup(placement_name(variant.placement), -1);
+    return json_pack(
+        "[o, o*, o, o*, o*]",
+        json_sprintf("carom_set_kernel(solver, \"%s\");", variant.kernel->name),
+        variant.schedule
+            ? json_sprintf("carom_set_schedule(solver, \"%s\");", variant.schedule->name)
+            : NULL,
+        json_sprintf("carom_set_threads(solver, %d);", variant.threads),
+        variant.placement
+            ? json_sprintf("carom_set_placement(solver, CAROM_PLACEMENT_%s);", placement)
+            : NULL,
+        variant.tile ? json_sprintf("carom_set_tile(solver, %d);", variant.tile) : NULL);
 }
 
 static json_t *name_of(struct variant variant)
@@ -49,34 +41,24 @@ static json_t *name_of(struct variant variant)
     return json_string(name);
 }
 
-static json_t *describe(const struct set *set, int sweeps, const struct race_result *result)
+static void describe(json_t *choice, const struct tuned *row, const struct race_result *result)
 {
     const struct decision *decision = &result->decision;
     const struct variant chosen = decision->choice;
-    json_t *choice = json_pack(
-        "{s:o, s:o, s:i, s:b, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:O, "
-        "s:o}",
-        "name", json_set_name(set), "contacts", json_count(set->contacts), "sweeps", sweeps,
-        "decided", decision->decided, "variant", name_of(chosen), "kernel", chosen.kernel->name,
-        "schedule", schedule_name(chosen.schedule), "threads", chosen.threads, "placement",
+    json_t *members = json_pack(
+        "{s:o, s:i, s:b, s:o, s:s, s:s, s:i, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:O, s:o, "
+        "s:O}",
+        "contacts", json_count(row->key.contacts), "sweeps", row->sweeps, "decided",
+        decision->decided, "variant", name_of(chosen), "kernel", chosen.kernel->name, "schedule",
+        schedule_name(chosen.schedule), "threads", chosen.threads, "placement",
         placement_name(chosen.placement), "tile", chosen.tile, "cost",
         json_pricing(result->pricing), "ns_per_contact", json_estimate(decision->cost), "rounds",
         json_count(decision->rounds), "runner_up", name_of(decision->runner_up.variant), "default",
         name_of(decision->by_default.variant), "raced", json_count(result->raced), "failed",
-        result->failed, "c", lines_of_c(chosen));
-    json_object_set(choice, "plugins", result->plugins);
+        result->failed, "c", lines_of_c(chosen), "plugins", result->plugins);
+    json_object_update_new(choice, members);
     describe_margin(choice, "runner_up", decision->runner_up.margin);
     describe_margin(choice, "default", decision->by_default.margin);
-    return choice;
-}
-
-static json_t *describe_target(const struct problem *problem, const struct race_result *result)
-{
-    json_t *target = json_pack("{s:s, s:s}", "method", method_name(method_of(problem->settings)),
-                               "precision", precision_name(problem->set->precision));
-    if (has_tolerance(problem->settings))
-        describe_attempt(target, &result->reached);
-    return target;
 }
 
 static void print_margin(const json_t *choice, const char *key, const char *margin_key,
@@ -131,7 +113,6 @@ static void print_plugin(const json_t *entry)
 static void print_choice(const json_t *choice)
 {
     const json_t *lines = json_object_get(choice, "c"), *failed = json_object_get(choice, "failed");
-    progress_end();
     print_decision(choice);
     if (json_object_get(choice, "verdict"))
         printf("  It reaches the tolerance in %.0f sweeps of %s, in %s precision.\n",
@@ -153,53 +134,58 @@ static void print_choice(const json_t *choice)
 
 /* What the inputs have given so far. There is a row for each choice. */
 struct tuning {
-    struct tuned *rows;
+    GArray *rows;
     json_t *choices, *unconverged;
     size_t wrong, empty_inputs;
 };
+
+static void add_result(struct tuning *tuning, const struct arguments *arguments,
+                       const struct problem *problem, const struct race_result *result)
+{
+    const struct set *set = problem->set;
+    const bool converges = has_tolerance(problem->settings);
+    json_t *entry = json_pack("{s:o, s:s, s:s}", "name", json_set_name(set), "method",
+                              method_name(method_of(problem->settings)), "precision",
+                              precision_name(set->precision));
+    if (converges)
+        describe_attempt(entry, &result->reached);
+    progress_end();
+    if (!result->decision.choice.kernel) {
+        struct failure why;
+        readiness_from_attempt(&result->reached, &why);
+        json_array_append_new(tuning->unconverged, entry);
+        if (!arguments->json)
+            printf("\n%s: no variant reaches the tolerance, so none is chosen: %s\n",
+                   text_at(entry, "name"), why.text);
+        return;
+    }
+    struct tuned row = {{"", profile_cores(solver_topology(arguments->solver)),
+                         procedure_of(set)->work, set->contacts, set_space(set)->dimensions},
+                        result->decision.choice,
+                        converges ? result->reached.sweeps : set_sweeps(set, problem->settings),
+                        result->pricing.reuse};
+    cpu_name(row.key.processor);
+    g_array_append_val(tuning->rows, row);
+    describe(entry, &row, result);
+    json_array_append_new(tuning->choices, entry);
+    tuning->wrong += json_array_size(result->failed);
+    if (!arguments->json)
+        print_choice(entry);
+}
 
 static bool tune_input(const struct arguments *arguments, const char *input,
                        struct race_options options, struct tuning *tuning, struct failure *failure)
 {
     struct workload workload;
-    const struct set *set = &workload.sets[0];
     struct race_result result = {.failed = NULL};
     progress_title(input);
     bool good = workload_open(&workload, arguments, input, failure) &&
                 workload_run(&workload, arguments->solver, failure);
-    if (good && workload_is_skipped(&workload, arguments, input, &tuning->empty_inputs)) {
-        workload_close(&workload);
-        return true;
-    }
-    const struct problem *problem = good ? &workload.problems[workload.problem_count - 1] : NULL;
-    good = good && race(&result, arguments->solver, problem, &options, failure);
-    if (good && !result.decision.choice.kernel) {
-        json_t *entry = describe_target(problem, &result);
-        json_object_set_new(entry, "name", json_set_name(set));
-        json_array_append_new(tuning->unconverged, entry);
-        readiness_from_attempt(&result.reached, failure);
-        progress_end();
-        if (!arguments->json)
-            printf("\n%s: no variant reaches the tolerance, so none is chosen: %s\n",
-                   text_at(entry, "name"), failure->text);
-    } else if (good) {
-        struct tuned *row = &tuning->rows[json_array_size(tuning->choices)];
-        *row = (struct tuned){{"", profile_cores(solver_topology(arguments->solver)),
-                               set->pair_step     ? WORK_PAIRS
-                               : set_is_step(set) ? WORK_STEP
-                                                  : WORK_NETWORK,
-                               set->contacts, set_space(set)->dimensions},
-                              result.decision.choice,
-                              has_tolerance(problem->settings) ? result.reached.sweeps
-                                                               : sweeps_on(set, problem->settings),
-                              result.pricing.reuse};
-        cpu_name(row->key.processor);
-        json_t *choice = describe(set, row->sweeps, &result);
-        json_object_update_new(choice, describe_target(problem, &result));
-        json_array_append_new(tuning->choices, choice);
-        tuning->wrong += json_array_size(result.failed);
-        if (!arguments->json)
-            print_choice(choice);
+    if (good && !workload_is_skipped(&workload, arguments, input, &tuning->empty_inputs)) {
+        const struct problem *problem = &workload.problems[workload.problem_count - 1];
+        good = race(&result, arguments->solver, problem, &options, failure);
+        if (good)
+            add_result(tuning, arguments, problem, &result);
     }
     json_decref(result.failed);
     json_decref(result.plugins);
@@ -245,16 +231,16 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     const struct topology *topology = solver_topology(arguments->solver);
     const uint64_t began = clock_ns();
     solver_ignore_environment(arguments->solver);
-    struct tuning tuning = {calloc(arguments->input_count, sizeof *tuning.rows), json_array(),
-                            json_array(), 0, 0};
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct tuned));
+    json_auto_t *choices = json_array(), *unconverged = json_array();
+    struct tuning tuning = {rows, choices, unconverged, 0, 0};
     const struct selection *given = &arguments->selection;
     const bool has_lists = given->kernel_count || given->schedule_count || given->thread_count ||
                            given->placement_count || given->tile_count;
-    json_t *context = host_describe(topology, 1);
+    json_auto_t *context = host_describe(topology, 1);
     plugins_load(30);
     json_object_set_new(context, "plugins", describe_plugins());
     bool good =
-        (tuning.rows || FAIL(failure, "out of memory")) &&
         ((arguments->method_count <= 1 && arguments->precision_count <= 1) ||
          FAIL(failure, "tune races within one --method and one --precision; give one of each")) &&
         complete(&arguments->selection, topology, failure) &&
@@ -272,22 +258,19 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
             .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0};
         good = tune_input(arguments, arguments->inputs[k], options, &tuning, failure);
     }
-    const size_t chosen = json_array_size(tuning.choices);
-    good = good && (chosen == 0 || profile_write(path, tuning.rows, chosen, failure));
+    const size_t chosen = rows->len;
+    good =
+        good && (chosen == 0 || profile_write(path, (struct tuned *)rows->data, chosen, failure));
     if (good && arguments->json)
         print_json(json_pack("{s:o, s:i, s:O, s:O, s:O}", "profile",
                              chosen ? json_text(path) : json_null(), "reuse", plan_reuse, "context",
-                             context, "sets", tuning.choices, "unconverged", tuning.unconverged));
+                             context, "sets", choices, "unconverged", unconverged));
     else if (good && chosen)
         printf("\nProfile: %s. Name it in CAROM_PROFILE, or to carom_set_profile.\n", path);
     else if (good)
         puts("\nNo profile was written.");
     if (good && !arguments->json)
         print_unloaded_plugins();
-    json_decref(tuning.choices);
-    json_decref(tuning.unconverged);
-    json_decref(context);
-    free(tuning.rows);
     return !good ? EXIT_BAD_INPUT
            : tuning.wrong + plugins.unloaded > 0 ||
                    chosen + tuning.empty_inputs < arguments->input_count
@@ -298,7 +281,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 /* clang-format off */
 static const struct option options[] = {
     REUSE_OPTION,
-    {"budget", 0, 0, "SECONDS", "for all the races, spent while in doubt; default 45",
+    {"budget", 0, 0, "SECONDS", "For all the races; default 45. Past it, a race has 15 to 21 rounds.",
      take_real, OWN(budget), 0, 1e6},
     STEPS_OPTION,
     PLUGIN_OPTIONS("30"),
@@ -309,8 +292,11 @@ static const struct option options[] = {
 const struct command command_tune = {
     "tune",
     "[INPUT...] [-o FILE]",
-    "Races the verified variants, and writes a profile for the library.\nWith no input it takes a "
-    "range of sizes. It adds to carom.profile unless -o names a file.",
+    "Races the verified variants, and writes a profile for the library.\n"
+    "With no input it takes 2D pairs and piles of 1k to 1M contacts. It adds to carom.profile "
+    "unless -o names a file, and keeps the rows of other machines and sizes. It never chooses the "
+    "method or the precision. It exits with 1 if a variant is wrong, or if none reaches the "
+    "tolerance on some input.",
     "carom tune my-capture --reuse 4 -o fleet.profile",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET | TAKES_METHOD |
         TAKES_PRECISION,
