@@ -4,25 +4,22 @@
 
 #include "bench/subprocess.h"
 
-/* Functions whose entry starts and stops a program's clock. The first of each kind bounds a run,
- * and the second, which may be null, a pause within it. */
+/* The functions whose entry starts and stops a program's clock, as callgrind's options. The first
+ * of each kind bounds a run, and the second, which may be null, a pause within it. */
 struct clock_marks {
-    const char *starts[2], *stops[2];
+    const char *starts[3], *stops[3];
 };
 
 extern const struct clock_marks carom_marks, google_marks;
 
-bool callgrind_is_installed(struct failure *failure);
+/* The words that go before the marks, and then the program's own. They end with null. */
+extern const char *const callgrind_words[];
 
-/* Adds the words that go before the program's own. The line frees them with g_free. */
-void callgrind_add_words(GPtrArray *line, const struct clock_marks *marks);
+#define THREADS_HAVE_NO_COUNT "threads that wait have no steady count"
+
+bool callgrind_is_installed(struct failure *failure);
 
 /* The count of each run so far, as doubles. The caller frees it. */
 GArray *callgrind_runs(const struct subprocess *subprocess, const struct clock_marks *marks);
-
-/* The mean of the runs after the first `seen`, which then counts them too. If there are no more, it
- * is the latest run. NaN if that counted nothing. */
-double callgrind_mean_run(const struct subprocess *subprocess, const struct clock_marks *marks,
-                          size_t *seen);
 
 #endif

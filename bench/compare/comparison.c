@@ -1,13 +1,9 @@
 #include "comparison.h"
 
 #include "suite/util/json.h"
-
-#include <glib.h>
+#include "suite/util/text.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 
 const char *const gate_verdict_names[GATE_VERDICTS] = {"failed", "missing", "slower", "noisy",
                                                        "faster", "same",    "added",  "skipped"};
@@ -44,10 +40,7 @@ bool comparison_wants(const struct comparison *comparison, const char *name)
 
 struct gate_case *comparison_add(struct comparison *comparison, const char *name)
 {
-    if (comparison->count == comparison->room) {
-        comparison->room = 2 * comparison->room + 16;
-        comparison->cases = g_renew(struct gate_case, comparison->cases, comparison->room);
-    }
+    comparison->cases = g_renew(struct gate_case, comparison->cases, comparison->count + 1);
     struct gate_case *item = &comparison->cases[comparison->count++];
     *item = (struct gate_case){.name = g_strdup(name),
                                .verdict = GATE_NOISY,
@@ -58,19 +51,15 @@ struct gate_case *comparison_add(struct comparison *comparison, const char *name
 
 void comparison_note(struct comparison *comparison, const char *format, ...)
 {
-    char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    json_t *note = json_text(text);
-    size_t at = 0;
-    while (at < json_array_size(comparison->notes) &&
-           !json_equal(json_array_get(comparison->notes, at), note))
-        at++;
-    if (at == json_array_size(comparison->notes))
-        json_array_append(comparison->notes, note);
-    json_decref(note);
+    json_auto_t *note = json_text(text);
+    for (size_t k = 0; k < json_array_size(comparison->notes); k++)
+        if (json_equal(json_array_get(comparison->notes, k), note))
+            return;
+    json_array_append(comparison->notes, note);
 }
 
 static void note_differences(struct comparison *comparison, const json_t *one, const json_t *other,
@@ -82,46 +71,43 @@ static void note_differences(struct comparison *comparison, const json_t *one, c
         {"microcode", "machine", "microcode"},
         {"host_name", "machine", "host name"},
         {"num_cpus", "machine", "count of processors"},
-        {"caches", "machine", NULL},
+        {"caches", "machine", "caches"},
         {"compiler", "compiler", "name or version"},
         {"flags", "compiler", "flags"},
         {"library_build_type", "build", "type"},
         {"library_version", "build", "version of Google Benchmark"}};
-    for (size_t k = 0; k < sizeof facts / sizeof *facts; k++) {
-        const json_t *values[] = {json_object_get(one, facts[k][0]),
-                                  json_object_get(other, facts[k][0])};
-        if (!values[0] || !values[1] || json_equal(values[0], values[1]))
+    for (size_t k = 0; k < COUNT_OF(facts); k++) {
+        const char *key = facts[k][0];
+        const json_t *first = json_object_get(one, key), *second = json_object_get(other, key);
+        if (!first || !second || json_equal(first, second))
             continue;
-        if (!facts[k][2])
-            comparison_note(comparison, "the %s differs %s, in its %s", facts[k][1], between,
-                            facts[k][0]);
-        else if (json_is_string(values[0]) && json_is_string(values[1]))
-            comparison_note(comparison, "the %s differs %s, in its %s: \"%.200s\" and \"%.200s\"",
-                            facts[k][1], between, facts[k][2], json_string_value(values[0]),
-                            json_string_value(values[1]));
-        else
-            comparison_note(comparison, "the %s differs %s, in its %s: %g and %g", facts[k][1],
-                            between, facts[k][2], json_number_value(values[0]),
-                            json_number_value(values[1]));
+        char values[420] = "";
+        if (json_is_string(first) && json_is_string(second))
+            append(values, sizeof values, ": \"%.200s\" and \"%.200s\"", text_at(one, key),
+                   text_at(other, key));
+        if (json_is_number(first) && json_is_number(second))
+            append(values, sizeof values, ": %g and %g", number_at(one, key),
+                   number_at(other, key));
+        comparison_note(comparison, "the %s differs %s, in its %s%s", facts[k][1], between,
+                        facts[k][2], values);
     }
 }
 
 void comparison_add_context(struct comparison *comparison, enum side side, json_t *context)
 {
-    json_t **contexts = comparison->contexts;
-    const json_t *warnings = json_object_get(context, "warnings");
-    for (size_t k = 0; !contexts[side] && k < json_array_size(warnings); k++)
-        if (json_is_string(json_array_get(warnings, k)))
-            comparison_note(comparison, "%s: %s", side == OLD ? "OLD" : "NEW",
-                            json_string_value(json_array_get(warnings, k)));
+    json_t **contexts = comparison->contexts, *warning;
     if (contexts[side]) {
         note_differences(comparison, contexts[side], context,
                          side == OLD ? "among OLD's runs" : "among NEW's runs");
         return;
     }
     contexts[side] = json_incref(context);
-    if (contexts[OLD] && contexts[NEW])
-        note_differences(comparison, contexts[OLD], contexts[NEW], "between OLD and NEW");
+    size_t k;
+    json_array_foreach (json_object_get(context, "warnings"), k, warning)
+        if (json_is_string(warning))
+            comparison_note(comparison, "%s: %s", side == OLD ? "OLD" : "NEW",
+                            json_string_value(warning));
+    note_differences(comparison, contexts[OLD], contexts[NEW], "between OLD and NEW");
 }
 
 static void set_verdict(struct gate_case *item, enum gate_verdict verdict, const char *opening,

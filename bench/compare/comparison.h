@@ -5,6 +5,7 @@
 #include "inference.h"
 #include "suite/util/failure.h"
 
+#include <glib.h>
 #include <jansson.h>
 
 #include <regex.h>
@@ -13,18 +14,11 @@ enum side { OLD, NEW, SIDES };
 
 enum allowance { ALLOW_MISSING = 1, ALLOW_FAILED = 2, ALLOW_CHANGED = 4 };
 
-enum { MOST_GATE_WORDS = 256 };
-
-struct words {
-    const char *items[MOST_GATE_WORDS];
-    size_t count;
-};
-
 struct gate_options {
     const char *sides[SIDES];
     const char *outputs[2]; /* which no file of results may be; either may be null */
-    struct words inputs;    /* for carom's executables; none for the usual sets */
-    struct words arguments; /* given to both executables */
+    GPtrArray *inputs;      /* for carom's executables; none for the usual sets */
+    GPtrArray *arguments;   /* given to both executables */
     const regex_t *filter;  /* may be null */
     double threshold;       /* a fraction, as is the drift */
     double drift;           /* how far apart two runs of one build may lie; NaN if not given */
@@ -51,7 +45,6 @@ extern const char *const gate_verdict_names[GATE_VERDICTS];
 /* A case starts as noisy, and stays so until the evidence says otherwise. */
 struct gate_case {
     char *name;
-    size_t input;
     enum gate_verdict verdict;
     bool changed;                       /* its result has other bits */
     bool old_failed;                    /* so it has nothing to be compared with */
@@ -60,6 +53,7 @@ struct gate_case {
     struct estimate ratio;              /* new over old */
 
     /* Of an executable's case. */
+    const char *input;                  /* the set that it runs on, if it is carom's */
     enum gate_verdict usual;            /* what its short pairs show */
     struct sample mean_costs, means;    /* OLD's costs in long pairs, and their ratios */
     bool by_means;                      /* its ratio is theirs */
@@ -80,7 +74,7 @@ struct comparison {
     const char *method; /* "paired", "instructions" or "files" */
     bool counts;        /* costs are instructions, and not times */
     struct gate_case *cases;
-    size_t count, room;
+    size_t count;
     size_t tested; /* cases that share the risk */
     json_t *notes; /* sentences about the comparison as a whole */
     json_t *contexts[SIDES];

@@ -1,10 +1,9 @@
 /* All the arithmetic is on logarithms, so that a size is a ratio. */
 #include "drift.h"
 
+#include "results_reader.h"
 #include "run_file.h"
 #include "suite/util/json.h"
-
-#include <glib.h>
 
 #include <math.h>
 
@@ -48,40 +47,35 @@ static double log_at(const struct sample *sorted, size_t eighths)
     return sorted->count ? log(sorted->values[(sorted->count - 1) * eighths / 8]) : NAN;
 }
 
-static double running_time(const json_t *entry, const char *name, double real, double cpu)
+static double on_clock(const struct run_case *entry, enum clock clock, double real, double cpu)
 {
-    const bool is_alone = number_at(entry, "threads") <= 1 && !asks_for_real_time(name);
-    return is_alone && cpu > LEAST_TIME ? fmin(real, cpu) : real;
+    const bool is_alone = number_at(entry->row, "threads") <= 1 &&
+                          !asks_for_real_time(text_at(entry->row, "run_name"));
+    return clock == RUNNING && is_alone && cpu > LEAST_TIME ? fmin(real, cpu) : real;
 }
 
-static double time_at(const json_t *entry, const char *name, enum clock clock, size_t index)
+static double time_at(const struct run_case *entry, enum clock clock, size_t index)
 {
-    const double real = json_real_value(json_array_get(json_object_get(entry, "times"), index)),
-                 cpu = json_real_value(json_array_get(json_object_get(entry, "cpu_times"), index));
-    return clock == REAL ? real : running_time(entry, name, real, cpu);
+    return on_clock(entry, clock, entry->times[REAL_TIME][index], entry->times[CPU_TIME][index]);
 }
 
 /* `entries` holds the case in each of a side's runs that timed it. */
-static struct timing timing_of(const GPtrArray *entries, const char *name, enum clock clock)
+static struct timing timing_of(const GPtrArray *entries, enum clock clock)
 {
     struct sample times = {.count = 0};
     double halves[2] = {0, 0}, counts[2] = {0, 0}, mean = 0, unseen_range = 0;
     size_t repetitions = 0;
     for (size_t run = 0; run < entries->len; run++) {
-        const json_t *entry = entries->pdata[run];
-        const size_t count = json_array_size(json_object_get(entry, "times"));
-        for (size_t k = 0; k < count; k++) {
-            const double time = time_at(entry, name, clock, k);
-            sample_add(&times, time);
-            halves[2 * k >= count] += time;
-            counts[2 * k >= count]++;
+        const struct run_case *entry = entries->pdata[run];
+        for (size_t k = 0; k < entry->count; k++) {
+            sample_add(&times, time_at(entry, clock, k));
+            halves[2 * k >= entry->count] += time_at(entry, clock, k);
+            counts[2 * k >= entry->count]++;
         }
-        const double real = run_file_mean(entry, false);
-        mean += clock == REAL ? real : running_time(entry, name, real, run_file_mean(entry, true));
-        repetitions += run_file_repetitions(entry);
-        const struct estimate range = run_file_range(entry);
-        if (run_file_repetitions(entry) > count)
-            unseen_range = fmax(unseen_range, log(range.high / range.low));
+        mean += on_clock(entry, clock, entry->means[REAL_TIME], entry->means[CPU_TIME]);
+        repetitions += entry->repetitions;
+        if (entry->repetitions > entry->count)
+            unseen_range = fmax(unseen_range, log(entry->most / entry->least));
     }
     struct timing timing = {.levels[MEAN] = log(mean / entries->len),
                             .recurring = log(fmin(halves[0] / counts[0], halves[1] / counts[1]))};
@@ -98,43 +92,35 @@ static struct timing timing_of(const GPtrArray *entries, const char *name, enum 
     return timing;
 }
 
-/* False if the side never timed it. `kind` is "cases" or "controls". */
-static bool read_side(const json_t *runs, const char *kind, const char *name, enum side side,
+/* False if a side never timed it. */
+static bool read_case(GPtrArray *const runs[SIDES], enum run_group group, const char *name,
                       struct stored_case *item)
 {
     const double longer_than_a_spell = 0.3e9;
-    GPtrArray *entries = g_ptr_array_new();
-    struct sample off_core = {.count = 0};
-    double timed = 0;
-    for (size_t run = 0; run < json_array_size(runs); run++) {
-        json_t *entry = json_object_get(json_object_get(json_array_get(runs, run), kind), name);
-        const size_t count = json_array_size(json_object_get(entry, "times"));
-        for (size_t k = 0; k < count; k++)
-            sample_add(&off_core, time_at(entry, name, REAL, k) / time_at(entry, name, RUNNING, k));
-        if (count > 0) {
-            g_ptr_array_add(entries, entry);
-            timed += run_file_timed(entry);
+    *item = (struct stored_case){.is_brief = false};
+    for (enum side side = OLD; side < SIDES; side++) {
+        g_autoptr(GPtrArray) entries = g_ptr_array_new();
+        struct sample off_core = {.count = 0};
+        double timed = 0;
+        for (size_t run = 0; run < runs[side]->len; run++) {
+            const struct run_case *entry = run_file_entry(runs[side]->pdata[run], group, name);
+            for (size_t k = 0; k < entry->count; k++)
+                sample_add(&off_core, time_at(entry, REAL, k) / time_at(entry, RUNNING, k));
+            if (entry->count > 0) {
+                g_ptr_array_add(entries, (void *)entry);
+                timed += run_case_timed(entry);
+            }
         }
-    }
-    const bool found = entries->len > 0;
-    if (found) {
+        if (entries->len == 0)
+            return false;
         for (enum clock clock = REAL; clock < CLOCKS; clock++)
-            item->timings[clock][side] = timing_of(entries, name, clock);
+            item->timings[clock][side] = timing_of(entries, clock);
         item->least_off_core[side] = log_at(&off_core, 0);
         item->usual_off_core[side] = log_at(&off_core, 4);
         item->is_brief |= timed < longer_than_a_spell;
+        sample_release(&off_core);
     }
-    sample_release(&off_core);
-    g_ptr_array_unref(entries);
-    return found;
-}
-
-static bool read_case(json_t *const runs[SIDES], const char *kind, const char *name,
-                      struct stored_case *item)
-{
-    *item = (struct stored_case){.is_brief = false};
-    return read_side(runs[OLD], kind, name, OLD, item) &&
-           read_side(runs[NEW], kind, name, NEW, item);
+    return true;
 }
 
 static double move_of(const struct stored_case *item, enum clock clock, enum measure measure)
@@ -142,14 +128,15 @@ static double move_of(const struct stored_case *item, enum clock clock, enum mea
     return item->timings[clock][NEW].levels[measure] - item->timings[clock][OLD].levels[measure];
 }
 
-static double typical_move_of_controls(json_t *const runs[SIDES])
+static double typical_move_of_controls(GPtrArray *const runs[SIDES])
 {
     struct sample moves = {.count = 0};
+    const struct run_file *first = runs[OLD]->pdata[0];
     struct stored_case control;
     const char *name;
     json_t *unused;
-    json_object_foreach (json_object_get(json_array_get(runs[OLD], 0), "controls"), name, unused)
-        if (read_case(runs, "controls", name, &control))
+    json_object_foreach (first->names[CONTROLS], name, unused)
+        if (read_case(runs, CONTROLS, name, &control))
             sample_add(&moves, fabs(move_of(&control, REAL, FASTER_HALF)));
     const double typical = moves.count ? sample_median(&moves) : 0;
     sample_release(&moves);
@@ -269,33 +256,33 @@ static void take_in(struct drift *drift, const struct stored_case *item)
     }
 }
 
-struct drift *drift_open(json_t *const runs[SIDES], double given)
+struct drift *drift_open(GPtrArray *const runs[SIDES], double given)
 {
-    const double files = (double)MIN(json_array_size(runs[OLD]), json_array_size(runs[NEW]));
-    json_t *names = json_object(), *run, *unused;
-    size_t k;
-    json_array_foreach (runs[OLD], k, run)
-        json_object_update(names, json_object_get(run, "cases"));
+    const double files = MIN(runs[OLD]->len, runs[NEW]->len);
+    struct run_file *const *old = (struct run_file **)runs[OLD]->pdata;
+    json_auto_t *names = json_object();
+    for (size_t k = 0; k < runs[OLD]->len; k++)
+        json_object_update(names, old[k]->names[CASES]);
     struct drift *drift = g_new(struct drift, 1);
     *drift = (struct drift){.cases = g_new(struct stored_case, json_object_size(names)),
                             .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                             .is_given = !isnan(given),
-                            .interleaved = run_file_is_ours(json_array_get(runs[OLD], 0)),
+                            .interleaved = results_are_ours(old[0]->results),
                             .assumed = log1p((isnan(given) ? 0.1 : given) / sqrt(files)),
                             .controls = typical_move_of_controls(runs)};
     const char *name;
+    json_t *unused;
     json_object_foreach (names, name, unused) {
         struct stored_case *item = &drift->cases[drift->count];
-        if (!read_case(runs, "cases", name, item))
+        if (!read_case(runs, CASES, name, item))
             continue;
         drift->count++;
         g_hash_table_insert(drift->by_name, g_strdup(name), item);
         take_in(drift, item);
     }
-    for (k = 0; k < drift->count; k++)
+    for (size_t k = 0; k < drift->count; k++)
         for (enum side side = OLD; side < SIDES; side++)
             drift->cases[k].least[side] = least_on_either_clock(drift, &drift->cases[k], side);
-    json_decref(names);
     return drift;
 }
 

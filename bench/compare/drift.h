@@ -8,9 +8,9 @@
 
 struct drift;
 
-/* It learns from every case that both sides timed, and borrows the runs. `given` is the user's own
- * figure, or NaN. */
-struct drift *drift_open(json_t *const runs[SIDES], double given);
+/* It learns from every case that both sides timed, in arrays of struct run_file. `given` is the
+ * user's own figure, or NaN. */
+struct drift *drift_open(GPtrArray *const runs[SIDES], double given);
 void drift_close(struct drift *drift);
 
 /* The least that this side's cost can be, over the other's. */

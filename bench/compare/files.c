@@ -1,88 +1,63 @@
-#include "files.h"
-
-#include "run_file.h"
+/* Reads the stored runs of both sides, and settles the cases that need no statistics. */
 #include "stored_runs.h"
+
+#include "results_reader.h"
+#include "run_file.h"
 #include "suite/util/json.h"
 #include "suite/util/paths.h"
 #include "suite/util/text.h"
 
-#include <glib.h>
+static gboolean is_copy(const void *one, const void *other)
+{
+    const struct run_file *first = one, *second = other;
+    return (first->context == second->context || json_equal(first->context, second->context)) &&
+           json_equal(json_object_get(first->results, "benchmarks"),
+                      json_object_get(second->results, "benchmarks"));
+}
 
-#include <dirent.h>
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+static bool list_side(GPtrArray *paths, const char *side, struct failure *failure)
+{
+    if (!*side || g_file_test(side, G_FILE_TEST_EXISTS))
+        return results_list(paths, side, failure);
+    g_auto(GStrv) names = g_strsplit(side, ",", -1);
+    bool good = true;
+    for (char **name = names; good && *name; name++)
+        good = **name ? results_list(paths, *name, failure)
+                      : FAIL(failure, "\"%.200s\" has an empty name in it", side);
+    return good;
+}
 
-/* A copy of a run is no new evidence. */
-static bool read_file(const struct gate_options *options, json_t *runs, const char *path,
+static bool read_side(const struct gate_options *options, enum side side, GPtrArray *runs,
                       struct failure *failure)
 {
-    if (!outputs_are_possible(options->outputs, COUNT_OF(options->outputs), &path, 1, failure))
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    if (!list_side(paths, options->sides[side], failure) ||
+        !outputs_are_possible(options->outputs, COUNT_OF(options->outputs),
+                              (const char **)paths->pdata, paths->len, failure))
         return false;
-    json_t *run = run_file_read(path, failure);
-    size_t at = 0;
-    while (run && at < json_array_size(runs) && !json_equal(json_array_get(runs, at), run))
-        at++;
-    if (run && at == json_array_size(runs))
-        json_array_append(runs, run);
-    const bool good = run != NULL;
-    json_decref(run);
-    return good;
-}
-
-static int is_json(const struct dirent *entry)
-{
-    const char *dot = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && dot && strcasecmp(dot, ".json") == 0;
-}
-
-static bool read_path(const struct gate_options *options, json_t *runs, const char *path,
-                      struct failure *failure)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return read_file(options, runs, path, failure);
-    struct dirent **entries = NULL;
-    const int count = scandir(path, &entries, is_json, alphasort);
-    bool good = count > 0 || FAIL(failure, "%s: %s", path,
-                                  count < 0 ? strerror(errno) : "the folder has no .json file");
-    for (int k = 0; k < count; k++) {
-        char inner[PATH_MAX] = "";
-        append(inner, sizeof inner, "%s/%s", path, entries[k]->d_name);
-        good = good && read_file(options, runs, inner, failure);
-        free(entries[k]);
+    for (size_t k = 0; k < paths->len; k++) {
+        const char *path = paths->pdata[k];
+        struct run_file *run = run_file_new(results_load(path, failure), path, failure);
+        if (!run)
+            return false;
+        if (g_ptr_array_find_with_equal_func(runs, run, is_copy, NULL))
+            run_file_free(run); /* it is no new evidence */
+        else
+            g_ptr_array_add(runs, run);
     }
-    free(entries);
-    return good;
-}
-
-static bool read_side(const struct gate_options *options, json_t *runs, const char *side,
-                      struct failure *failure)
-{
-    if (access(side, F_OK) == 0)
-        return read_path(options, runs, side, failure);
-    char *copy = strdup(side), *rest = copy;
-    bool good = copy || FAIL(failure, "out of memory");
-    for (const char *path; good && (path = strsep(&rest, ","));)
-        good = *path ? read_path(options, runs, path, failure)
-                     : FAIL(failure, "\"%.200s\" has an empty name in it", side);
-    free(copy);
-    return good;
+    return true;
 }
 
 /* `seen` gathers each set's checksum under its name. */
-static void note_sets(struct comparison *comparison, const json_t *run, json_t *seen)
+static void note_sets(struct comparison *comparison, const struct run_file *run, json_t *seen)
 {
-    const json_t *sets = json_object_get(run, "sets");
-    for (size_t k = 0; k < json_array_size(sets); k++) {
-        const char *name = text_at(json_array_get(sets, k), "name");
-        json_t *checksum = json_object_get(json_array_get(sets, k), "checksum");
+    json_t *set;
+    size_t k;
+    json_array_foreach (json_object_get(run->results, "sets"), k, set) {
+        const char *name = text_at(set, "name");
         if (!json_object_get(seen, name))
-            json_object_set(seen, name, checksum);
-        else if (!json_equal(json_object_get(seen, name), checksum))
+            json_object_set(seen, name, json_object_get(set, "checksum"));
+        else if (!json_equal(json_object_get(seen, name), json_object_get(set, "checksum")))
             comparison_note(comparison,
                             "the set %.300s differs between the runs, so its times do not compare",
                             name);
@@ -90,17 +65,19 @@ static void note_sets(struct comparison *comparison, const json_t *run, json_t *
 }
 
 /* A failure in any run counts, and so do other bits in any run. */
-static void classify(struct gate_case *item, json_t *const runs[SIDES], bool counts)
+static void classify(struct gate_case *item, GPtrArray *const runs[SIDES], bool counts)
 {
     struct case_status statuses[SIDES] = {{.present = false}, {.present = false}};
     const json_t *first_checksum = NULL;
     bool changed = false;
     for (enum side side = OLD; side < SIDES; side++) {
-        for (size_t run = 0; run < json_array_size(runs[side]); run++) {
-            const json_t *entry = run_file_case(json_array_get(runs[side], run), item->name);
-            struct case_status status = run_file_status(entry);
-            if (counts && entry && !status.failed && number_at(entry, "instructions") <= 0) {
-                status.skipped = json_string_value(json_object_get(entry, "instructions_skipped"));
+        for (size_t k = 0; k < runs[side]->len; k++) {
+            const struct run_case *entry = run_file_entry(runs[side]->pdata[k], CASES, item->name);
+            struct case_status status = entry->status;
+            if (counts && status.present && !status.failed &&
+                number_at(entry->row, "instructions") <= 0) {
+                status.skipped =
+                    json_string_value(json_object_get(entry->row, "instructions_skipped"));
                 status.failed = status.skipped ? NULL : "it has no count of instructions";
             }
             if (status.failed || (side == NEW && status.refused) ||
@@ -116,59 +93,40 @@ static void classify(struct gate_case *item, json_t *const runs[SIDES], bool cou
         changed && (item->verdict == GATE_NOISY || (counts && item->verdict == GATE_SKIPPED));
 }
 
-/* Counts are compared where every file has them. */
-static bool choose_unit(struct comparison *comparison, const GPtrArray *all,
-                        struct failure *failure)
+bool compare_files(struct comparison *comparison, struct failure *failure)
 {
+    g_autoptr(GPtrArray) old = g_ptr_array_new_with_free_func(run_file_free);
+    g_autoptr(GPtrArray) new = g_ptr_array_new_with_free_func(run_file_free);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    GPtrArray *const runs[SIDES] = {old, new};
+    json_auto_t *names = json_object(), *sets = json_object();
     size_t counted = 0;
-    for (size_t k = 0; k < all->len; k++)
-        counted += json_is_true(
-            json_object_get(json_object_get(all->pdata[k], "context"), "instructions_counted"));
-    comparison->counts = counted == all->len;
-    if (counted > 0 && !comparison->counts)
-        comparison_note(comparison, "only some files count instructions, so times are compared");
-    return comparison->counts || !comparison->options->instructions ||
-           FAIL(failure, "--instructions needs two executables, or results that are all from "
-                         "`carom bench --instructions`");
-}
-
-static bool compare_runs(struct comparison *comparison, json_t *const runs[SIDES],
-                         struct failure *failure)
-{
-    json_t *names = json_object(), *sets = json_object(), *unused;
-    GPtrArray *all = g_ptr_array_new();
+    comparison->method = "files";
     for (enum side side = OLD; side < SIDES; side++) {
-        for (size_t k = 0; k < json_array_size(runs[side]); k++) {
-            json_t *run = json_array_get(runs[side], k);
-            comparison_add_context(comparison, side, json_object_get(run, "context"));
+        if (!read_side(comparison->options, side, runs[side], failure))
+            return false;
+        for (size_t k = 0; k < runs[side]->len; k++) {
+            struct run_file *run = runs[side]->pdata[k];
+            comparison_add_context(comparison, side, run->context);
             note_sets(comparison, run, sets);
-            json_object_update(names, json_object_get(run, "cases"));
+            json_object_update(names, run->names[CASES]);
+            counted += json_is_true(json_object_get(run->context, "instructions_counted"));
             g_ptr_array_add(all, run);
         }
     }
-    run_files_align((json_t *const *)all->pdata, all->len);
-    const bool good = choose_unit(comparison, all, failure);
+    run_files_align((struct run_file **)all->pdata, all->len);
+    comparison->counts = counted == all->len;
+    if (!comparison->counts && comparison->options->instructions)
+        return FAIL(failure, "--instructions needs two executables, or results that are all from "
+                             "`carom bench --instructions`");
+    if (!comparison->counts && counted > 0)
+        comparison_note(comparison, "only some files count instructions, so times are compared");
     const char *name;
+    json_t *unused;
     json_object_foreach (names, name, unused)
         if (comparison_wants(comparison, name))
             classify(comparison_add(comparison, name), runs, comparison->counts);
     comparison_share_risk(comparison);
     judge_stored_runs(comparison, runs);
-    g_ptr_array_unref(all);
-    json_decref(names);
-    json_decref(sets);
-    return good;
-}
-
-bool compare_files(struct comparison *comparison, struct failure *failure)
-{
-    json_t *runs[SIDES] = {json_array(), json_array()};
-    comparison->method = "files";
-    const bool good =
-        read_side(comparison->options, runs[OLD], comparison->options->sides[OLD], failure) &&
-        read_side(comparison->options, runs[NEW], comparison->options->sides[NEW], failure) &&
-        compare_runs(comparison, runs, failure);
-    json_decref(runs[OLD]);
-    json_decref(runs[NEW]);
-    return good;
+    return true;
 }

@@ -1,20 +1,16 @@
 #include "gate.h"
 
-#include "files.h"
 #include "paired_runs.h"
+#include "stored_runs.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* By its first bytes, for some file systems mark every file as executable. */
 static bool is_program(const char *path)
 {
-    struct stat status;
     char start[4] = "";
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
     const bool known = file && fread(start, 1, sizeof start, file) == sizeof start &&
                        (memcmp(start, "\177ELF", 4) == 0 || memcmp(start, "#!", 2) == 0);
     if (file)
@@ -25,20 +21,20 @@ static bool is_program(const char *path)
 static const struct executable_kind *kind_of(struct paired_runs *runs, enum side side,
                                              struct failure *failure)
 {
-    const char *path = runs->comparison->options->sides[side];
+    const char *path = runs->options->sides[side];
     if (!realpath(path, runs->paths[side])) {
         failure_write(failure, "%s: %s", path, strerror(errno));
         return NULL;
     }
     const struct executable_kind *kind = NULL;
+    const char *const words[] = {runs->paths[side], "--help", NULL};
     struct subprocess subprocess;
-    if (subprocess_start(&subprocess, (const char *const[]){runs->paths[side], "--help", NULL},
-                         SUBPROCESS_OWN_INPUTS, failure)) {
+    if (subprocess_start_on(&subprocess, words, ANY_CPU, failure)) {
         const enum subprocess_wait wait = subprocess_finish(&subprocess, runs->deadline);
         const char *help = subprocess.output->str;
         char end[600] = "its --help is neither's";
         runs->helps[side] = g_strdup(help);
-        runs->fewest_waits[side] = subprocess.usage.waits;
+        runs->fewest_waits[side] = subprocess.waits;
         if (strstr(help, "--benchmark_list_tests"))
             kind = &google_executables;
         else if (strstr(help, "Usage: carom") && strstr(help, "serve"))
@@ -102,7 +98,7 @@ static bool run_both(struct paired_runs *runs, struct failure *failure)
     if (kind != other)
         return FAIL(failure, "one of %s and %s is carom and the other is not", options->sides[OLD],
                     options->sides[NEW]);
-    if (kind != &carom_executables && options->inputs.count > 0)
+    if (kind != &carom_executables && options->inputs->len > 0)
         return FAIL(failure,
                     "--input is for carom's executables; --argument passes a word to any other");
     if (!kind->add_all_cases(runs, failure))
@@ -120,6 +116,7 @@ static bool compare_executables(struct comparison *comparison, struct failure *f
     const uint64_t now = clock_ns();
     /* The order is random so that no rhythm of the machine's can fall in step with it. */
     struct paired_runs runs = {.comparison = comparison,
+                               .options = options,
                                .random = {now},
                                .began = now,
                                .deadline = now + (uint64_t)(options->budget * 1e9)};
@@ -144,7 +141,7 @@ bool gate_run(struct comparison *comparison, struct failure *failure)
                                                "%s is not an executable, and the other side is; "
                                                "give two executables, or results for both",
                                                other);
-    if (!programs[OLD] && (options->inputs.count || options->arguments.count))
+    if (!programs[OLD] && (options->inputs->len || options->arguments->len))
         return FAIL(
             failure,
             "--input, --argument and the options of a set need two executables, not results");

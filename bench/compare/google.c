@@ -1,16 +1,12 @@
 /* Any two Google Benchmark programs. A pair is one run of one case by each, on one core if the case
  * keeps to one thread. */
-#include "paired_runs.h"
+#include "google.h"
 
-#include "google_count.h"
-#include "google_list.h"
-#include "run_file.h"
+#include "results_reader.h"
 #include "suite/util/json.h"
-#include "suite/util/text.h"
 
 #include <math.h>
 #include <sched.h>
-#include <string.h>
 
 /* What both turns of a pair are given. */
 struct terms {
@@ -21,89 +17,58 @@ struct terms {
     bool together; /* the sides share their core at once, and so meet the same noise */
 };
 
-/* What one process made of one case. */
+/* What one process made of one case. It is at fault if it crashed, hung, or gave nothing that could
+ * be read. */
 struct turn {
-    struct subprocess subprocess;
-    uint64_t began;
-    json_t *run;
-    const json_t *entry;
-    struct failure why; /* it broke, or has no count */
-    struct subprocess_usage usage;
-    bool broke;     /* it crashed, hung, or gave nothing that could be read */
+    struct process process;
+    struct run_file *run;
+    const struct run_case *entry;
     bool is_absent; /* it ended well, without running the case */
-    double instructions;
 };
 
-static void read_turn(const struct paired_runs *runs, const struct gate_case *item,
-                      struct turn *turn)
+static bool start_turn(struct turn *turn, const struct gate_case *item, struct terms terms,
+                       struct failure *failure)
 {
-    const struct subprocess *subprocess = &turn->subprocess;
-    char path[64] = "", *text = NULL;
-    append(path, sizeof path, "/dev/fd/%d", fileno(subprocess->results));
-    g_file_get_contents(path, &text, NULL, NULL);
-    char *valid = g_utf8_make_valid(text ? text : "", -1);
-    turn->run = run_file_parse(valid, "its output", &turn->why);
-    turn->entry = run_file_case(turn->run, item->name);
-    turn->usage = subprocess->usage;
-    turn->broke = !turn->entry;
-    turn->is_absent = !turn->entry && (turn->run || !*valid);
-    if (turn->is_absent)
-        failure_write(&turn->why, "it lists this case, but gave no result for it");
-    if (turn->entry && runs->comparison->counts)
-        turn->instructions = google_count(subprocess, turn->run, turn->entry, &turn->why);
-    g_free(valid);
-    g_free(text);
-}
-
-static bool both_take(const struct paired_runs *runs, const char *flag)
-{
-    return strstr(runs->helps[OLD], flag) && strstr(runs->helps[NEW], flag);
-}
-
-static bool start_turn(struct paired_runs *runs, enum side side, const struct gate_case *item,
-                       struct terms terms, struct turn *turn, struct failure *failure)
-{
-    const bool counting = runs->comparison->counts;
+    char *const *helps = turn->process.runs->helps, *help = helps[turn->process.side];
     /* From 1.8 a time has a unit. */
-    char least_time[64] = "", repetitions[64] = "";
-    append(least_time, sizeof least_time, "--benchmark_min_time=%g%s", terms.seconds,
-           strstr(runs->helps[side], "<float>s") ? "s" : "");
-    append(repetitions, sizeof repetitions, "--benchmark_repetitions=%d", terms.repetitions);
+    g_autofree char *least_time = g_strdup_printf("--benchmark_min_time=%g%s", terms.seconds,
+                                                  strstr(help, "<float>s") ? "s" : "");
+    g_autofree char *repetitions = g_strdup_printf("--benchmark_repetitions=%d", terms.repetitions);
     /* From 1.9.3 the library turns off address randomisation, so one lucky layout would recur in
      * every process. This argument moves the stack, and the library's copy of it moves the heap. */
-    char *padding = g_strdup_printf("--benchmark_context=carom_padding=%0*d", terms.padding, 0);
-    const char *out = "--benchmark_out=" SUBPROCESS_RESULTS;
-    const struct launch launch = {
-        .before =
-            (const char *const[]){least_time, repetitions,
-                                  both_take(runs, "--benchmark_context") ? padding : NULL, NULL},
-        .after = (const char *const[]){item->filter, out, "--benchmark_out_format=json",
-                                       "--benchmark_list_tests=false",
-                                       "--benchmark_report_aggregates_only=false",
-                                       "--benchmark_enable_random_interleaving=false",
-                                       counting ? GOOGLE_LOG_FLAG : "--v=0",
-                                       strstr(runs->helps[side], "--benchmark_dry_run")
-                                           ? "--benchmark_dry_run=false"
-                                           : NULL,
-                                       NULL},
-        .marks = counting ? &google_marks : NULL,
-        .cpu = terms.cpu};
-    turn->began = clock_ns();
-    const bool good = paired_runs_start(runs, side, &launch, &turn->subprocess, failure);
-    g_free(padding);
-    return good;
+    g_autofree char *padding =
+        g_strdup_printf("--benchmark_context=carom_padding=%0*d", terms.padding, 0);
+    const bool pads =
+        strstr(helps[OLD], "--benchmark_context") && strstr(helps[NEW], "--benchmark_context");
+    const char *const before[] = {least_time, repetitions, pads ? padding : NULL, NULL};
+    const char *const out = "--benchmark_out=" RESULTS_PATH;
+    const char *const after[] = {item->filter,
+                                 out,
+                                 "--benchmark_out_format=json",
+                                 "--benchmark_list_tests=false",
+                                 "--benchmark_report_aggregates_only=false",
+                                 "--benchmark_enable_random_interleaving=false",
+                                 turn->process.marks ? GOOGLE_LOG_FLAG : "--v=0",
+                                 strstr(help, "_dry_run") ? "--benchmark_dry_run=false" : NULL,
+                                 NULL};
+    return process_start(&turn->process, before, after, terms.cpu, failure);
 }
 
-static void finish_turn(struct paired_runs *runs, enum side side, const struct gate_case *item,
-                        struct turn *turn)
+static void finish_turn(struct turn *turn, const struct gate_case *item)
 {
-    const enum subprocess_wait wait = subprocess_finish(&turn->subprocess, runs->deadline);
-    turn->broke =
-        paired_runs_fault(runs, side, &turn->subprocess, wait, turn->began, &turn->why) != NULL;
-    if (wait == SUBPROCESS_READY)
-        read_turn(runs, item, turn);
-    if (turn->entry)
-        runs->fewest_waits[side] = MIN(runs->fewest_waits[side], turn->usage.waits);
+    struct process *process = &turn->process;
+    struct failure *fault = &process->fault;
+    long *fewest_waits = &process->runs->fewest_waits[process->side];
+    if (!process_wait(process, subprocess_finish))
+        return;
+    g_autofree char *text = subprocess_read_file(&process->subprocess, RESULTS_FILE);
+    turn->run = run_file_new(results_parse(text, "its output", fault), "its output", fault);
+    turn->entry = run_file_entry(turn->run, CASES, item->name);
+    turn->is_absent = !turn->entry->status.present && (turn->run || !*text);
+    if (turn->is_absent)
+        failure_write(fault, "it lists this case, but gave no result for it");
+    if (turn->entry->status.present)
+        *fewest_waits = MIN(*fewest_waits, process->subprocess.waits);
 }
 
 /* OLD opens a case's first pair of each length, to show how long a turn should take. */
@@ -114,79 +79,69 @@ static bool take_turns(struct paired_runs *runs, const struct gate_case *item, s
     const enum side first = is_known ? random_below(&runs->random, SIDES) : OLD;
     bool good = true;
     for (size_t k = 0; good && k < SIDES && !paired_runs_is_over(runs); k++) {
-        const enum side side = k ? !first : first;
-        good = start_turn(runs, side, item, terms, &turns[side], failure);
+        struct turn *turn = &turns[k ? !first : first];
+        good = start_turn(turn, item, terms, failure);
         if (good && !terms.together)
-            finish_turn(runs, side, item, &turns[side]);
+            finish_turn(turn, item);
     }
-    for (enum side side = OLD; good && terms.together && side < SIDES && !paired_runs_is_over(runs);
-         side++)
-        finish_turn(runs, side, item, &turns[side]);
-    subprocess_close(&turns[OLD].subprocess);
-    subprocess_close(&turns[NEW].subprocess);
+    for (size_t k = 0; good && terms.together && k < SIDES && !paired_runs_is_over(runs); k++)
+        finish_turn(&turns[k], item);
     return good;
 }
 
-static size_t read_times(const struct turn *turn, const char *key, double times[MOST_TURNS])
+static double least_time(const struct turn *turn, enum stored_clock clock)
 {
-    const json_t *list = json_object_get(turn->entry, key);
-    const size_t count = MIN(json_array_size(list), MOST_TURNS);
-    for (size_t k = 0; k < count; k++)
-        times[k] = json_real_value(json_array_get(list, k));
-    return count;
-}
-
-static double least_time(const struct turn *turn, const char *key)
-{
-    double times[MOST_TURNS];
-    const size_t count = read_times(turn, key, times);
-    sort_values(times, count);
-    return count ? times[0] : NAN;
+    double least = NAN;
+    for (size_t k = 0; k < turn->entry->count; k++)
+        least = fmin(least, turn->entry->times[clock][k]);
+    return least;
 }
 
 static bool has_threads(const struct turn *turn)
 {
-    return number_at(turn->entry, "threads") > 1 ||
-           turn->usage.other_threads_seconds > 0.01 * turn->usage.main_thread_seconds;
+    const struct subprocess *ended = &turn->process.subprocess;
+    return number_at(turn->entry->row, "threads") > 1 ||
+           ended->other_threads_seconds > 0.01 * ended->main_thread_seconds;
 }
 
 /* Of a script that forks the program, we know only the script's own threads. */
 static bool is_alone(const struct turn *turn)
 {
-    const double timed =
-        1e-9 * least_time(turn, "cpu_times") * number_at(turn->entry, "iterations");
-    return !has_threads(turn) && turn->usage.main_thread_seconds >= timed &&
-           turn->usage.children_seconds < turn->usage.main_thread_seconds;
+    const struct subprocess *ended = &turn->process.subprocess;
+    const double iterations = number_at(turn->entry->row, "iterations");
+    return !has_threads(turn) && ended->children_seconds < ended->main_thread_seconds &&
+           ended->main_thread_seconds >= 1e-9 * least_time(turn, CPU_TIME) * iterations;
+}
+
+/* Any process waits a few times, as it starts and ends. */
+static bool has_waited(const struct process *process)
+{
+    return process->subprocess.waits > process->runs->fewest_waits[process->side];
 }
 
 /* CPU time leaves out what other processes take. But it stands still while a case sleeps or waits
- * for a worker, so it serves only if the program never waited but to start and to end. */
-static bool never_waited(const struct paired_runs *runs, const struct turn turns[SIDES])
+ * for a worker, so it serves only if the program never waited. */
+static bool never_waited(const struct turn *turn)
 {
-    for (enum side side = OLD; side < SIDES; side++)
-        if (!is_alone(&turns[side]) || turns[side].usage.waits > runs->fewest_waits[side] ||
-            !(least_time(&turns[side], "cpu_times") > LEAST_TIME))
-            return false;
-    return true;
+    return is_alone(turn) && !has_waited(&turn->process) && least_time(turn, CPU_TIME) > LEAST_TIME;
 }
 
-static bool fits_one_core(const struct paired_runs *runs, enum side side, const struct turn *turn)
+static bool fits_one_core(const struct turn *turn)
 {
-    return is_alone(turn) && (turn->usage.waits <= runs->fewest_waits[side] ||
-                              least_time(turn, "times") < 1.01 * least_time(turn, "cpu_times"));
+    return is_alone(turn) && (!has_waited(&turn->process) ||
+                              least_time(turn, REAL_TIME) < 1.01 * least_time(turn, CPU_TIME));
 }
 
-static void record_times(struct paired_runs *runs, struct gate_case *item,
-                         const struct turn turns[SIDES], bool is_sample)
+static void record_times(struct comparison *comparison, struct gate_case *item,
+                         const struct run_case *old, const struct run_case *new)
 {
     item->by_cpu_time = item->never_waited && !asks_for_real_time(item->name);
-    double costs[SIDES][MOST_TURNS];
-    const char *key = item->by_cpu_time ? "cpu_times" : "times";
-    const size_t counts[SIDES] = {read_times(&turns[OLD], key, costs[OLD]),
-                                  read_times(&turns[NEW], key, costs[NEW])};
-    if (is_sample)
-        sampling_add_turns(runs->comparison, item, costs[OLD], costs[NEW],
-                           MIN(counts[OLD], counts[NEW]));
+    const enum stored_clock clock = item->by_cpu_time ? CPU_TIME : REAL_TIME;
+    const size_t turns = MIN(old->count, new->count);
+    /* The first pair shows what a case needs, and is a sample only if samples are dear. */
+    if (item->has_run || !item->is_quick)
+        sampling_add_turns(comparison, item, old->times[clock], new->times[clock],
+                           MIN(turns, MOST_TURNS));
 }
 
 /* Even a case that asks for real time, for a mean of that would hold other processes' time. */
@@ -206,61 +161,60 @@ static double most_pair_seconds(const struct paired_runs *runs, const struct gat
 static void record_means(struct paired_runs *runs, struct gate_case *item, struct terms terms,
                          const struct turn turns[SIDES], double seconds)
 {
-    const bool by_cpu_time = has_mean_by_cpu_time(item),
-               is_whole = terms.seconds >= sampling_long_seconds(runs->comparison, item) ||
+    const enum stored_clock clock = has_mean_by_cpu_time(item) ? CPU_TIME : REAL_TIME;
+    const bool is_whole = terms.seconds >= sampling_long_seconds(runs->comparison, item) ||
                           3 * seconds >= most_pair_seconds(runs, item);
-    const double means[SIDES] = {run_file_mean(turns[OLD].entry, by_cpu_time),
-                                 run_file_mean(turns[NEW].entry, by_cpu_time)};
-    if (is_whole && (by_cpu_time || !terms.together))
-        sampling_add_means(runs->comparison, item, means, 1e-9 * run_file_timed(turns[OLD].entry));
+    const double means[SIDES] = {turns[OLD].entry->means[clock], turns[NEW].entry->means[clock]};
+    if (is_whole && (clock == CPU_TIME || !terms.together))
+        sampling_add_means(runs->comparison, item, means, 1e-9 * run_case_timed(turns[OLD].entry));
 }
 
-static void record_counts(struct paired_runs *runs, struct gate_case *item,
-                          const struct turn turns[SIDES])
+static void record_counts(struct comparison *comparison, struct gate_case *item,
+                          struct turn turns[SIDES])
 {
+    double counts[SIDES];
     for (enum side side = OLD; side < SIDES && case_is_open(item); side++) {
-        if (has_threads(&turns[side]))
-            case_skip(item, "threads that wait have no steady count");
-        else if (!json_object_get(turns[side].entry, "row"))
+        struct turn *turn = &turns[side];
+        if (has_threads(turn))
+            case_skip(item, THREADS_HAVE_NO_COUNT);
+        else if (!turn->entry->place)
             case_skip(item, "it reports aggregates alone, which do not give its iterations");
-        else if (isnan(turns[side].instructions))
-            case_fail(item, side, turns[side].why.text);
+        else if (isnan(counts[side] = google_count(&turn->process, turn->run, turn->entry)))
+            case_fail(item, side, fault_of(&turn->process));
     }
     if (case_is_open(item))
-        sampling_add_turns(runs->comparison, item, &turns[OLD].instructions,
-                           &turns[NEW].instructions, 1);
+        sampling_add_turns(comparison, item, &counts[OLD], &counts[NEW], 1);
 }
 
 /* Whether both turns measured the case. If not it is settled, or the budget ran out. */
 static bool classify(struct gate_case *item, const struct turn turns[SIDES])
 {
-    const struct case_status statuses[SIDES] = {run_file_status(turns[OLD].entry),
-                                                run_file_status(turns[NEW].entry)};
-    const bool changed = item->changed;
-    if (turns[OLD].broke && turns[NEW].broke) {
-        case_classify(item, (const struct case_status[]){{.failed = turns[OLD].why.text},
-                                                         {.failed = turns[NEW].why.text}});
-    } else if (turns[OLD].broke || turns[NEW].broke) {
-        const enum side side = turns[NEW].broke ? NEW : OLD;
-        case_fail(item, side, turns[side].why.text);
-    } else if (turns[OLD].entry && turns[NEW].entry) {
+    const char *old_fault = fault_of(&turns[OLD].process),
+               *new_fault = fault_of(&turns[NEW].process);
+    const struct case_status statuses[SIDES] = {turns[OLD].entry->status, turns[NEW].entry->status};
+    const bool changed = item->changed, has_both = statuses[OLD].present && statuses[NEW].present;
+    if (old_fault && new_fault)
+        case_classify(item, (struct case_status[]){{.failed = old_fault}, {.failed = new_fault}});
+    else if (old_fault || new_fault)
+        case_fail(item, new_fault ? NEW : OLD, new_fault ? new_fault : old_fault);
+    else if (has_both)
         case_classify(item, statuses);
-    }
     item->changed |= changed;
     if (item->has_run && (item->verdict == GATE_ADDED || item->verdict == GATE_SKIPPED))
         case_fail(item, NEW, "it ran at first, and later skipped itself");
-    return case_is_open(item) && turns[OLD].entry && turns[NEW].entry;
+    return case_is_open(item) && has_both;
 }
 
 static void take_in(struct paired_runs *runs, struct gate_case *item, struct terms terms,
                     struct turn turns[SIDES], double seconds)
 {
-    run_files_align((json_t *const[]){turns[OLD].run, turns[NEW].run}, SIDES);
+    if (turns[OLD].run && turns[NEW].run)
+        run_files_align((struct run_file *[]){turns[OLD].run, turns[NEW].run}, SIDES);
     for (enum side side = OLD; side < SIDES; side++) {
-        json_t *context = json_object_get(turns[side].run, "context");
-        json_object_del(context, "carom_padding");
-        if (context && !item->has_run)
-            comparison_add_context(runs->comparison, side, context);
+        if (turns[side].run && !item->has_run) {
+            json_object_del(turns[side].run->context, "carom_padding");
+            comparison_add_context(runs->comparison, side, turns[side].run->context);
+        }
         /* Its cases may depend on the cores that it is given. */
         if (terms.cpu != ANY_CPU && turns[side].is_absent) {
             item->needs_all_cores = true;
@@ -268,7 +222,7 @@ static void take_in(struct paired_runs *runs, struct gate_case *item, struct ter
             return;
         }
         /* Both may want one file or port. */
-        const struct case_status status = run_file_status(turns[side].entry);
+        const struct case_status status = turns[side].entry->status;
         if (terms.together && (!status.present || status.refused || status.skipped)) {
             item->runs_apart = true;
             return;
@@ -276,20 +230,19 @@ static void take_in(struct paired_runs *runs, struct gate_case *item, struct ter
     }
     if (!classify(item, turns))
         return;
-    /* The first pair shows what a case needs, and is a sample only if samples are dear. */
     const double quick_pair = 0.2;
     if (!item->has_run)
         item->is_quick = seconds < quick_pair;
-    item->never_waited = never_waited(runs, turns);
-    item->fits_one_core = !item->needs_all_cores && fits_one_core(runs, OLD, &turns[OLD]) &&
-                          fits_one_core(runs, NEW, &turns[NEW]);
-    item->timed_share = fmax(1e-9 * run_file_timed(turns[OLD].entry), terms.seconds) / seconds;
+    item->never_waited = never_waited(&turns[OLD]) && never_waited(&turns[NEW]);
+    item->fits_one_core =
+        !item->needs_all_cores && fits_one_core(&turns[OLD]) && fits_one_core(&turns[NEW]);
+    item->timed_share = fmax(1e-9 * run_case_timed(turns[OLD].entry), terms.seconds) / seconds;
     if (runs->comparison->counts)
-        record_counts(runs, item, turns);
+        record_counts(runs->comparison, item, turns);
     else if (terms.is_long)
         record_means(runs, item, terms, turns, seconds);
     else
-        record_times(runs, item, turns, item->has_run || !item->is_quick);
+        record_times(runs->comparison, item, turns[OLD].entry, turns[NEW].entry);
     item->has_run = true;
 }
 
@@ -318,7 +271,10 @@ static bool sample(struct paired_runs *runs, struct gate_case *item, bool suspec
                    struct failure *failure)
 {
     (void)suspects_only;
-    struct turn turns[SIDES] = {{.run = NULL}, {.run = NULL}};
+    const struct clock_marks *marks = runs->comparison->counts ? &google_marks : NULL;
+    const struct run_case *none = run_file_entry(NULL, CASES, item->name);
+    struct turn turns[SIDES] = {{.process = {runs, OLD, marks}, .entry = none},
+                                {.process = {runs, NEW, marks}, .entry = none}};
     const struct terms terms = terms_for(runs, item);
     const uint64_t began = clock_ns();
     const bool good = take_turns(runs, item, terms, turns, failure);
@@ -326,30 +282,29 @@ static bool sample(struct paired_runs *runs, struct gate_case *item, bool suspec
     *(terms.is_long ? &item->long_seconds : &item->short_seconds) += seconds;
     if (good)
         take_in(runs, item, terms, turns, seconds);
-    json_decref(turns[OLD].run);
-    json_decref(turns[NEW].run);
+    for (enum side side = OLD; side < SIDES; side++) {
+        subprocess_close(&turns[side].process.subprocess);
+        run_file_free(turns[side].run);
+    }
     return good;
 }
 
 static bool add_all_cases(struct paired_runs *runs, struct failure *failure)
 {
-    json_t *filters[SIDES] = {json_object(), json_object()}, *all = json_object(), *filter;
-    const bool good = google_list_cases(runs, OLD, filters[OLD], failure) &&
-                      google_list_cases(runs, NEW, filters[NEW], failure);
-    json_object_update(all, filters[OLD]);
-    json_object_update(all, filters[NEW]);
+    json_auto_t *old = json_object(), *new = json_object(), *all = json_object();
+    if (!google_list_cases(runs, OLD, old, failure) || !google_list_cases(runs, NEW, new, failure))
+        return false;
+    json_object_update(all, old);
+    json_object_update(all, new);
     const char *name;
+    json_t *filter;
     json_object_foreach (all, name, filter) {
         struct gate_case *item = comparison_add(runs->comparison, name);
         item->filter = g_strdup(json_string_value(filter));
-        case_classify(item, (const struct case_status[]){
-                                {.present = json_object_get(filters[OLD], name) != NULL},
-                                {.present = json_object_get(filters[NEW], name) != NULL}});
+        case_classify(item, (struct case_status[]){{.present = json_object_get(old, name)},
+                                                   {.present = json_object_get(new, name)}});
     }
-    json_decref(filters[OLD]);
-    json_decref(filters[NEW]);
-    json_decref(all);
-    return good;
+    return true;
 }
 
 const struct executable_kind google_executables = {add_all_cases, sample};

@@ -1,19 +1,17 @@
-#include "google_count.h"
+/* Finds, among the runs that callgrind counted, the one that Google Benchmark reported. */
+#include "google.h"
 
-#include "callgrind.h"
 #include "suite/util/json.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The library first runs a case to learn how many iterations it needs, and logs that it will try
  * again. This returns the indices of the runs after which it did not, and counts them all. */
-static GArray *final_runs(FILE *log, size_t *logged)
+static GArray *final_runs(const struct subprocess *subprocess, size_t *logged)
 {
+    g_autofree char *log = subprocess_read_file(subprocess, ERRORS_FILE);
     GArray *finals = g_array_new(false, false, sizeof(size_t));
-    char line[512];
-    *logged = 0;
-    for (rewind(log); fgets(line, sizeof line, log);) {
+    for (char *rest = log, *line; (line = strsep(&rest, "\n"));) {
         if (strstr(line, "-- LOG(2): Running ")) {
             g_array_append_vals(finals, logged, 1);
             ++*logged;
@@ -24,27 +22,26 @@ static GArray *final_runs(FILE *log, size_t *logged)
     return finals;
 }
 
-double google_count(const struct subprocess *subprocess, const json_t *run, const json_t *entry,
-                    struct failure *why)
+double google_count(struct process *process, const struct run_file *run,
+                    const struct run_case *entry)
 {
-    size_t logged;
-    GArray *counts = callgrind_runs(subprocess, &google_marks),
-           *finals = final_runs(subprocess->errors, &logged);
-    const size_t rows = (size_t)number_at(run, "rows"), row = (size_t)number_at(entry, "row");
+    size_t logged = 0;
+    g_autoptr(GArray) counts = callgrind_runs(&process->subprocess, &google_marks);
+    g_autoptr(GArray) finals = final_runs(&process->subprocess, &logged);
+    const size_t rows = run->repetitions, row = entry->place - 1;
     /* A memory manager and a profiler each add a run to every repetition, and it is not logged. A
      * warm-up looks like a repetition, which leaves only the last one certain. */
-    const bool known = rows > 0 && finals->len >= rows && counts->len >= logged &&
-                       (counts->len - logged) % rows == 0 &&
-                       (finals->len == rows || row + 1 == rows);
-    double count = NAN;
-    if (known) {
+    if (rows > 0 && finals->len >= rows && counts->len >= logged &&
+        (counts->len - logged) % rows == 0 && (finals->len == rows || row + 1 == rows)) {
         const size_t at = g_array_index(finals, size_t, finals->len - rows + row) +
                           row * ((counts->len - logged) / rows);
-        count = g_array_index(counts, double, at) / number_at(entry, "iterations");
+        const double count =
+            g_array_index(counts, double, at) / number_at(entry->row, "iterations");
+        if (isfinite(count) && count > 0)
+            return count;
     }
-    failure_write(why, counts->len ? "its runs could not be matched with callgrind's counts"
-                                   : "callgrind counted nothing; it must not be stripped");
-    g_array_unref(counts);
-    g_array_unref(finals);
-    return isfinite(count) && count > 0 ? count : NAN;
+    failure_write(&process->fault, counts->len
+                                       ? "its runs could not be matched with callgrind's counts"
+                                       : "callgrind counted nothing; it must not be stripped");
+    return NAN;
 }

@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-#include <string.h>
-
 static const char *copy_string(const char *at, GString *mended)
 {
     g_string_append_c(mended, *at++);
@@ -75,7 +73,7 @@ static char *mend(const char *at)
 static gboolean mend_number(const GMatchInfo *match, GString *mended, void *unused)
 {
     (void)unused;
-    char *key = g_match_info_fetch(match, 1), *number = g_match_info_fetch(match, 2);
+    g_autofree char *key = g_match_info_fetch(match, 1), *number = g_match_info_fetch(match, 2);
     const bool is_real = strchr(number, 'e') != NULL;
     g_string_append(mended, key);
     if (*number == '[') /* the load averages, whose commas could be of either kind */
@@ -83,31 +81,23 @@ static gboolean mend_number(const GMatchInfo *match, GString *mended, void *unus
     for (const char *at = number; *number != '[' && *at; at = g_utf8_next_char(at))
         if (strchr("0123456789+-e", *at) || is_real)
             g_string_append_c(mended, strchr("0123456789+-e", *at) ? *at : '.');
-    g_free(key);
-    g_free(number);
     return false;
 }
 
 static char *without_locale(const char *text)
 {
-    GRegex *line = g_regex_new("^( *\"(?:[^\"\\\\\n]|\\\\.)*+\": )"
-                               "(-?[0-9][^0-9\n][0-9]+e[-+][0-9]+"
-                               "|-?[0-9]{1,3}(?:[^0-9\n][0-9]{2})*(?:[^0-9\n][0-9]{3})+"
-                               "|(?<=\"load_avg\": )\\[[^]\n]*\\])(?=,?$)",
-                               G_REGEX_MULTILINE, 0, NULL);
-    char *mended = g_regex_replace_eval(line, text, -1, 0, 0, mend_number, NULL, NULL);
-    g_regex_unref(line);
-    return mended;
+    g_autoptr(GRegex) line = g_regex_new("^( *\"(?:[^\"\\\\\n]|\\\\.)*+\": )"
+                                         "(-?[0-9][^0-9\n][0-9]+e[-+][0-9]+"
+                                         "|-?[0-9]{1,3}(?:[^0-9\n][0-9]{2})*(?:[^0-9\n][0-9]{3})+"
+                                         "|(?<=\"load_avg\": )\\[[^]\n]*\\])(?=,?$)",
+                                         G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_replace_eval(line, text, -1, 0, 0, mend_number, NULL, NULL);
 }
 
 json_t *google_json_parse(const char *text, json_error_t *error)
 {
-    char *mended = mend(text);
+    g_autofree char *mended = mend(text);
     json_t *root = json_loads(mended, JSON_DECODE_INT_AS_REAL, error);
-    char *plain = root ? NULL : without_locale(mended);
-    if (plain)
-        root = json_loads(plain, JSON_DECODE_INT_AS_REAL, error);
-    g_free(plain);
-    g_free(mended);
-    return root;
+    g_autofree char *plain = root ? NULL : without_locale(mended);
+    return plain ? json_loads(plain, JSON_DECODE_INT_AS_REAL, error) : root;
 }

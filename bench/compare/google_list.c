@@ -1,10 +1,10 @@
-#include "google_list.h"
+/* The cases of a Google Benchmark program, told from whatever else it prints. */
+#include "google.h"
 
-#include "google_rows.h"
+#include "results_reader.h"
 #include "suite/util/json.h"
 
 #include <sched.h>
-#include <string.h>
 
 /* Its flavour of regular expression depends on the build, and they escape differently. A class of
  * one character means the same in all; what cannot go in one matches anything. So do the high
@@ -18,43 +18,29 @@ static char *filter_for(const char *name)
     return g_string_free(g_string_append_c(filter, '$'), false);
 }
 
-static bool has_line(FILE *file, const char *words)
-{
-    char line[512];
-    bool found = false;
-    for (rewind(file); !found && fgets(line, sizeof line, file);)
-        found = strstr(line, words) != NULL;
-    return found;
-}
-
 /* What it prints when it lists, cut at each line end; null if that failed. With no filter it lists
  * every case that the user's own arguments leave. */
 static char **list_lines(struct paired_runs *runs, enum side side, const char *filter,
                          bool *matches_nothing, struct failure *failure)
 {
-    const struct launch launch = {.before = (const char *const[]){"--benchmark_filter=.", NULL},
-                                  .after = (const char *const[]){"--benchmark_list_tests=true",
-                                                                 "--benchmark_format=console",
-                                                                 "--benchmark_out=", filter, NULL},
-                                  .cpu = filter ? sched_getcpu() : ANY_CPU};
-    struct subprocess subprocess;
-    struct failure why;
-    const uint64_t since = clock_ns();
-    bool good = paired_runs_start(runs, side, &launch, &subprocess, failure);
-    const enum subprocess_wait wait =
-        good ? subprocess_finish(&subprocess, runs->deadline) : SUBPROCESS_ENDED;
+    const char *const before[] = {"--benchmark_filter=.", NULL};
+    const char *const after[] = {"--benchmark_list_tests=true", "--benchmark_format=console",
+                                 "--benchmark_out=", filter, NULL};
+    struct process process = {.runs = runs, .side = side};
+    struct subprocess *subprocess = &process.subprocess;
+    bool good = process_start(&process, before, after, filter ? sched_getcpu() : ANY_CPU, failure);
     /* A program may count it a failure that nothing matches. */
-    if (good && wait != SUBPROCESS_READY && (!filter || wait == SUBPROCESS_LATE))
-        good = FAIL(
-            failure, "%s did not list its cases: %s", runs->comparison->options->sides[side],
-            paired_runs_fault(runs, side, &subprocess, wait, since, &why) ? why.text
-                                                                          : "the --budget ran out");
-    runs->fewest_waits[side] = MIN(runs->fewest_waits[side], subprocess.usage.waits);
-    if (good && matches_nothing)
-        *matches_nothing = has_line(subprocess.errors, "Failed to match any benchmarks");
-    g_string_append_c(subprocess.output, '\n');
-    char **lines = good ? g_strsplit(subprocess.output->str, "\n", -1) : NULL;
-    subprocess_close(&subprocess);
+    if (good && !process_wait(&process, subprocess_finish) &&
+        (!filter || paired_runs_is_over(runs)))
+        good = FAIL(failure, "%s did not list its cases: %s", runs->options->sides[side],
+                    fault_of(&process) ? fault_of(&process) : "the --budget ran out");
+    runs->fewest_waits[side] = MIN(runs->fewest_waits[side], subprocess->waits);
+    g_autofree char *errors = subprocess_read_file(subprocess, ERRORS_FILE);
+    if (matches_nothing)
+        *matches_nothing = strstr(errors, "Failed to match any benchmarks") != NULL;
+    g_string_append_c(subprocess->output, '\n');
+    char **lines = good ? g_strsplit(subprocess->output->str, "\n", -1) : NULL;
+    subprocess_close(subprocess);
     return lines;
 }
 
@@ -86,60 +72,38 @@ static bool blank_changing_lines(struct paired_runs *runs, enum side side, char 
         if (!*lines[k] || (k >= banner_lines && k + banner_lines < count))
             continue;
         bool is_banner = false;
-        char *filter = filter_for(lines[k]),
-             **listed = list_lines(runs, side, filter, &is_banner, failure);
-        g_free(filter);
+        g_autofree char *filter = filter_for(lines[k]);
+        g_auto(GStrv) listed = list_lines(runs, side, filter, &is_banner, failure);
         if (!listed)
             return false;
         if (is_banner)
             *lines[k] = '\0';
-        g_strfreev(listed);
     }
     return true;
-}
-
-static size_t count_filled(char *const *lines)
-{
-    size_t count = 0;
-    for (; *lines; lines++)
-        count += **lines != '\0';
-    return count;
-}
-
-static void add_cases(const struct comparison *comparison, char *const *lines, json_t *filters)
-{
-    json_t *counts = json_object();
-    for (; *lines; lines++) {
-        char *valid = g_utf8_make_valid(*lines, -1), *filter = filter_for(*lines);
-        const size_t earlier = (size_t)number_at(counts, valid);
-        char *name = numbered_name(valid, earlier);
-        json_object_set_new(counts, valid, json_count(earlier + 1));
-        if (*valid && comparison_wants(comparison, name))
-            json_object_set_new(filters, name, json_string(filter));
-        g_free(name);
-        g_free(filter);
-        g_free(valid);
-    }
-    json_decref(counts);
 }
 
 bool google_list_cases(struct paired_runs *runs, enum side side, json_t *filters,
                        struct failure *failure)
 {
-    char **lines = list_lines(runs, side, NULL, NULL, failure);
+    g_auto(GStrv) lines = list_lines(runs, side, NULL, NULL, failure);
     /* A filter that starts with a minus leaves out what it matches, here every case. */
-    char **banner = lines ? list_lines(runs, side, "--benchmark_filter=-.", NULL, failure) : NULL;
-    const size_t banner_lines = banner ? g_strv_length(banner) : 0;
-    const bool good =
-        banner &&
-        (blank_banner(lines, banner) == 0 ||
-         blank_changing_lines(runs, side, lines, banner_lines, failure)) &&
-        (count_filled(lines) + banner_lines >= g_strv_length(lines) ||
-         FAIL(failure, "%s prints text that cannot be told from the names of its cases",
-              runs->comparison->options->sides[side]));
-    if (good)
-        add_cases(runs->comparison, lines, filters);
-    g_strfreev(lines);
-    g_strfreev(banner);
-    return good;
+    g_auto(GStrv) banner =
+        lines ? list_lines(runs, side, "--benchmark_filter=-.", NULL, failure) : NULL;
+    if (!banner || (blank_banner(lines, banner) > 0 &&
+                    !blank_changing_lines(runs, side, lines, g_strv_length(banner), failure)))
+        return false;
+    json_auto_t *namesakes = json_object();
+    size_t blanks = 0;
+    for (char **line = lines; *line; line++) {
+        g_autofree char *valid = g_utf8_make_valid(*line, -1), *filter = filter_for(*line);
+        const size_t earlier = (size_t)number_at(namesakes, valid);
+        g_autofree char *name = numbered_name(valid, earlier);
+        json_object_set_new(namesakes, valid, json_count(earlier + 1));
+        blanks += !*valid;
+        if (*valid && comparison_wants(runs->comparison, name))
+            json_object_set_new(filters, name, json_string(filter));
+    }
+    return blanks <= g_strv_length(banner) ||
+           FAIL(failure, "%s prints text that cannot be told from the names of its cases",
+                runs->options->sides[side]);
 }

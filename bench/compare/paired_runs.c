@@ -23,11 +23,10 @@ static void reload_from_disk(const char *path, struct random *random)
     posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
     /* The system hands back the pages that it has just freed, so the order must be new. */
     const size_t piece = 32768, pieces = size / piece + 1;
-    uint32_t *order = g_new(uint32_t, pieces);
+    g_autofree uint32_t *order = g_new(uint32_t, pieces);
     random_order(random, order, pieces);
     for (size_t k = 0; k < pieces; k++)
         posix_fadvise(file, (off_t)(order[k] * piece), (off_t)piece, POSIX_FADV_WILLNEED);
-    g_free(order);
     /* A case that waited for the disk would seem to sleep. */
     munmap(mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0), size);
     close(file);
@@ -36,50 +35,49 @@ static void reload_from_disk(const char *path, struct random *random)
 static void add_words(GPtrArray *line, const char *const *words)
 {
     while (words && *words)
-        g_ptr_array_add(line, g_strdup(*words++));
+        g_ptr_array_add(line, (char *)*words++);
 }
 
-bool paired_runs_start(struct paired_runs *runs, enum side side, const struct launch *launch,
-                       struct subprocess *subprocess, struct failure *failure)
+bool process_start(struct process *process, const char *const *before, const char *const *after,
+                   int cpu, struct failure *failure)
 {
+    struct paired_runs *runs = process->runs;
+    g_autoptr(GPtrArray) line = g_ptr_array_new();
     const uint64_t now = clock_ns();
-    /* A huge file or a slow disk gets no more than a quarter of the time. */
-    if (!launch->marks && 4 * runs->reloading_ns <= now - runs->began) {
-        reload_from_disk(runs->paths[side], &runs->random);
+    if (process->marks) {
+        add_words(line, callgrind_words);
+        add_words(line, process->marks->starts);
+        add_words(line, process->marks->stops);
+    } else if (4 * runs->reloading_ns <= now - runs->began) {
+        /* A huge file or a slow disk gets no more than a quarter of the time. */
+        reload_from_disk(runs->paths[process->side], &runs->random);
         runs->reloading_ns += clock_ns() - now;
     }
-    const struct words *arguments = &runs->comparison->options->arguments;
-    GPtrArray *line = g_ptr_array_new_with_free_func(g_free);
-    if (launch->marks)
-        callgrind_add_words(line, launch->marks);
-    g_ptr_array_add(line, g_strdup(runs->paths[side]));
-    add_words(line, launch->before);
-    for (size_t k = 0; k < arguments->count; k++)
-        g_ptr_array_add(line, g_strdup(arguments->items[k]));
-    add_words(line, launch->after);
+    g_ptr_array_add(line, runs->paths[process->side]);
+    add_words(line, before);
+    g_ptr_array_extend(line, runs->options->arguments, NULL, NULL);
+    add_words(line, after);
     g_ptr_array_add(line, NULL);
-    const bool good =
-        subprocess_start_on(subprocess, (const char *const *)line->pdata, launch->cpu, failure);
-    g_ptr_array_unref(line);
-    return good;
+    return subprocess_start_on(&process->subprocess, (const char **)line->pdata, cpu, failure);
 }
 
-const char *paired_runs_fault(struct paired_runs *runs, enum side side,
-                              struct subprocess *subprocess, enum subprocess_wait wait,
-                              uint64_t since, struct failure *why)
+bool process_wait(struct process *process,
+                  enum subprocess_wait (*wait_for)(struct subprocess *, uint64_t))
 {
-    const uint64_t waited = clock_ns() - since, grace_ns = 2000000000, hung = 20;
-    if (wait == SUBPROCESS_READY && side == OLD && waited > runs->longest_wait)
-        runs->longest_wait = waited;
+    struct paired_runs *runs = process->runs;
+    struct failure *fault = &process->fault;
+    const enum subprocess_wait wait = wait_for(&process->subprocess, runs->deadline);
+    const uint64_t waited = clock_ns() - process->subprocess.asked, grace_ns = 2e9, hung = 20;
+    *fault->text = '\0';
+    if (wait == SUBPROCESS_READY && process->side == OLD)
+        runs->longest_wait = MAX(runs->longest_wait, waited);
     if (wait == SUBPROCESS_ENDED)
-        subprocess_describe_end(subprocess, why->text, sizeof why->text);
-    else if (wait == SUBPROCESS_LATE && side == NEW && runs->longest_wait > 0 &&
-             waited > grace_ns + hung * runs->longest_wait)
-        failure_write(why, "it gave no answer in %.0f s, and OLD never took over %.2g s",
+        subprocess_describe_end(&process->subprocess, fault->text, sizeof fault->text);
+    if (wait == SUBPROCESS_LATE && process->side == NEW && runs->longest_wait > 0 &&
+        waited > grace_ns + hung * runs->longest_wait)
+        failure_write(fault, "it gave no answer in %.0f s, and OLD never took over %.2g s",
                       (double)waited * 1e-9, (double)runs->longest_wait * 1e-9);
-    else
-        return NULL;
-    return why->text;
+    return wait == SUBPROCESS_READY;
 }
 
 void paired_runs_show_progress(const struct paired_runs *runs)

@@ -2,7 +2,6 @@
 #ifndef CAROM_BENCH_COMPARE_PAIRED_RUNS_H
 #define CAROM_BENCH_COMPARE_PAIRED_RUNS_H
 
-#include "bench/subprocess.h"
 #include "callgrind.h"
 #include "lib/internal.h"
 #include "sampling.h"
@@ -12,10 +11,10 @@
 
 struct paired_runs {
     struct comparison *comparison;
+    const struct gate_options *options;
     char paths[SIDES][PATH_MAX];
     char *helps[SIDES];       /* what each prints for --help */
-    long fewest_waits[SIDES]; /* in any run of a Google Benchmark program: those of its start and
-                                 end */
+    long fewest_waits[SIDES]; /* in any of its processes: those of a start and an end */
     struct random random;
     uint64_t began, deadline; /* by clock_ns */
     uint64_t longest_wait;    /* for anything that OLD has finished */
@@ -44,22 +43,29 @@ static inline bool paired_runs_is_over(const struct paired_runs *runs)
     return clock_ns() >= runs->deadline;
 }
 
-/* How to start a side. The lists end with null, and stand before and after the user's arguments. */
-struct launch {
-    const char *const *before, *const *after;
+void paired_runs_show_progress(const struct paired_runs *runs);
+
+/* One process of one side. */
+struct process {
+    struct paired_runs *runs;
+    enum side side;
     const struct clock_marks *marks; /* if not null, it runs under callgrind */
-    int cpu;
+    struct subprocess subprocess;
+    struct failure fault; /* "" if it has done no wrong, even if the budget ran out */
 };
 
-bool paired_runs_start(struct paired_runs *runs, enum side side, const struct launch *launch,
-                       struct subprocess *subprocess, struct failure *failure);
+/* The lists end with null, and stand before and after the user's arguments. */
+bool process_start(struct process *process, const char *const *before, const char *const *after,
+                   int cpu, struct failure *failure);
 
-/* What to make of a wait that began at `since`. Returns why the subprocess is at fault, or null if
- * it answered or the budget merely ran out. */
-const char *paired_runs_fault(struct paired_runs *runs, enum side side,
-                              struct subprocess *subprocess, enum subprocess_wait wait,
-                              uint64_t since, struct failure *why);
+/* Takes subprocess_read_line or subprocess_finish, and sets the fault. True if it is ready. */
+bool process_wait(struct process *process,
+                  enum subprocess_wait (*wait_for)(struct subprocess *, uint64_t));
 
-void paired_runs_show_progress(const struct paired_runs *runs);
+/* Null if it has none. */
+static inline const char *fault_of(const struct process *process)
+{
+    return *process->fault.text ? process->fault.text : NULL;
+}
 
 #endif

@@ -1,15 +1,12 @@
 #include "render.h"
 
+#include "bench/output/text_table.h"
 #include "suite/util/json.h"
 #include "suite/util/text.h"
 
 #include <math.h>
-#include <string.h>
 
 enum column { VERDICT, NAME, OLD_COST, NEW_COST, RATIO, INTERVAL, REMARK, COLUMNS };
-
-static const char *const headings[COLUMNS] = {"Verdict", "Case",     "Old",   "New",
-                                              "New/old", "Interval", "Remark"};
 
 struct row {
     char cells[COLUMNS][600];
@@ -66,9 +63,7 @@ static bool is_listed(const struct comparison *comparison, size_t index)
            (item - few)->changed || (item - few)->verdict != item->verdict;
 }
 
-static const char *const result_names[] = {"passed", "failed", "noisy"};
-
-static void summarise(const struct comparison *comparison, char *buffer, size_t size)
+static void print_summary(const struct comparison *comparison, FILE *stream)
 {
     static const char *const openings[] = {"Passed", "Failed", "Too noisy to judge"};
     size_t counts[GATE_VERDICTS] = {0}, changed = 0;
@@ -76,15 +71,15 @@ static void summarise(const struct comparison *comparison, char *buffer, size_t 
         counts[comparison->cases[k].verdict]++;
         changed += comparison->cases[k].changed;
     }
-    snprintf(buffer, size, "%s", openings[comparison_result(comparison)]);
+    fputs(openings[comparison_result(comparison)], stream);
     for (size_t verdict = 0, said = 0; verdict < GATE_VERDICTS; verdict++)
         if (counts[verdict] > 0)
-            append(buffer, size, "%s %zu %s", said++ ? "," : ":", counts[verdict],
-                   verdict == GATE_NOISY  ? "too noisy"
-                   : verdict == GATE_SAME ? "the same"
-                                          : gate_verdict_names[verdict]);
+            fprintf(stream, "%s %zu %s", said++ ? "," : ":", counts[verdict],
+                    verdict == GATE_NOISY  ? "too noisy"
+                    : verdict == GATE_SAME ? "the same"
+                                           : gate_verdict_names[verdict]);
     if (changed > 0)
-        append(buffer, size, "; the bits changed in %zu", changed);
+        fprintf(stream, "; the bits changed in %zu", changed);
 }
 
 static void print_method(const struct comparison *comparison, FILE *stream)
@@ -102,80 +97,38 @@ static void print_method(const struct comparison *comparison, FILE *stream)
     fputc('\n', stream);
 }
 
-/* Names and messages come from other programs, and a terminal would obey control codes. */
-static void print_plain(const char *text, size_t width, FILE *stream)
-{
-    for (const char *at = text; *at; at++)
-        fputc((unsigned char)*at < ' ' ? '?' : *at, stream);
-    fprintf(stream, "%*s", width > strlen(text) ? (int)(width - strlen(text)) : 0, "");
-}
-
-static void print_line(const struct row *row, const size_t widths[COLUMNS], FILE *stream)
-{
-    size_t last = REMARK;
-    while (last > 0 && !*row->cells[last])
-        last--;
-    for (size_t column = 0; column <= last; column++)
-        print_plain(row->cells[column], column < last && widths[column] ? widths[column] + 2 : 0,
-                    stream);
-    fputc('\n', stream);
-}
-
 void comparison_print(const struct comparison *comparison, FILE *stream)
 {
-    struct row top = {{""}};
-    size_t widths[COLUMNS] = {0};
+    struct text_table *table = text_table_new(0, "Verdict|Case|Old|New|New/old|Interval|Remark");
     size_t unlisted = 0;
     for (size_t k = 0; k < comparison->count; k++) {
         const struct row row = row_of(comparison, &comparison->cases[k]);
         unlisted += !is_listed(comparison, k);
         for (size_t column = 0; is_listed(comparison, k) && column < COLUMNS; column++)
-            widths[column] = strlen(row.cells[column]) > widths[column] ? strlen(row.cells[column])
-                                                                        : widths[column];
-    }
-    for (size_t column = 0; column < COLUMNS; column++) {
-        if (widths[column] == 0)
-            continue;
-        append(top.cells[column], sizeof top.cells[column], "%s", headings[column]);
-        widths[column] =
-            strlen(headings[column]) > widths[column] ? strlen(headings[column]) : widths[column];
-    }
-    print_line(&top, widths, stream);
-    for (size_t k = 0; k < comparison->count; k++) {
-        const struct row row = row_of(comparison, &comparison->cases[k]);
-        if (is_listed(comparison, k))
-            print_line(&row, widths, stream);
+            (column == 0 ? text_table_row : text_table_cell)(table, "%s", row.cells[column]);
     }
     if (unlisted > 0)
-        fprintf(stream, "... and %zu more that do not fail, which --json lists\n", unlisted);
-    fputc('\n', stream);
-    for (size_t k = 0; k < json_array_size(comparison->notes); k++) {
-        fputs("Note: ", stream);
-        print_plain(json_string_value(json_array_get(comparison->notes, k)), 0, stream);
-        fputc('\n', stream);
-    }
-    char summary[256];
-    summarise(comparison, summary, sizeof summary);
+        text_table_note(table, "... and %zu more that do not fail, which --json lists", unlisted);
+    text_table_note(table, "%s", "");
+    for (size_t k = 0; k < json_array_size(comparison->notes); k++)
+        text_table_note(table, "Note: %s", json_string_value(json_array_get(comparison->notes, k)));
+    text_table_print(table, stream);
     print_method(comparison, stream);
-    fprintf(stream, "%s.\n", summary);
+    print_summary(comparison, stream);
+    fputs(".\n", stream);
 }
 
 /* In a code span nothing is markup, a link or a mention. Only a table's bar needs a backslash. */
 static void print_code(const char *text, bool in_table, FILE *stream)
 {
-    size_t fence = 1;
+    g_autoptr(GString) fence = g_string_new(*text ? "`" : "");
+    while (*text && strstr(text, fence->str))
+        g_string_append_c(fence, '`');
+    const char *gap = fence->len > 1 ? " " : "";
+    fprintf(stream, "%s%s", fence->str, gap);
     for (const char *at = text; *at; at++)
-        fence = strspn(at, "`") >= fence ? strspn(at, "`") + 1 : fence;
-    for (size_t k = 0; *text && k < fence; k++)
-        fputc('`', stream);
-    fputs(fence > 1 ? " " : "", stream);
-    for (const char *at = text; *at; at++) {
-        fputs(in_table && *at == '|' ? "\\" : "", stream);
-        fputc((unsigned char)*at < ' ' ? ' ' : *at, stream);
-    }
-    fputs(fence > 1 ? " " : "", stream);
-    for (size_t k = 0; *text && k < fence; k++)
-        fputc('`', stream);
+        fprintf(stream, in_table && *at == '|' ? "\\%c" : "%c", (guchar)*at < ' ' ? ' ' : *at);
+    fprintf(stream, "%s%s", gap, fence->str);
 }
 
 static bool is_notable(const struct comparison *comparison, size_t index)
@@ -186,33 +139,29 @@ static bool is_notable(const struct comparison *comparison, size_t index)
 
 static void print_table(const struct comparison *comparison, bool notable, FILE *stream)
 {
-    for (size_t column = 0; column < COLUMNS; column++)
-        fprintf(stream, "| %s ", headings[column]);
-    fputs("|\n|---|---|--:|--:|--:|---|---|\n", stream);
+    fputs("| Verdict | Case | Old | New | New/old | Interval | Remark |\n"
+          "|---|---|--:|--:|--:|---|---|\n",
+          stream);
     for (size_t k = 0; k < comparison->count; k++) {
         if (is_notable(comparison, k) != notable)
             continue;
         const struct row row = row_of(comparison, &comparison->cases[k]);
         const bool fails = case_fails(&comparison->cases[k], comparison->options->allowed);
-        fprintf(stream, fails ? "| **%s** " : "| %s ", row.cells[VERDICT]);
-        for (size_t column = NAME; column < COLUMNS; column++) {
-            fputs("| ", stream);
-            if (column == NAME || column == REMARK)
-                print_code(row.cells[column], true, stream);
-            else
-                fputs(row.cells[column], stream);
-            fputc(' ', stream);
-        }
-        fputs("|\n", stream);
+        fprintf(stream, fails ? "| **%s** | " : "| %s | ", row.cells[VERDICT]);
+        print_code(row.cells[NAME], true, stream);
+        fprintf(stream, " | %s | %s | %s | %s | ", row.cells[OLD_COST], row.cells[NEW_COST],
+                row.cells[RATIO], row.cells[INTERVAL]);
+        print_code(row.cells[REMARK], true, stream);
+        fputs(" |\n", stream);
     }
     fputc('\n', stream);
 }
 
 void comparison_print_markdown(const struct comparison *comparison, FILE *stream)
 {
-    char summary[256];
-    summarise(comparison, summary, sizeof summary);
-    fprintf(stream, "### %s\n\n", summary);
+    fputs("### ", stream);
+    print_summary(comparison, stream);
+    fputs("\n\n", stream);
     size_t notable = 0;
     for (size_t k = 0; k < comparison->count; k++)
         notable += is_notable(comparison, k);
@@ -235,8 +184,7 @@ void comparison_print_markdown(const struct comparison *comparison, FILE *stream
 static json_t *describe_case(const struct comparison *comparison, const struct gate_case *item)
 {
     const bool bounded = item->ratio.low > 0 || isfinite(item->ratio.high);
-    const size_t samples = item->costs[OLD].count < item->costs[NEW].count ? item->costs[OLD].count
-                                                                           : item->costs[NEW].count;
+    const size_t samples = MIN(item->costs[OLD].count, item->costs[NEW].count);
     return json_pack(
         "{s:o, s:s, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:s?}", "name",
         json_text(item->name), "verdict", gate_verdict_names[item->verdict], "changed",
@@ -252,6 +200,7 @@ static json_t *describe_case(const struct comparison *comparison, const struct g
 
 json_t *comparison_json(const struct comparison *comparison)
 {
+    static const char *const result_names[] = {"passed", "failed", "noisy"};
     const struct gate_options *options = comparison->options;
     json_t *cases = json_array(), *sides[SIDES];
     for (size_t k = 0; k < comparison->count; k++)

@@ -125,7 +125,8 @@ json_t *results_parse(const char *text, const char *source, struct failure *fail
         failure_write(failure, "%s:%d:%d: this is not a file of results in JSON: %s", source,
                       error.line, error.column, error.text);
     else if (!json_is_array(rows))
-        failure_write(failure, "%s: it has no list of \"benchmarks\", so it is not a file of results",
+        failure_write(failure,
+                      "%s: it has no list of \"benchmarks\", so it is not a file of results",
                       source);
     else if (results_are_ours(results) && version > RESULTS_FORMAT_VERSION)
         failure_write(failure, "%s: its format version is %g, and this release reads up to %d",

@@ -1,186 +1,172 @@
 #include "run_file.h"
 
-#include "bench/output/results.h"
-#include "google_json.h"
-#include "google_rows.h"
-#include "suite/formats/text/text_file.h"
+#include "results_reader.h"
 #include "suite/util/json.h"
-#include "suite/util/progress.h"
 #include "suite/util/text.h"
 
-#include <glib.h>
-
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-static json_t *entry_for(json_t *cases, const char *name)
+const struct run_case *run_file_entry(const struct run_file *run, enum run_group group,
+                                      const char *name)
 {
-    if (!json_object_get(cases, name))
-        json_object_set_new(cases, name, json_pack("{s:[], s:[]}", "times", "cpu_times"));
-    return json_object_get(cases, name);
+    static const struct run_case absent = {.means = {NAN, NAN}, .least = NAN, .most = NAN};
+    const json_t *index = run ? json_object_get(run->names[group], name) : NULL;
+    return index ? &run->entries[json_integer_value(index)] : &absent;
 }
 
-static double nanoseconds_in(const char *unit)
+static struct run_case *entry_for(struct run_file *run, enum run_group group, const char *name)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    for (size_t k = 0; k < COUNT_OF(units); k++)
-        if (strcmp(unit, units[k]) == 0)
-            return pow(1000, (double)k);
-    return *unit ? NAN : 1;
+    if (!json_object_get(run->names[group], name)) {
+        json_object_set_new(run->names[group], name, json_count(run->count));
+        run->entries = g_renew(struct run_case, run->entries, run->count + 1);
+        run->entries[run->count++] = (struct run_case){.status.present = true};
+    }
+    return &run->entries[(size_t)number_at(run->names[group], name)];
 }
 
-/* NaN unless it is a time. */
-static double time_at(const json_t *row, const char *key)
+static double time_in(const json_t *row, enum stored_clock clock)
 {
-    const double time = number_at(row, key) * nanoseconds_in(text_at(row, "time_unit"));
-    return json_is_number(json_object_get(row, key)) && isfinite(time) && time >= 0
-               ? fmax(time, LEAST_TIME)
-               : NAN;
+    const double time = row_time(row, clock == REAL_TIME ? "real_time" : "cpu_time");
+    return time < LEAST_TIME ? LEAST_TIME : time;
 }
 
-static bool take_time(json_t *entry, const json_t *row, struct failure *failure)
+static bool take_time(struct run_case *entry, const json_t *row, struct failure *failure)
 {
-    static const char *const kept[] = {"threads", "iterations", "checksum", "instructions",
-                                       "instructions_skipped"};
-    const double time = time_at(row, "real_time");
-    if (isnan(time))
+    if (isnan(time_in(row, REAL_TIME)))
         return FAIL(failure,
                     "it needs a real_time of 0 or more, in a time_unit of ns, us, ms or s");
-    json_array_append_new(json_object_get(entry, "times"), json_real(time));
-    json_array_append_new(json_object_get(entry, "cpu_times"),
-                          json_number(time_at(row, "cpu_time")));
-    for (size_t k = 0; k < COUNT_OF(kept); k++)
-        json_object_set(entry, kept[k], json_object_get(row, kept[k]));
+    for (enum stored_clock clock = REAL_TIME; clock < STORED_CLOCKS; clock++) {
+        entry->times[clock] = g_renew(double, entry->times[clock], entry->count + 1);
+        entry->times[clock][entry->count] = fmax(time_in(row, clock), 0); /* 0 if it has none */
+    }
+    entry->count++;
+    entry->row = row;
+    if (json_object_get(row, "checksum"))
+        entry->status.checksum = json_object_get(row, "checksum");
     return true;
 }
 
-/* Early releases give the repetitions only in a name, if at all. */
-static double repetitions_of(const json_t *row)
-{
-    const char *named = strstr(text_at(row, "run_name"), "/repeats:");
-    return named ? strtod(named + strlen("/repeats:"), NULL) : number_at(row, "repetitions");
-}
-
 /* An aggregate stands in only for a case that has no repetitions of its own in the file. */
-static bool take_row(json_t *cases, const json_t *row, size_t *repetitions, struct failure *failure)
+static bool take_row(struct run_file *run, const json_t *row, struct failure *failure)
 {
+    /* Of our own rows, only those of our own code have a checksum. */
+    const bool is_control = results_are_ours(run->results) && !json_object_get(row, "checksum");
+    const enum run_group group = is_control ? CONTROLS : CASES;
     const char *name = text_at(row, "run_name"), *aggregate = text_at(row, "aggregate_name");
     if (!*name)
         return FAIL(failure, "it has no name");
-    if (strcmp(aggregate, "stddev") == 0 && !json_object_get(cases, name))
+    if (g_str_equal(aggregate, "stddev") && !json_object_get(run->names[group], name))
         return FAIL(failure, "it is a standard deviation with no mean");
-    json_t *entry = entry_for(cases, name);
+    struct run_case *entry = entry_for(run, group, name);
     if (!*aggregate)
-        json_object_set_new(entry, "row", json_count((*repetitions)++));
-    else if (json_object_get(entry, "row"))
+        entry->place = ++run->repetitions;
+    else if (entry->place)
         return true;
-    if (strcmp(aggregate, "mean") == 0 || strcmp(aggregate, "stddev") == 0) {
-        json_object_set_new(entry, aggregate, json_real(time_at(row, "real_time")));
-        json_object_set_new(entry, "repetitions", json_real(repetitions_of(row)));
-    }
-    if (strcmp(aggregate, "mean") == 0)
-        json_object_set_new(entry, "cpu_mean", json_number(time_at(row, "cpu_time")));
+    if (g_str_equal(aggregate, "mean"))
+        entry->mean_row = row;
+    if (g_str_equal(aggregate, "stddev"))
+        entry->stddev_row = row;
     if (json_is_true(json_object_get(row, "error_occurred")))
-        json_object_set_new(entry, "refused", json_string(text_at(row, "error_message")));
+        entry->status.refused = text_at(row, "error_message");
     else if (json_is_true(json_object_get(row, "skipped")))
-        json_object_set_new(entry, "skipped", json_string(text_at(row, "skip_message")));
-    else if (!*aggregate || json_array_size(json_object_get(entry, "times")) == 0)
+        entry->status.skipped = text_at(row, "skip_message");
+    else if (!*aggregate || entry->count == 0)
         return take_time(entry, row, failure);
     return true;
 }
 
-/* A variant that failed verification has no rows. */
-static void take_failures(json_t *cases, const json_t *sets)
+static void summarise(struct run_case *entry)
 {
-    for (size_t k = 0; k < json_array_size(sets); k++) {
-        const json_t *set = json_array_get(sets, k), *failed = json_object_get(set, "failed");
-        for (size_t f = 0; f < json_array_size(failed); f++) {
-            const json_t *refusal = json_array_get(failed, f);
-            json_t *name =
-                json_sprintf("%s/verify/%s", text_at(set, "name"), text_at(refusal, "variant"));
-            if (name)
-                json_object_set_new(entry_for(cases, json_string_value(name)), "failed",
-                                    json_string(text_at(refusal, "reason")));
-            json_decref(name);
+    for (enum stored_clock clock = REAL_TIME; clock < STORED_CLOCKS; clock++) {
+        const double kept = time_in(entry->mean_row, clock);
+        entry->means[clock] = isnan(kept) ? mean_of(entry->times[clock], entry->count) : kept;
+    }
+    entry->least = entry->most = NAN;
+    for (size_t k = 0; k < entry->count; k++) {
+        entry->least = fmin(entry->least, entry->times[REAL_TIME][k]);
+        entry->most = fmax(entry->most, entry->times[REAL_TIME][k]);
+    }
+    /* Early releases give the repetitions only in a name, if at all. */
+    const char *named = strstr(text_at(entry->stddev_row, "run_name"), "/repeats:");
+    const double count = named ? strtod(named + strlen("/repeats:"), NULL)
+                               : number_at(entry->stddev_row, "repetitions"),
+                 mean = time_in(entry->mean_row, REAL_TIME),
+                 stddev = time_in(entry->stddev_row, REAL_TIME);
+    entry->repetitions =
+        isnan(mean + stddev) ? entry->count : (size_t)fmin(fmax(count, 1), INT_MAX);
+    if (entry->repetitions > entry->count) {
+        /* No value lies further from the mean than this (Samuelson's inequality). */
+        const double n = (double)entry->repetitions, reach = stddev * (n - 1) / sqrt(n);
+        entry->least = fmax(mean - reach, LEAST_TIME);
+        entry->most = mean + reach;
+    }
+}
+
+/* A variant that failed verification has no rows. */
+static void take_failures(struct run_file *run)
+{
+    json_t *set, *refusal;
+    size_t s, r;
+    json_array_foreach (json_object_get(run->results, "sets"), s, set) {
+        json_array_foreach (json_object_get(set, "failed"), r, refusal) {
+            g_autofree char *name =
+                g_strdup_printf("%s/verify/%s", text_at(set, "name"), text_at(refusal, "variant"));
+            entry_for(run, CASES, name)->status.failed = text_at(refusal, "reason");
         }
     }
 }
 
-static bool is_ours(const json_t *context)
-{
-    return strcmp(text_at(context, "executable"), "carom") == 0 &&
-           json_object_get(context, "format_version");
-}
-
-static bool take_rows(json_t *run, const json_t *root, const char *source, struct failure *failure)
+struct run_file *run_file_new(json_t *results, const char *source, struct failure *failure)
 {
     static const char *const aggregates[] = {"", "median", "mean", "stddev"};
-    json_t *rows = json_object_get(root, "benchmarks"), *context = json_object_get(root, "context");
-    const bool ours = is_ours(context);
-    if (!json_is_array(rows))
-        return FAIL(failure, "%s: it has no list of \"benchmarks\", so it is not a file of results",
-                    source);
-    if (ours && number_at(context, "format_version") > RESULTS_FORMAT_VERSION)
-        return FAIL(failure, "%s: its format version is %g, and this release reads up to %d",
-                    source, number_at(context, "format_version"), RESULTS_FORMAT_VERSION);
-    if (strcmp(text_at(context, "dry_run"), "true") == 0)
-        return FAIL(failure, "%s: it is from a dry run, which measures nothing", source);
-    google_rows_label(rows);
-    size_t repetitions = 0;
+    if (!results)
+        return NULL;
+    struct run_file *run = g_new(struct run_file, 1);
+    *run = (struct run_file){results, json_object_get(results, "context"),
+                             .names = {json_object(), json_object()}};
+    json_t *row;
+    size_t k;
     for (size_t pass = 0; pass < COUNT_OF(aggregates); pass++) {
-        for (size_t k = 0; k < json_array_size(rows); k++) {
-            const json_t *row = json_array_get(rows, k);
-            /* Peers and the machine's limits have no checksum, and are not our code. */
-            json_t *cases = json_object_get(
-                run, !ours || json_object_get(row, "checksum") ? "cases" : "controls");
-            if (strcmp(text_at(row, "aggregate_name"), aggregates[pass]) == 0 &&
-                !take_row(cases, row, &repetitions, failure))
-                return FAIL(failure, "%s: row %zu of \"benchmarks\": %s", source, k + 1,
-                            failure->text);
+        json_array_foreach (json_object_get(results, "benchmarks"), k, row) {
+            if (g_str_equal(text_at(row, "aggregate_name"), aggregates[pass]) &&
+                !take_row(run, row, failure)) {
+                failure_write(failure, "%s: row %zu of \"benchmarks\": %s", source, k + 1,
+                              failure->text);
+                run_file_free(run);
+                return NULL;
+            }
         }
     }
-    take_failures(json_object_get(run, "cases"), json_object_get(root, "sets"));
-    json_object_set_new(run, "rows", json_count(repetitions));
-    return true;
-}
-
-json_t *run_file_parse(const char *text, const char *source, struct failure *failure)
-{
-    json_error_t error;
-    json_t *root = google_json_parse(text, &error);
-    json_t *run = json_pack("{s:O*, s:O*, s:{}, s:{}}", "context", json_object_get(root, "context"),
-                            "sets", json_object_get(root, "sets"), "cases", "controls");
-    const bool good = (*text || FAIL(failure, "%s: the file is empty", source)) &&
-                      (root || FAIL(failure, "%s:%d:%d: this is not a file of results in JSON: %s",
-                                    source, error.line, error.column, error.text)) &&
-                      take_rows(run, root, source, failure);
-    json_decref(root);
-    if (!good)
-        json_decref(run);
-    return good ? run : NULL;
-}
-
-json_t *run_file_read(const char *path, struct failure *failure)
-{
-    struct text_file file;
-    progress_display *const display = progress_connect(NULL); /* the comparison has its own */
-    json_t *run =
-        text_open_whole(&file, path, failure) ? run_file_parse(file.cursor, path, failure) : NULL;
-    progress_connect(display);
-    text_close(&file);
+    take_failures(run);
+    for (k = 0; k < run->count; k++)
+        summarise(&run->entries[k]);
     return run;
+}
+
+void run_file_free(void *run)
+{
+    struct run_file *file = run;
+    if (!file)
+        return;
+    for (size_t k = 0; k < file->count; k++)
+        for (enum stored_clock clock = REAL_TIME; clock < STORED_CLOCKS; clock++)
+            g_free(file->entries[k].times[clock]);
+    g_free(file->entries);
+    json_decref(file->names[CASES]);
+    json_decref(file->names[CONTROLS]);
+    json_decref(file->results);
+    g_free(file);
 }
 
 /* Before 1.9.0 the library divided a case's real time by its threads. It names its version from
  * 1.8.4, unless it was built without one. */
 enum threaded_time { DIVIDED, UNDIVIDED, UNKNOWN };
 
-static enum threaded_time threaded_time_of(const json_t *context)
+static enum threaded_time threaded_time_of(const struct run_file *run)
 {
-    const char *version = text_at(context, "library_version");
-    if (!json_object_get(context, "library_version"))
-        return is_ours(context) ? UNDIVIDED : DIVIDED;
+    const char *version = text_at(run->context, "library_version");
+    if (!json_object_get(run->context, "library_version"))
+        return results_are_ours(run->results) ? UNDIVIDED : DIVIDED;
     char *end;
     const long major = strtol(version + (*version == 'v'), &end, 10),
                minor = *end == '.' ? strtol(end + 1, NULL, 10) : 0;
@@ -189,99 +175,36 @@ static enum threaded_time threaded_time_of(const json_t *context)
                                                              : UNDIVIDED;
 }
 
-static void scale(json_t *time, double factor)
-{
-    json_real_set(time, json_real_value(time) * factor);
-}
-
-void run_files_align(json_t *const runs[], size_t count)
+void run_files_align(struct run_file *const runs[], size_t count)
 {
     unsigned kinds = 0;
     for (size_t k = 0; k < count; k++)
-        kinds |= runs[k] ? 1U << threaded_time_of(json_object_get(runs[k], "context")) : 0;
+        kinds |= 1U << threaded_time_of(runs[k]);
     for (size_t k = 0; k < count && (kinds & (kinds - 1)); k++) {
-        const enum threaded_time kind = threaded_time_of(json_object_get(runs[k], "context"));
-        const char *name;
-        json_t *entry, *time;
-        size_t at;
-        json_object_foreach (json_object_get(runs[k], "cases"), name, entry) {
-            const double threads = number_at(entry, "threads");
+        for (size_t index = 0; index < runs[k]->count; index++) {
+            struct run_case *entry = &runs[k]->entries[index];
+            const double threads = number_at(entry->row, "threads");
             if (threads > 1 && kinds & 1U << UNKNOWN)
-                json_object_set_new(entry, "failed",
-                                    json_string("Google Benchmark 1.9 changed the time of threads, "
-                                                "and one side does not say which version it has"));
-            if (threads <= 1 || kind != DIVIDED)
+                entry->status.failed = "Google Benchmark 1.9 changed the time of threads, and one "
+                                       "side does not say which version it has";
+            if (threads <= 1 || threaded_time_of(runs[k]) != DIVIDED)
                 continue;
-            json_array_foreach (json_object_get(entry, "times"), at, time)
-                scale(time, threads);
-            scale(json_object_get(entry, "mean"), threads);
-            scale(json_object_get(entry, "stddev"), threads);
+            for (size_t at = 0; at < entry->count; at++)
+                entry->times[REAL_TIME][at] *= threads;
+            entry->means[REAL_TIME] *= threads;
+            entry->least *= threads;
+            entry->most *= threads;
         }
     }
 }
 
-bool run_file_is_ours(const json_t *run)
+double run_case_timed(const struct run_case *entry)
 {
-    return is_ours(json_object_get(run, "context"));
+    return entry->means[REAL_TIME] * number_at(entry->row, "iterations") *
+           (double)entry->repetitions;
 }
 
 bool asks_for_real_time(const char *name)
 {
     return strstr(name, "/real_time") || strstr(name, "/manual_time");
-}
-
-struct case_status run_file_status(const json_t *entry)
-{
-    return (struct case_status){.present = entry != NULL,
-                                .failed = json_string_value(json_object_get(entry, "failed")),
-                                .skipped = json_string_value(json_object_get(entry, "skipped")),
-                                .refused = json_string_value(json_object_get(entry, "refused")),
-                                .checksum = json_object_get(entry, "checksum")};
-}
-
-void run_file_times(const json_t *entry, struct sample *times)
-{
-    const json_t *list = json_object_get(entry, "times");
-    for (size_t k = 0; k < json_array_size(list); k++)
-        sample_add(times, json_real_value(json_array_get(list, k)));
-}
-
-double run_file_mean(const json_t *entry, bool by_cpu_time)
-{
-    const json_t *list = json_object_get(entry, by_cpu_time ? "cpu_times" : "times"),
-                 *kept = json_object_get(entry, by_cpu_time ? "cpu_mean" : "mean");
-    double sum = 0;
-    for (size_t k = 0; k < json_array_size(list); k++)
-        sum += json_real_value(json_array_get(list, k));
-    return json_is_real(kept) ? json_real_value(kept) : sum / (double)json_array_size(list);
-}
-
-size_t run_file_repetitions(const json_t *entry)
-{
-    return json_object_get(entry, "mean") && json_object_get(entry, "stddev")
-               ? (size_t)fmin(fmax(number_at(entry, "repetitions"), 1), INT_MAX)
-               : json_array_size(json_object_get(entry, "times"));
-}
-
-double run_file_timed(const json_t *entry)
-{
-    return run_file_mean(entry, false) * number_at(entry, "iterations") *
-           (double)run_file_repetitions(entry);
-}
-
-struct estimate run_file_range(const json_t *entry)
-{
-    struct sample times = {.count = 0};
-    run_file_times(entry, &times);
-    struct estimate range = {sample_median(&times), times.count ? times.values[0] : NAN,
-                             times.count ? times.values[times.count - 1] : NAN};
-    const double count = (double)run_file_repetitions(entry);
-    if (count > (double)times.count) {
-        /* No value lies further from the mean than this (Samuelson's inequality). */
-        const double reach = number_at(entry, "stddev") * (count - 1) / sqrt(count);
-        range.low = fmax(number_at(entry, "mean") - reach, LEAST_TIME);
-        range.high = number_at(entry, "mean") + reach;
-    }
-    sample_release(&times);
-    return range;
 }

@@ -1,4 +1,4 @@
-/* One run's results, in Google Benchmark's JSON format: ours, or any other program's. */
+/* One run's results, case by case. */
 #ifndef CAROM_BENCH_COMPARE_RUN_FILE_H
 #define CAROM_BENCH_COMPARE_RUN_FILE_H
 
@@ -7,45 +7,46 @@
 /* In nanoseconds. An empty loop takes no time that the clock can show, and is given this. */
 #define LEAST_TIME 1e-6
 
-/* These return {"context", "sets", "cases", "controls", "rows"}, or null. "controls" has the form
- * of "cases", and holds what our own files time beside them and is not our code. "rows" counts the
- * repetitions of all cases. Under a case's name stand:
- *
- *   times, cpu_times                    in nanoseconds, in the order of the file
- *   threads, iterations, checksum       of its last repetition
- *   row                                 which of "rows" that is
- *   mean, cpu_mean, stddev, repetitions if it has aggregates alone; one of them is then its time
- *   instructions, instructions_skipped  from `bench --instructions`
- *   failed, refused, skipped            why; it is refused if it called SkipWithError */
-json_t *run_file_read(const char *path, struct failure *failure);
-/* `source` names the text in a message. */
-json_t *run_file_parse(const char *text, const char *source, struct failure *failure);
+enum stored_clock { REAL_TIME, CPU_TIME, STORED_CLOCKS };
+
+/* Times are in nanoseconds. If only aggregates were kept, one of them is the only time, and the
+ * members after `times` still tell of all the repetitions. */
+struct run_case {
+    struct case_status status;
+    const json_t *row; /* the last that gave a time: its threads, iterations and instructions */
+    size_t place;      /* of its last repetition among all in the file, from 1; 0 if it has none */
+    size_t count;
+    double *times[STORED_CLOCKS]; /* in the order of the file */
+    double means[STORED_CLOCKS];  /* NaN if it has no times */
+    double least, most;           /* bounds on the real time */
+    size_t repetitions;
+    const json_t *mean_row, *stddev_row; /* if they stand in for repetitions */
+};
+
+/* Our own files also time peers and the machine's limits, which no commit of ours can change. */
+enum run_group { CASES, CONTROLS, RUN_GROUPS };
+
+struct run_file {
+    json_t *results, *context;
+    json_t *names[RUN_GROUPS]; /* each with its index in `entries` */
+    struct run_case *entries;
+    size_t count, repetitions; /* of all its entries */
+};
+
+/* Takes what results_load or results_parse returned, even null. `source` names it in a message. */
+struct run_file *run_file_new(json_t *results, const char *source, struct failure *failure);
+void run_file_free(void *run);
+
+/* Where there is no such entry or no run, the result is not present and has no times. */
+const struct run_case *run_file_entry(const struct run_file *run, enum run_group group,
+                                      const char *name);
 
 /* Makes the times of threaded cases comparable, where the runs differ in their library. */
-void run_files_align(json_t *const runs[], size_t count);
-
-static inline const json_t *run_file_case(const json_t *run, const char *name)
-{
-    return json_object_get(json_object_get(run, "cases"), name);
-}
-
-bool run_file_is_ours(const json_t *run);
-bool asks_for_real_time(const char *name);
-
-/* The entry is one of "cases", and may be null. */
-struct case_status run_file_status(const json_t *entry);
-
-/* Adds the entry's times. */
-void run_file_times(const json_t *entry, struct sample *times);
-
-/* Of all its repetitions, even if only aggregates were kept. NaN if it has no times. */
-double run_file_mean(const json_t *entry, bool by_cpu_time);
+void run_files_align(struct run_file *const runs[], size_t count);
 
 /* The nanoseconds in all its iterations; 0 if it does not give them. */
-double run_file_timed(const json_t *entry);
+double run_case_timed(const struct run_case *entry);
 
-/* The median, and bounds on all the entry's repetitions, even if only aggregates were kept. */
-struct estimate run_file_range(const json_t *entry);
-size_t run_file_repetitions(const json_t *entry);
+bool asks_for_real_time(const char *name);
 
 #endif

@@ -4,8 +4,6 @@
 #include "run_file.h"
 #include "suite/util/json.h"
 
-#include <glib.h>
-
 #include <math.h>
 
 static double spread_of(const struct sample *sample)
@@ -13,48 +11,55 @@ static double spread_of(const struct sample *sample)
     return sample->count ? sample->values[sample->count - 1] / sample->values[0] : 1;
 }
 
-/* Where only aggregates were kept, the extremes that they allow stand in for the ranks. */
-static struct estimate ratio_of_repetitions(const struct gate_case *item, json_t *const runs[SIDES],
-                                            struct risks risks)
+/* A case in all the runs of one side. */
+struct gathered {
+    struct sample means; /* one for each run */
+    double least, most;  /* bounds on its repetitions */
+    size_t repetitions;
+};
+
+/* Also adds the times to the case's costs. */
+static struct gathered gather(struct gate_case *item, enum side side, const GPtrArray *runs)
 {
-    struct estimate ratio = unpaired_ratio(&item->costs[NEW], &item->costs[OLD], risks);
-    double least[SIDES] = {INFINITY, INFINITY}, most[SIDES] = {0, 0};
-    size_t counts[SIDES] = {0, 0};
-    for (enum side side = OLD; side < SIDES; side++) {
-        for (size_t run = 0; run < json_array_size(runs[side]); run++) {
-            const json_t *entry = run_file_case(json_array_get(runs[side], run), item->name);
-            const struct estimate range = run_file_range(entry);
-            least[side] = fmin(least[side], range.low);
-            most[side] = fmax(most[side], range.high);
-            counts[side] += run_file_repetitions(entry);
-        }
+    struct gathered all = {.least = INFINITY};
+    for (size_t run = 0; run < runs->len; run++) {
+        const struct run_case *entry = run_file_entry(runs->pdata[run], CASES, item->name);
+        for (size_t k = 0; k < entry->count; k++)
+            sample_add(&item->costs[side], entry->times[REAL_TIME][k]);
+        if (!isnan(entry->means[REAL_TIME]))
+            sample_add(&all.means, entry->means[REAL_TIME]);
+        all.least = fmin(all.least, entry->least);
+        all.most = fmax(all.most, entry->most);
+        all.repetitions += entry->repetitions;
     }
-    if (counts[OLD] + counts[NEW] > item->costs[OLD].count + item->costs[NEW].count &&
-        enough_to_rank(counts[OLD], counts[NEW], risks))
-        ratio = (struct estimate){ratio.median, least[NEW] / most[OLD], most[NEW] / least[OLD]};
-    return ratio;
+    return all;
 }
 
-static double mean_of(const struct sample *sample)
+/* Where only aggregates were kept, the extremes that they allow stand in for the ranks. */
+static struct estimate ratio_of_repetitions(const struct gate_case *item, struct gathered old,
+                                            struct gathered new, struct risks risks)
 {
-    double sum = 0;
-    for (size_t k = 0; k < sample->count; k++)
-        sum += sample->values[k];
-    return sum / (double)sample->count;
+    const struct estimate ratio = unpaired_ratio(&item->costs[NEW], &item->costs[OLD], risks);
+    if (old.repetitions + new.repetitions > item->costs[OLD].count + item->costs[NEW].count &&
+        enough_to_rank(old.repetitions, new.repetitions, risks))
+        return (struct estimate){ratio.median, new.least / old.most, new.most / old.least};
+    return ratio;
 }
 
 /* Repetitions in one process share its luck, so a test on them is overconfident. A change must
  * clear the drift. A loss is ruled out only if neither the drift, nor the spread among the runs,
  * nor a few slow repetitions leave room for one. */
 static struct estimate ratio_despite_drift(const struct comparison *comparison,
-                                           const struct gate_case *item, json_t *const runs[SIDES],
-                                           const struct sample means[SIDES],
-                                           const struct drift *drift, double hiding_factor)
+                                           const struct gate_case *item, struct gathered old,
+                                           struct gathered new, const struct drift *drift,
+                                           double hiding_factor)
 {
-    const struct estimate ranked = ratio_of_repetitions(item, runs, comparison_risks(comparison));
+    const struct estimate ranked =
+        ratio_of_repetitions(item, old, new, comparison_risks(comparison));
     const double most = 1 + comparison->options->threshold,
-                 of_means = mean_of(&means[NEW]) / mean_of(&means[OLD]),
-                 spread = fmax(spread_of(&means[OLD]), spread_of(&means[NEW])),
+                 of_means = mean_of(new.means.values, new.means.count) /
+                            mean_of(old.means.values, old.means.count),
+                 spread = fmax(spread_of(&old.means), spread_of(&new.means)),
                  low = drift_least_ratio(drift, item->name, NEW),
                  gain = drift_least_ratio(drift, item->name, OLD),
                  high = gain > most ? 1 / gain
@@ -64,23 +69,16 @@ static struct estimate ratio_despite_drift(const struct comparison *comparison,
 }
 
 static void judge_times(struct comparison *comparison, struct gate_case *item,
-                        json_t *const runs[SIDES], const struct drift *drift, double hiding_factor)
+                        GPtrArray *const runs[SIDES], const struct drift *drift,
+                        double hiding_factor)
 {
     const double threshold = comparison->options->threshold;
-    struct sample means[SIDES] = {{.count = 0}, {.count = 0}};
-    for (enum side side = OLD; side < SIDES; side++) {
-        for (size_t run = 0; run < json_array_size(runs[side]); run++) {
-            const json_t *entry = run_file_case(json_array_get(runs[side], run), item->name);
-            run_file_times(entry, &item->costs[side]);
-            if (!isnan(run_file_mean(entry, false)))
-                sample_add(&means[side], run_file_mean(entry, false));
-        }
-    }
+    struct gathered old = gather(item, OLD, runs[OLD]), new = gather(item, NEW, runs[NEW]);
     const struct risks risks = comparison_risks(comparison);
-    const bool has_enough_runs = enough_to_rank(means[OLD].count, means[NEW].count, risks);
-    const struct estimate of_runs = unpaired_ratio(&means[NEW], &means[OLD], risks),
-                          despite_drift = ratio_despite_drift(comparison, item, runs, means, drift,
-                                                              hiding_factor);
+    const bool has_enough_runs = enough_to_rank(old.means.count, new.means.count, risks);
+    const struct estimate of_runs = unpaired_ratio(&new.means, &old.means, risks),
+                          despite_drift =
+                              ratio_despite_drift(comparison, item, old, new, drift, hiding_factor);
     /* One disturbed run can keep the ranks from showing a gross loss. */
     const bool is_gross = verdict_of(of_runs, threshold) == GATE_NOISY &&
                           verdict_of(despite_drift, threshold) == GATE_SLOWER;
@@ -96,18 +94,18 @@ static void judge_times(struct comparison *comparison, struct gate_case *item,
     if (!has_enough_runs && item->verdict == GATE_SLOWER)
         comparison_note(comparison, "a busy neighbour can slow one case for a whole run; to be "
                                     "sure, give more files a side, or two executables");
-    sample_release(&means[OLD]);
-    sample_release(&means[NEW]);
+    sample_release(&old.means);
+    sample_release(&new.means);
 }
 
 /* A count repeats, so the interval is a point unless a side's files disagree. */
 static void judge_counts(const struct comparison *comparison, struct gate_case *item,
-                         json_t *const runs[SIDES])
+                         GPtrArray *const runs[SIDES])
 {
     for (enum side side = OLD; side < SIDES; side++) {
-        for (size_t run = 0; run < json_array_size(runs[side]); run++) {
-            const double count = number_at(
-                run_file_case(json_array_get(runs[side], run), item->name), "instructions");
+        for (size_t run = 0; run < runs[side]->len; run++) {
+            const json_t *row = run_file_entry(runs[side]->pdata[run], CASES, item->name)->row;
+            const double count = number_at(row, "instructions");
             if (count > 0)
                 sample_add(&item->costs[side], count);
         }
@@ -119,7 +117,7 @@ static void judge_counts(const struct comparison *comparison, struct gate_case *
     case_settle(item, comparison->options->threshold);
 }
 
-void judge_stored_runs(struct comparison *comparison, json_t *const runs[SIDES])
+void judge_stored_runs(struct comparison *comparison, GPtrArray *const runs[SIDES])
 {
     struct drift *drift = drift_open(runs, comparison->options->drift);
     const double controls = drift_of_controls(drift), hiding_factor = drift_hiding_factor(drift);

@@ -1,10 +1,13 @@
-/* Intervals and verdicts from stored runs, which were not paired and may have met other noise. */
+/* The gate on stored runs, which were not paired and may have met other noise. */
 #ifndef CAROM_BENCH_COMPARE_STORED_RUNS_H
 #define CAROM_BENCH_COMPARE_STORED_RUNS_H
 
 #include "comparison.h"
 
-/* Judges each open case. A side is an array of run files. */
-void judge_stored_runs(struct comparison *comparison, json_t *const runs[SIDES]);
+/* Reads and judges them. A side is a file, several with commas between, or a folder of them. */
+bool compare_files(struct comparison *comparison, struct failure *failure);
+
+/* Its last part: judges each open case. A side is an array of struct run_file. */
+void judge_stored_runs(struct comparison *comparison, GPtrArray *const runs[SIDES]);
 
 #endif

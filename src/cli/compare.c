@@ -10,31 +10,26 @@
 #include "terminal.h"
 
 #include <math.h>
-#include <string.h>
 
 static struct gate_options gate = {.threshold = 0.02, .drift = NAN, .budget = 55};
 static const char *markdown;
 
-static bool add_word(struct words *words, const char *word, struct failure *failure)
+static TAKER(take_input)
 {
-    if (words->count == MOST_GATE_WORDS)
-        return FAIL(failure, "there are over %d inputs or arguments, which is the limit",
-                    MOST_GATE_WORDS);
-    words->items[words->count++] = word;
+    (void)option, (void)arguments, (void)failure;
+    gate.inputs = gate.inputs ? gate.inputs : g_ptr_array_new();
+    g_ptr_array_add(gate.inputs, (char *)text);
     return true;
 }
 
-static TAKER(take_word)
-{
-    (void)arguments;
-    return add_word(option->target.own, text, failure);
-}
-
+/* Both executables get these words, along with the options of a set. */
 static TAKER(pass_on)
 {
-    (void)arguments;
-    return add_word(&gate.arguments, option->target.own, failure) &&
-           add_word(&gate.arguments, text, failure);
+    (void)failure;
+    if (option->target.own)
+        g_ptr_array_add(arguments->input_words, g_strdup(option->target.own));
+    g_ptr_array_add(arguments->input_words, g_strdup(text));
+    return true;
 }
 
 /* 0.05 could be a fraction or a twentieth of a per cent, and a wrong guess would go unseen. */
@@ -74,29 +69,27 @@ static TAKER(take_allowance)
 
 static bool is_standard_output(const char *path)
 {
-    return path && strcmp(path, "-") == 0;
+    return g_strcmp0(path, "-") == 0;
 }
 
 static bool check_usage(struct arguments *arguments, struct failure *failure)
 {
-    for (size_t k = 0; k < arguments->input_words->len; k++)
-        if (!add_word(&gate.arguments, arguments->input_words->pdata[k], failure))
-            return false;
-    for (size_t k = 0; k < gate.inputs.count; k++)
-        if (!check_set_name(gate.inputs.items[k], &arguments->input, failure))
+    const char *const *inputs = (const char **)gate.inputs->pdata;
+    for (size_t k = 0; k < gate.inputs->len; k++)
+        if (!check_set_name(inputs[k], &arguments->input, failure))
             return false;
     if (arguments->json && is_standard_output(markdown))
         return FAIL(failure, "--json and --markdown - both want standard output; give one a file");
     gate.outputs[0] = arguments->output;
     gate.outputs[1] = is_standard_output(markdown) ? NULL : markdown;
     return outputs_are_possible(gate.outputs, 2, arguments->inputs, SIDES, failure) &&
-           outputs_are_possible(gate.outputs, 2, gate.inputs.items, gate.inputs.count, failure);
+           outputs_are_possible(gate.outputs, 2, inputs, gate.inputs->len, failure);
 }
 
 static bool deliver(const struct comparison *comparison, const struct arguments *arguments,
                     struct failure *failure)
 {
-    json_t *description = comparison_json(comparison);
+    json_auto_t *description = comparison_json(comparison);
     struct output page = {.stream = NULL};
     outputs_begin();
     bool good = !arguments->output || json_save(description, arguments->output, failure);
@@ -114,13 +107,14 @@ static bool deliver(const struct comparison *comparison, const struct arguments 
         (is_standard_output(markdown) ? comparison_print_markdown : comparison_print)(comparison,
                                                                                       stdout);
     output_discard(&page);
-    json_decref(description);
     return good;
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     regex_t filter;
+    gate.inputs = gate.inputs ? gate.inputs : g_ptr_array_new();
+    gate.arguments = arguments->input_words;
     if (!check_usage(arguments, failure) ||
         (arguments->filter && !compile_filter(&filter, arguments->filter, failure)))
         return EXIT_BAD_INPUT;
@@ -144,33 +138,34 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 
 /* clang-format off */
 static const struct option options[] = {
-    {"input", 0, 0, "INPUT", "a set for two caroms to run; may be repeated",
-     take_word, OWN(gate.inputs), 0, 0},
-    {"filter", 0, 0, "REGEX", "the cases to compare, from all that there are",
+    {"input", 0, 0, "INPUT", "A set for two caroms to run, in place of the usual; may be repeated.",
+     take_input, NO_TARGET, 0, 0},
+    {"filter", 0, 0, "REGEX", "Choose among all the cases; `carom bench --list` names Carom's.",
      take_text, AT(filter), 0, 0},
-    {"threshold", 0, 0, "PERCENT", "a change this small is no change; default 2%",
+    {"threshold", 0, 0, "PERCENT", "A change this small is no change; default 2%.",
      take_percentage, OWN(gate.threshold), 0, 1000},
-    {"budget", 0, 0, "SECONDS", "default 55", take_real, OWN(gate.budget), 0.01, 1e6},
-    {"fail-fast", 0, 0, NULL, "stop at the first case that fails",
+    {"budget", 0, 0, "SECONDS", "The most to spend; default 55. If it runs out, a note names more.",
+     take_real, OWN(gate.budget), 0.01, 1e6},
+    {"fail-fast", 0, 0, NULL, "Stop at the first case that fails, and leave the others undecided.",
      take_switch, OWN(gate.fails_fast), 0, 0},
-    {"allow", 0, 0, "LIST", "pass cases that are missing, failed or changed (in bits)",
+    {"allow", 0, 0, "LIST", "Pass the cases that are missing, failed or changed (in their bits).",
      take_allowance, NO_TARGET, 0, 0},
-    {"instructions", 0, 0, NULL, "count instructions with callgrind, instead of timing",
+    {"instructions", 0, 0, NULL, "Count instructions with valgrind's callgrind, instead of timing.",
      take_switch, OWN(gate.instructions), 0, 0},
-    {"drift", 0, 0, "PERCENT", "between two stored runs of one build; by default the files show it",
+    {"drift", 0, 0, "PERCENT", "How far two stored runs of one build may differ. Above the "
+     "threshold, no unchanged case is the same. By default the files show it.",
      take_percentage, OWN(gate.drift), 0, 1000},
-    {"markdown", 0, 0, "FILE", "write a table for a pull request; - is standard output",
+    {"markdown", 0, 0, "FILE", "Write a table for a pull request; - is standard output.",
      take_text, OWN(markdown), 0, 0},
-    {"threads", 0, 0, "COUNTS", "for two caroms, such as 1,2; default 1",
+    {"threads", 0, 0, "COUNTS", "For two caroms; default 1. More, as in 1,2, need a quiet runner.",
      pass_on, OWN("--threads"), 0, 0},
-    {"sweeps", 0, 0, "N", "for two caroms; default 8", pass_on, OWN("--sweeps"), 0, 0},
-    {"tolerance", 0, 0, "SPEED", "for two caroms; adds the time to reach it",
-     pass_on, OWN("--tolerance"), 0, 0},
-    {"relative-tolerance", 0, 0, "SHARE", "likewise", pass_on, OWN("--relative-tolerance"), 0, 0},
-    {"method", 0, 0, "NAMES", "for two caroms", pass_on, OWN("--method"), 0, 0},
-    {"precision", 0, 0, "NAMES", "for two caroms", pass_on, OWN("--precision"), 0, 0},
-    {"argument", 0, 0, "WORD", "for both executables; may be repeated",
-     take_word, OWN(gate.arguments), 0, 0},
+    {"sweeps", 0, 0, "N", "For two caroms; default 8.", pass_on, OWN("--sweeps"), 0, 0},
+    {"tolerance", 0, 0, "SPEED", "For two caroms. Adds the time to reach it, as a captured one "
+     "does. A case that only OLD reaches is missing.", pass_on, OWN("--tolerance"), 0, 0},
+    {"relative-tolerance", 0, 0, "SHARE", "Likewise.", pass_on, OWN("--relative-tolerance"), 0, 0},
+    {"method", 0, 0, "NAMES", "For two caroms.", pass_on, OWN("--method"), 0, 0},
+    {"precision", 0, 0, "NAMES", "For two caroms.", pass_on, OWN("--precision"), 0, 0},
+    {"argument", 0, 0, "WORD", "For both executables; may be repeated.", pass_on, NO_TARGET, 0, 0},
     END_OF_OPTIONS,
 };
 /* clang-format on */
@@ -178,9 +173,13 @@ static const struct option options[] = {
 const struct command command_compare = {
     "compare",
     "OLD NEW",
-    "Says whether NEW is slower than OLD.\nThey are two carom executables, two Google Benchmark "
-    "programs, or results: a file, files\nwith commas between, or a folder. It exits with 1 for a "
-    "regression, and 3 if it is too noisy.",
+    "Says whether NEW is slower than OLD.\n"
+    "They are two carom executables, two Google Benchmark programs, or stored results: a file, "
+    "files with commas between, or a folder. It exits with 1 if a case is slower, missing, failed "
+    "or changed, and otherwise with 3 if one is too noisy to judge.\n\n"
+    "With no --input, two caroms run pairs:2k, pile:2k, bricks:2k and spheres:1k, and one solve of "
+    "pile:50k,shuffle=1. With no --filter, the cases are the sweeps of every kernel but the "
+    "experiments, and the default kernel's plan and solve on each schedule.",
     "carom compare before/carom build/carom --input my-capture --markdown gate.md",
     TAKES_INPUT | TAKES_OUTPUT,
     2,
