@@ -33,8 +33,7 @@ const struct command command_serve = {"serve",
                                       "Times a set's cases for `compare`, which starts it.\nIt "
                                       "reads and writes a line of JSON at a time.",
                                       "carom serve pile:10k </dev/null",
-                                      TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET |
-                                          TAKES_METHOD_LISTS,
+                                      TAKES_CASE,
                                       1,
                                       1,
                                       run,
