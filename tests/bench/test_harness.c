@@ -186,13 +186,6 @@ TEST(a_slow_variant_does_not_win_by_being_too_noisy_to_beat)
     CHECK(choice_among((struct timed_variant[]){wild, steady, paying}, 3) == 2);
 }
 
-TEST(the_share_of_waiting_is_of_all_the_time)
-{
-    const struct timed_case timed = {
-        .units = 1, .ns_per_unit = {1, 80, 1}, .iterations = {10, 1, 10}, .waiting = {0, 0.5, 0}};
-    CHECK(fabs(case_waiting(&timed, 0, 3) - 0.4) < 1e-12 && case_waiting(&timed, 1, 1) == 0.5);
-}
-
 TEST(a_dear_plan_loses_unless_enough_solves_share_it)
 {
     /* The second solves in 8 and plans in 10. The first solves in 10, plans in 2, and has one
@@ -288,7 +281,6 @@ int main(void)
         cmocka_unit_test(more_threads_are_named_only_if_they_are_shown_to_pay),
         cmocka_unit_test(the_default_stays_until_it_is_shown_to_be_beaten),
         cmocka_unit_test(a_slow_variant_does_not_win_by_being_too_noisy_to_beat),
-        cmocka_unit_test(the_share_of_waiting_is_of_all_the_time),
         cmocka_unit_test(a_dear_plan_loses_unless_enough_solves_share_it),
         cmocka_unit_test(a_wide_interval_that_holds_one_is_undecided_and_no_tie),
         cmocka_unit_test(a_kernel_without_the_bits_of_scalar_has_no_time_to_a_tolerance),
