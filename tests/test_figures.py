@@ -1,11 +1,8 @@
 """The manual's figures, and the scripts that measure them."""
 
-import math
 import re
-import statistics
 import sys
 from unittest import mock
-from xml.etree import ElementTree
 
 from command_case import BUILD, CAROM, ROOT, CommandCase
 
@@ -13,12 +10,10 @@ sys.path.insert(0, str(ROOT / "scripts/figures"))
 import calibrate  # noqa: E402
 import figures  # noqa: E402
 import measure  # noqa: E402
-import plot  # noqa: E402
 import store  # noqa: E402
 import tables  # noqa: E402
-from recorded import Estimate  # noqa: E402
+from recorded import Estimate, estimate  # noqa: E402
 
-SVG = "{http://www.w3.org/2000/svg}"
 SMALLER = {"10k": "2k", "100k": "3k", "500k": "4k", "1M": "8k", "10M": "9k"}
 SMALLER |= {"5k": "200", "20k": "300", "200k": "400", "3k": "400", "30k": "1k"}
 
@@ -45,18 +40,6 @@ class Manual(CommandCase):
             methods = [row["Table"] for row in store.read(folder / "methods.csv")]
             self.assertCountEqual(methods, [path.stem for path in stored])
 
-    def test_the_plot_shows_the_stored_times(self):
-        picture = ElementTree.parse(ROOT / "docs/images/time-against-size.svg")
-        data, drawn = [], []
-        for name, points in plot.series().items():
-            data += points
-            drawn += picture.find(f".//*[@id='{name.replace(' ', '-')}']").iter(f"{SVG}use")
-        self.assertGreater(len(data), 10)
-        for axis, (name, sign) in enumerate([("x", 1), ("y", -1)]):
-            places = [float(mark.get(name)) for mark in drawn]
-            fit = statistics.correlation([math.log(point[axis]) for point in data], places)
-            self.assertAlmostEqual(fit, sign, 8)
-
 
 class Measuring(CommandCase):
     def setUp(self):
@@ -72,6 +55,11 @@ class Measuring(CommandCase):
         self.assertEqual([row["Table"] for row in machine.rows("methods")], list(tables.TABLES))
         for name in tables.TABLES:
             self.assertRegex(figures.markdown(machine.folder / f"{name}.csv"), r"\| \d[\d.]* \|")
+
+    def test_an_interval_follows_the_binomial_table(self):
+        for count, low in [(1, 1), (5, 1), (8, 1), (9, 2), (12, 3), (20, 6), (100, 40)]:
+            expected = Estimate((count + 1) / 2, low, count + 1 - low)
+            self.assertEqual(estimate(range(count, 0, -1)), expected)
 
     def test_a_table_keeps_its_intervals_and_another_machine_does_not_join_it(self):
         context = self.json("info")

@@ -1,31 +1,20 @@
-"""Rewrites the tables of the README and docs/, and the README's plot, from results/.
+"""Rewrites the tables of the README and docs/ from results/.
 
-A table follows the line <!-- table: MACHINE/NAME -->, and shows results/MACHINE/NAME.csv. The
-machine may be left out while only one has that table.
+A table follows the line <!-- table: MACHINE/NAME -->, and shows results/MACHINE/NAME.csv.
 """
 
 import re
 from pathlib import Path
 
-import plot
 from recorded import ROOT
 from store import RESULTS, read
-
-
-def find(name: str) -> Path:
-    paths = sorted(RESULTS.glob(f"{name}.csv" if "/" in name else f"*/{name}.csv"))
-    if len(paths) != 1:
-        raise SystemExit(
-            f"{len(paths)} files of results/ have the table {name}; write MACHINE/NAME"
-        )
-    return paths[0]
 
 
 def cell(row: dict[str, str], heading: str) -> str:
     low, high = row.get(f"{heading} low"), row.get(f"{heading} high")
     if low != high:
         return f"{row[heading]} [{low}, {high}]"
-    text = re.sub(r"^([a-z][\w-]*/\S+|-O.*)", r"`\1`", row[heading])  # cases, and flags
+    text = re.sub(r"^([a-z][\w-]*/\S+)", r"`\1`", row[heading])  # sets and cases
     return text.replace("|", "\\|")
 
 
@@ -39,7 +28,7 @@ def markdown(path: Path) -> str:
 
 def updated_documents() -> dict[Path, str]:
     def table(match: re.Match[str]) -> str:
-        return match[1] + markdown(find(match[2]))
+        return match[1] + markdown(RESULTS / f"{match[2]}.csv")
 
     return {
         path: re.sub(r"(?m)^(<!-- table: (\S+) -->\n)(\|.*\n)*", table, path.read_text("utf-8"))
@@ -50,7 +39,6 @@ def updated_documents() -> dict[Path, str]:
 def main() -> None:
     for document, text in updated_documents().items():
         document.write_text(text, encoding="utf-8")
-    plot.draw(ROOT / "docs/images/time-against-size.svg")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """Measures the tables of docs/performance.md into results/MACHINE, and rewrites the manual's.
 
-All of them take about twenty minutes. Nothing else should be running.
+Nothing else should be running.
 """
 
 import argparse
 import sys
-from pathlib import Path
 
 import figures
 from recorded import ROOT
 from store import Machine
-from tables import PROBLEMS_3D, TABLES, Runner
+from tables import TABLES, Runner
 
 
 def measure(runner: Runner, machine: Machine, names: list[str]) -> None:
@@ -23,27 +22,11 @@ def measure(runner: Runner, machine: Machine, names: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser("scripts/measure", description=__doc__)
-    parser.add_argument("inputs", nargs="*", help="more sets for the headline table")
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        choices=TABLES,
-        default=list(TABLES),
-        metavar="TABLE",
-        help=", ".join(TABLES),
-    )
+    parser.add_argument("inputs", nargs="*", help="more sets for the tables headline and converge")
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--machine", help="the folder's name; by default, the processor's")
-    parser.add_argument(
-        "--fclib",
-        type=Path,
-        metavar="FOLDER",
-        help=f"for the table converge_3d, a folder with {' and '.join(PROBLEMS_3D)}",
-    )
     arguments = parser.parse_args()
-    runner = Runner(ROOT / "build/carom", arguments.inputs, arguments.fclib)
-    for path in runner.problems_3d:
-        if not path.is_file():
-            parser.error(f"--fclib: there is no file {path}")
+    runner = Runner(ROOT / "build/carom", arguments.inputs)
     measure(runner, Machine(runner.info, arguments.machine), arguments.only)
     figures.main()
 

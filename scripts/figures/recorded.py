@@ -1,17 +1,29 @@
 """What `carom` prints, with its times as medians and intervals."""
 
+import itertools
 import json
+import math
 import statistics
 import subprocess
-import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "bench/report"))
-from estimate import Estimate, estimate, short  # noqa: E402
 
-__all__ = ["ROOT", "Estimate", "Recording", "ask", "estimate", "short"]
+
+class Estimate(NamedTuple):
+    median: float
+    low: float
+    high: float
+
+
+def estimate(values: Iterable[float]) -> Estimate:
+    """With the command's own 95% interval: the count of values below the median is binomial."""
+    ordered = sorted(values)
+    tails = itertools.accumulate(math.comb(len(ordered), k) for k in range(len(ordered)))
+    cut = max(sum(40 * tail <= 2 ** len(ordered) for tail in tails) - 1, 0)
+    return Estimate(statistics.median(ordered), ordered[cut], ordered[-1 - cut])
 
 
 def ask(carom: Path, *arguments: object, env: dict[str, str] | None = None) -> Any:
@@ -36,11 +48,8 @@ class Recording:
     def values(self, case: str, key: str = "ns_per_contact") -> list[float]:
         return [row[key] for row in self.rows[case]]
 
-    def median(self, case: str, key: str = "ns_per_contact") -> float:
-        return float(statistics.median(self.values(case, key)))
-
-    def time(self, case: str) -> Estimate:
-        return estimate(self.values(case))
+    def of(self, case: str, key: str = "ns_per_contact", scale: float = 1) -> Estimate:
+        return estimate(scale * value for value in self.values(case, key))
 
     def ratio(self, slow: str, fast: str, scale: float = 1) -> Estimate:
         """Taken within each round."""
@@ -49,8 +58,8 @@ class Recording:
 
     def best(self, prefix: str, ending: str = "") -> str:
         """The faster schedule of a kernel."""
-        cases = [f"{prefix}/{schedule}{ending}" for schedule in ("colour", "tiled", "stream")]
-        return min((case for case in cases if case in self.rows), key=self.median)
+        cases = [f"{prefix}/{schedule}{ending}" for schedule in ("colour", "tiled")]
+        return min((case for case in cases if case in self.rows), key=self.of)
 
     def over_plain(self, case: str) -> Estimate:
         return self.ratio("/".join(case.split("/")[:3]) + "/plain/input", case)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from recorded import ROOT, Estimate, short
+from recorded import ROOT, Estimate
 
 RESULTS = ROOT / "results"
 Row = Mapping[str, str | int | float | Estimate]
@@ -19,6 +19,14 @@ Row = Mapping[str, str | int | float | Estimate]
 def read(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as stream:
         return list(csv.DictReader(stream))
+
+
+def short(value: float) -> str:
+    """Three digits, which is more than the noise allows."""
+    return format(
+        value,
+        ".0f" if value >= 99.5 else ".1f" if value >= 9.95 else ".2f" if value >= 0.1 else ".3g",
+    )
 
 
 def cells(row: Row) -> dict[str, str]:

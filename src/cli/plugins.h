@@ -11,10 +11,13 @@ extern double peer_seconds;
 
 /* clang-format off */
 #define PLUGIN_OPTIONS(usual_seconds) \
-    {"plugin", 0, 0, "FILE", "a solver of your own, as a shared library; may be repeated", \
+    {"plugin", 0, 0, "FILE", \
+     "Also check and time a solver of your own: a shared library, written against " \
+     "carom_plugin.h. It runs with your rights. Give this up to 16 times.", \
      take_plugin, NO_TARGET, 0, 0}, \
     {"peer-time", 0, 0, "SECONDS", \
-     "that a plug-in or siconos may take for one solve; default " usual_seconds, \
+     "Skip a plug-in or Siconos that needs longer than this to reach a tolerance. A plug-in " \
+     "fails if one call takes twice as long, and over a second. The default is " usual_seconds ".", \
      take_real, OWN(peer_seconds), 0, 1e6}
 /* clang-format on */
 
