@@ -1,5 +1,7 @@
 #include "recast.h"
 
+#include "suite/solve/solve_set.h"
+
 #include <string.h>
 
 static unsigned present_columns(const struct reals *columns, size_t count)
@@ -39,7 +41,7 @@ bool recast_open(struct recast *recast, const struct set *set, enum precision pr
         copy_columns(copy->contact, set->contact, CONTACT_COLUMNS, set->contacts);
     }
     return (reserved && solution_create(&recast->solution, copy)) ||
-           FAIL(failure, "%s: out of memory", set->label);
+           set_out_of_memory(set, failure);
 }
 
 void recast_close(struct recast *recast)

@@ -26,21 +26,18 @@ static struct energy_account measure_work(const struct set *set, double bounce_b
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
         const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
-        double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
-        reference_motion(set, solution->velocity, c.a, a);
-        reference_motion(set, solution->velocity, c.b, b);
-        const struct reference_components w = bounce.offset[bounce.bounces],
-                                          q = reference_free(set, &c, w),
-                                          g = reference_relative(&c, a, b);
-        const struct reference_components j = reference_impulse(set, solution->impulse, row);
-        const double rounding = 16 * epsilon * (reference_term_size(&c, a, b) + bounce.term_size);
-        work.done += components_dot(j, components_sum(components_sum(q, 1, g), 1, w)) / 2;
+        const struct contact_velocity after = reference_after(set, &c, solution);
+        const struct components w = bounce.offset[bounce.bounces], q = reference_free(set, &c, w),
+                                u = components_sum(after.g, 1, w),
+                                j = solution_impulse(solution, row);
+        const double rounding = 16 * epsilon * (after.terms + bounce.term_size);
+        work.done += components_dot(j, components_sum(q, 1, u)) / 2;
         work.rounding += (fabs(j.n) + length_of(j.t)) * rounding;
         if (c.locked)
             continue;
         work.alone += q.n < -rounding ? q.n * q.n / (2 * c.kn) : 0;
         work.approach_before = fmax(work.approach_before, -q.n);
-        work.approach_after = fmax(work.approach_after, -(g.n + w.n));
+        work.approach_after = fmax(work.approach_after, -u.n);
     }
     return work;
 }
@@ -58,18 +55,13 @@ static bool judge_work(struct handover *given, struct energy_account work)
                  fabs(work.done), least);
 }
 
-static bool out_of_memory(struct handover *given)
-{
-    return FAIL(&given->why, "%s: out of memory while judging an answer", given->recast.set.label);
-}
-
 static bool judge_cone_and_balance(struct handover *given, int sweeps, struct answer *answer)
 {
     const struct recast *own = &given->recast;
     check_cone(&own->set, &own->solution, &answer->cone);
     if (!check_balance(&own->set, &given->scales, (struct drift){sweeps, INFINITY}, &own->solution,
                        &answer->balance))
-        return out_of_memory(given);
+        return set_out_of_memory(&own->set, &given->why);
     if (answer->cone.mark == MARK_FAIL)
         return WRONG("cone: contact %zu: %s", answer->cone.contact, answer->cone.text);
     return answer->balance.mark != MARK_FAIL || WRONG("balance: %s", answer->balance.text);
@@ -82,7 +74,8 @@ static bool allow_for_warm_start(struct handover *given, const struct answer *an
     const struct set *set = &given->recast.set;
     const size_t impulses = set_space(set)->impulses;
     struct solution start;
-    bool good = solution_create(&start, set) || out_of_memory(given), unchanged = true;
+    bool good = solution_create(&start, set) || set_out_of_memory(set, &given->why),
+         unchanged = true;
     for (size_t k = 0; good && k < impulses * set->contacts; k++) {
         const size_t axis = k % impulses, row = k / impulses;
         const double warm = set_contact_value(set, set_space(set)->impulse[axis], row);
@@ -122,7 +115,7 @@ bool judge_impulses(struct handover *given, int sweeps, struct answer *answer)
 static bool solve_as_carom(struct handover *given, struct solution *ours)
 {
     const struct set *set = &given->recast.set;
-    return (solution_create(ours, set) || out_of_memory(given)) &&
+    return (solution_create(ours, set) || set_out_of_memory(set, &given->why)) &&
            solve_set(given->fixture->solver, set, given->settings, (struct variant){.threads = 1},
                      ours, NULL, &given->why);
 }

@@ -75,7 +75,7 @@ static void aim(const struct set *set, size_t row, double speed, int warm_starts
     const struct space *space = set_space(set);
     const struct reference_contact c = reference_contact(set, row);
     double tangents[2][MOST_AXES], v[2][MOST_VELOCITIES];
-    struct reference_components j = {.n = -speed / c.kn};
+    struct components j = {.n = -speed / c.kn};
     c.law->tangents(&c, tangents);
     for (size_t k = 0; k < MOST_AXES && set->outline != OUTLINE_BOXES; k++)
         j.t[k] = (row % 2 ? 1 : -1) * fmin(c.mu, 1) / 3 * j.n *
@@ -105,7 +105,7 @@ bool make_simple_impacts(const struct problem *problem, bool for_engine, struct 
         shapes |= set->shape[k] ? COLUMN(k) : 0;
     if (!copied || !set_reserve_bodies(impacts, 2 * (size_t)IMPACTS, shapes, 0) ||
         !set_reserve_contacts(impacts, IMPACTS, 0))
-        return FAIL(failure, "%s: out of memory", set->label);
+        return set_out_of_memory(set, failure);
     impacts->bodies = 2 * (size_t)IMPACTS;
     impacts->contacts = IMPACTS;
     impacts->outline = for_engine ? set->outline : OUTLINE_NONE;
