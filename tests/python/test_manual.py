@@ -24,6 +24,6 @@ class Manual(CommandCase):
             self.assertEqual(outcome.failed, 0, page.name)
 
     def test_the_measurement_gets_the_same_bits_from_c_and_from_python(self):
-        script = [sys.executable, "-B", ROOT / "scripts/figures/measure_python.py"]
-        printed = subprocess.check_output([*script, "pile:300", "--repetitions", "2"], text=True)
-        self.assertEqual(printed.count("'Ratio'"), 6)
+        script = [sys.executable, "-B", ROOT / "scripts/figures/measure_library.py"]
+        printed = subprocess.check_output([*script, "python", "pile:300"], text=True)
+        self.assertEqual(printed.count("'Python over C'"), 3)
