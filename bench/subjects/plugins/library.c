@@ -29,14 +29,15 @@ static bool is_runtime(const char *name)
  * own libraries first, the plug-in would free with libc's what libc allocated with that one. */
 static bool choose_namespace(const char *file, Lmid_t *space, struct failure *failure)
 {
-    char *listing = NULL, **environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
-    GError *error = NULL;
-    const bool listed = g_spawn_sync(NULL, (char *[]){"ldd", (char *)file, NULL}, environment,
-                                     G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-                                     &listing, NULL, NULL, &error) ||
-                        FAIL(failure, "ldd cannot list its libraries: %s", error->message);
+    g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
+    g_autofree char *listing = NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_spawn_sync(NULL, (char *[]){"ldd", (char *)file, NULL}, environment,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing, NULL,
+                      NULL, &error))
+        return FAIL(failure, "ldd cannot list its libraries: %s", error->message);
     /* Each match gives the text before it, a name and a path. */
-    char **parts = g_regex_split_simple("\\t(\\S+) => (.+) \\(0x", listed ? listing : "", 0, 0);
+    g_auto(GStrv) parts = g_regex_split_simple("\\t(\\S+) => (.+) \\(0x", listing, 0, 0);
     void *const allocator = dlsym(RTLD_DEFAULT, "malloc");
     bool clashes = false, shares_allocator = dlsym(loaded(LIBC_SO), "malloc") == allocator;
     for (size_t k = 1; k + 1 < g_strv_length(parts); k += 3) {
@@ -45,11 +46,7 @@ static bool choose_namespace(const char *file, Lmid_t *space, struct failure *fa
         shares_allocator |= namesake && dlsym(namesake, "malloc") == allocator;
     }
     *space = clashes || !shares_allocator ? LM_ID_NEWLM : LM_ID_BASE;
-    g_strfreev(parts);
-    g_strfreev(environment);
-    g_free(listing);
-    g_clear_error(&error);
-    return listed;
+    return true;
 }
 #endif
 

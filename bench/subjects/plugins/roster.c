@@ -36,14 +36,11 @@ static bool is_ours(const char *name)
 static bool check_name(const struct roster *roster, const char *name, struct failure *failure)
 {
     if (!name || !is_well_formed(name)) {
-        char *cut = g_strndup(name ? name : "", 40), *shown = g_strescape(cut, NULL);
-        failure_write(
+        g_autofree char *cut = g_strndup(name ? name : "", 40), *shown = g_strescape(cut, NULL);
+        return FAIL(
             failure,
             "its name is \"%s\"; it must be a letter, then up to %d letters, digits, _ and -",
             shown, LONGEST_NAME - 1);
-        g_free(shown);
-        g_free(cut);
-        return false;
     }
     for (const struct plugin *other = roster->plugins; other < roster->plugins + roster->count;
          other++)
@@ -114,16 +111,15 @@ bool roster_load(struct roster *roster, const char *path, double peer_seconds,
     if (!S_ISREG(status.st_mode))
         return FAIL(failure, "it is not an ordinary file");
     /* dlopen would look for a bare name among the system's libraries. */
-    char *file = g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
+    g_autofree char *file = g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
     struct loading loading = {.roster = roster, .file = file};
-    const bool survived = run_isolated(load, &loading, sizeof loading, peer_seconds, failure);
-    if (survived && loading.good)
+    if (!run_isolated(load, &loading, sizeof loading, peer_seconds, failure))
+        return false;
+    if (loading.good)
         load(&loading);
-    if (survived && loading.good)
+    if (loading.good)
         roster->plugins[roster->count++] =
             (struct plugin){loading.api, "plugin", "own", NULL, path};
-    else if (survived)
-        *failure = loading.failure;
-    g_free(file);
-    return survived && loading.good;
+    *failure = loading.failure;
+    return loading.good;
 }
