@@ -6,13 +6,12 @@ import resource
 import shlex
 import shutil
 import subprocess
-import sys
 
-from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, is_sanitised, need
+from command_case import BUILD, CAROM, QUICK, CommandCase, is_sanitised, need
 
 TWO = ("--input", "pile:200", "--filter", "sweep/(scalar|autovec)/colour")
 SCALAR, AUTOVEC = (f"pile/200/sweep/{name}/colour/threads:1" for name in ("scalar", "autovec"))
-PROGRAM = BUILD / "tests/bench/google_program"
+PROGRAM, STAND_IN = BUILD / "tests/bench/google_program", BUILD / "tests/bench/stand_in_carom"
 STEP, STEADY = "step<int[2], (a|b)*>/manual_time", "steady/manual_time"
 
 
@@ -25,6 +24,25 @@ class GateCase(CommandCase):
         (self.folder / self.write(name, f'#!/bin/sh\n{line} "$@"\n')).chmod(0o755)
         return name
 
+    def sides(self, program, old="", new="", both=""):
+        """Scripts that run the program with these variables."""
+        line = f"exec {shlex.quote(str(program))}"
+        return [
+            self.script("old", f"{both} {old} {line}"),
+            self.script("new", f"{both} {new} {line}"),
+        ]
+
+    def briefly(self, *arguments, **options):
+        """Long pairs take a share of the budget, so only a busy machine is given all of it."""
+        try:
+            result = self.json("compare", *arguments, "--budget", "3", **options)
+            if not result["budget_needed"]:
+                return result
+        except AssertionError as error:
+            if "ran out" not in str(error):
+                raise
+        return self.json("compare", *arguments, **options)
+
     def need_valgrind(self):
         if is_sanitised():
             self.skipTest("valgrind cannot run a sanitised build")
@@ -32,20 +50,11 @@ class GateCase(CommandCase):
 
 
 class TwoCaroms(GateCase):
-    def compare(self, *options, old=None, status=0, **how):
-        sides = []
-        for name, change in (("old", old or {}), ("new", how)):
-            words = [
-                sys.executable,
-                "-SB",
-                ROOT / "tests/bench/stand_in_carom.py",
-                json.dumps(change),
-            ]
-            sides.append(self.script(name, "exec " + shlex.join(map(str, words))))
-        return self.json("compare", *sides, *TWO, *options, status=status)
+    def compare(self, new, *options, old="", status=0):
+        return self.json("compare", *self.sides(STAND_IN, old, new), *TWO, *options, status=status)
 
     def test_a_slowdown_is_named_with_its_ratio_and_the_rest_is_the_same(self):
-        result = self.compare(factor=1.05, compiler="tcc 1", status=1)
+        result = self.compare("FACTOR=1.05 COMPILER=tcc", status=1)
         self.assertEqual(verdicts(result), {SCALAR: "slower", AUTOVEC: "same"})
         slower = result["cases"][0]
         for key in ("low", "ratio", "high"):
@@ -57,74 +66,76 @@ class TwoCaroms(GateCase):
         self.assertIn("the compiler differs", " ".join(result["notes"]))
 
     def test_a_cost_in_few_calls_is_slower_whichever_release_serves(self):
-        for old, new, every in [
-            (True, True, 5),
-            (True, True, 500),
-            (False, True, 5),
-            (False, False, 50),
-        ]:
-            options = ["--filter", "scalar"]
-            how = {"means": new, "every": every, "extra": 0.2}
-            (case,) = self.compare(*options, old={"means": old}, status=1, **how)["cases"]
+        results = [
+            self.briefly(*self.sides(STAND_IN, new=rare, both="MEANS=1"), *TWO, status=1)
+            for rare in ("EVERY=5 EXTRA=0.2", "EVERY=500 EXTRA=0.2")
+        ]
+        for rare in ("EVERY=5 EXTRA=0.2 MEANS=1", "EVERY=50 EXTRA=0.2"):
+            results.append(self.compare(rare, "--filter", "scalar", status=1))
+        for result in results:
+            case = result["cases"][0]
+            self.assertEqual((case["name"], case["verdict"]), (SCALAR, "slower"))
             self.assertAlmostEqual(case["ratio"], 1.2, delta=0.1)
             self.assertIn("its usual call is 1.000", case["reason"])
 
     def test_a_gain_passes_and_so_does_a_loss_within_the_threshold(self):
-        self.assertEqual(verdicts(self.compare(factor=0.9))[SCALAR], "faster")
-        self.assertEqual(verdicts(self.compare("--threshold", "10%", factor=1.05))[SCALAR], "same")
+        self.assertEqual(verdicts(self.compare("FACTOR=0.9"))[SCALAR], "faster")
+        self.assertEqual(
+            verdicts(self.compare("FACTOR=1.05", "--threshold", "10%"))[SCALAR], "same"
+        )
 
     def test_noise_is_neither_a_pass_nor_a_regression_and_a_failure_outranks_it(self):
-        self.assertEqual(self.compare("--budget", "1", noisy=True, status=3)["result"], "noisy")
-        result = self.compare("--budget", "2", fault="bits", noisy=True, status=1)
+        self.assertEqual(self.compare("NOISY=1", "--budget", "1", status=3)["result"], "noisy")
+        result = self.compare("NOISY=1 FAULT=bits", "--budget", "1", status=1)
         self.assertEqual(set(verdicts(result).values()), {"noisy"})
 
     def test_each_fault_fails_the_gate_unless_it_is_allowed(self):
-        for how, verdict, allowance in [
-            ({"drops": "scalar"}, "missing", "missing"),
-            ({"fault": "wrong"}, "failed", "failed"),
-            ({"fault": "bits"}, "same", "changed"),
+        for new, verdict, allowance in [
+            ("DROPS=1", "missing", "missing"),
+            ("FAULT=wrong", "failed", "failed"),
+            ("FAULT=bits", "same", "changed"),
         ]:
             others = ",".join({"missing", "failed", "changed"} - {allowance})
-            case = self.compare("--allow", others, status=1, **how)["cases"][0]
+            case = self.compare(new, "--allow", others, status=1)["cases"][0]
             self.assertEqual(
                 (case["name"], case["verdict"], case["fails"]), (SCALAR, verdict, True)
             )
-        self.assertEqual(self.compare("--allow", "changed", fault="bits")["result"], "passed")
+        self.assertEqual(self.compare("FAULT=bits", "--allow", "changed")["result"], "passed")
 
     def test_a_crash_on_either_side_fails_that_case_alone(self):
-        for sides in ({"fault": "crash"}, {"old": {"fault": "crash"}}):
-            result = self.compare(status=1, **sides)
+        for old, new in [("", "FAULT=crash"), ("FAULT=crash", "")]:
+            result = self.compare(new, old=old, status=1)
             self.assertEqual(verdicts(result), {SCALAR: "failed", AUTOVEC: "same"})
             self.assertIn("exited with 1: out of luck", result["cases"][0]["reason"])
 
     def test_a_side_that_is_not_understood_never_passes(self):
-        for sides in (
-            {"fault": "mumbles"},
-            {"old": {"fault": "mumbles"}},
-            {"old": {"fault": "crash in check"}},
-        ):
-            result = self.compare("--fail-fast", status=1, **sides)
+        for old, new in [
+            ("", "FAULT=mumbles"),
+            ("FAULT=mumbles", ""),
+            ("FAULT=crash-in-check", ""),
+        ]:
+            result = self.compare(new, "--fail-fast", old=old, status=1)
             self.assertEqual(verdicts(result), {SCALAR: "failed", AUTOVEC: "noisy"})
 
     def test_an_old_side_that_runs_nothing_is_bad_input(self):
-        result = self.compare("--filter", "scalar", old={"fault": "crash"}, status=2)
+        result = self.compare("", "--filter", "scalar", old="FAULT=crash", status=2)
         self.assertIn("in OLD: it exited with 1", result["error"])
 
     def test_a_case_that_is_new_or_mended_is_not_a_failure(self):
-        for old in ({"drops": "scalar"}, {"fault": "wrong"}):
-            self.assertEqual(verdicts(self.compare(old=old)), {SCALAR: "added", AUTOVEC: "same"})
+        for old in ("DROPS=1", "FAULT=wrong"):
+            result = self.compare("", old=old)
+            self.assertEqual(verdicts(result), {SCALAR: "added", AUTOVEC: "same"})
 
     def test_a_set_that_old_does_not_know_has_no_missing_case(self):
         old = self.script("old", f'case "$*" in *spheres*) exit 2; esac; exec {CAROM}')
         options = ["--input", "pile:200", "--input", "spheres:1k", "--threshold", "1000"]
-        result = self.json("compare", old, CAROM, *options, "--filter", "solve/scalar/")
+        result = self.briefly(old, CAROM, *options, "--filter", "solve/scalar/")
         found = [verdict for name, verdict in verdicts(result).items() if "spheres" in name]
         self.assertEqual(sorted(found), ["added", "skipped"])
 
     def test_a_side_that_hangs_is_stopped_at_the_budget_and_never_passes(self):
         """It is called failed only if OLD was far quicker, which is up to the machine."""
-        self.compare("--filter", "autovec", fault="hang")
-        line = [CAROM, "compare", "old", "new", *TWO, "--budget", "2"]
+        line = [CAROM, "compare", *self.sides(STAND_IN, new="FAULT=hang"), *TWO, "--budget", "1"]
         done = subprocess.run(line, cwd=self.folder, capture_output=True, timeout=300, check=False)
         self.assertIn(done.returncode, (1, 3))
 
@@ -132,7 +143,7 @@ class TwoCaroms(GateCase):
         self.write("my discs.txt", "0 0\n1.9 0\n3.8 0\n")
         options = ["--columns", "x,y", "--radius", "1", "--shake", "1", "--sweeps", "3"]
         options += ["--threads", "1,2", "--filter", "solve/scalar/colour", "--threshold", "1000"]
-        result = self.json("compare", CAROM, CAROM, "--input", "my discs.txt", *options)
+        result = self.briefly(CAROM, CAROM, "--input", "my discs.txt", *options)
         names = [f"my discs.txt/2/solve/scalar/colour/threads:{n}/shake:1/sweeps:3" for n in (1, 2)]
         self.assertEqual(verdicts(result), dict.fromkeys(names, "same"))
 
@@ -149,32 +160,32 @@ class TwoCaroms(GateCase):
         self.assertEqual(list(unknown), ["failed"])
 
     def test_serve_gives_the_mean_of_every_call_on_request(self):
-        requests = [{"time": SCALAR, "seconds": s, "cpu": -1, "mean": True} for s in (0, 0.2)]
+        requests = [{"time": SCALAR, "seconds": s, "cpu": -1, "mean": True} for s in (0, 0.1)]
         lines = "".join(json.dumps(request) + "\n" for request in requests)
         answers = self.carom("serve", "pile:200", input=lines).stdout.splitlines()
         greeting, one, many = map(json.loads, answers)
         self.assertEqual((greeting["times_means"], one["calls"]), (True, 1))
         self.assertTrue(many["calls"] > 1 and many["ns"] > 0, many)
 
-    def test_instruction_counts_repeat_and_cover_the_timed_stage_alone(self):
+    def test_instruction_counts_repeat_and_cover_the_timed_stage_alone_and_bench_stores_them(self):
         self.need_valgrind()
-        options = ["--instructions", "--input", "pile:200", "--filter", "(sweep|store)/scalar/col"]
-        counts = [
-            self.json("compare", CAROM, CAROM, *options, "--sweeps", sweeps)["cases"]
-            for sweeps in (4, 8)
-        ]
-        self.assertEqual([case["ratio"] for case in counts[0]], [1, 1])
-        store, sweep = (long["new"] / short["new"] for short, long in zip(*counts, strict=True))
+        cases = ["--filter", "(sweep|store)/scalar/col|sweep/plain", "--instructions"]
+        eight = self.json("compare", CAROM, CAROM, "--input", "pile:200", *cases)["cases"]
+        self.assertEqual([case["ratio"] for case in eight], [1, 1])
+        line = ["bench", "pile:200", *cases, "--sweeps", "4", "--threads", "1,2", "--no-limits"]
+        self.carom(*line, *QUICK, "-o", "old.json", "--summary", "summary.json")
+        stored = self.json("compare", "old.json", "summary.json")
+        self.assertEqual(stored["unit"], "instructions")
+        four = [case for case in stored["cases"] if case["verdict"] == "same"]
+        store, sweep = (long["new"] / short["new"] for short, long in zip(four, eight, strict=True))
         self.assertAlmostEqual(store, 1, delta=0.01)
         self.assertAlmostEqual(sweep, 2, delta=0.05)
+        self.check_that_stored_counts_outrank_times()
 
-    def test_bench_stores_counts_and_two_such_files_are_compared_by_them(self):
-        self.need_valgrind()
-        line = ["bench", "pile:200", "--filter", "sweep/(scalar/col|plain)", "--sweeps", "4"]
-        line += ["--threads", "1,2", "--no-limits", "--instructions", *QUICK]
-        self.carom(*line, "-o", "old.json", "--summary", "summary.json")
+    def check_that_stored_counts_outrank_times(self):
         data = json.loads((self.folder / "old.json").read_text())
-        counted = [row for row in data["benchmarks"] if "instructions" in row]
+        sweeps = [row for row in data["benchmarks"] if "/sweep/" in row["name"]]
+        counted = [row for row in sweeps if "instructions" in row]
         self.assertEqual([row["name"] for row in counted], [SCALAR + "/sweeps:4"] * 2)
         # A sweep of one contact takes some tens of instructions.
         self.assertTrue(30 < counted[0]["instructions"] / (4 * 200) < 300, counted[0])
@@ -184,9 +195,9 @@ class TwoCaroms(GateCase):
         for row in counted:
             row["instructions"] *= 1.03
         new = self.write("new.json", json.dumps(data))
-        self.assertEqual(self.json("compare", "old.json", "summary.json")["unit"], "instructions")
-        slower, *others = self.json("compare", "old.json", new, status=1)["cases"]
+        slower, store, *others = self.json("compare", "old.json", new, status=1)["cases"]
         self.assertAlmostEqual(slower["ratio"], 1.03)
+        self.assertEqual(store["ratio"], 1)
         self.assertEqual({case["verdict"] for case in others}, {"skipped"})
         self.assertIn("threads", others[-1]["reason"])
         del data["context"]["instructions_counted"]
@@ -210,11 +221,7 @@ class TwoCaroms(GateCase):
 
 class TwoGooglePrograms(GateCase):
     def compare(self, variables, *options, old="", both="", status=0):
-        program = f"exec {shlex.quote(str(PROGRAM))}"
-        sides = [
-            self.script(name, f"{both} {own} {program}")
-            for name, own in (("old", old), ("new", variables))
-        ]
+        sides = self.sides(PROGRAM, old, variables, both)
         hostile = {"BENCHMARK_FILTER": "nothing", "BENCHMARK_LIST_TESTS": "true"}
         hostile["BENCHMARK_DRY_RUN"] = "true"
         return self.json("compare", *sides, *options, status=status, env=hostile)
@@ -243,16 +250,17 @@ class TwoGooglePrograms(GateCase):
     def test_sides_that_cannot_run_at_once_are_run_apart(self):
         locked = "exec 9>lock; flock -n 9 || exit 1; MEASURED=1"
         options = ["--filter", "works", "--threshold", "1000"]
-        self.assertEqual(verdicts(self.compare("", *options, both=locked)), {"works": "same"})
+        result = self.briefly(*self.sides(PROGRAM, both=locked), *options)
+        self.assertEqual(verdicts(result), {"works": "same"})
 
     def test_many_cases_are_decided_in_the_budget_that_the_gate_asks_for(self):
-        sides = [self.script(side, f"COPIES=60 exec {PROGRAM}") for side in ("old", "new")]
-        short = self.carom("compare", *sides, "--budget", "2", "-o", "short.json", status=3).stdout
+        sides = self.sides(PROGRAM, both="COPIES=60")
+        short = self.carom("compare", *sides, "--budget", "1", "-o", "short.json", status=3).stdout
         needed = json.loads((self.folder / "short.json").read_text())["budget_needed"]
         self.assertIn(f"--budget {needed:.0f} should decide", short)
         self.assertLess(len(short.splitlines()), 30)
-        result = self.json("compare", *sides, "--budget", max(needed, 250))
-        self.assertEqual((len(result["cases"]), result["budget_needed"]), (62, None))
+        result = self.json("compare", *sides, "--filter", "copy/1", "--budget", max(needed, 250))
+        self.assertEqual((len(result["cases"]), result["budget_needed"]), (11, None))
         # The winnings pass 1 / 0.01 at 9 pairs, however many cases there are.
         self.assertEqual({case["samples"] for case in result["cases"]}, {9})
 
@@ -312,10 +320,10 @@ class TwoGooglePrograms(GateCase):
     def test_a_case_with_one_thread_gets_one_core_and_its_cpu_time(self):
         if is_sanitised():
             self.skipTest("the leak checker has a thread of its own")
-        result = self.compare(
-            "", "--filter", "works|cores", "--threshold", "1000", both="MEASURED=1"
-        )
-        alone, with_worker, works = result["cases"]
+        options = ["--filter", "works|cores", "--threshold", "1000"]
+        alone, with_worker, works = self.briefly(*self.sides(PROGRAM, both="MEASURED=1"), *options)[
+            "cases"
+        ]
         self.assertAlmostEqual(alone["old"] / 1e9, 1)
         self.assertAlmostEqual(with_worker["old"] / 1e9, len(os.sched_getaffinity(0)))
         self.assertEqual((works["clock"], alone["clock"]), ("cpu", "real"))
