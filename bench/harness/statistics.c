@@ -1,8 +1,8 @@
 #include "statistics.h"
 
+#include <glib.h>
+
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -27,12 +27,13 @@ double mean_of(const double *values, size_t count)
  * the ends. The count below the median is binomial. */
 static size_t values_to_cut(size_t count, double *tail)
 {
-    double term = *tail = ldexp(1, -(int)count);
+    double log_term = -(double)count; /* 2 to that power would underflow */
+    *tail = exp2(log_term);
     for (size_t cut = 0;; cut++) {
-        term *= (double)(count - cut) / (double)(cut + 1);
-        if (*tail + term > 0.025)
+        log_term += log2((double)(count - cut) / (double)(cut + 1));
+        if (*tail + exp2(log_term) > 0.025)
             return cut;
-        *tail += term;
+        *tail += exp2(log_term);
     }
 }
 
@@ -47,8 +48,8 @@ struct estimate estimate_median(const double *values, size_t count)
 {
     if (count == 0)
         return (struct estimate){NAN, NAN, NAN};
-    double sorted[MOST_REPETITIONS], tail;
-    memcpy(sorted, values, count * sizeof *values);
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    double tail;
     sort_values(sorted, count);
     size_t cut = values_to_cut(count, &tail);
     return (struct estimate){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[cut],
@@ -57,7 +58,7 @@ struct estimate estimate_median(const double *values, size_t count)
 
 struct estimate estimate_ratio(const double *numerators, const double *denominators, size_t count)
 {
-    double ratios[MOST_REPETITIONS];
+    g_autofree double *ratios = g_new(double, count);
     for (size_t k = 0; k < count; k++)
         ratios[k] = numerators[k] / denominators[k];
     return estimate_median(ratios, count);

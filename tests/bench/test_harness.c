@@ -11,8 +11,9 @@
 TEST(the_interval_of_a_median_follows_the_binomial_table)
 {
     /* Values, and the rank of the low end, at 95%. */
-    static const size_t table[][2] = {{1, 1}, {5, 1}, {8, 1}, {9, 2}, {12, 3}, {20, 6}, {100, 40}};
-    double values[100];
+    static const size_t table[][2] = {{1, 1},  {5, 1},  {8, 1},    {9, 2},
+                                      {12, 3}, {20, 6}, {100, 40}, {2000, 956}};
+    double values[2000];
     for (size_t k = 0; k < COUNT_OF(table); k++) {
         size_t count = table[k][0], low = table[k][1];
         for (size_t i = 0; i < count; i++)
