@@ -180,9 +180,10 @@ const struct command command_solve = {
     "solve",
     "INPUT [-o PATH]",
     "Solves a set.\n"
-    "With -o it writes the set with its new velocities and impulses. With a tolerance the method "
-    "is momentum unless you name another, and the exit status is 1 unless the verdict is "
-    "converged.",
+    "With -o it writes the set with its new velocities and impulses, which updates it in place if "
+    "that is the input's own folder. With a tolerance the method is momentum unless you name "
+    "another, and the exit status is 1 unless the verdict is converged. Without one, a result "
+    "counts as converged at a relative residual of 1e-5.",
     "carom solve bricks:2k,state=rest --relative-tolerance 1e-4 --precision double -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE | TAKES_STEP,
     1,

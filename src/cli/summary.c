@@ -122,22 +122,17 @@ static void print_table(const json_t *results)
 /* The largest network, as on the report's first card, or else the largest set of pairs. */
 static const json_t *leading_set(const json_t *results)
 {
-    const json_t *leading = NULL;
-    bool leading_is_pairs = true;
+    const json_t *largest[2] = {NULL, NULL};
     size_t k;
     json_t *set;
     json_array_foreach (json_object_get(results, "sets"), k, set) {
         const json_t *choice = json_object_get(set, "recommendation");
         const bool is_pairs = has_text(choice, "schedule", "stream");
         if (json_is_object(choice) &&
-            (is_pairs == leading_is_pairs
-                 ? number_at(set, "contacts") > number_at(leading, "contacts")
-                 : leading_is_pairs)) {
-            leading = set;
-            leading_is_pairs = is_pairs;
-        }
+            number_at(set, "contacts") > number_at(largest[is_pairs], "contacts"))
+            largest[is_pairs] = set;
     }
-    return leading;
+    return largest[0] ? largest[0] : largest[1];
 }
 
 static void print_margin(const json_t *margin, const char *who, const char *detail)

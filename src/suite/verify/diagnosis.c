@@ -5,6 +5,7 @@
 #include "suite/util/text.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum cause {
     UNKNOWN,
@@ -101,45 +102,21 @@ static enum cause likely_cause(const struct set *set, double bounce_below,
     return worst;
 }
 
-static void name_body(const struct set *set, size_t body, struct failure *message)
-{
-    if (set->id)
-        append(message->text, sizeof message->text, "\"%.60s\"", set->id[body]);
-    else
-        append(message->text, sizeof message->text, "%zu", body);
-}
-
 static void describe_growth(const struct set *set, size_t row, struct failure *message)
 {
     const struct origin *origin = &set->contact_origin;
+    const uint32_t a = set->a[row], b = set->b[row];
+    char bodies[160];
+    if (set->id)
+        snprintf(bodies, sizeof bodies, "\"%.60s\" and \"%.60s\"", set->id[a], set->id[b]);
+    else
+        snprintf(bodies, sizeof bodies, "%u and %u", a, b);
     if (origin->path)
         failure_write(message, "%s:%u: ", origin->path, origin->line[row]);
     else
         failure_write(message, "%s: contact %zu: ", set->label, row);
-    append(message->text, sizeof message->text, "the impulse between bodies ");
-    name_body(set, set->a[row], message);
-    append(message->text, sizeof message->text, " and ");
-    name_body(set, set->b[row], message);
-    append(message->text, sizeof message->text, " keeps growing; ");
-}
-
-static bool bounces_with_unlike_friction(const struct set *set)
-{
-    bool found = false;
-    for (size_t row = 0; row < set->contacts && !found; row++)
-        found = set_contact_value(set, CONTACT_FRICTION, row) > 0 &&
-                set_contact_value(set, CONTACT_RESTITUTION, row) !=
-                    set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
-    return found;
-}
-
-static bool may_cycle(const struct set *set)
-{
-    bool found = false;
-    for (size_t row = 0;
-         set->space == SPACE_3D && set_is_general(set) && row < set->contacts && !found; row++)
-        found = set_contact_value(set, CONTACT_FRICTION, row) >= 1;
-    return found;
+    append(message->text, sizeof message->text, "the impulse between bodies %s keeps growing; ",
+           bodies);
 }
 
 static const char *advice(const struct set *set, struct settings settings, carom_verdict verdict)
@@ -148,15 +125,23 @@ static const char *advice(const struct set *set, struct settings settings, carom
         return set->precision == PRECISION_SINGLE
                    ? "Rounding allows no better; try --precision double"
                    : "Rounding allows no better; try a looser tolerance";
-    if (may_cycle(set))
+    bool is_rough = false, bounces_unlike = false;
+    for (size_t row = 0; row < set->contacts; row++) {
+        const double friction = set_contact_value(set, CONTACT_FRICTION, row);
+        is_rough |= friction >= 1;
+        bounces_unlike |=
+            friction > 0 && set_contact_value(set, CONTACT_RESTITUTION, row) !=
+                                set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
+    }
+    if (is_rough && set_is_general(set) &&
+        reference_law_of(set)->settle) /* as one update is not exact */
         return "The cap came first; try more --sweeps or the other --method, but with a friction "
                "of 1 or more an off-centre contact in 3D may cycle";
-    if (method_of(settings) == &method_momentum && bounces_with_unlike_friction(set))
-        return "The cap came first; try more --sweeps, but with restitution and friction a packing "
-               "may have no solution";
-    return method_of(settings) == &method_momentum
-               ? "The cap came first; try more --sweeps"
-               : "The cap came first; try --method momentum, or more --sweeps";
+    if (method_of(settings) != &method_momentum)
+        return "The cap came first; try --method momentum, or more --sweeps";
+    return bounces_unlike ? "The cap came first; try more --sweeps, but with restitution and "
+                            "friction a packing may have no solution"
+                          : "The cap came first; try more --sweeps";
 }
 
 void diagnose_solve(const struct set *set, struct settings settings,

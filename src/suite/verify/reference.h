@@ -14,7 +14,8 @@ struct reference {
     uint8_t *points; /* of the manifold that starts at each row, or 0 if the row continues one */
     uint32_t *order; /* the rows, colour by colour */
     int sweeps;
-    double residual, scale; /* NaN for a step; the scale is 0 if nothing approaches */
+    double residual; /* NaN for a step, and where a guide decides the ties */
+    double scale;    /* NaN for a step, and 0 if nothing approaches */
 };
 
 /* The law jumps where a contact just bounces, and in a step where a gap closes. */

@@ -15,60 +15,52 @@ struct problem {
     struct components *last, *before;
 };
 
-static struct components find_offset(const struct problem *problem, size_t row)
-{
-    const struct reference_guide *guide = problem->guide;
-    const struct reference_bounce bounce =
-        reference_bounce(problem->set, row, problem->settings.bounce_below);
-    const bool asks = bounce.is_tied && guide->holds;
-    return bounce.offset[asks ? guide->holds(guide->context, TIE_BOUNCES, 0, row) : bounce.bounces];
-}
-
-static void push(const struct problem *problem, const struct reference_contact *c, size_t row,
-                 struct components change)
+static inline void push(const struct problem *problem, const struct reference_contact *c,
+                        size_t row, struct components change)
 {
     struct reference *state = problem->state;
     state->impulse[row] = components_sum(state->impulse[row], 1, change);
     reference_apply(c, change, state->velocity[c->a], state->velocity[c->b]);
 }
 
+/* Takes the offsets, and applies the kick and the warm start. */
 static void start(const struct problem *problem)
 {
     const struct set *set = problem->set;
+    const struct reference_guide *guide = problem->guide;
     struct reference *state = problem->state;
     for (size_t body = 0; body < set->bodies; body++)
         reference_initial(set, body, true, state->velocity[body]);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        problem->offset[row] = find_offset(problem, row);
-        if (!c.locked)
-            state->scale = fmax(state->scale, -reference_free(set, &c, problem->offset[row]).n);
+        struct reference_bounce bounce = reference_bounce(set, row, problem->settings.bounce_below);
+        if (bounce.is_tied && guide->holds)
+            bounce.bounces = guide->holds(guide->context, TIE_BOUNCES, 0, row);
+        problem->offset[row] = bounce.offset[bounce.bounces];
+        if (c.locked)
+            continue;
+        state->scale = fmax(state->scale, -reference_free(set, &c, problem->offset[row]).n);
+        push(problem, &c, row, reference_warm_start(set, &c, row));
     }
 }
 
-static void warm_start(const struct problem *problem)
-{
-    const struct set *set = problem->set;
-    for (size_t row = 0; row < set->contacts; row++) {
-        struct reference_contact c = reference_contact(set, row);
-        if (!c.locked)
-            push(problem, &c, row, reference_warm_start(set, &c, row));
-    }
-}
-
-static void resume(const struct problem *problem, const struct solution *from)
+/* From a solution, or from no impulse at all. */
+static void restart(const struct problem *problem, const struct solution *from)
 {
     const struct set *set = problem->set;
     struct reference *state = problem->state;
-    for (size_t body = 0; body < set->bodies; body++)
-        reference_motion(set, from->velocity, body, state->velocity[body]);
+    for (size_t body = 0; body < set->bodies; body++) {
+        if (from)
+            reference_motion(set, from->velocity, body, state->velocity[body]);
+        else
+            reference_initial(set, body, true, state->velocity[body]);
+    }
     for (size_t row = 0; row < set->contacts; row++)
-        state->impulse[row] = solution_impulse(from, row);
-    state->sweeps = problem->guide->skipped;
+        state->impulse[row] = from ? solution_impulse(from, row) : (struct components){0};
 }
 
-static struct components formal_velocity(const struct problem *problem,
-                                         const struct reference_contact *c, size_t row)
+static inline struct components formal_velocity(const struct problem *problem,
+                                                const struct reference_contact *c, size_t row)
 {
     const struct reference *state = problem->state;
     return components_sum(reference_relative(c, state->velocity[c->a], state->velocity[c->b]), 1,
@@ -135,9 +127,9 @@ static bool overshoots(const struct problem *problem, double *least)
         along += c.kn * s.n * d.n + c.kt * dot_product(s.t, d.t);
         square += c.kn * s.n * s.n + c.kt * dot_product(s.t, s.t);
     }
-    const bool restart = along < 0 || square > 2 * *least;
-    *least = restart ? INFINITY : fmin(*least, square);
-    return restart;
+    const bool is_over = along < 0 || square > 2 * *least;
+    *least = is_over ? INFINITY : fmin(*least, square);
+    return is_over;
 }
 
 static void run_sweeps(const struct problem *problem)
@@ -180,14 +172,14 @@ bool reference_sweeps(const struct set *set, struct settings settings,
     const bool good = problem.offset && problem.last_velocity && problem.last && problem.before;
     if (good) {
         start(&problem);
-        if (state->scale > 0 || settings.relative_tolerance == 0) { /* else no impulse is due */
-            if (guide->skipped > 0)
-                resume(&problem, guide->result);
-            else
-                warm_start(&problem);
+        state->sweeps = guide->skipped;
+        if (guide->skipped > 0)
+            restart(&problem, guide->result);
+        if (state->scale > 0 || settings.relative_tolerance == 0)
             run_sweeps(&problem);
-        }
-        state->residual = residual(&problem);
+        else
+            restart(&problem, NULL); /* nothing approaches */
+        state->residual = guide->holds ? NAN : residual(&problem);
     }
     free(problem.offset);
     free(problem.last_velocity);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char *const check_names[CHECKS] = {"bits", "balance", "cone", "reference", "answer"};
@@ -117,7 +118,10 @@ static bool open_reference(struct exam exam, struct reference *reference)
         return reference_open(reference, exam.set, exam.settings.ordering) ||
                set_out_of_memory(exam.set, exam.failure);
     exam = brief(exam);
-    return agreement_reference(&exam, reference);
+    const bool good = agreement_reference(&exam, reference);
+    free(reference->impulse); /* they are not compared, and a large set needs the room */
+    reference->impulse = NULL;
+    return good;
 }
 
 bool verifier_open(struct verifier *verifier, carom_solver *solver, const struct set *set,
@@ -130,17 +134,17 @@ bool verifier_open_by(struct verifier *verifier, enum verify_by by, carom_solver
                       const struct set *set, struct settings settings, struct failure *failure)
 {
     *verifier = (struct verifier){.set = set, .solver = solver, .settings = settings, .by = by};
-    if (!solution_create(&verifier->found, set))
-        return set_out_of_memory(set, failure);
     if (by == BY_ANSWER)
-        return true;
-    if (!solution_create(&verifier->expected, set) || !scales_measure(&verifier->scales, set))
-        return set_out_of_memory(set, failure);
+        return solution_create(&verifier->found, set) || set_out_of_memory(set, failure);
     const struct exam scalar = exam_of(verifier, scalar_variant(), failure);
     struct verdict *verdict = &verifier->of_expected;
+    if (!open_reference(scalar, &verifier->reference))
+        return false;
+    if (!solution_create(&verifier->expected, set) || !solution_create(&verifier->found, set) ||
+        !scales_measure(&verifier->scales, set))
+        return set_out_of_memory(set, failure);
     return solve_set(solver, set, settings, scalar.variant, &verifier->expected, &verdict->outcome,
                      failure) &&
-           open_reference(scalar, &verifier->reference) &&
            check_law(&scalar, &verifier->reference, &verifier->expected, &verifier->found, verdict);
 }
 
