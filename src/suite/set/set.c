@@ -192,6 +192,18 @@ void set_inv_inertia(const struct set *set, size_t body, double tensor[TENSOR_EN
             set, k < 3 && !set_has_tensors(set) ? BODY_INV_INERTIA : BODY_INV_INERTIA_XX + k, body);
 }
 
+void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES])
+{
+    const bool is_round = set_is_round(set, row);
+    for (size_t k = 0; k < MOST_AXES; k++) { /* in 2D the last columns are absent, and so 0 */
+        const double n = set_contact_value(set, space_3d.normal[k], row);
+        arms[0][k] = is_round ? -set_contact_value(set, CONTACT_RA, row) * n
+                              : set_contact_value(set, space_3d.arm_a[k], row);
+        arms[1][k] = is_round ? set_contact_value(set, CONTACT_RB, row) * n
+                              : set_contact_value(set, space_3d.arm_b[k], row);
+    }
+}
+
 size_t set_mark_as_pairs(struct set *set)
 {
     const size_t count = set->contacts;

@@ -160,11 +160,28 @@ static inline bool set_has_tensors(const struct set *set)
     return reals_present(set->body[BODY_INV_INERTIA_XX]);
 }
 
-/* Its contacts have arms, or are spheres with tensors, which are solved as if they had. */
+/* Some contacts have arms, or are spheres with tensors, which are solved as if they had. */
 static inline bool set_is_general(const struct set *set)
 {
     return reals_present(set->contact[CONTACT_RAX]) || set_has_tensors(set);
 }
+
+/* It has both the radii and the arms. A row with a radius is then round, and its arms are 0. */
+static inline bool set_mixes_kinds(const struct set *set)
+{
+    return reals_present(set->contact[CONTACT_RA]) && reals_present(set->contact[CONTACT_RAX]);
+}
+
+/* Whether the row is placed by its radii, and not by arms. */
+static inline bool set_is_round(const struct set *set, size_t row)
+{
+    return !reals_present(set->contact[CONTACT_RAX]) ||
+           reals_at(set->contact[CONTACT_RA], row) != 0 ||
+           reals_at(set->contact[CONTACT_RB], row) != 0;
+}
+
+/* From each body's centre to the contact point, A's and then B's, whatever the row's kind. */
+void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES]);
 
 /* How a set is solved: by carom_solve, carom_step or carom_solve_pairs. */
 struct procedure {

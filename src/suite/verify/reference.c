@@ -9,11 +9,12 @@ const struct reference_law *reference_law_of(const struct set *set)
     return laws[set->space];
 }
 
-/* Whether a row has the bodies and the normal of the one before, in a 2D set that has arms. */
+/* Whether a row has the bodies and the normal of the one before, and both have arms in 2D. */
 static bool continues_manifold(const struct set *set, size_t row)
 {
-    return set->space == SPACE_2D && set_is_general(set) && row < set->contacts &&
-           set->a[row] == set->a[row - 1] && set->b[row] == set->b[row - 1] &&
+    return set->space == SPACE_2D && row < set->contacts && !set_is_round(set, row) &&
+           !set_is_round(set, row - 1) && set->a[row] == set->a[row - 1] &&
+           set->b[row] == set->b[row - 1] &&
            set_contact_value(set, CONTACT_NX, row) == set_contact_value(set, CONTACT_NX, row - 1) &&
            set_contact_value(set, CONTACT_NY, row) == set_contact_value(set, CONTACT_NY, row - 1);
 }

@@ -7,7 +7,7 @@ static void describe(const struct set *set, size_t row, struct reference_contact
 {
     c->nx = set_contact_value(set, CONTACT_NX, row);
     c->ny = set_contact_value(set, CONTACT_NY, row);
-    if (set_is_general(set)) {
+    if (!set_is_round(set, row)) {
         double rax = set_contact_value(set, CONTACT_RAX, row),
                ray = set_contact_value(set, CONTACT_RAY, row);
         double rbx = set_contact_value(set, CONTACT_RBX, row),

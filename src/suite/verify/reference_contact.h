@@ -142,10 +142,6 @@ struct contact_velocity reference_after(const struct set *set, const struct refe
 struct components solution_impulse(const struct solution *solution, size_t row);
 struct components solution_next_start(const struct solution *solution, size_t row);
 
-/* Old names. */
-#define reference_components components
-#define reference_impulse(set, columns, row) solution_impulse(solution, row)
-
 /* The set's own, projected onto the tangent plane. The surface has no normal part. */
 struct components reference_warm_start(const struct set *set, const struct reference_contact *c,
                                        size_t row);
