@@ -4,19 +4,14 @@
 
 #include "bench/subjects/subject.h"
 
-enum { MOST_CURVE_POINTS = 32 };
+#include <jansson.h>
 
-struct error_curve {
-    size_t count;
-    struct curve_point {
-        int sweeps;
-        double seconds, residual, relative_residual;
-    } points[MOST_CURVE_POINTS];
-};
+/* Doubles the sweeps until the subject meets the tolerance or reaches the problem's cap, and adds a
+ * point for each solve. A subject that is skipped on the way keeps the points that it had. */
+enum readiness follow_error(json_t *points, struct subject *subject, struct fixture *fixture,
+                            struct failure *failure);
 
-/* Doubles the sweeps until the subject ends with a verdict, or reaches the problem's cap. A subject
- * that is skipped on the way keeps the points that it had. */
-enum readiness follow_error(struct error_curve *curve, struct subject *subject,
-                            struct fixture *fixture, struct failure *failure);
+/* Two such lists as one, whose keys begin with coloured_ and input_. */
+json_t *compare_orders(const json_t *coloured, const json_t *in_input_order);
 
 #endif

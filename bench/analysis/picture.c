@@ -18,13 +18,18 @@ struct window {
 
 bool can_be_pictured(const struct set *set)
 {
-    return !set->pair_step && set->contacts > 0 && set->shape[SHAPE_X] && set->shape[SHAPE_Y] &&
-           (!set->is_3d || set->shape[SHAPE_Z]);
+    static const enum shape_column places[] = {SHAPE_X, SHAPE_Y, SHAPE_Z};
+    bool has_places = true;
+    for (size_t k = 0; k < set_space(set)->dimensions; k++)
+        has_places &= set->shape[places[k]] != NULL;
+    return has_places && procedure_of(set)->is_planned && set->contacts > 0;
 }
 
+/* The last axis of the space points up. */
 static struct vector viewed(const struct set *set, struct vector a)
 {
-    return set->is_3d ? (struct vector){a.x, a.z, a.y} : a;
+    const size_t upward = set_space(set)->dimensions - 1;
+    return (struct vector){a.x, component(a, upward), component(a, 3 - upward)};
 }
 
 static struct vector shape_vector(const struct set *set, size_t body, enum shape_column x,
@@ -57,15 +62,15 @@ static struct vector arm(const struct set *set, size_t row, bool of_a)
 {
     const double length =
         of_a ? -set_contact_value(set, CONTACT_RA, row) : set_contact_value(set, CONTACT_RB, row);
-    return vector_along(contact_vector(set, row, of_a ? space_3d.arm_a : space_3d.arm_b), length,
-                        normal(set, row));
+    return plus_times(contact_vector(set, row, of_a ? space_3d.arm_a : space_3d.arm_b), length,
+                      normal(set, row));
 }
 
 /* How far a body's centre lies behind the contact, along the normal. */
 static double depth(const struct set *set, size_t row, bool of_a)
 {
     const bool fixed = set_is_fixed(set, of_a ? set->a[row] : set->b[row]);
-    return fixed ? 0 : fabs(vector_dot(arm(set, row, of_a), normal(set, row)));
+    return fixed ? 0 : fabs(dot(arm(set, row, of_a), normal(set, row)));
 }
 
 /* The smaller body that moves, for a wall's position says nothing of where it is touched. */
@@ -78,7 +83,7 @@ static bool is_found_from_a(const struct set *set, size_t row)
 static struct vector contact_point(const struct set *set, size_t row)
 {
     const bool from_a = is_found_from_a(set, row);
-    return vector_plus(position(set, from_a ? set->a[row] : set->b[row]), arm(set, row, from_a));
+    return plus(position(set, from_a ? set->a[row] : set->b[row]), arm(set, row, from_a));
 }
 
 static double distance(struct vector a, struct vector b)
@@ -97,7 +102,7 @@ static double distance_of_contact(const struct set *set, size_t row, struct vect
     for (int of_a = 0; of_a < 2; of_a++) {
         const size_t body = of_a ? set->a[row] : set->b[row];
         if (!set_is_fixed(set, body) &&
-            fabs(position(set, body).z - centre.z) > vector_norm(arm(set, row, of_a)))
+            fabs(position(set, body).z - centre.z) > norm(arm(set, row, of_a)))
             return INFINITY;
     }
     return distance_in_view(contact_point(set, row), centre);
@@ -109,7 +114,7 @@ static struct window find_window(const struct set *set, double *distances)
     size_t nearest = 0, count = 0;
     struct vector mean = {0, 0, 0};
     for (size_t row = 0; row < set->contacts; row++)
-        mean = vector_along(mean, 1 / (double)set->contacts, contact_point(set, row));
+        mean = plus_times(mean, 1 / (double)set->contacts, contact_point(set, row));
     for (size_t row = 0; row < set->contacts; row++) {
         distances[row] = distance(contact_point(set, row), mean);
         nearest = distances[row] < distances[nearest] ? row : nearest;
@@ -148,10 +153,12 @@ static void add_stroke(json_t *contacts, const struct set *set, size_t row, stru
     const struct vector at = contact_point(set, row), n = normal(set, row);
     const double a = depth(set, row, true), b = depth(set, row, false);
     const double least = a > 0 && b > 0 ? fmin(a, b) : a + b;
-    const double limit = least * (set_is_general(set) ? 0.4 : 3);
+    const bool is_round = set_contact_value(set, CONTACT_RA, row) != 0 ||
+                          set_contact_value(set, CONTACT_RB, row) != 0;
+    const double limit = least * (is_round ? 3 : 0.4);
     const double into_a = fmin(a, limit), into_b = fmin(b, limit);
-    add_point(contacts, "ax", "ay", vector_along(at, into_a, n), window);
-    add_point(contacts, "bx", "by", vector_along(at, -into_b, n), window);
+    add_point(contacts, "ax", "ay", plus_times(at, into_a, n), window);
+    add_point(contacts, "bx", "by", plus_times(at, -into_b, n), window);
 }
 
 /* A body as the 2D shape that stands for it. */
@@ -164,13 +171,13 @@ struct figure {
 /* A sphere and a plane show their sections, and a box the upright rectangle around it. */
 static struct figure figure_of_solid(const struct set *set, size_t body, struct window window)
 {
-    const struct vector at = position(set, body), away = vector_minus(at, window.centre);
+    const struct vector at = position(set, body), away = minus(at, window.centre);
     const struct vector n = viewed(set, shape_vector(set, body, SHAPE_NX, SHAPE_NY, SHAPE_NZ));
     const struct vector edges = shape_vector(set, body, SHAPE_LENGTH, SHAPE_WIDTH, SHAPE_HEIGHT);
-    if (vector_norm(n) > 0) {
+    if (norm(n) > 0) {
         const double squared = n.x * n.x + n.y * n.y;
-        const double along = squared > 0 ? vector_dot(away, n) / squared : 0;
-        return (struct figure){vector_along(window.centre, along, n),
+        const double along = squared > 0 ? dot(away, n) / squared : 0;
+        return (struct figure){plus_times(window.centre, along, n),
                                {0, squared > 0 ? 4 * window.reach : 0, atan2(n.x, -n.y)},
                                false};
     }
@@ -183,29 +190,32 @@ static struct figure figure_of_solid(const struct set *set, size_t body, struct 
                                     shape_vector(set, body, SHAPE_QX, SHAPE_QY, SHAPE_QZ)};
     struct vector size = {0, 0, 0};
     for (int k = 0; k < 3; k++) {
-        const struct vector axis = {k == 0, k == 1, k == 2}, own = vector_turned(turn, axis);
-        size = vector_along(size, vector_dot(edges, axis),
-                            viewed(set, (struct vector){fabs(own.x), fabs(own.y), fabs(own.z)}));
+        const struct vector axis = {k == 0, k == 1, k == 2}, own = rotated(turn, axis);
+        size = plus_times(size, dot(edges, axis),
+                          viewed(set, (struct vector){fabs(own.x), fabs(own.y), fabs(own.z)}));
     }
     return (struct figure){at, {size.y / 2, size.x, 0}, fabs(away.z) < size.z / 2};
 }
 
-static struct figure figure_of(const struct set *set, size_t body, struct window window)
+static struct figure figure_of_shape(const struct set *set, size_t body, struct window window)
 {
-    if (set->is_3d)
-        return figure_of_solid(set, body, window);
+    (void)window;
     const struct vector own = shape_vector(set, body, SHAPE_RADIUS, SHAPE_LENGTH, SHAPE_ANGLE);
     return (struct figure){position(set, body), {own.x, own.y, own.z}, true};
 }
 
+static const struct {
+    struct figure (*figure_of)(const struct set *set, size_t body, struct window window);
+    const char *cut_key; /* for where the set is cut, if it is */
+} views[SPACE_COUNT] = {
+    [SPACE_2D] = {figure_of_shape, NULL}, [SPACE_3D] = {figure_of_solid, "slice_y"}};
+
 static void add_body(json_t *bodies, const struct set *set, size_t body, struct window window)
 {
-    const struct figure figure = figure_of(set, body, window);
+    const struct figure figure = views[set->space].figure_of(set, body, window);
     add_point(bodies, "x", "y", figure.centre, window);
-    for (enum shape_column column = SHAPE_RADIUS; column <= SHAPE_ANGLE; column++)
-        if (set->shape[column] || set->is_3d)
-            add_to(bodies, shape_column_names[column],
-                   json_number(figure.values[column - SHAPE_RADIUS]));
+    for (size_t k = 0; k < COUNT_OF(figure.values); k++)
+        add_to(bodies, shape_column_names[SHAPE_RADIUS + k], json_number(figure.values[k]));
     add_to(bodies, "fixed", json_boolean(set_is_fixed(set, body)));
 }
 
@@ -232,16 +242,18 @@ static json_t *describe(const struct set *set, const struct plan *plan, struct r
     for (size_t body = 0; body < set->bodies; body++) {
         const bool loose = !shown[body] && body_count < MOST_PICTURED_BODIES &&
                            distance_in_view(position(set, body), window.centre) <= window.reach &&
-                           figure_of(set, body, window).is_cut;
+                           views[set->space].figure_of(set, body, window).is_cut;
         body_count += loose;
         if (shown[body] || loose)
             add_body(bodies, set, body, window);
     }
-    return json_pack("{s:[o,o], s:s, s:o, s:o, s:o*}", "origin", json_number(window.centre.x),
-                     json_number(window.centre.y), "shapes",
-                     set->outline == OUTLINE_BOXES ? "boxes" : "capsules", "bodies", bodies,
-                     "contacts", contacts, "slice_y",
-                     set->is_3d ? json_number(window.centre.z) : NULL);
+    json_t *picture = json_pack("{s:[o,o], s:s, s:o, s:o}", "origin", json_number(window.centre.x),
+                                json_number(window.centre.y), "shapes",
+                                set->outline == OUTLINE_BOXES ? "boxes" : "capsules", "bodies",
+                                bodies, "contacts", contacts);
+    if (views[set->space].cut_key)
+        json_object_set_new(picture, views[set->space].cut_key, json_number(window.centre.z));
+    return picture;
 }
 
 json_t *take_picture(carom_solver *solver, const struct set *set, struct settings settings,

@@ -12,7 +12,7 @@ enum { MOST_PICTURED_CONTACTS = 1200, MOST_PICTURED_BODIES = 2 * MOST_PICTURED_C
 bool can_be_pictured(const struct set *set);
 
 /* Solves the set, and describes the contacts nearest its middle, in 3D on a slice.
- * docs/report.md lists the keys. Null if that failed. */
+ * Null if that failed. */
 json_t *take_picture(carom_solver *solver, const struct set *set, struct settings settings,
                      struct failure *failure);
 

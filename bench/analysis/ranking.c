@@ -13,24 +13,9 @@ const struct timed_case *case_of(const struct rounds *rounds, const struct subje
     return NULL;
 }
 
-struct estimate case_time(const struct rounds *rounds, const struct timed_case *timed)
-{
-    return estimate_median(timed->ns_per_unit, rounds->count);
-}
-
 static double seconds_timed(const struct timed_case *timed, size_t round)
 {
     return 1e-9 * timed->ns_per_unit[round] * timed->units * timed->iterations[round];
-}
-
-double case_waiting(const struct timed_case *timed, size_t first, size_t count)
-{
-    double waited = 0, all = 0;
-    for (size_t round = first; round < first + count; round++) {
-        waited += timed->waiting[round] * seconds_timed(timed, round);
-        all += seconds_timed(timed, round);
-    }
-    return waited / all;
 }
 
 struct estimate speed_up(const struct rounds *rounds, const struct timed_case *timed,
@@ -69,14 +54,8 @@ const struct timed_case *plain_for(const struct rounds *rounds, const struct tim
     return comparable ? find(rounds, ROLE_BASELINE, timed->stage, 1, 0) : NULL;
 }
 
-struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed)
-{
-    return speed_up(rounds, timed, plain_for(rounds, timed));
-}
-
-static const struct timed_case *counterpart(const struct rounds *rounds,
-                                            const struct timed_case *timed,
-                                            const struct method *method, enum precision precision)
+const struct timed_case *counterpart(const struct rounds *rounds, const struct timed_case *timed,
+                                     const struct method *method, enum precision precision)
 {
     for (const struct timed_case *other = rounds->cases; other < rounds->cases + rounds->case_count;
          other++)
@@ -86,18 +65,6 @@ static const struct timed_case *counterpart(const struct rounds *rounds,
             strcmp(other->subject->name, timed->subject->name) == 0)
             return other;
     return NULL;
-}
-
-const struct timed_case *with_gauss_seidel(const struct rounds *rounds,
-                                           const struct timed_case *timed)
-{
-    return counterpart(rounds, timed, &method_gauss_seidel, timed->subject->precision);
-}
-
-const struct timed_case *in_single_precision(const struct rounds *rounds,
-                                             const struct timed_case *timed)
-{
-    return counterpart(rounds, timed, timed->subject->method, PRECISION_SINGLE);
 }
 
 const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed)
@@ -137,9 +104,9 @@ struct cost case_cost(const struct rounds *rounds, const struct timed_case *time
 {
     const struct subject *subject = timed->subject;
     /* The baseline skips the pairs that separate, so the count of operations is not its own. */
-    if (subject->role > ROLE_BASELINE || set_is_step(rounds->set) ||
+    if (subject->role > ROLE_BASELINE || procedure_of(rounds->set)->moves ||
         timed->stage == TIMED_CONVERGE || !is_like_plain(subject) ||
-        (subject->role == ROLE_BASELINE && rounds->set->pair_step))
+        (subject->role == ROLE_BASELINE && !procedure_of(rounds->set)->is_planned))
         return (struct cost){NAN, NAN};
     const bool stays_in_cache =
         subject->variant.schedule == &schedule_tiled && rounds->colour_size[OVERFLOW_COLOUR] == 0;
@@ -212,8 +179,8 @@ static bool is_ranked(const struct rounds *rounds, struct pricing pricing,
 static const struct timed_case *choose(const struct rounds *rounds, struct pricing pricing,
                                        size_t problem, int fewest, int most)
 {
-    struct contender *contenders = g_new(struct contender, rounds->case_count);
-    const struct contender **field = g_new(const struct contender *, rounds->case_count);
+    g_autofree struct contender *contenders = g_new(struct contender, rounds->case_count);
+    g_autofree const struct contender **field = g_new(const struct contender *, rounds->case_count);
     size_t count = 0;
     for (size_t k = 0; k < rounds->case_count; k++) {
         const struct subject *subject = rounds->cases[k].subject;
@@ -224,10 +191,7 @@ static const struct timed_case *choose(const struct rounds *rounds, struct prici
     }
     const struct contender *choice =
         simplest_unbeaten(field, count, rounds->count, is_shown_to_beat);
-    const struct timed_case *timed = choice ? &rounds->cases[choice - contenders] : NULL;
-    g_free(field);
-    g_free(contenders);
-    return timed;
+    return choice ? &rounds->cases[choice - contenders] : NULL;
 }
 
 struct ranking rank_variants(const struct rounds *rounds, struct pricing pricing)

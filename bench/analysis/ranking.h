@@ -10,11 +10,6 @@
 const struct timed_case *case_of(const struct rounds *rounds, const struct subject *subject,
                                  enum timed_stage stage);
 
-struct estimate case_time(const struct rounds *rounds, const struct timed_case *timed);
-
-/* The share of all the threads' time in these rounds. A typical round would hide the stalls. */
-double case_waiting(const struct timed_case *timed, size_t first, size_t count);
-
 /* How many times as fast `timed` is. NaN if either is null. */
 struct estimate speed_up(const struct rounds *rounds, const struct timed_case *timed,
                          const struct timed_case *against);
@@ -22,14 +17,10 @@ struct estimate speed_up(const struct rounds *rounds, const struct timed_case *t
 /* The baseline's case in the same stage, or null. At a fixed count of sweeps, only a case of its
  * own method and precision has one, or a peer's. */
 const struct timed_case *plain_for(const struct rounds *rounds, const struct timed_case *timed);
-struct estimate speed_up_over_plain(const struct rounds *rounds, const struct timed_case *timed);
 
-/* The same variant's case in the same stage, with another method or precision. Null if there is
- * none. */
-const struct timed_case *with_gauss_seidel(const struct rounds *rounds,
-                                           const struct timed_case *timed);
-const struct timed_case *in_single_precision(const struct rounds *rounds,
-                                             const struct timed_case *timed);
+/* The same variant's case in the same stage, with another method or precision. It may be null. */
+const struct timed_case *counterpart(const struct rounds *rounds, const struct timed_case *timed,
+                                     const struct method *method, enum precision precision);
 
 /* Null unless it is a step of a scene that was run, by us or by an engine. */
 const struct quality *case_quality(const struct rounds *rounds, const struct timed_case *timed);

@@ -1,6 +1,7 @@
 #include "csv.h"
 
 #include "suite/formats/table/ids.h"
+#include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/text.h"
 
@@ -59,38 +60,54 @@ static json_t *list_columns(const json_t *rows)
     return names;
 }
 
-/* A null row is the header. */
-static void write_row(FILE *stream, json_t *names, const json_t *row, const json_t *context)
+/* The entry whose name and settings the row has. Null for the machine's limits. */
+static const json_t *set_of(const json_t *row, const json_t *sets)
 {
-    const char *name;
-    json_t *unused;
-    size_t left = json_object_size(names);
-    json_object_foreach (names, name, unused) {
-        const json_t *own = json_object_get(row, name);
-        if (row)
-            write_cell(stream, own ? own : json_object_get(context, name));
-        else
-            fputs(name, stream);
-        fputc(--left > 0 ? ',' : '\n', stream);
+    const json_t *found = NULL;
+    for (size_t k = 0; k < json_array_size(sets); k++) {
+        const json_t *set = json_array_get(sets, k);
+        const char *suffix = text_at(set, "settings_suffix");
+        if (g_str_equal(text_at(set, "name"), text_at(row, "set")) &&
+            (!found || (strstr(text_at(row, "name"), suffix) &&
+                        strlen(suffix) > strlen(text_at(found, "settings_suffix")))))
+            found = set;
     }
+    return found;
 }
 
-static void write_table(FILE *stream, const json_t *rows, const json_t *context)
+static void write_table(FILE *stream, const json_t *results)
 {
+    const json_t *rows = json_object_get(results, "benchmarks"), *row, *unused;
     json_t *names = list_columns(rows);
-    write_row(stream, names, NULL, context);
-    for (size_t row = 0; row < json_array_size(rows); row++)
-        write_row(stream, names, json_array_get(rows, row), context);
+    const char *name, *comma = "";
+    size_t index;
+    json_object_foreach (names, name, unused) {
+        fprintf(stream, "%s%s", comma, name);
+        comma = ",";
+    }
+    json_array_foreach (rows, index, row) {
+        const json_t *set = set_of(row, json_object_get(results, "sets"));
+        comma = "\n";
+        json_object_foreach (names, name, unused) {
+            const json_t *own = json_object_get(row, name),
+                         *other = is_one_of(name, "bodies contacts sweeps")
+                                      ? set
+                                      : json_object_get(results, "context");
+            fputs(comma, stream);
+            write_cell(stream, own ? own : json_object_get(other, name));
+            comma = ",";
+        }
+    }
+    fputc('\n', stream);
     json_decref(names);
 }
 
-bool results_save_csv(const json_t *rows, const json_t *context, const char *path,
-                      struct failure *failure)
+bool results_save_csv(const json_t *results, const char *path, struct failure *failure)
 {
     struct output output;
     bool good = output_open(&output, path, failure);
     if (good) {
-        write_table(output.stream, rows, context);
+        write_table(output.stream, results);
         good = output_commit(&output, 1, failure);
     }
     output_discard(&output);

@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -127,18 +126,15 @@ static json_t *list_warnings(const struct topology *topology, int most_threads, 
 /* The date and the number put results in the order of their commits. */
 static json_t *describe_commit(void)
 {
-    char **words = g_strsplit(BUILD_COMMIT, " ", 3);
+    g_auto(GStrv) words = g_strsplit(BUILD_COMMIT, " ", 3);
     const char *date = words[1], *number = date ? words[2] : NULL;
-    json_t *keys =
-        json_pack("{s:o, s:s*, s:o*}", "commit", json_text(words[0]), "commit_date", date,
-                  "commit_number", number ? json_integer(strtol(number, NULL, 10)) : NULL);
-    g_strfreev(words);
-    return keys;
+    return json_pack("{s:o, s:s*, s:o*}", "commit", json_text(words[0]), "commit_date", date,
+                     "commit_number", number ? json_integer(strtol(number, NULL, 10)) : NULL);
 }
 
 json_t *host_describe(const struct topology *topology, int most_threads)
 {
-    char name[TEXT_BYTES], microcode[TEXT_BYTES], mhz[TEXT_BYTES], governor[TEXT_BYTES], date[32];
+    char name[TEXT_BYTES], microcode[TEXT_BYTES], mhz[TEXT_BYTES], governor[TEXT_BYTES];
     read_entry("/proc/cpuinfo", "model name", name);
     read_entry("/proc/cpuinfo", "microcode", microcode);
     read_entry("/proc/cpuinfo", "cpu MHz", mhz);
@@ -151,8 +147,8 @@ json_t *host_describe(const struct topology *topology, int most_threads)
     uname(&system);
     double load[3] = {0};
     (void)getloadavg(load, 3);
-    struct tm now;
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S+00:00", gmtime_r(&(time_t){time(NULL)}, &now));
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *date = g_date_time_format(now, "%FT%T%:z");
 
     json_t *layout =
         json_pack("{s:s, s:i, s:i, s:i, s:i, s:i, s:f, s:i}", "source", topology->source, "cpus",

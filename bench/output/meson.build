@@ -3,5 +3,6 @@ bench_sources += files(
   'host.c',
   'recommendation.c',
   'results.c',
+  'summarise.c',
   'text_table.c',
 )

@@ -37,11 +37,12 @@ static json_t *describe_variant(const struct rounds *rounds, struct pricing pric
         return json_null();
     const struct subject *subject = timed->subject;
     json_t *speed_ups = json_object();
-    for (enum timed_stage stage = TIMED_SWEEP; stage <= TIMED_TOTAL; stage++)
-        if (stage != TIMED_STORE && case_of(rounds, subject, stage))
-            json_object_set_new(
-                speed_ups, stage_name(stage),
-                json_estimate(speed_up_over_plain(rounds, case_of(rounds, subject, stage))));
+    for (enum timed_stage stage = TIMED_SWEEP; stage <= TIMED_TOTAL; stage++) {
+        const struct timed_case *own = case_of(rounds, subject, stage);
+        if (own && stage != TIMED_STORE)
+            json_object_set_new(speed_ups, stage_name(stage),
+                                json_estimate(speed_up(rounds, own, plain_for(rounds, own))));
+    }
     char flags[256] = "";
     variant_flags(subject->variant, flags, sizeof flags);
     return json_pack("{s:o, s:s, s:s, s:s, s:i, s:o, s:o, s:o}", "variant", name_of(timed), "flags",

@@ -1,4 +1,4 @@
-/* The variant to use on a set, with its margins, as JSON. docs/command.md lists the keys. */
+/* The variant to use on a set, with its margins, as JSON. */
 #ifndef CAROM_BENCH_OUTPUT_RECOMMENDATION_H
 #define CAROM_BENCH_OUTPUT_RECOMMENDATION_H
 

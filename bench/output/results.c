@@ -7,22 +7,11 @@
 
 #include <math.h>
 
-void results_open(struct results *results, json_t *context)
+json_t *results_new(json_t *context)
 {
     json_object_set_new(context, "format_version", json_integer(RESULTS_FORMAT_VERSION));
-    results->full = json_pack("{s:o, s:[], s:[], s:[], s:[]}", "context", context, "sets",
-                              "convergence", "error_curves", "benchmarks");
-    results->summary = json_copy(results->full);
-    json_object_set_new(results->summary, "benchmarks", json_array());
-    json_object_set_new(results->full, "pictures", json_array());
-    results->csv_rows = json_array();
-}
-
-void results_close(struct results *results)
-{
-    json_decref(results->full);
-    json_decref(results->summary);
-    json_decref(results->csv_rows);
+    return json_pack("{s:o, s:[], s:[], s:[], s:[], s:[]}", "context", context, "sets",
+                     "convergence", "error_curves", "benchmarks", "pictures");
 }
 
 static void set_if_known(json_t *object, const char *key, double value)
@@ -49,7 +38,7 @@ static json_t *with_method(json_t *object, const struct subject *subject)
     return object;
 }
 
-static json_t *describe_solver(const char *name, const struct subject *subject)
+json_t *describe_solver(const char *name, const struct subject *subject)
 {
     return with_method(json_pack("{s:o, s:s, s:s, s:s, s:i}", "name", json_text(name), "variant",
                                  subject->name, "kernel", subject->kernel, "schedule",
@@ -81,57 +70,25 @@ void describe_closeness(json_t *object, const struct subject *subject)
         set_if_known(object, "deviation", subject->deviation);
 }
 
-/* The parts of a case's name, each by itself. */
-static json_t *describe_fields(const struct rounds *rounds, const struct timed_case *timed)
-{
-    const struct subject *subject = timed->subject;
-    const struct variant *variant = &subject->variant;
-    return json_pack("{s:o*, s:s, s:s, s:s, s:s, s:s, s:o*}", "set",
-                     rounds->set ? json_set_name(rounds->set) : NULL, "stage",
-                     stage_name(timed->stage), "variant", subject->name, "kernel", subject->kernel,
-                     timed->stage == TIMED_LIMIT ? "size" : "schedule", subject->schedule,
-                     "placement", placement_name(variant->placement), "tile",
-                     variant->tile ? json_integer(variant->tile) : NULL);
-}
-
 static void add_ratio(json_t *row, const char *key, const struct timed_case *timed,
-                      const struct timed_case *against, size_t first, size_t count)
+                      const struct timed_case *against, size_t round)
 {
     if (against)
-        set_if_known(
-            row, key,
-            estimate_ratio(against->ns_per_unit + first, timed->ns_per_unit + first, count).median);
+        set_if_known(row, key, against->ns_per_unit[round] / timed->ns_per_unit[round]);
 }
 
-static void add_ratios(json_t *row, const struct rounds *rounds, const struct timed_case *timed,
-                       size_t first, size_t count)
-{
-    for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, timed, peer));) {
-        char over[64] = "", equal[64] = "";
-        append(over, sizeof over, "over_%s", peer->subject->kernel);
-        append(equal, sizeof equal, "equal_quality_%s", peer->subject->kernel);
-        add_ratio(row, over, timed, peer, first, count);
-        if (timed->stage == TIMED_STEP)
-            json_object_set_new(row, equal, json_boolean(has_equal_quality(rounds, timed, peer)));
-    }
-    add_ratio(row, "over_gauss_seidel", timed, with_gauss_seidel(rounds, timed), first, count);
-    add_ratio(row, "over_single", timed, in_single_precision(rounds, timed), first, count);
-}
-
-/* The medians over `count` rounds from `first`. */
-static json_t *describe_row(const struct rounds *rounds, const struct timed_case *timed,
-                            size_t first, size_t count)
+static json_t *describe_round(const struct rounds *rounds, const struct timed_case *timed,
+                              size_t round)
 {
     const struct subject *subject = timed->subject;
-    const double ns_per_unit = estimate_median(timed->ns_per_unit + first, count).median,
-                 cpu_seconds = estimate_median(timed->cpu_seconds + first, count).median,
-                 iterations = estimate_median(timed->iterations + first, count).median;
-    json_t *row =
-        json_pack("{s:o, s:o, s:s, s:o, s:i, s:I, s:o, s:o, s:s}", "name", json_text(timed->name),
-                  "run_name", json_text(timed->name), "run_type", "iteration", "repetitions",
-                  json_count(rounds->count), "threads", subject->variant.threads, "iterations",
-                  (json_int_t)iterations, "real_time", json_number(ns_per_unit * timed->units),
-                  "cpu_time", json_number(cpu_seconds * 1e9), "time_unit", "ns");
+    const double ns_per_unit = timed->ns_per_unit[round];
+    json_t *row = json_pack(
+        "{s:o, s:o, s:s, s:o, s:o, s:i, s:I, s:o, s:o, s:s}", "name", json_text(timed->name),
+        "run_name", json_text(timed->name), "run_type", "iteration", "repetitions",
+        json_count(rounds->count), "repetition_index", json_count(round), "threads",
+        subject->variant.threads, "iterations", (json_int_t)timed->iterations[round], "real_time",
+        json_number(ns_per_unit * timed->units), "cpu_time",
+        json_number(timed->cpu_seconds[round] * 1e9), "time_unit", "ns");
     if (subject->role == ROLE_BANDWIDTH)
         set_if_known(row, "bytes_per_second", 1e9 / ns_per_unit);
     else if (subject->role == ROLE_ARITHMETIC)
@@ -139,8 +96,20 @@ static json_t *describe_row(const struct rounds *rounds, const struct timed_case
     else
         set_if_known(row, "ns_per_contact", ns_per_unit);
     if (subject->role == ROLE_VARIANT && subject->variant.threads > 1)
-        set_if_known(row, "waiting", case_waiting(timed, first, count));
-    add_ratios(row, rounds, timed, first, count);
+        set_if_known(row, "waiting", timed->waiting[round]);
+    for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, timed, peer));) {
+        char over[64] = "", equal[64] = "";
+        append(over, sizeof over, "over_%s", peer->subject->kernel);
+        append(equal, sizeof equal, "equal_quality_%s", peer->subject->kernel);
+        add_ratio(row, over, timed, peer, round);
+        if (timed->stage == TIMED_STEP)
+            json_object_set_new(row, equal, json_boolean(has_equal_quality(rounds, timed, peer)));
+    }
+    add_ratio(row, "speed_up", timed, plain_for(rounds, timed), round);
+    add_ratio(row, "over_gauss_seidel", timed,
+              counterpart(rounds, timed, &method_gauss_seidel, subject->precision), round);
+    add_ratio(row, "over_single", timed,
+              counterpart(rounds, timed, subject->method, PRECISION_SINGLE), round);
     return row;
 }
 
@@ -149,7 +118,15 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
 {
     const struct subject *subject = timed->subject;
     const struct limit_share limit = limit_share(rounds, timed);
-    json_t *row = with_method(describe_fields(rounds, timed), subject);
+    const struct variant *variant = &subject->variant;
+    json_t *row =
+        with_method(json_pack("{s:o*, s:s, s:s, s:s, s:s, s:s, s:o*}", "set",
+                              rounds->set ? json_set_name(rounds->set) : NULL, "stage",
+                              stage_name(timed->stage), "variant", subject->name, "kernel",
+                              subject->kernel, timed->stage == TIMED_LIMIT ? "size" : "schedule",
+                              subject->schedule, "placement", placement_name(variant->placement),
+                              "tile", variant->tile ? json_integer(variant->tile) : NULL),
+                    subject);
     if (timed->stage == TIMED_CONVERGE)
         describe_attempt(row, &subject->reached);
     else if (subject->method && has_tolerance(problem_of(rounds, subject)->counted_to))
@@ -180,43 +157,6 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
     return row;
 }
 
-static int sweeps_of(const struct rounds *rounds)
-{
-    return sweeps_on(rounds->set, rounds->options->problems[0].settings);
-}
-
-/* A row of CSV has no list of sets to refer to. */
-static json_t *with_set_size(const struct rounds *rounds, json_t *row)
-{
-    const struct set *set = rounds->set;
-    json_t *copy = json_pack("{s:o, s:o, s:i}", "bodies", json_count(set->bodies), "contacts",
-                             json_count(set->contacts), "sweeps", sweeps_of(rounds));
-    json_object_update(copy, row);
-    return copy;
-}
-
-static void add_case(struct results *results, const struct rounds *rounds,
-                     const struct timed_case *timed)
-{
-    json_t *constants = describe_constants(rounds, timed);
-    for (size_t round = 0; round < rounds->count; round++) {
-        json_t *row = describe_row(rounds, timed, round, 1);
-        json_object_set_new(row, "repetition_index", json_count(round));
-        json_object_update(row, constants);
-        json_array_append_new(results->csv_rows,
-                              rounds->set ? with_set_size(rounds, row) : json_incref(row));
-        json_array_append_new(json_object_get(results->full, "benchmarks"), row);
-    }
-    const struct estimate time = case_time(rounds, timed);
-    json_t *summary = describe_row(rounds, timed, 0, rounds->count);
-    set_if_known(summary, "real_time_low", time.low * timed->units);
-    set_if_known(summary, "real_time_high", time.high * timed->units);
-    set_if_known(summary, "real_time_confidence", median_confidence(rounds->count));
-    set_if_known(summary, "speed_up", speed_up_over_plain(rounds, timed).median);
-    json_object_update_new(summary, constants);
-    json_array_append_new(json_object_get(results->summary, "benchmarks"), summary);
-}
-
 static void add_refusal(json_t *entry, const struct refusal *refusal)
 {
     const struct subject *subject = refusal->subject;
@@ -234,18 +174,11 @@ static void add_refusal(json_t *entry, const struct refusal *refusal)
                     subject));
 }
 
-static json_t *describe_tolerance(const struct rounds *rounds)
-{
-    const struct rounds_options *options = rounds->options;
-    const struct settings last = options->problems[options->problem_count - 1].settings;
-    return json_pack("{s:o, s:o, s:[], s:o}", "tolerance", json_number(last.tolerance),
-                     "relative_tolerance", json_number(last.relative_tolerance), "unconverged",
-                     "recommendation_to_tolerance", describe_recommendation_to_tolerance(rounds));
-}
-
 static json_t *describe_set(const struct rounds *rounds)
 {
     const struct set *set = rounds->set;
+    const struct problem *problems = rounds->options->problems;
+    const struct settings last = problems[rounds->options->problem_count - 1].settings;
     json_t *sizes = json_array();
     for (size_t colour = 0; colour < COLOURS; colour++)
         if (rounds->colour_size[colour] > 0)
@@ -254,83 +187,50 @@ static json_t *describe_set(const struct rounds *rounds)
         "{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o*}", "name",
         json_set_name(set), "settings_suffix", rounds->settings_suffix, "bodies",
         json_count(set->bodies), "contacts", json_count(set->contacts), "checksum",
-        json_checksum(set_checksum(set)), "ordering", rounds->ordering, "sweeps", sweeps_of(rounds),
-        "footprint_bytes", json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
-        json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", json_array(), "failed",
-        json_array(), "recommendation", describe_recommendation(rounds), "dt",
-        set_is_step(set) ? json_real(set->capture.settings.dt) : NULL);
-    json_object_update_new(entry, describe_tolerance(rounds));
+        json_checksum(set_checksum(set)), "ordering", rounds->ordering, "sweeps",
+        set_sweeps(set, problems[0].settings), "footprint_bytes", json_count(set_footprint(set)),
+        "colour_sizes", sizes, "overflow", json_count(rounds->colour_size[OVERFLOW_COLOUR]),
+        "skipped", json_array(), "failed", json_array(), "recommendation",
+        describe_recommendation(rounds), "dt", set_dt(set) > 0 ? json_real(set_dt(set)) : NULL);
+    json_object_update_new(entry, json_pack("{s:o, s:o, s:[], s:o}", "tolerance",
+                                            json_number(last.tolerance), "relative_tolerance",
+                                            json_number(last.relative_tolerance), "unconverged",
+                                            "recommendation_to_tolerance",
+                                            describe_recommendation_to_tolerance(rounds)));
     for (size_t k = 0; k < rounds->refusal_count; k++)
         add_refusal(entry, &rounds->refusals[k]);
     return entry;
 }
 
-void results_add_rounds(struct results *results, const struct rounds *rounds)
+json_t *results_add_rounds(json_t *results, const struct rounds *rounds)
 {
+    json_t *rows = json_array();
     if (rounds->set)
-        json_array_append_new(json_object_get(results->full, "sets"), describe_set(rounds));
-    for (size_t k = 0; k < rounds->case_count; k++)
-        add_case(results, rounds, &rounds->cases[k]);
-}
-
-void results_add_convergence(struct results *results, const struct set *set,
-                             const struct convergence *convergence)
-{
-    static const char *const keys[ORDERS][4] = {
-        {"coloured_residual", "coloured_seconds", "coloured_seconds_low", "coloured_seconds_high"},
-        {"input_residual", "input_seconds", "input_seconds_low", "input_seconds_high"}};
-    json_t *points = json_array();
-    for (size_t k = 0; k < CONVERGENCE_POINTS; k++) {
-        json_t *point = json_pack("{s:i}", "sweeps", convergence->points[k].sweeps);
-        for (size_t order = 0; order < ORDERS; order++) {
-            const char *const *key = keys[order];
-            const struct estimate seconds = convergence->points[k].seconds[order];
-            json_object_update_new(
-                point, json_pack("{s:o, s:o, s:o, s:o}", key[0],
-                                 json_number(convergence->points[k].residual[order]), key[1],
-                                 json_number(seconds.median), key[2], json_number(seconds.low),
-                                 key[3], json_number(seconds.high)));
+        json_array_append_new(json_object_get(results, "sets"), describe_set(rounds));
+    for (size_t k = 0; k < rounds->case_count; k++) {
+        json_auto_t *constants = describe_constants(rounds, &rounds->cases[k]);
+        for (size_t round = 0; round < rounds->count; round++) {
+            json_t *row = describe_round(rounds, &rounds->cases[k], round);
+            json_object_update(row, constants);
+            json_array_append_new(rows, row);
         }
-        json_array_append_new(points, point);
     }
-    const carom_outcome *ran = &convergence->coloured;
-    json_array_append_new(
-        json_object_get(results->full, "convergence"),
-        json_pack("{s:o, s:o, s:o}", "set", json_set_name(set), "variant",
-                  json_sprintf("%s/%s/threads:%d", ran->kernel, ran->schedule, ran->threads),
-                  "points", points));
+    json_array_extend(json_object_get(results, "benchmarks"), rows);
+    return rows;
 }
 
-void results_add_error_curve(struct results *results, const struct problem *problem,
-                             const struct subject *subject, const struct error_curve *curve)
+void results_add_refusal(json_t *results, const struct set *set, const struct refusal *refusal)
 {
-    char name[CASE_NAME_BYTES];
-    name_case(name, problem, subject, TIMED_CONVERGE);
-    json_t *entry = describe_solver(name, subject), *points = json_array();
-    for (const struct curve_point *point = curve->points; point < curve->points + curve->count;
-         point++)
-        json_array_append_new(points, json_pack("{s:i, s:o, s:o, s:o}", "sweeps", point->sweeps,
-                                                "seconds", json_number(point->seconds), "residual",
-                                                json_number(point->residual), "relative_residual",
-                                                json_number(point->relative_residual)));
-    json_object_set_new(entry, "set", json_set_name(problem->set));
-    json_object_set_new(entry, "points", points);
-    json_array_append_new(json_object_get(results->full, "error_curves"), entry);
-}
-
-void results_add_refusal(struct results *results, const struct set *set,
-                         const struct refusal *refusal)
-{
-    const json_t *sets = json_object_get(results->full, "sets");
-    json_t *latest = json_array_get(sets, json_array_size(sets) - 1), *name = json_set_name(set);
+    const json_t *sets = json_object_get(results, "sets");
+    json_t *latest = json_array_get(sets, json_array_size(sets) - 1);
+    json_auto_t *name = json_set_name(set);
     if (json_equal(json_object_get(latest, "name"), name))
         add_refusal(latest, refusal);
-    json_decref(name);
 }
 
-void results_add_picture(struct results *results, const struct set *set, json_t *picture)
+void results_add_entry(json_t *results, const char *list, const struct set *set, json_t *entry)
 {
     json_t *named = json_pack("{s:o}", "set", json_set_name(set));
-    json_object_update_new(named, picture);
-    json_array_append_new(json_object_get(results->full, "pictures"), named);
+    json_object_update_new(named, entry);
+    json_array_append_new(json_object_get(results, list), named);
 }

@@ -1,35 +1,25 @@
-/* Results in Google Benchmark's JSON format. docs/formats.md lists the keys. */
+/* Results in Google Benchmark's JSON format. schema/results.schema.json lists the keys. */
 #ifndef CAROM_BENCH_OUTPUT_RESULTS_H
 #define CAROM_BENCH_OUTPUT_RESULTS_H
 
-#include "bench/analysis/convergence.h"
-#include "bench/analysis/error_curve.h"
 #include "bench/harness/rounds.h"
 
 #include <jansson.h>
 
 enum { RESULTS_FORMAT_VERSION = 1 };
 
-/* `full` has a row for each repetition, as compare.py wants; `summary` has one for each case, as
- * dashboards want. They share their other members, pictures aside. */
-struct results {
-    json_t *full, *summary, *csv_rows;
-};
-
-/* Takes the context over. */
-void results_open(struct results *results, json_t *context);
-void results_add_rounds(struct results *results, const struct rounds *rounds);
-void results_add_convergence(struct results *results, const struct set *set,
-                             const struct convergence *convergence);
-void results_add_error_curve(struct results *results, const struct problem *problem,
-                             const struct subject *subject, const struct error_curve *curve);
+/* They have a row for each repetition, as compare.py wants. This takes the context over. */
+json_t *results_new(json_t *context);
+/* Returns a new list of the rows that it added. */
+json_t *results_add_rounds(json_t *results, const struct rounds *rounds);
 /* To the set's entry, if it has one. */
-void results_add_refusal(struct results *results, const struct set *set,
-                         const struct refusal *refusal);
-/* Takes the picture over. */
-void results_add_picture(struct results *results, const struct set *set, json_t *picture);
-void results_close(struct results *results);
+void results_add_refusal(json_t *results, const struct set *set, const struct refusal *refusal);
+/* Adds the set's name to the entry, which it takes over, and the entry to a list such as
+ * "pictures". */
+void results_add_entry(json_t *results, const char *list, const struct set *set, json_t *entry);
 
+/* What ran in the case of this name. */
+json_t *describe_solver(const char *name, const struct subject *subject);
 /* Adds the sweeps, the residuals and the verdict. */
 void describe_attempt(json_t *object, const struct attempt *attempt);
 /* Adds the residuals of its answer, or the deviation of its step, if it has them. */

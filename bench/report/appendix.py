@@ -1,127 +1,112 @@
 """The end of the page: the machines, every warning, and every case."""
 
-from estimate import byte_size, plural
-from exhibits import Exhibits
-from model import Machine, TimedSet, grouped
-from section import Html, figure, folded, joined, number, tag
+from estimate import plural
+from model import Machine, Results, TimedSet, grouped, with_solver
+from tables import Cell, Table
 
-# With fewer, the whole range holds the median less than 95 times in 100.
-ENOUGH_ROUNDS = 6
 WIDE_INTERVAL = 0.5
+STAGES = ("plan", "load", "sweep", "store", "solve", "total", "step", "converge")
+ERRORS = ("residual", "residual_approach", "deviation")
+
+
+def warnings_in(results: Results) -> list[str]:
+    context, cases = results.context, results.cases
+    found = list(context.warnings)
+    for plugin in (plugin for plugin in context.plugins if "error" in plugin):
+        found.append(f"the plug-in {plugin.get('file')} was left out: {plugin['error']}")
+    if not context.topology and context.cpu_scaling_enabled:
+        found.append("frequency scaling is on")
+    if not context.topology and context.library_build_type == "debug":
+        found.append("Google Benchmark calls itself a debug build")
+    least = min(cases, key=lambda case: case.real_time_confidence, default=None)
+    if least and least.real_time_confidence < 0.95:
+        found.append(
+            f"cases with as few as {plural(least.repetitions, 'round')} have intervals whose "
+            f"confidence is only {100 * least.real_time_confidence:.4g}%"
+        )
+    wide = sum(case.time.high - case.time.low > WIDE_INTERVAL * case.time.median for case in cases)
+    if wide > len(cases) / 4:
+        share = f"{wide} of {len(cases)}"
+        found.append(f"the machine was noisy: {share} intervals are wider than half their median")
+    if context.commit.endswith("-dirty"):
+        found.append("the build had changes that were not committed")
+    return found
 
 
 def warnings_of(machine: Machine) -> list[str]:
-    found = []
+    files: dict[str, list[str]] = {}
     for results in machine.files:
-        texts = list(results.warnings)
-        cases = [case for timed_set in results.timed_sets for case in timed_set.cases]
-        rounds = [case.repetitions for case in cases] + [c.repetitions for c in results.external]
-        if rounds and min(rounds) < ENOUGH_ROUNDS:
-            texts.append(
-                f"cases with as few as {plural(min(rounds), 'round')} have intervals whose "
-                f"confidence is only {100 * (1 - 2 ** (1 - min(rounds))):.4g}%"
-            )
-        wide = sum(c.time.high - c.time.low > WIDE_INTERVAL * c.time.median for c in cases)
-        if wide > len(cases) / 4:
-            texts.append(
-                f"the machine was noisy: {wide} of {len(cases)} intervals are wider than half "
-                "their median"
-            )
-        if results.commit.endswith("-dirty"):
-            texts.append("the build had changes that were not committed")
-        found += [(text, results.name) for text in texts]
-    warnings = [
-        f"{text} ({', '.join(file for _, file in own)})"
-        for text, own in grouped(found, lambda warning: warning[0]).items()
-    ]
-    commits = sorted({results.commit for results in machine.files if results.commit})
+        for text in warnings_in(results):
+            files.setdefault(text, []).append(results.name)
+    warnings = [f"{text} ({', '.join(names)})" for text, names in files.items()]
+    commits = sorted({results.context.commit for results in machine.files} - {""})
     if len(commits) > 1:
         warnings.append(f"the files come from different commits: {', '.join(commits)}")
     return warnings
 
 
-def facts_of(machine: Machine) -> dict[str, str]:
-    host = machine.host
+def facts_in(results: Results) -> dict[str, str]:
+    context = results.context
     facts = {
-        "Processor": host.processor,
-        "Host": host.host_name,
-        "Usable": host.cores,
-        "Caches": ", ".join(f"L{level} {byte_size(size)}" for level, size in host.caches),
-        "Compiler": f"{host.compiler} {host.flags}".strip(),
+        "Processor": context.processor,
+        "Architecture": context.architecture,
+        "Microcode": context.microcode,
+        "Host": context.host_name,
+        "Usable": context.hardware[1],
+        "Caches": context.hardware[2],
+        "Compiler": f"{context.compiler} {context.flags}".strip(),
+        "Program": f"{context.executable} {context.version}".strip(),
+        "Files": " ".join([results.name, context.date, context.commit]).strip(),
     }
-    listed = [fact for results in machine.files for fact in results.facts.items()]
-    for name, own in grouped(listed, lambda fact: fact[0]).items():
-        facts[name] = ", ".join(dict.fromkeys(value for _, value in own))
-    for kind, unit in [("bandwidth", "GB/s"), ("arithmetic", "Gop/s")]:
-        limits = [case for case in machine.limits if case.kernel == kind]
-        for threads, cases in grouped(limits, lambda case: case.threads).items():
-            facts[f"{unit}, {plural(threads, 'thread')}"] = joined(
-                (joined([case.schedule, " ", figure(case.time.inverse())]) for case in cases),
-                "<br>",
-            )
-    facts["Files"] = joined(
-        (joined([r.name, " ", tag("small", f"{r.date} {r.commit}")]) for r in machine.files), "<br>"
-    )
-    return facts
+    for name, build in (context.peer_builds or {}).items():
+        # Assertions slow a peer, and so flatter a margin over it.
+        slowed = ", with assertions on" * (build.get("assertions") is True)
+        facts[f"Peer {name}"] = f"{build.get('version', 'unknown')}{slowed}"
+    limits = [case for case in results.benchmarks if case.stage == "limit"]
+    for (kind, threads), own in grouped(limits, lambda case: (case.kernel, case.threads)).items():
+        name = f"{'GB/s' if kind == 'bandwidth' else 'Gop/s'}, {plural(threads, 'thread')}"
+        facts[name] = ", ".join(f"{case.size} {case.time.inverse()}" for case in own)
+    return {name: fact for name, fact in facts.items() if fact}
 
 
-def facts(machines: list[Machine], exhibits: Exhibits) -> Html:
-    columns = [facts_of(machine) for machine in machines]
-    names = dict.fromkeys(name for column in columns for name, value in column.items() if value)
-    rows = [[name, *(column.get(name) or "–" for column in columns)] for name in names]
-    return exhibits.table("Machines", ["", *(machine.label for machine in machines)], rows, "facts")
+def table_of_machines(machines: list[Machine]) -> Table:
+    columns = [[facts_in(results) for results in machine.files] for machine in machines]
+    rows: list[list[Cell]] = []
+    for name in dict.fromkeys(name for files in columns for facts in files for name in facts):
+        cells = [
+            dict.fromkeys(facts[name] for facts in files if name in facts) for files in columns
+        ]
+        rows.append([name, *("; ".join(cell) or None for cell in cells)])
+    return Table("Machines", ["", *(machine.label for machine in machines)], rows)
 
 
-def warning_card(machine: Machine, exhibits: Exhibits) -> Html:
-    items = [tag("li", warning) for warning in warnings_of(machine)]
-    skipped = [
-        (timed_set.name, why, name)
-        for timed_set in machine.timed_sets
-        for name, why in timed_set.skipped
-    ]
+def table_of_skipped(machine: Machine) -> Table:
     rows = [
-        [name, ", ".join(dict.fromkeys(entry[2] for entry in own)), why]
-        for (name, why), own in grouped(skipped, lambda entry: entry[:2]).items()
+        [own.name, ", ".join(dict.fromkeys(with_solver(*case.solver) for case in cases)), reason]
+        for own in machine.timed_sets
+        for reason, cases in grouped(own.skipped, lambda case: case.reason).items()
     ]
-    header, title = ["Set", "Subjects", "Why"], "Skipped, because they could not run as named"
-    return tag(
-        "div",
-        tag("h3", machine.label),
-        tag("ul", *items) if items else tag("p", "There are no warnings."),
-        folded(title, exhibits.table("Skipped", header, rows, "facts")) if rows else "",
-    )
+    return Table("Skipped", ["Set", "Subjects", "Why"], rows)
 
 
-def timed_set_table(timed_set: TimedSet, exhibits: Exhibits) -> Html:
+def table_of_cases(timed_set: TimedSet) -> Table:
     timed = [case for case in timed_set.cases if case.stage != "limit"]
-    stages = [
-        s
-        for s in ("plan", "load", "sweep", "store", "solve", "total", "step", "converge")
-        if timed_set.in_stage(s)
-    ]
+    timed.sort(key=lambda case: (case.stage != timed_set.core_stage, case.time.median))
+    stages = [stage for stage in STAGES if timed_set.in_stage(stage)]
+    errors = [key for key in ERRORS if any(getattr(case, key) is not None for case in timed)]
     rows = []
-    measures = list(dict.fromkeys(key for case in timed for key in case.errors))
-    ordered = sorted(timed, key=lambda case: (case.stage != timed_set.core_stage, case.time.median))
-    for variant, own in grouped(ordered, lambda case: case.variant).items():
+    for variant, own in grouped(timed, lambda case: case.variant).items():
         times = {case.stage: case.time for case in own}
-        errors = [number(own[0].errors.get(key)) for key in measures]
-        rows.append([variant, *(figure(times.get(stage)) for stage in stages), *errors])
-    summary = (
-        f"{plural(timed_set.contacts, 'contact')}, {timed_set.bodies:,} bodies, {timed_set.file}"
-    )
-    title = joined([timed_set.name, " ", tag("small", summary)])
-    header = ["Subject", *stages, *(key.replace("_", " ") for key in measures)]
-    table = exhibits.table(f"Cases: {timed_set.name}, {timed_set.file}", header, rows)
-    return tag("details", tag("summary", title), table, data_set=timed_set.name)
+        rows.append([variant, *map(times.get, stages), *(getattr(own[0], key) for key in errors)])
+    header = ["Subject", *stages, *(key.replace("_", " ") for key in errors)]
+    return Table(f"Cases: {timed_set.name}, {timed_set.file}", header, rows)
 
 
-def every_case(machine: Machine, exhibits: Exhibits) -> Html:
-    timed_sets = sorted(
-        machine.timed_sets, key=lambda timed_set: (timed_set.family, timed_set.contacts)
-    )
-    tables = [timed_set_table(timed_set, exhibits) for timed_set in timed_sets]
-    return (
-        folded(f"{machine.label}: {plural(len(timed_sets), 'table')}", *tables)
-        if timed_sets
-        else Html()
-    )
+def table_of_other_programs(machine: Machine) -> Table:
+    rows: list[list[Cell]] = [
+        [case.name, case.time, case.repetitions, results.name]
+        for results in machine.files
+        for case in results.benchmarks
+        if case.stage != "limit"
+    ]
+    return Table("Benchmarks", ["Case", "ns", "Repetitions", "File"], rows)

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
-from palette import INK, MUTED, PAPER, RULE, Palette
+from palette import INK, MUTED, PAPER, RULE, look_of
 from svg import KERNEL_MARK
 
 Point = tuple[float, float]
@@ -53,11 +53,6 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most // 2] + "…" + text[-((most - 1) // 2) :]
 
 
-def gradient(share: float) -> Any:
-    """Without the darkest and lightest ends, which one theme or the other would lose."""
-    return matplotlib.colormaps["plasma"](0.85 - 0.7 * share)
-
-
 def log_ticks(low: float, high: float) -> list[float]:
     first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
     decades = math.log10(high / low)
@@ -68,8 +63,8 @@ def log_ticks(low: float, high: float) -> list[float]:
 
 
 class Canvas:
-    def __init__(self, title: str, subtitle: str, palette: Palette) -> None:
-        self.title, self.subtitle, self.palette = title, subtitle, palette
+    def __init__(self, title: str, subtitle: str) -> None:
+        self.title, self.subtitle = title, subtitle
         self.figure: Any = Figure()
         self.axes: Any = self.figure.add_axes((0, 0, 1, 1))
         self.left, self.right, self.height = 0.62, 0.2, 2.45
@@ -88,16 +83,6 @@ class Canvas:
             self.tick_formats[name] = count
         self.axes.minorticks_off()
 
-    def name_rows(self, names: Sequence[str], row_height: float) -> None:
-        """For a plot with one thing on each row, from the top."""
-        names = [clipped(name, 30) for name in names]
-        self.axes.set_yticks(range(len(names)), names, color=INK)
-        self.axes.set_ylim(len(names) - 0.4, -0.6)
-        self.axes.tick_params(axis="y", length=0)
-        self.axes.grid(False, axis="y")
-        self.left = 0.25 + LETTER * max(map(len, names))
-        self.height, self.shared = 0.2 + row_height * len(names), "x"
-
     def series(
         self,
         kernel: str,
@@ -106,9 +91,9 @@ class Canvas:
         hollow: bool = False,
         **style: Any,
     ) -> None:
-        """Medians, and a bar across each interval. Without a kernel it is drawn in ink."""
-        colour = self.palette[kernel].colour if kernel else INK
-        style.setdefault("marker", self.palette[kernel].marker if kernel else "o")
+        """Medians, and a bar across each interval."""
+        colour = look_of(kernel).colour
+        style.setdefault("marker", look_of(kernel).marker)
         bars = [((x.low, y.median), (x.high, y.median)) for x, y in points if x.low < x.high]
         bars += [((x.median, y.low), (x.median, y.high)) for x, y in points if y.low < y.high]
         self.strokes(bars, color=colour, linewidth=1, alpha=0.75)
@@ -117,7 +102,7 @@ class Canvas:
             [y.median for _, y in points],
             color=colour,
             markerfacecolor=PAPER if hollow else colour,
-            gid=KERNEL_MARK + kernel if kernel else None,
+            gid=KERNEL_MARK + kernel,
             zorder=3,
             **style,
         )

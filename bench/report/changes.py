@@ -12,9 +12,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy
-from estimate import TIE_BAND
 
-SMALLEST_CHANGE = math.log1p(TIE_BAND)
+SMALLEST_CHANGE = math.log1p(0.02)
 SHORTEST_PIECE = 3  # so a level must hold for this many commits
 FEWEST_TIMES = 2 * SHORTEST_PIECE
 LEAST_NOISE = 0.002

@@ -1,23 +1,29 @@
-"""Medians with intervals, and numbers as people read them."""
+"""Medians with their intervals, and numbers as people read them."""
 
-import statistics
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
-TIE_BAND = 0.02
+from typed import Positive
 
 
 @dataclass(frozen=True)
 class Estimate:
-    median: float
-    low: float
-    high: float
+    """The command works these out, and says of a margin what it shows."""
+
+    median: Positive
+    low: Positive
+    high: Positive
+    standing: str = ""
+
+    def __post_init__(self) -> None:
+        if self.median < self.low or self.median > self.high:
+            raise ValueError("the median lies outside its interval")
 
     def __str__(self) -> str:
-        if self.low == self.high:
-            return short(self.median)
-        return f"{short(self.median)} [{short(self.low)}, {short(self.high)}]"
+        return f"{short(self.median)} {self.interval}".strip()
+
+    @property
+    def interval(self) -> str:
+        return f"[{short(self.low)}, {short(self.high)}]" if self.low < self.high else ""
 
     def times(self, factor: float) -> "Estimate":
         return Estimate(factor * self.median, factor * self.low, factor * self.high)
@@ -30,13 +36,9 @@ def exactly(value: float) -> Estimate:
     return Estimate(value, value, value)
 
 
-def standing(speed_up: Estimate) -> str:
-    """What a ratio's interval shows, as bench/harness/statistics.c judges it."""
-    if speed_up.low == speed_up.high != 1:
-        return "undecided"
-    if speed_up.low >= 1 / (1 + TIE_BAND) and speed_up.high <= 1 + TIE_BAND:
-        return "tie"
-    return "ahead" if speed_up.low > 1 else "behind" if speed_up.high < 1 else "undecided"
+def between(median: float, low: float, high: float) -> Estimate:
+    """An end that is 0 was not recorded."""
+    return Estimate(median, low or median, high or median)
 
 
 def short(value: float) -> str:
@@ -67,20 +69,3 @@ def byte_size(size: float) -> str:
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-@cache
-def values_to_cut(values: int) -> int:
-    """From each end, for 95%: the count below the median is binomial."""
-    cut, term, tail = 0, values, 1 + values
-    while 40 * tail <= 2**values:
-        cut += 1
-        term = term * (values - cut) // (cut + 1)
-        tail += term
-    return cut
-
-
-def estimate(values: Sequence[float]) -> Estimate:
-    """The same interval as bench/harness/statistics.c gives."""
-    ordered, cut = sorted(values), values_to_cut(len(values))
-    return Estimate(statistics.median(ordered), ordered[cut], ordered[-1 - cut])

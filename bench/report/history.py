@@ -1,18 +1,31 @@
 """Results of many commits, as lines that each hold only what can be compared."""
 
+import contextlib
+import math
 import re
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from typing import NamedTuple
 
 from changes import Change, Course, course_of_counts, course_of_times
-from estimate import Estimate, byte_size, exactly
+from estimate import Estimate, exactly
 from model import Results, grouped
+from typed import must_be
 
 FEWEST_COMMITS = 3
 TIME, INSTRUCTIONS = "time", "instructions"
 DIRTY = "-dirty"
+DATE_FORMS = ["%Y-%m-%d %H:%M:%S%z", "%Y-%m-%d %H:%M:%S.%f%z", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d"]
+
+
+class Revision(NamedTuple):
+    """What places a file among the commits. A part is 0 if the file lacks it."""
+
+    committed: float  # in seconds since 1970
+    number: int  # of commits that lead to it
+    measured: float
 
 
 class Sample(NamedTuple):
@@ -24,10 +37,11 @@ class Sample(NamedTuple):
     place: int  # of its commit
     file: Results
     set_checksum: str
+    instructions: float
 
     @property
     def is_dirty(self) -> bool:
-        return self.file.commit.endswith(DIRTY)
+        return self.file.context.commit.endswith(DIRTY)
 
 
 @dataclass
@@ -64,8 +78,8 @@ class Line:
         """What else was steady before the change, and is different after it."""
         traits: dict[str, Callable[[Sample], str]] = {
             "set": lambda run: run.set_checksum,
-            "compiler's flags": lambda run: run.file.host.flags,
-            "host": lambda run: run.file.host.host_name * (self.measure == TIME),
+            "compiler's flags": lambda run: run.file.context.flags,
+            "host": lambda run: run.file.context.host_name * (self.measure == TIME),
         }
         before = self.points[max(0, change.before - 1) : change.before + 1]
         return [
@@ -74,6 +88,34 @@ class Line:
             if len(held := {trait(run) for point in before for run in point.runs}) == 1
             and held.isdisjoint(map(trait, self.points[change.after].runs))
         ]
+
+
+class Finding(NamedTuple):
+    line: Line
+    kind: str
+    change: Change
+
+    @property
+    def places(self) -> tuple[int, int]:
+        return self.line.points[self.change.before].place, self.line.points[self.change.after].place
+
+    def as_json(self, commits: list[str]) -> dict[str, object]:
+        return {
+            "name": self.line.case,
+            "kind": self.kind,
+            "ratio": self.change.ratio,
+            "from": commits[self.places[0]],
+            "to": commits[self.places[1]],
+            "measure": self.line.measure,
+            "machine": self.line.machine,
+            "also_changed": self.line.other_causes(self.change),
+        }
+
+
+def findings_in(lines: list[Line]) -> list[Finding]:
+    """The largest first, and those that may be noise last."""
+    found = [Finding(line, *change) for line in lines for change in line.changes()]
+    return sorted(found, key=lambda f: (f.kind == "unconfirmed", -abs(math.log(f.change.ratio))))
 
 
 @dataclass
@@ -85,9 +127,37 @@ class History:
     notes: list[str] = field(default_factory=list)
 
 
+def whole_in(value: object) -> int | None:
+    """Google Benchmark writes all of a user's context as text."""
+    text = str(value).strip()
+    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
+
+
+def seconds_in(value: object) -> float | None:
+    text = re.sub(r" (?=[-+])", "", str(value).strip().replace("T", " "))
+    for form in DATE_FORMS:
+        with contextlib.suppress(ValueError):
+            moment = datetime.strptime(text, form)
+            return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+    return whole_in(value)
+
+
+def revision_of(file: Results) -> Revision:
+    date, number = file.context.commit_date, file.context.commit_number
+    if date and seconds_in(date) is None:
+        form = "a date as `git log -1 --format=%cI` prints it"
+        raise must_be(form, date, f"{file.name}: context.commit_date")
+    if number and whole_in(number) is None:
+        form = "a whole number, as `git rev-list --count HEAD` prints it"
+        raise must_be(form, number, f"{file.name}: context.commit_number")
+    return Revision(
+        seconds_in(date) or 0, whole_in(number) or 0, seconds_in(file.context.date) or 0
+    )
+
+
 def commit_of(file: Results) -> str:
     """The hash alone if it is in the form of `git describe`, which changes when a tag is made."""
-    name = file.commit.strip().removesuffix(DIRTY)
+    name = file.context.commit.strip().removesuffix(DIRTY)
     found = re.fullmatch(r"(?:.*-\d+-g)?([0-9a-fA-F]{7,64})", name)
     return found[1].lower() if found else "" if name == "unknown" else name
 
@@ -105,51 +175,46 @@ def by_commit(files: list[Results]) -> dict[str, list[Results]]:
 
 def in_order(commits: dict[str, list[Results]]) -> tuple[list[str], list[str]]:
     """The commits, and what the reader should know of their order."""
-    known = {name: [file.revision for file in own] for name, own in commits.items()}
-    numbers = {name: max(r.number or 0 for r in own) for name, own in known.items()}
+    known = {name: list(map(revision_of, own)) for name, own in commits.items()}
+    numbers = {name: max(r.number for r in own) for name, own in known.items()}
     if all(numbers.values()) and len(set(numbers.values())) == len(numbers):
         return sorted(numbers, key=lambda name: numbers[name]), []
-    dates = {name: max(r.committed or 0 for r in own) for name, own in known.items()}
-    runs = {name: min(r.measured or 0 for r in own) for name, own in known.items()}
+    dates = {name: max(r.committed for r in own) for name, own in known.items()}
+    runs = {name: min(r.measured for r in own) for name, own in known.items()}
     keys = {name: (dates[name] or runs[name], numbers[name]) for name in commits}
     notes = []
     if undated := sum(not date for date in dates.values()):
         notes.append(
-            f"The files of {undated} of the commits have no `commit_date`, so those stand in the "
+            f"The files of {undated} of the commits have no commit_date, so those stand in the "
             "order in which they were first measured."
         )
     elif len(set(keys.values())) < len(keys):
         notes.append(
             "Some commits share their date, as after a rebase, and stand in the order in which "
-            "they were first measured. `commit_number` would order them."
+            "they were first measured. The key commit_number would order them."
         )
     return sorted(keys, key=lambda n: (keys[n], runs[n], commits[n][0].name)), notes
 
 
 def times_in(file: Results, place: int) -> list[Sample]:
-    """The machine's limits are not the commit's doing."""
-    return [Sample(c.name, "per iteration", c.time, place, file, "") for c in file.external] + [
-        Sample(case.name, "per contact", case.time, place, file, timed_set.checksum)
-        for timed_set in file.timed_sets
-        for case in timed_set.cases
-        if case.stage != "limit"
+    checksums = {case.name: own.checksum for own in file.timed_sets for case in own.cases}
+    unit = "per contact" if file.timed_sets else "per iteration"
+    return [
+        Sample(
+            case.name, unit, case.time, place, file, checksums.get(case.name, ""), case.instructions
+        )
+        for case in file.cases
     ]
-
-
-def hardware_of(file: Results) -> list[str]:
-    host = file.host
-    caches = " ".join(f"L{level} {byte_size(size)}" for level, size in host.caches)
-    return [host.short_processor, host.cores, caches, "emulated" * host.emulated]
 
 
 def name_machines(places: dict[int, int], files: list[Results], measure: str) -> dict[int, str]:
     """A name for each file, by its id. Files of one name may share a line."""
 
     def kind_of(file: Results) -> tuple[str, ...]:
-        architecture = file.facts.get("Architecture", "")
+        architecture = file.context.architecture
         if measure == INSTRUCTIONS and architecture:
-            return architecture, "", "", "", file.host.compiler
-        return *hardware_of(file), file.host.compiler
+            return architecture, "", "", "", file.context.compiler
+        return *file.context.hardware, file.context.compiler
 
     def commits_in(own: list[Results]) -> set[int]:
         return {places[id(file)] for file in own}
@@ -157,15 +222,15 @@ def name_machines(places: dict[int, int], files: list[Results], measure: str) ->
     traits: dict[int, tuple[str, ...]] = {}
     for kind, alike in grouped(files, kind_of).items():
         # A hosted runner has a new name for each job, and its processor is all that lasts.
-        hosts = grouped(alike, lambda file: file.host.host_name)
+        hosts = grouped(alike, lambda file: file.context.host_name)
         stay = statistics.median(len(commits_in(own)) for own in hosts.values()) >= FEWEST_COMMITS
-        apart = len(hosts) == 1 or (measure == TIME and stay and not alike[0].host.processor)
+        apart = len(hosts) == 1 or (measure == TIME and stay and not alike[0].context.processor)
         # Flags that change with a commit are that commit's doing, unless both were kept up.
-        builds = [commits_in(own) for own in grouped(alike, lambda f: f.host.flags).values()]
+        builds = [commits_in(own) for own in grouped(alike, lambda f: f.context.flags).values()]
         overlap = sum(map(len, builds)) > len(commits_in(alike))
         for file in alike:
-            host = file.host.host_name if apart else f"{len(hosts)} hosts of one kind"
-            traits[id(file)] = (kind[0], host, *kind[1:], file.host.flags * overlap)
+            host = file.context.host_name if apart else f"{len(hosts)} hosts of one kind"
+            traits[id(file)] = (kind[0], host, *kind[1:], file.context.flags * overlap)
     columns = list(zip(*traits.values(), strict=True))
     shown = [k for k, column in enumerate(columns) if k < 2 or len(set(column)) > 1]
     return {
@@ -194,9 +259,9 @@ def history_of(files: list[Results]) -> History:
     placed = [file for name in order for file in commits[name]]
     times = [sample for file in placed for sample in times_in(file, places[id(file)])]
     counts = [
-        sample._replace(unit="per iteration", value=exactly(count))
+        sample._replace(unit="per iteration", value=exactly(sample.instructions))
         for sample in times
-        if (count := sample.file.instructions.get(sample.case))
+        if sample.instructions > 0
     ]
     lines = []
     for measure, samples in [(INSTRUCTIONS, counts), (TIME, times)]:

@@ -1,9 +1,9 @@
-"""Draws the report: main.py shown|all|paper|summary RESULTS...
+"""Draws the report: main.py shown|all|paper
 
-It writes no file, and prints lines of JSON for python.c: {"done", "total"} from when it has loaded,
-and last {"page", "files", "changes"} or {"error"}. The files are in base 64, by name. With `all`
-they are every plot as SVG, including those left off the page, and `paper` adds PDF and
-the tables. With `summary` it draws nothing, and ends with {"summary"}.
+It reads a summary of results from each line of its input, up to an empty one. It writes no file,
+and prints lines of JSON for python.c: {"done", "total"} from when it has loaded, and last {"page",
+"files", "changes"} or {"error"}. The page and the files are in base 64. With `all` the files are
+every plot as SVG, including those left off the page, and `paper` adds PDF and the tables.
 """
 
 import base64
@@ -14,39 +14,29 @@ import signal
 import sys
 import warnings
 
+from typed import BadInput, printable
+
 
 def send(**message: object) -> None:
     print(json.dumps(message), flush=True)
 
 
-def draw(scope: str, paths: list[str]) -> None:
+def draw(scope: str) -> None:
     import exhibits
     import history
     import page
-    import plot_history
     import reading
 
     send(done=0, total=1)
-    results = reading.read_files(paths)
-    past = history.history_of(results)
-    machines = reading.machines_of(past.current)
-    kept, every_plot = exhibits.Exhibits(scope == "paper"), scope != "shown"
-    html = page.compose(machines, past, every_plot, kept, lambda k, n: send(done=k, total=n))
-    files = {name: base64.b64encode(data).decode() for name, data in kept.files.items()}
-    send(page=html, files=files if every_plot else {}, changes=plot_history.as_json(past))
-
-
-def main(scope: str, paths: list[str]) -> None:
-    import document
-    import summary
-
-    try:
-        if scope == "summary":
-            send(summary=summary.of_file(paths[0]))
-        else:
-            draw(scope, paths)
-    except document.BadInput as error:
-        send(error=document.printable(str(error)))
+    summaries = [json.loads(line) for line in iter(sys.stdin.buffer.readline, b"\n")]
+    past = history.history_of(reading.read_files(summaries))
+    kept = exhibits.Exhibits(scope, lambda done, total: send(done=done, total=total))
+    html = page.compose(reading.machines_of(past.current), past, kept)
+    send(
+        page=base64.b64encode(html.encode()).decode(),
+        files={name: base64.b64encode(data).decode() for name, data in kept.files.items()},
+        changes=[finding.as_json(past.commits) for finding in history.findings_in(past.lines)],
+    )
 
 
 if __name__ == "__main__":
@@ -59,6 +49,8 @@ if __name__ == "__main__":
     os.environ.pop("MPLBACKEND", None)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
-        main(sys.argv[1], sys.argv[2:])
+        draw(sys.argv[1])
+    except BadInput as error:
+        send(error=printable(str(error)))
     except MemoryError:
         send(error="out of memory for the report")

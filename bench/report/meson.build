@@ -1,39 +1,36 @@
 # The Python program that draws the report, and the C that starts it.
 program_files = [
+  'answer.html',
   'answer.py',
   'appendix.py',
   'canvas.py',
   'changes.py',
-  'converge.py',
-  'document.py',
   'estimate.py',
   'exhibits.py',
   'history.py',
   'main.py',
+  'migration.py',
   'model.py',
   'page.css',
+  'page.html',
   'page.py',
   'palette.py',
+  'parts.html',
   'plot_error.py',
-  'plot_external.py',
   'plot_history.py',
   'plot_picture.py',
   'plot_profile.py',
   'plot_quality.py',
-  'plot_residual.py',
   'plot_roofline.py',
   'plot_sizes.py',
   'plot_stages.py',
   'plot_threads.py',
   'race.py',
   'reading.py',
-  'reading_history.py',
-  'reading_problems.py',
-  'section.py',
   'solver_lines.py',
-  'summary.py',
   'svg.py',
-  'table_files.py',
+  'tables.py',
+  'typed.py',
 ]
 program_folder = get_option('datadir') / 'carom' / 'report'
 # One command for all, for fs.copyfile starts Meson anew for each.
@@ -63,14 +60,14 @@ foreach index : range(shared, down.length())
 endforeach
 
 # The first python3 on the path is often a private one, without the system's packages. If neither
-# has matplotlib, the later one is kept, for that is where python3-matplotlib will go.
+# has the report's, the later one is kept, for that is where python3-matplotlib will go.
 python_path = 'python3'
-has_matplotlib = 'import sys, matplotlib as m; assert sys.version_info >= (3, 10) and m.__version_info__ >= (3, 6)'
+has_packages = 'import sys, jinja2, matplotlib as m; assert sys.version_info >= (3, 10) and m.__version_info__ >= (3, 6)'
 foreach name : meson.is_cross_build() ? [] : ['python3', '/usr/bin/python3']
   candidate = find_program(name, required: false)
   if candidate.found()
     # It prints its own path, for a wrapper such as pyenv's may run another Python tomorrow.
-    probe = run_command(candidate, '-Bc', 'import sys; print(sys.executable); ' + has_matplotlib, env: {'MPLBACKEND': ''}, check: false)
+    probe = run_command(candidate, '-Bc', 'import sys; print(sys.executable); ' + has_packages, env: {'MPLBACKEND': ''}, check: false)
     python_path = probe.stdout() != '' ? probe.stdout().strip() : python_path
     if probe.returncode() == 0
       break
@@ -82,7 +79,5 @@ paths = configuration_data()
 paths.set_quoted('REPORT_FROM_BINDIR', '/'.join(way))
 paths.set_quoted('REPORT_PYTHON', python_path)
 configure_file(output: 'report_paths.h', configuration: paths)
-report_dep = declare_dependency(
-  link_with: static_library('report', 'python.c', 'report.c', dependencies: bench_dep, override_options: plumbing_options),
-  sources: program,
-)
+report_library = static_library('report', 'python.c', 'report.c', 'stored.c', dependencies: bench_dep, override_options: plumbing_options)
+report_dep = declare_dependency(link_with: report_library, sources: program)

@@ -1,11 +1,12 @@
-"""What files of results hold. Cases are compared only when they share rounds."""
+"""What a summary of results holds. The members have the names of its keys."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from estimate import Estimate, estimate, power_of_ten
+from estimate import Estimate, between, byte_size, plural, power_of_ten
+from typed import Positive, Residual
 
 BASELINE = "plain"
 METHOD, PRECISION = "gauss-seidel", "single"  # the library's defaults, and all that old files have
@@ -28,122 +29,6 @@ def with_solver(name: str, method: str, precision: str) -> str:
     """Only what is not the default is named, so that old files and new ones agree."""
     words = f"/method:{method}" * (method != METHOD)
     return without_solver(name) + words + f"/precision:{precision}" * (precision != PRECISION)
-
-
-@dataclass
-class Case:
-    """A limit's kernel is `bandwidth` or `arithmetic`, and its schedule is its size."""
-
-    name: str
-    stage: str
-    variant: str
-    kernel: str
-    schedule: str
-    threads: int
-    placement: str
-    time: Estimate  # ns for each contact, byte or operation
-    rounds: list[float]  # the same in each round; empty in a summary
-    repetitions: int
-    sweeps: int  # its own, if it ran to a tolerance; else 0
-    units: float  # a peer's divisor; 0 for any other
-    checksum: str
-    limit: str
-    limit_share: float
-    waiting: float | None
-    bytes_moved: float  # for each unit of the time; 0 if not known
-    operations: float
-    quality: dict[str, float]  # of a step in a scene that was run; else empty
-    errors: dict[str, float | None]  # of its answer, by each measure that was taken
-
-    @property
-    def is_peer(self) -> bool:
-        return self.units > 0
-
-    @property
-    def is_variant(self) -> bool:
-        return self.stage != "limit" and self.kernel != BASELINE and not self.is_peer
-
-    def speed_over(self, other: "Case") -> Estimate:
-        """Within rounds. A summary has none, so there the two intervals' extremes are taken."""
-        if self.rounds and len(self.rounds) == len(other.rounds):
-            return estimate([its / own for own, its in zip(self.rounds, other.rounds, strict=True)])
-        own, its = self.time, other.time
-        return Estimate(its.median / own.median, its.low / own.high, its.high / own.low)
-
-
-@dataclass
-class Best:
-    """The best variant on one thread, or on several."""
-
-    variant: str
-    threads: int
-    over_plain: dict[str, Estimate]  # by stage, and under "cost" in what is ranked
-
-
-@dataclass
-class Recommendation:
-    variant: str
-    flags: str  # that select it
-    cost: str  # what the variants are ranked by, in words
-    stage: str  # the one that all the ranked variants have
-    time: Estimate | None  # its cost, in ns for each contact
-    one_thread: Best | None
-    threaded: Best | None
-    threads_gain: Estimate | None  # of the one over the other
-    runner_up: str
-    over_runner_up: Estimate | None
-    default: str
-    over_default: Estimate | None
-    over_peers: list[tuple[str, Estimate, bool]]  # in a step, and whether the quality is equal
-
-
-@dataclass
-class TimedSet:
-    """One set in one file, with one method and one precision. Plots pool only within a name."""
-
-    name: str  # with any setting that changes the work
-    file: str
-    precision: str
-    bodies: int
-    contacts: int
-    sweeps: int
-    checksum: str
-    colours: int
-    overflow: int
-    footprint: float  # the bytes that one sweep goes through; 0 if not known
-    skipped: list[tuple[str, str]]  # variants and reasons
-    failed: list[tuple[str, str]]
-    recommendation: Recommendation | None
-    is_step: bool
-    tolerance: "Tolerance"
-    cases: list[Case] = field(default_factory=list)
-
-    @property
-    def family(self) -> str:
-        """Its name without its size."""
-        kind, _, *settings = [*self.name.split("/"), ""]
-        return "/".join([kind, *settings[:-1]])
-
-    @property
-    def is_pairs(self) -> bool:
-        return self.colours == 0 and self.overflow == 0
-
-    @property
-    def core_stage(self) -> str:
-        return "step" if self.is_step else "solve" if self.is_pairs else "sweep"
-
-    @property
-    def ranked_stage(self) -> str:
-        return self.recommendation.stage if self.recommendation else "solve"
-
-    def in_stage(self, stage: str) -> list[Case]:
-        return [case for case in self.cases if case.stage == stage]
-
-    def find(self, stage: str, variant: str) -> Case | None:
-        return next((case for case in self.in_stage(stage) if case.variant == variant), None)
-
-    def limits(self, kind: str, threads: int) -> list[Case]:
-        return [c for c in self.in_stage("limit") if (c.kernel, c.threads) == (kind, threads)]
 
 
 class Solver(NamedTuple):
@@ -173,28 +58,181 @@ class Tolerance(NamedTuple):
         return " or ".join(words)
 
 
-@dataclass
-class Attempt:
-    """A solver's try at a tolerance. A measure is None if it is unknown or not finite."""
+@dataclass(kw_only=True)
+class Solving:
+    """Anything that names a solver."""
 
-    solver: Solver
-    seconds: Estimate | None  # None if it did not get there
-    verdict: str
-    sweeps: int | None = None
-    residual: float | None = None
-    relative: float | None = None
+    variant: str = ""
+    method: str = METHOD
+    precision: str = PRECISION
 
     @property
-    def milliseconds(self) -> Estimate | None:
-        return self.seconds.times(1e3) if self.seconds else None
+    def solver(self) -> Solver:
+        return Solver(self.variant, self.method, self.precision)
+
+
+@dataclass(kw_only=True)
+class Case(Solving):
+    """A row, or a solver that has no time. A limit's kernel is `bandwidth` or `arithmetic`."""
+
+    name: str = ""
+    set: str = ""
+    stage: str = ""
+    kernel: str = ""
+    schedule: str = ""
+    size: str = ""  # of a limit
+    threads: int = 1
+    placement: str = "none"
+    reason: str = ""  # why it was skipped, or failed
+    repetitions: int = 1
+    real_time: Positive = 0
+    real_time_low: Positive = 0
+    real_time_high: Positive = 0
+    real_time_confidence: float = 1
+    ns_per_contact: Positive = 0
+    bytes_per_second: Positive = 0
+    operations_per_second: Positive = 0
+    instructions: float = 0
+    over_one_thread: Positive = 0
+    over_one_thread_low: Positive = 0
+    over_one_thread_high: Positive = 0
+    waiting: float | None = None
+    contacts: int = 0  # only a peer has a count of its own
+    checksum: str = ""
+    limit: str = ""
+    limit_share: float = 0
+    bytes_per_contact: float = 0
+    operations_per_contact: float = 0
+    sweeps: int | None = None
+    verdict: str = "converged"
+    residual: Residual = None
+    relative_residual: Residual = None
+    residual_approach: Residual = None
+    deviation: Residual = None
+    sinking: float | None = None
+    overlap: float = 0
+    jitter: float = 0
+
+    @property
+    def is_variant(self) -> bool:
+        return self.stage != "limit" and self.kernel != BASELINE and not self.contacts
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.placement != "none"
+
+    @property
+    def milliseconds(self) -> Estimate:
+        """For each iteration."""
+        return between(self.real_time, self.real_time_low, self.real_time_high).times(1e-6)
+
+    @property
+    def time(self) -> Estimate:
+        """Nanoseconds for each contact, byte or operation, or else for each iteration."""
+        rate = self.bytes_per_second or self.operations_per_second
+        each = 1e9 / rate if rate else self.ns_per_contact or self.real_time
+        return self.milliseconds.times(1e6 * each / self.real_time)
+
+    @property
+    def gain(self) -> Estimate:
+        return between(self.over_one_thread, self.over_one_thread_low, self.over_one_thread_high)
+
+
+@dataclass(kw_only=True)
+class Best(Solving):
+    """The best variant of all, on one thread, or on several."""
+
+    threads: int = 1
+    over_plain: dict[str, Estimate | None] | None = None  # by stage
+    over_plain_in_cost: Estimate | None = None
+    over_one_thread: Estimate | None = None
+
+
+@dataclass
+class Cost:
+    stage: str
+    meaning: str
+
+
+@dataclass
+class PeerMargin:
+    variant: str
+    margin: Estimate | None = None
+    equal_quality: bool = False
+
+
+@dataclass(kw_only=True)
+class Recommendation(Best):
+    flags: str = ""
+    cost: Cost | None = None
+    ns_per_contact: Estimate | None = None
+    one_thread: Best | None = None
+    threaded: Best | None = None
+    runner_up: str = ""
+    over_runner_up: Estimate | None = None
+    default: str = ""
+    over_default: Estimate | None = None
+    over_peers: Sequence[PeerMargin] = ()
+
+
+@dataclass
+class TimedSet:
+    """A set's entry. Once read, there is one for each method and precision, with its cases."""
+
+    name: str  # once read, with any setting that changes the work
+    bodies: int
+    contacts: int
+    sweeps: int
+    checksum: str
+    overflow: int
+    colour_sizes: Sequence[int] = ()
+    settings_suffix: str = ""
+    footprint_bytes: int = 0
+    dt: float = 0
+    tolerance: float = 0
+    relative_tolerance: float = 0
+    skipped: Sequence[Case] = ()
+    failed: Sequence[Case] = ()
+    unconverged: Sequence[Case] = ()
+    recommendation: Recommendation | None = None
+    recommendation_to_tolerance: Recommendation | None = None
+    file: str = ""
+    cases: Sequence[Case] = ()
+
+    @property
+    def family(self) -> str:
+        """Its name without its size."""
+        kind, _, *settings = [*self.name.split("/"), ""]
+        return "/".join([kind, *settings[:-1]])
+
+    @property
+    def core_stage(self) -> str:
+        """Pairs have no colours, and no sweeps."""
+        return "step" if self.dt else "sweep" if self.colour_sizes or self.overflow else "solve"
+
+    def in_stage(self, stage: str) -> list[Case]:
+        return [case for case in self.cases if case.stage == stage]
 
 
 @dataclass
 class ErrorPoint:
     sweeps: int
-    seconds: Estimate
-    residual: float | None
-    relative: float | None
+    seconds: Positive
+    seconds_low: Positive = 0
+    seconds_high: Positive = 0
+    residual: Residual = None
+    relative_residual: Residual = None
+
+    @property
+    def milliseconds(self) -> Estimate:
+        return between(self.seconds, self.seconds_low, self.seconds_high).times(1e3)
+
+
+@dataclass(kw_only=True)
+class Curve(Solving):
+    set: str
+    name: str = ""
+    points: Sequence[ErrorPoint] = ()
 
 
 @dataclass
@@ -203,129 +241,102 @@ class Problem:
 
     name: str
     file: str
-    contacts: int
     tolerance: Tolerance
-    checksum: str  # of the set
-    precisions: frozenset[str]  # in one of which that was taken
-    attempts: list[Attempt] = field(default_factory=list)
-    skipped: list[Solver] = field(default_factory=list)
-    curves: dict[Solver, list[ErrorPoint]] = field(default_factory=dict)
-    recommended: Solver | None = None  # as `run` named it
-
-    def has_set_of(self, other: "Problem") -> bool:
-        """Checksums in different precisions differ for the same set, and so say nothing."""
-        if self.precisions == other.precisions:
-            return self.checksum == other.checksum
-        return self.contacts == other.contacts
-
-
-@dataclass
-class ResidualPoint:
-    """A point on the way to convergence."""
-
-    sweeps: int
-    residual: float | None  # None if it was not finite
-    seconds: Estimate
-
-
-@dataclass
-class Convergence:
-    set_name: str  # as a TimedSet's
-    checksum: str  # of the set
-    variant: str
-    coloured: list[ResidualPoint]
-    in_input_order: list[ResidualPoint]
-
-
-@dataclass
-class Body:
-    x: float
-    y: float
-    radius: float
-    length: float
-    angle: float
-    fixed: bool
-
-
-@dataclass
-class Stroke:
-    """A contact, as a line along its normal."""
-
-    ends: tuple[tuple[float, float], tuple[float, float]]
-    colour: int  # -1 in the overflow
-    impulse: float
+    entry: TimedSet
+    attempts: list[Case]  # one that did not get there has no time
+    curves: list[Curve]
 
 
 @dataclass
 class Picture:
-    timed_set: TimedSet
-    origin: tuple[float, float]
-    boxes: bool
-    bodies: list[Body]
-    strokes: list[Stroke]
-    slice_y: float | None  # where a 3D set was cut; the second axis is then z
+    set: str
+    origin: Sequence[float]
+    shapes: str
+    bodies: dict[str, Sequence[object]]
+    contacts: dict[str, Sequence[float]]
+    slice_y: float | None = None  # where a 3D set was cut; the second axis is then z
 
 
 @dataclass
-class ExternalCase:
-    """A case of some other Google Benchmark program."""
-
-    name: str
-    file: str
-    time: Estimate  # ns for each iteration
-    repetitions: int
+class Cache:
+    level: int
+    size: int
+    type: str = ""
 
 
 @dataclass
-class Host:
-    """What must agree for two files to count as one machine's."""
+class Topology:
+    cores: int
+    packages: int
+    memory_nodes: int
+    quota: float = 0
 
-    processor: str
-    cores: str
-    caches: tuple[tuple[int, int], ...]  # levels and bytes, of those that hold data
-    compiler: str
-    flags: str
-    host_name: str
-    emulated: bool
+
+@dataclass
+class Context:
+    format_version: object = None  # a number in Carom's own files
+    date: str = ""
+    commit: str = ""
+    commit_date: object = None
+    commit_number: object = None
+    processor: str = ""
+    architecture: str = ""
+    microcode: str = ""
+    host_name: str = ""
+    num_cpus: int = 0
+    topology: Topology | None = None
+    caches: Sequence[Cache] = ()
+    emulated: bool = False
+    compiler: str = ""
+    flags: str = ""
+    executable: str = ""
+    version: str = ""
+    peer_builds: dict[str, dict[str, object]] | None = None
+    plugins: Sequence[dict[str, str]] = ()
+    warnings: Sequence[str] = ()
+    cpu_scaling_enabled: bool = False
+    library_build_type: str = ""
+    instructions_counted: bool = False
 
     @property
-    def short_processor(self) -> str:
-        return " ".join(re.sub(r"\((R|TM)\)|\b(Processor|CPU)\b|@", "", self.processor).split())
+    def hardware(self) -> tuple[str, str, str, str]:
+        """The processor, its cores, its caches, and whether it is emulated."""
+        name = re.sub(r"\((R|TM)\)|\b(Processor|CPU)\b|@", "", self.processor)
+        cores = [plural(self.num_cpus, "hardware thread")]
+        if layout := self.topology:
+            cores = [plural(layout.cores, "core"), *cores, plural(layout.packages, "package")]
+            cores += [plural(layout.memory_nodes, "memory node")]
+            cores += [f"a quota of {layout.quota:g}"] * (layout.quota > 0)
+        caches = ", ".join(self.data_caches)
+        return " ".join(name.split()), ", ".join(cores), caches, "emulated" * self.emulated
 
-
-@dataclass
-class Revision:
-    """What places a file among the commits. A part is None if the file lacks it."""
-
-    committed: float | None = None  # in seconds since 1970
-    number: int | None = None  # of commits that lead to it
-    measured: float | None = None
+    @property
+    def data_caches(self) -> dict[str, int]:
+        own = [cache for cache in self.caches if cache.type != "Instruction" and cache.size]
+        return {f"L{cache.level} {byte_size(cache.size)}": cache.size for cache in own}
 
 
 @dataclass
 class Results:
-    """One file."""
+    """One file. Its `benchmarks` are those that belong to no set."""
 
     name: str
-    host: Host
-    date: str
-    commit: str
-    facts: dict[str, str]
-    warnings: list[str]
-    timed_sets: list[TimedSet] = field(default_factory=list)
-    limits: list[Case] = field(default_factory=list)
-    convergence: list[Convergence] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
-    external: list[ExternalCase] = field(default_factory=list)
-    revision: Revision = field(default_factory=Revision)
-    instructions: dict[str, float] = field(default_factory=dict)  # by case
+    context: Context
+    benchmarks: list[Case]
+    timed_sets: list[TimedSet]
+    problems: list[Problem]
+    pictures: Sequence[Picture]
+
+    @property
+    def cases(self) -> list[Case]:
+        """The machine's limits are left out."""
+        every = self.benchmarks + [case for own in self.timed_sets for case in own.cases]
+        return [case for case in every if case.stage != "limit"]
 
 
 @dataclass
 class Machine:
     label: str
-    host: Host
     files: list[Results]  # the latest first
 
     @property
@@ -336,21 +347,11 @@ class Machine:
     def problems(self) -> list[Problem]:
         return [problem for results in self.files for problem in results.problems]
 
-    @property
-    def limits(self) -> list[Case]:
-        return max((results.limits for results in self.files), key=len)
-
     def best_timed_sets(self, score: Callable[[TimedSet], int]) -> list[TimedSet]:
         """For each set, its timing with the highest score, if that is above 0.
 
-        Ties go to the latest. The result is in order of score, then of size.
+        Ties go to the latest. The result is in order of score, then of size, with pairs last.
         """
-        chosen = [
-            max(timed_sets, key=score)
-            for timed_sets in grouped(self.timed_sets, lambda timed_set: timed_set.name).values()
-        ]
-        scored = [timed_set for timed_set in chosen if score(timed_set) > 0]
-        return sorted(
-            scored,
-            key=lambda timed_set: (-score(timed_set), timed_set.is_pairs, -timed_set.contacts),
-        )
+        timings = grouped(self.timed_sets, lambda timed_set: timed_set.name).values()
+        chosen = filter(score, (max(own, key=score) for own in timings))
+        return sorted(chosen, key=lambda s: (-score(s), s.core_stage == "solve", -s.contacts))

@@ -2,7 +2,6 @@
 
 import colorsys
 import zlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 # The page's style sheet has a variable for each of these, and so can turn the plots dark.
@@ -17,7 +16,7 @@ class Look:
 
 
 # Of middling lightness, for light and dark pages. Markers tell them apart without colour.
-KNOWN = {
+LOOKS = {
     "plain": Look("#85898f", "s"),
     "scalar": Look("#c99700", "v"),
     "autovec": Look("#cc79a7", "^"),
@@ -38,30 +37,23 @@ KNOWN = {
 }
 SPARE_HUES = [300, 165, 275, 125, 0, 320, 185, 60, 245, 20, 100, 215]
 SPARE_MARKERS = "o^sDvph"
+spare_slots: set[int] = set()
 
 
-def spare_look(slot: int) -> Look:
-    turn, index = divmod(slot, len(SPARE_HUES))
-    rgb = colorsys.hls_to_rgb((SPARE_HUES[index] + 7 * turn) / 360, 0.45 + 0.15 * (turn % 2), 0.6)
-    colour = "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
-    return Look(colour, SPARE_MARKERS[slot % len(SPARE_MARKERS)])
-
-
-class Palette:
+def look_of(kernel: str) -> Look:
     """A new kernel's look follows from its name, unless another on the page has taken that."""
+    if kernel not in LOOKS:
+        slot = zlib.crc32(kernel.encode()) % len(SPARE_HUES)
+        while slot in spare_slots:
+            slot += 1
+        spare_slots.add(slot)
+        turn, index = divmod(slot, len(SPARE_HUES))
+        hue, lightness = (SPARE_HUES[index] + 7 * turn) / 360, 0.45 + 0.15 * (turn % 2)
+        digits = (f"{round(255 * part):02x}" for part in colorsys.hls_to_rgb(hue, lightness, 0.6))
+        LOOKS[kernel] = Look("#" + "".join(digits), SPARE_MARKERS[slot % len(SPARE_MARKERS)])
+    return LOOKS[kernel]
 
-    def __init__(self, kernels: Iterable[str]) -> None:
-        self.looks = dict(KNOWN)
-        taken: set[int] = set()
-        for kernel in sorted(set(kernels) - set(KNOWN)):
-            slot = zlib.crc32(kernel.encode()) % len(SPARE_HUES)
-            while slot in taken:
-                slot += 1
-            taken.add(slot)
-            self.looks[kernel] = spare_look(slot)
 
-    def __getitem__(self, kernel: str) -> Look:
-        return self.looks[kernel]
-
-    def rank(self, kernel: str) -> int:
-        return list(self.looks).index(kernel)
+def rank_of(kernel: str) -> tuple[int, str]:
+    """For the order of a legend."""
+    return list(LOOKS).index(kernel) if kernel in LOOKS else len(LOOKS), kernel

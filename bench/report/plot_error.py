@@ -1,35 +1,29 @@
-"""Error against time, on the way to a tolerance."""
+"""Error against time: which solver gets closest soonest?"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 
 from canvas import Canvas
-from document import SMALLEST
 from estimate import exactly, power_of_ten, short
-from model import ErrorPoint, Machine, Problem, Solver
+from exhibits import Panel
+from model import ErrorPoint, Machine, Problem, Solver, Tolerance
 from palette import INK
 from race import timings_of_each
-from section import Panel, Section, figure, joined, number
 from solver_lines import in_parts, line_styles, shared_by, titled
+from tables import Cell, Table
+from typed import SMALLEST
 
 MARKS = 6  # on each line, at most
+HEADER = ["Variant", "Method", "Precision", "Sweeps", "ms", "Residual", "Relative residual"]
 
 
-@dataclass
-class Curve:
-    points: list[ErrorPoint]
-    file: str
-
-
-def scale_of(curves: dict[Solver, Curve]) -> float:
-    """What a relative residual is a share of, or 0 if the points do not say."""
-    points = (point for curve in curves.values() for point in curve.points)
-    return next((p.residual / p.relative for p in points if p.residual and p.relative), 0)
-
-
-def draw(problem: Problem, curves: dict[Solver, Curve], canvas: Canvas) -> None:
-    tolerance, scale = problem.tolerance, scale_of(curves)
+def draw(tolerance: Tolerance, curves: dict[Solver, Sequence[ErrorPoint]], canvas: Canvas) -> None:
+    every = [point for points in curves.values() for point in points]
+    # What a relative residual is a share of, or 0 if the points do not say.
+    scale = next(
+        (p.residual / p.relative_residual for p in every if p.residual and p.relative_residual), 0
+    )
     is_relative = scale > 0 and (tolerance.relative > 0 or not tolerance.absolute)
     # A solve stops at the first tolerance that it meets.
     goal = max(tolerance.absolute, tolerance.relative * scale) / (scale if is_relative else 1)
@@ -37,70 +31,45 @@ def draw(problem: Problem, curves: dict[Solver, Curve], canvas: Canvas) -> None:
     canvas.label("time of the whole solve (ms)", unit, "xy")
     canvas.tick_formats["y"] = power_of_ten
     canvas.left, canvas.key_length, canvas.detail = 0.72, 3.4, shared_by(list(curves))
-    errors = {
-        solver: [p.relative if is_relative else p.residual for p in curve.points]
-        for solver, curve in curves.items()
-    }
-    values = [error for own in errors.values() for error in own if error is not None]
-    floor = min((value for value in [*values, goal] if value > SMALLEST), default=1) / 10
-    for solver, style in line_styles(list(curves), canvas.palette).items():
-        points = [
-            (point.seconds.times(1e3), exactly(math.nan if error is None else max(error, floor)))
-            for point, error in zip(curves[solver].points, errors[solver], strict=True)
-        ]
+
+    def error_of(point: ErrorPoint) -> float:
+        error = point.relative_residual if is_relative else point.residual
+        return math.nan if error is None else error
+
+    errors = [error for error in map(error_of, every) if not math.isnan(error)]
+    floor = min((error for error in [*errors, goal] if error > SMALLEST), default=1) / 10
+    for solver, style in line_styles(list(curves)).items():
+        points = [(p.milliseconds, exactly(max(error_of(p), floor))) for p in curves[solver]]
         marks = list(range(len(points) - 1, -1, -math.ceil(len(points) / MARKS)))
         canvas.series(solver.kernel, points, markevery=marks, markersize=4.5, **style)
     if goal > SMALLEST:
-        canvas.level(
-            goal, f"tolerance, {power_of_ten(float(short(goal)))}", color=INK, linewidth=0.8
-        )
-    if min(values, default=1) <= SMALLEST:
+        label = f"tolerance, {power_of_ten(float(short(goal)))}"
+        canvas.level(goal, label, color=INK, linewidth=0.8)
+    if min(errors, default=1) <= SMALLEST:
         canvas.level(floor, "a residual of 0", color=INK, linewidth=4, alpha=0.15)
-    heights = [max(value, floor) for value in values] + [goal] * (goal > SMALLEST) or [1]
+    heights = [max(error, floor) for error in errors] + [goal] * (goal > SMALLEST) or [1]
     canvas.axes.set_ylim(min(heights) / 3, max(heights) * 3)
 
 
 def panels_of(timings: list[Problem]) -> list[Panel]:
     """Every solver's curve, from the latest file that has it."""
-    curves: dict[Solver, Curve] = {}
-    for problem in timings:
-        for solver, points in problem.curves.items():
-            curves.setdefault(solver, Curve(points, problem.file))
-    times = {a.solver: a.seconds.median for p in timings[::-1] for a in p.attempts if a.seconds}
-    parts = in_parts(sorted(curves, key=lambda solver: times.get(solver, math.inf)))
-    header = ["Variant", "Method", "Precision", "Sweeps", "ms", "Residual", "Relative residual"]
-    found = []
-    for k, part in enumerate(parts):
-        own = {solver: curves[solver] for solver in part}
-        files = dict.fromkeys(curve.file for curve in own.values())
-        caption = [f"From {', '.join(files)}."]
-        caption += ["These are separate runs, so compare their times with care."] * (len(files) > 1)
-        rows = [
-            [*solver, str(p.sweeps), figure(p.seconds.times(1e3))]
-            + [number(p.residual), number(p.relative)]
-            for solver, curve in own.items()
-            for p in curve.points
+    curves = {c.solver: (c.points, p.file) for p in timings[::-1] for c in p.curves if c.points}
+    times = {a.solver: a.real_time for p in timings[::-1] for a in p.attempts}
+    name, tolerance, found = timings[0].name, timings[0].tolerance, []
+    for k, part in enumerate(in_parts(sorted(curves, key=lambda s: times.get(s) or math.inf))):
+        own = {solver: curves[solver][0] for solver in part}
+        files = dict.fromkeys(curves[solver][1] for solver in part)
+        caption = f"From {', '.join(files)}."
+        caption += " These are separate runs, so compare their times with care." * (len(files) > 1)
+        rows: list[list[Cell]] = [
+            [*solver, p.sweeps, p.milliseconds, p.residual, p.relative_residual]
+            for solver, points in own.items()
+            for p in points
         ]
-        name = f"{timings[0].name} {timings[0].tolerance}"
-        key, title = titled(name, k, len(parts) if k else 1), titled(timings[0].name, k, len(parts))
-        found.append(
-            Panel(key, title, partial(draw, timings[0], own), joined(caption, " "), header, rows)
-        )
+        table, key = Table(titled(name, k), HEADER, rows), titled(f"{name} {tolerance}", k)
+        found.append(Panel(table, partial(draw, tolerance, own), caption, key))
     return found
 
 
 def panels(machine: Machine) -> list[Panel]:
-    found = [panels_of(timings) for timings in timings_of_each(machine.problems)]
-    return [own[0] for own in found if own] + [panel for own in found for panel in own[1:]]
-
-
-SECTION = Section(
-    "error",
-    "Error against time",
-    "Each point is a whole solve, planning included, that was stopped after some sweeps. Lower and "
-    "further left is better. The residual is the largest change of velocity that one more update "
-    "would ask for, and a relative one is a share of the fastest approach at any contact.",
-    "",
-    panels,
-    most_shown=12,
-)
+    return [panel for timings in timings_of_each(machine.problems) for panel in panels_of(timings)]

@@ -1,71 +1,29 @@
 """Each case against the commit, with its steps and its creep."""
 
-import math
-from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
 from canvas import Canvas, clipped
-from changes import FEWEST_TIMES, Change
-from estimate import count, exactly, plural
-from exhibits import Exhibits
-from history import INSTRUCTIONS, TIME, History, Line
+from changes import FEWEST_TIMES
+from estimate import count
+from exhibits import Panel
+from history import INSTRUCTIONS, TIME, Finding, History, Line, findings_in
 from model import grouped
-from palette import INK, KNOWN, MUTED, Palette
-from section import NOTHING, Html, Table, figure, folded, joined, number_cell, prose, tag
+from palette import INK, MUTED, look_of
+from tables import Cell, Table
 
-TITLE = "Over time"
-MOST_PLOTS, MOST_ROWS, MOST_LABELS = 24, 20, 6
+MOST_LABELS = 6
 SLOWER, FASTER = "#d6453d", "#1f9d55"
 # A machine borrows a kernel's look. These are far from the colours of the marks.
-LOOKS = [KNOWN[name] for name in ("avx2", "scalar", "neon", "avx2_aos", "autovec", "plain")]
-INTRODUCTION = (
-    "An upright line marks a step: the cost changed by over 2% at that commit, and stayed. "
-    "A dotted one marks a change at the end, which later commits have yet to confirm. "
-    "A shaded band marks creep: smaller changes that add up to over 2%. Red is slower and green "
-    "is faster. Times from different runs also move with the machine, so confirm a mark with "
-    "`carom compare`."
-)
-
-
-class Finding(NamedTuple):
-    line: Line
-    kind: str
-    change: Change
-
-    @property
-    def places(self) -> tuple[int, int]:
-        return self.line.points[self.change.before].place, self.line.points[self.change.after].place
-
-    @property
-    def percent(self) -> str:
-        return f"{100 * (self.change.ratio - 1):+.1f}"
-
-
-def findings_in(lines: list[Line]) -> list[Finding]:
-    """The largest first, and those that may be noise last."""
-    found = [Finding(line, *change) for line in lines for change in line.changes()]
-    return sorted(found, key=lambda f: (f.kind == "unconfirmed", -abs(math.log(f.change.ratio))))
-
-
-def as_json(history: History) -> list[dict[str, object]]:
-    return [
-        {
-            "name": found.line.case,
-            "kind": found.kind,
-            "ratio": found.change.ratio,
-            "from": history.commits[found.places[0]],
-            "to": history.commits[found.places[1]],
-            "measure": found.line.measure,
-            "machine": found.line.machine,
-            "also_changed": found.line.other_causes(found.change),
-        }
-        for found in findings_in(history.lines)
-    ]
+LOOKS = [look_of(name) for name in ("avx2", "scalar", "neon", "avx2_aos", "autovec", "plain")]
 
 
 def brief(commit: str) -> str:
     is_hash = not commit.strip("0123456789abcdef")
     return commit[:7] if is_hash else clipped(commit, 12)
+
+
+def unit_of(line: Line) -> str:
+    return f"{'ns' if line.measure == TIME else INSTRUCTIONS} {line.unit}"
 
 
 def draw_line(line: Line, machine: int, canvas: Canvas) -> None:
@@ -97,7 +55,7 @@ def mark(found: Finding, rank: int, canvas: Canvas) -> None:
         at = start if found.kind == "creep" else end
         is_late = at > 0.7 * canvas.axes.get_xlim()[1]
         canvas.note(
-            f"{found.percent}% {found.kind}",
+            f"{found.change.ratio - 1:+.1%} {found.kind}",
             (at, 1),
             (-3 if is_late else 3, -9 - 10 * rank),
             xycoords=("data", "axes fraction"),
@@ -115,8 +73,9 @@ def draw(lines: list[Line], history: History, canvas: Canvas) -> None:
     if any(line.dirty for line in lines):
         hollow = {"marker": "o", "fillstyle": "none", "linestyle": "none", "color": MUTED}
         canvas.key_line("not committed, so not judged", **hollow)
-    unit = "ns" if lines[0].measure == TIME else INSTRUCTIONS
-    canvas.label("commit", f"{unit} {lines[0].unit}")
+    canvas.label("commit", unit_of(lines[0]))
+    whose = lines[0].machine if len(lines) == 1 else f"{len(lines)} machines, each judged alone"
+    canvas.subtitle = f"{lines[0].measure}; {whose}"
     canvas.axes.grid(False, axis="x")
     last = len(history.commits) - 1
     canvas.axes.set_xlim(-0.04 * last, 1.04 * last)
@@ -145,90 +104,49 @@ def caption(lines: list[Line]) -> str:
     return " ".join(words)
 
 
-def plot(lines: list[Line], history: History, exhibits: Exhibits) -> Html:
-    case, measure = lines[0].case, lines[0].measure
-    whose = lines[0].machine if len(lines) == 1 else f"{len(lines)} machines, each judged alone"
-    canvas = Canvas(case, f"{measure}; {whose}", Palette([]))
-    draw(lines, history, canvas)
-    rows = [
-        [
-            history.commits[point.place] + state,
-            line.machine,
-            figure(point.value),
-            str(len(point.runs)),
-        ]
+def panel(lines: list[Line], history: History) -> Panel:
+    rows: list[list[Cell]] = [
+        [history.commits[point.place] + state, line.machine, point.value, len(point.runs)]
         for line in lines
         for points, state in [(line.points, ""), (line.dirty, "-dirty")]
         for point in points
     ]
-    header = ["Commit", "Machine", canvas.axes.get_ylabel(), "Runs"]
-    table = Table(f"{TITLE}: {case}, {measure}", header, rows)
-    return exhibits.figure(
-        exhibits.new_stem("history", measure, case), canvas, caption(lines), table
-    )
+    table = Table(lines[0].case, ["Commit", "Machine", unit_of(lines[0]), "Runs"], rows)
+    key = f"{lines[0].measure} {lines[0].case}"
+    return Panel(table, partial(draw, lines, history), caption(lines), key)
 
 
-def table_of(findings: list[Finding], title: str, history: History, exhibits: Exhibits) -> Html:
-    rows = [
+def panels(history: History) -> list[Panel]:
+    """Those that changed most come first."""
+    changed = [found.line for found in findings_in(history.lines)]
+    plots = grouped(history.lines, lambda line: (line.case, line.measure, line.unit))
+    keys = dict.fromkeys([*((line.case, line.measure, line.unit) for line in changed), *plots])
+    return [panel(plots[key], history) for key in keys]
+
+
+def table_of_changes(history: History) -> Table:
+    rows: list[list[Cell]] = [
         [
             found.line.case,
             found.kind,
-            number_cell(exactly(100 * (found.change.ratio - 1)), found.percent, "%", False),
-            tag("code", "..".join(brief(history.commits[place]) for place in found.places)),
+            100 * (found.change.ratio - 1),
+            "..".join(brief(history.commits[place]) for place in found.places),
             found.line.measure,
             found.line.machine,
-            ", ".join(found.line.other_causes(found.change)) or NOTHING,
+            ", ".join(found.line.other_causes(found.change)) or None,
         ]
-        for found in findings
+        for found in findings_in(history.lines)
     ]
-    header = ["Case", "Kind", "Cost", "Commits", "Measure", "Machine", "Also changed"]
-    return exhibits.table(title, header, rows) if rows else Html()
+    header = ["Case", "Kind", "Change, %", "Commits", "Measure", "Machine", "Also changed"]
+    return Table("Changes", header, rows)
 
 
-def verdict(history: History, findings: list[Finding]) -> Html:
-    def cases(lines: list[Line]) -> int:
-        return len({line.case for line in lines})
-
-    sure = [found for found in findings if found.kind != "unconfirmed"]
-    rose = cases([found.line for found in sure if found.change.ratio > 1])
-    fell = cases([found.line for found in sure if found.change.ratio < 1])
-    judged = cases([line for line in history.lines if len(line.course.levels) > 1])
-    lead = (
-        f"{plural(rose, 'case')} rose in cost, and {fell} fell."
-        if sure
-        else "No step or creep shows."
-    )
-    held = plural(cases(history.lines), "case")
-    words = f" The files hold {held} over {len(history.commits)} commits."
-    if unjudged := cases(history.lines) - judged:
-        lead = lead if judged else "Nothing is judged yet."
-        words += f" There are too few clean commits on one machine to judge {unjudged} of them."
-    tone = "bad" if rose else "doubt" if unjudged or len(sure) < len(findings) else "good"
-    return tag("div", tag("b", lead), words, class_=f"status {tone}")
-
-
-def section(
-    history: History, every_plot: bool, exhibits: Exhibits, progress: Callable[[int, int], None]
-) -> Html:
-    if not history.lines:
-        return Html()
-    findings = findings_in(history.lines)
-    plots = grouped(history.lines, lambda line: (line.case, line.measure, line.unit))
-    changed = [(found.line.case, found.line.measure, found.line.unit) for found in findings]
-    keys = list(dict.fromkeys([*changed, *plots]))
-    figures: list[Html] = []
-    for key in keys if every_plot else keys[:MOST_PLOTS]:
-        progress(len(figures), len(keys) if every_plot else min(len(keys), MOST_PLOTS))
-        figures.append(plot(plots[key], history, exhibits))
-    parts = [
-        verdict(history, findings),
-        table_of(findings[:MOST_ROWS], "Changes", history, exhibits),
-    ]
-    if rest := table_of(findings[MOST_ROWS:], "Smaller changes", history, exhibits):
-        parts.append(folded(plural(len(findings) - MOST_ROWS, "smaller change"), rest))
-    parts += [tag("p", prose(words)) for words in [INTRODUCTION, *history.notes]]
-    parts.append(tag("div", *figures[:MOST_PLOTS], class_="plots"))
-    ending = "The rest of this page leaves out the files that later commits replace."
-    if (more := len(keys) - MOST_PLOTS) > 0:
-        ending = f"`carom report --svg FOLDER` writes these and {more} more as files. {ending}"
-    return joined([*parts, tag("p", prose(ending), class_="aside")])
+def tally(history: History) -> dict[str, int]:
+    """Counts of cases."""
+    sure = [found for found in findings_in(history.lines) if found.kind != "unconfirmed"]
+    return {
+        "all": len({line.case for line in history.lines}),
+        "judged": len({line.case for line in history.lines if len(line.course.levels) > 1}),
+        "rose": len({found.line.case for found in sure if found.change.ratio > 1}),
+        "fell": len({found.line.case for found in sure if found.change.ratio < 1}),
+    }

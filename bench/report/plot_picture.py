@@ -1,21 +1,50 @@
-"""A window on each set, by colour and by impulse."""
+"""A window on each solved set: where do its force chains run?"""
 
+# mypy: disable-error-code="import"
 import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
-from canvas import Canvas, Point, gradient
-from estimate import plural
-from model import Body, Machine, Picture, grouped
+import matplotlib
+from canvas import Canvas, Point
+from exhibits import Panel
+from model import Machine, Picture, grouped
 from palette import INK, MUTED, RULE
-from section import Panel, Section
+from tables import Table
+from typed import BadInput, build
 
-# fmt: off
-COLOURS = [
-    "#4e79a7", "#f28e2b", "#e15759", "#59a14f", "#b07aa1", "#d4b12f", "#3fb5b0", "#ff8da1",
-    "#9c755f", "#7b6cf6", "#a3c93a", "#d43fa8", "#2f7f6f", "#7fb2f0", "#b8501e", "#8c8c5a",
-]
-# fmt: on
 LEVELS = 8
+
+
+@dataclass
+class Body:
+    x: float
+    y: float
+    fixed: bool
+    radius: float = 0
+    length: float = 0
+    angle: float = 0
+
+
+@dataclass
+class Stroke:
+    """A contact, as a line along its normal."""
+
+    ax: float
+    ay: float
+    bx: float
+    by: float
+    jn: float
+
+
+def rows_of(kind: Any, columns: dict[str, Any], place: str) -> Any:
+    if len({len(column) for column in columns.values()} - {0}) != 1:
+        raise BadInput(f"{place} must have columns of one length")
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=False)]
+    return build(Sequence[kind], rows or [{}], place)
 
 
 def outline(body: Body, is_box: bool, corners: int) -> list[Point]:
@@ -32,101 +61,51 @@ def outline(body: Body, is_box: bool, corners: int) -> list[Point]:
     return [(body.x + cos * x - sin * y, body.y + sin * x + cos * y) for x, y in local]
 
 
-def draw_bodies(picture: Picture, canvas: Canvas) -> float:
-    """Returns a width that suits the contacts' lines."""
-    xs, ys = zip(*(end for stroke in picture.strokes for end in stroke.ends), strict=True)
-    radii = sorted(abs(body.radius) for body in picture.bodies)
-    extent = max(max(xs) - min(xs), max(ys) - min(ys)) + 3 * radii[len(radii) // 2]
-    reach = 0.52 * (extent or 1)
+def draw(picture: Picture, bodies: list[Body], strokes: list[Stroke], canvas: Canvas) -> None:
+    xs, ys = zip(*(end for s in strokes for end in [(s.ax, s.ay), (s.bx, s.by)]), strict=True)
+    radii = sorted(abs(body.radius) for body in bodies)
+    reach = 0.52 * (max(max(xs) - min(xs), max(ys) - min(ys)) + 3 * radii[len(radii) // 2] or 1)
     x, y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
-    upward = "y" if picture.slice_y is None else "z"
-    canvas.label("x (the set's unit of length)", f"{upward} (the set's unit of length)")
+    canvas.label("x", "y" if picture.slice_y is None else f"z, at y = {picture.slice_y:.6g}")
     canvas.axes.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach))
     canvas.axes.grid(False)
     canvas.left, canvas.right, canvas.height, canvas.shared = 0.75, 0.15, 3.7, ""
-    for fixed, bodies in grouped(picture.bodies, lambda body: body.fixed).items():
-        outlines = [
-            outline(body, picture.boxes, 12 if body.radius < reach / 20 else 96) for body in bodies
-        ]
-        large = [body.radius > reach / 2 for body in bodies]  # such as a drum, which holds the rest
-        style = {"edgecolor": INK if fixed else MUTED, "linewidth": 1 if fixed else 0.25}
-        for hollow in (False, True):
-            own = [line for line, big in zip(outlines, large, strict=True) if big == hollow]
-            canvas.polygons(own, facecolor="none" if hollow else RULE, **style)
-    return min(2.2, 46 / math.sqrt(len(picture.strokes)))
-
-
-def draw_colours(picture: Picture, canvas: Canvas) -> None:
-    width = draw_bodies(picture, canvas)
-    for colour, own in sorted(grouped(picture.strokes, lambda stroke: stroke.colour).items()):
-        paint = INK if colour < 0 else COLOURS[colour % len(COLOURS)]
-        style = {"color": paint, "linestyle": "-" if colour < len(COLOURS) else (0, (1, 0.5))}
-        canvas.strokes([stroke.ends for stroke in own], linewidth=width, **style)
-        canvas.key_line("overflow" if colour < 0 else str(colour), linewidth=2.5, **style)
-
-
-def draw_impulses(picture: Picture, canvas: Canvas) -> None:
-    width = draw_bodies(picture, canvas)
-    step = max(stroke.impulse for stroke in picture.strokes) / LEVELS
-    levels = grouped(
-        picture.strokes,
-        lambda stroke: min(LEVELS, math.ceil(stroke.impulse / step)) if stroke.impulse > 0 else 0,
-    )
-    for level, own in sorted(levels.items()):
-        paint = gradient((level - 1) / (LEVELS - 1)) if level else MUTED
+    # A large body, such as a drum, may hold the rest.
+    for (fixed, large), own in grouped(bodies, lambda b: (b.fixed, b.radius > reach / 2)).items():
+        canvas.polygons(
+            [
+                outline(b, picture.shapes == "boxes", 12 if b.radius < reach / 20 else 96)
+                for b in own
+            ],
+            facecolor="none" if large else RULE,
+            edgecolor=INK if fixed else MUTED,
+            linewidth=1 if fixed else 0.25,
+        )
+    width, step = min(2.2, 46 / math.sqrt(len(strokes))), max(s.jn for s in strokes) / LEVELS
+    levels = grouped(strokes, lambda s: min(LEVELS, math.ceil(s.jn / step)) if s.jn > 0 else 0)
+    for level, alike in sorted(levels.items()):
+        # Without the darkest and lightest ends, which one theme or the other would lose.
+        paint = matplotlib.colormaps["plasma"](0.95 - 0.1 * level) if level else MUTED
         style = {"color": paint, "linewidth": width * (0.45 + 0.3 * level) if level else 0.3}
-        canvas.strokes([stroke.ends for stroke in own], **style)
+        canvas.strokes([((s.ax, s.ay), (s.bx, s.by)) for s in alike], **style)
         canvas.key_line(f"≤ {level * step:.3g}" if level else "0", **style)
 
 
-def panels_of(picture: Picture) -> list[Panel]:
-    timed_set, (x, y) = picture.timed_set, picture.origin
-    where = (
-        f"{len(picture.strokes):,} of {plural(timed_set.contacts, 'contact')}; "
-        f"the axes count from ({x:.6g}, {y:.6g})."
-    )
-    if picture.slice_y is not None:
-        where = f"A slice at y = {picture.slice_y:.6g}, with {where}"
-    by_colour = sorted(grouped(picture.strokes, lambda stroke: stroke.colour).items())
-    impulses = [stroke.impulse for stroke in picture.strokes]
-    return [
-        Panel(
-            f"{timed_set.name} colours",
-            f"{timed_set.name}, by colour",
-            partial(draw_colours, picture),
-            f"{where} The whole set has {plural(timed_set.colours, 'colour')}.",
-            ["Colour", "Contacts shown"],
-            [["overflow" if c < 0 else str(c), str(len(own))] for c, own in by_colour],
-        ),
-        Panel(
-            f"{timed_set.name} impulses",
-            f"{timed_set.name}, by normal impulse",
-            partial(draw_impulses, picture),
-            f"After {plural(timed_set.sweeps, 'sweep')}, in the set's unit of mass times speed.",
-            ["Contacts shown", "Pushing", "Largest impulse"],
-            [[str(len(impulses)), str(sum(j > 0 for j in impulses)), f"{max(impulses):.3g}"]],
-        ),
-    ]
+def panel(picture: Picture, file: str) -> Panel:
+    place = f"{file}: the picture of {picture.set}:"
+    bodies = rows_of(Body, picture.bodies, f"{place} bodies")
+    strokes = rows_of(Stroke, picture.contacts, f"{place} contacts")
+    impulses = [stroke.jn for stroke in strokes]
+    row = [len(impulses), sum(jn > 0 for jn in impulses), max(impulses)]
+    table = Table(picture.set, ["Contacts shown", "Pushing", "Largest impulse"], [row])
+    caption = f"The axes count from ({', '.join(f'{at:.6g}' for at in picture.origin)})."
+    return Panel(table, partial(draw, picture, bodies, strokes), caption)
 
 
 def panels(machine: Machine) -> list[Panel]:
-    pictures = [picture for results in machine.files for picture in results.pictures]
-    latest = [own[0] for own in grouped(pictures, lambda picture: picture.timed_set.name).values()]
-    # One of each kind comes first.
-    kinds = grouped(
-        latest, lambda picture: picture.timed_set.family.removesuffix("-shuffled")
-    ).values()
-    ordered = [own[0] for own in kinds] + [picture for own in kinds for picture in own[1:]]
-    return [panel for picture in ordered for panel in panels_of(picture)]
-
-
-SECTION = Section(
-    "picture",
-    "The sets",
-    "Each line is a contact, drawn along its normal. Contacts of one colour share no movable body, "
-    "so they are solved together; these colours have nothing to do with the kernels'. A set needs "
-    "the columns `x` and `y` to be drawn. Of a 3D set, only the bodies that one upright slice "
-    "cuts are shown, with the contacts between them.",
-    "carom bench pile:10k --filter solve/plain --picture -o picture.json",
-    panels,
-)
+    """Of each set, from the latest file. The first of each family comes before the others."""
+    found = [(picture, results.name) for results in machine.files for picture in results.pictures]
+    latest = [own[0] for own in grouped(found, lambda entry: entry[0].set).values()]
+    families = grouped(latest, lambda entry: re.split("[-/]", entry[0].set)[0]).values()
+    ordered = [own[0] for own in families] + [entry for own in families for entry in own[1:]]
+    return [panel(*entry) for entry in ordered]

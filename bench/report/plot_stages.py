@@ -1,90 +1,67 @@
-"""Where the time goes: plan, load, sweep, store."""
+"""Where does the time go: to the plan, the load, the sweeps or the store?"""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from canvas import Canvas
-from estimate import Estimate, plural
-from model import Case, TimedSet, grouped
-from palette import INK, MUTED
-from section import Panel, Section, figure
-from svg import KERNEL_MARK
+from canvas import LETTER, Canvas, clipped
+from estimate import Estimate
+from exhibits import Panel
+from model import Machine, TimedSet, grouped
+from palette import INK, MUTED, look_of
+from tables import Cell, Table
 
 # A kernel keeps its colour, so stages differ in how much of it they have.
 FILLS = {"plan": 0.0, "load": 0.5, "sweep": 1.0, "store": 0.22}
 MOST_BARS = 12
-Bar = dict[str, Case]
+
+
+class Bar(NamedTuple):
+    variant: str
+    times: dict[str, Estimate]  # by stage, with all the sweeps together
 
 
 def bars_of(timed_set: TimedSet) -> list[Bar]:
-    by_variant = grouped(timed_set.cases, lambda case: case.variant).values()
-    bars = [{case.stage: case for case in own} for own in by_variant]
-    whole = [bar for bar in bars if {"load", "sweep", "store"} <= set(bar)]
-    return sorted(whole, key=lambda bar: sum(t.median for t in parts(timed_set, bar).values()))
-
-
-def parts(timed_set: TimedSet, bar: Bar) -> dict[str, Estimate]:
-    sweeps = bar["sweep"].sweeps or timed_set.sweeps
-    return {s: bar[s].time.times(sweeps if s == "sweep" else 1) for s in FILLS if s in bar}
+    """The shortest first."""
+    bars = []
+    for variant, own in grouped(timed_set.cases, lambda case: case.variant).items():
+        times = {case.stage: case.time for case in own}
+        if {"load", "sweep", "store"} <= set(times):
+            times["sweep"] = times["sweep"].times(own[0].sweeps or timed_set.sweeps)
+            bars.append(Bar(variant, times))
+    return sorted(bars, key=lambda bar: sum(bar.times[s].median for s in FILLS if s in bar.times))
 
 
 def fill(colour: str, stage: str) -> dict[str, Any]:
     return {"facecolor": f"{colour}{round(255 * FILLS[stage]):02x}", "edgecolor": colour}
 
 
-def draw(timed_set: TimedSet, bars: list[Bar], canvas: Canvas) -> None:
+def draw(bars: list[Bar], canvas: Canvas) -> None:
     canvas.label("ns per contact", "")
-    whiskers = []
     for row, bar in enumerate(bars):
-        kernel, start = bar["sweep"].kernel, 0.0
-        for index, (stage, time) in enumerate(parts(timed_set, bar).items()):
-            style = {"gid": KERNEL_MARK + kernel, **fill(canvas.palette[kernel].colour, stage)}
-            canvas.axes.barh(row, time.median, 0.66, start, linewidth=0.7, **style)
-            level = row + 0.12 * (index - 1.5)
-            whiskers.append(((start + time.low, level), (start + time.high, level)))
-            start += time.median
-    canvas.strokes(whiskers, color=INK, linewidth=0.7)
-    canvas.name_rows([bar["sweep"].variant for bar in bars], 0.3)
-    canvas.axes.set_xlim(left=0)
-    counts = {bar["sweep"].sweeps or timed_set.sweeps for bar in bars}
-    sweeps = plural(min(counts), "sweep") if len(counts) == 1 else "sweeps"
+        colour, start = look_of(bar.variant.split("/")[0]).colour, 0.0
+        for stage in filter(bar.times.get, FILLS):
+            canvas.axes.barh(
+                row, bar.times[stage].median, 0.66, start, linewidth=0.7, **fill(colour, stage)
+            )
+            start += bar.times[stage].median
+    names = [clipped(bar.variant, 30) for bar in bars]
+    canvas.axes.set_yticks(range(len(names)), names, color=INK)
+    canvas.axes.set_ylim(len(names) - 0.4, -0.6)
+    canvas.axes.grid(False, axis="y")
+    canvas.left = 0.3 + LETTER * max(map(len, names))
+    canvas.height, canvas.shared = 0.2 + 0.3 * len(names), "x"
     for stage in FILLS:
-        canvas.key_patch(sweeps if stage == "sweep" else stage, **fill(MUTED, stage))
+        canvas.key_patch(stage, **fill(MUTED, stage))
 
 
 def panel(timed_set: TimedSet) -> Panel:
     bars = bars_of(timed_set)
-    rows = [
-        [
-            bar["sweep"].variant,
-            *(figure(parts(timed_set, bar).get(stage)) for stage in FILLS),
-            figure(bar["total"].time if "total" in bar else None),
-        ]
-        for bar in bars
-    ]
-    shown = [
-        bar
-        for rank, bar in enumerate(bars, 1)
-        if rank < MOST_BARS or rank == len(bars) or bar["sweep"].is_peer
-    ]
-    caption = f"From {timed_set.file}."
-    if len(shown) < len(bars):
-        caption += f" These are the fastest and the slowest of {len(bars)}."
-    header = ["Variant", "plan", "load", "sweeps", "store", "total"]
-    return Panel(
-        timed_set.name, timed_set.name, partial(draw, timed_set, shown), caption, header, rows
-    )
+    rows: list[list[Cell]] = [[bar.variant, *map(bar.times.get, [*FILLS, "total"])] for bar in bars]
+    table = Table(timed_set.name, ["Variant", "plan", "load", "sweeps", "store", "total"], rows)
+    shown, caption = bars[: MOST_BARS - 1] + bars[MOST_BARS - 1 :][-1:], f"From {timed_set.file}."
+    caption += f" These are the fastest and the slowest of {len(bars)}." * (len(shown) < len(bars))
+    return Panel(table, partial(draw, shown), caption)
 
 
-SECTION = Section(
-    "stages",
-    "Where the time goes",
-    "Each stage is timed apart, and the line at its end is its own interval. A plan can serve many "
-    "solves, and `plain` needs none. A whole solve can take less than the sum, for it works out a "
-    "contact's constants inside its first sweep.",
-    "carom bench pile:100k -o stages.json",
-    lambda machine: [
-        panel(timed_set)
-        for timed_set in machine.best_timed_sets(lambda timed_set: len(bars_of(timed_set)))
-    ],
-)
+def panels(machine: Machine) -> list[Panel]:
+    return [panel(own) for own in machine.best_timed_sets(lambda own: len(bars_of(own)))]

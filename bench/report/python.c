@@ -1,5 +1,6 @@
 #include "python.h"
 
+#include "bench/harness/statistics.h"
 #include "bench/subprocess.h"
 #include "report_paths.h"
 #include "suite/util/json.h"
@@ -43,14 +44,42 @@ static bool has_room(struct failure *failure)
                 (int)(least >> 20), (int)(limit.rlim_cur >> 20));
 }
 
-/* It prints its progress, and last an error or the drawings. Its first line shows that it could
- * load matplotlib. */
-static json_t *read_drawings(struct subprocess *program, bool *loaded, struct failure *failure)
+/* Says of every interval within the value what it shows, if it is a margin. */
+static void add_standings(json_t *value)
+{
+    const char *key;
+    json_t *member;
+    size_t index;
+    json_object_foreach (value, key, member)
+        add_standings(member);
+    json_array_foreach (value, index, member)
+        add_standings(member);
+    const struct estimate margin = {number_at(value, "median"), number_at(value, "low"),
+                                    number_at(value, "high")};
+    if (margin.median > 0)
+        json_object_set_new(value, "standing", json_string(standing_name(standing_of(margin))));
+}
+
+/* A line for each, and an empty one to end them. */
+static void hand_over(struct subprocess *program, const json_t *summaries, const char *const *paths)
+{
+    for (size_t k = 0; k < json_array_size(summaries); k++) {
+        json_auto_t *summary = json_deep_copy(json_array_get(summaries, k));
+        add_standings(json_object_get(summary, "sets"));
+        json_object_set_new(summary, "path", json_text(paths[k]));
+        char *line = json_dumps(summary, JSON_COMPACT);
+        subprocess_write_line(program, line ? line : "");
+        free(line);
+    }
+    subprocess_write_line(program, "");
+}
+
+/* It prints its progress, and last an error or the drawings. */
+static json_t *read_drawings(struct subprocess *program, struct failure *failure)
 {
     while (subprocess_read_line(program, UINT64_MAX) == SUBPROCESS_READY) {
         json_t *message = json_loads(program->output->str, 0, NULL);
-        *loaded = true;
-        if (json_is_string(json_object_get(message, "page")) || json_object_get(message, "summary"))
+        if (json_is_string(json_object_get(message, "page")))
             return message;
         progress_show("drawing", (size_t)number_at(message, "done"),
                       (size_t)number_at(message, "total"));
@@ -60,35 +89,40 @@ static json_t *read_drawings(struct subprocess *program, bool *loaded, struct fa
             return NULL;
     }
     subprocess_describe_end(program, failure->text, sizeof failure->text);
-    if (*loaded)
-        failure_write(failure, "the report's program failed: %s", failure->text);
+    failure_write(failure, "the report's program failed: %s", failure->text);
     return NULL;
 }
 
-json_t *python_draw(const char *const *paths, size_t count, enum drawing_scope scope,
+/* Its first line shows that it could load its packages. */
+static bool has_loaded(struct subprocess *program, struct failure *failure)
+{
+    if (subprocess_read_line(program, UINT64_MAX) == SUBPROCESS_READY)
+        return true;
+    subprocess_describe_end(program, failure->text, sizeof failure->text);
+    return false;
+}
+
+json_t *python_draw(const json_t *summaries, const char *const *paths, const char *scope,
                     struct failure *failure)
 {
-    static const char *const scopes[] = {"shown", "all", "paper", "summary"};
     const char *named = getenv("CAROM_PYTHON"), *python = named && *named ? named : REPORT_PYTHON;
     char script[LONG_PATH];
     if (!has_room(failure) || !find_script(script, failure))
         return NULL;
-    const char *const head[] = {python, "-B", script, scopes[scope]};
-    const char **words = g_new0(const char *, COUNT_OF(head) + count + 1);
-    memcpy(mempcpy(words, head, sizeof head), paths, count * sizeof *paths);
+    const char *const words[] = {python, "-B", script, scope, NULL};
     struct subprocess program;
-    bool loaded = false;
-    json_t *drawn = subprocess_start(&program, words, SUBPROCESS_SHARED_INPUTS, failure)
-                        ? read_drawings(&program, &loaded, failure)
-                        : NULL;
-    if (!loaded)
+    json_t *drawn = NULL;
+    if (subprocess_start_on(&program, words, ANY_CPU, failure) && has_loaded(&program, failure)) {
+        hand_over(&program, summaries, paths);
+        drawn = read_drawings(&program, failure);
+    } else {
         failure_write(
             failure,
-            "the report needs Python 3.10 and matplotlib 3.6, or later, and %.200s cannot "
-            "load it (%.400s); install python3-matplotlib (Debian, Ubuntu), or name a "
-            "Python that has matplotlib in CAROM_PYTHON",
+            "the report needs Python 3.10, matplotlib 3.6 and Jinja2, or later, and %.200s cannot "
+            "load them (%.400s); install python3-matplotlib and python3-jinja2 (Debian, Ubuntu), "
+            "or name a Python that has them in CAROM_PYTHON",
             python, failure->text);
+    }
     subprocess_close(&program);
-    g_free(words);
     return drawn;
 }

@@ -6,10 +6,8 @@
 
 #include <jansson.h>
 
-enum drawing_scope { DRAW_PAGE, DRAW_EVERY_PLOT, DRAW_FOR_PAPER, SUMMARISE_ONLY };
-
-/* Returns main.py's last message for these files of results, or null. */
-json_t *python_draw(const char *const *paths, size_t count, enum drawing_scope scope,
+/* Returns the last message of main.py, which explains the scope, or null. */
+json_t *python_draw(const json_t *summaries, const char *const *paths, const char *scope,
                     struct failure *failure);
 
 #endif

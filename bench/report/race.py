@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from model import Machine, Problem, Solver, Tolerance, grouped
@@ -10,7 +10,7 @@ from model import Machine, Problem, Solver, Tolerance, grouped
 
 def ratios_on(problem: Problem) -> dict[Solver, float]:
     """Each time over the least. It is infinite for a solver that did not get there."""
-    times = {a.solver: a.seconds.median if a.seconds else math.inf for a in problem.attempts}
+    times = {attempt.solver: attempt.real_time or math.inf for attempt in problem.attempts}
     least = min(times.values(), default=math.inf)
     return {solver: time / least if time < math.inf else time for solver, time in times.items()}
 
@@ -48,7 +48,37 @@ class Race:
 
     @property
     def unsolved(self) -> int:
-        return sum(not any(a.seconds for a in problem.attempts) for problem in self.problems)
+        return sum(not any(a.real_time for a in problem.attempts) for problem in self.problems)
+
+    def margins(self) -> list[tuple[Solver, float, int]]:
+        """The winner's least lead over each peer, and over our variants with another method.
+
+        A lead is the geometric mean over the problems that both solved, which are counted.
+        """
+
+        def kind(solver: Solver) -> str:
+            return solver.method if solver.is_variant else solver.kernel
+
+        winner = self.standings[0]
+        leads = [
+            (rival.solver, statistics.geometric_mean(ratios), len(ratios))
+            for rival in self.standings
+            if kind(rival.solver) != kind(winner.solver) and (ratios := winner.lead_over(rival))
+        ]
+        kinds = grouped(leads, lambda lead: kind(lead[0])).values()
+        return [min(own, key=lambda lead: lead[1]) for own in kinds]
+
+
+def share_set(one: Problem, other: Problem) -> bool:
+    """Checksums in different precisions differ for the same set, and so say nothing."""
+
+    def precisions(problem: Problem) -> set[str]:
+        solvers = [own.solver for own in (*problem.attempts, *problem.curves)]
+        return {solver.precision for solver in solvers if solver.is_variant}
+
+    if precisions(one) == precisions(other):
+        return one.entry.checksum == other.entry.checksum
+    return one.entry.contacts == other.entry.contacts
 
 
 def timings_of_each(problems: Sequence[Problem]) -> list[list[Problem]]:
@@ -57,7 +87,7 @@ def timings_of_each(problems: Sequence[Problem]) -> list[list[Problem]]:
     for namesakes in grouped(problems, lambda problem: (problem.name, problem.tolerance)).values():
         distinct: list[list[Problem]] = []
         for problem in namesakes:
-            same = next((own for own in distinct if all(map(problem.has_set_of, own))), None)
+            same = next((own for own in distinct if all(share_set(problem, p) for p in own)), None)
             if same:
                 same.append(problem)
             else:
@@ -76,7 +106,8 @@ def race_of(problems: list[Problem]) -> Race:
     standings = [Standing(solver, [own.get(solver) for own in ratios]) for solver in solvers]
     standings.sort(key=lambda s: (-len(s.solved), statistics.geometric_mean(s.solved or [1])))
     if len(timings) == 1 and standings[0].solver.is_variant:
-        standings.sort(key=lambda standing: standing.solver != timings[0][0].recommended)
+        choice = timings[0][0].entry.recommendation_to_tolerance
+        standings.sort(key=lambda standing: not choice or standing.solver != choice.solver)
     repeats = [problem for own in timings for problem in own[1:]]
     return Race(problems[0].tolerance, [own[0] for own in timings], repeats, standings)
 
@@ -86,22 +117,3 @@ def races(machine: Machine) -> list[Race]:
     tried = [problem for problem in machine.problems if problem.attempts]
     found = map(race_of, grouped(tried, lambda problem: problem.tolerance).values())
     return sorted(found, key=lambda race: -len(race.problems))
-
-
-def short_names(solvers: Sequence[Solver]) -> dict[Solver, str]:
-    """Without the parts that all of our variants share. The kernel always stays."""
-    ours = [solver for solver in solvers if solver.is_variant]
-
-    def varies(part: Callable[[Solver], str], among: Sequence[Solver]) -> bool:
-        return len({part(solver) for solver in among}) > 1
-
-    def name(solver: Solver) -> str:
-        kernel, *parts = solver.variant.split("/")
-        kin = ours if solver.is_variant else [s for s in solvers if s.kernel == kernel]
-        own = [p for p in parts if not all(p in other.variant.split("/") for other in kin)]
-        words = ["/".join([kernel, *own])]
-        words += [solver.method] * (solver.is_variant or varies(lambda s: s.method, kin))
-        words += [solver.precision] * varies(lambda s: s.precision, solvers)
-        return ", ".join(filter(None, words))
-
-    return {solver: name(solver) for solver in solvers}

@@ -8,24 +8,15 @@
 
 #include <limits.h>
 
-/* Where the plots and the tables go as files. Either may be null. */
-struct report_folders {
-    const char *svg, *paper;
-};
-
 struct report_request {
-    const char *const *results; /* files, or folders that stand for their .json files */
-    size_t result_count;
-    const char *page;                     /* may be null */
-    const struct report_folders *folders; /* may be null */
+    const json_t *summaries;
+    const char *const *results;     /* the file that each summary is of */
+    const char *page, *svg, *paper; /* a file and two folders, of which any may be null */
 };
 
 /* Returns the paths that it wrote, as `page`, `plots` and `paper`, and the `changes` that it found
  * from commit to commit. Returns null if it failed. */
 json_t *report_write(const struct report_request *request, struct failure *failure);
-
-/* Writes one file of results again, with one row for each case. */
-bool report_summarise(const char *results, const char *path, struct failure *failure);
 
 /* "a.json" gives "a.html", and any other name gains that ending. Returns `page`. */
 const char *page_beside(const char *results, char page[PATH_MAX]);

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from model import METHOD, PRECISION, Solver, grouped
-from palette import SPARE_MARKERS, Palette
-from race import short_names
+from palette import SPARE_MARKERS, look_of
 
 MOST_LINES = 8
 # By whether the method, and the precision, are the library's default.
@@ -26,25 +25,35 @@ def in_parts(ranked: Sequence[Solver]) -> list[list[Solver]]:
     return [sorted(ordered[at : at + MOST_LINES], key=ranked.index) for at in starts]
 
 
-def titled(title: str, part: int, parts: int) -> str:
-    return title + f", part {part + 1}" * (parts > 1)
+def titled(title: str, part: int) -> str:
+    return title + f", part {part + 1}" * (part > 0)
 
 
-def line_styles(solvers: Sequence[Solver], palette: Palette) -> dict[Solver, dict[str, Any]]:
+def short_name(solver: Solver, solvers: Sequence[Solver]) -> str:
+    """Without the parts that all of our variants share. The kernel always stays."""
+    kernel, *parts = solver.variant.split("/")
+    kin = [s for s in solvers if (s.is_variant if solver.is_variant else s.kernel == kernel)]
+    own = [part for part in parts if not all(part in other.variant.split("/") for other in kin)]
+    words = ["/".join([kernel, *own])]
+    words += [solver.method] * (solver.is_variant or len({s.method for s in kin}) > 1)
+    words += [solver.precision] * (len({s.precision for s in solvers}) > 1)
+    return ", ".join(filter(None, words))
+
+
+def line_styles(solvers: Sequence[Solver]) -> dict[Solver, dict[str, Any]]:
     """Arguments for Canvas.series. Only a kernel's first variant has the kernel's marker."""
-    names = short_names(solvers)
     # In an order of their own, so that plots of the same solvers agree.
     ordered = sorted(solvers, key=lambda s: ("/colour/" in s.variant, s))
     forms = grouped(ordered, lambda s: (s.variant, s.method if s.method != "momentum" else METHOD))
     markers: dict[Solver, str] = {}
-    reserved = {palette[solver.kernel].marker for solver in solvers}
+    reserved = {look_of(solver.kernel).marker for solver in solvers}
     for own in forms.values():
-        choices = [palette[own[0].kernel].marker]
+        choices = [look_of(own[0].kernel).marker]
         choices += [marker for marker in SPARE_MARKERS + "<>d*PX" if marker not in reserved]
         markers |= dict.fromkeys(own, next(m for m in choices if m not in markers.values()))
     return {
         solver: {
-            "label": names[solver],
+            "label": short_name(solver, solvers),
             "hollow": solver.method == METHOD and solver.is_variant,
             "marker": markers[solver],
             "linestyle": DASHES[solver.method == METHOD, solver.precision == PRECISION],

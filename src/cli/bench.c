@@ -16,12 +16,16 @@ static bool picture, no_limits, instructions;
 
 static const struct option options[] = {
     CSV_OPTION(csv),
-    {"picture", 0, 0, NULL, "also keep a window on each solved set, for the report", take_switch,
-     OWN(picture), 0, 0},
-    {"no-limits", 0, 0, NULL, "do not measure the machine's limits", take_switch, OWN(no_limits), 0,
-     0},
-    {"instructions", 0, 0, NULL, "also count each case's instructions, with callgrind", take_switch,
-     OWN(instructions), 0, 0},
+    {"picture", 0, 0, NULL,
+     "Also keep the middle of each of the first 8 solved sets, so that the report can draw its "
+     "force chains. A set needs positions.",
+     take_switch, OWN(picture), 0, 0},
+    {"no-limits", 0, 0, NULL, "Do not measure the machine's bandwidth and arithmetic peak.",
+     take_switch, OWN(no_limits), 0, 0},
+    {"instructions", 0, 0, NULL,
+     "Also count each case's instructions with Valgrind's callgrind. Only Carom's own kernels are "
+     "counted, on one thread.",
+     take_switch, OWN(instructions), 0, 0},
     REUSE_OPTION,
     STEPS_OPTION,
     PLUGIN_OPTIONS("30"),
@@ -33,7 +37,7 @@ static bool time_titled(struct timing *timing, const char *input, struct failure
     progress_title(input ? input : "limits");
     return time_input(timing, input, SECONDS_FOR_AN_INPUT, failure) &&
            (!instructions ||
-            results_add_counts(&timing->results, input, timing->arguments->case_words, failure));
+            add_instruction_counts(timing->results, input, timing->arguments->case_words, failure));
 }
 
 /* Each count of threads gets that many times the contacts. */
@@ -104,7 +108,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     plugins_load(30);
     bool good = timing_open(&timing, failure) && (!instructions || callgrind_is_installed(failure));
     if (good && timing.prints_tables)
-        print_host(json_object_get(timing.results.full, "context"));
+        print_host(json_object_get(timing.results, "context"));
     good = good && (no_limits || time_titled(&timing, NULL, failure));
     for (size_t k = 0; good && k < arguments->input_count; k++)
         good =
@@ -125,9 +129,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 const struct command command_bench = {
     "bench",
     "[INPUT...] [-o FILE]",
-    "Times variants, plug-ins, peers and the machine's limits.\nA time is nanoseconds per contact, "
-    "and per "
-    "sweep in the sweep stage.\nA tolerance adds the stage converge: the time to reach it.",
+    "Times variants, plug-ins, peers and the machine's limits.\n"
+    "It verifies each first, allows each input about a minute, and prints every case with its "
+    "median and 95% interval. A time is in nanoseconds per contact, and per sweep in the stage "
+    "sweep. A tolerance adds the stage converge, which is the time to reach it, in milliseconds. A "
+    "variant that would not run as named is skipped, with the reason.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH |
         TAKES_TARGET | TAKES_METHOD_LISTS,

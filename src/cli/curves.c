@@ -1,5 +1,8 @@
-#include "curves.h"
+/* What --convergence adds to a timing: how the residual falls, for solvers that pass their checks.
+ */
+#include "timing.h"
 
+#include "bench/analysis/error_curve.h"
 #include "bench/harness/fixture.h"
 #include "bench/subjects/plugins/plugin_subject.h"
 #include "plugins.h"
@@ -7,7 +10,7 @@
 #include "terminal.h"
 
 /* Enough for the bits to show a method's restarts. */
-enum { SWEEPS_TO_VERIFY = 32, SWEEPS_WITH_NO_TOLERANCE = 1 << (CONVERGENCE_POINTS - 1) };
+enum { SWEEPS_TO_VERIFY = 32, SWEEPS_WITH_NO_TOLERANCE = 512 };
 
 /* What the options name. The rest is the library's own choice, on one thread. */
 static struct selection chosen_variants(struct selection selection, const struct fixture *fixture)
@@ -24,17 +27,17 @@ static struct selection chosen_variants(struct selection selection, const struct
 }
 
 /* False only if the run cannot go on. */
-static bool note_refusal(struct curves *curves, const struct set *set,
+static bool note_refusal(struct timing *timing, const struct set *set,
                          const struct subject *subject, enum readiness readiness,
                          const struct failure *why)
 {
     if (readiness == SUBJECT_READY || readiness == SUBJECT_ERROR)
         return readiness == SUBJECT_READY;
     const struct refusal refusal = {subject, readiness, *why, ""};
-    curves->wrong += readiness == SUBJECT_WRONG;
-    results_add_refusal(curves->results, set, &refusal);
+    timing->wrong += readiness == SUBJECT_WRONG;
+    results_add_refusal(timing->results, set, &refusal);
     progress_end();
-    if (curves->prints_tables)
+    if (timing->prints_tables)
         printf("\n%s: the curve of %s: %s\n",
                readiness == SUBJECT_WRONG ? "FAILED verification" : "Skipped", subject->name,
                why->text);
@@ -42,44 +45,41 @@ static bool note_refusal(struct curves *curves, const struct set *set,
 }
 
 /* Releases the subject. */
-static bool add_error_curve(struct curves *curves, const struct problem *problem,
-                            struct subject subject, struct failure *failure)
+static bool follow(struct timing *timing, const struct problem *problem, struct subject *subject,
+                   json_t *points, struct failure *failure)
 {
     struct fixture fixture;
-    struct error_curve curve = {.count = 0};
     const enum readiness readiness =
-        fixture_open(&fixture, curves->arguments->solver, problem, failure)
-            ? follow_error(&curve, &subject, &fixture, failure)
+        fixture_open(&fixture, timing->arguments->solver, problem, failure)
+            ? follow_error(points, subject, &fixture, failure)
             : SUBJECT_ERROR;
     progress_end();
-    if (curve.count > 0)
-        results_add_error_curve(curves->results, problem, &subject, &curve);
-    if (curve.count > 0 && curves->prints_tables)
-        print_error_curve(problem, &subject, &curve);
-    const bool good = note_refusal(curves, problem->set, &subject, readiness, failure);
-    subject_release(&subject);
+    const bool good = note_refusal(timing, problem->set, subject, readiness, failure);
+    subject_release(subject);
     fixture_close(&fixture);
     return good;
 }
 
-static bool add_variant_curve(struct curves *curves, const struct problem *problem,
-                              struct variant variant, struct failure *failure)
+/* With the points of the input order, the curve goes beside them in "convergence". */
+static bool add_curve(struct timing *timing, const struct problem *problem, struct subject subject,
+                      const json_t *in_input_order, struct failure *failure)
 {
-    return add_error_curve(curves, problem, converging_variant(problem, variant), failure);
-}
-
-static bool compare_orders(struct curves *curves, const struct problem *problem,
-                           struct variant variant, struct failure *failure)
-{
-    struct convergence convergence;
-    if (!measure_convergence(&convergence, curves->arguments->solver, problem->set,
-                             problem->settings, variant, failure))
-        return false;
-    progress_end();
-    results_add_convergence(curves->results, problem->set, &convergence);
-    if (curves->prints_tables)
-        print_convergence(problem->set, &convergence);
-    return true;
+    char name[CASE_NAME_BYTES];
+    name_case(name, problem, &subject, TIMED_CONVERGE);
+    json_auto_t *points = json_array();
+    const bool good = follow(timing, problem, &subject, points, failure);
+    if (json_array_size(points) > 0 && in_input_order) {
+        results_add_entry(timing->results, "convergence", problem->set,
+                          json_pack("{s:s, s:o}", "variant", subject.name, "points",
+                                    compare_orders(points, in_input_order)));
+    } else if (json_array_size(points) > 0) {
+        json_t *curve = describe_solver(name, &subject);
+        json_object_set(curve, "points", points);
+        results_add_entry(timing->results, "error_curves", problem->set, curve);
+        if (timing->prints_tables)
+            print_error_curve(name, points);
+    }
+    return good;
 }
 
 static struct problem without_tolerance(struct problem problem, int sweeps)
@@ -90,41 +90,42 @@ static struct problem without_tolerance(struct problem problem, int sweeps)
     return problem;
 }
 
-typedef bool curve_maker(struct curves *curves, const struct problem *problem,
-                         struct variant variant, struct failure *failure);
-
-static bool for_verified_variants(struct curves *curves, const struct problem *problem,
-                                  curve_maker *make, struct failure *failure)
+static bool add_variants(struct timing *timing, const struct problem *problem,
+                         const json_t *in_input_order, struct failure *failure)
 {
     const struct problem brief = without_tolerance(*problem, SWEEPS_TO_VERIFY);
     struct fixture fixture;
-    bool good = fixture_open(&fixture, curves->arguments->solver, &brief, failure);
-    const struct selection selection = chosen_variants(curves->arguments->selection, &fixture);
+    bool good = fixture_open(&fixture, timing->arguments->solver, &brief, failure);
+    const struct selection selection = chosen_variants(timing->arguments->selection, &fixture);
     for (size_t k = 0; good && k < selection_size(&selection, brief.set); k++) {
         struct subject subject = variant_subject(&brief, selection_at(&selection, brief.set, k));
         enum readiness readiness = fixture_prepare(&fixture, &subject, failure);
         /* The library's choice of schedule may not suit so many threads. */
-        if (readiness == SUBJECT_SKIPPED && curves->arguments->selection.schedule_count == 0) {
+        if (readiness == SUBJECT_SKIPPED && timing->arguments->selection.schedule_count == 0) {
             subject.variant.schedule = &schedule_colour;
             subject = variant_subject(&brief, subject.variant);
             readiness = fixture_prepare(&fixture, &subject, failure);
         }
         good = readiness == SUBJECT_READY
-                   ? make(curves, problem, subject.variant, failure)
-                   : note_refusal(curves, brief.set, &subject, readiness, failure);
+                   ? add_curve(timing, problem, converging_variant(problem, subject.variant),
+                               in_input_order, failure)
+                   : note_refusal(timing, brief.set, &subject, readiness, failure);
     }
     fixture_close(&fixture);
     return good;
 }
 
-bool add_curves(struct curves *curves, const struct workload *workload, struct failure *failure)
+bool add_curves(struct timing *timing, const struct workload *workload, struct failure *failure)
 {
     struct problem orders = without_tolerance(workload->problems[0], SWEEPS_WITH_NO_TOLERANCE);
     orders.settings.method = &method_gauss_seidel;
-    bool good = for_verified_variants(curves, &orders, compare_orders, failure);
+    struct subject plain = converging_baseline();
+    json_auto_t *in_input_order = json_array();
+    bool good = follow(timing, &orders, &plain, in_input_order, failure) &&
+                add_variants(timing, &orders, in_input_order, failure);
 
     const bool converges = workload_converges(workload);
-    if (!converges && !curves->arguments->convergence)
+    if (!converges && !timing->arguments->convergence)
         return good;
     struct problem first = {.set = NULL};
     for (size_t k = 0; good && k < workload->problem_count; k++) {
@@ -134,15 +135,15 @@ bool add_curves(struct curves *curves, const struct workload *workload, struct f
         const struct problem problem =
             converges ? *given : without_tolerance(*given, SWEEPS_WITH_NO_TOLERANCE);
         first = first.set ? first : problem;
-        good = for_verified_variants(curves, &problem, add_variant_curve, failure);
+        good = add_variants(timing, &problem, NULL, failure);
     }
-    good = good && add_error_curve(curves, &first, converging_baseline(), failure);
+    good = good && add_curve(timing, &first, converging_baseline(), NULL, failure);
     for (size_t k = 0; good && k < plugins.roster.count; k++) {
         const struct plugin *plugin = &plugins.roster.plugins[k];
         struct problem to_tolerance = first;
         to_tolerance.settings.tolerance = 1;
         good = reason_to_decline(plugin, &to_tolerance) ||
-               add_error_curve(curves, &first, converging_plugin(plugin, 1), failure);
+               add_curve(timing, &first, converging_plugin(plugin, 1), NULL, failure);
     }
     return good;
 }

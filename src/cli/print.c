@@ -1,6 +1,8 @@
 #include "print.h"
 
-#include "bench/analysis/ranking.h"
+#include "bench/output/summarise.h"
+#include "bench/output/text_table.h"
+#include "bench/subjects/plugins/plugin.h"
 #include "suite/util/json.h"
 
 #include <math.h>
@@ -94,111 +96,103 @@ static void print_refusals(const struct rounds *rounds)
     }
 }
 
-static void print_speed_up(const struct rounds *rounds, const struct timed_case *timed,
-                           const struct timed_case *against, const char *name)
+/* What a row says besides its time. */
+static void add_remarks(GString *line, json_t *row)
 {
-    if (against)
-        printf(", %.2fx %s", speed_up(rounds, timed, against).median, name);
+    static const struct {
+        const char *key, *before, *after;
+        double scale;
+        int decimals; /* or else it has three digits */
+    } remarks[] = {{"sweeps", "", " sweeps", 1, 0},
+                   {"residual", "residual ", "", 1, -1},
+                   {"relative_residual", "relative ", "", 1, -1},
+                   {"residual_approach", "residual approach ", "", 1, -1},
+                   {"deviation", "deviation ", "", 1, -1},
+                   {"sinking", "sinking ", " mm", 1e3, 1},
+                   {"overlap", "overlap ", " mm", 1e3, 1},
+                   {"jitter", "jitter ", " mm/s", 1e3, 1},
+                   {"touching_pairs", "with ", " touching pairs", 1, 0},
+                   {"contacts", "divided by ", " contacts", 1, 0},
+                   {"waiting", "", "% waiting", 100, 0},
+                   {"cycles", "", " cycles", 1, -1},
+                   {"instructions", "", " instructions", 1, -1},
+                   {"cache_misses", "", " cache misses", 1, -1}};
+    for (size_t k = 0; k < G_N_ELEMENTS(remarks); k++)
+        if (json_is_number(json_object_get(row, remarks[k].key)))
+            g_string_append_printf(
+                line, remarks[k].decimals < 0 ? ", %s%.*g%s" : ", %s%.*f%s", remarks[k].before,
+                remarks[k].decimals < 0 ? 3 : remarks[k].decimals,
+                remarks[k].scale * number_at(row, remarks[k].key), remarks[k].after);
+    if (json_object_get(row, "speed_up") && !g_str_equal(text_at(row, "kernel"), "plain"))
+        g_string_append_printf(line, ", %.2fx plain", number_at(row, "speed_up"));
+    const char *key;
+    json_t *value;
+    json_object_foreach (row, key, value) {
+        if (g_str_has_prefix(key, "over_"))
+            g_string_append_printf(line, ", %.2fx %s", json_number_value(value),
+                                   key + strlen("over_"));
+        if (g_str_has_prefix(key, "equal_quality_")) /* which follows its ratio */
+            g_string_append(line, json_is_true(value) ? " (equal quality)" : " (lower quality)");
+    }
+    if (*text_at(row, "limit"))
+        g_string_append_printf(line, ", %.0f%% of %s", 100 * number_at(row, "limit_share"),
+                               text_at(row, "limit"));
 }
 
-static void print_quality(const struct rounds *rounds, const struct timed_case *timed)
+static void add_case(struct text_table *table, json_t *row)
 {
-    const struct quality *quality = case_quality(rounds, timed);
-    if (!quality)
-        return;
-    printf(", sinking %.1f mm, overlap %.1f mm, jitter %.1f mm/s", 1e3 * quality->sinking,
-           1e3 * quality->overlap, 1e3 * quality->speed);
-    for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, timed, peer));)
-        printf(", %.2fx %s (%s quality)", speed_up(rounds, timed, peer).median,
-               peer->subject->kernel,
-               quality_is_equal(*quality, *case_quality(rounds, peer)) ? "equal" : "lower");
-}
-
-static void print_case(const struct rounds *rounds, const struct timed_case *timed, int width)
-{
-    const struct subject *subject = timed->subject;
-    const struct estimate time = case_time(rounds, timed),
-                          gain = speed_up_over_plain(rounds, timed);
-    const struct limit_share limit = limit_share(rounds, timed);
-    printf("  %-*s", width, timed->name);
-    if (timed->stage == TIMED_LIMIT) {
-        printf(" %8.1f [%.1f, %.1f] %s\n", 1 / time.median, 1 / time.high, 1 / time.low,
-               subject->role == ROLE_BANDWIDTH ? "GB/s" : "Gop/s");
+    const double time = number_at(row, "real_time"), low = number_at(row, "real_time_low") / time,
+                 high = number_at(row, "real_time_high") / time,
+                 bytes = number_at(row, "bytes_per_second"),
+                 rate = 1e-9 * (bytes + number_at(row, "operations_per_second"));
+    text_table_row(table, "%s", text_at(row, "name"));
+    if (rate > 0) {
+        text_table_cell(table, "%.1f", rate);
+        text_table_cell(table, "[%.1f, %.1f] %s", rate / high, rate / low,
+                        bytes > 0 ? "GB/s" : "Gop/s");
         return;
     }
-    const bool converges = timed->stage == TIMED_CONVERGE;
-    const double ms = 1e-6 * timed->units;
-    if (converges)
-        printf(" %8.4g [%.4g, %.4g] ms, %d sweeps to %.2g", ms * time.median, ms * time.low,
-               ms * time.high, subject->reached.sweeps, subject->reached.answer.relative_residual);
-    else
-        printf(" %8.2f [%.2f, %.2f] ns", time.median, time.low, time.high);
-    if (!converges && subject->reached.sweeps > 0)
-        printf(", with its own %d sweeps", subject->reached.sweeps);
-    if (!converges && subject->has_residual && timed->stage >= TIMED_SWEEP &&
-        timed->stage != TIMED_STORE)
-        printf(", residual%s %.2g", is_engine(subject->plugin) ? " approach" : "",
-               subject->reached.answer.residual);
-    if (timed->stage == TIMED_STEP && subject->plugin && !is_engine(subject->plugin))
-        printf(", deviation %.2g", subject->deviation);
-    if (isfinite(gain.median) && subject->role != ROLE_BASELINE)
-        printf(", %.2fx plain", gain.median);
-    print_speed_up(rounds, timed, with_gauss_seidel(rounds, timed), "gauss-seidel");
-    print_speed_up(rounds, timed, in_single_precision(rounds, timed), "single");
-    for (const struct timed_case *peer = NULL;
-         converges && (peer = next_peer(rounds, timed, peer));)
-        print_speed_up(rounds, timed, peer, peer->subject->kernel);
-    print_quality(rounds, timed);
-    if (limit.limit)
-        printf(", %.0f%% of %s", 100 * limit.share, limit.limit);
-    if (subject->variant.threads > 1 && subject->role == ROLE_VARIANT)
-        printf(", %.0f%% waiting", 100 * case_waiting(timed, 0, rounds->count));
-    if (is_engine(subject->plugin))
-        printf(", %s %zu touching pairs", timed->stage == TIMED_STEP ? "with" : "for each of its",
-               subject->touching);
-    for (size_t k = 0; k < COUNT_PAGE_FAULTS; k++)
-        if (isfinite(timed->counts[k]))
-            printf(", %.3g %s", timed->counts[k], counter_names[k]);
-    putchar('\n');
+    const bool is_whole = g_str_equal(text_at(row, "stage"), stage_name(TIMED_CONVERGE));
+    const double shown = is_whole ? 1e-6 * time : number_at(row, "ns_per_contact");
+    g_autoptr(GString) line = g_string_new("");
+    g_string_printf(line, is_whole ? "[%.4g, %.4g] ms" : "[%.2f, %.2f] ns", shown * low,
+                    shown * high);
+    add_remarks(line, row);
+    text_table_cell(table, is_whole ? "%.4g" : "%.2f", shown);
+    text_table_cell(table, "%s", line->str);
 }
 
-void print_cases(const struct rounds *rounds)
+void print_cases(const struct rounds *rounds, json_t *rows)
 {
-    size_t width = 0;
-    for (size_t k = 0; k < rounds->case_count; k++)
-        width = strlen(rounds->cases[k].name) > width ? strlen(rounds->cases[k].name) : width;
-    print_heading(rounds);
+    json_auto_t *results = json_pack("{s:{}, s:O}", "context", "benchmarks", rows),
+                *summary = summarise_results(results);
+    struct text_table *table = text_table_new(2, "|>|");
+    json_t *row;
+    size_t k;
     for (enum timed_stage stage = 0; stage < TIMED_STAGES; stage++)
-        for (size_t k = 0; k < rounds->case_count; k++)
-            if (rounds->cases[k].stage == stage)
-                print_case(rounds, &rounds->cases[k], (int)width);
+        json_array_foreach (json_object_get(summary, "benchmarks"), k, row)
+            if (g_str_equal(text_at(row, "stage"), stage_name(stage)))
+                add_case(table, row);
     if (rounds->case_count > 0 && median_confidence(rounds->count) < 0.95)
-        printf("  With so few rounds, the confidence of these intervals is %.4g%%.\n",
-               100 * median_confidence(rounds->count));
+        text_table_note(table, "With so few rounds, the confidence of these intervals is %.4g%%.",
+                        100 * median_confidence(rounds->count));
+    print_heading(rounds);
+    text_table_print(table, stdout);
     print_refusals(rounds);
 }
 
-void print_convergence(const struct set *set, const struct convergence *convergence)
+void print_error_curve(const char *name, const json_t *points)
 {
-    printf("\n%s%s: the residual, and the milliseconds to reach it\n  %6s %22s %22s\n", set->label,
-           set->suffix, "sweeps", "coloured, with the plan", "input order (plain)");
-    for (size_t k = 0; k < CONVERGENCE_POINTS; k++) {
-        printf("  %6d", convergence->points[k].sweeps);
-        for (size_t order = 0; order < ORDERS; order++)
-            printf("   %10.3g %9.3g", convergence->points[k].residual[order],
-                   1e3 * convergence->points[k].seconds[order].median);
-        putchar('\n');
+    struct text_table *table = text_table_new(2, ">sweeps|>ms|>residual|>relative");
+    for (size_t k = 0; k < json_array_size(points); k++) {
+        const json_t *point = json_array_get(points, k);
+        const bool is_finite = json_is_number(json_object_get(point, "residual"));
+        text_table_row(table, "%.0f", number_at(point, "sweeps"));
+        text_table_cell(table, "%.3g", 1e3 * number_at(point, "seconds"));
+        text_table_cell(table, "%.3g", is_finite ? number_at(point, "residual") : INFINITY);
+        text_table_cell(table, "%.3g",
+                        is_finite ? number_at(point, "relative_residual") : INFINITY);
     }
-}
-
-void print_error_curve(const struct problem *problem, const struct subject *subject,
-                       const struct error_curve *curve)
-{
-    char name[CASE_NAME_BYTES];
-    name_case(name, problem, subject, TIMED_CONVERGE);
-    printf("\n%s\n  %6s %10s %10s %10s\n", name, "sweeps", "ms", "residual", "relative");
-    for (const struct curve_point *point = curve->points; point < curve->points + curve->count;
-         point++)
-        printf("  %6d %10.3g %10.3g %10.3g\n", point->sweeps, 1e3 * point->seconds, point->residual,
-               point->relative_residual);
+    printf("\n%s\n", name);
+    text_table_print(table, stdout);
 }

@@ -2,8 +2,6 @@
 #ifndef CAROM_CLI_PRINT_H
 #define CAROM_CLI_PRINT_H
 
-#include "bench/analysis/convergence.h"
-#include "bench/analysis/error_curve.h"
 #include "bench/harness/rounds.h"
 
 #include <jansson.h>
@@ -11,11 +9,9 @@
 void print_host(const json_t *context);
 void print_host_warnings(const json_t *context);
 
-/* A line for each case. */
-void print_cases(const struct rounds *rounds);
-void print_convergence(const struct set *set, const struct convergence *convergence);
-void print_error_curve(const struct problem *problem, const struct subject *subject,
-                       const struct error_curve *curve);
+/* A line for each case, from the rounds' rows of results. */
+void print_cases(const struct rounds *rounds, json_t *rows);
+void print_error_curve(const char *name, const json_t *points);
 
 /* Ends the line of a margin with what it shows, if that is not a lead. */
 void print_standing(const char *standing);

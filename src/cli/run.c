@@ -1,4 +1,5 @@
 /* carom run */
+#include "bench/output/summarise.h"
 #include "bench/report/report.h"
 #include "options.h"
 #include "plugins.h"
@@ -17,12 +18,16 @@ static bool no_report;
 static double budget = NAN;
 
 static const struct option options[] = {
-    {"report", 0, 0, "FILE", "the page; default: the results' name, ending in .html", take_text,
+    {"report", 0, 0, "FILE",
+     "Write the page here. The default is the results' name, ending in .html.", take_text,
      OWN(page), 0, 0},
-    {"no-report", 0, 0, NULL, "only rank: write no page, and measure nothing for one", take_switch,
-     OWN(no_report), 0, 0},
-    {"budget", 0, 0, "SECONDS", "for all the timing; default 36, or 60 for each INPUT", take_real,
-     OWN(budget), 0, 1e6},
+    {"no-report", 0, 0, NULL, "Only rank the variants: write no page, and measure nothing for one.",
+     take_switch, OWN(no_report), 0, 0},
+    {"budget", 0, 0, "SECONDS",
+     "The time for all the measuring. The default is 36, or 60 for each INPUT. Each set gets 3 to "
+     "9 rounds, and the default sets that only add sizes to a plot are left out if the time is "
+     "spent.",
+     take_real, OWN(budget), 0, 1e6},
     CSV_OPTION(csv),
     REUSE_OPTION,
     STEPS_OPTION,
@@ -123,17 +128,18 @@ static bool time_steps(struct timing *timing, struct failure *failure)
 }
 
 /* The results are safe by now, so a page that cannot be made does not fail the run. */
-static bool write_page(const struct timing *timing)
+static bool write_page(const struct timing *timing, json_t *summary)
 {
     struct failure failure;
-    const struct report_request request = {&timing->arguments->output, 1, timing->page, NULL};
+    json_auto_t *summaries = json_pack("[O]", summary);
+    const struct report_request request = {summaries, &timing->arguments->output, timing->page,
+                                           NULL, NULL};
     progress_step("the report", count_steps(timing), count_steps(timing) + 1);
-    json_t *written = report_write(&request, &failure);
+    json_auto_t *written = report_write(&request, &failure);
     const bool good = written || FAIL(&failure, "skipped the page: %s", failure.text);
     progress_end();
     if (!good)
         print_warning(failure.text);
-    json_decref(written);
     return good;
 }
 
@@ -164,18 +170,21 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     }
     const bool good = timing_open(&timing, failure) && time_steps(&timing, failure) &&
                       timing_save(&timing, failure);
-    const bool has_page = good && reporting && write_page(&timing);
+    json_auto_t *summary = summarise_results(timing.results);
+    const bool has_page = good && reporting && write_page(&timing, summary);
     if (good && !arguments->json)
-        print_run_summary(timing.results.summary, arguments->output, has_page ? timing.page : NULL);
+        print_run_summary(summary, arguments->output, has_page ? timing.page : NULL);
     return timing_close(&timing, good);
 }
 
 const struct command command_run = {
     "run",
     "[INPUT...] [-o FILE]",
-    "Verifies and times the variants, and says which to use.\nThe results go to "
-    "carom-results.json unless -o names a file, and a page of plots goes beside them.\nThe page "
-    "has every variant's times, and `carom bench` prints them.",
+    "Verifies and times the variants, and says which to use.\n"
+    "The results go to carom-results.json unless -o names a file, and a page of plots goes beside "
+    "them. The page has every variant's times, and `carom bench` prints them. To save time, "
+    "kernels with under half the lanes of the widest are not timed to a tolerance, nor in every "
+    "stage of the default sets.",
     "carom run my-packing pile:1M",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_TARGET |
         TAKES_METHOD_LISTS,

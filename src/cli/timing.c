@@ -3,7 +3,7 @@
 #include "bench/analysis/picture.h"
 #include "bench/output/csv.h"
 #include "bench/output/host.h"
-#include "curves.h"
+#include "bench/output/summarise.h"
 #include "plugins.h"
 #include "print.h"
 #include "suite/util/json.h"
@@ -32,7 +32,7 @@ bool timing_open(struct timing *timing, struct failure *failure)
     timing->options.roster = &plugins.roster;
     json_t *context = host_describe(topology, most_threads);
     json_object_set_new(context, "plugins", describe_plugins());
-    results_open(&timing->results, context);
+    timing->results = results_new(context);
     const char *const files[] = {arguments->output, arguments->summary, timing->csv, timing->page};
     const char *profile = getenv("CAROM_PROFILE");
     return outputs_are_possible(files, COUNT_OF(files), &profile, 1, failure) &&
@@ -66,10 +66,9 @@ static bool add_rounds(struct timing *timing, struct workload *workload, struct 
         good = (!workload || workload_run(workload, solver, failure)) &&
                rounds_run(&rounds, solver, failure);
         progress_end();
-        if (good)
-            results_add_rounds(&timing->results, &rounds);
+        json_auto_t *rows = good ? results_add_rounds(timing->results, &rounds) : NULL;
         if (good && timing->prints_tables)
-            print_cases(&rounds);
+            print_cases(&rounds, rows);
         fflush(stdout);
         for (size_t k = 0; k < rounds.refusal_count; k++) {
             timing->wrong += rounds.refusals[k].readiness == SUBJECT_WRONG;
@@ -87,13 +86,10 @@ static bool add_convergence(struct timing *timing, const struct workload *worklo
                             struct failure *failure)
 {
     const struct set *set = &workload->sets[0];
-    if (!is_network(set) || set->contacts > timing->convergence_contacts_left)
+    if (!procedure_of(set)->converges || set->contacts > timing->convergence_contacts_left)
         return true;
     timing->convergence_contacts_left -= set->contacts;
-    struct curves curves = {timing->arguments, &timing->results, timing->prints_tables, 0};
-    const bool good = add_curves(&curves, workload, failure);
-    timing->wrong += curves.wrong;
-    return good;
+    return add_curves(timing, workload, failure);
 }
 
 static bool add_picture(struct timing *timing, const struct problem *problem,
@@ -105,7 +101,7 @@ static bool add_picture(struct timing *timing, const struct problem *problem,
     timing->pictures_left--;
     json_t *picture = take_picture(timing->arguments->solver, set, problem->settings, failure);
     if (picture)
-        results_add_picture(&timing->results, set, picture);
+        results_add_entry(timing->results, "pictures", set, picture);
     return picture != NULL;
 }
 
@@ -128,24 +124,23 @@ bool time_input(struct timing *timing, const char *input, double seconds, struct
 bool timing_save(const struct timing *timing, struct failure *failure)
 {
     const struct arguments *arguments = timing->arguments;
-    const struct results *results = &timing->results;
+    json_auto_t *summary = arguments->summary ? summarise_results(timing->results) : NULL;
+    json_object_del(summary, "pictures");
     outputs_begin();
     bool good = (timing->timed > 0 || timing->wrong > 0 ||
                  FAIL(failure, "nothing was timed, for every case was skipped")) &&
-                (!arguments->output || json_save(results->full, arguments->output, failure)) &&
-                (!arguments->summary || json_save(results->summary, arguments->summary, failure)) &&
-                (!timing->csv ||
-                 results_save_csv(results->csv_rows, json_object_get(results->full, "context"),
-                                  timing->csv, failure));
+                (!arguments->output || json_save(timing->results, arguments->output, failure)) &&
+                (!summary || json_save(summary, arguments->summary, failure)) &&
+                (!timing->csv || results_save_csv(timing->results, timing->csv, failure));
     good = outputs_end(good, failure);
     if (good && arguments->json)
-        print_json(json_incref(results->full));
+        print_json(json_incref(timing->results));
     return good;
 }
 
 enum exit_status timing_close(struct timing *timing, bool good)
 {
-    results_close(&timing->results);
+    json_decref(timing->results);
     json_decref(timing->names);
     return !good                                  ? EXIT_BAD_INPUT
            : timing->wrong + plugins.unloaded > 0 ? EXIT_CHECK_FAILED

@@ -7,7 +7,10 @@
 
 /* clang-format off */
 #define CSV_OPTION(path) \
-    {"csv", 0, 0, "FILE", "also write tidy CSV, one row a round", take_text, OWN(path), 0, 0}
+    {"csv", 0, 0, "FILE", \
+     "Also write CSV, with a row for each round of each case. Its columns are the keys of a row " \
+     "of results, with the set's size and the run's processor, compiler, commit and date.", \
+     take_text, OWN(path), 0, 0}
 /* clang-format on */
 
 /* The usual time for the rounds on one input. */
@@ -22,7 +25,7 @@ struct timing {
     size_t pictures_left;
     size_t convergence_contacts_left; /* over all the sets whose residual is followed */
 
-    struct results results;
+    json_t *results;
     json_t *names;       /* of every case so far, as keys */
     size_t timed, wrong; /* cases, with those that do not converge; and subjects */
     size_t empty_inputs;
@@ -35,6 +38,9 @@ bool timing_open(struct timing *timing, struct failure *failure);
 
 /* A null input is the machine's limits. With --list it only gathers the names. */
 bool time_input(struct timing *timing, const char *input, double seconds, struct failure *failure);
+
+/* For time_input, in curves.c. The workload is a network. */
+bool add_curves(struct timing *timing, const struct workload *workload, struct failure *failure);
 
 /* Writes the files, and prints the results if --json asks for them. */
 bool timing_save(const struct timing *timing, struct failure *failure);

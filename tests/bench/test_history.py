@@ -9,12 +9,11 @@ import unittest
 from command_case import QUICK, ROOT, CommandCase, need
 
 sys.path.insert(0, str(ROOT / "bench/report"))
-from document import Node  # noqa: E402
 from reading import read_results  # noqa: E402
 
 try:
     from changes import course_of_counts, course_of_times
-    from history import history_of
+    from history import history_of, revision_of
 except ImportError:
     history_of = None
 
@@ -94,7 +93,7 @@ def name(k):
 
 def run(k, times, counts=None, **context):
     """A user's file for the commit k. The later commits were measured first."""
-    rows = [{"name": case, "real_time": time, "time_unit": "us"} for case, time in times.items()]
+    rows = [{"name": case, "real_time": 1000 * time} for case, time in times.items()]
     for row in rows if counts else []:
         row["instructions"] = counts
     own = {"commit": name(k), "commit_number": str(k + 1), "date": f"{2100 - k}-01-01T00:00:00Z"}
@@ -102,7 +101,7 @@ def run(k, times, counts=None, **context):
 
 
 def history(runs):
-    return history_of([read_results(Node(own, "f"), f"{k}.json") for k, own in enumerate(runs)])
+    return history_of([read_results(own, f"{k}.json") for k, own in enumerate(runs)])
 
 
 class Lines(unittest.TestCase):
@@ -189,7 +188,7 @@ class Command(CommandCase):
         self.assertAlmostEqual(sum(direct.values()) / sum(later.values()), 1)
         own = json.loads((self.folder / "s.json").read_text())
         if own["context"]["commit"] != "unknown":
-            self.assertIsNotNone(read_results(Node(own, "f"), "f").revision.committed)
+            self.assertIsNotNone(revision_of(read_results(own, "f")).committed or None)
         runs = [own | {"context": own["context"] | run(k, {})["context"]} for k in range(3)]
         self.assertEqual([line.case for line in history(runs).lines][-1:], list(direct))
 

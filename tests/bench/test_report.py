@@ -9,19 +9,16 @@ import shutil
 import signal
 import statistics
 import subprocess
-import sys
 import tempfile
 from html import unescape
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from command_case import BUILD, CAROM, QUICK, ROOT, CommandCase, need
 
-sys.path.insert(0, str(ROOT / "bench/report"))
-from estimate import Estimate, estimate  # noqa: E402
-
 SVG = "{http://www.w3.org/2000/svg}"
-PLOTS = ["sizes", "roofline", "threads", "stages", "residual", "picture"]
+PLOTS = ["sizes", "roofline", "threads", "stages", "error", "picture"]
 HOSTILE = '_$\\frac$ <img src=x onerror=a()> `&amp;"é'
 NEW_KERNEL = "_my$k$<b>"
 NUMBER = r"\d+(?:\.\d+)?(?:e[-+]\d+)?"
@@ -56,10 +53,23 @@ frame.srcdoc = %s;
 </script>"""
 
 
+class Estimate(NamedTuple):
+    median: float
+    low: float
+    high: float
+
+
+def estimate(values):
+    """The narrowest ranks that miss the median at most 5 times in 100, or else the range."""
+    ordered, count = sorted(values), len(values)
+    tails = [sum(math.comb(count, k) for k in range(cut + 1)) for cut in range(count // 2)]
+    cut = max(0, sum(40 * tail <= 2**count for tail in tails) - 1)
+    return Estimate(statistics.median(ordered), ordered[cut], ordered[-1 - cut])
+
+
 def setUpModule():
-    done = subprocess.run([CAROM, "report", os.devnull, "-o", os.devnull], capture_output=True)
-    if b"matplotlib" in done.stderr:
-        need(False, "matplotlib")
+    line = [CAROM, "report", ROOT / "tests/data/files/version1.json", "-o", os.devnull]
+    need(b"matplotlib" not in subprocess.run(line, capture_output=True).stderr, "matplotlib")
 
 
 def inspect(page):
@@ -220,13 +230,14 @@ class TwoMachines(FigureCase):
         for case, gain, *_ in rows:
             self.assert_shows(gain, threads.ratio(case.split("/threads")[0], case))
 
-    def test_the_roofline_of_an_early_file_counts_43_operations(self):
-        kernels, rows = Recording("kernels"), self.plot("roofline-pile-100k-threads-1")["rows"]
-        self.assertEqual(len(rows), 10)
+    def test_the_roofline_counts_43_operations(self):
+        rows = self.plot("roofline-pile-1k-threads-1")["rows"]
+        self.assertEqual(len(rows), 3)
         for case, rate, intensity, _ in rows:
-            times = kernels.values(case.removesuffix("/threads:1"))
-            self.assert_shows(rate, estimate([43 / time for time in times]))
-            self.assertEqual(intensity, "0.63" if "plain" in case else "5.06")
+            own = [row for row in self.fresh["benchmarks"] if row["name"] == case]
+            times = estimate([row["ns_per_contact"] for row in own])
+            self.assert_shows(rate, Estimate(43 / times.median, 43 / times.high, 43 / times.low))
+            self.assertEqual(intensity, f"{43 / own[0]['bytes_per_contact']:.3g}")
 
     def test_stages_and_residuals_are_those_of_the_run(self):
         times = {}
@@ -237,11 +248,15 @@ class TwoMachines(FigureCase):
         for variant, _, *cells in rows:
             for stage, cell in zip(["load", "sweep", "store", "total"], cells, strict=True):
                 self.assert_shows(cell, estimate(times[f"pile/1k/{stage}/{variant}"]))
-        points = next(c for c in self.fresh["convergence"] if c["set"] == "pile/1k")["points"]
-        for row, point in zip(self.plot("residual-pile-1k")["rows"][:10], points, strict=True):
-            self.assertEqual(row[1:3], [str(point["sweeps"]), f"{point['coloured_residual']:.3g}"])
-            seconds = (point[f"coloured_seconds{end}"] for end in ["", "_low", "_high"])
-            self.assert_shows(row[3], Estimate(*(1e3 * value for value in seconds)))
+        orders = next(c for c in self.fresh["convergence"] if c["set"] == "pile/1k")
+        rows = self.plot("error-pile-1k")["rows"]
+        for order, variant in [("coloured", orders["variant"]), ("input", "plain/input/threads:1")]:
+            own = [row for row in rows if row[0] == variant]
+            for row, point in zip(own, orders["points"], strict=True):
+                residual = f"{point[f'{order}_residual']:.3g}"
+                self.assertEqual((row[3], row[5]), (str(point["sweeps"]), residual))
+                seconds = (point[f"{order}_seconds{end}"] for end in ["", "_low", "_high"])
+                self.assert_shows(row[4], Estimate(*(1e3 * value for value in seconds)))
 
     def test_a_kernel_has_one_colour_of_its_own(self):
         pairs = {tuple(pair) for pair in self.page["colours"]}
@@ -255,7 +270,7 @@ class TwoMachines(FigureCase):
         self.assertIn("<i>$x^2$", self.page["cards"][1])
         self.assertIn("<script>1</script>\ufffd (fresh.json)", self.page["sections"]["warnings"])
         self.assertIn(f"{HOSTILE}/300", self.page["sections"]["answer"])
-        self.assertIn(f"{HOSTILE}/300", self.plot("residual-frac")["texts"])
+        self.assertIn(f"{HOSTILE}/300", self.plot("error-frac")["texts"])
         self.assertLessEqual(
             {NEW_KERNEL, "<i>$x^2$"}, set(self.plot("sizes-pile-threads-1-i-x")["texts"])
         )
@@ -275,7 +290,7 @@ class TwoMachines(FigureCase):
         self.assertEqual(*ticks)
         self.assertIn("4 threads share 2 usable cores", self.page["sections"]["warnings"])
         self.assertRegex(
-            self.page["sections"]["picture"], "from Intel.* lack .*carom bench .*--picture"
+            self.page["sections"]["lacking"], r"chains.* from Intel.* lack .*\s*carom .*--picture"
         )
 
     def test_the_page_stands_alone_and_fits_a_phone(self):
@@ -358,6 +373,18 @@ class Files(FigureCase):
         self.assertIn("frequency scaling is on", page)
         self.assertEqual(page.count("lack the data"), len(PLOTS))
 
+    def test_thousands_of_repetitions_and_an_empty_loop_are_summarised(self):
+        times = [1 + (k * 7919) % 1500 for k in range(1500)]
+        rows = [{"name": "a", "real_time": time, "instructions": 123456789} for time in times]
+        rows += [{"name": "empty", "real_time": 0}]
+        self.write("r.json", json.dumps({"context": {}, "benchmarks": rows}))
+        self.carom("report", "r.json", "--summary", "s.json")
+        summary = json.loads((self.folder / "s.json").read_text())
+        (row,) = summary["benchmarks"]
+        found = Estimate(*(row[f"real_time{end}"] for end in ["", "_low", "_high"]))
+        self.assertEqual((found, row["instructions"]), (estimate(times), 123456789))
+        self.assertEqual(summary["context"]["warnings"], ["empty took no time, and is left out"])
+
     def test_results_read_in_any_encoding_and_from_standard_input(self):
         rows = [{"name": "BM_é", "real_time": 3}, {"name": "BM_è", "real_time": 5}]
         text = json.dumps({"context": {"host_name": "box"}, "benchmarks": rows}, ensure_ascii=False)
@@ -385,7 +412,7 @@ class Files(FigureCase):
         self.assertEqual(self.page_of(self.write("r.json", json.dumps(old))), keyed)
 
         for row in data["benchmarks"]:
-            row["name"] = row["name"].replace("/", "\\")
+            row["name"] = row["run_name"] = row["name"].replace("/", "\\")
         renamed = self.page_of(self.write("r.json", json.dumps(data)))
         self.assertEqual(renamed.replace("\\", "/"), keyed)
 
@@ -409,13 +436,21 @@ class Files(FigureCase):
         self.write("page.html", "old")
         for file, words in [
             ("missing.json", "No such file"),
-            (self.write("t.csv", "name,set\n"), "not JSON"),
-            (self.write("cut.json", '{"context": {\n"a'), ":2:1: the JSON is damaged"),
-            (self.write("other.json", "[1]"), "no `context`"),
+            (self.write("t.csv", "name,set\n"), "not a file of results in JSON"),
+            (
+                self.write("cut.json", '{"context": {\n"a'),
+                ":2:2: this is not a file of results in JSON",
+            ),
+            (self.write("other.json", "[1]"), 'no list of "benchmarks"'),
             (self.write("none.json", '{"context": {}, "benchmarks": []}'), "no timed case"),
             (self.changed("new.json", lambda d: d["context"].update(format_version=2)), "is 2"),
-            (self.changed("text.json", first_time("1,5")), "benchmarks[0].ns_per_contact is"),
-            (self.changed("zero.json", first_time(0)), "must be above 0"),
+            (
+                self.changed("text.json", first_time("1,5")),
+                "benchmarks[0].ns_per_contact must be a number",
+            ),
+            (self.changed("zero.json", first_time(0)), "above 0"),
+            (self.write("bare.json", '{"benchmarks": []}'), 'no "context"'),
+            (self.changed("sets.json", lambda d: d["sets"][0].update(bodies=-1)), "sets[0].bodies"),
         ]:
             self.refused(["report", file, "-o", "page.html"], file, words)
         self.refused(["report", "page.html", "-o", "./page.html"], "would replace")
@@ -450,6 +485,7 @@ class Files(FigureCase):
         self.assertIn("install python3-matplotlib", done.stderr)
         self.assertIn("skipped the page", self.carom("run", "pile:9", *QUICK, env=env).stderr)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["carom-results.json"])
+        self.carom("report", "carom-results.json", "--summary", "s.json", env=env)
 
     def test_the_python_is_the_one_that_the_build_found_whatever_the_path(self):
         (self.folder / self.write("bin/python3", "#!/bin/sh\nexit 1\n")).chmod(0o755)
@@ -459,7 +495,8 @@ class Files(FigureCase):
     def test_a_program_that_fails_once_loaded_is_not_taken_for_a_missing_package(self):
         script = '#!/bin/sh\necho \'{"done": 0, "total": 1}\'; echo "it broke" >&2; exit 3\n'
         (self.folder / self.write("python", script)).chmod(0o755)
-        done = self.carom("report", "r.json", "-o", "p", status=2, env={"CAROM_PYTHON": "./python"})
+        env = {"CAROM_PYTHON": "./python"}
+        done = self.carom("report", Recording("weak").path, "-o", "p", status=2, env=env)
         self.assertEqual(
             done.stderr, "carom: the report's program failed: it exited with 3: it broke\n"
         )

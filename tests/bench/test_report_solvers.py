@@ -34,8 +34,8 @@ EXAMPLE = {
 
 
 def setUpModule():
-    done = subprocess.run([CAROM, "report", "/dev/null", "-o", "/dev/null"], capture_output=True)
-    need(b"matplotlib" not in done.stderr, "matplotlib")
+    line = [CAROM, "report", ROOT / "tests/data/files/version1.json", "-o", "/dev/null"]
+    need(b"matplotlib" not in subprocess.run(line, capture_output=True).stderr, "matplotlib")
 
 
 def keys_of(name, solver):
@@ -83,7 +83,7 @@ def with_curve(data, solver, errors):
 
 def words_of(page):
     text = page.read_text(encoding="utf-8").replace("</td>", "|")
-    return unescape(re.sub(r"<[^>]*>", "", text))
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", text)).split())
 
 
 def corners(path):
@@ -144,7 +144,7 @@ class HandWorked(CommandCase):
 
     def test_the_page_opens_with_the_solver_that_solved_most(self):
         top = self.page.split("A figure is a median")[0]
-        self.assertIn("Best to relative 1e-4: avx2/tiled/threads:1With gauss-seidel", top)
+        self.assertIn("Best to relative 1e-4: avx2/tiled/threads:1 With gauss-seidel", top)
         self.assertIn("solved 4 of 5 problems, and was fastest on 3", top)
         self.assertIn("7.07× as fast as siconos", top)  # the root of 100/4 times 6/3
         self.assertNotIn("recommend none", top)
@@ -160,7 +160,7 @@ class HandWorked(CommandCase):
         self.assertIn(f"use {MOMENTUM[0]} with momentum in single precision", text)
 
     def test_a_solver_that_did_not_get_there_has_a_row_and_no_time(self):
-        self.assertIn("|single|3.00 [1.50, 9.00]|1.00×|64|0.0001|5e-05|converged|", self.page)
+        self.assertIn("|single|3.00 [1.50, 9.00]|1|64|0.0001|5e-05|converged|", self.page)
         self.assertIn("momentum|single|–|–|10000|0.5|0.25|stalled|", self.page)
         rows = read_csv(self.paper / "converge-p3-to-relative-1e-4.csv")
         times = [[row[key] for key in ("ms", "ms low", "ms high", "Verdict")] for row in rows]
@@ -262,7 +262,7 @@ class Files(CommandCase):
             self.assertIn("Report: r.html", self.carom("report", "r.json").stdout)
         page = words_of(self.folder / "r.html")
         self.assertIn("No solver reached relative 1e-4", page)
-        self.assertIn("1 diverging, 2 unfinished, 1 failed verification", page)
+        self.assertIn("1 diverging, 1 failed verification, 2 unfinished", page)
 
     def test_methods_and_precisions_are_never_pooled(self):
         flags = ["--filter", "sweep/scalar/tiled", "--threads", "1", "--no-limits", *QUICK]
@@ -271,8 +271,9 @@ class Files(CommandCase):
         ways = {"": {}, "/method:momentum": {"method": "momentum"}}
         ways["/precision:double"] = {"precision": "double"}
         for time, (suffix, way) in enumerate(ways.items(), 11):
+            name = row["name"] + suffix
             data["benchmarks"].append(
-                row | way | {"name": row["name"] + suffix, "ns_per_contact": time}
+                row | way | {"name": name, "run_name": name, "ns_per_contact": time}
             )
         page = self.page_of(data)
         for time, suffix in enumerate(ways, 11):
@@ -312,7 +313,7 @@ class Files(CommandCase):
         page = self.page_of(old, other, *new)
         self.assertIn("filtered", page)
         for data in (old, other):
-            self.assertIn(data["convergence"][0]["variant"] + "|512|", page)
+            self.assertIn(data["convergence"][0]["variant"] + "|gauss-seidel|single|512|", page)
         for solver in (MOMENTUM, SWEEPS, PEER):
             self.assertIn("|".join(solver) + "|2|2.00|0.25|0.125|", page)
 
