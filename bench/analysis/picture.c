@@ -44,26 +44,21 @@ static struct vector position(const struct set *set, size_t body)
     return viewed(set, shape_vector(set, body, SHAPE_X, SHAPE_Y, SHAPE_Z));
 }
 
-static struct vector contact_vector(const struct set *set, size_t row,
-                                    const enum contact_column *columns)
-{
-    return viewed(set, (struct vector){set_contact_value(set, columns[0], row),
-                                       set_contact_value(set, columns[1], row),
-                                       set_contact_value(set, columns[2], row)});
-}
-
+/* It points from b to a. */
 static struct vector normal(const struct set *set, size_t row)
 {
-    return contact_vector(set, row, space_3d.normal);
+    double parts[MOST_AXES] = {0};
+    for (size_t k = 0; k < set_space(set)->dimensions; k++)
+        parts[k] = set_contact_value(set, set_space(set)->normal[k], row);
+    return viewed(set, vector_from(parts));
 }
 
-/* From a body's centre to the contact. The normal points from b to a. */
+/* From a body's centre to the contact. */
 static struct vector arm(const struct set *set, size_t row, bool of_a)
 {
-    const double length =
-        of_a ? -set_contact_value(set, CONTACT_RA, row) : set_contact_value(set, CONTACT_RB, row);
-    return plus_times(contact_vector(set, row, of_a ? space_3d.arm_a : space_3d.arm_b), length,
-                      normal(set, row));
+    double arms[2][MOST_AXES];
+    set_arms(set, row, arms);
+    return viewed(set, vector_from(arms[!of_a]));
 }
 
 /* How far a body's centre lies behind the contact, along the normal. */
@@ -153,9 +148,7 @@ static void add_stroke(json_t *contacts, const struct set *set, size_t row, stru
     const struct vector at = contact_point(set, row), n = normal(set, row);
     const double a = depth(set, row, true), b = depth(set, row, false);
     const double least = a > 0 && b > 0 ? fmin(a, b) : a + b;
-    const bool is_round = set_contact_value(set, CONTACT_RA, row) != 0 ||
-                          set_contact_value(set, CONTACT_RB, row) != 0;
-    const double limit = least * (is_round ? 3 : 0.4);
+    const double limit = least * (set_is_round(set, row) ? 3 : 0.4);
     const double into_a = fmin(a, limit), into_b = fmin(b, limit);
     add_point(contacts, "ax", "ay", plus_times(at, into_a, n), window);
     add_point(contacts, "bx", "by", plus_times(at, -into_b, n), window);
@@ -189,10 +182,9 @@ static struct figure figure_of_solid(const struct set *set, size_t body, struct 
     const struct quaternion turn = {set_shape_value(set, SHAPE_QW, body),
                                     shape_vector(set, body, SHAPE_QX, SHAPE_QY, SHAPE_QZ)};
     struct vector size = {0, 0, 0};
-    for (int k = 0; k < 3; k++) {
-        const struct vector axis = {k == 0, k == 1, k == 2}, own = rotated(turn, axis);
-        size = plus_times(size, dot(edges, axis),
-                          viewed(set, (struct vector){fabs(own.x), fabs(own.y), fabs(own.z)}));
+    for (size_t k = 0; k < 3; k++) {
+        const struct vector axis = unit_along(k), own = rotated(turn, axis);
+        size = plus_times(size, dot(edges, axis), viewed(set, magnitudes(own)));
     }
     return (struct figure){at, {size.y / 2, size.x, 0}, fabs(away.z) < size.z / 2};
 }

@@ -45,22 +45,25 @@ static bool fill(const struct report_request *request, const char *folder, const
             continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);
         const char *const outputs[] = {request->page, path};
-        good = outputs_are_possible(outputs, 2, request->results,
-                                    json_array_size(request->summaries), failure) &&
+        good = outputs_are_possible(outputs, 2, request->results, request->result_count, failure) &&
                save_decoded(content, path, failure);
         json_array_append_new(paths, json_text(path));
     }
     return good;
 }
 
-json_t *report_write(const struct report_request *request, struct failure *failure)
+bool report_is_possible(const struct report_request *request, struct failure *failure)
 {
-    if (!check_folder(request, request->svg, failure) ||
-        !check_folder(request, request->paper, failure) ||
-        !outputs_are_possible(&request->page, 1, request->results,
-                              json_array_size(request->summaries), failure))
-        return NULL;
-    json_auto_t *drawn = python_draw(request->summaries, request->results,
+    return check_folder(request, request->svg, failure) &&
+           check_folder(request, request->paper, failure) &&
+           outputs_are_possible(&request->page, 1, request->results, request->result_count,
+                                failure);
+}
+
+json_t *report_write(const struct report_request *request, const json_t *summaries,
+                     struct failure *failure)
+{
+    json_auto_t *drawn = python_draw(summaries, request->results,
                                      request->paper ? "paper"
                                      : request->svg ? "all"
                                                     : "shown",

@@ -9,14 +9,18 @@
 #include <limits.h>
 
 struct report_request {
-    const json_t *summaries;
-    const char *const *results;     /* the file that each summary is of */
+    const char *const *results; /* files */
+    size_t result_count;
     const char *page, *svg, *paper; /* a file and two folders, of which any may be null */
 };
 
-/* Returns the paths that it wrote, as `page`, `plots` and `paper`, and the `changes` that it found
- * from commit to commit. Returns null if it failed. */
-json_t *report_write(const struct report_request *request, struct failure *failure);
+/* Whether its outputs could be written, and would replace none of its files. */
+bool report_is_possible(const struct report_request *request, struct failure *failure);
+
+/* Takes a summary of each file. Returns the paths that it wrote, as `page`, `plots` and `paper`,
+ * and the `changes` that it found from commit to commit. Returns null if it failed. */
+json_t *report_write(const struct report_request *request, const json_t *summaries,
+                     struct failure *failure);
 
 /* "a.json" gives "a.html", and any other name gains that ending. Returns `page`. */
 const char *page_beside(const char *results, char page[PATH_MAX]);

@@ -60,19 +60,3 @@ json_t *read_summary(const char *path, struct failure *failure)
     json_auto_t *summary = good ? summarise_results(results) : NULL;
     return with_whole_numbers(summary);
 }
-
-json_t *read_summaries(GPtrArray *files, const char *const *inputs, size_t count,
-                       struct failure *failure)
-{
-    bool good = true;
-    for (size_t k = 0; good && k < count; k++)
-        good = results_list(files, inputs[k], failure) ||
-               FAIL(failure,
-                    "%s; to time the problems in a folder, use carom bench FOLDER/* "
-                    "--relative-tolerance 1e-4 -o results.json",
-                    failure->text);
-    json_auto_t *summaries = json_array();
-    for (size_t k = 0; good && k < files->len; k++)
-        good = json_array_append_new(summaries, read_summary(files->pdata[k], failure)) == 0;
-    return good ? json_incref(summaries) : NULL;
-}

@@ -1,6 +1,7 @@
 /* carom report */
 #include "bench/report/report.h"
 
+#include "bench/compare/results_reader.h"
 #include "bench/output/text_table.h"
 #include "bench/report/stored.h"
 #include "options.h"
@@ -61,6 +62,25 @@ static bool summarise(const struct arguments *arguments, struct failure *failure
     return good;
 }
 
+static json_t *draw(const struct arguments *arguments, struct failure *failure)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    bool good = true;
+    for (size_t k = 0; good && k < arguments->input_count; k++)
+        good = results_list(files, arguments->inputs[k], failure) ||
+               FAIL(failure,
+                    "%s; to time the problems in a folder, use carom bench FOLDER/* "
+                    "--relative-tolerance 1e-4 -o results.json",
+                    failure->text);
+    const struct report_request request = {(const char *const *)files->pdata, files->len,
+                                           arguments->output, svg, paper};
+    json_auto_t *summaries = json_array();
+    good = good && report_is_possible(&request, failure);
+    for (size_t k = 0; good && k < files->len; k++)
+        good = json_array_append_new(summaries, read_summary(files->pdata[k], failure)) == 0;
+    return good ? report_write(&request, summaries, failure) : NULL;
+}
+
 static void print_written(const json_t *written, const char *page)
 {
     enum { MOST_PRINTED = 20 };
@@ -93,13 +113,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         return summarise(arguments, failure) ? EXIT_GOOD : EXIT_BAD_INPUT;
     if (!choose_page(arguments, failure))
         return EXIT_BAD_INPUT;
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     progress_title("report");
-    json_auto_t *summaries =
-        read_summaries(files, arguments->inputs, arguments->input_count, failure);
-    const struct report_request request = {summaries, (const char *const *)files->pdata,
-                                           arguments->output, svg, paper};
-    json_auto_t *written = summaries ? report_write(&request, failure) : NULL;
+    json_auto_t *written = draw(arguments, failure);
     progress_end();
     if (!written)
         return EXIT_BAD_INPUT;

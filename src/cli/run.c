@@ -132,10 +132,9 @@ static bool write_page(const struct timing *timing, json_t *summary)
 {
     struct failure failure;
     json_auto_t *summaries = json_pack("[O]", summary);
-    const struct report_request request = {summaries, &timing->arguments->output, timing->page,
-                                           NULL, NULL};
+    const struct report_request request = {&timing->arguments->output, 1, timing->page, NULL, NULL};
     progress_step("the report", count_steps(timing), count_steps(timing) + 1);
-    json_auto_t *written = report_write(&request, &failure);
+    json_auto_t *written = report_write(&request, summaries, &failure);
     const bool good = written || FAIL(&failure, "skipped the page: %s", failure.text);
     progress_end();
     if (!good)

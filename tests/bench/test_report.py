@@ -504,7 +504,7 @@ class Files(FigureCase):
     def test_an_install_finds_its_program_wherever_it_is_moved(self):
         plan = json.loads((BUILD / "meson-info/intro-installed.json").read_text())
         for source, target in plan.items():
-            if Path(source).parent.name == "report" or Path(source).name == "carom":
+            if Path(source).match("bench/report/*") or Path(source).name == "carom":
                 path = self.folder / "moved here" / target.lstrip("/")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(source, path)

@@ -164,7 +164,7 @@ class Timing(CommandCase):
         expected |= {"schedule": "tiled", "threads": "1", "placement": "none", "tile": "64"}
         expected |= {"sweeps": "3", "operations_per_contact": "43"}
         self.assertEqual({key: row[key] for key in expected}, expected)
-        schema = (ROOT / "schema/results.schema.json").read_text(encoding="utf-8")
+        schema = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("schema/*.json"))
         manual = (ROOT / "docs/timing.md").read_text(encoding="utf-8").replace("`", '"') + schema
         named = [column for column in row if not column.startswith(("over_", "equal_quality_"))]
         self.assertEqual([column for column in named if f'"{column}"' not in manual], [])
