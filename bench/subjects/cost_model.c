@@ -8,11 +8,21 @@ struct law_cost {
     double body_reals;
 };
 
+/* The mean over the contacts. */
 static struct law_cost law_cost(const struct set *set)
 {
     static const struct law_cost round[SPACE_COUNT] = {{43, 20, 13, 4}, {121, 87, 16, 8}},
                                  general[SPACE_COUNT] = {{61, 60, 17, 4}, {162, 386, 35, 8}};
-    return (set_is_general(set) ? general : round)[set->space];
+    const struct law_cost least = round[set->space];
+    struct law_cost cost = set_is_general(set) ? general[set->space] : least;
+    double share = 0; /* of round ones among others */
+    for (size_t row = 0; set_mixes_kinds(set) && !set_has_tensors(set) && row < set->contacts;
+         row++)
+        share += set_is_round(set, row) / (double)set->contacts;
+    cost.update += share * (least.update - cost.update);
+    cost.prepare += share * (least.prepare - cost.prepare);
+    cost.swept_reals += share * (least.swept_reals - cost.swept_reals);
+    return cost;
 }
 
 /* Of a contact's row, and its share of the bodies' rows. */

@@ -125,15 +125,17 @@ static void copy_contact(const struct plain *plain, size_t k)
         return;
     read_of_contact(set, k, space->arm_a, DIMENSIONS, given->arms);
     read_of_contact(set, k, space->arm_b, DIMENSIONS, given->arms + DIMENSIONS);
-    if (!reals_present(set->contact[CONTACT_RA]))
+    if (!set_is_round(set, k))
         return;
-    /* Spheres that have tensors get their arms from their radii. */
+    /* A round contact among others, or on a tensor, gets its arms from its radii. Only the law in
+     * 3D scales the normal to length 1 before it projects them on it. */
     double squared = 0;
     for (size_t axis = 0; axis < DIMENSIONS; axis++)
         squared += (double)given->n[axis] * given->n[axis];
+    const double divisor = BY_DIMENSIONS(squared, sqrt(squared));
     for (size_t axis = 0; axis < DIMENSIONS; axis++) {
-        given->arms[axis] = (float)(-radius[0] / sqrt(squared) * given->n[axis]);
-        given->arms[DIMENSIONS + axis] = (float)(radius[1] / sqrt(squared) * given->n[axis]);
+        given->arms[axis] = (float)(-radius[0] / divisor * given->n[axis]);
+        given->arms[DIMENSIONS + axis] = (float)(radius[1] / divisor * given->n[axis]);
     }
 }
 

@@ -20,6 +20,20 @@ static void copy_columns(const struct reals *to, const struct reals *from, size_
             reals_put(to[k], row, reals_at(from[k], row));
 }
 
+static void replace_radii_by_arms(struct set *set)
+{
+    const struct space *space = set_space(set);
+    for (size_t row = 0; row < set->contacts; row++) {
+        double arms[2][MOST_AXES];
+        set_arms(set, row, arms);
+        for (size_t axis = 0; axis < space->dimensions; axis++) {
+            reals_put(set->contact[space->arm_a[axis]], row, arms[0][axis]);
+            reals_put(set->contact[space->arm_b[axis]], row, arms[1][axis]);
+        }
+    }
+    set_drop_contact_columns(set, ROUND_COLUMNS);
+}
+
 bool recast_open(struct recast *recast, const struct set *set, enum precision precision,
                  struct failure *failure)
 {
@@ -29,19 +43,18 @@ bool recast_open(struct recast *recast, const struct set *set, enum precision pr
                                       .capture = set->capture,
                                       .pair_step = set->pair_step}};
     memcpy(copy->label, set->label, sizeof copy->label);
-    const bool reserved =
-        set_reserve_bodies(copy, set->bodies, 0, present_columns(set->body, BODY_COLUMNS)) &&
-        set_reserve_contacts(copy, set->contacts, present_columns(set->contact, CONTACT_COLUMNS));
-    if (reserved) {
-        copy->bodies = set->bodies;
-        copy->contacts = set->contacts;
-        memcpy(copy->a, set->a, set->contacts * sizeof *set->a);
-        memcpy(copy->b, set->b, set->contacts * sizeof *set->b);
-        copy_columns(copy->body, set->body, BODY_COLUMNS, set->bodies);
-        copy_columns(copy->contact, set->contact, CONTACT_COLUMNS, set->contacts);
-    }
-    return (reserved && solution_create(&recast->solution, copy)) ||
-           set_out_of_memory(set, failure);
+    if (!set_reserve_bodies(copy, set->bodies, 0, present_columns(set->body, BODY_COLUMNS)) ||
+        !set_reserve_contacts(copy, set->contacts, present_columns(set->contact, CONTACT_COLUMNS)))
+        return set_out_of_memory(set, failure);
+    copy->bodies = set->bodies;
+    copy->contacts = set->contacts;
+    memcpy(copy->a, set->a, set->contacts * sizeof *set->a);
+    memcpy(copy->b, set->b, set->contacts * sizeof *set->b);
+    copy_columns(copy->body, set->body, BODY_COLUMNS, set->bodies);
+    copy_columns(copy->contact, set->contact, CONTACT_COLUMNS, set->contacts);
+    if (set_mixes_kinds(copy))
+        replace_radii_by_arms(copy);
+    return solution_create(&recast->solution, copy) || set_out_of_memory(set, failure);
 }
 
 void recast_close(struct recast *recast)

@@ -47,7 +47,8 @@ typedef struct carom_plugin_shapes {
 
 /* It is the user's set, or a small one with the same columns that the plug-in is checked on.
  * It lasts until `close`. Each column is absent or a packed array: of uint32_t for a and b, and
- * else of the plug-in's precision. No output overlaps an input. */
+ * else of the plug-in's precision. No output overlaps an input. The contacts have radii or arms,
+ * never both: if the user's set mixes them, all come with arms. */
 typedef struct carom_plugin_set {
     size_t size;
     unsigned kind; /* with its dimension */
