@@ -113,6 +113,9 @@ class Case(Solving):
     overlap: float = 0
     jitter: float = 0
 
+    def __post_init__(self) -> None:
+        _ = self.milliseconds, self.gain  # a faulty interval is found while its place is known
+
     @property
     def is_variant(self) -> bool:
         return self.stage != "limit" and self.kernel != BASELINE and not self.contacts
@@ -222,6 +225,9 @@ class ErrorPoint:
     seconds_high: Positive = 0
     residual: Residual = None
     relative_residual: Residual = None
+
+    def __post_init__(self) -> None:
+        _ = self.milliseconds
 
     @property
     def milliseconds(self) -> Estimate:

@@ -41,10 +41,11 @@ class Stroke:
 
 
 def rows_of(kind: Any, columns: dict[str, Any], place: str) -> Any:
-    if len({len(column) for column in columns.values()} - {0}) != 1:
+    lengths = {len(column) for column in columns.values()}
+    if len(lengths) != 1 or 0 in lengths:
         raise BadInput(f"{place} must have columns of one length")
-    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=False)]
-    return build(Sequence[kind], rows or [{}], place)
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return build(Sequence[kind], rows, place)
 
 
 def outline(body: Body, is_box: bool, corners: int) -> list[Point]:

@@ -433,6 +433,9 @@ class Files(FigureCase):
         def first_time(value):
             return lambda data: data["benchmarks"][0].update(ns_per_contact=value)
 
+        def far_interval(data):
+            data["benchmarks"][0]["real_time_low"] = 1e30
+
         self.write("page.html", "old")
         for file, words in [
             ("missing.json", "No such file"),
@@ -449,6 +452,7 @@ class Files(FigureCase):
                 "benchmarks[0].ns_per_contact must be a number",
             ),
             (self.changed("zero.json", first_time(0)), "above 0"),
+            (self.changed("far.json", far_interval, "defaults"), "outside its interval"),
             (self.write("bare.json", '{"benchmarks": []}'), 'no "context"'),
             (self.changed("sets.json", lambda d: d["sets"][0].update(bodies=-1)), "sets[0].bodies"),
         ]:
