@@ -20,8 +20,8 @@ bool can_be_pictured(const struct set *set)
 {
     static const enum shape_column places[] = {SHAPE_X, SHAPE_Y, SHAPE_Z};
     bool has_places = true;
-    for (size_t k = 0; k < set_space(set)->dimensions; k++)
-        has_places &= set->shape[places[k]] != NULL;
+    for (size_t k = 0; k < COUNT_OF(places); k++)
+        has_places &= set->shape[places[k]] || k >= set_space(set)->dimensions;
     return has_places && procedure_of(set)->is_planned && set->contacts > 0;
 }
 

@@ -390,8 +390,9 @@ class Files(FigureCase):
         text = json.dumps({"context": {"host_name": "box"}, "benchmarks": rows}, ensure_ascii=False)
         files = [
             self.write(encoding, text.encode(encoding))
-            for encoding in ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
+            for encoding in ["utf-8-sig", "utf-16", "utf-32", "cp1252"]
         ]
+        self.refused(["report", self.write("bare", text.encode("utf-16-be"))], "not a text file")
         page = self.page_of(*files, "/dev/stdin", input=text.replace("é", "e"))
         for file in files:
             name = "BM_\ufffd" if file == "cp1252" else "BM_è"
