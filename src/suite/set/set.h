@@ -218,7 +218,9 @@ int set_sweeps(const struct set *set, struct settings settings);
 /* The value as one of the set's columns would hold it. */
 static inline double set_round(const struct set *set, double value)
 {
-    return set->precision == PRECISION_DOUBLE ? value : (float)value;
+    /* Otherwise GCC 12 drops the rounding where it vectorises two of these. */
+    const volatile float single = (float)value;
+    return set->precision == PRECISION_DOUBLE ? value : single;
 }
 
 static inline double set_body_value(const struct set *set, enum body_column column, size_t row)
