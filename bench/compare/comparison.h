@@ -52,6 +52,9 @@ struct gate_case {
     struct sample costs[SIDES], ratios; /* of short pairs, or the repetitions in files */
     struct estimate ratio;              /* new over old */
 
+    /* Of a stored case: the least that each side's cost can be, over the other's. */
+    double least_ratios[SIDES];
+
     /* Of an executable's case. */
     const char *input;                  /* the set that it runs on, if it is carom's */
     enum gate_verdict usual;            /* what its short pairs show */

@@ -35,7 +35,6 @@ struct stored_case {
 struct drift {
     struct stored_case *cases;
     size_t count;
-    GHashTable *by_name;
     bool is_given, interleaved;
     double assumed, controls;
     double scatter[CLOCKS], range[CLOCKS]; /* the widest of any case */
@@ -256,54 +255,8 @@ static void take_in(struct drift *drift, const struct stored_case *item)
     }
 }
 
-struct drift *drift_open(GPtrArray *const runs[SIDES], double given)
-{
-    const double files = MIN(runs[OLD]->len, runs[NEW]->len);
-    struct run_file *const *old = (struct run_file **)runs[OLD]->pdata;
-    json_auto_t *names = json_object();
-    for (size_t k = 0; k < runs[OLD]->len; k++)
-        json_object_update(names, old[k]->names[CASES]);
-    struct drift *drift = g_new(struct drift, 1);
-    *drift = (struct drift){.cases = g_new(struct stored_case, json_object_size(names)),
-                            .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            .is_given = !isnan(given),
-                            .interleaved = results_are_ours(old[0]->results),
-                            .assumed = log1p((isnan(given) ? 0.1 : given) / sqrt(files)),
-                            .controls = typical_move_of_controls(runs)};
-    const char *name;
-    json_t *unused;
-    json_object_foreach (names, name, unused) {
-        struct stored_case *item = &drift->cases[drift->count];
-        if (!read_case(runs, CASES, name, item))
-            continue;
-        drift->count++;
-        g_hash_table_insert(drift->by_name, g_strdup(name), item);
-        take_in(drift, item);
-    }
-    for (size_t k = 0; k < drift->count; k++)
-        for (enum side side = OLD; side < SIDES; side++)
-            drift->cases[k].least[side] = least_on_either_clock(drift, &drift->cases[k], side);
-    return drift;
-}
-
-void drift_close(struct drift *drift)
-{
-    for (enum clock clock = REAL; clock < CLOCKS; clock++)
-        for (enum measure measure = FASTER_HALF; measure < MEASURES; measure++)
-            sample_release(&drift->moves[clock][measure]);
-    g_hash_table_unref(drift->by_name);
-    g_free(drift->cases);
-    g_free(drift);
-}
-
-double drift_least_ratio(const struct drift *drift, const char *name, enum side side)
-{
-    const struct stored_case *item = g_hash_table_lookup(drift->by_name, name);
-    return item ? exp(item->least[side]) : 0;
-}
-
 /* Any move that is not shown to be a change may be the machine's, even one that all cases share. */
-double drift_hiding_factor(const struct drift *drift)
+static double hiding_factor(const struct drift *drift)
 {
     double moves = 0, noise = 0, count = 0;
     for (const struct stored_case *item = drift->cases; item < drift->cases + drift->count;
@@ -319,7 +272,38 @@ double drift_hiding_factor(const struct drift *drift)
     return exp(fmax(drift->is_given ? drift->assumed : shown, 3 * drift->controls));
 }
 
-double drift_of_controls(const struct drift *drift)
+struct drift_factors drift_assess(struct comparison *comparison, GPtrArray *const runs[SIDES])
 {
-    return exp(drift->controls);
+    const double files = MIN(runs[OLD]->len, runs[NEW]->len), given = comparison->options->drift;
+    struct run_file *const *old = (struct run_file **)runs[OLD]->pdata;
+    json_auto_t *names = json_object(), *places = json_object();
+    for (size_t k = 0; k < runs[OLD]->len; k++)
+        json_object_update(names, old[k]->names[CASES]);
+    g_autofree struct stored_case *cases = g_new(struct stored_case, json_object_size(names));
+    struct drift drift = {.cases = cases,
+                          .is_given = !isnan(given),
+                          .interleaved = results_are_ours(old[0]->results),
+                          .assumed = log1p((isnan(given) ? 0.1 : given) / sqrt(files)),
+                          .controls = typical_move_of_controls(runs)};
+    const char *name;
+    json_t *unused;
+    json_object_foreach (names, name, unused) {
+        if (read_case(runs, CASES, name, &cases[drift.count])) {
+            json_object_set_new(places, name, json_count(drift.count));
+            take_in(&drift, &cases[drift.count++]);
+        }
+    }
+    for (enum side side = OLD; side < SIDES; side++) {
+        for (size_t k = 0; k < drift.count; k++)
+            cases[k].least[side] = least_on_either_clock(&drift, &cases[k], side);
+        for (size_t k = 0; k < comparison->count; k++) {
+            struct gate_case *item = &comparison->cases[k];
+            const json_t *at = json_object_get(places, item->name);
+            item->least_ratios[side] = at ? exp(cases[json_integer_value(at)].least[side]) : 0;
+        }
+    }
+    for (enum clock clock = REAL; clock < CLOCKS; clock++)
+        for (enum measure measure = FASTER_HALF; measure < MEASURES; measure++)
+            sample_release(&drift.moves[clock][measure]);
+    return (struct drift_factors){hiding_factor(&drift), exp(drift.controls)};
 }

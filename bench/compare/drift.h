@@ -6,20 +6,13 @@
 
 #include "comparison.h"
 
-struct drift;
+struct drift_factors {
+    double hiding;   /* by which the machine may have sped up, and so hidden a loss */
+    double controls; /* by which what no commit can change has typically moved, either way */
+};
 
-/* It learns from every case that both sides timed, in arrays of struct run_file. `given` is the
- * user's own figure, or NaN. */
-struct drift *drift_open(GPtrArray *const runs[SIDES], double given);
-void drift_close(struct drift *drift);
-
-/* The least that this side's cost can be, over the other's. */
-double drift_least_ratio(const struct drift *drift, const char *name, enum side side);
-
-/* The factor by which the machine may have sped up, and so hidden a loss. */
-double drift_hiding_factor(const struct drift *drift);
-
-/* The factor by which what no commit can change has typically moved, either way. */
-double drift_of_controls(const struct drift *drift);
+/* Sets each case's least_ratios. It learns from every case that both sides timed, even those that
+ * the filter leaves out. A side is an array of struct run_file. */
+struct drift_factors drift_assess(struct comparison *comparison, GPtrArray *const runs[SIDES]);
 
 #endif

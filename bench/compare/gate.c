@@ -39,8 +39,6 @@ static const struct executable_kind *kind_of(struct paired_runs *runs, enum side
             kind = &google_executables;
         else if (strstr(help, "Usage: carom") && strstr(help, "serve"))
             kind = &carom_executables;
-        else if (strstr(help, "Usage: carom"))
-            snprintf(end, sizeof end, "it is a carom without `serve`; compare its results instead");
         else if (wait == SUBPROCESS_LATE)
             snprintf(end, sizeof end, "the budget ran out before it answered --help");
         else if (wait == SUBPROCESS_ENDED)
@@ -86,10 +84,14 @@ static bool sample_until_decided(struct paired_runs *runs, const struct executab
     return good;
 }
 
-static bool run_both(struct paired_runs *runs, struct failure *failure)
+static bool compare_executables(struct paired_runs *runs, struct failure *failure)
 {
     struct comparison *comparison = runs->comparison;
     const struct gate_options *options = comparison->options;
+    comparison->method = options->instructions ? "instructions" : "paired";
+    comparison->counts = options->instructions;
+    if (comparison->counts && !callgrind_is_installed(failure))
+        return false;
     paired_runs_show_progress(runs);
     const struct executable_kind *kind = kind_of(runs, OLD, failure),
                                  *other = kind ? kind_of(runs, NEW, failure) : NULL;
@@ -110,25 +112,6 @@ static bool run_both(struct paired_runs *runs, struct failure *failure)
     return sample_until_decided(runs, kind, failure);
 }
 
-static bool compare_executables(struct comparison *comparison, struct failure *failure)
-{
-    const struct gate_options *options = comparison->options;
-    const uint64_t now = clock_ns();
-    /* The order is random so that no rhythm of the machine's can fall in step with it. */
-    struct paired_runs runs = {.comparison = comparison,
-                               .options = options,
-                               .random = {now},
-                               .began = now,
-                               .deadline = now + (uint64_t)(options->budget * 1e9)};
-    comparison->method = options->instructions ? "instructions" : "paired";
-    comparison->counts = options->instructions;
-    const bool good =
-        (!comparison->counts || callgrind_is_installed(failure)) && run_both(&runs, failure);
-    g_free(runs.helps[OLD]);
-    g_free(runs.helps[NEW]);
-    return good;
-}
-
 bool gate_run(struct comparison *comparison, struct failure *failure)
 {
     const struct gate_options *options = comparison->options;
@@ -145,7 +128,14 @@ bool gate_run(struct comparison *comparison, struct failure *failure)
         return FAIL(
             failure,
             "--input, --argument and the options of a set need two executables, not results");
-    if (!(programs[OLD] ? compare_executables : compare_files)(comparison, failure))
+    /* The order is random so that no rhythm of the machine's can fall in step with it. */
+    struct paired_runs runs = {comparison, options, .random = {began}, .began = began,
+                               .deadline = began + (uint64_t)(options->budget * 1e9)};
+    const bool good =
+        programs[OLD] ? compare_executables(&runs, failure) : compare_files(comparison, failure);
+    g_free(runs.helps[OLD]);
+    g_free(runs.helps[NEW]);
+    if (!good)
         return false;
     comparison_conclude(comparison);
     comparison->seconds = seconds_since(began);

@@ -29,7 +29,7 @@ struct turn {
 static bool start_turn(struct turn *turn, const struct gate_case *item, struct terms terms,
                        struct failure *failure)
 {
-    char *const *helps = turn->process.runs->helps, *help = helps[turn->process.side];
+    const char *help = turn->process.runs->helps[turn->process.side];
     /* From 1.8 a time has a unit. */
     g_autofree char *least_time = g_strdup_printf("--benchmark_min_time=%g%s", terms.seconds,
                                                   strstr(help, "<float>s") ? "s" : "");
@@ -38,9 +38,7 @@ static bool start_turn(struct turn *turn, const struct gate_case *item, struct t
      * every process. This argument moves the stack, and the library's copy of it moves the heap. */
     g_autofree char *padding =
         g_strdup_printf("--benchmark_context=carom_padding=%0*d", terms.padding, 0);
-    const bool pads =
-        strstr(helps[OLD], "--benchmark_context") && strstr(helps[NEW], "--benchmark_context");
-    const char *const before[] = {least_time, repetitions, pads ? padding : NULL, NULL};
+    const char *const before[] = {least_time, repetitions, padding, NULL};
     const char *const out = "--benchmark_out=" RESULTS_PATH;
     const char *const after[] = {item->filter,
                                  out,

@@ -51,8 +51,7 @@ static struct estimate ratio_of_repetitions(const struct gate_case *item, struct
  * nor a few slow repetitions leave room for one. */
 static struct estimate ratio_despite_drift(const struct comparison *comparison,
                                            const struct gate_case *item, struct gathered old,
-                                           struct gathered new, const struct drift *drift,
-                                           double hiding_factor)
+                                           struct gathered new, double hiding_factor)
 {
     const struct estimate ranked =
         ratio_of_repetitions(item, old, new, comparison_risks(comparison));
@@ -60,8 +59,7 @@ static struct estimate ratio_despite_drift(const struct comparison *comparison,
                  of_means = mean_of(new.means.values, new.means.count) /
                             mean_of(old.means.values, old.means.count),
                  spread = fmax(spread_of(&old.means), spread_of(&new.means)),
-                 low = drift_least_ratio(drift, item->name, NEW),
-                 gain = drift_least_ratio(drift, item->name, OLD),
+                 low = item->least_ratios[NEW], gain = item->least_ratios[OLD],
                  high = gain > most ? 1 / gain
                                     : fmax(fmax(ranked.high, of_means) * spread * hiding_factor, 1);
     const bool is_typical = ranked.median >= low && ranked.median <= high;
@@ -69,8 +67,7 @@ static struct estimate ratio_despite_drift(const struct comparison *comparison,
 }
 
 static void judge_times(struct comparison *comparison, struct gate_case *item,
-                        GPtrArray *const runs[SIDES], const struct drift *drift,
-                        double hiding_factor)
+                        GPtrArray *const runs[SIDES], double hiding_factor)
 {
     const double threshold = comparison->options->threshold;
     struct gathered old = gather(item, OLD, runs[OLD]), new = gather(item, NEW, runs[NEW]);
@@ -78,7 +75,7 @@ static void judge_times(struct comparison *comparison, struct gate_case *item,
     const bool has_enough_runs = enough_to_rank(old.means.count, new.means.count, risks);
     const struct estimate of_runs = unpaired_ratio(&new.means, &old.means, risks),
                           despite_drift =
-                              ratio_despite_drift(comparison, item, old, new, drift, hiding_factor);
+                              ratio_despite_drift(comparison, item, old, new, hiding_factor);
     /* One disturbed run can keep the ranks from showing a gross loss. */
     const bool is_gross = verdict_of(of_runs, threshold) == GATE_NOISY &&
                           verdict_of(despite_drift, threshold) == GATE_SLOWER;
@@ -119,17 +116,15 @@ static void judge_counts(const struct comparison *comparison, struct gate_case *
 
 void judge_stored_runs(struct comparison *comparison, GPtrArray *const runs[SIDES])
 {
-    struct drift *drift = drift_open(runs, comparison->options->drift);
-    const double controls = drift_of_controls(drift), hiding_factor = drift_hiding_factor(drift);
-    if (!comparison->counts && controls > 1.1)
+    const struct drift_factors drift = drift_assess(comparison, runs);
+    if (!comparison->counts && drift.controls > 1.1)
         comparison_note(comparison, "the machine's own limits moved by %.0f%% between the runs",
-                        100 * (controls - 1));
+                        100 * (drift.controls - 1));
     for (size_t k = 0; k < comparison->count; k++) {
         struct gate_case *item = &comparison->cases[k];
         if (item->verdict == GATE_NOISY && comparison->counts)
             judge_counts(comparison, item, runs);
         else if (item->verdict == GATE_NOISY)
-            judge_times(comparison, item, runs, drift, hiding_factor);
+            judge_times(comparison, item, runs, drift.hiding);
     }
-    drift_close(drift);
 }

@@ -2,7 +2,6 @@
 
 #include "lib/internal.h"
 #include "shim.h"
-#include "statistics.h"
 
 #include <math.h>
 
@@ -61,7 +60,7 @@ struct loop {
     struct turn turn;
     size_t calls, timed;
     uint64_t end;
-    double least, latest[MOST_REPETITIONS];
+    double least;
 };
 
 static bool iterate(void *context, double *seconds)
@@ -75,7 +74,8 @@ static bool iterate(void *context, double *seconds)
     const double taken = turn->subject->ops->time(turn->subject, loop->fixture, turn->stage);
     if (loop->calls++ == 0 && turn->warms_up && taken >= 0)
         return true;
-    *seconds = loop->latest[loop->timed++ % MOST_REPETITIONS] = taken;
+    *seconds = taken;
+    loop->timed++;
     loop->least = fmin(loop->least, taken);
     return taken >= 0 && clock_ns() < loop->end;
 }
@@ -91,10 +91,8 @@ bool fixture_time(struct fixture *fixture, struct turn turn, struct turn_time *t
         return FAIL(failure, "%s failed while it was timed: %s", turn.subject->name,
                     turn.subject->plugin ? fixture->trouble.text
                                          : carom_last_error(fixture->solver)->message);
-    const size_t kept = loop.timed < MOST_REPETITIONS ? loop.timed : MOST_REPETITIONS;
     *time = (struct turn_time){.mean = sums.seconds / (double)loop.timed,
                                .least = loop.least,
-                               .median = estimate_median(loop.latest, kept).median,
                                .cpu = sums.cpu_seconds / (double)loop.calls,
                                .waiting = fixture->waited_seconds /
                                           (sums.seconds * turn.subject->variant.threads),

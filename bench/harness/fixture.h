@@ -29,7 +29,6 @@ struct turn {
 /* In seconds, for one iteration. */
 struct turn_time {
     double mean, least;
-    double median;  /* of the last MOST_REPETITIONS */
     double cpu;     /* the calling thread's, with the untimed restoring of state */
     double waiting; /* the share of the threads' time */
     size_t iterations;

@@ -3,7 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <exception>
-#include <string>
+#include <iterator>
 #include <vector>
 
 namespace
@@ -30,29 +30,24 @@ class Collector : public benchmark::BenchmarkReporter
 // The minimum time, whose syntax differs by version, yields to a fixed count of iterations.
 bool initialise()
 {
-    // The library keeps a pointer to the program's name.
-    static std::vector<std::string> flags = {"carom",
-                                             "--benchmark_list_tests=false",
-                                             "--benchmark_filter=",
-                                             "--benchmark_min_warmup_time=0",
-                                             "--benchmark_repetitions=1",
-                                             "--benchmark_enable_random_interleaving=false",
-                                             "--benchmark_report_aggregates_only=false",
-                                             "--benchmark_display_aggregates_only=false",
-                                             "--benchmark_format=console",
-                                             "--benchmark_out=",
-                                             "--benchmark_out_format=json",
-                                             "--benchmark_color=false",
-                                             "--benchmark_perf_counters=",
-                                             "--benchmark_time_unit=s",
-                                             "--benchmark_dry_run=false",
-                                             "--v=0"};
-    std::vector<char *> arguments;
-    arguments.reserve(flags.size());
-    for (std::string &flag : flags)
-        arguments.push_back(flag.data());
-    int count = static_cast<int>(arguments.size());
-    benchmark::Initialize(&count, arguments.data());
+    const char *flags[] = {"carom",
+                           "--benchmark_list_tests=false",
+                           "--benchmark_filter=",
+                           "--benchmark_min_warmup_time=0",
+                           "--benchmark_repetitions=1",
+                           "--benchmark_enable_random_interleaving=false",
+                           "--benchmark_report_aggregates_only=false",
+                           "--benchmark_display_aggregates_only=false",
+                           "--benchmark_format=console",
+                           "--benchmark_out=",
+                           "--benchmark_out_format=json",
+                           "--benchmark_color=false",
+                           "--benchmark_perf_counters=",
+                           "--benchmark_time_unit=s",
+                           "--benchmark_dry_run=false",
+                           "--v=0"};
+    int count = std::size(flags);
+    benchmark::Initialize(&count, const_cast<char **>(flags)); // it only reorders them
     return true;
 }
 

@@ -59,7 +59,7 @@ struct entrant *contest_entrant(struct contest *contest, struct variant variant)
  * False if none can. */
 bool contest_open(struct contest *contest, const struct kernel *kernel);
 
-/* False if it failed. It has some fifteen rounds even after its deadline. */
+/* False if it failed. It has 15 to 21 rounds even after its deadline. */
 bool contest_run(struct contest *contest, double deadline, struct decision *decision);
 
 #endif

@@ -9,9 +9,9 @@
 #include "suite/util/progress.h"
 #include "suite/util/text.h"
 
+#include <glib.h>
+
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 struct race_state {
     const struct race_options *options;
@@ -194,21 +194,15 @@ bool race(struct race_result *result, carom_solver *solver, const struct problem
                                    .plugins = json_array()};
     if (set->contacts == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
-    struct race_state state = {
-        .options = options,
-        .result = result,
-        .failure = failure,
-        .began = clock_ns(),
-        .contest = {admit, time_entrant, seconds_spent, &state, .random = {1},
-                    choices_for(options->selection, set),
-                    .entrants = calloc(MOST_ENTRANTS, sizeof(struct entrant))},
-        .subjects = calloc(MOST_ENTRANTS, sizeof *state.subjects)};
-    const bool good =
-        ((state.subjects && state.contest.entrants) || FAIL(failure, "out of memory")) &&
-        fixture_open(&state.fixture, solver, problem, failure) && run_contest(&state, failure) &&
-        race_plugins(&state);
+    g_autofree struct entrant *entrants = calloc(MOST_ENTRANTS, sizeof *entrants);
+    g_autofree struct subject *subjects = calloc(MOST_ENTRANTS, sizeof *subjects);
+    struct race_state state = {options, result, failure, .began = clock_ns(), .subjects = subjects};
+    state.contest = (struct contest){admit,   time_entrant,  seconds_spent,
+                                     &state,  .random = {1}, choices_for(options->selection, set),
+                                     entrants};
+    const bool good = ((subjects && entrants) || FAIL(failure, "out of memory")) &&
+                      fixture_open(&state.fixture, solver, problem, failure) &&
+                      run_contest(&state, failure) && race_plugins(&state);
     fixture_close(&state.fixture);
-    free(state.contest.entrants);
-    free(state.subjects);
     return good;
 }

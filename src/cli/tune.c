@@ -61,38 +61,33 @@ static void describe(json_t *choice, const struct tuned *row, const struct race_
     describe_margin(choice, "default", decision->by_default.margin);
 }
 
-static void print_margin(const json_t *choice, const char *key, const char *margin_key,
-                         const char *standing_key, const char *who)
+static void print_margin(const json_t *choice, const char *rival, const char *who)
 {
-    const json_t *margin = json_object_get(choice, margin_key);
-    if (json_equal(json_object_get(choice, key), json_object_get(choice, "variant"))) {
+    g_autofree char *over = g_strconcat("over_", rival, NULL),
+                    *against = g_strconcat("against_", rival, NULL);
+    const json_t *margin = json_object_get(choice, over);
+    if (g_str_equal(text_at(choice, rival), text_at(choice, "variant"))) {
         printf("  It is %s.\n", who);
     } else if (json_is_object(margin)) {
         printf("  %.2f times as fast as %s, %s [%.2f, %.2f]", number_at(margin, "median"), who,
-               text_at(choice, key), number_at(margin, "low"), number_at(margin, "high"));
-        print_standing(text_at(choice, standing_key));
+               text_at(choice, rival), number_at(margin, "low"), number_at(margin, "high"));
+        print_standing(text_at(choice, against));
     }
 }
 
-static void print_decision(const json_t *choice)
+static void print_decision(const char *set, const char *variant, const struct race_result *result)
 {
-    const bool decided = json_is_true(json_object_get(choice, "decided"));
-    if (decided)
-        printf("\n%s: %s, the best of %.0f\n", text_at(choice, "name"), text_at(choice, "variant"),
-               number_at(choice, "raced"));
+    const struct decision *decision = &result->decision;
+    if (decision->decided)
+        printf("\n%s: %s, the best of %zu\n", set, variant, result->raced);
     else
-        printf("\n%s: undecided among %.0f, so the profile gets the simplest that none beat, %s\n",
-               text_at(choice, "name"), number_at(choice, "raced"), text_at(choice, "variant"));
-    if (!decided)
-        printf("  No winner was confirmed in %.0f rounds. Try a longer --budget, or a quieter "
+        printf("\n%s: undecided among %zu, so the profile gets the simplest that none beat, %s\n"
+               "  No winner was confirmed in %zu rounds. Try a longer --budget, or a quieter "
                "machine.\n",
-               number_at(choice, "rounds"));
-    else if (json_is_string(json_object_get(choice, "runner_up")))
-        printf("  %.0f rounds confirm that it is within %.0f%% of every rival, or ahead.\n",
-               number_at(choice, "rounds"), 100 * CONTEST_SLACK);
-    printf("  It costs %.3g ns per contact for %s.\n",
-           number_at(json_object_get(choice, "ns_per_contact"), "median"),
-           text_at(json_object_get(choice, "cost"), "meaning"));
+               set, result->raced, variant, decision->rounds);
+    if (decision->decided && decision->runner_up.variant.kernel)
+        printf("  %zu rounds confirm that it is within %.0f%% of every rival, or ahead.\n",
+               decision->rounds, 100 * CONTEST_SLACK);
 }
 
 static void print_plugin(const json_t *entry)
@@ -110,25 +105,26 @@ static void print_plugin(const json_t *entry)
     print_standing(text_at(entry, "against_choice"));
 }
 
-static void print_choice(const json_t *choice)
+static void print_choice(const json_t *choice, const struct race_result *result)
 {
-    const json_t *lines = json_object_get(choice, "c"), *failed = json_object_get(choice, "failed");
-    print_decision(choice);
+    print_decision(text_at(choice, "name"), text_at(choice, "variant"), result);
+    printf("  It costs %.3g ns per contact for %s.\n", result->decision.cost.median,
+           text_at(json_object_get(choice, "cost"), "meaning"));
     if (json_object_get(choice, "verdict"))
-        printf("  It reaches the tolerance in %.0f sweeps of %s, in %s precision.\n",
-               number_at(choice, "sweeps"), text_at(choice, "method"),
-               text_at(choice, "precision"));
-    if (!json_equal(json_object_get(choice, "runner_up"), json_object_get(choice, "default")))
-        print_margin(choice, "runner_up", "over_runner_up", "against_runner_up",
-                     "its closest rival");
-    print_margin(choice, "default", "over_default", "against_default", "the default");
-    for (size_t k = 0; k < json_array_size(json_object_get(choice, "plugins")); k++)
-        print_plugin(json_array_get(json_object_get(choice, "plugins"), k));
-    for (size_t k = 0; k < json_array_size(failed); k++)
-        printf("  FAILED verification: %s: %s\n", text_at(json_array_get(failed, k), "variant"),
-               text_at(json_array_get(failed, k), "reason"));
-    for (size_t k = 0; k < json_array_size(lines); k++)
-        printf("    %s\n", json_string_value(json_array_get(lines, k)));
+        printf("  It reaches the tolerance in %d sweeps of %s, in %s precision.\n",
+               result->reached.sweeps, text_at(choice, "method"), text_at(choice, "precision"));
+    if (!g_str_equal(text_at(choice, "runner_up"), text_at(choice, "default")))
+        print_margin(choice, "runner_up", "its closest rival");
+    print_margin(choice, "default", "the default");
+    json_t *entry;
+    size_t k;
+    json_array_foreach (result->plugins, k, entry)
+        print_plugin(entry);
+    json_array_foreach (result->failed, k, entry)
+        printf("  FAILED verification: %s: %s\n", text_at(entry, "variant"),
+               text_at(entry, "reason"));
+    json_array_foreach (json_object_get(choice, "c"), k, entry)
+        printf("    %s\n", json_string_value(entry));
     fflush(stdout);
 }
 
@@ -170,7 +166,7 @@ static void add_result(struct tuning *tuning, const struct arguments *arguments,
     json_array_append_new(tuning->choices, entry);
     tuning->wrong += json_array_size(result->failed);
     if (!arguments->json)
-        print_choice(entry);
+        print_choice(entry, result);
 }
 
 static bool tune_input(const struct arguments *arguments, const char *input,
@@ -294,9 +290,11 @@ const struct command command_tune = {
     "[INPUT...] [-o FILE]",
     "Races the verified variants, and writes a profile for the library.\n"
     "With no input it takes 2D pairs and piles of 1k to 1M contacts. It adds to carom.profile "
-    "unless -o names a file, and keeps the rows of other machines and sizes. It never chooses the "
-    "method or the precision. It exits with 1 if a variant is wrong, or if none reaches the "
-    "tolerance on some input.",
+    "unless -o names a file, and keeps the rows of other machines and sizes. The lists bound the "
+    "race. With a tolerance, given or captured, it races by the time to reach that.\n\n"
+    "A row is the simplest variant that no other beats. It is confirmed if it is shown to cost at "
+    "most 5% more than each rival; if not, it is undecided, and is written all the same. The exit "
+    "status is 1 if a variant is wrong, or if none reaches the tolerance on some input.",
     "carom tune my-capture --reuse 4 -o fleet.profile",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET | TAKES_METHOD |
         TAKES_PRECISION,
