@@ -149,17 +149,15 @@ class Rig:
             options += ["--budget", str(first["budget_needed"] or 10)]
         result = ask(self.carom, "compare", *line, *options, env=variables)
 
-        def is_slowed(case: dict[str, Any]) -> bool:
-            named = case["name"] == f"{slowed}/0" or f"/sweep/{slowed}/" in case["name"]
-            return scenario.percent > 0 and named
+        def is_slowed(name: str) -> bool:
+            return scenario.percent > 0 and (name == f"{slowed}/0" or f"/sweep/{slowed}/" in name)
 
-        alarms = [is_slowed(case) for case in result["cases"] if case["fails"]]
+        failing = [case for case in result["cases"] if case["fails"]]
+        alarms = [is_slowed(case["name"]) for case in failing]
         trial = {
             "outcome": result["result"] if not alarms else "caught" if all(alarms) else ALARM,
             "seconds": result["seconds"],
-            "options": options,
-            "slowed": slowed,
-            "ratios": [c["ratio"] for c in result["cases"] if is_slowed(c) and c["fails"]],
+            "ratios": [case["ratio"] for case in failing if is_slowed(case["name"])],
         }
         with (self.folder / f"{scenario.name}.jsonl").open("a", encoding="utf-8") as stream:
             print(json.dumps(trial), file=stream)
@@ -181,11 +179,9 @@ class Rig:
             line = [str(self.folder / "old-program"), *(f"--benchmark_{flag}" for flag in flags)]
             subprocess.run(line, capture_output=True, check=True)
 
-    def planted(self, old: Path, new: Path, turn: int, factor: float) -> str:
-        """The verdict on one case, whose times in NEW are multiplied. Each case takes its turn."""
+    def planted(self, old: Path, new: Path, name: str, factor: float) -> str:
+        """The verdict on one case, whose times in NEW are multiplied."""
         run = json.loads(new.read_text(encoding="utf-8"))
-        names = sorted({row["run_name"] for row in run["benchmarks"]})
-        name = names[turn % len(names)]
         for row in run["benchmarks"]:
             for key in ("real_time", "cpu_time") if row["run_name"] == name else ():
                 row[key] *= factor
@@ -222,74 +218,47 @@ def executables_table(rig: Rig) -> Iterator[Row]:
         }
 
 
-def peer_outcome(compare_py: Path, old: Path, new: Path) -> str:
-    """compare.py gives no verdict, so an alarm is its U test below 0.05 with a median over 2%."""
-    dump = old.parent / "difference.json"
-    line = ["/usr/bin/python3", "-B", compare_py, "--dump_to_json", dump, "benchmarks", old, new]
-    subprocess.run([str(word) for word in line], stdout=subprocess.DEVNULL, check=True)
-    alarm = any(
-        row["utest"].get("time_pvalue", 1) < 0.05
-        and statistics.median(each["time"] for each in row["measurements"]) > 0.02
-        for row in json.loads(dump.read_text(encoding="utf-8"))
-    )
-    return ALARM if alarm else "passed"
-
-
-def medians(path: Path) -> list[float]:
-    """In the order in which the cases take their turns."""
+def medians(path: Path) -> dict[str, float]:
     times: dict[str, list[float]] = {}
     for row in json.loads(path.read_text(encoding="utf-8"))["benchmarks"]:
         if row["run_type"] == "iteration":
             times.setdefault(row["run_name"], []).append(row["real_time"])
-    return [statistics.median(times[name]) for name in sorted(times)]
+    return {name: statistics.median(times[name]) for name in sorted(times)}
 
 
-def others_hold_still(old: Path, new: Path, turn: int) -> bool:
-    ratios = [after / before for before, after in zip(medians(old), medians(new), strict=True)]
-    del ratios[turn % len(ratios)]
-    return all(1 / 1.05 < ratio < 1.05 for ratio in ratios)
-
-
-def stored_table(rig: Rig, compare_py: Path) -> Iterator[Row]:
+def stored_table(rig: Rig) -> Iterator[Row]:
+    """Each case takes its turn to have a loss planted in it."""
     for subject, description in STORED.items():
-        neighbours = list(itertools.pairwise(rig.stored(subject)))
-        pairs = neighbours + [(new, old) for old, new in neighbours]
-        results = [ask(rig.carom, "compare", *pair)["result"] for pair in pairs]
-        row = {
+        pairs = list(itertools.pairwise(rig.stored(subject)))
+        pairs += [(new, old) for old, new in pairs]
+        results, found, still = [], Counter[tuple[float, str]](), []
+        for turn, (old, new) in enumerate(pairs):
+            results.append(ask(rig.carom, "compare", old, new)["result"].replace("failed", ALARM))
+            before, after = medians(old), medians(new)
+            name = list(after)[turn % len(after)]
+            verdicts = {factor: rig.planted(old, new, name, factor) for factor in (1.05, 1.2, 2)}
+            found.update(verdicts.items())
+            if all(1 / 1.05 < after[key] / before[key] < 1.05 for key in after.keys() - {name}):
+                still.append(verdicts[1.2])
+        yield {
             "Cases": description,
-            "Unchanged": tally([ALARM if each == "failed" else each for each in results]),
+            "Unchanged": tally(results),
+            "One 5% slower": f"{found[1.05, 'same']} passed",
+            "One 20% slower": f"{found[1.2, 'slower']} caught",
+            "One doubled": f"{found[2, 'slower']} caught",
+            "20%, the others within 5%": f"of {len(still)}: {still.count('slower')} caught",
         }
-        found = {}
-        for heading, factor, verdict in [
-            ("One 5% slower", 1.05, "same"),
-            ("One 20% slower", 1.2, "slower"),
-            ("One doubled", 2, "slower"),
-        ]:
-            found[factor] = [rig.planted(*pair, turn, factor) for turn, pair in enumerate(pairs)]
-            word = "passed" if verdict == "same" else "caught"
-            row[heading] = f"{found[factor].count(verdict)} {word}"
-        still = [found[1.2][k] for k, pair in enumerate(pairs) if others_hold_still(*pair, k)]
-        row["20%, the others within 5%"] = f"of {len(still)}: {still.count('slower')} caught"
-        peer = [peer_outcome(compare_py, *pair) for pair in neighbours[:10]]
-        yield row | {"compare.py, unchanged": tally(peer)}
 
 
-def parse_arguments() -> argparse.Namespace:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     names = [*(scenario.name for scenario in SCENARIOS), "stored"]
     parser.add_argument("--only", nargs="*", choices=names, default=names, help="the scenarios")
     parser.add_argument("--seconds", type=float, default=180, help="to start trials of each")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--compare-py", type=Path, default=Path("/usr/share/benchmark/compare.py"))
     parser.add_argument("--record", action="store_true", help="keep the findings in results/")
     parser.add_argument("--machine", help="the folder there; by default, the processor's name")
-    return parser.parse_args()
-
-
-def main() -> None:
-    arguments = parse_arguments()
-    if arguments.record and not arguments.compare_py.exists():
-        raise SystemExit(f"no {arguments.compare_py}; install libbenchmark-tools")
+    arguments = parser.parse_args()
     folder = arguments.build.resolve() / "calibrate"
     if not (folder / "old-carom").exists():
         build_sides(arguments.build, folder)
@@ -309,7 +278,7 @@ def main() -> None:
         machine = Machine(ask(rig.carom, "info"), arguments.machine)
         method = "scripts/figures/calibrate.py: carom compare"
         machine.save("gate", executables_table(rig), f"{method} --fail-fast")
-        machine.save("gate_stored", stored_table(rig, arguments.compare_py), f"{method} on files")
+        machine.save("gate_stored", stored_table(rig), f"{method} on files")
 
 
 if __name__ == "__main__":
