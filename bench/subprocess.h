@@ -32,10 +32,6 @@ enum { ANY_CPU = -1 };
 /* `words` ends with null; a first word with no slash is looked for in PATH. Close it either way. */
 bool subprocess_start_on(struct subprocess *subprocess, const char *const *words, int cpu,
                          struct failure *failure);
-/* Its old name. */
-enum subprocess_inputs { SUBPROCESS_OWN_INPUTS, SUBPROCESS_SHARED_INPUTS };
-#define subprocess_start(subprocess, words, inputs, failure)                                       \
-    subprocess_start_on(subprocess, words, ANY_CPU, failure)
 void subprocess_close(struct subprocess *subprocess);
 
 /* A subprocess that has gone shows in the next wait. */
