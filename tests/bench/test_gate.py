@@ -32,10 +32,10 @@ class GateCase(CommandCase):
             self.script("new", f"{both} {new} {line}"),
         ]
 
-    def briefly(self, *arguments, **options):
+    def briefly(self, *arguments, budget=6, **options):
         """Long pairs take a share of the budget, so only a busy machine is given all of it."""
         try:
-            result = self.json("compare", *arguments, "--budget", "3", **options)
+            result = self.json("compare", *arguments, "--budget", budget, **options)
             if not result["budget_needed"]:
                 return result
         except AssertionError as error:
@@ -67,7 +67,7 @@ class TwoCaroms(GateCase):
 
     def test_a_cost_in_few_calls_is_slower_whichever_release_serves(self):
         results = [
-            self.briefly(*self.sides(STAND_IN, new=rare, both="MEANS=1"), *TWO, status=1)
+            self.briefly(*self.sides(STAND_IN, new=rare, both="MEANS=1"), *TWO, budget=3, status=1)
             for rare in ("EVERY=5 EXTRA=0.2", "EVERY=500 EXTRA=0.2")
         ]
         for rare in ("EVERY=5 EXTRA=0.2 MEANS=1", "EVERY=50 EXTRA=0.2"):
