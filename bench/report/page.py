@@ -59,4 +59,4 @@ def compose(machines: list[Machine], history: History, exhibits: Exhibits) -> st
     plots["history"] = [[("", panel)] for panel in plot_history.panels(history)]
     modules = {"answer": answer, "appendix": appendix, "race": race, "past": plot_history}
     templates.globals |= {"exhibits": exhibits, "machines": machines, "plots": plots, **modules}
-    return str(templates.get_template("page.html").render(history=history))
+    return str(templates.get_template("page.html").render(history=history)).lstrip()

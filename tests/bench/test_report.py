@@ -387,6 +387,7 @@ class Files(FigureCase):
 
     def test_results_read_in_any_encoding_and_from_standard_input(self):
         rows = [{"name": "BM_é", "real_time": 3}, {"name": "BM_è", "real_time": 5}]
+        rows = [row | {"repetition_index": 0} for row in rows]
         text = json.dumps({"context": {"host_name": "box"}, "benchmarks": rows}, ensure_ascii=False)
         files = [
             self.write(encoding, text.encode(encoding))
@@ -395,7 +396,7 @@ class Files(FigureCase):
         self.refused(["report", self.write("bare", text.encode("utf-16-be"))], "not a text file")
         page = self.page_of(*files, "/dev/stdin", input=text.replace("é", "e"))
         for file in files:
-            name = "BM_\ufffd" if file == "cp1252" else "BM_è"
+            name = "BM_\ufffd #2" if file == "cp1252" else "BM_è"
             self.assertIn(f"{name}|5.00|1|{file}|", page)
         self.assertIn("BM_e|3.00|1|stdin|", page)
 
