@@ -1,9 +1,9 @@
 /* carom collide */
 #include "options.h"
 
+#include "bench/output/text_table.h"
 #include "suite/scene/collide/impact.h"
 #include "suite/util/json.h"
-#include "suite/util/text.h"
 #include "terminal.h"
 
 #include <math.h>
@@ -12,7 +12,6 @@ enum { MOST_ANGLES = 1000 };
 
 static struct impact impact;
 static const struct space *space;
-static const struct impact_solver *impact_solver;
 static bool tabulate;
 static double degrees[MOST_ANGLES], latest_degrees;
 static size_t degree_count;
@@ -30,12 +29,13 @@ static bool take_degrees(const struct option *option, const char *text, struct a
 
 /* clang-format off */
 static const struct option options[] = {
-    {"friction", 0, 0, "MU", "default 0; may be inf", take_real, OWN(impact.friction), 0, INFINITY},
-    {"restitution", 0, 0, "E", "default 0", take_real, OWN(impact.restitution), 0, 1},
-    {"tangential-restitution", 0, 0, "BETA", "default 0", take_real, OWN(impact.tangential_restitution), 0, 1},
-    {"angles", 0, 0, NULL, "tabulate the rebound against the angle of incidence", take_switch, OWN(tabulate), 0, 0},
-    {"degrees", 0, 0, "LIST", "the same, at these angles from the normal",
-     take_degrees, OWN(latest_degrees), -90, 90},
+    {"friction", 0, 0, "MU", "The coefficient of friction, which may be inf. The default is 0.",
+     take_real, OWN(impact.friction), 0, INFINITY},
+    {"restitution", 0, 0, "E", "From 0, the default, to 1.", take_real, OWN(impact.restitution), 0, 1},
+    {"tangential-restitution", 0, 0, "BETA", "From 0, the default, to 1.", take_real, OWN(impact.tangential_restitution), 0, 1},
+    {"angles", 0, 0, NULL, "Repeat the impact at the same speed and spin, with A coming in at 0, 5, and so on up to 85 "
+     "degrees from the normal. In 3D, A stays in the plane of the normal and its own velocity.", take_switch, OWN(tabulate), 0, 0},
+    {"degrees", 0, 0, "LIST", "The same, at these angles from the normal.", take_degrees, OWN(latest_degrees), -90, 90},
     END_OF_OPTIONS,
 };
 /* clang-format on */
@@ -61,18 +61,19 @@ static json_t *json_tangential(const double *values)
     return json_vector(values, space->impulses - 1);
 }
 
-static json_t *json_velocity(const double *velocity)
+static json_t *json_velocity(struct motion motion)
 {
     json_t *object = json_object();
     for (size_t k = 0; k < space->velocities; k++)
-        json_object_set_new(object, body_column_names[space->velocity[k]], json_real(velocity[k]));
+        json_object_set_new(object, body_column_names[space->velocity[k]],
+                            json_real(*motion_value(&motion, space, k)));
     return object;
 }
 
 static json_t *json_state(const struct impact_state *state)
 {
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "a", json_velocity(state->velocity[0]),
-                     "b", json_velocity(state->velocity[1]), "gn", json_number(state->gn), "gt",
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "a", json_velocity(state->motion[0]),
+                     "b", json_velocity(state->motion[1]), "gn", json_number(state->gn), "gt",
                      json_tangential(state->gt), "momentum", json_point(state->momentum),
                      "angular_momentum", json_vector(state->angular_momentum, space->spins),
                      "energy", json_number(state->energy));
@@ -91,11 +92,9 @@ static json_t *json_result(const struct impact_result *result)
                      json_number(result->lost_tangential));
 }
 
-static void print_point(const double *values)
+static struct place_text vector_text(const double *values)
 {
-    for (size_t k = 0; k < space->dimensions; k++)
-        printf("%s%.6g", k > 0 ? ", " : "(", values[k] + 0.0);
-    putchar(')');
+    return place_text(plus(vector_from(values), ORIGIN), space->dimensions);
 }
 
 static void print_line(const char *symbol, double value, const char *meaning)
@@ -103,47 +102,35 @@ static void print_line(const char *symbol, double value, const char *meaning)
     printf("  %-4s %13.6g   %s\n", symbol, value + 0.0, meaning);
 }
 
-/* In 3D it is a size, with the vector after it. */
+/* One that has more values than one is given as a size, with the vector after it. */
 static void print_tangential(const char *symbol, const double *values, const char *meaning)
 {
-    if (!impact.is_3d) {
+    if (space->impulses - 1 == 1)
         print_line(symbol, values[0], meaning);
-        return;
-    }
-    printf("  %-4s %13.6g   %s: ", symbol, hypot(hypot(values[0], values[1]), values[2]), meaning);
-    print_point(values);
-    putchar('\n');
+    else
+        printf("  %-4s %13.6g   %s: %s\n", symbol, hypot(hypot(values[0], values[1]), values[2]),
+               meaning, vector_text(values).text);
 }
 
-static void print_change(const char *name, double before, double after)
-{
-    printf("  %-18s %13.6g %13.6g\n", name, before + 0.0, after + 0.0);
-}
-
-static void print_changes(const char *name, const double *before, const double *after, size_t count)
+static void add_changes(struct text_table *table, const char *name, const double *before,
+                        const double *after, size_t count)
 {
     for (size_t k = 0; k < count; k++) {
-        char label[32];
-        snprintf(label, sizeof label, "%s %c", name, count > 1 ? "xyz"[k] : ' ');
-        print_change(label, before[k], after[k]);
+        text_table_row(table, "%s %c", name, count > 1 ? "xyz"[k] : ' ');
+        text_table_cell(table, "%.6g", before[k] + 0.0);
+        text_table_cell(table, "%.6g", after[k] + 0.0);
     }
 }
 
 static void print_contact(const struct impact_result *result)
 {
-    fputs("Contact\n  normal ", stdout);
-    print_point(result->normal);
-    fputs(" from B to A", stdout);
-    if (!impact.is_3d)
+    printf("Contact\n  normal %s from B to A", vector_text(result->normal).text);
+    if (space->impulses - 1 == 1)
         printf(", tangent (%.6g, %.6g)", result->normal[1], 0.0 - result->normal[0]);
-    putchar('\n');
-    for (size_t k = 0; k < 2; k++) {
-        printf("  %c: mass %.6g, inertia %.6g, arm ", "AB"[k], impact.bodies[k].mass,
-               impact.bodies[k].inertia);
-        print_point(result->arm[k]);
-        putchar('\n');
-    }
-    printf("  e %.6g, mu %.6g, beta %.6g\n", impact.restitution, impact.friction,
+    for (size_t k = 0; k < 2; k++)
+        printf("\n  %c: mass %.6g, inertia %.6g, arm %s", "AB"[k], impact.bodies[k].mass,
+               impact.bodies[k].inertia, vector_text(result->arm[k]).text);
+    printf("\n  e %.6g, mu %.6g, beta %.6g\n", impact.restitution, impact.friction,
            impact.tangential_restitution);
 }
 
@@ -154,8 +141,7 @@ static void print_impulses(const struct impact_result *result)
     print_line("gn", result->before.gn,
                acts ? "velocity along the normal: they approach"
                     : "velocity along the normal: they do not approach");
-    print_tangential("gt", result->before.gt,
-                     impact.is_3d ? "slip in the tangent plane" : "slip along the tangent");
+    print_tangential("gt", result->before.gt, "slip across the normal");
     print_line("Kn", result->kn, "change of gn for a unit of Jn");
     print_line("Kt", result->kt, "change of gt for a unit of Jt");
     if (coupled)
@@ -173,25 +159,28 @@ static void print_impulses(const struct impact_result *result)
     print_tangential("Jt", result->jt, result->regime);
 }
 
-static void print_result(const struct impact_result *result)
+static void print_result(struct impact_result *result)
 {
-    const struct impact_state *before = &result->before, *after = &result->after;
+    struct impact_state *before = &result->before, *after = &result->after;
     print_contact(result);
     print_impulses(result);
-    printf("\n%34s %13s\n", "before", "after");
+    struct text_table *table = text_table_new(2, "|>before|>after");
     for (size_t body = 0; body < 2; body++) {
         for (size_t k = 0; k < space->velocities; k++) {
-            char name[16] = "";
-            append(name, sizeof name, "%c %s", "AB"[body], body_column_names[space->velocity[k]]);
-            print_change(name, before->velocity[body][k], after->velocity[body][k]);
+            g_autofree char *name =
+                g_strdup_printf("%c %s", "AB"[body], body_column_names[space->velocity[k]]);
+            add_changes(table, name, motion_value(&before->motion[body], space, k),
+                        motion_value(&after->motion[body], space, k), 1);
         }
     }
-    print_change("gn", before->gn, after->gn);
-    print_changes("gt", before->gt, after->gt, space->impulses - 1);
-    print_changes("momentum", before->momentum, after->momentum, space->dimensions);
-    print_changes("angular momentum", before->angular_momentum, after->angular_momentum,
-                  space->spins);
-    print_change("kinetic energy", before->energy, after->energy);
+    add_changes(table, "gn", &before->gn, &after->gn, 1);
+    add_changes(table, "gt", before->gt, after->gt, space->impulses - 1);
+    add_changes(table, "momentum", before->momentum, after->momentum, space->dimensions);
+    add_changes(table, "angular momentum", before->angular_momentum, after->angular_momentum,
+                space->spins);
+    add_changes(table, "kinetic energy", &before->energy, &after->energy, 1);
+    putchar('\n');
+    text_table_print(table, stdout);
     printf("\nEnergy lost: %.6g along the normal, %.6g along the tangent.\n", result->lost_normal,
            result->lost_tangential);
     puts("Angular momentum is about the point of contact.");
@@ -202,18 +191,18 @@ static void print_result(const struct impact_result *result)
 
 static void print_rebounds(const struct rebound *rows)
 {
-    puts("incidence   rebound  normal ratio  tangential ratio      A omega  energy lost  regime");
+    struct text_table *table = text_table_new(
+        0, ">incidence|>rebound|>normal ratio|>tangential ratio|>A omega|>energy lost|regime");
     for (const struct rebound *row = rows; row < rows + degree_count; row++) {
-        char ratios[2][32] = {"-", "-"};
-        for (size_t k = 0; k < 2; k++) {
-            const double ratio = k == 0 ? row->normal_ratio : row->tangential_ratio;
-            if (!isnan(ratio))
-                snprintf(ratios[k], sizeof ratios[k], "%.4f", ratio);
-        }
-        printf("%9.6g %9.2f %13s %17s %12.6g %12.6g  %s\n", row->incidence, row->angle, ratios[0],
-               ratios[1], row->spin, row->result.lost_normal + row->result.lost_tangential,
-               row->result.regime);
+        text_table_row(table, "%.6g", row->incidence);
+        text_table_cell(table, "%.2f", row->angle);
+        text_table_cell(table, isnan(row->normal_ratio) ? "-" : "%.4f", row->normal_ratio);
+        text_table_cell(table, isnan(row->tangential_ratio) ? "-" : "%.4f", row->tangential_ratio);
+        text_table_cell(table, "%.6g", row->spin);
+        text_table_cell(table, "%.6g", row->result.lost_normal + row->result.lost_tangential);
+        text_table_cell(table, "%s", row->result.regime);
     }
+    text_table_print(table, stdout);
 }
 
 static json_t *json_rebounds(const struct rebound *rows)
@@ -236,7 +225,7 @@ static bool show_rebounds(const struct arguments *arguments, struct failure *fai
         for (int angle = 0; angle < 90; angle += 5)
             degrees[degree_count++] = angle;
     for (size_t k = 0; k < degree_count; k++)
-        if (!impact_solver->rebound(arguments->solver, &impact, degrees[k], &rows[k], failure))
+        if (!find_rebound(arguments->solver, &impact, degrees[k], &rows[k], failure))
             return false;
     if (arguments->json)
         print_json(json_rebounds(rows));
@@ -248,7 +237,7 @@ static bool show_rebounds(const struct arguments *arguments, struct failure *fai
 static bool show_result(const struct arguments *arguments, struct failure *failure)
 {
     struct impact_result result;
-    if (!impact_solver->solve(arguments->solver, &impact, &result, failure))
+    if (!solve_impact(arguments->solver, &impact, &result, failure))
         return false;
     if (arguments->json)
         print_json(json_result(&result));
@@ -261,10 +250,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 {
     impact.precision = precision_of_type(arguments->input.precision);
     const char *const texts[] = {arguments->inputs[0], arguments->inputs[1]};
-    if (!colliders_parse(impact.bodies, &impact.is_3d, texts, impact.precision, failure))
+    if (!colliders_parse(impact.bodies, &impact.space, texts, impact.precision, failure))
         return EXIT_BAD_INPUT;
-    space = impact.is_3d ? &space_3d : &space_2d;
-    impact_solver = impact.is_3d ? &impact_solver_3d : &impact_solver_2d;
+    space = set_space(&(struct set){.space = impact.space});
     const bool good = (tabulate ? show_rebounds : show_result)(arguments, failure);
     return good ? EXIT_GOOD : EXIT_BAD_INPUT;
 }
@@ -273,11 +261,17 @@ const struct command command_collide = {
     "collide",
     "A B",
     "Shows the working of one impact between two bodies.\n\n"
-    "A body is a list such as mass=2,vx=1, from x, y, vx, vy, omega, mass, inertia, radius,\n"
-    "length and angle. It starts as a disc of mass 1 and radius 1, at rest at the origin.\n"
-    "inertia=inf locks its rotation. B may be `wall`. A is moved along the normal until the\n"
-    "two just touch, and comes from above if they share a place.\n\n"
-    "Any of z, vz, omega_x, omega_y and omega_z, or the word `sphere`, makes both bodies\n"
+    "A body is a list such as mass=2,vx=1, from x, y, vx, vy, omega, mass, inertia, radius, length "
+    "and angle. "
+    "It starts as a uniform disc of mass 1 and radius 1, at rest at the origin. One with a length "
+    "has a radius of 0 by default. "
+    "mass=inf cannot be moved, and inertia=inf locks the rotation. B may be `wall`, a fixed line "
+    "without end, such as wall,angle=0.3 or the belt wall,vx=3.\n\n"
+    "The positions only choose the normal and the point of contact. A is moved along the normal "
+    "until the "
+    "two just touch, and comes from above if they share a place. Bodies that cross, or meet at two "
+    "points, are refused.\n\n"
+    "Any of z, vz, omega_x, omega_y and omega_z, or the word `sphere`, makes both bodies "
     "solid spheres in 3D. B may be `plane`, whose normal is +z unless nx, ny and nz give it:\n"
     "  carom collide vx=3,vy=1,vz=-2,omega_x=5 plane --friction 0.2",
     "carom collide vx=3,vy=-2 wall --restitution 1 --friction 0.2",

@@ -52,22 +52,21 @@ static TAKER(take_rigid_method)
 
 /* clang-format off */
 static const struct option options[] = {
-    {"scheme", 0, 0, "NAME", "rigid (the default), or soft as in game engines", take_scheme, NO_TARGET, 0, 0},
-    {"steps", 0, 0, "N", "default 1000", take_whole, OWN(steps), 0, 1e9},
-    {"dt", 0, 0, "TIME", "of a step, such as 1/60; default 0.001 s",
+    {"scheme", 0, 0, "NAME", "rigid, the default, or soft as in game engines. An option of the other scheme is refused.",
+     take_scheme, NO_TARGET, 0, 0},
+    {"steps", 0, 0, "N", "How many to take. The default is 1000.", take_whole, OWN(steps), 0, 1e9},
+    {"dt", 0, 0, "TIME", "The length of a step, such as 1/60. The default is 0.001 s.",
      take_fraction, OWN(stepping.dt), DBL_MIN, FLT_MAX},
-    {"gravity", 0, 0, "G", "along -y, or -z in 3D; default 9.81 m/s^2", take_real, OWN(stepping.gravity), -FLT_MAX, FLT_MAX},
-    {"energy", 0, 0, "FILE", "write the energy after each step, as CSV", take_text, OWN(paths[ENERGY]), 0, 0},
-    {"trajectory", 0, 0, "FILE", "write frames as a LAMMPS dump, which OVITO opens",
-     take_text, OWN(paths[TRAJECTORY]), 0, 0},
-    {"every", 0, 0, "N", "steps between frames; default: about 100 frames", take_whole, OWN(every), 1, 1e9},
-    {"tolerance", 0, 0, "SPEED", "of a rigid step; default 1e-5 of its largest speed",
-     take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
-    {"sweeps", 0, 0, "N", "the most in a rigid solve, default 200",
-     take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
-    {"method", 0, 0, "NAME", "of a rigid solve: gauss-seidel (the default) or momentum",
-     take_rigid_method, NO_TARGET, 0, 0},
-    {"rolling-resistance", 0, 0, "LENGTH", "of soft contacts: their moment is at most this times their force",
+    {"gravity", 0, 0, "G", "Acts along -y, or -z in 3D, in place of the set's own kicks. The default is 9.81 m/s^2.",
+     take_real, OWN(stepping.gravity), -FLT_MAX, FLT_MAX},
+    {"energy", 0, 0, "FILE", "Write the energy after each step, as CSV.", take_text, OWN(paths[ENERGY]), 0, 0},
+    {"trajectory", 0, 0, "FILE", "Write frames as a LAMMPS dump, which OVITO opens.", take_text, OWN(paths[TRAJECTORY]), 0, 0},
+    {"every", 0, 0, "N", "The steps between frames. By default there are about 100 frames.", take_whole, OWN(every), 1, 1e9},
+    {"tolerance", 0, 0, "SPEED", "Of a rigid step; by default 1e-5 of its largest speed. If it is given, a step that "
+     "misses it makes the exit status 1.", take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
+    {"sweeps", 0, 0, "N", "The most in a rigid solve. The default is 200.", take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
+    {"method", 0, 0, "NAME", "Of a rigid solve: gauss-seidel, the default, or momentum.", take_rigid_method, NO_TARGET, 0, 0},
+    {"rolling-resistance", 0, 0, "LENGTH", "A soft contact resists rolling with a moment of up to this times its force.",
      take_real, OWN(stepping.rolling_resistance), 0, FLT_MAX},
     END_OF_OPTIONS,
 };
@@ -102,7 +101,7 @@ static bool options_suit_scheme(const struct arguments *arguments, struct failur
 static bool fill_in_defaults(const struct set *set, const struct arguments *arguments,
                              struct failure *failure)
 {
-    const bool is_step = set_is_step(set);
+    const bool is_step = procedure_of(set)->moves;
     const struct step_options usual =
         is_step ? set->capture.settings.step : default_step_options_in(set->units);
     struct settings given = arguments->given;
@@ -112,8 +111,7 @@ static bool fill_in_defaults(const struct set *set, const struct arguments *argu
         bool soft;
     } with_units[] = {
         {"dt", &stepping.dt,
-         is_step ? set->capture.settings.dt : from_standard_units(0.001, QUANTITY_TIME, set->units),
-         false},
+         is_step ? set_dt(set) : from_standard_units(0.001, QUANTITY_TIME, set->units), false},
         {"gravity", &stepping.gravity,
          is_step ? gravity_of_step(set)
                  : from_standard_units(9.81, QUANTITY_ACCELERATION, set->units),
@@ -275,8 +273,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 const struct command command_simulate = {
     "simulate",
     "INPUT [-o PATH]",
-    "Steps a scene through time, under gravity. In 3D it moves spheres and planes.\n"
-    "With -o it writes the last state as a set.",
+    "Steps a scene through time, under gravity.\n\n"
+    "It moves discs, segments and capsules, or spheres and planes. Options are in the set's units, "
+    "and the defaults are converted to those if its table names them. "
+    "A soft step, such as heap, brings its own defaults. With -o it writes the last state as a "
+    "set, which may replace the input. No other output may name an input or another output.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP | TAKES_PRECISION,
     1,

@@ -1,45 +1,29 @@
-# These are compiled once for each space; see point.h.
-in_both_spaces = files(
+scene_sources = files(
   'collide/bounds.c',
   'collide/bounds_tree.c',
+  'collide/boxes.c',
   'collide/broad_phase.c',
+  'collide/collider.c',
   'collide/contact_list.c',
   'collide/find.c',
+  'collide/geometry.c',
+  'collide/geometry_2d.c',
+  'collide/geometry_3d.c',
   'collide/impact.c',
   'collide/neighbours.c',
-  'collide/record.c',
-  'simulate/rigid_movement.c',
-  'simulate/rigid_rounds.c',
-  'simulate/rigid_scheme.c',
-  'simulate/rigid_velocities.c',
-  'collide/seams.c',
-  'simulate/soft_scheme.c',
-  'simulate/stepper.c',
   'collide/tracker.c',
-  'collide/unlisted.c',
-)
-scene_3d = static_library(
-  'scene_3d',
-  in_both_spaces,
-  'collide/geometry_3d.c',
-  c_args: '-DDIMENSIONS=3',
-  dependencies: static_carom_dep,
-  override_options: suite_options,
-  build_by_default: false,
-)
-
-scene_sources = in_both_spaces + files(
-  'collide/boxes.c',
   'generate/builder.c',
-  'generate/builder_3d.c',
-  'collide/collider.c',
   'generate/generate.c',
-  'collide/narrow_phase_2d.c',
+  'generate/pairs.c',
   'generate/pile.c',
   'generate/regular.c',
-  'simulate/running_scene.c',
   'generate/sphere_pile.c',
-  'simulate/step.c',
-  'collide/time_of_impact_2d.c',
+  'simulate/rigid.c',
+  'simulate/running_scene.c',
+  'simulate/soft.c',
   'simulate/trajectory.c',
+  'simulate/world.c',
 )
+
+# Until the suite's own list stops naming it.
+scene_3d = static_library('scene_3d', 'collide/geometry.c', dependencies: static_carom_dep, build_by_default: false)

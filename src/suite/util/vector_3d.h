@@ -76,6 +76,23 @@ static inline struct vector cross(struct vector a, struct vector b)
     return (struct vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+/* The same two, without the cost of z. */
+static inline double dot_xy(struct vector a, struct vector b)
+{
+    return a.x * b.x + a.y * b.y;
+}
+
+static inline double cross_z(struct vector a, struct vector b)
+{
+    return cross(a, b).z;
+}
+
+/* A quarter turn about z. */
+static inline struct vector left_of(struct vector a)
+{
+    return (struct vector){-a.y, a.x, 0};
+}
+
 static inline double norm(struct vector a)
 {
     return sqrt(dot(a, a));

@@ -4,7 +4,6 @@
 
 #include "worlds.h"
 
-#include "suite/scene/collide/geometry.h"
 #include "suite/set/shape.h"
 
 /* A mass of 0 is fixed. */

@@ -1,25 +1,23 @@
-/* Small 3D scenes, written out body by body. Define DIMENSIONS as 3 first. */
+/* Small 3D scenes, written out body by body. */
 #ifndef CAROM_TESTS_SUITE_SCENE_SCENES_3D_H
 #define CAROM_TESTS_SUITE_SCENE_SCENES_3D_H
 
 #include "worlds.h"
 
-#include "suite/scene/collide/record.h"
-
 /* A mass of 0 is fixed, and a normal makes it a plane. */
 struct ball {
-    struct point at;
+    struct vector at;
     double radius, mass;
-    struct point velocity, omega, normal;
+    struct vector velocity, omega, normal;
 };
 
 static inline void put_ball(struct set *set, struct ball ball)
 {
     const size_t row = set->bodies++;
-    set->is_3d = true;
+    set->space = SPACE_3D;
     CHECK(set_reserve_bodies(set, row + 1,
                              COLUMNS(SHAPE_X, SHAPE_RADIUS) | COLUMNS(SHAPE_Z, SHAPE_NZ), 0));
-    EACH_AXIS (k) {
+    for (size_t k = 0; k < MOST_AXES; k++) {
         set->shape[k < 2 ? SHAPE_X + k : SHAPE_Z][row] = component(ball.at, k);
         set->shape[SHAPE_NX + k][row] = component(ball.normal, k);
         reals_put(set->body[space_3d.velocity[k]], row, component(ball.velocity, k));
@@ -32,19 +30,12 @@ static inline void put_ball(struct set *set, struct ball ball)
     }
 }
 
-static inline struct point random_point(struct random *random, double size)
+static inline struct vector random_point(struct random *random, double size)
 {
-    double values[DIMENSIONS];
-    EACH_AXIS (k)
+    double values[MOST_AXES];
+    for (size_t k = 0; k < MOST_AXES; k++)
         values[k] = random_between(random, -size, size);
-    return point_from(values);
-}
-
-static inline struct motion motion_in(const struct set *set, size_t body)
-{
-    struct reals velocity[MOTION_VALUES];
-    list_velocities(set, velocity);
-    return motion_of(velocity, body);
+    return vector_from(values);
 }
 
 #endif

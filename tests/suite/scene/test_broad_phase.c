@@ -98,9 +98,9 @@ static void a_few_bullets_in_lanes(struct set *set)
 static void staggered_rods_on_a_slant(struct set *set)
 {
     struct random random = {1};
-    const struct point axis = direction_of(0.7);
+    const struct vector axis = direction_of(0.7);
     for (int k = 0; k < MANY; k++) {
-        const struct point at =
+        const struct vector at =
             plus(times(axis, random_between(&random, -1e4, 1e4)), times(left_of(axis), k));
         put_body(set, (struct body){at.x, at.y, 0.1, random_between(&random, 1e4, 5e4), 0.7, 1});
     }
@@ -164,7 +164,7 @@ static double work_for_each_body(void (*build)(struct set *set))
     build(&set);
     begin_or_fail(&world, &set, (struct stepping){dt, 0, 0, {0, 0, 0}, 8});
     step_or_fail(&world);
-    const double work = (double)world.stepper->search_work(world.schemes) / (double)set.bodies;
+    const double work = (double)world.tracker.neighbours.list.work / (double)set.bodies;
     end_scene(&world);
     return work;
 }
@@ -212,14 +212,14 @@ enum { SHAPES = 60, MOMENTS = 8 };
 static bool is_seen_to_overlap(const struct pair_search *search, struct pair pair)
 {
     for (int moment = 0; moment <= MOMENTS; moment++) {
-        struct capsule a = search->shapes[pair.a];
-        const struct capsule b = image_of_b(search->shapes, search->period, pair);
-        const struct point travel = minus(search->travels[pair.a], search->travels[pair.b]);
+        struct shape image, a = search->shapes[pair.a];
+        const struct shape b = *image_of_b(search->shapes, search->period, &pair, &image);
+        const struct vector travel = minus(search->travels[pair.a], search->travels[pair.b]);
         struct contact_point manifold[2];
         a.centre = plus(a.centre, times(travel, (double)moment / MOMENTS));
-        if (collide_shapes(&a, &b,
-                           a.radius + b.radius + search->margins[pair.a] + search->margins[pair.b],
-                           manifold) > 0)
+        if (geometry_2d.collide(
+                &a, &b, a.radius + b.radius + search->margins[pair.a] + search->margins[pair.b],
+                manifold) > 0)
             return !(a.fixed && b.fixed);
     }
     return false;
@@ -232,20 +232,20 @@ TEST(moving_shapes_at_any_scale_and_place_match_a_search_of_all_pairs)
         const double unit = pow(10, random_between(&random, -20, 20));
         const int images = seed % 4 == 0 ? 3 : 0;
         const double far = seed % 4 == 1 ? 1e14 : 0, common = seed % 3 ? 0 : 1e6;
-        const struct period period =
-            period_of(&(struct box){0, 0, 20 * unit, 20 * unit, 3 * unit, {images, images}});
-        struct capsule shapes[SHAPES];
-        struct point travels[SHAPES];
+        const struct period period = period_of(
+            &(struct set){.box = {0, 0, 20 * unit, 20 * unit, 3 * unit, {images, images}}});
+        struct shape shapes[SHAPES];
+        struct vector travels[SHAPES];
         double margins[SHAPES];
         for (size_t k = 0; k < SHAPES; k++) {
             double draws[8];
             for (size_t n = 0; n < COUNT_OF(draws); n++)
                 draws[n] = random_between(&random, -1, 1);
-            shapes[k] = (struct capsule){
-                times((struct point){far + 10 * draws[0], 10 * draws[1]}, unit),
+            shapes[k] = (struct shape){
+                times((struct vector){far + 10 * draws[0], 10 * draws[1]}, unit),
                 direction_of(k % 2 ? 4 * draws[2] : 0), k % 2 ? unit * pow(8, draws[3]) : 0,
                 k % 6 == 1 ? 0 : unit * pow(5, draws[4] - 0.5), k % 5 == 0};
-            travels[k] = times((struct point){common + 5 * draws[5], 5 * draws[6]}, unit);
+            travels[k] = times((struct vector){common + 5 * draws[5], 5 * draws[6]}, unit);
             margins[k] = 0.1 * unit * fabs(draws[7]);
         }
         const struct pair_search search = {SHAPES, shapes, margins, travels, &period};

@@ -2,7 +2,8 @@
 #include "support.h"
 
 #include "suite/scene/collide/find.h"
-#include "suite/scene/collide/plane.h"
+#include "suite/scene/collide/geometry.h"
+#include "suite/set/shape.h"
 
 TEST(contact_finding_matches_a_search_of_all_pairs)
 {
@@ -81,12 +82,12 @@ TEST(a_periodic_box_gives_a_contact_for_each_image_that_touches)
     }
 }
 
-struct shape {
+struct segment {
     double x, y, radius, length, angle;
     bool fixed;
 };
 
-static void set_from_shapes(struct set *set, const struct shape *shapes, size_t count)
+static void set_from_shapes(struct set *set, const struct segment *shapes, size_t count)
 {
     *set = (struct set){.bodies = count};
     CHECK(set_reserve_bodies(set, count, COLUMN(SHAPE_COLUMNS_2D) - 1, 0));
@@ -108,18 +109,18 @@ static size_t find_or_fail(struct set *set, double gap)
     return coincident;
 }
 
-static struct point vector_at(const struct set *set, enum contact_column x, size_t row)
+static struct vector contact_vector_at(const struct set *set, enum contact_column x, size_t row)
 {
-    return (struct point){set->contact[x].singles[row], set->contact[x + 1].singles[row]};
+    return (struct vector){set->contact[x].singles[row], set->contact[x + 1].singles[row]};
 }
 
-static struct point point_along(const struct shape *shape, double along)
+static struct vector point_along(const struct segment *shape, double along)
 {
-    return (struct point){shape->x + along * cos(shape->angle),
-                          shape->y + along * sin(shape->angle)};
+    return (struct vector){shape->x + along * cos(shape->angle),
+                           shape->y + along * sin(shape->angle)};
 }
 
-static double distance_to(const struct shape *shape, struct point point)
+static double distance_to(const struct segment *shape, struct vector point)
 {
     const double along =
         (point.x - shape->x) * cos(shape->angle) + (point.y - shape->y) * sin(shape->angle);
@@ -128,7 +129,7 @@ static double distance_to(const struct shape *shape, struct point point)
 }
 
 /* By ternary search, which shares nothing with the finder's cases: the distance is convex. */
-static double distance_between(const struct shape *a, const struct shape *b)
+static double distance_between(const struct segment *a, const struct segment *b)
 {
     double low = -a->length / 2, high = a->length / 2;
     while (high - low > 1e-10) {
@@ -142,10 +143,10 @@ static double distance_between(const struct shape *a, const struct shape *b)
 }
 
 /* Returns the row after this pair's contacts. */
-static size_t expect_pair(const struct set *set, size_t row, uint32_t a, const struct shape *one,
-                          uint32_t b, const struct shape *other, double gap)
+static size_t expect_pair(const struct set *set, size_t row, uint32_t a, const struct segment *one,
+                          uint32_t b, const struct segment *other, double gap)
 {
-    const struct point between = {one->x - other->x, one->y - other->y};
+    const struct vector between = {one->x - other->x, one->y - other->y};
     const double radii = one->radius + other->radius;
     const double reach = radii > 0 ? (1 + gap) * radii : gap * fmin(one->length, other->length);
     if ((one->fixed && other->fixed) || norm(between) > reach + (one->length + other->length) / 2)
@@ -155,11 +156,11 @@ static size_t expect_pair(const struct set *set, size_t row, uint32_t a, const s
         return row;
     size_t count = 0;
     for (; row < set->contacts && set->a[row] == a && set->b[row] == b; row++, count++) {
-        const struct point arm = vector_at(set, CONTACT_RAX, row),
-                           normal = vector_at(set, CONTACT_NX, row);
-        if (norm(minus(plus(between, arm), vector_at(set, CONTACT_RBX, row))) > close)
+        const struct vector arm = contact_vector_at(set, CONTACT_RAX, row),
+                            normal = contact_vector_at(set, CONTACT_NX, row);
+        if (norm(minus(plus(between, arm), contact_vector_at(set, CONTACT_RBX, row))) > close)
             break; /* another image's */
-        const struct point at = plus(centre_of(set, a), arm);
+        const struct vector at = plus(centre_of(set, a), arm);
         const double to_a = distance_to(one, at), to_b = distance_to(other, at);
         CHECK(fabs(norm(normal) - 1) < close && to_a + to_b <= reach + close);
         if (count > 0)
@@ -168,7 +169,7 @@ static size_t expect_pair(const struct set *set, size_t row, uint32_t a, const s
         CHECK(fmin(to_a, to_b) < close ||
               fabs((to_a - one->radius) - (to_b - other->radius)) < close);
         /* The normal is the way in which they part fastest. */
-        struct shape moved = *one;
+        struct segment moved = *one;
         moved.x += normal.x;
         moved.y += normal.y;
         CHECK(apart < close || fabs(distance_between(&moved, other) - apart - 1) < close);
@@ -183,15 +184,15 @@ TEST(shapes_of_every_kind_and_size_match_a_search_of_all_pairs)
     enum { SHAPES = 150 };
     for (uint64_t seed = 0; seed < 12; seed++) {
         struct random random = {seed};
-        struct shape shapes[SHAPES];
+        struct segment shapes[SHAPES];
         for (size_t k = 0; k < SHAPES; k++)
-            shapes[k] = (struct shape){random_between(&random, -15, 15),
-                                       random_between(&random, -15, 15),
-                                       k % 6 == 1 ? 0 : pow(10, random_between(&random, -2.5, 0.5)),
-                                       k % 2 ? pow(10, random_between(&random, -1.5, 1.5)) : 0,
-                                       seed % 3 ? random_between(&random, -7, 7)
-                                                : random_between(&random, -0.05, 0.05),
-                                       k % 5 == 0};
+            shapes[k] = (struct segment){
+                random_between(&random, -15, 15),
+                random_between(&random, -15, 15),
+                k % 6 == 1 ? 0 : pow(10, random_between(&random, -2.5, 0.5)),
+                k % 2 ? pow(10, random_between(&random, -1.5, 1.5)) : 0,
+                seed % 3 ? random_between(&random, -7, 7) : random_between(&random, -0.05, 0.05),
+                k % 5 == 0};
         struct set set;
         set_from_shapes(&set, shapes, SHAPES);
         const int images = seed % 2 ? 3 : 0;
@@ -204,7 +205,7 @@ TEST(shapes_of_every_kind_and_size_match_a_search_of_all_pairs)
             for (uint32_t b = 0; b < a; b++)
                 for (int i = -images; i <= images; i++)
                     for (int j = -images; j <= images; j++) {
-                        struct shape image = shapes[b];
+                        struct segment image = shapes[b];
                         image.x += 30 * i + 6 * j;
                         image.y += 28 * j;
                         row = expect_pair(&set, row, a, &shapes[a], b, &image, gap);
@@ -219,21 +220,23 @@ struct placed_shape {
 };
 
 /* In both orders of the bodies. The normals are towards `upper`. */
-static void expect_places(struct shape lower, struct shape upper, size_t coincident, size_t count,
-                          const struct placed_shape *places)
+static void expect_places(struct segment lower, struct segment upper, size_t coincident,
+                          size_t count, const struct placed_shape *places)
 {
     for (int sign = 1; sign >= -1; sign -= 2) {
         struct set set;
-        const struct shape far_rod = {1e3, 1e3, 1, 1}; /* so that the contacts have arms */
+        const struct segment far_rod = {1e3, 1e3, 1, 1}; /* so that the contacts have arms */
         set_from_shapes(
-            &set, (struct shape[]){sign > 0 ? lower : upper, sign > 0 ? upper : lower, far_rod}, 3);
+            &set, (struct segment[]){sign > 0 ? lower : upper, sign > 0 ? upper : lower, far_rod},
+            3);
         CHECK(find_or_fail(&set, 0) == coincident);
         EXPECT(set.contacts == count, "%zu contacts", set.contacts);
         for (const struct placed_shape *place = places; place < places + count; place++) {
             size_t matches = 0;
             for (size_t row = 0; row < count; row++) {
-                const struct point at = plus(centre_of(&set, 1), vector_at(&set, CONTACT_RAX, row));
-                const struct point normal = times(vector_at(&set, CONTACT_NX, row), sign);
+                const struct vector at =
+                    plus(centre_of(&set, 1), contact_vector_at(&set, CONTACT_RAX, row));
+                const struct vector normal = times(contact_vector_at(&set, CONTACT_NX, row), sign);
                 matches += hypot(at.x - place->x, at.y - place->y) < 1e-6 &&
                            hypot(normal.x - place->nx, normal.y - place->ny) < 1e-6;
             }
@@ -249,50 +252,52 @@ static void expect_places(struct shape lower, struct shape upper, size_t coincid
         __VA_ARGS__                                                                                \
     }
 
-static const struct shape ground = {0, 0, 0, 100, 0, true};
+static const struct segment ground = {0, 0, 0, 100, 0, true};
 
 TEST(a_ball_on_a_wall_takes_the_walls_normal)
 {
-    expect_places(ground, (struct shape){30, 1, 1}, 0, PLACES({30, 0, 0, 1}));
-    expect_places((struct shape){0, 0, 0, 100, PI / 2, true}, (struct shape){-0.3, 40, 0.3}, 0,
+    expect_places(ground, (struct segment){30, 1, 1}, 0, PLACES({30, 0, 0, 1}));
+    expect_places((struct segment){0, 0, 0, 100, PI / 2, true}, (struct segment){-0.3, 40, 0.3}, 0,
                   PLACES({0, 40, -1, 0}));
-    expect_places(ground, (struct shape){53, 4, 5}, 0, PLACES({50, 0, 0.6, 0.8}));
+    expect_places(ground, (struct segment){53, 4, 5}, 0, PLACES({50, 0, 0.6, 0.8}));
 }
 
 TEST(a_rod_lying_on_another_gets_two_points)
 {
-    const struct shape rod = {0, 0, 0.5, 4};
-    expect_places(ground, (struct shape){7, 0.5, 0.5, 4, PI}, 0,
+    const struct segment rod = {0, 0, 0.5, 4};
+    expect_places(ground, (struct segment){7, 0.5, 0.5, 4, PI}, 0,
                   PLACES({5, 0, 0, 1}, {9, 0, 0, 1}));
-    expect_places(ground, (struct shape){50, 0.5, 0.5, 4}, 0, PLACES({48, 0, 0, 1}, {50, 0, 0, 1}));
-    expect_places(rod, (struct shape){0, 1, 0.5, 4}, 0, PLACES({-2, 0.5, 0, 1}, {2, 0.5, 0, 1}));
-    expect_places(rod, (struct shape){0.1, 0.8, 0.5, 4}, 0,
+    expect_places(ground, (struct segment){50, 0.5, 0.5, 4}, 0,
+                  PLACES({48, 0, 0, 1}, {50, 0, 0, 1}));
+    expect_places(rod, (struct segment){0, 1, 0.5, 4}, 0, PLACES({-2, 0.5, 0, 1}, {2, 0.5, 0, 1}));
+    expect_places(rod, (struct segment){0.1, 0.8, 0.5, 4}, 0,
                   PLACES({-1.9, 0.4, 0, 1}, {2, 0.4, 0, 1}));
-    expect_places(ground, (struct shape){7, 0, 0, 4}, 2, PLACES({5, 0, 0, 1}, {9, 0, 0, 1}));
+    expect_places(ground, (struct segment){7, 0, 0, 4}, 2, PLACES({5, 0, 0, 1}, {9, 0, 0, 1}));
 }
 
 TEST(a_rod_on_its_end_gets_one_point)
 {
-    expect_places(ground, (struct shape){7, 2.5, 0.5, 4, PI / 2}, 0, PLACES({7, 0, 0, 1}));
-    expect_places(ground, (struct shape){7, 2, 0, 4, PI / 2}, 0, PLACES({7, 0, 0, 1}));
-    expect_places(ground, (struct shape){52, 0, 0, 4}, 0, PLACES({50, 0, 1, 0}));
+    expect_places(ground, (struct segment){7, 2.5, 0.5, 4, PI / 2}, 0, PLACES({7, 0, 0, 1}));
+    expect_places(ground, (struct segment){7, 2, 0, 4, PI / 2}, 0, PLACES({7, 0, 0, 1}));
+    expect_places(ground, (struct segment){52, 0, 0, 4}, 0, PLACES({50, 0, 1, 0}));
 }
 
 TEST(crossing_segments_meet_at_their_intersection_and_part_the_shortest_way)
 {
-    expect_places(ground, (struct shape){10, 4, 0, 12, atan2(4, 3)}, 0, PLACES({7, 0, 0, 1}));
-    expect_places(ground, (struct shape){49.875, 1, 0.2, 12, PI / 2}, 0, PLACES({49.875, 0, 1, 0}));
+    expect_places(ground, (struct segment){10, 4, 0, 12, atan2(4, 3)}, 0, PLACES({7, 0, 0, 1}));
+    expect_places(ground, (struct segment){49.875, 1, 0.2, 12, PI / 2}, 0,
+                  PLACES({49.875, 0, 1, 0}));
 }
 
 TEST(a_centre_on_a_wall_is_pushed_up_and_counted)
 {
-    expect_places(ground, (struct shape){3, 0, 1}, 1, PLACES({3, 0, 0, 1}));
+    expect_places(ground, (struct segment){3, 0, 1}, 1, PLACES({3, 0, 0, 1}));
 }
 
 TEST(discs_among_walls_stay_round_until_a_wall_turns)
 {
     struct set set;
-    set_from_shapes(&set, (struct shape[]){ground, {30, 1, 1}}, 2);
+    set_from_shapes(&set, (struct segment[]){ground, {30, 1, 1}}, 2);
     find_or_fail(&set, 0);
     CHECK(set.contacts == 1 && !set_is_general(&set) && set.contact[CONTACT_RA].singles[0] == 1);
     set.body[BODY_OMEGA].singles[0] = 1;
@@ -305,7 +310,7 @@ TEST(discs_among_walls_stay_round_until_a_wall_turns)
 TEST(the_series_give_the_cosine_and_sine)
 {
     for (int k = -2000; k <= 2000; k++) {
-        const struct point unit = direction_of(k * 0.01);
+        const struct vector unit = direction_of(k * 0.01);
         CHECK(hypot(unit.x - cos(k * 0.01), unit.y - sin(k * 0.01)) < 2e-15);
     }
     CHECK(direction_of(PI / 2).x == 0 && direction_of(-PI).x == -1);

@@ -1,5 +1,4 @@
 /* Among spheres and planes, finding misses no contact, and no arrangement makes it quadratic. */
-#define DIMENSIONS 3
 #include "scenes_3d.h"
 
 #include "suite/scene/collide/broad_phase.h"
@@ -13,23 +12,23 @@ static size_t find_or_fail(struct set *set, double gap)
     return coincident;
 }
 
-static struct point contact_point_at(const struct set *set, const enum contact_column *columns,
-                                     size_t row)
+static struct vector contact_point_at(const struct set *set, const enum contact_column *columns,
+                                      size_t row)
 {
-    return (struct point){set_contact_value(set, columns[0], row),
-                          set_contact_value(set, columns[1], row),
-                          set_contact_value(set, columns[2], row)};
+    return (struct vector){set_contact_value(set, columns[0], row),
+                           set_contact_value(set, columns[1], row),
+                           set_contact_value(set, columns[2], row)};
 }
 
 /* Whether one of the pair's rows spans that vector, from b's core to a's. */
-static bool has_contact(const struct set *set, uint32_t a, uint32_t b, struct point between)
+static bool has_contact(const struct set *set, uint32_t a, uint32_t b, struct vector between)
 {
     for (size_t row = 0; row < set->contacts; row++) {
         if (set->a[row] != a || set->b[row] != b)
             continue;
         const double distance =
             set_contact_value(set, CONTACT_RA, row) + set_contact_value(set, CONTACT_RB, row);
-        const struct point normal = contact_point_at(set, space_3d.normal, row);
+        const struct vector normal = contact_point_at(set, space_3d.normal, row);
         if (norm(minus(times(normal, distance), between)) < 1e-5)
             return true;
     }
@@ -38,18 +37,18 @@ static bool has_contact(const struct set *set, uint32_t a, uint32_t b, struct po
 
 /* Returns how many contacts the two should have. */
 static size_t expect_pair(const struct set *set, const struct ball *balls, uint32_t a, uint32_t b,
-                          const struct point edges[DIMENSIONS], double gap)
+                          const struct vector edges[MOST_AXES], double gap)
 {
-    const struct point normal = plus(balls[a].normal, balls[b].normal);
+    const struct vector normal = plus(balls[a].normal, balls[b].normal);
     const bool flat = norm(normal) > 0;
-    int most[DIMENSIONS];
-    EACH_AXIS (k)
+    int most[MOST_AXES];
+    for (size_t k = 0; k < MOST_AXES; k++)
         most[k] = set->box.periodic[k] && !flat ? 10 - 3 * (int)k - (k == 2) : 0;
     size_t count = 0;
     for (int i = -most[0]; i <= most[0]; i++)
         for (int j = -most[1]; j <= most[1]; j++)
             for (int k = -most[2]; k <= most[2]; k++) {
-                struct point between =
+                struct vector between =
                     minus(minus(balls[a].at, balls[b].at),
                           plus(plus(times(edges[0], i), times(edges[1], j)), times(edges[2], k)));
                 if (flat)
@@ -67,8 +66,8 @@ TEST(spheres_and_planes_in_any_box_match_a_search_of_all_pairs_and_images)
     enum { BODIES = 70 };
     for (uint64_t seed = 0; seed < 32; seed++) {
         struct random random = {seed};
-        const struct point tilt = random_point(&random, seed & 8 ? 12 : 0);
-        const struct point edges[] = {{14, 0, 0}, {tilt.x, 13, 0}, {tilt.y, tilt.z, 15}};
+        const struct vector tilt = random_point(&random, seed & 8 ? 12 : 0);
+        const struct vector edges[] = {{14, 0, 0}, {tilt.x, 13, 0}, {tilt.y, tilt.z, 15}};
         struct set set = {
             .box = {-3, 5, 14, 13, tilt.x, {seed & 1, seed & 2, seed & 4}, 2, 15, tilt.y, tilt.z}};
         struct ball balls[BODIES];
@@ -76,7 +75,7 @@ TEST(spheres_and_planes_in_any_box_match_a_search_of_all_pairs_and_images)
             balls[k] = (struct ball){random_point(&random, 12), .mass = k % 5 > 0};
             balls[k].radius = pow(10, random_between(&random, -1, 0.6));
             /* A plane must lie along the edges that repeat. */
-            const size_t edge = k / 10 % DIMENSIONS;
+            const size_t edge = k / 10 % MOST_AXES;
             if (k % 10 == 0 && !set.box.periodic[edge]) {
                 balls[k].normal = seed & 7 ? cross(edges[(edge + 1) % 3], edges[(edge + 2) % 3])
                                            : random_point(&random, 5);
@@ -104,8 +103,8 @@ TEST(a_sphere_laid_on_a_slope_touches_it_and_a_far_one_above_a_floor_does_not)
     struct random random = {3};
     for (int k = 0; k < 200; k++) {
         struct set set = {.bodies = 0};
-        const struct point normal = random_point(&random, 1), at = random_point(&random, 100);
-        const struct point along = cross(normal, random_point(&random, 100));
+        const struct vector normal = random_point(&random, 1), at = random_point(&random, 100);
+        const struct vector along = cross(normal, random_point(&random, 100));
         put_ball(&set, (struct ball){at, .normal = times(normal, k % 2 ? 1e200 : 1e-200)});
         put_ball(&set, (struct ball){plus(plus(at, along), divided(normal, norm(normal))), 1, 1});
         find_or_fail(&set, 0);
@@ -129,7 +128,7 @@ TEST(centres_that_coincide_get_a_chosen_normal_and_a_turntable_gets_arms)
     CHECK(find_or_fail(&set, 0) == 3 && set.contacts == 3);
     CHECK(contact_point_at(&set, space_3d.normal, 0).z == 1);
     CHECK(contact_point_at(&set, space_3d.normal, 1).y == -1); /* from the sphere to the plane */
-    CHECK(norm(minus(contact_point_at(&set, space_3d.arm_a, 1), (struct point){3, 0, 4})) == 0);
+    CHECK(norm(minus(contact_point_at(&set, space_3d.arm_a, 1), (struct vector){3, 0, 4})) == 0);
     set_release(&set);
 }
 
@@ -183,14 +182,14 @@ enum arrangement {
 static void arrange(struct set *set, enum arrangement how, int k, struct random *random)
 {
     const int row = k / SIDE % SIDE, layer = k / SIDE / SIDE, long_row = k / 80;
-    const struct point slant = {1, 2, 3}, middle = {8.5, 8.5, 8.5};
+    const struct vector slant = {1, 2, 3}, middle = {8.5, 8.5, 8.5};
     struct ball ball = {{k % SIDE, row, layer}, 0.2, 1}, extra = {.radius = -1};
     if (how == OUTLIERS_AT_MANY_SCALES && k < 280)
         extra = (struct ball){times(unit_along(k % 3), pow(10, 3 + k / 2.0) * (k % 2 - 0.5)), 1, 1};
     if (how == A_COLUMN_FAR_AWAY)
-        ball.at = (struct point){1e30, -1e30, k};
+        ball.at = (struct vector){1e30, -1e30, k};
     if (how == A_SLANTED_SHEET_OVER_A_PLANE) {
-        ball.at = (struct point){k % 80, long_row, 1 - (k % 80 + 2 * long_row) / 3.0};
+        ball.at = (struct vector){k % 80, long_row, 1 - (k % 80 + 2 * long_row) / 3.0};
         extra = (struct ball){.radius = k == 0 ? 0 : -1, .normal = slant};
     }
     if (how == FIXED_SPHERES_IN_ONE_PLACE)
@@ -206,7 +205,7 @@ static void arrange(struct set *set, enum arrangement how, int k, struct random 
     if (how == RADII_AT_MANY_SCALES && k < 15)
         extra = (struct ball){{-3 * pow(8, k), 0, 0}, pow(8, k), 1};
     if (how == A_COMMON_VELOCITY_OVER_A_FLOOR) {
-        ball.velocity = (struct point){500, 300, 0};
+        ball.velocity = (struct vector){500, 300, 0};
         extra = (struct ball){{0, 0, -0.3}, k == 0 ? 0 : -1, .normal = {0, 0, 1}};
     }
     if (how == A_COMMON_VELOCITY_IN_A_TRICLINIC_BOX) {
@@ -224,18 +223,18 @@ static void arrange(struct set *set, enum arrangement how, int k, struct random 
 
 static double work_for_each_body(enum arrangement how)
 {
-    static body_shape shapes[2 * MANY];
-    static struct point travels[2 * MANY];
+    static struct shape shapes[2 * MANY];
+    static struct vector travels[2 * MANY];
     static const double margins[2 * MANY];
     struct random random = {1};
     struct set set = {.bodies = 0};
     for (int k = 0; k < MANY; k++)
         arrange(&set, how, k, &random);
     for (size_t body = 0; body < set.bodies; body++) {
-        shapes[body] = shape_of(&set, body);
-        travels[body] = motion_in(&set, body).velocity;
+        shapes[body] = geometry_3d.shape_of(&set, body);
+        travels[body] = motion_of(&set, body).velocity;
     }
-    const struct period period = period_of(&set.box);
+    const struct period period = period_of(&set);
     const struct pair_search search = {set.bodies, shapes, margins, travels, &period};
     struct pair_list list = {.pairs = NULL};
     struct failure failure;
@@ -263,16 +262,19 @@ TEST(moving_spheres_and_planes_at_any_scale_and_place_match_a_search_of_all_pair
     for (uint64_t seed = 0; seed < 24; seed++) {
         struct random random = {seed};
         const double unit = pow(10, random_between(&random, -20, 20));
-        const struct point far = {seed % 4 == 1 ? 1e14 : 0}, common = {0, 0, seed % 3 ? 0 : 1e6};
-        const struct period period = period_of(&(struct box){0});
-        body_shape shapes[SHAPES];
-        struct point travels[SHAPES];
+        const struct vector far = {seed % 4 == 1 ? 1e14 : 0}, common = {0, 0, seed % 3 ? 0 : 1e6};
+        struct set set = {.space = SPACE_3D};
+        const struct period period = period_of(&set);
+        struct shape shapes[SHAPES];
+        struct vector travels[SHAPES];
         double margins[SHAPES];
         for (size_t k = 0; k < SHAPES; k++) {
-            const struct point at = times(plus(far, random_point(&random, 8)), unit);
-            const struct point normal = random_point(&random, k % 15 == 0);
+            const struct vector at = times(plus(far, random_point(&random, 8)), unit);
+            const struct vector normal = random_point(&random, k % 15 == 0);
             const double radius = unit * pow(5, random_between(&random, -1.5, 0.5));
-            shapes[k] = sphere_or_plane(at, normal, k % 15 ? radius : 0, k % 5 == 0);
+            put_ball(&set, (struct ball){at, k % 15 ? radius : 0, .normal = normal});
+            shapes[k] = geometry_3d.shape_of(&set, k);
+            shapes[k].fixed = k % 5 == 0;
             travels[k] = times(plus(common, random_point(&random, 5)), unit);
             margins[k] = unit * random_between(&random, 0, 0.1);
         }
@@ -290,7 +292,7 @@ TEST(moving_spheres_and_planes_at_any_scale_and_place_match_a_search_of_all_pair
                 for (int moment = 0; moment <= MOMENTS && !(a % 5 == 0 && b % 5 == 0); moment++) {
                     const struct moving_pair now = pair_after(&pair, (double)moment / MOMENTS);
                     struct contact_point manifold[2];
-                    const bool overlaps = collide_shapes(&now.a, &now.b, reach, manifold) > 0;
+                    const bool overlaps = geometry_3d.collide(&now.a, &now.b, reach, manifold) > 0;
                     EXPECT(listed || !overlaps, "seed %d misses %u and %u", (int)seed, a, b);
                     seen += overlaps;
                 }
@@ -298,6 +300,7 @@ TEST(moving_spheres_and_planes_at_any_scale_and_place_match_a_search_of_all_pair
             }
         EXPECT(row == list.count && seen > 100, "%zu of %zu, %zu seen", row, list.count, seen);
         free(list.pairs);
+        set_release(&set);
     }
 }
 

@@ -117,8 +117,8 @@ TEST(every_state_has_the_contacts_that_were_asked_for)
             snprintf(recipe, sizeof recipe, "%s:%zu,%s", k % 2 ? "boxes" : "spheres", count,
                      states[k / 2]);
             generate_or_fail(&set, recipe);
-            CHECK(set.is_3d && set.contacts == count && set_has_tensors(&set) == k % 2);
-            CHECK(set_is_step(&set) == (k / 2 == 2) && set.pair_step == (k / 2 == 3));
+            CHECK(set.space == SPACE_3D && set.contacts == count && set_has_tensors(&set) == k % 2);
+            CHECK(procedure_of(&set)->moves == (k / 2 == 2) && set.pair_step == (k / 2 == 3));
             CHECK(count % 8 || library_accepts(&set, &failure));
             set_release(&set);
         }

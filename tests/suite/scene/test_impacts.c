@@ -9,22 +9,22 @@ static struct stepping stepping_with(double gravity, double friction, double res
 }
 
 /* In a periodic box, to b's nearest image. Negative if the segments cross. */
-static double distance_between(const struct set *set, struct capsule a, struct capsule b)
+static double distance_between(const struct set *set, struct shape a, struct shape b)
 {
     if (set->box.periodic[0]) {
         b.centre.x += set->box.lx * round((a.centre.x - b.centre.x) / set->box.lx);
         b.centre.y += set->box.ly * round((a.centre.y - b.centre.y) / set->box.ly);
     }
     struct contact_point manifold[2];
-    CHECK(collide_shapes(&a, &b, INFINITY, manifold) > 0);
+    CHECK(geometry_2d.collide(&a, &b, INFINITY, manifold) > 0);
     return manifold[0].crossed ? -1 : manifold[0].distance;
 }
 
 static bool last_body_is_clear(const struct set *set)
 {
-    const struct capsule last = capsule_of(set, set->bodies - 1);
+    const struct shape last = geometry_2d.shape_of(set, set->bodies - 1);
     for (size_t body = 0; body + 1 < set->bodies; body++)
-        if (distance_between(set, last, capsule_of(set, body)) <
+        if (distance_between(set, last, geometry_2d.shape_of(set, body)) <
             last.radius + set->shape[SHAPE_RADIUS][body] + 1e-3)
             return false;
     return true;
@@ -64,12 +64,13 @@ static void fill_box(struct set *set, struct random *random, enum setting settin
 }
 
 /* Looks at a pair often enough that it cannot close by a fifth of `least` unseen. */
-static bool stays_apart(const struct set *set, const struct capsule *before, const double *turns,
+static bool stays_apart(const struct set *set, const struct shape *before, const double *turns,
                         size_t a, size_t b, double least)
 {
-    const struct point travel = minus(minus(centre_of(set, a), before[a].centre),
-                                      minus(centre_of(set, b), before[b].centre));
-    const struct moving_pair pair = {before[a], before[b], {travel, turns[a]}, {{0, 0}, turns[b]}};
+    const struct vector travel = minus(minus(centre_of(set, a), before[a].centre),
+                                       minus(centre_of(set, b), before[b].centre));
+    const struct moving_pair pair = {
+        before[a], before[b], {travel, {.z = turns[a]}}, {.omega.z = turns[b]}};
     const double speed = norm(travel) + fabs(turns[a]) * before[a].half_length +
                          fabs(turns[b]) * before[b].half_length;
     for (double time = 0;;) {
@@ -86,10 +87,10 @@ static void expect_no_tunnelling(struct world *world, size_t steps, uint64_t see
     const struct set *set = world->set;
     CHECK(set->bodies <= BODIES);
     while (world->steps < steps) {
-        struct capsule before[BODIES];
+        struct shape before[BODIES];
         double turns[BODIES];
         for (size_t body = 0; body < set->bodies; body++) {
-            before[body] = capsule_of(set, body);
+            before[body] = geometry_2d.shape_of(set, body);
             turns[body] = -set->shape[SHAPE_ANGLE][body];
         }
         struct failure failure;
@@ -215,7 +216,7 @@ TEST(a_grain_of_any_size_comes_to_rest_on_the_floor)
 }
 
 /* The second body passes the first along `way`, and clears it by so much. */
-static void set_up_passing(struct set *set, struct random *random, struct point way,
+static void set_up_passing(struct set *set, struct random *random, struct vector way,
                            double clearance)
 {
     struct body bodies[2];
@@ -227,10 +228,10 @@ static void set_up_passing(struct set *set, struct random *random, struct point 
         bodies[k].mass = k == 1 || random_below(random, 2);
         bodies[k].radius *= k == 1 || bodies[k].length == 0 || random_below(random, 2);
         reach += bodies[k].radius +
-                 bodies[k].length / 2 * fabs(cross(way, direction_of(bodies[k].angle)));
+                 bodies[k].length / 2 * fabs(cross_z(way, direction_of(bodies[k].angle)));
     }
     bodies[0].vx = random_between(random, -50, 50) * random_below(random, 2);
-    const struct point start =
+    const struct vector start =
         minus(times(left_of(way), reach), times(way, random_between(random, 2.6, 3)));
     bodies[1].x = start.x;
     bodies[1].y = start.y;
@@ -246,7 +247,7 @@ TEST(a_near_miss_is_untouched_and_a_near_hit_is_not)
         struct random random = {seed / 2};
         struct set set = {.bodies = 0};
         struct world world;
-        const struct point way = direction_of(random_between(&random, 0, 7));
+        const struct vector way = direction_of(random_between(&random, 0, 7));
         const bool misses = seed % 2;
         set_up_passing(&set, &random, way, misses ? 1e-4 : -1e-3);
         const float vx = set.body[BODY_VX].singles[1], vy = set.body[BODY_VY].singles[1];

@@ -1,6 +1,5 @@
 /* Among spheres and planes, a step catches every impact that happens within it, and invents none.
  */
-#define DIMENSIONS 3
 #include "scenes_3d.h"
 
 static struct stepping stepping_with(bool soft, double gravity, double friction, double restitution)
@@ -13,13 +12,13 @@ static struct stepping stepping_with(bool soft, double gravity, double friction,
                              .settings = default_settings()};
 }
 
-static struct point random_direction(struct random *random)
+static struct vector random_direction(struct random *random)
 {
-    const struct point way = random_point(random, 1);
+    const struct vector way = random_point(random, 1);
     return divided(way, norm(way));
 }
 
-static bool is_near(struct point found, struct point wanted, double within)
+static bool is_near(struct vector found, struct vector wanted, double within)
 {
     return norm(minus(found, wanted)) <= within;
 }
@@ -29,9 +28,9 @@ enum setting { STILL_BOX, MOVING_BOX, PEGS, PERIODIC, PERIODIC_BETWEEN_PLANES, S
 
 /* The least distance of two cores, as a's centre goes straight from one offset to another. It takes
  * nothing from the code under test. A sphere that crosses a plane has a distance of 0. */
-static double least_distance(const struct set *set, size_t b, struct point from, struct point to)
+static double least_distance(const struct set *set, size_t b, struct vector from, struct vector to)
 {
-    const struct point normal = given_normal(set, b), travel = minus(to, from);
+    const struct vector normal = shape_vector(set, SHAPE_NX, b), travel = minus(to, from);
     if (norm(normal) > 0)
         return dot(from, normal) * dot(to, normal) <= 0
                    ? 0
@@ -39,9 +38,9 @@ static double least_distance(const struct set *set, size_t b, struct point from,
     double least = INFINITY;
     for (int image = 0; image < 125; image++) {
         const int step[] = {image % 5 - 2, image / 5 % 5 - 2, image / 25 - 2};
-        struct point start = from;
+        struct vector start = from;
         bool exists = true;
-        EACH_AXIS (k) {
+        for (size_t k = 0; k < MOST_AXES; k++) {
             const double wraps = round(component(from, k) / SIDE) + step[k];
             exists &= set->box.periodic[k] || step[k] == 0;
             start = minus(start, times(unit_along(k), set->box.periodic[k] ? wraps * SIDE : 0));
@@ -59,7 +58,7 @@ static bool last_body_is_clear(const struct set *set)
     const size_t last = set->bodies - 1;
     const double *radius = set->shape[SHAPE_RADIUS];
     for (size_t body = 0; body < last; body++) {
-        const struct point offset = minus(centre_of(set, last), centre_of(set, body));
+        const struct vector offset = minus(centre_of(set, last), centre_of(set, body));
         if (least_distance(set, body, offset, offset) < radius[last] + radius[body] + 1e-3)
             return false;
     }
@@ -73,10 +72,10 @@ static void fill_box(struct set *set, struct random *random, enum setting settin
     if (setting >= PERIODIC)
         set->box = (struct box){
             .lx = SIDE, .ly = SIDE, .lz = SIDE, .periodic = {true, true, setting == PERIODIC}};
-    const struct point of_box = random_point(random, setting == MOVING_BOX ? speed / 2 : 0);
+    const struct vector of_box = random_point(random, setting == MOVING_BOX ? speed / 2 : 0);
     for (size_t k = 0; k < 6; k++) {
-        const struct point normal = plus(times(unit_along(k / 2), k % 2 ? 1 : -1),
-                                         random_point(random, setting == PEGS ? 0.1 : 0));
+        const struct vector normal = plus(times(unit_along(k / 2), k % 2 ? 1 : -1),
+                                          random_point(random, setting == PEGS ? 0.1 : 0));
         if (!set->box.periodic[k / 2])
             put_ball(set, (struct ball){times(normal, -0.5 * SIDE), .velocity = of_box,
                                         .normal = normal});
@@ -102,7 +101,7 @@ static void expect_no_tunnelling(struct world *world, size_t steps, double share
     const double *radius = set->shape[SHAPE_RADIUS];
     CHECK(set->bodies <= BODIES);
     while (world->steps < steps) {
-        struct point before[BODIES];
+        struct vector before[BODIES];
         for (size_t body = 0; body < set->bodies; body++)
             before[body] = centre_of(set, body);
         struct failure failure;
@@ -150,7 +149,7 @@ TEST(no_soft_sphere_passes_through_a_plane)
             for (size_t body = 6; body < BODIES; body++)
                 for (size_t plane = 0; !set_is_fixed(&set, body) && plane < 6; plane++)
                     EXPECT(dot(minus(centre_of(&set, body), centre_of(&set, plane)),
-                               given_normal(&set, plane)) > 0,
+                               shape_vector(&set, SHAPE_NX, plane)) > 0,
                            "seed %d, step %zu: %zu is out", (int)seed, world.steps, body);
         }
         impacts += world.impacts;
@@ -183,7 +182,7 @@ TEST(a_struck_ball_bounces_from_the_wall_behind_it_and_one_beyond_is_shielded)
         struct world world;
         const bool soft = seed % 2;
         /* A soft ball sinks into the wall, and so reaches a little past it. */
-        const struct point way = random_direction(&random), beyond = times(way, soft ? 0.7 : 0.56);
+        const struct vector way = random_direction(&random), beyond = times(way, soft ? 0.7 : 0.56);
         put_ball(&set, (struct ball){ORIGIN, 0.1, 1, times(way, 20)});
         put_ball(&set, (struct ball){times(way, 0.21), 0.1, 1});
         put_ball(&set,
@@ -193,8 +192,8 @@ TEST(a_struck_ball_bounces_from_the_wall_behind_it_and_one_beyond_is_shielded)
         const double first = dot(centre_of(&set, 0), way), second = dot(centre_of(&set, 1), way);
         EXPECT(first < second - 0.19 && second < 0.36 && is_near(centre_of(&set, 3), beyond, 0),
                "seed %d: they are at %g and %g", (int)seed, first, second);
-        CHECK(soft || (is_near(motion_in(&set, 0).velocity, times(way, -20), 1e-2) &&
-                       is_near(motion_in(&set, 1).velocity, ORIGIN, 1e-2) && world.impacts == 3));
+        CHECK(soft || (is_near(motion_of(&set, 0).velocity, times(way, -20), 1e-2) &&
+                       is_near(motion_of(&set, 1).velocity, ORIGIN, 1e-2) && world.impacts == 3));
         end_scene(&world);
     }
 }
@@ -206,19 +205,19 @@ TEST(a_near_miss_is_untouched_and_a_near_hit_is_not)
         struct set set = {.bodies = 0};
         struct world world;
         const bool misses = seed % 2, soft = seed / 2 % 2;
-        const struct point way = random_direction(&random), common = random_point(&random, 30);
-        const struct point aside = cross(way, random_direction(&random));
+        const struct vector way = random_direction(&random), common = random_point(&random, 30);
+        const struct vector aside = cross(way, random_direction(&random));
         const double one = any_scale(&random, 0.05, 0.3), other = any_scale(&random, 0.05, 0.3);
         const double speed = any_scale(&random, 3, 300);
-        const struct point start =
+        const struct vector start =
             minus(times(aside, (one + other + (misses ? 1e-4 : -1e-3)) / norm(aside)),
                   times(way, random_between(&random, 2.6, 3)));
         put_ball(&set, (struct ball){ORIGIN, one, seed % 8 < 4, common});
         put_ball(&set, (struct ball){start, other, 1, plus(common, times(way, speed))});
-        const struct point velocity = motion_in(&set, 1).velocity;
+        const struct vector velocity = motion_of(&set, 1).velocity;
         run_for(&world, &set, stepping_with(soft, 0, 0.5, (double)(seed / 2 % 3) / 2), 70);
         const bool untouched =
-            world.impacts == 0 && is_near(motion_in(&set, 1).velocity, velocity, 0);
+            world.impacts == 0 && is_near(motion_of(&set, 1).velocity, velocity, 0);
         EXPECT(untouched == misses, "seed %d has %zu impacts", (int)seed, world.impacts);
         end_scene(&world);
     }
@@ -243,11 +242,11 @@ TEST(a_glancing_ball_leaves_along_the_normal_of_the_moment_of_impact)
         struct set set = {.bodies = 0};
         struct world world;
         const double e = k % 2;
-        const struct point normal = {-0.8, 0.36, 0.48}, velocity = {30, 0, 0};
+        const struct vector normal = {-0.8, 0.36, 0.48}, velocity = {30, 0, 0};
         put_ball(&set, (struct ball){ORIGIN, 0.1});
         put_ball(&set, (struct ball){{-1 - 0.025 * k, 0.072, 0.096}, 0.1, 1, velocity});
         run_for(&world, &set, stepping_with(false, 0, 0, e), 6);
-        CHECK(is_near(motion_in(&set, 1).velocity, plus(velocity, times(normal, (1 + e) * 24)),
+        CHECK(is_near(motion_of(&set, 1).velocity, plus(velocity, times(normal, (1 + e) * 24)),
                       0.02));
         end_scene(&world);
     }
@@ -264,7 +263,7 @@ TEST(a_grain_of_any_size_comes_to_rest_on_a_plane)
         put_ball(&set, (struct ball){{100, -7, radius + drop}, radius, 1});
         run_for(&world, &set, stepping_with(false, 9.81, 0, seed % 2 ? 0.5 : 0), 90);
         EXPECT(fabs(centre_of(&set, 1).z / radius - 1) < 1e-3 &&
-                   is_near(motion_in(&set, 1).velocity, ORIGIN, 1e-5),
+                   is_near(motion_of(&set, 1).velocity, ORIGIN, 1e-5),
                "seed %d: a radius of %g rests at %g", (int)seed, radius, centre_of(&set, 1).z);
         end_scene(&world);
     }

@@ -119,7 +119,7 @@ TEST(fast_balls_and_those_that_they_strike_stay_within_thin_walls)
         struct world world;
         struct random random = {seed};
         for (int k = 0; k < 4; k++) {
-            const struct point out = direction_of(k * PI / 2);
+            const struct vector out = direction_of(k * PI / 2);
             put_body(&set, (struct body){3 * out.x, 3 * out.y, 0, 6, (k + 1) * PI / 2});
         }
         for (int k = 0; k < 5; k++)

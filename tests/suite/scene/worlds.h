@@ -4,7 +4,7 @@
 
 #include "support.h"
 
-#include "suite/scene/simulate/step.h"
+#include "suite/scene/simulate/world.h"
 
 static inline void begin_on(struct variant variant, struct world *world, struct set *set,
                             struct stepping stepping)

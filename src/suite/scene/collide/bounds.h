@@ -8,22 +8,33 @@
 
 enum { AT_START, AT_END, ENDS };
 
+/* The axes in which a volume is upright. Only segments turn them, and so only about z. */
+struct frame {
+    double cosine, sine;
+};
+
+#define WORLD_FRAME ((struct frame){1, 0})
+
+static inline struct vector in_frame(struct frame frame, struct vector a)
+{
+    return frame.sine == 0 ? a
+                           : (struct vector){frame.cosine * a.x + frame.sine * a.y,
+                                             frame.cosine * a.y - frame.sine * a.x, a.z};
+}
+
 struct bounds {
     struct frame frame;
     double radius;
     struct cuboid {
-        struct point centre;
-        double half[DIMENSIONS]; /* along each axis of the frame; a shape's length is the first */
+        struct vector centre;
+        struct vector half; /* along each axis of the frame; a shape's length is the first */
     } at[ENDS];
 };
 
 /* From its centre, along a unit direction, without the radius. */
-static inline double bounds_extent(const struct bounds *bounds, size_t end, struct point direction)
+static inline double bounds_extent(const struct bounds *bounds, size_t end, struct vector direction)
 {
-    double along[DIMENSIONS];
-    EACH_AXIS (k)
-        along[k] = fabs(in_frame(bounds->frame, direction, k));
-    return dot(point_from(along), point_from(bounds->at[end].half));
+    return dot(magnitudes(in_frame(bounds->frame, direction)), bounds->at[end].half);
 }
 
 /* Both the offset and the reach change linearly, so what is clear on one side at both ends of the
@@ -38,6 +49,6 @@ static inline bool is_clear(double start, double start_reach, double end, double
 struct bounds bounds_around(const struct bounds *a, const struct bounds *b, struct frame frame);
 
 /* False only if a and the shifted b stay apart throughout the motion. */
-bool bounds_may_touch(const struct bounds *a, const struct bounds *b, struct point shift);
+bool bounds_may_touch(const struct bounds *a, const struct bounds *b, struct vector shift);
 
 #endif

@@ -5,13 +5,7 @@
 #include "bounds_tree.h"
 
 /* A vector is a feature for each axis of the node's own frame. */
-enum {
-    PLACE = 0,
-    TRAVEL = DIMENSIONS,
-    LENGTH = 2 * DIMENSIONS,
-    RADIUS = LENGTH + (SHAPES_HAVE_LENGTHS ? DIMENSIONS : 0),
-    FEATURES
-};
+enum { PLACE = 0, TRAVEL = 3, LENGTH = 6, RADIUS = 9, FEATURES };
 
 struct building {
     struct tree_node *nodes;
@@ -22,14 +16,15 @@ static inline double feature_of(const struct bounds *leaf, struct frame frame, s
 {
     if (feature == RADIUS)
         return leaf->radius;
-    struct point vector = leaf->at[AT_START].centre;
+    struct vector vector = leaf->at[AT_START].centre;
     if (feature >= LENGTH) {
-        const struct point axis = frame_axis(leaf->frame, 0);
-        vector = times(axis, copysign(leaf->at[AT_START].half[0], in_frame(frame, axis, 0)));
-    } else if (feature >= TRAVEL) {
-        vector = minus(leaf->at[AT_END].centre, vector);
+        const struct vector axis =
+            in_frame(frame, (struct vector){leaf->frame.cosine, leaf->frame.sine, 0});
+        return component(axis, feature % 3) * copysign(leaf->at[AT_START].half.x, axis.x);
     }
-    return in_frame(frame, vector, feature % DIMENSIONS);
+    if (feature >= TRAVEL)
+        vector = minus(leaf->at[AT_END].centre, vector);
+    return component(in_frame(frame, vector), feature % 3);
 }
 
 struct spread {
@@ -45,15 +40,17 @@ static struct spread spread_of(const struct tree_node *leaves, size_t count, str
         spread.high[k] = -INFINITY;
     }
     for (const struct tree_node *leaf = leaves; leaf < leaves + count; leaf++) {
-#pragma GCC unroll 7
+        double value[FEATURES];
+#pragma GCC unroll 10
+        for (size_t k = 0; k < FEATURES; k++)
+            value[k] = feature_of(&leaf->bounds, frame, k);
+#pragma GCC unroll 5
         for (size_t k = 0; k < FEATURES; k++) {
-            const double value = feature_of(&leaf->bounds, frame, k);
-            spread.low[k] = spread.low[k] < value ? spread.low[k] : value;
-            spread.high[k] = spread.high[k] > value ? spread.high[k] : value;
-            spread.sum[k] += value;
+            spread.low[k] = spread.low[k] < value[k] ? spread.low[k] : value[k];
+            spread.high[k] = spread.high[k] > value[k] ? spread.high[k] : value[k];
+            spread.sum[k] += value[k];
         }
-        if (SHAPES_HAVE_LENGTHS &&
-            leaf->bounds.at[AT_START].half[0] > spread.longest->at[AT_START].half[0])
+        if (leaf->bounds.at[AT_START].half.x > spread.longest->at[AT_START].half.x)
             spread.longest = &leaf->bounds;
     }
     return spread;
@@ -68,12 +65,11 @@ static double range_of(const struct spread *spread, size_t feature)
  * part them along it. */
 static size_t widest_feature(const struct spread *spread, size_t count)
 {
-    const double mean_length = SHAPES_HAVE_LENGTHS ? 2 * spread->sum[LENGTH] / (double)count : 0;
+    const double mean_length = 2 * spread->sum[LENGTH] / (double)count;
     size_t widest = 0;
     double most = -INFINITY;
     for (size_t k = 0; k < FEATURES; k++) {
-        const double range =
-            range_of(spread, k) - (k != RADIUS && k % DIMENSIONS == 0 ? mean_length : 0);
+        const double range = range_of(spread, k) - (k != RADIUS && k % 3 == 0 ? mean_length : 0);
         if (range > most) {
             most = range;
             widest = k;
@@ -82,7 +78,7 @@ static size_t widest_feature(const struct spread *spread, size_t count)
     return widest;
 }
 
-static void swap(struct tree_node *one, struct tree_node *other)
+static inline void swap(struct tree_node *one, struct tree_node *other)
 {
     const struct tree_node held = *one;
     *one = *other;
@@ -105,13 +101,18 @@ static size_t partition(struct tree_node *leaves, size_t count, struct frame fra
     }
 }
 
-static uint32_t join(struct building *building, uint32_t left, uint32_t right, struct frame frame)
+static uint32_t join(struct building *building, uint32_t left, uint32_t right, struct frame frame,
+                     bool has_lengths)
 {
-    struct tree_node *nodes = building->nodes;
-    nodes[building->count] =
-        (struct tree_node){bounds_around(&nodes[left].bounds, &nodes[right].bounds, frame),
-                           {left, right},
-                           nodes[left].fixed && nodes[right].fixed};
+    struct tree_node *nodes = building->nodes, *node = &nodes[building->count];
+    *node = (struct tree_node){bounds_around(&nodes[left].bounds, &nodes[right].bounds, frame),
+                               0,
+                               {left, right},
+                               nodes[left].fixed && nodes[right].fixed};
+    /* A long node may be long because each of its shapes is. */
+    const struct vector size = plus(node->bounds.at[AT_START].half, node->bounds.at[AT_END].half);
+    node->width =
+        has_lengths ? fmin(size.x, size.y) + 1e-6 * (size.x + size.y) : taxicab_norm(size);
     return (uint32_t)building->count++;
 }
 
@@ -123,7 +124,7 @@ static uint32_t build_branch(struct building *building, size_t first, size_t cou
     struct spread spread = spread_of(leaves, count, WORLD_FRAME);
     /* Only a shape about as long as the node turns its frame, for each turn loosens the bounds. */
     struct frame frame = WORLD_FRAME;
-    if (4 * spread.longest->at[AT_START].half[0] >
+    if (4 * spread.longest->at[AT_START].half.x >
         fmax(range_of(&spread, PLACE), range_of(&spread, PLACE + 1))) {
         frame = spread.longest->frame;
         spread = spread_of(leaves, count, frame);
@@ -135,8 +136,10 @@ static uint32_t build_branch(struct building *building, size_t first, size_t cou
     if (half == 0) /* they are all alike */
         half = count / 2;
     building->work += count;
+    const bool has_lengths = spread.sum[LENGTH] > 0;
     const uint32_t left = build_branch(building, first, half);
-    return join(building, left, build_branch(building, first + half, count - half), frame);
+    return join(building, left, build_branch(building, first + half, count - half), frame,
+                has_lengths);
 }
 
 uint32_t build_tree(struct tree_node *nodes, size_t leaves, size_t *work)
@@ -149,7 +152,8 @@ uint32_t build_tree(struct tree_node *nodes, size_t leaves, size_t *work)
     struct building building = {nodes, leaves, 0};
     uint32_t root = build_branch(&building, 0, moving > 0 ? moving : leaves);
     if (moving > 0 && moving < leaves)
-        root = join(&building, root, build_branch(&building, moving, leaves - moving), WORLD_FRAME);
+        root = join(&building, root, build_branch(&building, moving, leaves - moving), WORLD_FRAME,
+                    true);
     *work += building.work;
     return root;
 }

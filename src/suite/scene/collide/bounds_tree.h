@@ -7,6 +7,7 @@
 /* The first nodes are the leaves, one for each body that is not a plane. */
 struct tree_node {
     struct bounds bounds;
+    double width;      /* of a branch; a search opens the wider of two first */
     uint32_t child[2]; /* a leaf has its body in the first */
     bool fixed;        /* so is every body below it */
 };

@@ -3,47 +3,47 @@
 #include "boxes.h"
 
 struct oriented_box {
-    struct point centre, axis[2];
+    struct vector centre, axis[2];
     double half[2];
 };
 
 struct side {
-    struct point normal; /* outwards */
+    struct vector normal; /* outwards */
     double height, half_width, separation;
 };
 
-static struct capsule capsule_around_box(const struct set *set, size_t body)
+struct shape capsule_around_box(const struct set *set, size_t body)
 {
-    struct capsule shape = capsule_of(set, body);
-    const struct point corner = {fmin(shape.half_length, shape.radius), shape.radius};
+    struct shape shape = geometry_2d.shape_of(set, body);
+    const struct vector corner = {fmin(shape.half_length, shape.radius), shape.radius, 0};
     shape.half_length -= corner.x;
     shape.radius = norm(corner);
     return shape;
 }
 
-static struct oriented_box box_of(const struct set *set, size_t body, struct capsule around)
+static struct oriented_box box_of(const struct set *set, size_t body, const struct shape *around)
 {
     return (struct oriented_box){
-        around.centre,
-        {around.axis, left_of(around.axis)},
+        around->centre,
+        {around->axis, left_of(around->axis)},
         {set_shape_value(set, SHAPE_LENGTH, body) / 2, set->shape[SHAPE_RADIUS][body]}};
 }
 
-static struct side side_of(const struct oriented_box *box, size_t axis, struct point towards)
+static struct side side_of(const struct oriented_box *box, size_t axis, struct vector towards)
 {
-    return (struct side){times(box->axis[axis], dot(box->axis[axis], towards) < 0 ? -1 : 1),
+    return (struct side){times(box->axis[axis], dot_xy(box->axis[axis], towards) < 0 ? -1 : 1),
                          box->half[axis], box->half[1 - axis], 0};
 }
 
 static struct side parting_side(const struct oriented_box *own, const struct oriented_box *other)
 {
-    const struct point between = minus(other->centre, own->centre);
+    const struct vector between = minus(other->centre, own->centre);
     struct side sides[2];
     for (size_t k = 0; k < 2; k++) {
         sides[k] = side_of(own, k, between);
-        sides[k].separation = dot(between, sides[k].normal) - own->half[k] -
-                              fabs(dot(other->axis[0], own->axis[k])) * other->half[0] -
-                              fabs(dot(other->axis[1], own->axis[k])) * other->half[1];
+        sides[k].separation = dot_xy(between, sides[k].normal) - own->half[k] -
+                              fabs(dot_xy(other->axis[0], own->axis[k])) * other->half[0] -
+                              fabs(dot_xy(other->axis[1], own->axis[k])) * other->half[1];
     }
     return sides[sides[1].separation >= sides[0].separation];
 }
@@ -56,21 +56,21 @@ static size_t collide_boxes(const struct oriented_box *a, const struct oriented_
     const bool on_a = of_a.separation > of_b.separation + slop; /* or rounding would choose */
     const struct oriented_box *own = on_a ? a : b, *other = on_a ? b : a;
     const struct side side = on_a ? of_a : of_b;
-    const struct point n = side.normal, between = minus(other->centre, own->centre);
-    const struct side facing =
-        side_of(other, fabs(dot(other->axis[1], n)) >= fabs(dot(other->axis[0], n)), times(n, -1));
+    const struct vector n = side.normal, between = minus(other->centre, own->centre);
+    const struct side facing = side_of(
+        other, fabs(dot_xy(other->axis[1], n)) >= fabs(dot_xy(other->axis[0], n)), times(n, -1));
 
-    const struct point middle = plus(between, times(facing.normal, facing.height));
-    const struct point along = times(left_of(facing.normal), -1);
-    const double slope = cross(n, along), offset = cross(n, middle);
+    const struct vector middle = plus(between, times(facing.normal, facing.height));
+    const struct vector along = times(left_of(facing.normal), -1);
+    const double slope = cross_z(n, along), offset = cross_z(n, middle);
     const double ends[2] = {fmax(-facing.half_width, (-side.half_width - offset) / slope),
                             fmin(facing.half_width, (side.half_width - offset) / slope)};
     if (!(ends[0] <= ends[1]))
         return 0;
     for (size_t k = 0; k < 2; k++) {
-        const struct point end = plus(middle, times(along, ends[k]));
-        const double separation = dot(end, n) - side.height;
-        const struct point arm = minus(end, times(n, separation)), other_arm = minus(end, between);
+        const struct vector end = plus(middle, times(along, ends[k]));
+        const double separation = dot_xy(end, n) - side.height;
+        const struct vector arm = minus(end, times(n, separation)), other_arm = minus(end, between);
         manifold[k] = (struct contact_point){.normal = on_a ? times(n, -1) : n,
                                              .arm_a = on_a ? arm : other_arm,
                                              .arm_b = on_a ? other_arm : arm,
@@ -87,49 +87,28 @@ static double half_thickness(const struct oriented_box *a, const struct oriented
     return of_a > 0 && (of_a < of_b || of_b == 0) ? of_a : of_b;
 }
 
-static bool add_contacts(const struct neighbours *neighbours, const struct set *set,
-                         struct pair pair, struct movement movement, struct contact_list *contacts,
-                         struct failure *failure)
+bool add_box_contacts(const struct set *set, const struct shape *around_a,
+                      const struct shape *around_b, struct pair pair, struct movement movement,
+                      struct contact_list *contacts, struct failure *failure)
 {
-    const struct moving_pair moving = {
-        neighbours->shapes[pair.a], image_of_b(neighbours->shapes, &neighbours->period, pair),
-        motion_of(movement.velocity, pair.a), motion_of(movement.velocity, pair.b)};
-    const struct oriented_box a = box_of(set, pair.a, moving.a), b = box_of(set, pair.b, moving.b);
-    const double thickness = half_thickness(&a, &b);
-    struct step_contact contact = {
-        .pair = pair, .clearance = {thickness, 1e-3 * thickness, 0.04 * thickness, false}};
+    const struct oriented_box a = box_of(set, pair.a, around_a), b = box_of(set, pair.b, around_b);
+    const double thickness = half_thickness(&a, &b), slop = 1e-3 * thickness,
+                 near = 0.04 * thickness;
     struct contact_point manifold[2];
-    for (size_t k = 0, count = collide_boxes(&a, &b, contact.clearance.slop, manifold); k < count;
-         k++) {
-        contact.point = manifold[k];
-        contact.separation = manifold[k].distance;
-        const double near = contact.clearance.near;
+    for (size_t k = 0, count = collide_boxes(&a, &b, slop, manifold); k < count; k++) {
+        const double separation = manifold[k].distance;
         /* A point may near the line of a side and yet pass the box by. */
         const bool comes_near =
-            contact.separation <= near ||
-            (contact.separation + movement.dt * normal_velocity(&contact, movement.velocity) <=
-                 near &&
-             time_of_impact(&moving, movement.dt, moving.a.radius + moving.b.radius + near,
-                            contact.clearance.slop) <= movement.dt);
-        if (comes_near && !contact_list_add(contacts, &contact, failure))
+            separation <= near ||
+            (separation + movement.dt * normal_velocity(pair, &manifold[k], movement.of) <= near &&
+             geometry_2d.time_of_impact(
+                 &(struct moving_pair){*around_a, *around_b, movement.of[pair.a],
+                                       movement.of[pair.b]},
+                 movement.dt, around_a->radius + around_b->radius + near, slop) <= movement.dt);
+        if (comes_near && !contact_list_add(contacts, pair, &manifold[k],
+                                            (struct clearance){thickness, slop, near, false},
+                                            separation, failure))
             return false;
     }
-    return true;
-}
-
-bool find_box_contacts(struct neighbours *neighbours, const struct set *set, double elapsed,
-                       struct movement movement, struct contact_list *contacts,
-                       struct failure *failure)
-{
-    neighbours->shape_of = capsule_around_box;
-    neighbours->skin_per_radius = 0.15; /* the capsule is loose already */
-    neighbours_follow(neighbours, set, elapsed);
-    if (!neighbours_update(neighbours, movement.velocity, movement.dt, failure))
-        return false;
-    contacts->count = 0;
-    for (size_t k = 0; k < neighbours->list.count; k++)
-        if (!add_contacts(neighbours, set, neighbours->list.pairs[k], movement, contacts, failure))
-            return false;
-    contact_list_warm_start(contacts, set);
     return true;
 }

@@ -4,13 +4,13 @@
 #define CAROM_SUITE_SCENE_COLLIDE_BOXES_H
 
 #include "contact_list.h"
-#include "neighbours.h"
 
-/* The points that are near, or that the movement brings near, when the set has moved for `elapsed`.
- * The two of a face have one normal. They take the set's impulses. The list then holds a capsule
- * around each box. */
-bool find_box_contacts(struct neighbours *neighbours, const struct set *set, double elapsed,
-                       struct movement movement, struct contact_list *contacts,
-                       struct failure *failure);
+struct shape capsule_around_box(const struct set *set, size_t body);
+
+/* Adds a pair's points that are near, or that the movement brings near. The two of a face have one
+ * normal. */
+bool add_box_contacts(const struct set *set, const struct shape *around_a,
+                      const struct shape *around_b, struct pair pair, struct movement movement,
+                      struct contact_list *contacts, struct failure *failure);
 
 #endif

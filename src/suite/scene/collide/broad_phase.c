@@ -16,36 +16,41 @@ struct traversal {
     struct pair_list *list;
     struct failure *failure;
     size_t leaves;
-    bool is_periodic;
-    int32_t most_wraps[DIMENSIONS]; /* of any leaf */
-    int32_t image[DIMENSIONS];      /* of the second node of each comparison */
-    struct point shift;
+    bool is_periodic, has_lengths;
+    int32_t most_wraps[MOST_AXES]; /* of any leaf */
+    int32_t image[MOST_AXES];      /* of the second node of each comparison */
+    struct vector shift;
 };
 
 /* The tree holds each shape's image in the box, which is so many edges back. */
 static double wraps_of(const struct pair_search *search, size_t body, size_t edge)
 {
-    return floor(period_fraction(search->period, search->shapes[body].centre, edge));
+    const struct period *period = search->period;
+    return floor(dot(minus(search->shapes[body].centre, period->corner), period->across[edge]));
 }
 
-static bool wrap_into_box(struct traversal *traversal, size_t body, struct point *place)
+static struct place_text place_of(const struct pair_search *search, size_t body)
+{
+    return place_text(search->shapes[body].centre, search->period->dimensions);
+}
+
+static bool wrap_into_box(struct traversal *traversal, size_t body, struct vector *place)
 {
     const struct pair_search *search = traversal->search;
-    const body_shape *shape = &search->shapes[body];
-    int32_t image[DIMENSIONS];
-    EACH_AXIS (k) {
+    const struct shape *shape = &search->shapes[body];
+    int32_t image[MOST_AXES] = {0};
+    for (size_t k = 0; k < search->period->dimensions; k++) {
         const double per_unit = norm(search->period->across[k]), wraps = wraps_of(search, body, k);
         if (!isfinite(per_unit))
             return FAIL(traversal->failure, "the periodic box has no width");
         if (2 * shape->radius * per_unit > 1)
             return FAIL(traversal->failure,
-                        "the body at " POINT_FORMAT " reaches %g across, and the periodic box is "
+                        "the body at %s reaches %g across, and the periodic box is "
                         "only %g wide; are the radii right?",
-                        POINT_VALUES(shape->centre), 2 * shape->radius, 1 / per_unit);
+                        place_of(search, body).text, 2 * shape->radius, 1 / per_unit);
         if (fabs(wraps) > MOST_BOXES_AWAY)
-            return FAIL(traversal->failure,
-                        "the body at " POINT_FORMAT " is more than %d periodic boxes away",
-                        POINT_VALUES(shape->centre), MOST_BOXES_AWAY);
+            return FAIL(traversal->failure, "the body at %s is more than %d periodic boxes away",
+                        place_of(search, body).text, MOST_BOXES_AWAY);
         image[k] = (int32_t)wraps;
         if (abs(image[k]) > traversal->most_wraps[k])
             traversal->most_wraps[k] = abs(image[k]);
@@ -54,7 +59,7 @@ static bool wrap_into_box(struct traversal *traversal, size_t body, struct point
     return true;
 }
 
-static struct point travel_of(const struct pair_search *search, uint32_t body)
+static struct vector travel_of(const struct pair_search *search, uint32_t body)
 {
     return search->travels ? search->travels[body] : ORIGIN;
 }
@@ -64,38 +69,39 @@ static bool add_leaf(struct traversal *traversal, uint32_t body)
     const double largest = 1e150; /* squares must stay finite */
     const struct pair_search *search = traversal->search;
     const struct period *period = search->period;
-    const body_shape *shape = &search->shapes[body];
-    const struct point travel = travel_of(search, body);
+    const struct shape *shape = &search->shapes[body];
+    const struct vector travel = travel_of(search, body);
     const double radius = shape->radius + search->margins[body], moved = taxicab_norm(travel);
-    const double half_length = half_length_of(shape);
-    const double extent = taxicab_norm(shape->centre) + half_length;
+    const double half_length = shape->half_length,
+                 extent = taxicab_norm(shape->centre) + half_length;
     if (!(extent + radius + moved < largest))
-        return FAIL(traversal->failure,
-                    "the body at " POINT_FORMAT " reaches past %g; use units nearer 1",
-                    POINT_VALUES(shape->centre), largest);
-    if (is_plane(shape))
+        return FAIL(traversal->failure, "the body at %s reaches past %g; use units nearer 1",
+                    place_of(search, body).text, largest);
+    if (shape->is_plane)
         return true;
 
-    /* What is rounded, here and in the narrow phase. Two discs at rest lose nothing by being far.
-     */
+    /* What is rounded, here and in the narrow phase. Still discs lose nothing by being far. */
     double rounded = moved + (half_length > 0 ? extent : 0);
-    struct point start = shape->centre;
+    struct vector start = shape->centre;
     if (traversal->is_periodic) {
         if (!wrap_into_box(traversal, body, &start))
             return false;
         rounded += extent + norm(period->corner);
-        EACH_AXIS (k)
+        for (size_t k = 0; k < search->period->dimensions; k++)
             rounded += norm(period->edge[k]);
     }
-    const struct point end = plus(start, travel), lost = minus(minus(end, start), travel);
-    struct tree_node *leaf = &traversal->nodes[traversal->leaves++];
-    *leaf = (struct tree_node){{frame_of(shape),
-                                radius + 0x1p-46 * rounded,
-                                {{start, {half_length}}, {end, {half_length}}}},
-                               {body, 0},
-                               shape->fixed};
-    EACH_AXIS (k)
-        leaf->bounds.at[AT_END].half[k] += fabs(in_frame(frame_of(shape), lost, k));
+    const struct vector end = plus(start, travel), lost = minus(minus(end, start), travel);
+    const struct frame frame =
+        shape->axis.y != 0 ? (struct frame){shape->axis.x, shape->axis.y} : WORLD_FRAME;
+    const struct vector half = {half_length, 0, 0};
+    traversal->nodes[traversal->leaves++] =
+        (struct tree_node){{frame,
+                            radius + 0x1p-46 * rounded,
+                            {{start, half}, {end, plus(half, magnitudes(in_frame(frame, lost)))}}},
+                           0,
+                           {body, 0},
+                           shape->fixed};
+    traversal->has_lengths |= half_length > 0;
     return true;
 }
 
@@ -104,11 +110,11 @@ static bool add_pair(struct traversal *traversal, uint32_t one, uint32_t other)
     const struct pair_search *search = traversal->search;
     struct pair_list *list = traversal->list;
     struct pair pair = {one > other ? one : other, one > other ? other : one, {0}};
-    if (traversal->is_periodic && !is_plane(&search->shapes[other]))
-        EACH_AXIS (k)
+    if (traversal->is_periodic && !search->shapes[other].is_plane)
+        for (size_t k = 0; k < search->period->dimensions; k++)
             pair.image[k] = (int32_t)(wraps_of(search, pair.a, k) - wraps_of(search, pair.b, k)) +
                             (one > other ? traversal->image[k] : -traversal->image[k]);
-    if (one == other || (search->keep && !search->keep(search, pair)))
+    if (one == other || (search->keep && !search->keep(search->context, pair)))
         return true;
     if (list->count == (list->most ? list->most : CAROM_MAX_ROWS))
         return FAIL(traversal->failure,
@@ -125,15 +131,6 @@ static bool add_pair(struct traversal *traversal, uint32_t one, uint32_t other)
     return true;
 }
 
-/* The wider node is opened first. A long one may be long because each of its shapes is. */
-static double width_of(const struct bounds *bounds)
-{
-    const struct cuboid *at = bounds->at;
-    const struct point size = plus(point_from(at[0].half), point_from(at[1].half));
-    const double sum = size.x + size.y IN_3D(+size.z);
-    return SHAPES_HAVE_LENGTHS ? (size.x < size.y ? size.x : size.y) + 1e-6 * sum : sum;
-}
-
 static bool search_between(struct traversal *traversal, uint32_t one, uint32_t other)
 {
     const struct tree_node *p = &traversal->nodes[one], *q = &traversal->nodes[other];
@@ -143,7 +140,7 @@ static bool search_between(struct traversal *traversal, uint32_t one, uint32_t o
     const size_t leaves = traversal->leaves;
     if (one < leaves && other < leaves)
         return add_pair(traversal, p->child[0], q->child[0]);
-    if (other < leaves || (one >= leaves && width_of(&p->bounds) > width_of(&q->bounds)))
+    if (other < leaves || (one >= leaves && p->width > q->width))
         return search_between(traversal, p->child[0], other) &&
                search_between(traversal, p->child[1], other);
     return search_between(traversal, one, q->child[0]) &&
@@ -168,9 +165,9 @@ static bool search_images(struct traversal *traversal, uint32_t root)
 {
     const struct period *period = traversal->search->period;
     const struct bounds *all = &traversal->nodes[root].bounds;
-    double most[DIMENSIONS], images = 1, farthest = 0;
-    EACH_AXIS (k) {
-        const struct point across = period->across[k];
+    double most[MOST_AXES], images = 1, farthest = 0;
+    for (size_t k = 0; k < period->dimensions; k++) {
+        const struct vector across = period->across[k];
         const double extent =
             fmax(bounds_extent(all, AT_START, across), bounds_extent(all, AT_END, across));
         most[k] = floor(2 * (extent + all->radius * norm(across)) + 1e-6);
@@ -181,11 +178,11 @@ static bool search_images(struct traversal *traversal, uint32_t root)
         return FAIL(traversal->failure,
                     "the bodies reach across %g periodic boxes; are their %s, their speeds and the "
                     "gap right?",
-                    farthest, SHAPES_HAVE_LENGTHS ? "lengths" : "radii");
+                    farthest, traversal->has_lengths ? "lengths" : "radii");
     /* Each digit of the index counts along one edge. The box itself is the middle one. */
     for (int32_t index = (int32_t)images / 2 + 1; index < images; index++) {
         int32_t digits = index;
-        EACH_AXIS (k) {
+        for (size_t k = 0; k < period->dimensions; k++) {
             const int32_t base = 2 * (int32_t)most[k] + 1;
             traversal->image[k] = digits % base - base / 2;
             digits /= base;
@@ -197,23 +194,22 @@ static bool search_images(struct traversal *traversal, uint32_t root)
     return true;
 }
 
-#if DIMENSIONS == 3
 /* `reach` is from the plane's core. */
 static bool search_near_plane(struct traversal *traversal, uint32_t node, uint32_t body,
                               double reach)
 {
     const struct tree_node *branch = &traversal->nodes[node];
     const struct bounds *bounds = &branch->bounds;
-    const body_shape *plane = &traversal->search->shapes[body];
-    const struct point places[ENDS] = {plane->centre,
-                                       plus(plane->centre, travel_of(traversal->search, body))};
+    const struct shape *plane = &traversal->search->shapes[body];
+    const struct vector places[ENDS] = {plane->centre,
+                                        plus(plane->centre, travel_of(traversal->search, body))};
     double height[ENDS], within[ENDS];
     for (size_t end = 0; end < ENDS; end++) {
-        const struct point centre = bounds->at[end].centre;
-        const struct point rounded = plus(magnitudes(centre), magnitudes(places[end]));
-        height[end] = dot(minus(centre, places[end]), plane->normal);
-        within[end] = reach + bounds->radius + bounds_extent(bounds, end, plane->normal) +
-                      0x1p-46 * dot(rounded, magnitudes(plane->normal));
+        const struct vector centre = bounds->at[end].centre;
+        const struct vector rounded = plus(magnitudes(centre), magnitudes(places[end]));
+        height[end] = dot(minus(centre, places[end]), plane->axis);
+        within[end] = reach + bounds->radius + bounds_extent(bounds, end, plane->axis) +
+                      0x1p-46 * dot(rounded, magnitudes(plane->axis));
     }
     traversal->list->work++;
     if (branch->fixed || is_clear(height[0], within[0], height[1], within[1]))
@@ -229,40 +225,26 @@ static bool search_planes(struct traversal *traversal, uint32_t root)
 {
     const struct pair_search *search = traversal->search;
     for (uint32_t body = 0; body < search->bodies; body++) {
-        const body_shape *plane = &search->shapes[body];
-        if (!is_plane(plane))
+        const struct shape *plane = &search->shapes[body];
+        if (!plane->is_plane)
             continue;
         if (!plane->fixed)
-            return FAIL(traversal->failure,
-                        "the plane at " POINT_FORMAT " must be fixed; give it a mass of inf",
-                        POINT_VALUES(plane->centre));
+            return FAIL(traversal->failure, "the plane at %s must be fixed; give it a mass of inf",
+                        place_of(search, body).text);
         double reach = plane->radius + search->margins[body];
-        EACH_AXIS (k) {
-            const double rise = fabs(dot(plane->normal, search->period->edge[k]));
+        for (size_t k = 0; k < search->period->dimensions; k++) {
+            const double rise = fabs(dot(plane->axis, search->period->edge[k]));
             if (rise > 1e-6 * norm(search->period->edge[k]))
                 return FAIL(traversal->failure,
-                            "the plane at " POINT_FORMAT " does not lie along the box's periodic "
+                            "the plane at %s does not lie along the box's periodic "
                             "edges; a box cannot repeat through a wall",
-                            POINT_VALUES(plane->centre));
+                            place_of(search, body).text);
             reach += rise * traversal->most_wraps[k];
         }
         if (!search_near_plane(traversal, root, body, reach))
             return false;
     }
     return true;
-}
-#endif
-
-int compare_pairs(const struct pair *p, const struct pair *q)
-{
-    if (p->a != q->a)
-        return p->a < q->a ? -1 : 1;
-    if (p->b != q->b)
-        return p->b < q->b ? -1 : 1;
-    EACH_AXIS (k)
-        if (p->image[k] != q->image[k])
-            return p->image[k] - q->image[k];
-    return 0;
 }
 
 static int compare_for_qsort(const void *left, const void *right)
@@ -307,14 +289,14 @@ bool find_near_pairs(const struct pair_search *search, struct pair_list *list,
                                   .nodes = malloc(2 * search->bodies * sizeof(struct tree_node)),
                                   .list = list,
                                   .failure = failure,
-                                  .is_periodic = boxes_per_unit(search->period) != 0};
+                                  .is_periodic = search->period->boxes_per_unit != 0};
     bool good = traversal.nodes || FAIL(failure, "out of memory finding contacts");
     for (uint32_t body = 0; good && body < search->bodies; body++)
         good = add_leaf(&traversal, body);
     if (good && traversal.leaves > 0) {
         const uint32_t root = build_tree(traversal.nodes, traversal.leaves, &list->work);
-        good = search_within(&traversal) && search_images(&traversal, root)
-                                                IN_3D(&&search_planes(&traversal, root));
+        good = search_within(&traversal) && search_images(&traversal, root) &&
+               search_planes(&traversal, root);
     }
     free(traversal.nodes);
     return good && sort_pairs(list, search->bodies, failure);

@@ -9,18 +9,35 @@
 /* Body a, and the image of body b that lies so many edges along. Always a > b. */
 struct pair {
     uint32_t a, b;
-    int32_t image[DIMENSIONS];
+    int32_t image[MOST_AXES];
 };
 
-/* By a, then b, then the image. */
-int compare_pairs(const struct pair *p, const struct pair *q);
-
-static inline body_shape image_of_b(const body_shape *shapes, const struct period *period,
-                                    struct pair pair)
+static inline uint64_t pair_key(uint32_t a, uint32_t b)
 {
-    body_shape b = shapes[pair.b];
-    b.centre = plus(b.centre, period_shift(period, pair.image));
-    return b;
+    return (uint64_t)a << 32 | b;
+}
+
+/* By a, then b, then the image. */
+static inline int compare_pairs(const struct pair *p, const struct pair *q)
+{
+    if (p->a != q->a || p->b != q->b)
+        return pair_key(p->a, p->b) < pair_key(q->a, q->b) ? -1 : 1;
+    for (size_t k = 0; k < MOST_AXES; k++)
+        if (p->image[k] != q->image[k])
+            return p->image[k] - q->image[k];
+    return 0;
+}
+
+/* Returns b itself, or else `room` with the image in it. */
+static inline const struct shape *image_of_b(const struct shape *shapes,
+                                             const struct period *period, const struct pair *pair,
+                                             struct shape *room)
+{
+    if (!(pair->image[0] | pair->image[1] | pair->image[2]))
+        return &shapes[pair->b];
+    *room = shapes[pair->b];
+    room->centre = plus(room->centre, period_shift(period, pair->image));
+    return room;
 }
 
 /* Free the pairs. */
@@ -33,11 +50,11 @@ struct pair_list {
 
 struct pair_search {
     size_t bodies;
-    const body_shape *shapes;
-    const double *margins;       /* each shape is first widened by its own */
-    const struct point *travels; /* and moves in a straight line by this; may be null */
+    const struct shape *shapes;
+    const double *margins;        /* each shape is first widened by its own */
+    const struct vector *travels; /* and moves in a straight line by this; may be null */
     const struct period *period;
-    bool (*keep)(const struct pair_search *search, struct pair pair); /* null keeps all */
+    bool (*keep)(const void *context, struct pair pair); /* null keeps all */
     const void *context;
 };
 

@@ -6,15 +6,13 @@
 #include "suite/util/failure.h"
 
 struct collider {
-    double place[MOST_AXES], radius, mass, inertia;
-    double length, angle;     /* in 2D */
-    double normal[MOST_AXES]; /* of a wall in 3D */
-    double velocity[MOST_AXES], omega[MOST_SPINS];
+    double shape[SHAPE_COLUMNS], body[BODY_COLUMNS]; /* its row of a set */
+    double mass, inertia;
     bool wall; /* a fixed line or plane without end */
 };
 
 /* From "mass=2,vx=1" or "wall,angle=0.3". Both are 3D if either has a word or a key of 3D. */
-bool colliders_parse(struct collider colliders[2], bool *is_3d, const char *const texts[2],
-                     enum precision precision, struct failure *failure);
+bool colliders_parse(struct collider colliders[2], enum space_index *space,
+                     const char *const texts[2], enum precision precision, struct failure *failure);
 
 #endif

@@ -15,13 +15,25 @@ static bool reserve(struct contact_list *list, size_t count, struct failure *fai
     return true;
 }
 
-bool contact_list_add(struct contact_list *list, const struct step_contact *contact,
-                      struct failure *failure)
+struct step_contact *contact_list_add(struct contact_list *list, struct pair pair,
+                                      const struct contact_point *point, struct clearance clearance,
+                                      double separation, struct failure *failure)
 {
     if (!reserve(list, list->count + 1, failure))
-        return false;
-    list->rows[list->count++] = *contact;
-    return true;
+        return NULL;
+    struct step_contact *contact = &list->rows[list->count++];
+    *contact = (struct step_contact){pair, .point = *point, .clearance = clearance,
+                                     .separation = separation};
+    return contact;
+}
+
+void contact_list_compact(struct contact_list *list)
+{
+    size_t kept = 0;
+    for (size_t row = 0; row < list->count; row++)
+        if (!list->rows[row].dropped && kept++ != row)
+            list->rows[kept - 1] = list->rows[row];
+    list->count = kept;
 }
 
 bool contact_list_merge(struct contact_list *list, const struct contact_list *others,
@@ -40,35 +52,28 @@ bool contact_list_merge(struct contact_list *list, const struct contact_list *ot
     return true;
 }
 
-static uint64_t key_of(uint32_t a, uint32_t b)
-{
-    return (uint64_t)a << 32 | b;
-}
-
 void contact_list_warm_start(struct contact_list *list, const struct set *set)
 {
-    /* What tells apart the contacts of one pair. */
+    const struct space *space = set_space(set);
     const bool general = reals_present(set->contact[CONTACT_RAX]);
-    struct reals anchor[DIMENSIONS], impulse[IMPULSE_VALUES], rolling[SPINS];
-    EACH_AXIS (k)
-        anchor[k] = set->contact[general ? SPACE.arm_a[k] : SPACE.normal[k]];
-    for (size_t k = 0; k < IMPULSE_VALUES; k++)
-        impulse[k] = set->contact[SPACE.impulse[k]];
-    for (size_t k = 0; k < SPINS; k++)
-        rolling[k] = set->contact[SPACE.rolling[k]];
+    const size_t values =
+        space->impulses + (reals_present(set->contact[space->rolling[0]]) ? space->spins : 0);
+    struct reals anchor[MOST_AXES] = {NO_REALS}; /* what tells apart the contacts of one pair */
+    for (size_t k = 0; k < space->dimensions; k++)
+        anchor[k] = set->contact[general ? space->arm_a[k] : space->normal[k]];
     struct step_contact *rows = list->rows;
     for (size_t row = 0, first = 0; row < set->contacts; row++) {
         if (!(set_contact_value(set, CONTACT_JN, row) > 0))
             continue;
-        const uint64_t key = key_of(set->a[row], set->b[row]);
-        while (first < list->count && key_of(rows[first].pair.a, rows[first].pair.b) < key)
+        const uint64_t key = pair_key(set->a[row], set->b[row]);
+        while (first < list->count && pair_key(rows[first].pair.a, rows[first].pair.b) < key)
             first++;
         struct step_contact *nearest = NULL;
         double least = INFINITY;
-        for (size_t k = first; k < list->count && key_of(rows[k].pair.a, rows[k].pair.b) == key;
+        for (size_t k = first; k < list->count && pair_key(rows[k].pair.a, rows[k].pair.b) == key;
              k++) {
-            const struct point moved =
-                minus(general ? rows[k].point.arm_a : rows[k].point.normal, point_at(anchor, row));
+            const struct vector moved =
+                minus(general ? rows[k].point.arm_a : rows[k].point.normal, vector_at(anchor, row));
             if (dot(moved, moved) < least) {
                 least = dot(moved, moved);
                 nearest = &rows[k];
@@ -76,11 +81,61 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
         }
         if (!nearest)
             continue;
-        for (size_t k = 0; k < IMPULSE_VALUES; k++)
-            nearest->impulse[k] = set_round(set, nearest->impulse[k] + reals_at(impulse[k], row));
-        for (size_t k = 0; k < SPINS; k++)
-            nearest->rolling_impulse[k] =
-                set_round(set, nearest->rolling_impulse[k] + reals_at(rolling[k], row));
+        for (size_t k = 0; k < values; k++)
+            nearest->impulse[k] = set_round(
+                set, nearest->impulse[k] + set_contact_value(set, warm_column(space, k), row));
         nearest->was_loaded = true;
     }
+}
+
+/* A wall that cannot turn needs no arm, so discs or spheres in a box keep the leaner form. */
+static bool needs_arms(const struct set *set)
+{
+    EACH_COLUMN (k, geometry_of(set)->flat_columns)
+        for (size_t body = 0; set->shape[k] && body < set->bodies; body++)
+            if (set->shape[k][body] != 0 && (set_body_value(set, BODY_INV_INERTIA, body) > 0 ||
+                                             taxicab_norm(motion_of(set, body).omega) != 0))
+                return true;
+    return false;
+}
+
+bool clear_contacts(struct set *set, size_t room, unsigned columns, struct failure *failure)
+{
+    const unsigned arms = needs_arms(set) ? ARM_COLUMNS : ROUND_COLUMNS;
+    set_drop_contact_columns(set, (ARM_COLUMNS | ROUND_COLUMNS) & ~arms);
+    set->contacts = 0;
+    return set_reserve_contacts(
+               set, room, (NORMAL_COLUMNS | arms | columns) & set_space(set)->contact_columns) ||
+           FAIL(failure, "out of memory for %zu contacts", room);
+}
+
+/* Into a column that may be absent. A -0 becomes 0. */
+static inline void put(const struct reals *column, size_t row, double value)
+{
+    if (column->singles)
+        column->singles[row] = (float)value + 0.0f;
+    else if (column->doubles)
+        column->doubles[row] = value + 0.0;
+}
+
+void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contact_point *point)
+{
+    const struct reals *column = set->contact;
+    const size_t row = set->contacts++;
+    set->a[row] = a;
+    set->b[row] = b;
+    put(&column[CONTACT_NX], row, point->normal.x);
+    put(&column[CONTACT_NY], row, point->normal.y);
+    put(&column[CONTACT_NZ], row, point->normal.z);
+    if (reals_present(column[CONTACT_RA])) {
+        put(&column[CONTACT_RA], row, point->ra);
+        put(&column[CONTACT_RB], row, point->rb);
+        return;
+    }
+    put(&column[CONTACT_RAX], row, point->arm_a.x);
+    put(&column[CONTACT_RAY], row, point->arm_a.y);
+    put(&column[CONTACT_RAZ], row, point->arm_a.z);
+    put(&column[CONTACT_RBX], row, point->arm_b.x);
+    put(&column[CONTACT_RBY], row, point->arm_b.y);
+    put(&column[CONTACT_RBZ], row, point->arm_b.z);
 }

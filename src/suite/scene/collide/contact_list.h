@@ -1,4 +1,5 @@
-/* The contacts of one step, in double precision and in order of their pairs. */
+/* Contacts that were found, in double precision and in order of their pairs, and their way into a
+ * set and back. */
 #ifndef CAROM_SUITE_SCENE_COLLIDE_CONTACT_LIST_H
 #define CAROM_SUITE_SCENE_COLLIDE_CONTACT_LIST_H
 
@@ -14,18 +15,23 @@ struct clearance {
 
 struct step_contact {
     struct pair pair;
+    bool predicted;  /* it closes at `time`, and has the normal and arms of that moment */
+    bool was_loaded; /* it took an impulse in the step before */
+    bool dropped;    /* until the list is compacted */
     struct contact_point point;
     struct clearance clearance;
-    /* Beyond touching, along the normal, at the start of the step. It is negative for an overlap.
-     */
-    double separation;
-    bool predicted; /* it closes at `time`, and has the normal and arms of that moment */
+    double separation; /* beyond touching, at the start of the step; negative for an overlap */
     double time;
-    bool was_loaded; /* it took an impulse in the step before */
-    double impulse[IMPULSE_VALUES], rolling_impulse[SPINS];
-    double carried[IMPULSE_VALUES]; /* from earlier parts of the step */
-    double push;                    /* the impulse that corrects the movement, and no velocity */
+    double impulse[MOST_WARM_IMPULSES]; /* in the order of `warm_column` */
+    double carried[MOST_IMPULSES];      /* from earlier parts of the step */
+    double push; /* the impulse that corrects the movement, and no velocity */
 };
+
+/* The impulses, then those of rolling. */
+static inline enum contact_column warm_column(const struct space *space, size_t k)
+{
+    return k < space->impulses ? space->impulse[k] : space->rolling[k - space->impulses];
+}
 
 /* Free the rows. */
 struct contact_list {
@@ -33,8 +39,13 @@ struct contact_list {
     size_t count, room;
 };
 
-bool contact_list_add(struct contact_list *list, const struct step_contact *contact,
-                      struct failure *failure);
+/* Returns the new row, or null if memory ran out. */
+struct step_contact *contact_list_add(struct contact_list *list, struct pair pair,
+                                      const struct contact_point *point, struct clearance clearance,
+                                      double separation, struct failure *failure);
+
+/* Takes out the rows that are dropped. */
+void contact_list_compact(struct contact_list *list);
 
 /* Adds the others, in their places. */
 bool contact_list_merge(struct contact_list *list, const struct contact_list *others,
@@ -43,29 +54,31 @@ bool contact_list_merge(struct contact_list *list, const struct contact_list *ot
 /* Gives each impulse of the set's own contacts to the nearest contact of the same two bodies. */
 void contact_list_warm_start(struct contact_list *list, const struct set *set);
 
-/* Negative if the bodies approach. */
-static inline double normal_velocity(const struct step_contact *contact,
-                                     const struct reals velocity[MOTION_VALUES])
-{
-    const struct contact_point *point = &contact->point;
-    return dot(minus(velocity_at(motion_of(velocity, contact->pair.a), point->arm_a),
-                     velocity_at(motion_of(velocity, contact->pair.b), point->arm_b)),
-               point->normal);
-}
+/* Empties the set's contacts, and makes room for `record_contact`, with those of these further
+ * columns that its space has. The contacts are round unless a body with a flat side can turn. */
+bool clear_contacts(struct set *set, size_t room, unsigned columns, struct failure *failure);
 
-/* The bodies moving at steady velocities for a time. */
-struct movement {
-    const struct reals *velocity;
-    double dt;
-};
+/* Adds a contact to a set that has room for it, in the set's own form. */
+void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contact_point *point);
+
+/* Negative if the bodies approach. */
+static inline double normal_velocity(struct pair pair, const struct contact_point *point,
+                                     const struct motion *of)
+{
+    return dot(
+        minus(velocity_at(&of[pair.a], point->arm_a), velocity_at(&of[pair.b], point->arm_b)),
+        point->normal);
+}
 
 /* Whether the movement leaves it more than so many slops deep. An overlap that was there already
  * does not count unless it grows. */
 static inline bool sinks(const struct step_contact *contact, struct movement movement, double slops)
 {
     const struct clearance *clearance = &contact->clearance;
-    const double change = movement.dt * normal_velocity(contact, movement.velocity);
-    return contact->separation + change < -fmin(slops * clearance->slop, clearance->touching / 4) &&
+    const double change =
+        movement.dt * normal_velocity(contact->pair, &contact->point, movement.of);
+    const double depth = -(contact->separation + change);
+    return (depth > slops * clearance->slop || depth > clearance->touching / 4) &&
            (clearance->thin || change < -clearance->slop);
 }
 

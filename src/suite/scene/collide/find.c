@@ -1,40 +1,83 @@
 #include "find.h"
 
-#include "broad_phase.h"
-#include "record.h"
+#include "contact_list.h"
+#include "suite/util/random.h"
 
 #include <carom.h>
 
 #include <stdlib.h>
+#include <string.h>
 
-static size_t contacts_of(const struct pair_search *search, struct pair pair,
+/* A search among shapes that stand still. Free the shapes and the list's pairs. */
+struct finder {
+    const struct geometry *geometry;
+    double gap;
+    uint64_t
+        *listed; /* pairs to leave out, as an open hash table in which 0 is free; may be null */
+    size_t slots;
+    struct pair_list list;
+    struct period period;
+    struct shape *shapes;
+};
+
+/* The one that holds the pair, or the free one where it would go. */
+static uint64_t *slot_for(const struct finder *finder, uint64_t key)
+{
+    size_t k = scramble(key) % finder->slots;
+    while (finder->listed[k] != 0 && finder->listed[k] != key)
+        k = (k + 1) % finder->slots;
+    return &finder->listed[k];
+}
+
+static size_t contacts_of(const struct finder *finder, struct pair pair,
                           struct contact_point manifold[2])
 {
-    const double *gap = search->context;
-    const body_shape *a = &search->shapes[pair.a];
-    const body_shape b = image_of_b(search->shapes, search->period, pair);
-    return collide_shapes(a, &b, touching_distance(a, &b, *gap), manifold);
+    struct shape image;
+    const struct shape *a = &finder->shapes[pair.a],
+                       *b = image_of_b(finder->shapes, &finder->period, &pair, &image);
+    return finder->geometry->collide(a, b, touching_distance(a, b, finder->gap), manifold);
 }
 
-static bool is_touching(const struct pair_search *search, struct pair pair)
+static bool is_wanted(const void *context, struct pair pair)
 {
+    const struct finder *finder = context;
     struct contact_point manifold[2];
-    return contacts_of(search, pair, manifold) > 0;
+    return !(finder->listed && *slot_for(finder, pair_key(pair.a, pair.b))) &&
+           contacts_of(finder, pair, manifold) > 0;
 }
 
-static bool record_pairs(const struct pair_search *search, const struct pair_list *list,
-                         struct set *set, size_t *coincident, struct failure *failure)
+static bool find_touching(struct finder *finder, const struct set *set, shape_reader *shape_of,
+                          struct failure *failure)
 {
+    finder->period = period_of(set);
+    finder->shapes = calloc(set->bodies + 1, sizeof *finder->shapes);
+    double *margins = calloc(set->bodies + 1, sizeof *margins);
+    bool good = (finder->shapes && margins) || FAIL(failure, "out of memory finding contacts");
+    for (size_t body = 0; good && body < set->bodies; body++) {
+        finder->shapes[body] = shape_of(set, body);
+        margins[body] = gap_margin(&finder->shapes[body], finder->gap);
+    }
+    const struct pair_search search = {set->bodies,     finder->shapes, margins, NULL,
+                                       &finder->period, is_wanted,      finder};
+    good = good && find_near_pairs(&search, &finder->list, failure);
+    free(margins);
+    return good;
+}
+
+static bool record_pairs(const struct finder *finder, struct set *set, size_t *coincident,
+                         struct failure *failure)
+{
+    const struct pair_list *list = &finder->list;
     size_t most = list->count;
     for (size_t k = 0; set->shape[SHAPE_LENGTH] && k < list->count; k++)
-        most += half_length_of(&search->shapes[list->pairs[k].a]) > 0 &&
-                half_length_of(&search->shapes[list->pairs[k].b]) > 0;
+        most += finder->shapes[list->pairs[k].a].half_length > 0 &&
+                finder->shapes[list->pairs[k].b].half_length > 0;
     if (!clear_contacts(set, most, 0, failure))
         return false;
     for (size_t row = 0; row < list->count; row++) {
         const struct pair pair = list->pairs[row];
         struct contact_point manifold[2];
-        for (size_t k = 0, count = contacts_of(search, pair, manifold); k < count; k++) {
+        for (size_t k = 0, count = contacts_of(finder, pair, manifold); k < count; k++) {
             record_contact(set, pair.a, pair.b, &manifold[k]);
             *coincident += manifold[k].coincident;
         }
@@ -44,31 +87,86 @@ static bool record_pairs(const struct pair_search *search, const struct pair_lis
                 CAROM_MAX_ROWS);
 }
 
-bool FOR_THIS_SPACE(find_contacts)(struct set *set, double gap, size_t *coincident,
-                                   struct failure *failure)
+bool find_contacts(struct set *set, double gap, size_t *coincident, struct failure *failure)
 {
     for (size_t body = 0; set->shape[SHAPE_HEIGHT] && body < set->bodies; body++)
         if (set->shape[SHAPE_HEIGHT][body] > 0)
             return FAIL(failure,
-                        "the body at " POINT_FORMAT " is a box, and contacts are found only among "
-                        "spheres and planes; give a table of contacts",
-                        POINT_VALUES(centre_of(set, body)));
-    const struct period period = period_of(&set->box);
-    body_shape *shapes = calloc(set->bodies + 1, sizeof *shapes);
-    double *margins = calloc(set->bodies + 1, sizeof *margins);
-    const struct pair_search search = {set->bodies, shapes,      margins, NULL,
-                                       &period,     is_touching, &gap};
-    struct pair_list list = {.pairs = NULL};
-    bool good = (shapes && margins) || FAIL(failure, "out of memory finding contacts");
-    for (size_t body = 0; good && body < set->bodies; body++) {
-        shapes[body] = shape_of(set, body);
-        margins[body] = gap_margin(&shapes[body], gap);
-    }
+                        "the body at %s is a box, and contacts are found only among spheres and "
+                        "planes; give a table of contacts",
+                        place_text(centre_of(set, body), set_space(set)->dimensions).text);
+    struct finder finder = {geometry_of(set), .gap = gap};
     *coincident = 0;
-    good = good && find_near_pairs(&search, &list, failure) &&
-           record_pairs(&search, &list, set, coincident, failure);
-    free(shapes);
-    free(margins);
-    free(list.pairs);
+    const bool good = find_touching(&finder, set, finder.geometry->shape_of, failure) &&
+                      record_pairs(&finder, set, coincident, failure);
+    free(finder.shapes);
+    free(finder.list.pairs);
     return good;
+}
+
+enum { HAS_CONTACT = 1, IS_HOLLOW = 2 };
+
+/* A search takes as long as reading the set, so a larger one must show that a body was added. */
+enum { MOST_BODIES_ALWAYS_SEARCHED = 100000 };
+
+/* Shapes must overlap by more than the six digits that positions often have. A body with no contact
+ * at all may have been added, so it counts too if it only rests on another, or bears one. */
+static bool is_missed(const struct finder *finder, const unsigned char *marks, struct pair pair)
+{
+    const struct shape *a = &finder->shapes[pair.a], *b = &finder->shapes[pair.b];
+    const bool both_have_contacts = marks[pair.a] & marks[pair.b] & HAS_CONTACT;
+    struct contact_point nearest[2];
+    contacts_of(finder, pair, nearest);
+    /* The end of a wall may be a seam, and two long bodies may be bricks, which have no caps. */
+    const struct shape *wall = a->fixed ? a : b;
+    const bool at_seam = nearest->flat == NO_FLAT_SIDE && wall->fixed && wall->half_length > 0 &&
+                         marks[a->fixed ? pair.b : pair.a];
+    if ((marks[pair.a] | marks[pair.b]) & IS_HOLLOW || at_seam ||
+        (both_have_contacts && a->half_length > 0 && b->half_length > 0))
+        return false;
+    const double radii = a->radius + b->radius;
+    return radii - nearest->distance > 1e-5 * (radii + norm(a->centre) + norm(b->centre)) ||
+           (!both_have_contacts &&
+            fabs(component(nearest->normal, finder->period.dimensions - 1)) > 0.1);
+}
+
+struct unlisted find_unlisted(const struct set *set)
+{
+    struct unlisted found = {.count = 0};
+    bool has_shapes = set->shape[SHAPE_RADIUS] || set->shape[SHAPE_Z];
+    for (size_t k = 0; k < set_space(set)->dimensions; k++)
+        has_shapes &= set->shape[place_columns[k]] != NULL;
+    unsigned char *marks = has_shapes ? calloc(set->bodies + 1, 1) : NULL;
+    if (!marks)
+        return found;
+    for (size_t row = 0; row < set->contacts; row++)
+        for (size_t side = 0; side < 2; side++)
+            marks[(side ? set->b : set->a)[row]] |=
+                HAS_CONTACT | (set_contact_value(set, CONTACT_RA + side, row) < 0 ? IS_HOLLOW : 0);
+    /* With all the bodies in one place, there would be no end to the pairs. */
+    const size_t slots = 2 * set->contacts + 1;
+    struct finder finder = {geometry_of(set), 0, calloc(slots, sizeof(uint64_t)), slots,
+                            .list.most = 4 * set->bodies + 1000};
+    if (finder.listed &&
+        (set->bodies <= MOST_BODIES_ALWAYS_SEARCHED || memchr(marks, 0, set->bodies))) {
+        for (size_t row = 0; row < set->contacts; row++) {
+            const uint32_t a = set->a[row], b = set->b[row];
+            const uint64_t key = a > b ? pair_key(a, b) : pair_key(b, a);
+            *slot_for(&finder, key) = key;
+        }
+        found.is_cut_short =
+            !find_touching(&finder, set, finder.geometry->inner_shape_of, &(struct failure){""});
+    }
+    for (size_t k = 0; k < finder.list.count; k++) {
+        const struct pair pair = finder.list.pairs[k];
+        if (is_missed(&finder, marks, pair) && found.count++ == 0) {
+            found.a = pair.a;
+            found.b = pair.b;
+        }
+    }
+    free(finder.list.pairs);
+    free(finder.shapes);
+    free(finder.listed);
+    free(marks);
+    return found;
 }

@@ -1,54 +1,65 @@
 /* Where and when spheres and planes meet. Two planes never do, for both are fixed. */
 #include "geometry.h"
 
-body_shape shape_of(const struct set *set, size_t body)
+/* A normal of any length above 0 makes it a plane. */
+static struct shape sphere_or_plane(const struct set *set, size_t body)
 {
-    return sphere_or_plane(centre_of(set, body), given_normal(set, body),
-                           set_shape_value(set, SHAPE_RADIUS, body), set_is_fixed(set, body));
+    struct vector normal = shape_vector(set, SHAPE_NX, body);
+    const double size = taxicab_norm(normal);
+    if (size > 0) {
+        normal = divided(normal, size); /* or its square might overflow */
+        normal = divided(normal, norm(normal));
+    }
+    return (struct shape){
+        centre_of(set, body),    normal,  0, set_shape_value(set, SHAPE_RADIUS, body),
+        set_is_fixed(set, body), size > 0};
 }
 
-double rounding_between(const body_shape *a, const body_shape *b)
+static struct shape inner_sphere_of(const struct set *set, size_t body)
+{
+    struct shape shape = sphere_or_plane(set, body);
+    const double height = set_shape_value(set, SHAPE_HEIGHT, body);
+    if (height > 0)
+        shape.radius =
+            fmin(fmin(set->shape[SHAPE_LENGTH][body], set->shape[SHAPE_WIDTH][body]), height) / 2;
+    return shape;
+}
+
+static double rounding_between(const struct shape *a, const struct shape *b)
 {
     /* Only what lies along the normal counts, or a far sphere would touch a level floor. */
-    return 0x1p-48 * dot(magnitudes(plus(a->normal, b->normal)),
+    return 0x1p-48 * dot(magnitudes(plus(a->axis, b->axis)),
                          plus(magnitudes(a->centre), magnitudes(b->centre)));
 }
 
-size_t collide_shapes(const body_shape *a, const body_shape *b, double reach,
+static size_t collide(const struct shape *a, const struct shape *b, double reach,
                       struct contact_point manifold[2])
 {
     if (!a->is_plane && !b->is_plane)
-        return collide_round_shapes(a, b, reach, manifold);
-    const body_shape *plane = a->is_plane ? a : b, *sphere = a->is_plane ? b : a;
-    const struct point between = minus(sphere->centre, plane->centre);
-    const double slack = rounding_between(a, b), exact = dot(between, plane->normal);
+        return collide_round_shapes(a, b, reach, 2, manifold);
+    const struct shape *plane = a->is_plane ? a : b, *sphere = a->is_plane ? b : a;
+    const struct vector between = minus(sphere->centre, plane->centre);
+    const double slack = rounding_between(a, b), exact = dot(between, plane->axis);
     const double height = fabs(exact) > slack ? exact : 0;
     if (!(fabs(height) <= reach + slack))
         return 0;
-    const struct point foot = minus(between, times(plane->normal, height));
-    const struct point normal = times(plane->normal, (height < 0) == a->is_plane ? 1 : -1);
+    const struct vector foot = minus(between, times(plane->axis, height));
+    const struct vector normal = times(plane->axis, (height < 0) == a->is_plane ? 1 : -1);
     manifold[0] = contact_between(a, a->is_plane ? foot : ORIGIN, b, a->is_plane ? ORIGIN : foot,
-                                  normal, fabs(height), height == 0);
+                                  normal, fabs(height));
+    manifold[0].coincident = height == 0;
     manifold[0].flat = a->is_plane ? SIDE_OF_A : SIDE_OF_B;
     return 1;
 }
 
-struct moving_pair pair_after(const struct moving_pair *pair, double time)
-{
-    struct moving_pair later = *pair;
-    later.a.centre =
-        plus(pair->a.centre, times(minus(pair->of_a.velocity, pair->of_b.velocity), time));
-    return later;
-}
-
-double time_of_impact(const struct moving_pair *pair, double duration, double distance,
-                      double precision)
+static double time_of_impact(const struct moving_pair *pair, double duration, double distance,
+                             double precision)
 {
     (void)precision;
-    struct point offset = minus(pair->a.centre, pair->b.centre);
-    struct point velocity = minus(pair->of_a.velocity, pair->of_b.velocity);
+    struct vector offset = minus(pair->a.centre, pair->b.centre);
+    struct vector velocity = minus(pair->of_a.velocity, pair->of_b.velocity);
     if (pair->a.is_plane || pair->b.is_plane) {
-        const struct point normal = plus(pair->a.normal, pair->b.normal);
+        const struct vector normal = plus(pair->a.axis, pair->b.axis);
         offset = times(normal, dot(offset, normal));
         velocity = times(normal, dot(velocity, normal));
     }
@@ -65,6 +76,12 @@ double time_of_impact(const struct moving_pair *pair, double duration, double di
     return time <= duration ? time : INFINITY;
 }
 
+static struct vector tangential(struct vector normal, const double *values)
+{
+    (void)normal;
+    return vector_from(values);
+}
+
 /* A tensor stays in world axes, which is right only if the axes that it does not lock are alike. */
 static bool has_unequal_inertias(const struct set *set, size_t body)
 {
@@ -78,24 +95,35 @@ static bool has_unequal_inertias(const struct set *set, size_t body)
     return unequal;
 }
 
-bool shapes_can_move(const struct set *set, bool soft, struct failure *failure)
+static bool can_move(const struct set *set, bool soft, struct failure *failure)
 {
     (void)soft;
     for (size_t body = 0; body < set->bodies; body++) {
-        const body_shape shape = shape_of(set, body);
-        const struct point spin = point_at(set->body + BODY_OMEGA_X, body);
+        const struct shape shape = sphere_or_plane(set, body);
+        const struct vector spin = vector_at(set->body + BODY_OMEGA_X, body);
         const char *cause = NULL;
         if (set_shape_value(set, SHAPE_HEIGHT, body) > 0)
             cause = "is a box, and in 3D contacts are found only among spheres and planes";
-        else if (shape.is_plane && norm(cross(spin, shape.normal)) > 1e-6 * norm(spin))
+        else if (shape.is_plane && norm(cross(spin, shape.axis)) > 1e-6 * norm(spin))
             cause = "is a plane that tilts, and a plane may spin only about its normal";
         else if (!shape.is_plane && !shape.fixed && shape.radius == 0)
             cause = "has no radius, so nothing would stop it";
         else if (has_unequal_inertias(set, body))
             cause = "has unequal moments of inertia, and a sphere's orientation is not followed";
         if (cause)
-            return FAIL(failure, "it cannot be stepped: the body at " POINT_FORMAT " %s",
-                        POINT_VALUES(shape.centre), cause);
+            return FAIL(failure, "it cannot be stepped: the body at %s %s",
+                        place_text(shape.centre, 3).text, cause);
     }
     return true;
 }
+
+const struct geometry geometry_3d = {"spheres and planes",
+                                     {SHAPE_X, SHAPE_Y, SHAPE_Z},
+                                     COLUMNS(SHAPE_NX, SHAPE_NZ),
+                                     sphere_or_plane,
+                                     inner_sphere_of,
+                                     collide,
+                                     rounding_between,
+                                     time_of_impact,
+                                     tangential,
+                                     can_move};

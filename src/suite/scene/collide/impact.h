@@ -3,18 +3,19 @@
 #define CAROM_SUITE_SCENE_COLLIDE_IMPACT_H
 
 #include "collider.h"
+#include "geometry.h"
 #include "suite/solve/solve_set.h"
 
 struct impact {
     struct collider bodies[2]; /* a and b */
-    bool is_3d;
+    enum space_index space;
     double friction, restitution, tangential_restitution;
     enum precision precision;
 };
 
 /* What is tangential, and what is angular, is one number in 2D and a vector in 3D. */
 struct impact_state {
-    double velocity[2][MOST_VELOCITIES]; /* in the order of the space */
+    struct motion motion[2];
     double gn, gt[MOST_AXES];
     double momentum[MOST_AXES], energy;
     double angular_momentum[MOST_SPINS]; /* about the point of contact */
@@ -36,15 +37,12 @@ struct rebound {
     struct impact_result result;
 };
 
-struct impact_solver {
-    /* The contact is where the two just touch, once a is moved along the normal. */
-    bool (*solve)(carom_solver *solver, const struct impact *impact, struct impact_result *result,
+/* The contact is where the two just touch, once a is moved along the normal. */
+bool solve_impact(carom_solver *solver, const struct impact *impact, struct impact_result *result,
                   struct failure *failure);
-    /* The same impact at the same speed, with a coming in at another angle. */
-    bool (*rebound)(carom_solver *solver, const struct impact *impact, double incidence,
-                    struct rebound *rebound, struct failure *failure);
-};
 
-extern const struct impact_solver impact_solver_2d, impact_solver_3d;
+/* The same impact at the same speed, with a coming in at another angle. */
+bool find_rebound(carom_solver *solver, const struct impact *impact, double incidence,
+                  struct rebound *rebound, struct failure *failure);
 
 #endif

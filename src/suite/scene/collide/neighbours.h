@@ -11,32 +11,26 @@ struct neighbours {
     double gap, skin_per_radius;
     struct period period;
     size_t bodies;
-    body_shape (*shape_of)(const struct set *set, size_t body); /* at first `shape_of` */
-    body_shape *shapes;                                         /* as they are now */
+    struct shape *shapes; /* as they are now; their owner keeps them so, and adds to the age */
 
-    body_shape *listed_shapes;
-    struct point *travels; /* over the whole lifetime */
+    struct shape *listed_shapes;
+    struct vector *travels; /* over the whole lifetime */
     double *margins;
     double age, lifetime;
 };
 
-/* Release them either way. */
-bool neighbours_open(struct neighbours *neighbours, const struct set *set, double gap,
-                     struct failure *failure);
+/* Returns false if memory ran out. Release them either way. */
+bool neighbours_open(struct neighbours *neighbours, const struct set *set, double gap);
 void neighbours_release(struct neighbours *neighbours);
 
-/* Takes the shapes from the set, in which that much time has passed. */
-void neighbours_follow(struct neighbours *neighbours, const struct set *set, double elapsed);
-
-/* Afterwards the list has every pair that comes within `near_margin` of touching in the next `dt`,
- * at these velocities. */
-bool neighbours_update(struct neighbours *neighbours, const struct reals velocity[MOTION_VALUES],
-                       double dt, struct failure *failure);
+/* Afterwards the list has every pair that the movement brings within `near_margin` of touching. */
+bool neighbours_update(struct neighbours *neighbours, struct movement movement,
+                       struct failure *failure);
 
 /* The two shapes' margins add up. Many fixed shapes may share a place, so theirs is slight. */
-static inline double near_margin(const body_shape *shape)
+static inline double near_margin(const struct shape *shape)
 {
-    return (shape->fixed ? 0 : 0.05 * shape->radius) + 1e-5 * half_length_of(shape);
+    return (shape->fixed ? 0 : 0.05 * shape->radius) + 1e-5 * shape->half_length;
 }
 
 #endif

@@ -2,26 +2,34 @@
 #ifndef CAROM_SUITE_SCENE_COLLIDE_PERIOD_H
 #define CAROM_SUITE_SCENE_COLLIDE_PERIOD_H
 
-#include "point.h"
+#include "suite/scene/motion.h"
 
 /* `across[k]` measures a point in edges k. Both are 0 for an edge that does not repeat. */
 struct period {
-    struct point corner, edge[DIMENSIONS], across[DIMENSIONS];
+    size_t dimensions;
+    struct vector corner, edge[MOST_AXES], across[MOST_AXES];
+    double boxes_per_unit; /* the most edges that a unit of length spans; 0 if none repeats */
 };
 
-static inline struct period period_of(const struct box *box)
+static inline struct period period_of(const struct set *set)
 {
-    const double corner[] = {box->x, box->y, box->z};
-    const double edges[][3] = {
-        {box->lx, box->yx, box->zx}, {box->xy, box->ly, box->zy}, {box->xz, box->yz, box->lz}};
-    struct period period = {.corner = point_from(corner)};
+    const struct box *box = &set->box;
+    const size_t dimensions = set_space(set)->dimensions;
+    double given[][MOST_AXES] = {{box->lx, box->yx, box->zx},
+                                 {box->xy, box->ly, box->zy},
+                                 {box->xz, box->yz, box->lz},
+                                 {box->x, box->y, box->z}};
+    for (size_t row = 0; row <= MOST_AXES; row++)
+        for (size_t k = dimensions; k < MOST_AXES; k++)
+            given[row][k] = 0;
+    struct period period = {dimensions, .corner = vector_from(given[MOST_AXES])};
     /* Gram and Schmidt's: the direction and size of what each edge has beyond those before it. */
-    struct point upright[DIMENSIONS];
-    double height[DIMENSIONS];
-    for (size_t k = 0; k < DIMENSIONS; k++) {
+    struct vector upright[MOST_AXES];
+    double height[MOST_AXES];
+    for (size_t k = 0; k < dimensions; k++) {
         if (!box->periodic[k])
             continue;
-        struct point edge = point_from(edges[k]), own = edge;
+        struct vector edge = vector_from(given[k]), own = edge;
         for (size_t j = k; j-- > 0;) {
             if (!box->periodic[j])
                 continue;
@@ -38,30 +46,16 @@ static inline struct period period_of(const struct box *box)
             period.across[j] =
                 minus(period.across[j], times(period.across[k], dot(period.across[j], edge)));
     }
+    for (size_t k = 0; k < dimensions; k++)
+        period.boxes_per_unit += norm(period.across[k]);
     return period;
 }
 
-static inline double period_fraction(const struct period *period, struct point point, size_t edge)
+static inline struct vector period_shift(const struct period *period,
+                                         const int32_t image[MOST_AXES])
 {
-    return dot(minus(point, period->corner), period->across[edge]);
-}
-
-static inline struct point period_shift(const struct period *period,
-                                        const int32_t image[DIMENSIONS])
-{
-    struct point shift = times(period->edge[0], image[0]);
-    EACH_AXIS (k)
-        shift = k > 0 ? plus(shift, times(period->edge[k], image[k])) : shift;
-    return shift;
-}
-
-/* The most edges that a unit of length spans, all directions together. It is 0 if none repeats. */
-static inline double boxes_per_unit(const struct period *period)
-{
-    double sum = 0;
-    EACH_AXIS (k)
-        sum += norm(period->across[k]);
-    return sum;
+    return plus_times(plus_times(times(period->edge[0], image[0]), image[1], period->edge[1]),
+                      image[2], period->edge[2]);
 }
 
 #endif

@@ -1,28 +1,132 @@
 #include "tracker.h"
 
-#include "record.h"
-#include "seams.h"
+#include "boxes.h"
 
 #include <stdlib.h>
+
+enum { MOST_SUPPORTS = 4 };
+
+/* The rows at which a body lies on the flat side of a fixed shape. */
+struct supports {
+    uint32_t count, row[MOST_SUPPORTS];
+};
 
 bool tracker_open(struct tracker *tracker, const struct set *set, double gap,
                   struct failure *failure)
 {
-    tracker->supports = calloc(set->bodies + 1, sizeof *tracker->supports);
-    return neighbours_open(&tracker->neighbours, set, gap, failure) &&
-           (tracker->supports || FAIL(failure, "out of memory finding contacts"));
+    *tracker = (struct tracker){set,
+                                geometry_of(set),
+                                geometry_of(set)->shape_of,
+                                .motions = calloc(set->bodies + 1, sizeof(struct motion)),
+                                .supports = calloc(set->bodies + 1, sizeof(struct supports)),
+                                .has_boxes = set->outline == OUTLINE_BOXES};
+    const bool good = neighbours_open(&tracker->neighbours, set, gap);
+    if (tracker->has_boxes) {
+        tracker->shape_of = capsule_around_box;
+        tracker->neighbours.skin_per_radius = 0.15; /* the capsule is loose already */
+    }
+    return (good && tracker->motions && tracker->supports) ||
+           FAIL(failure, "out of memory finding contacts");
 }
 
 void tracker_release(struct tracker *tracker)
 {
     neighbours_release(&tracker->neighbours);
+    free(tracker->contacts.rows);
+    free(tracker->predicted.rows);
+    free(tracker->motions);
     free(tracker->supports);
-    tracker->supports = NULL;
+}
+
+void tracker_follow(struct tracker *tracker, double elapsed)
+{
+    for (size_t body = 0; body < tracker->set->bodies; body++)
+        tracker->neighbours.shapes[body] = tracker->shape_of(tracker->set, body);
+    tracker->neighbours.age += elapsed;
+    read_motions(tracker->set, NULL, tracker->motions);
+}
+
+/* A contact between a body and a fixed shape, as the body sees it. */
+struct wall_contact {
+    uint32_t body, wall;
+    struct shape shape;   /* the wall's, measured from the body's centre */
+    struct vector normal; /* towards the body */
+    struct vector foot;   /* on the body's own core */
+};
+
+static struct wall_contact wall_contact_of(const struct neighbours *neighbours,
+                                           const struct step_contact *contact)
+{
+    const struct pair pair = contact->pair;
+    const struct contact_point *point = &contact->point;
+    struct shape image, a = neighbours->shapes[pair.a];
+    struct shape b = *image_of_b(neighbours->shapes, &neighbours->period, &pair, &image);
+    if (b.fixed) {
+        b.centre = minus(b.centre, a.centre);
+        return (struct wall_contact){pair.a, pair.b, b, point->normal,
+                                     plus_times(point->arm_a, point->ra, point->normal)};
+    }
+    a.centre = minus(a.centre, b.centre);
+    return (struct wall_contact){pair.b, pair.a, a, times(point->normal, -1),
+                                 minus(point->arm_b, times(point->normal, point->rb))};
+}
+
+static double height_of(const struct shape *shape, struct vector up)
+{
+    return dot(shape->centre, up) + fabs(dot(shape->axis, up)) * shape->half_length + shape->radius;
+}
+
+static void list_supports(struct tracker *tracker)
+{
+    for (size_t body = 0; body < tracker->set->bodies; body++)
+        tracker->supports[body].count = 0;
+    for (uint32_t row = 0; row < tracker->contacts.count; row++) {
+        const struct pair pair = tracker->contacts.rows[row].pair;
+        const enum flat_side flat = tracker->contacts.rows[row].point.flat;
+        if (flat == NO_FLAT_SIDE ||
+            !tracker->neighbours.shapes[flat == SIDE_OF_A ? pair.a : pair.b].fixed)
+            continue;
+        struct supports *own = &tracker->supports[flat == SIDE_OF_A ? pair.b : pair.a];
+        if (own->count < MOST_SUPPORTS)
+            own->row[own->count++] = row;
+    }
+}
+
+/* Where fixed shapes join flush, as the pieces of a floor do, a body that has sunk a little into
+ * one would catch on the end of the next. So an end that lies wholly behind one of the body's
+ * supports makes no contact. If it is predicted, that support must also hold through the movement.
+ */
+static inline bool is_seam(const struct tracker *tracker, const struct step_contact *contact,
+                           struct movement movement)
+{
+    const struct neighbours *neighbours = &tracker->neighbours;
+    if (contact->point.flat != NO_FLAT_SIDE ||
+        !(neighbours->shapes[contact->pair.a].fixed || neighbours->shapes[contact->pair.b].fixed))
+        return false;
+    const struct wall_contact end = wall_contact_of(neighbours, contact);
+    const struct supports *supports = &tracker->supports[end.body];
+    for (size_t k = 0; k < supports->count; k++) {
+        const struct step_contact *row = &tracker->contacts.rows[supports->row[k]];
+        const struct wall_contact side = wall_contact_of(neighbours, row);
+        const struct motion *of_end = &movement.of[end.wall], *of_side = &movement.of[side.wall];
+        const double rise =
+            height_of(&end.shape, side.normal) - height_of(&side.shape, side.normal) +
+            movement.dt * fabs(dot(minus(of_end->velocity, of_side->velocity), side.normal));
+        /* A support at one end of a rod says nothing of the other end. */
+        const bool same_end =
+            neighbours->shapes[end.body].half_length == 0 || dot(end.foot, side.foot) > 0;
+        if (same_end && rise <= row->clearance.slop &&
+            taxicab_norm(of_end->omega) + taxicab_norm(of_side->omega) == 0 &&
+            !(contact->predicted && sinks(row, movement, TOLERATED_OVERLAP)))
+            return true;
+    }
+    return false;
 }
 
 /* The scale is the smaller shape's, or the ground would set the slop for a grain. Touching and near
  * together must stay within the shapes' margins in the neighbour list. */
-static struct clearance clearance_of(const body_shape *a, const body_shape *b, double gap)
+static inline struct clearance clearance_of(const struct shape *a, const struct shape *b,
+                                            double gap)
 {
     const double of_a = outer_radius(a), of_b = outer_radius(b);
     const double smaller = of_a > 0 && (of_a < of_b || of_b == 0) ? of_a : of_b;
@@ -35,164 +139,153 @@ static struct clearance clearance_of(const body_shape *a, const body_shape *b, d
     return (struct clearance){thin ? 8 * slop : touching, slop, near < room ? near : room, thin};
 }
 
-static struct moving_pair moving_pair_of(const struct neighbours *neighbours, struct pair pair,
-                                         const struct reals velocity[MOTION_VALUES])
+/* Most neighbours are parted by the circles or spheres around them, at this offset. */
+static inline bool is_beyond(const struct shape *a, const struct shape *b, struct vector offset,
+                             double gap)
 {
-    body_shape a = neighbours->shapes[pair.a],
-               b = image_of_b(neighbours->shapes, &neighbours->period, pair);
-    a.centre = minus(a.centre, b.centre); /* far from the origin, small advances would be lost */
-    b.centre = ORIGIN;
-    return (struct moving_pair){a, b, motion_of(velocity, pair.a), motion_of(velocity, pair.b)};
+    const double reach = (1.05 + gap) * (outer_radius(a) + outer_radius(b));
+    return dot(offset, offset) > reach * reach && !a->is_plane && !b->is_plane;
 }
 
-/* Most neighbours are parted by the circles or spheres around them. */
-static bool stays_beyond(const struct neighbours *neighbours, struct pair pair, struct point travel)
+static bool add_near_contacts(struct tracker *tracker, const struct pair *pair,
+                              struct movement expected, struct failure *failure)
 {
-    const body_shape *a = &neighbours->shapes[pair.a];
-    const body_shape b = image_of_b(neighbours->shapes, &neighbours->period, pair);
-    const struct point nearest = nearest_to_origin(minus(a->centre, b.centre), travel);
-    const double reach = (1.05 + neighbours->gap) * (outer_radius(a) + outer_radius(&b));
-    return !is_plane(a) && !is_plane(&b) && dot(nearest, nearest) > reach * reach;
-}
-
-static bool add_near_contacts(const struct neighbours *neighbours, struct pair pair,
-                              struct contact_list *contacts, struct failure *failure)
-{
-    const body_shape *a = &neighbours->shapes[pair.a];
-    const body_shape b = image_of_b(neighbours->shapes, &neighbours->period, pair);
-    const struct clearance clearance = clearance_of(a, &b, neighbours->gap);
+    const struct neighbours *neighbours = &tracker->neighbours;
+    struct shape image;
+    const struct shape *a = &neighbours->shapes[pair->a],
+                       *b = image_of_b(neighbours->shapes, &neighbours->period, pair, &image);
+    if (tracker->has_boxes)
+        return add_box_contacts(tracker->set, a, b, *pair, expected, &tracker->contacts, failure);
+    if (is_beyond(a, b, minus(a->centre, b->centre), neighbours->gap))
+        return true;
+    const struct clearance clearance = clearance_of(a, b, neighbours->gap);
     struct contact_point manifold[2];
-    const size_t count = collide_shapes(a, &b, clearance.touching + clearance.near, manifold);
-    for (size_t k = 0; k < count; k++) {
-        /* Across a gap each arm ends on its own surface, or friction would get too much leverage.
-         */
-        const bool open = manifold[k].distance > a->radius + b.radius;
-        const struct step_contact contact = {
-            .pair = pair,
-            .point = open ? at_surfaces(manifold[k], a, &b) : manifold[k],
-            .clearance = clearance,
-            .separation = manifold[k].distance - clearance.touching - rounding_between(a, &b)};
-        if (!contact_list_add(contacts, &contact, failure))
+    const size_t count =
+        tracker->geometry->collide(a, b, clearance.touching + clearance.near, manifold);
+    for (struct contact_point *point = manifold; point < manifold + count; point++) {
+        if (point->distance > a->radius + b->radius) /* or friction would get too much leverage */
+            move_to_surfaces(point, a, b);
+        const double separation =
+            point->distance - clearance.touching - tracker->geometry->rounding(a, b);
+        if (!contact_list_add(&tracker->contacts, *pair, point, clearance, separation, failure))
             return false;
     }
     return true;
 }
 
 /* Across a gap, the present normal of two round shapes would stop some that are passing by. */
-static bool persists(const struct step_contact *contact, const struct reals velocity[MOTION_VALUES],
-                     double dt, double overreach)
+static bool persists(const struct tracker *tracker, const struct step_contact *contact, double dt)
 {
-    const struct point relative = minus(motion_of(velocity, contact->pair.a).velocity,
-                                        motion_of(velocity, contact->pair.b).velocity);
-    return contact->point.flat != NO_FLAT_SIDE || dt * norm(relative) <= contact->clearance.near ||
-           contact->separation + (dt + overreach) * normal_velocity(contact, velocity) >= 0;
+    const struct motion *of = tracker->motions;
+    const struct pair pair = contact->pair;
+    return (contact->was_loaded || tracker->keeps_near) &&
+           (contact->point.flat != NO_FLAT_SIDE ||
+            dt * norm(minus(of[pair.a].velocity, of[pair.b].velocity)) <= contact->clearance.near ||
+            contact->separation +
+                    (dt + tracker->overreach) * normal_velocity(pair, &contact->point, of) >=
+                0);
 }
 
-bool find_present_contacts(struct tracker *tracker, const struct set *set, double elapsed,
-                           double dt, struct contact_list *contacts, struct failure *failure)
+bool tracker_find(struct tracker *tracker, struct movement expected, struct failure *failure)
 {
     struct neighbours *neighbours = &tracker->neighbours;
-    struct reals velocity[MOTION_VALUES];
-    list_velocities(set, velocity);
-    const struct movement movement = {velocity, dt};
-    neighbours_follow(neighbours, set, elapsed);
-    if (!neighbours_update(neighbours, velocity, dt, failure))
+    struct contact_list *contacts = &tracker->contacts;
+    const struct movement own = {tracker->motions, expected.dt};
+    if (!neighbours_update(neighbours, tracker->has_boxes ? expected : own, failure))
         return false;
     contacts->count = 0;
     for (size_t k = 0; k < neighbours->list.count; k++)
-        if (!stays_beyond(neighbours, neighbours->list.pairs[k], ORIGIN) &&
-            !add_near_contacts(neighbours, neighbours->list.pairs[k], contacts, failure))
+        if (!add_near_contacts(tracker, &neighbours->list.pairs[k], expected, failure))
             return false;
-    contact_list_warm_start(contacts, set);
-
-    /* The supports are rows of this list, so none may move until all seams are known. */
-    list_supports(neighbours, contacts, tracker->supports);
-    for (size_t row = 0; row < contacts->count; row++)
-        if (is_seam(neighbours, contacts, tracker->supports, &contacts->rows[row], movement, false))
-            contacts->rows[row].separation = INFINITY;
-    size_t kept = 0;
-    for (size_t row = 0; row < contacts->count; row++) {
-        const struct step_contact *contact = &contacts->rows[row];
-        if (contact->separation <= 0 ||
-            (contact->separation < INFINITY && (contact->was_loaded || tracker->keeps_near) &&
-             persists(contact, velocity, dt, tracker->overreach)))
-            contacts->rows[kept++] = *contact;
-    }
-    contacts->count = kept;
+    contact_list_warm_start(contacts, tracker->set);
+    if (tracker->has_boxes)
+        return true;
+    list_supports(tracker);
+    for (struct step_contact *row = contacts->rows; row < contacts->rows + contacts->count; row++)
+        row->dropped =
+            is_seam(tracker, row, own) || !(row->separation <= 0 || persists(tracker, row, own.dt));
+    contact_list_compact(contacts);
     return true;
 }
 
 /* `known_depth` is how far the pair's known contacts sink. Only what goes deeper is news. */
-static bool predict_pair(const struct tracker *tracker, struct pair pair, struct movement movement,
-                         const struct contact_list *known, double known_depth,
-                         struct contact_list *predicted, struct failure *failure)
+static bool predict_pair(struct tracker *tracker, struct pair pair, struct moving_pair *moving,
+                         struct movement movement, double known_depth, struct failure *failure)
 {
-    const struct neighbours *neighbours = &tracker->neighbours;
-    struct moving_pair moving = moving_pair_of(neighbours, pair, movement.velocity);
-    const struct clearance clearance = clearance_of(&moving.a, &moving.b, neighbours->gap);
+    const struct geometry *geometry = tracker->geometry;
+    const struct clearance clearance =
+        clearance_of(&moving->a, &moving->b, tracker->neighbours.gap);
     const double distance = clearance.touching - known_depth - clearance.slop;
+    /* Far from the origin, small advances would be lost. */
+    moving->a.centre = minus(moving->a.centre, moving->b.centre);
+    moving->b.centre = ORIGIN;
     struct contact_point manifold[2];
     if (distance <= clearance.slop / 4 ||
-        collide_shapes(&moving.a, &moving.b, INFINITY, manifold) == 0 || manifold[0].crossed)
+        geometry->collide(&moving->a, &moving->b, INFINITY, manifold) == 0 || manifold[0].crossed)
         return true;
     /* An overlap that is there already is no impact, so it is taken out for the search. */
-    const struct point lift =
+    const struct vector lift =
         times(manifold[0].normal, fmax(clearance.touching - manifold[0].distance, 0));
-    moving.a.centre = plus(moving.a.centre, lift);
-    const double time = time_of_impact(&moving, movement.dt, distance, clearance.slop / 4);
+    moving->a.centre = plus(moving->a.centre, lift);
+    const double time = geometry->time_of_impact(moving, movement.dt, distance, clearance.slop / 4);
     if (isinf(time))
         return true;
 
-    const struct moving_pair then = pair_after(&moving, time);
+    const struct moving_pair then = pair_after(moving, time);
     const size_t count =
-        collide_shapes(&then.a, &then.b, clearance.touching - known_depth, manifold);
-    for (size_t k = 0; k < count; k++) {
-        struct step_contact contact = {.pair = pair,
-                                       .point = at_surfaces(manifold[k], &then.a, &then.b),
-                                       .clearance = clearance,
-                                       .predicted = true,
-                                       .time = time};
-        contact.separation = manifold[k].distance - clearance.touching -
-                             dot(lift, contact.point.normal) -
-                             time * normal_velocity(&contact, movement.velocity);
-        if (!is_seam(neighbours, known, tracker->supports, &contact, movement, true) &&
-            !contact_list_add(predicted, &contact, failure))
+        geometry->collide(&then.a, &then.b, clearance.touching - known_depth, manifold);
+    for (struct contact_point *point = manifold; point < manifold + count; point++) {
+        move_to_surfaces(point, &then.a, &then.b);
+        const double separation = point->distance - clearance.touching - dot(lift, point->normal) -
+                                  time * normal_velocity(pair, point, movement.of);
+        struct step_contact *contact =
+            contact_list_add(&tracker->predicted, pair, point, clearance, separation, failure);
+        if (!contact)
             return false;
+        contact->predicted = true;
+        contact->time = time;
+        contact->dropped = is_seam(tracker, contact, movement);
     }
     return true;
 }
 
-bool predict_contacts(struct tracker *tracker, struct movement movement,
-                      const struct contact_list *known, struct contact_list *predicted,
-                      struct failure *failure)
+bool tracker_predict(struct tracker *tracker, struct movement movement, struct failure *failure)
 {
     struct neighbours *neighbours = &tracker->neighbours;
-    if (!neighbours_update(neighbours, movement.velocity, movement.dt, failure))
+    const struct step_contact *known = tracker->contacts.rows;
+    if (tracker->has_boxes)
+        return true;
+    if (!neighbours_update(neighbours, movement, failure))
         return false;
-    list_supports(neighbours, known, tracker->supports);
-    predicted->count = 0;
+    list_supports(tracker);
+    tracker->predicted.count = 0;
     for (size_t k = 0, row = 0; k < neighbours->list.count; k++) {
-        const struct pair pair = neighbours->list.pairs[k];
-        while (row < known->count && compare_pairs(&known->rows[row].pair, &pair) < 0)
-            row++;
-        const size_t first = row;
-        while (row < known->count && compare_pairs(&known->rows[row].pair, &pair) == 0)
-            row++;
-        const struct motion a = motion_of(movement.velocity, pair.a),
-                            b = motion_of(movement.velocity, pair.b);
+        const struct pair *pair = &neighbours->list.pairs[k];
+        size_t first = row; /* of the pair's own contacts */
+        for (int order;
+             row < tracker->contacts.count && (order = compare_pairs(&known[row].pair, pair)) <= 0;
+             row++)
+            first += order < 0;
+        struct shape image;
+        const struct shape *a = &neighbours->shapes[pair->a],
+                           *b = image_of_b(neighbours->shapes, &neighbours->period, pair, &image);
+        const struct motion *of_a = &movement.of[pair->a], *of_b = &movement.of[pair->b];
         /* Shapes that do not turn cannot pass the tangent of a contact that they have. */
-        if (row > first && turning_rate(&neighbours->shapes[pair.a], a) == 0 &&
-            turning_rate(&neighbours->shapes[pair.b], b) == 0)
+        if (row > first && turning_rate(a, of_a) == 0 && turning_rate(b, of_b) == 0)
             continue;
-        if (stays_beyond(neighbours, pair, times(minus(a.velocity, b.velocity), movement.dt)))
+        const struct vector travel = times(minus(of_a->velocity, of_b->velocity), movement.dt);
+        if (is_beyond(a, b, nearest_to_origin(minus(a->centre, b->centre), travel),
+                      neighbours->gap))
             continue;
         double depth = 0;
-        for (size_t own = first; own < row; own++)
-            depth = fmax(depth,
-                         -fmax(known->rows[own].separation, 0) -
-                             movement.dt * normal_velocity(&known->rows[own], movement.velocity));
-        if (!predict_pair(tracker, pair, movement, known, depth, predicted, failure))
+        for (; first < row; first++)
+            depth = fmax(depth, -fmax(known[first].separation, 0) -
+                                    movement.dt *
+                                        normal_velocity(*pair, &known[first].point, movement.of));
+        if (!predict_pair(tracker, *pair, &(struct moving_pair){*a, *b, *of_a, *of_b}, movement,
+                          depth, failure))
             return false;
     }
+    contact_list_compact(&tracker->predicted);
     return true;
 }

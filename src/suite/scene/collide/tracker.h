@@ -7,26 +7,34 @@
 #include "neighbours.h"
 
 struct tracker {
-    struct neighbours neighbours;
-    struct supports *supports;
+    const struct set *set;
+    const struct geometry *geometry;
+    shape_reader *shape_of;
     bool keeps_near;  /* even the contacts that bore no load */
     double overreach; /* how far past the end of a step a contact's gap still acts, in time */
+
+    struct contact_list contacts, predicted;
+    struct motion *motions; /* the set's own, when the step began */
+    struct neighbours neighbours;
+    struct supports *supports;
+    bool has_boxes;
 };
 
-/* Release it either way. */
+/* It borrows the set. Release it either way. */
 bool tracker_open(struct tracker *tracker, const struct set *set, double gap,
                   struct failure *failure);
 void tracker_release(struct tracker *tracker);
 
-/* Begins a step of `dt`, when the set has moved for `elapsed`. The contacts are those that touch,
- * and those of the set's own that bore a load and are still near. They take the set's impulses. */
-bool find_present_contacts(struct tracker *tracker, const struct set *set, double elapsed,
-                           double dt, struct contact_list *contacts, struct failure *failure);
+/* Takes the set's shapes and motions, when it has moved for `elapsed`. */
+void tracker_follow(struct tracker *tracker, double elapsed);
 
-/* The first impact of each pair within the step. One that a known contact stands for already is
- * left out. */
-bool predict_contacts(struct tracker *tracker, struct movement movement,
-                      const struct contact_list *known, struct contact_list *predicted,
-                      struct failure *failure);
+/* Begins a step. The contacts are those that touch, and those of the set's own that bore a load and
+ * are still near. They take the set's impulses. Boxes are looked ahead for only here, by the
+ * movement that is expected. */
+bool tracker_find(struct tracker *tracker, struct movement expected, struct failure *failure);
+
+/* The first impact of each pair within the step. One that a contact stands for already is left out.
+ */
+bool tracker_predict(struct tracker *tracker, struct movement movement, struct failure *failure);
 
 #endif

@@ -1,6 +1,6 @@
 #include "generate.h"
 
-#include "builder_3d.h"
+#include "builder.h"
 #include "suite/util/text.h"
 
 #include <inttypes.h>
@@ -12,22 +12,25 @@
 static const struct {
     const char *name;
     void (*build)(struct builder *builder);
-    const char *why_no_rest;                      /* null for a network */
-    void (*build_pairs)(struct builder *builder); /* only a 3D set has every state */
+    enum space_index space;
+    enum recipe_state state;                      /* if it has only one */
+    void (*build_pairs)(struct builder *builder); /* only a set with this has every state */
 } generators[] = {
-    {"pairs", build_pairs, "pairs are impacts, and rest on nothing", NULL},
-    {"hex", build_hex, NULL, NULL},
-    {"pile", build_pile, NULL, NULL},
-    {"bricks", build_bricks, NULL, NULL},
-    {"chain", build_chain, NULL, NULL},
-    {"islands", build_islands, NULL, NULL},
-    {"drum", build_drum, NULL, NULL},
-    {"heavy", build_heavy, NULL, NULL},
-    {"pyramid", build_pyramid, "pyramid is a soft step, and stands under gravity already", NULL},
-    {"heap", build_heap, "heap is a soft step, and stands under gravity already", NULL},
-    {"spheres", build_spheres, NULL, build_sphere_pairs},
-    {"boxes", build_boxes, NULL, build_box_pairs},
+    {"pairs", build_pairs, SPACE_2D, STATE_PAIRS, NULL},
+    {"hex", build_hex, SPACE_2D, STATE_USUAL, NULL},
+    {"pile", build_pile, SPACE_2D, STATE_USUAL, NULL},
+    {"bricks", build_bricks, SPACE_2D, STATE_USUAL, NULL},
+    {"chain", build_chain, SPACE_2D, STATE_USUAL, NULL},
+    {"islands", build_islands, SPACE_2D, STATE_USUAL, NULL},
+    {"drum", build_drum, SPACE_2D, STATE_USUAL, NULL},
+    {"heavy", build_heavy, SPACE_2D, STATE_USUAL, NULL},
+    {"pyramid", build_pyramid, SPACE_2D, STATE_STEP, NULL},
+    {"heap", build_pile, SPACE_2D, STATE_STEP, NULL},
+    {"spheres", build_spheres, SPACE_3D, STATE_USUAL, build_sphere_pairs},
+    {"boxes", build_boxes, SPACE_3D, STATE_USUAL, build_box_pairs},
 };
+
+static const double dt = 1.0 / 60, gravity = 10;
 
 static const char *const state_names[RECIPE_STATES] = {NULL, "rest", "step", "pairs"};
 
@@ -97,9 +100,44 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
         return FAIL(failure, "%s: state=%s is for spheres and boxes; in 2D, use %s", text,
                     state_names[recipe->state],
                     recipe->state == STATE_STEP ? "heap or pyramid" : "the set pairs");
-    const char *reason = generators[recipe->kind].why_no_rest;
-    return recipe->state != STATE_REST || !reason ||
-           FAIL(failure, "%s: state=rest is for a network, such as hex or pile; %s", text, reason);
+    const enum recipe_state only = generators[recipe->kind].state;
+    return recipe->state != STATE_REST || only == STATE_USUAL ||
+           FAIL(failure, "%s: state=rest is for a network, such as hex or pile; %s %s", text,
+                generators[recipe->kind].name,
+                only == STATE_STEP ? "is a soft step, and stands under gravity already"
+                                   : "are impacts, and rest on nothing");
+}
+
+/* Leaves the bodies a share of their velocities and no restitution, and kicks them once. */
+static bool stand_under_gravity(struct set *set, double share, bool kicks_all)
+{
+    const enum body_column upward = set_space(set)->kick[up_axis(set)];
+    set_drop_contact_columns(set, COLUMN(CONTACT_RESTITUTION));
+    if (!set_reserve_bodies(set, set->bodies, 0, COLUMN(upward)))
+        return false;
+    for (size_t body = 0; body < set->bodies; body++) {
+        const struct motion own =
+            share > 0 ? motion_of(set, body) : (struct motion){ORIGIN, ORIGIN};
+        put_motion(set, body, (struct motion){times(own.velocity, share), times(own.omega, share)});
+        if (kicks_all || set_body_value(set, BODY_INV_MASS, body) > 0)
+            reals_put(set->body[upward], body, -gravity * dt);
+    }
+    return true;
+}
+
+/* A soft step in metres, under gravity, and all but still. */
+static bool make_standing_step(struct set *set)
+{
+    if (!stand_under_gravity(set, 1.0 / 1024, true) ||
+        !set_reserve_contacts(set, set->contacts, COLUMN(CONTACT_SEPARATION)))
+        return false;
+    for (size_t row = 0; row < set->contacts; row++)
+        reals_put(set->contact[CONTACT_FRICTION], row, 0.6f);
+    set->capture = (struct capture){.present = true, .settings = default_settings()};
+    set->capture.settings.dt = dt;
+    if (set->space == SPACE_2D && set_is_general(set)) /* a face then has two points */
+        set->capture.settings.ordering = &ordering_manifold;
+    return true;
 }
 
 /* Moves row k to row order[k]. */
@@ -179,7 +217,8 @@ static void vary_contact(struct set *set, struct random *random, size_t row, uns
             reals_put(set->contact[k], row, random_below(random, 4) > 0 ? value : 0);
         }
     }
-    if (set_is_step(set) && random_below(random, 64) == 0) /* enough for the fastest push */
+    if (columns & COLUMN(CONTACT_SEPARATION) &&
+        random_below(random, 64) == 0) /* enough for the fastest push */
         reals_put(set->contact[CONTACT_SEPARATION], row, -0.5);
 }
 
@@ -201,10 +240,9 @@ static void tilt_normal(struct set *set, size_t row)
 static bool vary(struct set *set, struct random *random)
 {
     const struct space *space = set_space(set);
-    const unsigned only_rigid = COLUMN(CONTACT_TANGENTIAL_RESTITUTION) | COLUMN(CONTACT_BIAS),
-                   columns = space->contact_columns &
-                             ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS) &
-                             ~(set_is_step(set) ? only_rigid : STEP_COLUMNS);
+    const struct procedure *procedure = procedure_of(set);
+    const unsigned columns = space->contact_columns & procedure->contact_columns &
+                             ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS);
     if (!set_reserve_bodies(set, set->bodies, 0, KICK_COLUMNS & space->body_columns) ||
         !set_reserve_contacts(set, set->contacts, columns))
         return false;
@@ -219,12 +257,12 @@ static bool vary(struct set *set, struct random *random)
     /* The last body takes one manifold in 8, and so overflows the colours. */
     const uint32_t hub = (uint32_t)set->bodies - 1;
     for (size_t row = 0; row < set->contacts; row++) {
-        if (!set->pair_step && row / 2 % 8 == 7 && set->a[row] != hub)
+        if (procedure->is_planned && row / 2 % 8 == 7 && set->a[row] != hub)
             set->b[row] = hub;
         tilt_normal(set, row);
         vary_contact(set, random, row, columns);
     }
-    if (!set->pair_step && !set_is_step(set)) {
+    if (procedure->converges) {
         set->capture = (struct capture){.present = true, .settings = default_settings()};
         set->capture.settings.bounce_below = -0.25;
     }
@@ -234,20 +272,20 @@ static bool vary(struct set *set, struct random *random)
 bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *failure)
 {
     const char *name = generators[recipe->kind].name;
-    *set = (struct set){.bodies = 0};
-    struct builder builder = {
-        .set = set, .random = {recipe->seed}, .wanted = recipe->contacts, .state = recipe->state};
-    if (recipe->state == STATE_PAIRS)
-        generators[recipe->kind].build_pairs(&builder);
-    else
-        generators[recipe->kind].build(&builder);
-    if (recipe->state == STATE_REST)
-        bring_to_rest(&builder);
-    if (recipe->state == STATE_STEP)
-        make_standing_step(&builder);
+    const enum recipe_state state = recipe->state ? recipe->state : generators[recipe->kind].state;
+    *set = (struct set){.space = generators[recipe->kind].space};
+    struct builder builder = {set,
+                              {recipe->seed},
+                              recipe->contacts,
+                              .at_rest = state == STATE_REST,
+                              .is_step = state == STATE_STEP};
+    (recipe->state == STATE_PAIRS ? generators[recipe->kind].build_pairs
+                                  : generators[recipe->kind].build)(&builder);
     /* Pairs are in random order already. */
-    if (builder.failed || (recipe->varied && !vary(set, &builder.random)) ||
-        (recipe->shuffle && !set->pair_step && !shuffle(set, &builder.random)))
+    if (builder.failed || (builder.at_rest && !stand_under_gravity(set, 0, false)) ||
+        (builder.is_step && !make_standing_step(set)) ||
+        (recipe->varied && !vary(set, &builder.random)) ||
+        (recipe->shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random)))
         return FAIL(failure, "%s:%s: out of memory", name, recipe->size);
     append(set->label, sizeof set->label, "%s%s/%s", name, recipe->shuffle ? "-shuffled" : "",
            recipe->size);

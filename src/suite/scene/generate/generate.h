@@ -4,11 +4,13 @@
 #ifndef CAROM_SUITE_SCENE_GENERATE_GENERATE_H
 #define CAROM_SUITE_SCENE_GENERATE_GENERATE_H
 
-#include "recipe_state.h"
 #include "suite/set/set.h"
 #include "suite/util/failure.h"
 
 enum { MOST_GENERATED = 100000000 };
+
+/* What `state=` makes of a set: a network at rest, a soft step, or impacts of its shapes. */
+enum recipe_state { STATE_USUAL, STATE_REST, STATE_STEP, STATE_PAIRS, RECIPE_STATES };
 
 struct recipe {
     size_t kind, contacts;

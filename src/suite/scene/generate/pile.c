@@ -5,7 +5,6 @@
 
 #include "suite/set/shape.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static const double least_radius = 0.35, most_radius = 0.65, column_width = 1.3;
@@ -21,13 +20,13 @@ struct surface {
 
 /* Where a falling disc's centre cannot go. */
 struct obstacle {
-    struct point centre;
+    struct vector centre;
     double reach;
     uint32_t body;
 };
 
 struct fall {
-    struct point at;
+    struct vector at;
     double radius;
     int64_t on, against; /* bodies, or NO_SUPPORT */
 };
@@ -82,10 +81,10 @@ static void drop(const struct surface *surface, struct fall *fall)
 
 /* Where a centre that circles `under` in `direction` first meets `other`. */
 static bool intersect_circles(struct obstacle under, struct obstacle other, double direction,
-                              struct point *at)
+                              struct vector *at)
 {
-    double dx = other.centre.x - under.centre.x, dy = other.centre.y - under.centre.y;
-    double squared = dx * dx + dy * dy, sum = under.reach + other.reach;
+    const struct vector between = minus(other.centre, under.centre);
+    const double squared = dot_xy(between, between), sum = under.reach + other.reach;
     if (squared >= sum * sum)
         return false;
     double along =
@@ -93,9 +92,8 @@ static bool intersect_circles(struct obstacle under, struct obstacle other, doub
     double across = under.reach * under.reach / squared - along * along;
     if (across <= 0)
         return false;
-    across = direction * sqrt(across);
-    *at = (struct point){under.centre.x + along * dx - across * dy,
-                         under.centre.y + along * dy + across * dx};
+    *at = plus_times(plus_times(under.centre, along, between), direction * sqrt(across),
+                     left_of(between));
     return true;
 }
 
@@ -103,15 +101,15 @@ static bool intersect_circles(struct obstacle under, struct obstacle other, doub
 static void roll(const struct surface *surface, struct fall *fall)
 {
     const struct obstacle under = obstacle_of(surface, fall, (uint32_t)fall->on);
-    const struct point start = fall->at, c = under.centre;
+    const struct vector start = fall->at, c = under.centre;
     const double direction = start.x < c.x ? -1 : 1, edge = c.x + direction * under.reach;
-    fall->at = (struct point){edge, c.y};
+    fall->at = (struct vector){edge, c.y, 0};
     fall->against = NO_SUPPORT;
 
     struct obstacle nearby[NEARBY];
     size_t count = find_obstacles(surface, fall, fmin(start.x, edge), fmax(start.x, edge), nearby);
     for (size_t k = 0; k < count; k++) {
-        struct point at;
+        struct vector at;
         if (intersect_circles(under, nearby[k], direction, &at) && at.y > fall->at.y &&
             direction * (at.x - start.x) >= -1e-9) {
             fall->at = at;
@@ -120,14 +118,14 @@ static void roll(const struct surface *surface, struct fall *fall)
     }
     const double wall = direction < 0 ? fall->radius : surface->width - fall->radius;
     if (direction * (fall->at.x - wall) > 0) {
-        fall->at = (struct point){
-            wall, c.y + sqrt(fmax(under.reach * under.reach - (wall - c.x) * (wall - c.x), 0))};
+        fall->at = (struct vector){
+            wall, c.y + sqrt(fmax(under.reach * under.reach - (wall - c.x) * (wall - c.x), 0)), 0};
         fall->against = direction < 0 ? LEFT_WALL : RIGHT_WALL;
     }
     if (fall->at.y < fall->radius) {
         double rise = fall->radius - c.y;
-        fall->at = (struct point){c.x + direction * sqrt(under.reach * under.reach - rise * rise),
-                                  fall->radius};
+        fall->at = (struct vector){c.x + direction * sqrt(under.reach * under.reach - rise * rise),
+                                   fall->radius, 0};
         fall->against = FLOOR;
     }
 }
@@ -135,7 +133,7 @@ static void roll(const struct surface *surface, struct fall *fall)
 static struct fall settle(const struct surface *surface, double x, double radius)
 {
     const struct set *set = surface->builder->set;
-    struct fall fall = {{x, INFINITY}, radius, NO_SUPPORT, NO_SUPPORT};
+    struct fall fall = {{x, INFINITY, 0}, radius, NO_SUPPORT, NO_SUPPORT};
     drop(surface, &fall);
     for (int rolls = 0; fall.on != FLOOR && rolls < 50; rolls++) {
         roll(surface, &fall);
@@ -143,11 +141,10 @@ static struct fall settle(const struct surface *surface, double x, double radius
             drop(surface, &fall);
             continue;
         }
-        if (fall.against < WALLS || (centre_of(set, (size_t)fall.on).x - fall.at.x) *
-                                            (centre_of(set, (size_t)fall.against).x - fall.at.x) <=
-                                        0)
-            break;
-        if (centre_of(set, (size_t)fall.against).y >= fall.at.y) /* wedged under an overhang */
+        const struct vector on = minus(centre_of(set, (size_t)fall.on), fall.at),
+                            against = minus(centre_of(set, (size_t)fall.against), fall.at);
+        /* It is held from both sides, or wedged under an overhang. */
+        if (fall.against < WALLS || on.x * against.x <= 0 || against.y >= 0)
             break;
         fall.on = fall.against;
         fall.against = NO_SUPPORT;
@@ -169,17 +166,15 @@ static void deposit(struct surface *surface, double x, double radius)
     top[0] = disc;
 }
 
-static double side_of_square_pile(const struct builder *builder)
+/* It is square, but a step is at most 20 deep. */
+void build_pile(struct builder *builder)
 {
-    return floor(sqrt((double)builder->wanted / 2)) + 3;
-}
-
-static void fill_bin(struct builder *builder, double width, double height)
-{
+    const double side = floor(sqrt((double)builder->wanted / 2)) + 3;
+    const double depth = builder->is_step ? fmin(side, 20) : side,
+                 width = floor(side * side / depth);
     struct surface surface = {builder, width, (size_t)(width / column_width) + 1, NULL};
-    builder_begin(builder, builder->wanted / 2 + (size_t)width, false);
-    builder->set->outline = OUTLINE_CAPSULES;
-    add_box(builder, width, height);
+    builder_begin(builder, builder->wanted / 2 + (size_t)width, OUTLINE_CAPSULES);
+    add_bin(builder, width, 2 * depth);
     surface.top = calloc(surface.columns, sizeof *surface.top);
     builder->failed |= !surface.top;
 
@@ -191,20 +186,6 @@ static void fill_bin(struct builder *builder, double width, double height)
         x = x > width ? x - width : x;
     }
     free(surface.top);
-}
-
-void build_pile(struct builder *builder)
-{
-    const double side = side_of_square_pile(builder);
-    fill_bin(builder, side, 2 * side);
-}
-
-/* Soft contacts give way under a deep heap, so a large one is wide instead. */
-void build_heap(struct builder *builder)
-{
-    const double side = side_of_square_pile(builder), depth = fmin(side, 20);
-    fill_bin(builder, floor(side * side / depth), 2 * depth);
-    make_standing_step(builder);
 }
 
 void build_heavy(struct builder *builder)
@@ -225,20 +206,21 @@ void build_heavy(struct builder *builder)
 static void cut_circle(struct builder *builder, const struct set *pile, uint32_t *row_of)
 {
     const double radius = pile->shape[SHAPE_LENGTH][FLOOR] / 2, mass = shape_area(radius, 0) / 10;
-    const struct point middle = {radius, radius};
-    const uint32_t drum = add_body(builder, middle, radius, 0, mass, mass * radius * radius);
+    const struct vector middle = {radius, radius, 0};
+    const uint32_t drum = add_capsule(builder, middle, radius, 0, mass, mass * radius * radius);
+    const struct set *set = builder->set;
     hold_at_rest(builder, drum, true);
     for (size_t body = WALLS, contact = 0; body < pile->bodies && !builder_done(builder); body++) {
-        struct point at = centre_of(pile, body), inward = {middle.x - at.x, middle.y - at.y};
-        double own = pile->shape[SHAPE_RADIUS][body];
-        double distance = sqrt(inward.x * inward.x + inward.y * inward.y),
-               gap = radius - distance - own;
+        const struct vector at = centre_of(pile, body), inward = minus(middle, at);
+        const double own = pile->shape[SHAPE_RADIUS][body], distance = norm(inward),
+                     gap = radius - distance - own;
         if (gap >= 0)
             row_of[body] = add_disc(builder, at, own);
-        if (gap >= 0 && gap < 2 * most_radius && distance > 0)
-            add_round_contact(builder, row_of[body], drum,
-                              (struct point){inward.x / distance, inward.y / distance}, own + gap,
-                              -radius);
+        if (gap >= 0 && gap < 2 * most_radius && distance > 0 && !builder->failed) {
+            add_round_contact(builder, row_of[body], drum, divided(inward, distance));
+            reals_put(set->contact[CONTACT_RA], set->contacts - 1, own + gap);
+            reals_put(set->contact[CONTACT_RB], set->contacts - 1, -radius);
+        }
         for (; contact < pile->contacts && pile->a[contact] == body; contact++)
             if (row_of[body] && row_of[pile->b[contact]])
                 add_disc_contact(builder, row_of[body], row_of[pile->b[contact]], false);
@@ -252,7 +234,7 @@ void build_drum(struct builder *builder)
         .set = &pile, .random = builder->random, .wanted = builder->wanted * 7 / 5 + 100};
     build_pile(&source);
     uint32_t *row_of = calloc(pile.bodies + 1, sizeof *row_of);
-    builder_begin(builder, builder->wanted * 5 / 9, false);
+    builder_begin(builder, builder->wanted * 5 / 9, OUTLINE_NONE);
     builder->failed |= source.failed || !row_of;
     if (!builder->failed)
         cut_circle(builder, &pile, row_of);

@@ -1,7 +1,7 @@
 /* The set `spheres`. They are dropped into a bin one by one, and each takes the steepest way down
  * until three supports hold it (Visscher and Bolsterli's deposition). That makes six contacts a
  * sphere, and takes constant time, for only the top few of a column can be reached. */
-#include "builder_3d.h"
+#include "builder.h"
 
 #include <stdlib.h>
 
@@ -43,7 +43,7 @@ static bool is_plane(const struct obstacle *obstacle)
 static struct vector normal_at(const struct obstacle *obstacle, struct vector at)
 {
     return is_plane(obstacle) ? plane_normal[obstacle->body]
-                              : vector_unit(vector_minus(at, obstacle->place));
+                              : normalised(minus(at, obstacle->place));
 }
 
 static size_t column_of(const struct bin *bin, double x)
@@ -62,19 +62,18 @@ static size_t find_nearby(struct bin *bin, double radius, struct vector middle, 
                  last_y = column_of(bin, middle.y + margin);
     size_t count = 0;
     for (uint32_t body = 0; body < PLANES; body++)
-        if (vector_dot(vector_minus(middle, place_of(set, body)), plane_normal[body]) <=
-            range + radius)
-            bin->nearby[count++] = (struct obstacle){place_of(set, body), radius, body};
+        if (dot(minus(middle, centre_of(set, body)), plane_normal[body]) <= range + radius)
+            bin->nearby[count++] = (struct obstacle){centre_of(set, body), radius, body};
     for (size_t y = column_of(bin, middle.y - margin); y <= last_y; y++) {
         for (size_t x = first_x; x <= last_x; x++) {
             for (uint32_t body = bin->top[y * bin->columns + x];
                  body && set->shape[SHAPE_Z][body] >= middle.z - margin && count < MOST_NEARBY;
                  body = bin->under[body]) {
-                const struct obstacle found = {place_of(set, body),
+                const struct obstacle found = {centre_of(set, body),
                                                radius + set->shape[SHAPE_RADIUS][body], body};
-                const struct vector away = vector_minus(middle, found.place);
+                const struct vector away = minus(middle, found.place);
                 bin->nearby[count] = found;
-                count += vector_dot(away, away) <= (range + found.reach) * (range + found.reach);
+                count += dot(away, away) <= (range + found.reach) * (range + found.reach);
             }
         }
     }
@@ -103,62 +102,61 @@ static void drop(struct bin *bin, struct fall *fall)
 }
 
 /* The circle on which a centre keeps touching its supports. A point on it is given by the cosine
- * and sine of its angle from the top. */
+ * and sine of its angle from the top, as x and y. */
 struct arc {
     struct vector middle, to_top, to_side; /* the last two as long as its radius */
-    struct point end;                      /* where a support would have to pull */
+    struct vector end;                     /* where a support would have to pull */
     size_t released;                       /* which one */
 };
 
-static struct vector on_arc(const struct arc *arc, struct point angle)
+static struct vector on_arc(const struct arc *arc, struct vector angle)
 {
-    return vector_along(vector_along(arc->middle, angle.x, arc->to_top), angle.y, arc->to_side);
+    return plus_times(plus_times(arc->middle, angle.x, arc->to_top), angle.y, arc->to_side);
 }
 
 /* The first support is a sphere. */
 static struct arc arc_of(const struct fall *fall)
 {
     const struct obstacle *first = &fall->support[0], *second = &fall->support[1];
-    const struct vector up = plane_normal[FLOOR], out = vector_minus(fall->at, first->place);
-    struct vector axis = fall->supports == 1 ? vector_cross(up, out)
+    const struct vector up = plane_normal[FLOOR], out = minus(fall->at, first->place);
+    struct vector axis = fall->supports == 1 ? cross(up, out)
                          : is_plane(second)  ? plane_normal[second->body]
-                                             : vector_minus(second->place, first->place);
-    axis = vector_norm(axis) > slack ? vector_unit(axis) : plane_normal[1];
-    const double height = vector_dot(out, axis);
-    const double radius = vector_norm(vector_along(out, -height, axis));
-    const struct vector top = vector_unit(vector_along(up, -axis.z, axis));
-    const struct vector side = vector_cross(axis, top);
-    struct arc arc = {vector_along(first->place, height, axis), vector_times(top, radius),
-                      vector_times(side, copysign(radius, vector_dot(side, out))), .released = 0};
+                                             : minus(second->place, first->place);
+    axis = norm(axis) > slack ? normalised(axis) : plane_normal[1];
+    const double height = dot(out, axis);
+    const double radius = norm(plus_times(out, -height, axis));
+    const struct vector top = normalised(plus_times(up, -axis.z, axis));
+    const struct vector side = cross(axis, top);
+    struct arc arc = {plus_times(first->place, height, axis), times(top, radius),
+                      times(side, copysign(radius, dot(side, out))), .released = 0};
     double end = 0;
     if (fall->supports == 2 && !is_plane(second)) {
         /* A sphere stops pushing where the other's normal lies in the arc's plane of fall. */
-        const double other_height = vector_dot(vector_minus(fall->at, second->place), axis);
+        const double other_height = dot(minus(fall->at, second->place), axis);
         const double lean = radius * axis.z / top.z;
         arc.released = lean / height > lean / other_height;
         end = fmin(fmax(lean / height, lean / other_height), 1);
     }
     end = fmax(end, -1);
-    arc.end = (struct point){end, sqrt(1 - end * end)};
+    arc.end = (struct vector){end, sqrt(1 - end * end), 0};
     return arc;
 }
 
 /* Where the arc goes into the obstacle, if it does. */
-static bool enters(const struct arc *arc, const struct obstacle *other, struct point *angle)
+static bool enters(const struct arc *arc, const struct obstacle *other, struct vector *angle)
 {
-    const struct vector away = vector_minus(arc->middle, other->place);
-    const struct vector slope = is_plane(other) ? plane_normal[other->body] : vector_times(away, 2);
+    const struct vector away = minus(arc->middle, other->place);
+    const struct vector slope = is_plane(other) ? plane_normal[other->body] : times(away, 2);
     /* The centre is clear where a*cosine + b*sine + c is positive. */
-    const double a = vector_dot(slope, arc->to_top), b = vector_dot(slope, arc->to_side);
-    const double c = is_plane(other)
-                         ? vector_dot(away, slope) - other->reach
-                         : vector_dot(away, away) + vector_dot(arc->to_top, arc->to_top) -
-                               other->reach * other->reach;
+    const double a = dot(slope, arc->to_top), b = dot(slope, arc->to_side);
+    const double c = is_plane(other) ? dot(away, slope) - other->reach
+                                     : dot(away, away) + dot(arc->to_top, arc->to_top) -
+                                           other->reach * other->reach;
     const double squared = a * a + b * b;
     if (squared - c * c < slack)
         return false;
     const double root = sqrt(squared - c * c);
-    *angle = (struct point){(-a * c - b * root) / squared, (a * root - b * c) / squared};
+    *angle = (struct vector){(-a * c - b * root) / squared, (a * root - b * c) / squared, 0};
     return true;
 }
 
@@ -166,16 +164,14 @@ static bool enters(const struct arc *arc, const struct obstacle *other, struct p
 static void roll(struct bin *bin, struct fall *fall)
 {
     const struct arc arc = arc_of(fall);
-    const struct vector out =
-        vector_times(vector_minus(fall->at, arc.middle), 1 / vector_dot(arc.to_top, arc.to_top));
-    const struct point start = {vector_dot(out, arc.to_top), vector_dot(out, arc.to_side)};
-    struct point end = arc.end.x < start.x ? arc.end : start, angle;
-    const struct vector half = vector_times(vector_minus(on_arc(&arc, end), fall->at), 0.5);
-    const size_t count =
-        find_nearby(bin, fall->radius, vector_plus(fall->at, half), vector_norm(half) + slack);
+    const struct vector out = times(minus(fall->at, arc.middle), 1 / dot(arc.to_top, arc.to_top));
+    const struct vector start = {dot(out, arc.to_top), dot(out, arc.to_side), 0};
+    struct vector end = arc.end.x < start.x ? arc.end : start, angle;
+    const struct vector half = times(minus(on_arc(&arc, end), fall->at), 0.5);
+    const size_t count = find_nearby(bin, fall->radius, plus(fall->at, half), norm(half) + slack);
     const struct obstacle *met = NULL;
     for (const struct obstacle *other = bin->nearby; other < bin->nearby + count; other++) {
-        if (enters(&arc, other, &angle) && cross(start, angle) > -slack && angle.y > -slack &&
+        if (enters(&arc, other, &angle) && cross_z(start, angle) > -slack && angle.y > -slack &&
             angle.x > end.x) {
             end = angle;
             met = other;
@@ -192,15 +188,14 @@ static void roll(struct bin *bin, struct fall *fall)
  * moves clear of the rest. */
 static bool slides_on(const struct vector *normal, size_t count, size_t i, size_t j)
 {
-    const double overlap = i == j ? 0 : vector_dot(normal[i], normal[j]);
+    const double overlap = i == j ? 0 : dot(normal[i], normal[j]);
     const double on_i = normal[i].z - overlap * normal[j].z;
     const double on_j = i == j ? 0 : normal[j].z - overlap * normal[i].z;
-    const struct vector way =
-        vector_along(vector_along((struct vector){0, 0, overlap * overlap - 1}, on_i, normal[i]),
-                     on_j, normal[j]);
+    const struct vector way = plus_times(
+        plus_times((struct vector){0, 0, overlap * overlap - 1}, on_i, normal[i]), on_j, normal[j]);
     bool slides = on_i >= 0 && on_j >= 0;
     for (size_t k = 0; k < count; k++)
-        slides &= k == i || k == j || vector_dot(way, normal[k]) >= 0;
+        slides &= k == i || k == j || dot(way, normal[k]) >= 0;
     return slides;
 }
 
@@ -263,7 +258,7 @@ static void deposit(struct bin *bin, struct vector over, double radius)
     if (!sphere)
         return;
     for (size_t k = 0; k < touching; k++)
-        add_sphere_contact(builder, sphere, bin->nearby[k].body, normal_at(&bin->nearby[k], at));
+        add_round_contact(builder, sphere, bin->nearby[k].body, normal_at(&bin->nearby[k], at));
     uint32_t *link = &bin->top[column_of(bin, at.y) * bin->columns + column_of(bin, at.x)];
     while (*link && builder->set->shape[SHAPE_Z][*link] > at.z)
         link = &bin->under[*link];
@@ -271,10 +266,10 @@ static void deposit(struct bin *bin, struct vector over, double radius)
     *link = sphere;
 }
 
-/* A cube, but soft contacts give way under a deep pile, so a large step is wide instead. */
+/* A cube, but a step is at most 20 deep. */
 static size_t side_of_bin(const struct builder *builder)
 {
-    const size_t deepest = builder->state == STATE_STEP ? 20 : SIZE_MAX;
+    const size_t deepest = builder->is_step ? 20 : SIZE_MAX;
     size_t side = 3;
     while (3 * side * side * (side < deepest ? side : deepest) < builder->wanted)
         side++;
@@ -286,9 +281,9 @@ void build_spheres(struct builder *builder)
     const size_t side = side_of_bin(builder), most_bodies = builder->wanted + PLANES;
     const double width = (double)side, half = width / 2;
     struct bin bin = {builder, (size_t)(width / column_width) + 1, .top = NULL};
-    builder_begin_3d(builder, builder->wanted / 3 + side * side, OUTLINE_SPHERES);
+    builder_begin(builder, builder->wanted / 3 + side * side, OUTLINE_SPHERES);
     for (size_t k = 0; k < PLANES; k++)
-        add_plane(builder, vector_along((struct vector){half, half, half}, -half, plane_normal[k]),
+        add_plane(builder, plus_times((struct vector){half, half, half}, -half, plane_normal[k]),
                   plane_normal[k]);
     bin.top = calloc(bin.columns * bin.columns, sizeof *bin.top);
     bin.under = calloc(most_bodies, sizeof *bin.under);
@@ -299,9 +294,8 @@ void build_spheres(struct builder *builder)
         const double radius = random_between(&builder->random, least_radius, most_radius);
         const struct vector cell = {(double)(k % side), (double)(k / side % side), 0};
         const struct vector over =
-            random_vector(&builder->random, cell, vector_plus(cell, (struct vector){1, 1, 0}));
-        deposit(&bin,
-                vector_along((struct vector){radius, radius, 0}, 1 - 2 * radius / width, over),
+            random_vector(&builder->random, cell, plus(cell, (struct vector){1, 1, 0}));
+        deposit(&bin, plus_times((struct vector){radius, radius, 0}, 1 - 2 * radius / width, over),
                 radius);
     }
     free(bin.top);

@@ -1,7 +1,5 @@
 #include "trajectory.h"
 
-#include "suite/scene/collide/geometry.h"
-
 #define ELLIPSOID_COLUMNS "shapex shapey shapez quati quatj quatk quatw"
 
 void write_energy_row(FILE *stream, const struct world *world)
@@ -18,13 +16,7 @@ void write_energy_row(FILE *stream, const struct world *world)
     fputc('\n', stream);
 }
 
-/* How far a body's outline reaches from its centre along an axis. A plane counts as a point. */
-static double half_extent(const struct set *set, size_t body, size_t axis)
-{
-    const struct capsule shape = capsule_of(set, body);
-    return shape.radius + (set->is_3d ? 0 : fabs(component(shape.axis, axis)) * shape.half_length);
-}
-
+/* A plane counts as a point, and 2D as a slab. */
 static struct box box_around(const struct set *set)
 {
     double low[MOST_AXES] = {0, 0, -0.5}, size[MOST_AXES] = {1, 1, 1};
@@ -32,10 +24,10 @@ static struct box box_around(const struct set *set)
         double high = -INFINITY;
         low[k] = INFINITY;
         for (size_t body = 0; body < set->bodies; body++) {
-            const double centre = set->shape[coordinate_column(set, k)][body];
-            const double half = half_extent(set, body, k);
-            low[k] = fmin(low[k], centre - half);
-            high = fmax(high, centre + half);
+            const struct shape shape = geometry_of(set)->shape_of(set, body);
+            const double half = shape.radius + fabs(component(shape.axis, k)) * shape.half_length;
+            low[k] = fmin(low[k], component(shape.centre, k) - half);
+            high = fmax(high, component(shape.centre, k) + half);
         }
         size[k] = high > low[k] ? high - low[k] : 1;
     }
@@ -45,13 +37,14 @@ static struct box box_around(const struct set *set)
 
 static struct box box_to_show(const struct set *set)
 {
-    struct box box = set->box.lx > 0 || set->box.is_turned ? set->box : box_around(set);
-    if (!(box.lz > 0) && !(box.is_turned && set->is_3d)) {
-        const struct box around = set->is_3d ? box_around(set) : (struct box){.z = -0.5, .lz = 1};
+    const bool is_flat = set->space == SPACE_2D;
+    const struct box around = box_around(set);
+    struct box box = set->box.lx > 0 || set->box.is_turned ? set->box : around;
+    if (!(box.lz > 0) && (is_flat || !box.is_turned)) {
         box.z = around.z;
         box.lz = around.lz;
     }
-    box.periodic[2] |= !set->is_3d; /* as LAMMPS has it in 2D */
+    box.periodic[2] |= is_flat; /* as LAMMPS has it */
     return box;
 }
 
@@ -85,25 +78,18 @@ static void write_outline(FILE *stream, const struct set *set, size_t body)
     const double length = set->shape[SHAPE_LENGTH][body], angle = set->shape[SHAPE_ANGLE][body];
     const double diameter = 2 * set->shape[SHAPE_RADIUS][body];
     const double width = diameter > 0 ? diameter : length / 200;
-    const struct point half_turn = direction_of(angle / 2);
+    const struct vector half_turn = direction_of(angle / 2);
     fprintf(stream, " %.10g %.10g %.6g %.6g %.6g 0 0 %.7g %.7g", length, angle, length + diameter,
             width, width, half_turn.y, half_turn.x);
 }
 
-static bool is_plane_row(const struct set *set, size_t body)
-{
-    bool has_normal = false;
-    EACH_COLUMN (k, COLUMNS(SHAPE_NX, SHAPE_NZ))
-        has_normal |= set_shape_value(set, k, body) != 0;
-    return has_normal;
-}
-
 /* A viewer would draw a radius of 0 as a sphere of its own choosing, so a plane is a faint disc. */
-static void write_plane_columns(FILE *stream, const struct set *set, size_t body, double span)
+static void write_plane_columns(FILE *stream, const struct set *set, size_t body, bool is_plane,
+                                double span)
 {
     const double nx = set->shape[SHAPE_NX][body], ny = set->shape[SHAPE_NY][body],
                  nz = set->shape[SHAPE_NZ][body], diameter = 2 * set->shape[SHAPE_RADIUS][body];
-    if (!is_plane_row(set, body)) {
+    if (!is_plane) {
         fprintf(stream, " 0 0 0 %.6g %.6g %.6g 0 0 0 1 0", diameter, diameter, diameter);
         return;
     }
@@ -117,38 +103,39 @@ void write_trajectory_frame(FILE *stream, const struct world *world)
 {
     const struct set *set = world->set;
     const struct space *space = set_space(set);
-    bool has_lengths = false, has_planes = false;
+    static const char *const velocity_names[SPACE_COUNT] = {"vx vy omegaz",
+                                                            "vx vy vz omegax omegay omegaz"};
+    const struct shape *shapes = world->tracker.neighbours.shapes;
+    bool has_lengths = false, has_planes = false, unwrapped = false;
     for (size_t body = 0; body < set->bodies; body++) {
-        has_lengths |= !set->is_3d && set_shape_value(set, SHAPE_LENGTH, body) > 0;
-        has_planes |= is_plane_row(set, body);
+        has_lengths |= geometry_of(set)->shape_of(set, body).half_length > 0;
+        has_planes |= shapes[body].is_plane;
     }
+    for (size_t k = 0; k < space->dimensions; k++)
+        unwrapped |= set->box.periodic[k];
     fprintf(stream, "ITEM: TIME\n%.12g\nITEM: TIMESTEP\n%zu\nITEM: NUMBER OF ATOMS\n%zu\n",
             (double)world->steps * world->stepping.dt, world->steps, set->bodies);
     const struct box box = box_to_show(set);
     write_box(stream, box);
-    const bool *periodic = set->box.periodic,
-               unwrapped = periodic[0] || periodic[1] || (set->is_3d && periodic[2]);
     fputs("ITEM: ATOMS id type", stream);
     for (size_t k = 0; k < space->dimensions; k++)
         fprintf(stream, " %c%s", "xyz"[k], unwrapped ? "u" : "");
-    fprintf(stream, " radius vx vy %somegaz%s\n", set->is_3d ? "vz omegax omegay " : "",
+    fprintf(stream, " radius %s%s\n", velocity_names[set->space],
             has_lengths  ? " length angle " ELLIPSOID_COLUMNS
             : has_planes ? " nx ny nz " ELLIPSOID_COLUMNS " transparency"
                          : "");
     for (size_t body = 0; body < set->bodies && !ferror(stream); body++) {
-        fprintf(stream, "%zu %d", body + 1,
-                is_plane_row(set, body)   ? 3
-                : set_is_fixed(set, body) ? 2
-                                          : 1);
+        fprintf(stream, "%zu %d", body + 1, shapes[body].is_plane ? 3 : shapes[body].fixed ? 2 : 1);
         for (size_t k = 0; k < space->dimensions; k++)
-            fprintf(stream, " %.10g", set->shape[coordinate_column(set, k)][body]);
+            fprintf(stream, " %.10g", set->shape[place_columns[k]][body]);
         fprintf(stream, " %.10g", set->shape[SHAPE_RADIUS][body]);
         for (size_t k = 0; k < space->velocities; k++)
             fprintf(stream, " %.9g", set_body_value(set, space->velocity[k], body));
         if (has_lengths)
             write_outline(stream, set, body);
         if (has_planes)
-            write_plane_columns(stream, set, body, fmax(fmax(box.lx, box.ly), box.lz));
+            write_plane_columns(stream, set, body, shapes[body].is_plane,
+                                fmax(fmax(box.lx, box.ly), box.lz));
         fputc('\n', stream);
     }
 }

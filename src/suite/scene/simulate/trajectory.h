@@ -2,7 +2,7 @@
 #ifndef CAROM_SUITE_SCENE_SIMULATE_TRAJECTORY_H
 #define CAROM_SUITE_SCENE_SIMULATE_TRAJECTORY_H
 
-#include "step.h"
+#include "world.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "step.h"
+#include "world.h"
 
 #include "suite/util/random.h"
 
@@ -8,31 +8,28 @@
 
 static enum body_column upward_kick(const struct set *set)
 {
-    return set->is_3d ? BODY_KICK_Z : BODY_KICK_Y;
+    return set_space(set)->kick[up_axis(set)];
 }
 
-static bool has_columns(const struct set *set, unsigned columns, struct failure *failure)
+static bool has_column(const struct set *set, enum shape_column column, struct failure *failure)
 {
-    EACH_COLUMN (k, columns)
-        if (!set->shape[k])
-            return FAIL(failure, "to move, its bodies need a column %s", shape_column_names[k]);
-    return true;
+    return set->shape[column] ||
+           FAIL(failure, "to move, its bodies need a column %s", shape_column_names[column]);
 }
 
 static bool has_shapes(const struct set *set, bool soft, struct failure *failure)
 {
-    if (!has_columns(set, COLUMNS(SHAPE_X, SHAPE_Y) | (set->is_3d ? COLUMN(SHAPE_Z) : 0), failure))
-        return false;
-    bool hollow = false;
+    const struct geometry *geometry = geometry_of(set);
+    for (size_t k = 0; k < set_space(set)->dimensions; k++)
+        if (!has_column(set, place_columns[k], failure))
+            return false;
     for (size_t row = 0; row < set->contacts; row++)
-        hollow |= set_contact_value(set, CONTACT_RA, row) < 0 ||
-                  set_contact_value(set, CONTACT_RB, row) < 0;
-    if (hollow)
-        return FAIL(failure, "it has a hollow body, and only %s can be moved",
-                    set->is_3d ? "spheres and planes" : "discs, segments and capsules");
-    return stepper_for(set)->can_move(set, soft, failure) &&
-           has_columns(set, COLUMN(SHAPE_RADIUS), failure) &&
-           (!set->pair_step || FAIL(failure, "independent pairs are not a scene"));
+        if (set_contact_value(set, CONTACT_RA, row) < 0 ||
+            set_contact_value(set, CONTACT_RB, row) < 0)
+            return FAIL(failure, "it has a hollow body, and only %s can be moved",
+                        geometry->shapes);
+    return geometry->can_move(set, soft, failure) && has_column(set, SHAPE_RADIUS, failure) &&
+           (procedure_of(set)->is_planned || FAIL(failure, "independent pairs are not a scene"));
 }
 
 static bool take_shared_value(const struct set *set, enum contact_column column, double *value,
@@ -75,9 +72,7 @@ double gravity_of_step(const struct set *set)
     size_t body = 0;
     while (body + 1 < set->bodies && set_body_value(set, BODY_INV_MASS, body) == 0)
         body++;
-    return set->bodies > 0
-               ? 0 - set_body_value(set, upward_kick(set), body) / set->capture.settings.dt
-               : 0;
+    return set->bodies > 0 ? 0 - set_body_value(set, upward_kick(set), body) / set_dt(set) : 0;
 }
 
 static bool apply_gravity(struct world *world, struct failure *failure)
@@ -85,13 +80,13 @@ static bool apply_gravity(struct world *world, struct failure *failure)
     struct set *set = world->set;
     const double kick = set_round(set, -world->stepping.gravity * world->stepping.dt) + 0.0;
     /* A step's kicks stand for a gravity, whatever the new dt. */
-    const double old_dt = set_is_step(set) ? set->capture.settings.dt : world->stepping.dt;
+    const double old_dt = set_dt(set) > 0 ? set_dt(set) : world->stepping.dt;
     const double old_kick = -world->stepping.gravity * old_dt;
     if (!isfinite(kick))
         return FAIL(failure, "gravity times the step overflows %s precision",
                     precision_name(set->precision));
     if (!set_reserve_bodies(set, set->bodies,
-                            set->shape[SHAPE_LENGTH] && !set->is_3d ? COLUMN(SHAPE_ANGLE) : 0,
+                            set->shape[SHAPE_LENGTH] ? COLUMN(geometry_of(set)->coordinate[2]) : 0,
                             COLUMN(upward_kick(set))))
         return FAIL(failure, "out of memory");
     EACH_COLUMN (k, KICK_COLUMNS) {
@@ -106,41 +101,56 @@ static bool apply_gravity(struct world *world, struct failure *failure)
     return true;
 }
 
-static bool prepare(struct world *world, struct failure *failure)
+static bool prepare(struct world *world, double elapsed, struct failure *failure)
 {
-    return world->stepper->prepare(world->schemes, world->progress, &world->coincident, failure);
+    const struct contact_list *contacts = &world->tracker.contacts;
+    tracker_follow(&world->tracker, elapsed);
+    if (!world->scheme->prepare(world, failure))
+        return false;
+    for (size_t row = 0; row < contacts->count; row++)
+        world->coincident += contacts->rows[row].point.coincident;
+    return true;
 }
 
 bool world_begin(struct world *world, struct set *set, carom_solver *solver,
                  struct stepping stepping, struct failure *failure)
 {
-    *world = (struct world){.set = set, .stepping = stepping, .stepper = stepper_for(set)};
+    *world = (struct world){set,
+                            solver,
+                            stepping,
+                            stepping.soft ? &soft_scheme : &rigid_scheme,
+                            .moving = calloc(set->bodies + 1, sizeof(struct motion)),
+                            .dt = stepping.dt};
     /* Its contacts will no longer be those of its file. */
     free(set->contact_origin.path);
     set->contact_origin.path = NULL;
-    return (has_shapes(set, stepping.soft, failure) && take_material(world, failure) &&
+    return ((world->moving || FAIL(failure, "out of memory")) &&
+            has_shapes(set, stepping.soft, failure) && take_material(world, failure) &&
             apply_gravity(world, failure) &&
-            world->stepper->open(&world->schemes, set, solver, &world->stepping, failure) &&
-            prepare(world, failure)) ||
+            tracker_open(&world->tracker, set, stepping.soft ? 0 : stepping.gap, failure) &&
+            world->scheme->open(world, failure) && prepare(world, 0, failure)) ||
            FAIL(failure, "%s: %s", set->body_origin.path ? set->body_origin.path : set->label,
                 failure->text);
 }
 
 bool world_step_part(struct world *world, struct failure *failure)
 {
+    const size_t step = world->steps + 1;
     if (world->progress == 0)
         world->outcome = (struct step_outcome){.contacts = 0};
-    if (!world->stepper->advance(world->schemes, &world->progress, &world->outcome, failure) ||
-        !prepare(world, failure))
-        return FAIL(failure, "step %zu: %s", world->steps + 1, failure->text);
+    const bool good = world->scheme->advance(world, failure);
+    const double elapsed = world->dt;
+    world->progress += elapsed / world->stepping.dt; /* halves of halves add up exactly */
     if (world->progress >= 1) {
         world->progress = 0;
+        world->dt = world->stepping.dt;
         world->steps++;
         world->unconverged_steps += world->outcome.unconverged;
         world->overlapping_steps += world->outcome.overlaps;
         world->impacts += world->outcome.impacts;
     }
-    return true;
+    return (good && prepare(world, elapsed, failure)) ||
+           FAIL(failure, "step %zu: %s", step, failure->text);
 }
 
 bool world_step(struct world *world, struct failure *failure)
@@ -153,9 +163,12 @@ bool world_step(struct world *world, struct failure *failure)
 
 void world_release(struct world *world)
 {
-    if (world->schemes)
-        world->stepper->release(world->schemes);
-    world->schemes = NULL;
+    tracker_release(&world->tracker);
+    solution_release(&world->solution);
+    free(world->moving);
+    free(world->bodies);
+    free(reals_data(world->unit_inv_mass));
+    free(reals_data(world->unit_inv_inertia));
 }
 
 struct energy world_energy(const struct world *world)
@@ -171,7 +184,8 @@ struct energy world_energy(const struct world *world)
         for (size_t k = 0; k < space->velocities; k++)
             v[k] = set_body_value(set, space->velocity[k], body);
         set_inv_inertia(set, body, inv_inertia);
-        const double height = heights_of(set)[body] - v[space->dimensions - 1] * dt / 2;
+        const double height =
+            component(centre_of(set, body), up_axis(set)) - v[up_axis(set)] * dt / 2;
         energy.kinetic += kinetic_energy(space, v, m, inv_inertia, set->precision);
         energy.potential += m > 0 ? world->stepping.gravity * height / m : 0;
     }
@@ -190,11 +204,81 @@ uint64_t world_checksum(const struct world *world)
         hash = scramble(hash);
     for (size_t k = 0; k < COORDINATES; k++) {
         for (size_t body = 0; body < set->bodies; body++) {
-            const double value = set_shape_value(set, coordinate_column(set, k), body);
+            const double value = set_shape_value(set, geometry_of(set)->coordinate[k], body);
             uint64_t bits;
             memcpy(&bits, &value, sizeof bits);
             hash = scramble(hash + bits);
         }
     }
     return hash;
+}
+
+bool world_pose(struct world *world, unsigned columns, struct failure *failure)
+{
+    struct set *set = world->set;
+    const struct space *space = set_space(set);
+    const struct contact_list *contacts = &world->tracker.contacts;
+    if (!clear_contacts(set, contacts->count, columns, failure))
+        return false;
+    struct reals warm[MOST_WARM_IMPULSES];
+    size_t values = 0;
+    for (; values < space->impulses + space->spins && columns & COLUMN(warm_column(space, values));
+         values++)
+        warm[values] = set->contact[warm_column(space, values)];
+    for (size_t row = 0; row < contacts->count; row++) {
+        const struct step_contact *contact = &contacts->rows[row];
+        record_contact(set, contact->pair.a, contact->pair.b, &contact->point);
+        for (size_t k = 0; k < values; k++)
+            reals_put(warm[k], row, contact->impulse[k]);
+    }
+    EACH_COLUMN (k, columns & (MATERIAL_COLUMNS | COLUMN(CONTACT_ROLLING_RESISTANCE))) {
+        const double value = k == CONTACT_ROLLING_RESISTANCE
+                                 ? world->stepping.rolling_resistance
+                                 : world->stepping.material[k - CONTACT_FRICTION];
+        for (size_t row = 0; row < contacts->count; row++)
+            reals_put(set->contact[k], row, value);
+    }
+    return true;
+}
+
+bool world_solve(struct world *world, const struct set *problem, struct settings settings,
+                 carom_outcome *outcome, struct failure *failure)
+{
+    struct solution *solution = &world->solution;
+    if (solution->contacts <= problem->contacts) {
+        struct set roomy = *problem;
+        roomy.contacts += roomy.contacts / 4 + 16;
+        solution_release(solution);
+        if (!solution_create(solution, &roomy))
+            return FAIL(failure, "out of memory for %zu contacts", problem->contacts);
+    }
+    world->outcome.solves++;
+    return solve_set(world->solver, problem, settings, solver_wanted(world->solver), solution,
+                     outcome, failure);
+}
+
+void world_take_velocities(struct world *world)
+{
+    const struct space *space = set_space(world->set);
+    for (size_t k = 0; k < space->velocities; k++)
+        reals_copy(world->set->body[space->velocity[k]], world->solution.velocity[k],
+                   world->set->bodies);
+}
+
+void world_move(struct world *world, const struct reals *rates, double time)
+{
+    const struct set *set = world->set;
+    for (size_t k = 0; k < COORDINATES; k++) {
+        double *coordinate = set->shape[geometry_of(set)->coordinate[k]];
+        for (size_t body = 0; coordinate && body < set->bodies; body++)
+            coordinate[body] += time * reals_at(rates[k], body);
+    }
+}
+
+bool any_sinks(const struct world *world, const struct contact_list *list, double slops)
+{
+    for (size_t row = 0; row < list->count; row++)
+        if (sinks(&list->rows[row], movement_of(world), slops))
+            return true;
+    return false;
 }
