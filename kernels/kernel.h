@@ -39,7 +39,7 @@
 #endif
 
 /* clang-format off */
-#include TEXT_OF(model/MODEL.h)
+#include TEXT_OF(passes/MODEL.h)
 
 #include "loops/bodies.h"
 #include "loops/network.h"

@@ -11,10 +11,6 @@ enum { FIELD_UN_OFFSET = MODEL_OUTPUTS, FIELD_UT_OFFSET, OWN_FIELDS = FIELD_UT_O
 /* Offsets count in twos, so a block of one lane needs an even count of fields. */
 enum { FIELD_COUPLING = GENERAL_FIELDS, FIELD_UNUSED = FIELD_COUPLING + 3 };
 
-/* First the velocity, then the trial impulse, then the change of impulse. */
-enum { WORKING = MODEL_OUTPUTS };
-enum { STAGE_TRIAL, STAGE_CONE, STAGES };
-
 INLINE size_t field_count(enum form form)
 {
     return form == FORM_ROUND ? ROUND_FIELDS : FIELD_UNUSED + 1;
@@ -80,55 +76,6 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     if (at.form != FORM_ROUND)
         store_vector(at, FIELD_COUPLING, masses.coupling);
     return is_finite(overflow_witness(&k, g0));
-}
-
-INLINE bool overlaps_blocks(enum update update)
-{
-    return update != UPDATE_WARM_START;
-}
-
-INLINE struct components components_in(const vec *working)
-{
-    return (struct components){working[0], {working[1], working[2], working[3]}};
-}
-
-INLINE void keep_components(struct components value, vec *working)
-{
-    working[0] = value.n;
-    working[1] = value.t.x;
-    working[2] = value.t.y;
-    working[3] = value.t.z;
-}
-
-INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
-                             vec *working)
-{
-    keep_components(update == UPDATE_WARM_START ? load_impulse(at) : formal_velocity(at, a, b),
-                    working);
-}
-
-INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working)
-{
-    if (update == UPDATE_WARM_START)
-        return;
-    const struct masses masses = load_masses(at);
-    const struct components before = load_impulse(at);
-    if (stage == STAGE_TRIAL) {
-        keep_components(trial_impulse(at.form, load_vector(at, FIELD_NORMAL), &masses, before,
-                                      components_in(working)),
-                        working);
-        return;
-    }
-    const struct components j = within_cone(components_in(working), masses.mu);
-    store_impulse(at, j);
-    keep_components(difference(j, before), working);
-}
-
-INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
-                           struct body *b)
-{
-    (void)update;
-    apply_impulse(at, components_in(working), a, b);
 }
 
 INLINE void change_bias(struct slots at, const real *const *in, size_t row)
