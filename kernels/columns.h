@@ -3,6 +3,8 @@
 #ifndef CAROM_KERNELS_COLUMNS_H
 #define CAROM_KERNELS_COLUMNS_H
 
+#include <stdint.h>
+
 enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGATIVE };
 
 /* X(constant, the member of carom.h's struct, the range of its values) */
@@ -110,14 +112,16 @@ enum {
     RIGID_CONTACT_COLUMNS = CONTACT_SEPARATION
 };
 
-/* A mask has a bit for each column. */
-#define COLUMN(index) (1u << (index))
+/* A bit for each column. */
+typedef uint64_t column_mask;
+
+#define COLUMN(index) ((column_mask)1 << (index))
 #define COLUMNS(first, last) (COLUMN((last) + 1) - COLUMN(first))
 #define EACH_COLUMN(column, mask)                                                                  \
-    for (unsigned rest_ = (mask), column; rest_ && (column = (unsigned)__builtin_ctz(rest_), 1);   \
-         rest_ &= rest_ - 1)
+    for (column_mask rest_ = (mask), column;                                                       \
+         rest_ && (column = (unsigned)__builtin_ctzll(rest_), 1); rest_ &= rest_ - 1)
 
-_Static_assert(BODY_COLUMNS < 32 && CONTACT_COLUMNS < 32, "a mask holds every column");
+_Static_assert(BODY_COLUMNS < 64 && CONTACT_COLUMNS < 64, "a mask holds every column");
 
 #define TENSOR_COLUMNS COLUMNS(BODY_INV_INERTIA_XX, BODY_INV_INERTIA_YZ)
 #define DIAGONAL_COLUMNS COLUMNS(BODY_INV_INERTIA_XX, BODY_INV_INERTIA_ZZ)

@@ -1,8 +1,7 @@
 #ifndef CAROM_KERNELS_FORM_H
 #define CAROM_KERNELS_FORM_H
 
-/* A round contact gives two radii, and has leaner loops than a general one, which gives two arms.
- * A manifold is one or two general contacts, its points, that share their bodies and normal. */
-enum form { FORM_ROUND, FORM_GENERAL, FORM_MANIFOLD, FORM_COUNT };
+/* The law has a leaner form for a point that is given by two radii than for one with two arms. */
+enum form { FORM_ROUND, FORM_GENERAL };
 
 #endif

@@ -7,6 +7,8 @@
 #include "form.h"
 #include "impact.h"
 #include "precision.h"
+#include "table.h"
+#include "terms.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -20,49 +22,37 @@ typedef void real;
 #endif
 
 /* A kernel may read its lists of slots and bodies up to LOOK_AHEAD entries past its rows. */
-enum { MAX_LANES = 64, LOOK_AHEAD = 32, QUAD = 4 };
+enum { LOOK_AHEAD = 32, QUAD = 4 };
 
 /* The processor's own prefetcher stops at each page, and starts late in a short batch. So a pass
  * asks for the storage and the ends this far ahead, and both have that much room to spare. */
 enum { PREFETCH_SLOTS = 64 };
-
-/* A model is a law with its columns and its stored fields: the file model/NAME.h. */
-#define EACH_MODEL(X)                                                                              \
-    X(MODEL_RIGID_2D, rigid_2d)                                                                    \
-    X(MODEL_SOFT_2D, soft_2d) X(MODEL_RIGID_3D, rigid_3d) X(MODEL_SOFT_3D, soft_3d)
-
-#define MODEL_CONSTANT(constant, name) constant,
-enum model { EACH_MODEL(MODEL_CONSTANT) MODELS };
-
-static inline enum model model_for(size_t dimensions, bool steps)
-{
-    if (dimensions == 3)
-        return steps ? MODEL_SOFT_3D : MODEL_RIGID_3D;
-    return steps ? MODEL_SOFT_2D : MODEL_RIGID_2D;
-}
 
 /* What one pass does to each contact. A model has loops for those that its law knows. */
 enum update {
     UPDATE_NONE,
     UPDATE_WARM_START,
     UPDATE_SWEEP,
-    UPDATE_MOMENTUM_SWEEP, /* from impulses that are first extrapolated */
     UPDATE_PUSH,
     UPDATE_RELAX,
-    UPDATE_BOUNCE, /* not a pass: see `bounce` below */
+    UPDATE_BOUNCE, /* not a pass: see `sweep_bounce` below */
     UPDATES
 };
 
-/* What it may do first to each body. */
+/* What it may do first to each body's velocity v, and to the body in another array, u. */
 enum body_update {
     BODIES_UNCHANGED,
-    BODIES_WARM_START, /* these two are for sub-steps, */
-    BODIES_MOVE,
-    BODIES_EXTRAPOLATE, /* and the rest for momentum */
-    /* With a warm start between them, these two rebuild the velocities from the impulses. */
-    BODIES_BEGIN_REBUILD,
-    BODIES_END_REBUILD,
-    BODY_UPDATES
+    BODIES_EXTRAPOLATE, /* v += weight * (v - u), and u takes the old v */
+    BODIES_ACCUMULATE,  /* u += weight * v */
+    BODIES_SUBTRACT,    /* u = v - u */
+    BODIES_RESTART,     /* the same, and then v is copied from `source` */
+};
+
+struct body_work {
+    enum body_update update;
+    real *other;
+    double weight;
+    const real *source;
 };
 
 /* A run of the caller's rows, as contiguous reals. Its length is a multiple of the kernel's
@@ -94,42 +84,40 @@ struct substep {
     bool relaxed; /* this sub-step has had a relaxing pass already */
 };
 
-/* A network in the solver's memory. In each of its arrays a body is one quad of reals in 2D, and
- * two in 3D: the linear one, then the angular. A quad is three velocities and an inverse mass. A
- * body is named by its index times QUAD, and a contact by its slot. */
+/* A network's bodies, and its contacts of one kind. In each array of bodies a body is one quad of
+ * reals in 2D, and two in 3D: the linear one, then the angular. A quad is three velocities and an
+ * inverse mass. A body is named by its index times QUAD, and a contact by its slot. */
 struct network {
     real *state;   /* its first quad ends in the inverse mass */
     real *initial; /* before the latest kick; at first, its last quad ends in the inverse inertia */
     real *moves;   /* in a step; its last quad ends in the inverse inertia */
     real *tensors; /* for general contacts in 3D: the diagonal, then xy, xz and yz */
-    /* For a step's bounce: the bodies as given and after their first kick, and a body's worth of
-     * reals for each point. */
-    real *before_step, *after_kick, *bounce_room;
+    real *before_step, *after_kick; /* for a step's bounce */
     atomic_bool *has_fast_contacts; /* set by `prepare` if a restitution acts anywhere */
-    /* For momentum: the bodies after the kick, and the bodies and impulses of the sweep before. */
-    real *kicked, *last_state, *last_impulses;
-    double momentum;      /* the share of the latest change that a pass adds again */
-    const uint32_t *ends; /* bodies A and B of each slot */
-    real *storage;
-    size_t slots;  /* a multiple of the lanes */
-    size_t second; /* a manifold's second point lies this many slots after its first */
     struct substep substep;
     double bounce_below;
     bool warm;
     bool has_surface_speed; /* and the model is rigid_2d */
     bool outgrows_cache;    /* its storage does not fit in the core's own */
     bool scattered;         /* neighbouring rows lie far apart here, so transfers should prefetch */
+
+    /* The members above are the same for every kind. */
+    const uint32_t *ends; /* bodies A and B of each slot */
+    real *storage;
+    size_t slots;        /* a multiple of the lanes */
+    size_t point_stride; /* the slots from one point of a manifold to the next */
 };
 
 /* What one more update would ask of some contacts. The sums are of energies. Each term is rounded
  * to a whole number of units, so they are exact in any order. */
 struct residuals {
     double largest; /* a velocity */
-    /* The rest is for momentum, which sets these two. A term is cut off at the second. */
-    double units_per_energy, most_units;
-    double largest_term; /* as an energy */
-    int64_t square;      /* that change times itself */
-    int64_t slope;       /* that change times the latest sweep's */
+    /* The rest is measured only against a copy of earlier impulses, as `extrapolate` leaves one. */
+    const real *earlier_impulses;
+    double units_per_energy, most_units; /* a term is cut off at the second */
+    double largest_term;                 /* as an energy */
+    int64_t square;                      /* that change times itself */
+    int64_t slope;                       /* that change times the one since the copy */
 };
 
 /* One contact part way through a solve. */
@@ -139,20 +127,35 @@ struct contact_progress {
     double work;     /* the impulse times the velocity that the law drives to zero */
 };
 
-/* The terms of the law at one contact, before a solve. In 3D, gt and the coupling are lengths. */
-struct contact_terms {
-    double gn, gt, kn, kt, coupling;
-    bool bounces, has_unit_normal;
+/* Contacts of one kind that follow each other in a cluster's bounce. */
+struct bounce_run {
+    const uint32_t *slots;
+    size_t count;
+    real *room; /* a body's worth of reals for each point */
 };
 
 typedef void slot_loop(const struct network *network, size_t begin, size_t end);
 
-/* The loops for one form of contact. Ranges of slots are whole blocks of `lanes` contacts. */
-struct contact_loops {
+/* One kernel's loops for one kind of contact, in one model and precision. Ranges of slots are whole
+ * blocks of `lanes` contacts, and take in all of a manifold's points. */
+struct kind_loops {
+    /* False if a value is out of range. */
+    bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
+                        const uint32_t *bodies, size_t count);
+    bool (*all_in_range)(enum value_range range, const real *values, size_t count);
+    /* In 3D: whether the first row's tensor is one that the law accepts. */
+    bool (*has_good_tensor)(const struct body_rows *row);
+    /* Takes the first three reals of one quad of each body into three columns. */
+    void (*store_bodies)(const real *quads, real *const *columns, const uint32_t *bodies,
+                         size_t count);
+    void (*work_on_bodies)(const struct network *network, const struct body_work *work,
+                           size_t begin, size_t end);
+
     size_t (*storage_reals)(size_t slots);
-    /* Makes any range of slots harmless, as padding must be. */
+    /* Makes any range of single points harmless, as padding must be. */
     slot_loop *clear;
-    /* Files rows under their slots. False if a value is out of range. */
+    /* Files rows under their slots. False if a value is out of range. It must accept the rows of
+     * other kinds too, though it need not make sense of them. */
     bool (*load)(const struct network *network, const struct contact_rows *rows,
                  const uint32_t *slots, size_t count);
     /* Turns what was filed into the law's constants. False if one overflows, or if a manifold's
@@ -165,65 +168,48 @@ struct contact_loops {
     /* The outputs of rolling may all be null. */
     void (*store)(const struct network *network, const struct contact_rows *rows,
                   const uint32_t *slots, size_t count);
-    /* A model with sub-steps has these three, and a rigid one has the rest. */
+
+    /* A model with sub-steps has these. */
     bool (*totals_are_finite)(const struct network *network, size_t begin, size_t end);
     /* Adds that bit to the byte of each slot that it holds for, and says whether there is one. */
     bool (*find_impacts)(const struct network *network, size_t begin, size_t end,
                          enum impact_sign impact, uint8_t *impacts);
-    /* Sweeps that run of a list of slots until it settles, and then limits the work that it did. */
-    void (*bounce)(const struct network *network, size_t begin, size_t end, const uint32_t *slots,
-                   size_t most_sweeps);
-    /* Gives prepared contacts the bounce and bias that these rows call for. */
-    void (*change_biases)(const struct network *network, const struct contact_rows *rows,
-                          const uint32_t *slots, size_t count);
+    /* Sets each point's offset, keeps its totals, and returns the speed of the fastest impact. */
+    double (*aim_bounce)(const struct network *network, const struct bounce_run *run);
+    /* True if no impulse changed a speed by more than the rounding of the fastest. */
+    bool (*sweep_bounce)(const struct network *network, const struct bounce_run *run,
+                         double fastest);
+    /* Adds twice the energy that the totals gave the bodies, beyond that of walls and kicks. */
+    double (*add_work)(const struct network *network, const struct bounce_run *run, double sum);
+    /* Moves the totals that share of the way to the kept ones. With `swaps`, it keeps them instead.
+     */
+    void (*move_totals)(const struct network *network, const struct bounce_run *run, double share,
+                        bool swaps);
+
+    /* A rigid model has the rest. This gives a prepared point the bounce and bias of that row. */
+    void (*change_bias)(const struct network *network, size_t slot, const struct contact_rows *rows,
+                        size_t row);
+    /* As BODIES_EXTRAPOLATE, on the impulses of any range. It applies nothing to the bodies. */
+    void (*extrapolate)(const struct network *network, size_t begin, size_t end, real *earlier,
+                        double weight);
     /* Adds to what is there. */
     void (*measure_residuals)(const struct network *network, size_t begin, size_t end,
                               struct residuals *residuals);
     /* The largest -un, or 0, of the contacts that can move along their normals. */
     double (*fastest_approach)(const struct network *network, size_t begin, size_t end);
     struct contact_progress (*progress)(const struct network *network, size_t slot);
-    struct contact_terms (*terms)(const struct pair_rows *row); /* scalar has it */
+    /* A kind of one point has these two, the first only in `scalar`. */
+    struct contact_terms (*terms)(const struct pair_rows *row);
     /* Returns the rows solved. It stops before a block that holds a bad row. */
     size_t (*solve_pairs)(const struct pair_rows *rows, size_t count);
 };
 
-/* One kernel's loops for one model, in one precision. */
-struct model_loops {
-    /* False if a value is out of range. */
-    bool (*load_bodies)(const struct network *network, const struct body_rows *rows,
-                        const uint32_t *bodies, size_t count);
-    bool (*all_in_range)(enum value_range range, const real *values, size_t count);
-    /* In 3D: whether the first row's tensor is one that the law accepts. */
-    bool (*has_good_tensor)(const struct body_rows *row);
-    /* Takes the first three reals of one quad of each body into three columns. */
-    void (*store_bodies)(const real *quads, real *const *columns, const uint32_t *bodies,
-                         size_t count);
-    void (*update_bodies[BODY_UPDATES])(const struct network *network, size_t begin, size_t end);
-    struct contact_loops forms[FORM_COUNT];
+/* A mask has a bit for each kind. */
+#define EACH_KIND(index, kinds) EACH_COLUMN (index, kinds)
+
+/* Null where the build or the kernel has none. Kinds are in the order of the library's table. */
+struct kernel_loops {
+    const struct kind_loops *of[PRECISIONS][MODELS][MOST_KINDS];
 };
-
-enum cpu_need { NEEDS_AVX2 = 1, NEEDS_FMA = 2, NEEDS_AVX512 = 4 };
-
-struct kernel {
-    const char *name, *summary;
-    size_t lanes; /* contacts in a block: a power of two, at most MAX_LANES; in double precision its
-                     own blocks may be half as long */
-    size_t width; /* floats in one of its vectors */
-    unsigned needs;  /* of enum cpu_need */
-    bool inexact;    /* its bits may differ from scalar's */
-    bool experiment; /* it answers a question, and `carom run` leaves it out */
-    bool automatic;  /* the solver may choose it unasked */
-    const struct model_loops *models[PRECISIONS][MODELS]; /* an experiment has only the first */
-};
-
-/* Every kernel of this build, then null. The first is scalar. */
-extern const struct kernel *const kernel_table[];
-
-/* The kernels that other architectures have, then a null name. */
-struct foreign_kernel {
-    const char *name, *architecture;
-};
-
-extern const struct foreign_kernel foreign_kernels[];
 
 #endif

@@ -27,9 +27,17 @@ endif
 simde_libraries = []
 if has_simde
   # Barely optimised and not inlined, for the optimiser spends minutes on sixteen lanes of plain C.
-  foreach suffix, flags : model_flags
+  objects = {'avx512_simde': []}
+  entries = []
+  foreach loops : all_loops
+    symbol = 'avx512_simde_' + loops['name']
+    objects += {symbol: loops['flags'] + ['-DLOOPS=' + symbol]}
+    entries += 'X(@0@, @1@)'.format(symbol, loops['place'])
+  endforeach
+  configure_file(output: 'simde_loops.h', configuration: {'EACH_SIMDE_LOOPS(X)': ' '.join(entries)})
+  foreach symbol, flags : objects
     simde_libraries += static_library(
-      'avx512_simde' + suffix,
+      symbol,
       'support/avx512_simde.c',
       c_args: ['-Wno-psabi', '-DSIMDE_NO_INLINE', '-Dalways_inline=unused'] + flags,
       override_options: ['optimization=1'],

@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import sys
 
-from command_case import BUILD, ROOT, CommandCase, need
+from command_case import BUILD, CAROM, ROOT, CommandCase, need
 
 # The functions that each added, and the kernel that its profile gives each set.
 RELEASES = {
@@ -142,7 +142,9 @@ class Releases(CommandCase):
 
     def test_commands_take_the_stored_files_and_plugins_and_give_the_same_keys_and_bits(self):
         has_hdf5 = self.json("info")["hdf5"]
-        has_report = "matplotlib" not in self.carom("report", "none", "-o", "p", status=2).stderr
+        trial = [CAROM, "report", ROOT / "tests/data/files/version1.json", "-o", "trial.html"]
+        tried = subprocess.run(trial, cwd=self.folder, capture_output=True, text=True, check=False)
+        has_report = "matplotlib" not in tried.stderr
         for version in self.each_release():
             if (self.folder / "plugin.c").exists():
                 self.succeed("cc", "-shared", "-fPIC", "-I.", "plugin.c", "-o", "plugin.so")

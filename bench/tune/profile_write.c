@@ -56,11 +56,11 @@ static void write_row(FILE *stream, const struct tuned *row)
     const struct variant *variant = &row->variant;
     fprintf(stream,
             "work=%s contacts=%zu kernel=%s schedule=%s threads=%d placement=%s tile=%d sweeps=%d "
-            "reuse=%d carom=%s cores=%d processor=%s%s\n",
+            "reuse=%d carom=%s dimensions=%zu cores=%d processor=%s\n",
             work_names[row->key.work], row->key.contacts, variant->kernel->name,
             schedule_name(variant->schedule), variant->threads, placement_name(variant->placement),
-            variant->tile, row->sweeps, row->reuse, carom_version(), row->key.cores,
-            row->key.dimensions == 3 ? PROFILE_3D_MARK : "", row->key.processor);
+            variant->tile, row->sweeps, row->reuse, carom_version(), row->key.dimensions,
+            row->key.cores, row->key.processor);
 }
 
 /* Waits until no other `tune` is writing the file, which it makes if need be. Returns a descriptor

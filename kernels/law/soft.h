@@ -1,4 +1,4 @@
-/* The soft law of a sub-step along the normal, where 2D and 3D are alike. docs/stepping.md derives
+/* The soft law of a sub-step along the normal, where 2D and 3D are alike. docs/law.md derives
  * it, in the same letters. */
 #ifndef CAROM_KERNELS_LAW_SOFT_H
 #define CAROM_KERNELS_LAW_SOFT_H
@@ -69,17 +69,6 @@ INLINE vec resting_offset(vec e, vec gn0, vec s0, vec s, vec dt, vec inverse_h)
 {
     const vec zero = vec_zero(), gap = vec_min(s, s0 + vec_max(gn0, zero) * dt);
     return vec_max(vec_max(gap, zero) * inverse_h, e * gn0);
-}
-
-/* The largest share of a bounce that does no work, or else the share that does least, from the work
- * with none of it, with half and with all. */
-INLINE double passive_share(double none, double half, double whole)
-{
-    const double c = none / whole, a = 2 * (1 + c - 2 * (half / whole)), b = 1 - c - a;
-    const double discriminant = b * b - 4 * a * c, root = discriminant > 0 ? sqrt(discriminant) : 0;
-    /* Each form is free of cancellation where it is used. */
-    const double share = b > 0 ? -2 * c / (b + root) : a > 0 ? (root - b) / (2 * a) : 1;
-    return share > 1 ? 1 : share > 0 ? share : 0;
 }
 
 #endif

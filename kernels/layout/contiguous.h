@@ -2,16 +2,15 @@
 #ifndef CAROM_KERNELS_LAYOUT_CONTIGUOUS_H
 #define CAROM_KERNELS_LAYOUT_CONTIGUOUS_H
 
-INLINE vec layout_load(enum form form, const struct network *net, size_t block, size_t lane,
-                       size_t field)
+INLINE vec layout_load(const struct network *net, size_t block, size_t lane, size_t field)
 {
-    return vec_load(layout_at(form, net, block, lane, field));
+    return vec_load(layout_at(net, block, lane, field));
 }
 
-INLINE void layout_store(enum form form, const struct network *net, size_t block, size_t lane,
-                         size_t field, vec value)
+INLINE void layout_store(const struct network *net, size_t block, size_t lane, size_t field,
+                         vec value)
 {
-    vec_store(layout_at(form, net, block, lane, field), value);
+    vec_store(layout_at(net, block, lane, field), value);
 }
 
 #endif

@@ -13,7 +13,6 @@
 
 #include "../interface.h"
 
-#define LANES ((size_t)KERNEL_PARTS * VEC_WIDTH)
 #define EACH_INDEX(k, count) _Pragma("GCC unroll 16") for (size_t k = 0; k < (count); k++)
 #define EACH_PART(part) EACH_INDEX (part, KERNEL_PARTS)
 
@@ -24,19 +23,19 @@
 
 /* The model defines these. A contact's first fields are its impulses, with whatever else
  * passes write, and the rest are constants. */
-INLINE size_t field_count(enum form form);
+INLINE size_t field_count(void);
 INLINE size_t impulse_fields(void);
-INLINE size_t filed_quads(enum form form);
+INLINE size_t filed_quads(void);
 
 /* The rigid 2D model files nothing over its last field, so a rare column can wait there. */
-INLINE size_t spare_field(enum form form)
+INLINE size_t spare_field(void)
 {
-    return field_count(form) - 1;
+    return field_count() - 1;
 }
 
-INLINE size_t filed_reals(enum form form)
+INLINE size_t filed_reals(void)
 {
-    return filed_quads(form) * QUAD;
+    return filed_quads() * QUAD;
 }
 
 INLINE void prefetch_bytes(const void *first, size_t bytes)

@@ -8,10 +8,8 @@
 
 enum { END_A, END_B, ENDS };
 
-/* `form`, `alone` and `point` are constants wherever this is made, so each loop keeps only its own
- * case. */
+/* `alone` and `point` are constants wherever this is made, so each loop keeps only its own case. */
 struct slots {
-    enum form form;
     const struct network *net;
     size_t block, lane;
     bool alone;   /* every lane stands for the one contact in `lane` */
@@ -25,46 +23,41 @@ INLINE struct slots point_of(struct slots at, size_t point)
 }
 
 /* clang-format off */
-#define EACH_POINT(name, at) _Pragma("GCC unroll 2") \
-    for (struct slots name = (at); name.point < points_in(name.form); name.point++)
+#define EACH_POINT(name, at) _Pragma("GCC unroll 4") \
+    for (struct slots name = (at); name.point < POINTS; name.point++)
 /* clang-format on */
-
-INLINE size_t points_in(enum form form)
-{
-    return form == FORM_MANIFOLD ? 2 : 1;
-}
 
 INLINE size_t block_of(struct slots at)
 {
-    return at.block + at.point * at.net->second;
+    return at.block + at.point * at.net->point_stride;
 }
 
-INLINE struct slots part_of(enum form form, const struct network *net, size_t block, size_t part)
+INLINE struct slots part_of(const struct network *net, size_t block, size_t part)
 {
-    return (struct slots){form, net, block, part * VEC_WIDTH, false, 0};
+    return (struct slots){net, block, part * VEC_WIDTH, false, 0};
 }
 
-INLINE struct slots lone_slot(enum form form, const struct network *net, size_t slot)
+INLINE struct slots lone_slot(const struct network *net, size_t slot)
 {
-    return (struct slots){form, net, slot - slot % LANES, slot % LANES, true, 0};
+    return (struct slots){net, slot - slot % LANES, slot % LANES, true, 0};
 }
 
-/* `slot` may be that of a manifold's second point. */
-INLINE struct slots lone_point(enum form form, const struct network *net, size_t slot)
+/* `slot` may be that of a manifold's later point. */
+INLINE struct slots lone_point(const struct network *net, size_t slot)
 {
-    const size_t point = form == FORM_MANIFOLD && slot >= net->second;
-    return point_of(lone_slot(form, net, slot - point * net->second), point);
+    const size_t point = POINTS > 1 ? slot / net->point_stride : 0;
+    return point_of(lone_slot(net, slot - point * net->point_stride), point);
 }
 
 INLINE real *field_address(struct slots at, size_t field)
 {
-    return layout_at(at.form, at.net, block_of(at), at.lane, field);
+    return layout_at(at.net, block_of(at), at.lane, field);
 }
 
 INLINE vec load_field(struct slots at, size_t field)
 {
     return at.alone ? vec_splat(*field_address(at, field))
-                    : layout_load(at.form, at.net, block_of(at), at.lane, field);
+                    : layout_load(at.net, block_of(at), at.lane, field);
 }
 
 INLINE void store_field(struct slots at, size_t field, vec value)
@@ -72,31 +65,24 @@ INLINE void store_field(struct slots at, size_t field, vec value)
     if (at.alone)
         *field_address(at, field) = vec_first(value);
     else
-        layout_store(at.form, at.net, block_of(at), at.lane, field, value);
+        layout_store(at.net, block_of(at), at.lane, field, value);
 }
 
-/* The impulses of the sweep before lie in blocks, whatever the layout. */
-INLINE real *last_address(struct slots at, size_t field)
+/* A copy of the impulses lies in blocks, whatever the layout. */
+INLINE size_t copy_offset(struct slots at, size_t field)
 {
-    return at.net->last_impulses + block_of(at) * impulse_fields() + field * LANES + at.lane;
+    return block_of(at) * impulse_fields() + field * LANES + at.lane;
 }
 
-INLINE vec load_last(struct slots at, size_t field)
+INLINE vec load_copy(struct slots at, const real *copy, size_t field)
 {
-    return at.alone ? vec_splat(*last_address(at, field)) : vec_load(last_address(at, field));
-}
-
-INLINE void store_last(struct slots at, size_t field, vec value)
-{
-    if (at.alone)
-        *last_address(at, field) = vec_first(value);
-    else
-        vec_store(last_address(at, field), value);
+    const real *value = copy + copy_offset(at, field);
+    return at.alone ? vec_splat(*value) : vec_load(value);
 }
 
 INLINE void prefetch_block(struct slots at)
 {
-    layout_prefetch(at.form, at.net, block_of(at));
+    layout_prefetch(at.net, block_of(at));
 }
 
 INLINE const uint32_t *ends_of(struct slots at, size_t end)

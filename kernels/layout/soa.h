@@ -8,28 +8,27 @@ INLINE size_t array_reals(size_t slots)
     return (slots / 32 + 1) * 32 + 16;
 }
 
-INLINE size_t layout_reals(enum form form, size_t slots)
+INLINE size_t layout_reals(size_t slots)
 {
-    return array_reals(slots) * (filed_reals(form) + field_count(form));
+    return array_reals(slots) * (filed_reals() + field_count());
 }
 
-INLINE real *layout_at(enum form form, const struct network *net, size_t block, size_t lane,
-                       size_t field)
+INLINE real *layout_at(const struct network *net, size_t block, size_t lane, size_t field)
 {
-    return net->storage + array_reals(net->slots) * (filed_reals(form) + field) + block + lane;
+    return net->storage + array_reals(net->slots) * (filed_reals() + field) + block + lane;
 }
 
-INLINE size_t layout_filed(enum form form, const struct network *net, size_t block, size_t lane)
+INLINE size_t layout_filed(const struct network *net, size_t block, size_t lane)
 {
     (void)net;
-    return (block + lane) * filed_reals(form);
+    return (block + lane) * filed_reals();
 }
 
-INLINE void layout_prefetch(enum form form, const struct network *net, size_t block)
+INLINE void layout_prefetch(const struct network *net, size_t block)
 {
 #pragma GCC unroll 32
-    for (size_t field = 0; field < field_count(form); field++)
-        prefetch_bytes(layout_at(form, net, block, 0, field), LANES * sizeof(real));
+    for (size_t field = 0; field < field_count(); field++)
+        prefetch_bytes(layout_at(net, block, 0, field), LANES * sizeof(real));
 }
 
 #include "contiguous.h"

@@ -7,10 +7,9 @@
 
 #include <string.h>
 
-/* Of the network's arrays of bodies, those that an update writes, and one that it may read. */
 struct body_arrays {
     real *velocities, *other;
-    const real *kicked;
+    const real *source;
 };
 
 /* The weight is 0 for the fourth real, which holds a mass. */
@@ -18,38 +17,29 @@ INLINE void update_reals(enum body_update update, vec weight, struct body_arrays
 {
     const vec now = vec_load(arrays.velocities + k), other = vec_load(arrays.other + k);
     switch (update) {
-    case BODIES_MOVE:
+    case BODIES_ACCUMULATE:
         vec_store(arrays.other + k, other + weight * now);
         break;
-    case BODIES_BEGIN_REBUILD: /* the latest change is kept, and the sweep before follows from it */
-        vec_store(arrays.velocities + k, vec_load(arrays.kicked + k));
+    case BODIES_RESTART:
+        vec_store(arrays.velocities + k, vec_load(arrays.source + k));
         /* fall through */
-    case BODIES_END_REBUILD:
+    case BODIES_SUBTRACT:
         vec_store(arrays.other + k, now - other);
         break;
     default:
-        /* A warm start is an extrapolation too. The next sub-step's kick and impulses are this
-         * one's again, and together they are the change in the body's velocity. */
         vec_store(arrays.velocities + k, now + weight * (now - other));
         vec_store(arrays.other + k, now);
     }
 }
 
-INLINE void update_bodies(enum body_update update, const struct network *net, size_t begin,
-                          size_t end)
+INLINE void update_bodies(enum body_update update, const struct network *net,
+                          const struct body_work *work, size_t begin, size_t end)
 {
     enum { RUN = VEC_WIDTH > QUAD ? VEC_WIDTH : QUAD };
-    const struct body_arrays arrays = {net->state,
-                                       update == BODIES_MOVE         ? net->moves
-                                       : update == BODIES_WARM_START ? net->initial
-                                                                     : net->last_state,
-                                       net->kicked};
-    const double weight = update == BODIES_MOVE         ? net->substep.length
-                          : update == BODIES_WARM_START ? 1
-                                                        : net->momentum;
+    const struct body_arrays arrays = {net->state, work->other, work->source};
     real weights[RUN];
     EACH_INDEX (k, RUN)
-        weights[k] = k % QUAD == QUAD - 1 ? 0 : (real)weight;
+        weights[k] = k % QUAD == QUAD - 1 ? 0 : (real)work->weight;
     size_t first = begin * BODY_QUADS * QUAD;
     const size_t last = end * BODY_QUADS * QUAD;
     for (; first + RUN <= last; first += RUN)
@@ -60,12 +50,23 @@ INLINE void update_bodies(enum body_update update, const struct network *net, si
         real own[3][RUN] = {{0}};
         memcpy(own[0], arrays.velocities + first, QUAD * sizeof(real));
         memcpy(own[1], arrays.other + first, QUAD * sizeof(real));
-        if (update == BODIES_BEGIN_REBUILD)
-            memcpy(own[2], arrays.kicked + first, QUAD * sizeof(real));
+        if (update == BODIES_RESTART)
+            memcpy(own[2], arrays.source + first, QUAD * sizeof(real));
         update_reals(update, vec_load(weights), (struct body_arrays){own[0], own[1], own[2]}, 0);
         memcpy(arrays.velocities + first, own[0], QUAD * sizeof(real));
         memcpy(arrays.other + first, own[1], QUAD * sizeof(real));
     }
+}
+
+static void work_on_bodies(const struct network *net, const struct body_work *work, size_t begin,
+                           size_t end)
+{
+    if (work->update == BODIES_EXTRAPOLATE)
+        update_bodies(BODIES_EXTRAPOLATE, net, work, begin, end);
+    else if (work->update == BODIES_ACCUMULATE)
+        update_bodies(BODIES_ACCUMULATE, net, work, begin, end);
+    else
+        update_bodies(work->update, net, work, begin, end);
 }
 
 #endif

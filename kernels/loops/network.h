@@ -2,14 +2,13 @@
 #ifndef CAROM_KERNELS_LOOPS_NETWORK_H
 #define CAROM_KERNELS_LOOPS_NETWORK_H
 
-#include "../model/model.h"
+#include "../passes/passes.h"
 
 INLINE struct quad gather_filed(struct slots at, size_t quad)
 {
-    size_t stride = layout_filed(at.form, at.net, 0, 1) - layout_filed(at.form, at.net, 0, 0);
-    return gather_evenly(at.net->storage + layout_filed(at.form, at.net, block_of(at), at.lane) +
-                             quad * QUAD,
-                         stride);
+    size_t stride = layout_filed(at.net, 0, 1) - layout_filed(at.net, 0, 0);
+    return gather_evenly(
+        at.net->storage + layout_filed(at.net, block_of(at), at.lane) + quad * QUAD, stride);
 }
 
 INLINE mask share_a_normal(struct quad first, struct quad second)
@@ -18,25 +17,25 @@ INLINE mask share_a_normal(struct quad first, struct quad second)
     return mask_or(same, vec_equal(normal_size(second), vec_zero()));
 }
 
-INLINE bool prepare(enum form form, const struct network *shared, size_t begin, size_t end)
+static bool prepare(const struct network *shared, size_t begin, size_t end)
 {
     const struct network net = *shared;
-    const size_t quads = filed_quads(form);
+    const size_t quads = filed_quads();
     mask good = mask_true();
     for (size_t block = begin; block < end; block += LANES) {
         /* All that was filed is read first, for the constants may overwrite it. */
-        struct quad filed[KERNEL_PARTS][2][MOST_FILED_QUADS];
+        struct quad filed[KERNEL_PARTS][POINTS][MOST_FILED_QUADS];
         EACH_PART (part)
-            EACH_POINT (at, part_of(form, &net, block, part))
+            EACH_POINT (at, part_of(&net, block, part))
                 EACH_INDEX (quad, quads)
                     filed[part][at.point][quad] = gather_filed(at, quad);
         for (size_t part = 0; part < KERNEL_PARTS; part++) {
-            const struct given_ends ends = gather_given_ends(part_of(form, &net, block, part));
-            EACH_POINT (at, part_of(form, &net, block, part))
+            const struct given_ends ends = gather_given_ends(part_of(&net, block, part));
+            EACH_POINT (at, part_of(&net, block, part))
                 good = mask_and(good, prepare_contacts(at, filed[part][at.point], &ends));
-            if (form == FORM_MANIFOLD)
+            EACH_POINT (at, point_of(part_of(&net, block, part), 1))
                 good = mask_and(good, share_a_normal(filed[part][0][FILED_GEOMETRY],
-                                                     filed[part][1][FILED_GEOMETRY]));
+                                                     filed[part][at.point][FILED_GEOMETRY]));
         }
     }
     return mask_all(good);
@@ -93,52 +92,52 @@ INLINE void put_working(struct block_state *state, size_t part, const vec *worki
         state->working[k][part] = working[k];
 }
 
-INLINE void gather_block(enum form form, enum update update, const struct network *net,
-                         size_t block, struct block_state *state)
+INLINE void gather_block(enum update update, const struct network *net, size_t block,
+                         struct block_state *state)
 {
     EACH_PART (part) {
-        put_body(state->a, part, gather_body(part_of(form, net, block, part), net->state, END_A));
-        put_body(state->b, part, gather_body(part_of(form, net, block, part), net->state, END_B));
+        put_body(state->a, part, gather_body(part_of(net, block, part), net->state, END_A));
+        put_body(state->b, part, gather_body(part_of(net, block, part), net->state, END_B));
     }
     EACH_PART_AT_ONCE (part) {
         vec working[WORKING];
-        measure_contacts(update, part_of(form, net, block, part), body_in(state->a, part),
+        measure_contacts(update, part_of(net, block, part), body_in(state->a, part),
                          body_in(state->b, part), working);
         put_working(state, part, working);
     }
 }
 
-INLINE void resolve_block(enum form form, enum update update, size_t stage,
-                          const struct network *net, size_t block, struct block_state *state)
+INLINE void resolve_block(enum update update, size_t stage, const struct network *net, size_t block,
+                          struct block_state *state)
 {
     EACH_PART_AT_ONCE (part) {
         vec working[WORKING];
         get_working(state, part, working);
-        resolve_contacts(update, stage, part_of(form, net, block, part), working);
+        resolve_contacts(update, stage, part_of(net, block, part), working);
         put_working(state, part, working);
     }
 }
 
-INLINE void scatter_block(enum form form, enum update update, const struct network *net,
-                          size_t block, struct block_state *state)
+INLINE void scatter_block(enum update update, const struct network *net, size_t block,
+                          struct block_state *state)
 {
     EACH_PART_AT_ONCE (part) {
         struct body a = body_in(state->a, part), b = body_in(state->b, part);
         vec working[WORKING];
         get_working(state, part, working);
-        apply_contacts(update, part_of(form, net, block, part), working, &a, &b);
+        apply_contacts(update, part_of(net, block, part), working, &a, &b);
         put_body(state->a, part, a);
         put_body(state->b, part, b);
     }
     EACH_PART (part) {
-        scatter_body(part_of(form, net, block, part), END_A, body_in(state->a, part));
-        scatter_body(part_of(form, net, block, part), END_B, body_in(state->b, part));
+        scatter_body(part_of(net, block, part), END_A, body_in(state->a, part));
+        scatter_body(part_of(net, block, part), END_B, body_in(state->b, part));
     }
 }
 
-INLINE void prefetch_ahead(enum form form, const struct network *net, size_t block)
+INLINE void prefetch_ahead(const struct network *net, size_t block)
 {
-    EACH_POINT (ahead, part_of(form, net, block + PREFETCH_SLOTS, 0))
+    EACH_POINT (ahead, part_of(net, block + PREFETCH_SLOTS, 0))
         prefetch_block(ahead);
     prefetch_bytes(net->ends + (block + PREFETCH_SLOTS) * ENDS, LANES * ENDS * sizeof *net->ends);
 }
@@ -165,69 +164,67 @@ INLINE void copy_state(struct block_state *to, struct block_state *from)
 
 /* One block is a single chain of some 90 cycles, so the next is gathered while this one resolves.
  * Separate passes over many blocks, and a pipeline three blocks deep, were both slower. */
-INLINE void run_overlapped(enum form form, enum update update, const struct network *net,
-                           size_t begin, size_t end)
+INLINE void run_overlapped(enum update update, const struct network *net, size_t begin, size_t end)
 {
     struct block_state current, next;
     size_t block = begin;
     if (begin == end)
         return;
-    gather_block(form, update, net, block, &current);
+    gather_block(update, net, block, &current);
     for (; block + LANES < end; block += LANES) {
-        prefetch_ahead(form, net, block);
-        resolve_block(form, update, 0, net, block, &current);
-        gather_block(form, update, net, block + LANES, &next);
-        scatter_block(form, update, net, block, &current);
+        prefetch_ahead(net, block);
+        resolve_block(update, 0, net, block, &current);
+        gather_block(update, net, block + LANES, &next);
+        scatter_block(update, net, block, &current);
         copy_state(&current, &next);
     }
-    resolve_block(form, update, 0, net, block, &current);
-    scatter_block(form, update, net, block, &current);
+    resolve_block(update, 0, net, block, &current);
+    scatter_block(update, net, block, &current);
 }
 
 /* A longer chain fills the processor's queue before the next block is in sight, so two blocks take
  * their stages in turn. Three were no faster, and prefetching a step's many fields was slower.
  * Returns the slot that it got to. */
-INLINE size_t run_interleaved(enum form form, enum update update, const struct network *net,
-                              size_t slot, size_t end)
+INLINE size_t run_interleaved(enum update update, const struct network *net, size_t slot,
+                              size_t end)
 {
     struct block_state first, second;
     for (; slot + 2 * LANES <= end; slot += 2 * LANES) {
-        gather_block(form, update, net, slot, &first);
-        gather_block(form, update, net, slot + LANES, &second);
+        gather_block(update, net, slot, &first);
+        gather_block(update, net, slot + LANES, &second);
         EACH_INDEX (stage, STAGES) {
             /* The requests go between the stages, for in one burst they would stall the core. */
             const bool prefetches = DIMENSIONS == 3 && stage < 2 && net->outgrows_cache;
             if (prefetches)
-                prefetch_ahead(form, net, slot + stage * LANES);
-            resolve_block(form, update, stage, net, slot, &first);
+                prefetch_ahead(net, slot + stage * LANES);
+            resolve_block(update, stage, net, slot, &first);
             if (prefetches && slot + 4 * LANES <= end)
                 prefetch_bodies(net, slot + (2 + stage) * LANES);
-            resolve_block(form, update, stage, net, slot + LANES, &second);
+            resolve_block(update, stage, net, slot + LANES, &second);
         }
-        scatter_block(form, update, net, slot, &first);
-        scatter_block(form, update, net, slot + LANES, &second);
+        scatter_block(update, net, slot, &first);
+        scatter_block(update, net, slot + LANES, &second);
     }
     return slot;
 }
 
-INLINE void run_blocks(enum form form, enum update update, const struct network *shared,
-                       size_t slot, size_t end)
+INLINE void run_blocks(enum update update, const struct network *shared, size_t slot, size_t end)
 {
     const struct network net = *shared;
 #if VEC_WIDTH > 1 /* scalar blocks are short enough for the processor to overlap them by itself */
     if (STAGES == 1 && overlaps_blocks(update)) {
-        run_overlapped(form, update, &net, slot, end);
+        run_overlapped(update, &net, slot, end);
         return;
     }
     if (STAGES > 1 && overlaps_blocks(update))
-        slot = run_interleaved(form, update, &net, slot, end);
+        slot = run_interleaved(update, &net, slot, end);
 #endif
     for (; slot < end; slot += LANES) {
         struct block_state state;
-        gather_block(form, update, &net, slot, &state);
+        gather_block(update, &net, slot, &state);
         EACH_INDEX (stage, STAGES)
-            resolve_block(form, update, stage, &net, slot, &state);
-        scatter_block(form, update, &net, slot, &state);
+            resolve_block(update, stage, &net, slot, &state);
+        scatter_block(update, &net, slot, &state);
     }
 }
 
@@ -243,14 +240,13 @@ INLINE void update_alone(enum update update, struct slots at, struct body *a, st
     scatter_body(at, END_B, *b);
 }
 
-INLINE void run_serially(enum form form, enum update update, const struct network *shared,
-                         size_t begin, size_t end)
+INLINE void run_serially(enum update update, const struct network *shared, size_t begin, size_t end)
 {
     const struct network net = *shared;
     struct body a = {.m = vec_zero()}, b = a;
     uint32_t last_a = UINT32_MAX, last_b = UINT32_MAX;
     for (size_t slot = begin; slot < end; slot++) {
-        const struct slots at = lone_slot(form, &net, slot);
+        const struct slots at = lone_slot(&net, slot);
         /* Neighbours here mostly share a body, and each waits for it. Memory would add to the wait.
          */
         const uint32_t end_a = *ends_of(at, END_A), end_b = *ends_of(at, END_B);

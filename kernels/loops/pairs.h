@@ -58,13 +58,12 @@ INLINE void store_column(real *column, const vec values[KERNEL_PARTS])
         vec_store(column + part * VEC_WIDTH, values[part]);
 }
 
-INLINE bool solve_block(enum form form, bool simple, bool all_move, const struct pair_rows *rows,
-                        size_t k)
+INLINE bool solve_block(bool simple, bool all_move, const struct pair_rows *rows, size_t k)
 {
     struct pair_results results;
     EACH_PART_AT_ONCE (part) {
         const size_t row = k + part * VEC_WIDTH;
-        const struct impact impact = solve_pair(form, simple, all_move, rows, row);
+        const struct impact impact = solve_pair(simple, all_move, rows, row);
         results.good[part] = impact.good;
         keep_body(results.a, part, rows->a.in, row, impact.a, all_move);
         keep_body(results.b, part, rows->b.in, row, impact.b, all_move);
@@ -88,18 +87,18 @@ INLINE bool solve_block(enum form form, bool simple, bool all_move, const struct
     return true;
 }
 
-INLINE size_t solve_pairs(enum form form, const struct pair_rows *rows, size_t count)
+static size_t solve_pairs(const struct pair_rows *rows, size_t count)
 {
     size_t k = 0;
     if (!HAS_SIMPLE_PAIRS || !rows->simple) {
-        while (k < count && solve_block(form, false, false, rows, k))
+        while (k < count && solve_block(false, false, rows, k))
             k += LANES;
         return k;
     }
     /* Once a wall or a lock turns up, more are likely: the rest of the run does not look again. */
-    while (k < count && all_move_and_turn(rows, k) && solve_block(form, true, true, rows, k))
+    while (k < count && all_move_and_turn(rows, k) && solve_block(true, true, rows, k))
         k += LANES;
-    while (k < count && solve_block(form, true, false, rows, k))
+    while (k < count && solve_block(true, false, rows, k))
         k += LANES;
     return k;
 }

@@ -7,33 +7,31 @@
 #include <math.h>
 #include <string.h>
 
-/* The bodies have been extrapolated by the same share, so this needs no applying. */
-INLINE void extrapolate_impulses(struct slots first)
+INLINE void extrapolate_slots(struct slots first, real *earlier, vec weight)
 {
     EACH_POINT (at, first) {
         EACH_INDEX (field, MODEL_OUTPUTS) {
-            const vec j = load_field(at, field), change = j - load_last(at, field);
-            store_last(at, field, j);
-            store_field(at, field, j + vec_splat((real)at.net->momentum) * change);
+            const vec j = load_field(at, field), change = j - load_copy(at, earlier, field);
+            if (at.alone)
+                earlier[copy_offset(at, field)] = vec_first(j);
+            else
+                vec_store(earlier + copy_offset(at, field), j);
+            store_field(at, field, j + weight * change);
         }
     }
 }
 
-/* A piece at a time, so that the sweep finds the impulses in the first cache. */
-INLINE void sweep_with_momentum(enum form form, bool serially, slot_loop *sweep,
-                                const struct network *shared, size_t begin, size_t end)
+static void extrapolate_impulses(const struct network *shared, size_t begin, size_t end,
+                                 real *earlier, double share)
 {
-    const size_t piece = 16 * MAX_LANES;
     const struct network net = *shared;
-    for (size_t first = begin; first < end; first += piece) {
-        const size_t last = end - first < piece ? end : first + piece;
-        for (size_t slot = first; serially && slot < last; slot++)
-            extrapolate_impulses(lone_slot(form, &net, slot));
-        for (size_t block = first; !serially && block < last; block += LANES)
-            EACH_PART_AT_ONCE (part)
-                extrapolate_impulses(part_of(form, &net, block, part));
-        sweep(shared, first, last);
-    }
+    const vec weight = vec_splat((real)share);
+    size_t slot = begin;
+    for (; begin % LANES == 0 && slot + LANES <= end; slot += LANES)
+        EACH_PART_AT_ONCE (part)
+            extrapolate_slots(part_of(&net, slot, part), earlier, weight);
+    for (; slot < end; slot++)
+        extrapolate_slots(lone_slot(&net, slot), earlier, weight);
 }
 
 INLINE double largest_lane(vec x, double least)
@@ -62,25 +60,25 @@ INLINE void add_whole_numbers(uint64_t sums[VEC_WIDTH], vec terms)
         whole_number_bits(lanes[lane]) - whole_number_bits(0);
 }
 
-INLINE void measure_residuals(enum form form, const struct network *shared, size_t begin,
-                              size_t end, struct residuals *residuals)
+static void measure_residuals(const struct network *shared, size_t begin, size_t end,
+                              struct residuals *residuals)
 {
     const struct network net = *shared;
     const vec units = vec_splat((real)residuals->units_per_energy),
               most = vec_splat((real)residuals->most_units);
-    const bool sums = residuals->most_units > 0;
+    const real *earlier = residuals->earlier_impulses;
     vec largest = vec_zero(), largest_term = vec_zero();
     uint64_t squares[VEC_WIDTH] = {0}, slopes[VEC_WIDTH] = {0};
     for (size_t slot = begin; slot < end; slot += VEC_WIDTH) {
-        EACH_POINT (at, part_of(form, &net, slot - slot % LANES, slot % LANES / VEC_WIDTH)) {
+        EACH_POINT (at, part_of(&net, slot - slot % LANES, slot % LANES / VEC_WIDTH)) {
             const struct correction correction = contact_corrections(at);
             /* A NaN counts as infinite, or max would swallow it. */
             largest = vec_max(vec_min(residual_of(correction), vec_splat(INFINITY)), largest);
-            if (!sums)
+            if (!earlier)
                 continue;
             const vec square = dot(correction.velocity, correction.impulse);
-            const vec slope =
-                dot(correction.velocity, difference(load_impulse(at), load_last_impulse(at)));
+            const vec slope = dot(correction.velocity,
+                                  difference(load_impulse(at), load_copied_impulse(at, earlier)));
             largest_term = vec_max(vec_max(square, vec_abs(slope)), largest_term);
             add_whole_numbers(squares, vec_clamp(square * units, -most, most));
             add_whole_numbers(slopes, vec_clamp(slope * units, -most, most));
@@ -94,20 +92,24 @@ INLINE void measure_residuals(enum form form, const struct network *shared, size
     }
 }
 
-INLINE double fastest_approach(enum form form, const struct network *net, size_t begin, size_t end)
+static double fastest_approach(const struct network *net, size_t begin, size_t end)
 {
     vec largest = vec_zero();
     for (size_t slot = begin; slot < end; slot += VEC_WIDTH)
-        EACH_POINT (at, part_of(form, net, slot - slot % LANES, slot % LANES / VEC_WIDTH))
+        EACH_POINT (at, part_of(net, slot - slot % LANES, slot % LANES / VEC_WIDTH))
             largest = vec_max(contact_approaches(at), largest);
     return largest_lane(largest, 0);
 }
 
-INLINE void change_biases(enum form form, const struct network *net,
-                          const struct contact_rows *rows, const uint32_t *slots, size_t count)
+static struct contact_progress progress_at(const struct network *net, size_t slot)
 {
-    for (size_t k = 0; k < count; k++)
-        change_bias(lone_point(form, net, slots[k]), rows->in, k);
+    return contact_progress(lone_point(net, slot));
+}
+
+static void change_bias_at(const struct network *net, size_t slot, const struct contact_rows *rows,
+                           size_t row)
+{
+    change_bias(lone_point(net, slot), rows->in, row);
 }
 
 #endif

@@ -5,12 +5,12 @@
 #include "../model/model.h"
 
 /* A sum of impulses may overflow though each of them left its bodies finite. */
-INLINE bool totals_are_finite(enum form form, const struct network *net, size_t begin, size_t end)
+static bool totals_are_finite(const struct network *net, size_t begin, size_t end)
 {
     mask good = mask_true();
     for (size_t block = begin; block < end; block += LANES)
         for (size_t part = 0; part < KERNEL_PARTS; part++)
-            EACH_POINT (at, part_of(form, net, block, part))
+            EACH_POINT (at, part_of(net, block, part))
                 good = mask_and(good, is_finite(sum_of_totals(at)));
     return mask_all(good);
 }

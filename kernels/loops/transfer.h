@@ -55,57 +55,57 @@ static void store_bodies(const real *quads, real *const *columns, const uint32_t
     }
 }
 
-INLINE size_t filed_of_slot(enum form form, const struct network *net, size_t slot)
+INLINE size_t filed_of_slot(const struct network *net, size_t slot)
 {
-    return layout_filed(form, net, slot - slot % LANES, slot % LANES);
+    return layout_filed(net, slot - slot % LANES, slot % LANES);
 }
 
-INLINE void clear_slots(enum form form, const struct network *net, size_t begin, size_t end)
+static void clear_slots(const struct network *net, size_t begin, size_t end)
 {
-    for (size_t point = 0; point < points_in(form); point++) {
-        for (size_t slot = begin + point * net->second; slot < end + point * net->second; slot++) {
-            for (size_t field = 0; field < impulse_fields(); field++)
-                *field_address(lone_slot(form, net, slot), field) = 0;
-            if (net->has_surface_speed)
-                *field_address(lone_slot(form, net, slot), spare_field(form)) = 0;
-            memset(net->storage + filed_of_slot(form, net, slot), 0,
-                   filed_reals(form) * sizeof(real));
-        }
+    for (size_t slot = begin; slot < end; slot++) {
+        for (size_t field = 0; field < impulse_fields(); field++)
+            *field_address(lone_slot(net, slot), field) = 0;
+        if (net->has_surface_speed)
+            *field_address(lone_slot(net, slot), spare_field()) = 0;
+        memset(net->storage + filed_of_slot(net, slot), 0, filed_reals() * sizeof(real));
     }
 }
 
+static size_t storage_reals(size_t slots)
+{
+    return layout_reals(slots);
+}
+
 /* Files whole quads, so that a contact touches one cache line however the set is shuffled. */
-INLINE bool load_contacts(enum form form, const struct network *shared,
-                          const struct contact_rows *rows, const uint32_t *slots, size_t count)
+static bool load_contacts(const struct network *shared, const struct contact_rows *rows,
+                          const uint32_t *slots, size_t count)
 {
     const struct network net = *shared;
     const struct contact_rows own = *rows;
     const real *const *in = own.in;
-    const size_t quad_count = filed_quads(form);
+    const size_t quad_count = filed_quads();
     mask good = mask_true();
     for (size_t k = 0; k < count; k += VEC_WIDTH) {
         uint32_t filed[VEC_WIDTH];
         for (size_t lane = 0; lane < VEC_WIDTH; lane++)
-            filed[lane] = (uint32_t)(filed_of_slot(form, &net, slots[k + lane]) / BODY_QUADS);
+            filed[lane] = (uint32_t)(filed_of_slot(&net, slots[k + lane]) / BODY_QUADS);
         for (size_t lane = 0; net.scattered && lane < VEC_WIDTH; lane++)
-            __builtin_prefetch(
-                net.storage + filed_of_slot(form, &net, slots[k + lane + LOOK_AHEAD]), 1);
+            __builtin_prefetch(net.storage + filed_of_slot(&net, slots[k + lane + LOOK_AHEAD]), 1);
         struct quad quads[MOST_FILED_QUADS];
-        good = mask_and(good, file_contacts(form, in, k, quads));
+        good = mask_and(good, file_contacts(in, k, quads));
         EACH_INDEX (quad, quad_count)
             vec_scatter(net.storage + quad * QUAD, filed, 1, quads[quad]);
     }
-    return load_impulses(form, &net, in, slots, count) && mask_all(good);
+    return load_impulses(&net, in, slots, count) && mask_all(good);
 }
 
-INLINE void store_outputs(enum form form, const struct network *shared,
-                          const struct contact_rows *rows, const uint32_t *slots, size_t count,
-                          size_t first, size_t end)
+INLINE void store_outputs(const struct network *shared, const struct contact_rows *rows,
+                          const uint32_t *slots, size_t count, size_t first, size_t end)
 {
     const struct network net = *shared;
     const struct contact_rows own = *rows;
     for (size_t k = 0; k < count; k++) {
-        const struct slots at = lone_slot(form, &net, slots[k]);
+        const struct slots at = lone_slot(&net, slots[k]);
         EACH_INDEX (output, end)
             if (output >= first)
                 own.out[model_output(output).column][k] =
@@ -113,12 +113,12 @@ INLINE void store_outputs(enum form form, const struct network *shared,
     }
 }
 
-INLINE void store_contacts(enum form form, const struct network *net,
-                           const struct contact_rows *rows, const uint32_t *slots, size_t count)
+static void store_contacts(const struct network *net, const struct contact_rows *rows,
+                           const uint32_t *slots, size_t count)
 {
-    store_outputs(form, net, rows, slots, count, 0, USUAL_OUTPUTS);
+    store_outputs(net, rows, slots, count, 0, USUAL_OUTPUTS);
     if (HAS_SUBSTEPS && rows->out[model_output(USUAL_OUTPUTS).column])
-        store_outputs(form, net, rows, slots, count, USUAL_OUTPUTS, MODEL_OUTPUTS);
+        store_outputs(net, rows, slots, count, USUAL_OUTPUTS, MODEL_OUTPUTS);
 }
 
 #endif

@@ -47,7 +47,7 @@ INLINE void store_tensor(struct slots at, size_t xx, struct tensor t)
 INLINE struct geometry load_geometry(struct slots at)
 {
     const struct vec3 n = load_vector(at, FIELD_NORMAL);
-    if (at.form == FORM_ROUND)
+    if (FORM == FORM_ROUND)
         return (struct geometry){n, .ra = load_field(at, FIELD_RA), .rb = load_field(at, FIELD_RB)};
     return (struct geometry){n, .arm_a = load_vector(at, FIELD_ARM_A),
                              .arm_b = load_vector(at, FIELD_ARM_B)};
@@ -55,7 +55,7 @@ INLINE struct geometry load_geometry(struct slots at)
 
 INLINE struct tensors load_tensors(struct slots at)
 {
-    if (at.form == FORM_ROUND)
+    if (FORM == FORM_ROUND)
         return (struct tensors){.a.xx = vec_zero()};
     return (struct tensors){load_tensor(at, FIELD_TENSOR_A), load_tensor(at, FIELD_TENSOR_B)};
 }
@@ -67,7 +67,7 @@ INLINE void store_constants(struct slots at, const struct geometry *c,
     store_field(at, FIELD_MN, masses->mn);
     store_field(at, FIELD_MT, masses->mt);
     store_field(at, FIELD_MU, masses->mu);
-    if (at.form == FORM_ROUND) {
+    if (FORM == FORM_ROUND) {
         store_field(at, FIELD_RA, c->ra);
         store_field(at, FIELD_RB, c->rb);
         return;
@@ -92,14 +92,14 @@ INLINE void store_impulse(struct slots at, struct components j)
 INLINE struct components velocity_between(struct slots at, struct body a, struct body b)
 {
     const struct geometry c = load_geometry(at);
-    return relative_velocity(at.form, &c, a, b);
+    return relative_velocity(FORM, &c, a, b);
 }
 
 INLINE void apply_impulse(struct slots at, struct components j, struct body *a, struct body *b)
 {
     const struct geometry c = load_geometry(at);
     const struct tensors inertia = load_tensors(at);
-    apply(at.form, &c, &inertia, j, a, b);
+    apply(FORM, &c, &inertia, j, a, b);
 }
 
 /* What waits between the load and the first pass. */
@@ -110,44 +110,43 @@ struct filed_contact {
     vec own[2]; /* the model's */
 };
 
-INLINE size_t filed_quads(enum form form)
+INLINE size_t filed_quads(void)
 {
-    return form == FORM_ROUND ? 3 : 4;
+    return FORM == FORM_ROUND ? 3 : 4;
 }
 
-INLINE mask file_with(enum form form, const real *const *in, size_t k, vec first, vec second,
-                      struct quad *filed)
+INLINE mask file_with(const real *const *in, size_t k, vec first, vec second, struct quad *filed)
 {
-    const struct geometry c = read_geometry(form, in, k);
+    const struct geometry c = read_geometry(in, k);
     const vec restitution = input(in, CONTACT_RESTITUTION, k);
     filed[0] = quad_with(c.n, input(in, CONTACT_FRICTION, k));
     filed[1] = quad_with(input_vector(in, CONTACT_SURFACE_VX, k), first);
     filed[2] =
-        quad_with(form == FORM_ROUND ? (struct vec3){c.ra, c.rb, restitution} : c.arm_a, second);
+        quad_with(FORM == FORM_ROUND ? (struct vec3){c.ra, c.rb, restitution} : c.arm_a, second);
     filed[3] = quad_with(c.arm_b, restitution);
     return three_are_finite(in, CONTACT_SURFACE_VX, k);
 }
 
-INLINE struct filed_contact unfile(enum form form, const struct quad *filed)
+INLINE struct filed_contact unfile(const struct quad *filed)
 {
-    const struct quad last = filed[filed_quads(form) - 1];
+    const struct quad last = filed[filed_quads() - 1];
     return (struct filed_contact){
         {vec3_of(filed[0]), last.x, last.y, vec3_of(filed[2]), vec3_of(last)},
         vec3_of(filed[1]),
         filed[0].w,
-        form == FORM_ROUND ? last.z : last.w,
+        FORM == FORM_ROUND ? last.z : last.w,
         {filed[1].w, filed[2].w}};
 }
 
 /* Straight into their fields, where nothing is filed. */
-INLINE bool load_warm_start(enum form form, const struct network *net, const real *const *in,
-                            const uint32_t *slots, size_t count)
+INLINE bool load_warm_start(const struct network *net, const real *const *in, const uint32_t *slots,
+                            size_t count)
 {
     mask good = mask_true();
     for (size_t k = 0; k < count; k += VEC_WIDTH)
         good = mask_and(good, warm_start_is_good(read_warm_start(in, k)));
     for (size_t k = 0; k < count; k++) {
-        const struct slots at = lone_slot(form, net, slots[k]);
+        const struct slots at = lone_slot(net, slots[k]);
         *field_address(at, FIELD_JN) = in[CONTACT_JN][k];
         EACH_INDEX (axis, 3)
             *field_address(at, FIELD_JT + axis) = in[CONTACT_JT_X + axis][k];

@@ -68,10 +68,10 @@ INLINE mask file_bodies(const struct network *net, const real *const *in, size_t
     return good;
 }
 
-INLINE struct contact read_geometry(enum form form, const real *const *in, size_t k)
+INLINE struct contact read_geometry(const real *const *in, size_t k)
 {
     vec nx = input(in, CONTACT_NX, k), ny = input(in, CONTACT_NY, k);
-    if (form == FORM_ROUND)
+    if (FORM == FORM_ROUND)
         return round_geometry(nx, ny, input(in, CONTACT_RA, k), input(in, CONTACT_RB, k));
     return general_geometry(nx, ny, input(in, CONTACT_RAX, k), input(in, CONTACT_RAY, k),
                             input(in, CONTACT_RBX, k), input(in, CONTACT_RBY, k));
@@ -83,16 +83,16 @@ INLINE vec normal_squared(const struct contact *c)
 }
 
 /* The normal and the two tangent arms come first. */
-INLINE struct contact filed_geometry(enum form form, const struct quad *filed, size_t normal_arms)
+INLINE struct contact filed_geometry(const struct quad *filed, size_t normal_arms)
 {
-    const struct quad g = filed[FILED_GEOMETRY], arms = form == FORM_ROUND ? g : filed[normal_arms];
+    const struct quad g = filed[FILED_GEOMETRY], arms = FORM == FORM_ROUND ? g : filed[normal_arms];
     return (struct contact){.nx = g.x, .ny = g.y, .at = g.z, .bt = g.w, .an = arms.x, .bn = arms.y};
 }
 
 /* Not finite if setting a contact up overflowed. A round contact's kn is part of its kt. */
-INLINE vec overflow_witness(enum form form, struct stiffness k, struct components g0)
+INLINE vec overflow_witness(struct stiffness k, struct components g0)
 {
-    return (form == FORM_ROUND ? k.kt : k.kn + k.kt) + (g0.n + g0.t);
+    return (FORM == FORM_ROUND ? k.kt : k.kn + k.kt) + (g0.n + g0.t);
 }
 
 INLINE struct components read_warm_start(const real *const *in, size_t k)

@@ -46,7 +46,7 @@ INLINE struct given_ends gather_given_ends(struct slots at)
 {
     struct given_ends ends = {.a = gather_body(at, at.net->initial, END_A),
                               .b = gather_body(at, at.net->initial, END_B)};
-    if (at.form != FORM_ROUND)
+    if (FORM != FORM_ROUND)
         ends.inertia = (struct tensors){gather_tensor(at, END_A), gather_tensor(at, END_B)};
     return ends;
 }
@@ -142,12 +142,12 @@ INLINE vec normal_squared(const real *const *in, size_t k)
 }
 
 /* Spheres that have tensors are general contacts, whose arms come from their radii. */
-INLINE struct geometry read_geometry(enum form form, const real *const *in, size_t k)
+INLINE struct geometry read_geometry(const real *const *in, size_t k)
 {
     struct geometry c = {.n = unit_normal(input_with_z(in, CONTACT_NX, CONTACT_NZ, k)),
                          .ra = input(in, CONTACT_RA, k),
                          .rb = input(in, CONTACT_RB, k)};
-    if (form != FORM_ROUND) {
+    if (FORM != FORM_ROUND) {
         c.arm_a = minus(input_with_z(in, CONTACT_RAX, CONTACT_RAZ, k), times(c.ra, c.n));
         c.arm_b = plus(input_with_z(in, CONTACT_RBX, CONTACT_RBZ, k), times(c.rb, c.n));
     }

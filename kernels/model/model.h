@@ -1,13 +1,11 @@
 /* What a model defines for the loops, beside the sizes in layout/fields.h. A model binds a law to
  * the caller's columns and to the fields that are stored for each contact. Its bodies are those of
- * inputs_2d.h or inputs_3d.h.
+ * inputs_2d.h or inputs_3d.h. The kind of contact has already defined FORM and POINTS.
  *
- *   EACH_UPDATE(X, ...)   X(update, ...) for each member of enum update that its law knows
- *   HAS_SUBSTEPS          1 for a soft model, and 0 for a rigid one
- *   MODEL_OUTPUTS         how many of a contact's outputs it has
- *   USUAL_OUTPUTS         how many come before those of rolling
- *   STAGES                how many pieces resolve_contacts is called in, in order
- *   WORKING               how many vectors an update carries from one phase to the next */
+ *   EACH_UPDATE(X)   X(update) for each member of enum update that its law knows
+ *   HAS_SUBSTEPS     1 for a soft model, and 0 for a rigid one
+ *   MODEL_OUTPUTS    how many of a contact's outputs it has
+ *   USUAL_OUTPUTS    how many come before those of rolling */
 #ifndef CAROM_KERNELS_MODEL_MODEL_H
 #define CAROM_KERNELS_MODEL_MODEL_H
 
@@ -34,27 +32,15 @@ INLINE struct output model_output(size_t index);
 INLINE real kick_share(const struct network *net);
 
 /* Packs the rows from `k` into quads, and says which of them are in range. */
-INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed);
+INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed);
 
 /* Loads what is not filed. False if a value is out of range. */
-INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
-                          const uint32_t *slots, size_t count);
+INLINE bool load_impulses(const struct network *net, const real *const *in, const uint32_t *slots,
+                          size_t count);
 
 /* Stores all the fields, and says which contacts did not overflow. */
 INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
                              const struct given_ends *ends);
-
-/* Whether it repays the longer code to overlap neighbouring blocks. */
-INLINE bool overlaps_blocks(enum update update);
-
-/* An update has three phases, so that the loops can overlap those of neighbouring blocks. The
- * first only reads, the second changes the impulses, and the third changes the bodies. Between
- * them they cover both points of a manifold. */
-INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
-                             vec *working);
-INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working);
-INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
-                           struct body *b);
 
 /* A manifold's absent point is filed as zeros, so this is 0 there. */
 INLINE vec normal_size(struct quad geometry)

@@ -7,21 +7,20 @@
 /* Whether there is leaner code for rows that are simple. */
 enum { HAS_SIMPLE_PAIRS = true };
 
-INLINE struct impact solve_pair(enum form form, bool simple, bool all_move,
-                                const struct pair_rows *rows, size_t k)
+INLINE struct impact solve_pair(bool simple, bool all_move, const struct pair_rows *rows, size_t k)
 {
     const real *const *in = rows->contacts.in;
     const struct body a0 = read_body(rows->a.in, k), b0 = read_body(rows->b.in, k);
     vec ia = input(rows->a.in, BODY_INV_INERTIA, k), ib = input(rows->b.in, BODY_INV_INERTIA, k);
-    struct contact c = read_geometry(form, in, k);
+    struct contact c = read_geometry(in, k);
     struct material material = read_material(in, k);
     mask good = contact_is_good(normal_squared(&c), material, simple);
     if (!all_move)
         good = mask_and(good,
                         mask_and(masses_are_good(rows->a.in, k), masses_are_good(rows->b.in, k)));
 
-    struct stiffness stiffness = set_masses(form, &c, a0.m, ia, b0.m, ib, material.friction);
-    struct components g0 = relative_velocity(form, &c, a0, b0), g = g0;
+    struct stiffness stiffness = set_masses(FORM, &c, a0.m, ia, b0.m, ib, material.friction);
+    struct components g0 = relative_velocity(FORM, &c, a0, b0), g = g0;
     set_offsets(&c, material, g0, vec_splat((real)rows->bounce_below), simple);
 
     struct body a = a0, b = b0;
@@ -36,23 +35,22 @@ INLINE struct impact solve_pair(enum form form, bool simple, bool all_move,
         a = read_kicked_body(rows->a.in, k, 1);
         b = read_kicked_body(rows->b.in, k, 1);
         j = warm_impulse(stiffness, j);
-        apply(form, &c, j, &a, &b);
-        g = relative_velocity(form, &c, a, b);
+        apply(FORM, &c, j, &a, &b);
+        g = relative_velocity(FORM, &c, a, b);
     }
-    j = update(form, &c, j, g, &a, &b);
+    j = update(FORM, &c, j, g, &a, &b);
 
     /* A velocity, radius, arm or impulse that is not finite spoils this sum. */
-    vec witness =
-        overflow_witness(form, stiffness, g0) + ((a.vx + a.vy + a.w) + (b.vx + b.vy + b.w));
+    vec witness = overflow_witness(stiffness, g0) + ((a.vx + a.vy + a.w) + (b.vx + b.vy + b.w));
     return (struct impact){a, b, {j.n, j.t}, mask_and(good, is_finite(witness))};
 }
 
-INLINE struct contact_terms first_terms(enum form form, const struct pair_rows *rows)
+static inline struct contact_terms first_terms(const struct pair_rows *rows)
 {
-    struct contact c = read_geometry(form, rows->contacts.in, 0);
+    struct contact c = read_geometry(rows->contacts.in, 0);
     const struct body a = read_body(rows->a.in, 0), b = read_body(rows->b.in, 0);
-    const struct components g0 = relative_velocity(form, &c, a, b);
-    const struct stiffness k = set_masses(form, &c, a.m, input(rows->a.in, BODY_INV_INERTIA, 0),
+    const struct components g0 = relative_velocity(FORM, &c, a, b);
+    const struct stiffness k = set_masses(FORM, &c, a.m, input(rows->a.in, BODY_INV_INERTIA, 0),
                                           b.m, input(rows->b.in, BODY_INV_INERTIA, 0), vec_zero());
     const mask bounce =
         bounces(read_material(rows->contacts.in, 0), g0.n, vec_splat((real)rows->bounce_below));

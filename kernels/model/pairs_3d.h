@@ -10,14 +10,13 @@
 /* Whether there is leaner code for rows that are simple. */
 enum { HAS_SIMPLE_PAIRS = false };
 
-INLINE struct impact solve_pair(enum form form, bool simple, bool all_move,
-                                const struct pair_rows *rows, size_t k)
+INLINE struct impact solve_pair(bool simple, bool all_move, const struct pair_rows *rows, size_t k)
 {
     (void)simple, (void)all_move;
     const real *const *in = rows->contacts.in;
     const struct body a0 = read_body(rows->a.in, k), b0 = read_body(rows->b.in, k);
     const struct tensors inertia = {read_tensor(rows->a.in, k), read_tensor(rows->b.in, k)};
-    const struct geometry c = read_geometry(form, in, k);
+    const struct geometry c = read_geometry(in, k);
     const struct material material = read_material(in, k);
     const struct vec3 surface = input_vector(in, CONTACT_SURFACE_VX, k);
     const struct components given = read_warm_start(in, k);
@@ -25,27 +24,27 @@ INLINE struct impact solve_pair(enum form form, bool simple, bool all_move,
                          mask_and(contact_is_good(normal_squared(in, k), material, false),
                                   mask_and(vec3_is_finite(surface), warm_start_is_good(given))));
 
-    const struct components g0 = relative_velocity(form, &c, a0, b0);
+    const struct components g0 = relative_velocity(FORM, &c, a0, b0);
     const struct components offsets =
         offsets_of(c.n, material, surface, g0, vec_splat((real)rows->bounce_below));
-    const struct stiffness stiffness = stiffness_of(form, &c, &inertia, a0, b0);
-    const struct masses masses = masses_of(form, &stiffness, material.friction);
+    const struct stiffness stiffness = stiffness_of(FORM, &c, &inertia, a0, b0);
+    const struct masses masses = masses_of(FORM, &stiffness, material.friction);
     struct impact impact = {.a = read_kicked_body(rows->a.in, k, 1),
                             .b = read_kicked_body(rows->b.in, k, 1)};
     struct components before = {vec_zero(), vec3_zero()}, j;
-    if (form == FORM_ROUND) {
+    if (FORM == FORM_ROUND) {
         before = warm_impulse(stiffness.live, c.n, given);
-        apply(form, &c, &inertia, before, &impact.a, &impact.b);
+        apply(FORM, &c, &inertia, before, &impact.a, &impact.b);
     }
-    const struct components u = sum(relative_velocity(form, &c, impact.a, impact.b), offsets);
-    if (form == FORM_ROUND) {
-        j = within_cone(trial_impulse(form, c.n, &masses, before, u), masses.mu);
+    const struct components u = sum(relative_velocity(FORM, &c, impact.a, impact.b), offsets);
+    if (FORM == FORM_ROUND) {
+        j = within_cone(trial_impulse(FORM, c.n, &masses, before, u), masses.mu);
     } else {
         good =
             mask_and(good, mask_and(tensor_is_good(rows->a.in, k), tensor_is_good(rows->b.in, k)));
         j = impact_impulse(&stiffness, &masses, u);
     }
-    apply(form, &c, &inertia, difference(j, before), &impact.a, &impact.b);
+    apply(FORM, &c, &inertia, difference(j, before), &impact.a, &impact.b);
 
     /* A radius, arm or impulse that is not finite spoils this sum. */
     const vec witness = overflow_witness(&stiffness, g0) +
@@ -55,14 +54,14 @@ INLINE struct impact solve_pair(enum form form, bool simple, bool all_move,
     return impact;
 }
 
-INLINE struct contact_terms first_terms(enum form form, const struct pair_rows *rows)
+static inline struct contact_terms first_terms(const struct pair_rows *rows)
 {
     const real *const *in = rows->contacts.in;
-    const struct geometry c = read_geometry(form, in, 0);
+    const struct geometry c = read_geometry(in, 0);
     const struct body a = read_body(rows->a.in, 0), b = read_body(rows->b.in, 0);
     const struct tensors inertia = {read_tensor(rows->a.in, 0), read_tensor(rows->b.in, 0)};
-    const struct components g0 = relative_velocity(form, &c, a, b);
-    const struct stiffness k = stiffness_of(form, &c, &inertia, a, b);
+    const struct components g0 = relative_velocity(FORM, &c, a, b);
+    const struct stiffness k = stiffness_of(FORM, &c, &inertia, a, b);
     return (struct contact_terms){
         vec_first(g0.n),
         vec_first(length_of(tangential(g0.t, c.n))),

@@ -4,7 +4,7 @@
 
 #include "model.h"
 
-#define EACH_UPDATE(X, ...) X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_SWEEP, __VA_ARGS__)
+#define EACH_UPDATE(X) X(UPDATE_WARM_START) X(UPDATE_SWEEP)
 #define HAS_SUBSTEPS 0
 
 enum {

@@ -14,14 +14,14 @@
 
 enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_NORMAL_ARMS };
 
-INLINE size_t field_count(enum form form)
+INLINE size_t field_count(void)
 {
-    return (form == FORM_ROUND ? FIELD(ut_offset) : FIELD(down)) + 1;
+    return (FORM == FORM_ROUND ? FIELD(ut_offset) : FIELD(down)) + 1;
 }
 
-INLINE size_t filed_quads(enum form form)
+INLINE size_t filed_quads(void)
 {
-    return (form == FORM_ROUND ? FILED_MATERIAL : FILED_NORMAL_ARMS) + 1;
+    return (FORM == FORM_ROUND ? FILED_MATERIAL : FILED_NORMAL_ARMS) + 1;
 }
 
 INLINE struct contact load_constants(struct slots slots)
@@ -29,7 +29,7 @@ INLINE struct contact load_constants(struct slots slots)
     struct contact c = {.rho = vec_zero()};
 #define LOAD(member) c.member = load_field(slots, FIELD(member));
     EACH_ROUND_CONSTANT(LOAD)
-    if (slots.form != FORM_ROUND) {
+    if (FORM != FORM_ROUND) {
         EACH_GENERAL_CONSTANT(LOAD)
     }
 #undef LOAD
@@ -40,7 +40,7 @@ INLINE void store_constants(struct slots slots, const struct contact *c)
 {
 #define STORE(member) store_field(slots, FIELD(member), c->member);
     EACH_ROUND_CONSTANT(STORE)
-    if (slots.form != FORM_ROUND) {
+    if (FORM != FORM_ROUND) {
         EACH_GENERAL_CONSTANT(STORE)
     }
 #undef STORE
@@ -57,14 +57,14 @@ INLINE void store_impulse(struct slots at, struct components j)
     store_field(at, FIELD_JT, j.t);
 }
 
-INLINE struct components load_last_impulse(struct slots at)
+INLINE struct components load_copied_impulse(struct slots at, const real *copy)
 {
-    return (struct components){load_last(at, FIELD_JN), load_last(at, FIELD_JT)};
+    return (struct components){load_copy(at, copy, FIELD_JN), load_copy(at, copy, FIELD_JT)};
 }
 
-INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
+INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
 {
-    struct contact c = read_geometry(form, in, k);
+    struct contact c = read_geometry(in, k);
     struct material m = read_material(in, k);
     filed[FILED_GEOMETRY] = (struct quad){c.nx, c.ny, c.at, c.bt};
     filed[FILED_MATERIAL] =
@@ -73,21 +73,20 @@ INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struc
     return contact_is_good(normal_squared(&c), m, false);
 }
 
-INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
-                          const uint32_t *slots, size_t count)
+INLINE bool load_impulses(const struct network *net, const real *const *in, const uint32_t *slots,
+                          size_t count)
 {
     mask good = mask_true();
     for (size_t k = 0; net->warm && k < count; k += VEC_WIDTH)
         good = mask_and(good, warm_start_is_good(read_warm_start(in, k)));
     for (size_t k = 0; net->warm && k < count; k++) {
-        struct slots at = lone_slot(form, net, slots[k]);
+        struct slots at = lone_slot(net, slots[k]);
         *field_address(at, FIELD_JN) = in[CONTACT_JN][k];
         *field_address(at, FIELD_JT) = in[CONTACT_JT][k];
     }
     for (size_t k = 0; net->has_surface_speed && k < count; k++) {
         good = mask_and(good, is_finite(vec_splat(in[CONTACT_SURFACE_SPEED][k])));
-        *field_address(lone_slot(form, net, slots[k]), spare_field(form)) =
-            in[CONTACT_SURFACE_SPEED][k];
+        *field_address(lone_slot(net, slots[k]), spare_field()) = in[CONTACT_SURFACE_SPEED][k];
     }
     return mask_all(good);
 }
@@ -97,28 +96,27 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
 {
     const struct network *net = at.net;
     const struct quad f = filed[FILED_MATERIAL];
-    struct contact c = filed_geometry(at.form, filed, FILED_NORMAL_ARMS);
+    struct contact c = filed_geometry(filed, FILED_NORMAL_ARMS);
     struct material m = {f.x, f.y, f.z, f.w};
-    struct components g0 = relative_velocity(at.form, &c, ends->a, ends->b);
+    struct components g0 = relative_velocity(FORM, &c, ends->a, ends->b);
     set_offsets(&c, m, g0, vec_splat((real)net->bounce_below), false);
     if (net->has_surface_speed)
-        drive_surface(&c, load_field(at, spare_field(at.form)));
-    struct stiffness k =
-        set_masses(at.form, &c, ends->a.m, ends->ia, ends->b.m, ends->ib, m.friction);
+        drive_surface(&c, load_field(at, spare_field()));
+    struct stiffness k = set_masses(FORM, &c, ends->a.m, ends->ia, ends->b.m, ends->ib, m.friction);
 
     struct components j = {vec_zero(), vec_zero()};
     if (net->warm)
         j = warm_impulse(k, load_impulse(at));
     store_constants(at, &c);
     store_impulse(at, j);
-    return is_finite(overflow_witness(at.form, k, g0));
+    return is_finite(overflow_witness(k, g0));
 }
 
 INLINE void change_bias(struct slots at, const real *const *in, size_t row)
 {
     struct contact c = load_constants(at);
     set_offsets(&c, splat_material(in, row),
-                relative_velocity(at.form, &c, gather_body(at, at.net->initial, END_A),
+                relative_velocity(FORM, &c, gather_body(at, at.net->initial, END_A),
                                   gather_body(at, at.net->initial, END_B)),
                 vec_splat((real)at.net->bounce_below), false);
     drive_surface(&c, vec_splat(in[CONTACT_SURFACE_SPEED][row]));
@@ -129,15 +127,15 @@ INLINE void change_bias(struct slots at, const real *const *in, size_t row)
 INLINE struct correction contact_corrections(struct slots at)
 {
     const struct contact c = load_constants(at);
-    return correction_of(at.form, &c, load_impulse(at), gather_body(at, at.net->state, END_A),
+    return correction_of(FORM, &c, load_impulse(at), gather_body(at, at.net->state, END_A),
                          gather_body(at, at.net->state, END_B));
 }
 
 INLINE vec contact_approaches(struct slots at)
 {
     const struct contact c = load_constants(at);
-    const struct components g = relative_velocity(
-        at.form, &c, gather_body(at, at.net->state, END_A), gather_body(at, at.net->state, END_B));
+    const struct components g = relative_velocity(FORM, &c, gather_body(at, at.net->state, END_A),
+                                                  gather_body(at, at.net->state, END_B));
     return vec_select(vec_less(vec_zero(), c.mn), -formal_velocity(&c, g).n, vec_zero());
 }
 
@@ -146,12 +144,12 @@ INLINE struct contact_progress contact_progress(struct slots at)
     const struct contact c = load_constants(at);
     const struct body a = gather_body(at, at.net->state, END_A),
                       b = gather_body(at, at.net->state, END_B);
-    const struct components j = load_impulse(at), k = stiffness_between(at.form, &c, a, b);
+    const struct components j = load_impulse(at), k = stiffness_between(FORM, &c, a, b);
     const vec arm_a = vec_abs(c.an) + vec_abs(c.at), arm_b = vec_abs(c.bn) + vec_abs(c.bt);
     const vec speed = vec_max(vec_abs(a.vx) + vec_abs(a.vy) + arm_a * vec_abs(a.w),
                               vec_abs(b.vx) + vec_abs(b.vy) + arm_b * vec_abs(b.w));
     const vec load = k.n * (j.n + REAL_MIN) + k.t * (vec_abs(j.t) + REAL_MIN);
-    const struct components u = formal_velocity(&c, relative_velocity(at.form, &c, a, b));
+    const struct components u = formal_velocity(&c, relative_velocity(FORM, &c, a, b));
     return (struct contact_progress){
         vec_first(j.n), vec_first(residual_of(contact_corrections(at))),
         (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),

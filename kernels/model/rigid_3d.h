@@ -11,23 +11,23 @@ enum { FIELD_UN_OFFSET = MODEL_OUTPUTS, FIELD_UT_OFFSET, OWN_FIELDS = FIELD_UT_O
 /* Offsets count in twos, so a block of one lane needs an even count of fields. */
 enum { FIELD_COUPLING = GENERAL_FIELDS, FIELD_UNUSED = FIELD_COUPLING + 3 };
 
-INLINE size_t field_count(enum form form)
+INLINE size_t field_count(void)
 {
-    return form == FORM_ROUND ? ROUND_FIELDS : FIELD_UNUSED + 1;
+    return FORM == FORM_ROUND ? ROUND_FIELDS : FIELD_UNUSED + 1;
 }
 
 INLINE struct masses load_masses(struct slots at)
 {
     return (struct masses){load_field(at, FIELD_MN), load_field(at, FIELD_MT),
                            load_field(at, FIELD_MU),
-                           at.form == FORM_ROUND ? vec3_zero() : load_vector(at, FIELD_COUPLING)};
+                           FORM == FORM_ROUND ? vec3_zero() : load_vector(at, FIELD_COUPLING)};
 }
 
-INLINE struct components load_last_impulse(struct slots at)
+INLINE struct components load_copied_impulse(struct slots at, const real *copy)
 {
-    return (struct components){
-        load_last(at, FIELD_JN),
-        {load_last(at, FIELD_JT), load_last(at, FIELD_JT + 1), load_last(at, FIELD_JT + 2)}};
+    return (struct components){load_copy(at, copy, FIELD_JN),
+                               {load_copy(at, copy, FIELD_JT), load_copy(at, copy, FIELD_JT + 1),
+                                load_copy(at, copy, FIELD_JT + 2)}};
 }
 
 INLINE void store_offsets(struct slots at, struct components offsets)
@@ -43,28 +43,28 @@ INLINE struct components formal_velocity(struct slots at, struct body a, struct 
                                                                load_vector(at, FIELD_UT_OFFSET)});
 }
 
-INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
+INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
 {
     const struct material m = read_material(in, k);
-    return mask_and(file_with(form, in, k, m.tangential_restitution, m.bias, filed),
+    return mask_and(file_with(in, k, m.tangential_restitution, m.bias, filed),
                     contact_is_good(normal_squared(in, k), m, false));
 }
 
-INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
-                          const uint32_t *slots, size_t count)
+INLINE bool load_impulses(const struct network *net, const real *const *in, const uint32_t *slots,
+                          size_t count)
 {
-    return !net->warm || load_warm_start(form, net, in, slots, count);
+    return !net->warm || load_warm_start(net, in, slots, count);
 }
 
 INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
                              const struct given_ends *ends)
 {
-    const struct filed_contact f = unfile(at.form, filed);
+    const struct filed_contact f = unfile(filed);
     const struct geometry *c = &f.geometry;
     const struct material material = {f.friction, f.restitution, f.own[0], f.own[1]};
-    const struct components g0 = relative_velocity(at.form, c, ends->a, ends->b);
-    const struct stiffness k = stiffness_of(at.form, c, &ends->inertia, ends->a, ends->b);
-    const struct masses masses = masses_of(at.form, &k, f.friction);
+    const struct components g0 = relative_velocity(FORM, c, ends->a, ends->b);
+    const struct stiffness k = stiffness_of(FORM, c, &ends->inertia, ends->a, ends->b);
+    const struct masses masses = masses_of(FORM, &k, f.friction);
 
     struct components j = {vec_zero(), vec3_zero()};
     if (at.net->warm)
@@ -73,7 +73,7 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     store_offsets(at,
                   offsets_of(c->n, material, f.surface, g0, vec_splat((real)at.net->bounce_below)));
     store_constants(at, c, &ends->inertia, &masses);
-    if (at.form != FORM_ROUND)
+    if (FORM != FORM_ROUND)
         store_vector(at, FIELD_COUPLING, masses.coupling);
     return is_finite(overflow_witness(&k, g0));
 }
@@ -98,7 +98,7 @@ INLINE struct components present_velocity(struct slots at)
 INLINE struct correction contact_corrections(struct slots at)
 {
     const struct masses masses = load_masses(at);
-    return correction_of(at.form, load_vector(at, FIELD_NORMAL), &masses, load_impulse(at),
+    return correction_of(FORM, load_vector(at, FIELD_NORMAL), &masses, load_impulse(at),
                          present_velocity(at));
 }
 

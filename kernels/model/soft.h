@@ -6,11 +6,7 @@
 #include "../law/soft.h"
 #include "model.h"
 
-/* clang-format off */
-#define EACH_UPDATE(X, ...) \
-    X(UPDATE_WARM_START, __VA_ARGS__) X(UPDATE_PUSH, __VA_ARGS__) X(UPDATE_RELAX, __VA_ARGS__)
-/* clang-format on */
-
+#define EACH_UPDATE(X) X(UPDATE_WARM_START) X(UPDATE_PUSH) X(UPDATE_RELAX)
 #define HAS_SUBSTEPS 1
 
 /* The bounce has no more use for the gap. */

@@ -44,14 +44,14 @@ enum {
 enum { USUAL_OUTPUTS = OUT_JR, MODEL_OUTPUTS = CONTACT_OUTPUTS_2D };
 enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_WARM_START, FILED_NORMAL_ARMS };
 
-INLINE size_t field_count(enum form form)
+INLINE size_t field_count(void)
 {
-    return (form == FORM_ROUND ? FIELD_ROLLING : FIELD_BN) + 1;
+    return (FORM == FORM_ROUND ? FIELD_ROLLING : FIELD_BN) + 1;
 }
 
-INLINE size_t filed_quads(enum form form)
+INLINE size_t filed_quads(void)
 {
-    return (form == FORM_ROUND ? FILED_WARM_START : FILED_NORMAL_ARMS) + 1;
+    return (FORM == FORM_ROUND ? FILED_WARM_START : FILED_NORMAL_ARMS) + 1;
 }
 
 INLINE struct output model_output(size_t index)
@@ -68,9 +68,9 @@ INLINE vec sum_of_totals(struct slots at)
            load_field(at, FIELD_TOTAL_JR);
 }
 
-INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
+INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
 {
-    const struct contact c = read_geometry(form, in, k);
+    const struct contact c = read_geometry(in, k);
     const struct material m = {input(in, CONTACT_FRICTION, k), input(in, CONTACT_RESTITUTION, k),
                                vec_zero(), vec_zero()};
     const struct components j = read_warm_start(in, k);
@@ -85,10 +85,10 @@ INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struc
                              mask_and(is_finite(jr), is_finite_not_negative(rolling))));
 }
 
-INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
-                          const uint32_t *slots, size_t count)
+INLINE bool load_impulses(const struct network *net, const real *const *in, const uint32_t *slots,
+                          size_t count)
 {
-    (void)form, (void)net, (void)in, (void)slots, (void)count;
+    (void)net, (void)in, (void)slots, (void)count;
     return true;
 }
 
@@ -106,9 +106,9 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
 {
     const vec zero = vec_zero(), one = vec_splat(1.0f);
     const struct quad f = filed[FILED_MATERIAL], j = filed[FILED_WARM_START];
-    struct contact c = filed_geometry(at.form, filed, FILED_NORMAL_ARMS);
-    const struct components g0 = relative_velocity(at.form, &c, ends->a, ends->b);
-    struct stiffness k = stiffness_of(at.form, &c, ends->a.m, ends->ia, ends->b.m, ends->ib);
+    struct contact c = filed_geometry(filed, FILED_NORMAL_ARMS);
+    const struct components g0 = relative_velocity(FORM, &c, ends->a, ends->b);
+    struct stiffness k = stiffness_of(FORM, &c, ends->a.m, ends->ia, ends->b.m, ends->ib);
     if (at.point > 0)
         k.live = mask_and(k.live, vec_less(zero, normal_size(filed[FILED_GEOMETRY])));
     else
@@ -130,15 +130,15 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     store_field(at, FIELD_AT, c.at);
     store_field(at, FIELD_BT, c.bt);
     store_field(at, FIELD_FRICTION,
-                usable_friction(at.form, f.x, ends->a.m + ends->b.m, ends->ia, ends->ib));
+                usable_friction(FORM, f.x, ends->a.m + ends->b.m, ends->ia, ends->ib));
     store_field(at, FIELD_SEPARATION, f.z);
     store_field(at, FIELD_SURFACE_SPEED, f.w);
     store_field(at, FIELD_ROLLING, vec_select(rolls, j.w, zero));
-    if (at.form != FORM_ROUND) {
+    if (FORM != FORM_ROUND) {
         store_field(at, FIELD_AN, c.an);
         store_field(at, FIELD_BN, c.bn);
     }
-    return is_finite(overflow_witness(at.form, k, g0));
+    return is_finite(overflow_witness(k, g0));
 }
 
 #endif

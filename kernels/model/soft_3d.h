@@ -32,9 +32,9 @@ enum {
 
 enum { USUAL_OUTPUTS = 8, MODEL_OUTPUTS = USUAL_OUTPUTS + 6 };
 
-INLINE size_t field_count(enum form form)
+INLINE size_t field_count(void)
 {
-    return form == FORM_ROUND ? ROUND_FIELDS : GENERAL_FIELDS;
+    return FORM == FORM_ROUND ? ROUND_FIELDS : GENERAL_FIELDS;
 }
 
 /* clang-format off */
@@ -58,36 +58,35 @@ INLINE vec sum_of_totals(struct slots at)
            sum_of(plus(load_vector(at, FIELD_TOTAL_JT), load_vector(at, FIELD_TOTAL_JR)));
 }
 
-INLINE mask file_contacts(enum form form, const real *const *in, size_t k, struct quad *filed)
+INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
 {
     const vec s = input(in, CONTACT_SEPARATION, k),
               rolling = input(in, CONTACT_ROLLING_RESISTANCE, k);
-    return mask_and(mask_and(file_with(form, in, k, s, rolling, filed),
+    return mask_and(mask_and(file_with(in, k, s, rolling, filed),
                              contact_is_good(normal_squared(in, k), read_material(in, k), true)),
                     mask_and(mask_and(is_finite(s), is_finite_not_negative(rolling)),
                              three_are_finite(in, CONTACT_JR_X, k)));
 }
 
-INLINE bool load_impulses(enum form form, const struct network *net, const real *const *in,
-                          const uint32_t *slots, size_t count)
+INLINE bool load_impulses(const struct network *net, const real *const *in, const uint32_t *slots,
+                          size_t count)
 {
     for (size_t k = 0; net->substep.rolls && k < count; k++)
         EACH_INDEX (axis, 3)
-            *field_address(lone_slot(form, net, slots[k]), FIELD_JR + axis) =
-                in[CONTACT_JR_X + axis][k];
-    return load_warm_start(form, net, in, slots, count);
+            *field_address(lone_slot(net, slots[k]), FIELD_JR + axis) = in[CONTACT_JR_X + axis][k];
+    return load_warm_start(net, in, slots, count);
 }
 
 INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
                              const struct given_ends *ends)
 {
     const vec zero = vec_zero();
-    const struct filed_contact f = unfile(at.form, filed);
+    const struct filed_contact f = unfile(filed);
     const struct geometry *c = &f.geometry;
     const vec separation = f.own[0], rolling = f.own[1];
-    const struct components g0 = relative_velocity(at.form, c, ends->a, ends->b);
-    const struct stiffness k = stiffness_of(at.form, c, &ends->inertia, ends->a, ends->b);
-    const struct masses masses = masses_of(at.form, &k, f.friction);
+    const struct components g0 = relative_velocity(FORM, c, ends->a, ends->b);
+    const struct stiffness k = stiffness_of(FORM, c, &ends->inertia, ends->a, ends->b);
+    const struct masses masses = masses_of(FORM, &k, f.friction);
     store_impulse(at, warm_impulse(k.live, c->n, load_impulse(at)));
     store_field(at, FIELD_GAP, separation);
     store_field(at, FIELD_TOTAL_JN, zero);
@@ -99,7 +98,7 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     store_spring(at, ends->a.m + ends->a.i, ends->b.m + ends->b.i);
     store_constants(at, c, &ends->inertia, &masses);
     if (at.net->substep.rolls) {
-        const vec kr = rolling_stiffness(at.form, &ends->inertia, ends->a, ends->b);
+        const vec kr = rolling_stiffness(FORM, &ends->inertia, ends->a, ends->b);
         const mask rolls = mask_and(k.live, mask_and(vec_less(zero, rolling), vec_less(zero, kr)));
         store_vector(at, FIELD_JR, vec3_select(rolls, load_vector(at, FIELD_JR), vec3_zero()));
         store_field(at, FIELD_ROLLING, vec_select(rolls, rolling, zero));

@@ -19,7 +19,7 @@ INLINE void measure_contacts(enum update update, struct slots at, struct body a,
 {
     (void)update;
     struct contact c = load_constants(at);
-    struct components u = formal_velocity(&c, relative_velocity(at.form, &c, a, b));
+    struct components u = formal_velocity(&c, relative_velocity(FORM, &c, a, b));
     working[WORKING_N] = u.n;
     working[WORKING_T] = u.t;
 }
@@ -30,8 +30,8 @@ INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, 
     struct components change = load_impulse(at);
     if (update != UPDATE_WARM_START) {
         struct contact c = load_constants(at);
-        struct components j = resolve(at.form, &c, change,
-                                      (struct components){working[WORKING_N], working[WORKING_T]});
+        struct components j =
+            resolve(FORM, &c, change, (struct components){working[WORKING_N], working[WORKING_T]});
         store_impulse(at, j);
         change = difference(j, change);
     }
@@ -42,19 +42,19 @@ INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, 
 INLINE void apply_point(struct slots at, const vec *working, struct body *a, struct body *b)
 {
     struct contact c = load_constants(at);
-    apply(at.form, &c, (struct components){working[WORKING_N], working[WORKING_T]}, a, b);
+    apply(FORM, &c, (struct components){working[WORKING_N], working[WORKING_T]}, a, b);
 }
 
-/* A manifold's second point takes its whole turn here, once the first has moved the bodies. */
+/* A manifold's later points take their whole turns here, once the first has moved the bodies. */
 INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
                            struct body *b)
 {
     apply_point(at, working, a, b);
-    if (at.form == FORM_MANIFOLD) {
-        vec second[WORKING];
-        measure_contacts(update, point_of(at, 1), *a, *b, second);
-        resolve_contacts(update, 0, point_of(at, 1), second);
-        apply_point(point_of(at, 1), second, a, b);
+    EACH_POINT (later, point_of(at, 1)) {
+        vec own[WORKING];
+        measure_contacts(update, later, *a, *b, own);
+        resolve_contacts(update, 0, later, own);
+        apply_point(later, own, a, b);
     }
 }
 

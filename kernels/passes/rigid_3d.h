@@ -40,7 +40,7 @@ INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, 
     const struct masses masses = load_masses(at);
     const struct components before = load_impulse(at);
     if (stage == STAGE_TRIAL) {
-        keep_components(trial_impulse(at.form, load_vector(at, FIELD_NORMAL), &masses, before,
+        keep_components(trial_impulse(FORM, load_vector(at, FIELD_NORMAL), &masses, before,
                                       components_in(working)),
                         working);
         return;

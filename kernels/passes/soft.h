@@ -33,32 +33,61 @@ INLINE vec count_impulse(enum update update, struct slots at, size_t k, vec impu
     return change;
 }
 
-/* These three store the normal impulse, and return its change. */
-INLINE vec push_along_normal(struct slots at, vec gn)
+INLINE vec normal_impulse(enum update update, struct slots at, vec gn)
 {
+    const struct substep *substep = &at.net->substep;
+    const vec jn = load_working(update, at, IMPULSE_N), mass = load_field(at, FIELD_MN),
+              inverse_h = vec_splat((real)substep->inverse_length);
+    if (update == UPDATE_BOUNCE)
+        return rigid_impulse(jn, mass, gn, load_field(at, FIELD_OFFSET));
+    if (update == UPDATE_RELAX)
+        return relaxing_impulse(jn, mass, gn, load_field(at, FIELD_GAP), inverse_h);
     const struct spring spring = {load_field(point_of(at, 0), FIELD_SOFT),
                                   load_field(point_of(at, 0), FIELD_RATE)};
-    const struct substep *substep = &at.net->substep;
-    return replace_impulse(at, FIELD_JN,
-                           pushing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN), gn,
-                                           load_field(at, FIELD_GAP), spring,
-                                           vec_splat((real)substep->inverse_length),
-                                           vec_splat((real)substep->push_speed)));
+    return pushing_impulse(jn, mass, gn, load_field(at, FIELD_GAP), spring, inverse_h,
+                           vec_splat((real)substep->push_speed));
 }
 
-INLINE vec relax_along_normal(struct slots at, vec gn)
+/* Each space defines these. The manifold is what an update carries from one point and one impulse
+ * to the next. */
+struct manifold;
+INLINE void find_gaps(struct slots at);
+INLINE vec normal_velocity(struct slots at, const struct manifold *m);
+INLINE void add_normal(struct slots at, struct manifold *m, vec change);
+INLINE void add_warm_start(struct slots at, struct manifold *m);
+INLINE void resist_rolling(enum update update, struct slots at, struct manifold *m);
+INLINE void resist_sliding(enum update update, struct slots at, struct manifold *m);
+
+INLINE void resolve_normal(enum update update, struct slots at, struct manifold *m)
 {
-    return count_impulse(UPDATE_RELAX, at, IMPULSE_N,
-                         relaxing_impulse(load_field(at, FIELD_JN), load_field(at, FIELD_MN), gn,
-                                          load_field(at, FIELD_GAP),
-                                          vec_splat((real)at.net->substep.inverse_length)));
+    if (update == UPDATE_WARM_START)
+        add_warm_start(at, m);
+    else
+        add_normal(at, m,
+                   count_impulse(update, at, IMPULSE_N,
+                                 normal_impulse(update, at, normal_velocity(at, m))));
 }
 
-INLINE vec bounce_along_normal(struct slots at, vec gn)
+/* All points take their load before any resists, so that a box rests evenly. */
+enum {
+    STAGE_GAPS,
+    STAGE_NORMAL,
+    STAGE_FRICTION = STAGE_NORMAL + POINTS,
+    SOFT_STAGES = STAGE_FRICTION + POINTS
+};
+
+INLINE void take_stage(enum update update, size_t stage, struct slots at, struct manifold *m)
 {
-    return replace_impulse(at, FIELD_TOTAL_JN,
-                           rigid_impulse(load_field(at, FIELD_TOTAL_JN), load_field(at, FIELD_MN),
-                                         gn, load_field(at, FIELD_OFFSET)));
+    const bool resists = update == UPDATE_RELAX || update == UPDATE_BOUNCE;
+    if (update == UPDATE_RELAX && stage == STAGE_GAPS)
+        find_gaps(at);
+    if (stage >= STAGE_NORMAL && stage < STAGE_FRICTION)
+        resolve_normal(update, point_of(at, stage - STAGE_NORMAL), m);
+    if (resists && stage == STAGE_FRICTION && at.net->substep.rolls)
+        EACH_POINT (point, at)
+            resist_rolling(update, point, m);
+    if (resists && stage >= STAGE_FRICTION)
+        resist_sliding(update, point_of(at, stage - STAGE_FRICTION), m);
 }
 
 #endif

@@ -8,10 +8,8 @@
 
 enum { WORKING_GN, WORKING_GT, WORKING_WA, WORKING_WB, WORKING_M, WORKING_JN, WORKING_JT, WORKING };
 
-/* Both points take their load before either resists, so that a box rests evenly. */
-enum { STAGE_GAPS, STAGE_NORMAL, STAGE_FRICTION = STAGE_NORMAL + 2, STAGES = STAGE_FRICTION + 2 };
+enum { STAGES = SOFT_STAGES };
 
-/* What an update carries from one point and one impulse to the next. */
 struct manifold {
     struct motion velocity;
     struct inverse_masses masses;
@@ -20,7 +18,7 @@ struct manifold {
 
 INLINE struct arms normal_arms(struct slots at)
 {
-    if (at.form == FORM_ROUND)
+    if (FORM == FORM_ROUND)
         return (struct arms){vec_zero(), vec_zero()};
     return (struct arms){load_field(at, FIELD_AN), load_field(at, FIELD_BN)};
 }
@@ -32,7 +30,7 @@ INLINE struct arms tangent_arms(struct slots at)
 
 INLINE void add_normal(struct slots at, struct manifold *m, vec change)
 {
-    apply_normal(at.form, &m->velocity, m->masses, normal_arms(at), change);
+    apply_normal(FORM, &m->velocity, m->masses, normal_arms(at), change);
     m->impulse.n = m->impulse.n + change;
 }
 
@@ -44,7 +42,7 @@ INLINE void add_tangential(struct slots at, struct manifold *m, vec change)
 
 INLINE vec normal_velocity(struct slots at, const struct manifold *m)
 {
-    return along_normal(at.form, &m->velocity, normal_arms(at));
+    return along_normal(FORM, &m->velocity, normal_arms(at));
 }
 
 INLINE vec slip_of(struct slots at, const struct motion *velocity)
@@ -59,6 +57,12 @@ INLINE void add_impulses(struct slots at, struct manifold *m, vec jn, vec jt, ve
     apply_rolling(&m->velocity, m->masses, jr);
 }
 
+INLINE void add_warm_start(struct slots at, struct manifold *m)
+{
+    add_impulses(at, m, load_field(at, FIELD_JN), load_field(at, FIELD_JT),
+                 load_field(at, FIELD_JR));
+}
+
 INLINE void find_gaps(struct slots at)
 {
     const real *moves = at.net->moves;
@@ -68,7 +72,7 @@ INLINE void find_gaps(struct slots at)
     EACH_POINT (point, at)
         store_field(point, FIELD_GAP,
                     load_field(point, FIELD_SEPARATION) +
-                        along_normal(at.form, &moved, normal_arms(point)));
+                        along_normal(FORM, &moved, normal_arms(point)));
 }
 
 INLINE void resist_rolling(enum update update, struct slots at, struct manifold *m)
@@ -117,19 +121,6 @@ INLINE void measure_contacts(enum update update, struct slots at, struct body a,
     keep_working(&m, working);
 }
 
-INLINE void resolve_normal(enum update update, struct slots point, struct manifold *m)
-{
-    if (update == UPDATE_WARM_START)
-        add_impulses(point, m, load_field(point, FIELD_JN), load_field(point, FIELD_JT),
-                     load_field(point, FIELD_JR));
-    else if (update == UPDATE_PUSH)
-        add_normal(point, m, push_along_normal(point, normal_velocity(point, m)));
-    else if (update == UPDATE_RELAX)
-        add_normal(point, m, relax_along_normal(point, normal_velocity(point, m)));
-    else
-        add_normal(point, m, bounce_along_normal(point, normal_velocity(point, m)));
-}
-
 INLINE struct manifold manifold_in(struct slots at, const vec *working)
 {
     return (struct manifold){
@@ -141,17 +132,7 @@ INLINE struct manifold manifold_in(struct slots at, const vec *working)
 INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working)
 {
     struct manifold m = manifold_in(at, working);
-    const size_t points = points_in(at.form);
-    const bool resists = update == UPDATE_RELAX || update == UPDATE_BOUNCE;
-    if (update == UPDATE_RELAX && stage == STAGE_GAPS)
-        find_gaps(at);
-    if (stage >= STAGE_NORMAL && stage < STAGE_NORMAL + points)
-        resolve_normal(update, point_of(at, stage - STAGE_NORMAL), &m);
-    if (resists && stage == STAGE_FRICTION && at.net->substep.rolls)
-        EACH_POINT (point, at)
-            resist_rolling(update, point, &m);
-    if (resists && stage >= STAGE_FRICTION && stage < STAGE_FRICTION + points)
-        resist_sliding(update, point_of(at, stage - STAGE_FRICTION), &m);
+    take_stage(update, stage, at, &m);
     keep_working(&m, working);
 }
 
@@ -174,7 +155,7 @@ INLINE void relative_velocities(struct slots at, struct body a, struct body b, v
     const struct slots first = point_of(at, 0);
     const struct motion v =
         relative_motion(load_field(first, FIELD_NX), load_field(first, FIELD_NY), a, b);
-    g[IMPULSE_N] = along_normal(at.form, &v, normal_arms(at));
+    g[IMPULSE_N] = along_normal(FORM, &v, normal_arms(at));
     g[IMPULSE_T] = slip_of(at, &v);
     g[IMPULSE_R] = v.wa - v.wb;
 }

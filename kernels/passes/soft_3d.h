@@ -6,23 +6,38 @@
 
 #include "soft.h"
 
-/* Friction must see what the normal impulse did to the bodies, so the last phase finds it. */
+/* The bodies do not fit in the registers twice, so the last phase takes all the stages. */
 enum { WORKING = 1, STAGES = 1 };
 
-INLINE void add_normal(struct slots at, vec change, struct body *a, struct body *b)
+struct manifold {
+    struct body *a, *b;
+};
+
+INLINE vec normal_velocity(struct slots at, const struct manifold *m)
+{
+    return velocity_between(at, *m->a, *m->b).n;
+}
+
+INLINE void add_normal(struct slots at, struct manifold *m, vec change)
 {
     const struct geometry c = load_geometry(at);
     const struct tensors inertia = load_tensors(at);
     const struct vec3 p = times(change, c.n);
-    apply_to_centres(p, a, b);
-    if (at.form != FORM_ROUND)
-        apply_moment(at.form, &c, &inertia, p, a, b);
+    apply_to_centres(p, m->a, m->b);
+    if (FORM != FORM_ROUND)
+        apply_moment(FORM, &c, &inertia, p, m->a, m->b);
 }
 
 INLINE void add_rolling(struct slots at, struct vec3 change, struct body *a, struct body *b)
 {
     const struct tensors inertia = load_tensors(at);
-    apply_rolling(at.form, &inertia, change, a, b);
+    apply_rolling(FORM, &inertia, change, a, b);
+}
+
+INLINE void add_warm_start(struct slots at, struct manifold *m)
+{
+    apply_impulse(at, load_impulse(at), m->a, m->b);
+    add_rolling(at, load_vector(at, FIELD_JR), m->a, m->b);
 }
 
 INLINE struct vec3 count_vector(enum update update, struct slots at, size_t x, struct vec3 impulse)
@@ -40,16 +55,20 @@ INLINE void find_gaps(struct slots at)
     store_field(at, FIELD_GAP, load_field(at, FIELD_SEPARATION) + moved.n);
 }
 
-INLINE void resist(enum update update, struct slots at, struct body *a, struct body *b)
+INLINE void resist_rolling(enum update update, struct slots at, struct manifold *m)
+{
+    const struct vec3 jr =
+        rolling_impulse(load_vector(at, working_field(update, IMPULSE_R)), load_field(at, FIELD_MR),
+                        minus(m->a->w, m->b->w),
+                        load_field(at, FIELD_ROLLING) * load_working(update, at, IMPULSE_N));
+    add_rolling(at, count_vector(update, at, IMPULSE_R, jr), m->a, m->b);
+}
+
+INLINE void resist_sliding(enum update update, struct slots at, struct manifold *m)
 {
     const vec jn = load_working(update, at, IMPULSE_N);
-    if (at.net->substep.rolls) {
-        const struct vec3 jr = rolling_impulse(load_vector(at, working_field(update, IMPULSE_R)),
-                                               load_field(at, FIELD_MR), minus(a->w, b->w),
-                                               load_field(at, FIELD_ROLLING) * jn);
-        add_rolling(at, count_vector(update, at, IMPULSE_R, jr), a, b);
-    }
-    const struct vec3 slip = minus(velocity_between(at, *a, *b).t, load_vector(at, FIELD_SURFACE));
+    const struct vec3 slip =
+        minus(velocity_between(at, *m->a, *m->b).t, load_vector(at, FIELD_SURFACE));
     const struct components trial = {
         jn, sticking_friction(load_vector(at, FIELD_NORMAL), load_field(at, FIELD_MT),
                               load_vector(at, working_field(update, IMPULSE_T)), slip)};
@@ -57,8 +76,8 @@ INLINE void resist(enum update update, struct slots at, struct body *a, struct b
     const struct vec3 change = count_vector(update, at, IMPULSE_T, jt);
     const struct geometry c = load_geometry(at);
     const struct tensors inertia = load_tensors(at);
-    apply_to_centres(change, a, b);
-    apply_moment(at.form, &c, &inertia, change, a, b);
+    apply_to_centres(change, m->a, m->b);
+    apply_moment(FORM, &c, &inertia, change, m->a, m->b);
 }
 
 INLINE bool overlaps_blocks(enum update update)
@@ -70,35 +89,21 @@ INLINE bool overlaps_blocks(enum update update)
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
                              vec *working)
 {
-    (void)update;
-    working[0] = velocity_between(at, a, b).n;
+    (void)update, (void)at, (void)a, (void)b;
+    working[0] = vec_zero();
 }
 
-/* From the normal velocity to the change of the normal impulse. */
 INLINE void resolve_contacts(enum update update, size_t stage, struct slots at, vec *working)
 {
-    (void)stage;
-    if (update == UPDATE_PUSH) {
-        working[0] = push_along_normal(at, working[0]);
-    } else if (update == UPDATE_RELAX) {
-        find_gaps(at);
-        working[0] = relax_along_normal(at, working[0]);
-    } else if (update == UPDATE_BOUNCE) {
-        working[0] = bounce_along_normal(at, working[0]);
-    }
+    (void)update, (void)stage, (void)at, (void)working;
 }
 
 INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
                            struct body *b)
 {
-    if (update == UPDATE_WARM_START) {
-        apply_impulse(at, load_impulse(at), a, b);
-        add_rolling(at, load_vector(at, FIELD_JR), a, b);
-        return;
-    }
-    add_normal(at, working[0], a, b);
-    if (update != UPDATE_PUSH)
-        resist(update, at, a, b);
+    (void)working;
+    EACH_INDEX (stage, SOFT_STAGES)
+        take_stage(update, stage, at, &(struct manifold){a, b});
 }
 
 /* These two follow the list of impulses. The slip keeps its part along the normal. */

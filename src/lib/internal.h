@@ -2,10 +2,10 @@
 #ifndef CAROM_LIB_INTERNAL_H
 #define CAROM_LIB_INTERNAL_H
 
-#include "columns/contact_terms.h"
 #include "columns/inertia.h"
 #include "columns/names.h"
 #include "columns/reals.h"
+#include "kind/kind.h"
 #include "machine/affinity.h"
 #include "machine/cgroup.h"
 #include "machine/cpu.h"
@@ -13,6 +13,7 @@
 #include "method/step_options.h"
 #include "plan/ordering.h"
 #include "select/profile.h"
+#include "state/contact_terms.h"
 
 /* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
 void solver_use(carom_solver *solver, struct variant variant);

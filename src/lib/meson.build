@@ -12,13 +12,14 @@ library_sources = files(
   'api/solver.c',
   'api/step.c',
   'columns/columns.c',
-  'columns/diagnose.c',
   'columns/error.c',
   'columns/inertia.c',
   'columns/names.c',
   'columns/rows.c',
   'columns/space.c',
   'columns/tables.c',
+  'kind/classify.c',
+  'kind/kind.c',
   'machine/affinity.c',
   'machine/cgroup.c',
   'machine/cpu.c',
@@ -34,6 +35,7 @@ library_sources = files(
   'plan/clusters.c',
   'plan/colour.c',
   'plan/greedy.c',
+  'plan/kinds.c',
   'plan/locality.c',
   'plan/manifold.c',
   'plan/number.c',
@@ -49,7 +51,9 @@ library_sources = files(
   'select/profile_read.c',
   'select/variant.c',
   'state/bounce.c',
+  'state/by_kind.c',
   'state/chosen.c',
+  'state/diagnose.c',
   'state/drift.c',
   'state/explain.c',
   'state/graph.c',
@@ -70,3 +74,10 @@ foreach name : schedules
   schedule_entries += 'X(@0@)'.format(name)
 endforeach
 configure_file(output: 'schedule_list.h', configuration: {'EACH_SCHEDULE(X)': ' '.join(schedule_entries)})
+
+kind_entries = []
+foreach kind : kinds
+  library_sources += files('kind' / kind[0] + '.c')
+  kind_entries += 'X(@0@)'.format(kind[0])
+endforeach
+configure_file(output: 'kind_list.h', configuration: {'EACH_KIND_NAME(X)': ' '.join(kind_entries)})

@@ -64,10 +64,7 @@ static struct selection with_an_idle_kernel(struct kernel *idle)
 {
     *idle = *kernel_table[0];
     idle->name = "idle";
-    static struct model_loops loops;
-    loops = *idle->models[PRECISION_SINGLE][MODEL_RIGID_2D];
-    loops.forms[FORM_ROUND].in_blocks[UPDATE_SWEEP] = sweep_nothing;
-    idle->models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
+    own_loops(idle, MODEL_RIGID_2D, &kind_round)->in_blocks[UPDATE_SWEEP] = sweep_nothing;
     return (struct selection){{kernel_table[0], idle}, {&schedule_colour},  {1},
                               .kernel_count = 2,       .schedule_count = 1, .thread_count = 1,
                               .placement_count = 1,    .tile_count = 1};

@@ -6,6 +6,7 @@ foreach name : [
   'columns',
   'executor',
   'indices',
+  'kinds',
   'law_3d',
   'methods',
   'open_solve',

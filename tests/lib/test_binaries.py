@@ -24,14 +24,14 @@ class Binaries(CommandCase):
         self.assertGreater(len(libraries), 4)
         for library in libraries:
             self.assertEqual(
-                bool(FUSED.search(instructions(library))), "fma" in library.name, library
+                bool(FUSED.search(instructions(library))), "fma_" in library.name, library
             )
 
     def test_results_record_the_flags_that_each_kernel_was_compiled_with(self):
         def chosen(flags):
             words = flags.replace("'", "").split()
             level = [word for word in words if word.startswith("-O")][-1:]
-            usual = ("-fPIC", "-fvisibility", "-fdiagnostics")
+            usual = ("-fPIC", "-fvisibility", "-fdiagnostics", "-fcolor-diagnostics")
             return level, {w for w in words if w[:2] in ("-f", "-m") and not w.startswith(usual)}
 
         context = self.json("info")
@@ -42,7 +42,8 @@ class Binaries(CommandCase):
         ]
         self.assertGreaterEqual(len(kernels), 8)
         for each in kernels:
-            model = "other_models" if "-DMODEL=" in each["command"] else "default_model"
+            is_other = re.search("-DMODEL=(?!rigid_2d)|-DREAL_IS_DOUBLE", each["command"])
+            model = "other_models" if is_other else "default_model"
             own = context["kernel_flags"][Path(each["file"]).stem][model]
             self.assertEqual(chosen(f"{common} {own}"), chosen(each["command"]), each["output"])
             self.assertTrue("-O" not in own or (most and own.endswith(most)))
@@ -66,13 +67,16 @@ class Binaries(CommandCase):
 class OnX86(CommandCase):
     def test_scalar_is_scalar_and_autovec_is_not(self):
         packed = re.compile(r"\smulps\s")
-        self.assertFalse(packed.search(instructions(BUILD / "kernels/libkernel_scalar.a")))
-        self.assertTrue(packed.search(instructions(BUILD / "kernels/libkernel_autovec.a")))
+        for kernel in ("scalar", "autovec"):
+            for kind in ("round", "general", "manifold"):
+                code = instructions(BUILD / f"kernels/libkernel_{kernel}_{kind}_rigid_2d.a")
+                self.assertEqual(bool(packed.search(code)), kernel == "autovec", kind)
 
     def test_wide_instructions_stay_in_their_kernels(self):
         for member in re.split(r"\n(?=\S+\.o: )", instructions(BUILD / "src/libinternals.a")):
             name = member.split(":")[0]
-            self.assertEqual(bool(WIDE.search(member)), "avx" in name, name)
+            has_code = re.search(r">:\n", member)
+            self.assertEqual(bool(WIDE.search(member)), bool(has_code) and "avx" in name, name)
 
     @unittest.skipUnless(shutil.which("qemu-x86_64"), "qemu-user is not installed")
     def test_a_processor_without_avx_runs_the_same_binary(self):

@@ -25,7 +25,7 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
         EACH_EXACT_KERNEL (kernel) {
             if (kernel->experiment &&
                 (set_is_step(set) || set->is_3d || set->precision == PRECISION_DOUBLE ||
-                 settings.method == &method_momentum || joins_manifolds(settings)))
+                 joins_manifolds(settings)))
                 continue;
             struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],
                                       .tile = tile};
@@ -213,19 +213,15 @@ static void sweep_in_company(const struct network *net, size_t begin, size_t end
         for (uint64_t start = clock_ns(); sweepers < 2 && clock_ns() - start < 20e9;)
             sched_yield();
     }
-    kernel_table[0]
-        ->models[PRECISION_SINGLE][MODEL_RIGID_2D]
-        ->forms[FORM_ROUND]
-        .in_blocks[UPDATE_SWEEP](net, begin, end);
+    loops_of(kernel_table[0], MODEL_RIGID_2D, &kind_round)
+        ->in_blocks[UPDATE_SWEEP](net, begin, end);
 }
 
 TEST(every_thread_sweeps_a_share)
 {
     struct set set;
     struct kernel kernel = *kernel_table[0];
-    struct model_loops loops = *kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D];
-    loops.forms[FORM_ROUND].in_blocks[UPDATE_SWEEP] = sweep_in_company;
-    kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
+    own_loops(&kernel, MODEL_RIGID_2D, &kind_round)->in_blocks[UPDATE_SWEEP] = sweep_in_company;
     generate_or_fail(&set, "pile:100k");
     const struct schedule *schedules[] = {&schedule_colour, &schedule_tiled};
     for (size_t k = 0; k < 2 && !team_obstacle(); k++) {

@@ -208,7 +208,7 @@ TEST(bad_arguments_are_named)
     EXPECT_REFUSED(f.view.bodies.count = CAROM_MAX_ROWS + 1, "bodies", "count");
     EXPECT_REFUSED(f.view.contacts.a.type = CAROM_FLOAT, "contacts", "a");
     EXPECT_REFUSED(f.view.contacts.rb.data = NULL, "contacts", "rb");
-    EXPECT_REFUSED(f.view.contacts.rax = good.contacts.ra, "contacts", "ra");
+    EXPECT_REFUSED(f.view.contacts.rax = good.contacts.ra, "contacts", "ray");
     carom_solver *solver = shared_solver();
     expect_error(carom_solve(solver, NULL, &good.contacts, NULL), CAROM_BAD_ARGUMENT, "bodies", "",
                  CAROM_NO_ROW);
@@ -281,11 +281,11 @@ TEST(accepted_input_gives_finite_results_or_an_overflow_error)
               (status == CAROM_OVERFLOW && solution_checksum(&f.solution) == before));
         CHECK(status == CAROM_OK || carom_last_error(shared_solver())->row != CAROM_NO_ROW);
         for (size_t k = 0; k < VELOCITIES; k++)
-            CHECK(kernel_table[0]->models[PRECISION_SINGLE][MODEL_RIGID_2D]->all_in_range(
-                FINITE, f.solution.velocity[k].singles, f.set.bodies));
+            CHECK(loops_of(kernel_table[0], MODEL_RIGID_2D, &kind_round)
+                      ->all_in_range(FINITE, f.solution.velocity[k].singles, f.set.bodies));
         for (size_t k = 0; k < IMPULSES; k++)
-            CHECK(kernel_table[0]->models[PRECISION_SINGLE][MODEL_RIGID_2D]->all_in_range(
-                FINITE, f.solution.impulse[k].singles, f.set.contacts));
+            CHECK(loops_of(kernel_table[0], MODEL_RIGID_2D, &kind_round)
+                      ->all_in_range(FINITE, f.solution.impulse[k].singles, f.set.contacts));
         *(status == CAROM_OK ? &solved : &overflowed) += 1;
         close_fixture(&f);
     }

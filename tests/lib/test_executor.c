@@ -117,18 +117,15 @@ static void sweep_once_a_worker_has(const struct network *net, size_t begin, siz
         worker_swept = true;
     for (uint64_t since = clock_ns(); !worker_swept && clock_ns() - since < 20000000;)
         sched_yield();
-    kernel_table[0]
-        ->models[PRECISION_SINGLE][MODEL_RIGID_2D]
-        ->forms[FORM_ROUND]
-        .in_blocks[UPDATE_SWEEP](net, begin, end);
+    loops_of(kernel_table[0], MODEL_RIGID_2D, &kind_round)
+        ->in_blocks[UPDATE_SWEEP](net, begin, end);
 }
 
 TEST(a_pools_workers_do_a_share)
 {
     struct kernel kernel = *kernel_table[0];
-    struct model_loops loops = *kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D];
-    loops.forms[FORM_ROUND].in_blocks[UPDATE_SWEEP] = sweep_once_a_worker_has;
-    kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
+    own_loops(&kernel, MODEL_RIGID_2D, &kind_round)->in_blocks[UPDATE_SWEEP] =
+        sweep_once_a_worker_has;
     struct test_pool pool = {PROMPT};
     const carom_executor executor = executor_of(&pool);
     carom_solver *solver =

@@ -130,7 +130,7 @@ TEST(a_plan_is_stale_once_spheres_gain_or_lose_their_tensors)
     carom_destroy(solver);
 }
 
-TEST(a_plan_is_stale_once_the_method_would_change_an_experiment_that_the_environment_names)
+TEST(a_plan_is_stale_once_a_step_would_change_an_experiment_that_the_environment_names)
 {
     if (carom_set_kernel(shared_solver(), "avx2_fma") != CAROM_OK)
         skip();
@@ -138,13 +138,16 @@ TEST(a_plan_is_stale_once_the_method_would_change_an_experiment_that_the_environ
     carom_solver *solver;
     CHECK(carom_create(&solver) == CAROM_OK && unsetenv("CAROM_KERNEL") == 0);
     struct engine_world world = random_world(1, 8, 9, 4, true, false);
-    const carom_bodies bodies = bodies_of(&world, false);
-    const carom_contacts contacts = contacts_of(&world, false);
-    for (int k = 0; k < 2; k++) {
-        EXPECT_OK(solver, carom_set_world(solver, -1) || solve_world(solver, &world, NULL) ||
-                              carom_set_method(solver, k ? NULL : "momentum"));
-        EXPECT_ERROR(solver, carom_solve(solver, &bodies, &contacts, NULL), CAROM_STALE_PLAN,
-                     "method");
+    for (int steps = 0; steps < 2; steps++) {
+        const carom_bodies bodies = bodies_of(&world, steps);
+        const carom_contacts contacts = contacts_of(&world, steps);
+        EXPECT_OK(solver,
+                  carom_set_world(solver, -1) || (steps ? solve_world(solver, &world, NULL)
+                                                        : step_world(solver, &world, NULL, NULL)));
+        EXPECT_ERROR(solver,
+                     steps ? carom_step(solver, &bodies, &contacts, STEP_SECONDS, NULL, NULL)
+                           : carom_solve(solver, &bodies, &contacts, NULL),
+                     CAROM_STALE_PLAN, "method");
     }
     release_world(&world);
     carom_destroy(solver);
@@ -236,19 +239,16 @@ static void sweep_slowly_unless_leading(const struct network *net, size_t begin,
         swept_by_leader += end - begin;
     else
         nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
-    kernel_table[0]
-        ->models[PRECISION_SINGLE][MODEL_RIGID_2D]
-        ->forms[FORM_ROUND]
-        .in_blocks[UPDATE_SWEEP](net, begin, end);
+    loops_of(kernel_table[0], MODEL_RIGID_2D, &kind_round)
+        ->in_blocks[UPDATE_SWEEP](net, begin, end);
 }
 
 TEST(a_thread_takes_tiles_from_a_slower_one)
 {
     struct set set;
     struct kernel kernel = *kernel_table[0];
-    struct model_loops loops = *kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D];
-    loops.forms[FORM_ROUND].in_blocks[UPDATE_SWEEP] = sweep_slowly_unless_leading;
-    kernel.models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
+    own_loops(&kernel, MODEL_RIGID_2D, &kind_round)->in_blocks[UPDATE_SWEEP] =
+        sweep_slowly_unless_leading;
     leader = pthread_self();
     generate_or_fail(&set, "chain:100k");
     const uint64_t expected = on_scalar(&set, default_settings());
@@ -298,7 +298,7 @@ int main(void)
         cmocka_unit_test(a_kept_plan_is_stale_just_when_a_new_one_would_have_other_manifolds),
         cmocka_unit_test(a_plan_is_stale_once_spheres_gain_or_lose_their_tensors),
         cmocka_unit_test(
-            a_plan_is_stale_once_the_method_would_change_an_experiment_that_the_environment_names),
+            a_plan_is_stale_once_a_step_would_change_an_experiment_that_the_environment_names),
         cmocka_unit_test(a_bad_row_is_named_and_nothing_written_when_rows_are_loaded_by_tile),
         cmocka_unit_test(red_black_has_its_own_bits_on_any_count_of_threads),
         cmocka_unit_test(a_clique_shares_vectors_in_its_overflow_and_a_star_cannot),

@@ -94,7 +94,7 @@ static void compare(const struct set *set, const struct solution *solution, cons
 static void check_colours(const struct set *set)
 {
     struct reference reference;
-    CHECK(reference_solve(set, (struct reference_options){.sweeps = 0}, &reference));
+    CHECK(reference_open(&reference, set, NULL));
     checksum_of(set, default_settings(), (struct variant){.threads = 1}, NULL);
     for (size_t row = 0; row < set->contacts; row++) {
         int wanted = (int)contacts.value[row][0];

@@ -4,7 +4,7 @@
 #include "suite/verify/usual_sets.h"
 
 static enum contact_column left_out;
-static const struct contact_loops *honest_loops;
+static const struct kind_loops *honest_loops;
 
 static bool load_without_a_column(const struct network *net, const struct contact_rows *rows,
                                   const uint32_t *slots, size_t count)
@@ -18,14 +18,12 @@ static bool load_without_a_column(const struct network *net, const struct contac
 /* Of the columns that a set may lack, those that the reference misses when a kernel ignores them.
  */
 static unsigned columns_that_matter(const struct set *set, struct settings settings, size_t model,
-                                    size_t form)
+                                    const struct kind *form)
 {
-    struct model_loops loops = *kernel_table[0]->models[PRECISION_SINGLE][model];
     struct kernel faulty = *kernel_table[0];
     faulty.inexact = true;
-    honest_loops = &faulty.models[PRECISION_SINGLE][model]->forms[form];
-    loops.forms[form].load = load_without_a_column;
-    faulty.models[PRECISION_SINGLE][model] = &loops;
+    honest_loops = loops_of(&faulty, model, form);
+    own_loops(&faulty, model, form)->load = load_without_a_column;
     struct verifier verifier;
     struct failure failure;
     unsigned columns = 0;
@@ -54,12 +52,12 @@ TEST(with_no_input_every_column_matters_to_each_model_and_form_of_contact)
         generate_or_fail(&set, usual->input);
         struct settings settings = settings_for(open_settings(), &set);
         settings.ordering = usual->ordering ? usual->ordering : settings.ordering;
-        const size_t kind = 2 * (size_t)set.space + procedure_of(&set)->moves,
-                     form = joins_manifolds(settings) ? FORM_MANIFOLD
-                            : set_is_general(&set)    ? FORM_GENERAL
-                                                      : FORM_ROUND;
+        const size_t kind = 2 * (size_t)set.space + procedure_of(&set)->moves;
+        const struct kind *form = joins_manifolds(settings) ? &kind_manifold
+                                  : set_is_general(&set)    ? &kind_general
+                                                            : &kind_round;
         if (!set.pair_step)
-            found[kind][form != FORM_ROUND] |=
+            found[kind][form != &kind_round] |=
                 columns_that_matter(&set, settings, models[kind], form);
         set_release(&set);
     }

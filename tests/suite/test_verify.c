@@ -5,20 +5,17 @@
 
 static const struct kernel *honest;
 static struct kernel faulty;
-static const struct contact_loops *honest_loops;
-static struct contact_loops *faulty_loops; /* for round contacts */
+static const struct kind_loops *honest_loops;
+static struct kind_loops *faulty_loops; /* for round contacts */
 
 /* Makes `faulty` a copy with no fault yet. False for null. */
 static bool copy_kernel(const struct kernel *kernel)
 {
-    static struct model_loops loops;
     if (!kernel)
         return false;
     faulty = *(honest = kernel);
-    loops = *honest->models[PRECISION_SINGLE][MODEL_RIGID_2D];
-    faulty.models[PRECISION_SINGLE][MODEL_RIGID_2D] = &loops;
-    honest_loops = &honest->models[PRECISION_SINGLE][MODEL_RIGID_2D]->forms[FORM_ROUND];
-    faulty_loops = &loops.forms[FORM_ROUND];
+    honest_loops = loops_of(honest, MODEL_RIGID_2D, &kind_round);
+    faulty_loops = own_loops(&faulty, MODEL_RIGID_2D, &kind_round);
     return true;
 }
 

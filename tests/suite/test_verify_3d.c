@@ -63,7 +63,7 @@ TEST(steps_agree_with_the_reference)
     expect_kind_to_pass(AS_STEP);
 }
 
-static const struct contact_loops *honest;
+static const struct kind_loops *honest;
 static enum contact_column spoilt;
 
 static bool load_a_column_wrongly(const struct network *net, const struct contact_rows *rows,
@@ -90,13 +90,11 @@ TEST(the_bits_and_the_reference_each_catch_one_per_cent_in_any_column)
 {
     for (unsigned k = 0; k < 4; k++) {
         const bool steps = k & 1, general = k & 2;
-        const size_t model = steps ? MODEL_SOFT_3D : MODEL_RIGID_3D,
-                     form = general ? FORM_GENERAL : FORM_ROUND;
+        const size_t model = steps ? MODEL_SOFT_3D : MODEL_RIGID_3D;
+        const struct kind *form = general ? &kind_general : &kind_round;
         struct kernel faulty = *kernel_table[0];
-        struct model_loops loops = *faulty.models[PRECISION_SINGLE][model];
-        honest = &faulty.models[PRECISION_SINGLE][model]->forms[form];
-        loops.forms[form].load = load_a_column_wrongly;
-        faulty.models[PRECISION_SINGLE][model] = &loops;
+        honest = loops_of(&faulty, model, form);
+        own_loops(&faulty, model, form)->load = load_a_column_wrongly;
         struct set set;
         random_set_3d(&set, 1, 60, 90,
                       (steps ? AS_STEP : 0) | (general ? WITH_ARMS | WITH_TENSORS : 0));

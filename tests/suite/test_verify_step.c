@@ -64,16 +64,14 @@ static bool load_a_column_wrongly(const struct network *net, const struct contac
     for (size_t k = 0; k < count; k++)
         values[k] = 0.99f * rows->in[spoilt][k];
     changed.in[spoilt] = values;
-    return kernel_table[0]->models[PRECISION_SINGLE][MODEL_SOFT_2D]->forms[FORM_GENERAL].load(
-        net, &changed, slots, count);
+    return loops_of(kernel_table[0], MODEL_SOFT_2D, &kind_manifold)
+        ->load(net, &changed, slots, count);
 }
 
 TEST(the_reference_alone_catches_one_per_cent_in_any_column)
 {
     struct kernel faulty = *kernel_table[0];
-    struct model_loops loops = *faulty.models[PRECISION_SINGLE][MODEL_SOFT_2D];
-    loops.forms[FORM_MANIFOLD].load = load_a_column_wrongly;
-    faulty.models[PRECISION_SINGLE][MODEL_SOFT_2D] = &loops;
+    own_loops(&faulty, MODEL_SOFT_2D, &kind_manifold)->load = load_a_column_wrongly;
     faulty.inexact = true;
     struct set set;
     const struct settings settings = make_step(&set, 0);
@@ -86,31 +84,41 @@ TEST(the_reference_alone_catches_one_per_cent_in_any_column)
     set_release(&set);
 }
 
-static void leave_out_the_bounce(const struct network *net, size_t begin, size_t end,
-                                 const uint32_t *slots, size_t most_sweeps)
+static bool find_no_impacts(const struct network *net, size_t begin, size_t end,
+                            enum impact_sign impact, uint8_t *impacts)
 {
-    (void)net, (void)begin, (void)end, (void)slots, (void)most_sweeps;
+    (void)net, (void)begin, (void)end, (void)impact, (void)impacts;
+    return false;
 }
 
-static void sweep_the_bounce_once(const struct network *net, size_t begin, size_t end,
-                                  const uint32_t *slots, size_t most_sweeps)
+static bool settle_manifolds_at_once(const struct network *net, const struct bounce_run *run,
+                                     double fastest)
 {
-    (void)most_sweeps;
-    kernel_table[0]->models[PRECISION_SINGLE][MODEL_SOFT_2D]->forms[FORM_MANIFOLD].bounce(
-        net, begin, end, slots, 1);
+    loops_of(kernel_table[0], MODEL_SOFT_2D, &kind_manifold)->sweep_bounce(net, run, fastest);
+    return true;
+}
+
+static bool settle_points_at_once(const struct network *net, const struct bounce_run *run,
+                                  double fastest)
+{
+    loops_of(kernel_table[0], MODEL_SOFT_2D, &kind_general)->sweep_bounce(net, run, fastest);
+    return true;
 }
 
 TEST(a_wrong_bounce_is_caught_at_any_friction)
 {
     const float frictions[] = {0, 0.6f, 5, INFINITY};
-    struct kernel faulty = *kernel_table[0];
-    struct model_loops loops = *faulty.models[PRECISION_SINGLE][MODEL_SOFT_2D];
-    faulty.models[PRECISION_SINGLE][MODEL_SOFT_2D] = &loops;
-    faulty.inexact = true;
     for (uint64_t seed = 0; seed < 32; seed++) {
         struct set set;
         const struct settings settings = make_step(&set, 4 * seed);
-        loops.forms[FORM_MANIFOLD].bounce = seed % 2 ? leave_out_the_bounce : sweep_the_bounce_once;
+        struct kernel faulty = *kernel_table[0];
+        faulty.inexact = true;
+        struct kind_loops *manifolds = own_loops(&faulty, MODEL_SOFT_2D, &kind_manifold),
+                          *points = own_loops(&faulty, MODEL_SOFT_2D, &kind_general);
+        manifolds->sweep_bounce = settle_manifolds_at_once;
+        points->sweep_bounce = settle_points_at_once;
+        if (seed % 2)
+            manifolds->find_impacts = points->find_impacts = find_no_impacts;
         for (size_t row = 0; row < set.contacts; row++)
             set.contact[CONTACT_FRICTION].singles[row] = frictions[seed / 2 % COUNT_OF(frictions)];
         const struct verdict verdict =

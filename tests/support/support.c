@@ -24,6 +24,24 @@ const struct kernel *kernel_at(size_t index, bool exact_only)
     return NULL;
 }
 
+const struct kind_loops *loops_of(const struct kernel *kernel, enum model_index model,
+                                  const struct kind *kind)
+{
+    return kernel->loops->of[PRECISION_SINGLE][model][kind_index(kind)];
+}
+
+struct kind_loops *own_loops(struct kernel *copy, enum model_index model, const struct kind *kind)
+{
+    static struct kernel_loops table;
+    static struct kind_loops loops[MOST_KINDS];
+    const size_t index = kind_index(kind);
+    table = *copy->loops;
+    loops[index] = *loops_of(copy, model, kind);
+    table.of[PRECISION_SINGLE][model][index] = &loops[index];
+    copy->loops = &table;
+    return &loops[index];
+}
+
 static bool arrange_as_asked(struct plan *plan, size_t threads, size_t tile)
 {
     return (tile ? plan_arrange_by_tile : schedule_tiled.arrange)(plan, threads, tile);
@@ -141,6 +159,20 @@ void random_pairs(struct set *set, uint64_t seed, size_t contacts, bool general,
         set->b[row] = (uint32_t)(contacts + row);
     }
     CHECK(set_mark_as_pairs(set) == SIZE_MAX);
+}
+
+void mix_kinds(struct set *set, uint64_t seed, unsigned percent)
+{
+    struct random random = {seed};
+    CHECK(set_reserve_contacts(set, set->contacts, ROUND_COLUMNS));
+    for (size_t row = 0; row < set->contacts; row++) {
+        if (random_below(&random, 100) >= percent)
+            continue;
+        EACH_COLUMN (k, ARM_COLUMNS & set_space(set)->contact_columns)
+            reals_put(set->contact[k], row, 0);
+        reals_put(set->contact[CONTACT_RA], row, random_between(&random, 0.1, 1));
+        reals_put(set->contact[CONTACT_RB], row, random_below(&random, 4) * 0.25);
+    }
 }
 
 void generate_or_fail(struct set *set, const char *recipe)

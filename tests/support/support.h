@@ -4,6 +4,9 @@
 
 #include "harness.h"
 
+#include "kernels/interface.h"
+#include "lib/plan/plan.h"
+#include "lib/schedule/schedule.h"
 #include "suite/scene/generate/generate.h"
 #include "suite/util/random.h"
 #include "suite/util/text.h"
@@ -21,6 +24,14 @@ const struct kernel *kernel_at(size_t index, bool exact_only);
 
 #define EACH_KERNEL(kernel) for (size_t at_ = 0; ((kernel) = kernel_at(at_, false)); at_++)
 #define EACH_EXACT_KERNEL(kernel) for (size_t at_ = 0; ((kernel) = kernel_at(at_, true)); at_++)
+
+/* A kernel's loops in single precision. */
+const struct kind_loops *loops_of(const struct kernel *kernel, enum model_index model,
+                                  const struct kind *kind);
+
+/* Gives a copy of a kernel its own copy of those, in which to plant a fault. One kernel at a time
+ * can have them. */
+struct kind_loops *own_loops(struct kernel *copy, enum model_index model, const struct kind *kind);
 
 /* The tiled schedule on any graph and with any tile, however badly they suit. */
 const struct schedule *forced_tiles(void);
@@ -43,6 +54,9 @@ void set_from_specs(struct set *set, const struct body_spec *bodies, size_t body
 void random_network(struct set *set, uint64_t seed, size_t bodies, size_t contacts, bool general);
 /* The same, with two bodies of its own for each contact. A simple one has few columns. */
 void random_pairs(struct set *set, uint64_t seed, size_t contacts, bool general, bool simple);
+
+/* Gives a set of arms radii too, and makes about that many in a hundred of its rows round. */
+void mix_kinds(struct set *set, uint64_t seed, unsigned percent);
 
 void generate_or_fail(struct set *set, const char *recipe);
 

@@ -25,7 +25,7 @@ carom_status call_open(struct call *call, carom_solver *solver, bool steps,
     const carom_status status = network_tables_open(&given->bodies, &given->contacts, bodies,
                                                     contacts, solver->precision, &solver->error);
     given->contacts.world = solver->state.world;
-    return status == CAROM_OK ? model_check(steps, &given->bodies, &given->contacts, &solver->error)
+    return status == CAROM_OK ? take_model(steps, &given->bodies, &given->contacts, &solver->error)
                               : status;
 }
 
@@ -46,36 +46,38 @@ carom_status call_check_plan(const struct call *call)
     if (given->contacts.space != state->space)
         return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "nz", CAROM_NO_ROW},
                          "they changed between 2D and 3D; call carom_plan again");
-    if (((given->contacts.given & ARM_COLUMNS) != 0) != state->has_arms)
+    if (geometry_of(&given->contacts) != state->geometry)
         return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "rax", CAROM_NO_ROW},
                          "they changed between radii and arms; call carom_plan again");
     return CAROM_OK;
 }
 
-/* An experiment that the caller did not name serves only plain sweeps, and else gives way. */
-static bool kernel_would_change(const carom_solver *solver, bool steps)
+/* An experiment that the caller did not name gives way where it cannot serve. */
+static bool kernel_would_change(const carom_solver *solver, const struct contact_table *contacts)
 {
-    const struct state *state = &solver->state;
-    const struct kernel *planned = state->variant.kernel, *named = solver->selector.kernel_variable;
+    const struct kernel *planned = solver->state.variant.kernel,
+                        *named = solver->selector.kernel_variable;
     if (solver->selector.wanted.kernel)
         return false;
-    if (steps || solver->method->has_momentum)
-        return planned->experiment;
-    return named && named->inexact && named != planned && state->space == &space_2d &&
-           state->precision == PRECISION_SINGLE && !state->plan.joined;
+    if (planned->experiment)
+        return !kernel_serves(planned, demand_of(solver, contacts));
+    return named && named->inexact && named != planned &&
+           kernel_serves(named, demand_of(solver, contacts));
 }
 
 /* Whether a new plan would load the set for the same loops. */
-static carom_status check_loops(const struct call *call, bool steps)
+static carom_status check_loops(const struct call *call)
 {
     const struct transfer *given = &call->transfer;
     struct error *error = &call->solver->error;
-    if ((given->contacts.form == FORM_ROUND) != (given->state->form == FORM_ROUND))
+    if (given->contacts.kinds != given->state->given_kinds)
         return error_set(error, CAROM_STALE_PLAN,
                          (struct place){"bodies", "inv_inertia_xx", CAROM_NO_ROW},
                          "they had %s when planned; call carom_plan again",
-                         has_tensors(&given->bodies) ? "no tensors" : "tensors");
-    if (kernel_would_change(call->solver, steps))
+                         given->contacts.model != given->state->model ? "other kinds of contact"
+                         : has_tensors(&given->bodies)                ? "no tensors"
+                                                                      : "tensors");
+    if (kernel_would_change(call->solver, &given->contacts))
         return error_set(error, CAROM_STALE_PLAN, NOWHERE,
                          "the kernel was chosen for another method; call carom_plan again");
     return CAROM_OK;
@@ -91,16 +93,19 @@ carom_status call_check_results(const struct call *call, const carom_outcome *ou
                : status;
 }
 
-carom_status reserve_model(carom_solver *solver, bool steps)
+static const struct method *method_for(const carom_solver *solver, const struct model *model)
+{
+    return model->has_substeps ? &method_soft_step : solver->method;
+}
+
+carom_status reserve_model(carom_solver *solver, const struct model *model)
 {
     struct state *state = &solver->state;
-    const struct kernel *kernel = state->variant.kernel;
-    const struct model_loops *loops =
-        kernel->models[state->precision][model_for(state->space->dimensions, steps)];
-    if (!loops || !loops->forms[state->form].load)
-        return refuse_experiment(solver, kernel);
-    state->steps = steps;
-    if (state_reserve(state, &solver->selector.topology))
+    const carom_status status = check_kernel(
+        solver, state->variant.kernel, (struct demand){model, state->precision, state->plan.kinds});
+    if (status != CAROM_OK)
+        return status;
+    if (state_reserve(state, model, &solver->selector.topology))
         return reserve_history(solver);
     solver->stale = "memory ran out";
     return out_of_memory(solver, &state->pool);
@@ -109,9 +114,9 @@ carom_status reserve_model(carom_solver *solver, bool steps)
 carom_status reserve_history(carom_solver *solver)
 {
     struct state *state = &solver->state;
-    const bool sweeps = !state->steps;
-    if (state_reserve_history(state, sweeps && solver->method->has_momentum,
-                              sweeps && aims_at_tolerance(&solver->options)))
+    const struct method *method = method_for(solver, state->model);
+    pool_begin(&state->history);
+    if (!method->reserve || method->reserve(state, &solver->options))
         return CAROM_OK;
     solver->stale = "memory ran out";
     return out_of_memory(solver, &state->history);
@@ -129,13 +134,15 @@ carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
     if (status == CAROM_OK)
         status = call_check_plan(call);
     if (status == CAROM_OK)
-        status = check_loops(call, steps);
-    if (status == CAROM_OK && solver->state.steps != steps)
-        status = reserve_model(solver, steps);
+        status = check_loops(call);
+    if (status == CAROM_OK && solver->state.model != call->transfer.contacts.model)
+        status = reserve_model(solver, call->transfer.contacts.model);
     if (status != CAROM_OK)
         return status;
     solver->state.network.bounce_below = solver->bounce_below;
     call->outcome = blank_outcome(solver, solver->state.variant);
+    call->method = method_for(solver, solver->state.model);
+    call->outcome.method = call->method->name;
     return CAROM_OK;
 }
 
@@ -163,7 +170,6 @@ carom_status call_begin_step(struct call *call, carom_solver *solver, const caro
     substep->length = real_rounded(solver->precision, substep->length); /* as joints are told it */
     float_mode_leave(&mode);
     call->outcome.sweeps = solver->step_options.substeps;
-    call->outcome.method = method_gauss_seidel.name;
     return CAROM_OK;
 }
 
@@ -190,6 +196,12 @@ carom_status call_run(struct call *call, call_work *work)
     return solver->error.public.status;
 }
 
+/* With nothing approaching, a relative tolerance could be met by no other answer. */
+static bool call_needs_no_impulse(const struct call *call)
+{
+    return call->solver->options.relative_tolerance > 0 && call->outcome.residual_scale == 0;
+}
+
 static bool measure_scale(struct call *call, struct dispatcher *dispatcher)
 {
     struct transfer *transfer = &call->transfer;
@@ -204,13 +216,15 @@ static bool measure_scale(struct call *call, struct dispatcher *dispatcher)
 
 bool call_load(struct call *call, struct dispatcher *dispatcher)
 {
-    const struct state *state = call->transfer.state;
+    struct state *state = call->transfer.state;
     const struct method_options *options = &call->solver->options;
     const bool needs_scale =
-        !state->steps && (options->measures_scale || options->relative_tolerance > 0);
+        !state->model->has_substeps && (options->measures_scale || options->relative_tolerance > 0);
     if (!state_load(&call->transfer, dispatcher) ||
         (needs_scale && !measure_scale(call, dispatcher)))
         return false;
+    if (call->method->begin)
+        call->method->begin(state, dispatcher);
     if (call->solver->measures_energy)
         call->outcome.energy_before = state_energy(state, state->network.initial);
     return true;
@@ -220,6 +234,14 @@ bool call_load_and_warm_start(struct call *call, struct dispatcher *dispatcher)
 {
     return call_load(call, dispatcher) && state_run(call->transfer.state, dispatcher, NULL, 0) &&
            state_load_for_bounce(&call->transfer, dispatcher);
+}
+
+bool call_method(struct call *call, struct dispatcher *dispatcher)
+{
+    struct method_options options = call->solver->options;
+    options.sweeps = call_needs_no_impulse(call) ? 0 : options.sweeps;
+    const struct iteration iteration = call_iteration(call, dispatcher, &options);
+    return call->method->run(&iteration);
 }
 
 bool call_store(struct call *call, struct dispatcher *dispatcher)
@@ -239,7 +261,7 @@ carom_status call_finish(struct call *call, carom_status status, carom_outcome *
     const struct plan *plan = &call->solver->state.plan;
     call->outcome.colours = plan->colours;
     call->outcome.overflow = plan->colour_size[OVERFLOW_COLOUR];
-    call->outcome.manifolds = plan_manifolds(plan);
+    call->outcome.manifolds = plan->manifolds;
     deliver_outcome(call->solver, outcome, &call->outcome);
     return CAROM_OK;
 }

@@ -6,6 +6,7 @@
 
 struct call {
     carom_solver *solver;
+    const struct method *method;
     struct transfer transfer;
     carom_outcome outcome;
 };
@@ -29,8 +30,14 @@ carom_status call_begin_step(struct call *call, carom_solver *solver, const caro
 
 carom_status check_time_step(carom_solver *solver, double dt);
 
-/* Makes the state's memory fit a step, or else a solve, unless the kernel lacks that. */
-carom_status reserve_model(carom_solver *solver, bool steps);
+/* Makes the state's memory fit a model, unless the kernel lacks it. */
+carom_status reserve_model(carom_solver *solver, const struct model *model);
+
+/* Radii are left out unless there are arms, for a table with no rows need have neither. */
+static inline column_mask geometry_of(const struct contact_table *contacts)
+{
+    return contacts->given & ARM_COLUMNS ? contacts->given & (ARM_COLUMNS | ROUND_COLUMNS) : 0;
+}
 
 /* Makes room for what the options need of earlier sweeps, so that a solve allocates nothing. */
 carom_status reserve_history(carom_solver *solver);
@@ -41,13 +48,15 @@ carom_status call_run(struct call *call, call_work *work);
 
 /* These also measure the energy and the residual's scale, if those were asked for. */
 call_work call_load, call_store;
+call_work call_method;
 /* Reads all that will be needed of the caller's inputs, which may then change. */
 call_work call_load_and_warm_start;
 
-/* With nothing approaching, a relative tolerance could be met by no other answer. */
-static inline bool call_needs_no_impulse(const struct call *call)
+static inline struct iteration call_iteration(struct call *call, struct dispatcher *dispatcher,
+                                              const struct method_options *options)
 {
-    return call->solver->options.relative_tolerance > 0 && call->outcome.residual_scale == 0;
+    return (struct iteration){call->transfer.state, dispatcher,      options,
+                              &call->outcome,       &call->transfer, NULL};
 }
 
 /* Hands the outcome over, if `status` is CAROM_OK, and returns that. */

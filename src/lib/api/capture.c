@@ -2,8 +2,8 @@
  */
 #include "call.h"
 
-#include "lib/columns/diagnose.h"
 #include "lib/machine/float_mode.h"
+#include "lib/state/diagnose.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -28,23 +28,23 @@ static void write_real(FILE *file, enum precision precision, double value)
             real_rounded(precision, value));
 }
 
-static void write_names(FILE *file, const char *const *names, unsigned columns)
+static void write_names(FILE *file, const char *const *names, column_mask columns)
 {
     EACH_COLUMN (k, columns)
         fprintf(file, ",%s", names[k]);
 }
 
 /* The velocities and the masses are always written. One side of the pairs may lack tensors. */
-static unsigned captured_body_columns(const struct capture *capture)
+static column_mask captured_body_columns(const struct capture *capture)
 {
-    const unsigned given = capture->sides[0].given | capture->sides[1].given;
-    const unsigned absent = given & TENSOR_COLUMNS ? COLUMN(BODY_INV_INERTIA) : TENSOR_COLUMNS;
+    const column_mask given = capture->sides[0].given | capture->sides[1].given;
+    const column_mask absent = given & TENSOR_COLUMNS ? COLUMN(BODY_INV_INERTIA) : TENSOR_COLUMNS;
     return capture->contacts.space->body_columns & ~absent & (given | ~KICK_COLUMNS);
 }
 
 static void capture_bodies(FILE *file, const struct capture *capture)
 {
-    const unsigned columns = captured_body_columns(capture);
+    const column_mask columns = captured_body_columns(capture);
     fputs("id", file);
     write_names(file, body_column_names, columns);
     for (size_t side = 0, id = 0; side < (capture->pairs ? 2u : 1u); side++) {
@@ -62,7 +62,7 @@ static void capture_bodies(FILE *file, const struct capture *capture)
     }
     if (capture->contacts.world != CAROM_NO_WORLD) { /* a last row, fixed and at rest */
         fprintf(file, "\n%zu", capture->sides[0].count);
-        for (int k = 0; k < __builtin_popcount(columns); k++)
+        for (int k = 0; k < __builtin_popcountll(columns); k++)
             fputs(",0", file);
     }
     fputc('\n', file);
@@ -89,9 +89,9 @@ static void capture_contacts(FILE *file, const struct capture *capture)
     const struct contact_table *contacts = &capture->contacts;
     const struct range all = {0, contacts->count};
     /* With no rows the caller need give no columns, but a table has to have these. */
-    const unsigned least = (NORMAL_COLUMNS & contacts->space->contact_columns) | ROUND_COLUMNS |
-                           (capture->dt > 0 ? COLUMN(CONTACT_SEPARATION) : 0);
-    const unsigned columns = contacts->count > 0 ? contacts->given : least;
+    const column_mask least = (NORMAL_COLUMNS & contacts->space->contact_columns) | ROUND_COLUMNS |
+                              (capture->dt > 0 ? COLUMN(CONTACT_SEPARATION) : 0);
+    const column_mask columns = contacts->count > 0 ? contacts->given : least;
     fputs("a,b", file);
     write_names(file, contact_column_names, columns);
     EACH_TABLE_CHUNK (chunk, all, 1, contacts) {
@@ -121,10 +121,9 @@ static void capture_settings(FILE *file, const struct capture *capture)
     const bool is_double = solver->precision == PRECISION_DOUBLE,
                is_relative = options->relative_tolerance > 0;
     /* CAROM_KERNEL's experiment gives way where it cannot serve. */
-    const bool inexact =
-        kernel && kernel->inexact &&
-        !(kernel->experiment && (steps || has_momentum || is_double || is_3d ||
-                                 (ordered && capture->contacts.form != FORM_ROUND)));
+    struct demand demand = demand_of(solver, &capture->contacts);
+    demand.kinds = capture->pairs ? capture->contacts.kinds : demand.kinds;
+    const bool inexact = kernel && kernel->inexact && kernel_serves(kernel, demand);
     fprintf(file, "sweeps,tolerance,check_every,bounce_below,pairs%s%s%s%s%s%s%s\n",
             steps ? ",dt,substeps,hertz,damping_ratio,push_speed,bounce_speed" : "",
             ordered ? ",ordering" : "", inexact ? ",kernel" : "",
@@ -293,7 +292,9 @@ carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs,
     if (!admits(solver))
         return carom_last_error(solver)->status;
     struct capture capture = {.solver = solver, .pairs = true};
-    const carom_status status = pair_tables_open(capture.sides, &capture.contacts, pairs,
-                                                 solver->precision, &solver->error);
+    carom_status status = pair_tables_open(capture.sides, &capture.contacts, pairs,
+                                           solver->precision, &solver->error);
+    for (size_t side = 0; side < 2 && status == CAROM_OK; side++)
+        status = take_model(false, &capture.sides[side], &capture.contacts, &solver->error);
     return status == CAROM_OK ? save(&capture, folder) : status;
 }

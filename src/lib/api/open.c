@@ -1,20 +1,19 @@
 /* An open solve: the caller runs the passes, and reaches bodies between them. */
 #include "call.h"
 
-#include "lib/columns/diagnose.h"
 #include "lib/machine/float_mode.h"
 #include "lib/state/chosen.h"
+#include "lib/state/diagnose.h"
 
 #include <limits.h>
 
-static carom_status begin(struct call *call, carom_status status, carom_pass latest)
+static carom_status begin(struct call *call, carom_status status)
 {
     if (status == CAROM_OK)
         status = call_run(call, call_load_and_warm_start);
     if (status == CAROM_OK) {
         call->solver->phase = PHASE_OPEN;
-        call->outcome.method = method_gauss_seidel.name;
-        call->solver->open = (struct open_solve){call->outcome, latest, 1};
+        call->solver->open = (struct open_solve){call->outcome, 0};
     }
     return status;
 }
@@ -23,15 +22,17 @@ carom_status carom_begin(carom_solver *solver, const carom_bodies *bodies,
                          const carom_contacts *contacts)
 {
     struct call call;
-    return begin(&call, call_begin(&call, solver, false, bodies, contacts), CAROM_PASS_SWEEP);
+    const carom_status status = call_begin(&call, solver, false, bodies, contacts);
+    call.method = &method_gauss_seidel;
+    call.outcome.method = call.method->name;
+    return begin(&call, status);
 }
 
 carom_status carom_begin_step(carom_solver *solver, const carom_bodies *bodies,
                               const carom_contacts *contacts, double dt)
 {
     struct call call;
-    return begin(&call, call_begin_step(&call, solver, bodies, contacts, dt),
-                 CAROM_PASS_WARM_START);
+    return begin(&call, call_begin_step(&call, solver, bodies, contacts, dt));
 }
 
 static bool may_repeat(carom_pass pass)
@@ -39,27 +40,27 @@ static bool may_repeat(carom_pass pass)
     return pass == CAROM_PASS_SWEEP || pass == CAROM_PASS_PUSH || pass == CAROM_PASS_RELAX;
 }
 
-static carom_pass next_pass(const struct open_solve *open)
+/* The latest pass, or the one after it. */
+static carom_pass open_pass(const carom_solver *solver, int ahead)
 {
-    if (open->latest == CAROM_PASS_SWEEP)
-        return CAROM_PASS_SWEEP;
-    if (open->latest == CAROM_PASS_RELAX && open->substep < open->outcome.sweeps)
-        return CAROM_PASS_WARM_START;
-    return open->latest + 1;
+    return solver->state.model->has_substeps
+               ? pass_at(solver->open.place + ahead, solver->open.outcome.sweeps)
+               : CAROM_PASS_SWEEP;
 }
 
 static carom_status refuse_order(carom_solver *solver)
 {
-    const struct open_solve *open = &solver->open;
-    if (open->latest == CAROM_PASS_SWEEP)
+    const carom_pass latest = open_pass(solver, 0);
+    if (latest == CAROM_PASS_SWEEP)
         return error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE,
                          "a solve has only sweeps; for a step, call carom_begin_step");
-    if (open->latest == CAROM_PASS_BOUNCE)
+    if (latest == CAROM_PASS_BOUNCE)
         return error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE,
                          "the step is over; call carom_end");
     return error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE,
-                     "in sub-step %d of %d, the %s pass must follow the %s pass", open->substep,
-                     open->outcome.sweeps, pass_name(next_pass(open)), pass_name(open->latest));
+                     "in sub-step %d of %d, the %s pass must follow the %s pass",
+                     solver->open.place / PASSES_PER_SUBSTEP + 1, solver->open.outcome.sweeps,
+                     pass_name(open_pass(solver, 1)), pass_name(latest));
 }
 
 struct repeated_pass {
@@ -98,7 +99,9 @@ carom_status carom_run_pass(carom_solver *solver, carom_pass pass, int times)
     if ((unsigned)pass > CAROM_PASS_BOUNCE)
         return error_set(&solver->error, CAROM_BAD_ARGUMENT, NOWHERE, "%d is not a carom_pass",
                          pass);
-    if (pass != next_pass(open) && (pass != open->latest || !may_repeat(pass)))
+    const carom_pass latest = open_pass(solver, 0);
+    const bool repeats = pass == latest && may_repeat(pass);
+    if (!repeats && (latest == CAROM_PASS_BOUNCE || pass != open_pass(solver, 1)))
         return refuse_order(solver);
     const int most = may_repeat(pass) ? CAROM_MAX_SWEEPS : 1;
     if (times < 1 || times > most)
@@ -107,13 +110,12 @@ carom_status carom_run_pass(carom_solver *solver, carom_pass pass, int times)
                          pass_name(pass), most);
 
     const struct team_request team = team_for(solver, &solver->state.variant);
-    solver->latest_team =
-        pass == CAROM_PASS_BOUNCE
-            ? run_team(solver, team, bounce, &solver->state)
-            : run_team(solver, team, repeat_pass,
-                       &(struct repeated_pass){&solver->state, pass_of(pass), times});
-    open->latest = pass;
-    open->substep += pass == CAROM_PASS_WARM_START;
+    solver->latest_team = pass == CAROM_PASS_BOUNCE
+                              ? run_team(solver, team, bounce, &solver->state)
+                              : run_team(solver, team, repeat_pass,
+                                         &(struct repeated_pass){
+                                             &solver->state, pass_of(&solver->state, pass), times});
+    open->place += !repeats;
     if (pass == CAROM_PASS_SWEEP)
         open->outcome.sweeps =
             open->outcome.sweeps > INT_MAX - times ? INT_MAX : open->outcome.sweeps + times;
@@ -162,7 +164,7 @@ carom_status carom_change_biases(carom_solver *solver, const carom_contacts *con
     carom_status status = enter(solver, PHASE_OPEN);
     if (status != CAROM_OK)
         return status;
-    if (solver->state.steps)
+    if (solver->state.model->has_substeps)
         return error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE,
                          "a step is open, and has no biases");
     struct call call = {solver,
@@ -176,10 +178,8 @@ carom_status carom_change_biases(carom_solver *solver, const carom_contacts *con
 
 static bool measure_and_store(struct call *call, struct dispatcher *dispatcher)
 {
-    struct state *state = call->transfer.state;
-    return (state->steps ||
-            measure_residual(&(struct iteration){state, dispatcher, &call->solver->options,
-                                                 &call->outcome, &call->transfer})) &&
+    const struct iteration iteration = call_iteration(call, dispatcher, &call->solver->options);
+    return (iteration.state->model->has_substeps || measure_residual(&iteration)) &&
            call_store(call, dispatcher);
 }
 
@@ -190,9 +190,10 @@ carom_status carom_end(carom_solver *solver, const carom_bodies *bodies,
     carom_status status = enter(solver, PHASE_OPEN);
     if (status != CAROM_OK)
         return status;
-    if (solver->state.steps && next_pass(&solver->open) < CAROM_PASS_BOUNCE)
+    const bool steps = solver->state.model->has_substeps;
+    if (steps && solver->open.place + 1 < bounce_place(solver->open.outcome.sweeps))
         return refuse_order(solver);
-    status = call_open(&call, solver, solver->state.steps, bodies, contacts);
+    status = call_open(&call, solver, steps, bodies, contacts);
     if (status == CAROM_OK)
         status = call_check_plan(&call);
     if (status == CAROM_OK)

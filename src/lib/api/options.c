@@ -215,7 +215,7 @@ carom_status carom_set_profile(carom_solver *solver, const char *path)
         return carom_last_error(solver)->status;
     if (!solver->stale && (path || *solver->selector.profile.path))
         solver->stale = "the profile changed after the plan";
-    solver->selector.latest_choice = (struct choice){.contacts = 0};
+    solver->selector.latest_choice = (struct choice){.is_alone = false};
     float_mode mode;
     float_mode_enter(&mode);
     const carom_status status =

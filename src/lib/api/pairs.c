@@ -1,5 +1,5 @@
 /* carom_solve_pairs: each thread streams through its share of the rows. */
-#include "lib/columns/diagnose.h"
+#include "lib/state/diagnose.h"
 #include "solver.h"
 
 #include "lib/machine/float_mode.h"
@@ -55,15 +55,15 @@ static void write_side(const struct body_table *table, const struct body_rows *r
     if (!buffered)
         return;
     const struct chunk chunk = {first, count, count, table->precision};
-    uint8_t kinds[CHUNK_ROWS];
-    kinds_of_rows(table, chunk, rows, kinds);
-    write_bodies(table, false, rows->out, chunk, kinds);
+    uint8_t roles[CHUNK_ROWS];
+    roles_of_rows(table, chunk, rows, roles);
+    write_bodies(table, false, rows->out, chunk, roles);
 }
 
-static const struct model_loops *loops_of(const struct stream *stream, const struct kernel *kernel)
+static const struct kind_loops *loops_of(const struct stream *stream, const struct kernel *kernel)
 {
-    return kernel
-        ->models[stream->contacts.precision][model_for(stream->contacts.space->dimensions, false)];
+    const struct contact_table *contacts = &stream->contacts;
+    return loops_for(kernel, contacts->model, contacts->precision, first_kind(contacts->kinds));
 }
 
 static size_t pairs_that_fit(const struct stream *stream, struct pair_rows *rows,
@@ -106,8 +106,7 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
         }
     }
 
-    size_t solved =
-        loops_of(stream, kernel)->forms[stream->contacts.form].solve_pairs(&rows, chunk.padded);
+    size_t solved = loops_of(stream, kernel)->solve_pairs(&rows, chunk.padded);
     solved = solved < chunk.count ? solved : chunk.count;
     if (stream->narrows)
         solved = pairs_that_fit(stream, &rows, (struct chunk){chunk.first, .count = solved}, error);
@@ -190,12 +189,14 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs,
 {
     carom_status status =
         pair_tables_open(stream->sides, &stream->contacts, pairs, precision, error);
+    for (size_t side = 0; side < 2 && status == CAROM_OK; side++)
+        status = take_model(false, &stream->sides[side], &stream->contacts, error);
     if (status != CAROM_OK)
         return status;
 
     const struct contact_table *contacts = &stream->contacts;
     const struct space *space = contacts->space;
-    const unsigned rare =
+    const column_mask rare =
         WARM_COLUMNS | SURFACE_COLUMNS | COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS);
     stream->simple = !(contacts->given & rare) && stream->bounce_below == INFINITY;
     stream->direct = !stream->measures_energy &&
@@ -228,10 +229,11 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
     if (status != CAROM_OK)
         return status;
 
-    struct variant variant = choose_for_pairs(&solver->selector, stream.contacts.count,
-                                              solver->precision, stream.contacts.space->dimensions);
-    if (!loops_of(&stream, variant.kernel))
-        return refuse_experiment(solver, variant.kernel);
+    const struct demand demand = {stream.contacts.model, solver->precision, stream.contacts.kinds};
+    struct variant variant = choose_for_pairs(&solver->selector, stream.contacts.count, demand);
+    status = check_kernel(solver, variant.kernel, demand);
+    if (status != CAROM_OK)
+        return status;
     if (stream.measures_energy) /* its sums must not depend on the threads */
         variant.threads = solver->selector.latest_choice.variant.threads = 1;
     stream.kernel = variant.kernel;

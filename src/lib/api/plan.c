@@ -8,7 +8,7 @@ struct planning {
     carom_solver *solver;
     struct body_table bodies;
     struct contact_table contacts;
-    bool steps, joins;
+    struct demand demand;
 };
 
 static bool arrange_contacts(carom_solver *solver)
@@ -32,17 +32,16 @@ static carom_status make_plan(const struct planning *planning, struct dispatcher
     struct state *state = &solver->state;
     struct plan *plan = &state->plan;
     if (!plan_begin(plan, dispatcher, state->variant.kernel->lanes, planning->bodies.count,
-                    contacts->count))
+                    contacts->count, first_kind(contacts->kinds)))
         return out_of_memory(solver, &plan->pool);
     carom_status status = read_graph(plan, &planning->bodies, contacts, &solver->error);
     if (status != CAROM_OK)
         return status;
-    if ((planning->joins && !find_manifolds(plan, contacts)) || !arrange_contacts(solver))
+    if (!find_kinds(plan, contacts, planning->demand.kinds) || !arrange_contacts(solver))
         return out_of_memory(solver, &plan->pool);
 
     const unsigned long allocations = state->pool.allocations;
-    state->form = plan_manifolds(plan) > 0 ? FORM_MANIFOLD : contacts->form;
-    status = reserve_model(solver, planning->steps);
+    status = reserve_model(solver, contacts->model);
     if (status == CAROM_OK && state->pool.allocations > allocations &&
         dispatcher_parts(dispatcher) > 1)
         state_touch_memory(state, dispatcher);
@@ -54,6 +53,34 @@ static void lead(struct dispatcher *dispatcher, void *planning)
     make_plan(planning, dispatcher);
 }
 
+static carom_status choose_and_plan(struct planning *planning, bool steps)
+{
+    carom_solver *solver = planning->solver;
+    struct contact_table *contacts = &planning->contacts;
+    struct state *state = &solver->state;
+    contacts->model = model_for(contacts->space, steps);
+    state->given_kinds = contacts->kinds = kinds_for(contacts->model, contacts);
+    if (!contacts->kinds)
+        return refuse_model(contacts->model, solver->precision, &solver->error);
+    planning->demand = demand_of(solver, contacts);
+    state->space = contacts->space;
+    state->geometry = geometry_of(contacts);
+    state->world = contacts->world = solver->world;
+    state->precision = solver->precision;
+    float_mode mode;
+    float_mode_enter(&mode);
+    state->variant = choose_for_network(
+        &solver->selector,
+        (struct request){steps ? WORK_STEP : WORK_NETWORK, contacts->count, planning->demand,
+                         looks_shuffled(contacts, planning->bodies.count),
+                         steps ? 2 * solver->step_options.substeps : solver->options.sweeps});
+    float_mode_leave(&mode);
+    struct team_request team = team_for(solver, &state->variant);
+    team.threads = solver->selector.latest_choice.is_alone ? 1 : team.threads;
+    solver->latest_team = run_team(solver, team, lead, planning);
+    return solver->error.public.status;
+}
+
 carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
                         const carom_contacts *contacts)
 {
@@ -61,35 +88,13 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
     if (status != CAROM_OK)
         return status;
     struct planning planning;
-    struct state *state = &solver->state;
+    planning.solver = solver;
     status = network_tables_open(&planning.bodies, &planning.contacts, bodies, contacts,
                                  solver->precision, &solver->error);
-    if (status == CAROM_OK) {
-        planning.solver = solver;
-        planning.steps = (planning.contacts.given & COLUMN(CONTACT_SEPARATION)) ||
-                         (planning.bodies.wanted & MOVE_OUTPUTS);
-        planning.joins = solver->ordering->joins_rows && planning.contacts.form == FORM_GENERAL &&
-                         planning.contacts.space == &space_2d;
-        state->space = planning.contacts.space;
-        state->has_arms = planning.contacts.given & ARM_COLUMNS;
-        state->world = planning.contacts.world = solver->world;
-        state->precision = solver->precision;
-        float_mode mode;
-        float_mode_enter(&mode);
-        state->variant = choose_for_network(
-            &solver->selector,
-            (struct request){planning.steps ? WORK_STEP : WORK_NETWORK, contacts->count,
-                             solver->precision, planning.joins || solver->method->has_momentum,
-                             looks_shuffled(&planning.contacts, bodies->count),
-                             planning.steps ? 2 * solver->step_options.substeps
-                                            : solver->options.sweeps,
-                             state->space->dimensions});
-        float_mode_leave(&mode);
-        struct team_request team = team_for(solver, &state->variant);
-        team.threads = solver->selector.latest_choice.is_alone ? 1 : team.threads;
-        solver->latest_team = run_team(solver, team, lead, &planning);
-        status = solver->error.public.status;
-    }
+    if (status == CAROM_OK)
+        status =
+            choose_and_plan(&planning, (planning.contacts.given & COLUMN(CONTACT_SEPARATION)) ||
+                                           (planning.bodies.wanted & MOVE_OUTPUTS));
     solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";
     return status;
 }

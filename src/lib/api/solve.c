@@ -6,20 +6,12 @@ struct solve {
     unsigned stages;
 };
 
-static bool run_method(struct call *call, struct dispatcher *dispatcher)
-{
-    struct method_options options = call->solver->options;
-    options.sweeps = call_needs_no_impulse(call) ? 0 : options.sweeps;
-    return call->solver->method->run(&(struct iteration){&call->solver->state, dispatcher, &options,
-                                                         &call->outcome, &call->transfer});
-}
-
 static bool run_stages(struct call *call, struct dispatcher *dispatcher)
 {
     struct state *state = &call->solver->state;
     const unsigned stages = ((struct solve *)call)->stages;
     return (!(stages & STAGE_LOAD) || call_load(call, dispatcher)) &&
-           (stages & STAGE_SWEEP ? run_method(call, dispatcher)
+           (stages & STAGE_SWEEP ? call_method(call, dispatcher)
                                  : state_run(state, dispatcher, NULL, 0)) &&
            (!(stages & STAGE_STORE) || call_store(call, dispatcher));
 }
@@ -33,9 +25,6 @@ carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
     carom_status status = call_begin(&solve.call, solver, false, bodies, contacts);
     if (status == CAROM_OK)
         status = call_check_results(&solve.call, outcome);
-    if (status == CAROM_OK && solver->method->has_momentum &&
-        solver->state.variant.kernel->experiment)
-        status = refuse_experiment(solver, solver->state.variant.kernel);
     if (status == CAROM_OK)
         status = call_run(&solve.call, run_stages);
     return call_finish(&solve.call, status, outcome);

@@ -113,12 +113,22 @@ const char *carom_explain(carom_solver *solver)
                                 : carom_last_error(solver)->message;
 }
 
-carom_status refuse_experiment(carom_solver *solver, const struct kernel *kernel)
+struct demand demand_of(const carom_solver *solver, const struct contact_table *contacts)
 {
+    return (struct demand){contacts->model, contacts->precision,
+                           contacts->kinds |
+                               (solver->ordering->joins_rows ? joining_kind(contacts) : 0)};
+}
+
+carom_status check_kernel(carom_solver *solver, const struct kernel *kernel, struct demand demand)
+{
+    if (kernel_serves(kernel, demand))
+        return CAROM_OK;
+    if (!kernel->experiment)
+        return refuse_model(demand.model, demand.precision, &solver->error);
     return error_set(
         &solver->error, CAROM_UNAVAILABLE, NOWHERE,
-        "kernel %s is an experiment, which has no steps and no manifolds, momentum, 3D or "
-        "double precision",
+        "kernel %s is an experiment, which has no steps and no manifolds, 3D or double precision",
         kernel->name);
 }
 

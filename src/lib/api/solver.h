@@ -14,8 +14,7 @@ enum phase { PHASE_IDLE, PHASE_OPEN, PHASE_IN_CALLBACK };
 
 struct open_solve {
     carom_outcome outcome; /* so far */
-    carom_pass latest;
-    int substep; /* from 1 */
+    int place;             /* of a step's latest pass */
 };
 
 struct carom_solver {
@@ -57,7 +56,11 @@ bool admits(carom_solver *solver);
 struct team_report run_team(carom_solver *solver, struct team_request team, leader_work *work,
                             void *context);
 
-carom_status refuse_experiment(carom_solver *solver, const struct kernel *kernel);
+/* What a kernel must have for a network's contacts, as the options stand. */
+struct demand demand_of(const carom_solver *solver, const struct contact_table *contacts);
+
+/* Refuses a kernel that lacks some loops. */
+carom_status check_kernel(carom_solver *solver, const struct kernel *kernel, struct demand demand);
 carom_status out_of_memory(carom_solver *solver, const struct pool *pool);
 
 /* An outcome with nothing measured. */

@@ -4,43 +4,25 @@
 #include "lib/machine/float_mode.h"
 #include "lib/state/chosen.h"
 
-static bool bounce_and_store(struct call *call, struct dispatcher *dispatcher)
-{
-    state_bounce(call->transfer.state, dispatcher);
-    return call_store(call, dispatcher);
-}
-
 static bool run_whole_step(struct call *call, struct dispatcher *dispatcher)
 {
-    return call_load(call, dispatcher) &&
-           soft_step(call->transfer.state, dispatcher, call->outcome.sweeps) &&
-           state_load_for_bounce(&call->transfer, dispatcher) && bounce_and_store(call, dispatcher);
+    return call_load(call, dispatcher) && call_method(call, dispatcher) &&
+           call_store(call, dispatcher);
 }
 
 struct jointed_step {
     struct call call;
     const carom_joints *joints;
     double substep;
-    struct pass passes[2]; /* up to the joints' next turn */
-    int pass_count;
-    bool is_last;
+    int begin, end; /* the places of the passes up to the joints' next turn */
 };
 
 static bool run_piece(struct call *call, struct dispatcher *dispatcher)
 {
     const struct jointed_step *step = (struct jointed_step *)call;
-    return state_run(call->transfer.state, dispatcher, step->passes, step->pass_count) &&
-           (!step->is_last || bounce_and_store(call, dispatcher));
-}
-
-static carom_status run_two(struct jointed_step *step, carom_pass first, carom_pass second)
-{
-    step->is_last = second == CAROM_PASS_BOUNCE;
-    step->pass_count = 0;
-    step->passes[step->pass_count++] = pass_of(first);
-    if (!step->is_last)
-        step->passes[step->pass_count++] = pass_of(second);
-    return call_run(&step->call, run_piece);
+    const int substeps = call->outcome.sweeps;
+    return soft_step_run(call->transfer.state, dispatcher, substeps, step->begin, step->end) &&
+           (step->end <= bounce_place(substeps) || call_store(call, dispatcher));
 }
 
 static const char *callback_name(const carom_solver *solver)
@@ -92,15 +74,13 @@ static carom_status run_with_joints(struct jointed_step *step)
 {
     const int substeps = step->call.outcome.sweeps;
     carom_status status = call_run(&step->call, call_load_and_warm_start);
-    for (int k = 1; k <= substeps && status == CAROM_OK; k++) {
-        status = solve_joints(step, CAROM_PASS_PUSH);
+    /* The joints come before every second pass: each push, and each relaxation. */
+    for (step->begin = 1; step->begin < bounce_place(substeps) && status == CAROM_OK;
+         step->begin = step->end) {
+        step->end = step->begin + 2;
+        status = solve_joints(step, pass_at(step->begin, substeps));
         if (status == CAROM_OK)
-            status = run_two(step, CAROM_PASS_PUSH, CAROM_PASS_MOVE);
-        if (status == CAROM_OK)
-            status = solve_joints(step, CAROM_PASS_RELAX);
-        if (status == CAROM_OK)
-            status = run_two(step, CAROM_PASS_RELAX,
-                             k < substeps ? CAROM_PASS_WARM_START : CAROM_PASS_BOUNCE);
+            status = call_run(&step->call, run_piece);
     }
     return status;
 }

@@ -45,8 +45,8 @@ static char *output_row(const carom_output *output, size_t row)
     return (char *)output->data + (ptrdiff_t)row * output->stride;
 }
 
-bool are_plain_arrays(const carom_column *const *in, unsigned inputs,
-                      const carom_output *const *out, unsigned outputs, enum precision precision)
+bool are_plain_arrays(const carom_column *const *in, column_mask inputs,
+                      const carom_output *const *out, column_mask outputs, enum precision precision)
 {
     bool plain = true;
     EACH_COLUMN (k, inputs)

@@ -2,6 +2,7 @@
 #ifndef CAROM_LIB_COLUMNS_COLUMNS_H
 #define CAROM_LIB_COLUMNS_COLUMNS_H
 
+#include "kernels/columns.h"
 #include "reals.h"
 
 #include <stdbool.h>
@@ -44,8 +45,9 @@ static inline bool type_is_real(carom_type type)
 }
 
 /* Whether a kernel can use all the columns in these masks where they lie. */
-bool are_plain_arrays(const carom_column *const *in, unsigned inputs,
-                      const carom_output *const *out, unsigned outputs, enum precision precision);
+bool are_plain_arrays(const carom_column *const *in, column_mask inputs,
+                      const carom_output *const *out, column_mask outputs,
+                      enum precision precision);
 
 static inline bool is_real_array(const void *data, ptrdiff_t stride, carom_type type,
                                  enum precision precision)

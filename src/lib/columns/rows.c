@@ -21,7 +21,7 @@ static void blank_unused_rows(const struct body_table *table, struct chunk chunk
     }
 }
 
-static const unsigned mass_columns = COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | DIAGONAL_COLUMNS;
+static const column_mask mass_columns = COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | DIAGONAL_COLUMNS;
 
 /* Gives kernels both forms of the inverse inertia, whichever the caller gave. */
 static void complete_inertia(const struct body_table *table, struct chunk chunk,
@@ -46,8 +46,9 @@ static void complete_inertia(const struct body_table *table, struct chunk chunk,
     rows->in[BODY_INV_INERTIA] = largest;
 }
 
-static void read_body_columns(const struct body_table *table, unsigned columns, struct chunk chunk,
-                              struct body_buffers *buffers, struct body_rows *rows)
+static void read_body_columns(const struct body_table *table, column_mask columns,
+                              struct chunk chunk, struct body_buffers *buffers,
+                              struct body_rows *rows)
 {
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         rows->in[k] = column_of_zeros;
@@ -87,13 +88,13 @@ const uint32_t *read_ends_with_world(const carom_column *column, int64_t world_i
     return buffer;
 }
 
-void kinds_of_rows(const struct body_table *table, struct chunk chunk, const struct body_rows *rows,
-                   uint8_t *restrict kinds)
+void roles_of_rows(const struct body_table *table, struct chunk chunk, const struct body_rows *rows,
+                   uint8_t *restrict roles)
 {
     const real *inv_mass = rows->in[BODY_INV_MASS], *inv_inertia = rows->in[BODY_INV_INERTIA];
     IN_PRECISION(chunk.precision, {
         for (size_t k = 0; k < chunk.count; k++)
-            kinds[k] =
+            roles[k] =
                 (int)(real_at(known, inv_mass, k) == 0) & (int)(real_at(known, inv_inertia, k) == 0)
                     ? ROW_FIXED
                     : ROW_FREE;
@@ -103,38 +104,38 @@ void kinds_of_rows(const struct body_table *table, struct chunk chunk, const str
     uint32_t buffer[CHUNK_ROWS];
     const uint32_t *used = column_read_indices(table->used, chunk.first, chunk.count, buffer);
     for (size_t k = 0; k < chunk.count; k++)
-        kinds[k] = used[k] ? kinds[k] : ROW_UNUSED;
+        roles[k] = used[k] ? roles[k] : ROW_UNUSED;
 }
 
-void read_kinds(const struct body_table *table, struct chunk chunk, uint8_t *kinds)
+void read_roles(const struct body_table *table, struct chunk chunk, uint8_t *roles)
 {
     struct body_buffers buffers;
     struct body_rows rows;
     read_body_columns(table, mass_columns, chunk, &buffers, &rows);
     if (has_tensors(table))
         complete_inertia(table, chunk, &buffers, &rows);
-    kinds_of_rows(table, chunk, &rows, kinds);
+    roles_of_rows(table, chunk, &rows, roles);
 }
 
-bool are_all_free(const uint8_t *kinds, size_t count)
+bool are_all_free(const uint8_t *roles, size_t count)
 {
-    return memcmp(kinds, column_of_zeros, count) == 0;
+    return memcmp(roles, column_of_zeros, count) == 0;
 }
 
 void write_bodies(const struct body_table *table, bool moves, real *const *results,
-                  struct chunk chunk, const uint8_t *kinds)
+                  struct chunk chunk, const uint8_t *roles)
 {
     const struct space *space = table->space;
     for (size_t begin = 0; begin < chunk.count;) {
-        const uint8_t *next = moves ? NULL : memchr(kinds + begin, ROW_FIXED, chunk.count - begin);
-        size_t end = next ? (size_t)(next - kinds) : chunk.count;
-        if (table->used->data && (next = memchr(kinds + begin, ROW_UNUSED, end - begin)))
-            end = (size_t)(next - kinds);
+        const uint8_t *next = moves ? NULL : memchr(roles + begin, ROW_FIXED, chunk.count - begin);
+        size_t end = next ? (size_t)(next - roles) : chunk.count;
+        if (table->used->data && (next = memchr(roles + begin, ROW_UNUSED, end - begin)))
+            end = (size_t)(next - roles);
         for (size_t axis = 0; axis < space->velocities; axis++) {
             const enum body_output k = (moves ? space->out_move : space->out_velocity)[axis];
             output_write(table->out[k], chunk.first + begin, end - begin, chunk.precision,
                          real_address(chunk.precision, results[k], begin));
-            if (end < chunk.count && kinds[end] == ROW_FIXED)
+            if (end < chunk.count && roles[end] == ROW_FIXED)
                 output_copy_input(table->out[k], table->in[space->velocity[axis]],
                                   chunk.first + end);
         }

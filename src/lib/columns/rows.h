@@ -8,7 +8,7 @@
  */
 static inline size_t chunk_rows_in(const struct space *space)
 {
-    return space == &space_2d ? CHUNK_ROWS : CHUNK_ROWS / 2;
+    return CHUNK_ROWS >> (space->quads - 1);
 }
 
 #define EACH_TABLE_CHUNK(chunk, range, lanes, table)                                               \
@@ -54,20 +54,20 @@ static inline const uint32_t *read_ends(const carom_column *column, int64_t worl
                : read_ends_with_world(column, world_index, chunk, world, buffer);
 }
 
-enum row_kind { ROW_FREE, ROW_FIXED, ROW_UNUSED };
+enum body_role { ROW_FREE, ROW_FIXED, ROW_UNUSED };
 
-/* Sets kinds[k] for each row of the chunk, from its inverse masses and its flag. */
-void kinds_of_rows(const struct body_table *table, struct chunk chunk, const struct body_rows *rows,
-                   uint8_t *kinds);
+/* Sets roles[k] for each row of the chunk, from its inverse masses and its flag. */
+void roles_of_rows(const struct body_table *table, struct chunk chunk, const struct body_rows *rows,
+                   uint8_t *roles);
 /* The same, for rows that have not been read. */
-void read_kinds(const struct body_table *table, struct chunk chunk, uint8_t *kinds);
+void read_roles(const struct body_table *table, struct chunk chunk, uint8_t *roles);
 
 /* Whether every one is ROW_FREE. */
-bool are_all_free(const uint8_t *kinds, size_t count);
+bool are_all_free(const uint8_t *roles, size_t count);
 
 /* Writes a body's velocities, or else its movements. `results` has an entry for each output. A
  * fixed body gets its velocities back, with all their digits, and an unused row gets nothing. */
 void write_bodies(const struct body_table *table, bool moves, real *const *results,
-                  struct chunk chunk, const uint8_t *kinds);
+                  struct chunk chunk, const uint8_t *roles);
 
 #endif

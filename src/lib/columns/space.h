@@ -14,6 +14,7 @@ struct space {
     size_t velocities; /* the linear ones, then the spins */
     size_t spins;      /* and so components of a rolling impulse */
     size_t impulses;   /* jn, then the components of jt */
+    size_t quads;      /* of reals in a body, and about its work and memory beside one in 2D */
 
     enum body_column velocity[MOST_VELOCITIES], kick[MOST_VELOCITIES];
     enum body_output out_velocity[MOST_VELOCITIES], out_move[MOST_VELOCITIES];
@@ -23,7 +24,7 @@ struct space {
     enum contact_output out_rolling[MOST_SPINS], out_warm_rolling[MOST_SPINS];
 
     /* Masks of all that it has. */
-    unsigned body_columns, body_outputs, contact_columns, contact_outputs;
+    column_mask body_columns, body_outputs, contact_columns, contact_outputs;
 };
 
 extern const struct space space_2d, space_3d;

@@ -9,10 +9,10 @@ static const carom_output no_output;
     ((size_t)((const char *)(&given->member + 1) - (const char *)given) <= given->size)
 #define INPUT(constant, member, range)                                                             \
     table->in[constant] = COVERS(member) ? &given->member : &no_column;                            \
-    inputs |= (unsigned)(table->in[constant]->data != NULL) << (constant);
+    inputs |= (column_mask)(table->in[constant]->data != NULL) << (constant);
 #define OUTPUT(constant, member)                                                                   \
     table->out[constant] = COVERS(member) ? &given->member : &no_output;                           \
-    outputs |= (unsigned)(table->out[constant]->data != NULL) << (constant);
+    outputs |= (column_mask)(table->out[constant]->data != NULL) << (constant);
 
 static carom_status refuse(struct error *error, const char *table, const char *column,
                            const char *cause)
@@ -52,9 +52,9 @@ carom_status outcome_check(const carom_outcome *outcome, struct error *error)
     return CAROM_OK;
 }
 
-static const char *first_name(const char *const *names, unsigned columns)
+static const char *first_name(const char *const *names, column_mask columns)
 {
-    return names[__builtin_ctz(columns)];
+    return names[__builtin_ctzll(columns)];
 }
 
 /* What is checked alike in a table of bodies and one of contacts. */
@@ -64,7 +64,7 @@ struct listing {
     const carom_column *const *in;
     const carom_output *const *out;
     const char *const *input_names, *const *output_names;
-    unsigned given, wanted;
+    column_mask given, wanted;
 };
 
 static struct listing list_bodies(const struct body_table *table)
@@ -81,14 +81,14 @@ static struct listing list_contacts(const struct contact_table *table)
 }
 
 /* The name of a column that is present and in these masks, or null. */
-static const char *name_among(struct listing list, unsigned inputs, unsigned outputs)
+static const char *name_among(struct listing list, column_mask inputs, column_mask outputs)
 {
     return list.given & inputs     ? first_name(list.input_names, list.given & inputs)
            : list.wanted & outputs ? first_name(list.output_names, list.wanted & outputs)
                                    : NULL;
 }
 
-static carom_status check_columns(struct listing list, unsigned required, struct error *error)
+static carom_status check_columns(struct listing list, column_mask required, struct error *error)
 {
     if (list.count > 0 && (required & ~list.given))
         return refuse(error, list.table, first_name(list.input_names, required & ~list.given),
@@ -127,7 +127,7 @@ static carom_status find_body_columns(struct body_table *table, const carom_bodi
         struct_check(given, SIZE_THROUGH(carom_bodies, out_omega), sizeof *given, name, error);
     if (status != CAROM_OK)
         return status;
-    unsigned inputs = 0, outputs = 0;
+    column_mask inputs = 0, outputs = 0;
     EACH_BODY_COLUMN(INPUT)
     EACH_BODY_OUTPUT(OUTPUT)
     table->name = name;
@@ -146,11 +146,11 @@ static carom_status find_contact_columns(struct contact_table *table, const caro
         struct_check(given, SIZE_THROUGH(carom_contacts, out_jt), sizeof *given, "contacts", error);
     if (status != CAROM_OK)
         return status;
-    unsigned inputs = 0, outputs = 0;
+    column_mask inputs = 0, outputs = 0;
     EACH_CONTACT_COLUMN(INPUT)
     EACH_CONTACT_OUTPUT(OUTPUT)
     table->count = given->count;
-    table->form = inputs & ARM_COLUMNS ? FORM_GENERAL : FORM_ROUND;
+    table->has_tensors = false;
     table->a = &given->a;
     table->b = &given->b;
     table->world = CAROM_NO_WORLD;
@@ -203,7 +203,7 @@ static carom_status check_bodies(const struct body_table *table, struct error *e
     if (has_tensors(table) && (table->given & COLUMN(BODY_INV_INERTIA)))
         return refuse(error, table->name, "inv_inertia",
                       "is given beside a tensor; give only one of them");
-    const unsigned inertia = has_tensors(table) ? DIAGONAL_COLUMNS : COLUMN(BODY_INV_INERTIA);
+    const column_mask inertia = has_tensors(table) ? DIAGONAL_COLUMNS : COLUMN(BODY_INV_INERTIA);
     const carom_status status =
         check_columns(list_bodies(table), COLUMN(BODY_INV_MASS) | inertia, error);
     return status == CAROM_OK && table->used->data
@@ -213,17 +213,13 @@ static carom_status check_bodies(const struct body_table *table, struct error *e
 
 static carom_status check_contacts(const struct contact_table *table, struct error *error)
 {
-    const bool has_arms = table->given & ARM_COLUMNS;
     if (table->count == 0)
         return CAROM_OK;
-    if (has_arms && (table->given & ROUND_COLUMNS))
-        return refuse(error, "contacts",
-                      first_name(contact_column_names, table->given & ROUND_COLUMNS),
-                      "is given beside arms; give either ra and rb, or rax, ray, rbx and rby");
+    const column_mask geometry = !(table->given & ARM_COLUMNS) ? ROUND_COLUMNS
+                                 : mixes_geometries(table)     ? ROUND_COLUMNS | ARM_COLUMNS
+                                                               : ARM_COLUMNS;
     return check_columns(list_contacts(table),
-                         (NORMAL_COLUMNS | (has_arms ? ARM_COLUMNS : ROUND_COLUMNS)) &
-                             table->space->contact_columns,
-                         error);
+                         (NORMAL_COLUMNS | geometry) & table->space->contact_columns, error);
 }
 
 /* Once their columns are found. */
@@ -233,9 +229,7 @@ static carom_status check_tables(struct body_table *bodies, size_t tables,
     carom_status status = choose_space(bodies, tables, contacts, error);
     for (size_t k = 0; k < tables && status == CAROM_OK; k++) {
         status = check_bodies(&bodies[k], error);
-        if (has_tensors(
-                &bodies[k])) /* the law of spheres needs the same inertia about every axis */
-            contacts->form = FORM_GENERAL;
+        contacts->has_tensors |= has_tensors(&bodies[k]);
     }
     return status == CAROM_OK ? check_contacts(contacts, error) : status;
 }
@@ -291,48 +285,32 @@ carom_status pair_tables_open(struct body_table sides[2], struct contact_table *
                 "count is %zu, but there are %zu contacts", sides[side].count, contacts->count);
         if (sides[side].used->data)
             return refuse(error, sides[side].name, "used", "is not for pairs");
-        status = model_check(false, &sides[side], contacts, error);
     }
+    if (status == CAROM_OK && contacts->count > 0 && mixes_geometries(contacts))
+        return refuse(error, "contacts", "ra",
+                      "is given beside arms; pairs take only one of the two");
     return status;
 }
 
-carom_status model_check(bool steps, const struct body_table *bodies,
-                         const struct contact_table *contacts, struct error *error)
+static column_mask narrow_outputs(struct listing list, enum precision precision)
 {
-    const char *const only_steps = "is for carom_step alone", *name;
-    if (steps) {
-        if (contacts->count > 0 && !(contacts->given & COLUMN(CONTACT_SEPARATION)))
-            return refuse(error, "contacts", "separation", "is missing");
-        name = name_among(list_contacts(contacts),
-                          COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS), 0);
-        return name ? refuse(error, "contacts", name, "is not for a step") : CAROM_OK;
-    }
-    name = name_among(list_contacts(contacts), STEP_COLUMNS, STEP_OUTPUTS);
-    if (name)
-        return refuse(error, "contacts", name, only_steps);
-    name = name_among(list_bodies(bodies), 0, MOVE_OUTPUTS);
-    return name ? refuse(error, bodies->name, name, only_steps) : CAROM_OK;
-}
-
-static unsigned narrow_outputs(struct listing list, enum precision precision)
-{
-    unsigned narrow = 0;
+    column_mask narrow = 0;
     EACH_COLUMN (k, precision == PRECISION_DOUBLE ? list.wanted : 0)
         narrow |= list.out[k]->type == CAROM_FLOAT ? COLUMN(k) : 0;
     return narrow;
 }
 
-unsigned narrow_body_outputs(const struct body_table *table)
+column_mask narrow_body_outputs(const struct body_table *table)
 {
     return narrow_outputs(list_bodies(table), table->precision);
 }
 
-unsigned narrow_contact_outputs(const struct contact_table *table)
+column_mask narrow_contact_outputs(const struct contact_table *table)
 {
     return narrow_outputs(list_contacts(table), table->precision);
 }
 
-static size_t rows_that_fit(const char *table, const char *const *names, unsigned narrow,
+static size_t rows_that_fit(const char *table, const char *const *names, column_mask narrow,
                             real *const *results, struct chunk chunk, struct error *error)
 {
     size_t count = chunk.count;
@@ -350,13 +328,13 @@ static size_t rows_that_fit(const char *table, const char *const *names, unsigne
     return count;
 }
 
-size_t bodies_that_fit(const struct body_table *table, unsigned narrow, real *const *results,
+size_t bodies_that_fit(const struct body_table *table, column_mask narrow, real *const *results,
                        struct chunk chunk, struct error *error)
 {
     return rows_that_fit(table->name, body_output_names, narrow, results, chunk, error);
 }
 
-size_t contacts_that_fit(unsigned narrow, real *const *results, struct chunk chunk,
+size_t contacts_that_fit(column_mask narrow, real *const *results, struct chunk chunk,
                          struct error *error)
 {
     return rows_that_fit("contacts", contact_output_names, narrow, results, chunk, error);

@@ -15,20 +15,23 @@ struct body_table {
     const carom_column *in[BODY_COLUMNS];
     const carom_output *out[BODY_OUTPUTS];
     const carom_column *used;
-    unsigned given, wanted; /* masks of the inputs and the outputs that are present */
+    column_mask given, wanted; /* masks of the inputs and the outputs that are present */
     const struct space *space;
     enum precision precision; /* in which it is read */
 };
 
 struct contact_table {
     size_t count;
-    enum form form;
     const carom_column *a, *b, *in[CONTACT_COLUMNS];
     const carom_output *out[CONTACT_OUTPUTS];
     int64_t world; /* the index that stands for it; CAROM_NO_WORLD at first */
-    unsigned given, wanted;
+    column_mask given, wanted;
     const struct space *space;
     enum precision precision;
+    bool has_tensors; /* on their bodies */
+    /* take_model sets these. The mask has a bit for each kind that a row could be. */
+    const struct model *model;
+    unsigned kinds;
 };
 
 /* A struct's size in the release that brought it. Later members count only if `size` covers them.
@@ -49,9 +52,6 @@ carom_status network_tables_open(struct body_table *body_table, struct contact_t
 carom_status pair_tables_open(struct body_table sides[2], struct contact_table *contacts,
                               const carom_pairs *pairs, enum precision precision,
                               struct error *error);
-/* Refuses columns that a step, or else a solve, would ignore. */
-carom_status model_check(bool steps, const struct body_table *bodies,
-                         const struct contact_table *contacts, struct error *error);
 /* Refuses a solve whose results would go nowhere. For a network, `a` and `b` are one table. */
 carom_status outputs_check(const struct body_table *a, const struct body_table *b,
                            const struct contact_table *contacts, struct error *error);
@@ -59,19 +59,24 @@ carom_status outputs_check(const struct body_table *a, const struct body_table *
 carom_status outcome_check(const carom_outcome *outcome, struct error *error);
 
 /* Masks of the outputs that are floats, where the results are doubles. */
-unsigned narrow_body_outputs(const struct body_table *table);
-unsigned narrow_contact_outputs(const struct contact_table *table);
+column_mask narrow_body_outputs(const struct body_table *table);
+column_mask narrow_contact_outputs(const struct contact_table *table);
 
 /* How many of a chunk's rows come before the first with a result too large for one of these narrow
  * outputs. If there is such a row, `error` names it, unless that is null. */
-size_t bodies_that_fit(const struct body_table *table, unsigned narrow, real *const *results,
+size_t bodies_that_fit(const struct body_table *table, column_mask narrow, real *const *results,
                        struct chunk chunk, struct error *error);
-size_t contacts_that_fit(unsigned narrow, real *const *results, struct chunk chunk,
+size_t contacts_that_fit(column_mask narrow, real *const *results, struct chunk chunk,
                          struct error *error);
 
 static inline bool has_warm_start(const struct contact_table *table)
 {
     return table->given & WARM_COLUMNS;
+}
+
+static inline bool mixes_geometries(const struct contact_table *table)
+{
+    return (table->given & ROUND_COLUMNS) && (table->given & ARM_COLUMNS);
 }
 
 void drop_warm_start(struct contact_table *table);

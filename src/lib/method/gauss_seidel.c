@@ -40,7 +40,6 @@ static bool sweep(const struct iteration *iteration, struct drift_watch *watch, 
     return true;
 }
 
-/* It goes on to the cap whatever the monitor suspects, so that old captures keep their bits. */
 static bool run(const struct iteration *iteration)
 {
     const struct method_options *options = iteration->options;
@@ -58,9 +57,11 @@ static bool run(const struct iteration *iteration)
             return false;
         if (outcome->verdict == CAROM_VERDICT_UNFINISHED)
             monitor_note(&monitor, iteration);
-    } while (outcome->sweeps < options->sweeps && !outcome->converged);
+    } while (outcome->sweeps < options->sweeps && !outcome->converged && !monitor.is_sure);
+    if (monitor.is_sure && outcome->sweeps < options->sweeps && !confirm_residual(iteration))
+        return false;
     monitor_conclude(&monitor, outcome);
     return true;
 }
 
-const struct method method_gauss_seidel = {"gauss-seidel", run, false};
+const struct method method_gauss_seidel = {"gauss-seidel", run, monitor_reserve, NULL};

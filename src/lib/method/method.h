@@ -22,14 +22,19 @@ struct iteration {
     struct dispatcher *dispatcher;
     const struct method_options *options;
     carom_outcome *outcome; /* which has the residual's scale, if that is needed */
-    const struct transfer *transfer;
+    struct transfer *transfer;
+    real *earlier_velocities; /* if the method keeps any, they must follow a correction of drift */
 };
 
 struct method {
     const char *name;
     /* Sets the outcome's sweeps, residual and verdict. False if a value overflows. */
     bool (*run)(const struct iteration *iteration);
-    bool has_momentum; /* so the state keeps the sweep before */
+    /* The rest may be null. This makes room in the state's history, so that a run allocates
+     * nothing. */
+    bool (*reserve)(struct state *state, const struct method_options *options);
+    /* Follows a load, and comes before the warm start. */
+    void (*begin)(struct state *state, struct dispatcher *dispatcher);
 };
 
 static inline int least_of(int a, int b)

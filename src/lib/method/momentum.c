@@ -3,7 +3,10 @@
 #include "names.h"
 #include "verdict.h"
 
+#include "lib/state/drift.h"
+
 #include <math.h>
+#include <string.h>
 
 enum { RESTART_PERIOD = 8 };
 
@@ -14,9 +17,54 @@ struct momentum {
     bool is_delicate;        /* the solver's own precision has proved too coarse for a rebuild */
 };
 
-static const struct pass rebuild[] = {
-    {.bodies = BODIES_BEGIN_REBUILD, .contacts = UPDATE_WARM_START},
-    {.bodies = BODIES_END_REBUILD}};
+/* The bodies after the kick, and the bodies and impulses of the sweep before. */
+enum history { KICKED = HISTORY_OF_METHOD, EARLIER_BODIES, EARLIER_IMPULSES };
+
+static real *kept(const struct state *state, enum history which)
+{
+    return state->history.buffers[which].data;
+}
+
+static bool reserve(struct state *state, const struct method_options *options)
+{
+    const char *const purpose = "earlier sweeps";
+    struct pool *pool = &state->history;
+    return pool_reserve(pool, KICKED, body_array_bytes(state), purpose) &&
+           pool_reserve(pool, EARLIER_BODIES, body_array_bytes(state), purpose) &&
+           pool_reserve(pool, EARLIER_IMPULSES, state_bytes(state, state->copy_reals), purpose) &&
+           monitor_reserve(state, options);
+}
+
+static bool begin_part(struct part *part, void *context)
+{
+    const struct state *state = context;
+    const struct range bodies =
+        team_share(&part->share, state_bodies(state) * body_reals(state), CACHE_LINE);
+    const struct range impulses = team_share(&part->share, state->copy_reals, CACHE_LINE);
+    const void *kicked = state_address(state, state->network.state, bodies.begin);
+    const size_t bytes = state_bytes(state, bodies.end - bodies.begin);
+    memcpy(state_address(state, kept(state, KICKED), bodies.begin), kicked, bytes);
+    memcpy(state_address(state, kept(state, EARLIER_BODIES), bodies.begin), kicked, bytes);
+    memset(state_address(state, kept(state, EARLIER_IMPULSES), impulses.begin), 0,
+           state_bytes(state, impulses.end - impulses.begin));
+    return true;
+}
+
+static void begin(struct state *state, struct dispatcher *dispatcher)
+{
+    dispatch_job(dispatcher, begin_part, state);
+}
+
+/* Two passes that rebuild the velocities from the impulses. The latest change is kept meanwhile,
+ * and the sweep before follows from it. */
+static int list_rebuild(const struct state *state, struct pass *passes)
+{
+    real *earlier = kept(state, EARLIER_BODIES);
+    passes[0] =
+        (struct pass){UPDATE_WARM_START, {BODIES_RESTART, earlier, 0, kept(state, KICKED)}, NULL};
+    passes[1] = (struct pass){UPDATE_NONE, {BODIES_SUBTRACT, earlier, 0, NULL}, NULL};
+    return 2;
+}
 
 /* Impulses and velocities are rounded apart, and momentum compounds the difference. */
 static int rebuild_period(enum precision precision)
@@ -29,17 +77,17 @@ static bool sweep(const struct iteration *iteration, struct momentum *momentum, 
     int *sweeps = &iteration->outcome->sweeps, length = 0;
     struct pass passes[RESTART_PERIOD + 2];
     if (*sweeps > 0 && *sweeps % rebuild_period(iteration->state->precision) == 0) {
-        if (momentum->is_delicate) {
+        if (momentum->is_delicate)
             correct_drift(iteration, 0);
-        } else {
-            passes[length++] = rebuild[0];
-            passes[length++] = rebuild[1];
-        }
+        else
+            length = list_rebuild(iteration->state, passes);
     }
     for (int k = 0; k < count; k++, momentum->age++) {
         const double age = momentum->age > 0 ? momentum->age : 0;
-        passes[length++] =
-            (struct pass){UPDATE_MOMENTUM_SWEEP, BODIES_EXTRAPOLATE, age / (age + 3)};
+        passes[length++] = (struct pass){
+            UPDATE_SWEEP,
+            {BODIES_EXTRAPOLATE, iteration->earlier_velocities, age / (age + 3), NULL},
+            kept(iteration->state, EARLIER_IMPULSES)};
     }
     show_progress(iteration);
     *sweeps += count;
@@ -54,7 +102,8 @@ static double measure_and_restart(const struct iteration *iteration, struct mome
     /* No sum can overflow, and a double holds each term exactly. */
     const double most_units =
         ldexp(1, least_of(50, 61 - ilogb((double)iteration->state->plan.rows + 1)));
-    struct residuals found = {.units_per_energy = momentum->units_per_energy,
+    struct residuals found = {.earlier_impulses = kept(iteration->state, EARLIER_IMPULSES),
+                              .units_per_energy = momentum->units_per_energy,
                               .most_units = most_units};
     state_measure_residuals(iteration->state, iteration->dispatcher, &found);
     if (momentum->units_per_energy > 0) {
@@ -73,12 +122,13 @@ static double measure_and_restart(const struct iteration *iteration, struct mome
 /* The residual of velocities that have drifted from their impulses would flatter the answer. */
 static bool rebuild_and_measure(const struct iteration *iteration, const struct momentum *momentum)
 {
-    return (momentum->is_delicate ||
-            state_run(iteration->state, iteration->dispatcher, rebuild, 2)) &&
+    struct pass passes[2];
+    return (momentum->is_delicate || state_run(iteration->state, iteration->dispatcher, passes,
+                                               list_rebuild(iteration->state, passes))) &&
            measure_residual(iteration);
 }
 
-static bool run(const struct iteration *iteration)
+static bool iterate(const struct iteration *iteration)
 {
     const struct method_options *options = iteration->options;
     const int cap = options->sweeps,
@@ -121,4 +171,11 @@ static bool run(const struct iteration *iteration)
     return true;
 }
 
-const struct method method_momentum = {"momentum", run, true};
+static bool run(const struct iteration *given)
+{
+    struct iteration iteration = *given;
+    iteration.earlier_velocities = kept(given->state, EARLIER_BODIES);
+    return iterate(&iteration);
+}
+
+const struct method method_momentum = {"momentum", run, reserve, begin};

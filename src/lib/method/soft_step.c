@@ -22,14 +22,31 @@ struct substep substep_of(const struct step_options *options, double dt)
     return substep;
 }
 
-struct pass pass_of(carom_pass pass)
+carom_pass pass_at(int place, int substeps)
 {
-    static const struct pass passes[] = {[CAROM_PASS_SWEEP] = {.contacts = UPDATE_SWEEP},
-                                         [CAROM_PASS_WARM_START] = {.bodies = BODIES_WARM_START},
-                                         [CAROM_PASS_PUSH] = {.contacts = UPDATE_PUSH},
-                                         [CAROM_PASS_MOVE] = {.bodies = BODIES_MOVE},
-                                         [CAROM_PASS_RELAX] = {.contacts = UPDATE_RELAX}};
-    return passes[pass];
+    static const carom_pass substep[PASSES_PER_SUBSTEP] = {CAROM_PASS_WARM_START, CAROM_PASS_PUSH,
+                                                           CAROM_PASS_MOVE, CAROM_PASS_RELAX};
+    return place == bounce_place(substeps) ? CAROM_PASS_BOUNCE
+                                           : substep[place % PASSES_PER_SUBSTEP];
+}
+
+struct pass pass_of(const struct state *state, carom_pass pass)
+{
+    const struct network *net = &state->network;
+    switch (pass) {
+    case CAROM_PASS_WARM_START:
+        /* This sub-step's kick and impulses are the last one's again, and together they are the
+         * change in each body's velocity. */
+        return (struct pass){.bodies = {BODIES_EXTRAPOLATE, net->initial, 1, NULL}};
+    case CAROM_PASS_PUSH:
+        return (struct pass){.contacts = UPDATE_PUSH};
+    case CAROM_PASS_MOVE:
+        return (struct pass){.bodies = {BODIES_ACCUMULATE, net->moves, net->substep.length, NULL}};
+    case CAROM_PASS_RELAX:
+        return (struct pass){.contacts = UPDATE_RELAX};
+    default:
+        return (struct pass){.contacts = UPDATE_SWEEP};
+    }
 }
 
 const char *pass_name(carom_pass pass)
@@ -38,20 +55,33 @@ const char *pass_name(carom_pass pass)
     return names[pass];
 }
 
-/* The first sub-step's kick and warm start come with the load. */
-bool soft_step(struct state *state, struct dispatcher *dispatcher, int substeps)
+/* Many passes go to the schedule at once, so that it can overlap them. */
+bool soft_step_run(struct state *state, struct dispatcher *dispatcher, int substeps, int begin,
+                   int end)
 {
-    struct pass passes[MOST_PASSES];
-    int count = 0;
-    for (int k = 0; k < substeps; k++) {
-        if (count + 2 > MOST_PASSES) {
-            if (!state_run(state, dispatcher, passes, count))
-                return false;
-            count = 0;
+    const int last = least_of(end, bounce_place(substeps));
+    for (int place = begin; place < last;) {
+        struct pass passes[MOST_PASSES];
+        int count = 0;
+        for (; place < last && count < MOST_PASSES; count++) {
+            passes[count] = pass_of(state, pass_at(place++, substeps));
+            if (passes[count].contacts == UPDATE_NONE && place < last)
+                passes[count].contacts = pass_of(state, pass_at(place++, substeps)).contacts;
         }
-        passes[count++] = (struct pass){.contacts = UPDATE_PUSH,
-                                        .bodies = k > 0 ? BODIES_WARM_START : BODIES_UNCHANGED};
-        passes[count++] = (struct pass){.contacts = UPDATE_RELAX, .bodies = BODIES_MOVE};
+        if (!state_run(state, dispatcher, passes, count))
+            return false;
     }
-    return state_run(state, dispatcher, passes, count);
+    if (end > last)
+        state_bounce(state, dispatcher);
+    return true;
 }
+
+static bool run(const struct iteration *iteration)
+{
+    const int substeps = iteration->outcome->sweeps, bounce = bounce_place(substeps);
+    return soft_step_run(iteration->state, iteration->dispatcher, substeps, 1, bounce) &&
+           state_load_for_bounce(iteration->transfer, iteration->dispatcher) &&
+           soft_step_run(iteration->state, iteration->dispatcher, substeps, bounce, bounce + 1);
+}
+
+const struct method method_soft_step = {"soft-step", run, NULL, NULL};

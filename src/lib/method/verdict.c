@@ -39,7 +39,7 @@ bool correct_drift(const struct iteration *iteration, double residual)
     const bool matters = drift_measure(iteration->transfer) >
                          harmless_drift * fmax(tolerance_of(iteration), residual);
     if (matters)
-        drift_remove(iteration->state);
+        drift_remove(iteration->state, iteration->earlier_velocities);
     return matters;
 }
 
@@ -51,7 +51,7 @@ bool confirm_residual(const struct iteration *iteration)
     const double tolerance = tolerance_of(iteration);
     double drift = drift_measure(iteration->transfer);
     if (drift > harmless_drift * tolerance) {
-        drift = drift_remove(iteration->state);
+        drift = drift_remove(iteration->state, iteration->earlier_velocities);
         if (!measure_residual(iteration))
             return false;
     }
@@ -60,6 +60,23 @@ bool confirm_residual(const struct iteration *iteration)
     /* The drift that is left may hide as much of the impulses' own residual. */
     const double most = outcome->residual + drift_where_it_matters(iteration->transfer);
     return most <= tolerance || record_residual(iteration, most);
+}
+
+/* Each row's jn, then each body's impulse. */
+static double *snapshot_of(const struct state *state)
+{
+    return state->history.buffers[HISTORY_SNAPSHOT].data;
+}
+
+bool monitor_reserve(struct state *state, const struct method_options *options)
+{
+    const char *const purpose = "earlier sweeps";
+    const size_t bodies = state->plan.bodies,
+                 values = state->plan.rows + bodies * state->space->velocities;
+    return !aims_at_tolerance(options) ||
+           (pool_reserve(&state->history, HISTORY_SNAPSHOT, values * sizeof(double), purpose) &&
+            pool_reserve(&state->history, HISTORY_DRIFT, (bodies + 1) * sizeof(struct drift),
+                         purpose));
 }
 
 /* Changes are since the snapshot. */
@@ -80,10 +97,11 @@ static struct examination examine_contacts(const struct state *state, bool has_s
 {
     struct examination found = {.rising_row = CAROM_NO_ROW};
     for (size_t row = 0; row < state->plan.rows; row++) {
+        const struct point at = point_of_row(state, row);
         const struct contact_progress contact =
-            contact_loops(state)->progress(&state->network, state->plan.row_slot[row]);
-        const double rise = has_snapshot ? contact.jn - state->snapshot[row] : 0;
-        state->snapshot[row] = contact.jn;
+            at.store->loops->progress(&at.store->network, at.slot);
+        const double rise = has_snapshot ? contact.jn - snapshot_of(state)[row] : 0;
+        snapshot_of(state)[row] = contact.jn;
         if (contact.residual > tolerance && contact.rounding > found.rounding)
             found.rounding = contact.rounding;
         found.forcing -= contact.work;
@@ -127,9 +145,9 @@ static void examine_body(const struct state *state, size_t row, bool has_snapsho
                          struct examination *found)
 {
     const struct space *space = state->space;
-    const struct drift *sums = &state->drift[row];
+    const struct drift *sums = &state_drift(state)[row];
     const size_t body = body_offset(state, state->plan.number[row]);
-    double *earlier = state->snapshot + state->plan.rows + row * space->velocities;
+    double *earlier = snapshot_of(state) + state->plan.rows + row * space->velocities;
     double change[MOST_VELOCITIES] = {0}, work_now = 0, work_at_first = 0;
     for (size_t axis = 0; axis < space->velocities; axis++) {
         const double impulse = sums->along[drift_place(space, axis)];

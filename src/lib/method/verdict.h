@@ -31,6 +31,9 @@ struct monitor {
     bool is_sure; /* it had the same suspicion the time before */
 };
 
+/* Makes room for that and for the drift, if there is a tolerance. */
+bool monitor_reserve(struct state *state, const struct method_options *options);
+
 /* Call it after each test of the tolerance that fails. */
 void monitor_note(struct monitor *monitor, const struct iteration *iteration);
 

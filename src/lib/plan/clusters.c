@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* docs/stepping.md gives these, and the reference has its own copy. */
+/* docs/law.md gives these, and the reference has its own copy. */
 enum {
     SMALL_ISLAND = 16, /* moving bodies; sweeps would not carry an impact much further */
     UPDATES_PER_ISLAND = 1024,
@@ -31,10 +31,11 @@ bool clusters_reserve(struct clusters *self, const struct plan *plan, struct poo
 #define ROOM_FOR(array, count)                                                                     \
     ((array) = pool_reserve(pool, index++, (count) * sizeof *(array), "the bounce"))
     return ROOM_FOR(self->impacts, plan->slots) && ROOM_FOR(self->each, bodies) &&
-           ROOM_FOR(self->slots, contacts) && ROOM_FOR(self->first_edge, bodies) &&
-           ROOM_FOR(self->next_edge, 2 * contacts) && ROOM_FOR(self->body_flags, bodies) &&
-           ROOM_FOR(self->queue, bodies) && ROOM_FOR(self->chosen, contacts) &&
-           ROOM_FOR(self->cluster_of, contacts) && ROOM_FOR(self->unsorted, contacts);
+           ROOM_FOR(self->slots, contacts) && ROOM_FOR(self->kinds, contacts) &&
+           ROOM_FOR(self->first_edge, bodies) && ROOM_FOR(self->next_edge, 2 * contacts) &&
+           ROOM_FOR(self->body_flags, bodies) && ROOM_FOR(self->queue, bodies) &&
+           ROOM_FOR(self->chosen, contacts) && ROOM_FOR(self->cluster_of, contacts) &&
+           ROOM_FOR(self->unsorted, contacts);
 }
 
 /* NONE for a fixed body, which joins nothing. */
@@ -148,7 +149,10 @@ static void list_slots(const struct clusters *self, const struct plan *plan,
         self->unsorted[place[plan->mark[at - chosen] & MARK_COLOUR]++] = (uint32_t)(at - chosen);
     for (size_t k = total; k-- > 0;) {
         const uint32_t contact = self->unsorted[k];
-        self->slots[--self->each[self->cluster_of[contact]].slots.begin] = plan->slot[contact];
+        const size_t kind = plan->contact_kind ? plan->contact_kind[contact] : plan->main_kind,
+                     at = --self->each[self->cluster_of[contact]].slots.begin;
+        self->slots[at] = plan->slot[contact] - plan->kind_slots[kind].first;
+        self->kinds[at] = (uint8_t)kind;
     }
 }
 

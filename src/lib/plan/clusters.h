@@ -18,7 +18,9 @@ struct clusters {
     uint8_t *impacts; /* the input: bits of enum impact_sign, for each slot */
     struct cluster *each;
     size_t count;
-    uint32_t *slots; /* cluster by cluster, and then in the order of a pass */
+    /* Cluster by cluster, and then in the order of a pass. A slot counts from its kind's first. */
+    uint32_t *slots;
+    uint8_t *kinds;
 
     /* An edge is twice a contact, plus 1 for its body B. Each body has a list of them. */
     uint32_t *first_edge, *next_edge;

@@ -91,6 +91,5 @@ bool plan_arrange_by_colour(struct plan *plan)
     for (size_t k = 0; k < plan->batch_count; k++)
         plan_finish_batch(plan, plan->batches[k], &next_copy, NULL);
     plan->wall_copy_count = next_copy;
-    plan_place_overflow_and_rows(plan);
-    return true;
+    return plan_place_overflow_and_rows(plan);
 }

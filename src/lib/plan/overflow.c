@@ -1,5 +1,6 @@
 #include "overflow.h"
 
+#include "kinds.h"
 #include "manifold.h"
 #include "place.h"
 
@@ -87,11 +88,14 @@ static void place_overflow(struct plan *plan)
     plan->wall_copy_count = next_copy;
 }
 
-void plan_place_overflow_and_rows(struct plan *plan)
+bool plan_place_overflow_and_rows(struct plan *plan)
 {
     if (plan->overflow_batches > 0)
         place_overflow(plan);
-    if (plan_manifolds(plan) > 0)
+    if (!plan_split_batches(plan))
+        return false;
+    if (plan->manifolds > 0)
         plan_place_rows(plan);
     repeat_last(plan->row_slot, plan->rows);
+    return true;
 }

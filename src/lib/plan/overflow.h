@@ -9,6 +9,6 @@
 bool plan_lay_out_overflow(struct plan *plan);
 
 /* and this once it has placed the other contacts. Every row then has its slot. */
-void plan_place_overflow_and_rows(struct plan *plan);
+bool plan_place_overflow_and_rows(struct plan *plan);
 
 #endif

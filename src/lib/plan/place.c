@@ -3,14 +3,16 @@
 #include "kernels/interface.h"
 
 bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, size_t bodies,
-                size_t rows)
+                size_t rows, size_t kind)
 {
     pool_begin(&plan->pool);
     plan->dispatcher = dispatcher;
     plan->lanes = lanes;
     plan->bodies = bodies;
     plan->contacts = plan->rows = rows;
-    plan->joined = NULL;
+    plan->joined = plan->given_kind = NULL;
+    plan->manifolds = plan->vacancies = 0;
+    plan->main_kind = kind;
     plan->has_split_pairs = false;
     plan->a = plan->row_a = RESERVE(plan, BUFFER_A, uint32_t, rows, "the contacts' bodies");
     plan->b = plan->row_b = RESERVE(plan, BUFFER_B, uint32_t, rows, "the contacts' bodies");
@@ -34,7 +36,7 @@ bool plan_reserve_slots(struct plan *plan, size_t most_slots, size_t most_batche
     return plan->ends && plan->batches && plan->wall_copies;
 }
 
-static uint32_t add_wall_copy(const struct plan *plan, uint32_t *next_copy, uint32_t source)
+uint32_t add_wall_copy(const struct plan *plan, uint32_t *next_copy, uint32_t source)
 {
     plan->wall_copies[*next_copy].source = source;
     return (uint32_t)(plan_first_wall_copy(plan) + (*next_copy)++) * NUMBER_SCALE;

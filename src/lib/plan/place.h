@@ -25,10 +25,14 @@ static inline size_t whole_blocks(const struct plan *plan, size_t slots)
 
 static inline struct batch padded_batch(const struct plan *plan, size_t begin, size_t end)
 {
-    return (struct batch){(uint32_t)begin, (uint32_t)end, (uint32_t)whole_blocks(plan, end)};
+    return (struct batch){(uint32_t)begin, (uint32_t)end, (uint32_t)whole_blocks(plan, end),
+                          (uint32_t)plan->main_kind};
 }
 
 bool plan_reserve_slots(struct plan *plan, size_t most_slots, size_t most_batches);
+
+/* Returns the copy's number. */
+uint32_t add_wall_copy(const struct plan *plan, uint32_t *next_copy, uint32_t source);
 
 /* Gives the batch's walls and padding their copies, numbered on from `next_copy`. If `bodies` is
  * not null, it is widened to hold all that the batch moves. */

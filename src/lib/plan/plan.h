@@ -1,15 +1,16 @@
 /* From who touches whom to an order of work. Integers only.
  *
- * The steps: plan_begin, fill in the rows, perhaps plan_join_rows, an ordering's colouring,
- * plan_number, and an arrangement (plan_arrange_by_colour or plan_arrange_by_tile). They run on a
- * dispatcher's leader. A step that returns false ran out of memory, and the pool says for what. The
- * plan owns all its arrays.
+ * The steps: plan_begin, fill in the rows, perhaps plan_join_rows, plan_count_kinds, an ordering's
+ * colouring, plan_number, and an arrangement (plan_arrange_by_colour or plan_arrange_by_tile). They
+ * run on a dispatcher's leader. A step that returns false ran out of memory, and the pool says for
+ * what. The plan owns all its arrays.
  *
  * Every arrangement keeps the sequence in which each body meets its contacts, and so keeps the
  * bits. */
 #ifndef CAROM_LIB_PLAN_PLAN_H
 #define CAROM_LIB_PLAN_PLAN_H
 
+#include "kernels/table.h"
 #include "lib/machine/memory.h"
 #include "lib/threads/dispatch.h"
 
@@ -29,9 +30,9 @@ enum {
     SPAN_CONTACTS = 256,
 };
 
-/* Contacts that share no body. Slots from `padding` to `end` hold none. */
+/* Contacts of one kind that share no body. Slots from `padding` to `end` hold none. */
 struct batch {
-    uint32_t begin, padding, end;
+    uint32_t begin, padding, end, kind;
 };
 
 /* A stretch of the overflow. Its contacts may share bodies if it is serial. */
@@ -67,6 +68,17 @@ struct tile {
 
 enum { SEAM_TURN = UINT16_MAX };
 
+/* Each kind has a run of the slots. A manifold's later points lie that many slots apart, in room
+ * that only its own kind has. */
+struct kind_slots {
+    uint32_t first, count;
+};
+
+/* Rows of one kind may join into contacts of another, up to `points` at a time. */
+struct joining {
+    size_t row_kind, contact_kind, points;
+};
+
 struct plan {
     struct dispatcher *dispatcher; /* while it is being made */
     size_t lanes;                  /* each batch is padded to a multiple of them */
@@ -74,17 +86,28 @@ struct plan {
     /* The caller's contacts, a row each. */
     size_t rows;
     uint32_t *row_a, *row_b;
-    uint32_t *row_slot; /* once they are arranged */
+    uint32_t *row_slot;  /* once they are arranged */
+    uint8_t *given_kind; /* null if only the main kind suits them */
 
-    /* The graph, in the caller's order. Its contacts are the rows, unless the ordering has joined
-     * some of those in twos: then each contact is a manifold, with a second slot `slots` further
-     * on. */
+    /* The graph, in the caller's order. Its contacts are the rows, unless some of those have been
+     * joined into manifolds. */
     size_t bodies, contacts;
     uint32_t *a, *b;
-    uint8_t *fixed;         /* not 0 for a body that never changes; the world has an entry too */
-    uint8_t *joined;        /* if rows may join: 1 for the second point of a manifold */
-    bool has_split_pairs;   /* some rows would be joined if their normals were the same */
-    uint32_t *vacant_slots; /* the second slots of the manifolds that have one point */
+    uint8_t *fixed; /* not 0 for a body that never changes; the world has an entry too */
+
+    /* Manifolds. */
+    struct joining joining;
+    uint8_t *joined;      /* if rows may join: each one's place in its contact, from 0 */
+    size_t manifolds;     /* of more than one row */
+    bool has_split_pairs; /* some rows might be joined if their normals were the same */
+    uint32_t *vacant_slots;
+    size_t vacancies; /* points that no row fills */
+
+    /* Kinds. The main one has the most rows, and the first slots. */
+    unsigned kinds; /* a mask of those that have contacts */
+    size_t main_kind;
+    uint8_t *row_kind, *contact_kind; /* null unless there are several */
+    struct kind_slots kind_slots[MOST_KINDS];
 
     /* Colouring. */
     uint8_t *mark;
@@ -112,11 +135,16 @@ struct plan {
     size_t reach;      /* no tile's neighbours are further away than this */
     bool tiles_follow_rows;
 
-    /* The layout. The overflow has the first slots. Between batches, some slots may have no use. */
+    /* The layout. The overflow has the first slots of its kind. Between batches, some slots may
+     * have no use. */
     uint32_t *slot; /* of each contact */
     struct batch *batches;
     struct overflow_batch *overflow;
     size_t batch_count, overflow_batches, overflow_slots, slots;
+    /* The overflow in the order of a pass. Serial contacts of several kinds take turns, so a run of
+     * them is a piece of a batch. */
+    struct overflow_batch *overflow_runs;
+    size_t overflow_run_count;
     struct ends *ends; /* of each slot */
     struct wall_copy *wall_copies;
     size_t wall_copy_count;
@@ -124,13 +152,17 @@ struct plan {
     struct pool pool;
 };
 
+/* All rows are of that kind, unless they are then given their own. */
 bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, size_t bodies,
-                size_t rows);
+                size_t rows, size_t kind);
+bool plan_reserve_given_kinds(struct plan *plan);
 
 /* To join rows into manifolds, set `joined` where a row could join the one before, between these.
  */
-bool plan_reserve_joined(struct plan *plan);
+bool plan_reserve_joined(struct plan *plan, struct joining joining);
 bool plan_join_rows(struct plan *plan);
+
+bool plan_count_kinds(struct plan *plan);
 
 enum locality { LOCALITY_IGNORED, LOCALITY_MEASURED, LOCALITY_IMPROVED };
 
@@ -149,18 +181,13 @@ static inline uint32_t plan_world(const struct plan *plan)
     return (uint32_t)plan->bodies + PLAN_TAIL;
 }
 
-/* The manifolds of two points. */
-static inline size_t plan_manifolds(const struct plan *plan)
+static inline size_t plan_kind_of_row(const struct plan *plan, size_t row)
 {
-    return plan->rows - plan->contacts;
+    return plan->row_kind ? plan->row_kind[row] : plan->main_kind;
 }
 
 /* Whether only its normal kept a row, other than the first, from joining the one before. */
-static inline bool plan_splits_pair(const struct plan *plan, size_t row)
-{
-    return !plan->joined[row] && !plan->joined[row - 1] &&
-           plan->row_a[row] == plan->row_a[row - 1] && plan->row_b[row] == plan->row_b[row - 1];
-}
+bool plan_splits_pair(const struct plan *plan, size_t row);
 
 static inline size_t plan_void(const struct plan *plan)
 {

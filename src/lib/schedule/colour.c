@@ -25,16 +25,17 @@ static void visit_share(const struct schedule_context *context, struct part *par
     struct range share = team_share(&part->share, batch.end - batch.begin, context->lanes);
     uint32_t begin = batch.begin + (uint32_t)share.begin, end = batch.begin + (uint32_t)share.end;
     if (begin < end)
-        visitor->visit(visitor, part, pass,
-                       (struct batch){begin, end < batch.padding ? end : batch.padding, end});
+        visitor->visit(
+            visitor, part, pass,
+            (struct batch){begin, end < batch.padding ? end : batch.padding, end, batch.kind});
 }
 
 static bool run(const struct schedule_context *context, struct part *part,
                 const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    const size_t steps = COLOURS; /* for each pass */
-    if (part->share.size == 1) {  /* a small set's many colours would feel the tests below */
+    const size_t steps = (size_t)COLOURS * MOST_KINDS; /* for each pass */
+    if (part->share.size == 1) { /* a small set's many colours would feel the tests below */
         for (int pass = 0; pass < visitor->passes; pass++)
             for (size_t k = 0; k < plan->batch_count; k++)
                 visitor->visit(visitor, part, pass, plan->batches[k]);

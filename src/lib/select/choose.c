@@ -7,15 +7,16 @@ enum {
     FEWEST_LANES = 8, /* pay for themselves on any set */
     CONTACTS_PER_LANE = 16,
     PAIRS_PER_LANE = 8,
-    CONTACTS_PER_THREAD = 5000,
-    PAIRS_PER_THREAD = 2000,
-    SWEPT_REALS = 16,
-    STEPPED_REALS = 32,
-    STEPPED_PER_THREAD = 2000,
     MANY_SWEEPS = 32,
     /* Threads need a shuffled set renumbered, which one short solve of fewer does not repay. */
     FEWEST_SHUFFLED = 60000,
 };
+
+/* Of contacts in 2D: how many repay a thread, and the reals that each takes of the cache. */
+static const struct {
+    size_t per_thread, reals;
+} weights[WORKS] = {
+    [WORK_NETWORK] = {5000, 16}, [WORK_PAIRS] = {2000, 0}, [WORK_STEP] = {2000, 32}};
 
 /* The widest kernel that the processor runs well, and whose lanes the set can fill. */
 static const struct kernel *widest_kernel(const struct selector *selector, size_t most_lanes)
@@ -30,15 +31,21 @@ static const struct kernel *widest_kernel(const struct selector *selector, size_
 
 static bool can_serve(const struct choice *choice, const struct kernel *kernel)
 {
-    return choice->takes_experiments || !kernel->experiment;
+    return !kernel->experiment || kernel_serves(kernel, choice->request.demand);
+}
+
+const struct profile_choice *profile_row_for(const struct selector *selector)
+{
+    const struct request *request = &selector->latest_choice.request;
+    return profile_find(&selector->profile, request->work, request->demand.model->space->dimensions,
+                        request->contacts);
 }
 
 /* A tile was tuned with its schedule and a placement with its threads, so they come together. A
  * variant that names its schedule and threads thus runs as named, whatever the profile says. */
 static void follow_profile(const struct selector *selector, struct choice *choice)
 {
-    const struct profile_choice *row =
-        profile_find(&selector->profile, choice->work, choice->dimensions, choice->contacts);
+    const struct profile_choice *row = profile_row_for(selector);
     struct variant *variant = &choice->variant;
     if (!row || row->flaw)
         return;
@@ -46,7 +53,7 @@ static void follow_profile(const struct selector *selector, struct choice *choic
         variant->kernel = row->variant.kernel;
         choice->kernel = FROM_PROFILE;
     }
-    if (!variant->schedule && choice->work != WORK_PAIRS) {
+    if (!variant->schedule && choice->request.work != WORK_PAIRS) {
         variant->schedule = row->variant.schedule;
         variant->tile = variant->tile ? variant->tile : row->variant.tile;
         choice->schedule = FROM_PROFILE;
@@ -67,15 +74,7 @@ static struct variant choose(struct selector *selector, struct request request, 
     struct choice *choice = &selector->latest_choice;
     struct variant *variant = &choice->variant;
     *choice = (struct choice){.variant = selector->wanted,
-                              .work = work,
-                              .precision = request.precision,
-                              .is_shuffled = request.is_shuffled,
-                              .is_long = request.sweeps >= MANY_SWEEPS,
-                              .takes_experiments =
-                                  work != WORK_STEP && request.precision == PRECISION_SINGLE &&
-                                  request.dimensions == 2 && !request.needs_whole_kernel,
-                              .dimensions = request.dimensions,
-                              .contacts = request.contacts,
+                              .request = request,
                               .kernel = selector->wanted.kernel ? FROM_CALLER : FROM_DEFAULT,
                               .schedule = selector->wanted.schedule ? FROM_CALLER : FROM_DEFAULT,
                               .threads = selector->wanted.threads ? FROM_CALLER : FROM_DEFAULT};
@@ -105,29 +104,31 @@ static struct variant choose(struct selector *selector, struct request request, 
     return *variant;
 }
 
-/* How many times the work and the memory of a 2D contact, or of a 2D body. */
-static size_t size_beside_2d(size_t dimensions)
+/* It may make so many sweeps that the plan costs little beside them. */
+static bool is_long(const struct request *request)
 {
-    return dimensions == 3 ? 2 : 1;
+    return request->sweeps >= MANY_SWEEPS;
+}
+
+/* Of one real for a body or a contact in 2D, or its like in 3D. */
+static size_t bytes_of_real(const struct request *request)
+{
+    return request->demand.model->space->quads * precision_bytes(request->demand.precision);
 }
 
 struct variant choose_for_network(struct selector *selector, struct request request)
 {
-    const size_t per_thread =
-        (request.work == WORK_STEP ? STEPPED_PER_THREAD : CONTACTS_PER_THREAD) /
-        size_beside_2d(request.dimensions);
+    const size_t per_thread = weights[request.work].per_thread / request.demand.model->space->quads;
     const bool stays_alone =
-        request.is_shuffled && request.sweeps < MANY_SWEEPS && request.contacts < FEWEST_SHUFFLED;
+        request.is_shuffled && !is_long(&request) && request.contacts < FEWEST_SHUFFLED;
     return choose(selector, request, request.contacts / CONTACTS_PER_LANE,
                   stays_alone ? 1 : request.contacts / per_thread);
 }
 
-struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision,
-                                size_t dimensions)
+struct variant choose_for_pairs(struct selector *selector, size_t pairs, struct demand demand)
 {
-    return choose(selector,
-                  (struct request){WORK_PAIRS, pairs, precision, false, false, 1, dimensions},
-                  pairs / PAIRS_PER_LANE, pairs / PAIRS_PER_THREAD);
+    return choose(selector, (struct request){WORK_PAIRS, pairs, demand, false, 1},
+                  pairs / PAIRS_PER_LANE, pairs / weights[WORK_PAIRS].per_thread);
 }
 
 /* Without company, the plan should be as cheap as one thread's. The parts stay, so that workers
@@ -143,16 +144,15 @@ static size_t cache_to_outgrow(const struct selector *selector)
 {
     /* A virtual machine is shown a last cache that it shares with many others. */
     const size_t most = 16 << 20, last = topology_cache_share(&selector->topology, 1) * 3;
-    if (selector->latest_choice.is_long)
+    if (is_long(&selector->latest_choice.request))
         return topology_own_cache(&selector->topology);
     return last < most ? last : most;
 }
 
 static bool outgrows_cache(const struct selector *selector, const struct plan *plan)
 {
-    const struct choice *choice = &selector->latest_choice;
-    return plan->rows * size_beside_2d(choice->dimensions) * precision_bytes(choice->precision) *
-               (choice->work == WORK_STEP ? STEPPED_REALS : SWEPT_REALS) >
+    const struct request *request = &selector->latest_choice.request;
+    return plan->rows * weights[request->work].reals * bytes_of_real(request) >
            cache_to_outgrow(selector);
 }
 
@@ -171,11 +171,10 @@ enum locality choose_locality(const struct selector *selector, const struct plan
 {
     const struct choice *choice = &selector->latest_choice;
     const struct schedule *named = choice->variant.schedule;
-    const size_t bytes = plan->bodies * QUAD * size_beside_2d(choice->dimensions) *
-                         precision_bytes(choice->precision);
+    const size_t bytes = plan->bodies * QUAD * bytes_of_real(&choice->request);
     if ((named && named->takes_tile) ||
-        ((choice->is_long || choice->is_shuffled) && expects_company(selector)) ||
-        bytes > cache_to_outgrow(selector) / (choice->is_long ? 1 : 8))
+        ((is_long(&choice->request) || choice->request.is_shuffled) && expects_company(selector)) ||
+        bytes > cache_to_outgrow(selector) / (is_long(&choice->request) ? 1 : 8))
         return LOCALITY_IMPROVED;
     return wanted_schedule(selector, plan) == &schedule_colour ? LOCALITY_IGNORED
                                                                : LOCALITY_MEASURED;

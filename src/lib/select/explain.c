@@ -31,8 +31,7 @@ static void say_profile(struct selector *selector)
 {
     const struct profile *profile = &selector->profile;
     const struct choice *choice = &selector->latest_choice;
-    const struct profile_choice *row =
-        profile_find(profile, choice->work, choice->dimensions, choice->contacts);
+    const struct profile_choice *row = choice->variant.kernel ? profile_row_for(selector) : NULL;
     if (*profile->trouble)
         say(selector, "; the profile is not used: %s", profile->trouble);
     else if (!*profile->path)
@@ -42,8 +41,8 @@ static void say_profile(struct selector *selector)
     else if (!row)
         say(selector,
             "; the profile is not used: %s has no row for %s within %d times this size in %zuD",
-            profile->path, (const char *[]){"a network", "pairs", "a step"}[choice->work],
-            PROFILE_REACH, choice->dimensions);
+            profile->path, (const char *[]){"a network", "pairs", "a step"}[choice->request.work],
+            PROFILE_REACH, choice->request.demand.model->space->dimensions);
     else if (row->flaw)
         say(selector, "; the profile is not used: %s:%zu %s", profile->path, row->line, row->flaw);
     else
@@ -56,12 +55,12 @@ const char *explain_choice(struct selector *selector)
     const struct choice *choice = &selector->latest_choice;
     if (choice->variant.kernel) {
         variant_name(choice->variant, selector->explanation, sizeof selector->explanation);
-        say(selector, " for %zu %s", choice->contacts,
-            choice->work == WORK_PAIRS ? "pairs" : "contacts");
+        say(selector, " for %zu %s", choice->request.contacts,
+            choice->request.work == WORK_PAIRS ? "pairs" : "contacts");
         say_source(selector, ": kernel", choice->kernel);
         if (choice->unsuited)
             say(selector, ", schedule because %s does not suit this set", choice->unsuited->name);
-        else if (choice->work != WORK_PAIRS)
+        else if (choice->request.work != WORK_PAIRS)
             say_source(selector, ", schedule", choice->schedule);
         say_source(selector, ", threads", choice->threads);
         if (choice->threads != FROM_CALLER && selector->backoff.limit > 0)

@@ -8,9 +8,6 @@
 #include "variant.h"
 
 #define PROFILE_MAGIC "carom-profile"
-/* It leads the processor in a row for 3D sets. Release 0.1.0 would pass over a new key and apply
- * the row in 2D, but it takes this for another machine, and still uses the file's other rows. */
-#define PROFILE_3D_MARK "3D on "
 enum { PROFILE_FORMAT_VERSION = 1, PROFILE_NAME_BYTES = 64, MOST_PROFILE_CHOICES = 128 };
 
 enum work { WORK_NETWORK, WORK_PAIRS, WORK_STEP, WORKS };

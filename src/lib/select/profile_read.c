@@ -33,20 +33,36 @@ static bool read_name(const char *text, char *name, size_t size)
     return *text && (size_t)snprintf(name, size, "%s", text) < size;
 }
 
+/* Stored profiles may mark a 3D row here, in place of its key. */
 static bool read_processor(const char *text, struct profile_key *key)
 {
-    const size_t mark = strlen(PROFILE_3D_MARK);
-    const bool is_3d = strncmp(text, PROFILE_3D_MARK, mark) == 0;
-    key->dimensions = is_3d ? 3 : 2;
-    return read_name(is_3d ? text + mark : text, key->processor, sizeof key->processor);
+    static const char mark[] = "3D on ";
+    if (strncmp(text, mark, strlen(mark)) == 0) {
+        key->dimensions = 3;
+        text += strlen(mark);
+    }
+    return read_name(text, key->processor, sizeof key->processor);
 }
 
 const char *const work_names[WORKS] = {"network", "pairs", "step"};
 
-enum key { WORK, CONTACTS, KERNEL, SCHEDULE, THREADS, PLACEMENT, TILE, CORES, PROCESSOR, KEYS };
+enum key {
+    WORK,
+    CONTACTS,
+    KERNEL,
+    SCHEDULE,
+    THREADS,
+    PLACEMENT,
+    TILE,
+    CORES,
+    PROCESSOR,
+    DIMENSIONS,
+    KEYS
+};
 
-static const char *const key_names[KEYS] = {
-    "work", "contacts", "kernel", "schedule", "threads", "placement", "tile", "cores", "processor"};
+static const char *const key_names[KEYS] = {"work",      "contacts",  "kernel", "schedule",
+                                            "threads",   "placement", "tile",   "cores",
+                                            "processor", "dimensions"};
 
 static bool read_value(enum key key, const char *text, struct profile_row *row)
 {
@@ -69,6 +85,8 @@ static bool read_value(enum key key, const char *text, struct profile_row *row)
         return read_int(text, 0, CAROM_MAX_ROWS, &row->tile);
     case CORES:
         return read_int(text, 1, CAROM_MAX_THREADS, &row->key.cores);
+    case DIMENSIONS:
+        return read_number(text, 2, 3, &row->key.dimensions);
     default:
         return read_processor(text, &row->key);
     }
@@ -107,7 +125,7 @@ static carom_status read_row(const struct reader *reader, char *text, struct pro
                            seen >> key & 1 ? "given twice" : "out of range, or misspelt");
         seen |= 1u << key;
     }
-    for (enum key key = 0; key < KEYS; key++)
+    for (enum key key = 0; key <= PROCESSOR; key++)
         if (!(seen >> key & 1))
             return DAMAGED(reader, "the row has no %s", key_names[key]);
     return CAROM_OK;
@@ -138,7 +156,7 @@ static carom_status read_line(struct reader *reader, char *line, size_t length,
     if (is_row && !reader->has_version)
         return DAMAGED(reader, "this is not a profile, which starts with \"%s\"", PROFILE_MAGIC);
 
-    struct profile_row row = {.threads = 0};
+    struct profile_row row = {.key.dimensions = 2};
     char copy[LINE_BYTES];
     snprintf(copy, sizeof copy, "%s", text);
     const carom_status status = is_version ? read_version(reader, text + strlen(PROFILE_MAGIC))

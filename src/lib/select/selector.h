@@ -2,6 +2,7 @@
 #ifndef CAROM_LIB_SELECT_SELECTOR_H
 #define CAROM_LIB_SELECT_SELECTOR_H
 
+#include "lib/kind/kind.h"
 #include "profile.h"
 
 enum source { FROM_DEFAULT, FROM_CALLER, FROM_PROFILE, FROM_KERNEL_VARIABLE, FROM_THREADS_LIMIT };
@@ -9,22 +10,16 @@ enum source { FROM_DEFAULT, FROM_CALLER, FROM_PROFILE, FROM_KERNEL_VARIABLE, FRO
 struct request {
     enum work work;
     size_t contacts;
-    enum precision precision;
-    bool needs_whole_kernel; /* for manifolds or momentum, which experiments lack */
+    struct demand demand;
     bool is_shuffled;
     int sweeps;
-    size_t dimensions;
 };
 
 /* A variant with the reasons for it. */
 struct choice {
     struct variant variant;
-    enum work work;
-    enum precision precision;
-    bool takes_experiments, is_shuffled;
-    bool is_long;  /* it may make so many sweeps that the plan costs little beside them */
+    struct request request;
     bool is_alone; /* the next call will probably get no thread but the caller's */
-    size_t contacts, dimensions;
     enum source kernel, schedule, threads;
     const struct schedule *unsuited; /* the one that had to give way to `colour`, or null */
 };
@@ -44,11 +39,13 @@ struct selector {
 
 /* These fill in what the caller left open. The last three wait until the graph is known. */
 struct variant choose_for_network(struct selector *selector, struct request request);
-struct variant choose_for_pairs(struct selector *selector, size_t pairs, enum precision precision,
-                                size_t dimensions);
+struct variant choose_for_pairs(struct selector *selector, size_t pairs, struct demand demand);
 enum locality choose_locality(const struct selector *selector, const struct plan *plan);
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);
 const struct kernel *choose_final_kernel(struct selector *selector, const struct plan *plan);
+
+/* The one that is nearest the latest request, or null. */
+const struct profile_choice *profile_row_for(const struct selector *selector);
 
 /* What the latest choice was, and where each part of it came from. */
 const char *explain_choice(struct selector *selector);

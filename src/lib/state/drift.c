@@ -1,5 +1,7 @@
 #include "drift.h"
 
+#include "by_kind.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -52,7 +54,7 @@ struct contact {
 /* The world comes after the bodies. */
 static inline struct drift *drift_of(const struct state *state, uint32_t end)
 {
-    return &state->drift[end < state->plan.bodies ? end : state->plan.bodies];
+    return &state_drift(state)[end < state->plan.bodies ? end : state->plan.bodies];
 }
 
 static inline struct contact contact_at(const struct state *state, enum precision precision,
@@ -87,14 +89,14 @@ visit_contacts(const struct transfer *transfer, double (*visit)(const struct con
     const struct state *state = transfer->state;
     const struct range all = {0, state->plan.rows};
     struct contact_buffers buffers;
+    const column_mask outputs = state->space->contact_outputs & state->model->contact_outputs;
     double most = 0;
     EACH_TABLE_CHUNK (chunk, all, 1, &transfer->contacts) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
-        EACH_COLUMN (k, state->space->contact_outputs)
+        EACH_COLUMN (k, outputs)
             rows.out[k] = OUTPUT_BUFFER(&buffers, state->space, k);
-        contact_loops(state)->store(&state->network, &rows, state->plan.row_slot + chunk.first,
-                                    chunk.count);
+        store_by_kind(state, &rows, outputs, chunk);
         IN_PRECISION(chunk.precision, {
             for (size_t k = 0; k < chunk.count; k++) {
                 const struct contact contact = contact_at(state, known, &rows, chunk.first, k);
@@ -129,7 +131,7 @@ static inline void find_body_drift(const struct state *state, enum precision pre
 {
 #define IN(column) real_at(precision, rows->in[column], k)
     const struct space *space = state->space;
-    struct drift *body = &state->drift[row];
+    struct drift *body = &state_drift(state)[row];
     const struct vector p = linear_part(body), moment = angular_part(body);
     const double m = IN(BODY_INV_MASS), xx = IN(BODY_INV_INERTIA_XX), yy = IN(BODY_INV_INERTIA_YY),
                  zz = IN(space == &space_3d ? BODY_INV_INERTIA_ZZ : BODY_INV_INERTIA),
@@ -157,7 +159,8 @@ static inline void find_body_drift(const struct state *state, enum precision pre
 static double bound_of(const struct state *state)
 {
     double most = 0;
-    for (const struct drift *body = state->drift; body < state->drift + state->plan.bodies; body++)
+    for (const struct drift *body = state_drift(state);
+         body < state_drift(state) + state->plan.bodies; body++)
         most = greater(size_of(linear_part(body)) + body->longest_arm * size_of(angular_part(body)),
                        most);
     return 2 * most;
@@ -166,7 +169,7 @@ static double bound_of(const struct state *state)
 void drift_sum_impulses(const struct transfer *transfer)
 {
     const struct state *state = transfer->state;
-    memset(state->drift, 0, (state->plan.bodies + 1) * sizeof *state->drift);
+    memset(state_drift(state), 0, (state->plan.bodies + 1) * sizeof *state_drift(state));
     visit_contacts(transfer, add_impulse);
 }
 
@@ -176,14 +179,14 @@ double drift_measure(const struct transfer *transfer)
     const struct range all = {0, state->plan.bodies};
     struct body_buffers buffers;
     drift_sum_impulses(transfer);
-    state->drift[all.end] = (struct drift){.is_touched = false};
+    state_drift(state)[all.end] = (struct drift){.is_touched = false};
     EACH_TABLE_CHUNK (chunk, all, 1, &transfer->bodies) {
         struct body_rows rows;
         read_bodies(&transfer->bodies, chunk, &buffers, &rows);
         IN_PRECISION(chunk.precision, {
             for (size_t k = 0, row = chunk.first; k < chunk.count; k++, row++)
-                if (!state->drift[row].is_touched || state->plan.fixed[row])
-                    state->drift[row] = (struct drift){.is_touched = false};
+                if (!state_drift(state)[row].is_touched || state->plan.fixed[row])
+                    state_drift(state)[row] = (struct drift){.is_touched = false};
                 else
                     find_body_drift(state, known, &rows, k, row);
         });
@@ -191,20 +194,19 @@ double drift_measure(const struct transfer *transfer)
     return bound_of(state);
 }
 
-double drift_remove(const struct state *state)
+double drift_remove(const struct state *state, real *earlier)
 {
     const struct network *net = &state->network;
     for (size_t row = 0; row < state->plan.bodies; row++) {
         for (size_t axis = 0; axis < state->space->velocities; axis++) {
             const size_t at = body_offset(state, state->plan.number[row]) + axis_offset(axis);
-            double *drift = &state->drift[row].along[drift_place(state->space, axis)];
+            double *drift = &state_drift(state)[row].along[drift_place(state->space, axis)];
             const double before = state_value(state, net->state, at);
             real_put(state->precision, net->state, at, before + *drift);
             const double change = state_value(state, net->state, at) - before;
             *drift -= change;
-            if (net->last_state) /* momentum must not take this for a sweep's change */
-                real_put(state->precision, net->last_state, at,
-                         state_value(state, net->last_state, at) + change);
+            if (earlier)
+                real_put(state->precision, earlier, at, state_value(state, earlier, at) + change);
         }
     }
     return bound_of(state);

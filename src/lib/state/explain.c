@@ -1,8 +1,8 @@
 /* Finds the first row that made a load, a run or a store fail. */
 #include "transfer.h"
 
+#include "diagnose.h"
 #include "graph.h"
-#include "lib/columns/diagnose.h"
 
 #include <inttypes.h>
 
@@ -14,14 +14,14 @@ static carom_status explain_body(const struct transfer *transfer, size_t row, st
     const struct chunk chunk = {row, 1, 1, bodies->precision};
     const uint8_t planned = transfer->state->plan.fixed[row];
     carom_status status = diagnose_body(bodies, row, error);
-    uint8_t kind;
-    read_kinds(bodies, chunk, &kind);
-    if (status == CAROM_OK && kind != planned)
+    uint8_t role;
+    read_roles(bodies, chunk, &role);
+    if (status == CAROM_OK && role != planned)
         status = error_set(
             error, CAROM_STALE_PLAN,
             (struct place){"bodies",
-                           kind == ROW_UNUSED || planned == ROW_UNUSED ? "used" : "inv_mass", row},
-            "the body is %s, but was not when planned; call carom_plan again", words[kind]);
+                           role == ROW_UNUSED || planned == ROW_UNUSED ? "used" : "inv_mass", row},
+            "the body is %s, but was not when planned; call carom_plan again", words[role]);
     return status;
 }
 
@@ -52,6 +52,11 @@ static carom_status explain_contact(const struct transfer *transfer, size_t row,
                          column_value(contacts->a, row), column_value(contacts->b, row),
                          old_a == SIZE_MAX ? contacts->world : (int64_t)old_a,
                          old_b == SIZE_MAX ? contacts->world : (int64_t)old_b);
+    const size_t kind = plan->given_kind ? kind_of_row(contacts, contacts->kinds, row) : 0;
+    if (plan->given_kind && kind != plan->given_kind[row])
+        return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "ra", row},
+                         "the contact is %s, but was %s when planned; call carom_plan again",
+                         kind_table[kind]->name, kind_table[plan->given_kind[row]]->name);
     if (manifold_changed(plan, contacts, row))
         return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "nx", row},
                          "it %s its normal with the row before when planned; call carom_plan again",
@@ -80,7 +85,7 @@ carom_status state_explain(const struct transfer *transfer, struct error *error)
 
     size_t row = 0;
     while (row < plan->bodies &&
-           model_loops(state)->all_in_range(
+           state->body_loops->all_in_range(
                FINITE,
                state_address(state, state->network.state, body_offset(state, plan->number[row])),
                body_reals(state)))

@@ -1,9 +1,11 @@
 #include "graph.h"
 
-#include "lib/columns/diagnose.h"
+#include "diagnose.h"
 #include "lib/threads/team.h"
 
 #include <math.h>
+
+enum { PIECE = 16384 }; /* rows, of which a thread takes this many at a time */
 
 /* `world` is 0 if there is none, and that case is compiled apart. */
 static inline bool copy_indices(const uint32_t *a, const uint32_t *b, uint32_t *restrict to_a,
@@ -22,10 +24,10 @@ static inline bool copy_indices(const uint32_t *a, const uint32_t *b, uint32_t *
 
 static bool are_all_used(const struct plan *plan, struct chunk chunk)
 {
-    unsigned kinds = 0;
+    unsigned roles = 0;
     for (size_t k = chunk.first; k < chunk.first + chunk.count; k++)
-        kinds |= plan->fixed[plan->row_a[k]] | plan->fixed[plan->row_b[k]];
-    return !(kinds & ROW_UNUSED);
+        roles |= plan->fixed[plan->row_a[k]] | plan->fixed[plan->row_b[k]];
+    return !(roles & ROW_UNUSED);
 }
 
 struct reading {
@@ -34,12 +36,12 @@ struct reading {
     const struct contact_table *contacts;
 };
 
-static bool read_body_kinds(struct range range, void *context)
+static bool read_body_roles(struct range range, void *context)
 {
     const struct reading *reading = context;
     const struct body_table *bodies = reading->bodies;
     EACH_TABLE_CHUNK (chunk, range, 1, bodies)
-        read_kinds(bodies, chunk, reading->plan->fixed + chunk.first);
+        read_roles(bodies, chunk, reading->plan->fixed + chunk.first);
     return true;
 }
 
@@ -66,14 +68,37 @@ static bool read_indices(struct range range, void *context)
 carom_status read_graph(struct plan *plan, const struct body_table *bodies,
                         const struct contact_table *contacts, struct error *error)
 {
-    const size_t piece = 16384;
     struct reading reading = {plan, bodies, contacts};
-    dispatch_range(plan->dispatcher, bodies->count, piece, read_body_kinds, &reading);
+    dispatch_range(plan->dispatcher, bodies->count, PIECE, read_body_roles, &reading);
     carom_status status = CAROM_OK;
-    if (!dispatch_range(plan->dispatcher, contacts->count, piece, read_indices, &reading))
+    if (!dispatch_range(plan->dispatcher, contacts->count, PIECE, read_indices, &reading))
         for (size_t row = 0; row < contacts->count && status == CAROM_OK; row++)
             status = diagnose_indices(contacts, row, bodies, error);
     return status;
+}
+
+static bool classify_range(struct range range, void *context)
+{
+    const struct reading *reading = context;
+    EACH_TABLE_CHUNK (chunk, range, 1, reading->contacts) {
+        struct contact_buffers buffers;
+        struct contact_rows rows;
+        read_contacts(reading->contacts, chunk, &buffers, &rows);
+        classify_rows(reading->contacts->kinds, &rows, chunk,
+                      reading->plan->given_kind + chunk.first);
+    }
+    return true;
+}
+
+static bool classify_all_rows(struct plan *plan, struct contact_table contacts)
+{
+    column_mask deciding = 0;
+    EACH_KIND (kind, contacts.kinds)
+        deciding |= kind_table[kind]->deciding_columns;
+    contacts.given &= deciding;
+    return plan_reserve_given_kinds(plan) &&
+           dispatch_range(plan->dispatcher, plan->rows, PIECE, classify_range,
+                          &(struct reading){plan, NULL, &contacts});
 }
 
 bool looks_shuffled(const struct contact_table *contacts, size_t bodies)
@@ -99,9 +124,10 @@ static void compare_neighbours(const uint32_t *a, const uint32_t *b, const real 
     });
 }
 
-bool find_manifolds(struct plan *plan, const struct contact_table *contacts)
+static bool find_manifolds(struct plan *plan, const struct contact_table *contacts, size_t index)
 {
-    if (!plan_reserve_joined(plan))
+    const struct kind *kind = kind_table[index];
+    if (!plan_reserve_joined(plan, (struct joining){kind_index(kind->joins), index, kind->points}))
         return false;
     /* Each chunk starts with the last row of the one before. */
     for (size_t first = 0; first + 1 < plan->rows;) {
@@ -116,6 +142,14 @@ bool find_manifolds(struct plan *plan, const struct contact_table *contacts)
     return plan_join_rows(plan);
 }
 
+bool find_kinds(struct plan *plan, const struct contact_table *contacts, unsigned kinds)
+{
+    const unsigned joining = kinds & ~contacts->kinds;
+    return (!are_several(contacts->kinds) || classify_all_rows(plan, *contacts)) &&
+           (!joining || find_manifolds(plan, contacts, first_kind(joining))) &&
+           plan_count_kinds(plan);
+}
+
 bool manifold_changed(const struct plan *plan, const struct contact_table *contacts, size_t row)
 {
     if (!plan->joined || row == 0 || !(plan->joined[row] || plan_splits_pair(plan, row)))
@@ -124,5 +158,5 @@ bool manifold_changed(const struct plan *plan, const struct contact_table *conta
     for (size_t k = CONTACT_NX; k <= CONTACT_NY; k++)
         same &= real_rounded(contacts->precision, column_value(contacts->in[k], row)) ==
                 real_rounded(contacts->precision, column_value(contacts->in[k], row - 1));
-    return same != plan->joined[row];
+    return same != (plan->joined[row] > 0);
 }

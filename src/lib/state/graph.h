@@ -3,15 +3,16 @@
 #ifndef CAROM_LIB_STATE_GRAPH_H
 #define CAROM_LIB_STATE_GRAPH_H
 
-#include "lib/columns/rows.h"
+#include "lib/kind/classify.h"
 #include "lib/plan/plan.h"
 
 /* Who is fixed, and who touches whom. */
 carom_status read_graph(struct plan *plan, const struct body_table *bodies,
                         const struct contact_table *contacts, struct error *error);
 
-/* Joins neighbouring rows that share their bodies and their normal. False if out of memory. */
-bool find_manifolds(struct plan *plan, const struct contact_table *contacts);
+/* Gives each row its kind. If `kinds` has one that joins rows, beside the table's own, it joins
+ * neighbours that share their bodies and their normal. False if out of memory. */
+bool find_kinds(struct plan *plan, const struct contact_table *contacts, unsigned kinds);
 
 /* Whether a new plan would join a row to the one before where this plan does not, or the reverse.
  */

@@ -1,8 +1,9 @@
 /* From the caller's columns into a state. */
 #include "transfer.h"
 
+#include "by_kind.h"
+#include "diagnose.h"
 #include "graph.h"
-#include "lib/columns/diagnose.h"
 
 #include <string.h>
 
@@ -13,12 +14,12 @@ static bool load_bodies(struct range share, void *context)
     struct body_buffers buffers;
     EACH_TABLE_CHUNK (chunk, share, state->variant.kernel->lanes, &transfer->bodies) {
         struct body_rows rows;
-        uint8_t kinds[CHUNK_ROWS];
+        uint8_t roles[CHUNK_ROWS];
         read_bodies(&transfer->bodies, chunk, &buffers, &rows);
-        kinds_of_rows(&transfer->bodies, chunk, &rows, kinds);
-        if (memcmp(kinds, state->plan.fixed + chunk.first, chunk.count) != 0 ||
-            !model_loops(state)->load_bodies(&state->network, &rows,
-                                             state->plan.number + chunk.first, chunk.padded))
+        roles_of_rows(&transfer->bodies, chunk, &rows, roles);
+        if (memcmp(roles, state->plan.fixed + chunk.first, chunk.count) != 0 ||
+            !state->body_loops->load_bodies(&state->network, &rows,
+                                            state->plan.number + chunk.first, chunk.padded))
             return false;
     }
     return true;
@@ -33,6 +34,19 @@ static bool indices_match(const struct transfer *transfer, const carom_column *c
                   planned + chunk.first, chunk.count * sizeof *planned) == 0;
 }
 
+static bool kinds_match(const struct transfer *transfer, const struct contact_rows *rows,
+                        struct chunk chunk)
+{
+    const struct state *state = transfer->state;
+    if (mixes_geometries(&transfer->contacts) && !have_one_geometry(state->space, rows, chunk))
+        return false;
+    if (!state->plan.given_kind)
+        return true;
+    uint8_t kinds[CHUNK_ROWS];
+    classify_rows(state->given_kinds, rows, chunk, kinds);
+    return memcmp(kinds, state->plan.given_kind + chunk.first, chunk.count) == 0;
+}
+
 static bool load_contacts(struct range share, void *context)
 {
     const struct transfer *transfer = context;
@@ -43,8 +57,8 @@ static bool load_contacts(struct range share, void *context)
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         if (!indices_match(transfer, transfer->contacts.a, state->plan.row_a, chunk) ||
             !indices_match(transfer, transfer->contacts.b, state->plan.row_b, chunk) ||
-            !contact_loops(state)->load(&state->network, &rows, state->plan.row_slot + chunk.first,
-                                        chunk.padded))
+            !kinds_match(transfer, &rows, chunk) ||
+            !load_by_kind(state, &rows, transfer->contacts.given, chunk))
             return false;
     }
     return true;
@@ -64,9 +78,11 @@ static bool pairs_stay_split(struct range rows, void *context)
 static bool clear_vacant_slots(struct range vacant, void *context)
 {
     const struct state *state = context;
-    const uint32_t *slots = state->plan.vacant_slots;
-    for (size_t k = vacant.begin; k < vacant.end; k++)
-        model_loops(state)->forms[FORM_GENERAL].clear(&state->network, slots[k], slots[k] + 1);
+    const struct contact_store *store = &state->stores[state->plan.joining.contact_kind];
+    for (size_t k = vacant.begin; k < vacant.end; k++) {
+        const size_t slot = state->plan.vacant_slots[k] - store->first_slot;
+        store->loops->clear(&store->network, slot, slot + 1);
+    }
     return true;
 }
 
@@ -118,23 +134,6 @@ static bool load_all_bodies(struct transfer *transfer, struct dispatcher *dispat
            dispatch_range(dispatcher, state->plan.wall_copy_count, PIECE_ROWS, copy_walls, state);
 }
 
-static bool begin_history(struct part *part, void *context)
-{
-    const struct state *state = context;
-    const struct network *net = &state->network;
-    const struct range bodies =
-        team_share(&part->share, state_bodies(state) * body_reals(state), CACHE_LINE);
-    const struct range impulses =
-        team_share(&part->share, net->slots * state->space->impulses, CACHE_LINE);
-    const void *kicked = state_address(state, net->state, bodies.begin);
-    const size_t bytes = state_bytes(state, bodies.end - bodies.begin);
-    memcpy(state_address(state, net->kicked, bodies.begin), kicked, bytes);
-    memcpy(state_address(state, net->last_state, bodies.begin), kicked, bytes);
-    memset(state_address(state, net->last_impulses, impulses.begin), 0,
-           state_bytes(state, impulses.end - impulses.begin));
-    return true;
-}
-
 bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
 {
     struct state *state = transfer->state;
@@ -145,6 +144,7 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     atomic_store_explicit(&state->has_fast_contacts, false, memory_order_relaxed);
     state->prepared = state->warmed = false;
     net->has_surface_speed = !net->moves && contacts->in[CONTACT_SURFACE_SPEED]->data;
+    state_share_network(state);
     const struct plan *plan = &state->plan;
     const bool loads_by_tile = plan->tiles_follow_rows && plan->overflow_batches == 0 &&
                                state->variant.schedule->visits_bodies;
@@ -152,13 +152,11 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     state->load_context = transfer;
     return (!plan->has_split_pairs ||
             dispatch_range(dispatcher, plan->rows, PIECE_ROWS, pairs_stay_split, transfer)) &&
-           (state->form != FORM_MANIFOLD ||
-            dispatch_range(dispatcher, plan->contacts - plan_manifolds(plan), PIECE_ROWS,
-                           clear_vacant_slots, state)) &&
+           (plan->vacancies == 0 ||
+            dispatch_range(dispatcher, plan->vacancies, PIECE_ROWS, clear_vacant_slots, state)) &&
            (loads_by_tile ||
             dispatch_range(dispatcher, plan->rows, PIECE_ROWS, load_contacts, transfer)) &&
-           load_all_bodies(transfer, dispatcher) &&
-           (!net->kicked || dispatch_job(dispatcher, begin_history, state) == 0);
+           load_all_bodies(transfer, dispatcher);
 }
 
 bool state_load_for_bounce(struct transfer *transfer, struct dispatcher *dispatcher)
@@ -169,7 +167,7 @@ bool state_load_for_bounce(struct transfer *transfer, struct dispatcher *dispatc
     const struct network own = *net;
     net->initial = own.before_step;
     net->state = own.after_kick;
-    net->moves = own.bounce_room; /* a load clears them */
+    net->moves = transfer->state->bounce_room; /* a load clears them */
     const bool good = load_all_bodies(transfer, dispatcher);
     *net = own;
     return good;
@@ -183,7 +181,7 @@ static bool test_biases(struct part *part, void *context)
     EACH_TABLE_CHUNK (chunk, share, 1, &transfer->contacts) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
-        if (!offsets_are_in_range(&rows, chunk))
+        if (!offsets_are_in_range(transfer->state->space, &rows, chunk))
             part->result = 1;
     }
     return true;
@@ -198,8 +196,10 @@ static bool change_biases(struct part *part, void *context)
     EACH_TABLE_CHUNK (chunk, share, 1, &transfer->contacts) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
-        contact_loops(state)->change_biases(&state->network, &rows,
-                                            state->plan.row_slot + chunk.first, chunk.count);
+        for (size_t k = 0; k < chunk.count; k++) {
+            const struct point at = point_of_row(state, chunk.first + k);
+            at.store->loops->change_bias(&at.store->network, at.slot, &rows, k);
+        }
     }
     return true;
 }

@@ -3,42 +3,75 @@
 
 #include "lib/columns/inertia.h"
 
-/* The overflow goes with the first part. */
-void state_visit_own(const struct state *state, struct part *part, const struct visitor *visitor)
+struct visit {
+    const struct state *state;
+    batch_job *job;
+    void *context;
+    double most;
+};
+
+static void visit_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
 {
+    (void)part, (void)pass;
+    struct visit *visit = self->context;
+    const struct contact_store *store = &visit->state->stores[batch.kind];
+    const double result = visit->job(store, batch_within(store, batch), visit->context);
+    visit->most = result > visit->most ? result : visit->most;
+}
+
+/* The overflow goes with the first part. */
+double state_visit_own(const struct state *state, struct part *part, batch_job *job, void *context)
+{
+    struct visit visit = {state, job, context, 0};
+    const struct visitor visitor = {.visit = visit_batch, .context = &visit};
     for (size_t k = 0; part->share.index == 0 && k < state->plan.overflow_batches; k++)
-        visitor->visit(visitor, part, 0, state->plan.overflow[k].batch);
-    state->variant.schedule->visit_own(&state->schedule_context, part, visitor);
+        visit_batch(&visitor, part, 0, state->plan.overflow[k].batch);
+    state->variant.schedule->visit_own(&state->schedule_context, part, &visitor);
+    return visit.most;
+}
+
+static bool visit_part(struct part *part, void *context)
+{
+    const struct visit *visit = context;
+    part->result = state_visit_own(visit->state, part, visit->job, visit->context);
+    return true;
+}
+
+double state_visit_all(const struct state *state, struct dispatcher *dispatcher, batch_job *job,
+                       void *context)
+{
+    return dispatch_job(dispatcher, visit_part, &(struct visit){state, job, context, 0});
 }
 
 struct residual_job {
-    struct state *state;
+    const struct state *state;
     struct residuals given;
     _Atomic double largest_term;
     _Atomic int64_t square, slope;
 };
 
 struct own_residuals {
-    const struct state *state;
+    const struct residual_job *job;
     struct residuals found;
 };
 
-static void measure_batch(const struct visitor *self, struct part *part, int pass,
-                          struct batch batch)
+static double measure_batch(const struct contact_store *store, struct batch batch, void *context)
 {
-    (void)part, (void)pass;
-    struct own_residuals *own = self->context;
-    contact_loops(own->state)
-        ->measure_residuals(&own->state->network, batch.begin, batch.end, &own->found);
+    struct own_residuals *own = context;
+    const real *copy = own->job->given.earlier_impulses;
+    if (copy)
+        own->found.earlier_impulses = state_address(own->job->state, copy, store->copy_offset);
+    store->loops->measure_residuals(&store->network, batch.begin, batch.end, &own->found);
+    return 0;
 }
 
 static bool measure_part(struct part *part, void *context)
 {
     struct residual_job *job = context;
-    struct own_residuals own = {job->state, job->given};
-    state_visit_own(job->state, part, &(struct visitor){.visit = measure_batch, .context = &own});
+    struct own_residuals own = {job, job->given};
+    state_visit_own(job->state, part, measure_batch, &own);
     part->result = own.found.largest;
-    if (job->given.most_units > 0) {
+    if (job->given.earlier_impulses) {
         job->square += own.found.square;
         job->slope += own.found.slope;
         double largest = job->largest_term;
@@ -59,25 +92,15 @@ void state_measure_residuals(struct state *state, struct dispatcher *dispatcher,
     residuals->slope = job.slope;
 }
 
-static void approach_batch(const struct visitor *self, struct part *part, int pass,
-                           struct batch batch)
+static double approach_batch(const struct contact_store *store, struct batch batch, void *context)
 {
-    (void)pass;
-    const struct state *state = self->context;
-    const double speed =
-        contact_loops(state)->fastest_approach(&state->network, batch.begin, batch.end);
-    part->result = speed > part->result ? speed : part->result;
-}
-
-static bool approach_part(struct part *part, void *state)
-{
-    state_visit_own(state, part, &(struct visitor){.visit = approach_batch, .context = state});
-    return true;
+    (void)context;
+    return store->loops->fastest_approach(&store->network, batch.begin, batch.end);
 }
 
 double state_fastest_approach(struct state *state, struct dispatcher *dispatcher)
 {
-    return dispatch_job(dispatcher, approach_part, state);
+    return state_visit_all(state, dispatcher, approach_batch, NULL);
 }
 
 /* On one thread and in the caller's order, so that the sum is the same on every variant. */

@@ -1,5 +1,5 @@
 /* The memory that kernels work in. */
-#include "drift.h"
+#include "state.h"
 
 #include <string.h>
 
@@ -20,54 +20,94 @@ enum {
     BUFFER_CLUSTERS /* and those after it */
 };
 
-enum { HISTORY_KICKED, HISTORY_STATE, HISTORY_IMPULSES, HISTORY_SNAPSHOT, HISTORY_DRIFT };
-
-static size_t body_array_bytes(const struct state *state)
-{
-    return state_bytes(state, state_bodies(state) * body_reals(state));
-}
-
 /* A step may be given a restitution without a new plan. Large buffers cost nothing until used. */
 static bool reserve_bounce(struct state *state)
 {
     const char *const purpose = "the bounce";
     struct pool *pool = &state->pool;
     struct network *net = &state->network;
-    const size_t points = state->plan.contacts * (state->form == FORM_MANIFOLD ? 2 : 1),
+    const size_t points = state->plan.contacts * state->most_points,
                  room = points > state_bodies(state) ? points : state_bodies(state);
     net->has_fast_contacts = &state->has_fast_contacts;
     net->before_step = pool_reserve(pool, BUFFER_BEFORE_STEP, body_array_bytes(state), purpose);
     net->after_kick = pool_reserve(pool, BUFFER_AFTER_KICK, body_array_bytes(state), purpose);
-    net->bounce_room = pool_reserve(pool, BUFFER_BOUNCE_ROOM,
-                                    state_bytes(state, room * body_reals(state)), purpose);
-    return net->before_step && net->after_kick && net->bounce_room &&
+    state->bounce_room = pool_reserve(pool, BUFFER_BOUNCE_ROOM,
+                                      state_bytes(state, room * body_reals(state)), purpose);
+    return net->before_step && net->after_kick && state->bounce_room &&
            clusters_reserve(&state->clusters, &state->plan, pool, BUFFER_CLUSTERS);
 }
 
-bool state_reserve(struct state *state, const struct topology *topology)
+static size_t storage_bytes(const struct state *state, const struct contact_store *store)
+{
+    const size_t bytes =
+        state_bytes(state, store->loops->storage_reals(store->network.slots + PREFETCH_SLOTS));
+    return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+/* Returns the bytes of their storage, which is not yet reserved. */
+static size_t lay_out_stores(struct state *state)
+{
+    const struct plan *plan = &state->plan;
+    const size_t spare = (plan->rows / ROWS_PER_SPARE_SLOT / MAX_LANES + 1) * MAX_LANES;
+    size_t bytes = 0;
+    state->copy_reals = state->most_points = 0;
+    EACH_KIND (kind, plan->kinds) {
+        const struct kind_slots own = plan->kind_slots[kind];
+        struct contact_store *store = &state->stores[kind];
+        store->loops = loops_for(state->variant.kernel, state->model, state->precision, kind);
+        store->points = kind_table[kind]->points;
+        store->first_slot = own.first;
+        store->copy_offset = state->copy_reals;
+        store->network.ends = (const uint32_t *)(plan->ends + own.first);
+        store->network.point_stride = own.count;
+        store->network.slots =
+            own.count * store->points + (plan->row_kind && kind == plan->main_kind ? spare : 0);
+        bytes += storage_bytes(state, store);
+        state->copy_reals += store->network.slots * state->space->impulses;
+        state->most_points =
+            store->points > state->most_points ? store->points : state->most_points;
+    }
+    state->body_loops = state->stores[plan->main_kind].loops;
+    return bytes;
+}
+
+void state_share_network(struct state *state)
+{
+    EACH_KIND (kind, state->plan.kinds)
+        memcpy(&state->stores[kind].network, &state->network, offsetof(struct network, ends));
+}
+
+static bool needs_tensors(const struct state *state)
+{
+    bool needs = false;
+    EACH_KIND (kind, state->space->body_columns & TENSOR_COLUMNS ? state->plan.kinds : 0)
+        needs |= kind_table[kind]->takes_tensors;
+    return needs;
+}
+
+bool state_reserve(struct state *state, const struct model *model, const struct topology *topology)
 {
     const struct plan *plan = &state->plan;
     struct pool *pool = &state->pool;
     pool_begin(pool);
-    const size_t quad_bytes = body_array_bytes(state);
-    const bool steps = state->steps,
-               tensors = state->space == &space_3d && state->form != FORM_ROUND;
-    const size_t slots = plan->slots * (state->form == FORM_MANIFOLD ? 2 : 1);
-    size_t storage_bytes =
-        state_bytes(state, contact_loops(state)->storage_reals(slots + PREFETCH_SLOTS));
+    state->model = model;
+    const size_t quad_bytes = body_array_bytes(state), all_storage = lay_out_stores(state);
+    const bool steps = model->has_substeps, tensors = needs_tensors(state);
     state->network = (struct network){
         .state = pool_reserve(pool, BUFFER_STATE, quad_bytes, "the bodies"),
         .initial = pool_reserve(pool, BUFFER_INITIAL, quad_bytes, "the bodies"),
         .moves = steps ? pool_reserve(pool, BUFFER_MOVES, quad_bytes, "the bodies") : NULL,
         .tensors = tensors ? pool_reserve(pool, BUFFER_TENSORS, quad_bytes, "the bodies") : NULL,
-        .storage = pool_reserve(pool, BUFFER_STORAGE, storage_bytes, "the contacts"),
-        .ends = (const uint32_t *)plan->ends,
-        .slots = slots,
-        .second = plan->slots,
-        .outgrows_cache = storage_bytes > topology_own_cache(topology),
+        .outgrows_cache = all_storage > topology_own_cache(topology),
         .scattered = plan->renumbered,
     };
-    size_t contact_bytes = (storage_bytes + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
+    char *storage = pool_reserve(pool, BUFFER_STORAGE, all_storage, "the contacts");
+    EACH_KIND (kind, storage ? plan->kinds : 0) {
+        state->stores[kind].network.storage = storage;
+        storage += storage_bytes(state, &state->stores[kind]);
+    }
+    state_share_network(state);
+    size_t contact_bytes = (all_storage + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
     state->schedule_context = (struct schedule_context){
         .plan = plan,
         .lanes = state->variant.kernel->lanes,
@@ -76,47 +116,22 @@ bool state_reserve(struct state *state, const struct topology *topology)
         .counters = pool_reserve(pool, BUFFER_COUNTERS,
                                  schedule_counters(plan) * sizeof(atomic_uint), "the tiles"),
     };
-    return state->network.state && state->network.initial && state->network.storage &&
+    return state->network.state && state->network.initial && storage &&
            (state->network.moves || !steps) && (state->network.tensors || !tensors) &&
            state->schedule_context.counters && (!steps || reserve_bounce(state));
 }
 
-bool state_reserve_history(struct state *state, bool momentum, bool tolerance)
+static double touch_batch(const struct contact_store *store, struct batch batch, void *context)
 {
-    const char *const purpose = "earlier sweeps";
-    struct pool *pool = &state->history;
-    struct network *net = &state->network;
-    pool_begin(pool);
-    net->kicked = net->last_state = net->last_impulses = NULL;
-    if (momentum) {
-        net->kicked = pool_reserve(pool, HISTORY_KICKED, body_array_bytes(state), purpose);
-        net->last_state = pool_reserve(pool, HISTORY_STATE, body_array_bytes(state), purpose);
-        net->last_impulses =
-            pool_reserve(pool, HISTORY_IMPULSES,
-                         state_bytes(state, net->slots * state->space->impulses), purpose);
-    }
-    const size_t values = state->plan.rows + state->plan.bodies * state->space->velocities;
-    state->snapshot =
-        tolerance ? pool_reserve(pool, HISTORY_SNAPSHOT, values * sizeof(double), purpose) : NULL;
-    const size_t drift_bytes = (state->plan.bodies + 1) * sizeof *state->drift;
-    state->drift = tolerance ? pool_reserve(pool, HISTORY_DRIFT, drift_bytes, purpose) : NULL;
-    return (!momentum || (net->kicked && net->last_state && net->last_impulses)) &&
-           (!tolerance || (state->snapshot && state->drift));
-}
-
-static void touch_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
-{
-    (void)part;
-    (void)pass;
-    const struct state *state = self->context;
-    contact_loops(state)->clear(&state->network, batch.begin, batch.end);
+    (void)context;
+    clear_contacts(store, batch.begin, batch.end);
+    return 0;
 }
 
 static bool touch_part(struct part *part, void *context)
 {
     struct state *state = context;
-    state->variant.schedule->visit_own(&state->schedule_context, part,
-                                       &(struct visitor){.visit = touch_batch, .context = state});
+    state_visit_own(state, part, touch_batch, NULL);
     const struct range share =
         team_share(&part->share, state->plan.bodies * body_reals(state), CACHE_LINE);
     const struct network *net = &state->network;

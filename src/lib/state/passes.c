@@ -3,57 +3,64 @@
 
 struct run {
     const struct state *state;
-    const struct contact_loops *loops;
     const struct pass *passes;
     bool prepares; /* in pass 0 */
     struct visitor visitor;
 };
 
-/* Passes overlap, so one that has momentum needs its own copy of the network. */
-static inline void update_range(const struct run *run, int pass, slot_loop *update, size_t begin,
-                                size_t end)
+/* A piece at a time, so that the update finds the impulses in the first cache. */
+static void extrapolate_and_update(const struct run *run, const struct pass *pass,
+                                   const struct contact_store *store, slot_loop *update,
+                                   struct range slots)
 {
-    if (run->passes[pass].momentum == 0) {
-        update(&run->state->network, begin, end);
-        return;
+    const size_t piece = (size_t)16 * MAX_LANES;
+    real *earlier = state_address(run->state, pass->earlier_impulses, store->copy_offset);
+    for (size_t begin = slots.begin; begin < slots.end; begin += piece) {
+        const size_t end = slots.end - begin < piece ? slots.end : begin + piece;
+        store->loops->extrapolate(&store->network, begin, end, earlier, pass->bodies.weight);
+        update(&store->network, begin, end);
     }
-    struct network own = run->state->network;
-    own.momentum = run->passes[pass].momentum;
-    update(&own, begin, end);
 }
 
-/* Prepares the batch, and updates its slots up to `last`. False if a constant overflows. */
-__attribute__((noinline)) static bool prepare_and_update(const struct run *run, slot_loop *update,
-                                                         struct batch batch, size_t last)
+static inline void update_slots(const struct run *run, const struct pass *pass,
+                                const struct contact_store *store, slot_loop *update,
+                                struct range slots)
 {
-    const struct network *network = &run->state->network;
+    if (pass->earlier_impulses)
+        extrapolate_and_update(run, pass, store, update, slots);
+    else if (update)
+        update(&store->network, slots.begin, slots.end);
+}
+
+/* False if a constant overflows. */
+__attribute__((noinline)) static bool prepare_and_update(const struct run *run,
+                                                         const struct pass *pass,
+                                                         const struct contact_store *store,
+                                                         struct batch batch)
+{
     /* Constants are used while they are still in the first cache. */
     const size_t step = 256;
     bool good = true;
-    run->loops->clear(network, batch.padding, batch.end);
+    clear_contacts(store, batch.padding, batch.end);
     for (size_t begin = batch.begin; begin < batch.end; begin += step) {
-        size_t end = begin + step < batch.end ? begin + step : batch.end;
-        good &= run->loops->prepare(network, begin, end);
-        if (update)
-            update_range(run, 0, update, begin, end < last ? end : last);
+        const size_t end = begin + step < batch.end ? begin + step : batch.end;
+        good &= store->loops->prepare(&store->network, begin, end);
+        update_slots(run, pass, store, store->loops->in_blocks[pass->contacts],
+                     (struct range){begin, end});
     }
     return good;
-}
-
-static inline bool run_batch(const struct run *run, int pass, slot_loop *update, struct batch batch,
-                             size_t last)
-{
-    if (pass == 0 && run->prepares)
-        return prepare_and_update(run, update, batch, last);
-    if (update)
-        update_range(run, pass, update, batch.begin, last);
-    return true;
 }
 
 static void visit_batch(const struct visitor *self, struct part *part, int pass, struct batch batch)
 {
     const struct run *run = self->context;
-    if (!run_batch(run, pass, run->loops->in_blocks[run->passes[pass].contacts], batch, batch.end))
+    const struct pass *own = &run->passes[pass];
+    const struct contact_store *store = &run->state->stores[batch.kind];
+    batch = batch_within(store, batch);
+    if (pass > 0 || !run->prepares)
+        update_slots(run, own, store, store->loops->in_blocks[own->contacts],
+                     (struct range){batch.begin, batch.end});
+    else if (!prepare_and_update(run, own, store, batch))
         part->result = 1;
 }
 
@@ -66,10 +73,10 @@ static bool run_part(struct part *part, void *context)
 static void visit_bodies(const struct visitor *self, int pass, struct range bodies)
 {
     const struct run *run = self->context;
-    const enum body_update update = run->passes[pass].bodies;
-    if (update != BODIES_UNCHANGED)
-        update_range(run, pass, model_loops(run->state)->update_bodies[update], bodies.begin,
-                     bodies.end);
+    const struct body_work *work = &run->passes[pass].bodies;
+    if (work->update != BODIES_UNCHANGED)
+        run->state->body_loops->work_on_bodies(&run->state->network, work, bodies.begin,
+                                               bodies.end);
 }
 
 static void visit_rows(const struct visitor *self, struct part *part, struct range rows)
@@ -97,16 +104,25 @@ static bool run_schedule(struct run *run, struct dispatcher *dispatcher, int cou
     return good;
 }
 
-static bool run_overflow(const struct run *run, enum update update)
+static bool run_overflow(const struct run *run)
 {
-    const struct plan *plan = &run->state->plan;
+    const struct state *state = run->state;
+    const struct plan *plan = &state->plan;
     bool good = true;
-    for (const struct overflow_batch *each = plan->overflow;
-         each < plan->overflow + plan->overflow_batches; each++)
-        good &=
-            each->is_serial
-                ? run_batch(run, 0, run->loops->serially[update], each->batch, each->batch.padding)
-                : run_batch(run, 0, run->loops->in_blocks[update], each->batch, each->batch.end);
+    for (size_t k = 0; run->prepares && k < plan->overflow_batches; k++) {
+        const struct contact_store *store = &state->stores[plan->overflow[k].batch.kind];
+        good &= prepare_and_update(run, &(struct pass){.contacts = UPDATE_NONE}, store,
+                                   batch_within(store, plan->overflow[k].batch));
+    }
+    for (size_t k = 0; k < plan->overflow_run_count; k++) {
+        const bool is_serial = plan->overflow_runs[k].is_serial;
+        const struct contact_store *store = &state->stores[plan->overflow_runs[k].batch.kind];
+        const struct batch batch = batch_within(store, plan->overflow_runs[k].batch);
+        update_slots(
+            run, run->passes, store,
+            (is_serial ? store->loops->serially : store->loops->in_blocks)[run->passes->contacts],
+            (struct range){batch.begin, is_serial ? batch.padding : batch.end});
+    }
     return good;
 }
 
@@ -118,7 +134,7 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
     bool good = true;
     while (run->passes < end) {
         const struct pass first = *run->passes;
-        if (first.bodies != BODIES_UNCHANGED)
+        if (first.bodies.update != BODIES_UNCHANGED)
             dispatch_job(dispatcher, run_bodies_part, run);
         if (first.contacts == UPDATE_NONE && !run->prepares) {
             run->passes++;
@@ -126,9 +142,10 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
         }
         int length = 1;
         if (run->state->plan.overflow_batches > 0)
-            good &= run_overflow(run, first.contacts);
+            good &= run_overflow(run);
         else
-            while (run->passes + length < end && run->passes[length].bodies == BODIES_UNCHANGED)
+            while (run->passes + length < end &&
+                   run->passes[length].bodies.update == BODIES_UNCHANGED)
                 length++;
         good &= run_schedule(run, dispatcher, length);
     }
@@ -138,17 +155,14 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
 static bool run_passes(struct state *state, struct dispatcher *dispatcher,
                        const struct pass *passes, int count)
 {
-    struct run run = {state,
-                      contact_loops(state),
-                      passes,
-                      !state->prepared,
-                      {.visit = visit_batch, .context = &run}};
+    struct run run = {state, passes, !state->prepared, {.visit = visit_batch, .context = &run}};
     state->prepared = true;
+    state_share_network(state);
     if (state->plan.overflow_batches > 0 || !state->variant.schedule->visits_bodies)
         return run_in_pieces(&run, dispatcher, count);
     run.visitor.visit_rows = run.prepares && state->load_rows ? visit_rows : NULL;
     for (int k = 0; k < count; k++)
-        if (passes[k].bodies != BODIES_UNCHANGED)
+        if (passes[k].bodies.update != BODIES_UNCHANGED)
             run.visitor.visit_bodies = visit_bodies;
     return run_schedule(&run, dispatcher, count);
 }

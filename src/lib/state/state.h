@@ -5,29 +5,41 @@
 #ifndef CAROM_LIB_STATE_STATE_H
 #define CAROM_LIB_STATE_STATE_H
 
-#include "lib/columns/reals.h"
-#include "lib/columns/space.h"
+#include "lib/kind/classify.h"
 #include "lib/plan/clusters.h"
 #include "lib/select/variant.h"
 
+/* The contacts of one kind. Its loops count slots from the kind's first. */
+struct contact_store {
+    const struct kind_loops *loops;
+    struct network network;
+    size_t points;
+    uint32_t first_slot;
+    size_t copy_offset; /* of its share of a copy of the impulses, in reals */
+};
+
 struct state {
     struct variant variant;
+    const struct model *model; /* that its memory is laid out for */
     const struct space *space;
-    bool steps; /* its memory is laid out for the soft model */
     enum precision precision;
-    enum form form; /* of the plan's contacts: manifolds, if it joined any rows */
-    bool has_arms;  /* spheres with tensors have none, though their form is general */
-    int64_t world;  /* the caller's index for it, as planned */
+    /* These are as planned. */
+    unsigned given_kinds;
+    column_mask geometry;
+    int64_t world; /* the caller's index for it */
     struct plan plan;
-    struct clusters clusters; /* of a step's bounce */
+    struct clusters clusters; /* of a step's bounce, */
+    real *bounce_room;        /* which keeps a body's worth of reals for each point */
+    size_t most_points;       /* in a contact */
 
+    /* All but the contacts. Each load and each run hands it on to the kinds' own. */
     struct network network;
+    const struct kind_loops *body_loops;
+    struct contact_store stores[MOST_KINDS];
+    size_t copy_reals; /* in a copy of all the impulses */
     struct schedule_context schedule_context;
     struct pool pool;
-    /* For a method. A snapshot has each row's jn, then each body's impulse. */
-    struct pool history;
-    double *snapshot;
-    struct drift *drift; /* of each body, and of the world */
+    struct pool history; /* for the method's own use */
     /* If not null, the first pass calls this to load each tile's rows, while the cache can hold
      * them. */
     range_job *load_rows;
@@ -37,15 +49,30 @@ struct state {
     atomic_bool has_fast_contacts; /* see the network's */
 };
 
-static inline const struct model_loops *model_loops(const struct state *state)
+/* Where a row lies. */
+struct point {
+    const struct contact_store *store;
+    size_t slot;
+};
+
+static inline struct point point_of_row(const struct state *state, size_t row)
 {
-    return state->variant.kernel
-        ->models[state->precision][model_for(state->space->dimensions, state->steps)];
+    const struct contact_store *store = &state->stores[plan_kind_of_row(&state->plan, row)];
+    return (struct point){store, state->plan.row_slot[row] - store->first_slot};
 }
 
-static inline const struct contact_loops *contact_loops(const struct state *state)
+static inline struct batch batch_within(const struct contact_store *store, struct batch batch)
 {
-    return &model_loops(state)->forms[state->form];
+    const uint32_t first = store->first_slot;
+    return (struct batch){batch.begin - first, batch.padding - first, batch.end - first,
+                          batch.kind};
+}
+
+static inline void clear_contacts(const struct contact_store *store, size_t begin, size_t end)
+{
+    for (size_t point = 0; point < store->points; point++)
+        store->loops->clear(&store->network, begin + point * store->network.point_stride,
+                            end + point * store->network.point_stride);
 }
 
 static inline size_t state_bytes(const struct state *state, size_t reals)
@@ -67,7 +94,7 @@ static inline double state_value(const struct state *state, const real *array, s
 /* In each of the network's arrays. */
 static inline size_t body_reals(const struct state *state)
 {
-    return state->space->velocities / 3 * QUAD;
+    return state->space->quads * QUAD;
 }
 
 /* Where a body starts in those arrays, in reals. */
@@ -88,11 +115,20 @@ static inline size_t state_bodies(const struct state *state)
     return plan_first_wall_copy(&state->plan) + state->plan.wall_copy_count;
 }
 
-/* Makes room for a plan that is arranged. False if out of memory, and the pool says for what. */
-bool state_reserve(struct state *state, const struct topology *topology);
+static inline size_t body_array_bytes(const struct state *state)
+{
+    return state_bytes(state, state_bodies(state) * body_reals(state));
+}
 
-/* Then this, for what a method keeps of earlier sweeps. It may be called again. */
-bool state_reserve_history(struct state *state, bool momentum, bool tolerance);
+/* The main kind's loops load every row, and those of other kinds go to a spare slot. Threads take
+ * whole multiples of this many rows, so they share none. */
+enum { ROWS_PER_SPARE_SLOT = SPAN_CONTACTS };
+
+/* Makes room for a plan that is arranged, in a model that the kernel has. False if out of memory,
+ * and the pool says for what. */
+bool state_reserve(struct state *state, const struct model *model, const struct topology *topology);
+
+void state_share_network(struct state *state);
 
 /* A page goes to the memory node of the thread that first writes to it. */
 void state_touch_memory(struct state *state, struct dispatcher *dispatcher);
@@ -101,8 +137,10 @@ void state_release(struct state *state);
 
 struct pass {
     enum update contacts;
-    enum body_update bodies; /* comes first */
-    double momentum;
+    struct body_work bodies; /* comes first */
+    /* If not null, a copy of the impulses, from which they are first extrapolated as the bodies
+     * are. */
+    real *earlier_impulses;
 };
 
 enum { MOST_PASSES = 64 };
@@ -115,13 +153,17 @@ bool state_run(struct state *state, struct dispatcher *dispatcher, const struct 
 /* Follows a step's last sub-step, and needs state_load_for_bounce. */
 void state_bounce(struct state *state, struct dispatcher *dispatcher);
 
-/* Visits each batch once, the overflow included, on the part that would run it. */
-void state_visit_own(const struct state *state, struct part *part, const struct visitor *visitor);
+/* Visits each batch once, the overflow included, on the part that would run it. These return the
+ * most that a visit does, or 0. */
+typedef double batch_job(const struct contact_store *store, struct batch batch, void *context);
+double state_visit_own(const struct state *state, struct part *part, batch_job *job, void *context);
+double state_visit_all(const struct state *state, struct dispatcher *dispatcher, batch_job *job,
+                       void *context);
 
 /* Only works out the constants, so that the bodies can be seen before any impulse. */
 bool state_prepare(struct state *state, struct dispatcher *dispatcher);
 
-/* These two need a prepared state. Give the first zeros, or momentum's units. */
+/* These two need a prepared state. Give the first zeros, or a copy and its units. */
 void state_measure_residuals(struct state *state, struct dispatcher *dispatcher,
                              struct residuals *residuals);
 double state_fastest_approach(struct state *state, struct dispatcher *dispatcher);

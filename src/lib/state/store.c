@@ -1,6 +1,8 @@
 /* From a state into the caller's outputs. */
 #include "transfer.h"
 
+#include "by_kind.h"
+
 /* A trial writes nothing, and only finds whether the results fit their outputs. */
 struct storing {
     const struct transfer *transfer;
@@ -16,23 +18,23 @@ static bool store_bodies(const struct storing *storing, bool moves, struct range
     const struct space *space = state->space;
     const enum body_output *outputs = moves ? space->out_move : space->out_velocity;
     const real *quads = moves ? state->network.moves : state->network.state;
-    const unsigned narrow =
+    const column_mask narrow =
         narrow_body_outputs(&transfer->bodies) & (moves ? MOVE_OUTPUTS : ~MOVE_OUTPUTS);
     chunk_buffer buffers[MOST_VELOCITIES];
     EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
-        const uint8_t *kinds = state->plan.fixed + chunk.first;
-        const bool direct = !storing->is_trial && are_all_free(kinds, chunk.count);
+        const uint8_t *roles = state->plan.fixed + chunk.first;
+        const bool direct = !storing->is_trial && are_all_free(roles, chunk.count);
         real *by_axis[MOST_VELOCITIES], *results[BODY_OUTPUTS];
         for (size_t k = 0; k < space->velocities; k++)
             results[outputs[k]] = by_axis[k] =
                 direct ? output_target(transfer->bodies.out[outputs[k]], chunk, buffers[k])
                        : buffers[k];
         for (size_t k = 0; k < space->velocities; k += 3)
-            model_loops(state)->store_bodies(state_address(state, quads, axis_offset(k)),
-                                             by_axis + k, state->plan.number + chunk.first,
-                                             chunk.padded);
+            state->body_loops->store_bodies(state_address(state, quads, axis_offset(k)),
+                                            by_axis + k, state->plan.number + chunk.first,
+                                            chunk.padded);
         if (!storing->is_trial)
-            write_bodies(&transfer->bodies, moves, results, chunk, kinds);
+            write_bodies(&transfer->bodies, moves, results, chunk, roles);
         else if (bodies_that_fit(&transfer->bodies, narrow, results, chunk, storing->error) <
                  chunk.count)
             return false;
@@ -47,18 +49,16 @@ static bool store_contacts(struct range share, void *context)
     const struct contact_table *table = &storing->transfer->contacts;
     if (!table->wanted)
         return true;
-    const unsigned left_out = !state->steps                     ? STEP_OUTPUTS
-                              : table->wanted & ROLLING_OUTPUTS ? 0
-                                                                : ROLLING_OUTPUTS;
+    const column_mask outputs = state->space->contact_outputs & state->model->contact_outputs &
+                                ~(table->wanted & ROLLING_OUTPUTS ? 0 : ROLLING_OUTPUTS);
     chunk_buffer buffers[CONTACT_OUTPUTS];
     struct contact_rows rows;
     rows.out[OUT_JR] = rows.out[OUT_JR_X] = NULL;
     EACH_CHUNK (chunk, share, state->variant.kernel->lanes, state->precision) {
-        EACH_COLUMN (k, state->space->contact_outputs & ~left_out)
+        EACH_COLUMN (k, outputs)
             rows.out[k] =
                 storing->is_trial ? buffers[k] : output_target(table->out[k], chunk, buffers[k]);
-        contact_loops(state)->store(&state->network, &rows, state->plan.row_slot + chunk.first,
-                                    chunk.padded);
+        store_by_kind(state, &rows, outputs, chunk);
         if (storing->is_trial && contacts_that_fit(narrow_contact_outputs(table), rows.out, chunk,
                                                    storing->error) < chunk.count)
             return false;
@@ -68,12 +68,10 @@ static bool store_contacts(struct range share, void *context)
     return true;
 }
 
-static void test_totals(const struct visitor *self, struct part *part, int pass, struct batch batch)
+static double test_totals(const struct contact_store *store, struct batch batch, void *context)
 {
-    (void)pass;
-    const struct state *state = self->context;
-    if (!contact_loops(state)->totals_are_finite(&state->network, batch.begin, batch.end))
-        part->result = 1;
+    (void)context;
+    return !store->loops->totals_are_finite(&store->network, batch.begin, batch.end);
 }
 
 /* An impulse that is not finite spoils its bodies for good, so a solve need test only those. */
@@ -85,11 +83,11 @@ static bool test_part(struct part *part, void *context)
     const size_t first = bodies.begin * body_reals(state),
                  count = (bodies.end - bodies.begin) * body_reals(state);
     part->result =
-        !model_loops(state)->all_in_range(FINITE, state_address(state, net->state, first), count) ||
+        !state->body_loops->all_in_range(FINITE, state_address(state, net->state, first), count) ||
         (net->moves &&
-         !model_loops(state)->all_in_range(FINITE, state_address(state, net->moves, first), count));
-    if (net->moves)
-        state_visit_own(state, part, &(struct visitor){.visit = test_totals, .context = context});
+         !state->body_loops->all_in_range(FINITE, state_address(state, net->moves, first), count));
+    if (net->moves && state_visit_own(state, part, test_totals, NULL) != 0)
+        part->result = 1;
     return true;
 }
 
@@ -97,7 +95,7 @@ static bool store_body_outputs(struct range bodies, void *context)
 {
     const struct storing *storing = context;
     return store_bodies(storing, false, bodies) &&
-           (!storing->transfer->state->steps || store_bodies(storing, true, bodies));
+           (!storing->transfer->state->network.moves || store_bodies(storing, true, bodies));
 }
 
 static bool store_all(struct storing storing, struct dispatcher *dispatcher)

@@ -128,7 +128,7 @@ bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
     return !growth.failed;
 }
 
-void set_drop_contact_columns(struct set *set, unsigned columns)
+void set_drop_contact_columns(struct set *set, column_mask columns)
 {
     for (size_t k = 0; k < CONTACT_COLUMNS; k++) {
         if (columns & COLUMN(k)) {

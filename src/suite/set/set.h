@@ -143,7 +143,7 @@ struct set {
 bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns,
                         unsigned body_columns);
 bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns);
-void set_drop_contact_columns(struct set *set, unsigned columns);
+void set_drop_contact_columns(struct set *set, column_mask columns);
 void set_release(struct set *set);
 
 /* From single precision to double, exactly. */
@@ -185,12 +185,12 @@ void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES]);
 
 /* How a set is solved: by carom_solve, carom_step or carom_solve_pairs. */
 struct procedure {
-    enum work work;           /* an index for work_names, and for other tables */
-    const char *sweep_name;   /* "sweep" or "sub-step" */
-    unsigned contact_columns; /* those that it takes, in either space */
-    bool is_planned;          /* so it has an ordering, colours, a schedule and its own bodies */
-    bool converges;           /* it takes a count of sweeps, a tolerance and a method */
-    bool has_residual;        /* its answer can be held to the rigid law */
+    enum work work;              /* an index for work_names, and for other tables */
+    const char *sweep_name;      /* "sweep" or "sub-step" */
+    column_mask contact_columns; /* those that it takes, in either space */
+    bool is_planned;             /* so it has an ordering, colours, a schedule and its own bodies */
+    bool converges;              /* it takes a count of sweeps, a tolerance and a method */
+    bool has_residual;           /* its answer can be held to the rigid law */
     bool moves; /* it takes dt and the step's options, and gives movements and a warm start */
 };
 

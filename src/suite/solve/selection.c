@@ -29,8 +29,6 @@ const char *reason_to_leave_out(const struct kernel *kernel, const struct set *s
            : set->space != SPACE_2D ? "is an experiment, which has only 2D"
            : set->precision != PRECISION_SINGLE
                ? "is an experiment, which has only single precision"
-           : method_of(settings) != &method_gauss_seidel
-               ? "is an experiment, which has only Gauss-Seidel"
                : NULL;
 }
 

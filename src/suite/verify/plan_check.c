@@ -38,12 +38,14 @@ bool check_plan_batches(const struct set *set, const int8_t *colour, const struc
     finding_pass(finding);
     for (size_t row = 0, contact = 0;
          have_memory && row < set->contacts && finding->mark == MARK_PASS; row++) {
-        const bool second_point = plan_manifolds(plan) > 0 && plan->joined[row];
+        const bool second_point = plan->manifolds > 0 && plan->joined[row];
         int planned = plan->mark[second_point ? contact - 1 : contact++] & MARK_COLOUR;
         planned = planned == OVERFLOW_COLOUR ? REFERENCE_OVERFLOW : planned;
         if (planned != colour[row])
             finding_fail(finding, row, "the plan gives it colour %d, not %d", planned, colour[row]);
-        else if (second_point && plan->row_slot[row] != plan->row_slot[row - 1] + plan->slots)
+        else if (second_point &&
+                 plan->row_slot[row] !=
+                     plan->row_slot[row - 1] + plan->kind_slots[plan->joining.contact_kind].count)
             finding_fail(finding, row, "the plan parts it from its manifold");
         else if (second_point)
             continue;

@@ -1,9 +1,9 @@
 /* Kernels say only that something was wrong. These slow paths find the first such place. Each
  * returns CAROM_OK if it finds nothing, and must run in the solver's floating-point mode. */
-#ifndef CAROM_LIB_COLUMNS_DIAGNOSE_H
-#define CAROM_LIB_COLUMNS_DIAGNOSE_H
+#ifndef CAROM_LIB_STATE_DIAGNOSE_H
+#define CAROM_LIB_STATE_DIAGNOSE_H
 
-#include "rows.h"
+#include "lib/kind/classify.h"
 
 carom_status diagnose_body(const struct body_table *table, size_t row, struct error *error);
 carom_status diagnose_contact(const struct contact_table *table, size_t row, struct error *error);
@@ -11,7 +11,10 @@ carom_status diagnose_indices(const struct contact_table *table, size_t row,
                               const struct body_table *bodies, struct error *error);
 
 /* The bias, the surface speed and both restitutions. */
-bool offsets_are_in_range(const struct contact_rows *rows, struct chunk chunk);
+bool offsets_are_in_range(const struct space *space, const struct contact_rows *rows,
+                          struct chunk chunk);
+
+size_t kind_of_row(const struct contact_table *table, unsigned kinds, size_t row);
 
 bool is_world(const struct contact_table *table, const carom_column *end, size_t row);
 

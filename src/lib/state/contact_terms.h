@@ -1,8 +1,8 @@
 /* Lets the suite show the law's working without a copy of the law. */
-#ifndef CAROM_LIB_COLUMNS_CONTACT_TERMS_H
-#define CAROM_LIB_COLUMNS_CONTACT_TERMS_H
+#ifndef CAROM_LIB_STATE_CONTACT_TERMS_H
+#define CAROM_LIB_STATE_CONTACT_TERMS_H
 
-#include "kernels/interface.h"
+#include "kernels/terms.h"
 
 #include <carom.h>
 

@@ -1,7 +1,7 @@
 #include "diagnose.h"
 
 #include "contact_terms.h"
-#include "inertia.h"
+#include "lib/columns/inertia.h"
 
 #include <math.h>
 
@@ -10,13 +10,15 @@ static const enum value_range body_ranges[] = {EACH_BODY_COLUMN(RANGE)};
 static const enum value_range contact_ranges[] = {EACH_CONTACT_COLUMN(RANGE)};
 
 /* The scalar kernel is the judge, so that this file holds no copy of the law. */
-static const struct model_loops *scalar_loops(const struct space *space, enum precision precision)
+static const struct kind_loops *scalar_loops(const struct space *space, enum precision precision)
 {
-    return kernel_table[0]->models[precision][model_for(space->dimensions, false)];
+    return loops_for(kernel_table[0], model_for(space, false), precision,
+                     kind_index(&kind_general));
 }
 
-static carom_status check(enum value_range range, enum precision precision, const real *value,
-                          const carom_column *column, struct place place, struct error *error)
+static carom_status check(const struct space *space, enum value_range range,
+                          enum precision precision, const real *value, const carom_column *column,
+                          struct place place, struct error *error)
 {
     const char *const texts[] = {
         [FINITE] = precision == PRECISION_SINGLE ? "finite in single precision" : "finite",
@@ -25,7 +27,7 @@ static carom_status check(enum value_range range, enum precision precision, cons
         [FRACTION] = "from 0 to 1",
         [FINITE_NOT_NEGATIVE] = "finite, and 0 or more",
     };
-    if (scalar_loops(&space_2d, precision)->all_in_range(range, value, 1))
+    if (scalar_loops(space, precision)->all_in_range(range, value, 1))
         return CAROM_OK;
     return error_set(error, CAROM_BAD_VALUE, place, "%s is %.*g; it must be %s", place.column,
                      precision == PRECISION_SINGLE ? 8 : 16, column_value(column, place.row),
@@ -37,22 +39,39 @@ static struct chunk one_row(size_t row, enum precision precision)
     return (struct chunk){row, 1, 1, precision};
 }
 
+size_t kind_of_row(const struct contact_table *table, unsigned kinds, size_t row)
+{
+    struct contact_buffers buffers;
+    struct contact_rows rows;
+    uint8_t kind;
+    read_contacts(table, one_row(row, table->precision), &buffers, &rows);
+    classify_rows(kinds, &rows, one_row(row, table->precision), &kind);
+    return kind;
+}
+
+/* Those that solve the row as an impact, whatever the table's model. Null if the build has none. */
+static const struct kind_loops *loops_of_row(const struct contact_table *table, size_t row)
+{
+    const struct model *model = model_for(table->space, false);
+    const unsigned kinds = kinds_for(model, table);
+    return kinds
+               ? loops_for(kernel_table[0], model, table->precision, kind_of_row(table, kinds, row))
+               : NULL;
+}
+
 static bool has_unit_normal(const struct contact_table *table, const struct contact_rows *contact)
 {
     struct pair_rows rows = {.contacts = *contact};
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         rows.a.in[k] = rows.b.in[k] = column_of_zeros;
-    return scalar_loops(table->space, table->precision)
-        ->forms[table->form]
-        .terms(&rows)
-        .has_unit_normal;
+    return scalar_loops(table->space, table->precision)->terms(&rows).has_unit_normal;
 }
 
 /* Of a row whose entries are finite. */
 static carom_status diagnose_tensor(const struct body_table *table, const struct body_rows *rows,
                                     size_t row, struct error *error)
 {
-    const struct model_loops *loops = scalar_loops(table->space, table->precision);
+    const struct kind_loops *loops = scalar_loops(table->space, table->precision);
     const struct place place = {table->name, body_column_names[BODY_INV_INERTIA_XX], row};
     double t[TENSOR_ENTRIES];
     for (size_t k = 0; k < TENSOR_ENTRIES; k++)
@@ -78,7 +97,7 @@ carom_status diagnose_body(const struct body_table *table, size_t row, struct er
     struct body_rows rows;
     read_bodies(table, one_row(row, table->precision), &buffers, &rows);
     EACH_COLUMN (k, table->given)
-        if (check(body_ranges[k], table->precision, rows.in[k], table->in[k],
+        if (check(table->space, body_ranges[k], table->precision, rows.in[k], table->in[k],
                   (struct place){table->name, body_column_names[k], row}, error) != CAROM_OK)
             return CAROM_BAD_VALUE;
     const bool is_used = !table->used->data || column_value(table->used, row) != 0;
@@ -91,9 +110,12 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
     struct contact_rows rows;
     read_contacts(table, one_row(row, table->precision), &buffers, &rows);
     EACH_COLUMN (k, table->given)
-        if (check(contact_ranges[k], table->precision, rows.in[k], table->in[k],
+        if (check(table->space, contact_ranges[k], table->precision, rows.in[k], table->in[k],
                   (struct place){"contacts", contact_column_names[k], row}, error) != CAROM_OK)
             return CAROM_BAD_VALUE;
+    if (!have_one_geometry(table->space, &rows, one_row(row, table->precision)))
+        return error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "ra", row},
+                         "it has both a radius and an arm; give 0 for the radii, or for the arms");
     if (has_unit_normal(table, &rows))
         return CAROM_OK;
     const struct place place = {"contacts", "nx", row};
@@ -111,11 +133,12 @@ carom_status diagnose_contact(const struct contact_table *table, size_t row, str
         ny, nz, hypot(hypot(nx, ny), nz));
 }
 
-bool offsets_are_in_range(const struct contact_rows *rows, struct chunk chunk)
+bool offsets_are_in_range(const struct space *space, const struct contact_rows *rows,
+                          struct chunk chunk)
 {
     bool good = true;
     EACH_COLUMN (k, COLUMNS(CONTACT_RESTITUTION, CONTACT_BIAS) | SURFACE_COLUMNS)
-        good &= scalar_loops(&space_2d, chunk.precision)
+        good &= scalar_loops(space, chunk.precision)
                     ->all_in_range(contact_ranges[k], rows->in[k], chunk.count);
     return good;
 }
@@ -197,9 +220,7 @@ carom_status diagnose_overflow(struct contact_in_tables impact, struct error *er
 {
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    if (scalar_loops(impact.contacts->space, impact.contacts->precision)
-            ->forms[impact.contacts->form]
-            .solve_pairs(&rows, 1) == 1)
+    if (loops_of_row(impact.contacts, impact.row)->solve_pairs(&rows, 1) == 1)
         return CAROM_OK;
     return report_overflow(impact.row, impact.contacts->precision, error);
 }
@@ -212,11 +233,12 @@ struct contact_terms contact_terms(const carom_bodies *bodies, const carom_conta
     struct contact_table table;
     const enum precision precision =
         contacts->nx.type == CAROM_DOUBLE ? PRECISION_DOUBLE : PRECISION_SINGLE;
-    if (network_tables_open(&both, &table, bodies, contacts, precision, &error) != CAROM_OK)
+    if (network_tables_open(&both, &table, bodies, contacts, precision, &error) != CAROM_OK ||
+        !loops_of_row(&table, row))
         return (struct contact_terms){.bounces = false};
     size_t a = (size_t)column_value(table.a, row), b = (size_t)column_value(table.b, row);
     struct contact_in_tables impact = {&both, &both, &table, a, b, row, bounce_below};
     struct impact_buffers buffers;
     struct pair_rows rows = read_impact(impact, &buffers);
-    return scalar_loops(table.space, precision)->forms[table.form].terms(&rows);
+    return loops_of_row(&table, row)->terms(&rows);
 }

@@ -1,0 +1,68 @@
+/* All the loops of one kernel for one kind of contact, in one model and precision. */
+#ifndef CAROM_KERNELS_LOOPS_LOOPS_H
+#define CAROM_KERNELS_LOOPS_LOOPS_H
+
+#include "bodies.h"
+#include "network.h"
+#include "transfer.h"
+
+#define HAS_PAIRS (!HAS_SUBSTEPS && POINTS == 1)
+
+#if HAS_SUBSTEPS
+#include "bounce.h"
+#include "substep.h"
+#else
+#include "rigid.h"
+#endif
+#if HAS_PAIRS
+#include "pairs.h"
+#endif
+
+#define DEFINE_UPDATE(update)                                                                      \
+    static void blocks_##update(const struct network *net, size_t begin, size_t end)               \
+    {                                                                                              \
+        run_blocks(update, net, begin, end);                                                       \
+    }                                                                                              \
+    static void serial_##update(const struct network *net, size_t begin, size_t end)               \
+    {                                                                                              \
+        run_serially(update, net, begin, end);                                                     \
+    }
+#define IN_BLOCKS(update) [update] = blocks_##update,
+#define SERIALLY(update) [update] = serial_##update,
+
+EACH_UPDATE(DEFINE_UPDATE)
+
+const struct kind_loops LOOPS = {
+    .load_bodies = load_bodies,
+    .all_in_range = all_in_range,
+    .has_good_tensor = BY_DIMENSIONS(NULL, has_good_tensor),
+    .store_bodies = store_bodies,
+    .work_on_bodies = work_on_bodies,
+    .storage_reals = storage_reals,
+    .clear = clear_slots,
+    .load = load_contacts,
+    .prepare = prepare,
+    .in_blocks = {EACH_UPDATE(IN_BLOCKS)},
+    .serially = {EACH_UPDATE(SERIALLY)},
+    .store = store_contacts,
+#if HAS_SUBSTEPS
+    .totals_are_finite = totals_are_finite,
+    .find_impacts = find_impacts,
+    .aim_bounce = aim_bounce,
+    .sweep_bounce = sweep_bounce,
+    .add_work = add_work,
+    .move_totals = move_totals,
+#else
+    .change_bias = change_bias_at,
+    .extrapolate = extrapolate_impulses,
+    .measure_residuals = measure_residuals,
+    .fastest_approach = fastest_approach,
+    .progress = progress_at,
+#endif
+#if HAS_PAIRS
+    .terms = LANES == 1 ? first_terms : NULL,
+    .solve_pairs = solve_pairs,
+#endif
+};
+
+#endif

@@ -1,0 +1,251 @@
+/* Orderings and arrangements know nothing of kinds. A batch's contacts share no body, so any split
+ * of it keeps the bits. */
+#include "kinds.h"
+
+#include "kernels/interface.h"
+#include "place.h"
+
+#include <string.h>
+
+static const char purpose[] = "the kinds of contact";
+
+bool plan_reserve_given_kinds(struct plan *plan)
+{
+    return (plan->given_kind = RESERVE(plan, BUFFER_GIVEN_KINDS, uint8_t, plan->rows, purpose));
+}
+
+static uint32_t count_of(const uint8_t *kinds, size_t count, size_t kind)
+{
+    uint32_t found = 0;
+    for (size_t k = 0; k < count; k++)
+        found += kinds[k] == (uint8_t)kind;
+    return found;
+}
+
+static bool list_joined_kinds(struct plan *plan, size_t usual_kind, bool takes_lone_rows)
+{
+    const struct joining joining = plan->joining;
+    uint8_t *row_kind = RESERVE(plan, BUFFER_KINDS, uint8_t, plan->rows + plan->contacts, purpose);
+    if (!row_kind)
+        return false;
+    uint8_t *contact_kind = row_kind + plan->rows;
+    const uint8_t *given = plan->given_kind, *joined = plan->joined;
+    for (size_t row = 0, contact = 0, rows = plan->rows; row < rows; row++) {
+        const size_t kind = given ? given[row] : usual_kind;
+        const bool is_joined =
+            (kind == joining.row_kind) & (takes_lone_rows | ((joined[row] | joined[row + 1]) != 0));
+        contact += !joined[row];
+        row_kind[row] = contact_kind[contact - 1] =
+            (uint8_t)(is_joined ? joining.contact_kind : kind);
+    }
+    plan->row_kind = row_kind;
+    plan->contact_kind = contact_kind;
+    return true;
+}
+
+bool plan_count_kinds(struct plan *plan)
+{
+    const size_t usual_kind = plan->main_kind;
+    size_t rows[MOST_KINDS] = {0}, left = plan->rows;
+    for (size_t kind = usual_kind; left > 0; left -= rows[kind++])
+        rows[kind] = plan->given_kind ? count_of(plan->given_kind, plan->rows, kind) : left;
+
+    bool takes_lone_rows = false;
+    if (plan->manifolds > 0) {
+        size_t *joinable = &rows[plan->joining.row_kind];
+        const size_t lone = *joinable - (plan->rows - plan->contacts + plan->manifolds);
+        /* A few vacant points cost less than batches of another kind would. */
+        takes_lone_rows = 3 * lone <= 2 * plan->manifolds;
+        rows[plan->joining.contact_kind] = takes_lone_rows ? *joinable : *joinable - lone;
+        *joinable = takes_lone_rows ? 0 : lone;
+    }
+    plan->kinds = 0;
+    for (size_t kind = 0; kind < MOST_KINDS; kind++) {
+        plan->kinds |= (unsigned)(rows[kind] > 0) << kind;
+        plan->main_kind = rows[kind] > rows[plan->main_kind] ? kind : plan->main_kind;
+    }
+    plan->kinds |= 1u << plan->main_kind;
+    const bool is_mixed = plan->kinds != 1u << plan->main_kind;
+    plan->row_kind = plan->contact_kind = is_mixed ? plan->given_kind : NULL;
+    return !is_mixed || plan->manifolds == 0 ||
+           list_joined_kinds(plan, usual_kind, takes_lone_rows);
+}
+
+/* What becomes of one batch. */
+struct split {
+    uint32_t first_piece;
+    uint32_t nothing; /* the body of its padding */
+};
+
+struct splitting {
+    struct plan *plan;
+    uint8_t *kind_at;   /* by the old slots, */
+    uint32_t *moved_to; /* as is this */
+    struct ends *ends;
+    struct split *splits; /* of the batches, then of the overflow's, and one to end them */
+    struct batch *pieces;
+    uint32_t piece_count;
+};
+
+static struct batch old_batch(const struct plan *plan, size_t index)
+{
+    return index < plan->batch_count ? plan->batches[index]
+                                     : plan->overflow[index - plan->batch_count].batch;
+}
+
+/* The pieces' slots count from their own kind's first, which is not known yet. */
+static void cut_batch(struct splitting *all, size_t index)
+{
+    struct plan *plan = all->plan;
+    const struct batch batch = old_batch(plan, index);
+    uint32_t copies = (uint32_t)plan->wall_copy_count;
+    all->splits[index] = (struct split){
+        all->piece_count,
+        batch.padding < batch.end
+            ? plan->ends[batch.padding].a
+            : add_wall_copy(plan, &copies, (uint32_t)plan_void(plan) * NUMBER_SCALE)};
+    plan->wall_copy_count = copies;
+    EACH_KIND (kind, plan->kinds) {
+        uint32_t *next = &plan->kind_slots[kind].count;
+        const uint32_t count =
+            count_of(all->kind_at + batch.begin, batch.padding - batch.begin, kind);
+        const struct batch piece = {*next, *next + count,
+                                    (uint32_t)whole_blocks(plan, *next + count), (uint32_t)kind};
+        if (count > 0)
+            all->pieces[all->piece_count++] = piece;
+        *next = piece.end;
+    }
+}
+
+static bool move_batches(struct range batches, void *context)
+{
+    const struct splitting all = *(struct splitting *)context;
+    const struct ends *old_ends = all.plan->ends;
+    for (size_t index = batches.begin; index < batches.end; index++) {
+        const struct split *split = &all.splits[index];
+        uint32_t next[MOST_KINDS] = {0};
+        for (struct batch *piece = all.pieces + split->first_piece;
+             piece < all.pieces + split[1].first_piece; piece++) {
+            const uint32_t first = all.plan->kind_slots[piece->kind].first;
+            *piece = (struct batch){first + piece->begin, first + piece->padding,
+                                    first + piece->end, piece->kind};
+            next[piece->kind] = piece->begin;
+            for (size_t slot = piece->padding; slot < piece->end; slot++)
+                all.ends[slot] = (struct ends){split->nothing, split->nothing};
+        }
+        const struct batch batch = old_batch(all.plan, index);
+        for (size_t slot = batch.begin; slot < batch.padding; slot++)
+            all.ends[all.moved_to[slot] = next[all.kind_at[slot]]++] = old_ends[slot];
+    }
+    return true;
+}
+
+static void mark_slots(const struct splitting *all)
+{
+    const uint32_t *slot = all->plan->slot;
+    const uint8_t *kind = all->plan->contact_kind;
+    uint8_t *kind_at = all->kind_at;
+    for (size_t k = 0, contacts = all->plan->contacts; k < contacts; k++)
+        kind_at[slot[k]] = kind[k];
+}
+
+static bool follow_moves(struct range contacts, void *context)
+{
+    const struct splitting *all = context;
+    uint32_t *slot = all->plan->slot;
+    for (size_t k = contacts.begin; k < contacts.end; k++)
+        slot[k] = all->moved_to[slot[k]];
+    return true;
+}
+
+static void list_serial_runs(const struct splitting *all, struct batch batch)
+{
+    struct plan *plan = all->plan;
+    for (uint32_t slot = batch.begin, end; slot < batch.padding; slot = end) {
+        for (end = slot + 1; end < batch.padding && all->kind_at[end] == all->kind_at[slot];)
+            end++;
+        const uint32_t first = all->moved_to[slot], last = first + (end - slot);
+        plan->overflow_runs[plan->overflow_run_count++] =
+            (struct overflow_batch){{first, last, last, all->kind_at[slot]}, true};
+    }
+}
+
+static bool split_overflow(const struct splitting *all)
+{
+    struct plan *plan = all->plan;
+    const struct split *splits = all->splits + plan->batch_count;
+    const size_t count = all->piece_count - splits->first_piece;
+    struct overflow_batch *batches = RESERVE(plan, BUFFER_SPLIT_OVERFLOW, struct overflow_batch,
+                                             count + plan->colour_size[OVERFLOW_COLOUR], purpose);
+    if (!batches)
+        return false;
+    plan->overflow_runs = batches + count;
+    plan->overflow_run_count = 0;
+    for (size_t k = 0; k < plan->overflow_batches; k++) {
+        const bool is_serial = plan->overflow[k].is_serial;
+        for (size_t piece = splits[k].first_piece; piece < splits[k + 1].first_piece; piece++) {
+            const struct overflow_batch each = {all->pieces[piece], is_serial};
+            batches[piece - splits->first_piece] = each;
+            if (!is_serial)
+                plan->overflow_runs[plan->overflow_run_count++] = each;
+        }
+        if (is_serial)
+            list_serial_runs(all, plan->overflow[k].batch);
+    }
+    plan->overflow = batches;
+    plan->overflow_batches = count;
+    return true;
+}
+
+static bool reserve_splitting(struct splitting *all, size_t batches)
+{
+    struct plan *plan = all->plan;
+    const size_t most_pieces = batches * (size_t)__builtin_popcount(plan->kinds);
+    all->moved_to =
+        RESERVE(plan, BUFFER_CONTACT_SCRATCH, uint32_t, plan->slots + plan->slots / 4 + 1, purpose);
+    all->kind_at = all->moved_to ? (uint8_t *)(all->moved_to + plan->slots) : NULL;
+    all->ends = RESERVE(plan, BUFFER_SPLIT_ENDS, struct ends,
+                        plan->contacts + most_pieces * plan->lanes + PREFETCH_SLOTS, purpose);
+    all->splits = RESERVE(plan, BUFFER_BUCKETS, struct split, batches + 1, purpose);
+    all->pieces = RESERVE(plan, BUFFER_SPLIT_BATCHES, struct batch, most_pieces, purpose);
+    return all->moved_to && all->ends && all->splits && all->pieces;
+}
+
+bool plan_split_batches(struct plan *plan)
+{
+    memset(plan->kind_slots, 0, sizeof plan->kind_slots);
+    plan->overflow_runs = plan->overflow;
+    plan->overflow_run_count = plan->overflow_batches;
+    if (!plan->contact_kind) {
+        plan->kind_slots[plan->main_kind].count = (uint32_t)plan->slots;
+        return true;
+    }
+    const size_t batches = plan->batch_count + plan->overflow_batches;
+    struct splitting all = {.plan = plan};
+    if (!reserve_splitting(&all, batches))
+        return false;
+    mark_slots(&all);
+    for (size_t index = 0; index < batches; index++)
+        cut_batch(&all, index);
+    all.splits[batches].first_piece = all.piece_count;
+    plan->slots = plan->kind_slots[plan->main_kind].count;
+    EACH_KIND (kind, plan->kinds) {
+        if (kind != plan->main_kind) {
+            plan->kind_slots[kind].first = (uint32_t)plan->slots;
+            plan->slots += plan->kind_slots[kind].count;
+        }
+    }
+    dispatch_range(plan->dispatcher, batches, batches * PIECE_CONTACTS / plan->contacts + 1,
+                   move_batches, &all);
+    dispatch_range(plan->dispatcher, plan->contacts, PIECE_CONTACTS, follow_moves, &all);
+    if (!split_overflow(&all))
+        return false;
+    for (size_t k = 0; k < plan->tiles; k++) {
+        struct span *own = &plan->tile[k].batches;
+        *own = (struct span){all.splits[own->begin].first_piece, all.splits[own->end].first_piece};
+    }
+    plan->batch_count = all.splits[plan->batch_count].first_piece;
+    plan->batches = all.pieces;
+    plan->ends = all.ends;
+    return true;
+}
