@@ -1,8 +1,6 @@
 #include "load_set.h"
 
-#include "suite/formats/stored_precision.h"
 #include "suite/scene/collide/find.h"
-#include "suite/scene/collide/unlisted.h"
 #include "suite/scene/generate/generate.h"
 #include "suite/solve/solve_set.h"
 #include "suite/util/free_memory.h"
@@ -12,10 +10,11 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define WARN(options, place, ...) warn_at((options)->read.warn, place, NO_LINE, __VA_ARGS__)
 
 struct load_options default_load_options(void)
 {
@@ -74,10 +73,17 @@ bool check_set_name(const char *input, const struct load_options *options, struc
 static bool find_among_shapes(struct set *set, const struct load_options *options,
                               struct failure *failure)
 {
+    static const struct {
+        unsigned places;
+        enum outline outline;
+        const char *normal; /* between centres that coincide */
+    } spaces[SPACE_COUNT] = {
+        {COLUMNS(SHAPE_X, SHAPE_Y), OUTLINE_CAPSULES, "(0, 1) for discs"},
+        {COLUMNS(SHAPE_X, SHAPE_Y) | COLUMN(SHAPE_Z), OUTLINE_SPHERES, "(0, 0, 1)"}};
     const char *path = set->body_origin.path;
     if (set->shape[SHAPE_LENGTH] && !set_reserve_bodies(set, set->bodies, COLUMN(SHAPE_RADIUS), 0))
         return FAIL(failure, "%s: out of memory", path); /* segments need no radius */
-    EACH_COLUMN (k, COLUMNS(SHAPE_X, SHAPE_RADIUS) | (set->is_3d ? COLUMN(SHAPE_Z) : 0))
+    EACH_COLUMN (k, spaces[set->space].places | COLUMN(SHAPE_RADIUS))
         if (!set->shape[k])
             return FAIL(failure, "%s: with no table of contacts it needs a column %s%s", path,
                         shape_column_names[k], k == SHAPE_RADIUS ? ", or --radius" : "");
@@ -85,12 +91,12 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
     if (!find_contacts(set, isnan(options->gap) ? 0 : options->gap, &coincident, failure))
         return FAIL(failure, "%s: %s", path, failure->text);
     if (coincident > 0)
-        WARN(&options->read,
-             "%s: centres coincide in %zu of the contacts; their normals are chosen, as %s", path,
-             coincident, set->is_3d ? "(0, 0, 1)" : "(0, 1) for discs");
+        WARN(options, path,
+             "centres coincide in %zu of the contacts; their normals are chosen, as %s", coincident,
+             spaces[set->space].normal);
     if (set->contacts == 0 && set->bodies > 1 && !options->moves)
-        WARN(&options->read, "%s: no bodies touch; --gap sets how near counts as touching", path);
-    set->outline = set->is_3d ? OUTLINE_SPHERES : OUTLINE_CAPSULES;
+        WARN(options, path, "no bodies touch; --gap sets how near counts as touching");
+    set->outline = spaces[set->space].outline;
     return true;
 }
 
@@ -102,12 +108,13 @@ static void warn_of_unlisted(const struct set *set, const struct load_options *o
     const struct unlisted found = find_unlisted(set);
     const struct origin *origin = &set->body_origin;
     if (found.count > 0)
-        WARN(&options->read,
-             "%s:%u: this shape and the one at %u touch or overlap, with no contact in %s, so "
-             "nothing holds them apart (%s%zu such pair%s); add the contacts, or give the bodies "
-             "alone to have all of them found",
-             origin->path, origin->line[found.a], origin->line[found.b], set->contact_origin.path,
-             found.is_cut_short ? "at least " : "", found.count, found.count > 1 ? "s" : "");
+        warn_at(
+            options->read.warn, origin->path, origin->line[found.a],
+            "this shape and the one at %u touch or overlap, with no contact in %s, so "
+            "nothing holds them apart (%s%zu such pair%s); add the contacts, or give the bodies "
+            "alone to have all of them found",
+            origin->line[found.b], set->contact_origin.path, found.is_cut_short ? "at least " : "",
+            found.count, found.count > 1 ? "s" : "");
 }
 
 /* A case's name is split at slashes, so a file's set goes by its last part alone. */
@@ -122,16 +129,13 @@ static bool read_input(struct set *set, const char *input, const struct load_opt
                        struct failure *failure)
 {
     bool has_contacts;
-    set->precision =
-        options->precision ? precision_of_type(options->precision) : stored_precision(input);
-    bool good = read_set(set, input, &options->read, &has_contacts, failure);
+    bool good = read_set(set, input, &options->read, options->precision, &has_contacts, failure);
     if (good && has_contacts && !isnan(options->gap) && !options->moves)
-        WARN(&options->read, "%s: --gap is ignored, for the set lists its contacts", input);
+        WARN(options, input, "--gap is ignored, for the set lists its contacts");
     if (good && options->moves && set->user_data[PART_CONTACTS].column_count > 0)
-        WARN(&options->read,
-             "%s: its contacts are found anew, so their own columns are kept only for bodies that "
-             "still touch at the end",
-             input);
+        WARN(options, input,
+             "its contacts are found anew, so their own columns are kept only for bodies that "
+             "still touch at the end");
     if (good && has_contacts)
         warn_of_unlisted(set, options);
     good = good && (has_contacts || find_among_shapes(set, options, failure));
@@ -147,7 +151,7 @@ static bool generate_input(struct set *set, const char *input, const struct load
     const struct read_options *read = &options->read;
     if (read->columns || !isnan(read->radius) || read->dimensions || read->has_frame ||
         read->has_box || read->has_periodic || read->mass_as || read->inertia_as)
-        WARN(read, "%s: it is generated, so the options for reading a file are ignored", input);
+        WARN(options, input, "it is generated, so the options for reading a file are ignored");
     return generate(set, input, failure) && (options->precision != CAROM_DOUBLE || set_widen(set) ||
                                              FAIL(failure, "%s: out of memory", input));
 }
@@ -163,7 +167,7 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
         if (isnan(values[k]))
             continue;
         if (reals_present(set->contact[column]) && !overrides) {
-            WARN(&options->read, "%s: it has its own %s, so the option is ignored", input,
+            WARN(options, input, "it has its own %s, so the option is ignored",
                  contact_column_names[column]);
             continue;
         }
@@ -174,6 +178,21 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
         append(set->suffix, sizeof set->suffix, "/%s:%g", contact_column_names[column], values[k]);
     }
     return true;
+}
+
+/* Pairs are all of one kind. */
+static void give_every_row_arms(struct set *set)
+{
+    const struct space *space = set_space(set);
+    for (size_t row = 0; row < set->contacts; row++) {
+        double arms[2][MOST_AXES];
+        set_arms(set, row, arms);
+        for (size_t axis = 0; axis < space->dimensions; axis++) {
+            reals_put(set->contact[space->arm_a[axis]], row, arms[0][axis]);
+            reals_put(set->contact[space->arm_b[axis]], row, arms[1][axis]);
+        }
+    }
+    set_drop_contact_columns(set, ROUND_COLUMNS);
 }
 
 static bool load(struct set *set, const char *input, const struct load_options *options,
@@ -187,6 +206,9 @@ static bool load(struct set *set, const char *input, const struct load_options *
         shake(set, options->shake, 1);
         append(set->suffix, sizeof set->suffix, "/shake:%g", options->shake);
     }
+    const bool as_pairs = (options->pairs || set->capture.pairs) && !set->pair_step;
+    if (as_pairs && set_mixes_kinds(set))
+        give_every_row_arms(set);
     /* A pair's bodies are not copied. */
     const double bodies = set->pair_step ? 0 : (double)set->bodies;
     if (!free_memory_allows(
@@ -194,9 +216,7 @@ static bool load(struct set *set, const char *input, const struct load_options *
             failure) ||
         (!generated && !library_accepts(set, failure)))
         return false;
-    size_t misfit = (options->pairs || set->capture.pairs) && !set->pair_step
-                        ? set_mark_as_pairs(set)
-                        : SIZE_MAX;
+    const size_t misfit = as_pairs ? set_mark_as_pairs(set) : SIZE_MAX;
     return misfit == SIZE_MAX || FAIL(failure,
                                       "%s: contact %zu breaks the pattern of --pairs: contact k "
                                       "must join bodies 2k and 2k + 1, "

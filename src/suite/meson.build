@@ -10,10 +10,8 @@ core_sources = scene_sources + verify_sources + files(
   'util/progress.c',
   'util/text.c',
 )
-core_dep = declare_dependency(
-  link_with: static_library('core', core_sources, objects: scene_3d.extract_all_objects(recursive: false), dependencies: static_carom_dep, override_options: suite_options, build_by_default: false),
-  dependencies: static_carom_dep,
-)
+core_library = static_library('core', core_sources, dependencies: static_carom_dep, override_options: suite_options, build_by_default: false)
+core_dep = declare_dependency(link_with: core_library, dependencies: static_carom_dep)
 
 if not with_command
   subdir_done()
@@ -27,8 +25,6 @@ suite_sources = format_sources + verification_sources + files(
   'util/output.c',
   'util/paths.c',
 )
-suite_dependencies = [core_dep, dependency('glib-2.0', version: '>=2.68', include_type: 'system'), dependency('jansson')] + format_dependencies
-suite_dep = declare_dependency(
-  link_with: static_library('suite', suite_sources, dependencies: suite_dependencies, override_options: suite_options),
-  dependencies: suite_dependencies,
-)
+suite_dependencies = [core_dep, dependency('jansson')] + format_dependencies
+suite_library = static_library('suite', suite_sources, dependencies: suite_dependencies, override_options: suite_options)
+suite_dep = declare_dependency(link_with: suite_library, dependencies: suite_dependencies)

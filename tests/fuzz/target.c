@@ -1,7 +1,5 @@
 #include "target.h"
 
-#include "suite/formats/stored_precision.h"
-
 #include <zlib.h>
 
 #include <ftw.h>
@@ -67,7 +65,7 @@ static uint64_t check_set(const struct set *set)
                 (set->box.is_turned || (set->box.lx >= 0 && set->box.ly >= 0 && set->box.lz >= 0)),
             "the box is finite");
     require(isfinite(set->box.z + 0 * set->box.xz + 0 * set->box.yz) &&
-                (set->is_3d || (!set->shape[SHAPE_Z] && set->box.lz == 0)),
+                (set->space == SPACE_3D || (!set->shape[SHAPE_Z] && set->box.lz == 0)),
             "only a 3D set has a third axis");
     for (size_t row = 0; row < set->bodies; row++) {
         for (size_t k = 0; k < SHAPE_COLUMNS; k++)
@@ -92,10 +90,10 @@ static uint64_t check_set(const struct set *set)
 
 uint64_t try_reading(const char *path, const struct read_options *options)
 {
-    struct set set = {.precision = stored_precision(path)};
+    struct set set = {.bodies = 0};
     struct failure failure = {""};
     bool has_contacts;
-    const bool good = read_set(&set, path, options, &has_contacts, &failure);
+    const bool good = read_set(&set, path, options, 0, &has_contacts, &failure);
     const uint64_t hash = good ? check_set(&set) : 0;
     require(good || strstr(failure.text, path) == failure.text, "a refusal names the file");
     ++*(good ? &accepted : &refused);

@@ -1,83 +1,84 @@
 #include "folder.h"
 
 #include "suite/formats/csv/read.h"
-#include "suite/formats/table/bodies_table.h"
 #include "suite/formats/table/set_parts.h"
 
-#include <dirent.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 
-static bool join(const char *folder, const char *name, const char *ending, char path[PATH_MAX])
+GStrv folder_find_tables(const char *folder, size_t part)
 {
-    const char *slash = *folder && folder[strlen(folder) - 1] == '/' ? "" : "/";
-    return snprintf(path, PATH_MAX, "%s%s%s%s", folder, slash, name, ending) < PATH_MAX;
+    GPtrArray *found = g_ptr_array_new();
+    for (size_t packed = 0; packed < 2; packed++) {
+        g_autofree char *name =
+            g_strconcat(set_parts[part]->name, packed ? ".csv.gz" : ".csv", NULL);
+        g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+        const int first = (int)found->len;
+        for (const char *entry; listing && (entry = g_dir_read_name(listing));)
+            if (strcasecmp(entry, name) == 0)
+                g_ptr_array_insert(found, strcmp(entry, name) == 0 ? first : -1,
+                                   g_build_filename(folder, entry, NULL));
+    }
+    g_ptr_array_add(found, NULL);
+    return (GStrv)g_ptr_array_free(found, false);
 }
 
-bool folder_table_path(const char *folder, size_t part, char path[PATH_MAX])
+char *folder_table_path(const char *folder, size_t part)
 {
-    return join(folder, set_parts[part].name, ".csv", path);
+    g_autofree char *name = g_strconcat(set_parts[part]->name, ".csv", NULL);
+    return g_build_filename(folder, name, NULL);
 }
 
-/* The exact name comes first. Counts down the index for each file that it passes. */
-static bool find_name(const char *folder, const char *name, size_t *index, char path[PATH_MAX])
+/* A pipe could not be read again. */
+static bool open_ordinary_file(struct table *table, const void *path)
 {
-    struct stat status;
-    if (join(folder, name, "", path) && lstat(path, &status) == 0 && (*index)-- == 0)
-        return true;
-    bool found = false;
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry; listing && !found && (entry = readdir(listing));)
-        found = strcasecmp(entry->d_name, name) == 0 && strcmp(entry->d_name, name) != 0 &&
-                join(folder, entry->d_name, "", path) && (*index)-- == 0;
-    if (listing)
-        closedir(listing);
-    return found;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    csv_open(table, path, NULL);
+    return true;
 }
 
-bool folder_find_table(const char *folder, size_t part, size_t index, char path[PATH_MAX])
+static bool open_in_folder(struct table *table, const void *folder)
 {
-    char plain[32], packed[32];
-    snprintf(plain, sizeof plain, "%s.csv", set_parts[part].name);
-    snprintf(packed, sizeof packed, "%s.csv.gz", set_parts[part].name);
-    return find_name(folder, plain, &index, path) || find_name(folder, packed, &index, path);
+    g_auto(GStrv) paths = folder_find_tables(folder, table->part);
+    if (!*paths)
+        return table->part == PART_BODIES &&
+               FAIL_AT(&table->reading->fault, folder, NO_LINE, "the folder has no bodies.csv");
+    if (table->reading->is_searching)
+        return open_ordinary_file(table, *paths);
+    csv_open(table, *paths, NULL);
+    return true;
 }
 
-/* `has_positions` may be null. */
-static bool is_table_file(const char *path, size_t part, bool *has_positions, struct failure *why)
+void read_folder(struct reading *reading, const char *folder)
 {
-    struct stat status;
-    struct table table = table_to_check(part, path);
-    const bool good =
-        stat(path, &status) == 0 && S_ISREG(status.st_mode) && csv_open(&table, NULL, NULL, why)
-            ? is_set_table(&table, part, why)
-            : FAIL(why, "it is not a set's table of %s", set_parts[part].name);
-    if (has_positions)
-        *has_positions = good && table_has(&table, KEY_X) && table_has(&table, KEY_Y);
-    table_close(&table);
-    return good;
+    read_tables(reading, open_in_folder, folder);
+}
+
+static bool is_table_file(const char *path, size_t part, bool alone, struct failure *why)
+{
+    return is_set_table(part, alone, open_ordinary_file, path, why) ||
+           FAIL(why, "%s is in the way: %s", path, why->text);
 }
 
 /* Carom always writes contacts. So bodies alone are someone's own, and only a set that was read
- * from them may take their place. */
-static bool holds_set(const char *folder, const struct set *set, char path[PATH_MAX],
+ * from them may take their place. `path` is the file that would be touched. */
+static bool holds_set(const char *folder, const char *path, const struct set *set,
                       struct failure *why)
 {
-    char bodies[PATH_MAX];
-    bool has_positions;
-    if (!folder_find_table(folder, PART_BODIES, 0, bodies))
-        return FAIL(why, "the folder holds no set that it could be part of");
-    memcpy(path, bodies, PATH_MAX);
-    if (!is_table_file(bodies, PART_BODIES, &has_positions, why))
+    g_auto(GStrv) bodies = folder_find_tables(folder, PART_BODIES);
+    g_auto(GStrv) contacts = folder_find_tables(folder, PART_CONTACTS);
+    if (!*bodies)
+        return FAIL(why, "%s is in the way: the folder holds no set that it could be part of",
+                    path);
+    if (!is_table_file(*bodies, PART_BODIES, !*contacts, why))
         return false;
-    if (folder_find_table(folder, PART_CONTACTS, 0, path))
-        return is_table_file(path, PART_CONTACTS, NULL, why);
-    memcpy(path, bodies, PATH_MAX);
-    if (!has_positions)
-        return FAIL(why, "it is not a set's table of bodies");
-    return !set || user_data_came_from(&set->user_data[PART_BODIES], bodies) ||
-           FAIL(why, "with no contacts.csv it is not a set that Carom wrote, nor is it the input");
+    if (*contacts)
+        return is_table_file(*contacts, PART_CONTACTS, false, why);
+    return !set || user_data_came_from(&set->user_data[PART_BODIES], *bodies) ||
+           FAIL(why,
+                "%s is in the way: with no contacts.csv it is not a set that Carom wrote, nor is "
+                "it the input",
+                *bodies);
 }
 
 /* Nothing is lost by writing to a new or empty file, a device or a pipe. */
@@ -89,29 +90,21 @@ static bool has_content(const char *path)
 }
 
 /* New bodies and contacts hide any other spelling. An old box or old settings must go in all. */
-static bool check_files(const char *folder, const struct set *set, char path[PATH_MAX],
-                        struct failure *why)
-{
-    bool touches = false;
-    for (size_t part = PART_BOX; part < SET_PARTS; part++) {
-        for (size_t index = 0; folder_find_table(folder, part, index, path); index++) {
-            if (!is_table_file(path, part, NULL, why) ||
-                (!touches && !holds_set(folder, set, path, why)))
-                return false;
-            touches = true;
-        }
-    }
-    for (size_t part = PART_BODIES; !touches && part <= PART_CONTACTS; part++)
-        if (folder_table_path(folder, part, path) && has_content(path))
-            return holds_set(folder, set, path, why);
-    return true;
-}
-
 bool folder_may_be_written(const char *folder, const struct set *set, struct failure *failure)
 {
-    char path[PATH_MAX];
     struct failure why;
-    return check_files(folder, set, path, &why) ||
-           FAIL(failure, "cannot write %s: %s is in the way: %s; move it, or choose another folder",
-                folder, path, why.text);
+    bool good = true;
+    g_autofree char *touched = NULL;
+    for (size_t part = PART_BOX; part < SET_PARTS; part++) {
+        g_auto(GStrv) paths = folder_find_tables(folder, part);
+        for (char **path = paths; good && *path; path++)
+            good = is_table_file(*path, part, false, &why);
+        touched = touched ? touched : g_strdup(*paths);
+    }
+    for (size_t part = PART_BODIES; !touched && part <= PART_CONTACTS; part++)
+        if (!has_content(touched = folder_table_path(folder, part)))
+            g_clear_pointer(&touched, g_free);
+    return (good && (!touched || holds_set(folder, touched, set, &why))) ||
+           FAIL(failure, "cannot write %s: %s; move it, or choose another folder", folder,
+                why.text);
 }

@@ -2,16 +2,16 @@
 #ifndef CAROM_SUITE_FORMATS_FOLDER_H
 #define CAROM_SUITE_FORMATS_FOLDER_H
 
-#include "suite/set/set.h"
-#include "suite/util/failure.h"
-#include <limits.h>
+#include "suite/formats/table/reading.h"
 
-/* A table's name may be in any case, and end in .csv or .csv.gz. Gives each such file in turn, and
- * first the one that is read. */
-bool folder_find_table(const char *folder, size_t part, size_t index, char path[PATH_MAX]);
+/* A table's name may be in any case, and end in .csv or .csv.gz. Gives the path of each such file,
+ * and first the one that is read. */
+GStrv folder_find_tables(const char *folder, size_t part);
 
-/* Where that table is written. */
-bool folder_table_path(const char *folder, size_t part, char path[PATH_MAX]);
+/* Where that table is written; g_free it. */
+char *folder_table_path(const char *folder, size_t part);
+
+void read_folder(struct reading *reading, const char *folder);
 
 /* Refuses a folder in which writing a set would replace, remove or take in a file that is not part
  * of one. Without the set, which may be null, one case is left open. */

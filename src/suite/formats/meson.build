@@ -14,13 +14,10 @@ text_reader_sources = files(
   'lammps/atoms.c',
   'lammps/data.c',
   'lammps/dump.c',
-  'lammps/types.c',
   'folder.c',
   'read_set.c',
-  'stored_precision.c',
   'table/bodies_table.c',
   'table/box_table.c',
-  'table/clumps.c',
   'table/contacts_table.c',
   'table/conversion.c',
   'table/dimensions.c',
@@ -28,7 +25,6 @@ text_reader_sources = files(
   'table/heading.c',
   'table/ids.c',
   'table/masses.c',
-  'table/reading.c',
   'table/set_parts.c',
   'table/settings_table.c',
   'table/table.c',
@@ -37,11 +33,11 @@ text_reader_sources = files(
   'text/text_file.c',
   'xyz/read.c',
 )
-text_reader_dependencies = [dependency('icu-uc'), dependency('zlib')]
+text_reader_dependencies = [dependency('glib-2.0', version: '>=2.68', include_type: 'system'), dependency('icu-uc'), dependency('zlib')]
 
 hdf5 = dependency('hdf5', language: 'c', version: '>=1.10.2', include_type: 'system', required: get_option('hdf5'))
-without_hdf5_sources = files('fclib/absent.c', 'hdf5/absent.c')
-hdf5_sources = hdf5.found() ? files('fclib/read.c', 'fclib/write.c', 'hdf5/column.c', 'hdf5/group_table.c', 'hdf5/read.c', 'hdf5/write.c') : without_hdf5_sources
+without_hdf5_sources = files('hdf5/absent.c')
+hdf5_sources = hdf5.found() ? files('hdf5/column.c', 'hdf5/fclib_read.c', 'hdf5/fclib_write.c', 'hdf5/group_table.c', 'hdf5/read.c', 'hdf5/write.c') : without_hdf5_sources
 
 format_sources = text_reader_sources + hdf5_sources + files('csv/write.c', 'fclib/from_set.c', 'table/output_table.c', 'write_set.c')
 format_dependencies = text_reader_dependencies + [hdf5]

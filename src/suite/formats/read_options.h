@@ -26,12 +26,4 @@ struct read_options {
     void (*warn)(const char *text); /* may be null */
 };
 
-#define WARN(options, ...)                                                                         \
-    do {                                                                                           \
-        struct failure warning;                                                                    \
-        failure_write(&warning, __VA_ARGS__);                                                      \
-        if ((options)->warn)                                                                       \
-            (options)->warn(warning.text);                                                         \
-    } while (0)
-
 #endif

@@ -2,26 +2,20 @@
 
 #include "folder.h"
 #include "suite/formats/csv/write.h"
-#include "suite/formats/fclib/fclib_file.h"
-#include "suite/formats/fclib/from_set.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/util/output.h"
 #include "suite/util/progress.h"
-#include "suite/util/text.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Removes each file that would be read as this table. */
 static bool remove_table(const char *folder, size_t part, struct failure *failure)
 {
-    char path[PATH_MAX];
+    g_auto(GStrv) paths = folder_find_tables(folder, part);
     bool good = true;
-    for (size_t index = 0; good && folder_find_table(folder, part, index, path); index++)
-        good = output_remove(path, failure);
+    for (char **path = paths; good && *path; path++)
+        good = output_remove(*path, failure);
     return good;
 }
 
@@ -30,10 +24,8 @@ static bool write_table(const char *folder, size_t part, const struct output_tab
 {
     const struct user_data *source = &table->set->user_data[part];
     struct output output = {.stream = NULL};
-    char path[PATH_MAX];
-    bool good = (folder_table_path(folder, part, path) ||
-                 FAIL(failure, "cannot write %.60s...: %s", folder, strerror(ENAMETOOLONG))) &&
-                csv_can_hold(table, path, failure) && output_open(&output, path, failure);
+    g_autofree char *path = folder_table_path(folder, part);
+    bool good = csv_can_hold(table, path, failure) && output_open(&output, path, failure);
     if (good)
         csv_write(output.stream, table, part == PART_BODIES ? "writing bodies" : "writing contacts",
                   user_data_came_from(source, path) ? source : NULL);
@@ -67,28 +59,6 @@ static bool names_fclib(const char *path)
     return false;
 }
 
-static bool write_problem(const char *path, const struct set *set, const struct solution *solution,
-                          double bounce_below, struct failure *failure)
-{
-    struct global_problem problem = {.contacts = 0};
-    char title[sizeof set->label + sizeof set->suffix] = "", description[400] = "";
-    const bool good = problem_from_set(&problem, set, bounce_below, solution, failure) ||
-                      FAIL(failure, "cannot write %s: %s", path, failure->text);
-    append(title, sizeof title, "%s%s", set->label, set->suffix);
-    append(description, sizeof description,
-           "%zu rigid bodies in %s, and %zu contacts, each with a normal %s. Kicks are in f. "
-           "Restitution, bias and moving walls are in w.",
-           problem.m.rows / set_space(set)->velocities,
-           set->is_3d ? "3D, each with a velocity and a spin in world axes"
-                      : "2D, each with vx, vy and omega",
-           problem.contacts,
-           set->is_3d ? "and two tangents that make a right-handed frame"
-                      : "(nx, ny) and the tangent (-ny, nx)");
-    const bool written = good && write_fclib(path, &problem, title, description, failure);
-    problem_release(&problem);
-    return written;
-}
-
 /* The contacts' columns are the next warm start, which in a step is not the total. */
 static void show_solution(struct set *shown, const struct solution *solution)
 {
@@ -97,8 +67,7 @@ static void show_solution(struct set *shown, const struct solution *solution)
     for (size_t k = 0; k < space->velocities; k++)
         shown->body[space->velocity[k]] = solution->velocity[k];
     for (size_t k = 0; k < space->impulses; k++)
-        shown->contact[space->impulse[k]] =
-            (set_is_step(shown) ? solution->warm : solution->impulse)[k];
+        shown->contact[space->impulse[k]] = solution_warm_start(solution)[k];
     for (size_t k = 0; k < space->spins; k++)
         shown->contact[space->rolling[k]] = rolls ? solution->warm[space->impulses + k] : NO_REALS;
 }
@@ -110,9 +79,8 @@ static bool write_tables(const char *path, const struct set *set, const struct s
     if (solution)
         show_solution(&shown, solution);
     struct output_table tables[SET_PARTS];
-    const bool good = (output_tables_describe(tables, &shown, solution) ||
-                       FAIL(failure, "cannot write %s: out of memory", path)) &&
-                      (names_hdf5(path) ? write_hdf5 : write_folder)(path, tables, failure);
+    output_tables_describe(tables, &shown, solution);
+    const bool good = (names_hdf5(path) ? write_hdf5 : write_folder)(path, tables, failure);
     output_tables_release(tables);
     progress_end();
     return good;
@@ -121,7 +89,7 @@ static bool write_tables(const char *path, const struct set *set, const struct s
 bool write_solved_set(const char *path, const struct set *set, const struct solution *solution,
                       double bounce_below, struct failure *failure)
 {
-    return names_fclib(path) ? write_problem(path, set, solution, bounce_below, failure)
+    return names_fclib(path) ? write_fclib(path, set, solution, bounce_below, failure)
                              : write_tables(path, set, solution, failure);
 }
 
@@ -134,14 +102,12 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
 
 static bool check_target(const char *path, struct failure *failure)
 {
-    if (names_fclib(path))
-        return fclib_may_be_written(path, failure) && output_is_possible(path, failure);
-    if (names_hdf5(path))
-        return hdf5_may_be_written(path, failure) && output_is_possible(path, failure);
+    if (names_fclib(path) || names_hdf5(path))
+        return hdf5_may_be_written(path, names_fclib(path), failure) &&
+               output_is_possible(path, failure);
     char nearest[PATH_MAX];
-    struct stat status;
     snprintf(nearest, sizeof nearest, "%s%s", *path == '/' ? "/" : "./", path);
-    if (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR))
         return make_folder(path, failure); /* which refuses it */
     for (char *slash; access(nearest, W_OK | X_OK) != 0; *slash = '\0')
         if (errno != ENOENT || !(slash = strrchr(nearest, '/')))

@@ -40,6 +40,50 @@ bool parse_count(const char *text, uint64_t *value)
     return true;
 }
 
+bool parse_id(const char *id, double *value)
+{
+    char plain[32];
+    size_t length = 0;
+    for (*value = 0; length < 15 && id[length] >= '0' && id[length] <= '9'; length++)
+        *value = *value * 10 + (id[length] - '0');
+    if (id[length] == '\0')
+        return length > 0;
+    length = strlen(id);
+    if (length >= sizeof plain || id[strspn(id, "0123456789+-.,eE")] != '\0')
+        return false;
+    memcpy(plain, id, length + 1);
+    char *comma = strchr(plain, ',');
+    if (comma && strlen(comma) != 4) /* 1,000 is a thousand to some and one to others */
+        *comma = '.';
+    return parse_real(plain, value) && *value == floor(*value) && fabs(*value) < 0x1p53;
+}
+
+/* Quotes before it do not count, so that a ' of the text's own is told from a guard. */
+static bool starts_like_formula(const char *text, bool is_id)
+{
+    double value;
+    text += strspn(text, "'");
+    return *text && strchr(is_id ? "=+-@\t\r#" : "=+-@\t\r", *text) && !parse_id(text, &value);
+}
+
+bool needs_guard(const char *text, bool is_id)
+{
+    double value;
+    /* A sign before digits and marks alone, or before nothing, works nothing out. */
+    return starts_like_formula(text, is_id) && !parse_real(text, &value) &&
+           !(strchr("+-", *text) && text[1 + strspn(text + 1, "0123456789.,")] == '\0');
+}
+
+bool id_needs_guard(const char *id)
+{
+    return needs_guard(id, true);
+}
+
+const char *without_guard(const char *text, bool is_id)
+{
+    return text + (*text == '\'' && starts_like_formula(text, is_id));
+}
+
 const char *shortest_decimal(double value, bool single, char buffer[DECIMAL_BYTES])
 {
     for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {

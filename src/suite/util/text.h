@@ -17,6 +17,15 @@ bool parse_whole(const char *text, uint64_t *value);
 /* A whole number, which may end in k, M or G: "100k", "1.5M". */
 bool parse_count(const char *text, uint64_t *value);
 
+/* An id that is a whole number, however a spreadsheet wrote it: 7, 007, 7.0 or 7,0. */
+bool parse_id(const char *id, double *value);
+
+/* Spreadsheets run text that starts like a formula, so such text is written after a '. So is an id
+ * that would make its row a comment. */
+bool needs_guard(const char *text, bool is_id);
+bool id_needs_guard(const char *id);
+const char *without_guard(const char *text, bool is_id);
+
 enum { DECIMAL_BYTES = 40 };
 
 /* The fewest digits that read back as the same value, in single precision or in double. */

@@ -4,7 +4,6 @@
 #include "sets_3d.h"
 
 #include "suite/formats/read_set.h"
-#include "suite/formats/stored_precision.h"
 #include "suite/formats/text/text_file.h"
 #include "suite/formats/write_set.h"
 #include "suite/scene/generate/generate.h"
@@ -37,7 +36,7 @@ TEST(a_large_set_shows_progress_as_it_is_written_and_read)
     progress_connect(count_steps);
     CHECK(generate(&made, "hex:60k", &failure) && write_set(root, &made, NULL, &failure));
     CHECK(steps_written >= 3 && ended);
-    CHECK(read_set(&back, root, &(struct read_options){.radius = NAN}, &has_contacts, &failure));
+    CHECK(read_set(&back, root, &(struct read_options){.radius = NAN}, 0, &has_contacts, &failure));
     CHECK(steps_read >= 10 && ended && set_checksum(&back) == set_checksum(&made));
     set_release(&made);
     set_release(&back);
@@ -87,12 +86,12 @@ static uint64_t solved_checksum(const struct set *set)
 
 static void check_reads_as(const char *path, const struct set *made)
 {
-    struct set back = {.precision = stored_precision(path)};
+    struct set back = {.bodies = 0};
     struct failure failure;
     bool has_contacts;
-    CHECK(read_set(&back, path, &(struct read_options){.radius = NAN}, &has_contacts, &failure));
+    CHECK(read_set(&back, path, &(struct read_options){.radius = NAN}, 0, &has_contacts, &failure));
     CHECK(!made->pair_step || set_mark_as_pairs(&back) == SIZE_MAX);
-    CHECK(back.is_3d && back.precision == made->precision);
+    CHECK(back.space == SPACE_3D && back.precision == made->precision);
     CHECK(set_checksum(&back) == set_checksum(made));
     CHECK(solved_checksum(&back) == solved_checksum(made));
     set_release(&back);
@@ -109,7 +108,7 @@ static void capture_set(const struct set *set, const char *folder)
     const carom_pairs pairs = {sizeof pairs, &view.bodies, &view.other_side, &view.contacts};
     CHECK(plan_set(solver, set, &view, settings, (struct variant){0}) == CAROM_OK);
     CHECK((set->pair_step ? carom_capture_pairs(solver, &pairs, folder)
-           : set_is_step(set)
+           : procedure_of(set)->moves
                ? carom_capture_step(solver, &view.bodies, &view.contacts, settings.dt, folder)
                : carom_capture(solver, &view.bodies, &view.contacts, folder)) == CAROM_OK);
     solution_release(&solution);

@@ -240,7 +240,7 @@ class Reading(CommandCase):
             ("radius", "size", ["bodies.csv:2:", "no inertia"]),
             ("id", "\0", ["not a text file"]),
             ("1.5", "1" * 70000, ["bodies.csv:2:", "64 KiB"]),
-            ("1.5", "1" * 2000000, ["bodies.csv:2:", "1 MiB"]),
+            ("1.5", "1" * 2000000, ["bodies.csv:2:", "64 KiB"]),
             ("1.5", "1," * 2000, ["bodies.csv:2:", "1024 fields"]),
         ]:
             with self.subTest(new[:20]):

@@ -5,25 +5,21 @@
 
 #include "suite/formats/table/table.h"
 #include "suite/formats/text/record.h"
-#include "title.h"
-
-/* R writes a name before each row, with no heading for it. */
-enum row_names { NO_ROW_NAMES, ROW_NAMES, ROW_NAMES_FROM_1 };
 
 struct layout {
-    size_t fields, needed_fields;
+    struct table *table;
+    struct record record;       /* with the table's separator */
+    const char *header, *units; /* their lines, which are no part of the title; may be null */
+    size_t needed_fields;
     size_t first_line;    /* from which there may be rows */
     uint64_t stated_rows; /* by that line, if it may be a count rather than a row; else 0 */
-    enum row_names row_names;
+    /* R writes a name before each row, with no heading for it. */
+    enum { NO_ROW_NAMES, ROW_NAMES, ROW_NAMES_FROM_1 } row_names;
     size_t numbers_in_title; /* the line of a title that may have been meant as a row, or 0 */
-    size_t box_line;         /* or that may give a box */
-    struct yade_title yade;
 };
 
-/* Maps the table's columns, keeps its title, and sets the record's separator. `columns` names the
- * fields in place of a header, and may be null. */
-bool layout_find(struct layout *layout, struct table *table, struct record *record,
-                 const char *text, const char *columns, struct failure *failure);
+/* Maps the table's columns, and keeps its title. */
+void layout_find(struct layout *layout, const char *text);
 
 bool is_comment(const char *line);
 
@@ -31,9 +27,11 @@ bool is_comment(const char *line);
 bool is_row(const char *line);
 
 /* Whether a comment, without its '#', could be a row of the table. It spoils the record. */
-bool has_shape_of_row(const struct layout *layout, const struct table *table, struct record *record,
-                      const char *comment);
+bool has_shape_of_row(struct layout *layout, const char *comment);
 
 size_t count_numbers(const struct record *record);
+
+/* Separators at the end of the record do not count, once it has as many fields as the table. */
+size_t width_of_row(const struct layout *layout);
 
 #endif

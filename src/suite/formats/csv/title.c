@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <string.h>
 
 enum { WORD_BYTES = 64 };
 static const char between[] = " \t,;\"";
@@ -23,51 +22,51 @@ static bool next_word(const char **text, const char *stops, char word[WORD_BYTES
     return length > 0;
 }
 
-static bool read_cell(const char *text, double cell[3])
+/* An edge of 0 does not repeat. */
+static bool read_cell(const char *text, struct box *box)
 {
     char word[WORD_BYTES];
-    for (size_t k = 0; k < 3; k++)
-        if (!next_word(&text, between, word) || !parse_real(word, &cell[k]) ||
-            !(cell[k] >= 0 && isfinite(cell[k])))
+    double *edges[] = {&box->lx, &box->ly, &box->lz};
+    for (size_t k = 0; k < 3; k++) {
+        if (!next_word(&text, between, word) || !parse_real(word, edges[k]) ||
+            !(*edges[k] >= 0 && isfinite(*edges[k])))
             return false;
+        box->periodic[k] = *edges[k] > 0;
+    }
     return !next_word(&text, between, word);
 }
 
 /* A packing's fifth field is its clump. "attrs" stands for any number of fields. */
-static void name_columns(struct yade_title *title, const char *format, const char *row)
+static char **name_columns(const char *format, const char *row)
 {
-    char word[WORD_BYTES];
+    char word[WORD_BYTES], names[512] = "";
     int named = 0, fields = 0;
     while (*row && next_word(&row, " \t", word))
         fields++;
-    format = *format != '\n' ? format : fields == 5 ? "x_y_z_r_clumpId\n" : "x_y_z_r\n";
-    for (; next_word(&format, "_", word) && !is_one_of(word, "attrs"); named++) {
-        append(title->columns, sizeof title->columns, "%s%s", named > 0 ? "," : "", word);
-        title->clump_field = is_one_of(word, "clumpId") ? named : title->clump_field;
-    }
+    format = *format ? format : fields == 5 ? "x_y_z_r_clumpId" : "x_y_z_r";
+    for (; next_word(&format, "_", word) && !is_one_of(word, "attrs"); named++)
+        append(names, sizeof names, "%s%s", named > 0 ? "," : "", word);
     for (int k = 1; *word && named + k <= fields; k++)
-        append(title->columns, sizeof title->columns, ",attr_%d", k);
+        append(names, sizeof names, ",attr_%d", k);
+    return g_strsplit(names, ",", -1);
 }
 
-bool yade_title_read(struct yade_title *title, const char *text, const char *path,
-                     struct failure *failure)
+char **read_yade_title(struct table *table, const char *text)
 {
-    char format[WORD_BYTES + 1] = "", word[WORD_BYTES];
-    *title = (struct yade_title){.has_cell = false};
-    for (size_t line = 1; *text && line <= MOST_TITLE_LINES; line++, text = after_line(text)) {
+    char format[WORD_BYTES] = "", word[WORD_BYTES];
+    bool has_cell = false;
+    for (table->line = 1; *text && table->line <= MOST_TITLE_LINES;
+         table->line++, text = after_line(text)) {
         const char *rest = text;
         if (next_word(&rest, between, word) && strchr("0123456789+-.", *word))
             break;
-        if (is_one_of(word, "##PERIODIC::") && !(title->has_cell = read_cell(rest, title->cell)))
-            return FAIL(failure, "%s:%zu: Yade's periodic cell must be three lengths", path, line);
+        if (is_one_of(word, "##PERIODIC::") &&
+            !(has_cell = read_cell(rest, &table->reading->set->box)))
+            FAIL_ROW(table, "Yade's periodic cell must be three lengths");
         if (is_one_of(word, "#format") && next_word(&rest, between, word) && strstr(word, "x_y_"))
             memcpy(format, word, sizeof word);
     }
-    if (*format || title->has_cell) {
-        append(format, sizeof format, "\n");
-        name_columns(title, format, text);
-    }
-    return true;
+    return *format || has_cell ? name_columns(format, text) : NULL;
 }
 
 bool may_give_box(const char *line)

@@ -2,18 +2,11 @@
 #ifndef CAROM_SUITE_FORMATS_CSV_TITLE_H
 #define CAROM_SUITE_FORMATS_CSV_TITLE_H
 
-#include "suite/util/failure.h"
+#include "suite/formats/table/table.h"
 
-/* Yade opens a file with "#format x_y_z_r" and its like, or with "##PERIODIC:: LX LY LZ". */
-struct yade_title {
-    char columns[512]; /* as for --columns; "" if the file is not Yade's */
-    int clump_field;   /* 0 if it has none */
-    bool has_cell;
-    double cell[3];
-};
-
-bool yade_title_read(struct yade_title *title, const char *text, const char *path,
-                     struct failure *failure);
+/* Yade opens a file with "#format x_y_z_r" and its like, or with "##PERIODIC:: LX LY LZ", which
+ * becomes the set's box. Returns the names of the columns, or null if the file is not Yade's. */
+char **read_yade_title(struct table *table, const char *text);
 
 /* Such as "Lx = 10" or "# box size: 4 4 4". */
 bool may_give_box(const char *line);

@@ -4,8 +4,6 @@
 #include "suite/formats/text/text_file.h"
 #include "suite/util/progress.h"
 
-#include <string.h>
-
 bool csv_can_hold(const struct output_table *table, const char *path, struct failure *failure)
 {
     if (table->count > MOST_FIELDS)
@@ -45,20 +43,20 @@ static void write_text(FILE *stream, const char *text, const char *unit, bool is
         fputc('"', stream);
 }
 
-static void write_row(FILE *stream, const struct output_table *table, size_t row)
+static void write_cell(FILE *stream, const struct output_table *table,
+                       const struct output_column *column, size_t row)
 {
-    for (size_t k = 0; k < table->count; k++) {
-        const struct output_column *column = &table->columns[k];
-        char buffer[WHOLE_BYTES], digits[DECIMAL_BYTES];
-        if (column->kind == OUTPUT_FLOATS)
-            fprintf(stream, "%.9g", ((const float *)column->values)[row]);
-        else if (column->kind == OUTPUT_DOUBLES)
-            fputs(shortest_decimal(((const double *)column->values)[row], false, digits), stream);
-        else
-            write_text(stream, output_table_text(table, column, row, buffer), "",
-                       column->kind == OUTPUT_IDS);
-        fputc_unlocked(k + 1 < table->count ? ',' : '\n', stream);
-    }
+    char buffer[WHOLE_BYTES], digits[DECIMAL_BYTES];
+    /* Empty cells show a row's kind at a glance, and every release reads them so. */
+    if ((column->is_radius || column->is_arm) && column->is_arm == set_is_round(table->set, row))
+        return;
+    if (column->kind == OUTPUT_FLOATS)
+        fprintf(stream, "%.9g", ((const float *)column->values)[row]);
+    else if (column->kind == OUTPUT_DOUBLES)
+        fputs(shortest_decimal(((const double *)column->values)[row], false, digits), stream);
+    else
+        write_text(stream, output_table_text(table, column, row, buffer), "",
+                   column->kind == OUTPUT_IDS);
 }
 
 void csv_write(FILE *stream, const struct output_table *table, const char *doing,
@@ -80,7 +78,10 @@ void csv_write(FILE *stream, const struct output_table *table, const char *doing
     }
     for (size_t row = 0; row < table->rows && !ferror(stream); row++) {
         progress_row(doing, row, table->rows);
-        write_row(stream, table, row);
+        for (size_t k = 0; k < table->count; k++) {
+            write_cell(stream, table, &table->columns[k], row);
+            fputc_unlocked(k + 1 < table->count ? ',' : '\n', stream);
+        }
     }
     if (written < comments.size)
         fwrite(comments.text + written, 1, comments.size - written, stream);

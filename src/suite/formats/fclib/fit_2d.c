@@ -1,8 +1,6 @@
 /* Rigid bodies and contacts in the plane, from their blocks of M and their columns of H. */
 #include "recovery.h"
 
-#include <math.h>
-
 enum { X, Y, SPIN };
 enum { NORMAL, TANGENT, AXES };
 
@@ -20,20 +18,21 @@ static struct body body_of(const struct recovery *self, size_t body)
     return found;
 }
 
-static bool fit_body(const struct recovery *self, size_t body, struct failure *failure)
+static void check_body(const struct recovery *self, size_t body)
 {
     const double *x = block_row(self, body, X), *y = block_row(self, body, Y),
                  *spin = block_row(self, body, SPIN);
     const double mass = x[X], inertia = body_of(self, body).inertia;
     const double slack = FIT * sqrt(fabs(mass)) * sqrt(fabs(spin[SPIN]));
-    return (mass > 0 && fabs(y[Y] - mass) <= FIT * mass && fabs(x[Y]) + fabs(y[X]) <= FIT * mass &&
-            fabs(x[SPIN] - spin[X]) <= slack && fabs(y[SPIN] - spin[Y]) <= slack &&
-            (self->freedoms == SPIN || inertia > 0)) ||
-           FAIL(failure,
-                "M is not a rigid body's at body %zu, from row %zu, where its diagonal starts %g, "
-                "%g and its inertia is %g; a body has one positive mass along x and y, and a "
-                "positive inertia",
-                body, body * self->freedoms, mass, y[Y], inertia);
+    if (!(mass > 0 && fabs(y[Y] - mass) <= FIT * mass && fabs(x[Y]) + fabs(y[X]) <= FIT * mass &&
+          fabs(x[SPIN] - spin[X]) <= slack && fabs(y[SPIN] - spin[Y]) <= slack &&
+          (self->freedoms == SPIN || inertia > 0)))
+        FAIL_PROBLEM(
+            &self->problem,
+            "M is not a rigid body's at body %zu, from row %zu, where its diagonal starts %g, "
+            "%g and its inertia is %g; a body has one positive mass along x and y, and a "
+            "positive inertia",
+            body, body * self->freedoms, mass, y[Y], inertia);
 }
 
 static const char *find_misfit(const struct recovery *self, size_t contact)
@@ -55,7 +54,7 @@ static bool describe_body(const struct recovery *self, size_t row, double values
                           double *inertia)
 {
     const struct body body = body_of(self, row);
-    const double *f = self->problem->vector[VECTOR_F] + row * self->freedoms;
+    const double *f = self->problem.vector[VECTOR_F] + row * self->freedoms;
     values[BODY_VX] = f[X] / body.mass;
     values[BODY_VY] = f[Y] / body.mass;
     if (self->freedoms > SPIN) {
@@ -72,7 +71,7 @@ static bool describe_contact(const struct recovery *self, size_t contact,
 {
     const struct joined *ends = &self->ends[contact];
     const double *n = load_of(self, contact, 0, NORMAL), *t = load_of(self, contact, 0, TANGENT);
-    const double *w = self->problem->vector[VECTOR_W] + AXES * contact;
+    const double *w = self->problem.vector[VECTOR_W] + AXES * contact;
     const double length = hypot(n[X], n[Y]), nx = n[X] / length, ny = n[Y] / length;
     const double scale[AXES] = {length, copysign(length, t[X] * n[Y] - t[Y] * n[X])};
     double moment[2][AXES] = {{0}}; /* an and at, then bn and bt, in docs/law.md */
@@ -96,5 +95,5 @@ static bool describe_contact(const struct recovery *self, size_t contact,
     return a[NORMAL] == 0 && b[NORMAL] == 0;
 }
 
-const struct rigid_fit rigid_fit_2d = {fit_body, find_misfit, NULL, describe_contact,
-                                       describe_body};
+const struct rigid_fit rigid_fit_2d = {SPACE_2D,         &space_2d,     check_body, find_misfit,
+                                       describe_contact, describe_body, NULL};

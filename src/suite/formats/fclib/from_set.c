@@ -1,12 +1,11 @@
-#include "from_set.h"
+/* States a set as a global problem. */
+#include "problem.h"
 
-#include "suite/formats/tensor.h"
-#include "suite/util/free_memory.h"
+#include "suite/util/vector_3d.h"
 #include "suite/verify/posed_contact.h"
 #include "suite/verify/reference_contact.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 struct statement {
     struct global_problem *problem;
@@ -33,7 +32,7 @@ static double axis_scale(const struct set *set, const struct posed_contact *c, s
     const bool b_is_first = !set_is_fixed(set, c->body[1]) &&
                             (c->body[1] < c->body[0] || set_is_fixed(set, c->body[0]));
     const double length = fabs(square - 1) > 4 * DBL_EPSILON ? sqrt(square) : 1;
-    return (along == 1 && (!set->is_3d || b_is_first) ? -1 : 1) / length;
+    return (along == 1 && (set->space == SPACE_2D || b_is_first) ? -1 : 1) / length;
 }
 
 /* M cannot be infinite. A locked axis gets a mass of 1, and stays out of H, so nothing moves it. */
@@ -63,7 +62,7 @@ static struct masses masses_of(const struct set *set, size_t body)
     return masses;
 }
 
-static bool add_body(const struct statement *self, size_t body, struct failure *failure)
+static void add_body(const struct statement *self, size_t body)
 {
     const struct space *space = set_space(self->set);
     const struct masses masses = masses_of(self->set, body);
@@ -71,142 +70,117 @@ static bool add_body(const struct statement *self, size_t body, struct failure *
     struct global_problem *problem = self->problem;
     double kicked[MOST_VELOCITIES];
     reference_initial(self->set, body, true, kicked);
-    bool good = true;
-    for (size_t i = 0; good && i < space->velocities; i++) {
+    for (size_t i = 0; i < space->velocities; i++) {
         double momentum = -0.0; /* which adds nothing, even to -0 */
-        for (size_t j = i < spin ? i : spin; good && j < (i < spin ? i + 1 : space->velocities);
-             j++) {
+        for (size_t j = MIN(i, spin); j < (i < spin ? i + 1 : space->velocities); j++) {
             const double m =
                 i < spin ? masses.mass : masses.inertia[tensor_index(i - spin, j - spin)];
             momentum += m * kicked[j];
-            good = matrix_add(&problem->m, (int64_t)(first + i), (int64_t)(first + j), m, failure);
+            matrix_add(problem, &problem->m, (int64_t)(first + i), (int64_t)(first + j), m);
         }
-        good = good && vector_put(problem, VECTOR_F, first + i, momentum, failure);
+        problem->vector[VECTOR_F][first + i] = momentum;
         if (self->solution)
-            problem->v[first + i] = reals_at(self->solution->velocity[i], body);
+            problem->vector[VECTOR_V][first + i] = reals_at(self->solution->velocity[i], body);
     }
-    return good;
 }
 
 /* What a locked axis adds to the relative velocity is a constant, and goes into w. */
-static bool add_column(const struct statement *self, const struct posed_contact *c, size_t column,
-                       struct failure *failure)
+static void add_column(const struct statement *self, const struct posed_contact *c, size_t column)
 {
     const struct set *set = self->set;
     const struct space *space = set_space(set);
     const size_t along = column % space->dimensions;
     const double scale = axis_scale(set, c, along);
     double w = c->offset[along];
-    bool good = true;
     for (size_t side = 0; side < 2; side++) {
         const size_t body = c->body[side];
-        for (size_t axis = 0; good && axis < space->velocities; axis++) {
+        for (size_t axis = 0; axis < space->velocities; axis++) {
             const double h = c->h[side][along][axis];
             if (reference_inverse_mass(set, body, axis) > 0)
-                good = matrix_add(&self->problem->h, self->first_row[body] + (int64_t)axis,
-                                  (int64_t)column, scale * h, failure);
+                matrix_add(self->problem, &self->problem->h, self->first_row[body] + (int64_t)axis,
+                           (int64_t)column, scale * h);
             else
                 w += h * set_body_value(set, space->velocity[axis], body);
         }
     }
-    return good && vector_put(self->problem, VECTOR_W, column, scale * w + 0.0, failure);
+    self->problem->vector[VECTOR_W][column] = scale * w + 0.0;
 }
 
-static bool check_is_free(const struct set *set, size_t body, size_t row, struct failure *failure)
+static void check_is_free(const struct statement *self, size_t body, size_t row)
 {
-    if (set_is_fixed(set, body))
-        return true;
-    const struct masses masses = masses_of(set, body);
+    if (set_is_fixed(self->set, body))
+        return;
+    const struct masses masses = masses_of(self->set, body);
     if (!masses.moves)
-        return FAIL(failure,
-                    "body %zu, of contact %zu, turns on an axle, and a global problem of free "
-                    "bodies has none; give it a finite mass, or an infinite inertia",
-                    body, row);
-    return masses.locked_spins % set_space(set)->spins == 0 ||
-           FAIL(failure,
-                "body %zu, of contact %zu, can turn about some axes only, which a free body "
-                "cannot; lock all three, or none",
-                body, row);
+        FAIL_PROBLEM(self->problem,
+                     "body %zu, of contact %zu, turns on an axle, and a global problem of free "
+                     "bodies has none; give it a finite mass, or an infinite inertia",
+                     body, row);
+    if (masses.locked_spins % set_space(self->set)->spins != 0)
+        FAIL_PROBLEM(self->problem,
+                     "body %zu, of contact %zu, can turn about some axes only, which a free body "
+                     "cannot; lock all three, or none",
+                     body, row);
 }
 
-static void add_impulse(const struct statement *self, const struct posed_contact *c, size_t row,
-                        double *r)
-{
-    const struct space *space = set_space(self->set);
-    double impulse[MOST_IMPULSES];
-    for (size_t k = 0; k < space->impulses; k++)
-        impulse[k] = reals_at(self->solution->impulse[k], row);
-    pose_impulse(self->set, c, impulse, r);
-    for (size_t k = 0; k < space->dimensions; k++)
-        r[k] = r[k] / axis_scale(self->set, c, k) + 0.0;
-}
-
-static bool add_contact(const struct statement *self, size_t row, size_t contact,
-                        struct failure *failure)
+static void add_contact(const struct statement *self, size_t row, size_t contact)
 {
     const struct posed_contact c = pose_contact(self->set, self->bounce_below, row);
     const size_t dimension = self->problem->dimension;
-    bool good = check_is_free(self->set, c.body[0], row, failure) &&
-                check_is_free(self->set, c.body[1], row, failure);
-    for (size_t k = 0; good && k < dimension; k++)
-        good = add_column(self, &c, dimension * contact + k, failure);
-    if (self->solution)
-        add_impulse(self, &c, row, &self->problem->r[dimension * contact]);
-    return good && vector_put(self->problem, VECTOR_MU, contact, c.friction, failure);
-}
-
-static bool make_room(const struct statement *self, struct failure *failure)
-{
-    const struct set *set = self->set;
-    struct global_problem *problem = self->problem;
-    const size_t freedoms = set_space(set)->velocities;
-    size_t rows = 0;
-    for (size_t body = 0; body < set->bodies; body++) {
-        self->first_row[body] = (uint32_t)rows;
-        rows += set_is_fixed(set, body) ? 0 : freedoms;
-    }
-    for (size_t row = 0; row < set->contacts; row++)
-        problem->contacts += !joins_fixed_bodies(set, row);
-    const size_t columns = problem->dimension * problem->contacts;
-    const size_t entries = (set->is_3d ? 2 : 1) * rows + columns * 2 * freedoms;
-    /* Twice over, for growth and for the copy that is written. */
-    bool good =
-        matrix_set_size(&problem->m, (int64_t)rows, (int64_t)rows, failure) &&
-        matrix_set_size(&problem->h, (int64_t)rows, (int64_t)columns, failure) &&
-        free_memory_allows(2.0 * (double)entries * sizeof(struct entry), "M and H", failure);
-    for (size_t k = 0; good && k < PROBLEM_VECTORS; k++)
-        good = vector_create(&problem->vector[k], vector_length(problem, k), failure);
-    return good && (!self->solution || (vector_create(&problem->v, rows, failure) &&
-                                        vector_create(&problem->u, columns, failure) &&
-                                        vector_create(&problem->r, columns, failure)));
+    check_is_free(self, c.body[0], row);
+    check_is_free(self, c.body[1], row);
+    for (size_t k = 0; k < dimension; k++)
+        add_column(self, &c, dimension * contact + k);
+    self->problem->vector[VECTOR_MU][contact] = c.friction;
+    if (!self->solution)
+        return;
+    double impulse[MOST_IMPULSES], *r = &self->problem->vector[VECTOR_R][dimension * contact];
+    for (size_t k = 0; k < set_space(self->set)->impulses; k++)
+        impulse[k] = reals_at(self->solution->impulse[k], row);
+    pose_impulse(self->set, &c, impulse, r);
+    for (size_t k = 0; k < dimension; k++)
+        r[k] = r[k] / axis_scale(self->set, &c, k) + 0.0;
 }
 
 static void find_u(const struct global_problem *problem)
 {
-    for (size_t k = 0; k < problem->h.columns; k++)
-        problem->u[k] = problem->vector[VECTOR_W][k];
-    for (size_t k = 0; k < problem->h.count; k++) {
-        const struct entry e = problem->h.entries[k];
-        problem->u[e.column] += e.value * problem->v[e.row];
-    }
+    const struct matrix *h = &problem->h;
+    double *u =
+        memcpy(problem->vector[VECTOR_U], problem->vector[VECTOR_W], h->columns * sizeof *u);
+    for (size_t k = 0; k < h->count; k++)
+        u[h->column[k]] += h->value[k] * problem->vector[VECTOR_V][h->row[k]];
 }
 
-bool problem_from_set(struct global_problem *problem, const struct set *set, double bounce_below,
-                      const struct solution *solution, struct failure *failure)
+void problem_from_set(struct global_problem *problem, const struct set *set, double bounce_below,
+                      const struct solution *solution)
 {
-    if (set_is_step(set))
-        return FAIL(failure, "the set is a soft step, and FCLIB holds only rigid problems; write "
-                             "it as a folder or as .h5");
-    problem->dimension = set_space(set)->dimensions;
+    if (procedure_of(set)->moves)
+        FAIL_PROBLEM(problem, "the set is a soft step, and FCLIB holds only rigid problems; write "
+                              "it as a folder or as .h5");
     const struct statement self = {problem, set, solution, bounce_below,
-                                   calloc(set->bodies + 1, sizeof *self.first_row)};
-    bool good = self.first_row ? make_room(&self, failure) : FAIL(failure, "out of memory");
-    for (size_t body = 0; good && body < set->bodies; body++)
-        good = set_is_fixed(set, body) || add_body(&self, body, failure);
-    for (size_t row = 0, contact = 0; good && row < set->contacts; row++)
-        good = joins_fixed_bodies(set, row) || add_contact(&self, row, contact++, failure);
-    if (good && solution)
+                                   problem_make_room(problem, NULL, set->bodies, sizeof(uint32_t))};
+    int64_t rows = 0;
+    for (size_t body = 0; self.first_row && body < set->bodies; body++) {
+        self.first_row[body] = (uint32_t)rows;
+        rows += set_is_fixed(set, body) ? 0 : (int64_t)set_space(set)->velocities;
+    }
+    for (size_t row = 0; row < set->contacts; row++)
+        problem->contacts += !joins_fixed_bodies(set, row);
+    problem->dimension = set_space(set)->dimensions;
+    matrix_set_size(problem, &problem->m, rows, rows);
+    matrix_set_size(problem, &problem->h, rows, (int64_t)(problem->dimension * problem->contacts));
+    for (size_t k = 0; k < (solution ? VECTORS : PROBLEM_VECTORS); k++)
+        problem->vector[k] =
+            problem_make_room(problem, NULL, vector_length(problem, k), sizeof(double));
+    for (size_t body = 0; !has_failed(problem->fault) && body < set->bodies; body++)
+        if (!set_is_fixed(set, body))
+            add_body(&self, body);
+    for (size_t row = 0, contact = 0; !has_failed(problem->fault) && row < set->contacts; row++)
+        if (!joins_fixed_bodies(set, row))
+            add_contact(&self, row, contact++);
+    for (size_t k = 0; k < PROBLEM_VECTORS; k++)
+        vector_check(problem, k);
+    if (solution && !has_failed(problem->fault))
         find_u(problem);
     free(self.first_row);
-    return good;
 }

@@ -2,118 +2,119 @@
 
 #include "suite/util/free_memory.h"
 
-#include <carom.h>
-
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-const char *const vector_names[PROBLEM_VECTORS] = {"f", "w", "mu"};
+const char *const vector_names[VECTORS] = {"f", "w", "mu", "v", "u", "r"};
 
-bool problem_set_kind(struct global_problem *problem, struct problem_kind kind,
-                      struct failure *failure)
+void problem_set_kind(struct global_problem *problem, int64_t dimension, bool is_local,
+                      bool has_rolling)
 {
-    if (kind.is_local)
-        return FAIL(failure, "this is a local problem, which has only W and q, and so no bodies; "
-                             "Carom reads global problems");
-    if (kind.has_rolling)
-        return FAIL(failure, "the problem has rolling friction, which the rigid law does not");
-    problem->dimension = (size_t)kind.dimension;
-    return kind.dimension == 2 || kind.dimension == 3 ||
-           FAIL(failure, "the dimension is %" PRId64 "; it must be 2 or 3", kind.dimension);
+    if (is_local)
+        FAIL_PROBLEM(problem, "this is a local problem, which has only W and q, and so no bodies; "
+                              "Carom reads global problems");
+    if (has_rolling)
+        FAIL_PROBLEM(problem, "the problem has rolling friction, which the rigid law does not");
+    if (dimension != 2 && dimension != 3)
+        FAIL_PROBLEM(problem, "the dimension is %" PRId64 "; it must be 2 or 3", dimension);
+    problem->dimension = (size_t)dimension;
 }
 
-bool problem_set_contacts(struct global_problem *problem, int64_t contacts, struct failure *failure)
+void problem_set_contacts(struct global_problem *problem, int64_t contacts)
 {
     if (contacts < 0 || contacts > (int64_t)CAROM_MAX_ROWS)
-        return FAIL(failure, "it claims %" PRId64 " contacts; the limits are 0 and %zu", contacts,
-                    CAROM_MAX_ROWS);
-    problem->contacts = (size_t)contacts;
-    return true;
+        FAIL_PROBLEM(problem, "it claims %" PRId64 " contacts; the limits are 0 and %zu", contacts,
+                     CAROM_MAX_ROWS);
+    else
+        problem->contacts = (size_t)contacts;
 }
 
-bool matrix_set_size(struct matrix *matrix, int64_t rows, int64_t columns, struct failure *failure)
+void matrix_set_size(struct global_problem *problem, struct matrix *matrix, int64_t rows,
+                     int64_t columns)
 {
-    const int64_t most = (int64_t)(rigid_freedoms(3) * CAROM_MAX_ROWS);
+    const int64_t most = (int64_t)(MOST_VELOCITIES * CAROM_MAX_ROWS);
     if (rows < 0 || columns < 0 || rows > most || columns > most)
-        return FAIL(failure,
-                    "it claims a matrix of %" PRId64 " by %" PRId64
-                    "; the limits are 0 and %" PRId64 ", for %zu bodies",
-                    rows, columns, most, CAROM_MAX_ROWS);
-    matrix->rows = (size_t)rows;
-    matrix->columns = (size_t)columns;
-    return true;
+        FAIL_PROBLEM(problem,
+                     "it claims a matrix of %" PRId64 " by %" PRId64
+                     "; the limits are 0 and %" PRId64 ", for %zu bodies",
+                     rows, columns, most, CAROM_MAX_ROWS);
+    else
+        *matrix = (struct matrix){.rows = (size_t)rows, .columns = (size_t)columns};
 }
 
-bool problem_sizes_agree(const struct global_problem *problem, int64_t dimension,
-                         struct failure *failure)
+void problem_check_sizes(struct global_problem *problem)
 {
     const struct matrix *m = &problem->m, *h = &problem->h;
-    const size_t columns = (size_t)dimension * problem->contacts;
+    const size_t columns = problem->dimension * problem->contacts;
     if (m->rows != m->columns)
-        return FAIL(failure, "the sizes disagree: M is %zu by %zu, and must be square", m->rows,
-                    m->columns);
-    return (h->rows == m->rows && h->columns == columns) ||
-           FAIL(failure,
-                "the sizes disagree: H is %zu by %zu, but M and %zu contacts call for %zu by %zu",
-                h->rows, h->columns, problem->contacts, m->rows, columns);
+        FAIL_PROBLEM(problem, "the sizes disagree: M is %zu by %zu, and must be square", m->rows,
+                     m->columns);
+    if (h->rows != m->rows || h->columns != columns)
+        FAIL_PROBLEM(
+            problem,
+            "the sizes disagree: H is %zu by %zu, but M and %zu contacts call for %zu by %zu",
+            h->rows, h->columns, problem->contacts, m->rows, columns);
 }
 
-bool matrix_add(struct matrix *matrix, int64_t row, int64_t column, double value,
-                struct failure *failure)
+void *problem_make_room(const struct global_problem *problem, void *old, size_t count, size_t size)
+{
+    const char *subject = problem->place ? problem->place : "the problem";
+    if (has_failed(problem->fault) ||
+        !free_memory_allows((double)count * (double)size, subject, problem->fault))
+        return old;
+    void *room = old ? reallocarray(old, count, size) : calloc(count + 1, size);
+    if (!room)
+        FAIL_PROBLEM(problem, "out of memory");
+    return room ? room : old;
+}
+
+void matrix_add(struct global_problem *problem, struct matrix *matrix, int64_t row, int64_t column,
+                double value)
 {
     if (row < 0 || column < 0 || (size_t)row >= matrix->rows || (size_t)column >= matrix->columns)
-        return FAIL(failure,
-                    "the entry (%" PRId64 ", %" PRId64
-                    ") is out of range in a matrix of %zu by %zu, numbered from 0",
-                    row, column, matrix->rows, matrix->columns);
+        FAIL_PROBLEM(problem,
+                     "the entry (%" PRId64 ", %" PRId64
+                     ") is out of range in a matrix of %zu by %zu, numbered from 0",
+                     row, column, matrix->rows, matrix->columns);
     if (!isfinite(value))
-        return FAIL(failure, "the entry (%" PRId64 ", %" PRId64 ") is %g; it must be finite", row,
-                    column, value);
-    if (value == 0)
-        return true;
+        FAIL_PROBLEM(problem, "the entry (%" PRId64 ", %" PRId64 ") is %g; it must be finite", row,
+                     column, value);
     if (matrix->count == matrix->room) {
-        const size_t room = matrix->room + matrix->room / 2 + 1024;
-        struct entry *grown = realloc(matrix->entries, room * sizeof *grown);
-        if (!grown)
-            return FAIL(failure, "out of memory");
-        matrix->entries = grown;
-        matrix->room = room;
+        matrix->room += matrix->room / 2 + 1024;
+        matrix->row = problem_make_room(problem, matrix->row, matrix->room, sizeof(int));
+        matrix->column = problem_make_room(problem, matrix->column, matrix->room, sizeof(int));
+        matrix->value = problem_make_room(problem, matrix->value, matrix->room, sizeof(double));
     }
-    matrix->entries[matrix->count++] = (struct entry){(uint32_t)row, (uint32_t)column, value};
-    return true;
+    if (value == 0 || has_failed(problem->fault))
+        return;
+    matrix->row[matrix->count] = (int)row;
+    matrix->column[matrix->count] = (int)column;
+    matrix->value[matrix->count++] = value;
 }
 
 size_t vector_length(const struct global_problem *problem, size_t vector)
 {
-    return vector == VECTOR_F   ? problem->m.rows
-           : vector == VECTOR_W ? problem->h.columns
-                                : problem->contacts;
+    return vector == VECTOR_F || vector == VECTOR_V ? problem->m.rows
+           : vector == VECTOR_MU                    ? problem->contacts
+                                                    : problem->h.columns;
 }
 
-bool vector_create(double **vector, size_t length, struct failure *failure)
+void vector_check(struct global_problem *problem, size_t vector)
 {
-    return free_memory_allows((double)length * sizeof **vector, "a vector", failure) &&
-           ((*vector = calloc(length + 1, sizeof **vector)) || FAIL(failure, "out of memory"));
-}
-
-bool vector_put(struct global_problem *problem, size_t vector, size_t index, double value,
-                struct failure *failure)
-{
-    problem->vector[vector][index] = value;
-    return (vector == VECTOR_MU ? value >= 0 : isfinite(value)) ||
-           FAIL(failure, "%s[%zu] is %g; it must be %s", vector_names[vector], index, value,
-                vector == VECTOR_MU ? "0 or more" : "finite");
+    const double *values = problem->vector[vector];
+    for (size_t k = 0; !has_failed(problem->fault) && k < vector_length(problem, vector); k++)
+        if (!(vector == VECTOR_MU ? values[k] >= 0 : isfinite(values[k])))
+            FAIL_PROBLEM(problem, "%s[%zu] is %g; it must be %s", vector_names[vector], k,
+                         values[k], vector == VECTOR_MU ? "0 or more" : "finite");
 }
 
 void problem_release(struct global_problem *problem)
 {
-    free(problem->m.entries);
-    free(problem->h.entries);
-    for (size_t k = 0; k < PROBLEM_VECTORS; k++)
+    for (size_t k = 0; k < 2; k++) {
+        const struct matrix *matrix = k ? &problem->h : &problem->m;
+        free(matrix->row);
+        free(matrix->column);
+        free(matrix->value);
+    }
+    for (size_t k = 0; k < VECTORS; k++)
         free(problem->vector[k]);
-    free(problem->v);
-    free(problem->u);
-    free(problem->r);
-    *problem = (struct global_problem){.contacts = 0};
 }

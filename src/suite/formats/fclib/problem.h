@@ -1,63 +1,63 @@
 /* The global problem of Siconos and FCLIB: M v = H r + f and u = H'v + w, with Coulomb's law
- * between u and r. A failure here names no place, so the caller adds that. */
+ * between u and r. */
 #ifndef CAROM_SUITE_FORMATS_FCLIB_PROBLEM_H
 #define CAROM_SUITE_FORMATS_FCLIB_PROBLEM_H
 
-#include "suite/util/failure.h"
+#include "suite/formats/table/reading.h"
 
-#include <stddef.h>
-#include <stdint.h>
-
-/* A body has its velocities and then its spins. A contact has a normal and then its tangents. */
-static inline size_t rigid_freedoms(size_t dimension)
-{
-    return dimension * (dimension + 1) / 2;
-}
-
-struct entry {
-    uint32_t row, column;
-    double value;
-};
+#include <inttypes.h>
 
 /* Its entries that are not 0, in any order. Those in one place add up. */
 struct matrix {
     size_t rows, columns, count, room;
-    struct entry *entries;
+    int *row, *column;
+    double *value;
 };
 
-enum { VECTOR_F, VECTOR_W, VECTOR_MU, PROBLEM_VECTORS };
+/* The last three are a solution. They are null if there is none. */
+enum { VECTOR_F, VECTOR_W, VECTOR_MU, VECTOR_V, VECTOR_U, VECTOR_R, VECTORS };
+enum { PROBLEM_VECTORS = VECTOR_V };
 
-extern const char *const vector_names[PROBLEM_VECTORS];
+extern const char *const vector_names[VECTORS];
 
+/* A body has its velocities and then its spins. A contact has a normal and then its tangents. */
 struct global_problem {
+    struct failure *fault; /* which keeps the first; nothing is added after it */
+    const char *place;     /* for a fault; may be null */
     size_t dimension, contacts;
     struct matrix m, h;
-    double *vector[PROBLEM_VECTORS];
-    double *v, *u, *r; /* a solution; null if there is none */
+    double *vector[VECTORS];
 };
 
-struct problem_kind {
-    int64_t dimension; /* of a contact's impulse, so rolling adds to it */
-    bool is_local, has_rolling;
-};
+#define FAIL_PROBLEM(problem, ...) FAIL_AT((problem)->fault, (problem)->place, NO_LINE, __VA_ARGS__)
 
 /* These refuse what a file claims, before anything is allocated for it. */
-bool problem_set_kind(struct global_problem *problem, struct problem_kind kind,
-                      struct failure *failure);
-bool problem_set_contacts(struct global_problem *problem, int64_t contacts,
-                          struct failure *failure);
-bool matrix_set_size(struct matrix *matrix, int64_t rows, int64_t columns, struct failure *failure);
-bool problem_sizes_agree(const struct global_problem *problem, int64_t dimension,
-                         struct failure *failure);
+void problem_set_kind(struct global_problem *problem, int64_t dimension, bool is_local,
+                      bool has_rolling);
+void problem_set_contacts(struct global_problem *problem, int64_t contacts);
+void matrix_set_size(struct global_problem *problem, struct matrix *matrix, int64_t rows,
+                     int64_t columns);
+void problem_check_sizes(struct global_problem *problem);
 
-bool matrix_add(struct matrix *matrix, int64_t row, int64_t column, double value,
-                struct failure *failure);
+/* Grows `old`, or gives zeros if that is null. If there is a fault, it returns `old`. */
+void *problem_make_room(const struct global_problem *problem, void *old, size_t count, size_t size);
+
+void matrix_add(struct global_problem *problem, struct matrix *matrix, int64_t row, int64_t column,
+                double value);
 
 size_t vector_length(const struct global_problem *problem, size_t vector);
-bool vector_create(double **vector, size_t length, struct failure *failure);
-bool vector_put(struct global_problem *problem, size_t vector, size_t index, double value,
-                struct failure *failure);
+void vector_check(struct global_problem *problem, size_t vector);
 
 void problem_release(struct global_problem *problem);
+
+/* from_set.c: fills an empty problem, with all of the law but Coulomb's folded into f and w. Fixed
+ * bodies are left out, and so are contacts between two of them. The solution may be null. */
+void problem_from_set(struct global_problem *problem, const struct set *set, double bounce_below,
+                      const struct solution *solution);
+
+/* to_set.c: finds the rigid bodies and the contacts, unless the reading has a fault. If any contact
+ * has only one body, a fixed world comes after the problem's own bodies. */
+void problem_to_set(const struct global_problem *problem, struct reading *reading,
+                    const char *path);
 
 #endif

@@ -6,9 +6,6 @@
 #include "suite/formats/text/text_file.h"
 
 bool is_siconos_text(const char *text);
-
-/* Fills an empty problem; release it either way. It may close the file and open it again. */
-bool read_siconos_text(struct global_problem *problem, struct text_file *file,
-                       struct failure *failure);
+void read_siconos_text(struct reading *reading, struct text_file *file);
 
 #endif

@@ -1,31 +1,26 @@
-#include "to_set.h"
-
+/* Finds the rigid bodies and the contacts that a global problem describes. */
 #include "recovery.h"
-#include "suite/formats/tensor.h"
-#include "suite/util/free_memory.h"
 
-static const struct rigid_fit *fit_of(const struct recovery *self)
+static bool fits(const struct recovery *self)
 {
-    return self->problem->dimension == 3 ? &rigid_fit_3d : &rigid_fit_2d;
+    return !has_failed(self->problem.fault);
 }
 
-static bool gather_blocks(const struct recovery *self, struct failure *failure)
+static void gather_blocks(const struct recovery *self)
 {
-    const struct matrix *m = &self->problem->m;
+    const struct matrix *m = &self->problem.m;
     const size_t freedoms = self->freedoms;
-    for (size_t k = 0; k < m->count; k++) {
-        const struct entry e = m->entries[k];
-        if (e.row / freedoms != e.column / freedoms)
-            return FAIL(failure,
-                        "M couples bodies %zu and %zu, at the entry (%u, %u); a set has only "
-                        "separate rigid bodies",
-                        e.row / freedoms, e.column / freedoms, e.row, e.column);
-        block_row(self, e.row / freedoms, e.row % freedoms)[e.column % freedoms] += e.value;
+    for (size_t k = 0; fits(self) && k < m->count; k++) {
+        const size_t row = (size_t)m->row[k], column = (size_t)m->column[k];
+        if (row / freedoms != column / freedoms)
+            FAIL_PROBLEM(&self->problem,
+                         "M couples bodies %zu and %zu, at the entry (%zu, %zu); a set has only "
+                         "separate rigid bodies",
+                         row / freedoms, column / freedoms, row, column);
+        block_row(self, row / freedoms, row % freedoms)[column % freedoms] += m->value[k];
     }
-    bool good = true;
-    for (size_t body = 0; good && body < self->bodies; body++)
-        good = fit_of(self)->fit_body(self, body, failure);
-    return good;
+    for (size_t body = 0; fits(self) && body < self->bodies; body++)
+        self->fit->check_body(self, body);
 }
 
 /* False if the contact already has two other bodies. */
@@ -45,50 +40,49 @@ static bool add_end(struct joined *ends, uint32_t body)
 /* Null, or what keeps the columns from being those of a contact. */
 static const char *find_misfit(const struct recovery *self, size_t contact)
 {
-    const size_t dimension = self->problem->dimension;
+    const size_t dimension = self->problem.dimension;
     double force[3] = {0};
     if (self->ends[contact].count == 0)
         return "they are 0, so it touches no body";
     memcpy(force, load_of(self, contact, 0, 0), dimension * sizeof *force);
-    if (!(fabs(magnitude_of(force) - 1) <= LENGTH_FIT))
+    if (!(fabs(norm(vector_from(force)) - 1) <= LENGTH_FIT))
         return "its normal is not of length 1";
-    const char *misfit = fit_of(self)->find_misfit(self, contact);
+    const char *misfit = self->fit->find_misfit(self, contact);
     for (size_t axis = 0; !misfit && self->ends[contact].count == 2 && axis < dimension; axis++) {
         for (size_t k = 0; k < dimension; k++)
             force[k] = load_of(self, contact, 0, axis)[k] + load_of(self, contact, 1, axis)[k];
-        if (!(magnitude_of(force) <= FIT))
+        if (!(norm(vector_from(force)) <= FIT))
             misfit = "it does not push its two bodies equally and oppositely";
     }
     return misfit;
 }
 
-static bool gather_loads(const struct recovery *self, struct failure *failure)
+static void gather_loads(const struct recovery *self)
 {
-    const struct matrix *h = &self->problem->h;
-    const size_t dimension = self->problem->dimension, freedoms = self->freedoms;
-    for (const struct entry *e = h->entries; h->count > 0 && e < h->entries + h->count; e++) {
-        struct joined *ends = &self->ends[e->column / dimension];
-        if (!add_end(ends, (uint32_t)(e->row / freedoms)))
-            return FAIL(failure,
-                        "contact %zu has three bodies, %u, %u and %zu, at the entry (%u, %u) of H; "
-                        "a contact joins at most two",
-                        e->column / dimension, ends->body[0], ends->body[1], e->row / freedoms,
-                        e->row, e->column);
+    const struct matrix *h = &self->problem.h;
+    const size_t dimension = self->problem.dimension, freedoms = self->freedoms;
+    for (size_t k = 0; fits(self) && k < h->count; k++) {
+        const size_t contact = (size_t)h->column[k] / dimension,
+                     body = (size_t)h->row[k] / freedoms;
+        struct joined *ends = &self->ends[contact];
+        if (!add_end(ends, (uint32_t)body))
+            FAIL_PROBLEM(&self->problem,
+                         "contact %zu has three bodies, %u, %u and %zu, at the entry (%d, %d) of "
+                         "H; a contact joins at most two",
+                         contact, ends->body[0], ends->body[1], body, h->row[k], h->column[k]);
     }
-    for (const struct entry *e = h->entries; h->count > 0 && e < h->entries + h->count; e++) {
-        const size_t contact = e->column / dimension,
-                     side = e->row / freedoms != self->ends[contact].body[0];
-        load_of(self, contact, side, e->column % dimension)[e->row % freedoms] += e->value;
+    for (size_t k = 0; fits(self) && k < h->count; k++) {
+        const size_t row = (size_t)h->row[k], column = (size_t)h->column[k],
+                     side = row / freedoms != self->ends[column / dimension].body[0];
+        load_of(self, column / dimension, side, column % dimension)[row % freedoms] += h->value[k];
     }
-    for (size_t contact = 0; contact < self->problem->contacts; contact++) {
+    for (size_t contact = 0; fits(self) && contact < self->problem.contacts; contact++) {
         const char *misfit = find_misfit(self, contact);
         if (misfit)
-            return FAIL(failure,
-                        "no rigid contact gives columns %zu %s %zu of H, those of contact %zu: %s",
-                        dimension * contact, dimension == 2 ? "and" : "to",
-                        dimension * (contact + 1) - 1, contact, misfit);
+            FAIL_PROBLEM(&self->problem,
+                         "no rigid contact gives columns %zu to %zu of H, those of contact %zu: %s",
+                         dimension * contact, dimension * (contact + 1) - 1, contact, misfit);
     }
-    return true;
 }
 
 static void recovery_release(struct recovery *self)
@@ -97,73 +91,69 @@ static void recovery_release(struct recovery *self)
     free(self->blocks);
     free(self->loads);
     free(self->own_axes);
-    *self = (struct recovery){.problem = self->problem};
+    *self = (struct recovery){self->problem, .fit = self->fit};
 }
 
-static bool recover(struct recovery *self, size_t freedoms, struct failure *failure)
+static bool recover(struct recovery *self, size_t freedoms, struct failure *fault)
 {
-    const size_t contacts = self->problem->contacts, dimension = self->problem->dimension,
-                 width = rigid_freedoms(dimension);
+    const struct global_problem *problem = &self->problem;
+    const size_t width = self->fit->space->velocities, load = width * sizeof(double);
     recovery_release(self);
+    self->problem.fault = fault;
     self->freedoms = freedoms;
-    self->bodies = self->problem->m.rows / freedoms;
-    const size_t in_blocks = self->bodies * width * width,
-                 in_loads = contacts * 2 * dimension * width;
-    /* Each body's own axes, and the set that follows, are no larger than these. */
-    const double bytes = (double)(dimension * in_blocks + 2 * in_loads) * sizeof(double);
-    if (!free_memory_allows(bytes, "finding its bodies", failure))
-        return false;
-    self->ends = calloc(contacts + 1, sizeof *self->ends);
-    self->blocks = calloc(in_blocks + 1, sizeof *self->blocks);
-    self->loads = calloc(in_loads + 1, sizeof *self->loads);
-    if (!self->ends || !self->blocks || !self->loads)
-        return FAIL(failure, "out of memory");
-    return gather_blocks(self, failure) && gather_loads(self, failure) &&
-           (!fit_of(self)->fit_axes || fit_of(self)->fit_axes(self, failure));
+    self->bodies = problem->m.rows / freedoms;
+    self->ends = problem_make_room(problem, NULL, problem->contacts, sizeof *self->ends);
+    self->blocks = problem_make_room(problem, NULL, self->bodies * width, load);
+    self->loads = problem_make_room(problem, NULL, 2 * problem->h.columns, load);
+    gather_blocks(self);
+    gather_loads(self);
+    if (self->fit->fit_axes)
+        self->fit->fit_axes(self);
+    return fits(self);
 }
 
 /* The file does not say how many freedoms a body has. If both counts fit, they pose one problem. */
-static bool recover_either(struct recovery *self, struct failure *failure)
+static bool recover_either(struct recovery *self, const struct global_problem *problem)
 {
-    const size_t rows = self->problem->m.rows, of_point = self->problem->dimension,
-                 of_body = rigid_freedoms(of_point);
-    struct failure as_points;
-    if (rows % of_body == 0)
-        return recover(self, of_body, failure) ||
-               (rows % of_point == 0 && recover(self, of_point, &as_points));
-    if (rows % of_point != 0)
-        return FAIL(failure,
-                    "M is not that of rigid bodies: it has %zu rows, and each body needs %zu, or "
-                    "each point mass %zu",
-                    rows, of_body, of_point);
-    return recover(self, of_point, &as_points) ||
-           FAIL(failure, "M's %zu rows are not %zu to a body, and as point masses: %s", rows,
-                of_body, as_points.text);
+    const size_t rows = problem->m.rows, of_point = problem->dimension,
+                 of_body = self->fit->space->velocities;
+    struct failure as_bodies = {""}, as_points = {""};
+    const bool good = (rows % of_body == 0 && recover(self, of_body, &as_bodies)) ||
+                      (rows % of_point == 0 && recover(self, of_point, &as_points));
+    self->problem = *problem;
+    if (good || rows % of_body == 0)
+        return good || FAIL_PROBLEM(problem, "%s", as_bodies.text);
+    if (rows % of_point == 0)
+        return FAIL_PROBLEM(problem, "M's %zu rows are not %zu to a body, and as point masses: %s",
+                            rows, of_body, as_points.text);
+    return FAIL_PROBLEM(problem,
+                        "M is not that of rigid bodies: it has %zu rows, and each body needs %zu, "
+                        "or each point mass %zu",
+                        rows, of_body, of_point);
 }
 
-static bool put_body(const struct recovery *self, struct set *set, size_t body,
-                     struct failure *failure)
+static void put_body(const struct recovery *self, struct set *set, size_t body)
 {
     const double mass = *block_row(self, body, 0);
     double values[BODY_COLUMNS] = {[BODY_INV_MASS] = 1 / mass}, inertia;
-    fit_of(self)->describe_body(self, body, values, &inertia);
+    self->fit->describe_body(self, body, values, &inertia);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         if (reals_present(set->body[k]))
             reals_put(set->body[k], body, values[k]);
     /* An inverse that rounded to 0 would silently fix the body. */
-    return (isnormal(set_round(set, 1 / mass)) && (self->freedoms == self->problem->dimension ||
-                                                   isnormal(set_round(set, 1 / inertia)))) ||
-           FAIL(failure,
-                "body %zu has the mass %g and the inertia %g, which this precision cannot hold; "
-                "use units nearer 1",
-                body, mass, inertia);
+    if (!isnormal(set_round(set, 1 / mass)) ||
+        (self->freedoms > self->problem.dimension && !isnormal(set_round(set, 1 / inertia))))
+        FAIL_PROBLEM(&self->problem,
+                     "body %zu has the mass %g and the inertia %g, which this precision cannot "
+                     "hold; use units nearer 1",
+                     body, mass, inertia);
 }
 
 static void put_contact(const struct recovery *self, struct set *set, size_t row)
 {
     const struct joined *ends = &self->ends[row];
-    double values[CONTACT_COLUMNS] = {[CONTACT_FRICTION] = self->problem->vector[VECTOR_MU][row]};
-    fit_of(self)->describe_contact(self, row, values);
+    double values[CONTACT_COLUMNS] = {[CONTACT_FRICTION] = self->problem.vector[VECTOR_MU][row]};
+    self->fit->describe_contact(self, row, values);
     set->a[row] = ends->body[0];
     set->b[row] = ends->count == 2 ? ends->body[1] : (uint32_t)self->bodies;
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
@@ -173,12 +163,12 @@ static void put_contact(const struct recovery *self, struct set *set, size_t row
 
 static bool reserve_rows(const struct recovery *self, struct set *set)
 {
-    const size_t contacts = self->problem->contacts;
+    const size_t contacts = self->problem.contacts;
     unsigned columns = NORMAL_COLUMNS | COLUMN(CONTACT_FRICTION);
     bool is_round = true, has_world = false, has_tensors = false;
     for (size_t row = 0; row < contacts; row++) {
         double values[CONTACT_COLUMNS] = {0};
-        is_round &= fit_of(self)->describe_contact(self, row, values);
+        is_round &= self->fit->describe_contact(self, row, values);
         has_world |= self->ends[row].count == 1;
         columns |= values[CONTACT_BIAS] != 0 ? COLUMN(CONTACT_BIAS) : 0;
         EACH_COLUMN (k, SURFACE_COLUMNS)
@@ -186,7 +176,7 @@ static bool reserve_rows(const struct recovery *self, struct set *set)
     }
     for (size_t body = 0; body < self->bodies; body++)
         has_tensors |=
-            fit_of(self)->describe_body(self, body, (double[BODY_COLUMNS]){0}, &(double){0});
+            self->fit->describe_body(self, body, (double[BODY_COLUMNS]){0}, &(double){0});
     columns |= is_round ? ROUND_COLUMNS : ARM_COLUMNS;
     const size_t bodies = self->bodies + has_world;
     if (!set_reserve_bodies(set, bodies, 0, has_tensors ? TENSOR_COLUMNS : 0) ||
@@ -197,20 +187,33 @@ static bool reserve_rows(const struct recovery *self, struct set *set)
     return true;
 }
 
-bool problem_to_set(const struct global_problem *problem, struct set *set, size_t *skewed,
-                    struct failure *failure)
+void problem_to_set(const struct global_problem *problem, struct reading *reading, const char *path)
 {
-    struct recovery self = {.problem = problem};
-    set->is_3d = problem->dimension == 3;
-    bool good = recover_either(&self, failure) &&
-                (reserve_rows(&self, set) || FAIL(failure, "out of memory"));
-    *skewed = 0;
-    for (size_t row = 0; good && row < problem->contacts; row++) {
+    const struct read_options *options = reading->options;
+    struct set *set = reading->set;
+    struct global_problem placed = *problem;
+    placed.place = path;
+    struct recovery self = {*problem,
+                            .fit = problem->dimension == 3 ? &rigid_fit_3d : &rigid_fit_2d};
+    self.problem.place = NULL;
+    set->space = self.fit->index;
+    reading->has_contacts = true;
+    if (options->dimensions && (size_t)options->dimensions != problem->dimension)
+        FAIL_PROBLEM(&placed, "the problem is %zuD, but --dimensions is %d", problem->dimension,
+                     options->dimensions);
+    if (is_good(reading) && recover_either(&self, &placed) && !reserve_rows(&self, set))
+        FAIL_PROBLEM(&placed, "out of memory");
+    for (size_t row = 0; is_good(reading) && row < problem->contacts; row++)
         put_contact(&self, set, row);
-        *skewed += set->is_3d && has_skewed_tangents(&self, row);
-    }
-    for (size_t body = 0; good && body < self.bodies; body++)
-        good = put_body(&self, set, body, failure);
+    for (size_t body = 0; is_good(reading) && body < self.bodies; body++)
+        put_body(&self, set, body);
+    if (self.skewed > 0)
+        WARN_AT(reading, path, NO_LINE,
+                "the tangents of %zu contacts are not unit vectors at right angles to the normal; "
+                "Carom keeps the normal and uses the true tangent plane, which changes the answer",
+                self.skewed);
+    if (options->columns || !isnan(options->radius) || options->mass_as || options->inertia_as)
+        WARN_AT(reading, path, NO_LINE,
+                "a global problem has no shapes or columns, so options for them are ignored");
     recovery_release(&self);
-    return good;
 }

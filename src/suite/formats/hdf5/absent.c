@@ -8,26 +8,25 @@ bool hdf5_is_built(const char *path, struct failure *failure)
                 path);
 }
 
-bool read_hdf5(struct reading *reading, const char *path, struct failure *failure)
+void read_hdf5(struct reading *reading, const char *path)
 {
-    (void)reading;
-    return hdf5_is_built(path, failure);
+    hdf5_is_built(path, &reading->fault);
 }
 
-bool write_hdf5(const char *path, const struct output_table tables[SET_PARTS],
+bool write_hdf5(const char *path, G_GNUC_UNUSED const struct output_table tables[SET_PARTS],
                 struct failure *failure)
 {
-    (void)tables;
     return hdf5_is_built(path, failure);
 }
 
-bool hdf5_may_be_written(const char *path, struct failure *failure)
+bool write_fclib(const char *path, G_GNUC_UNUSED const struct set *set,
+                 G_GNUC_UNUSED const struct solution *solution, G_GNUC_UNUSED double bounce_below,
+                 struct failure *failure)
 {
     return hdf5_is_built(path, failure);
 }
 
-enum precision hdf5_precision(const char *path)
+bool hdf5_may_be_written(const char *path, G_GNUC_UNUSED bool as_fclib, struct failure *failure)
 {
-    (void)path;
-    return PRECISION_SINGLE;
+    return hdf5_is_built(path, failure);
 }

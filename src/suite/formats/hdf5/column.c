@@ -1,11 +1,6 @@
 #include "column.h"
 
-#include "suite/util/text.h"
-
 #include <zlib.h>
-
-#include <stdlib.h>
-#include <string.h>
 
 static herr_t keep_deepest(unsigned depth, const H5E_error2_t *error, void *reason)
 {
@@ -26,7 +21,7 @@ bool hdf5_refuse(const char *place, struct failure *failure)
         : strstr(reason.text, "already open for write")
             ? "another program has the file open for writing, or ended without closing it"
             : "the file is damaged, or cannot be read";
-    return FAIL(failure, "%s: %s%s", place, cause, reason.text);
+    return FAIL_AT(failure, place, NO_LINE, "%s%s", cause, reason.text);
 }
 
 void read_text_attribute(hid_t group, const char *object, const char *name, char *text, size_t size)
@@ -59,104 +54,94 @@ bool read_attribute(hid_t object, const char *name, double *value)
     return good;
 }
 
-static const char *choose_type(struct column *column, hid_t stored)
+#define FAIL_COLUMN(column, ...) FAIL_AT((column)->fault, (column)->place, NO_LINE, __VA_ARGS__)
+
+static void choose_type(struct column *column, hid_t stored)
 {
     const H5T_class_t kind = H5Tget_class(stored);
+    const size_t width = H5Tget_size(stored);
     if (kind == H5T_STRING) {
         column->kind = H5Tis_variable_str(stored) > 0 ? CELL_FREE_TEXT : CELL_FIXED_TEXT;
         column->type = H5Tcopy(stored);
-        if (column->kind == CELL_FIXED_TEXT && H5Tget_size(stored) > MOST_FIXED_TEXT_BYTES + 1)
-            return "its text is wider than the limit of 255 bytes";
         if (column->kind == CELL_FIXED_TEXT) {
-            H5Tset_size(column->type, H5Tget_size(stored) + 1);
+            H5Tset_size(column->type, width + 1);
             H5Tset_strpad(column->type, H5T_STR_NULLTERM);
         }
-        return NULL;
+        if (width > MOST_FIXED_TEXT_BYTES + 1)
+            FAIL_COLUMN(column, "its text is wider than the limit of 255 bytes");
+        return;
     }
     /* h5py stores booleans as an enumeration. */
-    if ((kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) || H5Tget_size(stored) > 16)
-        return "a column must hold numbers or text";
+    if ((kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) || width > 16)
+        FAIL_COLUMN(column, "a column must hold numbers or text");
     const bool is_unsigned = kind == H5T_INTEGER && H5Tget_sign(stored) == H5T_SGN_NONE;
     column->kind = kind == H5T_FLOAT ? CELL_REAL : is_unsigned ? CELL_UNSIGNED : CELL_WHOLE;
-    column->is_single = kind == H5T_FLOAT && H5Tget_size(stored) <= sizeof(float);
+    column->is_single = kind == H5T_FLOAT && width <= sizeof(float);
     column->type = H5Tcopy(kind == H5T_FLOAT ? H5T_NATIVE_DOUBLE
                            : is_unsigned     ? H5T_NATIVE_UINT64
                                              : H5T_NATIVE_INT64);
-    return NULL;
 }
 
-static const char *check_layout(struct column *column)
+static void check_layout(struct column *column)
 {
     const hid_t space = H5Dget_space(column->dataset),
                 creation = H5Dget_create_plist(column->dataset);
     const hssize_t rows = H5Sget_simple_extent_npoints(space);
-    const char *fault = NULL;
-    if (rows < 0 || H5Sget_simple_extent_ndims(space) > 1)
-        fault = "a column must have one dimension";
-    else if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
-        fault = "its values are in another file, and a set is one file";
     column->rows = (size_t)rows;
+    if (rows < 0 || H5Sget_simple_extent_ndims(space) > 1)
+        FAIL_COLUMN(column, "a column must have one dimension");
+    if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) > 0)
+        FAIL_COLUMN(column, "its values are in another file, and a set is one file");
+    for (int k = 0; k < H5Pget_nfilters(creation); k++) {
+        char name[64] = "";
+        const H5Z_filter_t filter =
+            H5Pget_filter2(creation, (unsigned)k, NULL, NULL, NULL, sizeof name, name, NULL);
+        if (H5Zfilter_avail(filter) <= 0)
+            FAIL_COLUMN(column,
+                        "it is stored through the filter %d (%s), which this HDF5 lacks; write it "
+                        "with gzip or no compression, or set HDF5_PLUGIN_PATH",
+                        filter, *name ? name : "unnamed");
+    }
     hdf5_close(creation);
     hdf5_close(space);
-    return fault;
 }
 
 /* HDF5 makes up the values that were never written, so a small file can claim any number. A column
  * of zeros may be left so, where others show that the rows are real. */
-static bool check_is_stored(const struct column *column, size_t width, struct failure *failure)
+static void check_is_stored(const struct column *column, size_t width)
 {
     const hid_t file = H5Iget_file_id(column->dataset);
     const double best_deflation = 1032, stored = (double)H5Dget_storage_size(column->dataset);
     hsize_t file_bytes = 0;
     H5Fget_filesize(file, &file_bytes);
     H5Fclose(file);
-    return column->rows <= file_bytes ||
-           (double)column->rows * (double)width <=
-               best_deflation * fmin(stored, (double)file_bytes) ||
-           FAIL(failure, "%s: it declares %zu values, past the limit of what %.0f bytes can hold",
-                column->place, column->rows, (double)file_bytes);
-}
-
-static bool check_filters(const struct column *column, struct failure *failure)
-{
-    const hid_t creation = H5Dget_create_plist(column->dataset);
-    bool good = true;
-    for (int k = 0; good && k < H5Pget_nfilters(creation); k++) {
-        char name[64] = "";
-        const H5Z_filter_t filter =
-            H5Pget_filter2(creation, (unsigned)k, NULL, NULL, NULL, sizeof name, name, NULL);
-        good = H5Zfilter_avail(filter) > 0 ||
-               FAIL(failure,
-                    "%s: it is stored through the filter %d (%s), which this HDF5 lacks; write it "
-                    "with gzip or no compression, or set HDF5_PLUGIN_PATH",
-                    column->place, filter, *name ? name : "unnamed");
-    }
-    hdf5_close(creation);
-    return good;
+    if (column->rows > file_bytes &&
+        (double)column->rows * (double)width > best_deflation * fmin(stored, (double)file_bytes))
+        FAIL_COLUMN(column, "it declares %zu values, past the limit of what %.0f bytes can hold",
+                    column->rows, (double)file_bytes);
 }
 
 bool column_open(struct column *column, hid_t group, const char *table, const char *name,
-                 struct failure *failure)
+                 struct failure *fault)
 {
     /* Room for the large chunks that another writer may choose, or each is unpacked many times. */
     const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
     H5Pset_chunk_cache(access, 1, 1 << 30, 1);
+    *column = (struct column){.fault = fault, .dataset = H5Dopen2(group, name, access)};
     append(column->place, sizeof column->place, "%s/%s", table, name);
-    column->dataset = H5Dopen2(group, name, access);
-    const bool opened = column->dataset >= 0 || hdf5_refuse(column->place, failure);
+    const bool opened = column->dataset >= 0 || hdf5_refuse(column->place, fault);
     hdf5_close(access);
     if (!opened)
         return false;
     const hid_t stored = H5Dget_type(column->dataset);
-    const char *fault = choose_type(column, stored);
-    const size_t stored_width = H5Tget_size(stored);
+    choose_type(column, stored);
+    check_layout(column);
+    check_is_stored(column, H5Tget_size(stored));
     hdf5_close(stored);
-    fault = fault ? fault : check_layout(column);
     column->width = H5Tget_size(column->type);
-    if (!fault && !(column->block = calloc(block_length(0, column->rows) + 1, column->width)))
-        fault = "out of memory";
-    return fault ? FAIL(failure, "%s: %s", column->place, fault)
-                 : check_filters(column, failure) && check_is_stored(column, stored_width, failure);
+    return !has_failed(fault) &&
+           ((column->block = calloc(block_length(0, column->rows) + 1, column->width)) ||
+            FAIL_COLUMN(column, "out of memory"));
 }
 
 static void clear_block(struct column *column)
@@ -172,50 +157,46 @@ void column_close(struct column *column)
     free(column->block);
     hdf5_close(column->type);
     hdf5_close(column->dataset);
+    *column = (struct column){.block = NULL};
 }
 
-/* The transfer's own clean-up has cleared HDF5's reason. */
-static bool refuse_block(const struct column *column, size_t first, struct failure *failure)
+/* The transfer's own clean-up clears HDF5's reason. */
+bool column_read(const struct column *column, hid_t type, size_t first, size_t count, void *into)
 {
-    return FAIL(failure,
-                "%s: the file is damaged: the rows from %zu fail their checksum, or cannot be read",
-                column->place, first);
+    return hdf5_transfer(column->dataset, type, first, count, into, NULL) ||
+           FAIL_COLUMN(column,
+                       "the file is damaged: the rows from %zu fail their checksum, or cannot be "
+                       "read",
+                       first);
 }
 
-bool column_verify(const struct column *column, struct failure *failure)
+void column_verify(const struct column *column)
 {
-    double expected;
+    double expected = NAN;
     const htri_t has_crc = H5Aexists(column->dataset, CRC_ATTRIBUTE);
     if (has_crc == 0 || column->kind == CELL_FREE_TEXT)
-        return true;
+        return;
     if (has_crc < 0 || !read_attribute(column->dataset, CRC_ATTRIBUTE, &expected))
-        return hdf5_refuse(column->place, failure);
+        hdf5_refuse(column->place, column->fault);
     const hid_t stored = H5Dget_type(column->dataset);
     const size_t width = H5Tget_size(stored);
-    unsigned char *block = malloc(block_length(0, column->rows) * width + 1);
-    bool good = block || FAIL(failure, "%s: out of memory", column->place);
+    g_autofree unsigned char *block = g_malloc(block_length(0, column->rows) * width);
     uLong crc = 0;
-    for (size_t first = 0; good && first < column->rows; first += BLOCK_ROWS) {
+    for (size_t first = 0; first < column->rows && !has_failed(column->fault);
+         first += BLOCK_ROWS) {
         const size_t count = block_length(first, column->rows);
-        good = hdf5_transfer(column->dataset, stored, first, count, block, NULL) ||
-               refuse_block(column, first, failure);
-        crc = good ? crc32(crc, block, (uInt)(count * width)) : 0;
+        if (column_read(column, stored, first, count, block))
+            crc = crc32(crc, block, (uInt)(count * width));
     }
-    free(block);
     hdf5_close(stored);
-    return good && ((double)crc == expected ||
-                    FAIL(failure,
-                         "%s: the file is damaged: the values fail their checksum; if you changed "
-                         "them, delete the column's attribute " CRC_ATTRIBUTE,
-                         column->place));
+    if ((double)crc != expected)
+        FAIL_COLUMN(column, "the file is damaged: the values fail their checksum; if you changed "
+                            "them, delete the column's attribute " CRC_ATTRIBUTE);
 }
 
-bool column_load(struct column *column, size_t first, struct failure *failure)
+void column_load(struct column *column, size_t first)
 {
     const size_t count = block_length(first, column->rows);
     clear_block(column);
-    if (!hdf5_transfer(column->dataset, column->type, first, count, column->block, NULL))
-        return refuse_block(column, first, failure);
-    column->held = count;
-    return true;
+    column->held = column_read(column, column->type, first, count, column->block) ? count : 0;
 }

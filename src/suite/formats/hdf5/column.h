@@ -7,8 +7,9 @@
 enum cell_kind { CELL_REAL, CELL_WHOLE, CELL_UNSIGNED, CELL_FIXED_TEXT, CELL_FREE_TEXT };
 
 struct column {
-    char place[512];     /* "path:/group/name" */
-    hid_t dataset, type; /* the type is that in memory */
+    char place[512];       /* "path:/group/name" */
+    struct failure *fault; /* which keeps the first */
+    hid_t dataset, type;   /* the type is that in memory */
     enum cell_kind kind;
     bool is_single; /* it is stored in single precision */
     size_t rows, width, held;
@@ -17,13 +18,15 @@ struct column {
 
 /* `table` is "path:/group". Close the column either way. */
 bool column_open(struct column *column, hid_t group, const char *table, const char *name,
-                 struct failure *failure);
+                 struct failure *fault);
 void column_close(struct column *column);
 
 /* Holds the whole column against its CRC, if it has one. */
-bool column_verify(const struct column *column, struct failure *failure);
+void column_verify(const struct column *column);
 
-bool column_load(struct column *column, size_t first, struct failure *failure);
+/* Into the column's own block, or as any type. */
+void column_load(struct column *column, size_t first);
+bool column_read(const struct column *column, hid_t type, size_t first, size_t count, void *into);
 
 /* False if there is no such attribute, or it is not one number. */
 bool read_attribute(hid_t object, const char *name, double *value);

@@ -8,9 +8,9 @@
 
 #include <math.h>
 
-/* A 2D set keeps the first version, so that every release reads it. Release 0.1.0 must refuse a 3D
- * set, for it would pass over columns such as kick_z. */
-enum { VERSION_OF_2D = 1, VERSION_OF_3D = 2 };
+/* A set has the lowest version that holds it, and a release refuses any that it would misread.
+ * 0.1.0 would pass over columns such as kick_z, and 0.2.0 over the radii beside the arms. */
+enum { VERSION_OF_2D = 1, VERSION_OF_3D = 2, VERSION_OF_MIXED = 3 };
 enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 
 #define VERSION_ATTRIBUTE "format_version"
@@ -24,6 +24,11 @@ enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 /* A column's name, where HDF5 cannot have it as the dataset's. */
 #define NAME_ATTRIBUTE "heading"
 
+#define FCLIB_GLOBAL "/fclib_global"
+
+/* Marks a problem as one that may be replaced. libfclib passes over it. */
+#define FCLIB_WRITER FCLIB_GLOBAL "/info/writer"
+
 static inline void hdf5_start(void)
 {
     /* After a failed write, HDF5's own clean-up at exit crashes. */
@@ -31,7 +36,7 @@ static inline void hdf5_start(void)
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
 
-/* Closes anything but a file. It passes over what failed to open. */
+/* Closes anything. It passes over what failed to open. */
 static inline void hdf5_close(hid_t object)
 {
     if (object > 0)
@@ -73,5 +78,22 @@ static inline bool hdf5_transfer(hid_t dataset, hid_t type, hsize_t first, hsize
     hdf5_close(held);
     return good;
 }
+
+/* group_table.c: opens the table's group in a `struct hdf5_file`. */
+struct hdf5_file {
+    hid_t id;
+    const char *path;
+};
+table_opener hdf5_open_table;
+
+/* fclib_read.c: false if the file holds none of FCLIB's problems. A stored solution is not read. */
+bool read_fclib(struct reading *reading, const struct hdf5_file *file);
+
+/* write.c: has `fill` write a file, whole or not at all. It need not check HDF5's calls, for any
+ * that fails sets `*cause` to an errno. */
+typedef void hdf5_filler(hid_t file, const void *content, const int *cause);
+bool hdf5_write_file(const char *path, bool as_fclib, hdf5_filler *fill, const void *content,
+                     struct failure *failure);
+hid_t hdf5_make_group(hid_t file, const char *path);
 
 #endif

@@ -6,17 +6,6 @@
 #include <zlib.h>
 
 #include <errno.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-struct writer {
-    const struct output_table *table;
-    hid_t group;
-    size_t columns_done, columns;
-    int cause; /* errno at the first failure */
-};
 
 /* How a column is stored. Text has a fixed width if it can, for HDF5 has no checksum on other text.
  */
@@ -27,51 +16,24 @@ struct cell_format {
     size_t longest; /* of the text */
 };
 
-bool hdf5_is_built(const char *path, struct failure *failure)
+bool hdf5_is_built(G_GNUC_UNUSED const char *path, G_GNUC_UNUSED struct failure *failure)
 {
-    (void)path;
-    (void)failure;
     return true;
 }
 
-static bool record_errno(struct writer *writer, bool good)
-{
-    writer->cause = good || writer->cause ? writer->cause : errno;
-    return good;
-}
-
-static bool write_attribute(hid_t object, const char *name, hid_t stored, hid_t held,
+static void write_attribute(hid_t object, const char *name, hid_t stored, hid_t held,
                             const void *value)
 {
     const hid_t space = H5Screate(H5S_SCALAR);
     const hid_t attribute = H5Acreate2(object, name, stored, space, H5P_DEFAULT, H5P_DEFAULT);
-    const bool good = H5Awrite(attribute, held, value) >= 0;
+    H5Awrite(attribute, held, value);
     hdf5_close(attribute);
     hdf5_close(space);
-    return good;
 }
 
-static bool write_number_attribute(hid_t object, const char *name, uint32_t value)
+static void write_number_attribute(hid_t object, const char *name, uint32_t value)
 {
-    return write_attribute(object, name, H5T_STD_U32LE, H5T_NATIVE_UINT32, &value);
-}
-
-static hid_t create_column(const struct writer *writer, const char *name, hid_t type)
-{
-    /* Equal chunks, for the last is stored whole. */
-    const hsize_t rows = writer->table->rows, chunks = rows / BLOCK_ROWS + 1;
-    const hsize_t chunk = rows > 16 * BLOCK_ROWS ? BLOCK_ROWS : (rows + chunks - 1) / chunks;
-    const hid_t space = H5Screate_simple(1, &rows, NULL),
-                properties = properties_without_times(H5P_DATASET_CREATE);
-    const bool chunked =
-        rows == 0 || H5Tis_variable_str(type) > 0 ||
-        (H5Pset_chunk(properties, 1, &chunk) >= 0 && H5Pset_fletcher32(properties) >= 0);
-    const hid_t dataset =
-        chunked ? H5Dcreate2(writer->group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT)
-                : -1;
-    hdf5_close(properties);
-    hdf5_close(space);
-    return dataset;
+    write_attribute(object, name, H5T_STD_U32LE, H5T_NATIVE_UINT32, &value);
 }
 
 /* Text is stored as numbers only if every cell would come back as the same text. */
@@ -122,12 +84,11 @@ static hid_t create_type(struct cell_format format)
     return type;
 }
 
-static bool write_text_attribute(hid_t object, const char *name, const char *text)
+static void write_text_attribute(hid_t object, const char *name, const char *text)
 {
     const hid_t type = create_type((struct cell_format){AS_FIXED_TEXT, strlen(text)});
-    const bool good = write_attribute(object, name, type, type, text);
+    write_attribute(object, name, type, type, text);
     hdf5_close(type);
-    return good;
 }
 
 /* An empty cell among real numbers becomes NaN. */
@@ -172,99 +133,124 @@ static const void *stored_rows(const struct output_table *table, const struct ou
     return block;
 }
 
-/* A dataset's name cannot hold a slash, or be that of another. */
-static hid_t create_named_column(const struct writer *writer, const struct output_column *column,
-                                 hid_t type)
+static hid_t create_column(hid_t group, const struct output_column *column, hid_t type,
+                           hsize_t rows)
 {
+    /* A dataset's name cannot hold a slash, or be that of another. */
     const char *name = column->name;
     char other[DECIMAL_BYTES];
-    for (size_t k = 1; strchr(name, '/') || strcmp(name, ".") == 0 ||
-                       H5Lexists(writer->group, name, H5P_DEFAULT) > 0;
+    for (size_t k = 1;
+         strchr(name, '/') || strcmp(name, ".") == 0 || H5Lexists(group, name, H5P_DEFAULT) > 0;
          k++, name = other)
         snprintf(other, sizeof other, "column_%zu", k);
-    const hid_t dataset = create_column(writer, name, type);
-    if ((name == column->name || write_text_attribute(dataset, NAME_ATTRIBUTE, column->name)) &&
-        (!*column->unit || write_text_attribute(dataset, UNIT_ATTRIBUTE, column->unit)))
-        return dataset;
-    hdf5_close(dataset);
-    return -1;
+    /* Equal chunks, for the last is stored whole. */
+    const hsize_t chunks = rows / BLOCK_ROWS + 1,
+                  chunk = rows > 16 * BLOCK_ROWS ? BLOCK_ROWS : (rows + chunks - 1) / chunks;
+    const hid_t space = H5Screate_simple(1, &rows, NULL),
+                properties = properties_without_times(H5P_DATASET_CREATE);
+    if (rows > 0 && H5Tis_variable_str(type) <= 0) {
+        H5Pset_chunk(properties, 1, &chunk);
+        H5Pset_fletcher32(properties);
+    }
+    const hid_t dataset =
+        H5Dcreate2(group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+    hdf5_close(properties);
+    hdf5_close(space);
+    if (name != column->name)
+        write_text_attribute(dataset, NAME_ATTRIBUTE, column->name);
+    if (*column->unit)
+        write_text_attribute(dataset, UNIT_ATTRIBUTE, column->unit);
+    return dataset;
 }
 
-static bool write_column(struct writer *writer, const struct output_column *column)
+static void write_column(hid_t group, const struct output_table *table,
+                         const struct output_column *column, const int *cause)
 {
-    const struct output_table *table = writer->table;
     const struct cell_format format = choose_format(table, column);
-    const hid_t type = create_type(format), dataset = create_named_column(writer, column, type);
+    const hid_t type = create_type(format),
+                dataset = create_column(group, column, type, table->rows);
     const size_t width = H5Tget_size(type);
-    char *block = malloc(block_length(0, table->rows) * width + 1);
+    g_autofree char *block = g_malloc(block_length(0, table->rows) * width);
     uint32_t crc = 0;
-    bool good = dataset >= 0 && block;
-    progress_show("writing", writer->columns_done++, writer->columns);
-    for (size_t first = 0; good && first < table->rows; first += BLOCK_ROWS) {
+    for (size_t first = 0; !*cause && first < table->rows; first += BLOCK_ROWS) {
         const size_t count = block_length(first, table->rows);
         const void *rows = stored_rows(table, column, format, width, first, block);
         crc = (uint32_t)crc32(crc, rows, (uInt)(count * width));
-        good = hdf5_transfer(dataset, type, first, count, NULL, rows);
+        hdf5_transfer(dataset, type, first, count, NULL, rows);
     }
-    good = record_errno(writer, good && (format.storage == AS_FREE_TEXT ||
-                                         write_number_attribute(dataset, CRC_ATTRIBUTE, crc)));
-    free(block);
+    if (format.storage != AS_FREE_TEXT)
+        write_number_attribute(dataset, CRC_ATTRIBUTE, crc);
     hdf5_close(type);
-    return record_errno(writer, H5Dclose(dataset) >= 0) && good;
+    H5Dclose(dataset);
 }
 
-static bool write_tables(struct writer *writer, const struct output_table tables[SET_PARTS],
-                         hid_t file)
+hid_t hdf5_make_group(hid_t file, const char *path)
 {
-    const hid_t properties = properties_without_times(H5P_GROUP_CREATE);
-    bool good = write_number_attribute(file, VERSION_ATTRIBUTE,
-                                       tables->set->is_3d ? VERSION_OF_3D : VERSION_OF_2D);
-    for (size_t part = 0; good && part < SET_PARTS; part++) {
-        writer->table = &tables[part];
-        if (writer->table->count == 0)
-            continue;
-        writer->group =
-            H5Gcreate2(file, set_parts[part].name, H5P_DEFAULT, properties, H5P_DEFAULT);
-        good = record_errno(writer, writer->group >= 0);
-        for (size_t k = 0; good && k < writer->table->count; k++)
-            good = write_column(writer, &writer->table->columns[k]);
-        hdf5_close(writer->group);
-    }
-    hdf5_close(properties);
-    return good;
-}
-
-static bool write_file(struct writer *writer, const struct output_table tables[SET_PARTS],
-                       const char *path)
-{
-    /* From the format of HDF5 1.10 on, the file's own structure has checksums too. */
-    const hid_t creation = properties_without_times(H5P_FILE_CREATE),
-                access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
-    errno = 0;
-    const hid_t file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
-    bool good = record_errno(writer, file >= 0 && write_tables(writer, tables, file));
-    good = file >= 0 && record_errno(writer, H5Fclose(file) >= 0) && good;
+    const hid_t creation = properties_without_times(H5P_GROUP_CREATE),
+                group = H5Gcreate2(file, path, H5P_DEFAULT, creation, H5P_DEFAULT);
     hdf5_close(creation);
-    hdf5_close(access);
+    return group;
+}
+
+static void write_tables(hid_t file, const void *content, const int *cause)
+{
+    static const uint32_t versions[SPACE_COUNT] = {VERSION_OF_2D, VERSION_OF_3D};
+    const struct output_table *tables = content;
+    size_t columns = 0, done = 0;
+    for (size_t part = 0; part < SET_PARTS; part++)
+        columns += tables[part].count;
+    write_number_attribute(file, VERSION_ATTRIBUTE,
+                           set_mixes_kinds(tables->set) ? VERSION_OF_MIXED
+                                                        : versions[tables->set->space]);
+    for (size_t part = 0; part < SET_PARTS; part++) {
+        const hid_t group = tables[part].count ? hdf5_make_group(file, set_parts[part]->name) : 0;
+        for (size_t k = 0; !*cause && k < tables[part].count; k++) {
+            progress_show("writing", done++, columns);
+            write_column(group, &tables[part], &tables[part].columns[k], cause);
+        }
+        hdf5_close(group);
+    }
+}
+
+static herr_t keep_first_cause(G_GNUC_UNUSED hid_t stack, void *data)
+{
+    int *cause = data;
+    *cause = *cause ? *cause : errno ? errno : EIO;
+    return 0;
+}
+
+bool hdf5_write_file(const char *path, bool as_fclib, hdf5_filler *fill, const void *content,
+                     struct failure *failure)
+{
+    struct output output = {.stream = NULL};
+    int cause = 0;
+    bool good = hdf5_may_be_written(path, as_fclib, failure) &&
+                output_open(&output, path, failure) &&
+                (output_temporary(&output) ||
+                 FAIL(failure, "cannot write %s: HDF5 needs an ordinary file", path));
+    if (good) {
+        const hid_t creation = properties_without_times(H5P_FILE_CREATE),
+                    access = H5Pcreate(H5P_FILE_ACCESS);
+        /* From the format of HDF5 1.10 on, the file's own structure has checksums too. */
+        if (!as_fclib)
+            H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+        H5Eset_auto2(H5E_DEFAULT, keep_first_cause, &cause);
+        errno = 0;
+        const hid_t file = H5Fcreate(output_temporary(&output), H5F_ACC_TRUNC, creation, access);
+        fill(file, content, &cause);
+        H5Fclose(file);
+        H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+        hdf5_close(creation);
+        hdf5_close(access);
+    }
+    good = good && (!cause || FAIL(failure, "cannot write %s: %s", path, strerror(cause))) &&
+           output_commit(&output, 1, failure);
+    output_discard(&output);
     return good;
 }
 
 bool write_hdf5(const char *path, const struct output_table tables[SET_PARTS],
                 struct failure *failure)
 {
-    struct writer writer = {.columns = 0};
-    struct output output = {.stream = NULL};
-    for (size_t part = 0; part < SET_PARTS; part++)
-        writer.columns += tables[part].count;
-    hdf5_start();
-    const bool good =
-        hdf5_may_be_written(path, failure) && output_open(&output, path, failure) &&
-        (output_temporary(&output) ||
-         FAIL(failure, "cannot write %s: HDF5 needs an ordinary file", path)) &&
-        (write_file(&writer, tables, output_temporary(&output)) ||
-         FAIL(failure, "cannot write %s: %s", path, strerror(writer.cause ? writer.cause : EIO))) &&
-        output_commit(&output, 1, failure);
-    output_discard(&output);
-    return good;
+    return hdf5_write_file(path, false, write_tables, tables, failure);
 }

@@ -1,15 +1,14 @@
-/* The rows of a LAMMPS file, as a table of bodies. */
+/* What LAMMPS's dumps and data files share: the names of columns, and what goes unsaid. */
 #ifndef CAROM_SUITE_FORMATS_LAMMPS_ATOMS_H
 #define CAROM_SUITE_FORMATS_LAMMPS_ATOMS_H
 
-#include "suite/formats/atoms/atom_rows.h"
+#include "suite/formats/atoms/atom_file.h"
 
-/* Starts on that many rows, whose columns are named with blanks or commas between. */
-bool lammps_open_rows(struct atom_file *source, const char *columns, size_t rows,
-                      struct failure *failure);
+/* The names have blanks or commas between. */
+void lammps_name_columns(struct atom_file *source, const char *names);
 
-/* Takes those rows in as the set's bodies. The set must have its box. */
-bool lammps_read_atoms(struct atom_file *source, struct failure *failure);
+/* Takes the rows in as the set's bodies. */
+void lammps_read_atoms(struct atom_file *source);
 
 void lammps_assume_mass(struct atom_file *source, bool has_density);
 

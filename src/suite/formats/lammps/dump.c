@@ -1,11 +1,7 @@
-#include "dump.h"
-
+/* A LAMMPS dump: frames, each of some items and then its atoms. */
 #include "atoms.h"
-#include "suite/formats/atoms/frames.h"
-#include "suite/util/text.h"
 
 #include <math.h>
-#include <string.h>
 
 static bool is_item(const char *line)
 {
@@ -13,7 +9,7 @@ static bool is_item(const char *line)
     return *line >= 'I' && strncasecmp(line, "ITEM:", 5) == 0;
 }
 
-bool is_lammps_dump(const char *text)
+static bool is_dump(const char *text)
 {
     size_t items = 0;
     bool is_known = false;
@@ -29,88 +25,74 @@ bool is_lammps_dump(const char *text)
 }
 
 /* A tilted box is given by the upright one around it. */
-static bool read_bounds(struct atom_file *source, struct frame *frame, struct failure *failure)
+static void read_bounds(struct atom_file *source, struct frame *frame)
 {
     const struct record *words = &source->words;
-    const bool tilted = words_match(words, 3, "xy xz yz"),
-               general = words_match(words, 3, "abc origin");
-    const size_t flags = tilted ? 6 : general ? 5 : 3;
-    frame->is_triclinic = tilted || general;
+    frame->is_general = words_match(words, 3, "abc origin");
+    frame->is_triclinic = frame->is_general || words_match(words, 3, "xy xz yz");
+    const size_t flags = frame->is_general ? 5 : frame->is_triclinic ? 6 : 3;
     frame->says_periodic = words->count >= flags + 2;
     for (size_t k = 0; k < 3; k++)
-        frame->box.periodic[k] = words_match(words, flags + k, "pp");
+        frame->periodic[k] = words_match(words, flags + k, "pp");
 
     double row[3][4] = {{0}};
-    for (size_t k = 0; k < 3; k++)
-        if (!atom_file_next_line(source, failure) || !atom_file_numbers(source,
-                                                                        general  ? 4
-                                                                        : tilted ? 3
-                                                                                 : 2,
-                                                                        row[k], failure))
-            return false;
+    for (size_t k = 0; k < 3 && atom_file_next_line(source); k++)
+        atom_file_numbers(source, 2 + frame->is_triclinic + frame->is_general, row[k]);
     const double xy = row[0][2], xz = row[1][2], yz = row[2][2];
     const double left = row[0][0] - fmin(xy, 0) - fmin(xz, 0),
                  right = row[0][1] - fmax(xy, 0) - fmax(xz, 0), front = row[1][0] - fmin(yz, 0),
                  back = row[1][1] - fmax(yz, 0);
-    struct cell cell = {
-        {left, front, row[2][0]},
-        {{right - left, 0, 0}, {xy, back - front, 0}, {xz, yz, row[2][1] - row[2][0]}},
-        general};
-    for (size_t k = 0; general && k < 3; k++) {
-        memcpy(cell.edge[k], row[k], sizeof cell.edge[k]);
-        cell.origin[k] = row[k][3];
+    const double tilted[3][4] = {{right - left, 0, 0, left},
+                                 {xy, back - front, 0, front},
+                                 {xz, yz, row[2][1] - row[2][0], row[2][0]}};
+    for (size_t k = 0; k < 3; k++) {
+        const double *edge_and_origin = frame->is_general ? row[k] : tilted[k];
+        memcpy(frame->edge[k], edge_and_origin, sizeof frame->edge[k]);
+        frame->origin[k] = edge_and_origin[3];
     }
-    return atom_file_box(source, &cell, &frame->box, failure);
+    atom_file_check_box(source, frame);
 }
 
-/* From the frame's first line, which is current, to its "ITEM: ATOMS". Items such as TIME
- * are passed over. */
-static bool read_items(struct atom_file *source, struct frame *frame, struct failure *failure)
+/* Up to "ITEM: ATOMS". Items such as TIME are passed over. */
+static void read_items(struct atom_file *source, struct frame *frame)
 {
     const struct record *words = &source->words;
-    bool good = true, has_count = false, has_box = false;
-    while (good && !words_match(words, 0, "ITEM: ATOMS")) {
-        if (words_match(words, 0, "ITEM: TIMESTEP")) {
-            *frame->timestep = '\0';
-            if ((good = atom_file_next_line(source, failure)))
-                append(frame->timestep, sizeof frame->timestep, "%s", words->field[0]);
-        } else if (words_match(words, 0, "ITEM: UNITS")) {
-            if ((good = atom_file_next_line(source, failure)))
-                lammps_use_units(source, words->field[0]);
-        } else if (words_match(words, 0, "ITEM: NUMBER OF ATOMS")) {
-            has_count = good = atom_file_next_line(source, failure) &&
-                               atom_file_count(source, "atoms", &frame->atoms, failure);
+    bool has_count = false, has_box = false;
+    for (; is_good(source->reading) && !words_match(words, 0, "ITEM: ATOMS");
+         atom_file_next_line(source)) {
+        if (words_match(words, 0, "ITEM: TIMESTEP") && atom_file_next_line(source)) {
+            g_strlcpy(frame->timestep, words->field[0], sizeof frame->timestep);
+        } else if (words_match(words, 0, "ITEM: UNITS") && atom_file_next_line(source)) {
+            lammps_use_units(source, words->field[0]);
+        } else if (words_match(words, 0, "ITEM: NUMBER OF ATOMS") && atom_file_next_line(source)) {
+            frame->atoms = atom_file_count(source, "atoms");
+            has_count = true;
         } else if (words_match(words, 0, "ITEM: NUMBER OF") && words->count > 3) {
-            good = FAIL_AT(source, failure, "this dump lists %.40s, and Carom reads dumps of atoms",
-                           words->field[3]);
+            FAIL_LINE(source, "this dump lists %.40s, and Carom reads dumps of atoms",
+                      words->field[3]);
         } else if (words_match(words, 0, "ITEM: BOX BOUNDS")) {
-            has_box = good = read_bounds(source, frame, failure);
+            read_bounds(source, frame);
+            has_box = true;
         }
-        good = good && atom_file_next_line(source, failure);
     }
-    frame->columns = good ? words->count - 2 : 0;
-    return good &&
-           ((has_count && has_box) || FAIL_AT(source, failure, "the frame has no ITEM: %s",
-                                              has_count ? "BOX BOUNDS" : "NUMBER OF ATOMS"));
+    frame->columns = words->count - 2;
+    if (!has_count || !has_box)
+        FAIL_LINE(source, "the frame has no ITEM: %s",
+                  has_count ? "BOX BOUNDS" : "NUMBER OF ATOMS");
 }
 
-static bool open_rows(struct atom_file *source, const void *context, struct failure *failure)
+static void name_columns(struct atom_file *source, const char *item)
 {
-    const struct frame *frame = context;
     const char *columns = source->reading->options->columns;
-    const char *own = strcasestr(source->text, "ATOMS") + strlen("ATOMS");
-    return lammps_open_rows(source, columns ? columns : own, frame->atoms, failure);
+    lammps_name_columns(source, columns ? columns : strcasestr(item, "ATOMS") + strlen("ATOMS"));
 }
 
-static bool read_atoms(struct atom_file *source, struct failure *failure)
+static void read_atoms(struct atom_file *source)
 {
     if (!gives_mass(&source->table))
         lammps_assume_mass(source, table_has(&source->table, KEY_DENSITY));
-    return lammps_read_atoms(source, failure);
+    lammps_read_atoms(source);
 }
 
-bool read_lammps_dump(struct atom_file *source, struct failure *failure)
-{
-    static const struct frame_format format = {is_item, read_items, open_rows, read_atoms};
-    return read_chosen_frame(source, &format, failure);
-}
+const struct atom_format lammps_dump = {is_dump, read_chosen_frame, name_columns, NULL,
+                                        is_item, read_items,        read_atoms};

@@ -1,13 +1,9 @@
-#include "bodies_table.h"
-
-#include "clumps.h"
+/* The table of bodies. In 2D, z, vz, omega_x and omega_y are only checked, omega_z stands for
+ * omega, and other names of 3D are the user's own. */
 #include "dimensions.h"
-#include "masses.h"
-#include "suite/util/text.h"
+#include "set_parts.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 _Static_assert((int)BODY_KEYS <= (int)MOST_KEYS, "a table holds every key");
 
@@ -57,9 +53,9 @@ static const struct key keys_2d[BODY_KEYS] = {
 
 static const struct key keys_3d[BODY_KEYS] = {
     KEYS_OF_BOTH,
-    BODY(BODY_OMEGA, QUANTITY_SPIN, .other_names = "w", .in_3d = "omega_x, omega_y and omega_z"),
-    BODY(BODY_KICK_OMEGA, QUANTITY_SPIN, .in_3d = "kick_omega_x, kick_omega_y and kick_omega_z"),
-    SHAPE(SHAPE_ANGLE, QUANTITY_ANGLE, .in_3d = "qw, qx, qy and qz"),
+    BODY(BODY_OMEGA, QUANTITY_SPIN, .other_names = "w", .instead = "omega_x, omega_y and omega_z"),
+    BODY(BODY_KICK_OMEGA, QUANTITY_SPIN, .instead = "kick_omega_x, kick_omega_y and kick_omega_z"),
+    SHAPE(SHAPE_ANGLE, QUANTITY_ANGLE, .instead = "qw, qx, qy and qz"),
     BODY(BODY_VZ, QUANTITY_SPEED, ),
     BODY(BODY_OMEGA_X, QUANTITY_SPIN, .other_names = "wx"),
     BODY(BODY_OMEGA_Y, QUANTITY_SPIN, .other_names = "wy"),
@@ -97,49 +93,38 @@ static const struct key keys_3d[BODY_KEYS] = {
 #define NORMAL_SHAPES COLUMNS(SHAPE_NX, SHAPE_NZ)
 #define QUATERNION_SHAPES COLUMNS(SHAPE_QW, SHAPE_QZ)
 
-static unsigned shapes_of(const struct set *set)
-{
-    return set->is_3d ? (COLUMN(SHAPE_COLUMNS) - 1) & ~COLUMN(SHAPE_ANGLE)
-                      : COLUMN(SHAPE_COLUMNS_2D) - 1;
-}
+/* Columns that mean something only together, as masks from a first key. */
+static const struct {
+    size_t first;
+    unsigned any, all;
+} groups[] = {{KEY_SHAPE, EDGE_SHAPES, EDGE_SHAPES},
+              {KEY_SHAPE, NORMAL_SHAPES, NORMAL_SHAPES},
+              {KEY_SHAPE, QUATERNION_SHAPES, QUATERNION_SHAPES},
+              {BODY_INV_INERTIA_XX, COLUMNS(0, 5), COLUMNS(0, 2)},
+              {KEY_INERTIA_XX, COLUMNS(0, 5), COLUMNS(0, 2)}};
 
-/* Columns that mean something only together. */
-static bool check_groups(const struct table *table, struct failure *failure)
-{
-    static const struct {
-        size_t first;
-        unsigned any, all;
-    } groups[] = {{KEY_SHAPE, EDGE_SHAPES, EDGE_SHAPES},
-                  {KEY_SHAPE, NORMAL_SHAPES, NORMAL_SHAPES},
-                  {KEY_SHAPE, QUATERNION_SHAPES, QUATERNION_SHAPES},
-                  {BODY_INV_INERTIA_XX, COLUMNS(0, 5), COLUMNS(0, 2)},
-                  {KEY_INERTIA_XX, COLUMNS(0, 5), COLUMNS(0, 2)}};
-    for (size_t k = 0; k < COUNT_OF(groups); k++) {
-        const size_t first = groups[k].first;
-        const unsigned present = table_mask(table, first, groups[k].any),
-                       missing = groups[k].all & ~present;
-        if (present && missing)
-            return FAIL(failure,
-                        "%s: there is a column %s, but no %s, and in 3D they go together; add the "
-                        "one, or rename the other",
-                        table->path, key_name(table, first + (size_t)__builtin_ctz(present)),
-                        key_name(table, first + (size_t)__builtin_ctz(missing)));
-    }
-    return true;
-}
-
-static bool check_header(const struct table *table, const struct set *set, struct failure *failure)
+static void check_header(const struct table *table)
 {
     for (size_t key = BODY_KEYS; key-- > 0;) {
         const int other = table_has(table, key) ? table_alternative(table, key) : -1;
         if (other >= 0)
-            return FAIL(failure, "%s: it has both %s and %s; keep one", table->path,
-                        key_name(table, key), key_name(table, (size_t)other));
+            FAIL_TABLE(table, "it has both %s and %s; keep one", key_name(table, key),
+                       key_name(table, (size_t)other));
     }
-    return set->is_3d
-               ? check_groups(table, failure)
-               : !table_has(table, BODY_OMEGA) || !table_has(table, BODY_OMEGA_Z) ||
-                     FAIL(failure, "%s: it has both omega and omega_z; keep one", table->path);
+    if (table_has(table, BODY_OMEGA) && table_has(table, BODY_OMEGA_Z) &&
+        !table->keys[BODY_OMEGA].instead)
+        FAIL_TABLE(table, "it has both omega and omega_z; keep one");
+    for (size_t k = 0; k < COUNT_OF(groups); k++) {
+        const size_t first = groups[k].first;
+        const unsigned present = table_mask(table, first, groups[k].any);
+        EACH_COLUMN (missing, present ? groups[k].all & ~present : 0)
+            if (table->keys[first + missing].name)
+                FAIL_TABLE(table,
+                           "there is a column %s, but no %s, and in 3D they go together; add "
+                           "the one, or rename the other",
+                           key_name(table, first + (size_t)__builtin_ctz(present)),
+                           key_name(table, first + missing));
+    }
 }
 
 /* Returns whether there is one. A length that is 1 but for rounding keeps its bits. */
@@ -153,166 +138,167 @@ static bool make_unit(double shape[SHAPE_COLUMNS], unsigned columns)
     return length > 0;
 }
 
-/* A sphere, a plane or a box. Only a sphere needs a radius. */
-static bool settle_solid(struct table *table, double shape[SHAPE_COLUMNS], bool *is_round,
-                         struct failure *failure)
+/* A sphere, a plane or a box. Returns whether it is a sphere, which alone needs a radius. */
+static bool settle_solid(const struct table *table, double shape[SHAPE_COLUMNS], size_t size_key)
 {
     const bool is_plane = make_unit(shape, NORMAL_SHAPES);
     const bool is_box = shape[SHAPE_LENGTH] + shape[SHAPE_WIDTH] + shape[SHAPE_HEIGHT] > 0;
     EACH_COLUMN (k, is_box ? EDGE_SHAPES : 0)
         if (shape[k] == 0 || is_plane)
-            return table_refuse(table, KEY_SHAPE + k,
-                                is_plane ? "a body with a normal is a plane, which has no edges"
-                                         : "a box has a length, a width and a height above 0",
-                                failure);
+            table_refuse(table, KEY_SHAPE + k,
+                         is_plane ? "a body with a normal is a plane, which has no edges"
+                                  : "a box has a length, a width and a height above 0");
     if (!make_unit(shape, QUATERNION_SHAPES) && is_box)
         shape[SHAPE_QW] = 1;
-    *is_round = !is_plane && !is_box;
-    return !is_plane || shape[SHAPE_RADIUS] == 0 ||
-           table_refuse(table, table_has(table, KEY_DIAMETER) ? KEY_DIAMETER : KEY_RADIUS,
-                        "a body with nx, ny and nz is a plane, which has no size; if those columns "
-                        "are your own, rename them",
-                        failure);
+    if (is_plane && shape[SHAPE_RADIUS] != 0)
+        table_refuse(table, size_key,
+                     "a body with nx, ny and nz is a plane, which has no size; if those columns "
+                     "are your own, rename them");
+    return !is_plane && !is_box;
 }
 
 /* A body leaves the columns of other shapes empty. */
-static bool read_shape(struct table *table, struct set *set, double radius, struct failure *failure)
+static void read_shape(struct table *table, unsigned shapes)
 {
-    const unsigned places = COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_Z);
+    const unsigned places = COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_Z),
+                   of_solids = NORMAL_SHAPES | COLUMN(SHAPE_HEIGHT) | QUATERNION_SHAPES;
     const size_t size_key = table_has(table, KEY_DIAMETER) ? KEY_DIAMETER : KEY_RADIUS;
+    struct set *set = table->reading->set;
     double shape[SHAPE_COLUMNS] = {0};
-    bool is_round = true;
-    EACH_COLUMN (k, shapes_of(set)) {
+    EACH_COLUMN (k, shapes) {
         const size_t key = k == SHAPE_RADIUS ? size_key : KEY_SHAPE + k;
-        if ((places & COLUMN(k) ? table_has(table, key) : !table_is_empty(table, key)) &&
-            !table_finite(table, key, &shape[k], failure))
-            return false;
+        if ((places & COLUMN(k)) || !table_is_empty(table, key))
+            shape[k] = table_finite(table, key) / (key == KEY_DIAMETER ? 2 : 1);
         if (shape[k] < 0 && (COLUMN(k) & (COLUMN(SHAPE_RADIUS) | EDGE_SHAPES)))
-            return table_refuse(table, key, "it must be 0 or more", failure);
+            table_refuse(table, key, "it must be 0 or more");
     }
-    if ((set->shape[SHAPE_NX] || set->shape[SHAPE_HEIGHT] || set->shape[SHAPE_QW]) &&
-        !settle_solid(table, shape, &is_round, failure))
-        return false;
-    if (is_round && table_has(table, size_key) && table_is_empty(table, size_key))
-        return table_refuse(table, size_key, "it must be a number", failure);
-    shape[SHAPE_RADIUS] = size_key == KEY_DIAMETER                  ? shape[SHAPE_RADIUS] / 2
-                          : is_round && !table_has(table, size_key) ? radius
-                                                                    : shape[SHAPE_RADIUS];
-    EACH_COLUMN (k, shapes_of(set))
-        if (set->shape[k])
-            set->shape[k][set->bodies] = shape[k];
-    return true;
+    const bool is_round = !(shapes & of_solids) || settle_solid(table, shape, size_key);
+    if (is_round && table_is_empty(table, size_key)) /* which is a fault, if there is a column */
+        shape[SHAPE_RADIUS] = table_number(table, size_key, table->reading->options->radius);
+    EACH_COLUMN (k, shapes)
+        set->shape[k][set->bodies] = shape[k];
 }
+
+static const char not_a_body[] = "a row of sums is not a body; remove it, or rename the body";
 
 static bool is_label_of_sums(const char *text)
 {
     return *text > '9' && is_one_of(text, "total totals sum total: sum:");
 }
 
-static bool read_id(const struct table *table, struct ids *ids, struct failure *failure)
+static void read_id(const struct table *table)
 {
-    const char *id = table_text(table, KEY_ID);
-    size_t earlier = ids_find(ids, id);
-    if (!*id)
-        return table_refuse(table, KEY_ID, "every body needs one", failure);
-    if (is_label_of_sums(id))
-        return table_refuse(table, KEY_ID,
-                            "a row of sums is not a body; remove it, or rename the body", failure);
-    if (earlier != SIZE_MAX) {
-        char advice[64] = "";
-        append(advice, sizeof advice, "that is already %s %u",
-               table->format->is_text ? "on line" : "in row", ids->set->body_origin.line[earlier]);
-        return table_refuse(table, KEY_ID, advice, failure);
-    }
-    return ids_add(ids, id) || FAIL(failure, "%s:%zu: out of memory", table->path, table->line);
+    struct reading *reading = table->reading;
+    const char *id = table_id(table, KEY_ID);
+    const size_t earlier = ids_find(reading->ids, reading->set, id);
+    if (!*id || is_label_of_sums(id))
+        table_refuse(table, KEY_ID, "%s", *id ? not_a_body : "every body needs one");
+    else if (earlier != SIZE_MAX)
+        table_refuse(table, KEY_ID, "that is already %s %u",
+                     table->format->is_text ? "on line" : "in row",
+                     reading->set->body_origin.line[earlier]);
+    else if (!ids_add(&reading->ids, reading->set, table->most_rows, id))
+        FAIL_ROW(table, "the ids need more memory than is free");
 }
 
-bool read_motion(struct table *table, struct set *set, size_t row, struct failure *failure)
+void read_motion(struct table *table, size_t row)
 {
+    struct set *set = table->reading->set;
+    check_flat(table, set_shape_value(set, SHAPE_RADIUS, row));
     EACH_COLUMN (k, set_space(set)->body_columns & MOTION_COLUMNS) {
         const size_t key = k == BODY_OMEGA && !table_has(table, k) ? BODY_OMEGA_Z : k;
-        if (table_has(table, key) && !table_real(table, key, set->body[k], row, failure))
-            return false;
+        if (table_has(table, key))
+            table_real(table, key, set->body[k], row);
     }
-    /* A table with z has been checked already. */
-    return set->is_3d || table_has(table, KEY_Z) || check_flat(table, 0, &(double){NAN}, failure);
+}
+
+/* A column such as LAMMPS's mol or Yade's clumpId joins bodies into one. Carom has no such bodies,
+ * so it has to say that it solves the parts. */
+struct clumps {
+    int field;         /* -1 if there is none */
+    bool has_number_0; /* else 0 stands for no clump, as a negative number does */
+    GHashTable *seen, *shared;
+    size_t joined;
+};
+
+static void note_clump(struct clumps *clumps, const char *name)
+{
+    const bool is_none = !*name || *name == '-' ||
+                         (*name == '0' && !clumps->has_number_0 && strtod(name, NULL) == 0);
+    if (!is_none && !g_hash_table_add(clumps->seen, g_strdup(name)))
+        clumps->joined += 1 + (size_t)g_hash_table_add(clumps->shared, g_strdup(name));
 }
 
 /* A header may claim rows that are not there, so room is made as they come, in a few large steps
  * that end at its count. */
-static bool make_room(struct set *set, const struct table *table, unsigned shapes, unsigned columns,
-                      struct failure *failure)
+static bool make_room(const struct table *table, unsigned shapes, unsigned columns)
 {
+    struct set *set = table->reading->set;
     size_t room = table->most_rows;
     while (room / 16 > set->bodies + 1024)
         room /= 16;
     return set_reserve_bodies(set, room, shapes, columns) ||
-           FAIL(failure, "%s: out of memory for %zu bodies", table->path, table->most_rows);
+           FAIL_TABLE(table, "out of memory for %zu bodies", table->most_rows);
 }
 
-static bool read_rows(struct reading *reading, struct table *table, struct clumps *clumps,
-                      struct failure *failure)
+static void read_rows(struct table *table, unsigned shapes, struct clumps *clumps)
 {
-    struct set *set = reading->ids.set;
-    const bool has_labels =
-        table->format->is_text && table->extra_count > 0 && table->extras[0].field == 0;
-    size_t sums = SIZE_MAX; /* the first row that is labelled so */
-    double plane = NAN;
-    enum row_status status;
-    while ((status = reading_next(reading, table, PART_BODIES, set->bodies, failure)) == ROW_READ) {
-        if (has_labels && sums == SIZE_MAX && is_label_of_sums(table->format->text(table, 0)))
-            sums = set->bodies;
-        if (!clumps_add_row(clumps, table))
-            return FAIL(failure, "%s:%zu: out of memory", table->path, table->line);
-        if ((set->bodies == set->body_room && !make_room(set, table, 0, 0, failure)) ||
-            (set->bodies == 0 && !check_no_2d_columns(reading, table, failure)) ||
-            !read_shape(table, set, reading->options->radius, failure) ||
-            (!set->is_3d && table_has(table, KEY_Z) &&
-             !check_flat(table, set_shape_value(set, SHAPE_RADIUS, set->bodies), &plane,
-                         failure)) ||
-            !read_motion(table, set, set->bodies, failure) ||
-            !read_masses(table, reading, failure) ||
-            (table_has(table, KEY_ID) && !read_id(table, &reading->ids, failure)))
-            return false;
+    struct set *set = table->reading->set;
+    const bool has_labels = table->format->is_text && table->fields[0].is_carried;
+    size_t sums = 0; /* the first row that is labelled so, plus 1 */
+    while (table_next_row(table, set->bodies) &&
+           (set->bodies < set->body_room || make_room(table, 0, 0))) {
+        if (has_labels && !sums && is_label_of_sums(table->format->text(table, 0)))
+            sums = set->bodies + 1;
+        if (clumps->field >= 0)
+            note_clump(clumps, table->format->text(table, clumps->field));
+        read_shape(table, shapes);
+        read_motion(table, set->bodies);
+        read_masses(table);
+        if (table_has(table, KEY_ID))
+            read_id(table);
         set->body_origin.line[set->bodies++] = (uint32_t)table->line;
     }
-    return status == ROW_END &&
-           (sums == 0 || sums != set->bodies - 1 || set->bodies == 0 ||
-            FAIL(failure, "%s:%u: a row of sums is not a body; remove it, or rename the body",
-                 table->path, set->body_origin.line[sums]));
+    if (sums > 1 && sums == set->bodies)
+        failure_note(&table->reading->fault, table->path, set->body_origin.line[sums - 1], "%s",
+                     not_a_body);
 }
 
-struct table bodies_table(const char *path, bool is_3d)
+static void read_bodies(struct table *table)
 {
-    return (struct table){.path = path, .keys = is_3d ? keys_3d : keys_2d, .key_count = BODY_KEYS};
-}
-
-bool read_bodies_table(struct reading *reading, struct table *table, struct failure *failure)
-{
-    struct set *set = reading->ids.set;
+    const struct set *set = table->reading->set;
     const struct space *space = set_space(set);
-    const bool has_radius = gives_radius(table) || !isnan(reading->options->radius);
-    const unsigned shapes = table_mask(table, KEY_SHAPE, shapes_of(set)) |
-                            (has_radius ? COLUMN(SHAPE_RADIUS) : 0),
-                   columns = table_mask(table, 0, space->body_columns & KICK_COLUMNS) |
+    const bool has_option = !isnan(table->reading->options->radius);
+    unsigned shapes = gives_radius(table) || has_option ? COLUMN(SHAPE_RADIUS) : 0;
+    EACH_COLUMN (k, table_mask(table, KEY_SHAPE, COLUMN(SHAPE_COLUMNS) - 1))
+        shapes |= table->keys[KEY_SHAPE + k].use == KEY_IS_STORED ? COLUMN(k) : 0;
+    const unsigned columns = table_mask(table, 0, space->body_columns & KICK_COLUMNS) |
                              (needs_tensors(table) ? TENSOR_COLUMNS : 0);
-    if (gives_radius(table) && !isnan(reading->options->radius))
-        WARN(reading->options, "%s: it has its own radii, so --radius is ignored", table->path);
-    const size_t reals = space->velocities + 2 + (size_t)__builtin_popcount(columns),
-                 row_bytes = sizeof(uint32_t) + reals * precision_bytes(set->precision) +
-                             (size_t)__builtin_popcount(shapes) * sizeof(double);
+    if (gives_radius(table) && has_option)
+        WARN_TABLE(table, "it has its own radii, so --radius is ignored");
     if (gives_mass(table))
         table->field_of[KEY_DENSITY] = -1;
-    if (!check_z_is_a_place(reading, table, failure) || !check_header(table, set, failure) ||
-        !reading_begin_table(reading, table, PART_BODIES, row_bytes, failure))
-        return false;
-    reading->ids.room = table->most_rows;
-    struct clumps clumps = clumps_of(table);
-    const bool good = make_room(set, table, shapes, columns, failure) &&
-                      read_rows(reading, table, &clumps, failure) &&
-                      check_solid_is_known(reading, table, failure);
-    if (good)
-        clumps_warn(&clumps, table, reading->options);
-    free(clumps.hashes.text);
-    return good;
+    const int molecules = table_find_carried(table, &noted_keys[NOTED_MOLECULE]);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct clumps clumps = {molecules >= 0 ? molecules
+                                           : table_find_carried(table, &noted_keys[NOTED_CLUMP]),
+                            molecules < 0, seen, shared, 0};
+    const size_t reals = space->velocities + 2 + (size_t)__builtin_popcount(columns),
+                 row_bytes = sizeof(uint32_t) + reals * precision_bytes(set->precision) +
+                             (size_t)__builtin_popcount(shapes) * sizeof(double) +
+                             (clumps.field >= 0 ? HASHED_BYTES : 0);
+    check_z_is_a_place(table);
+    check_header(table);
+    if (!table_begin_rows(table, row_bytes) || !make_room(table, shapes, columns))
+        return;
+    read_rows(table, shapes, &clumps);
+    check_solid_is_known(table);
+    if (clumps.joined > 0)
+        WARN_TABLE(table,
+                   "%zu bodies share their %.40s with another, but Carom has no clumps: they are "
+                   "solved as free bodies, which may touch each other",
+                   clumps.joined, table->fields[clumps.field].heading);
 }
+
+const struct set_part bodies_part = {"bodies", BODY_KEYS, {keys_2d, keys_3d}, read_bodies, NULL};

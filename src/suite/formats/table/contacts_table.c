@@ -1,10 +1,5 @@
-#include "contacts_table.h"
-
-#include "dimensions.h"
-#include "suite/util/text.h"
-
-#include <stdlib.h>
-#include <string.h>
+/* The table of contacts. */
+#include "set_parts.h"
 
 /* clang-format off */
 #define CONTACT(column, kind, ...) [column] = {&contact_column_names[column], .quantity = kind, __VA_ARGS__}
@@ -44,9 +39,9 @@ static const struct key keys_2d[CONTACT_KEYS] = {
 
 static const struct key keys_3d[CONTACT_KEYS] = {
     KEYS_OF_BOTH,
-    CONTACT(CONTACT_JT, QUANTITY_IMPULSE, .in_3d = "jt_x, jt_y and jt_z"),
-    CONTACT(CONTACT_SURFACE_SPEED, QUANTITY_SPEED, .in_3d = "surface_vx, surface_vy and surface_vz"),
-    CONTACT(CONTACT_JR, QUANTITY_ANGULAR_IMPULSE, .in_3d = "jr_x, jr_y and jr_z"),
+    CONTACT(CONTACT_JT, QUANTITY_IMPULSE, .instead = "jt_x, jt_y and jt_z"),
+    CONTACT(CONTACT_SURFACE_SPEED, QUANTITY_SPEED, .instead = "surface_vx, surface_vy and surface_vz"),
+    CONTACT(CONTACT_JR, QUANTITY_ANGULAR_IMPULSE, .instead = "jr_x, jr_y and jr_z"),
     CONTACT(CONTACT_NZ, QUANTITY_RATIO, ),
     CONTACT(CONTACT_RAZ, QUANTITY_LENGTH, ),
     CONTACT(CONTACT_RBZ, QUANTITY_LENGTH, ),
@@ -62,93 +57,59 @@ static const struct key keys_3d[CONTACT_KEYS] = {
 };
 /* clang-format on */
 
-static const unsigned radii = ROUND_COLUMNS, arms = ARM_COLUMNS;
-
-bool check_contacts_header(const struct table *table, const struct space *space,
-                           struct failure *failure)
+static bool has_its_columns(struct table *table)
 {
-    const unsigned present = table_mask(table, 0, space->contact_columns),
-                   needed = NORMAL_COLUMNS | (present & arms ? arms : radii) |
-                            (present & radii ? radii : 0),
-                   missing = needed & space->contact_columns & ~present;
-    if (!missing && table_has(table, KEY_A) && table_has(table, KEY_B))
-        return true;
+    static const char *const lists[SPACE_COUNT] = {
+        "nx, ny, then ra, rb or rax, ray, rbx, rby",
+        "nx, ny, nz, then ra, rb or rax, ray, raz, rbx, rby, rbz"};
+    const struct reading *reading = table->reading;
+    const unsigned own = set_space(reading->set)->contact_columns,
+                   present = table_mask(table, 0, own),
+                   needed = NORMAL_COLUMNS | (present & ARM_COLUMNS ? ARM_COLUMNS : ROUND_COLUMNS) |
+                            (present & ROUND_COLUMNS ? ROUND_COLUMNS : 0),
+                   missing = needed & own & ~present;
     const size_t key = missing                   ? (size_t)__builtin_ctz(missing)
                        : table_has(table, KEY_A) ? KEY_B
                                                  : KEY_A;
-    return FAIL(failure, "%s: there is no column %s; contacts need a, b, %s", table->path,
-                key_name(table, key),
-                space == &space_2d ? "nx, ny, then ra, rb or rax, ray, rbx, rby"
-                                   : "nx, ny, nz, then ra, rb or rax, ray, raz, rbx, rby, rbz");
+    return table_has(table, key) ||
+           FAIL_TABLE(table, "there is no column %s; contacts need a, b, %s%s%s",
+                      key_name(table, key), lists[reading->set->space],
+                      *reading->why_3d ? ". The set is 3D, for " : "", reading->why_3d);
 }
 
-static bool read_body_id(const struct table *table, const struct ids *ids, size_t key,
-                         uint32_t *body, struct failure *failure)
+static uint32_t read_body(const struct table *table, size_t key)
 {
-    size_t row = ids_find(ids, table_text(table, key));
-    *body = (uint32_t)row;
-    if (row != SIZE_MAX)
-        return true;
-    char advice[100] = "no body has that id";
-    if (!ids->rows)
-        append(advice, sizeof advice, "; the %zu bodies are numbered from 0", ids->set->bodies);
-    return table_refuse(table, key, advice, failure);
+    const struct reading *reading = table->reading;
+    const size_t row = ids_find(reading->ids, reading->set, table_id(table, key));
+    if (row == SIZE_MAX && reading->ids)
+        table_refuse(table, key, "no body has that id");
+    else if (row == SIZE_MAX)
+        table_refuse(table, key, "no body has that id; the %zu bodies are numbered from 0",
+                     reading->set->bodies);
+    return (uint32_t)row;
 }
 
-/* A round row in a table with arms: they run along the normal. */
-static bool read_radii_as_arms(struct table *table, struct set *set, struct failure *failure)
+/* In a table with both the radii and the arms, a row gives one of the two. It leaves the cells of
+ * the other empty, or 0. */
+static void read_geometry(struct table *table, unsigned geometry)
 {
-    const struct space *space = set_space(set);
-    const size_t row = set->contacts;
-    for (size_t side = 0; side < 2; side++) {
-        const enum contact_column *arm = side == 0 ? space->arm_a : space->arm_b;
-        if (!table_real(table, CONTACT_RA + side, set->contact[*arm], row, failure))
-            return false;
-        const double along = (side == 0 ? -1 : 1) * set_contact_value(set, *arm, row);
-        for (size_t axis = 0; axis < space->dimensions; axis++)
-            reals_put(set->contact[arm[axis]], row,
-                      along * set_contact_value(set, space->normal[axis], row));
+    struct set *set = table->reading->set;
+    unsigned filled = 0, not_zero = 0;
+    EACH_COLUMN (k, geometry) {
+        if (table_is_empty(table, k))
+            continue;
+        table_real(table, k, set->contact[k], set->contacts);
+        filled |= COLUMN(k);
+        not_zero |= set_contact_value(set, k, set->contacts) != 0 ? COLUMN(k) : 0;
     }
-    return true;
+    const bool is_round = (not_zero & ROUND_COLUMNS) || !(filled & ARM_COLUMNS);
+    EACH_COLUMN (k, is_round ? not_zero & ARM_COLUMNS : 0)
+        table_refuse(table, k, "the row has a radius too; give the radii or the arms, not both");
+    EACH_COLUMN (k, (is_round ? ROUND_COLUMNS : ARM_COLUMNS) & geometry & ~filled)
+        table_refuse(table, k, "it must be a number");
 }
 
-static bool read_row(struct table *table, const struct ids *ids, struct failure *failure)
-{
-    struct set *set = ids->set;
-    const size_t row = set->contacts;
-    bool gives_arms = false;
-    EACH_COLUMN (k, arms)
-        gives_arms |= !table_is_empty(table, k);
-    const bool converted =
-        table_has(table, CONTACT_RAX) && table_has(table, CONTACT_RA) && !gives_arms;
-    if (!read_body_id(table, ids, KEY_A, &set->a[row], failure) ||
-        !read_body_id(table, ids, KEY_B, &set->b[row], failure))
-        return false;
-    EACH_COLUMN (k, set_space(set)->contact_columns)
-        if (reals_present(set->contact[k]) && !(converted && (arms & COLUMN(k))) &&
-            !table_real(table, k, set->contact[k], row, failure))
-            return false;
-    if (converted && !read_radii_as_arms(table, set, failure))
-        return false;
-    set->contact_origin.line[set->contacts++] = (uint32_t)table->line;
-    return true;
-}
-
-struct table contacts_table(const char *path, bool is_3d)
-{
-    return (struct table){
-        .path = path, .keys = is_3d ? keys_3d : keys_2d, .key_count = CONTACT_KEYS};
-}
-
-void leave_step_columns(struct table *table)
-{
-    static struct key of_a_solve[CONTACT_KEYS];
-    memcpy(of_a_solve, table->keys, sizeof of_a_solve);
-    EACH_COLUMN (key, STEP_COLUMNS)
-        of_a_solve[key] = (struct key){table->keys[key].name, QUANTITY_TEXT, .use = KEY_IS_CARRIED};
-    table->keys = of_a_solve;
-}
-
+/* The user's cells follow their two bodies, if the contacts are found anew. */
 static bool keep_pairs(struct user_data *data, const struct set *set)
 {
     const size_t bytes = set->contacts * sizeof *set->a;
@@ -161,32 +122,36 @@ static bool keep_pairs(struct user_data *data, const struct set *set)
     return true;
 }
 
-bool read_contacts_table(struct reading *reading, struct table *table, struct failure *failure)
+static void read_contacts(struct table *table)
 {
-    struct set *set = reading->ids.set;
-    const unsigned own = set_space(set)->contact_columns & ~(set_is_step(set) ? 0 : STEP_COLUMNS);
-    const unsigned present = table_mask(table, 0, own),
-                   kept = present & arms ? present & ~radii : present;
-    const size_t row_bytes =
-        3 * sizeof(uint32_t) + precision_bytes(set->precision) * (size_t)__builtin_popcount(kept);
-    if (!check_contacts_header(table, set_space(set), failure))
-        return set->is_3d &&
-               FAIL(failure, "%s. The set is 3D, for %s", failure->text, reading->why_3d);
-    if (!reading_begin_table(reading, table, PART_CONTACTS, row_bytes, failure))
-        return false;
-    if (set_is_step(set) && !table_has(table, CONTACT_SEPARATION))
-        return FAIL(failure,
-                    "%s: there is no column separation, but the settings are those of a step",
-                    table->path);
-    if (!set_reserve_contacts(set, table->most_rows, kept))
-        return FAIL(failure, "%s: out of memory for %zu contacts", table->path, table->most_rows);
-    reading->has_contacts = true;
-    enum row_status status;
-    while ((status = reading_next(reading, table, PART_CONTACTS, set->contacts, failure)) ==
-           ROW_READ)
-        if ((set->contacts == 0 && !check_no_2d_columns(reading, table, failure)) ||
-            !read_row(table, &reading->ids, failure))
-            return false;
-    return status == ROW_END && (keep_pairs(&set->user_data[PART_CONTACTS], set) ||
-                                 FAIL(failure, "%s: out of memory", table->path));
+    struct set *set = table->reading->set;
+    const unsigned of_a_step = STEP_COLUMNS & procedure_of(set)->contact_columns,
+                   columns = table_mask(
+                       table, 0, set_space(set)->contact_columns & (of_a_step | ~STEP_COLUMNS)),
+                   mixed = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS)
+                               ? columns & (ROUND_COLUMNS | ARM_COLUMNS)
+                               : 0;
+    const size_t row_bytes = 3 * sizeof(uint32_t) +
+                             precision_bytes(set->precision) * (size_t)__builtin_popcount(columns);
+    if (!table_begin_rows(table, row_bytes))
+        return;
+    if (of_a_step & ~columns & COLUMN(CONTACT_SEPARATION))
+        FAIL_TABLE(table, "there is no column separation, but the settings are those of a step");
+    else if (!set_reserve_contacts(set, table->most_rows, columns))
+        FAIL_TABLE(table, "out of memory for %zu contacts", table->most_rows);
+    table->reading->has_contacts = true;
+    for (size_t row = 0; table_next_row(table, row); set->contacts = ++row) {
+        set->a[row] = read_body(table, KEY_A);
+        set->b[row] = read_body(table, KEY_B);
+        EACH_COLUMN (k, columns & ~mixed)
+            table_real(table, k, set->contact[k], row);
+        if (mixed)
+            read_geometry(table, mixed);
+        set->contact_origin.line[row] = (uint32_t)table->line;
+    }
+    if (!keep_pairs(&set->user_data[PART_CONTACTS], set))
+        FAIL_TABLE(table, "out of memory");
 }
+
+const struct set_part contacts_part = {
+    "contacts", CONTACT_KEYS, {keys_2d, keys_3d}, read_contacts, has_its_columns};

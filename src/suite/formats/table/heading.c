@@ -5,6 +5,14 @@
 
 enum { MOST_NAME_BYTES = 32 };
 
+const struct key noted_keys[NOTED_KEYS] = {
+    {KEY_NAME("frame"),
+     .other_names = "frames frame_id frame_index frame_number frame_no timestep snapshot"},
+    {KEY_NAME("time"), QUANTITY_TIME, .other_names = "t step iteration timestamp slice"},
+    {KEY_NAME("particle"), .other_names = "particle_id track track_id trajectory"},
+    {KEY_NAME("mol"), .other_names = "mol_id molecule molecule_id molecule_identifier"},
+    {KEY_NAME("clump"), .other_names = "clump_id id_multisphere"}};
+
 static bool is_letter(char c)
 {
     return isalnum((unsigned char)c) || (unsigned char)c > 127;
@@ -55,10 +63,9 @@ struct heading heading_parse(const char *text, const struct key *keys, size_t ke
     const int plain = key_named(text, bracket, keys, key_count);
     const size_t length = (size_t)(bracket - text);
     for (size_t k = 1; plain < 0 && !*bracket && k < length && k < MOST_NAME_BYTES; k++) {
-        struct unit_product product;
         const int key = is_word_end(text + k) ? key_named(text, text + k, keys, key_count) : -1;
         const char *unit = text + k + strspn(text + k, " /_");
-        if (key >= 0 && unit_parse(unit, keys[key].quantity, &product))
+        if (key >= 0 && is_unit_of(unit, keys[key].quantity))
             return (struct heading){key, true, unit};
     }
     return (struct heading){plain, false, bracket};

@@ -1,57 +1,6 @@
 #include "ids.h"
 
-#include "suite/util/random.h"
-#include "suite/util/text.h"
-
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { NUMBER_BYTES = 32 };
-
-static bool is_whole(const char *id, double *value)
-{
-    char plain[NUMBER_BYTES];
-    size_t length = 0;
-    for (*value = 0; length < 15 && id[length] >= '0' && id[length] <= '9'; length++)
-        *value = *value * 10 + (id[length] - '0');
-    if (id[length] == '\0')
-        return length > 0;
-    length = strlen(id);
-    if (length >= sizeof plain || id[strspn(id, "0123456789+-.,eE")] != '\0')
-        return false;
-    memcpy(plain, id, length + 1);
-    char *comma = strchr(plain, ',');
-    if (comma && strlen(comma) != 4) /* 1,000 is a thousand to some and one to others */
-        *comma = '.';
-    return parse_real(plain, value) && *value == floor(*value) && fabs(*value) < 0x1p53;
-}
-
-/* Quotes before it do not count, so that a ' of the text's own is told from a guard. */
-static bool starts_like_formula(const char *text, bool is_id)
-{
-    double value;
-    text += strspn(text, "'");
-    return *text && strchr(is_id ? "=+-@\t\r#" : "=+-@\t\r", *text) && !is_whole(text, &value);
-}
-
-bool needs_guard(const char *text, bool is_id)
-{
-    double value;
-    /* A sign before digits and marks alone, or before nothing, works nothing out. */
-    return starts_like_formula(text, is_id) && !parse_real(text, &value) &&
-           !(strchr("+-", *text) && text[1 + strspn(text + 1, "0123456789.,")] == '\0');
-}
-
-bool id_needs_guard(const char *id)
-{
-    return needs_guard(id, true);
-}
-
-const char *without_guard(const char *text, bool is_id)
-{
-    return text + (*text == '\'' && starts_like_formula(text, is_id));
-}
+#include "suite/util/free_memory.h"
 
 const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES])
 {
@@ -66,73 +15,49 @@ const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES])
     return first;
 }
 
-static const char *canonical(const char *id, char buffer[WHOLE_BYTES])
+/* The table's keys are the elements of the set's array of ids, so each one's place is its row. */
+static guint hash_id(const void *key)
 {
+    const char *id = *(char *const *)key;
     double value;
-    if ((id[strspn(id, "0123456789")] == '\0' && *id != '0') || !is_whole(id, &value))
-        return id;
-    return id_of_whole((int64_t)value, buffer);
+    return parse_id(id, &value) ? (guint)(int64_t)value : g_str_hash(id);
 }
 
-/* The entry that holds this id, or the empty one where it would go. */
-static uint32_t *entry_for(const struct ids *ids, const char *id)
+static gboolean is_same_id(const void *one, const void *other)
 {
-    char buffer[WHOLE_BYTES], other[WHOLE_BYTES];
-    uint64_t hash = 0;
-    id = canonical(id, buffer);
-    for (const char *c = id; *c; c++)
-        hash = hash * 131 + (unsigned char)*c;
-    for (size_t k = (size_t)scramble(hash);; k++) {
-        uint32_t *entry = &ids->rows[k & ids->mask];
-        if (*entry == 0 || strcmp(canonical(ids->set->id[*entry - 1], other), id) == 0)
-            return entry;
-    }
+    const char *a = *(char *const *)one, *b = *(char *const *)other;
+    double first, second;
+    return strcmp(a, b) == 0 || (parse_id(a, &first) && parse_id(b, &second) && first == second);
 }
 
-void ids_release(struct ids *ids)
+static bool store_id(GHashTable *ids, char **element, const char *id)
 {
-    free(ids->rows);
+    return (*element = strdup(id)) && g_hash_table_add(ids, element);
 }
 
-static bool store_id(struct ids *ids, size_t row, const char *id)
-{
-    char *copy = ids->set->id[row] = strdup(id);
-    if (copy)
-        *entry_for(ids, copy) = (uint32_t)row + 1;
-    return copy != NULL;
-}
-
-/* At the first id that is not its row. */
-static bool start_storing_ids(struct ids *ids)
+bool ids_add(GHashTable **ids, struct set *set, size_t most_rows, const char *id)
 {
     char buffer[WHOLE_BYTES];
-    size_t size = 16;
-    while (size < 2 * ids->room)
-        size *= 2;
-    ids->mask = size - 1;
-    ids->rows = calloc(size, sizeof *ids->rows);
-    ids->set->id = calloc(ids->room + 1, sizeof *ids->set->id);
-    bool good = ids->rows && ids->set->id;
-    for (size_t row = 0; good && row < ids->set->bodies; row++)
-        good = store_id(ids, row, id_of_whole((int64_t)row, buffer));
-    return good;
-}
-
-bool ids_add(struct ids *ids, const char *id)
-{
-    char buffer[WHOLE_BYTES];
-    const size_t row = ids->set->bodies;
-    if (!ids->rows && strcmp(id, id_of_whole((int64_t)row, buffer)) == 0)
+    if (*ids)
+        return store_id(*ids, &set->id[set->bodies], id);
+    if (strcmp(id, id_of_whole((int64_t)set->bodies, buffer)) == 0)
         return true;
-    return (ids->rows || start_storing_ids(ids)) &&
-           store_id(ids, row, ids->literal ? id : without_guard(id, true));
+    /* GLib ends the process if a table cannot grow, so ask first. */
+    if (!free_memory_allows(HASHED_BYTES * (double)most_rows, "", &(struct failure){""}) ||
+        !(set->id = calloc(most_rows + 1, sizeof *set->id)))
+        return false;
+    *ids = g_hash_table_new(hash_id, is_same_id);
+    bool good = true;
+    for (size_t row = 0; good && row < set->bodies; row++)
+        good = store_id(*ids, &set->id[row], id_of_whole((int64_t)row, buffer));
+    return good && ids_add(ids, set, most_rows, id);
 }
 
-size_t ids_find(const struct ids *ids, const char *id)
+size_t ids_find(GHashTable *ids, const struct set *set, const char *id)
 {
     double row;
-    if (ids->rows)
-        return (size_t)*entry_for(ids, ids->literal ? id : without_guard(id, true)) - 1;
-    return is_whole(id, &row) && row >= 0 && row < (double)ids->set->bodies ? (size_t)row
-                                                                            : SIZE_MAX;
+    if (!ids)
+        return parse_id(id, &row) && row >= 0 && row < (double)set->bodies ? (size_t)row : SIZE_MAX;
+    char **element = g_hash_table_lookup(ids, &id);
+    return element ? (size_t)(element - set->id) : SIZE_MAX;
 }

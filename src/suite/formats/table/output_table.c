@@ -1,65 +1,43 @@
 #include "output_table.h"
 
-#include "bodies_table.h"
-#include "contacts_table.h"
-#include "set_parts.h"
+#include "suite/util/random.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-_Static_assert((int)SETTING_NUMBERS <= (int)BOX_COLUMNS, "a table's numbers hold either row");
-
-static void add_column(struct output_table *table, const struct key *key, enum output_kind kind,
-                       const void *values)
+static struct output_column *add_column(struct output_table *table, const struct key *key,
+                                        enum output_kind kind, const void *values)
 {
-    if (!values || !key->name)
-        return;
-    struct output_column *column = &table->columns[table->count++];
+    struct output_column *column = &table->columns[table->count];
     const struct unit *const *units = table->set->units;
-    *column = (struct output_column){.name = *key->name, .kind = kind, .values = values};
+    if (!key->name || (!values && kind != OUTPUT_IDS))
+        return NULL;
+    *column = (struct output_column){*key->name, kind, .values = values};
     if (units[BASE_LENGTH] || units[BASE_MASS] || units[BASE_TIME])
         unit_text(key->quantity, units, column->unit);
+    table->count++;
+    return column;
 }
 
-static void add_reals(struct output_table *table, const struct key *key, struct reals column)
+static struct output_column *add_reals(struct output_table *table, const struct key *key,
+                                       struct reals reals)
 {
-    add_column(table, key, column.doubles ? OUTPUT_DOUBLES : OUTPUT_FLOATS, reals_data(column));
+    return add_column(table, key, reals.doubles ? OUTPUT_DOUBLES : OUTPUT_FLOATS,
+                      reals_data(reals));
 }
 
-static void add_ids(struct output_table *table, const char *name, const uint32_t *bodies)
+static void add_number(struct output_table *table, const struct key *key, double number)
 {
-    table->columns[table->count++] =
-        (struct output_column){.name = name, .kind = OUTPUT_IDS, .values = bodies};
+    add_column(table, key, OUTPUT_DOUBLES, &table->columns[table->count].number)->number = number;
 }
 
-/* The later additions to the format are left out at their defaults, so that older readers can take
- * the set. */
-static void add_capture(struct output_table *table, const struct key *keys)
-{
-    const struct set *set = table->set;
-    const struct settings *settings = &set->capture.settings;
-    capture_to_row(&set->capture, set->outline, table->numbers);
-    for (size_t k = 0; k < (set_is_step(set) ? SETTING_NUMBERS : SETTING_DT); k++)
-        if (k != SETTING_RELATIVE_TOLERANCE || settings->relative_tolerance > 0)
-            add_column(table, &keys[k], OUTPUT_DOUBLES, &table->numbers[k]);
-    if (settings->ordering)
-        add_column(table, &keys[SETTING_ORDERING], OUTPUT_TEXT, settings->ordering->name);
-    if (*set->capture.kernel)
-        add_column(table, &keys[SETTING_KERNEL], OUTPUT_TEXT, set->capture.kernel);
-    if (method_of(*settings) != &method_gauss_seidel)
-        add_column(table, &keys[SETTING_METHOD], OUTPUT_TEXT, method_name(settings->method));
-}
-
-static void add_body_columns(struct output_table *table, const struct key *keys,
-                             const struct solution *solution)
+static void add_bodies(struct output_table *table, const struct key *keys,
+                       const struct solution *solution)
 {
     static const unsigned shapes[] = {COLUMNS(SHAPE_X, SHAPE_Y), COLUMN(SHAPE_Z),
                                       COLUMNS(SHAPE_RADIUS, SHAPE_ANGLE),
                                       COLUMNS(SHAPE_WIDTH, SHAPE_QZ), COLUMNS(SHAPE_NX, SHAPE_NZ)};
     const struct set *set = table->set;
     const struct space *space = set_space(set);
-    add_ids(table, "id", NULL);
+    table->rows = set->bodies;
+    add_column(table, &keys[KEY_ID], OUTPUT_IDS, NULL);
     for (size_t group = 0; group < COUNT_OF(shapes); group++)
         EACH_COLUMN (k, shapes[group])
             add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
@@ -73,8 +51,8 @@ static void add_body_columns(struct output_table *table, const struct key *keys,
         add_reals(table, &keys[KEY_STEP_MOVE + k], solution->move[k]);
 }
 
-static void add_contact_columns(struct output_table *table, const struct key *keys,
-                                const struct solution *solution)
+static void add_contacts(struct output_table *table, const struct key *keys,
+                         const struct solution *solution)
 {
     /* Each vector's components stand together. */
     static const unsigned groups[] = {
@@ -83,52 +61,69 @@ static void add_contact_columns(struct output_table *table, const struct key *ke
         COLUMNS(CONTACT_FRICTION, CONTACT_BIAS) | WARM_COLUMNS, STEP_COLUMNS | SURFACE_COLUMNS};
     const struct set *set = table->set;
     const struct space *space = set_space(set);
-    add_ids(table, "a", set->a);
-    add_ids(table, "b", set->b);
-    for (size_t group = 0; group < COUNT_OF(groups); group++)
-        EACH_COLUMN (k, groups[group])
-            add_reals(table, &keys[k], set->contact[k]);
-    for (size_t k = 0; solution && set_is_step(set) && k < space->impulses + space->spins; k++)
+    table->rows = set->contacts;
+    add_column(table, &keys[KEY_A], OUTPUT_IDS, set->a);
+    add_column(table, &keys[KEY_B], OUTPUT_IDS, set->b);
+    for (size_t group = 0; group < COUNT_OF(groups); group++) {
+        EACH_COLUMN (k, groups[group]) {
+            struct output_column *column = add_reals(table, &keys[k], set->contact[k]);
+            if (column && set_mixes_kinds(set)) {
+                column->is_radius = COLUMN(k) & ROUND_COLUMNS;
+                column->is_arm = COLUMN(k) & ARM_COLUMNS;
+            }
+        }
+    }
+    const size_t totals = solution && procedure_of(set)->moves ? space->impulses + space->spins : 0;
+    for (size_t k = 0; k < totals; k++)
         add_reals(table, &keys[KEY_STEP_IMPULSE + k],
                   k < space->impulses ? solution->impulse[k]
                                       : solution->rolling[k - space->impulses]);
 }
 
-static void add_set_columns(struct output_table *table, size_t part,
-                            const struct solution *solution)
+static void add_box(struct output_table *table, const struct key *keys)
 {
-    const struct set *set = table->set;
-    const struct key *keys = set_parts[part].describe("", set->is_3d).keys;
-    table->rows = part == PART_BODIES ? set->bodies : part == PART_CONTACTS ? set->contacts : 1;
-    if (part == PART_BODIES) {
-        add_body_columns(table, keys, solution);
-    } else if (part == PART_CONTACTS) {
-        add_contact_columns(table, keys, solution);
-    } else if (part == PART_BOX && box_is_given(&set->box)) {
-        box_to_row(&set->box, table->numbers);
-        for (size_t k = 0; k < (set->box.is_turned ? BOX_COLUMNS : BOX_YX); k++)
-            add_column(table, &keys[k], OUTPUT_DOUBLES, &table->numbers[k]);
-    } else if (part == PART_SETTINGS) {
-        if (set->capture.present)
-            add_capture(table, keys);
-        if (set->precision != PRECISION_SINGLE)
-            add_column(table, &keys[SETTING_PRECISION], OUTPUT_TEXT,
-                       precision_name(set->precision));
-        static const double three = 3; /* the values of a flat set would not show it */
-        add_column(table, &keys[SETTING_DIMENSIONS], OUTPUT_DOUBLES, set->is_3d ? &three : NULL);
-        for (size_t k = SETTING_LENGTH_UNIT; k <= SETTING_TIME_UNIT; k++) {
-            const struct unit *unit = set->units[base_of_setting(k)];
-            if (unit && unit != standard_unit(base_of_setting(k)))
-                add_column(table, &keys[k], OUTPUT_TEXT, unit->symbol);
-        }
-    }
+    const struct box *box = &table->set->box;
+    for (size_t k = 0; box_is_given(box) && k < (box->is_turned ? BOX_KEYS : BOX_YX); k++)
+        if (keys[k].name)
+            add_number(table, &keys[k], member_of(table->set, &keys[k]));
 }
 
-static bool has_column(const struct output_table *table, size_t count, const char *name)
+/* The later additions to the format are left out at their defaults. */
+static void add_capture(struct output_table *table, const struct key *keys)
 {
-    while (count > 0 && strcmp(table->columns[count - 1].name, name) != 0)
-        count--;
-    return count > 0;
+    const struct set *set = table->set;
+    const struct settings *settings = &set->capture.settings;
+    for (size_t k = 0; k < (procedure_of(set)->moves ? SETTING_BOXES + 1 : SETTING_DT); k++)
+        if (k == SETTING_BOXES)
+            add_number(table, &keys[k], set->outline == OUTLINE_BOXES);
+        else if (k != SETTING_RELATIVE_TOLERANCE || settings->relative_tolerance > 0)
+            add_number(table, &keys[k], member_of(set, &keys[k]));
+    if (settings->ordering)
+        add_column(table, &keys[SETTING_ORDERING], OUTPUT_TEXT, settings->ordering->name);
+    if (*set->capture.kernel)
+        add_column(table, &keys[SETTING_KERNEL], OUTPUT_TEXT, set->capture.kernel);
+    if (method_of(*settings) != &method_gauss_seidel)
+        add_column(table, &keys[SETTING_METHOD], OUTPUT_TEXT, method_name(settings->method));
+}
+
+static void add_unit(struct output_table *table, const struct key *key, int base)
+{
+    const struct unit *unit = table->set->units[base];
+    if (unit && unit != standard_unit(base))
+        add_column(table, key, OUTPUT_TEXT, unit->symbol);
+}
+
+static void add_settings(struct output_table *table, const struct key *keys)
+{
+    const struct set *set = table->set;
+    if (set->capture.present)
+        add_capture(table, keys);
+    if (set->precision != PRECISION_SINGLE)
+        add_column(table, &keys[SETTING_PRECISION], OUTPUT_TEXT, precision_name(set->precision));
+    if (set->space != SPACE_2D) /* the values of a flat set would not show it */
+        add_number(table, &keys[SETTING_DIMENSIONS], (double)set_space(set)->dimensions);
+    add_unit(table, &keys[SETTING_LENGTH_UNIT], BASE_LENGTH);
+    add_unit(table, &keys[SETTING_TIME_UNIT], BASE_TIME);
 }
 
 static void add_user_columns(struct output_table *table, const struct user_data *data)
@@ -136,92 +131,78 @@ static void add_user_columns(struct output_table *table, const struct user_data 
     const size_t set_columns = table->count;
     for (size_t k = 0, unnamed = 0; k < data->column_count; k++) {
         const struct user_column *own = &data->columns[k];
-        if (!*own->name && own->cells.size == data->rows)
-            continue; /* the rows only ended in a separator */
-        if (has_column(table, set_columns, own->name))
-            continue; /* an earlier step's result */
+        /* The rows only ended in a separator, or it is an earlier step's result. */
+        bool is_left_out = !*own->name && own->cells.size == data->rows;
+        for (size_t other = 0; other < set_columns; other++)
+            is_left_out |= strcmp(table->columns[other].name, own->name) == 0;
+        if (is_left_out)
+            continue;
         struct output_column *column = &table->columns[table->count++];
-        *column = (struct output_column){.name = own->name, .kind = OUTPUT_USER, .values = own};
+        *column = (struct output_column){*own->name ? own->name : column->made_name, OUTPUT_USER,
+                                         .values = own};
         memcpy(column->unit, own->unit, sizeof column->unit);
-        if (!*own->name) {
-            snprintf(table->made_names[k], DECIMAL_BYTES, "unnamed_%zu", ++unnamed);
-            column->name = table->made_names[k];
-        }
+        append(column->made_name, DECIMAL_BYTES, "unnamed_%zu", unnamed += !*own->name);
     }
 }
 
-struct pair_row {
-    uint64_t pair;
-    uint32_t row;
-};
-
-static int compare_pair_rows(const void *one, const void *other)
+/* It is scrambled, for GLib may hash only the low half. */
+static uint64_t pair_of(uint32_t a, uint32_t b)
 {
-    const struct pair_row *a = one, *b = other;
-    return a->pair != b->pair ? (a->pair > b->pair ? 1 : -1)
-                              : (a->row > b->row) - (a->row < b->row);
+    return scramble((uint64_t)MIN(a, b) << 32 | MAX(a, b));
 }
 
-static struct pair_row *sort_by_pair(const uint32_t *a, const uint32_t *b, size_t rows)
-{
-    struct pair_row *sorted = calloc(rows + 1, sizeof *sorted);
-    for (uint32_t row = 0; sorted && row < rows; row++) {
-        const uint64_t low = a[row] < b[row] ? a[row] : b[row], high = a[row] ^ b[row] ^ low;
-        sorted[row] = (struct pair_row){low << 32 | high, row};
-    }
-    if (sorted)
-        qsort(sorted, rows, sizeof *sorted, compare_pair_rows);
-    return sorted;
-}
-
-/* Contacts that were found anew take the cells of the row that joined the same two bodies. */
-static bool match_contacts(struct output_table *table, const struct user_data *data)
+/* Contacts that were found anew take the cells of the rows that joined the same two bodies. */
+static void match_contacts(struct output_table *table, const struct user_data *data)
 {
     const struct set *set = table->set;
     const size_t bytes = data->rows * sizeof *set->a;
     if (data->column_count == 0 ||
         (data->rows == set->contacts && (bytes == 0 || (memcmp(data->a, set->a, bytes) == 0 &&
                                                         memcmp(data->b, set->b, bytes) == 0))))
-        return true;
-    struct pair_row *read = sort_by_pair(data->a, data->b, data->rows),
-                    *found = sort_by_pair(set->a, set->b, set->contacts);
-    table->user_rows = calloc(set->contacts + 1, sizeof *table->user_rows);
-    const bool good = read && found && table->user_rows;
-    for (size_t k = 0, next = 0; good && k < set->contacts; k++) {
-        while (next < data->rows && read[next].pair < found[k].pair)
-            next++;
-        if (next < data->rows && read[next].pair == found[k].pair)
-            table->user_rows[found[k].row] = read[next++].row + 1;
+        return;
+    struct link {
+        uint64_t pair;
+        struct link *next; /* a later row with the same pair */
+    } *links = g_new(struct link, data->rows);
+    g_autoptr(GHashTable) unused = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t row = data->rows; row-- > 0;) {
+        links[row].pair = pair_of(data->a[row], data->b[row]);
+        links[row].next = g_hash_table_lookup(unused, &links[row].pair);
+        g_hash_table_insert(unused, &links[row].pair, &links[row]);
     }
-    free(read);
-    free(found);
-    return good;
+    table->user_rows = g_new0(uint32_t, set->contacts);
+    for (size_t row = 0; row < set->contacts; row++) {
+        struct link *link =
+            g_hash_table_lookup(unused, &(uint64_t){pair_of(set->a[row], set->b[row])});
+        if (link) {
+            table->user_rows[row] = (uint32_t)(link - links) + 1;
+            g_hash_table_insert(unused, &link->pair, link->next);
+        }
+    }
+    g_free(links);
 }
 
-bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,
+void output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,
                             const struct solution *solution)
 {
-    for (size_t part = 0; part < SET_PARTS; part++)
-        tables[part] = (struct output_table){.set = set};
     for (size_t part = 0; part < SET_PARTS; part++) {
-        struct output_table *table = &tables[part];
-        const struct user_data *data = &set->user_data[part];
-        table->columns = calloc(MOST_KEYS + data->column_count, sizeof *table->columns);
-        table->made_names = calloc(data->column_count + 1, sizeof *table->made_names);
-        if (!table->columns || !table->made_names)
-            return false;
-        add_set_columns(table, part, solution);
-        add_user_columns(table, data);
+        const size_t most = MOST_KEYS + set->user_data[part].column_count;
+        tables[part] = (struct output_table){set, 1, .columns = g_new0(struct output_column, most)};
     }
-    return match_contacts(&tables[PART_CONTACTS], &set->user_data[PART_CONTACTS]);
+    add_bodies(&tables[PART_BODIES], bodies_part.keys[set->space], solution);
+    add_contacts(&tables[PART_CONTACTS], contacts_part.keys[set->space], solution);
+    add_box(&tables[PART_BOX], box_part.keys[set->space]);
+    add_settings(&tables[PART_SETTINGS], settings_part.keys[set->space]);
+    for (size_t part = 0; part < SET_PARTS; part++)
+        add_user_columns(&tables[part], &set->user_data[part]);
+    match_contacts(&tables[PART_CONTACTS], &set->user_data[PART_CONTACTS]);
 }
 
 void output_tables_release(struct output_table tables[SET_PARTS])
 {
     for (size_t part = 0; part < SET_PARTS; part++) {
-        free(tables[part].columns);
-        free(tables[part].made_names);
-        free(tables[part].user_rows);
+        g_free(tables[part].columns);
+        g_free(tables[part].user_rows);
     }
 }
 

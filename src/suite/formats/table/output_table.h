@@ -2,18 +2,19 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_OUTPUT_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_OUTPUT_TABLE_H
 
-#include "box_table.h"
-#include "settings_table.h"
-#include "suite/util/text.h"
+#include "set_parts.h"
 
 enum output_kind { OUTPUT_FLOATS, OUTPUT_DOUBLES, OUTPUT_IDS, OUTPUT_TEXT, OUTPUT_USER };
 
 struct output_column {
     const char *name;
-    char unit[UNIT_BYTES];
     enum output_kind kind;
     /* For ids, rows of bodies, or null for all in order. Text is one string, for one row. */
     const void *values;
+    char unit[UNIT_BYTES];
+    bool is_radius, is_arm;        /* only in a set that mixes the two */
+    double number;                 /* the values, in a table of one row */
+    char made_name[DECIMAL_BYTES]; /* the name, for a column of the user's that had none */
 };
 
 struct output_table {
@@ -21,13 +22,10 @@ struct output_table {
     size_t rows, count; /* with no columns, the set has no such table */
     struct output_column *columns;
     uint32_t *user_rows; /* each row's in the user's columns, plus 1; null if they are the same */
-    double numbers[BOX_COLUMNS];
-    char (*made_names)[DECIMAL_BYTES]; /* for the user's columns that had none */
 };
 
-/* The solution, which may be null, adds a step's movements and totals. False if out of memory.
- * Release the tables either way. */
-bool output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,
+/* The solution, which may be null, adds a step's movements and totals. */
+void output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,
                             const struct solution *solution);
 void output_tables_release(struct output_table tables[SET_PARTS]);
 

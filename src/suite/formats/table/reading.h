@@ -1,38 +1,41 @@
-/* From tables to a set: what the readers of every format share. */
+/* One reading of a set: what the readers of every format share. */
 #ifndef CAROM_SUITE_FORMATS_TABLE_READING_H
 #define CAROM_SUITE_FORMATS_TABLE_READING_H
 
-#include "frame_column.h"
 #include "ids.h"
 #include "suite/formats/read_options.h"
-#include "table.h"
 
 struct reading {
-    struct ids ids; /* and through it the set */
+    struct set *set;
     const struct read_options *options;
+    struct failure fault; /* the first; no row is read after it */
+    /* For the dimensions, before the rows are read. A fault is then left for the reading. */
+    bool is_searching;
+    GHashTable *ids;
     enum solid mass_as, inertia_as;
     bool has_points; /* as in LAMMPS: a body of no size has its density for a mass, and no spin */
     bool has_contacts, has_frames;
-    bool knows_dimensions;               /* until then the set is 2D */
-    bool z_may_be_a_count, is_unsettled; /* why the bodies leave that open */
+
+    bool knows_precision, knows_dimensions; /* until then the set is single, and 2D */
+    bool z_may_be_a_count, is_unsettled;    /* why the bodies leave the dimensions open */
     char why_3d[300];
-    size_t box_line; /* of a title that seems to give a box, which is not read; or 0 */
-    struct frame_choice frame_choice;
+
+    /* The bodies choose the frame, and the contacts follow. */
+    size_t frames; /* 0 if no column gives them */
+    int frame_key; /* the noted key of that column */
+    double frame;
+
+    size_t box_line;   /* of a title that seems to give a box, which is not read; or 0 */
     char ignored[512]; /* "path: heading, heading", or "" */
 };
 
-/* Refuses a table that is past the limit or the memory. Chooses its frame, which may lessen its
- * `most_rows`, and its units, and notes where the rows come from. */
-bool reading_begin_table(struct reading *reading, struct table *table, size_t part,
-                         size_t row_bytes, struct failure *failure);
+static inline bool is_good(const struct reading *reading)
+{
+    return !has_failed(&reading->fault);
+}
 
-/* The next row of that frame, after so many. It fails if there are more than were counted. */
-enum row_status reading_next(struct reading *reading, struct table *table, size_t part, size_t rows,
-                             struct failure *failure);
-
-/* For a table that has exactly one row. */
-typedef bool row_reader(struct table *table, struct set *set, struct failure *failure);
-bool read_single_row(struct reading *reading, struct table *table, size_t part,
-                     row_reader *read_row, struct failure *failure);
+#define WARN_AT(reading, place, line, ...)                                                         \
+    warn_at(is_good(reading) && !(reading)->is_searching ? (reading)->options->warn : NULL, place, \
+            line, __VA_ARGS__)
 
 #endif

@@ -1,25 +1,39 @@
-#include "settings_table.h"
-
-#include <carom.h>
+/* The settings that an engine was captured with, as a table of one row. A table that has only the
+ * precision, the dimensions and the units is no capture. */
+#include "set_parts.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
-static const struct key keys[SETTING_COLUMNS] = {
-    {KEY_NAME("sweeps"), .quantity = QUANTITY_RATIO},
-    {KEY_NAME("tolerance"), .quantity = QUANTITY_SPEED},
-    {KEY_NAME("check_every"), .quantity = QUANTITY_RATIO},
-    {KEY_NAME("bounce_below"), .quantity = QUANTITY_SPEED},
-    {KEY_NAME("pairs"), .quantity = QUANTITY_RATIO},
-    {KEY_NAME("relative_tolerance"), .quantity = QUANTITY_RATIO},
-    {KEY_NAME("dt"), .quantity = QUANTITY_TIME},
-    {KEY_NAME("substeps"), .quantity = QUANTITY_RATIO},
-    {KEY_NAME("hertz"), .quantity = QUANTITY_FREQUENCY},
-    {KEY_NAME("damping_ratio"), .quantity = QUANTITY_RATIO},
-    {KEY_NAME("push_speed"), .quantity = QUANTITY_SPEED},
-    {KEY_NAME("bounce_speed"), .quantity = QUANTITY_SPEED},
-    {KEY_NAME("boxes"), .quantity = QUANTITY_RATIO},
+static const struct limits sweeps = {OF_INTS, 0, CAROM_MAX_SWEEPS, "a whole number from 0 to 10^9"},
+                           interval = {OF_INTS, 1, CAROM_MAX_SWEEPS,
+                                       "a whole number from 1 to 10^9"},
+                           substeps = {OF_INTS, 1, CAROM_MAX_SUBSTEPS,
+                                       "a whole number from 1 to 256"},
+                           flag = {OF_FLAGS, 0, 1, "0 or 1"},
+                           any = {OF_DOUBLES, -INFINITY, INFINITY, "a number"},
+                           not_negative = {OF_DOUBLES, 0, INFINITY, "0 or more"},
+                           positive = {OF_DOUBLES, 1e-20, INFINITY, "above 0"},
+                           time_step = {OF_DOUBLES, 1e-20, 1e20, "from 1e-20 to 1e20"},
+                           damping = {OF_DOUBLES, 0, 1e20, "from 0 to 1e20"};
+
+/* clang-format off */
+#define NUMBER(name, quantity, values, member) \
+    {KEY_NAME(name), quantity, .limits = &(values), .offset = offsetof(struct set, capture.member)}
+
+static const struct key keys[SETTING_KEYS] = {
+    NUMBER("sweeps", QUANTITY_RATIO, sweeps, settings.sweeps),
+    NUMBER("tolerance", QUANTITY_SPEED, not_negative, settings.tolerance),
+    NUMBER("check_every", QUANTITY_RATIO, interval, settings.check_every),
+    NUMBER("bounce_below", QUANTITY_SPEED, any, settings.bounce_below),
+    NUMBER("pairs", QUANTITY_RATIO, flag, pairs),
+    [SETTING_RELATIVE_TOLERANCE] = NUMBER("relative_tolerance", QUANTITY_RATIO, not_negative, settings.relative_tolerance),
+    [SETTING_DT] = NUMBER("dt", QUANTITY_TIME, time_step, settings.dt),
+    NUMBER("substeps", QUANTITY_RATIO, substeps, settings.step.substeps),
+    NUMBER("hertz", QUANTITY_FREQUENCY, positive, settings.step.hertz),
+    NUMBER("damping_ratio", QUANTITY_RATIO, damping, settings.step.damping_ratio),
+    NUMBER("push_speed", QUANTITY_SPEED, not_negative, settings.step.push_speed),
+    NUMBER("bounce_speed", QUANTITY_SPEED, not_negative, settings.step.bounce_speed),
+    [SETTING_BOXES] = {KEY_NAME("boxes"), .quantity = QUANTITY_RATIO},
     {KEY_NAME("ordering"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("kernel"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("method"), .quantity = QUANTITY_TEXT},
@@ -28,171 +42,98 @@ static const struct key keys[SETTING_COLUMNS] = {
     {KEY_NAME("length_unit"), .quantity = QUANTITY_TEXT},
     {KEY_NAME("time_unit"), .quantity = QUANTITY_TEXT},
 };
+/* clang-format on */
 
-void capture_to_row(const struct capture *capture, enum outline outline,
-                    double row[SETTING_NUMBERS])
+static void read_step(struct table *table, struct set *set)
 {
-    const struct settings *settings = &capture->settings;
-    const double values[SETTING_NUMBERS] = {settings->sweeps,
-                                            settings->tolerance,
-                                            settings->check_every,
-                                            settings->bounce_below,
-                                            capture->pairs,
-                                            settings->relative_tolerance,
-                                            settings->dt,
-                                            settings->step.substeps,
-                                            settings->step.hertz,
-                                            settings->step.damping_ratio,
-                                            settings->step.push_speed,
-                                            settings->step.bounce_speed,
-                                            outline == OUTLINE_BOXES};
-    memcpy(row, values, sizeof values);
+    static const struct {
+        unsigned shapes;
+        const char *names;
+    } boxes[SPACE_COUNT] = {{COLUMNS(SHAPE_X, SHAPE_RADIUS), "x, y and radius"},
+                            {COLUMNS(SHAPE_X, SHAPE_Y) | COLUMN(SHAPE_Z) | COLUMN(SHAPE_HEIGHT),
+                             "x, y, z, length, width and height"}};
+    set->capture.settings.step = default_step_options_in(set->units);
+    read_members(table, SETTING_BOXES);
+    for (size_t key = SETTING_DT; key < SETTING_BOXES; key++)
+        if (isnan(member_of(set, &keys[key])))
+            FAIL_TABLE(table,
+                       "it needs a column %s, for the default cannot be converted to pixels or "
+                       "frames",
+                       key_name(table, key));
+    const double has_boxes = table_number(table, SETTING_BOXES, 0);
+    if (has_boxes != 0 && has_boxes != 1)
+        table_refuse(table, SETTING_BOXES, "it must be 0 or 1");
+    EACH_COLUMN (k, has_boxes == 1 ? boxes[set->space].shapes : 0)
+        if (!set->shape[k])
+            table_refuse(table, SETTING_BOXES, "boxes need the columns %s",
+                         boxes[set->space].names);
+    set->outline = has_boxes == 1 ? OUTLINE_BOXES : set->outline;
 }
 
-struct table settings_table(const char *path, bool is_3d)
-{
-    (void)is_3d;
-    return (struct table){.path = path, .keys = keys, .key_count = SETTING_COLUMNS};
-}
-
-static bool read_capture(struct table *table, struct set *set, struct failure *failure)
+static void read_capture(struct table *table, struct set *set)
 {
     struct capture *capture = &set->capture;
-    static const struct {
-        double least, most;
-        bool whole;
-        const char *advice;
-    } ranges[SETTING_NUMBERS] = {
-        {0, CAROM_MAX_SWEEPS, true, "it must be a whole number from 0 to 10^9"},
-        {0, INFINITY, false, "it must be 0 or more"},
-        {1, CAROM_MAX_SWEEPS, true, "it must be a whole number from 1 to 10^9"},
-        {-INFINITY, INFINITY, false, "it must be a number"},
-        {0, 1, true, "it must be 0 or 1"},
-        {0, INFINITY, false, "it must be 0 or more"},
-        {1e-20, 1e20, false, "it must be from 1e-20 to 1e20"},
-        {1, CAROM_MAX_SUBSTEPS, true, "it must be a whole number from 1 to 256"},
-        {1e-20, INFINITY, false, "it must be above 0"},
-        {0, 1e20, false, "it must be from 0 to 1e20"},
-        {0, INFINITY, false, "it must be 0 or more"},
-        {0, INFINITY, false, "it must be 0 or more"},
-        {0, 1, true, "it must be 0 or 1"}};
-    const bool steps = table_has(table, SETTING_DT);
-    const char *ordering = table_text(table, SETTING_ORDERING);
-    if (*ordering && !ordering_named(ordering))
-        return table_refuse(table, SETTING_ORDERING, "there is no such ordering", failure);
-    const char *method = table_text(table, SETTING_METHOD);
-    if (*method && !method_named(method))
-        return table_refuse(table, SETTING_METHOD, "it must be gauss-seidel or momentum", failure);
-    double row[SETTING_NUMBERS];
-    struct capture usual = {.settings = default_settings()};
-    if (steps)
-        usual.settings.step = default_step_options_in(set->units);
-    capture_to_row(&usual, OUTLINE_NONE, row);
-    for (size_t key = 0; key < (steps ? SETTING_NUMBERS : SETTING_DT); key++) {
-        if (table_has(table, key) && !table_number(table, key, &row[key], failure))
-            return false;
-        if (isnan(row[key]))
-            return FAIL(failure,
-                        "%s: it needs a column %s, for the default cannot be converted to pixels "
-                        "or frames",
-                        table->path, key_name(table, key));
-        if (!(row[key] >= ranges[key].least && row[key] <= ranges[key].most) ||
-            (ranges[key].whole && row[key] != floor(row[key])))
-            return table_refuse(table, key, ranges[key].advice, failure);
-    }
-    *capture =
-        (struct capture){.present = true,
-                         .settings = {.sweeps = (int)row[SETTING_SWEEPS],
-                                      .tolerance = row[SETTING_TOLERANCE],
-                                      .relative_tolerance = row[SETTING_RELATIVE_TOLERANCE],
-                                      .check_every = (int)row[SETTING_CHECK_EVERY],
-                                      .bounce_below = row[SETTING_BOUNCE_BELOW],
-                                      .ordering = ordering_named(ordering),
-                                      .method = method_named(method),
-                                      .dt = row[SETTING_DT],
-                                      .step = {(int)row[SETTING_SUBSTEPS], row[SETTING_HERTZ],
-                                               row[SETTING_DAMPING_RATIO], row[SETTING_PUSH_SPEED],
-                                               row[SETTING_BOUNCE_SPEED]}},
-                         .pairs = row[SETTING_PAIRS] == 1};
-    if (row[SETTING_BOXES] == 1 && !(set->shape[SHAPE_X] && set->shape[SHAPE_Y] &&
-                                     (set->is_3d ? set->shape[SHAPE_Z] && set->shape[SHAPE_HEIGHT]
-                                                 : set->shape[SHAPE_RADIUS] != NULL)))
-        return table_refuse(table, SETTING_BOXES,
-                            set->is_3d ? "boxes need the columns x, y, z, length, width and height"
-                                       : "boxes need the columns x, y and radius",
-                            failure);
-    set->outline = row[SETTING_BOXES] == 1 ? OUTLINE_BOXES : set->outline;
+    *capture = (struct capture){.present = true, .settings = default_settings()};
+    capture->settings.ordering = ordering_named(table_text(table, SETTING_ORDERING));
+    capture->settings.method = method_named(table_text(table, SETTING_METHOD));
+    if (!capture->settings.ordering && *table_text(table, SETTING_ORDERING))
+        table_refuse(table, SETTING_ORDERING, "there is no such ordering");
+    if (!capture->settings.method && *table_text(table, SETTING_METHOD))
+        table_refuse(table, SETTING_METHOD, "it must be gauss-seidel or momentum");
+    read_members(table, SETTING_DT);
+    if (table_has(table, SETTING_DT))
+        read_step(table, set);
     const char *kernel = table_text(table, SETTING_KERNEL);
-    snprintf(capture->kernel, sizeof capture->kernel, "%s", kernel);
-    return strspn(capture->kernel,
-                  "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") ==
-               strlen(kernel) ||
-           table_refuse(table, SETTING_KERNEL, "that is not the name of a kernel", failure);
+    g_strlcpy(capture->kernel, kernel, sizeof capture->kernel);
+    if (kernel[strspn(capture->kernel, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")])
+        table_refuse(table, SETTING_KERNEL, "that is not the name of a kernel");
 }
 
-/* PRECISIONS if the row names none that there is. */
-static enum precision precision_in_row(const struct table *table)
+enum precision precision_in_row(const struct table *settings)
 {
-    const char *name = table_text(table, SETTING_PRECISION);
+    const char *name = table_text(settings, SETTING_PRECISION);
     enum precision precision = PRECISION_SINGLE;
     while (*name && precision < PRECISIONS && strcasecmp(name, precision_name(precision)) != 0)
         precision++;
     return precision;
 }
 
-bool names_a_setting(const struct table *table)
+bool names_a_setting(const struct table *settings)
 {
-    return (!table_is_empty(table, SETTING_PRECISION) && precision_in_row(table) != PRECISIONS) ||
-           method_named(table_text(table, SETTING_METHOD)) ||
-           unit_named(table_text(table, SETTING_LENGTH_UNIT)) ||
-           unit_named(table_text(table, SETTING_TIME_UNIT));
+    return (*table_text(settings, SETTING_PRECISION) && precision_in_row(settings) != PRECISIONS) ||
+           method_named(table_text(settings, SETTING_METHOD)) ||
+           unit_named(table_text(settings, SETTING_LENGTH_UNIT)) ||
+           unit_named(table_text(settings, SETTING_TIME_UNIT));
 }
 
-enum precision peek_at_precision(struct table *table)
+/* Of the set's units, defaults such as gravity depend on those of length and time. */
+static void read_unit(const struct table *table, size_t key, int base)
 {
-    struct failure unused;
-    return table_next(table, &unused) == ROW_READ && precision_in_row(table) == PRECISION_DOUBLE
-               ? PRECISION_DOUBLE
-               : PRECISION_SINGLE;
-}
-
-static bool read_unit(const struct table *table, size_t key, struct set *set,
-                      struct failure *failure)
-{
-    const int base = base_of_setting(key);
-    const struct unit *unit = unit_named(table_text(table, key));
+    const struct unit **own = &table->reading->set->units[base],
+                      *unit = unit_named(table_text(table, key));
     if (table_is_empty(table, key))
-        return true;
+        return;
     if (!unit || unit->base != base)
-        return table_refuse(table, key, "Carom knows no such unit", failure);
-    if (set->units[base] && set->units[base] != unit)
-        return table_refuse(table, key, "it must agree with the units in the headings", failure);
-    set->units[base] = unit;
-    return true;
+        table_refuse(table, key, "Carom knows no such unit");
+    else if (*own && *own != unit)
+        table_refuse(table, key, "it must agree with the units in the headings");
+    else
+        *own = unit;
 }
 
 /* The set has its precision and its dimensions already, for its bodies have been read. */
-static bool read_row(struct table *table, struct set *set, struct failure *failure)
+static void read_settings(struct table *table)
 {
+    struct set *set = table->reading->set;
+    const double dimensions = (double)set_space(set)->dimensions;
     if (precision_in_row(table) == PRECISIONS)
-        return table_refuse(table, SETTING_PRECISION, "it must be single or double", failure);
-    double dimensions = (double)set_space(set)->dimensions;
-    if (table_has(table, SETTING_DIMENSIONS) &&
-        !table_number(table, SETTING_DIMENSIONS, &dimensions, failure))
-        return false;
-    if (dimensions != (double)set_space(set)->dimensions)
-        return table_refuse(table, SETTING_DIMENSIONS,
-                            "it must be 2 or 3, and agree with --dimensions", failure);
-    if (!read_unit(table, SETTING_LENGTH_UNIT, set, failure) ||
-        !read_unit(table, SETTING_TIME_UNIT, set, failure))
-        return false;
-    for (size_t key = 0; key < SETTING_PRECISION; key++)
-        if (table_has(table, key))
-            return read_capture(table, set, failure);
-    return true;
+        table_refuse(table, SETTING_PRECISION, "it must be single or double");
+    if (table_number(table, SETTING_DIMENSIONS, dimensions) != dimensions)
+        table_refuse(table, SETTING_DIMENSIONS, "it must be 2 or 3, and agree with --dimensions");
+    read_unit(table, SETTING_LENGTH_UNIT, BASE_LENGTH);
+    read_unit(table, SETTING_TIME_UNIT, BASE_TIME);
+    if (table_mask(table, 0, COLUMN(SETTING_PRECISION) - 1))
+        read_capture(table, set);
 }
 
-bool read_settings_table(struct reading *reading, struct table *table, struct failure *failure)
-{
-    return read_single_row(reading, table, PART_SETTINGS, read_row, failure);
-}
+const struct set_part settings_part = {"settings", SETTING_KEYS, {keys, keys}, read_settings, NULL};

@@ -1,53 +1,36 @@
 #include "table.h"
 
-#include "suite/util/text.h"
-
-#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-void table_begin(struct table *table, const struct table_format *format, void *state)
+void table_begin(struct table *table, const struct table_format *format, void *state, char *path)
 {
     table->format = format;
     table->state = state;
+    table->path = path;
     table->frame_field = -1;
+    table->plane = NAN;
     for (size_t key = 0; key < MOST_KEYS; key++)
         table->field_of[key] = -1;
 }
 
 void table_close(struct table *table)
 {
-    if (table->state && table->format->close)
+    if (table->format && table->format->close)
         table->format->close(table);
-    for (size_t k = 0; k < table->extra_count; k++)
-        free(table->extras[k].name);
-    free(table->extras);
-    free(table->comments.text);
-    *table = (struct table){.state = NULL};
+    for (size_t k = 0; k < table->field_count; k++)
+        g_free(table->fields[k].heading);
+    g_free(table->fields);
+    g_free(table->path);
+    *table = (struct table){.format = NULL};
 }
 
-struct extra_column *table_add_extra(struct table *table, const char *name, int field)
+unsigned table_mask(const struct table *table, size_t first, unsigned keys)
 {
-    struct extra_column *grown = realloc(table->extras, (table->extra_count + 1) * sizeof *grown);
-    if (!grown)
-        return NULL;
-    table->extras = grown;
-    struct extra_column *extra = &grown[table->extra_count++];
-    *extra = (struct extra_column){.name = strdup(name), .field = field, .key = -1};
-    return extra->name ? extra : NULL;
-}
-
-void table_remove_extra(struct table *table, size_t index)
-{
-    struct extra_column *extra = &table->extras[index];
-    free(extra->name);
-    memmove(extra, extra + 1, (--table->extra_count - index) * sizeof *extra);
-}
-
-void table_drop_column(struct table *table, const char *name)
-{
-    append(table->dropped, sizeof table->dropped, "%s%.40s", *table->dropped ? ", " : "", name);
+    unsigned present = 0;
+    EACH_COLUMN (k, keys)
+        present |= table_has(table, first + k) ? COLUMN(k) : 0;
+    return present;
 }
 
 int table_alternative(const struct table *table, size_t key)
@@ -57,6 +40,31 @@ int table_alternative(const struct table *table, size_t key)
         if (other != key && table->keys[other].group == group && table_has(table, other))
             return (int)other;
     return -1;
+}
+
+int table_find_carried(const struct table *table, const struct key *key)
+{
+    for (size_t k = 0; k < table->field_count; k++) {
+        const struct field *field = &table->fields[k];
+        const struct heading heading = heading_parse(field->heading, key, 1);
+        const char *unit = *heading.unit ? heading.unit : field->unit;
+        /* T (K) is a temperature. */
+        if (field->is_carried && heading.key == 0 &&
+            (key->quantity != QUANTITY_TIME || unit_is_blank(unit) ||
+             is_unit_of(unit, QUANTITY_TIME)))
+            return (int)k;
+    }
+    return -1;
+}
+
+struct field *table_add_field(struct table *table, const char *heading, int key)
+{
+    table->fields = g_renew(struct field, table->fields, table->field_count + 1);
+    table->fields[table->field_count] = (struct field){
+        g_strdup(heading), .key = key, .is_carried = key < 0, .is_unknown = key < 0 && *heading};
+    if (key >= 0)
+        table->field_of[key] = (int)table->field_count;
+    return &table->fields[table->field_count++];
 }
 
 /* Without the brackets, if one pair holds all of it. */
@@ -69,122 +77,104 @@ static void copy_unit(char unit[UNIT_BYTES], const char *text)
     append(unit, UNIT_BYTES, "%.*s", (int)(bare ? length : length - 2), text + !bare);
 }
 
-void table_set_unit(struct table *table, int field, const char *unit)
+void table_set_unit(struct table *table, size_t field, const char *unit)
 {
-    if (unit_is_blank(unit))
+    if (unit_is_blank(unit) || field >= table->field_count)
         return;
+    const int key = table->fields[field].key;
+    copy_unit(table->fields[field].unit, unit);
+    if (key >= 0 && unit_is_blank(table->unit[key]))
+        copy_unit(table->unit[key], unit);
+}
+
+static void give_key(struct table *table, size_t index, struct heading heading)
+{
+    struct field *field = &table->fields[index];
+    const size_t key = (size_t)heading.key;
+    if (table_has(table, key) && table->format->is_text)
+        FAIL_ROW(table, "columns %d and %zu both give %s; remove one", table->field_of[key] + 1,
+                 index + 1, key_name(table, key));
+    if (table_has(table, key))
+        FAIL_TABLE(table, "two columns give %s; remove one", key_name(table, key));
+    table->field_of[key] = (int)index;
+    copy_unit(table->unit[key], heading.unit);
+    field->key = heading.key;
+    field->is_unknown = false;
+    field->is_carried = table->keys[key].use != KEY_IS_STORED;
+}
+
+/* Plain names go first, so that beside x, a column x_px is the user's own. */
+void table_map_headings(struct table *table, const char *const *headings, size_t count)
+{
+    const size_t first = table->field_count;
+    bool is_taken[MOST_KEYS];
+    for (size_t k = 0; k < count; k++) {
+        const struct heading heading = table_heading(table, headings[k]);
+        table_add_field(table, headings[k], -1);
+        if (heading.key >= 0 && !heading.has_suffix)
+            give_key(table, first + k, heading);
+    }
     for (size_t key = 0; key < table->key_count; key++)
-        if (table->field_of[key] == field && unit_is_blank(table->unit[key]))
-            copy_unit(table->unit[key], unit);
-    for (size_t k = 0; k < table->extra_count; k++)
-        if (table->extras[k].field == field)
-            copy_unit(table->extras[k].unit, unit);
-}
-
-static bool refuse_twins(const struct table *table, size_t key, size_t field, size_t line,
-                         struct failure *failure)
-{
-    if (line == 0)
-        return FAIL(failure, "%s: two columns give %s; remove one", table->path,
-                    key_name(table, key));
-    return FAIL(failure, "%s:%zu: columns %d and %zu both give %s; remove one", table->path, line,
-                table->field_of[key] + 1, field + 1, key_name(table, key));
-}
-
-/* Beside a plain x, a column x_px is the user's own. */
-static bool map_keys(struct table *table, const char *const *headings, size_t count, size_t line,
-                     struct failure *failure)
-{
-    bool has_plain_name[MOST_KEYS] = {false};
-    for (size_t k = 0; k < 2 * count; k++) {
-        const size_t field = k < count ? k : k - count;
-        const struct heading heading = table_heading(table, headings[field]);
-        if (heading.key < 0 || heading.has_suffix != (k >= count))
-            continue;
-        const size_t key = (size_t)heading.key;
-        const int other = table_alternative(table, key);
-        if (heading.has_suffix && (has_plain_name[key] || (other >= 0 && has_plain_name[other])))
-            continue;
-        if (table_has(table, key))
-            return refuse_twins(table, key, field, line, failure);
-        has_plain_name[key] = !heading.has_suffix;
-        table->field_of[key] = (int)field;
-        table->is_capital[key] = isupper((unsigned char)*headings[field]);
-        copy_unit(table->unit[key], heading.unit);
+        is_taken[key] = table_has(table, key) || table_alternative(table, key) >= 0;
+    for (size_t k = 0; k < count; k++) {
+        const struct heading heading = table_heading(table, headings[k]);
+        if (heading.has_suffix && !is_taken[heading.key])
+            give_key(table, first + k, heading);
     }
-    return true;
 }
 
-bool table_map_headings(struct table *table, const char *const *headings, size_t count, size_t line,
-                        struct failure *failure)
+void table_name_columns(struct table *table, const char *columns)
 {
-    if (!map_keys(table, headings, count, line, failure))
-        return false;
-    for (int field = 0; field < (int)count; field++) {
-        int key = (int)table->key_count - 1;
-        while (key >= 0 && table->field_of[key] != field)
-            key--;
-        if (key >= 0 && table->keys[key].use == KEY_IS_STORED)
-            continue;
-        struct extra_column *extra = table_add_extra(table, headings[field], field);
-        if (!extra)
-            return FAIL(failure, "%s: out of memory", table->path);
-        extra->key = key;
-        extra->is_expected = key >= 0 || !*extra->name;
+    g_auto(GStrv) names = g_strsplit(*columns ? columns : " ", ",", -1);
+    for (char **name = names; *name; name++)
+        g_strstrip(*name);
+    table_map_headings(table, (const char *const *)names, g_strv_length(names));
+    for (size_t k = 0; k < table->field_count; k++) {
+        struct field *field = &table->fields[k];
+        if (strcmp(field->heading, "-") == 0)
+            field->is_carried = field->is_unknown = false;
+        else if (field->key < 0 && heading_parse(field->heading, noted_keys, NOTED_KEYS).key < 0)
+            FAIL_TABLE(table, "--columns: there is no column \"%.40s\"; write - to skip one",
+                       field->heading);
     }
-    return true;
 }
 
-bool table_skip_dashes(struct table *table, bool (*is_allowed)(const char *name),
-                       struct failure *failure)
+void table_keep_comment(const struct table *table, const char *line)
 {
-    for (size_t k = table->extra_count; k-- > 0;) {
-        const struct extra_column *extra = &table->extras[k];
-        if (strcmp(extra->name, "-") == 0)
-            table_remove_extra(table, k);
-        else if (extra->key < 0 && !(is_allowed && is_allowed(extra->name)))
-            return FAIL(failure, "%s: --columns: there is no column \"%.40s\"; write - to skip one",
-                        table->path, extra->name);
-    }
-    return true;
-}
-
-bool table_keep_comment(struct table *table, const char *line, struct failure *failure)
-{
-    struct text_buffer *comments = &table->comments;
+    const struct reading *reading = table->reading;
+    struct text_buffer *comments = &reading->set->user_data[table->part].comments;
     line += strspn(line, " \t");
-    return !table->keeps_comments ||
-           (text_buffer_add(comments, "# ", *line == '#' ? 0 : 2) &&
-            text_buffer_add(comments, line, strcspn(line, "\n")) &&
-            text_buffer_add(comments, "\n", 1)) ||
-           FAIL(failure, "%s: out of memory", table->path);
+    if (reading->options->keeps_user_data && !reading->is_searching &&
+        !(text_buffer_add(comments, "# ", *line == '#' ? 0 : 2) &&
+          text_buffer_add(comments, line, strcspn(line, "\n")) &&
+          text_buffer_add(comments, "\n", 1)))
+        FAIL_TABLE(table, "out of memory");
 }
 
-bool table_refuse(const struct table *table, size_t key, const char *advice,
-                  struct failure *failure)
+double table_refuse(const struct table *table, size_t key, const char *advice, ...)
 {
     const char *text = table_text(table, key);
-    failure_write(failure, "%s:%zu: %s is %.60s; %s", table->path, table->line,
-                  key_name(table, key), *text ? text : "empty", advice);
+    char words[sizeof(struct failure)];
+    va_list values;
+    va_start(values, advice);
+    vsnprintf(words, sizeof words, advice, values);
+    va_end(values);
     if (table->format->is_text)
-        append(failure->text, sizeof failure->text, " (column %d)", table->field_of[key] + 1);
-    return false;
+        append(words, sizeof words, " (column %d)", table->field_of[key] + 1);
+    FAIL_ROW(table, "%s is %.60s; %s", key_name(table, key), *text ? text : "empty", words);
+    return NAN;
 }
 
-bool table_finite(struct table *table, size_t key, double *value, struct failure *failure)
+double table_finite(struct table *table, size_t key)
 {
-    return table_number(table, key, value, failure) &&
-           (isfinite(*value) || table_refuse(table, key, "it must be finite", failure));
+    const double value = table_number(table, key, 0);
+    return isfinite(value) ? value : table_refuse(table, key, "it must be finite");
 }
 
-bool table_real(struct table *table, size_t key, struct reals column, size_t row,
-                struct failure *failure)
+void table_real(struct table *table, size_t key, struct reals column, size_t row)
 {
-    double number;
-    if (!table_number(table, key, &number, failure))
-        return false;
-    reals_put(column, row, number);
-    return isfinite(reals_at(column, row)) || isinf(number) ||
-           table_refuse(table, key,
-                        "that is too large for single precision; try --precision double", failure);
+    const double value = table_number(table, key, 0);
+    reals_put(column, row, value);
+    if (isinf(reals_at(column, row)) && !isinf(value))
+        table_refuse(table, key, "that is too large for single precision; try --precision double");
 }

@@ -1,61 +1,67 @@
-/* Rows of named columns, whatever holds them: delimited text, a LAMMPS file or HDF5. */
+/* Rows of named columns, whatever holds them: delimited text, a file of atoms or HDF5. A fault goes
+ * to the table's reading, and a number that is at fault reads as NaN. */
 #ifndef CAROM_SUITE_FORMATS_TABLE_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_TABLE_H
 
 #include "heading.h"
-#include "suite/set/reals.h"
-#include "suite/util/failure.h"
+#include "reading.h"
 
 enum { MOST_KEYS = 64 };
-enum row_status { ROW_READ, ROW_END, ROW_FAILED };
 
-/* A column that the set does not hold, and that is carried along as it is. */
-struct extra_column {
-    char *name, unit[UNIT_BYTES];
-    int field, key; /* the key is -1 if there is none */
+/* A column of the file. */
+struct field {
+    char *heading;
+    char unit[UNIT_BYTES]; /* one that stands apart from the heading */
+    int key;               /* -1 if there is none */
     enum cell_type type;
-    bool is_expected; /* it calls for no warning */
-};
-
-/* Both are 0 where values are taken as they stand. */
-struct scale {
-    double times, over;
+    bool is_carried; /* the set does not hold it, so it is kept as it is */
+    bool is_unknown; /* a warning will name it */
 };
 
 struct table {
-    const char *path;
-    const struct key *keys;
-    size_t key_count;
+    struct reading *reading;
+    size_t part, key_count;
+    struct key keys[MOST_KEYS];
 
+    char *path;
     const struct table_format *format;
     void *state; /* the format's */
     size_t line; /* where the current row starts; in HDF5, the row itself */
     size_t most_rows;
 
-    int field_of[MOST_KEYS];    /* -1 if absent */
-    bool is_capital[MOST_KEYS]; /* the first letter of its heading */
+    size_t field_count;
+    struct field *fields;
+    int field_of[MOST_KEYS]; /* -1 if absent */
     char unit[MOST_KEYS][UNIT_BYTES];
-    struct scale scale[MOST_KEYS];
-    size_t extra_count;
-    struct extra_column *extras;
-    char dropped[200]; /* headings of columns that cannot be carried */
+    struct scale {
+        double times, over; /* both are 0 where values are taken as they stand */
+    } scale[MOST_KEYS];
 
     int frame_field; /* unless it is -1, only the rows of one frame are wanted */
     double frame;
-    bool keeps_comments;
-    struct text_buffer comments;
+    double plane; /* the first row's z in a table of 2D, or NaN */
 };
 
 struct table_format {
-    enum row_status (*next)(struct table *table, struct failure *failure);
+    /* Goes to the first row, and sets `most_rows`. Null where the rows can be read only once. */
+    void (*start)(struct table *table);
+    bool (*next)(struct table *table);
     const char *(*text)(const struct table *table, int field);
-    bool (*number)(struct table *table, size_t key, double *value, struct failure *failure);
-    bool (*rewind)(struct table *table, struct failure *failure); /* may be null */
-    void (*close)(struct table *table);                           /* likewise */
-    bool is_text; /* else no cell is empty, and columns have no order */
+    double (*number)(struct table *table, size_t key);
+    void (*close)(struct table *table); /* may be null */
+    bool is_text;                       /* else no cell is empty, and columns have no order */
+    bool has_guards;                    /* see needs_guard */
 };
 
-/* It is safe on a zeroed table, and on a closed one. */
+/* These are false. */
+#define FAIL_TABLE(table, ...)                                                                     \
+    FAIL_AT(&(table)->reading->fault, (table)->path, NO_LINE, __VA_ARGS__)
+#define FAIL_ROW(table, ...)                                                                       \
+    FAIL_AT(&(table)->reading->fault, (table)->path, (table)->line, __VA_ARGS__)
+
+#define WARN_TABLE(table, ...) WARN_AT((table)->reading, (table)->path, NO_LINE, __VA_ARGS__)
+
+/* It is safe on a table that was never begun, and on a closed one. */
 void table_close(struct table *table);
 
 static inline const char *key_name(const struct table *table, size_t key)
@@ -63,23 +69,37 @@ static inline const char *key_name(const struct table *table, size_t key)
     return *table->keys[key].name;
 }
 
-static inline enum row_status table_next(struct table *table, struct failure *failure)
-{
-    return table->format->next(table, failure);
-}
-
 static inline bool table_has(const struct table *table, size_t key)
 {
     return table->field_of[key] >= 0;
 }
 
-/* Which of those keys it has, where bit k stands for the key `first + k`. */
-static inline unsigned table_mask(const struct table *table, size_t first, unsigned keys)
+static inline bool table_has_numbers(const struct table *table, size_t key)
 {
-    unsigned present = 0;
-    EACH_COLUMN (k, keys)
-        present |= table_has(table, first + k) ? COLUMN(k) : 0;
-    return present;
+    return table_has(table, key) && table->keys[key].quantity != QUANTITY_TEXT;
+}
+
+/* Which of those keys it has, where bit k stands for the key `first + k`. */
+unsigned table_mask(const struct table *table, size_t first, unsigned keys);
+
+/* Another key of the same group that the table has, or -1. */
+int table_alternative(const struct table *table, size_t key);
+
+/* The first of the user's own fields whose heading names that key, or -1. */
+int table_find_carried(const struct table *table, const struct key *key);
+
+/* False if there is a fault. */
+static inline bool table_start(struct table *table)
+{
+    if (is_good(table->reading) && table->format->start)
+        table->format->start(table);
+    return is_good(table->reading);
+}
+
+/* False at the end, and once there is a fault. */
+static inline bool table_next(struct table *table)
+{
+    return is_good(table->reading) && table->format->next(table) && is_good(table->reading);
 }
 
 /* Of the current row; "" if the column is absent. */
@@ -88,61 +108,58 @@ static inline const char *table_text(const struct table *table, size_t key)
     return table_has(table, key) ? table->format->text(table, table->field_of[key]) : "";
 }
 
+static inline const char *table_id(const struct table *table, size_t key)
+{
+    const char *text = table_text(table, key);
+    return table->format->has_guards ? without_guard(text, true) : text;
+}
+
 static inline bool table_is_empty(const struct table *table, size_t key)
 {
     return !table_has(table, key) || (table->format->is_text && !*table_text(table, key));
 }
 
-/* In the set's units. */
-static inline bool table_number(struct table *table, size_t key, double *value,
-                                struct failure *failure)
+/* In the set's units, or `absent` if the column is. */
+static inline double table_number(struct table *table, size_t key, double absent)
 {
-    if (!table->format->number(table, key, value, failure))
-        return false;
-    if (table->scale[key].over != 0)
-        *value = *value * table->scale[key].times / table->scale[key].over;
-    return true;
+    if (!table_has(table, key))
+        return absent;
+    const double value = table->format->number(table, key);
+    const struct scale scale = table->scale[key];
+    return scale.over != 0 ? value * scale.times / scale.over : value;
 }
 
-bool table_finite(struct table *table, size_t key, double *value, struct failure *failure);
+/* 0 if the column is absent. */
+double table_finite(struct table *table, size_t key);
 
 /* Refuses a number that the column's precision cannot hold. */
-bool table_real(struct table *table, size_t key, struct reals column, size_t row,
-                struct failure *failure);
+void table_real(struct table *table, size_t key, struct reals column, size_t row);
 
-/* Always false: "path:line: name is value; <advice> (column n)". */
-bool table_refuse(const struct table *table, size_t key, const char *advice,
-                  struct failure *failure);
+/* "path:line: name is value; <advice> (column n)". Returns NaN. */
+__attribute__((format(printf, 3, 4))) double table_refuse(const struct table *table, size_t key,
+                                                          const char *advice, ...);
 
-/* Another key of the same group that the table has, or -1. */
-int table_alternative(const struct table *table, size_t key);
+/* Keeps one line, if the set will be written. */
+void table_keep_comment(const struct table *table, const char *line);
 
-/* Keeps one line, if the table keeps any. */
-bool table_keep_comment(struct table *table, const char *line, struct failure *failure);
-
-/* The rest is for the formats. */
-void table_begin(struct table *table, const struct table_format *format, void *state);
+/* The rest is for the formats. This takes the path, which is from GLib. */
+void table_begin(struct table *table, const struct table_format *format, void *state, char *path);
 
 static inline struct heading table_heading(const struct table *table, const char *text)
 {
     return heading_parse(text, table->keys, table->key_count);
 }
 
-/* Gives each field its key and unit, or makes it an extra. `line` is 0 if the format has none. */
-bool table_map_headings(struct table *table, const char *const *headings, size_t count, size_t line,
-                        struct failure *failure);
+/* With a key of -1, it is the user's own. */
+struct field *table_add_field(struct table *table, const char *heading, int key);
 
-/* For headings from --columns: removes each "-", and refuses any other that is not known or
- * allowed. `is_allowed` may be null. */
-bool table_skip_dashes(struct table *table, bool (*is_allowed)(const char *name),
-                       struct failure *failure);
+/* Adds a field for each, with its key and unit. */
+void table_map_headings(struct table *table, const char *const *headings, size_t count);
 
-/* Null if out of memory. */
-struct extra_column *table_add_extra(struct table *table, const char *name, int field);
-void table_remove_extra(struct table *table, size_t index);
-void table_drop_column(struct table *table, const char *name);
+/* Likewise from --columns, which may name only what Carom knows, and skips a field with "-". */
+void table_name_columns(struct table *table, const char *columns);
 
 /* For a unit that stands apart from its heading. One in the heading outranks it. */
-void table_set_unit(struct table *table, int field, const char *unit);
+void table_set_unit(struct table *table, size_t field, const char *unit);
 
 #endif

@@ -1,4 +1,6 @@
-/* Units of measurement, as people write them in headings: "mm", "deg/s", "kg m^2". */
+/* Units of measurement, as people write them in headings: "mm", "deg/s", "kg m^2".
+ * This is not UDUNITS-2, which refuses "deg", "MM", "mm_s", "kgm2" and pixels, and gives only a
+ * factor, where a set takes its unit of length from the "mm" in "mm/s". */
 #ifndef CAROM_SUITE_FORMATS_TABLE_UNITS_H
 #define CAROM_SUITE_FORMATS_TABLE_UNITS_H
 
@@ -43,6 +45,11 @@ struct unit_product {
 
 /* False unless the text is a known unit of that quantity. */
 bool unit_parse(const char *text, enum quantity quantity, struct unit_product *product);
+
+static inline bool is_unit_of(const char *text, enum quantity quantity)
+{
+    return unit_parse(text, quantity, &(struct unit_product){.count = 0});
+}
 
 /* Whether the text is empty, or only says that there is no unit, as "[-]" does. */
 bool unit_is_blank(const char *text);

@@ -1,14 +1,10 @@
-#include "read.h"
-
-#include "suite/formats/atoms/atom_rows.h"
-#include "suite/formats/atoms/frames.h"
+/* XYZ files: frames, each of a count, a comment and the atoms. In extended XYZ, as ASE and OVITO
+ * write it, the comment gives the box and names the columns. */
+#include "suite/formats/atoms/atom_file.h"
 #include "suite/formats/table/dimensions.h"
-#include "suite/util/text.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { NAME_BYTES = 48 };
 static const char blanks[] = " \t", plain_properties[] = "species:S:1:pos:R:3";
@@ -84,22 +80,18 @@ static bool is_plain_row(const char *line)
 
 static bool names_x_and_y(const char *line)
 {
-    const struct table table = bodies_table("", false);
-    bool named[BODY_KEYS] = {false};
-    while (*(line += strspn(line, " \t#")) != '\n') {
-        char word[NAME_BYTES] = "";
-        const size_t length = strcspn(line, " \t\n");
-        append(word, sizeof word, "%.*s", (int)length, line);
-        const int key = table_heading(&table, word).key;
-        if (key >= 0)
-            named[key] = true;
-        line += length;
+    g_autofree char *rest = g_strndup(line, strcspn(line, "\n"));
+    bool has_x = false, has_y = false;
+    for (char *next = rest, *word; (word = strtok_r(next, " \t#", &next));) {
+        const int key = heading_parse(word, bodies_part.keys[SPACE_2D], BODY_KEYS).key;
+        has_x |= key == KEY_X;
+        has_y |= key == KEY_Y;
     }
-    return named[KEY_X] && named[KEY_Y];
+    return has_x && has_y;
 }
 
 /* A table may also open with a number, so a plain file must have just that many rows. */
-bool is_xyz(const char *text)
+static bool is_xyz(const char *text)
 {
     const char *const start = text;
     while (*text && text[strspn(text, blanks)] == '\n')
@@ -123,14 +115,9 @@ bool is_xyz(const char *text)
 /* The items of a value such as "1 0 0", [1, 0, 0] or "T T F". False unless there are so many. */
 static bool read_items(const char *value, size_t count, double *items)
 {
-    static const char between[] = " \t,\"'[]{}";
-    const char *const end = skip_token(value, blanks);
+    g_autofree char *rest = g_strndup(value, (size_t)(skip_token(value, blanks) - value));
     size_t found = 0;
-    for (; (value += strspn(value, between)) < end; found++) {
-        char word[NAME_BYTES] = "";
-        const size_t length = strcspn(value, " \t,\"'[]{}\n");
-        append(word, sizeof word, "%.*s", (int)length, value);
-        value += length;
+    for (char *next = rest, *word; (word = strtok_r(next, " \t,\"'[]{}", &next)); found++) {
         if (found == count)
             return false;
         items[found] = is_one_of(word, "t true");
@@ -141,26 +128,24 @@ static bool read_items(const char *value, size_t count, double *items)
     return found == count;
 }
 
-static bool read_box(const struct atom_file *source, struct frame *frame, struct failure *failure)
+static void read_box(const struct atom_file *source, struct frame *frame)
 {
     const char *lattice = find_value(source->text, "Lattice"),
                *pbc = find_value(source->text, "pbc"), *origin = find_value(source->text, "Origin");
-    struct cell cell = {.is_general = true};
-    double edges[9], periodic[3] = {lattice != NULL, lattice != NULL, lattice != NULL};
-    const char *fault = lattice && !read_items(lattice, 9, edges) ? "Lattice must hold 9 numbers"
-                        : lattice && origin && !read_items(origin, 3, cell.origin)
-                            ? "Origin must hold 3 numbers"
-                        : pbc && !read_items(pbc, 3, periodic) ? "pbc must hold T or F three times"
-                                                               : NULL;
-    if (fault)
-        return FAIL_AT(source, failure, "%s", fault);
+    double edges[9] = {0}, periodic[3] = {0};
+    if (lattice && !read_items(lattice, 9, edges))
+        FAIL_LINE(source, "Lattice must hold 9 numbers");
+    if (lattice && origin && !read_items(origin, 3, frame->origin))
+        FAIL_LINE(source, "Origin must hold 3 numbers");
+    if (pbc && !read_items(pbc, 3, periodic))
+        FAIL_LINE(source, "pbc must hold T or F three times");
+    frame->is_general = true;
     frame->says_periodic = pbc || !lattice;
     for (size_t k = 0; k < 3; k++)
-        frame->box.periodic[k] = periodic[k] != 0;
-    if (!lattice || source->reading->options->has_box)
-        return true;
-    memcpy(cell.edge, edges, sizeof edges);
-    return atom_file_box(source, &cell, &frame->box, failure);
+        frame->periodic[k] = periodic[k] != 0;
+    if (!source->reading->options->has_box)
+        memcpy(frame->edge, edges, sizeof edges);
+    atom_file_check_box(source, frame);
 }
 
 /* Takes the next NAME:TYPE:COUNT. False at the end, which a fault also brings. */
@@ -187,141 +172,98 @@ static const char *properties_of(const char *comment)
     return value ? value + (*value == '"' || *value == '\'') : plain_properties;
 }
 
-static bool read_header(struct atom_file *source, struct frame *frame, struct failure *failure)
+static void read_header(struct atom_file *source, struct frame *frame)
 {
-    if (!atom_file_count(source, "atoms", &frame->atoms, failure))
-        return false;
-    /* The comment may be blank. At the end, the next call words the failure. */
-    if (!(source->text = text_next_line(source->file)))
-        return atom_file_next_line(source, failure);
+    frame->atoms = atom_file_count(source, "atoms");
+    /* The comment may be blank. At the end, the other call words the fault. */
+    if (!is_good(source->reading) || !(source->text = text_next_line(source->file))) {
+        atom_file_next_line(source);
+        return;
+    }
     source->line++;
     char name[NAME_BYTES];
     const char *properties = properties_of(source->text);
     for (size_t count; next_property(&properties, name, &count);)
         frame->columns += count;
     if (frame->columns == 0 || frame->columns > MOST_FIELDS || !strchr(" \t\n\"'", *properties))
-        return FAIL_AT(source, failure, "%s",
-                       "Properties must be a list of NAME:TYPE:COUNT, for up to 1024 columns");
-    return read_box(source, frame, failure);
+        FAIL_LINE(source, "Properties must be a list of NAME:TYPE:COUNT, for up to 1024 columns");
+    read_box(source, frame);
 }
 
-static bool map_key(struct atom_file *source, int key, struct failure *failure)
+static void map_property(struct atom_file *source, const char *name, size_t count)
 {
     struct table *table = &source->table;
-    if (table_has(table, (size_t)key))
-        return FAIL_AT(source, failure, "two columns give %s; remove one",
-                       key_name(table, (size_t)key));
-    table->field_of[key] = (int)source->fields++;
-    return true;
-}
-
-static bool map_property(struct atom_file *source, const char *name, size_t count,
-                         struct failure *failure)
-{
     const int *keys = NULL;
     for (size_t k = 0; k < COUNT_OF(known_properties); k++)
         if (known_properties[k].count == count && is_one_of(name, known_properties[k].names))
             keys = known_properties[k].keys;
-    const struct heading heading = table_heading(&source->table, name);
+    const struct heading heading = table_heading(table, name);
     /* Z is the atomic number. */
     if (!keys && count == 1 && heading.key >= 0 && !heading.has_suffix && strcmp(name, "Z") != 0)
         keys = &heading.key;
-    bool good = true;
-    for (size_t k = 0; good && k < count; k++) {
-        char component[NAME_BYTES + 8] = "";
-        append(component, sizeof component, count > 1 ? "%s_%zu" : "%s", name, k + 1);
-        good = keys ? map_key(source, keys[k], failure)
-                    : atom_rows_add_extra(source, component, (int)source->fields++,
-                                          is_one_of(name, "species type Z force forces"), failure);
+    for (size_t k = 0; k < count; k++) {
+        g_autofree char *component = g_strdup_printf(count > 1 ? "%s_%zu" : "%s", name, k + 1);
+        if (!keys)
+            atom_rows_carry(source, component, is_one_of(name, "species type Z force forces"));
+        else if (table_has(table, (size_t)keys[k]))
+            FAIL_LINE(source, "two columns give %s; remove one", key_name(table, (size_t)keys[k]));
+        else
+            table_add_field(table, component, keys[k]);
     }
-    return good;
 }
 
-static bool divide_by_mass(struct atom_file *source, struct failure *failure)
+/* A mass of 0 is refused next, by its own name. */
+static void divide_by_mass(struct atom_file *source)
 {
     struct table *table = &source->table;
-    double mass;
-    table->line = source->line;
-    if (!table_number(table, KEY_MASS, &mass, failure))
-        return false;
-    /* A mass of 0 is refused next, by its own name. */
-    table->scale[BODY_VX] = table->scale[BODY_VY] = table->scale[BODY_VZ] = (struct scale){1, mass};
-    return true;
+    table->scale[BODY_VX] = table->scale[BODY_VY] = table->scale[BODY_VZ] =
+        (struct scale){1, table_number(table, KEY_MASS, 0)};
 }
 
-/* ASE writes these in place of velocities. */
-static bool map_momenta(struct atom_file *source, int first, struct failure *failure)
+static void map_properties(struct atom_file *source, const char *properties)
 {
     struct table *table = &source->table;
-    if (first < 0 || table_has(table, BODY_VX))
-        return true;
-    table->field_of[BODY_VX] = first;
-    table->field_of[BODY_VY] = first + 1;
-    table->field_of[BODY_VZ] = first + 2;
-    source->on_row = divide_by_mass;
-    return table_has(table, KEY_MASS) ||
-           FAIL_AT(
-               source, failure, "%s",
-               "momenta need a column of masses, for Carom does not know those of the elements");
-}
-
-static bool map_properties(struct atom_file *source, struct failure *failure)
-{
     char name[NAME_BYTES];
-    int momenta = -1;
-    const char *properties = properties_of(source->text);
+    int momenta = -1; /* which ASE writes in place of velocities */
     for (size_t count; next_property(&properties, name, &count);) {
-        if (count == 3 && is_one_of(name, "momenta")) {
-            momenta = (int)source->fields;
-            source->fields += count;
-        } else if (!map_property(source, name, count, failure)) {
-            return false;
-        }
+        const bool are_momenta = count == 3 && is_one_of(name, "momenta");
+        momenta = are_momenta ? (int)table->field_count : momenta;
+        for (size_t k = 0; are_momenta && k < count; k++)
+            table_add_field(table, "", -1)->is_carried = false;
+        if (!are_momenta)
+            map_property(source, name, count);
     }
-    return map_momenta(source, momenta, failure);
+    if (momenta < 0 || table_has(table, BODY_VX))
+        return;
+    for (int k = 0; k < 3; k++)
+        table->field_of[space_3d.velocity[k]] = momenta + k;
+    source->on_row = divide_by_mass;
+    if (!table_has(table, KEY_MASS))
+        FAIL_LINE(source,
+                  "momenta need a column of masses, for Carom does not know those of the elements");
 }
 
-static bool map_named_columns(struct atom_file *source, const char *columns,
-                              struct failure *failure)
+static void name_columns(struct atom_file *source, const char *comment)
+{
+    if (source->reading->options->columns)
+        table_name_columns(&source->table, source->reading->options->columns);
+    else
+        map_properties(source, properties_of(comment));
+}
+
+static void read_atoms(struct atom_file *source)
 {
     struct table *table = &source->table;
-    struct record *names = &source->words;
-    char line[512] = "";
-    append(line, sizeof line, "%.500s\n", columns);
-    names->separator = ',';
-    const char *fault = record_read(names, &(const char *){line}, &(size_t){0});
-    if (fault)
-        return FAIL(failure, "%s: --columns: %s", table->path, fault);
-    source->fields = names->count;
-    return table_map_headings(table, names->field, names->count, 0, failure) &&
-           table_skip_dashes(table, NULL, failure);
-}
-
-static bool open_rows(struct atom_file *source, const void *context, struct failure *failure)
-{
-    const struct frame *frame = context;
-    const char *columns = source->reading->options->columns;
-    return atom_rows_begin(source, frame->atoms, failure) &&
-           (columns ? map_named_columns(source, columns, failure)
-                    : map_properties(source, failure));
-}
-
-static bool read_atoms(struct atom_file *source, struct failure *failure)
-{
-    const struct read_options *options = source->reading->options;
     /* The format has no way to leave z out. */
-    if (leaves_solid_open(source->reading, &source->table))
+    if (leaves_solid_open(table))
         atom_file_assume(source, "2D, with discs, for the atoms lie in one plane (--dimensions)");
     source->reading->knows_dimensions = true;
-    return (gives_radius(&source->table) || table_has(&source->table, KEY_LENGTH) ||
-            !isnan(options->radius) ||
-            FAIL_AT(source, failure, "%s",
-                    "the atoms have no radius or diameter; give --radius, or --columns")) &&
-           read_bodies_table(source->reading, &source->table, failure);
+    if (!gives_radius(table) && !table_has(table, KEY_LENGTH) &&
+        isnan(source->reading->options->radius))
+        FAIL_LINE(source, "the atoms have no radius or diameter; give --radius, or --columns");
+    if (is_good(source->reading))
+        bodies_part.read(table);
 }
 
-bool read_xyz(struct atom_file *source, struct failure *failure)
-{
-    static const struct frame_format format = {is_count, read_header, open_rows, read_atoms};
-    return read_chosen_frame(source, &format, failure);
-}
+const struct atom_format xyz = {is_xyz,   read_chosen_frame, name_columns, NULL,
+                                is_count, read_header,       read_atoms};
