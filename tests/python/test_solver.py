@@ -51,6 +51,31 @@ class Answers(PackageCase):
         carom.Solver().solve(*twins)
         self.assertEqual(results(*tables), results(*twins))
 
+    def test_a_set_may_mix_round_and_general_contacts(self):
+        def mixed():
+            bodies, contacts = vector()
+            is_general = np.arange(len(contacts["a"])) % 3 == 0
+            for side, sign in ("ra", -1), ("rb", 1):
+                for axis in "xy":
+                    contacts[side + axis] = (
+                        sign * contacts[side] * contacts["n" + axis] * is_general
+                    )
+                contacts[side] = contacts[side] * ~is_general
+            return bodies, contacts
+
+        solver, tables = carom.Solver(precision="double"), mixed()
+        solver.solve(*tables)
+        self.check_vector("packing", *tables)
+
+        stepped = [for_a_step(*mixed()), for_a_step(*vector())]
+        for bodies, contacts in stepped:
+            solver.step(bodies, contacts, DT)
+        np.testing.assert_allclose(stepped[0][0]["vy"], stepped[1][0]["vy"], 1e-4, 1e-4)
+
+        bodies, contacts = mixed()
+        contacts["ra"][3] = 1
+        self.assertEqual(self.refusal("ra", solver.solve, bodies, contacts).row, 3)
+
     def test_pairs_may_be_alternate_rows_of_one_array(self):
         a, b, contacts = as_pairs(*vector("impacts-round"))
         carom.Solver(precision="double").solve_pairs(a, b, contacts)
@@ -100,14 +125,19 @@ class Options(PackageCase):
             self.assertIn(outcome.sweeps, (0, 7))
 
     def test_a_tolerance_lifts_the_cap_unless_sweeps_are_named(self):
+        def slow():
+            """A heavy disc lands on a light one, which takes millions of sweeps."""
+            discs = dict(vy=np.array([0, 0, -1.0]), inv_mass=np.array([0, 1, 1e-6]), inv_inertia=0)
+            return discs, dict(a=np.array([1, 2]), b=np.array([0, 1]), nx=0, ny=1, ra=1, rb=1)
+
         for name in ("tolerance", "relative_tolerance"):
-            solver = carom.Solver(**{name: 1e-30})
-            counts = [solver.solve(*vector()).sweeps]
+            solver = carom.Solver(precision="double", **{name: 1e-30})
+            counts = [solver.solve(*slow()).sweeps]
             for option, value in [("sweeps", 9), ("sweeps", None), (name, 0), (name, 1e-30)]:
                 setattr(solver, option, value)
-                counts.append(solver.solve(*vector()).sweeps)
+                counts.append(solver.solve(*slow()).sweeps)
             setattr(solver, name, None)
-            counts.append(solver.solve(*vector()).sweeps)
+            counts.append(solver.solve(*slow()).sweeps)
             self.assertEqual(counts, [10_000, 9, 10_000, 8, 10_000, 8])
 
     def test_none_restores_one_default_and_a_copy_has_the_options(self):
