@@ -9,8 +9,8 @@ enum role { REAL_INPUT, INTEGER_INPUT, OUTPUT };
 struct member {
     const char *name;
     size_t offset;
+    const struct member *replaces; /* the input that an output may coincide with */
     enum role role;
-    const struct member *replaces;  /* the input that an output may coincide with */
     bool is_in_place[FOR_STEP + 1]; /* by use: whether it goes there unless it is named */
 };
 
