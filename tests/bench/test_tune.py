@@ -42,9 +42,10 @@ class Tune(CommandCase):
             ("pairs:300", "autovec"),
         ]:
             self.assertRegex(choice(name), f"^{kernel}/.*kernel from the profile")
-        # Release 0.1.0 applies any row that has its processor, whatever other keys are there.
-        here = f" processor={self.json('info')['profile_key']['processor']}"
-        self.assertEqual([row.endswith(here) for row in self.rows()], [False, False, True, True])
+        key = self.json("info")["profile_key"]
+        for row, dimensions in zip(self.rows(), (3, 3, 2, 2), strict=True):
+            ending = f" dimensions={dimensions} cores={key['cores']} processor={key['processor']}"
+            self.assertTrue(row.endswith(ending), row)
 
     def test_the_lists_bound_the_race_even_where_the_default_is_faster(self):
         lists = ["--kernel", "scalar", "--schedule", "tiled", "--tile", "64", "--threads", "1"]
