@@ -32,7 +32,8 @@ static struct pair pair_for(struct paired_runs *runs, const char *input,
 {
     struct pair pair = {.runs = runs};
     for (enum side side = OLD; side < SIDES; side++)
-        pair.sides[side] = (struct session){.process = {runs, side, marks}, .input = input};
+        pair.sides[side] =
+            (struct session){.process = {runs, side, .marks = marks}, .input = input};
     return pair;
 }
 

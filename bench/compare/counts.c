@@ -52,7 +52,7 @@ static bool count_cases(json_t *kernels, const char *input, const GPtrArray *opt
         g_ptr_array_add(words, g_strconcat("--kernel=", json_string_value(kernel), NULL));
     const struct gate_options gate = {.sides[NEW] = "carom", .arguments = words};
     struct paired_runs runs = {.options = &gate, .deadline = UINT64_MAX};
-    struct session session = {.process = {&runs, NEW, &carom_marks}, .input = input};
+    struct session session = {.process = {&runs, NEW, .marks = &carom_marks}, .input = input};
     bool good = (realpath("/proc/self/exe", runs.paths[NEW]) ||
                  FAIL(failure, "cannot find this program in /proc/self/exe")) &&
                 session_start(&session, failure) && session_greet(&session, failure);

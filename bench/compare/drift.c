@@ -279,7 +279,7 @@ struct drift_factors drift_assess(struct comparison *comparison, GPtrArray *cons
     json_auto_t *names = json_object(), *places = json_object();
     for (size_t k = 0; k < runs[OLD]->len; k++)
         json_object_update(names, old[k]->names[CASES]);
-    g_autofree struct stored_case *cases = g_new(struct stored_case, json_object_size(names));
+    g_autofree struct stored_case *cases = g_new0(struct stored_case, json_object_size(names));
     struct drift drift = {.cases = cases,
                           .is_given = !isnan(given),
                           .interleaved = results_are_ours(old[0]->results),

@@ -271,8 +271,8 @@ static bool sample(struct paired_runs *runs, struct gate_case *item, bool suspec
     (void)suspects_only;
     const struct clock_marks *marks = runs->comparison->counts ? &google_marks : NULL;
     const struct run_case *none = run_file_entry(NULL, CASES, item->name);
-    struct turn turns[SIDES] = {{.process = {runs, OLD, marks}, .entry = none},
-                                {.process = {runs, NEW, marks}, .entry = none}};
+    struct turn turns[SIDES] = {{.process = {runs, OLD, .marks = marks}, .entry = none},
+                                {.process = {runs, NEW, .marks = marks}, .entry = none}};
     const struct terms terms = terms_for(runs, item);
     const uint64_t began = clock_ns();
     const bool good = take_turns(runs, item, terms, turns, failure);

@@ -118,25 +118,26 @@ static bool run_rounds(struct rounds *rounds, struct failure *failure)
 {
     const size_t count = rounds->subject_count;
     struct random random = {1};
-    g_autofree uint32_t *order = g_new(uint32_t, count);
-    for (size_t planned = plan_rounds(rounds, 1); rounds->count < planned;) {
+    uint32_t *order = g_new(uint32_t, count);
+    bool good = true;
+    for (size_t planned = plan_rounds(rounds, 1); good && rounds->count < planned;) {
         const uint64_t start = clock_ns();
         random_order(&random, order, count);
-        for (size_t k = 0; k < count; k++) {
+        for (size_t k = 0; good && k < count; k++) {
             progress_show("timing", rounds->count * count + k, planned * count);
             struct subject *subject = &rounds->subjects[order[k]];
             if (time_subject(rounds, subject, failure))
                 continue;
-            if (!subject->plugin)
-                return false;
-            /* The others keep their results. */
-            refuse(rounds, subject, is_from_file(subject->plugin) ? SUBJECT_WRONG : SUBJECT_SKIPPED,
-                   failure);
+            good = subject->plugin != NULL; /* the others then keep their results */
+            if (good)
+                refuse(rounds, subject,
+                       is_from_file(subject->plugin) ? SUBJECT_WRONG : SUBJECT_SKIPPED, failure);
         }
         rounds->count++;
         planned = plan_rounds(rounds, clock_ns() - start + 1);
     }
-    return true;
+    g_free(order);
+    return good;
 }
 
 bool rounds_open_fixtures(struct rounds *rounds, carom_solver *solver, struct failure *failure)

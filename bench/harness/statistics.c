@@ -58,10 +58,12 @@ struct estimate estimate_median(const double *values, size_t count)
 
 struct estimate estimate_ratio(const double *numerators, const double *denominators, size_t count)
 {
-    g_autofree double *ratios = g_new(double, count);
+    double *ratios = g_new(double, count);
     for (size_t k = 0; k < count; k++)
         ratios[k] = numerators[k] / denominators[k];
-    return estimate_median(ratios, count);
+    const struct estimate ratio = estimate_median(ratios, count);
+    g_free(ratios);
+    return ratio;
 }
 
 enum standing standing_of(struct estimate speed_up)
