@@ -151,24 +151,4 @@ static inline double least_value(const struct principal_axes *axes)
     return fmin(axes->value[0], fmin(axes->value[1], axes->value[2]));
 }
 
-/* Former names, until their users have moved. */
-static inline struct vector vector_plus(struct vector a, struct vector b)
-{
-    return plus(a, b);
-}
-static inline struct vector vector_minus(struct vector a, struct vector b)
-{
-    return minus(a, b);
-}
-static inline struct vector vector_times(struct vector a, double b)
-{
-    return times(a, b);
-}
-#define vector_along plus_times
-#define vector_dot dot
-#define vector_cross cross
-#define vector_norm norm
-#define vector_unit normalised
-#define vector_turned rotated
-
 #endif

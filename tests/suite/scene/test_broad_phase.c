@@ -212,14 +212,14 @@ enum { SHAPES = 60, MOMENTS = 8 };
 static bool is_seen_to_overlap(const struct pair_search *search, struct pair pair)
 {
     for (int moment = 0; moment <= MOMENTS; moment++) {
-        struct shape image, a = search->shapes[pair.a];
-        const struct shape b = *image_of_b(search->shapes, search->period, &pair, &image);
-        const struct vector travel = minus(search->travels[pair.a], search->travels[pair.b]);
+        const struct swept_shape *of_a = &search->swept[pair.a], *of_b = &search->swept[pair.b];
+        struct shape image, a = of_a->shape;
+        const struct shape b = *image_of(search, &of_b->shape, &pair, &image);
+        const struct vector travel = minus(of_a->travel, of_b->travel);
         struct contact_point manifold[2];
         a.centre = plus(a.centre, times(travel, (double)moment / MOMENTS));
-        if (geometry_2d.collide(
-                &a, &b, a.radius + b.radius + search->margins[pair.a] + search->margins[pair.b],
-                manifold) > 0)
+        if (geometry_2d.collide(&a, &b, a.radius + b.radius + of_a->margin + of_b->margin,
+                                manifold) > 0)
             return !(a.fixed && b.fixed);
     }
     return false;
@@ -232,26 +232,24 @@ TEST(moving_shapes_at_any_scale_and_place_match_a_search_of_all_pairs)
         const double unit = pow(10, random_between(&random, -20, 20));
         const int images = seed % 4 == 0 ? 3 : 0;
         const double far = seed % 4 == 1 ? 1e14 : 0, common = seed % 3 ? 0 : 1e6;
-        const struct period period = period_of(
-            &(struct set){.box = {0, 0, 20 * unit, 20 * unit, 3 * unit, {images, images}}});
-        struct shape shapes[SHAPES];
-        struct vector travels[SHAPES];
-        double margins[SHAPES];
+        struct pair_search list;
+        CHECK(search_open(
+            &list, &(struct set){.box = {0, 0, 20 * unit, 20 * unit, 3 * unit, {images, images}},
+                                 .bodies = SHAPES}));
         for (size_t k = 0; k < SHAPES; k++) {
             double draws[8];
             for (size_t n = 0; n < COUNT_OF(draws); n++)
                 draws[n] = random_between(&random, -1, 1);
-            shapes[k] = (struct shape){
+            list.swept[k].shape = (struct shape){
                 times((struct vector){far + 10 * draws[0], 10 * draws[1]}, unit),
                 direction_of(k % 2 ? 4 * draws[2] : 0), k % 2 ? unit * pow(8, draws[3]) : 0,
                 k % 6 == 1 ? 0 : unit * pow(5, draws[4] - 0.5), k % 5 == 0};
-            travels[k] = times((struct vector){common + 5 * draws[5], 5 * draws[6]}, unit);
-            margins[k] = 0.1 * unit * fabs(draws[7]);
+            list.swept[k].travel =
+                times((struct vector){common + 5 * draws[5], 5 * draws[6]}, unit);
+            list.swept[k].margin = 0.1 * unit * fabs(draws[7]);
         }
-        const struct pair_search search = {SHAPES, shapes, margins, travels, &period};
-        struct pair_list list = {.pairs = NULL};
         struct failure failure;
-        EXPECT(find_near_pairs(&search, &list, &failure), "%s", failure.text);
+        EXPECT(find_near_pairs(&list, &failure), "%s", failure.text);
         size_t row = 0, seen = 0;
         for (uint32_t a = 0; a < SHAPES; a++)
             for (uint32_t b = 0; b < a; b++)
@@ -260,13 +258,13 @@ TEST(moving_shapes_at_any_scale_and_place_match_a_search_of_all_pairs)
                         const struct pair pair = {a, b, {i, j}};
                         const bool listed =
                             row < list.count && compare_pairs(&list.pairs[row], &pair) == 0;
-                        const bool overlaps = is_seen_to_overlap(&search, pair);
+                        const bool overlaps = is_seen_to_overlap(&list, pair);
                         EXPECT(listed || !overlaps, "seed %d misses %u and %u", (int)seed, a, b);
                         row += listed;
                         seen += overlaps;
                     }
         EXPECT(row == list.count && seen > 30, "%zu of %zu pairs, %zu seen", row, list.count, seen);
-        free(list.pairs);
+        search_release(&list);
     }
 }
 

@@ -223,25 +223,20 @@ static void arrange(struct set *set, enum arrangement how, int k, struct random 
 
 static double work_for_each_body(enum arrangement how)
 {
-    static struct shape shapes[2 * MANY];
-    static struct vector travels[2 * MANY];
-    static const double margins[2 * MANY];
     struct random random = {1};
     struct set set = {.bodies = 0};
     for (int k = 0; k < MANY; k++)
         arrange(&set, how, k, &random);
-    for (size_t body = 0; body < set.bodies; body++) {
-        shapes[body] = geometry_3d.shape_of(&set, body);
-        travels[body] = motion_of(&set, body).velocity;
-    }
-    const struct period period = period_of(&set);
-    const struct pair_search search = {set.bodies, shapes, margins, travels, &period};
-    struct pair_list list = {.pairs = NULL};
+    struct pair_search list;
+    CHECK(search_open(&list, &set));
+    for (size_t body = 0; body < set.bodies; body++)
+        list.swept[body] = (struct swept_shape){geometry_3d.shape_of(&set, body), 0,
+                                                motion_of(&set, body).velocity};
     struct failure failure;
-    EXPECT(find_near_pairs(&search, &list, &failure), "%s", failure.text);
-    free(list.pairs);
+    EXPECT(find_near_pairs(&list, &failure), "%s", failure.text);
+    search_release(&list);
     set_release(&set);
-    return (double)list.work / (double)search.bodies;
+    return (double)list.work / (double)list.bodies;
 }
 
 TEST(no_arrangement_takes_much_more_work_than_a_grid)
@@ -264,31 +259,30 @@ TEST(moving_spheres_and_planes_at_any_scale_and_place_match_a_search_of_all_pair
         const double unit = pow(10, random_between(&random, -20, 20));
         const struct vector far = {seed % 4 == 1 ? 1e14 : 0}, common = {0, 0, seed % 3 ? 0 : 1e6};
         struct set set = {.space = SPACE_3D};
-        const struct period period = period_of(&set);
-        struct shape shapes[SHAPES];
-        struct vector travels[SHAPES];
-        double margins[SHAPES];
+        struct pair_search list;
+        CHECK(search_open(&list, &(struct set){.space = SPACE_3D, .bodies = SHAPES}));
+        struct swept_shape *swept = list.swept;
         for (size_t k = 0; k < SHAPES; k++) {
             const struct vector at = times(plus(far, random_point(&random, 8)), unit);
             const struct vector normal = random_point(&random, k % 15 == 0);
             const double radius = unit * pow(5, random_between(&random, -1.5, 0.5));
             put_ball(&set, (struct ball){at, k % 15 ? radius : 0, .normal = normal});
-            shapes[k] = geometry_3d.shape_of(&set, k);
-            shapes[k].fixed = k % 5 == 0;
-            travels[k] = times(plus(common, random_point(&random, 5)), unit);
-            margins[k] = unit * random_between(&random, 0, 0.1);
+            swept[k].shape = geometry_3d.shape_of(&set, k);
+            swept[k].shape.fixed = k % 5 == 0;
+            swept[k].travel = times(plus(common, random_point(&random, 5)), unit);
+            swept[k].margin = unit * random_between(&random, 0, 0.1);
         }
-        const struct pair_search search = {SHAPES, shapes, margins, travels, &period};
-        struct pair_list list = {.pairs = NULL};
         struct failure failure;
-        EXPECT(find_near_pairs(&search, &list, &failure), "%s", failure.text);
+        EXPECT(find_near_pairs(&list, &failure), "%s", failure.text);
         size_t row = 0, seen = 0;
         for (uint32_t a = 0; a < SHAPES; a++)
             for (uint32_t b = 0; b < a; b++) {
                 const bool listed =
                     row < list.count && list.pairs[row].a == a && list.pairs[row].b == b;
-                const struct moving_pair pair = {shapes[a], shapes[b], {travels[a]}, {travels[b]}};
-                const double reach = pair.a.radius + pair.b.radius + margins[a] + margins[b];
+                const struct moving_pair pair = {
+                    swept[a].shape, swept[b].shape, {swept[a].travel}, {swept[b].travel}};
+                const double reach =
+                    pair.a.radius + pair.b.radius + swept[a].margin + swept[b].margin;
                 for (int moment = 0; moment <= MOMENTS && !(a % 5 == 0 && b % 5 == 0); moment++) {
                     const struct moving_pair now = pair_after(&pair, (double)moment / MOMENTS);
                     struct contact_point manifold[2];
@@ -299,7 +293,7 @@ TEST(moving_spheres_and_planes_at_any_scale_and_place_match_a_search_of_all_pair
                 row += listed;
             }
         EXPECT(row == list.count && seen > 100, "%zu of %zu, %zu seen", row, list.count, seen);
-        free(list.pairs);
+        search_release(&list);
         set_release(&set);
     }
 }

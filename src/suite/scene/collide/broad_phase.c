@@ -10,13 +10,26 @@
 
 enum { MOST_BOXES_AWAY = 1000000, MOST_IMAGES = 1000000 };
 
+bool search_open(struct pair_search *search, const struct set *set)
+{
+    *search = (struct pair_search){period_of(set), set->bodies,
+                                   calloc(set->bodies + 1, sizeof(struct swept_shape)),
+                                   .most = CAROM_MAX_ROWS};
+    return search->swept != NULL;
+}
+
+void search_release(struct pair_search *search)
+{
+    free(search->swept);
+    free(search->pairs);
+}
+
 struct traversal {
-    const struct pair_search *search;
+    struct pair_search *search;
     struct tree_node *nodes;
-    struct pair_list *list;
     struct failure *failure;
     size_t leaves;
-    bool is_periodic, has_lengths;
+    bool has_lengths;
     int32_t most_wraps[MOST_AXES]; /* of any leaf */
     int32_t image[MOST_AXES];      /* of the second node of each comparison */
     struct vector shift;
@@ -25,22 +38,23 @@ struct traversal {
 /* The tree holds each shape's image in the box, which is so many edges back. */
 static double wraps_of(const struct pair_search *search, size_t body, size_t edge)
 {
-    const struct period *period = search->period;
-    return floor(dot(minus(search->shapes[body].centre, period->corner), period->across[edge]));
+    const struct period *period = &search->period;
+    return floor(
+        dot(minus(search->swept[body].shape.centre, period->corner), period->across[edge]));
 }
 
 static struct place_text place_of(const struct pair_search *search, size_t body)
 {
-    return place_text(search->shapes[body].centre, search->period->dimensions);
+    return place_text(search->swept[body].shape.centre, search->period.dimensions);
 }
 
 static bool wrap_into_box(struct traversal *traversal, size_t body, struct vector *place)
 {
     const struct pair_search *search = traversal->search;
-    const struct shape *shape = &search->shapes[body];
+    const struct shape *shape = &search->swept[body].shape;
     int32_t image[MOST_AXES] = {0};
-    for (size_t k = 0; k < search->period->dimensions; k++) {
-        const double per_unit = norm(search->period->across[k]), wraps = wraps_of(search, body, k);
+    for (size_t k = 0; k < search->period.dimensions; k++) {
+        const double per_unit = norm(search->period.across[k]), wraps = wraps_of(search, body, k);
         if (!isfinite(per_unit))
             return FAIL(traversal->failure, "the periodic box has no width");
         if (2 * shape->radius * per_unit > 1)
@@ -55,23 +69,17 @@ static bool wrap_into_box(struct traversal *traversal, size_t body, struct vecto
         if (abs(image[k]) > traversal->most_wraps[k])
             traversal->most_wraps[k] = abs(image[k]);
     }
-    *place = minus(shape->centre, period_shift(search->period, image));
+    *place = minus(shape->centre, period_shift(&search->period, image));
     return true;
-}
-
-static struct vector travel_of(const struct pair_search *search, uint32_t body)
-{
-    return search->travels ? search->travels[body] : ORIGIN;
 }
 
 static bool add_leaf(struct traversal *traversal, uint32_t body)
 {
     const double largest = 1e150; /* squares must stay finite */
     const struct pair_search *search = traversal->search;
-    const struct period *period = search->period;
-    const struct shape *shape = &search->shapes[body];
-    const struct vector travel = travel_of(search, body);
-    const double radius = shape->radius + search->margins[body], moved = taxicab_norm(travel);
+    const struct shape *shape = &search->swept[body].shape;
+    const struct vector travel = search->swept[body].travel;
+    const double radius = shape->radius + search->swept[body].margin, moved = taxicab_norm(travel);
     const double half_length = shape->half_length,
                  extent = taxicab_norm(shape->centre) + half_length;
     if (!(extent + radius + moved < largest))
@@ -83,12 +91,12 @@ static bool add_leaf(struct traversal *traversal, uint32_t body)
     /* What is rounded, here and in the narrow phase. Still discs lose nothing by being far. */
     double rounded = moved + (half_length > 0 ? extent : 0);
     struct vector start = shape->centre;
-    if (traversal->is_periodic) {
+    if (search->period.boxes_per_unit != 0) {
         if (!wrap_into_box(traversal, body, &start))
             return false;
-        rounded += extent + norm(period->corner);
-        for (size_t k = 0; k < search->period->dimensions; k++)
-            rounded += norm(period->edge[k]);
+        rounded += extent + norm(search->period.corner);
+        for (size_t k = 0; k < search->period.dimensions; k++)
+            rounded += norm(search->period.edge[k]);
     }
     const struct vector end = plus(start, travel), lost = minus(minus(end, start), travel);
     const struct frame frame =
@@ -107,34 +115,33 @@ static bool add_leaf(struct traversal *traversal, uint32_t body)
 
 static bool add_pair(struct traversal *traversal, uint32_t one, uint32_t other)
 {
-    const struct pair_search *search = traversal->search;
-    struct pair_list *list = traversal->list;
+    struct pair_search *search = traversal->search;
     struct pair pair = {one > other ? one : other, one > other ? other : one, {0}};
-    if (traversal->is_periodic && !search->shapes[other].is_plane)
-        for (size_t k = 0; k < search->period->dimensions; k++)
+    if (search->period.boxes_per_unit != 0 && !search->swept[other].shape.is_plane)
+        for (size_t k = 0; k < search->period.dimensions; k++)
             pair.image[k] = (int32_t)(wraps_of(search, pair.a, k) - wraps_of(search, pair.b, k)) +
                             (one > other ? traversal->image[k] : -traversal->image[k]);
     if (one == other || (search->keep && !search->keep(search->context, pair)))
         return true;
-    if (list->count == (list->most ? list->most : CAROM_MAX_ROWS))
+    if (search->count == search->most)
         return FAIL(traversal->failure,
-                    "the shapes make more than %zu contacts; are the radii right?", list->count);
-    if (list->count == list->room) {
-        struct pair *grown = realloc(list->pairs, (2 * list->room + 16) * sizeof *grown);
+                    "the shapes make more than %zu contacts; are the radii right?", search->count);
+    if (search->count == search->room) {
+        struct pair *grown = realloc(search->pairs, (2 * search->room + 16) * sizeof *grown);
         if (!grown)
             return FAIL(traversal->failure, "out of memory after finding %zu contacts",
-                        list->count);
-        list->pairs = grown;
-        list->room = 2 * list->room + 16;
+                        search->count);
+        search->pairs = grown;
+        search->room = 2 * search->room + 16;
     }
-    list->pairs[list->count++] = pair;
+    search->pairs[search->count++] = pair;
     return true;
 }
 
 static bool search_between(struct traversal *traversal, uint32_t one, uint32_t other)
 {
     const struct tree_node *p = &traversal->nodes[one], *q = &traversal->nodes[other];
-    traversal->list->work++;
+    traversal->search->work++;
     if ((p->fixed && q->fixed) || !bounds_may_touch(&p->bounds, &q->bounds, traversal->shift))
         return true;
     const size_t leaves = traversal->leaves;
@@ -163,7 +170,7 @@ static bool search_within(struct traversal *traversal)
 /* Half of the images are enough, for each of the rest finds the same pairs from the other side. */
 static bool search_images(struct traversal *traversal, uint32_t root)
 {
-    const struct period *period = traversal->search->period;
+    const struct period *period = &traversal->search->period;
     const struct bounds *all = &traversal->nodes[root].bounds;
     double most[MOST_AXES], images = 1, farthest = 0;
     for (size_t k = 0; k < period->dimensions; k++) {
@@ -200,9 +207,9 @@ static bool search_near_plane(struct traversal *traversal, uint32_t node, uint32
 {
     const struct tree_node *branch = &traversal->nodes[node];
     const struct bounds *bounds = &branch->bounds;
-    const struct shape *plane = &traversal->search->shapes[body];
+    const struct shape *plane = &traversal->search->swept[body].shape;
     const struct vector places[ENDS] = {plane->centre,
-                                        plus(plane->centre, travel_of(traversal->search, body))};
+                                        plus(plane->centre, traversal->search->swept[body].travel)};
     double height[ENDS], within[ENDS];
     for (size_t end = 0; end < ENDS; end++) {
         const struct vector centre = bounds->at[end].centre;
@@ -211,7 +218,7 @@ static bool search_near_plane(struct traversal *traversal, uint32_t node, uint32
         within[end] = reach + bounds->radius + bounds_extent(bounds, end, plane->axis) +
                       0x1p-46 * dot(rounded, magnitudes(plane->axis));
     }
-    traversal->list->work++;
+    traversal->search->work++;
     if (branch->fixed || is_clear(height[0], within[0], height[1], within[1]))
         return true;
     if (node < traversal->leaves)
@@ -225,16 +232,16 @@ static bool search_planes(struct traversal *traversal, uint32_t root)
 {
     const struct pair_search *search = traversal->search;
     for (uint32_t body = 0; body < search->bodies; body++) {
-        const struct shape *plane = &search->shapes[body];
+        const struct shape *plane = &search->swept[body].shape;
         if (!plane->is_plane)
             continue;
         if (!plane->fixed)
             return FAIL(traversal->failure, "the plane at %s must be fixed; give it a mass of inf",
                         place_of(search, body).text);
-        double reach = plane->radius + search->margins[body];
-        for (size_t k = 0; k < search->period->dimensions; k++) {
-            const double rise = fabs(dot(plane->axis, search->period->edge[k]));
-            if (rise > 1e-6 * norm(search->period->edge[k]))
+        double reach = plane->radius + search->swept[body].margin;
+        for (size_t k = 0; k < search->period.dimensions; k++) {
+            const double rise = fabs(dot(plane->axis, search->period.edge[k]));
+            if (rise > 1e-6 * norm(search->period.edge[k]))
                 return FAIL(traversal->failure,
                             "the plane at %s does not lie along the box's periodic "
                             "edges; a box cannot repeat through a wall",
@@ -253,51 +260,46 @@ static int compare_for_qsort(const void *left, const void *right)
 }
 
 /* Counts them out by a, which leaves only each body's few to compare. */
-static bool sort_pairs(struct pair_list *list, size_t bodies, struct failure *failure)
+static bool sort_pairs(struct pair_search *search, struct failure *failure)
 {
+    const size_t bodies = search->bodies;
     uint32_t *first = calloc(bodies + 1, sizeof *first);
-    struct pair *sorted = calloc(list->count + 1, sizeof *sorted);
+    struct pair *sorted = calloc(search->count + 1, sizeof *sorted);
     if (!first || !sorted) {
         free(first);
         free(sorted);
-        return FAIL(failure, "out of memory for %zu contacts", list->count);
+        return FAIL(failure, "out of memory for %zu contacts", search->count);
     }
-    for (size_t k = 0; k < list->count; k++)
-        first[list->pairs[k].a]++;
+    for (size_t k = 0; k < search->count; k++)
+        first[search->pairs[k].a]++;
     for (size_t body = 0; body < bodies; body++)
         first[body + 1] += first[body];
-    for (size_t k = 0; k < list->count; k++)
-        sorted[--first[list->pairs[k].a]] = list->pairs[k];
+    for (size_t k = 0; k < search->count; k++)
+        sorted[--first[search->pairs[k].a]] = search->pairs[k];
     for (size_t body = 0; body < bodies; body++)
         if (first[body + 1] - first[body] > 1)
             qsort(sorted + first[body], first[body + 1] - first[body], sizeof *sorted,
                   compare_for_qsort);
     free(first);
-    free(list->pairs);
-    list->pairs = sorted;
-    list->room = list->count + 1;
+    free(search->pairs);
+    search->pairs = sorted;
+    search->room = search->count + 1;
     return true;
 }
 
-bool find_near_pairs(const struct pair_search *search, struct pair_list *list,
-                     struct failure *failure)
+bool find_near_pairs(struct pair_search *search, struct failure *failure)
 {
-    list->count = 0;
-    if (search->bodies == 0)
-        return true;
-    struct traversal traversal = {.search = search,
-                                  .nodes = malloc(2 * search->bodies * sizeof(struct tree_node)),
-                                  .list = list,
-                                  .failure = failure,
-                                  .is_periodic = search->period->boxes_per_unit != 0};
+    struct traversal traversal = {
+        search, malloc((2 * search->bodies + 1) * sizeof(struct tree_node)), .failure = failure};
     bool good = traversal.nodes || FAIL(failure, "out of memory finding contacts");
+    search->count = 0;
     for (uint32_t body = 0; good && body < search->bodies; body++)
         good = add_leaf(&traversal, body);
     if (good && traversal.leaves > 0) {
-        const uint32_t root = build_tree(traversal.nodes, traversal.leaves, &list->work);
+        const uint32_t root = build_tree(traversal.nodes, traversal.leaves, &search->work);
         good = search_within(&traversal) && search_images(&traversal, root) &&
                search_planes(&traversal, root);
     }
     free(traversal.nodes);
-    return good && sort_pairs(list, search->bodies, failure);
+    return good && sort_pairs(search, failure);
 }

@@ -28,39 +28,43 @@ static inline int compare_pairs(const struct pair *p, const struct pair *q)
     return 0;
 }
 
-/* Returns b itself, or else `room` with the image in it. */
-static inline const struct shape *image_of_b(const struct shape *shapes,
-                                             const struct period *period, const struct pair *pair,
-                                             struct shape *room)
-{
-    if (!(pair->image[0] | pair->image[1] | pair->image[2]))
-        return &shapes[pair->b];
-    *room = shapes[pair->b];
-    room->centre = plus(room->centre, period_shift(period, pair->image));
-    return room;
-}
-
-/* Free the pairs. */
-struct pair_list {
-    struct pair *pairs;
-    size_t count, room;
-    size_t most; /* a search fails when it finds more; 0 for the limit of a set */
-    size_t work; /* shapes sorted and bounds compared, by all the searches into this list */
+/* A shape that is widened by a margin, and moves in a straight line. */
+struct swept_shape {
+    struct shape shape;
+    double margin;
+    struct vector travel;
 };
 
 struct pair_search {
+    struct period period;
     size_t bodies;
-    const struct shape *shapes;
-    const double *margins;        /* each shape is first widened by its own */
-    const struct vector *travels; /* and moves in a straight line by this; may be null */
-    const struct period *period;
+    struct swept_shape *swept;
     bool (*keep)(const void *context, struct pair pair); /* null keeps all */
     const void *context;
+    size_t most; /* it fails when it finds more */
+
+    struct pair *pairs;
+    size_t count, room;
+    size_t work; /* shapes sorted and bounds compared, so far */
 };
 
-/* Replaces the list by the pairs that overlap at some moment, in order, and some that nearly do.
- * Two fixed shapes are never a pair. A plane must be fixed, and lie along every periodic edge. */
-bool find_near_pairs(const struct pair_search *search, struct pair_list *list,
-                     struct failure *failure);
+/* With zeros for the set's shapes. Returns false if memory ran out. Release it either way. */
+bool search_open(struct pair_search *search, const struct set *set);
+void search_release(struct pair_search *search);
+
+/* Replaces the pairs by those that overlap at some moment, in order, and some that nearly do. Two
+ * fixed shapes are never a pair. A plane must be fixed, and lie along every periodic edge. */
+bool find_near_pairs(struct pair_search *search, struct failure *failure);
+
+/* Of a pair's second shape: b itself, or else `room` with the image in it. */
+static inline const struct shape *image_of(const struct pair_search *search, const struct shape *b,
+                                           const struct pair *pair, struct shape *room)
+{
+    if (!(pair->image[0] | pair->image[1] | pair->image[2]))
+        return b;
+    *room = *b;
+    room->centre = plus(b->centre, period_shift(&search->period, pair->image));
+    return room;
+}
 
 #endif

@@ -8,16 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A search among shapes that stand still. Free the shapes and the list's pairs. */
+/* A search among shapes that stand still. */
 struct finder {
     const struct geometry *geometry;
     double gap;
     uint64_t
         *listed; /* pairs to leave out, as an open hash table in which 0 is free; may be null */
     size_t slots;
-    struct pair_list list;
-    struct period period;
-    struct shape *shapes;
+    struct pair_search list;
 };
 
 /* The one that holds the pair, or the free one where it would go. */
@@ -33,8 +31,9 @@ static size_t contacts_of(const struct finder *finder, struct pair pair,
                           struct contact_point manifold[2])
 {
     struct shape image;
-    const struct shape *a = &finder->shapes[pair.a],
-                       *b = image_of_b(finder->shapes, &finder->period, &pair, &image);
+    const struct shape *a = &finder->list.swept[pair.a].shape,
+                       *b = image_of(&finder->list, &finder->list.swept[pair.b].shape, &pair,
+                                     &image);
     return finder->geometry->collide(a, b, touching_distance(a, b, finder->gap), manifold);
 }
 
@@ -46,32 +45,31 @@ static bool is_wanted(const void *context, struct pair pair)
            contacts_of(finder, pair, manifold) > 0;
 }
 
+/* Release the finder's list either way. */
 static bool find_touching(struct finder *finder, const struct set *set, shape_reader *shape_of,
-                          struct failure *failure)
+                          size_t most, struct failure *failure)
 {
-    finder->period = period_of(set);
-    finder->shapes = calloc(set->bodies + 1, sizeof *finder->shapes);
-    double *margins = calloc(set->bodies + 1, sizeof *margins);
-    bool good = (finder->shapes && margins) || FAIL(failure, "out of memory finding contacts");
-    for (size_t body = 0; good && body < set->bodies; body++) {
-        finder->shapes[body] = shape_of(set, body);
-        margins[body] = gap_margin(&finder->shapes[body], finder->gap);
+    if (!search_open(&finder->list, set))
+        return FAIL(failure, "out of memory finding contacts");
+    for (size_t body = 0; body < set->bodies; body++) {
+        struct swept_shape *swept = &finder->list.swept[body];
+        swept->shape = shape_of(set, body);
+        swept->margin = gap_margin(&swept->shape, finder->gap);
     }
-    const struct pair_search search = {set->bodies,     finder->shapes, margins, NULL,
-                                       &finder->period, is_wanted,      finder};
-    good = good && find_near_pairs(&search, &finder->list, failure);
-    free(margins);
-    return good;
+    finder->list.keep = is_wanted;
+    finder->list.context = finder;
+    finder->list.most = most;
+    return find_near_pairs(&finder->list, failure);
 }
 
 static bool record_pairs(const struct finder *finder, struct set *set, size_t *coincident,
                          struct failure *failure)
 {
-    const struct pair_list *list = &finder->list;
+    const struct pair_search *list = &finder->list;
     size_t most = list->count;
     for (size_t k = 0; set->shape[SHAPE_LENGTH] && k < list->count; k++)
-        most += finder->shapes[list->pairs[k].a].half_length > 0 &&
-                finder->shapes[list->pairs[k].b].half_length > 0;
+        most += list->swept[list->pairs[k].a].shape.half_length > 0 &&
+                list->swept[list->pairs[k].b].shape.half_length > 0;
     if (!clear_contacts(set, most, 0, failure))
         return false;
     for (size_t row = 0; row < list->count; row++) {
@@ -97,10 +95,10 @@ bool find_contacts(struct set *set, double gap, size_t *coincident, struct failu
                         place_text(centre_of(set, body), set_space(set)->dimensions).text);
     struct finder finder = {geometry_of(set), .gap = gap};
     *coincident = 0;
-    const bool good = find_touching(&finder, set, finder.geometry->shape_of, failure) &&
-                      record_pairs(&finder, set, coincident, failure);
-    free(finder.shapes);
-    free(finder.list.pairs);
+    const bool good =
+        find_touching(&finder, set, finder.geometry->shape_of, CAROM_MAX_ROWS, failure) &&
+        record_pairs(&finder, set, coincident, failure);
+    search_release(&finder.list);
     return good;
 }
 
@@ -113,7 +111,8 @@ enum { MOST_BODIES_ALWAYS_SEARCHED = 100000 };
  * at all may have been added, so it counts too if it only rests on another, or bears one. */
 static bool is_missed(const struct finder *finder, const unsigned char *marks, struct pair pair)
 {
-    const struct shape *a = &finder->shapes[pair.a], *b = &finder->shapes[pair.b];
+    const struct shape *a = &finder->list.swept[pair.a].shape,
+                       *b = &finder->list.swept[pair.b].shape;
     const bool both_have_contacts = marks[pair.a] & marks[pair.b] & HAS_CONTACT;
     struct contact_point nearest[2];
     contacts_of(finder, pair, nearest);
@@ -127,7 +126,7 @@ static bool is_missed(const struct finder *finder, const unsigned char *marks, s
     const double radii = a->radius + b->radius;
     return radii - nearest->distance > 1e-5 * (radii + norm(a->centre) + norm(b->centre)) ||
            (!both_have_contacts &&
-            fabs(component(nearest->normal, finder->period.dimensions - 1)) > 0.1);
+            fabs(component(nearest->normal, finder->list.period.dimensions - 1)) > 0.1);
 }
 
 struct unlisted find_unlisted(const struct set *set)
@@ -143,10 +142,8 @@ struct unlisted find_unlisted(const struct set *set)
         for (size_t side = 0; side < 2; side++)
             marks[(side ? set->b : set->a)[row]] |=
                 HAS_CONTACT | (set_contact_value(set, CONTACT_RA + side, row) < 0 ? IS_HOLLOW : 0);
-    /* With all the bodies in one place, there would be no end to the pairs. */
     const size_t slots = 2 * set->contacts + 1;
-    struct finder finder = {geometry_of(set), 0, calloc(slots, sizeof(uint64_t)), slots,
-                            .list.most = 4 * set->bodies + 1000};
+    struct finder finder = {geometry_of(set), 0, calloc(slots, sizeof(uint64_t)), .slots = slots};
     if (finder.listed &&
         (set->bodies <= MOST_BODIES_ALWAYS_SEARCHED || memchr(marks, 0, set->bodies))) {
         for (size_t row = 0; row < set->contacts; row++) {
@@ -154,8 +151,9 @@ struct unlisted find_unlisted(const struct set *set)
             const uint64_t key = a > b ? pair_key(a, b) : pair_key(b, a);
             *slot_for(&finder, key) = key;
         }
-        found.is_cut_short =
-            !find_touching(&finder, set, finder.geometry->inner_shape_of, &(struct failure){""});
+        /* With all the bodies in one place, there would be no end to the pairs. */
+        found.is_cut_short = !find_touching(&finder, set, finder.geometry->inner_shape_of,
+                                            4 * set->bodies + 1000, &(struct failure){""});
     }
     for (size_t k = 0; k < finder.list.count; k++) {
         const struct pair pair = finder.list.pairs[k];
@@ -164,8 +162,7 @@ struct unlisted find_unlisted(const struct set *set)
             found.b = pair.b;
         }
     }
-    free(finder.list.pairs);
-    free(finder.shapes);
+    search_release(&finder.list);
     free(finder.listed);
     free(marks);
     return found;

@@ -231,12 +231,9 @@ static struct vector velocity_of(const struct collider *body)
 bool find_rebound(carom_solver *solver, const struct impact *impact, double incidence,
                   struct rebound *rebound, struct failure *failure)
 {
-    struct posed_impact posed = {.impact = impact};
-    const bool placed = pose(&posed, failure);
-    const struct space *space = set_space(&posed.set);
-    set_release(&posed.set);
-    if (!placed)
+    if (!solve_impact(solver, impact, &rebound->result, failure)) /* for the normal */
         return false;
+    const struct space *space = set_space(&(struct set){.space = impact->space});
     const struct vector of_b = velocity_of(&impact->bodies[1]),
                         approach = minus(velocity_of(&impact->bodies[0]), of_b);
     const double degree = PI / 180, speed = norm(approach);
@@ -244,7 +241,7 @@ bool find_rebound(carom_solver *solver, const struct impact *impact, double inci
         return FAIL(failure,
                     "a table of angles needs a speed; give the first body one, such as %s=-1",
                     body_column_names[space->velocity[space->dimensions - 1]]);
-    const struct vector normal = posed.contact.normal,
+    const struct vector normal = vector_from(rebound->result.normal),
                         tangent = tangents[impact->space].tangent(normal, approach);
     const struct vector heading = times(direction_of(incidence * degree), speed);
     const struct vector of_a =

@@ -7,21 +7,10 @@
 #include "broad_phase.h"
 
 struct neighbours {
-    struct pair_list list;
-    double gap, skin_per_radius;
-    struct period period;
-    size_t bodies;
-    struct shape *shapes; /* as they are now; their owner keeps them so, and adds to the age */
-
-    struct shape *listed_shapes;
-    struct vector *travels; /* over the whole lifetime */
-    double *margins;
-    double age, lifetime;
+    struct pair_search list; /* with the shapes as they were, and their travels over its lifetime */
+    struct shape *shapes;    /* as they are now; their owner keeps them so, and adds to the age */
+    double gap, skin_per_radius, age, lifetime;
 };
-
-/* Returns false if memory ran out. Release them either way. */
-bool neighbours_open(struct neighbours *neighbours, const struct set *set, double gap);
-void neighbours_release(struct neighbours *neighbours);
 
 /* Afterwards the list has every pair that the movement brings within `near_margin` of touching. */
 bool neighbours_update(struct neighbours *neighbours, struct movement movement,

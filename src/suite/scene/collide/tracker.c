@@ -14,24 +14,26 @@ struct supports {
 bool tracker_open(struct tracker *tracker, const struct set *set, double gap,
                   struct failure *failure)
 {
+    const bool has_boxes = set->outline == OUTLINE_BOXES;
     *tracker = (struct tracker){set,
                                 geometry_of(set),
-                                geometry_of(set)->shape_of,
+                                has_boxes ? capsule_around_box : geometry_of(set)->shape_of,
                                 .motions = calloc(set->bodies + 1, sizeof(struct motion)),
+                                .neighbours.shapes = calloc(set->bodies + 1, sizeof(struct shape)),
+                                .neighbours.gap = gap,
+                                .neighbours.skin_per_radius =
+                                    has_boxes ? 0.15 : 0.5, /* a capsule is loose already */
                                 .supports = calloc(set->bodies + 1, sizeof(struct supports)),
-                                .has_boxes = set->outline == OUTLINE_BOXES};
-    const bool good = neighbours_open(&tracker->neighbours, set, gap);
-    if (tracker->has_boxes) {
-        tracker->shape_of = capsule_around_box;
-        tracker->neighbours.skin_per_radius = 0.15; /* the capsule is loose already */
-    }
-    return (good && tracker->motions && tracker->supports) ||
+                                .has_boxes = has_boxes};
+    return (search_open(&tracker->neighbours.list, set) && tracker->neighbours.shapes &&
+            tracker->motions && tracker->supports) ||
            FAIL(failure, "out of memory finding contacts");
 }
 
 void tracker_release(struct tracker *tracker)
 {
-    neighbours_release(&tracker->neighbours);
+    search_release(&tracker->neighbours.list);
+    free(tracker->neighbours.shapes);
     free(tracker->contacts.rows);
     free(tracker->predicted.rows);
     free(tracker->motions);
@@ -60,7 +62,7 @@ static struct wall_contact wall_contact_of(const struct neighbours *neighbours,
     const struct pair pair = contact->pair;
     const struct contact_point *point = &contact->point;
     struct shape image, a = neighbours->shapes[pair.a];
-    struct shape b = *image_of_b(neighbours->shapes, &neighbours->period, &pair, &image);
+    struct shape b = *image_of(&neighbours->list, &neighbours->shapes[pair.b], &pair, &image);
     if (b.fixed) {
         b.centre = minus(b.centre, a.centre);
         return (struct wall_contact){pair.a, pair.b, b, point->normal,
@@ -153,7 +155,7 @@ static bool add_near_contacts(struct tracker *tracker, const struct pair *pair,
     const struct neighbours *neighbours = &tracker->neighbours;
     struct shape image;
     const struct shape *a = &neighbours->shapes[pair->a],
-                       *b = image_of_b(neighbours->shapes, &neighbours->period, pair, &image);
+                       *b = image_of(&neighbours->list, &neighbours->shapes[pair->b], pair, &image);
     if (tracker->has_boxes)
         return add_box_contacts(tracker->set, a, b, *pair, expected, &tracker->contacts, failure);
     if (is_beyond(a, b, minus(a->centre, b->centre), neighbours->gap))
@@ -268,7 +270,8 @@ bool tracker_predict(struct tracker *tracker, struct movement movement, struct f
             first += order < 0;
         struct shape image;
         const struct shape *a = &neighbours->shapes[pair->a],
-                           *b = image_of_b(neighbours->shapes, &neighbours->period, pair, &image);
+                           *b = image_of(&neighbours->list, &neighbours->shapes[pair->b], pair,
+                                         &image);
         const struct motion *of_a = &movement.of[pair->a], *of_b = &movement.of[pair->b];
         /* Shapes that do not turn cannot pass the tangent of a contact that they have. */
         if (row > first && turning_rate(a, of_a) == 0 && turning_rate(b, of_b) == 0)

@@ -5,18 +5,17 @@
 
 static const float friction = 0.4f, restitution = 0.25f;
 
-void builder_begin(struct builder *builder, size_t expected_bodies, enum outline outline)
+void builder_begin(struct builder *builder, size_t expected_bodies)
 {
     struct set *set = builder->set;
     const struct space *space = set_space(set);
-    const bool boxes = outline == OUTLINE_BOXES;
+    const bool boxes = set->outline == OUTLINE_BOXES;
     const unsigned shapes[SPACE_COUNT] = {
         COLUMNS(SHAPE_X, SHAPE_ANGLE),
         COLUMNS(SHAPE_X, SHAPE_Y) | COLUMNS(SHAPE_Z, SHAPE_NZ) |
             (boxes ? COLUMN(SHAPE_LENGTH) | COLUMNS(SHAPE_WIDTH, SHAPE_QZ) : COLUMN(SHAPE_RADIUS))};
     const unsigned contacts = NORMAL_COLUMNS | (boxes ? ARM_COLUMNS : ROUND_COLUMNS) |
                               COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
-    set->outline = outline;
     builder->failed =
         !set_reserve_bodies(set, expected_bodies + 64, shapes[set->space],
                             boxes ? TENSOR_COLUMNS & space->body_columns : 0) ||

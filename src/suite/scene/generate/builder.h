@@ -21,8 +21,8 @@ static inline bool builder_done(const struct builder *builder)
     return builder->failed || builder->set->contacts >= builder->wanted;
 }
 
-/* Boxes have arms, and in 3D tensors. */
-void builder_begin(struct builder *builder, size_t expected_bodies, enum outline outline);
+/* The set has its space and its outline already. Boxes have arms, and in 3D tensors. */
+void builder_begin(struct builder *builder, size_t expected_bodies);
 
 /* Each returns the new body's row. One with a finite mass gets a random velocity. */
 uint32_t add_capsule(struct builder *builder, struct vector centre, double radius, double length,
@@ -64,7 +64,5 @@ void build_drum(struct builder *builder);
 void build_pyramid(struct builder *builder);
 void build_spheres(struct builder *builder);
 void build_boxes(struct builder *builder);
-void build_sphere_pairs(struct builder *builder);
-void build_box_pairs(struct builder *builder);
 
 #endif

@@ -9,25 +9,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
+static const struct generator {
     const char *name;
     void (*build)(struct builder *builder);
     enum space_index space;
-    enum recipe_state state;                      /* if it has only one */
-    void (*build_pairs)(struct builder *builder); /* only a set with this has every state */
+    enum outline outline;
+    enum recipe_state first, last; /* of the states that it has; the first is its default */
 } generators[] = {
-    {"pairs", build_pairs, SPACE_2D, STATE_PAIRS, NULL},
-    {"hex", build_hex, SPACE_2D, STATE_USUAL, NULL},
-    {"pile", build_pile, SPACE_2D, STATE_USUAL, NULL},
-    {"bricks", build_bricks, SPACE_2D, STATE_USUAL, NULL},
-    {"chain", build_chain, SPACE_2D, STATE_USUAL, NULL},
-    {"islands", build_islands, SPACE_2D, STATE_USUAL, NULL},
-    {"drum", build_drum, SPACE_2D, STATE_USUAL, NULL},
-    {"heavy", build_heavy, SPACE_2D, STATE_USUAL, NULL},
-    {"pyramid", build_pyramid, SPACE_2D, STATE_STEP, NULL},
-    {"heap", build_pile, SPACE_2D, STATE_STEP, NULL},
-    {"spheres", build_spheres, SPACE_3D, STATE_USUAL, build_sphere_pairs},
-    {"boxes", build_boxes, SPACE_3D, STATE_USUAL, build_box_pairs},
+    {"pairs", build_pairs, SPACE_2D, OUTLINE_CAPSULES, STATE_PAIRS, STATE_PAIRS},
+    {"hex", build_hex, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST},
+    {"pile", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST},
+    {"bricks", build_bricks, SPACE_2D, OUTLINE_BOXES, STATE_USUAL, STATE_REST},
+    {"chain", build_chain, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST},
+    {"islands", build_islands, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST},
+    {"drum", build_drum, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST},
+    {"heavy", build_heavy, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST},
+    {"pyramid", build_pyramid, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP},
+    {"heap", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_STEP, STATE_STEP},
+    {"spheres", build_spheres, SPACE_3D, OUTLINE_SPHERES, STATE_USUAL, STATE_PAIRS},
+    {"boxes", build_boxes, SPACE_3D, OUTLINE_BOXES, STATE_USUAL, STATE_PAIRS},
 };
 
 static const double dt = 1.0 / 60, gravity = 10;
@@ -96,16 +96,17 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
                         "%s: \"%s\" is not a setting; there are seed=N, shuffle=1, varied=1 and "
                         "state=rest, step or pairs",
                         text, setting);
-    if (recipe->state > STATE_REST && !generators[recipe->kind].build_pairs)
+    const struct generator *generator = &generators[recipe->kind];
+    if (recipe->state > STATE_REST &&
+        (generator->first > STATE_USUAL || recipe->state > generator->last))
         return FAIL(failure, "%s: state=%s is for spheres and boxes; in 2D, use %s", text,
                     state_names[recipe->state],
                     recipe->state == STATE_STEP ? "heap or pyramid" : "the set pairs");
-    const enum recipe_state only = generators[recipe->kind].state;
-    return recipe->state != STATE_REST || only == STATE_USUAL ||
+    return recipe->state != STATE_REST || generator->first == STATE_USUAL ||
            FAIL(failure, "%s: state=rest is for a network, such as hex or pile; %s %s", text,
-                generators[recipe->kind].name,
-                only == STATE_STEP ? "is a soft step, and stands under gravity already"
-                                   : "are impacts, and rest on nothing");
+                generator->name,
+                generator->first == STATE_STEP ? "is a soft step, and stands under gravity already"
+                                               : "are impacts, and rest on nothing");
 }
 
 /* Leaves the bodies a share of their velocities and no restitution, and kicks them once. */
@@ -271,16 +272,16 @@ static bool vary(struct set *set, struct random *random)
 
 bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *failure)
 {
-    const char *name = generators[recipe->kind].name;
-    const enum recipe_state state = recipe->state ? recipe->state : generators[recipe->kind].state;
-    *set = (struct set){.space = generators[recipe->kind].space};
+    const struct generator *generator = &generators[recipe->kind];
+    const char *name = generator->name;
+    const enum recipe_state state = recipe->state ? recipe->state : generator->first;
+    *set = (struct set){.space = generator->space, .outline = generator->outline};
     struct builder builder = {set,
                               {recipe->seed},
                               recipe->contacts,
                               .at_rest = state == STATE_REST,
                               .is_step = state == STATE_STEP};
-    (recipe->state == STATE_PAIRS ? generators[recipe->kind].build_pairs
-                                  : generators[recipe->kind].build)(&builder);
+    (state == STATE_PAIRS ? build_pairs : generator->build)(&builder);
     /* Pairs are in random order already. */
     if (builder.failed || (builder.at_rest && !stand_under_gravity(set, 0, false)) ||
         (builder.is_step && !make_standing_step(set)) ||

@@ -105,39 +105,24 @@ static void join_boxes(struct builder *builder, uint32_t a, uint32_t b)
     aim(builder, a, b, n, at);
 }
 
-static void build_pairs_of(struct builder *builder, enum outline outline, double pitch,
-                           void (*join)(struct builder *builder, uint32_t a, uint32_t b))
+void build_pairs(struct builder *builder)
 {
     const uint32_t count = (uint32_t)builder->wanted;
+    const bool boxes = builder->set->outline == OUTLINE_BOXES,
+               discs = builder->set->outline == OUTLINE_CAPSULES;
     struct random *random = &builder->random;
-    builder_begin(builder, 2 * (size_t)count, outline);
+    builder_begin(builder, 2 * (size_t)count);
     for (uint32_t k = 0; k < 2 * count; k++) {
-        const struct vector place = {pitch * (k % count), 0, 0};
-        if (outline == OUTLINE_BOXES) {
+        const struct vector place = {(discs ? 4.0 : 8.0) * (k % count), 0, 0};
+        if (boxes) {
             const struct vector edges = random_edges(random);
             add_cuboid(builder, place, edges, random_turn(random, any_axis));
         } else {
-            (outline == OUTLINE_SPHERES ? add_sphere : add_disc)(builder, place,
-                                                                 random_between(random, 0.3, 0.7));
+            (discs ? add_disc : add_sphere)(builder, place, random_between(random, 0.3, 0.7));
         }
     }
     for (uint32_t k = 0; !builder_done(builder); k++)
-        join(builder, k, count + k);
+        (boxes ? join_boxes : discs ? join_discs : join_spheres)(builder, k, count + k);
     builder->set->outline = OUTLINE_NONE; /* no engine is handed pairs */
     builder->set->pair_step = 1;
-}
-
-void build_pairs(struct builder *builder)
-{
-    build_pairs_of(builder, OUTLINE_CAPSULES, 4, join_discs);
-}
-
-void build_sphere_pairs(struct builder *builder)
-{
-    build_pairs_of(builder, OUTLINE_SPHERES, 8, join_spheres);
-}
-
-void build_box_pairs(struct builder *builder)
-{
-    build_pairs_of(builder, OUTLINE_BOXES, 8, join_boxes);
 }

@@ -173,7 +173,7 @@ void build_pile(struct builder *builder)
     const double depth = builder->is_step ? fmin(side, 20) : side,
                  width = floor(side * side / depth);
     struct surface surface = {builder, width, (size_t)(width / column_width) + 1, NULL};
-    builder_begin(builder, builder->wanted / 2 + (size_t)width, OUTLINE_CAPSULES);
+    builder_begin(builder, builder->wanted / 2 + (size_t)width);
     add_bin(builder, width, 2 * depth);
     surface.top = calloc(surface.columns, sizeof *surface.top);
     builder->failed |= !surface.top;
@@ -234,7 +234,7 @@ void build_drum(struct builder *builder)
         .set = &pile, .random = builder->random, .wanted = builder->wanted * 7 / 5 + 100};
     build_pile(&source);
     uint32_t *row_of = calloc(pile.bodies + 1, sizeof *row_of);
-    builder_begin(builder, builder->wanted * 5 / 9, OUTLINE_NONE);
+    builder_begin(builder, builder->wanted * 5 / 9);
     builder->failed |= source.failed || !row_of;
     if (!builder->failed)
         cut_circle(builder, &pile, row_of);

@@ -6,7 +6,7 @@ static const double row_height = 0.86602540378443865; /* of discs of diameter 1 
 void build_hex(struct builder *builder)
 {
     const uint32_t columns = (uint32_t)sqrt((double)builder->wanted / 3) + 2;
-    builder_begin(builder, builder->wanted / 3 + 2 * (size_t)columns, OUTLINE_CAPSULES);
+    builder_begin(builder, builder->wanted / 3 + 2 * (size_t)columns);
     add_bin(builder, columns + 0.5, 2.0 * columns);
     for (uint32_t k = 0; !builder_done(builder); k++) {
         uint32_t row = k / columns, column = k % columns, odd = row % 2;
@@ -56,7 +56,7 @@ static void lay_brick(struct builder *builder, double x, double y, double width,
 void build_bricks(struct builder *builder)
 {
     const uint32_t columns = (uint32_t)sqrt((double)builder->wanted / 6) + 2;
-    builder_begin(builder, builder->wanted / 6 + 2 * (size_t)columns, OUTLINE_BOXES);
+    builder_begin(builder, builder->wanted / 6 + 2 * (size_t)columns);
     add_capsule(builder, (struct vector){columns + 0.5, 0, 0}, 0, 2.0 * columns + 3, INFINITY,
                 INFINITY);
     for (uint32_t k = 0; !builder_done(builder); k++) {
@@ -80,7 +80,7 @@ void build_pyramid(struct builder *builder)
     while (count * pyramid_contacts(base) < builder->wanted)
         base++;
     const double pitch = base + 2, width = (double)count * pitch;
-    builder_begin(builder, count * base * (base + 1) / 2, OUTLINE_BOXES);
+    builder_begin(builder, count * base * (base + 1) / 2);
     add_capsule(builder, ORIGIN, 0, width + 2 * pitch, INFINITY, INFINITY);
     for (size_t k = 0; k < count; k++) {
         const double left_edge = (double)k * pitch + 1 - width / 2;
@@ -95,7 +95,7 @@ void build_pyramid(struct builder *builder)
 void build_chain(struct builder *builder)
 {
     const struct vector along = unit_along(builder->at_rest);
-    builder_begin(builder, builder->wanted + 1, OUTLINE_NONE);
+    builder_begin(builder, builder->wanted + 1);
     hold_at_rest(builder, add_disc(builder, ORIGIN, 0.5), false);
     for (uint32_t k = 1; !builder_done(builder); k++)
         add_disc_contact(builder, add_disc(builder, times(along, k), 0.5), k - 1, false);
@@ -107,7 +107,7 @@ void build_islands(struct builder *builder)
     const struct vector petals[] = {{1, 0, 0},  {0.5, row_height, 0},   {-0.5, row_height, 0},
                                     {-1, 0, 0}, {-0.5, -row_height, 0}, {0.5, -row_height, 0}};
     const uint32_t columns = (uint32_t)sqrt((double)builder->wanted / 6) + 1;
-    builder_begin(builder, builder->wanted * 4 / 5, OUTLINE_NONE);
+    builder_begin(builder, builder->wanted * 4 / 5);
     for (uint32_t k = 0; !builder_done(builder); k++) {
         uint32_t row = k / columns, count = 1 + random_below(&builder->random, 6);
         struct vector at = {4.0 * (k % columns), 4.0 * row, 0};
@@ -155,7 +155,7 @@ void build_boxes(struct builder *builder)
     const size_t height = 10;
     const size_t columns = (size_t)sqrt((double)builder->wanted / (4.0 * (double)height)) + 1;
     const double pitch = 3, first = pitch * (1 - (double)columns) / 2;
-    builder_begin(builder, builder->wanted / 4, OUTLINE_BOXES);
+    builder_begin(builder, builder->wanted / 4);
     add_plane(builder, ORIGIN, unit_along(2));
     for (size_t k = 0; !builder_done(builder); k++) {
         const size_t row = k / columns, column = k % columns;

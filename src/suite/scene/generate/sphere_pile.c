@@ -281,7 +281,7 @@ void build_spheres(struct builder *builder)
     const size_t side = side_of_bin(builder), most_bodies = builder->wanted + PLANES;
     const double width = (double)side, half = width / 2;
     struct bin bin = {builder, (size_t)(width / column_width) + 1, .top = NULL};
-    builder_begin(builder, builder->wanted / 3 + side * side, OUTLINE_SPHERES);
+    builder_begin(builder, builder->wanted / 3 + side * side);
     for (size_t k = 0; k < PLANES; k++)
         add_plane(builder, plus_times((struct vector){half, half, half}, -half, plane_normal[k]),
                   plane_normal[k]);

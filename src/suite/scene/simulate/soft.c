@@ -59,9 +59,7 @@ static bool pose(struct world *world, struct failure *failure)
 
 static inline struct vector rounded(const struct set *set, struct vector a)
 {
-    /* GCC 12 would drop the rounding of two values side by side. */
-    const volatile float x = (float)a.x, y = (float)a.y, z = (float)a.z;
-    return set->precision == PRECISION_DOUBLE ? a : (struct vector){x, y, z};
+    return (struct vector){set_round(set, a.x), set_round(set, a.y), set_round(set, a.z)};
 }
 
 static bool prepare(struct world *world, struct failure *failure)
