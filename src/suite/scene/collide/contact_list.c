@@ -99,9 +99,9 @@ static bool needs_arms(const struct set *set)
     return false;
 }
 
-bool clear_contacts(struct set *set, size_t room, unsigned columns, struct failure *failure)
+bool clear_contacts(struct set *set, size_t room, column_mask columns, struct failure *failure)
 {
-    const unsigned arms = needs_arms(set) ? ARM_COLUMNS : ROUND_COLUMNS;
+    const column_mask arms = needs_arms(set) ? ARM_COLUMNS : ROUND_COLUMNS;
     set_drop_contact_columns(set, (ARM_COLUMNS | ROUND_COLUMNS) & ~arms);
     set->contacts = 0;
     return set_reserve_contacts(

@@ -56,7 +56,7 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set);
 
 /* Empties the set's contacts, and makes room for `record_contact`, with those of these further
  * columns that its space has. The contacts are round unless a body with a flat side can turn. */
-bool clear_contacts(struct set *set, size_t room, unsigned columns, struct failure *failure);
+bool clear_contacts(struct set *set, size_t room, column_mask columns, struct failure *failure);
 
 /* Adds a contact to a set that has room for it, in the set's own form. */
 void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contact_point *point);

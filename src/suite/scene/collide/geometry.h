@@ -38,7 +38,7 @@ struct geometry {
     const char *shapes; /* for a message */
     /* What the first three velocities change. A sphere's turning changes nothing. */
     enum shape_column coordinate[COORDINATES];
-    unsigned flat_columns; /* a shape has a flat side unless these are all 0 */
+    column_mask flat_columns; /* a shape has a flat side unless these are all 0 */
     shape_reader *shape_of;
     shape_reader *inner_shape_of; /* a box as the largest sphere or capsule inside it */
     /* Finds where the cores are at most `reach` apart, nearest first, and returns how many places

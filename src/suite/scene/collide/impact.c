@@ -112,7 +112,7 @@ static bool pose(struct posed_impact *posed, struct failure *failure)
         return FAIL(failure, "out of memory");
     const bool has_arms = has_lengths(impact) ||
                           (impact->bodies[1].wall && taxicab_norm(motion_of(set, 1).omega) > 0);
-    const unsigned columns =
+    const column_mask columns =
         NORMAL_COLUMNS | MATERIAL_COLUMNS | (has_arms ? ARM_COLUMNS : ROUND_COLUMNS);
     if (!place(posed, failure))
         return false;

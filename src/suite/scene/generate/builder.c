@@ -10,11 +10,11 @@ void builder_begin(struct builder *builder, size_t expected_bodies)
     struct set *set = builder->set;
     const struct space *space = set_space(set);
     const bool boxes = set->outline == OUTLINE_BOXES;
-    const unsigned shapes[SPACE_COUNT] = {
+    const column_mask shapes[SPACE_COUNT] = {
         COLUMNS(SHAPE_X, SHAPE_ANGLE),
         COLUMNS(SHAPE_X, SHAPE_Y) | COLUMNS(SHAPE_Z, SHAPE_NZ) |
             (boxes ? COLUMN(SHAPE_LENGTH) | COLUMNS(SHAPE_WIDTH, SHAPE_QZ) : COLUMN(SHAPE_RADIUS))};
-    const unsigned contacts = NORMAL_COLUMNS | (boxes ? ARM_COLUMNS : ROUND_COLUMNS) |
+    const column_mask contacts = NORMAL_COLUMNS | (boxes ? ARM_COLUMNS : ROUND_COLUMNS) |
                               COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
     builder->failed =
         !set_reserve_bodies(set, expected_bodies + 64, shapes[set->space],

@@ -192,10 +192,10 @@ static bool shuffle(struct set *set, struct random *random)
 }
 
 /* A contact's impulses are drawn as the speeds that they would give its lighter body. */
-static void vary_contact(struct set *set, struct random *random, size_t row, unsigned columns)
+static void vary_contact(struct set *set, struct random *random, size_t row, column_mask columns)
 {
     static const struct {
-        unsigned columns;
+        column_mask columns;
         bool is_impulse;
         double least, most;
     } ranges[] = {
@@ -242,7 +242,7 @@ static bool vary(struct set *set, struct random *random)
 {
     const struct space *space = set_space(set);
     const struct procedure *procedure = procedure_of(set);
-    const unsigned columns = space->contact_columns & procedure->contact_columns &
+    const column_mask columns = space->contact_columns & procedure->contact_columns &
                              ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS);
     if (!set_reserve_bodies(set, set->bodies, 0, KICK_COLUMNS & space->body_columns) ||
         !set_reserve_contacts(set, set->contacts, columns))

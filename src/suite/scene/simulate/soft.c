@@ -44,7 +44,7 @@ static bool pose(struct world *world, struct failure *failure)
 {
     struct set *set = world->set;
     struct contact_list *contacts = &world->tracker.contacts;
-    const unsigned columns =
+    const column_mask columns =
         COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_SEPARATION) | WARM_COLUMNS |
         (world->stepping.material[RESTITUTION] > 0 ? COLUMN(CONTACT_RESTITUTION) : 0) |
         (world->stepping.rolling_resistance > 0 ? STEP_COLUMNS : 0);

@@ -213,7 +213,7 @@ uint64_t world_checksum(const struct world *world)
     return hash;
 }
 
-bool world_pose(struct world *world, unsigned columns, struct failure *failure)
+bool world_pose(struct world *world, column_mask columns, struct failure *failure)
 {
     struct set *set = world->set;
     const struct space *space = set_space(set);

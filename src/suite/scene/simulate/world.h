@@ -88,7 +88,7 @@ extern const struct scheme rigid_scheme, soft_scheme;
 
 /* Writes the tracker's contacts into the set, with the material and the warm start, as far as those
  * are among these columns. */
-bool world_pose(struct world *world, unsigned columns, struct failure *failure);
+bool world_pose(struct world *world, column_mask columns, struct failure *failure);
 
 /* Into the world's solution. The problem is the set, or borrows its columns. */
 bool world_solve(struct world *world, const struct set *problem, struct settings settings,
