@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "suite/scene/collide/find.h"
+#include "suite/scene/motion.h"
 
 static carom_outcome outcome_of(const struct set *set)
 {
@@ -143,6 +144,69 @@ TEST(only_a_network_can_be_at_rest)
     }
 }
 
+static bool is_box(const struct set *set, size_t body)
+{
+    return set->shape[SHAPE_LENGTH][body] == 1 && !set_is_fixed(set, body);
+}
+
+static struct vector end_of_arm(const struct set *set, size_t row, size_t side)
+{
+    double arms[2][MOST_AXES];
+    set_arms(set, row, arms);
+    return plus(centre_of(set, (side ? set->b : set->a)[row]), vector_from(arms[side]));
+}
+
+TEST(one_body_in_ten_of_mixed_is_a_box_and_only_its_contacts_have_arms)
+{
+    const char *const recipes[] = {"mixed:2k", "mixed:5001,shuffle=1", "mixed:50k,seed=3"};
+    for (size_t k = 0; k < COUNT_OF(recipes); k++) {
+        struct set set;
+        generate_or_fail(&set, recipes[k]);
+        CHECK(set_mixes_kinds(&set) && procedure_of(&set)->moves && find_unlisted(&set).count == 0);
+        size_t boxes = 0, faces = 0, against_boxes = 0;
+        for (size_t body = 0; body < set.bodies; body++)
+            boxes += is_box(&set, body);
+        for (size_t row = 0; row < set.contacts; row++) {
+            const uint32_t a = set.a[row], b = set.b[row];
+            CHECK(set_is_round(&set, row) == !(is_box(&set, a) || is_box(&set, b)));
+            const struct vector apart = minus(end_of_arm(&set, row, 0), end_of_arm(&set, row, 1));
+            CHECK(set_is_round(&set, row) && set_is_fixed(&set, b) ? fabs(apart.y) < 1e-5
+                                                                   : norm(apart) < 1e-3);
+            faces += row > 0 && a == set.a[row - 1] && b == set.b[row - 1];
+            against_boxes += !is_box(&set, a) && is_box(&set, b);
+            if (is_box(&set, b)) /* on its outline */
+                CHECK(fabs(fabs(set_contact_value(&set, CONTACT_RBX, row)) - 0.5) < 1e-6 &&
+                      fabs(set_contact_value(&set, CONTACT_RBY, row)) <= 0.5);
+        }
+        const double share = (double)boxes / (double)set.bodies;
+        EXPECT(share > 0.09 && share < 0.115, "%s has a share of %g", recipes[k], share);
+        CHECK(faces + 1 >= boxes && faces <= boxes && against_boxes > boxes / 2);
+        set_release(&set);
+    }
+}
+
+TEST(arms_change_the_kind_of_one_contact_in_four_and_not_its_place)
+{
+    const char *const recipes[][2] = {{"pile:400", "pile:400,arms=1"},
+                                      {"spheres:400,state=step", "spheres:400,state=step,arms=1"}};
+    for (size_t k = 0; k < COUNT_OF(recipes); k++) {
+        struct set plain, mixed;
+        generate_or_fail(&plain, recipes[k][0]);
+        generate_or_fail(&mixed, recipes[k][1]);
+        for (size_t row = 0; row < mixed.contacts; row++) {
+            CHECK(set_is_round(&mixed, row) == (row % 4 != 1));
+            for (size_t side = 0; side < 2; side++)
+                CHECK(norm(minus(end_of_arm(&plain, row, side), end_of_arm(&mixed, row, side))) <
+                      1e-6);
+        }
+        set_release(&plain);
+        set_release(&mixed);
+    }
+    struct recipe recipe;
+    struct failure failure;
+    CHECK(!recipe_parse(&recipe, "pairs:9,arms=1", &failure) && strstr(failure.text, "one kind"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +218,8 @@ int main(void)
         cmocka_unit_test(a_network_at_rest_has_only_gravity_and_bears_on_something),
         cmocka_unit_test(a_packing_at_rest_is_held_up),
         cmocka_unit_test(only_a_network_can_be_at_rest),
+        cmocka_unit_test(one_body_in_ten_of_mixed_is_a_box_and_only_its_contacts_have_arms),
+        cmocka_unit_test(arms_change_the_kind_of_one_contact_in_four_and_not_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

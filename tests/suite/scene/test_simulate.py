@@ -13,6 +13,12 @@ BALL = "x,y,radius,length,mass\n0,0,0,10,inf\n0,2,1,0,1\n"
 
 
 class Simulate(SceneCase):
+    def test_a_mixed_step_verifies_and_reads_back_with_no_warning(self):
+        self.carom("verify", "mixed:700", "mixed:301,shuffle=1,varied=1")
+        self.carom("generate", "mixed:700", "-o", "mixed")
+        self.assertEqual(self.carom("solve", "mixed").stderr, "")
+        self.assertEqual(*(self.json("solve", each)["checksum"] for each in ("mixed", "mixed:700")))
+
     def test_a_run_that_is_stopped_and_resumed_ends_on_the_same_bits(self):
         whole = self.json("simulate", "pile:500", "--steps", "40", "--threads", "2")
         self.json("simulate", "pile:500", "--steps", "25", "--kernel", "scalar", "-o", "half")
@@ -160,6 +166,7 @@ class Simulate(SceneCase):
     def test_what_cannot_be_stepped_is_refused(self):
         self.refused(["simulate", "bricks:100"], "boxes")
         self.refused(["simulate", "drum:500"], "hollow")
+        self.refused(["simulate", "mixed:500", "--scheme", "soft"], "boxes among discs")
         self.refused(["simulate", "pairs:10"], "pairs")
         self.refused(["simulate", "pile:10", "--dt", "1/0"], "--dt", "above 0")
         self.refused(["simulate", "pile:10", "--kernel", "reference"], "does not step")

@@ -15,7 +15,7 @@ void builder_begin(struct builder *builder, size_t expected_bodies)
         COLUMNS(SHAPE_X, SHAPE_Y) | COLUMNS(SHAPE_Z, SHAPE_NZ) |
             (boxes ? COLUMN(SHAPE_LENGTH) | COLUMNS(SHAPE_WIDTH, SHAPE_QZ) : COLUMN(SHAPE_RADIUS))};
     const column_mask contacts = NORMAL_COLUMNS | (boxes ? ARM_COLUMNS : ROUND_COLUMNS) |
-                              COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
+                                 COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
     builder->failed =
         !set_reserve_bodies(set, expected_bodies + 64, shapes[set->space],
                             boxes ? TENSOR_COLUMNS & space->body_columns : 0) ||

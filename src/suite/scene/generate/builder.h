@@ -62,6 +62,7 @@ void build_pile(struct builder *builder);
 void build_heavy(struct builder *builder);
 void build_drum(struct builder *builder);
 void build_pyramid(struct builder *builder);
+void build_mixed(struct builder *builder);
 void build_spheres(struct builder *builder);
 void build_boxes(struct builder *builder);
 

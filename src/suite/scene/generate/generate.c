@@ -26,6 +26,7 @@ static const struct generator {
     {"heavy", build_heavy, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST},
     {"pyramid", build_pyramid, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP},
     {"heap", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_STEP, STATE_STEP},
+    {"mixed", build_mixed, SPACE_2D, OUTLINE_NONE, STATE_STEP, STATE_STEP},
     {"spheres", build_spheres, SPACE_3D, OUTLINE_SPHERES, STATE_USUAL, STATE_PAIRS},
     {"boxes", build_boxes, SPACE_3D, OUTLINE_BOXES, STATE_USUAL, STATE_PAIRS},
 };
@@ -65,12 +66,15 @@ static bool parse_setting(struct recipe *recipe, const char *setting)
             return true;
         }
     }
-    const bool is_shuffle = strncmp(setting, "shuffle=", 8) == 0;
-    if (!is_shuffle && strncmp(setting, "varied=", 7) != 0)
+    bool *flag = strncmp(setting, "shuffle=", 8) == 0  ? &recipe->shuffle
+                 : strncmp(setting, "varied=", 7) == 0 ? &recipe->varied
+                 : strncmp(setting, "arms=", 5) == 0   ? &recipe->arms
+                                                       : NULL;
+    if (!flag)
         return false;
     const char *value = strchr(setting, '=') + 1;
-    *(is_shuffle ? &recipe->shuffle : &recipe->varied) = strcmp(value, "1") == 0;
-    return strcmp(value, "1") == 0 || strcmp(value, "0") == 0;
+    *flag = strcmp(value, "1") == 0;
+    return *flag || strcmp(value, "0") == 0;
 }
 
 bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failure)
@@ -92,16 +96,20 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
     snprintf(recipe->size, sizeof recipe->size, "%s", size);
     for (const char *setting; (setting = strsep(&rest, ","));)
         if (!parse_setting(recipe, setting))
-            return FAIL(failure,
-                        "%s: \"%s\" is not a setting; there are seed=N, shuffle=1, varied=1 and "
-                        "state=rest, step or pairs",
-                        text, setting);
+            return FAIL(
+                failure,
+                "%s: \"%s\" is not a setting; there are seed=N, shuffle=1, varied=1, arms=1 and "
+                "state=rest, step or pairs",
+                text, setting);
     const struct generator *generator = &generators[recipe->kind];
     if (recipe->state > STATE_REST &&
         (generator->first > STATE_USUAL || recipe->state > generator->last))
         return FAIL(failure, "%s: state=%s is for spheres and boxes; in 2D, use %s", text,
                     state_names[recipe->state],
                     recipe->state == STATE_STEP ? "heap or pyramid" : "the set pairs");
+    if (recipe->arms && (recipe->state == STATE_PAIRS || generator->first == STATE_PAIRS))
+        return FAIL(failure, "%s: arms=1 mixes kinds of contact, and pairs must be of one kind",
+                    text);
     return recipe->state != STATE_REST || generator->first == STATE_USUAL ||
            FAIL(failure, "%s: state=rest is for a network, such as hex or pile; %s %s", text,
                 generator->name,
@@ -141,6 +149,26 @@ static bool make_standing_step(struct set *set)
     return true;
 }
 
+/* Gives one round contact in four its arms instead. */
+static bool mix_in_arms(struct set *set)
+{
+    const struct space *space = set_space(set);
+    if (!set_reserve_contacts(set, set->contacts, ARM_COLUMNS & space->contact_columns))
+        return false;
+    set->outline = OUTLINE_NONE;
+    for (size_t row = 1; reals_present(set->contact[CONTACT_RA]) && row < set->contacts; row += 4) {
+        double arms[2][MOST_AXES];
+        set_arms(set, row, arms);
+        for (size_t k = 0; k < space->dimensions; k++) {
+            reals_put(set->contact[space->arm_a[k]], row, arms[0][k]);
+            reals_put(set->contact[space->arm_b[k]], row, arms[1][k]);
+        }
+        EACH_COLUMN (k, ROUND_COLUMNS)
+            reals_put(set->contact[k], row, 0);
+    }
+    return true;
+}
+
 /* Moves row k to row order[k]. */
 static void permute(void *column, size_t element, const uint32_t *order, size_t count,
                     char *scratch)
@@ -152,14 +180,26 @@ static void permute(void *column, size_t element, const uint32_t *order, size_t 
     memcpy(column, scratch, count * element);
 }
 
-/* The two points of a manifold stay together, and a last row with no partner stays last. */
-static void order_contacts(const struct set *set, struct random *random, uint32_t *order)
+/* The two points of a manifold stay together, and a last row with no partner stays last. `groups`
+ * has room for two for each row. */
+static void order_contacts(const struct set *set, struct random *random, uint32_t *order,
+                           uint32_t *groups)
 {
-    const bool in_twos = joins_manifolds(set->capture.settings);
-    random_order(random, order, in_twos ? set->contacts / 2 : set->contacts);
-    for (size_t row = set->contacts; in_twos && row-- > 0;)
-        order[row] =
-            (uint32_t)(row / 2 < set->contacts / 2 ? 2 * (size_t)order[row / 2] + row % 2 : row);
+    if (!joins_manifolds(set->capture.settings)) {
+        random_order(random, order, set->contacts);
+        return;
+    }
+    uint32_t *first = groups + set->contacts, count = 0, row = 0;
+    for (; row + 1 < set->contacts;
+         row += 1 + (set->a[row] == set->a[row + 1] && set->b[row] == set->b[row + 1]))
+        first[count++] = row;
+    first[count] = order[row] = row;
+    random_order(random, order, count);
+    for (uint32_t k = 0; k < count; k++)
+        groups[order[k]] = k;
+    for (uint32_t k = 0, next = 0; k < count; k++)
+        for (row = first[groups[k]]; row < first[groups[k] + 1]; row++)
+            order[row] = next++;
 }
 
 static bool shuffle(struct set *set, struct random *random)
@@ -179,7 +219,7 @@ static bool shuffle(struct set *set, struct random *random)
             set->a[k] = order[set->a[k]];
             set->b[k] = order[set->b[k]];
         }
-        order_contacts(set, random, order);
+        order_contacts(set, random, order, scratch);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
             permute(reals_data(set->contact[k]), reals_bytes(set->contact[k], 1), order,
                     set->contacts, scratch);
@@ -243,7 +283,7 @@ static bool vary(struct set *set, struct random *random)
     const struct space *space = set_space(set);
     const struct procedure *procedure = procedure_of(set);
     const column_mask columns = space->contact_columns & procedure->contact_columns &
-                             ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS);
+                                ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS);
     if (!set_reserve_bodies(set, set->bodies, 0, KICK_COLUMNS & space->body_columns) ||
         !set_reserve_contacts(set, set->contacts, columns))
         return false;
@@ -284,7 +324,7 @@ bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *
     (state == STATE_PAIRS ? build_pairs : generator->build)(&builder);
     /* Pairs are in random order already. */
     if (builder.failed || (builder.at_rest && !stand_under_gravity(set, 0, false)) ||
-        (builder.is_step && !make_standing_step(set)) ||
+        (builder.is_step && !make_standing_step(set)) || (recipe->arms && !mix_in_arms(set)) ||
         (recipe->varied && !vary(set, &builder.random)) ||
         (recipe->shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random)))
         return FAIL(failure, "%s:%s: out of memory", name, recipe->size);
@@ -294,6 +334,8 @@ bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *
         append(set->suffix, sizeof set->suffix, "/seed:%" PRIu64, recipe->seed);
     if (recipe->state != STATE_USUAL)
         append(set->suffix, sizeof set->suffix, "/state:%s", state_names[recipe->state]);
+    if (recipe->arms)
+        append(set->suffix, sizeof set->suffix, "/arms:1");
     if (recipe->varied)
         append(set->suffix, sizeof set->suffix, "/varied:1");
     return true;

@@ -1,11 +1,12 @@
-/* The disordered sets: pile, heap, heavy and drum. Discs are dropped one by one, and each rolls
- * until two supports hold it (Visscher and Bolsterli's deposition). That makes four contacts a disc
- * on average, and takes constant time, for only the top few discs of a column can be reached. */
+/* The disordered sets: pile, heap, mixed, heavy and drum. Discs are dropped one by one, and each
+ * rolls until two supports hold it (Visscher and Bolsterli's deposition). That makes four contacts
+ * a disc on average, and takes constant time, for only the top few of a column can be reached. */
 #include "builder.h"
 
 #include "suite/set/shape.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const double least_radius = 0.35, most_radius = 0.65, column_width = 1.3;
 
@@ -13,9 +14,10 @@ enum { COLUMN_DEPTH = 8, NEARBY = 5 * COLUMN_DEPTH, NO_SUPPORT = -1 };
 
 struct surface {
     struct builder *builder;
-    double width;
+    double left, width;
     size_t columns;
     uint32_t (*top)[COLUMN_DEPTH]; /* the latest discs of each column; 0 for none */
+    uint32_t stack[WALLS];         /* the lowest of the unit boxes that a wall is made of, if any */
 };
 
 /* Where a falling disc's centre cannot go. */
@@ -33,7 +35,7 @@ struct fall {
 
 static size_t column_of(const struct surface *surface, double x)
 {
-    size_t column = x > 0 ? (size_t)(x / column_width) : 0;
+    size_t column = x > surface->left ? (size_t)((x - surface->left) / column_width) : 0;
     return column < surface->columns ? column : surface->columns - 1;
 }
 
@@ -116,7 +118,8 @@ static void roll(const struct surface *surface, struct fall *fall)
             fall->against = nearby[k].body;
         }
     }
-    const double wall = direction < 0 ? fall->radius : surface->width - fall->radius;
+    const double wall =
+        surface->left + (direction < 0 ? fall->radius : surface->width - fall->radius);
     if (direction * (fall->at.x - wall) > 0) {
         fall->at = (struct vector){
             wall, c.y + sqrt(fmax(under.reach * under.reach - (wall - c.x) * (wall - c.x), 0)), 0};
@@ -152,18 +155,43 @@ static struct fall settle(const struct surface *surface, double x, double radius
     return fall;
 }
 
-static void deposit(struct surface *surface, double x, double radius)
+static void add_support(const struct surface *surface, uint32_t disc, const struct fall *fall,
+                        int64_t other)
 {
-    struct builder *builder = surface->builder;
-    struct fall fall = settle(surface, x, radius);
-    uint32_t disc = add_disc(builder, fall.at, radius);
-    add_disc_contact(builder, disc, (uint32_t)fall.on, fall.on < WALLS);
-    if (fall.against != NO_SUPPORT)
-        add_disc_contact(builder, disc, (uint32_t)fall.against, fall.against < WALLS);
-    uint32_t *top = surface->top[column_of(surface, fall.at.x)];
-    for (size_t k = COLUMN_DEPTH - 1; k > 0; k--)
-        top[k] = top[k - 1];
-    top[0] = disc;
+    if (other < WALLS && surface->stack[other]) {
+        const struct vector normal = {other == LEFT_WALL ? 1 : -1, 0, 0};
+        add_contact_at(surface->builder, disc, surface->stack[other] + (uint32_t)fall->at.y, normal,
+                       plus_times(fall->at, -fall->radius, normal));
+    } else {
+        add_disc_contact(surface->builder, disc, (uint32_t)other, other < WALLS);
+    }
+}
+
+/* Until the set is done, or a disc would lie above that height. Sweeping from side to side keeps
+ * the surface level, and the rows in order. */
+static void fill(struct surface surface, double height)
+{
+    struct builder *builder = surface.builder;
+    surface.columns = (size_t)(surface.width / column_width) + 1;
+    surface.top = calloc(surface.columns, sizeof *surface.top);
+    builder->failed |= !surface.top;
+    for (double x = 0; !builder_done(builder);) {
+        const double radius = random_between(&builder->random, least_radius, most_radius);
+        const struct fall fall =
+            settle(&surface, surface.left + fmin(fmax(x, radius), surface.width - radius), radius);
+        if (fall.at.y >= height)
+            break;
+        const uint32_t disc = add_disc(builder, fall.at, radius);
+        add_support(&surface, disc, &fall, fall.on);
+        if (fall.against != NO_SUPPORT)
+            add_support(&surface, disc, &fall, fall.against);
+        uint32_t *top = surface.top[column_of(&surface, fall.at.x)];
+        memmove(top + 1, top, (COLUMN_DEPTH - 1) * sizeof *top);
+        top[0] = disc;
+        x += random_between(&builder->random, 0.5, 1.5);
+        x = x > surface.width ? x - surface.width : x;
+    }
+    free(surface.top);
 }
 
 /* It is square, but a step is at most 20 deep. */
@@ -172,20 +200,45 @@ void build_pile(struct builder *builder)
     const double side = floor(sqrt((double)builder->wanted / 2)) + 3;
     const double depth = builder->is_step ? fmin(side, 20) : side,
                  width = floor(side * side / depth);
-    struct surface surface = {builder, width, (size_t)(width / column_width) + 1, NULL};
     builder_begin(builder, builder->wanted / 2 + (size_t)width);
     add_bin(builder, width, 2 * depth);
-    surface.top = calloc(surface.columns, sizeof *surface.top);
-    builder->failed |= !surface.top;
+    fill((struct surface){builder, .width = width}, INFINITY);
+}
 
-    /* Sweeping from side to side keeps the surface level, and the rows in order. */
-    for (double x = 0; !builder_done(builder);) {
-        double radius = random_between(&builder->random, least_radius, most_radius);
-        deposit(&surface, fmin(fmax(x, radius), width - radius), radius);
-        x += random_between(&builder->random, 0.5, 1.5);
-        x = x > width ? x - width : x;
+/* Returns the lowest. Each box stands on end, so that a reader who takes it for a capsule finds it
+ * no wider than it is. */
+static uint32_t add_stack(struct builder *builder, double left, uint32_t boxes)
+{
+    const uint32_t lowest = (uint32_t)builder->set->bodies;
+    for (uint32_t k = 0; k < boxes && !builder_done(builder); k++) {
+        const uint32_t box =
+            add_capsule(builder, (struct vector){left + 0.5, k + 0.5, 0}, 0.5, 1, 1, 1.0 / 6);
+        builder->set->shape[SHAPE_ANGLE][box] = PI / 2;
+        for (int corner = 0; corner < 2; corner++)
+            add_contact_at(builder, box, k > 0 ? box - 1 : FLOOR, unit_along(1),
+                           (struct vector){left + corner, k, 0});
     }
-    free(surface.top);
+    return lowest;
+}
+
+/* A heap in bays, between stacks of boxes. A bay takes about nine discs for each box of a stack. */
+void build_mixed(struct builder *builder)
+{
+    const uint32_t depth = (uint32_t)fmin(sqrt((double)builder->wanted) / 8 + 2, 20);
+    struct set *set = builder->set;
+    struct surface bay = {builder, .left = 1, .width = 9.5};
+    builder_begin(builder, builder->wanted / 2 + depth);
+    builder->failed |=
+        !set_reserve_contacts(set, builder->wanted, ARM_COLUMNS & space_2d.contact_columns);
+    add_capsule(builder, ORIGIN, 0, 0, INFINITY, INFINITY);
+    for (bay.stack[RIGHT_WALL] = add_stack(builder, 0, depth); !builder_done(builder);
+         bay.left += bay.width + 1) {
+        bay.stack[LEFT_WALL] = bay.stack[RIGHT_WALL];
+        bay.stack[RIGHT_WALL] = add_stack(builder, bay.left + bay.width, depth);
+        fill(bay, depth);
+    }
+    if (!builder->failed) /* the arms are from its centre, which must stay */
+        set->shape[SHAPE_LENGTH][FLOOR] = 2 * bay.left;
 }
 
 void build_heavy(struct builder *builder)

@@ -28,6 +28,9 @@ static bool has_shapes(const struct set *set, bool soft, struct failure *failure
             set_contact_value(set, CONTACT_RB, row) < 0)
             return FAIL(failure, "it has a hollow body, and only %s can be moved",
                         geometry->shapes);
+    if (set_mixes_kinds(set))
+        return FAIL(failure, "it mixes kinds of contact, as boxes among discs do, and those cannot "
+                             "be moved; if it has no boxes, give the table of bodies alone");
     return geometry->can_move(set, soft, failure) && has_column(set, SHAPE_RADIUS, failure) &&
            (procedure_of(set)->is_planned || FAIL(failure, "independent pairs are not a scene"));
 }
