@@ -24,6 +24,3 @@ scene_sources = files(
   'simulate/trajectory.c',
   'simulate/world.c',
 )
-
-# Until the suite's own list stops naming it.
-scene_3d = static_library('scene_3d', 'collide/geometry.c', dependencies: static_carom_dep, build_by_default: false)

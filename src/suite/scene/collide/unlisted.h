@@ -1,1 +1,0 @@
-#include "find.h"
