@@ -357,7 +357,8 @@ const struct option shared_options[] = {
     {"inertia-as", 0, TAKES_INPUT, "SOLID", "The same for missing inertias.",
      take_solid, AT(input.read.inertia_as), 0, 0},
     {"gap", 0, TAKES_INPUT, "G",
-     "Shapes touch up to G times the sum of their radii apart; default 0.",
+     "Shapes touch up to G times the sum of their radii apart, and two bare segments G times the "
+     "shorter one's length; default 0. Use 1e-6 when positions are typed to few digits.",
      take_real, AT(input.gap), 0, FLT_MAX},
     {"friction", 0, TAKES_INPUT, "MU",
      "From 0 to inf. It fills in a missing column, which is otherwise 0, or replaces a generated "
