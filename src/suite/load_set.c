@@ -74,7 +74,7 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
                               struct failure *failure)
 {
     static const struct {
-        unsigned places;
+        column_mask places;
         enum outline outline;
         const char *normal; /* between centres that coincide */
     } spaces[SPACE_COUNT] = {

@@ -164,7 +164,7 @@ static void put_contact(const struct recovery *self, struct set *set, size_t row
 static bool reserve_rows(const struct recovery *self, struct set *set)
 {
     const size_t contacts = self->problem.contacts;
-    unsigned columns = NORMAL_COLUMNS | COLUMN(CONTACT_FRICTION);
+    column_mask columns = NORMAL_COLUMNS | COLUMN(CONTACT_FRICTION);
     bool is_round = true, has_world = false, has_tensors = false;
     for (size_t row = 0; row < contacts; row++) {
         double values[CONTACT_COLUMNS] = {0};

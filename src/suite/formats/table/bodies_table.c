@@ -96,7 +96,7 @@ static const struct key keys_3d[BODY_KEYS] = {
 /* Columns that mean something only together, as masks from a first key. */
 static const struct {
     size_t first;
-    unsigned any, all;
+    column_mask any, all;
 } groups[] = {{KEY_SHAPE, EDGE_SHAPES, EDGE_SHAPES},
               {KEY_SHAPE, NORMAL_SHAPES, NORMAL_SHAPES},
               {KEY_SHAPE, QUATERNION_SHAPES, QUATERNION_SHAPES},
@@ -116,19 +116,19 @@ static void check_header(const struct table *table)
         FAIL_TABLE(table, "it has both omega and omega_z; keep one");
     for (size_t k = 0; k < COUNT_OF(groups); k++) {
         const size_t first = groups[k].first;
-        const unsigned present = table_mask(table, first, groups[k].any);
+        const column_mask present = table_mask(table, first, groups[k].any);
         EACH_COLUMN (missing, present ? groups[k].all & ~present : 0)
             if (table->keys[first + missing].name)
                 FAIL_TABLE(table,
                            "there is a column %s, but no %s, and in 3D they go together; add "
                            "the one, or rename the other",
-                           key_name(table, first + (size_t)__builtin_ctz(present)),
+                           key_name(table, first + (size_t)__builtin_ctzll(present)),
                            key_name(table, first + missing));
     }
 }
 
 /* Returns whether there is one. A length that is 1 but for rounding keeps its bits. */
-static bool make_unit(double shape[SHAPE_COLUMNS], unsigned columns)
+static bool make_unit(double shape[SHAPE_COLUMNS], column_mask columns)
 {
     double length = 0;
     EACH_COLUMN (k, columns)
@@ -158,9 +158,9 @@ static bool settle_solid(const struct table *table, double shape[SHAPE_COLUMNS],
 }
 
 /* A body leaves the columns of other shapes empty. */
-static void read_shape(struct table *table, unsigned shapes)
+static void read_shape(struct table *table, column_mask shapes)
 {
-    const unsigned places = COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_Z),
+    const column_mask places = COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_Z),
                    of_solids = NORMAL_SHAPES | COLUMN(SHAPE_HEIGHT) | QUATERNION_SHAPES;
     const size_t size_key = table_has(table, KEY_DIAMETER) ? KEY_DIAMETER : KEY_RADIUS;
     struct set *set = table->reading->set;
@@ -231,7 +231,7 @@ static void note_clump(struct clumps *clumps, const char *name)
 
 /* A header may claim rows that are not there, so room is made as they come, in a few large steps
  * that end at its count. */
-static bool make_room(const struct table *table, unsigned shapes, unsigned columns)
+static bool make_room(const struct table *table, column_mask shapes, column_mask columns)
 {
     struct set *set = table->reading->set;
     size_t room = table->most_rows;
@@ -241,7 +241,7 @@ static bool make_room(const struct table *table, unsigned shapes, unsigned colum
            FAIL_TABLE(table, "out of memory for %zu bodies", table->most_rows);
 }
 
-static void read_rows(struct table *table, unsigned shapes, struct clumps *clumps)
+static void read_rows(struct table *table, column_mask shapes, struct clumps *clumps)
 {
     struct set *set = table->reading->set;
     const bool has_labels = table->format->is_text && table->fields[0].is_carried;
@@ -269,10 +269,10 @@ static void read_bodies(struct table *table)
     const struct set *set = table->reading->set;
     const struct space *space = set_space(set);
     const bool has_option = !isnan(table->reading->options->radius);
-    unsigned shapes = gives_radius(table) || has_option ? COLUMN(SHAPE_RADIUS) : 0;
+    column_mask shapes = gives_radius(table) || has_option ? COLUMN(SHAPE_RADIUS) : 0;
     EACH_COLUMN (k, table_mask(table, KEY_SHAPE, COLUMN(SHAPE_COLUMNS) - 1))
         shapes |= table->keys[KEY_SHAPE + k].use == KEY_IS_STORED ? COLUMN(k) : 0;
-    const unsigned columns = table_mask(table, 0, space->body_columns & KICK_COLUMNS) |
+    const column_mask columns = table_mask(table, 0, space->body_columns & KICK_COLUMNS) |
                              (needs_tensors(table) ? TENSOR_COLUMNS : 0);
     if (gives_radius(table) && has_option)
         WARN_TABLE(table, "it has its own radii, so --radius is ignored");
@@ -284,9 +284,9 @@ static void read_bodies(struct table *table)
     struct clumps clumps = {molecules >= 0 ? molecules
                                            : table_find_carried(table, &noted_keys[NOTED_CLUMP]),
                             molecules < 0, seen, shared, 0};
-    const size_t reals = space->velocities + 2 + (size_t)__builtin_popcount(columns),
+    const size_t reals = space->velocities + 2 + (size_t)__builtin_popcountll(columns),
                  row_bytes = sizeof(uint32_t) + reals * precision_bytes(set->precision) +
-                             (size_t)__builtin_popcount(shapes) * sizeof(double) +
+                             (size_t)__builtin_popcountll(shapes) * sizeof(double) +
                              (clumps.field >= 0 ? HASHED_BYTES : 0);
     check_z_is_a_place(table);
     check_header(table);

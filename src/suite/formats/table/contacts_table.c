@@ -63,12 +63,12 @@ static bool has_its_columns(struct table *table)
         "nx, ny, then ra, rb or rax, ray, rbx, rby",
         "nx, ny, nz, then ra, rb or rax, ray, raz, rbx, rby, rbz"};
     const struct reading *reading = table->reading;
-    const unsigned own = set_space(reading->set)->contact_columns,
+    const column_mask own = set_space(reading->set)->contact_columns,
                    present = table_mask(table, 0, own),
                    needed = NORMAL_COLUMNS | (present & ARM_COLUMNS ? ARM_COLUMNS : ROUND_COLUMNS) |
                             (present & ROUND_COLUMNS ? ROUND_COLUMNS : 0),
                    missing = needed & own & ~present;
-    const size_t key = missing                   ? (size_t)__builtin_ctz(missing)
+    const size_t key = missing                   ? (size_t)__builtin_ctzll(missing)
                        : table_has(table, KEY_A) ? KEY_B
                                                  : KEY_A;
     return table_has(table, key) ||
@@ -91,10 +91,10 @@ static uint32_t read_body(const struct table *table, size_t key)
 
 /* In a table with both the radii and the arms, a row gives one of the two. It leaves the cells of
  * the other empty, or 0. */
-static void read_geometry(struct table *table, unsigned geometry)
+static void read_geometry(struct table *table, column_mask geometry)
 {
     struct set *set = table->reading->set;
-    unsigned filled = 0, not_zero = 0;
+    column_mask filled = 0, not_zero = 0;
     EACH_COLUMN (k, geometry) {
         if (table_is_empty(table, k))
             continue;
@@ -125,14 +125,14 @@ static bool keep_pairs(struct user_data *data, const struct set *set)
 static void read_contacts(struct table *table)
 {
     struct set *set = table->reading->set;
-    const unsigned of_a_step = STEP_COLUMNS & procedure_of(set)->contact_columns,
+    const column_mask of_a_step = STEP_COLUMNS & procedure_of(set)->contact_columns,
                    columns = table_mask(
                        table, 0, set_space(set)->contact_columns & (of_a_step | ~STEP_COLUMNS)),
                    mixed = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS)
                                ? columns & (ROUND_COLUMNS | ARM_COLUMNS)
                                : 0;
     const size_t row_bytes = 3 * sizeof(uint32_t) +
-                             precision_bytes(set->precision) * (size_t)__builtin_popcount(columns);
+                             precision_bytes(set->precision) * (size_t)__builtin_popcountll(columns);
     if (!table_begin_rows(table, row_bytes))
         return;
     if (of_a_step & ~columns & COLUMN(CONTACT_SEPARATION))

@@ -31,7 +31,7 @@ static void add_number(struct output_table *table, const struct key *key, double
 static void add_bodies(struct output_table *table, const struct key *keys,
                        const struct solution *solution)
 {
-    static const unsigned shapes[] = {COLUMNS(SHAPE_X, SHAPE_Y), COLUMN(SHAPE_Z),
+    static const column_mask shapes[] = {COLUMNS(SHAPE_X, SHAPE_Y), COLUMN(SHAPE_Z),
                                       COLUMNS(SHAPE_RADIUS, SHAPE_ANGLE),
                                       COLUMNS(SHAPE_WIDTH, SHAPE_QZ), COLUMNS(SHAPE_NX, SHAPE_NZ)};
     const struct set *set = table->set;
@@ -55,7 +55,7 @@ static void add_contacts(struct output_table *table, const struct key *keys,
                          const struct solution *solution)
 {
     /* Each vector's components stand together. */
-    static const unsigned groups[] = {
+    static const column_mask groups[] = {
         NORMAL_COLUMNS, COLUMNS(CONTACT_RA, CONTACT_RAY) | COLUMN(CONTACT_RAZ),
         COLUMNS(CONTACT_RBX, CONTACT_RBY) | COLUMN(CONTACT_RBZ),
         COLUMNS(CONTACT_FRICTION, CONTACT_BIAS) | WARM_COLUMNS, STEP_COLUMNS | SURFACE_COLUMNS};

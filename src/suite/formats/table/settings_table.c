@@ -47,7 +47,7 @@ static const struct key keys[SETTING_KEYS] = {
 static void read_step(struct table *table, struct set *set)
 {
     static const struct {
-        unsigned shapes;
+        column_mask shapes;
         const char *names;
     } boxes[SPACE_COUNT] = {{COLUMNS(SHAPE_X, SHAPE_RADIUS), "x, y and radius"},
                             {COLUMNS(SHAPE_X, SHAPE_Y) | COLUMN(SHAPE_Z) | COLUMN(SHAPE_HEIGHT),

@@ -25,9 +25,9 @@ void table_close(struct table *table)
     *table = (struct table){.format = NULL};
 }
 
-unsigned table_mask(const struct table *table, size_t first, unsigned keys)
+column_mask table_mask(const struct table *table, size_t first, column_mask keys)
 {
-    unsigned present = 0;
+    column_mask present = 0;
     EACH_COLUMN (k, keys)
         present |= table_has(table, first + k) ? COLUMN(k) : 0;
     return present;

@@ -80,7 +80,7 @@ static inline bool table_has_numbers(const struct table *table, size_t key)
 }
 
 /* Which of those keys it has, where bit k stands for the key `first + k`. */
-unsigned table_mask(const struct table *table, size_t first, unsigned keys);
+column_mask table_mask(const struct table *table, size_t first, column_mask keys);
 
 /* Another key of the same group that the table has, or -1. */
 int table_alternative(const struct table *table, size_t key);
