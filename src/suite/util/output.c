@@ -1,5 +1,7 @@
 #include "output.h"
 
+#include <glib.h>
+
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -63,12 +65,6 @@ bool resolve_path(const char *path, char resolved[PATH_MAX])
     return true;
 }
 
-static bool is_link(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 static struct change *add_change(const char *path)
 {
     static const char ending[] = ".part-XXXXXX";
@@ -119,7 +115,7 @@ bool output_open(struct output *output, const char *path, struct failure *failur
         snprintf(output->path, sizeof output->path, "%s", path);
     if (exists && !S_ISREG(status.st_mode))
         return (output->stream = fopen(path, "w")) || system_failed(path, failure);
-    if (!exists && is_link(path) && !resolve_path(path, output->path))
+    if (!exists && g_file_test(path, G_FILE_TEST_IS_SYMLINK) && !resolve_path(path, output->path))
         return system_failed(path, failure);
 
     mode_t mask = umask(0);

@@ -1,11 +1,9 @@
 #include "paths.h"
 
 #include "output.h"
-#include "text.h"
 
-#include <dirent.h>
-#include <limits.h>
-#include <stdio.h>
+#include <glib.h>
+
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,35 +35,24 @@ static bool is_replaced_by_writing(const char *path)
     return path && (stat(path, &status) != 0 || S_ISREG(status.st_mode));
 }
 
-bool names_set_table(const char *name)
+/* Whether a file of this name, in a set's folder, is read as part of the set. */
+static bool names_set_table(const char *name)
 {
-    static const char *const tables[] = {"bodies", "contacts", "box", "settings"};
-    const size_t length = strcspn(name, ".");
-    if (strcasecmp(name + length, ".csv") != 0 && strcasecmp(name + length, ".csv.gz") != 0)
-        return false;
-    for (size_t k = 0; k < COUNT_OF(tables); k++)
-        if (strlen(tables[k]) == length && strncasecmp(name, tables[k], length) == 0)
-            return true;
-    return false;
+    return g_regex_match_simple("^(bodies|contacts|box|settings)\\.csv(\\.gz)?\\z", name,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 /* Whether the file is a table of the set in the folder, or would be read as one once written. */
 static bool is_table_of(const char *path, const char *folder)
 {
-    char resolved[PATH_MAX], table[2 * PATH_MAX];
-    char *slash = resolve_path(path, resolved) ? strrchr(resolved, '/') : NULL;
-    bool found = slash && names_set_table(slash + 1);
-    if (found) {
-        slash[1] = '\0';
-        found = is_same_file(resolved, folder);
+    char resolved[PATH_MAX];
+    g_autofree char *parent = resolve_path(path, resolved) ? g_path_get_dirname(resolved) : NULL;
+    bool found = parent && names_set_table(basename(resolved)) && is_same_file(parent, folder);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL); /* a table may be a link to elsewhere */
+    for (const char *name; listing && !found && (name = g_dir_read_name(listing));) {
+        g_autofree char *table = g_build_filename(folder, name, NULL);
+        found = is_same_file(path, table) && names_set_table(name);
     }
-    DIR *listing = opendir(folder); /* a table may be a link to a file elsewhere */
-    for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
-        snprintf(table, sizeof table, "%s/%s", folder, entry->d_name);
-        found = names_set_table(entry->d_name) && is_same_file(path, table);
-    }
-    if (listing)
-        closedir(listing);
     return found;
 }
 

@@ -9,9 +9,6 @@
 /* Whether it is an ordinary file or will be one, rather than a device, a pipe or our own output. */
 bool can_be_read_back(const char *path);
 
-/* Whether a file of this name, in a set's folder, is read as part of the set. */
-bool names_set_table(const char *name);
-
 /* Whether each output could be written, and none would replace another or an input, under any
  * spelling or link. An input that is a folder stands for its tables. Any path may be null. */
 bool outputs_are_possible(const char *const *outputs, size_t count, const char *const *inputs,

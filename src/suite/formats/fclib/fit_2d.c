@@ -18,21 +18,9 @@ static struct body body_of(const struct recovery *self, size_t body)
     return found;
 }
 
-static void check_body(const struct recovery *self, size_t body)
+static double least_inertia(const struct recovery *self, size_t body)
 {
-    const double *x = block_row(self, body, X), *y = block_row(self, body, Y),
-                 *spin = block_row(self, body, SPIN);
-    const double mass = x[X], inertia = body_of(self, body).inertia;
-    const double slack = FIT * sqrt(fabs(mass)) * sqrt(fabs(spin[SPIN]));
-    if (!(mass > 0 && fabs(y[Y] - mass) <= FIT * mass && fabs(x[Y]) + fabs(y[X]) <= FIT * mass &&
-          fabs(x[SPIN] - spin[X]) <= slack && fabs(y[SPIN] - spin[Y]) <= slack &&
-          (self->freedoms == SPIN || inertia > 0)))
-        FAIL_PROBLEM(
-            &self->problem,
-            "M is not a rigid body's at body %zu, from row %zu, where its diagonal starts %g, "
-            "%g and its inertia is %g; a body has one positive mass along x and y, and a "
-            "positive inertia",
-            body, body * self->freedoms, mass, y[Y], inertia);
+    return body_of(self, body).inertia;
 }
 
 static const char *find_misfit(const struct recovery *self, size_t contact)
@@ -50,8 +38,7 @@ static double moment_about_centre(const struct body *body, const double *load)
     return load[SPIN] - (body->centre[X] * load[Y] - body->centre[Y] * load[X]);
 }
 
-static bool describe_body(const struct recovery *self, size_t row, double values[BODY_COLUMNS],
-                          double *inertia)
+static bool describe_body(const struct recovery *self, size_t row, double values[BODY_COLUMNS])
 {
     const struct body body = body_of(self, row);
     const double *f = self->problem.vector[VECTOR_F] + row * self->freedoms;
@@ -61,7 +48,6 @@ static bool describe_body(const struct recovery *self, size_t row, double values
         values[BODY_OMEGA] = moment_about_centre(&body, f) / body.inertia;
         values[BODY_INV_INERTIA] = 1 / body.inertia;
     }
-    *inertia = body.inertia;
     return false;
 }
 
@@ -95,5 +81,5 @@ static bool describe_contact(const struct recovery *self, size_t contact,
     return a[NORMAL] == 0 && b[NORMAL] == 0;
 }
 
-const struct rigid_fit rigid_fit_2d = {SPACE_2D,         &space_2d,     check_body, find_misfit,
+const struct rigid_fit rigid_fit_2d = {SPACE_2D,         &space_2d,     least_inertia, find_misfit,
                                        describe_contact, describe_body, NULL};

@@ -69,27 +69,10 @@ static struct principal_axes inertia_of(const struct recovery *self, size_t body
     return principal_axes_of(tensor);
 }
 
-static void check_body(const struct recovery *self, size_t body)
+static double least_inertia(const struct recovery *self, size_t body)
 {
-    const double mass = *block_row(self, body, 0);
-    const struct principal_axes inertia = inertia_of(self, body);
-    bool fits = mass > 0;
-    for (size_t i = 0; i < self->freedoms; i++) {
-        const double *row = block_row(self, body, i);
-        fits &= i < SPIN || inertia.value[i - SPIN] > 0;
-        for (size_t j = 0; j <= i; j++) {
-            const double *other = block_row(self, body, j);
-            fits &= fabs(row[j] - other[i]) <= FIT * sqrt(fabs(row[i])) * sqrt(fabs(other[j])) &&
-                    (i >= SPIN || fabs(row[j] - (i == j ? mass : 0)) <= FIT * mass);
-        }
-    }
-    if (!fits)
-        FAIL_PROBLEM(&self->problem,
-                     "M is not a rigid body's at body %zu, from row %zu, where its diagonal starts "
-                     "%g, %g, %g and its least inertia is %g; a body has one positive mass along "
-                     "x, y and z, and a symmetric, positive definite inertia",
-                     body, body * self->freedoms, mass, block_row(self, body, 1)[1],
-                     block_row(self, body, 2)[2], least_value(&inertia));
+    const struct principal_axes axes = inertia_of(self, body);
+    return least_value(&axes);
 }
 
 /* The directions in which a contact pushes one of its bodies. They need not be at right angles. */
@@ -255,28 +238,26 @@ static void fit_axes(struct recovery *self)
         self->skewed += is_skewed(self, contact);
 }
 
-static bool describe_body(const struct recovery *self, size_t body, double values[BODY_COLUMNS],
-                          double *inertia)
+static bool describe_body(const struct recovery *self, size_t body, double values[BODY_COLUMNS])
 {
     const double *f = self->problem.vector[VECTOR_F] + body * self->freedoms;
     for (size_t k = 0; k < 3; k++)
         values[space_3d.velocity[k]] = f[k] / *block_row(self, body, 0);
-    *inertia = 0;
     if (self->freedoms == SPIN)
         return false;
     const struct principal_axes own = inertia_of(self, body);
     const struct vector moment = moment_about_centre(self, body, f);
     struct principal_axes world = own;
-    *inertia = least_value(&own);
+    const double least = least_value(&own);
     bool needs_tensor = false;
     for (size_t k = 0; k < 3; k++) {
         const struct vector axis = vector_from(own.axis[k]);
         vector_into(world.axis[k], multiply(&self->own_axes[body].turn[UNTURNED], axis));
         for (size_t along = 0; along < 3; along++)
             values[BODY_OMEGA_X + along] += world.axis[k][along] * dot(axis, moment) / own.value[k];
-        needs_tensor |= own.value[k] - *inertia > rounding * *inertia;
+        needs_tensor |= own.value[k] - least > rounding * least;
     }
-    values[BODY_INV_INERTIA] = 1 / *inertia;
+    values[BODY_INV_INERTIA] = 1 / least;
     tensor_inverse(&values[BODY_INV_INERTIA_XX], needs_tensor ? &world : &own);
     return needs_tensor;
 }
@@ -313,5 +294,5 @@ static bool describe_contact(const struct recovery *self, size_t contact,
     return is_round;
 }
 
-const struct rigid_fit rigid_fit_3d = {SPACE_3D,         &space_3d,     check_body, find_misfit,
+const struct rigid_fit rigid_fit_3d = {SPACE_3D,         &space_3d,     least_inertia, find_misfit,
                                        describe_contact, describe_body, fit_axes};

@@ -4,6 +4,7 @@
 #define CAROM_SUITE_FORMATS_FCLIB_PROBLEM_H
 
 #include "suite/formats/table/reading.h"
+#include "suite/formats/text/text_file.h"
 
 #include <inttypes.h>
 
@@ -49,6 +50,10 @@ size_t vector_length(const struct global_problem *problem, size_t vector);
 void vector_check(struct global_problem *problem, size_t vector);
 
 void problem_release(struct global_problem *problem);
+
+/* siconos_text.c */
+bool is_siconos_text(const char *text);
+void read_siconos_text(struct reading *reading, struct text_file *file);
 
 /* from_set.c: fills an empty problem, with all of the law but Coulomb's folded into f and w. Fixed
  * bodies are left out, and so are contacts between two of them. The solution may be null. */

@@ -26,15 +26,15 @@ struct recovery {
 struct rigid_fit {
     enum space_index index;
     const struct space *space;
-    void (*check_body)(const struct recovery *self, size_t body);
+    /* The least principal one, about the centre of mass. */
+    double (*least_inertia)(const struct recovery *self, size_t body);
     /* Null, or what keeps a contact's tangents from being a rigid contact's. */
     const char *(*find_misfit)(const struct recovery *self, size_t contact);
     /* Gives a value for each column, and says whether the arms lie along the normal. */
     bool (*describe_contact)(const struct recovery *self, size_t contact,
                              double values[CONTACT_COLUMNS]);
     /* Likewise, and says whether it needs a tensor. */
-    bool (*describe_body)(const struct recovery *self, size_t body, double values[BODY_COLUMNS],
-                          double *inertia);
+    bool (*describe_body)(const struct recovery *self, size_t body, double values[BODY_COLUMNS]);
     /* May be null. It finds the bodies' own axes, and counts the contacts that are skewed. */
     void (*fit_axes)(struct recovery *self);
 };

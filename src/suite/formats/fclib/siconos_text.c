@@ -1,4 +1,5 @@
-#include "siconos_text.h"
+/* A friction problem as Siconos prints it, usually to a .dat file. */
+#include "problem.h"
 
 #include <ctype.h>
 

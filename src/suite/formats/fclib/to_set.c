@@ -6,6 +6,28 @@ static bool fits(const struct recovery *self)
     return !has_failed(self->problem.fault);
 }
 
+/* A body's block is symmetric, with one mass along every axis. */
+static void check_body(const struct recovery *self, size_t body)
+{
+    const size_t spin = self->problem.dimension;
+    const double mass = *block_row(self, body, 0), inertia = self->fit->least_inertia(self, body);
+    bool is_rigid = mass > 0 && (self->freedoms == spin || inertia > 0);
+    for (size_t i = 0; i < self->freedoms; i++) {
+        for (size_t j = 0; j <= i; j++) {
+            const double *row = block_row(self, body, i), *other = block_row(self, body, j);
+            is_rigid &=
+                fabs(row[j] - other[i]) <= FIT * sqrt(fabs(row[i])) * sqrt(fabs(other[j])) &&
+                (i >= spin || fabs(row[j] - (i == j ? mass : 0)) <= FIT * mass);
+        }
+    }
+    if (!is_rigid)
+        FAIL_PROBLEM(&self->problem,
+                     "M is not a rigid body's at body %zu, from row %zu, where its diagonal starts "
+                     "%g, %g and its least inertia is %g; a body has one positive mass along every "
+                     "axis, and a symmetric, positive definite inertia",
+                     body, body * self->freedoms, mass, block_row(self, body, 1)[1], inertia);
+}
+
 static void gather_blocks(const struct recovery *self)
 {
     const struct matrix *m = &self->problem.m;
@@ -20,7 +42,7 @@ static void gather_blocks(const struct recovery *self)
         block_row(self, row / freedoms, row % freedoms)[column % freedoms] += m->value[k];
     }
     for (size_t body = 0; fits(self) && body < self->bodies; body++)
-        self->fit->check_body(self, body);
+        check_body(self, body);
 }
 
 /* False if the contact already has two other bodies. */
@@ -134,9 +156,9 @@ static bool recover_either(struct recovery *self, const struct global_problem *p
 
 static void put_body(const struct recovery *self, struct set *set, size_t body)
 {
-    const double mass = *block_row(self, body, 0);
-    double values[BODY_COLUMNS] = {[BODY_INV_MASS] = 1 / mass}, inertia;
-    self->fit->describe_body(self, body, values, &inertia);
+    const double mass = *block_row(self, body, 0), inertia = self->fit->least_inertia(self, body);
+    double values[BODY_COLUMNS] = {[BODY_INV_MASS] = 1 / mass};
+    self->fit->describe_body(self, body, values);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         if (reals_present(set->body[k]))
             reals_put(set->body[k], body, values[k]);
@@ -175,8 +197,7 @@ static bool reserve_rows(const struct recovery *self, struct set *set)
             columns |= values[k] != 0 ? SURFACE_COLUMNS : 0;
     }
     for (size_t body = 0; body < self->bodies; body++)
-        has_tensors |=
-            self->fit->describe_body(self, body, (double[BODY_COLUMNS]){0}, &(double){0});
+        has_tensors |= self->fit->describe_body(self, body, (double[BODY_COLUMNS]){0});
     columns |= is_round ? ROUND_COLUMNS : ARM_COLUMNS;
     const size_t bodies = self->bodies + has_world;
     if (!set_reserve_bodies(set, bodies, 0, has_tensors ? TENSOR_COLUMNS : 0) ||

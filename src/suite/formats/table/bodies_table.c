@@ -161,7 +161,7 @@ static bool settle_solid(const struct table *table, double shape[SHAPE_COLUMNS],
 static void read_shape(struct table *table, column_mask shapes)
 {
     const column_mask places = COLUMN(SHAPE_X) | COLUMN(SHAPE_Y) | COLUMN(SHAPE_Z),
-                   of_solids = NORMAL_SHAPES | COLUMN(SHAPE_HEIGHT) | QUATERNION_SHAPES;
+                      of_solids = NORMAL_SHAPES | COLUMN(SHAPE_HEIGHT) | QUATERNION_SHAPES;
     const size_t size_key = table_has(table, KEY_DIAMETER) ? KEY_DIAMETER : KEY_RADIUS;
     struct set *set = table->reading->set;
     double shape[SHAPE_COLUMNS] = {0};
@@ -273,7 +273,7 @@ static void read_bodies(struct table *table)
     EACH_COLUMN (k, table_mask(table, KEY_SHAPE, COLUMN(SHAPE_COLUMNS) - 1))
         shapes |= table->keys[KEY_SHAPE + k].use == KEY_IS_STORED ? COLUMN(k) : 0;
     const column_mask columns = table_mask(table, 0, space->body_columns & KICK_COLUMNS) |
-                             (needs_tensors(table) ? TENSOR_COLUMNS : 0);
+                                (needs_tensors(table) ? TENSOR_COLUMNS : 0);
     if (gives_radius(table) && has_option)
         WARN_TABLE(table, "it has its own radii, so --radius is ignored");
     if (gives_mass(table))

@@ -64,10 +64,11 @@ static bool has_its_columns(struct table *table)
         "nx, ny, nz, then ra, rb or rax, ray, raz, rbx, rby, rbz"};
     const struct reading *reading = table->reading;
     const column_mask own = set_space(reading->set)->contact_columns,
-                   present = table_mask(table, 0, own),
-                   needed = NORMAL_COLUMNS | (present & ARM_COLUMNS ? ARM_COLUMNS : ROUND_COLUMNS) |
-                            (present & ROUND_COLUMNS ? ROUND_COLUMNS : 0),
-                   missing = needed & own & ~present;
+                      present = table_mask(table, 0, own),
+                      needed = NORMAL_COLUMNS |
+                               (present & ARM_COLUMNS ? ARM_COLUMNS : ROUND_COLUMNS) |
+                               (present & ROUND_COLUMNS ? ROUND_COLUMNS : 0),
+                      missing = needed & own & ~present;
     const size_t key = missing                   ? (size_t)__builtin_ctzll(missing)
                        : table_has(table, KEY_A) ? KEY_B
                                                  : KEY_A;
@@ -126,13 +127,13 @@ static void read_contacts(struct table *table)
 {
     struct set *set = table->reading->set;
     const column_mask of_a_step = STEP_COLUMNS & procedure_of(set)->contact_columns,
-                   columns = table_mask(
-                       table, 0, set_space(set)->contact_columns & (of_a_step | ~STEP_COLUMNS)),
-                   mixed = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS)
-                               ? columns & (ROUND_COLUMNS | ARM_COLUMNS)
-                               : 0;
-    const size_t row_bytes = 3 * sizeof(uint32_t) +
-                             precision_bytes(set->precision) * (size_t)__builtin_popcountll(columns);
+                      columns = table_mask(
+                          table, 0, set_space(set)->contact_columns & (of_a_step | ~STEP_COLUMNS)),
+                      mixed = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS)
+                                  ? columns & (ROUND_COLUMNS | ARM_COLUMNS)
+                                  : 0;
+    const size_t row_bytes = 3 * sizeof(uint32_t) + precision_bytes(set->precision) *
+                                                        (size_t)__builtin_popcountll(columns);
     if (!table_begin_rows(table, row_bytes))
         return;
     if (of_a_step & ~columns & COLUMN(CONTACT_SEPARATION))

@@ -31,9 +31,9 @@ static void add_number(struct output_table *table, const struct key *key, double
 static void add_bodies(struct output_table *table, const struct key *keys,
                        const struct solution *solution)
 {
-    static const column_mask shapes[] = {COLUMNS(SHAPE_X, SHAPE_Y), COLUMN(SHAPE_Z),
-                                      COLUMNS(SHAPE_RADIUS, SHAPE_ANGLE),
-                                      COLUMNS(SHAPE_WIDTH, SHAPE_QZ), COLUMNS(SHAPE_NX, SHAPE_NZ)};
+    static const column_mask shapes[] = {
+        COLUMNS(SHAPE_X, SHAPE_Y), COLUMN(SHAPE_Z), COLUMNS(SHAPE_RADIUS, SHAPE_ANGLE),
+        COLUMNS(SHAPE_WIDTH, SHAPE_QZ), COLUMNS(SHAPE_NX, SHAPE_NZ)};
     const struct set *set = table->set;
     const struct space *space = set_space(set);
     table->rows = set->bodies;
