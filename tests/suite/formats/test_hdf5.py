@@ -99,6 +99,15 @@ class Hdf5(CommandCase):
         code = "for k in 2, 3: print(int(h5py.File(f'{k}.h5').attrs['format_version']))"
         self.assertEqual(self.h5py(code).split(), ["1", "2"])
 
+    def test_a_mixed_set_has_a_version_that_earlier_releases_refuse(self):
+        self.carom("generate", ROOT / "tests/suite/formats/version3.h5", "-o", "set.h5")
+        code = (
+            "f = h5py.File('set.h5', 'a')\nprint(f.attrs['format_version'], f['contacts/ra'][1])\n"
+        )
+        code += "del f['contacts/ra']\nf['contacts/ra'] = [0.5, 0.5]"
+        self.assertEqual(self.h5py(code), "3 0.0\n")
+        self.refused(["solve", "set.h5"], "set.h5:/contacts:1: rax is 0.25", "not both")
+
     def test_h5py_reads_the_tables_columns_and_confirms_the_checksums(self):
         self.carom("solve", FILES / "sheared.data", "-o", "set.h5")
         stored = json.loads(

@@ -133,6 +133,8 @@ class SiconosText(ProblemCase):
         problem = Problem({(k, k): 2 for k in rows}, {}, [2 for _ in rows], [], [])
         for text in [printed(problem), gzip.compress(printed(problem).encode(), 1)]:
             self.assertEqual(self.json("solve", self.write("in", text))["energy_after"], 36000)
+        piped = self.json("solve", "/dev/stdin", input=printed(problem))
+        self.assertEqual(piped["energy_after"], 36000)
 
     def test_a_3d_problem_is_read_in_each_form_and_from_six_digits(self):
         def energy(text):

@@ -130,12 +130,6 @@ class Reading(CommandCase):
         crossed = self.write("rods.csv", "x,y,length,angle,mass\n0,0,2,0,1\n0.5,0.9,2,1.5,1\n")
         self.assertEqual(self.json("solve", crossed)["contacts"], 1)
 
-    def test_round_and_general_rows_may_mix(self):
-        mixed = "a,b,nx,ny,ra,rb,rax,ray,rbx,rby\n12,7,1,0,0.5,0.5,,,,\n12,7,0,1,,,1,2,3,4\n"
-        self.carom("generate", self.write_set(contacts=mixed), "-o", "out")
-        rows = read_csv(self.folder / "out/contacts.csv")
-        self.assertEqual([(row["rax"], row["rbx"]) for row in rows], [("-0.5", "0.5"), ("1", "3")])
-
     def test_coincident_centres_get_a_normal_and_a_warning(self):
         discs = self.write("discs.csv", "x,y,radius,vy\n0,0,1,1\n0,0,1,-1\n")
         self.assertIn("coincide", self.carom("solve", discs, "-o", "out").stderr)
