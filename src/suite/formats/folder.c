@@ -1,7 +1,6 @@
 #include "folder.h"
 
-#include "suite/formats/csv/read.h"
-#include "suite/formats/table/set_parts.h"
+#include "suite/formats/csv/csv.h"
 
 #include <sys/stat.h>
 

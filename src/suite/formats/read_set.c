@@ -2,7 +2,7 @@
 
 #include "folder.h"
 #include "suite/formats/atoms/atom_file.h"
-#include "suite/formats/csv/read.h"
+#include "suite/formats/csv/csv.h"
 #include "suite/formats/fclib/problem.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/formats/table/dimensions.h"

@@ -1,7 +1,7 @@
 #include "write_set.h"
 
 #include "folder.h"
-#include "suite/formats/csv/write.h"
+#include "suite/formats/csv/csv.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/util/output.h"
 #include "suite/util/progress.h"

@@ -4,7 +4,6 @@
 #include "suite/formats/table/dimensions.h"
 #include "suite/formats/table/set_parts.h"
 #include "suite/formats/text/text_file.h"
-#include "title.h"
 
 static const char separators[] = "\t;,| ";
 

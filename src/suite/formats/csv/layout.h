@@ -34,4 +34,12 @@ size_t count_numbers(const struct record *record);
 /* Separators at the end of the record do not count, once it has as many fields as the table. */
 size_t width_of_row(const struct layout *layout);
 
+/* title.c: Yade opens a file with "#format x_y_z_r" and its like, or with "##PERIODIC:: LX LY LZ",
+ * which becomes the set's box. Returns the names of the columns, or null if the file is not Yade's.
+ */
+char **read_yade_title(struct table *table, const char *text);
+
+/* Such as "Lx = 10" or "# box size: 4 4 4". */
+bool may_give_box(const char *line);
+
 #endif

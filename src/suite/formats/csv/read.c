@@ -1,4 +1,5 @@
-#include "read.h"
+/* Tables as people save them. One pass counts the rows, and one reads them. */
+#include "csv.h"
 
 #include "layout.h"
 #include "number.h"

@@ -1,7 +1,7 @@
-#include "title.h"
+/* What the lines above a table's rows say about its bodies. */
+#include "layout.h"
 
 #include "suite/formats/text/text_file.h"
-#include "suite/util/text.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,7 +1,6 @@
-#include "write.h"
+#include "csv.h"
 
 #include "suite/formats/text/record.h"
-#include "suite/formats/text/text_file.h"
 #include "suite/util/progress.h"
 
 bool csv_can_hold(const struct output_table *table, const char *path, struct failure *failure)
