@@ -1,6 +1,7 @@
 #include "folder.h"
 
 #include "suite/formats/csv/csv.h"
+#include "suite/formats/table/read_tables.h"
 
 #include <sys/stat.h>
 

@@ -6,6 +6,7 @@
 #include "suite/formats/fclib/problem.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/formats/table/dimensions.h"
+#include "suite/formats/table/read_tables.h"
 #include "suite/util/progress.h"
 
 static bool open_lone_table(struct table *table, const void *source)

@@ -3,6 +3,7 @@
 #define CAROM_SUITE_FORMATS_HDF5_COMMON_H
 
 #include "hdf5_set.h"
+#include "suite/formats/table/read_tables.h"
 
 #include <hdf5.h>
 

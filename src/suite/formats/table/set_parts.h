@@ -66,17 +66,6 @@ extern const struct set_part *const set_parts[SET_PARTS];
 /* With the keys of the set as it stands, for a format to begin. */
 struct table table_of(struct reading *reading, size_t part);
 
-/* Begins that table, and maps its headings. False if the source has no such table. */
-typedef bool table_opener(struct table *table, const void *source);
-
-/* Finds the set's precision and dimensions, and then reads each table. */
-void read_tables(struct reading *reading, table_opener *open, const void *source);
-
-/* Whether the source's table is that part of a set, and holds no more than one set would. Bodies
- * that are `alone` need their places. The reason comes without the path. */
-bool is_set_table(size_t part, bool alone, table_opener *open, const void *source,
-                  struct failure *why);
-
 /* For a part's reader. It refuses a table that is past the limit or the memory. It chooses the
  * frame, which may lessen `most_rows`, and the units. */
 bool table_begin_rows(struct table *table, size_t row_bytes);
