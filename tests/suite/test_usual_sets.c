@@ -3,6 +3,8 @@
 
 #include "suite/verify/usual_sets.h"
 
+#include <inttypes.h>
+
 static enum contact_column left_out;
 static const struct kind_loops *honest_loops;
 
@@ -17,8 +19,8 @@ static bool load_without_a_column(const struct network *net, const struct contac
 
 /* Of the columns that a set may lack, those that the reference misses when a kernel ignores them.
  */
-static unsigned columns_that_matter(const struct set *set, struct settings settings, size_t model,
-                                    const struct kind *form)
+static column_mask columns_that_matter(const struct set *set, struct settings settings,
+                                       size_t model, const struct kind *form)
 {
     struct kernel faulty = *kernel_table[0];
     faulty.inexact = true;
@@ -26,7 +28,7 @@ static unsigned columns_that_matter(const struct set *set, struct settings setti
     own_loops(&faulty, model, form)->load = load_without_a_column;
     struct verifier verifier;
     struct failure failure;
-    unsigned columns = 0;
+    column_mask columns = 0;
     CHECK(verifier_open(&verifier, shared_solver(), set, settings, &failure));
     for (left_out = CONTACT_FRICTION; left_out < CONTACT_COLUMNS; left_out++) {
         struct verdict verdict;
@@ -44,7 +46,7 @@ static unsigned columns_that_matter(const struct set *set, struct settings setti
 TEST(with_no_input_every_column_matters_to_each_model_and_form_of_contact)
 {
     static const size_t models[] = {MODEL_RIGID_2D, MODEL_SOFT_2D, MODEL_RIGID_3D, MODEL_SOFT_3D};
-    unsigned found[COUNT_OF(models)][2] = {{0}};
+    column_mask found[COUNT_OF(models)][2] = {{0}};
     for (const struct usual_set *usual = usual_for_bits; usual->input; usual++) {
         struct set set;
         if (!strstr(usual->input, "varied"))
@@ -56,19 +58,20 @@ TEST(with_no_input_every_column_matters_to_each_model_and_form_of_contact)
         const struct kind *form = joins_manifolds(settings) ? &kind_manifold
                                   : set_is_general(&set)    ? &kind_general
                                                             : &kind_round;
-        if (!set.pair_step)
+        if (procedure_of(&set)->is_planned && !set_mixes_kinds(&set))
             found[kind][form != &kind_round] |=
                 columns_that_matter(&set, settings, models[kind], form);
         set_release(&set);
     }
     for (size_t kind = 0; kind < COUNT_OF(models); kind++) {
-        const unsigned of_others =
-                           kind % 2 ? COLUMN(CONTACT_TANGENTIAL_RESTITUTION) | COLUMN(CONTACT_BIAS)
-                                    : STEP_COLUMNS,
-                       due = (kind < 2 ? space_2d : space_3d).contact_columns &
-                             ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS | of_others);
-        EXPECT(found[kind][0] == due && found[kind][1] == due, "model %zu: %x and %x, of %x", kind,
-               found[kind][0], found[kind][1], due);
+        const column_mask of_others = kind % 2 ? COLUMN(CONTACT_TANGENTIAL_RESTITUTION) |
+                                                     COLUMN(CONTACT_BIAS)
+                                               : STEP_COLUMNS,
+                          due = (kind < 2 ? space_2d : space_3d).contact_columns &
+                                ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS | of_others);
+        EXPECT(found[kind][0] == due && found[kind][1] == due,
+               "model %zu: %" PRIx64 " and %" PRIx64 ", of %" PRIx64, kind, found[kind][0],
+               found[kind][1], due);
     }
 }
 

@@ -102,7 +102,7 @@ TEST(the_bits_and_the_reference_each_catch_one_per_cent_in_any_column)
         struct settings settings = settings_of(&set);
         settings.sweeps = 2;
         /* The library refuses a normal that is so far from length 1. */
-        const unsigned normals = COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | COLUMN(CONTACT_NZ);
+        const column_mask normals = COLUMN(CONTACT_NX) | COLUMN(CONTACT_NY) | COLUMN(CONTACT_NZ);
         for (spoilt = 0; spoilt < CONTACT_COLUMNS; spoilt++) {
             if (!reals_present(set.contact[spoilt]) || normals & COLUMN(spoilt))
                 continue;

@@ -21,36 +21,30 @@ static void give_arms(struct set *set, size_t row, double stretch)
     reals_put(set->contact[CONTACT_RB], row, 0);
 }
 
-/* Some have only one radius, as at a wall. */
-static void give_radii(struct set *set, size_t row)
-{
-    double arms[2][MOST_AXES];
-    set_arms(set, row, arms);
-    EACH_COLUMN (k, ARM_COLUMNS & set_space(set)->contact_columns)
-        reals_put(set->contact[k], row, 0);
-    reals_put(set->contact[CONTACT_RA], row, row % 5 == 0 ? 0 : fmin(length_of(arms[0]), 1));
-    reals_put(set->contact[CONTACT_RB], row, row % 5 == 1 ? 0 : 0.4);
-}
-
 /* One row in three changes its kind, which parts some manifolds at either point. */
 static struct settings make_mixed(struct set *set, const char *recipe, bool is_double)
 {
-    struct random random = {7};
     generate_or_fail(set, recipe);
     CHECK(!is_double || set_widen(set));
-    const bool was_round = set_is_round(set, 0);
-    CHECK(set_reserve_contacts(set, set->contacts,
-                               (ROUND_COLUMNS | ARM_COLUMNS) & set_space(set)->contact_columns));
-    for (size_t row = 0; row < set->contacts; row++) {
-        if (random_below(&random, 3) > 0)
-            continue;
-        if (was_round)
+    if (set_is_round(set, 0)) {
+        CHECK(set_reserve_contacts(set, set->contacts,
+                                   ARM_COLUMNS & set_space(set)->contact_columns));
+        for (size_t row = 0; row < set->contacts; row += 3)
             give_arms(set, row, 0.8);
-        else
-            give_radii(set, row);
+    } else {
+        mix_kinds(set, 7, 33);
     }
     CHECK(set_mixes_kinds(set));
     return settings_for(open_settings(), set);
+}
+
+static void normalise(struct set *set, size_t row)
+{
+    double n[MOST_AXES];
+    for (size_t k = 0; k < MOST_AXES; k++)
+        n[k] = set_contact_value(set, space_3d.normal[k], row);
+    for (size_t k = 0; k < set_space(set)->dimensions; k++)
+        reals_put(set->contact[space_3d.normal[k]], row, n[k] / length_of(n));
 }
 
 TEST(to_the_reference_a_round_row_is_the_arms_that_it_stands_for)
@@ -60,17 +54,23 @@ TEST(to_the_reference_a_round_row_is_the_arms_that_it_stands_for)
         struct solution mixed, general;
         struct settings settings = make_mixed(&set, recipes[k], true);
         settings.ordering = NULL;
+        /* A step's law jumps where a gap just closes, and the last bit would then decide. */
+        for (size_t row = 0; procedure_of(&set)->moves && row < set.contacts; row++)
+            set.contact[CONTACT_SEPARATION].doubles[row] -= 1;
+        for (size_t row = 0; row < set.contacts; row++)
+            normalise(&set, row);
         solve_or_fail(NULL, &set, settings, &mixed);
         for (size_t row = 0; row < set.contacts; row++)
             give_arms(&set, row, 1);
         set_drop_contact_columns(&set, ROUND_COLUMNS);
         solve_or_fail(NULL, &set, settings, &general);
-        /* The normals were floats, and so are of length 1 only to that precision. */
         for (size_t axis = 0; axis < set_space(&set)->velocities; axis++)
             for (size_t body = 0; body < set.bodies; body++)
                 EXPECT(fabs(reals_at(mixed.velocity[axis], body) -
-                            reals_at(general.velocity[axis], body)) < 1e-3,
-                       "%s, body %zu", recipes[k], body);
+                            reals_at(general.velocity[axis], body)) < 1e-9,
+                       "%s, body %zu is off by %g", recipes[k], body,
+                       reals_at(mixed.velocity[axis], body) -
+                           reals_at(general.velocity[axis], body));
         solution_release(&mixed);
         solution_release(&general);
         set_release(&set);

@@ -95,7 +95,8 @@ struct settings default_settings(void)
                              .step = default_step_options()};
 }
 
-bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, unsigned body_columns)
+bool set_reserve_bodies(struct set *set, size_t rows, column_mask shape_columns,
+                        column_mask body_columns)
 {
     struct growth growth = plan_growth(set->body_room, rows, 0);
     const bool has_tensors = set_has_tensors(set) || (body_columns & TENSOR_COLUMNS);
@@ -112,11 +113,11 @@ bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns, un
     return !growth.failed;
 }
 
-bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns)
+bool set_reserve_contacts(struct set *set, size_t rows, column_mask columns)
 {
     struct growth growth =
         plan_growth(set->contact_room, rows,
-                    __builtin_popcount(set_space(set)->body_columns & ~TENSOR_COLUMNS));
+                    __builtin_popcountll(set_space(set)->body_columns & ~TENSOR_COLUMNS));
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
         set->contact[k] = grow_reals(&growth, set, set->contact[k], columns & COLUMN(k));
     set->a = grow(&growth, set->a, sizeof(uint32_t), true);
@@ -244,7 +245,7 @@ uint64_t set_checksum(const struct set *set)
     EACH_COLUMN (k, set_space(set)->body_columns)
         hash = hash_reals(hash, set->body[k], set->bodies);
     /* A rigid set with no surface speed keeps the checksum that stored results have for it. */
-    const unsigned unread =
+    const column_mask unread =
         STEP_COLUMNS |
         (reals_present(set->contact[CONTACT_SURFACE_SPEED]) ? 0 : COLUMN(CONTACT_SURFACE_SPEED));
     EACH_COLUMN (k, set_space(set)->contact_columns)

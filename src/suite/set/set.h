@@ -140,9 +140,9 @@ struct set {
 #define GENERAL_COLUMNS COLUMNS(CONTACT_RAX, CONTACT_RBY) /* the arms in 2D */
 
 /* These add the columns in the masks, filled with 0, and make room for that many rows. */
-bool set_reserve_bodies(struct set *set, size_t rows, unsigned shape_columns,
-                        unsigned body_columns);
-bool set_reserve_contacts(struct set *set, size_t rows, unsigned columns);
+bool set_reserve_bodies(struct set *set, size_t rows, column_mask shape_columns,
+                        column_mask body_columns);
+bool set_reserve_contacts(struct set *set, size_t rows, column_mask columns);
 void set_drop_contact_columns(struct set *set, column_mask columns);
 void set_release(struct set *set);
 
@@ -180,6 +180,12 @@ static inline bool set_is_round(const struct set *set, size_t row)
            reals_at(set->contact[CONTACT_RB], row) != 0;
 }
 
+/* Of the row by itself. An ordering may join rows into another kind. */
+static inline const struct kind *set_kind(const struct set *set, size_t row)
+{
+    return set_is_round(set, row) ? &kind_round : &kind_general;
+}
+
 /* From each body's centre to the contact point, A's and then B's, whatever the row's kind. */
 void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES]);
 
@@ -210,6 +216,11 @@ static inline const struct procedure *procedure_of(const struct set *set)
 static inline bool set_is_step(const struct set *set)
 {
     return procedure_of(set)->moves;
+}
+
+static inline const struct model *set_model(const struct set *set)
+{
+    return model_for(set_space(set), procedure_of(set)->moves);
 }
 
 /* How many sweeps or sub-steps these settings give it, at most. */

@@ -3,17 +3,26 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A kind of contact keeps its model's law, and differs only in its geometry and its points. */
+static const struct {
+    const struct reference_law *law;
+    reference_method *run;
+} references[MODELS] = {[MODEL_RIGID_2D] = {&reference_2d, reference_sweeps},
+                        [MODEL_SOFT_2D] = {&reference_2d, reference_step},
+                        [MODEL_RIGID_3D] = {&reference_3d, reference_sweeps},
+                        [MODEL_SOFT_3D] = {&reference_3d, reference_step}};
+
 const struct reference_law *reference_law_of(const struct set *set)
 {
-    static const struct reference_law *const laws[SPACE_COUNT] = {&reference_2d, &reference_3d};
-    return laws[set->space];
+    return references[set_model(set)->index].law;
 }
 
 /* Whether a row has the bodies and the normal of the one before, and both have arms in 2D. */
 static bool continues_manifold(const struct set *set, size_t row)
 {
-    return set->space == SPACE_2D && row < set->contacts && !set_is_round(set, row) &&
-           !set_is_round(set, row - 1) && set->a[row] == set->a[row - 1] &&
+    return set->space == SPACE_2D && row < set->contacts &&
+           set_kind(set, row) == kind_manifold.joins &&
+           set_kind(set, row - 1) == kind_manifold.joins && set->a[row] == set->a[row - 1] &&
            set->b[row] == set->b[row - 1] &&
            set_contact_value(set, CONTACT_NX, row) == set_contact_value(set, CONTACT_NX, row - 1) &&
            set_contact_value(set, CONTACT_NY, row) == set_contact_value(set, CONTACT_NY, row - 1);
@@ -87,7 +96,7 @@ bool reference_open(struct reference *result, const struct set *set,
 bool reference_solve(const struct set *set, struct settings settings,
                      const struct reference_guide *guide, struct reference *result)
 {
-    reference_method *run = procedure_of(set)->moves ? reference_step : reference_sweeps;
+    reference_method *run = references[set_model(set)->index].run;
     return reference_open(result, set, settings.ordering) &&
            run(set, settings, guide ? guide : &(struct reference_guide){0}, result);
 }

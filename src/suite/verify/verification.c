@@ -145,6 +145,8 @@ bool verify_selection(struct verification *verification, const struct set *set, 
             selection.kernels[selection.kernel_count++] = kernel;
     }
     const size_t count = selection_size(&selection, set);
+    if (count == 0)
+        return true;
     bool good = verifier_open_by(&verifier, has_answer ? verification->by : BY_BITS,
                                  verification->solver, set, verification->settings, failure);
     for (size_t k = 0; good && k < count; k++) {
