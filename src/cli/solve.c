@@ -127,15 +127,6 @@ static void show_sweeps(size_t sweeps, size_t cap)
     progress_show("sweeping", sweeps, cap);
 }
 
-/* Momentum is not the default where it cannot run. */
-static struct settings settings_of(struct settings given, const struct set *set,
-                                   struct variant variant)
-{
-    return !procedure_of(set)->converges || (variant.kernel && variant.kernel->experiment)
-               ? settings_for(given, set)
-               : settings_to_converge(given, set);
-}
-
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct set set = {.bodies = 0};
@@ -147,7 +138,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
         options_suit(arguments->given, &set, failure) &&
         (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure));
-    const struct settings settings = settings_of(arguments->given, &set, variant);
+    const struct settings settings = settings_to_converge(arguments->given, &set);
     solver_watch(arguments->solver, show_sweeps);
     good = good && (solution_create(&solution, &set) || set_out_of_memory(&set, failure)) &&
            (arguments->reference

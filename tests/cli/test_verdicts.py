@@ -63,18 +63,17 @@ class Solve(SetCase):
                 self.assertNotIn("growing_contact", result)
         self.assertEqual(self.json("solve", "hex:600")["method"], "gauss-seidel")
 
-    def test_an_experiment_keeps_the_only_method_that_it_has(self):
+    def test_an_experiment_has_both_methods_and_only_single_precision(self):
         kernels = {kernel["name"]: kernel for kernel in self.json("info")["kernels"]}
         if not kernels.get("avx2_soa", {}).get("available"):
             self.skipTest("this processor runs no experiment")
         result = self.json("solve", "islands:99", "--kernel", "avx2_soa", "--tolerance", "1e-3")
-        self.assertEqual(result["method"], "gauss-seidel")
+        self.assertEqual(result["method"], "momentum")
         lists = ["--method", ",".join(METHODS), "--precision", "single,double", "--threads", "1"]
-        skipped = self.json("verify", "hex:99", "--kernel", "avx2_soa", *lists)["skipped"]
-        self.assertCountEqual(
-            [skip["reason"].split(" only ")[1] for skip in skipped],
-            ["Gauss-Seidel", "single precision"],
-        )
+        verified = self.json("verify", "hex:99", "--kernel", "avx2_soa", *lists)
+        self.assertEqual({row["method"] for row in verified["results"]}, set(METHODS))
+        (skip,) = verified["skipped"]
+        self.assertIn("only single precision", skip["reason"])
 
     def test_the_cap_is_unfinished_and_suggests_momentum_if_it_was_not_used(self):
         for method in METHODS:

@@ -48,7 +48,7 @@ struct settings settings_for(struct settings given, const struct set *set)
 struct settings settings_to_converge(struct settings given, const struct set *set)
 {
     struct settings settings = settings_for(given, set);
-    if (!settings.method && has_tolerance(given))
+    if (!settings.method && has_tolerance(given) && procedure_of(set)->converges)
         settings.method = &method_momentum;
     return settings;
 }

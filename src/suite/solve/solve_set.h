@@ -13,8 +13,8 @@ struct settings open_settings(void);
  * kind replaces both of a capture's. The set may be null. */
 struct settings settings_for(struct settings given, const struct set *set);
 
-/* The same, but a tolerance that is given makes momentum the default. A capture keeps its own
- * method, which is Gauss-Seidel if it names none. */
+/* The same, but a tolerance that is given makes momentum the default for a solve. A capture keeps
+ * its own method, which is Gauss-Seidel if it names none. */
 struct settings settings_to_converge(struct settings given, const struct set *set);
 
 /* As settings_for, for work that is timed or checked sweep by sweep. Unless the sweeps are given, a

@@ -42,11 +42,17 @@ static const struct usual_set usual_for_bits[] = {
     {.input = "pyramid:1001,varied=1", .precision = CAROM_DOUBLE, .ordering = &ordering_greedy},
     {.input = "spheres:1001,state=step,varied=1", .precision = CAROM_DOUBLE},
     {.input = "boxes:1001,state=step,varied=1"},
+    /* These mix kinds. */
+    {.input = "pile:1001,varied=1,arms=1"},
+    {.input = "mixed:1001,varied=1"},
+    {.input = "spheres:1001,varied=1,arms=1", .method = &method_momentum},
+    {.input = "spheres:1001,state=step,varied=1,arms=1"},
     {.input = NULL}};
 
 /* These have an answer, and either method reaches it. */
 static const struct usual_set usual_for_answers[] = {{.input = "pairs:2001"},
                                                      {.input = "hex:201,state=rest"},
+                                                     {.input = "hex:201,state=rest,arms=1"},
                                                      {.input = "bricks:201,state=rest"},
                                                      {.input = "islands:2001,state=rest"},
                                                      {.input = "spheres:61,state=rest"},
