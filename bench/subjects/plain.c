@@ -139,7 +139,7 @@ static void copy_contact(const struct plain *plain, size_t k)
     }
 }
 
-static bool has_any(const struct reals *columns, unsigned wanted)
+static bool has_any(const struct reals *columns, column_mask wanted)
 {
     bool any = false;
     EACH_COLUMN (k, wanted)
@@ -159,7 +159,7 @@ static struct plain *create(const struct set *set, float bounce_below)
 {
     const bool pairs = procedure_of(set)->work == WORK_PAIRS,
                strikes = pairs && set_is_general(set) && !GENERAL_UPDATE_IS_EXACT;
-    const unsigned unusual = COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_TANGENTIAL_RESTITUTION);
+    const column_mask unusual = COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_TANGENTIAL_RESTITUTION);
     struct plain *plain = malloc(sizeof *plain);
     if (!plain)
         return NULL;

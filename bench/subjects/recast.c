@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-static unsigned present_columns(const struct reals *columns, size_t count)
+static column_mask present_columns(const struct reals *columns, size_t count)
 {
-    unsigned present = 0;
+    column_mask present = 0;
     for (size_t k = 0; k < count; k++)
         present |= reals_present(columns[k]) ? COLUMN(k) : 0;
     return present;

@@ -26,17 +26,6 @@ enum timed_stage {
 /* Those that a variant has on this set, with no tolerance. */
 unsigned stages_of(const struct set *set);
 
-static inline bool is_network(const struct set *set)
-{
-    return procedure_of(set)->converges;
-}
-
-/* For a step, its sub-steps. */
-static inline int sweeps_on(const struct set *set, struct settings settings)
-{
-    return set_sweeps(set, settings);
-}
-
 /* A set in one precision, and how it is to be solved. With a tolerance it has the stage `converge`
  * alone, and without one it has the others. */
 struct problem {

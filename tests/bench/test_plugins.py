@@ -1,5 +1,6 @@
 """--plugin, with the example and with copies of it that each have one fault."""
 
+import csv
 import functools
 import shutil
 import subprocess
@@ -140,6 +141,30 @@ class GoodAnswers(Case):
         at_rest = ["spheres:60,state=rest", "--relative-tolerance", "1e-2", "--plugin=spatial.so"]
         row = rows_of(self.bench(*at_rest), "spatial")["converge"]
         self.assertLessEqual(row["relative_residual"], 1e-2)
+
+    def mixed_copy(self, name, axes):
+        """Every third contact has arms, and the normals are as rough as the law allows."""
+        self.carom("generate", name, "-o", axes)
+        rows = read_csv(self.folder / axes / "contacts.csv")
+        for k, row in enumerate(rows):
+            row |= {f"n{x}": 1.00008 * float(row[f"n{x}"]) for x in axes}
+            for end, sign in [("a", -1), ("b", 1)]:
+                radius = 0 if k % 3 else float(row[f"r{end}"])
+                row |= {f"r{end}{x}": sign * radius * row[f"n{x}"] for x in axes}
+                row[f"r{end}"] = float(row[f"r{end}"]) - radius
+        with (self.folder / axes / "contacts.csv").open("w", newline="") as stream:
+            csv.writer(stream).writerows([rows[0], *(row.values() for row in rows)])
+        return axes
+
+    def test_a_set_that_mixes_kinds_comes_as_arms(self):
+        results = self.bench(self.mixed_copy("pile:300", "xy"), *self.plugins("good"))
+        self.assert_named(reasons(results, "skipped"), {"good": "only round contacts"})
+        self.assertIn("total", rows_of(results, "plain"))
+        results = self.bench(self.mixed_copy("spheres:200", "xyz"), *self.plugins("spatial"))
+        own, ours, plain = (rows_of(results, k)["solve"] for k in ["spatial", "scalar", "plain"])
+        self.assertAlmostEqual(own["residual"], ours["residual"], 3)
+        unmixed = rows_of(self.bench("spheres:200", "--plugin=spatial.so"), "plain")["solve"]
+        self.assertAlmostEqual(plain["residual"], unmixed["residual"], 3)
 
     def test_an_engine_is_told_that_a_table_of_contacts_is_in_the_way(self):
         self.carom("generate", "hex:99", "-o", "listed")

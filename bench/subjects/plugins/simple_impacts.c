@@ -100,7 +100,7 @@ bool make_simple_impacts(const struct problem *problem, bool for_engine, struct 
     const bool copied = recast_open(&empty, &no_rows, set->precision, failure);
     solution_release(&empty.solution);
     *impacts = empty.set;
-    unsigned shapes = 0;
+    column_mask shapes = 0;
     for (size_t k = 0; for_engine && k < SHAPE_COLUMNS; k++)
         shapes |= set->shape[k] ? COLUMN(k) : 0;
     if (!copied || !set_reserve_bodies(impacts, 2 * (size_t)IMPACTS, shapes, 0) ||
