@@ -132,7 +132,7 @@ static void add_shapes(struct world *world)
 {
     const size_t count = world->set->bodies->count;
     const double size = cell_size(world);
-    g_autofree uint32_t *order = g_new(uint32_t, count);
+    uint32_t *order = g_new0(uint32_t, count);
     if (size > 0) {
         cpSpaceUseSpatialHash(world->space, size, 4 * (int)count);
     } else {
@@ -141,6 +141,7 @@ static void add_shapes(struct world *world)
     }
     for (size_t k = 0; k < count; k++)
         cpSpaceAddShape(world->space, world->shapes[size > 0 ? k : order[k]]);
+    g_free(order);
 }
 
 static const char *open_world(const carom_plugin_set *set, void **state)

@@ -163,7 +163,7 @@ static bool choose_unit(struct posed *posed, struct failure *failure)
                         posed->rows[row]);
         least = fmin(least, determinant);
     }
-    const int exponent = -ilogb(least) / (int)size;
+    const int exponent = (int)(-ilogb(least) / (double)size);
     posed->unit = ldexp(1, exponent);
     for (size_t k = 0; k < size * size * posed->w.nbblocks; k++)
         posed->values[k] *= posed->unit;

@@ -123,7 +123,7 @@ static bool describe_shapes(struct handover *handover, const struct set *set)
 static bool copy_set(struct handover *handover, const struct set *set)
 {
     const carom_plugin *api = &handover->plugin->api;
-    const bool engine = is_engine(handover->plugin);
+    const bool engine = handover->given.shapes != NULL;
     struct set *copy = &handover->recast.set;
     if (engine && !check_shapes(set, &handover->why)) {
         handover->refusal = SUBJECT_SKIPPED;
@@ -148,7 +148,7 @@ static bool copy_set(struct handover *handover, const struct set *set)
 bool handover_open(struct handover **made, const struct subject *subject, struct fixture *fixture,
                    const struct problem *problem)
 {
-    const bool engine = is_engine(subject->plugin);
+    const bool engine = subject->plugin->api.touching != NULL;
     const struct set *set = engine && problem->scene ? &problem->scene->start : problem->set;
     const struct step_options step = problem->settings.step;
     struct handover *own = *made = g_new(struct handover, 1);
