@@ -28,7 +28,8 @@ Call = Callable[[], None]
 
 def read(path: Path, known: tuple[str, ...]) -> Table:
     names = path.read_text().partition("\n")[0].split(",")
-    columns = zip(names, np.loadtxt(path, delimiter=",", skiprows=1, unpack=True), strict=True)
+    rows = np.loadtxt(path, delimiter=",", skiprows=1, converters=lambda cell: float(cell or 0))
+    columns = zip(names, rows.T, strict=True)
     return {k: v.astype("i4" if k in ("a", "b") else "f4") for k, v in columns if k in known}
 
 

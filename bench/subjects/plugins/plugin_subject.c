@@ -26,8 +26,8 @@ const char *reason_to_decline(const struct plugin *plugin, const struct problem 
     if (is_engine(plugin) && (kind & (CAROM_PLUGIN_PAIRS | CAROM_PLUGIN_TOLERANCE)))
         return "it finds its own contacts, so it has no impulses to hold to a tolerance";
     return is_engine(plugin) && (kind & CAROM_PLUGIN_STEP) && !problem->scene
-               ? "it finds its own contacts, so it needs a generated scene from its start, which "
-                 "in 3D must be of spheres"
+               ? "it finds its own contacts, so it needs a generated scene from its start, with "
+                 "one kind of body, which in 3D must be spheres"
                : NULL;
 }
 
