@@ -112,12 +112,14 @@ bool judge_impulses(struct handover *given, int sweeps, struct answer *answer)
 
 /* ---- Against Carom's answer ---- */
 
-static bool solve_as_carom(struct handover *given, struct solution *ours)
+/* With no kernel, the library chooses. */
+static bool solve_as_carom(struct handover *given, const struct kernel *kernel,
+                           struct solution *ours)
 {
     const struct set *set = &given->recast.set;
     return (solution_create(ours, set) || set_out_of_memory(set, &given->why)) &&
-           solve_set(given->fixture->solver, set, given->settings, (struct variant){.threads = 1},
-                     ours, NULL, &given->why);
+           solve_set(given->fixture->solver, set, given->settings,
+                     (struct variant){.kernel = kernel, .threads = 1}, ours, NULL, &given->why);
 }
 
 static bool is_written(struct reals column, size_t rows)
@@ -209,7 +211,7 @@ bool judge_step(struct handover *given, struct answer *answer, double *deviation
 {
     const double most = 0.9;
     struct solution ours;
-    bool good = solve_as_carom(given, &ours);
+    bool good = solve_as_carom(given, NULL, &ours);
     *deviation = good ? deviation_from(&ours, &given->recast, false) : 0;
     good = good && judge_other_outputs(given, &ours);
     solution_release(&ours);
@@ -226,7 +228,8 @@ bool judge_impacts(struct handover *given)
     static const double most[] = {0.05, 0.25};
     const struct set *set = &given->recast.set;
     struct solution ours;
-    bool good = solve_as_carom(given, &ours);
+    /* The set is tiny, and a small build may have double precision in `scalar` alone. */
+    bool good = solve_as_carom(given, kernel_table[0], &ours);
     for (int moves = 0; good && moves <= procedure_of(set)->moves; moves++) {
         const double deviation = deviation_from(&ours, &given->recast, moves);
         good =
