@@ -126,7 +126,7 @@ static bool keep_pairs(struct user_data *data, const struct set *set)
 static void read_contacts(struct table *table)
 {
     struct set *set = table->reading->set;
-    const column_mask of_a_step = STEP_COLUMNS & procedure_of(set)->contact_columns,
+    const column_mask of_a_step = procedure_of(set)->moves ? STEP_COLUMNS : 0,
                       columns = table_mask(
                           table, 0, set_space(set)->contact_columns & (of_a_step | ~STEP_COLUMNS)),
                       mixed = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS)

@@ -13,7 +13,7 @@ struct table table_of(struct reading *reading, size_t part)
     struct table table = {reading, part, .key_count = set_parts[part]->key_count};
     memcpy(table.keys, set_parts[part]->keys[set->space], table.key_count * sizeof *table.keys);
     /* Unless the set is a step, columns with the names of a step's are the user's own. */
-    EACH_COLUMN (k, part == PART_CONTACTS ? STEP_COLUMNS & ~procedure_of(set)->contact_columns : 0)
+    EACH_COLUMN (k, part == PART_CONTACTS && !procedure_of(set)->moves ? STEP_COLUMNS : 0)
         table.keys[k] = (struct key){table.keys[k].name, QUANTITY_TEXT, .use = KEY_IS_CARRIED};
     return table;
 }
