@@ -23,14 +23,14 @@ static bool open_lone_table(struct table *table, const void *source)
 
 static void read_text(struct reading *reading, struct text_file *file)
 {
-    static const struct atom_format *const formats[] = {&lammps_dump, &lammps_data, &xyz};
-    size_t k = 0;
-    while (k < COUNT_OF(formats) && !formats[k]->recognises(file->cursor))
-        k++;
     if (is_siconos_text(file->cursor))
         read_siconos_text(reading, file);
-    else if (k < COUNT_OF(formats))
-        atom_file_read(reading, file, formats[k]);
+    else if (lammps_dump.recognises(file->cursor))
+        atom_file_read(reading, file, &lammps_dump);
+    else if (lammps_data.recognises(file->cursor))
+        atom_file_read(reading, file, &lammps_data);
+    else if (xyz.recognises(file->cursor))
+        atom_file_read(reading, file, &xyz);
     else
         read_tables(reading, open_lone_table, &file);
 }
@@ -67,7 +67,8 @@ static void say_what_was_ignored(const struct reading *reading, const char *path
                 "--periodic none");
     if (options->has_frame && !reading->has_frames && reading->frames == 0)
         WARN_AT(reading, path, NO_LINE, "--frame is ignored, for it has no frames");
-    if (*reading->why_3d && (options->mass_as == SOLID_DISC || options->inertia_as == SOLID_DISC))
+    if (set->space == SPACE_3D &&
+        (options->mass_as == SOLID_DISC || options->inertia_as == SOLID_DISC))
         WARN_AT(reading, path, NO_LINE, "it is 3D, so its round bodies are spheres, and not discs");
 }
 

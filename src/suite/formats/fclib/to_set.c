@@ -127,6 +127,8 @@ static bool recover(struct recovery *self, size_t freedoms, struct failure *faul
     self->ends = problem_make_room(problem, NULL, problem->contacts, sizeof *self->ends);
     self->blocks = problem_make_room(problem, NULL, self->bodies * width, load);
     self->loads = problem_make_room(problem, NULL, 2 * problem->h.columns, load);
+    if (!self->ends || !self->blocks || !self->loads)
+        return false;
     gather_blocks(self);
     gather_loads(self);
     if (self->fit->fit_axes)
@@ -222,11 +224,11 @@ void problem_to_set(const struct global_problem *problem, struct reading *readin
     if (options->dimensions && (size_t)options->dimensions != problem->dimension)
         FAIL_PROBLEM(&placed, "the problem is %zuD, but --dimensions is %d", problem->dimension,
                      options->dimensions);
-    if (is_good(reading) && recover_either(&self, &placed) && !reserve_rows(&self, set))
-        FAIL_PROBLEM(&placed, "out of memory");
-    for (size_t row = 0; is_good(reading) && row < problem->contacts; row++)
+    const bool good = is_good(reading) && recover_either(&self, &placed) &&
+                      (reserve_rows(&self, set) || FAIL_PROBLEM(&placed, "out of memory"));
+    for (size_t row = 0; good && row < problem->contacts; row++)
         put_contact(&self, set, row);
-    for (size_t body = 0; is_good(reading) && body < self.bodies; body++)
+    for (size_t body = 0; good && body < self.bodies; body++)
         put_body(&self, set, body);
     if (self.skewed > 0)
         WARN_AT(reading, path, NO_LINE,

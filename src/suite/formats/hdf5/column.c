@@ -180,7 +180,7 @@ void column_verify(const struct column *column)
         hdf5_refuse(column->place, column->fault);
     const hid_t stored = H5Dget_type(column->dataset);
     const size_t width = H5Tget_size(stored);
-    g_autofree unsigned char *block = g_malloc(block_length(0, column->rows) * width);
+    unsigned char *block = g_malloc(block_length(0, column->rows) * width);
     uLong crc = 0;
     for (size_t first = 0; first < column->rows && !has_failed(column->fault);
          first += BLOCK_ROWS) {
@@ -188,6 +188,7 @@ void column_verify(const struct column *column)
         if (column_read(column, stored, first, count, block))
             crc = crc32(crc, block, (uInt)(count * width));
     }
+    g_free(block);
     hdf5_close(stored);
     if ((double)crc != expected)
         FAIL_COLUMN(column, "the file is damaged: the values fail their checksum; if you changed "

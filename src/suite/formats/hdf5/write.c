@@ -170,7 +170,7 @@ static void write_column(hid_t group, const struct output_table *table,
     const hid_t type = create_type(format),
                 dataset = create_column(group, column, type, table->rows);
     const size_t width = H5Tget_size(type);
-    g_autofree char *block = g_malloc(block_length(0, table->rows) * width);
+    char *block = g_malloc(block_length(0, table->rows) * width);
     uint32_t crc = 0;
     for (size_t first = 0; !*cause && first < table->rows; first += BLOCK_ROWS) {
         const size_t count = block_length(first, table->rows);
@@ -180,6 +180,7 @@ static void write_column(hid_t group, const struct output_table *table,
     }
     if (format.storage != AS_FREE_TEXT)
         write_number_attribute(dataset, CRC_ATTRIBUTE, crc);
+    g_free(block);
     hdf5_close(type);
     H5Dclose(dataset);
 }

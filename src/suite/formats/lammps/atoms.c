@@ -83,7 +83,7 @@ void lammps_read_atoms(struct atom_file *source)
     if (!table_has(table, KEY_X) || !table_has(table, KEY_Y))
         FAIL_LINE(source, "the atoms have no column %s; --columns can name them",
                   table_has(table, KEY_X) ? "y, ys, yu or ysu" : "x, xs, xu or xsu");
-    if (!table_has(table, KEY_Z) && *reading->why_3d)
+    if (!table_has(table, KEY_Z) && reading->set->space == SPACE_3D)
         FAIL_LINE(source, "the atoms have no column z, zs, zu or zsu, but the set is 3D, for %s",
                   reading->why_3d);
     if (!gives_radius(table) && isnan(reading->options->radius))
@@ -103,9 +103,9 @@ void lammps_read_atoms(struct atom_file *source)
 
 void lammps_assume_mass(struct atom_file *source, bool has_density)
 {
-    if (!source->reading->options->mass_as && !*source->reading->why_3d)
+    if (!source->reading->options->mass_as && source->reading->set->space == SPACE_2D)
         atom_file_assume(source, "a sphere's mass (--mass-as)");
-    if (!has_density && (!source->reading->options->mass_as || *source->reading->why_3d))
+    if (!has_density && !source->reading->options->mass_as)
         atom_file_assume(source, "a density of 1");
 }
 

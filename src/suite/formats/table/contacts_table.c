@@ -126,17 +126,16 @@ static bool keep_pairs(struct user_data *data, const struct set *set)
 static void read_contacts(struct table *table)
 {
     struct set *set = table->reading->set;
-    const column_mask of_a_step = procedure_of(set)->moves ? STEP_COLUMNS : 0,
-                      columns = table_mask(
-                          table, 0, set_space(set)->contact_columns & (of_a_step | ~STEP_COLUMNS)),
-                      mixed = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS)
-                                  ? columns & (ROUND_COLUMNS | ARM_COLUMNS)
-                                  : 0;
+    const bool is_step = procedure_of(set)->moves;
+    const column_mask columns =
+        table_mask(table, 0, set_space(set)->contact_columns & ~(is_step ? 0 : STEP_COLUMNS));
+    const bool mixes = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS);
+    const column_mask mixed = mixes ? columns & (ROUND_COLUMNS | ARM_COLUMNS) : 0;
     const size_t row_bytes = 3 * sizeof(uint32_t) + precision_bytes(set->precision) *
                                                         (size_t)__builtin_popcountll(columns);
     if (!table_begin_rows(table, row_bytes))
         return;
-    if (of_a_step & ~columns & COLUMN(CONTACT_SEPARATION))
+    if (is_step && !table_has(table, CONTACT_SEPARATION))
         FAIL_TABLE(table, "there is no column separation, but the settings are those of a step");
     else if (!set_reserve_contacts(set, table->most_rows, columns))
         FAIL_TABLE(table, "out of memory for %zu contacts", table->most_rows);
