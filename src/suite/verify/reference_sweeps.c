@@ -9,7 +9,7 @@ struct problem {
     struct settings settings;
     const struct reference_guide *guide;
     struct reference *state;
-    struct components *offset; /* un - gn and ut - gt */
+    struct components *offset; /* un - gn and ut - gt, in the order of a sweep */
     /* For momentum: the last swept state, and the impulses at this sweep's start. */
     double (*last_velocity)[MOST_VELOCITIES];
     struct components *last, *before;
@@ -31,16 +31,23 @@ static void start(const struct problem *problem)
     struct reference *state = problem->state;
     for (size_t body = 0; body < set->bodies; body++)
         reference_initial(set, body, true, state->velocity[body]);
-    for (size_t row = 0; row < set->contacts; row++) {
+    for (uint32_t k = 0; k < set->contacts; k++) {
+        const size_t row = state->order[k] = guide->input_order ? k : state->order[k];
         const struct reference_contact c = reference_contact(set, row);
         struct reference_bounce bounce = reference_bounce(set, row, problem->settings.bounce_below);
         if (bounce.is_tied && guide->holds)
             bounce.bounces = guide->holds(guide->context, TIE_BOUNCES, 0, row);
-        problem->offset[row] = bounce.offset[bounce.bounces];
-        if (c.locked)
-            continue;
-        state->scale = fmax(state->scale, -reference_free(set, &c, problem->offset[row]).n);
-        push(problem, &c, row, reference_warm_start(set, &c, row));
+        problem->offset[k] = bounce.offset[bounce.bounces];
+        if (!c.locked)
+            state->scale = fmax(state->scale, -reference_free(set, &c, problem->offset[k]).n);
+    }
+    bool is_warm = false;
+    EACH_COLUMN (k, WARM_COLUMNS)
+        is_warm |= reals_present(set->contact[k]);
+    for (size_t row = 0; is_warm && row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        if (!c.locked)
+            push(problem, &c, row, reference_warm_start(set, &c, row));
     }
 }
 
@@ -60,11 +67,11 @@ static void restart(const struct problem *problem, const struct solution *from)
 }
 
 static inline struct components formal_velocity(const struct problem *problem,
-                                                const struct reference_contact *c, size_t row)
+                                                const struct reference_contact *c, size_t k)
 {
     const struct reference *state = problem->state;
     return components_sum(reference_relative(c, state->velocity[c->a], state->velocity[c->b]), 1,
-                          problem->offset[row]);
+                          problem->offset[k]);
 }
 
 static void sweep(const struct problem *problem)
@@ -73,10 +80,10 @@ static void sweep(const struct problem *problem)
     const struct reference_guide *guide = problem->guide;
     const bool outright = reference_solves_outright(set);
     for (size_t k = 0; k < set->contacts; k++) {
-        const size_t row = guide->input_order ? k : problem->state->order[k];
+        const size_t row = problem->state->order[k];
         const struct reference_contact c = reference_contact(set, row);
         const struct components j = problem->state->impulse[row],
-                                u = formal_velocity(problem, &c, row);
+                                u = formal_velocity(problem, &c, k);
         push(problem, &c, row,
              guide->update ? guide->update(guide->context, problem->state, &c, row, u)
                            : (outright ? c.law->settle : c.law->update)(&c, j, u));
@@ -86,11 +93,11 @@ static void sweep(const struct problem *problem)
 static double residual(const struct problem *problem)
 {
     double largest = 0;
-    for (size_t row = 0; row < problem->set->contacts; row++) {
+    for (size_t k = 0; k < problem->set->contacts; k++) {
+        const size_t row = problem->state->order[k];
         const struct reference_contact c = reference_contact(problem->set, row);
-        largest =
-            fmax(largest, reference_size(reference_wanted(&c, problem->state->impulse[row],
-                                                          formal_velocity(problem, &c, row))));
+        largest = fmax(largest, reference_size(reference_wanted(&c, problem->state->impulse[row],
+                                                                formal_velocity(problem, &c, k))));
     }
     return largest;
 }
