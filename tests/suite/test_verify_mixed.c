@@ -40,10 +40,10 @@ static struct settings make_mixed(struct set *set, const char *recipe, bool is_d
 
 static void normalise(struct set *set, size_t row)
 {
-    double n[MOST_AXES];
+    double n[MOST_AXES] = {0};
     for (size_t k = 0; k < MOST_AXES; k++)
         n[k] = set_contact_value(set, space_3d.normal[k], row);
-    for (size_t k = 0; k < set_space(set)->dimensions; k++)
+    for (size_t k = 0; k < MOST_AXES && reals_present(set->contact[space_3d.normal[k]]); k++)
         reals_put(set->contact[space_3d.normal[k]], row, n[k] / length_of(n));
 }
 
@@ -84,7 +84,7 @@ TEST(every_kernel_passes_on_mixed_sets_with_no_allowance)
         struct set set;
         struct settings settings = make_mixed(&set, recipes[k / 4], k & 1);
         struct verifier verifier;
-        struct verdict verdict;
+        struct verdict verdict = {.checksum = 0};
         struct failure failure;
         const struct kernel *kernel;
         settings.ordering = orderings[k / 2 % 2];

@@ -129,11 +129,13 @@ static bool follow_step(struct follower *follower, const struct reference_guide 
     const struct set *set = exam->set;
     const struct view *view = &follower->view;
     follower->substeps_moved = 0;
-    if (carom_begin_step(exam->solver, &view->bodies, &view->contacts, set_dt(set)) != CAROM_OK)
-        return solver_failed(exam->solver, set, exam->failure);
-    const bool good = reference_solve(set, exam->settings, guide, reference);
+    const bool good =
+        (carom_begin_step(exam->solver, &view->bodies, &view->contacts, set_dt(set)) == CAROM_OK ||
+         solver_failed(exam->solver, set, exam->failure)) &&
+        (reference_solve(set, exam->settings, guide, reference) ||
+         set_out_of_memory(set, exam->failure));
     carom_cancel(exam->solver);
-    return good || set_out_of_memory(set, exam->failure);
+    return good;
 }
 
 /* How far the reference itself moves under errors the size of the set's rounding. */
