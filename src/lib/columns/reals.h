@@ -42,9 +42,13 @@ static inline void real_put(enum precision precision, void *reals, size_t index,
         ((float *)reals)[index] = (float)value;
 }
 
+/* Without `volatile`, GCC 12 drops the rounding when it vectorises two of these. */
 static inline double real_rounded(enum precision precision, double value)
 {
-    return precision == PRECISION_DOUBLE ? value : (float)value;
+    if (precision == PRECISION_DOUBLE)
+        return value;
+    const volatile float rounded = (float)value;
+    return rounded;
 }
 
 #endif
