@@ -39,6 +39,8 @@ enum update {
     UPDATES
 };
 
+enum { EVERY_UPDATE = (1 << UPDATES) - 1 };
+
 /* What it may do first to each body's velocity v, and to the body in another array, u. */
 enum body_update {
     BODIES_UNCHANGED,

@@ -98,6 +98,8 @@ class Manual(CommandCase):
         for page in PAGES:
             self.assertEqual(list(saved_files(page).values()), blocks(page, "c"), page.name)
             for name, source in saved_files(page).items():
+                if name.endswith(".h"):  # lib/test_extending.py builds it with its kernel
+                    continue
                 self.write("shown.c", source)
                 folders = [(ROOT / name).parent, ROOT, ROOT / "src", ROOT / "src/include"]
                 self.succeed([*strict, *(f"-I{folder}" for folder in folders)], self.folder)

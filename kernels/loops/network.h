@@ -212,11 +212,12 @@ INLINE void run_blocks(enum update update, const struct network *shared, size_t 
 {
     const struct network net = *shared;
 #if VEC_WIDTH > 1 /* scalar blocks are short enough for the processor to overlap them by itself */
-    if (STAGES == 1 && overlaps_blocks(update)) {
+    const bool overlaps = OVERLAPPED_UPDATES >> update & 1;
+    if (STAGES == 1 && overlaps) {
         run_overlapped(update, &net, slot, end);
         return;
     }
-    if (STAGES > 1 && overlaps_blocks(update))
+    if (STAGES > 1 && overlaps)
         slot = run_interleaved(update, &net, slot, end);
 #endif
     for (; slot < end; slot += LANES) {

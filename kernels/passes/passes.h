@@ -1,14 +1,13 @@
 /* What a kind's passes define for the loops.
  *
- *   STAGES    how many pieces resolve_contacts is called in, in order
- *   WORKING   how many vectors an update carries from one phase to the next */
+ *   STAGES               how many pieces resolve_contacts is called in, in order
+ *   WORKING              how many vectors an update carries from one phase to the next
+ *   OVERLAPPED_UPDATES   a bit for each that repays the longer code to overlap neighbouring blocks
+ */
 #ifndef CAROM_KERNELS_PASSES_PASSES_H
 #define CAROM_KERNELS_PASSES_PASSES_H
 
 #include "../model/model.h"
-
-/* Whether it repays the longer code to overlap neighbouring blocks. */
-INLINE bool overlaps_blocks(enum update update);
 
 /* An update has three phases, so that the loops can overlap those of neighbouring blocks. The
  * first only reads, the second changes the impulses, and the third changes the bodies. Between

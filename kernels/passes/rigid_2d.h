@@ -8,11 +8,7 @@
 enum { WORKING_N, WORKING_T, WORKING };
 enum { STAGES = 1 };
 
-INLINE bool overlaps_blocks(enum update update)
-{
-    (void)update;
-    return true;
-}
+enum { OVERLAPPED_UPDATES = EVERY_UPDATE };
 
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
                              vec *working)

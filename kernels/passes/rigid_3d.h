@@ -8,10 +8,7 @@
 enum { WORKING = MODEL_OUTPUTS };
 enum { STAGE_TRIAL, STAGE_CONE, STAGES };
 
-INLINE bool overlaps_blocks(enum update update)
-{
-    return update != UPDATE_WARM_START;
-}
+enum { OVERLAPPED_UPDATES = 1 << UPDATE_SWEEP };
 
 INLINE struct components components_in(const vec *working)
 {

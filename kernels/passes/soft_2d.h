@@ -92,11 +92,7 @@ INLINE void resist_sliding(enum update update, struct slots at, struct manifold 
     add_tangential(at, m, count_impulse(update, at, IMPULSE_T, jt));
 }
 
-INLINE bool overlaps_blocks(enum update update)
-{
-    (void)update;
-    return true;
-}
+enum { OVERLAPPED_UPDATES = EVERY_UPDATE };
 
 INLINE void keep_working(const struct manifold *m, vec *working)
 {

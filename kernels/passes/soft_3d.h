@@ -80,11 +80,7 @@ INLINE void resist_sliding(enum update update, struct slots at, struct manifold 
     apply_moment(FORM, &c, &inertia, change, m->a, m->b);
 }
 
-INLINE bool overlaps_blocks(enum update update)
-{
-    (void)update;
-    return false;
-}
+enum { OVERLAPPED_UPDATES = 0 };
 
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
                              vec *working)

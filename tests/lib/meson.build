@@ -25,7 +25,7 @@ endif
 if hwloc.found()
   programs += {'lib/test_machine': []}
 endif
-unsanitised_scripts += ['lib/test_install', 'lib/test_binaries']
+unsanitised_scripts += ['lib/test_install', 'lib/test_binaries', 'lib/test_extending']
 
 if with_command
   header = executable(
