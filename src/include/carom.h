@@ -116,10 +116,12 @@ typedef struct carom_bodies {
 typedef struct carom_contacts {
     size_t size;
     size_t count;
-    carom_column a, b;                   /* rows of the two bodies; required, except for pairs */
-    carom_column nx, ny;                 /* required: the unit normal, from b to a */
-    carom_column ra, rb;                 /* required: either both radii (round contacts), */
-    carom_column rax, ray, rbx, rby;     /* or both arms, from centre of mass to contact point */
+    carom_column a, b;   /* rows of the two bodies; required, except for pairs */
+    carom_column nx, ny; /* required: the unit normal, from b to a */
+    /* Required: both radii (round contacts), or both arms, from centre of mass to contact point.
+     * A set with all of these mixes kinds: each row gives 0 for its radii, or for its arms. */
+    carom_column ra, rb;
+    carom_column rax, ray, rbx, rby;
     carom_column friction;               /* 0 to infinity */
     carom_column restitution;            /* 0 to 1 */
     carom_column tangential_restitution; /* 0 to 1 */
@@ -182,7 +184,7 @@ typedef struct carom_outcome {
     size_t overflow;                    /* contacts that found no colour */
     size_t bad_rows;                    /* pairs that were left alone */
     size_t manifolds;                   /* of two points, which count as one in `overflow` */
-    const char *method;                 /* as carom_set_method names it */
+    const char *method;                 /* as carom_set_method names it, or "soft-step" */
     carom_type precision;
     carom_verdict verdict;
     /* What a relative residual is a share of: the fastest approach at any contact, after the kick
@@ -200,8 +202,8 @@ typedef struct carom_solver carom_solver;
 CAROM_API carom_status carom_create(carom_solver **solver);
 CAROM_API void carom_destroy(carom_solver *solver);
 
-/* Reads who touches whom, who is fixed, which rows are used and which form manifolds. Plan again
- * when one changes. If the contacts have a separation, it plans for steps. */
+/* Reads who touches whom, who is fixed, which rows are used, which are round and which form
+ * manifolds. Plan again when one changes. If the contacts have a separation, it plans for steps. */
 CAROM_API carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
                                   const carom_contacts *contacts);
 
