@@ -24,8 +24,8 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
     for (size_t k = 0; k < COUNT_OF(thread_counts) * kinds; k++) {
         EACH_EXACT_KERNEL (kernel) {
             if (kernel->experiment &&
-                (set_is_step(set) || set->is_3d || set->precision == PRECISION_DOUBLE ||
-                 joins_manifolds(settings)))
+                (procedure_of(set)->moves || set->space == SPACE_3D ||
+                 set->precision == PRECISION_DOUBLE || joins_manifolds(settings)))
                 continue;
             struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],
                                       .tile = tile};
@@ -36,7 +36,7 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
             CHECK(set->pair_step ||
                   (outcome.sweeps == first.sweeps && outcome.verdict == first.verdict &&
                    outcome.growing_contact == first.growing_contact &&
-                   (set_is_step(set) || outcome.residual == first.residual) &&
+                   (procedure_of(set)->moves || outcome.residual == first.residual) &&
                    outcome.energy_after == first.energy_after));
         }
     }

@@ -34,7 +34,7 @@ static void avoid_ties(struct set *set)
     for (size_t row = 0; row < set->contacts; row++) {
         reals_put(set->contact[CONTACT_FRICTION], row,
                   fmin(set_contact_value(set, CONTACT_FRICTION, row), 2));
-        if (set_is_step(set))
+        if (procedure_of(set)->moves)
             reals_put(set->contact[CONTACT_SEPARATION], row,
                       set_contact_value(set, CONTACT_SEPARATION, row) - 0.1);
     }
@@ -59,7 +59,7 @@ static void expect_as_in_the_plane(struct set *flat, struct random *random)
     solve(flat, &expected);
     solve(&set, &got);
     for (size_t row = 0; row < set.bodies; row++) {
-        for (size_t moves = 0; moves <= set_is_step(flat); moves++) {
+        for (size_t moves = 0; moves <= procedure_of(flat)->moves; moves++) {
             const struct triple v = solved_vector(moves ? expected.move : expected.velocity, row);
             const struct reals *found = moves ? got.move : got.velocity;
             expect_near(solved_vector(found, row),
@@ -144,7 +144,7 @@ TEST(turning_a_set_turns_its_answer)
 /* A solid sphere of radius 1/2, row 0, on a floor. Gravity kicks it by 1/100. */
 static void ball_on_floor(struct set *set, struct triple up, double mass, double friction)
 {
-    *set = (struct set){.is_3d = true, .bodies = 2, .contacts = 1};
+    *set = (struct set){.space = SPACE_3D, .bodies = 2, .contacts = 1};
     CHECK(set_reserve_bodies(set, 2, 0, KICK_COLUMNS & space_3d.body_columns));
     CHECK(set_reserve_contacts(
         set, 1,

@@ -162,7 +162,7 @@ void random_set_3d(struct set *set, uint64_t seed, size_t bodies, size_t contact
     const unsigned absent =
         (traits & WITH_ARMS ? ROUND_COLUMNS : ARM_COLUMNS) |
         (traits & AS_STEP ? COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS) : STEP_COLUMNS);
-    *set = (struct set){.is_3d = true,
+    *set = (struct set){.space = SPACE_3D,
                         .precision = traits & WITH_DOUBLES ? PRECISION_DOUBLE : PRECISION_SINGLE,
                         .bodies = traits & AS_PAIRS ? 2 * contacts : bodies,
                         .contacts = contacts};
@@ -221,12 +221,12 @@ void rotate_set(struct set *set, const struct rotation *rotation)
 
 void lift_set(struct set *lifted, const struct set *flat)
 {
-    unsigned columns =
-        NORMAL_COLUMNS | WARM_COLUMNS | SURFACE_COLUMNS | (set_is_step(flat) ? STEP_COLUMNS : 0);
+    unsigned columns = NORMAL_COLUMNS | WARM_COLUMNS | SURFACE_COLUMNS |
+                       (procedure_of(flat)->moves ? STEP_COLUMNS : 0);
     for (size_t k = 0; k < CONTACT_COLUMNS_2D; k++)
         columns |= reals_present(flat->contact[k]) ? COLUMN(k) : 0;
     columns |= set_is_general(flat) ? ARM_COLUMNS : 0;
-    *lifted = (struct set){.is_3d = true,
+    *lifted = (struct set){.space = SPACE_3D,
                            .precision = flat->precision,
                            .capture = flat->capture,
                            .pair_step = flat->pair_step,
