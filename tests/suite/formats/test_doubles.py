@@ -54,9 +54,9 @@ class Reading(Precision):
                 (body,) = self.bodies_of(name, content, "--radius", "1")
                 self.assertEqual((body["inv_mass"], body["vx"]), (THIRD, 0.1))
 
-    def test_radii_become_arms_without_rounding(self):
+    def test_the_radii_of_pairs_become_arms_without_rounding(self):
         contacts = "a,b,nx,ny,ra,rb,rax,ray,rbx,rby\n0,1,0.6,0.8,0.1,0.7,,,,\n"
-        self.carom("generate", self.make_set(contacts=contacts), *DOUBLE, "-o", "out")
+        self.carom("generate", self.make_set("pairs\n1\n", contacts=contacts), *DOUBLE, "-o", "out")
         (row,) = self.table("out/contacts")
         arms = [row[key] for key in ("rax", "ray", "rbx", "rby")]
         self.assertEqual(arms, [-0.1 * 0.6, -0.1 * 0.8, 0.7 * 0.6, 0.7 * 0.8])
