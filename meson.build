@@ -76,13 +76,17 @@ if not library_alone
 endif
 if with_command
   subdir('bench')
+  popt = dependency('popt')
   carom = executable(
     'carom',
     cli_sources,
-    dependencies: [bench_dep, report_dep, dependency('popt')],
+    dependencies: [bench_dep, report_dep, popt],
     override_options: plumbing_options,
     install: true,
   )
+  subdir('scripts/first_run')
+  # Beside the command, for it finds the report's program from there.
+  first_run = executable('first-run', objects: first_run_objects, dependencies: first_run_dep, link_language: 'cpp', build_by_default: false)
   install_subdir('schema', install_dir: get_option('datadir') / 'carom')
   if meson.can_run_host_binaries()
     custom_target(

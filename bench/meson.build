@@ -15,21 +15,22 @@ commit = vcs_tag(
 )
 
 bench_sources = files('subprocess.c')
-foreach folder : ['subjects', 'harness', 'analysis', 'output', 'compare', 'tune']
+foreach folder : ['subjects', 'harness', 'analysis', 'output']
   subdir(folder)
 endforeach
+timing_sources = bench_sources # all that `carom run` needs
+subdir('compare')
+subdir('tune')
 bench_dependencies = [suite_dep, peers_dep, dependency('dl'), dependency('benchmark', version: '>=1.7')]
 subjects = static_library('subjects', subject_sources, link_with: plain, dependencies: bench_dependencies)
-bench_dep = declare_dependency(
-  link_with: static_library(
-    'bench',
-    bench_sources,
-    commit,
-    link_with: subjects,
-    dependencies: bench_dependencies,
-    override_options: plumbing_options,
-  ),
+bench_library = static_library(
+  'bench',
+  bench_sources,
+  commit,
+  link_with: subjects,
   dependencies: bench_dependencies,
+  override_options: plumbing_options,
 )
+bench_dep = declare_dependency(link_with: bench_library, dependencies: bench_dependencies)
 
 subdir('report')

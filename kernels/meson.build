@@ -64,6 +64,7 @@ endif
 
 chosen_kernels = get_option('kernels')
 known_kernels = []
+library_of = {} # by symbol
 kernel_libraries = []
 kernel_list = {}
 native_entries = []
@@ -103,7 +104,7 @@ foreach kernel : kernels
   endforeach
   kernel_list += {'EACH_LOOPS_OF_@0@(X)'.format(name): ' '.join(entries)}
   foreach symbol, flags : objects
-    kernel_libraries += static_library(
+    one = static_library(
       'kernel_' + symbol,
       kernel[0] + '.c',
       c_args: kernel[2] + flags,
@@ -111,6 +112,8 @@ foreach kernel : kernels
       gnu_symbol_visibility: 'hidden',
       pic: true,
     )
+    library_of += {symbol: one}
+    kernel_libraries += one
   endforeach
 endforeach
 

@@ -70,7 +70,7 @@ programs = {}
 scripts = []
 unsanitised_scripts = ['test_docs', 'test_figures', 'test_layers']
 helpers = []
-foreach folder : ['lib', 'suite', 'bench', 'cli', 'examples']
+foreach folder : ['lib', 'suite', 'bench', 'cli', 'examples', 'builds']
   subdir(folder)
 endforeach
 
@@ -80,8 +80,10 @@ if with_command
 endif
 
 # Long runs of code that shorter tests reach too. Under sanitisers they would take five minutes.
-long_tests = ['bits', 'chipmunk_scenes', 'contest', 'executor', 'gate', 'machine', 'real_data', 'rough_edges', 'scenes', 'soft', 'threads', 'timing', 'tune']
+long_tests = ['bits', 'chipmunk_scenes', 'contest', 'executor', 'gate', 'gate_stored', 'machine', 'real_data', 'rough_edges', 'scenes', 'soft', 'threads', 'timing', 'tune']
 left_out = get_option('b_sanitize').contains('address') ? long_tests : []
+# These start first, so that no core waits for them at the end.
+longest = ['bits', 'gate', 'gate_stored', 'install', 'methods', 'rough_edges', 'usual_sets']
 
 foreach path, extras : programs
   name = path.split('test_')[-1]
@@ -99,7 +101,7 @@ foreach path, extras : programs
   )
   helpers += name == 'cases' ? [program] : []
   # With more threads than cores, a runtime that spins between regions would take minutes.
-  test(name, program, env: {'OMP_WAIT_POLICY': 'passive'}, priority: name == 'bits' ? 2 : 0, timeout: 600)
+  test(name, program, env: {'OMP_WAIT_POLICY': 'passive'}, priority: name in longest ? 2 : 0, timeout: 600)
 endforeach
 
 if not with_command
@@ -121,7 +123,8 @@ if get_option('b_sanitize') == 'none'
   scripts = unsanitised_scripts + scripts
 endif
 foreach path : python.found() ? scripts : []
-  if path.split('test_')[-1] in left_out
+  name = path.split('test_')[-1]
+  if name in left_out
     continue
   endif
   # These import the report's modules or the package, and so need the Python that has NumPy.
@@ -132,13 +135,13 @@ foreach path : python.found() ? scripts : []
     interpreter = numpy_python
   endif
   test(
-    path.split('test_')[-1],
+    name,
     interpreter,
     args: ['-B', '-m', 'unittest', '-v', path + '.py'],
     workdir: meson.current_source_dir(),
     env: {'CAROM_BUILD': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / 'support'},
     depends: [carom, libcarom, archive, helpers, python_package, examples['engine'], examples['pairs']],
-    priority: 1,
+    priority: name in longest ? 2 : 1,
     timeout: 600,
   )
 endforeach

@@ -1,0 +1,39 @@
+/* Stands for what `first-run` is built without: the other commands, and the readers of files. */
+#include "cli/cli.h"
+#include "suite/formats/read_set.h"
+
+static const char advice[] = "this program is only for a first scripts/run; use build/carom";
+
+static enum exit_status refuse(struct arguments *arguments, struct failure *failure)
+{
+    (void)arguments;
+    failure_write(failure, "%s", advice);
+    return EXIT_BAD_INPUT;
+}
+
+#define LEAVE_OUT(word)                                                                            \
+    const struct command command_##word = {.name = #word,                                          \
+                                           .operands = "",                                         \
+                                           .summary = advice,                                      \
+                                           .example = "",                                          \
+                                           .most_inputs = SIZE_MAX,                                \
+                                           .run = refuse}
+
+LEAVE_OUT(bench);
+LEAVE_OUT(collide);
+LEAVE_OUT(compare);
+LEAVE_OUT(generate);
+LEAVE_OUT(info);
+LEAVE_OUT(report);
+LEAVE_OUT(serve);
+LEAVE_OUT(simulate);
+LEAVE_OUT(solve);
+LEAVE_OUT(tune);
+LEAVE_OUT(verify);
+
+bool read_set(struct set *set, const char *path, const struct read_options *options,
+              carom_type precision, bool *has_contacts, struct failure *failure)
+{
+    (void)set, (void)options, (void)precision, (void)has_contacts;
+    return FAIL(failure, "%s: %s", path, advice);
+}
