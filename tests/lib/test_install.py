@@ -149,7 +149,13 @@ class Deployment(CommandCase):
             "b",
             *QUICK_BUILD,
             "-Dcarom:kernels=scalar",
+            "-Dcarom:models=rigid_2d",
             "-Dc_args=-ffp-contract=off",
         )
         self.run_here("meson", "compile", "-C", "b")
         self.assertEqual(self.run_here("b/engine"), self.expected("engine"))
+
+        self.run_here("meson", "configure", "b", "-Dcarom:models=soft_3d")
+        self.run_here("meson", "compile", "-C", "b")
+        said = self.run_here("sh", "-c", "! b/engine 2>&1")
+        self.assertRegex(said, "no model rigid_2d;.* -Dmodels")
