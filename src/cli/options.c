@@ -367,7 +367,8 @@ const struct option shared_options[] = {
      take_real, AT(input.restitution), 0, 1},
     {"tangential-restitution", 0, TAKES_INPUT, "BETA", "The same, from 0 to 1.",
      take_real, AT(input.tangential_restitution), 0, 1},
-    {"shake", 0, TAKES_INPUT, "SPEED", "Add seeded random velocities, of up to this along each axis.",
+    {"shake", 0, TAKES_INPUT, "SPEED",
+     "Add seeded random velocities, of up to this along each axis.",
      take_real, AT(input.shake), 0, FLT_MAX},
     {"pairs", 0, TAKES_INPUT, NULL,
      "Solve the contacts as independent impacts. Contact k of N must join bodies 2k and 2k+1, or "
