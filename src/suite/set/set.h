@@ -108,10 +108,7 @@ struct set {
     char label[160];          /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160];         /* and its end: "/seed:3", or "" */
     enum precision precision; /* of its columns and solutions, and so of its solves */
-    union {
-        enum space_index space; /* choose it before any rows are reserved */
-        unsigned is_3d;         /* its old name */
-    };
+    enum space_index space;   /* choose it before any rows are reserved */
     enum outline outline;
     struct box box;
     struct capture capture;
@@ -211,11 +208,6 @@ static inline double set_dt(const struct set *set)
 static inline const struct procedure *procedure_of(const struct set *set)
 {
     return &procedures[set_dt(set) > 0 ? WORK_STEP : set->pair_step ? WORK_PAIRS : WORK_NETWORK];
-}
-
-static inline bool set_is_step(const struct set *set)
-{
-    return procedure_of(set)->moves;
 }
 
 static inline const struct model *set_model(const struct set *set)
