@@ -119,7 +119,7 @@ class Manual(CommandCase):
         for page in [*PAGES, CHANGELOG]:
             for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
                 target = page.parent / path if path else page
-                self.assertTrue(target.exists(), f"{page.name}: {path}")
-                self.assertTrue(not anchor or anchor in anchors(target), f"{page.name}: #{anchor}")
+                with self.subTest(f"{page.name}: {path}#{anchor}"):
+                    self.assertTrue(target.exists() and (not anchor or anchor in anchors(target)))
         for page in [*PAGES[1:], CHANGELOG]:
             self.assertIn(f"({page.relative_to(ROOT)})", text_of(PAGES[0]))
