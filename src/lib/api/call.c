@@ -25,8 +25,9 @@ carom_status call_open(struct call *call, carom_solver *solver, bool steps,
     const carom_status status = network_tables_open(&given->bodies, &given->contacts, bodies,
                                                     contacts, solver->precision, &solver->error);
     given->contacts.world = solver->state.world;
-    return status == CAROM_OK ? take_model(steps, &given->bodies, &given->contacts, &solver->error)
-                              : status;
+    return status == CAROM_OK
+               ? take_model(steps, &given->bodies, 1, &given->contacts, &solver->error)
+               : status;
 }
 
 carom_status call_check_plan(const struct call *call)

@@ -294,7 +294,7 @@ carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs,
     struct capture capture = {.solver = solver, .pairs = true};
     carom_status status = pair_tables_open(capture.sides, &capture.contacts, pairs,
                                            solver->precision, &solver->error);
-    for (size_t side = 0; side < 2 && status == CAROM_OK; side++)
-        status = take_model(false, &capture.sides[side], &capture.contacts, &solver->error);
+    if (status == CAROM_OK)
+        status = take_model(false, capture.sides, 2, &capture.contacts, &solver->error);
     return status == CAROM_OK ? save(&capture, folder) : status;
 }

@@ -124,6 +124,45 @@ static size_t solve_chunk(struct stream *stream, const struct kernel *kernel, st
     return solved;
 }
 
+static inline void point_at_inputs(const real **in, size_t columns,
+                                   const carom_column *const *given, column_mask mask,
+                                   size_t offset)
+{
+    for (size_t k = 0; k < columns; k++)
+        in[k] = column_of_zeros;
+    EACH_COLUMN (k, mask)
+        in[k] = (const char *)given[k]->data + offset;
+}
+
+static inline void point_at_outputs(real **out, const carom_output *const *wanted, column_mask mask,
+                                    size_t offset)
+{
+    EACH_COLUMN (k, mask)
+        out[k] = (char *)wanted[k]->data + offset;
+}
+
+/* The same for a direct stream. A small call would spend a tenth of its time on the buffers. */
+static size_t solve_in_place(const struct stream *stream, const struct kernel *kernel,
+                             struct chunk chunk)
+{
+    const size_t offset = chunk.first * precision_bytes(chunk.precision);
+    const struct contact_table *contacts = &stream->contacts;
+    struct pair_rows rows;
+    rows.bounce_below = stream->bounce_below;
+    rows.simple = stream->simple;
+    point_at_inputs(rows.contacts.in, CONTACT_COLUMNS, contacts->in, contacts->given, offset);
+    point_at_outputs(rows.contacts.out, contacts->out, contacts->wanted, offset);
+    for (size_t side = 0; side < 2; side++) {
+        const struct body_table *table = &stream->sides[side];
+        struct body_rows *own = side_of(&rows, side);
+        point_at_inputs(own->in, BODY_COLUMNS, table->in, table->given, offset);
+        point_at_outputs(own->out, table->out, table->wanted, offset);
+        EACH_COLUMN (k, DIAGONAL_COLUMNS & table->space->body_columns)
+            own->in[k] = own->in[BODY_INV_INERTIA];
+    }
+    return loops_of(stream, kernel)->solve_pairs(&rows, chunk.count);
+}
+
 static void note_bad_row(struct stream *stream, size_t row)
 {
     atomic_fetch_add(&stream->bad_rows, 1);
@@ -146,7 +185,10 @@ static bool solve_part(struct part *part, void *context)
         bool ragged = stream->direct && chunk.count < lanes;
         if (stream->direct)
             chunk.count = chunk.padded = ragged ? chunk.count : chunk.count & ~(lanes - 1);
-        size_t solved = solve_chunk(stream, ragged ? kernel_table[0] : stream->kernel, chunk, NULL);
+        size_t solved =
+            stream->direct
+                ? solve_in_place(stream, ragged ? kernel_table[0] : stream->kernel, chunk)
+                : solve_chunk(stream, stream->kernel, chunk, NULL);
         row += solved;
         if (solved == chunk.count)
             continue;
@@ -189,8 +231,8 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs,
 {
     carom_status status =
         pair_tables_open(stream->sides, &stream->contacts, pairs, precision, error);
-    for (size_t side = 0; side < 2 && status == CAROM_OK; side++)
-        status = take_model(false, &stream->sides[side], &stream->contacts, error);
+    if (status == CAROM_OK)
+        status = take_model(false, stream->sides, 2, &stream->contacts, error);
     if (status != CAROM_OK)
         return status;
 
@@ -220,9 +262,12 @@ carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
 {
     if (!admits(solver))
         return carom_last_error(solver)->status;
-    struct stream stream = {.bounce_below = solver->bounce_below,
-                            .measures_energy = solver->measures_energy,
-                            .first_bad_row = CAROM_NO_ROW};
+    struct stream stream; /* its tables are too large to clear for each call */
+    stream.bounce_below = solver->bounce_below;
+    stream.measures_energy = solver->measures_energy;
+    stream.energy_before = stream.energy_after = 0;
+    atomic_init(&stream.bad_rows, 0);
+    atomic_init(&stream.first_bad_row, CAROM_NO_ROW);
     carom_status status = open_pairs(&stream, pairs, solver->precision, &solver->error);
     if (status == CAROM_OK)
         status = outcome_check(outcome, &solver->error);

@@ -6,13 +6,40 @@ static const carom_column no_column;
 static const carom_output no_output;
 
 #define COVERS(member)                                                                             \
-    ((size_t)((const char *)(&given->member + 1) - (const char *)given) <= given->size)
+    (is_whole || (size_t)((const char *)(&given->member + 1) - (const char *)given) <= size)
 #define INPUT(constant, member, range)                                                             \
     table->in[constant] = COVERS(member) ? &given->member : &no_column;                            \
-    inputs |= (column_mask)(table->in[constant]->data != NULL) << (constant);
+    if (COVERS(member) && given->member.data)                                                      \
+        inputs |= COLUMN(constant);
 #define OUTPUT(constant, member)                                                                   \
     table->out[constant] = COVERS(member) ? &given->member : &no_output;                           \
-    outputs |= (column_mask)(table->out[constant]->data != NULL) << (constant);
+    if (COVERS(member) && given->member.data)                                                      \
+        outputs |= COLUMN(constant);
+
+/* These two are compiled apart for a struct of this release's size, since a small call spends much
+ * of its time here. */
+__attribute__((always_inline)) static inline void
+list_body_columns(struct body_table *table, const carom_bodies *given, bool is_whole)
+{
+    const size_t size = given->size;
+    column_mask inputs = 0, outputs = 0;
+    EACH_BODY_COLUMN(INPUT)
+    EACH_BODY_OUTPUT(OUTPUT)
+    table->used = COVERS(used) ? &given->used : &no_column;
+    table->given = inputs;
+    table->wanted = outputs;
+}
+
+__attribute__((always_inline)) static inline void
+list_contact_columns(struct contact_table *table, const carom_contacts *given, bool is_whole)
+{
+    const size_t size = given->size;
+    column_mask inputs = 0, outputs = 0;
+    EACH_CONTACT_COLUMN(INPUT)
+    EACH_CONTACT_OUTPUT(OUTPUT)
+    table->given = inputs;
+    table->wanted = outputs;
+}
 
 static carom_status refuse(struct error *error, const char *table, const char *column,
                            const char *cause)
@@ -127,14 +154,12 @@ static carom_status find_body_columns(struct body_table *table, const carom_bodi
         struct_check(given, SIZE_THROUGH(carom_bodies, out_omega), sizeof *given, name, error);
     if (status != CAROM_OK)
         return status;
-    column_mask inputs = 0, outputs = 0;
-    EACH_BODY_COLUMN(INPUT)
-    EACH_BODY_OUTPUT(OUTPUT)
+    if (given->size >= sizeof *given)
+        list_body_columns(table, given, true);
+    else
+        list_body_columns(table, given, false);
     table->name = name;
     table->count = given->count;
-    table->used = COVERS(used) ? &given->used : &no_column;
-    table->given = inputs;
-    table->wanted = outputs;
     table->precision = precision;
     return CAROM_OK;
 }
@@ -146,16 +171,15 @@ static carom_status find_contact_columns(struct contact_table *table, const caro
         struct_check(given, SIZE_THROUGH(carom_contacts, out_jt), sizeof *given, "contacts", error);
     if (status != CAROM_OK)
         return status;
-    column_mask inputs = 0, outputs = 0;
-    EACH_CONTACT_COLUMN(INPUT)
-    EACH_CONTACT_OUTPUT(OUTPUT)
+    if (given->size >= sizeof *given)
+        list_contact_columns(table, given, true);
+    else
+        list_contact_columns(table, given, false);
     table->count = given->count;
     table->has_tensors = false;
     table->a = &given->a;
     table->b = &given->b;
     table->world = CAROM_NO_WORLD;
-    table->given = inputs;
-    table->wanted = outputs;
     table->precision = precision;
     return CAROM_OK;
 }

@@ -47,8 +47,8 @@ static carom_status refuse_first(struct error *error, const char *table, const c
                      name, cause);
 }
 
-carom_status take_model(bool steps, const struct body_table *bodies, struct contact_table *contacts,
-                        struct error *error)
+carom_status take_model(bool steps, const struct body_table *bodies, size_t tables,
+                        struct contact_table *contacts, struct error *error)
 {
     const struct model *model = contacts->model = model_for(contacts->space, steps);
     column_mask wrong = model->needed_columns & ~contacts->given;
@@ -58,8 +58,9 @@ carom_status take_model(bool steps, const struct body_table *bodies, struct cont
         return refuse_first(error, "contacts", contact_column_names, wrong, model->refusal);
     if ((wrong = contacts->wanted & ~model->contact_outputs))
         return refuse_first(error, "contacts", contact_output_names, wrong, model->refusal);
-    if ((wrong = bodies->wanted & ~model->body_outputs))
-        return refuse_first(error, bodies->name, body_output_names, wrong, model->refusal);
+    for (size_t k = 0; k < tables; k++)
+        if ((wrong = bodies[k].wanted & ~model->body_outputs))
+            return refuse_first(error, bodies[k].name, body_output_names, wrong, model->refusal);
     contacts->kinds = kinds_for(model, contacts);
     return contacts->kinds ? CAROM_OK : refuse_model(model, contacts->precision, error);
 }

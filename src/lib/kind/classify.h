@@ -6,8 +6,8 @@
 #include "lib/columns/rows.h"
 
 /* Sets the contacts' model and kinds, and refuses columns that the model would ignore. */
-carom_status take_model(bool steps, const struct body_table *bodies, struct contact_table *contacts,
-                        struct error *error);
+carom_status take_model(bool steps, const struct body_table *bodies, size_t tables,
+                        struct contact_table *contacts, struct error *error);
 
 /* Always an error. */
 carom_status refuse_model(const struct model *model, enum precision precision, struct error *error);

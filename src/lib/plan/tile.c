@@ -1,5 +1,7 @@
 /* Cuts a sweep into tiles that can run one after another. Each part is built by one thread, and
- * then each seam. */
+ * then each seam. They are not cut in a second direction: a front that fitted a core's own cache
+ * would leave batches so short that they take an eighth longer, and a second coordinate for each
+ * body would cost more to find than eight sweeps could save. */
 #include "overflow.h"
 #include "place.h"
 #include "tile_builder.h"

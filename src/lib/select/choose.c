@@ -1,6 +1,6 @@
 /* A variant for this processor and a set of this size: the caller's word, then the environment's,
  * then a profile's, then the defaults. Their thresholds are where the curves crossed in
- * `carom bench`; docs/performance.md shows how near the best they stay. */
+ * `carom bench`. */
 #include "selector.h"
 
 enum {
