@@ -1,4 +1,4 @@
-/* The contact law in space, on the round Coulomb cone. docs/three-dimensions.md derives it, in the
+/* The contact law in space, on the round Coulomb cone. docs/law.md derives it, in the
  * same letters. `form` is a constant in every caller, so spheres get the leaner code.
  *
  * Every exact kernel gives the same bits because it runs these operations in this order. */

@@ -208,18 +208,37 @@ INLINE size_t run_interleaved(enum update update, const struct network *net, siz
     return slot;
 }
 
+/* Scalar blocks are short enough for the processor to overlap them by itself. Even so, the loop is
+ * 5% faster if it ends with the next block's gather than if it begins with its own. */
+INLINE void run_in_turn(enum update update, const struct network *net, size_t slot, size_t end)
+{
+    struct block_state state;
+    if (slot == end)
+        return;
+    gather_block(update, net, slot, &state);
+    for (; slot + LANES < end; slot += LANES) {
+        resolve_block(update, 0, net, slot, &state);
+        scatter_block(update, net, slot, &state);
+        gather_block(update, net, slot + LANES, &state);
+    }
+    resolve_block(update, 0, net, slot, &state);
+    scatter_block(update, net, slot, &state);
+}
+
 INLINE void run_blocks(enum update update, const struct network *shared, size_t slot, size_t end)
 {
     const struct network net = *shared;
-#if VEC_WIDTH > 1 /* scalar blocks are short enough for the processor to overlap them by itself */
     const bool overlaps = OVERLAPPED_UPDATES >> update & 1;
-    if (STAGES == 1 && overlaps) {
+    if (STAGES == 1 && overlaps && LANES == 1) {
+        run_in_turn(update, &net, slot, end);
+        return;
+    }
+    if (STAGES == 1 && overlaps && VEC_WIDTH > 1) {
         run_overlapped(update, &net, slot, end);
         return;
     }
-    if (STAGES > 1 && overlaps)
+    if (VEC_WIDTH > 1 && overlaps)
         slot = run_interleaved(update, &net, slot, end);
-#endif
     for (; slot < end; slot += LANES) {
         struct block_state state;
         gather_block(update, &net, slot, &state);

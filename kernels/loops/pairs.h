@@ -36,20 +36,28 @@ INLINE void keep_body(vec out[VELOCITY_OUTPUTS][KERNEL_PARTS], size_t part, cons
     }
 }
 
+INLINE bool all_parts(const mask good[KERNEL_PARTS])
+{
+    mask all = good[0];
+    EACH_PART (part)
+        all = mask_and(all, good[part]);
+    return mask_all(all);
+}
+
 /* The usual block, whose masses need no further test. A NaN may slip by, but shows in kt. */
 INLINE bool all_move_and_turn(const struct pair_rows *rows, size_t k)
 {
-    mask good = mask_true();
-    EACH_PART (part) {
+    mask good[KERNEL_PARTS];
+    EACH_PART_AT_ONCE (part) {
         size_t row = k + part * VEC_WIDTH;
         vec ma = input(rows->a.in, BODY_INV_MASS, row),
             ia = input(rows->a.in, BODY_INV_INERTIA, row);
         vec mb = input(rows->b.in, BODY_INV_MASS, row),
             ib = input(rows->b.in, BODY_INV_INERTIA, row);
-        good = mask_and(good, spans_finite_masses(vec_min(vec_min(ma, ia), vec_min(mb, ib)),
-                                                  vec_max(vec_max(ma, ia), vec_max(mb, ib))));
+        good[part] = spans_finite_masses(vec_min(vec_min(ma, ia), vec_min(mb, ib)),
+                                         vec_max(vec_max(ma, ia), vec_max(mb, ib)));
     }
-    return mask_all(good);
+    return all_parts(good);
 }
 
 INLINE void store_column(real *column, const vec values[KERNEL_PARTS])
@@ -73,10 +81,8 @@ INLINE bool solve_block(bool simple, bool all_move, const struct pair_rows *rows
             results.impulse[FIELD_JT + axis][part] =
                 without_negative_zero(impact.impulse[FIELD_JT + axis]);
     }
-    mask good = results.good[0];
-    EACH_PART (part)
-        good = mask_and(good, results.good[part]);
-    if (!mask_all(good))
+    /* Without the hint, GCC parts the stores from the rest of the loop. */
+    if (__builtin_expect(!all_parts(results.good), 0))
         return false;
     EACH_INDEX (axis, VELOCITY_OUTPUTS) {
         store_column(rows->a.out[velocity_output(axis)] + k, results.a[axis]);
@@ -87,7 +93,7 @@ INLINE bool solve_block(bool simple, bool all_move, const struct pair_rows *rows
     return true;
 }
 
-static size_t solve_pairs(const struct pair_rows *rows, size_t count)
+static size_t solve_pairs(const struct pair_rows *restrict rows, size_t count)
 {
     size_t k = 0;
     if (!HAS_SIMPLE_PAIRS || !rows->simple) {
