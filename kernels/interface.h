@@ -7,8 +7,8 @@
 #include "form.h"
 #include "impact.h"
 #include "precision.h"
-#include "table.h"
 #include "terms.h"
+#include "traits.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -45,7 +45,7 @@
 
 #else
 
-#include "table.h"
+#include "traits.h"
 
 _Static_assert(LANES <= MAX_LANES && (LANES & (LANES - 1)) == 0, "see struct kernel's lanes");
 

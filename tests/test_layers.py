@@ -68,6 +68,14 @@ class Layers(unittest.TestCase):
             },
         )
 
+    def test_the_internal_header_shows_no_plan_state_or_loops(self):
+        seen = {Path("src/lib/internal.h")}
+        while more := {used for user, used in INCLUDES if user in seen} - seen:
+            seen |= more
+        self.assertIn(Path("kernels/columns.h"), seen)
+        hidden = {"plan.h", "state.h", "schedule.h", "dispatch.h", "method.h", "interface.h"}
+        self.assertEqual([path for path in seen if path.name in hidden], [])
+
     def test_no_modules_include_each_other(self):
         """A module is a header with the source of the same name."""
         assert_no_cycle((user.with_suffix(""), used.with_suffix("")) for user, used in INCLUDES)

@@ -5,6 +5,7 @@
 #include "suite/util/text.h"
 #include "suite/util/vector_3d.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -211,16 +212,17 @@ static void add_body(json_t *bodies, const struct set *set, size_t body, struct 
     add_to(bodies, "fixed", json_boolean(set_is_fixed(set, body)));
 }
 
-static json_t *describe(const struct set *set, const struct plan *plan, struct reals jn,
+static json_t *describe(const struct set *set, const carom_solver *solver, struct reals jn,
                         struct window window, bool *shown)
 {
     json_t *contacts = json_object(), *bodies = json_object();
-    size_t contact_count = 0, body_count = 0, second_points = 0;
+    size_t contact_count = 0, body_count = 0;
+    struct planned_row *planned = g_new(struct planned_row, set->contacts);
+    solver_planned_rows(solver, planned);
     for (size_t row = 0; row < set->contacts && contact_count < MOST_PICTURED_CONTACTS; row++) {
-        second_points += plan->contacts < plan->rows && plan->joined[row];
         if (row != window.contact && distance_of_contact(set, row, window.centre) > window.reach)
             continue;
-        const int colour = plan->mark[row - second_points] & MARK_COLOUR;
+        const int colour = planned[row].colour;
         add_stroke(contacts, set, row, window);
         add_to(contacts, "colour", json_integer(colour == OVERFLOW_COLOUR ? -1 : colour));
         add_to(contacts, "jn", json_number(reals_at(jn, row)));
@@ -231,6 +233,7 @@ static json_t *describe(const struct set *set, const struct plan *plan, struct r
             shown[ends[k]] = true;
         }
     }
+    g_free(planned);
     for (size_t body = 0; body < set->bodies; body++) {
         const bool loose = !shown[body] && body_count < MOST_PICTURED_BODIES &&
                            distance_in_view(position(set, body), window.centre) <= window.reach &&
@@ -258,8 +261,7 @@ json_t *take_picture(carom_solver *solver, const struct set *set, struct setting
     failure_write(failure, "%s: out of memory for its picture", set->label);
     if (solution_create(&solution, set) && distances && shown &&
         solve_set(solver, set, settings, (struct variant){.threads = 0}, &solution, NULL, failure))
-        picture = describe(set, solver_plan(solver), solution.impulse[0],
-                           find_window(set, distances), shown);
+        picture = describe(set, solver, solution.impulse[0], find_window(set, distances), shown);
     solution_release(&solution);
     free(distances);
     free(shown);

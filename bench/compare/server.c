@@ -37,7 +37,7 @@ static bool is_chosen(const struct timed_case *timed, const carom_outcome *chose
 {
     const struct variant *variant = &timed->subject->variant;
     return timed->stage == TIMED_SOLVE && strcmp(variant->kernel->name, chosen->kernel) == 0 &&
-           (!variant->schedule || strcmp(variant->schedule->name, chosen->schedule) == 0);
+           (!variant->schedule || strcmp(schedule_name(variant->schedule), chosen->schedule) == 0);
 }
 
 static json_t *greeting_for(const struct rounds *rounds)

@@ -157,7 +157,7 @@ bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *fai
     if (!rounds_open_fixtures(rounds, solver, failure))
         return false;
     if (rounds->set && procedure_of(rounds->set)->is_planned)
-        memcpy(rounds->colour_size, solver_plan(solver)->colour_size, sizeof rounds->colour_size);
+        solver_colour_sizes(solver, rounds->colour_size);
     return prepare_all(rounds, failure) && run_rounds(rounds, failure);
 }
 

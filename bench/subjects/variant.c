@@ -11,7 +11,8 @@ static bool is_default(const struct subject *self, const carom_outcome *chosen)
     const struct variant *variant = &self->variant;
     return strcmp(chosen->kernel, variant->kernel->name) == 0 &&
            chosen->threads == variant->threads &&
-           (!variant->schedule || strcmp(chosen->schedule, variant->schedule->name) == 0) &&
+           (!variant->schedule ||
+            strcmp(chosen->schedule, schedule_name(variant->schedule)) == 0) &&
            variant->placement == CAROM_PLACEMENT_NONE && variant->tile == 0;
 }
 

@@ -44,7 +44,7 @@ struct entrant *contest_entrant(struct contest *contest, struct variant variant)
 
 static bool enter(struct contest *contest, struct variant variant)
 {
-    if (!variant.schedule || !variant.schedule->takes_tile)
+    if (!schedule_takes_tile(variant.schedule))
         variant.tile = 0;
     if (variant.threads == 1)
         variant.placement = contest->selection.placements[0];

@@ -23,7 +23,7 @@ static json_t *lines_of_c(struct variant variant)
         "[o, o*, o, o*, o*]",
         json_sprintf("carom_set_kernel(solver, \"%s\");", variant.kernel->name),
         variant.schedule
-            ? json_sprintf("carom_set_schedule(solver, \"%s\");", variant.schedule->name)
+            ? json_sprintf("carom_set_schedule(solver, \"%s\");", schedule_name(variant.schedule))
             : NULL,
         json_sprintf("carom_set_threads(solver, %d);", variant.threads),
         variant.placement

@@ -1,4 +1,5 @@
-/* What the suite and the tests may use beyond carom.h. Not installed, and not promised. */
+/* What the suite may use beyond carom.h: the names of things, the machine, and a few calls. It
+ * shows nothing of a plan, a state or a kernel's loops. Not installed, and not promised. */
 #ifndef CAROM_LIB_INTERNAL_H
 #define CAROM_LIB_INTERNAL_H
 
@@ -9,11 +10,13 @@
 #include "machine/affinity.h"
 #include "machine/cgroup.h"
 #include "machine/cpu.h"
+#include "machine/memory.h"
 #include "method/names.h"
 #include "method/step_options.h"
-#include "plan/ordering.h"
+#include "select/orderings.h"
 #include "select/profile.h"
 #include "state/contact_terms.h"
+#include "threads/team.h"
 
 /* Sets all options of speed at once. The kernel and schedule need not be in the tables. */
 void solver_use(carom_solver *solver, struct variant variant);
@@ -30,8 +33,17 @@ const char *solver_profile_trouble(const carom_solver *solver);
 /* Leaves the built-in defaults, whatever CAROM_KERNEL and CAROM_PROFILE say. */
 void solver_ignore_environment(carom_solver *solver);
 
-/* This holds after a successful carom_plan. */
-const struct plan *solver_plan(const carom_solver *solver);
+/* These three describe the latest plan. A manifold's points have one slot and one colour. */
+struct planned_row {
+    uint32_t slot;
+    uint8_t colour, point;
+};
+
+/* Returns the count of slots. */
+size_t solver_planned_rows(const carom_solver *solver, struct planned_row *rows);
+void solver_colour_sizes(const carom_solver *solver, size_t sizes[COLOURS + 1]);
+/* From index 0 until false, the slots whose contacts may run at once. */
+bool solver_batch(const carom_solver *solver, size_t index, struct range *slots);
 
 const struct topology *solver_topology(const carom_solver *solver);
 struct team_report solver_latest_team(const carom_solver *solver);

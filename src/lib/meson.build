@@ -4,6 +4,7 @@ schedules = ['colour', 'tiled']
 library_sources = files(
   'api/call.c',
   'api/capture.c',
+  'api/inspect.c',
   'api/open.c',
   'api/options.c',
   'api/pairs.c',
@@ -39,7 +40,6 @@ library_sources = files(
   'plan/locality.c',
   'plan/manifold.c',
   'plan/number.c',
-  'plan/ordering.c',
   'plan/overflow.c',
   'plan/place.c',
   'plan/tile.c',
@@ -47,6 +47,7 @@ library_sources = files(
   'plan/windows.c',
   'select/choose.c',
   'select/explain.c',
+  'select/orderings.c',
   'select/profile.c',
   'select/profile_read.c',
   'select/variant.c',

@@ -4,9 +4,7 @@
 
 #include "harness.h"
 
-#include "kernels/interface.h"
-#include "lib/plan/plan.h"
-#include "lib/schedule/schedule.h"
+#include "lib/api/solver.h"
 #include "suite/scene/generate/generate.h"
 #include "suite/util/random.h"
 #include "suite/util/text.h"
@@ -18,6 +16,11 @@
 
 /* One solver serves a whole test program. */
 carom_solver *shared_solver(void);
+
+static inline const struct plan *solver_plan(const carom_solver *solver)
+{
+    return &solver->state.plan;
+}
 
 /* The kernels that run here, and AVX-512 over SIMDe, from index 0 until null. */
 const struct kernel *kernel_at(size_t index, bool exact_only);

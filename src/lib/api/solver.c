@@ -166,49 +166,7 @@ void deliver_outcome(const carom_solver *solver, carom_outcome *to, carom_outcom
     to->size = size;
 }
 
-const struct plan *solver_plan(const carom_solver *solver)
-{
-    return &solver->state.plan;
-}
-
-struct variant solver_wanted(const carom_solver *solver)
-{
-    return solver->selector.wanted;
-}
-
 void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t cap))
 {
     solver->options.watcher = watcher;
-}
-
-struct variant solver_chosen(const carom_solver *solver)
-{
-    return solver->selector.latest_choice.variant;
-}
-
-const char *solver_kernel_variable_trouble(const carom_solver *solver)
-{
-    return *solver->selector.kernel_variable_trouble ? solver->selector.kernel_variable_trouble
-                                                     : NULL;
-}
-
-const char *solver_profile_trouble(const carom_solver *solver)
-{
-    return *solver->selector.profile.trouble ? solver->selector.profile.trouble : NULL;
-}
-
-const struct topology *solver_topology(const carom_solver *solver)
-{
-    return &solver->selector.topology;
-}
-
-struct team_report solver_latest_team(const carom_solver *solver)
-{
-    return solver->latest_team;
-}
-
-size_t solver_bytes_in_use(const carom_solver *solver)
-{
-    return sizeof *solver + pool_bytes_in_use(&solver->state.pool) +
-           pool_bytes_in_use(&solver->state.history) + pool_bytes_in_use(&solver->state.plan.pool);
 }

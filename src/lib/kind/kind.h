@@ -4,7 +4,7 @@
 #ifndef CAROM_LIB_KIND_KIND_H
 #define CAROM_LIB_KIND_KIND_H
 
-#include "kernels/table.h"
+#include "kernels/traits.h"
 #include "lib/columns/reals.h"
 #include "lib/columns/space.h"
 

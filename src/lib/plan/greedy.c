@@ -107,7 +107,7 @@ static void add_up(struct plan *plan, const struct tally *tallies, size_t count)
         plan->colours += plan->colour_size[colour] > 0;
 }
 
-static bool colour_in_input_order(struct plan *plan)
+bool colour_greedily(struct plan *plan)
 {
     struct tally tally = {.fixed_ends = 0};
     if (!begin_colouring(plan))
@@ -160,7 +160,7 @@ static bool colour_blocks(struct range range, void *context)
 
 /* The even blocks, then the odd ones. Those of one parity run at once if their bodies lie apart,
  * which gives what one thread would. */
-static bool colour_red_black(struct plan *plan)
+bool colour_red_black(struct plan *plan)
 {
     struct red_black blocks = {.plan = plan, .length = 4096};
     while (blocks.length * blocks.length < 256 * plan->contacts)
@@ -184,7 +184,3 @@ static bool colour_red_black(struct plan *plan)
     add_up(plan, blocks.tallies, count);
     return true;
 }
-
-const struct ordering ordering_greedy = {"greedy", colour_in_input_order, false};
-const struct ordering ordering_manifold = {"manifold", colour_in_input_order, true};
-const struct ordering ordering_red_black = {"red-black", colour_red_black, false};

@@ -10,16 +10,15 @@
 #ifndef CAROM_LIB_PLAN_PLAN_H
 #define CAROM_LIB_PLAN_PLAN_H
 
-#include "kernels/table.h"
+#include "kernels/traits.h"
 #include "lib/machine/memory.h"
 #include "lib/threads/dispatch.h"
+#include "ordering.h"
 
 #include <stdint.h>
 
 enum {
-    COLOURS = 32,
     /* A contact's mark is its colour or OVERFLOW_COLOUR, plus these flags. */
-    OVERFLOW_COLOUR = COLOURS,
     MARK_A_FIXED = 0x40,
     MARK_B_FIXED = 0x80,
     MARK_COLOUR = 0x3f,

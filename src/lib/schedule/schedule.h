@@ -5,6 +5,7 @@
 
 #include "lib/plan/plan.h"
 #include "lib/threads/dispatch.h"
+#include "names.h"
 
 /* The passes to run, numbered from 0, and what each does to a batch or a run of its blocks. */
 struct visitor {
@@ -53,11 +54,5 @@ struct schedule {
      * and visit_rows. Without this, passes are split into runs that need no such call. */
     bool visits_bodies;
 };
-
-/* The two that the defaults choose between. */
-extern const struct schedule schedule_colour, schedule_tiled;
-
-/* Every schedule, then null. */
-extern const struct schedule *const schedule_table[];
 
 #endif

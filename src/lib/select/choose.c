@@ -3,6 +3,8 @@
  * `carom bench`. */
 #include "selector.h"
 
+#include "kernels/interface.h"
+
 enum {
     FEWEST_LANES = 8, /* pay for themselves on any set */
     CONTACTS_PER_LANE = 16,

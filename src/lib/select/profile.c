@@ -1,6 +1,8 @@
 /* The rows of a profile that are for this machine. */
 #include "profile.h"
 
+#include "lib/threads/team.h"
+
 #include <stdio.h>
 #include <string.h>
 

@@ -5,6 +5,7 @@
 
 #include "lib/columns/error.h"
 #include "lib/machine/cpu.h"
+#include "lib/machine/topology.h"
 #include "variant.h"
 
 #define PROFILE_MAGIC "carom-profile"

@@ -3,6 +3,7 @@
 #define CAROM_LIB_SELECT_SELECTOR_H
 
 #include "lib/kind/kind.h"
+#include "lib/schedule/schedule.h"
 #include "profile.h"
 
 enum source { FROM_DEFAULT, FROM_CALLER, FROM_PROFILE, FROM_KERNEL_VARIABLE, FROM_THREADS_LIMIT };

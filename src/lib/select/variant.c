@@ -1,6 +1,7 @@
 #include "variant.h"
 
 #include "lib/machine/cpu.h"
+#include "lib/schedule/schedule.h"
 #include "lib/schedule_list.h"
 
 #include <stdio.h>
@@ -27,6 +28,16 @@ const struct schedule *schedule_named(const char *name)
     while (*schedule && strcmp(name, (*schedule)->name) != 0)
         schedule++;
     return *schedule;
+}
+
+const char *schedule_name(const struct schedule *schedule)
+{
+    return schedule ? schedule->name : "stream";
+}
+
+bool schedule_takes_tile(const struct schedule *schedule)
+{
+    return schedule && schedule->takes_tile;
 }
 
 const char *carom_kernel_name(size_t index)

@@ -2,8 +2,8 @@
 #ifndef CAROM_LIB_SELECT_VARIANT_H
 #define CAROM_LIB_SELECT_VARIANT_H
 
-#include "kernels/interface.h"
-#include "lib/schedule/schedule.h"
+#include "kernels/traits.h"
+#include "lib/schedule/names.h"
 
 #include <carom.h>
 
@@ -20,12 +20,6 @@ struct variant {
 const struct kernel *kernel_named(const char *name);
 const struct schedule *schedule_named(const char *name);
 bool placement_named(const char *name, carom_placement *placement);
-
-/* Pairs have no schedule, and go by "stream". */
-static inline const char *schedule_name(const struct schedule *schedule)
-{
-    return schedule ? schedule->name : "stream";
-}
 
 /* From 0 until null. */
 const char *placement_name(size_t placement);

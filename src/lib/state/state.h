@@ -7,6 +7,7 @@
 
 #include "lib/kind/classify.h"
 #include "lib/plan/clusters.h"
+#include "lib/schedule/schedule.h"
 #include "lib/select/variant.h"
 
 /* The contacts of one kind. Its loops count slots from the kind's first. */

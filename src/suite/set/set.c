@@ -13,12 +13,10 @@ const char *const shape_column_names[SHAPE_COLUMNS] = {"x",      "y",  "radius",
                                                        "height", "qw", "qx",     "qy",     "qz"};
 
 const struct procedure procedures[WORKS] = {
-    [WORK_NETWORK] = {WORK_NETWORK, "sweep", ~STEP_COLUMNS, .is_planned = true, .converges = true,
+    [WORK_NETWORK] = {WORK_NETWORK, "sweep", .is_planned = true, .converges = true,
                       .has_residual = true},
-    [WORK_PAIRS] = {WORK_PAIRS, "sweep", ~STEP_COLUMNS, .has_residual = true},
-    [WORK_STEP] = {WORK_STEP, "sub-step",
-                   ~(COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_TANGENTIAL_RESTITUTION)),
-                   .is_planned = true, .moves = true},
+    [WORK_PAIRS] = {WORK_PAIRS, "sweep", .has_residual = true},
+    [WORK_STEP] = {WORK_STEP, "sub-step", .is_planned = true, .moves = true},
 };
 
 int set_sweeps(const struct set *set, struct settings settings)

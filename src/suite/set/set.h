@@ -188,12 +188,11 @@ void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES]);
 
 /* How a set is solved: by carom_solve, carom_step or carom_solve_pairs. */
 struct procedure {
-    enum work work;              /* an index for work_names, and for other tables */
-    const char *sweep_name;      /* "sweep" or "sub-step" */
-    column_mask contact_columns; /* those that it takes, in either space */
-    bool is_planned;             /* so it has an ordering, colours, a schedule and its own bodies */
-    bool converges;              /* it takes a count of sweeps, a tolerance and a method */
-    bool has_residual;           /* its answer can be held to the rigid law */
+    enum work work;         /* an index for work_names, and for other tables */
+    const char *sweep_name; /* "sweep" or "sub-step" */
+    bool is_planned;        /* so it has an ordering, colours, a schedule and its own bodies */
+    bool converges;         /* it takes a count of sweeps, a tolerance and a method */
+    bool has_residual;      /* its answer can be held to the rigid law */
     bool moves; /* it takes dt and the step's options, and gives movements and a warm start */
 };
 

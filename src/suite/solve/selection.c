@@ -74,9 +74,10 @@ static size_t list_schedules(const struct selection *selection, const struct set
     ways[0] = (struct variant){.schedule = NULL};
     for (size_t k = 0; procedure_of(set)->is_planned && k < selection->schedule_count; k++) {
         const struct schedule *schedule = selection->schedules[k];
-        for (size_t t = 0; t < (schedule->takes_tile ? selection->tile_count : 1); t++)
-            ways[count++] = (struct variant){
-                .schedule = schedule, .tile = schedule->takes_tile ? selection->tiles[t] : 0};
+        for (size_t t = 0; t < (schedule_takes_tile(schedule) ? selection->tile_count : 1); t++)
+            ways[count++] =
+                (struct variant){.schedule = schedule,
+                                 .tile = schedule_takes_tile(schedule) ? selection->tiles[t] : 0};
     }
     return count > 0 ? count : 1;
 }
@@ -116,9 +117,9 @@ bool variant_shortfall(struct variant variant, const carom_outcome *ran, char *b
     if (ran->threads < variant.threads)
         snprintf(buffer, size, "ran on %d of %d threads: %s", ran->threads, variant.threads,
                  team_obstacle() ? team_obstacle() : "no more were granted");
-    else if (variant.schedule && strcmp(ran->schedule, variant.schedule->name) != 0)
+    else if (variant.schedule && strcmp(ran->schedule, schedule_name(variant.schedule)) != 0)
         snprintf(buffer, size, "ran as %s: %s does not suit this set", ran->schedule,
-                 variant.schedule->name);
+                 schedule_name(variant.schedule));
     else if (variant.placement != CAROM_PLACEMENT_NONE && !ran->pinned)
         snprintf(buffer, size, "ran unpinned: the system refused the placement");
     else
@@ -130,7 +131,7 @@ void variant_flags(struct variant variant, char *buffer, size_t size)
 {
     append(buffer, size, " --kernel %s", variant.kernel->name);
     if (variant.schedule)
-        append(buffer, size, " --schedule %s", variant.schedule->name);
+        append(buffer, size, " --schedule %s", schedule_name(variant.schedule));
     append(buffer, size, " --threads %d", variant.threads);
     if (variant.placement != CAROM_PLACEMENT_NONE)
         append(buffer, size, " --placement %s", placement_name(variant.placement));

@@ -9,11 +9,11 @@ struct plan_check {
     struct finding *finding;
 };
 
-static void find_conflict(const struct plan_check *checker, struct batch batch)
+static void find_conflict(const struct plan_check *checker, struct range batch)
 {
     const struct set *set = checker->set;
-    for (uint32_t slot = batch.begin; slot < batch.end && checker->finding->mark == MARK_PASS;
-         slot++) {
+    for (uint32_t slot = (uint32_t)batch.begin;
+         slot < batch.end && checker->finding->mark == MARK_PASS; slot++) {
         if (checker->contact_in[slot] == 0)
             continue;
         const size_t row = checker->contact_in[slot] - 1, ends[] = {set->a[row], set->b[row]};
@@ -29,36 +29,41 @@ static void find_conflict(const struct plan_check *checker, struct batch batch)
     }
 }
 
-bool check_plan_batches(const struct set *set, const int8_t *colour, const struct plan *plan,
-                        struct finding *finding)
+static void check_rows(const struct plan_check *checker, const int8_t *colour,
+                       const struct planned_row *rows, size_t slots)
 {
-    struct plan_check checker = {set, calloc(plan->slots + 1, sizeof(uint32_t)),
-                                 calloc(set->bodies + 1, sizeof(uint32_t)), finding};
-    const bool have_memory = checker.contact_in && checker.latest_on;
-    finding_pass(finding);
-    for (size_t row = 0, contact = 0;
-         have_memory && row < set->contacts && finding->mark == MARK_PASS; row++) {
-        const bool second_point = plan->manifolds > 0 && plan->joined[row];
-        int planned = plan->mark[second_point ? contact - 1 : contact++] & MARK_COLOUR;
-        planned = planned == OVERFLOW_COLOUR ? REFERENCE_OVERFLOW : planned;
+    struct finding *finding = checker->finding;
+    for (size_t row = 0; row < checker->set->contacts && finding->mark == MARK_PASS; row++) {
+        const struct planned_row own = rows[row];
+        const int planned = own.colour == OVERFLOW_COLOUR ? REFERENCE_OVERFLOW : own.colour;
         if (planned != colour[row])
             finding_fail(finding, row, "the plan gives it colour %d, not %d", planned, colour[row]);
-        else if (second_point &&
-                 plan->row_slot[row] !=
-                     plan->row_slot[row - 1] + plan->kind_slots[plan->joining.contact_kind].count)
+        else if (own.point > 0 && own.slot != rows[row - 1].slot)
             finding_fail(finding, row, "the plan parts it from its manifold");
-        else if (second_point)
+        else if (own.point > 0)
             continue;
-        else if (plan->row_slot[row] >= plan->slots || checker.contact_in[plan->row_slot[row]] != 0)
+        else if (own.slot >= slots || checker->contact_in[own.slot] != 0)
             finding_fail(finding, row, "the plan gives it no slot of its own");
         else
-            checker.contact_in[plan->row_slot[row]] = (uint32_t)row + 1;
+            checker->contact_in[own.slot] = (uint32_t)row + 1;
     }
-    for (size_t k = 0; have_memory && k < plan->overflow_batches; k++)
-        if (!plan->overflow[k].is_serial)
-            find_conflict(&checker, plan->overflow[k].batch);
-    for (size_t k = 0; have_memory && k < plan->batch_count; k++)
-        find_conflict(&checker, plan->batches[k]);
+}
+
+bool check_plan_batches(const struct set *set, const int8_t *colour, const carom_solver *solver,
+                        struct finding *finding)
+{
+    struct planned_row *rows = calloc(set->contacts + 1, sizeof *rows);
+    const size_t slots = rows ? solver_planned_rows(solver, rows) : 0;
+    struct plan_check checker = {set, calloc(slots + 1, sizeof(uint32_t)),
+                                 calloc(set->bodies + 1, sizeof(uint32_t)), finding};
+    const bool have_memory = rows && checker.contact_in && checker.latest_on;
+    finding_pass(finding);
+    if (have_memory)
+        check_rows(&checker, colour, rows, slots);
+    struct range batch;
+    for (size_t k = 0; have_memory && solver_batch(solver, k, &batch); k++)
+        find_conflict(&checker, batch);
+    free(rows);
     free(checker.contact_in);
     free(checker.latest_on);
     return have_memory;

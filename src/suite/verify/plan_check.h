@@ -6,7 +6,7 @@
 #include "lib/internal.h"
 
 /* No batch holds a body twice, and the colours are the reference's. False if out of memory. */
-bool check_plan_batches(const struct set *set, const int8_t *colour, const struct plan *plan,
+bool check_plan_batches(const struct set *set, const int8_t *colour, const carom_solver *solver,
                         struct finding *finding);
 
 #endif

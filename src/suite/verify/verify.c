@@ -175,8 +175,7 @@ static bool check_by_bits(struct verifier *verifier, struct variant variant,
     const struct set *set = verifier->set;
     struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
     if (procedure_of(set)->is_planned &&
-        !check_plan_batches(set, verifier->reference.colour, solver_plan(verifier->solver),
-                            &of_plan))
+        !check_plan_batches(set, verifier->reference.colour, verifier->solver, &of_plan))
         return set_out_of_memory(set, failure);
     check_bits(set, verifier->reference.colour, &verifier->expected, &verifier->found, bits);
 

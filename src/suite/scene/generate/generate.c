@@ -282,7 +282,7 @@ static bool vary(struct set *set, struct random *random)
 {
     const struct space *space = set_space(set);
     const struct procedure *procedure = procedure_of(set);
-    const column_mask columns = space->contact_columns & procedure->contact_columns &
+    const column_mask columns = space->contact_columns & set_model(set)->contact_columns &
                                 ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS);
     if (!set_reserve_bodies(set, set->bodies, 0, KICK_COLUMNS & space->body_columns) ||
         !set_reserve_contacts(set, set->contacts, columns))

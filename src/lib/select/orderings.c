@@ -1,6 +1,10 @@
-#include "ordering.h"
+#include "orderings.h"
 
 #include <string.h>
+
+const struct ordering ordering_greedy = {"greedy", colour_greedily, false};
+const struct ordering ordering_manifold = {"manifold", colour_greedily, true};
+const struct ordering ordering_red_black = {"red-black", colour_red_black, false};
 
 const struct ordering *const ordering_table[] = {&ordering_greedy, &ordering_manifold,
                                                  &ordering_red_black, NULL};
