@@ -31,11 +31,12 @@ INLINE struct impact solve_pair(bool simple, bool all_move, const struct pair_ro
     const struct masses masses = masses_of(FORM, &stiffness, material.friction);
     struct impact impact = {.a = read_kicked_body(rows->a.in, k, 1),
                             .b = read_kicked_body(rows->b.in, k, 1)};
-    struct components before = {vec_zero(), vec3_zero()}, j;
-    if (FORM == FORM_ROUND) {
-        before = warm_impulse(stiffness.live, c.n, given);
+    const struct components before = FORM == FORM_ROUND
+                                         ? warm_impulse(stiffness.live, c.n, given)
+                                         : (struct components){vec_zero(), vec3_zero()};
+    struct components j;
+    if (FORM == FORM_ROUND)
         apply(FORM, &c, &inertia, before, &impact.a, &impact.b);
-    }
     const struct components u = sum(relative_velocity(FORM, &c, impact.a, impact.b), offsets);
     if (FORM == FORM_ROUND) {
         j = within_cone(trial_impulse(FORM, c.n, &masses, before, u), masses.mu);

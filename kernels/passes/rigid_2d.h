@@ -3,6 +3,7 @@
 #define CAROM_KERNELS_PASSES_RIGID_2D_H
 
 #include "../model/rigid_2d.h"
+#include "passes.h"
 
 /* First the velocity, then the change of impulse. */
 enum { WORKING_N, WORKING_T, WORKING };

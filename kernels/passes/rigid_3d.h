@@ -3,6 +3,7 @@
 #define CAROM_KERNELS_PASSES_RIGID_3D_H
 
 #include "../model/rigid_3d.h"
+#include "passes.h"
 
 /* First the velocity, then the trial impulse, then the change of impulse. */
 enum { WORKING = MODEL_OUTPUTS };

@@ -3,6 +3,7 @@
 #define CAROM_KERNELS_PASSES_SOFT_H
 
 #include "../model/soft.h"
+#include "passes.h"
 
 /* The bounce works on the totals, as the other passes do on a sub-step's impulses. */
 INLINE size_t working_field(enum update update, size_t k)

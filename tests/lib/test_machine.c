@@ -94,15 +94,15 @@ TEST(missing_caches_and_cores_get_cautious_values)
           topology_place(&t, CAROM_PLACEMENT_SPREAD, 1, 2) == 512);
 }
 
-enum { MOST_KINDS = 6 };
+enum { MOST_CPU_KINDS = 6 };
 
 /* Cores, and what hwloc knows of them. A list starts with the slowest. */
-struct kind {
+struct cpu_kind {
     unsigned long cores;
     struct hwloc_info_s facts[2];
 };
 
-static struct topology read_kinds(const char *layout, const struct kind kinds[MOST_KINDS])
+static struct topology read_kinds(const char *layout, const struct cpu_kind kinds[MOST_CPU_KINDS])
 {
     char path[] = "hybrid-XXXXXX";
     hwloc_topology_t tree;
@@ -110,8 +110,8 @@ static struct topology read_kinds(const char *layout, const struct kind kinds[MO
     CHECK(hwloc_topology_init(&tree) == 0 && hwloc_topology_set_synthetic(tree, layout) == 0 &&
           hwloc_topology_load(tree) == 0);
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
-    for (int rank = 0; rank < MOST_KINDS && kinds[rank].cores; rank++) {
-        struct kind kind = kinds[rank];
+    for (int rank = 0; rank < MOST_CPU_KINDS && kinds[rank].cores; rank++) {
+        struct cpu_kind kind = kinds[rank];
         const unsigned facts = kind.facts[1].name ? 2 : kind.facts[0].name ? 1 : 0;
         hwloc_bitmap_from_ulong(cpus, kind.cores);
         CHECK(hwloc_cpukinds_register(tree, cpus, rank, facts, kind.facts, 0) == 0);
@@ -126,7 +126,8 @@ static struct topology read_kinds(const char *layout, const struct kind kinds[MO
 
 TEST(a_hybrid_processor_uses_its_fast_cores)
 {
-    struct topology t = read_kinds("core:6 pu:1", (struct kind[MOST_KINDS]){{0x0f}, {0x30}});
+    struct topology t =
+        read_kinds("core:6 pu:1", (struct cpu_kind[MOST_CPU_KINDS]){{0x0f}, {0x30}});
     CHECK(t.cores == 6 && topology_useful_threads(&t) == 2);
     CHECK(topology_place(&t, CAROM_PLACEMENT_COMPACT, 0, 2) == 4 &&
           topology_place(&t, CAROM_PLACEMENT_SPREAD, 1, 2) == 5);
@@ -137,7 +138,7 @@ TEST(kinds_of_core_that_are_nearly_as_fast_count_as_one)
     static char capacity[] = "LinuxCapacity", most[] = "FrequencyMaxMHz", type[] = "CoreType";
     static const struct {
         unsigned long fast;
-        struct kind kinds[MOST_KINDS];
+        struct cpu_kind kinds[MOST_CPU_KINDS];
     } machines[] = {
         /* NVIDIA's GB10 */
         {0xf83e0,

@@ -124,7 +124,7 @@ bool state_reserve(struct state *state, const struct model *model, const struct 
 static double touch_batch(const struct contact_store *store, struct batch batch, void *context)
 {
     (void)context;
-    clear_contacts(store, batch.begin, batch.end);
+    clear_points(store, batch.begin, batch.end);
     return 0;
 }
 

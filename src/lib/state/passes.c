@@ -41,7 +41,7 @@ __attribute__((noinline)) static bool prepare_and_update(const struct run *run,
     /* Constants are used while they are still in the first cache. */
     const size_t step = 256;
     bool good = true;
-    clear_contacts(store, batch.padding, batch.end);
+    clear_points(store, batch.padding, batch.end);
     for (size_t begin = batch.begin; begin < batch.end; begin += step) {
         const size_t end = begin + step < batch.end ? begin + step : batch.end;
         good &= store->loops->prepare(&store->network, begin, end);

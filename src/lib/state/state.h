@@ -69,7 +69,7 @@ static inline struct batch batch_within(const struct contact_store *store, struc
                           batch.kind};
 }
 
-static inline void clear_contacts(const struct contact_store *store, size_t begin, size_t end)
+static inline void clear_points(const struct contact_store *store, size_t begin, size_t end)
 {
     for (size_t point = 0; point < store->points; point++)
         store->loops->clear(&store->network, begin + point * store->network.point_stride,
