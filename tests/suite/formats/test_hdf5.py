@@ -100,7 +100,7 @@ class Hdf5(CommandCase):
         self.assertEqual(self.h5py(code).split(), ["1", "2"])
 
     def test_a_mixed_set_has_a_version_that_earlier_releases_refuse(self):
-        self.carom("generate", ROOT / "tests/suite/formats/version3.h5", "-o", "set.h5")
+        self.carom("generate", ROOT / "tests/data/files/version3.h5", "-o", "set.h5")
         code = (
             "f = h5py.File('set.h5', 'a')\nprint(f.attrs['format_version'], f['contacts/ra'][1])\n"
         )

@@ -80,7 +80,7 @@ class MixedKinds(CommandCase):
     def test_the_stored_file_of_version_3_is_read(self):
         """The file is as version 3 wrote it, and is never made again."""
         self.need_hdf5()
-        self.checksum(ROOT / "tests/suite/formats/version3.h5")
+        self.checksum(ROOT / "tests/data/files/version3.h5")
         self.assertEqual((self.folder / "copy/contacts.csv").read_text(), MIXED)
 
     def test_fclib_holds_the_same_problem(self):
