@@ -157,6 +157,9 @@ class Dumps(Lammps):
                 (good.replace("ATOMS\n2", "ATOMS\n1"), "file:11:", "more rows"),
                 (good.replace("ATOMS\n2", "ATOMS\n134217729"), "file:4:", "limit is 134217728"),
                 (good.replace("OF ATOMS", "OF ENTRIES"), "file:3:", "dumps of atoms"),
+                (good.replace("BOUNDS", "BOUNS"), "file:9:", 'line 5, "ITEM: BOX BOUNS'),
+                (good.replace("ITEM: BOX", "BOX"), "no ITEM: BOX BOUNDS", 'line 5, "BOX BOUNDS'),
+                (good + good.replace("NUMBER", "NUMBR"), "starts at line 12", "line 14, "),
                 (good[:60], "cut short"),
             ]
         )

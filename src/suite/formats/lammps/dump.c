@@ -53,11 +53,13 @@ static void read_bounds(struct atom_file *source, struct frame *frame)
     atom_file_check_box(source, frame);
 }
 
-/* Up to "ITEM: ATOMS". Items such as TIME are passed over. */
+/* Up to "ITEM: ATOMS". Other items are passed over, but may be why one is missing. */
 static void read_items(struct atom_file *source, struct frame *frame)
 {
     const struct record *words = &source->words;
+    const size_t first_line = source->line;
     bool has_count = false, has_box = false;
+    char stray[120] = "";
     for (; is_good(source->reading) && !words_match(words, 0, "ITEM: ATOMS");
          atom_file_next_line(source)) {
         if (words_match(words, 0, "ITEM: TIMESTEP") && atom_file_next_line(source)) {
@@ -73,12 +75,17 @@ static void read_items(struct atom_file *source, struct frame *frame)
         } else if (words_match(words, 0, "ITEM: BOX BOUNDS")) {
             read_bounds(source, frame);
             has_box = true;
+        } else if (words_match(words, 0, "ITEM: TIME")) {
+            atom_file_next_line(source);
+        } else if (!*stray) {
+            append(stray, sizeof stray, "; line %zu, \"%.*s\", is not understood", source->line,
+                   (int)MIN(strcspn(source->text, "\n"), 60), source->text);
         }
     }
     frame->columns = words->count - 2;
     if (!has_count || !has_box)
-        FAIL_LINE(source, "the frame has no ITEM: %s",
-                  has_count ? "BOX BOUNDS" : "NUMBER OF ATOMS");
+        FAIL_LINE(source, "the frame that starts at line %zu has no ITEM: %s before its atoms%s",
+                  first_line, has_count ? "BOX BOUNDS" : "NUMBER OF ATOMS", stray);
 }
 
 static void name_columns(struct atom_file *source, const char *item)
