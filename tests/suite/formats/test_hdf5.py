@@ -39,6 +39,22 @@ class Hdf5(CommandCase):
         script = "import h5py, json, numpy, zlib\n" + code
         return subprocess.check_output([python, "-c", script], cwd=self.folder, text=True)
 
+    def test_radii_beside_arms_are_not_read_before_version_3(self):
+        """Not even where the arms are 0."""
+        self.write("set/bodies.csv", "vx,mass,inertia\n1,1,1\n0,1,1\n")
+        self.write(
+            "set/contacts.csv", "a,b,nx,ny,rax,ray,rbx,rby\n0,1,1,0,1,2,3,4\n0,1,0,1,0,0,0,0\n"
+        )
+        wanted = self.json("generate", "set", "-o", "set.h5")["checksum"]
+        for version in [1, 2]:
+            self.h5py(
+                "with h5py.File('set.h5', 'r+') as file:\n"
+                f"    file.attrs['format_version'] = {version}\n"
+                "    for name in {'ra', 'rb'} - set(file['contacts']):\n"
+                "        file['contacts'][name] = [0.5, 0.75]"
+            )
+            self.assertEqual(self.json("generate", "set.h5", "-o", "copy")["checksum"], wanted)
+
     def tables(self, source, *flags):
         self.carom("generate", source, *flags, "-o", "tables")
         return {path.stem: read_csv(path) for path in (self.folder / "tables").iterdir()}
@@ -106,7 +122,9 @@ class Hdf5(CommandCase):
         )
         code += "del f['contacts/ra']\nf['contacts/ra'] = [0.5, 0.5]"
         self.assertEqual(self.h5py(code), "3 0.0\n")
-        self.refused(["solve", "set.h5"], "set.h5:/contacts:1: rax is 0.25", "not both")
+        self.carom("generate", "set.h5", "-o", "copy")
+        both = read_csv(self.folder / "copy/contacts.csv")[1]
+        self.assertEqual((both["ra"], both["rax"]), ("", "0.25"))
 
     def test_h5py_reads_the_tables_columns_and_confirms_the_checksums(self):
         self.carom("solve", FILES / "sheared.data", "-o", "set.h5")

@@ -8,6 +8,7 @@ BODIES = "vx,vy,omega,mass,inertia\n1,0.5,1,1,0.5\n0,0,-2,2,1\n-1,-1,0,4,2\n0,0,
 HEADER = "a,b,nx,ny,ra,rb,rax,ray,rbx,rby,friction\n"
 MIXED = HEADER + "1,0,1,0,0.5,0.75,,,,,0.25\n2,3,0,1,,,0.25,-0.5,1,2,0.5\n"
 ARMS = "a,b,nx,ny,rax,ray,rbx,rby,friction\n1,0,1,0,-0.5,0,0.75,0,0.25\n2,3,0,1,0.25,-0.5,1,2,0.5\n"
+BOTH = HEADER + "1,0,1,0,RADII,-0.5,0,0.75,0,0.25\n2,3,0,1,RADII,0.25,-0.5,1,2,0.5\n"
 BODIES_3D = "vx,vz,mass,inertia\n1,-1,1,0.5\n2,-2,2,1\n0,0,inf,inf\n"
 MIXED_3D = (
     "a,b,nx,ny,nz,ra,rb,rax,ray,raz,rbx,rby,rbz,mu\n"
@@ -57,9 +58,18 @@ class MixedKinds(CommandCase):
         zeros = MIXED.replace(",,", ",0,").replace(",,", ",0,")
         self.assertEqual(self.checksum(self.write_set(zeros)), self.checksum(self.write_set()))
 
-    def test_a_row_with_both_kinds_or_with_a_part_of_one_is_refused_with_its_line(self):
+    def test_a_row_with_radii_and_arms_uses_its_arms(self):
+        """As 0.2.0 did, which gave this checksum too."""
+        for radii in ["0.5,0.75", "0,9", ",", "-1,none"]:
+            both = BOTH.replace("RADII", radii)
+            self.assertEqual(self.checksum(self.write_set(both)), "774420b876240c7f")
+        self.assertEqual(self.checksum(self.write_set(ARMS)), "774420b876240c7f")
+        beside_round = self.checksum(self.write_set(MIXED.replace("1,,,0.25", "1,3,4,0.25")))
+        self.assertEqual(beside_round, self.checksum(self.write_set()))
+
+    def test_a_row_with_a_part_of_one_kind_is_refused_with_its_line(self):
         for geometry, *words in [
-            ("0,0.5,0,0.25,0,0", "ray is 0.25", "not both", "(column 8)"),
+            ("0,0.5,,0.25,0,0", "rax is empty", "(column 7)"),
             ("0.5,,,,,", "rb is empty"),
             (",,1,2,3,", "rby is empty"),
             (",,,,,", "ra is empty"),

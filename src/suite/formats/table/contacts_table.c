@@ -90,24 +90,19 @@ static uint32_t read_body(const struct table *table, size_t key)
     return (uint32_t)row;
 }
 
-/* In a table with both the radii and the arms, a row gives one of the two. It leaves the cells of
- * the other empty, or 0. */
-static void read_geometry(struct table *table, column_mask geometry)
+/* In a table with both the radii and the arms, a row that gives arms uses them, and its radii are
+ * not read. Returns whether the row is round. */
+static bool read_geometry(struct table *table, column_mask geometry)
 {
     struct set *set = table->reading->set;
-    column_mask filled = 0, not_zero = 0;
-    EACH_COLUMN (k, geometry) {
-        if (table_is_empty(table, k))
-            continue;
+    bool gives_arms = false;
+    EACH_COLUMN (k, geometry & ARM_COLUMNS)
+        gives_arms |= !table_is_empty(table, k) &&
+                      (!table->reading->pads_arms || table_number(table, k, 0) != 0 ||
+                       table_is_empty(table, CONTACT_RA));
+    EACH_COLUMN (k, geometry & (gives_arms ? ARM_COLUMNS : ROUND_COLUMNS))
         table_real(table, k, set->contact[k], set->contacts);
-        filled |= COLUMN(k);
-        not_zero |= set_contact_value(set, k, set->contacts) != 0 ? COLUMN(k) : 0;
-    }
-    const bool is_round = (not_zero & ROUND_COLUMNS) || !(filled & ARM_COLUMNS);
-    EACH_COLUMN (k, is_round ? not_zero & ARM_COLUMNS : 0)
-        table_refuse(table, k, "the row has a radius too; give the radii or the arms, not both");
-    EACH_COLUMN (k, (is_round ? ROUND_COLUMNS : ARM_COLUMNS) & geometry & ~filled)
-        table_refuse(table, k, "it must be a number");
+    return set_is_round(set, set->contacts);
 }
 
 /* The user's cells follow their two bodies, if the contacts are found anew. */
@@ -140,15 +135,17 @@ static void read_contacts(struct table *table)
     else if (!set_reserve_contacts(set, table->most_rows, columns))
         FAIL_TABLE(table, "out of memory for %zu contacts", table->most_rows);
     table->reading->has_contacts = true;
+    bool has_round_rows = false;
     for (size_t row = 0; table_next_row(table, row); set->contacts = ++row) {
         set->a[row] = read_body(table, KEY_A);
         set->b[row] = read_body(table, KEY_B);
         EACH_COLUMN (k, columns & ~mixed)
             table_real(table, k, set->contact[k], row);
-        if (mixed)
-            read_geometry(table, mixed);
+        has_round_rows |= mixed && read_geometry(table, mixed);
         set->contact_origin.line[row] = (uint32_t)table->line;
     }
+    if (mixed && !has_round_rows)
+        set_drop_contact_columns(set, ROUND_COLUMNS);
     if (!keep_pairs(&set->user_data[PART_CONTACTS], set))
         FAIL_TABLE(table, "out of memory");
 }
