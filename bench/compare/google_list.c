@@ -1,5 +1,4 @@
-/* The cases of a Google Benchmark program, told from whatever else it prints. */
-#include "google.h"
+#include "google_list.h"
 
 #include "results_reader.h"
 #include "suite/util/json.h"

@@ -7,7 +7,4 @@
 /* Reads and judges them. A side is a file, several with commas between, or a folder of them. */
 bool compare_files(struct comparison *comparison, struct failure *failure);
 
-/* Its last part: judges each open case. A side is an array of struct run_file. */
-void judge_stored_runs(struct comparison *comparison, GPtrArray *const runs[SIDES]);
-
 #endif

@@ -1,6 +1,5 @@
 bench_sources += files(
   'cases.c',
-  'coverage.c',
   'fixture.c',
   'price.c',
   'rounds.c',

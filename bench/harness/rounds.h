@@ -3,10 +3,29 @@
 #define CAROM_BENCH_HARNESS_ROUNDS_H
 
 #include "bench/subjects/plugins/roster.h"
-#include "coverage.h"
+#include "bench/subjects/subject.h"
 #include "statistics.h"
+#include "suite/solve/selection.h"
 
 #include <regex.h>
+
+/* Which cases `run` times. Every stage, count of threads and placement of every kernel would take
+ * many minutes, so the widest kernels stand for the rest. No timing decides which: two runs on one
+ * machine have the same cases, and can be compared. */
+enum coverage {
+    COVER_EVERYTHING,
+    /* The ranked variants, the baseline and the user's plug-ins, in the stages sweep, solve and
+       total. */
+    COVER_RANKING,
+    /* The same, but a narrow kernel has only the last two, by which it is ranked. */
+    COVER_BRIEF_RANKING,
+    /* Sweeps alone: theirs, the peers', and the widest kernel's at every count of threads and
+     * placement. The limits too. A large set has no peers and no narrow kernels. */
+    COVER_SWEEPS,
+    /* The ranking, the sweeps, and every stage of the widest kernel, the baseline and those
+       plug-ins. */
+    COVER_REPORT
+};
 
 struct rounds_options {
     struct selection selection;
@@ -15,7 +34,7 @@ struct rounds_options {
     const struct problem *problems;
     size_t problem_count;
     enum coverage coverage;
-    const struct selection *ranked; /* for the coverage */
+    const struct selection *ranked; /* complete, or null to cover everything */
     const regex_t *filter;          /* on cases' names; may be null */
     const struct roster *roster;    /* of plug-ins; may be null */
     bool limits, counters;

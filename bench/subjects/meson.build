@@ -7,7 +7,6 @@ subject_sources = files(
   'plugins/handover.c',
   'plugins/isolation.c',
   'plugins/judgement.c',
-  'plugins/library.c',
   'plugins/plugin_subject.c',
   'plugins/roster.c',
   'plugins/simple_impacts.c',
