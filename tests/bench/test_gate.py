@@ -259,8 +259,8 @@ class TwoGooglePrograms(GateCase):
         needed = json.loads((self.folder / "short.json").read_text())["budget_needed"]
         self.assertIn(f"--budget {needed:.0f} should decide", short)
         self.assertLess(len(short.splitlines()), 30)
-        result = self.json("compare", *sides, "--filter", "copy/1", "--budget", max(needed, 250))
-        self.assertEqual((len(result["cases"]), result["budget_needed"]), (11, None))
+        result = self.json("compare", *sides, "--budget", max(needed, 250))
+        self.assertEqual((len(result["cases"]), result["budget_needed"]), (62, None))
         # The winnings pass 1 / 0.01 at 9 pairs, however many cases there are.
         self.assertEqual({case["samples"] for case in result["cases"]}, {9})
 
