@@ -119,7 +119,7 @@ class Step(CommandCase):
             choice = self.json("solve", name, "--profile", "carom.profile")["choice"]
             self.assertEqual("kernel from the profile" in choice, follows, choice)
 
-    def test_run_ranks_steps_and_plots_their_quality(self):
+    def test_run_ranks_steps_and_shows_their_quality(self):
         self.peers()
         flags = ["--no-report"] * is_sanitised()
         text = self.carom("run", "pyramid:100", *ONE, "-o", "r.json", *QUICK, *flags).stdout
@@ -128,8 +128,9 @@ class Step(CommandCase):
         if not flags:
             need((self.folder / "r.html").exists(), "matplotlib")
             page = (self.folder / "r.html").read_text()
-            for measure in MEASURES:
-                self.assertIn(f'data-plot="quality-pyramid-100-{measure}.svg"', page)
+            quality = page.split('<section id="quality">')[1].split("</section>")[0]
+            for words in ["pyramid/100", OWN, "chipmunk/input/threads:1", *MEASURES]:
+                self.assertIn(words, quality)
             self.assertIn("as fast as chipmunk/input/threads:1 in a step", page)
 
     def test_compare_gates_steps(self):
