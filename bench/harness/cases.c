@@ -3,7 +3,6 @@
 
 #include "bench/subjects/cost_model.h"
 #include "bench/subjects/plugins/plugin_subject.h"
-#include "bench/subjects/probes.h"
 #include "suite/util/text.h"
 
 #include <stdlib.h>

@@ -12,10 +12,10 @@ bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct pr
     struct settings settings = problem->settings;
     settings.sweeps = has_tolerance(settings) ? 1 : settings.sweeps;
     *fixture = (struct fixture){.problem = *problem, .solver = solver};
-    if (set && !solution_create(&fixture->solution, set))
-        return FAIL(failure, "%s: out of memory", set->label);
     if (!set)
         return true;
+    if (!solution_create(&fixture->solution, set))
+        return set_out_of_memory(set, failure);
     /* The default is a quiet machine's, so the solver forgets its stalls, and ignores new ones. */
     carom_set_executor(solver, NULL);
     carom_outcome *ran = &fixture->by_default;
@@ -35,6 +35,10 @@ void fixture_close(struct fixture *fixture)
 enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
                                struct failure *failure)
 {
+    if (subject->reason_to_skip) {
+        failure_write(failure, "%s", subject->reason_to_skip);
+        return SUBJECT_SKIPPED;
+    }
     if (subject->role <= ROLE_BASELINE && !subject->attempt && !fixture->verifier.set &&
         !verifier_open(&fixture->verifier, fixture->solver, fixture->problem.set,
                        fixture->problem.settings, failure)) {

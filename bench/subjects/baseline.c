@@ -116,6 +116,8 @@ static bool solve_plainly(void *context, const struct set *set, struct settings 
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
+    if (self->attempt)
+        return prepare_to_converge(self, fixture, failure);
     const struct problem *problem = &fixture->problem;
     const struct set *set = problem->set;
     struct settings settings = problem->settings;
@@ -158,9 +160,10 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     return stopwatch_stop(&fixture->watch);
 }
 
-static struct subject subject_in(unsigned stages, const struct subject_ops *ops)
+static struct subject subject_in(unsigned stages)
 {
-    struct subject subject = {.ops = ops,
+    static const struct subject_ops ops = {prepare, NULL, time_stage, release};
+    struct subject subject = {.ops = &ops,
                               .role = ROLE_BASELINE,
                               .stages = stages,
                               .method = &method_gauss_seidel,
@@ -172,14 +175,12 @@ static struct subject subject_in(unsigned stages, const struct subject_ops *ops)
 
 struct subject baseline_subject(const struct set *set)
 {
-    static const struct subject_ops ops = {prepare, NULL, time_stage, release};
-    return subject_in(stages_of(set) & ~STAGE_BIT(TIMED_PLAN), &ops);
+    return subject_in(stages_of(set) & ~STAGE_BIT(TIMED_PLAN));
 }
 
 struct subject converging_baseline(void)
 {
-    static const struct subject_ops ops = {prepare_to_converge, NULL, time_stage, release};
-    struct subject subject = subject_in(STAGE_BIT(TIMED_CONVERGE), &ops);
+    struct subject subject = subject_in(STAGE_BIT(TIMED_CONVERGE));
     subject.attempt = attempt;
     return subject;
 }

@@ -1,4 +1,5 @@
-#include "probes.h"
+/* The machine's limits, as subjects that are timed among the rest. */
+#include "subject.h"
 
 #include <glib.h>
 
@@ -171,5 +172,13 @@ struct subject arithmetic_subject(size_t width, int threads)
     g_autofree char *size = g_strdup_printf("lanes:%zu", width);
     subject.width = width;
     subject_set_name(&subject, "arithmetic", size);
+    return subject;
+}
+
+struct subject skipped_limit(const char *reason)
+{
+    struct subject subject = probe(ROLE_BANDWIDTH, 1, 0);
+    g_strlcpy(subject.name, "limits", sizeof subject.name);
+    subject.reason_to_skip = reason;
     return subject;
 }

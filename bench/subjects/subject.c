@@ -33,24 +33,6 @@ void subject_set_name(struct subject *subject, const char *kernel, const char *s
              subject->variant.threads);
 }
 
-static enum readiness skip(struct subject *self, struct fixture *fixture, struct failure *failure)
-{
-    (void)fixture;
-    failure_write(failure, "%s", (const char *)self->description);
-    return SUBJECT_SKIPPED;
-}
-
-struct subject skipped_limit(const char *reason)
-{
-    static const struct subject_ops ops = {skip, NULL, NULL, NULL};
-    return (struct subject){.ops = &ops,
-                            .role = ROLE_BANDWIDTH,
-                            .stages = STAGE_BIT(TIMED_LIMIT),
-                            .name = "limits",
-                            .variant.threads = 1,
-                            .description = reason};
-}
-
 void subject_release(struct subject *subject)
 {
     if (subject->ops->release)

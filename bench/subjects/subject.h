@@ -102,6 +102,7 @@ struct subject {
     size_t width;            /* floats in its vectors */
     const void *description; /* what the ops need to know before `prepare` */
     void *state;
+    const char *reason_to_skip; /* if that is known before it is prepared; else null */
     enum precision precision;
     enum role role;
     unsigned stages;
@@ -132,6 +133,16 @@ struct subject baseline_subject(const struct set *set);
 /* The same two, for the stage `converge`. */
 struct subject converging_variant(const struct problem *problem, struct variant variant);
 struct subject converging_baseline(void);
+
+/* A limit of the machine. It streams through `bytes` with the mix of reads and writes that pairs,
+ * or a sweep, have. */
+struct subject bandwidth_subject(size_t bytes, bool as_pairs, int threads);
+
+/* Another: independent multiplies and adds, never fused, on vectors of `width` floats. */
+struct subject arithmetic_subject(size_t width, int threads);
+
+/* The most floats in a vector that this processor has a probe for. */
+size_t widest_probe(void);
 
 /* Stands for limits of the machine that are not timed, for this reason. The text is borrowed. */
 struct subject skipped_limit(const char *reason);

@@ -16,16 +16,6 @@ static bool is_default(const struct subject *self, const carom_outcome *chosen)
            variant->placement == CAROM_PLACEMENT_NONE && variant->tile == 0;
 }
 
-static bool is_left_out(const struct subject *self, const struct problem *problem,
-                        struct failure *failure)
-{
-    const struct kernel *kernel = self->variant.kernel;
-    const char *reason = reason_to_leave_out(kernel, problem->set, problem->settings);
-    if (reason)
-        failure_write(failure, "%s %s", kernel->name, reason);
-    return reason != NULL;
-}
-
 /* Variants with the same bits have the same residual. */
 static bool find_residual(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
@@ -42,23 +32,19 @@ static bool find_residual(struct subject *self, struct fixture *fixture, struct 
     return self->has_residual = true;
 }
 
-static enum readiness prepare(struct subject *self, struct fixture *fixture,
-                              struct failure *failure)
+static enum readiness prepare_to_sweep(struct subject *self, struct fixture *fixture,
+                                       struct failure *failure)
 {
     const struct variant *variant = &self->variant;
-    if (is_left_out(self, &fixture->problem, failure))
-        return SUBJECT_SKIPPED;
     struct verdict verdict;
     if (!verify_variant(&fixture->verifier, *variant, &verdict, failure))
         return SUBJECT_ERROR;
     if (readiness_from_verdict(&verdict, failure) == SUBJECT_WRONG)
         return SUBJECT_WRONG;
-    self->units = (double)fixture->problem.set->contacts;
     self->checksum = verdict.checksum;
     self->solver_bytes = procedure_of(fixture->problem.set)->is_planned
                              ? (double)solver_bytes_in_use(fixture->solver)
                              : 0;
-    self->is_default = is_default(self, &fixture->by_default);
     if (fixture->problem.wants_residuals && !find_residual(self, fixture, failure))
         return SUBJECT_ERROR;
 
@@ -125,7 +111,6 @@ static enum readiness prepare_exact(struct subject *self, struct fixture *fixtur
     }
     if (expected->verdict != CAROM_VERDICT_CONVERGED || strcmp(self->name, scalar.name) == 0) {
         self->reached = *expected;
-        self->units = (double)problem->set->contacts;
         self->checksum = expected->checksum;
         return readiness_from_attempt(expected, failure);
     }
@@ -138,13 +123,20 @@ static enum readiness prepare_exact(struct subject *self, struct fixture *fixtur
     return SUBJECT_WRONG;
 }
 
-static enum readiness prepare_converging(struct subject *self, struct fixture *fixture,
-                                         struct failure *failure)
+static enum readiness prepare(struct subject *self, struct fixture *fixture,
+                              struct failure *failure)
 {
+    const struct kernel *kernel = self->variant.kernel;
+    const char *reason =
+        reason_to_leave_out(kernel, fixture->problem.set, fixture->problem.settings);
+    if (reason) {
+        failure_write(failure, "%s %s", kernel->name, reason);
+        return SUBJECT_SKIPPED;
+    }
     self->is_default = is_default(self, &fixture->by_default);
-    return is_left_out(self, &fixture->problem, failure) ? SUBJECT_SKIPPED
-           : self->variant.kernel->inexact ? prepare_to_converge(self, fixture, failure)
-                                           : prepare_exact(self, fixture, failure);
+    return (!self->attempt    ? prepare_to_sweep
+            : kernel->inexact ? prepare_to_converge
+                              : prepare_exact)(self, fixture, failure);
 }
 
 static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
@@ -206,7 +198,8 @@ struct subject variant_subject(const struct problem *problem, struct variant var
                               .method = method_of(problem->settings),
                               .precision = set->precision,
                               .variant = variant,
-                              .width = variant.kernel->width};
+                              .width = variant.kernel->width,
+                              .units = (double)set->contacts};
     subject_set_name(&subject, variant.kernel->name, schedule_name(variant.schedule));
     variant_name(variant, subject.name, sizeof subject.name); /* adds any placement and tile */
     return subject;
@@ -214,9 +207,7 @@ struct subject variant_subject(const struct problem *problem, struct variant var
 
 struct subject converging_variant(const struct problem *problem, struct variant variant)
 {
-    static const struct subject_ops ops = {prepare_converging, activate, time_stage, NULL};
     struct subject subject = variant_subject(problem, variant);
-    subject.ops = &ops;
     subject.attempt = attempt;
     subject.stages = STAGE_BIT(TIMED_CONVERGE);
     return subject;

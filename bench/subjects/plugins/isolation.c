@@ -13,13 +13,13 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 struct shared {
     const char *_Atomic function; /* the latest */
     _Atomic uint64_t called_ns;   /* 0 while our own code runs */
-    bool finished;
+    bool finished, good;
+    struct failure failure;
     max_align_t data[];
 };
 
@@ -74,12 +74,12 @@ void shield_lower(const struct shield *shield)
     }
 }
 
-static _Noreturn void work_and_exit(void (*work)(void *data), struct shared *shared)
+static _Noreturn void work_and_exit(isolated_work *work, struct shared *shared)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     with_parent = shared;
     progress_connect(NULL);
-    work(shared->data);
+    shared->good = work(shared->data, &shared->failure);
     shared->finished = true;
     _exit(0);
 }
@@ -89,14 +89,14 @@ static bool await(pid_t child, const struct shared *shared, double seconds, stru
     int status = 0;
     bool late = false;
     while (waitpid(child, &status, late ? 0 : WNOHANG) == 0) {
-        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+        g_usleep(500);
         const uint64_t called = shared->called_ns;
         late = called > 0 && (double)(clock_ns() - called) * 1e-9 > seconds;
         if (late)
             kill(child, SIGKILL);
     }
     if (shared->finished)
-        return true;
+        return shared->good || FAIL(failure, "%s", shared->failure.text);
     const char *function = shared->function, *when = shared->called_ns ? "in" : "after";
     if (late)
         return FAIL(failure,
@@ -108,7 +108,7 @@ static bool await(pid_t child, const struct shared *shared, double seconds, stru
     return FAIL(failure, "it exited with %d %s its %s", WEXITSTATUS(status), when, function);
 }
 
-bool run_isolated(void (*work)(void *data), void *data, size_t bytes, double peer_seconds,
+bool run_isolated(isolated_work *work, void *data, size_t bytes, double peer_seconds,
                   struct failure *failure)
 {
     const size_t size = sizeof(struct shared) + bytes;
@@ -127,7 +127,7 @@ bool run_isolated(void (*work)(void *data), void *data, size_t bytes, double pee
     const bool good =
         child > 0 ? await(child, shared, fmax(2 * peer_seconds, 1), failure)
                   : FAIL(failure, "cannot start a process to check it in: %s", strerror(errno));
-    if (good)
+    if (shared->finished)
         memcpy(data, shared->data, bytes);
     munmap(shared, size);
     return good;

@@ -7,9 +7,11 @@
 #include <fenv.h>
 #include <stddef.h>
 
-/* Runs work(data) in a copy of this process, and brings back those bytes alone. False, with the
- * cause, if the copy crashed or exited, or if one call outlasted what --peer-time allows. */
-bool run_isolated(void (*work)(void *data), void *data, size_t bytes, double peer_seconds,
+typedef bool isolated_work(void *data, struct failure *failure);
+
+/* Runs the work in a copy of this process, and brings back those bytes alone. It also fails, and
+ * leaves them as they were, if the copy crashed or exited, or a call outlasted --peer-time. */
+bool run_isolated(isolated_work *work, void *data, size_t bytes, double peer_seconds,
                   struct failure *failure);
 
 /* Names the plug-in's function that is about to run, in static text. */

@@ -278,14 +278,14 @@ struct trial {
     struct subject subject;
     struct fixture *fixture;
     enum readiness readiness;
-    struct failure failure;
 };
 
-static void check_and_release(void *data)
+static bool check_and_release(void *data, struct failure *failure)
 {
     struct trial *trial = data;
-    trial->readiness = check(&trial->subject, trial->fixture, &trial->failure);
+    trial->readiness = check(&trial->subject, trial->fixture, failure);
     release(&trial->subject);
+    return trial->readiness == SUBJECT_READY;
 }
 
 /* A file's code runs in this process only once it has passed in a copy. The subject keeps what the
@@ -293,12 +293,9 @@ static void check_and_release(void *data)
 static enum readiness check_apart(struct subject *self, struct fixture *fixture,
                                   struct failure *failure)
 {
-    struct trial trial = {.subject = *self, .fixture = fixture};
-    if (!run_isolated(check_and_release, &trial, sizeof trial, fixture->problem.peer_seconds,
-                      failure))
-        return SUBJECT_WRONG;
+    struct trial trial = {*self, fixture, SUBJECT_WRONG}; /* unless the copy says otherwise */
+    run_isolated(check_and_release, &trial, sizeof trial, fixture->problem.peer_seconds, failure);
     *self = trial.subject;
-    *failure = trial.failure;
     return trial.readiness;
 }
 
@@ -315,11 +312,6 @@ static enum readiness blame(const struct subject *self, enum readiness readiness
 static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               struct failure *failure)
 {
-    const char *reason = reason_to_decline(self->plugin, &fixture->problem);
-    if (reason) {
-        failure_write(failure, "%s", reason);
-        return SUBJECT_SKIPPED;
-    }
     enum readiness readiness =
         is_from_file(self->plugin) ? check_apart(self, fixture, failure) : SUBJECT_READY;
     if (readiness == SUBJECT_READY)
@@ -378,11 +370,14 @@ struct subject plugin_subject_at(const struct plugin *plugin, const struct probl
                                  const struct selection *selection, size_t index)
 {
     const int threads = has_trait(plugin, CAROM_PLUGIN_THREADED) ? selection->threads[index] : 1;
-    if (plugin_kind(problem) & CAROM_PLUGIN_TOLERANCE)
-        return converging_plugin(plugin, threads);
     const unsigned stages[WORKS] = {
         [WORK_NETWORK] = times_only_solve(plugin) ? STAGE_BIT(TIMED_SWEEP) : STAGES_OF_A_SOLVE,
         [WORK_PAIRS] = STAGE_BIT(TIMED_SOLVE),
         [WORK_STEP] = STAGE_BIT(TIMED_STEP)};
-    return subject_in(stages[procedure_of(problem->set)->work], plugin, threads);
+    struct subject subject =
+        plugin_kind(problem) & CAROM_PLUGIN_TOLERANCE
+            ? converging_plugin(plugin, threads)
+            : subject_in(stages[procedure_of(problem->set)->work], plugin, threads);
+    subject.reason_to_skip = reason_to_decline(plugin, problem);
+    return subject;
 }

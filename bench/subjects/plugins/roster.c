@@ -139,8 +139,6 @@ struct loading {
     const struct roster *roster;
     const char *file;
     carom_plugin api;
-    bool good;
-    struct failure failure;
 };
 
 static bool read_library(struct loading *loading, struct failure *failure)
@@ -161,12 +159,12 @@ static bool read_library(struct loading *loading, struct failure *failure)
     return check_name(loading->roster, api->name, failure) && check_members(api, failure);
 }
 
-static void load(void *data)
+static bool load(void *loading, struct failure *failure)
 {
-    struct loading *loading = data;
     const struct shield shield = shield_raise();
-    loading->good = read_library(loading, &loading->failure);
+    const bool good = read_library(loading, failure);
     shield_lower(&shield);
+    return good;
 }
 
 bool roster_load(struct roster *roster, const char *path, double peer_seconds,
@@ -180,13 +178,9 @@ bool roster_load(struct roster *roster, const char *path, double peer_seconds,
     /* dlopen would look for a bare name among the system's libraries. */
     g_autofree char *file = g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
     struct loading loading = {.roster = roster, .file = file};
-    if (!run_isolated(load, &loading, sizeof loading, peer_seconds, failure))
+    if (!run_isolated(load, &loading, sizeof loading, peer_seconds, failure) ||
+        !load(&loading, failure))
         return false;
-    if (loading.good)
-        load(&loading);
-    if (loading.good)
-        roster->plugins[roster->count++] =
-            (struct plugin){loading.api, "plugin", "own", NULL, path};
-    *failure = loading.failure;
-    return loading.good;
+    roster->plugins[roster->count++] = (struct plugin){loading.api, "plugin", "own", NULL, path};
+    return true;
 }
