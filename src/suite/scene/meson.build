@@ -10,7 +10,6 @@ scene_sources = files(
   'collide/geometry_2d.c',
   'collide/geometry_3d.c',
   'collide/impact.c',
-  'collide/neighbours.c',
   'collide/tracker.c',
   'generate/builder.c',
   'generate/generate.c',

@@ -1,4 +1,4 @@
-/* The tests that one solution can be put to. Each fills in a finding. */
+/* The tests that one solution, or its plan, can be put to. Each fills in a finding. */
 #ifndef CAROM_SUITE_VERIFY_CHECKS_H
 #define CAROM_SUITE_VERIFY_CHECKS_H
 
@@ -78,6 +78,11 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
 
 /* In 3D, Jt must also lie in the tangent plane. */
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);
+
+/* No batch holds a body twice, and the colours are the reference's. The plan itself is checked, for
+ * a conflict between threads may change the bits only now and then. False if out of memory. */
+bool check_plan_batches(const struct set *set, const int8_t *colour, const carom_solver *solver,
+                        struct finding *finding);
 
 /* SIZE_MAX if it has none. */
 size_t first_contact_of(const struct set *set, size_t body);

@@ -4,7 +4,6 @@ verify_sources = files(
   'checks.c',
   'diagnosis.c',
   'measured_solve.c',
-  'plan_check.c',
   'posed_contact.c',
   'reference.c',
   'reference_2d.c',

@@ -68,4 +68,15 @@ typedef bool reference_method(const struct set *set, struct settings settings,
                               const struct reference_guide *guide, struct reference *state);
 reference_method reference_sweeps, reference_step;
 
+/* A contact, or the two points of a manifold. */
+struct reference_manifold {
+    size_t row, points;
+    bool bounces, passed_on;
+    struct reference_manifold *next; /* of its cluster */
+    int most_sweeps;                 /* 0 unless it is the first of a cluster */
+};
+
+/* Links the manifolds of each cluster, in their order. False if out of memory. */
+bool reference_clusters(const struct set *set, struct reference_manifold *manifolds, size_t count);
+
 #endif

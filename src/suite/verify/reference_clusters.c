@@ -1,4 +1,5 @@
-#include "reference_clusters.h"
+/* Which contacts take part in a step's bounce, as the reference works it out for itself. */
+#include "reference.h"
 
 #include <math.h>
 #include <stdlib.h>

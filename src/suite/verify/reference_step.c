@@ -2,7 +2,6 @@
  * kick and its own warm start. */
 #include "reference.h"
 
-#include "reference_clusters.h"
 #include "suite/util/random.h"
 
 #include <math.h>

@@ -1,7 +1,5 @@
 #include "verify.h"
 
-#include "plan_check.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-/* A node is split by whichever feature of its leaves varies most: place, travel or size. So shapes
- * that are huge, long or fast soon have branches of their own, and do not swell the others' bounds.
- * It is split at the mean, which sheds far outliers at once, where the median would carry them all
- * the way down. */
-#include "bounds_tree.h"
+/* The tree is built from the top down. A node is split by whichever feature of its leaves varies
+ * most: place, travel or size. So shapes that are huge, long or fast soon have branches of their
+ * own, and do not swell the others' bounds. It is split at the mean, which sheds far outliers at
+ * once, where the median would carry them all the way down. */
+#include "bounds.h"
 
 /* A vector is a feature for each axis of the node's own frame. */
 enum { PLACE = 0, TRAVEL = 3, LENGTH = 6, RADIUS = 9, FEATURES };

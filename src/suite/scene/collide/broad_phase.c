@@ -1,7 +1,7 @@
 /* Compares a tree of bounds with itself, and in a periodic box with its own images too. */
 #include "broad_phase.h"
 
-#include "bounds_tree.h"
+#include "bounds.h"
 #include "suite/util/progress.h"
 
 #include <carom.h>
@@ -9,6 +9,46 @@
 #include <stdlib.h>
 
 enum { MOST_BOXES_AWAY = 1000000, MOST_IMAGES = 1000000 };
+
+static struct period period_of(const struct set *set)
+{
+    const struct box *box = &set->box;
+    const size_t dimensions = set_space(set)->dimensions;
+    double given[][MOST_AXES] = {{box->lx, box->yx, box->zx},
+                                 {box->xy, box->ly, box->zy},
+                                 {box->xz, box->yz, box->lz},
+                                 {box->x, box->y, box->z}};
+    for (size_t row = 0; row <= MOST_AXES; row++)
+        for (size_t k = dimensions; k < MOST_AXES; k++)
+            given[row][k] = 0;
+    struct period period = {dimensions, .corner = vector_from(given[MOST_AXES])};
+    /* Gram and Schmidt's: the direction and size of what each edge has beyond those before it. */
+    struct vector upright[MOST_AXES];
+    double height[MOST_AXES];
+    for (size_t k = 0; k < dimensions; k++) {
+        if (!box->periodic[k])
+            continue;
+        struct vector edge = vector_from(given[k]), own = edge;
+        for (size_t j = k; j-- > 0;) {
+            if (!box->periodic[j])
+                continue;
+            /* The least tilt that gives the same images leaves the box at its widest. */
+            edge =
+                minus(edge, times(period.edge[j], floor(dot(edge, upright[j]) / height[j] + 0.5)));
+            own = minus(own, times(upright[j], dot(own, upright[j])));
+        }
+        period.edge[k] = edge;
+        height[k] = norm(own);
+        upright[k] = divided(own, height[k]);
+        period.across[k] = divided(upright[k], height[k]);
+        for (size_t j = 0; j < k; j++)
+            period.across[j] =
+                minus(period.across[j], times(period.across[k], dot(period.across[j], edge)));
+    }
+    for (size_t k = 0; k < dimensions; k++)
+        period.boxes_per_unit += norm(period.across[k]);
+    return period;
+}
 
 bool search_open(struct pair_search *search, const struct set *set)
 {

@@ -4,7 +4,21 @@
 #define CAROM_SUITE_SCENE_COLLIDE_BROAD_PHASE_H
 
 #include "geometry.h"
-#include "period.h"
+
+/* How a set's box repeats. `across[k]` measures a point in edges k. Both are 0 for an edge that
+ * does not repeat. */
+struct period {
+    size_t dimensions;
+    struct vector corner, edge[MOST_AXES], across[MOST_AXES];
+    double boxes_per_unit; /* the most edges that a unit of length spans; 0 if none repeats */
+};
+
+static inline struct vector period_shift(const struct period *period,
+                                         const int32_t image[MOST_AXES])
+{
+    return plus_times(plus_times(times(period->edge[0], image[0]), image[1], period->edge[1]),
+                      image[2], period->edge[2]);
+}
 
 /* Body a, and the image of body b that lies so many edges along. Always a > b. */
 struct pair {

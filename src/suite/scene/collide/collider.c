@@ -1,4 +1,5 @@
-#include "collider.h"
+/* Reads the two bodies of an impact from the command line. */
+#include "impact.h"
 
 #include "suite/set/shape.h"
 #include "suite/util/text.h"

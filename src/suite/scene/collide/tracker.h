@@ -4,7 +4,15 @@
 #define CAROM_SUITE_SCENE_COLLIDE_TRACKER_H
 
 #include "contact_list.h"
-#include "neighbours.h"
+
+/* A neighbour list: the pairs that may touch within a step. Each body has a skin around the path
+ * that it was on when the list was made, and the list is made again once a body leaves its skin.
+ * It may hold any number of other pairs, so nothing that is computed from it depends on its age. */
+struct neighbours {
+    struct pair_search list; /* with the shapes as they were, and their travels over its lifetime */
+    struct shape *shapes;    /* as they are now; their owner keeps them so, and adds to the age */
+    double gap, skin_per_radius, age, lifetime;
+};
 
 struct tracker {
     const struct set *set;
