@@ -32,6 +32,11 @@ static inline size_t up_axis(const struct set *set)
     return set_space(set)->dimensions - 1;
 }
 
+static inline enum body_column upward_kick(const struct set *set)
+{
+    return set_space(set)->kick[up_axis(set)];
+}
+
 static inline struct vector vector_at(const struct reals columns[MOST_AXES], size_t row)
 {
     return (struct vector){reals_at(columns[0], row), reals_at(columns[1], row),

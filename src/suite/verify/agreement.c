@@ -184,7 +184,7 @@ static struct components follow(void *context, const struct reference *state,
                             change = components_sum(next, -1, j);
     const double impulse = reference_size(j) + reference_size(next);
     check_update(self, c, row, j, u, change,
-                 reference_term_size(c, state->velocity[c->a], state->velocity[c->b]) +
+                 c->law->term_size(c, state->velocity[c->a], state->velocity[c->b]) +
                      reference_size(u) + (c->kn + c->kt) * impulse);
     add_rounding(self, c, state->velocity[c->a], state->velocity[c->b], impulse);
     return change;

@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-void finding_fail(struct finding *finding, size_t contact, const char *format, ...)
+void finding_write(struct finding *finding, enum mark mark, size_t contact, const char *format, ...)
 {
-    finding->mark = MARK_FAIL;
+    finding->mark = mark;
     finding->contact = contact;
     va_list arguments;
     va_start(arguments, format);
@@ -21,15 +21,6 @@ void finding_fail(struct finding *finding, size_t contact, const char *format, .
 void finding_pass(struct finding *finding)
 {
     *finding = (struct finding){MARK_PASS, SIZE_MAX, ""};
-}
-
-void finding_allow(struct finding *finding, const char *format, ...)
-{
-    finding_pass(finding);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(finding->text, sizeof finding->text, format, arguments);
-    va_end(arguments);
 }
 
 size_t first_contact_of(const struct set *set, size_t body)

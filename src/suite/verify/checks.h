@@ -18,12 +18,13 @@ struct finding {
     char text[400]; /* what failed, or the allowance that a pass needed */
 };
 
-__attribute__((format(printf, 3, 4))) void finding_fail(struct finding *finding, size_t contact,
-                                                        const char *format, ...);
+__attribute__((format(printf, 4, 5))) void finding_write(struct finding *finding, enum mark mark,
+                                                         size_t contact, const char *format, ...);
 void finding_pass(struct finding *finding);
+
+#define finding_fail(finding, contact, ...) finding_write(finding, MARK_FAIL, contact, __VA_ARGS__)
 /* A pass that missed the plain tolerance. The text gives the miss, and what was allowed for it. */
-__attribute__((format(printf, 2, 3))) void finding_allow(struct finding *finding,
-                                                         const char *format, ...);
+#define finding_allow(finding, ...) finding_write(finding, MARK_PASS, SIZE_MAX, __VA_ARGS__)
 
 static inline bool needed_allowance(const struct finding *finding)
 {

@@ -38,23 +38,6 @@ static void judge(const struct set *set, struct settings settings, struct measur
                                                                           energy(set, NULL, true));
 }
 
-/* Without a tolerance the library does not check that the velocities follow from the impulses. */
-static bool judge_drift(const struct set *set, struct settings settings,
-                        const struct solution *solution, struct measured_solve *measured,
-                        struct failure *failure)
-{
-    struct answer answer;
-    if (!measured->converged || has_tolerance(settings) || !procedure_of(set)->converges)
-        return true;
-    if (!judge_answer(set, settings, solution, &answer, failure))
-        return false;
-    if (answer.balance.mark == MARK_FAIL) {
-        measured->verdict = CAROM_VERDICT_STALLED;
-        measured->converged = false;
-    }
-    return true;
-}
-
 bool solve_and_measure(carom_solver *solver, const struct set *set, struct settings settings,
                        struct variant variant, const struct solution *solution,
                        struct measured_solve *measured, struct failure *failure)
@@ -74,7 +57,18 @@ bool solve_and_measure(carom_solver *solver, const struct set *set, struct setti
         measured->outcome.energy_after = energy(set, solution, false);
     }
     judge(set, settings, measured);
-    return judge_drift(set, settings, solution, measured, failure);
+    if (!measured->converged || has_tolerance(settings) || !procedure_of(set)->converges)
+        return true;
+    /* Without a tolerance the library does not check that the velocities follow from the impulses.
+     */
+    struct answer answer;
+    if (!judge_answer(set, settings, solution, &answer, failure))
+        return false;
+    if (answer.balance.mark == MARK_FAIL) {
+        measured->verdict = CAROM_VERDICT_STALLED;
+        measured->converged = false;
+    }
+    return true;
 }
 
 bool solve_and_measure_reference(const struct set *set, struct settings settings,

@@ -75,7 +75,7 @@ struct contact_velocity reference_before(const struct set *set, const struct ref
     double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
     reference_initial(set, c->a, kicked, a);
     reference_initial(set, c->b, kicked, b);
-    return (struct contact_velocity){reference_relative(c, a, b), reference_term_size(c, a, b)};
+    return (struct contact_velocity){reference_relative(c, a, b), c->law->term_size(c, a, b)};
 }
 
 struct contact_velocity reference_after(const struct set *set, const struct reference_contact *c,
@@ -84,7 +84,7 @@ struct contact_velocity reference_after(const struct set *set, const struct refe
     double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
     reference_motion(set, solution->velocity, c->a, a);
     reference_motion(set, solution->velocity, c->b, b);
-    return (struct contact_velocity){reference_relative(c, a, b), reference_term_size(c, a, b)};
+    return (struct contact_velocity){reference_relative(c, a, b), c->law->term_size(c, a, b)};
 }
 
 static struct components read_impulse(const struct space *space, const struct reals *impulse,

@@ -37,7 +37,7 @@ double length_of(const double a[MOST_AXES]);
 /* Shortens it to the limit, if it is longer, and says whether it was. */
 bool limit_length(double a[MOST_AXES], double limit);
 
-/* One contact's geometry and masses, in the letters of docs/law.md . */
+/* One contact's geometry and masses, in the letters of docs/law.md. */
 struct reference_contact {
     const struct reference_law *law;
     size_t a, b;
@@ -64,6 +64,7 @@ struct reference_law {
     void (*describe)(const struct set *set, size_t row, struct reference_contact *c);
     struct components (*relative)(const struct reference_contact *c, const double *a,
                                   const double *b);
+    /* The sizes of the terms of gn and gt, added up. Their rounding is in proportion to it. */
     double (*term_size)(const struct reference_contact *c, const double *a, const double *b);
     void (*apply)(const struct reference_contact *c, struct components j, double *a, double *b);
     /* Takes the part along the normal out of t, and returns it. */
@@ -103,13 +104,6 @@ static inline void reference_apply(const struct reference_contact *c, struct com
                                    double *a, double *b)
 {
     c->law->apply(c, j, a, b);
-}
-
-/* The sizes of the terms of gn and gt, added up. Their rounding is in proportion to it. */
-static inline double reference_term_size(const struct reference_contact *c, const double *a,
-                                         const double *b)
-{
-    return c->law->term_size(c, a, b);
 }
 
 /* What the kick adds to one of a body's velocities. */

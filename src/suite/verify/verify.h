@@ -23,7 +23,7 @@ struct verdict {
 /* The first check that failed, or CHECKS. */
 enum check verdict_fault(const struct verdict *verdict);
 
-/* Such as "bits: contact 17: Jn, Jt are ...". */
+/* Such as "bits: contact 17: jn is ...". */
 void verdict_describe(const struct verdict *verdict, enum check check, char *buffer, size_t size);
 
 /* What one set's variants are checked against. It borrows the set and the solver. */

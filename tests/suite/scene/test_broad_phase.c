@@ -164,7 +164,7 @@ static double work_for_each_body(void (*build)(struct set *set))
     build(&set);
     begin_or_fail(&world, &set, (struct stepping){dt, 0, 0, {0, 0, 0}, 8});
     step_or_fail(&world);
-    const double work = (double)world.tracker.neighbours.list.work / (double)set.bodies;
+    const double work = (double)world.tracker.neighbours.work / (double)set.bodies;
     end_scene(&world);
     return work;
 }

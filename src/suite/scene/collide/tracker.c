@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SUPPORTS = 4 };
+enum { MOST_SUPPORTS = 4, MOST_STEPS_AHEAD = 16, FEW_PAIRS_A_BODY = 6 };
 
 /* The rows at which a body lies on the flat side of a fixed shape. */
 struct supports {
@@ -19,21 +19,19 @@ bool tracker_open(struct tracker *tracker, const struct set *set, double gap,
                                 geometry_of(set),
                                 has_boxes ? capsule_around_box : geometry_of(set)->shape_of,
                                 .motions = calloc(set->bodies + 1, sizeof(struct motion)),
-                                .neighbours.shapes = calloc(set->bodies + 1, sizeof(struct shape)),
-                                .neighbours.gap = gap,
-                                .neighbours.skin_per_radius =
-                                    has_boxes ? 0.15 : 0.5, /* a capsule is loose already */
+                                .shapes = calloc(set->bodies + 1, sizeof(struct shape)),
+                                .gap = gap,
                                 .supports = calloc(set->bodies + 1, sizeof(struct supports)),
                                 .has_boxes = has_boxes};
-    return (search_open(&tracker->neighbours.list, set) && tracker->neighbours.shapes &&
-            tracker->motions && tracker->supports) ||
+    return (search_open(&tracker->neighbours, set) && tracker->shapes && tracker->motions &&
+            tracker->supports) ||
            FAIL(failure, "out of memory finding contacts");
 }
 
 void tracker_release(struct tracker *tracker)
 {
-    search_release(&tracker->neighbours.list);
-    free(tracker->neighbours.shapes);
+    search_release(&tracker->neighbours);
+    free(tracker->shapes);
     free(tracker->contacts.rows);
     free(tracker->predicted.rows);
     free(tracker->motions);
@@ -43,12 +41,10 @@ void tracker_release(struct tracker *tracker)
 void tracker_follow(struct tracker *tracker, double elapsed)
 {
     for (size_t body = 0; body < tracker->set->bodies; body++)
-        tracker->neighbours.shapes[body] = tracker->shape_of(tracker->set, body);
-    tracker->neighbours.age += elapsed;
+        tracker->shapes[body] = tracker->shape_of(tracker->set, body);
+    tracker->age += elapsed;
     read_motions(tracker->set, NULL, tracker->motions);
 }
-
-enum { MOST_STEPS_AHEAD = 16, FEW_PAIRS_A_BODY = 6 };
 
 /* The two shapes' margins add up. Many fixed shapes may share a place, so theirs is slight. */
 static inline double near_margin(const struct shape *shape)
@@ -57,29 +53,28 @@ static inline double near_margin(const struct shape *shape)
 }
 
 /* What a shape needs around its listed outline, were its centre on the listed path. */
-static inline double needed_margin(const struct neighbours *neighbours, size_t body,
+static inline double needed_margin(const struct tracker *tracker, size_t body,
                                    struct movement movement)
 {
-    const struct shape *shape = &neighbours->shapes[body];
-    const double margin = gap_margin(shape, neighbours->gap) + near_margin(shape);
+    const struct shape *shape = &tracker->shapes[body];
+    const double margin = gap_margin(shape, tracker->gap) + near_margin(shape);
     if (shape->half_length == 0)
         return margin;
-    const double turn = fabs(cross_z(shape->axis, neighbours->list.swept[body].shape.axis)) +
+    const double turn = fabs(cross_z(shape->axis, tracker->neighbours.swept[body].shape.axis)) +
                         fabs(movement.of[body].omega.z * movement.dt);
     return margin + shape->half_length * fmin(turn, 1);
 }
 
-static bool is_within_skins(const struct neighbours *neighbours, struct movement movement)
+static bool is_within_skins(const struct tracker *tracker, struct movement movement)
 {
-    const double passed = neighbours->age / neighbours->lifetime,
-                 share = movement.dt / neighbours->lifetime;
-    for (size_t body = 0; body < neighbours->list.bodies; body++) {
-        const struct swept_shape *listed = &neighbours->list.swept[body];
-        const struct vector moved = minus(neighbours->shapes[body].centre, listed->shape.centre);
+    const double passed = tracker->age / tracker->lifetime, share = movement.dt / tracker->lifetime;
+    for (size_t body = 0; body < tracker->neighbours.bodies; body++) {
+        const struct swept_shape *listed = &tracker->neighbours.swept[body];
+        const struct vector moved = minus(tracker->shapes[body].centre, listed->shape.centre);
         const struct vector start = minus(moved, times(listed->travel, passed));
         const struct vector end = plus(start, minus(times(movement.of[body].velocity, movement.dt),
                                                     times(listed->travel, share)));
-        const double skin = listed->margin - needed_margin(neighbours, body, movement);
+        const double skin = listed->margin - needed_margin(tracker, body, movement);
         if (!(skin >= 0 && dot(start, start) <= skin * skin && dot(end, end) <= skin * skin))
             return false;
     }
@@ -88,35 +83,35 @@ static bool is_within_skins(const struct neighbours *neighbours, struct movement
 
 /* A few times as long as the last list served, unless it would then be large, or reach across many
  * periodic boxes. */
-static double next_lifetime(const struct neighbours *neighbours, struct movement movement)
+static double next_lifetime(const struct tracker *tracker, struct movement movement)
 {
-    const double longer = fmin(4 * neighbours->age, MOST_STEPS_AHEAD * movement.dt);
-    const double per_unit = neighbours->list.period.boxes_per_unit;
-    bool small = neighbours->list.count <= FEW_PAIRS_A_BODY * neighbours->list.bodies;
-    for (size_t body = 0; small && per_unit > 0 && body < neighbours->list.bodies; body++)
+    const double longer = fmin(4 * tracker->age, MOST_STEPS_AHEAD * movement.dt);
+    const double per_unit = tracker->neighbours.period.boxes_per_unit;
+    bool small = tracker->neighbours.count <= FEW_PAIRS_A_BODY * tracker->neighbours.bodies;
+    for (size_t body = 0; small && per_unit > 0 && body < tracker->neighbours.bodies; body++)
         small = norm(movement.of[body].velocity) * longer * per_unit <= 1;
     return small ? fmax(longer, movement.dt) : movement.dt;
 }
 
 /* Afterwards the list has every pair that the movement brings within `near_margin` of touching. */
-static bool neighbours_update(struct neighbours *neighbours, struct movement movement,
+static bool update_neighbours(struct tracker *tracker, struct movement movement,
                               struct failure *failure)
 {
-    if (neighbours->age + movement.dt <= neighbours->lifetime &&
-        is_within_skins(neighbours, movement))
+    if (tracker->age + movement.dt <= tracker->lifetime && is_within_skins(tracker, movement))
         return true;
-    neighbours->lifetime = next_lifetime(neighbours, movement);
-    neighbours->age = 0;
-    for (size_t body = 0; body < neighbours->list.bodies; body++) {
-        const struct shape *shape = &neighbours->shapes[body];
-        const struct vector travel = times(movement.of[body].velocity, neighbours->lifetime);
+    tracker->lifetime = next_lifetime(tracker, movement);
+    tracker->age = 0;
+    const double skin_per_radius = tracker->has_boxes ? 0.15 : 0.5; /* a capsule is loose already */
+    for (size_t body = 0; body < tracker->neighbours.bodies; body++) {
+        const struct shape *shape = &tracker->shapes[body];
+        const struct vector travel = times(movement.of[body].velocity, tracker->lifetime);
         const double rounding = 1e-9 * (taxicab_norm(travel) + shape->half_length);
-        struct swept_shape *listed = &neighbours->list.swept[body];
+        struct swept_shape *listed = &tracker->neighbours.swept[body];
         *listed = (struct swept_shape){*shape, 0, travel};
-        listed->margin = needed_margin(neighbours, body, movement) + rounding +
-                         (shape->fixed ? 0 : neighbours->skin_per_radius * shape->radius);
+        listed->margin = needed_margin(tracker, body, movement) + rounding +
+                         (shape->fixed ? 0 : skin_per_radius * shape->radius);
     }
-    return find_near_pairs(&neighbours->list, failure);
+    return find_near_pairs(&tracker->neighbours, failure);
 }
 
 /* A contact between a body and a fixed shape, as the body sees it. */
@@ -127,13 +122,13 @@ struct wall_contact {
     struct vector foot;   /* on the body's own core */
 };
 
-static struct wall_contact wall_contact_of(const struct neighbours *neighbours,
+static struct wall_contact wall_contact_of(const struct tracker *tracker,
                                            const struct step_contact *contact)
 {
     const struct pair pair = contact->pair;
     const struct contact_point *point = &contact->point;
-    struct shape image, a = neighbours->shapes[pair.a];
-    struct shape b = *image_of(&neighbours->list, &neighbours->shapes[pair.b], &pair, &image);
+    struct shape image, a = tracker->shapes[pair.a];
+    struct shape b = *image_of(&tracker->neighbours, &tracker->shapes[pair.b], &pair, &image);
     if (b.fixed) {
         b.centre = minus(b.centre, a.centre);
         return (struct wall_contact){pair.a, pair.b, b, point->normal,
@@ -156,8 +151,7 @@ static void list_supports(struct tracker *tracker)
     for (uint32_t row = 0; row < tracker->contacts.count; row++) {
         const struct pair pair = tracker->contacts.rows[row].pair;
         const enum flat_side flat = tracker->contacts.rows[row].point.flat;
-        if (flat == NO_FLAT_SIDE ||
-            !tracker->neighbours.shapes[flat == SIDE_OF_A ? pair.a : pair.b].fixed)
+        if (flat == NO_FLAT_SIDE || !tracker->shapes[flat == SIDE_OF_A ? pair.a : pair.b].fixed)
             continue;
         struct supports *own = &tracker->supports[flat == SIDE_OF_A ? pair.b : pair.a];
         if (own->count < MOST_SUPPORTS)
@@ -172,22 +166,21 @@ static void list_supports(struct tracker *tracker)
 static inline bool is_seam(const struct tracker *tracker, const struct step_contact *contact,
                            struct movement movement)
 {
-    const struct neighbours *neighbours = &tracker->neighbours;
     if (contact->point.flat != NO_FLAT_SIDE ||
-        !(neighbours->shapes[contact->pair.a].fixed || neighbours->shapes[contact->pair.b].fixed))
+        !(tracker->shapes[contact->pair.a].fixed || tracker->shapes[contact->pair.b].fixed))
         return false;
-    const struct wall_contact end = wall_contact_of(neighbours, contact);
+    const struct wall_contact end = wall_contact_of(tracker, contact);
     const struct supports *supports = &tracker->supports[end.body];
     for (size_t k = 0; k < supports->count; k++) {
         const struct step_contact *row = &tracker->contacts.rows[supports->row[k]];
-        const struct wall_contact side = wall_contact_of(neighbours, row);
+        const struct wall_contact side = wall_contact_of(tracker, row);
         const struct motion *of_end = &movement.of[end.wall], *of_side = &movement.of[side.wall];
         const double rise =
             height_of(&end.shape, side.normal) - height_of(&side.shape, side.normal) +
             movement.dt * fabs(dot(minus(of_end->velocity, of_side->velocity), side.normal));
         /* A support at one end of a rod says nothing of the other end. */
         const bool same_end =
-            neighbours->shapes[end.body].half_length == 0 || dot(end.foot, side.foot) > 0;
+            tracker->shapes[end.body].half_length == 0 || dot(end.foot, side.foot) > 0;
         if (same_end && rise <= row->clearance.slop &&
             taxicab_norm(of_end->omega) + taxicab_norm(of_side->omega) == 0 &&
             !(contact->predicted && sinks(row, movement, TOLERATED_OVERLAP)))
@@ -223,15 +216,14 @@ static inline bool is_beyond(const struct shape *a, const struct shape *b, struc
 static bool add_near_contacts(struct tracker *tracker, const struct pair *pair,
                               struct movement expected, struct failure *failure)
 {
-    const struct neighbours *neighbours = &tracker->neighbours;
     struct shape image;
-    const struct shape *a = &neighbours->shapes[pair->a],
-                       *b = image_of(&neighbours->list, &neighbours->shapes[pair->b], pair, &image);
+    const struct shape *a = &tracker->shapes[pair->a],
+                       *b = image_of(&tracker->neighbours, &tracker->shapes[pair->b], pair, &image);
     if (tracker->has_boxes)
         return add_box_contacts(tracker->set, a, b, *pair, expected, &tracker->contacts, failure);
-    if (is_beyond(a, b, minus(a->centre, b->centre), neighbours->gap))
+    if (is_beyond(a, b, minus(a->centre, b->centre), tracker->gap))
         return true;
-    const struct clearance clearance = clearance_of(a, b, neighbours->gap);
+    const struct clearance clearance = clearance_of(a, b, tracker->gap);
     struct contact_point manifold[2];
     const size_t count =
         tracker->geometry->collide(a, b, clearance.touching + clearance.near, manifold);
@@ -261,14 +253,13 @@ static bool persists(const struct tracker *tracker, const struct step_contact *c
 
 bool tracker_find(struct tracker *tracker, struct movement expected, struct failure *failure)
 {
-    struct neighbours *neighbours = &tracker->neighbours;
     struct contact_list *contacts = &tracker->contacts;
     const struct movement own = {tracker->motions, expected.dt};
-    if (!neighbours_update(neighbours, tracker->has_boxes ? expected : own, failure))
+    if (!update_neighbours(tracker, tracker->has_boxes ? expected : own, failure))
         return false;
     contacts->count = 0;
-    for (size_t k = 0; k < neighbours->list.count; k++)
-        if (!add_near_contacts(tracker, &neighbours->list.pairs[k], expected, failure))
+    for (size_t k = 0; k < tracker->neighbours.count; k++)
+        if (!add_near_contacts(tracker, &tracker->neighbours.pairs[k], expected, failure))
             return false;
     contact_list_warm_start(contacts, tracker->set);
     if (tracker->has_boxes)
@@ -286,8 +277,7 @@ static bool predict_pair(struct tracker *tracker, struct pair pair, struct movin
                          struct movement movement, double known_depth, struct failure *failure)
 {
     const struct geometry *geometry = tracker->geometry;
-    const struct clearance clearance =
-        clearance_of(&moving->a, &moving->b, tracker->neighbours.gap);
+    const struct clearance clearance = clearance_of(&moving->a, &moving->b, tracker->gap);
     const double distance = clearance.touching - known_depth - clearance.slop;
     /* Far from the origin, small advances would be lost. */
     moving->a.centre = minus(moving->a.centre, moving->b.centre);
@@ -324,32 +314,30 @@ static bool predict_pair(struct tracker *tracker, struct pair pair, struct movin
 
 bool tracker_predict(struct tracker *tracker, struct movement movement, struct failure *failure)
 {
-    struct neighbours *neighbours = &tracker->neighbours;
     const struct step_contact *known = tracker->contacts.rows;
     if (tracker->has_boxes)
         return true;
-    if (!neighbours_update(neighbours, movement, failure))
+    if (!update_neighbours(tracker, movement, failure))
         return false;
     list_supports(tracker);
     tracker->predicted.count = 0;
-    for (size_t k = 0, row = 0; k < neighbours->list.count; k++) {
-        const struct pair *pair = &neighbours->list.pairs[k];
+    for (size_t k = 0, row = 0; k < tracker->neighbours.count; k++) {
+        const struct pair *pair = &tracker->neighbours.pairs[k];
         size_t first = row; /* of the pair's own contacts */
         for (int order;
              row < tracker->contacts.count && (order = compare_pairs(&known[row].pair, pair)) <= 0;
              row++)
             first += order < 0;
         struct shape image;
-        const struct shape *a = &neighbours->shapes[pair->a],
-                           *b = image_of(&neighbours->list, &neighbours->shapes[pair->b], pair,
+        const struct shape *a = &tracker->shapes[pair->a],
+                           *b = image_of(&tracker->neighbours, &tracker->shapes[pair->b], pair,
                                          &image);
         const struct motion *of_a = &movement.of[pair->a], *of_b = &movement.of[pair->b];
         /* Shapes that do not turn cannot pass the tangent of a contact that they have. */
         if (row > first && turning_rate(a, of_a) == 0 && turning_rate(b, of_b) == 0)
             continue;
         const struct vector travel = times(minus(of_a->velocity, of_b->velocity), movement.dt);
-        if (is_beyond(a, b, nearest_to_origin(minus(a->centre, b->centre), travel),
-                      neighbours->gap))
+        if (is_beyond(a, b, nearest_to_origin(minus(a->centre, b->centre), travel), tracker->gap))
             continue;
         double depth = 0;
         for (; first < row; first++)

@@ -5,15 +5,6 @@
 
 #include "contact_list.h"
 
-/* A neighbour list: the pairs that may touch within a step. Each body has a skin around the path
- * that it was on when the list was made, and the list is made again once a body leaves its skin.
- * It may hold any number of other pairs, so nothing that is computed from it depends on its age. */
-struct neighbours {
-    struct pair_search list; /* with the shapes as they were, and their travels over its lifetime */
-    struct shape *shapes;    /* as they are now; their owner keeps them so, and adds to the age */
-    double gap, skin_per_radius, age, lifetime;
-};
-
 struct tracker {
     const struct set *set;
     const struct geometry *geometry;
@@ -23,9 +14,16 @@ struct tracker {
 
     struct contact_list contacts, predicted;
     struct motion *motions; /* the set's own, when the step began */
-    struct neighbours neighbours;
+    struct shape *shapes;   /* as they are now */
+    double gap;
     struct supports *supports;
     bool has_boxes;
+
+    /* The pairs that may touch within a step. Each body has a skin around the path that it was on
+     * when the list was made, and the list is made again once a body leaves its skin. It may hold
+     * any number of other pairs, so nothing that is computed from it depends on its age. */
+    struct pair_search neighbours; /* with the shapes as they were, and their travels in its life */
+    double age, lifetime;
 };
 
 /* It borrows the set. Release it either way. */

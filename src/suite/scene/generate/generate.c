@@ -120,7 +120,7 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
 /* Leaves the bodies a share of their velocities and no restitution, and kicks them once. */
 static bool stand_under_gravity(struct set *set, double share, bool kicks_all)
 {
-    const enum body_column upward = set_space(set)->kick[up_axis(set)];
+    const enum body_column upward = upward_kick(set);
     set_drop_contact_columns(set, COLUMN(CONTACT_RESTITUTION));
     if (!set_reserve_bodies(set, set->bodies, 0, COLUMN(upward)))
         return false;
@@ -310,42 +310,39 @@ static bool vary(struct set *set, struct random *random)
     return true;
 }
 
-bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *failure)
+bool generate(struct set *set, const char *text, struct failure *failure)
 {
-    const struct generator *generator = &generators[recipe->kind];
+    struct recipe recipe;
+    *set = (struct set){.bodies = 0};
+    if (!recipe_parse(&recipe, text, failure))
+        return false;
+    const struct generator *generator = &generators[recipe.kind];
     const char *name = generator->name;
-    const enum recipe_state state = recipe->state ? recipe->state : generator->first;
+    const enum recipe_state state = recipe.state ? recipe.state : generator->first;
     *set = (struct set){.space = generator->space, .outline = generator->outline};
     struct builder builder = {set,
-                              {recipe->seed},
-                              recipe->contacts,
+                              {recipe.seed},
+                              recipe.contacts,
                               .at_rest = state == STATE_REST,
                               .is_step = state == STATE_STEP};
     (state == STATE_PAIRS ? build_pairs : generator->build)(&builder);
     /* Pairs are in random order already. */
     if (builder.failed || (builder.at_rest && !stand_under_gravity(set, 0, false)) ||
-        (builder.is_step && !make_standing_step(set)) || (recipe->arms && !mix_in_arms(set)) ||
-        (recipe->varied && !vary(set, &builder.random)) ||
-        (recipe->shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random)))
-        return FAIL(failure, "%s:%s: out of memory", name, recipe->size);
-    append(set->label, sizeof set->label, "%s%s/%s", name, recipe->shuffle ? "-shuffled" : "",
-           recipe->size);
-    if (recipe->seed != DEFAULT_SEED)
-        append(set->suffix, sizeof set->suffix, "/seed:%" PRIu64, recipe->seed);
-    if (recipe->state != STATE_USUAL)
-        append(set->suffix, sizeof set->suffix, "/state:%s", state_names[recipe->state]);
-    if (recipe->arms)
+        (builder.is_step && !make_standing_step(set)) || (recipe.arms && !mix_in_arms(set)) ||
+        (recipe.varied && !vary(set, &builder.random)) ||
+        (recipe.shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random)))
+        return FAIL(failure, "%s:%s: out of memory", name, recipe.size);
+    append(set->label, sizeof set->label, "%s%s/%s", name, recipe.shuffle ? "-shuffled" : "",
+           recipe.size);
+    if (recipe.seed != DEFAULT_SEED)
+        append(set->suffix, sizeof set->suffix, "/seed:%" PRIu64, recipe.seed);
+    if (recipe.state != STATE_USUAL)
+        append(set->suffix, sizeof set->suffix, "/state:%s", state_names[recipe.state]);
+    if (recipe.arms)
         append(set->suffix, sizeof set->suffix, "/arms:1");
-    if (recipe->varied)
+    if (recipe.varied)
         append(set->suffix, sizeof set->suffix, "/varied:1");
     return true;
-}
-
-bool generate(struct set *set, const char *text, struct failure *failure)
-{
-    struct recipe recipe;
-    *set = (struct set){.bodies = 0};
-    return recipe_parse(&recipe, text, failure) && recipe_build(&recipe, set, failure);
 }
 
 void shake(struct set *set, double speed, uint64_t seed)

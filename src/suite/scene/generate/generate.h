@@ -29,9 +29,6 @@ bool names_generator(const char *text);
 bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failure);
 
 /* Release the set whether or not this succeeds. */
-bool recipe_build(const struct recipe *recipe, struct set *set, struct failure *failure);
-
-/* Both steps. */
 bool generate(struct set *set, const char *text, struct failure *failure);
 
 /* Adds seeded random velocities, of up to `speed` along each axis that can move. */

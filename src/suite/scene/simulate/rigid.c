@@ -95,7 +95,7 @@ static bool pose_velocities(struct world *world, struct failure *failure)
 static int keep_first_impacts(struct world *world)
 {
     struct contact_list *predicted = &world->tracker.predicted;
-    const struct shape *shapes = world->tracker.neighbours.shapes;
+    const struct shape *shapes = world->tracker.shapes;
     struct body_impacts *bodies = world->bodies;
     for (size_t body = 0; body < world->set->bodies; body++)
         bodies[body] = (struct body_impacts){.earliest = INFINITY, .strikes = bodies[body].strikes};
@@ -225,7 +225,7 @@ static bool solve_velocities(struct world *world, double tolerance, struct failu
             world->bodies[body].strikes = 0;
         struct set problem = *world->set; /* it borrows every column */
         if (world->progress > 0)          /* the first part has all of the kick */
-            problem.body[space->kick[up_axis(&problem)]] = NO_REALS;
+            problem.body[upward_kick(&problem)] = NO_REALS;
         if (!solve_and_predict(world, &problem, tolerance, &world->outcome.solve, failure))
             return false;
         for (size_t row = 0; row < contacts->count; row++)
@@ -278,7 +278,7 @@ static bool solve_pushes(struct world *world, double tolerance, bool unit_masses
     struct set problem = *set; /* it borrows every column */
     EACH_COLUMN (k, MATERIAL_COLUMNS | (WARM_COLUMNS & ~COLUMN(CONTACT_JN)))
         problem.contact[k] = NO_REALS;
-    problem.body[set_space(set)->kick[up_axis(set)]] = NO_REALS;
+    problem.body[upward_kick(set)] = NO_REALS;
     if (unit_masses) {
         EACH_COLUMN (k, TENSOR_COLUMNS)
             problem.body[k] = NO_REALS;
@@ -325,7 +325,7 @@ static bool push_apart(struct world *world, double tolerance, bool *overlaps,
 /* A contact is a tangent, which a shape that turns far leaves behind. */
 static bool any_turning_sinks(const struct world *world)
 {
-    const struct shape *shapes = world->tracker.neighbours.shapes;
+    const struct shape *shapes = world->tracker.shapes;
     for (size_t row = 0; row < world->tracker.contacts.count; row++) {
         const struct step_contact *contact = &world->tracker.contacts.rows[row];
         const uint32_t a = contact->pair.a, b = contact->pair.b;
@@ -407,7 +407,7 @@ static double tolerance_for(const struct world *world)
     double largest = 0;
     for (size_t body = 0; body < world->set->bodies; body++) {
         const double speed =
-            speed_at_edge(&world->tracker.neighbours.shapes[body], &world->tracker.motions[body]);
+            speed_at_edge(&world->tracker.shapes[body], &world->tracker.motions[body]);
         largest = speed > largest ? speed : largest;
     }
     return fmax(1e-5 * (largest + fabs(stepping->gravity * stepping->dt)), 1e-30);

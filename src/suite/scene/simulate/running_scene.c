@@ -64,7 +64,7 @@ bool measure_quality(const struct set *start, const struct set *now, struct qual
     for (size_t row = 0; row < tracker.contacts.count; row++)
         quality->overlap = fmax(quality->overlap, -tracker.contacts.rows[row].separation);
     for (size_t body = 0; good && body < now->bodies; body++) {
-        const double own = speed_at_edge(&tracker.neighbours.shapes[body], &tracker.motions[body]);
+        const double own = speed_at_edge(&tracker.shapes[body], &tracker.motions[body]);
         good = isfinite(own) || FAIL(failure, "%s: body %zu has no finite speed", now->label, body);
         quality->speed = fmax(quality->speed, own);
     }

@@ -65,7 +65,7 @@ static inline struct vector rounded(const struct set *set, struct vector a)
 static bool prepare(struct world *world, struct failure *failure)
 {
     const struct set *set = world->set;
-    const struct reals kick = set->body[set_space(set)->kick[up_axis(set)]];
+    const struct reals kick = set->body[upward_kick(set)];
     const struct vector up = unit_along(up_axis(set));
     for (size_t body = 0; body < set->bodies; body++) {
         struct motion *motion = &world->moving[body];

@@ -105,7 +105,7 @@ void write_trajectory_frame(FILE *stream, const struct world *world)
     const struct space *space = set_space(set);
     static const char *const velocity_names[SPACE_COUNT] = {"vx vy omegaz",
                                                             "vx vy vz omegax omegay omegaz"};
-    const struct shape *shapes = world->tracker.neighbours.shapes;
+    const struct shape *shapes = world->tracker.shapes;
     bool has_lengths = false, has_planes = false, unwrapped = false;
     for (size_t body = 0; body < set->bodies; body++) {
         has_lengths |= geometry_of(set)->shape_of(set, body).half_length > 0;

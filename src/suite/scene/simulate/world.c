@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static enum body_column upward_kick(const struct set *set)
-{
-    return set_space(set)->kick[up_axis(set)];
-}
-
 static bool has_column(const struct set *set, enum shape_column column, struct failure *failure)
 {
     return set->shape[column] ||
