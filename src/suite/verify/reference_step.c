@@ -149,13 +149,13 @@ static void resist_sliding(const struct step *step, const struct reference_conta
 static void update_manifold(const struct step *step, const struct reference_manifold *manifold,
                             point_update *const *updates)
 {
-    for (point_update *const *update = updates; *update; update++) {
-        for (size_t row = manifold->row; row < manifold->row + manifold->points; row++) {
-            const struct reference_contact c = reference_contact(step->set, row);
-            if (!c.locked)
-                (*update)(step, &c, row);
-        }
-    }
+    struct reference_contact c[2];
+    for (size_t k = 0; k < manifold->points; k++)
+        c[k] = reference_contact(step->set, manifold->row + k);
+    for (point_update *const *update = updates; *update; update++)
+        for (size_t k = 0; k < manifold->points; k++)
+            if (!c[k].locked)
+                (*update)(step, &c[k], manifold->row + k);
 }
 
 static void run_pass(const struct step *step, point_update *const *updates)
