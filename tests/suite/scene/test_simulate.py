@@ -19,6 +19,21 @@ class Simulate(SceneCase):
         self.assertEqual(self.carom("solve", "mixed").stderr, "")
         self.assertEqual(*(self.json("solve", each)["checksum"] for each in ("mixed", "mixed:700")))
 
+    def test_discs_whose_contacts_mix_radii_and_arms_are_stepped(self):
+        self.write("row/bodies.csv", "x,y,radius,vx,mass\n0,0,0.5,1,1\n1,0,0.5,0,1\n2,0,0.5,0,1\n")
+        self.write(
+            "row/contacts.csv",
+            "a,b,nx,ny,ra,rb,rax,ray,rbx,rby\n1,0,1,0,0.5,0.5,0,0,0,0\n2,1,1,0,0,0,-0.5,0,0.5,0\n",
+        )
+        self.assertEqual(
+            self.json("simulate", "row", "--steps", "5")["checksum"], "5227a1c418c0210f"
+        )
+        for recipe in ("pile:200", "spheres:200"):
+            runs = [
+                self.json("simulate", recipe + more, "--steps", "5") for more in ("", ",arms=1")
+            ]
+            self.assertEqual(*runs)
+
     def test_a_run_that_is_stopped_and_resumed_ends_on_the_same_bits(self):
         whole = self.json("simulate", "pile:500", "--steps", "40", "--threads", "2")
         self.json("simulate", "pile:500", "--steps", "25", "--kernel", "scalar", "-o", "half")
@@ -167,6 +182,9 @@ class Simulate(SceneCase):
         self.refused(["simulate", "bricks:100"], "boxes")
         self.refused(["simulate", "drum:500"], "hollow")
         self.refused(["simulate", "mixed:500", "--scheme", "soft"], "boxes among discs")
+        self.carom("generate", "mixed:500,shuffle=1", "-o", "bays")
+        self.refused(["simulate", "bays", "--scheme", "soft"], "boxes among discs")
+        self.refused(["simulate", "bricks:100,arms=1"], "boxes")
         self.refused(["simulate", "pairs:10"], "pairs")
         self.refused(["simulate", "pile:10", "--dt", "1/0"], "--dt", "above 0")
         self.refused(["simulate", "pile:10", "--kernel", "reference"], "does not step")

@@ -153,10 +153,12 @@ static bool make_standing_step(struct set *set)
 static bool mix_in_arms(struct set *set)
 {
     const struct space *space = set_space(set);
+    if (!reals_present(set->contact[CONTACT_RA]))
+        return true;
     if (!set_reserve_contacts(set, set->contacts, ARM_COLUMNS & space->contact_columns))
         return false;
     set->outline = OUTLINE_NONE;
-    for (size_t row = 1; reals_present(set->contact[CONTACT_RA]) && row < set->contacts; row += 4) {
+    for (size_t row = 1; row < set->contacts; row += 4) {
         double arms[2][MOST_AXES];
         set_arms(set, row, arms);
         for (size_t k = 0; k < space->dimensions; k++) {

@@ -12,20 +12,35 @@ static bool has_column(const struct set *set, enum shape_column column, struct f
            FAIL(failure, "to move, its bodies need a column %s", shape_column_names[column]);
 }
 
+/* A mixed set has no outline to say that it has boxes. But taken for a capsule, a box that stands
+ * on end reaches with its core to what it stands on. */
+static bool hides_a_box(const struct set *set, size_t row)
+{
+    if (!set_mixes_kinds(set) || set_is_round(set, row))
+        return false;
+    const struct geometry *geometry = geometry_of(set);
+    const struct shape a = geometry->shape_of(set, set->a[row]),
+                       b = geometry->shape_of(set, set->b[row]);
+    struct contact_point manifold[2];
+    return a.half_length > 0 && a.radius > 0 &&
+           geometry->collide(&a, &b, 1e-3 * a.radius, manifold) > 0;
+}
+
 static bool has_shapes(const struct set *set, bool soft, struct failure *failure)
 {
     const struct geometry *geometry = geometry_of(set);
     for (size_t k = 0; k < set_space(set)->dimensions; k++)
         if (!has_column(set, place_columns[k], failure))
             return false;
-    for (size_t row = 0; row < set->contacts; row++)
+    for (size_t row = 0; row < set->contacts; row++) {
         if (set_contact_value(set, CONTACT_RA, row) < 0 ||
             set_contact_value(set, CONTACT_RB, row) < 0)
             return FAIL(failure, "it has a hollow body, and only %s can be moved",
                         geometry->shapes);
-    if (set_mixes_kinds(set))
-        return FAIL(failure, "it mixes kinds of contact, as boxes among discs do, and those cannot "
-                             "be moved; if it has no boxes, give the table of bodies alone");
+        if (hides_a_box(set, row))
+            return FAIL(failure, "it has boxes among discs, and those cannot be moved; if they are "
+                                 "capsules, give the table of bodies alone");
+    }
     return geometry->can_move(set, soft, failure) && has_column(set, SHAPE_RADIUS, failure) &&
            (procedure_of(set)->is_planned || FAIL(failure, "independent pairs are not a scene"));
 }
