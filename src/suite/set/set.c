@@ -203,6 +203,24 @@ void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES])
     }
 }
 
+void set_give_arms(struct set *set, size_t row)
+{
+    const struct space *space = set_space(set);
+    double arms[2][MOST_AXES];
+    set_arms(set, row, arms);
+    for (size_t k = 0; k < space->dimensions; k++) {
+        reals_put(set->contact[space->arm_a[k]], row, arms[0][k]);
+        reals_put(set->contact[space->arm_b[k]], row, arms[1][k]);
+    }
+}
+
+void set_give_every_row_arms(struct set *set)
+{
+    for (size_t row = 0; row < set->contacts; row++)
+        set_give_arms(set, row);
+    set_drop_contact_columns(set, ROUND_COLUMNS);
+}
+
 size_t set_mark_as_pairs(struct set *set)
 {
     const size_t count = set->contacts;

@@ -186,6 +186,10 @@ static inline const struct kind *set_kind(const struct set *set, size_t row)
 /* From each body's centre to the contact point, A's and then B's, whatever the row's kind. */
 void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES]);
 
+/* These write those arms into their columns, which it must have. The second drops the radii. */
+void set_give_arms(struct set *set, size_t row);
+void set_give_every_row_arms(struct set *set);
+
 /* How a set is solved: by carom_solve, carom_step or carom_solve_pairs. */
 struct procedure {
     enum work work;         /* an index for work_names, and for other tables */

@@ -152,19 +152,13 @@ static bool make_standing_step(struct set *set)
 /* Gives one round contact in four its arms instead. */
 static bool mix_in_arms(struct set *set)
 {
-    const struct space *space = set_space(set);
     if (!reals_present(set->contact[CONTACT_RA]))
         return true;
-    if (!set_reserve_contacts(set, set->contacts, ARM_COLUMNS & space->contact_columns))
+    if (!set_reserve_contacts(set, set->contacts, ARM_COLUMNS & set_space(set)->contact_columns))
         return false;
     set->outline = OUTLINE_NONE;
     for (size_t row = 1; row < set->contacts; row += 4) {
-        double arms[2][MOST_AXES];
-        set_arms(set, row, arms);
-        for (size_t k = 0; k < space->dimensions; k++) {
-            reals_put(set->contact[space->arm_a[k]], row, arms[0][k]);
-            reals_put(set->contact[space->arm_b[k]], row, arms[1][k]);
-        }
+        set_give_arms(set, row);
         EACH_COLUMN (k, ROUND_COLUMNS)
             reals_put(set->contact[k], row, 0);
     }
