@@ -20,20 +20,6 @@ static void copy_columns(const struct reals *to, const struct reals *from, size_
             reals_put(to[k], row, reals_at(from[k], row));
 }
 
-static void replace_radii_by_arms(struct set *set)
-{
-    const struct space *space = set_space(set);
-    for (size_t row = 0; row < set->contacts; row++) {
-        double arms[2][MOST_AXES];
-        set_arms(set, row, arms);
-        for (size_t axis = 0; axis < space->dimensions; axis++) {
-            reals_put(set->contact[space->arm_a[axis]], row, arms[0][axis]);
-            reals_put(set->contact[space->arm_b[axis]], row, arms[1][axis]);
-        }
-    }
-    set_drop_contact_columns(set, ROUND_COLUMNS);
-}
-
 bool recast_open(struct recast *recast, const struct set *set, enum precision precision,
                  struct failure *failure)
 {
@@ -53,7 +39,7 @@ bool recast_open(struct recast *recast, const struct set *set, enum precision pr
     copy_columns(copy->body, set->body, BODY_COLUMNS, set->bodies);
     copy_columns(copy->contact, set->contact, CONTACT_COLUMNS, set->contacts);
     if (set_mixes_kinds(copy))
-        replace_radii_by_arms(copy);
+        set_give_every_row_arms(copy);
     return solution_create(&recast->solution, copy) || set_out_of_memory(set, failure);
 }
 
