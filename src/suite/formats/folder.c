@@ -1,7 +1,6 @@
 #include "folder.h"
 
 #include "suite/formats/csv/csv.h"
-#include "suite/formats/table/read_tables.h"
 
 #include <sys/stat.h>
 

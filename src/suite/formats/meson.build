@@ -25,7 +25,6 @@ text_reader_sources = files(
   'table/heading.c',
   'table/ids.c',
   'table/masses.c',
-  'table/read_tables.c',
   'table/set_parts.c',
   'table/settings_table.c',
   'table/table.c',

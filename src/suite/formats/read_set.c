@@ -5,8 +5,6 @@
 #include "suite/formats/csv/csv.h"
 #include "suite/formats/fclib/problem.h"
 #include "suite/formats/hdf5/hdf5_set.h"
-#include "suite/formats/table/dimensions.h"
-#include "suite/formats/table/read_tables.h"
 #include "suite/util/progress.h"
 
 static bool open_lone_table(struct table *table, const void *source)

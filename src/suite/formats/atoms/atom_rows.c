@@ -1,8 +1,6 @@
 /* A frame's box and its rows, on their way to being a set's. */
 #include "atom_file.h"
 
-#include "suite/formats/table/dimensions.h"
-
 #include <math.h>
 
 static bool next_row(struct table *table)

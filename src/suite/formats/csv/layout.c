@@ -1,7 +1,6 @@
 #include "layout.h"
 
 #include "number.h"
-#include "suite/formats/table/dimensions.h"
 #include "suite/formats/table/set_parts.h"
 #include "suite/formats/text/text_file.h"
 

@@ -1,4 +1,4 @@
-#include "column.h"
+#include "common.h"
 
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 /* A global problem from FCLIB's layout. This is not libfclib, which ends the process if any call of
  * HDF5's fails. */
-#include "column.h"
+#include "common.h"
 
 #include "suite/formats/fclib/problem.h"
 

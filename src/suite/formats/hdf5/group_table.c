@@ -1,5 +1,5 @@
 /* A group of an HDF5 file as a table. */
-#include "column.h"
+#include "common.h"
 
 #include "suite/util/progress.h"
 

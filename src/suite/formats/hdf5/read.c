@@ -1,5 +1,5 @@
 /* A set from an HDF5 file, and whether a file is no more than what would replace it. */
-#include "column.h"
+#include "common.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,6 @@
 /* A LAMMPS data file: a title, a header, and then sections, of which we need four. */
 #include "atoms.h"
 
-#include "suite/formats/table/dimensions.h"
 #include "suite/set/shape.h"
 
 /* It is checked only once an atom takes it. */

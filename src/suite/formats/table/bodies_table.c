@@ -1,6 +1,5 @@
 /* The table of bodies. In 2D, z, vz, omega_x and omega_y are only checked, omega_z stands for
  * omega, and other names of 3D are the user's own. */
-#include "dimensions.h"
 #include "set_parts.h"
 
 #include <math.h>

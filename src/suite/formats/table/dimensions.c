@@ -1,5 +1,5 @@
-#include "dimensions.h"
-
+/* Whether a set is 3D, which must be known before its rows are read. A 2D file may have columns of
+ * the third axis too, so their values decide, unless the settings do. */
 #include "set_parts.h"
 
 #include <ctype.h>

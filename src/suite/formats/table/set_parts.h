@@ -63,6 +63,17 @@ struct set_part {
 extern const struct set_part bodies_part, contacts_part, box_part, settings_part;
 extern const struct set_part *const set_parts[SET_PARTS];
 
+/* Begins that table, and maps its headings. False if the source has no such table. */
+typedef bool table_opener(struct table *table, const void *source);
+
+/* Finds the set's precision and dimensions, and then reads each table. */
+void read_tables(struct reading *reading, table_opener *open, const void *source);
+
+/* Whether the source's table is that part of a set, and holds no more than one set would. Bodies
+ * that are `alone` need their places. The reason comes without the path. */
+bool is_set_table(size_t part, bool alone, table_opener *open, const void *source,
+                  struct failure *why);
+
 /* With the keys of the set as it stands, for a format to begin. */
 struct table table_of(struct reading *reading, size_t part);
 
@@ -79,6 +90,29 @@ bool table_next_row(struct table *table, size_t rows);
 void read_members(struct table *table, size_t key_count);
 double member_of(const struct set *set, const struct key *key);
 void member_put(struct set *set, const struct key *key, double value);
+
+/* dimensions.c: of a table with the keys of 2D, reads rows until one leaves the plane, unless the
+ * headings show that none could. The settings give the precision too. */
+void search_table(struct table *table);
+
+/* The reason completes "the set is 3D, for". */
+__attribute__((format(printf, 2, 3))) void decide_on_3d(struct reading *reading, const char *format,
+                                                        ...);
+
+/* Of a table of bodies: it has a z, and gives no sign of being 2D. */
+bool may_hold_spheres(const struct table *table);
+
+/* Such a table may be flat. Whether it then leaves a mass or an inertia to be worked out from a
+ * disc or a sphere, with nothing to say which. */
+bool leaves_solid_open(const struct table *table);
+
+/* Before its rows are read, and after: these refuse one that may as well be 2D as 3D. */
+void check_z_is_a_place(const struct table *table);
+void check_solid_is_known(const struct table *table);
+
+/* In 2D, refuses the current row if it leaves the plane. Its radius says how far rounding may have
+ * moved z. */
+void check_flat(struct table *table, double radius);
 
 /* frame_column.c: sets the table's frame and its count of rows, and leaves it at its start. */
 void choose_frame(struct table *table);

@@ -1,7 +1,6 @@
 /* XYZ files: frames, each of a count, a comment and the atoms. In extended XYZ, as ASE and OVITO
  * write it, the comment gives the box and names the columns. */
 #include "suite/formats/atoms/atom_file.h"
-#include "suite/formats/table/dimensions.h"
 
 #include <ctype.h>
 #include <math.h>
