@@ -117,32 +117,29 @@ static void warn_of_unlisted(const struct set *set, const struct load_options *o
             found.count, found.count > 1 ? "s" : "");
 }
 
-/* A case's name is split at slashes, so a file's set goes by its last part alone. */
-static void label_from_path(struct set *set, const char *path)
-{
-    char full[PATH_MAX];
-    const char *name = realpath(path, full) ? strrchr(full, '/') + 1 : "input";
-    append(set->label, sizeof set->label, "%.120s/%zu", name, set->contacts);
-}
-
 static bool read_input(struct set *set, const char *input, const struct load_options *options,
                        struct failure *failure)
 {
     bool has_contacts;
-    bool good = read_set(set, input, &options->read, options->precision, &has_contacts, failure);
-    if (good && has_contacts && !isnan(options->gap) && !options->moves)
+    if (!read_set(set, input, &options->read, options->precision, &has_contacts, failure))
+        return false;
+    if (has_contacts && !isnan(options->gap) && !options->moves)
         WARN(options, input, "--gap is ignored, for the set lists its contacts");
-    if (good && options->moves && set->user_data[PART_CONTACTS].column_count > 0)
+    if (options->moves && set->user_data[PART_CONTACTS].column_count > 0)
         WARN(options, input,
              "its contacts are found anew, so their own columns are kept only for bodies that "
              "still touch at the end");
-    if (good && has_contacts)
+    if (has_contacts)
         warn_of_unlisted(set, options);
-    good = good && (has_contacts || find_among_shapes(set, options, failure));
-    label_from_path(set, input);
+    else if (!find_among_shapes(set, options, failure))
+        return false;
+    /* A case's name is split at slashes, so a file's set goes by its last part alone. */
+    char full[PATH_MAX];
+    const char *name = realpath(input, full) ? strrchr(full, '/') + 1 : "input";
+    append(set->label, sizeof set->label, "%.120s/%zu", name, set->contacts);
     if (options->read.has_frame)
         append(set->suffix, sizeof set->suffix, "/frame:%d", options->read.frame);
-    return good;
+    return true;
 }
 
 static bool generate_input(struct set *set, const char *input, const struct load_options *options,

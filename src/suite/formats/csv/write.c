@@ -14,7 +14,7 @@ bool csv_can_hold(const struct output_table *table, const char *path, struct fai
         size_t bytes = 0;
         for (const struct output_column *column = table->columns;
              column < table->columns + table->count; column++)
-            bytes += column->kind <= OUTPUT_DOUBLES
+            bytes += column->kind == OUTPUT_REALS
                          ? DECIMAL_BYTES
                          : strlen(output_table_text(table, column, row, buffer)) + sizeof "'";
         if (bytes > MOST_RECORD_BYTES)
@@ -47,15 +47,15 @@ static void write_cell(FILE *stream, const struct output_table *table,
 {
     char buffer[WHOLE_BYTES], digits[DECIMAL_BYTES];
     /* Empty cells show a row's kind at a glance, and every release reads them so. */
-    if ((column->is_radius || column->is_arm) && column->is_arm == set_is_round(table->set, row))
+    if (column->only_of && column->only_of != set_kind(table->set, row))
         return;
-    if (column->kind == OUTPUT_FLOATS)
-        fprintf(stream, "%.9g", ((const float *)column->values)[row]);
-    else if (column->kind == OUTPUT_DOUBLES)
-        fputs(shortest_decimal(((const double *)column->values)[row], false, digits), stream);
-    else
+    if (column->kind != OUTPUT_REALS)
         write_text(stream, output_table_text(table, column, row, buffer), "",
                    column->kind == OUTPUT_IDS);
+    else if (column->type == CELLS_FLOAT)
+        fprintf(stream, "%.9g", ((const float *)column->values)[row]);
+    else
+        fputs(shortest_decimal(((const double *)column->values)[row], false, digits), stream);
 }
 
 void csv_write(FILE *stream, const struct output_table *table, const char *doing,

@@ -171,24 +171,20 @@ static void scan_sparse_blocks(struct scanner *in, struct matrix *matrix)
         return;
     const int64_t down = scan_between(in, 1, rows, "the count of block rows");
     const int64_t across = scan_between(in, 1, columns, "the count of block columns");
-    int64_t *row_ends = scan_list(in, down, rows, true, "a block's last row");
-    int64_t *column_ends = scan_list(in, across, columns, true, "a block's last column");
+    g_autofree int64_t *row_ends = scan_list(in, down, rows, true, "a block's last row");
+    g_autofree int64_t *column_ends = scan_list(in, across, columns, true, "a block's last column");
     if (goes_on(in))
         check_size(in, matrix, row_ends[down], column_ends[across]);
     const int64_t pointers = scan_between(in, 1, down + 1, "the count of row pointers");
     const int64_t filled = scan_between(in, 0, blocks, "the count of filled blocks");
-    int64_t *first_block = scan_list(in, pointers, filled, true, "a row pointer");
-    int64_t *block_column = scan_list(in, filled, across - 1, false, "a block's column");
+    g_autofree int64_t *first_block = scan_list(in, pointers, filled, true, "a row pointer");
+    g_autofree int64_t *block_column = scan_list(in, filled, across - 1, false, "a block's column");
     for (int64_t row = 0; goes_on(in) && row + 1 < pointers; row++) {
         for (int64_t k = first_block[row + 1]; goes_on(in) && k < first_block[row + 2]; k++) {
             scan_between(in, k, k, "the block's number");
             scan_block(in, matrix, &row_ends[row], &column_ends[block_column[k + 1]]);
         }
     }
-    free(row_ends);
-    free(column_ends);
-    free(first_block);
-    free(block_column);
 }
 
 static void scan_compressed(struct scanner *in, struct matrix *matrix, bool by_rows, int64_t count)

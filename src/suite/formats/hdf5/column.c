@@ -28,30 +28,23 @@ void read_text_attribute(hid_t group, const char *object, const char *name, char
 {
     if (H5Aexists_by_name(group, object, name, H5P_DEFAULT) <= 0)
         return;
-    const hid_t attribute = H5Aopen_by_name(group, object, name, H5P_DEFAULT, H5P_DEFAULT),
-                type = H5Aget_type(attribute), space = H5Aget_space(attribute);
+    g_auto(hid_t) attribute = H5Aopen_by_name(group, object, name, H5P_DEFAULT, H5P_DEFAULT),
+                  type = H5Aget_type(attribute), space = H5Aget_space(attribute);
     const bool is_variable = H5Tis_variable_str(type) > 0;
-    char *value = is_variable ? NULL : calloc(H5Tget_size(type) + 1, 1);
+    g_autofree char *fixed = is_variable ? NULL : calloc(H5Tget_size(type) + 1, 1);
+    char *value = fixed;
     if (H5Tget_class(type) == H5T_STRING && H5Sget_simple_extent_npoints(space) == 1 &&
         H5Aread(attribute, type, is_variable ? (void *)&value : value) >= 0 && value)
         snprintf(text, size, "%s", value);
     if (is_variable)
         H5free_memory(value);
-    else
-        free(value);
-    hdf5_close(space);
-    hdf5_close(type);
-    hdf5_close(attribute);
 }
 
 bool read_attribute(hid_t object, const char *name, double *value)
 {
-    const hid_t attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
-    const bool good = H5Sget_simple_extent_npoints(space) == 1 &&
-                      H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0;
-    hdf5_close(space);
-    hdf5_close(attribute);
-    return good;
+    g_auto(hid_t) attribute = H5Aopen(object, name, H5P_DEFAULT), space = H5Aget_space(attribute);
+    return H5Sget_simple_extent_npoints(space) == 1 &&
+           H5Aread(attribute, H5T_NATIVE_DOUBLE, value) >= 0;
 }
 
 #define FAIL_COLUMN(column, ...) FAIL_AT((column)->fault, (column)->place, NO_LINE, __VA_ARGS__)
@@ -62,6 +55,7 @@ static void choose_type(struct column *column, hid_t stored)
     const size_t width = H5Tget_size(stored);
     if (kind == H5T_STRING) {
         column->kind = H5Tis_variable_str(stored) > 0 ? CELL_FREE_TEXT : CELL_FIXED_TEXT;
+        column->cells = CELLS_TEXT;
         column->type = H5Tcopy(stored);
         if (column->kind == CELL_FIXED_TEXT) {
             H5Tset_size(column->type, width + 1);
@@ -76,7 +70,8 @@ static void choose_type(struct column *column, hid_t stored)
         FAIL_COLUMN(column, "a column must hold numbers or text");
     const bool is_unsigned = kind == H5T_INTEGER && H5Tget_sign(stored) == H5T_SGN_NONE;
     column->kind = kind == H5T_FLOAT ? CELL_REAL : is_unsigned ? CELL_UNSIGNED : CELL_WHOLE;
-    column->is_single = kind == H5T_FLOAT && width <= sizeof(float);
+    if (kind == H5T_FLOAT)
+        column->cells = width <= sizeof(float) ? CELLS_FLOAT : CELLS_DOUBLE;
     column->type = H5Tcopy(kind == H5T_FLOAT ? H5T_NATIVE_DOUBLE
                            : is_unsigned     ? H5T_NATIVE_UINT64
                                              : H5T_NATIVE_INT64);
@@ -84,8 +79,8 @@ static void choose_type(struct column *column, hid_t stored)
 
 static void check_layout(struct column *column)
 {
-    const hid_t space = H5Dget_space(column->dataset),
-                creation = H5Dget_create_plist(column->dataset);
+    g_auto(hid_t) space = H5Dget_space(column->dataset),
+                  creation = H5Dget_create_plist(column->dataset);
     const hssize_t rows = H5Sget_simple_extent_npoints(space);
     column->rows = (size_t)rows;
     if (rows < 0 || H5Sget_simple_extent_ndims(space) > 1)
@@ -102,19 +97,16 @@ static void check_layout(struct column *column)
                         "with gzip or no compression, or set HDF5_PLUGIN_PATH",
                         filter, *name ? name : "unnamed");
     }
-    hdf5_close(creation);
-    hdf5_close(space);
 }
 
 /* HDF5 makes up the values that were never written, so a small file can claim any number. A column
  * of zeros may be left so, where others show that the rows are real. */
 static void check_is_stored(const struct column *column, size_t width)
 {
-    const hid_t file = H5Iget_file_id(column->dataset);
+    g_auto(hid_t) file = H5Iget_file_id(column->dataset);
     const double best_deflation = 1032, stored = (double)H5Dget_storage_size(column->dataset);
     hsize_t file_bytes = 0;
     H5Fget_filesize(file, &file_bytes);
-    H5Fclose(file);
     if (column->rows > file_bytes &&
         (double)column->rows * (double)width > best_deflation * fmin(stored, (double)file_bytes))
         FAIL_COLUMN(column, "it declares %zu values, past the limit of what %.0f bytes can hold",
@@ -125,19 +117,16 @@ bool column_open(struct column *column, hid_t group, const char *table, const ch
                  struct failure *fault)
 {
     /* Room for the large chunks that another writer may choose, or each is unpacked many times. */
-    const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+    g_auto(hid_t) access = H5Pcreate(H5P_DATASET_ACCESS);
     H5Pset_chunk_cache(access, 1, 1 << 30, 1);
     *column = (struct column){.fault = fault, .dataset = H5Dopen2(group, name, access)};
     append(column->place, sizeof column->place, "%s/%s", table, name);
-    const bool opened = column->dataset >= 0 || hdf5_refuse(column->place, fault);
-    hdf5_close(access);
-    if (!opened)
-        return false;
-    const hid_t stored = H5Dget_type(column->dataset);
+    if (column->dataset < 0)
+        return hdf5_refuse(column->place, fault);
+    g_auto(hid_t) stored = H5Dget_type(column->dataset);
     choose_type(column, stored);
     check_layout(column);
     check_is_stored(column, H5Tget_size(stored));
-    hdf5_close(stored);
     column->width = H5Tget_size(column->type);
     return !has_failed(fault) &&
            ((column->block = calloc(block_length(0, column->rows) + 1, column->width)) ||
@@ -178,9 +167,9 @@ void column_verify(const struct column *column)
         return;
     if (has_crc < 0 || !read_attribute(column->dataset, CRC_ATTRIBUTE, &expected))
         hdf5_refuse(column->place, column->fault);
-    const hid_t stored = H5Dget_type(column->dataset);
+    g_auto(hid_t) stored = H5Dget_type(column->dataset);
     const size_t width = H5Tget_size(stored);
-    unsigned char *block = g_malloc(block_length(0, column->rows) * width);
+    g_autofree unsigned char *block = g_malloc(block_length(0, column->rows) * width);
     uLong crc = 0;
     for (size_t first = 0; first < column->rows && !has_failed(column->fault);
          first += BLOCK_ROWS) {
@@ -188,8 +177,6 @@ void column_verify(const struct column *column)
         if (column_read(column, stored, first, count, block))
             crc = crc32(crc, block, (uInt)(count * width));
     }
-    g_free(block);
-    hdf5_close(stored);
     if ((double)crc != expected)
         FAIL_COLUMN(column, "the file is damaged: the values fail their checksum; if you changed "
                             "them, delete the column's attribute " CRC_ATTRIBUTE);

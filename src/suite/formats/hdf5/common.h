@@ -43,6 +43,8 @@ static inline void hdf5_close(hid_t object)
         H5Idec_ref(object);
 }
 
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(hid_t, hdf5_close, 0)
+
 /* Without times, the same content always gives the same bytes. */
 static inline hid_t properties_without_times(hid_t kind)
 {
@@ -68,15 +70,11 @@ static inline size_t block_length(size_t first, size_t rows)
 static inline bool hdf5_transfer(hid_t dataset, hid_t type, hsize_t first, hsize_t count,
                                  void *into, const void *from)
 {
-    const hid_t stored = H5Dget_space(dataset), held = H5Screate_simple(1, &count, NULL);
-    const bool good =
-        (H5Sget_simple_extent_type(stored) == H5S_SCALAR ||
-         H5Sselect_hyperslab(stored, H5S_SELECT_SET, &first, NULL, &count, NULL) >= 0) &&
-        (into ? H5Dread(dataset, type, held, stored, H5P_DEFAULT, into)
-              : H5Dwrite(dataset, type, held, stored, H5P_DEFAULT, from)) >= 0;
-    hdf5_close(stored);
-    hdf5_close(held);
-    return good;
+    g_auto(hid_t) stored = H5Dget_space(dataset), held = H5Screate_simple(1, &count, NULL);
+    return (H5Sget_simple_extent_type(stored) == H5S_SCALAR ||
+            H5Sselect_hyperslab(stored, H5S_SELECT_SET, &first, NULL, &count, NULL) >= 0) &&
+           (into ? H5Dread(dataset, type, held, stored, H5P_DEFAULT, into)
+                 : H5Dwrite(dataset, type, held, stored, H5P_DEFAULT, from)) >= 0;
 }
 
 /* column.c: one dataset, read a block of rows at a time. */
@@ -87,7 +85,7 @@ struct column {
     struct failure *fault; /* which keeps the first */
     hid_t dataset, type;   /* the type is that in memory */
     enum cell_kind kind;
-    bool is_single; /* it is stored in single precision */
+    enum cell_type cells; /* as it is stored */
     size_t rows, width, held;
     void *block; /* of doubles, 64-bit integers, strings of `width` bytes, or pointers to strings */
 };

@@ -71,10 +71,8 @@ static int64_t whole_of(struct reader *in, const char *name, const double *value
 
 static int64_t read_whole(struct reader *in, const char *name)
 {
-    double *value = read_numbers(in, name, 1, false);
-    const int64_t whole = whole_of(in, name, value, 0);
-    free(value);
-    return whole;
+    g_autofree double *value = read_numbers(in, name, 1, false);
+    return whole_of(in, name, value, 0);
 }
 
 /* Returns the last, which is the count of entries. */
@@ -100,14 +98,14 @@ static void read_matrix(struct reader *in, const char *name, struct matrix *matr
     if (nz < BY_ROWS)
         FAIL_PROBLEM(problem, "nz is %" PRId64 "; it must be -2, -1 or a count of triplets", nz);
     const size_t pointers = (nz == BY_ROWS ? matrix->rows : matrix->columns) + 1;
-    double *p = read_numbers(in, "p", nz < 0 ? pointers : (size_t)nz, true);
+    g_autofree double *p = read_numbers(in, "p", nz < 0 ? pointers : (size_t)nz, true);
     const int64_t count = nz < 0 ? check_pointers(in, p, pointers) : nz;
     /* Entries in one place add up, but no writer has many for each. */
     if ((double)count > fmin(INT32_MAX, 1024 + 8 * (double)rows * (double)columns))
         FAIL_PROBLEM(problem, "it declares %" PRId64 " entries, in a matrix of %zu by %zu", count,
                      matrix->rows, matrix->columns);
-    double *i = read_numbers(in, "i", (size_t)count, true),
-           *x = read_numbers(in, "x", (size_t)count, true);
+    g_autofree double *i = read_numbers(in, "i", (size_t)count, true),
+                      *x = read_numbers(in, "x", (size_t)count, true);
     for (size_t k = 0, passed = 0; p && x && k < (size_t)count && !has_failed(problem->fault);
          k++) {
         while (nz < 0 && p[passed + 1] <= (double)k)
@@ -117,9 +115,6 @@ static void read_matrix(struct reader *in, const char *name, struct matrix *matr
         matrix_add(problem, matrix, nz == BY_ROWS ? outer : inner, nz == BY_ROWS ? inner : outer,
                    x[k]);
     }
-    free(p);
-    free(i);
-    free(x);
 }
 
 static void read_problem(struct reader *in, size_t kind)

@@ -57,7 +57,7 @@ static const char *cell_text(const struct table *table, int field)
     case CELL_FREE_TEXT:
         return *(char *const *)cell ? *(char *const *)cell : "";
     default:
-        return real_text(*(const double *)cell, column->is_single, state->text);
+        return real_text(*(const double *)cell, column->cells == CELLS_FLOAT, state->text);
     }
 }
 
@@ -118,10 +118,7 @@ static bool open_column(struct table *table, hid_t group, size_t field, size_t f
     read_text_attribute(group, name, "unit", unit, sizeof unit);
     read_text_attribute(group, name, UNIT_ATTRIBUTE, unit, sizeof unit);
     table_set_unit(table, field, unit);
-    table->fields[field].type = column->kind >= CELL_FIXED_TEXT ? CELLS_TEXT
-                                : column->kind != CELL_REAL     ? CELLS_UNTYPED
-                                : column->is_single             ? CELLS_FLOAT
-                                                                : CELLS_DOUBLE;
+    table->fields[field].type = column->cells;
     return column->rows == state->columns[first].rows ||
            FAIL_AT(fault, column->place, NO_LINE, "it has %zu rows, but %s has %zu", column->rows,
                    table->fields[first].heading, state->columns[first].rows);
@@ -173,11 +170,8 @@ bool hdf5_open_table(struct table *table, const void *source)
     table_begin(table, &format, state, g_strdup_printf("%.380s:/%s", file->path, name));
     if (is_link(file->id, name))
         return FAIL_TABLE(table, "it is a link; store the table itself");
-    const hid_t group = H5Gopen2(file->id, name, H5P_DEFAULT);
-    const bool good =
-        group >= 0 && H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, list_link, state) >= 0
-            ? open_columns(table, group)
-            : hdf5_refuse(table->path, fault);
-    hdf5_close(group);
-    return good;
+    g_auto(hid_t) group = H5Gopen2(file->id, name, H5P_DEFAULT);
+    if (group < 0 || H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, list_link, state) < 0)
+        return hdf5_refuse(table->path, fault);
+    return open_columns(table, group);
 }

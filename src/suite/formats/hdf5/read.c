@@ -87,12 +87,11 @@ bool hdf5_may_be_written(const char *path, bool as_fclib, struct failure *failur
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return true;
     const bool is_hdf5 = H5Fis_hdf5(path) != 0;
-    const hid_t file = is_hdf5 ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
+    g_auto(hid_t) file = is_hdf5 ? H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT) : -1;
     if (is_hdf5 && file < 0)
         hdf5_refuse("it cannot be opened", &why);
     const bool good =
         file >= 0 && (as_fclib ? holds_only_our_problem(file) : holds_only_a_set(file, &why));
-    hdf5_close(file);
     failure_note(&why, NULL, NO_LINE, "it is not %s",
                  as_fclib ? "just a problem that Carom wrote" : "a set");
     return good ||

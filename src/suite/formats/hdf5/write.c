@@ -21,37 +21,24 @@ bool hdf5_is_built(G_GNUC_UNUSED const char *path, G_GNUC_UNUSED struct failure 
     return true;
 }
 
-static void write_attribute(hid_t object, const char *name, hid_t stored, hid_t held,
-                            const void *value)
+static void write_attribute(hid_t object, const char *name, hid_t type, const void *value)
 {
-    const hid_t space = H5Screate(H5S_SCALAR);
-    const hid_t attribute = H5Acreate2(object, name, stored, space, H5P_DEFAULT, H5P_DEFAULT);
-    H5Awrite(attribute, held, value);
-    hdf5_close(attribute);
-    hdf5_close(space);
-}
-
-static void write_number_attribute(hid_t object, const char *name, uint32_t value)
-{
-    write_attribute(object, name, H5T_STD_U32LE, H5T_NATIVE_UINT32, &value);
+    g_auto(hid_t) space = H5Screate(H5S_SCALAR),
+                  attribute = H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT);
+    H5Awrite(attribute, type, value);
 }
 
 /* Text is stored as numbers only if every cell would come back as the same text. */
 static struct cell_format choose_format(const struct output_table *table,
                                         const struct output_column *column)
 {
-    if (column->kind == OUTPUT_FLOATS || column->kind == OUTPUT_DOUBLES)
-        return (struct cell_format){column->kind == OUTPUT_FLOATS ? AS_FLOAT : AS_DOUBLE, 0};
-    if (column->kind == OUTPUT_IDS && !table->set->id)
-        return (struct cell_format){AS_ROW, 0};
     const bool of_ids = column->kind == OUTPUT_IDS;
-    const enum cell_type type = of_ids ? CELLS_UNTYPED
-                                : column->kind == OUTPUT_USER
-                                    ? ((const struct user_column *)column->values)->type
-                                    : CELLS_TEXT;
-    if (type == CELLS_FLOAT || type == CELLS_DOUBLE)
-        return (struct cell_format){type == CELLS_FLOAT ? AS_FLOAT : AS_DOUBLE, 0};
-    bool is_int64 = type == CELLS_UNTYPED, is_uint64 = is_int64, is_double = is_int64 && !of_ids;
+    if (of_ids && !table->set->id)
+        return (struct cell_format){AS_ROW, 0};
+    if (column->type == CELLS_FLOAT || column->type == CELLS_DOUBLE)
+        return (struct cell_format){column->type == CELLS_FLOAT ? AS_FLOAT : AS_DOUBLE, 0};
+    bool is_int64 = column->type == CELLS_UNTYPED, is_uint64 = is_int64,
+         is_double = is_int64 && !of_ids;
     size_t longest = 1;
     for (size_t row = 0; row < (of_ids ? table->set->bodies : table->rows); row++) {
         char buffer[DECIMAL_BYTES], unused[WHOLE_BYTES];
@@ -86,9 +73,8 @@ static hid_t create_type(struct cell_format format)
 
 static void write_text_attribute(hid_t object, const char *name, const char *text)
 {
-    const hid_t type = create_type((struct cell_format){AS_FIXED_TEXT, strlen(text)});
-    write_attribute(object, name, type, type, text);
-    hdf5_close(type);
+    g_auto(hid_t) type = create_type((struct cell_format){AS_FIXED_TEXT, strlen(text)});
+    write_attribute(object, name, type, text);
 }
 
 /* An empty cell among real numbers becomes NaN. */
@@ -119,8 +105,7 @@ static void store_cell(void *cell, struct cell_format format, const char *text)
 static const void *stored_rows(const struct output_table *table, const struct output_column *column,
                                struct cell_format format, size_t width, size_t first, char *block)
 {
-    if (column->kind == OUTPUT_FLOATS || column->kind == OUTPUT_DOUBLES ||
-        (format.storage == AS_ROW && column->values))
+    if (column->kind == OUTPUT_REALS || (format.storage == AS_ROW && column->values))
         return (const char *)column->values + first * width;
     for (size_t k = 0; k < block_length(first, table->rows); k++) {
         char unused[WHOLE_BYTES];
@@ -146,16 +131,14 @@ static hid_t create_column(hid_t group, const struct output_column *column, hid_
     /* Equal chunks, for the last is stored whole. */
     const hsize_t chunks = rows / BLOCK_ROWS + 1,
                   chunk = rows > 16 * BLOCK_ROWS ? BLOCK_ROWS : (rows + chunks - 1) / chunks;
-    const hid_t space = H5Screate_simple(1, &rows, NULL),
-                properties = properties_without_times(H5P_DATASET_CREATE);
+    g_auto(hid_t) space = H5Screate_simple(1, &rows, NULL),
+                  properties = properties_without_times(H5P_DATASET_CREATE);
     if (rows > 0 && H5Tis_variable_str(type) <= 0) {
         H5Pset_chunk(properties, 1, &chunk);
         H5Pset_fletcher32(properties);
     }
     const hid_t dataset =
         H5Dcreate2(group, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
-    hdf5_close(properties);
-    hdf5_close(space);
     if (name != column->name)
         write_text_attribute(dataset, NAME_ATTRIBUTE, column->name);
     if (*column->unit)
@@ -167,10 +150,10 @@ static void write_column(hid_t group, const struct output_table *table,
                          const struct output_column *column, const int *cause)
 {
     const struct cell_format format = choose_format(table, column);
-    const hid_t type = create_type(format),
-                dataset = create_column(group, column, type, table->rows);
+    g_auto(hid_t) type = create_type(format);
+    const hid_t dataset = create_column(group, column, type, table->rows);
     const size_t width = H5Tget_size(type);
-    char *block = g_malloc(block_length(0, table->rows) * width);
+    g_autofree char *block = g_malloc(block_length(0, table->rows) * width);
     uint32_t crc = 0;
     for (size_t first = 0; !*cause && first < table->rows; first += BLOCK_ROWS) {
         const size_t count = block_length(first, table->rows);
@@ -179,18 +162,14 @@ static void write_column(hid_t group, const struct output_table *table,
         hdf5_transfer(dataset, type, first, count, NULL, rows);
     }
     if (format.storage != AS_FREE_TEXT)
-        write_number_attribute(dataset, CRC_ATTRIBUTE, crc);
-    g_free(block);
-    hdf5_close(type);
+        write_attribute(dataset, CRC_ATTRIBUTE, H5T_NATIVE_UINT32, &crc);
     H5Dclose(dataset);
 }
 
 hid_t hdf5_make_group(hid_t file, const char *path)
 {
-    const hid_t creation = properties_without_times(H5P_GROUP_CREATE),
-                group = H5Gcreate2(file, path, H5P_DEFAULT, creation, H5P_DEFAULT);
-    hdf5_close(creation);
-    return group;
+    g_auto(hid_t) creation = properties_without_times(H5P_GROUP_CREATE);
+    return H5Gcreate2(file, path, H5P_DEFAULT, creation, H5P_DEFAULT);
 }
 
 static void write_tables(hid_t file, const void *content, const int *cause)
@@ -200,16 +179,15 @@ static void write_tables(hid_t file, const void *content, const int *cause)
     size_t columns = 0, done = 0;
     for (size_t part = 0; part < SET_PARTS; part++)
         columns += tables[part].count;
-    write_number_attribute(file, VERSION_ATTRIBUTE,
-                           set_mixes_kinds(tables->set) ? VERSION_OF_MIXED
-                                                        : versions[tables->set->space]);
+    const uint32_t version =
+        set_mixes_kinds(tables->set) ? VERSION_OF_MIXED : versions[tables->set->space];
+    write_attribute(file, VERSION_ATTRIBUTE, H5T_NATIVE_UINT32, &version);
     for (size_t part = 0; part < SET_PARTS; part++) {
-        const hid_t group = tables[part].count ? hdf5_make_group(file, set_parts[part]->name) : 0;
+        g_auto(hid_t) group = tables[part].count ? hdf5_make_group(file, set_parts[part]->name) : 0;
         for (size_t k = 0; !*cause && k < tables[part].count; k++) {
             progress_show("writing", done++, columns);
             write_column(group, &tables[part], &tables[part].columns[k], cause);
         }
-        hdf5_close(group);
     }
 }
 
@@ -230,8 +208,8 @@ bool hdf5_write_file(const char *path, bool as_fclib, hdf5_filler *fill, const v
                 (output_temporary(&output) ||
                  FAIL(failure, "cannot write %s: HDF5 needs an ordinary file", path));
     if (good) {
-        const hid_t creation = properties_without_times(H5P_FILE_CREATE),
-                    access = H5Pcreate(H5P_FILE_ACCESS);
+        g_auto(hid_t) creation = properties_without_times(H5P_FILE_CREATE),
+                      access = H5Pcreate(H5P_FILE_ACCESS);
         /* From the format of HDF5 1.10 on, the file's own structure has checksums too. */
         if (!as_fclib)
             H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
@@ -241,8 +219,6 @@ bool hdf5_write_file(const char *path, bool as_fclib, hdf5_filler *fill, const v
         fill(file, content, &cause);
         H5Fclose(file);
         H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-        hdf5_close(creation);
-        hdf5_close(access);
     }
     good = good && (!cause || FAIL(failure, "cannot write %s: %s", path, strerror(cause))) &&
            output_commit(&output, 1, failure);

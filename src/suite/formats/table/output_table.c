@@ -2,14 +2,18 @@
 
 #include "suite/util/random.h"
 
+/* Null if the space or the set has no such column. Untyped values are ids. */
 static struct output_column *add_column(struct output_table *table, const struct key *key,
-                                        enum output_kind kind, const void *values)
+                                        enum cell_type type, const void *values)
 {
+    const enum output_kind kind = type == CELLS_UNTYPED ? OUTPUT_IDS
+                                  : type == CELLS_TEXT  ? OUTPUT_TEXT
+                                                        : OUTPUT_REALS;
     struct output_column *column = &table->columns[table->count];
     const struct unit *const *units = table->set->units;
     if (!key->name || (!values && kind != OUTPUT_IDS))
         return NULL;
-    *column = (struct output_column){*key->name, kind, .values = values};
+    *column = (struct output_column){*key->name, kind, type, .values = values};
     if (units[BASE_LENGTH] || units[BASE_MASS] || units[BASE_TIME])
         unit_text(key->quantity, units, column->unit);
     table->count++;
@@ -19,13 +23,12 @@ static struct output_column *add_column(struct output_table *table, const struct
 static struct output_column *add_reals(struct output_table *table, const struct key *key,
                                        struct reals reals)
 {
-    return add_column(table, key, reals.doubles ? OUTPUT_DOUBLES : OUTPUT_FLOATS,
-                      reals_data(reals));
+    return add_column(table, key, reals.doubles ? CELLS_DOUBLE : CELLS_FLOAT, reals_data(reals));
 }
 
 static void add_number(struct output_table *table, const struct key *key, double number)
 {
-    add_column(table, key, OUTPUT_DOUBLES, &table->columns[table->count].number)->number = number;
+    add_column(table, key, CELLS_DOUBLE, &table->columns[table->count].number)->number = number;
 }
 
 static void add_bodies(struct output_table *table, const struct key *keys,
@@ -37,10 +40,10 @@ static void add_bodies(struct output_table *table, const struct key *keys,
     const struct set *set = table->set;
     const struct space *space = set_space(set);
     table->rows = set->bodies;
-    add_column(table, &keys[KEY_ID], OUTPUT_IDS, NULL);
+    add_column(table, &keys[KEY_ID], CELLS_UNTYPED, NULL);
     for (size_t group = 0; group < COUNT_OF(shapes); group++)
         EACH_COLUMN (k, shapes[group])
-            add_column(table, &keys[KEY_SHAPE + k], OUTPUT_DOUBLES, set->shape[k]);
+            add_column(table, &keys[KEY_SHAPE + k], CELLS_DOUBLE, set->shape[k]);
     for (size_t k = 0; k < space->velocities; k++)
         add_reals(table, &keys[space->velocity[k]], set->body[space->velocity[k]]);
     EACH_COLUMN (k, COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | TENSOR_COLUMNS)
@@ -62,15 +65,13 @@ static void add_contacts(struct output_table *table, const struct key *keys,
     const struct set *set = table->set;
     const struct space *space = set_space(set);
     table->rows = set->contacts;
-    add_column(table, &keys[KEY_A], OUTPUT_IDS, set->a);
-    add_column(table, &keys[KEY_B], OUTPUT_IDS, set->b);
+    add_column(table, &keys[KEY_A], CELLS_UNTYPED, set->a);
+    add_column(table, &keys[KEY_B], CELLS_UNTYPED, set->b);
     for (size_t group = 0; group < COUNT_OF(groups); group++) {
         EACH_COLUMN (k, groups[group]) {
             struct output_column *column = add_reals(table, &keys[k], set->contact[k]);
-            if (column && set_mixes_kinds(set)) {
-                column->is_radius = COLUMN(k) & ROUND_COLUMNS;
-                column->is_arm = COLUMN(k) & ARM_COLUMNS;
-            }
+            if (column && set_mixes_kinds(set) && (COLUMN(k) & (ROUND_COLUMNS | ARM_COLUMNS)))
+                column->only_of = COLUMN(k) & ROUND_COLUMNS ? &kind_round : &kind_general;
         }
     }
     const size_t totals = solution && procedure_of(set)->moves ? space->impulses + space->spins : 0;
@@ -99,18 +100,18 @@ static void add_capture(struct output_table *table, const struct key *keys)
         else if (k != SETTING_RELATIVE_TOLERANCE || settings->relative_tolerance > 0)
             add_number(table, &keys[k], member_of(set, &keys[k]));
     if (settings->ordering)
-        add_column(table, &keys[SETTING_ORDERING], OUTPUT_TEXT, settings->ordering->name);
+        add_column(table, &keys[SETTING_ORDERING], CELLS_TEXT, settings->ordering->name);
     if (*set->capture.kernel)
-        add_column(table, &keys[SETTING_KERNEL], OUTPUT_TEXT, set->capture.kernel);
+        add_column(table, &keys[SETTING_KERNEL], CELLS_TEXT, set->capture.kernel);
     if (method_of(*settings) != &method_gauss_seidel)
-        add_column(table, &keys[SETTING_METHOD], OUTPUT_TEXT, method_name(settings->method));
+        add_column(table, &keys[SETTING_METHOD], CELLS_TEXT, method_name(settings->method));
 }
 
 static void add_unit(struct output_table *table, const struct key *key, int base)
 {
     const struct unit *unit = table->set->units[base];
     if (unit && unit != standard_unit(base))
-        add_column(table, key, OUTPUT_TEXT, unit->symbol);
+        add_column(table, key, CELLS_TEXT, unit->symbol);
 }
 
 static void add_settings(struct output_table *table, const struct key *keys)
@@ -119,7 +120,7 @@ static void add_settings(struct output_table *table, const struct key *keys)
     if (set->capture.present)
         add_capture(table, keys);
     if (set->precision != PRECISION_SINGLE)
-        add_column(table, &keys[SETTING_PRECISION], OUTPUT_TEXT, precision_name(set->precision));
+        add_column(table, &keys[SETTING_PRECISION], CELLS_TEXT, precision_name(set->precision));
     if (set->space != SPACE_2D) /* the values of a flat set would not show it */
         add_number(table, &keys[SETTING_DIMENSIONS], (double)set_space(set)->dimensions);
     add_unit(table, &keys[SETTING_LENGTH_UNIT], BASE_LENGTH);
@@ -139,7 +140,7 @@ static void add_user_columns(struct output_table *table, const struct user_data 
             continue;
         struct output_column *column = &table->columns[table->count++];
         *column = (struct output_column){*own->name ? own->name : column->made_name, OUTPUT_USER,
-                                         .values = own};
+                                         own->type, .values = own};
         memcpy(column->unit, own->unit, sizeof column->unit);
         append(column->made_name, DECIMAL_BYTES, "unnamed_%zu", unnamed += !*own->name);
     }
@@ -160,7 +161,7 @@ static void match_contacts(struct output_table *table, const struct user_data *d
         (data->rows == set->contacts && (bytes == 0 || (memcmp(data->a, set->a, bytes) == 0 &&
                                                         memcmp(data->b, set->b, bytes) == 0))))
         return;
-    struct link {
+    g_autofree struct link {
         uint64_t pair;
         struct link *next; /* a later row with the same pair */
     } *links = g_new(struct link, data->rows);
@@ -179,7 +180,6 @@ static void match_contacts(struct output_table *table, const struct user_data *d
             g_hash_table_insert(unused, &link->pair, link->next);
         }
     }
-    g_free(links);
 }
 
 void output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,

@@ -4,15 +4,16 @@
 
 #include "set_parts.h"
 
-enum output_kind { OUTPUT_FLOATS, OUTPUT_DOUBLES, OUTPUT_IDS, OUTPUT_TEXT, OUTPUT_USER };
+enum output_kind { OUTPUT_REALS, OUTPUT_IDS, OUTPUT_TEXT, OUTPUT_USER };
 
 struct output_column {
     const char *name;
     enum output_kind kind;
+    enum cell_type type;
     /* For ids, rows of bodies, or null for all in order. Text is one string, for one row. */
     const void *values;
     char unit[UNIT_BYTES];
-    bool is_radius, is_arm;        /* only in a set that mixes the two */
+    const struct kind *only_of;    /* in a set that mixes kinds, the rows that it is for; or null */
     double number;                 /* the values, in a table of one row */
     char made_name[DECIMAL_BYTES]; /* the name, for a column of the user's that had none */
 };
