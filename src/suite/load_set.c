@@ -177,21 +177,6 @@ static bool fill_material(struct set *set, const char *input, bool overrides,
     return true;
 }
 
-/* Pairs are all of one kind. */
-static void give_every_row_arms(struct set *set)
-{
-    const struct space *space = set_space(set);
-    for (size_t row = 0; row < set->contacts; row++) {
-        double arms[2][MOST_AXES];
-        set_arms(set, row, arms);
-        for (size_t axis = 0; axis < space->dimensions; axis++) {
-            reals_put(set->contact[space->arm_a[axis]], row, arms[0][axis]);
-            reals_put(set->contact[space->arm_b[axis]], row, arms[1][axis]);
-        }
-    }
-    set_drop_contact_columns(set, ROUND_COLUMNS);
-}
-
 static bool load(struct set *set, const char *input, const struct load_options *options,
                  struct failure *failure)
 {
@@ -205,7 +190,7 @@ static bool load(struct set *set, const char *input, const struct load_options *
     }
     const bool as_pairs = (options->pairs || set->capture.pairs) && !set->pair_step;
     if (as_pairs && set_mixes_kinds(set))
-        give_every_row_arms(set);
+        set_give_every_row_arms(set); /* pairs are all of one kind */
     /* A pair's bodies are not copied. */
     const double bodies = set->pair_step ? 0 : (double)set->bodies;
     if (!free_memory_allows(

@@ -36,7 +36,7 @@ static bool open_ordinary_file(struct table *table, const void *path)
     return true;
 }
 
-static bool open_in_folder(struct table *table, const void *folder)
+bool folder_open_table(struct table *table, const void *folder)
 {
     g_auto(GStrv) paths = folder_find_tables(folder, table->part);
     if (!*paths)
@@ -46,11 +46,6 @@ static bool open_in_folder(struct table *table, const void *folder)
         return open_ordinary_file(table, *paths);
     csv_open(table, *paths, NULL);
     return true;
-}
-
-void read_folder(struct reading *reading, const char *folder)
-{
-    read_tables(reading, open_in_folder, folder);
 }
 
 static bool is_table_file(const char *path, size_t part, bool alone, struct failure *why)

@@ -85,7 +85,7 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
     if (options->dimensions == 3)
         decide_on_3d(&reading, "--dimensions is 3");
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        read_folder(&reading, path);
+        read_tables(&reading, folder_open_table, path);
     else if (is_hdf5(path))
         read_hdf5(&reading, path);
     else if (text_open(&file, path, &reading.fault))

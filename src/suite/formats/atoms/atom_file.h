@@ -26,6 +26,9 @@ struct atom_file {
     bool at_end;
     char assumed[400];
 
+    struct frame passed; /* the last that was skipped */
+    bool at_frame, has_extra_row;
+
     struct frame frame; /* the one that is read */
     struct table table; /* its rows */
     size_t rows_read;

@@ -1,18 +1,11 @@
 /* A trajectory: frames, each of a header and then its atoms. */
 #include "atom_file.h"
 
-struct trajectory {
-    struct atom_file *source;
-    struct frame passed; /* the last that was skipped */
-    bool at_frame, has_extra_row;
-};
-
 /* Whether there was a fault that is only the file's stopping in the middle. It then has none. */
-static bool forgive_cut(const struct trajectory *trajectory)
+static bool forgive_cut(struct atom_file *source)
 {
-    struct atom_file *source = trajectory->source;
     const bool is_last = !*text_look_ahead(source->file, 1);
-    if (is_good(source->reading) || trajectory->has_extra_row || has_failed(&source->file->fault) ||
+    if (is_good(source->reading) || source->has_extra_row || has_failed(&source->file->fault) ||
         !(source->at_end || (is_last && source->file->lacks_last_newline)))
         return false;
     *source->reading->fault.text = '\0';
@@ -20,15 +13,14 @@ static bool forgive_cut(const struct trajectory *trajectory)
 }
 
 /* Moves to the first line of the next frame. */
-static bool find_frame(struct trajectory *trajectory, bool first)
+static bool find_frame(struct atom_file *source, bool first)
 {
-    struct atom_file *source = trajectory->source;
     while (atom_file_find_line(source)) {
         if (source->format->starts_frame(source->text))
             return true;
         if (!first) {
             /* It may be the first letters of a dump's "ITEM:". */
-            trajectory->has_extra_row = *source->text != 'I';
+            source->has_extra_row = *source->text != 'I';
             FAIL_LINE(source, "the frame has more rows than its count of atoms");
         }
     }
@@ -64,21 +56,19 @@ static bool skip_atoms(struct atom_file *source, const struct frame *frame)
 }
 
 /* Passes over up to `most` frames, counts the whole ones, and stops at the start of the next. */
-static size_t skip_frames(struct trajectory *trajectory, size_t most)
+static size_t skip_frames(struct atom_file *source, size_t most)
 {
-    struct atom_file *source = trajectory->source;
     size_t count = 0;
-    while ((trajectory->at_frame = find_frame(trajectory, count == 0)) && count < most &&
-           read_header(source, &trajectory->passed) && skip_atoms(source, &trajectory->passed))
+    while ((source->at_frame = find_frame(source, count == 0)) && count < most &&
+           read_header(source, &source->passed) && skip_atoms(source, &source->passed))
         count++;
     return count;
 }
 
 /* With no whole frame, the fault that there is says more. */
-static bool no_such_frame(const struct trajectory *trajectory, size_t count)
+static bool no_such_frame(struct atom_file *source, size_t count)
 {
-    const struct atom_file *source = trajectory->source;
-    const bool is_cut = count > 0 && forgive_cut(trajectory);
+    const bool is_cut = count > 0 && forgive_cut(source);
     return FAIL_AT(&source->reading->fault, source->file->path, NO_LINE,
                    "there is no frame %d; its whole frames are 0 to %zu%s",
                    source->reading->options->frame, count - 1,
@@ -86,43 +76,41 @@ static bool no_such_frame(const struct trajectory *trajectory, size_t count)
 }
 
 /* Counting from the end takes a pass over the whole file. */
-static bool find_chosen_frame(struct trajectory *trajectory, size_t *index, size_t *count)
+static bool find_chosen_frame(struct atom_file *source, size_t *index, size_t *count)
 {
-    struct atom_file *source = trajectory->source;
     const struct read_options *options = source->reading->options;
     const int64_t wanted = options->has_frame ? options->frame : -1;
-    *count = wanted < 0 ? skip_frames(trajectory, SIZE_MAX) : 0;
+    *count = wanted < 0 ? skip_frames(source, SIZE_MAX) : 0;
     if (wanted + (int64_t)*count < 0)
-        return no_such_frame(trajectory, *count);
-    if (forgive_cut(trajectory))
+        return no_such_frame(source, *count);
+    if (forgive_cut(source))
         WARN_AT(source->reading, source->file->path, source->line,
                 "the last frame is cut short, and does not count");
     *index = (size_t)(wanted + (int64_t)*count);
     text_rewind(source->file);
     source->file->keep = source->at_end = false;
-    const size_t passed = skip_frames(trajectory, *index);
-    return (trajectory->at_frame && is_good(source->reading)) || no_such_frame(trajectory, passed);
+    const size_t passed = skip_frames(source, *index);
+    return (source->at_frame && is_good(source->reading)) || no_such_frame(source, passed);
 }
 
 void read_chosen_frame(struct atom_file *source)
 {
     struct reading *reading = source->reading;
-    struct trajectory trajectory = {.source = source};
     size_t index = 0, count = 0;
     reading->has_frames = true;
-    if (!find_chosen_frame(&trajectory, &index, &count) || !read_header(source, &source->frame))
+    if (!find_chosen_frame(source, &index, &count) || !read_header(source, &source->frame))
         return;
     g_autofree char *names = g_strndup(source->text, strcspn(source->text, "\n") + 1);
     atom_rows_open_bodies(source, names);
     source->format->read_atoms(source);
     if (!is_good(reading))
         return;
-    const bool has_next = find_frame(&trajectory, false);
-    if (!is_good(reading) && !forgive_cut(&trajectory))
+    const bool has_next = find_frame(source, false);
+    if (!is_good(reading) && !forgive_cut(source))
         return;
-    const bool has_neighbour = index > 0 || (has_next && read_header(source, &trajectory.passed));
+    const bool has_neighbour = index > 0 || (has_next && read_header(source, &source->passed));
     *reading->fault.text = '\0'; /* the next frame was not asked for */
-    atom_file_check_deformation(source, has_neighbour ? &trajectory.passed : NULL);
+    atom_file_check_deformation(source, has_neighbour ? &source->passed : NULL);
     if (!reading->options->has_frame && count > 1) {
         char choice[100] = "";
         append(choice, sizeof choice, "the last of %zu frames%s%s (--frame)", count,
