@@ -1,5 +1,4 @@
 bench_sources += files(
-  'error_curve.c',
   'picture.c',
   'ranking.c',
 )

@@ -1,15 +1,10 @@
 /* carom bench */
 #include "bench/compare/callgrind.h"
 #include "bench/compare/counts.h"
-#include "options.h"
 #include "plugins.h"
 #include "print.h"
 #include "suite/scene/generate/generate.h"
-#include "suite/util/text.h"
-#include "terminal.h"
 #include "timing.h"
-
-#include <string.h>
 
 static const char *csv;
 static bool picture, no_limits, instructions;

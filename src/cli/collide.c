@@ -1,12 +1,8 @@
 /* carom collide */
-#include "options.h"
 
 #include "bench/output/text_table.h"
+#include "cli.h"
 #include "suite/scene/collide/impact.h"
-#include "suite/util/json.h"
-#include "terminal.h"
-
-#include <math.h>
 
 enum { MOST_ANGLES = 1000 };
 

@@ -1,15 +1,10 @@
 /* carom compare */
-#include "options.h"
 
 #include "bench/compare/gate.h"
 #include "bench/compare/render.h"
-#include "suite/util/json.h"
+#include "cli.h"
 #include "suite/util/output.h"
 #include "suite/util/paths.h"
-#include "suite/util/text.h"
-#include "terminal.h"
-
-#include <math.h>
 
 static struct gate_options gate = {.threshold = 0.02, .drift = NAN, .budget = 55};
 static const char *markdown;

@@ -3,8 +3,6 @@
 
 #include "set_output.h"
 #include "suite/formats/write_set.h"
-#include "suite/util/json.h"
-#include "terminal.h"
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {

@@ -1,9 +1,5 @@
 #include "help.h"
 
-#include "options.h"
-#include "suite/util/text.h"
-
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

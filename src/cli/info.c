@@ -6,8 +6,6 @@
 #include "lib/internal.h"
 #include "print.h"
 #include "suite/formats/hdf5/hdf5_set.h"
-#include "suite/util/json.h"
-#include "terminal.h"
 
 static json_t *describe_kernels(void)
 {

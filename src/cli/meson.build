@@ -1,7 +1,6 @@
 cli_sources = files(
   'bench.c',
   'collide.c',
-  'command.c',
   'compare.c',
   'curves.c',
   'generate.c',
@@ -22,6 +21,5 @@ cli_sources = files(
   'timing.c',
   'tune.c',
   'verify.c',
-  'verify_plugins.c',
   'workload.c',
 )

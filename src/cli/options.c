@@ -1,12 +1,10 @@
-#include "options.h"
+/* The options that commands share, in one table from which each takes its groups. */
+#include "cli.h"
 
 #include "bench/harness/statistics.h"
-#include "suite/util/text.h"
 
 #include <float.h>
 #include <limits.h>
-#include <math.h>
-#include <string.h>
 
 static void *member_of(struct arguments *arguments, const struct option *option)
 {

@@ -1,10 +1,6 @@
 #include "plugins.h"
 
 #include "bench/subjects/peers/peer.h"
-#include "suite/util/json.h"
-#include "terminal.h"
-
-#include <math.h>
 
 struct plugins plugins;
 double peer_seconds = NAN;

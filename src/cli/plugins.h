@@ -3,7 +3,7 @@
 #define CAROM_CLI_PLUGINS_H
 
 #include "bench/subjects/plugins/roster.h"
-#include "options.h"
+#include "cli.h"
 
 option_taker take_plugin;
 

@@ -4,10 +4,8 @@
 #include "bench/compare/results_reader.h"
 #include "bench/output/text_table.h"
 #include "bench/report/stored.h"
-#include "options.h"
-#include "suite/util/json.h"
+#include "cli.h"
 #include "suite/util/paths.h"
-#include "terminal.h"
 
 #include <sys/stat.h>
 

@@ -1,15 +1,10 @@
 /* carom run */
 #include "bench/output/summarise.h"
 #include "bench/report/report.h"
-#include "options.h"
 #include "plugins.h"
 #include "suite/util/paths.h"
-#include "suite/util/text.h"
 #include "summary.h"
-#include "terminal.h"
 #include "timing.h"
-
-#include <math.h>
 
 enum { SECONDS_FOR_THE_DEFAULT_SETS = 36 };
 

@@ -1,5 +1,4 @@
 /* carom serve */
-#include "options.h"
 
 #include "bench/compare/server.h"
 #include "workload.h"

@@ -3,8 +3,6 @@
 #include "suite/formats/write_set.h"
 #include "suite/util/paths.h"
 
-#include <glib.h>
-
 bool set_output_is_possible(const struct arguments *arguments, struct failure *failure)
 {
     const char *output = arguments->output;

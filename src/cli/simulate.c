@@ -1,22 +1,15 @@
 /* carom simulate */
-#include "options.h"
 
 #include "set_output.h"
 #include "suite/formats/table/units.h"
 #include "suite/formats/write_set.h"
 #include "suite/scene/simulate/trajectory.h"
-#include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/paths.h"
-#include "suite/util/progress.h"
-#include "suite/util/text.h"
-#include "terminal.h"
 
 #include <float.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { ENERGY, TRAJECTORY, LOGS };
 

@@ -4,12 +4,9 @@
 #include "set_output.h"
 #include "suite/formats/table/units.h"
 #include "suite/formats/write_set.h"
-#include "suite/util/json.h"
 #include "suite/verify/measured_solve.h"
-#include "terminal.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 /* An inexact kernel's bits are its own, so a capture that was made with one asks for it again. */
 static bool follow_capture(carom_solver *solver, const struct set *set, struct variant *variant,

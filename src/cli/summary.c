@@ -4,11 +4,6 @@
 #include "bench/output/text_table.h"
 #include "plugins.h"
 #include "print.h"
-#include "suite/util/json.h"
-#include "suite/util/text.h"
-
-#include <glib.h>
-#include <string.h>
 
 static bool has_text(const json_t *object, const char *key, const char *text)
 {

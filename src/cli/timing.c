@@ -6,11 +6,8 @@
 #include "bench/output/summarise.h"
 #include "plugins.h"
 #include "print.h"
-#include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/paths.h"
-#include "suite/util/text.h"
-#include "terminal.h"
 
 #include <stdlib.h>
 

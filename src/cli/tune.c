@@ -1,5 +1,4 @@
 /* carom tune */
-#include "options.h"
 
 #include "bench/output/host.h"
 #include "bench/output/recommendation.h"
@@ -8,10 +7,7 @@
 #include "bench/tune/race.h"
 #include "plugins.h"
 #include "print.h"
-#include "suite/util/json.h"
 #include "suite/util/paths.h"
-#include "suite/util/text.h"
-#include "terminal.h"
 #include "workload.h"
 
 static double budget = 45;

@@ -2,10 +2,7 @@
 
 #include "plugins.h"
 #include "suite/scene/generate/generate.h"
-#include "suite/util/text.h"
-#include "terminal.h"
 
-#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
