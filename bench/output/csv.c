@@ -1,6 +1,6 @@
-#include "csv.h"
+/* Results as tidy CSV: a row for each round of each case. */
+#include "results.h"
 
-#include "suite/formats/table/ids.h"
 #include "suite/util/json.h"
 #include "suite/util/output.h"
 #include "suite/util/text.h"
@@ -25,13 +25,9 @@ static const char *const columns[] = {
 static void write_text(FILE *stream, const char *text)
 {
     const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    fprintf(stream, "%s%s", quote, id_needs_guard(text) ? "'" : "");
-    for (; *text; text++) {
-        if (*text == '"')
-            fputc('"', stream);
-        fputc(*text, stream);
-    }
-    fputs(quote, stream);
+    g_autoptr(GString) doubled = g_string_new(text);
+    g_string_replace(doubled, "\"", "\"\"", 0);
+    fprintf(stream, "%s%s%s%s", quote, id_needs_guard(text) ? "'" : "", doubled->str, quote);
 }
 
 static void write_cell(FILE *stream, const json_t *value)
@@ -78,7 +74,7 @@ static const json_t *set_of(const json_t *row, const json_t *sets)
 static void write_table(FILE *stream, const json_t *results)
 {
     const json_t *rows = json_object_get(results, "benchmarks"), *row, *unused;
-    json_t *names = list_columns(rows);
+    json_auto_t *names = list_columns(rows);
     const char *name, *comma = "";
     size_t index;
     json_object_foreach (names, name, unused) {
@@ -99,17 +95,13 @@ static void write_table(FILE *stream, const json_t *results)
         }
     }
     fputc('\n', stream);
-    json_decref(names);
 }
 
 bool results_save_csv(const json_t *results, const char *path, struct failure *failure)
 {
     struct output output;
-    bool good = output_open(&output, path, failure);
-    if (good) {
-        write_table(output.stream, results);
-        good = output_commit(&output, 1, failure);
-    }
-    output_discard(&output);
-    return good;
+    if (!output_open(&output, path, failure))
+        return false;
+    write_table(output.stream, results);
+    return output_commit(&output, 1, failure);
 }

@@ -18,6 +18,9 @@ void results_add_refusal(json_t *results, const struct set *set, const struct re
  * "pictures". */
 void results_add_entry(json_t *results, const char *list, const struct set *set, json_t *entry);
 
+/* A column that a row lacks is taken from its set or the context, or else left empty. */
+bool results_save_csv(const json_t *results, const char *path, struct failure *failure);
+
 /* What ran in the case of this name. */
 json_t *describe_solver(const char *name, const struct subject *subject);
 /* Adds the sweeps, the residuals and the verdict. */

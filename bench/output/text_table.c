@@ -2,20 +2,16 @@
 
 #include <stdbool.h>
 
-struct column {
-    char *heading;
-    bool to_the_right;
-    int width; /* of its cells */
-};
+enum { MOST_COLUMNS = 32 };
+enum part { ROW, CELL, NOTE };
 
-struct line {
-    GPtrArray *cells;
-    bool is_note;
-};
-
+/* Text holds no control codes, so a newline can begin each of its lines, and a tab each cell. */
 struct text_table {
     int indent;
-    GArray *columns, *lines;
+    char **headings;
+    GString *text;
+    size_t cells;             /* in the last row */
+    int widths[MOST_COLUMNS]; /* of the cells */
 };
 
 /* In characters, since a byte that continues one takes no room. */
@@ -30,45 +26,34 @@ static int width_of(const char *text)
 struct text_table *text_table_new(int indent, const char *headings)
 {
     struct text_table *table = g_new(struct text_table, 1);
-    *table = (struct text_table){indent, g_array_new(false, false, sizeof(struct column)),
-                                 g_array_new(false, false, sizeof(struct line))};
-    char **names = g_strsplit(headings, "|", 0);
-    for (char **name = names; *name; name++) {
-        const bool to_the_right = **name == '>';
-        const struct column column = {g_strdup(*name + to_the_right), to_the_right, 0};
-        g_array_append_val(table->columns, column);
-    }
-    g_strfreev(names);
+    *table = (struct text_table){
+        indent, g_strsplit(headings, "|", MOST_COLUMNS), g_string_new(""), 0, {0}};
+    for (char **heading = table->headings; *heading; heading++)
+        g_string_append_printf(table->text, "\t%s", *heading + (**heading == '>'));
     return table;
 }
 
-static void start_line(struct text_table *table, bool is_note)
+G_GNUC_PRINTF(3, 0)
+static void add(struct text_table *table, enum part part, const char *format, va_list values)
 {
-    const struct line line = {g_ptr_array_new_with_free_func(g_free), is_note};
-    g_array_append_val(table->lines, line);
-}
-
-G_GNUC_PRINTF(2, 0) static void add(struct text_table *table, const char *format, va_list values)
-{
-    char *text = g_strdup_vprintf(format, values);
-    GString *cell = g_string_new("");
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    g_string_append(table->text, part == NOTE ? "\n" : part == ROW ? "\n\t" : "\t");
+    const size_t start = table->text->len;
     for (const char *at = text; *at; at++)
-        g_string_append_printf(cell, g_ascii_iscntrl(*at) ? "\\u%04x" : "%c", *at);
-    g_free(text);
-    const struct line *line = &g_array_index(table->lines, struct line, table->lines->len - 1);
-    g_assert(line->cells->len < table->columns->len);
-    struct column *column = &g_array_index(table->columns, struct column, line->cells->len);
-    if (!line->is_note)
-        column->width = MAX(column->width, width_of(cell->str));
-    g_ptr_array_add(line->cells, g_string_free(cell, false));
+        g_string_append_printf(table->text, g_ascii_iscntrl(*at) ? "\\u%04x" : "%c", *at);
+    if (part == NOTE)
+        return;
+    const size_t column = part == ROW ? 0 : table->cells;
+    g_assert(column < g_strv_length(table->headings));
+    table->widths[column] = MAX(table->widths[column], width_of(table->text->str + start));
+    table->cells = column + 1;
 }
 
 void text_table_row(struct text_table *table, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    start_line(table, false);
-    add(table, format, values);
+    add(table, ROW, format, values);
     va_end(values);
 }
 
@@ -76,55 +61,43 @@ void text_table_cell(struct text_table *table, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    add(table, format, values);
+    add(table, CELL, format, values);
     va_end(values);
-}
-
-void text_table_skip(struct text_table *table)
-{
-    text_table_cell(table, "%s", "");
 }
 
 void text_table_note(struct text_table *table, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    start_line(table, true);
-    add(table, format, values);
+    add(table, NOTE, format, values);
     va_end(values);
 }
 
-/* Null cells stand for the headings. */
-static void print_row(const struct text_table *table, const GPtrArray *cells, FILE *stream)
+static void print_row(const struct text_table *table, const char *line, FILE *stream)
 {
-    GString *row = g_string_new("");
-    for (guint k = 0; k < (cells ? cells->len : table->columns->len); k++) {
-        const struct column *column = &g_array_index(table->columns, struct column, k);
-        const char *text = cells ? cells->pdata[k] : column->heading;
-        const int room = MAX(column->width, width_of(column->heading)) - width_of(text),
-                  before = column->to_the_right ? room : 0;
-        if (column->width > 0)
-            g_string_append_printf(row, "%*s%s%*s", before, "", text, room - before + 2, "");
+    g_auto(GStrv) cells = g_strsplit(line, "\t", 0);
+    g_autoptr(GString) row = g_string_new("");
+    for (size_t k = 0; cells[k]; k++) {
+        const bool to_the_right = *table->headings[k] == '>';
+        const int width = MAX(table->widths[k], width_of(table->headings[k] + to_the_right)),
+                  room = width - width_of(cells[k]), before = to_the_right ? room : 0;
+        if (table->widths[k] > 0)
+            g_string_append_printf(row, "%*s%s%*s", before, "", cells[k], room - before + 2, "");
     }
     if (*g_strchomp(row->str))
         fprintf(stream, "%*s%s\n", table->indent, "", row->str);
-    g_string_free(row, true);
 }
 
 void text_table_print(struct text_table *table, FILE *stream)
 {
-    print_row(table, NULL, stream);
-    for (guint k = 0; k < table->lines->len; k++) {
-        const struct line *line = &g_array_index(table->lines, struct line, k);
-        if (line->is_note)
-            fprintf(stream, "%*s%s\n", table->indent, "", (const char *)line->cells->pdata[0]);
+    g_auto(GStrv) lines = g_strsplit(table->text->str, "\n", 0);
+    for (char **line = lines; *line; line++) {
+        if (**line == '\t')
+            print_row(table, *line + 1, stream);
         else
-            print_row(table, line->cells, stream);
-        g_ptr_array_unref(line->cells);
+            fprintf(stream, "%*s%s\n", table->indent, "", *line);
     }
-    for (guint k = 0; k < table->columns->len; k++)
-        g_free(g_array_index(table->columns, struct column, k).heading);
-    g_array_unref(table->columns);
-    g_array_unref(table->lines);
+    g_strfreev(table->headings);
+    g_string_free(table->text, true);
     g_free(table);
 }

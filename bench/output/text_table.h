@@ -15,7 +15,6 @@ struct text_table *text_table_new(int indent, const char *headings);
 /* Starts a row with its first cell. The row may end before the last column. */
 G_GNUC_PRINTF(2, 3) void text_table_row(struct text_table *table, const char *format, ...);
 G_GNUC_PRINTF(2, 3) void text_table_cell(struct text_table *table, const char *format, ...);
-void text_table_skip(struct text_table *table);
 
 /* A line between rows, which does not widen any column. */
 G_GNUC_PRINTF(2, 3) void text_table_note(struct text_table *table, const char *format, ...);

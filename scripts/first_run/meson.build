@@ -35,7 +35,7 @@ first_run_objects = [
 foreach source : suite_sources
   first_run_objects += source in format_sources ? [] : suite_library.extract_objects(source)
 endforeach
-other_commands = ['bench', 'collide', 'compare', 'generate', 'info', 'report', 'serve', 'set_output', 'simulate', 'solve', 'tune', 'verify']
+other_commands = ['bench', 'collide', 'compare', 'generate', 'info', 'report', 'serve', 'simulate', 'solve', 'tune', 'verify']
 foreach source : cli_sources
   first_run_objects += import('fs').stem(source) in other_commands ? [] : carom.extract_objects(source)
 endforeach

@@ -84,17 +84,14 @@ static void print_ending(const struct timing *timing)
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    static const char *const usual[] = {"pairs:1k", "pairs:1M",  "hex:100k",   "pile:1k",
-                                        "pile:10k", "pile:100k", "bricks:100k"};
+    static const char *const usual[] = {"pairs:1k", "pairs:1M",  "hex:100k",    "pile:1k",
+                                        "pile:10k", "pile:100k", "bricks:100k", NULL};
     use_sets_at_rest_if_none(arguments);
-    USE_INPUTS_IF_NONE(arguments, usual);
-    regex_t filter;
-    if (arguments->filter && !compile_filter(&filter, arguments->filter, failure))
-        return EXIT_BAD_INPUT;
+    use_inputs_if_none(arguments, usual);
     struct timing timing = {.arguments = arguments,
                             .csv = csv,
                             .options = {.selection = arguments->selection,
-                                        .filter = arguments->filter ? &filter : NULL,
+                                        .filter = arguments->filter,
                                         .limits = !no_limits,
                                         .counters = true},
                             .prints_tables = !arguments->json && !arguments->list,
@@ -116,8 +113,6 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         print_names(&timing);
     else if (good && timing.prints_tables)
         print_ending(&timing);
-    if (arguments->filter)
-        regfree(&filter);
     return timing_close(&timing, good);
 }
 
@@ -130,8 +125,7 @@ const struct command command_bench = {
     "sweep. A tolerance adds the stage converge, which is the time to reach it, in milliseconds. A "
     "variant that would not run as named is skipped, with the reason.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_BENCH |
-        TAKES_TARGET | TAKES_METHOD_LISTS,
+    TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING | TAKES_BENCH,
     0,
     SIZE_MAX,
     run,

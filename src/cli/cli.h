@@ -17,6 +17,11 @@
 
 enum exit_status { EXIT_GOOD = 0, EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_TOO_NOISY = 3 };
 
+static inline enum exit_status status_of(bool ran, bool passed)
+{
+    return !ran ? EXIT_BAD_INPUT : passed ? EXIT_GOOD : EXIT_CHECK_FAILED;
+}
+
 /* Which options a command takes. */
 enum option_group {
     TAKES_INPUT = 1,
@@ -31,8 +36,6 @@ enum option_group {
     TAKES_PRECISION = 512,
     TAKES_METHOD_LISTS = 1024, /* --method and --precision, each a list */
     TAKES_TARGET = 2048,       /* the two tolerances, and how often they are tested */
-    /* All the settings of a single solve. */
-    TAKES_TOLERANCE = TAKES_SWEEPS | TAKES_METHOD | TAKES_PRECISION | TAKES_TARGET,
     /* All that shape a timed case, which `serve` takes. */
     TAKES_CASE = TAKES_INPUT | TAKES_VARIANTS | TAKES_METHOD_LISTS | TAKES_TARGET | TAKES_STEP,
 };
@@ -43,6 +46,7 @@ struct arguments {
     struct load_options input;
     GPtrArray *input_words;     /* those options as they were typed, to repeat a command */
     GPtrArray *case_words;      /* likewise all that shape a case, to repeat it in `serve` */
+    GPtrArray *names_given;     /* of all the options that were typed */
     struct settings given;      /* for settings_for */
     struct selection selection; /* a list is empty if its option was not given */
     /* All that --method and --precision listed. `given` and `input` hold the last of each. */
@@ -50,7 +54,8 @@ struct arguments {
     carom_type precisions[MOST_CHOICES];
     size_t method_count, precision_count;
     bool reference; /* --kernel reference */
-    const char *output, *profile, *summary, *filter;
+    const char *output, *profile, *summary;
+    regex_t *filter; /* may be null */
     int repetitions;
     double min_time;
     bool json, list, weak, convergence;
@@ -82,6 +87,13 @@ struct option {
 
 /* Their targets are a bool, a const char *, a double and an int. */
 option_taker take_switch, take_text, take_real, take_whole;
+/* The option's value lists the choices, as "a|b", and its int counts them from `least`. */
+option_taker take_choice;
+option_taker take_method, take_filter;
+
+/* The text's place among such choices, or -1. */
+int find_choice(const struct option *option, const char *text, const char *choices,
+                struct failure *failure);
 
 /* clang-format off */
 #define OWN(variable) {&(variable), 0}
@@ -90,10 +102,13 @@ option_taker take_switch, take_text, take_real, take_whole;
 #define END_OF_OPTIONS {NULL, 0, 0, NULL, NULL, NULL, NO_TARGET, 0, 0}
 /* clang-format on */
 
-extern const struct option shared_options[];
+/* One of these options, which have spaces between, that was typed. Null if none was. */
+const char *any_given(const struct arguments *arguments, const char *names);
 
-/* If this succeeds, the caller calls regfree. */
-bool compile_filter(regex_t *filter, const char *text, struct failure *failure);
+#define SOFT_STEP_OPTIONS "substeps hertz damping-ratio push-speed bounce-speed"
+
+/* `usual` ends with null. */
+void use_inputs_if_none(struct arguments *arguments, const char *const *usual);
 
 struct command {
     /* The summary's first line stands alone in the list of commands. Help wraps its lines, except
@@ -106,31 +121,11 @@ struct command {
     const struct option *options; /* its own, ending with a null name; may be null */
 };
 
-enum { MOST_OPTIONS = 96 };
-
-/* Lists those that a command takes, and returns their count. */
-static inline size_t command_options(const struct command *command,
-                                     const struct option *options[MOST_OPTIONS])
-{
-    size_t count = 0;
-    for (const struct option *option = command->options; option && option->name; option++)
-        options[count++] = option;
-    for (const struct option *option = shared_options; option->name; option++)
-        if (option->groups == 0 || (option->groups & command->groups))
-            options[count++] = option;
-    return count;
-}
+/* Those that a command takes. The caller frees the array. */
+GPtrArray *command_options(const struct command *command);
 
 extern const struct command command_run, command_info, command_generate, command_solve,
     command_collide, command_simulate, command_verify, command_bench, command_report,
     command_compare, command_serve, command_tune;
-
-#define USE_INPUTS_IF_NONE(arguments, defaults)                                                    \
-    do {                                                                                           \
-        if ((arguments)->input_count == 0) {                                                       \
-            (arguments)->inputs = (defaults);                                                      \
-            (arguments)->input_count = sizeof(defaults) / sizeof *(defaults);                      \
-        }                                                                                          \
-    } while (0)
 
 #endif

@@ -12,8 +12,7 @@ static bool tabulate;
 static double degrees[MOST_ANGLES], latest_degrees;
 static size_t degree_count;
 
-static bool take_degrees(const struct option *option, const char *text, struct arguments *arguments,
-                         struct failure *failure)
+static TAKER(take_degrees)
 {
     if (degree_count == MOST_ANGLES)
         return FAIL(failure, "--degrees takes up to %d angles", MOST_ANGLES);

@@ -50,16 +50,10 @@ static TAKER(take_percentage)
 static TAKER(take_allowance)
 {
     (void)arguments;
-    static const char *const names[] = {"missing", "failed", "changed"};
     static const enum allowance allowances[] = {ALLOW_MISSING, ALLOW_FAILED, ALLOW_CHANGED};
-    for (size_t k = 0; k < COUNT_OF(names); k++) {
-        if (strcmp(text, names[k]) == 0) {
-            gate.allowed |= allowances[k];
-            return true;
-        }
-    }
-    return FAIL(failure, "--%s has \"%.40s\"; there are missing, failed, changed", option->name,
-                text);
+    const int choice = find_choice(option, text, "missing|failed|changed", failure);
+    gate.allowed |= choice >= 0 ? allowances[choice] : 0;
+    return choice >= 0;
 }
 
 static bool is_standard_output(const char *path)
@@ -85,7 +79,7 @@ static bool deliver(const struct comparison *comparison, const struct arguments 
                     struct failure *failure)
 {
     json_auto_t *description = comparison_json(comparison);
-    struct output page = {.stream = NULL};
+    struct output page;
     outputs_begin();
     bool good = !arguments->output || json_save(description, arguments->output, failure);
     if (good && markdown && !is_standard_output(markdown)) {
@@ -101,34 +95,26 @@ static bool deliver(const struct comparison *comparison, const struct arguments 
     else if (good)
         (is_standard_output(markdown) ? comparison_print_markdown : comparison_print)(comparison,
                                                                                       stdout);
-    output_discard(&page);
     return good;
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    regex_t filter;
     gate.inputs = gate.inputs ? gate.inputs : g_ptr_array_new();
     gate.arguments = arguments->input_words;
-    if (!check_usage(arguments, failure) ||
-        (arguments->filter && !compile_filter(&filter, arguments->filter, failure)))
+    if (!check_usage(arguments, failure))
         return EXIT_BAD_INPUT;
     gate.sides[OLD] = arguments->inputs[0];
     gate.sides[NEW] = arguments->inputs[1];
-    gate.filter = arguments->filter ? &filter : NULL;
+    gate.filter = arguments->filter;
     progress_title("compare");
     struct comparison comparison;
     comparison_open(&comparison, &gate);
     const bool good = gate_run(&comparison, failure) && deliver(&comparison, arguments, failure);
     const enum gate_result result = comparison_result(&comparison);
     comparison_close(&comparison);
-    if (arguments->filter)
-        regfree(&filter);
-    gate.filter = NULL;
-    return !good                     ? EXIT_BAD_INPUT
-           : result == RESULT_FAILED ? EXIT_CHECK_FAILED
-           : result == RESULT_NOISY  ? EXIT_TOO_NOISY
-                                     : EXIT_GOOD;
+    return good && result == RESULT_NOISY ? EXIT_TOO_NOISY
+                                          : status_of(good, result != RESULT_FAILED);
 }
 
 /* clang-format off */
@@ -136,7 +122,7 @@ static const struct option options[] = {
     {"input", 0, 0, "INPUT", "A set for two caroms to run, in place of the usual; may be repeated.",
      take_input, NO_TARGET, 0, 0},
     {"filter", 0, 0, "REGEX", "Choose among all the cases; `carom bench --list` names Carom's.",
-     take_text, AT(filter), 0, 0},
+     take_filter, NO_TARGET, 0, 0},
     {"threshold", 0, 0, "PERCENT", "A change this small is no change; default 2%.",
      take_percentage, OWN(gate.threshold), 0, 1000},
     {"budget", 0, 0, "SECONDS", "The most to spend; default 55. If it runs out, a note names more.",

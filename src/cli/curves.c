@@ -179,6 +179,10 @@ static bool add_variants(struct timing *timing, const struct problem *problem,
 
 bool add_curves(struct timing *timing, const struct workload *workload, struct failure *failure)
 {
+    const struct set *set = &workload->sets[0];
+    if (!procedure_of(set)->converges || set->contacts > timing->convergence_contacts_left)
+        return true;
+    timing->convergence_contacts_left -= set->contacts;
     struct problem orders = without_tolerance(workload->problems[0], SWEEPS_WITH_NO_TOLERANCE);
     orders.settings.method = &method_gauss_seidel;
     struct subject plain = converging_baseline();
@@ -186,7 +190,7 @@ bool add_curves(struct timing *timing, const struct workload *workload, struct f
     bool good = follow(timing, &orders, &plain, in_input_order, failure) &&
                 add_variants(timing, &orders, in_input_order, failure);
 
-    const bool converges = workload_converges(workload);
+    const bool converges = has_tolerance(workload->problems[workload->problem_count - 1].settings);
     if (!converges && !timing->arguments->convergence)
         return good;
     struct problem first = {.set = NULL};

@@ -1,14 +1,15 @@
 /* carom generate */
-#include "cli.h"
 
-#include "set_output.h"
+#include "cli.h"
 #include "suite/formats/write_set.h"
+#include "suite/util/paths.h"
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct set set = {.bodies = 0};
     bool good = (arguments->output || FAIL(failure, "generate needs -o FOLDER, or -o FILE.h5")) &&
-                set_output_is_possible(arguments, failure) &&
+                set_spares_input(arguments->output, arguments->inputs[0], failure) &&
+                write_set_is_possible(arguments->output, failure) &&
                 load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
                 write_set(arguments->output, &set, NULL, failure);
     if (good && arguments->json)

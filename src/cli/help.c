@@ -11,34 +11,26 @@ static const char about_inputs[] =
     "pile:100k,seed=3,shuffle=1 or hex:4k,state=rest. A captured set brings its own settings, "
     "which options replace. Lengths and speeds are in the set's units. These options shape it:";
 
-enum { FORM_BYTES = 128, FORM_COLUMNS = 26, WIDEST = 100 };
+enum { FORM_COLUMNS = 26, WIDEST = 100 };
 
-static const char *form_of(const struct option *option, char form[FORM_BYTES])
+static char *synopsis_of(const struct command *command)
 {
-    *form = '\0';
-    if (option->letter)
-        append(form, FORM_BYTES, "-%c, ", option->letter);
-    append(form, FORM_BYTES, "--%s%s%s", option->name, option->value ? " " : "",
-           option->value ? option->value : "");
-    return form;
-}
-
-static const char *synopsis_of(const struct command *command, char form[FORM_BYTES])
-{
-    snprintf(form, FORM_BYTES, "carom %s%s%s", command->name, *command->operands ? " " : "",
-             command->operands);
-    return form;
+    return g_strchomp(g_strjoin(" ", "carom", command->name, command->operands, NULL));
 }
 
 /* Gives `print` a command's options that shape its input, or else all its others. */
 static void each_option(const struct command *command, bool of_input,
                         void (*print)(const char *form, const char *help))
 {
-    char form[FORM_BYTES];
-    const struct option *options[MOST_OPTIONS];
-    for (size_t k = 0, count = command_options(command, options); k < count; k++)
-        if ((options[k]->groups == TAKES_INPUT) == of_input)
-            print(form_of(options[k], form), options[k]->help);
+    g_autoptr(GPtrArray) options = command_options(command);
+    for (size_t k = 0; k < options->len; k++) {
+        const struct option *option = options->pdata[k];
+        const char letter[] = {'-', option->letter, ',', ' ', '\0'};
+        g_autofree char *form = g_strconcat(option->letter ? letter : "", "--", option->name,
+                                            option->value ? " " : "", option->value, NULL);
+        if ((option->groups == TAKES_INPUT) == of_input)
+            print(form, option->help);
+    }
 }
 
 /* Fills lines from the column `indent`, where the cursor stands. A line of the text that begins
@@ -70,8 +62,8 @@ static void print_option(const char *form, const char *help)
 
 void print_help(const struct command *command)
 {
-    char form[FORM_BYTES];
-    printf("Usage: %s [OPTION...]\n\n", synopsis_of(command, form));
+    g_autofree char *synopsis = synopsis_of(command);
+    printf("Usage: %s [OPTION...]\n\n", synopsis);
     print_wrapped(command->summary, 0);
     putchar('\n');
     each_option(command, false, print_option);
@@ -118,7 +110,6 @@ static void roff_entry(const char *term, const char *meaning)
 
 void print_man_page(const struct command *const *commands)
 {
-    char form[FORM_BYTES];
     printf(".TH CAROM 1 \"\" \"Carom %s\"\n.nh\n.ad l\n.SH NAME\ncarom \\- solves, " PURPOSE "\n",
            carom_version());
     roff(".SH SYNOPSIS", "carom COMMAND [OPTION...]");
@@ -126,7 +117,8 @@ void print_man_page(const struct command *const *commands)
                 "schemas in share/carom/schema.");
     puts(".SH COMMANDS");
     for (size_t k = 0; commands[k]; k++) {
-        roff(".SS", synopsis_of(commands[k], form));
+        g_autofree char *synopsis = synopsis_of(commands[k]);
+        roff(".SS", synopsis);
         roff(".", commands[k]->summary);
         each_option(commands[k], false, roff_entry);
         roff(".PP\nExample:\n.IP\n.B", commands[k]->example);

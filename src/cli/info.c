@@ -3,7 +3,6 @@
 
 #include "bench/output/host.h"
 #include "bench/subjects/peers/peer.h"
-#include "lib/internal.h"
 #include "print.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 
@@ -59,28 +58,23 @@ static void print_info(const json_t *info)
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
-    json_t *info = host_describe(solver_topology(arguments->solver), 1), *schedules = json_array(),
-           *peers = json_array();
+    json_auto_t *info = host_describe(solver_topology(arguments->solver), 1);
+    json_t *schedules = json_array(), *peers = json_array();
     for (size_t k = 0; carom_schedule_name(k); k++)
         json_array_append_new(schedules, json_string(carom_schedule_name(k)));
     for (size_t k = 0; peer_table[k]; k++)
         json_array_append_new(peers, json_string(peer_table[k]->api.name));
-    json_object_set_new(info, "kernels", describe_kernels());
-    json_object_set_new(info, "schedules", schedules);
-    json_object_set_new(info, "peers", peers);
-    json_object_set_new(info, "hdf5", json_boolean(hdf5_is_built("", failure)));
     char processor[CPU_NAME_BYTES];
     cpu_name(processor);
-    json_object_set_new(info, "profile_key",
-                        json_pack("{s:i, s:o}", "cores",
-                                  profile_cores(solver_topology(arguments->solver)), "processor",
-                                  json_text(processor)));
-    if (arguments->json) {
-        print_json(info);
-    } else {
+    json_object_update_new(
+        info, json_pack("{s:o, s:o, s:o, s:b, s:{s:i, s:o}}", "kernels", describe_kernels(),
+                        "schedules", schedules, "peers", peers, "hdf5", hdf5_is_built("", failure),
+                        "profile_key", "cores", profile_cores(solver_topology(arguments->solver)),
+                        "processor", json_text(processor)));
+    if (arguments->json)
+        print_json(json_incref(info));
+    else
         print_info(info);
-        json_decref(info);
-    }
     return EXIT_GOOD;
 }
 

@@ -8,19 +8,20 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { HELP = MOST_OPTIONS + 1 };
-
-static void list_options(const struct command *command, struct poptOption table[MOST_OPTIONS + 2])
+/* An option's code is its place, counted from 1, and --help comes last. */
+static struct poptOption *list_options(const GPtrArray *options)
 {
-    const struct option *options[MOST_OPTIONS];
-    for (size_t k = 0, count = command_options(command, options); k < count; k++)
-        *table++ =
-            (struct poptOption){.longName = options[k]->name,
-                                .shortName = options[k]->letter,
-                                .argInfo = options[k]->value ? POPT_ARG_STRING : POPT_ARG_NONE,
-                                .val = (int)k + 1};
-    *table++ = (struct poptOption){.longName = "help", .shortName = 'h', .val = HELP};
-    *table = (struct poptOption){.longName = NULL};
+    struct poptOption *table = g_new0(struct poptOption, options->len + 2);
+    for (size_t k = 0; k < options->len; k++) {
+        const struct option *option = options->pdata[k];
+        table[k] = (struct poptOption){.longName = option->name,
+                                       .shortName = option->letter,
+                                       .argInfo = option->value ? POPT_ARG_STRING : POPT_ARG_NONE,
+                                       .val = (int)k + 1};
+    }
+    table[options->len] =
+        (struct poptOption){.longName = "help", .shortName = 'h', .val = (int)options->len + 1};
+    return table;
 }
 
 static bool operands_are_sets(const struct command *command)
@@ -31,12 +32,12 @@ static bool operands_are_sets(const struct command *command)
 static bool take(const struct option *option, char *text, struct arguments *arguments,
                  struct failure *failure)
 {
+    g_autofree char *word = g_strconcat("--", option->name, text ? "=" : "", text, NULL);
+    g_ptr_array_add(arguments->names_given, (char *)option->name);
     if (option->groups == TAKES_INPUT)
-        g_ptr_array_add(arguments->input_words,
-                        g_strconcat("--", option->name, text ? "=" : "", text, NULL));
+        g_ptr_array_add(arguments->input_words, g_strdup(word));
     if (option->groups & TAKES_CASE || strcmp(option->name, "steps") == 0)
-        g_ptr_array_add(arguments->case_words,
-                        g_strconcat("--", option->name, text ? "=" : "", text, NULL));
+        g_ptr_array_add(arguments->case_words, g_strdup(word));
     if (!option->value || strcmp(option->value, "LIST") != 0)
         return option->take(option, text, arguments, failure);
     for (const char *item; (item = strsep(&text, ","));)
@@ -48,9 +49,8 @@ static bool take(const struct option *option, char *text, struct arguments *argu
 static bool take_inputs(const struct command *command, poptContext context,
                         struct arguments *arguments, struct failure *failure)
 {
-    arguments->inputs = poptGetArgs(context);
-    while (arguments->inputs && arguments->inputs[arguments->input_count])
-        arguments->input_count++;
+    if (poptPeekArg(context))
+        use_inputs_if_none(arguments, poptGetArgs(context));
     if (arguments->input_count < command->least_inputs)
         return FAIL(failure, "%s needs %s; for example: %s", command->name,
                     operands_are_sets(command) ? "an input" : command->operands, command->example);
@@ -66,34 +66,30 @@ static bool take_inputs(const struct command *command, poptContext context,
 }
 
 /* The library falls back in silence. */
-static void warn_of_environment(const struct command *command, const carom_solver *solver)
+static void warn_of_environment(const carom_solver *solver)
 {
-    const char *const names[] = {"CAROM_KERNEL", "the profile"};
-    const char *const troubles[] = {solver_kernel_variable_trouble(solver),
-                                    solver_profile_trouble(solver)};
-    for (size_t k = 0; k < COUNT_OF(names); k++) {
-        if (!troubles[k] || !(command->groups & TAKES_ONE_VARIANT))
-            continue;
-        struct failure warning;
-        failure_write(&warning, "%s is ignored: %s", names[k], troubles[k]);
-        print_warning(warning.text);
-    }
+    if (solver_kernel_variable_trouble(solver))
+        print_warning("CAROM_KERNEL is ignored: %s", solver_kernel_variable_trouble(solver));
+    if (solver_profile_trouble(solver))
+        print_warning("the profile is ignored: %s", solver_profile_trouble(solver));
 }
 
-/* `texts` receives the options' values, for the caller to free. */
-static enum exit_status parse_and_run(const struct command *command, poptContext context,
-                                      GPtrArray *texts, struct arguments *arguments,
-                                      struct failure *failure)
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(poptContext, poptFreeContext, NULL)
+
+static enum exit_status parse_and_run(const struct command *command, int argc, const char **argv,
+                                      struct arguments *arguments, struct failure *failure)
 {
-    const struct option *options[MOST_OPTIONS];
-    command_options(command, options);
+    g_autoptr(GPtrArray) options = command_options(command);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free);
+    g_autofree struct poptOption *table = list_options(options);
+    g_auto(poptContext) context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
     int code;
     while ((code = poptGetNextOpt(context)) > 0) {
-        if (code == HELP) {
+        if (code > (int)options->len) {
             print_help(command);
             return EXIT_GOOD;
         }
-        const struct option *option = options[code - 1];
+        const struct option *option = options->pdata[code - 1];
         char *text = option->value ? poptGetOptArg(context) : NULL;
         g_ptr_array_add(texts, text);
         if (!take(option, text, arguments, failure))
@@ -104,45 +100,44 @@ static enum exit_status parse_and_run(const struct command *command, poptContext
                       poptStrerror(code), command->name);
         return EXIT_BAD_INPUT;
     }
-    warn_of_environment(command, arguments->solver);
+    if (command->groups & TAKES_ONE_VARIANT)
+        warn_of_environment(arguments->solver);
     return take_inputs(command, context, arguments, failure) ? command->run(arguments, failure)
                                                              : EXIT_BAD_INPUT;
+}
+
+static void warn_of_input(const char *text)
+{
+    print_warning("%s", text);
 }
 
 /* argv[0] is the command's name. */
 static enum exit_status command_main(const struct command *command, int argc, const char **argv)
 {
-    struct poptOption table[MOST_OPTIONS + 2];
-    list_options(command, table);
-    poptContext context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
-    GPtrArray *texts = g_ptr_array_new_with_free_func(free);
     struct arguments arguments = {.input = default_load_options(),
                                   .input_words = g_ptr_array_new_with_free_func(g_free),
                                   .case_words = g_ptr_array_new_with_free_func(g_free),
+                                  .names_given = g_ptr_array_new(),
                                   .given = open_settings(),
                                   .min_time = 0.005};
-    arguments.input.read.warn = print_warning;
-    arguments.input.use = strcmp(command->name, "generate") == 0 ? TO_BE_WRITTEN
-                          : command->groups & TAKES_VARIANTS     ? TO_BE_COMPARED
-                                                                 : TO_BE_SOLVED;
-    progress_connect(print_progress);
-
+    arguments.input.read.warn = warn_of_input;
+    arguments.input.use = command == &command_generate       ? TO_BE_WRITTEN
+                          : command->groups & TAKES_VARIANTS ? TO_BE_COMPARED
+                                                             : TO_BE_SOLVED;
     struct failure failure = {"out of memory"};
     enum exit_status status = EXIT_BAD_INPUT;
-    if (context && carom_create(&arguments.solver) == CAROM_OK)
-        status = parse_and_run(command, context, texts, &arguments, &failure);
+    if (carom_create(&arguments.solver) == CAROM_OK)
+        status = parse_and_run(command, argc, argv, &arguments, &failure);
     if (status == EXIT_BAD_INPUT) {
-        print_error(failure.text);
-        for (int k = 1; k < argc; k++) /* the parse may have stopped before it */
-            arguments.json |= strcmp(argv[k], "--json") == 0;
-        if (arguments.json)
+        print_error("%s", failure.text);
+        if (g_strv_contains(argv, "--json")) /* the parse may have stopped before it */
             print_json(json_pack("{s:o}", "error", json_text(failure.text)));
     }
     carom_destroy(arguments.solver);
+    g_clear_pointer(&arguments.filter, regfree);
     g_ptr_array_unref(arguments.input_words);
     g_ptr_array_unref(arguments.case_words);
-    g_ptr_array_unref(texts);
-    poptFreeContext(context);
+    g_ptr_array_unref(arguments.names_given);
     return status;
 }
 
@@ -183,7 +178,7 @@ static enum exit_status dispatch(int argc, const char **argv)
             return command_main(commands[k], argc - 1, argv + 1);
         append(unknown.text, sizeof unknown.text, "%s %s", k > 0 ? "," : "", commands[k]->name);
     }
-    print_error(unknown.text);
+    print_error("%s", unknown.text);
     return EXIT_BAD_INPUT;
 }
 
@@ -191,6 +186,7 @@ int main(int argc, char **argv)
 {
     output_guard_signals();
     guard_standard_output();
+    progress_connect(print_progress);
     /* If our parent ignored it, our children's exit statuses would be lost. */
     signal(SIGCHLD, SIG_DFL);
     /* With either, popt takes the options after an input for more inputs. So would a carom that

@@ -13,7 +13,6 @@ cli_sources = files(
   'report.c',
   'run.c',
   'serve.c',
-  'set_output.c',
   'simulate.c',
   'solve.c',
   'summary.c',

@@ -54,6 +54,25 @@ TAKER(take_whole)
     return read_whole(option, text, member_of(arguments, option), failure);
 }
 
+int find_choice(const struct option *option, const char *text, const char *choices,
+                struct failure *failure)
+{
+    g_auto(GStrv) names = g_strsplit(choices, "|", 0);
+    for (int k = 0; names[k]; k++)
+        if (strcmp(text, names[k]) == 0)
+            return k;
+    g_autofree char *list = g_strjoinv(", ", names);
+    failure_write(failure, "--%s is \"%.40s\"; there are %s", option->name, text, list);
+    return -1;
+}
+
+TAKER(take_choice)
+{
+    const int choice = find_choice(option, text, option->value, failure);
+    *(int *)member_of(arguments, option) = (int)option->least + choice;
+    return choice >= 0;
+}
+
 #define APPEND_ONCE(list, count, value)                                                            \
     do {                                                                                           \
         size_t at = 0;                                                                             \
@@ -124,7 +143,7 @@ static bool is_one(const struct option *option, const char *text, struct failure
                 text);
 }
 
-static TAKER(take_method)
+TAKER(take_method)
 {
     if (!is_one(option, text, failure))
         return false;
@@ -137,15 +156,12 @@ static TAKER(take_method)
 
 static TAKER(take_precision)
 {
-    for (enum precision each = 0; each < PRECISIONS; each++) {
-        if (strcmp(text, precision_name(each)) == 0) {
-            arguments->input.precision = precision_type(each);
-            APPEND_ONCE(arguments->precisions, arguments->precision_count, precision_type(each));
-            return true;
-        }
-    }
-    return is_one(option, text, failure) &&
-           FAIL(failure, "--%s is \"%.40s\"; there are single, double", option->name, text);
+    const int choice = find_choice(option, text, "single|double", failure);
+    if (!is_one(option, text, failure) || choice < 0)
+        return false;
+    arguments->input.precision = precision_type(choice ? PRECISION_DOUBLE : PRECISION_SINGLE);
+    APPEND_ONCE(arguments->precisions, arguments->precision_count, arguments->input.precision);
+    return true;
 }
 
 static TAKER(take_placement)
@@ -165,13 +181,17 @@ static TAKER(take_profile)
     return carom_set_profile(arguments->solver, text) == CAROM_OK || refused(arguments, failure);
 }
 
-bool compile_filter(regex_t *filter, const char *text, struct failure *failure)
+TAKER(take_filter)
 {
+    static regex_t filter;
     char cause[128];
-    const int code = regcomp(filter, text, REG_EXTENDED | REG_NOSUB);
-    if (code != 0)
-        regerror(code, filter, cause, sizeof cause);
-    return code == 0 || FAIL(failure, "--filter is \"%.200s\": %s", text, cause);
+    g_clear_pointer(&arguments->filter, regfree);
+    if (!*text)
+        return FAIL(failure, "--%s is empty", option->name);
+    const int code = regcomp(&filter, text, REG_EXTENDED | REG_NOSUB);
+    arguments->filter = code == 0 ? &filter : NULL;
+    regerror(code, &filter, cause, sizeof cause);
+    return code == 0 || FAIL(failure, "--%s is \"%.200s\": %s", option->name, text, cause);
 }
 
 /* The user's own columns take memory, so they are kept only to be written. */
@@ -195,47 +215,32 @@ static TAKER(take_frame)
 static TAKER(take_box)
 {
     struct read_options *read = &arguments->input.read;
-    char **items = g_strsplit(text, ",", -1);
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
     const size_t count = g_strv_length(items);
-    double values[MOST_BOX_NUMBERS] = {0};
-    bool good = count <= COUNT_OF(values);
+    bool good = count <= COUNT_OF(read->box);
+    memset(read->box, 0, sizeof read->box);
     for (size_t k = 0; good && k < count; k++)
-        good = parse_real(items[k], &values[k]) && isfinite(values[k]);
-    g_strfreev(items);
-    if (!good || (count != 2 && count != 5 && count % 3 != 0) || !(values[0] > 0 && values[1] > 0))
+        good = parse_real(items[k], &read->box[k]) && isfinite(read->box[k]);
+    if (!good || (count != 2 && count != 5 && count % 3 != 0) ||
+        !(read->box[0] > 0 && read->box[1] > 0))
         return FAIL(failure,
                     "--%s is \"%.40s\"; write LX,LY[,XY[,X,Y]], or in 3D "
                     "LX,LY,LZ[,XY,XZ,YZ[,X,Y,Z]], with LX and LY above 0",
                     option->name, text);
-    memcpy(read->box, values, sizeof values);
     read->box_count = count;
     return read->has_box = true;
 }
 
 static TAKER(take_periodic)
 {
-    static const char *const choices[] = {"none", "x", "y", "xy", "z", "xz", "yz", "xyz"};
-    for (size_t k = 0; k < COUNT_OF(choices); k++) {
-        if (strcmp(text, choices[k]) == 0) {
-            for (size_t axis = 0; axis < 3; axis++)
-                arguments->input.read.periodic[axis] = k >> axis & 1;
-            return arguments->input.read.has_periodic = true;
-        }
-    }
-    return FAIL(failure, "--%s is \"%.40s\"; there are xy, x, y, none, and in 3D xyz, xz, yz, z",
-                option->name, text);
-}
-
-static TAKER(take_solid)
-{
-    const bool sphere = strcmp(text, "sphere") == 0;
-    *(enum solid *)member_of(arguments, option) = sphere ? SOLID_SPHERE : SOLID_DISC;
-    return sphere || strcmp(text, "disc") == 0 ||
-           FAIL(failure, "--%s is \"%.40s\"; there are disc, sphere", option->name, text);
+    const int axes = find_choice(option, text, "none|x|y|xy|z|xz|yz|xyz", failure);
+    for (size_t axis = 0; axes >= 0 && axis < 3; axis++)
+        arguments->input.read.periodic[axis] = axes >> axis & 1;
+    return arguments->input.read.has_periodic = axes >= 0;
 }
 
 /* clang-format off */
-const struct option shared_options[] = {
+static const struct option shared_options[] = {
     {"output", 'o', TAKES_OUTPUT, "PATH", "Where to write. A file is written whole or not at all.",
      take_output, AT(output), 0, 0},
 
@@ -325,7 +330,7 @@ const struct option shared_options[] = {
     {"summary", 0, TAKES_TIMING, "FILE", "Also write the results with one row for each case.",
      take_text, AT(summary), 0, 0},
     {"filter", 0, TAKES_BENCH, "REGEX",
-     "Time the cases whose names match this extended expression.", take_text, AT(filter), 0, 0},
+     "Time the cases whose names match this extended expression.", take_filter, NO_TARGET, 0, 0},
     {"list", 0, TAKES_BENCH, NULL, "Name the cases and stop.", take_switch, AT(list), 0, 0},
     {"weak", 0, TAKES_BENCH, NULL,
      "Weak scaling: multiply each generated set's size by each count of threads.",
@@ -349,11 +354,11 @@ const struct option shared_options[] = {
      "in 3D LX,LY,LZ[,XY,XZ,YZ[,X,Y,Z]].", take_box, NO_TARGET, 0, 0},
     {"periodic", 0, TAKES_INPUT, "AXES", "Such as xyz, xy, x or none; default: as the file says.",
      take_periodic, NO_TARGET, 0, 0},
-    {"mass-as", 0, TAKES_INPUT, "SOLID",
+    {"mass-as", 0, TAKES_INPUT, "disc|sphere",
      "Fill in missing masses as for a disc or a sphere. In 2D the default is sphere only in "
-     "LAMMPS files.", take_solid, AT(input.read.mass_as), 0, 0},
-    {"inertia-as", 0, TAKES_INPUT, "SOLID", "The same for missing inertias.",
-     take_solid, AT(input.read.inertia_as), 0, 0},
+     "LAMMPS files.", take_choice, AT(input.read.mass_as), SOLID_DISC, 0},
+    {"inertia-as", 0, TAKES_INPUT, "disc|sphere", "The same for missing inertias.",
+     take_choice, AT(input.read.inertia_as), SOLID_DISC, 0},
     {"gap", 0, TAKES_INPUT, "G",
      "Shapes touch up to G times the sum of their radii apart, and two bare segments G times the "
      "shorter one's length; default 0. Use 1e-6 when positions are typed to few digits.",
@@ -374,3 +379,30 @@ const struct option shared_options[] = {
     END_OF_OPTIONS,
 };
 /* clang-format on */
+
+GPtrArray *command_options(const struct command *command)
+{
+    GPtrArray *options = g_ptr_array_new();
+    for (const struct option *option = command->options; option && option->name; option++)
+        g_ptr_array_add(options, (void *)option);
+    for (const struct option *option = shared_options; option->name; option++)
+        if (option->groups == 0 || (option->groups & command->groups))
+            g_ptr_array_add(options, (void *)option);
+    return options;
+}
+
+const char *any_given(const struct arguments *arguments, const char *names)
+{
+    for (size_t k = 0; k < arguments->names_given->len; k++)
+        if (is_one_of(arguments->names_given->pdata[k], names))
+            return arguments->names_given->pdata[k];
+    return NULL;
+}
+
+void use_inputs_if_none(struct arguments *arguments, const char *const *usual)
+{
+    if (arguments->input_count == 0) {
+        arguments->inputs = usual;
+        arguments->input_count = g_strv_length((char **)usual);
+    }
+}

@@ -20,29 +20,18 @@ void plugins_load(double usual_seconds)
     peer_seconds = isnan(peer_seconds) ? usual_seconds : peer_seconds;
     for (const struct plugin *const *peer = peer_table; *peer; peer++)
         roster->plugins[roster->count++] = **peer;
+    plugins.files = json_array();
     for (size_t k = 0; k < plugins.path_count; k++) {
         struct failure why;
-        if (roster_load(roster, plugins.paths[k], peer_seconds, &why))
-            continue;
-        plugins.errors[k] = why;
-        plugins.unloaded++;
-        failure_write(&why, "the plug-in %s is left out: %s", plugins.paths[k], why.text);
-        print_error(why.text);
+        const bool loaded = roster_load(roster, plugins.paths[k], peer_seconds, &why);
+        json_array_append_new(
+            plugins.files,
+            json_pack("{s:o, s:o}", "file", json_text(plugins.paths[k]), loaded ? "name" : "error",
+                      json_text(loaded ? roster->plugins[roster->count - 1].api.name : why.text)));
+        plugins.unloaded += !loaded;
+        if (!loaded)
+            print_error("the plug-in %s is left out: %s", plugins.paths[k], why.text);
     }
-}
-
-json_t *describe_plugins(void)
-{
-    json_t *files = json_array();
-    const struct plugin *next =
-        plugins.roster.plugins + plugins.roster.count - (plugins.path_count - plugins.unloaded);
-    for (size_t k = 0; k < plugins.path_count; k++) {
-        const char *error = plugins.errors[k].text;
-        json_array_append_new(files, json_pack("{s:o, s:o}", "file", json_text(plugins.paths[k]),
-                                               *error ? "error" : "name",
-                                               json_text(*error ? error : next++->api.name)));
-    }
-    return files;
 }
 
 void print_closeness(const json_t *row)
@@ -57,7 +46,9 @@ void print_closeness(const json_t *row)
 
 void print_unloaded_plugins(void)
 {
-    for (size_t k = 0; k < plugins.path_count; k++)
-        if (*plugins.errors[k].text)
-            printf("FAILED to load: %s: %s\n", plugins.paths[k], plugins.errors[k].text);
+    for (size_t k = 0; k < plugins.path_count; k++) {
+        const char *error = text_at(json_array_get(plugins.files, k), "error");
+        if (*error)
+            printf("FAILED to load: %s: %s\n", plugins.paths[k], error);
+    }
 }

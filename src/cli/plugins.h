@@ -25,7 +25,7 @@ struct plugins {
     struct roster roster;
     const char *paths[MOST_PLUGIN_FILES];
     size_t path_count;
-    struct failure errors[MOST_PLUGIN_FILES]; /* for each path; empty if it loaded */
+    json_t *files; /* {file, name} or {file, error} for each path */
     size_t unloaded;
 };
 
@@ -33,9 +33,6 @@ extern struct plugins plugins;
 
 /* Fills the roster, and names each file that cannot serve on standard error. */
 void plugins_load(double usual_seconds);
-
-/* {file, name} or {file, error} for each file. */
-json_t *describe_plugins(void);
 
 /* Continues a line with what describe_closeness wrote. */
 void print_closeness(const json_t *row);

@@ -3,10 +3,8 @@
 #include "bench/output/summarise.h"
 #include "bench/output/text_table.h"
 #include "bench/subjects/plugins/plugin.h"
-#include "suite/util/json.h"
 
 #include <math.h>
-#include <string.h>
 
 void print_host_warnings(const json_t *context)
 {
@@ -37,11 +35,30 @@ void print_host(const json_t *context)
     print_host_warnings(context);
 }
 
-void print_standing(const char *standing)
+void print_margin(const json_t *margin, const char *who, const char *detail)
 {
-    puts(strcmp(standing, standing_name(STANDING_TIE)) == 0         ? ": a tie"
-         : strcmp(standing, standing_name(STANDING_UNDECIDED)) == 0 ? ": undecided"
-                                                                    : "");
+    if (!json_is_object(margin))
+        return;
+    const struct estimate gain = {number_at(margin, "median"), number_at(margin, "low"),
+                                  number_at(margin, "high")};
+    const enum standing standing = standing_of(gain);
+    printf("  %5.2f [%.2f, %.2f] times as fast as %s, %s%s\n", gain.median, gain.low, gain.high,
+           who, detail,
+           standing == STANDING_TIE         ? ": a tie"
+           : standing == STANDING_UNDECIDED ? ": undecided"
+                                            : "");
+}
+
+void print_rivals(const json_t *choice)
+{
+    const char *by_default = text_at(choice, "default");
+    if (!has_text(choice, "runner_up", by_default))
+        print_margin(json_object_get(choice, "over_runner_up"), "the runner-up",
+                     text_at(choice, "runner_up"));
+    if (has_text(choice, "variant", by_default))
+        puts("  It is the library's default.");
+    else
+        print_margin(json_object_get(choice, "over_default"), "the default", by_default);
 }
 
 static void print_heading(const struct rounds *rounds)
@@ -123,7 +140,7 @@ static void add_remarks(GString *line, json_t *row)
                 line, remarks[k].decimals < 0 ? ", %s%.*g%s" : ", %s%.*f%s", remarks[k].before,
                 remarks[k].decimals < 0 ? 3 : remarks[k].decimals,
                 remarks[k].scale * number_at(row, remarks[k].key), remarks[k].after);
-    if (json_object_get(row, "speed_up") && !g_str_equal(text_at(row, "kernel"), "plain"))
+    if (json_object_get(row, "speed_up") && !has_text(row, "kernel", "plain"))
         g_string_append_printf(line, ", %.2fx plain", number_at(row, "speed_up"));
     const char *key;
     json_t *value;
@@ -152,7 +169,7 @@ static void add_case(struct text_table *table, json_t *row)
                         bytes > 0 ? "GB/s" : "Gop/s");
         return;
     }
-    const bool is_whole = g_str_equal(text_at(row, "stage"), stage_name(TIMED_CONVERGE));
+    const bool is_whole = has_text(row, "stage", stage_name(TIMED_CONVERGE));
     const double shown = is_whole ? 1e-6 * time : number_at(row, "ns_per_contact");
     g_autoptr(GString) line = g_string_new("");
     g_string_printf(line, is_whole ? "[%.4g, %.4g] ms" : "[%.2f, %.2f] ns", shown * low,
@@ -171,7 +188,7 @@ void print_cases(const struct rounds *rounds, json_t *rows)
     size_t k;
     for (enum timed_stage stage = 0; stage < TIMED_STAGES; stage++)
         json_array_foreach (json_object_get(summary, "benchmarks"), k, row)
-            if (g_str_equal(text_at(row, "stage"), stage_name(stage)))
+            if (has_text(row, "stage", stage_name(stage)))
                 add_case(table, row);
     if (rounds->case_count > 0 && median_confidence(rounds->count) < 0.95)
         text_table_note(table, "With so few rounds, the confidence of these intervals is %.4g%%.",

@@ -109,9 +109,8 @@ static bool time_steps(struct timing *timing, struct failure *failure)
         if (step.coverage == COVER_SWEEPS)
             timing->pictures_left = timing->convergence_contacts_left = 0;
         if (step.coverage == COVER_SWEEPS && left == 0 && !timing->options.repetitions) {
-            failure_write(failure, "the --budget of %g s ran out, so the report lacks %s", seconds,
+            print_warning("the --budget of %g s ran out, so the report lacks %s", seconds,
                           step.input);
-            print_warning(failure->text);
             continue;
         }
         progress_step(step.input, k, count + (timing->page != NULL));
@@ -130,11 +129,10 @@ static bool write_page(const struct timing *timing, json_t *summary)
     const struct report_request request = {&timing->arguments->output, 1, timing->page, NULL, NULL};
     progress_step("the report", count_steps(timing), count_steps(timing) + 1);
     json_auto_t *written = report_write(&request, summaries, &failure);
-    const bool good = written || FAIL(&failure, "skipped the page: %s", failure.text);
     progress_end();
-    if (!good)
-        print_warning(failure.text);
-    return good;
+    if (!written)
+        print_warning("skipped the page: %s", failure.text);
+    return written != NULL;
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
@@ -180,8 +178,7 @@ const struct command command_run = {
     "kernels with under half the lanes of the widest are not timed to a tolerance, nor in every "
     "stage of the default sets.",
     "carom run my-packing pile:1M",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TIMING | TAKES_TARGET |
-        TAKES_METHOD_LISTS,
+    TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING,
     0,
     SIZE_MAX,
     run,

@@ -1,6 +1,6 @@
 /* carom simulate */
 
-#include "set_output.h"
+#include "cli.h"
 #include "suite/formats/table/units.h"
 #include "suite/formats/write_set.h"
 #include "suite/scene/simulate/trajectory.h"
@@ -13,12 +13,12 @@
 
 enum { ENERGY, TRAJECTORY, LOGS };
 
-static struct stepping stepping = {.dt = NAN, .gravity = NAN, .rolling_resistance = NAN};
-static int steps = 1000, every;
+static struct stepping stepping = {
+    .dt = NAN, .gravity = NAN, .sweeps = 200, .rolling_resistance = NAN};
+static int steps = 1000, every, is_soft;
 static const char *paths[LOGS];
 
-static bool take_fraction(const struct option *option, const char *text,
-                          struct arguments *arguments, struct failure *failure)
+static TAKER(take_fraction)
 {
     double rate;
     if (strncmp(text, "1/", 2) != 0 || !parse_real(text + 2, &rate) ||
@@ -28,25 +28,10 @@ static bool take_fraction(const struct option *option, const char *text,
     return true;
 }
 
-static TAKER(take_scheme)
-{
-    (void)arguments;
-    stepping.soft = strcmp(text, "soft") == 0;
-    return stepping.soft || strcmp(text, "rigid") == 0 ||
-           FAIL(failure, "--%s is \"%.40s\"; there are rigid, soft", option->name, text);
-}
-
-static TAKER(take_rigid_method)
-{
-    stepping.method = method_named(text);
-    return carom_set_method(arguments->solver, text) == CAROM_OK ||
-           FAIL(failure, "--%s: %s", option->name, carom_last_error(arguments->solver)->message);
-}
-
 /* clang-format off */
 static const struct option options[] = {
-    {"scheme", 0, 0, "NAME", "rigid, the default, or soft as in game engines. An option of the other scheme is refused.",
-     take_scheme, NO_TARGET, 0, 0},
+    {"scheme", 0, 0, "rigid|soft", "The default is rigid; soft is as in game engines. An option of the other scheme is refused.",
+     take_choice, OWN(is_soft), 0, 0},
     {"steps", 0, 0, "N", "How many to take. The default is 1000.", take_whole, OWN(steps), 0, 1e9},
     {"dt", 0, 0, "TIME", "The length of a step, such as 1/60. The default is 0.001 s.",
      take_fraction, OWN(stepping.dt), DBL_MIN, FLT_MAX},
@@ -58,7 +43,7 @@ static const struct option options[] = {
     {"tolerance", 0, 0, "SPEED", "Of a rigid step; by default 1e-5 of its largest speed. If it is given, a step that "
      "misses it makes the exit status 1.", take_real, OWN(stepping.tolerance), DBL_MIN, FLT_MAX},
     {"sweeps", 0, 0, "N", "The most in a rigid solve. The default is 200.", take_whole, OWN(stepping.sweeps), 1, CAROM_MAX_SWEEPS},
-    {"method", 0, 0, "NAME", "Of a rigid solve: gauss-seidel, the default, or momentum.", take_rigid_method, NO_TARGET, 0, 0},
+    {"method", 0, 0, "NAME", "Of a rigid solve: gauss-seidel, the default, or momentum.", take_method, NO_TARGET, 0, 0},
     {"rolling-resistance", 0, 0, "LENGTH", "A soft contact resists rolling with a moment of up to this times its force.",
      take_real, OWN(stepping.rolling_resistance), 0, FLT_MAX},
     END_OF_OPTIONS,
@@ -67,27 +52,13 @@ static const struct option options[] = {
 
 static bool options_suit_scheme(const struct arguments *arguments, struct failure *failure)
 {
-    const struct step_options *step = &arguments->given.step;
-    const struct {
-        const char *name;
-        bool soft, given;
-    } of_one_scheme[] = {
-        {"sweeps", false, stepping.sweeps > 0},
-        {"tolerance", false, stepping.tolerance > 0},
-        {"method", false, stepping.method != NULL},
-        {"tangential-restitution", false, arguments->input.tangential_restitution > 0},
-        {"substeps", true, step->substeps > 0},
-        {"hertz", true, !isnan(step->hertz)},
-        {"damping-ratio", true, !isnan(step->damping_ratio)},
-        {"push-speed", true, !isnan(step->push_speed)},
-        {"bounce-speed", true, !isnan(step->bounce_speed)},
-        {"rolling-resistance", true, !isnan(stepping.rolling_resistance)},
-        {"ordering", true, arguments->given.ordering != NULL}};
-    for (size_t k = 0; k < COUNT_OF(of_one_scheme); k++)
-        if (of_one_scheme[k].given && of_one_scheme[k].soft != stepping.soft)
-            return FAIL(failure, "--%s is only for --scheme %s", of_one_scheme[k].name,
-                        stepping.soft ? "rigid" : "soft");
-    return true;
+    const char *foreign =
+        any_given(arguments, is_soft ? "sweeps tolerance method"
+                                     : SOFT_STEP_OPTIONS " rolling-resistance ordering");
+    if (is_soft && arguments->input.tangential_restitution > 0)
+        foreign = "tangential-restitution";
+    return !foreign ||
+           FAIL(failure, "--%s is only for --scheme %s", foreign, is_soft ? "rigid" : "soft");
 }
 
 /* A set that is a step has its own. */
@@ -120,8 +91,6 @@ static bool fill_in_defaults(const struct set *set, const struct arguments *argu
         if (isnan(with_units[k].otherwise))
             append(missing, sizeof missing, "%s--%s", *missing ? ", " : "", with_units[k].name);
     }
-    if (stepping.sweeps == 0)
-        stepping.sweeps = 200;
     stepping.settings = settings_for(given, is_step ? set : NULL);
     return !*missing || FAIL(failure,
                              "%s: the defaults are in metres and seconds, and cannot be converted "
@@ -142,9 +111,12 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
     if (!options_suit_scheme(arguments, failure) ||
         !outputs_avoid_set(paths, LOGS, arguments->output, failure) ||
         !outputs_are_possible(paths, LOGS, inputs, COUNT_OF(inputs), failure) ||
-        !set_output_is_possible(arguments, failure))
+        !set_spares_input(arguments->output, arguments->inputs[0], failure) ||
+        (arguments->output && !write_set_is_possible(arguments->output, failure)))
         return false;
     input->moves = true;
+    stepping.soft = is_soft;
+    stepping.method = arguments->given.method;
     stepping.gap = isnan(input->gap) ? 0 : input->gap;
     stepping.material[FRICTION] = input->friction;
     stepping.material[RESTITUTION] = input->restitution;
@@ -155,27 +127,24 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
 }
 
 /* Returns false once a stream has failed, so that a full disk ends the run. */
-static bool write_logs(const struct world *world, FILE *const streams[LOGS])
+static bool write_logs(const struct world *world, const struct output logs[LOGS])
 {
+    FILE *energy = logs[ENERGY].stream, *frames = logs[TRAJECTORY].stream;
     const size_t interval = every ? (size_t)every : ((size_t)steps + 99) / 100 + (steps == 0);
-    if (streams[ENERGY])
-        write_energy_row(streams[ENERGY], world);
-    if (streams[TRAJECTORY] && (world->steps % interval == 0 || world->steps == (size_t)steps))
-        write_trajectory_frame(streams[TRAJECTORY], world);
-    return !(streams[ENERGY] && ferror(streams[ENERGY])) &&
-           !(streams[TRAJECTORY] && ferror(streams[TRAJECTORY]));
+    if (energy)
+        write_energy_row(energy, world);
+    if (frames && (world->steps % interval == 0 || world->steps == (size_t)steps))
+        write_trajectory_frame(frames, world);
+    return !(energy && ferror(energy)) && !(frames && ferror(frames));
 }
 
 static bool step_and_write(struct world *world, const char *last_state, struct failure *failure)
 {
-    struct output outputs[LOGS] = {{.stream = NULL}, {.stream = NULL}};
-    FILE *streams[LOGS] = {NULL, NULL};
-    size_t count = 0;
+    struct output logs[LOGS] = {{.stream = NULL}, {.stream = NULL}};
     bool good = true;
     for (size_t k = 0; good && k < LOGS; k++)
-        if (paths[k] && (good = output_open(&outputs[count], paths[k], failure)))
-            streams[k] = outputs[count++].stream;
-    while (good && write_logs(world, streams) && world->steps < (size_t)steps) {
+        good = !paths[k] || output_open(&logs[k], paths[k], failure);
+    while (good && write_logs(world, logs) && world->steps < (size_t)steps) {
         progress_show("stepping", world->steps, (size_t)steps);
         progress_display *const display = progress_connect(NULL); /* a step has none of its own */
         good = world_step(world, failure);
@@ -183,10 +152,10 @@ static bool step_and_write(struct world *world, const char *last_state, struct f
     }
     progress_end();
     outputs_begin();
-    good = good && output_commit(outputs, count, failure) &&
+    good = good && output_commit(logs, LOGS, failure) &&
            (!last_state || write_set(last_state, world->set, NULL, failure));
     for (size_t k = 0; k < LOGS; k++)
-        output_discard(&outputs[k]);
+        output_discard(&logs[k]);
     return outputs_end(good, failure);
 }
 
@@ -221,46 +190,42 @@ static void print_world(const struct world *world, struct energy first, bool jso
     printf("checksum  %016" PRIx64 "\n", world_checksum(world));
 }
 
+static bool simulate(struct world *world, const struct arguments *arguments,
+                     struct failure *failure)
+{
+    const struct energy first = world_energy(world);
+    const size_t coincident_at_first = world->coincident; /* the input has warned of these */
+    if (stepping.soft && stepping.gap > 0)
+        print_warning("--gap is ignored, for the soft scheme has a margin of its own");
+    if (world->kicks_replaced)
+        print_warning("the set's own kicks are ignored; --gravity gives them");
+    if (!step_and_write(world, arguments->output, failure))
+        return false;
+    print_world(world, first, arguments->json);
+    if (world->coincident > 0 && coincident_at_first == 0)
+        print_warning("shapes came to lie one on the other, so a normal had to be chosen; try a "
+                      "smaller --dt");
+    if (world->overlapping_steps > 0)
+        print_warning("in %zu of the steps some bodies could not be kept apart; try a smaller "
+                      "--dt %s, unless they have no room",
+                      world->overlapping_steps,
+                      stepping.soft ? "and a higher --hertz" : "or more --sweeps");
+    return true;
+}
+
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct set set = {.bodies = 0};
     struct world world = {.set = NULL};
-    bool good = begin(&world, &set, arguments, failure);
-    if (good) {
-        const struct energy first = world_energy(&world);
-        const size_t coincident_at_first = world.coincident; /* the input has warned of these */
-        if (stepping.soft && stepping.gap > 0)
-            print_warning("--gap is ignored, for the soft scheme has a margin of its own");
-        if (world.kicks_replaced)
-            print_warning("the set's own kicks are ignored; --gravity gives them");
-        progress_title(arguments->inputs[0]);
-        good = step_and_write(&world, arguments->output, failure);
-        if (good)
-            print_world(&world, first, arguments->json);
-        if (good && world.coincident > 0 && coincident_at_first == 0)
-            print_warning(
-                "shapes came to lie one on the other, so a normal had to be chosen; try a "
-                "smaller --dt");
-        if (good && world.overlapping_steps > 0) {
-            struct failure warning;
-            failure_write(&warning,
-                          "in %zu of the steps some bodies could not be kept apart; try a smaller "
-                          "--dt %s, unless they have no room",
-                          world.overlapping_steps,
-                          stepping.soft ? "and a higher --hertz" : "or more --sweeps");
-            print_warning(warning.text);
-        }
-    }
+    const bool good =
+                   begin(&world, &set, arguments, failure) && simulate(&world, arguments, failure),
+               missed = good && stepping.tolerance > 0 && world.unconverged_steps > 0;
+    if (missed)
+        print_error("not converged: %zu steps missed the tolerance of %g in %d sweeps",
+                    world.unconverged_steps, stepping.tolerance, stepping.sweeps);
     world_release(&world);
     set_release(&set);
-    if (!good)
-        return EXIT_BAD_INPUT;
-    if (stepping.tolerance == 0 || world.unconverged_steps == 0)
-        return EXIT_GOOD;
-    failure_write(failure, "not converged: %zu steps missed the tolerance of %g in %d sweeps",
-                  world.unconverged_steps, stepping.tolerance, stepping.sweeps);
-    print_error(failure->text);
-    return EXIT_CHECK_FAILED;
+    return status_of(good, !missed);
 }
 
 const struct command command_simulate = {

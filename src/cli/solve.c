@@ -1,9 +1,9 @@
 /* carom solve */
-#include "cli.h"
 
-#include "set_output.h"
+#include "cli.h"
 #include "suite/formats/table/units.h"
 #include "suite/formats/write_set.h"
+#include "suite/util/paths.h"
 #include "suite/verify/measured_solve.h"
 
 #include <inttypes.h>
@@ -24,16 +24,13 @@ static bool follow_capture(carom_solver *solver, const struct set *set, struct v
 static void warn_of_surprises(struct variant asked, const struct measured_solve *measured)
 {
     const carom_outcome *ran = &measured->outcome;
-    struct failure warning;
-    if (variant_shortfall(asked, ran, warning.text, sizeof warning.text))
-        print_warning(warning.text);
-    if (measured->energy_rose) {
-        failure_write(&warning,
-                      "the kinetic energy rose from %.6g to %.6g; too few sweeps, a moving wall, a "
+    char shortfall[256];
+    if (variant_shortfall(asked, ran, shortfall, sizeof shortfall))
+        print_warning("%s", shortfall);
+    if (measured->energy_rose)
+        print_warning("the kinetic energy rose from %.6g to %.6g; too few sweeps, a moving wall, a "
                       "bias, a warm start or unequal restitutions can do that",
                       ran->energy_before, ran->energy_after);
-        print_warning(warning.text);
-    }
 }
 
 static json_t *describe(const struct set *set, struct settings settings,
@@ -60,13 +57,10 @@ static json_t *describe(const struct set *set, struct settings settings,
                                              "residual_scale", json_number(ran->residual_scale)));
     if (measured->verdict == CAROM_VERDICT_DIVERGING)
         json_object_set_new(result, "growing_contact", json_count(ran->growing_contact));
-    if (procedure_of(set)->moves) { /* it has no residual, so nothing says that it converged */
-        json_object_set_new(result, "verdict", json_null());
-        json_object_set_new(result, "method", json_null());
-        json_object_set_new(result, "converged", json_null());
-        json_object_set_new(result, "dt", json_number(set_dt(set)));
-        json_object_set_new(result, "substeps", json_integer(ran->sweeps));
-    }
+    if (procedure_of(set)->moves) /* it has no residual, so nothing says that it converged */
+        json_object_update_new(result, json_pack("{s:n, s:n, s:n, s:o, s:i}", "verdict", "method",
+                                                 "converged", "dt", json_number(set_dt(set)),
+                                                 "substeps", ran->sweeps));
     return result;
 }
 
@@ -98,25 +92,22 @@ static void print_solve(const struct set *set, struct settings settings,
     printf("checksum  %016" PRIx64 "\n", solution_checksum(solution));
 }
 
-static bool options_suit(struct settings given, const struct set *set, struct failure *failure)
+static bool options_suit(const struct arguments *arguments, const struct set *set,
+                         struct failure *failure)
 {
-    const struct step_options *step = &given.step;
-    if (procedure_of(set)->moves &&
-        (given.sweeps >= 0 || given.check_every > 0 || given.method || !isnan(given.tolerance) ||
-         !isnan(given.relative_tolerance) || !isnan(given.bounce_below)))
-        return FAIL(
-            failure,
-            "%s is a soft step, which has no sweeps, method, tolerance or --bounce-below; see "
-            "--substeps and --bounce-speed",
-            set->label);
-    if (!procedure_of(set)->moves &&
-        (step->substeps > 0 || !isnan(step->hertz) || !isnan(step->damping_ratio) ||
-         !isnan(step->push_speed) || !isnan(step->bounce_speed)))
-        return FAIL(failure,
-                    "%s is not a soft step, so it has no sub-steps and no softness; see carom "
-                    "simulate --scheme soft",
+    if (procedure_of(set)->moves)
+        return !any_given(arguments,
+                          "sweeps check-every method tolerance relative-tolerance bounce-below") ||
+               FAIL(failure,
+                    "%s is a soft step, which has no sweeps, method, tolerance or --bounce-below; "
+                    "see "
+                    "--substeps and --bounce-speed",
                     set->label);
-    return true;
+    return !any_given(arguments, SOFT_STEP_OPTIONS) ||
+           FAIL(failure,
+                "%s is not a soft step, so it has no sub-steps and no softness; see carom "
+                "simulate --scheme soft",
+                set->label);
 }
 
 static void show_sweeps(size_t sweeps, size_t cap)
@@ -131,9 +122,10 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     struct measured_solve measured;
     struct variant variant = selection_latest(&arguments->selection);
     bool good =
-        set_output_is_possible(arguments, failure) &&
+        set_spares_input(arguments->output, arguments->inputs[0], failure) &&
+        (!arguments->output || write_set_is_possible(arguments->output, failure)) &&
         load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
-        options_suit(arguments->given, &set, failure) &&
+        options_suit(arguments, &set, failure) &&
         (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure));
     const struct settings settings = settings_to_converge(arguments->given, &set);
     solver_watch(arguments->solver, show_sweeps);
@@ -145,7 +137,6 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
            (!arguments->output ||
             write_solved_set(arguments->output, &set, &solution, settings.bounce_below, failure));
     progress_end();
-    enum exit_status status = good ? EXIT_GOOD : EXIT_BAD_INPUT;
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
         if (arguments->json)
@@ -154,14 +145,14 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
             print_solve(&set, settings, &solution, &measured, choice);
         warn_of_surprises(variant, &measured);
     }
-    if (good && has_tolerance(settings) && !measured.converged) {
+    const bool missed = good && has_tolerance(settings) && !measured.converged;
+    if (missed) {
         diagnose_solve(&set, settings, &solution, &measured, failure);
-        print_error(failure->text);
-        status = EXIT_CHECK_FAILED;
+        print_error("%s", failure->text);
     }
     solution_release(&solution);
     set_release(&set);
-    return status;
+    return status_of(good, !missed);
 }
 
 const struct command command_solve = {
@@ -173,7 +164,8 @@ const struct command command_solve = {
     "another, and the exit status is 1 unless the verdict is converged. Without one, a result "
     "counts as converged at a relative residual of 1e-5.",
     "carom solve bricks:2k,state=rest --relative-tolerance 1e-4 --precision double -o solved",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_TOLERANCE | TAKES_STEP,
+    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_SWEEPS | TAKES_METHOD | TAKES_PRECISION |
+        TAKES_TARGET | TAKES_STEP,
     1,
     1,
     run,

@@ -1,14 +1,8 @@
 #include "summary.h"
 
-#include "bench/harness/statistics.h"
 #include "bench/output/text_table.h"
 #include "plugins.h"
 #include "print.h"
-
-static bool has_text(const json_t *object, const char *key, const char *text)
-{
-    return strcmp(text_at(object, key), text) == 0;
-}
 
 static const json_t *find_row(const json_t *results, const json_t *set, const char *stage,
                               const char *variant)
@@ -29,29 +23,27 @@ static const char *plural(size_t count)
 
 static void print_verified(const json_t *results)
 {
-    json_t *variants = json_object(), *checksums = json_object(), *sets_seen = json_object(), *row;
+    json_auto_t *variants = json_object(), *checksums = json_object(), *sets_seen = json_object();
+    json_t *row;
     bool same_bits = true;
     size_t k;
     json_array_foreach (json_object_get(results, "benchmarks"), k, row) {
         /* Peers and limits have no checksum. */
         if (!json_object_get(row, "checksum") || has_text(row, "kernel", "plain"))
             continue;
-        char *problem = g_strjoin("/", text_at(row, "set"), text_at(row, "method"),
-                                  text_at(row, "precision"), text_at(row, "verdict"), NULL);
+        g_autofree char *problem =
+            g_strjoin("/", text_at(row, "set"), text_at(row, "method"), text_at(row, "precision"),
+                      text_at(row, "verdict"), NULL);
         json_t *own = json_object_get(row, "checksum"),
                *other = json_object_get(checksums, problem);
         same_bits &= !other || json_equal(own, other);
         json_object_set(checksums, problem, own);
-        g_free(problem);
         json_object_set(sets_seen, text_at(row, "set"), json_true());
         json_object_set(variants, text_at(row, "variant"), json_true());
     }
     const size_t count = json_object_size(variants), sets = json_object_size(sets_seen);
     printf("Verified against the reference: %zu variant%s on %zu set%s%s.\n", count, plural(count),
            sets, plural(sets), same_bits && count > 1 ? ", all with the same bits" : "");
-    json_decref(variants);
-    json_decref(checksums);
-    json_decref(sets_seen);
 }
 
 /* Counts those listed under the key, and names the first. */
@@ -83,10 +75,7 @@ static void print_untimed(const json_t *results, const char *key, const char *he
 static void add_gain(struct text_table *table, const json_t *side, const char *key)
 {
     const json_t *gain = json_object_get(side, key);
-    if (json_is_object(gain))
-        text_table_cell(table, "%.2fx", number_at(gain, "median"));
-    else
-        text_table_skip(table);
+    text_table_cell(table, json_is_object(gain) ? "%.2fx" : "", number_at(gain, "median"));
 }
 
 static void print_table(const json_t *results)
@@ -130,27 +119,6 @@ static const json_t *leading_set(const json_t *results)
     return largest[0] ? largest[0] : largest[1];
 }
 
-static void print_margin(const json_t *margin, const char *who, const char *detail)
-{
-    if (!json_is_object(margin))
-        return;
-    const struct estimate gain = {number_at(margin, "median"), number_at(margin, "low"),
-                                  number_at(margin, "high")};
-    printf("  %5.2f [%.2f, %.2f] times as fast as %s, %s", gain.median, gain.low, gain.high, who,
-           detail);
-    print_standing(standing_name(standing_of(gain)));
-}
-
-static void print_rivals(const json_t *choice)
-{
-    const char *by_default = text_at(choice, "default");
-    if (!has_text(choice, "runner_up", by_default))
-        print_margin(json_object_get(choice, "over_runner_up"), "the runner-up",
-                     text_at(choice, "runner_up"));
-    if (!has_text(choice, "variant", by_default))
-        print_margin(json_object_get(choice, "over_default"), "the default", by_default);
-}
-
 /* The baseline has one thread, so the gain from more is kept apart from the gain over it. */
 static void print_like_against_like(const json_t *choice)
 {
@@ -172,7 +140,6 @@ static void print_choice(const json_t *set)
 {
     const json_t *choice = json_object_get(set, "recommendation"),
                  *peers = json_object_get(choice, "over_peers");
-    const bool is_default = has_text(choice, "variant", text_at(choice, "default"));
     printf("\nOn %s, variants are ranked by the cost of %s.\n", text_at(set, "name"),
            text_at(json_object_get(choice, "cost"), "meaning"));
     print_like_against_like(choice);
@@ -181,8 +148,6 @@ static void print_choice(const json_t *set)
                ? "For fixed sweeps, use"
                : "Use",
            text_at(choice, "variant"), text_at(choice, "flags"));
-    if (is_default)
-        puts("  It is the library's default.");
     size_t k;
     json_t *peer;
     json_array_foreach (peers, k, peer)

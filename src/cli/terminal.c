@@ -2,8 +2,6 @@
 
 #include "lib/internal.h"
 
-#include <glib.h>
-
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,12 +47,10 @@ static struct {
 static ssize_t write_visibly(void *unused, const char *text, size_t size)
 {
     (void)unused;
-    GString *shown = g_string_sized_new(size),
-            *waiting = g_string_append_len(plain_output.waiting, text, (gssize)size);
+    g_autoptr(GString) shown = g_string_sized_new(size);
+    GString *waiting = g_string_append_len(plain_output.waiting, text, (gssize)size);
     g_string_erase(waiting, 0, (gssize)append_visibly(shown, waiting->str, waiting->len, "\n\t"));
-    const bool good = fwrite(shown->str, 1, shown->len, plain_output.stream) == shown->len;
-    g_string_free(shown, true);
-    return good ? (ssize_t)size : 0;
+    return fwrite(shown->str, 1, shown->len, plain_output.stream) == shown->len ? (ssize_t)size : 0;
 }
 
 void guard_standard_output(void)
@@ -77,23 +73,15 @@ static char *visible(const char *text)
     return g_string_free(shown, false);
 }
 
-static void print_message(const char *kind, const char *text)
+void print_error(const char *format, ...)
 {
-    char *shown = visible(text);
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values), *shown = visible(text);
+    va_end(values);
     progress_end();
     fflush(stdout);
-    fprintf(stderr, "carom: %s%s\n", kind, shown);
-    g_free(shown);
-}
-
-void print_error(const char *text)
-{
-    print_message("", text);
-}
-
-void print_warning(const char *text)
-{
-    print_message("warning: ", text);
+    fprintf(stderr, "carom: %s\n", shown);
 }
 
 void print_json(json_t *value)
@@ -106,19 +94,16 @@ void print_json(json_t *value)
 
 void progress_title(const char *title)
 {
-    char *shown = visible(title);
-    snprintf(meter.title, sizeof meter.title, "%s", shown);
-    g_free(shown);
+    g_autofree char *shown = visible(title);
+    g_strlcpy(meter.title, shown, sizeof meter.title);
 }
 
 void progress_step(const char *title, size_t index, size_t count)
 {
-    char place[64];
-    snprintf(place, sizeof place, "step %zu of %zu: ", index + 1, count);
     progress_title(title);
     meter.shown_ns = clock_ns();
     if (count > 1)
-        print_message(place, title);
+        print_error("step %zu of %zu: %s", index + 1, count, title);
 }
 
 void print_progress(const char *doing, size_t done, size_t total)

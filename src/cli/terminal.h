@@ -4,14 +4,15 @@
 
 #include "suite/util/progress.h"
 
+#include <glib.h>
 #include <jansson.h>
 
 /* Names and cells may hold control codes, which a terminal would obey. From here on, whatever is
  * printed to `stdout` has them spelled out, as in JSON: \u001b. Messages and progress always do. */
 void guard_standard_output(void);
 
-void print_error(const char *text);
-void print_warning(const char *text);
+G_GNUC_PRINTF(1, 2) void print_error(const char *format, ...);
+#define print_warning(...) print_error("warning: " __VA_ARGS__)
 
 /* Prints it and lets it go. */
 void print_json(json_t *value);

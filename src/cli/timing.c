@@ -1,7 +1,6 @@
 #include "timing.h"
 
 #include "bench/analysis/picture.h"
-#include "bench/output/csv.h"
 #include "bench/output/host.h"
 #include "bench/output/summarise.h"
 #include "plugins.h"
@@ -21,14 +20,14 @@ bool timing_open(struct timing *timing, struct failure *failure)
     selection_complete(selection);
     int most_threads = 1;
     for (size_t k = 0; k < selection->thread_count; k++)
-        most_threads = selection->threads[k] > most_threads ? selection->threads[k] : most_threads;
+        most_threads = MAX(most_threads, selection->threads[k]);
     timing->options.repetitions = arguments->repetitions;
     timing->options.least_seconds = arguments->min_time;
     timing->options.reuse = plan_reuse;
     timing->names = json_object();
     timing->options.roster = &plugins.roster;
     json_t *context = host_describe(topology, most_threads);
-    json_object_set_new(context, "plugins", describe_plugins());
+    json_object_set(context, "plugins", plugins.files);
     timing->results = results_new(context);
     const char *const files[] = {arguments->output, arguments->summary, timing->csv, timing->page};
     const char *profile = getenv("CAROM_PROFILE");
@@ -79,16 +78,6 @@ static bool add_rounds(struct timing *timing, struct workload *workload, struct 
     return good;
 }
 
-static bool add_convergence(struct timing *timing, const struct workload *workload,
-                            struct failure *failure)
-{
-    const struct set *set = &workload->sets[0];
-    if (!procedure_of(set)->converges || set->contacts > timing->convergence_contacts_left)
-        return true;
-    timing->convergence_contacts_left -= set->contacts;
-    return add_curves(timing, workload, failure);
-}
-
 static bool add_picture(struct timing *timing, const struct problem *problem,
                         struct failure *failure)
 {
@@ -112,7 +101,7 @@ bool time_input(struct timing *timing, const char *input, double seconds, struct
     bool good = workload_open(&workload, arguments, input, failure);
     if (good && !workload_is_skipped(&workload, arguments, input, &timing->empty_inputs))
         good = add_rounds(timing, &workload, failure) &&
-               (arguments->list || (add_convergence(timing, &workload, failure) &&
+               (arguments->list || (add_curves(timing, &workload, failure) &&
                                     add_picture(timing, workload.problems, failure)));
     workload_close(&workload);
     return good;
@@ -139,7 +128,5 @@ enum exit_status timing_close(struct timing *timing, bool good)
 {
     json_decref(timing->results);
     json_decref(timing->names);
-    return !good                                  ? EXIT_BAD_INPUT
-           : timing->wrong + plugins.unloaded > 0 ? EXIT_CHECK_FAILED
-                                                  : EXIT_GOOD;
+    return status_of(good, timing->wrong + plugins.unloaded == 0);
 }

@@ -39,7 +39,7 @@ bool timing_open(struct timing *timing, struct failure *failure);
 /* A null input is the machine's limits. With --list it only gathers the names. */
 bool time_input(struct timing *timing, const char *input, double seconds, struct failure *failure);
 
-/* For time_input, in curves.c. The workload is a network. */
+/* For time_input, in curves.c. It passes over a set that has no residual, or is too large. */
 bool add_curves(struct timing *timing, const struct workload *workload, struct failure *failure);
 
 /* Writes the files, and prints the results if --json asks for them. */

@@ -57,20 +57,6 @@ static void describe(json_t *choice, const struct tuned *row, const struct race_
     describe_margin(choice, "default", decision->by_default.margin);
 }
 
-static void print_margin(const json_t *choice, const char *rival, const char *who)
-{
-    g_autofree char *over = g_strconcat("over_", rival, NULL),
-                    *against = g_strconcat("against_", rival, NULL);
-    const json_t *margin = json_object_get(choice, over);
-    if (g_str_equal(text_at(choice, rival), text_at(choice, "variant"))) {
-        printf("  It is %s.\n", who);
-    } else if (json_is_object(margin)) {
-        printf("  %.2f times as fast as %s, %s [%.2f, %.2f]", number_at(margin, "median"), who,
-               text_at(choice, rival), number_at(margin, "low"), number_at(margin, "high"));
-        print_standing(text_at(choice, against));
-    }
-}
-
 static void print_decision(const char *set, const char *variant, const struct race_result *result)
 {
     const struct decision *decision = &result->decision;
@@ -86,9 +72,8 @@ static void print_decision(const char *set, const char *variant, const struct ra
                decision->rounds, 100 * CONTEST_SLACK);
 }
 
-static void print_plugin(const json_t *entry)
+static void print_plugin(const json_t *entry, const char *choice)
 {
-    const json_t *margin = json_object_get(entry, "over_choice");
     printf("  The plug-in %s", text_at(entry, "variant"));
     if (json_object_get(entry, "reason")) {
         printf(" has no time: %s\n", text_at(entry, "reason"));
@@ -96,9 +81,8 @@ static void print_plugin(const json_t *entry)
     }
     printf(" costs %.3g ns", number_at(json_object_get(entry, "ns_per_contact"), "median"));
     print_closeness(entry);
-    printf(", and is %.2f times as fast [%.2f, %.2f]", number_at(margin, "median"),
-           number_at(margin, "low"), number_at(margin, "high"));
-    print_standing(text_at(entry, "against_choice"));
+    puts(", and is");
+    print_margin(json_object_get(entry, "over_choice"), "the choice", choice);
 }
 
 static void print_choice(const json_t *choice, const struct race_result *result)
@@ -109,13 +93,11 @@ static void print_choice(const json_t *choice, const struct race_result *result)
     if (json_object_get(choice, "verdict"))
         printf("  It reaches the tolerance in %d sweeps of %s, in %s precision.\n",
                result->reached.sweeps, text_at(choice, "method"), text_at(choice, "precision"));
-    if (!g_str_equal(text_at(choice, "runner_up"), text_at(choice, "default")))
-        print_margin(choice, "runner_up", "its closest rival");
-    print_margin(choice, "default", "the default");
+    print_rivals(choice);
     json_t *entry;
     size_t k;
     json_array_foreach (result->plugins, k, entry)
-        print_plugin(entry);
+        print_plugin(entry, text_at(choice, "variant"));
     json_array_foreach (result->failed, k, entry)
         printf("  FAILED verification: %s: %s\n", text_at(entry, "variant"),
                text_at(entry, "reason"));
@@ -216,9 +198,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
 {
     static const char *const usual[] = {"pairs:1k",  "pairs:8k", "pairs:64k", "pairs:1M",
                                         "pile:1k",   "pile:4k",  "pile:16k",  "pile:64k",
-                                        "pile:256k", "pile:1M"};
+                                        "pile:256k", "pile:1M",  NULL};
     use_sets_at_rest_if_none(arguments);
-    USE_INPUTS_IF_NONE(arguments, usual);
+    use_inputs_if_none(arguments, usual);
     const char *path = arguments->output ? arguments->output : "carom.profile";
     const struct topology *topology = solver_topology(arguments->solver);
     const uint64_t began = clock_ns();
@@ -226,12 +208,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct tuned));
     json_auto_t *choices = json_array(), *unconverged = json_array();
     struct tuning tuning = {rows, choices, unconverged, 0, 0};
-    const struct selection *given = &arguments->selection;
-    const bool has_lists = given->kernel_count || given->schedule_count || given->thread_count ||
-                           given->placement_count || given->tile_count;
     json_auto_t *context = host_describe(topology, 1);
     plugins_load(30);
-    json_object_set_new(context, "plugins", describe_plugins());
+    json_object_set(context, "plugins", plugins.files);
     bool good =
         ((arguments->method_count <= 1 && arguments->precision_count <= 1) ||
          FAIL(failure, "tune races within one --method and one --precision; give one of each")) &&
@@ -245,7 +224,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         const struct race_options options = {
             .selection = arguments->selection,
             .reuse = plan_reuse,
-            .admits_default = !has_lists,
+            .admits_default = !any_given(arguments, "kernel schedule threads placement tile"),
             .roster = &plugins.roster,
             .seconds = left > 0 ? left / (double)(arguments->input_count - k) : 0};
         good = tune_input(arguments, arguments->inputs[k], options, &tuning, failure);
@@ -263,11 +242,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         puts("\nNo profile was written.");
     if (good && !arguments->json)
         print_unloaded_plugins();
-    return !good ? EXIT_BAD_INPUT
-           : tuning.wrong + plugins.unloaded > 0 ||
-                   chosen + tuning.empty_inputs < arguments->input_count
-               ? EXIT_CHECK_FAILED
-               : EXIT_GOOD;
+    return status_of(good, tuning.wrong + plugins.unloaded == 0 &&
+                               chosen + tuning.empty_inputs == arguments->input_count);
 }
 
 /* clang-format off */

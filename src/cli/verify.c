@@ -9,21 +9,13 @@
 #include "suite/verify/usual_sets.h"
 #include "suite/verify/verification.h"
 
-static bool by_answer;
-
-static TAKER(take_by)
-{
-    (void)arguments;
-    by_answer = strcmp(text, "answer") == 0;
-    return by_answer || strcmp(text, "bits") == 0 ||
-           FAIL(failure, "--%s is \"%.40s\"; there are bits, answer", option->name, text);
-}
+static int by_answer;
 
 /* clang-format off */
 static const struct option options[] = {
-    {"by", 0, 0, "WHAT", "Check by \"bits\" (the default) or by the \"answer\". The latter solves to the "
+    {"by", 0, 0, "bits|answer", "What to check; default bits. By the answer, it solves to the "
      "set's own tolerance, or to a relative 1e-5, and allows other bits.",
-     take_by, NO_TARGET, 0, 0},
+     take_choice, OWN(by_answer), 0, 0},
     PLUGIN_OPTIONS("30"),
     END_OF_OPTIONS,
 };
@@ -150,12 +142,9 @@ static void add_row(struct text_table *table, const json_t *result)
     text_table_row(table, "%s", text_at(result, "variant"));
     for (enum check check = 0; check < CHECKS; check++)
         text_table_cell(table, "%s", shown(result, check_names[check]));
-    for (size_t k = 0; k < COUNT_OF(numbers); k++) {
-        if (json_is_number(json_object_get(result, numbers[k])))
-            text_table_cell(table, "%.2e", number_at(result, numbers[k]));
-        else
-            text_table_skip(table);
-    }
+    for (size_t k = 0; k < COUNT_OF(numbers); k++)
+        text_table_cell(table, json_is_number(json_object_get(result, numbers[k])) ? "%.2e" : "",
+                        number_at(result, numbers[k]));
     text_table_cell(table, "%s", strcmp(verdict, "none") == 0 ? "" : verdict);
     text_table_cell(table, "%.0f", number_at(result, "sweeps"));
     text_table_cell(table, "%s", text_at(result, "checksum"));
@@ -269,10 +258,11 @@ static bool verify_set(struct verification *verification, const struct arguments
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct selection *selection = &arguments->selection;
+    json_auto_t *results = json_array(), *skipped = json_array();
     struct verification verification = {.solver = arguments->solver,
                                         .selection = selection,
-                                        .results = json_array(),
-                                        .skipped = json_array(),
+                                        .results = results,
+                                        .skipped = skipped,
                                         .by = by_answer                         ? BY_ANSWER
                                               : has_tolerance(arguments->given) ? BY_BOTH
                                                                                 : BY_BITS};
@@ -297,17 +287,13 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     fail_unchecked_plugins(&verification);
     if (good && arguments->json)
         print_json(json_pack(
-            "{s:b, s:o, s:o, s:o, s:O, s:O, s:o}", "passed", verification_passed(&verification),
+            "{s:b, s:o, s:o, s:o, s:O, s:O, s:O}", "passed", verification_passed(&verification),
             "compared", json_count(verification.compared), "failed",
             json_count(verification.failed), "allowed", json_count(verification.allowed), "results",
-            verification.results, "skipped", verification.skipped, "plugins", describe_plugins()));
+            results, "skipped", skipped, "plugins", plugins.files));
     else if (good)
         print_summary(&verification);
-    json_decref(verification.results);
-    json_decref(verification.skipped);
-    return !good                                ? EXIT_BAD_INPUT
-           : verification_passed(&verification) ? EXIT_GOOD
-                                                : EXIT_CHECK_FAILED;
+    return status_of(good, verification_passed(&verification));
 }
 
 const struct command command_verify = {
@@ -319,7 +305,7 @@ const struct command command_verify = {
     "With no input it takes generated sets that cover the whole law. The exit status is 1 if a "
     "check fails, and the table then gives a command that repeats it.",
     "carom verify pile:20k --threads 1,2 --precision single,double",
-    TAKES_INPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_METHOD_LISTS | TAKES_TARGET,
+    TAKES_CASE,
     0,
     SIZE_MAX,
     run,

@@ -11,9 +11,9 @@ int scene_steps = USUAL_SCENE_STEPS, plan_reuse = 1;
 void use_sets_at_rest_if_none(struct arguments *arguments)
 {
     static const char *const at_rest[] = {"hex:1k,state=rest", "hex:3k,state=rest",
-                                          "bricks:3k,state=rest"};
+                                          "bricks:3k,state=rest", NULL};
     if (has_tolerance(arguments->given))
-        USE_INPUTS_IF_NONE(arguments, at_rest);
+        use_inputs_if_none(arguments, at_rest);
 }
 
 static bool load(struct set *set, struct scene *scene, const char *input,
@@ -94,10 +94,8 @@ bool workload_open(struct workload *workload, const struct arguments *arguments,
     *workload = (struct workload){.set_count = 0};
     if (!load_in_each_precision(workload, arguments, input, failure))
         return false;
-    if (has_tolerance(arguments->given) && !procedure_of(&workload->sets[0])->converges) {
-        failure_write(failure, "%s is not a rigid network, so the tolerance does not apply", input);
-        print_warning(failure->text);
-    }
+    if (has_tolerance(arguments->given) && !procedure_of(&workload->sets[0])->converges)
+        print_warning("%s is not a rigid network, so the tolerance does not apply", input);
     return add_problems(workload, arguments, false, failure) &&
            add_problems(workload, arguments, true, failure);
 }
@@ -107,9 +105,7 @@ bool workload_is_skipped(const struct workload *workload, const struct arguments
 {
     if (workload->sets[0].contacts > 0 || *skipped + 1 >= arguments->input_count)
         return false;
-    struct failure warning;
-    failure_write(&warning, "%s has no contacts to time, so it is skipped", input);
-    print_warning(warning.text);
+    print_warning("%s has no contacts to time, so it is skipped", input);
     ++*skipped;
     return true;
 }

@@ -25,11 +25,6 @@ struct workload {
     size_t set_count, problem_count;
 };
 
-static inline bool workload_converges(const struct workload *workload)
-{
-    return has_tolerance(workload->problems[workload->problem_count - 1].settings);
-}
-
 /* The usual sets may have no solution, so a tolerance has others. */
 void use_sets_at_rest_if_none(struct arguments *arguments);
 

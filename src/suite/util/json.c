@@ -9,10 +9,8 @@
 
 json_t *json_text(const char *text)
 {
-    char *valid = g_utf8_make_valid(text, -1);
-    json_t *value = json_string(valid);
-    g_free(valid);
-    return value;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
 }
 
 json_t *json_number(double value)
@@ -44,16 +42,11 @@ double number_at(const json_t *object, const char *key)
 bool json_save(const json_t *value, const char *path, struct failure *failure)
 {
     struct output output;
-    bool good = output_open(&output, path, failure);
-    if (good) {
-        bool dumped =
-            json_dumpf(value, output.stream, JSON_INDENT(1) | JSON_REAL_PRECISION(7)) == 0;
-        fputc('\n', output.stream);
-        /* A failed write is reported by the commit, which knows why. */
-        good = (dumped || ferror(output.stream) ||
-                FAIL(failure, "cannot write %s: out of memory", path)) &&
-               output_commit(&output, 1, failure);
-    }
-    output_discard(&output);
-    return good;
+    g_autofree char *text = json_dumps(value, JSON_INDENT(1) | JSON_REAL_PRECISION(7));
+    if (!text)
+        return FAIL(failure, "cannot write %s: out of memory", path);
+    if (!output_open(&output, path, failure))
+        return false;
+    fprintf(output.stream, "%s\n", text);
+    return output_commit(&output, 1, failure);
 }

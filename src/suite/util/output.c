@@ -12,11 +12,13 @@
 
 enum { MOST_LINKS = 40, PLACING = -1 };
 
+enum state { SETTLED, BEING_WRITTEN, WRITTEN, TO_BE_REMOVED, NEW_FOLDER };
+
 /* Something on the disk that is not final yet. */
 struct change {
     struct change *earlier;
-    _Atomic enum { SETTLED, BEING_WRITTEN, WRITTEN, TO_BE_REMOVED, NEW_FOLDER } state;
-    char *temporary, path[];
+    _Atomic enum state state;
+    char *path, *temporary;
 };
 
 /* A signal's handler may walk these on any thread, so none is ever freed. */
@@ -29,54 +31,37 @@ static bool system_failed(const char *path, struct failure *failure)
     return FAIL(failure, "cannot write %s: %s", path, strerror(errno));
 }
 
-bool resolve_path(const char *path, char resolved[PATH_MAX])
+/* The folder is resolved already. Null after too many links. */
+static char *resolve_from(const char *folder, const char *path, int *links)
 {
-    char pending[PATH_MAX], target[PATH_MAX];
-    *resolved = '\0'; /* the root, so that each name adds a slash */
-    if (*path != '/' && !getcwd(resolved, PATH_MAX))
-        return false;
-    size_t end = strcmp(resolved, "/") == 0 ? 0 : strlen(resolved);
-    for (int links = 0; *path; path += strspn(path, "/")) {
-        const char *name = path;
-        const int length = (int)strcspn(name, "/");
-        path += length;
-        if (length <= 2 && strncmp(name, "..", (size_t)length) == 0) {
-            while (length == 2 && end > 0 && resolved[--end] != '/')
-                continue;
-            continue;
-        }
-        errno = ENAMETOOLONG;
-        if ((size_t)snprintf(resolved + end, PATH_MAX - end, "/%.*s", length, name) >=
-            PATH_MAX - end)
-            return false;
-        const ssize_t size = readlink(resolved, target, sizeof target);
-        if (size < 0) {
-            end += (size_t)length + 1;
-            continue;
-        }
-        errno = ++links > MOST_LINKS ? ELOOP : ENAMETOOLONG;
-        if (links > MOST_LINKS || (size_t)size + strlen(path) >= sizeof target)
-            return false;
-        memcpy(target + size, path, strlen(path) + 1);
-        path = memcpy(pending, target, strlen(target) + 1);
-        end = *path == '/' ? 0 : end;
+    g_auto(GStrv) names = g_strsplit(path, "/", 0);
+    char *resolved = g_strdup(*path == '/' ? "/" : folder);
+    for (char **name = names; resolved && *name; name++) {
+        g_autofree char *parent = resolved, *next = g_canonicalize_filename(*name, parent),
+                        *target = g_file_read_link(next, NULL);
+        resolved = !target                 ? g_steal_pointer(&next)
+                   : ++*links > MOST_LINKS ? NULL
+                                           : resolve_from(parent, target, links);
     }
-    snprintf(resolved + end, PATH_MAX - end, "%s", end > 0 ? "" : "/");
-    return true;
+    return resolved;
 }
 
-static struct change *add_change(const char *path)
+bool resolve_path(const char *path, char resolved[PATH_MAX])
 {
-    static const char ending[] = ".part-XXXXXX";
-    const size_t size = strlen(path) + 1;
-    struct change *change = calloc(1, sizeof *change + 2 * size + sizeof ending);
-    if (!change)
-        return NULL;
-    change->temporary = mempcpy(change->path, path, size);
-    snprintf(change->temporary, size + sizeof ending, "%s%s", path, ending);
-    change->earlier = latest;
-    latest = change;
-    return change;
+    int links = 0;
+    if (*path != '/' && !getcwd(resolved, PATH_MAX))
+        return false;
+    g_autofree char *found = resolve_from(resolved, path, &links);
+    errno = found ? ENAMETOOLONG : ELOOP;
+    return found && g_strlcpy(resolved, found, PATH_MAX) < PATH_MAX;
+}
+
+static struct change *add_change(const char *path, enum state state)
+{
+    struct change *change = g_new(struct change, 1);
+    *change =
+        (struct change){latest, state, g_strdup(path), g_strconcat(path, ".part-XXXXXX", NULL)};
+    return latest = change;
 }
 
 static void undo(struct change *change)
@@ -90,8 +75,8 @@ static void undo(struct change *change)
 
 static bool open_temporary(struct output *output, mode_t mode)
 {
-    struct change *change = add_change(output->path);
-    const int descriptor = change ? mkstemp(change->temporary) : -1;
+    struct change *change = add_change(output->path, SETTLED);
+    const int descriptor = mkstemp(change->temporary);
     if (descriptor < 0)
         return false;
     change->state = BEING_WRITTEN;
@@ -164,11 +149,9 @@ bool outputs_end(bool good, struct failure *failure)
 
 bool output_remove(const char *path, struct failure *failure)
 {
-    struct change *change = add_change(path);
     outputs_begin();
-    if (change)
-        change->state = TO_BE_REMOVED;
-    return outputs_end(change || system_failed(path, failure), failure);
+    add_change(path, TO_BE_REMOVED);
+    return outputs_end(true, failure);
 }
 
 const char *output_temporary(const struct output *output)
@@ -191,12 +174,13 @@ bool output_commit(struct output *outputs, size_t count, struct failure *failure
 {
     bool good = true;
     outputs_begin();
-    for (struct output *output = outputs; good && output < outputs + count; output++) {
-        good = finish(output) || system_failed(output->path, failure);
+    for (struct output *output = outputs; output < outputs + count; output++) {
+        good = good && (!output->stream || finish(output) || system_failed(output->path, failure));
         if (good && output->change) {
             output->change->state = WRITTEN;
             output->change = NULL;
         }
+        output_discard(output);
     }
     return outputs_end(good, failure);
 }
@@ -226,9 +210,8 @@ static bool make_one_folder(const char *path)
 {
     if (mkdir(path, 0777) != 0)
         return false;
-    struct change *change = depth > 0 ? add_change(path) : NULL;
-    if (change)
-        change->state = NEW_FOLDER;
+    if (depth > 0)
+        add_change(path, NEW_FOLDER);
     return true;
 }
 
@@ -243,12 +226,11 @@ bool make_folder(const char *path, struct failure *failure)
         (void)make_one_folder(part); /* the last one reports any failure */
         *slash = '/';
     }
-    struct stat status;
     if (make_one_folder(part))
         return true;
     if (errno != EEXIST)
         return system_failed(path, failure);
-    return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ||
            FAIL(failure,
                 "cannot write %s: it is a file, and a set is a folder unless its name ends in .h5",
                 path);

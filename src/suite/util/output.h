@@ -31,7 +31,7 @@ bool output_remove(const char *path, struct failure *failure);
 /* For a library that writes by name. Null for a device or a pipe, which has no temporary file. */
 const char *output_temporary(const struct output *output);
 
-/* Puts all the files in place, once all of them are known to be on disk. */
+/* Puts those that are open in place once all are known to be on disk, or else discards them. */
 bool output_commit(struct output *outputs, size_t count, struct failure *failure);
 
 /* Removes a file that was not committed. It is safe on a zeroed or a committed one. */

@@ -109,3 +109,13 @@ bool outputs_avoid_set(const char *const *outputs, size_t count, const char *set
     }
     return true;
 }
+
+bool set_spares_input(const char *set, const char *input, struct failure *failure)
+{
+    return !set || !g_file_test(set, G_FILE_TEST_IS_DIR) ||
+           !g_file_test(input, G_FILE_TEST_IS_REGULAR) || !is_table_of(input, set) ||
+           FAIL(failure,
+                "writing %s would replace an input, %s; choose another folder, or give the "
+                "folder as the input to update it",
+                set, input);
+}

@@ -18,4 +18,8 @@ bool outputs_are_possible(const char *const *outputs, size_t count, const char *
 bool outputs_avoid_set(const char *const *outputs, size_t count, const char *set,
                        struct failure *failure);
 
+/* The same for a set's input. A whole set may be written over itself, but an input that is one
+ * table may not be replaced by the set's table of that name. The set may be null. */
+bool set_spares_input(const char *set, const char *input, struct failure *failure);
+
 #endif
