@@ -166,7 +166,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     const bool has_page = good && reporting && write_page(&timing, summary);
     if (good && !arguments->json)
         print_run_summary(summary, arguments->output, has_page ? timing.page : NULL);
-    return timing_close(&timing, good);
+    const enum exit_status status = timing_close(&timing, good);
+    if (status != EXIT_GOOD || timing.has_variant)
+        return status;
+    print_error("every variant was skipped, so none is recommended");
+    return EXIT_CHECK_FAILED;
 }
 
 const struct command command_run = {

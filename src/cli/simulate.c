@@ -202,6 +202,11 @@ static bool simulate(struct world *world, const struct arguments *arguments,
     if (!step_and_write(world, arguments->output, failure))
         return false;
     print_world(world, first, arguments->json);
+    char shortfall[256];
+    const carom_outcome *last = &world->outcome.solve;
+    if (last->schedule && variant_shortfall(selection_latest(&arguments->selection), last,
+                                            shortfall, sizeof shortfall))
+        print_warning("%s", shortfall);
     if (world->coincident > 0 && coincident_at_first == 0)
         print_warning("shapes came to lie one on the other, so a normal had to be chosen; try a "
                       "smaller --dt");

@@ -70,8 +70,10 @@ static bool add_rounds(struct timing *timing, struct workload *workload, struct 
             timing->wrong += rounds.refusals[k].readiness == SUBJECT_WRONG;
             timing->timed += rounds.refusals[k].readiness == SUBJECT_UNCONVERGED;
         }
-        for (size_t k = 0; k < rounds.case_count; k++)
+        for (size_t k = 0; k < rounds.case_count; k++) {
             timing->timed += !workload || rounds.cases[k].stage != TIMED_LIMIT;
+            timing->has_variant |= rounds.cases[k].subject->role == ROLE_VARIANT;
+        }
     }
     rounds_close(&rounds);
     timing->options.problems = NULL;

@@ -29,6 +29,7 @@ struct timing {
     json_t *names;       /* of every case so far, as keys */
     size_t timed, wrong; /* cases, with those that do not converge; and subjects */
     size_t empty_inputs;
+    bool has_variant; /* among the cases with a time */
 };
 
 enum { MOST_PICTURES = 8 };

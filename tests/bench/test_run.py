@@ -111,7 +111,7 @@ class Run(CommandCase):
 
     def test_a_run_in_which_every_variant_is_skipped_says_why_and_recommends_none(self):
         flags = ["--schedule", "tiled", "--threads", "2", "--no-report", *QUICK]
-        text = self.carom("run", "pile:40", *flags).stdout
+        text = self.carom("run", "pile:40", *flags, status=1).stdout
         self.assertIn("0 variants", text)
         self.assertIn("tiled does not suit this set", text)
         self.assertNotIn("Use ", text)

@@ -27,6 +27,8 @@ class Serial(CommandCase):
         self.assertEqual({row["threads"] for row in results["benchmarks"]}, {1})
         self.assertIn(SHORT, str(results["sets"][0]["skipped"]))
         self.refused([*bench, "--threads", "2"], "nothing was timed")
+        run = ("run", "hex:999", "--threads", "2", "--no-report", *QUICK)
+        self.assertIn(SHORT, self.carom(*run, status=1).stdout)
 
     def test_run_and_tune_choose_one_thread(self):
         (ranked,) = self.json("run", "hex:999", "--no-report", *QUICK)["sets"]
@@ -42,3 +44,4 @@ class Serial(CommandCase):
         for scheme in ("rigid", "soft"):
             simulate = ("simulate", "pile:99", "--steps", "3", "--scheme", scheme, "--threads")
             self.assertEqual(*(self.json(*simulate, count)["checksum"] for count in (1, 2)))
+            self.assertIn(SHORT, self.carom(*simulate, 2).stderr)

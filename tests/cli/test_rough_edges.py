@@ -221,3 +221,14 @@ class RoughEdges(CommandCase):
                 self.assertEqual(found, self.json(*line(command, out=command)), command)
         self.assertEqual(self.json("solve", "generate"), self.json("solve", "hex:300"))
         self.assertIn("cores=1 ", (self.folder / "tune").read_text())
+
+    def test_threads_that_are_not_granted_are_never_passed_over_in_silence(self):
+        one, short = {"OMP_THREAD_LIMIT": "1"}, "ran on 1 of 2 threads"
+        for scheme in ("rigid", "soft"):
+            simulate = ("simulate", "pile:999", "--steps", "2", "--scheme", scheme, "--threads")
+            self.assertIn(short, self.carom(*simulate, 2, env=one).stderr)
+            self.assertNotIn("ran on", self.carom(*simulate, 1, env=one).stderr)
+        ran = self.carom(*line("run", "--threads", 2), env=one, status=1)
+        self.assertIn(short, ran.stdout)
+        self.assertIn("every variant was skipped", ran.stderr)
+        self.carom(*line("run", "--threads", "1,2"), env=one)
