@@ -89,24 +89,18 @@ static json_t *describe_ranking(const struct rounds *rounds, struct pricing pric
     return choice;
 }
 
-json_t *describe_recommendation(const struct rounds *rounds)
-{
-    /* A filter may have left out a stage of the price. What is left then serves, and is named. */
-    const struct pricing pricings[] = {
-        pricing_of(rounds->options->problems, rounds->options->reuse),
-        {TIMED_TOTAL, 1},
-        {TIMED_SOLVE, 1}};
-    json_t *choice = NULL;
-    for (size_t k = 0; !choice && k < COUNT_OF(pricings); k++)
-        choice = describe_ranking(rounds, pricings[k]);
-    return choice ? choice : json_null();
-}
-
-json_t *describe_recommendation_to_tolerance(const struct rounds *rounds)
+void add_recommendations(json_t *set, const struct rounds *rounds)
 {
     const struct rounds_options *options = rounds->options;
-    const struct pricing pricing =
+    /* A filter may have left out a stage of the price. What is left then serves, and is named. */
+    const struct pricing fixed[] = {
+        pricing_of(options->problems, options->reuse), {TIMED_TOTAL, 1}, {TIMED_SOLVE, 1}};
+    const struct pricing last =
         pricing_of(&options->problems[options->problem_count - 1], options->reuse);
-    json_t *choice = pricing.first == TIMED_CONVERGE ? describe_ranking(rounds, pricing) : NULL;
-    return choice ? choice : json_null();
+    json_t *choice = NULL;
+    for (size_t k = 0; !choice && k < COUNT_OF(fixed); k++)
+        choice = describe_ranking(rounds, fixed[k]);
+    json_object_update_new(
+        set, json_pack("{s:o?, s:o?}", "recommendation", choice, "recommendation_to_tolerance",
+                       last.first == TIMED_CONVERGE ? describe_ranking(rounds, last) : NULL));
 }

@@ -6,9 +6,8 @@
 
 #include <jansson.h>
 
-/* For a fixed amount of work, and to the tolerance. Null if no variant has a time for that. */
-json_t *describe_recommendation(const struct rounds *rounds);
-json_t *describe_recommendation_to_tolerance(const struct rounds *rounds);
+/* For a fixed amount of work, and to the tolerance. Each is null if no variant has such a time. */
+void add_recommendations(json_t *set, const struct rounds *rounds);
 
 /* Null if its median is not a number. */
 json_t *json_estimate(struct estimate estimate);

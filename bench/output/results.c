@@ -184,19 +184,16 @@ static json_t *describe_set(const struct rounds *rounds)
         if (rounds->colour_size[colour] > 0)
             json_array_append_new(sizes, json_count(rounds->colour_size[colour]));
     json_t *entry = json_pack(
-        "{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o*}", "name",
-        json_set_name(set), "settings_suffix", rounds->settings_suffix, "bodies",
+        "{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:[], s:[], s:[], s:o*, s:o, s:o}",
+        "name", json_set_name(set), "settings_suffix", rounds->settings_suffix, "bodies",
         json_count(set->bodies), "contacts", json_count(set->contacts), "checksum",
         json_checksum(set_checksum(set)), "ordering", rounds->ordering, "sweeps",
         set_sweeps(set, problems[0].settings), "footprint_bytes", json_count(set_footprint(set)),
         "colour_sizes", sizes, "overflow", json_count(rounds->colour_size[OVERFLOW_COLOUR]),
-        "skipped", json_array(), "failed", json_array(), "recommendation",
-        describe_recommendation(rounds), "dt", set_dt(set) > 0 ? json_real(set_dt(set)) : NULL);
-    json_object_update_new(entry, json_pack("{s:o, s:o, s:[], s:o}", "tolerance",
-                                            json_number(last.tolerance), "relative_tolerance",
-                                            json_number(last.relative_tolerance), "unconverged",
-                                            "recommendation_to_tolerance",
-                                            describe_recommendation_to_tolerance(rounds)));
+        "skipped", "failed", "unconverged", "dt", set_dt(set) > 0 ? json_real(set_dt(set)) : NULL,
+        "tolerance", json_number(last.tolerance), "relative_tolerance",
+        json_number(last.relative_tolerance));
+    add_recommendations(entry, rounds);
     for (size_t k = 0; k < rounds->refusal_count; k++)
         add_refusal(entry, &rounds->refusals[k]);
     return entry;

@@ -12,12 +12,8 @@ static enum exit_status refuse(struct arguments *arguments, struct failure *fail
 }
 
 #define LEAVE_OUT(word)                                                                            \
-    const struct command command_##word = {.name = #word,                                          \
-                                           .operands = "",                                         \
-                                           .summary = advice,                                      \
-                                           .example = "",                                          \
-                                           .most_inputs = SIZE_MAX,                                \
-                                           .run = refuse}
+    const struct command command_##word = {                                                        \
+        .name = #word, .operands = "[WORD...]", .summary = advice, .example = "", .run = refuse}
 
 LEAVE_OUT(bench);
 LEAVE_OUT(collide);

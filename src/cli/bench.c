@@ -126,7 +126,5 @@ const struct command command_bench = {
     "variant that would not run as named is skipped, with the reason.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
     TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING | TAKES_BENCH,
-    0,
-    SIZE_MAX,
     run,
     options};

@@ -112,10 +112,10 @@ void use_inputs_if_none(struct arguments *arguments, const char *const *usual);
 
 struct command {
     /* The summary's first line stands alone in the list of commands. Help wraps its lines, except
-     * those that begin with a space. */
+     * those that begin with a space. The operands are counted, up to any -o: one in brackets may be
+     * left out, and one with dots repeated. */
     const char *name, *operands, *summary, *example;
     unsigned groups;
-    size_t least_inputs, most_inputs;
     /* Fills in the failure if it returns EXIT_BAD_INPUT. */
     enum exit_status (*run)(struct arguments *arguments, struct failure *failure);
     const struct option *options; /* its own, ending with a null name; may be null */

@@ -271,7 +271,5 @@ const struct command command_collide = {
     "  carom collide vx=3,vy=1,vz=-2,omega_x=5 plane --friction 0.2",
     "carom collide vx=3,vy=-2 wall --restitution 1 --friction 0.2",
     TAKES_PRECISION,
-    2,
-    2,
     run,
     options};

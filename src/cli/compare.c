@@ -163,7 +163,5 @@ const struct command command_compare = {
     "experiments, and the default kernel's plan and solve on each schedule.",
     "carom compare before/carom build/carom --input my-capture --markdown gate.md",
     TAKES_INPUT | TAKES_OUTPUT,
-    2,
-    2,
     run,
     options};

@@ -29,7 +29,5 @@ const struct command command_generate = {"generate",
                                          "FCLIB.\nFor those, PATH ends in .h5 or .fclib.",
                                          "carom generate pile:100k,seed=3 -o pile",
                                          TAKES_INPUT | TAKES_OUTPUT | TAKES_PRECISION,
-                                         1,
-                                         1,
                                          run,
                                          NULL};

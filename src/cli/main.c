@@ -49,14 +49,20 @@ static bool take(const struct option *option, char *text, struct arguments *argu
 static bool take_inputs(const struct command *command, poptContext context,
                         struct arguments *arguments, struct failure *failure)
 {
+    g_auto(GStrv) operands = g_strsplit(command->operands, " ", 0);
+    size_t least = 0, most = 0;
+    for (char **word = operands; *word && !strstr(*word, "-o"); word++) {
+        least += **word != '[';
+        most = strstr(*word, "...") ? SIZE_MAX : most + 1;
+    }
     if (poptPeekArg(context))
         use_inputs_if_none(arguments, poptGetArgs(context));
-    if (arguments->input_count < command->least_inputs)
+    if (arguments->input_count < least)
         return FAIL(failure, "%s needs %s; for example: %s", command->name,
                     operands_are_sets(command) ? "an input" : command->operands, command->example);
-    if (arguments->inputs && arguments->input_count > command->most_inputs)
+    if (arguments->inputs && arguments->input_count > most)
         return FAIL(failure, "%s does not expect \"%s\"; see carom %s --help", command->name,
-                    arguments->inputs[command->most_inputs], command->name);
+                    arguments->inputs[most], command->name);
     for (size_t k = 0; arguments->inputs && k < arguments->input_count; k++)
         if (operands_are_sets(command) &&
             !check_set_name(arguments->inputs[k], &arguments->input, failure))

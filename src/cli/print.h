@@ -24,4 +24,7 @@ void print_margin(const json_t *margin, const char *who, const char *detail);
 /* A recommendation's margins over the runner-up and the default. */
 void print_rivals(const json_t *choice);
 
+/* In summary.c. The results have a row for each case. The page may be null. */
+void print_run_summary(const json_t *results, const char *results_path, const char *page);
+
 #endif

@@ -135,7 +135,5 @@ const struct command command_report = {
     "if that had them, and otherwise /usr/bin/python3. CAROM_PYTHON names another.",
     "carom report laptop.json server.json -o report.html --svg plots",
     TAKES_OUTPUT,
-    1,
-    SIZE_MAX,
     run,
     options};

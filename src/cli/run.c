@@ -2,8 +2,8 @@
 #include "bench/output/summarise.h"
 #include "bench/report/report.h"
 #include "plugins.h"
+#include "print.h"
 #include "suite/util/paths.h"
-#include "summary.h"
 #include "timing.h"
 
 enum { SECONDS_FOR_THE_DEFAULT_SETS = 36 };
@@ -180,10 +180,8 @@ const struct command command_run = {
     "The results go to carom-results.json unless -o names a file, and a page of plots goes beside "
     "them. The page has every variant's times, and `carom bench` prints them. To save time, "
     "kernels with under half the lanes of the widest are not timed to a tolerance, nor in every "
-    "stage of the default sets.",
+    "stage of the default sets. The exit status is 1 if a variant is wrong, or all are skipped.",
     "carom run my-packing pile:1M",
     TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING,
-    0,
-    SIZE_MAX,
     run,
     options};

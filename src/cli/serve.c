@@ -33,7 +33,5 @@ const struct command command_serve = {"serve",
                                       "reads and writes a line of JSON at a time.",
                                       "carom serve pile:10k </dev/null",
                                       TAKES_CASE,
-                                      1,
-                                      1,
                                       run,
                                       own_options};

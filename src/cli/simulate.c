@@ -243,7 +243,5 @@ const struct command command_simulate = {
     "set, which may replace the input. No other output may name an input or another output.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP | TAKES_PRECISION,
-    1,
-    1,
     run,
     options};

@@ -6,8 +6,6 @@
 #include "suite/util/paths.h"
 #include "suite/verify/measured_solve.h"
 
-#include <inttypes.h>
-
 /* An inexact kernel's bits are its own, so a capture that was made with one asks for it again. */
 static bool follow_capture(carom_solver *solver, const struct set *set, struct variant *variant,
                            struct failure *failure)
@@ -64,9 +62,8 @@ static json_t *describe(const struct set *set, struct settings settings,
     return result;
 }
 
-static void print_solve(const struct set *set, struct settings settings,
-                        const struct solution *solution, const struct measured_solve *measured,
-                        const char *choice)
+static void print_solve(const json_t *result, const struct set *set,
+                        const struct measured_solve *measured)
 {
     const carom_outcome *ran = &measured->outcome;
     printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
@@ -74,22 +71,22 @@ static void print_solve(const struct set *set, struct settings settings,
         printf(" in %zu colours, %zu in the overflow", ran->colours, ran->overflow);
     printf("\nspace     %zuD\n", set_space(set)->dimensions);
     printf("variant   %s/%s/threads:%d\n", ran->kernel, ran->schedule, ran->threads);
-    if (*choice)
-        printf("choice    %s\n", choice);
+    if (*text_at(result, "choice"))
+        printf("choice    %s\n", text_at(result, "choice"));
     printf("precision %s\n", precision_name(set->precision));
     if (procedure_of(set)->moves) {
         const struct unit *time = set->units[BASE_TIME];
         printf("step      %.6g %s in %d sub-steps, with %zu manifolds of two points\n", set_dt(set),
                time ? time->symbol : "s", ran->sweeps, ran->manifolds);
     } else if (procedure_of(set)->converges) {
-        printf("method    %s\n", method_name(method_of(settings)));
+        printf("method    %s\n", text_at(result, "method"));
         printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,
                measured->converged ? "converged" : "not converged");
         printf("verdict   %s, at a relative residual of %.3g\n",
                carom_verdict_name(measured->verdict), measured->relative_residual);
     }
     printf("energy    %.9g before, %.9g after\n", ran->energy_before, ran->energy_after);
-    printf("checksum  %016" PRIx64 "\n", solution_checksum(solution));
+    printf("checksum  %s\n", text_at(result, "checksum"));
 }
 
 static bool options_suit(const struct arguments *arguments, const struct set *set,
@@ -139,10 +136,11 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     progress_end();
     if (good) {
         const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
+        json_auto_t *result = describe(&set, settings, &solution, &measured, choice);
         if (arguments->json)
-            print_json(describe(&set, settings, &solution, &measured, choice));
+            print_json(json_incref(result));
         else
-            print_solve(&set, settings, &solution, &measured, choice);
+            print_solve(result, &set, &measured);
         warn_of_surprises(variant, &measured);
     }
     const bool missed = good && has_tolerance(settings) && !measured.converged;
@@ -166,7 +164,5 @@ const struct command command_solve = {
     "carom solve bricks:2k,state=rest --relative-tolerance 1e-4 --precision double -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_SWEEPS | TAKES_METHOD | TAKES_PRECISION |
         TAKES_TARGET | TAKES_STEP,
-    1,
-    1,
     run,
     NULL};

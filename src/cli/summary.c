@@ -1,4 +1,4 @@
-#include "summary.h"
+/* The one screen on which `run` ends. */
 
 #include "bench/output/text_table.h"
 #include "plugins.h"

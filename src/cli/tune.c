@@ -57,21 +57,6 @@ static void describe(json_t *choice, const struct tuned *row, const struct race_
     describe_margin(choice, "default", decision->by_default.margin);
 }
 
-static void print_decision(const char *set, const char *variant, const struct race_result *result)
-{
-    const struct decision *decision = &result->decision;
-    if (decision->decided)
-        printf("\n%s: %s, the best of %zu\n", set, variant, result->raced);
-    else
-        printf("\n%s: undecided among %zu, so the profile gets the simplest that none beat, %s\n"
-               "  No winner was confirmed in %zu rounds. Try a longer --budget, or a quieter "
-               "machine.\n",
-               set, result->raced, variant, decision->rounds);
-    if (decision->decided && decision->runner_up.variant.kernel)
-        printf("  %zu rounds confirm that it is within %.0f%% of every rival, or ahead.\n",
-               decision->rounds, 100 * CONTEST_SLACK);
-}
-
 static void print_plugin(const json_t *entry, const char *choice)
 {
     printf("  The plug-in %s", text_at(entry, "variant"));
@@ -87,8 +72,19 @@ static void print_plugin(const json_t *entry, const char *choice)
 
 static void print_choice(const json_t *choice, const struct race_result *result)
 {
-    print_decision(text_at(choice, "name"), text_at(choice, "variant"), result);
-    printf("  It costs %.3g ns per contact for %s.\n", result->decision.cost.median,
+    const char *set = text_at(choice, "name"), *variant = text_at(choice, "variant");
+    const struct decision *decision = &result->decision;
+    if (decision->decided)
+        printf("\n%s: %s, the best of %zu\n", set, variant, result->raced);
+    else
+        printf("\n%s: undecided among %zu, so the profile gets the simplest that none beat, %s\n"
+               "  No winner was confirmed in %zu rounds. Try a longer --budget, or a quieter "
+               "machine.\n",
+               set, result->raced, variant, decision->rounds);
+    if (decision->decided && decision->runner_up.variant.kernel)
+        printf("  %zu rounds confirm that it is within %.0f%% of every rival, or ahead.\n",
+               decision->rounds, 100 * CONTEST_SLACK);
+    printf("  It costs %.3g ns per contact for %s.\n", decision->cost.median,
            text_at(json_object_get(choice, "cost"), "meaning"));
     if (json_object_get(choice, "verdict"))
         printf("  It reaches the tolerance in %d sweeps of %s, in %s precision.\n",
@@ -97,7 +93,7 @@ static void print_choice(const json_t *choice, const struct race_result *result)
     json_t *entry;
     size_t k;
     json_array_foreach (result->plugins, k, entry)
-        print_plugin(entry, text_at(choice, "variant"));
+        print_plugin(entry, variant);
     json_array_foreach (result->failed, k, entry)
         printf("  FAILED verification: %s: %s\n", text_at(entry, "variant"),
                text_at(entry, "reason"));
@@ -270,7 +266,5 @@ const struct command command_tune = {
     "carom tune my-capture --reuse 4 -o fleet.profile",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_VARIANTS | TAKES_STEP | TAKES_TARGET | TAKES_METHOD |
         TAKES_PRECISION,
-    0,
-    SIZE_MAX,
     run,
     options};

@@ -159,7 +159,8 @@ static void print_table(const struct verification *verification, const struct se
                         const char *input, size_t first)
 {
     struct text_table *table = text_table_new(2, headings);
-    json_t *allowances = json_object(), *value; /* variants with the same bits need the same ones */
+    json_auto_t *allowances = json_object(); /* variants with the same bits need the same ones */
+    json_t *value;
     const char *check, *text;
     for (size_t k = first; k < json_array_size(verification->results); k++) {
         const json_t *result = json_array_get(verification->results, k);
@@ -169,7 +170,6 @@ static void print_table(const struct verification *verification, const struct se
     }
     json_object_foreach (allowances, text, value)
         text_table_note(table, "* %s: %s.", json_string_value(value), text);
-    json_decref(allowances);
     progress_end();
     printf("%s: %zu bodies, %zu contacts", input, set->bodies, set->contacts);
     if (procedure_of(set)->converges)
@@ -306,7 +306,5 @@ const struct command command_verify = {
     "check fails, and the table then gives a command that repeats it.",
     "carom verify pile:20k --threads 1,2 --precision single,double",
     TAKES_CASE,
-    0,
-    SIZE_MAX,
     run,
     options};
