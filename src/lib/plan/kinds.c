@@ -30,13 +30,20 @@ static bool list_joined_kinds(struct plan *plan, size_t usual_kind, bool takes_l
         return false;
     uint8_t *contact_kind = row_kind + plan->rows;
     const uint8_t *given = plan->given_kind, *joined = plan->joined;
-    for (size_t row = 0, contact = 0, rows = plan->rows; row < rows; row++) {
-        const size_t kind = given ? given[row] : usual_kind;
-        const bool is_joined =
-            (kind == joining.row_kind) & (takes_lone_rows | ((joined[row] | joined[row + 1]) != 0));
-        contact += !joined[row];
-        row_kind[row] = contact_kind[contact - 1] =
-            (uint8_t)(is_joined ? joining.contact_kind : kind);
+    const size_t rows = plan->rows;
+    if (given)
+        memcpy(row_kind, given, rows);
+    else
+        memset(row_kind, (int)usual_kind, rows);
+    const uint8_t from = (uint8_t)joining.row_kind, to = (uint8_t)joining.contact_kind,
+                  always = takes_lone_rows;
+    for (size_t row = 0; row < rows; row++) {
+        const uint8_t is_joined = always | joined[row] | joined[row + 1];
+        row_kind[row] = (row_kind[row] == from) & (is_joined != 0) ? to : row_kind[row];
+    }
+    for (size_t row = 0, contacts = 0; row < rows; row++) {
+        contacts += !joined[row];
+        contact_kind[contacts - 1] = row_kind[row];
     }
     plan->row_kind = row_kind;
     plan->contact_kind = contact_kind;
@@ -229,11 +236,9 @@ bool plan_split_batches(struct plan *plan)
         cut_batch(&all, index);
     all.splits[batches].first_piece = all.piece_count;
     plan->slots = plan->kind_slots[plan->main_kind].count;
-    EACH_KIND (kind, plan->kinds) {
-        if (kind != plan->main_kind) {
-            plan->kind_slots[kind].first = (uint32_t)plan->slots;
-            plan->slots += plan->kind_slots[kind].count;
-        }
+    EACH_KIND (kind, plan_other_kinds(plan)) {
+        plan->kind_slots[kind].first = (uint32_t)plan->slots;
+        plan->slots += plan->kind_slots[kind].count;
     }
     dispatch_range(plan->dispatcher, batches, batches * PIECE_CONTACTS / plan->contacts + 1,
                    move_batches, &all);
@@ -247,5 +252,57 @@ bool plan_split_batches(struct plan *plan)
     plan->batch_count = all.splits[plan->batch_count].first_piece;
     plan->batches = all.pieces;
     plan->ends = all.ends;
+    return true;
+}
+
+static size_t row_groups(const struct plan *plan)
+{
+    return plan->rows / ROW_GROUP + 1;
+}
+
+/* Returns the end of the room that it took. */
+static uint32_t *list_rows_of(struct plan *plan, size_t kind, size_t first_spare, uint32_t *room)
+{
+    const uint8_t *kinds = plan->row_kind;
+    struct kind_slots *own = &plan->kind_slots[kind];
+    uint32_t *before = own->rows_before = room, *rows = own->rows = room + row_groups(plan) + 1,
+             count = 0;
+    for (size_t begin = 0; begin < plan->rows; begin += ROW_GROUP) {
+        const size_t end = begin + ROW_GROUP < plan->rows ? begin + ROW_GROUP : plan->rows;
+        *before++ = count;
+#pragma GCC unroll 4
+        for (size_t row = begin; row < end; row++) {
+            rows[count] = (uint32_t)row;
+            count += kinds[row] == kind;
+        }
+    }
+    *before = count;
+    own->slots = rows + count;
+    for (size_t k = 0; k < count; k++) {
+        own->slots[k] = plan->row_slot[rows[k]] - own->first;
+        plan->main_slot[rows[k]] = (uint32_t)(first_spare + rows[k] / ROW_GROUP);
+    }
+    return own->slots + count;
+}
+
+bool plan_list_rows_by_kind(struct plan *plan)
+{
+    plan->main_slot = plan->row_slot;
+    plan->spare_slots = plan->row_kind ? whole_blocks(plan, row_groups(plan)) : 0;
+    if (!plan->row_kind)
+        return true;
+    const size_t points = plan->manifolds > 0 && plan->main_kind == plan->joining.contact_kind
+                              ? plan->joining.points
+                              : 1;
+    plan->main_slot =
+        RESERVE(plan, BUFFER_ROWS_BY_KIND, uint32_t,
+                3 * plan->rows + PLAN_TAIL + MOST_KINDS * (row_groups(plan) + 1), purpose);
+    if (!plan->main_slot)
+        return false;
+    memcpy(plan->main_slot, plan->row_slot, plan->rows * sizeof *plan->main_slot);
+    uint32_t *room = plan->main_slot + plan->rows + PLAN_TAIL;
+    EACH_KIND (kind, plan_other_kinds(plan))
+        room = list_rows_of(plan, kind, points * plan->kind_slots[plan->main_kind].count, room);
+    repeat_last(plan->main_slot, plan->rows);
     return true;
 }

@@ -7,4 +7,7 @@
  * slots. False if out of memory. */
 bool plan_split_batches(struct plan *plan);
 
+/* Once every row has its slot. */
+bool plan_list_rows_by_kind(struct plan *plan);
+
 #endif

@@ -65,18 +65,18 @@ bool plan_join_rows(struct plan *plan)
     return true;
 }
 
-static inline void place_rows(struct plan *plan, const uint8_t *kind, size_t points)
+static inline void place_points(struct plan *plan, size_t points)
 {
     const size_t manifold = plan->joining.contact_kind;
     const uint32_t stride = plan->kind_slots[manifold].count, *slot = plan->slot;
-    const uint8_t *joined = plan->joined;
+    const uint8_t *joined = plan->joined, *kind = plan->contact_kind;
     uint32_t *row_slot = plan->row_slot, *vacant = plan->vacant_slots;
     for (size_t k = 0, row = 0, contacts = plan->contacts; k < contacts; k++) {
         const uint32_t first = row_slot[row++] = slot[k];
-        for (uint32_t point = 1; point < points && (!kind || kind[k] == manifold); point++) {
+        for (uint32_t point = 1; point < points; point++) {
             if (joined[row])
                 row_slot[row++] = first + point * stride;
-            else
+            else if (!kind || kind[k] == manifold)
                 *vacant++ = first + point * stride;
         }
     }
@@ -85,8 +85,8 @@ static inline void place_rows(struct plan *plan, const uint8_t *kind, size_t poi
 
 void plan_place_rows(struct plan *plan)
 {
-    if (plan->joining.points == 2 && !plan->contact_kind)
-        place_rows(plan, NULL, 2);
+    if (plan->joining.points == 2)
+        place_points(plan, 2);
     else
-        place_rows(plan, plan->contact_kind, plan->joining.points);
+        place_points(plan, plan->joining.points);
 }

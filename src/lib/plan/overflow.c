@@ -97,5 +97,5 @@ bool plan_place_overflow_and_rows(struct plan *plan)
     if (plan->manifolds > 0)
         plan_place_rows(plan);
     repeat_last(plan->row_slot, plan->rows);
-    return true;
+    return plan_list_rows_by_kind(plan);
 }

@@ -71,7 +71,13 @@ enum { SEAM_TURN = UINT16_MAX };
  * that only its own kind has. */
 struct kind_slots {
     uint32_t first, count;
+    /* Unless it is the main kind: its rows, their slots from `first`, and how many of them come
+     * before each ROW_GROUP. */
+    uint32_t *rows, *slots, *rows_before;
 };
+
+/* Threads take whole groups of rows, so a spare slot for each group is never shared. */
+enum { ROW_GROUP = SPAN_CONTACTS };
 
 /* Rows of one kind may join into contacts of another, up to `points` at a time. */
 struct joining {
@@ -107,6 +113,10 @@ struct plan {
     size_t main_kind;
     uint8_t *row_kind, *contact_kind; /* null unless there are several */
     struct kind_slots kind_slots[MOST_KINDS];
+    /* The main kind's loops take every row, at these slots. Rows of other kinds go to spare ones,
+     * which follow all its points. */
+    uint32_t *main_slot;
+    size_t spare_slots;
 
     /* Colouring. */
     uint8_t *mark;
@@ -178,6 +188,11 @@ bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
 static inline uint32_t plan_world(const struct plan *plan)
 {
     return (uint32_t)plan->bodies + PLAN_TAIL;
+}
+
+static inline unsigned plan_other_kinds(const struct plan *plan)
+{
+    return plan->kinds & ~(1u << plan->main_kind);
 }
 
 static inline size_t plan_kind_of_row(const struct plan *plan, size_t row)

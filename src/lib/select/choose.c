@@ -154,7 +154,9 @@ static size_t cache_to_outgrow(const struct selector *selector)
 static bool outgrows_cache(const struct selector *selector, const struct plan *plan)
 {
     const struct request *request = &selector->latest_choice.request;
-    return plan->rows * weights[request->work].reals * bytes_of_real(request) >
+    /* Each kind of a colour goes through all the bodies again. */
+    const size_t rows = plan->row_kind ? 2 * plan->rows : plan->rows;
+    return rows * weights[request->work].reals * bytes_of_real(request) >
            cache_to_outgrow(selector);
 }
 

@@ -1,75 +1,72 @@
 /* The main kind takes a whole chunk where it lies, and only the rows of other kinds are copied. */
 #include "by_kind.h"
 
-#include <string.h>
-
 /* Rows of a chunk, and their slots. Past `count` they repeat the last. */
 struct picked {
     size_t count, padded;
-    uint32_t row[CHUNK_ROWS + 1], slot[CHUNK_ROWS + LOOK_AHEAD];
+    uint32_t row[CHUNK_ROWS], slot[CHUNK_ROWS + LOOK_AHEAD];
 };
 
-static void pad_slots(uint32_t *slots, size_t count, size_t padded)
-{
-    for (size_t k = count; k < padded + LOOK_AHEAD; k++)
-        slots[k] = slots[count - 1];
-}
-
-/* Rows of other kinds get `instead`. */
-static void list_main_slots(const struct plan *plan, struct chunk chunk, uint32_t instead,
-                            uint32_t *restrict slots)
-{
-    const uint8_t *kinds = plan->row_kind + chunk.first, main_kind = (uint8_t)plan->main_kind;
-    const uint32_t *own = plan->row_slot + chunk.first;
-    for (size_t k = 0; k < chunk.count; k++) {
-        const uint32_t slot = own[k];
-        slots[k] = kinds[k] == main_kind ? slot : instead;
-    }
-    pad_slots(slots, chunk.count, chunk.padded);
-}
-
 static bool pick_rows(const struct state *state, struct chunk chunk, size_t kind,
-                      struct picked *picked)
+                      struct picked *restrict picked)
 {
-    const uint8_t *kinds = state->plan.row_kind + chunk.first;
-    const uint8_t *first = memchr(kinds, (int)kind, chunk.count);
-    if (!first)
+    const struct kind_slots own = state->plan.kind_slots[kind];
+    const size_t last = chunk.first + chunk.count, lanes = state->variant.kernel->lanes;
+    size_t begin = own.rows_before[chunk.first / ROW_GROUP],
+           end = own.rows_before[(last + ROW_GROUP - 1) / ROW_GROUP];
+    while (begin < end && own.rows[begin] < chunk.first)
+        begin++;
+    while (begin < end && own.rows[end - 1] >= last)
+        end--;
+    const size_t count = end - begin;
+    if (count == 0)
         return false;
-    size_t count = 0;
-    for (size_t k = (size_t)(first - kinds); k < chunk.count; k++) {
-        picked->row[count] = (uint32_t)k;
-        count += kinds[k] == kind;
-    }
-    for (size_t k = 0; k < count; k++)
-        picked->slot[k] =
-            state->plan.row_slot[chunk.first + picked->row[k]] - state->stores[kind].first_slot;
-    const size_t lanes = state->variant.kernel->lanes;
     picked->count = count;
     picked->padded = (count + lanes - 1) & ~(lanes - 1);
-    for (size_t k = count; k < picked->padded; k++)
+    for (size_t k = 0; k < count; k++) {
+        picked->row[k] = own.rows[begin + k] - (uint32_t)chunk.first;
+        picked->slot[k] = own.slots[begin + k];
+    }
+    for (size_t k = count; k < picked->padded; k++) {
         picked->row[k] = picked->row[count - 1];
-    pad_slots(picked->slot, count, picked->padded);
+        picked->slot[k] = picked->slot[count - 1];
+    }
+    for (size_t k = 0; k < LOOK_AHEAD; k++)
+        picked->slot[picked->padded + k] = 0;
     return true;
 }
 
-static unsigned other_kinds(const struct plan *plan)
+static void gather(enum precision precision, real *restrict to, const real *from,
+                   const struct picked *picked)
 {
-    return plan->kinds & ~(1u << plan->main_kind);
+    IN_PRECISION(precision, {
+        for (size_t k = 0; k < picked->padded; k++)
+            real_put(known, to, k, real_at(known, from, picked->row[k]));
+    });
+}
+
+static void scatter(enum precision precision, real *restrict to, const real *from,
+                    const struct picked *picked)
+{
+    IN_PRECISION(precision, {
+        for (size_t k = 0; k < picked->count; k++)
+            real_put(known, to, picked->row[k], real_at(known, from, k));
+    });
 }
 
 static bool load_picked(const struct state *state, size_t kind, const struct contact_rows *rows,
                         column_mask columns, const struct picked *picked)
 {
     const struct contact_store *store = &state->stores[kind];
+    const column_mask unused = (ROUND_COLUMNS | ARM_COLUMNS) & ~kind_table[kind]->geometry;
     struct contact_buffers buffers;
-    struct contact_rows own = *rows;
-    EACH_COLUMN (column, columns) {
-        real *to = INPUT_BUFFER(&buffers, state->space, column);
-        IN_PRECISION(state->precision, {
-            for (size_t k = 0; k < picked->padded; k++)
-                real_put(known, to, k, real_at(known, rows->in[column], picked->row[k]));
-        });
-        own.in[column] = to;
+    struct contact_rows own;
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        own.in[k] = column_of_zeros;
+    EACH_COLUMN (column, columns & ~unused) {
+        real *buffer = INPUT_BUFFER(&buffers, state->space, column);
+        gather(state->precision, buffer, rows->in[column], picked);
+        own.in[column] = buffer;
     }
     return store->loops->load(&store->network, &own, picked->slot, picked->padded);
 }
@@ -79,15 +76,10 @@ bool load_by_kind(const struct state *state, const struct contact_rows *rows, co
 {
     const struct plan *plan = &state->plan;
     const struct contact_store *store = &state->stores[plan->main_kind];
-    if (!plan->row_kind)
-        return store->loops->load(&store->network, rows, plan->row_slot + chunk.first,
-                                  chunk.padded);
+    bool good =
+        store->loops->load(&store->network, rows, plan->main_slot + chunk.first, chunk.padded);
     struct picked picked;
-    const size_t spare =
-        store->points * store->network.point_stride + chunk.first / ROWS_PER_SPARE_SLOT;
-    list_main_slots(plan, chunk, (uint32_t)spare, picked.slot);
-    bool good = store->loops->load(&store->network, rows, picked.slot, chunk.padded);
-    EACH_KIND (kind, other_kinds(plan))
+    EACH_KIND (kind, plan_other_kinds(plan))
         if (pick_rows(state, chunk, kind, &picked))
             good &= load_picked(state, kind, rows, columns, &picked);
     return good;
@@ -103,11 +95,7 @@ static void store_picked(const struct state *state, size_t kind, const struct co
         own.out[output] = buffers[output];
     store->loops->store(&store->network, &own, picked->slot, picked->count);
     EACH_COLUMN (output, outputs)
-        IN_PRECISION(state->precision, {
-            for (size_t k = 0; k < picked->count; k++)
-                real_put(known, rows->out[output], picked->row[k],
-                         real_at(known, own.out[output], k));
-        });
+        scatter(state->precision, rows->out[output], buffers[output], picked);
 }
 
 void store_by_kind(const struct state *state, const struct contact_rows *rows, column_mask outputs,
@@ -115,14 +103,9 @@ void store_by_kind(const struct state *state, const struct contact_rows *rows, c
 {
     const struct plan *plan = &state->plan;
     const struct contact_store *store = &state->stores[plan->main_kind];
-    if (!plan->row_kind) {
-        store->loops->store(&store->network, rows, plan->row_slot + chunk.first, chunk.count);
-        return;
-    }
+    store->loops->store(&store->network, rows, plan->main_slot + chunk.first, chunk.count);
     struct picked picked;
-    list_main_slots(plan, chunk, 0, picked.slot);
-    store->loops->store(&store->network, rows, picked.slot, chunk.count);
-    EACH_KIND (kind, other_kinds(plan))
+    EACH_KIND (kind, plan_other_kinds(plan))
         if (pick_rows(state, chunk, kind, &picked))
             store_picked(state, kind, rows, outputs, &picked);
 }

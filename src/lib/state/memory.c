@@ -48,7 +48,6 @@ static size_t storage_bytes(const struct state *state, const struct contact_stor
 static size_t lay_out_stores(struct state *state)
 {
     const struct plan *plan = &state->plan;
-    const size_t spare = (plan->rows / ROWS_PER_SPARE_SLOT / MAX_LANES + 1) * MAX_LANES;
     size_t bytes = 0;
     state->copy_reals = state->most_points = 0;
     EACH_KIND (kind, plan->kinds) {
@@ -61,7 +60,7 @@ static size_t lay_out_stores(struct state *state)
         store->network.ends = (const uint32_t *)(plan->ends + own.first);
         store->network.point_stride = own.count;
         store->network.slots =
-            own.count * store->points + (plan->row_kind && kind == plan->main_kind ? spare : 0);
+            own.count * store->points + (kind == plan->main_kind ? plan->spare_slots : 0);
         bytes += storage_bytes(state, store);
         state->copy_reals += store->network.slots * state->space->impulses;
         state->most_points =

@@ -121,10 +121,6 @@ static inline size_t body_array_bytes(const struct state *state)
     return state_bytes(state, state_bodies(state) * body_reals(state));
 }
 
-/* The main kind's loops load every row, and those of other kinds go to a spare slot. Threads take
- * whole multiples of this many rows, so they share none. */
-enum { ROWS_PER_SPARE_SLOT = SPAN_CONTACTS };
-
 /* Makes room for a plan that is arranged, in a model that the kernel has. False if out of memory,
  * and the pool says for what. */
 bool state_reserve(struct state *state, const struct model *model, const struct topology *topology);
