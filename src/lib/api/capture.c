@@ -100,8 +100,16 @@ static void capture_contacts(FILE *file, const struct capture *capture)
         read_contacts(contacts, chunk, &buffers, &rows);
         for (size_t row = 0; row < chunk.count && !ferror(file); row++) {
             write_ends(file, capture, chunk.first + row);
-            EACH_COLUMN (k, columns)
-                write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
+            /* In a table, a round contact's arms are empty. */
+            const bool is_round = real_at(chunk.precision, rows.in[CONTACT_RA], row) != 0 ||
+                                  real_at(chunk.precision, rows.in[CONTACT_RB], row) != 0;
+            EACH_COLUMN (k, columns) {
+                const double value = real_at(chunk.precision, rows.in[k], row);
+                if (is_round && value == 0 && (COLUMN(k) & ARM_COLUMNS))
+                    fputc(',', file);
+                else
+                    write_real(file, chunk.precision, value);
+            }
         }
     }
     fputc('\n', file);
