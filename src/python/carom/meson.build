@@ -3,7 +3,6 @@ python_sources = ['__init__.py', '_columns.py', '_error.py', '_native.pyi', '_ou
 # The library is linked in and its names are hidden, so that another libcarom in the process cannot stand in.
 python_package += numpy_python.extension_module(
   '_native',
-  '../native/errors.c',
   '../native/module.c',
   '../native/tables.c',
   dependencies: [static_carom_dep, python_headers.as_system()],

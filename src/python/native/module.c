@@ -36,9 +36,22 @@ static PyObject *explain(PyObject *Py_UNUSED(module), PyObject *capsule)
     return to_solver(capsule, &solver) ? PyUnicode_DecodeFSDefault(carom_explain(solver)) : NULL;
 }
 
+static PyObject *row_or_none(size_t row)
+{
+    return row == CAROM_NO_ROW ? Py_NewRef(Py_None) : PyLong_FromSize_t(row);
+}
+
+/* The outcome, which may be None, or else null with the solver's error raised. */
 static PyObject *result_of(const carom_solver *solver, carom_status status, PyObject *outcome)
 {
-    return status == CAROM_OK ? Py_NewRef(outcome) : raise_last_error(solver, outcome);
+    if (status == CAROM_OK)
+        return Py_NewRef(outcome);
+    const carom_error *error = carom_last_error(solver);
+    /* The texts may quote a path, or a name that was cut short, and so need not be UTF-8. */
+    return raise_from("Error", Py_BuildValue("(NissNNO)", PyUnicode_DecodeFSDefault(error->message),
+                                             (int)error->status, error->table, error->column,
+                                             row_or_none(error->row),
+                                             PyUnicode_DecodeFSDefault(error->cause), outcome));
 }
 
 /* X(name, the type that Python parses, its letter in PyArg_Parse) */

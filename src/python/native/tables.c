@@ -2,7 +2,39 @@
 
 #include "kernels/columns.h"
 
+#include <stdarg.h>
 #include <string.h>
+
+PyObject *import_name(const char *module, const char *name)
+{
+    PyObject *imported = PyImport_ImportModule(module);
+    PyObject *found = imported ? PyObject_GetAttrString(imported, name) : NULL;
+    Py_XDECREF(imported);
+    return found;
+}
+
+PyObject *raise_from(const char *name, PyObject *arguments)
+{
+    PyObject *function = arguments ? import_name("carom._error", name) : NULL;
+    PyObject *error = function ? PyObject_CallObject(function, arguments) : NULL;
+    if (error)
+        PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    Py_XDECREF(function);
+    Py_XDECREF(arguments);
+    return NULL;
+}
+
+/* For what never reaches the library. The format is PyUnicode_FromFormat's, and follows the
+ * column's name. Returns false. */
+static bool refuse_column(const char *table, const char *column, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PyObject *fault = PyUnicode_FromFormatV(format, arguments);
+    va_end(arguments);
+    return raise_from("refusal", Py_BuildValue("(ssN)", table, column, fault));
+}
 
 enum role { REAL_INPUT, INTEGER_INPUT, OUTPUT };
 

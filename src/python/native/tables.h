@@ -2,7 +2,11 @@
 #ifndef CAROM_PYTHON_TABLES_H
 #define CAROM_PYTHON_TABLES_H
 
-#include "errors.h"
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <carom.h>
+#include <stdbool.h>
 
 enum table_kind { BODIES, CONTACTS };
 enum { MOST_TABLES = 3 };
@@ -40,6 +44,13 @@ struct table {
     size_t count;
     struct bound_column columns[MOST_COLUMNS];
 };
+
+/* A new reference to a module's attribute, or null with an exception set. */
+PyObject *import_name(const char *module, const char *name);
+
+/* Calls a function of _error.py, raises what it gives, and returns null. Takes the arguments over.
+ */
+PyObject *raise_from(const char *name, PyObject *arguments);
 
 /* Call it once, before any table is bound. It gives the module the names of the columns. */
 bool tables_start(PyObject *module);
