@@ -110,37 +110,40 @@ class Solver:
     def __repr__(self) -> str:
         return f"Solver({', '.join(f'{k}={v!r}' for k, v in self.__getstate__().items())})"
 
-    def _run(self, name: str, *tables: Table, dt: float = 0, folder: bytes = b"") -> Outcome:
-        with self._lock:
-            return _native.run(self._library, name, dt, folder, *tables)
-
     def plan(self, bodies: Table, contacts: Table) -> None:
         """Plans now. `solve` and `step` do so themselves whenever the plan does not fit."""
-        self._run("plan", bodies, contacts)
+        with self._lock:
+            _native.run(self._library, "plan", (bodies, contacts))
 
     def solve(self, bodies: Table, contacts: Table) -> Outcome:
         """Solves a network. Velocities and impulses replace their inputs, or go to `out_NAME`."""
-        return self._run("solve", bodies, contacts)
+        with self._lock:
+            return _native.run(self._library, "solve", (bodies, contacts))
 
     def step(self, bodies: Table, contacts: Table, dt: float) -> Outcome:
         """Steps by `dt`. The velocities and the next warm start replace their inputs."""
-        return self._run("step", bodies, contacts, dt=dt)
+        with self._lock:
+            return _native.run(self._library, "step", (bodies, contacts), dt)
 
     def solve_pairs(self, a: Table, b: Table, contacts: Table) -> Outcome:
         """Solves independent impacts: row k of `contacts` joins row k of `a` and row k of `b`."""
-        return self._run("solve_pairs", a, b, contacts)
+        with self._lock:
+            return _native.run(self._library, "solve_pairs", (a, b, contacts))
 
     def capture(self, bodies: Table, contacts: Table, folder: Path) -> None:
         """Writes the problem into a folder, for `carom solve` to replay. Call it before `solve`."""
-        self._run("capture", bodies, contacts, folder=os.fsencode(folder))
+        with self._lock:
+            _native.run(self._library, "capture", (bodies, contacts), 0, os.fsencode(folder))
 
     def capture_step(self, bodies: Table, contacts: Table, dt: float, folder: Path) -> None:
         """The same for `step`."""
-        self._run("capture_step", bodies, contacts, dt=dt, folder=os.fsencode(folder))
+        with self._lock:
+            _native.run(self._library, "capture_step", (bodies, contacts), dt, os.fsencode(folder))
 
     def capture_pairs(self, a: Table, b: Table, contacts: Table, folder: Path) -> None:
         """The same for `solve_pairs`."""
-        self._run("capture_pairs", a, b, contacts, folder=os.fsencode(folder))
+        with self._lock:
+            _native.run(self._library, "capture_pairs", (a, b, contacts), 0, os.fsencode(folder))
 
     def explain(self) -> str:
         """In a sentence, what the latest plan or `solve_pairs` chose, and why."""

@@ -173,9 +173,12 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!call)
         return PyErr_NoMemory();
     const char *name;
-    PyObject *given[MOST_TABLES] = {NULL}, *result = NULL;
-    if (PyArg_ParseTuple(arguments, "O&sdyOO|O", to_solver, &call->solver, &name, &call->dt,
-                         &call->folder, &given[0], &given[1], &given[2])) {
+    PyObject *tables, *given[MOST_TABLES] = {NULL}, *result = NULL;
+    call->dt = 0;
+    call->folder = NULL;
+    if (PyArg_ParseTuple(arguments, "O&sO|dy", to_solver, &call->solver, &name, &tables, &call->dt,
+                         &call->folder) &&
+        PyArg_UnpackTuple(tables, name, 2, MOST_TABLES, &given[0], &given[1], &given[2])) {
         const enum use use = strcmp(name, "step") == 0 ? FOR_STEP
                              : strstr(name, "solve")   ? FOR_SOLVE
                                                        : FOR_READING;

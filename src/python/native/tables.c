@@ -231,11 +231,11 @@ static const struct bound_column *find_bound(const struct table *table, const st
     return NULL;
 }
 
+/* Without a value it is an output, and takes the place of its input if that was given. */
 static bool bind_member(struct table *table, const struct member *member, PyObject *value,
                         enum use use)
 {
-    const struct bound_column *input =
-        !value && member->is_in_place[use] ? find_bound(table, member->replaces) : NULL;
+    const struct bound_column *input = value ? NULL : find_bound(table, member->replaces);
     if (!input && (!value || value == Py_None))
         return true;
     struct bound_column *bound = &table->columns[table->count++];
@@ -243,7 +243,7 @@ static bool bind_member(struct table *table, const struct member *member, PyObje
     bound->member = member;
     bound->view.obj = NULL; /* an input's array is released once */
     if (value) {
-        const bool is_number = PyFloat_Check(value) || PyLong_Check(value);
+        const bool is_number = PyFloat_CheckExact(value) || PyLong_Check(value);
         if (!(is_number ? bind_number : bind_array)(table, bound, value))
             return false;
     }
@@ -304,7 +304,8 @@ static bool bind_table(struct table *table, PyObject *given, enum use use)
     bool good = dict;
     const struct member *members = members_of[table->kind];
     for (size_t k = 0; good && members[k].name; k++)
-        good = bind_member(table, &members[k], values[k], use);
+        if (values[k] || members[k].is_in_place[use])
+            good = bind_member(table, &members[k], values[k], use);
     Py_XDECREF(dict);
     return good;
 }
