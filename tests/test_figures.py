@@ -9,7 +9,6 @@ from command_case import BUILD, CAROM, ROOT, CommandCase
 sys.path.insert(0, str(ROOT / "scripts/figures"))
 import calibrate  # noqa: E402
 import figures  # noqa: E402
-import measure  # noqa: E402
 import store  # noqa: E402
 import tables  # noqa: E402
 from recorded import Estimate, estimate  # noqa: E402
@@ -51,7 +50,7 @@ class Measuring(CommandCase):
     def test_every_table_can_be_measured(self):
         runner = QuickRunner(CAROM, [])
         machine = store.Machine(runner.info, "here")
-        measure.measure(runner, machine, list(tables.TABLES))
+        tables.measure(runner, machine, list(tables.TABLES))
         self.assertEqual([row["Table"] for row in machine.rows("methods")], list(tables.TABLES))
         for name in tables.TABLES:
             self.assertRegex(figures.markdown(machine.folder / f"{name}.csv"), r"\| \d[\d.]* \|")

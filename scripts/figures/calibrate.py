@@ -14,16 +14,14 @@ import shlex
 import shutil
 import statistics
 import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from recorded import ROOT, ask
+from recorded import ROOT, ask, busy_processes
 from store import Machine, Row
 
 HERE = Path(__file__).resolve().parent
@@ -43,6 +41,7 @@ STORED = {
     "interleaved": "the same, interleaved",
 }
 ALARM = "false alarm"
+SWEEPING_THE_CACHES = {"setup": "block = bytearray(8 << 20)", "work": "bytes(block)"}
 Trial = dict[str, Any]
 
 
@@ -103,18 +102,6 @@ def build_sides(build: Path, folder: Path) -> None:
     subprocess.run(["c++", *program, "-o", "new-program"], cwd=folder, check=True)
     for kind in ("program", "carom"):  # moved code would be a change of its own
         shutil.copy(folder / f"new-{kind}", folder / f"old-{kind}")
-
-
-@contextmanager
-def neighbour(busy: bool) -> Iterator[None]:
-    """A process that keeps a core busy, and sweeps through the caches."""
-    work = "block = bytearray(8 << 20)\nwhile True: bytes(block)"
-    process = subprocess.Popen([sys.executable, "-c", work if busy else ""])
-    try:
-        yield
-    finally:
-        process.kill()
-        process.wait()
 
 
 class Rig:
@@ -218,27 +205,22 @@ def executables_table(rig: Rig) -> Iterator[Row]:
         }
 
 
-def medians(path: Path) -> dict[str, float]:
-    times: dict[str, list[float]] = {}
-    for row in json.loads(path.read_text(encoding="utf-8"))["benchmarks"]:
-        if row["run_type"] == "iteration":
-            times.setdefault(row["run_name"], []).append(row["real_time"])
-    return {name: statistics.median(times[name]) for name in sorted(times)}
-
-
 def stored_table(rig: Rig) -> Iterator[Row]:
     """Each case takes its turn to have a loss planted in it."""
     for subject, description in STORED.items():
         pairs = list(itertools.pairwise(rig.stored(subject)))
         pairs += [(new, old) for old, new in pairs]
+        if not pairs:
+            continue
         results, found, still = [], Counter[tuple[float, str]](), []
         for turn, (old, new) in enumerate(pairs):
-            results.append(ask(rig.carom, "compare", old, new)["result"].replace("failed", ALARM))
-            before, after = medians(old), medians(new)
-            name = list(after)[turn % len(after)]
+            unchanged = ask(rig.carom, "compare", old, new)
+            results.append(unchanged["result"].replace("failed", ALARM))
+            ratios = {case["name"]: case["ratio"] for case in unchanged["cases"]}
+            name = sorted(ratios)[turn % len(ratios)]
             verdicts = {factor: rig.planted(old, new, name, factor) for factor in (1.05, 1.2, 2)}
             found.update(verdicts.items())
-            if all(1 / 1.05 < after[key] / before[key] < 1.05 for key in after.keys() - {name}):
+            if all(1 / 1.05 < ratios[other] < 1.05 for other in ratios.keys() - {name}):
                 still.append(verdicts[1.2])
         yield {
             "Cases": description,
@@ -263,22 +245,24 @@ def main() -> None:
     if not (folder / "old-carom").exists():
         build_sides(arguments.build, folder)
     rig = Rig(folder)
+    machine = Machine(ask(rig.carom, "info"), arguments.machine) if arguments.record else None
     for name in arguments.only:
         scenario = next((each for each in SCENARIOS if each.name == name), None)
         end = time.monotonic() + arguments.seconds
-        with neighbour(scenario is not None and scenario.busy):
+        with busy_processes(scenario is not None and scenario.busy, **SWEEPING_THE_CACHES):
             while time.monotonic() < end:
                 if scenario:
                     rig.add_trial(scenario)
                 else:
                     rig.add_stored_runs()
-    for row in executables_table(rig):
-        print(*row.values(), sep="; ")
-    if arguments.record:
-        machine = Machine(ask(rig.carom, "info"), arguments.machine)
-        method = "scripts/figures/calibrate.py: carom compare"
-        machine.save("gate", executables_table(rig), f"{method} --fail-fast")
-        machine.save("gate_stored", stored_table(rig), f"{method} on files")
+    for table, rows, how in [
+        ("gate", list(executables_table(rig)), "--fail-fast"),
+        ("gate_stored", list(stored_table(rig)), "on files"),
+    ]:
+        for row in rows:
+            print(*row.values(), sep="; ")
+        if machine and rows:
+            machine.save(table, rows, f"scripts/figures/calibrate.py: carom compare {how}")
 
 
 if __name__ == "__main__":

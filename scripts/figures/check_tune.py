@@ -14,8 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from busy import busy_processes
-from recorded import ROOT, ask
+from recorded import ROOT, ask, busy_processes
 from store import Machine, Row
 
 FINALISTS, SLACK, MOST_BEHIND = 2, 0.05, 0.25

@@ -15,9 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from busy import busy_processes
 from c_caller import BUILD, DT, VELOCITIES, Table, compile_caller
-from recorded import ask, estimate
+from recorded import ask, busy_processes, estimate
 from store import Machine, Row, cells
 
 sys.path.insert(0, str(BUILD / "src/python"))

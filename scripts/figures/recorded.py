@@ -1,11 +1,14 @@
-"""What `carom` prints, with its times as medians and intervals."""
+"""Runs `carom`, and reads what it prints as medians and intervals."""
 
+import contextlib
 import itertools
 import json
 import math
+import os
 import statistics
 import subprocess
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +36,17 @@ def ask(carom: Path, *arguments: object, env: dict[str, str] | None = None) -> A
     if done.returncode not in {"compare": (0, 1, 3), "solve": (0, 1)}.get(str(arguments[0]), (0,)):
         raise SystemExit(f"{' '.join(line)} failed: {done.stderr}")
     return json.loads(done.stdout)
+
+
+@contextlib.contextmanager
+def busy_processes(count: int, work: str = "sum(range(100000))", setup: str = "") -> Iterator[None]:
+    """Others that compete for the cores. They also end if the script is killed."""
+    spin = f"import os\n{setup}\nwhile os.getppid() == {os.getpid()}: {work}"
+    with contextlib.ExitStack() as stack:
+        for _ in range(count):
+            process = stack.enter_context(subprocess.Popen([sys.executable, "-c", spin]))
+            stack.callback(process.kill)
+        yield
 
 
 class Recording:

@@ -1,14 +1,20 @@
-"""How the tables of docs/performance.md that `carom` can time are measured."""
+"""Measures the tables of docs/performance.md into results/MACHINE, and rewrites the manual's.
 
+Nothing else should be running.
+"""
+
+import argparse
 import math
 import os
 import shlex
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from recorded import Estimate, Recording, ask
-from store import Row
+import figures
+from recorded import ROOT, Estimate, Recording, ask
+from store import Machine, Row
 
 Rows = Iterator[Row]
 TWO = "/threads:2"
@@ -213,3 +219,26 @@ def solved(runner: Runner) -> Rows:
 
 MAKERS = [headline, peers, sweeps_3d, step, stages, sizes, overflow, precision, converge, solved]
 TABLES = {maker.__name__: maker for maker in MAKERS}
+
+
+def measure(runner: Runner, machine: Machine, names: list[str]) -> None:
+    for name in names:
+        print(f"Measuring {name}", file=sys.stderr)
+        runner.commands.clear()
+        rows = list(TABLES[name](runner))
+        machine.save(name, rows, "; ".join(runner.commands))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("scripts/measure", description=__doc__)
+    parser.add_argument("inputs", nargs="*", help="more sets for the tables headline and converge")
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--machine", help="the folder's name; by default, the processor's")
+    arguments = parser.parse_args()
+    runner = Runner(ROOT / "build/carom", arguments.inputs)
+    measure(runner, Machine(runner.info, arguments.machine), arguments.only)
+    figures.main()
+
+
+if __name__ == "__main__":
+    main()
