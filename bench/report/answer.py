@@ -88,6 +88,24 @@ def table_of_choices(machines: list[Machine]) -> Table:
     )
 
 
+def table_of_quality(machines: list[Machine]) -> Table:
+    """Each kernel's or engine's fastest step on each scene, for its variants have the same bits."""
+
+    def judged(scene: TimedSet) -> dict[str, list[Case]]:
+        steps = [case for case in scene.in_stage("step") if case.sinking is not None]
+        return grouped(sorted(steps, key=lambda case: case.real_time), lambda case: case.kernel)
+
+    rows: list[list[Cell]] = []
+    for machine in machines:
+        for scene in machine.best_timed_sets(lambda own: len(judged(own))):
+            name = Noted(scene.name, machine.label * (len(machines) > 1))
+            for case, *_ in judged(scene).values():
+                measures = (1e3 * (each or 0) for each in (case.sinking, case.overlap, case.jitter))
+                rows.append([name, case.variant, case.milliseconds, *measures])
+    header = ["Scene", "Subject", "ms", "sinking, mm", "overlap, mm", "jitter, mm/s"]
+    return Table("Quality", header, rows)
+
+
 def table_of_attempts(problem: Problem, title: str) -> Table:
     """The fastest first, and then those that came nearest."""
     ratios = ratios_on(problem)

@@ -1,5 +1,5 @@
-"""One plot. This alone imports matplotlib. Sizes are in inches, and are fixed rather than fitted,
-which is several times faster and lines neighbours up."""
+"""One plot. Sizes are in inches, and are fixed rather than fitted, which is several times faster
+and lines neighbours up."""
 
 # mypy: disable-error-code="import"
 import io
@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
 from palette import INK, MUTED, PAPER, RULE, look_of
 from svg import KERNEL_MARK
 
@@ -54,12 +55,15 @@ def clipped(text: str, most: int) -> str:
 
 
 def log_ticks(low: float, high: float) -> list[float]:
+    """The roundest numbers of which there are enough to read the scale."""
     first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
-    decades = math.log10(high / low)
-    fine = [1.0, 2, 5] if decades > 0.9 else [1, 1.5, 2, 3, 4, 5, 7]
-    steps = [1.0] if decades > 3 else fine
-    powers = range(first, last + 1, 1 + int(decades) // 8)
-    return [tick for p in powers for step in steps if low <= (tick := step * 10.0**p) <= high]
+    powers = range(first, last + 1, 1 + int(math.log10(high / low)) // 8)
+    for steps in ([1.0], [1.0, 2, 5], [1, 1.5, 2, 3, 4, 5, 7]):
+        ticks = [tick for p in powers for step in steps if low <= (tick := step * 10.0**p) <= high]
+        if len(ticks) >= 4:
+            return ticks
+    even = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+    return [tick for tick in even if low <= tick <= high]
 
 
 class Canvas:
@@ -126,7 +130,7 @@ class Canvas:
         self.keys.append((self.axes.axhline(height, **style), label))
 
     def key_line(self, label: str, **style: Any) -> None:
-        self.keys.append((Line2D([], [], **style), label))
+        self.keys.append((Line2D([], [], solid_capstyle="butt", **style), label))
 
     def key_patch(self, label: str, **style: Any) -> None:
         self.keys.append((Patch(**style), label))

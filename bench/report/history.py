@@ -207,8 +207,8 @@ def times_in(file: Results, place: int) -> list[Sample]:
     ]
 
 
-def name_machines(places: dict[int, int], files: list[Results], measure: str) -> dict[int, str]:
-    """A name for each file, by its id. Files of one name may share a line."""
+def name_machines(places: dict[Results, int], measure: str) -> dict[Results, str]:
+    """Takes each file's place among the commits. Files of one name may share a line."""
 
     def kind_of(file: Results) -> tuple[str, ...]:
         architecture = file.context.architecture
@@ -217,10 +217,10 @@ def name_machines(places: dict[int, int], files: list[Results], measure: str) ->
         return *file.context.hardware, file.context.compiler
 
     def commits_in(own: list[Results]) -> set[int]:
-        return {places[id(file)] for file in own}
+        return {places[file] for file in own}
 
-    traits: dict[int, tuple[str, ...]] = {}
-    for kind, alike in grouped(files, kind_of).items():
+    traits: dict[Results, tuple[str, ...]] = {}
+    for kind, alike in grouped(places, kind_of).items():
         # A hosted runner has a new name for each job, and its processor is all that lasts.
         hosts = grouped(alike, lambda file: file.context.host_name)
         stay = statistics.median(len(commits_in(own)) for own in hosts.values()) >= FEWEST_COMMITS
@@ -230,7 +230,7 @@ def name_machines(places: dict[int, int], files: list[Results], measure: str) ->
         overlap = sum(map(len, builds)) > len(commits_in(alike))
         for file in alike:
             host = file.context.host_name if apart else f"{len(hosts)} hosts of one kind"
-            traits[id(file)] = (kind[0], host, *kind[1:], file.context.flags * overlap)
+            traits[file] = (kind[0], host, *kind[1:], file.context.flags * overlap)
     columns = list(zip(*traits.values(), strict=True))
     shown = [k for k, column in enumerate(columns) if k < 2 or len(set(column)) > 1]
     return {
@@ -255,9 +255,8 @@ def history_of(files: list[Results]) -> History:
     commits = by_commit(files)
     strays = commits.pop("", [])
     order, notes = in_order(commits)
-    places = {id(file): k for k, name in enumerate(order) for file in commits[name]}
-    placed = [file for name in order for file in commits[name]]
-    times = [sample for file in placed for sample in times_in(file, places[id(file)])]
+    places = {file: k for k, name in enumerate(order) for file in commits[name]}
+    times = [sample for file, place in places.items() for sample in times_in(file, place)]
     counts = [
         sample._replace(unit="per iteration", value=exactly(sample.instructions))
         for sample in times
@@ -265,19 +264,18 @@ def history_of(files: list[Results]) -> History:
     ]
     lines = []
     for measure, samples in [(INSTRUCTIONS, counts), (TIME, times)]:
-        names = name_machines(places, list({id(s.file): s.file for s in samples}.values()), measure)
+        names = name_machines({sample.file: sample.place for sample in samples}, measure)
         for own in grouped(samples, lambda sample: (sample.case, sample.unit)).values():
-            named = grouped([(names[id(s.file)], s) for s in own], lambda pair: pair[0])
+            named = grouped([(names[s.file], s) for s in own], lambda pair: pair[0])
             if any(len({s.place for _, s in pairs}) >= FEWEST_COMMITS for pairs in named.values()):
                 lines += [line_of(measure, n, [s for _, s in pairs]) for n, pairs in named.items()]
     if not lines:
         return History(files, files)
     if strays:
         notes.append(f"This section leaves out {len(strays)} of the files, which name no commit.")
-    machines = name_machines(places, placed, TIME)
-    last = {machines[id(file)]: places[id(file)] for file in placed}
-    kept = {id(file) for file in placed if places[id(file)] == last[machines[id(file)]]}
-    latest = {(machines[id(sample.file)], sample.case): sample.file for sample in times}
-    kept |= set(map(id, latest.values()))
-    current = [file for file in files if id(file) in kept or id(file) not in places]
+    machines = name_machines(places, TIME)
+    last = {machines[file]: place for file, place in places.items()}
+    latest = {(machines[sample.file], sample.case): sample.file for sample in times}
+    replaced = {file for file in places if places[file] < last[machines[file]]} - {*latest.values()}
+    current = [file for file in files if file not in replaced]
     return History(files, current, order, lines, notes)

@@ -20,7 +20,6 @@ program_files = [
   'plot_history.py',
   'plot_picture.py',
   'plot_profile.py',
-  'plot_quality.py',
   'plot_roofline.py',
   'plot_sizes.py',
   'plot_stages.py',

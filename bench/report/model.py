@@ -322,7 +322,7 @@ class Context:
         return {f"L{cache.level} {byte_size(cache.size)}": cache.size for cache in own}
 
 
-@dataclass
+@dataclass(eq=False)
 class Results:
     """One file. Its `benchmarks` are those that belong to no set."""
 

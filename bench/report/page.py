@@ -10,7 +10,6 @@ import plot_error
 import plot_history
 import plot_picture
 import plot_profile
-import plot_quality
 import plot_roofline
 import plot_sizes
 import plot_stages
@@ -24,7 +23,6 @@ from tables import text_of
 
 PLOTS = {
     "profile": plot_profile.panels,
-    "quality": plot_quality.panels,
     "sizes": plot_sizes.panels,
     "roofline": plot_roofline.panels,
     "threads": plot_threads.panels,

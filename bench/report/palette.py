@@ -2,15 +2,14 @@
 
 import colorsys
 import zlib
-from dataclasses import dataclass
+from typing import NamedTuple
 
 # The page's style sheet has a variable for each of these, and so can turn the plots dark.
 THEME = {"ink": "#1f2328", "muted": "#59636e", "rule": "#dde1e6", "paper": "#ffffff"}
 INK, MUTED, RULE, PAPER = THEME.values()
 
 
-@dataclass(frozen=True)
-class Look:
+class Look(NamedTuple):
     colour: str
     marker: str
 

@@ -29,7 +29,7 @@ def draw(tolerance: Tolerance, curves: dict[Solver, Sequence[ErrorPoint]], canva
     goal = max(tolerance.absolute, tolerance.relative * scale) / (scale if is_relative else 1)
     unit = "relative residual" if is_relative else "residual (the set's unit of speed)"
     canvas.label("time of the whole solve (ms)", unit, "xy")
-    canvas.tick_formats["y"] = power_of_ten
+    canvas.tick_formats["y"] = lambda tick: f"{tick:g}" if 0.01 <= tick < 1 else power_of_ten(tick)
     canvas.left, canvas.key_length, canvas.detail = 0.72, 3.4, shared_by(list(curves))
 
     def error_of(point: ErrorPoint) -> float:

@@ -52,7 +52,7 @@ def draw(timed_set: TimedSet, threads: int, canvas: Canvas) -> None:
         canvas.strokes([((left, left * stream), (top / stream, top))], color=INK, linewidth=1.3)
         for lanes, peak in peaks.items():
             canvas.strokes([((peak / stream, peak), (right, peak))], color=INK, linewidth=0.8)
-            canvas.note(f"{lanes}, {short(peak)}", (right, peak), (0, 3), ha="right")
+            canvas.note(f"{lanes} at {short(peak)}", (right, peak), (0, 3), ha="right")
 
     canvas.finishing.append(draw_roofs)
 

@@ -156,18 +156,24 @@ def read_files(roots: list[dict[str, Any]]) -> list[Results]:
 
 
 def machines_of(files: list[Results]) -> list[Machine]:
-    """Each is labelled by its processor, and by whatever else tells it from another."""
+    """Each is labelled by its processor, and by the first trait that tells it from each other.
+
+    Flags are too long for a label, so each set of them is a numbered build.
+    """
+    builds = list(dict.fromkeys(results.context.flags for results in files))
 
     def traits_of(results: Results) -> tuple[str, ...]:
         context = results.context
         processor, *hardware = context.hardware
         name = processor or context.host_name or results.name
-        return name, context.host_name, context.compiler, *hardware, context.flags
+        build = f"build {builds.index(context.flags) + 1}"
+        return name, context.host_name, context.compiler, *hardware, build
 
     machines = grouped(sorted(files, key=lambda r: r.context.date, reverse=True), traits_of)
     found = []
     for traits in dict.fromkeys(map(traits_of, files)):
-        alike = [other for other in machines if other[0] == traits[0]]
-        telling = [own for k, own in enumerate(traits) if any(other[k] != own for other in alike)]
-        found.append(Machine(", ".join(filter(None, [traits[0], *telling])), machines[traits]))
+        others = machines.keys() - {traits}
+        telling = {0} | {len(os.path.commonprefix([traits, other])) for other in others}
+        label = ", ".join(traits[k] for k in sorted(telling) if traits[k])
+        found.append(Machine(label, machines[traits]))
     return found

@@ -418,6 +418,35 @@ class Files(FigureCase):
         renamed = self.page_of(self.write("r.json", json.dumps(data)))
         self.assertEqual(renamed.replace("\\", "/"), keyed)
 
+    def test_quality_shows_each_kernels_fastest_step(self):
+        flags = ["--filter", "step/scalar/", "--threads", "1,2", "--steps", "3", *QUICK]
+        data = self.json("bench", "pyramid:100", *flags)
+        for row in data["benchmarks"]:
+            row |= {"real_time": 6e6 / row["threads"], "sinking": -0.004, "overlap": 0.005}
+            row |= {"jitter": 0.006}
+        page = self.page_of(self.write("r.json", json.dumps(data)))
+        self.assertIn("|scalar/colour/threads:2|3.00|-4|5|6|", page)
+        self.assertEqual(page.count("|-4|5|6|"), 1)
+
+    def test_machines_are_labelled_by_little_more_than_tells_them_apart(self):
+        def other(**context):
+            return lambda data: data["context"].update(processor="P", flags="-O3 -long", **context)
+
+        files = [self.changed(f"{k}.json", other(compiler=k)) for k in ("gcc", "clang")]
+        data = json.loads((self.folder / files[0]).read_text())
+        data["context"]["flags"] = "-O2 -long"
+        page = self.page_of(*files, self.write("flags.json", json.dumps(data)))
+        self.assertIn("Carom report: P, gcc, build 1; P, clang; P, gcc, build 2\n", page)
+
+    def test_an_axis_that_spans_little_has_ticks(self):
+        def level(data):
+            for row in data["benchmarks"]:
+                row["ns_per_contact"] = 11.1
+
+        self.carom("report", self.changed("r.json", level), "--svg", "plots")
+        svg = ElementTree.parse(self.folder / "plots/sizes-pile-threads-1.svg")
+        self.assertLessEqual({"10.8", "11", "11.2"}, {text.text for text in svg.iter(f"{SVG}text")})
+
     def test_a_failed_variant_and_differing_bits_head_the_page(self):
         def spoil(data):
             data["context"]["compiler"] = "other"
