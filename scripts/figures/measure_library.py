@@ -27,7 +27,8 @@ Call = Callable[[], None]
 
 def read(path: Path, known: tuple[str, ...]) -> Table:
     names = path.read_text().partition("\n")[0].split(",")
-    rows = np.loadtxt(path, delimiter=",", skiprows=1, converters=lambda cell: float(cell or 0))
+    empty_as_zero: Any = dict.fromkeys(range(len(names)), lambda cell: float(cell or 0))
+    rows = np.loadtxt(path, delimiter=",", skiprows=1, converters=empty_as_zero)
     columns = zip(names, rows.T, strict=True)
     return {k: v.astype("i4" if k in ("a", "b") else "f4") for k, v in columns if k in known}
 
