@@ -1,5 +1,6 @@
 /* An engine with its own structs, in doubles and in its user's locale. It captures its set into a
- * folder, solves it in place, and prints the bits. Usage: FOLDER round|general|pairs|empty|bad */
+ * folder, solves it in place, and prints the bits.
+ * Usage: FOLDER round|general|mixed|pairs|step|empty|bad */
 #include "suite/util/random.h"
 
 #include <carom.h>
@@ -20,7 +21,7 @@ static struct body {
 static struct contact {
     int64_t a;
     uint16_t b;
-    double nx, ny, arm[4], friction, bias, impulse[2];
+    double nx, ny, arm[4], radius, friction, bias, impulse[2];
 } contacts[CONTACTS];
 
 static void fill(void)
@@ -83,13 +84,26 @@ static carom_contacts describe_contacts(bool general)
     return table;
 }
 
+/* Every third contact is round. */
+static carom_contacts describe_mixed_contacts(void)
+{
+    carom_contacts table = describe_contacts(true);
+    for (size_t k = 0; k < CONTACTS; k += 3) {
+        contacts[k].radius = contacts[k].arm[0];
+        memset(contacts[k].arm, 0, sizeof contacts[k].arm);
+    }
+    table.ra = table.rb = (carom_column)CAROM_MEMBER(contacts, radius);
+    return table;
+}
+
 static carom_status step(carom_solver *solver, const char *folder, const char *kind,
                          carom_outcome *outcome)
 {
     const carom_bodies all = describe_bodies(bodies, BODIES), a = describe_bodies(bodies, CONTACTS),
                        b = describe_bodies(bodies + CONTACTS, CONTACTS);
-    const carom_contacts table = strcmp(kind, "empty") == 0
-                                     ? (carom_contacts){.size = sizeof table}
+    const carom_contacts table = strcmp(kind, "empty") == 0 ? (carom_contacts){.size = sizeof table}
+                                 : strcmp(kind, "mixed") == 0
+                                     ? describe_mixed_contacts()
                                      : describe_contacts(strcmp(kind, "general") == 0);
     const carom_pairs pairs = {sizeof pairs, &a, &b, &table};
     const bool of_pairs = strcmp(kind, "pairs") == 0;

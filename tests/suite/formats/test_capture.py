@@ -35,7 +35,7 @@ class Capture(CommandCase):
         ]
 
     def test_the_command_gives_the_engines_own_bits(self):
-        for kind in ("round", "general", "pairs", "empty"):
+        for kind in ("round", "general", "mixed", "pairs", "empty"):
             ran = self.engine(kind)
             self.assertEqual(self.replay(), (ran["sweeps"], ran["bits"]), kind)
         self.assertEqual(len(os.listdir(self.folder / "captured")), 3)

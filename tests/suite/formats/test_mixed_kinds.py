@@ -54,9 +54,15 @@ class MixedKinds(CommandCase):
             self.assertEqual(written, contacts.replace("mu", "friction"))
             self.assertEqual(self.checksum("copy", "again"), first)
 
-    def test_zeros_may_stand_for_the_empty_cells(self):
-        zeros = MIXED.replace(",,", ",0,").replace(",,", ",0,")
+    def test_zeros_may_stand_for_empty_radii(self):
+        zeros = MIXED.replace("1,,,0.25", "1,0,0,0.25")
         self.assertEqual(self.checksum(self.write_set(zeros)), self.checksum(self.write_set()))
+        self.assertEqual(self.carom("solve", self.write_set(zeros)).stderr, "")
+
+    def test_arms_of_0_are_arms_as_in_the_last_release_but_get_a_warning(self):
+        wanted = self.checksum(self.write_set(ARMS.replace("-0.5,0,0.75,0", "0,0,0,0")))
+        self.assertEqual(self.checksum(self.write_set(MIXED.replace(",,,,,", ",0,0,0,0,"))), wanted)
+        self.assertIn("contacts.csv:2: the row has a radius", self.carom("solve", "set").stderr)
 
     def test_a_row_with_radii_and_arms_uses_its_arms(self):
         """As 0.2.0 did, which gave this checksum too."""

@@ -91,18 +91,21 @@ static uint32_t read_body(const struct table *table, size_t key)
 }
 
 /* In a table with both the radii and the arms, a row that gives arms uses them, and its radii are
- * not read. Returns whether the row is round. */
+ * not read. Returns whether those are arms of 0 beside a radius, which may be meant as empty. */
 static bool read_geometry(struct table *table, column_mask geometry)
 {
     struct set *set = table->reading->set;
-    bool gives_arms = false;
-    EACH_COLUMN (k, geometry & ARM_COLUMNS)
-        gives_arms |= !table_is_empty(table, k) &&
-                      (!table->reading->pads_arms || table_number(table, k, 0) != 0 ||
-                       table_is_empty(table, CONTACT_RA));
+    bool are_filled = false, are_zero = true;
+    EACH_COLUMN (k, geometry & ARM_COLUMNS) {
+        are_filled |= !table_is_empty(table, k);
+        are_zero &= table_is_empty(table, k) || table_number(table, k, 0) == 0;
+    }
+    const bool gives_arms = table->reading->pads_arms ? !are_zero : are_filled;
     EACH_COLUMN (k, geometry & (gives_arms ? ARM_COLUMNS : ROUND_COLUMNS))
         table_real(table, k, set->contact[k], set->contacts);
-    return set_is_round(set, set->contacts);
+    return gives_arms && are_zero &&
+           (strpbrk(table_text(table, CONTACT_RA), "123456789") ||
+            strpbrk(table_text(table, CONTACT_RB), "123456789"));
 }
 
 /* The user's cells follow their two bodies, if the contacts are found anew. */
@@ -135,13 +138,19 @@ static void read_contacts(struct table *table)
     else if (!set_reserve_contacts(set, table->most_rows, columns))
         FAIL_TABLE(table, "out of memory for %zu contacts", table->most_rows);
     table->reading->has_contacts = true;
-    bool has_round_rows = false;
+    bool has_round_rows = false, has_warned = false;
     for (size_t row = 0; table_next_row(table, row); set->contacts = ++row) {
         set->a[row] = read_body(table, KEY_A);
         set->b[row] = read_body(table, KEY_B);
         EACH_COLUMN (k, columns & ~mixed)
             table_real(table, k, set->contact[k], row);
-        has_round_rows |= mixed && read_geometry(table, mixed);
+        if (mixed && read_geometry(table, mixed) && !has_warned) {
+            WARN_AT(table->reading, table->path, table->line,
+                    "the row has a radius, but its arms of 0 are used; to make such rows round, %s",
+                    table->format->is_text ? "leave their arms empty" : "set format_version to 3");
+            has_warned = true;
+        }
+        has_round_rows |= mixed && set_is_round(set, row);
         set->contact_origin.line[row] = (uint32_t)table->line;
     }
     if (mixed && !has_round_rows)
