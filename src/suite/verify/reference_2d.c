@@ -36,7 +36,8 @@ static void describe(const struct set *set, size_t row, struct reference_contact
     c->locked = c->kn < c->kt * 0x1p-36 || c->kn < least;
     c->rho_terms = c->locked ? 0 : (fabs(of_a) + fabs(of_b)) / c->kn;
     /* The floor damps a nearly singular contact. */
-    c->reduced = c->locked ? 0 : fmax(c->kt - *c->c * (*c->c / c->kn), c->kt * 0x1p-16);
+    const double exact = c->kt - *c->c * (*c->c / c->kn), lowest = c->kt * 0x1p-16;
+    c->reduced = c->locked ? 0 : exact > lowest ? exact : lowest;
     c->reduced = c->reduced < least ? 0 : c->reduced;
 
     bool one_freedom = c->ma + c->mb == 0 && (c->ia == 0 || c->ib == 0);

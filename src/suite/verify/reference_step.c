@@ -36,7 +36,8 @@ typedef void point_update(const struct step *step, const struct reference_contac
 
 static double draw_error(const struct step *step)
 {
-    return step->guide->noise.share * random_between(step->random, -1, 1);
+    const double share = step->guide->noise.share;
+    return share == 0 ? 0 : share * random_between(step->random, -1, 1);
 }
 
 static double draw_noise(const struct step *step)
