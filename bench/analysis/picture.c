@@ -217,7 +217,7 @@ static json_t *describe(const struct set *set, const carom_solver *solver, struc
 {
     json_t *contacts = json_object(), *bodies = json_object();
     size_t contact_count = 0, body_count = 0;
-    g_autofree struct planned_row *planned = g_new(struct planned_row, set->contacts);
+    struct planned_row *planned = g_new(struct planned_row, set->contacts);
     solver_planned_rows(solver, planned);
     for (size_t row = 0; row < set->contacts && contact_count < MOST_PICTURED_CONTACTS; row++) {
         if (row != window.contact && distance_of_contact(set, row, window.centre) > window.reach)
@@ -233,6 +233,7 @@ static json_t *describe(const struct set *set, const carom_solver *solver, struc
             shown[ends[k]] = true;
         }
     }
+    g_free(planned);
     for (size_t body = 0; body < set->bodies; body++) {
         const bool loose = !shown[body] && body_count < MOST_PICTURED_BODIES &&
                            distance_in_view(position(set, body), window.centre) <= window.reach &&
@@ -254,13 +255,15 @@ json_t *take_picture(carom_solver *solver, const struct set *set, struct setting
                      struct failure *failure)
 {
     struct solution solution;
-    g_autofree double *distances = calloc(set->contacts, sizeof *distances);
-    g_autofree bool *shown = calloc(set->bodies, sizeof *shown);
+    double *distances = calloc(set->contacts, sizeof *distances);
+    bool *shown = calloc(set->bodies, sizeof *shown);
     json_t *picture = NULL;
     failure_write(failure, "%s: out of memory for its picture", set->label);
     if (solution_create(&solution, set) && distances && shown &&
         solve_set(solver, set, settings, (struct variant){.threads = 0}, &solution, NULL, failure))
         picture = describe(set, solver, solution.impulse[0], find_window(set, distances), shown);
     solution_release(&solution);
+    free(distances);
+    free(shown);
     return picture;
 }

@@ -179,8 +179,8 @@ static bool is_ranked(const struct rounds *rounds, struct pricing pricing,
 static const struct timed_case *choose(const struct rounds *rounds, struct pricing pricing,
                                        size_t problem, int fewest, int most)
 {
-    g_autofree struct contender *contenders = g_new(struct contender, rounds->case_count);
-    g_autofree const struct contender **field = g_new(const struct contender *, rounds->case_count);
+    struct contender *contenders = g_new(struct contender, rounds->case_count);
+    const struct contender **field = g_new(const struct contender *, rounds->case_count);
     size_t count = 0;
     for (size_t k = 0; k < rounds->case_count; k++) {
         const struct subject *subject = rounds->cases[k].subject;
@@ -191,7 +191,10 @@ static const struct timed_case *choose(const struct rounds *rounds, struct prici
     }
     const struct contender *choice =
         simplest_unbeaten(field, count, rounds->count, is_shown_to_beat);
-    return choice ? &rounds->cases[choice - contenders] : NULL;
+    const struct timed_case *timed = choice ? &rounds->cases[choice - contenders] : NULL;
+    g_free(field);
+    g_free(contenders);
+    return timed;
 }
 
 struct ranking rank_variants(const struct rounds *rounds, struct pricing pricing)

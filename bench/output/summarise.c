@@ -40,8 +40,10 @@ static struct estimate estimate_of(const json_t *rows, const char *key)
     if (g_str_equal(key, "real_time") && json_object_get(first, "real_time_low"))
         return (struct estimate){number_at(first, key), number_at(first, "real_time_low"),
                                  number_at(first, "real_time_high")};
-    g_autofree double *values = column_of(rows, key);
-    return estimate_median(values, json_array_size(rows));
+    double *values = column_of(rows, key);
+    const struct estimate estimate = estimate_median(values, json_array_size(rows));
+    g_free(values);
+    return estimate;
 }
 
 /* The share of all the time, for a typical round would hide the stalls. */
@@ -62,9 +64,11 @@ static struct estimate speed_up_of(const json_t *rows, const json_t *against)
 {
     const size_t count = json_array_size(rows);
     if (count > 1 && count == json_array_size(against)) {
-        g_autofree double *own = column_of(rows, "real_time"),
-                          *other = column_of(against, "real_time");
-        return estimate_ratio(other, own, count);
+        double *own = column_of(rows, "real_time"), *other = column_of(against, "real_time");
+        const struct estimate ratio = estimate_ratio(other, own, count);
+        g_free(own);
+        g_free(other);
+        return ratio;
     }
     const struct estimate fast = estimate_of(rows, "real_time"),
                           slow = estimate_of(against, "real_time");

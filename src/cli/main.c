@@ -9,19 +9,20 @@
 #include <stdlib.h>
 
 /* An option's code is its place, counted from 1, and --help comes last. */
-static struct poptOption *list_options(const GPtrArray *options)
+static GArray *list_options(const GPtrArray *options)
 {
-    struct poptOption *table = g_new0(struct poptOption, options->len + 2);
+    GArray *table = g_array_new(true, false, sizeof(struct poptOption));
     for (size_t k = 0; k < options->len; k++) {
         const struct option *option = options->pdata[k];
-        table[k] = (struct poptOption){.longName = option->name,
-                                       .shortName = option->letter,
-                                       .argInfo = option->value ? POPT_ARG_STRING : POPT_ARG_NONE,
-                                       .val = (int)k + 1};
+        const struct poptOption entry = {.longName = option->name,
+                                         .shortName = option->letter,
+                                         .argInfo = option->value ? POPT_ARG_STRING : POPT_ARG_NONE,
+                                         .val = (int)k + 1};
+        g_array_append_val(table, entry);
     }
-    table[options->len] =
-        (struct poptOption){.longName = "help", .shortName = 'h', .val = (int)options->len + 1};
-    return table;
+    const struct poptOption help = {
+        .longName = "help", .shortName = 'h', .val = (int)options->len + 1};
+    return g_array_append_val(table, help);
 }
 
 static bool operands_are_sets(const struct command *command)
@@ -87,8 +88,9 @@ static enum exit_status parse_and_run(const struct command *command, int argc, c
 {
     g_autoptr(GPtrArray) options = command_options(command);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(free);
-    g_autofree struct poptOption *table = list_options(options);
-    g_auto(poptContext) context = poptGetContext("carom", argc, argv, table, POPT_CONTEXT_NO_EXEC);
+    g_autoptr(GArray) table = list_options(options);
+    g_auto(poptContext) context =
+        poptGetContext("carom", argc, argv, (struct poptOption *)table->data, POPT_CONTEXT_NO_EXEC);
     int code;
     while ((code = poptGetNextOpt(context)) > 0) {
         if (code > (int)options->len) {

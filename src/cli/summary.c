@@ -75,7 +75,10 @@ static void print_untimed(const json_t *results, const char *key, const char *he
 static void add_gain(struct text_table *table, const json_t *side, const char *key)
 {
     const json_t *gain = json_object_get(side, key);
-    text_table_cell(table, json_is_object(gain) ? "%.2fx" : "", number_at(gain, "median"));
+    if (json_is_object(gain))
+        text_table_cell(table, "%.2fx", number_at(gain, "median"));
+    else
+        text_table_cell(table, "%s", "");
 }
 
 static void print_table(const json_t *results)

@@ -142,9 +142,12 @@ static void add_row(struct text_table *table, const json_t *result)
     text_table_row(table, "%s", text_at(result, "variant"));
     for (enum check check = 0; check < CHECKS; check++)
         text_table_cell(table, "%s", shown(result, check_names[check]));
-    for (size_t k = 0; k < COUNT_OF(numbers); k++)
-        text_table_cell(table, json_is_number(json_object_get(result, numbers[k])) ? "%.2e" : "",
-                        number_at(result, numbers[k]));
+    for (size_t k = 0; k < COUNT_OF(numbers); k++) {
+        if (json_is_number(json_object_get(result, numbers[k])))
+            text_table_cell(table, "%.2e", number_at(result, numbers[k]));
+        else
+            text_table_cell(table, "%s", "");
+    }
     text_table_cell(table, "%s", strcmp(verdict, "none") == 0 ? "" : verdict);
     text_table_cell(table, "%.0f", number_at(result, "sweeps"));
     text_table_cell(table, "%s", text_at(result, "checksum"));

@@ -61,7 +61,8 @@ static struct change *add_change(const char *path, enum state state)
     struct change *change = g_new(struct change, 1);
     *change =
         (struct change){latest, state, g_strdup(path), g_strconcat(path, ".part-XXXXXX", NULL)};
-    return latest = change;
+    latest = change;
+    return change;
 }
 
 static void undo(struct change *change)
