@@ -134,6 +134,7 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
         return SUBJECT_SKIPPED;
     }
     self->is_default = is_default(self, &fixture->by_default);
+    self->units = (double)fixture->problem.set->contacts; /* a scene has run since it was listed */
     return (!self->attempt    ? prepare_to_sweep
             : kernel->inexact ? prepare_to_converge
                               : prepare_exact)(self, fixture, failure);
@@ -198,8 +199,7 @@ struct subject variant_subject(const struct problem *problem, struct variant var
                               .method = method_of(problem->settings),
                               .precision = set->precision,
                               .variant = variant,
-                              .width = variant.kernel->width,
-                              .units = (double)set->contacts};
+                              .width = variant.kernel->width};
     subject_set_name(&subject, variant.kernel->name, schedule_name(variant.schedule));
     variant_name(variant, subject.name, sizeof subject.name); /* adds any placement and tile */
     return subject;
