@@ -31,13 +31,14 @@ void read_text_attribute(hid_t group, const char *object, const char *name, char
     g_auto(hid_t) attribute = H5Aopen_by_name(group, object, name, H5P_DEFAULT, H5P_DEFAULT),
                   type = H5Aget_type(attribute), space = H5Aget_space(attribute);
     const bool is_variable = H5Tis_variable_str(type) > 0;
-    g_autofree char *fixed = is_variable ? NULL : calloc(H5Tget_size(type) + 1, 1);
-    char *value = fixed;
+    char *value = is_variable ? NULL : calloc(H5Tget_size(type) + 1, 1);
     if (H5Tget_class(type) == H5T_STRING && H5Sget_simple_extent_npoints(space) == 1 &&
         H5Aread(attribute, type, is_variable ? (void *)&value : value) >= 0 && value)
         snprintf(text, size, "%s", value);
     if (is_variable)
         H5free_memory(value);
+    else
+        free(value);
 }
 
 bool read_attribute(hid_t object, const char *name, double *value)
@@ -169,7 +170,7 @@ void column_verify(const struct column *column)
         hdf5_refuse(column->place, column->fault);
     g_auto(hid_t) stored = H5Dget_type(column->dataset);
     const size_t width = H5Tget_size(stored);
-    g_autofree unsigned char *block = g_malloc(block_length(0, column->rows) * width);
+    unsigned char *block = g_malloc(block_length(0, column->rows) * width);
     uLong crc = 0;
     for (size_t first = 0; first < column->rows && !has_failed(column->fault);
          first += BLOCK_ROWS) {
@@ -177,6 +178,7 @@ void column_verify(const struct column *column)
         if (column_read(column, stored, first, count, block))
             crc = crc32(crc, block, (uInt)(count * width));
     }
+    g_free(block);
     if ((double)crc != expected)
         FAIL_COLUMN(column, "the file is damaged: the values fail their checksum; if you changed "
                             "them, delete the column's attribute " CRC_ATTRIBUTE);

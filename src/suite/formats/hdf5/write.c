@@ -153,7 +153,7 @@ static void write_column(hid_t group, const struct output_table *table,
     g_auto(hid_t) type = create_type(format);
     const hid_t dataset = create_column(group, column, type, table->rows);
     const size_t width = H5Tget_size(type);
-    g_autofree char *block = g_malloc(block_length(0, table->rows) * width);
+    char *block = g_malloc(block_length(0, table->rows) * width);
     uint32_t crc = 0;
     for (size_t first = 0; !*cause && first < table->rows; first += BLOCK_ROWS) {
         const size_t count = block_length(first, table->rows);
@@ -161,6 +161,7 @@ static void write_column(hid_t group, const struct output_table *table,
         crc = (uint32_t)crc32(crc, rows, (uInt)(count * width));
         hdf5_transfer(dataset, type, first, count, NULL, rows);
     }
+    g_free(block);
     if (format.storage != AS_FREE_TEXT)
         write_attribute(dataset, CRC_ATTRIBUTE, H5T_NATIVE_UINT32, &crc);
     H5Dclose(dataset);
