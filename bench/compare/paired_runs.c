@@ -23,10 +23,11 @@ static void reload_from_disk(const char *path, struct random *random)
     posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
     /* The system hands back the pages that it has just freed, so the order must be new. */
     const size_t piece = 32768, pieces = size / piece + 1;
-    g_autofree uint32_t *order = g_new(uint32_t, pieces);
+    uint32_t *order = g_new(uint32_t, pieces);
     random_order(random, order, pieces);
     for (size_t k = 0; k < pieces; k++)
         posix_fadvise(file, (off_t)(order[k] * piece), (off_t)piece, POSIX_FADV_WILLNEED);
+    g_free(order);
     /* A case that waited for the disk would seem to sleep. */
     munmap(mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0), size);
     close(file);

@@ -135,9 +135,11 @@ static unsigned stages_for_ranking(const struct selection *ranked, const struct 
 static unsigned covered_stages(enum coverage coverage, const struct selection *ranked,
                                const struct set *set, const struct subject *subject)
 {
-    if (coverage != COVER_EVERYTHING && procedure_of(set)->moves)
+    if (!set || coverage == COVER_EVERYTHING)
+        return ~0u;
+    if (procedure_of(set)->moves)
         return is_ranked(ranked, subject) ? STAGE_BIT(TIMED_STEP) : 0;
-    if (coverage != COVER_EVERYTHING && subject->attempt)
+    if (subject->attempt)
         return is_ranked(ranked, subject) && !has_narrow_kernel(ranked, subject) ? ~0u : 0;
     switch (coverage) {
     case COVER_RANKING:
@@ -147,13 +149,11 @@ static unsigned covered_stages(enum coverage coverage, const struct selection *r
                (has_narrow_kernel(ranked, subject) ? ~STAGE_BIT(TIMED_SWEEP) : ~0u);
     case COVER_SWEEPS:
         return stages_for_sweeps(ranked, set, subject);
-    case COVER_REPORT:
+    default:
         if (stages_for_ranking(ranked, subject) &&
             (subject->role != ROLE_VARIANT || subject->variant.kernel == widest_kernel(ranked)))
             return ~0u;
         return stages_for_ranking(ranked, subject) | stages_for_sweeps(ranked, set, subject);
-    default:
-        return ~0u;
     }
 }
 

@@ -118,7 +118,7 @@ static bool run_rounds(struct rounds *rounds, struct failure *failure)
 {
     const size_t count = rounds->subject_count;
     struct random random = {1};
-    g_autofree uint32_t *order = g_new(uint32_t, count);
+    uint32_t *order = g_new(uint32_t, count);
     bool good = true;
     for (size_t planned = plan_rounds(rounds, 1); good && rounds->count < planned;) {
         const uint64_t start = clock_ns();
@@ -136,6 +136,7 @@ static bool run_rounds(struct rounds *rounds, struct failure *failure)
         rounds->count++;
         planned = plan_rounds(rounds, clock_ns() - start + 1);
     }
+    g_free(order);
     return good;
 }
 
