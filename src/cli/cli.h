@@ -87,11 +87,9 @@ struct option {
 
 /* Their targets are a bool, a const char *, a double and an int. */
 option_taker take_switch, take_text, take_real, take_whole;
-/* The option's value lists the choices, as "a|b", and its int counts them from `least`. */
-option_taker take_choice;
 option_taker take_method, take_filter;
 
-/* The text's place among such choices, or -1. */
+/* The text's place among choices such as "a|b", or -1. */
 int find_choice(const struct option *option, const char *text, const char *choices,
                 struct failure *failure);
 

@@ -66,13 +66,6 @@ int find_choice(const struct option *option, const char *text, const char *choic
     return -1;
 }
 
-TAKER(take_choice)
-{
-    const int choice = find_choice(option, text, option->value, failure);
-    *(int *)member_of(arguments, option) = (int)option->least + choice;
-    return choice >= 0;
-}
-
 #define APPEND_ONCE(list, count, value)                                                            \
     do {                                                                                           \
         size_t at = 0;                                                                             \
@@ -239,6 +232,13 @@ static TAKER(take_periodic)
     return arguments->input.read.has_periodic = axes >= 0;
 }
 
+static TAKER(take_solid)
+{
+    const int choice = find_choice(option, text, "disc|sphere", failure);
+    *(enum solid *)member_of(arguments, option) = choice ? SOLID_SPHERE : SOLID_DISC;
+    return choice >= 0;
+}
+
 /* clang-format off */
 static const struct option shared_options[] = {
     {"output", 'o', TAKES_OUTPUT, "PATH", "Where to write. A file is written whole or not at all.",
@@ -354,11 +354,11 @@ static const struct option shared_options[] = {
      "in 3D LX,LY,LZ[,XY,XZ,YZ[,X,Y,Z]].", take_box, NO_TARGET, 0, 0},
     {"periodic", 0, TAKES_INPUT, "AXES", "Such as xyz, xy, x or none; default: as the file says.",
      take_periodic, NO_TARGET, 0, 0},
-    {"mass-as", 0, TAKES_INPUT, "disc|sphere",
+    {"mass-as", 0, TAKES_INPUT, "SOLID",
      "Fill in missing masses as for a disc or a sphere. In 2D the default is sphere only in "
-     "LAMMPS files.", take_choice, AT(input.read.mass_as), SOLID_DISC, 0},
-    {"inertia-as", 0, TAKES_INPUT, "disc|sphere", "The same for missing inertias.",
-     take_choice, AT(input.read.inertia_as), SOLID_DISC, 0},
+     "LAMMPS files.", take_solid, AT(input.read.mass_as), 0, 0},
+    {"inertia-as", 0, TAKES_INPUT, "SOLID", "The same for missing inertias.",
+     take_solid, AT(input.read.inertia_as), 0, 0},
     {"gap", 0, TAKES_INPUT, "G",
      "Shapes touch up to G times the sum of their radii apart, and two bare segments G times the "
      "shorter one's length; default 0. Use 1e-6 when positions are typed to few digits.",

@@ -15,7 +15,7 @@ enum { ENERGY, TRAJECTORY, LOGS };
 
 static struct stepping stepping = {
     .dt = NAN, .gravity = NAN, .sweeps = 200, .rolling_resistance = NAN};
-static int steps = 1000, every, is_soft;
+static int steps = 1000, every;
 static const char *paths[LOGS];
 
 static TAKER(take_fraction)
@@ -28,10 +28,18 @@ static TAKER(take_fraction)
     return true;
 }
 
+static TAKER(take_scheme)
+{
+    (void)arguments;
+    const int choice = find_choice(option, text, "rigid|soft", failure);
+    stepping.soft = choice == 1;
+    return choice >= 0;
+}
+
 /* clang-format off */
 static const struct option options[] = {
-    {"scheme", 0, 0, "rigid|soft", "The default is rigid; soft is as in game engines. An option of the other scheme is refused.",
-     take_choice, OWN(is_soft), 0, 0},
+    {"scheme", 0, 0, "NAME", "rigid, the default, or soft as in game engines. An option of the other scheme is refused.",
+     take_scheme, NO_TARGET, 0, 0},
     {"steps", 0, 0, "N", "How many to take. The default is 1000.", take_whole, OWN(steps), 0, 1e9},
     {"dt", 0, 0, "TIME", "The length of a step, such as 1/60. The default is 0.001 s.",
      take_fraction, OWN(stepping.dt), DBL_MIN, FLT_MAX},
@@ -53,12 +61,12 @@ static const struct option options[] = {
 static bool options_suit_scheme(const struct arguments *arguments, struct failure *failure)
 {
     const char *foreign =
-        any_given(arguments, is_soft ? "sweeps tolerance method"
-                                     : SOFT_STEP_OPTIONS " rolling-resistance ordering");
-    if (is_soft && arguments->input.tangential_restitution > 0)
+        any_given(arguments, stepping.soft ? "sweeps tolerance method"
+                                           : SOFT_STEP_OPTIONS " rolling-resistance ordering");
+    if (stepping.soft && arguments->input.tangential_restitution > 0)
         foreign = "tangential-restitution";
     return !foreign ||
-           FAIL(failure, "--%s is only for --scheme %s", foreign, is_soft ? "rigid" : "soft");
+           FAIL(failure, "--%s is only for --scheme %s", foreign, stepping.soft ? "rigid" : "soft");
 }
 
 /* A set that is a step has its own. */
@@ -115,7 +123,6 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
         (arguments->output && !write_set_is_possible(arguments->output, failure)))
         return false;
     input->moves = true;
-    stepping.soft = is_soft;
     stepping.method = arguments->given.method;
     stepping.gap = isnan(input->gap) ? 0 : input->gap;
     stepping.material[FRICTION] = input->friction;

@@ -11,11 +11,18 @@
 
 static int by_answer;
 
+static TAKER(take_by)
+{
+    (void)arguments;
+    by_answer = find_choice(option, text, "bits|answer", failure);
+    return by_answer >= 0;
+}
+
 /* clang-format off */
 static const struct option options[] = {
-    {"by", 0, 0, "bits|answer", "What to check; default bits. By the answer, it solves to the "
+    {"by", 0, 0, "WHAT", "Check by \"bits\" (the default) or by the \"answer\". The latter solves to the "
      "set's own tolerance, or to a relative 1e-5, and allows other bits.",
-     take_choice, OWN(by_answer), 0, 0},
+     take_by, NO_TARGET, 0, 0},
     PLUGIN_OPTIONS("30"),
     END_OF_OPTIONS,
 };
