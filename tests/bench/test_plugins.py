@@ -150,7 +150,7 @@ class GoodAnswers(Case):
             row |= {f"n{x}": 1.00008 * float(row[f"n{x}"]) for x in axes}
             for end, sign in [("a", -1), ("b", 1)]:
                 radius = 0 if k % 3 else float(row[f"r{end}"])
-                row |= {f"r{end}{x}": sign * radius * row[f"n{x}"] for x in axes}
+                row |= {f"r{end}{x}": "" if k % 3 else sign * radius * row[f"n{x}"] for x in axes}
                 row[f"r{end}"] = float(row[f"r{end}"]) - radius
         with (self.folder / axes / "contacts.csv").open("w", newline="") as stream:
             csv.writer(stream).writerows([rows[0], *(row.values() for row in rows)])
