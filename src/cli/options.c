@@ -141,7 +141,8 @@ TAKER(take_method)
     if (!is_one(option, text, failure))
         return false;
     if (carom_set_method(arguments->solver, text) != CAROM_OK)
-        return refused(arguments, failure);
+        return FAIL(failure, "--%s: %s", option->name,
+                    carom_last_error(arguments->solver)->message);
     arguments->given.method = method_named(text);
     APPEND_ONCE(arguments->methods, arguments->method_count, arguments->given.method);
     return true;
