@@ -138,6 +138,8 @@ def part(bodies: Table, contacts: Table, rows: Any, unused: list[str]) -> tuple[
 def mixed(bodies: Table, contacts: Table) -> Iterator[Row]:
     """A step of the whole, over the sum of its round contacts alone and its others alone."""
     is_round = (contacts["ra"] != 0) | (contacts["rb"] != 0)
+    warm_start = ["jn", "jt", "out_warm_jn", "out_warm_jt"]
+    contacts = contacts | {name: np.zeros(len(is_round), "f4") for name in warm_start}
     discs = part(bodies, contacts, is_round, [f"r{end}{axis}" for end in "ab" for axis in "xyz"])
     sets = [(bodies, contacts), discs, part(bodies, contacts, ~is_round, ["ra", "rb"])]
     for ordering in ["greedy", "manifold"]:
@@ -190,7 +192,7 @@ def python(bodies: Table, contacts: Table) -> Iterator[Row]:
 TABLES = {
     "load": (load, [f"{s}:{n}" for s in ["pile", "heap"] for n in ["5k", "10k", "100k", "1M"]]),
     "bounce": (bounce, ["heap:20k", "heap:100k", "spheres:50k,state=step"]),
-    "mixed": (mixed, ["mixed:20k", "mixed:100k"]),
+    "mixed": (mixed, [f"mixed:{n}" for n in ["5k", "20k", "100k", "1M"]]),
     "python": (python, ["pile:100k"]),
 }
 

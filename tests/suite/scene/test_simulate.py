@@ -23,7 +23,7 @@ class Simulate(SceneCase):
         self.write("row/bodies.csv", "x,y,radius,vx,mass\n0,0,0.5,1,1\n1,0,0.5,0,1\n2,0,0.5,0,1\n")
         self.write(
             "row/contacts.csv",
-            "a,b,nx,ny,ra,rb,rax,ray,rbx,rby\n1,0,1,0,0.5,0.5,0,0,0,0\n2,1,1,0,0,0,-0.5,0,0.5,0\n",
+            "a,b,nx,ny,ra,rb,rax,ray,rbx,rby\n1,0,1,0,0.5,0.5,,,,\n2,1,1,0,0,0,-0.5,0,0.5,0\n",
         )
         self.assertEqual(
             self.json("simulate", "row", "--steps", "5")["checksum"], "5227a1c418c0210f"
