@@ -1,10 +1,12 @@
 subdir('lib')
 
+# The planner's loops are so short that one which straddles a fetch block costs 3% of a plan.
+library_flags = cc.get_supported_arguments('-falign-loops=32') + (hwloc.found() ? ['-DCAROM_HAVE_HWLOC'] : [])
 library_dependencies = [libm, openmp, hwloc, dependency('threads')]
 internals = static_library(
   'internals',
   library_sources,
-  c_args: hwloc.found() ? ['-DCAROM_HAVE_HWLOC'] : [],
+  c_args: library_flags,
   include_directories: includes,
   dependencies: library_dependencies,
   link_whole: kernel_libraries,

@@ -81,7 +81,10 @@ static bool neighbours_are_ready(const struct schedule_context *context, size_t 
                                  unsigned counter)
 {
     const struct tile *tiles = context->plan->tile, *own = &tiles[index];
-    for (size_t k = own->neighbours.begin; k < own->neighbours.end; k++) {
+    /* From the front backwards, for the one that holds a tile up is mostly the furthest ahead. */
+    const struct span all = own->neighbours;
+    for (size_t step = 0; step < all.end - all.begin; step++) {
+        const size_t k = own->part % 2 ? all.begin + step : all.end - 1 - step;
         const struct tile *other = &tiles[k];
         /* Two parts share no bodies but through their seam, and nor do two seams. */
         const bool related = other->turn == SEAM_TURN || own->turn == SEAM_TURN
