@@ -225,19 +225,23 @@ INLINE void run_in_turn(enum update update, const struct network *net, size_t sl
     scatter_block(update, net, slot, &state);
 }
 
+INLINE bool overlaps(enum update update)
+{
+    return OVERLAPPED_UPDATES >> update & 1;
+}
+
 INLINE void run_blocks(enum update update, const struct network *shared, size_t slot, size_t end)
 {
     const struct network net = *shared;
-    const bool overlaps = OVERLAPPED_UPDATES >> update & 1;
-    if (STAGES == 1 && overlaps && LANES == 1) {
+    if (STAGES == 1 && overlaps(update) && LANES == 1) {
         run_in_turn(update, &net, slot, end);
         return;
     }
-    if (STAGES == 1 && overlaps && VEC_WIDTH > 1) {
+    if (STAGES == 1 && overlaps(update) && VEC_WIDTH > 1) {
         run_overlapped(update, &net, slot, end);
         return;
     }
-    if (VEC_WIDTH > 1 && overlaps)
+    if (VEC_WIDTH > 1 && overlaps(update))
         slot = run_interleaved(update, &net, slot, end);
     for (; slot < end; slot += LANES) {
         struct block_state state;

@@ -72,7 +72,7 @@ class Deployment(CommandCase):
         shutil.copy(ROOT / "examples/plugin.c", self.folder)
         self.run_here("cc", "-shared", "-fPIC", f"-I{header.parent}", "plugin.c", "-o", "own.so")
         checked = self.run_here(prefix / "bin/carom", "verify", "hex:99", "--plugin", "own.so")
-        self.assertRegex(checked, "example/plugin/threads:1 .* answer ok")
+        self.assertRegex(checked, "example/plugin/threads:1 +ok +ok +ok ")
 
         need(shutil.which("groff"), "groff")
         page = prefix / "share/man/man1/carom.1"
