@@ -39,7 +39,7 @@ static bool list_joined_kinds(struct plan *plan, size_t usual_kind, bool takes_l
                   always = takes_lone_rows;
     for (size_t row = 0; row < rows; row++) {
         const uint8_t is_joined = always | joined[row] | joined[row + 1];
-        row_kind[row] = (row_kind[row] == from) & (is_joined != 0) ? to : row_kind[row];
+        row_kind[row] = ((row_kind[row] == from) & (is_joined != 0)) ? to : row_kind[row];
     }
     for (size_t row = 0, contacts = 0; row < rows; row++) {
         contacts += !joined[row];

@@ -22,10 +22,8 @@ const char *reason_to_leave_out(const struct kernel *kernel, const struct set *s
 {
     const bool manifolds =
         joins_manifolds(settings) && set_is_general(set) && procedure_of(set)->is_planned;
-    const struct demand demand = {set_model(set), set->precision, 1u << kind_index(&kind_general)};
     if (!kernel->experiment)
-        return kernel_serves(kernel, demand) ? NULL
-                                             : "lacks a model that -Dmodels left out of this build";
+        return NULL;
     return procedure_of(set)->moves ? "is an experiment, which cannot step"
            : manifolds              ? "is an experiment, which cannot take manifolds"
            : set->space != SPACE_2D ? "is an experiment, which has only 2D"
