@@ -46,7 +46,8 @@ TEST(a_mixed_set_has_the_same_bits_on_every_variant)
         const uint64_t expected = on_scalar(&set, settings);
         size_t turn = seed;
         EACH_EXACT_KERNEL (kernel) {
-            const struct variant variant = {kernel, ++turn % 2 ? forced_tiles() : &schedule_colour,
+            turn++;
+            const struct variant variant = {kernel, turn % 2 ? forced_tiles() : &schedule_colour,
                                             1 + (int)(turn % 3), .tile = 200};
             if (kernel->experiment && (seed / 4 % SHAPES != SOLVE_2D || seed % 3 || seed % 5 == 0))
                 continue;
