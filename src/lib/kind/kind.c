@@ -10,7 +10,9 @@ EACH_KIND_NAME(DECLARE)
 
 const struct kind *const kind_table[] = {EACH_KIND_NAME(ENTRY) NULL};
 
-_Static_assert(sizeof kind_table / sizeof *kind_table <= MOST_KINDS + 1, "raise MOST_KINDS");
+#define PLACE(name) PLACE_OF_##name,
+enum { EACH_KIND_NAME(PLACE) KINDS };
+_Static_assert((int)KINDS <= (int)MOST_KINDS, "raise MOST_KINDS");
 
 #define RIGID_LAW                                                                                  \
     .contact_columns = ~STEP_COLUMNS, .contact_outputs = ~STEP_OUTPUTS,                            \
@@ -21,10 +23,10 @@ _Static_assert(sizeof kind_table / sizeof *kind_table <= MOST_KINDS + 1, "raise 
     .contact_outputs = ~(column_mask)0, .body_outputs = ~(column_mask)0,                           \
     .needed_columns = COLUMN(CONTACT_SEPARATION), .refusal = "is not for a step"
 
-static const struct model models[MODELS] = {{"rigid_2d", MODEL_RIGID_2D, &space_2d, RIGID_LAW},
-                                            {"soft_2d", MODEL_SOFT_2D, &space_2d, SOFT_LAW},
-                                            {"rigid_3d", MODEL_RIGID_3D, &space_3d, RIGID_LAW},
-                                            {"soft_3d", MODEL_SOFT_3D, &space_3d, SOFT_LAW}};
+static const struct model models[MODELS] = {{"rigid_2d", &space_2d, MODEL_RIGID_2D, RIGID_LAW},
+                                            {"soft_2d", &space_2d, MODEL_SOFT_2D, SOFT_LAW},
+                                            {"rigid_3d", &space_3d, MODEL_RIGID_3D, RIGID_LAW},
+                                            {"soft_3d", &space_3d, MODEL_SOFT_3D, SOFT_LAW}};
 
 const struct model *model_for(const struct space *space, bool steps)
 {

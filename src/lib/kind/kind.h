@@ -10,8 +10,8 @@
 
 struct model {
     const char *name;
-    enum model_index index;
     const struct space *space;
+    enum model_index index;
     bool has_substeps;
     /* The most that it takes of its space's, and what it needs beside a normal and a geometry. */
     column_mask contact_columns, contact_outputs, body_outputs, needed_columns;

@@ -105,8 +105,9 @@ static void fill_with_nan(const struct set *set, const struct solution *solution
         if (!reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]))
             written.rolling[k] = written.warm[set_space(set)->impulses + k] = NO_REALS;
     for (size_t k = solution_columns(&written, columns); k-- > 0;)
-        memset(reals_data(columns[k].values), 0xff,
-               reals_bytes(columns[k].values, columns[k].rows));
+        if (reals_present(columns[k].values))
+            memset(reals_data(columns[k].values), 0xff,
+                   reals_bytes(columns[k].values, columns[k].rows));
 }
 
 /* A step's reference follows the variant that it checks, so here it needs only its colours. */
