@@ -103,11 +103,16 @@ struct network {
     bool outgrows_cache;    /* its storage does not fit in the core's own */
     bool scattered;         /* neighbouring rows lie far apart here, so transfers should prefetch */
 
+    const real *records; /* null unless the contacts persist; see record.h */
+    double warm_scale;   /* this sub-step's length over that of their latest */
+
     /* The members above are the same for every kind. */
     const uint32_t *ends; /* bodies A and B of each slot */
     real *storage;
     size_t slots;        /* a multiple of the lanes */
     size_t point_stride; /* the slots from one point of a manifold to the next */
+    /* If the contacts persist: where each slot's record lies, in the units of a body's name. */
+    const uint32_t *record_of;
 };
 
 /* What one more update would ask of some contacts. The sums are of energies. Each term is rounded
@@ -187,6 +192,13 @@ struct kind_loops {
      */
     void (*move_totals)(const struct network *network, const struct bounce_run *run, double share,
                         bool swaps);
+
+    /* It has these for contacts that persist. The first is `prepare`, from the slots' records and
+     * from what their latest step left. The others move each point's history, as in record.h. */
+    bool (*prepare_again)(const struct network *network, size_t begin, size_t end);
+    void (*take_history)(const struct network *network, size_t slot, bool undoes, real *history);
+    void (*put_history)(const struct network *network, size_t slot, const real *history);
+    void (*put_gaps)(const struct network *network, size_t slot, const double *gaps);
 
     /* A rigid model has the rest. This gives a prepared point the bounce and bias of that row. */
     void (*change_bias)(const struct network *network, size_t slot, const struct contact_rows *rows,

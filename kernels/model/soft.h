@@ -9,8 +9,8 @@
 #define EACH_UPDATE(X) X(UPDATE_WARM_START) X(UPDATE_PUSH) X(UPDATE_RELAX)
 #define HAS_SUBSTEPS 1
 
-/* The bounce has no more use for the gap. */
-enum { FIELD_OFFSET = FIELD_GAP };
+/* Once the bounce is aimed, it has no more use for the restitution. */
+enum { FIELD_OFFSET = FIELD_RESTITUTION };
 
 /* A contact's impulses as one list: jn, then the components of jt, then those of jr. */
 enum { LINEAR_IMPULSES = BY_DIMENSIONS(2, 4), IMPULSES = BY_DIMENSIONS(3, 7) };

@@ -1,9 +1,10 @@
 /* Carom: impulses for rigid-body contacts in 2D and 3D. This header is the library's whole
  * interface.
  *
- * The caller owns all bodies and contacts, and describes them as columns. The library keeps no
- * pointer to them between calls. One solver serves one thread at a time; separate solvers are
- * independent. A solver refuses every call from inside its own callbacks, carom_destroy included.
+ * The caller describes its bodies and contacts as columns in each call, or lets them persist in the
+ * solver. The library keeps no pointer of the caller's between calls. One solver serves one thread
+ * at a time, but for the four calls that say otherwise; separate solvers are independent. A solver
+ * refuses every call from inside its own callbacks, carom_destroy included.
  * SPDX-License-Identifier: MIT */
 #ifndef CAROM_H
 #define CAROM_H
@@ -40,10 +41,11 @@ typedef enum carom_status {
     CAROM_STALE_PLAN = 3,   /* call carom_plan again */
     CAROM_OVERFLOW = 4, /* the result does not fit in the solver's precision, or in its output */
     CAROM_NO_MEMORY = 5,
-    CAROM_UNAVAILABLE = 6,    /* no such kernel or schedule, or this processor cannot run it */
-    CAROM_BAD_FILE = 7,       /* a file cannot be read or written, or is damaged */
-    CAROM_OUT_OF_ORDER = 8,   /* this call cannot come now; nothing has changed */
-    CAROM_CALLBACK_FAILED = 9 /* the caller's own function returned a failure */
+    CAROM_UNAVAILABLE = 6,     /* no such kernel or schedule, or this processor cannot run it */
+    CAROM_BAD_FILE = 7,        /* a file cannot be read or written, or is damaged */
+    CAROM_OUT_OF_ORDER = 8,    /* this call cannot come now; nothing has changed */
+    CAROM_CALLBACK_FAILED = 9, /* the caller's own function returned a failure */
+    CAROM_BAD_HANDLE = 10      /* it is stale, another solver's, or of the wrong sort */
 } carom_status;
 
 /* ---- Columns ---- */
@@ -89,6 +91,17 @@ typedef struct carom_output {
  * Start from a zeroed struct, and set size to its sizeof. Later releases only append members.
  * A set is 3D if it has any of the 3D columns, and then it may have none that they replace. */
 
+/* The bits of a body's `locks`, in world axes. A 2D body turns about z, and ignores the other 3D
+ * bits. */
+enum {
+    CAROM_LOCK_X = 1,
+    CAROM_LOCK_Y = 2,
+    CAROM_LOCK_Z = 4,
+    CAROM_LOCK_TURN_X = 8,
+    CAROM_LOCK_TURN_Y = 16,
+    CAROM_LOCK_TURN_Z = 32
+};
+
 typedef struct carom_bodies {
     size_t size;
     size_t count;
@@ -111,6 +124,15 @@ typedef struct carom_bodies {
     carom_column inv_inertia_xy, inv_inertia_xz, inv_inertia_yz;
     carom_output out_vz, out_omega_x, out_omega_y, out_omega_z;
     carom_output out_dz, out_turn_x, out_turn_y, out_turn_z; /* the turn is a rotation vector */
+
+    /* These act in each sub-step of a step, and a fixed body ignores them. */
+    carom_column linear_damping, angular_damping; /* the velocity is divided by 1 + h * this */
+    carom_column max_speed, max_spin;             /* 0 for no cap */
+    carom_column locks;                           /* CAROM_LOCK_X and the like, added up */
+
+    /* Integers that no two bodies share, for the ordering "hashed". By default they are the rows.
+     */
+    carom_column id;
 } carom_bodies;
 
 typedef struct carom_contacts {
@@ -151,6 +173,10 @@ typedef struct carom_contacts {
     carom_output out_jr_x, out_jr_y, out_jr_z;
     carom_output out_warm_jt_x, out_warm_jt_y, out_warm_jt_z;
     carom_output out_warm_jr_x, out_warm_jr_y, out_warm_jr_z;
+
+    /* Integers, for the ordering "given". No moving body may have two contacts of one colour from 0
+     * to 31. Those of any other colour are solved first, one at a time. */
+    carom_column colour;
 } carom_contacts;
 
 /* Independent impacts: row k of contacts joins row k of a and row k of b. */
@@ -183,7 +209,7 @@ typedef struct carom_outcome {
     size_t colours;                     /* in use, the overflow aside */
     size_t overflow;                    /* contacts that found no colour */
     size_t bad_rows;                    /* pairs that were left alone */
-    size_t manifolds;                   /* of two points, which count as one in `overflow` */
+    size_t manifolds;                   /* of several points, which count as one in `overflow` */
     const char *method;                 /* as carom_set_method names it, or "soft-step" */
     carom_type precision;
     carom_verdict verdict;
@@ -248,10 +274,21 @@ typedef struct carom_chosen_bodies {
     carom_body_state_3d *states_3d; /* in their place, for a 3D set */
 } carom_chosen_bodies;
 
-/* Joints stay the caller's. In each sub-step, `solve` is called with CAROM_PASS_WARM_START, then
- * CAROM_PASS_PUSH, then CAROM_PASS_RELAX, the last two just before the contacts' pass of that name.
- * It changes the velocities in `states`, and returns 0; anything else ends the step. It runs on the
- * calling thread, in the caller's floating-point mode, while no task of ours is running. */
+/* All the bodies, where they lie in the solver, as floats or doubles by its precision. The body of
+ * row k starts places[k] * scale numbers into both arrays. In 2D it is x, y and the spin; in 3D it
+ * is x, y and z, and from [4] the spin's three. Change only the velocities of moving bodies, and
+ * leave [3] and [7] as they are. The pointers last for one step. */
+typedef struct carom_body_arrays {
+    void *velocities;
+    const void *moves; /* since the step began */
+    const uint32_t *places;
+    size_t scale;
+} carom_body_arrays;
+
+/* Joints stay the caller's. In each sub-step, its function is called with CAROM_PASS_WARM_START,
+ * then CAROM_PASS_PUSH, then CAROM_PASS_RELAX, the last two just before the contacts' pass of that
+ * name. It changes velocities, and returns 0; anything else ends the step. It runs on the calling
+ * thread, in the caller's floating-point mode, while no task of ours is running. */
 typedef struct carom_joints {
     size_t size;
     const carom_chosen_bodies *bodies;
@@ -259,6 +296,9 @@ typedef struct carom_joints {
     void *context;
     /* In place of `solve`, for a 3D set. */
     int (*solve_3d)(void *context, carom_pass pass, double substep, carom_body_state_3d *states);
+    /* In place of both, and of `bodies`, for which the chosen ones are copied out and back. */
+    int (*solve_in_place)(void *context, carom_pass pass, double substep,
+                          const carom_body_arrays *bodies);
 } carom_joints;
 
 /* Steps by dt seconds, in soft sub-steps. Kicks are for the whole step. It allocates nothing after
@@ -266,6 +306,96 @@ typedef struct carom_joints {
 CAROM_API carom_status carom_step(carom_solver *solver, const carom_bodies *bodies,
                                   const carom_contacts *contacts, double dt,
                                   const carom_joints *joints, carom_outcome *outcome);
+
+/* ---- Bodies and manifolds that persist ----
+ * They stay in the solver from step to step, so an engine hands over only what has changed. A call
+ * that is refused changes nothing. Memory only grows, so a scene that has reached its size
+ * allocates no more. In 2D a vector uses its first two entries, and what has one component (a spin,
+ * an inertia, a speed or an impulse along the tangent) its first. */
+
+typedef uint64_t carom_handle; /* never 0 */
+
+/* A body's row, for joints, errors and captures. It lasts as long as the body. */
+#define CAROM_ROW_OF(handle) ((size_t)(handle) & (CAROM_MAX_ROWS - 1))
+#define CAROM_MAX_POINTS 4 /* in a manifold, and 2 in 2D */
+
+/* The members are as the columns of carom_bodies. */
+typedef struct carom_body {
+    size_t size;
+    double v[3], omega[3];
+    double inv_mass;
+    double inv_inertia[6];                           /* xx, yy, zz, xy, xz and yz, in world axes */
+    double acceleration[3], angular_acceleration[3]; /* by gravity and forces, in every step */
+    double linear_damping, angular_damping, max_speed, max_spin;
+    unsigned locks;
+} carom_body;
+
+typedef struct carom_point {
+    double arm_a[3], arm_b[3]; /* from each centre of mass */
+    double separation;
+    uint32_t id; /* it takes the warm start of the point that had this id */
+} carom_point;
+
+/* Points that share two bodies and a normal. The members are as the columns of carom_contacts. */
+typedef struct carom_manifold {
+    size_t size;
+    size_t count; /* of points. One with none stays, and does nothing. */
+    double normal[3];
+    double ra, rb; /* if either is not 0, there is one point, and these replace its arms */
+    double friction, restitution, rolling_resistance;
+    double surface_velocity[3];
+    carom_point points[CAROM_MAX_POINTS];
+} carom_manifold;
+
+/* A point after the latest step. */
+typedef struct carom_point_state {
+    double jn, jt[3], jr[3];                /* the step's whole impulse */
+    double warm_jn, warm_jt[3], warm_jr[3]; /* the next step's warm start */
+    double separation;
+    double approach; /* the speed at which the gap was closing when the step began */
+} carom_point_state;
+
+/* Removes all that persists, and readies the solver for 2 or 3 dimensions in its present precision.
+ * It must come before the calls below, other than carom_restore. */
+CAROM_API carom_status carom_reset(carom_solver *solver, int dimensions);
+
+CAROM_API carom_status carom_add_body(carom_solver *solver, const carom_body *body,
+                                      carom_handle *handle);
+/* `warm` may be null. Else it has each point's warm start, as when bodies wake. */
+CAROM_API carom_status carom_add_manifold(carom_solver *solver, carom_handle a, carom_handle b,
+                                          const carom_manifold *manifold,
+                                          const carom_point_state *warm, carom_handle *handle);
+/* A body or a manifold. A body is refused while it has manifolds. */
+CAROM_API carom_status carom_remove(carom_solver *solver, carom_handle handle);
+
+/* Any threads may make these four calls at once, each on a handle of its own, while no other call
+ * is running. One that succeeds leaves carom_last_error as it was; read that once all have
+ * finished. A body that has manifolds cannot change between fixed and moving. A manifold that is
+ * not set again keeps its normal and arms, and its separations follow its bodies. */
+CAROM_API carom_status carom_set_body(carom_solver *solver, carom_handle handle,
+                                      const carom_body *body);
+CAROM_API carom_status carom_set_manifold(carom_solver *solver, carom_handle handle,
+                                          const carom_manifold *manifold);
+/* Its velocity, and how far the latest step moved it. */
+CAROM_API carom_status carom_get_body(carom_solver *solver, carom_handle handle,
+                                      carom_body_state_3d *state);
+/* `points` has room for as many as the manifold has. */
+CAROM_API carom_status carom_get_manifold(carom_solver *solver, carom_handle handle,
+                                          carom_point_state *points);
+
+/* As carom_step, on what persists. A manifold keeps its colour while it lives, so the bits follow
+ * from the order of all the calls since the reset, but for the four above. A step that fails leaves
+ * the bodies and the separations as they were, and drops the warm start. This and carom_plan share
+ * the solver's memory, so each undoes the other's plan. */
+CAROM_API carom_status carom_advance(carom_solver *solver, double dt, const carom_joints *joints,
+                                     carom_outcome *outcome);
+
+/* Writes all that persists, but no option. `*size` is the room in the buffer, and becomes the
+ * snapshot's size. With a null buffer it does only that. */
+CAROM_API carom_status carom_snapshot(carom_solver *solver, void *buffer, size_t *size);
+/* Later steps have the bits that they had after the snapshot, and its handles serve again. It may
+ * come from another solver or machine, but must have this release and precision. */
+CAROM_API carom_status carom_restore(carom_solver *solver, const void *buffer, size_t size);
 
 /* ---- An open solve ----
  * Begin loads the planned set, and applies the kick and the warm start: in a step, those of the
@@ -308,6 +438,9 @@ CAROM_API carom_status carom_capture_pairs(carom_solver *solver, const carom_pai
 CAROM_API carom_status carom_capture_step(carom_solver *solver, const carom_bodies *bodies,
                                           const carom_contacts *contacts, double dt,
                                           const char *folder);
+
+/* The next carom_advance. */
+CAROM_API carom_status carom_capture_advance(carom_solver *solver, double dt, const char *folder);
 
 /* ---- Errors ---- */
 
@@ -357,10 +490,14 @@ CAROM_API carom_status carom_set_softness(carom_solver *solver, double hertz, do
 /* In a step, restitution acts only where bodies approach or part faster than this. Default 1. */
 CAROM_API carom_status carom_set_bounce_speed(carom_solver *solver, double speed);
 
-/* The order in which bodies meet their contacts. Null restores "greedy". With "manifold", two
- * neighbouring 2D rows of arms that have the same a, b and normal are solved together, which is
- * faster for polygons. With "red-black", a large set is coloured on all threads. Each gives other
- * bits. A change calls for a new plan. */
+/* The order in which bodies meet their contacts. Each gives other bits, and a change calls for a
+ * new plan. Null restores the default: "hashed" for a step, and "greedy" for a solve. "greedy"
+ * colours the contacts in the order of their rows "manifold"   the same, but two neighbouring 2D
+ * rows of arms with the same a, b and normal are solved together, as one manifold "red-black"
+ * colours a large set on all threads "hashed"     does too, and gives the same bits in any order of
+ * the rows, if the bodies have an `id`. In a step, rows with the same a, b and normal form
+ * manifolds. "given"      takes the contacts' `colour`. In a step, neighbouring rows with the same
+ * a, b, normal and colour form manifolds. */
 CAROM_API carom_status carom_set_ordering(carom_solver *solver, const char *name);
 /* In a and b, this index stands for a fixed body at rest, which needs no row. In an unsigned
  * column, -1 is the largest value. Default CAROM_NO_WORLD. A change calls for a new plan. */

@@ -59,6 +59,7 @@ library_sources = files(
   'state/explain.c',
   'state/graph.c',
   'state/load.c',
+  'state/load_bodies.c',
   'state/measure.c',
   'state/memory.c',
   'state/passes.c',

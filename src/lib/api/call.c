@@ -123,6 +123,15 @@ carom_status reserve_history(carom_solver *solver)
     return out_of_memory(solver, &state->history);
 }
 
+static void ready(struct call *call)
+{
+    carom_solver *solver = call->solver;
+    solver->state.network.bounce_below = solver->bounce_below;
+    call->outcome = blank_outcome(solver, solver->state.variant);
+    call->method = method_for(solver, solver->state.model);
+    call->outcome.method = call->method->name;
+}
+
 carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
                         const carom_bodies *bodies, const carom_contacts *contacts)
 {
@@ -138,13 +147,9 @@ carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
         status = check_loops(call);
     if (status == CAROM_OK && solver->state.model != call->transfer.contacts.model)
         status = reserve_model(solver, call->transfer.contacts.model);
-    if (status != CAROM_OK)
-        return status;
-    solver->state.network.bounce_below = solver->bounce_below;
-    call->outcome = blank_outcome(solver, solver->state.variant);
-    call->method = method_for(solver, solver->state.model);
-    call->outcome.method = call->method->name;
-    return CAROM_OK;
+    if (status == CAROM_OK)
+        ready(call);
+    return status;
 }
 
 carom_status check_time_step(carom_solver *solver, double dt)
@@ -156,14 +161,10 @@ carom_status check_time_step(carom_solver *solver, double dt)
                      "dt is %.10g; it must be from %g to %g", dt, least, most);
 }
 
-carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
-                             const carom_contacts *contacts, double dt)
+void call_ready_step(struct call *call, double dt)
 {
-    carom_status status = call_begin(call, solver, true, bodies, contacts);
-    if (status == CAROM_OK)
-        status = check_time_step(solver, dt);
-    if (status != CAROM_OK)
-        return status;
+    carom_solver *solver = call->solver;
+    ready(call);
     float_mode mode;
     float_mode_enter(&mode);
     struct substep *substep = &solver->state.network.substep;
@@ -171,7 +172,17 @@ carom_status call_begin_step(struct call *call, carom_solver *solver, const caro
     substep->length = real_rounded(solver->precision, substep->length); /* as joints are told it */
     float_mode_leave(&mode);
     call->outcome.sweeps = solver->step_options.substeps;
-    return CAROM_OK;
+}
+
+carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
+                             const carom_contacts *contacts, double dt)
+{
+    carom_status status = call_begin(call, solver, true, bodies, contacts);
+    if (status == CAROM_OK)
+        status = check_time_step(solver, dt);
+    if (status == CAROM_OK)
+        call_ready_step(call, dt);
+    return status;
 }
 
 struct leader {

@@ -28,6 +28,10 @@ carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
 carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
                              const carom_contacts *contacts, double dt);
 
+/* The last part of that, for a call whose tables are open and fit the plan. */
+void call_ready_step(struct call *call, double dt);
+/* Takes a step that is ready, and finishes the call. */
+carom_status call_step(struct call *call, const carom_joints *joints, carom_outcome *outcome);
 carom_status check_time_step(carom_solver *solver, double dt);
 
 /* Makes the state's memory fit a model, unless the kernel lacks it. */

@@ -100,21 +100,24 @@ static carom_status check_joints(carom_solver *solver, const carom_joints *joint
     return chosen_check(&solver->state, joints->bodies, error);
 }
 
+carom_status call_step(struct call *call, const carom_joints *joints, carom_outcome *outcome)
+{
+    const carom_status status = joints ? check_joints(call->solver, joints) : CAROM_OK;
+    if (status != CAROM_OK)
+        return status;
+    if (!joints || joints->bodies->count == 0)
+        return call_finish(call, call_run(call, run_whole_step), outcome);
+    struct jointed_step step = {*call, joints, call->solver->state.network.substep.length, 0, 0};
+    return call_finish(&step.call, run_with_joints(&step), outcome);
+}
+
 carom_status carom_step(carom_solver *solver, const carom_bodies *bodies,
                         const carom_contacts *contacts, double dt, const carom_joints *joints,
                         carom_outcome *outcome)
 {
-    struct jointed_step step;
-    carom_status status = call_begin_step(&step.call, solver, bodies, contacts, dt);
+    struct call call;
+    carom_status status = call_begin_step(&call, solver, bodies, contacts, dt);
     if (status == CAROM_OK)
-        status = call_check_results(&step.call, outcome);
-    if (status == CAROM_OK && joints)
-        status = check_joints(solver, joints);
-    if (status != CAROM_OK)
-        return status;
-    if (!joints || joints->bodies->count == 0)
-        return call_finish(&step.call, call_run(&step.call, run_whole_step), outcome);
-    step.joints = joints;
-    step.substep = solver->state.network.substep.length;
-    return call_finish(&step.call, run_with_joints(&step), outcome);
+        status = call_check_results(&call, outcome);
+    return status == CAROM_OK ? call_step(&call, joints, outcome) : status;
 }

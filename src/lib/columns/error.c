@@ -55,6 +55,8 @@ const char *carom_status_text(carom_status status)
         return "a file cannot be used";
     case CAROM_OUT_OF_ORDER:
         return "the call is out of order";
+    case CAROM_BAD_HANDLE:
+        return "bad handle";
     case CAROM_CALLBACK_FAILED:
         return "the caller's function failed";
     }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CACHE_LINE = 64, POOL_BUFFERS = 29 };
+enum { CACHE_LINE = 64, POOL_BUFFERS = 36 };
 
 /* Aligned to a cache line, and on huge pages if large. Null on failure. Release it with free. */
 void *memory_allocate(size_t bytes);

@@ -1,4 +1,4 @@
-/* From the caller's columns into a state. */
+/* From the caller's columns into a state: the contacts, and then the bodies. */
 #include "transfer.h"
 
 #include "by_kind.h"
@@ -6,24 +6,6 @@
 #include "graph.h"
 
 #include <string.h>
-
-static bool load_bodies(struct range share, void *context)
-{
-    const struct transfer *transfer = context;
-    const struct state *state = transfer->state;
-    struct body_buffers buffers;
-    EACH_TABLE_CHUNK (chunk, share, state->variant.kernel->lanes, &transfer->bodies) {
-        struct body_rows rows;
-        uint8_t roles[CHUNK_ROWS];
-        read_bodies(&transfer->bodies, chunk, &buffers, &rows);
-        roles_of_rows(&transfer->bodies, chunk, &rows, roles);
-        if (memcmp(roles, state->plan.fixed + chunk.first, chunk.count) != 0 ||
-            !state->body_loops->load_bodies(&state->network, &rows,
-                                            state->plan.number + chunk.first, chunk.padded))
-            return false;
-    }
-    return true;
-}
 
 static bool indices_match(const struct transfer *transfer, const carom_column *column,
                           const uint32_t *planned, struct chunk chunk)
@@ -86,54 +68,6 @@ static bool clear_vacant_slots(struct range vacant, void *context)
     return true;
 }
 
-/* `bytes` is a constant in each caller, so that these are a few moves. */
-static inline void copy_wall_bytes(const struct state *state, struct range share, size_t bytes)
-{
-    const struct plan *plan = &state->plan;
-    const struct network net = state->network;
-    for (size_t k = share.begin; k < share.end; k++) {
-        const size_t to = (plan_first_wall_copy(plan) + k) * bytes,
-                     from = plan->wall_copies[k].source * (bytes / NUMBER_SCALE);
-        memcpy((char *)net.state + to, (char *)net.state + from, bytes);
-        memcpy((char *)net.initial + to, (char *)net.initial + from, bytes);
-        if (net.moves)
-            memset((char *)net.moves + to, 0, bytes);
-        if (net.tensors)
-            memset((char *)net.tensors + to, 0, bytes);
-    }
-}
-
-static bool copy_walls(struct range share, void *context)
-{
-    const struct state *state = context;
-    const size_t least = QUAD * sizeof(float), bytes = state_bytes(state, body_reals(state));
-    if (bytes == least)
-        copy_wall_bytes(state, share, least);
-    else if (bytes == 2 * least)
-        copy_wall_bytes(state, share, 2 * least);
-    else
-        copy_wall_bytes(state, share, 4 * least);
-    return true;
-}
-
-static void clear_void(const struct state *state)
-{
-    const struct network *net = &state->network;
-    real *const arrays[] = {net->state, net->initial, net->moves, net->tensors};
-    for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
-        if (arrays[k])
-            memset(state_address(state, arrays[k], plan_void(&state->plan) * body_reals(state)), 0,
-                   state_bytes(state, body_reals(state)));
-}
-
-static bool load_all_bodies(struct transfer *transfer, struct dispatcher *dispatcher)
-{
-    struct state *state = transfer->state;
-    clear_void(state);
-    return dispatch_range(dispatcher, state->plan.bodies, PIECE_ROWS, load_bodies, transfer) &&
-           dispatch_range(dispatcher, state->plan.wall_copy_count, PIECE_ROWS, copy_walls, state);
-}
-
 bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
 {
     struct state *state = transfer->state;
@@ -156,21 +90,7 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
             dispatch_range(dispatcher, plan->vacancies, PIECE_ROWS, clear_vacant_slots, state)) &&
            (loads_by_tile ||
             dispatch_range(dispatcher, plan->rows, PIECE_ROWS, load_contacts, transfer)) &&
-           load_all_bodies(transfer, dispatcher);
-}
-
-bool state_load_for_bounce(struct transfer *transfer, struct dispatcher *dispatcher)
-{
-    if (!transfer->state->has_fast_contacts)
-        return true;
-    struct network *net = &transfer->state->network;
-    const struct network own = *net;
-    net->initial = own.before_step;
-    net->state = own.after_kick;
-    net->moves = transfer->state->bounce_room; /* a load clears them */
-    const bool good = load_all_bodies(transfer, dispatcher);
-    *net = own;
-    return good;
+           state_load_bodies(transfer, dispatcher);
 }
 
 static bool test_biases(struct part *part, void *context)

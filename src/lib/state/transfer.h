@@ -19,6 +19,8 @@ struct transfer {
  * to the first pass, so the transfer must last until then. */
 bool state_load(struct transfer *transfer, struct dispatcher *dispatcher);
 
+/* The last part of that. */
+bool state_load_bodies(struct transfer *transfer, struct dispatcher *dispatcher);
 /* Reads a prepared step's bodies once more, as they began it, if any contact may bounce. */
 bool state_load_for_bounce(struct transfer *transfer, struct dispatcher *dispatcher);
 

@@ -17,6 +17,7 @@ class Status(IntEnum):
     BAD_FILE = 7
     OUT_OF_ORDER = 8
     CALLBACK_FAILED = 9
+    BAD_HANDLE = 10
 
 
 class Error(Exception):
