@@ -24,6 +24,7 @@ struct kind {
     const char *name;
     column_mask geometry; /* the columns that place a point */
     size_t points;
+    size_t points_3d;   /* if it has another count there */
     bool takes_tensors; /* else its bodies have the same inertia about every axis */
     /* If not null, it has no rows of its own, but joins neighbours of this kind that share their
      * bodies and their normal. */
@@ -33,6 +34,12 @@ struct kind {
     void (*find_rows)(enum precision precision, const void *const *columns, size_t count,
                       uint8_t *restrict found);
 };
+
+/* The most that one contact holds. */
+static inline size_t kind_points(const struct kind *kind, const struct space *space)
+{
+    return space->dimensions == 3 && kind->points_3d ? kind->points_3d : kind->points;
+}
 
 extern const struct kind kind_general, kind_round, kind_manifold;
 
