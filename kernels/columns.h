@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGATIVE };
+enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGATIVE, LOCK_BITS };
 
 /* X(constant, the member of carom.h's struct, the range of its values) */
 #define EACH_BODY_COLUMN_2D(X)                                                                     \
@@ -69,6 +69,14 @@ enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGA
     X(CONTACT_JR_Y, jr_y, FINITE)                                                                  \
     X(CONTACT_JR_Z, jr_z, FINITE)
 
+/* A step takes these in either space. */
+#define EACH_LIMIT_COLUMN(X)                                                                       \
+    X(BODY_LINEAR_DAMPING, linear_damping, FINITE_NOT_NEGATIVE)                                    \
+    X(BODY_ANGULAR_DAMPING, angular_damping, FINITE_NOT_NEGATIVE)                                  \
+    X(BODY_MAX_SPEED, max_speed, NOT_NEGATIVE)                                                     \
+    X(BODY_MAX_SPIN, max_spin, NOT_NEGATIVE)                                                       \
+    X(BODY_LOCKS, locks, LOCK_BITS)
+
 /* X(constant, member) */
 /* clang-format off */
 #define EACH_BODY_OUTPUT_2D(X) \
@@ -92,7 +100,7 @@ enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGA
     X(OUT_WARM_JR_Z, out_warm_jr_z)
 /* clang-format on */
 
-#define EACH_BODY_COLUMN(X) EACH_BODY_COLUMN_2D(X) EACH_BODY_COLUMN_3D(X)
+#define EACH_BODY_COLUMN(X) EACH_BODY_COLUMN_2D(X) EACH_BODY_COLUMN_3D(X) EACH_LIMIT_COLUMN(X)
 #define EACH_CONTACT_COLUMN(X) EACH_CONTACT_COLUMN_2D(X) EACH_CONTACT_COLUMN_3D(X)
 #define EACH_BODY_OUTPUT(X) EACH_BODY_OUTPUT_2D(X) EACH_BODY_OUTPUT_3D(X)
 #define EACH_CONTACT_OUTPUT(X) EACH_CONTACT_OUTPUT_2D(X) EACH_CONTACT_OUTPUT_3D(X)
@@ -134,6 +142,7 @@ _Static_assert(BODY_COLUMNS < 64 && CONTACT_COLUMNS < 64, "a mask holds every co
 #define SURFACE_COLUMNS                                                                            \
     (COLUMN(CONTACT_SURFACE_SPEED) | COLUMNS(CONTACT_SURFACE_VX, CONTACT_SURFACE_VZ))
 /* Those that only a step has. */
+#define LIMIT_COLUMNS COLUMNS(BODY_LINEAR_DAMPING, BODY_LOCKS)
 #define STEP_COLUMNS                                                                               \
     (COLUMN(CONTACT_SEPARATION) | COLUMN(CONTACT_ROLLING_RESISTANCE) | COLUMN(CONTACT_JR) |        \
      COLUMNS(CONTACT_JR_X, CONTACT_JR_Z))

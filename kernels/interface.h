@@ -48,6 +48,11 @@ enum body_update {
     BODIES_ACCUMULATE,  /* u += weight * v */
     BODIES_SUBTRACT,    /* u = v - u */
     BODIES_RESTART,     /* the same, and then v is copied from `source` */
+    /* These are for a step, and heed the bodies' limits if the network has any. */
+    BODIES_REPEAT, /* u takes the damped v, and v becomes that plus the old v - u; then locks */
+    BODIES_LOCK,   /* sets locked velocities to 0 */
+    BODIES_CAP,    /* the same, and then caps; `initial` takes the change that a cap makes */
+    BODIES_MOVE,   /* the same, and then u += weight * v */
 };
 
 struct body_work {
@@ -94,6 +99,10 @@ struct network {
     real *initial; /* before the latest kick; at first, its last quad ends in the inverse inertia */
     real *moves;   /* in a step; its last quad ends in the inverse inertia */
     real *tensors; /* for general contacts in 3D: the diagonal, then xy, xz and yz */
+    /* Null unless a step has such limits. Each velocity has the factor that damps it, and the cap
+     * on the vector that it is part of: infinite if there is none, and 0 if it is locked. */
+    real *dampings, *caps;
+    real *before_joints; /* if not null, a step's work on bodies copies the new velocities here */
     real *before_step, *after_kick; /* for a step's bounce */
     atomic_bool *has_fast_contacts; /* set by `prepare` if a restitution acts anywhere */
     struct substep substep;
@@ -157,6 +166,9 @@ struct kind_loops {
                          size_t count);
     void (*work_on_bodies)(const struct network *network, const struct body_work *work,
                            size_t begin, size_t end);
+    /* In a step: adds to `initial` what the velocities have gained since `before_joints`, so that
+     * no warm start repeats it. False if one is not finite, or if a mass has changed. */
+    bool (*leave_out_changes)(const struct network *network, size_t begin, size_t end);
 
     size_t (*storage_reals)(size_t slots);
     /* Makes any range of single points harmless, as padding must be. */

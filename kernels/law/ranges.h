@@ -46,12 +46,28 @@ INLINE mask is_inverse_mass(vec x)
     return mask_or(spans_finite_masses(x, x), vec_equal(x, vec_splat(0.0f)));
 }
 
+enum { LOCKS = 6 }; /* along x, y and z, and then about them */
+
+/* Takes a sum of bits apart, and says where it was one. */
+INLINE mask split_locks(vec sum, mask locked[LOCKS])
+{
+#pragma GCC unroll 6
+    for (int k = LOCKS - 1; k >= 0; k--) {
+        const vec bit = vec_splat((real)(1 << k));
+        locked[k] = vec_at_most(bit, sum);
+        sum = vec_select(locked[k], sum - bit, sum);
+    }
+    return vec_equal(sum, vec_splat(0.0f));
+}
+
 INLINE mask is_in_range(enum value_range range, vec x)
 {
+    mask locked[LOCKS];
     return range == FINITE         ? is_finite(x)
            : range == INVERSE_MASS ? is_inverse_mass(x)
            : range == NOT_NEGATIVE ? is_not_negative(x)
            : range == FRACTION     ? is_fraction(x)
+           : range == LOCK_BITS    ? split_locks(x, locked)
                                    : is_finite_not_negative(x);
 }
 

@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+/* In 2D the limits take the places of the first 3D columns. */
+static void *buffer_for(const struct body_table *table, struct body_buffers *buffers, size_t column)
+{
+    if (column >= BODY_LINEAR_DAMPING && table->space == &space_2d)
+        column -= BODY_LINEAR_DAMPING - BODY_COLUMNS_2D;
+    return INPUT_BUFFER(buffers, table->space, column);
+}
+
 static void blank_unused_rows(const struct body_table *table, struct chunk chunk,
                               struct body_buffers *buffers, struct body_rows *rows)
 {
@@ -9,7 +17,7 @@ static void blank_unused_rows(const struct body_table *table, struct chunk chunk
     const uint32_t *used = column_read_indices(table->used, chunk.first, chunk.count, buffer);
     EACH_COLUMN (column, table->given) {
         const real *from = rows->in[column];
-        real *to = INPUT_BUFFER(buffers, table->space, column);
+        real *to = buffer_for(table, buffers, column);
         IN_PRECISION(chunk.precision, {
             for (size_t k = 0; k < chunk.count; k++) {
                 const double value = real_at(known, from, k);
@@ -34,7 +42,7 @@ static void complete_inertia(const struct body_table *table, struct chunk chunk,
     }
     const real *xx = rows->in[BODY_INV_INERTIA_XX], *yy = rows->in[BODY_INV_INERTIA_YY],
                *zz = rows->in[BODY_INV_INERTIA_ZZ];
-    real *largest = INPUT_BUFFER(buffers, table->space, BODY_INV_INERTIA);
+    real *largest = buffer_for(table, buffers, BODY_INV_INERTIA);
     IN_PRECISION(chunk.precision, {
         for (size_t k = 0; k < chunk.padded; k++) {
             const double x = real_at(known, xx, k), y = real_at(known, yy, k),
@@ -50,12 +58,13 @@ static void read_body_columns(const struct body_table *table, column_mask column
                               struct chunk chunk, struct body_buffers *buffers,
                               struct body_rows *rows)
 {
+    const column_mask zero_is_special = mass_columns | COLUMNS(BODY_MAX_SPEED, BODY_MAX_SPIN);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         rows->in[k] = column_of_zeros;
     EACH_COLUMN (k, table->given & columns) {
-        void *buffer = INPUT_BUFFER(buffers, table->space, k);
-        rows->in[k] = COLUMN(k) & mass_columns ? column_read_masses(table->in[k], chunk, buffer)
-                                               : column_read(table->in[k], chunk, buffer);
+        void *buffer = buffer_for(table, buffers, k);
+        rows->in[k] = COLUMN(k) & zero_is_special ? column_read_masses(table->in[k], chunk, buffer)
+                                                  : column_read(table->in[k], chunk, buffer);
     }
 }
 

@@ -24,7 +24,8 @@ struct contact_buffers {
 };
 
 _Static_assert(sizeof(struct body_buffers) >=
-                       (BODY_COLUMNS_2D + BODY_OUTPUTS_2D) * sizeof(chunk_buffer) &&
+                       (BODY_COLUMNS_2D + BODY_COLUMNS - BODY_LINEAR_DAMPING + BODY_OUTPUTS_2D) *
+                           sizeof(chunk_buffer) &&
                    sizeof(struct contact_buffers) >=
                        (CONTACT_COLUMNS_2D + CONTACT_OUTPUTS_2D) * sizeof(chunk_buffer),
                "a 2D table's longer chunks fit too");

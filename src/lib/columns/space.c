@@ -49,7 +49,8 @@ const struct space space_3d = {
     .out_warm_impulse = {OUT_WARM_JN, XYZ(OUT_WARM_JT_X)},
     .out_rolling = {XYZ(OUT_JR_X)},
     .out_warm_rolling = {XYZ(OUT_WARM_JR_X)},
-    .body_columns = BELOW(BODY_COLUMNS) & ~(COLUMN(BODY_OMEGA) | COLUMN(BODY_KICK_OMEGA)),
+    .body_columns =
+        BELOW(BODY_COLUMNS) & ~(LIMIT_COLUMNS | COLUMN(BODY_OMEGA) | COLUMN(BODY_KICK_OMEGA)),
     .body_outputs = BELOW(BODY_OUTPUTS) & ~(COLUMN(OUT_OMEGA) | COLUMN(OUT_TURN)),
     .contact_columns = BELOW(CONTACT_COLUMNS) &
                        ~(COLUMN(CONTACT_JT) | COLUMN(CONTACT_SURFACE_SPEED) | COLUMN(CONTACT_JR)),

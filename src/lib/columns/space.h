@@ -23,7 +23,7 @@ struct space {
     enum contact_output out_impulse[MOST_IMPULSES], out_warm_impulse[MOST_IMPULSES];
     enum contact_output out_rolling[MOST_SPINS], out_warm_rolling[MOST_SPINS];
 
-    /* Masks of all that it has. */
+    /* Masks of all that it has, but for the limits of a step. */
     column_mask body_columns, body_outputs, contact_columns, contact_outputs;
 };
 

@@ -58,9 +58,12 @@ carom_status take_model(bool steps, const struct body_table *bodies, size_t tabl
         return refuse_first(error, "contacts", contact_column_names, wrong, model->refusal);
     if ((wrong = contacts->wanted & ~model->contact_outputs))
         return refuse_first(error, "contacts", contact_output_names, wrong, model->refusal);
-    for (size_t k = 0; k < tables; k++)
+    for (size_t k = 0; k < tables; k++) {
+        if ((wrong = bodies[k].given & (steps ? 0 : LIMIT_COLUMNS)))
+            return refuse_first(error, bodies[k].name, body_column_names, wrong, model->refusal);
         if ((wrong = bodies[k].wanted & ~model->body_outputs))
             return refuse_first(error, bodies[k].name, body_output_names, wrong, model->refusal);
+    }
     contacts->kinds = kinds_for(model, contacts);
     return contacts->kinds ? CAROM_OK : refuse_model(model, contacts->precision, error);
 }

@@ -26,6 +26,7 @@ static carom_status check(const struct space *space, enum value_range range,
         [NOT_NEGATIVE] = "0 or more",
         [FRACTION] = "from 0 to 1",
         [FINITE_NOT_NEGATIVE] = "finite, and 0 or more",
+        [LOCK_BITS] = "a whole number from 0 to 63",
     };
     if (scalar_loops(space, precision)->all_in_range(range, value, 1))
         return CAROM_OK;

@@ -54,7 +54,7 @@ static size_t lay_out_stores(struct state *state)
         const struct kind_slots own = plan->kind_slots[kind];
         struct contact_store *store = &state->stores[kind];
         store->loops = loops_for(state->variant.kernel, state->model, state->precision, kind);
-        store->points = kind_table[kind]->points;
+        store->points = kind_points(kind_table[kind], state->space);
         store->first_slot = own.first;
         store->copy_offset = state->copy_reals;
         store->network.ends = (const uint32_t *)(plan->ends + own.first);
