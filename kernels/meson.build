@@ -19,7 +19,7 @@ models = ['rigid_2d', 'soft_2d', 'rigid_3d', 'soft_3d']
 kinds = [
   ['general', models],
   ['round', models],
-  ['manifold', ['rigid_2d', 'soft_2d']],
+  ['manifold', ['rigid_2d', 'soft_2d', 'soft_3d']],
 ]
 
 # A kernel is compiled once for each entry here, and once more for its own struct.

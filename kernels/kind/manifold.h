@@ -1,4 +1,4 @@
-/* Up to two points that share their bodies and their normal, as on the face of a polygon. */
+/* Points that share their bodies and their normal: two on an edge, or four on a face. */
 #define FORM FORM_GENERAL
-#define POINTS 2
+#define POINTS BY_DIMENSIONS(2, 4)
 #include MODEL_PASSES

@@ -99,33 +99,44 @@ INLINE mask has_rank_one(const struct stiffness *k)
     return vec_less(x * (y + z) + y * z - inner(others, others), vec_splat(0x1p-16f));
 }
 
+/* From what each body's turning adds. The tangents are left to the caller. */
+INLINE struct stiffness general_stiffness(const struct geometry *c, struct tensor ka,
+                                          struct tensor kb, struct body a, struct body b)
+{
+    const vec zero = vec_zero(), half = vec_splat(0.5f), m = a.m + b.m;
+    /* A singular tensor's rounding could make these negative. */
+    struct stiffness k = {.kn = m + vec_max(zero, ka.xx + kb.xx),
+                          .k11 = m + vec_max(zero, ka.yy + kb.yy),
+                          .k22 = m + vec_max(zero, ka.zz + kb.zz),
+                          .c = {ka.xy + kb.xy, ka.xz + kb.xz},
+                          .k12 = ka.yz + kb.yz};
+    k.kt = half * (k.k11 + k.k22) + length_of((struct vec3){half * (k.k11 - k.k22), k.k12, zero});
+    k.live = is_live(k.kn, k.kt);
+    const mask pinned = k.has_one_freedom = vec_equal(m, zero);
+    if (VEC_WIDTH > 1 && mask_all(vec_less(zero, m)))
+        return k;
+    /* Where neither centre can move, that rounding may be all there is. */
+    const vec turning = a.i * inner(c->arm_a, c->arm_a) + b.i * inner(c->arm_b, c->arm_b);
+    k.live = mask_and(k.live,
+                      vec_at_most(vec_select(pinned, vec_splat(0x1p-16f) * turning, zero), k.kn));
+    k.has_one_freedom = mask_and(pinned, has_rank_one(&k));
+    return k;
+}
+
 INLINE struct stiffness stiffness_of(enum form form, const struct geometry *c,
                                      const struct tensors *inertia, struct body a, struct body b)
 {
-    const vec zero = vec_zero(), half = vec_splat(0.5f), m = a.m + b.m;
-    struct stiffness k = {.kn = m};
     if (form == FORM_ROUND) {
-        k.kt = m + (a.i * c->ra * c->ra + b.i * c->rb * c->rb);
-        k.live = is_live(k.kn, k.kt);
-        return k;
+        const vec kn = a.m + b.m, kt = kn + (a.i * c->ra * c->ra + b.i * c->rb * c->rb);
+        return (struct stiffness){.kn = kn, .kt = kt, .live = is_live(kn, kt)};
     }
-    tangents_of(c->n, k.tangents);
-    const struct tensor ka = turning_stiffness(c->arm_a, inertia->a, c->n, k.tangents),
-                        kb = turning_stiffness(c->arm_b, inertia->b, c->n, k.tangents);
-    /* A singular tensor's rounding could make these negative. */
-    k.kn = m + vec_max(zero, ka.xx + kb.xx);
-    k.k11 = m + vec_max(zero, ka.yy + kb.yy);
-    k.k22 = m + vec_max(zero, ka.zz + kb.zz);
-    k.c[0] = ka.xy + kb.xy;
-    k.c[1] = ka.xz + kb.xz;
-    k.k12 = ka.yz + kb.yz;
-    k.kt = half * (k.k11 + k.k22) + length_of((struct vec3){half * (k.k11 - k.k22), k.k12, zero});
-    /* Where neither centre can move, that rounding may be all there is. */
-    const mask pinned = vec_equal(m, zero);
-    const vec turning = a.i * inner(c->arm_a, c->arm_a) + b.i * inner(c->arm_b, c->arm_b);
-    k.live = mask_and(is_live(k.kn, k.kt),
-                      vec_at_most(vec_select(pinned, vec_splat(0x1p-16f) * turning, zero), k.kn));
-    k.has_one_freedom = mask_and(pinned, has_rank_one(&k));
+    struct vec3 tangents[2];
+    tangents_of(c->n, tangents);
+    struct stiffness k =
+        general_stiffness(c, turning_stiffness(c->arm_a, inertia->a, c->n, tangents),
+                          turning_stiffness(c->arm_b, inertia->b, c->n, tangents), a, b);
+    k.tangents[0] = tangents[0];
+    k.tangents[1] = tangents[1];
     return k;
 }
 

@@ -13,7 +13,9 @@ INLINE struct quad gather_filed(struct slots at, size_t quad)
 
 INLINE mask share_a_normal(struct quad first, struct quad second)
 {
-    const mask same = mask_and(vec_equal(first.x, second.x), vec_equal(first.y, second.y));
+    mask same = mask_and(vec_equal(first.x, second.x), vec_equal(first.y, second.y));
+    if (DIMENSIONS == 3)
+        same = mask_and(same, vec_equal(first.z, second.z));
     return mask_or(same, vec_equal(normal_size(second), vec_zero()));
 }
 
@@ -82,13 +84,15 @@ INLINE void scatter_body(struct slots at, size_t end, struct body body)
 
 INLINE void get_working(const struct block_state *state, size_t part, vec *working)
 {
-    EACH_INDEX (k, WORKING)
+#pragma GCC unroll 32
+    for (size_t k = 0; k < WORKING; k++)
         working[k] = state->working[k][part];
 }
 
 INLINE void put_working(struct block_state *state, size_t part, const vec *working)
 {
-    EACH_INDEX (k, WORKING)
+#pragma GCC unroll 32
+    for (size_t k = 0; k < WORKING; k++)
         state->working[k][part] = working[k];
 }
 

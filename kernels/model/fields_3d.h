@@ -60,13 +60,18 @@ INLINE struct tensors load_tensors(struct slots at)
     return (struct tensors){load_tensor(at, FIELD_TENSOR_A), load_tensor(at, FIELD_TENSOR_B)};
 }
 
+INLINE void store_masses(struct slots at, const struct masses *masses)
+{
+    store_field(at, FIELD_MN, masses->mn);
+    store_field(at, FIELD_MT, masses->mt);
+    store_field(at, FIELD_MU, masses->mu);
+}
+
 INLINE void store_constants(struct slots at, const struct geometry *c,
                             const struct tensors *inertia, const struct masses *masses)
 {
     store_vector(at, FIELD_NORMAL, c->n);
-    store_field(at, FIELD_MN, masses->mn);
-    store_field(at, FIELD_MT, masses->mt);
-    store_field(at, FIELD_MU, masses->mu);
+    store_masses(at, masses);
     if (FORM == FORM_ROUND) {
         store_field(at, FIELD_RA, c->ra);
         store_field(at, FIELD_RB, c->rb);

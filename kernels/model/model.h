@@ -45,7 +45,8 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
 /* A manifold's absent point is filed as zeros, so this is 0 there. */
 INLINE vec normal_size(struct quad geometry)
 {
-    return vec_abs(geometry.x) + vec_abs(geometry.y);
+    const vec in_plane = vec_abs(geometry.x) + vec_abs(geometry.y);
+    return BY_DIMENSIONS(in_plane, in_plane + vec_abs(geometry.z));
 }
 
 #endif

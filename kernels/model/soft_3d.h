@@ -1,4 +1,4 @@
-/* The soft law in space. */
+/* The soft law in space: what a single point and the points of a face keep alike. */
 #ifndef CAROM_KERNELS_MODEL_SOFT_3D_H
 #define CAROM_KERNELS_MODEL_SOFT_3D_H
 
@@ -31,11 +31,6 @@ enum {
 #include "soft.h"
 
 enum { USUAL_OUTPUTS = 8, MODEL_OUTPUTS = USUAL_OUTPUTS + 6 };
-
-INLINE size_t field_count(void)
-{
-    return FORM == FORM_ROUND ? ROUND_FIELDS : GENERAL_FIELDS;
-}
 
 /* clang-format off */
 #define VECTOR_OUTPUTS(field, x) {field, x}, {(field) + 1, (x) + 1}, {(field) + 2, (x) + 2}
@@ -77,36 +72,31 @@ INLINE bool load_impulses(const struct network *net, const real *const *in, cons
     return load_warm_start(net, in, slots, count);
 }
 
-INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
-                             const struct given_ends *ends)
+/* Stores the fields that do not depend on the axes that a kind works in. */
+INLINE mask prepare_point(struct slots at, const struct filed_contact *f, const struct stiffness *k,
+                          const struct given_ends *ends)
 {
-    const vec zero = vec_zero();
-    const struct filed_contact f = unfile(filed);
-    const struct geometry *c = &f.geometry;
-    const vec separation = f.own[0], rolling = f.own[1];
-    const struct components g0 = relative_velocity(FORM, c, ends->a, ends->b);
-    const struct stiffness k = stiffness_of(FORM, c, &ends->inertia, ends->a, ends->b);
-    const struct masses masses = masses_of(FORM, &k, f.friction);
-    store_impulse(at, warm_impulse(k.live, c->n, load_impulse(at)));
+    const vec zero = vec_zero(), separation = f->own[0], rolling = f->own[1];
+    const struct components g0 = relative_velocity(FORM, &f->geometry, ends->a, ends->b);
+    store_impulse(at, warm_impulse(k->live, f->geometry.n, load_impulse(at)));
     store_field(at, FIELD_GAP, separation);
     store_field(at, FIELD_TOTAL_JN, zero);
     store_vector(at, FIELD_TOTAL_JT, vec3_zero());
     store_vector(at, FIELD_TOTAL_JR, vec3_zero());
-    store_restitution(at, f.restitution, g0.n, k.live);
+    store_restitution(at, f->restitution, g0.n, k->live);
     store_field(at, FIELD_SEPARATION, separation);
-    store_vector(at, FIELD_SURFACE, tangential(f.surface, c->n));
-    store_spring(at, ends->a.m + ends->a.i, ends->b.m + ends->b.i);
-    store_constants(at, c, &ends->inertia, &masses);
+    if (at.point == 0)
+        store_spring(at, ends->a.m + ends->a.i, ends->b.m + ends->b.i);
     if (at.net->substep.rolls) {
         const vec kr = rolling_stiffness(FORM, &ends->inertia, ends->a, ends->b);
-        const mask rolls = mask_and(k.live, mask_and(vec_less(zero, rolling), vec_less(zero, kr)));
+        const mask rolls = mask_and(k->live, mask_and(vec_less(zero, rolling), vec_less(zero, kr)));
         store_vector(at, FIELD_JR, vec3_select(rolls, load_vector(at, FIELD_JR), vec3_zero()));
         store_field(at, FIELD_ROLLING, vec_select(rolls, rolling, zero));
         store_field(at, FIELD_MR, inverse_or_zero(kr));
     } else {
         store_vector(at, FIELD_JR, vec3_zero());
     }
-    return is_finite(overflow_witness(&k, g0));
+    return is_finite(overflow_witness(k, g0));
 }
 
 #endif
