@@ -26,6 +26,16 @@ static inline struct vector shape_vector(const struct set *set, enum shape_colum
                            set_shape_value(set, x + 2, body)};
 }
 
+/* Of a box in 3D. A set need not give one, nor scale it to length 1. */
+static inline struct quaternion orientation_of(const struct set *set, size_t body)
+{
+    const double w = set_shape_value(set, SHAPE_QW, body);
+    const struct vector v = shape_vector(set, SHAPE_QX, body);
+    const double length = sqrt(w * w + dot(v, v));
+    return length > 0 ? (struct quaternion){w / length, times(v, 1 / length)}
+                      : (struct quaternion){1, ORIGIN};
+}
+
 /* Gravity acts against it. */
 static inline size_t up_axis(const struct set *set)
 {

@@ -91,6 +91,8 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
 /* A wall that cannot turn needs no arm, so discs or spheres in a box keep the leaner form. */
 static bool needs_arms(const struct set *set)
 {
+    if (set->space == SPACE_3D && set->outline == OUTLINE_BOXES) /* they may have tensors */
+        return true;
     EACH_COLUMN (k, geometry_of(set)->flat_columns)
         for (size_t body = 0; set->shape[k] && body < set->bodies; body++)
             if (set->shape[k][body] != 0 && (set_body_value(set, BODY_INV_INERTIA, body) > 0 ||

@@ -97,13 +97,14 @@ static bool has_unequal_inertias(const struct set *set, size_t body)
 
 static bool can_move(const struct set *set, bool soft, struct failure *failure)
 {
-    (void)soft;
     for (size_t body = 0; body < set->bodies; body++) {
         const struct shape shape = sphere_or_plane(set, body);
         const struct vector spin = vector_at(set->body + BODY_OMEGA_X, body);
         const char *cause = NULL;
         if (set_shape_value(set, SHAPE_HEIGHT, body) > 0)
-            cause = "is a box, and in 3D contacts are found only among spheres and planes";
+            cause = soft ? NULL : "is a box, which only --scheme soft can move";
+        else if (!shape.is_plane && set->outline == OUTLINE_BOXES)
+            cause = "is a sphere, and in 3D boxes meet only boxes and planes";
         else if (shape.is_plane && norm(cross(spin, shape.axis)) > 1e-6 * norm(spin))
             cause = "is a plane that tilts, and a plane may spin only about its normal";
         else if (!shape.is_plane && !shape.fixed && shape.radius == 0)

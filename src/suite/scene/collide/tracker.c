@@ -14,15 +14,14 @@ struct supports {
 bool tracker_open(struct tracker *tracker, const struct set *set, double gap,
                   struct failure *failure)
 {
-    const bool has_boxes = set->outline == OUTLINE_BOXES;
     *tracker = (struct tracker){set,
                                 geometry_of(set),
-                                has_boxes ? capsule_around_box : geometry_of(set)->shape_of,
+                                shape_around,
                                 .motions = calloc(set->bodies + 1, sizeof(struct motion)),
                                 .shapes = calloc(set->bodies + 1, sizeof(struct shape)),
                                 .gap = gap,
                                 .supports = calloc(set->bodies + 1, sizeof(struct supports)),
-                                .has_boxes = has_boxes};
+                                .has_boxes = set->outline == OUTLINE_BOXES};
     return (search_open(&tracker->neighbours, set) && tracker->shapes && tracker->motions &&
             tracker->supports) ||
            FAIL(failure, "out of memory finding contacts");

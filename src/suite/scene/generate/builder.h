@@ -7,6 +7,8 @@
 #include "suite/scene/motion.h"
 #include "suite/util/random.h"
 
+#define GENERATED_DT (1.0 / 60)
+
 struct builder {
     struct set *set;
     struct random random;
@@ -62,6 +64,7 @@ void build_pile(struct builder *builder);
 void build_heavy(struct builder *builder);
 void build_drum(struct builder *builder);
 void build_pyramid(struct builder *builder);
+void build_tumbler(struct builder *builder);
 void build_mixed(struct builder *builder);
 void build_spheres(struct builder *builder);
 void build_boxes(struct builder *builder);

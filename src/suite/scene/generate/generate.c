@@ -27,11 +27,12 @@ static const struct generator {
     {"pyramid", build_pyramid, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP},
     {"heap", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_STEP, STATE_STEP},
     {"mixed", build_mixed, SPACE_2D, OUTLINE_NONE, STATE_STEP, STATE_STEP},
+    {"tumbler", build_tumbler, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP},
     {"spheres", build_spheres, SPACE_3D, OUTLINE_SPHERES, STATE_USUAL, STATE_PAIRS},
     {"boxes", build_boxes, SPACE_3D, OUTLINE_BOXES, STATE_USUAL, STATE_PAIRS},
 };
 
-static const double dt = 1.0 / 60, gravity = 10;
+static const double dt = GENERATED_DT, gravity = 10;
 
 static const char *const state_names[RECIPE_STATES] = {NULL, "rest", "step", "pairs"};
 
@@ -117,7 +118,7 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
                                                : "are impacts, and rest on nothing");
 }
 
-/* Leaves the bodies a share of their velocities and no restitution, and kicks them once. */
+/* Leaves the moving bodies a share of their velocities and no restitution, and kicks them once. */
 static bool stand_under_gravity(struct set *set, double share, bool kicks_all)
 {
     const enum body_column upward = upward_kick(set);
@@ -127,7 +128,9 @@ static bool stand_under_gravity(struct set *set, double share, bool kicks_all)
     for (size_t body = 0; body < set->bodies; body++) {
         const struct motion own =
             share > 0 ? motion_of(set, body) : (struct motion){ORIGIN, ORIGIN};
-        put_motion(set, body, (struct motion){times(own.velocity, share), times(own.omega, share)});
+        if (share == 0 || !set_is_fixed(set, body))
+            put_motion(set, body,
+                       (struct motion){times(own.velocity, share), times(own.omega, share)});
         if (kicks_all || set_body_value(set, BODY_INV_MASS, body) > 0)
             reals_put(set->body[upward], body, -gravity * dt);
     }

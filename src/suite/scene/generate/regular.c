@@ -1,5 +1,7 @@
-/* The sets with a regular plan: hex, bricks, pyramid, chain, islands and boxes. */
+/* The sets with a regular plan: hex, bricks, pyramid, tumbler, chain, islands and boxes. */
 #include "builder.h"
+
+#include "suite/set/shape.h"
 
 static const double row_height = 0.86602540378443865; /* of discs of diameter 1 */
 
@@ -88,6 +90,61 @@ void build_pyramid(struct builder *builder)
             for (uint32_t column = 0; column < base - row && !builder_done(builder); column++)
                 lay_brick(builder, left_edge + 0.5 * row + column, row, 1, base - row + 1,
                           base - row, column > 0);
+    }
+}
+
+/* Four fixed boxes of thickness 1, the floor first. Each moves along the chord of its circle, which
+ * keeps them square from step to step. Returns the floor. */
+static uint32_t add_drum(struct builder *builder, struct vector middle, double inside)
+{
+    const double spin = 25 * PI / 180, t = spin * GENERATED_DT;
+    const double inwards = t * t / 2 - t * t * t * t / 24, along = t - t * t * t / 6;
+    const uint32_t floor = (uint32_t)builder->set->bodies;
+    struct vector arm = {0, -(inside + 1) / 2, 0};
+    for (size_t k = 0; k < 4; k++, arm = left_of(arm)) {
+        const uint32_t wall =
+            add_capsule(builder, plus(middle, arm), 0.5, inside + 2, INFINITY, INFINITY);
+        if (builder->failed)
+            break;
+        const struct vector chord = plus_times(times(arm, -inwards), along, left_of(arm));
+        builder->set->shape[SHAPE_ANGLE][wall] = (double)(k % 2) * PI / 2;
+        put_motion(builder->set, wall, (struct motion){divided(chord, GENERATED_DT), {0, 0, spin}});
+    }
+    return floor;
+}
+
+/* After Box2D's benchmark, with its sizes and its rate of turning. The boxes start as a loose bond,
+ * which falls in. Deeper drums would crush soft contacts, so a large set has several. */
+void build_tumbler(struct builder *builder)
+{
+    const double side = 0.25, pitch = 0.4, mass = side * side;
+    const size_t most_in_one = 10000, drums = (builder->wanted + most_in_one - 1) / most_in_one;
+    uint32_t columns = 3;
+    while (drums * 4 * columns * columns < builder->wanted)
+        columns++;
+    const double inside = pitch * columns + 1;
+    const struct vector up = {0, 1, 0};
+    builder_begin(builder, builder->wanted / 4 + drums * (columns + 4));
+    for (size_t drum = 0; !builder_done(builder); drum++) {
+        const struct vector middle = {1.5 * (inside + 2) * (double)drum, 0, 0};
+        const uint32_t floor = add_drum(builder, middle, inside);
+        const size_t last = (drum + 1) * builder->wanted / drums;
+        for (uint32_t k = 0; !builder_done(builder) && builder->set->contacts < last; k++) {
+            const uint32_t row = k / columns, column = k % columns, odd = row % 2;
+            const double x = middle.x + pitch * (column + 0.5 * odd - 0.5 * columns + 0.25),
+                         y = side * row - inside / 2, ledge = side - pitch / 2;
+            const struct vector left = {x - side / 2, y, 0}, right = {x + side / 2, y, 0};
+            const uint32_t box = add_capsule(builder, (struct vector){x, y + side / 2, 0}, side / 2,
+                                             side, mass, mass * side * side / 6);
+            if (row == 0)
+                add_face(builder, box, floor, up, left, right);
+            if (row > 0 && column + odd > 0)
+                add_face(builder, box, box - columns + odd - 1, up, left,
+                         (struct vector){left.x + ledge, y, 0});
+            if (row > 0 && column + odd < columns)
+                add_face(builder, box, box - columns + odd, up,
+                         (struct vector){right.x - ledge, y, 0}, right);
+        }
     }
 }
 

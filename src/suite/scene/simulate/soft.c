@@ -1,4 +1,5 @@
 /* The soft scheme gives carom_step the contacts that are near or about to close. */
+#include "moving.h"
 #include "world.h"
 
 /* Each solve carries an impact one body further along a chain. */
@@ -30,6 +31,9 @@ static bool open_soft(struct world *world, struct failure *failure)
         for (size_t row = 0; reals_present(warm) && row < set->contacts; row++)
             reals_put(warm, row, reals_at(warm, row) * scale);
     }
+    if (set->space == SPACE_3D && world->tracker.has_boxes &&
+        !set_reserve_bodies(set, set->bodies, COLUMNS(SHAPE_QW, SHAPE_QZ), 0))
+        return FAIL(failure, "out of memory");
     set->capture = (struct capture){.present = true, .settings = stepping->settings};
     set->capture.settings.dt = stepping->dt;
     world->tracker.keeps_near = true;
@@ -99,7 +103,8 @@ static bool advance(struct world *world, struct failure *failure)
     do {
         if ((outcome->solves > 0 && !pose(world, failure)) || !solve_and_predict(world, failure))
             return false;
-    } while (outcome->solves < MOST_SOLVES && tracker->predicted.count > 0);
+    } while (!world->stepping.is_game && outcome->solves < MOST_SOLVES &&
+             tracker->predicted.count > 0);
 
     outcome->contacts = set->contacts;
     outcome->overlaps = any_sinks(world, &tracker->predicted, DEEP_OVERLAP) ||
@@ -110,7 +115,9 @@ static bool advance(struct world *world, struct failure *failure)
     for (size_t k = 0; k < space->impulses + space->spins; k++)
         reals_copy(set->contact[warm_column(space, k)], world->solution.warm[k], set->contacts);
     world_take_velocities(world);
-    world_move(world, world->solution.move, 1);
+    read_motions(set, world->solution.move, world->moving);
+    for (size_t body = 0; body < set->bodies; body++)
+        move_body(set, body, world->moving[body]);
     return true;
 }
 

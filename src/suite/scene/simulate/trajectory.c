@@ -84,15 +84,22 @@ static void write_outline(FILE *stream, const struct set *set, size_t body)
 }
 
 /* A viewer would draw a radius of 0 as a sphere of its own choosing, so a plane is a faint disc. */
-static void write_plane_columns(FILE *stream, const struct set *set, size_t body, bool is_plane,
-                                double span)
+static void write_outline_3d(FILE *stream, const struct set *set, size_t body, bool is_plane,
+                             double span)
 {
-    const double nx = set->shape[SHAPE_NX][body], ny = set->shape[SHAPE_NY][body],
-                 nz = set->shape[SHAPE_NZ][body], diameter = 2 * set->shape[SHAPE_RADIUS][body];
     if (!is_plane) {
-        fprintf(stream, " 0 0 0 %.6g %.6g %.6g 0 0 0 1 0", diameter, diameter, diameter);
+        const struct quaternion turn = orientation_of(set, body);
+        const enum shape_column edges[] = {SHAPE_LENGTH, SHAPE_WIDTH, SHAPE_HEIGHT};
+        fputs(" 0 0 0", stream);
+        for (size_t k = 0; k < MOST_AXES; k++)
+            fprintf(stream, " %.6g",
+                    set->outline == OUTLINE_BOXES ? set_shape_value(set, edges[k], body)
+                                                  : 2 * set->shape[SHAPE_RADIUS][body]);
+        fprintf(stream, " %.7g %.7g %.7g %.7g 0", turn.v.x, turn.v.y, turn.v.z, turn.w);
         return;
     }
+    const double nx = set->shape[SHAPE_NX][body], ny = set->shape[SHAPE_NY][body],
+                 nz = set->shape[SHAPE_NZ][body];
     /* The shortest turn that takes the z axis to the normal, or to its opposite. */
     const double w = sqrt((1 + fabs(nz)) / 2), scale = (nz < 0 ? -0.5 : 0.5) / w;
     fprintf(stream, " %.10g %.10g %.10g %.6g %.6g %.6g %.7g %.7g 0 %.7g 0.8", nx, ny, nz, span,
@@ -106,10 +113,11 @@ void write_trajectory_frame(FILE *stream, const struct world *world)
     static const char *const velocity_names[SPACE_COUNT] = {"vx vy omegaz",
                                                             "vx vy vz omegax omegay omegaz"};
     const struct shape *shapes = world->tracker.shapes;
-    bool has_lengths = false, has_planes = false, unwrapped = false;
+    bool has_lengths = false, unwrapped = false;
+    bool has_outlines_3d = set->space == SPACE_3D && set->outline == OUTLINE_BOXES;
     for (size_t body = 0; body < set->bodies; body++) {
         has_lengths |= geometry_of(set)->shape_of(set, body).half_length > 0;
-        has_planes |= shapes[body].is_plane;
+        has_outlines_3d |= shapes[body].is_plane;
     }
     for (size_t k = 0; k < space->dimensions; k++)
         unwrapped |= set->box.periodic[k];
@@ -121,21 +129,21 @@ void write_trajectory_frame(FILE *stream, const struct world *world)
     for (size_t k = 0; k < space->dimensions; k++)
         fprintf(stream, " %c%s", "xyz"[k], unwrapped ? "u" : "");
     fprintf(stream, " radius %s%s\n", velocity_names[set->space],
-            has_lengths  ? " length angle " ELLIPSOID_COLUMNS
-            : has_planes ? " nx ny nz " ELLIPSOID_COLUMNS " transparency"
-                         : "");
+            has_lengths       ? " length angle " ELLIPSOID_COLUMNS
+            : has_outlines_3d ? " nx ny nz " ELLIPSOID_COLUMNS " transparency"
+                              : "");
     for (size_t body = 0; body < set->bodies && !ferror(stream); body++) {
         fprintf(stream, "%zu %d", body + 1, shapes[body].is_plane ? 3 : shapes[body].fixed ? 2 : 1);
         for (size_t k = 0; k < space->dimensions; k++)
             fprintf(stream, " %.10g", set->shape[place_columns[k]][body]);
-        fprintf(stream, " %.10g", set->shape[SHAPE_RADIUS][body]);
+        fprintf(stream, " %.10g", set_shape_value(set, SHAPE_RADIUS, body));
         for (size_t k = 0; k < space->velocities; k++)
             fprintf(stream, " %.9g", set_body_value(set, space->velocity[k], body));
         if (has_lengths)
             write_outline(stream, set, body);
-        if (has_planes)
-            write_plane_columns(stream, set, body, shapes[body].is_plane,
-                                fmax(fmax(box.lx, box.ly), box.lz));
+        if (has_outlines_3d)
+            write_outline_3d(stream, set, body, shapes[body].is_plane,
+                             fmax(fmax(box.lx, box.ly), box.lz));
         fputc('\n', stream);
     }
 }

@@ -41,7 +41,8 @@ static bool has_shapes(const struct set *set, bool soft, struct failure *failure
             return FAIL(failure, "it has boxes among discs, and those cannot be moved; if they are "
                                  "capsules, give the table of bodies alone");
     }
-    return geometry->can_move(set, soft, failure) && has_column(set, SHAPE_RADIUS, failure) &&
+    return geometry->can_move(set, soft, failure) &&
+           (set->outline == OUTLINE_BOXES || has_column(set, SHAPE_RADIUS, failure)) &&
            (procedure_of(set)->is_planned || FAIL(failure, "independent pairs are not a scene"));
 }
 
@@ -137,6 +138,9 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
     /* Its contacts will no longer be those of its file. */
     free(set->contact_origin.path);
     set->contact_origin.path = NULL;
+    for (size_t body = 0; body < set->bodies; body++) /* only a step's file says so itself */
+        if (set_shape_value(set, SHAPE_HEIGHT, body) > 0)
+            set->outline = OUTLINE_BOXES;
     return ((world->moving || FAIL(failure, "out of memory")) &&
             has_shapes(set, stepping.soft, failure) && take_material(world, failure) &&
             apply_gravity(world, failure) &&

@@ -19,6 +19,7 @@ struct stepping {
     bool soft;
     struct settings settings;
     double rolling_resistance; /* NaN for the set's own, or else 0 */
+    bool is_game; /* it takes each step once, and keeps a manifold as it is for longer */
 };
 
 struct step_outcome {
