@@ -45,7 +45,6 @@ enum { EVERY_UPDATE = (1 << UPDATES) - 1 };
 enum body_update {
     BODIES_UNCHANGED,
     BODIES_EXTRAPOLATE, /* v += weight * (v - u), and u takes the old v */
-    BODIES_ACCUMULATE,  /* u += weight * v */
     BODIES_SUBTRACT,    /* u = v - u */
     BODIES_RESTART,     /* the same, and then v is copied from `source` */
     /* These are for a step, and heed the bodies' limits if the network has any. */
@@ -53,6 +52,9 @@ enum body_update {
     BODIES_LOCK,   /* sets locked velocities to 0 */
     BODIES_CAP,    /* the same, and then caps; `initial` takes the change that a cap makes */
     BODIES_MOVE,   /* the same, and then u += weight * v */
+    /* `initial` takes the change since `before_joints`, so that no warm start repeats it. This
+       fails if it is not finite, or if a mass has changed. */
+    BODIES_ACCEPT,
 };
 
 struct body_work {
@@ -164,11 +166,9 @@ struct kind_loops {
     /* Takes the first three reals of one quad of each body into three columns. */
     void (*store_bodies)(const real *quads, real *const *columns, const uint32_t *bodies,
                          size_t count);
-    void (*work_on_bodies)(const struct network *network, const struct body_work *work,
+    /* False only as BODIES_ACCEPT says. */
+    bool (*work_on_bodies)(const struct network *network, const struct body_work *work,
                            size_t begin, size_t end);
-    /* In a step: adds to `initial` what the velocities have gained since `before_joints`, so that
-     * no warm start repeats it. False if one is not finite, or if a mass has changed. */
-    bool (*leave_out_changes)(const struct network *network, size_t begin, size_t end);
 
     size_t (*storage_reals)(size_t slots);
     /* Makes any range of single points harmless, as padding must be. */

@@ -3,12 +3,20 @@
 #ifndef CAROM_KERNELS_LOOPS_TRANSFER_H
 #define CAROM_KERNELS_LOOPS_TRANSFER_H
 
-#include "../model/model.h"
+#include "../model/limits.h"
 
 #include <string.h>
 
-static bool load_bodies(const struct network *shared, const struct body_rows *rows,
-                        const uint32_t *bodies, size_t count)
+INLINE void scatter_quads(real *array, const uint32_t *bodies, const struct quad *quads)
+{
+    if (!array)
+        return;
+    EACH_INDEX (quad, BODY_QUADS)
+        vec_scatter(array + quad * QUAD, bodies, 1, quads[quad]);
+}
+
+INLINE bool load_bodies_with(bool has_limits, const struct network *shared,
+                             const struct body_rows *rows, const uint32_t *bodies, size_t count)
 {
     /* Local copies, here and below: a vector store may alias anything that a pointer reaches. */
     const struct network net = *shared;
@@ -20,9 +28,28 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
             __builtin_prefetch(AT_OFFSET(net.initial, bodies[k + lane + LOOK_AHEAD]), 1);
             __builtin_prefetch(AT_OFFSET(net.state, bodies[k + lane + LOOK_AHEAD]), 1);
         }
-        good = mask_and(good, file_bodies(&net, in, k, bodies + k, kick_share(&net), HAS_SUBSTEPS));
+        struct body initial = read_body(in, k);
+        struct limits limits;
+        if (has_limits) {
+            good = mask_and(good, read_limits(in, k, (real)net.substep.length, &limits));
+            scatter_quads(net.dampings, bodies + k, limits.dampings);
+            scatter_quads(net.caps, bodies + k, limits.caps);
+            initial = locked(damped(initial, &limits), &limits);
+        }
+        struct body moved = with_kick(initial, in, k, kick_share(&net));
+        if (has_limits)
+            moved = locked(moved, &limits);
+        good = mask_and(good, file_bodies(&net, in, k, bodies + k, initial, moved, HAS_SUBSTEPS));
     }
     return mask_all(good);
+}
+
+static bool load_bodies(const struct network *net, const struct body_rows *rows,
+                        const uint32_t *bodies, size_t count)
+{
+    return HAS_SUBSTEPS && (net->dampings || net->caps)
+               ? load_bodies_with(true, net, rows, bodies, count)
+               : load_bodies_with(false, net, rows, bodies, count);
 }
 
 #if DIMENSIONS == 3

@@ -45,21 +45,24 @@ INLINE struct body read_body(const real *const *in, size_t k)
                          input(in, BODY_INV_MASS, k)};
 }
 
+INLINE struct body with_kick(struct body body, const real *const *in, size_t k, real share)
+{
+    return kicked(body, input(in, BODY_INV_INERTIA, k), input(in, BODY_KICK_X, k) * share,
+                  input(in, BODY_KICK_Y, k) * share, input(in, BODY_KICK_OMEGA, k) * share);
+}
+
 INLINE struct body read_kicked_body(const real *const *in, size_t k, real share)
 {
-    return kicked(read_body(in, k), input(in, BODY_INV_INERTIA, k),
-                  input(in, BODY_KICK_X, k) * share, input(in, BODY_KICK_Y, k) * share,
-                  input(in, BODY_KICK_OMEGA, k) * share);
+    return with_kick(read_body(in, k), in, k, share);
 }
 
 /* Puts the rows from `k` in the network, and says which of them are in range. */
 INLINE mask file_bodies(const struct network *net, const real *const *in, size_t k,
-                        const uint32_t *bodies, real share, bool steps)
+                        const uint32_t *bodies, struct body given, struct body moved, bool steps)
 {
     const mask good =
         mask_and(masses_are_good(in, k),
                  mask_and(three_are_finite(in, BODY_VX, k), three_are_finite(in, BODY_KICK_X, k)));
-    const struct body given = read_body(in, k), moved = read_kicked_body(in, k, share);
     const vec zero = vec_zero(), i = input(in, BODY_INV_INERTIA, k);
     vec_scatter(net->initial, bodies, 1, (struct quad){given.vx, given.vy, given.w, i});
     vec_scatter(net->state, bodies, 1, quad_of(moved, 0));

@@ -80,11 +80,16 @@ INLINE struct tensor read_tensor(const real *const *in, size_t k)
     return (struct tensor){on.x, on.y, on.z, off.x, off.y, off.z};
 }
 
-INLINE struct body read_kicked_body(const real *const *in, size_t k, real share)
+INLINE struct body with_kick(struct body body, const real *const *in, size_t k, real share)
 {
-    return kicked(read_body(in, k), read_tensor(in, k),
+    return kicked(body, read_tensor(in, k),
                   times(vec_splat(share), input_with_z(in, BODY_KICK_X, BODY_KICK_Z, k)),
                   times(vec_splat(share), input_vector(in, BODY_KICK_OMEGA_X, k)));
+}
+
+INLINE struct body read_kicked_body(const real *const *in, size_t k, real share)
+{
+    return with_kick(read_body(in, k), in, k, share);
 }
 
 INLINE mask body_is_good(const real *const *in, size_t k)
@@ -120,11 +125,10 @@ INLINE void scatter_rows(real *quads, const uint32_t *bodies, struct body body)
 
 /* Puts the rows from `k` in the network, and says which of them are in range. */
 INLINE mask file_bodies(const struct network *net, const real *const *in, size_t k,
-                        const uint32_t *bodies, real share, bool steps)
+                        const uint32_t *bodies, struct body given, struct body moved, bool steps)
 {
-    const struct body given = read_body(in, k);
     scatter_rows(net->initial, bodies, given);
-    scatter_rows(net->state, bodies, read_kicked_body(in, k, share));
+    scatter_rows(net->state, bodies, moved);
     if (steps)
         scatter_rows(net->moves, bodies, (struct body){.m = given.m, .i = given.i});
     if (!net->tensors)

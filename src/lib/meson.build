@@ -58,6 +58,7 @@ library_sources = files(
   'state/drift.c',
   'state/explain.c',
   'state/graph.c',
+  'state/joints.c',
   'state/load.c',
   'state/load_bodies.c',
   'state/measure.c',

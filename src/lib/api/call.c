@@ -238,7 +238,7 @@ bool call_load(struct call *call, struct dispatcher *dispatcher)
     if (call->method->begin)
         call->method->begin(state, dispatcher);
     if (call->solver->measures_energy)
-        call->outcome.energy_before = state_energy(state, state->network.initial);
+        call->outcome.energy_before = state_energy_before(&call->transfer, dispatcher);
     return true;
 }
 

@@ -39,7 +39,8 @@ static column_mask captured_body_columns(const struct capture *capture)
 {
     const column_mask given = capture->sides[0].given | capture->sides[1].given;
     const column_mask absent = given & TENSOR_COLUMNS ? COLUMN(BODY_INV_INERTIA) : TENSOR_COLUMNS;
-    return capture->contacts.space->body_columns & ~absent & (given | ~KICK_COLUMNS);
+    return (capture->contacts.space->body_columns & ~absent & (given | ~KICK_COLUMNS)) |
+           (given & LIMIT_COLUMNS);
 }
 
 static void capture_bodies(FILE *file, const struct capture *capture)

@@ -7,10 +7,18 @@
 
 #include <limits.h>
 
+static bool load_and_warm_start(struct call *call, struct dispatcher *dispatcher)
+{
+    struct state *state = call->transfer.state;
+    return call_load_and_warm_start(call, dispatcher) &&
+           (!state->model->has_substeps ||
+            soft_step_run(state, dispatcher, call->outcome.sweeps, 0, 1));
+}
+
 static carom_status begin(struct call *call, carom_status status)
 {
     if (status == CAROM_OK)
-        status = call_run(call, call_load_and_warm_start);
+        status = call_run(call, load_and_warm_start);
     if (status == CAROM_OK) {
         call->solver->phase = PHASE_OPEN;
         call->solver->open = (struct open_solve){call->outcome, 0};
@@ -179,8 +187,11 @@ carom_status carom_change_biases(carom_solver *solver, const carom_contacts *con
 static bool measure_and_store(struct call *call, struct dispatcher *dispatcher)
 {
     const struct iteration iteration = call_iteration(call, dispatcher, &call->solver->options);
-    return (iteration.state->model->has_substeps || measure_residual(&iteration)) &&
-           call_store(call, dispatcher);
+    if (iteration.state->model->has_substeps)
+        soft_step_end(iteration.state, dispatcher);
+    else if (!measure_residual(&iteration))
+        return false;
+    return call_store(call, dispatcher);
 }
 
 carom_status carom_end(carom_solver *solver, const carom_bodies *bodies,

@@ -194,8 +194,8 @@ static struct place stray_column(const struct space *space, const struct body_ta
         CAROM_NO_ROW};
     for (size_t k = 0; k < tables && !place.column; k++) {
         place.table = bodies[k].name;
-        place.column =
-            name_among(list_bodies(&bodies[k]), ~space->body_columns, ~space->body_outputs);
+        place.column = name_among(list_bodies(&bodies[k]), ~(space->body_columns | LIMIT_COLUMNS),
+                                  ~space->body_outputs);
     }
     return place;
 }

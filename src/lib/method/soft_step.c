@@ -37,11 +37,11 @@ struct pass pass_of(const struct state *state, carom_pass pass)
     case CAROM_PASS_WARM_START:
         /* This sub-step's kick and impulses are the last one's again, and together they are the
          * change in each body's velocity. */
-        return (struct pass){.bodies = {BODIES_EXTRAPOLATE, net->initial, 1, NULL}};
+        return (struct pass){.bodies = {BODIES_REPEAT, net->initial, 1, NULL}};
     case CAROM_PASS_PUSH:
         return (struct pass){.contacts = UPDATE_PUSH};
     case CAROM_PASS_MOVE:
-        return (struct pass){.bodies = {BODIES_ACCUMULATE, net->moves, net->substep.length, NULL}};
+        return (struct pass){.bodies = {BODIES_MOVE, net->moves, net->substep.length, NULL}};
     case CAROM_PASS_RELAX:
         return (struct pass){.contacts = UPDATE_RELAX};
     default:
@@ -55,31 +55,44 @@ const char *pass_name(carom_pass pass)
     return names[pass];
 }
 
+void soft_step_end(struct state *state, struct dispatcher *dispatcher)
+{
+    if (state->network.caps)
+        state_run(state, dispatcher, &(struct pass){.bodies.update = BODIES_CAP}, 1);
+}
+
 /* Many passes go to the schedule at once, so that it can overlap them. */
 bool soft_step_run(struct state *state, struct dispatcher *dispatcher, int substeps, int begin,
                    int end)
 {
     const int last = least_of(end, bounce_place(substeps));
+    /* The first warm start comes with the load, all but its locks and the copy for the joints. */
+    if (begin == 0 && !state->network.caps && !state->network.before_joints)
+        begin = 1;
     for (int place = begin; place < last;) {
         struct pass passes[MOST_PASSES];
         int count = 0;
         for (; place < last && count < MOST_PASSES; count++) {
-            passes[count] = pass_of(state, pass_at(place++, substeps));
+            passes[count] = place == 0 ? (struct pass){.bodies.update = BODIES_LOCK}
+                                       : pass_of(state, pass_at(place, substeps));
+            place++;
             if (passes[count].contacts == UPDATE_NONE && place < last)
                 passes[count].contacts = pass_of(state, pass_at(place++, substeps)).contacts;
         }
         if (!state_run(state, dispatcher, passes, count))
             return false;
     }
-    if (end > last)
+    if (end > last) {
         state_bounce(state, dispatcher);
+        soft_step_end(state, dispatcher);
+    }
     return true;
 }
 
 static bool run(const struct iteration *iteration)
 {
     const int substeps = iteration->outcome->sweeps, bounce = bounce_place(substeps);
-    return soft_step_run(iteration->state, iteration->dispatcher, substeps, 1, bounce) &&
+    return soft_step_run(iteration->state, iteration->dispatcher, substeps, 0, bounce) &&
            state_load_for_bounce(iteration->transfer, iteration->dispatcher) &&
            soft_step_run(iteration->state, iteration->dispatcher, substeps, bounce, bounce + 1);
 }

@@ -27,6 +27,9 @@ carom_pass pass_at(int place, int substeps);
 bool soft_step_run(struct state *state, struct dispatcher *dispatcher, int substeps, int begin,
                    int end);
 
+/* Applies the limits that end a step. soft_step_run does so after the bounce. */
+void soft_step_end(struct state *state, struct dispatcher *dispatcher);
+
 /* Any but the bounce. */
 struct pass pass_of(const struct state *state, carom_pass pass);
 const char *pass_name(carom_pass pass);

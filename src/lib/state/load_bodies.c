@@ -35,6 +35,10 @@ static inline void copy_wall_bytes(const struct state *state, struct range share
             memset((char *)net.moves + to, 0, bytes);
         if (net.tensors)
             memset((char *)net.tensors + to, 0, bytes);
+        if (net.dampings)
+            memcpy((char *)net.dampings + to, (char *)net.dampings + from, bytes);
+        if (net.caps)
+            memcpy((char *)net.caps + to, (char *)net.caps + from, bytes);
     }
 }
 
@@ -54,7 +58,8 @@ static bool copy_walls(struct range share, void *context)
 static void clear_void(const struct state *state)
 {
     const struct network *net = &state->network;
-    real *const arrays[] = {net->state, net->initial, net->moves, net->tensors};
+    real *const arrays[] = {net->state,   net->initial,  net->moves,
+                            net->tensors, net->dampings, net->caps};
     for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++)
         if (arrays[k])
             memset(state_address(state, arrays[k], plan_void(&state->plan) * body_reals(state)), 0,
@@ -64,6 +69,10 @@ static void clear_void(const struct state *state)
 bool state_load_bodies(struct transfer *transfer, struct dispatcher *dispatcher)
 {
     struct state *state = transfer->state;
+    const column_mask given = transfer->bodies.given;
+    state->network.dampings =
+        given & COLUMNS(BODY_LINEAR_DAMPING, BODY_ANGULAR_DAMPING) ? state->dampings : NULL;
+    state->network.caps = given & COLUMNS(BODY_MAX_SPEED, BODY_LOCKS) ? state->caps : NULL;
     clear_void(state);
     return dispatch_range(dispatcher, state->plan.bodies, PIECE_ROWS, load_bodies, transfer) &&
            dispatch_range(dispatcher, state->plan.wall_copy_count, PIECE_ROWS, copy_walls, state);
@@ -81,4 +90,19 @@ bool state_load_for_bounce(struct transfer *transfer, struct dispatcher *dispatc
     const bool good = state_load_bodies(transfer, dispatcher);
     *net = own;
     return good;
+}
+
+/* A load has already damped and locked them. */
+double state_energy_before(struct transfer *transfer, struct dispatcher *dispatcher)
+{
+    const struct state *state = transfer->state;
+    const column_mask given = transfer->bodies.given;
+    if (!(given & LIMIT_COLUMNS))
+        return state_energy(state, state->network.initial);
+    transfer->bodies.given &= ~LIMIT_COLUMNS;
+    state_load_bodies(transfer, dispatcher);
+    const double energy = state_energy(state, state->network.initial);
+    transfer->bodies.given = given;
+    state_load_bodies(transfer, dispatcher);
+    return energy;
 }

@@ -17,6 +17,9 @@ enum {
     BUFFER_BEFORE_STEP,
     BUFFER_AFTER_KICK,
     BUFFER_BOUNCE_ROOM,
+    BUFFER_DAMPINGS,
+    BUFFER_CAPS,
+    BUFFER_BEFORE_JOINTS,
     BUFFER_CLUSTERS /* and those after it */
 };
 
@@ -35,6 +38,17 @@ static bool reserve_bounce(struct state *state)
                                       state_bytes(state, room * body_reals(state)), purpose);
     return net->before_step && net->after_kick && state->bounce_room &&
            clusters_reserve(&state->clusters, &state->plan, pool, BUFFER_CLUSTERS);
+}
+
+/* Or limits, or joints. */
+static bool reserve_limits(struct state *state)
+{
+    struct pool *pool = &state->pool;
+    const size_t bytes = body_array_bytes(state);
+    state->dampings = pool_reserve(pool, BUFFER_DAMPINGS, bytes, "the bodies");
+    state->caps = pool_reserve(pool, BUFFER_CAPS, bytes, "the bodies");
+    state->before_joints = pool_reserve(pool, BUFFER_BEFORE_JOINTS, bytes, "the bodies");
+    return state->dampings && state->caps && state->before_joints;
 }
 
 static size_t storage_bytes(const struct state *state, const struct contact_store *store)
@@ -117,7 +131,8 @@ bool state_reserve(struct state *state, const struct model *model, const struct 
     };
     return state->network.state && state->network.initial && storage &&
            (state->network.moves || !steps) && (state->network.tensors || !tensors) &&
-           state->schedule_context.counters && (!steps || reserve_bounce(state));
+           state->schedule_context.counters &&
+           (!steps || (reserve_bounce(state) && reserve_limits(state)));
 }
 
 static double touch_batch(const struct contact_store *store, struct batch batch, void *context)

@@ -29,9 +29,10 @@ struct state {
     column_mask geometry;
     int64_t world; /* the caller's index for it */
     struct plan plan;
-    struct clusters clusters; /* of a step's bounce, */
-    real *bounce_room;        /* which keeps a body's worth of reals for each point */
-    size_t most_points;       /* in a contact */
+    struct clusters clusters;              /* of a step's bounce, */
+    real *bounce_room;                     /* which keeps a body's worth of reals for each point */
+    size_t most_points;                    /* in a contact */
+    real *dampings, *caps, *before_joints; /* a step lends these to the network if it needs them */
 
     /* All but the contacts. Each load and each run hands it on to the kinds' own. */
     struct network network;

@@ -23,6 +23,8 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher);
 bool state_load_bodies(struct transfer *transfer, struct dispatcher *dispatcher);
 /* Reads a prepared step's bodies once more, as they began it, if any contact may bounce. */
 bool state_load_for_bounce(struct transfer *transfer, struct dispatcher *dispatcher);
+/* After a load: the energy of the velocities as they were given. */
+double state_energy_before(struct transfer *transfer, struct dispatcher *dispatcher);
 
 /* For a rigid model. False, with nothing changed, if a value is out of range. */
 bool state_change_biases(struct transfer *transfer, struct dispatcher *dispatcher);
