@@ -12,6 +12,7 @@ foreach name : [
   'limits',
   'methods',
   'open_solve',
+  'orderings',
   'plan',
   'precision',
   'profile',

@@ -145,6 +145,8 @@ carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
         status = call_check_plan(call);
     if (status == CAROM_OK)
         status = check_loops(call);
+    if (status == CAROM_OK)
+        status = call_renew_plan(call);
     if (status == CAROM_OK && solver->state.model != call->transfer.contacts.model)
         status = reserve_model(solver, call->transfer.contacts.model);
     if (status == CAROM_OK)

@@ -22,6 +22,10 @@ carom_status call_open(struct call *call, carom_solver *solver, bool steps,
 carom_status call_check_plan(const struct call *call);
 carom_status call_check_results(const struct call *call, const carom_outcome *outcome);
 
+/* Plans again if tables that fit the plan call for another order: that of another default, or one
+ * that their values decide. */
+carom_status call_renew_plan(struct call *call);
+
 /* Enters, opens and checks the plan, then readies the state for a solve or a step. */
 carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
                         const carom_bodies *bodies, const carom_contacts *contacts);
@@ -33,6 +37,11 @@ void call_ready_step(struct call *call, double dt);
 /* Takes a step that is ready, and finishes the call. */
 carom_status call_step(struct call *call, const carom_joints *joints, carom_outcome *outcome);
 carom_status check_time_step(carom_solver *solver, double dt);
+
+/* As carom_capture_step, whatever ordering the solver has. */
+carom_status capture_step_as(carom_solver *solver, const struct ordering *ordering,
+                             const carom_bodies *bodies, const carom_contacts *contacts, double dt,
+                             const char *folder);
 
 /* Makes the state's memory fit a model, unless the kernel lacks it. */
 carom_status reserve_model(carom_solver *solver, const struct model *model);

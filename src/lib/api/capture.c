@@ -6,6 +6,7 @@
 #include "lib/state/diagnose.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <locale.h>
 #include <stdio.h>
@@ -18,7 +19,8 @@ struct capture {
     struct body_table sides[2]; /* a network has one, and the other is empty */
     struct contact_table contacts;
     bool pairs;
-    double dt; /* 0 unless it is a step */
+    double dt;                       /* 0 unless it is a step */
+    const struct ordering *ordering; /* null for pairs */
 };
 
 /* Values are written as the kernels see them, and read back the same. */
@@ -32,6 +34,13 @@ static void write_names(FILE *file, const char *const *names, column_mask column
 {
     EACH_COLUMN (k, columns)
         fprintf(file, ",%s", names[k]);
+}
+
+static void write_integer(FILE *file, const carom_column *column, size_t row)
+{
+    uint64_t value;
+    column_read_integers(column, row, 1, &value);
+    fprintf(file, ",%" PRId64, (int64_t)value);
 }
 
 /* The velocities and the masses are always written. One side of the pairs may lack tensors. */
@@ -48,6 +57,8 @@ static void capture_bodies(FILE *file, const struct capture *capture)
     const column_mask columns = captured_body_columns(capture);
     fputs("id", file);
     write_names(file, body_column_names, columns);
+    const bool has_ids = !capture->pairs && capture->sides[0].id->data;
+    fputs(has_ids ? ",hash_id" : "", file);
     for (size_t side = 0, id = 0; side < (capture->pairs ? 2u : 1u); side++) {
         const struct range all = {0, capture->sides[side].count};
         EACH_TABLE_CHUNK (chunk, all, 1, &capture->sides[side]) {
@@ -58,6 +69,8 @@ static void capture_bodies(FILE *file, const struct capture *capture)
                 fprintf(file, "\n%zu", id++);
                 EACH_COLUMN (k, columns)
                     write_real(file, chunk.precision, real_at(chunk.precision, rows.in[k], row));
+                if (has_ids)
+                    write_integer(file, capture->sides[0].id, chunk.first + row);
             }
         }
     }
@@ -65,6 +78,7 @@ static void capture_bodies(FILE *file, const struct capture *capture)
         fprintf(file, "\n%zu", capture->sides[0].count);
         for (int k = 0; k < __builtin_popcountll(columns); k++)
             fputs(",0", file);
+        fputs(has_ids ? ",-1" : "", file);
     }
     fputc('\n', file);
 }
@@ -95,6 +109,8 @@ static void capture_contacts(FILE *file, const struct capture *capture)
     const column_mask columns = contacts->count > 0 ? contacts->given : least;
     fputs("a,b", file);
     write_names(file, contact_column_names, columns);
+    const bool has_colours = !capture->pairs && contacts->colour->data;
+    fputs(has_colours ? ",colour" : "", file);
     EACH_TABLE_CHUNK (chunk, all, 1, contacts) {
         struct contact_buffers buffers;
         struct contact_rows rows;
@@ -111,6 +127,8 @@ static void capture_contacts(FILE *file, const struct capture *capture)
                 else
                     write_real(file, chunk.precision, value);
             }
+            if (has_colours)
+                write_integer(file, contacts->colour, chunk.first + row);
         }
     }
     fputc('\n', file);
@@ -125,7 +143,8 @@ static void capture_settings(FILE *file, const struct capture *capture)
     const struct method_options *options = &solver->options;
     const struct step_options *step = &solver->step_options;
     const bool steps = capture->dt > 0, is_3d = capture->contacts.space == &space_3d;
-    const bool ordered = !capture->pairs && solver->ordering != &ordering_greedy;
+    /* To a reader no ordering means greedy, which was once a step's default too. */
+    const bool ordered = steps || (capture->ordering && capture->ordering != &ordering_greedy);
     const bool has_momentum = !steps && !capture->pairs && solver->method != &method_gauss_seidel;
     const bool is_double = solver->precision == PRECISION_DOUBLE,
                is_relative = options->relative_tolerance > 0;
@@ -145,7 +164,7 @@ static void capture_settings(FILE *file, const struct capture *capture)
         fprintf(file, ",%.17g,%d,%.17g,%.17g,%.17g,%.17g", capture->dt, step->substeps, step->hertz,
                 step->damping_ratio, step->push_speed, step->bounce_speed);
     if (ordered)
-        fprintf(file, ",%s", solver->ordering->name);
+        fprintf(file, ",%s", capture->ordering->name);
     if (inexact)
         fprintf(file, ",%s", kernel->name);
     if (is_relative)
@@ -267,7 +286,8 @@ static carom_status save(const struct capture *capture, const char *folder)
     return cause == 0 ? CAROM_OK : error_from_system(error, "cannot write", folder, cause);
 }
 
-static carom_status capture_network(carom_solver *solver, bool steps, const carom_bodies *bodies,
+static carom_status capture_network(carom_solver *solver, bool steps,
+                                    const struct ordering *ordering, const carom_bodies *bodies,
                                     const carom_contacts *contacts, double dt, const char *folder)
 {
     if (!admits(solver))
@@ -279,21 +299,32 @@ static carom_status capture_network(carom_solver *solver, bool steps, const caro
     if (status != CAROM_OK)
         return status;
     call.transfer.contacts.world = solver->world;
-    return save(
-        &(struct capture){solver, {call.transfer.bodies}, call.transfer.contacts, false, dt},
-        folder);
+    return save(&(struct capture){solver,
+                                  {call.transfer.bodies},
+                                  call.transfer.contacts,
+                                  false,
+                                  dt,
+                                  ordering_for(ordering ? ordering : solver->ordering, steps)},
+                folder);
 }
 
 carom_status carom_capture(carom_solver *solver, const carom_bodies *bodies,
                            const carom_contacts *contacts, const char *folder)
 {
-    return capture_network(solver, false, bodies, contacts, 0, folder);
+    return capture_network(solver, false, NULL, bodies, contacts, 0, folder);
 }
 
 carom_status carom_capture_step(carom_solver *solver, const carom_bodies *bodies,
                                 const carom_contacts *contacts, double dt, const char *folder)
 {
-    return capture_network(solver, true, bodies, contacts, dt, folder);
+    return capture_network(solver, true, NULL, bodies, contacts, dt, folder);
+}
+
+carom_status capture_step_as(carom_solver *solver, const struct ordering *ordering,
+                             const carom_bodies *bodies, const carom_contacts *contacts, double dt,
+                             const char *folder)
+{
+    return capture_network(solver, true, ordering, bodies, contacts, dt, folder);
 }
 
 carom_status carom_capture_pairs(carom_solver *solver, const carom_pairs *pairs, const char *folder)

@@ -45,8 +45,9 @@ size_t solver_planned_rows(const carom_solver *solver, struct planned_row *rows)
     const struct plan *plan = &solver->state.plan;
     const uint32_t stride =
         plan->manifolds > 0 ? plan->kind_slots[plan->joining.contact_kind].count : 0;
-    for (size_t row = 0, contacts = 0; row < plan->rows; row++) {
-        const uint8_t point = plan->manifolds > 0 ? plan->joined[row] : 0;
+    for (size_t place = 0, contacts = 0; place < plan->rows; place++) {
+        const size_t row = plan_listed_row(plan, place);
+        const uint8_t point = plan->manifolds > 0 ? plan->joined[place] : 0;
         contacts += point == 0;
         rows[row] = (struct planned_row){plan->row_slot[row] - point * stride,
                                          plan->mark[contacts - 1] & MARK_COLOUR, point};

@@ -256,14 +256,16 @@ carom_status carom_set_ordering(carom_solver *solver, const char *name)
 {
     if (!admits(solver))
         return carom_last_error(solver)->status;
-    const struct ordering *found = name ? ordering_named(name) : &ordering_greedy;
+    const struct ordering *found = name ? ordering_named(name) : NULL;
     char known[LIST_BYTES] = "";
     for (const struct ordering *const *each = ordering_table; !found && *each; each++)
         append_name(known, (*each)->name);
-    if (!found)
+    if (name && !found)
         return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
                          "no ordering \"%.64s\"; there are %s", name, known);
-    if (!solver->stale && found != solver->ordering)
+    /* Earlier releases kept a plan from the default to "greedy" and back, which were one. */
+    if (!solver->stale && ordering_for(found, false) != ordering_for(solver->ordering, false) &&
+        found != solver->planned_ordering)
         solver->stale = "the ordering changed after the plan";
     solver->ordering = found;
     return CAROM_OK;

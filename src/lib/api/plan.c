@@ -4,6 +4,8 @@
 #include "lib/machine/float_mode.h"
 #include "lib/state/graph.h"
 
+#include <inttypes.h>
+
 struct planning {
     carom_solver *solver;
     struct body_table bodies;
@@ -15,14 +17,21 @@ static bool arrange_contacts(carom_solver *solver)
 {
     struct plan *plan = &solver->state.plan;
     struct variant *variant = &solver->state.variant;
-    if (!solver->ordering->colour(plan) ||
-        !plan_number(plan, choose_locality(&solver->selector, plan)))
+    if (!plan_number(plan, choose_locality(&solver->selector, plan)))
         return false;
     variant->schedule = choose_schedule(&solver->selector, plan);
     if (!variant->schedule->arrange(plan, (size_t)variant->threads, (size_t)variant->tile))
         return false;
     variant->kernel = choose_final_kernel(&solver->selector, plan);
     return true;
+}
+
+static carom_status refuse_clash(const struct plan *plan, struct error *error)
+{
+    const struct clash clash = plan->clash;
+    return error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "colour", clash.row},
+                     "colour is %" PRIu64 ", which row %zu also has on the moving body %zu",
+                     plan->given_colour[clash.row], clash.earlier_row, clash.body);
 }
 
 static carom_status make_plan(const struct planning *planning, struct dispatcher *dispatcher)
@@ -37,8 +46,11 @@ static carom_status make_plan(const struct planning *planning, struct dispatcher
     carom_status status = read_graph(plan, &planning->bodies, contacts, &solver->error);
     if (status != CAROM_OK)
         return status;
-    if (!find_kinds(plan, contacts, planning->demand.kinds) || !arrange_contacts(solver))
-        return out_of_memory(solver, &plan->pool);
+    if (!colour_graph(plan, solver->planned_ordering, &planning->bodies, contacts,
+                      planning->demand.kinds) ||
+        !arrange_contacts(solver))
+        return plan->clash.exists ? refuse_clash(plan, &solver->error)
+                                  : out_of_memory(solver, &plan->pool);
 
     const unsigned long allocations = state->pool.allocations;
     status = reserve_model(solver, contacts->model);
@@ -53,6 +65,14 @@ static void lead(struct dispatcher *dispatcher, void *planning)
     make_plan(planning, dispatcher);
 }
 
+static carom_status check_colours(carom_solver *solver, const struct ordering *ordering,
+                                  const struct contact_table *contacts)
+{
+    return ordering->follows == FOLLOWS_COLOURS && contacts->count > 0
+               ? indices_check(contacts->colour, "contacts", "colour", &solver->error)
+               : CAROM_OK;
+}
+
 static carom_status choose_and_plan(struct planning *planning, bool steps)
 {
     carom_solver *solver = planning->solver;
@@ -62,6 +82,10 @@ static carom_status choose_and_plan(struct planning *planning, bool steps)
     state->given_kinds = contacts->kinds = kinds_for(contacts->model, contacts);
     if (!contacts->kinds)
         return refuse_model(contacts->model, solver->precision, &solver->error);
+    solver->planned_ordering = ordering_for(solver->ordering, steps);
+    const carom_status status = check_colours(solver, solver->planned_ordering, contacts);
+    if (status != CAROM_OK)
+        return status;
     planning->demand = demand_of(solver, contacts);
     state->space = contacts->space;
     state->geometry = geometry_of(contacts);
@@ -81,6 +105,43 @@ static carom_status choose_and_plan(struct planning *planning, bool steps)
     return solver->error.public.status;
 }
 
+static carom_status note_plan(carom_solver *solver, carom_status status)
+{
+    solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";
+    return status;
+}
+
+struct review {
+    struct transfer *transfer;
+    bool holds;
+};
+
+static void review_keys(struct dispatcher *dispatcher, void *context)
+{
+    struct review *review = context;
+    struct transfer *given = review->transfer;
+    review->holds = keys_hold(&given->state->plan, dispatcher, &given->bodies, &given->contacts);
+}
+
+carom_status call_renew_plan(struct call *call)
+{
+    carom_solver *solver = call->solver;
+    struct transfer *given = &call->transfer;
+    const struct plan *plan = &solver->state.plan;
+    const bool steps = given->contacts.model->has_substeps;
+    const struct ordering *ordering = ordering_for(solver->ordering, steps);
+    /* Rows may join in a step, and not in a solve. */
+    struct review review = {given, ordering == solver->planned_ordering &&
+                                       ordering_joins(ordering, given->contacts.model) ==
+                                           ordering_joins(ordering, solver->state.model)};
+    if (review.holds && plan->hashes && (plan->listed || plan->ids || given->bodies.id->data))
+        run_team(solver, team_for(solver, &solver->state.variant), review_keys, &review);
+    if (review.holds)
+        return check_colours(solver, ordering, &given->contacts);
+    struct planning planning = {solver, given->bodies, given->contacts, {0}};
+    return note_plan(solver, choose_and_plan(&planning, steps));
+}
+
 carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
                         const carom_contacts *contacts)
 {
@@ -95,6 +156,5 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
         status =
             choose_and_plan(&planning, (planning.contacts.given & COLUMN(CONTACT_SEPARATION)) ||
                                            (planning.bodies.wanted & MOVE_OUTPUTS));
-    solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";
-    return status;
+    return note_plan(solver, status);
 }

@@ -41,7 +41,7 @@ carom_status carom_create(carom_solver **solver)
                            .step_options = default_step_options(),
                            .world = CAROM_NO_WORLD,
                            .bounce_below = INFINITY,
-                           .ordering = &ordering_greedy,
+                           .planned_ordering = &ordering_greedy,
                            .executor = &openmp_executor,
                            .selector.cpu_runs_well = cpu_runs_well(),
                            .stale = "there is no plan yet"};
@@ -115,9 +115,10 @@ const char *carom_explain(carom_solver *solver)
 
 struct demand demand_of(const carom_solver *solver, const struct contact_table *contacts)
 {
-    return (struct demand){contacts->model, contacts->precision,
-                           contacts->kinds |
-                               (solver->ordering->joins_rows ? joining_kind(contacts) : 0)};
+    const struct model *model = contacts->model;
+    const bool joins = ordering_joins(ordering_for(solver->ordering, model->has_substeps), model);
+    return (struct demand){model, contacts->precision,
+                           contacts->kinds | (joins ? joining_kind(contacts) : 0)};
 }
 
 carom_status check_kernel(carom_solver *solver, const struct kernel *kernel, struct demand demand)
@@ -142,17 +143,17 @@ carom_status out_of_memory(carom_solver *solver, const struct pool *pool)
 
 carom_outcome blank_outcome(const carom_solver *solver, struct variant variant)
 {
-    return (carom_outcome){.kernel = variant.kernel->name,
-                           .schedule = schedule_name(variant.schedule),
-                           .ordering =
-                               (variant.schedule ? solver->ordering : &ordering_greedy)->name,
-                           .residual = NAN,
-                           .energy_before = NAN,
-                           .energy_after = NAN,
-                           .method = solver->method->name,
-                           .precision = precision_type(solver->precision),
-                           .residual_scale = NAN,
-                           .growing_contact = CAROM_NO_ROW};
+    return (carom_outcome){
+        .kernel = variant.kernel->name,
+        .schedule = schedule_name(variant.schedule),
+        .ordering = (variant.schedule ? solver->planned_ordering : &ordering_greedy)->name,
+        .residual = NAN,
+        .energy_before = NAN,
+        .energy_after = NAN,
+        .method = solver->method->name,
+        .precision = precision_type(solver->precision),
+        .residual_scale = NAN,
+        .growing_contact = CAROM_NO_ROW};
 }
 
 void deliver_outcome(const carom_solver *solver, carom_outcome *to, carom_outcome *from)

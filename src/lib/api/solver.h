@@ -24,12 +24,13 @@ struct carom_solver {
     int64_t world;
     double bounce_below;
     bool measures_energy;
-    const struct ordering *ordering;
+    const struct ordering *ordering; /* null for the default */
     const struct executor *executor;
     struct callback_executor callers_pool;
     int openmp_threads; /* the default count of them */
 
     const char *stale; /* why the state has no usable plan, or null */
+    const struct ordering *planned_ordering;
     struct state state;
     enum phase phase;
     struct open_solve open;

@@ -124,6 +124,22 @@ const uint32_t *column_read_indices(const carom_column *column, size_t first, si
     return buffer;
 }
 
+void column_read_integers(const carom_column *column, size_t first, size_t count, uint64_t *to)
+{
+    const char *from = input_row(column, first);
+    const ptrdiff_t stride = column->stride;
+    if (type_bytes(column->type) == 8) {
+        EACH_VALUE(uint64_t, to[k] = value)
+    } else if (column->type == CAROM_INT32) {
+        EACH_VALUE(int32_t, to[k] = (uint64_t)value)
+    } else if (column->type == CAROM_UINT32) {
+        EACH_VALUE(uint32_t, to[k] = value)
+    } else {
+        for (size_t k = 0; k < count; k++)
+            to[k] = (uint64_t)(int)column_value(column, first + k);
+    }
+}
+
 void column_replace_index(const carom_column *column, size_t first, size_t count, int64_t index,
                           uint32_t replacement, uint32_t *restrict indices)
 {

@@ -91,6 +91,9 @@ static inline const void *column_read_masses(const carom_column *column, struct 
 const uint32_t *column_read_indices(const carom_column *column, size_t first, size_t count,
                                     uint32_t *buffer);
 
+/* Integers of any type, modulo 2^64. */
+void column_read_integers(const carom_column *column, size_t first, size_t count, uint64_t *to);
+
 /* Changes those of the indices whose rows hold the bits of `index`, if the column's type can. */
 void column_replace_index(const carom_column *column, size_t first, size_t count, int64_t index,
                           uint32_t replacement, uint32_t *indices);

@@ -26,6 +26,7 @@ list_body_columns(struct body_table *table, const carom_bodies *given, bool is_w
     EACH_BODY_COLUMN(INPUT)
     EACH_BODY_OUTPUT(OUTPUT)
     table->used = COVERS(used) ? &given->used : &no_column;
+    table->id = COVERS(id) ? &given->id : &no_column;
     table->given = inputs;
     table->wanted = outputs;
 }
@@ -37,6 +38,7 @@ list_contact_columns(struct contact_table *table, const carom_contacts *given, b
     column_mask inputs = 0, outputs = 0;
     EACH_CONTACT_COLUMN(INPUT)
     EACH_CONTACT_OUTPUT(OUTPUT)
+    table->colour = COVERS(colour) ? &given->colour : &no_column;
     table->given = inputs;
     table->wanted = outputs;
 }
@@ -278,6 +280,10 @@ carom_status network_tables_open(struct body_table *body_table, struct contact_t
         status = indices_check(&contacts->a, "contacts", "a", error);
     if (status == CAROM_OK && contacts->count > 0)
         status = indices_check(&contacts->b, "contacts", "b", error);
+    if (status == CAROM_OK && contact_table->colour->data)
+        status = indices_check(contact_table->colour, "contacts", "colour", error);
+    if (status == CAROM_OK && body_table->id->data)
+        status = indices_check(body_table->id, "bodies", "id", error);
     if (status != CAROM_OK ||
         (bodies->count <= CAROM_MAX_ROWS && contacts->count <= CAROM_MAX_ROWS))
         return status;

@@ -14,7 +14,7 @@ struct body_table {
     size_t count;
     const carom_column *in[BODY_COLUMNS];
     const carom_output *out[BODY_OUTPUTS];
-    const carom_column *used;
+    const carom_column *used, *id;
     column_mask given, wanted; /* masks of the inputs and the outputs that are present */
     const struct space *space;
     enum precision precision; /* in which it is read */
@@ -22,7 +22,7 @@ struct body_table {
 
 struct contact_table {
     size_t count;
-    const carom_column *a, *b, *in[CONTACT_COLUMNS];
+    const carom_column *a, *b, *colour, *in[CONTACT_COLUMNS];
     const carom_output *out[CONTACT_OUTPUTS];
     int64_t world; /* the index that stands for it; CAROM_NO_WORLD at first */
     column_mask given, wanted;

@@ -1,5 +1,7 @@
 #include "clusters.h"
 
+#include "keys.h"
+
 #include <string.h>
 
 /* docs/law.md gives these, and the reference has its own copy. */
@@ -147,6 +149,10 @@ static void list_slots(const struct clusters *self, const struct plan *plan,
     const uint8_t *chosen = self->chosen, *end = chosen + plan->contacts;
     for (const uint8_t *at = chosen; (at = memchr(at, 1, (size_t)(end - at))); at++)
         self->unsorted[place[plan->mark[at - chosen] & MARK_COLOUR]++] = (uint32_t)(at - chosen);
+    /* A colour's contacts share no body, but the sum of their work depends on their order. */
+    for (size_t colour = 0; colour <= COLOURS; colour++)
+        plan_sort_contacts(plan, self->unsorted + place[colour] - colour_size[colour],
+                           colour_size[colour]);
     for (size_t k = total; k-- > 0;) {
         const uint32_t contact = self->unsorted[k];
         const size_t kind = plan->contact_kind ? plan->contact_kind[contact] : plan->main_kind,

@@ -2,7 +2,7 @@
  *
  * A small island takes part whole. Of a larger one, only the contacts on a body that bounces do,
  * and those that passed its impact on, so that the work is in proportion to the impacts. It all
- * follows from the caller's order and the colours, and so is the same on every variant. */
+ * follows from the ordering, and so is the same on every variant. */
 #ifndef CAROM_LIB_PLAN_CLUSTERS_H
 #define CAROM_LIB_PLAN_CLUSTERS_H
 

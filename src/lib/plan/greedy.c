@@ -1,35 +1,8 @@
 /* The greedy orderings: each contact in turn takes the lowest colour that its bodies have free. */
 #include "buffers.h"
-#include "ordering.h"
+#include "colours.h"
 
 #include <string.h>
-
-/* What one run of contacts adds to the plan. */
-struct tally {
-    _Alignas(CACHE_LINE) uint32_t size[COLOURS + 1];
-    uint32_t fixed_ends, wall_colours;
-    struct span bodies;
-};
-
-/* Walls take the highest colour, so that they have the last word in a sweep. */
-static uint8_t mark_rare_contact(const struct plan *plan, uint32_t a, uint32_t b,
-                                 struct tally *tally)
-{
-    const bool a_fixed = plan->fixed[a], b_fixed = plan->fixed[b];
-    const unsigned flags = (a_fixed ? MARK_A_FIXED : 0) | (b_fixed ? MARK_B_FIXED : 0);
-    const uint32_t vacant =
-        ~((a_fixed ? 0 : plan->colours_of[a]) | (b_fixed ? 0 : plan->colours_of[b]));
-    tally->fixed_ends += (uint32_t)a_fixed + b_fixed;
-    if (vacant == 0)
-        return (uint8_t)(OVERFLOW_COLOUR | flags);
-    const unsigned colour = COLOURS - 1 - (unsigned)__builtin_clz(vacant);
-    tally->wall_colours |= 1u << colour;
-    if (!a_fixed)
-        plan->colours_of[a] |= 1u << colour;
-    if (!b_fixed)
-        plan->colours_of[b] |= 1u << colour;
-    return (uint8_t)(colour | flags);
-}
 
 static inline void colour_run(const struct plan *plan, struct range run, struct tally *tally,
                               size_t ahead)
@@ -42,18 +15,8 @@ static inline void colour_run(const struct plan *plan, struct range run, struct 
             __builtin_prefetch(colours_of + first[k + ahead], 1);
             __builtin_prefetch(colours_of + second[k + ahead], 1);
         }
-        const uint32_t a = first[k], b = second[k], on_a = colours_of[a], on_b = colours_of[b];
-        const uint32_t vacant = ~(on_a | on_b);
-        if (__builtin_expect(vacant == 0, 0)) {
-            mark[k] = mark_rare_contact(plan, a, b, tally);
-            tally->size[mark[k] & MARK_COLOUR]++;
-            continue;
-        }
-        const uint32_t lowest = vacant & -vacant, colour = (uint32_t)__builtin_ctz(vacant);
-        colours_of[a] = on_a | lowest;
-        colours_of[b] = on_b | lowest;
-        mark[k] = (uint8_t)colour;
-        tally->size[colour]++;
+        if (!give_lowest_colour(colours_of + first[k], colours_of + second[k], mark + k, tally))
+            give_free_colour(plan, k, tally);
     }
 }
 
@@ -71,49 +34,13 @@ static void colour_contacts(const struct plan *plan, struct range run, struct ta
         colour_run(plan, run, tally, 0);
 }
 
-/* A fixed body looks full, so one test sends both walls and the overflow off the fast path. */
-static bool clear_colours(struct range bodies, void *context)
-{
-    const struct plan *plan = context;
-    const uint8_t *fixed = plan->fixed;
-    uint32_t *colours_of = plan->colours_of;
-    for (size_t body = bodies.begin; body < bodies.end; body++)
-        colours_of[body] = fixed[body] ? UINT32_MAX : 0;
-    return true;
-}
-
-static bool begin_colouring(struct plan *plan)
-{
-    plan->mark = RESERVE(plan, BUFFER_MARK, uint8_t, plan->contacts, "the colours");
-    plan->colours_of =
-        RESERVE(plan, BUFFER_COLOURS_OF, uint32_t, plan_world(plan) + 1, "the colours");
-    if (!plan->mark || !plan->colours_of)
-        return false;
-    plan->colours_of[plan_world(plan)] = UINT32_MAX;
-    return clear_colours((struct range){0, plan->bodies}, plan);
-}
-
-static void add_up(struct plan *plan, const struct tally *tallies, size_t count)
-{
-    plan->fixed_ends = plan->colours = plan->wall_colours = 0;
-    memset(plan->colour_size, 0, sizeof plan->colour_size);
-    for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
-        plan->wall_colours |= tally->wall_colours;
-        plan->fixed_ends += tally->fixed_ends;
-        for (size_t colour = 0; colour <= COLOURS; colour++)
-            plan->colour_size[colour] += tally->size[colour];
-    }
-    for (size_t colour = 0; colour < COLOURS; colour++)
-        plan->colours += plan->colour_size[colour] > 0;
-}
-
 bool colour_greedily(struct plan *plan)
 {
     struct tally tally = {.fixed_ends = 0};
     if (!begin_colouring(plan))
         return false;
     colour_contacts(plan, (struct range){0, plan->contacts}, &tally);
-    add_up(plan, &tally, 1);
+    add_tallies(plan, &tally, 1);
     return true;
 }
 
@@ -181,6 +108,6 @@ bool colour_red_black(struct plan *plan)
     for (; blocks.parity < 2; blocks.parity++)
         dispatch_range(plan->dispatcher, (count + 1 - blocks.parity) / 2, apart ? 1 : count,
                        colour_blocks, &blocks);
-    add_up(plan, blocks.tallies, count);
+    add_tallies(plan, blocks.tallies, count);
     return true;
 }

@@ -30,20 +30,15 @@ static bool list_joined_kinds(struct plan *plan, size_t usual_kind, bool takes_l
         return false;
     uint8_t *contact_kind = row_kind + plan->rows;
     const uint8_t *given = plan->given_kind, *joined = plan->joined;
-    const size_t rows = plan->rows;
-    if (given)
-        memcpy(row_kind, given, rows);
-    else
-        memset(row_kind, (int)usual_kind, rows);
+    const uint32_t *listed = plan->listed;
     const uint8_t from = (uint8_t)joining.row_kind, to = (uint8_t)joining.contact_kind,
                   always = takes_lone_rows;
-    for (size_t row = 0; row < rows; row++) {
-        const uint8_t is_joined = always | joined[row] | joined[row + 1];
-        row_kind[row] = ((row_kind[row] == from) & (is_joined != 0)) ? to : row_kind[row];
-    }
-    for (size_t row = 0, contacts = 0; row < rows; row++) {
-        contacts += !joined[row];
-        contact_kind[contacts - 1] = row_kind[row];
+    for (size_t place = 0, contacts = 0, rows = plan->rows; place < rows; place++) {
+        const size_t row = listed ? listed[place] : place;
+        const uint8_t own = given ? given[row] : (uint8_t)usual_kind,
+                      is_joined = always | joined[place] | joined[place + 1];
+        contacts += !joined[place];
+        contact_kind[contacts - 1] = row_kind[row] = ((own == from) & (is_joined != 0)) ? to : own;
     }
     plan->row_kind = row_kind;
     plan->contact_kind = contact_kind;
@@ -61,8 +56,9 @@ bool plan_count_kinds(struct plan *plan)
     if (plan->manifolds > 0) {
         size_t *joinable = &rows[plan->joining.row_kind];
         const size_t lone = *joinable - (plan->rows - plan->contacts + plan->manifolds);
-        /* A few vacant points cost less than batches of another kind would. */
-        takes_lone_rows = 3 * lone <= 2 * plan->manifolds;
+        /* A few vacant points cost less than batches of another kind would. Only a manifold of two
+         * gives a lone point the bits of its own kind. */
+        takes_lone_rows = plan->joining.points == 2 && 3 * lone <= 2 * plan->manifolds;
         rows[plan->joining.contact_kind] = takes_lone_rows ? *joinable : *joinable - lone;
         *joinable = takes_lone_rows ? 0 : lone;
     }
@@ -74,7 +70,7 @@ bool plan_count_kinds(struct plan *plan)
     plan->kinds |= 1u << plan->main_kind;
     const bool is_mixed = plan->kinds != 1u << plan->main_kind;
     plan->row_kind = plan->contact_kind = is_mixed ? plan->given_kind : NULL;
-    return !is_mixed || plan->manifolds == 0 ||
+    return !is_mixed || plan_contacts_are_rows(plan) ||
            list_joined_kinds(plan, usual_kind, takes_lone_rows);
 }
 

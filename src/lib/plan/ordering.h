@@ -9,8 +9,11 @@ enum { COLOURS = 32, OVERFLOW_COLOUR = COLOURS };
 
 struct plan;
 
-/* These fill in the plan's colouring. False if out of memory. */
+/* These fill in the plan's colouring. False if out of memory, or if the plan has a clash. */
 bool colour_greedily(struct plan *plan);
 bool colour_red_black(struct plan *plan);
+bool colour_as_given(struct plan *plan);
+/* It needs the bodies' hashes. If it sets `has_strays`, the colours are not finished. */
+bool colour_by_keys(struct plan *plan);
 
 #endif

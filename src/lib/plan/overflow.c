@@ -1,5 +1,6 @@
 #include "overflow.h"
 
+#include "keys.h"
 #include "kinds.h"
 #include "manifold.h"
 #include "place.h"
@@ -23,9 +24,12 @@ static size_t find_levels(const struct plan *plan, struct levels levels, uint32_
     const uint32_t *first = plan->a, *second = plan->b;
     const uint8_t *marks = plan->mark;
     size_t count = 0, most = 0;
-    for (size_t k = 0, contacts = plan->contacts; k < contacts; k++) {
-        if (!is_overflow(marks[k]))
-            continue;
+    for (size_t k = 0, contacts = plan->contacts; k < contacts; k++)
+        if (is_overflow(marks[k]))
+            levels.contact[count++] = (uint32_t)k;
+    plan_sort_contacts(plan, levels.contact, count);
+    for (size_t place = 0; place < count; place++) {
+        const uint32_t k = levels.contact[place];
         const uint32_t a = marks[k] & MARK_A_FIXED ? second[k] : first[k],
                        b = marks[k] & MARK_B_FIXED ? first[k] : second[k];
         const uint32_t level = above[a] > above[b] ? above[a] : above[b];
@@ -33,10 +37,14 @@ static size_t find_levels(const struct plan *plan, struct levels levels, uint32_
         if (level == most)
             levels.next_slot[most++] = 0;
         levels.next_slot[level]++;
-        levels.contact[count] = (uint32_t)k;
-        levels.level[count++] = level;
+        levels.level[place] = level;
     }
     return most;
+}
+
+const uint32_t *plan_overflow_contacts(const struct plan *plan)
+{
+    return plan->pool.buffers[BUFFER_OVERFLOW_SCRATCH].data;
 }
 
 bool plan_lay_out_overflow(struct plan *plan)
@@ -94,7 +102,7 @@ bool plan_place_overflow_and_rows(struct plan *plan)
         place_overflow(plan);
     if (!plan_split_batches(plan))
         return false;
-    if (plan->manifolds > 0)
+    if (!plan_contacts_are_rows(plan))
         plan_place_rows(plan);
     repeat_last(plan->row_slot, plan->rows);
     return plan_list_rows_by_kind(plan);

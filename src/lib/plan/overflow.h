@@ -1,5 +1,5 @@
-/* The overflow keeps its input order on every body, but contacts that do not depend on each other
- * can still share a vector. */
+/* The overflow keeps the ordering's order on every body, but contacts that do not depend on each
+ * other can still share a vector. */
 #ifndef CAROM_LIB_PLAN_OVERFLOW_H
 #define CAROM_LIB_PLAN_OVERFLOW_H
 

@@ -11,9 +11,11 @@ bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, 
     plan->bodies = bodies;
     plan->contacts = plan->rows = rows;
     plan->joined = plan->given_kind = NULL;
+    plan->given_colour = plan->ids = NULL;
+    plan->hashes = plan->listed = NULL;
     plan->manifolds = plan->vacancies = 0;
     plan->main_kind = kind;
-    plan->has_split_pairs = false;
+    plan->has_split_pairs = plan->has_strays = plan->clash.exists = false;
     plan->a = plan->row_a = RESERVE(plan, BUFFER_A, uint32_t, rows, "the contacts' bodies");
     plan->b = plan->row_b = RESERVE(plan, BUFFER_B, uint32_t, rows, "the contacts' bodies");
     plan->slot = plan->row_slot =

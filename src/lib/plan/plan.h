@@ -1,9 +1,9 @@
 /* From who touches whom to an order of work. Integers only.
  *
- * The steps: plan_begin, fill in the rows, perhaps plan_join_rows, plan_count_kinds, an ordering's
- * colouring, plan_number, and an arrangement (plan_arrange_by_colour or plan_arrange_by_tile). They
- * run on a dispatcher's leader. A step that returns false ran out of memory, and the pool says for
- * what. The plan owns all its arrays.
+ * The steps: plan_begin, fill in the rows, perhaps plan_join_rows, an ordering's colouring,
+ * plan_count_kinds, plan_number, and an arrangement (plan_arrange_by_colour or
+ * plan_arrange_by_tile). They run on a dispatcher's leader. A step that returns false ran out of
+ * memory, and the pool says for what. The plan owns all its arrays.
  *
  * Every arrangement keeps the sequence in which each body meets its contacts, and so keeps the
  * bits. */
@@ -84,6 +84,12 @@ struct joining {
     size_t row_kind, contact_kind, points;
 };
 
+/* Two rows whose given colours are the same, on one moving body. */
+struct clash {
+    bool exists;
+    size_t row, earlier_row, body;
+};
+
 struct plan {
     struct dispatcher *dispatcher; /* while it is being made */
     size_t lanes;                  /* each batch is padded to a multiple of them */
@@ -91,18 +97,29 @@ struct plan {
     /* The caller's contacts, a row each. */
     size_t rows;
     uint32_t *row_a, *row_b;
-    uint32_t *row_slot;  /* once they are arranged */
-    uint8_t *given_kind; /* null if only the main kind suits them */
+    uint32_t *row_slot;     /* once they are arranged */
+    uint8_t *given_kind;    /* null if only the main kind suits them */
+    uint64_t *given_colour; /* null unless the ordering takes them */
+    struct clash clash;
 
-    /* The graph, in the caller's order. Its contacts are the rows, unless some of those have been
-     * joined into manifolds. */
+    /* Null unless the ordering has keys. Without ids, the bodies' rows serve. */
+    uint64_t *ids, *sorting_room;
+    uint32_t *hashes; /* of each body, and of the world */
+    /* Rows between the same two bodies tie. If there are any, `listed` has all the rows, with ties
+     * together and sorted, and `ties` says whether each entry ties with the one before. */
+    uint32_t *listed;
+    uint8_t *ties;
+    bool has_strays; /* some rows that tie are not neighbours in the caller's table */
+
+    /* The graph, in the order of `listed`, or else the caller's. Its contacts are the rows, unless
+     * some of those have been joined into manifolds. */
     size_t bodies, contacts;
     uint32_t *a, *b;
     uint8_t *fixed; /* not 0 for a body that never changes; the world has an entry too */
 
     /* Manifolds. */
     struct joining joining;
-    uint8_t *joined;      /* if rows may join: each one's place in its contact, from 0 */
+    uint8_t *joined;      /* if rows may join: each one's point, from 0, in that same order */
     size_t manifolds;     /* of more than one row */
     bool has_split_pairs; /* some rows might be joined if their normals were the same */
     uint32_t *vacant_slots;
@@ -165,10 +182,14 @@ struct plan {
 bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, size_t bodies,
                 size_t rows, size_t kind);
 bool plan_reserve_given_kinds(struct plan *plan);
+bool plan_reserve_given_colours(struct plan *plan);
+bool plan_reserve_ids(struct plan *plan);
 
-/* To join rows into manifolds, set `joined` where a row could join the one before, between these.
- */
-bool plan_reserve_joined(struct plan *plan, struct joining joining);
+/* Under keys: lists the rows that tie, if any do. It finds strays only if `has_strays` is set. */
+bool plan_list_ties(struct plan *plan);
+
+/* To join rows as `joining` says, set `joined` where one could join the last, between these. */
+bool plan_reserve_joined(struct plan *plan);
 bool plan_join_rows(struct plan *plan);
 
 bool plan_count_kinds(struct plan *plan);
@@ -184,10 +205,23 @@ bool plan_arrange_by_colour(struct plan *plan);
 /* Up to `parts` runs of tiles, with about `tile_contacts` in a tile. It needs the locality. */
 bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts);
 
+/* Of a plan that is arranged, in the ordering's order. */
+const uint32_t *plan_overflow_contacts(const struct plan *plan);
+
 /* In `a` and `b`. It lies past the numbers' tail, and its own number is the void's. */
 static inline uint32_t plan_world(const struct plan *plan)
 {
     return (uint32_t)plan->bodies + PLAN_TAIL;
+}
+
+static inline bool plan_contacts_are_rows(const struct plan *plan)
+{
+    return plan->manifolds == 0 && !plan->listed;
+}
+
+static inline size_t plan_listed_row(const struct plan *plan, size_t place)
+{
+    return plan->listed ? plan->listed[place] : place;
 }
 
 static inline unsigned plan_other_kinds(const struct plan *plan)

@@ -202,7 +202,7 @@ bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
             plan->parts = plan->parts * 3 / 4;
     }
     plan->wall_copy_count = tiling.wall_copies;
-    plan->tiles_follow_rows = !tiling.windows.sorted && plan->manifolds == 0;
+    plan->tiles_follow_rows = !tiling.windows.sorted && plan_contacts_are_rows(plan);
     find_neighbours(plan);
     close_up_batches(plan);
     return_slots(plan, &tiling.windows);

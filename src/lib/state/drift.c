@@ -82,16 +82,18 @@ static inline struct contact contact_at(const struct state *state, enum precisio
 #undef OUT
 }
 
-/* Returns the most that a visit does. */
+/* Returns the most that a visit does. With `colours`, it takes only the rows that have `colour`. */
 __attribute__((always_inline)) static inline double
-visit_contacts(const struct transfer *transfer, double (*visit)(const struct contact *))
+visit_contacts(const struct transfer *transfer, struct range range, const uint8_t *colours,
+               size_t colour, double (*visit)(const struct contact *))
 {
     const struct state *state = transfer->state;
-    const struct range all = {0, state->plan.rows};
     struct contact_buffers buffers;
     const column_mask outputs = state->space->contact_outputs & state->model->contact_outputs;
     double most = 0;
-    EACH_TABLE_CHUNK (chunk, all, 1, &transfer->contacts) {
+    EACH_TABLE_CHUNK (chunk, range, 1, &transfer->contacts) {
+        if (colours && !memchr(colours + chunk.first, (int)colour, chunk.count))
+            continue;
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         EACH_COLUMN (k, outputs)
@@ -99,6 +101,8 @@ visit_contacts(const struct transfer *transfer, double (*visit)(const struct con
         store_by_kind(state, &rows, outputs, chunk);
         IN_PRECISION(chunk.precision, {
             for (size_t k = 0; k < chunk.count; k++) {
+                if (colours && colours[chunk.first + k] != colour)
+                    continue;
                 const struct contact contact = contact_at(state, known, &rows, chunk.first, k);
                 most = greater(visit(&contact), most);
             }
@@ -166,11 +170,37 @@ static double bound_of(const struct state *state)
     return 2 * most;
 }
 
+static void add_impulses(const struct transfer *transfer, struct range range,
+                         const uint8_t *colours, size_t colour)
+{
+    visit_contacts(transfer, range, colours, colour, add_impulse);
+}
+
+/* The sums are rounded, so under keys each body takes its rows as a sweep does. A solve has no
+ * manifolds then. */
+static void add_impulses_by_keys(const struct transfer *transfer)
+{
+    const struct plan *plan = &transfer->state->plan;
+    uint8_t *colours = (uint8_t *)plan->sorting_room;
+    for (size_t k = 0; k < plan->rows; k++)
+        colours[plan_listed_row(plan, k)] = plan->mark[k] & MARK_COLOUR;
+    for (size_t k = 0; k < plan->colour_size[OVERFLOW_COLOUR]; k++) {
+        const size_t row = plan_listed_row(plan, plan_overflow_contacts(plan)[k]);
+        add_impulses(transfer, (struct range){row, row + 1}, NULL, 0);
+    }
+    for (size_t colour = 0; colour < COLOURS; colour++)
+        if (plan->colour_size[colour] > 0)
+            add_impulses(transfer, (struct range){0, plan->rows}, colours, colour);
+}
+
 void drift_sum_impulses(const struct transfer *transfer)
 {
     const struct state *state = transfer->state;
     memset(state_drift(state), 0, (state->plan.bodies + 1) * sizeof *state_drift(state));
-    visit_contacts(transfer, add_impulse);
+    if (state->plan.hashes)
+        add_impulses_by_keys(transfer);
+    else
+        add_impulses(transfer, (struct range){0, state->plan.rows}, NULL, 0);
 }
 
 double drift_measure(const struct transfer *transfer)
@@ -231,5 +261,6 @@ static inline double drift_of_contact(const struct contact *c)
 
 double drift_where_it_matters(const struct transfer *transfer)
 {
-    return visit_contacts(transfer, drift_of_contact);
+    return visit_contacts(transfer, (struct range){0, transfer->state->plan.rows}, NULL, 0,
+                          drift_of_contact);
 }

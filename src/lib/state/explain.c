@@ -3,6 +3,7 @@
 
 #include "diagnose.h"
 #include "graph.h"
+#include "ties.h"
 
 #include <inttypes.h>
 
@@ -57,6 +58,10 @@ static carom_status explain_contact(const struct transfer *transfer, size_t row,
         return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "ra", row},
                          "the contact is %s, but was %s when planned; call carom_plan again",
                          kind_table[kind]->name, kind_table[plan->given_kind[row]]->name);
+    if (!colours_match(plan, contacts, (struct chunk){row, 1, 1, contacts->precision}))
+        return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "colour", row},
+                         "colour is %.0f, but was %" PRId64 " when planned; call carom_plan again",
+                         column_value(contacts->colour, row), (int64_t)plan->given_colour[row]);
     if (manifold_changed(plan, contacts, row))
         return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "nx", row},
                          "it %s its normal with the row before when planned; call carom_plan again",

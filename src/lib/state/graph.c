@@ -1,9 +1,12 @@
 #include "graph.h"
 
 #include "diagnose.h"
+#include "lib/plan/keys.h"
 #include "lib/threads/team.h"
+#include "ties.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { PIECE = 16384 }; /* rows, of which a thread takes this many at a time */
 
@@ -113,50 +116,101 @@ bool looks_shuffled(const struct contact_table *contacts, size_t bodies)
     return jumps > samples / 2;
 }
 
-static void compare_neighbours(const uint32_t *a, const uint32_t *b, const real *nx, const real *ny,
-                               struct chunk chunk, uint8_t *restrict same)
+/* An unused row may hold anything. */
+static void read_ids(const struct reading *reading, struct range range, uint64_t *ids)
 {
-    IN_PRECISION(chunk.precision, {
-        for (size_t k = 1; k < chunk.count; k++)
-            same[k] = (a[k] == a[k - 1]) & (b[k] == b[k - 1]) &
-                      (int)(real_at(known, nx, k) == real_at(known, nx, k - 1)) &
-                      (int)(real_at(known, ny, k) == real_at(known, ny, k - 1));
-    });
+    const uint8_t *roles = reading->plan->fixed + range.begin;
+    column_read_integers(reading->bodies->id, range.begin, range.end - range.begin, ids);
+    for (size_t k = 0; reading->bodies->used->data && k < range.end - range.begin; k++)
+        ids[k] = roles[k] == ROW_UNUSED ? 0 : ids[k];
 }
 
-static bool find_manifolds(struct plan *plan, const struct contact_table *contacts, size_t index)
+static bool keep_ids(struct range range, void *context)
 {
-    const struct kind *kind = kind_table[index];
-    if (!plan_reserve_joined(plan, (struct joining){kind_index(kind->joins), index, kind->points}))
-        return false;
-    /* Each chunk starts with the last row of the one before. */
-    for (size_t first = 0; first + 1 < plan->rows;) {
-        const struct chunk chunk = chunk_at(first, plan->rows, 1, CHUNK_ROWS, contacts->precision);
-        chunk_buffer nx, ny;
-        compare_neighbours(plan->row_a + first, plan->row_b + first,
-                           column_read(contacts->in[CONTACT_NX], chunk, nx),
-                           column_read(contacts->in[CONTACT_NY], chunk, ny), chunk,
-                           plan->joined + first);
-        first += chunk.count - 1;
+    const struct reading *reading = context;
+    read_ids(reading, range, reading->plan->ids + range.begin);
+    return true;
+}
+
+static bool ids_match(struct range range, void *context)
+{
+    const struct reading *reading = context;
+    EACH_CHUNK (chunk, range, 1, PRECISION_SINGLE) {
+        uint64_t ids[CHUNK_ROWS];
+        read_ids(reading, (struct range){chunk.first, chunk.first + chunk.count}, ids);
+        if (memcmp(ids, reading->plan->ids + chunk.first, chunk.count * sizeof *ids) != 0)
+            return false;
     }
-    return plan_join_rows(plan);
+    return true;
 }
 
-bool find_kinds(struct plan *plan, const struct contact_table *contacts, unsigned kinds)
+bool keys_hold(struct plan *plan, struct dispatcher *dispatcher, const struct body_table *bodies,
+               const struct contact_table *contacts)
 {
-    const unsigned joining = kinds & ~contacts->kinds;
-    return (!are_several(contacts->kinds) || classify_all_rows(plan, *contacts)) &&
-           (!joining || find_manifolds(plan, contacts, first_kind(joining))) &&
-           plan_count_kinds(plan);
+    return !plan->ids == !bodies->id->data &&
+           (!plan->ids || dispatch_range(dispatcher, plan->bodies, PIECE, ids_match,
+                                         &(struct reading){plan, bodies, contacts})) &&
+           (!plan->listed || sort_ties(plan, dispatcher, contacts));
 }
 
-bool manifold_changed(const struct plan *plan, const struct contact_table *contacts, size_t row)
+bool colours_match(const struct plan *plan, const struct contact_table *contacts,
+                   struct chunk chunk)
 {
-    if (!plan->joined || row == 0 || !(plan->joined[row] || plan_splits_pair(plan, row)))
+    if (!plan->given_colour)
+        return true;
+    uint64_t colours[CHUNK_ROWS];
+    column_read_integers(contacts->colour, chunk.first, chunk.count, colours);
+    return memcmp(colours, plan->given_colour + chunk.first, chunk.count * sizeof *colours) == 0;
+}
+
+static bool list_and_colour(struct plan *plan, const struct ordering *ordering,
+                            const struct contact_table *contacts)
+{
+    if (!plan_list_ties(plan))
         return false;
-    bool same = true;
-    for (size_t k = CONTACT_NX; k <= CONTACT_NY; k++)
-        same &= real_rounded(contacts->precision, column_value(contacts->in[k], row)) ==
-                real_rounded(contacts->precision, column_value(contacts->in[k], row - 1));
-    return same != (plan->joined[row] > 0);
+    if (plan->listed)
+        sort_ties(plan, plan->dispatcher, contacts);
+    return (!plan->listed || plan_join_rows(plan)) && ordering->colour(plan);
+}
+
+/* Most callers list a pair's rows together, and only the sort by keys shows that one has not. */
+static bool colour_with_keys(struct reading reading, const struct ordering *ordering)
+{
+    struct plan *plan = reading.plan;
+    return (!reading.bodies->id->data ||
+            (plan_reserve_ids(plan) &&
+             dispatch_range(plan->dispatcher, plan->bodies, PIECE, keep_ids, &reading))) &&
+           plan_hash_bodies(plan) && list_and_colour(plan, ordering, reading.contacts) &&
+           (!plan->has_strays || list_and_colour(plan, ordering, reading.contacts));
+}
+
+static bool colour_in_rows(struct plan *plan, const struct ordering *ordering,
+                           const struct contact_table *contacts)
+{
+    if (ordering->follows == FOLLOWS_COLOURS && plan->rows > 0) {
+        if (!plan_reserve_given_colours(plan))
+            return false;
+        column_read_integers(contacts->colour, 0, plan->rows, plan->given_colour);
+    }
+    if (plan->joining.points == 1)
+        return ordering->colour(plan);
+    if (!plan_reserve_joined(plan))
+        return false;
+    join_neighbours(plan, contacts);
+    return plan_join_rows(plan) && ordering->colour(plan);
+}
+
+bool colour_graph(struct plan *plan, const struct ordering *ordering,
+                  const struct body_table *bodies, const struct contact_table *contacts,
+                  unsigned kinds)
+{
+    plan->joining = (struct joining){plan->main_kind, plan->main_kind, 1};
+    EACH_KIND (kind, kinds & ~contacts->kinds)
+        plan->joining = (struct joining){kind_index(kind_table[kind]->joins), kind,
+                                         kind_points(kind_table[kind], contacts->space)};
+    return (!are_several(contacts->kinds) || classify_all_rows(plan, *contacts)) &&
+           (ordering->follows == FOLLOWS_KEYS
+                ? colour_with_keys((struct reading){plan, bodies, contacts}, ordering)
+                : colour_in_rows(plan, ordering, contacts)) &&
+           plan_count_kinds(plan);
 }

@@ -4,6 +4,7 @@
 #include "by_kind.h"
 #include "diagnose.h"
 #include "graph.h"
+#include "ties.h"
 
 #include <string.h>
 
@@ -39,6 +40,7 @@ static bool load_contacts(struct range share, void *context)
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
         if (!indices_match(transfer, transfer->contacts.a, state->plan.row_a, chunk) ||
             !indices_match(transfer, transfer->contacts.b, state->plan.row_b, chunk) ||
+            !colours_match(&state->plan, &transfer->contacts, chunk) ||
             !kinds_match(transfer, &rows, chunk) ||
             !load_by_kind(state, &rows, transfer->contacts.given, chunk))
             return false;
