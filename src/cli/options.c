@@ -126,6 +126,7 @@ static TAKER(take_ordering)
 {
     (void)option;
     arguments->given.ordering = ordering_named(text);
+    arguments->input.read.takes_colours = arguments->given.ordering == &ordering_given;
     return carom_set_ordering(arguments->solver, text) == CAROM_OK || refused(arguments, failure);
 }
 
@@ -305,8 +306,9 @@ static const struct option shared_options[] = {
      "Restitution acts only where the normal velocity is below this; default inf. Box2D's rule is "
      "-1.", take_real, AT(given.bounce_below), -INFINITY, INFINITY},
     {"ordering", 0, TAKES_STEP, "NAME",
-     "greedy (the default); manifold, which solves the two points of a 2D face together; or "
-     "red-black, which is coloured on all threads. Each gives other bits.",
+     "hashed, the default for a step, whose bits do not depend on the order of the rows; greedy, "
+     "the default for a solve; given, which takes the contacts' column colour; manifold; or "
+     "red-black. Each gives other bits.",
      take_ordering, NO_TARGET, 0, 0},
 
     {"substeps", 0, TAKES_STEP, "N", "In a soft step, from 1 to 256; default 4.",

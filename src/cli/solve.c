@@ -73,11 +73,13 @@ static void print_solve(const json_t *result, const struct set *set,
     printf("variant   %s/%s/threads:%d\n", ran->kernel, ran->schedule, ran->threads);
     if (*text_at(result, "choice"))
         printf("choice    %s\n", text_at(result, "choice"));
+    if (procedure_of(set)->is_planned)
+        printf("ordering  %s\n", ran->ordering);
     printf("precision %s\n", precision_name(set->precision));
     if (procedure_of(set)->moves) {
         const struct unit *time = set->units[BASE_TIME];
-        printf("step      %.6g %s in %d sub-steps, with %zu manifolds of two points\n", set_dt(set),
-               time ? time->symbol : "s", ran->sweeps, ran->manifolds);
+        printf("step      %.6g %s in %d sub-steps, with %zu manifolds of several points\n",
+               set_dt(set), time ? time->symbol : "s", ran->sweeps, ran->manifolds);
     } else if (procedure_of(set)->converges) {
         printf("method    %s\n", text_at(result, "method"));
         printf("residual  %.3g after %d sweeps: %s\n", ran->residual, ran->sweeps,

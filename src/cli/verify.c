@@ -184,7 +184,10 @@ static void print_table(const struct verification *verification, const struct se
     printf("%s: %zu bodies, %zu contacts", input, set->bodies, set->contacts);
     if (procedure_of(set)->converges)
         printf(", by %s", method_name(method_of(verification->settings)));
-    printf(", in %s precision\n", precision_name(set->precision));
+    printf(", in %s precision", precision_name(set->precision));
+    if (procedure_of(set)->is_planned)
+        printf(", with the ordering %s", set_ordering(set, verification->settings)->name);
+    putchar('\n');
     text_table_print(table, stdout);
     putchar('\n');
 }

@@ -22,6 +22,8 @@ struct read_options {
     double box[MOST_BOX_NUMBERS];
     bool periodic[3];
     enum solid mass_as, inertia_as;
+    bool is_step;                   /* it will be stepped, whatever its settings say */
+    bool takes_colours;             /* likewise, it will have the ordering `given` */
     bool keeps_user_data;           /* for a set that will be written */
     void (*warn)(const char *text); /* may be null */
 };

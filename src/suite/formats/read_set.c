@@ -75,6 +75,7 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
 {
     struct reading reading = {.set = set,
                               .options = options,
+                              .is_step = options->is_step,
                               .knows_precision = precision != 0,
                               .knows_dimensions = options->dimensions != 0,
                               .mass_as = options->mass_as,

@@ -104,6 +104,7 @@ bool set_reserve_bodies(struct set *set, size_t rows, column_mask shape_columns,
         set->body[k] = grow_reals(&growth, set, set->body[k], body_columns & COLUMN(k));
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         set->shape[k] = grow(&growth, set->shape[k], sizeof(double), shape_columns & COLUMN(k));
+    set->id_number = grow(&growth, set->id_number, sizeof *set->id_number, false);
     set->body_origin.line =
         grow(&growth, set->body_origin.line, sizeof(uint32_t), set->body_origin.path);
     if (!growth.failed)
@@ -120,10 +121,31 @@ bool set_reserve_contacts(struct set *set, size_t rows, column_mask columns)
         set->contact[k] = grow_reals(&growth, set, set->contact[k], columns & COLUMN(k));
     set->a = grow(&growth, set->a, sizeof(uint32_t), true);
     set->b = grow(&growth, set->b, sizeof(uint32_t), true);
+    set->colour = grow(&growth, set->colour, sizeof *set->colour, false);
     set->contact_origin.line =
         grow(&growth, set->contact_origin.line, sizeof(uint32_t), set->contact_origin.path);
     if (!growth.failed)
         set->contact_room = growth.new_room;
+    return !growth.failed;
+}
+
+bool set_reserve_colours(struct set *set)
+{
+    struct growth growth = {set->contact_room, set->contact_room, CONTACT_COLUMNS, false};
+    set->colour = grow(&growth, set->colour, sizeof *set->colour, true);
+    return !growth.failed;
+}
+
+void set_drop_colours(struct set *set)
+{
+    free_column(set->colour);
+    set->colour = NULL;
+}
+
+bool set_reserve_id_numbers(struct set *set)
+{
+    struct growth growth = {set->body_room, set->body_room, BODY_COLUMNS, false};
+    set->id_number = grow(&growth, set->id_number, sizeof *set->id_number, true);
     return !growth.failed;
 }
 
@@ -173,6 +195,8 @@ void set_release(struct set *set)
     for (size_t k = 0; set->id && k < set->bodies; k++)
         free(set->id[k]);
     free(set->id);
+    free_column(set->id_number);
+    free_column(set->colour);
     free_column(set->a);
     free_column(set->b);
     free_column(set->body_origin.line);
@@ -258,7 +282,7 @@ static uint64_t hash_reals(uint64_t hash, struct reals column, size_t rows)
 uint64_t set_checksum(const struct set *set)
 {
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
-    EACH_COLUMN (k, set_space(set)->body_columns)
+    EACH_COLUMN (k, set_space(set)->body_columns | (set_has_limits(set) ? LIMIT_COLUMNS : 0))
         hash = hash_reals(hash, set->body[k], set->bodies);
     /* A rigid set with no surface speed keeps the checksum that stored results have for it. */
     const column_mask unread =

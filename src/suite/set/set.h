@@ -82,7 +82,7 @@ static inline const struct method *method_of(struct settings settings)
 
 static inline bool joins_manifolds(struct settings settings)
 {
-    return settings.ordering && settings.ordering->joins_rows;
+    return settings.ordering == &ordering_manifold;
 }
 
 /* The library's own. */
@@ -120,10 +120,12 @@ struct set {
     struct reals body[BODY_COLUMNS]; /* it always has the velocities, inv_mass, and inv_inertia or a
                                         tensor */
     char **id;                       /* as they were read; null if every id is its row */
+    uint64_t *id_number;             /* what the library has for each; null for the rows */
 
     size_t contacts, contact_room;
     uint32_t *a, *b;
     struct reals contact[CONTACT_COLUMNS];
+    int64_t *colour; /* for the ordering `given`; may be null */
 
     struct origin body_origin, contact_origin;
     const struct unit *units[SET_BASES]; /* null where its files named none */
@@ -141,6 +143,11 @@ bool set_reserve_bodies(struct set *set, size_t rows, column_mask shape_columns,
                         column_mask body_columns);
 bool set_reserve_contacts(struct set *set, size_t rows, column_mask columns);
 void set_drop_contact_columns(struct set *set, column_mask columns);
+/* Once it has room for contacts. The colours then grow with the other columns. */
+bool set_reserve_colours(struct set *set);
+/* Likewise for bodies. */
+bool set_reserve_id_numbers(struct set *set);
+void set_drop_colours(struct set *set);
 void set_release(struct set *set);
 
 /* From single precision to double, exactly. */
@@ -155,6 +162,15 @@ static inline const struct space *set_space(const struct set *set)
 static inline bool set_has_tensors(const struct set *set)
 {
     return reals_present(set->body[BODY_INV_INERTIA_XX]);
+}
+
+/* Damping, caps or locks. */
+static inline bool set_has_limits(const struct set *set)
+{
+    bool any = false;
+    EACH_COLUMN (k, LIMIT_COLUMNS)
+        any |= reals_present(set->body[k]);
+    return any;
 }
 
 /* Some contacts have arms, or are spheres with tensors, which are solved as if they had. */
@@ -218,6 +234,13 @@ static inline const struct model *set_model(const struct set *set)
     return model_for(set_space(set), procedure_of(set)->moves);
 }
 
+/* The one that runs. A set with no plan has none, whatever was asked for, and is called greedy. */
+static inline const struct ordering *set_ordering(const struct set *set, struct settings settings)
+{
+    const struct procedure *procedure = procedure_of(set);
+    return ordering_for(procedure->is_planned ? settings.ordering : NULL, procedure->moves);
+}
+
 /* How many sweeps or sub-steps these settings give it, at most. */
 int set_sweeps(const struct set *set, struct settings settings);
 
@@ -260,7 +283,7 @@ void set_inv_inertia(const struct set *set, size_t body, double tensor[TENSOR_EN
 /* Sets pair_step. Returns the first contact that does not fit, or SIZE_MAX if all do. */
 size_t set_mark_as_pairs(struct set *set);
 
-/* Of everything that a solver reads. */
+/* Of everything that a solver reads, but for the ids and colours, which only order the contacts. */
 uint64_t set_checksum(const struct set *set);
 
 /* Velocities and impulses, rows in input order, and columns in the order of its space. */

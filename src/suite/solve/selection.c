@@ -21,7 +21,7 @@ const char *reason_to_leave_out(const struct kernel *kernel, const struct set *s
                                 struct settings settings)
 {
     const bool manifolds =
-        joins_manifolds(settings) && set_is_general(set) && procedure_of(set)->is_planned;
+        ordering_joins(set_ordering(set, settings), set_model(set)) && set_is_general(set);
     if (!kernel->experiment)
         return NULL;
     return procedure_of(set)->moves ? "is an experiment, which cannot step"

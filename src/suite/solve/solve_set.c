@@ -122,6 +122,7 @@ static carom_contacts view_contacts(const struct set *set, const struct solution
                             .count = set->contacts,
                             .a = CAROM_ARRAY(set->a),
                             .b = CAROM_ARRAY(set->b),
+                            .colour = CAROM_ARRAY(set->colour),
                             EACH_CONTACT_COLUMN(VIEW_INPUT) EACH_CONTACT_OUTPUT(VIEW_OUTPUT)};
 }
 
@@ -134,15 +135,14 @@ void view_open(struct view *view, const struct set *set, const struct solution *
         view->other_side = view_bodies(set, solution, in_place, b, set->pair_step, count);
     } else {
         view->bodies = view->other_side = view_bodies(set, solution, in_place, 0, 1, set->bodies);
+        view->bodies.id = (carom_column)CAROM_ARRAY(set->id_number);
     }
     view->contacts = view_contacts(set, solution);
 }
 
-carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
-                      struct settings settings, struct variant variant)
+carom_status use_settings(carom_solver *solver, const struct set *set, struct settings settings)
 {
     const struct step_options step = settings.step;
-    solver_use(solver, variant);
     const bool refused =
         carom_set_sweeps(solver, settings.sweeps) ||
         carom_set_tolerance(solver, settings.tolerance) ||
@@ -155,9 +155,18 @@ carom_status plan_set(carom_solver *solver, const struct set *set, const struct 
         (procedure_of(set)->moves &&
          (carom_set_substeps(solver, step.substeps) ||
           carom_set_softness(solver, step.hertz, step.damping_ratio, step.push_speed) ||
-          carom_set_bounce_speed(solver, step.bounce_speed))) ||
-        (procedure_of(set)->is_planned && carom_plan(solver, &view->bodies, &view->contacts));
+          carom_set_bounce_speed(solver, step.bounce_speed)));
     return refused ? carom_last_error(solver)->status : CAROM_OK;
+}
+
+carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
+                      struct settings settings, struct variant variant)
+{
+    solver_use(solver, variant);
+    const carom_status status = use_settings(solver, set, settings);
+    return status == CAROM_OK && procedure_of(set)->is_planned
+               ? carom_plan(solver, &view->bodies, &view->contacts)
+               : status;
 }
 
 carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
@@ -202,12 +211,14 @@ bool solve_set(carom_solver *solver, const struct set *set, struct settings sett
            solver_failed(solver, set, failure);
 }
 
-bool library_accepts(const struct set *set, struct failure *failure)
+static bool is_accepted(const struct set *set, const struct ordering *ordering,
+                        struct failure *failure)
 {
     carom_solver *solver = NULL;
     struct solution scratch;
     struct settings settings = default_settings();
     settings.sweeps = 0;
+    settings.ordering = ordering;
     bool good = (solution_create(&scratch, set) && carom_create(&solver) == CAROM_OK) ||
                 set_out_of_memory(set, failure);
     good = good && solve_set(solver, set, settings, (struct variant){.threads = 1}, &scratch, NULL,
@@ -215,4 +226,15 @@ bool library_accepts(const struct set *set, struct failure *failure)
     solution_release(&scratch);
     carom_destroy(solver);
     return good;
+}
+
+bool library_accepts(const struct set *set, struct failure *failure)
+{
+    return is_accepted(set, &ordering_greedy, failure);
+}
+
+bool library_takes_colours(const struct set *set, struct settings settings, struct failure *failure)
+{
+    return set_ordering(set, settings) != &ordering_given ||
+           is_accepted(set, &ordering_given, failure);
 }

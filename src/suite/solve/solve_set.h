@@ -32,7 +32,10 @@ struct view {
 void view_open(struct view *view, const struct set *set, const struct solution *solution,
                bool in_place);
 
-/* Sets the options, and plans if its procedure has a plan. */
+/* Sets the options of the problem. */
+carom_status use_settings(carom_solver *solver, const struct set *set, struct settings settings);
+
+/* Sets those and the variant, and plans if its procedure has a plan. */
 carom_status plan_set(carom_solver *solver, const struct set *set, const struct view *view,
                       struct settings settings, struct variant variant);
 carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
@@ -54,5 +57,9 @@ bool solve_set(carom_solver *solver, const struct set *set, struct settings sett
 
 /* Whether the library accepts every row. */
 bool library_accepts(const struct set *set, struct failure *failure);
+
+/* Whether it accepts the colours, if the ordering is `given`. The reference takes them on trust. */
+bool library_takes_colours(const struct set *set, struct settings settings,
+                           struct failure *failure);
 
 #endif

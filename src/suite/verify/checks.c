@@ -244,6 +244,30 @@ static struct slack balance_slack(const struct set *set, const struct scales *sc
     return (struct slack){fmin(of_few, allowed), allowed, of_all};
 }
 
+/* Scaling to a cap takes a sum of squares, a root, a quotient and a product: under 5 roundings. */
+static void check_limits(const struct set *set, const struct solution *solution, size_t body,
+                         struct finding *finding)
+{
+    const struct space *space = set_space(set);
+    const int digits = digits_of(set);
+    double v[MOST_VELOCITIES];
+    reference_motion(set, solution->velocity, body, v);
+    for (size_t axis = 0; axis < space->velocities; axis++)
+        if (reference_is_locked(set, body, axis) &&
+            (v[axis] != 0 || reals_at(solution->move[axis], body) != 0))
+            finding_fail(finding, first_contact_of(set, body),
+                         "body %zu has moved or ends with %s = %.*g, which is locked", body,
+                         body_column_names[space->velocity[axis]], digits, v[axis]);
+    for (int spins = 0; spins < 2; spins++) {
+        const struct limited_part part = reference_part(set, body, spins);
+        const double length = length_of_part(part, v);
+        if (part.cap > 0 && !(length <= part.cap + 5 * one_rounding(set, part.cap)))
+            finding_fail(finding, first_contact_of(set, body), "body %zu ends at %.*g, past its %s",
+                         body, digits, length,
+                         body_column_names[spins ? BODY_MAX_SPIN : BODY_MAX_SPEED]);
+    }
+}
+
 bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding)
 {
@@ -256,8 +280,14 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
     if (!burdens)
         return false;
     add_up_impulses(set, solution, speed, burdens);
+    for (size_t body = 0; set_has_limits(set) && body < set->bodies && finding->mark == MARK_PASS;
+         body++)
+        check_limits(set, solution, body, finding);
     for (size_t k = 0; k < set->bodies * space->velocities && finding->mark == MARK_PASS; k++) {
         size_t body = k / space->velocities, axis = k % space->velocities;
+        if (reference_is_locked(set, body, axis) ||
+            is_slowed(reference_part(set, body, axis >= space->dimensions)))
+            continue;
         const struct slack slack =
             balance_slack(set, scales, body, axis, drift, speed, &burdens[body]);
         double due = set_body_value(set, space->velocity[axis], body) +
@@ -355,16 +385,23 @@ static void find_conflict(const struct plan_check *checker, struct range batch)
     }
 }
 
-static void check_rows(const struct plan_check *checker, const int8_t *colour,
+static void check_rows(const struct plan_check *checker, const struct reference *reference,
                        const struct planned_row *rows, size_t slots)
 {
     struct finding *finding = checker->finding;
-    for (size_t row = 0; row < checker->set->contacts && finding->mark == MARK_PASS; row++) {
+    const int8_t *colour = reference->colour;
+    for (size_t at = 0, first = 0; at < checker->set->contacts && finding->mark == MARK_PASS;
+         at++) {
+        const size_t row = reference->order[at];
         const struct planned_row own = rows[row];
+        first = reference->points[row] > 0 ? at : first;
         const int planned = own.colour == OVERFLOW_COLOUR ? REFERENCE_OVERFLOW : own.colour;
         if (planned != colour[row])
             finding_fail(finding, row, "the plan gives it colour %d, not %d", planned, colour[row]);
-        else if (own.point > 0 && own.slot != rows[row - 1].slot)
+        else if (own.point != at - first)
+            finding_fail(finding, row, "the plan makes it point %d of a manifold, not %zu",
+                         own.point, at - first);
+        else if (own.slot != rows[reference->order[first]].slot)
             finding_fail(finding, row, "the plan parts it from its manifold");
         else if (own.point > 0)
             continue;
@@ -375,8 +412,8 @@ static void check_rows(const struct plan_check *checker, const int8_t *colour,
     }
 }
 
-bool check_plan_batches(const struct set *set, const int8_t *colour, const carom_solver *solver,
-                        struct finding *finding)
+bool check_plan_batches(const struct set *set, const struct reference *reference,
+                        const carom_solver *solver, struct finding *finding)
 {
     struct planned_row *rows = calloc(set->contacts + 1, sizeof *rows);
     const size_t slots = rows ? solver_planned_rows(solver, rows) : 0;
@@ -385,7 +422,7 @@ bool check_plan_batches(const struct set *set, const int8_t *colour, const carom
     const bool have_memory = rows && checker.contact_in && checker.latest_on;
     finding_pass(finding);
     if (have_memory)
-        check_rows(&checker, colour, rows, slots);
+        check_rows(&checker, reference, rows, slots);
     struct range batch;
     for (size_t k = 0; have_memory && solver_batch(solver, k, &batch); k++)
         find_conflict(&checker, batch);

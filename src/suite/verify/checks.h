@@ -73,17 +73,19 @@ struct drift {
 };
 
 /* Each body's momentum and spin change by its impulses and kick. More drift than that of a few
- * sweeps is an allowance. False if out of memory. */
+ * sweeps is an allowance. What is locked or capped must keep to that instead, and what is damped is
+ * left to the reference. False if out of memory. */
 bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding);
 
 /* In 3D, Jt must also lie in the tangent plane. */
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);
 
-/* No batch holds a body twice, and the colours are the reference's. The plan itself is checked, for
- * a conflict between threads may change the bits only now and then. False if out of memory. */
-bool check_plan_batches(const struct set *set, const int8_t *colour, const carom_solver *solver,
-                        struct finding *finding);
+/* No batch holds a body twice, and the colours and manifolds are the reference's. The plan itself
+ * is checked, for a conflict between threads may change the bits only now and then. False if out of
+ * memory. */
+bool check_plan_batches(const struct set *set, const struct reference *reference,
+                        const carom_solver *solver, struct finding *finding);
 
 /* SIZE_MAX if it has none. */
 size_t first_contact_of(const struct set *set, size_t body);

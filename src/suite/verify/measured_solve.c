@@ -75,8 +75,9 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
                                  const struct solution *solution, struct measured_solve *measured,
                                  struct failure *failure)
 {
-    struct reference reference;
+    struct reference reference = {.sweeps = 0};
     const bool good =
+        library_takes_colours(set, settings, failure) &&
         (reference_solve(set, settings, NULL, &reference) || set_out_of_memory(set, failure)) &&
         (reference_to_solution(&reference, solution) ||
          FAIL(failure, "%s: the result overflows %s precision; use units nearer 1", set->label,
@@ -85,9 +86,7 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
         carom_outcome *outcome = &measured->outcome;
         *outcome = (carom_outcome){.kernel = "reference",
                                    .schedule = "colour",
-                                   .ordering = settings.ordering && procedure_of(set)->is_planned
-                                                   ? settings.ordering->name
-                                                   : "greedy",
+                                   .ordering = set_ordering(set, settings)->name,
                                    .threads = 1,
                                    .sweeps = reference.sweeps,
                                    .method = method_name(method_of(settings)),
@@ -97,7 +96,8 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
                                    .energy_before = energy(set, NULL, false),
                                    .energy_after = energy(set, solution, false)};
         uint32_t in_use = 0;
-        for (size_t row = 0; row < set->contacts; row += reference.points[row]) {
+        for (size_t at = 0; at < set->contacts; at += reference.points[reference.order[at]]) {
+            const size_t row = reference.order[at];
             outcome->manifolds += reference.points[row] > 1;
             outcome->overflow += reference.colour[row] == REFERENCE_OVERFLOW;
             in_use |= reference.colour[row] == REFERENCE_OVERFLOW ? 0 : 1u << reference.colour[row];

@@ -10,6 +10,8 @@ verify_sources = files(
   'reference_3d.c',
   'reference_clusters.c',
   'reference_contact.c',
+  'reference_limits.c',
+  'reference_order.c',
   'reference_step.c',
   'reference_sweeps.c',
   'step_agreement.c',

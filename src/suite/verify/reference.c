@@ -17,61 +17,6 @@ const struct reference_law *reference_law_of(const struct set *set)
     return references[set_model(set)->index].law;
 }
 
-/* Whether a row has the bodies and the normal of the one before, and both have arms in 2D. */
-static bool continues_manifold(const struct set *set, size_t row)
-{
-    return set->space == SPACE_2D && row < set->contacts &&
-           set_kind(set, row) == kind_manifold.joins &&
-           set_kind(set, row - 1) == kind_manifold.joins && set->a[row] == set->a[row - 1] &&
-           set->b[row] == set->b[row - 1] &&
-           set_contact_value(set, CONTACT_NX, row) == set_contact_value(set, CONTACT_NX, row - 1) &&
-           set_contact_value(set, CONTACT_NY, row) == set_contact_value(set, CONTACT_NY, row - 1);
-}
-
-/* A contact takes the lowest colour free on its moving bodies, or the highest at a wall. */
-static int8_t take_colour(const struct set *set, uint32_t *taken, uint32_t a, uint32_t b)
-{
-    const bool at_wall = set_is_fixed(set, a) || set_is_fixed(set, b);
-    for (int tries = 0; tries < REFERENCE_COLOURS; tries++) {
-        const int colour = at_wall ? REFERENCE_COLOURS - 1 - tries : tries;
-        if ((taken[a] | taken[b]) >> colour & 1)
-            continue;
-        taken[a] |= set_is_fixed(set, a) ? 0 : 1u << colour;
-        taken[b] |= set_is_fixed(set, b) ? 0 : 1u << colour;
-        return (int8_t)colour;
-    }
-    return REFERENCE_OVERFLOW;
-}
-
-/* The rows that are coloured together: all of them, unless the ordering is red-black. */
-static size_t block_length(const struct set *set, const struct ordering *ordering)
-{
-    size_t length = 4096;
-    while ((double)length < 16 * sqrt((double)set->contacts))
-        length *= 2;
-    return ordering == &ordering_red_black ? length : set->contacts;
-}
-
-static void colour_rows(struct reference *result, const struct set *set,
-                        const struct ordering *ordering, uint32_t *taken)
-{
-    const size_t length = block_length(set, ordering);
-    for (size_t parity = 0; parity < 2; parity++) {
-        for (size_t row = 0, points; row < set->contacts; row += points) {
-            points = ordering && ordering->joins_rows && continues_manifold(set, row + 1) ? 2 : 1;
-            if (row / length % 2 != parity)
-                continue;
-            result->points[row] = (uint8_t)points;
-            memset(result->colour + row, take_colour(set, taken, set->a[row], set->b[row]), points);
-        }
-    }
-    size_t count = 0;
-    for (int wanted = REFERENCE_OVERFLOW; count < set->contacts; wanted++)
-        for (uint32_t row = 0; row < set->contacts; row++)
-            if (result->colour[row] == wanted)
-                result->order[count++] = row;
-}
-
 bool reference_open(struct reference *result, const struct set *set,
                     const struct ordering *ordering)
 {
@@ -84,13 +29,9 @@ bool reference_open(struct reference *result, const struct set *set,
                                  .colour = calloc(contacts, sizeof *result->colour),
                                  .points = calloc(contacts, sizeof *result->points),
                                  .order = calloc(contacts, sizeof *result->order)};
-    uint32_t *taken = calloc(bodies, sizeof *taken);
-    const bool good = result->velocity && result->move && result->impulse && result->warm &&
-                      result->colour && result->points && result->order && taken;
-    if (good)
-        colour_rows(result, set, ordering, taken);
-    free(taken);
-    return good;
+    return result->velocity && result->move && result->impulse && result->warm && result->colour &&
+           result->points && result->order &&
+           reference_order(result, set, set_ordering(set, (struct settings){.ordering = ordering}));
 }
 
 bool reference_solve(const struct set *set, struct settings settings,

@@ -3,7 +3,7 @@
 #ifndef CAROM_SUITE_VERIFY_REFERENCE_H
 #define CAROM_SUITE_VERIFY_REFERENCE_H
 
-#include "reference_contact.h"
+#include "reference_limits.h"
 
 enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
 
@@ -12,7 +12,7 @@ struct reference {
     struct components *impulse, *warm; /* only a step fills in `move` and `warm` */
     int8_t *colour;
     uint8_t *points; /* of the manifold that starts at each row, or 0 if the row continues one */
-    uint32_t *order; /* the rows, colour by colour */
+    uint32_t *order; /* the rows, colour by colour, with the points of each manifold together */
     int sweeps;
     double residual; /* NaN for a step, and where a guide decides the ties */
     double scale;    /* NaN for a step, and 0 if nothing approaches */
@@ -60,17 +60,20 @@ void reference_release(struct reference *result);
 /* Rounds it to the solution's precision. False if that overflows. */
 bool reference_to_solution(const struct reference *from, const struct solution *to);
 
-/* The parts of reference_solve. The first makes room, and works out the order of a pass. A null
- * ordering is greedy. One of the others then runs the passes. */
+/* The parts of reference_solve. The first makes room, and has the second fill in the colours, the
+ * points and the order. Its ordering may be null. One of the methods then runs the passes. */
 bool reference_open(struct reference *result, const struct set *set,
                     const struct ordering *ordering);
+bool reference_order(struct reference *result, const struct set *set,
+                     const struct ordering *ordering);
 typedef bool reference_method(const struct set *set, struct settings settings,
                               const struct reference_guide *guide, struct reference *state);
 reference_method reference_sweeps, reference_step;
 
-/* A contact, or the two points of a manifold. */
+/* A contact, or the points of a manifold. */
 struct reference_manifold {
-    size_t row, points;
+    const uint32_t *rows;
+    size_t points;
     bool bounces, passed_on;
     struct reference_manifold *next; /* of its cluster */
     int most_sweeps;                 /* 0 unless it is the first of a cluster */

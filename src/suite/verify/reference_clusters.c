@@ -25,7 +25,7 @@ static struct node *root_of(struct node *nodes, enum grouping grouping, size_t b
 /* A fixed body joins nothing, so the other stands for both. */
 static size_t end_of(const struct set *set, const struct reference_manifold *manifold, bool second)
 {
-    const uint32_t ends[] = {set->a[manifold->row], set->b[manifold->row]};
+    const uint32_t ends[] = {set->a[*manifold->rows], set->b[*manifold->rows]};
     return ends[second != set_is_fixed(set, ends[second])];
 }
 

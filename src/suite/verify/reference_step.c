@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* What the bounce needs to know of a row. */
 struct point {
@@ -53,6 +52,15 @@ static double column(const struct step *step, enum contact_column which, size_t 
 static struct components velocity(const struct step *step, const struct reference_contact *c)
 {
     return reference_relative(c, step->state->velocity[c->a], step->state->velocity[c->b]);
+}
+
+static struct components velocity_at_start(const struct step *step,
+                                           const struct reference_contact *c, bool kicked)
+{
+    double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
+    reference_start_of_step(step->set, c->a, step->h, kicked, a);
+    reference_start_of_step(step->set, c->b, step->h, kicked, b);
+    return reference_relative(c, a, b);
 }
 
 static double separation(const struct step *step, const struct reference_contact *c, size_t row)
@@ -146,23 +154,37 @@ static void resist_sliding(const struct step *step, const struct reference_conta
     apply(step, c, change);
 }
 
-/* Each update in turn, at both points. */
+/* Each update in turn, at every point. */
 static void update_manifold(const struct step *step, const struct reference_manifold *manifold,
                             point_update *const *updates)
 {
-    struct reference_contact c[2];
+    struct reference_contact c[CAROM_MAX_POINTS];
     for (size_t k = 0; k < manifold->points; k++)
-        c[k] = reference_contact(step->set, manifold->row + k);
+        c[k] = reference_contact(step->set, manifold->rows[k]);
     for (point_update *const *update = updates; *update; update++)
         for (size_t k = 0; k < manifold->points; k++)
             if (!c[k].locked)
-                (*update)(step, &c[k], manifold->row + k);
+                (*update)(step, &c[k], manifold->rows[k]);
 }
 
 static void run_pass(const struct step *step, point_update *const *updates)
 {
     for (size_t k = 0; k < step->manifold_count; k++)
         update_manifold(step, &step->manifolds[k], updates);
+}
+
+static void limit_every_body(const struct step *step,
+                             void (*limit)(const struct set *, size_t, double *))
+{
+    for (size_t body = 0; body < step->set->bodies; body++)
+        limit(step->set, body, step->state->velocity[body]);
+}
+
+static void lock_ends(const struct step *step, size_t row)
+{
+    const struct set *set = step->set;
+    reference_lock(set, set->a[row], step->state->velocity[set->a[row]]);
+    reference_lock(set, set->b[row], step->state->velocity[set->b[row]]);
 }
 
 static void begin(const struct step *step)
@@ -190,6 +212,7 @@ static void run_substep(const struct step *step)
     const struct space *space = set_space(set);
     struct reference *state = step->state;
     for (size_t body = 0; body < set->bodies; body++) {
+        reference_damp(set, body, step->h, state->velocity[body]);
         for (size_t axis = 0; axis < space->velocities; axis++)
             state->velocity[body][axis] += reference_kick(set, body, axis) / step->options.substeps;
         for (size_t axis = 0;
@@ -197,7 +220,9 @@ static void run_substep(const struct step *step)
             state->velocity[body][axis] += draw_noise(step);
     }
     run_pass(step, (point_update *[]){warm_start, NULL});
+    limit_every_body(step, reference_lock);
     run_pass(step, (point_update *[]){push, NULL});
+    limit_every_body(step, reference_lock_and_cap);
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < space->velocities; axis++)
             state->move[body][axis] += step->h * state->velocity[body][axis];
@@ -211,9 +236,12 @@ static bool has_kicks(const struct step *step)
 {
     const struct set *set = step->set;
     for (size_t body = 0; body < set->bodies; body++) {
+        double start[MOST_VELOCITIES];
+        reference_start_of_step(set, body, step->h, false, start);
         for (size_t axis = 0; axis < set_space(set)->velocities; axis++) {
-            const double v = set_body_value(set, set_space(set)->velocity[axis], body);
-            if (set_round(set, v + reference_kick(set, body, axis) / step->options.substeps) != v)
+            const double v = set_round(set, start[axis]);
+            if (!reference_is_locked(set, body, axis) &&
+                set_round(set, v + reference_kick(set, body, axis) / step->options.substeps) != v)
                 return true;
         }
     }
@@ -230,8 +258,8 @@ static void aim(const struct step *step, struct reference_manifold *manifold, si
     const double h = step->h, dt = h * step->options.substeps, slowest = step->options.bounce_speed;
     const double e = column(step, CONTACT_RESTITUTION, row), s = separation(step, &c, row),
                  s0 = column(step, CONTACT_SEPARATION, row),
-                 gn0 = reference_before(step->set, &c, false).g.n,
-                 a = (reference_before(step->set, &c, true).g.n - gn0) / step->options.substeps;
+                 gn0 = velocity_at_start(step, &c, false).n,
+                 a = (velocity_at_start(step, &c, true).n - gn0) / step->options.substeps;
     const bool took_an_impulse = is_positive(step, point->pressure, TIE_TOOK_AN_IMPULSE, row);
     manifold->passed_on |= took_an_impulse && s0 >= 0 && !is_kicked;
     point->unbounced = step->impulse[row];
@@ -257,20 +285,22 @@ static void rebound(const struct step *step, const struct reference_contact *c, 
 
 #define EACH_ROW_OF_CLUSTER(row, first)                                                            \
     for (const struct reference_manifold *each = (first); each; each = each->next)                 \
-        for (size_t row = each->row; (row) < each->row + each->points; (row)++)
+        for (size_t at = 0, row; at < each->points && ((row) = each->rows[at], true); at++)
 
 /* Returns the most that a contact's impulse changed its speed by. */
 static double sweep_cluster(const struct step *step, const struct reference_manifold *first)
 {
     double most = 0;
     for (const struct reference_manifold *each = first; each; each = each->next) {
-        struct components before[2];
-        memcpy(before, step->impulse + each->row, each->points * sizeof *before);
+        struct components before[CAROM_MAX_POINTS];
+        for (size_t k = 0; k < each->points; k++)
+            before[k] = step->impulse[each->rows[k]];
         update_manifold(step, each,
                         (point_update *[]){rebound, resist_rolling, resist_sliding, NULL});
+        lock_ends(step, *each->rows);
         for (size_t k = 0; k < each->points; k++) {
-            const struct components j = components_sum(step->impulse[each->row + k], -1, before[k]);
-            most = fmax(most, reference_contact(step->set, each->row + k).kn *
+            const struct components j = components_sum(step->impulse[each->rows[k]], -1, before[k]);
+            most = fmax(most, reference_contact(step->set, each->rows[k]).kn *
                                   (fabs(j.n) + fabs(j.t[0]) + fabs(j.t[1]) + fabs(j.t[2])));
         }
     }
@@ -284,7 +314,7 @@ static double work_of(const struct step *step, const struct reference_manifold *
     EACH_ROW_OF_CLUSTER (row, first) {
         const struct reference_contact c = reference_contact(step->set, row);
         struct components g =
-            components_sum(reference_before(step->set, &c, false).g, 1, velocity(step, &c));
+            components_sum(velocity_at_start(step, &c, false), 1, velocity(step, &c));
         g = components_sum(g, -2, reference_surface(step->set, &c, row));
         g.n += step->points[row].fall + draw_noise(step);
         work += components_dot(step->impulse[row], g) / 2;
@@ -303,6 +333,7 @@ static void scale_bounce(const struct step *step, const struct reference_manifol
                                 change = components_sum((struct components){0}, factor - 1, added);
         step->impulse[row] = components_sum(step->impulse[row], 1, change);
         apply(step, &c, change);
+        lock_ends(step, row);
     }
 }
 
@@ -332,7 +363,7 @@ static bool bounce(struct step *step)
     step->impulse = step->state->impulse;
     for (size_t k = 0; k < step->manifold_count; k++)
         for (size_t point = 0; point < step->manifolds[k].points; point++)
-            aim(step, &step->manifolds[k], step->manifolds[k].row + point, is_kicked);
+            aim(step, &step->manifolds[k], step->manifolds[k].rows[point], is_kicked);
     if (!reference_clusters(step->set, step->manifolds, step->manifold_count))
         return false;
     for (size_t k = 0; k < step->manifold_count; k++) {
@@ -367,11 +398,12 @@ bool reference_step(const struct set *set, struct settings settings,
         for (const uint32_t *row = state->order; row < state->order + set->contacts;
              row += state->points[*row])
             step.manifolds[step.manifold_count++] =
-                (struct reference_manifold){.row = *row, .points = state->points[*row]};
+                (struct reference_manifold){.rows = row, .points = state->points[*row]};
         begin(&step);
         for (; step.substep < settings.step.substeps; step.substep++)
             run_substep(&step);
         good = bounce(&step);
+        limit_every_body(&step, reference_lock_and_cap);
     }
     state->sweeps = step.substep;
     state->residual = state->scale = NAN;

@@ -58,8 +58,11 @@ static bool kernels_side(void *context, enum tie tie, int substep, size_t row)
         return reals_at(self->unbounced.impulse[0], row) > 0;
     const struct set *set = self->exam->set;
     const struct step_options *options = &self->exam->settings.step;
-    const double gn0 = kernels_terms(self->exam, row, NULL).gn,
-                 h = set_round(set, set_dt(set) / options->substeps);
+    const double h = set_round(set, set_dt(set) / options->substeps);
+    double start[2][MOST_VELOCITIES];
+    reference_start_of_step(set, set->a[row], h, false, start[0]);
+    reference_start_of_step(set, set->b[row], h, false, start[1]);
+    const double gn0 = kernels_terms(self->exam, row, start).gn;
     if (tie != TIE_GAP_CLOSES)
         return (tie == TIE_PARTS_FAST ? gn0 : -gn0) > set_round(set, options->bounce_speed);
     double moved[2][MOST_VELOCITIES];
@@ -81,6 +84,27 @@ static bool prepare_follower(struct follower *self)
                 CAROM_OK &&
             solve_planned_set(exam->solver, exam->set, &inelastic, NULL) == CAROM_OK) ||
            solver_failed(exam->solver, exam->set, exam->failure);
+}
+
+/* The balance cannot check a body that is damped or capped. So if it touches nothing, its velocity
+ * and its spin are each held to the reference here, by their own size. */
+static bool is_off_alone(const struct set *set, const struct reference *reference,
+                         const struct solution *solution, size_t body)
+{
+    double before[MOST_VELOCITIES], kicked[MOST_VELOCITIES];
+    reference_initial(set, body, false, before);
+    reference_initial(set, body, true, kicked);
+    bool is_off = false;
+    for (int spins = 0; spins < 2; spins++) {
+        const struct limited_part part = reference_part(set, body, spins);
+        const double allowed = (length_of_part(part, before) + length_of_part(part, kicked)) *
+                               reference_tolerance(set->precision, 1) *
+                               substep_rounding(reference->sweeps);
+        for (size_t axis = part.first; is_slowed(part) && axis < part.first + part.count; axis++)
+            is_off |= !(fabs(reals_at(solution->velocity[axis], body) -
+                             reference->velocity[body][axis]) <= allowed);
+    }
+    return is_off;
 }
 
 /* As a speed: of the velocities, of the movements over dt, and of what the warm starts would do. */
@@ -105,7 +129,9 @@ static double distance_to(const struct exam *exam, const struct reference *refer
                                         substep_rounding(reference->sweeps);
         double distance = distance_from(exam, reference, solution, body) +
                           speed_of(set, moved, scales->arm[body]) - leeway;
-        distance = isnan(distance) ? INFINITY : distance;
+        if (isnan(distance) ||
+            (scales->degree[body] == 0 && is_off_alone(set, reference, solution, body)))
+            distance = INFINITY;
         worst = distance > furthest ? body : worst;
         furthest = fmax(furthest, distance);
     }

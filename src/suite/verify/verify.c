@@ -137,7 +137,8 @@ bool verifier_open_by(struct verifier *verifier, enum verify_by by, carom_solver
         return solution_create(&verifier->found, set) || set_out_of_memory(set, failure);
     const struct exam scalar = exam_of(verifier, scalar_variant(), failure);
     struct verdict *verdict = &verifier->of_expected;
-    if (!open_reference(scalar, &verifier->reference))
+    if (!library_takes_colours(set, settings, failure) ||
+        !open_reference(scalar, &verifier->reference))
         return false;
     if (!solution_create(&verifier->expected, set) || !solution_create(&verifier->found, set) ||
         !scales_measure(&verifier->scales, set))
@@ -173,7 +174,7 @@ static bool check_by_bits(struct verifier *verifier, struct variant variant,
     const struct set *set = verifier->set;
     struct finding *bits = &verdict->findings[CHECK_BITS], of_plan = {.mark = MARK_NOT_RUN};
     if (procedure_of(set)->is_planned &&
-        !check_plan_batches(set, verifier->reference.colour, verifier->solver, &of_plan))
+        !check_plan_batches(set, &verifier->reference, verifier->solver, &of_plan))
         return set_out_of_memory(set, failure);
     check_bits(set, verifier->reference.colour, &verifier->expected, &verifier->found, bits);
 

@@ -51,7 +51,7 @@ static void write_cell(FILE *stream, const struct output_table *table,
         return;
     if (column->kind != OUTPUT_REALS)
         write_text(stream, output_table_text(table, column, row, buffer), "",
-                   column->kind == OUTPUT_IDS);
+                   column->kind == OUTPUT_IDS || column->kind == OUTPUT_INTEGERS);
     else if (column->type == CELLS_FLOAT)
         fprintf(stream, "%.9g", ((const float *)column->values)[row]);
     else

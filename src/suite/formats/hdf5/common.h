@@ -9,8 +9,9 @@
 #include <math.h>
 
 /* A set has the lowest version that holds it, and a release refuses any that it would misread.
- * 0.1.0 would pass over columns such as kick_z, and 0.2.0 over the radii beside the arms. */
-enum { VERSION_OF_2D = 1, VERSION_OF_3D = 2, VERSION_OF_MIXED = 3 };
+ * 0.1.0 would pass over columns such as kick_z, 0.2.0 over the radii beside the arms, and both
+ * over damping, caps and locks. */
+enum { VERSION_OF_2D = 1, VERSION_OF_3D = 2, VERSION_OF_MIXED = 3, VERSION_OF_LIMITS = 4 };
 enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 
 #define VERSION_ATTRIBUTE "format_version"

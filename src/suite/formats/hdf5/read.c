@@ -12,11 +12,11 @@ static bool read_version(const struct hdf5_file *file, double *version, struct f
         return FAIL_AT(fault, file->path, NO_LINE,
                        "this HDF5 file is not a set, for it has no attribute " VERSION_ATTRIBUTE
                        " that is a number from 1");
-    return *version <= VERSION_OF_MIXED ||
+    return *version <= VERSION_OF_LIMITS ||
            FAIL_AT(
                fault, file->path, NO_LINE,
                "the set has format version %g, and this carom reads up to %d; use a newer carom",
-               *version, VERSION_OF_MIXED);
+               *version, VERSION_OF_LIMITS);
 }
 
 void read_hdf5(struct reading *reading, const char *path)
@@ -28,6 +28,7 @@ void read_hdf5(struct reading *reading, const char *path)
         hdf5_refuse(path, &reading->fault);
     else if (!read_fclib(reading, &file) && read_version(&file, &version, &reading->fault)) {
         reading->pads_arms = version >= VERSION_OF_MIXED;
+        reading->predates_limits = version < VERSION_OF_LIMITS;
         read_tables(reading, hdf5_open_table, &file);
     }
     hdf5_close(file.id);

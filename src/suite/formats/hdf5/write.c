@@ -180,8 +180,9 @@ static void write_tables(hid_t file, const void *content, const int *cause)
     size_t columns = 0, done = 0;
     for (size_t part = 0; part < SET_PARTS; part++)
         columns += tables[part].count;
-    const uint32_t version =
-        set_mixes_kinds(tables->set) ? VERSION_OF_MIXED : versions[tables->set->space];
+    const uint32_t version = set_has_limits(tables->set)    ? VERSION_OF_LIMITS
+                             : set_mixes_kinds(tables->set) ? VERSION_OF_MIXED
+                                                            : versions[tables->set->space];
     write_attribute(file, VERSION_ATTRIBUTE, H5T_NATIVE_UINT32, &version);
     for (size_t part = 0; part < SET_PARTS; part++) {
         g_auto(hid_t) group = tables[part].count ? hdf5_make_group(file, set_parts[part]->name) : 0;

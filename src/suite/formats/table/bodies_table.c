@@ -25,6 +25,11 @@ enum { GROUP_MASS = 1, GROUP_INERTIA, GROUP_SIZE };
     BODY(BODY_INV_INERTIA, QUANTITY_INV_INERTIA, .other_names = "inverse_inertia", .group = GROUP_INERTIA), \
     BODY(BODY_KICK_X, QUANTITY_SPEED, ), \
     BODY(BODY_KICK_Y, QUANTITY_SPEED, ), \
+    BODY(BODY_LINEAR_DAMPING, QUANTITY_FREQUENCY, ), \
+    BODY(BODY_ANGULAR_DAMPING, QUANTITY_FREQUENCY, ), \
+    BODY(BODY_MAX_SPEED, QUANTITY_SPEED, ), \
+    BODY(BODY_MAX_SPIN, QUANTITY_SPIN, ), \
+    BODY(BODY_LOCKS, QUANTITY_RATIO, ), \
     SHAPE(SHAPE_X, QUANTITY_LENGTH, ), \
     SHAPE(SHAPE_Y, QUANTITY_LENGTH, ), \
     SHAPE(SHAPE_RADIUS, QUANTITY_LENGTH, .other_names = "r", .group = GROUP_SIZE), \
@@ -33,6 +38,7 @@ enum { GROUP_MASS = 1, GROUP_INERTIA, GROUP_SIZE };
     [KEY_INERTIA] = {KEY_NAME("inertia"), QUANTITY_INERTIA, .group = GROUP_INERTIA}, \
     [KEY_DIAMETER] = {KEY_NAME("diameter"), QUANTITY_LENGTH, .group = GROUP_SIZE}, \
     [KEY_ID] = {KEY_NAME("id"), .quantity = QUANTITY_TEXT}, \
+    [KEY_HASH_ID] = {KEY_NAME("hash_id"), QUANTITY_TEXT, .use = KEY_IS_CARRIED}, \
     MOVE(0, "step_dx", QUANTITY_LENGTH), \
     MOVE(1, "step_dy", QUANTITY_LENGTH)
 
@@ -200,11 +206,31 @@ static void read_id(const struct table *table)
         FAIL_ROW(table, "the ids need more memory than is free");
 }
 
+/* An engine's ids may repeat, so its capture has them beside the ids that the contacts use. */
+static int key_of_id_numbers(const struct table *table)
+{
+    return table_has(table, KEY_HASH_ID) ? KEY_HASH_ID : table_has(table, KEY_ID) ? KEY_ID : -1;
+}
+
+static void read_id_number(const struct table *table, size_t key)
+{
+    struct set *set = table->reading->set;
+    const uint64_t number = number_of_id(table_id(table, key));
+    if (!set->id_number && number != set->bodies) {
+        if (!set_reserve_id_numbers(set))
+            FAIL_ROW(table, "the ids need more memory than is free");
+        for (size_t row = 0; set->id_number && row < set->bodies; row++)
+            set->id_number[row] = row;
+    }
+    if (set->id_number)
+        set->id_number[set->bodies] = number;
+}
+
 void read_motion(struct table *table, size_t row)
 {
     struct set *set = table->reading->set;
     check_flat(table, set_shape_value(set, SHAPE_RADIUS, row));
-    EACH_COLUMN (k, set_space(set)->body_columns & MOTION_COLUMNS) {
+    EACH_COLUMN (k, (set_space(set)->body_columns & MOTION_COLUMNS) | LIMIT_COLUMNS) {
         const size_t key = k == BODY_OMEGA && !table_has(table, k) ? BODY_OMEGA_Z : k;
         if (table_has(table, key))
             table_real(table, key, set->body[k], row);
@@ -244,6 +270,7 @@ static void read_rows(struct table *table, column_mask shapes, struct clumps *cl
 {
     struct set *set = table->reading->set;
     const bool has_labels = table->format->is_text && table->fields[0].is_carried;
+    const int numbers = key_of_id_numbers(table);
     size_t sums = 0; /* the first row that is labelled so, plus 1 */
     while (table_next_row(table, set->bodies) &&
            (set->bodies < set->body_room || make_room(table, 0, 0))) {
@@ -256,11 +283,28 @@ static void read_rows(struct table *table, column_mask shapes, struct clumps *cl
         read_masses(table);
         if (table_has(table, KEY_ID))
             read_id(table);
+        if (numbers >= 0)
+            read_id_number(table, (size_t)numbers);
         set->body_origin.line[set->bodies++] = (uint32_t)table->line;
     }
     if (sums > 1 && sums == set->bodies)
         failure_note(&table->reading->fault, table->path, set->body_origin.line[sums - 1], "%s",
                      not_a_body);
+}
+
+/* A tracker's table may well have a max_speed of its own, so these are not refused. */
+static void warn_of_idle_limits(struct table *table)
+{
+    EACH_COLUMN (k, LIMIT_COLUMNS) {
+        const int field = table_find_carried(table, &keys_2d[k]);
+        if (field < 0 || table->keys[k].name)
+            continue;
+        table->fields[field].is_unknown = false;
+        WARN_TABLE(table, "%.40s is taken for a column of your own, and does not act; %s",
+                   table->fields[field].heading,
+                   table->reading->is_step ? "to use it, set format_version to 4"
+                                           : "only a soft step has damping, caps and locks");
+    }
 }
 
 static void read_bodies(struct table *table)
@@ -271,8 +315,9 @@ static void read_bodies(struct table *table)
     column_mask shapes = gives_radius(table) || has_option ? COLUMN(SHAPE_RADIUS) : 0;
     EACH_COLUMN (k, table_mask(table, KEY_SHAPE, COLUMN(SHAPE_COLUMNS) - 1))
         shapes |= table->keys[KEY_SHAPE + k].use == KEY_IS_STORED ? COLUMN(k) : 0;
-    const column_mask columns = table_mask(table, 0, space->body_columns & KICK_COLUMNS) |
-                                (needs_tensors(table) ? TENSOR_COLUMNS : 0);
+    const column_mask columns =
+        table_mask(table, 0, (space->body_columns & KICK_COLUMNS) | LIMIT_COLUMNS) |
+        (needs_tensors(table) ? TENSOR_COLUMNS : 0);
     if (gives_radius(table) && has_option)
         WARN_TABLE(table, "it has its own radii, so --radius is ignored");
     if (gives_mass(table))
@@ -286,9 +331,11 @@ static void read_bodies(struct table *table)
     const size_t reals = space->velocities + 2 + (size_t)__builtin_popcountll(columns),
                  row_bytes = sizeof(uint32_t) + reals * precision_bytes(set->precision) +
                              (size_t)__builtin_popcountll(shapes) * sizeof(double) +
+                             (key_of_id_numbers(table) >= 0 ? sizeof(uint64_t) : 0) +
                              (clumps.field >= 0 ? HASHED_BYTES : 0);
     check_z_is_a_place(table);
     check_header(table);
+    warn_of_idle_limits(table);
     if (!table_begin_rows(table, row_bytes) || !make_room(table, shapes, columns))
         return;
     read_rows(table, shapes, &clumps);

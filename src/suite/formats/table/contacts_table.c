@@ -90,6 +90,14 @@ static uint32_t read_body(const struct table *table, size_t key)
     return (uint32_t)row;
 }
 
+static int64_t read_colour(const struct table *table)
+{
+    uint64_t colour;
+    if (!parse_integer(table_id(table, KEY_COLOUR), &colour))
+        table_refuse(table, KEY_COLOUR, "the ordering given needs a whole number");
+    return (int64_t)colour;
+}
+
 /* In a table with both the radii and the arms, a row that gives arms uses them, and its radii are
  * not read. Returns whether those are arms of 0 beside a radius, which may be meant as empty. */
 static bool read_geometry(struct table *table, column_mask geometry)
@@ -129,19 +137,25 @@ static void read_contacts(struct table *table)
         table_mask(table, 0, set_space(set)->contact_columns & ~(is_step ? 0 : STEP_COLUMNS));
     const bool mixes = (columns & ROUND_COLUMNS) && (columns & ARM_COLUMNS);
     const column_mask mixed = mixes ? columns & (ROUND_COLUMNS | ARM_COLUMNS) : 0;
-    const size_t row_bytes = 3 * sizeof(uint32_t) + precision_bytes(set->precision) *
-                                                        (size_t)__builtin_popcountll(columns);
+    const bool has_colours =
+        table->keys[KEY_COLOUR].use == KEY_IS_STORED && table_has(table, KEY_COLOUR);
+    const size_t row_bytes =
+        3 * sizeof(uint32_t) + (has_colours ? sizeof *set->colour : 0) +
+        precision_bytes(set->precision) * (size_t)__builtin_popcountll(columns);
     if (!table_begin_rows(table, row_bytes))
         return;
     if (is_step && !table_has(table, CONTACT_SEPARATION))
         FAIL_TABLE(table, "there is no column separation, but the settings are those of a step");
-    else if (!set_reserve_contacts(set, table->most_rows, columns))
+    else if (!set_reserve_contacts(set, table->most_rows, columns) ||
+             (has_colours && !set_reserve_colours(set)))
         FAIL_TABLE(table, "out of memory for %zu contacts", table->most_rows);
     table->reading->has_contacts = true;
     bool has_round_rows = false, has_warned = false;
     for (size_t row = 0; table_next_row(table, row); set->contacts = ++row) {
         set->a[row] = read_body(table, KEY_A);
         set->b[row] = read_body(table, KEY_B);
+        if (has_colours)
+            set->colour[row] = read_colour(table);
         EACH_COLUMN (k, columns & ~mixed)
             table_real(table, k, set->contact[k], row);
         if (mixed && read_geometry(table, mixed) && !has_warned) {

@@ -163,6 +163,7 @@ static void search_settings(struct table *table)
     struct reading *reading = table->reading;
     if (!table_start(table) || !table_next(table))
         return;
+    reading->is_step |= table_has(table, SETTING_DT);
     if (!reading->knows_precision && precision_in_row(table) == PRECISION_DOUBLE)
         reading->set->precision = PRECISION_DOUBLE;
     const double dimensions = table_number(table, SETTING_DIMENSIONS, 0);

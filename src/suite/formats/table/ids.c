@@ -1,6 +1,7 @@
 #include "ids.h"
 
 #include "suite/util/free_memory.h"
+#include "suite/util/random.h"
 
 const char *id_of_whole(int64_t number, char buffer[WHOLE_BYTES])
 {
@@ -28,6 +29,28 @@ static gboolean is_same_id(const void *one, const void *other)
     const char *a = *(char *const *)one, *b = *(char *const *)other;
     double first, second;
     return strcmp(a, b) == 0 || (parse_id(a, &first) && parse_id(b, &second) && first == second);
+}
+
+bool parse_integer(const char *text, uint64_t *number)
+{
+    double value;
+    if (parse_id(text, &value)) {
+        *number = (uint64_t)(int64_t)value;
+        return true;
+    }
+    const bool is_whole = parse_whole(text + (*text == '-'), number);
+    *number = *text == '-' ? -*number : *number;
+    return is_whole;
+}
+
+uint64_t number_of_id(const char *id)
+{
+    uint64_t number;
+    if (parse_integer(id, &number))
+        return number;
+    for (number = 0; *id; id++)
+        number = scramble(number + (unsigned char)*id);
+    return number;
 }
 
 static bool store_id(GHashTable *ids, char **element, const char *id)

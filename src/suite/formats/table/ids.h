@@ -19,6 +19,12 @@ bool ids_add(GHashTable **ids, struct set *set, size_t most_rows, const char *id
 /* SIZE_MAX if no body has that id. Whole numbers match by value, so 7 is 007 and 7.0. */
 size_t ids_find(GHashTable *ids, const struct set *set, const char *id);
 
+/* Of up to 64 bits, with or without a sign, modulo 2^64. */
+bool parse_integer(const char *text, uint64_t *number);
+
+/* For the library: an integer stands for itself, and a name for its hash. */
+uint64_t number_of_id(const char *id);
+
 enum { WHOLE_BYTES = 24 };
 
 /* Writes a whole number somewhere in the buffer, several times faster than printf does. */

@@ -31,6 +31,13 @@ static void add_number(struct output_table *table, const struct key *key, double
     add_column(table, key, CELLS_DOUBLE, &table->columns[table->count].number)->number = number;
 }
 
+static void add_integers(struct output_table *table, const struct key *key, const int64_t *values)
+{
+    if (values)
+        table->columns[table->count++] =
+            (struct output_column){*key->name, OUTPUT_INTEGERS, CELLS_UNTYPED, .values = values};
+}
+
 static void add_bodies(struct output_table *table, const struct key *keys,
                        const struct solution *solution)
 {
@@ -50,6 +57,8 @@ static void add_bodies(struct output_table *table, const struct key *keys,
         add_reals(table, &keys[k], set->body[k]);
     for (size_t k = 0; k < space->velocities; k++)
         add_reals(table, &keys[space->kick[k]], set->body[space->kick[k]]);
+    EACH_COLUMN (k, LIMIT_COLUMNS)
+        add_reals(table, &keys[k], set->body[k]);
     for (size_t k = 0; solution && k < space->velocities; k++)
         add_reals(table, &keys[KEY_STEP_MOVE + k], solution->move[k]);
 }
@@ -74,6 +83,7 @@ static void add_contacts(struct output_table *table, const struct key *keys,
                 column->only_of = COLUMN(k) & ROUND_COLUMNS ? &kind_round : &kind_general;
         }
     }
+    add_integers(table, &keys[KEY_COLOUR], set->colour);
     const size_t totals = solution && procedure_of(set)->moves ? space->impulses + space->spins : 0;
     for (size_t k = 0; k < totals; k++)
         add_reals(table, &keys[KEY_STEP_IMPULSE + k],
@@ -99,8 +109,8 @@ static void add_capture(struct output_table *table, const struct key *keys)
             add_number(table, &keys[k], set->outline == OUTLINE_BOXES);
         else if (k != SETTING_RELATIVE_TOLERANCE || settings->relative_tolerance > 0)
             add_number(table, &keys[k], member_of(set, &keys[k]));
-    if (settings->ordering)
-        add_column(table, &keys[SETTING_ORDERING], CELLS_TEXT, settings->ordering->name);
+    if (settings->ordering || procedure_of(set)->moves)
+        add_column(table, &keys[SETTING_ORDERING], CELLS_TEXT, set_ordering(set, *settings)->name);
     if (*set->capture.kernel)
         add_column(table, &keys[SETTING_KERNEL], CELLS_TEXT, set->capture.kernel);
     if (method_of(*settings) != &method_gauss_seidel)
@@ -127,20 +137,27 @@ static void add_settings(struct output_table *table, const struct key *keys)
     add_unit(table, &keys[SETTING_TIME_UNIT], BASE_TIME);
 }
 
-static void add_user_columns(struct output_table *table, const struct user_data *data)
+static void add_user_columns(struct output_table *table, size_t part)
 {
+    const struct set *set = table->set;
+    const struct user_data *data = &set->user_data[part];
+    const struct key *colours =
+        part == PART_CONTACTS && set->colour ? &contacts_part.keys[set->space][KEY_COLOUR] : NULL;
     const size_t set_columns = table->count;
     for (size_t k = 0, unnamed = 0; k < data->column_count; k++) {
         const struct user_column *own = &data->columns[k];
+        /* The user's own colours make way for the set's. */
+        const char *name =
+            colours && heading_parse(own->name, colours, 1).key == 0 ? "own_colour" : own->name;
         /* The rows only ended in a separator, or it is an earlier step's result. */
         bool is_left_out = !*own->name && own->cells.size == data->rows;
         for (size_t other = 0; other < set_columns; other++)
-            is_left_out |= strcmp(table->columns[other].name, own->name) == 0;
+            is_left_out |= strcmp(table->columns[other].name, name) == 0;
         if (is_left_out)
             continue;
         struct output_column *column = &table->columns[table->count++];
-        *column = (struct output_column){*own->name ? own->name : column->made_name, OUTPUT_USER,
-                                         own->type, .values = own};
+        *column = (struct output_column){*name ? name : column->made_name, OUTPUT_USER, own->type,
+                                         .values = own};
         memcpy(column->unit, own->unit, sizeof column->unit);
         append(column->made_name, DECIMAL_BYTES, "unnamed_%zu", unnamed += !*own->name);
     }
@@ -194,7 +211,7 @@ void output_tables_describe(struct output_table tables[SET_PARTS], const struct 
     add_box(&tables[PART_BOX], box_part.keys[set->space]);
     add_settings(&tables[PART_SETTINGS], settings_part.keys[set->space]);
     for (size_t part = 0; part < SET_PARTS; part++)
-        add_user_columns(&tables[part], &set->user_data[part]);
+        add_user_columns(&tables[part], part);
     match_contacts(&tables[PART_CONTACTS], &set->user_data[PART_CONTACTS]);
 }
 
@@ -211,6 +228,8 @@ const char *output_table_text(const struct output_table *table, const struct out
 {
     if (column->kind == OUTPUT_TEXT)
         return column->values;
+    if (column->kind == OUTPUT_INTEGERS)
+        return id_of_whole(((const int64_t *)column->values)[row], buffer);
     if (column->kind == OUTPUT_USER) {
         const size_t source = table->user_rows ? table->user_rows[row] : row + 1;
         return source ? user_column_cell(column->values, source - 1) : "";

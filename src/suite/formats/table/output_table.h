@@ -4,7 +4,7 @@
 
 #include "set_parts.h"
 
-enum output_kind { OUTPUT_REALS, OUTPUT_IDS, OUTPUT_TEXT, OUTPUT_USER };
+enum output_kind { OUTPUT_REALS, OUTPUT_IDS, OUTPUT_INTEGERS, OUTPUT_TEXT, OUTPUT_USER };
 
 struct output_column {
     const char *name;

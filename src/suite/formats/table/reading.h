@@ -15,7 +15,8 @@ struct reading {
     enum solid mass_as, inertia_as;
     bool has_points; /* as in LAMMPS: a body of no size has its density for a mass, and no spin */
     bool has_contacts, has_frames;
-    bool pads_arms; /* the format has no empty cells, so a round row has arms of 0 */
+    bool is_step, predates_limits; /* known before the bodies are read */
+    bool pads_arms;                /* the format has no empty cells, so a round row has arms of 0 */
 
     bool knows_precision, knows_dimensions; /* until then the set is single, and 2D */
     bool z_may_be_a_count, is_unsettled;    /* why the bodies leave the dimensions open */

@@ -15,6 +15,13 @@ struct table table_of(struct reading *reading, size_t part)
     /* Unless the set is a step, columns with the names of a step's are the user's own. */
     EACH_COLUMN (k, part == PART_CONTACTS && !procedure_of(set)->moves ? STEP_COLUMNS : 0)
         table.keys[k] = (struct key){table.keys[k].name, QUANTITY_TEXT, .use = KEY_IS_CARRIED};
+    EACH_COLUMN (k, part == PART_BODIES && (!reading->is_step || reading->predates_limits)
+                        ? LIMIT_COLUMNS
+                        : 0)
+        table.keys[k] = (struct key){.name = NULL};
+    if (part == PART_CONTACTS &&
+        (reading->options->takes_colours || set->capture.settings.ordering == &ordering_given))
+        table.keys[KEY_COLOUR].use = KEY_IS_STORED;
     return table;
 }
 

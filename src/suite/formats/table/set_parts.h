@@ -19,6 +19,7 @@ enum body_key {
     KEY_DIAMETER = KEY_INERTIA_XX + TENSOR_ENTRIES,
     KEY_DENSITY,
     KEY_ID,
+    KEY_HASH_ID,
     KEY_STEP_MOVE, /* what a step gave, in the order of the velocities */
     BODY_KEYS = KEY_STEP_MOVE + MOST_VELOCITIES
 };
@@ -122,7 +123,7 @@ bool table_next_in_frame(struct table *table);
  * chooses it for the set. */
 void convert_units(struct table *table, const struct unit *units[SET_BASES]);
 
-/* bodies_table.c: the velocities and kicks in the current row. */
+/* bodies_table.c: the velocities, kicks and limits in the current row. */
 void read_motion(struct table *table, size_t row);
 
 static inline bool gives_mass(const struct table *bodies)

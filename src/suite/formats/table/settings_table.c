@@ -53,6 +53,9 @@ static void read_step(struct table *table, struct set *set)
                             {COLUMNS(SHAPE_X, SHAPE_Y) | COLUMN(SHAPE_Z) | COLUMN(SHAPE_HEIGHT),
                              "x, y, z, length, width and height"}};
     set->capture.settings.step = default_step_options_in(set->units);
+    /* A step now names its ordering, so one that does not is from when this was the default. */
+    if (!set->capture.settings.ordering)
+        set->capture.settings.ordering = &ordering_greedy;
     read_members(table, SETTING_BOXES);
     for (size_t key = SETTING_DT; key < SETTING_BOXES; key++)
         if (isnan(member_of(set, &keys[key])))
