@@ -104,6 +104,7 @@ struct network {
     /* Null unless a step has such limits. Each velocity has the factor that damps it, and the cap
      * on the vector that it is part of: infinite if there is none, and 0 if it is locked. */
     real *dampings, *caps;
+    bool has_locks;
     real *before_joints; /* if not null, a step's work on bodies copies the new velocities here */
     real *before_step, *after_kick; /* for a step's bounce */
     atomic_bool *has_fast_contacts; /* set by `prepare` if a restitution acts anywhere */

@@ -5,159 +5,140 @@
 
 #include "../model/limits.h"
 
-enum { BODY_REALS = BODY_QUADS * QUAD, RUN_REALS = VEC_WIDTH > QUAD ? VEC_WIDTH : QUAD };
+/* A run is whole quads and whole vectors. A piece of each array stays in the first cache. */
+enum { RUN_REALS = VEC_WIDTH > QUAD ? VEC_WIDTH : QUAD, PIECE_REALS = 256 };
 
-/* A vector's worth of the bodies' reals, from `k`. The end of a range is taken one real at a time,
- * for the rest of its vector may be another thread's. */
-struct reals {
-    size_t k;
-    bool alone;
+/* Each body update is a few of these in turn. */
+enum real_update {
+    REALS_EXTRAPOLATE,
+    REALS_DAMP_AND_EXTRAPOLATE,
+    REALS_ACCUMULATE,
+    REALS_SUBTRACT,
+    REALS_RESTART,
+    REALS_LOCK,
+    REALS_TEST_CAPS,
+    REALS_COPY,
+    REALS_ACCEPT,
 };
 
-INLINE vec load_reals(const real *array, struct reals at)
-{
-    return at.alone ? vec_splat(array[at.k]) : vec_load(array + at.k);
-}
-
-INLINE void store_reals(real *array, struct reals at, vec value)
-{
-    if (at.alone)
-        array[at.k] = vec_first(value);
-    else
-        vec_store(array + at.k, value);
-}
-
-/* A weight for each real of a run. It is 0 for the fourth of a quad, which holds a mass. */
-INLINE void spread_weight(real weight, real weights[RUN_REALS])
-{
-    EACH_INDEX (k, RUN_REALS)
-        weights[k] = k % QUAD == QUAD - 1 ? 0 : weight;
-}
-
-/* The last three may be null. */
 struct body_arrays {
-    real *velocities, *other;
+    real *velocities, *other, *initial, *copy;
     const real *source, *dampings, *caps;
-    real *copy;
+    real weights[RUN_REALS]; /* 0 for the fourth real of a quad, which holds a mass */
 };
 
-INLINE void update_reals(enum body_update update, vec weight, struct body_arrays arrays,
-                         struct reals at)
+/* On a vector of reals from `k`, or on that one alone. It says where a test passed. */
+INLINE mask update_reals(enum real_update update, const struct body_arrays *arrays, size_t k,
+                         bool alone, vec weight)
 {
-    vec v = load_reals(arrays.velocities, at);
-    if (update == BODIES_SUBTRACT || update == BODIES_RESTART) {
-        store_reals(arrays.other, at, v - load_reals(arrays.other, at));
-        if (update == BODIES_RESTART)
-            store_reals(arrays.velocities, at, load_reals(arrays.source, at));
-        return;
+#define GET(array) (alone ? vec_splat(arrays->array[k]) : vec_load(arrays->array + k))
+#define PUT(array, value)                                                                          \
+    (alone ? (void)(arrays->array[k] = vec_first(value)) : vec_store(arrays->array + k, value))
+    const vec v = GET(velocities);
+    switch (update) {
+    case REALS_EXTRAPOLATE:
+    case REALS_DAMP_AND_EXTRAPOLATE: {
+        const vec kept = update == REALS_EXTRAPOLATE ? v : GET(dampings) * v;
+        PUT(velocities, kept + weight * (v - GET(other)));
+        PUT(other, kept);
+        break;
     }
-    const bool extrapolates = update == BODIES_EXTRAPOLATE || update == BODIES_REPEAT;
-    if (extrapolates) {
-        const vec kept = arrays.dampings ? load_reals(arrays.dampings, at) * v : v;
-        v = kept + weight * (v - load_reals(arrays.other, at));
-        store_reals(arrays.other, at, kept);
+    case REALS_ACCUMULATE:
+        PUT(other, GET(other) + weight * v);
+        break;
+    case REALS_RESTART:
+        PUT(velocities, GET(source));
+        /* fall through */
+    case REALS_SUBTRACT:
+        PUT(other, v - GET(other));
+        break;
+    case REALS_LOCK:
+        PUT(velocities, unless_locked(v, GET(caps)));
+        break;
+    case REALS_TEST_CAPS:
+        return is_far_from_cap(v, GET(caps));
+    case REALS_COPY: /* the joints will see these, and must not see which kernel ran */
+        PUT(velocities, without_negative_zero(v));
+        PUT(copy, v);
+        break;
+    case REALS_ACCEPT: {
+        const vec change = v - GET(copy);
+        PUT(initial, GET(initial) + change);
+        return vec_at_most(vec_abs(change), weight);
     }
-    if (arrays.caps)
-        v = unless_locked(v, load_reals(arrays.caps, at));
-    if (arrays.copy) { /* the joints will see these, and must not see which kernel ran */
-        v = without_negative_zero(v);
-        store_reals(arrays.copy, at, v);
     }
-    if (extrapolates || arrays.caps || arrays.copy)
-        store_reals(arrays.velocities, at, v);
-    if (update == BODIES_MOVE)
-        store_reals(arrays.other, at, load_reals(arrays.other, at) + weight * v);
+    return mask_true();
+#undef GET
+#undef PUT
 }
 
-/* Few bodies come here. */
-__attribute__((noinline, unused)) static void cap_quads(const struct network *net, size_t first,
-                                                        size_t last)
+INLINE bool update_quads(enum real_update update, const struct body_arrays *arrays, size_t first,
+                         size_t last)
 {
-    for (size_t k = first; k < last; k += QUAD) {
-        cap_vector(net->state + k, net->initial + k, net->caps + k, DIMENSIONS);
-        if (DIMENSIONS == 2)
-            cap_vector(net->state + k + 2, net->initial + k + 2, net->caps + k + 2, 1);
-    }
-}
-
-INLINE bool run_is_far_from_caps(struct body_arrays arrays, size_t first)
-{
-    mask far = mask_true();
-    for (size_t k = 0; k < RUN_REALS; k += VEC_WIDTH)
-        far = mask_and(far, is_far_from_cap(vec_load(arrays.velocities + first + k),
-                                            vec_load(arrays.caps + first + k)));
-    return mask_all(far);
-}
-
-/* A plain update has no limits, and makes no copy. */
-INLINE void update_bodies(enum body_update update, bool is_plain, const struct network *net,
-                          const struct body_work *work, size_t first, size_t last)
-{
-    const struct body_arrays arrays = {net->state,
-                                       work->other,
-                                       work->source,
-                                       is_plain ? NULL : net->dampings,
-                                       is_plain ? NULL : net->caps,
-                                       is_plain ? NULL : net->before_joints};
-    const bool caps = arrays.caps && (update == BODIES_CAP || update == BODIES_MOVE);
-    real weights[RUN_REALS];
-    spread_weight((real)work->weight, weights);
-    for (; first + RUN_REALS <= last; first += RUN_REALS) {
-        if (caps && __builtin_expect(!run_is_far_from_caps(arrays, first), 0))
-            cap_quads(net, first, first + RUN_REALS);
-        for (size_t k = 0; k < RUN_REALS; k += VEC_WIDTH)
-            update_reals(update, vec_load(weights + k), arrays, (struct reals){first + k, false});
-    }
-    if (caps && first < last)
-        cap_quads(net, first, last);
-    for (size_t k = first; VEC_WIDTH > QUAD && k < last; k++)
-        update_reals(update, vec_splat(weights[k % QUAD]), arrays, (struct reals){k, true});
-}
-
-INLINE mask accept_change(struct body_arrays arrays, vec most, struct reals at)
-{
-    const vec change = load_reals(arrays.velocities, at) - load_reals(arrays.copy, at);
-    store_reals(arrays.other, at, load_reals(arrays.other, at) + change);
-    return vec_at_most(vec_abs(change), most);
-}
-
-INLINE bool accept_changes(const struct network *net, size_t begin, size_t end)
-{
-    const struct body_arrays arrays = {net->state, net->initial, .copy = net->before_joints};
-    real most[RUN_REALS];
-    spread_weight(REAL_MAX, most);
     mask good = mask_true();
-    size_t first = begin * BODY_REALS;
-    for (; first + RUN_REALS <= end * BODY_REALS; first += RUN_REALS)
-        for (size_t k = 0; k < RUN_REALS; k += VEC_WIDTH)
-            good = mask_and(
-                good, accept_change(arrays, vec_load(most + k), (struct reals){first + k, false}));
-    for (size_t k = first; VEC_WIDTH > QUAD && k < end * BODY_REALS; k++)
-        good = mask_and(good,
-                        accept_change(arrays, vec_splat(most[k % QUAD]), (struct reals){k, true}));
+#pragma GCC unroll 2
+    for (; first + RUN_REALS <= last; first += RUN_REALS)
+        EACH_INDEX (part, RUN_REALS / VEC_WIDTH)
+            good = mask_and(good, update_reals(update, arrays, first + part * VEC_WIDTH, false,
+                                               vec_load(arrays->weights + part * VEC_WIDTH)));
+    /* The rest of the last vector may be another thread's. */
+    for (size_t k = first; VEC_WIDTH > QUAD && k < last; k++)
+        good = mask_and(
+            good, update_reals(update, arrays, k, true, vec_splat(arrays->weights[k % QUAD])));
     return mask_all(good);
+}
+
+INLINE void cap_quads(const struct body_arrays *arrays, size_t first, size_t last)
+{
+    if (update_quads(REALS_TEST_CAPS, arrays, first, last))
+        return;
+    for (size_t k = first; k < last; k += QUAD) {
+        while (k + RUN_REALS < last && update_quads(REALS_TEST_CAPS, arrays, k, k + RUN_REALS))
+            k += RUN_REALS;
+        cap_vector(arrays->velocities + k, arrays->initial + k, arrays->caps + k, DIMENSIONS);
+        if (DIMENSIONS == 2)
+            cap_vector(arrays->velocities + k + 2, arrays->initial + k + 2, arrays->caps + k + 2,
+                       1);
+    }
+}
+
+INLINE void step_quads(enum body_update update, bool has_locks, const struct body_arrays *arrays,
+                       size_t first, size_t last)
+{
+    if (update == BODIES_REPEAT && arrays->dampings)
+        update_quads(REALS_DAMP_AND_EXTRAPOLATE, arrays, first, last);
+    else if (update == BODIES_REPEAT)
+        update_quads(REALS_EXTRAPOLATE, arrays, first, last);
+    if (has_locks)
+        update_quads(REALS_LOCK, arrays, first, last);
+    if (arrays->caps && (update == BODIES_CAP || update == BODIES_MOVE))
+        cap_quads(arrays, first, last);
+    if (update == BODIES_MOVE)
+        update_quads(REALS_ACCUMULATE, arrays, first, last);
+    if (arrays->copy)
+        update_quads(REALS_COPY, arrays, first, last);
 }
 
 static bool work_on_bodies(const struct network *net, const struct body_work *work, size_t begin,
                            size_t end)
 {
-#define UPDATE_BODIES(update, is_plain)                                                            \
-    update_bodies(update, is_plain, net, work, begin *BODY_REALS, end *BODY_REALS)
-    if (HAS_SUBSTEPS && work->update == BODIES_ACCEPT)
-        return accept_changes(net, begin, end);
-    const bool is_plain = !net->dampings && !net->caps && !net->before_joints;
-    if (!HAS_SUBSTEPS && work->update == BODIES_EXTRAPOLATE)
-        UPDATE_BODIES(BODIES_EXTRAPOLATE, true);
-    else if (!HAS_SUBSTEPS)
-        UPDATE_BODIES(work->update, true);
-    else if (work->update == BODIES_REPEAT)
-        is_plain ? UPDATE_BODIES(BODIES_REPEAT, true) : UPDATE_BODIES(BODIES_REPEAT, false);
-    else if (work->update == BODIES_MOVE)
-        is_plain ? UPDATE_BODIES(BODIES_MOVE, true) : UPDATE_BODIES(BODIES_MOVE, false);
-    else if (work->update == BODIES_LOCK)
-        UPDATE_BODIES(BODIES_LOCK, false);
-    else
-        UPDATE_BODIES(BODIES_CAP, false);
+    const enum body_update update = work->update;
+    struct body_arrays arrays = {net->state,   work->other,   net->initial, net->before_joints,
+                                 work->source, net->dampings, net->caps,    {0}};
+    /* In a test of changes, it is the most that passes. */
+    const real weight = update == BODIES_ACCEPT ? REAL_MAX : (real)work->weight;
+    EACH_INDEX (k, RUN_REALS)
+        arrays.weights[k] = k % QUAD == QUAD - 1 ? 0 : weight;
+    const size_t first = begin * BODY_QUADS * QUAD, last = end * BODY_QUADS * QUAD;
+    if (!HAS_SUBSTEPS)
+        return update == BODIES_EXTRAPOLATE ? update_quads(REALS_EXTRAPOLATE, &arrays, first, last)
+               : update == BODIES_RESTART   ? update_quads(REALS_RESTART, &arrays, first, last)
+                                            : update_quads(REALS_SUBTRACT, &arrays, first, last);
+    if (update == BODIES_ACCEPT)
+        return update_quads(REALS_ACCEPT, &arrays, first, last);
+    for (size_t k = first; k < last; k += PIECE_REALS)
+        step_quads(update, net->has_locks, &arrays, k,
+                   last - k < PIECE_REALS ? last : k + PIECE_REALS);
     return true;
 }
 

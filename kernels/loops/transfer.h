@@ -9,14 +9,12 @@
 
 INLINE void scatter_quads(real *array, const uint32_t *bodies, const struct quad *quads)
 {
-    if (!array)
-        return;
     EACH_INDEX (quad, BODY_QUADS)
         vec_scatter(array + quad * QUAD, bodies, 1, quads[quad]);
 }
 
-INLINE bool load_bodies_with(bool has_limits, const struct network *shared,
-                             const struct body_rows *rows, const uint32_t *bodies, size_t count)
+static bool load_bodies(const struct network *shared, const struct body_rows *rows,
+                        const uint32_t *bodies, size_t count)
 {
     /* Local copies, here and below: a vector store may alias anything that a pointer reaches. */
     const struct network net = *shared;
@@ -29,27 +27,24 @@ INLINE bool load_bodies_with(bool has_limits, const struct network *shared,
             __builtin_prefetch(AT_OFFSET(net.state, bodies[k + lane + LOOK_AHEAD]), 1);
         }
         struct body initial = read_body(in, k);
-        struct limits limits;
-        if (has_limits) {
-            good = mask_and(good, read_limits(in, k, (real)net.substep.length, &limits));
-            scatter_quads(net.dampings, bodies + k, limits.dampings);
-            scatter_quads(net.caps, bodies + k, limits.caps);
-            initial = locked(damped(initial, &limits), &limits);
+        struct quad quads[BODY_QUADS];
+        if (HAS_SUBSTEPS && net.dampings) {
+            good = mask_and(good, read_dampings(in, k, (real)net.substep.length, quads));
+            scatter_quads(net.dampings, bodies + k, quads);
+            initial = with_damping(initial, quads);
         }
         struct body moved = with_kick(initial, in, k, kick_share(&net));
-        if (has_limits)
-            moved = locked(moved, &limits);
+        if (HAS_SUBSTEPS && net.caps) {
+            good = mask_and(good, read_caps(in, k, net.has_locks, quads));
+            scatter_quads(net.caps, bodies + k, quads);
+            if (net.has_locks) {
+                initial = with_locks(initial, quads);
+                moved = with_locks(moved, quads);
+            }
+        }
         good = mask_and(good, file_bodies(&net, in, k, bodies + k, initial, moved, HAS_SUBSTEPS));
     }
     return mask_all(good);
-}
-
-static bool load_bodies(const struct network *net, const struct body_rows *rows,
-                        const uint32_t *bodies, size_t count)
-{
-    return HAS_SUBSTEPS && (net->dampings || net->caps)
-               ? load_bodies_with(true, net, rows, bodies, count)
-               : load_bodies_with(false, net, rows, bodies, count);
 }
 
 #if DIMENSIONS == 3
@@ -59,7 +54,7 @@ static bool has_good_tensor(const struct body_rows *row)
 }
 #endif
 
-static bool all_in_range(enum value_range range, const real *values, size_t count)
+INLINE bool are_in_range(enum value_range range, const real *values, size_t count)
 {
     mask good = mask_true();
     size_t k = 0;
@@ -68,6 +63,13 @@ static bool all_in_range(enum value_range range, const real *values, size_t coun
     for (; k < count; k++)
         good = mask_and(good, is_in_range(range, vec_splat(values[k])));
     return mask_all(good);
+}
+
+static bool all_in_range(enum value_range range, const real *values, size_t count)
+{
+    /* Every result takes the first test. */
+    return range == FINITE ? are_in_range(FINITE, values, count)
+                           : are_in_range(range, values, count);
 }
 
 static void store_bodies(const real *quads, real *const *columns, const uint32_t *bodies,

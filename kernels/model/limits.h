@@ -4,58 +4,69 @@
 
 #include "model.h"
 
-/* Laid out as the velocities are. See the network's arrays of these names. */
-struct limits {
-    struct quad dampings[BODY_QUADS], caps[BODY_QUADS];
-};
-
 INLINE vec unless_locked(vec v, vec cap)
 {
     return vec_select(vec_equal(cap, vec_zero()), vec_zero(), v);
 }
 
-/* Says which of the rows from `k` are in range. */
-INLINE mask read_limits(const real *const *in, size_t k, real h, struct limits *limits)
+/* Lays out a value for each axis, and then for the spin about each, as the velocities lie. */
+INLINE void fill_quads(struct quad quads[BODY_QUADS], const vec by_axis[LOCKS], vec last)
 {
-    const vec zero = vec_zero(), one = vec_splat(1.0f), no_cap = vec_splat(INFINITY);
-    const mask moves = vec_less(zero, input(in, BODY_INV_MASS, k) + input(in, BODY_INV_INERTIA, k));
-    mask locked[LOCKS], good = split_locks(input(in, BODY_LOCKS, k), locked);
-    vec d[2], caps[LOCKS];
-    EACH_INDEX (spins, 2) {
-        const vec damping = input(in, BODY_LINEAR_DAMPING + (int)spins, k),
-                  cap = input(in, BODY_MAX_SPEED + (int)spins, k);
-        good = mask_and(good, mask_and(is_finite_not_negative(damping), is_not_negative(cap)));
-        d[spins] = vec_select(moves, one / (one + vec_splat(h) * damping), one);
-        const vec most = vec_select(mask_and(moves, vec_less(zero, cap)), cap, no_cap);
-        EACH_INDEX (axis, 3)
-            caps[3 * spins + axis] =
-                vec_select(mask_and(moves, locked[3 * spins + axis]), zero, most);
+    quads[0] = (struct quad){by_axis[0], by_axis[1], by_axis[BY_DIMENSIONS(5, 2)], last};
+    if (BODY_QUADS > 1)
+        quads[BODY_QUADS - 1] = (struct quad){by_axis[3], by_axis[4], by_axis[5], last};
+}
+
+INLINE mask is_moving(const real *const *in, size_t k)
+{
+    return vec_less(vec_zero(), input(in, BODY_INV_MASS, k) + input(in, BODY_INV_INERTIA, k));
+}
+
+/* These two make the network's quads for the rows from `k`, and say which rows are in range. */
+INLINE mask read_dampings(const real *const *in, size_t k, real h, struct quad *dampings)
+{
+    const vec one = vec_splat(1.0f), step = vec_select(is_moving(in, k), vec_splat(h), vec_zero());
+    const vec linear = input(in, BODY_LINEAR_DAMPING, k),
+              angular = input(in, BODY_ANGULAR_DAMPING, k);
+    const vec d = one / (one + step * linear), dw = one / (one + step * angular);
+    fill_quads(dampings, (vec[]){d, d, d, dw, dw, dw}, one);
+    return mask_and(is_finite_not_negative(linear), is_finite_not_negative(angular));
+}
+
+INLINE mask read_caps(const real *const *in, size_t k, bool has_locks, struct quad *caps)
+{
+    const vec zero = vec_zero(), none = vec_splat(INFINITY);
+    const vec speed = input(in, BODY_MAX_SPEED, k), spin = input(in, BODY_MAX_SPIN, k);
+    const mask moves = is_moving(in, k);
+    const vec c = vec_select(mask_and(moves, vec_less(zero, speed)), speed, none),
+              cw = vec_select(mask_and(moves, vec_less(zero, spin)), spin, none);
+    vec by_axis[] = {c, c, c, cw, cw, cw};
+    mask good = mask_and(is_not_negative(speed), is_not_negative(spin));
+    if (has_locks) {
+        mask locked[LOCKS];
+        good = mask_and(good, split_locks(input(in, BODY_LOCKS, k), locked));
+        EACH_INDEX (axis, LOCKS)
+            by_axis[axis] = vec_select(mask_and(moves, locked[axis]), zero, by_axis[axis]);
     }
-#if DIMENSIONS == 3
-    *limits =
-        (struct limits){{{d[0], d[0], d[0], one}, {d[1], d[1], d[1], one}},
-                        {{caps[0], caps[1], caps[2], no_cap}, {caps[3], caps[4], caps[5], no_cap}}};
-#else
-    *limits = (struct limits){{{d[0], d[0], d[1], one}}, {{caps[0], caps[1], caps[5], no_cap}}};
-#endif
+    fill_quads(caps, by_axis, none);
     return good;
 }
 
-INLINE struct body damped(struct body body, const struct limits *limits)
+INLINE struct body with_damping(struct body body, const struct quad *dampings)
 {
     struct quad quads[BODY_QUADS];
     EACH_INDEX (k, BODY_QUADS) {
-        const struct quad v = quad_of(body, k), d = limits->dampings[k];
+        const struct quad v = quad_of(body, k), d = dampings[k];
         quads[k] = (struct quad){d.x * v.x, d.y * v.y, d.z * v.z, v.w};
     }
     return body_of(quads);
 }
 
-INLINE struct body locked(struct body body, const struct limits *limits)
+INLINE struct body with_locks(struct body body, const struct quad *caps)
 {
     struct quad quads[BODY_QUADS];
     EACH_INDEX (k, BODY_QUADS) {
-        const struct quad v = quad_of(body, k), cap = limits->caps[k];
+        const struct quad v = quad_of(body, k), cap = caps[k];
         quads[k] = (struct quad){unless_locked(v.x, cap.x), unless_locked(v.y, cap.y),
                                  unless_locked(v.z, cap.z), v.w};
     }
@@ -65,7 +76,7 @@ INLINE struct body locked(struct body body, const struct limits *limits)
 /* For one contact's bodies, where they lie. */
 INLINE void lock_ends(struct slots at)
 {
-    for (size_t end = 0; at.net->caps && end < ENDS; end++) {
+    for (size_t end = 0; at.net->has_locks && end < ENDS; end++) {
         real *v = AT_OFFSET(at.net->state, *ends_of(at, end));
         const real *caps = AT_OFFSET(at.net->caps, *ends_of(at, end));
         EACH_INDEX (k, (size_t)BODY_QUADS * QUAD)
@@ -77,24 +88,23 @@ INLINE void lock_ends(struct slots at)
 /* A vector passes if each of its components does, for then it is shorter than its cap. */
 INLINE mask is_far_from_cap(vec v, vec cap)
 {
-    return vec_at_most(vec_abs(unless_locked(v + v, cap)), cap);
+    return vec_at_most(vec_abs(v + v), cap);
 }
 
-/* Shortens a vector to its cap, and keeps its distance from `initial`. Its locked components do not
- * count. It is divided by the largest of the others, so that its square cannot overflow. */
+/* Shortens a vector to its cap, and keeps its distance from `initial`. It is first divided by its
+ * largest component, so that its square cannot overflow. */
 INLINE void cap_vector(real *v, real *initial, const real *caps, size_t components)
 {
     real cap = 0, largest = 0, square = 0, scaled[3];
     EACH_INDEX (k, components) {
-        scaled[k] = caps[k] == 0 ? 0 : v[k];
-        const real size = scaled[k] < 0 ? -scaled[k] : scaled[k];
+        const real size = vec_first(vec_abs(vec_splat(v[k])));
         largest = size > largest ? size : largest;
         cap = caps[k] > cap ? caps[k] : cap;
     }
     if (largest + largest <= cap)
         return;
     EACH_INDEX (k, components) {
-        scaled[k] /= largest;
+        scaled[k] = v[k] / largest;
         square += scaled[k] * scaled[k];
     }
     const real most = cap / vec_first(vec_sqrt(vec_splat(square)));

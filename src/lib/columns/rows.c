@@ -40,17 +40,22 @@ static void complete_inertia(const struct body_table *table, struct chunk chunk,
             rows->in[k] = rows->in[BODY_INV_INERTIA];
         return;
     }
+    real *largest = buffer_for(table, buffers, BODY_INV_INERTIA);
+    /* By way of doubles, floats would not be vectorised. */
+#define FIND_LARGEST(type)                                                                         \
+    for (size_t k = 0; k < chunk.padded; k++) {                                                    \
+        const type x = ((const type *)xx)[k], y = ((const type *)yy)[k],                           \
+                   z = ((const type *)zz)[k];                                                      \
+        const type most = x > y ? x : y;                                                           \
+        ((type *)largest)[k] = most > z ? most : z;                                                \
+    }
     const real *xx = rows->in[BODY_INV_INERTIA_XX], *yy = rows->in[BODY_INV_INERTIA_YY],
                *zz = rows->in[BODY_INV_INERTIA_ZZ];
-    real *largest = buffer_for(table, buffers, BODY_INV_INERTIA);
-    IN_PRECISION(chunk.precision, {
-        for (size_t k = 0; k < chunk.padded; k++) {
-            const double x = real_at(known, xx, k), y = real_at(known, yy, k),
-                         z = real_at(known, zz, k);
-            const double most = x > y ? x : y;
-            real_put(known, largest, k, most > z ? most : z);
-        }
-    });
+    if (chunk.precision == PRECISION_DOUBLE) {
+        FIND_LARGEST(double)
+    } else {
+        FIND_LARGEST(float)
+    }
     rows->in[BODY_INV_INERTIA] = largest;
 }
 

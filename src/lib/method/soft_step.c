@@ -67,7 +67,7 @@ bool soft_step_run(struct state *state, struct dispatcher *dispatcher, int subst
 {
     const int last = least_of(end, bounce_place(substeps));
     /* The first warm start comes with the load, all but its locks and the copy for the joints. */
-    if (begin == 0 && !state->network.caps && !state->network.before_joints)
+    if (begin == 0 && !state->network.has_locks && !state->network.before_joints)
         begin = 1;
     for (int place = begin; place < last;) {
         struct pass passes[MOST_PASSES];

@@ -6,13 +6,18 @@
 static bool load_bodies(struct range share, void *context)
 {
     const struct transfer *transfer = context;
-    const struct state *state = transfer->state;
+    struct state *state = transfer->state;
+    column_mask idle = transfer->bodies.given & LIMIT_COLUMNS & ~state->acting_limits;
     struct body_buffers buffers;
     EACH_TABLE_CHUNK (chunk, share, state->variant.kernel->lanes, &transfer->bodies) {
         struct body_rows rows;
         uint8_t roles[CHUNK_ROWS];
         read_bodies(&transfer->bodies, chunk, &buffers, &rows);
         roles_of_rows(&transfer->bodies, chunk, &rows, roles);
+        EACH_COLUMN (k, idle) {
+            if (memcmp(rows.in[k], column_of_zeros, state_bytes(state, chunk.count)) != 0)
+                idle &= ~(state->acting_limits |= COLUMN(k));
+        }
         if (memcmp(roles, state->plan.fixed + chunk.first, chunk.count) != 0 ||
             !state->body_loops->load_bodies(&state->network, &rows,
                                             state->plan.number + chunk.first, chunk.padded))
@@ -66,15 +71,29 @@ static void clear_void(const struct state *state)
                    state_bytes(state, body_reals(state)));
 }
 
+static bool load_with_limits(struct transfer *transfer, struct dispatcher *dispatcher,
+                             column_mask limits)
+{
+    struct state *state = transfer->state;
+    struct network *net = &state->network;
+    net->dampings =
+        limits & COLUMNS(BODY_LINEAR_DAMPING, BODY_ANGULAR_DAMPING) ? state->dampings : NULL;
+    net->caps = limits & COLUMNS(BODY_MAX_SPEED, BODY_LOCKS) ? state->caps : NULL;
+    net->has_locks = limits & COLUMN(BODY_LOCKS);
+    atomic_store_explicit(&state->acting_limits, 0, memory_order_relaxed);
+    clear_void(state);
+    return dispatch_range(dispatcher, state->plan.bodies, PIECE_ROWS, load_bodies, transfer);
+}
+
+/* An engine gives every limit, though most are 0 throughout. This leaves out those that were so
+ * last time, and loads again if it was wrong to. */
 bool state_load_bodies(struct transfer *transfer, struct dispatcher *dispatcher)
 {
     struct state *state = transfer->state;
-    const column_mask given = transfer->bodies.given;
-    state->network.dampings =
-        given & COLUMNS(BODY_LINEAR_DAMPING, BODY_ANGULAR_DAMPING) ? state->dampings : NULL;
-    state->network.caps = given & COLUMNS(BODY_MAX_SPEED, BODY_LOCKS) ? state->caps : NULL;
-    clear_void(state);
-    return dispatch_range(dispatcher, state->plan.bodies, PIECE_ROWS, load_bodies, transfer) &&
+    const column_mask guess = state->acting_limits & transfer->bodies.given;
+    return load_with_limits(transfer, dispatcher, guess) &&
+           (!(state->acting_limits & ~guess) ||
+            load_with_limits(transfer, dispatcher, state->acting_limits)) &&
            dispatch_range(dispatcher, state->plan.wall_copy_count, PIECE_ROWS, copy_walls, state);
 }
 

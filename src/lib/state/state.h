@@ -33,6 +33,7 @@ struct state {
     real *bounce_room;                     /* which keeps a body's worth of reals for each point */
     size_t most_points;                    /* in a contact */
     real *dampings, *caps, *before_joints; /* a step lends these to the network if it needs them */
+    _Atomic column_mask acting_limits;     /* those that were not all 0 in the latest load */
 
     /* All but the contacts. Each load and each run hands it on to the kinds' own. */
     struct network network;
