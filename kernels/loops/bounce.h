@@ -1,8 +1,10 @@
 /* The pieces of the bounce that ends a step: the rigid law on the step's totals, one contact at a
- * time. Few contacts take part, and those of a cluster wait for each other. */
+ * time. Few contacts take part, and those of a cluster wait for each other. So the long loops over
+ * points are not unrolled, which would only slow the build. */
 #ifndef CAROM_KERNELS_LOOPS_BOUNCE_H
 #define CAROM_KERNELS_LOOPS_BOUNCE_H
 
+#include "../model/limits.h"
 #include "network.h"
 
 INLINE vec normal_speed(struct slots at, const real *bodies)
@@ -30,7 +32,8 @@ static bool find_impacts(const struct network *net, size_t begin, size_t end,
 {
     bool found = false;
     for (size_t slot = begin; slot < end; slot += VEC_WIDTH) {
-        EACH_POINT (at, part_of(net, slot - slot % LANES, slot % LANES / VEC_WIDTH)) {
+        for (struct slots at = part_of(net, slot - slot % LANES, slot % LANES / VEC_WIDTH);
+             at.point < POINTS; at.point++) {
             if (impact == IMPACT_BOUNCES &&
                 mask_all(vec_equal(load_field(at, FIELD_RESTITUTION), vec_zero())))
                 continue;
@@ -73,7 +76,7 @@ static double aim_bounce(const struct network *net, const struct bounce_run *run
               dt = vec_splat((real)(net->substep.length / net->substep.kick_share));
     vec fastest = zero;
     for (size_t k = 0; k < run->count; k++) {
-        EACH_POINT (at, lone_slot(net, run->slots[k])) {
+        for (struct slots at = lone_slot(net, run->slots[k]); at.point < POINTS; at.point++) {
             const vec e = load_field(at, FIELD_RESTITUTION), s = load_field(at, FIELD_GAP),
                       s0 = load_field(at, FIELD_SEPARATION),
                       gn0 = normal_speed(at, net->before_step);
@@ -110,6 +113,7 @@ static bool sweep_bounce(const struct network *shared, const struct bounce_run *
             EACH_INDEX (impulse, LINEAR_IMPULSES)
                 before[point.point][impulse] = load_field(point, total_field(impulse));
         update_alone(UPDATE_BOUNCE, at, &a, &b);
+        lock_ends(at);
         EACH_POINT (point, at) {
             vec change = vec_zero();
             EACH_INDEX (impulse, LINEAR_IMPULSES)
@@ -125,7 +129,7 @@ static bool sweep_bounce(const struct network *shared, const struct bounce_run *
 static double add_work(const struct network *net, const struct bounce_run *run, double sum)
 {
     for (size_t k = 0; k < run->count; k++) {
-        EACH_POINT (at, lone_slot(net, run->slots[k])) {
+        for (struct slots at = lone_slot(net, run->slots[k]); at.point < POINTS; at.point++) {
             vec g0[IMPULSES], g[IMPULSES];
             relative_velocities(at, gather_body(at, net->before_step, END_A),
                                 gather_body(at, net->before_step, END_B), g0);
@@ -149,7 +153,7 @@ static void move_totals(const struct network *net, const struct bounce_run *run,
         const struct slots first = lone_slot(net, run->slots[k]);
         struct body a = gather_body(first, first.net->state, END_A),
                     b = gather_body(first, first.net->state, END_B);
-        EACH_POINT (at, first) {
+        for (struct slots at = first; at.point < POINTS; at.point++) {
             vec change[IMPULSES];
             EACH_INDEX (impulse, IMPULSES) {
                 real *kept = kept_by(at, run, k) + impulse;
@@ -163,6 +167,7 @@ static void move_totals(const struct network *net, const struct bounce_run *run,
         }
         scatter_body(first, END_A, a);
         scatter_body(first, END_B, b);
+        lock_ends(first);
     }
 }
 

@@ -33,7 +33,8 @@ static bool prepare(const struct network *shared, size_t begin, size_t end)
                     filed[part][at.point][quad] = gather_filed(at, quad);
         for (size_t part = 0; part < KERNEL_PARTS; part++) {
             const struct given_ends ends = gather_given_ends(part_of(&net, block, part));
-            EACH_POINT (at, part_of(&net, block, part))
+            UNROLL_FEW_POINTS
+            for (struct slots at = part_of(&net, block, part); at.point < POINTS; at.point++)
                 good = mask_and(good, prepare_contacts(at, filed[part][at.point], &ends));
             EACH_POINT (at, point_of(part_of(&net, block, part), 1))
                 good = mask_and(good, share_a_normal(filed[part][0][FILED_GEOMETRY],
@@ -198,7 +199,8 @@ INLINE size_t run_interleaved(enum update update, const struct network *net, siz
         gather_block(update, net, slot + LANES, &second);
         EACH_INDEX (stage, STAGES) {
             /* The requests go between the stages, for in one burst they would stall the core. */
-            const bool prefetches = DIMENSIONS == 3 && stage < 2 && net->outgrows_cache;
+            const bool prefetches =
+                DIMENSIONS == 3 && !HAS_SUBSTEPS && stage < 2 && net->outgrows_cache;
             if (prefetches)
                 prefetch_ahead(net, slot + stage * LANES);
             resolve_block(update, stage, net, slot, &first);

@@ -9,6 +9,13 @@
 
 #include "../model/model.h"
 
+/* For a loop over points with a long body. Four copies of it are no faster, and slow the build. */
+#if POINTS <= 2
+#define UNROLL_FEW_POINTS _Pragma("GCC unroll 2")
+#else
+#define UNROLL_FEW_POINTS
+#endif
+
 /* An update has three phases, so that the loops can overlap those of neighbouring blocks. The
  * first only reads, the second changes the impulses, and the third changes the bodies. Between
  * them they cover all the points of a manifold. */

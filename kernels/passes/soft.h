@@ -77,16 +77,23 @@ enum {
     SOFT_STAGES = STAGE_FRICTION + POINTS
 };
 
+INLINE bool has_friction(enum update update)
+{
+    return update == UPDATE_RELAX || update == UPDATE_BOUNCE;
+}
+
 INLINE void take_stage(enum update update, size_t stage, struct slots at, struct manifold *m)
 {
-    const bool resists = update == UPDATE_RELAX || update == UPDATE_BOUNCE;
+    const bool resists = has_friction(update);
     if (update == UPDATE_RELAX && stage == STAGE_GAPS)
         find_gaps(at);
     if (stage >= STAGE_NORMAL && stage < STAGE_FRICTION)
         resolve_normal(update, point_of(at, stage - STAGE_NORMAL), m);
-    if (resists && stage == STAGE_FRICTION && at.net->substep.rolls)
-        EACH_POINT (point, at)
+    if (resists && stage == STAGE_FRICTION && at.net->substep.rolls) {
+        UNROLL_FEW_POINTS
+        for (struct slots point = at; point.point < POINTS; point.point++)
             resist_rolling(update, point, m);
+    }
     if (resists && stage >= STAGE_FRICTION)
         resist_sliding(update, point_of(at, stage - STAGE_FRICTION), m);
 }

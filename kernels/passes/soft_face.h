@@ -6,26 +6,27 @@
 
 #include "soft_space.h"
 
-/* In the face's axes. The impulses on B are kept as they act on A. */
+/* In the face's axes. */
 struct manifold {
-    struct vec3 centres; /* of A relative to B: a velocity, or a movement */
-    struct vec3 impulse; /* on the centres, so far */
-    struct side a, b;    /* B's spin is reversed */
-    vec m;               /* the sum of both inverse masses */
+    struct vec3 centres;    /* of A relative to B: a velocity, or a movement */
+    struct vec3 impulse;    /* on the centres, so far */
+    struct side a, b;       /* B's vectors are reversed, so that both sides are treated alike */
+    struct planar friction; /* the latest point's change, which is not yet in the rest */
+    vec m;                  /* the sum of both inverse masses */
 };
 
-enum { WORKING_VECTORS = 6, WORKING_M = 3 * WORKING_VECTORS, WORKING, STAGES = SOFT_STAGES };
+enum { WORKING_VECTORS = 7, WORKING = 3 * WORKING_VECTORS, STAGES = SOFT_STAGES };
 
 INLINE struct manifold manifold_of(struct slots at, struct body a, struct body b)
 {
     const struct axes axes = load_axes(at);
     /* Adding to -0 changes nothing, and so costs nothing. */
     const struct vec3 none = {-vec_zero(), -vec_zero(), -vec_zero()};
-    return (struct manifold){in_axes(axes, minus(a.v, b.v)),
-                             none,
-                             {in_axes(axes, a.w), none},
-                             {minus(none, in_axes(axes, b.w)), none},
-                             a.m + b.m};
+    return (struct manifold){.centres = in_axes(axes, minus(a.v, b.v)),
+                             .impulse = none,
+                             .a = {in_axes(axes, a.w), none},
+                             .b = {minus(none, in_axes(axes, b.w)), none},
+                             .m = a.m + b.m};
 }
 
 INLINE struct vec3 velocity_at(struct slots at, const struct manifold *m)
@@ -98,15 +99,19 @@ INLINE void resist_rolling(enum update update, struct slots at, struct manifold 
     add_rolling(at, m, count_rolling(update, at, spin));
 }
 
+/* The change waits for the next stage. So another block's work follows the root and the division,
+ * where work that depends on them would fill the processor's queue. */
 INLINE void resist_sliding(enum update update, struct slots at, struct manifold *m)
 {
+    if (at.point > 0)
+        add_tangential(point_of(at, at.point - 1), m, m->friction);
     const struct axes axes = load_axes(at);
     const struct planar before =
         planar_part(in_axes(axes, load_vector(at, working_field(update, IMPULSE_T))));
     const struct planar jt =
         sliding_impulse(before, load_field(at, FIELD_MT), slip_of(at, m),
                         load_field(at, FIELD_MU) * load_working(update, at, IMPULSE_N));
-    add_tangential(at, m, (struct planar){jt.y - before.y, jt.z - before.z});
+    m->friction = (struct planar){jt.y - before.y, jt.z - before.z};
     count_vector(update, at, IMPULSE_T, planar_in_world(axes, jt));
 }
 
@@ -115,11 +120,15 @@ enum { OVERLAPPED_UPDATES = 1 << UPDATE_PUSH | 1 << UPDATE_RELAX };
 
 INLINE void keep_working(const struct manifold *m, vec *working)
 {
-    const struct vec3 all[WORKING_VECTORS] = {m->centres,  m->impulse, m->a.spin,
-                                              m->a.moment, m->b.spin,  m->b.moment};
+    const struct vec3 all[WORKING_VECTORS] = {m->centres,
+                                              m->impulse,
+                                              m->a.spin,
+                                              m->a.moment,
+                                              m->b.spin,
+                                              m->b.moment,
+                                              {m->m, m->friction.y, m->friction.z}};
     EACH_INDEX (k, WORKING_VECTORS)
         put_vector(working + 3 * k, all[k]);
-    working[WORKING_M] = m->m;
 }
 
 INLINE struct manifold manifold_in(const vec *working)
@@ -128,7 +137,7 @@ INLINE struct manifold manifold_in(const vec *working)
     EACH_INDEX (k, WORKING_VECTORS)
         all[k] = vector_at(working + 3 * k);
     return (struct manifold){
-        all[0], all[1], {all[2], all[3]}, {all[4], all[5]}, working[WORKING_M]};
+        all[0], all[1], {all[2], all[3]}, {all[4], all[5]}, planar_part(all[6]), all[6].x};
 }
 
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
@@ -164,7 +173,9 @@ INLINE void apply_manifold(bool is_push, struct slots at, const struct manifold 
 INLINE void apply_contacts(enum update update, struct slots at, const vec *working, struct body *a,
                            struct body *b)
 {
-    const struct manifold m = manifold_in(working);
+    struct manifold m = manifold_in(working);
+    if (has_friction(update))
+        add_tangential(point_of(at, POINTS - 1), &m, m.friction);
     apply_manifold(update == UPDATE_PUSH, at, &m, a, b);
 }
 
