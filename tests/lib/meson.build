@@ -5,6 +5,7 @@ foreach name : [
   'cases',
   'columns',
   'executor',
+  'faces',
   'indices',
   'joints',
   'kinds',

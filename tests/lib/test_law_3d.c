@@ -15,9 +15,12 @@ static carom_outcome solve_with(const struct kernel *kernel, const struct set *s
     return outcome;
 }
 
+/* In the order of the rows, which turning a set does not change. */
 static carom_outcome solve(const struct set *set, struct solution *solution)
 {
-    return solve_with(NULL, set, settings_for(open_settings(), set), solution);
+    struct settings settings = settings_for(open_settings(), set);
+    settings.ordering = &ordering_greedy;
+    return solve_with(NULL, set, settings, solution);
 }
 
 static void expect_near(struct triple got, struct triple expected, double tolerance,
