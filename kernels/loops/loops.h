@@ -10,6 +10,7 @@
 
 #if HAS_SUBSTEPS
 #include "bounce.h"
+#include "persistent.h"
 #include "substep.h"
 #else
 #include "rigid.h"
@@ -52,6 +53,10 @@ const struct kind_loops LOOPS = {
     .sweep_bounce = sweep_bounce,
     .add_work = add_work,
     .move_totals = move_totals,
+    .prepare_again = prepare_again,
+    .take_history = take_history,
+    .put_history = put_history,
+    .put_gaps = put_gaps,
 #else
     .change_bias = change_bias_at,
     .extrapolate = extrapolate_impulses,

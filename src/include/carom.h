@@ -274,13 +274,14 @@ typedef struct carom_chosen_bodies {
     carom_body_state_3d *states_3d; /* in their place, for a 3D set */
 } carom_chosen_bodies;
 
-/* All the bodies, where they lie in the solver, as floats or doubles by its precision. The body of
+/* All the bodies, where they lie in the solver, The body of
  * row k starts places[k] * scale numbers into both arrays. In 2D it is x, y and the spin; in 3D it
  * is x, y and z, and from [4] the spin's three. Change only the velocities of moving bodies, and
  * leave [3] and [7] as they are. The pointers last for one step. */
 typedef struct carom_body_arrays {
     void *velocities;
     const void *moves; /* since the step began */
+    carom_type type;   /* of both: the solver's precision */
     const uint32_t *places;
     size_t scale;
 } carom_body_arrays;
@@ -333,7 +334,7 @@ typedef struct carom_body {
 typedef struct carom_point {
     double arm_a[3], arm_b[3]; /* from each centre of mass */
     double separation;
-    uint32_t id; /* it takes the warm start of the point that had this id */
+    uint32_t id; /* it takes the warm start of the point that had this id, and its own first */
 } carom_point;
 
 /* Points that share two bodies and a normal. The members are as the columns of carom_contacts. */
@@ -347,7 +348,7 @@ typedef struct carom_manifold {
     carom_point points[CAROM_MAX_POINTS];
 } carom_manifold;
 
-/* A point after the latest step. */
+/* A point after the latest step. A new one has no impulses. */
 typedef struct carom_point_state {
     double jn, jt[3], jr[3];                /* the step's whole impulse */
     double warm_jn, warm_jt[3], warm_jr[3]; /* the next step's warm start */
@@ -361,7 +362,8 @@ CAROM_API carom_status carom_reset(carom_solver *solver, int dimensions);
 
 CAROM_API carom_status carom_add_body(carom_solver *solver, const carom_body *body,
                                       carom_handle *handle);
-/* `warm` may be null. Else it has each point's warm start, as when bodies wake. */
+/* `warm` may be null. Else it has each point's warm start, as when bodies wake. If the length of a
+ * sub-step changes, the solver scales every warm start to it, this one included. */
 CAROM_API carom_status carom_add_manifold(carom_solver *solver, carom_handle a, carom_handle b,
                                           const carom_manifold *manifold,
                                           const carom_point_state *warm, carom_handle *handle);
@@ -491,13 +493,19 @@ CAROM_API carom_status carom_set_softness(carom_solver *solver, double hertz, do
 CAROM_API carom_status carom_set_bounce_speed(carom_solver *solver, double speed);
 
 /* The order in which bodies meet their contacts. Each gives other bits, and a change calls for a
- * new plan. Null restores the default: "hashed" for a step, and "greedy" for a solve. "greedy"
- * colours the contacts in the order of their rows "manifold"   the same, but two neighbouring 2D
- * rows of arms with the same a, b and normal are solved together, as one manifold "red-black"
- * colours a large set on all threads "hashed"     does too, and gives the same bits in any order of
- * the rows, if the bodies have an `id`. In a step, rows with the same a, b and normal form
- * manifolds. "given"      takes the contacts' `colour`. In a step, neighbouring rows with the same
- * a, b, normal and colour form manifolds. */
+ * new plan. Null restores the default: "hashed" for a step, and "greedy" for a solve.
+ *
+ * - "greedy" colours the contacts in the order of their rows.
+ * - "manifold" does too, but solves two neighbouring 2D rows of arms together, as one manifold, if
+ *   they have the same a, b and normal.
+ * - "red-black" colours a large set on all threads.
+ * - "hashed" does too, and gives the same bits in any order of the rows, if the bodies have an
+ *   `id`. In a step, rows with the same a, b and normal form manifolds.
+ * - "given" takes the contacts' `colour`. In a step, neighbouring rows with the same a, b, normal
+ *   and colour form manifolds.
+ *
+ * Under "hashed", and between a default step and a default solve, a call plans again by itself
+ * where a new plan would differ, and may then allocate. */
 CAROM_API carom_status carom_set_ordering(carom_solver *solver, const char *name);
 /* In a and b, this index stands for a fixed body at rest, which needs no row. In an unsigned
  * column, -1 is the largest value. Default CAROM_NO_WORLD. A change calls for a new plan. */

@@ -54,6 +54,15 @@ size_t solver_bytes_in_use(const carom_solver *solver);
  */
 void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t cap));
 
+/* Of what persists, or 0 before a reset. */
+int solver_dimensions(const carom_solver *solver);
+/* While it is on, the calls that add, set and remove make their checks, and change nothing. */
+void solver_rehearse(carom_solver *solver, bool on);
+/* A persistent manifold's, up to OVERFLOW_COLOUR. It is -1 until a step gives it one. */
+int solver_colour_of(const carom_solver *solver, carom_handle manifold);
+/* Gives a new manifold that colour now, or another if it is taken. */
+void solver_give_colour(carom_solver *solver, carom_handle manifold, int colour);
+
 enum stage { STAGE_LOAD = 1, STAGE_SWEEP = 2, STAGE_STORE = 4, STAGE_ALL = 7 };
 
 /* carom_solve, in pieces that can be timed. Call them in order, with the same arguments. */

@@ -138,6 +138,9 @@ carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
     carom_status status = enter(solver, PHASE_IDLE);
     if (status == CAROM_OK)
         status = call_open(call, solver, steps, bodies, contacts);
+    if (status == CAROM_OK && solver->state.is_persistent)
+        status = error_set(&solver->error, CAROM_STALE_PLAN, NOWHERE,
+                           "carom_advance has taken the plan's place; call carom_plan");
     if (status == CAROM_OK && solver->stale)
         status = error_set(&solver->error, CAROM_STALE_PLAN, NOWHERE, "%s; call carom_plan",
                            solver->stale);

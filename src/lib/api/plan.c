@@ -2,6 +2,7 @@
 #include "call.h"
 
 #include "lib/machine/float_mode.h"
+#include "lib/persist/layout.h"
 #include "lib/state/graph.h"
 
 #include <inttypes.h>
@@ -148,6 +149,8 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
     carom_status status = enter(solver, PHASE_IDLE);
     if (status != CAROM_OK)
         return status;
+    layout_leave(&solver->persistent, &solver->state, false);
+    solver->state.is_persistent = false;
     struct planning planning;
     planning.solver = solver;
     status = network_tables_open(&planning.bodies, &planning.contacts, bodies, contacts,

@@ -61,6 +61,7 @@ void carom_destroy(carom_solver *solver)
     if (!admits(solver))
         return;
     state_release(&solver->state);
+    persistent_release(&solver->persistent);
     free(solver);
 }
 

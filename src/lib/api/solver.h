@@ -5,6 +5,7 @@
 #include "lib/internal.h"
 #include "lib/method/soft_step.h"
 #include "lib/method/verdict.h"
+#include "lib/persist/persistent.h"
 #include "lib/select/selector.h"
 #include "lib/state/transfer.h"
 #include "lib/threads/callbacks.h"
@@ -32,6 +33,7 @@ struct carom_solver {
     const char *stale; /* why the state has no usable plan, or null */
     const struct ordering *planned_ordering;
     struct state state;
+    struct persistent persistent;
     enum phase phase;
     struct open_solve open;
 

@@ -62,7 +62,8 @@ static size_t link_edges(const struct clusters *self, const struct plan *plan)
         first[body_a] = (uint32_t)(2 * k);
         first[body_b] = (uint32_t)(2 * k + 1);
         bouncing[count] = (uint32_t)k;
-        count += impacts[slot[k]] & IMPACT_BOUNCES;
+        /* A row of manifolds that persist may be empty, and then has no slot. */
+        count += body_a != body_b && (impacts[slot[k]] & IMPACT_BOUNCES);
     }
     return count;
 }

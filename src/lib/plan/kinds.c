@@ -113,7 +113,8 @@ static void cut_batch(struct splitting *all, size_t index)
         const uint32_t count =
             count_of(all->kind_at + batch.begin, batch.padding - batch.begin, kind);
         const struct batch piece = {*next, *next + count,
-                                    (uint32_t)whole_blocks(plan, *next + count), (uint32_t)kind};
+                                    (uint32_t)whole_blocks(plan, *next + count),
+                                    .kind = (uint8_t)kind};
         if (count > 0)
             all->pieces[all->piece_count++] = piece;
         *next = piece.end;
@@ -131,7 +132,7 @@ static bool move_batches(struct range batches, void *context)
              piece < all.pieces + split[1].first_piece; piece++) {
             const uint32_t first = all.plan->kind_slots[piece->kind].first;
             *piece = (struct batch){first + piece->begin, first + piece->padding,
-                                    first + piece->end, piece->kind};
+                                    first + piece->end, .kind = piece->kind};
             next[piece->kind] = piece->begin;
             for (size_t slot = piece->padding; slot < piece->end; slot++)
                 all.ends[slot] = (struct ends){split->nothing, split->nothing};
@@ -169,7 +170,7 @@ static void list_serial_runs(const struct splitting *all, struct batch batch)
             end++;
         const uint32_t first = all->moved_to[slot], last = first + (end - slot);
         plan->overflow_runs[plan->overflow_run_count++] =
-            (struct overflow_batch){{first, last, last, all->kind_at[slot]}, true};
+            (struct overflow_batch){{first, last, last, .kind = all->kind_at[slot]}, true};
     }
 }
 

@@ -26,7 +26,7 @@ static inline size_t whole_blocks(const struct plan *plan, size_t slots)
 static inline struct batch padded_batch(const struct plan *plan, size_t begin, size_t end)
 {
     return (struct batch){(uint32_t)begin, (uint32_t)end, (uint32_t)whole_blocks(plan, end),
-                          (uint32_t)plan->main_kind};
+                          .kind = (uint8_t)plan->main_kind};
 }
 
 bool plan_reserve_slots(struct plan *plan, size_t most_slots, size_t most_batches);

@@ -31,7 +31,10 @@ enum {
 
 /* Contacts of one kind that share no body. Slots from `padding` to `end` hold none. */
 struct batch {
-    uint32_t begin, padding, end, kind;
+    uint32_t begin, padding, end;
+    uint8_t kind;
+    bool is_beside_last; /* it shares no body with the batch before it either */
+    uint16_t owner;      /* 1 more than the part that should run it all, or 0 */
 };
 
 /* A stretch of the overflow. Its contacts may share bodies if it is serial. */

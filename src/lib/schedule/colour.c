@@ -11,30 +11,30 @@ static bool arrange(struct plan *plan, size_t threads, size_t tile_contacts)
 /* A thin colour takes one thread less time than a barrier takes all. */
 static bool is_thin(struct batch batch)
 {
-    return batch.end - batch.begin < 512;
+    return !batch.owner && batch.end - batch.begin < 512;
 }
 
 static void visit_share(const struct schedule_context *context, struct part *part,
                         const struct visitor *visitor, int pass, struct batch batch)
 {
-    if (is_thin(batch)) {
-        if (part->share.index == 0)
+    if (batch.owner || is_thin(batch)) {
+        if (part->share.index == (batch.owner ? batch.owner - 1 : 0) % part->share.size)
             visitor->visit(visitor, part, pass, batch);
         return;
     }
     struct range share = team_share(&part->share, batch.end - batch.begin, context->lanes);
     uint32_t begin = batch.begin + (uint32_t)share.begin, end = batch.begin + (uint32_t)share.end;
     if (begin < end)
-        visitor->visit(
-            visitor, part, pass,
-            (struct batch){begin, end < batch.padding ? end : batch.padding, end, batch.kind});
+        visitor->visit(visitor, part, pass,
+                       (struct batch){begin, end < batch.padding ? end : batch.padding, end,
+                                      .kind = batch.kind});
 }
 
 static bool run(const struct schedule_context *context, struct part *part,
                 const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    const size_t steps = (size_t)COLOURS * MOST_KINDS; /* for each pass */
+    const size_t steps = plan->batch_count + 1; /* for each pass */
     if (part->share.size == 1) { /* a small set's many colours would feel the tests below */
         for (int pass = 0; pass < visitor->passes; pass++)
             for (size_t k = 0; k < plan->batch_count; k++)
@@ -45,7 +45,7 @@ static bool run(const struct schedule_context *context, struct part *part,
         for (size_t k = part->step % steps; k < plan->batch_count; k++, part->step++) {
             struct batch batch = plan->batches[k];
             struct batch previous = plan->batches[(k > 0 ? k : plan->batch_count) - 1];
-            if (part->step > 0 && !(is_thin(batch) && is_thin(previous)) &&
+            if (part->step > 0 && !batch.is_beside_last && !(is_thin(batch) && is_thin(previous)) &&
                 !part_passes_barrier(part))
                 return false;
             visit_share(context, part, visitor, pass, batch);

@@ -127,6 +127,21 @@ struct variant choose_for_network(struct selector *selector, struct request requ
                   stays_alone ? 1 : request.contacts / per_thread);
 }
 
+/* A layout lasts for many steps, and only that of `colour` lets contacts come and go. */
+struct variant choose_for_persistent(struct selector *selector, struct request request,
+                                     size_t bodies)
+{
+    const size_t per_thread = 1000,
+                 work = (request.contacts + bodies / 8) * request.demand.model->space->quads;
+    struct choice *choice = &selector->latest_choice;
+    request.sweeps = MANY_SWEEPS;
+    choose(selector, request, FEWEST_LANES, work / per_thread);
+    choice->is_alone = choice->variant.threads == 1;
+    if (!choice->variant.schedule)
+        choice->variant.schedule = &schedule_colour;
+    return choice->variant;
+}
+
 struct variant choose_for_pairs(struct selector *selector, size_t pairs, struct demand demand)
 {
     return choose(selector, (struct request){WORK_PAIRS, pairs, demand, false, 1},

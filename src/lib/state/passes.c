@@ -41,10 +41,12 @@ __attribute__((noinline)) static bool prepare_and_update(const struct run *run,
     /* Constants are used while they are still in the first cache. */
     const size_t step = 256;
     bool good = true;
-    clear_points(store, batch.padding, batch.end);
+    if (!store->network.records)
+        clear_points(store, batch.padding, batch.end);
     for (size_t begin = batch.begin; begin < batch.end; begin += step) {
         const size_t end = begin + step < batch.end ? begin + step : batch.end;
-        good &= store->loops->prepare(&store->network, begin, end);
+        good &= (store->network.records ? store->loops->prepare_again
+                                        : store->loops->prepare)(&store->network, begin, end);
         update_slots(run, pass, store, store->loops->in_blocks[pass->contacts],
                      (struct range){begin, end});
     }

@@ -24,6 +24,7 @@ struct state {
     const struct model *model; /* that its memory is laid out for */
     const struct space *space;
     enum precision precision;
+    bool is_persistent; /* carom_advance laid it out, and not carom_plan */
     /* These are as planned. */
     unsigned given_kinds;
     column_mask geometry;
@@ -68,7 +69,7 @@ static inline struct batch batch_within(const struct contact_store *store, struc
 {
     const uint32_t first = store->first_slot;
     return (struct batch){batch.begin - first, batch.padding - first, batch.end - first,
-                          batch.kind};
+                          .kind = batch.kind};
 }
 
 static inline void clear_points(const struct contact_store *store, size_t begin, size_t end)
