@@ -54,6 +54,7 @@ if has_simde and run_command('sh', '-c', 'grep -qw avx512f /proc/cpuinfo', check
 endif
 support = static_library(
   'support',
+  'support/churn.c',
   'support/engine_world.c',
   'support/sets_3d.c',
   'support/support.c',

@@ -14,6 +14,7 @@ foreach name : [
   'methods',
   'open_solve',
   'orderings',
+  'persist',
   'plan',
   'precision',
   'profile',
