@@ -373,7 +373,9 @@ CAROM_API carom_status carom_remove(carom_solver *solver, carom_handle handle);
 /* Any threads may make these four calls at once, each on a handle of its own, while no other call
  * is running. One that succeeds leaves carom_last_error as it was; read that once all have
  * finished. A body that has manifolds cannot change between fixed and moving. A manifold that is
- * not set again keeps its normal and arms, and its separations follow its bodies. */
+ * not set again keeps its normal and arms, and its separations follow its bodies to first order. So
+ * set it again before they have moved far, or before a turn t makes an arm's length times t*t/2
+ * matter. */
 CAROM_API carom_status carom_set_body(carom_solver *solver, carom_handle handle,
                                       const carom_body *body);
 CAROM_API carom_status carom_set_manifold(carom_solver *solver, carom_handle handle,

@@ -58,8 +58,9 @@ void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t ca
 int solver_dimensions(const carom_solver *solver);
 /* While it is on, the calls that add, set and remove make their checks, and change nothing. */
 void solver_rehearse(carom_solver *solver, bool on);
-/* A persistent manifold's, up to OVERFLOW_COLOUR. It is -1 until a step gives it one. */
-int solver_colour_of(const carom_solver *solver, carom_handle manifold);
+/* A persistent manifold's, up to OVERFLOW_COLOUR. It is -1 if it has no points. All that lack
+ * one take theirs now. */
+int solver_colour_of(carom_solver *solver, carom_handle manifold);
 /* Gives a new manifold that colour now, or another if it is taken. */
 void solver_give_colour(carom_solver *solver, carom_handle manifold, int colour);
 

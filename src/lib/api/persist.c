@@ -380,13 +380,15 @@ int solver_dimensions(const carom_solver *solver)
     return solver->persistent.space ? (int)solver->persistent.space->dimensions : 0;
 }
 
-int solver_colour_of(const carom_solver *solver, carom_handle manifold)
+int solver_colour_of(carom_solver *solver, carom_handle manifold)
 {
-    const struct persistent *self = &solver->persistent;
+    struct persistent *self = &solver->persistent;
     const size_t row = CAROM_ROW_OF(manifold);
-    return table_has(&self->manifolds, manifold) && has_colour(self, row)
-               ? MANIFOLD_ARRAY(self, uint8_t, MARKS)[row] & MARK_COLOUR
-               : -1;
+    if (!table_has(&self->manifolds, manifold))
+        return -1;
+    if (MANIFOLD_ARRAY(self, uint8_t, PENDING)[row])
+        colours_update(self, &solver->state);
+    return has_colour(self, row) ? MANIFOLD_ARRAY(self, uint8_t, MARKS)[row] & MARK_COLOUR : -1;
 }
 
 void solver_give_colour(carom_solver *solver, carom_handle manifold, int colour)
