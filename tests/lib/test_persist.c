@@ -149,7 +149,9 @@ static void compare_with_copy(carom_solver *solver, const struct space *space)
         carom_body_state_3d now;
         for (size_t k = 0, axes = space->dimensions; handle && k < space->velocities; k++) {
             SUCCEEDS(solver, carom_get_body(solver, handle, &now));
-            CHECK(out[space->out_velocity[k]] == (k < axes ? now.v[k] : now.omega[k - axes]));
+            const double found = k < axes ? now.v[k] : now.omega[k - axes];
+            EXPECT(out[space->out_velocity[k]] == found, "%zuD, step %d, body %zu: %a is not %a",
+                   axes, churn.steps, place, found, out[space->out_velocity[k]]);
             CHECK(out[space->out_move[k]] == (k < axes ? now.move[k] : now.turn[k - axes]));
         }
     }

@@ -35,6 +35,7 @@ static carom_status make_layout(carom_solver *solver)
     state->precision = self->precision;
     state->world = CAROM_NO_WORLD;
     state->is_persistent = true;
+    solver->planned_ordering = &ordering_given;
     state->variant = choose_for_persistent(
         &solver->selector,
         (struct request){WORK_STEP,
@@ -78,7 +79,6 @@ static carom_status open_step(struct call *call, carom_solver *solver, double dt
     if (status != CAROM_OK)
         return status;
     call_ready_step(call, dt);
-    call->outcome.ordering = "given";
     state->network.warm_scale = warm_scale(self, state->network.substep.length);
     return CAROM_OK;
 }
@@ -127,7 +127,7 @@ carom_status carom_capture_advance(carom_solver *solver, double dt, const char *
         self, &solver->state,
         real_rounded(self->precision, substep_of(&solver->step_options, dt).length), &contacts);
     float_mode_leave(&mode);
-    status = rows ? carom_capture_step(solver, &bodies, &contacts, dt, folder)
+    status = rows ? capture_step_as(solver, &ordering_given, &bodies, &contacts, dt, folder)
                   : error_set(&solver->error, CAROM_NO_MEMORY, NOWHERE, "out of memory");
     free(rows);
     return status;

@@ -1,6 +1,7 @@
 #include "colours.h"
 
 #include "layout.h"
+#include "lib/plan/colours.h"
 
 #include <string.h>
 
@@ -49,16 +50,13 @@ void colour_take(struct persistent *self, struct state *state, size_t row, int w
     const uint32_t *colours = BODY_ARRAY(self, uint32_t, COLOURS);
     const unsigned walls =
         (fixed[head->a] ? MARK_A_FIXED : 0) | (fixed[head->b] ? MARK_B_FIXED : 0);
-    const uint32_t vacant =
-        ~((fixed[head->a] ? 0 : colours[head->a]) | (fixed[head->b] ? 0 : colours[head->b]));
-    const bool can_have = wanted >= 0 && (wanted == OVERFLOW_COLOUR || vacant >> wanted & 1);
-    const int colour = can_have      ? wanted
-                       : vacant == 0 ? OVERFLOW_COLOUR
-                       : walls       ? COLOURS - 1 - __builtin_clz(vacant)
-                                     : __builtin_ctz(vacant);
+    const uint32_t taken =
+        (fixed[head->a] ? 0 : colours[head->a]) | (fixed[head->b] ? 0 : colours[head->b]);
+    const bool can_have = wanted >= 0 && (wanted == OVERFLOW_COLOUR || !(taken >> wanted & 1));
+    const unsigned colour = can_have ? (unsigned)wanted : choose_colour(taken, walls != 0);
     MANIFOLD_ARRAY(self, uint32_t, A)[row] = head->a;
     MANIFOLD_ARRAY(self, uint32_t, B)[row] = head->b;
-    MANIFOLD_ARRAY(self, uint8_t, MARKS)[row] = (uint8_t)((unsigned)colour | walls);
+    MANIFOLD_ARRAY(self, uint8_t, MARKS)[row] = (uint8_t)(colour | walls);
     flip_colour(self, row);
     take_slot(self, state, row);
 }

@@ -7,7 +7,8 @@
 
 static inline carom_body_arrays joints_view(const struct state *state)
 {
-    return (carom_body_arrays){state->network.state, state->network.moves, state->plan.number,
+    return (carom_body_arrays){state->network.state, state->network.moves,
+                               precision_type(state->precision), state->plan.number,
                                body_reals(state) / NUMBER_SCALE};
 }
 
