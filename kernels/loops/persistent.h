@@ -2,6 +2,8 @@
 #ifndef CAROM_KERNELS_LOOPS_PERSISTENT_H
 #define CAROM_KERNELS_LOOPS_PERSISTENT_H
 
+#include "../passes/passes.h"
+
 #if DIMENSIONS == 3
 #include "../model/record_3d.h"
 #else
@@ -26,7 +28,8 @@ static bool prepare_again(const struct network *shared, size_t begin, size_t end
             const struct given_ends ends = gather_given_ends(part_of(&net, block, part));
             struct quad head[MOST_HEAD_QUADS];
             gather_head(part_of(&net, block, part), head);
-            EACH_POINT (at, part_of(&net, block, part)) {
+            UNROLL_FEW_POINTS
+            for (struct slots at = part_of(&net, block, part); at.point < POINTS; at.point++) {
                 struct quad filed[MOST_FILED_QUADS];
                 file_record(at, head, filed);
                 good = mask_and(good, prepare_contacts(at, filed, &ends));

@@ -58,7 +58,10 @@ static bool load_picked(const struct state *state, size_t kind, const struct con
                         column_mask columns, const struct picked *picked)
 {
     const struct contact_store *store = &state->stores[kind];
-    const column_mask unused = (ROUND_COLUMNS | ARM_COLUMNS) & ~kind_table[kind]->geometry;
+    /* With tensors no row is round, and a general one may have radii. */
+    const column_mask unused = are_several(state->given_kinds)
+                                   ? (ROUND_COLUMNS | ARM_COLUMNS) & ~kind_table[kind]->geometry
+                                   : 0;
     struct contact_buffers buffers;
     struct contact_rows own;
     for (size_t k = 0; k < CONTACT_COLUMNS; k++)
