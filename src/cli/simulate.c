@@ -123,6 +123,7 @@ static bool begin(struct world *world, struct set *set, struct arguments *argume
         (arguments->output && !write_set_is_possible(arguments->output, failure)))
         return false;
     input->moves = true;
+    input->read.is_step = stepping.soft;
     stepping.method = arguments->given.method;
     stepping.gap = isnan(input->gap) ? 0 : input->gap;
     stepping.material[FRICTION] = input->friction;
@@ -204,6 +205,8 @@ static bool simulate(struct world *world, const struct arguments *arguments,
     const size_t coincident_at_first = world->coincident; /* the input has warned of these */
     if (stepping.soft && stepping.gap > 0)
         print_warning("--gap is ignored, for the soft scheme has a margin of its own");
+    if (arguments->given.ordering)
+        print_warning("--ordering is ignored, for a contact keeps its colour while it lasts");
     if (world->kicks_replaced)
         print_warning("the set's own kicks are ignored; --gravity gives them");
     if (!step_and_write(world, arguments->output, failure))
@@ -244,7 +247,9 @@ const struct command command_simulate = {
     "simulate",
     "INPUT [-o PATH]",
     "Steps a scene through time, under gravity.\n\n"
-    "It moves discs, segments and capsules, or spheres and planes. Options are in the set's units, "
+    "It moves discs, segments and capsules, or spheres and planes. The soft scheme also moves "
+    "boxes. It ignores --ordering, for its contacts persist and keep their colours. Options are in "
+    "the set's units, "
     "and the defaults are converted to those if its table names them. "
     "A soft step, such as heap, brings its own defaults. With -o it writes the last state as a "
     "set, which may replace the input. No other output may name an input or another output.",

@@ -53,6 +53,13 @@ static inline struct vector vector_at(const struct reals columns[MOST_AXES], siz
                            reals_at(columns[2], row)};
 }
 
+/* As the set's columns would hold it, where a -0 becomes 0. */
+static inline struct vector rounded_for(const struct set *set, struct vector a)
+{
+    return plus((struct vector){set_round(set, a.x), set_round(set, a.y), set_round(set, a.z)},
+                ORIGIN);
+}
+
 struct motion {
     struct vector velocity, omega;
 };

@@ -10,6 +10,10 @@ from command_case import CAROM
 from scene_case import SceneCase, output
 
 BALL = "x,y,radius,length,mass\n0,0,0,10,inf\n0,2,1,0,1\n"
+# The plank has more contacts than there are colours.
+TRAY = "x,y,radius,length,mass\n0,0,0,99,inf\n0,0.5,0.5,60,50\n" + "".join(
+    f"{k - 25},{1.4 + k % 5 / 10},0.4,0,1\n" for k in range(50)
+)
 
 
 class Simulate(SceneCase):
@@ -96,6 +100,8 @@ class Simulate(SceneCase):
             ("heap:300", "--shake 2 --rolling-resistance 0.02 --restitution 0.5 --substeps 3"),
             ("pile:300", "--dt 1/50 --hertz 20 --bounce-speed 0.1"),
             ("pyramid:300", "--shake 2"),
+            ("tumbler:200", "--hertz 60 --substeps 8"),
+            (self.write("tray.csv", TRAY), "--dt 1/60 --friction 0.5 --shake 0.2"),
         ]:
             start = ["simulate", name, "--scheme", "soft", *flags.split(), "--steps"]
             whole = self.json(*start, "30")
@@ -103,6 +109,23 @@ class Simulate(SceneCase):
             resumed = self.carom("simulate", name[:4], "--scheme", "soft", "--steps", "18")
             self.assertIn(whole["checksum"], resumed.stdout, name)
             self.assertEqual(resumed.stderr, "")
+
+    def test_solving_the_last_soft_state_is_the_next_step(self):
+        soft = ["--scheme", "soft", "--steps"]
+        self.carom("simulate", "tumbler:200", *soft, "40", "-o", "last")
+        self.carom("simulate", "last", *soft, "1", "-o", "next")
+        self.carom("solve", "last", "-o", "solved")
+        stepped, solved = (
+            [row["omega"] for row in output.read_numbers(self.folder / name / "bodies.csv")]
+            for name in ("next", "solved")
+        )
+        self.assertEqual(stepped, solved)
+
+    def test_the_soft_scheme_ignores_an_ordering_and_says_so(self):
+        flags = ["simulate", "pyramid:100", "--scheme", "soft", "--steps", "6"]
+        named = self.carom(*flags, "--ordering", "greedy")
+        self.assertEqual(named.stdout, self.carom(*flags).stdout)
+        self.assertIn("--ordering is ignored", named.stderr)
 
     def test_a_generated_step_brings_its_time_and_gravity_to_either_scheme(self):
         for scheme in ["rigid", "soft"]:

@@ -186,7 +186,8 @@ static uint64_t bits_after(const char *recipe, struct variant variant, size_t ru
 
 TEST(no_kernel_thread_or_restart_changes_a_bit)
 {
-    static const char *const recipes[] = {"pyramid:301", "heap:300,shuffle=1"};
+    static const char *const recipes[] = {"pyramid:301", "heap:300,shuffle=1",
+                                          "boxes:80,state=step"};
     const struct kernel *kernel;
     for (size_t k = 0; k < COUNT_OF(recipes); k++) {
         const uint64_t expected = bits_after(recipes[k], (struct variant){.threads = 1}, 1, 30);

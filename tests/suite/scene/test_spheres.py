@@ -256,6 +256,7 @@ class Stepping(SphereCase):
     def test_no_kernel_thread_or_restart_changes_a_bit(self):
         for start, flags in [
             ("spheres:300", []),
+            ("boxes:120", ["--scheme=soft", "--dt=1/30"]),
             ("spheres:300", ["--scheme=soft", "--rolling-resistance=0.02", "--dt=1/100"]),
             (self.table([turned(body) for body in gas()]), ["--dt=1/10", "--friction=0.3"]),
         ]:
@@ -274,8 +275,12 @@ class Stepping(SphereCase):
 
     def test_what_cannot_be_stepped_is_refused(self):
         ball = {"z": 2, "radius": 1, "mass": 1}
-        for scheme in SCHEMES:
-            self.refused(["simulate", "boxes:100", "--scheme", scheme], "is a box")
+        self.refused(["simulate", "boxes:100"], "is a box", "--scheme soft")
+        self.write(
+            "both/bodies.csv", "x,y,z,radius,length,width,height\n0,0,0,0,1,1,1\n0,0,1,0.5,0,0,0\n"
+        )
+        self.write("both/contacts.csv", "a,b,nx,ny,nz,ra,rb\n1,0,0,0,1,0.5,0.5\n")
+        self.refused(["simulate", "both", "--scheme=soft"], "(0, 0, 1) is a sphere")
         tilting = self.table([FLOOR | {"omega_x": 1}, ball])
         self.refused(["simulate", tilting], "scene.csv", "(0, 0, 0) is a plane that tilts")
         top = {"inertia_xx": 1, "inertia_yy": 1, "inertia_zz": 2, "vz": 1}
@@ -299,6 +304,16 @@ class Trajectory(SphereCase):
             self.assert_same_motion(found, body, 1e-6, (PLACE, VELOCITY, SPIN, NORMAL, ["radius"]))
         touching = [row["b"] for row in read_csv(self.folder / "back/contacts.csv")]
         self.assertGreater(sum(int(body) <= 6 for body in touching), 5)
+
+    def test_a_box_is_drawn_with_its_edges_and_its_orientation(self):
+        flags = ["--scheme=soft", "--dt=1/50", "--steps=10", "--trajectory=t.dump"]
+        _, (_, box) = self.after("boxes:4", *flags)
+        _, drawn = output.read_frames(self.folder / "t.dump")[0.2]
+        self.assert_near(
+            vector(drawn, ["shapex", "shapey", "shapez", "quatw", "quati", "quatj", "quatk"]),
+            vector(box, ["length", "width", "height", "qw", "qx", "qy", "qz"]),
+            1e-5,
+        )
 
     def test_spheres_meet_across_a_triclinic_box_which_reads_back(self):
         bounds = "ITEM: BOX BOUNDS xy xz yz pp pp pp\n-1 12 2\n0 13 -1\n0 10 3\n"

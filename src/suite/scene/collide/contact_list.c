@@ -56,8 +56,6 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
 {
     const struct space *space = set_space(set);
     const bool general = reals_present(set->contact[CONTACT_RAX]);
-    const size_t values =
-        space->impulses + (reals_present(set->contact[space->rolling[0]]) ? space->spins : 0);
     struct reals anchor[MOST_AXES] = {NO_REALS}; /* what tells apart the contacts of one pair */
     for (size_t k = 0; k < space->dimensions; k++)
         anchor[k] = set->contact[general ? space->arm_a[k] : space->normal[k]];
@@ -81,7 +79,7 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
         }
         if (!nearest)
             continue;
-        for (size_t k = 0; k < values; k++)
+        for (size_t k = 0; k < space->impulses; k++)
             nearest->impulse[k] = set_round(
                 set, nearest->impulse[k] + set_contact_value(set, warm_column(space, k), row));
         nearest->was_loaded = true;
@@ -89,7 +87,7 @@ void contact_list_warm_start(struct contact_list *list, const struct set *set)
 }
 
 /* A wall that cannot turn needs no arm, so discs or spheres in a box keep the leaner form. */
-static bool needs_arms(const struct set *set)
+bool needs_arms(const struct set *set)
 {
     if (set->space == SPACE_3D && set->outline == OUTLINE_BOXES) /* they may have tensors */
         return true;
@@ -140,4 +138,31 @@ void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contac
     put(&column[CONTACT_RBX], row, point->arm_b.x);
     put(&column[CONTACT_RBY], row, point->arm_b.y);
     put(&column[CONTACT_RBZ], row, point->arm_b.z);
+}
+
+struct contact_point as_recorded(const struct set *set, const struct contact_point *point,
+                                 bool as_arms)
+{
+    struct contact_point kept = {.normal = rounded_for(set, point->normal)};
+    if (as_arms) {
+        kept.arm_a = rounded_for(set, point->arm_a);
+        kept.arm_b = rounded_for(set, point->arm_b);
+    } else {
+        kept.ra = set_round(set, point->ra);
+        kept.rb = set_round(set, point->rb);
+    }
+    return kept;
+}
+
+struct contact_point recorded_contact(const struct set *set, size_t row)
+{
+    double values[3][MOST_AXES];
+    for (size_t k = 0; k < MOST_AXES; k++) { /* in 2D the last columns are absent, and so 0 */
+        values[0][k] = set_contact_value(set, space_3d.normal[k], row);
+        values[1][k] = set_contact_value(set, space_3d.arm_a[k], row);
+        values[2][k] = set_contact_value(set, space_3d.arm_b[k], row);
+    }
+    return (struct contact_point){vector_from(values[0]), vector_from(values[1]),
+                                  vector_from(values[2]), set_contact_value(set, CONTACT_RA, row),
+                                  .rb = set_contact_value(set, CONTACT_RB, row)};
 }

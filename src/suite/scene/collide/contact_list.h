@@ -25,6 +25,11 @@ struct step_contact {
     double impulse[MOST_WARM_IMPULSES]; /* in the order of `warm_column` */
     double carried[MOST_IMPULSES];      /* from earlier parts of the step */
     double push; /* the impulse that corrects the movement, and no velocity */
+
+    /* Of a point that persists in the solver. It is number `rank` of its manifold's `points`. */
+    carom_handle handle;
+    int colour;
+    uint8_t id, rank, points;
 };
 
 /* The impulses, then those of rolling. */
@@ -54,12 +59,20 @@ bool contact_list_merge(struct contact_list *list, const struct contact_list *ot
 /* Gives each impulse of the set's own contacts to the nearest contact of the same two bodies. */
 void contact_list_warm_start(struct contact_list *list, const struct set *set);
 
+/* A set's contacts are round unless a body with a flat side can turn. */
+bool needs_arms(const struct set *set);
+
 /* Empties the set's contacts, and makes room for `record_contact`, with those of these further
- * columns that its space has. The contacts are round unless a body with a flat side can turn. */
+ * columns that its space has. */
 bool clear_contacts(struct set *set, size_t room, column_mask columns, struct failure *failure);
 
 /* Adds a contact to a set that has room for it, in the set's own form. */
 void record_contact(struct set *set, uint32_t a, uint32_t b, const struct contact_point *point);
+
+/* What a set keeps of a point, in its precision: the normal, and the arms or else the radii. */
+struct contact_point as_recorded(const struct set *set, const struct contact_point *point,
+                                 bool as_arms);
+struct contact_point recorded_contact(const struct set *set, size_t row);
 
 /* Negative if the bodies approach. */
 static inline double normal_velocity(struct pair pair, const struct contact_point *point,

@@ -260,7 +260,8 @@ bool tracker_find(struct tracker *tracker, struct movement expected, struct fail
     for (size_t k = 0; k < tracker->neighbours.count; k++)
         if (!add_near_contacts(tracker, &tracker->neighbours.pairs[k], expected, failure))
             return false;
-    contact_list_warm_start(contacts, tracker->set);
+    if (!tracker->keeps_near)
+        contact_list_warm_start(contacts, tracker->set);
     if (tracker->has_boxes)
         return true;
     list_supports(tracker);

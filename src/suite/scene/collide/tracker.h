@@ -9,7 +9,7 @@ struct tracker {
     const struct set *set;
     const struct geometry *geometry;
     shape_reader *shape_of;
-    bool keeps_near;  /* even the contacts that bore no load */
+    bool keeps_near;  /* even the contacts that bore no load; none then takes a warm start */
     double overreach; /* how far past the end of a step a contact's gap still acts, in time */
 
     struct contact_list contacts, predicted;

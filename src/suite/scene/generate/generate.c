@@ -2,6 +2,7 @@
 
 #include "builder.h"
 #include "suite/util/text.h"
+#include "vary_further.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -67,6 +68,9 @@ static bool parse_setting(struct recipe *recipe, const char *setting)
             return true;
         }
     }
+    if (strncmp(setting, "varied=", 7) == 0 &&
+        (recipe->varied_further = strcmp(setting + 7, "2") == 0))
+        return recipe->varied = true;
     bool *flag = strncmp(setting, "shuffle=", 8) == 0  ? &recipe->shuffle
                  : strncmp(setting, "varied=", 7) == 0 ? &recipe->varied
                  : strncmp(setting, "arms=", 5) == 0   ? &recipe->arms
@@ -97,11 +101,11 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
     snprintf(recipe->size, sizeof recipe->size, "%s", size);
     for (const char *setting; (setting = strsep(&rest, ","));)
         if (!parse_setting(recipe, setting))
-            return FAIL(
-                failure,
-                "%s: \"%s\" is not a setting; there are seed=N, shuffle=1, varied=1, arms=1 and "
-                "state=rest, step or pairs",
-                text, setting);
+            return FAIL(failure,
+                        "%s: \"%s\" is not a setting; there are seed=N, shuffle=1, varied=1 or 2, "
+                        "arms=1 and "
+                        "state=rest, step or pairs",
+                        text, setting);
     const struct generator *generator = &generators[recipe->kind];
     if (recipe->state > STATE_REST &&
         (generator->first > STATE_USUAL || recipe->state > generator->last))
@@ -147,8 +151,6 @@ static bool make_standing_step(struct set *set)
         reals_put(set->contact[CONTACT_FRICTION], row, 0.6f);
     set->capture = (struct capture){.present = true, .settings = default_settings()};
     set->capture.settings.dt = dt;
-    if (set->space == SPACE_2D && set_is_general(set)) /* a face then has two points */
-        set->capture.settings.ordering = &ordering_manifold;
     return true;
 }
 
@@ -179,15 +181,11 @@ static void permute(void *column, size_t element, const uint32_t *order, size_t 
     memcpy(column, scratch, count * element);
 }
 
-/* The two points of a manifold stay together, and a last row with no partner stays last. `groups`
- * has room for two for each row. */
-static void order_contacts(const struct set *set, struct random *random, uint32_t *order,
-                           uint32_t *groups)
+/* The two points of a face stay together, and a last row with no partner stays last. `groups` has
+ * room for two for each row. */
+static void order_faces(const struct set *set, struct random *random, uint32_t *order,
+                        uint32_t *groups)
 {
-    if (!joins_manifolds(set->capture.settings)) {
-        random_order(random, order, set->contacts);
-        return;
-    }
     uint32_t *first = groups + set->contacts, count = 0, row = 0;
     for (; row + 1 < set->contacts;
          row += 1 + (set->a[row] == set->a[row + 1] && set->b[row] == set->b[row + 1]))
@@ -201,7 +199,7 @@ static void order_contacts(const struct set *set, struct random *random, uint32_
             order[row] = next++;
 }
 
-static bool shuffle(struct set *set, struct random *random)
+static bool shuffle(struct set *set, struct random *random, bool has_faces)
 {
     size_t rows = (set->bodies > set->contacts ? set->bodies : set->contacts) + 1;
     uint32_t *order = calloc(rows, sizeof *order);
@@ -218,7 +216,10 @@ static bool shuffle(struct set *set, struct random *random)
             set->a[k] = order[set->a[k]];
             set->b[k] = order[set->b[k]];
         }
-        order_contacts(set, random, order, scratch);
+        if (has_faces)
+            order_faces(set, random, order, scratch);
+        else
+            random_order(random, order, set->contacts);
         for (size_t k = 0; k < CONTACT_COLUMNS; k++)
             permute(reals_data(set->contact[k]), reals_bytes(set->contact[k], 1), order,
                     set->contacts, scratch);
@@ -325,11 +326,13 @@ bool generate(struct set *set, const char *text, struct failure *failure)
                               .at_rest = state == STATE_REST,
                               .is_step = state == STATE_STEP};
     (state == STATE_PAIRS ? build_pairs : generator->build)(&builder);
+    const bool has_faces = builder.is_step && set->space == SPACE_2D && set_is_general(set);
     /* Pairs are in random order already. */
     if (builder.failed || (builder.at_rest && !stand_under_gravity(set, 0, false)) ||
         (builder.is_step && !make_standing_step(set)) || (recipe.arms && !mix_in_arms(set)) ||
         (recipe.varied && !vary(set, &builder.random)) ||
-        (recipe.shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random)))
+        (recipe.shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random, has_faces)) ||
+        (recipe.varied_further && !vary_further(set, &builder.random)))
         return FAIL(failure, "%s:%s: out of memory", name, recipe.size);
     append(set->label, sizeof set->label, "%s%s/%s", name, recipe.shuffle ? "-shuffled" : "",
            recipe.size);
@@ -340,7 +343,7 @@ bool generate(struct set *set, const char *text, struct failure *failure)
     if (recipe.arms)
         append(set->suffix, sizeof set->suffix, "/arms:1");
     if (recipe.varied)
-        append(set->suffix, sizeof set->suffix, "/varied:1");
+        append(set->suffix, sizeof set->suffix, "/varied:%d", 1 + recipe.varied_further);
     return true;
 }
 

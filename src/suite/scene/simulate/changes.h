@@ -13,7 +13,7 @@ enum call_kind { CALL_SET_BODY, CALL_REMOVE, CALL_SET_MANIFOLD, CALL_ADD_MANIFOL
 
 /* Zeros are none. */
 struct changes {
-    struct calls {
+    struct call_list {
         struct call {
             carom_handle handle; /* of an addition, once it is made */
             size_t offset;       /* of its other arguments */
@@ -40,8 +40,8 @@ carom_status make_calls(carom_solver *solver, const struct changes *changes, enu
                         size_t first, size_t end);
 
 /* With carom_advance, these two are all that a step costs an engine. */
-carom_status hand_over(carom_solver *solver, const struct changes *changes);
-carom_status read_bodies(carom_solver *solver, const carom_handle *bodies, size_t count,
+carom_status hand_over_changes(carom_solver *solver, const struct changes *changes);
+carom_status read_states(carom_solver *solver, const carom_handle *bodies, size_t count,
                          carom_body_state_3d *states);
 
 #endif

@@ -22,6 +22,41 @@ struct body_impacts {
     struct motion gain; /* from the impulses of all its contacts */
 };
 
+/* The problem is the set, or borrows its columns. */
+static bool solve_problem(struct world *world, const struct set *problem, struct settings settings,
+                          carom_outcome *outcome, struct failure *failure)
+{
+    struct solution *solution = &world->solution;
+    if (solution->contacts <= problem->contacts) {
+        struct set roomy = *problem;
+        roomy.contacts += roomy.contacts / 4 + 16;
+        solution_release(solution);
+        if (!solution_create(solution, &roomy))
+            return FAIL(failure, "out of memory for %zu contacts", problem->contacts);
+    }
+    world->outcome.solves++;
+    return solve_set(world->solver, problem, settings, solver_wanted(world->solver), solution,
+                     outcome, failure);
+}
+
+static void take_velocities(struct world *world)
+{
+    const struct space *space = set_space(world->set);
+    for (size_t k = 0; k < space->velocities; k++)
+        reals_copy(world->set->body[space->velocity[k]], world->solution.velocity[k],
+                   world->set->bodies);
+}
+
+static void move_bodies(struct world *world)
+{
+    const struct set *set = world->set;
+    for (size_t k = 0; k < COORDINATES; k++) {
+        double *coordinate = set->shape[geometry_of(set)->coordinate[k]];
+        for (size_t body = 0; coordinate && body < set->bodies; body++)
+            coordinate[body] += world->dt * reals_at(world->solution.velocity[k], body);
+    }
+}
+
 static bool solve_and_predict(struct world *world, const struct set *problem, double tolerance,
                               carom_outcome *outcome, struct failure *failure)
 {
@@ -29,7 +64,7 @@ static bool solve_and_predict(struct world *world, const struct set *problem, do
     settings.sweeps = world->stepping.sweeps;
     settings.tolerance = tolerance;
     settings.method = world->stepping.method;
-    if (!world_solve(world, problem, settings, outcome, failure))
+    if (!solve_problem(world, problem, settings, outcome, failure))
         return false;
     read_motions(world->set, world->solution.velocity, world->moving);
     return tracker_predict(&world->tracker, movement_of(world), failure);
@@ -76,7 +111,8 @@ static double bias_of(const struct world *world, const struct step_contact *cont
 static bool pose_velocities(struct world *world, struct failure *failure)
 {
     struct set *set = world->set;
-    if (!world_pose(world, MATERIAL_COLUMNS | COLUMN(CONTACT_BIAS) | WARM_COLUMNS, failure))
+    if (!world_pose(world, &world->tracker.contacts,
+                    MATERIAL_COLUMNS | COLUMN(CONTACT_BIAS) | WARM_COLUMNS, failure))
         return false;
     bool biased = false;
     for (size_t row = 0; row < set->contacts; row++) {
@@ -253,7 +289,7 @@ static bool solve_velocities(struct world *world, double tolerance, struct failu
     for (size_t row = 0; row < contacts->count; row++)
         world->outcome.impacts +=
             !contacts->rows[row].was_loaded && contacts->rows[row].impulse[0] > 0;
-    world_take_velocities(world);
+    take_velocities(world);
     memcpy(world->tracker.motions, world->moving, world->set->bodies * sizeof *world->moving);
     return true;
 }
@@ -265,7 +301,7 @@ static bool solve_pushes(struct world *world, double tolerance, bool unit_masses
     struct set *set = world->set;
     struct contact_list *contacts = &world->tracker.contacts;
     const double dt = world->dt, most = precision_max(set->precision);
-    if (!world_pose(world, COLUMN(CONTACT_BIAS), failure))
+    if (!world_pose(world, &world->tracker.contacts, COLUMN(CONTACT_BIAS), failure))
         return false;
     for (size_t row = 0; row < contacts->count; row++) {
         const struct step_contact *contact = &contacts->rows[row];
@@ -359,6 +395,7 @@ static bool open_rigid(struct world *world, struct failure *failure)
     if (procedure_of(set)->moves) /* its warm start is that of a sub-step */
         set_drop_contact_columns(set, STEP_COLUMNS | SURFACE_COLUMNS | WARM_COLUMNS);
     set->capture.present = false;
+    set_drop_colours(set);
     world->bodies = calloc(set->bodies + 1, sizeof *world->bodies);
     world->unit_inv_mass = reals_create(set->precision, set->bodies);
     world->unit_inv_inertia = reals_create(set->precision, set->bodies);
@@ -422,7 +459,7 @@ static bool advance(struct world *world, struct failure *failure)
         for (size_t k = 0; k < MOST_IMPULSES; k++)
             world->tracker.contacts.rows[row].impulse[k] +=
                 world->tracker.contacts.rows[row].carried[k];
-    world_move(world, world->solution.velocity, world->dt);
+    move_bodies(world);
     return pose_velocities(world, failure);
 }
 

@@ -1,9 +1,11 @@
-/* The soft scheme gives carom_step the contacts that are near or about to close. */
-#include "moving.h"
+/* The soft scheme keeps in the solver the contacts that are near or about to close. */
 #include "world.h"
 
 /* Each solve carries an impact one body further along a chain. */
 enum { MOST_SOLVES = 16 };
+
+/* In radians. Box2D allows 0.17, and 5 cm whatever a body's size. */
+static const double game_recycling = 0.1, fine_recycling = 0.005;
 
 /* A soft contact holds only by sinking, so a rod needs some thickness to sink into. */
 static struct shape shape_with_skin(const struct set *set, size_t body)
@@ -36,34 +38,62 @@ static bool open_soft(struct world *world, struct failure *failure)
         return FAIL(failure, "out of memory");
     set->capture = (struct capture){.present = true, .settings = stepping->settings};
     set->capture.settings.dt = stepping->dt;
+    set->capture.settings.ordering = &ordering_given;
     world->tracker.keeps_near = true;
     world->tracker.overreach = substep; /* the last relaxing pass looks that far ahead */
     if (set->shape[SHAPE_LENGTH] && !world->tracker.has_boxes)
         world->tracker.shape_of = shape_with_skin;
-    return true;
+    world->engine =
+        (struct engine){world->solver,
+                        set,
+                        {.size = sizeof(carom_manifold),
+                         .friction = stepping->material[FRICTION],
+                         .restitution = stepping->material[RESTITUTION],
+                         .rolling_resistance = stepping->rolling_resistance},
+                        .recycling = stepping->is_game ? game_recycling : fine_recycling};
+    return engine_open(&world->engine, failure);
+}
+
+/* The order of the overflow, and of a bounce's sums, depends on where the solver found room for
+ * each manifold. A saved set does not keep that, so here it must be the set's own order. */
+static bool must_load_again(const struct world *world)
+{
+    const struct engine *engine = &world->engine;
+    bool has_order = engine->material.restitution > 0;
+    for (size_t row = 0; row < engine->held.count; row++)
+        has_order |= engine->held.rows[row].colour == COLOURS;
+    return has_order && !world->stepping.is_game && !engine->is_in_order;
 }
 
 /* With the contacts that are predicted. */
+static bool update_contacts(struct world *world, struct failure *failure)
+{
+    struct engine *engine = &world->engine;
+    struct contact_list *contacts = &world->tracker.contacts;
+    return contact_list_merge(contacts, &world->tracker.predicted, failure) &&
+           engine_update(engine, contacts, failure) &&
+           (!must_load_again(world) ||
+            (engine_load(engine, failure) && engine_update(engine, contacts, failure)));
+}
+
 static bool pose(struct world *world, struct failure *failure)
 {
     struct set *set = world->set;
-    struct contact_list *contacts = &world->tracker.contacts;
+    const struct contact_list *held = &world->engine.held;
     const column_mask columns =
         COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_SEPARATION) | WARM_COLUMNS |
         (world->stepping.material[RESTITUTION] > 0 ? COLUMN(CONTACT_RESTITUTION) : 0) |
         (world->stepping.rolling_resistance > 0 ? STEP_COLUMNS : 0);
     set_drop_contact_columns(set, ~(columns | ARM_COLUMNS | ROUND_COLUMNS | NORMAL_COLUMNS));
-    if (!contact_list_merge(contacts, &world->tracker.predicted, failure) ||
-        !world_pose(world, columns, failure))
+    if (!world_pose(world, held, columns, failure))
         return false;
-    for (size_t row = 0; row < contacts->count; row++)
-        reals_put(set->contact[CONTACT_SEPARATION], row, contacts->rows[row].separation);
+    if (!set_reserve_colours(set))
+        return FAIL(failure, "out of memory");
+    for (size_t row = 0; row < held->count; row++) {
+        reals_put(set->contact[CONTACT_SEPARATION], row, held->rows[row].separation);
+        set->colour[row] = held->rows[row].colour;
+    }
     return true;
-}
-
-static inline struct vector rounded(const struct set *set, struct vector a)
-{
-    return (struct vector){set_round(set, a.x), set_round(set, a.y), set_round(set, a.z)};
 }
 
 static bool prepare(struct world *world, struct failure *failure)
@@ -75,50 +105,45 @@ static bool prepare(struct world *world, struct failure *failure)
         struct motion *motion = &world->moving[body];
         *motion = world->tracker.motions[body];
         if (set_body_value(set, BODY_INV_MASS, body) > 0)
-            motion->velocity = rounded(set, plus_times(motion->velocity, reals_at(kick, body), up));
+            motion->velocity =
+                rounded_for(set, plus_times(motion->velocity, reals_at(kick, body), up));
     }
     return tracker_find(&world->tracker, movement_of(world), failure) &&
-           tracker_predict(&world->tracker, movement_of(world), failure) && pose(world, failure);
+           tracker_predict(&world->tracker, movement_of(world), failure) &&
+           update_contacts(world, failure) && pose(world, failure);
 }
 
 static bool solve_and_predict(struct world *world, struct failure *failure)
 {
     const struct set *set = world->set;
-    if (!world_solve(world, set, set->capture.settings, &world->outcome.solve, failure))
+    world->outcome.solves++;
+    if (!engine_advance(&world->engine, &world->outcome.solve, failure))
         return false;
-    read_motions(set, world->solution.move, world->moving);
-    for (struct motion *mean = world->moving; mean < world->moving + set->bodies; mean++)
-        *mean = (struct motion){rounded(set, divided(mean->velocity, world->dt)),
-                                rounded(set, divided(mean->omega, world->dt))};
+    for (size_t body = 0; body < set->bodies; body++) {
+        const carom_body_state_3d *state = &world->engine.states[body];
+        const struct motion move = motion_from(set, state->move, state->turn);
+        world->moving[body] = (struct motion){rounded_for(set, divided(move.velocity, world->dt)),
+                                              rounded_for(set, divided(move.omega, world->dt))};
+    }
     return tracker_predict(&world->tracker, movement_of(world), failure);
 }
 
 static bool advance(struct world *world, struct failure *failure)
 {
-    struct set *set = world->set;
-    const struct space *space = set_space(set);
     const struct tracker *tracker = &world->tracker;
     struct step_outcome *outcome = &world->outcome;
+    const size_t most_solves = world->stepping.is_game ? 1 : MOST_SOLVES;
+    if (!solve_and_predict(world, failure))
+        return false;
     /* A body that is struck or turned aside may then strike another. */
-    do {
-        if ((outcome->solves > 0 && !pose(world, failure)) || !solve_and_predict(world, failure))
+    while (outcome->solves < most_solves && tracker->predicted.count > 0)
+        if (!engine_load(&world->engine, failure) || !update_contacts(world, failure) ||
+            !solve_and_predict(world, failure))
             return false;
-    } while (!world->stepping.is_game && outcome->solves < MOST_SOLVES &&
-             tracker->predicted.count > 0);
-
-    outcome->contacts = set->contacts;
+    outcome->contacts = tracker->contacts.count;
     outcome->overlaps = any_sinks(world, &tracker->predicted, DEEP_OVERLAP) ||
                         any_sinks(world, &tracker->contacts, DEEP_OVERLAP);
-    for (size_t row = 0; row < set->contacts; row++)
-        outcome->impacts += reals_at(world->solution.impulse[0], row) > 0 &&
-                            !tracker->contacts.rows[row].was_loaded;
-    for (size_t k = 0; k < space->impulses + space->spins; k++)
-        reals_copy(set->contact[warm_column(space, k)], world->solution.warm[k], set->contacts);
-    world_take_velocities(world);
-    read_motions(set, world->solution.move, world->moving);
-    for (size_t body = 0; body < set->bodies; body++)
-        move_body(set, body, world->moving[body]);
-    return true;
+    return engine_take_step(&world->engine, &outcome->impacts, failure);
 }
 
 const struct scheme soft_scheme = {open_soft, prepare, advance};

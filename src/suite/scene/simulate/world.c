@@ -181,6 +181,7 @@ bool world_step(struct world *world, struct failure *failure)
 void world_release(struct world *world)
 {
     tracker_release(&world->tracker);
+    engine_release(&world->engine);
     solution_release(&world->solution);
     free(world->moving);
     free(world->bodies);
@@ -230,11 +231,11 @@ uint64_t world_checksum(const struct world *world)
     return hash;
 }
 
-bool world_pose(struct world *world, column_mask columns, struct failure *failure)
+bool world_pose(struct world *world, const struct contact_list *contacts, column_mask columns,
+                struct failure *failure)
 {
     struct set *set = world->set;
     const struct space *space = set_space(set);
-    const struct contact_list *contacts = &world->tracker.contacts;
     if (!clear_contacts(set, contacts->count, columns, failure))
         return false;
     struct reals warm[MOST_WARM_IMPULSES];
@@ -256,40 +257,6 @@ bool world_pose(struct world *world, column_mask columns, struct failure *failur
             reals_put(set->contact[k], row, value);
     }
     return true;
-}
-
-bool world_solve(struct world *world, const struct set *problem, struct settings settings,
-                 carom_outcome *outcome, struct failure *failure)
-{
-    struct solution *solution = &world->solution;
-    if (solution->contacts <= problem->contacts) {
-        struct set roomy = *problem;
-        roomy.contacts += roomy.contacts / 4 + 16;
-        solution_release(solution);
-        if (!solution_create(solution, &roomy))
-            return FAIL(failure, "out of memory for %zu contacts", problem->contacts);
-    }
-    world->outcome.solves++;
-    return solve_set(world->solver, problem, settings, solver_wanted(world->solver), solution,
-                     outcome, failure);
-}
-
-void world_take_velocities(struct world *world)
-{
-    const struct space *space = set_space(world->set);
-    for (size_t k = 0; k < space->velocities; k++)
-        reals_copy(world->set->body[space->velocity[k]], world->solution.velocity[k],
-                   world->set->bodies);
-}
-
-void world_move(struct world *world, const struct reals *rates, double time)
-{
-    const struct set *set = world->set;
-    for (size_t k = 0; k < COORDINATES; k++) {
-        double *coordinate = set->shape[geometry_of(set)->coordinate[k]];
-        for (size_t body = 0; coordinate && body < set->bodies; body++)
-            coordinate[body] += time * reals_at(rates[k], body);
-    }
 }
 
 bool any_sinks(const struct world *world, const struct contact_list *list, double slops)

@@ -2,6 +2,7 @@
 #ifndef CAROM_SUITE_SCENE_SIMULATE_WORLD_H
 #define CAROM_SUITE_SCENE_SIMULATE_WORLD_H
 
+#include "engine.h"
 #include "suite/scene/collide/tracker.h"
 #include "suite/solve/solve_set.h"
 
@@ -30,21 +31,24 @@ struct step_outcome {
     bool overlaps; /* it could not keep some bodies from sinking deep into each other */
 };
 
-/* Between steps the set is the next step's first problem: its contacts, warm start and kicks. That
- * is all the state there is, so a world that begins from it goes on with the same bits. */
+/* Between steps the set is the next step's first problem: its contacts, warm start, colours and
+ * kicks. That is all the state there is, so a world that begins from it goes on with the same bits.
+ */
 struct world {
     struct set *set;
     carom_solver *solver;
     struct stepping stepping;
     const struct scheme *scheme;
     struct tracker tracker;
-    struct solution solution;
     struct motion *moving; /* at which the bodies go through the step, as far as that is known */
     double dt;             /* of the present part of the step */
 
     /* The rigid scheme's own. */
+    struct solution solution;
     struct body_impacts *bodies;
     struct reals unit_inv_mass, unit_inv_inertia;
+
+    struct engine engine; /* the soft scheme's */
 
     double progress; /* through the present step, from 0 up to 1 */
     size_t steps, unconverged_steps, overlapping_steps, impacts;
@@ -87,19 +91,10 @@ struct scheme {
 
 extern const struct scheme rigid_scheme, soft_scheme;
 
-/* Writes the tracker's contacts into the set, with the material and the warm start, as far as those
+/* Writes the contacts into the set, with the material and the warm start, as far as those
  * are among these columns. */
-bool world_pose(struct world *world, column_mask columns, struct failure *failure);
-
-/* Into the world's solution. The problem is the set, or borrows its columns. */
-bool world_solve(struct world *world, const struct set *problem, struct settings settings,
-                 carom_outcome *outcome, struct failure *failure);
-
-/* Gives the set the solution's velocities. */
-void world_take_velocities(struct world *world);
-
-/* The rates are in the order of the space. */
-void world_move(struct world *world, const struct reals *rates, double time);
+bool world_pose(struct world *world, const struct contact_list *contacts, column_mask columns,
+                struct failure *failure);
 
 static inline struct movement movement_of(const struct world *world)
 {
