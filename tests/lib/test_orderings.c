@@ -190,7 +190,7 @@ TEST(hashed_gives_each_body_and_contact_its_bits_however_both_tables_are_shuffle
  * rows as their ids, which the originals have by default. */
 TEST(blocks_on_any_count_of_threads_give_the_colours_of_one_sort)
 {
-    const char *const recipes[] = {"pile:70k", "drum:30k", "pyramid:50k", "bricks:30k"};
+    const char *const recipes[] = {"hex:170k", "drum:70k", "pyramid:140k"};
     for (size_t k = 0; k < COUNT_OF(recipes); k++) {
         struct problem p[2];
         for (size_t j = 0; j < 2; j++) {

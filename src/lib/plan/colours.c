@@ -39,6 +39,16 @@ void add_tallies(struct plan *plan, const struct tally *tallies, size_t count)
         plan->colours += plan->colour_size[colour] > 0;
 }
 
+bool plan_looks_scattered(const struct plan *plan, struct range run)
+{
+    const uint32_t near = 1 << 14, samples = 16;
+    size_t jumps = 0;
+    for (size_t k = run.begin + 1; plan->bodies > near && k < run.end;
+         k += (run.end - run.begin) / samples + 1)
+        jumps += plan->a[k] - plan->a[k - 1] + near > 2 * near;
+    return jumps > samples / 4;
+}
+
 void give_colour(const struct plan *plan, size_t contact, unsigned colour, struct tally *tally)
 {
     const uint32_t a = plan->a[contact], b = plan->b[contact],

@@ -24,6 +24,9 @@ struct tally {
 bool begin_colouring(struct plan *plan);
 void add_tallies(struct plan *plan, const struct tally *tallies, size_t count);
 
+/* From a few of these contacts: whether their bodies lie too far apart for the cache. */
+bool plan_looks_scattered(const struct plan *plan, struct range run);
+
 static inline uint32_t colours_taken(const struct plan *plan, uint32_t body)
 {
     return plan->fixed[body] ? 0 : plan->colours_of[body];

@@ -20,15 +20,10 @@ static inline void colour_run(const struct plan *plan, struct range run, struct 
     }
 }
 
-/* A few contacts show whether the bodies lie too far apart for the cache. */
 static void colour_contacts(const struct plan *plan, struct range run, struct tally *tally)
 {
-    const uint32_t near = 1 << 14, samples = 16, ahead = 16;
-    size_t jumps = 0;
-    for (size_t k = run.begin + 1; plan->bodies > near && k < run.end;
-         k += (run.end - run.begin) / samples + 1)
-        jumps += plan->a[k] - plan->a[k - 1] + near > 2 * near;
-    if (jumps > samples / 4)
+    const size_t ahead = 16;
+    if (plan_looks_scattered(plan, run))
         colour_run(plan, run, tally, ahead);
     else
         colour_run(plan, run, tally, 0);

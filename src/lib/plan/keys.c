@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The top half of Steele, Lea and Flood's SplitMix64. */
+/* The top half of the last product in Steele, Lea and Flood's SplitMix64. */
 static inline uint32_t hash_of(uint64_t x)
 {
     x += 0x9e3779b97f4a7c15u;
@@ -26,11 +26,7 @@ static bool hash_bodies(struct range bodies, void *context)
 bool plan_hash_bodies(struct plan *plan)
 {
     plan->hashes = RESERVE(plan, BUFFER_HASHES, uint32_t, plan_world(plan) + 1, "the keys");
-    /* Threads round their shares up. What a large buffer does not use costs nothing. */
-    plan->sorting_room =
-        RESERVE(plan, BUFFER_SORTING, keyed,
-                2 * (plan->rows + (size_t)dispatcher_parts(plan->dispatcher)), "the keys");
-    if (!plan->hashes || !plan->sorting_room)
+    if (!plan->hashes)
         return false;
     plan->hashes[plan_world(plan)] = 0;
     return dispatch_range(plan->dispatcher, plan->bodies, PIECE_CONTACTS, hash_bodies, plan);
@@ -41,99 +37,164 @@ static uint64_t id_of(const struct plan *plan, uint32_t body)
     return body == plan_world(plan) ? UINT64_MAX : plan->ids ? plan->ids[body] : body;
 }
 
-static inline bool precedes(const struct plan *plan, keyed one, keyed other)
+static inline bool precedes(const struct plan *plan, struct keyed one, struct keyed other)
 {
-    if ((one ^ other) >> 32)
-        return one < other;
-    const uint32_t a = plan->a[(uint32_t)one], other_a = plan->a[(uint32_t)other],
-                   b = plan->b[(uint32_t)one], other_b = plan->b[(uint32_t)other];
-    if (id_of(plan, a) != id_of(plan, other_a))
-        return id_of(plan, a) < id_of(plan, other_a);
-    if (id_of(plan, b) != id_of(plan, other_b))
-        return id_of(plan, b) < id_of(plan, other_b);
-    return a != other_a ? a < other_a : b != other_b ? b < other_b : one < other;
+    if (one.key != other.key)
+        return one.key < other.key;
+    if (id_of(plan, one.a) != id_of(plan, other.a))
+        return id_of(plan, one.a) < id_of(plan, other.a);
+    if (id_of(plan, one.b) != id_of(plan, other.b))
+        return id_of(plan, one.b) < id_of(plan, other.b);
+    return one.a != other.a   ? one.a < other.a
+           : one.b != other.b ? one.b < other.b
+                              : one.contact < other.contact;
 }
 
-/* Of items whose top bits agree. Returns whether they hold strays. */
-static bool sort_run(const struct plan *plan, keyed *items, size_t count)
+/* These two return whether they found strays. */
+static bool sort_few(const struct plan *plan, struct keyed *items, size_t count)
 {
-    SORT_IN_PLACE(keyed, items, count, precedes, plan);
+    SORT_IN_PLACE(struct keyed, items, count, precedes, plan);
     bool has_strays = false;
-    for (size_t k = 1; k < count; k++) {
-        const uint32_t one = (uint32_t)items[k - 1], other = (uint32_t)items[k];
-        has_strays |= (items[k - 1] ^ items[k]) >> 32 == 0 && other != one + 1 &&
-                      plan->a[one] == plan->a[other] && plan->b[one] == plan->b[other];
+    for (size_t k = 1; k < count; k++)
+        has_strays |= items[k].a == items[k - 1].a && items[k].b == items[k - 1].b &&
+                      items[k].contact != items[k - 1].contact + 1;
+    return has_strays;
+}
+
+static inline void sizes_to_places(uint32_t *places, size_t count)
+{
+    for (uint32_t k = 0, total = 0; k < count; k++) {
+        total += places[k];
+        places[k] = total - places[k];
+    }
+}
+
+enum { FEW = 24, BUCKET = 1024, MOST_BUCKET_BITS = 10 };
+
+/* Of keys that agree above the 16 bits from `shift`. After two passes on those, few still tie. */
+static bool sort_bucket(const struct plan *plan, struct keyed *items, size_t count, unsigned shift,
+                        struct keyed *spare)
+{
+    if (count <= FEW)
+        return sort_few(plan, items, count);
+    uint32_t low[256] = {0}, high[256] = {0};
+    for (size_t k = 0; k < count; k++) {
+        const uint32_t bits = items[k].key >> shift;
+        low[bits & 255]++;
+        high[bits >> 8 & 255]++;
+    }
+    sizes_to_places(low, 256);
+    sizes_to_places(high, 256);
+    for (size_t k = 0; k < count; k++)
+        spare[low[items[k].key >> shift & 255]++] = items[k];
+    for (size_t k = 0; k < count; k++)
+        items[high[spare[k].key >> (shift + 8) & 255]++] = spare[k];
+    bool has_strays = false;
+    const uint32_t apart = 1u << shift;
+    for (size_t end = 1; end < count; end++) {
+        if (__builtin_expect((items[end].key ^ items[end - 1].key) >= apart, 1))
+            continue;
+        const size_t begin = end - 1;
+        while (end < count && (items[end].key ^ items[begin].key) < apart)
+            end++;
+        has_strays |= sort_few(plan, items + begin, end - begin);
     }
     return has_strays;
 }
 
-enum { MOST_DIGIT_BITS = 10, MOST_DIGITS = 3, SPARE_BITS = 4 };
+/* The keys' top bits cut the contacts into buckets that fit the first cache. It was slower to sort
+ * only those in a bucket that share a body, for finding them misses the cache. */
+struct sorting {
+    const struct plan *plan;
+    const uint32_t *list;
+    size_t first, count;
+    struct keyed *items, *spare; /* which holds the keys at first */
+    unsigned bits;
+    uint32_t *ends; /* of the buckets */
+    atomic_bool has_strays;
+};
 
-/* A radix sort on enough of the top bits that few keys tie in them. */
-__attribute__((always_inline)) static inline keyed *sort_digits(const struct plan *plan,
-                                                                const uint32_t *list,
-                                                                struct range range, keyed *from,
-                                                                unsigned digits, unsigned bits)
+static bool make_keys(struct range range, void *context)
 {
-    const size_t count = range.end - range.begin, values = (size_t)1 << bits;
-    const uint32_t *a = plan->a, *b = plan->b, *hashes = plan->hashes;
-    uint32_t places[MOST_DIGITS][1 << MOST_DIGIT_BITS];
-    for (unsigned digit = 0; digit < digits; digit++)
-        memset(places[digit], 0, values * sizeof **places);
-    for (size_t k = 0; k < count; k++) {
-        const uint32_t contact = list ? list[range.begin + k] : (uint32_t)(range.begin + k),
-                       key = hash_of((uint64_t)hashes[a[contact]] << 32 | hashes[b[contact]]);
-        from[k] = (keyed)key << 32 | contact;
-        for (unsigned digit = 0; digit < digits; digit++)
-            places[digit][key >> (32 - (digit + 1) * bits) & (values - 1)]++;
+    const struct sorting *sorting = context;
+    const uint32_t *a = sorting->plan->a, *b = sorting->plan->b, *hashes = sorting->plan->hashes,
+                   *list = sorting->list;
+    uint32_t *keys = (uint32_t *)sorting->spare;
+    for (size_t k = range.begin, first = sorting->first; k < range.end; k++) {
+        const size_t contact = list ? list[first + k] : first + k;
+        keys[k] = hash_of((uint64_t)hashes[a[contact]] << 32 | hashes[b[contact]]);
     }
-    keyed *to = from + count;
-    for (unsigned digit = digits; digit-- > 0;) {
-        uint32_t *place = places[digit];
-        for (uint32_t value = 0, total = 0; value < values; value++) {
-            total += place[value];
-            place[value] = total - place[value];
-        }
-        const unsigned shift = 64 - (digit + 1) * bits;
-        for (size_t k = 0; k < count; k++)
-            to[place[from[k] >> shift & (values - 1)]++] = from[k];
-        keyed *const sorted = to;
-        to = from;
-        from = sorted;
-    }
-    return from;
+    return true;
 }
 
-const keyed *sort_by_key(const struct plan *plan, const uint32_t *list, struct range range,
-                         keyed *room, bool *has_strays)
+static void fill_buckets(const struct sorting *sorting)
+{
+    const size_t first = sorting->first, count = sorting->count, shift = 32 - sorting->bits;
+    const uint32_t *a = sorting->plan->a, *b = sorting->plan->b, *list = sorting->list,
+                   *keys = (const uint32_t *)sorting->spare;
+    uint32_t *places = sorting->ends;
+    struct keyed *items = sorting->items;
+    memset(places, 0, sizeof *places << sorting->bits);
+    for (size_t k = 0; k < count; k++)
+        places[(uint64_t)keys[k] >> shift]++;
+    sizes_to_places(places, (size_t)1 << sorting->bits);
+    for (size_t k = 0; k < count; k++) {
+        const uint32_t contact = list ? list[first + k] : (uint32_t)(first + k), key = keys[k];
+        struct keyed *item = items + places[(uint64_t)key >> shift]++;
+        *item = (struct keyed){key, contact, a[contact], b[contact]};
+        /* No prefetcher follows so many streams. */
+        __builtin_prefetch(item + CACHE_LINE / sizeof *item, 1);
+    }
+}
+
+static bool sort_buckets(struct range buckets, void *context)
+{
+    struct sorting *sorting = context;
+    size_t begin = buckets.begin > 0 ? sorting->ends[buckets.begin - 1] : 0;
+    struct keyed *spare = sorting->spare + begin;
+    for (size_t bucket = buckets.begin; bucket < buckets.end; begin = sorting->ends[bucket++])
+        if (sort_bucket(sorting->plan, sorting->items + begin, sorting->ends[bucket] - begin,
+                        16 - sorting->bits, spare))
+            atomic_store_explicit(&sorting->has_strays, true, memory_order_relaxed);
+    return true;
+}
+
+static bool share_out(struct dispatcher *dispatcher, size_t count, size_t grain, range_job *job,
+                      struct sorting *sorting)
+{
+    return dispatcher ? dispatch_range(dispatcher, count, grain, job, sorting)
+                      : job((struct range){0, count}, sorting);
+}
+
+bool sort_by_key(const struct plan *plan, const uint32_t *list, struct range range,
+                 struct keyed *room, struct dispatcher *dispatcher)
 {
     const size_t count = range.end - range.begin;
-    const unsigned wanted = 64 - (unsigned)__builtin_clzll(count | 1) + SPARE_BITS,
-                   digits = wanted > 2 * MOST_DIGIT_BITS + 2 ? 3 : 2,
-                   even = (wanted + digits - 1) / digits,
-                   bits = even < MOST_DIGIT_BITS ? even : MOST_DIGIT_BITS;
-    keyed *items = digits == 2 ? sort_digits(plan, list, range, room, 2, bits)
-                               : sort_digits(plan, list, range, room, 3, bits);
-    const keyed least_apart = (keyed)1 << (64 - digits * bits);
-    for (size_t end = 1; end < count; end++) {
-        if (__builtin_expect((items[end] ^ items[end - 1]) >= least_apart, 1))
-            continue;
-        const size_t begin = end - 1;
-        while (end < count && (items[end] ^ items[begin]) < least_apart)
-            end++;
-        *has_strays |= sort_run(plan, items + begin, end - begin);
-    }
-    return items;
+    uint32_t ends[1 << MOST_BUCKET_BITS];
+    struct sorting sorting = {plan, list, range.begin, count, room, room + count, 0, ends, false};
+    while (sorting.bits < MOST_BUCKET_BITS && count >> sorting.bits > BUCKET)
+        sorting.bits++;
+    share_out(dispatcher, count, PIECE_CONTACTS, make_keys, &sorting);
+    fill_buckets(&sorting);
+    share_out(dispatcher, (size_t)1 << sorting.bits, PIECE_CONTACTS / BUCKET, sort_buckets,
+              &sorting);
+    return sorting.has_strays;
+}
+
+bool plan_reserve_sorting(struct plan *plan, size_t contacts)
+{
+    return (plan->sorting_room =
+                RESERVE(plan, BUFFER_SORTING, struct keyed, 2 * contacts + FEW, "the keys"));
 }
 
 void plan_sort_contacts(const struct plan *plan, uint32_t *list, size_t count)
 {
+    struct keyed *items = plan->sorting_room;
     if (!plan->hashes || count < 2)
         return;
-    const keyed *items =
-        sort_by_key(plan, list, (struct range){0, count}, plan->sorting_room, &(bool){false});
+    sort_by_key(plan, list, (struct range){0, count}, items, NULL);
     for (size_t k = 0; k < count; k++)
-        list[k] = (uint32_t)items[k];
+        list[k] = items[k].contact;
 }
 
 bool plan_reserve_ids(struct plan *plan)

@@ -5,19 +5,24 @@
 
 #include "plan.h"
 
-/* A contact's key, above its index. */
-typedef uint64_t keyed;
+struct keyed {
+    uint32_t key, contact, a, b;
+};
 
 /* Of a plan whose `ids` are set. False if out of memory. */
 bool plan_hash_bodies(struct plan *plan);
 
-/* Sorts a range of a list of contacts, or of all of them if `list` is null. Contacts between the
- * same two bodies keep the order of their indices, and if those are not consecutive, it sets
- * `has_strays`. The result lies in `room`, which holds twice the count. */
-const keyed *sort_by_key(const struct plan *plan, const uint32_t *list, struct range range,
-                         keyed *room, bool *has_strays);
+/* The plan's `sorting_room`, for sorts of that many contacts in all. False if out of memory. */
+bool plan_reserve_sorting(struct plan *plan, size_t contacts);
 
-/* Takes a list of contacts that rises, and leaves it in the ordering's own order. */
+/* Sorts a range of a list of contacts, or of all of them if `list` is null, into `room`, which
+ * holds twice their count. Those between the same two bodies keep the order of their indices.
+ * Returns whether any such indices are not consecutive. Without a dispatcher, it runs on any one
+ * thread. */
+bool sort_by_key(const struct plan *plan, const uint32_t *list, struct range range,
+                 struct keyed *room, struct dispatcher *dispatcher);
+
+/* Takes a rising list of one colour's contacts, and leaves it in the ordering's own order. */
 void plan_sort_contacts(const struct plan *plan, uint32_t *list, size_t count);
 
 /* Shell's sort, which needs no room and is an insertion sort for the usual few. */

@@ -45,17 +45,15 @@ static void gather_strays(struct plan *plan)
     const size_t rows = plan->rows;
     plan->a = plan->row_a;
     plan->b = plan->row_b;
-    const keyed *sorted =
-        sort_by_key(plan, NULL, (struct range){0, rows}, plan->sorting_room, &(bool){false});
+    struct keyed *sorted = plan->sorting_room;
+    sort_by_key(plan, NULL, (struct range){0, rows}, sorted, plan->dispatcher);
     uint32_t *next = plan->row_slot; /* the slots are not needed yet */
     uint8_t *is_listed = plan->joined;
     memset(next, 0, rows * sizeof *next);
     memset(is_listed, 0, rows);
-    for (size_t k = 1; k < rows; k++) {
-        const uint32_t one = (uint32_t)sorted[k - 1], other = (uint32_t)sorted[k];
-        if ((sorted[k - 1] ^ sorted[k]) >> 32 == 0 && rows_tie(plan, one, other))
-            next[one] = other;
-    }
+    for (size_t k = 1; k < rows; k++)
+        if (sorted[k].a == sorted[k - 1].a && sorted[k].b == sorted[k - 1].b)
+            next[sorted[k - 1].contact] = sorted[k].contact;
     for (uint32_t first = 0, place = 0; first < rows; first++) {
         for (uint32_t row = first; !is_listed[row]; row = next[row]) { /* row 0 ends each chain */
             is_listed[row] = 1;
@@ -72,7 +70,8 @@ bool plan_list_ties(struct plan *plan)
         dispatch_range(plan->dispatcher, rows, PIECE_CONTACTS, has_no_ties, plan))
         return true;
     plan->listed = RESERVE(plan, BUFFER_LISTED, uint32_t, rows + rows / 4 + 1, "the manifolds");
-    if (!plan->listed || !plan_reserve_joined(plan))
+    if (!plan->listed || !plan_reserve_joined(plan) ||
+        (plan->has_strays && !plan_reserve_sorting(plan, rows)))
         return false;
     plan->ties = (uint8_t *)(plan->listed + rows);
     plan->ties[0] = plan->ties[rows] = 0;

@@ -106,7 +106,8 @@ struct plan {
     struct clash clash;
 
     /* Null unless the ordering has keys. Without ids, the bodies' rows serve. */
-    uint64_t *ids, *sorting_room;
+    uint64_t *ids;
+    void *sorting_room;
     uint32_t *hashes; /* of each body, and of the world */
     /* Rows between the same two bodies tie. If there are any, `listed` has all the rows, with ties
      * together and sorted, and `ties` says whether each entry ties with the one before. */

@@ -10,7 +10,6 @@ struct ordering {
     bool (*colour)(struct plan *plan);
     enum { FOLLOWS_ROWS, FOLLOWS_KEYS, FOLLOWS_COLOURS } follows;
     unsigned joining_models; /* a bit for each */
-    bool joins_rows;
 };
 
 extern const struct ordering ordering_greedy, ordering_manifold, ordering_red_black,

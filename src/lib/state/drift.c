@@ -181,7 +181,7 @@ static void add_impulses(const struct transfer *transfer, struct range range,
 static void add_impulses_by_keys(const struct transfer *transfer)
 {
     const struct plan *plan = &transfer->state->plan;
-    uint8_t *colours = (uint8_t *)plan->sorting_room;
+    uint8_t *colours = plan->sorting_room;
     for (size_t k = 0; k < plan->rows; k++)
         colours[plan_listed_row(plan, k)] = plan->mark[k] & MARK_COLOUR;
     for (size_t k = 0; k < plan->colour_size[OVERFLOW_COLOUR]; k++) {

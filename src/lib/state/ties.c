@@ -147,86 +147,118 @@ static bool sort_any_run(const struct sorting *sorting, size_t first, size_t cou
     return has_changed;
 }
 
-/* What a chunk of neighbouring rows needs for the usual case. */
+/* The columns that the usual case reads, for some neighbouring rows. */
 struct window {
-    struct chunk chunk;
-    uint8_t same[CHUNK_ROWS];
-    double place[CHUNK_ROWS];
+    size_t first, end;
+    const real *normal[MOST_AXES], *arm[MOST_AXES];
+    chunk_buffer buffers[2][MOST_AXES];
 };
 
 static void open_window(const struct sorting *sorting, size_t first, struct window *window)
 {
     const struct contact_table *contacts = sorting->contacts;
-    const struct chunk chunk = window->chunk =
+    const struct space *space = contacts->space;
+    const struct chunk chunk =
         chunk_at(first, sorting->plan->rows, 1, CHUNK_ROWS, contacts->precision);
-    compare_neighbours(sorting->plan, contacts, chunk, window->same);
-    chunk_buffer buffers[MOST_AXES];
-    const real *x = column_read(contacts->in[CONTACT_RAX], chunk, buffers[0]),
-               *y = column_read(contacts->in[CONTACT_RAY], chunk, buffers[1]),
-               *z = column_read(contacts->in[CONTACT_RAZ], chunk, buffers[2]);
-    double *restrict place = window->place;
-    IN_PRECISION(chunk.precision, {
-        for (size_t k = 0; k < chunk.count; k++)
-            place[k] = place_of(real_at(known, x, k), real_at(known, y, k), real_at(known, z, k));
-    });
+    window->first = first;
+    window->end = first + chunk.count;
+    for (size_t k = 0; k < space->dimensions; k++) {
+        window->normal[k] =
+            column_read(contacts->in[space->normal[k]], chunk, window->buffers[0][k]);
+        window->arm[k] = column_read(contacts->in[space->arm_a[k]], chunk, window->buffers[1][k]);
+    }
 }
 
+struct format {
+    enum precision precision;
+    size_t dimensions;
+};
+
 /* The usual run is one face's neighbouring rows, each at a place of its own. Their order is a coin
- * toss, so they are ranked without a branch. */
-__attribute__((always_inline)) static inline bool
-sort_face(const struct sorting *sorting, const struct window *window, size_t first, size_t count)
+ * toss, so they are ranked without a branch. False for any other run. */
+__attribute__((always_inline)) static inline bool sort_face(const struct plan *plan,
+                                                            const struct window *window,
+                                                            struct format format, size_t first,
+                                                            size_t count, uint32_t *changes)
 {
-    const struct plan *plan = sorting->plan;
-    const double *place = window->place + (first - window->chunk.first);
-    const uint8_t *same = window->same + (first - window->chunk.first);
-    const bool is_reversed = falls(plan, first);
-    unsigned rank[MOST_POINTS] = {0}, is_usual = 1;
-    for (size_t k = 1; k < count; k++) {
-        is_usual &= same[k];
+#define AT(column, axis, k)                                                                        \
+    real_at(format.precision, window->column[axis], first - window->first + (k))
+    double place[MOST_POINTS];
+    size_t rank[MOST_POINTS] = {0};
+    const size_t is_reversed = falls(plan, first);
+    for (size_t k = 0; k < count; k++) {
+        place[k] =
+            place_of(AT(arm, 0, k), AT(arm, 1, k), format.dimensions == 3 ? AT(arm, 2, k) : -0.0);
+        if (kind_given(plan, first + k) != plan->joining.row_kind)
+            return false;
+        for (size_t axis = 0; k > 0 && axis < format.dimensions; axis++)
+            if (AT(normal, axis, k) != AT(normal, axis, 0))
+                return false;
         for (size_t j = 0; j < k; j++) {
-            const unsigned is_later = (place[j] < place[k]) ^ is_reversed;
-            is_usual &= (unsigned)__builtin_islessgreater(place[j], place[k]);
+            if (!__builtin_islessgreater(place[j], place[k]))
+                return false;
+            const size_t is_later = (place[j] < place[k]) ^ is_reversed;
             rank[k] += is_later;
-            rank[j] += !is_later;
+            rank[j] += 1 - is_later;
         }
     }
-    if (__builtin_expect(!is_usual, 0))
-        return sort_any_run(sorting, first, count);
-    uint32_t *listed = plan->listed + first, changes = 0;
+#undef AT
+    uint32_t *listed = plan->listed + first;
     uint8_t *joined = plan->joined + first;
-    const size_t last_point = plan->joining.points - 1; /* a mask, for they are 1, 2 or 4 */
     for (size_t k = 0; k < count; k++) {
-        changes |=
-            (listed[rank[k]] ^ (uint32_t)(first + k)) | (joined[k] ^ (uint8_t)(k & last_point));
-        listed[rank[k]] = (uint32_t)(first + k);
-        joined[k] = (uint8_t)(k & last_point);
+        uint32_t row = (uint32_t)first;
+        for (size_t j = 1; j < count; j++)
+            row += (uint32_t)(j * (rank[j] == k));
+        const uint8_t point = plan->joining.points > 1 ? (uint8_t)k : 0;
+        *changes |= (listed[k] ^ row) | (joined[k] ^ point);
+        listed[k] = row;
+        joined[k] = point;
     }
-    return changes != 0;
+    return true;
 }
 
 /* Takes the runs that begin in the range. */
-static bool sort_runs(struct range range, void *context)
+__attribute__((always_inline)) static inline bool
+sort_runs_in(const struct sorting *sorting, struct range range, struct format format)
 {
-    struct sorting *sorting = context;
-    const uint8_t *ties = sorting->plan->ties;
-    const size_t points = sorting->plan->joining.points,
-                 most = sorting->plan->has_strays || (points & (points - 1)) ? 0 : MOST_POINTS;
+    const struct plan own = *sorting->plan,
+                      *plan = &own; /* a store of a byte may alias any other */
+    const uint8_t *ties = plan->ties;
+    const size_t points = plan->joining.points > 1 ? plan->joining.points : MOST_POINTS,
+                 most = plan->has_strays         ? 0
+                        : format.dimensions == 2 ? 2
+                                                 : points;
     struct window window;
-    window.chunk = (struct chunk){0};
-    bool has_changed = false;
+    window.first = window.end = 0;
+    uint32_t changes = 0;
     for (size_t first = range.begin, count; first < range.end; first += count) {
         count = 1;
         if (!ties[first + 1] || ties[first])
             continue;
         for (count = 2; ties[first + count];)
             count++;
-        if (count <= most && first + count > window.chunk.first + window.chunk.count)
+        if (count <= most && first + count > window.end)
             open_window(sorting, first, &window);
-        has_changed |= count > most ? sort_any_run(sorting, first, count)
-                       : count == 2 ? sort_face(sorting, &window, first, 2)
-                       : count == 3 ? sort_face(sorting, &window, first, 3)
-                                    : sort_face(sorting, &window, first, 4);
+        const bool is_done =
+            count <= most &&
+            (count == 2   ? sort_face(plan, &window, format, first, 2, &changes)
+             : count == 3 ? sort_face(plan, &window, format, first, 3, &changes)
+                          : count == 4 && sort_face(plan, &window, format, first, 4, &changes));
+        if (__builtin_expect(!is_done, 0))
+            changes |= sort_any_run(sorting, first, count);
     }
+    return changes != 0;
+}
+
+static bool sort_runs(struct range range, void *context)
+{
+    struct sorting *sorting = context;
+    bool has_changed = false;
+    IN_PRECISION(sorting->contacts->precision, {
+        has_changed = sorting->contacts->space == &space_2d
+                          ? sort_runs_in(sorting, range, (struct format){known, 2})
+                          : sort_runs_in(sorting, range, (struct format){known, 3});
+    });
     if (has_changed)
         sorting->has_changed = true;
     return true;
