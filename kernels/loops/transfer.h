@@ -28,6 +28,7 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
         }
         struct body initial = read_body(in, k);
         struct quad quads[BODY_QUADS];
+        mask turns = mask_true();
         if (HAS_SUBSTEPS && net.dampings) {
             good = mask_and(good, read_dampings(in, k, (real)net.substep.length, quads));
             scatter_quads(net.dampings, bodies + k, quads);
@@ -40,9 +41,11 @@ static bool load_bodies(const struct network *shared, const struct body_rows *ro
             if (net.has_locks) {
                 initial = with_locks(initial, quads);
                 moved = with_locks(moved, quads);
+                turns = vec_less(vec_zero(), greatest_cap(quads, true));
             }
         }
-        good = mask_and(good, file_bodies(&net, in, k, bodies + k, initial, moved, HAS_SUBSTEPS));
+        good = mask_and(good,
+                        file_bodies(&net, in, k, bodies + k, initial, moved, turns, HAS_SUBSTEPS));
     }
     return mask_all(good);
 }

@@ -56,14 +56,16 @@ INLINE struct body read_kicked_body(const real *const *in, size_t k, real share)
     return with_kick(read_body(in, k), in, k, share);
 }
 
-/* Puts the rows from `k` in the network, and says which of them are in range. */
+/* Puts the rows from `k` in the network, with these velocities, and says which of them are in
+ * range. A body has its inverse inertia only where it `turns`. */
 INLINE mask file_bodies(const struct network *net, const real *const *in, size_t k,
-                        const uint32_t *bodies, struct body given, struct body moved, bool steps)
+                        const uint32_t *bodies, struct body given, struct body moved, mask turns,
+                        bool steps)
 {
     const mask good =
         mask_and(masses_are_good(in, k),
                  mask_and(three_are_finite(in, BODY_VX, k), three_are_finite(in, BODY_KICK_X, k)));
-    const vec zero = vec_zero(), i = input(in, BODY_INV_INERTIA, k);
+    const vec zero = vec_zero(), i = vec_select(turns, input(in, BODY_INV_INERTIA, k), zero);
     vec_scatter(net->initial, bodies, 1, (struct quad){given.vx, given.vy, given.w, i});
     vec_scatter(net->state, bodies, 1, quad_of(moved, 0));
     if (steps)

@@ -123,9 +123,11 @@ INLINE void scatter_rows(real *quads, const uint32_t *bodies, struct body body)
     vec_scatter(quads + QUAD, bodies, 1, quad_of(body, 1));
 }
 
-/* Puts the rows from `k` in the network, and says which of them are in range. */
+/* Puts the rows from `k` in the network, with these velocities, and says which of them are in
+ * range. A body has its inverse inertia only where it `turns`. */
 INLINE mask file_bodies(const struct network *net, const real *const *in, size_t k,
-                        const uint32_t *bodies, struct body given, struct body moved, bool steps)
+                        const uint32_t *bodies, struct body given, struct body moved, mask turns,
+                        bool steps)
 {
     scatter_rows(net->initial, bodies, given);
     scatter_rows(net->state, bodies, moved);
@@ -133,9 +135,11 @@ INLINE mask file_bodies(const struct network *net, const real *const *in, size_t
         scatter_rows(net->moves, bodies, (struct body){.m = given.m, .i = given.i});
     if (!net->tensors)
         return body_is_good(in, k);
-    scatter_rows(net->tensors, bodies,
-                 (struct body){.v = input_vector(in, BODY_INV_INERTIA_XX, k),
-                               .w = input_vector(in, BODY_INV_INERTIA_XY, k)});
+    scatter_rows(
+        net->tensors, bodies,
+        (struct body){
+            .v = vec3_select(turns, input_vector(in, BODY_INV_INERTIA_XX, k), vec3_zero()),
+            .w = vec3_select(turns, input_vector(in, BODY_INV_INERTIA_XY, k), vec3_zero())});
     return mask_and(body_is_good(in, k), tensor_is_good(in, k));
 }
 

@@ -62,13 +62,22 @@ INLINE struct body with_damping(struct body body, const struct quad *dampings)
     return body_of(quads);
 }
 
+/* 0 only if all the linear velocities are locked, or all the spins. */
+INLINE vec greatest_cap(const struct quad *caps, bool of_spins)
+{
+    const struct quad c = caps[of_spins ? BODY_QUADS - 1 : 0];
+    return BY_DIMENSIONS(of_spins ? c.z : vec_max(c.x, c.y), vec_max(vec_max(c.x, c.y), c.z));
+}
+
+/* Where every axis is locked, the inverse mass is 0 too, so that contacts hold at once. */
 INLINE struct body with_locks(struct body body, const struct quad *caps)
 {
     struct quad quads[BODY_QUADS];
     EACH_INDEX (k, BODY_QUADS) {
         const struct quad v = quad_of(body, k), cap = caps[k];
-        quads[k] = (struct quad){unless_locked(v.x, cap.x), unless_locked(v.y, cap.y),
-                                 unless_locked(v.z, cap.z), v.w};
+        quads[k] =
+            (struct quad){unless_locked(v.x, cap.x), unless_locked(v.y, cap.y),
+                          unless_locked(v.z, cap.z), unless_locked(v.w, greatest_cap(caps, k > 0))};
     }
     return body_of(quads);
 }

@@ -187,6 +187,47 @@ TEST(a_ball_leaves_a_locked_body_as_it_would_a_wall)
     }
 }
 
+TEST(locking_every_spin_gives_the_bits_of_an_infinite_inertia)
+{
+    for (int way = 0; (solver = next_world(&world, way)); way++) {
+        fill_world(&world, 8, 40, 80);
+        for (size_t row = 0; row < world.bodies; row += 2)
+            world.body[BODY_LOCKS][row] = CAROM_LOCK_TURN_X + CAROM_LOCK_TURN_Y + CAROM_LOCK_TURN_Z;
+        EXPECT_OK(solver, take_step(solver, &world, NULL, NULL));
+        first = world.out;
+        for (size_t row = 0; row < world.bodies; row += 2)
+            world.body[BODY_INV_INERTIA][row] = 0;
+        EXPECT_OK(solver, take_step(solver, &world, NULL, NULL));
+        CHECK(has_results(&world, &first));
+    }
+}
+
+TEST(a_bounce_among_locked_bodies_gains_no_energy)
+{
+    for (int way = 0; (solver = next_world(&world, way)); way++) {
+        const struct space *space = world.space;
+        world.limits = COLUMN(BODY_LOCKS);
+        carom_set_measures(solver, CAROM_MEASURE_ENERGY);
+        for (uint64_t seed = 0; seed < 100; seed++) {
+            fill_world(&world, seed, 5, 1 + seed % 4);
+            EACH_COLUMN (k, KICK_COLUMNS)
+                memset(world.body[k], 0, sizeof *world.body);
+            for (size_t row = 0; row < world.bodies; row++) {
+                world.body[BODY_LOCKS][row] = (double)((seed * 37 + row * 11) % 64);
+                for (size_t axis = 0; axis < space->velocities; axis++)
+                    if (is_locked(row, axis) || world.body[BODY_INV_MASS][row] == 0)
+                        world.body[space->velocity[axis]][row] = 0;
+                world.contact[CONTACT_JN][row] = world.contact[CONTACT_SEPARATION][row] = 0;
+                world.contact[CONTACT_RESTITUTION][row] = 1;
+            }
+            carom_outcome outcome = {sizeof outcome};
+            EXPECT_OK(solver, take_step(solver, &world, NULL, &outcome));
+            EXPECT(outcome.energy_after <= outcome.energy_before * (1 + 1e-5),
+                   "seed %d: %g became %g", (int)seed, outcome.energy_before, outcome.energy_after);
+        }
+    }
+}
+
 TEST(the_energy_before_is_that_of_the_given_velocities)
 {
     for (int way = 0; (solver = next_world(&world, way)); way++) {
@@ -299,6 +340,8 @@ int main(void)
         cmocka_unit_test(free_bodies_follow_the_law_and_fixed_ones_ignore_it),
         cmocka_unit_test(no_contact_or_bounce_leaves_a_body_past_its_limits),
         cmocka_unit_test(a_ball_leaves_a_locked_body_as_it_would_a_wall),
+        cmocka_unit_test(locking_every_spin_gives_the_bits_of_an_infinite_inertia),
+        cmocka_unit_test(a_bounce_among_locked_bodies_gains_no_energy),
         cmocka_unit_test(the_energy_before_is_that_of_the_given_velocities),
         cmocka_unit_test(limits_that_do_nothing_change_no_bit),
         cmocka_unit_test(every_variant_and_an_open_step_give_the_same_bits),

@@ -39,7 +39,12 @@ static inline carom_solver *next_world(struct column_world *world, int way)
 
 static inline void view_world(struct column_world *w)
 {
-    const column_mask body_columns = (w->space->body_columns & ~TENSOR_COLUMNS) | w->limits;
+    const column_mask body_columns =
+        (w->space->body_columns & ~(w->space == &space_3d ? COLUMN(BODY_INV_INERTIA) : 0)) |
+        w->limits;
+    /* In 3D the inverse inertia is given as a tensor. */
+    EACH_COLUMN (k, DIAGONAL_COLUMNS)
+        memcpy(w->body[k], w->body[BODY_INV_INERTIA], sizeof *w->body);
     const column_mask contact_columns =
         w->space->contact_columns &
         (NORMAL_COLUMNS | ARM_COLUMNS | COLUMNS(CONTACT_FRICTION, CONTACT_RESTITUTION) |
