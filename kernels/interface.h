@@ -89,7 +89,8 @@ struct substep {
     double length, inverse_length, kick_share;
     double soft, rate, wall_soft, wall_rate; /* each rate is already times its `soft` */
     double push_speed, bounce_speed;
-    bool rolls;   /* a contact may have rolling resistance */
+    /* A contact may have rolling resistance, a restitution, and a surface speed. */
+    bool rolls, bounces, drives;
     bool relaxed; /* this sub-step has had a relaxing pass already */
 };
 

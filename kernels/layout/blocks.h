@@ -1,5 +1,5 @@
-/* Structure-of-arrays blocks. The impulses lie apart from the constants, so that a sweep dirties
- * few cache lines and a store reads few. */
+/* Structure-of-arrays blocks, with an array of them for each group of fields. So the impulses lie
+ * apart from the constants, and a sweep dirties few cache lines. */
 #ifndef CAROM_KERNELS_LAYOUT_BLOCKS_H
 #define CAROM_KERNELS_LAYOUT_BLOCKS_H
 
@@ -8,21 +8,21 @@ INLINE size_t layout_reals(size_t slots)
     return slots * field_count();
 }
 
-INLINE size_t constants_offset(const struct network *net, size_t block)
+INLINE size_t field_offset(const struct network *net, size_t block, size_t field)
 {
-    return net->slots * impulse_fields() + block * (field_count() - impulse_fields());
+    const struct field_group group = group_of(field);
+    return net->slots * group.begin + block * (group.end - group.begin) +
+           (field - group.begin) * LANES;
 }
 
 INLINE real *layout_at(const struct network *net, size_t block, size_t lane, size_t field)
 {
-    if (field < impulse_fields())
-        return net->storage + block * impulse_fields() + field * LANES + lane;
-    return net->storage + constants_offset(net, block) + (field - impulse_fields()) * LANES + lane;
+    return net->storage + field_offset(net, block, field) + lane;
 }
 
 INLINE size_t layout_filed(const struct network *net, size_t block, size_t lane)
 {
-    return constants_offset(net, block) + lane * filed_reals();
+    return field_offset(net, block, impulse_fields()) + lane * filed_reals();
 }
 
 INLINE void layout_prefetch(const struct network *net, size_t block)

@@ -27,6 +27,20 @@ INLINE size_t field_count(void);
 INLINE size_t impulse_fields(void);
 INLINE size_t filed_quads(void);
 
+/* Fields that a layout should keep together, and apart from the others. */
+struct field_group {
+    size_t begin, end;
+};
+
+INLINE struct field_group group_of(size_t field);
+
+/* The groups of most models. */
+INLINE struct field_group impulses_or_constants(size_t field)
+{
+    return field < impulse_fields() ? (struct field_group){0, impulse_fields()}
+                                    : (struct field_group){impulse_fields(), field_count()};
+}
+
 /* The rigid 2D model files nothing over its last field, so a rare column can wait there. */
 INLINE size_t spare_field(void)
 {

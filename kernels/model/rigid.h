@@ -14,6 +14,11 @@ enum {
     USUAL_OUTPUTS = MODEL_OUTPUTS
 };
 
+INLINE struct field_group group_of(size_t field)
+{
+    return impulses_or_constants(field);
+}
+
 INLINE size_t impulse_fields(void)
 {
     return MODEL_OUTPUTS;

@@ -6,38 +6,49 @@
 
 #include "../law/soft_2d.h"
 
-/* Fields that a pass uses together lie together. A manifold's first point holds those that both
- * share. The gap is as the latest relaxing pass found it, which spares the next push a gather. */
+/* A large set is as fast as the few bytes that a pass reads, so the fields lie in groups: the rare
+ * ones, with room for what is filed; those that a manifold's first point holds for both; those of
+ * a push; and those that a relaxation adds. The gap is as the latest relaxing pass found it, which
+ * spares the next push a gather. */
 enum {
-    FIELD_JN,
-    FIELD_GAP,
-    FIELD_JT,
-    FIELD_TOTAL_JN,
-    FIELD_TOTAL_JT,
     FIELD_JR,
     FIELD_TOTAL_JR,
+    FIELD_ROLLING,
     FIELD_RESTITUTION, /* 0 where it does not act */
-    CHANGING_FIELDS,
+    FIELD_SURFACE_SPEED,
 
-    FIELD_NX = CHANGING_FIELDS,
+    FIELD_NX = QUAD * (FORM == FORM_ROUND ? 3 : 4),
     FIELD_NY,
     FIELD_IA,
     FIELD_IB,
     FIELD_SOFT,
     FIELD_RATE,
-    SHARED_FIELDS_END,
 
-    FIELD_MN = SHARED_FIELDS_END,
+    FIELD_JN,
+    FIELD_GAP,
+    FIELD_MN,
+    FIELD_AN, /* a round contact lacks these two */
+    FIELD_BN,
+
+    FIELD_JT = FORM == FORM_ROUND ? FIELD_AN : FIELD_BN + 1,
+    FIELD_TOTAL_JN,
+    FIELD_TOTAL_JT,
     FIELD_MT,
     FIELD_AT,
     FIELD_BT,
     FIELD_FRICTION,
     FIELD_SEPARATION,
-    FIELD_SURFACE_SPEED,
-    FIELD_ROLLING,
-    FIELD_AN,
-    FIELD_BN,
+    FIELDS,
+    CHANGING_FIELDS = 0 /* all of them are filed */
 };
+
+INLINE struct field_group group_of(size_t field)
+{
+    return field < FIELD_NX   ? (struct field_group){0, FIELD_NX}
+           : field < FIELD_JN ? (struct field_group){FIELD_NX, FIELD_JN}
+           : field < FIELD_JT ? (struct field_group){FIELD_JN, FIELD_JT}
+                              : (struct field_group){FIELD_JT, FIELDS};
+}
 
 #include "soft.h"
 
@@ -46,7 +57,7 @@ enum { FILED_MATERIAL = FILED_GEOMETRY + 1, FILED_WARM_START, FILED_NORMAL_ARMS 
 
 INLINE size_t field_count(void)
 {
-    return (FORM == FORM_ROUND ? FIELD_ROLLING : FIELD_BN) + 1;
+    return FIELDS;
 }
 
 INLINE size_t filed_quads(void)
@@ -65,7 +76,7 @@ INLINE struct output model_output(size_t index)
 INLINE vec sum_of_totals(struct slots at)
 {
     return load_field(at, FIELD_TOTAL_JN) + load_field(at, FIELD_TOTAL_JT) +
-           load_field(at, FIELD_TOTAL_JR);
+           (at.net->substep.rolls ? load_field(at, FIELD_TOTAL_JR) : vec_zero());
 }
 
 INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
@@ -115,16 +126,11 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
         prepare_shared(at, filed[FILED_GEOMETRY], ends);
 
     const mask slides = mask_and(k.live, vec_at_most(vec_splat(REAL_MIN), k.kt));
-    const mask rolls =
-        mask_and(k.live, mask_and(vec_less(zero, j.w), vec_less(zero, ends->ia + ends->ib)));
     store_field(at, FIELD_JN, vec_select(k.live, j.x, zero));
     store_field(at, FIELD_GAP, f.z);
     store_field(at, FIELD_JT, vec_select(slides, j.y, zero));
     store_field(at, FIELD_TOTAL_JN, zero);
     store_field(at, FIELD_TOTAL_JT, zero);
-    store_field(at, FIELD_JR, vec_select(rolls, j.z, zero));
-    store_field(at, FIELD_TOTAL_JR, zero);
-    store_restitution(at, f.y, g0.n, k.live);
     store_field(at, FIELD_MN, vec_select(k.live, one / k.kn, zero));
     store_field(at, FIELD_MT, vec_select(slides, one / k.kt, zero));
     store_field(at, FIELD_AT, c.at);
@@ -132,8 +138,17 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     store_field(at, FIELD_FRICTION,
                 usable_friction(FORM, f.x, ends->a.m + ends->b.m, ends->ia, ends->ib));
     store_field(at, FIELD_SEPARATION, f.z);
-    store_field(at, FIELD_SURFACE_SPEED, f.w);
-    store_field(at, FIELD_ROLLING, vec_select(rolls, j.w, zero));
+    if (at.net->substep.bounces)
+        store_restitution(at, f.y, g0.n, k.live);
+    if (at.net->substep.drives)
+        store_field(at, FIELD_SURFACE_SPEED, f.w);
+    if (at.net->substep.rolls || at.net->substep.bounces) {
+        const mask rolls =
+            mask_and(k.live, mask_and(vec_less(zero, j.w), vec_less(zero, ends->ia + ends->ib)));
+        store_field(at, FIELD_JR, vec_select(rolls, j.z, zero));
+        store_field(at, FIELD_TOTAL_JR, zero);
+        store_field(at, FIELD_ROLLING, vec_select(rolls, j.w, zero));
+    }
     if (FORM != FORM_ROUND) {
         store_field(at, FIELD_AN, c.an);
         store_field(at, FIELD_BN, c.bn);

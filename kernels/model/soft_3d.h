@@ -30,6 +30,11 @@ enum {
 #include "fields_3d.h"
 #include "soft.h"
 
+INLINE struct field_group group_of(size_t field)
+{
+    return impulses_or_constants(field);
+}
+
 enum { USUAL_OUTPUTS = 8, MODEL_OUTPUTS = USUAL_OUTPUTS + 6 };
 
 /* clang-format off */

@@ -47,7 +47,8 @@ INLINE vec normal_velocity(struct slots at, const struct manifold *m)
 
 INLINE vec slip_of(struct slots at, const struct motion *velocity)
 {
-    return along_tangent(velocity, tangent_arms(at)) - load_field(at, FIELD_SURFACE_SPEED);
+    const vec slip = along_tangent(velocity, tangent_arms(at));
+    return at.net->substep.drives ? slip - load_field(at, FIELD_SURFACE_SPEED) : slip;
 }
 
 INLINE void add_impulses(struct slots at, struct manifold *m, vec jn, vec jt, vec jr)
@@ -60,7 +61,7 @@ INLINE void add_impulses(struct slots at, struct manifold *m, vec jn, vec jt, ve
 INLINE void add_warm_start(struct slots at, struct manifold *m)
 {
     add_impulses(at, m, load_field(at, FIELD_JN), load_field(at, FIELD_JT),
-                 load_field(at, FIELD_JR));
+                 at.net->substep.rolls ? load_field(at, FIELD_JR) : vec_zero());
 }
 
 INLINE void find_gaps(struct slots at)

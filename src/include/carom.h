@@ -274,7 +274,7 @@ typedef struct carom_chosen_bodies {
     carom_body_state_3d *states_3d; /* in their place, for a 3D set */
 } carom_chosen_bodies;
 
-/* All the bodies, where they lie in the solver, The body of
+/* All the bodies, where they lie in the solver. The body of
  * row k starts places[k] * scale numbers into both arrays. In 2D it is x, y and the spin; in 3D it
  * is x, y and z, and from [4] the spin's three. Change only the velocities of moving bodies, and
  * leave [3] and [7] as they are. The pointers last for one step. */

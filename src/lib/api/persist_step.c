@@ -4,6 +4,7 @@
 #include "lib/machine/float_mode.h"
 #include "lib/persist/bodies.h"
 #include "lib/persist/colours.h"
+#include "lib/persist/columns.h"
 #include "lib/persist/layout.h"
 #include "lib/persist/manifolds.h"
 
@@ -74,7 +75,10 @@ static carom_status open_step(struct call *call, carom_solver *solver, double dt
     *bodies = bodies_for_step(self, state->plan.bodies, dt);
     *no_rows = (carom_contacts){
         .size = sizeof *no_rows,
-        .rolling_resistance = {self->uses & USES_ROLLING ? &any : NULL, 0, CAROM_DOUBLE}};
+        .rolling_resistance = {self->uses & USES_ROLLING ? &any : NULL, 0, CAROM_DOUBLE},
+        .restitution = {self->uses & USES_RESTITUTION ? &any : NULL, 0, CAROM_DOUBLE}};
+    *contact_input(no_rows, self->space->surface[0]) =
+        (carom_column){self->uses & USES_SURFACE ? &any : NULL, 0, CAROM_DOUBLE};
     const carom_status status = call_open(call, solver, true, bodies, no_rows);
     if (status != CAROM_OK)
         return status;

@@ -92,10 +92,13 @@ carom_status body_check(const struct persistent *self, const carom_body *body, s
     double values[BODY_COLUMNS];
     list_values(space, space->dimensions, body, values);
     for (size_t k = 0; k < space->velocities; k++) {
-        const char *name = k < space->dimensions ? "acceleration" : "angular_acceleration";
+        static const char *const names[] = {"acceleration_x",         "acceleration_y",
+                                            "acceleration_z",         "angular_acceleration_x",
+                                            "angular_acceleration_y", "angular_acceleration_z"};
+        const char *name = space->dimensions == 2 && k == 2 ? "angular_acceleration" : names[k];
         if (!isfinite(real_rounded(self->precision, values[space->kick[k]])))
             return error_set(error, CAROM_BAD_VALUE, (struct place){"bodies", name, row},
-                             "%s has the entry %g; it must be finite in %s precision", name,
+                             "%s is %g; it must be finite in %s precision", name,
                              values[space->kick[k]], precision_name(self->precision));
     }
     carom_bodies bodies = {.size = sizeof bodies, .count = row + 1};

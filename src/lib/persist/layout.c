@@ -6,7 +6,17 @@
 
 /* A part is whole groups of bodies, and so whole cache lines of them. */
 enum { GROUP_BODIES = 16, LEAST_SPARE_SLOTS = 16 };
-enum { LAYOUT_BUCKETS, LAYOUT_PARTS, LAYOUT_RECORDS, LAYOUT_COPIES, LAYOUT_COUNTS, LAYOUT_RUNS };
+/* A smaller colour costs one thread less than a barrier would. */
+enum { FEWEST_TO_SHARE = 32 };
+enum {
+    LAYOUT_BUCKETS,
+    LAYOUT_PARTS,
+    LAYOUT_RECORDS,
+    LAYOUT_HOLES,
+    LAYOUT_COPIES,
+    LAYOUT_COUNTS,
+    LAYOUT_RUNS
+};
 
 static const char purpose[] = "the manifolds' slots";
 
@@ -113,12 +123,13 @@ static void make_padding(struct layout *layout, struct plan *plan, const struct 
 }
 
 static void enter_slot(struct persistent *self, const struct state *state, size_t row,
-                       uint32_t slot, const real *history)
+                       uint32_t slot)
 {
     self->layout.record_of[slot] = (uint32_t)row * record_step(self);
     MANIFOLD_ARRAY(self, uint32_t, SLOTS)[row] = slot;
+    MANIFOLD_ARRAY(self, uint8_t, PLACES)[row] = IN_ITS_SLOT;
     const struct point at = slot_of_manifold(self, state, row);
-    at.store->loops->put_history(&at.store->network, at.slot, history);
+    at.store->loops->put_history(&at.store->network, at.slot, history_of(self, row));
 }
 
 /* Whether slots can still be given and taken one at a time. */
@@ -130,21 +141,30 @@ static bool can_change(struct persistent *self)
     return layout->is_made && !layout->is_outgrown;
 }
 
-static void append(struct persistent *self, struct state *state, struct bucket *bucket, size_t row)
+static uint32_t take_slot(struct layout *layout, struct plan *plan, struct bucket *bucket)
 {
-    struct layout *layout = &self->layout;
-    struct plan *plan = &state->plan;
+    if (bucket->holes > 0) {
+        layout->hole_count--;
+        return layout->holes[bucket->begin + --bucket->holes];
+    }
     const uint32_t slot = bucket->begin + bucket->count++;
     if (!bucket->nothing)
         bucket->nothing = take_copy(layout, plan, (uint32_t)plan_void(plan) * NUMBER_SCALE);
     for (size_t lane = 1; (slot & (plan->lanes - 1)) == 0 && lane < plan->lanes; lane++)
         make_padding(layout, plan, bucket, slot + lane);
+    return slot;
+}
+
+static void append(struct persistent *self, struct state *state, struct bucket *bucket, size_t row)
+{
+    struct layout *layout = &self->layout;
+    struct plan *plan = &state->plan;
+    const uint32_t slot = take_slot(layout, plan, bucket);
     const struct ends numbers = numbers_of(self, plan, row);
     const unsigned mark = mark_of(self, row);
     plan->ends[slot].a = mark & MARK_A_FIXED ? take_copy(layout, plan, numbers.a) : numbers.a;
     plan->ends[slot].b = mark & MARK_B_FIXED ? take_copy(layout, plan, numbers.b) : numbers.b;
-    enter_slot(self, state, row, slot, history_of(self, row));
-    MANIFOLD_ARRAY(self, uint8_t, PLACES)[row] = IN_ITS_SLOT;
+    enter_slot(self, state, row, slot);
 }
 
 void layout_add(struct persistent *self, struct state *state, size_t row)
@@ -157,7 +177,7 @@ void layout_add(struct persistent *self, struct state *state, size_t row)
         return;
     struct bucket *bucket = bucket_of(self, plan, row);
     layout->is_outgrown =
-        bucket->count == bucket->room ||
+        bucket->count - bucket->holes == bucket->room ||
         plan->wall_copy_count + most_copies > layout->copy_room + layout->free_copy_count;
     if (!layout->is_outgrown)
         append(self, state, bucket, row);
@@ -174,7 +194,13 @@ static void free_copies_of(struct persistent *self, struct plan *plan, size_t ro
         free_copy(&self->layout, plan, ends.a);
 }
 
-/* The bucket's last manifold fills the hole. */
+static void empty_bucket(struct layout *layout, struct bucket *bucket)
+{
+    layout->hole_count -= bucket->holes;
+    bucket->count = bucket->holes = 0;
+}
+
+/* The hole waits for the bucket's next manifold. To move another into it would cost more. */
 void layout_remove(struct persistent *self, struct state *state, size_t row)
 {
     struct layout *layout = &self->layout;
@@ -185,17 +211,13 @@ void layout_remove(struct persistent *self, struct state *state, size_t row)
     if (!had_slot || !can_change(self))
         return;
     struct bucket *bucket = bucket_of(self, plan, row);
-    const uint32_t slot = MANIFOLD_ARRAY(self, uint32_t, SLOTS)[row],
-                   last = bucket->begin + --bucket->count;
+    const uint32_t slot = MANIFOLD_ARRAY(self, uint32_t, SLOTS)[row];
     free_copies_of(self, plan, row);
-    if (slot != last) {
-        const size_t other = layout->record_of[last] / record_step(self);
-        double history[CAROM_MAX_POINTS * MOST_HISTORY_REALS];
-        history_copy(self, state, other, history);
-        enter_slot(self, state, other, slot, history);
-        plan->ends[slot] = plan->ends[last];
-    }
-    make_padding(layout, plan, bucket, last);
+    make_padding(layout, plan, bucket, slot);
+    layout->holes[bucket->begin + bucket->holes++] = slot;
+    layout->hole_count++;
+    if (bucket->holes == bucket->count)
+        empty_bucket(layout, bucket);
     layout->overflow_changed |= is_overflow(mark_of(self, row));
 }
 
@@ -208,6 +230,7 @@ bool layout_is_due(const struct persistent *self, const struct state *state)
            self->manifolds.room != layout->manifold_room ||
            self->bodies.room != layout->body_room ||
            (layout->parts > 1 && layout->changes > layout->manifolds + few) ||
+           layout->hole_count > self->coloured / 8 + few ||
            self->coloured + few < layout->manifolds / 2;
 }
 
@@ -330,7 +353,8 @@ static const struct pool *arrange_in_buckets(struct persistent *self, struct pla
     layout->free_copies = RESERVE_OWN(layout, LAYOUT_COPIES, uint32_t, layout->copy_room);
     plan->overflow =
         RESERVE_OWN(layout, LAYOUT_RUNS, struct overflow_batch, MOST_KINDS + plan->overflow_slots);
-    if (!layout->free_copies || !plan->overflow)
+    layout->holes = RESERVE_OWN(layout, LAYOUT_HOLES, uint32_t, plan->slots);
+    if (!layout->free_copies || !plan->overflow || !layout->holes)
         return &layout->pool;
     plan->overflow_runs = plan->overflow + MOST_KINDS;
     return plan_reserve_slots(plan, plan->slots, buckets) ? NULL : &plan->pool;
@@ -367,10 +391,8 @@ void layout_fill(struct persistent *self, struct state *state)
         return;
     }
     for (size_t row = 0; row < plan->contacts; row++) {
-        if (has_colour(self, row)) {
-            enter_slot(self, state, row, plan->slot[row], history_of(self, row));
-            MANIFOLD_ARRAY(self, uint8_t, PLACES)[row] = IN_ITS_SLOT;
-        }
+        if (has_colour(self, row))
+            enter_slot(self, state, row, plan->slot[row]);
     }
 }
 
@@ -398,7 +420,7 @@ static void sort_overflow(struct persistent *self, struct state *state)
         free_copies_of(self, plan, rows[k]);
     }
     EACH_KIND (kind, plan->kinds)
-        bucket_at(layout, kind, COLOURS, 0)->count = 0;
+        empty_bucket(layout, bucket_at(layout, kind, COLOURS, 0));
     plan->overflow_run_count = plan->overflow_batches = 0;
     for (size_t k = 0; k < count; k++) {
         const uint8_t kind = plan->contact_kind[rows[k]];
@@ -433,16 +455,19 @@ void layout_list_batches(struct persistent *self, struct state *state)
     if (layout->overflow_changed)
         sort_overflow(self, state);
     plan->batch_count = 0;
+    bool was_thin = false;
     for (size_t colour = 0; colour < COLOURS; colour++) {
         const size_t first = plan->batch_count;
+        const bool is_thin = self->colour_size[colour] < FEWEST_TO_SHARE;
         EACH_KIND (kind, self->colour_size[colour] > 0 ? plan->kinds : 0) {
             for (size_t part = 0; part < layout->parts; part++) {
                 struct batch batch = batch_of(plan, bucket_at(layout, kind, colour, part), kind);
-                batch.is_beside_last = plan->batch_count > first;
-                batch.owner = (uint16_t)(part + 1);
+                batch.needs_no_barrier = plan->batch_count > first || (is_thin && was_thin);
+                batch.owner = (uint16_t)(is_thin ? 1 : part + 1);
                 if (batch.begin < batch.end)
                     plan->batches[plan->batch_count++] = batch;
             }
         }
+        was_thin = plan->batch_count > first ? is_thin : was_thin;
     }
 }

@@ -207,13 +207,23 @@ static void change_points(struct persistent *self, const struct state *state, si
     MANIFOLD_ARRAY(self, uint8_t, PENDING)[row] = 1;
 }
 
+static inline unsigned uses_of(const carom_manifold *m, const carom_point_state *warm)
+{
+    const double *surface = m->surface_velocity;
+    bool rolls = m->rolling_resistance != 0;
+    for (size_t k = 0; warm && k < m->count; k++)
+        rolls |= warm[k].warm_jr[0] != 0;
+    return (rolls ? USES_ROLLING : 0) | (m->restitution != 0 ? USES_RESTITUTION : 0) |
+           (surface[0] != 0 || surface[1] != 0 || surface[2] != 0 ? USES_SURFACE : 0);
+}
+
 void manifold_write(struct persistent *self, const struct state *state, size_t row,
                     const carom_manifold *manifold, const carom_point_state *warm)
 {
     const struct manifold_head *head = MANIFOLD_ARRAY(self, struct manifold_head, HEADS) + row;
     real *record = row_in(&self->manifolds, MANIFOLD_ARRAY_RECORDS, row);
     IN_DIMENSIONS(self, write_record(known, dimensions, manifold, record));
-    note_use(self, manifold->count > 0 && manifold->rolling_resistance > 0 ? USES_ROLLING : 0);
+    note_use(self, uses_of(manifold, warm));
     bool keeps_points = MANIFOLD_ARRAY(self, uint8_t, PLACES)[row] == IN_ITS_SLOT &&
                         head->count == manifold->count && head->is_round == is_round(manifold);
     double gaps[CAROM_MAX_POINTS] = {0};

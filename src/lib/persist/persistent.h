@@ -56,11 +56,20 @@ struct manifold_head {
 enum place_of_history { HAS_NO_SLOT, IN_ITS_SLOT, OUT_OF_ITS_SLOT };
 
 /* What the caller has ever used. A step pays only for these. */
-enum { USES_TENSORS = 1, USES_ROLLING = 2, USES_DAMPING = 4, USES_CAPS = 8, USES_LOCKS = 16 };
+enum {
+    USES_TENSORS = 1,
+    USES_DAMPING = 2,
+    USES_CAPS = 4,
+    USES_LOCKS = 8,
+    USES_ROLLING = 16,
+    USES_RESTITUTION = 32,
+    USES_SURFACE = 64
+};
 
 /* The manifolds of one colour and kind that one thread runs, with room for more. */
 struct bucket {
     uint32_t begin, count, room;
+    uint32_t holes;   /* among the count */
     uint32_t nothing; /* the body of its padding, or 0 until it needs one */
 };
 
@@ -74,7 +83,9 @@ struct layout {
     struct bucket *buckets; /* null if the planner made it, and so left no room */
     uint16_t *part_of;      /* by a body's number */
     uint32_t *record_of;    /* by slot */
-    uint32_t *free_copies;  /* of walls */
+    uint32_t *holes;        /* each bucket's, from its own first slot on */
+    size_t hole_count;
+    uint32_t *free_copies; /* of walls */
     size_t free_copy_count, copy_room;
     struct pool pool;
 };
@@ -117,7 +128,7 @@ static inline size_t most_points(const struct space *space)
 
 static inline real *row_in(const struct table *table, size_t array, size_t row)
 {
-    return (char *)table->arrays[array] + row * table->row_bytes[array];
+    return (void *)((char *)table->arrays[array] + row * table->row_bytes[array]);
 }
 
 static inline bool has_colour(const struct persistent *self, size_t row)

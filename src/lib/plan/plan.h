@@ -33,8 +33,8 @@ enum {
 struct batch {
     uint32_t begin, padding, end;
     uint8_t kind;
-    bool is_beside_last; /* it shares no body with the batch before it either */
-    uint16_t owner;      /* 1 more than the part that should run it all, or 0 */
+    bool needs_no_barrier; /* since the latest, no other part has had its bodies */
+    uint16_t owner;        /* 1 more than the part that should run it all, or 0 */
 };
 
 /* A stretch of the overflow. Its contacts may share bodies if it is serial. */

@@ -45,8 +45,8 @@ static bool run(const struct schedule_context *context, struct part *part,
         for (size_t k = part->step % steps; k < plan->batch_count; k++, part->step++) {
             struct batch batch = plan->batches[k];
             struct batch previous = plan->batches[(k > 0 ? k : plan->batch_count) - 1];
-            if (part->step > 0 && !batch.is_beside_last && !(is_thin(batch) && is_thin(previous)) &&
-                !part_passes_barrier(part))
+            if (part->step > 0 && !batch.needs_no_barrier &&
+                !(is_thin(batch) && is_thin(previous)) && !part_passes_barrier(part))
                 return false;
             visit_share(context, part, visitor, pass, batch);
         }

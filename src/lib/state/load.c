@@ -76,7 +76,10 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     struct network *net = &state->network;
     const struct contact_table *contacts = &transfer->contacts;
     net->warm = net->moves || has_warm_start(contacts);
-    net->substep.rolls = contacts->in[CONTACT_ROLLING_RESISTANCE]->data != NULL;
+    net->substep.rolls = (contacts->given & COLUMN(CONTACT_ROLLING_RESISTANCE)) ||
+                         (contacts->wanted & ROLLING_OUTPUTS);
+    net->substep.bounces = contacts->given & COLUMN(CONTACT_RESTITUTION);
+    net->substep.drives = contacts->given & SURFACE_COLUMNS;
     atomic_store_explicit(&state->has_fast_contacts, false, memory_order_relaxed);
     state->prepared = state->warmed = false;
     net->has_surface_speed = !net->moves && contacts->in[CONTACT_SURFACE_SPEED]->data;
