@@ -135,6 +135,9 @@ void case_classify(struct gate_case *item, const struct case_status statuses[SID
                     "it failed in OLD: ", old->failed ? old->failed : old->refused);
     else if (!ran_before)
         set_verdict(item, GATE_ADDED, "", "OLD does not run it");
+    else if (old->moves != new->moves)
+        set_verdict(item, GATE_SKIPPED, "",
+                    "one side repeats a step, and the other times the scene as it moves");
     else
         item->changed = old->checksum && new->checksum && !json_equal(old->checksum, new->checksum);
 }

@@ -107,6 +107,7 @@ struct case_status {
     const char *failed, *skipped; /* why */
     const char *refused;          /* it says itself that it cannot run */
     const json_t *checksum;
+    bool moves; /* it times a moving scene, where earlier releases repeated one step */
 };
 
 /* Settles a case that cannot be timed on both sides, and notes changed bits. */

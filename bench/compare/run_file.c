@@ -41,6 +41,7 @@ static bool take_time(struct run_case *entry, const json_t *row, struct failure 
     }
     entry->count++;
     entry->row = row;
+    entry->status.moves = json_object_get(row, "timed_steps") != NULL;
     if (json_object_get(row, "checksum"))
         entry->status.checksum = json_object_get(row, "checksum");
     return true;

@@ -52,7 +52,8 @@ static json_t *greeting_for(const struct rounds *rounds)
             continue;
         g_autofree char *name = g_utf8_make_valid(timed->name, -1);
         json_object_set_new(cases, name,
-                            json_pack("{s:i, s:b, s:b, s:o}", "threads", threads, "chosen",
+                            json_pack("{s:i, s:b, s:b, s:b, s:o}", "threads", threads, "moves",
+                                      times_moving_scene(timed->subject, timed->stage), "chosen",
                                       is_chosen(timed, chosen), "usual", is_usual(timed, chosen),
                                       "index", json_count(k)));
         most_threads = MAX(threads, most_threads);

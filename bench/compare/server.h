@@ -2,7 +2,7 @@
  * each way. Releases talk to each other through this, so the protocol only ever gains keys.
  *
  *   it greets with                          protocol, context, checksum (the set's), times_means,
- *                                           and cases: {NAME: {threads, usual, chosen}}
+ *                                           and cases: {NAME: {threads, usual, chosen, moves}}
  *   {"check": NAME}                         checksum, or why it failed or was skipped; one that
  *                                           does not reach its tolerance is skipped
  *   {"time": NAME, "seconds": S, "cpu": C}  ns, the fastest iteration, or why it failed; with 0

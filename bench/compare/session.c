@@ -61,10 +61,12 @@ struct case_status session_check(struct session *session, const char *name)
 {
     json_auto_t *request = json_pack("{s:s}", "check", name);
     const json_t *answer = ask(session, request);
-    struct case_status status = {.present = true,
-                                 .failed = json_string_value(json_object_get(answer, "failed")),
-                                 .skipped = json_string_value(json_object_get(answer, "skipped")),
-                                 .checksum = json_object_get(answer, "checksum")};
+    struct case_status status = {
+        .present = true,
+        .failed = json_string_value(json_object_get(answer, "failed")),
+        .skipped = json_string_value(json_object_get(answer, "skipped")),
+        .checksum = json_object_get(answer, "checksum"),
+        .moves = json_is_true(json_object_get(listed_in(session->greeting, name), "moves"))};
     if (answer && !status.failed && !status.skipped && !status.checksum)
         failure_write(&session->process.fault, "its answer to a check was not understood");
     if (fault_of(&session->process))

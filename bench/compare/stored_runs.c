@@ -71,7 +71,7 @@ static void classify(struct gate_case *item, GPtrArray *const runs[SIDES], bool 
 {
     struct case_status statuses[SIDES] = {{.present = false}, {.present = false}};
     const json_t *first_checksum = NULL;
-    bool changed = false;
+    bool changed = false, timed[2] = {false, false}; /* a repeated step, and a moving one */
     for (enum side side = OLD; side < SIDES; side++) {
         for (size_t k = 0; k < runs[side]->len; k++) {
             const struct run_case *entry = run_file_entry(runs[side]->pdata[k], CASES, item->name);
@@ -86,10 +86,13 @@ static void classify(struct gate_case *item, GPtrArray *const runs[SIDES], bool 
                 (status.present && (!statuses[side].present || statuses[side].skipped ||
                                     (side == OLD && statuses[side].refused))))
                 statuses[side] = status;
+            timed[status.moves] |= entry->count > 0;
             first_checksum = first_checksum ? first_checksum : status.checksum;
             changed |= status.checksum && !json_equal(status.checksum, first_checksum);
         }
     }
+    if (timed[false] && timed[true]) /* even within one side */
+        statuses[OLD].moves = !statuses[NEW].moves;
     case_classify(item, statuses);
     item->changed =
         changed && (item->verdict == GATE_NOISY || (counts && item->verdict == GATE_SKIPPED));

@@ -14,18 +14,6 @@ const char *stage_name(enum timed_stage stage)
     return names[stage];
 }
 
-static const char *ordering_in(struct settings settings)
-{
-    return (settings.ordering ? settings.ordering : &ordering_greedy)->name;
-}
-
-/* A set with no plan has no ordering, whatever was asked for. */
-static const char *ordering_of(const struct set *set, struct settings settings)
-{
-    return ordering_in(procedure_of(set)->is_planned ? settings
-                                                     : settings_for(open_settings(), set));
-}
-
 /* Appends those that are not the usual ones. */
 static void name_settings(char *suffix, size_t size, const struct problem *problem)
 {
@@ -55,8 +43,10 @@ static void name_settings(char *suffix, size_t size, const struct problem *probl
     for (size_t k = 0; k < COUNT_OF(numbers); k++)
         if (numbers[k].applies && numbers[k].value != numbers[k].usual)
             append(suffix, size, "/%s:%g", numbers[k].key, numbers[k].value);
-    if (ordering_of(set, given) != ordering_in(settings_for(open_settings(), set)))
-        append(suffix, size, "/ordering:%s", ordering_of(set, given));
+    /* To name any ordering stops a scene from moving. */
+    if (set_ordering(set, given) != set_ordering(set, settings_for(open_settings(), set)) ||
+        (given.ordering && can_run_as_scene(set)))
+        append(suffix, size, "/ordering:%s", set_ordering(set, given)->name);
 }
 
 /* A peer has one method and one precision, so its name needs neither. */
@@ -279,7 +269,6 @@ static void add_for_input(struct rounds *rounds, const struct selection *with_on
 {
     const struct rounds_options *options = rounds->options;
     name_settings(rounds->settings_suffix, sizeof rounds->settings_suffix, options->problems);
-    rounds->ordering = ordering_of(rounds->set, options->problems->settings);
     size_t k = 0;
     bool lacks_limits = false;
     for (; k < options->problem_count && !has_tolerance(options->problems[k].settings); k++)

@@ -5,6 +5,23 @@
 
 #include <math.h>
 
+static bool run_briefly(struct fixture *fixture, struct settings settings, struct variant variant,
+                        struct failure *failure)
+{
+    const struct problem *problem = &fixture->problem;
+    if (!solve_set(fixture->solver, problem->set, settings, variant, &fixture->solution,
+                   &fixture->by_default, failure))
+        return false;
+    if (!problem->scene)
+        return true;
+    struct recording first = problem->scene->recording;
+    struct replay replay;
+    first.steps = first.timed = 1;
+    const carom_status status = recording_replay(&first, fixture->solver, &fixture->watch, &replay);
+    fixture->by_default = replay.outcome;
+    return status == CAROM_OK || solver_failed(fixture->solver, problem->set, failure);
+}
+
 bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct problem *problem,
                   struct failure *failure)
 {
@@ -18,12 +35,9 @@ bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct pr
         return set_out_of_memory(set, failure);
     /* The default is a quiet machine's, so the solver forgets its stalls, and ignores new ones. */
     carom_set_executor(solver, NULL);
-    carom_outcome *ran = &fixture->by_default;
-    return solve_set(solver, set, settings, (struct variant){.threads = 0}, &fixture->solution, ran,
-                     failure) &&
-           (ran->threads == solver_chosen(solver).threads ||
-            solve_set(solver, set, settings, solver_chosen(solver), &fixture->solution, ran,
-                      failure));
+    return run_briefly(fixture, settings, (struct variant){.threads = 0}, failure) &&
+           (fixture->by_default.threads == solver_chosen(solver).threads ||
+            run_briefly(fixture, settings, solver_chosen(solver), failure));
 }
 
 void fixture_close(struct fixture *fixture)
@@ -76,7 +90,8 @@ static bool iterate(void *context, double *seconds)
         loop->fixture->waited_seconds = 0;
     }
     const double taken = turn->subject->ops->time(turn->subject, loop->fixture, turn->stage);
-    if (loop->calls++ == 0 && turn->warms_up && taken >= 0)
+    if (loop->calls++ == 0 && turn->warms_up && taken >= 0 &&
+        !times_moving_scene(turn->subject, turn->stage))
         return true;
     *seconds = taken;
     loop->timed++;

@@ -11,8 +11,9 @@ struct pricing pricing_of(const struct problem *problem, int reuse)
         [WORK_NETWORK] = TIMED_TOTAL, [WORK_PAIRS] = TIMED_SOLVE, [WORK_STEP] = TIMED_STEP};
     const struct procedure *procedure = procedure_of(problem->set);
     if (procedure->converges && has_tolerance(problem->settings))
-        return (struct pricing){TIMED_CONVERGE, 1};
-    return (struct pricing){whole[procedure->work], procedure->converges && reuse > 1 ? reuse : 1};
+        return (struct pricing){.first = TIMED_CONVERGE, .reuse = 1};
+    return (struct pricing){whole[procedure->work], procedure->converges && reuse > 1 ? reuse : 1,
+                            problem->scene != NULL};
 }
 
 json_t *json_pricing(struct pricing pricing)
@@ -25,7 +26,8 @@ json_t *json_pricing(struct pricing pricing)
     return json_pack("{s:s, s:i, s:o}", "stage", stage_name(pricing.first), "reuse", pricing.reuse,
                      "meaning",
                      pricing.reuse > 1 ? json_sprintf("a solve and 1/%d of a plan", pricing.reuse)
-                                       : json_string(meanings[pricing.first]));
+                     : pricing.moves ? json_string("a step of the moving scene with its hand-over")
+                                     : json_string(meanings[pricing.first]));
 }
 
 /* Of the mean prices, each of which is all the time over all the calls. A busy spell outlasts a

@@ -13,6 +13,7 @@
 struct pricing {
     enum timed_stage first;
     int reuse;
+    bool moves; /* it is a step of a moving scene */
 };
 
 /* `reuse` solves share a plan. Pairs have no plan, and a step or a solve to a tolerance is priced

@@ -43,14 +43,11 @@ static bool prepare_all(struct rounds *rounds, struct failure *failure)
 }
 
 /* A long iteration gains nothing from a warm-up, nor does a fairly long one whose subject has just
- * been through the same memory in another stage. A peer's step always has one, for it is the
- * untimed collision detection that makes its iteration long. */
+ * been through the same memory in another stage. */
 static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *timed,
                           bool follows_own_stage)
 {
     const size_t past_any_cache = 4000000;
-    if (timed->stage == TIMED_STEP)
-        return true;
     if (timed->stage == TIMED_CONVERGE)
         return !converges_slowly(timed->subject);
     if (rounds->count == 0)
@@ -68,8 +65,10 @@ static void count_events(const struct rounds *rounds, struct timed_case *timed,
         rounds->options->counters && subject->role <= ROLE_BASELINE && !converges_slowly(subject);
     stopwatch_open(&fixture->watch, wanted ? subject->variant.threads : 0);
     const bool counted = wanted && subject->ops->time(subject, fixture, timed->stage) >= 0;
+    const double steps =
+        times_moving_scene(subject, timed->stage) ? (double)subject->timed_steps : 1;
     for (size_t k = 0; k < COUNTERS; k++)
-        timed->counts[k] = counted ? fixture->watch.counts[k] / timed->units : NAN;
+        timed->counts[k] = counted ? fixture->watch.counts[k] / (steps * timed->units) : NAN;
     stopwatch_close(&fixture->watch);
 }
 
@@ -158,6 +157,7 @@ bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *fai
         return false;
     if (rounds->set && procedure_of(rounds->set)->is_planned)
         solver_colour_sizes(solver, rounds->colour_size);
+    rounds->ordering = rounds->fixtures->by_default.ordering;
     return prepare_all(rounds, failure) && run_rounds(rounds, failure);
 }
 

@@ -76,7 +76,7 @@ struct rounds {
     size_t subject_count, case_count, refusal_count, fixture_count;
     size_t count;                       /* of the rounds that have run */
     char settings_suffix[SUFFIX_BYTES]; /* of the first problem, such as "/sweeps:4" */
-    const char *ordering;
+    const char *ordering;               /* that the library says it ran */
     size_t colour_size[COLOURS + 1];
 };
 

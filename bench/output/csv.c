@@ -18,7 +18,8 @@ static const char *const columns[] = {
     "checksum", "processor", "compiler", "commit", "date", "sinking", "overlap", "jitter",
     "over_box2d3", "equal_quality_box2d3", "over_chipmunk", "equal_quality_chipmunk",
     "method", "precision", "residual", "relative_residual", "verdict", "over_gauss_seidel",
-    "over_single", "over_siconos", "residual_approach", "deviation",
+    "over_single", "over_siconos", "residual_approach", "deviation", "lean", "sleep_step",
+    "timed_steps", "share_added", "share_removed", "share_set",
 };
 /* clang-format on */
 

@@ -93,8 +93,9 @@ void add_recommendations(json_t *set, const struct rounds *rounds)
 {
     const struct rounds_options *options = rounds->options;
     /* A filter may have left out a stage of the price. What is left then serves, and is named. */
-    const struct pricing fixed[] = {
-        pricing_of(options->problems, options->reuse), {TIMED_TOTAL, 1}, {TIMED_SOLVE, 1}};
+    const struct pricing fixed[] = {pricing_of(options->problems, options->reuse),
+                                    {TIMED_TOTAL, 1, false},
+                                    {TIMED_SOLVE, 1, false}};
     const struct pricing last =
         pricing_of(&options->problems[options->problem_count - 1], options->reuse);
     json_t *choice = NULL;

@@ -147,6 +147,17 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
         set_if_known(row, "sinking", quality->sinking);
         set_if_known(row, "overlap", quality->overlap);
         set_if_known(row, "jitter", quality->speed);
+        set_if_known(row, "lean", quality->lean);
+        if (!isnan(quality->sleep_step))
+            json_object_set_new(row, "sleep_step", json_number(quality->sleep_step));
+        json_object_set_new(row, "timed_steps", json_count(subject->timed_steps));
+    }
+    if (quality && subject->role == ROLE_VARIANT) {
+        const struct turnover share =
+            recording_turnover(&problem_of(rounds, subject)->scene->recording);
+        set_if_known(row, "share_added", share.added);
+        set_if_known(row, "share_removed", share.removed);
+        set_if_known(row, "share_set", share.set);
     }
     if (quality && subject->role == ROLE_PEER)
         json_object_set_new(row, "touching_pairs", json_count(subject->touching));

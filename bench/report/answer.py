@@ -92,17 +92,24 @@ def table_of_quality(machines: list[Machine]) -> Table:
     """Each kernel's or engine's fastest step on each scene, for its variants have the same bits."""
 
     def judged(scene: TimedSet) -> dict[str, list[Case]]:
-        steps = [case for case in scene.in_stage("step") if case.sinking is not None]
+        steps = [case for case in scene.in_stage("step") if case.overlap is not None]
         return grouped(sorted(steps, key=lambda case: case.real_time), lambda case: case.kernel)
+
+    def scaled(scale: float, *values: float | None) -> list[Cell]:
+        return [None if value is None else scale * value for value in values]
 
     rows: list[list[Cell]] = []
     for machine in machines:
         for scene in machine.best_timed_sets(lambda own: len(judged(own))):
             name = Noted(scene.name, machine.label * (len(machines) > 1))
             for case, *_ in judged(scene).values():
-                measures = (1e3 * (each or 0) for each in (case.sinking, case.overlap, case.jitter))
-                rows.append([name, case.variant, case.milliseconds, *measures])
-    header = ["Scene", "Subject", "ms", "sinking, mm", "overlap, mm", "jitter, mm/s"]
+                measures = scaled(1e3, case.sinking, case.overlap, case.jitter, case.lean)
+                shares = scaled(100, case.share_added, case.share_removed, case.share_set)
+                rows.append(
+                    [name, case.variant, case.milliseconds, *measures, case.sleep_step, *shares]
+                )
+    header = ["Scene", "Subject", "ms", "sinking, mm", "overlap, mm", "jitter, mm/s", "lean, mm"]
+    header += ["could sleep at step", "added, %", "removed, %", "set, %"]
     return Table("Quality", header, rows)
 
 

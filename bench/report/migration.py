@@ -29,6 +29,16 @@ def migrate_case(case: Case, entries: dict[str, TimedSet], path: str) -> None:
             entry.footprint_bytes = entry.footprint_bytes or 1024 * int(probe[1])
 
 
+def migrate_steps(entry: TimedSet, cases: list[Case]) -> None:
+    """Releases up to 0.2.0 repeated one step of a scene. That must not join the times of today."""
+    steps = [case for case in cases if case.stage == "step"]
+    can_move = entry.name.startswith("boxes/") or any(case.overlap is not None for case in steps)
+    if steps and can_move and not any(case.timed_steps for case in steps):
+        entry.settings_suffix += "/repeated"
+        for case in steps:
+            case.name += "/repeated"
+
+
 def migrate_recommendation(entry: TimedSet, cases: list[Case]) -> None:
     """One without a cost was ranked by one stage, and does not set one thread apart."""
     choice = entry.recommendation

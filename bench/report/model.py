@@ -109,9 +109,15 @@ class Case(Solving):
     relative_residual: Residual = None
     residual_approach: Residual = None
     deviation: Residual = None
+    timed_steps: int = 0  # of a moving scene
     sinking: float | None = None
-    overlap: float = 0
-    jitter: float = 0
+    overlap: float | None = None
+    jitter: float | None = None
+    lean: float | None = None
+    sleep_step: float | None = None
+    share_added: float | None = None
+    share_removed: float | None = None
+    share_set: float | None = None
 
     def __post_init__(self) -> None:
         _ = self.milliseconds, self.gain  # a faulty interval is found while its place is known

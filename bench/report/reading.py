@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from migration import migrate_case, migrate_recommendation
+from migration import migrate_case, migrate_recommendation, migrate_steps
 from model import (
     BASELINE,
     Case,
@@ -127,6 +127,7 @@ def read_results(root: dict[str, Any], name: str) -> Results:
     by_set = grouped(cases, lambda case: case.set)
     results = Results(name, context, by_set.get("", []), [], [], listed(Picture, "pictures"))
     for key, entry in entries.items():
+        migrate_steps(entry, by_set.get(key, []))
         migrate_recommendation(entry, by_set.get(key, []))
         results.timed_sets += split_by_solver(entry, by_set.get(key, []), name)
 

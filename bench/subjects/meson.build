@@ -12,6 +12,7 @@ subject_sources = files(
   'plugins/simple_impacts.c',
   'probes.c',
   'recast.c',
+  'replay.c',
   'scene.c',
   'stopwatch.c',
   'subject.c',

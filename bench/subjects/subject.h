@@ -14,7 +14,7 @@ enum timed_stage {
     TIMED_STORE,
     TIMED_SOLVE,
     TIMED_TOTAL,
-    TIMED_STEP,     /* the total of a set that is a step */
+    TIMED_STEP,     /* a step of a moving scene, or else the total of a set that is a step */
     TIMED_CONVERGE, /* the total of a solve that runs to a tolerance */
     TIMED_LIMIT,
     TIMED_STAGES
@@ -30,7 +30,7 @@ unsigned stages_of(const struct set *set);
  * alone, and without one it has the others. */
 struct problem {
     const struct set *set;     /* null for the machine's limits */
-    const struct scene *scene; /* that the set came from, for peers; may be null */
+    const struct scene *scene; /* that the set came from; null if it does not move */
     struct settings settings;
     struct settings counted_to; /* if this has a tolerance, the sweeps are those that it took */
     double peer_seconds;        /* that a plug-in may take for one solve */
@@ -106,6 +106,7 @@ struct subject {
     enum precision precision;
     enum role role;
     unsigned stages;
+    size_t timed_steps; /* of which the stage `step` gives the mean; 0 if it repeats one */
 
     /* Set by `prepare`. */
     bool is_default;        /* what the library chooses when given no options */
@@ -118,6 +119,12 @@ struct subject {
     size_t touching;        /* an engine's own count of pairs */
     struct quality quality; /* an engine's own, in a scene */
 };
+
+/* It then takes untimed steps first, and so needs no warm-up. */
+static inline bool times_moving_scene(const struct subject *subject, enum timed_stage stage)
+{
+    return stage == TIMED_STEP && subject->timed_steps > 0;
+}
 
 static inline int subject_sweeps(const struct subject *subject, const struct problem *problem)
 {

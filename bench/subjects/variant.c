@@ -16,6 +16,41 @@ static bool is_default(const struct subject *self, const carom_outcome *chosen)
            variant->placement == CAROM_PLACEMENT_NONE && variant->tile == 0;
 }
 
+static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
+{
+    struct view view;
+    view_open(&view, fixture->problem.set, &fixture->solution, false);
+    return plan_set(fixture->solver, fixture->problem.set, &view, fixture->problem.settings,
+                    self->variant) == CAROM_OK ||
+           solver_failed(fixture->solver, fixture->problem.set, failure);
+}
+
+/* A quiet fallback would put one variant's time under another's name. */
+static enum readiness readiness_from_outcome(const struct subject *self, const carom_outcome *ran,
+                                             struct failure *failure)
+{
+    return variant_shortfall(self->variant, ran, failure->text, sizeof failure->text)
+               ? SUBJECT_SKIPPED
+               : SUBJECT_READY;
+}
+
+static enum readiness check_replay(struct subject *self, struct fixture *fixture,
+                                   struct failure *failure)
+{
+    const struct recording *recording = &fixture->problem.scene->recording;
+    struct replay replay;
+    if (!activate(self, fixture, failure) ||
+        (recording_replay(recording, fixture->solver, &fixture->watch, &replay) != CAROM_OK &&
+         !solver_failed(fixture->solver, fixture->problem.set, failure)))
+        return SUBJECT_ERROR;
+    self->checksum = replay.checksum;
+    if (replay.checksum == recording->checksum || self->variant.kernel->inexact)
+        return readiness_from_outcome(self, &replay.outcome, failure);
+    failure_write(failure, "bits: after %zu steps of the scene, its bodies are not those of scalar",
+                  recording->steps);
+    return SUBJECT_WRONG;
+}
+
 /* Variants with the same bits have the same residual. */
 static bool find_residual(struct subject *self, struct fixture *fixture, struct failure *failure)
 {
@@ -47,11 +82,10 @@ static enum readiness prepare_to_sweep(struct subject *self, struct fixture *fix
                              : 0;
     if (fixture->problem.wants_residuals && !find_residual(self, fixture, failure))
         return SUBJECT_ERROR;
-
-    /* A quiet fallback would put one variant's time under another's name. */
-    return variant_shortfall(*variant, &verdict.outcome, failure->text, sizeof failure->text)
-               ? SUBJECT_SKIPPED
-               : SUBJECT_READY;
+    const enum readiness readiness = readiness_from_outcome(self, &verdict.outcome, failure);
+    return readiness == SUBJECT_READY && self->timed_steps > 0
+               ? check_replay(self, fixture, failure)
+               : readiness;
 }
 
 /* Thousands of sweeps round the velocities away from the impulses. An answer whose only fault is
@@ -89,9 +123,7 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
         return SUBJECT_ERROR;
     if (outcome.converged && has_only_drifted(set, solution, &self->reached))
         self->reached.verdict = CAROM_VERDICT_STALLED;
-    return variant_shortfall(self->variant, &outcome, failure->text, sizeof failure->text)
-               ? SUBJECT_SKIPPED
-               : SUBJECT_READY;
+    return readiness_from_outcome(self, &outcome, failure);
 }
 
 /* Exact kernels all have scalar's bits. So if it does not reach the tolerance, none of them is run
@@ -140,13 +172,13 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
                               : prepare_exact)(self, fixture, failure);
 }
 
-static bool activate(struct subject *self, struct fixture *fixture, struct failure *failure)
+static double time_replay(struct fixture *fixture)
 {
-    struct view view;
-    view_open(&view, fixture->problem.set, &fixture->solution, false);
-    return plan_set(fixture->solver, fixture->problem.set, &view, fixture->problem.settings,
-                    self->variant) == CAROM_OK ||
-           solver_failed(fixture->solver, fixture->problem.set, failure);
+    struct replay replay;
+    const carom_status status = recording_replay(&fixture->problem.scene->recording,
+                                                 fixture->solver, &fixture->watch, &replay);
+    fixture->waited_seconds += replay.waited_seconds;
+    return status == CAROM_OK ? replay.seconds : -1;
 }
 
 /* Velocities are updated in place, as an engine would have it, and as the baseline does. */
@@ -157,7 +189,8 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     } pieces[TIMED_STAGES] = {[TIMED_LOAD] = {0, STAGE_LOAD},
                               [TIMED_SWEEP] = {STAGE_LOAD, STAGE_SWEEP},
                               [TIMED_STORE] = {STAGE_LOAD | STAGE_SWEEP, STAGE_STORE}};
-    (void)self;
+    if (times_moving_scene(self, stage))
+        return time_replay(fixture);
     stage = stage == TIMED_STEP || stage == TIMED_CONVERGE ? TIMED_TOTAL : stage;
     const struct set *set = fixture->problem.set;
     carom_solver *solver = fixture->solver;
@@ -196,6 +229,7 @@ struct subject variant_subject(const struct problem *problem, struct variant var
     struct subject subject = {.ops = &ops,
                               .role = ROLE_VARIANT,
                               .stages = stages_of(set),
+                              .timed_steps = timed_steps_of(problem->scene),
                               .method = method_of(problem->settings),
                               .precision = set->precision,
                               .variant = variant,

@@ -125,15 +125,23 @@ static void add_remarks(GString *line, json_t *row)
                    {"relative_residual", "relative ", "", 1, -1},
                    {"residual_approach", "residual approach ", "", 1, -1},
                    {"deviation", "deviation ", "", 1, -1},
+                   {"timed_steps", "mean of ", " moving steps", 1, 0},
+                   {"share_added", "", "% added", 100, 1},
+                   {"share_removed", "", "% removed", 100, 1},
+                   {"share_set", "", "% set", 100, 1},
                    {"sinking", "sinking ", " mm", 1e3, 1},
                    {"overlap", "overlap ", " mm", 1e3, 1},
                    {"jitter", "jitter ", " mm/s", 1e3, 1},
+                   {"lean", "lean ", " mm", 1e3, 1},
+                   {"sleep_step", "could sleep at step ", "", 1, 0},
                    {"touching_pairs", "with ", " touching pairs", 1, 0},
                    {"contacts", "divided by ", " contacts", 1, 0},
                    {"waiting", "", "% waiting", 100, 0},
                    {"cycles", "", " cycles", 1, -1},
                    {"instructions", "", " instructions", 1, -1},
                    {"cache_misses", "", " cache misses", 1, -1}};
+    if (has_text(row, "stage", stage_name(TIMED_STEP)) && !json_object_get(row, "timed_steps"))
+        g_string_append(line, ", one step repeated");
     for (size_t k = 0; k < G_N_ELEMENTS(remarks); k++)
         if (json_is_number(json_object_get(row, remarks[k].key)))
             g_string_append_printf(

@@ -73,8 +73,9 @@ static bool add_problems(struct workload *workload, const struct arguments *argu
         const struct set *set = &workload->sets[k / methods];
         const struct scene *scene = &workload->scenes[k / methods];
         given.method = procedure->converges ? arguments->methods[k % methods] : NULL;
+        /* Manifolds that persist keep their colours, so an ordering is for carom_step alone. */
         struct problem problem = {.set = set,
-                                  .scene = scene->steps ? scene : NULL,
+                                  .scene = scene->steps && !given.ordering ? scene : NULL,
                                   .settings = settings_to_converge(given, set),
                                   .peer_seconds = peer_seconds,
                                   .wants_residuals =
@@ -123,6 +124,6 @@ void workload_close(struct workload *workload)
 {
     for (size_t k = 0; k < workload->set_count; k++) {
         set_release(&workload->sets[k]);
-        set_release(&workload->scenes[k].start);
+        scene_release(&workload->scenes[k]);
     }
 }

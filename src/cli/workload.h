@@ -9,7 +9,8 @@ extern int scene_steps, plan_reuse;
 
 /* clang-format off */
 #define STEPS_OPTION \
-    {"steps", 0, 0, "N", "That a generated scene runs before it is timed; default 240.", \
+    {"steps", 0, 0, "N", \
+     "That a generated scene runs; default 240. The last quarter of them is timed.", \
      take_whole, OWN(scene_steps), 1, 1e6}
 #define REUSE_OPTION \
     {"reuse", 0, 0, "N", "Solves that share a plan in the cost that is ranked; default 1.", \
@@ -37,7 +38,7 @@ bool workload_open(struct workload *workload, const struct arguments *arguments,
 bool workload_is_skipped(const struct workload *workload, const struct arguments *arguments,
                          const char *input, size_t *skipped);
 
-/* Runs a generated scene up to the step that is timed. Any other set stays as it is. */
+/* Runs a generated scene, and records the steps that are timed. Any other set stays as it is. */
 bool workload_run(struct workload *workload, carom_solver *solver, struct failure *failure);
 
 void workload_close(struct workload *workload);

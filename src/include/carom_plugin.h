@@ -25,12 +25,14 @@ enum {
 enum {
     CAROM_PLUGIN_THREADED = 1,      /* it is timed on each count of threads */
     CAROM_PLUGIN_IMPULSES_ONLY = 2, /* `answer` writes no velocities, and they are worked out */
-    CAROM_PLUGIN_ADAPTER = 4 /* its other functions only convert, so `solve` alone is timed */
+    CAROM_PLUGIN_ADAPTER = 4,  /* its other functions only convert, so `solve` alone is timed */
+    CAROM_PLUGIN_ANY_SCENE = 8 /* an engine whose steps also take driven walls, and boxes in 3D */
 };
 
 /* A row for each body, in double precision.
  * In 2D, one of length 0 is a disc. Any other is a segment if it is fixed, and else a box of that
- * length and twice the radius.
+ * length and twice the radius. In a step, a fixed body that spins is a driven wall, and a box. It
+ * moves at its velocity, which is turned by omega * dt after each step.
  * In 3D, one with a normal is a fixed plane through its place. One with a height is a box, whose
  * length, width and height lie along x, y and z until its quaternion turns it. Any other is a
  * sphere. */
@@ -41,8 +43,9 @@ typedef struct carom_plugin_shapes {
     double friction;
     double restitution, gravity_x, gravity_y;                  /* 0 unless it is a step */
     carom_column z, nx, ny, nz, width, height, qw, qx, qy, qz; /* in 3D, which has no angle */
-    carom_output out_z; /* in a 3D step, which has only spheres and planes */
+    carom_output out_z;                                        /* in a 3D step */
     double gravity_z;
+    carom_output out_qw, out_qx, out_qy, out_qz; /* in a 3D step of boxes */
 } carom_plugin_shapes;
 
 /* It is the user's set, or a small one with the same columns that the plug-in is checked on.
@@ -83,8 +86,8 @@ typedef struct carom_plugin {
     void (*close)(void *state);
 
     /* Null, except in an engine that finds its own contacts among the shapes: the touching pairs
-     * that it last solved. It answers with no impulses. In a step it is restored once, and each
-     * `solve` takes the scene's next step. */
+     * that it last solved. It answers with no impulses. In a step it is restored once after
+     * each `open`, and each `solve` takes the scene's next step. */
     size_t (*touching)(void *state);
     /* For such an engine, and optional: how much of the last `solve` its solver took. */
     double (*seconds)(void *state);

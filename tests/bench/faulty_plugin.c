@@ -12,6 +12,7 @@
 
 carom_plugin carom_this_plugin;
 static char name[64];
+static int solves; /* since the latest restore */
 
 static int is(const char *fault)
 {
@@ -27,6 +28,7 @@ static void restore_badly(void *state)
 {
     static int calls;
     struct solver *s = state;
+    solves = 0;
     if (!is("forgetful") || calls++ < 3)
         restore(state);
     for (size_t k = 0; has("frictionless") && k < s->set->contacts->count; k++)
@@ -58,6 +60,7 @@ static const char *solve_badly(void *state, int sweeps)
 {
     static int calls;
     struct solver *s = state;
+    solves++;
     if (is("crash"))
         abort();
     if (is("quitter"))
@@ -88,7 +91,7 @@ static const char *solve_badly(void *state, int sweeps)
 static void place_badly(const carom_plugin_set *set)
 {
     const carom_plugin_shapes *shapes = set->shapes;
-    const double rise = has("rising") ? 1e3 : has("falling") ? -1e3 : 0;
+    const double rise = has("rising") ? 1e3 : has("falling") ? -1e3 : has("clocked") ? -1e-3 : 0;
     for (size_t k = 0; shapes && k < set->bodies->count; k++) {
         carom_plugin_put(shapes->out_x, k, carom_plugin_get(shapes->x, k) + (has("far") ? 1e6 : 0));
         carom_plugin_put(shapes->out_y, k,
@@ -103,6 +106,12 @@ static void answer_badly(void *state)
     if (!is("silent"))
         answer(state);
     place_badly(((struct solver *)state)->set);
+}
+
+static double a_microsecond_for_each_solve(void *state)
+{
+    (void)state;
+    return 1e-6 * solves;
 }
 
 static size_t touching(void *state)
@@ -206,6 +215,7 @@ __attribute__((constructor)) static void choose_fault(void)
     api->takes ^= is("solid") ? CAROM_PLUGIN_2D | CAROM_PLUGIN_3D : 0;
     api->takes |= has("engine") || has("step") ? CAROM_PLUGIN_STEP : 0;
     api->touching = has("engine") ? touching : NULL;
+    api->seconds = has("clocked") ? a_microsecond_for_each_solve : NULL;
     const unsigned kinds = CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_TOLERANCE | CAROM_PLUGIN_PAIRS;
     if (has("stepper") || has("spatial"))
         *api = (carom_plugin){

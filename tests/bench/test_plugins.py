@@ -121,6 +121,13 @@ class GoodAnswers(Case):
         self.assertEqual(set(rows), {1, 2})
         self.assertLess(rows[2]["deviation"], 0.5)
 
+    def test_an_engine_is_timed_on_the_same_last_steps_in_every_round(self):
+        flags = ["--steps", "16", "--filter", "step/engine", *self.plugins("engine_clocked")]
+        results = self.bench("heap:100", "tumbler:100", *flags)
+        times = [round(row["real_time"]) for row in results["benchmarks"]]
+        self.assertEqual(times, [(13000 + 16000) // 2] * 2)
+        self.assert_named(reasons(results, "skipped"), {"engine_clocked": "no driven walls"})
+
     def test_a_set_that_it_does_not_take_is_skipped_by_name(self):
         plugins = self.plugins("good", "solid", "stepper")
         causes = {"good": "only round contacts", "solid": "in 2D", "stepper": "networks"}

@@ -428,6 +428,16 @@ class Files(FigureCase):
         self.assertIn("|scalar/colour/threads:2|3.00|-4|5|6|", page)
         self.assertEqual(page.count("|-4|5|6|"), 1)
 
+    def test_a_repeated_step_of_an_earlier_release_stands_apart_from_a_moving_one(self):
+        flags = ["--filter", "step/scalar/colour", "--threads", "1", "--steps", "3", *QUICK]
+        data = self.json("bench", "pyramid:100", *flags)
+        self.write("new.json", json.dumps(data))
+        for row in data["benchmarks"]:
+            del row["timed_steps"]
+        page = self.page_of(self.write("old.json", json.dumps(data)), "new.json")
+        for name in ["pyramid/100/steps:3", "pyramid/100/steps:3/repeated"]:
+            self.assertRegex(page, rf"\|{name} ?\|scalar/colour/threads:1\|")
+
     def test_machines_are_labelled_by_little_more_than_tells_them_apart(self):
         def other(**context):
             return lambda data: data["context"].update(processor="P", flags="-O3 -long", **context)

@@ -67,7 +67,7 @@ class Run(CommandCase):
         benched = self.json("bench", *flags, "--no-limits", "--filter", "scalar", *rounds)
         tuned = self.json("tune", *flags, "--budget", "0")["sets"]
         costs = [("total", 4, "a solve and 1/4 of a plan"), ("solve", 1, "a solve alone")]
-        costs.append(("step", 1, "a whole step with its plan"))
+        costs.append(("step", 1, "a step of the moving scene with its hand-over"))
         for choices in [tuned] + [[s["recommendation"] for s in r["sets"]] for r in (ran, benched)]:
             self.assertEqual([tuple(choice["cost"].values()) for choice in choices], costs)
         choice = ran["sets"][0]["recommendation"]

@@ -6,6 +6,7 @@ import re
 from command_case import CAROM, QUICK, CommandCase, is_sanitised, need, read_csv
 
 MEASURES = ("sinking", "overlap", "jitter")
+SHARES = ("share_added", "share_removed", "share_set")
 ONE = ("--kernel", "scalar", "--schedule", "colour", "--threads", "1")
 OWN = "scalar/colour/threads:1"
 
@@ -39,7 +40,50 @@ class Step(CommandCase):
         ending = "/steps:3/substeps:8/hertz:20/ordering:greedy"
         self.assertEqual(self.steps(results)[OWN]["name"], f"pyramid/60/step/{OWN}{ending}")
         self.assertEqual(results["sets"][0]["ordering"], "greedy")
-        self.assertEqual(self.bench("pyramid:60", *ONE)["sets"][0]["ordering"], "manifold")
+
+    def test_a_scene_with_an_ordering_repeats_one_step_and_says_so(self):
+        for ordering in ["hashed", "given"]:
+            flags = ["pyramid:60", *ONE, "--steps", "3", "--ordering", ordering]
+            results = self.bench(*flags)
+            (row,) = self.steps(results).values()
+            self.assertEqual(row["name"], f"pyramid/60/step/{OWN}/steps:3/ordering:{ordering}")
+            self.assertEqual(results["sets"][0]["ordering"], ordering)
+            self.assertFalse({"timed_steps", *MEASURES, *SHARES} & set(row))
+        table = self.carom("bench", *flags, "--no-limits", *QUICK).stdout
+        self.assertIn("one step repeated", table)
+
+    def test_every_variant_replays_the_last_quarter_of_a_scene_with_the_same_bits(self):
+        flags = [
+            "--steps",
+            "40",
+            "--threads",
+            "1,2",
+            "--filter",
+            "step/.*/colour",
+            "--repetitions",
+            "1",
+        ]
+        rows = [
+            r for r in self.steps(self.bench("tumbler:1500", *flags)).values() if "checksum" in r
+        ]
+        self.assertGreater(len(rows), 1)
+        self.assertEqual(
+            {(r["timed_steps"], r["checksum"]) for r in rows}, {(10, rows[0]["checksum"])}
+        )
+        self.assertTrue(all(0 < rows[0][key] <= 1 for key in SHARES), rows[0])
+
+    def test_a_scene_at_rest_hands_nothing_over(self):
+        row = self.steps(self.bench("pyramid:60", *ONE, "--filter", "step/scalar"))[OWN]
+        self.assertEqual([row[key] for key in SHARES], [0, 0, 0])
+        self.assertLess(row["sleep_step"], 240)
+
+    def test_the_peers_turn_the_tumbler_as_we_do(self):
+        rows = self.steps(self.bench("tumbler:400", *ONE, "--steps", "120", "--repetitions", "1"))
+        self.assertEqual([row["kernel"] for row in rows.values()], ["scalar", *self.peers()])
+        for row in rows.values():
+            self.assertEqual(row["timed_steps"], 30)
+            self.assertFalse({"sinking", "jitter", "lean", "sleep_step"} & set(row))
+            self.assertTrue(0 < row["overlap"] < 0.0125, row)  # a twentieth of a box
 
     def test_rows_share_a_divisor_and_say_how_they_compare_with_each_peer(self):
         for scene in ["pyramid:300", "heap:300"]:
@@ -55,7 +99,11 @@ class Step(CommandCase):
             for row in rows.values():
                 over, equal = (f"{key}_{row['kernel']}" for key in ["over", "equal_quality"])
                 self.assertAlmostEqual(own[over] * own["real_time"] / row["real_time"], 1, 4)
-                within = all(own[key] <= max(1.2 * row[key], 1e-3) for key in MEASURES)
+                within = all(
+                    own[key] <= max(1.2 * row[key], 1e-3)
+                    for key in (*MEASURES, "lean")
+                    if key in own
+                )
                 self.assertEqual((own[equal], line[equal]), (within, json.dumps(within)))
             for key in MEASURES:
                 self.assertAlmostEqual(float(line[key]), own[key], 5)
@@ -82,7 +130,7 @@ class Step(CommandCase):
     def test_a_captured_step_is_timed_as_it_is(self):
         rows = self.steps(self.bench(self.captured(), *ONE))
         self.assertEqual(list(rows), [OWN])
-        self.assertNotIn("sinking", rows[OWN])
+        self.assertFalse({"timed_steps", *MEASURES} & set(rows[OWN]))
         self.assertEqual(rows[OWN]["checksum"], self.json("solve", "captured")["checksum"])
 
     def test_experiments_are_left_out_by_name(self):
@@ -137,3 +185,11 @@ class Step(CommandCase):
         words = ["--input", "heap:100", "--threshold", "1000%", "--filter", "step/scalar/colour"]
         text = self.carom("compare", CAROM, CAROM, *words, "--json").stdout
         self.assertIn(f"heap/100/step/{OWN}", text)
+
+    def test_a_repeated_step_of_an_earlier_release_is_not_compared_with_a_moving_one(self):
+        results = self.bench("heap:100", *ONE, "--steps", "4", "--filter", "step/scalar")
+        self.write("new.json", json.dumps(results))
+        for row in results["benchmarks"]:
+            del row["timed_steps"]
+        self.write("old.json", json.dumps(results))
+        self.refused(["compare", "old.json", "new.json"], "one side repeats a step")

@@ -204,6 +204,7 @@ class Timing(CommandCase):
         sets = ["spheres:200", "boxes:200", "boxes:200,state=pairs", "boxes:200,state=step"]
         flags = ["--kernel", "scalar", "--schedule", "colour", "--threads", "1", "--no-limits"]
         flags += ["--precision", "single,double", "--filter", "/(scalar|plain)/", "--convergence"]
+        flags += ["--steps", "4"]
         results = self.json("bench", *sets, *flags, *QUICK, "--repetitions", "1")
         network = ["plan", "load", "sweep", "store", "solve", "total"]
         stages = [network, network, ["solve"], ["plan", "step"]]
@@ -213,7 +214,7 @@ class Timing(CommandCase):
                 own = [r for r in rows if (r["kernel"], r["precision"]) == ("scalar", precision)]
                 self.assertEqual([row["stage"] for row in own], expected)
                 solved = self.json("solve", name, "--precision", precision)
-                self.assertEqual(own[-1]["checksum"], solved["checksum"])
+                self.assertEqual(own[-1]["checksum"] == solved["checksum"], "step" not in name)
             plain = [row["stage"] for row in rows if row["kernel"] == "plain"]
             self.assertEqual(plain, [] if "step" in name else [s for s in expected if s != "plan"])
         at_rest = ["spheres:60,state=rest", "--relative-tolerance", "1e-2", "--no-limits"]

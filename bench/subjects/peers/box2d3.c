@@ -2,6 +2,7 @@
 #include <box2d/box2d.h>
 
 #define BOX(name) b2##name
+#define BOX_VECTOR b2Vec2
 #include "box_world.h"
 
 #include <math.h>
@@ -14,7 +15,9 @@ static void set_gravity(b2WorldDef *definition, const carom_plugin_shapes *shape
 static b2BodyId add_body(const struct world *world, struct peer_body body)
 {
     b2BodyDef definition = b2DefaultBodyDef();
-    definition.type = body.mass > 0 ? b2_dynamicBody : b2_staticBody;
+    definition.type = body.mass > 0    ? b2_dynamicBody
+                      : body.is_driven ? b2_kinematicBody
+                                       : b2_staticBody;
     definition.position.x = (float)body.place[0];
     definition.position.y = (float)body.place[1];
     definition.rotation = (b2Rot){(float)cos(body.angle), (float)sin(body.angle)};
@@ -28,7 +31,7 @@ static b2BodyId add_body(const struct world *world, struct peer_body body)
     shape.material.restitution = (float)world->set->shapes->restitution;
     if (body.half_edges[0] == 0) {
         b2CreateCircleShape(id, &shape, &(b2Circle){{0, 0}, radius});
-    } else if (body.mass == 0) {
+    } else if (definition.type == b2_staticBody) {
         b2CreateSegmentShape(id, &shape, &(b2Segment){{-half, 0}, {half, 0}});
     } else {
         b2Polygon box = b2MakeBox(half, radius);

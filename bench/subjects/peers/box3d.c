@@ -2,6 +2,7 @@
 #include <box3d/box3d.h>
 
 #define BOX(name) b3##name
+#define BOX_VECTOR b3Vec3
 #define BOX_CONSTRAINT_STAGE constraints
 #include "box_world.h"
 
@@ -59,9 +60,11 @@ static void answer(void *context)
         const b3Vec3 v = b3Body_GetLinearVelocity(world->bodies[k]),
                      w = b3Body_GetAngularVelocity(world->bodies[k]);
         const b3Pos at = b3Body_GetPosition(world->bodies[k]);
+        const b3Quat q = b3Body_GetRotation(world->bodies[k]);
         peer_put_motion(world->set, k,
                         (struct peer_body){.place = {at.x, at.y, at.z},
                                            .v = {v.x, v.y, v.z},
+                                           .turn = {q.v.x, q.v.y, q.v.z, q.s},
                                            .omega = {w.x, w.y, w.z}});
     }
 }

@@ -1,6 +1,7 @@
 /* What the adapters of Box2D 3 and Box3D share, for the two name their functions alike. Define:
  *
  *     BOX(name)              the engine's function or type of that name
+ *     BOX_VECTOR             its type of vector
  *     BOX_CONSTRAINT_STAGE   the member of its profile that times the whole solver
  *
  * A sub-step has one relax pass, which has friction, so each stands for a sweep. The engine's own
@@ -15,6 +16,7 @@
 
 struct world {
     const carom_plugin_set *set;
+    size_t steps;
     BOX(WorldId) id;
     BOX(BodyId) bodies[];
 };
@@ -38,6 +40,7 @@ static const char *open_world(const carom_plugin_set *set, void **state)
     definition.enableContinuous = set->dt > 0;
     definition.workerCount = set->threads;
     world->set = set;
+    world->steps = 0;
     world->id = BOX(CreateWorld)(&definition);
     BOX(World_EnableWarmStarting)(world->id, set->dt > 0);
     for (size_t k = 0; k < set->bodies->count; k++)
@@ -45,15 +48,22 @@ static const char *open_world(const carom_plugin_set *set, void **state)
     return NULL;
 }
 
+static void drive_wall(void *context, size_t row, double vx, double vy)
+{
+    const BOX(BodyId) wall = ((const struct world *)context)->bodies[row];
+    BOX_VECTOR v = {.x = (float)vx, .y = (float)vy};
+    BOX(Body_SetLinearVelocity)(wall, v);
+}
+
 /* Its workers spin only within a step, and then wait on a semaphore. */
 static const char *solve(void *context, int sweeps)
 {
     const int substeps = 4; /* as its manual advises */
-    const struct world *world = context;
-    if (world->set->dt > 0)
-        BOX(World_Step)(world->id, (float)world->set->dt, substeps);
-    else
-        BOX(World_Step)(world->id, PEER_TIME_STEP, sweeps);
+    struct world *world = context;
+    const carom_plugin_set *set = world->set;
+    BOX(World_Step)
+    (world->id, set->dt > 0 ? (float)set->dt : PEER_TIME_STEP, set->dt > 0 ? substeps : sweeps);
+    peer_drive_walls(set, ++world->steps, drive_wall, world);
     return NULL;
 }
 

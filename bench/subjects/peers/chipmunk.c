@@ -16,6 +16,7 @@ struct world {
     cpConstraint clock; /* first, so that the engine's pointer to it is one to the world */
     uint64_t started_ns, stopped_ns;
     const carom_plugin_set *set;
+    size_t steps;
     cpSpace *space;
     cpShape *shapes[];
 };
@@ -58,14 +59,17 @@ static void set_motion(cpBody *made, struct peer_body body)
 
 static cpShape *add_body(const struct world *world, struct peer_body body)
 {
-    cpBody *made = cpSpaceAddBody(
-        world->space, body.mass > 0 ? cpBodyNew(body.mass, body.inertia[2]) : cpBodyNewStatic());
+    cpBody *made =
+        cpSpaceAddBody(world->space, body.mass > 0    ? cpBodyNew(body.mass, body.inertia[2])
+                                     : body.is_driven ? cpBodyNewKinematic()
+                                                      : cpBodyNewStatic());
     set_motion(made, body);
     cpBodySetAngle(made, body.angle);
     const double half = body.half_edges[0];
-    cpShape *shape = half == 0        ? cpCircleShapeNew(made, body.radius, cpvzero)
-                     : body.mass == 0 ? cpSegmentShapeNew(made, cpv(-half, 0), cpv(half, 0), 0)
-                                      : cpBoxShapeNew(made, 2 * half, 2 * body.radius, 0);
+    cpShape *shape = half == 0 ? cpCircleShapeNew(made, body.radius, cpvzero)
+                     : body.mass == 0 && !body.is_driven
+                         ? cpSegmentShapeNew(made, cpv(-half, 0), cpv(half, 0), 0)
+                         : cpBoxShapeNew(made, 2 * half, 2 * body.radius, 0);
     /* It multiplies the two shapes' values. */
     cpShapeSetFriction(shape, sqrt(world->set->shapes->friction));
     cpShapeSetElasticity(shape, sqrt(world->set->shapes->restitution));
@@ -183,13 +187,19 @@ static void restore(void *context)
     }
 }
 
+static void drive_wall(void *context, size_t row, double vx, double vy)
+{
+    cpBodySetVelocity(cpShapeGetBody(((struct world *)context)->shapes[row]), cpv(vx, vy));
+}
+
 /* A scene keeps the engine's own count of iterations. */
 static const char *solve(void *context, int sweeps)
 {
-    const struct world *world = context;
+    struct world *world = context;
     if (world->set->dt == 0)
         cpSpaceSetIterations(world->space, sweeps);
     cpSpaceStep(world->space, world->set->dt > 0 ? world->set->dt : PEER_TIME_STEP);
+    peer_drive_walls(world->set, ++world->steps, drive_wall, world);
     return NULL;
 }
 

@@ -47,7 +47,8 @@ struct peer_body peer_motion_at(const carom_plugin_set *set, size_t row)
 {
     const carom_bodies *bodies = set->bodies;
     struct peer_body body = {.angle = carom_plugin_get(set->shapes->angle, row),
-                             .spin = carom_plugin_get(bodies->omega, row)};
+                             .spin = carom_plugin_get(bodies->omega, row),
+                             .is_driven = is_driven_wall(set, row)};
     vector_into(body.place, place_at(set->shapes, row));
     vector_into(body.v, vector_at(bodies->vx, bodies->vy, bodies->vz, row));
     vector_into(body.omega, vector_at(bodies->omega_x, bodies->omega_y, bodies->omega_z, row));
@@ -60,16 +61,31 @@ void peer_put_motion(const carom_plugin_set *set, size_t row, struct peer_body b
     const carom_plugin_shapes *shapes = set->shapes;
     const carom_output place[] = {shapes->out_x, shapes->out_y, shapes->out_z},
                        v[] = {bodies->out_vx, bodies->out_vy, bodies->out_vz},
-                       omega[] = {bodies->out_omega_x, bodies->out_omega_y, bodies->out_omega_z};
-    if (carom_plugin_get(bodies->inv_mass, row) == 0) /* a slab's centre is not in its plane */
-        vector_into(body.place, place_at(shapes, row));
+                       omega[] = {bodies->out_omega_x, bodies->out_omega_y, bodies->out_omega_z},
+                       turn[] = {shapes->out_qx, shapes->out_qy, shapes->out_qz};
+    if (carom_plugin_get(bodies->inv_mass, row) == 0 && !is_driven_wall(set, row))
+        vector_into(body.place, place_at(shapes, row)); /* a slab's centre is not in its plane */
     for (size_t k = 0; k < 3; k++) {
         carom_plugin_put(place[k], row, body.place[k]);
         carom_plugin_put(v[k], row, body.v[k]);
         carom_plugin_put(omega[k], row, body.omega[k]);
+        carom_plugin_put(turn[k], row, body.turn[k]);
     }
+    carom_plugin_put(shapes->out_qw, row, body.turn[3]);
     carom_plugin_put(shapes->out_angle, row, body.angle);
     carom_plugin_put(bodies->out_omega, row, body.spin);
+}
+
+void peer_drive_walls(const carom_plugin_set *set, size_t steps,
+                      void (*drive)(void *world, size_t row, double vx, double vy), void *world)
+{
+    for (size_t row = 0; row < set->bodies->count; row++) {
+        if (!is_driven_wall(set, row))
+            continue;
+        const struct peer_body wall = peer_motion_at(set, row);
+        const double angle = wall.spin * set->dt * (double)steps, c = cos(angle), s = sin(angle);
+        drive(world, row, c * wall.v[0] - s * wall.v[1], s * wall.v[0] + c * wall.v[1]);
+    }
 }
 
 static struct peer_body slab_under(const carom_plugin_set *set, struct vector at, struct vector n)

@@ -9,9 +9,24 @@ static const struct {
     unsigned kind;
     const char *round_shapes;
     enum shape_column of_a_box;  /* a size that every box has */
-    enum shape_column moving[3]; /* what an engine's step gives */
-} spaces[SPACE_COUNT] = {{CAROM_PLUGIN_2D, "discs", SHAPE_RADIUS, {SHAPE_X, SHAPE_Y, SHAPE_ANGLE}},
-                         {CAROM_PLUGIN_3D, "spheres", SHAPE_HEIGHT, {SHAPE_X, SHAPE_Y, SHAPE_Z}}};
+    column_mask moving, turning; /* what an engine's step gives, and what it adds for boxes */
+} spaces[SPACE_COUNT] = {
+    {CAROM_PLUGIN_2D, "discs", SHAPE_RADIUS, COLUMNS(SHAPE_X, SHAPE_Y) | COLUMN(SHAPE_ANGLE), 0},
+    {CAROM_PLUGIN_3D, "spheres", SHAPE_HEIGHT, COLUMNS(SHAPE_X, SHAPE_Y) | COLUMN(SHAPE_Z),
+     COLUMNS(SHAPE_QW, SHAPE_QZ)}};
+
+static column_mask turning_columns(const struct set *set)
+{
+    return set->outline == OUTLINE_BOXES ? spaces[set->space].turning : 0;
+}
+
+bool needs_any_scene(const struct set *start)
+{
+    bool needs = turning_columns(start) != 0;
+    for (size_t k = 0; k < start->bodies; k++)
+        needs |= set_is_fixed(start, k) && set_body_value(start, BODY_OMEGA, k) != 0;
+    return needs;
+}
 
 static unsigned kind_of(const struct set *set, bool to_tolerance)
 {
@@ -71,7 +86,7 @@ static void keep_what_shapes_carry(struct set *set)
                                       COLUMN(CONTACT_BIAS) | SURFACE_COLUMNS | WARM_COLUMNS);
     for (size_t k = 0; k < set->bodies; k++) {
         for (size_t axis = 0; axis < space->velocities; axis++) {
-            if (set_is_fixed(set, k))
+            if (set_is_fixed(set, k) && set_dt(set) == 0)
                 reals_put(set->body[space->velocity[axis]], k, 0);
             if (reals_present(set->body[space->kick[axis]]))
                 reals_put(set->body[space->kick[axis]], k, 0);
@@ -83,8 +98,8 @@ static bool describe_shapes(struct handover *handover, const struct set *set)
 {
     double *const *shape = set->shape, **moved = handover->moved;
     const double dt = set_dt(set);
-    for (size_t k = 0; dt > 0 && k < G_N_ELEMENTS(spaces->moving); k++)
-        if (!(moved[spaces[set->space].moving[k]] = calloc(set->bodies + 1, sizeof(double))))
+    EACH_COLUMN (k, dt > 0 ? spaces[set->space].moving | turning_columns(set) : 0)
+        if (!(moved[k] = calloc(set->bodies + 1, sizeof(double))))
             return false;
     handover->shapes =
         (carom_plugin_shapes){.size = sizeof handover->shapes,
@@ -107,7 +122,11 @@ static bool describe_shapes(struct handover *handover, const struct set *set)
                               .qx = CAROM_ARRAY(shape[SHAPE_QX]),
                               .qy = CAROM_ARRAY(shape[SHAPE_QY]),
                               .qz = CAROM_ARRAY(shape[SHAPE_QZ]),
-                              .out_z = CAROM_ARRAY(moved[SHAPE_Z])};
+                              .out_z = CAROM_ARRAY(moved[SHAPE_Z]),
+                              .out_qw = CAROM_ARRAY(moved[SHAPE_QW]),
+                              .out_qx = CAROM_ARRAY(moved[SHAPE_QX]),
+                              .out_qy = CAROM_ARRAY(moved[SHAPE_QY]),
+                              .out_qz = CAROM_ARRAY(moved[SHAPE_QZ])};
     for (size_t k = 0; dt > 0 && k < set->bodies; k++) {
         if (!set_is_fixed(set, k)) {
             handover->shapes.gravity_x = set_body_value(set, BODY_KICK_X, k) / dt;
@@ -169,8 +188,9 @@ bool handover_open(struct handover **made, const struct subject *subject, struct
                              .fixture = fixture,
                              .settings = problem->settings,
                              .refusal = SUBJECT_ERROR};
-    return copy_set(own, set) &&
-           handover_call(own, (struct calls){TIMED_PLAN, TIMED_PLAN, TIMED_LOAD}, 0);
+    if (own->settings.ordering == &ordering_given) /* its copy has no colours */
+        own->settings.ordering = NULL;
+    return copy_set(own, set) && handover_call(own, OPEN_AFRESH, 0);
 }
 
 static void close_plugin(struct handover *handover)
@@ -213,7 +233,7 @@ static const char *call(struct handover *handover, enum timed_stage stage, int s
     return reason;
 }
 
-bool handover_call(struct handover *handover, struct calls calls, int sweeps)
+bool handover_call(struct handover *handover, struct call_range calls, int sweeps)
 {
     const carom_plugin *api = &handover->plugin->api;
     struct stopwatch *watch = &handover->fixture->watch;
@@ -271,7 +291,7 @@ bool handover_answer(struct handover *handover)
     struct solution_column columns[SOLUTION_COLUMNS + SHAPE_COLUMNS];
     const size_t count = list_outputs(handover, columns);
     spoil_columns(columns, count);
-    handover_call(handover, (struct calls){TIMED_STORE, TIMED_STORE, TIMED_STORE}, 0);
+    handover_call(handover, (struct call_range){TIMED_STORE, TIMED_STORE, TIMED_STORE}, 0);
     if (set_checksum(&recast->set) != handover->checksum)
         return REFUSE(handover, SUBJECT_WRONG,
                       "it wrote to the set's input; only the out_ columns are its to write");

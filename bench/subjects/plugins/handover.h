@@ -12,7 +12,7 @@ struct handover {
     struct fixture *fixture; /* for its stopwatch and its solver */
     struct settings settings;
     /* Its own copy, in its precision, and its answer. An engine's has only what shapes can carry:
-     * no kick, bounce or warm start, and fixed bodies are at rest. */
+     * no kick, bounce or warm start, and outside a step fixed bodies are at rest. */
     struct recast recast;
     struct scales scales;
     uint64_t checksum;            /* of that copy */
@@ -35,6 +35,9 @@ struct handover {
 /* The kind of the problem, with its dimension. */
 unsigned plugin_kind(const struct problem *problem);
 
+/* Whether only an engine with the trait CAROM_PLUGIN_ANY_SCENE can run the scene. */
+bool needs_any_scene(const struct set *start);
+
 /* Makes a handover for the subject's plug-in, and calls `open` and `restore`. Destroy it either
  * way. */
 bool handover_open(struct handover **made, const struct subject *subject, struct fixture *fixture,
@@ -42,15 +45,16 @@ bool handover_open(struct handover **made, const struct subject *subject, struct
 void handover_destroy(struct handover *handover);
 
 /* The functions from `first` to `last`, by the stages that they stand for. */
-struct calls {
+struct call_range {
     enum timed_stage first, first_timed, last;
 };
 
-#define SOLVE_ON ((struct calls){TIMED_SWEEP, TIMED_SWEEP, TIMED_SWEEP})
-#define SOLVE_AFRESH ((struct calls){TIMED_LOAD, TIMED_SWEEP, TIMED_SWEEP})
+#define OPEN_AFRESH ((struct call_range){TIMED_PLAN, TIMED_PLAN, TIMED_LOAD})
+#define SOLVE_ON ((struct call_range){TIMED_SWEEP, TIMED_SWEEP, TIMED_SWEEP})
+#define SOLVE_AFRESH ((struct call_range){TIMED_LOAD, TIMED_SWEEP, TIMED_SWEEP})
 
 /* It is skipped if `open` gives a reason, and wrong if `solve` does. */
-bool handover_call(struct handover *handover, struct calls calls, int sweeps);
+bool handover_call(struct handover *handover, struct call_range calls, int sweeps);
 
 /* Calls `answer`, on columns that hold NaN. It is wrong if any number is then not finite, or if it
  * has written to its input. */

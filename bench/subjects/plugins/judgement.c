@@ -245,6 +245,12 @@ bool judge_impacts(struct handover *given)
 
 /* ---- Engines ---- */
 
+static double half_height(const struct handover *given, size_t body)
+{
+    return carom_plugin_get(given->shapes.radius, body) +
+           carom_plugin_get(given->shapes.height, body) / 2;
+}
+
 /* An engine may compute in single precision, and may push a little out of overlap. */
 bool judge_velocities(struct handover *given, struct answer *answer)
 {
@@ -252,8 +258,7 @@ bool judge_velocities(struct handover *given, struct answer *answer)
     const struct solution *solution = &given->recast.solution;
     struct energy_account work = measure_work(set, INFINITY, solution, FLT_EPSILON);
     for (size_t body = 0; body < set->bodies; body++) {
-        const double radius = carom_plugin_get(given->shapes.radius, body) +
-                              carom_plugin_get(given->shapes.height, body) / 2;
+        const double radius = half_height(given, body);
         const double push[MOST_VELOCITIES] = {1e-3 * radius};
         double before[MOST_VELOCITIES], after[MOST_VELOCITIES];
         reference_initial(set, body, false, before);
@@ -279,8 +284,15 @@ bool judge_scene(struct handover *given, const struct scene *scene)
     const carom_plugin_shapes *shapes = &given->shapes;
     const struct vector gravity = {shapes->gravity_x, shapes->gravity_y, shapes->gravity_z};
     const double g = norm(gravity), time = set_dt(start) * (double)scene->steps;
-    double gained = 0, allowed = 0, fastest = 0, farthest = 0;
+    double gained = 0, allowed = 0, fastest = 0, farthest = 0, driven = 0;
     bool moved = false, held = false;
+    for (size_t body = 0; body < start->bodies; body++) {
+        double v[MOST_VELOCITIES];
+        reference_initial(start, body, false, v);
+        if (is_driven_wall(&given->given, body))
+            driven =
+                fmax(driven, speed_of(start, v, set_shape_value(start, SHAPE_LENGTH, body) / 2));
+    }
     for (size_t body = 0; body < start->bodies; body++) {
         if (set_is_fixed(start, body))
             continue;
@@ -291,10 +303,11 @@ bool judge_scene(struct handover *given, const struct scene *scene)
                                     move_along(given, start, SHAPE_Y, body),
                                     move_along(given, start, SHAPE_Z, body)};
         const double mass = 1 / set_body_value(start, BODY_INV_MASS, body),
-                     radius = start->shape[SHAPE_RADIUS][body], fall = dot(gravity, move);
+                     radius = half_height(given, body), fall = dot(gravity, move);
         gained += reference_energy(start, body, after) - reference_energy(start, body, before) -
                   mass * fall;
-        allowed += mass * g * radius; /* for pushing out of overlap */
+        /* For pushing out of overlap, and for a wall that lifts it, and throws it. */
+        allowed += mass * (g * (radius + driven * time) + 2 * driven * driven);
         fastest =
             fmax(fastest, fmax(speed_of(start, before, radius), speed_of(start, after, radius)));
         farthest = fmax(farthest, norm(move) - 4 * radius);

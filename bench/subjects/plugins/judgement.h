@@ -23,7 +23,7 @@ bool judge_impacts(struct handover *given);
 bool judge_velocities(struct handover *given, struct answer *answer);
 
 /* After an engine has run a scene: it moved, but not too far, held something up, and gained no
- * energy. */
+ * more energy than its walls can give. */
 bool judge_scene(struct handover *given, const struct scene *scene);
 
 #endif

@@ -38,4 +38,11 @@ static inline bool has_trait(const struct plugin *plugin, unsigned trait)
     return (plugin->api.traits & trait) != 0;
 }
 
+/* As carom_plugin.h defines one. */
+static inline bool is_driven_wall(const carom_plugin_set *set, size_t row)
+{
+    return set->dt > 0 && carom_plugin_get(set->bodies->inv_mass, row) == 0 &&
+           carom_plugin_get(set->bodies->omega, row) != 0;
+}
+
 #endif

@@ -25,9 +25,15 @@ const char *reason_to_decline(const struct plugin *plugin, const struct problem 
             return kinds[k].reason;
     if (is_engine(plugin) && (kind & (CAROM_PLUGIN_PAIRS | CAROM_PLUGIN_TOLERANCE)))
         return "it finds its own contacts, so it has no impulses to hold to a tolerance";
-    return is_engine(plugin) && (kind & CAROM_PLUGIN_STEP) && !problem->scene
-               ? "it finds its own contacts, so it needs a generated scene from its start, with "
-                 "one kind of body, which in 3D must be spheres"
+    if ((kind & CAROM_PLUGIN_STEP) && set_has_limits(problem->set))
+        return "it is given no step with damping, caps or locks";
+    if (!is_engine(plugin) || !(kind & CAROM_PLUGIN_STEP))
+        return NULL;
+    if (!problem->scene)
+        return "it finds its own contacts, so it needs a generated scene from its start, with one "
+               "kind of body and no --ordering";
+    return needs_any_scene(&problem->scene->start) && !has_trait(plugin, CAROM_PLUGIN_ANY_SCENE)
+               ? "it takes no driven walls, and no step of boxes in 3D"
                : NULL;
 }
 
@@ -36,15 +42,14 @@ static bool times_only_solve(const struct plugin *plugin)
     return is_engine(plugin) || has_trait(plugin, CAROM_PLUGIN_ADAPTER);
 }
 
-static struct calls calls_for(const struct plugin *plugin, enum timed_stage stage)
+static struct call_range calls_for(const struct plugin *plugin, enum timed_stage stage)
 {
-    /* A scene goes on from where it was, for an engine's warm start cannot be put back. */
     if (times_only_solve(plugin))
-        return is_engine(plugin) && stage == TIMED_STEP ? SOLVE_ON : SOLVE_AFRESH;
+        return SOLVE_AFRESH;
     if (stage <= TIMED_STORE)
-        return (struct calls){stage == TIMED_PLAN ? TIMED_PLAN : TIMED_LOAD, stage, stage};
+        return (struct call_range){stage == TIMED_PLAN ? TIMED_PLAN : TIMED_LOAD, stage, stage};
     const enum timed_stage first = stage == TIMED_SOLVE ? TIMED_LOAD : TIMED_PLAN;
-    return (struct calls){first, first, TIMED_STORE};
+    return (struct call_range){first, first, TIMED_STORE};
 }
 
 static int sweeps_of(const struct subject *self, const struct handover *handover)
@@ -62,10 +67,27 @@ static bool activate(struct subject *self, struct fixture *fixture, struct failu
     return true;
 }
 
+/* An engine's state cannot be put back, so to reach the steps on which we are timed, it runs the
+ * scene from its start. The handover's seconds become their mean. */
+static bool time_scene(const struct subject *self, struct handover *handover)
+{
+    const size_t steps = handover->fixture->problem.scene->steps;
+    double sum = 0;
+    bool good = handover_call(handover, OPEN_AFRESH, 0);
+    for (size_t k = 0; good && k < steps; k++) {
+        good = handover_call(handover, SOLVE_ON, handover->settings.step.substeps);
+        sum += k + self->timed_steps >= steps ? handover->seconds : 0;
+    }
+    handover->seconds = sum / (double)self->timed_steps;
+    return good;
+}
+
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
     struct handover *handover = self->state;
-    if (handover_call(handover, calls_for(self->plugin, stage), sweeps_of(self, handover)))
+    if (times_moving_scene(self, stage)
+            ? time_scene(self, handover)
+            : handover_call(handover, calls_for(self->plugin, stage), sweeps_of(self, handover)))
         return handover->seconds;
     fixture->trouble = handover->why;
     return -1;
@@ -185,17 +207,6 @@ static bool check_engine(struct subject *self, struct handover *handover)
                   self->units, pairs);
 }
 
-static bool take_steps(void *context, size_t steps)
-{
-    struct handover *handover = context;
-    for (size_t k = 0; k < steps; k++) {
-        progress_show(handover->plugin->api.name, k, steps);
-        if (!handover_call(handover, SOLVE_ON, handover->settings.step.substeps))
-            return false;
-    }
-    return handover_answer(handover);
-}
-
 /* Its time has our divisor, so that the ratio of two rows is that of their steps. */
 static bool check_scene(struct subject *self, struct handover *handover)
 {
@@ -206,8 +217,14 @@ static bool check_scene(struct subject *self, struct handover *handover)
     for (size_t k = 0; k < set_space(&now)->velocities; k++)
         now.body[set_space(&now)->velocity[k]] = handover->recast.solution.velocity[k];
     handover->refusal = SUBJECT_WRONG; /* also if the places that it gives cannot be measured */
-    if (!scene_judge(scene, take_steps, handover, &now, &self->quality, &handover->why))
-        return false;
+    struct judge judge = {.start = &scene->start, .steps = scene->steps};
+    for (size_t k = 0; k < scene->steps; k++) {
+        progress_show(handover->plugin->api.name, k, scene->steps);
+        if (!handover_call(handover, SOLVE_ON, handover->settings.step.substeps) ||
+            !handover_answer(handover) || !judge_after_step(&judge, &now, &handover->why))
+            return false;
+    }
+    self->quality = judge.quality;
     self->touching = handover_touching(handover);
     return judge_scene(handover, scene);
 }
@@ -378,6 +395,7 @@ struct subject plugin_subject_at(const struct plugin *plugin, const struct probl
         plugin_kind(problem) & CAROM_PLUGIN_TOLERANCE
             ? converging_plugin(plugin, threads)
             : subject_in(stages[procedure_of(problem->set)->work], plugin, threads);
+    subject.timed_steps = is_engine(plugin) ? timed_steps_of(problem->scene) : 0;
     subject.reason_to_skip = reason_to_decline(plugin, problem);
     return subject;
 }
