@@ -31,7 +31,6 @@ static carom_status make_layout(carom_solver *solver)
 {
     struct persistent *self = &solver->persistent;
     struct state *state = &solver->state;
-    layout_leave(self, state, false);
     state->space = self->space;
     state->precision = self->precision;
     state->world = CAROM_NO_WORLD;
@@ -45,9 +44,7 @@ static carom_status make_layout(carom_solver *solver)
                          false,
                          2 * solver->step_options.substeps},
         self->bodies.rows);
-    struct team_request team = team_for(solver, &state->variant);
-    team.threads = 1;
-    run_team(solver, team, lay_out, solver);
+    run_team(solver, team_for(solver, &state->variant), lay_out, solver);
     solver->stale = self->layout.is_made ? NULL : "the latest carom_advance failed";
     return solver->error.public.status;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* A part is whole groups of bodies, and so whole cache lines of them. */
-enum { GROUP_BODIES = 16, LEAST_SPARE_SLOTS = 16 };
+enum { GROUP_BODIES = 16, LEAST_SPARE_SLOTS = 16, PIECE_MANIFOLDS = 2048 };
 /* A smaller colour costs one thread less than a barrier would. */
 enum { FEWEST_TO_SHARE = 32 };
 enum {
@@ -40,17 +40,49 @@ void history_copy(const struct persistent *self, const struct state *state, size
     at.store->loops->take_history(&at.store->network, at.slot, false, history);
 }
 
-void layout_leave(struct persistent *self, const struct state *state, bool undoes)
+struct moving {
+    struct persistent *self;
+    const struct state *state;
+    bool undoes;
+};
+
+static bool take_histories(struct range rows, void *context)
 {
+    const struct moving *moving = context;
+    struct persistent *self = moving->self;
     uint8_t *places = MANIFOLD_ARRAY(self, uint8_t, PLACES);
-    for (size_t row = 0; self->layout.is_made && row < self->manifolds.rows; row++) {
+    for (size_t row = rows.begin; row < rows.end; row++) {
         if (places[row] == IN_ITS_SLOT) {
-            const struct point at = slot_of_manifold(self, state, row);
-            at.store->loops->take_history(&at.store->network, at.slot, undoes,
+            const struct point at = slot_of_manifold(self, moving->state, row);
+            at.store->loops->take_history(&at.store->network, at.slot, moving->undoes,
                                           history_of(self, row));
         }
         places[row] = HAS_NO_SLOT;
     }
+    return true;
+}
+
+static void put_history(struct persistent *self, const struct state *state, size_t row)
+{
+    const struct point at = slot_of_manifold(self, state, row);
+    at.store->loops->put_history(&at.store->network, at.slot, history_of(self, row));
+    MANIFOLD_ARRAY(self, uint8_t, PLACES)[row] = IN_ITS_SLOT;
+}
+
+/* Of the rows in the queue. */
+static bool put_histories(struct range places, void *context)
+{
+    const struct moving *moving = context;
+    for (size_t k = places.begin; k < places.end; k++)
+        put_history(moving->self, moving->state, MANIFOLD_ARRAY(moving->self, uint32_t, QUEUE)[k]);
+    return true;
+}
+
+void layout_leave(struct persistent *self, const struct state *state, bool undoes)
+{
+    if (self->layout.is_made)
+        take_histories((struct range){0, self->manifolds.rows},
+                       &(struct moving){self, state, undoes});
     self->layout.is_made = false;
 }
 
@@ -122,22 +154,23 @@ static void make_padding(struct layout *layout, struct plan *plan, const struct 
     layout->record_of[slot] = 0;
 }
 
-static void enter_slot(struct persistent *self, const struct state *state, size_t row,
-                       uint32_t slot)
+static void enter_slot(struct persistent *self, size_t row, uint32_t slot)
 {
     self->layout.record_of[slot] = (uint32_t)row * record_step(self);
     MANIFOLD_ARRAY(self, uint32_t, SLOTS)[row] = slot;
-    MANIFOLD_ARRAY(self, uint8_t, PLACES)[row] = IN_ITS_SLOT;
-    const struct point at = slot_of_manifold(self, state, row);
-    at.store->loops->put_history(&at.store->network, at.slot, history_of(self, row));
+}
+
+static bool tables_moved(const struct persistent *self)
+{
+    return self->manifolds.room != self->layout.manifold_room ||
+           self->bodies.room != self->layout.body_room;
 }
 
 /* Whether slots can still be given and taken one at a time. */
 static bool can_change(struct persistent *self)
 {
     struct layout *layout = &self->layout;
-    layout->is_outgrown |= !layout->buckets || self->manifolds.room != layout->manifold_room ||
-                           self->bodies.room != layout->body_room;
+    layout->is_outgrown |= !layout->buckets || tables_moved(self);
     return layout->is_made && !layout->is_outgrown;
 }
 
@@ -164,7 +197,7 @@ static void append(struct persistent *self, struct state *state, struct bucket *
     const unsigned mark = mark_of(self, row);
     plan->ends[slot].a = mark & MARK_A_FIXED ? take_copy(layout, plan, numbers.a) : numbers.a;
     plan->ends[slot].b = mark & MARK_B_FIXED ? take_copy(layout, plan, numbers.b) : numbers.b;
-    enter_slot(self, state, row, slot);
+    enter_slot(self, row, slot);
 }
 
 void layout_add(struct persistent *self, struct state *state, size_t row)
@@ -179,8 +212,10 @@ void layout_add(struct persistent *self, struct state *state, size_t row)
     layout->is_outgrown =
         bucket->count - bucket->holes == bucket->room ||
         plan->wall_copy_count + most_copies > layout->copy_room + layout->free_copy_count;
-    if (!layout->is_outgrown)
-        append(self, state, bucket, row);
+    if (layout->is_outgrown)
+        return;
+    append(self, state, bucket, row);
+    put_history(self, state, row);
     layout->overflow_changed |= is_overflow(mark_of(self, row));
     layout->changes++;
 }
@@ -221,23 +256,35 @@ void layout_remove(struct persistent *self, struct state *state, size_t row)
     layout->overflow_changed |= is_overflow(mark_of(self, row));
 }
 
-bool layout_is_due(const struct persistent *self, const struct state *state)
+static size_t usual_spare_bodies(size_t rows)
 {
-    const struct layout *layout = &self->layout;
-    const size_t few = 256;
-    /* New contacts show that bodies have left the neighbours that they were numbered among. */
-    return !layout->is_made || layout->is_outgrown || self->bodies.rows > state->plan.bodies ||
-           self->manifolds.room != layout->manifold_room ||
-           self->bodies.room != layout->body_room ||
-           (layout->parts > 1 && layout->changes > layout->manifolds + few) ||
-           layout->hole_count > self->coloured / 8 + few ||
-           self->coloured + few < layout->manifolds / 2;
+    return rows / 32 + GROUP_BODIES;
+}
+
+/* Each step pays for the holes and for the bodies' spare rows, and threads pay for manifolds whose
+ * bodies have left their part. A new layout is due once that has added up to its own cost. */
+bool layout_is_due(struct persistent *self, const struct state *state)
+{
+    struct layout *layout = &self->layout;
+    const size_t steps_for_a_layout = 4, least_cost = 4096, rows = self->bodies.rows;
+    if (!layout->is_made || layout->is_outgrown || rows > state->plan.bodies || tables_moved(self))
+        return true;
+    const size_t usual = rows + usual_spare_bodies(rows);
+    layout->waste += layout->hole_count + (layout->parts > 1 ? layout->changes / 4 : 0) +
+                     (state->plan.bodies > usual ? (state->plan.bodies - usual) / 4 : 0);
+    return layout->waste > steps_for_a_layout * self->coloured + least_cost ||
+           (layout->parts > 1 && self->coloured < layout->manifolds / 2);
 }
 
 void layout_begin(struct persistent *self, struct state *state, struct dispatcher *dispatcher)
 {
     struct plan *plan = &state->plan;
-    const size_t spare = self->bodies.rows / 16 + GROUP_BODIES, wanted = self->bodies.rows + spare;
+    const size_t rows = self->bodies.rows;
+    const bool grows = self->layout.is_made && rows > plan->bodies;
+    const size_t wanted = rows + usual_spare_bodies(rows) + (grows ? rows / 2 : 0);
+    if (self->layout.is_made)
+        dispatch_range(dispatcher, self->manifolds.rows, PIECE_MANIFOLDS, take_histories,
+                       &(struct moving){self, state, false});
     *plan = (struct plan){.dispatcher = dispatcher,
                           .lanes = state->variant.kernel->lanes,
                           .bodies = wanted < self->bodies.room ? wanted : self->bodies.room,
@@ -322,7 +369,7 @@ static void make_room(struct layout *layout, struct plan *plan)
         plan->kind_slots[kind].first = (uint32_t)plan->slots;
         for (struct bucket *bucket = first; bucket < first + buckets_per_kind(layout); bucket++) {
             bucket->begin = (uint32_t)plan->slots;
-            bucket->room = (uint32_t)whole_blocks(plan, bucket->room + bucket->room / 2 + spare);
+            bucket->room = (uint32_t)whole_blocks(plan, 2 * (size_t)bucket->room + spare);
             plan->slots += bucket->room;
         }
         plan->kind_slots[kind].count = (uint32_t)plan->slots - plan->kind_slots[kind].first;
@@ -383,17 +430,19 @@ void layout_fill(struct persistent *self, struct state *state)
     layout->is_made = true;
     EACH_KIND (kind, plan->kinds)
         state->stores[kind].network.record_of = layout->record_of + plan->kind_slots[kind].first;
+    uint32_t *rows = MANIFOLD_ARRAY(self, uint32_t, QUEUE);
     if (layout->buckets) {
-        const uint32_t *sorted = MANIFOLD_ARRAY(self, uint32_t, QUEUE);
         plan->wall_copy_count = 0;
         for (size_t k = 0; k < self->coloured; k++)
-            append(self, state, bucket_of(self, plan, sorted[k]), sorted[k]);
-        return;
+            append(self, state, bucket_of(self, plan, rows[k]), rows[k]);
+    } else {
+        for (uint32_t row = 0, count = 0; count < self->coloured; row++) {
+            if (has_colour(self, row))
+                enter_slot(self, rows[count++] = row, plan->slot[row]);
+        }
     }
-    for (size_t row = 0; row < plan->contacts; row++) {
-        if (has_colour(self, row))
-            enter_slot(self, state, row, plan->slot[row]);
-    }
+    dispatch_range(plan->dispatcher, self->coloured, PIECE_MANIFOLDS, put_histories,
+                   &(struct moving){self, state, false});
 }
 
 static struct batch batch_of(const struct plan *plan, const struct bucket *bucket, size_t kind)
@@ -425,6 +474,7 @@ static void sort_overflow(struct persistent *self, struct state *state)
     for (size_t k = 0; k < count; k++) {
         const uint8_t kind = plan->contact_kind[rows[k]];
         append(self, state, bucket_at(layout, kind, COLOURS, 0), rows[k]);
+        put_history(self, state, rows[k]);
         const uint32_t slot = plan->slot[rows[k]];
         if (k == 0 || kind != plan->contact_kind[rows[k - 1]])
             plan->overflow_runs[plan->overflow_run_count++] =

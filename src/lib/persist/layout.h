@@ -25,11 +25,11 @@ void layout_remove(struct persistent *self, struct state *state, size_t row);
  * gaps from before the latest step, and no impulses. */
 void layout_leave(struct persistent *self, const struct state *state, bool undoes);
 
-/* Whether it cannot serve the next step, or has become slow. */
-bool layout_is_due(const struct persistent *self, const struct state *state);
+/* Whether it cannot serve the next step, or has become slow. Ask once in each step. */
+bool layout_is_due(struct persistent *self, const struct state *state);
 
-/* To make it again: leave, begin, number the plan's bodies, arrange, reserve the state, and fill.
- * These return null, or the pool that ran out. */
+/* To make it again: begin, number the plan's bodies, arrange, reserve the state, and fill. To
+ * arrange returns null, or the pool that ran out. */
 void layout_begin(struct persistent *self, struct state *state, struct dispatcher *dispatcher);
 const struct pool *layout_arrange(struct persistent *self, struct state *state);
 void layout_fill(struct persistent *self, struct state *state);

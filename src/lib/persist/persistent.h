@@ -85,6 +85,7 @@ struct layout {
     uint32_t *record_of;    /* by slot */
     uint32_t *holes;        /* each bucket's, from its own first slot on */
     size_t hole_count;
+    size_t waste;          /* so far, in the work of one manifold for one step */
     uint32_t *free_copies; /* of walls */
     size_t free_copy_count, copy_room;
     struct pool pool;

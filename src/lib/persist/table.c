@@ -18,8 +18,7 @@ bool table_reserve(struct table *table, size_t rows)
 {
     if (rows <= table->room)
         return true;
-    const size_t wanted = rows + rows / 2 + 32,
-                 room = wanted < CAROM_MAX_ROWS ? wanted : CAROM_MAX_ROWS;
+    const size_t wanted = 2 * rows + 32, room = wanted < CAROM_MAX_ROWS ? wanted : CAROM_MAX_ROWS;
     size_t bytes = 0;
     for (size_t k = 0; k < MOST_ARRAYS; k++)
         bytes += array_bytes(table, k, room);

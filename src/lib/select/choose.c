@@ -131,8 +131,8 @@ struct variant choose_for_network(struct selector *selector, struct request requ
 struct variant choose_for_persistent(struct selector *selector, struct request request,
                                      size_t bodies)
 {
-    const size_t per_thread = 1000,
-                 work = (request.contacts + bodies / 8) * request.demand.model->space->quads;
+    const size_t per_thread = 2000,
+                 work = (request.contacts + bodies / 2) * request.demand.model->space->quads;
     struct choice *choice = &selector->latest_choice;
     request.sweeps = MANY_SWEEPS;
     choose(selector, request, FEWEST_LANES, work / per_thread);
