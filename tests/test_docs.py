@@ -99,7 +99,7 @@ class Manual(CommandCase):
             self.assertEqual(list(saved_files(page).values()), blocks(page, "c"), page.name)
             for name, source in saved_files(page).items():
                 if name.endswith(".h"):  # lib/test_extending.py builds it with its kernel
-                    self.write(Path(name).name, source)
+                    self.write((ROOT / name).name, source)
                     continue
                 self.write("shown.c", source)
                 folders = [(ROOT / name).parent, ROOT, ROOT / "src", ROOT / "src/include"]

@@ -23,7 +23,8 @@ foreach name : [
 ]
   programs += {'lib/test_' + name: []}
 endforeach
-programs += {'lib/test_errors': [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]}
+counts_allocations = [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]
+programs += {'lib/test_errors': counts_allocations, 'lib/test_persist_errors': counts_allocations}
 if openmp.found()
   programs += {'lib/test_backoff': [], 'lib/test_threads': []}
 endif
