@@ -12,6 +12,7 @@ enum {
     MANY_SWEEPS = 32,
     /* Threads need a shuffled set renumbered, which one short solve of fewer does not repay. */
     FEWEST_SHUFFLED = 60000,
+    FEWEST_SHUFFLED_IN_A_STEP = 10000,
 };
 
 /* Of contacts in 2D: how many repay a thread, and the reals that each takes of the cache. */
@@ -118,24 +119,39 @@ static size_t bytes_of_real(const struct request *request)
     return request->demand.model->space->quads * precision_bytes(request->demand.precision);
 }
 
-struct variant choose_for_network(struct selector *selector, struct request request)
+/* A 2D step spends its time on gathers and on memory, and was up to a quarter slower with 16 lanes.
+ */
+static size_t most_lanes_for(const struct request *request)
 {
-    const size_t per_thread = weights[request.work].per_thread / request.demand.model->space->quads;
-    const bool stays_alone =
-        request.is_shuffled && !is_long(&request) && request.contacts < FEWEST_SHUFFLED;
-    return choose(selector, request, request.contacts / CONTACTS_PER_LANE,
-                  stays_alone ? 1 : request.contacts / per_thread);
+    return request->work == WORK_STEP && request->demand.model->space->dimensions == 2
+               ? FEWEST_LANES
+               : request->contacts / CONTACTS_PER_LANE;
 }
 
-/* A layout lasts for many steps, and only that of `colour` lets contacts come and go. */
+static size_t contacts_per_thread(const struct request *request)
+{
+    return weights[request->work].per_thread / request->demand.model->space->quads;
+}
+
+struct variant choose_for_network(struct selector *selector, struct request request)
+{
+    const bool stays_alone =
+        request.is_shuffled && !is_long(&request) &&
+        request.contacts <
+            (request.work == WORK_STEP ? FEWEST_SHUFFLED_IN_A_STEP : FEWEST_SHUFFLED);
+    return choose(selector, request, most_lanes_for(&request),
+                  stays_alone ? 1 : request.contacts / contacts_per_thread(&request));
+}
+
+/* A layout lasts for many steps, and only that of `colour` lets contacts come and go. A body costs
+ * about half as much as a point. */
 struct variant choose_for_persistent(struct selector *selector, struct request request,
                                      size_t bodies)
 {
-    const size_t per_thread = 2000,
-                 work = (request.contacts + bodies / 2) * request.demand.model->space->quads;
     struct choice *choice = &selector->latest_choice;
     request.sweeps = MANY_SWEEPS;
-    choose(selector, request, FEWEST_LANES, work / per_thread);
+    choose(selector, request, most_lanes_for(&request),
+           (request.contacts + bodies / 2) / contacts_per_thread(&request));
     choice->is_alone = choice->variant.threads == 1;
     if (!choice->variant.schedule)
         choice->variant.schedule = &schedule_colour;
