@@ -1,6 +1,6 @@
 /* A drop-in step for Chipmunk 7: call carom_space_step where you called cpSpaceStep, and Carom
- * solves the contacts. Copy this file and carom_space.c into your project. There is nothing to
- * create or free. SPDX-License-Identifier: MIT */
+ * solves the contacts. Copy this file, carom_space.c and the folder carom_space into your project.
+ * There is nothing to create or free. SPDX-License-Identifier: MIT */
 #ifndef CAROM_SPACE_H
 #define CAROM_SPACE_H
 

@@ -183,6 +183,47 @@ TEST_BOTH(bodies_come_and_go_between_steps)
     free_whole_space(space);
 }
 
+TEST_BOTH(a_body_under_a_load_may_change_its_type_and_its_mass)
+{
+    cpSpace *space = new_space(GRAVITY);
+    add_floor(space, NULL);
+    cpBody *lower = add_box(space, 0, 0.499, 1), *upper = add_box(space, 0, 1.498, 1);
+    const cpBodyType types[] = {CP_BODY_TYPE_KINEMATIC, CP_BODY_TYPE_DYNAMIC, CP_BODY_TYPE_STATIC,
+                                CP_BODY_TYPE_DYNAMIC};
+    for (int k = 0; k < 4; k++) {
+        run(step, space, 30);
+        cpBodySetType(lower, types[k]);
+        if (types[k] == CP_BODY_TYPE_DYNAMIC) {
+            cpBodySetMass(lower, 1);
+            cpBodySetMoment(lower, 1);
+        }
+        cpBodySetMass(upper, k + 2);
+        run(step, space, 30);
+        NEAR(height(upper), 1.5, 2 * SLOP);
+        NEAR(contact_impulse(upper).y, (k + 2) * GRAVITY * DT, 1e-3);
+    }
+    cpBodySetType(lower, CP_BODY_TYPE_KINEMATIC);
+    cpBodySetVelocity(lower, cpv(0, 1));
+    run(step, space, 60);
+    NEAR(height(upper), 2.5, 0.03);
+    free_whole_space(space);
+}
+
+TEST_BOTH(a_tower_stands_when_its_floor_is_replaced)
+{
+    cpSpace *space = new_space(GRAVITY);
+    cpShape *floor = add_floor(space, NULL);
+    cpBody *top = add_tower(space, 0, 3);
+    run(step, space, 120);
+    cpSpaceRemoveShape(space, floor);
+    cpShapeFree(floor);
+    add_floor(space, NULL);
+    run(step, space, 120);
+    NEAR(height(top), 2.5, 3 * SLOP);
+    NEAR(speed(top), 0, 1e-3);
+    free_whole_space(space);
+}
+
 TEST(a_tower_stays_still_while_the_time_step_and_iterations_change)
 {
     cpSpace *space = new_space(GRAVITY);
@@ -286,6 +327,8 @@ int main(void)
         cmocka_unit_test(a_box_tips_over_its_centre_of_gravity_unless_its_moment_is_infinite),
         cmocka_unit_test(a_tower_sleeps_and_is_woken_by_a_blow),
         cmocka_unit_test(bodies_come_and_go_between_steps),
+        cmocka_unit_test(a_body_under_a_load_may_change_its_type_and_its_mass),
+        cmocka_unit_test(a_tower_stands_when_its_floor_is_replaced),
         cmocka_unit_test(a_tower_stays_still_while_the_time_step_and_iterations_change),
         cmocka_unit_test(a_step_of_no_time_changes_nothing),
         cmocka_unit_test(the_two_steps_can_take_turns),

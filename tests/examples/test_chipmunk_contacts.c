@@ -1,4 +1,6 @@
 /* Materials and collision handlers under the drop-in step for Chipmunk. */
+#include <chipmunk/chipmunk_structs.h>
+
 #include "spaces.h"
 
 TEST_BOTH(a_box_holds_on_a_slope_or_slides_as_coulomb_says)
@@ -278,6 +280,30 @@ TEST_BOTH(shapes_made_at_one_place_do_no_harm)
     }
 }
 
+/* The order of a pair follows the tree of shapes, which changes as they move. */
+TEST(a_contact_holds_its_load_while_chipmunk_swaps_its_shapes)
+{
+    cpSpace *space = new_space(0);
+    cpSpaceSetGravity(space, cpv(2, -GRAVITY));
+    add_floor(space, NULL);
+    cpBody *lower = add_box(space, 0, 0.499, 1), *upper = add_box(space, 0, 1.498, 1);
+    run(drop_in, space, 120);
+    const cpShape *first = NULL;
+    int swaps = 0;
+    for (int k = 0; k < 20; k++) {
+        cpShape *shape = shape_of(k % 2 ? lower : upper);
+        cpSpatialIndexRemove(space->dynamicShapes, shape, shape->hashid);
+        cpSpatialIndexInsert(space->dynamicShapes, shape, shape->hashid);
+        drop_in(space, DT);
+        swaps += first && first != upper->arbiterList->a;
+        first = upper->arbiterList->a;
+        NEAR(speed(upper), 0, 1e-3);
+        NEAR(cpvdist(contact_impulse(upper), cpv(-2 * DT, GRAVITY * DT)), 0, 1e-3);
+    }
+    CHECK(swaps > 5);
+    free_whole_space(space);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +318,7 @@ int main(void)
         cmocka_unit_test(the_collision_bias_sets_how_fast_overlap_goes_and_adds_no_speed),
         cmocka_unit_test(a_tower_built_to_overlap_by_the_slop_is_not_thrown_up),
         cmocka_unit_test(shapes_made_at_one_place_do_no_harm),
+        cmocka_unit_test(a_contact_holds_its_load_while_chipmunk_swaps_its_shapes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,86 @@
+/* What the solver holds of a space, and the bodies among it: those with a contact or a joint. */
+#ifndef CAROM_SPACE_BODIES_H
+#define CAROM_SPACE_BODIES_H
+
+#include "roster.h"
+
+struct mirror {
+    carom_solver *solver;
+    struct roster bodies, arbiters;
+    carom_status status;
+    cpBody *culprit;
+
+    /* What the space's settings come to in this step. */
+    cpFloat slop, bounce_speed;
+    cpFloat warm_share; /* of the previous step's impulse, in one sub-step of this */
+    cpFloat compliance; /* a contact spring's compression, for each unit of speed that it adds */
+};
+
+/* No call follows one that fails, so that its message lasts. */
+#define CALL(mirror, body, function, ...)                                                          \
+    do {                                                                                           \
+        if (!(mirror)->status && ((mirror)->status = function((mirror)->solver, __VA_ARGS__)))     \
+            (mirror)->culprit = (body);                                                            \
+    } while (0)
+
+static bool is_fixed(const cpBody *body)
+{
+    return body->m_inv == 0 && body->i_inv == 0;
+}
+
+static carom_body describe_body(const cpBody *body, cpVect v, cpFloat w, cpVect a, cpFloat alpha)
+{
+    return (carom_body){.size = sizeof(carom_body),
+                        .v = {v.x, v.y},
+                        .omega = {w},
+                        .inv_mass = body->m_inv,
+                        .inv_inertia = {body->i_inv},
+                        .acceleration = {a.x, a.y},
+                        .angular_acceleration = {alpha}};
+}
+
+static inline const struct entry *meet_body(struct mirror *mirror, cpBody *body)
+{
+    struct entry *entry = enrol(&mirror->bodies, body, is_fixed(body));
+    if (entry->is_met)
+        return entry;
+    entry->is_met = true;
+    entry->v = body->v;
+    entry->w = body->w;
+    if (!entry->handle) {
+        const carom_body fresh = describe_body(body, cpvzero, 0, cpvzero, 0);
+        CALL(mirror, body, carom_add_body, &fresh, &entry->handle);
+    }
+    return entry;
+}
+
+/* The acceleration is whatever the velocity function did, so gravity, damping and forces are its.
+ */
+static void set_body(struct mirror *mirror, const struct entry *entry, cpFloat rate)
+{
+    cpBody *body = entry->object;
+    const cpVect v = entry->is_fixed ? body->v : entry->v;
+    const cpFloat w = entry->is_fixed ? body->w : entry->w;
+    const carom_body now =
+        describe_body(body, v, w, cpvmult(cpvsub(body->v, v), rate), (body->w - w) * rate);
+    CALL(mirror, body, carom_set_body, entry->handle, &now);
+}
+
+/* Chipmunk moves a body when the next step begins, at its velocity plus its bias. So the bias is
+ * what takes it to where the sub-steps did. A failed solve leaves the velocities as they came. */
+static void read_body(const struct mirror *mirror, const struct entry *entry, cpFloat rate)
+{
+    cpBody *body = entry->object;
+    carom_body_state_3d state;
+    if (mirror->status) {
+        body->v = entry->v;
+        body->w = entry->w;
+    } else if (!entry->is_fixed && !carom_get_body(mirror->solver, entry->handle, &state)) {
+        body->v = cpv(state.v[0], state.v[1]);
+        body->w = state.omega[0];
+        body->v_bias = cpvsub(cpvmult(cpv(state.move[0], state.move[1]), rate), body->v);
+        body->w_bias = state.turn[0] * rate - body->w;
+    }
+}
+
+#endif
