@@ -274,6 +274,14 @@ class Header(PackageCase):
         body = re.search(r"(?s)enum carom_status \{(.*?)\}", self.text)[1]
         self.assertEqual(names, set(re.findall(r"\w+ = \d+", body)))
 
+    def test_every_lock_has_its_bit(self):
+        names = {f"CAROM_LOCK_{each.name} = {each.value}" for each in carom.Lock}
+        self.assertEqual(names, set(re.findall(r"CAROM_LOCK_\w+ = \d+", self.text)))
+
     def test_every_setter_is_an_option(self):
-        setters = set(re.findall(r"carom_set_(\w+)\(", self.text)) - {"executor"}
+        setters = set(re.findall(r"carom_set_(\w+)\(", self.text)) - {
+            "executor",
+            "body",
+            "manifold",
+        }
         self.assertEqual({name for name in vars(carom.Solver()) if name[0] != "_"}, setters)

@@ -93,6 +93,37 @@ class Answers(PackageCase):
         weight = 2 * 10 * DT
         np.testing.assert_allclose([floor["out_jn"], floor["jn"]], [[weight], [weight / 5]], 1e-4)
 
+    def test_each_limit_acts_in_a_step(self):
+        limits = dict(linear_damping=np.array([240, 0, 0]), angular_damping=np.array([0, 240, 0]))
+        limits |= dict(max_speed=np.array([0, 2, 0]), max_spin=np.array([3, 0, 0]))
+        limits |= dict(locks=np.array([0, 0, carom.Lock.X | carom.Lock.TURN_Z]))
+        bodies = dict(vx=np.full(3, 16.0), omega=np.full(3, 16.0), inv_mass=1, inv_inertia=1)
+        carom.Solver().step(bodies | limits, dict(separation=np.zeros(0)), DT)
+        np.testing.assert_allclose([bodies["vx"], bodies["omega"]], [[1, 2, 0], [3, 1, 0]], 1e-6)
+
+    def test_a_default_step_is_hashed_and_with_ids_ignores_the_order_of_rows(self):
+        def stepped(seed):
+            random, (bodies, contacts) = np.random.default_rng(seed), for_a_step(*vector())
+            ids, rows = (random.permutation(len(each)) for each in (bodies["vx"], contacts["a"]))
+            bodies = {name: column[ids] for name, column in bodies.items()} | {"id": ids}
+            contacts = {k: v[rows] if np.ndim(v) else v for k, v in contacts.items()}
+            places = np.argsort(ids)
+            contacts |= {side: places[contacts[side]] for side in "ab"}
+            self.assertEqual(carom.Solver().step(bodies, contacts, DT).ordering, "hashed")
+            return bodies["vy"][places].tobytes()
+
+        self.assertEqual(stepped(1), stepped(2))
+        self.assertEqual(carom.Solver().solve(*vector()).ordering, "greedy")
+
+    def test_given_colours_set_the_order_and_are_checked(self):
+        solver = carom.Solver(ordering="given", sweeps=1)
+        row = dict(a=np.array([0, 1]), b=np.array([1, 2]), nx=-1, ny=0, ra=1, rb=1)
+        for colours, expected in ([0, 1], [2, 1, 1]), ([1, 0], [2, 2, 0]):
+            discs = dict(vx=np.array([4.0, 0, 0]), inv_mass=1, inv_inertia=1)
+            solver.solve(discs, row | dict(colour=np.array(colours)))
+            self.assertEqual(discs["vx"].tolist(), expected)
+        self.refusal("colour", solver.solve, discs, row | dict(colour=0))
+
     def test_the_command_replays_each_capture_with_the_same_bits(self):
         solver = carom.Solver(sweeps=5, bounce_below=-0.5, softness=(20, 5, 2), bounce_speed=0.25)
         for kind, call, arguments in [

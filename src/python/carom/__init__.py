@@ -1,6 +1,6 @@
 """Impulses between touching rigid bodies, solved in place in NumPy arrays by libcarom."""
 
-from ._columns import Column, Table, columns
+from ._columns import Column, Lock, Table, columns
 from ._error import Error, Status
 from ._native import BODY_COLUMNS, CONTACT_COLUMNS, KERNELS, SCHEDULES, VERSION
 from ._outcome import Outcome
@@ -15,6 +15,7 @@ __all__ = [
     "SCHEDULES",
     "Column",
     "Error",
+    "Lock",
     "Outcome",
     "Solver",
     "Status",

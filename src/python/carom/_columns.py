@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterable
+from enum import IntFlag
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -20,6 +21,17 @@ Column: TypeAlias = NDArray[Any] | float | None
 Table: TypeAlias = Columns | NDArray[np.void]
 
 PLAIN = frozenset({np.ndarray, float, int, bool, type(None)})
+
+
+class Lock(IntFlag):
+    """The bits of a body's `locks`."""
+
+    X = 1
+    Y = 2
+    Z = 4
+    TURN_X = 8
+    TURN_Y = 16
+    TURN_Z = 32
 
 
 class Copy(np.ndarray[Any, Any]):

@@ -46,3 +46,9 @@ def refusal(table: str, column: str, fault: str) -> Error:
     """Worded as the library words its own."""
     cause = f"{column} {fault}"
     return Error(f"{table}: {cause}" if table else cause, table=table, column=column, cause=cause)
+
+
+def row_refusal(
+    table: str, row: int, column: str, cause: str, status: Status = Status.BAD_VALUE
+) -> Error:
+    return Error(f"{table} row {row}: {cause}", status, table, column, row, cause)

@@ -6,10 +6,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
-from . import _native
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native, _records
 from ._columns import Table
-from ._error import Error
+from ._error import Error, Status
 from ._outcome import Outcome
+from ._records import Arrays, Handles
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -52,6 +56,9 @@ class Solver:
     `measures` holds any of "residual", "energy" and "scale", and a `profile` of "" is none.
     carom.KERNELS and carom.SCHEDULES list this build's names.
 
+    After `reset`, bodies and manifolds may also persist in the solver, for `advance` to step. Each
+    call on those takes whole arrays, and changes nothing if it refuses any row.
+
     Calls release the GIL, and threads that share a solver take turns.
     """
 
@@ -91,7 +98,9 @@ class Solver:
             drops_tolerance = option in TOLERANCES and old and value == 0
             if old is not None and (value is None or option == "profile" or drops_tolerance):
                 # Only a new solver knows every default, and a refused profile would drop the old.
-                fresh = Solver(**self.__getstate__() | {option: value})
+                fresh = Solver(**self._options() | {option: value})
+                if _native.dimensions(self._library):
+                    fresh.restore(self.snapshot())
                 vars(self)["_library"] = fresh._library
             elif value is not None:
                 set_option(self._library, option, value)
@@ -99,16 +108,24 @@ class Solver:
             if self.sweeps is None and (self.tolerance or self.relative_tolerance):
                 set_option(self._library, "sweeps", _native.USUAL_CAP)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy or a pickle has the options, and makes its own plan."""
+    def _options(self) -> dict[str, Any]:
         return {name: value for name in OPTIONS if (value := getattr(self, name)) is not None}
 
-    def __setstate__(self, options: dict[str, Any]) -> None:
-        for option, value in options.items():
-            setattr(self, option, value)
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle has the options and all that persists, and makes its own plan."""
+        with self._lock:
+            persists = _native.dimensions(self._library)
+            return self._options() | ({"snapshot": self.snapshot()} if persists else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            if name == "snapshot":
+                self.restore(value)
+            else:
+                setattr(self, name, value)
 
     def __repr__(self) -> str:
-        return f"Solver({', '.join(f'{k}={v!r}' for k, v in self.__getstate__().items())})"
+        return f"Solver({', '.join(f'{k}={v!r}' for k, v in self._options().items())})"
 
     def plan(self, bodies: Table, contacts: Table) -> None:
         """Plans now. `solve` and `step` do so themselves whenever the plan does not fit."""
@@ -149,6 +166,100 @@ class Solver:
         """In a sentence, what the latest plan or `solve_pairs` chose, and why."""
         with self._lock:
             return _native.explain(self._library)
+
+    def reset(self, dimensions: int) -> None:
+        """Removes all that persists, and readies the solver for 2 or 3 dimensions."""
+        with self._lock:
+            _native.reset(self._library, dimensions)
+
+    def _dimensions(self) -> int:
+        if dimensions := _native.dimensions(self._library):
+            return dimensions
+        raise Error("nothing persists yet; call reset or restore first", Status.OUT_OF_ORDER)
+
+    def _add(self, name: str, records: _records.Records) -> NDArray[np.uint64]:
+        handles = np.zeros(len(records), np.uint64)
+        _native.each(self._library, name, handles, records)
+        return handles
+
+    def add_bodies(self, bodies: Table) -> NDArray[np.uint64]:
+        """Returns their handles. `acceleration_x` and `angular_acceleration` replace the kicks."""
+        with self._lock:
+            return self._add("add_body", _records.body_records(bodies, self._dimensions()))
+
+    def add_manifolds(self, manifolds: Table) -> NDArray[np.uint64]:
+        """Returns their handles. A row is a manifold, between the handles `a` and `b`.
+
+        The arms, `separation`, `id` and the warm start may have a second axis, for the points. By
+        default, `count` is that axis's length, and a point's `id` is its place there.
+        """
+        with self._lock:
+            records = _records.manifold_records(manifolds, self._dimensions())
+            return self._add("add_manifold", records)
+
+    def set_bodies(self, handles: Handles, bodies: Table) -> None:
+        """Replaces each body whole, so a velocity that is absent becomes 0."""
+        with self._lock:
+            handles = _records.handle_array(handles)
+            records = _records.body_records(bodies, self._dimensions(), len(handles))
+            _native.each(self._library, "set_body", handles, records)
+
+    def set_manifolds(self, handles: Handles, manifolds: Table) -> None:
+        """Replaces each manifold whole, but for its bodies and its warm start."""
+        with self._lock:
+            handles = _records.handle_array(handles)
+            records = _records.manifold_records(manifolds, self._dimensions(), len(handles))
+            _native.each(self._library, "set_manifold", handles, records)
+
+    def _get(self, name: str, handles: Handles) -> Arrays:
+        with self._lock:
+            handles, dimensions = _records.handle_array(handles), self._dimensions()
+            layouts = _records.layouts(dimensions)
+            layout = layouts.body_state if name == "get_body" else layouts.point_states
+            records = np.zeros(len(handles), layout)
+            columns = _records.views(records, dimensions)
+            if "separation" in columns:
+                columns["separation"][:] = np.nan
+            _native.each(self._library, name, handles, records)
+            return {name: column.copy() for name, column in columns.items()}
+
+    def get_bodies(self, handles: Handles) -> Arrays:
+        """Their velocities, and the latest step's `dx`, `turn` and the like."""
+        return self._get("get_body", handles)
+
+    def get_manifolds(self, handles: Handles) -> Arrays:
+        """The members of carom_point_state, each with a second axis for the points.
+
+        A point that a manifold lacks has no impulse, and a `separation` of NaN.
+        """
+        return self._get("get_manifold", handles)
+
+    def remove(self, handles: Handles) -> None:
+        """Removes manifolds, or bodies that had none before the call."""
+        with self._lock:
+            handles = _records.handle_array(handles)
+            _records.check_distinct(handles)
+            _native.each(self._library, "remove", handles, np.empty(0))
+
+    def advance(self, dt: float) -> Outcome:
+        """Steps all that persists by `dt`."""
+        with self._lock:
+            return _native.run(self._library, "advance", (), dt)
+
+    def capture_advance(self, dt: float, folder: Path) -> None:
+        """As `capture`, for the next `advance`."""
+        with self._lock:
+            _native.run(self._library, "capture_advance", (), dt, os.fsencode(folder))
+
+    def snapshot(self) -> bytes:
+        """All that persists, but no option."""
+        with self._lock:
+            return _native.snapshot(self._library)
+
+    def restore(self, snapshot: bytes) -> None:
+        """Goes back to a snapshot, whose handles then serve again."""
+        with self._lock:
+            _native.restore(self._library, snapshot)
 
 
 OPTIONS = tuple(each.name for each in fields(Solver) if each.init)

@@ -1,9 +1,10 @@
-python_sources = ['__init__.py', '_columns.py', '_error.py', '_native.pyi', '_outcome.py', '_results.py', '_solver.py', 'py.typed']
+python_sources = ['__init__.py', '_columns.py', '_error.py', '_native.pyi', '_outcome.py', '_records.py', '_results.py', '_solver.py', 'py.typed']
 
 # The library is linked in and its names are hidden, so that another libcarom in the process cannot stand in.
 python_package += numpy_python.extension_module(
   '_native',
   '../native/module.c',
+  '../native/rows.c',
   '../native/tables.c',
   dependencies: [static_carom_dep, python_headers.as_system()],
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),

@@ -3,6 +3,7 @@
 #include "tables.h"
 
 #include "lib/internal.h"
+#include "rows.h"
 
 #include <string.h>
 
@@ -111,6 +112,10 @@ struct call {
 static carom_status call_library(struct call *call, const char *name)
 {
     carom_solver *solver = call->solver;
+    if (strcmp(name, "advance") == 0)
+        return carom_advance(solver, call->dt, NULL, &call->outcome);
+    if (strcmp(name, "capture_advance") == 0)
+        return carom_capture_advance(solver, call->dt, call->folder);
     const carom_bodies *bodies = &call->tables[0].bodies;
     const carom_contacts *contacts = &call->tables[call->count - 1].contacts;
     const carom_pairs pairs = {sizeof pairs, bodies, &call->tables[1].bodies, contacts};
@@ -178,16 +183,93 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments)
     call->folder = NULL;
     if (PyArg_ParseTuple(arguments, "O&sO|dy", to_solver, &call->solver, &name, &tables, &call->dt,
                          &call->folder) &&
-        PyArg_UnpackTuple(tables, name, 2, MOST_TABLES, &given[0], &given[1], &given[2])) {
+        PyArg_UnpackTuple(tables, name, 0, MOST_TABLES, &given[0], &given[1], &given[2])) {
         const enum use use = strcmp(name, "step") == 0 ? FOR_STEP
                              : strstr(name, "solve")   ? FOR_SOLVE
                                                        : FOR_READING;
-        call->count = given[2] ? 3 : 2;
+        call->count = given[2] ? 3 : given[1] ? 2 : 0;
         if (tables_bind(call->tables, given, call->count, use))
             result = run_bound(call, name);
         tables_release(call->tables, call->count);
     }
     PyMem_Free(call);
+    return result;
+}
+
+/* ---- What persists ---- */
+
+static PyObject *reset(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    carom_solver *solver;
+    int dimensions;
+    if (!PyArg_ParseTuple(arguments, "O&i", to_solver, &solver, &dimensions))
+        return NULL;
+    return result_of(solver, carom_reset(solver, dimensions), Py_None);
+}
+
+static PyObject *dimensions(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    carom_solver *solver;
+    return to_solver(capsule, &solver) ? PyLong_FromLong(solver_dimensions(solver)) : NULL;
+}
+
+static PyObject *snapshot(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    carom_solver *solver;
+    size_t size = 0;
+    if (!to_solver(capsule, &solver))
+        return NULL;
+    carom_status status = carom_snapshot(solver, NULL, &size);
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    if (bytes && status == CAROM_OK)
+        status = carom_snapshot(solver, PyBytes_AsString(bytes), &size);
+    PyObject *result = bytes ? result_of(solver, status, bytes) : NULL;
+    Py_XDECREF(bytes);
+    return result;
+}
+
+static PyObject *restore(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    carom_solver *solver;
+    Py_buffer view;
+    if (!PyArg_ParseTuple(arguments, "O&y*", to_solver, &solver, &view))
+        return NULL;
+    const carom_status status = carom_restore(solver, view.buf, (size_t)view.len);
+    PyBuffer_Release(&view);
+    return result_of(solver, status, Py_None);
+}
+
+static PyObject *run_rows(carom_solver *solver, struct rows *rows)
+{
+    PyThreadState *thread = PyEval_SaveThread();
+    const carom_status status = rows_run(solver, rows);
+    PyEval_RestoreThread(thread);
+    if (status == CAROM_OK)
+        Py_RETURN_NONE;
+    const carom_error *error = carom_last_error(solver);
+    raise_from("row_refusal", Py_BuildValue("(snssi)", rows->call->table, (Py_ssize_t)rows->failed,
+                                            error->column, error->cause, (int)status));
+    rows_undo(solver, rows);
+    return NULL;
+}
+
+/* Calls the function whose name follows carom_ with each handle, and its record of _records.py. */
+static PyObject *each(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    carom_solver *solver;
+    const char *name;
+    Py_buffer handles, records;
+    if (!PyArg_ParseTuple(arguments, "O&sw*w*", to_solver, &solver, &name, &handles, &records))
+        return NULL;
+    struct rows rows = {.call = row_call_named(name),
+                        .count = (size_t)handles.len / sizeof(carom_handle),
+                        .handles = handles.buf,
+                        .records = records.buf};
+    PyObject *result = rows.call && (size_t)records.len == rows.count * rows.call->record_size
+                           ? run_rows(solver, &rows)
+                           : PyErr_Format(PyExc_SystemError, "the records do not suit %s", name);
+    PyBuffer_Release(&handles);
+    PyBuffer_Release(&records);
     return result;
 }
 
@@ -211,11 +293,12 @@ static bool add_names(PyObject *module, const char *title, const char *(*name_at
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    static PyMethodDef functions[] = {{"create", create, METH_NOARGS, NULL},
-                                      {"explain", explain, METH_O, NULL},
-                                      {"set", set, METH_VARARGS, NULL},
-                                      {"run", run, METH_VARARGS, NULL},
-                                      {NULL, NULL, 0, NULL}};
+    static PyMethodDef functions[] = {
+        {"create", create, METH_NOARGS, NULL}, {"explain", explain, METH_O, NULL},
+        {"set", set, METH_VARARGS, NULL},      {"run", run, METH_VARARGS, NULL},
+        {"reset", reset, METH_VARARGS, NULL},  {"dimensions", dimensions, METH_O, NULL},
+        {"snapshot", snapshot, METH_O, NULL},  {"restore", restore, METH_VARARGS, NULL},
+        {"each", each, METH_VARARGS, NULL},    {NULL, NULL, 0, NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "carom._native", .m_size = -1,
                                      .m_methods = functions};
     outcome_type = import_name("carom._outcome", "Outcome");

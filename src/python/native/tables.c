@@ -58,11 +58,13 @@ struct member {
 static struct member body_members[] = {
     EACH_BODY_COLUMN(BODY_INPUT)
     MEMBER(carom_bodies, used, INTEGER_INPUT)
+    MEMBER(carom_bodies, id, INTEGER_INPUT)
     EACH_BODY_OUTPUT(BODY_OUTPUT)
     {.name = NULL}};
 static struct member contact_members[] = {
     MEMBER(carom_contacts, a, INTEGER_INPUT)
     MEMBER(carom_contacts, b, INTEGER_INPUT)
+    MEMBER(carom_contacts, colour, INTEGER_INPUT)
     EACH_CONTACT_COLUMN(CONTACT_INPUT)
     EACH_CONTACT_OUTPUT(CONTACT_OUTPUT)
     {.name = NULL}};
