@@ -1,143 +1,136 @@
-/* A small engine that keeps its own arrays of structs. Discs fall into a box and settle; their
- * contacts come and go, so it plans in every step, and carries impulses over as the warm start. */
+/* A small engine whose bodies and contacts persist in the solver. Discs fall into a box and settle,
+ * and each step hands over only the contacts that began, moved or ended. */
 #include <carom.h>
 
 #include <math.h>
 #include <stdio.h>
 
-enum { FLOOR, LEFT_WALL, RIGHT_WALL, FIRST_DISC, BODIES = FIRST_DISC + 40, STEPS = 1500 };
-static const double box_width = 8.5, gravity = -10, dt = 1.0 / 240;
+enum { FLOOR, LEFT_WALL, RIGHT_WALL, FIRST_DISC, BODIES = FIRST_DISC + 40, STEPS = 900 };
+static const double box_width = 8.5, gravity = -10, dt = 1.0 / 60;
+static const double margin = 0.2, recycling_distance = 0.02;
 
 struct body {
-    double x, y, radius;
-    double vx, vy, omega;
-    double inv_mass, inv_inertia;
+    carom_handle handle;
+    double x, y, radius; /* a wall's are 0 */
 };
 
 struct contact {
-    int a, b;
-    float nx, ny, ra, rb;
-    float jn, jt;
+    carom_handle handle; /* 0 while the two are apart */
+    double dx, dy;       /* between their centres, when it was last handed over */
 };
 
 struct world {
+    carom_solver *solver;
     struct body bodies[BODIES];
-    struct contact contacts[BODIES * BODIES / 2];
-    size_t contact_count;
-    struct contact latest[BODIES][BODIES];
+    struct contact contacts[BODIES][BODIES];
+    int touching, handed_over; /* in the latest step */
 };
 
-static void fill_box(struct world *world)
+static carom_status fill_box(struct world *world)
 {
-    for (int k = 0; k < BODIES - FIRST_DISC; k++) {
-        int row = k / 7, column = k % 7;
-        double radius = 0.4 + 0.025 * (k % 5), mass = radius * radius;
-        world->bodies[FIRST_DISC + k] = (struct body){.x = 0.6 + 1.1 * column + 0.3 * (row % 2),
-                                                      .y = 1 + 1.1 * row,
-                                                      .radius = radius,
-                                                      .inv_mass = 1 / mass,
-                                                      .inv_inertia = 2 / (mass * radius * radius)};
+    carom_status status = carom_reset(world->solver, 2);
+    for (int k = 0; k < BODIES && status == CAROM_OK; k++) {
+        struct body *own = &world->bodies[k];
+        carom_body body = {.size = sizeof body}; /* with no inverse mass or inertia, it is fixed */
+        if (k >= FIRST_DISC) {
+            const int row = (k - FIRST_DISC) / 7, column = (k - FIRST_DISC) % 7;
+            own->x = 0.6 + 1.1 * column + 0.3 * (row % 2);
+            own->y = 1 + 1.1 * row;
+            own->radius = 0.4 + 0.025 * (k % 5);
+            body.inv_mass = 1 / (own->radius * own->radius);
+            body.inv_inertia[0] = 2 * body.inv_mass / (own->radius * own->radius);
+            body.acceleration[1] = gravity;
+            body.angular_damping = 1;
+        }
+        status = carom_add_body(world->solver, &body, &own->handle);
     }
+    return status;
 }
 
-/* Keeps a contact if its gap is closed, or closes within this step. */
-static void offer(struct world *world, int a, int b, double nx, double ny, double gap)
+/* The normal points from b to a. */
+static carom_manifold collide(const struct world *world, int a, int b)
+{
+    const struct body *disc = &world->bodies[a], *other = &world->bodies[b];
+    const double dx = disc->x - other->x, dy = disc->y - other->y;
+    const double reach = b == FLOOR        ? dy
+                         : b == LEFT_WALL  ? dx
+                         : b == RIGHT_WALL ? box_width - dx
+                                           : hypot(dx, dy);
+    carom_manifold manifold = {.size = sizeof manifold,
+                               .count = 1,
+                               .ra = disc->radius,
+                               .rb = other->radius,
+                               .friction = 0.4};
+    manifold.normal[0] = b < FIRST_DISC ? (b == LEFT_WALL) - (b == RIGHT_WALL) : dx / reach;
+    manifold.normal[1] = b < FIRST_DISC ? b == FLOOR : dy / reach;
+    manifold.points[0].separation = reach - disc->radius - other->radius;
+    return manifold;
+}
+
+static carom_status update_contact(struct world *world, int a, int b)
 {
     const struct body *first = &world->bodies[a], *second = &world->bodies[b];
-    double approach = (first->vx - second->vx) * nx + (first->vy - second->vy) * ny;
-    struct contact *latest = &world->latest[a][b];
-    if (gap + dt * fmin(approach, 0) > 0) {
-        latest->jn = latest->jt = 0;
-        return;
+    const double dx = first->x - second->x, dy = first->y - second->y;
+    struct contact *contact = &world->contacts[a][b];
+    const carom_handle handle = contact->handle;
+
+    /* Erin Catto's contact recycling: while two bodies have hardly moved against each other, their
+     * manifold serves as it is, and its separation follows them. */
+    if (handle && hypot(dx - contact->dx, dy - contact->dy) < recycling_distance)
+        return CAROM_OK;
+
+    const carom_manifold manifold = collide(world, a, b);
+    if (manifold.points[0].separation > margin) {
+        contact->handle = 0;
+        return handle ? carom_remove(world->solver, handle) : CAROM_OK;
     }
-    world->contacts[world->contact_count++] = (struct contact){
-        a,          b,         (float)nx, (float)ny, (float)first->radius, (float)second->radius,
-        latest->jn, latest->jt};
+    *contact = (struct contact){handle, dx, dy};
+    world->handed_over++;
+    if (handle)
+        return carom_set_manifold(world->solver, handle, &manifold);
+    return carom_add_manifold(world->solver, first->handle, second->handle, &manifold, NULL,
+                              &contact->handle);
 }
 
-static void find_contacts(struct world *world)
+static carom_status step(struct world *world, carom_outcome *outcome)
 {
-    world->contact_count = 0;
+    carom_status status = CAROM_OK;
+    world->touching = world->handed_over = 0;
     for (int a = FIRST_DISC; a < BODIES; a++) {
-        const struct body *disc = &world->bodies[a];
-        offer(world, a, FLOOR, 0, 1, disc->y - disc->radius);
-        offer(world, a, LEFT_WALL, 1, 0, disc->x - disc->radius);
-        offer(world, a, RIGHT_WALL, -1, 0, box_width - disc->x - disc->radius);
-        for (int b = FIRST_DISC; b < a; b++) {
-            const struct body *other = &world->bodies[b];
-            double dx = disc->x - other->x, dy = disc->y - other->y, apart = hypot(dx, dy);
-            offer(world, a, b, dx / apart, dy / apart, apart - disc->radius - other->radius);
+        for (int b = 0; b < a && status == CAROM_OK; b++) {
+            status = update_contact(world, a, b);
+            world->touching += world->contacts[a][b].handle != 0;
         }
     }
-}
-
-static carom_status step(struct world *world, carom_solver *solver, carom_outcome *outcome)
-{
-    const double kick = gravity * dt, friction = 0.4;
-    find_contacts(world);
-
-    carom_bodies bodies = {
-        .size = sizeof bodies,
-        .count = BODIES,
-        .vx = CAROM_MEMBER(world->bodies, vx),
-        .vy = CAROM_MEMBER(world->bodies, vy),
-        .omega = CAROM_MEMBER(world->bodies, omega),
-        .inv_mass = CAROM_MEMBER(world->bodies, inv_mass),
-        .inv_inertia = CAROM_MEMBER(world->bodies, inv_inertia),
-        .kick_y = CAROM_SHARED(&kick),
-        .out_vx = CAROM_MEMBER(world->bodies, vx),
-        .out_vy = CAROM_MEMBER(world->bodies, vy),
-        .out_omega = CAROM_MEMBER(world->bodies, omega),
-    };
-    carom_contacts contacts = {
-        .size = sizeof contacts,
-        .count = world->contact_count,
-        .a = CAROM_MEMBER(world->contacts, a),
-        .b = CAROM_MEMBER(world->contacts, b),
-        .nx = CAROM_MEMBER(world->contacts, nx),
-        .ny = CAROM_MEMBER(world->contacts, ny),
-        .ra = CAROM_MEMBER(world->contacts, ra),
-        .rb = CAROM_MEMBER(world->contacts, rb),
-        .friction = CAROM_SHARED(&friction),
-        .jn = CAROM_MEMBER(world->contacts, jn),
-        .jt = CAROM_MEMBER(world->contacts, jt),
-        .out_jn = CAROM_MEMBER(world->contacts, jn),
-        .out_jt = CAROM_MEMBER(world->contacts, jt),
-    };
-    carom_status status = carom_plan(solver, &bodies, &contacts);
     if (status == CAROM_OK)
-        status = carom_solve(solver, &bodies, &contacts, outcome);
-    if (status != CAROM_OK)
-        return status;
-
-    for (size_t k = 0; k < world->contact_count; k++)
-        world->latest[world->contacts[k].a][world->contacts[k].b] = world->contacts[k];
-    for (int k = FIRST_DISC; k < BODIES; k++) {
-        world->bodies[k].x += dt * world->bodies[k].vx;
-        world->bodies[k].y += dt * world->bodies[k].vy;
+        status = carom_advance(world->solver, dt, NULL, outcome);
+    for (int k = FIRST_DISC; k < BODIES && status == CAROM_OK; k++) {
+        carom_body_state_3d state = {0};
+        status = carom_get_body(world->solver, world->bodies[k].handle, &state);
+        world->bodies[k].x += state.move[0];
+        world->bodies[k].y += state.move[1];
     }
-    return CAROM_OK;
+    return status;
 }
 
 int main(void)
 {
     static struct world world;
-    fill_box(&world);
-
-    carom_solver *solver = NULL;
     carom_outcome outcome = {.size = sizeof outcome};
-    carom_status status = carom_create(&solver);
+    carom_status status = carom_create(&world.solver);
     if (status == CAROM_OK)
-        status = carom_set_measures(solver, CAROM_MEASURE_ENERGY);
+        status = carom_set_measures(world.solver, CAROM_MEASURE_ENERGY);
+    if (status == CAROM_OK)
+        status = fill_box(&world);
     for (int k = 1; k <= STEPS && status == CAROM_OK; k++) {
-        status = step(&world, solver, &outcome);
-        if (status == CAROM_OK && k % 150 == 0)
-            printf("step %4d: %3zu contacts, kinetic energy %.6f\n", k, world.contact_count,
-                   outcome.energy_after);
+        status = step(&world, &outcome);
+        if (status == CAROM_OK && k % 90 == 30)
+            printf("step %3d: %3d contacts, %2d handed over, kinetic energy %.6f\n", k,
+                   world.touching, world.handed_over, outcome.energy_after);
     }
     if (status != CAROM_OK)
         fprintf(stderr, "engine: %s\n",
-                solver ? carom_last_error(solver)->message : carom_status_text(status));
-    carom_destroy(solver);
+                world.solver ? carom_last_error(world.solver)->message : carom_status_text(status));
+    carom_destroy(world.solver);
     return status != CAROM_OK;
 }

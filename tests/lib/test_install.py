@@ -158,4 +158,4 @@ class Deployment(CommandCase):
         self.run_here("meson", "configure", "b", "-Dcarom:models=soft_3d")
         self.run_here("meson", "compile", "-C", "b")
         said = self.run_here("sh", "-c", "! b/engine 2>&1")
-        self.assertRegex(said, "no model rigid_2d;.* -Dmodels")
+        self.assertRegex(said, "no model soft_2d;.* -Dmodels")
