@@ -53,11 +53,10 @@ static carom_status fail(struct stepper *stepper, carom_status status, const cha
     return status;
 }
 
-static cpBody *body_at_fault(const struct stepper *stepper, const carom_error *error)
+static cpBody *body_at_fault(const struct mirror *mirror)
 {
-    const struct roster *bodies = &stepper->mirror.bodies;
-    if (strcmp(error->table, "chosen") == 0 && error->row < stepper->joints.bodies)
-        return stepper->joints.jointed[error->row].body;
+    const carom_error *error = carom_last_error(mirror->solver);
+    const struct roster *bodies = &mirror->bodies;
     for (size_t k = 0; strcmp(error->table, "bodies") == 0 && k < bodies->count; k++)
         if (CAROM_ROW_OF(bodies->entries[k].handle) == error->row)
             return bodies->entries[k].object;
@@ -124,6 +123,8 @@ static void follow_space(struct mirror *mirror, const cpSpace *space, cpFloat pr
     carom_set_bounce_speed(mirror->solver, mirror->bounce_speed);
     mirror->slop = space->collisionSlop;
     mirror->warm_share = previous_dt > 0 ? h / previous_dt : 0;
+    mirror->added_share = mirror->substeps ? 1.0 / mirror->substeps : mirror->warm_share;
+    mirror->substeps = substeps;
     mirror->compliance = 1 / (h * omega * omega);
 }
 
@@ -139,11 +140,6 @@ static void apply_forces(cpSpace *space, cpFloat dt)
 static void hand_over(struct stepper *stepper, cpSpace *space, cpFloat dt)
 {
     struct mirror *mirror = &stepper->mirror;
-    if (stepper->next_stamp != space->stamp) { /* the step before failed, or was not ours */
-        CALL(mirror, NULL, carom_reset, 2);
-        keep_first(&mirror->bodies, 0);
-        keep_first(&mirror->arbiters, 0);
-    }
     meet_joints(mirror, &stepper->joints, space->constraints);
     carom_manifold manifold = {.size = sizeof manifold};
     for (int k = 0; k < space->arbiters->num; k++)
@@ -163,16 +159,18 @@ static carom_status solve(struct stepper *stepper, cpSpace *space, cpFloat dt, c
     if (!make_room(&mirror->arbiters, arbiters) ||
         !make_room(&mirror->bodies, 2 * (arbiters + links)) || !make_room_for_joints(joints, links))
         return fail(stepper, CAROM_NO_MEMORY, no_memory);
+    if (stepper->next_stamp != space->stamp) { /* the step before failed, or was not ours */
+        CALL(mirror, NULL, carom_reset, 2);
+        keep_first(&mirror->bodies, 0);
+        keep_first(&mirror->arbiters, 0);
+        mirror->substeps = 0;
+    }
     follow_space(mirror, space, previous_dt);
     hand_over(stepper, space, dt);
 
-    const carom_chosen_bodies chosen = {sizeof chosen, joints->bodies,
-                                        CAROM_MEMBER(joints->jointed, row),
-                                        .states = joints->states};
-    const carom_joints callback = {sizeof callback, &chosen, .solve = solve_joints,
+    const carom_joints callback = {sizeof callback, .solve_in_place = solve_joints,
                                    .context = joints};
-    CALL(mirror, body_at_fault(stepper, carom_last_error(mirror->solver)), carom_advance, dt,
-         links ? &callback : NULL, NULL);
+    CALL(mirror, body_at_fault(mirror), carom_advance, dt, links ? &callback : NULL, NULL);
 
     finish_joints(joints, mirror->status == CAROM_OK);
     for (size_t k = 0; k < mirror->bodies.count; k++)

@@ -148,6 +148,13 @@ TEST_BOTH(a_tower_sleeps_and_is_woken_by_a_blow)
     cpBodyActivate(top);
     run(step, space, 1);
     NEAR(speed(falling), 0, GRAVITY * DT / 10); /* the warm start slept too */
+
+    run(step, space, 60);
+    CHECK(cpBodyIsSleeping(top));
+    const cpVect asleep = cpBodyGetVelocity(falling);
+    cpBodyActivate(top);
+    step(space, DT / 4); /* and it is scaled to the step that wakes it */
+    NEAR(cpvdist(cpBodyGetVelocity(falling), asleep), 0, GRAVITY * DT / 4 / 10);
     free_whole_space(space);
 }
 

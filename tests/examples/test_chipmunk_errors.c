@@ -53,9 +53,9 @@ TEST(a_bad_body_is_named_before_anything_moves)
         } faults[] = {{&body->v.x, "vx is"},
                       {&body->v.y, "vy is"},
                       {&body->w, "omega is"},
-                      {&body->f.x, "kick_x is"},
-                      {&body->f.y, "kick_y is"},
-                      {&body->t, "kick_omega is"},
+                      {&body->f.x, ": acceleration"},
+                      {&body->f.y, ": acceleration"},
+                      {&body->t, "angular_acceleration"},
                       {&body->m_inv, "inv_mass is"},
                       {&body->i_inv, "inv_inertia is"},
                       {&body->p.x, "position"},
@@ -107,7 +107,7 @@ TEST(a_bad_velocity_function_is_undone)
 {
     const struct stack stack = settled_stack();
     cpBodySetVelocityUpdateFunc(stack.top, spoil_velocity);
-    CHECK(expect_failure(stack.space, DT, CAROM_BAD_VALUE, "kick_omega is") == stack.top);
+    CHECK(expect_failure(stack.space, DT, CAROM_BAD_VALUE, "angular_acceleration") == stack.top);
     cpBodySetVelocityUpdateFunc(stack.top, cpBodyUpdateVelocity);
     expect_recovery(stack);
 }

@@ -66,16 +66,19 @@ TEST_BOTH(every_rigid_kind_gives_way_at_its_max_force)
 
 TEST(a_joint_stays_still_while_the_time_step_changes)
 {
-    cpSpace *space = new_space(0);
-    cpBody *body = add_box(space, 0, 0, 2);
-    cpConstraint *joint = add_joint(space, PIVOT, body);
-    for (int k = 0; k < 30; k++) {
-        const cpFloat dt = DT * (1 + k % 3 * 7) / 8;
-        pull(drop_in, body, PIVOT, 20, dt);
-        NEAR(speed(body), 0, 1e-5);
-        NEAR(cpConstraintGetImpulse(joint), 20 * dt, 1e-5);
+    for (carom_type precision = CAROM_FLOAT; precision <= CAROM_DOUBLE; precision++) {
+        cpSpace *space = new_space(0);
+        CHECK(carom_set_precision(carom_space_solver(space), precision) == CAROM_OK);
+        cpBody *body = add_box(space, 0, 0, 2);
+        cpConstraint *joint = add_joint(space, PIVOT, body);
+        for (int k = 0; k < 30; k++) {
+            const cpFloat dt = DT * (1 + k % 3 * 7) / 8;
+            pull(drop_in, body, PIVOT, 20, dt);
+            NEAR(speed(body), 0, 1e-5);
+            NEAR(cpConstraintGetImpulse(joint), 20 * dt, 1e-5);
+        }
+        free_whole_space(space);
     }
-    free_whole_space(space);
 }
 
 static void record_impulse(cpConstraint *joint, cpSpace *space)

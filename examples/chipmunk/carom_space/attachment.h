@@ -29,57 +29,35 @@ static int forward_count(cpSpatialIndex *index)
     return cpSpatialIndexCount(inner(index));
 }
 
-static void forward_each(cpSpatialIndex *index, cpSpatialIndexIteratorFunc func, void *data)
-{
-    cpSpatialIndexEach(inner(index), func, data);
-}
-
 static cpBool forward_contains(cpSpatialIndex *index, void *shape, cpHashValue id)
 {
     return cpSpatialIndexContains(inner(index), shape, id);
 }
 
-static void forward_insert(cpSpatialIndex *index, void *shape, cpHashValue id)
-{
-    cpSpatialIndexInsert(inner(index), shape, id);
-}
-
-static void forward_remove(cpSpatialIndex *index, void *shape, cpHashValue id)
-{
-    cpSpatialIndexRemove(inner(index), shape, id);
-}
-
-static void forward_reindex(cpSpatialIndex *index)
-{
-    cpSpatialIndexReindex(inner(index));
-}
-
-static void forward_reindex_object(cpSpatialIndex *index, void *shape, cpHashValue id)
-{
-    cpSpatialIndexReindexObject(inner(index), shape, id);
-}
-
-static void forward_reindex_query(cpSpatialIndex *index, cpSpatialIndexQueryFunc func, void *data)
-{
-    cpSpatialIndexReindexQuery(inner(index), func, data);
-}
-
-static void forward_query(cpSpatialIndex *index, void *object, cpBB box,
-                          cpSpatialIndexQueryFunc func, void *data)
-{
-    cpSpatialIndexQuery(inner(index), object, box, func, data);
-}
-
-static void forward_segment_query(cpSpatialIndex *index, void *object, cpVect a, cpVect b,
-                                  cpFloat exit, cpSpatialIndexSegmentQueryFunc func, void *data)
-{
-    cpSpatialIndexSegmentQuery(inner(index), object, a, b, exit, func, data);
-}
+/* clang-format off */
+#define LIST(...) __VA_ARGS__
+#define FORWARD(name, parameters, arguments) \
+    static void forward_##name(cpSpatialIndex *index LIST parameters) \
+    { \
+        inner(index)->klass->name(inner(index) LIST arguments); \
+    }
+FORWARD(each, (, cpSpatialIndexIteratorFunc func, void *data), (, func, data))
+FORWARD(insert, (, void *shape, cpHashValue id), (, shape, id))
+FORWARD(remove, (, void *shape, cpHashValue id), (, shape, id))
+FORWARD(reindex, (), ())
+FORWARD(reindexObject, (, void *shape, cpHashValue id), (, shape, id))
+FORWARD(reindexQuery, (, cpSpatialIndexQueryFunc func, void *data), (, func, data))
+FORWARD(query, (, void *object, cpBB box, cpSpatialIndexQueryFunc func, void *data),
+        (, object, box, func, data))
+FORWARD(segmentQuery, (, void *object, cpVect a, cpVect b, cpFloat exit,
+                       cpSpatialIndexSegmentQueryFunc func, void *data),
+        (, object, a, b, exit, func, data))
+/* clang-format on */
 
 static cpSpatialIndexClass attachment_class = {
-    destroy_attachment,    forward_count,  forward_each,         forward_contains,
-    forward_insert,        forward_remove, forward_reindex,      forward_reindex_object,
-    forward_reindex_query, forward_query,  forward_segment_query};
+    destroy_attachment,   forward_count,  forward_each,        forward_contains,
+    forward_insert,       forward_remove, forward_reindex,     forward_reindexObject,
+    forward_reindexQuery, forward_query,  forward_segmentQuery};
 
 static void attach(cpSpace *space, struct attachment *attachment,
                    void (*release)(struct attachment *))

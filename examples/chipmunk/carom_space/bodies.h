@@ -11,9 +11,11 @@ struct mirror {
     cpBody *culprit;
 
     /* What the space's settings come to in this step. */
+    int substeps;
     cpFloat slop, bounce_speed;
-    cpFloat warm_share; /* of the previous step's impulse, in one sub-step of this */
-    cpFloat compliance; /* a contact spring's compression, for each unit of speed that it adds */
+    cpFloat warm_share;  /* of the previous step's impulse, in one sub-step of this */
+    cpFloat added_share; /* in one of the solver's latest, which it scales a new warm start from */
+    cpFloat compliance;  /* a contact spring's compression, for each unit of speed that it adds */
 };
 
 /* No call follows one that fails, so that its message lasts. */

@@ -78,8 +78,8 @@ static void meet_arbiter(struct mirror *mirror, cpArbiter *arbiter, carom_manifo
     }
     carom_point_state warm[CP_MAX_CONTACTS_PER_ARBITER] = {0};
     for (int k = 0; k < arbiter->count; k++) {
-        warm[k].warm_jn = mirror->warm_share * arbiter->contacts[k].jnAcc;
-        warm[k].warm_jt[0] = -mirror->warm_share * arbiter->contacts[k].jtAcc;
+        warm[k].warm_jn = mirror->added_share * arbiter->contacts[k].jnAcc;
+        warm[k].warm_jt[0] = -mirror->added_share * arbiter->contacts[k].jtAcc;
     }
     if (entry->handle)
         CALL(mirror, blamed, carom_remove, entry->handle);

@@ -22,22 +22,20 @@ struct jointed {
 
 struct joints {
     size_t count, bodies, room;
-    struct joint *joint; /* this begins the block that holds all three */
+    struct joint *joint; /* this begins the block that holds both */
     struct jointed *jointed;
-    carom_body_state *states;
 };
 
 static bool make_room_for_joints(struct joints *joints, size_t count)
 {
-    if (count < joints->room)
+    if (count <= joints->room)
         return true;
-    const size_t room = 2 * count + 1, each = sizeof(struct jointed) + sizeof(carom_body_state);
-    struct joint *block = realloc(joints->joint, room * (sizeof *block + 2 * each));
-    if (!block)
-        return false;
-    *joints = (struct joints){.room = room, .joint = block, .jointed = (void *)(block + room)};
-    joints->states = (void *)(joints->jointed + 2 * room);
-    return true;
+    const size_t room = 2 * count;
+    struct joint *block =
+        realloc(joints->joint, room * (sizeof *block + 2 * sizeof(struct jointed)));
+    if (block)
+        *joints = (struct joints){.room = room, .joint = block, .jointed = (void *)(block + room)};
+    return block;
 }
 
 static struct joint joint_of(cpConstraint *c)
@@ -78,12 +76,26 @@ static void meet_joints(struct mirror *mirror, struct joints *joints, const cpAr
     }
 }
 
+static inline cpFloat get(const carom_body_arrays *arrays, const void *array, size_t at)
+{
+    return arrays->type == CAROM_FLOAT ? ((const float *)array)[at] : ((const double *)array)[at];
+}
+
+static inline void put(const carom_body_arrays *arrays, size_t at, cpFloat velocity)
+{
+    if (arrays->type == CAROM_FLOAT)
+        ((float *)arrays->velocities)[at] = (float)velocity;
+    else
+        ((double *)arrays->velocities)[at] = velocity;
+}
+
 /* Chipmunk's own setters would keep the body from ever sleeping. */
-static void place_body(const struct jointed *start, const carom_body_state *state)
+static void place_body(const struct jointed *start, const carom_body_arrays *arrays, size_t at)
 {
     cpBody *body = start->body;
-    body->p = cpvadd(start->p, cpv(state->dx, state->dy));
-    body->a = start->a + state->turn;
+    body->p.x = start->p.x + get(arrays, arrays->moves, at);
+    body->p.y = start->p.y + get(arrays, arrays->moves, at + 1);
+    body->a = start->a + get(arrays, arrays->moves, at + 2);
     cpTransform *transform = &body->transform;
     *transform = cpTransformRigid(cpvzero, body->a);
     const cpVect origin = cpvsub(body->p, cpTransformVect(*transform, body->cog));
@@ -91,19 +103,21 @@ static void place_body(const struct jointed *start, const carom_body_state *stat
     transform->ty = origin.y;
 }
 
-static int solve_joints(void *context, carom_pass pass, double h, carom_body_state *states)
+static int solve_joints(void *context, carom_pass pass, double h, const carom_body_arrays *arrays)
 {
     if (pass == CAROM_PASS_WARM_START)
         return 0; /* the push comes next, and does both with one exchange of velocities */
     const struct joints *joints = context;
     for (size_t k = 0; k < joints->bodies; k++) {
         cpBody *body = joints->jointed[k].body;
+        const size_t at = arrays->places[joints->jointed[k].row] * arrays->scale;
         if (!is_fixed(body)) {
-            body->v = cpv(states[k].vx, states[k].vy);
-            body->w = states[k].omega;
+            body->v =
+                cpv(get(arrays, arrays->velocities, at), get(arrays, arrays->velocities, at + 1));
+            body->w = get(arrays, arrays->velocities, at + 2);
         }
         if (pass == CAROM_PASS_PUSH)
-            place_body(&joints->jointed[k], &states[k]);
+            place_body(&joints->jointed[k], arrays, at);
     }
     for (size_t k = 0; pass == CAROM_PASS_PUSH && k < joints->count; k++) {
         cpConstraint *constraint = joints->joint[k].constraint;
@@ -117,10 +131,11 @@ static int solve_joints(void *context, carom_pass pass, double h, carom_body_sta
     }
     for (size_t k = 0; k < joints->bodies; k++) {
         const cpBody *body = joints->jointed[k].body;
+        const size_t at = arrays->places[joints->jointed[k].row] * arrays->scale;
         if (!is_fixed(body)) {
-            states[k].vx = body->v.x;
-            states[k].vy = body->v.y;
-            states[k].omega = body->w;
+            put(arrays, at, body->v.x);
+            put(arrays, at + 1, body->v.y);
+            put(arrays, at + 2, body->w);
         }
     }
     return 0;
@@ -134,9 +149,9 @@ static void finish_joints(const struct joints *joints, bool solved)
         start->body->a = start->a;
         start->body->transform = start->transform;
     }
-    for (const struct joint *joint = joints->joint; joint < joints->joint + joints->count; joint++)
-        for (int k = 0; k < 2 && joint->impulse[k]; k++)
-            *joint->impulse[k] = solved ? joint->total[k] : 0;
+    for (size_t j = 0; j < joints->count; j++)
+        for (int k = 0; k < 2 && joints->joint[j].impulse[k]; k++)
+            *joints->joint[j].impulse[k] = solved ? joints->joint[j].total[k] : 0;
 }
 
 #endif
