@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { FLOOR, LEFT_WALL, RIGHT_WALL, FIRST_DISC, BODIES = FIRST_DISC + 40, STEPS = 900 };
+enum { FLOOR, LEFT_WALL, RIGHT_WALL, FIRST_DISC, BODIES = FIRST_DISC + 40, STEPS = 160 };
 static const double box_width = 8.5, gravity = -10, dt = 1.0 / 60;
 static const double margin = 0.2, recycling_distance = 0.02;
 
@@ -124,7 +124,7 @@ int main(void)
         status = fill_box(&world);
     for (int k = 1; k <= STEPS && status == CAROM_OK; k++) {
         status = step(&world, &outcome);
-        if (status == CAROM_OK && k % 90 == 30)
+        if (status == CAROM_OK && k % 20 == 0)
             printf("step %3d: %3d contacts, %2d handed over, kinetic energy %.6f\n", k,
                    world.touching, world.handed_over, outcome.energy_after);
     }

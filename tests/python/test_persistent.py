@@ -99,7 +99,9 @@ class Answers(PackageCase):
             bodies |= {kick: forces[name] * DT for kick, name in zip(kicks, pushes, strict=True)}
             moves = ["d" + axis for axis in axes] + axial("turn")
             bodies |= {"out_" + name: np.zeros(2 * pairs) for name in moves}
-            carom.Solver(precision="double").step(bodies, contacts, DT)
+            carom.Solver(precision="double", ordering="given").step(
+                bodies, contacts | {"colour": 0}, DT
+            )
 
             for name, column in solver.get_bodies(handles).items():
                 expected = bodies.get("out_" + name, bodies.get(name))
@@ -158,15 +160,17 @@ class Answers(PackageCase):
         self.assertEqual(repr(solver), "Solver(precision='double')")
 
     def test_the_command_replays_a_captured_advance(self):
-        solver, floor, boxes, _ = boxes_on_a_floor()
-        solver.set_bodies(boxes, dict(vx=3, inv_mass=1, inv_inertia=6, acceleration_y=-10))
+        solver, _, boxes, _ = boxes_on_a_floor()
+        solver.set_bodies(
+            boxes, dict(vx=np.arange(3, 6), inv_mass=1, inv_inertia=6, acceleration_y=-10)
+        )
         run(solver, 3)
         solver.capture_advance(DT, self.folder / "set")
         solver.advance(DT)
         self.carom("solve", "set", "-o", "solved")
-        replayed = read_table(self.folder / "solved/bodies.csv")["vx"][:4]
-        own = solver.get_bodies(np.append(floor, boxes))["vx"]
-        np.testing.assert_array_equal(replayed.astype("f4"), own.astype("f4"))
+        replayed = read_table(self.folder / "solved/bodies.csv")["vx"]
+        own = solver.get_bodies(boxes)["vx"]
+        np.testing.assert_array_equal(replayed[carom.row_of(boxes)].astype("f4"), own.astype("f4"))
 
 
 class Refusals(PackageCase):

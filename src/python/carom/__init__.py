@@ -4,6 +4,7 @@ from ._columns import Column, Lock, Table, columns
 from ._error import Error, Status
 from ._native import BODY_COLUMNS, CONTACT_COLUMNS, KERNELS, SCHEDULES, VERSION
 from ._outcome import Outcome
+from ._records import row_of
 from ._results import read_results
 from ._solver import Solver
 
@@ -22,4 +23,5 @@ __all__ = [
     "Table",
     "columns",
     "read_results",
+    "row_of",
 ]

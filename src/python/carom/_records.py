@@ -14,6 +14,7 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 Records: TypeAlias = NDArray[np.void]
 
 MOST_POINTS = 4
+MOST_ROWS = 2**27
 TENSOR = [f"inv_inertia_{axes}" for axes in ("xx", "yy", "zz", "xy", "xz", "yz")]
 
 
@@ -173,6 +174,11 @@ def handle_array(handles: Handles) -> NDArray[np.uint64]:
     copy = np.empty(given["handles"].shape[:1] or 1, np.uint64)
     assign("", "handles", copy, given["handles"])
     return copy
+
+
+def row_of(handles: Handles) -> NDArray[np.int64]:
+    """Each body's row in a capture, or in an error from `advance`."""
+    return handle_array(handles).astype(np.int64) & (MOST_ROWS - 1)
 
 
 def check_distinct(handles: NDArray[np.uint64]) -> None:
