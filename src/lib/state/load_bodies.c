@@ -7,7 +7,7 @@ static bool load_bodies(struct range share, void *context)
 {
     const struct transfer *transfer = context;
     struct state *state = transfer->state;
-    column_mask idle = transfer->bodies.given & LIMIT_COLUMNS & ~state->acting_limits;
+    column_mask idle = transfer->bodies.given & LIMIT_COLUMNS & ~atomic_load(&state->acting_limits);
     struct body_buffers buffers;
     EACH_TABLE_CHUNK (chunk, share, state->variant.kernel->lanes, &transfer->bodies) {
         struct body_rows rows;
@@ -16,7 +16,7 @@ static bool load_bodies(struct range share, void *context)
         roles_of_rows(&transfer->bodies, chunk, &rows, roles);
         EACH_COLUMN (k, idle) {
             if (memcmp(rows.in[k], column_of_zeros, state_bytes(state, chunk.count)) != 0)
-                idle &= ~(state->acting_limits |= COLUMN(k));
+                idle &= ~(atomic_fetch_or(&state->acting_limits, COLUMN(k)) | COLUMN(k));
         }
         if (memcmp(roles, state->plan.fixed + chunk.first, chunk.count) != 0 ||
             !state->body_loops->load_bodies(&state->network, &rows,
@@ -90,10 +90,11 @@ static bool load_with_limits(struct transfer *transfer, struct dispatcher *dispa
 bool state_load_bodies(struct transfer *transfer, struct dispatcher *dispatcher)
 {
     struct state *state = transfer->state;
-    const column_mask guess = state->acting_limits & transfer->bodies.given;
-    return load_with_limits(transfer, dispatcher, guess) &&
-           (!(state->acting_limits & ~guess) ||
-            load_with_limits(transfer, dispatcher, state->acting_limits)) &&
+    const column_mask guess = atomic_load(&state->acting_limits) & transfer->bodies.given;
+    if (!load_with_limits(transfer, dispatcher, guess))
+        return false;
+    const column_mask found = atomic_load(&state->acting_limits);
+    return (!(found & ~guess) || load_with_limits(transfer, dispatcher, found)) &&
            dispatch_range(dispatcher, state->plan.wall_copy_count, PIECE_ROWS, copy_walls, state);
 }
 
