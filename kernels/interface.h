@@ -116,8 +116,8 @@ struct network {
     bool outgrows_cache;    /* its storage does not fit in the core's own */
     bool scattered;         /* neighbouring rows lie far apart here, so transfers should prefetch */
 
-    const real *records; /* null unless the contacts persist; see record.h */
-    double warm_scale;   /* this sub-step's length over that of their latest */
+    real *records;     /* null unless the contacts persist; see record.h */
+    double warm_scale; /* this sub-step's length over that of their latest */
 
     /* The members above are the same for every kind. */
     const uint32_t *ends; /* bodies A and B of each slot */
@@ -212,7 +212,6 @@ struct kind_loops {
     bool (*prepare_again)(const struct network *network, size_t begin, size_t end);
     void (*take_history)(const struct network *network, size_t slot, bool undoes, real *history);
     void (*put_history)(const struct network *network, size_t slot, const real *history);
-    void (*put_gaps)(const struct network *network, size_t slot, const double *gaps);
 
     /* A rigid model has the rest. This gives a prepared point the bounce and bias of that row. */
     void (*change_bias)(const struct network *network, size_t slot, const struct contact_rows *rows,

@@ -4,6 +4,9 @@
  * phase writes few lines and a kernel gathers them as it does bodies. Padding has a record of
  * zeros.
  *
+ * A gap that the caller gave waits in the record, so that setting one touches no slot. The next
+ * step takes it, and leaves NaN there.
+ *
  * Its history is what one step leaves to the next. It stays in the slot, and is taken out only to
  * be read or moved. Each point has its gap, then its warm start, then the step's total impulses. */
 #ifndef CAROM_KERNELS_RECORD_H
@@ -16,8 +19,6 @@ enum {
     RECORD_FRICTION = 3,
     RECORD_RESTITUTION,
     RECORD_ROLLING,
-    RECORD_RA,
-    RECORD_RB,
     RECORD_COUNT = 11, /* of points, in 3D */
     MOST_RECORD_REALS = 48
 };
@@ -31,6 +32,17 @@ static inline size_t record_surface(size_t dimensions)
 static inline size_t record_arm(size_t dimensions, size_t point, size_t end)
 {
     return dimensions == 2 ? 8 + 4 * point + 2 * end : 12 + 8 * point + 4 * end;
+}
+
+/* In 2D the radii lie in place of the arms. */
+static inline size_t record_radius(size_t dimensions, size_t end)
+{
+    return (dimensions == 2 ? 8 : 6) + end;
+}
+
+static inline size_t record_gap(size_t dimensions, size_t point)
+{
+    return dimensions == 2 ? 6 + point : record_arm(dimensions, point, 0) + 3;
 }
 
 static inline size_t record_reals(size_t dimensions)

@@ -56,7 +56,6 @@ const struct kind_loops LOOPS = {
     .prepare_again = prepare_again,
     .take_history = take_history,
     .put_history = put_history,
-    .put_gaps = put_gaps,
 #else
     .change_bias = change_bias_at,
     .extrapolate = extrapolate_impulses,

@@ -68,10 +68,4 @@ static void put_history(const struct network *shared, size_t slot, const real *h
             *field_address(at, history_field(k)) = history[at.point * reals + k];
 }
 
-static void put_gaps(const struct network *net, size_t slot, const double *gaps)
-{
-    EACH_POINT (at, lone_slot(net, slot))
-        *field_address(at, FIELD_GAP) = (real)gaps[at.point];
-}
-
 #endif

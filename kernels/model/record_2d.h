@@ -7,13 +7,11 @@
 INLINE void file_record(struct slots at, const struct quad *head, struct quad *filed)
 {
     const vec nx = head[0].x, ny = head[0].y;
-    const struct quad arms =
-        FORM == FORM_ROUND ? head[1] : gather_record(at, record_arm(DIMENSIONS, at.point, END_A));
+    const struct quad arms = gather_record(at, record_arm(DIMENSIONS, at.point, END_A));
     const struct contact c = FORM == FORM_ROUND
-                                 ? round_geometry(nx, ny, head[1].z, head[1].w)
+                                 ? round_geometry(nx, ny, arms.x, arms.y)
                                  : general_geometry(nx, ny, arms.x, arms.y, arms.z, arms.w);
-    const vec gap = vec_select(vec_less(vec_zero(), normal_size(head[0])),
-                               load_field(at, FIELD_GAP), vec_zero());
+    const vec gap = take_gap(at, at.point == 0 ? head[1].z : head[1].w);
     filed[FILED_GEOMETRY] = (struct quad){nx, ny, c.at, c.bt};
     filed[FILED_MATERIAL] = (struct quad){head[0].w, head[1].x, gap, head[0].z};
     filed[FILED_WARM_START] =

@@ -14,11 +14,12 @@ INLINE void file_record(struct slots at, const struct quad *head, struct quad *f
     const mask is_present = vec_less(vec_splat((real)at.point), head[2].w);
     const struct vec3 n = vec3_of(head[0]);
     const vec restitution = head[1].x, rolling = head[1].y, ra = head[1].z, rb = head[1].w;
+    const struct quad first = gather_record(at, record_arm(DIMENSIONS, at.point, END_A));
     filed[0] = head[0];
-    filed[1] = quad_with(vec3_of(head[2]), load_field(at, FIELD_GAP));
+    filed[1] = quad_with(vec3_of(head[2]), take_gap(at, first.w));
     filed[2] = (struct quad){ra, rb, restitution, rolling};
     if (FORM != FORM_ROUND) {
-        const struct vec3 a = vec3_of(gather_record(at, record_arm(DIMENSIONS, at.point, END_A))),
+        const struct vec3 a = vec3_of(first),
                           b = vec3_of(gather_record(at, record_arm(DIMENSIONS, at.point, END_B)));
         /* Only a lone point can have radii. */
         filed[2] = quad_with(POINTS > 1 ? a : minus(a, times(ra, n)), rolling);

@@ -162,9 +162,10 @@ carom_status carom_add_manifold(carom_solver *solver, carom_handle a, carom_hand
         status = make_room(solver, &self->manifolds);
     if (status == CAROM_OK && !self->only_checks) {
         *handle = table_add(&self->manifolds);
-        MANIFOLD_ARRAY(self, struct manifold_head, HEADS)
-        [row] =
-            (struct manifold_head){.a = (uint32_t)CAROM_ROW_OF(a), .b = (uint32_t)CAROM_ROW_OF(b)};
+        struct manifold_head *head = MANIFOLD_ARRAY(self, struct manifold_head, HEADS) + row;
+        *head = (struct manifold_head){.generation = head->generation,
+                                       .a = (uint32_t)CAROM_ROW_OF(a),
+                                       .b = (uint32_t)CAROM_ROW_OF(b)};
         BODY_ARRAY(self, uint32_t, MANIFOLDS)[CAROM_ROW_OF(a)]++;
         BODY_ARRAY(self, uint32_t, MANIFOLDS)[CAROM_ROW_OF(b)]++;
         colour_free(self, &solver->state, row);
@@ -289,10 +290,14 @@ static atomic_bool *hold_on(carom_solver *solver, carom_handle handle)
                 .is_held;
 }
 
+/* This sees most overlaps of two threads, but not all. A locked exchange would wait for the cache
+ * misses of the call before, and so double the cost of setting a manifold. */
 static carom_status take_hold(carom_solver *solver, carom_handle handle)
 {
-    if (!atomic_exchange_explicit(hold_on(solver, handle), true, memory_order_acquire))
+    if (!atomic_load_explicit(hold_on(solver, handle), memory_order_acquire)) {
+        atomic_store_explicit(hold_on(solver, handle), true, memory_order_relaxed);
         return CAROM_OK;
+    }
     begin_checks(solver, false, handle);
     return end_checks(solver, error_set(&solver->error, CAROM_OUT_OF_ORDER,
                                         (struct place){"manifolds", "handle", CAROM_ROW_OF(handle)},

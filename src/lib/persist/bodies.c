@@ -153,25 +153,23 @@ void body_write(struct persistent *self, size_t row, const carom_body *body, boo
     }
 }
 
-static inline void read_state(const struct persistent *self, enum precision precision,
-                              size_t dimensions, size_t row, carom_body_state_3d *state)
+static inline carom_body_state_3d state_of(const struct persistent *self, enum precision precision,
+                                           size_t dimensions, size_t row)
 {
     void *const *arrays = self->bodies.arrays;
-    const enum body_column *velocity = self->space->velocity;
-    for (size_t k = 0; k < 3; k++) {
-        const size_t spin = dimensions + k;
-        const bool moves = k < dimensions, turns = dimensions == 3 || k == 0;
-        state->v[k] = moves ? real_at(precision, arrays[BODY_ARRAY_COLUMNS + velocity[k]], row) : 0;
-        state->move[k] = moves ? real_at(precision, arrays[BODY_ARRAY_MOVES + k], row) : 0;
-        state->omega[k] =
-            turns ? real_at(precision, arrays[BODY_ARRAY_COLUMNS + velocity[spin]], row) : 0;
-        state->turn[k] = turns ? real_at(precision, arrays[BODY_ARRAY_MOVES + spin], row) : 0;
+    carom_body_state_3d state = {.v = {0}};
+    for (size_t k = 0; k < 3 * (dimensions - 1); k++) {
+        *(k < dimensions ? &state.v[k] : &state.omega[k - dimensions]) =
+            real_at(precision, arrays[BODY_ARRAY_COLUMNS + self->space->velocity[k]], row);
+        *(k < dimensions ? &state.move[k] : &state.turn[k - dimensions]) =
+            real_at(precision, arrays[BODY_ARRAY_MOVES + k], row);
     }
+    return state;
 }
 
 void body_read(const struct persistent *self, size_t row, carom_body_state_3d *state)
 {
-    IN_DIMENSIONS(self, read_state(self, known, dimensions, row, state));
+    IN_DIMENSIONS(self, *state = state_of(self, known, dimensions, row));
 }
 
 static void set_kicks(struct persistent *self, double dt)

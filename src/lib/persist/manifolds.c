@@ -61,11 +61,13 @@ static inline void write_record(enum precision precision, size_t dimensions,
     real_put(precision, record, RECORD_FRICTION, m->friction);
     real_put(precision, record, RECORD_RESTITUTION, m->restitution);
     real_put(precision, record, RECORD_ROLLING, m->rolling_resistance);
-    real_put(precision, record, RECORD_RA, m->ra);
-    real_put(precision, record, RECORD_RB, m->rb);
+    real_put(precision, record, record_radius(dimensions, 0), m->ra);
+    real_put(precision, record, record_radius(dimensions, 1), m->rb);
+    real_put(precision, record, record_gap(dimensions, 0), m->points[0].separation);
     if (dimensions == 3)
         real_put(precision, record, RECORD_COUNT, (double)m->count);
     for (size_t point = 0; point < (is_round(m) ? 0 : m->count); point++) {
+        real_put(precision, record, record_gap(dimensions, point), m->points[point].separation);
         for (size_t k = 0; k < dimensions; k++) {
             real_put(precision, record, record_arm(dimensions, point, 0) + k,
                      m->points[point].arm_a[k]);
@@ -95,22 +97,25 @@ static void write_warm_start(const struct space *space, enum precision precision
 
 /* A point as a row of contacts. */
 static void list_values(const struct space *space, enum precision precision, const real *record,
-                        const real *history, size_t point, double *values)
+                        bool has_radii, const real *history, size_t point, double *values)
 {
     const size_t dimensions = space->dimensions;
     for (size_t k = 0; k < dimensions; k++) {
         values[space->normal[k]] = real_at(precision, record, RECORD_NORMAL + k);
-        values[space->arm_a[k]] = real_at(precision, record, record_arm(dimensions, point, 0) + k);
-        values[space->arm_b[k]] = real_at(precision, record, record_arm(dimensions, point, 1) + k);
+        values[space->arm_a[k]] =
+            has_radii ? 0 : real_at(precision, record, record_arm(dimensions, point, 0) + k);
+        values[space->arm_b[k]] =
+            has_radii ? 0 : real_at(precision, record, record_arm(dimensions, point, 1) + k);
     }
     for (size_t k = 0; k + 1 < space->impulses; k++)
         values[space->surface[k]] = real_at(precision, record, record_surface(dimensions) + k);
     values[CONTACT_FRICTION] = real_at(precision, record, RECORD_FRICTION);
     values[CONTACT_RESTITUTION] = real_at(precision, record, RECORD_RESTITUTION);
     values[CONTACT_ROLLING_RESISTANCE] = real_at(precision, record, RECORD_ROLLING);
-    values[CONTACT_RA] = real_at(precision, record, RECORD_RA);
-    values[CONTACT_RB] = real_at(precision, record, RECORD_RB);
-    values[CONTACT_SEPARATION] = real_at(precision, history, HISTORY_GAP);
+    values[CONTACT_RA] = has_radii ? real_at(precision, record, record_radius(dimensions, 0)) : 0;
+    values[CONTACT_RB] = has_radii ? real_at(precision, record, record_radius(dimensions, 1)) : 0;
+    const double given = real_at(precision, record, record_gap(dimensions, point));
+    values[CONTACT_SEPARATION] = isnan(given) ? real_at(precision, history, HISTORY_GAP) : given;
     for (size_t k = 0; k < history_impulses(dimensions); k++)
         values[k < space->impulses ? space->impulse[k] : space->rolling[k - space->impulses]] =
             real_at(precision, history, HISTORY_WARM + k);
@@ -143,7 +148,7 @@ carom_status manifold_check(const struct persistent *self, const carom_manifold 
         history[HISTORY_GAP] = manifold->points[point].separation;
         if (warm)
             write_warm_start(space, PRECISION_DOUBLE, warm[point], history);
-        list_values(space, PRECISION_DOUBLE, record, history, point, values);
+        list_values(space, PRECISION_DOUBLE, record, is_round(manifold), history, point, values);
         if (diagnose_contact(&rows, row, &found) != CAROM_OK)
             status =
                 error_set(error, CAROM_BAD_VALUE, (struct place){table, found.public.column, row},
@@ -153,8 +158,8 @@ carom_status manifold_check(const struct persistent *self, const carom_manifold 
 }
 
 /* Each point takes the history of an old one with its id, and of the one in its own place first. */
-static void follow_ids(const struct manifold_head *old, const carom_manifold *manifold,
-                       size_t point_bytes, size_t points, char *history)
+static inline void follow_ids(const struct manifold_head *old, const carom_manifold *manifold,
+                              size_t point_bytes, size_t points, char *history)
 {
     double earlier[CAROM_MAX_POINTS * MOST_HISTORY_REALS];
     memcpy(earlier, history, points * point_bytes);
@@ -176,22 +181,22 @@ static void follow_ids(const struct manifold_head *old, const carom_manifold *ma
     }
 }
 
-static void change_points(struct persistent *self, const struct state *state, size_t row,
-                          const carom_manifold *manifold, const carom_point_state *warm)
+static inline void change_points(struct persistent *self, enum precision precision,
+                                 size_t dimensions, const struct state *state, size_t row,
+                                 const carom_manifold *manifold, const carom_point_state *warm)
 {
-    const struct space *space = self->space;
-    const size_t bytes = history_reals(space->dimensions) * precision_bytes(self->precision);
+    const size_t bytes = history_reals(dimensions) * precision_bytes(precision),
+                 points = 2 * (dimensions - 1);
     struct manifold_head *head = MANIFOLD_ARRAY(self, struct manifold_head, HEADS) + row;
     uint8_t *place = MANIFOLD_ARRAY(self, uint8_t, PLACES) + row;
     double taken[CAROM_MAX_POINTS * MOST_HISTORY_REALS];
     char *history = (char *)taken;
     history_copy(self, state, row, history);
-    follow_ids(head, manifold, bytes, most_points(space), history);
+    follow_ids(head, manifold, bytes, points, history);
     for (size_t k = 0; k < manifold->count; k++) {
         head->ids[k] = manifold->points[k].id;
-        real_put(self->precision, history + k * bytes, HISTORY_GAP, manifold->points[k].separation);
         if (warm)
-            write_warm_start(space, self->precision, warm[k], history + k * bytes);
+            write_warm_start(self->space, precision, warm[k], history + k * bytes);
     }
     head->count = (uint8_t)manifold->count;
     head->is_round = is_round(manifold);
@@ -201,8 +206,7 @@ static void change_points(struct persistent *self, const struct state *state, si
         at.store->loops->put_history(&at.store->network, at.slot, history);
         return;
     }
-    memcpy(row_in(&self->manifolds, MANIFOLD_ARRAY_HISTORIES, row), history,
-           most_points(space) * bytes);
+    memcpy(row_in(&self->manifolds, MANIFOLD_ARRAY_HISTORIES, row), history, points * bytes);
     *place = *place == HAS_NO_SLOT ? HAS_NO_SLOT : OUT_OF_ITS_SLOT;
     MANIFOLD_ARRAY(self, uint8_t, PENDING)[row] = 1;
 }
@@ -217,26 +221,27 @@ static inline unsigned uses_of(const carom_manifold *m, const carom_point_state 
            (surface[0] != 0 || surface[1] != 0 || surface[2] != 0 ? USES_SURFACE : 0);
 }
 
-void manifold_write(struct persistent *self, const struct state *state, size_t row,
-                    const carom_manifold *manifold, const carom_point_state *warm)
+static inline void write_manifold(struct persistent *self, enum precision precision,
+                                  size_t dimensions, const struct state *state, size_t row,
+                                  const carom_manifold *manifold, const carom_point_state *warm)
 {
     const struct manifold_head *head = MANIFOLD_ARRAY(self, struct manifold_head, HEADS) + row;
-    real *record = row_in(&self->manifolds, MANIFOLD_ARRAY_RECORDS, row);
-    IN_DIMENSIONS(self, write_record(known, dimensions, manifold, record));
+    const size_t count = manifold->count;
+    bool keeps_points = (head->count == count) & (head->is_round == is_round(manifold));
+    for (size_t k = 0; k < 2 * (dimensions - 1); k++)
+        keeps_points &= (k >= count) | (head->ids[k] == manifold->points[k].id);
+    write_record(precision, dimensions, manifold,
+                 row_in(&self->manifolds, MANIFOLD_ARRAY_RECORDS, row));
     note_use(self, uses_of(manifold, warm));
-    bool keeps_points = MANIFOLD_ARRAY(self, uint8_t, PLACES)[row] == IN_ITS_SLOT &&
-                        head->count == manifold->count && head->is_round == is_round(manifold);
-    double gaps[CAROM_MAX_POINTS] = {0};
-    for (size_t k = 0; k < manifold->count; k++) {
-        keeps_points &= head->ids[k] == manifold->points[k].id;
-        gaps[k] = manifold->points[k].separation;
-    }
-    if (!keeps_points) {
-        change_points(self, state, row, manifold, warm);
-        return;
-    }
-    const struct point at = slot_of_manifold(self, state, row);
-    at.store->loops->put_gaps(&at.store->network, at.slot, gaps);
+    if (!keeps_points)
+        change_points(self, precision, dimensions, state, row, manifold, warm);
+}
+
+__attribute__((flatten)) void manifold_write(struct persistent *self, const struct state *state,
+                                             size_t row, const carom_manifold *manifold,
+                                             const carom_point_state *warm)
+{
+    IN_DIMENSIONS(self, write_manifold(self, known, dimensions, state, row, manifold, warm));
 }
 
 /* Of a point on a body along the normal, as the latest step began. */
@@ -270,7 +275,7 @@ void manifold_read(const struct persistent *self, const struct state *state, siz
     for (size_t point = 0; point < head->count; point++) {
         const real *history = real_address(self->precision, all, point * reals);
         list_values(space, self->precision, row_in(&self->manifolds, MANIFOLD_ARRAY_RECORDS, row),
-                    history, point, values);
+                    head->is_round, history, point, values);
         points[point] =
             (carom_point_state){.separation = values[CONTACT_SEPARATION],
                                 .approach = earlier_speed(self, head->b, values, space->arm_b) -
@@ -318,6 +323,7 @@ void *manifolds_as_rows(const struct persistent *self, const struct state *state
                                 .colour = colour < COLOURS ? colour : (int)(overflow % 2) - 2};
             list_values(
                 space, self->precision, row_in(&self->manifolds, MANIFOLD_ARRAY_RECORDS, row),
+                head->is_round,
                 real_address(self->precision, history, point * history_reals(space->dimensions)),
                 point, own->values);
             EACH_COLUMN (k, columns_of(space) & (WARM_COLUMNS | COLUMN(CONTACT_JR) |

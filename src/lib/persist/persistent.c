@@ -5,7 +5,7 @@ _Static_assert((int)BODY_ARRAYS <= (int)MOST_ARRAYS, "a table holds them all");
 static void size_bodies(struct table *table, const struct space *space, uint32_t real_bytes)
 {
     uint32_t *bytes = table->row_bytes;
-    bytes[0] = sizeof(struct tenancy);
+    bytes[0] = TENANCY_WORDS * sizeof(uint32_t);
     bytes[BODY_ARRAY_MANIFOLDS] = bytes[BODY_ARRAY_COLOURS] = sizeof(uint32_t);
     bytes[BODY_ARRAY_FIXED] = 1;
     EACH_COLUMN (k, space->body_columns | LIMIT_COLUMNS)
@@ -18,7 +18,6 @@ static void size_bodies(struct table *table, const struct space *space, uint32_t
 static void size_manifolds(struct table *table, const struct space *space, uint32_t real_bytes)
 {
     uint32_t *bytes = table->row_bytes;
-    bytes[0] = sizeof(struct tenancy);
     bytes[MANIFOLD_ARRAY_HEADS] = sizeof(struct manifold_head);
     bytes[MANIFOLD_ARRAY_RECORDS] = (uint32_t)record_reals(space->dimensions) * real_bytes;
     bytes[MANIFOLD_ARRAY_HISTORIES] =

@@ -27,7 +27,7 @@ enum {
 
 /* And of the manifolds. One with no colour joins body 0 to itself in the plan's graph. */
 enum {
-    MANIFOLD_ARRAY_HEADS = 1,
+    MANIFOLD_ARRAY_HEADS,
     MANIFOLD_ARRAY_RECORDS,
     MANIFOLD_ARRAY_HISTORIES,
     MANIFOLD_ARRAY_A,     /* uint32_t: as the plan's */
@@ -45,7 +45,9 @@ enum {
 
 enum { MARK_OF_NONE = MARK_A_FIXED | MARK_B_FIXED | (COLOURS - 1) };
 
+/* Half a cache line. With its record, it is all that setting a manifold usually touches. */
 struct manifold_head {
+    uint32_t generation; /* the table's, as is `a` in a row that is not in use */
     uint32_t a, b;
     uint32_t ids[CAROM_MAX_POINTS];
     uint8_t count;

@@ -43,16 +43,16 @@ void table_release(struct table *table)
     *table = (struct table){.rows = 0};
 }
 
-static void next_generation(struct tenancy *tenancy)
+static void next_generation(uint32_t *tenancy)
 {
-    tenancy->generation = (tenancy->generation + 1) % (1u << GENERATION_BITS);
+    tenancy[TENANCY_GENERATION] = (tenancy[TENANCY_GENERATION] + 1) % (1u << GENERATION_BITS);
 }
 
 carom_handle table_add(struct table *table)
 {
     const uint32_t row = table_next_row(table);
     table->rows += row == table->rows;
-    table->first_free = tenancy_of(table, row)->next_free;
+    table->first_free = tenancy_of(table, row)[TENANCY_NEXT_FREE];
     next_generation(tenancy_of(table, row));
     return handle_of(table, row);
 }
@@ -60,6 +60,6 @@ carom_handle table_add(struct table *table)
 void table_remove(struct table *table, uint32_t row)
 {
     next_generation(tenancy_of(table, row));
-    tenancy_of(table, row)->next_free = table->first_free;
+    tenancy_of(table, row)[TENANCY_NEXT_FREE] = table->first_free;
     table->first_free = row;
 }

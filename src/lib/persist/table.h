@@ -8,11 +8,9 @@
 
 enum { MOST_ARRAYS = 64, SPARE_ROWS = 128 };
 
-/* Every table's first array. */
-struct tenancy {
-    uint32_t generation; /* odd while the row is in use */
-    uint32_t next_free;
-};
+/* A row of the first array begins with these words, so that checking a handle fetches the rest of
+ * it. The generation is odd while the row is in use, and the next word is then the owner's. */
+enum { TENANCY_GENERATION, TENANCY_NEXT_FREE, TENANCY_WORDS };
 
 struct table {
     void *arrays[MOST_ARRAYS];       /* each has SPARE_ROWS past the room, and begins as zeros */
@@ -38,15 +36,15 @@ void table_remove(struct table *table, uint32_t row);
 
 enum { ROW_BITS = 27, GENERATION_BITS = 20, MARK_SHIFT = ROW_BITS + GENERATION_BITS };
 
-static inline struct tenancy *tenancy_of(const struct table *table, size_t row)
+static inline uint32_t *tenancy_of(const struct table *table, size_t row)
 {
-    return (struct tenancy *)table->arrays[0] + row;
+    return (void *)((char *)table->arrays[0] + row * table->row_bytes[0]);
 }
 
 static inline carom_handle handle_of(const struct table *table, size_t row)
 {
     return (carom_handle)table->mark << MARK_SHIFT |
-           (carom_handle)tenancy_of(table, row)->generation << ROW_BITS | row;
+           (carom_handle)tenancy_of(table, row)[TENANCY_GENERATION] << ROW_BITS | row;
 }
 
 static inline bool table_has(const struct table *table, carom_handle handle)
