@@ -121,6 +121,15 @@ class Simulate(SceneCase):
         )
         self.assertEqual(stepped, solved)
 
+    def test_a_soft_body_keeps_its_damping_its_cap_and_its_locks(self):
+        header = "x,y,radius,vx,linear_damping,max_speed,locks\n"
+        self.write("free.csv", header + "0,0,1,0,5,0,0\n9,0,1,0,0,3,0\n19,0,1,1,0,0,2\n")
+        flags = "--scheme soft --gravity 10 --dt 1/60 --steps 120"
+        self.carom("simulate", "free.csv", *flags.split(), "-o", "half")
+        self.carom("simulate", "half", *flags.split(), "-o", "end")
+        bodies = output.read_numbers(self.folder / "end/bodies.csv")
+        self.assert_near([body["vy"] for body in bodies], [-2, -3, 0], 1e-4)
+
     def test_the_soft_scheme_ignores_an_ordering_and_says_so(self):
         flags = ["simulate", "pyramid:100", "--scheme", "soft", "--steps", "6"]
         named = self.carom(*flags, "--ordering", "greedy")

@@ -59,7 +59,7 @@ bool add_box_contacts(const struct set *set, const struct shape *around_a,
     const struct oriented_box a = box_of(set, pair.a, around_a), b = box_of(set, pair.b, around_b);
     const struct motion *of_a = &movement.of[pair.a], *of_b = &movement.of[pair.b];
     const double thickness = half_thickness(&a, &b, set_space(set)->dimensions),
-                 slop = 1e-3 * thickness, near = 0.04 * thickness;
+                 slop = 1e-3 * thickness, near = BOX_MARGIN * thickness;
     const double most_speed = norm(minus(of_a->velocity, of_b->velocity)) +
                               norm(of_a->omega) * outer_radius(around_a) +
                               norm(of_b->omega) * outer_radius(around_b);
@@ -75,9 +75,10 @@ bool add_box_contacts(const struct set *set, const struct shape *around_a,
              geometry_of(set)->time_of_impact(
                  &(struct moving_pair){*around_a, *around_b, *of_a, *of_b}, movement.dt,
                  around_a->radius + around_b->radius + near, slop) <= movement.dt);
-        if (comes_near && !contact_list_add(contacts, pair, &manifold[k],
-                                            (struct clearance){thickness, slop, near, false},
-                                            separation, failure))
+        if (comes_near &&
+            !contact_list_add(contacts, pair, &manifold[k],
+                              (struct clearance){thickness, slop, near, false, 2 * thickness},
+                              separation, failure))
             return false;
     }
     return true;

@@ -8,6 +8,10 @@
 /* The body's own shape, or the capsule or sphere around it if it is a box. */
 struct shape shape_around(const struct set *set, size_t body);
 
+/* How near a point must come, in halves of the thinner box. On the boxes of `tumbler` it is Box2D's
+ * own 2 cm, so that the two are timed on as many contacts. */
+#define BOX_MARGIN 0.16
+
 /* Adds a pair's points that are near, or that the movement brings near. They have one normal. */
 bool add_box_contacts(const struct set *set, const struct shape *around_a,
                       const struct shape *around_b, struct pair pair, struct movement movement,

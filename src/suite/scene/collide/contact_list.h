@@ -11,6 +11,7 @@ struct clearance {
     double slop; /* an overlap that is too small to act on */
     double near; /* beyond touching; a contact that bears a load is kept up to this far */
     bool thin;   /* they have no thickness, and are held a little apart so as to keep their sides */
+    double thickness; /* of the thinner shape */
 };
 
 struct step_contact {

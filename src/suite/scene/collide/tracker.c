@@ -56,7 +56,10 @@ static inline double needed_margin(const struct tracker *tracker, size_t body,
                                    struct movement movement)
 {
     const struct shape *shape = &tracker->shapes[body];
-    const double margin = gap_margin(shape, tracker->gap) + near_margin(shape);
+    /* The radius around a box is over 1.4 times its half thickness. */
+    const double margin = tracker->has_boxes && !shape->fixed
+                              ? BOX_MARGIN / 1.4 * shape->radius
+                              : gap_margin(shape, tracker->gap) + near_margin(shape);
     if (shape->half_length == 0)
         return margin;
     const double turn = fabs(cross_z(shape->axis, tracker->neighbours.swept[body].shape.axis)) +
@@ -201,7 +204,8 @@ static inline struct clearance clearance_of(const struct shape *a, const struct 
     const bool thin = touching < 8 * slop;
     const double near = 0.04 * thickness + slop,
                  room = near_margin(a) + near_margin(b) - (thin ? 8 * slop : 0);
-    return (struct clearance){thin ? 8 * slop : touching, slop, near < room ? near : room, thin};
+    return (struct clearance){thin ? 8 * slop : touching, slop, near < room ? near : room, thin,
+                              2 * thickness};
 }
 
 /* Most neighbours are parted by the circles or spheres around them, at this offset. */

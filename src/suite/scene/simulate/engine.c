@@ -182,7 +182,7 @@ static bool can_recycle(const struct step_contact *old, const struct step_contac
                         double angle)
 {
     const struct contact_point *p = &old->point, *q = &found->point;
-    const double length = angle * 50 * found->clearance.near; /* times the thinner's thickness */
+    const double length = angle * found->clearance.thickness;
     return !found->predicted && norm(minus(p->normal, q->normal)) <= angle &&
            norm(minus(p->arm_a, q->arm_a)) + fabs(p->ra - q->ra) <= length &&
            norm(minus(p->arm_b, q->arm_b)) + fabs(p->rb - q->rb) <= length &&

@@ -4,8 +4,9 @@
 /* Each solve carries an impact one body further along a chain. */
 enum { MOST_SOLVES = 16 };
 
-/* In radians. Box2D allows 0.17, and 5 cm whatever a body's size. */
-static const double game_recycling = 0.1, fine_recycling = 0.005;
+/* In radians. Box2D allows 0.17, and 5 cm whatever a body's size. At 0.005, a ball that rolled off
+ * a dome lagged by 3% of its way. */
+static const double game_recycling = 0.1, fine_recycling = 1e-4;
 
 /* A soft contact holds only by sinking, so a rod needs some thickness to sink into. */
 static struct shape shape_with_skin(const struct set *set, size_t body)
@@ -132,11 +133,13 @@ static bool advance(struct world *world, struct failure *failure)
 {
     const struct tracker *tracker = &world->tracker;
     struct step_outcome *outcome = &world->outcome;
-    const size_t most_solves = world->stepping.is_game ? 1 : MOST_SOLVES;
+    if (world->stepping.is_game)
+        return engine_advance(&world->engine, &outcome->solve, failure) &&
+               engine_take_step(&world->engine, &outcome->impacts, failure);
     if (!solve_and_predict(world, failure))
         return false;
     /* A body that is struck or turned aside may then strike another. */
-    while (outcome->solves < most_solves && tracker->predicted.count > 0)
+    while (outcome->solves < MOST_SOLVES && tracker->predicted.count > 0)
         if (!engine_load(&world->engine, failure) || !update_contacts(world, failure) ||
             !solve_and_predict(world, failure))
             return false;
