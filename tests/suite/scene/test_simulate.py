@@ -129,6 +129,7 @@ class Simulate(SceneCase):
         self.carom("simulate", "half", *flags.split(), "-o", "end")
         bodies = output.read_numbers(self.folder / "end/bodies.csv")
         self.assert_near([body["vy"] for body in bodies], [-2, -3, 0], 1e-4)
+        self.refused(["simulate", "end"], "damping", "--scheme soft")
 
     def test_the_soft_scheme_ignores_an_ordering_and_says_so(self):
         flags = ["simulate", "pyramid:100", "--scheme", "soft", "--steps", "6"]

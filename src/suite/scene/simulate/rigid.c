@@ -392,6 +392,8 @@ static bool limit_movement(struct world *world, double tolerance, struct failure
 static bool open_rigid(struct world *world, struct failure *failure)
 {
     struct set *set = world->set;
+    if (set_has_limits(set))
+        return FAIL(failure, "it has damping, caps or locks, which need --scheme soft");
     if (procedure_of(set)->moves) /* its warm start is that of a sub-step */
         set_drop_contact_columns(set, STEP_COLUMNS | SURFACE_COLUMNS | WARM_COLUMNS);
     set->capture.present = false;
