@@ -79,6 +79,45 @@ TEST(large_sets_give_the_recorded_checksums)
     CHECK(lines >= 8);
 }
 
+/* checksums.txt has only the default orderings. */
+TEST(named_orderings_give_their_recorded_checksums)
+{
+    static const struct {
+        const char *recipe;
+        const struct ordering *ordering;
+        uint64_t checksum;
+    } records[] = {
+        {"pyramid:10001", &ordering_manifold, 0xf45bb198286dd466},
+        {"pyramid:10001,shuffle=1", &ordering_manifold, 0xb77abdd2d6587daf},
+        {"heap:10001", &ordering_greedy, 0xf98c44ae9758aecd},
+        {"spheres:1001,state=step", &ordering_greedy, 0x5adcb5be36dba401},
+        {"boxes:1001,state=step,shuffle=1", &ordering_greedy, 0x8e2aa14432ad6205},
+        {"boxes:1001,state=step,shuffle=1", &ordering_manifold, 0x8e2aa14432ad6205},
+        {"mixed:3001", &ordering_manifold, 0x1947faa255be0858},
+        {"mixed:1001,shuffle=1,varied=1", &ordering_manifold, 0xc2ccbc42ab273f9e},
+        {"spheres:1001,arms=1,state=step", &ordering_greedy, 0xc82fa4fefad0a1db},
+        {"pile:1001", &ordering_hashed, 0x200c0ca2cb7e5188},
+        {"drum:1001", &ordering_hashed, 0x8048f4b0fea0523c},
+        {"bricks:1001,varied=2", &ordering_hashed, 0x6a4ea407e54e04f5},
+        {"bricks:1001,varied=2", &ordering_given, 0xcacd7674a4517eed},
+        {"tumbler:1001", &ordering_hashed, 0xa37ee04de2a09c23},
+        {"pyramid:1001,varied=2", &ordering_given, 0xd2031aebe139535d},
+        {"boxes:1001,state=step,varied=2", &ordering_hashed, 0xe9926cd87cce730f},
+        {"boxes:1001,state=step,varied=2", &ordering_given, 0x731667401a9bbd91},
+    };
+    for (size_t k = 0; k < COUNT_OF(records); k++) {
+        struct set set;
+        generate_or_fail(&set, records[k].recipe);
+        struct settings settings = settings_for(open_settings(), &set);
+        settings.ordering = records[k].ordering;
+        const uint64_t checksum =
+            checksum_of(&set, settings, (struct variant){.threads = 1 + (int)k % 2}, NULL);
+        EXPECT(checksum == records[k].checksum, "%s under %s gives %016" PRIx64, records[k].recipe,
+               records[k].ordering->name, checksum);
+        set_release(&set);
+    }
+}
+
 TEST(awkward_networks_agree_and_stop_at_the_same_sweep)
 {
     for (uint64_t seed = 0; seed < 24; seed++) {
@@ -122,7 +161,7 @@ TEST(each_method_and_precision_gives_its_recorded_checksum)
         {"bricks:601,state=rest", PRECISION_DOUBLE, &ordering_manifold, 0xe68ea7cf4733e0f1},
         {"drum:601", PRECISION_SINGLE, NULL, 0xd7935b0835c1cfab},
         {"pyramid:601", PRECISION_DOUBLE, &ordering_manifold, 0xe6121bd19f96b46b},
-        {"heap:601", PRECISION_DOUBLE, NULL, 0x750d28bd52861d17},
+        {"heap:601", PRECISION_DOUBLE, &ordering_greedy, 0x750d28bd52861d17},
         {"pairs:601", PRECISION_DOUBLE, NULL, 0xf04adec2781174d3},
     };
     for (size_t k = 0; k < COUNT_OF(records); k++) {
@@ -149,6 +188,7 @@ TEST(awkward_sets_in_3d_give_their_recorded_checksum)
         random_set_3d(&set, seed, 2 + 3 * seed, 1 + 9 * seed,
                       (seed & (WITH_ARMS | WITH_TENSORS | WITH_DOUBLES)) | kinds[seed / 8]);
         struct settings settings = settings_for(open_settings(), &set);
+        settings.ordering = &ordering_greedy;
         if (seed / 8 == 1) {
             settings.sweeps = 40;
             settings.method = &method_momentum;
@@ -279,6 +319,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_generated_set_at_every_small_count),
         cmocka_unit_test(large_sets_give_the_recorded_checksums),
+        cmocka_unit_test(named_orderings_give_their_recorded_checksums),
         cmocka_unit_test(awkward_networks_agree_and_stop_at_the_same_sweep),
         cmocka_unit_test(so_do_they_with_momentum_and_in_double_precision),
         cmocka_unit_test(each_method_and_precision_gives_its_recorded_checksum),

@@ -33,8 +33,13 @@ TEST(the_world_gives_the_bits_of_a_fixed_row_in_every_type_of_index)
         struct engine_world world = random_world(seed, BODIES, CONTACTS, 60, seed % 5 == 0, true);
         world.body[0] = (struct engine_body){0};
         struct engine_world want = copy_world(&world);
-        EXPECT_OK(solver,
-                  steps ? step_world(solver, &want, NULL, NULL) : solve_world(solver, &want, NULL));
+        int ids[BODIES] = {-1}; /* the world's */
+        for (int k = 1; k < BODIES; k++)
+            ids[k] = k;
+        carom_bodies with_row = bodies_of(&want, steps);
+        const carom_contacts on_row = contacts_of(&want, steps);
+        with_row.id = (carom_column)CAROM_ARRAY(ids);
+        EXPECT_OK(solver, run(solver, &with_row, &on_row));
 
         int64_t b[CONTACTS]; /* on a little-endian processor, its first bytes serve every type */
         for (size_t k = 0; k < CONTACTS; k++)
@@ -108,8 +113,12 @@ TEST(unused_rows_are_neither_read_nor_written)
         carom_bodies bodies = bodies_of(&sparse, steps);
         const carom_contacts contacts = contacts_of(&sparse, steps);
         bool flags[500];
-        for (size_t k = 0; k < sparse.bodies; k++)
+        size_t dense_rows[500];
+        for (size_t k = 0; k < sparse.bodies; k++) {
             flags[k] = sparse.body[k].used;
+            dense_rows[k] = 2 * k / 3;
+        }
+        bodies.id = (carom_column)CAROM_ARRAY(dense_rows);
         bodies.used = seed & 2 ? (carom_column)CAROM_ARRAY(flags)
                                : (carom_column)CAROM_MEMBER(sparse.body, used);
         EXPECT_OK(solver, run(solver, &bodies, &contacts));

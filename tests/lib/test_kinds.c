@@ -71,7 +71,7 @@ TEST(rows_give_the_same_answer_by_their_radii_as_by_their_arms)
     for (uint64_t seed = 0; seed < 24; seed++) {
         struct set set;
         struct settings settings = make_set(&set, seed / 12 ? STEP_2D : SOLVE_2D, seed, 700);
-        settings.ordering = NULL;
+        settings.ordering = &ordering_greedy;
         for (size_t row = 0; row < set.bodies; row++)
             if (!set_is_fixed(&set, row) && set_body_value(&set, BODY_INV_MASS, row) == 0)
                 reals_put(set.body[BODY_INV_MASS], row, 1);

@@ -289,6 +289,63 @@ TEST(a_default_plan_serves_both_steps_and_solves)
     }
 }
 
+/* Unit boxes of unit mass, each on the two below, with their contacts listed body by body. */
+static struct engine_world sorted_pyramid(int rows)
+{
+    const size_t boxes = (size_t)(rows * (rows + 1) / 2);
+    struct engine_world world = {boxes + 1, 0, calloc(boxes + 1, sizeof *world.body),
+                                 calloc(4 * boxes, sizeof *world.contact)};
+    CHECK(world.body && world.contact);
+    for (int width = rows, box = 1; width > 0; width--) {
+        for (int column = 0; column < width; column++, box++) {
+            world.body[box] = (struct engine_body){
+                .inv_mass = 1, .inv_inertia = 6, .kick_y = (float)(-10 * STEP_SECONDS)};
+            for (int point = 0; point < 4; point++) {
+                const int side = point / 2;
+                const float x = 0.5f * (float)(side + point % 2 - 1);
+                world.contact[world.contacts++] =
+                    (struct engine_contact){box,
+                                            width == rows ? 0 : box - width - 1 + side,
+                                            0,
+                                            1,
+                                            x,
+                                            -0.5f,
+                                            x + 0.5f - (float)side,
+                                            0.5f,
+                                            .friction = 0.6f};
+            }
+        }
+    }
+    return world;
+}
+
+/* The greatest speed in the last of some seconds. The boxes move too little to change an arm. */
+static float jitter_under(const char *ordering, int rows, int seconds)
+{
+    struct engine_world world = sorted_pyramid(rows);
+    carom_solver *solver = new_solver(alone, ordering);
+    float jitter = 0;
+    for (int step = 0; step < 60 * seconds; step++) {
+        EXPECT_OK(solver, step_world(solver, &world, NULL, NULL));
+        for (struct engine_contact *c = world.contact; c < world.contact + world.contacts; c++) {
+            const struct engine_body *a = &world.body[c->a], *b = &world.body[c->b];
+            c->separation += (a->dy + a->turn * c->rax) - (b->dy + b->turn * c->rbx);
+            jitter = step < 60 * (seconds - 1) ? 0 : fmaxf(jitter, hypotf(a->vx, a->vy));
+        }
+    }
+    carom_destroy(solver);
+    release_world(&world);
+    return jitter;
+}
+
+/* Box2D puts a body to sleep below 5 cm/s. */
+TEST(a_pyramid_sorted_by_body_sways_far_less_by_default_than_under_manifold)
+{
+    const float still = 0.05f, by_default = jitter_under(NULL, 60, 8),
+                in_rows = jitter_under("manifold", 60, 8);
+    EXPECT(by_default < still && by_default < in_rows / 4, "%g against %g", by_default, in_rows);
+}
+
 TEST(given_replays_the_colours_of_another_ordering)
 {
     enum { ROWS = 300 };
@@ -358,6 +415,7 @@ int main(void)
         cmocka_unit_test(ids_of_any_type_are_their_values_and_may_repeat),
         cmocka_unit_test(a_kept_plan_under_hashed_gives_the_bits_of_a_fresh_one_as_values_change),
         cmocka_unit_test(a_default_plan_serves_both_steps_and_solves),
+        cmocka_unit_test(a_pyramid_sorted_by_body_sways_far_less_by_default_than_under_manifold),
         cmocka_unit_test(given_replays_the_colours_of_another_ordering),
         cmocka_unit_test(given_joins_four_points_and_refuses_a_clash_or_a_changed_colour),
     };

@@ -113,7 +113,6 @@ struct plan {
      * together and sorted, and `ties` says whether each entry ties with the one before. */
     uint32_t *listed;
     uint8_t *ties;
-    bool has_strays; /* some rows that tie are not neighbours in the caller's table */
 
     /* The graph, in the order of `listed`, or else the caller's. Its contacts are the rows, unless
      * some of those have been joined into manifolds. */
@@ -123,11 +122,12 @@ struct plan {
 
     /* Manifolds. */
     struct joining joining;
-    uint8_t *joined;      /* if rows may join: each one's point, from 0, in that same order */
-    size_t manifolds;     /* of more than one row */
-    bool has_split_pairs; /* some rows might be joined if their normals were the same */
+    uint8_t *joined;  /* if rows may join: each one's point, from 0, in that same order */
+    size_t manifolds; /* of more than one row */
     uint32_t *vacant_slots;
-    size_t vacancies; /* points that no row fills */
+    size_t vacancies;     /* points that no row fills */
+    bool has_split_pairs; /* some rows might be joined if their normals were the same */
+    bool has_strays;      /* some rows that tie are not neighbours in the caller's table */
 
     /* Kinds. The main one has the most rows, and the first slots. */
     unsigned kinds; /* a mask of those that have contacts */
