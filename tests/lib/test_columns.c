@@ -7,7 +7,7 @@
 enum { MOST_COLUMNS = 40 };
 
 /* Each column is moved to its own pages, and ends at a guard page. */
-struct layout {
+struct column_layout {
     ptrdiff_t stride;
     carom_type real, index;
     char *pages[MOST_COLUMNS];
@@ -26,7 +26,7 @@ static size_t bytes_of(carom_type type)
                                                          : 4;
 }
 
-static char *make_room(struct layout *layout, carom_type type, size_t rows)
+static char *make_room(struct column_layout *layout, carom_type type, size_t rows)
 {
     char *pages =
         mmap(NULL, 2 * span(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -36,7 +36,7 @@ static char *make_room(struct layout *layout, carom_type type, size_t rows)
     return layout->stride > 0 ? last - (ptrdiff_t)(rows - 1) * layout->stride : last;
 }
 
-static void move_input(struct layout *layout, carom_column *column, size_t rows)
+static void move_input(struct column_layout *layout, carom_column *column, size_t rows)
 {
     if (!column->data)
         return;
@@ -56,12 +56,12 @@ static void move_input(struct layout *layout, carom_column *column, size_t rows)
     CHECK(mprotect(layout->pages[layout->used - 1], span(), PROT_READ) == 0);
 }
 
-static void move_output(struct layout *layout, carom_output *output, size_t rows)
+static void move_output(struct column_layout *layout, carom_output *output, size_t rows)
 {
     *output = (carom_output){make_room(layout, layout->real, rows), layout->stride, layout->real};
 }
 
-static void move_bodies(struct layout *layout, carom_bodies *b)
+static void move_bodies(struct column_layout *layout, carom_bodies *b)
 {
     carom_column *inputs[] = {&b->vx,          &b->vy,     &b->omega,  &b->inv_mass,
                               &b->inv_inertia, &b->kick_x, &b->kick_y, &b->kick_omega};
@@ -72,7 +72,7 @@ static void move_bodies(struct layout *layout, carom_bodies *b)
         move_output(layout, outputs[k], b->count);
 }
 
-static void move_contacts(struct layout *layout, carom_contacts *c)
+static void move_contacts(struct column_layout *layout, carom_contacts *c)
 {
     carom_column *inputs[] = {&c->a,
                               &c->b,
@@ -115,7 +115,7 @@ static void copy_bodies_back(const carom_bodies *from, const carom_bodies *to)
     copy_back(&from->out_omega, &to->out_omega, to->count);
 }
 
-static uint64_t checksum_in(struct layout layout, const struct set *set,
+static uint64_t checksum_in(struct column_layout layout, const struct set *set,
                             const struct kernel *kernel)
 {
     struct solution solution;
@@ -140,7 +140,7 @@ static uint64_t checksum_in(struct layout layout, const struct set *set,
     return checksum;
 }
 
-static void expect_same_bits_in(struct layout layout, size_t step)
+static void expect_same_bits_in(struct column_layout layout, size_t step)
 {
     for (size_t count = 1; count <= 33 + 300; count += count < 33 ? step : 300) {
         for (int as_pairs = 0; as_pairs <= 1; as_pairs++) {
@@ -162,19 +162,19 @@ static void expect_same_bits_in(struct layout layout, size_t step)
 
 TEST(stride_13_at_odd_offsets_up_to_a_guard_page)
 {
-    expect_same_bits_in((struct layout){13, CAROM_FLOAT, CAROM_INT32, .used = 0}, 1);
+    expect_same_bits_in((struct column_layout){13, CAROM_FLOAT, CAROM_INT32, .used = 0}, 1);
 }
 
 TEST(plain_arrays_are_not_read_past_their_end)
 {
-    expect_same_bits_in((struct layout){4, CAROM_FLOAT, CAROM_UINT32, .used = 0}, 1);
+    expect_same_bits_in((struct column_layout){4, CAROM_FLOAT, CAROM_UINT32, .used = 0}, 1);
 }
 
 TEST(doubles_other_indices_and_negative_strides)
 {
-    expect_same_bits_in((struct layout){9, CAROM_DOUBLE, CAROM_INT64, .used = 0}, 8);
-    expect_same_bits_in((struct layout){-8, CAROM_DOUBLE, CAROM_UINT16, .used = 0}, 8);
-    expect_same_bits_in((struct layout){-4, CAROM_FLOAT, CAROM_INT16, .used = 0}, 8);
+    expect_same_bits_in((struct column_layout){9, CAROM_DOUBLE, CAROM_INT64, .used = 0}, 8);
+    expect_same_bits_in((struct column_layout){-8, CAROM_DOUBLE, CAROM_UINT16, .used = 0}, 8);
+    expect_same_bits_in((struct column_layout){-4, CAROM_FLOAT, CAROM_INT16, .used = 0}, 8);
 }
 
 TEST(a_fixed_body_keeps_every_digit)
