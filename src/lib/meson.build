@@ -40,6 +40,7 @@ library_sources = files(
   'persist/layout.c',
   'persist/manifolds.c',
   'persist/persistent.c',
+  'persist/rows.c',
   'persist/snapshot.c',
   'persist/table.c',
   'plan/clusters.c',

@@ -6,6 +6,7 @@
 #include "lib/persist/bodies.h"
 #include "lib/persist/colours.h"
 #include "lib/persist/manifolds.h"
+#include "lib/persist/rows.h"
 #include "lib/persist/snapshot.h"
 
 static carom_status check_reset(carom_solver *solver)

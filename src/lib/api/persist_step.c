@@ -6,7 +6,7 @@
 #include "lib/persist/colours.h"
 #include "lib/persist/columns.h"
 #include "lib/persist/layout.h"
-#include "lib/persist/manifolds.h"
+#include "lib/persist/rows.h"
 
 #include <stdlib.h>
 
