@@ -45,6 +45,9 @@ void solver_colour_sizes(const carom_solver *solver, size_t sizes[COLOURS + 1]);
 /* From index 0 until false, the slots whose contacts may run at once. */
 bool solver_batch(const carom_solver *solver, size_t index, struct range *slots);
 
+/* In an open step, that row's gap as the latest relaxation found it. */
+double solver_gap(const carom_solver *solver, size_t row);
+
 const struct topology *solver_topology(const carom_solver *solver);
 struct team_report solver_latest_team(const carom_solver *solver);
 /* By the latest plan, its scratch space included. */

@@ -1,6 +1,8 @@
 /* What the suite may see of a solver. */
 #include "solver.h"
 
+#include "kernels/record.h"
+
 #include <string.h>
 
 struct variant solver_wanted(const carom_solver *solver)
@@ -53,6 +55,21 @@ size_t solver_planned_rows(const carom_solver *solver, struct planned_row *rows)
                                          plan->mark[contacts - 1] & MARK_COLOUR, point};
     }
     return plan->slots;
+}
+
+double solver_gap(const carom_solver *solver, size_t row)
+{
+    const struct state *state = &solver->state;
+    const struct point at = point_of_row(state, row);
+    const size_t stride = at.store->network.point_stride,
+                 point = at.store->points > 1 ? at.slot / stride : 0;
+    union {
+        float singles[CAROM_MAX_POINTS * MOST_HISTORY_REALS];
+        double doubles[CAROM_MAX_POINTS * MOST_HISTORY_REALS];
+    } history;
+    at.store->loops->take_history(&at.store->network, at.slot - point * stride, false, &history);
+    return real_at(state->precision, &history,
+                   point * history_reals(state->space->dimensions) + HISTORY_GAP);
 }
 
 void solver_colour_sizes(const carom_solver *solver, size_t sizes[COLOURS + 1])

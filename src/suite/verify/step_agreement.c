@@ -12,41 +12,15 @@ struct follower {
     int substeps_moved;
 };
 
-/* Movements change the gap as velocities give gn. */
-static double gap_after(const struct exam *exam, size_t row, double (*moved)[MOST_VELOCITIES])
-{
-    return set_contact_value(exam->set, CONTACT_SEPARATION, row) +
-           kernels_terms(exam, row, moved).gn;
-}
-
+/* Each kind of contact rounds its gap in its own way, so this is the one that the push will see. */
 static bool gap_is_open(struct follower *self, int substep, size_t row)
 {
-    const struct set *set = self->exam->set;
-    carom_solver *solver = self->exam->solver;
-    for (; self->substeps_moved < substep; self->substeps_moved++) {
-        if (self->substeps_moved > 0) {
-            carom_run_pass(solver, CAROM_PASS_RELAX, 1);
-            carom_run_pass(solver, CAROM_PASS_WARM_START, 1);
-        }
-        carom_run_pass(solver, CAROM_PASS_PUSH, 1);
-        carom_run_pass(solver, CAROM_PASS_MOVE, 1);
-    }
-    /* In either space, a body's state is its velocities and then as many movements. */
-    const uint32_t ends[] = {set->a[row], set->b[row]};
-    const size_t count = set_space(set)->velocities;
-    union {
-        carom_body_state flat[2];
-        carom_body_state_3d solid[2];
-        double values[4 * MOST_VELOCITIES];
-    } states = {.values = {0}};
-    const carom_chosen_bodies chosen[SPACE_COUNT] = {
-        {sizeof *chosen, 2, CAROM_ARRAY(ends), .states = states.flat},
-        {sizeof *chosen, 2, CAROM_ARRAY(ends), .states_3d = states.solid}};
-    carom_read_bodies(solver, &chosen[set->space]);
-    double moved[2][MOST_VELOCITIES];
-    for (size_t side = 0; side < 2; side++)
-        memcpy(moved[side], states.values + (2 * side + 1) * count, count * sizeof(double));
-    return gap_after(self->exam, row, moved) > 0;
+    static const carom_pass passes[] = {CAROM_PASS_PUSH, CAROM_PASS_MOVE, CAROM_PASS_RELAX,
+                                        CAROM_PASS_WARM_START};
+    for (; self->substeps_moved < substep; self->substeps_moved++)
+        for (size_t k = 0; k < sizeof passes / sizeof *passes; k++)
+            carom_run_pass(self->exam->solver, passes[k], 1);
+    return solver_gap(self->exam->solver, row) > 0;
 }
 
 static bool kernels_side(void *context, enum tie tie, int substep, size_t row)
@@ -68,7 +42,10 @@ static bool kernels_side(void *context, enum tie tie, int substep, size_t row)
     double moved[2][MOST_VELOCITIES];
     reference_motion(set, self->unbounced.move, set->a[row], moved[0]);
     reference_motion(set, self->unbounced.move, set->b[row], moved[1]);
-    return set_round(set, gap_after(self->exam, row, moved)) + set_round(set, h * gn0) < 0;
+    /* Movements change the gap as velocities give gn. */
+    const double gap =
+        set_contact_value(set, CONTACT_SEPARATION, row) + kernels_terms(self->exam, row, moved).gn;
+    return set_round(set, gap) + set_round(set, h * gn0) < 0;
 }
 
 /* Plans the step, and takes it once without its bounce. */
