@@ -49,15 +49,16 @@ TEST(with_no_input_every_column_matters_to_each_model_and_form_of_contact)
     column_mask found[COUNT_OF(models)][2] = {{0}};
     for (const struct usual_set *usual = usual_for_bits; usual->input; usual++) {
         struct set set;
-        if (!strstr(usual->input, "varied"))
+        if (!strstr(usual->input, "varied=1"))
             continue;
         generate_or_fail(&set, usual->input);
         struct settings settings = settings_for(open_settings(), &set);
         settings.ordering = usual->ordering ? usual->ordering : settings.ordering;
         const size_t kind = 2 * (size_t)set.space + procedure_of(&set)->moves;
-        const struct kind *form = joins_manifolds(settings) ? &kind_manifold
-                                  : set_is_general(&set)    ? &kind_general
-                                                            : &kind_round;
+        const struct kind *form = !set_is_general(&set) ? &kind_round
+                                  : ordering_joins(set_ordering(&set, settings), set_model(&set))
+                                      ? &kind_manifold
+                                      : &kind_general;
         if (procedure_of(&set)->is_planned && !set_mixes_kinds(&set))
             found[kind][form != &kind_round] |=
                 columns_that_matter(&set, settings, models[kind], form);
@@ -75,14 +76,15 @@ TEST(with_no_input_every_column_matters_to_each_model_and_form_of_contact)
     }
 }
 
-TEST(with_no_input_a_step_needs_every_option_and_the_overflow)
+TEST(with_no_input_a_step_needs_every_option_every_limit_and_the_overflow)
 {
     for (const struct usual_set *usual = usual_for_bits; usual->input; usual++) {
         struct set set;
         if (!strstr(usual->input, "varied"))
             continue;
         generate_or_fail(&set, usual->input);
-        const struct settings settings = settings_for(open_settings(), &set);
+        struct settings settings = settings_for(open_settings(), &set);
+        settings.ordering = usual->ordering;
         const struct variant variant = {.threads = 1};
         carom_outcome outcome;
         const uint64_t checksum = checksum_of(&set, settings, variant, &outcome);
@@ -96,6 +98,13 @@ TEST(with_no_input_a_step_needs_every_option_and_the_overflow)
             EXPECT(checksum_of(&set, other, variant, NULL) != checksum, "%s, option %zu",
                    usual->input, k);
         }
+        /* Each cap binds, and each lock and damping acts. */
+        EACH_COLUMN (k, set_has_limits(&set) ? LIMIT_COLUMNS : 0) {
+            struct set freed = set;
+            freed.body[k] = NO_REALS;
+            EXPECT(checksum_of(&freed, settings, variant, NULL) != checksum, "%s, %s", usual->input,
+                   body_column_names[k]);
+        }
         set_release(&set);
     }
 }
@@ -104,7 +113,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(with_no_input_every_column_matters_to_each_model_and_form_of_contact),
-        cmocka_unit_test(with_no_input_a_step_needs_every_option_and_the_overflow),
+        cmocka_unit_test(with_no_input_a_step_needs_every_option_every_limit_and_the_overflow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

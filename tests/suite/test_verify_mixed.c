@@ -53,7 +53,7 @@ TEST(to_the_reference_a_round_row_is_the_arms_that_it_stands_for)
         struct set set;
         struct solution mixed, general;
         struct settings settings = make_mixed(&set, recipes[k], true);
-        settings.ordering = NULL;
+        settings.ordering = &ordering_greedy;
         /* A step's law jumps where a gap just closes, and the last bit would then decide. */
         for (size_t row = 0; procedure_of(&set)->moves && row < set.contacts; row++)
             set.contact[CONTACT_SEPARATION].doubles[row] -= 1;
@@ -79,16 +79,17 @@ TEST(to_the_reference_a_round_row_is_the_arms_that_it_stands_for)
 
 TEST(every_kernel_passes_on_mixed_sets_with_no_allowance)
 {
-    const struct ordering *const orderings[] = {&ordering_greedy, &ordering_manifold};
-    for (size_t k = 0; k < 4 * COUNT_OF(recipes); k++) {
+    const struct ordering *const orderings[] = {&ordering_greedy, &ordering_manifold,
+                                                &ordering_hashed};
+    for (size_t k = 0; k < 6 * COUNT_OF(recipes); k++) {
         struct set set;
-        struct settings settings = make_mixed(&set, recipes[k / 4], k & 1);
+        struct settings settings = make_mixed(&set, recipes[k / 6], k & 1);
         struct verifier verifier;
         struct verdict verdict = {.checksum = 0};
         struct failure failure;
         const struct kernel *kernel;
-        settings.ordering = orderings[k / 2 % 2];
-        settings.method = k % 4 == 1 && procedure_of(&set)->converges ? &method_momentum : NULL;
+        settings.ordering = orderings[k / 2 % 3];
+        settings.method = k % 6 == 1 && procedure_of(&set)->converges ? &method_momentum : NULL;
         EXPECT(verifier_open(&verifier, shared_solver(), &set, settings, &failure), "%s",
                failure.text);
         EACH_KERNEL (kernel) {
@@ -97,10 +98,10 @@ TEST(every_kernel_passes_on_mixed_sets_with_no_allowance)
             CHECK(verify_variant(&verifier, (struct variant){kernel, .threads = 1 + k % 3},
                                  &verdict, &failure));
             const enum check fault = verdict_fault(&verdict);
-            EXPECT(fault == CHECKS, "%s, case %zu, on %s: %s", recipes[k / 4], k % 4, kernel->name,
+            EXPECT(fault == CHECKS, "%s, case %zu, on %s: %s", recipes[k / 6], k % 6, kernel->name,
                    verdict.findings[fault].text);
             EXPECT(!needed_allowance(&verdict.findings[CHECK_REFERENCE]), "%s, case %zu: %s",
-                   recipes[k / 4], k % 4, verdict.findings[CHECK_REFERENCE].text);
+                   recipes[k / 6], k % 6, verdict.findings[CHECK_REFERENCE].text);
         }
         verifier_close(&verifier);
         /* The reference joins the same rows, which are never round. */

@@ -9,7 +9,7 @@ static struct settings make_step(struct set *set, uint64_t seed)
     set_from_world(set, &world);
     release_world(&world);
     struct settings settings = set->capture.settings;
-    settings.ordering = seed & 2 ? NULL : &ordering_manifold;
+    settings.ordering = seed & 2 ? (seed & 4 ? NULL : &ordering_greedy) : &ordering_manifold;
     return settings;
 }
 

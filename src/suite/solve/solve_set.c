@@ -230,7 +230,11 @@ static bool is_accepted(const struct set *set, const struct ordering *ordering,
 
 bool library_accepts(const struct set *set, struct failure *failure)
 {
-    return is_accepted(set, &ordering_greedy, failure);
+    /* Bodies that are to be stepped have their limits before they are a step, which checks them. */
+    struct set own = *set;
+    EACH_COLUMN (k, procedure_of(set)->moves ? 0 : LIMIT_COLUMNS)
+        own.body[k] = NO_REALS;
+    return is_accepted(&own, &ordering_greedy, failure);
 }
 
 bool library_takes_colours(const struct set *set, struct settings settings, struct failure *failure)

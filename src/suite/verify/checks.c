@@ -280,13 +280,13 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
     if (!burdens)
         return false;
     add_up_impulses(set, solution, speed, burdens);
-    for (size_t body = 0; set_has_limits(set) && body < set->bodies && finding->mark == MARK_PASS;
-         body++)
+    const bool has_limits = set_has_limits(set);
+    for (size_t body = 0; has_limits && body < set->bodies && finding->mark == MARK_PASS; body++)
         check_limits(set, solution, body, finding);
     for (size_t k = 0; k < set->bodies * space->velocities && finding->mark == MARK_PASS; k++) {
         size_t body = k / space->velocities, axis = k % space->velocities;
-        if (reference_is_locked(set, body, axis) ||
-            is_slowed(reference_part(set, body, axis >= space->dimensions)))
+        if (has_limits && (reference_is_locked(set, body, axis) ||
+                           is_slowed(reference_part(set, body, axis >= space->dimensions))))
             continue;
         const struct slack slack =
             balance_slack(set, scales, body, axis, drift, speed, &burdens[body]);

@@ -24,8 +24,8 @@ static void describe(const struct set *set, size_t row, struct reference_contact
     }
     c->arm[0] = sqrt(c->an * c->an + c->at * c->at);
     c->arm[1] = sqrt(c->bn * c->bn + c->bt * c->bt);
-    c->ia = set_body_value(set, BODY_INV_INERTIA, c->a);
-    c->ib = set_body_value(set, BODY_INV_INERTIA, c->b);
+    c->ia = is_all_locked(set, c->a, true) ? 0 : set_body_value(set, BODY_INV_INERTIA, c->a);
+    c->ib = is_all_locked(set, c->b, true) ? 0 : set_body_value(set, BODY_INV_INERTIA, c->b);
     c->kn = c->ma + c->mb + c->ia * c->an * c->an + c->ib * c->bn * c->bn;
     c->kt = c->ma + c->mb + c->ia * c->at * c->at + c->ib * c->bt * c->bt;
     c->kr = c->ia + c->ib;

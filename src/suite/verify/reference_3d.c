@@ -159,6 +159,8 @@ static void describe(const struct set *set, size_t row, struct reference_contact
         double *i = c->inv_inertia[side];
         const double square = dot_product(c->r[side], c->r[side]);
         set_inv_inertia(set, side ? c->b : c->a, i);
+        if (is_all_locked(set, side ? c->b : c->a, true))
+            memset(i, 0, sizeof c->inv_inertia[side]);
         c->arm[side] = sqrt(square);
         turning += fmax(i[0], fmax(i[1], i[2])) * square;
     }

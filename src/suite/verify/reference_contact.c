@@ -17,6 +17,17 @@ bool limit_length(double a[MOST_AXES], double limit)
     return is_longer;
 }
 
+bool reference_is_locked(const struct set *set, size_t body, size_t axis)
+{
+    static const unsigned bits[SPACE_COUNT][MOST_VELOCITIES] = {
+        {CAROM_LOCK_X, CAROM_LOCK_Y, CAROM_LOCK_TURN_Z},
+        {CAROM_LOCK_X, CAROM_LOCK_Y, CAROM_LOCK_Z, CAROM_LOCK_TURN_X, CAROM_LOCK_TURN_Y,
+         CAROM_LOCK_TURN_Z}};
+    /* A fixed body's row may hold anything. */
+    const double locks = set_body_value(set, BODY_LOCKS, body);
+    return locks != 0 && !set_is_fixed(set, body) && ((unsigned)locks & bits[set->space][axis]);
+}
+
 struct reference_contact reference_contact(const struct set *set, size_t row)
 {
     const double friction = set_contact_value(set, CONTACT_FRICTION, row);
@@ -24,8 +35,8 @@ struct reference_contact reference_contact(const struct set *set, size_t row)
     c.law = reference_law_of(set);
     c.a = set->a[row];
     c.b = set->b[row];
-    c.ma = set_body_value(set, BODY_INV_MASS, c.a);
-    c.mb = set_body_value(set, BODY_INV_MASS, c.b);
+    c.ma = is_all_locked(set, c.a, false) ? 0 : set_body_value(set, BODY_INV_MASS, c.a);
+    c.mb = is_all_locked(set, c.b, false) ? 0 : set_body_value(set, BODY_INV_MASS, c.b);
     c.mu = friction < 0x1p40 ? friction : 0x1p40;
     c.law->describe(set, row, &c);
     return c;

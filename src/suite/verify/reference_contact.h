@@ -106,6 +106,18 @@ static inline void reference_apply(const struct reference_contact *c, struct com
     c->law->apply(c, j, a, b);
 }
 
+bool reference_is_locked(const struct set *set, size_t body, size_t axis);
+
+/* Its linear axes, or its spins. To its contacts, its inverse mass or inertia is then 0. */
+static inline bool is_all_locked(const struct set *set, size_t body, bool spins)
+{
+    const struct space *space = set_space(set);
+    bool all = reals_present(set->body[BODY_LOCKS]);
+    for (size_t k = 0; all && k < (spins ? space->spins : space->dimensions); k++)
+        all = reference_is_locked(set, body, spins ? space->dimensions + k : k);
+    return all;
+}
+
 /* What the kick adds to one of a body's velocities. */
 double reference_kick(const struct set *set, size_t body, size_t axis);
 

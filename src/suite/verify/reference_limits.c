@@ -5,7 +5,7 @@ struct limited_part reference_part(const struct set *set, size_t body, bool spin
     const struct space *space = set_space(set);
     struct limited_part part = {.first = spins ? space->dimensions : 0,
                                 .count = spins ? space->spins : space->dimensions};
-    if (set_has_limits(set) && !set_is_fixed(set, body)) {
+    if (!set_is_fixed(set, body)) {
         part.damping =
             set_body_value(set, spins ? BODY_ANGULAR_DAMPING : BODY_LINEAR_DAMPING, body);
         part.cap = set_body_value(set, spins ? BODY_MAX_SPIN : BODY_MAX_SPEED, body);
@@ -20,26 +20,18 @@ double length_of_part(struct limited_part part, const double *v)
     return length_of(vector);
 }
 
-bool reference_is_locked(const struct set *set, size_t body, size_t axis)
-{
-    static const unsigned bits[SPACE_COUNT][MOST_VELOCITIES] = {
-        {CAROM_LOCK_X, CAROM_LOCK_Y, CAROM_LOCK_TURN_Z},
-        {CAROM_LOCK_X, CAROM_LOCK_Y, CAROM_LOCK_Z, CAROM_LOCK_TURN_X, CAROM_LOCK_TURN_Y,
-         CAROM_LOCK_TURN_Z}};
-    /* A fixed body's row may hold anything. */
-    const double locks = set_body_value(set, BODY_LOCKS, body);
-    return locks != 0 && !set_is_fixed(set, body) && ((unsigned)locks & bits[set->space][axis]);
-}
-
 void reference_lock(const struct set *set, size_t body, double *v)
 {
-    for (size_t axis = 0; axis < set_space(set)->velocities; axis++)
+    for (size_t axis = 0; reals_present(set->body[BODY_LOCKS]) && axis < set_space(set)->velocities;
+         axis++)
         v[axis] = reference_is_locked(set, body, axis) ? 0 : v[axis];
 }
 
 void reference_damp(const struct set *set, size_t body, double h, double *v)
 {
     for (int spins = 0; spins < 2; spins++) {
+        if (!reals_present(set->body[spins ? BODY_ANGULAR_DAMPING : BODY_LINEAR_DAMPING]))
+            continue;
         const struct limited_part part = reference_part(set, body, spins);
         for (size_t k = 0; k < part.count; k++)
             v[part.first + k] /= 1 + h * part.damping;

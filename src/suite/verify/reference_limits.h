@@ -20,8 +20,6 @@ static inline bool is_slowed(struct limited_part part)
     return part.damping > 0 || part.cap > 0;
 }
 
-bool reference_is_locked(const struct set *set, size_t body, size_t axis);
-
 void reference_damp(const struct set *set, size_t body, double h, double *v);
 void reference_lock(const struct set *set, size_t body, double *v);
 void reference_lock_and_cap(const struct set *set, size_t body, double *v);

@@ -30,6 +30,11 @@ static uint64_t body_hash(const struct set *set, size_t body)
     return set_is_fixed(set, body) ? 0 : hash_of(id_of(set, body));
 }
 
+static uint32_t key_of(const struct set *set, size_t row)
+{
+    return hash_of(body_hash(set, set->a[row]) << 32 | body_hash(set, set->b[row]));
+}
+
 static bool is_general(const struct set *set, size_t row)
 {
     return set_has_tensors(set) || !set_is_round(set, row);
@@ -69,10 +74,10 @@ static int compare_hashed(const void *one, const void *other)
 
 static void list_rows(const struct set *set, const struct ordering *ordering, struct listed *list)
 {
+    const bool is_hashed = ordering == &ordering_hashed;
     for (uint32_t row = 0; row < set->contacts; row++)
-        list[row] = (struct listed){
-            set, row, hash_of(body_hash(set, set->a[row]) << 32 | body_hash(set, set->b[row]))};
-    if (ordering == &ordering_hashed)
+        list[row] = (struct listed){set, row, is_hashed ? key_of(set, row) : 0};
+    if (is_hashed)
         qsort(list, set->contacts, sizeof *list, compare_hashed);
 }
 

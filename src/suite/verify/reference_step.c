@@ -95,6 +95,17 @@ static void warm_start(const struct step *step, const struct reference_contact *
     apply(step, c, components_sum(j, -1, normal));
 }
 
+/* It is fixed, or its locks leave it no inverse mass or inertia. */
+static bool feels_fixed(const struct set *set, size_t body)
+{
+    const struct space *space = set_space(set);
+    for (size_t axis = 0; axis < space->velocities; axis++)
+        if (reference_inverse_mass(set, body, axis) != 0 &&
+            !is_all_locked(set, body, axis >= space->dimensions))
+            return false;
+    return true;
+}
+
 static void push(const struct step *step, const struct reference_contact *c, size_t row)
 {
     const double pi = 3.14159265358979323846, h = step->h, dt = h * step->options.substeps;
@@ -104,7 +115,7 @@ static void push(const struct step *step, const struct reference_contact *c, siz
         set_jn(step, c, row, fmax(jn - (gn + s / h) / c->kn, 0));
         return;
     }
-    const bool at_wall = set_is_fixed(step->set, c->a) || set_is_fixed(step->set, c->b);
+    const bool at_wall = feels_fixed(step->set, c->a) || feels_fixed(step->set, c->b);
     const double w = 2 * pi * fmin(step->options.hertz, 0.125 / h) * (at_wall ? 2 : 1);
     const double a1 = 2 * step->options.damping_ratio + h * w, a2 = h * w * a1;
     const double rate = w / a1, soft = a2 / (1 + a2), leak = 1 / (1 + a2);
@@ -176,7 +187,7 @@ static void run_pass(const struct step *step, point_update *const *updates)
 static void limit_every_body(const struct step *step,
                              void (*limit)(const struct set *, size_t, double *))
 {
-    for (size_t body = 0; body < step->set->bodies; body++)
+    for (size_t body = set_has_limits(step->set) ? step->set->bodies : 0; body-- > 0;)
         limit(step->set, body, step->state->velocity[body]);
 }
 

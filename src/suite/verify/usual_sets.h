@@ -38,15 +38,24 @@ static const struct usual_set usual_for_bits[] = {
     {.input = "spheres:1001,varied=1", .precision = CAROM_DOUBLE, .method = &method_momentum},
     {.input = "boxes:1001,varied=1"},
     {.input = "heap:9001,varied=1"},
-    {.input = "pyramid:1001,varied=1"},
+    {.input = "pyramid:1001,varied=1", .ordering = &ordering_manifold},
     {.input = "pyramid:1001,varied=1", .precision = CAROM_DOUBLE, .ordering = &ordering_greedy},
     {.input = "spheres:1001,state=step,varied=1", .precision = CAROM_DOUBLE},
-    {.input = "boxes:1001,state=step,varied=1"},
+    {.input = "boxes:1001,state=step,varied=1", .ordering = &ordering_greedy},
     /* These mix kinds. */
     {.input = "pile:1001,varied=1,arms=1"},
     {.input = "mixed:1001,varied=1"},
     {.input = "spheres:1001,varied=1,arms=1", .method = &method_momentum},
     {.input = "spheres:1001,state=step,varied=1,arms=1"},
+    /* These have ids, colours and limits, and faces whose rows are not neighbours. */
+    {.input = "pile:601,varied=2", .ordering = &ordering_hashed},
+    {.input = "boxes:601,varied=2", .ordering = &ordering_given},
+    {.input = "heap:601,varied=2"},
+    {.input = "pyramid:601,varied=2"},
+    {.input = "mixed:601,varied=2", .precision = CAROM_DOUBLE, .ordering = &ordering_given},
+    {.input = "spheres:601,state=step,varied=2", .precision = CAROM_DOUBLE},
+    {.input = "boxes:601,state=step,varied=2"},
+    {.input = "boxes:601,state=step,varied=2", .ordering = &ordering_given},
     {.input = NULL}};
 
 /* These have an answer, and either method reaches it. */

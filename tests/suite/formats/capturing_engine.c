@@ -1,6 +1,6 @@
 /* An engine with its own structs, in doubles and in its user's locale. It captures its set into a
  * folder, solves it in place, and prints the bits.
- * Usage: FOLDER round|general|mixed|pairs|step|empty|bad */
+ * Usage: FOLDER round|general|mixed|pairs|empty|bad, or for a step FOLDER step|default|given */
 #include "suite/util/random.h"
 
 #include <carom.h>
@@ -15,11 +15,13 @@
 enum { BODIES = 600, CONTACTS = 300 };
 
 static struct body {
-    double v[3], inv_mass, inv_inertia;
+    double v[3], inv_mass, inv_inertia, limit;
+    uint64_t id;
+    uint8_t locks;
 } bodies[BODIES];
 
 static struct contact {
-    int64_t a;
+    int64_t a, colour;
     uint16_t b;
     double nx, ny, arm[4], radius, friction, bias, impulse[2];
 } contacts[CONTACTS];
@@ -121,11 +123,29 @@ static carom_status step(carom_solver *solver, const char *folder, const char *k
     return status == CAROM_OK && !of_pairs ? carom_solve(solver, &all, &table, outcome) : status;
 }
 
+/* Ids of all 64 bits, of which some repeat, and colours of which some are the overflow. */
+static void add_limits_ids_and_colours(carom_bodies *all, carom_contacts *table)
+{
+    for (size_t k = 0; k < BODIES; k++) {
+        bodies[k].limit = k % 3 ? 0 : 0.7;
+        bodies[k].locks = k % 5 ? 0 : k % 64;
+        bodies[k].id = scramble(k % 150);
+    }
+    for (size_t k = 0; k < CONTACTS; k++)
+        contacts[k].colour = k % 3 == 2 ? (int64_t)scramble(k) : (int64_t)k / 3;
+    all->linear_damping = all->angular_damping = all->max_speed = all->max_spin =
+        (carom_column)CAROM_MEMBER(bodies, limit);
+    all->locks = (carom_column)CAROM_MEMBER(bodies, locks);
+    all->id = (carom_column)CAROM_MEMBER(bodies, id);
+    table->colour = (carom_column)CAROM_MEMBER(contacts, colour);
+}
+
 /* With manifolds, the world, and every option off its default. */
-static carom_status soft_step(carom_solver *solver, const char *folder, carom_outcome *outcome)
+static carom_status soft_step(carom_solver *solver, const char *folder, const char *kind,
+                              carom_outcome *outcome)
 {
     static const double rolling = 0.05, dt = 0.013;
-    const carom_bodies all = describe_bodies(bodies, BODIES);
+    carom_bodies all = describe_bodies(bodies, BODIES);
     carom_contacts table = describe_contacts(true);
     for (size_t k = 0; k + 1 < CONTACTS; k += 3) {
         contacts[k].a = k % 2 ? -1 : contacts[k].a;
@@ -140,7 +160,12 @@ static carom_status soft_step(carom_solver *solver, const char *folder, carom_ou
     table.out_warm_jt = table.out_jt;
     table.out_jn.data = table.out_jt.data = NULL;
     carom_set_world(solver, -1);
-    carom_set_ordering(solver, "manifold");
+    if (strcmp(kind, "step") == 0)
+        carom_set_ordering(solver, "manifold");
+    else
+        add_limits_ids_and_colours(&all, &table);
+    if (strcmp(kind, "given") == 0)
+        carom_set_ordering(solver, kind);
     carom_set_substeps(solver, 3);
     carom_set_softness(solver, 11, 2, 0.1);
     carom_set_bounce_speed(solver, 0.3);
@@ -167,8 +192,8 @@ int main(int argc, char **argv)
         return 2;
     fill();
     fesetround(FE_UPWARD);
-    const carom_status status = strcmp(argv[2], "step") == 0
-                                    ? soft_step(solver, argv[1], &outcome)
+    const carom_status status = strstr("step default given", argv[2])
+                                    ? soft_step(solver, argv[1], argv[2], &outcome)
                                     : step(solver, argv[1], argv[2], &outcome);
     fesetround(FE_TONEAREST);
     if (status != CAROM_OK)

@@ -41,7 +41,11 @@ class Capture(CommandCase):
         self.assertEqual(len(os.listdir(self.folder / "captured")), 3)
 
     def test_a_step_is_replayed_verified_and_copied_with_its_bits(self):
-        ran = self.engine("step")
+        for kind in ("step", "default", "given"):
+            with self.subTest(kind):
+                self.check_step(self.engine(kind))
+
+    def check_step(self, ran):
         world = 3 * (len(read_csv(self.folder / "captured/bodies.csv")) - 1)
         ran["bits"][world:world] = ["00000000"] * 3
         self.assertEqual(self.replay(), (3, ran["bits"]))

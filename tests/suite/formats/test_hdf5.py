@@ -126,6 +126,15 @@ class Hdf5(CommandCase):
         both = read_csv(self.folder / "copy/contacts.csv")[1]
         self.assertEqual((both["ra"], both["rax"]), ("", "0.25"))
 
+    def test_limits_have_a_version_of_their_own_and_before_it_are_the_users_columns(self):
+        limited = self.json("solve", FILES / "version4.h5")["checksum"]
+        self.carom("generate", FILES / "version4.h5", "-o", "set.h5")
+        code = "f = h5py.File('set.h5', 'a')\nprint(f.attrs['format_version'])\n"
+        self.assertEqual(self.h5py(code + "f.attrs['format_version'] = 3"), "4\n")
+        self.assertIn("set format_version to 4", self.carom("solve", "set.h5").stderr)
+        self.assertNotEqual(self.json("solve", "set.h5")["checksum"], limited)
+        self.assertIn("locks", self.tables("set.h5")["bodies"][0])
+
     def test_h5py_reads_the_tables_columns_and_confirms_the_checksums(self):
         self.carom("solve", FILES / "sheared.data", "-o", "set.h5")
         stored = json.loads(
@@ -236,7 +245,7 @@ class Hdf5(CommandCase):
 
     def test_files_that_are_not_good_sets_are_refused(self):
         cases = [
-            ("f.attrs['format_version'] = 4", "version 4", "newer carom"),
+            ("f.attrs['format_version'] = 5", "version 5", "newer carom"),
             ("del f.attrs['format_version']", "not a set", "format_version"),
             ("del f['bodies']", "no group bodies"),
             ("f['bodies/vx'][1] = 3", "/bodies/vx", "checksum", "delete"),
