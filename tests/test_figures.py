@@ -14,7 +14,7 @@ import tables  # noqa: E402
 from recorded import Estimate, estimate  # noqa: E402
 
 SMALLER = {"10k": "2k", "100k": "3k", "500k": "4k", "1M": "8k", "10M": "9k"}
-SMALLER |= {"5k": "200", "20k": "300", "200k": "400", "3k": "400", "30k": "1k"}
+SMALLER |= {"5k": "200", "20k": "300", "200k": "400", "3k": "400", "30k": "1k", "8k": "400"}
 
 
 def smaller(command):
@@ -24,7 +24,11 @@ def smaller(command):
 class QuickRunner(tables.Runner):
     def run(self, command, *inputs):
         quick = "--repetitions 1 --min-time 0" + " --sweeps 400" * ("--relative-tol" in command)
+        quick += " --steps 8" * ("'step/" in command)
         return super().run(f"{smaller(command)} {quick}", *inputs)
+
+    def in_turns(self, cases, lines, rounds=1):
+        return super().in_turns(cases, [smaller(line) for line in lines], rounds)
 
     def solved(self, scene, options, seeds):
         return super().solved(smaller(scene), f"{options} --sweeps 400", 1)

@@ -151,6 +151,7 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
         if (!isnan(quality->sleep_step))
             json_object_set_new(row, "sleep_step", json_number(quality->sleep_step));
         json_object_set_new(row, "timed_steps", json_count(subject->timed_steps));
+        json_object_set_new(row, "touching_pairs", json_count(subject->touching));
     }
     if (quality && subject->role == ROLE_VARIANT) {
         const struct turnover share =
@@ -159,8 +160,6 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
         set_if_known(row, "share_removed", share.removed);
         set_if_known(row, "share_set", share.set);
     }
-    if (quality && subject->role == ROLE_PEER)
-        json_object_set_new(row, "touching_pairs", json_count(subject->touching));
     if (subject->solver_bytes > 0)
         set_if_known(row, "solver_bytes_per_contact", subject->solver_bytes / subject->units);
     for (size_t k = 0; k < COUNTERS; k++)

@@ -116,7 +116,7 @@ struct subject {
     struct attempt reached; /* its sweeps are 0 unless it runs to a tolerance */
     double deviation;       /* of a plug-in's step from ours */
     double solver_bytes;    /* 0 if not known */
-    size_t touching;        /* an engine's own count of pairs */
+    size_t touching;        /* an engine's own count of pairs, or ours in a scene */
     struct quality quality; /* an engine's own, in a scene */
 };
 

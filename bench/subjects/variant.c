@@ -1,6 +1,7 @@
 /* The library's variants as subjects. */
 #include "subject.h"
 
+#include "suite/scene/simulate/changes.h"
 #include "suite/solve/selection.h"
 
 #include <math.h>
@@ -44,6 +45,7 @@ static enum readiness check_replay(struct subject *self, struct fixture *fixture
          !solver_failed(fixture->solver, fixture->problem.set, failure)))
         return SUBJECT_ERROR;
     self->checksum = replay.checksum;
+    self->touching = recording->changes[recording->steps - 1].manifolds;
     if (replay.checksum == recording->checksum || self->variant.kernel->inexact)
         return readiness_from_outcome(self, &replay.outcome, failure);
     failure_write(failure, "bits: after %zu steps of the scene, its bodies are not those of scalar",

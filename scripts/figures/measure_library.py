@@ -30,7 +30,11 @@ def read(path: Path, known: tuple[str, ...]) -> Table:
     empty_as_zero: Any = dict.fromkeys(range(len(names)), lambda cell: float(cell or 0))
     rows = np.loadtxt(path, delimiter=",", skiprows=1, converters=empty_as_zero)
     columns = zip(names, rows.T, strict=True)
-    return {k: v.astype("i4" if k in ("a", "b") else "f4") for k, v in columns if k in known}
+    return {
+        k: v.astype("i4" if k in ("a", "b") else "f4")
+        for k, v in columns
+        if k in known and k != "id"
+    }
 
 
 def generate(name: str) -> tuple[Table, Table]:

@@ -5,6 +5,7 @@ import itertools
 import json
 import math
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -77,3 +78,35 @@ class Recording:
 
     def over_plain(self, case: str) -> Estimate:
         return self.ratio("/".join(case.split("/")[:3]) + "/plain/input", case)
+
+
+def take_turns(carom: Path, cases: str, lines: list[str], rounds: int) -> list[Recording]:
+    """Starts `carom serve` with each line, and times their verified cases in the same rounds.
+
+    A case is named without its settings, and its time has the key `ns`.
+    """
+
+    def answer(server: "subprocess.Popen[str]", **request: object) -> Any:
+        assert server.stdin and server.stdout
+        if request:
+            print(json.dumps(request), file=server.stdin, flush=True)
+        found = json.loads(server.stdout.readline() or '{"failed": "it ended"}')
+        if "failed" in found:
+            raise SystemExit(f"{server.args!r} failed: {found['failed']}")
+        return found
+
+    with contextlib.ExitStack() as stack:
+        turns, pipe = [], subprocess.PIPE
+        tables: list[list[dict[str, Any]]] = [[] for _ in lines]
+        for line, rows in zip(lines, tables, strict=True):
+            words = [str(carom), "serve", *line.split()]
+            server = stack.enter_context(
+                subprocess.Popen(words, stdin=pipe, stdout=pipe, text=True)
+            )
+            names = [name for name in answer(server)["cases"] if cases in name]
+            turns += [(n, server, rows) for n in names if "skipped" not in answer(server, check=n)]
+        for name, server, rows in sorted(turns, key=lambda turn: turn[0]) * rounds:
+            row = answer(server, time=name, seconds=0, cpu=-1)
+            rows.append(row | {"name": re.sub(r"(/threads:\d+).*", r"\1", name)})
+    sets = [{"name": turns[0][0].partition(cases)[0]}]
+    return [Recording({"sets": sets, "benchmarks": rows}) for rows in tables]

@@ -11,9 +11,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import figures
-from recorded import ROOT, Estimate, Recording, ask
+from recorded import ROOT, Estimate, Recording, ask, estimate, take_turns
 from store import Machine, Row
 
 Rows = Iterator[Row]
@@ -35,6 +36,11 @@ class Runner:
         """`inputs` are paths, which the method names without their folders."""
         self.commands.append(" ".join(["carom", command, *(Path(path).name for path in inputs)]))
         return Recording(ask(self.carom, *shlex.split(command), *inputs))
+
+    def in_turns(self, cases: str, lines: list[str], rounds: int = 9) -> list[Recording]:
+        """For settings that one `bench` cannot set against each other."""
+        self.commands.append(f"{cases} in turns from carom serve {' and '.join(lines)}")
+        return take_turns(self.carom, cases, lines, rounds)
 
     def solved(self, scene: str, options: str, seeds: int) -> int:
         """How many of the first seeds converge."""
@@ -86,36 +92,69 @@ def sweeps_3d(runner: Runner) -> Rows:
         yield {"Set": name, "Sweep": results.of(own), **gains}
 
 
-def chosen_step(runner: Runner, results: Recording, threads: int) -> str:
-    """The library's own choice. If tiles no longer suit a scene that has run, that is `colour`."""
-    name = results.sets[0]
-    chosen = ask(runner.carom, "solve", name.replace("/", ":"), "--threads", threads)
-    prefix, ending = f"{name}/step/{chosen['kernel']}/", TWO * (threads == 2)
-    case = f"{prefix}{chosen['schedule']}{ending}"
-    return case if case in results.rows else f"{prefix}colour{ending}"
+def chosen_step(results: Recording, threads: int) -> str:
+    """The library's own kernel and schedule. Where tiles do not suit, that is `colour`."""
+    kernel, schedule, _ = results.data["sets"][0]["recommendation"]["default"].split("/")
+    cases = {rows[0]["variant"]: case for case, rows in results.rows.items()}
+    return (
+        cases.get(f"{kernel}/{schedule}/threads:{threads}")
+        or cases[f"{kernel}/colour/threads:{threads}"]
+    )
 
 
-def quality(results: Recording, case: str) -> str:
-    """Sinking and overlap in mm, and jitter in mm/s."""
-    values = (results.of(case, key, 1e3).median for key in ["sinking", "overlap", "jitter"])
-    return " / ".join(f"{value:.{0 if abs(value) >= 100 else 1}f}" for value in values)
+def listed(row: dict[str, Any], scale: float, *keys: str) -> str:
+    """A dash stands for a measure that means nothing in the scene."""
+    values = (scale * row[key] if key in row else None for key in keys)
+    return " / ".join("-" if v is None else f"{v:.{0 if abs(v) >= 100 else 1}f}" for v in values)
+
+
+def quality(row: dict[str, Any]) -> str:
+    sleep = row.get("sleep_step", "-")
+    sleep = f"{sleep:.0f}" if isinstance(sleep, float) else sleep or "never"
+    return f"{listed(row, 1e3, 'sinking', 'overlap', 'jitter', 'lean')} / {sleep}"
 
 
 def step(runner: Runner) -> Rows:
-    pyramids = [f"pyramid:{size}" for size in ["1200", "5k", "20k", "200k"]]
-    for scene in [*pyramids, "heap:5k", "heap:20k"]:
-        rivals = "box2d3" + "|chipmunk" * (scene != pyramids[-1])  # which would take it minutes
-        options = f"{scene} --threads 1,2 --no-limits --min-time 0.02"
-        results = runner.bench(f"step/({runner.kernel}|avx512|{rivals})/", options, rounds=15)
-        name = results.sets[0]
-        one, two = (chosen_step(runner, results, threads) for threads in (1, 2))
+    """The other engines run each scene afresh in each round, so the rounds are few."""
+    scenes = {"tumbler:8k": 5, "pyramid:1200": 7, "pyramid:5k": 3, "pyramid:20k": 5}
+    for scene, rounds in (
+        scenes | {"heap:5k": 3, "heap:20k": 3, "boxes:10k,state=step": 3}
+    ).items():
+        rival = "box3d" if scene.startswith("boxes") else "box2d3"
+        options = f"{scene} --threads 1,2 --no-limits"
+        results = runner.bench(f"step/({runner.kernel}|avx512|{rival})/", options, rounds=rounds)
+        one, two = (chosen_step(results, threads) for threads in (1, 2))
+        own, name = results.rows[one][0], results.sets[0].removesuffix("/state:step")
         row: dict[str, str | Estimate] = {"Scene": name, "ms": results.of(one, "real_time", 1e-6)}
-        for title, case in [("Over Box2D 3", one), ("On two threads", two)]:
-            if "over_box2d3" in results.rows[case][0]:
-                row[title] = results.of(case, "over_box2d3")
-        cases = {"Quality": one, "Box2D 3's": f"{name}/step/box2d3/colour"}
-        cases["Chipmunk's"] = f"{name}/step/chipmunk/input"
-        yield row | {title: quality(results, c) for title, c in cases.items() if c in results.rows}
+        row["Changes, %"] = listed(own, 100, "share_added", "share_removed", "share_set")
+        for title, case in [("Over Box", one), ("On two threads", two)]:
+            if f"over_{rival}" in results.rows[case][0]:
+                row[title] = results.of(case, f"over_{rival}")
+        row["Quality"] = quality(own)
+        if rivals := [each for each in results.data["benchmarks"] if each["kernel"] == rival]:
+            row["Box's"] = quality(rivals[0])
+        if scene == "heap:5k" and "chipmunk" in runner.info["peers"]:
+            (theirs,) = runner.bench("step/chipmunk/", options, rounds=1).data["benchmarks"]
+            row["Chipmunk's"] = quality(theirs)
+        yield row
+
+
+def orderings(runner: Runner) -> Rows:
+    options = f"--kernel {runner.kernel} --threads 1,2"
+    lines = [f"pile:1M {options} --ordering {name}" for name in ["greedy", "hashed"]]
+    greedy, hashed = runner.in_turns("/total/", lines)
+    for schedule in ["colour", "tiled"]:
+        one = f"{greedy.sets[0]}/total/{runner.kernel}/{schedule}"
+        row: dict[str, str | Estimate] = {"Schedule": schedule}
+        if one in greedy.rows and one in hashed.rows:
+            times = zip(hashed.values(one, "ns"), greedy.values(one, "ns"), strict=True)
+            row["Hashed, ms"] = hashed.of(one, "ns", 1e-6)
+            row["Its cost over greedy's"] = estimate(a / b for a, b in times)
+            for title, results in [("Hashed", hashed), ("Greedy", greedy)]:
+                if one + TWO in results.rows:
+                    times = zip(*(results.values(c, "ns") for c in (one, one + TWO)), strict=True)
+                    row[f"{title}, two threads over one"] = estimate(a / b for a, b in times)
+            yield row
 
 
 def stages(runner: Runner) -> Rows:
@@ -217,7 +256,8 @@ def solved(runner: Runner) -> Rows:
         yield {"Set": name, **{f"Of 10 seeds, at {size}": count for size, count in counts.items()}}
 
 
-MAKERS = [headline, peers, sweeps_3d, step, stages, sizes, overflow, precision, converge, solved]
+MAKERS = [headline, peers, sweeps_3d, step, orderings, stages, sizes, overflow, precision]
+MAKERS += [converge, solved]
 TABLES = {maker.__name__: maker for maker in MAKERS}
 
 

@@ -82,6 +82,9 @@ class Step(CommandCase):
         self.assertEqual([row["kernel"] for row in rows.values()], ["scalar", *self.peers()])
         for row in rows.values():
             self.assertEqual(row["timed_steps"], 30)
+            self.assertAlmostEqual(
+                row["touching_pairs"] / rows[OWN]["touching_pairs"], 1, delta=0.5
+            )
             self.assertFalse({"sinking", "jitter", "lean", "sleep_step"} & set(row))
             self.assertTrue(0 < row["overlap"] < 0.0125, row)  # a twentieth of a box
 
