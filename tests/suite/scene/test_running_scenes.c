@@ -107,7 +107,7 @@ TEST(recorded_changes_replay_on_another_solver_with_the_same_bits)
                   hand_over_changes(other, &record[k]) == CAROM_OK);
             changes_release(&record[k]);
         }
-        assert_memory_equal(states, world.engine.states, set.bodies * sizeof *states);
+        CHECK(memcmp(states, world.engine.states, set.bodies * sizeof *states) == 0);
         carom_destroy(other);
         free(states);
         free(snapshot);

@@ -57,8 +57,8 @@ static size_t form_manifold(const struct set *set, struct step_contact *rows, si
            rows[points].colour == rows->colour &&
            taxicab_norm(minus(rows[points].point.normal, rows->point.normal)) == 0)
         points++;
-    for (uint8_t k = 0; k < points; k++) {
-        rows[k].id = rows[k].rank = k;
+    for (size_t k = 0; k < points; k++) {
+        rows[k].id = rows[k].rank = (uint8_t)k;
         rows[k].points = (uint8_t)points;
     }
     return points;
