@@ -12,7 +12,7 @@ from scene_case import SceneCase, output
 BALL = "x,y,radius,length,mass\n0,0,0,10,inf\n0,2,1,0,1\n"
 # The plank has more contacts than there are colours.
 TRAY = "x,y,radius,length,mass\n0,0,0,99,inf\n0,0.5,0.5,60,50\n" + "".join(
-    f"{k - 25},{1.4 + k % 5 / 10},0.4,0,1\n" for k in range(50)
+    f"{k - 25},{1.4 + k % 7 / 100},0.4,0,1\n" for k in range(50)
 )
 
 
