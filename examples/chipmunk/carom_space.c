@@ -85,9 +85,9 @@ static carom_status check_input(struct stepper *stepper, const cpSpace *space, c
     if (!stepper->next_stamp)
         CALL(mirror, body, carom_reset, 2);
     if (body) {
-        const carom_body shown = describe_body(body, body->v, body->w, body->f, body->t);
+        const carom_body *shown = describe_body(mirror, body, body->v, body->w, body->f, body->t);
         carom_handle handle = 0;
-        CALL(mirror, body, carom_add_body, &shown, &handle);
+        CALL(mirror, body, carom_add_body, shown, &handle);
         CALL(mirror, body, carom_remove, handle);
     } else {
         CALL(mirror, NULL, carom_advance, dt, NULL, NULL);

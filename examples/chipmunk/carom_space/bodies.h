@@ -9,6 +9,7 @@ struct mirror {
     struct roster bodies, arbiters;
     carom_status status;
     cpBody *culprit;
+    carom_body body; /* room to work in, since zeroing one costs more than filling it */
 
     /* What the space's settings come to in this step. */
     int substeps;
@@ -30,15 +31,15 @@ static bool is_fixed(const cpBody *body)
     return body->m_inv == 0 && body->i_inv == 0;
 }
 
-static carom_body describe_body(const cpBody *body, cpVect v, cpFloat w, cpVect a, cpFloat alpha)
+static const carom_body *describe_body(struct mirror *mirror, const cpBody *body, cpVect v,
+                                       cpFloat w, cpVect a, cpFloat alpha)
 {
-    return (carom_body){.size = sizeof(carom_body),
-                        .v = {v.x, v.y},
-                        .omega = {w},
-                        .inv_mass = body->m_inv,
-                        .inv_inertia = {body->i_inv},
-                        .acceleration = {a.x, a.y},
-                        .angular_acceleration = {alpha}};
+    carom_body *own = &mirror->body;
+    own->size = sizeof *own;
+    own->v[0] = v.x, own->v[1] = v.y, own->omega[0] = w;
+    own->inv_mass = body->m_inv, own->inv_inertia[0] = body->i_inv;
+    own->acceleration[0] = a.x, own->acceleration[1] = a.y, own->angular_acceleration[0] = alpha;
+    return own;
 }
 
 static inline const struct entry *meet_body(struct mirror *mirror, cpBody *body)
@@ -49,10 +50,9 @@ static inline const struct entry *meet_body(struct mirror *mirror, cpBody *body)
     entry->is_met = true;
     entry->v = body->v;
     entry->w = body->w;
-    if (!entry->handle) {
-        const carom_body fresh = describe_body(body, cpvzero, 0, cpvzero, 0);
-        CALL(mirror, body, carom_add_body, &fresh, &entry->handle);
-    }
+    if (!entry->handle)
+        CALL(mirror, body, carom_add_body, describe_body(mirror, body, cpvzero, 0, cpvzero, 0),
+             &entry->handle);
     return entry;
 }
 
@@ -63,9 +63,8 @@ static void set_body(struct mirror *mirror, const struct entry *entry, cpFloat r
     cpBody *body = entry->object;
     const cpVect v = entry->is_fixed ? body->v : entry->v;
     const cpFloat w = entry->is_fixed ? body->w : entry->w;
-    const carom_body now =
-        describe_body(body, v, w, cpvmult(cpvsub(body->v, v), rate), (body->w - w) * rate);
-    CALL(mirror, body, carom_set_body, entry->handle, &now);
+    describe_body(mirror, body, v, w, cpvmult(cpvsub(body->v, v), rate), (body->w - w) * rate);
+    CALL(mirror, body, carom_set_body, entry->handle, &mirror->body);
 }
 
 /* Chipmunk moves a body when the next step begins, at its velocity plus its bias. So the bias is

@@ -35,7 +35,8 @@ struct roster {
 /* A body that becomes fixed or moving must be added anew, so it counts as another. */
 static inline uint32_t *slot_of(const struct roster *roster, const void *object, bool is_fixed)
 {
-    for (size_t k = (uint64_t)(uintptr_t)object * 0x9e3779b97f4a7c15u >> 32;; k++) {
+    const uint64_t hash = (uint64_t)(uintptr_t)object * 0x9e3779b97f4a7c15u >> 32;
+    for (size_t k = hash * roster->room >> 31;; k++) {
         uint32_t *slot = &roster->slots[k & (2 * roster->room - 1)];
         const struct entry *entry = *slot ? &roster->entries[*slot - 1] : NULL;
         if (!entry || (entry->object == object && entry->is_fixed == is_fixed))
@@ -83,13 +84,13 @@ static void dismiss_the_rest(struct roster *roster, carom_solver *solver)
     size_t kept = 0;
     for (size_t k = 0; k < roster->count; k++) {
         struct entry *entry = &roster->entries[k];
-        const bool stays = entry->is_met;
-        entry->is_met = false;
-        if (stays)
-            roster->entries[kept++] = *entry;
-        else if (solver)
+        if (!entry->is_met && solver)
             carom_remove(solver, entry->handle);
+        if (entry->is_met && kept++ < k)
+            roster->entries[kept - 1] = *entry;
     }
+    for (size_t k = 0; k < kept; k++)
+        roster->entries[k].is_met = false;
     if (kept < roster->count)
         keep_first(roster, kept);
 }
