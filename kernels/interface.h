@@ -151,7 +151,8 @@ struct contact_progress {
 struct bounce_run {
     const uint32_t *slots;
     size_t count;
-    real *room; /* a body's worth of reals for each point */
+    real *room;     /* a body's worth of reals for each point */
+    bool is_packed; /* then the room has a place for each slot, and not for each of the run */
 };
 
 typedef void slot_loop(const struct network *network, size_t begin, size_t end);
@@ -206,6 +207,15 @@ struct kind_loops {
      */
     void (*move_totals)(const struct network *network, const struct bounce_run *run, double share,
                         bool swaps);
+    /* Each slot of `packed` takes the contact at its origin. With `back`, it returns the impulses.
+     */
+    void (*copy_contacts)(const struct network *network, const uint32_t *origins,
+                          const struct network *packed, bool back);
+    /* As aim_bounce and sweep_bounce, a vector at a time: on all the slots, and on a range that
+     * shares no body. Its last block may end in copies of its last contact. */
+    double (*aim_packed)(const struct network *packed, real *room);
+    void (*sweep_packed)(const struct network *packed, size_t begin, size_t end, double fastest,
+                         bool *is_settled);
 
     /* It has these for contacts that persist. The first is `prepare`, from the slots' records and
      * from what their latest step left. The others move each point's history, as in record.h. */

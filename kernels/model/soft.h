@@ -33,6 +33,15 @@ INLINE size_t impulse_fields(void)
     return CHANGING_FIELDS;
 }
 
+/* False in room that is only for filing, or for what a manifold's first point holds. */
+INLINE bool holds_field(struct slots at, size_t field)
+{
+    const size_t shared = group_of(FIELD_SOFT).begin;
+    if (at.point > 0 && group_of(field).begin == shared)
+        return false;
+    return BY_DIMENSIONS(field <= FIELD_SURFACE_SPEED || field >= shared, true);
+}
+
 INLINE real kick_share(const struct network *net)
 {
     return (real)net->substep.kick_share;

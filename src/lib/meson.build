@@ -77,6 +77,7 @@ library_sources = files(
   'state/load_bodies.c',
   'state/measure.c',
   'state/memory.c',
+  'state/packing.c',
   'state/passes.c',
   'state/store.c',
   'state/ties.c',

@@ -37,7 +37,7 @@ bool clusters_reserve(struct clusters *self, const struct plan *plan, struct poo
            ROOM_FOR(self->first_edge, bodies) && ROOM_FOR(self->next_edge, 2 * contacts) &&
            ROOM_FOR(self->body_flags, bodies) && ROOM_FOR(self->queue, bodies) &&
            ROOM_FOR(self->chosen, contacts) && ROOM_FOR(self->cluster_of, contacts) &&
-           ROOM_FOR(self->unsorted, contacts);
+           ROOM_FOR(self->unsorted, contacts) && ROOM_FOR(self->colours, contacts);
 }
 
 /* NONE for a fixed body, which joins nothing. */
@@ -160,6 +160,7 @@ static void list_slots(const struct clusters *self, const struct plan *plan,
                      at = --self->each[self->cluster_of[contact]].slots.begin;
         self->slots[at] = plan->slot[contact] - plan->kind_slots[kind].first;
         self->kinds[at] = (uint8_t)kind;
+        self->colours[at] = plan->mark[contact] & MARK_COLOUR;
     }
 }
 

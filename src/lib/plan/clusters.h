@@ -20,7 +20,7 @@ struct clusters {
     size_t count;
     /* Cluster by cluster, and then in the order of a pass. A slot counts from its kind's first. */
     uint32_t *slots;
-    uint8_t *kinds;
+    uint8_t *kinds, *colours;
 
     /* An edge is twice a contact, plus 1 for its body B. Each body has a list of them. */
     uint32_t *first_edge, *next_edge;

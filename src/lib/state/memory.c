@@ -17,6 +17,7 @@ enum {
     BUFFER_BEFORE_STEP,
     BUFFER_AFTER_KICK,
     BUFFER_BOUNCE_ROOM,
+    BUFFER_PACKING,
     BUFFER_DAMPINGS,
     BUFFER_CAPS,
     BUFFER_BEFORE_JOINTS,
@@ -24,7 +25,7 @@ enum {
 };
 
 /* A step may be given a restitution without a new plan. Large buffers cost nothing until used. */
-static bool reserve_bounce(struct state *state)
+static bool reserve_bounce(struct state *state, size_t all_storage)
 {
     const char *const purpose = "the bounce";
     struct pool *pool = &state->pool;
@@ -36,11 +37,13 @@ static bool reserve_bounce(struct state *state)
     net->after_kick = pool_reserve(pool, BUFFER_AFTER_KICK, body_array_bytes(state), purpose);
     state->bounce_room = pool_reserve(pool, BUFFER_BOUNCE_ROOM,
                                       state_bytes(state, room * body_reals(state)), purpose);
-    return net->before_step && net->after_kick && state->bounce_room &&
+    state->packing_bytes = all_storage + all_storage / 2; /* enough for all the contacts */
+    state->packing_room = pool_reserve(pool, BUFFER_PACKING, state->packing_bytes, purpose);
+    return net->before_step && net->after_kick && state->bounce_room && state->packing_room &&
            clusters_reserve(&state->clusters, &state->plan, pool, BUFFER_CLUSTERS);
 }
 
-/* Or limits, or joints. */
+/* A step may be given limits or joints without a new plan. */
 static bool reserve_limits(struct state *state)
 {
     struct pool *pool = &state->pool;
@@ -132,7 +135,7 @@ bool state_reserve(struct state *state, const struct model *model, const struct 
     return state->network.state && state->network.initial && storage &&
            (state->network.moves || !steps) && (state->network.tensors || !tensors) &&
            state->schedule_context.counters &&
-           (!steps || (reserve_bounce(state) && reserve_limits(state)));
+           (!steps || (reserve_bounce(state, all_storage) && reserve_limits(state)));
 }
 
 static double touch_batch(const struct contact_store *store, struct batch batch, void *context)

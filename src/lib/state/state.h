@@ -30,8 +30,10 @@ struct state {
     column_mask geometry;
     int64_t world; /* the caller's index for it */
     struct plan plan;
-    struct clusters clusters;              /* of a step's bounce, */
-    real *bounce_room;                     /* which keeps a body's worth of reals for each point */
+    struct clusters clusters; /* of a step's bounce, */
+    real *bounce_room;        /* which keeps a body's worth of reals for each point */
+    char *packing_room;       /* and packs its larger clusters here */
+    size_t packing_bytes;
     size_t most_points;                    /* in a contact */
     real *dampings, *caps, *before_joints; /* a step lends these to the network if it needs them */
     _Atomic column_mask acting_limits;     /* those that were not all 0 in the latest load */
