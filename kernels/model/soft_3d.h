@@ -1,39 +1,11 @@
-/* The soft law in space: what a single point and the points of a face keep alike. */
+/* The soft law in space: what a single point and the points of a face keep alike. Each first
+ * defines its fields. */
 #ifndef CAROM_KERNELS_MODEL_SOFT_3D_H
 #define CAROM_KERNELS_MODEL_SOFT_3D_H
 
-#include "model.h"
-
 #include "../law/soft_3d.h"
-
-/* Fields that a pass uses together lie together. */
-enum {
-    FIELD_JN,
-    FIELD_GAP,
-    FIELD_JT,
-    FIELD_TOTAL_JN = FIELD_JT + 3,
-    FIELD_TOTAL_JT,
-    FIELD_JR = FIELD_TOTAL_JT + 3,
-    FIELD_TOTAL_JR = FIELD_JR + 3,
-    FIELD_RESTITUTION = FIELD_TOTAL_JR + 3, /* 0 where it does not act */
-    CHANGING_FIELDS,
-
-    FIELD_ROLLING = CHANGING_FIELDS,
-    FIELD_MR,
-    FIELD_SEPARATION,
-    FIELD_SURFACE,
-    FIELD_SOFT = FIELD_SURFACE + 3,
-    FIELD_RATE,
-    OWN_FIELDS
-};
-
-#include "fields_3d.h"
+#include "filing_3d.h"
 #include "soft.h"
-
-INLINE struct field_group group_of(size_t field)
-{
-    return impulses_or_constants(field);
-}
 
 enum { USUAL_OUTPUTS = 8, MODEL_OUTPUTS = USUAL_OUTPUTS + 6 };
 
@@ -54,8 +26,8 @@ INLINE struct output model_output(size_t index)
 
 INLINE vec sum_of_totals(struct slots at)
 {
-    return load_field(at, FIELD_TOTAL_JN) +
-           sum_of(plus(load_vector(at, FIELD_TOTAL_JT), load_vector(at, FIELD_TOTAL_JR)));
+    const vec linear = load_field(at, FIELD_TOTAL_JN) + sum_of(load_vector(at, FIELD_TOTAL_JT));
+    return at.net->substep.rolls ? linear + sum_of(load_vector(at, FIELD_TOTAL_JR)) : linear;
 }
 
 INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
@@ -87,8 +59,10 @@ INLINE mask prepare_point(struct slots at, const struct filed_contact *f, const 
     store_field(at, FIELD_GAP, separation);
     store_field(at, FIELD_TOTAL_JN, zero);
     store_vector(at, FIELD_TOTAL_JT, vec3_zero());
-    store_vector(at, FIELD_TOTAL_JR, vec3_zero());
-    store_restitution(at, f->restitution, g0.n, k->live);
+    if (at.net->substep.bounces)
+        store_restitution(at, f->restitution, g0.n, k->live);
+    if (at.net->substep.rolls || at.net->substep.bounces)
+        store_vector(at, FIELD_TOTAL_JR, vec3_zero());
     store_field(at, FIELD_SEPARATION, separation);
     if (at.point == 0)
         store_spring(at, ends->a.m + ends->a.i, ends->b.m + ends->b.i);
@@ -98,7 +72,7 @@ INLINE mask prepare_point(struct slots at, const struct filed_contact *f, const 
         store_vector(at, FIELD_JR, vec3_select(rolls, load_vector(at, FIELD_JR), vec3_zero()));
         store_field(at, FIELD_ROLLING, vec_select(rolls, rolling, zero));
         store_field(at, FIELD_MR, inverse_or_zero(kr));
-    } else {
+    } else if (at.net->substep.bounces) {
         store_vector(at, FIELD_JR, vec3_zero());
     }
     return is_finite(overflow_witness(k, g0));

@@ -2,7 +2,39 @@
 #ifndef CAROM_KERNELS_MODEL_SOFT_POINT_H
 #define CAROM_KERNELS_MODEL_SOFT_POINT_H
 
+#include "model.h"
+
+/* Fields that a pass uses together lie together. */
+enum {
+    FIELD_JN,
+    FIELD_GAP,
+    FIELD_JT,
+    FIELD_TOTAL_JN = FIELD_JT + 3,
+    FIELD_TOTAL_JT,
+    FIELD_JR = FIELD_TOTAL_JT + 3,
+    FIELD_TOTAL_JR = FIELD_JR + 3,
+    FIELD_RESTITUTION = FIELD_TOTAL_JR + 3, /* 0 where it does not act */
+    CHANGING_FIELDS,
+
+    FIELD_ROLLING = CHANGING_FIELDS,
+    FIELD_MR,
+    FIELD_SEPARATION,
+    FIELD_SURFACE,
+    FIELD_SOFT = FIELD_SURFACE + 3,
+    FIELD_RATE,
+    OWN_FIELDS
+};
+
+#include "fields_3d.h"
 #include "soft_3d.h"
+
+/* Rolling and restitution are rare. */
+INLINE struct field_group group_of(size_t field)
+{
+    return field < FIELD_JR          ? (struct field_group){0, FIELD_JR}
+           : field < CHANGING_FIELDS ? (struct field_group){FIELD_JR, CHANGING_FIELDS}
+                                     : impulses_or_constants(field);
+}
 
 INLINE size_t field_count(void)
 {

@@ -31,8 +31,8 @@ INLINE struct manifold manifold_of(struct slots at, struct body a, struct body b
 
 INLINE struct vec3 velocity_at(struct slots at, const struct manifold *m)
 {
-    return plus(m->centres, plus(cross(m->a.spin, load_vector(at, FIELD_ARM_A)),
-                                 cross(m->b.spin, load_vector(at, FIELD_ARM_B))));
+    return plus(m->centres,
+                plus(cross(m->a.spin, load_arm(at, END_A)), cross(m->b.spin, load_arm(at, END_B))));
 }
 
 INLINE vec normal_velocity(struct slots at, const struct manifold *m)
@@ -42,15 +42,19 @@ INLINE vec normal_velocity(struct slots at, const struct manifold *m)
 
 INLINE struct planar slip_of(struct slots at, const struct manifold *m)
 {
-    return planar_part(minus(velocity_at(at, m), load_vector(at, FIELD_SURFACE)));
+    const struct vec3 v = velocity_at(at, m);
+    if (!at.net->substep.drives)
+        return planar_part(v);
+    return (struct planar){v.y - load_field(at, FIELD_SURFACE_Y),
+                           v.z - load_field(at, FIELD_SURFACE_Z)};
 }
 
 INLINE void add_normal(struct slots at, struct manifold *m, vec change)
 {
     m->centres.x = m->centres.x + m->m * change;
     m->impulse.x = m->impulse.x + change;
-    turn_by_normal(&m->a, own_tensor(at, END_A), load_vector(at, FIELD_ARM_A), change);
-    turn_by_normal(&m->b, own_tensor(at, END_B), load_vector(at, FIELD_ARM_B), change);
+    turn_by_normal(&m->a, own_tensor(at, END_A), load_arm(at, END_A), change);
+    turn_by_normal(&m->b, own_tensor(at, END_B), load_arm(at, END_B), change);
 }
 
 INLINE void add_tangential(struct slots at, struct manifold *m, struct planar change)
@@ -59,8 +63,8 @@ INLINE void add_tangential(struct slots at, struct manifold *m, struct planar ch
     m->centres.z = m->centres.z + m->m * change.z;
     m->impulse.y = m->impulse.y + change.y;
     m->impulse.z = m->impulse.z + change.z;
-    turn_by_moment(&m->a, own_tensor(at, END_A), moment_of(load_vector(at, FIELD_ARM_A), change));
-    turn_by_moment(&m->b, own_tensor(at, END_B), moment_of(load_vector(at, FIELD_ARM_B), change));
+    turn_by_moment(&m->a, own_tensor(at, END_A), moment_of(load_arm(at, END_A), change));
+    turn_by_moment(&m->b, own_tensor(at, END_B), moment_of(load_arm(at, END_B), change));
 }
 
 /* The change is in world axes. */
@@ -71,17 +75,17 @@ INLINE void add_rolling(struct slots at, struct manifold *m, struct vec3 change)
     turn_by_moment(&m->b, own_tensor(at, END_B), moment);
 }
 
-INLINE void add_impulses(struct slots at, struct manifold *m, struct components j, struct vec3 jr)
+INLINE void add_linear(struct slots at, struct manifold *m, struct components j)
 {
     add_normal(at, m, j.n);
     add_tangential(at, m, planar_part(in_axes(load_axes(at), j.t)));
-    if (at.net->substep.rolls)
-        add_rolling(at, m, jr);
 }
 
 INLINE void add_warm_start(struct slots at, struct manifold *m)
 {
-    add_impulses(at, m, load_impulse(at), load_vector(at, FIELD_JR));
+    add_linear(at, m, load_impulse(at));
+    if (at.net->substep.rolls)
+        add_rolling(at, m, load_vector(at, FIELD_JR));
 }
 
 INLINE void find_gaps(struct slots at)
@@ -191,8 +195,8 @@ INLINE void relative_velocities(struct slots at, struct body a, struct body b, v
 INLINE void apply_impulses(struct slots at, const vec *j, struct body *a, struct body *b)
 {
     struct manifold m = manifold_of(at, *a, *b);
-    add_impulses(at, &m, (struct components){j[IMPULSE_N], vector_at(j + IMPULSE_T)},
-                 vector_at(j + IMPULSE_R));
+    add_linear(at, &m, (struct components){j[IMPULSE_N], vector_at(j + IMPULSE_T)});
+    add_rolling(at, &m, vector_at(j + IMPULSE_R));
     apply_manifold(false, at, &m, a, b);
 }
 

@@ -37,7 +37,8 @@ INLINE void add_rolling(struct slots at, struct vec3 change, struct body *a, str
 INLINE void add_warm_start(struct slots at, struct manifold *m)
 {
     apply_impulse(at, load_impulse(at), m->a, m->b);
-    add_rolling(at, load_vector(at, FIELD_JR), m->a, m->b);
+    if (at.net->substep.rolls)
+        add_rolling(at, load_vector(at, FIELD_JR), m->a, m->b);
 }
 
 /* Turns count to first order, as in 2D. */

@@ -1,8 +1,7 @@
-/* What the passes of a step share at a single point in space and on a face. */
+/* What the passes of a step share at a single point in space and on a face. Each first
+ * includes its model. */
 #ifndef CAROM_KERNELS_PASSES_SOFT_SPACE_H
 #define CAROM_KERNELS_PASSES_SOFT_SPACE_H
-
-#include "../model/soft_3d.h"
 
 #include "soft.h"
 
