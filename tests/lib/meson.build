@@ -15,6 +15,7 @@ foreach name : [
   'open_solve',
   'orderings',
   'persist',
+  'packing',
   'plan',
   'precision',
   'profile',
