@@ -128,7 +128,8 @@ class Simulate(SceneCase):
         self.carom("simulate", "free.csv", *flags.split(), "-o", "half")
         self.carom("simulate", "half", *flags.split(), "-o", "end")
         bodies = output.read_numbers(self.folder / "end/bodies.csv")
-        self.assert_near([body["vy"] for body in bodies], [-2, -3, 0], 1e-4)
+        terminal = 10 * (1 / 5 + 1 / 240)  # a sub-step damps first, and then kicks
+        self.assert_near([body["vy"] for body in bodies], [-terminal, -3, 0], 1e-4)
         self.refused(["simulate", "end"], "damping", "--scheme soft")
 
     def test_the_soft_scheme_ignores_an_ordering_and_says_so(self):
