@@ -25,7 +25,7 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
         EACH_EXACT_KERNEL (kernel) {
             if (kernel->experiment &&
                 (procedure_of(set)->moves || set->space == SPACE_3D ||
-                 set->precision == PRECISION_DOUBLE || joins_manifolds(settings)))
+                 set->precision == PRECISION_DOUBLE || settings.ordering == &ordering_manifold))
                 continue;
             struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],
                                       .tile = tile};

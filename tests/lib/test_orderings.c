@@ -219,8 +219,10 @@ TEST(ids_of_any_type_are_their_values_and_may_repeat)
     int8_t small[100];
     awkward_problem(&p, 1, COUNT_OF(small), 400);
     const uint64_t distinct = plan_and_solve(&p, shared_solver(), alone);
-    for (size_t row = 0; row < COUNT_OF(small); row++)
-        p.ids[row] = small[row] = (int8_t)((int)row % 5 - 2);
+    for (size_t row = 0; row < COUNT_OF(small); row++) {
+        p.ids[row] = (int64_t)row % 5 - 2;
+        small[row] = (int8_t)p.ids[row];
+    }
     const uint64_t expected = plan_and_solve(&p, shared_solver(), alone);
     p.view.bodies.id = (carom_column)CAROM_ARRAY(small);
     CHECK(expected != distinct && plan_and_solve(&p, shared_solver(), variant_for(81)) == expected);

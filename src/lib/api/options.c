@@ -263,7 +263,7 @@ carom_status carom_set_ordering(carom_solver *solver, const char *name)
     if (name && !found)
         return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
                          "no ordering \"%.64s\"; there are %s", name, known);
-    /* Earlier releases kept a plan from the default to "greedy" and back, which were one. */
+    /* The plan stays if it is of that ordering, or a solve would take the same one as before. */
     if (!solver->stale && ordering_for(found, false) != ordering_for(solver->ordering, false) &&
         found != solver->planned_ordering)
         solver->stale = "the ordering changed after the plan";

@@ -139,6 +139,10 @@ carom_status call_renew_plan(struct call *call)
         run_team(solver, team_for(solver, &solver->state.variant), review_keys, &review);
     if (review.holds)
         return check_colours(solver, ordering, &given->contacts);
+    /* A kernel that cannot serve this call leaves the plan for those that it can. */
+    const struct kernel *named = solver->selector.wanted.kernel;
+    if (named && check_kernel(solver, named, demand_of(solver, &given->contacts)) != CAROM_OK)
+        return solver->error.public.status;
     struct planning planning = {solver, given->bodies, given->contacts, {0}};
     return note_plan(solver, choose_and_plan(&planning, steps));
 }

@@ -1,10 +1,10 @@
 /* The colours that greedy gives in the order of the keys, on all threads.
  *
  * Any order gives those colours if each body meets its contacts by their keys (Jones and
- * Plassmann). So each block of the caller's contacts is sorted and coloured alone, on
- * any thread. A contact waits if one of its bodies is shared with another block, or has an earlier
- * contact that waits. Those that wait are the next round's set, until one block takes them all.
- * A lone block shares out only its sort. */
+ * Plassmann). So each block of the caller's contacts is sorted and coloured alone, on any thread. A
+ * contact waits if one of its bodies is shared with another block, or has an earlier contact that
+ * waits. Those that wait are the next round's set, until one block takes them all. A lone block
+ * shares out only its sort. */
 #include "buffers.h"
 #include "colours.h"
 #include "keys.h"
@@ -228,7 +228,7 @@ bool colour_by_keys(struct plan *plan)
         return false;
     plan->has_strays |= round.has_strays;
     add_tallies(plan, round.tallies, parts);
-    size_t largest = 0;
+    size_t largest = plan->rows / COLOURS;
     for (size_t colour = 0; colour <= COLOURS; colour++)
         largest = plan->colour_size[colour] > largest ? plan->colour_size[colour] : largest;
     return plan_reserve_sorting(plan, largest);

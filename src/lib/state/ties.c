@@ -133,7 +133,6 @@ static bool sort_any_run(const struct sorting *sorting, size_t first, size_t cou
     bool has_changed = sorted < count;
     if (has_changed)
         SORT_IN_PLACE(uint32_t, rows, count, precedes, sorting);
-    /* The kind that joins is the first, so a row of it follows only its like. */
     for (size_t k = 1; k < count; k++) {
         const bool joins =
             joined[k - 1] + 1u < plan->joining.points &&
