@@ -386,6 +386,9 @@ CAROM_API carom_status carom_get_body(carom_solver *solver, carom_handle handle,
 /* `points` has room for as many as the manifold has. */
 CAROM_API carom_status carom_get_manifold(carom_solver *solver, carom_handle handle,
                                           carom_point_state *points);
+/* A hint that this manifold will soon be set, which then waits less for memory. Give it before
+ * colliding the pair. It may go with those four calls, takes any handle, and changes nothing. */
+CAROM_API void carom_prefetch(const carom_solver *solver, carom_handle manifold);
 
 /* As carom_step, on what persists. A manifold keeps its colour while it lives, so the bits follow
  * from the order of all the calls since the reset, but for the four above. A step that fails leaves

@@ -304,9 +304,11 @@ static void *set_half(void *context)
     for (size_t k = first; k < CHURN_BODIES; k += 2)
         if (churn.bodies[k].handle)
             carom_set_body(solver, churn.bodies[k].handle, &churn.bodies[k].body);
-    for (size_t k = first; k < CHURN_MANIFOLDS; k += 2)
+    for (size_t k = first; k < CHURN_MANIFOLDS; k += 2) {
+        carom_prefetch(solver, k % 3 ? churn.manifolds[k].handle : ~(carom_handle)k);
         carom_set_manifold(solver, churn.manifolds[k].handle,
                            &churn.manifolds[(k + 3) % CHURN_MANIFOLDS].manifold);
+    }
     return NULL;
 }
 

@@ -329,6 +329,18 @@ carom_status carom_set_manifold(carom_solver *solver, carom_handle handle,
     return status;
 }
 
+void carom_prefetch(const carom_solver *solver, carom_handle manifold)
+{
+    const size_t row = CAROM_ROW_OF(manifold);
+    if (!solver || row >= solver->persistent.manifolds.rows)
+        return;
+    const struct table *table = &solver->persistent.manifolds;
+    const char *record = row_in(table, MANIFOLD_ARRAY_RECORDS, row);
+    __builtin_prefetch(row_in(table, MANIFOLD_ARRAY_HEADS, row), 1);
+    for (size_t at = 0; at < table->row_bytes[MANIFOLD_ARRAY_RECORDS]; at += CACHE_LINE)
+        __builtin_prefetch(record + at, 1);
+}
+
 carom_status carom_get_manifold(carom_solver *solver, carom_handle handle,
                                 carom_point_state *points)
 {
