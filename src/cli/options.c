@@ -307,7 +307,7 @@ static const struct option shared_options[] = {
      "-1.", take_real, AT(given.bounce_below), -INFINITY, INFINITY},
     {"ordering", 0, TAKES_STEP, "NAME",
      "hashed, the default for a step, whose bits do not depend on the order of the rows; greedy, "
-     "the default for a solve; given, which takes the contacts' column colour; manifold; or "
+     "the default for a solve; given, which takes the column named colour; manifold; or "
      "red-black. Each gives other bits.",
      take_ordering, NO_TARGET, 0, 0},
 
