@@ -80,11 +80,6 @@ static inline const struct method *method_of(struct settings settings)
     return settings.method ? settings.method : &method_gauss_seidel;
 }
 
-static inline bool joins_manifolds(struct settings settings)
-{
-    return settings.ordering == &ordering_manifold;
-}
-
 /* The library's own. */
 struct settings default_settings(void);
 
