@@ -116,7 +116,7 @@ class Schemas(CommandCase):
         bench(*sets, "--picture", "--threads", "2", "--summary", "summary.json")
         self.hold("results", self.file("summary.json"))
         own = ["--no-limits", "--filter", "/(plugin|plain|scalar)/"]
-        bench("heap:50", "--steps", "2", "--no-limits", *self.plugins("stepper"))
+        bench("pyramid:50", "--steps", "2", "--no-limits", *self.plugins("stepper"))
         lists = ["--method", "gauss-seidel,momentum", "--precision", "single,double"]
         bench(*AT_REST, *lists, *own, "--convergence", *self.plugins("good", "nan"), status=1)
         bench(*AT_REST, *own, "--sweeps", "2")
