@@ -66,9 +66,11 @@ class Recording:
     def of(self, case: str, key: str = "ns_per_contact", scale: float = 1) -> Estimate:
         return estimate(scale * value for value in self.values(case, key))
 
-    def ratio(self, slow: str, fast: str, scale: float = 1) -> Estimate:
+    def ratio(
+        self, slow: str, fast: str, scale: float = 1, key: str = "ns_per_contact"
+    ) -> Estimate:
         """Taken within each round."""
-        rounds = zip(self.values(slow), self.values(fast), strict=True)
+        rounds = zip(self.values(slow, key), self.values(fast, key), strict=True)
         return estimate([scale * a / b for a, b in rounds])
 
     def best(self, prefix: str, ending: str = "") -> str:
@@ -83,7 +85,7 @@ class Recording:
 def take_turns(carom: Path, cases: str, lines: list[str], rounds: int) -> list[Recording]:
     """Starts `carom serve` with each line, and times their verified cases in the same rounds.
 
-    A case is named without its settings, and its time has the key `ns`.
+    A case is named without its settings, and has only a `real_time`.
     """
 
     def answer(server: "subprocess.Popen[str]", **request: object) -> Any:
@@ -96,7 +98,8 @@ def take_turns(carom: Path, cases: str, lines: list[str], rounds: int) -> list[R
         return found
 
     with contextlib.ExitStack() as stack:
-        turns, pipe = [], subprocess.PIPE
+        turns: list[tuple[str, subprocess.Popen[str], list[dict[str, Any]]]] = []
+        pipe = subprocess.PIPE
         tables: list[list[dict[str, Any]]] = [[] for _ in lines]
         for line, rows in zip(lines, tables, strict=True):
             words = [str(carom), "serve", *line.split()]
@@ -106,7 +109,7 @@ def take_turns(carom: Path, cases: str, lines: list[str], rounds: int) -> list[R
             names = [name for name in answer(server)["cases"] if cases in name]
             turns += [(n, server, rows) for n in names if "skipped" not in answer(server, check=n)]
         for name, server, rows in sorted(turns, key=lambda turn: turn[0]) * rounds:
-            row = answer(server, time=name, seconds=0, cpu=-1)
-            rows.append(row | {"name": re.sub(r"(/threads:\d+).*", r"\1", name)})
+            time = answer(server, time=name, seconds=0, cpu=-1)["ns"]
+            rows.append({"real_time": time, "name": re.sub(r"(/threads:\d+).*", r"\1", name)})
     sets = [{"name": turns[0][0].partition(cases)[0]}]
     return [Recording({"sets": sets, "benchmarks": rows}) for rows in tables]

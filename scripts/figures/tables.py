@@ -147,13 +147,16 @@ def orderings(runner: Runner) -> Rows:
         one = f"{greedy.sets[0]}/total/{runner.kernel}/{schedule}"
         row: dict[str, str | Estimate] = {"Schedule": schedule}
         if one in greedy.rows and one in hashed.rows:
-            times = zip(hashed.values(one, "ns"), greedy.values(one, "ns"), strict=True)
-            row["Hashed, ms"] = hashed.of(one, "ns", 1e-6)
+            times = zip(
+                hashed.values(one, "real_time"), greedy.values(one, "real_time"), strict=True
+            )
+            row["Hashed, ms"] = hashed.of(one, "real_time", 1e-6)
             row["Its cost over greedy's"] = estimate(a / b for a, b in times)
             for title, results in [("Hashed", hashed), ("Greedy", greedy)]:
                 if one + TWO in results.rows:
-                    times = zip(*(results.values(c, "ns") for c in (one, one + TWO)), strict=True)
-                    row[f"{title}, two threads over one"] = estimate(a / b for a, b in times)
+                    row[f"{title}, two threads over one"] = results.ratio(
+                        one, one + TWO, key="real_time"
+                    )
             yield row
 
 

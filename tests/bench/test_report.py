@@ -436,7 +436,7 @@ class Files(FigureCase):
             del row["timed_steps"]
         page = self.page_of(self.write("old.json", json.dumps(data)), "new.json")
         for name in ["pyramid/100/steps:3", "pyramid/100/steps:3/repeated"]:
-            self.assertRegex(page, rf"\|{name} ?\|scalar/colour/threads:1\|")
+            self.assertIn(f"{name}|scalar/colour/threads:1|", page)
 
     def test_machines_are_labelled_by_little_more_than_tells_them_apart(self):
         def other(**context):
