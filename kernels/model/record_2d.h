@@ -19,8 +19,21 @@ INLINE void file_record(struct slots at, const struct quad *head, struct quad *f
     filed[FILED_NORMAL_ARMS] = (struct quad){c.an, c.bn, c.an, c.bn};
 }
 
+/* An engine's other work has evicted the fields, and stores that miss would stall the core. */
+INLINE void prefetch_fields(struct slots at)
+{
+    at.block += LOOK_AHEAD;
+    prefetch_bytes(field_address(at, FIELD_NX), (FIELD_JN - FIELD_NX) * LANES * sizeof(real));
+    EACH_POINT (point, at) {
+        prefetch_bytes(field_address(point, FIELD_JN),
+                       (FIELD_JT - FIELD_JN) * LANES * sizeof(real));
+        prefetch_bytes(field_address(point, FIELD_JT), (FIELDS - FIELD_JT) * LANES * sizeof(real));
+    }
+}
+
 INLINE void gather_head(struct slots at, struct quad *head)
 {
+    prefetch_fields(at);
     head[0] = gather_record(at, RECORD_NORMAL);
     head[1] = gather_record(at, RECORD_RESTITUTION);
 }

@@ -130,7 +130,8 @@ typedef struct carom_bodies {
     carom_column max_speed, max_spin;             /* 0 for no cap */
     carom_column locks;                           /* CAROM_LOCK_X and the like, added up */
 
-    /* Integers that no two bodies share, for the ordering "hashed". By default they are the rows.
+    /* Integers, for the ordering "hashed". By default they are the rows, and the world's is -1. If
+     * some repeat, the bits depend on the rows again.
      */
     carom_column id;
 } carom_bodies;

@@ -112,10 +112,13 @@ carom_status make_calls(carom_solver *solver, const struct changes *changes, enu
                         size_t first, size_t end)
 {
     const struct call_list calls = changes->of[kind];
+    const size_t ahead = 8; /* an engine would give its hint before it collided the pair */
     carom_status status = CAROM_OK;
     for (size_t k = first; k < end && status == CAROM_OK; k++) {
         struct call *call = &calls.list[k];
         const void *argument = calls.arguments + call->offset;
+        if (kind == CALL_SET_MANIFOLD && k + ahead < end)
+            carom_prefetch(solver, call[ahead].handle);
         status = kind == CALL_SET_MANIFOLD ? carom_set_manifold(solver, call->handle, argument)
                  : kind == CALL_SET_BODY   ? carom_set_body(solver, call->handle, argument)
                  : kind == CALL_REMOVE     ? carom_remove(solver, call->handle)
