@@ -128,20 +128,15 @@ class PeersIn3D(CommandCase):
             self.assertEqual(row["contacts"], 20, peer)
             self.assertLess(row["residual_approach"], 0.01, peer)
 
-    def test_box3d_keeps_a_pile_of_spheres_standing(self):
+    def test_box3d_keeps_spheres_and_stacks_of_boxes_standing(self):
         if "box3d" not in self.peers:
             self.skipTest("Box3D is not packaged, and this build has none")
         flags = ["--filter", "step/(box3d|scalar/colour)", "--threads", "1", "--steps", "60"]
-        rows = self.json("bench", "spheres:500,state=step", *flags, *QUICK)["benchmarks"]
-        self.assertEqual({row["kernel"] for row in rows}, {"scalar", "box3d"})
-        for row in rows:
-            self.assertTrue(0 < row["sinking"] < 0.2 and 0 < row["overlap"] < 0.02, row)
-
-    def test_box3d_keeps_stacks_of_boxes_standing(self):
-        if "box3d" not in self.peers:
-            self.skipTest("Box3D is not packaged, and this build has none")
-        flags = ["--filter", "step/(box3d|scalar/colour)", "--threads", "1", "--steps", "60"]
-        rows = self.json("bench", "boxes:400,state=step", *flags, *QUICK)["benchmarks"]
-        self.assertEqual({row["kernel"] for row in rows}, {"scalar", "box3d"})
-        for row in rows:
-            self.assertTrue(all(0 < row[key] < 0.1 for key in ["sinking", "overlap", "lean"]), row)
+        for scene, limits in [
+            ("spheres:500", {"sinking": 0.2, "overlap": 0.02}),
+            ("boxes:400", {"sinking": 0.1, "overlap": 0.1, "lean": 0.1}),
+        ]:
+            rows = self.json("bench", f"{scene},state=step", *flags, *QUICK)["benchmarks"]
+            self.assertEqual({row["kernel"] for row in rows}, {"scalar", "box3d"})
+            for row in rows:
+                self.assertTrue(all(0 < row[key] < most for key, most in limits.items()), row)
