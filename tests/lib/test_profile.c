@@ -1,5 +1,5 @@
 /* What the library chooses, given a profile and the environment. */
-#include "support.h"
+#include "churn.h"
 
 #include "lib/select/profile.h"
 
@@ -79,6 +79,19 @@ TEST(the_nearest_size_is_used_and_a_far_one_is_not)
     EXPECT_WORDS(choice_for(solver, "pairs:100"), "no row for pairs");
     CHECK(carom_set_profile(solver, NULL) == CAROM_OK);
     EXPECT_WORDS(choice_for(solver, "hex:100"), "there is no profile");
+    carom_destroy(solver);
+}
+
+TEST(contacts_that_persist_take_a_profiles_kernel_and_not_its_tiles)
+{
+    static struct churn churn;
+    carom_solver *solver = solver_with(HEAD "work=step contacts=400 kernel=scalar schedule=tiled "
+                                            "threads=1 placement=none tile=64 @\n",
+                                       CAROM_OK);
+    churn_begin(&churn, solver, 1, 2, false);
+    churn_run(&churn, solver, 1);
+    EXPECT_WORDS(carom_explain(solver), "scalar/colour/threads:1 for");
+    EXPECT_WORDS(carom_explain(solver), "kernel from the profile, schedule by default");
     carom_destroy(solver);
 }
 
@@ -213,6 +226,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nearest_size_is_used_and_a_far_one_is_not),
+        cmocka_unit_test(contacts_that_persist_take_a_profiles_kernel_and_not_its_tiles),
         cmocka_unit_test(joined_files_are_one_profile_in_which_the_last_word_stands),
         cmocka_unit_test(a_row_that_cannot_serve_leaves_the_defaults_and_says_why),
         cmocka_unit_test(no_row_picks_a_kernel_that_this_processor_lacks),

@@ -130,7 +130,7 @@ static inline void change_points(struct persistent *self, enum precision precisi
         if (warm)
             write_warm_start(precision, dimensions, &warm[k], history + k * bytes);
     }
-    head->count = (uint8_t)manifold->count;
+    head->count = (uint16_t)manifold->count;
     head->is_round = is_round(manifold);
     if (*place == IN_ITS_SLOT && head->count > 0 &&
         kind_of_manifold(self, head) == MANIFOLD_ARRAY(self, uint8_t, KINDS)[row]) {

@@ -50,7 +50,7 @@ struct manifold_head {
     uint32_t generation; /* the table's, as is `a` in a row that is not in use */
     uint32_t a, b;
     uint32_t ids[CAROM_MAX_POINTS];
-    uint8_t count;
+    uint16_t count; /* which leaves no padding, for a snapshot holds these bytes */
     bool is_round;
     atomic_bool is_held; /* by a thread that is setting or getting it */
 };

@@ -143,8 +143,9 @@ struct variant choose_for_network(struct selector *selector, struct request requ
                   stays_alone ? 1 : request.contacts / contacts_per_thread(&request));
 }
 
-/* A layout lasts for many steps, and only that of `colour` lets contacts come and go. A body costs
- * about half as much as a point. */
+/* A layout lasts for many steps, and only that of `colour` lets contacts come and go. A profile
+ * that was tuned on one repeated step cannot know that. A body costs about half as much as a point.
+ */
 struct variant choose_for_persistent(struct selector *selector, struct request request,
                                      size_t bodies)
 {
@@ -153,8 +154,11 @@ struct variant choose_for_persistent(struct selector *selector, struct request r
     choose(selector, request, most_lanes_for(&request),
            (request.contacts + bodies / 2) / contacts_per_thread(&request));
     choice->is_alone = choice->variant.threads == 1;
-    if (!choice->variant.schedule)
+    if (choice->schedule != FROM_CALLER) {
+        choice->schedule = FROM_DEFAULT;
         choice->variant.schedule = &schedule_colour;
+        choice->variant.tile = 0;
+    }
     return choice->variant;
 }
 
