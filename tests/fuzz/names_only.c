@@ -18,3 +18,13 @@ bool colour_red_black(struct plan *plan)
 {
     return colour_greedily(plan);
 }
+
+bool colour_as_given(struct plan *plan)
+{
+    return colour_greedily(plan);
+}
+
+bool colour_by_keys(struct plan *plan)
+{
+    return colour_greedily(plan);
+}
