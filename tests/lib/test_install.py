@@ -149,7 +149,7 @@ class Deployment(CommandCase):
             "b",
             *QUICK_BUILD,
             "-Dcarom:kernels=scalar",
-            "-Dcarom:models=rigid_2d",
+            "-Dcarom:models=soft_2d",
             "-Dc_args=-ffp-contract=off",
         )
         self.run_here("meson", "compile", "-C", "b")

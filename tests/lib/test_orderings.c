@@ -403,6 +403,13 @@ TEST(given_joins_four_points_and_refuses_a_clash_or_a_changed_colour)
                  "row 5: colour is 7, but was 3");
     EXPECT_ERROR(solver, carom_plan(solver, &bodies, &floor), CAROM_BAD_VALUE,
                  "row 5: colour is 7, which row 1 also has on the moving body 0");
+    /* Only given colours can put a contact between two walls in the overflow. */
+    carom_bodies walls = bodies;
+    walls.inv_mass = walls.inv_inertia = zeros;
+    colours[0] = -1;
+    EXPECT_OK(solver, carom_plan(solver, &walls, &floor) ||
+                          carom_step(solver, &walls, &floor, 0.01, NULL, &outcome));
+    CHECK(outcome.overflow == 1 && v[1] == 0);
     floor.colour.data = NULL;
     EXPECT_ERROR(solver, carom_plan(solver, &bodies, &floor), CAROM_BAD_ARGUMENT, "colour");
     carom_destroy(solver);

@@ -53,7 +53,7 @@ TEST(packing_changes_no_bit_in_space)
 {
     for (uint64_t seed = 1; seed < 4; seed++) {
         struct set set;
-        random_set_3d(&set, seed, 500, 1500,
+        random_set_3d(&set, seed, 900, 3600,
                       WITH_ARMS | WITH_TENSORS | AS_STEP | (seed == 3 ? WITH_DOUBLES : 0));
         add_faces_and_locks(&set, &(struct random){seed});
         expect_packed_with_scalars_bits(&set, MODEL_SOFT_3D);

@@ -58,12 +58,13 @@ bool plan_lay_out_overflow(struct plan *plan)
     const size_t wide = plan->lanes > 1 && plan->contacts <= 1 << 25 ? plan->lanes : SIZE_MAX;
     const char *const purpose = "the overflow";
     uint32_t *scratch = RESERVE(plan, BUFFER_OVERFLOW_SCRATCH, uint32_t, 3 * count, purpose);
-    uint32_t *above = RESERVE(plan, BUFFER_BODY_SCRATCH, uint32_t, plan->bodies, purpose);
+    const size_t ends = plan_world(plan) + 1; /* given colours can put two walls here */
+    uint32_t *above = RESERVE(plan, BUFFER_BODY_SCRATCH, uint32_t, ends, purpose);
     plan->overflow =
         RESERVE(plan, BUFFER_OVERFLOW, struct overflow_batch, 2 * (count / wide) + 1, purpose);
     if (!scratch || !above || !plan->overflow)
         return false;
-    memset(above, 0, plan->bodies * sizeof *above);
+    memset(above, 0, ends * sizeof *above);
     const struct levels levels = levels_in(plan, scratch);
     for (size_t level = 0, most = find_levels(plan, levels, above); level < most;) {
         const bool is_serial = levels.next_slot[level] < wide;
