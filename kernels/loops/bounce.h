@@ -102,7 +102,7 @@ INLINE vec aim_point(struct slots at, real *room, size_t place)
     store_field(at, FIELD_OFFSET, offset);
     real falls[VEC_WIDTH];
     vec_store(falls, fall);
-    for (size_t lane = 0; lane < (at.alone ? 1 : VEC_WIDTH); lane++, at.lane++) {
+    for (size_t lane = 0; lane < VEC_WIDTH && (lane == 0 || !at.alone); lane++, at.lane++) {
         real *kept = kept_at(room, place + lane, at.point);
         EACH_INDEX (k, IMPULSES)
             kept[k] = *field_address(at, total_field(k));

@@ -12,7 +12,6 @@ INLINE struct quad quad_or_zeros(mask m, struct quad q)
 INLINE void file_record(struct slots at, const struct quad *head, struct quad *filed)
 {
     const mask is_present = vec_less(vec_splat((real)at.point), head[2].w);
-    const struct vec3 n = vec3_of(head[0]);
     const vec restitution = head[1].x, rolling = head[1].y, ra = head[1].z, rb = head[1].w;
     const struct quad first = gather_record(at, record_arm(DIMENSIONS, at.point, END_A));
     filed[0] = head[0];
@@ -22,8 +21,8 @@ INLINE void file_record(struct slots at, const struct quad *head, struct quad *f
         const struct vec3 a = vec3_of(first),
                           b = vec3_of(gather_record(at, record_arm(DIMENSIONS, at.point, END_B)));
         /* Only a lone point can have radii. */
-        filed[2] = quad_with(POINTS > 1 ? a : minus(a, times(ra, n)), rolling);
-        filed[3] = quad_with(POINTS > 1 ? b : plus(b, times(rb, n)), restitution);
+        filed[2] = quad_with(POINTS > 1 ? a : minus(a, times(ra, vec3_of(head[0]))), rolling);
+        filed[3] = quad_with(POINTS > 1 ? b : plus(b, times(rb, vec3_of(head[0]))), restitution);
     }
     EACH_INDEX (quad, filed_quads())
         filed[quad] = quad_or_zeros(is_present, filed[quad]);
