@@ -103,10 +103,10 @@ struct subject {
     const void *description; /* what the ops need to know before `prepare` */
     void *state;
     const char *reason_to_skip; /* if that is known before it is prepared; else null */
+    size_t timed_steps;         /* of which the stage `step` gives the mean; 0 if it repeats one */
     enum precision precision;
     enum role role;
     unsigned stages;
-    size_t timed_steps; /* of which the stage `step` gives the mean; 0 if it repeats one */
 
     /* Set by `prepare`. */
     bool is_default;        /* what the library chooses when given no options */
