@@ -44,8 +44,9 @@ static void name_settings(char *suffix, size_t size, const struct problem *probl
         if (numbers[k].applies && numbers[k].value != numbers[k].usual)
             append(suffix, size, "/%s:%g", numbers[k].key, numbers[k].value);
     /* To name any ordering stops a scene from moving. */
-    if (set_ordering(set, given) != set_ordering(set, settings_for(open_settings(), set)) ||
-        (given.ordering && can_run_as_scene(set)))
+    const struct settings own = settings_for(open_settings(), set);
+    if (set_ordering(set, given) != set_ordering(set, own) ||
+        (given.ordering != own.ordering && can_run_as_scene(set)))
         append(suffix, size, "/ordering:%s", set_ordering(set, given)->name);
 }
 

@@ -41,6 +41,11 @@ class Step(CommandCase):
         self.assertEqual(self.steps(results)[OWN]["name"], f"pyramid/60/step/{OWN}{ending}")
         self.assertEqual(results["sets"][0]["ordering"], "greedy")
 
+    def test_a_stored_step_is_not_named_after_its_own_ordering(self):
+        self.carom("generate", "pyramid:60", "-o", "stored")
+        names = self.json("bench", "stored", *ONE, "--list", "--no-limits")["cases"]
+        self.assertEqual([name.split("/", 2)[2] for name in names], [f"plan/{OWN}", f"step/{OWN}"])
+
     def test_a_scene_with_an_ordering_repeats_one_step_and_says_so(self):
         for ordering in ["hashed", "given"]:
             flags = ["pyramid:60", *ONE, "--steps", "3", "--ordering", ordering]
