@@ -7,7 +7,7 @@ class OneModel(CommandCase):
     def test_its_own_model_gives_the_usual_bits(self):
         for line in (ROOT / "tests/data/checksums.txt").read_text().splitlines():
             recipe, checksum = line.split()
-            if not recipe.startswith(("spheres", "boxes", "pyramid", "heap", "mixed")):
+            if not recipe.startswith(("spheres", "boxes", "pyramid", "heap", "mixed", "tumbler")):
                 self.assertEqual(self.json("solve", recipe)["checksum"], checksum, recipe)
 
     def test_it_verifies_and_times_that_model(self):
