@@ -53,7 +53,7 @@ static void read_step(struct table *table, struct set *set)
                             {COLUMNS(SHAPE_X, SHAPE_Y) | COLUMN(SHAPE_Z) | COLUMN(SHAPE_HEIGHT),
                              "x, y, z, length, width and height"}};
     set->capture.settings.step = default_step_options_in(set->units);
-    /* A step now names its ordering, so one that does not is from when this was the default. */
+    /* Releases up to 0.2.0 stored a greedy step with no ordering, and it must keep its bits. */
     if (!set->capture.settings.ordering)
         set->capture.settings.ordering = &ordering_greedy;
     read_members(table, SETTING_BOXES);
