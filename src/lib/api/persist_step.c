@@ -15,12 +15,13 @@ static void lay_out(struct dispatcher *dispatcher, void *context)
     carom_solver *solver = context;
     struct persistent *self = &solver->persistent;
     struct state *state = &solver->state;
-    const struct pool *refused = &state->plan.pool;
     layout_begin(self, state, dispatcher);
-    if (plan_number(&state->plan, choose_locality(&solver->selector, &state->plan))) {
-        state->variant.schedule = choose_schedule(&solver->selector, &state->plan);
-        refused = layout_arrange(self, state);
+    if (!plan_number(&state->plan, choose_locality(&solver->selector, &state->plan))) {
+        out_of_memory(solver, &state->plan.pool);
+        return;
     }
+    state->variant.schedule = choose_schedule(&solver->selector, &state->plan);
+    const struct pool *refused = layout_arrange(self, state);
     if (refused)
         out_of_memory(solver, refused);
     else if (reserve_model(solver, model_for(self->space, true)) == CAROM_OK)
