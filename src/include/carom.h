@@ -178,6 +178,10 @@ typedef struct carom_contacts {
     /* Integers, for the ordering "given". No moving body may have two contacts of one colour from 0
      * to 31. Those of any other colour are solved first, one at a time. */
     carom_column colour;
+
+    /* Not for steps. It adds this times the impulse to the contact's velocity, along the normal and
+     * the tangent, so that a packing has one set of forces. A spring has 1 / (stiffness * dt^2). */
+    carom_column compliance;
 } carom_contacts;
 
 /* Independent impacts: row k of contacts joins row k of a and row k of b. */
@@ -241,6 +245,31 @@ CAROM_API carom_status carom_solve(carom_solver *solver, const carom_bodies *bod
 /* Needs no plan. A bad row is left alone and the rest are solved: the status and the error are
  * those of the first bad row, and the outcome counts them all. */
 CAROM_API carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs *pairs,
+                                         carom_outcome *outcome);
+
+/* ---- Local problems ----
+ * FCLIB's form, which has no bodies: u = W r + q, with Coulomb's law between u and r. A contact has
+ * `dimensions` rows of q, r and u, of which the first is along its normal. */
+
+typedef struct carom_local_problem {
+    size_t size;
+    size_t count; /* of contacts */
+    int dimensions;
+    /* W, in compressed rows of square blocks. Contact k has the blocks from starts[k] up to
+     * starts[k + 1], and their block_columns rise. The entries are each block's in turn, row by
+     * row.
+     */
+    carom_column starts, block_columns, entries;
+    carom_column q;
+    carom_column friction;
+    carom_column r; /* the warm start */
+    carom_output out_r, out_u;
+} carom_local_problem;
+
+/* Reads where W has blocks. This and carom_plan each undo the other's plan. */
+CAROM_API carom_status carom_plan_local(carom_solver *solver, const carom_local_problem *problem);
+/* As carom_solve. */
+CAROM_API carom_status carom_solve_local(carom_solver *solver, const carom_local_problem *problem,
                                          carom_outcome *outcome);
 
 /* ---- Stepping ---- */
