@@ -314,6 +314,34 @@ TEST(watching_a_solve_changes_no_bit)
     set_release(&set);
 }
 
+static bool is_asked_enough(void *context, size_t sweeps, size_t cap, double residual)
+{
+    (void)sweeps, (void)cap, (void)residual;
+    return --*(int *)context == 0;
+}
+
+TEST(a_solve_that_is_stopped_has_the_bits_of_that_cap)
+{
+    struct set set;
+    generate_or_fail(&set, "pile:300,state=rest");
+    const struct variant variant = {.threads = 1};
+    for (size_t run = 0; run < 4; run++) {
+        struct settings settings = with_sweeps(5000);
+        settings.method = method_table[run % 2];
+        settings.tolerance = run / 2 ? 1e-30 : 0;
+        int asks = 5;
+        carom_outcome stopped = {.size = sizeof stopped}, capped = stopped;
+        solver_stop_when(shared_solver(), is_asked_enough, &asks);
+        const uint64_t bits = checksum_of(&set, settings, variant, &stopped);
+        solver_stop_when(shared_solver(), NULL, NULL);
+        CHECK(asks == 0 && stopped.sweeps >= 5 && stopped.sweeps <= 5 * 64);
+        CHECK(stopped.verdict == (run / 2 ? CAROM_VERDICT_UNFINISHED : CAROM_VERDICT_NONE));
+        settings.sweeps = stopped.sweeps;
+        CHECK(checksum_of(&set, settings, variant, &capped) == bits);
+    }
+    set_release(&set);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -329,6 +357,7 @@ int main(void)
         cmocka_unit_test(every_thread_sweeps_a_share),
         cmocka_unit_test(the_stages_one_by_one_give_the_bits_of_a_solve),
         cmocka_unit_test(watching_a_solve_changes_no_bit),
+        cmocka_unit_test(a_solve_that_is_stopped_has_the_bits_of_that_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,7 +66,7 @@ call_work call_method;
 call_work call_load_and_warm_start;
 
 static inline struct iteration call_iteration(struct call *call, struct dispatcher *dispatcher,
-                                              const struct method_options *options)
+                                              struct method_options *options)
 {
     return (struct iteration){call->transfer.state, dispatcher,      options,
                               &call->outcome,       &call->transfer, NULL};

@@ -172,3 +172,9 @@ void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t ca
 {
     solver->options.watcher = watcher;
 }
+
+void solver_stop_when(carom_solver *solver, stop_test *is_due, void *context)
+{
+    solver->options.is_due = is_due;
+    solver->options.due_context = context;
+}

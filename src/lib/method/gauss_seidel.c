@@ -36,7 +36,8 @@ static bool sweep(const struct iteration *iteration, struct drift_watch *watch, 
         if (!state_run(iteration->state, iteration->dispatcher, passes, count))
             return false;
         *sweeps += count;
-    } while (*sweeps < until);
+        heed_deadline(iteration);
+    } while (*sweeps < least_of(until, iteration->options->sweeps));
     return true;
 }
 

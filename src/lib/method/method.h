@@ -3,12 +3,15 @@
 #define CAROM_LIB_METHOD_METHOD_H
 
 #include "lib/state/transfer.h"
+#include "names.h"
 
 struct method_options {
     int sweeps, check_every;
     double tolerance, relative_tolerance;
     bool measures_residual, measures_scale;
     void (*watcher)(size_t sweeps, size_t cap); /* may be null */
+    stop_test *is_due;                          /* likewise */
+    void *due_context;
 };
 
 static inline bool aims_at_tolerance(const struct method_options *options)
@@ -20,7 +23,7 @@ static inline bool aims_at_tolerance(const struct method_options *options)
 struct iteration {
     struct state *state;
     struct dispatcher *dispatcher;
-    const struct method_options *options;
+    struct method_options *options;
     carom_outcome *outcome; /* which has the residual's scale, if that is needed */
     struct transfer *transfer;
     real *earlier_velocities; /* if the method keeps any, they must follow a correction of drift */
@@ -47,6 +50,16 @@ static inline void show_progress(const struct iteration *iteration)
     if (iteration->options->watcher)
         iteration->options->watcher((size_t)iteration->outcome->sweeps,
                                     (size_t)iteration->options->sweeps);
+}
+
+/* Call it after some sweeps. If the solve is due to stop, it lowers the cap to their count. */
+static inline void heed_deadline(const struct iteration *iteration)
+{
+    struct method_options *options = iteration->options;
+    const carom_outcome *outcome = iteration->outcome;
+    if (options->is_due && options->is_due(options->due_context, (size_t)outcome->sweeps,
+                                           (size_t)options->sweeps, outcome->residual))
+        options->sweeps = outcome->sweeps;
 }
 
 #endif

@@ -131,8 +131,7 @@ static bool rebuild_and_measure(const struct iteration *iteration, const struct 
 static bool iterate(const struct iteration *iteration)
 {
     const struct method_options *options = iteration->options;
-    const int cap = options->sweeps,
-              between_checks = aims_at_tolerance(options) ? options->check_every : CAROM_MAX_SWEEPS;
+    const int between_checks = aims_at_tolerance(options) ? options->check_every : CAROM_MAX_SWEEPS;
     carom_outcome *outcome = iteration->outcome;
     struct momentum momentum = {.age = -1, .least_square = INFINITY};
     struct monitor monitor = {.is_sure = false};
@@ -140,10 +139,11 @@ static bool iterate(const struct iteration *iteration)
         const int to_check = between_checks - outcome->sweeps % between_checks;
         const int count =
             least_of(least_of(RESTART_PERIOD - outcome->sweeps % RESTART_PERIOD, to_check),
-                     cap - outcome->sweeps);
+                     options->sweeps - outcome->sweeps);
         if (!sweep(iteration, &momentum, count))
             return false;
-        if (outcome->sweeps == cap)
+        heed_deadline(iteration);
+        if (outcome->sweeps == options->sweeps)
             break;
         const bool good =
             outcome->sweeps % RESTART_PERIOD == 0
