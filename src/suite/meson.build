@@ -7,8 +7,10 @@ core_sources = scene_sources + verify_sources + files(
   'solve/selection.c',
   'solve/solve_set.c',
   'util/failure.c',
+  'util/free_memory.c',
   'util/progress.c',
   'util/text.c',
+  'verify/local_form.c',
 )
 core_library = static_library('core', core_sources, dependencies: static_carom_dep, override_options: suite_options, build_by_default: false)
 core_dep = declare_dependency(link_with: core_library, dependencies: static_carom_dep)
@@ -20,7 +22,6 @@ endif
 subdir('formats')
 suite_sources = format_sources + verification_sources + files(
   'load_set.c',
-  'util/free_memory.c',
   'util/json.c',
   'util/output.c',
   'util/paths.c',

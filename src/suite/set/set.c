@@ -19,6 +19,10 @@ const struct procedure procedures[WORKS] = {
     [WORK_STEP] = {WORK_STEP, "sub-step", .is_planned = true, .moves = true},
 };
 
+const struct procedure procedure_local = {WORK_NETWORK,         "sweep",
+                                          .is_planned = true,   .converges = true,
+                                          .has_residual = true, .is_local = true};
+
 int set_sweeps(const struct set *set, struct settings settings)
 {
     const int sweeps[WORKS] = {
@@ -142,6 +146,28 @@ void set_drop_colours(struct set *set)
     set->colour = NULL;
 }
 
+bool set_reserve_local(struct set *set, size_t contacts, size_t blocks)
+{
+    const size_t d = set_space(set)->dimensions;
+    struct local_problem *local = &set->local;
+    struct growth of_blocks = {0, blocks + 1, 0, false},
+                  of_entries = {0, blocks * d * d + 1, 1, false},
+                  of_rows = {0, contacts * d + 1, 2, false};
+    local->block_columns = grow(&of_blocks, NULL, sizeof *local->block_columns, true);
+    local->entries = grow_reals(&of_entries, set, NO_REALS, true);
+    local->q = grow_reals(&of_rows, set, NO_REALS, true);
+    local->r = grow_reals(&of_rows, set, NO_REALS, true);
+    local->starts = grow(&of_rows, NULL, sizeof *local->starts, true);
+    set->contacts = contacts;
+    return !of_blocks.failed && !of_entries.failed && !of_rows.failed &&
+           set_reserve_contacts(set, contacts + 1, COLUMN(CONTACT_FRICTION));
+}
+
+static size_t local_blocks(const struct set *set)
+{
+    return set->local.starts ? set->local.starts[set->contacts] : 0;
+}
+
 bool set_reserve_id_numbers(struct set *set)
 {
     struct growth growth = {set->body_room, set->body_room, BODY_COLUMNS, false};
@@ -175,7 +201,10 @@ static bool widen(struct reals *column, size_t room, size_t index)
 
 bool set_widen(struct set *set)
 {
-    bool good = true;
+    const size_t d = set_space(set)->dimensions;
+    bool good = widen(&set->local.entries, local_blocks(set) * d * d, 2) &&
+                widen(&set->local.q, set->contacts * d, 3) &&
+                widen(&set->local.r, set->contacts * d, 4);
     for (size_t k = 0; good && k < BODY_COLUMNS; k++)
         good = widen(&set->body[k], set->body_room, k + 1);
     for (size_t k = 0; good && k < CONTACT_COLUMNS; k++)
@@ -199,6 +228,11 @@ void set_release(struct set *set)
     free_column(set->colour);
     free_column(set->a);
     free_column(set->b);
+    free_column(set->local.starts);
+    free_column(set->local.block_columns);
+    free_column(reals_data(set->local.entries));
+    free_column(reals_data(set->local.q));
+    free_column(reals_data(set->local.r));
     free_column(set->body_origin.line);
     free_column(set->contact_origin.line);
     free(set->body_origin.path);
@@ -279,8 +313,22 @@ static uint64_t hash_reals(uint64_t hash, struct reals column, size_t rows)
     return hash_words(hash, reals_data(column), reals_bytes(column, rows) / sizeof(uint32_t));
 }
 
+static uint64_t local_checksum(const struct set *set)
+{
+    const size_t d = set_space(set)->dimensions, blocks = local_blocks(set);
+    uint64_t hash = hash_words(d, set->local.block_columns, blocks);
+    for (size_t row = 0; row < set->contacts; row++)
+        hash = scramble(hash + set->local.starts[row]);
+    hash = hash_reals(hash, set->local.entries, blocks * d * d);
+    hash = hash_reals(hash, set->local.q, set->contacts * d);
+    hash = hash_reals(hash, set->local.r, set->contacts * d);
+    return hash_reals(hash, set->contact[CONTACT_FRICTION], set->contacts);
+}
+
 uint64_t set_checksum(const struct set *set)
 {
+    if (procedure_of(set)->is_local)
+        return local_checksum(set);
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
     EACH_COLUMN (k, set_space(set)->body_columns | (set_has_limits(set) ? LIMIT_COLUMNS : 0))
         hash = hash_reals(hash, set->body[k], set->bodies);
@@ -301,6 +349,13 @@ bool solution_create(struct solution *solution, const struct set *set)
     struct growth contacts = {0, set->contacts + 1, bodies.index + space->velocities, false};
     const bool steps = procedure_of(set)->moves;
     *solution = (struct solution){.bodies = set->bodies, .contacts = set->contacts};
+    if (procedure_of(set)->is_local) {
+        contacts.new_room *= space->dimensions;
+        solution->r = grow_reals(&contacts, set, NO_REALS, true);
+        solution->u = grow_reals(&contacts, set, NO_REALS, true);
+        solution->local_space = set->space;
+        return !contacts.failed;
+    }
     for (size_t k = 0; k < space->velocities; k++)
         solution->velocity[k] = grow_reals(&bodies, set, NO_REALS, true);
     for (size_t k = 0; k < space->impulses; k++)
@@ -340,6 +395,11 @@ size_t solution_columns(const struct solution *solution,
                     names[groups[g].outputs[k]] + strlen("out_"), groups[g].values[k],
                     of_bodies ? solution->bodies : solution->contacts, of_bodies};
     }
+    for (size_t k = 0; k < 2; k++)
+        if (reals_present(k ? solution->u : solution->r))
+            columns[count++] =
+                (struct solution_column){k ? "u" : "r", k ? solution->u : solution->r,
+                                         solution->contacts * space->dimensions, false};
     return count;
 }
 

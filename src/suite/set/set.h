@@ -99,6 +99,14 @@ enum { BASE_LENGTH, BASE_MASS, BASE_TIME, SET_BASES };
 /* An index for tables that have a row for each space. */
 enum space_index { SPACE_2D, SPACE_3D, SPACE_COUNT };
 
+/* u = W r + q, as carom_local_problem has it. A contact has a row of q and of r for each dimension,
+ * the normal one first. Its friction is in the set's column. */
+struct local_problem {
+    size_t *starts; /* null unless the set is such a problem */
+    uint32_t *block_columns;
+    struct reals entries, q, r; /* r is the warm start */
+};
+
 struct set {
     char label[160];          /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160];         /* and its end: "/seed:3", or "" */
@@ -122,6 +130,9 @@ struct set {
     struct reals contact[CONTACT_COLUMNS];
     int64_t *colour; /* for the ordering `given`; may be null */
 
+    /* A set that has one has no bodies, and of the contacts' columns only the friction. */
+    struct local_problem local;
+
     struct origin body_origin, contact_origin;
     const struct unit *units[SET_BASES]; /* null where its files named none */
     bool has_units_in_headings;
@@ -143,6 +154,9 @@ bool set_reserve_colours(struct set *set);
 /* Likewise for bodies. */
 bool set_reserve_id_numbers(struct set *set);
 void set_drop_colours(struct set *set);
+/* Makes an empty set a local problem of that many contacts, all 0, with room for that many blocks.
+ */
+bool set_reserve_local(struct set *set, size_t contacts, size_t blocks);
 void set_release(struct set *set);
 
 /* From single precision to double, exactly. */
@@ -152,6 +166,19 @@ static inline const struct space *set_space(const struct set *set)
 {
     static const struct space *const spaces[SPACE_COUNT] = {&space_2d, &space_3d};
     return spaces[set->space];
+}
+
+static inline double local_block_bytes(const struct set *set)
+{
+    const size_t d = set_space(set)->dimensions;
+    return (double)(d * d * precision_bytes(set->precision) + sizeof *set->local.block_columns);
+}
+
+/* What r[j] of the contact in that block's column adds to u[i] of the contact in its row. */
+static inline double local_entry(const struct set *set, size_t block, size_t i, size_t j)
+{
+    const size_t d = set_space(set)->dimensions;
+    return reals_at(set->local.entries, (block * d + i) * d + j);
 }
 
 static inline bool set_has_tensors(const struct set *set)
@@ -201,17 +228,18 @@ void set_arms(const struct set *set, size_t row, double arms[2][MOST_AXES]);
 void set_give_arms(struct set *set, size_t row);
 void set_give_every_row_arms(struct set *set);
 
-/* How a set is solved: by carom_solve, carom_step or carom_solve_pairs. */
+/* How a set is solved: by carom_solve, carom_step, carom_solve_pairs or carom_solve_local. */
 struct procedure {
     enum work work;         /* an index for work_names, and for other tables */
     const char *sweep_name; /* "sweep" or "sub-step" */
     bool is_planned;        /* so it has an ordering, colours, a schedule and its own bodies */
     bool converges;         /* it takes a count of sweeps, a tolerance and a method */
     bool has_residual;      /* its answer can be held to the rigid law */
-    bool moves; /* it takes dt and the step's options, and gives movements and a warm start */
+    bool moves;    /* it takes dt and the step's options, and gives movements and a warm start */
+    bool is_local; /* it has W and q in place of bodies, and gives r and u */
 };
 
-extern const struct procedure procedures[WORKS];
+extern const struct procedure procedures[WORKS], procedure_local;
 
 /* The length of its step, or 0 if it is not one. */
 static inline double set_dt(const struct set *set)
@@ -221,6 +249,8 @@ static inline double set_dt(const struct set *set)
 
 static inline const struct procedure *procedure_of(const struct set *set)
 {
+    if (set->local.starts)
+        return &procedure_local;
     return &procedures[set_dt(set) > 0 ? WORK_STEP : set->pair_step ? WORK_PAIRS : WORK_NETWORK];
 }
 
@@ -287,17 +317,29 @@ struct solution {
     struct reals velocity[MOST_VELOCITIES], impulse[MOST_IMPULSES];
     /* Absent unless the set is a step. The warm start is of the impulses, then of rolling. */
     struct reals move[MOST_VELOCITIES], rolling[MOST_SPINS], warm[MOST_WARM_IMPULSES];
+    /* A local problem's has only these, with a row for each dimension of each contact. */
+    struct reals r, u;
+    enum space_index local_space;
 };
 
 static inline const struct space *solution_space(const struct solution *solution)
 {
-    return reals_present(solution->velocity[MOST_VELOCITIES - 1]) ? &space_3d : &space_2d;
+    return reals_present(solution->velocity[MOST_VELOCITIES - 1]) ||
+                   solution->local_space == SPACE_3D
+               ? &space_3d
+               : &space_2d;
 }
 
 /* The impulses that the next solve or step would start from. */
 static inline const struct reals *solution_warm_start(const struct solution *solution)
 {
     return reals_present(solution->warm[0]) ? solution->warm : solution->impulse;
+}
+
+/* How many rows of a column are one contact's. */
+static inline size_t solution_width(const struct solution *solution)
+{
+    return reals_present(solution->r) ? solution_space(solution)->dimensions : 1;
 }
 
 /* Lists the columns that it has, and returns how many. */

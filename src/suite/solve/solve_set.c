@@ -126,6 +126,22 @@ static carom_contacts view_contacts(const struct set *set, const struct solution
                             EACH_CONTACT_COLUMN(VIEW_INPUT) EACH_CONTACT_OUTPUT(VIEW_OUTPUT)};
 }
 
+static carom_local_problem view_local(const struct set *set, const struct solution *solution)
+{
+    const struct local_problem *local = &set->local;
+    return (carom_local_problem){.size = sizeof(carom_local_problem),
+                                 .count = set->contacts,
+                                 .dimensions = (int)set_space(set)->dimensions,
+                                 .starts = CAROM_ARRAY(local->starts),
+                                 .block_columns = CAROM_ARRAY(local->block_columns),
+                                 .entries = column_of(local->entries, 0, 1),
+                                 .q = column_of(local->q, 0, 1),
+                                 .friction = column_of(set->contact[CONTACT_FRICTION], 0, 1),
+                                 .r = column_of(local->r, 0, 1),
+                                 .out_r = output_of(solution->r, 0, 1),
+                                 .out_u = output_of(solution->u, 0, 1)};
+}
+
 void view_open(struct view *view, const struct set *set, const struct solution *solution,
                bool in_place)
 {
@@ -138,6 +154,7 @@ void view_open(struct view *view, const struct set *set, const struct solution *
         view->bodies.id = (carom_column)CAROM_ARRAY(set->id_number);
     }
     view->contacts = view_contacts(set, solution);
+    view->local = view_local(set, solution);
 }
 
 carom_status use_settings(carom_solver *solver, const struct set *set, struct settings settings)

@@ -26,6 +26,7 @@ bool fixed_settings_for(carom_solver *solver, struct settings given, const struc
 struct view {
     carom_bodies bodies, other_side;
     carom_contacts contacts;
+    carom_local_problem local; /* in place of all those, if the set is one */
 };
 
 /* With `in_place` the velocities are read from the solution too. */
