@@ -34,6 +34,7 @@ library_sources = files(
   'method/momentum.c',
   'method/names.c',
   'method/soft_step.c',
+  'method/system.c',
   'method/verdict.c',
   'persist/bodies.c',
   'persist/colours.c',

@@ -21,6 +21,7 @@ carom_status call_open(struct call *call, carom_solver *solver, bool steps,
 {
     struct transfer *given = &call->transfer;
     call->solver = solver;
+    call->system = &system_of_bodies;
     given->state = &solver->state;
     const carom_status status = network_tables_open(&given->bodies, &given->contacts, bodies,
                                                     contacts, solver->precision, &solver->error);

@@ -7,6 +7,7 @@
 struct call {
     carom_solver *solver;
     const struct method *method;
+    const struct system *system;
     struct transfer transfer;
     carom_outcome outcome;
 };
@@ -68,8 +69,8 @@ call_work call_load_and_warm_start;
 static inline struct iteration call_iteration(struct call *call, struct dispatcher *dispatcher,
                                               struct method_options *options)
 {
-    return (struct iteration){call->transfer.state, dispatcher,      options,
-                              &call->outcome,       &call->transfer, NULL};
+    return (struct iteration){call->transfer.state, dispatcher,      options, &call->outcome,
+                              call->system,         &call->transfer, NULL};
 }
 
 /* Hands the outcome over, if `status` is CAROM_OK, and returns that. */

@@ -2,8 +2,8 @@
 #ifndef CAROM_LIB_METHOD_METHOD_H
 #define CAROM_LIB_METHOD_METHOD_H
 
-#include "lib/state/transfer.h"
 #include "names.h"
+#include "system.h"
 
 struct method_options {
     int sweeps, check_every;
@@ -25,6 +25,7 @@ struct iteration {
     struct dispatcher *dispatcher;
     struct method_options *options;
     carom_outcome *outcome; /* which has the residual's scale, if that is needed */
+    const struct system *system;
     struct transfer *transfer;
     real *earlier_velocities; /* if the method keeps any, they must follow a correction of drift */
 };

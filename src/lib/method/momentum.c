@@ -3,8 +3,6 @@
 #include "names.h"
 #include "verdict.h"
 
-#include "lib/state/drift.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -57,8 +55,11 @@ static void begin(struct state *state, struct dispatcher *dispatcher)
 
 /* Two passes that rebuild the velocities from the impulses. The latest change is kept meanwhile,
  * and the sweep before follows from it. */
-static int list_rebuild(const struct state *state, struct pass *passes)
+static int list_rebuild(const struct iteration *iteration, struct pass *passes)
 {
+    if (!iteration->system->drifts)
+        return 0;
+    const struct state *state = iteration->state;
     real *earlier = kept(state, EARLIER_BODIES);
     passes[0] =
         (struct pass){UPDATE_WARM_START, {BODIES_RESTART, earlier, 0, kept(state, KICKED)}, NULL};
@@ -80,7 +81,7 @@ static bool sweep(const struct iteration *iteration, struct momentum *momentum, 
         if (momentum->is_delicate)
             correct_drift(iteration, 0);
         else
-            length = list_rebuild(iteration->state, passes);
+            length = list_rebuild(iteration, passes);
     }
     for (int k = 0; k < count; k++, momentum->age++) {
         const double age = momentum->age > 0 ? momentum->age : 0;
@@ -124,7 +125,7 @@ static bool rebuild_and_measure(const struct iteration *iteration, const struct 
 {
     struct pass passes[2];
     return (momentum->is_delicate || state_run(iteration->state, iteration->dispatcher, passes,
-                                               list_rebuild(iteration->state, passes))) &&
+                                               list_rebuild(iteration, passes))) &&
            measure_residual(iteration);
 }
 

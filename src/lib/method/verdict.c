@@ -1,7 +1,5 @@
 #include "verdict.h"
 
-#include "lib/state/drift.h"
-
 #include <math.h>
 
 static double tolerance_of(const struct iteration *iteration)
@@ -36,8 +34,9 @@ static const double harmless_drift = 1.0 / 16;
 
 bool correct_drift(const struct iteration *iteration, double residual)
 {
-    const bool matters = drift_measure(iteration->transfer) >
-                         harmless_drift * fmax(tolerance_of(iteration), residual);
+    const bool matters =
+        iteration->system->drifts && drift_measure(iteration->transfer) >
+                                         harmless_drift * fmax(tolerance_of(iteration), residual);
     if (matters)
         drift_remove(iteration->state, iteration->earlier_velocities);
     return matters;
@@ -45,7 +44,7 @@ bool correct_drift(const struct iteration *iteration, double residual)
 
 bool confirm_residual(const struct iteration *iteration)
 {
-    if (!aims_at_tolerance(iteration->options))
+    if (!aims_at_tolerance(iteration->options) || !iteration->system->drifts)
         return true;
     const carom_outcome *outcome = iteration->outcome;
     const double tolerance = tolerance_of(iteration);
@@ -62,7 +61,7 @@ bool confirm_residual(const struct iteration *iteration)
     return most <= tolerance || record_residual(iteration, most);
 }
 
-/* Each row's jn, then each body's impulse. */
+/* Each row's jn, then the system's own part. */
 static double *snapshot_of(const struct state *state)
 {
     return state->history.buffers[HISTORY_SNAPSHOT].data;
@@ -79,19 +78,7 @@ bool monitor_reserve(struct state *state, const struct method_options *options)
                          purpose));
 }
 
-/* Changes are since the snapshot. */
-struct examination {
-    double rounding;                   /* the most at a contact that misses the tolerance */
-    double largest_rise, largest_fall; /* of a normal impulse */
-    size_t rising_row;
-    double rising_jn;
-    double taken_up; /* the impulse that has gone into the bodies' momentum, in all */
-    /* The work that bounces, biases and moving walls ask of the impulses. Where a solution is
-     * certain, it changes only by the work of what the bodies take up. */
-    double forcing, forcing_explained;
-};
-
-/* Both of these renew their part of the snapshot. */
+/* It renews its part of the snapshot. */
 static struct examination examine_contacts(const struct state *state, bool has_snapshot,
                                            double tolerance)
 {
@@ -115,61 +102,6 @@ static struct examination examine_contacts(const struct state *state, bool has_s
         }
     }
     return found;
-}
-
-/* Such an axis is a wall, whatever its speed. */
-static bool is_locked(const struct state *state, size_t body, size_t axis)
-{
-    const struct network *net = &state->network;
-    if (axis < state->space->dimensions)
-        return state_value(state, net->state, body + QUAD - 1) == 0;
-    return net->tensors ? state_value(state, net->tensors, body + axis - MOST_AXES) == 0
-                        : state_value(state, net->initial, body + body_reals(state) - 1) == 0;
-}
-
-/* One component of a moment, less what a hinge about an oblique axis takes of it. */
-static double turning_moment(const struct state *state, size_t body, const double *moment,
-                             size_t spin)
-{
-    static const size_t entries[MOST_SPINS][MOST_SPINS] = {{0, 3, 4}, {3, 1, 5}, {4, 5, 2}};
-    const struct network *net = &state->network;
-    if (!net->tensors)
-        return moment[spin];
-    double sum = 0;
-    for (size_t k = 0; k < MOST_SPINS; k++)
-        sum += moment[k] * state_value(state, net->tensors, body + axis_offset(entries[spin][k]));
-    return sum / state_value(state, net->initial, body + body_reals(state) - 1);
-}
-
-static void examine_body(const struct state *state, size_t row, bool has_snapshot,
-                         struct examination *found)
-{
-    const struct space *space = state->space;
-    const struct drift *sums = &state_drift(state)[row];
-    const size_t body = body_offset(state, state->plan.number[row]);
-    double *earlier = snapshot_of(state) + state->plan.rows + row * space->velocities;
-    double change[MOST_VELOCITIES] = {0}, work_now = 0, work_at_first = 0;
-    for (size_t axis = 0; axis < space->velocities; axis++) {
-        const double impulse = sums->along[drift_place(space, axis)];
-        change[axis] = has_snapshot ? impulse - earlier[axis] : 0;
-        earlier[axis] = impulse;
-    }
-    for (size_t axis = 0; axis < space->velocities; axis++) {
-        if (is_locked(state, body, axis))
-            continue;
-        const double now = state_value(state, state->network.state, body + axis_offset(axis)),
-                     first = state_value(state, state->network.initial, body + axis_offset(axis));
-        found->forcing += earlier[axis] * now;
-        work_now += change[axis] * now;
-        work_at_first += change[axis] * first;
-        if (axis < space->dimensions)
-            found->taken_up += fabs(change[axis]);
-        else if (sums->longest_arm > 0)
-            found->taken_up += fabs(turning_moment(state, body, change + space->dimensions,
-                                                   axis - space->dimensions)) /
-                               sums->longest_arm;
-    }
-    found->forcing_explained += fabs(work_now) + fabs(work_at_first);
 }
 
 /* With no solution, impulses only push against each other, and something forces them to. They also
@@ -199,9 +131,8 @@ static carom_verdict examine(struct monitor *monitor, const struct iteration *it
     const carom_outcome *outcome = iteration->outcome;
     struct examination found =
         examine_contacts(state, monitor->has_snapshot, tolerance_of(iteration));
-    drift_sum_impulses(iteration->transfer);
-    for (size_t row = 0; row < state->plan.bodies; row++)
-        examine_body(state, row, monitor->has_snapshot, &found);
+    iteration->system->examine(iteration->transfer, snapshot_of(state) + state->plan.rows,
+                               monitor->has_snapshot, &found);
     monitor->has_snapshot = true;
     if (diverges(monitor, &found, precision_epsilon(state->precision))) {
         monitor->growing_contact = found.rising_row;

@@ -1,0 +1,32 @@
+/* What a method iterates on: bodies with their contacts, or a local problem. Both are states, and
+ * take the same passes, so this holds only what differs. */
+#ifndef CAROM_LIB_METHOD_SYSTEM_H
+#define CAROM_LIB_METHOD_SYSTEM_H
+
+#include "lib/state/drift.h"
+
+/* What the monitor finds. Changes are since the snapshot. */
+struct examination {
+    double rounding;                   /* the most at a contact that misses the tolerance */
+    double largest_rise, largest_fall; /* of a normal impulse */
+    size_t rising_row;
+    double rising_jn;
+    double taken_up; /* the impulse that has gone into the bodies' momentum and into springs */
+    /* The work that bounces, biases and moving walls ask of the impulses. Where a solution is
+     * certain, it changes only by the work of what the bodies take up. */
+    double forcing, forcing_explained;
+};
+
+struct system {
+    /* It keeps velocities beside the impulses, and rounding parts the two. If not, it has nothing
+     * to rebuild or to correct, and its bodies know only BODIES_EXTRAPOLATE. */
+    bool drifts;
+    /* Adds what is taken up, and its work, to what the contacts showed. It renews the snapshot,
+     * which has a double for each velocity of each body. */
+    void (*examine)(const struct transfer *transfer, double *snapshot, bool has_snapshot,
+                    struct examination *found);
+};
+
+extern const struct system system_of_bodies;
+
+#endif
