@@ -36,7 +36,8 @@ enum value_range { FINITE, INVERSE_MASS, NOT_NEGATIVE, FRACTION, FINITE_NOT_NEGA
     X(CONTACT_SEPARATION, separation, FINITE)                                                      \
     X(CONTACT_ROLLING_RESISTANCE, rolling_resistance, FINITE_NOT_NEGATIVE)                         \
     X(CONTACT_SURFACE_SPEED, surface_speed, FINITE)                                                \
-    X(CONTACT_JR, jr, FINITE)
+    X(CONTACT_JR, jr, FINITE)                                                                      \
+    X(CONTACT_COMPLIANCE, compliance, FINITE_NOT_NEGATIVE)
 
 /* The columns that 3D adds. */
 #define EACH_BODY_COLUMN_3D(X)                                                                     \
@@ -111,7 +112,7 @@ enum contact_column { EACH_CONTACT_COLUMN(COLUMN_CONSTANT) CONTACT_COLUMNS };
 enum body_output { EACH_BODY_OUTPUT(COLUMN_CONSTANT) BODY_OUTPUTS };
 enum contact_output { EACH_CONTACT_OUTPUT(COLUMN_CONSTANT) CONTACT_OUTPUTS };
 
-/* Those of 2D come first, and those of a step last among them. */
+/* Those of 2D come first, and those that a solve seldom or never has last among them. */
 enum {
     BODY_COLUMNS_2D = BODY_VZ,
     CONTACT_COLUMNS_2D = CONTACT_NZ,
@@ -141,6 +142,9 @@ _Static_assert(BODY_COLUMNS < 64 && CONTACT_COLUMNS < 64, "a mask holds every co
 #define WARM_COLUMNS (COLUMNS(CONTACT_JN, CONTACT_JT) | COLUMNS(CONTACT_JT_X, CONTACT_JT_Z))
 #define SURFACE_COLUMNS                                                                            \
     (COLUMN(CONTACT_SURFACE_SPEED) | COLUMNS(CONTACT_SURFACE_VX, CONTACT_SURFACE_VZ))
+/* Those that no step has. */
+#define SOLVE_COLUMNS                                                                              \
+    (COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS) | COLUMN(CONTACT_COMPLIANCE))
 /* Those that only a step has. */
 #define LIMIT_COLUMNS COLUMNS(BODY_LINEAR_DAMPING, BODY_LOCKS)
 #define STEP_COLUMNS                                                                               \

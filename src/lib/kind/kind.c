@@ -18,10 +18,9 @@ _Static_assert((int)KINDS <= (int)MOST_KINDS, "raise MOST_KINDS");
     .contact_columns = ~STEP_COLUMNS, .contact_outputs = ~STEP_OUTPUTS,                            \
     .body_outputs = ~MOVE_OUTPUTS, .refusal = "is for carom_step alone"
 #define SOFT_LAW                                                                                   \
-    .has_substeps = true,                                                                          \
-    .contact_columns = ~COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS),                     \
-    .contact_outputs = ~(column_mask)0, .body_outputs = ~(column_mask)0,                           \
-    .needed_columns = COLUMN(CONTACT_SEPARATION), .refusal = "is not for a step"
+    .has_substeps = true, .contact_columns = ~SOLVE_COLUMNS, .contact_outputs = ~(column_mask)0,   \
+    .body_outputs = ~(column_mask)0, .needed_columns = COLUMN(CONTACT_SEPARATION),                 \
+    .refusal = "is not for a step"
 
 static const struct model models[MODELS] = {{"rigid_2d", &space_2d, MODEL_RIGID_2D, RIGID_LAW},
                                             {"soft_2d", &space_2d, MODEL_SOFT_2D, SOFT_LAW},
