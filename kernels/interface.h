@@ -81,7 +81,7 @@ struct pair_rows {
     struct body_rows a, b;
     struct contact_rows contacts;
     double bounce_below;
-    bool simple; /* no kick, bias, warm start, surface speed or beta; bounce_below is +inf */
+    bool simple; /* no kick, bias, warm start, surface speed, beta or compliance; no bounce_below */
 };
 
 /* What the soft law needs to know of a step. */
@@ -113,8 +113,9 @@ struct network {
     double bounce_below;
     bool warm;
     bool has_surface_speed; /* and the model is rigid_2d */
-    bool outgrows_cache;    /* its storage does not fit in the core's own */
-    bool scattered;         /* neighbouring rows lie far apart here, so transfers should prefetch */
+    bool has_compliance;
+    bool outgrows_cache; /* its storage does not fit in the core's own */
+    bool scattered;      /* neighbouring rows lie far apart here, so transfers should prefetch */
 
     real *records;     /* null unless the contacts persist; see record.h */
     double warm_scale; /* this sub-step's length over that of their latest */
@@ -122,6 +123,7 @@ struct network {
     /* The members above are the same for every kind. */
     const uint32_t *ends; /* bodies A and B of each slot */
     real *storage;
+    real *compliances;   /* of each slot; apart, so that other sweeps never pay for it */
     size_t slots;        /* a multiple of the lanes */
     size_t point_stride; /* the slots from one point of a manifold to the next */
     /* If the contacts persist: where each slot's record lies, in the units of a body's name. */
@@ -144,7 +146,8 @@ struct residuals {
 struct contact_progress {
     double jn, residual;
     double rounding; /* about the least residual that the precision can hold there */
-    double work;     /* the impulse times the velocity that the law drives to zero */
+    double work;     /* the impulse times g and its offset */
+    double sprung;   /* with compliance, the size of the impulse, which is jn or more; else 0 */
 };
 
 /* Contacts of one kind that follow each other in a cluster's bounce. */

@@ -87,12 +87,18 @@ static struct examination examine_contacts(const struct state *state, bool has_s
         const struct point at = point_of_row(state, row);
         const struct contact_progress contact =
             at.store->loops->progress(&at.store->network, at.slot);
-        const double rise = has_snapshot ? contact.jn - snapshot_of(state)[row] : 0;
-        snapshot_of(state)[row] = contact.jn;
+        const double load = fmax(contact.jn, contact.sprung),
+                     rise = has_snapshot ? load - snapshot_of(state)[row] : 0;
+        snapshot_of(state)[row] = load;
         if (contact.residual > tolerance && contact.rounding > found.rounding)
             found.rounding = contact.rounding;
         found.forcing -= contact.work;
         found.forcing_explained += contact.jn * contact.rounding;
+        /* A spring pushes back in the end, so it bounds whatever grows against it. */
+        if (contact.sprung > 0) {
+            found.taken_up += fabs(rise);
+            continue;
+        }
         if (-rise > found.largest_fall)
             found.largest_fall = -rise;
         if (rise > found.largest_rise) {

@@ -21,7 +21,8 @@ enum {
     BUFFER_DAMPINGS,
     BUFFER_CAPS,
     BUFFER_BEFORE_JOINTS,
-    BUFFER_CLUSTERS /* and those after it */
+    BUFFER_CLUSTERS,                  /* and those after it */
+    BUFFER_COMPLIANCES = BUFFER_MOVES /* no model has both */
 };
 
 /* A step may be given a restitution without a new plan. Large buffers cost nothing until used. */
@@ -52,6 +53,18 @@ static bool reserve_limits(struct state *state)
     state->caps = pool_reserve(pool, BUFFER_CAPS, bytes, "the bodies");
     state->before_joints = pool_reserve(pool, BUFFER_BEFORE_JOINTS, bytes, "the bodies");
     return state->dampings && state->caps && state->before_joints;
+}
+
+/* A solve may be given a compliance without a new plan. */
+static bool reserve_compliances(struct state *state)
+{
+    const size_t impulses = state->space->impulses, slots = state->copy_reals / impulses;
+    const real *all = pool_reserve(&state->pool, BUFFER_COMPLIANCES,
+                                   state_bytes(state, slots + PREFETCH_SLOTS), "the contacts");
+    EACH_KIND (kind, all ? state->plan.kinds : 0)
+        state->stores[kind].network.compliances =
+            state_address(state, all, state->stores[kind].copy_offset / impulses);
+    return all;
 }
 
 static size_t storage_bytes(const struct state *state, const struct contact_store *store)
@@ -135,7 +148,8 @@ bool state_reserve(struct state *state, const struct model *model, const struct 
     return state->network.state && state->network.initial && storage &&
            (state->network.moves || !steps) && (state->network.tensors || !tensors) &&
            state->schedule_context.counters &&
-           (!steps || (reserve_bounce(state, all_storage) && reserve_limits(state)));
+           (steps ? reserve_bounce(state, all_storage) && reserve_limits(state)
+                  : reserve_compliances(state));
 }
 
 static double touch_batch(const struct contact_store *store, struct batch batch, void *context)
