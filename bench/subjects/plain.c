@@ -33,6 +33,7 @@ struct plain {
     bool kicked, warm, driven, simple;
     bool pairs, strikes; /* it strikes pairs that one update would not solve */
     char *bodies, *given, *constraints;
+    float *compliances; /* or null */
 };
 
 INLINE size_t body_bytes(enum form form)
@@ -60,6 +61,20 @@ INLINE struct constraint *constraint_at(enum form form, const struct plain *plai
 {
     return (struct constraint *)(plain->constraints +
                                  k * (offsetof(struct constraint, c) + contact_bytes(form)));
+}
+
+INLINE float compliance_at(const struct plain *plain, size_t k)
+{
+    return plain->compliances ? plain->compliances[k] : no_compliance();
+}
+
+/* The velocity that the law drives to zero. */
+INLINE struct components velocity_to_stop(enum form form, const struct plain *plain, size_t k)
+{
+    const struct constraint *c = constraint_at(form, plain, k);
+    const struct components u = formal_velocity(
+        &c->c, velocity_at(form, &c->c, body_at(form, plain, c->a), body_at(form, plain, c->b)));
+    return plain->compliances ? with_compliance(u, plain->compliances[k], c->j) : u;
 }
 
 /* As constants, so that loops over them unroll. */
@@ -118,6 +133,8 @@ static void copy_contact(const struct plain *plain, size_t k)
     given->b = set->b[k];
     read_of_contact(set, k, material, 4, m);
     given->material = (struct material){m[0], m[1], m[2], m[3]};
+    if (plain->compliances)
+        plain->compliances[k] = (float)set_contact_value(set, CONTACT_COMPLIANCE, k);
     read_of_contact(set, k, space->normal, DIMENSIONS, given->n);
     read_of_contact(set, k, radii, 2, radius);
     memcpy(given->arms, radius, sizeof radius);
@@ -152,14 +169,15 @@ static void destroy(struct plain *plain)
     free(plain->bodies);
     free(plain->given);
     free(plain->constraints);
+    free(plain->compliances);
     free(plain);
 }
 
 static struct plain *create(const struct set *set, float bounce_below)
 {
     const bool pairs = procedure_of(set)->work == WORK_PAIRS,
-               strikes = pairs && set_is_general(set) && !GENERAL_UPDATE_IS_EXACT;
-    const column_mask unusual = COLUMN(CONTACT_BIAS) | COLUMN(CONTACT_TANGENTIAL_RESTITUTION);
+               strikes = pairs && set_is_general(set) && !GENERAL_UPDATE_IS_EXACT,
+               yields = reals_present(set->contact[CONTACT_COMPLIANCE]);
     struct plain *plain = malloc(sizeof *plain);
     if (!plain)
         return NULL;
@@ -170,14 +188,15 @@ static struct plain *create(const struct set *set, float bounce_below)
         .kicked = has_any(set->body, KICK_COLUMNS),
         .warm = has_any(set->contact, WARM_COLUMNS) && !strikes,
         .driven = has_any(set->contact, SURFACE_COLUMNS),
-        .simple = !has_any(set->contact, unusual) && bounce_below == INFINITY,
+        .simple = !has_any(set->contact, SOLVE_COLUMNS) && bounce_below == INFINITY,
         .pairs = pairs,
         .strikes = strikes,
         .bodies = memory_allocate((set->bodies + 1) * sizeof(struct plain_body)),
         .given = memory_allocate((set->contacts + 1) * sizeof(struct given)),
         .constraints = memory_allocate((set->contacts + 1) * sizeof(struct constraint)),
+        .compliances = yields ? memory_allocate((set->contacts + 1) * sizeof(float)) : NULL,
     };
-    if (!plain->bodies || !plain->given || !plain->constraints) {
+    if (!plain->bodies || !plain->given || !plain->constraints || (yields && !plain->compliances)) {
         destroy(plain);
         return NULL;
     }
@@ -198,8 +217,8 @@ INLINE void load_as(enum form form, const struct plain plain)
         struct constraint *constraint = constraint_at(form, &plain, k);
         struct contact c = geometry_of(form, given->n, given->arms);
         const struct stiffness stiffness =
-            prepare(form, &c, a, b, given->material, velocity_at(form, &c, a, b),
-                    plain.bounce_below, plain.simple);
+            prepare(form, &c, a, b, given->material, compliance_at(&plain, k),
+                    velocity_at(form, &c, a, b), plain.bounce_below, plain.simple);
         constraint->a = given->a;
         constraint->b = given->b;
         constraint->j =
@@ -227,7 +246,8 @@ INLINE void sweep_as(enum form form, const struct plain plain)
     for (size_t k = 0, count = plain.set->contacts; k < count; k++) {
         struct constraint *c = constraint_at(form, &plain, k);
         struct plain_body *a = body_at(form, &plain, c->a), *b = body_at(form, &plain, c->b);
-        const struct components j = next_impulse(form, &c->c, c->j, velocity_at(form, &c->c, a, b));
+        const struct components j =
+            next_impulse(form, &c->c, c->j, velocity_to_stop(form, &plain, k));
         push(form, &c->c, difference(j, c->j), a, b);
         c->j = j;
     }
@@ -243,7 +263,8 @@ static void strike(const struct plain plain)
         const struct components g = velocity_at(form, &c->c, a, b);
         struct contact copy = c->c;
         const struct stiffness stiffness =
-            prepare(form, &copy, a, b, given_at(form, &plain, k)->material, g, INFINITY, true);
+            prepare(form, &copy, a, b, given_at(form, &plain, k)->material,
+                    compliance_at(&plain, k), g, INFINITY, true);
         c->j = lone_impulse(form, &c->c, &stiffness, g);
         push(form, &c->c, c->j, a, b);
     }
@@ -260,7 +281,7 @@ INLINE void collide_as(enum form form, const struct plain plain)
         struct components g = velocity_at(form, &c, a, b), j = {.n = 0};
         if (g.n < 0) {
             const struct stiffness stiffness =
-                prepare(form, &c, a, b, given->material, g, INFINITY, true);
+                prepare(form, &c, a, b, given->material, no_compliance(), g, INFINITY, true);
             j = lone_impulse(form, &c, &stiffness, g);
             push(form, &c, j, a, b);
         }
@@ -274,24 +295,33 @@ static bool collides_directly(const struct plain *plain)
 }
 
 #define FOR_FORM(function, plain)                                                                  \
-    ((plain)->form == FORM_ROUND ? function(FORM_ROUND, *(plain))                                  \
-                                 : function(FORM_GENERAL, *(plain)))
+    ((plain).form == FORM_ROUND ? function(FORM_ROUND, plain) : function(FORM_GENERAL, plain))
+
+INLINE struct plain made_rigid(struct plain plain)
+{
+    plain.compliances = NULL;
+    return plain;
+}
+
+/* A set with no compliance gets loops that do not test for it. */
+#define FOR_LAW(function, plain)                                                                   \
+    ((plain)->compliances ? FOR_FORM(function, *(plain)) : FOR_FORM(function, made_rigid(*(plain))))
 
 static void load(struct plain *plain)
 {
     if (!collides_directly(plain))
-        FOR_FORM(load_as, plain);
+        FOR_LAW(load_as, plain);
 }
 
 static void sweep(struct plain *plain, int sweeps)
 {
     if (collides_directly(plain))
-        FOR_FORM(collide_as, plain);
+        FOR_FORM(collide_as, *plain);
     else if (plain->strikes)
         strike(*plain);
     else
         for (int k = plain->pairs ? 1 : sweeps; k > 0; k--)
-            FOR_FORM(sweep_as, plain);
+            FOR_LAW(sweep_as, plain);
 }
 
 INLINE void store_as(enum form form, const struct plain plain)
@@ -303,7 +333,7 @@ INLINE void store_as(enum form form, const struct plain plain)
 static void store(struct plain *plain)
 {
     if (!collides_directly(plain))
-        FOR_FORM(store_as, plain);
+        FOR_FORM(store_as, *plain);
 }
 
 INLINE float residual_as(enum form form, const struct plain plain)
@@ -311,7 +341,8 @@ INLINE float residual_as(enum form form, const struct plain plain)
     float largest = 0;
     for (size_t k = 0; k < plain.set->contacts; k++) {
         const struct constraint *c = constraint_at(form, &plain, k);
-        largest = vec_max(residual_at(form, &c->c, c->j, body_at(form, &plain, c->a),
+        largest = vec_max(residual_at(form, &c->c, c->j, velocity_to_stop(form, &plain, k),
+                                      compliance_at(&plain, k), body_at(form, &plain, c->a),
                                       body_at(form, &plain, c->b)),
                           largest);
     }
@@ -320,7 +351,7 @@ INLINE float residual_as(enum form form, const struct plain plain)
 
 static float residual(const struct plain *plain)
 {
-    return FOR_FORM(residual_as, plain);
+    return FOR_FORM(residual_as, *plain);
 }
 
 static void put_row(const struct reals *columns, size_t row, const void *floats, size_t count)

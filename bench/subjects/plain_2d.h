@@ -33,10 +33,11 @@ INLINE struct components velocity_at(enum form form, const struct contact *c,
 
 INLINE struct stiffness prepare(enum form form, struct contact *c, const struct plain_body *a,
                                 const struct plain_body *b, struct material material,
-                                struct components g, float bounce_below, bool simple)
+                                float compliance, struct components g, float bounce_below,
+                                bool simple)
 {
     const struct stiffness k =
-        set_masses(form, c, a->motion.m, a->i, b->motion.m, b->i, material.friction);
+        set_masses(form, c, a->motion.m, a->i, b->motion.m, b->i, material.friction, compliance);
     set_offsets(c, material, g, bounce_below, simple);
     return k;
 }
@@ -76,22 +77,24 @@ INLINE void push(enum form form, const struct contact *c, struct components j,
 }
 
 INLINE struct components next_impulse(enum form form, const struct contact *c, struct components j,
-                                      struct components g)
+                                      struct components u)
 {
-    return resolve(form, c, j, formal_velocity(c, g));
+    return resolve(form, c, j, u);
 }
 
 INLINE struct components lone_impulse(enum form form, const struct contact *c,
                                       const struct stiffness *k, struct components g)
 {
     (void)k;
-    return next_impulse(form, c, (struct components){0, 0}, g);
+    return next_impulse(form, c, (struct components){0, 0}, formal_velocity(c, g));
 }
 
 INLINE float residual_at(enum form form, const struct contact *c, struct components j,
-                         const struct plain_body *a, const struct plain_body *b)
+                         struct components u, float compliance, const struct plain_body *a,
+                         const struct plain_body *b)
 {
-    return residual_of(correction_of(form, c, j, a->motion, b->motion));
+    return residual_of(
+        correction_of(form, c, j, u, stiffness_between(form, c, a->motion, b->motion, compliance)));
 }
 
 #endif

@@ -65,13 +65,20 @@ INLINE struct components velocity_at(enum form form, const struct contact *c,
     return relative_velocity(form, &geometry, a->motion, b->motion);
 }
 
+INLINE struct components formal_velocity(const struct contact *c, struct components g)
+{
+    return sum(g, c->offsets);
+}
+
 INLINE struct stiffness prepare(enum form form, struct contact *c, const struct plain_body *a,
                                 const struct plain_body *b, struct material material,
-                                struct components g, float bounce_below, bool simple)
+                                float compliance, struct components g, float bounce_below,
+                                bool simple)
 {
     const struct geometry geometry = geometry_in(form, c);
     const struct tensors inertia = {inertia_of(form, a), inertia_of(form, b)};
-    const struct stiffness k = stiffness_of(form, &geometry, &inertia, a->motion, b->motion);
+    const struct stiffness k =
+        stiffness_of(form, &geometry, &inertia, a->motion, b->motion, compliance);
     const struct masses masses = masses_of(form, &k, material.friction);
     c->mn = masses.mn;
     c->mt = masses.mt;
@@ -114,10 +121,10 @@ INLINE void push(enum form form, const struct contact *c, struct components j,
 /* Each contact waits for the one before, and the law's scaling would lengthen that wait. So it is
  * skipped for a length that is safe to square, by a branch that is always foreseen. */
 INLINE struct components next_impulse(enum form form, const struct contact *c, struct components j,
-                                      struct components g)
+                                      struct components u)
 {
     const struct masses masses = masses_in(form, c);
-    const struct components trial = trial_impulse(form, c->n, &masses, j, sum(g, c->offsets));
+    const struct components trial = trial_impulse(form, c->n, &masses, j, u);
     const float squared = inner(trial.t, trial.t);
     if (__builtin_expect(!(squared > 0x1p-100f && squared < 0x1p100f), false))
         return within_cone(trial, c->mu);
@@ -129,16 +136,18 @@ INLINE struct components lone_impulse(enum form form, const struct contact *c,
                                       const struct stiffness *k, struct components g)
 {
     const struct masses masses = masses_in(form, c);
-    return form == FORM_ROUND ? next_impulse(form, c, (struct components){0, vec3_zero()}, g)
-                              : impact_impulse(k, &masses, sum(g, c->offsets));
+    const struct components u = formal_velocity(c, g);
+    return form == FORM_ROUND ? next_impulse(form, c, (struct components){0, vec3_zero()}, u)
+                              : impact_impulse(k, &masses, u);
 }
 
 INLINE float residual_at(enum form form, const struct contact *c, struct components j,
-                         const struct plain_body *a, const struct plain_body *b)
+                         struct components u, float compliance, const struct plain_body *a,
+                         const struct plain_body *b)
 {
+    (void)compliance, (void)a, (void)b;
     const struct masses masses = masses_in(form, c);
-    return residual_of(
-        correction_of(form, c->n, &masses, j, sum(velocity_at(form, c, a, b), c->offsets)));
+    return residual_of(correction_of(form, c->n, &masses, j, u));
 }
 
 #endif

@@ -19,7 +19,19 @@ INLINE vec vec_clamp(vec x, vec low, vec high)
     return vec_min(vec_max(x, low), high);
 }
 
-/* Something can move along the normal. */
+/* Adding -0 changes nothing, and so costs nothing. */
+INLINE vec no_compliance(void)
+{
+    return vec_splat(-0.0f);
+}
+
+/* The part of a contact's stiffness that is the same along every axis. */
+INLINE vec linear_stiffness(vec ma, vec mb, vec compliance)
+{
+    return (ma + mb) + compliance;
+}
+
+/* Something can move or yield along the normal. */
 INLINE mask is_live(vec kn, vec kt)
 {
     return vec_at_most(vec_max(kt * vec_splat(0x1p-36f), vec_splat(REAL_MIN)), kn);

@@ -51,10 +51,15 @@ INLINE struct components relative_velocity(enum form form, const struct contact 
     return (struct components){gn, gt};
 }
 
-/* The velocity that the law drives to zero: un and ut. */
+/* The velocity that the law drives to zero, un and ut, at a contact that does not yield. */
 INLINE struct components formal_velocity(const struct contact *c, struct components g)
 {
     return (struct components){g.n + c->un_offset, g.t + c->ut_offset};
+}
+
+INLINE struct components with_compliance(struct components u, vec compliance, struct components j)
+{
+    return (struct components){u.n + compliance * j.n, u.t + compliance * j.t};
 }
 
 struct stiffness {
@@ -63,9 +68,10 @@ struct stiffness {
 };
 
 INLINE struct stiffness stiffness_of(enum form form, const struct contact *c, vec ma, vec ia,
-                                     vec mb, vec ib)
+                                     vec mb, vec ib, vec compliance)
 {
-    vec m = ma + mb, kt = m + (ia * c->at * c->at + ib * c->bt * c->bt);
+    vec m = linear_stiffness(ma, mb, compliance),
+        kt = m + (ia * c->at * c->at + ib * c->bt * c->bt);
     vec kn = form == FORM_ROUND ? m : m + (ia * c->an * c->an + ib * c->bn * c->bn);
     return (struct stiffness){kn, kt, is_live(kn, kt)};
 }
@@ -79,12 +85,12 @@ INLINE vec usable_friction(enum form form, vec friction, vec m, vec ia, vec ib)
 
 /* Sets the effective masses and the cone, from the geometry and the inverse masses. */
 INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, vec ia, vec mb,
-                                   vec ib, vec friction)
+                                   vec ib, vec friction, vec compliance)
 {
     const vec zero = vec_zero(), one = vec_splat(1.0f), tiny = vec_splat(REAL_MIN);
-    const struct stiffness k = stiffness_of(form, c, ma, ia, mb, ib);
+    const struct stiffness k = stiffness_of(form, c, ma, ia, mb, ib, compliance);
     const vec ia_at = ia * c->at, ib_bt = ib * c->bt, kn = k.kn, kt = k.kt;
-    const vec mu = usable_friction(form, friction, ma + mb, ia, ib);
+    const vec mu = usable_friction(form, friction, linear_stiffness(ma, mb, compliance), ia, ib);
     const mask live = k.live;
 
     c->mn = vec_select(live, one / kn, zero);
@@ -184,20 +190,11 @@ INLINE vec dot(struct components a, struct components b)
     return a.n * b.n + a.t * b.t;
 }
 
-/* One contact's turn in a sweep, given its relative velocity. Returns the accumulated impulse. */
-INLINE struct components update(enum form form, const struct contact *c, struct components j,
-                                struct components g, struct body *a, struct body *b)
-{
-    struct components next = resolve(form, c, j, formal_velocity(c, g));
-    apply(form, c, difference(next, j), a, b);
-    return next;
-}
-
 /* Of a contact whose masses are set. */
 INLINE struct components stiffness_between(enum form form, const struct contact *c, struct body a,
-                                           struct body b)
+                                           struct body b, vec compliance)
 {
-    const vec m = a.m + b.m;
+    const vec m = linear_stiffness(a.m, b.m, compliance);
     if (form == FORM_ROUND)
         return (struct components){m, m + (c->ia * c->at + c->ib * c->bt)};
     return (struct components){m + (c->ia * c->an * c->an + c->ib * c->bn * c->bn),
@@ -212,11 +209,9 @@ struct correction {
  * two impulses rounds to 0 while the body still sinks. The velocity is not taken from the impulse,
  * which may have underflowed. */
 INLINE struct correction correction_of(enum form form, const struct contact *c, struct components j,
-                                       struct body a, struct body b)
+                                       struct components u, struct components k)
 {
     const bool round = form == FORM_ROUND;
-    const struct components u = formal_velocity(c, relative_velocity(form, c, a, b));
-    const struct components k = stiffness_between(form, c, a, b);
     const vec load = round ? j.n : j.n + c->rho * j.t, slip = round ? u.t : u.t - c->rho * u.n;
     const vec dp = vec_max(-(c->mn * u.n), -load), p = load + dp;
     const vec low = -((round ? c->up : c->down) * p) - j.t, high = c->up * p - j.t;

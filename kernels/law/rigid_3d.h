@@ -71,6 +71,11 @@ INLINE vec dot(struct components a, struct components b)
     return a.n * b.n + inner(a.t, b.t);
 }
 
+INLINE struct components with_compliance(struct components u, vec compliance, struct components j)
+{
+    return sum(u, (struct components){compliance * j.n, times(compliance, j.t)});
+}
+
 /* The contact's inverse effective mass, in the axes of its normal and two tangents. */
 struct stiffness {
     struct vec3 tangents[2];
@@ -101,9 +106,10 @@ INLINE mask has_rank_one(const struct stiffness *k)
 
 /* From what each body's turning adds. The tangents are left to the caller. */
 INLINE struct stiffness general_stiffness(const struct geometry *c, struct tensor ka,
-                                          struct tensor kb, struct body a, struct body b)
+                                          struct tensor kb, struct body a, struct body b,
+                                          vec compliance)
 {
-    const vec zero = vec_zero(), half = vec_splat(0.5f), m = a.m + b.m;
+    const vec zero = vec_zero(), half = vec_splat(0.5f), m = linear_stiffness(a.m, b.m, compliance);
     /* A singular tensor's rounding could make these negative. */
     struct stiffness k = {.kn = m + vec_max(zero, ka.xx + kb.xx),
                           .k11 = m + vec_max(zero, ka.yy + kb.yy),
@@ -124,17 +130,19 @@ INLINE struct stiffness general_stiffness(const struct geometry *c, struct tenso
 }
 
 INLINE struct stiffness stiffness_of(enum form form, const struct geometry *c,
-                                     const struct tensors *inertia, struct body a, struct body b)
+                                     const struct tensors *inertia, struct body a, struct body b,
+                                     vec compliance)
 {
     if (form == FORM_ROUND) {
-        const vec kn = a.m + b.m, kt = kn + (a.i * c->ra * c->ra + b.i * c->rb * c->rb);
+        const vec kn = linear_stiffness(a.m, b.m, compliance),
+                  kt = kn + (a.i * c->ra * c->ra + b.i * c->rb * c->rb);
         return (struct stiffness){.kn = kn, .kt = kt, .live = is_live(kn, kt)};
     }
     struct vec3 tangents[2];
     tangents_of(c->n, tangents);
-    struct stiffness k =
-        general_stiffness(c, turning_stiffness(c->arm_a, inertia->a, c->n, tangents),
-                          turning_stiffness(c->arm_b, inertia->b, c->n, tangents), a, b);
+    struct stiffness k = general_stiffness(
+        c, turning_stiffness(c->arm_a, inertia->a, c->n, tangents),
+        turning_stiffness(c->arm_b, inertia->b, c->n, tangents), a, b, compliance);
     k.tangents[0] = tangents[0];
     k.tangents[1] = tangents[1];
     return k;

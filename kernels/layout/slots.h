@@ -80,9 +80,17 @@ INLINE vec load_copy(struct slots at, const real *copy, size_t field)
     return at.alone ? vec_splat(*value) : vec_load(value);
 }
 
+/* Compliances lie in the order of the slots, whatever the layout. */
+INLINE real *compliance_address(struct slots at)
+{
+    return at.net->compliances + block_of(at) + at.lane;
+}
+
 INLINE void prefetch_block(struct slots at)
 {
     layout_prefetch(at.net, block_of(at));
+    if (at.net->has_compliance)
+        prefetch_bytes(compliance_address(at), LANES * sizeof(real));
 }
 
 INLINE const uint32_t *ends_of(struct slots at, size_t end)

@@ -179,7 +179,7 @@ static bool sweep_bounce(const struct network *shared, const struct bounce_run *
 __attribute__((noinline)) static void bounce_blocks(const struct network *net, size_t begin,
                                                     size_t end)
 {
-    run_blocks(UPDATE_BOUNCE, net, begin, end);
+    run_blocks(UPDATE_BOUNCE, false, net, begin, end);
 }
 
 /* The first block that has not settled mostly comes at once, and the rest then need no test. */

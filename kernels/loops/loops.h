@@ -19,15 +19,23 @@
 #include "pairs.h"
 #endif
 
-#define DEFINE_UPDATE(update)                                                                      \
-    static void blocks_##update(const struct network *net, size_t begin, size_t end)               \
+/* Only a sweep knows of compliance, so only its loops are compiled twice. */
+#define DEFINE_LOOP(name, run, update)                                                             \
+    __attribute__((noinline)) static void compliant_##name(const struct network *net,              \
+                                                           size_t begin, size_t end)               \
     {                                                                                              \
-        run_blocks(update, net, begin, end);                                                       \
+        run(update, true, net, begin, end);                                                        \
     }                                                                                              \
-    static void serial_##update(const struct network *net, size_t begin, size_t end)               \
+    static void name(const struct network *net, size_t begin, size_t end)                          \
     {                                                                                              \
-        run_serially(update, net, begin, end);                                                     \
+        if ((update) == UPDATE_SWEEP && net->has_compliance)                                       \
+            compliant_##name(net, begin, end);                                                     \
+        else                                                                                       \
+            run(update, false, net, begin, end);                                                   \
     }
+#define DEFINE_UPDATE(update)                                                                      \
+    DEFINE_LOOP(blocks_##update, run_blocks, update)                                               \
+    DEFINE_LOOP(serial_##update, run_serially, update)
 #define IN_BLOCKS(update) [update] = blocks_##update,
 #define SERIALLY(update) [update] = serial_##update,
 

@@ -236,9 +236,18 @@ INLINE bool overlaps(enum update update)
     return OVERLAPPED_UPDATES >> update & 1;
 }
 
-INLINE void run_blocks(enum update update, const struct network *shared, size_t slot, size_t end)
+/* In this copy `has_compliance` is a constant, so a loop keeps only its own case. */
+INLINE struct network network_for(bool has_compliance, const struct network *shared)
 {
-    const struct network net = *shared;
+    struct network net = *shared;
+    net.has_compliance = has_compliance;
+    return net;
+}
+
+INLINE void run_blocks(enum update update, bool has_compliance, const struct network *shared,
+                       size_t slot, size_t end)
+{
+    const struct network net = network_for(has_compliance, shared);
     if (STAGES == 1 && overlaps(update) && LANES == 1) {
         run_in_turn(update, &net, slot, end);
         return;
@@ -270,9 +279,10 @@ INLINE void update_alone(enum update update, struct slots at, struct body *a, st
     scatter_body(at, END_B, *b);
 }
 
-INLINE void run_serially(enum update update, const struct network *shared, size_t begin, size_t end)
+INLINE void run_serially(enum update update, bool has_compliance, const struct network *shared,
+                         size_t begin, size_t end)
 {
-    const struct network net = *shared;
+    const struct network net = network_for(has_compliance, shared);
     struct body a = {.m = vec_zero()}, b = a;
     uint32_t last_a = UINT32_MAX, last_b = UINT32_MAX;
     for (size_t slot = begin; slot < end; slot++) {

@@ -99,6 +99,8 @@ static void clear_slots(const struct network *net, size_t begin, size_t end)
             *field_address(lone_slot(net, slot), field) = 0;
         if (net->has_surface_speed)
             *field_address(lone_slot(net, slot), spare_field()) = 0;
+        if (!HAS_SUBSTEPS && net->has_compliance)
+            *compliance_address(lone_slot(net, slot)) = 0;
         memset(net->storage + filed_of_slot(net, slot), 0, filed_reals() * sizeof(real));
     }
 }
@@ -127,6 +129,12 @@ static bool load_contacts(const struct network *shared, const struct contact_row
         good = mask_and(good, file_contacts(in, k, quads));
         EACH_INDEX (quad, quad_count)
             vec_scatter(net.storage + quad * QUAD, filed, 1, quads[quad]);
+    }
+    if (!HAS_SUBSTEPS && net.has_compliance) {
+        for (size_t k = 0; k < count; k += VEC_WIDTH)
+            good = mask_and(good, compliance_is_good(in, k));
+        for (size_t k = 0; k < count; k++)
+            *compliance_address(lone_slot(&net, slots[k])) = in[CONTACT_COMPLIANCE][k];
     }
     return load_impulses(&net, in, slots, count) && mask_all(good);
 }

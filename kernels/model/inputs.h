@@ -29,6 +29,11 @@ INLINE struct material read_material(const real *const *in, size_t k)
                              input(in, CONTACT_BIAS, k)};
 }
 
+INLINE mask compliance_is_good(const real *const *in, size_t k)
+{
+    return is_finite_not_negative(input(in, CONTACT_COMPLIANCE, k));
+}
+
 /* Radii and arms need no test here: one that is not finite shows in kt. */
 INLINE mask contact_is_good(vec normal_squared, struct material material, bool simple)
 {

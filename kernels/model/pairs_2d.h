@@ -19,26 +19,31 @@ INLINE struct impact solve_pair(bool simple, bool all_move, const struct pair_ro
         good = mask_and(good,
                         mask_and(masses_are_good(rows->a.in, k), masses_are_good(rows->b.in, k)));
 
-    struct stiffness stiffness = set_masses(FORM, &c, a0.m, ia, b0.m, ib, material.friction);
-    struct components g0 = relative_velocity(FORM, &c, a0, b0), g = g0;
+    const vec compliance = simple ? no_compliance() : input(in, CONTACT_COMPLIANCE, k);
+    struct stiffness stiffness =
+        set_masses(FORM, &c, a0.m, ia, b0.m, ib, material.friction, compliance);
+    struct components g0 = relative_velocity(FORM, &c, a0, b0);
     set_offsets(&c, material, g0, vec_splat((real)rows->bounce_below), simple);
 
     struct body a = a0, b = b0;
-    struct components j = {vec_zero(), vec_zero()};
+    struct components before = {vec_zero(), vec_zero()}, u = formal_velocity(&c, g0);
     if (!simple) {
         drive_surface(&c, input(in, CONTACT_SURFACE_SPEED, k));
-        good = mask_and(good, is_finite(input(in, CONTACT_SURFACE_SPEED, k)));
-        j = read_warm_start(in, k);
-        good = mask_and(mask_and(good, warm_start_is_good(j)),
+        good = mask_and(good, mask_and(is_finite(input(in, CONTACT_SURFACE_SPEED, k)),
+                                       compliance_is_good(in, k)));
+        before = read_warm_start(in, k);
+        good = mask_and(mask_and(good, warm_start_is_good(before)),
                         mask_and(three_are_finite(rows->a.in, BODY_KICK_X, k),
                                  three_are_finite(rows->b.in, BODY_KICK_X, k)));
         a = read_kicked_body(rows->a.in, k, 1);
         b = read_kicked_body(rows->b.in, k, 1);
-        j = warm_impulse(stiffness, j);
-        apply(FORM, &c, j, &a, &b);
-        g = relative_velocity(FORM, &c, a, b);
+        before = warm_impulse(stiffness, before);
+        apply(FORM, &c, before, &a, &b);
+        u = with_compliance(formal_velocity(&c, relative_velocity(FORM, &c, a, b)), compliance,
+                            before);
     }
-    j = update(FORM, &c, j, g, &a, &b);
+    const struct components j = resolve(FORM, &c, before, u);
+    apply(FORM, &c, difference(j, before), &a, &b);
 
     /* A velocity, radius, arm or impulse that is not finite spoils this sum. */
     vec witness = overflow_witness(stiffness, g0) + ((a.vx + a.vy + a.w) + (b.vx + b.vy + b.w));
@@ -51,7 +56,8 @@ static inline struct contact_terms first_terms(const struct pair_rows *rows)
     const struct body a = read_body(rows->a.in, 0), b = read_body(rows->b.in, 0);
     const struct components g0 = relative_velocity(FORM, &c, a, b);
     const struct stiffness k = set_masses(FORM, &c, a.m, input(rows->a.in, BODY_INV_INERTIA, 0),
-                                          b.m, input(rows->b.in, BODY_INV_INERTIA, 0), vec_zero());
+                                          b.m, input(rows->b.in, BODY_INV_INERTIA, 0), vec_zero(),
+                                          input(rows->contacts.in, CONTACT_COMPLIANCE, 0));
     const mask bounce =
         bounces(read_material(rows->contacts.in, 0), g0.n, vec_splat((real)rows->bounce_below));
     return (struct contact_terms){vec_first(g0.n),

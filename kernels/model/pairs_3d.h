@@ -20,14 +20,16 @@ INLINE struct impact solve_pair(bool simple, bool all_move, const struct pair_ro
     const struct material material = read_material(in, k);
     const struct vec3 surface = input_vector(in, CONTACT_SURFACE_VX, k);
     const struct components given = read_warm_start(in, k);
+    const vec compliance = input(in, CONTACT_COMPLIANCE, k);
     mask good = mask_and(mask_and(body_is_good(rows->a.in, k), body_is_good(rows->b.in, k)),
-                         mask_and(contact_is_good(normal_squared(in, k), material, false),
+                         mask_and(mask_and(contact_is_good(normal_squared(in, k), material, false),
+                                           compliance_is_good(in, k)),
                                   mask_and(vec3_is_finite(surface), warm_start_is_good(given))));
 
     const struct components g0 = relative_velocity(FORM, &c, a0, b0);
     const struct components offsets =
         offsets_of(c.n, material, surface, g0, vec_splat((real)rows->bounce_below));
-    const struct stiffness stiffness = stiffness_of(FORM, &c, &inertia, a0, b0);
+    const struct stiffness stiffness = stiffness_of(FORM, &c, &inertia, a0, b0, compliance);
     const struct masses masses = masses_of(FORM, &stiffness, material.friction);
     struct impact impact = {.a = read_kicked_body(rows->a.in, k, 1),
                             .b = read_kicked_body(rows->b.in, k, 1)};
@@ -39,7 +41,9 @@ INLINE struct impact solve_pair(bool simple, bool all_move, const struct pair_ro
         apply(FORM, &c, &inertia, before, &impact.a, &impact.b);
     const struct components u = sum(relative_velocity(FORM, &c, impact.a, impact.b), offsets);
     if (FORM == FORM_ROUND) {
-        j = within_cone(trial_impulse(FORM, c.n, &masses, before, u), masses.mu);
+        j = within_cone(
+            trial_impulse(FORM, c.n, &masses, before, with_compliance(u, compliance, before)),
+            masses.mu);
     } else {
         good =
             mask_and(good, mask_and(tensor_is_good(rows->a.in, k), tensor_is_good(rows->b.in, k)));
@@ -62,7 +66,8 @@ static inline struct contact_terms first_terms(const struct pair_rows *rows)
     const struct body a = read_body(rows->a.in, 0), b = read_body(rows->b.in, 0);
     const struct tensors inertia = {read_tensor(rows->a.in, 0), read_tensor(rows->b.in, 0)};
     const struct components g0 = relative_velocity(FORM, &c, a, b);
-    const struct stiffness k = stiffness_of(FORM, &c, &inertia, a, b);
+    const struct stiffness k =
+        stiffness_of(FORM, &c, &inertia, a, b, input(in, CONTACT_COMPLIANCE, 0));
     return (struct contact_terms){
         vec_first(g0.n),
         vec_first(length_of(tangential(g0.t, c.n))),

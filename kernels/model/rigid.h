@@ -36,6 +36,27 @@ INLINE real kick_share(const struct network *net)
     return 1;
 }
 
+INLINE struct components load_impulse(struct slots at);
+
+INLINE vec load_compliance(struct slots at)
+{
+    return !at.net->has_compliance ? no_compliance()
+           : at.alone              ? vec_splat(*compliance_address(at))
+                                   : vec_load(compliance_address(at));
+}
+
+/* The velocity that the law drives to zero, from what it would be if the contact did not yield. */
+INLINE struct components yielded(struct slots at, struct components u)
+{
+    return at.net->has_compliance ? with_compliance(u, load_compliance(at), load_impulse(at)) : u;
+}
+
+/* See struct contact_progress. */
+INLINE double sprung_impulse(struct slots at, vec size)
+{
+    return vec_first(load_compliance(at)) > 0 ? vec_first(size) : 0;
+}
+
 /* Those of a row that say what it rebounds with. */
 INLINE struct material splat_material(const real *const *in, size_t row)
 {

@@ -102,7 +102,8 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     set_offsets(&c, m, g0, vec_splat((real)net->bounce_below), false);
     if (net->has_surface_speed)
         drive_surface(&c, load_field(at, spare_field()));
-    struct stiffness k = set_masses(FORM, &c, ends->a.m, ends->ia, ends->b.m, ends->ib, m.friction);
+    struct stiffness k = set_masses(FORM, &c, ends->a.m, ends->ia, ends->b.m, ends->ib, m.friction,
+                                    load_compliance(at));
 
     struct components j = {vec_zero(), vec_zero()};
     if (net->warm)
@@ -127,8 +128,11 @@ INLINE void change_bias(struct slots at, const real *const *in, size_t row)
 INLINE struct correction contact_corrections(struct slots at)
 {
     const struct contact c = load_constants(at);
-    return correction_of(FORM, &c, load_impulse(at), gather_body(at, at.net->state, END_A),
-                         gather_body(at, at.net->state, END_B));
+    const struct body a = gather_body(at, at.net->state, END_A),
+                      b = gather_body(at, at.net->state, END_B);
+    return correction_of(FORM, &c, load_impulse(at),
+                         yielded(at, formal_velocity(&c, relative_velocity(FORM, &c, a, b))),
+                         stiffness_between(FORM, &c, a, b, load_compliance(at)));
 }
 
 INLINE vec contact_approaches(struct slots at)
@@ -144,7 +148,8 @@ INLINE struct contact_progress contact_progress(struct slots at)
     const struct contact c = load_constants(at);
     const struct body a = gather_body(at, at.net->state, END_A),
                       b = gather_body(at, at.net->state, END_B);
-    const struct components j = load_impulse(at), k = stiffness_between(FORM, &c, a, b);
+    const struct components j = load_impulse(at),
+                            k = stiffness_between(FORM, &c, a, b, load_compliance(at));
     const vec arm_a = vec_abs(c.an) + vec_abs(c.at), arm_b = vec_abs(c.bn) + vec_abs(c.bt);
     const vec speed = vec_max(vec_abs(a.vx) + vec_abs(a.vy) + arm_a * vec_abs(a.w),
                               vec_abs(b.vx) + vec_abs(b.vy) + arm_b * vec_abs(b.w));
@@ -153,7 +158,8 @@ INLINE struct contact_progress contact_progress(struct slots at)
     return (struct contact_progress){
         vec_first(j.n), vec_first(residual_of(contact_corrections(at))),
         (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
-        (double)vec_first(j.n) * vec_first(u.n) + (double)vec_first(j.t) * vec_first(u.t)};
+        (double)vec_first(j.n) * vec_first(u.n) + (double)vec_first(j.t) * vec_first(u.t),
+        sprung_impulse(at, j.n + vec_abs(j.t))};
 }
 
 #endif

@@ -36,7 +36,7 @@ INLINE void store_offsets(struct slots at, struct components offsets)
     store_vector(at, FIELD_UT_OFFSET, offsets.t);
 }
 
-/* The velocity that the law drives to zero: un and ut. */
+/* The velocity that the law drives to zero, un and ut, at a contact that does not yield. */
 INLINE struct components formal_velocity(struct slots at, struct body a, struct body b)
 {
     return sum(velocity_between(at, a, b), (struct components){load_field(at, FIELD_UN_OFFSET),
@@ -63,7 +63,8 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     const struct geometry *c = &f.geometry;
     const struct material material = {f.friction, f.restitution, f.own[0], f.own[1]};
     const struct components g0 = relative_velocity(FORM, c, ends->a, ends->b);
-    const struct stiffness k = stiffness_of(FORM, c, &ends->inertia, ends->a, ends->b);
+    const struct stiffness k =
+        stiffness_of(FORM, c, &ends->inertia, ends->a, ends->b, load_compliance(at));
     const struct masses masses = masses_of(FORM, &k, f.friction);
 
     struct components j = {vec_zero(), vec3_zero()};
@@ -99,7 +100,7 @@ INLINE struct correction contact_corrections(struct slots at)
 {
     const struct masses masses = load_masses(at);
     return correction_of(FORM, load_vector(at, FIELD_NORMAL), &masses, load_impulse(at),
-                         present_velocity(at));
+                         yielded(at, present_velocity(at)));
 }
 
 INLINE vec contact_approaches(struct slots at)
@@ -132,7 +133,8 @@ INLINE struct contact_progress contact_progress(struct slots at)
         (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
         (double)vec_first(j.n) * vec_first(u.n) + (double)vec_first(j.t.x) * vec_first(u.t.x) +
             (double)vec_first(j.t.y) * vec_first(u.t.y) +
-            (double)vec_first(j.t.z) * vec_first(u.t.z)};
+            (double)vec_first(j.t.z) * vec_first(u.t.z),
+        sprung_impulse(at, j.n + size_of(j.t))};
 }
 
 #endif

@@ -119,7 +119,8 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
     const struct quad f = filed[FILED_MATERIAL], j = filed[FILED_WARM_START];
     struct contact c = filed_geometry(filed, FILED_NORMAL_ARMS);
     const struct components g0 = relative_velocity(FORM, &c, ends->a, ends->b);
-    struct stiffness k = stiffness_of(FORM, &c, ends->a.m, ends->ia, ends->b.m, ends->ib);
+    struct stiffness k =
+        stiffness_of(FORM, &c, ends->a.m, ends->ia, ends->b.m, ends->ib, no_compliance());
     if (at.point > 0)
         k.live = mask_and(k.live, vec_less(zero, normal_size(filed[FILED_GEOMETRY])));
     else

@@ -114,9 +114,9 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
         store_field(at, FIELD_SURFACE_Y, inner(axes.y, f.surface));
         store_field(at, FIELD_SURFACE_Z, inner(axes.z, f.surface));
     }
-    struct stiffness k =
-        general_stiffness(c, turning_in_axes(own_tensor(at, END_A), arm_a),
-                          turning_in_axes(own_tensor(at, END_B), arm_b), ends->a, ends->b);
+    struct stiffness k = general_stiffness(c, turning_in_axes(own_tensor(at, END_A), arm_a),
+                                           turning_in_axes(own_tensor(at, END_B), arm_b), ends->a,
+                                           ends->b, no_compliance());
     k.live = mask_and(k.live, vec_less(vec_zero(), normal_size(filed[FILED_GEOMETRY])));
     const struct masses masses = masses_of(FORM, &k, f.friction);
     store_masses(at, &masses);

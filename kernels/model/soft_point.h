@@ -46,7 +46,8 @@ INLINE mask prepare_contacts(struct slots at, const struct quad *filed,
 {
     const struct filed_contact f = unfile(filed);
     const struct geometry *c = &f.geometry;
-    const struct stiffness k = stiffness_of(FORM, c, &ends->inertia, ends->a, ends->b);
+    const struct stiffness k =
+        stiffness_of(FORM, c, &ends->inertia, ends->a, ends->b, no_compliance());
     const struct masses masses = masses_of(FORM, &k, f.friction);
     store_vector(at, FIELD_SURFACE, tangential(f.surface, c->n));
     store_constants(at, c, &ends->inertia, &masses);

@@ -27,7 +27,8 @@ INLINE void keep_components(struct components value, vec *working)
 INLINE void measure_contacts(enum update update, struct slots at, struct body a, struct body b,
                              vec *working)
 {
-    keep_components(update == UPDATE_WARM_START ? load_impulse(at) : formal_velocity(at, a, b),
+    keep_components(update == UPDATE_WARM_START ? load_impulse(at)
+                                                : yielded(at, formal_velocity(at, a, b)),
                     working);
 }
 

@@ -238,8 +238,7 @@ static carom_status open_pairs(struct stream *stream, const carom_pairs *pairs,
 
     const struct contact_table *contacts = &stream->contacts;
     const struct space *space = contacts->space;
-    const column_mask rare =
-        WARM_COLUMNS | SURFACE_COLUMNS | COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS);
+    const column_mask rare = WARM_COLUMNS | SURFACE_COLUMNS | SOLVE_COLUMNS;
     stream->simple = !(contacts->given & rare) && stream->bounce_below == INFINITY;
     stream->direct = !stream->measures_energy &&
                      are_plain_arrays(contacts->in, contacts->given, contacts->out,

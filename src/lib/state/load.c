@@ -83,6 +83,7 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     atomic_store_explicit(&state->has_fast_contacts, false, memory_order_relaxed);
     state->prepared = state->warmed = false;
     net->has_surface_speed = !net->moves && contacts->in[CONTACT_SURFACE_SPEED]->data;
+    net->has_compliance = contacts->given & COLUMN(CONTACT_COMPLIANCE);
     state_share_network(state);
     const struct plan *plan = &state->plan;
     const bool loads_by_tile = plan->tiles_follow_rows && plan->overflow_batches == 0 &&
