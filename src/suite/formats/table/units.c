@@ -69,7 +69,12 @@ static const int powers[QUANTITIES][BASES] = {[QUANTITY_LENGTH] = {1},
                                               [QUANTITY_ANGULAR_IMPULSE] = {2, 1, -1},
                                               [QUANTITY_FREQUENCY] = {0, 0, -1},
                                               [QUANTITY_DENSITY_3D] = {-3, 1},
-                                              [QUANTITY_ACCELERATION] = {1, 0, -2}};
+                                              [QUANTITY_ACCELERATION] = {1, 0, -2},
+                                              [QUANTITY_FORCE] = {1, 1, -2},
+                                              [QUANTITY_AREA] = {2},
+                                              [QUANTITY_VOLUME] = {3},
+                                              [QUANTITY_STRESS_2D] = {0, 1, -2},
+                                              [QUANTITY_STRESS] = {-1, 1, -2}};
 
 const struct unit *standard_unit(int base)
 {
@@ -269,7 +274,9 @@ void unit_text(enum quantity quantity, const struct unit *const units[SET_BASES]
             return;
         if (power)
             append(side, UNIT_BYTES, "%s%s%s", *side ? " " : "", unit->symbol,
-                   abs(power) == 2 ? "^2" : "");
+                   abs(power) == 2   ? "^2"
+                   : abs(power) == 3 ? "^3"
+                                     : "");
     }
     append(text, UNIT_BYTES, "%s", *sides[0] || !*sides[1] ? sides[0] : "1");
     if (*sides[1])
