@@ -83,33 +83,37 @@ INLINE vec usable_friction(enum form form, vec friction, vec m, vec ia, vec ib)
     return form == FORM_ROUND ? mu : vec_select(vec_equal(m + vec_min(ia, ib), zero), zero, mu);
 }
 
+INLINE void set_general_masses(struct contact *c, struct stiffness k, vec coupling, vec mu)
+{
+    const vec zero = vec_zero(), one = vec_splat(1.0f), tiny = vec_splat(REAL_MIN);
+    c->mn = vec_select(k.live, one / k.kn, zero);
+    c->rho = vec_select(k.live, coupling / k.kn, zero);
+    vec reduced = vec_max(k.kt - coupling * c->rho, k.kt * vec_splat(0x1p-16f));
+    c->mt = vec_select(mask_and(k.live, vec_at_most(tiny, reduced)), one / reduced, zero);
+    c->up = mu / vec_max(one + mu * c->rho, vec_splat(0x1p-24f));
+    c->down = mu / vec_max(one - mu * c->rho, vec_splat(0x1p-24f));
+}
+
 /* Sets the effective masses and the cone, from the geometry and the inverse masses. */
 INLINE struct stiffness set_masses(enum form form, struct contact *c, vec ma, vec ia, vec mb,
                                    vec ib, vec friction, vec compliance)
 {
-    const vec zero = vec_zero(), one = vec_splat(1.0f), tiny = vec_splat(REAL_MIN);
+    const vec zero = vec_zero(), one = vec_splat(1.0f);
     const struct stiffness k = stiffness_of(form, c, ma, ia, mb, ib, compliance);
-    const vec ia_at = ia * c->at, ib_bt = ib * c->bt, kn = k.kn, kt = k.kt;
+    const vec ia_at = ia * c->at, ib_bt = ib * c->bt;
     const vec mu = usable_friction(form, friction, linear_stiffness(ma, mb, compliance), ia, ib);
-    const mask live = k.live;
 
-    c->mn = vec_select(live, one / kn, zero);
     if (form == FORM_ROUND) {
+        c->mn = vec_select(k.live, one / k.kn, zero);
         c->ia = ia_at;
         c->ib = ib_bt;
-        c->mt = vec_select(live, one / kt, zero);
+        c->mt = vec_select(k.live, one / k.kt, zero);
         c->up = mu;
         return k;
     }
-
-    vec coupling = ia_at * c->an + ib_bt * c->bn;
     c->ia = ia;
     c->ib = ib;
-    c->rho = vec_select(live, coupling / kn, zero);
-    vec reduced = vec_max(kt - coupling * c->rho, kt * vec_splat(0x1p-16f));
-    c->mt = vec_select(mask_and(live, vec_at_most(tiny, reduced)), one / reduced, zero);
-    c->up = mu / vec_max(one + mu * c->rho, vec_splat(0x1p-24f));
-    c->down = mu / vec_max(one - mu * c->rho, vec_splat(0x1p-24f));
+    set_general_masses(c, k, ia_at * c->an + ib_bt * c->bn, mu);
     return k;
 }
 

@@ -104,19 +104,25 @@ INLINE mask has_rank_one(const struct stiffness *k)
     return vec_less(x * (y + z) + y * z - inner(others, others), vec_splat(0x1p-16f));
 }
 
+INLINE vec larger_eigenvalue(vec k11, vec k22, vec k12)
+{
+    const vec half = vec_splat(0.5f);
+    return half * (k11 + k22) + length_of((struct vec3){half * (k11 - k22), k12, vec_zero()});
+}
+
 /* From what each body's turning adds. The tangents are left to the caller. */
 INLINE struct stiffness general_stiffness(const struct geometry *c, struct tensor ka,
                                           struct tensor kb, struct body a, struct body b,
                                           vec compliance)
 {
-    const vec zero = vec_zero(), half = vec_splat(0.5f), m = linear_stiffness(a.m, b.m, compliance);
+    const vec zero = vec_zero(), m = linear_stiffness(a.m, b.m, compliance);
     /* A singular tensor's rounding could make these negative. */
     struct stiffness k = {.kn = m + vec_max(zero, ka.xx + kb.xx),
                           .k11 = m + vec_max(zero, ka.yy + kb.yy),
                           .k22 = m + vec_max(zero, ka.zz + kb.zz),
                           .c = {ka.xy + kb.xy, ka.xz + kb.xz},
                           .k12 = ka.yz + kb.yz};
-    k.kt = half * (k.k11 + k.k22) + length_of((struct vec3){half * (k.k11 - k.k22), k.k12, zero});
+    k.kt = larger_eigenvalue(k.k11, k.k22, k.k12);
     k.live = is_live(k.kn, k.kt);
     const mask pinned = k.has_one_freedom = vec_equal(m, zero);
     if (VEC_WIDTH > 1 && mask_all(vec_less(zero, m)))

@@ -14,6 +14,12 @@
 #include "substep.h"
 #else
 #include "rigid.h"
+
+static void change_bias_at(const struct network *net, size_t slot, const struct contact_rows *rows,
+                           size_t row)
+{
+    change_bias(lone_point(net, slot), rows->in, row);
+}
 #endif
 #if HAS_PAIRS
 #include "pairs.h"

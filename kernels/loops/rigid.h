@@ -2,7 +2,7 @@
 #ifndef CAROM_KERNELS_LOOPS_RIGID_H
 #define CAROM_KERNELS_LOOPS_RIGID_H
 
-#include "../model/model.h"
+#include "../layout/slots.h"
 
 #include <math.h>
 #include <string.h>
@@ -104,12 +104,6 @@ static double fastest_approach(const struct network *net, size_t begin, size_t e
 static struct contact_progress progress_at(const struct network *net, size_t slot)
 {
     return contact_progress(lone_point(net, slot));
-}
-
-static void change_bias_at(const struct network *net, size_t slot, const struct contact_rows *rows,
-                           size_t row)
-{
-    change_bias(lone_point(net, slot), rows->in, row);
 }
 
 #endif

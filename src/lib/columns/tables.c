@@ -86,16 +86,6 @@ static const char *first_name(const char *const *names, column_mask columns)
     return names[__builtin_ctzll(columns)];
 }
 
-/* What is checked alike in a table of bodies and one of contacts. */
-struct listing {
-    const char *table;
-    size_t count;
-    const carom_column *const *in;
-    const carom_output *const *out;
-    const char *const *input_names, *const *output_names;
-    column_mask given, wanted;
-};
-
 static struct listing list_bodies(const struct body_table *table)
 {
     return (struct listing){table->name,       table->count,      table->in,    table->out,
@@ -117,7 +107,7 @@ static const char *name_among(struct listing list, column_mask inputs, column_ma
                                    : NULL;
 }
 
-static carom_status check_columns(struct listing list, column_mask required, struct error *error)
+carom_status columns_check(struct listing list, column_mask required, struct error *error)
 {
     if (list.count > 0 && (required & ~list.given))
         return refuse(error, list.table, first_name(list.input_names, required & ~list.given),
@@ -231,7 +221,7 @@ static carom_status check_bodies(const struct body_table *table, struct error *e
                       "is given beside a tensor; give only one of them");
     const column_mask inertia = has_tensors(table) ? DIAGONAL_COLUMNS : COLUMN(BODY_INV_INERTIA);
     const carom_status status =
-        check_columns(list_bodies(table), COLUMN(BODY_INV_MASS) | inertia, error);
+        columns_check(list_bodies(table), COLUMN(BODY_INV_MASS) | inertia, error);
     return status == CAROM_OK && table->used->data
                ? indices_check(table->used, table->name, "used", error)
                : status;
@@ -244,7 +234,7 @@ static carom_status check_contacts(const struct contact_table *table, struct err
     const column_mask geometry = !(table->given & ARM_COLUMNS) ? ROUND_COLUMNS
                                  : mixes_geometries(table)     ? ROUND_COLUMNS | ARM_COLUMNS
                                                                : ARM_COLUMNS;
-    return check_columns(list_contacts(table),
+    return columns_check(list_contacts(table),
                          (NORMAL_COLUMNS | geometry) & table->space->contact_columns, error);
 }
 

@@ -34,12 +34,23 @@ struct contact_table {
     unsigned kinds;
 };
 
+/* What is checked alike in every table. */
+struct listing {
+    const char *table;
+    size_t count;
+    const carom_column *const *in;
+    const carom_output *const *out;
+    const char *const *input_names, *const *output_names;
+    column_mask given, wanted;
+};
+
 /* A struct's size in the release that brought it. Later members count only if `size` covers them.
  */
 #define SIZE_THROUGH(type, member) (offsetof(type, member) + sizeof(((type *)0)->member))
 
 carom_status struct_check(const void *data, size_t least, size_t known, const char *table,
                           struct error *error);
+carom_status columns_check(struct listing list, column_mask required, struct error *error);
 carom_status indices_check(const carom_column *column, const char *table, const char *name,
                            struct error *error);
 
