@@ -168,6 +168,18 @@ static size_t local_blocks(const struct set *set)
     return set->local.starts ? set->local.starts[set->contacts] : 0;
 }
 
+void local_add_compliance(struct set *set, double compliance)
+{
+    const size_t d = set_space(set)->dimensions;
+    struct local_problem *w = &set->local;
+    for (size_t row = 0; row < set->contacts; row++)
+        for (size_t at = w->starts[row]; at < w->starts[row + 1]; at++)
+            for (size_t k = 0; w->block_columns[at] == row && k < d; k++)
+                reals_put(w->entries, (at * d + k) * d + k,
+                          local_entry(set, at, k, k) + compliance);
+    w->is_altered |= compliance != 0;
+}
+
 bool set_reserve_id_numbers(struct set *set)
 {
     struct growth growth = {set->body_room, set->body_room, BODY_COLUMNS, false};
@@ -228,6 +240,8 @@ void set_release(struct set *set)
     free_column(set->colour);
     free_column(set->a);
     free_column(set->b);
+    if (set->local.global)
+        set->local.free_global(set->local.global);
     free_column(set->local.starts);
     free_column(set->local.block_columns);
     free_column(reals_data(set->local.entries));

@@ -105,6 +105,10 @@ struct local_problem {
     size_t *starts; /* null unless the set is such a problem */
     uint32_t *block_columns;
     struct reals entries, q, r; /* r is the warm start */
+    /* Null, or the global problem that it was read from, which gives the velocities. */
+    struct fclib_problem *global;
+    void (*free_global)(struct fclib_problem *global);
+    bool is_altered; /* since then */
 };
 
 struct set {
@@ -115,6 +119,7 @@ struct set {
     enum outline outline;
     struct box box;
     struct capture capture;
+    double kick_time; /* how long the kicks last, which turns impulses into forces; 0 if unknown */
     /* Contact k joins bodies a[0] + k*step and b[0] + k*step, and is solved as a pair. Else 0. */
     size_t pair_step;
 
@@ -173,6 +178,9 @@ static inline double local_block_bytes(const struct set *set)
     const size_t d = set_space(set)->dimensions;
     return (double)(d * d * precision_bytes(set->precision) + sizeof *set->local.block_columns);
 }
+
+/* To W's diagonal. */
+void local_add_compliance(struct set *set, double compliance);
 
 /* What r[j] of the contact in that block's column adds to u[i] of the contact in its row. */
 static inline double local_entry(const struct set *set, size_t block, size_t i, size_t j)

@@ -60,13 +60,12 @@ static void add_row(const struct network *self, size_t row, const struct set *lo
     if (count == 0)
         w->block_columns[first] = (uint32_t)row;
     for (size_t at = first; at < w->starts[row + 1]; at++) {
-        const double added = w->block_columns[at] == row && c->locked;
         double block[MOST_AXES * MOST_AXES] = {0};
-        if (count > 0)
+        if (!c->locked)
             pose_coupling(set, c, &self->posed[w->block_columns[at]], block);
         for (size_t k = 0; k < d * d; k++)
             reals_put(w->entries, at * d * d + k,
-                      block[k % d * d + k / d] + (k % d == k / d ? added : 0));
+                      c->locked ? k % d == k / d : block[k % d * d + k / d]);
     }
     double impulse[MOST_IMPULSES], r[MOST_AXES];
     for (size_t k = 0; k < set_space(set)->impulses; k++)
@@ -79,10 +78,10 @@ static void add_row(const struct network *self, size_t row, const struct set *lo
     reals_put(local->contact[CONTACT_FRICTION], row, c->friction);
 }
 
-bool local_form_of(struct set *local, const struct set *set, double bounce_below,
-                   struct failure *failure)
+bool local_form_in(enum precision precision, struct set *local, const struct set *set,
+                   double bounce_below, struct failure *failure)
 {
-    *local = (struct set){.precision = set->precision, .space = set->space};
+    *local = (struct set){.precision = precision, .space = set->space};
     memcpy(local->label, set->label, sizeof set->label);
     memcpy(local->suffix, set->suffix, sizeof set->suffix);
     if (procedure_of(set)->moves)
@@ -105,4 +104,10 @@ bool local_form_of(struct set *local, const struct set *set, double bounce_below
     free(self.first);
     free(self.touching);
     return good;
+}
+
+bool local_form_of(struct set *local, const struct set *set, double bounce_below,
+                   struct failure *failure)
+{
+    return local_form_in(set->precision, local, set, bounce_below, failure);
 }

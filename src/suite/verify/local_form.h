@@ -12,4 +12,8 @@
 bool local_form_of(struct set *local, const struct set *set, double bounce_below,
                    struct failure *failure);
 
+/* The same in any precision. A single set's W loses nothing in double. */
+bool local_form_in(enum precision precision, struct set *local, const struct set *set,
+                   double bounce_below, struct failure *failure);
+
 #endif
