@@ -9,7 +9,7 @@ foreach name : has_package ? ['package', 'pip'] : []
   test(
     'python_' + name,
     numpy_python,
-    args: ['-B', '-m', 'unittest', '-v'] + (name == 'pip' ? ['test_pip'] : ['test_columns', 'test_manual', 'test_persistent', 'test_results', 'test_solver']),
+    args: ['-B', '-m', 'unittest', '-v'] + (name == 'pip' ? ['test_pip'] : ['test_columns', 'test_manual', 'test_matrices', 'test_persistent', 'test_results', 'test_sets', 'test_solver']),
     workdir: meson.current_source_dir(),
     env: {
       'CAROM_BUILD': meson.project_build_root(),

@@ -1,5 +1,6 @@
 """From the user's tables to dicts of arrays and numbers. No array is ever copied."""
 
+import copy
 import difflib
 from collections.abc import Collection, Iterable
 from enum import IntFlag
@@ -43,6 +44,24 @@ class FrameView(np.ndarray[Any, Any]):
 
     frame: Any = None
     label: Any = None
+
+
+class FileTable(dict[str, NDArray[Any]]):
+    """Every column of a file. A solver passes over those that are `carried`, such as positions."""
+
+    carried: frozenset[str] = frozenset()
+
+    def copy(self) -> "FileTable":
+        return copy.copy(self)
+
+    def __or__(self, other: Any) -> Any:
+        joined = self.copy()
+        joined.update(other)
+        return joined
+
+    def for_solver(self) -> dict[str, Any]:
+        used = {name: column for name, column in self.items() if name not in self.carried}
+        return used | ({"id": self["hash_id"]} if "hash_id" in self and "id" in used else {})
 
 
 def as_copy(array: NDArray[Any]) -> Copy:
@@ -137,6 +156,8 @@ def unknown_column(table: str, name: str, known: Collection[str]) -> Error:
 
 def checked_columns(table: str, given: Table, known: dict[str, int]) -> dict[str, Column]:
     """The native module calls this for any table that is not yet such a dict."""
+    if isinstance(given, FileTable):
+        given = given.for_solver()
     if type(given) is np.ndarray and (names := given.dtype.names) and known.keys() >= set(names):
         return {str(name): given[name] for name in names}
     values = [(str(name), value) for name, value in named_values(table, given)]

@@ -1,6 +1,8 @@
 """The one exception."""
 
+import importlib
 from enum import IntEnum
+from typing import Any
 
 from ._outcome import Outcome
 
@@ -52,3 +54,13 @@ def row_refusal(
     table: str, row: int, column: str, cause: str, status: Status = Status.BAD_VALUE
 ) -> Error:
     return Error(f"{table} row {row}: {cause}", status, table, column, row, cause)
+
+
+def optional(module: str, purpose: str) -> Any:
+    """Imports what the package does not depend on."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as fault:
+        package = module.partition(".")[0]
+        message = f"{purpose} needs {package}, which did not load; try: pip install {package}"
+        raise Error(message, Status.UNAVAILABLE) from fault

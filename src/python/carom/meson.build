@@ -1,4 +1,7 @@
-python_sources = ['__init__.py', '_columns.py', '_error.py', '_native.pyi', '_outcome.py', '_records.py', '_results.py', '_solver.py', 'py.typed']
+python_sources = [
+  '__init__.py', '_columns.py', '_error.py', '_files.py', '_local.py', '_matrices.py', '_native.pyi', '_outcome.py',
+  '_reading.py', '_records.py', '_results.py', '_set.py', '_solver.py', '_space.py', 'py.typed',
+]
 
 # The library is linked in and its names are hidden, so that another libcarom in the process cannot stand in.
 python_package += numpy_python.extension_module(

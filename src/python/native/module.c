@@ -156,6 +156,14 @@ static PyObject *make_outcome(const carom_outcome *outcome)
     return made;
 }
 
+static PyObject *finish(const carom_solver *solver, carom_status status, const carom_outcome *given)
+{
+    PyObject *outcome = make_outcome(given);
+    PyObject *result = outcome ? result_of(solver, status, outcome) : NULL;
+    Py_XDECREF(outcome);
+    return result;
+}
+
 static PyObject *run_bound(struct call *call, const char *name)
 {
     call->outcome = (carom_outcome){.size = sizeof call->outcome};
@@ -165,11 +173,7 @@ static PyObject *run_bound(struct call *call, const char *name)
     if (status == CAROM_STALE_PLAN && (status = call_library(call, "plan")) == CAROM_OK)
         status = call_library(call, name);
     PyEval_RestoreThread(thread);
-
-    PyObject *outcome = make_outcome(&call->outcome);
-    PyObject *result = outcome ? result_of(call->solver, status, outcome) : NULL;
-    Py_XDECREF(outcome);
-    return result;
+    return finish(call->solver, status, &call->outcome);
 }
 
 static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -275,6 +279,31 @@ static PyObject *each(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 /* ---- The module ---- */
 
+static PyObject *list_names(const char *const *names, column_mask columns)
+{
+    PyObject *list = PyList_New(0);
+    EACH_COLUMN (k, columns) {
+        PyObject *name = list ? PyUnicode_FromString(names[k]) : NULL;
+        if (!name || PyList_Append(list, name) != 0)
+            Py_CLEAR(list);
+        Py_XDECREF(name);
+    }
+    return list;
+}
+
+static PyObject *columns_of(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    int dimensions, steps;
+    if (!PyArg_ParseTuple(arguments, "ip", &dimensions, &steps))
+        return NULL;
+    const struct space *space = dimensions == 3 ? &space_3d : &space_2d;
+    return Py_BuildValue(
+        "(NNNN)", list_names(body_column_names, space->body_columns | (steps ? LIMIT_COLUMNS : 0)),
+        list_names(body_output_names, space->body_outputs & ~(steps ? 0 : MOVE_OUTPUTS)),
+        list_names(contact_column_names, space->contact_columns & ~(steps ? 0 : STEP_COLUMNS)),
+        list_names(contact_output_names, space->contact_outputs & ~(steps ? 0 : STEP_OUTPUTS)));
+}
+
 static bool add_names(PyObject *module, const char *title, const char *(*name_at)(size_t))
 {
     Py_ssize_t count = 0;
@@ -293,12 +322,17 @@ static bool add_names(PyObject *module, const char *title, const char *(*name_at
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    static PyMethodDef functions[] = {
-        {"create", create, METH_NOARGS, NULL}, {"explain", explain, METH_O, NULL},
-        {"set", set, METH_VARARGS, NULL},      {"run", run, METH_VARARGS, NULL},
-        {"reset", reset, METH_VARARGS, NULL},  {"dimensions", dimensions, METH_O, NULL},
-        {"snapshot", snapshot, METH_O, NULL},  {"restore", restore, METH_VARARGS, NULL},
-        {"each", each, METH_VARARGS, NULL},    {NULL, NULL, 0, NULL}};
+    static PyMethodDef functions[] = {{"create", create, METH_NOARGS, NULL},
+                                      {"explain", explain, METH_O, NULL},
+                                      {"set", set, METH_VARARGS, NULL},
+                                      {"run", run, METH_VARARGS, NULL},
+                                      {"reset", reset, METH_VARARGS, NULL},
+                                      {"dimensions", dimensions, METH_O, NULL},
+                                      {"snapshot", snapshot, METH_O, NULL},
+                                      {"restore", restore, METH_VARARGS, NULL},
+                                      {"each", each, METH_VARARGS, NULL},
+                                      {"columns_of", columns_of, METH_VARARGS, NULL},
+                                      {NULL, NULL, 0, NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "carom._native", .m_size = -1,
                                      .m_methods = functions};
     outcome_type = import_name("carom._outcome", "Outcome");
