@@ -181,7 +181,10 @@ static void print_table(const struct verification *verification, const struct se
     json_object_foreach (allowances, text, value)
         text_table_note(table, "* %s: %s.", json_string_value(value), text);
     progress_end();
-    printf("%s: %zu bodies, %zu contacts", input, set->bodies, set->contacts);
+    if (procedure_of(set)->is_local)
+        printf("%s: a local problem of %zu contacts", input, set->contacts);
+    else
+        printf("%s: %zu bodies, %zu contacts", input, set->bodies, set->contacts);
     if (procedure_of(set)->converges)
         printf(", by %s", method_name(method_of(verification->settings)));
     printf(", in %s precision", precision_name(set->precision));

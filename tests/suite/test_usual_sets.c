@@ -65,9 +65,7 @@ TEST(with_no_input_every_column_matters_to_each_model_and_form_of_contact)
         set_release(&set);
     }
     for (size_t kind = 0; kind < COUNT_OF(models); kind++) {
-        const column_mask of_others = kind % 2 ? COLUMN(CONTACT_TANGENTIAL_RESTITUTION) |
-                                                     COLUMN(CONTACT_BIAS)
-                                               : STEP_COLUMNS,
+        const column_mask of_others = kind % 2 ? SOLVE_COLUMNS : STEP_COLUMNS,
                           due = (kind < 2 ? space_2d : space_3d).contact_columns &
                                 ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS | of_others);
         EXPECT(found[kind][0] == due && found[kind][1] == due,
@@ -80,7 +78,7 @@ TEST(with_no_input_a_step_needs_every_option_every_limit_and_the_overflow)
 {
     for (const struct usual_set *usual = usual_for_bits; usual->input; usual++) {
         struct set set;
-        if (!strstr(usual->input, "varied"))
+        if (!strstr(usual->input, "varied") || strstr(usual->input, "local"))
             continue;
         generate_or_fail(&set, usual->input);
         struct settings settings = settings_for(open_settings(), &set);

@@ -156,8 +156,8 @@ static void check_update(struct replay *self, const struct reference_contact *c,
                          double terms)
 {
     const struct set *set = self->exam->set;
-    const double allowed =
-        self->rounding[c->a] + self->rounding[c->b] + 4 * one_rounding(set, terms);
+    const double allowed = self->rounding[c->a] + self->rounding[c->b] +
+                           (double)(4 + local_summands(set, row)) * one_rounding(set, terms);
     double error = fmin(one_rounding(set, self->speed), allowed);
     bool holds;
     while (!(holds = law_allows(c, j, u, change, error)) && error < allowed)
@@ -183,9 +183,11 @@ static struct components follow(void *context, const struct reference *state,
     const struct components j = state->impulse[row], next = solution_impulse(&self->solved, row),
                             change = components_sum(next, -1, j);
     const double impulse = reference_size(j) + reference_size(next);
-    check_update(self, c, row, j, u, change,
-                 c->law->term_size(c, state->velocity[c->a], state->velocity[c->b]) +
-                     reference_size(u) + (c->kn + c->kt) * impulse);
+    check_update(
+        self, c, row, j, u, change,
+        c->law->term_size(c, state->velocity[c->a], state->velocity[c->b]) +
+            reference_yield(self->exam->set, c, (struct impulses){.own = state->impulse}).terms +
+            reference_size(u) + (c->kn + c->kt) * impulse);
     add_rounding(self, c, state->velocity[c->a], state->velocity[c->b], impulse);
     return change;
 }
@@ -243,21 +245,43 @@ bool check_each_update(const struct exam *exam, int skipped, double *needed,
     return self.good;
 }
 
+/* Where a solution is furthest from the reference, as a speed. */
+struct furthest {
+    double distance;
+    const char *what;
+    size_t row, contact;
+};
+
+static struct furthest find_furthest(const struct exam *exam, const struct reference *reference,
+                                     const struct solution *solution)
+{
+    const struct set *set = exam->set;
+    struct furthest found = {.what = "body"};
+    for (size_t body = 0; body < set->bodies; body++) {
+        const double distance = distance_from(exam, reference, solution, body);
+        if (distance > found.distance)
+            found = (struct furthest){distance, "body", body, 0};
+    }
+    found.contact = first_contact_of(set, found.row);
+    /* No body need show such a contact's impulse. */
+    for (size_t row = 0; set_yields(set) && row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        const double distance = yield_speed(
+            set, &c, components_sum(solution_impulse(solution, row), -1, reference->impulse[row]));
+        if (distance > found.distance)
+            found = (struct furthest){distance, "contact", row, row};
+    }
+    return found;
+}
+
 bool check_agreement(const struct exam *exam, const struct reference *reference,
                      const struct solution *solution, struct agreement *agreement,
                      struct finding *finding)
 {
     const struct set *set = exam->set;
     const double speed = largest_speed(set, exam->scales, solution);
-    double furthest = 0;
-    size_t worst = 0;
-    for (size_t body = 0; body < set->bodies; body++) {
-        double distance = distance_from(exam, reference, solution, body);
-        if (distance > furthest) {
-            furthest = distance;
-            worst = body;
-        }
-    }
+    const struct furthest worst = find_furthest(exam, reference, solution);
+    const double furthest = worst.distance;
     agreement->error = furthest == 0 || isinf(furthest) ? furthest : furthest / speed;
     agreement->tolerance = reference_tolerance(set->precision, exam->scales->most_degree);
     finding_pass(finding);
@@ -267,8 +291,8 @@ bool check_agreement(const struct exam *exam, const struct reference *reference,
     const bool by_the_law = reference_solves_outright(set);
     double needed = 0;
     if (isinf(furthest))
-        finding_fail(finding, first_contact_of(set, worst), "body %zu has no finite velocity",
-                     worst);
+        finding_fail(finding, worst.contact, "%s %zu has no finite velocity", worst.what,
+                     worst.row);
     else if (by_the_law)
         check_each_contact(set, exam->settings.bounce_below, solution, agreement->tolerance,
                            finding);
@@ -276,10 +300,9 @@ bool check_agreement(const struct exam *exam, const struct reference *reference,
         return false;
 
     if (finding->mark == MARK_FAIL)
-        append(
-            finding->text, sizeof finding->text,
-            "; body %zu is off the reference by %.3g of the largest speed, where %.3g is allowed",
-            worst, agreement->error, agreement->tolerance);
+        append(finding->text, sizeof finding->text,
+               "; %s %zu is off the reference by %.3g of the largest speed, where %.3g is allowed",
+               worst.what, worst.row, agreement->error, agreement->tolerance);
     else if (by_the_law)
         finding_allow(
             finding,

@@ -183,7 +183,10 @@ bool velocities_from_impulses(const struct set *set, const struct solution *solu
         reference_initial(set, body, true, velocity[body]);
     for (size_t row = 0; row < set->contacts; row++) {
         const struct reference_contact c = reference_contact(set, row);
-        reference_apply(&c, solution_impulse(solution, row), velocity[c.a], velocity[c.b]);
+        if (procedure_of(set)->is_local)
+            put_local_rows(set_space(set), solution->u, row, local_velocity(set, &c, solution).g);
+        else
+            reference_apply(&c, solution_impulse(solution, row), velocity[c.a], velocity[c.b]);
     }
     for (size_t body = 0; body < set->bodies; body++)
         for (size_t axis = 0; axis < set_space(set)->velocities; axis++)

@@ -2,7 +2,9 @@
  *
  * The residual is taken from the stored velocities, and the balance holds those to the stored
  * impulses. Velocities rebuilt from impulses in single precision would not do: under a heavy load
- * the last bit of an impulse is worth more than a usual tolerance. */
+ * the last bit of an impulse is worth more than a usual tolerance. A local problem has nothing but
+ * its impulses, so its residual is taken from W r + q, and the balance holds the stored u to that.
+ */
 #ifndef CAROM_SUITE_VERIFY_ANSWER_H
 #define CAROM_SUITE_VERIFY_ANSWER_H
 
@@ -43,7 +45,8 @@ double absolute_tolerance(struct settings settings, double scale);
 /* With no scale, a residual of 0 is 0, and any other is infinite. */
 double relative_residual(double residual, double scale);
 
-/* Sets the velocities to what the kick and the solution's impulses make. False if out of memory. */
+/* Sets the velocities to what the kick and the solution's impulses make, or a local problem's u to
+ * W r + q. False if out of memory. */
 bool velocities_from_impulses(const struct set *set, const struct solution *solution,
                               struct failure *failure);
 

@@ -79,6 +79,13 @@ double speed_of(const struct set *set, const double *v, double arm)
     return spin > linear || isnan(spin) ? spin : linear;
 }
 
+double yield_speed(const struct set *set, const struct reference_contact *c, struct components j)
+{
+    if (procedure_of(set)->is_local)
+        return reference_size((struct components){.n = c->kn * j.n, .t = {c->kt * length_of(j.t)}});
+    return c->compliance > 0 ? c->compliance * reference_size(j) : 0;
+}
+
 double one_rounding(const struct set *set, double size)
 {
     return size * precision_epsilon(set->precision) / 2 + precision_min(set->precision);
@@ -119,6 +126,12 @@ double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution)
 {
     double largest = procedure_of(set)->moves ? speed_within_step(set, scales, solution) : 0;
+    for (size_t row = 0; set_yields(set) && row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        largest = fmax(fmax(largest, reference_size(local_rows(set_space(set), set->local.q, row))),
+                       fmax(yield_speed(set, &c, reference_warm_start(set, &c, row)),
+                            yield_speed(set, &c, solution_impulse(solution, row))));
+    }
     for (size_t body = 0; body < set->bodies; body++) {
         if (scales->degree[body] == 0)
             continue;
@@ -139,7 +152,7 @@ static int digits_of(const struct set *set)
     return set->precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
 }
 
-void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
+void check_bits(const struct set *set, const int32_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding)
 {
     struct solution_column wanted[SOLUTION_COLUMNS], found[SOLUTION_COLUMNS];
@@ -153,11 +166,13 @@ void check_bits(const struct set *set, const int8_t *colour, const struct soluti
         const bool of_bodies = wanted[k].of_bodies,
                    differs = memcmp(due, got, wanted[k].rows * bytes) != 0;
         for (size_t row = 0; differs && row < wanted[k].rows; row++) {
-            const int turn = of_bodies ? REFERENCE_COLOURS : colour[row];
+            const size_t contact = of_bodies ? SIZE_MAX : row / solution_width(solution);
+            const bool is_velocity = of_bodies || due == reals_data(expected->u);
+            const int turn = is_velocity ? INT_MAX - 1 : colour[contact];
             if (turn >= earliest || memcmp(due + row * bytes, got + row * bytes, bytes) == 0)
                 continue;
             earliest = turn;
-            finding_fail(finding, of_bodies ? first_contact_of(set, row) : row,
+            finding_fail(finding, of_bodies ? first_contact_of(set, row) : contact,
                          "%s is %.*g in row %zu; scalar gives %.*g", wanted[k].name, digits_of(set),
                          reals_at(found[k].values, row), row, digits_of(set),
                          reals_at(wanted[k].values, row));
@@ -268,6 +283,23 @@ static void check_limits(const struct set *set, const struct solution *solution,
     }
 }
 
+/* Each product and each sum is rounded, in the solver and in double precision here too. */
+static void check_local_balance(const struct set *set, const struct solution *solution,
+                                struct finding *finding)
+{
+    for (size_t row = 0; row < set->contacts && finding->mark == MARK_PASS; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        const struct contact_velocity due = local_velocity(set, &c, solution);
+        const double off = reference_size(
+                         components_sum(local_rows(set_space(set), solution->u, row), -1, due.g)),
+                     allowed = (double)(local_summands(set, row) + 1) *
+                               (one_rounding(set, due.terms) + DBL_EPSILON / 2 * due.terms);
+        if (!(isfinite(off) && off <= allowed))
+            finding_fail(finding, row, "u is off W r + q by %.3g, and rounding explains %.3g", off,
+                         allowed);
+    }
+}
+
 bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding)
 {
@@ -279,7 +311,10 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
     finding_pass(finding);
     if (!burdens)
         return false;
-    add_up_impulses(set, solution, speed, burdens);
+    if (procedure_of(set)->is_local)
+        check_local_balance(set, solution, finding);
+    else
+        add_up_impulses(set, solution, speed, burdens);
     const bool has_limits = set_has_limits(set);
     for (size_t body = 0; has_limits && body < set->bodies && finding->mark == MARK_PASS; body++)
         check_limits(set, solution, body, finding);
@@ -338,7 +373,7 @@ void check_cone(const struct set *set, const struct solution *solution, struct f
          */
         const struct components j = solution_next_start(solution, row);
         const double jt = length_of(j.t), jr = length_of(j.r),
-                     total = reals_at(solution->impulse[0], row),
+                     total = solution_impulse(solution, row).n,
                      resistance = set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row);
         /* The terms of rho may cancel, but their rounding does not. */
         const double slack =
@@ -389,7 +424,7 @@ static void check_rows(const struct plan_check *checker, const struct reference 
                        const struct planned_row *rows, size_t slots)
 {
     struct finding *finding = checker->finding;
-    const int8_t *colour = reference->colour;
+    const int32_t *colour = reference->colour;
     for (size_t at = 0, first = 0; at < checker->set->contacts && finding->mark == MARK_PASS;
          at++) {
         const size_t row = reference->order[at];
@@ -412,6 +447,22 @@ static void check_rows(const struct plan_check *checker, const struct reference 
     }
 }
 
+/* A local problem has one batch for each colour, and no two contacts of a colour are coupled. */
+static void check_local_rows(const struct plan_check *checker, const int32_t *colour,
+                             const carom_solver *solver, const struct planned_row *rows)
+{
+    for (size_t row = 0; row < checker->set->contacts && checker->finding->mark == MARK_PASS;
+         row++) {
+        const uint32_t slot = rows[row].slot;
+        struct range batch;
+        if (!solver_batch(solver, (size_t)colour[row], &batch) || slot < batch.begin ||
+            slot >= batch.end || checker->contact_in[slot]++ > 0)
+            finding_fail(checker->finding, row,
+                         "the plan gives it no slot of its own in the batch of colour %d",
+                         colour[row]);
+    }
+}
+
 bool check_plan_batches(const struct set *set, const struct reference *reference,
                         const carom_solver *solver, struct finding *finding)
 {
@@ -421,10 +472,13 @@ bool check_plan_batches(const struct set *set, const struct reference *reference
                                  calloc(set->bodies + 1, sizeof(uint32_t)), finding};
     const bool have_memory = rows && checker.contact_in && checker.latest_on;
     finding_pass(finding);
-    if (have_memory)
+    const bool is_local = procedure_of(set)->is_local;
+    if (have_memory && is_local)
+        check_local_rows(&checker, reference->colour, solver, rows);
+    else if (have_memory)
         check_rows(&checker, reference, rows, slots);
     struct range batch;
-    for (size_t k = 0; have_memory && solver_batch(solver, k, &batch); k++)
+    for (size_t k = 0; have_memory && !is_local && solver_batch(solver, k, &batch); k++)
         find_conflict(&checker, batch);
     free(rows);
     free(checker.contact_in);

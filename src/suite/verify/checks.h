@@ -48,6 +48,9 @@ double largest_inverse_inertia(const struct set *set, size_t body);
 /* Spin counts as speed at the contact. */
 double speed_of(const struct set *set, const double *v, double arm);
 
+/* The speed that an impulse gives its own contact with no body between. */
+double yield_speed(const struct set *set, const struct reference_contact *c, struct components j);
+
 /* The most that the set's precision changes a number of that size by. */
 double one_rounding(const struct set *set, double size);
 
@@ -63,7 +66,7 @@ double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution);
 
 /* "First" is in the order of a sweep, which `colour` gives. */
-void check_bits(const struct set *set, const int8_t *colour, const struct solution *expected,
+void check_bits(const struct set *set, const int32_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding);
 
 /* What sweeps may add to a velocity by rounding it again and again. */
@@ -74,16 +77,16 @@ struct drift {
 
 /* Each body's momentum and spin change by its impulses and kick. More drift than that of a few
  * sweeps is an allowance. What is locked or capped must keep to that instead, and what is damped is
- * left to the reference. False if out of memory. */
+ * left to the reference. A local problem's u must be W r + q. False if out of memory. */
 bool check_balance(const struct set *set, const struct scales *scales, struct drift drift,
                    const struct solution *solution, struct finding *finding);
 
 /* In 3D, Jt must also lie in the tangent plane. */
 void check_cone(const struct set *set, const struct solution *solution, struct finding *finding);
 
-/* No batch holds a body twice, and the colours and manifolds are the reference's. The plan itself
- * is checked, for a conflict between threads may change the bits only now and then. False if out of
- * memory. */
+/* No batch holds a body twice, and the colours and manifolds are
+ * the reference's. The plan itself is checked, for a conflict between threads may change the bits
+ * only now and then. False if out of memory. */
 bool check_plan_batches(const struct set *set, const struct reference *reference,
                         const carom_solver *solver, struct finding *finding);
 

@@ -13,7 +13,8 @@ struct posed_contact pose_contact(const struct set *set, double bounce_below, si
     const struct reference_contact c = reference_contact(set, row);
     const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
     const struct components w = bounce.offset[bounce.bounces], q = reference_free(set, &c, w);
-    struct posed_contact posed = {.body = {c.a, c.b}, .friction = c.mu, .locked = c.locked};
+    struct posed_contact posed = {
+        .body = {c.a, c.b}, .friction = c.mu, .compliance = c.compliance, .locked = c.locked};
     c.law->tangents(&c, posed.tangent);
     for (size_t k = 0; k < space->dimensions; k++) {
         posed.offset[k] = along(&posed, k, w);
@@ -77,6 +78,8 @@ void pose_coupling(const struct set *set, const struct posed_contact *at,
 {
     const size_t size = set_space(set)->dimensions;
     memset(block, 0, size * size * sizeof *block);
+    for (size_t k = 0; at == from && k < size; k++)
+        block[k * size + k] = at->compliance;
     for (size_t own = 0; own < 2; own++)
         for (size_t other = 0; other < 2; other++)
             if (at->body[own] == from->body[other])

@@ -22,15 +22,17 @@ bool reference_open(struct reference *result, const struct set *set,
 {
     const size_t bodies = set->bodies + 1, contacts = set->contacts + 1;
     const bool moves = procedure_of(set)->moves;
-    *result = (struct reference){.velocity = calloc(bodies, sizeof *result->velocity),
-                                 .move = calloc(moves ? bodies : 1, sizeof *result->move),
-                                 .impulse = calloc(contacts, sizeof *result->impulse),
-                                 .warm = calloc(moves ? contacts : 1, sizeof *result->warm),
-                                 .colour = calloc(contacts, sizeof *result->colour),
-                                 .points = calloc(contacts, sizeof *result->points),
-                                 .order = calloc(contacts, sizeof *result->order)};
-    return result->velocity && result->move && result->impulse && result->warm && result->colour &&
-           result->points && result->order &&
+    *result = (struct reference){
+        .velocity = calloc(bodies, sizeof *result->velocity),
+        .move = calloc(moves ? bodies : 1, sizeof *result->move),
+        .impulse = calloc(contacts, sizeof *result->impulse),
+        .warm = calloc(moves ? contacts : 1, sizeof *result->warm),
+        .u = calloc(procedure_of(set)->is_local ? contacts : 1, sizeof *result->u),
+        .colour = calloc(contacts, sizeof *result->colour),
+        .points = calloc(contacts, sizeof *result->points),
+        .order = calloc(contacts, sizeof *result->order)};
+    return result->velocity && result->move && result->impulse && result->warm && result->u &&
+           result->colour && result->points && result->order &&
            reference_order(result, set, set_ordering(set, (struct settings){.ordering = ordering}));
 }
 
@@ -62,11 +64,20 @@ static bool round_impulse(const struct space *space, const struct reals *impulse
            round_row(rolling, row, j->r, space->spins);
 }
 
+static bool round_local(const struct space *space, struct reals to, size_t row, struct components x)
+{
+    put_local_rows(space, to, row, x);
+    return isfinite(reference_size(local_rows(space, to, row)));
+}
+
 bool reference_to_solution(const struct reference *from, const struct solution *to)
 {
     const struct space *space = solution_space(to);
     const bool moves = reals_present(to->move[0]);
     bool finite = true;
+    for (size_t row = 0; reals_present(to->r) && row < to->contacts; row++)
+        finite &= round_local(space, to->r, row, from->impulse[row]) &&
+                  round_local(space, to->u, row, from->u[row]);
     for (size_t body = 0; body < to->bodies; body++)
         finite &= round_row(to->velocity, body, from->velocity[body], space->velocities) &&
                   (!moves || round_row(to->move, body, from->move[body], space->velocities));
@@ -83,6 +94,7 @@ void reference_release(struct reference *result)
     free(result->move);
     free(result->impulse);
     free(result->warm);
+    free(result->u);
     free(result->colour);
     free(result->points);
     free(result->order);

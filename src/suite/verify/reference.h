@@ -10,7 +10,8 @@ enum { REFERENCE_COLOURS = 32, REFERENCE_OVERFLOW = -1 };
 struct reference {
     double (*velocity)[MOST_VELOCITIES], (*move)[MOST_VELOCITIES];
     struct components *impulse, *warm; /* only a step fills in `move` and `warm` */
-    int8_t *colour;
+    struct components *u;              /* of a local problem, at the end */
+    int32_t *colour;
     uint8_t *points; /* of the manifold that starts at each row, or 0 if the row continues one */
     uint32_t *order; /* the rows, colour by colour, with the points of each manifold together */
     int sweeps;
@@ -41,6 +42,7 @@ struct reference_guide {
                                 const struct reference_contact *c, size_t row, struct components u);
     int skipped; /* sweeps; if there are any, it starts from their result */
     const struct solution *result;
+    stop_test *is_due; /* asked after every sweep */
 
     /* For a step. */
     double tie_speed; /* rounding may change a speed by this much */

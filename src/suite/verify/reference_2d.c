@@ -3,6 +3,25 @@
 
 #include <math.h>
 
+/* Of a contact that has its kn, kt and c, and knows whether it is locked. */
+static void reduce(const struct set *set, struct reference_contact *c, double coupling_terms)
+{
+    const double least = precision_min(set->precision);
+    c->rho_terms = c->locked ? 0 : coupling_terms / c->kn;
+    /* The floor damps a nearly singular contact. */
+    const double exact = c->kt - *c->c * (*c->c / c->kn), lowest = c->kt * 0x1p-16;
+    c->reduced = c->locked ? 0 : exact > lowest ? exact : lowest;
+    c->reduced = c->reduced < least ? 0 : c->reduced;
+}
+
+static void describe_block(const struct set *set, size_t block, struct reference_contact *c)
+{
+    c->kn = local_entry(set, block, 0, 0);
+    c->kt = local_entry(set, block, 1, 1);
+    c->c[0] = (local_entry(set, block, 0, 1) + local_entry(set, block, 1, 0)) / 2;
+    reduce(set, c, fabs(c->c[0]));
+}
+
 static void describe(const struct set *set, size_t row, struct reference_contact *c)
 {
     c->nx = set_contact_value(set, CONTACT_NX, row);
@@ -26,21 +45,17 @@ static void describe(const struct set *set, size_t row, struct reference_contact
     c->arm[1] = sqrt(c->bn * c->bn + c->bt * c->bt);
     c->ia = is_all_locked(set, c->a, true) ? 0 : set_body_value(set, BODY_INV_INERTIA, c->a);
     c->ib = is_all_locked(set, c->b, true) ? 0 : set_body_value(set, BODY_INV_INERTIA, c->b);
-    c->kn = c->ma + c->mb + c->ia * c->an * c->an + c->ib * c->bn * c->bn;
-    c->kt = c->ma + c->mb + c->ia * c->at * c->at + c->ib * c->bt * c->bt;
+    const double m = c->ma + c->mb + c->compliance;
+    c->kn = m + c->ia * c->an * c->an + c->ib * c->bn * c->bn;
+    c->kt = m + c->ia * c->at * c->at + c->ib * c->bt * c->bt;
     c->kr = c->ia + c->ib;
-    const double of_a = c->ia * c->an * c->at, of_b = c->ib * c->bn * c->bt,
-                 least = precision_min(set->precision);
+    const double of_a = c->ia * c->an * c->at, of_b = c->ib * c->bn * c->bt;
     c->c[0] = of_a + of_b;
     c->c[1] = c->c[2] = 0;
-    c->locked = c->kn < c->kt * 0x1p-36 || c->kn < least;
-    c->rho_terms = c->locked ? 0 : (fabs(of_a) + fabs(of_b)) / c->kn;
-    /* The floor damps a nearly singular contact. */
-    const double exact = c->kt - *c->c * (*c->c / c->kn), lowest = c->kt * 0x1p-16;
-    c->reduced = c->locked ? 0 : exact > lowest ? exact : lowest;
-    c->reduced = c->reduced < least ? 0 : c->reduced;
+    c->locked = c->kn < c->kt * 0x1p-36 || c->kn < precision_min(set->precision);
+    reduce(set, c, fabs(of_a) + fabs(of_b));
 
-    bool one_freedom = c->ma + c->mb == 0 && (c->ia == 0 || c->ib == 0);
+    bool one_freedom = m == 0 && (c->ia == 0 || c->ib == 0);
     c->mu = one_freedom ? 0 : c->mu;
 }
 
@@ -113,6 +128,7 @@ static struct components update(const struct reference_contact *c, struct compon
 
 const struct reference_law reference_2d = {.space = &space_2d,
                                            .describe = describe,
+                                           .describe_block = describe_block,
                                            .relative = relative,
                                            .term_size = term_size,
                                            .apply = apply,

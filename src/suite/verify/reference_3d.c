@@ -100,7 +100,7 @@ static struct components response(const struct reference_contact *c, struct comp
 {
     double a[MOST_VELOCITIES] = {0}, b[MOST_VELOCITIES] = {0};
     apply(c, j, a, b);
-    return relative(c, a, b);
+    return components_sum(relative(c, a, b), c->compliance, j);
 }
 
 static struct frame frame_of(const struct reference_contact *c)
@@ -151,6 +151,32 @@ static void read_geometry(const struct set *set, size_t row, struct reference_co
     }
 }
 
+static void take_masses(const struct frame *w, struct reference_contact *c)
+{
+    const double half_gap = (w->tt[0][0] - w->tt[1][1]) / 2;
+    c->kn = w->nn;
+    c->kt = c->reduced =
+        (w->tt[0][0] + w->tt[1][1]) / 2 + sqrt(half_gap * half_gap + w->tt[0][1] * w->tt[0][1]);
+    for (size_t k = 0; k < 3; k++)
+        c->c[k] = w->nt[0] * w->t[0][k] + w->nt[1] * w->t[1][k];
+    c->rho_terms = 0; /* Jt is cut to the cone last */
+}
+
+static void describe_block(const struct set *set, size_t block, struct reference_contact *c)
+{
+    struct frame w = {.nn = local_entry(set, block, 0, 0)};
+    c->n[2] = 1;
+    tangents(c, w.t);
+    for (size_t k = 0; k < 2; k++) {
+        w.nt[k] = local_entry(set, block, 1 + k, 0);
+        for (size_t other = 0; other < 2; other++)
+            w.tt[k][other] = (local_entry(set, block, 1 + k, 1 + other) +
+                              local_entry(set, block, 1 + other, 1 + k)) /
+                             2;
+    }
+    take_masses(&w, c);
+}
+
 static void describe(const struct set *set, size_t row, struct reference_contact *c)
 {
     read_geometry(set, row, c);
@@ -165,16 +191,10 @@ static void describe(const struct set *set, size_t row, struct reference_contact
         turning += fmax(i[0], fmax(i[1], i[2])) * square;
     }
     const struct frame w = frame_of(c);
-    const double half_gap = (w.tt[0][0] - w.tt[1][1]) / 2;
-    c->kn = w.nn;
-    c->kt = c->reduced =
-        (w.tt[0][0] + w.tt[1][1]) / 2 + sqrt(half_gap * half_gap + w.tt[0][1] * w.tt[0][1]);
+    take_masses(&w, c);
     c->kr = rolling_stiffness(c);
-    for (size_t k = 0; k < 3; k++)
-        c->c[k] = w.nt[0] * w.t[0][k] + w.nt[1] * w.t[1][k];
-    c->rho_terms = 0; /* Jt is cut to the cone last */
 
-    const bool pinned = c->ma + c->mb == 0;
+    const bool pinned = c->ma + c->mb + c->compliance == 0;
     c->locked = c->kn < c->kt * 0x1p-36 || c->kn < precision_min(set->precision) ||
                 (pinned && c->kn < turning * 0x1p-16);
     c->mu = pinned && has_one_freedom(&w) ? 0 : c->mu;
@@ -253,6 +273,7 @@ static struct components settle(const struct reference_contact *c, struct compon
 
 const struct reference_law reference_3d = {.space = &space_3d,
                                            .describe = describe,
+                                           .describe_block = describe_block,
                                            .relative = relative,
                                            .term_size = term_size,
                                            .apply = apply,

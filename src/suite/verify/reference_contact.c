@@ -28,16 +28,33 @@ bool reference_is_locked(const struct set *set, size_t body, size_t axis)
     return locks != 0 && !set_is_fixed(set, body) && ((unsigned)locks & bits[set->space][axis]);
 }
 
+static size_t diagonal_block(const struct set *set, size_t row)
+{
+    size_t block = set->local.starts[row];
+    while (set->local.block_columns[block] != row)
+        block++;
+    return block;
+}
+
 struct reference_contact reference_contact(const struct set *set, size_t row)
 {
     const double friction = set_contact_value(set, CONTACT_FRICTION, row);
+    const bool is_local = procedure_of(set)->is_local;
     struct reference_contact c;
+    if (is_local)
+        memset(&c, 0, sizeof c);
     c.law = reference_law_of(set);
+    c.row = row;
+    c.mu = friction < 0x1p40 ? friction : 0x1p40;
+    if (is_local) {
+        c.law->describe_block(set, diagonal_block(set, row), &c);
+        return c;
+    }
     c.a = set->a[row];
     c.b = set->b[row];
     c.ma = is_all_locked(set, c.a, false) ? 0 : set_body_value(set, BODY_INV_MASS, c.a);
     c.mb = is_all_locked(set, c.b, false) ? 0 : set_body_value(set, BODY_INV_MASS, c.b);
-    c.mu = friction < 0x1p40 ? friction : 0x1p40;
+    c.compliance = set_contact_value(set, CONTACT_COMPLIANCE, row);
     c.law->describe(set, row, &c);
     return c;
 }
@@ -95,7 +112,78 @@ struct contact_velocity reference_after(const struct set *set, const struct refe
     double a[MOST_VELOCITIES], b[MOST_VELOCITIES];
     reference_motion(set, solution->velocity, c->a, a);
     reference_motion(set, solution->velocity, c->b, b);
-    return (struct contact_velocity){reference_relative(c, a, b), c->law->term_size(c, a, b)};
+    const struct contact_velocity yield =
+        reference_yield(set, c, (struct impulses){.stored = solution});
+    return (struct contact_velocity){components_sum(reference_relative(c, a, b), 1, yield.g),
+                                     c->law->term_size(c, a, b) + yield.terms};
+}
+
+static struct components impulse_among(struct impulses impulses, size_t row)
+{
+    return impulses.own ? impulses.own[row] : solution_impulse(impulses.stored, row);
+}
+
+static struct contact_velocity row_of_product(const struct set *set, size_t row,
+                                              struct impulses impulses)
+{
+    const size_t dimensions = set_space(set)->dimensions;
+    double u[MOST_AXES] = {0}, terms = 0;
+    for (size_t block = set->local.starts[row]; block < set->local.starts[row + 1]; block++) {
+        const struct components r = impulse_among(impulses, set->local.block_columns[block]);
+        for (size_t i = 0; i < dimensions; i++) {
+            for (size_t j = 0; j < dimensions; j++) {
+                const double term = local_entry(set, block, i, j) * (j == 0 ? r.n : r.t[j - 1]);
+                u[i] += term;
+                terms += fabs(term);
+            }
+        }
+    }
+    return (struct contact_velocity){{.n = u[0], .t = {u[1], u[2]}}, terms};
+}
+
+struct contact_velocity reference_yield(const struct set *set, const struct reference_contact *c,
+                                        struct impulses impulses)
+{
+    struct contact_velocity yield = {.terms = 0};
+    if (procedure_of(set)->is_local)
+        return row_of_product(set, c->row, impulses);
+    if (c->compliance > 0) {
+        yield.g = components_sum(yield.g, c->compliance, impulse_among(impulses, c->row));
+        yield.terms = fabs(yield.g.n) + length_of(yield.g.t);
+    }
+    return yield;
+}
+
+struct contact_velocity local_velocity(const struct set *set, const struct reference_contact *c,
+                                       const struct solution *solution)
+{
+    const struct reference_bounce q = reference_bounce(set, c->row, INFINITY);
+    const struct contact_velocity after = reference_after(set, c, solution);
+    return (struct contact_velocity){components_sum(after.g, 1, *q.offset),
+                                     after.terms + q.term_size};
+}
+
+size_t local_summands(const struct set *set, size_t row)
+{
+    const size_t *starts = set->local.starts;
+    return starts ? (starts[row + 1] - starts[row]) * set_space(set)->dimensions : 0;
+}
+
+struct components local_rows(const struct space *space, struct reals column, size_t row)
+{
+    struct components x = {.n = reals_at(column, row * space->dimensions)};
+    for (size_t k = 1; k < space->dimensions; k++)
+        x.t[k - 1] = reals_at(column, row * space->dimensions + k);
+    return x;
+}
+
+void put_local_rows(const struct space *space, struct reals column, size_t row, struct components x)
+{
+    for (size_t k = 0; k < space->dimensions; k++) {
+        const size_t at = row * space->dimensions + k;
+        reals_put(column, at, k == 0 ? x.n : x.t[k - 1]);
+        reals_put(column, at, reals_at(column, at) + 0.0); /* no negative zero */
+    }
 }
 
 static struct components read_impulse(const struct space *space, const struct reals *impulse,
@@ -111,14 +199,18 @@ static struct components read_impulse(const struct space *space, const struct re
 
 struct components solution_impulse(const struct solution *solution, size_t row)
 {
-    return read_impulse(solution_space(solution), solution->impulse, solution->rolling, row);
+    const struct space *space = solution_space(solution);
+    return reals_present(solution->r)
+               ? local_rows(space, solution->r, row)
+               : read_impulse(space, solution->impulse, solution->rolling, row);
 }
 
 struct components solution_next_start(const struct solution *solution, size_t row)
 {
     const struct space *space = solution_space(solution);
-    return read_impulse(space, solution_warm_start(solution), solution->warm + space->impulses,
-                        row);
+    return reals_present(solution->warm[0])
+               ? read_impulse(space, solution->warm, solution->warm + space->impulses, row)
+               : solution_impulse(solution, row);
 }
 
 static struct components read_tangent(const struct set *set, const struct reference_contact *c,
@@ -134,6 +226,8 @@ static struct components read_tangent(const struct set *set, const struct refere
 struct components reference_warm_start(const struct set *set, const struct reference_contact *c,
                                        size_t row)
 {
+    if (procedure_of(set)->is_local)
+        return local_rows(set_space(set), set->local.r, row);
     struct components j = read_tangent(set, c, set_space(set)->impulse + 1, row);
     j.n = set_contact_value(set, CONTACT_JN, row);
     return j;
@@ -147,6 +241,10 @@ struct components reference_surface(const struct set *set, const struct referenc
 
 struct reference_bounce reference_bounce(const struct set *set, size_t row, double bounce_below)
 {
+    if (procedure_of(set)->is_local) {
+        const struct components q = local_rows(set_space(set), set->local.q, row);
+        return (struct reference_bounce){.offset = {q, q}, .term_size = fabs(q.n) + length_of(q.t)};
+    }
     const struct reference_contact c = reference_contact(set, row);
     const struct contact_velocity first = reference_before(set, &c, false);
     const struct components g0 = first.g, surface = reference_surface(set, &c, row);

@@ -1,5 +1,9 @@
 /* The law at one contact, in double precision, in either space. It shares no code with the kernels.
- * A body's velocities, and its axes, are in the order of the set's space. */
+ * A body's velocities, and its axes, are in the order of the set's space.
+ *
+ * The law holds u = g + offset + yield, where g comes from the bodies, and the yield straight from
+ * the impulses. That is C*J for a compliance. A local problem's contacts join a fixed body 0 to
+ * itself, so g is 0, the offset is q, and the yield is W r. */
 #ifndef CAROM_SUITE_VERIFY_REFERENCE_CONTACT_H
 #define CAROM_SUITE_VERIFY_REFERENCE_CONTACT_H
 
@@ -40,8 +44,9 @@ bool limit_length(double a[MOST_AXES], double limit);
 /* One contact's geometry and masses, in the letters of docs/law.md. */
 struct reference_contact {
     const struct reference_law *law;
-    size_t a, b;
+    size_t row, a, b;
     double ma, mb, kn, kt, kr, mu;
+    double compliance;   /* kn and kt include it */
     double c[MOST_AXES]; /* what Jn adds to ut */
     double reduced;      /* in 2D the divisor of mt, or 0 where mt is 0; in 3D it is kt */
     double rho_terms;    /* what |c|/kn would be if its terms did not cancel */
@@ -62,6 +67,8 @@ struct reference_law {
     const struct space *space;
     /* Fills in the rest of a contact that has its bodies, their masses and its friction. */
     void (*describe)(const struct set *set, size_t row, struct reference_contact *c);
+    /* The same from a block on the diagonal of W. In 3D the tangents are x and y. */
+    void (*describe_block)(const struct set *set, size_t block, struct reference_contact *c);
     struct components (*relative)(const struct reference_contact *c, const double *a,
                                   const double *b);
     /* The sizes of the terms of gn and gt, added up. Their rounding is in proportion to it. */
@@ -133,7 +140,7 @@ void reference_motion(const struct set *set, const struct reals *columns, size_t
 /* Kinetic, with nothing for an axis that is locked. */
 double reference_energy(const struct set *set, size_t body, const double *v);
 
-/* A contact's velocity, and the size of the terms of gn and gt. */
+/* A contact's velocity but for its offset, and the size of its terms. */
 struct contact_velocity {
     struct components g;
     double terms;
@@ -143,6 +150,32 @@ struct contact_velocity reference_before(const struct set *set, const struct ref
                                          bool kicked);
 struct contact_velocity reference_after(const struct set *set, const struct reference_contact *c,
                                         const struct solution *solution);
+
+/* Every contact's impulse: the reference's own, or else a solution's. */
+struct impulses {
+    const struct components *own;
+    const struct solution *stored;
+};
+
+static inline bool set_yields(const struct set *set)
+{
+    return procedure_of(set)->is_local || reals_present(set->contact[CONTACT_COMPLIANCE]);
+}
+
+struct contact_velocity reference_yield(const struct set *set, const struct reference_contact *c,
+                                        struct impulses impulses);
+
+/* W r + q, from a solution's r. */
+struct contact_velocity local_velocity(const struct set *set, const struct reference_contact *c,
+                                       const struct solution *solution);
+
+/* How many products a local problem's yield adds up at that contact. Otherwise it is 0. */
+size_t local_summands(const struct set *set, size_t row);
+
+/* A contact's rows of a local problem's q, r or u. */
+struct components local_rows(const struct space *space, struct reals column, size_t row);
+void put_local_rows(const struct space *space, struct reals column, size_t row,
+                    struct components x);
 
 /* A contact's whole impulse in a solution, and the one that the next solve or step starts from. */
 struct components solution_impulse(const struct solution *solution, size_t row);

@@ -100,7 +100,7 @@ static bool share_a_face(const struct set *set, const struct ordering *ordering,
 }
 
 /* A contact takes the lowest colour free on its moving bodies, or the highest at a wall. */
-static int8_t take_colour(const struct set *set, uint32_t *taken, uint32_t a, uint32_t b)
+static int take_colour(const struct set *set, uint32_t *taken, uint32_t a, uint32_t b)
 {
     const bool at_wall = set_is_fixed(set, a) || set_is_fixed(set, b);
     for (int tries = 0; tries < REFERENCE_COLOURS; tries++) {
@@ -109,15 +109,15 @@ static int8_t take_colour(const struct set *set, uint32_t *taken, uint32_t a, ui
             continue;
         taken[a] |= set_is_fixed(set, a) ? 0 : 1u << colour;
         taken[b] |= set_is_fixed(set, b) ? 0 : 1u << colour;
-        return (int8_t)colour;
+        return colour;
     }
     return REFERENCE_OVERFLOW;
 }
 
-static int8_t given_colour(const struct set *set, size_t row)
+static int given_colour(const struct set *set, size_t row)
 {
     const int64_t colour = set->colour[row];
-    return (int8_t)(colour >= 0 && colour < REFERENCE_COLOURS ? colour : REFERENCE_OVERFLOW);
+    return colour >= 0 && colour < REFERENCE_COLOURS ? (int)colour : REFERENCE_OVERFLOW;
 }
 
 /* The rows that are coloured together: all of them, unless the ordering is red-black. */
@@ -143,13 +143,48 @@ static void colour_rows(struct reference *result, const struct set *set,
             if (at / length % 2 != parity)
                 continue;
             result->points[row] = (uint8_t)points;
-            result->colour[row] = (int8_t)(ordering == &ordering_given
-                                               ? given_colour(set, row)
-                                               : take_colour(set, taken, set->a[row], set->b[row]));
+            result->colour[row] = ordering == &ordering_given
+                                      ? given_colour(set, row)
+                                      : take_colour(set, taken, set->a[row], set->b[row]);
             for (size_t k = 1; k < points; k++)
                 result->colour[list[at + k].row] = result->colour[row];
         }
     }
+}
+
+/* A block above the diagonal, which tells its column's contact of an earlier one's colour. */
+struct earlier {
+    size_t next; /* in that column, or 0 */
+    int32_t colour;
+};
+
+/* Each contact takes the lowest colour that no earlier one has, if a block lies between them either
+ * way. False if out of memory. */
+static bool colour_local_rows(struct reference *result, const struct set *set)
+{
+    const struct local_problem *w = &set->local;
+    struct earlier *above = calloc(w->starts[set->contacts] + 1, sizeof *above);
+    size_t *first = calloc(set->contacts + 1, sizeof *first),
+           *barred_for = calloc(set->contacts + 1, sizeof *barred_for); /* a row, plus 1 */
+    const bool good = above && first && barred_for;
+    for (size_t row = 0, count = 0; good && row < set->contacts; row++) {
+        size_t block = w->starts[row];
+        for (; w->block_columns[block] < row; block++)
+            barred_for[result->colour[w->block_columns[block]]] = row + 1;
+        for (size_t at = first[row]; at > 0; at = above[at].next)
+            barred_for[above[at].colour] = row + 1;
+        while (barred_for[result->colour[row]] == row + 1)
+            result->colour[row]++;
+        result->points[row] = 1;
+        while (++block < w->starts[row + 1]) {
+            above[++count] = (struct earlier){first[w->block_columns[block]], result->colour[row]};
+            first[w->block_columns[block]] = count;
+        }
+    }
+    free(above);
+    free(first);
+    free(barred_for);
+    return good;
 }
 
 bool reference_order(struct reference *result, const struct set *set,
@@ -157,10 +192,12 @@ bool reference_order(struct reference *result, const struct set *set,
 {
     struct listed *list = calloc(set->contacts + 1, sizeof *list);
     uint32_t *taken = calloc(set->bodies + 1, sizeof *taken);
-    const bool good = list && taken;
+    const bool is_local = procedure_of(set)->is_local,
+               good = list && taken && (!is_local || colour_local_rows(result, set));
     if (good) {
-        list_rows(set, ordering, list);
-        colour_rows(result, set, ordering, list, taken);
+        list_rows(set, is_local ? &ordering_greedy : ordering, list);
+        if (!is_local)
+            colour_rows(result, set, ordering, list, taken);
         size_t count = 0;
         for (int wanted = REFERENCE_OVERFLOW; count < set->contacts; wanted++)
             for (size_t at = 0; at < set->contacts; at++)

@@ -41,7 +41,7 @@ static void start(const struct problem *problem)
         if (!c.locked)
             state->scale = fmax(state->scale, -reference_free(set, &c, problem->offset[k]).n);
     }
-    bool is_warm = false;
+    bool is_warm = procedure_of(set)->is_local;
     EACH_COLUMN (k, WARM_COLUMNS)
         is_warm |= reals_present(set->contact[k]);
     for (size_t row = 0; is_warm && row < set->contacts; row++) {
@@ -70,8 +70,13 @@ static inline struct components formal_velocity(const struct problem *problem,
                                                 const struct reference_contact *c, size_t k)
 {
     const struct reference *state = problem->state;
-    return components_sum(reference_relative(c, state->velocity[c->a], state->velocity[c->b]), 1,
-                          problem->offset[k]);
+    const struct components u = components_sum(
+        reference_relative(c, state->velocity[c->a], state->velocity[c->b]), 1, problem->offset[k]);
+    return set_yields(problem->set)
+               ? components_sum(
+                     u, 1,
+                     reference_yield(problem->set, c, (struct impulses){.own = state->impulse}).g)
+               : u;
 }
 
 static void sweep(const struct problem *problem)
@@ -146,14 +151,18 @@ static void run_sweeps(const struct problem *problem)
     struct reference *state = problem->state;
     const double tolerance = fmax(options->tolerance, options->relative_tolerance * state->scale);
     const bool momentum = method_of(*options) == &method_momentum;
-    double least = INFINITY;
+    const struct reference_guide *guide = problem->guide;
+    double least = INFINITY, latest = NAN;
     for (int age = 0; state->sweeps < options->sweeps;) {
         if (momentum && state->sweeps > 0)
             extrapolate(problem, age++);
         sweep(problem);
         state->sweeps++;
         if (tolerance > 0 && state->sweeps % options->check_every == 0 &&
-            residual(problem) <= tolerance)
+            (latest = residual(problem)) <= tolerance)
+            break;
+        if (guide->is_due &&
+            guide->is_due(guide->context, (size_t)state->sweeps, (size_t)options->sweeps, latest))
             break;
         if (momentum && state->sweeps % between_restarts == 0 && overshoots(problem, &least))
             age = 0;
@@ -187,6 +196,10 @@ bool reference_sweeps(const struct set *set, struct settings settings,
         else
             restart(&problem, NULL); /* nothing approaches */
         state->residual = guide->holds ? NAN : residual(&problem);
+        for (size_t k = 0; procedure_of(set)->is_local && k < set->contacts; k++) {
+            const struct reference_contact c = reference_contact(set, state->order[k]);
+            state->u[c.row] = formal_velocity(&problem, &c, k);
+        }
     }
     free(problem.offset);
     free(problem.last_velocity);

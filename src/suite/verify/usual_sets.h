@@ -56,6 +56,15 @@ static const struct usual_set usual_for_bits[] = {
     {.input = "spheres:601,state=step,varied=2", .precision = CAROM_DOUBLE},
     {.input = "boxes:601,state=step,varied=2"},
     {.input = "boxes:601,state=step,varied=2", .ordering = &ordering_given},
+    /* These have a compliance. */
+    {.input = "pairs:301,varied=1,compliant=1"},
+    {.input = "spheres:301,state=pairs,varied=1,compliant=1"},
+    {.input = "boxes:301,state=pairs,varied=1,compliant=1", .spares_plugins = true},
+    {.input = "pile:601,varied=1,compliant=1", .method = &method_momentum},
+    {.input = "bricks:601,varied=1,compliant=1", .ordering = &ordering_manifold},
+    {.input = "pile:601,varied=1,compliant=1,arms=1", .precision = CAROM_DOUBLE},
+    {.input = "spheres:601,varied=1,compliant=1", .precision = CAROM_DOUBLE},
+    {.input = "boxes:601,varied=1,compliant=1", .method = &method_momentum},
     {.input = NULL}};
 
 /* These have an answer, and either method reaches it. */
@@ -66,6 +75,8 @@ static const struct usual_set usual_for_answers[] = {{.input = "pairs:2001"},
                                                      {.input = "islands:2001,state=rest"},
                                                      {.input = "spheres:61,state=rest"},
                                                      {.input = "boxes:21,state=rest"},
+                                                     {.input = "pile:201,state=rest,compliant=1"},
+                                                     {.input = "boxes:61,state=rest,compliant=1"},
                                                      {.input = NULL}};
 
 #endif

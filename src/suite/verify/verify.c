@@ -63,7 +63,7 @@ static bool check_sweeps(const struct exam *exam, const struct reference *refere
                          finding))
         return false;
     if (finding->mark == MARK_FAIL || !sweeps ||
-        (is_brief ? balance->mark != MARK_FAIL
+        (is_brief ? balance->mark != MARK_FAIL || procedure_of(exam->set)->is_local
                   : !is_fixed || method_of(settings) != &method_gauss_seidel))
         return true;
     if (!check_each_update(exam, is_brief ? 0 : settings.sweeps - 1, &needed, &updates))
@@ -118,8 +118,10 @@ static bool open_reference(struct exam exam, struct reference *reference)
                set_out_of_memory(exam.set, exam.failure);
     exam = brief(exam);
     const bool good = agreement_reference(&exam, reference);
-    free(reference->impulse); /* they are not compared, and a large set needs the room */
-    reference->impulse = NULL;
+    if (!set_yields(exam.set)) { /* they are not compared, and a large set needs the room */
+        free(reference->impulse);
+        reference->impulse = NULL;
+    }
     return good;
 }
 

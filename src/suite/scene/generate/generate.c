@@ -1,7 +1,9 @@
 #include "generate.h"
 
 #include "builder.h"
+#include "suite/solve/solve_set.h"
 #include "suite/util/text.h"
+#include "suite/verify/local_form.h"
 #include "vary_further.h"
 
 #include <inttypes.h>
@@ -71,10 +73,12 @@ static bool parse_setting(struct recipe *recipe, const char *setting)
     if (strncmp(setting, "varied=", 7) == 0 &&
         (recipe->varied_further = strcmp(setting + 7, "2") == 0))
         return recipe->varied = true;
-    bool *flag = strncmp(setting, "shuffle=", 8) == 0  ? &recipe->shuffle
-                 : strncmp(setting, "varied=", 7) == 0 ? &recipe->varied
-                 : strncmp(setting, "arms=", 5) == 0   ? &recipe->arms
-                                                       : NULL;
+    bool *flag = strncmp(setting, "shuffle=", 8) == 0      ? &recipe->shuffle
+                 : strncmp(setting, "varied=", 7) == 0     ? &recipe->varied
+                 : strncmp(setting, "arms=", 5) == 0       ? &recipe->arms
+                 : strncmp(setting, "compliant=", 10) == 0 ? &recipe->compliant
+                 : strncmp(setting, "local=", 6) == 0      ? &recipe->local
+                                                           : NULL;
     if (!flag)
         return false;
     const char *value = strchr(setting, '=') + 1;
@@ -103,8 +107,7 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
         if (!parse_setting(recipe, setting))
             return FAIL(failure,
                         "%s: \"%s\" is not a setting; there are seed=N, shuffle=1, varied=1 or 2, "
-                        "arms=1 and "
-                        "state=rest, step or pairs",
+                        "arms=1, compliant=1, local=1 and state=rest, step or pairs",
                         text, setting);
     const struct generator *generator = &generators[recipe->kind];
     if (recipe->state > STATE_REST &&
@@ -115,6 +118,9 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
     if (recipe->arms && (recipe->state == STATE_PAIRS || generator->first == STATE_PAIRS))
         return FAIL(failure, "%s: arms=1 mixes kinds of contact, and pairs must be of one kind",
                     text);
+    if ((recipe->compliant || recipe->local) &&
+        (recipe->state == STATE_STEP || generator->first == STATE_STEP))
+        return FAIL(failure, "%s: a soft step has no compliance and no local form", text);
     return recipe->state != STATE_REST || generator->first == STATE_USUAL ||
            FAIL(failure, "%s: state=rest is for a network, such as hex or pile; %s %s", text,
                 generator->name,
@@ -282,8 +288,9 @@ static bool vary(struct set *set, struct random *random)
 {
     const struct space *space = set_space(set);
     const struct procedure *procedure = procedure_of(set);
-    const column_mask columns = space->contact_columns & set_model(set)->contact_columns &
-                                ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS);
+    const column_mask columns =
+        space->contact_columns & set_model(set)->contact_columns &
+        ~(NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS | COLUMN(CONTACT_COMPLIANCE));
     if (!set_reserve_bodies(set, set->bodies, 0, KICK_COLUMNS & space->body_columns) ||
         !set_reserve_contacts(set, set->contacts, columns))
         return false;
@@ -310,6 +317,45 @@ static bool vary(struct set *set, struct random *random)
     return true;
 }
 
+/* From a hundredth to a half of the lighter body's inverse mass. A varied set has zeros too. */
+static bool give_compliance(struct set *set, struct random *random, bool has_zeros)
+{
+    if (!set_reserve_contacts(set, set->contacts, COLUMN(CONTACT_COMPLIANCE)))
+        return false;
+    set->outline = OUTLINE_NONE;
+    for (size_t row = 0; row < set->contacts; row++) {
+        const double inv_mass = fmax(set_body_value(set, BODY_INV_MASS, set->a[row]),
+                                     set_body_value(set, BODY_INV_MASS, set->b[row]));
+        if (!has_zeros || random_below(random, 4) > 0)
+            reals_put(set->contact[CONTACT_COMPLIANCE], row,
+                      (inv_mass > 0 ? inv_mass : 1) * random_between(random, 0.01, 0.5));
+    }
+    return true;
+}
+
+/* Shrinks each entry off the diagonal by a share of its own, so that W is not symmetric. */
+static void skew(const struct set *set, struct random *random)
+{
+    const size_t d = set_space(set)->dimensions;
+    const struct local_problem *w = &set->local;
+    for (size_t row = 0; row < set->contacts; row++)
+        for (size_t k = w->starts[row] * d * d; k < w->starts[row + 1] * d * d; k++)
+            if (w->block_columns[k / (d * d)] != row || k / d % d != k % d)
+                reals_put(w->entries, k, reals_at(w->entries, k) * random_between(random, 0.9, 1));
+}
+
+static bool take_out_bodies(struct set *set, struct random *random, bool skews,
+                            struct failure *failure)
+{
+    struct set rigid = *set;
+    const bool good =
+        local_form_of(set, &rigid, settings_for(open_settings(), &rigid).bounce_below, failure);
+    set_release(&rigid);
+    if (good && skews)
+        skew(set, random);
+    return good;
+}
+
 bool generate(struct set *set, const char *text, struct failure *failure)
 {
     struct recipe recipe;
@@ -332,7 +378,8 @@ bool generate(struct set *set, const char *text, struct failure *failure)
         (builder.is_step && !make_standing_step(set)) || (recipe.arms && !mix_in_arms(set)) ||
         (recipe.varied && !vary(set, &builder.random)) ||
         (recipe.shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random, has_faces)) ||
-        (recipe.varied_further && !vary_further(set, &builder.random)))
+        (recipe.varied_further && !vary_further(set, &builder.random)) ||
+        (recipe.compliant && !give_compliance(set, &builder.random, recipe.varied)))
         return FAIL(failure, "%s:%s: out of memory", name, recipe.size);
     append(set->label, sizeof set->label, "%s%s/%s", name, recipe.shuffle ? "-shuffled" : "",
            recipe.size);
@@ -344,7 +391,11 @@ bool generate(struct set *set, const char *text, struct failure *failure)
         append(set->suffix, sizeof set->suffix, "/arms:1");
     if (recipe.varied)
         append(set->suffix, sizeof set->suffix, "/varied:%d", 1 + recipe.varied_further);
-    return true;
+    if (recipe.compliant)
+        append(set->suffix, sizeof set->suffix, "/compliant:1");
+    if (recipe.local)
+        append(set->suffix, sizeof set->suffix, "/local:1");
+    return !recipe.local || take_out_bodies(set, &builder.random, recipe.varied_further, failure);
 }
 
 void shake(struct set *set, double speed, uint64_t seed)

@@ -15,7 +15,7 @@ enum recipe_state { STATE_USUAL, STATE_REST, STATE_STEP, STATE_PAIRS, RECIPE_STA
 struct recipe {
     size_t kind, contacts;
     uint64_t seed;
-    bool shuffle, varied, varied_further, arms;
+    bool shuffle, varied, varied_further, arms, compliant, local;
     enum recipe_state state;
     char size[24]; /* as it was typed */
 };
