@@ -1,6 +1,7 @@
 /* Why a solve did not converge, and what to try. */
 #include "measured_solve.h"
 
+#include "advice.h"
 #include "answer.h"
 #include "suite/util/text.h"
 
@@ -15,6 +16,7 @@ enum cause {
     BIAS,
     MOVING_WALL,
     SURFACE_SPEED,
+    NO_BODIES,
     CAUSES
 };
 
@@ -32,6 +34,7 @@ static const char *const cause_texts[CAUSES] = {
                     "at rest, or with a finite mass",
     [SURFACE_SPEED] = "The likely cause is a surface speed that drives a body into a wedge; try "
                       "less friction there",
+    [NO_BODIES] = "The problem probably has no solution; look at q and the friction there",
 };
 
 /* Its impulse has grown with that of the contact which grows fastest. */
@@ -107,6 +110,10 @@ static void describe_growth(const struct set *set, size_t row, struct failure *m
     const struct origin *origin = &set->contact_origin;
     const uint32_t a = set->a[row], b = set->b[row];
     char bodies[160];
+    if (procedure_of(set)->is_local) {
+        failure_write(message, "%s: contact %zu: its impulse keeps growing; ", set->label, row);
+        return;
+    }
     if (set->id)
         snprintf(bodies, sizeof bodies, "\"%.60s\" and \"%.60s\"", set->id[a], set->id[b]);
     else
@@ -119,31 +126,6 @@ static void describe_growth(const struct set *set, size_t row, struct failure *m
            bodies);
 }
 
-static const char *advice(const struct set *set, struct settings settings, carom_verdict verdict)
-{
-    if (verdict == CAROM_VERDICT_STALLED)
-        return set->precision == PRECISION_SINGLE
-                   ? "Rounding allows no better; try --precision double"
-                   : "Rounding allows no better; try a looser tolerance";
-    bool is_rough = false, bounces_unlike = false;
-    for (size_t row = 0; row < set->contacts; row++) {
-        const double friction = set_contact_value(set, CONTACT_FRICTION, row);
-        is_rough |= friction >= 1;
-        bounces_unlike |=
-            friction > 0 && set_contact_value(set, CONTACT_RESTITUTION, row) !=
-                                set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
-    }
-    if (is_rough && set_is_general(set) &&
-        reference_law_of(set)->settle) /* as one update is not exact */
-        return "The cap came first; try more --sweeps or the other --method, but with a friction "
-               "of 1 or more an off-centre contact in 3D may cycle";
-    if (method_of(settings) != &method_momentum)
-        return "The cap came first; try --method momentum, or more --sweeps";
-    return bounces_unlike ? "The cap came first; try more --sweeps, but with restitution and "
-                            "friction a packing may have no solution"
-                          : "The cap came first; try more --sweeps";
-}
-
 void diagnose_solve(const struct set *set, struct settings settings,
                     const struct solution *solution, const struct measured_solve *measured,
                     struct failure *message)
@@ -153,12 +135,23 @@ void diagnose_solve(const struct set *set, struct settings settings,
     *message->text = '\0';
     if (diverges)
         describe_growth(set, ran->growing_contact, message);
-    append(
-        message->text, sizeof message->text,
-        "not converged (%s): the residual is %.3g after %d sweeps, and the tolerance is %.3g. %s",
-        carom_verdict_name(measured->verdict), ran->residual, ran->sweeps,
-        absolute_tolerance(settings, ran->residual_scale),
-        diverges
-            ? cause_texts[likely_cause(set, settings.bounce_below, solution, ran->growing_contact)]
-            : advice(set, settings, measured->verdict));
+    if (has_tolerance(settings))
+        append(
+            message->text, sizeof message->text,
+            "not converged (%s): the residual is %.3g after %d sweeps, and the tolerance is %.3g. ",
+            carom_verdict_name(measured->verdict), ran->residual, ran->sweeps,
+            absolute_tolerance(settings, ran->residual_scale));
+    if (diverges)
+        append(message->text, sizeof message->text, "%s",
+               cause_texts[procedure_of(set)->is_local
+                               ? NO_BODIES
+                               : likely_cause(set, settings.bounce_below, solution,
+                                              ran->growing_contact)]);
+    else if (has_tolerance(settings))
+        append_advice(set, settings, solution, measured, message);
+    else
+        append(message->text, sizeof message->text, "the time limit came before the %d sweeps",
+               settings.sweeps);
+    if (measured->timed_out)
+        append(message->text, sizeof message->text, "; --sweeps %d repeats this run", ran->sweeps);
 }

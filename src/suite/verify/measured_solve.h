@@ -4,6 +4,13 @@
 
 #include "suite/solve/solve_set.h"
 
+/* The least residual so far, at four counts of sweeps in each doubling. */
+enum { MILESTONES = 128 };
+struct milestone {
+    int sweeps; /* 0 where none was noted */
+    double least;
+};
+
 struct measured_solve {
     carom_outcome outcome;
     /* Without a tolerance these go by USUAL_RELATIVE_TOLERANCE. Pairs and steps are converged. */
@@ -11,19 +18,28 @@ struct measured_solve {
     bool converged;
     double relative_residual;
     bool energy_rose; /* by more than rounding and the kicks explain */
+    bool timed_out;   /* the time limit came before the tolerance and the cap */
+    double seconds;
+    struct milestone course[MILESTONES];
 };
+
+/* It shows its progress, and stops soon after the time limit, which may be infinite. With no solver
+ * the reference solves it, and is rounded to the set's precision at the end; that is converged or
+ * unfinished. */
+bool solve_and_measure_within(double seconds, carom_solver *solver, const struct set *set,
+                              struct settings settings, struct variant variant,
+                              const struct solution *solution, struct measured_solve *measured,
+                              struct failure *failure);
 
 bool solve_and_measure(carom_solver *solver, const struct set *set, struct settings settings,
                        struct variant variant, const struct solution *solution,
                        struct measured_solve *measured, struct failure *failure);
 
-/* The same from the reference, rounded to the set's precision at the end. It is converged or
- * unfinished. */
 bool solve_and_measure_reference(const struct set *set, struct settings settings,
                                  const struct solution *solution, struct measured_solve *measured,
                                  struct failure *failure);
 
-/* Says why a solve missed its tolerance, and what to try. */
+/* Says why a solve missed its tolerance or timed out, and what to try. */
 void diagnose_solve(const struct set *set, struct settings settings,
                     const struct solution *solution, const struct measured_solve *measured,
                     struct failure *message);

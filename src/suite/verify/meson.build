@@ -1,4 +1,5 @@
 verify_sources = files(
+  'advice.c',
   'agreement.c',
   'answer.c',
   'checks.c',

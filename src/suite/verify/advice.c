@@ -1,0 +1,167 @@
+#include "advice.h"
+
+#include "answer.h"
+#include "suite/util/text.h"
+
+#include <math.h>
+
+#define SAY(message, ...) append((message)->text, sizeof(message)->text, __VA_ARGS__)
+
+/* An answer with a larger relative residual is too rough to settle for, or to show what slides. */
+static const double roughest = 0.01;
+
+struct evidence {
+    double tolerance, least; /* the least residual on the way */
+    double sweeps_needed; /* at the rate of the last half; infinite if it stood, NaN if unknown */
+    double rounding;      /* of the heaviest load, as a speed */
+    double mass_ratio;    /* the largest at a loaded contact */
+    size_t loaded, sliding;
+    bool began_at_rest, may_cycle, bounces_unlike;
+};
+
+static void read_course(const struct measured_solve *measured, struct evidence *found)
+{
+    const double standing = 0.75;
+    const int sweeps = measured->outcome.sweeps;
+    struct milestone half = {.sweeps = 0};
+    found->least = INFINITY;
+    for (const struct milestone *at = measured->course; at < measured->course + MILESTONES; at++) {
+        half = at->sweeps > 0 && at->sweeps <= sweeps / 2 ? *at : half;
+        found->least = at->sweeps > 0 ? at->least : found->least;
+    }
+    if (half.sweeps == 0 || found->least <= found->tolerance)
+        found->sweeps_needed = NAN;
+    else if (found->least > standing * half.least)
+        found->sweeps_needed = INFINITY;
+    else
+        found->sweeps_needed = sweeps + (sweeps - half.sweeps) *
+                                            log(found->least / found->tolerance) /
+                                            log(half.least / found->least);
+}
+
+static void read_contacts(const struct set *set, double bounce_below,
+                          const struct solution *solution, const carom_outcome *ran,
+                          struct evidence *found)
+{
+    /* Only a slip far above the residual is the answer's own. */
+    const double least_slip = fmax(10 * ran->residual, roughest * ran->residual_scale);
+    found->began_at_rest = !procedure_of(set)->is_local;
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct reference_contact c = reference_contact(set, row);
+        const struct reference_bounce bounce = reference_bounce(set, row, bounce_below);
+        const struct components j = solution_impulse(solution, row),
+                                u = components_sum(reference_after(set, &c, solution).g, 1,
+                                                   bounce.offset[bounce.bounces]);
+        found->began_at_rest &= reference_before(set, &c, false).terms + bounce.term_size == 0;
+        if (!(j.n > 0))
+            continue;
+        found->loaded++;
+        found->sliding += length_of(u.t) > least_slip;
+        found->rounding = fmax(found->rounding, precision_epsilon(set->precision) * c.kn * j.n);
+        if (c.ma > 0 && c.mb > 0)
+            found->mass_ratio = fmax(found->mass_ratio, fmax(c.ma / c.mb, c.mb / c.ma));
+        /* Where Jn causes a slip, one update in 3D is not exact. */
+        found->may_cycle |= c.law->settle && c.mu >= 1 && length_of(c.c) > roughest * c.kn;
+        found->bounces_unlike |=
+            c.mu > 0 && set_contact_value(set, CONTACT_RESTITUTION, row) !=
+                            set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
+    }
+}
+
+/* To one digit. */
+static double rounded_up(double x)
+{
+    const double unit = pow(10, floor(log10(x)));
+    return ceil(x / unit) * unit;
+}
+
+/* False if it knows of nothing that holds the solve back. */
+static bool say_cause(const struct evidence *found, const struct measured_solve *measured,
+                      struct failure *message)
+{
+    const double many = 1000;
+    const bool is_slow = found->sweeps_needed > 3.0 * measured->outcome.sweeps;
+    if (found->mass_ratio >= many && is_slow)
+        SAY(message,
+            "; bodies that touch differ %.0f-fold in mass, and a light one passes on little of a "
+            "load in each sweep",
+            rounded_up(found->mass_ratio * 0.99));
+    else if (found->began_at_rest && found->sliding > 0 && measured->relative_residual <= roughest)
+        SAY(message,
+            "; the packing is still slipping, at %zu of its %zu loaded contacts, so its forces are "
+            "not static",
+            found->sliding, found->loaded);
+    else if (found->may_cycle && is_slow)
+        SAY(message, "; with a friction of 1 or more an off-centre contact in 3D may cycle");
+    else if (found->bounces_unlike && is_slow)
+        SAY(message, "; with restitution and friction a packing may have no solution");
+    else
+        return false;
+    return true;
+}
+
+/* The first remedy opens a sentence. */
+static void say_remedy(size_t *count, const char *joint, struct failure *message)
+{
+    SAY(message, "%s ", (*count)++ == 0 ? ". Try" : joint);
+}
+
+static void say_more_sweeps(const struct evidence *found, const struct measured_solve *measured,
+                            struct failure *message)
+{
+    /* The residual mostly falls more slowly as it goes. */
+    const double sweeps = rounded_up(2 * found->sweeps_needed),
+                 seconds = rounded_up(measured->seconds * sweeps / measured->outcome.sweeps);
+    if (!(sweeps <= CAROM_MAX_SWEEPS))
+        SAY(message, "%s", measured->timed_out ? "a longer --time-limit" : "more --sweeps");
+    else if (measured->timed_out)
+        SAY(message, "--time-limit %g, for about %.0f sweeps", seconds, sweeps);
+    else if (seconds >= 10)
+        SAY(message, "--sweeps %.0f, which takes up to %g s", sweeps, seconds);
+    else
+        SAY(message, "--sweeps %.0f", sweeps);
+}
+
+void append_advice(const struct set *set, struct settings settings, const struct solution *solution,
+                   const struct measured_solve *measured, struct failure *message)
+{
+    const carom_outcome *ran = &measured->outcome;
+    struct evidence found = {.tolerance = absolute_tolerance(settings, ran->residual_scale)};
+    read_course(measured, &found);
+    read_contacts(set, settings.bounce_below, solution, ran, &found);
+    const bool stalled = measured->verdict == CAROM_VERDICT_STALLED,
+               stands = isinf(found.sweeps_needed),
+               is_rough = !(found.least <= roughest * ran->residual_scale);
+
+    bool has_cause = stalled;
+    if (stalled) {
+        SAY(message, "Rounding allows no better");
+    } else {
+        SAY(message, "The %s came first", measured->timed_out ? "time limit" : "cap");
+        if (!isnan(found.sweeps_needed))
+            SAY(message, ", with the residual %s", stands ? "hardly falling" : "still falling");
+        has_cause = say_cause(&found, measured, message);
+    }
+
+    size_t remedies = 0;
+    if (!stalled && method_of(settings) != &method_momentum) {
+        say_remedy(&remedies, "", message);
+        SAY(message, "--method momentum");
+    }
+    /* A large set stands at first, while its load spreads. */
+    if (!stalled && (!stands || (is_rough && !has_cause))) {
+        say_remedy(&remedies, " or", message);
+        say_more_sweeps(&found, measured, message);
+    }
+    if (set->precision == PRECISION_SINGLE && (stalled || found.tolerance < found.rounding)) {
+        say_remedy(&remedies, ", with", message);
+        SAY(message, "--precision double");
+    }
+    if (!is_rough && found.least > found.tolerance) {
+        const bool is_relative = settings.relative_tolerance > 0;
+        const double margin = 1.25; /* for the drift, which counts against a tolerance */
+        say_remedy(&remedies, ", or", message);
+        SAY(message, "--%stolerance %.0e, which it met", is_relative ? "relative-" : "",
+            rounded_up(margin * found.least / (is_relative ? ran->residual_scale : 1)));
+    }
+}
