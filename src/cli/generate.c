@@ -16,6 +16,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         print_json(json_pack("{s:o, s:o, s:o, s:o}", "path", json_text(arguments->output), "bodies",
                              json_count(set.bodies), "contacts", json_count(set.contacts),
                              "checksum", json_checksum(set_checksum(&set))));
+    else if (good && procedure_of(&set)->is_local)
+        printf("Wrote a problem of %zu contacts to %s\n", set.contacts, arguments->output);
     else if (good)
         printf("Wrote %zu bodies and %zu contacts to %s\n", set.bodies, set.contacts,
                arguments->output);

@@ -1,6 +1,7 @@
 #include "write_set.h"
 
 #include "folder.h"
+#include "local_answer.h"
 #include "suite/formats/csv/csv.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 #include "suite/util/output.h"
@@ -86,11 +87,27 @@ static bool write_tables(const char *path, const struct set *set, const struct s
     return good;
 }
 
+bool write_set_suits(const char *path, const struct set *set, bool is_solved,
+                     struct failure *failure)
+{
+    if (!procedure_of(set)->is_local || names_fclib(path))
+        return true;
+    if (is_solved && !names_hdf5(path))
+        return local_answer_may_be_written(path, failure);
+    return FAIL(failure,
+                "cannot write %s: a local problem has no bodies, so it has no tables; use a name "
+                "that ends in .fclib%s",
+                path, is_solved ? ", or a folder for the impulses alone" : "");
+}
+
 bool write_solved_set(const char *path, const struct set *set, const struct solution *solution,
                       double bounce_below, struct failure *failure)
 {
-    return names_fclib(path) ? write_fclib(path, set, solution, bounce_below, failure)
-                             : write_tables(path, set, solution, failure);
+    if (names_fclib(path))
+        return write_fclib(path, set, solution, bounce_below, failure);
+    return write_set_suits(path, set, solution, failure) &&
+           (procedure_of(set)->is_local ? write_local_answer : write_tables)(path, set, solution,
+                                                                             failure);
 }
 
 bool write_set(const char *path, const struct set *set, const struct solution *solution,

@@ -1,6 +1,7 @@
 /* Writes a set so that it reads back with the same bits: as HDF5 if the path ends in .h5 or .hdf5,
  * and otherwise as a folder of tables. A path that ends in .fclib, .fclib.h5 or .fclib.hdf5 gets
- * the set's global problem instead. Only another set is ever replaced. */
+ * the set's problem instead, and a folder gets only the answer to a local one. Only another set is
+ * ever replaced. */
 #ifndef CAROM_SUITE_FORMATS_WRITE_SET_H
 #define CAROM_SUITE_FORMATS_WRITE_SET_H
 
@@ -18,5 +19,9 @@ bool write_solved_set(const char *path, const struct set *set, const struct solu
 
 /* Finds what would stop that, without writing, so that long work can fail before it starts. */
 bool write_set_is_possible(const char *path, struct failure *failure);
+
+/* Likewise, once the set has been loaded. */
+bool write_set_suits(const char *path, const struct set *set, bool is_solved,
+                     struct failure *failure);
 
 #endif

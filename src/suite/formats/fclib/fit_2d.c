@@ -81,5 +81,5 @@ static bool describe_contact(const struct recovery *self, size_t contact,
     return a[NORMAL] == 0 && b[NORMAL] == 0;
 }
 
-const struct rigid_fit rigid_fit_2d = {SPACE_2D,         &space_2d,     least_inertia, find_misfit,
+const struct rigid_fit rigid_fit_2d = {&space_2d,        least_inertia, find_misfit,
                                        describe_contact, describe_body, NULL};

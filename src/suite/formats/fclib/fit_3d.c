@@ -75,7 +75,8 @@ static double least_inertia(const struct recovery *self, size_t body)
     return least_value(&axes);
 }
 
-/* The directions in which a contact pushes one of its bodies. They need not be at right angles. */
+/* The directions in which a contact pushes one of its bodies. In a file of six digits they are only
+ * nearly at right angles. */
 struct frame {
     struct matrix_3 axes, dual; /* axes.row[i] . dual.row[j] is 1 if i == j, and otherwise 0 */
     double squareness;          /* 1 with right angles, and 0 if the axes lie in one plane */
@@ -95,23 +96,15 @@ static struct frame frame_of(const struct recovery *self, size_t contact, size_t
     return frame;
 }
 
+/* Skewed tangents make the cone of friction an ellipse, which no contact of a set has. */
 static const char *find_misfit(const struct recovery *self, size_t contact)
 {
-    const double least_squareness = 1e-3;
-    return frame_of(self, contact, 0).squareness >= least_squareness
-               ? NULL
-               : "its normal and its two tangents lie in one plane";
-}
-
-/* Its tangents are not of length 1, or its axes not at right angles. */
-static bool is_skewed(const struct recovery *self, size_t contact)
-{
     const struct matrix_3 axes = frame_of(self, contact, 0).axes;
-    bool found = false;
     for (size_t k = 0; k < 3; k++)
-        found |= fabs(dot(axes.row[k], axes.row[(k + 1) % 3])) > FIT ||
-                 fabs(norm(axes.row[k]) - norm(axes.row[0])) > FIT;
-    return found;
+        if (!(fabs(dot(axes.row[k], axes.row[(k + 1) % 3])) <= FIT &&
+              fabs(norm(axes.row[k]) - norm(axes.row[0])) <= FIT))
+            return "its tangents are not unit vectors at right angles to the normal";
+    return NULL;
 }
 
 struct lever {
@@ -234,8 +227,6 @@ static void fit_axes(struct recovery *self)
                 (pass == 0 ? propose_turns : judge_turns)(self, contact, side);
     for (size_t body = 0; body < self->bodies; body++)
         choose_turn(self, body);
-    for (size_t contact = 0; contact < self->problem.contacts; contact++)
-        self->skewed += is_skewed(self, contact);
 }
 
 static bool describe_body(const struct recovery *self, size_t body, double values[BODY_COLUMNS])
@@ -294,5 +285,5 @@ static bool describe_contact(const struct recovery *self, size_t contact,
     return is_round;
 }
 
-const struct rigid_fit rigid_fit_3d = {SPACE_3D,         &space_3d,     least_inertia, find_misfit,
+const struct rigid_fit rigid_fit_3d = {&space_3d,        least_inertia, find_misfit,
                                        describe_contact, describe_body, fit_axes};

@@ -1,14 +1,15 @@
-/* States a set as a global problem. */
+/* States a set as one of FCLIB's problems. */
 #include "problem.h"
 
 #include "suite/util/vector_3d.h"
+#include "suite/verify/local_form.h"
 #include "suite/verify/posed_contact.h"
 #include "suite/verify/reference_contact.h"
 
 #include <float.h>
 
 struct statement {
-    struct global_problem *problem;
+    struct fclib_problem *problem;
     const struct set *set;
     const struct solution *solution;
     double bounce_below;
@@ -67,7 +68,7 @@ static void add_body(const struct statement *self, size_t body)
     const struct space *space = set_space(self->set);
     const struct masses masses = masses_of(self->set, body);
     const size_t first = self->first_row[body], spin = space->dimensions;
-    struct global_problem *problem = self->problem;
+    struct fclib_problem *problem = self->problem;
     double kicked[MOST_VELOCITIES];
     reference_initial(self->set, body, true, kicked);
     for (size_t i = 0; i < space->velocities; i++) {
@@ -142,21 +143,9 @@ static void add_contact(const struct statement *self, size_t row, size_t contact
         r[k] = r[k] / axis_scale(self->set, &c, k) + 0.0;
 }
 
-static void find_u(const struct global_problem *problem)
+static void state_global(struct fclib_problem *problem, const struct set *set, double bounce_below,
+                         const struct solution *solution)
 {
-    const struct matrix *h = &problem->h;
-    double *u =
-        memcpy(problem->vector[VECTOR_U], problem->vector[VECTOR_W], h->columns * sizeof *u);
-    for (size_t k = 0; k < h->count; k++)
-        u[h->column[k]] += h->value[k] * problem->vector[VECTOR_V][h->row[k]];
-}
-
-void problem_from_set(struct global_problem *problem, const struct set *set, double bounce_below,
-                      const struct solution *solution)
-{
-    if (procedure_of(set)->moves)
-        FAIL_PROBLEM(problem, "the set is a soft step, and FCLIB holds only rigid problems; write "
-                              "it as a folder or as .h5");
     const struct statement self = {problem, set, solution, bounce_below,
                                    problem_make_room(problem, NULL, set->bodies, sizeof(uint32_t))};
     int64_t rows = 0;
@@ -170,8 +159,9 @@ void problem_from_set(struct global_problem *problem, const struct set *set, dou
     matrix_set_size(problem, &problem->m, rows, rows);
     matrix_set_size(problem, &problem->h, rows, (int64_t)(problem->dimension * problem->contacts));
     for (size_t k = 0; k < (solution ? VECTORS : PROBLEM_VECTORS); k++)
-        problem->vector[k] =
-            problem_make_room(problem, NULL, vector_length(problem, k), sizeof(double));
+        if (problem_has(problem, k) && k != VECTOR_U)
+            problem->vector[k] =
+                problem_make_room(problem, NULL, vector_length(problem, k), sizeof(double));
     for (size_t body = 0; !has_failed(problem->fault) && body < set->bodies; body++)
         if (!set_is_fixed(set, body))
             add_body(&self, body);
@@ -180,7 +170,38 @@ void problem_from_set(struct global_problem *problem, const struct set *set, dou
             add_contact(&self, row, contact++);
     for (size_t k = 0; k < PROBLEM_VECTORS; k++)
         vector_check(problem, k);
-    if (solution && !has_failed(problem->fault))
-        find_u(problem);
+    if (solution)
+        problem_find_u(problem);
     free(self.first_row);
+}
+
+static bool is_compliant(const struct set *set)
+{
+    bool any = false;
+    for (size_t row = 0; row < set->contacts; row++)
+        any |= set_contact_value(set, CONTACT_COMPLIANCE, row) > 0;
+    return any;
+}
+
+static void state_local_form(struct fclib_problem *problem, const struct set *set,
+                             double bounce_below, const struct solution *solution)
+{
+    struct set started = *set, local; /* the first borrows every column */
+    for (size_t k = 0; solution && k < set_space(set)->impulses; k++)
+        started.contact[set_space(set)->impulse[k]] = solution->impulse[k];
+    if (local_form_in(PRECISION_DOUBLE, &local, &started, bounce_below, problem->fault))
+        problem_from_local(problem, &local, solution ? local.local.r : NO_REALS);
+    set_release(&local);
+}
+
+void problem_from_set(struct fclib_problem *problem, const struct set *set, double bounce_below,
+                      const struct solution *solution)
+{
+    if (procedure_of(set)->moves)
+        FAIL_PROBLEM(problem, "the set is a soft step, and FCLIB holds only rigid problems; write "
+                              "it as a folder or as .h5");
+    else if (procedure_of(set)->is_local)
+        problem_from_local(problem, set, solution ? solution->r : NO_REALS);
+    else
+        (is_compliant(set) ? state_local_form : state_global)(problem, set, bounce_below, solution);
 }

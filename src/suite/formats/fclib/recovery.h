@@ -11,20 +11,18 @@
 #define LENGTH_FIT 1.1e-4
 
 struct recovery {
-    struct global_problem problem; /* borrowed, but with a fault of its own */
+    struct fclib_problem problem; /* borrowed, but with a fault of its own */
     const struct rigid_fit *fit;
     size_t freedoms, bodies; /* with no more freedoms than dimensions, a body cannot turn */
     struct joined {
         uint32_t count, body[2]; /* in ascending order */
     } * ends;
     double *blocks, *loads;
-    size_t skewed;
     struct own_axes *own_axes; /* of each body in 3D, once it has been fitted */
 };
 
 /* What differs between 2D and 3D. */
 struct rigid_fit {
-    enum space_index index;
     const struct space *space;
     /* The least principal one, about the centre of mass. */
     double (*least_inertia)(const struct recovery *self, size_t body);
@@ -35,7 +33,7 @@ struct rigid_fit {
                              double values[CONTACT_COLUMNS]);
     /* Likewise, and says whether it needs a tensor. */
     bool (*describe_body)(const struct recovery *self, size_t body, double values[BODY_COLUMNS]);
-    /* May be null. It finds the bodies' own axes, and counts the contacts that are skewed. */
+    /* May be null. It finds the bodies' own axes. */
     void (*fit_axes)(struct recovery *self);
 };
 

@@ -10,10 +10,11 @@ enum { DIMENSION, CONTACTS, STORAGE, ROWS, COLUMNS, HEADER_LINES };
 
 /* It stops at the first fault, whose place is then its line and its `part`. */
 struct scanner {
-    struct global_problem problem;
+    struct fclib_problem problem;
     struct text_file *file;
     const char *at; /* in the latest line */
     const char *part;
+    ptrdiff_t longest; /* of the real numbers so far */
 };
 
 #define STOP(in, ...) FAIL_PROBLEM(&(in)->problem, __VA_ARGS__)
@@ -106,10 +107,11 @@ static double scan_real(struct scanner *in)
     const double value = strtod(in->at, &end);
     if (end == in->at || !isspace((unsigned char)*end))
         refuse_word(in, "a number");
-    /* Cut before its exponent, a number is still a number. */
-    if (in->file->lacks_last_newline && end[0] == '\n' && !end[1])
+    /* Cut before its exponent, a number is still a number, though shorter than the others. */
+    if (in->file->lacks_last_newline && end[0] == '\n' && !end[1] && end - in->at <= in->longest)
         STOP(in, "the file may be cut short, for it ends in a number with no line end; if it is "
                  "whole, add one");
+    in->longest = MAX(in->longest, end - in->at);
     in->at = end;
     return value;
 }
@@ -244,33 +246,46 @@ static void scan_matrix(struct scanner *in, struct matrix *matrix)
     scanners[storage](in, matrix);
 }
 
-/* Nothing in a file names its kind. A local one has W, of that size, and then no second matrix. */
+/* Nothing in a file names its kind. After M come the first lines of H, and after W comes q, which
+ * could begin with whole numbers too. */
 static bool is_local(struct scanner *in)
 {
-    const struct global_problem *problem = &in->problem;
+    const struct fclib_problem *problem = &in->problem;
+    const int64_t size = (int64_t)(problem->dimension * problem->contacts);
     int64_t header[HEADER_LINES] = {0};
-    const char *next = text_look_ahead(in->file, 256);
+    if (in->at[strspn(in->at, " \t")] != '\n')
+        return true;
     in->at = "\n";
-    return problem->m.rows == problem->dimension * problem->contacts &&
-           !(peek_wholes(next, header + STORAGE, HEADER_LINES - STORAGE) &&
-             header[ROWS] == (int64_t)problem->m.rows);
+    return !peek_wholes(text_look_ahead(in->file, 256), header + STORAGE, HEADER_LINES - STORAGE) ||
+           ((int64_t)problem->m.rows == size &&
+            (header[STORAGE] < DENSE || header[STORAGE] > SPARSE || header[ROWS] != size ||
+             header[COLUMNS] != size));
 }
 
-/* Returns whether it is a global one. */
+/* Returns whether it has rolling friction, which adds to the dimension and gives a second list of
+ * coefficients. */
 static bool scan_problem(struct scanner *in)
 {
-    struct global_problem *problem = &in->problem;
+    struct fclib_problem *problem = &in->problem;
     int64_t header[2] = {0};
     scan(in, "# #", header);
     problem->dimension = (size_t)header[DIMENSION];
+    if (problem->dimension == 5)
+        return true;
     problem_set_contacts(problem, header[CONTACTS]);
     in->part = goes_on(in) ? "the first matrix" : in->part;
     scan_matrix(in, &problem->m);
-    if (!goes_on(in) || is_local(in))
+    if (!goes_on(in))
         return false;
-    in->part = "H";
-    scan_matrix(in, &problem->h);
+    problem->is_local = is_local(in);
+    in->part = problem->is_local ? "the only matrix" : "H";
+    if (problem->is_local)
+        problem_check_sizes(problem);
+    else
+        scan_matrix(in, &problem->h);
     for (size_t vector = 0; goes_on(in) && vector < PROBLEM_VECTORS; vector++) {
+        if (!problem_has(problem, vector))
+            continue;
         const size_t length = vector_length(problem, vector);
         in->part = vector_names[vector];
         problem->vector[vector] = make_room(in, length, sizeof(double));
@@ -281,25 +296,27 @@ static bool scan_problem(struct scanner *in)
     /* Older files end with a whole number, which Siconos passes over. */
     if (find_word(in) && peek_wholes(in->at, header, 1))
         in->at = strchr(in->at, '\n');
-    return true;
+    size_t more = 0;
+    for (; problem->dimension == 3 && more < problem->contacts && find_word(in); more++)
+        scan_real(in);
+    if (find_word(in))
+        refuse_word(in, "the end of the file");
+    if (more > 0 && more < problem->contacts)
+        STOP(in, "expected the end of the file, and found %zu more numbers", more);
+    return more > 0;
 }
 
 void read_siconos_text(struct reading *reading, struct text_file *file)
 {
     struct failure cause = {""};
-    struct scanner in = {{.fault = &cause}, file, "\n", "the header"};
-    const bool is_global = scan_problem(&in);
-    /* With rolling, a second list of coefficients follows. */
-    const bool has_more = is_global && find_word(&in);
-    if (has_more && in.problem.dimension == 2)
-        refuse_word(&in, "the end of the file");
+    struct scanner in = {{.fault = &cause}, file, "\n", .part = "the header"};
+    const bool has_rolling = scan_problem(&in);
     if (text_check(file, &reading->fault) && has_failed(&cause))
         failure_note(&reading->fault, file->path, file->line - 1, "in %s of a Siconos problem: %s",
                      in.part, cause.text);
     in.problem.fault = &reading->fault;
     in.problem.place = file->path;
-    problem_set_kind(&in.problem, (int64_t)in.problem.dimension, !is_global,
-                     has_more || in.problem.dimension == 5);
+    problem_set_kind(&in.problem, (int64_t)in.problem.dimension, has_rolling);
     problem_to_set(&in.problem, reading, file->path);
     problem_release(&in.problem);
 }

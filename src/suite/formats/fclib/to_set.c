@@ -1,5 +1,7 @@
-/* Finds the rigid bodies and the contacts that a global problem describes. */
+/* Finds the rigid bodies and the contacts that a global problem describes, or does without. */
+#include "condense.h"
 #include "recovery.h"
+#include "to_local.h"
 
 static bool fits(const struct recovery *self)
 {
@@ -23,8 +25,7 @@ static void check_body(const struct recovery *self, size_t body)
     if (!is_rigid)
         FAIL_PROBLEM(&self->problem,
                      "M is not a rigid body's at body %zu, from row %zu, where its diagonal starts "
-                     "%g, %g and its least inertia is %g; a body has one positive mass along every "
-                     "axis, and a symmetric, positive definite inertia",
+                     "%g, %g and its least inertia is %g",
                      body, body * self->freedoms, mass, block_row(self, body, 1)[1], inertia);
 }
 
@@ -35,9 +36,7 @@ static void gather_blocks(const struct recovery *self)
     for (size_t k = 0; fits(self) && k < m->count; k++) {
         const size_t row = (size_t)m->row[k], column = (size_t)m->column[k];
         if (row / freedoms != column / freedoms)
-            FAIL_PROBLEM(&self->problem,
-                         "M couples bodies %zu and %zu, at the entry (%zu, %zu); a set has only "
-                         "separate rigid bodies",
+            FAIL_PROBLEM(&self->problem, "M couples bodies %zu and %zu, at the entry (%zu, %zu)",
                          row / freedoms, column / freedoms, row, column);
         block_row(self, row / freedoms, row % freedoms)[column % freedoms] += m->value[k];
     }
@@ -90,7 +89,7 @@ static void gather_loads(const struct recovery *self)
         if (!add_end(ends, (uint32_t)body))
             FAIL_PROBLEM(&self->problem,
                          "contact %zu has three bodies, %u, %u and %zu, at the entry (%d, %d) of "
-                         "H; a contact joins at most two",
+                         "H",
                          contact, ends->body[0], ends->body[1], body, h->row[k], h->column[k]);
     }
     for (size_t k = 0; fits(self) && k < h->count; k++) {
@@ -118,7 +117,7 @@ static void recovery_release(struct recovery *self)
 
 static bool recover(struct recovery *self, size_t freedoms, struct failure *fault)
 {
-    const struct global_problem *problem = &self->problem;
+    const struct fclib_problem *problem = &self->problem;
     const size_t width = self->fit->space->velocities, load = width * sizeof(double);
     recovery_release(self);
     self->problem.fault = fault;
@@ -137,23 +136,19 @@ static bool recover(struct recovery *self, size_t freedoms, struct failure *faul
 }
 
 /* The file does not say how many freedoms a body has. If both counts fit, they pose one problem. */
-static bool recover_either(struct recovery *self, const struct global_problem *problem)
+static bool recover_either(struct recovery *self, const struct fclib_problem *problem,
+                           struct failure *misfit)
 {
     const size_t rows = problem->m.rows, of_point = problem->dimension,
                  of_body = self->fit->space->velocities;
-    struct failure as_bodies = {""}, as_points = {""};
-    const bool good = (rows % of_body == 0 && recover(self, of_body, &as_bodies)) ||
+    struct failure as_points = {""};
+    const bool good = (rows % of_body == 0 && recover(self, of_body, misfit)) ||
                       (rows % of_point == 0 && recover(self, of_point, &as_points));
     self->problem = *problem;
-    if (good || rows % of_body == 0)
-        return good || FAIL_PROBLEM(problem, "%s", as_bodies.text);
-    if (rows % of_point == 0)
-        return FAIL_PROBLEM(problem, "M's %zu rows are not %zu to a body, and as point masses: %s",
-                            rows, of_body, as_points.text);
-    return FAIL_PROBLEM(problem,
-                        "M is not that of rigid bodies: it has %zu rows, and each body needs %zu, "
-                        "or each point mass %zu",
-                        rows, of_body, of_point);
+    if (has_failed(&as_points))
+        failure_note(misfit, NULL, NO_LINE, "as point masses, %s", as_points.text);
+    failure_note(misfit, NULL, NO_LINE, "M has %zu rows, and each body needs %zu", rows, of_body);
+    return good;
 }
 
 static void put_body(const struct recovery *self, struct set *set, size_t body)
@@ -210,33 +205,58 @@ static bool reserve_rows(const struct recovery *self, struct set *set)
     return true;
 }
 
-void problem_to_set(const struct global_problem *problem, struct reading *reading, const char *path)
+/* False if the problem is not of rigid bodies. */
+static bool rigid_to_set(const struct fclib_problem *problem, struct set *set,
+                         struct failure *misfit)
 {
-    const struct read_options *options = reading->options;
-    struct set *set = reading->set;
-    struct global_problem placed = *problem;
-    placed.place = path;
     struct recovery self = {*problem,
                             .fit = problem->dimension == 3 ? &rigid_fit_3d : &rigid_fit_2d};
     self.problem.place = NULL;
-    set->space = self.fit->index;
-    reading->has_contacts = true;
-    if (options->dimensions && (size_t)options->dimensions != problem->dimension)
-        FAIL_PROBLEM(&placed, "the problem is %zuD, but --dimensions is %d", problem->dimension,
-                     options->dimensions);
-    const bool good = is_good(reading) && recover_either(&self, &placed) &&
-                      (reserve_rows(&self, set) || FAIL_PROBLEM(&placed, "out of memory"));
+    const bool is_rigid = recover_either(&self, problem, misfit),
+               good =
+                   is_rigid && (reserve_rows(&self, set) || FAIL_PROBLEM(problem, "out of memory"));
     for (size_t row = 0; good && row < problem->contacts; row++)
         put_contact(&self, set, row);
     for (size_t body = 0; good && body < self.bodies; body++)
         put_body(&self, set, body);
-    if (self.skewed > 0)
-        WARN_AT(reading, path, NO_LINE,
-                "the tangents of %zu contacts are not unit vectors at right angles to the normal; "
-                "Carom keeps the normal and uses the true tangent plane, which changes the answer",
-                self.skewed);
+    recovery_release(&self);
+    return is_rigid;
+}
+
+static void free_global(struct fclib_problem *global)
+{
+    problem_release(global);
+    g_free(global);
+}
+
+void problem_to_set(struct fclib_problem *problem, struct reading *reading, const char *path)
+{
+    const struct read_options *options = reading->options;
+    struct set *set = reading->set;
+    struct failure misfit = {""};
+    problem->place = path;
+    set->space = problem->dimension == 3 ? SPACE_3D : SPACE_2D;
+    reading->has_contacts = true;
+    if (options->dimensions && (size_t)options->dimensions != problem->dimension)
+        FAIL_PROBLEM(problem, "the problem is %zuD, but --dimensions is %d", problem->dimension,
+                     options->dimensions);
     if (options->columns || !isnan(options->radius) || options->mass_as || options->inertia_as)
         WARN_AT(reading, path, NO_LINE,
-                "a global problem has no shapes or columns, so options for them are ignored");
-    recovery_release(&self);
+                "the problem has no shapes or columns, so options for them are ignored");
+    if (!is_good(reading) || (!problem->is_local && rigid_to_set(problem, set, &misfit)))
+        return;
+    /* W is often ill-conditioned, and rounding its entries alone would change the answer. */
+    if (!reading->knows_precision)
+        set->precision = PRECISION_DOUBLE;
+    if (problem->is_local) {
+        local_to_set(problem, set);
+        return;
+    }
+    WARN_AT(reading, path, NO_LINE,
+            "it is taken as the local problem W = H'M^-1 H, for it is not of rigid bodies: %s",
+            misfit.text);
+    condense_to_set(problem, set);
+    set->local.global = g_memdup2(problem, sizeof *problem);
+    set->local.free_global = free_global;
+    *problem = (struct fclib_problem){.fault = problem->fault};
 }

@@ -1,4 +1,4 @@
-/* A global problem from FCLIB's layout. This is not libfclib, which ends the process if any call of
+/* A problem from FCLIB's layout. This is not libfclib, which ends the process if any call of
  * HDF5's fails. */
 #include "common.h"
 
@@ -9,13 +9,10 @@ static const struct {
     bool is_local, has_rolling;
 } kinds[] = {{FCLIB_GLOBAL, false, false},
              {"/fclib_global_rolling", false, true},
-             {"/fclib_local", true, false}};
-
-/* A matrix's nz is its count of triplets, -1 if it is compressed by columns, or this. */
-enum { BY_ROWS = -2 };
+             {FCLIB_LOCAL, true, false}};
 
 struct reader {
-    struct global_problem problem;
+    struct fclib_problem problem;
     const struct hdf5_file *file;
     const char *root;
     hid_t group;     /* the one that is being read */
@@ -90,14 +87,14 @@ static int64_t check_pointers(struct reader *in, const double *p, size_t count)
  * although the comments in fclib.h say the reverse. */
 static void read_matrix(struct reader *in, const char *name, struct matrix *matrix)
 {
-    struct global_problem *problem = &in->problem;
+    struct fclib_problem *problem = &in->problem;
     enter(in, name);
     const int64_t rows = read_whole(in, "m"), columns = read_whole(in, "n"),
                   nz = read_whole(in, "nz");
     matrix_set_size(problem, matrix, rows, columns);
-    if (nz < BY_ROWS)
+    if (nz < FCLIB_BY_ROWS)
         FAIL_PROBLEM(problem, "nz is %" PRId64 "; it must be -2, -1 or a count of triplets", nz);
-    const size_t pointers = (nz == BY_ROWS ? matrix->rows : matrix->columns) + 1;
+    const size_t pointers = (nz == FCLIB_BY_ROWS ? matrix->rows : matrix->columns) + 1;
     g_autofree double *p = read_numbers(in, "p", nz < 0 ? pointers : (size_t)nz, true);
     const int64_t count = nz < 0 ? check_pointers(in, p, pointers) : nz;
     /* Entries in one place add up, but no writer has many for each. */
@@ -112,33 +109,38 @@ static void read_matrix(struct reader *in, const char *name, struct matrix *matr
             passed++;
         const int64_t inner = whole_of(in, "i", i, k),
                       outer = nz < 0 ? (int64_t)passed : whole_of(in, "p", p, k);
-        matrix_add(problem, matrix, nz == BY_ROWS ? outer : inner, nz == BY_ROWS ? inner : outer,
-                   x[k]);
+        matrix_add(problem, matrix, nz == FCLIB_BY_ROWS ? outer : inner,
+                   nz == FCLIB_BY_ROWS ? inner : outer, x[k]);
     }
 }
 
 static void read_problem(struct reader *in, size_t kind)
 {
-    struct global_problem *problem = &in->problem;
+    struct fclib_problem *problem = &in->problem;
+    const bool is_local = problem->is_local = kinds[kind].is_local;
+    const char *joints = is_local ? "V" : "G";
     enter(in, "");
-    problem_set_kind(problem, read_whole(in, "spacedim"), kinds[kind].is_local,
-                     kinds[kind].has_rolling);
+    problem_set_kind(problem, read_whole(in, "spacedim"), kinds[kind].has_rolling);
     const int64_t equalities =
-        H5Lexists(in->group, "G", H5P_DEFAULT) && enter(in, "G") ? read_whole(in, "n") : 0;
+        H5Lexists(in->group, joints, H5P_DEFAULT) && enter(in, joints) ? read_whole(in, "n") : 0;
     if (equalities != 0)
         FAIL_PROBLEM(problem,
                      "the problem has %" PRId64
                      " equality constraints, such as joints, and a set has only contacts",
                      equalities);
-    read_matrix(in, "M", &problem->m);
-    read_matrix(in, "H", &problem->h);
+    read_matrix(in, is_local ? "W" : "M", &problem->m);
+    if (!is_local)
+        read_matrix(in, "H", &problem->h);
     if (has_failed(problem->fault))
         return;
-    problem_set_contacts(problem, (int64_t)(problem->h.columns / problem->dimension));
+    problem_set_contacts(
+        problem, (int64_t)((is_local ? problem->m.rows : problem->h.columns) / problem->dimension));
     problem_check_sizes(problem);
     enter(in, "vectors");
     for (size_t k = 0; k < PROBLEM_VECTORS; k++) {
-        problem->vector[k] = read_numbers(in, vector_names[k], vector_length(problem, k), false);
+        if (problem_has(problem, k))
+            problem->vector[k] =
+                read_numbers(in, vector_names[k], vector_length(problem, k), false);
         vector_check(problem, k);
     }
 }

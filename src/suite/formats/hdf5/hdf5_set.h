@@ -1,5 +1,5 @@
 /* The files that need HDF5. A set has a group for each table, and in it a dataset for each column.
- * A global problem has FCLIB's layout. In a build without HDF5 these functions only say so. */
+ * A problem has FCLIB's layout. In a build without HDF5 these functions only say so. */
 #ifndef CAROM_SUITE_FORMATS_HDF5_HDF5_SET_H
 #define CAROM_SUITE_FORMATS_HDF5_HDF5_SET_H
 
