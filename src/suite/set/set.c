@@ -346,12 +346,12 @@ uint64_t set_checksum(const struct set *set)
     uint64_t hash = hash_words(hash_words(0, set->a, set->contacts), set->b, set->contacts);
     EACH_COLUMN (k, set_space(set)->body_columns | (set_has_limits(set) ? LIMIT_COLUMNS : 0))
         hash = hash_reals(hash, set->body[k], set->bodies);
-    /* A rigid set with no surface speed keeps the checksum that stored results have for it. */
-    const column_mask unread =
-        STEP_COLUMNS |
-        (reals_present(set->contact[CONTACT_SURFACE_SPEED]) ? 0 : COLUMN(CONTACT_SURFACE_SPEED));
-    EACH_COLUMN (k, set_space(set)->contact_columns)
-        if (procedure_of(set)->moves || !(unread & COLUMN(k)))
+    /* A set without the later columns keeps the checksum that stored results have for it. */
+    const column_mask never = procedure_of(set)->moves ? 0 : STEP_COLUMNS,
+                      if_there = COLUMN(CONTACT_COMPLIANCE) |
+                                 (procedure_of(set)->moves ? 0 : COLUMN(CONTACT_SURFACE_SPEED));
+    EACH_COLUMN (k, set_space(set)->contact_columns & ~never)
+        if (reals_present(set->contact[k]) || !(if_there & COLUMN(k)))
             hash = hash_reals(hash, set->contact[k], set->contacts);
     return hash;
 }

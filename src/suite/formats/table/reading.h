@@ -16,7 +16,6 @@ struct reading {
     bool has_points; /* as in LAMMPS: a body of no size has its density for a mass, and no spin */
     bool has_contacts, has_frames;
     bool is_step, predates_limits; /* known before the bodies are read */
-    bool predates_compliance;      /* then a column of that name is the user's own */
     bool pads_arms;                /* the format has no empty cells, so a round row has arms of 0 */
 
     bool knows_precision, knows_dimensions; /* until then the set is single, and 2D */
