@@ -183,14 +183,56 @@ static bool is_compliant(const struct set *set)
     return any;
 }
 
+/* Gives a set's local form the frames and the rows that its global one would have. A contact
+ * between fixed bodies has only its own block, and stays if it is compliant. */
+static void reframe(struct fclib_problem *problem, struct set *local, const struct set *set,
+                    double bounce_below)
+{
+    const struct local_problem *w = &local->local;
+    const size_t d = set_space(set)->dimensions;
+    g_autofree double *scale = problem_make_room(problem, NULL, d * set->contacts, sizeof *scale);
+    g_autofree uint32_t *place = problem_make_room(problem, NULL, set->contacts + 1, sizeof *place);
+    if (!scale || !place)
+        return;
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct posed_contact c = pose_contact(set, bounce_below, row);
+        for (size_t k = 0; k < d; k++)
+            scale[d * row + k] = axis_scale(set, &c, k);
+        place[row + 1] = place[row] + (!joins_fixed_bodies(set, row) ||
+                                       set_contact_value(set, CONTACT_COMPLIANCE, row) > 0);
+    }
+    for (size_t row = 0, from = 0, to = 0; row < set->contacts; row++) {
+        const size_t end = w->starts[row + 1], own = place[row];
+        for (; place[row + 1] > own && from < end; from++, to++) {
+            const size_t column = w->block_columns[from];
+            for (size_t k = 0; k < d * d; k++)
+                reals_put(w->entries, to * d * d + k,
+                          scale[d * row + k / d] * local_entry(local, from, k / d, k % d) *
+                              scale[d * column + k % d]);
+            w->block_columns[to] = place[column];
+        }
+        from = end;
+        w->starts[own + 1] = to;
+        for (size_t k = 0; k < d; k++) {
+            reals_put(w->q, d * own + k, reals_at(w->q, d * row + k) * scale[d * row + k] + 0.0);
+            reals_put(w->r, d * own + k, reals_at(w->r, d * row + k) / scale[d * row + k] + 0.0);
+        }
+        reals_put(local->contact[CONTACT_FRICTION], own,
+                  set_contact_value(local, CONTACT_FRICTION, row));
+    }
+    local->contacts = place[set->contacts];
+}
+
 static void state_local_form(struct fclib_problem *problem, const struct set *set,
                              double bounce_below, const struct solution *solution)
 {
     struct set started = *set, local; /* the first borrows every column */
     for (size_t k = 0; solution && k < set_space(set)->impulses; k++)
         started.contact[set_space(set)->impulse[k]] = solution->impulse[k];
-    if (local_form_in(PRECISION_DOUBLE, &local, &started, bounce_below, problem->fault))
+    if (local_form_in(PRECISION_DOUBLE, &local, &started, bounce_below, problem->fault)) {
+        reframe(problem, &local, set, bounce_below);
         problem_from_local(problem, &local, solution ? local.local.r : NO_REALS);
+    }
     set_release(&local);
 }
 
