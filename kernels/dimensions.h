@@ -12,8 +12,12 @@
 #define BY_DIMENSIONS(for_2d, for_3d) for_2d
 #endif
 
-/* Of reals, four to a quad. */
+/* Of reals, four to a quad. A local problem gathers impulses where the others gather bodies. */
+#ifdef IS_LOCAL
+#define BODY_QUADS 1
+#else
 #define BODY_QUADS BY_DIMENSIONS(1, 2)
+#endif
 
 /* A gather's offsets count in units of BODY_QUADS reals, so that one plan serves either space. */
 #define AT_OFFSET(base, offset) ((base) + (size_t)(offset)*BODY_QUADS)

@@ -128,6 +128,12 @@ struct network {
     size_t point_stride; /* the slots from one point of a manifold to the next */
     /* If the contacts persist: where each slot's record lies, in the units of a body's name. */
     const uint32_t *record_of;
+    /* A local problem's W. The rows of a block of slots are padded with zeros to one length, and
+     * lie from one of `row_starts` to the next, counted in blocks of W. They go a block of W for
+     * each lane at a time, entry by entry, and the diagonal comes first. For each of these, `ends`
+     * names the body that holds a copy of its column's impulse. Slot k has body k. */
+    const real *blocks;
+    const size_t *row_starts;
 };
 
 /* What one more update would ask of some contacts. The sums are of energies. Each term is rounded
@@ -156,6 +162,11 @@ struct bounce_run {
     size_t count;
     real *room;     /* a body's worth of reals for each point */
     bool is_packed; /* then the room has a place for each slot, and not for each of the run */
+};
+
+/* One contact of a local problem, with the normal's component first. */
+struct local_contact {
+    double r[3], u[3], q[3], friction;
 };
 
 typedef void slot_loop(const struct network *network, size_t begin, size_t end);
@@ -242,6 +253,14 @@ struct kind_loops {
     struct contact_terms (*terms)(const struct pair_rows *row);
     /* Returns the rows solved. It stops before a block that holds a bad row. */
     size_t (*solve_pairs)(const struct pair_rows *rows, size_t count);
+
+    /* A local model has these, and of the others only those that a method's passes call. */
+    size_t local_lanes; /* in a block, in this precision */
+    void (*put_local)(const struct network *network, size_t slot,
+                      const struct local_contact *given);
+    slot_loop *find_velocities;
+    /* Sets r, and u as it was last found. */
+    void (*get_local)(const struct network *network, size_t slot, struct local_contact *found);
 };
 
 /* A mask has a bit for each kind. */

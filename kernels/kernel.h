@@ -10,7 +10,7 @@
  *
  * The build compiles a kernel's file once for each kind of contact, model and precision, which it
  * names in KIND, MODEL and REAL_IS_DOUBLE, and once more without them for the kernel's own struct.
- * A file in experiments/ gets KERNEL_EXPERIMENT. */
+ * A local model also gets IS_LOCAL, and a file in experiments/ KERNEL_EXPERIMENT. */
 #ifndef KERNEL_AUTOMATIC
 #define KERNEL_AUTOMATIC false
 #endif
@@ -34,7 +34,11 @@
 
 #define LANES ((size_t)KERNEL_PARTS * VEC_WIDTH)
 
-#ifdef KIND
+#ifdef IS_LOCAL
+
+#include "local/loops.h"
+
+#elif defined(KIND)
 
 /* clang-format off */
 #define MODEL_PASSES TEXT_OF(../passes/MODEL.h)

@@ -22,16 +22,20 @@ kinds = [
   ['manifold', ['rigid_2d', 'soft_2d', 'soft_3d']],
 ]
 
+# A local problem has no rows to tell apart, so its loops stand in the first kind's place.
+local_models = ['local_2d', 'local_3d']
+
 # A kernel is compiled once for each entry here, and once more for its own struct.
 known_models = []
 all_loops = []
 foreach precision, ending : {'SINGLE': '', 'DOUBLE': '_double'}
-  foreach model : models
+  foreach model : models + local_models
     known_models += model + ending
     index = 0
     foreach kind : kinds
-      if model in kind[1]
+      if model in kind[1] + (index == 0 ? local_models : [])
         flags = ['-DKIND=' + kind[0], '-DMODEL=' + model, '-DDIMENSIONS=' + model.substring(-2, -1)]
+        flags += model in local_models ? ['-DIS_LOCAL'] : []
         all_loops += {
           'name': '_'.join([kind[0], model + ending]),
           'kind': kind[0],

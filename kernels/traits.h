@@ -7,8 +7,21 @@
 
 enum { MAX_LANES = 64, MOST_KINDS = 8 };
 
-/* A model is a law in a space, with its stored fields: the file model/NAME.h. */
-enum model_index { MODEL_RIGID_2D, MODEL_SOFT_2D, MODEL_RIGID_3D, MODEL_SOFT_3D, MODELS };
+/* A model is a law in a space, with its stored fields: the file NAME.h in model/ or local/. */
+enum model_index {
+    MODEL_RIGID_2D,
+    MODEL_SOFT_2D,
+    MODEL_RIGID_3D,
+    MODEL_SOFT_3D,
+    MODEL_LOCAL_2D,
+    MODEL_LOCAL_3D,
+    MODELS
+};
+
+static inline bool is_local_model(enum model_index model)
+{
+    return model == MODEL_LOCAL_2D || model == MODEL_LOCAL_3D;
+}
 
 enum cpu_need { NEEDS_AVX2 = 1, NEEDS_FMA = 2, NEEDS_AVX512 = 4 };
 

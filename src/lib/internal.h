@@ -33,7 +33,8 @@ const char *solver_profile_trouble(const carom_solver *solver);
 /* Leaves the built-in defaults, whatever CAROM_KERNEL and CAROM_PROFILE say. */
 void solver_ignore_environment(carom_solver *solver);
 
-/* These three describe the latest plan. A manifold's points have one slot and one colour. */
+/* These three describe the latest plan. A manifold's points have one slot and one colour.
+ * A local problem shows its colours only as batches. */
 struct planned_row {
     uint32_t slot;
     uint8_t colour, point;
@@ -76,5 +77,7 @@ enum stage { STAGE_LOAD = 1, STAGE_SWEEP = 2, STAGE_STORE = 4, STAGE_ALL = 7 };
 carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
                                const carom_contacts *contacts, unsigned stages,
                                carom_outcome *outcome);
+carom_status solver_run_local_stages(carom_solver *solver, const carom_local_problem *problem,
+                                     unsigned stages, carom_outcome *outcome);
 
 #endif

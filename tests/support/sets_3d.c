@@ -161,7 +161,7 @@ void random_set_3d(struct set *set, uint64_t seed, size_t bodies, size_t contact
     struct random random = {seed};
     const unsigned absent =
         (traits & WITH_ARMS ? ROUND_COLUMNS : ARM_COLUMNS) |
-        (traits & AS_STEP ? COLUMNS(CONTACT_TANGENTIAL_RESTITUTION, CONTACT_BIAS) : STEP_COLUMNS);
+        (traits & AS_STEP ? SOLVE_COLUMNS : STEP_COLUMNS | COLUMN(CONTACT_COMPLIANCE));
     *set = (struct set){.space = SPACE_3D,
                         .precision = traits & WITH_DOUBLES ? PRECISION_DOUBLE : PRECISION_SINGLE,
                         .bodies = traits & AS_PAIRS ? 2 * contacts : bodies,

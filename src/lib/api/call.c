@@ -145,6 +145,9 @@ carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
     if (status == CAROM_OK && solver->stale)
         status = error_set(&solver->error, CAROM_STALE_PLAN, NOWHERE, "%s; call carom_plan",
                            solver->stale);
+    if (status == CAROM_OK && is_local_model(solver->state.model->index))
+        status = error_set(&solver->error, CAROM_STALE_PLAN, NOWHERE,
+                           "the plan is for a local problem; call carom_plan");
     if (status == CAROM_OK)
         status = call_check_plan(call);
     if (status == CAROM_OK)
@@ -205,19 +208,7 @@ static void lead(struct dispatcher *dispatcher, void *context)
 
 carom_status call_run(struct call *call, call_work *work)
 {
-    carom_solver *solver = call->solver;
-    solver->latest_team = run_team(solver, team_for(solver, &solver->state.variant), lead,
-                                   &(struct leader){call, work});
-    solver->selector.pool_was_idle = solver->executor != &openmp_executor &&
-                                     solver->state.variant.threads > 1 &&
-                                     solver->latest_team.threads == 1;
-    return solver->error.public.status;
-}
-
-/* With nothing approaching, a relative tolerance could be met by no other answer. */
-static bool call_needs_no_impulse(const struct call *call)
-{
-    return call->solver->options.relative_tolerance > 0 && call->outcome.residual_scale == 0;
+    return run_planned_team(call->solver, lead, &(struct leader){call, work});
 }
 
 static bool measure_scale(struct call *call, struct dispatcher *dispatcher)
@@ -235,11 +226,8 @@ static bool measure_scale(struct call *call, struct dispatcher *dispatcher)
 bool call_load(struct call *call, struct dispatcher *dispatcher)
 {
     struct state *state = call->transfer.state;
-    const struct method_options *options = &call->solver->options;
-    const bool needs_scale =
-        !state->model->has_substeps && (options->measures_scale || options->relative_tolerance > 0);
-    if (!state_load(&call->transfer, dispatcher) ||
-        (needs_scale && !measure_scale(call, dispatcher)))
+    const bool has_scale = !state->model->has_substeps && needs_scale(&call->solver->options);
+    if (!state_load(&call->transfer, dispatcher) || (has_scale && !measure_scale(call, dispatcher)))
         return false;
     if (call->method->begin)
         call->method->begin(state, dispatcher);

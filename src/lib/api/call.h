@@ -60,6 +60,12 @@ carom_status reserve_history(carom_solver *solver);
 typedef bool call_work(struct call *call, struct dispatcher *dispatcher);
 carom_status call_run(struct call *call, call_work *work);
 
+/* With nothing approaching, a relative tolerance could be met by no other answer. */
+static inline bool call_needs_no_impulse(const struct call *call)
+{
+    return call->solver->options.relative_tolerance > 0 && call->outcome.residual_scale == 0;
+}
+
 /* These also measure the energy and the residual's scale, if those were asked for. */
 call_work call_load, call_store;
 call_work call_method;

@@ -51,8 +51,9 @@ size_t solver_planned_rows(const carom_solver *solver, struct planned_row *rows)
         const size_t row = plan_listed_row(plan, place);
         const uint8_t point = plan->manifolds > 0 ? plan->joined[place] : 0;
         contacts += point == 0;
-        rows[row] = (struct planned_row){plan->row_slot[row] - point * stride,
-                                         plan->mark[contacts - 1] & MARK_COLOUR, point};
+        rows[row] =
+            (struct planned_row){plan->row_slot[row] - point * stride,
+                                 plan->mark ? plan->mark[contacts - 1] & MARK_COLOUR : 0, point};
     }
     return plan->slots;
 }

@@ -106,12 +106,6 @@ static carom_status choose_and_plan(struct planning *planning, bool steps)
     return solver->error.public.status;
 }
 
-static carom_status note_plan(carom_solver *solver, carom_status status)
-{
-    solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";
-    return status;
-}
-
 struct review {
     struct transfer *transfer;
     bool holds;

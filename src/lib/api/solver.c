@@ -101,6 +101,15 @@ struct team_report run_team(carom_solver *solver, struct team_request team, lead
     return report;
 }
 
+carom_status run_planned_team(carom_solver *solver, leader_work *work, void *context)
+{
+    solver->latest_team = run_team(solver, team_for(solver, &solver->state.variant), work, context);
+    solver->selector.pool_was_idle = solver->executor != &openmp_executor &&
+                                     solver->state.variant.threads > 1 &&
+                                     solver->latest_team.threads == 1;
+    return solver->error.public.status;
+}
+
 const char *carom_version(void)
 {
 #define QUOTE_VERSION(major, minor, patch) #major "." #minor "." #patch
@@ -130,12 +139,16 @@ carom_status check_kernel(carom_solver *solver, const struct kernel *kernel, str
         return refuse_model(demand.model, demand.precision, &solver->error);
     return error_set(
         &solver->error, CAROM_UNAVAILABLE, NOWHERE,
-        "kernel %s is an experiment, which has no steps and no manifolds, 3D or double precision",
-        kernel->name);
+        "kernel %s is an experiment, which has no steps and no manifolds, 3D or double precision%s",
+        kernel->name, is_local_model(demand.model->index) ? ", and no local problems" : "");
 }
 
 carom_status out_of_memory(carom_solver *solver, const struct pool *pool)
 {
+    if (solver->state.model && is_local_model(solver->state.model->index))
+        return error_set(&solver->error, CAROM_NO_MEMORY, NOWHERE,
+                         "out of memory: %zu bytes for %s, with %zu contacts", pool->refused_bytes,
+                         pool->refused, solver->state.plan.rows);
     return error_set(&solver->error, CAROM_NO_MEMORY, NOWHERE,
                      "out of memory: %zu bytes for %s, with %zu bodies and %zu contacts",
                      pool->refused_bytes, pool->refused, solver->state.plan.bodies,

@@ -3,6 +3,7 @@
 #define CAROM_LIB_API_SOLVER_H
 
 #include "lib/internal.h"
+#include "lib/local/local.h"
 #include "lib/method/soft_step.h"
 #include "lib/method/verdict.h"
 #include "lib/persist/persistent.h"
@@ -33,6 +34,7 @@ struct carom_solver {
     const char *stale; /* why the state has no usable plan, or null */
     const struct ordering *planned_ordering;
     struct state state;
+    struct local_plan local;
     struct persistent persistent;
     enum phase phase;
     struct open_solve open;
@@ -51,12 +53,21 @@ static inline struct team_request team_for(carom_solver *solver, const struct va
                                  solver->executor, backs_off ? &selector->backoff : NULL};
 }
 
+static inline carom_status note_plan(carom_solver *solver, carom_status status)
+{
+    solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";
+    return status;
+}
+
 /* Opens every call, and clears the error. If it is false, carom_last_error says why. */
 bool admits(carom_solver *solver);
 
 /* Runs work on a team, and meanwhile refuses all calls, for the caller's executor may make some. */
 struct team_report run_team(carom_solver *solver, struct team_request team, leader_work *work,
                             void *context);
+
+/* The same, on the plan's team. Returns the status of the solver's error. */
+carom_status run_planned_team(carom_solver *solver, leader_work *work, void *context);
 
 /* What a kernel must have for a network's contacts, as the options stand. */
 struct demand demand_of(const carom_solver *solver, const struct contact_table *contacts);

@@ -19,6 +19,11 @@ static inline bool aims_at_tolerance(const struct method_options *options)
     return options->tolerance > 0 || options->relative_tolerance > 0;
 }
 
+static inline bool needs_scale(const struct method_options *options)
+{
+    return options->measures_scale || options->relative_tolerance > 0;
+}
+
 /* One solve's sweeps. */
 struct iteration {
     struct state *state;

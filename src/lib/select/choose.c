@@ -40,6 +40,8 @@ static bool can_serve(const struct choice *choice, const struct kernel *kernel)
 const struct profile_choice *profile_row_for(const struct selector *selector)
 {
     const struct request *request = &selector->latest_choice.request;
+    if (is_local_model(request->demand.model->index))
+        return NULL;
     return profile_find(&selector->profile, request->work, request->demand.model->space->dimensions,
                         request->contacts);
 }
@@ -160,6 +162,26 @@ struct variant choose_for_persistent(struct selector *selector, struct request r
         choice->variant.tile = 0;
     }
     return choice->variant;
+}
+
+/* Each colour is padded to the lanes, and each lane of padding has a row of zeros in W. Threads
+ * share only the colours that are long. */
+struct variant choose_for_local(struct selector *selector, struct request request, size_t colours,
+                                size_t blocks)
+{
+    const size_t blocks_per_thread = 20000, slots_per_thread = 256;
+    const size_t length = request.contacts / (colours > 0 ? colours : 1),
+                 most_lanes = 3 * length * precision_bytes(request.demand.precision) / 8,
+                 by_work = blocks / blocks_per_thread, by_length = length / slots_per_thread;
+    struct choice *choice = &selector->latest_choice;
+    struct variant *variant = &choice->variant;
+    choose(selector, request, most_lanes, by_work < by_length ? by_work : by_length);
+    if (choice->kernel == FROM_DEFAULT)
+        variant->kernel = widest_kernel(selector, most_lanes);
+    choice->unsuited = variant->schedule == &schedule_colour ? NULL : variant->schedule;
+    variant->schedule = &schedule_colour;
+    variant->tile = 0;
+    return *variant;
 }
 
 struct variant choose_for_pairs(struct selector *selector, size_t pairs, struct demand demand)

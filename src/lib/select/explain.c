@@ -38,6 +38,8 @@ static void say_profile(struct selector *selector)
         say(selector, "; there is no profile");
     else if (!choice->variant.kernel)
         say(selector, "; %s has rows for this machine", profile->path);
+    else if (is_local_model(choice->request.demand.model->index))
+        say(selector, "; the profile is not used for a local problem");
     else if (!row)
         say(selector,
             "; the profile is not used: %s has no row for %s within %d times this size in %zuD",

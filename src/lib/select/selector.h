@@ -42,6 +42,8 @@ struct selector {
 struct variant choose_for_network(struct selector *selector, struct request request);
 struct variant choose_for_persistent(struct selector *selector, struct request request,
                                      size_t bodies);
+struct variant choose_for_local(struct selector *selector, struct request request, size_t colours,
+                                size_t blocks);
 struct variant choose_for_pairs(struct selector *selector, size_t pairs, struct demand demand);
 enum locality choose_locality(const struct selector *selector, const struct plan *plan);
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);
