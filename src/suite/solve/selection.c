@@ -24,9 +24,10 @@ const char *reason_to_leave_out(const struct kernel *kernel, const struct set *s
         ordering_joins(set_ordering(set, settings), set_model(set)) && set_is_general(set);
     if (!kernel->experiment)
         return NULL;
-    return procedure_of(set)->moves ? "is an experiment, which cannot step"
-           : manifolds              ? "is an experiment, which cannot take manifolds"
-           : set->space != SPACE_2D ? "is an experiment, which has only 2D"
+    return procedure_of(set)->moves      ? "is an experiment, which cannot step"
+           : procedure_of(set)->is_local ? "is an experiment, which cannot take a local problem"
+           : manifolds                   ? "is an experiment, which cannot take manifolds"
+           : set->space != SPACE_2D      ? "is an experiment, which has only 2D"
            : set->precision != PRECISION_SINGLE
                ? "is an experiment, which has only single precision"
                : NULL;
@@ -64,7 +65,8 @@ void selection_add_doubling_threads(struct selection *selection, int most)
     selection_add_threads(selection, most);
 }
 
-/* Each schedule with each tile that it takes. Pairs have one way, with no schedule. */
+/* Each schedule with each tile that it takes. Pairs have one way, with no schedule. A local problem
+ * has no tiles, so their schedule is listed only if it alone was asked for. */
 static size_t list_schedules(const struct selection *selection, const struct set *set,
                              struct variant ways[MOST_CHOICES * MOST_CHOICES])
 {
@@ -72,6 +74,9 @@ static size_t list_schedules(const struct selection *selection, const struct set
     ways[0] = (struct variant){.schedule = NULL};
     for (size_t k = 0; procedure_of(set)->is_planned && k < selection->schedule_count; k++) {
         const struct schedule *schedule = selection->schedules[k];
+        if (procedure_of(set)->is_local && schedule_takes_tile(schedule) &&
+            selection->schedule_count > 1)
+            continue;
         for (size_t t = 0; t < (schedule_takes_tile(schedule) ? selection->tile_count : 1); t++)
             ways[count++] =
                 (struct variant){.schedule = schedule,

@@ -14,7 +14,7 @@ struct scanner {
     struct text_file *file;
     const char *at; /* in the latest line */
     const char *part;
-    ptrdiff_t longest; /* of the real numbers so far */
+    bool has_long_numbers;
 };
 
 #define STOP(in, ...) FAIL_PROBLEM(&(in)->problem, __VA_ARGS__)
@@ -107,11 +107,12 @@ static double scan_real(struct scanner *in)
     const double value = strtod(in->at, &end);
     if (end == in->at || !isspace((unsigned char)*end))
         refuse_word(in, "a number");
-    /* Cut before its exponent, a number is still a number, though shorter than the others. */
-    if (in->file->lacks_last_newline && end[0] == '\n' && !end[1] && end - in->at <= in->longest)
+    /* Cut before its exponent, a number is still a number. But a file with only short ones was
+     * typed, and may well lack its last line end. */
+    in->has_long_numbers |= end - in->at > 12;
+    if (in->has_long_numbers && in->file->lacks_last_newline && end[0] == '\n' && !end[1])
         STOP(in, "the file may be cut short, for it ends in a number with no line end; if it is "
                  "whole, add one");
-    in->longest = MAX(in->longest, end - in->at);
     in->at = end;
     return value;
 }
