@@ -181,9 +181,10 @@ carom_status plan_set(carom_solver *solver, const struct set *set, const struct 
 {
     solver_use(solver, variant);
     const carom_status status = use_settings(solver, set, settings);
-    return status == CAROM_OK && procedure_of(set)->is_planned
-               ? carom_plan(solver, &view->bodies, &view->contacts)
-               : status;
+    if (status != CAROM_OK || !procedure_of(set)->is_planned)
+        return status;
+    return procedure_of(set)->is_local ? carom_plan_local(solver, &view->local)
+                                       : carom_plan(solver, &view->bodies, &view->contacts);
 }
 
 carom_status solve_planned_set(carom_solver *solver, const struct set *set, const struct view *view,
@@ -196,7 +197,9 @@ carom_status solve_planned_set(carom_solver *solver, const struct set *set, cons
     case WORK_PAIRS:
         return carom_solve_pairs(solver, &pairs, outcome);
     default:
-        return carom_solve(solver, &view->bodies, &view->contacts, outcome);
+        return procedure_of(set)->is_local
+                   ? carom_solve_local(solver, &view->local, outcome)
+                   : carom_solve(solver, &view->bodies, &view->contacts, outcome);
     }
 }
 
@@ -206,6 +209,8 @@ bool solver_failed(const carom_solver *solver, const struct set *set, struct fai
     size_t row = error->row;
     if (row == CAROM_NO_ROW)
         return FAIL(failure, "%s", error->message);
+    if (procedure_of(set)->is_local)
+        return FAIL(failure, "%s: contact %zu: %s", set->label, row, error->cause);
     if (strcmp(error->table, "a") == 0 || strcmp(error->table, "b") == 0)
         row = *error->table == 'a' ? set->a[row] : set->b[row];
     const struct origin *origin =
