@@ -57,9 +57,24 @@ const char *put_file(const char *name, const uint8_t *data, size_t size, bool gz
     return path;
 }
 
+static void check_blocks(const struct local_problem *w, size_t row, size_t contacts)
+{
+    bool has_diagonal = false;
+    for (size_t at = w->starts[row]; at < w->starts[row + 1]; at++) {
+        require(w->block_columns[at] < contacts &&
+                    (at == w->starts[row] || w->block_columns[at] > w->block_columns[at - 1]),
+                "a row's blocks rise");
+        has_diagonal |= w->block_columns[at] == row;
+    }
+    require(has_diagonal, "a row has its own block");
+}
+
 static uint64_t check_set(const struct set *set)
 {
+    const bool is_local = procedure_of(set)->is_local;
     uint64_t hash = set_checksum(set);
+    for (size_t row = 0; is_local && row < set->contacts; row++)
+        check_blocks(&set->local, row, set->contacts);
     require(set->bodies <= set->body_room && set->contacts <= set->contact_room, "the rows fit");
     require(isfinite(set->box.x + 0 * set->box.y + 0 * set->box.xy) &&
                 (set->box.is_turned || (set->box.lx >= 0 && set->box.ly >= 0 && set->box.lz >= 0)),
@@ -76,9 +91,9 @@ static uint64_t check_set(const struct set *set)
         require(set_shape_value(set, SHAPE_RADIUS, row) >= 0, "no radius is negative");
         require(!set->id || *set->id[row], "every body has an id");
     }
-    for (size_t row = 0; row < set->contacts; row++)
+    for (size_t row = 0; !is_local && row < set->contacts; row++)
         require(set->a[row] < set->bodies && set->b[row] < set->bodies, "contacts join bodies");
-    for (size_t part = PART_BODIES; part <= PART_CONTACTS; part++) {
+    for (size_t part = PART_BODIES; !is_local && part <= PART_CONTACTS; part++) {
         const struct user_data *data = &set->user_data[part];
         const size_t rows = part == PART_BODIES ? set->bodies : set->contacts;
         require(data->rows == rows, "the user's columns have a cell for each row");

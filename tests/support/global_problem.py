@@ -1,16 +1,44 @@
-"""Global friction problems for the tests of Siconos's text and of FCLIB, judged with no Carom."""
+"""Friction problems for the tests of Siconos's text and of FCLIB, judged with no Carom."""
 
 import math
 import operator
 import random
 from dataclasses import dataclass
 
-from command_case import ROOT, CommandCase, read_csv
+from command_case import CAROM, ROOT, CommandCase, need, read_csv
 
 REAL_FILES = ROOT.parent / "shared/data/siconos"
 TO_THE_END = ("--precision", "double", "--tolerance", "1e-12", "--sweeps", "20000")
 
 Matrix = dict[tuple[int, int], float]
+
+
+def misses_of_law(u: list[float], r: list[float], friction: list[float]) -> list[float]:
+    misses = []
+    for k, mu in enumerate(friction):
+        own = slice(len(r) // len(friction) * k, len(r) // len(friction) * (k + 1))
+        (rn, *rt), (un, *ut) = r[own], u[own]
+        trial = [impulse - slip for impulse, slip in zip(rt, ut, strict=True)]
+        share = min(1, mu * rn / math.hypot(*trial)) if any(trial) else 0
+        misses += [abs(min(rn, un)), math.dist(rt, [share * each for each in trial])]
+    return misses
+
+
+@dataclass
+class Local:
+    """u = W r + q."""
+
+    w: Matrix
+    q: list[float]
+    mu: list[float]
+    dimension: int = 2
+
+    def error(self, u: list[float], r: list[float]) -> float:
+        """The most by which an answer misses that, or Coulomb's law."""
+        own = list(self.q)
+        for (row, column), value in self.w.items():
+            own[row] += value * r[column]
+        return max(math.dist(own, u), *misses_of_law(own, r, self.mu))
 
 
 @dataclass
@@ -26,17 +54,12 @@ class Problem:
 
     def error(self, v: list[float], r: list[float]) -> float:
         """The most by which an answer misses the balance or Coulomb's law."""
-        misses, u = list(self.f), self.u(v)
+        misses = list(self.f)
         for (row, column), value in self.m.items():
             misses[row] -= value * v[column]
         for (row, column), value in self.h.items():
             misses[row] += value * r[column]
-        for k, mu in enumerate(self.mu):
-            own = slice(self.dimension * k, self.dimension * (k + 1))
-            (rn, *rt), (un, *ut) = r[own], u[own]
-            trial = [impulse - slip for impulse, slip in zip(rt, ut, strict=True)]
-            share = min(1, mu * rn / math.hypot(*trial)) if any(trial) else 0
-            misses += [min(rn, un), math.dist(rt, [share * each for each in trial])]
+        misses += misses_of_law(self.u(v), r, self.mu)
         return max((abs(miss) for miss in misses), default=0)
 
     def u(self, v: list[float]) -> list[float]:
@@ -110,28 +133,75 @@ def changed(part: str, place: int | tuple[int, int], value: float) -> Problem:
     return problem
 
 
-def unsound_problems() -> list[tuple[Problem, list[str]]]:
-    """Each with the words of its refusal, which are the same in every format."""
-    lone, stretched, skewed, odd = chain(), chain(), chain(), chain()
-    lone.h = {place: value for place, value in lone.h.items() if place[1] < 6}
+def lopsided(dimension: int) -> Local:
+    """A chain without its bodies. Its W is not symmetric, so a transposed one has another answer."""
+    problem = chain() if dimension == 2 else tower(True)
+    w: Matrix = {}
+    for (row, i), left in problem.h.items():
+        for (other, j), right in problem.h.items():
+            if other == row:
+                share = 0.9 if i < j else 1
+                w[i, j] = w.get((i, j), 0) + share * left * right / problem.m[row, row]
+    free = problem.u([f / problem.m[row, row] for row, f in enumerate(problem.f)])
+    return Local(w, free, problem.mu, dimension)
+
+
+def unsound_local_problems() -> list[tuple[Local, list[str]]]:
+    cases = [(lopsided(2), words) for words in ["(4, 4)", "(3, 3)", "(2, 1) is nan", "q[5] is inf"]]
+    del cases[0][0].w[4, 4]
+    cases[1][0].w[3, 3] = -1
+    cases[2][0].w[2, 1] = math.nan
+    cases[3][0].q[5] = math.inf
+    causes = [
+        ["no positive diagonal", "contact 2's normal"],
+        ["contact 1's tangent, is -1"],
+        [],
+        [],
+    ]
+    return [(local, [at, *cause]) for (local, at), cause in zip(cases, causes, strict=True)]
+
+
+def flexible_problems() -> list[tuple[Problem, list[str]]]:
+    """Each with the words for why it is not of rigid bodies."""
+    stretched, slanted, odd, joined = chain(), chain(), chain(), chain()
     stretched.h = {place: 2 * value for place, value in stretched.h.items()}
-    skewed.h.update({(axis, 1): skewed.h[axis, 0] for axis in range(2)})
+    slanted.h.update({(0, 1): 0.8, (1, 1): 0.6})
     odd.m[12, 12] = 1
-    odd.f.append(0)
+    odd.f.append(3)
+    for k in range(12):  # a ring, so that the factors fill in
+        joined.m.update({(k, (k + 5) % 12): 0.1, ((k + 5) % 12, k): -0.05})
+    pivoted = changed("m", (0, 0), 1e-4)
+    pivoted.m.update({(0, 3): 1, (3, 0): -1})
+    bent, twisted = tower(True), tower(True)
+    bent.m[8, 8], twisted.h[9, 4] = 7, 1
     return [
-        (changed("m", (2, 3), 0.1), ["M couples bodies 0 and 1", "(2, 3)"]),
+        (joined, ["M couples bodies"]),
+        (pivoted, ["M couples bodies"]),
         (changed("m", (4, 4), 7), ["not a rigid body's at body 1"]),
         (changed("m", (3, 4), 0.1), ["not a rigid body's at body 1"]),
         (changed("m", (3, 5), 0.1), ["not a rigid body's at body 1"]),
-        (changed("m", (5, 5), -1), ["not a rigid body's at body 1"]),
-        (changed("m", (5, 5), 1e300), ["body 1", "1e+300", "cannot hold"]),
         (odd, ["13 rows"]),
         (changed("h", (11, 2), 1), ["contact 1 has three bodies"]),
         (changed("h", (0, 1), 0.5), ["contact 0", "tangent is not of length 1"]),
         (changed("h", (3, 2), 0.5), ["contact 1", "equally and oppositely"]),
-        (lone, ["contact 3", "touches no body"]),
         (stretched, ["contact 0", "normal is not of length 1"]),
-        (skewed, ["contact 0", "right angles"]),
+        (slanted, ["contact 0", "right angles"]),
+        (bent, ["not a rigid body's at body 1"]),
+        (twisted, ["no rigid body gives", "body 1"]),
+        (tower(True, 0.3), ["contact 0", "tangents are not unit vectors at right angles"]),
+    ]
+
+
+def unsound_problems() -> list[tuple[Problem, list[str]]]:
+    """Each with the words of its refusal, which are the same in every format."""
+    lone, singular = chain(), chain()
+    lone.h = {place: value for place, value in lone.h.items() if place[1] < 6}
+    singular.m.update({(0, 0): 0.1, (0, 3): 0.3, (3, 0): 0.3, (3, 3): 0.9})
+    return [
+        (changed("m", (5, 5), -1), ["M's entry (5, 5) is -1", "must be positive"]),
+        (singular, ["M is singular"]),
+        (changed("m", (5, 5), 1e300), ["body 1", "1e+300", "cannot hold"]),
+        (lone, ["contact 3", "touches no body", "no positive diagonal"]),
         (changed("h", (12, 0), 1), ["(12, 0) is out of range"]),
         (changed("h", (0, -1), 1), ["(0, -1) is out of range"]),
         (changed("h", (2, 1), math.nan), ["(2, 1) is nan"]),
@@ -163,6 +233,19 @@ class ProblemCase(CommandCase):
         self.assertEqual(velocities[-1], [0, 0, 0])
         self.assertGreater(min(r[::2]), 0)
         self.assertLess(problem.error(v, r), within)
+
+    def need_cxsparse(self) -> None:
+        need(b"built without CXSparse" not in CAROM.read_bytes(), "CXSparse")
+
+    def answer(self, name: str, *options: str) -> tuple[list[float], list[float]]:
+        """u and r, of a problem that has no rigid bodies."""
+        self.carom("solve", name, *TO_THE_END[2:], *options, "--threads=1", "-o", "answer")
+        rows = read_csv(self.folder / "answer/impulses.csv")
+        u, r = ([float(row[key]) for row in rows for key in row if key[0] == x] for x in "ur")
+        return u, r
+
+    def velocities(self) -> list[float]:
+        return [float(row["v"]) for row in read_csv(self.folder / "answer/velocities.csv")]
 
     def real_file(self, name: str) -> str:
         if not (REAL_FILES / name).exists():

@@ -9,7 +9,18 @@ import subprocess
 from ctypes import POINTER, byref, c_char_p, c_double, c_int, c_int64, c_void_p
 
 from command_case import CAROM, ROOT, need, read_csv
-from global_problem import TO_THE_END, Problem, ProblemCase, chain, tower, unsound_problems
+from global_problem import (
+    TO_THE_END,
+    Local,
+    Problem,
+    ProblemCase,
+    chain,
+    flexible_problems,
+    lopsided,
+    tower,
+    unsound_local_problems,
+    unsound_problems,
+)
 
 BY_COLUMNS, BY_ROWS, TRIPLETS = -1, -2, 0
 REALS, WHOLES = POINTER(c_double), POINTER(c_int)
@@ -34,6 +45,9 @@ Global = structure(
     w=REALS,
     spacedim=c_int,
     info=POINTER(Info),
+)
+StoredLocal = structure(
+    W=MATRIX, V=MATRIX, R=MATRIX, mu=REALS, q=REALS, s=REALS, spacedim=c_int, info=POINTER(Info)
 )
 Solution = structure(v=REALS, u=REALS, r=REALS, l=REALS)
 
@@ -86,6 +100,9 @@ def sparse(matrix, rows, columns, form):
 
 
 def entries(matrix):
+    if matrix.nz == BY_ROWS:
+        rows = [(row, k) for row in range(matrix.m) for k in range(*matrix.p[row : row + 2])]
+        return {(row, matrix.i[k]): matrix.x[k] for row, k in rows}
     return {(matrix.i[k], matrix.p[k]): matrix.x[k] for k in range(matrix.nz)}
 
 
@@ -102,22 +119,35 @@ class Fclib(ProblemCase):
         need(name, "libfclib")
         library = ctypes.CDLL(name)
         library.fclib_read_global.restype = POINTER(Global)
+        library.fclib_read_local.restype = POINTER(StoredLocal)
         library.fclib_read_solution.restype = POINTER(Solution)
         library.H5Fopen.restype = c_int64
         return library
 
     def store(self, problem, form=TRIPLETS, change=None):
-        rows, path = len(problem.f), self.folder / "in"
+        rows = len(problem.f)
         stored = Global(
             M=sparse(problem.m, rows, rows, form),
             H=sparse(problem.h, rows, len(problem.w), form),
             spacedim=problem.dimension,
             **{name: array(c_double, getattr(problem, name)) for name in ("f", "w", "mu")},
         )
+        return self.store_with(self.library().fclib_write_global, stored, change)
+
+    def store_local(self, local, form=BY_ROWS, change=None):
+        stored = StoredLocal(
+            W=sparse(local.w, len(local.q), len(local.q), form),
+            q=array(c_double, local.q),
+            mu=array(c_double, local.mu),
+            spacedim=local.dimension,
+        )
+        return self.store_with(self.library().fclib_write_local, stored, change)
+
+    def store_with(self, write, stored, change):
         if change:
             change(stored)
-        path.unlink(missing_ok=True)
-        self.assertEqual(self.library().fclib_write_global(byref(stored), bytes(path)), 1)
+        (self.folder / "in").unlink(missing_ok=True)
+        self.assertEqual(write(byref(stored), bytes(self.folder / "in")), 1)
         return "in"
 
     def move(self, *moves):
@@ -140,6 +170,16 @@ class Fclib(ProblemCase):
     def solution(self, name, problem):
         stored = self.library().fclib_read_solution(bytes(self.folder / name))[0]
         return stored.v[: len(problem.f)], stored.u[: len(problem.w)], stored.r[: len(problem.w)]
+
+    def load_local(self, name):
+        """The problem, and the u and r of its solution."""
+        stored = self.library().fclib_read_local(bytes(self.folder / name))[0]
+        solution = self.library().fclib_read_solution(bytes(self.folder / name))[0]
+        rows, dimension = stored.W[0].m, stored.spacedim
+        local = Local(
+            entries(stored.W[0]), stored.q[:rows], stored.mu[: rows // dimension], dimension
+        )
+        return local, solution.u[:rows], solution.r[:rows]
 
     def mixed(self, bodies=BODIES):
         self.write("mixed/bodies.csv", bodies)
@@ -202,13 +242,10 @@ class Fclib(ProblemCase):
         for source in ["spheres:60,state=rest", "boxes:60,state=rest", self.mixed_3d()]:
             self.assert_round_trip(source)
 
-    def test_spins_in_a_bodys_own_axes_and_skewed_tangents_give_the_true_answer(self):
+    def test_spins_in_a_bodys_own_axes_give_the_true_answer(self):
         """With the file's own M and H, the impulses in true frames must solve the problem."""
-        for turned, skew in [(False, 0), (True, 0), (True, 0.8)]:
-            true = tower(turned)
-            said = self.carom("solve", self.store(tower(turned, skew), BY_COLUMNS)).stderr
-            self.assertEqual("the tangents of 4 contacts" in said, skew > 0)
-            velocities, contacts = self.solved("in")
+        for true in [tower(False), tower(True)]:
+            velocities, contacts = self.solved(self.store(true, BY_COLUMNS))
             r, momenta = [], list(true.f)
             for k, row in enumerate(contacts):
                 # Contact k pushes body k along its axes, and all but the first have that body as B.
@@ -225,31 +262,68 @@ class Fclib(ProblemCase):
                 self.assertLess(math.dist(found[:3], own[:3]), 1e-9)
                 self.assertAlmostEqual(math.hypot(*found[3:]), math.hypot(*own[3:]), 9)
 
-    def test_what_is_no_set_of_rigid_bodies_in_3d_is_refused_with_the_reason(self):
-        for part, places, value, *words in [
-            ("m", [(8, 8)], 7, "not a rigid body's at body 1"),
-            ("m", [(9, 10), (10, 9)], 1, "at body 1", "positive definite"),
-            ("h", [(9, 4)], 3, "no rigid body gives", "body 1"),
-            ("h", [(0, 1), (1, 1), (2, 1)], 0, "contact 0", "one plane"),
-        ]:
-            problem = tower(True)
-            getattr(problem, part).update(dict.fromkeys(places, value))
-            self.refused(["solve", self.store(problem)], *words)
-        self.refused(["solve", self.store(tower(True)), "--dimensions=2"], "problem is 3D")
+    def test_a_local_problem_is_read_in_each_form_and_written_with_its_solution(self):
+        for local, form in itertools.product(
+            map(lopsided, [2, 3]), [TRIPLETS, BY_COLUMNS, BY_ROWS]
+        ):
+            self.carom("solve", self.store_local(local, form), *TO_THE_END, "-o", "out.fclib")
+            written, u, r = self.load_local("out.fclib")
+            self.assertEqual(written, local)
+            self.assertLess(local.error(u, r), 1e-10)
+        self.refused(["solve", "in", "-o", "out.h5"], "local problem", ".fclib, or a folder")
 
-    def test_real_files_in_3d_have_their_known_energies_and_are_written_again(self):
-        for name, counts, energy, within in [
-            ("Box_Stacks-i0122-82-5.hdf5", (76, 82), 7.648549e-4, 5e-11),
-            ("spheres-in-a-box-98-i10000-256-10.hdf5", (99, 256), 2.9272e-7, 5e-12),
-        ]:
-            flags = "--precision=double", "--relative-tolerance=1e-8", "--sweeps=50000"
-            for source in [self.real_file(name), "out.fclib"]:
-                solved = self.json("solve", source, *flags, "-o", "out.fclib")
-                self.assertEqual((solved["bodies"], solved["contacts"]), counts)
-                self.assertAlmostEqual(solved["energy_after"], energy, delta=within)
-            problem, _ = self.load("out.fclib")
-            v, _, r = self.solution("out.fclib", problem)
-            self.assertLess(problem.error(v, r), 1e-8)
+    def test_an_unsound_w_is_refused_with_the_place_and_the_cause(self):
+        for local, words in unsound_local_problems():
+            self.refused(["solve", self.store_local(local)], "in:", *words)
+        self.store_local(lopsided(2), TRIPLETS, lambda stored: setattr(stored.W[0], "n", 10))
+        self.refused(["solve", "in"], "in:/fclib_local/W:", "not square in blocks", "8 by 10")
+
+    def test_a_problem_of_no_rigid_bodies_is_written_as_it_came_with_its_velocities(self):
+        self.need_cxsparse()
+        problem, _ = flexible_problems()[0]
+        self.carom("solve", self.store(problem, BY_ROWS), *TO_THE_END, "-o", "out.fclib")
+        self.assertEqual(self.load("out.fclib")[0], problem)
+        v, u, r = self.solution("out.fclib", problem)
+        self.assertLess(max(problem.error(v, r), math.dist(u, problem.u(v))), 1e-10)
+        self.carom("solve", "in", "--compliance=0.5", *TO_THE_END, "-o", "out.fclib")
+        local, u, r = self.load_local("out.fclib")
+        self.assertLess(local.error(u, r), 1e-10)
+
+    def test_a_compliant_set_is_written_as_its_global_problem_condensed_plus_the_compliance(self):
+        for source, contacts in [(self.mixed(), CONTACTS), (self.mixed_3d(), CONTACTS_3D)]:
+            self.carom("generate", source, "--precision=double", "-o", "rigid.fclib")
+            rigid, _ = self.load("rigid.fclib")
+            cells = ["compliance", 0, 0.1, 0, 0.2, 0.3]  # the first joins two fixed bodies
+            lines = zip(contacts.split(), cells, strict=True)
+            self.write(source + "/contacts.csv", "".join(f"{a},{b}\n" for a, b in lines))
+            self.carom("solve", source, *TO_THE_END, "-o", "out.fclib")
+            local, u, r = self.load_local("out.fclib")
+            self.assertLess(local.error(u, r), 1e-6)
+            self.assertLess(math.dist(self.answer("out.fclib")[1], r), 1e-6)
+            # With the springs' give in w, the same impulses solve the rigid problem.
+            for k, impulse in enumerate(r):
+                rigid.w[k] += cells[2 + k // rigid.dimension] * impulse
+            v = list(itertools.chain(*self.solved(source)[0][1:4]))
+            self.assertLess(rigid.error(v, r), 1e-6)
+
+    def test_real_boxes_have_their_known_energy_and_are_written_again(self):
+        flags = "--precision=double", "--relative-tolerance=1e-8", "--sweeps=50000"
+        for source in [self.real_file("Box_Stacks-i0122-82-5.hdf5"), "out.fclib"]:
+            solved = self.json("solve", source, *flags, "-o", "out.fclib")
+            self.assertEqual((solved["bodies"], solved["contacts"]), (76, 82))
+            self.assertAlmostEqual(solved["energy_after"], 7.648549e-4, delta=5e-11)
+        problem, _ = self.load("out.fclib")
+        v, _, r = self.solution("out.fclib", problem)
+        self.assertLess(problem.error(v, r), 1e-8)
+
+    def test_real_spheres_with_skewed_tangents_are_solved_in_the_files_own_matrices(self):
+        self.need_cxsparse()
+        source = self.real_file("spheres-in-a-box-98-i10000-256-10.hdf5")
+        flags = "--relative-tolerance=1e-8", "--sweeps=50000", "--threads=1"
+        self.carom("solve", source, *flags, "-o", "out.fclib")
+        problem, _ = self.load(source)
+        v, _, r = self.solution("out.fclib", problem)
+        self.assertLess(problem.error(v, r), 1e-8)
 
     def test_bounce_below_is_folded_in(self):
         self.carom("generate", self.mixed(), "-o", "plain.fclib")
@@ -298,7 +372,9 @@ class Fclib(ProblemCase):
         self.assertIn("cannot write out.fclib: File too large", done.stderr)
         self.assertEqual({path.name for path in self.folder.iterdir()}, {"mixed", "mixed_3d"})
 
-    def test_what_is_no_set_of_rigid_bodies_is_refused_with_the_reason(self):
+    def test_an_unsound_problem_is_refused_with_the_reason(self):
+        self.refused(["solve", self.store(tower(True)), "--dimensions=2"], "problem is 3D")
+        self.need_cxsparse()
         for problem, words in unsound_problems():
             self.refused(["solve", self.store(problem)], "in:", *words)
 
@@ -306,9 +382,13 @@ class Fclib(ProblemCase):
         def add_joint(stored):
             stored.G, stored.b = sparse({(0, 0): 1}, 12, 1, TRIPLETS), array(c_double, [0])
 
+        def add_local_joint(stored):
+            stored.V, stored.R = (sparse({(0, 0): 1}, rows, 1, TRIPLETS) for rows in (8, 1))
+            stored.s = array(c_double, [0])
+
         self.refused(["solve", self.store(chain(), change=add_joint)], "/G", "equality constraints")
-        self.move(("fclib_global", "fclib_local"))
-        self.refused(["solve", "in"], "local problem")
+        self.store_local(lopsided(2), change=add_local_joint)
+        self.refused(["solve", "in"], "/V", "equality constraints")
         unit = {(k, k): 1 for k in range(3)}
         self.store(Problem(unit, unit, [0] * 3, [0] * 3, [0.5], 3))
         self.move(("fclib_global", "fclib_global_rolling"))
@@ -333,7 +413,12 @@ class Fclib(ProblemCase):
         )
 
     def test_real_files(self):
-        self.refused(["solve", self.real_file("Capsules-i125-1213.hdf5")], "local problem")
+        for name in ["Capsules-i125-1213", "LMGC_100_PR_PerioBox-i00361-60-03000"]:
+            source = self.real_file(name + ".hdf5")
+            self.carom("solve", source, "--relative-tolerance=1e-4", "-o", "out.fclib")
+            stored = self.library().fclib_read_local(source.encode())[0].W[0]
+            wanted = {place: value for place, value in entries(stored).items() if value}
+            self.assertEqual(self.load_local("out.fclib")[0].w, wanted)
         flow = self.real_file("gfc2d_granularflowonwall_00069_00350.dat")
         self.carom("solve", flow, *TO_THE_END, "-o", "out.fclib")
         problem, _ = self.load("out.fclib")

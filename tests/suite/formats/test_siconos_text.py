@@ -2,8 +2,21 @@
 
 import gzip
 import re
+import resource
+from dataclasses import replace
 
-from global_problem import TO_THE_END, Problem, ProblemCase, chain, tower, unsound_problems
+from command_case import is_sanitised
+from global_problem import (
+    TO_THE_END,
+    Problem,
+    ProblemCase,
+    chain,
+    flexible_problems,
+    lopsided,
+    tower,
+    unsound_local_problems,
+    unsound_problems,
+)
 
 BANNER = "CSparse Version 3.1.9, May 4, 2016.  Copyright (c) Timothy A. Davis, 2006-2016\n"
 
@@ -64,6 +77,12 @@ def printed(problem, form=triplets, digits=17):
     text = f"{problem.dimension}\n{len(problem.mu)}\n" + form(problem.m, rows, rows, digits)
     text += form(problem.h, rows, len(problem.w), digits)
     return text + reals(problem.f) + reals(problem.w) + reals(problem.mu)
+
+
+def printed_local(local, form=triplets):
+    rows = len(local.q)
+    text = f"{local.dimension}\n{len(local.mu)}\n" + form(local.w, rows, rows, 17)
+    return text + reals(local.q) + reals(local.mu)
 
 
 def by_rows(text):
@@ -149,7 +168,87 @@ class SiconosText(ProblemCase):
         self.carom("generate", "in", "-o", "tables")
         self.assertEqual(*[self.json("solve", name)["checksum"] for name in ("in", "tables")])
 
-    def test_what_is_no_set_of_rigid_bodies_is_refused_with_the_reason(self):
+    def test_a_local_problem_has_its_own_answer_from_every_storage(self):
+        for local, forms in [(lopsided(2), [dense, triplets, compressed]), (lopsided(3), FORMS)]:
+            texts = [printed_local(local, form) for form in forms]
+            u, r = self.answer(self.write("in", texts[0]))
+            self.assertLess(local.error(u, r), 1e-10)
+            self.assertGreater(min(r[:: local.dimension]), 0)
+            flipped = replace(local, w={(j, i): x for (i, j), x in local.w.items()})
+            texts += [by_rows(printed_local(flipped, compressed)), texts[0] + "1\n"]
+            self.assertEqual(len(set(map(self.checksum, texts))), 1)
+
+    def test_a_typed_problem_may_have_whole_numbers_and_any_line_ends(self):
+        for rest in ["\n-4\n3\n0\n0.5", " -4 3 0 0.5\n", "\n\n-4 3 0\n0.5\n"]:
+            text = "3\n1\n0\n3\n3\n3 3\n2 0 0\n0 1 0\n0 0 1" + rest
+            self.assertEqual(self.answer(self.write("in", text)), ([0, 2, 0], [2, -1, 0]))
+
+    def test_a_local_problem_is_in_double_precision_unless_that_is_given(self):
+        self.write("in", printed_local(lopsided(2)))
+        for options, wanted in [([], "double"), (["--precision=single"], "single")]:
+            self.assertEqual(self.json("solve", "in", *options)["precision"], wanted)
+
+    def test_compliance_is_added_to_the_diagonal_of_w(self):
+        local = lopsided(3)
+        self.write("in", printed_local(local))
+        for k in range(12):
+            local.w[k, k] += 0.25
+        self.assertLess(local.error(*self.answer("in", "--compliance=0.25")), 1e-10)
+
+    def test_a_problem_of_no_rigid_bodies_is_solved_as_it_stands_and_says_why(self):
+        self.need_cxsparse()
+        for problem, words in flexible_problems():
+            said = self.carom("solve", self.write("in.dat", printed(problem))).stderr
+            for word in ["in.dat: it is taken as the local problem", *words]:
+                self.assertIn(word, said)
+            _, r = self.answer("in.dat")
+            self.assertLess(problem.error(self.velocities(), r), 1e-9, words)
+            self.assertGreater(max(r), 0.1)
+
+    def test_a_w_that_will_not_fit_is_refused(self):
+        self.need_cxsparse()
+        if is_sanitised():
+            self.skipTest("a sanitiser cannot run under a limit of memory")
+        rows = range(10000)
+        m = {(k, k): 3 for k in rows} | {(k, k - 1): 1 for k in rows[1:]}
+        rod = Problem(m, {(k, k): 1 for k in rows}, [0] * 10000, [0] * 10000, [0.5] * 5000)
+        small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**28, 2**28))}
+        said = self.carom("solve", self.write("in", printed(rod)), status=2, **small).stderr
+        self.assertRegex(said, r"in: W would have 250\d{5} blocks, for 5000 contacts: this needs")
+
+    def test_an_answer_replaces_only_an_answer(self):
+        self.need_cxsparse()
+        self.answer(self.write("global", printed(flexible_problems()[0][0])))
+        self.answer(self.write("in", printed_local(lopsided(3))))
+        self.assertEqual([path.name for path in self.folder.glob("answer/*")], ["impulses.csv"])
+        self.carom("generate", "hex:9", "-o", "set")
+        self.write("own/velocities.csv", "mine\n")
+        for command, path, words in [
+            ("solve", "set", "bodies.csv is in the way"),
+            ("solve", "own", "velocities.csv is in the way"),
+            ("generate", "new", "ends in .fclib"),
+        ]:
+            self.refused([command, "in", "-o", path], words)
+            self.assertFalse((self.folder / path / "impulses.csv").exists())
+
+    def test_what_needs_bodies_refuses_a_local_problem_by_name(self):
+        self.write("in", printed_local(lopsided(2)))
+        for option in ["shake=1", "restitution=0.5", "pairs", "gravity=9", "bounce-below=-1"]:
+            self.refused(["solve", "in", "--" + option], "local problem", option.split("=")[0])
+        for command in ["simulate", "tune"]:
+            self.refused([command, "in"], "local problem")
+
+    def test_an_unsound_w_is_refused_with_the_place_and_the_cause(self):
+        for local, words in unsound_local_problems():
+            self.refused(["solve", self.write("in.dat", printed_local(local))], "in.dat:", *words)
+        text = printed_local(lopsided(2), dense)
+        self.refused(
+            ["solve", self.write("in", "2\n3" + text[3:])], "in:14:", "not square in blocks"
+        )
+        self.refused(["solve", self.write("in", text[:-40])], "in:", "cut short")
+
+    def test_an_unsound_problem_is_refused_with_the_reason(self):
+        self.need_cxsparse()
         for problem, words in unsound_problems():
             self.refused(["solve", self.write("in.dat", printed(problem))], "in.dat:", *words)
 
@@ -157,8 +256,9 @@ class SiconosText(ProblemCase):
         unit = {(k, k): 1 for k in range(3)}
         in_3d = printed(Problem(unit, unit, [0] * 3, [0] * 3, [0.5], 3))
         for text, words in [
-            ("2\n1\n" + dense(unit, 2, 2, 0) + reals([1, 0]) + reals([0.5]), ["local problem"]),
-            ("3\n1\n" + triplets(unit, 3, 3, 6) + "1\n0\n0\n1\n", ["local problem"]),
+            ("5\n1\n" + dense(unit, 5, 5, 0) + reals([0] * 7), ["rolling friction"]),
+            (printed_local(lopsided(3)) + reals([0.1] * 4), ["rolling friction"]),
+            (printed_local(lopsided(3)) + reals([0.1] * 3), ["3 more numbers"]),
             (in_3d + reals([0.1]), ["rolling friction"]),
         ]:
             self.refused(["solve", self.write("in", text)], *words)
@@ -199,4 +299,6 @@ class SiconosText(ProblemCase):
         self.assertAlmostEqual(found["energy_after"], 0.02165149, delta=1e-8)
         found = self.json("solve", self.real_file(flow("00_00117")))
         self.assertEqual([found["bodies"], found["contacts"]], [300, 0])
-        self.refused(["solve", self.real_file("FC2D_SliderCrankLagrangian00000.dat")], "local")
+        for name, contacts in [("FC2D_SliderCrankLagrangian00000", 2), ("NESpheres_10_1", 9)]:
+            found = self.json("solve", self.real_file(name + ".dat"), "--relative-tolerance=1e-8")
+            self.assertEqual([found["bodies"], found["contacts"]], [0, contacts])
