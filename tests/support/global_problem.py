@@ -134,7 +134,7 @@ def changed(part: str, place: int | tuple[int, int], value: float) -> Problem:
 
 
 def lopsided(dimension: int) -> Local:
-    """A chain without its bodies. Its W is not symmetric, so a transposed one has another answer."""
+    """A chain without its bodies. Its W is not symmetric, so its transpose has another answer."""
     problem = chain() if dimension == 2 else tower(True)
     w: Matrix = {}
     for (row, i), left in problem.h.items():
