@@ -22,5 +22,7 @@ dependencies:
   - jinja2>=3.0
   - jsonschema
   - numpy>=1.23
+  - h5py
+  - scipy
   - meson-python
   - pip

@@ -24,7 +24,7 @@ static inline enum exit_status status_of(bool ran, bool passed)
 
 /* Which options a command takes. */
 enum option_group {
-    TAKES_INPUT = 1,
+    TAKES_SCENE = 1, /* what shapes an input, but for the loads */
     TAKES_OUTPUT = 2,
     TAKES_ONE_VARIANT = 4,
     TAKES_VARIANTS = 8,
@@ -36,6 +36,9 @@ enum option_group {
     TAKES_PRECISION = 512,
     TAKES_METHOD_LISTS = 1024, /* --method and --precision, each a list */
     TAKES_TARGET = 2048,       /* the two tolerances, and how often they are tested */
+    TAKES_LOADS = 4096,        /* gravity and the like, which `simulate` has its own way with */
+    TAKES_TIME_LIMIT = 8192,
+    TAKES_INPUT = TAKES_SCENE | TAKES_LOADS,
     /* All that shape a timed case, which `serve` takes. */
     TAKES_CASE = TAKES_INPUT | TAKES_VARIANTS | TAKES_METHOD_LISTS | TAKES_TARGET | TAKES_STEP,
 };
@@ -57,7 +60,7 @@ struct arguments {
     const char *output, *profile, *summary;
     regex_t *filter; /* may be null */
     int repetitions;
-    double min_time;
+    double min_time, time_limit; /* the second is infinite unless it is given */
     bool json, list, weak, convergence;
     carom_solver *solver;
 };
@@ -87,6 +90,7 @@ struct option {
 
 /* Their targets are a bool, a const char *, a double and an int. */
 option_taker take_switch, take_text, take_real, take_whole;
+option_taker take_fraction; /* as take_real, and also 1/60 */
 option_taker take_method, take_filter;
 
 /* The text's place among choices such as "a|b", or -1. */

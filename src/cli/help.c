@@ -7,7 +7,7 @@
 
 static const char about_inputs[] =
     "INPUT is a folder with bodies.csv and contacts.csv, a table of bodies, a file of LAMMPS, Yade "
-    "or XYZ, a set in HDF5, a global problem of Siconos or FCLIB, or a generated set such as "
+    "or XYZ, a set in HDF5, a problem of Siconos or FCLIB, or a generated set such as "
     "pile:100k,seed=3,shuffle=1 or hex:4k,state=rest. A captured set brings its own settings, "
     "which options replace. Lengths and speeds are in the set's units. These options shape it:";
 
@@ -28,7 +28,7 @@ static void each_option(const struct command *command, bool of_input,
         const char letter[] = {'-', option->letter, ',', ' ', '\0'};
         g_autofree char *form = g_strconcat(option->letter ? letter : "", "--", option->name,
                                             option->value ? " " : "", option->value, NULL);
-        if ((option->groups == TAKES_INPUT) == of_input)
+        if (((option->groups & TAKES_INPUT) != 0) == of_input)
             print(form, option->help);
     }
 }

@@ -35,7 +35,7 @@ static bool take(const struct option *option, char *text, struct arguments *argu
 {
     g_autofree char *word = g_strconcat("--", option->name, text ? "=" : "", text, NULL);
     g_ptr_array_add(arguments->names_given, (char *)option->name);
-    if (option->groups == TAKES_INPUT)
+    if (option->groups & TAKES_INPUT)
         g_ptr_array_add(arguments->input_words, g_strdup(word));
     if (option->groups & TAKES_CASE || strcmp(option->name, "steps") == 0)
         g_ptr_array_add(arguments->case_words, g_strdup(word));
@@ -127,7 +127,8 @@ static enum exit_status command_main(const struct command *command, int argc, co
                                   .case_words = g_ptr_array_new_with_free_func(g_free),
                                   .names_given = g_ptr_array_new(),
                                   .given = open_settings(),
-                                  .min_time = 0.005};
+                                  .min_time = 0.005,
+                                  .time_limit = INFINITY};
     arguments.input.read.warn = warn_of_input;
     arguments.input.use = command == &command_generate       ? TO_BE_WRITTEN
                           : command->groups & TAKES_VARIANTS ? TO_BE_COMPARED

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'balance.c',
   'bench.c',
   'collide.c',
   'compare.c',

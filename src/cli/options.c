@@ -38,6 +38,16 @@ TAKER(take_real)
     return false;
 }
 
+TAKER(take_fraction)
+{
+    double rate;
+    if (strncmp(text, "1/", 2) != 0 || !parse_real(text + 2, &rate) ||
+        !(1 / rate >= option->least) || 1 / rate > option->most)
+        return take_real(option, text, arguments, failure);
+    *(double *)member_of(arguments, option) = 1 / rate;
+    return true;
+}
+
 static bool read_whole(const struct option *option, const char *text, int *value,
                        struct failure *failure)
 {
@@ -234,6 +244,18 @@ static TAKER(take_periodic)
     return arguments->input.read.has_periodic = axes >= 0;
 }
 
+static TAKER(take_compliance)
+{
+    struct load_options *input = &arguments->input;
+    input->chooses_compliance = strcmp(text, "auto") == 0;
+    if (input->chooses_compliance || take_real(option, text, arguments, failure))
+        return true;
+    append(failure->text, sizeof failure->text, ", or auto%s",
+           input->compliance < 0 ? "; a spring with less would pull the bodies into each other"
+                                 : "");
+    return false;
+}
+
 static TAKER(take_solid)
 {
     const int choice = find_choice(option, text, "disc|sphere", failure);
@@ -292,6 +314,9 @@ static const struct option shared_options[] = {
      "ends the solve.", take_real, AT(given.relative_tolerance), 0, FLT_MAX},
     {"check-every", 0, TAKES_TARGET, "N", "Sweeps between tests of the tolerance; default 8.",
      take_whole, AT(given.check_every), 1, CAROM_MAX_SWEEPS},
+    {"time-limit", 0, TAKES_TIME_LIMIT, "SECONDS",
+     "Stop sweeping after this long, and keep the result. With a tolerance it replaces the default "
+     "cap on sweeps.", take_real, AT(time_limit), DBL_MIN, INFINITY},
     {"method", 0, TAKES_METHOD, "NAME",
      "gauss-seidel, or momentum, which is the default with a tolerance.",
      take_method, NO_TARGET, 0, 0},
@@ -342,41 +367,63 @@ static const struct option shared_options[] = {
      take_switch, AT(convergence), 0, 0},
     {"json", 0, 0, NULL, "Print one JSON object.", take_switch, AT(json), 0, 0},
 
-    {"columns", 0, TAKES_INPUT, "NAMES",
+    {"columns", 0, TAKES_SCENE, "NAMES",
      "The columns of a table with no header, or of LAMMPS's atoms, such as x,y,-,radius; - skips "
      "one.", take_text, AT(input.read.columns), 0, 0},
-    {"radius", 0, TAKES_INPUT, "R", "For a file with no radii; above 0.",
+    {"radius", 0, TAKES_SCENE, "R", "For a file with no radii; above 0.",
      take_real, AT(input.read.radius), DBL_MIN, FLT_MAX},
-    {"frame", 0, TAKES_INPUT, "N",
+    {"frame", 0, TAKES_SCENE, "N",
      "Of a trajectory, from 0. The default is last, or -1; -2 is the one before.",
      take_frame, NO_TARGET, 0, 0},
-    {"dimensions", 0, TAKES_INPUT, "N", "2 or 3, for a file that does not show which.",
+    {"dimensions", 0, TAKES_SCENE, "N", "2 or 3, for a file that does not show which.",
      take_whole, AT(input.read.dimensions), 2, 3},
-    {"box", 0, TAKES_INPUT, "SIZES",
+    {"box", 0, TAKES_SCENE, "SIZES",
      "A periodic box in place of the file's, by its edges, tilts and corner: LX,LY[,XY[,X,Y]], or "
      "in 3D LX,LY,LZ[,XY,XZ,YZ[,X,Y,Z]].", take_box, NO_TARGET, 0, 0},
-    {"periodic", 0, TAKES_INPUT, "AXES", "Such as xyz, xy, x or none; default: as the file says.",
+    {"periodic", 0, TAKES_SCENE, "AXES", "Such as xyz, xy, x or none; default: as the file says.",
      take_periodic, NO_TARGET, 0, 0},
-    {"mass-as", 0, TAKES_INPUT, "SOLID",
+    {"mass-as", 0, TAKES_SCENE, "SOLID",
      "Fill in missing masses as for a disc or a sphere. In 2D the default is sphere only in "
      "LAMMPS files.", take_solid, AT(input.read.mass_as), 0, 0},
-    {"inertia-as", 0, TAKES_INPUT, "SOLID", "The same for missing inertias.",
+    {"inertia-as", 0, TAKES_SCENE, "SOLID", "The same for missing inertias.",
      take_solid, AT(input.read.inertia_as), 0, 0},
-    {"gap", 0, TAKES_INPUT, "G",
+    {"gap", 0, TAKES_SCENE, "G",
      "Shapes touch up to G times the sum of their radii apart, and two bare segments G times the "
-     "shorter one's length; default 0. Use 1e-6 when positions are typed to few digits.",
+     "shorter one's length; default 0, or for forces what the digits of the positions "
+     "leave in doubt.",
      take_real, AT(input.gap), 0, FLT_MAX},
-    {"friction", 0, TAKES_INPUT, "MU",
+    {"friction", 0, TAKES_SCENE, "MU",
      "From 0 to inf. It fills in a missing column, which is otherwise 0, or replaces a generated "
      "set's value.", take_real, AT(input.friction), 0, INFINITY},
-    {"restitution", 0, TAKES_INPUT, "E", "The same, from 0 to 1.",
+    {"restitution", 0, TAKES_SCENE, "E", "The same, from 0 to 1.",
      take_real, AT(input.restitution), 0, 1},
-    {"tangential-restitution", 0, TAKES_INPUT, "BETA", "The same, from 0 to 1.",
+    {"tangential-restitution", 0, TAKES_SCENE, "BETA", "The same, from 0 to 1.",
      take_real, AT(input.tangential_restitution), 0, 1},
-    {"shake", 0, TAKES_INPUT, "SPEED",
+    {"wall-friction", 0, TAKES_LOADS, "MU",
+     "It replaces the friction of every contact with a fixed body.",
+     take_real, AT(input.wall_friction), 0, INFINITY},
+    {"compliance", 0, TAKES_LOADS, "C",
+     "Makes each contact a spring, so that a packing has one set of forces. A stiffness k has "
+     "1/(k*dt^2). With auto, the contacts give way by a thousandth. It fills in a missing column.",
+     take_compliance, AT(input.compliance), 0, FLT_MAX},
+    {"walls", 0, TAKES_SCENE, NULL,
+     "Add fixed walls at the faces of the box that are not periodic. The top is left open if a body "
+     "crosses it.", take_switch, AT(input.walls.at_faces), 0, 0},
+    {"floor", 0, TAKES_SCENE, "HEIGHT",
+     "Add a fixed floor at this y, or z in 3D. With --walls it replaces the bottom face.",
+     take_real, AT(input.walls.floor), -FLT_MAX, FLT_MAX},
+    {"rest", 0, TAKES_SCENE, NULL, "Start every body from rest.", take_switch, AT(input.rest), 0, 0},
+    {"gravity", 0, TAKES_LOADS, "G",
+     "Acts along -y, or -z in 3D, in place of the set's own kicks. It asks for forces, which need a "
+     "friction and are in double precision by default.",
+     take_real, AT(input.gravity), -FLT_MAX, FLT_MAX},
+    {"dt", 0, TAKES_LOADS, "TIME",
+     "How long the kicks last, such as 1/60. It asks for forces too, which are the impulses over "
+     "this. The default is 1, for bodies at rest.", take_fraction, AT(input.dt), 1e-20, 1e20},
+    {"shake", 0, TAKES_SCENE, "SPEED",
      "Add seeded random velocities, of up to this along each axis.",
      take_real, AT(input.shake), 0, FLT_MAX},
-    {"pairs", 0, TAKES_INPUT, NULL,
+    {"pairs", 0, TAKES_SCENE, NULL,
      "Solve the contacts as independent impacts. Contact k of N must join bodies 2k and 2k+1, or "
      "k and N+k.", take_switch, AT(input.pairs), 0, 0},
     END_OF_OPTIONS,

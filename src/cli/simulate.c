@@ -18,16 +18,6 @@ static struct stepping stepping = {
 static int steps = 1000, every;
 static const char *paths[LOGS];
 
-static TAKER(take_fraction)
-{
-    double rate;
-    if (strncmp(text, "1/", 2) != 0 || !parse_real(text + 2, &rate) ||
-        !(1 / rate >= option->least) || 1 / rate > option->most)
-        return take_real(option, text, arguments, failure);
-    *(double *)option->target.own = 1 / rate;
-    return true;
-}
-
 static TAKER(take_scheme)
 {
     (void)arguments;
@@ -254,6 +244,6 @@ const struct command command_simulate = {
     "A soft step, such as heap, brings its own defaults. With -o it writes the last state as a "
     "set, which may replace the input. No other output may name an input or another output.",
     "carom simulate pile:1k --restitution 0 --dt 0.01 --trajectory pile.dump -o settled",
-    TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP | TAKES_PRECISION,
+    TAKES_SCENE | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_STEP | TAKES_PRECISION,
     run,
     options};

@@ -1,8 +1,10 @@
 /* carom solve */
 
+#include "balance.h"
 #include "cli.h"
 #include "suite/formats/table/units.h"
 #include "suite/formats/write_set.h"
+#include "suite/scene/statics/accuracy.h"
 #include "suite/util/paths.h"
 #include "suite/verify/measured_solve.h"
 
@@ -53,6 +55,8 @@ static json_t *describe(const struct set *set, struct settings settings,
                                              precision_name(set->precision), "relative_residual",
                                              json_number(measured->relative_residual),
                                              "residual_scale", json_number(ran->residual_scale)));
+    json_object_update_new(result, json_pack("{s:b, s:b}", "local", procedure_of(set)->is_local,
+                                             "timed_out", measured->timed_out));
     if (measured->verdict == CAROM_VERDICT_DIVERGING)
         json_object_set_new(result, "growing_contact", json_count(ran->growing_contact));
     if (procedure_of(set)->moves) /* it has no residual, so nothing says that it converged */
@@ -66,7 +70,12 @@ static void print_solve(const json_t *result, const struct set *set,
                         const struct measured_solve *measured)
 {
     const carom_outcome *ran = &measured->outcome;
-    printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
+    const bool is_local = procedure_of(set)->is_local;
+    if (is_local)
+        printf("a local problem%s, %zu contacts",
+               set->local.global ? " made from a global one" : "", set->contacts);
+    else
+        printf("%zu bodies, %zu contacts", set->bodies, set->contacts);
     if (procedure_of(set)->is_planned)
         printf(" in %zu colours, %zu in the overflow", ran->colours, ran->overflow);
     printf("\nspace     %zuD\n", set_space(set)->dimensions);
@@ -87,7 +96,8 @@ static void print_solve(const json_t *result, const struct set *set,
         printf("verdict   %s, at a relative residual of %.3g\n",
                carom_verdict_name(measured->verdict), measured->relative_residual);
     }
-    printf("energy    %.9g before, %.9g after\n", ran->energy_before, ran->energy_after);
+    if (!is_local)
+        printf("energy    %.9g before, %.9g after\n", ran->energy_before, ran->energy_after);
     printf("checksum  %s\n", text_at(result, "checksum"));
 }
 
@@ -95,12 +105,16 @@ static bool options_suit(const struct arguments *arguments, const struct set *se
                          struct failure *failure)
 {
     if (procedure_of(set)->moves)
-        return !any_given(arguments,
-                          "sweeps check-every method tolerance relative-tolerance bounce-below") ||
+        return !any_given(arguments, "sweeps check-every method tolerance relative-tolerance "
+                                     "bounce-below time-limit") ||
                FAIL(failure,
-                    "%s is a soft step, which has no sweeps, method, tolerance or --bounce-below; "
-                    "see "
-                    "--substeps and --bounce-speed",
+                    "%s is a soft step, which has no sweeps, method, tolerance, --time-limit or "
+                    "--bounce-below; see --substeps and --bounce-speed",
+                    set->label);
+    if (procedure_of(set)->is_local && any_given(arguments, "bounce-below"))
+        return FAIL(failure,
+                    "%s is a local problem, whose q holds any bounce, so it takes no "
+                    "--bounce-below",
                     set->label);
     return !any_given(arguments, SOFT_STEP_OPTIONS) ||
            FAIL(failure,
@@ -109,9 +123,36 @@ static bool options_suit(const struct arguments *arguments, const struct set *se
                 set->label);
 }
 
-static void show_sweeps(size_t sweeps, size_t cap)
+static struct settings settings_of(const struct arguments *arguments, const struct set *set)
 {
-    progress_show("sweeping", sweeps, cap);
+    struct settings settings = settings_to_converge(
+        set->kick_time > 0 ? given_for_forces(arguments->given, set) : arguments->given, set);
+    if (isfinite(arguments->time_limit) && arguments->given.sweeps < 0 && has_tolerance(settings))
+        settings.sweeps = CAROM_MAX_SWEEPS;
+    return settings;
+}
+
+static bool report(const struct arguments *arguments, const struct set *set,
+                   struct settings settings, const struct solution *solution,
+                   const struct measured_solve *measured, struct failure *failure)
+{
+    const bool has_forces = set->kick_time > 0;
+    const double residual = measured->outcome.residual;
+    struct balance balance;
+    if (has_forces && !weigh_forces(set, solution, &balance))
+        return set_out_of_memory(set, failure);
+    const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
+    json_auto_t *result = describe(set, settings, solution, measured, choice);
+    if (has_forces)
+        json_object_set_new(result, "forces", describe_balance(set, &balance, residual));
+    if (arguments->json) {
+        print_json(json_incref(result));
+        return true;
+    }
+    print_solve(result, set, measured);
+    if (has_forces)
+        print_balance(set, &balance, residual);
+    return true;
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
@@ -125,27 +166,21 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         (!arguments->output || write_set_is_possible(arguments->output, failure)) &&
         load_set(&set, arguments->inputs[0], &arguments->input, failure) &&
         options_suit(arguments, &set, failure) &&
+        (!arguments->output || write_set_suits(arguments->output, &set, true, failure)) &&
         (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure));
-    const struct settings settings = settings_to_converge(arguments->given, &set);
-    solver_watch(arguments->solver, show_sweeps);
+    const struct settings settings = settings_of(arguments, &set);
     good = good && (solution_create(&solution, &set) || set_out_of_memory(&set, failure)) &&
-           (arguments->reference
-                ? solve_and_measure_reference(&set, settings, &solution, &measured, failure)
-                : solve_and_measure(arguments->solver, &set, settings, variant, &solution,
-                                    &measured, failure)) &&
+           solve_and_measure_within(arguments->time_limit,
+                                    arguments->reference ? NULL : arguments->solver, &set, settings,
+                                    variant, &solution, &measured, failure) &&
            (!arguments->output ||
             write_solved_set(arguments->output, &set, &solution, settings.bounce_below, failure));
     progress_end();
-    if (good) {
-        const char *choice = arguments->reference ? "" : carom_explain(arguments->solver);
-        json_auto_t *result = describe(&set, settings, &solution, &measured, choice);
-        if (arguments->json)
-            print_json(json_incref(result));
-        else
-            print_solve(result, &set, &measured);
+    good = good && report(arguments, &set, settings, &solution, &measured, failure);
+    if (good)
         warn_of_surprises(variant, &measured);
-    }
-    const bool missed = good && has_tolerance(settings) && !measured.converged;
+    const bool missed =
+        good && (has_tolerance(settings) ? !measured.converged : measured.timed_out);
     if (missed) {
         diagnose_solve(&set, settings, &solution, &measured, failure);
         print_error("%s", failure->text);
@@ -162,9 +197,13 @@ const struct command command_solve = {
     "With -o it writes the set with its new velocities and impulses, which updates it in place if "
     "that is the input's own folder. With a tolerance the method is momentum unless you name "
     "another, and the exit status is 1 unless the verdict is converged. Without one, a result "
-    "counts as converged at a relative residual of 1e-5.",
+    "counts as converged at a relative residual of 1e-5.\n\n"
+    "With --gravity or --dt, -o adds each contact's force, place and regime, and each body's "
+    "stress. The default is then a relative tolerance of 1e-6, or less as a compliance needs, "
+    "within 100000 sweeps. For a packing's static forces:\n"
+    "  carom solve pour.dump --gravity 9.81 --rest --walls --friction 0.5 --compliance auto -o out",
     "carom solve bricks:2k,state=rest --relative-tolerance 1e-4 --precision double -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_SWEEPS | TAKES_METHOD | TAKES_PRECISION |
-        TAKES_TARGET | TAKES_STEP,
+        TAKES_TARGET | TAKES_STEP | TAKES_TIME_LIMIT,
     run,
     NULL};

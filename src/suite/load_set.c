@@ -2,6 +2,10 @@
 
 #include "suite/scene/collide/find.h"
 #include "suite/scene/generate/generate.h"
+#include "suite/scene/gravity.h"
+#include "suite/scene/motion.h"
+#include "suite/scene/statics/compliance.h"
+#include "suite/scene/statics/rounding.h"
 #include "suite/solve/solve_set.h"
 #include "suite/util/free_memory.h"
 #include "suite/util/progress.h"
@@ -23,7 +27,12 @@ struct load_options default_load_options(void)
                                  .shake = NAN,
                                  .friction = NAN,
                                  .restitution = NAN,
-                                 .tangential_restitution = NAN};
+                                 .tangential_restitution = NAN,
+                                 .compliance = NAN,
+                                 .wall_friction = NAN,
+                                 .gravity = NAN,
+                                 .dt = NAN,
+                                 .walls.floor = NAN};
 }
 
 static bool is_generated(const char *input)
@@ -70,6 +79,39 @@ bool check_set_name(const char *input, const struct load_options *options, struc
     return false;
 }
 
+static bool touches_fixed(const struct set *set, size_t row)
+{
+    return set_is_fixed(set, set->a[row]) || set_is_fixed(set, set->b[row]);
+}
+
+static bool find_with_walls(struct set *set, const struct load_options *options, size_t *coincident,
+                            struct failure *failure)
+{
+    const char *path = set->body_origin.path;
+    const bool mends = isnan(options->gap) && asks_for_forces(options);
+    const double gap = mends ? gap_of_rounding(set) : isnan(options->gap) ? 0 : options->gap;
+    bool is_bare = false;
+    if (!find_contacts(set, gap, coincident, failure) ||
+        (has_walls(options->walls) && !add_walls(set, options->walls, gap, &is_bare, failure)))
+        return FAIL(failure, "%s: %s", path, failure->text);
+    if (options->walls.at_faces)
+        append(set->suffix, sizeof set->suffix, "/walls");
+    if (!isnan(options->walls.floor))
+        append(set->suffix, sizeof set->suffix, "/floor:%g", options->walls.floor);
+    const size_t opened = mends ? count_opened(set) : 0;
+    if (opened > 0)
+        WARN(
+            options, path,
+            "its places have too few digits to tell whether %zu of the %zu contacts are closed, so "
+            "they are taken to be, as by --gap %g; in LAMMPS, add dump_modify format float %%.17g",
+            opened, set->contacts, gap);
+    if (is_bare && !options->moves)
+        WARN(options, path,
+             "nothing touches the floor, for the bodies end at a height of %g; see --floor",
+             lowest_reach(set));
+    return true;
+}
+
 static bool find_among_shapes(struct set *set, const struct load_options *options,
                               struct failure *failure)
 {
@@ -88,8 +130,8 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
             return FAIL(failure, "%s: with no table of contacts it needs a column %s%s", path,
                         shape_column_names[k], k == SHAPE_RADIUS ? ", or --radius" : "");
     size_t coincident;
-    if (!find_contacts(set, isnan(options->gap) ? 0 : options->gap, &coincident, failure))
-        return FAIL(failure, "%s: %s", path, failure->text);
+    if (!find_with_walls(set, options, &coincident, failure))
+        return false;
     if (coincident > 0)
         WARN(options, path,
              "centres coincide in %zu of the contacts; their normals are chosen, as %s", coincident,
@@ -117,12 +159,22 @@ static void warn_of_unlisted(const struct set *set, const struct load_options *o
             found.count, found.count > 1 ? "s" : "");
 }
 
+static bool refuse_walls(const char *input, struct failure *failure)
+{
+    return FAIL(failure,
+                "%s lists its contacts, and Carom adds none, so it takes no --walls or --floor; "
+                "leave those out, or give the table of bodies alone",
+                input);
+}
+
 static bool read_input(struct set *set, const char *input, const struct load_options *options,
                        struct failure *failure)
 {
     bool has_contacts;
     if (!read_set(set, input, &options->read, options->precision, &has_contacts, failure))
         return false;
+    if (has_contacts && has_walls(options->walls))
+        return refuse_walls(input, failure);
     if (has_contacts && !isnan(options->gap) && !options->moves)
         WARN(options, input, "--gap is ignored, for the set lists its contacts");
     if (options->moves && set->user_data[PART_CONTACTS].column_count > 0)
@@ -146,6 +198,8 @@ static bool generate_input(struct set *set, const char *input, const struct load
                            struct failure *failure)
 {
     const struct read_options *read = &options->read;
+    if (has_walls(options->walls))
+        return refuse_walls(input, failure);
     if (read->columns || !isnan(read->radius) || read->dimensions || read->has_frame ||
         read->has_box || read->has_periodic || read->mass_as || read->inertia_as)
         WARN(options, input, "it is generated, so the options for reading a file are ignored");
@@ -154,26 +208,136 @@ static bool generate_input(struct set *set, const char *input, const struct load
 }
 
 /* A file's own column stands. A generated set takes the option's value instead of its own. */
-static bool fill_material(struct set *set, const char *input, bool overrides,
-                          const struct load_options *options, struct failure *failure)
+static bool takes_column(const struct set *set, const char *input, enum contact_column column,
+                         const struct load_options *options)
+{
+    const bool stands = reals_present(set->contact[column]) && !is_generated(input);
+    if (stands)
+        WARN(options, input, "it has its own %s, so the option is ignored",
+             contact_column_names[column]);
+    return !stands;
+}
+
+static bool fill_column(struct set *set, const char *input, enum contact_column column,
+                        double value, struct failure *failure)
+{
+    const bool into_w = procedure_of(set)->is_local && column == CONTACT_COMPLIANCE;
+    if (into_w)
+        local_add_compliance(set, value);
+    else if (!set_reserve_contacts(set, set->contacts, COLUMN(column)))
+        return FAIL(failure, "%s: out of memory", input);
+    for (size_t row = 0; !into_w && row < set->contacts; row++)
+        reals_put(set->contact[column], row, value);
+    append(set->suffix, sizeof set->suffix, "/%s:%g", contact_column_names[column], value);
+    return true;
+}
+
+static bool fill_material(struct set *set, const char *input, const struct load_options *options,
+                          struct failure *failure)
 {
     const double values[] = {options->friction, options->restitution,
                              options->tangential_restitution};
-    for (size_t k = 0; k < COUNT_OF(values); k++) {
-        const size_t column = CONTACT_FRICTION + k;
-        if (isnan(values[k]))
-            continue;
-        if (reals_present(set->contact[column]) && !overrides) {
-            WARN(options, input, "it has its own %s, so the option is ignored",
-                 contact_column_names[column]);
-            continue;
-        }
-        if (!set_reserve_contacts(set, set->contacts, COLUMN(column)))
-            return FAIL(failure, "%s: out of memory", input);
-        for (size_t row = 0; row < set->contacts; row++)
-            reals_put(set->contact[column], row, values[k]);
-        append(set->suffix, sizeof set->suffix, "/%s:%g", contact_column_names[column], values[k]);
+    if (asks_for_forces(options) && isnan(options->friction) && !is_generated(input) &&
+        !reals_present(set->contact[CONTACT_FRICTION]))
+        return FAIL(failure,
+                    "%s does not record the friction, on which the forces depend; give --friction, "
+                    "which may be 0",
+                    input);
+    for (size_t k = 0; k < COUNT_OF(values); k++)
+        if (!isnan(values[k]) && takes_column(set, input, CONTACT_FRICTION + k, options) &&
+            !fill_column(set, input, CONTACT_FRICTION + k, values[k], failure))
+            return false;
+    if (isnan(options->wall_friction))
+        return true;
+    if (!set_reserve_contacts(set, set->contacts, COLUMN(CONTACT_FRICTION)))
+        return FAIL(failure, "%s: out of memory", input);
+    for (size_t row = 0; row < set->contacts; row++)
+        if (touches_fixed(set, row))
+            reals_put(set->contact[CONTACT_FRICTION], row, options->wall_friction);
+    append(set->suffix, sizeof set->suffix, "/wall_friction:%g", options->wall_friction);
+    return true;
+}
+
+static bool fill_compliance(struct set *set, const char *input, const struct load_options *options,
+                            struct failure *failure)
+{
+    double value = options->compliance;
+    if ((isnan(value) && !options->chooses_compliance) ||
+        !takes_column(set, input, CONTACT_COMPLIANCE, options))
+        return true;
+    set_drop_contact_columns(set, COLUMN(CONTACT_COMPLIANCE));
+    return (!options->chooses_compliance || choose_compliance(set, &value, failure)) &&
+           fill_column(set, input, CONTACT_COMPLIANCE, value, failure);
+}
+
+static bool options_suit(const struct set *set, const char *input,
+                         const struct load_options *options, struct failure *failure)
+{
+    const bool is_local = procedure_of(set)->is_local, is_step = procedure_of(set)->moves;
+    const struct {
+        bool is_wrong;
+        const char *name;
+    } given[] = {
+        {(is_local || is_step) && !isnan(options->gravity), "gravity"},
+        {(is_local || is_step) && !isnan(options->dt), "dt"},
+        {is_step && (options->chooses_compliance || !isnan(options->compliance)), "compliance"},
+        {is_local && options->rest, "rest"},
+        {is_local && !isnan(options->wall_friction), "wall-friction"},
+        {is_local && !isnan(options->restitution), "restitution"},
+        {is_local && !isnan(options->tangential_restitution), "tangential-restitution"},
+        {is_local && options->shake > 0, "shake"},
+        {is_local && options->pairs, "pairs"}};
+    if (is_local && options->moves)
+        return FAIL(failure, "%s is a local problem, which has no bodies to move", input);
+    for (size_t k = 0; k < COUNT_OF(given); k++)
+        if (given[k].is_wrong)
+            return FAIL(failure, "%s is %s, so it takes no --%s", input,
+                        is_local ? "a local problem, which has no bodies" : "a soft step",
+                        given[k].name);
+    return true;
+}
+
+/* Without --dt, the forces are those of a packing that stands. */
+static bool can_stand(const struct set *set, const char *input, struct failure *failure)
+{
+    bool is_held = false;
+    for (size_t body = 0; body < set->bodies; body++) {
+        const struct motion motion = motion_of(set, body);
+        if (taxicab_norm(motion.velocity) + taxicab_norm(motion.omega) != 0)
+            return FAIL(failure,
+                        "%s: its bodies move; give --rest for the static forces, or --dt for the "
+                        "time in which the forces act on that motion",
+                        input);
     }
+    for (size_t row = 0; row < set->contacts && !is_held; row++)
+        is_held = touches_fixed(set, row);
+    if (is_held)
+        return true;
+    failure_write(failure, "%s: no body touches a fixed one, so all of them would fall", input);
+    if (set->outline != OUTLINE_NONE && isfinite(lowest_reach(set)))
+        append(failure->text, sizeof failure->text,
+               "; give --walls, or --floor with its height. The bodies end at a height of %g",
+               lowest_reach(set));
+    return false;
+}
+
+static bool apply_gravity(struct set *set, const char *input, const struct load_options *options,
+                          struct failure *failure)
+{
+    bool replaced;
+    if (asks_for_forces(options))
+        set->kick_time = isnan(options->dt) ? 1 : options->dt;
+    if (isnan(options->gravity))
+        return true;
+    if (isnan(options->dt) && !can_stand(set, input, failure))
+        return false;
+    if (!kick_with_gravity(set, options->gravity, set->kick_time, &replaced, failure))
+        return FAIL(failure, "%s: %s", input, failure->text);
+    if (replaced && !is_generated(input))
+        WARN(options, input, "its own kicks are ignored; --gravity gives them");
+    append(set->suffix, sizeof set->suffix, "/gravity:%g", options->gravity);
+    if (!isnan(options->dt))
+        append(set->suffix, sizeof set->suffix, "/dt:%g", options->dt);
     return true;
 }
 
@@ -182,12 +346,17 @@ static bool load(struct set *set, const char *input, const struct load_options *
 {
     const bool generated = is_generated(input);
     if (!(generated ? generate_input : read_input)(set, input, options, failure) ||
-        !fill_material(set, input, generated, options, failure))
+        !options_suit(set, input, options, failure) || !fill_material(set, input, options, failure))
         return false;
+    for (size_t body = 0; options->rest && body < set->bodies; body++)
+        put_motion(set, body, (struct motion){ORIGIN, ORIGIN});
+    append(set->suffix, sizeof set->suffix, "%s", options->rest ? "/rest" : "");
     if (options->shake > 0) {
         shake(set, options->shake, 1);
         append(set->suffix, sizeof set->suffix, "/shake:%g", options->shake);
     }
+    if (!apply_gravity(set, input, options, failure))
+        return false;
     const bool as_pairs = (options->pairs || set->capture.pairs) && !set->pair_step;
     if (as_pairs && set_mixes_kinds(set))
         set_give_every_row_arms(set); /* pairs are all of one kind */
@@ -196,7 +365,8 @@ static bool load(struct set *set, const char *input, const struct load_options *
     if (!free_memory_allows(
             bytes_to_use(bodies, (double)set->contacts, set->precision, options->use), input,
             failure) ||
-        (!generated && !library_accepts(set, failure)))
+        (!generated && !library_accepts(set, failure)) ||
+        !fill_compliance(set, input, options, failure))
         return false;
     const size_t misfit = as_pairs ? set_mark_as_pairs(set) : SIZE_MAX;
     return misfit == SIZE_MAX || FAIL(failure,
@@ -210,11 +380,14 @@ bool load_set(struct set *set, const char *input, const struct load_options *opt
               struct failure *failure)
 {
     *set = (struct set){.bodies = 0};
-    if (!check_set_name(input, options, failure))
+    struct load_options own = *options;
+    if (!own.precision && asks_for_forces(options))
+        own.precision = CAROM_DOUBLE;
+    if (!check_set_name(input, &own, failure))
         return false;
     /* No one knows how many contacts there are until they have been found. */
     const struct rlimit before = free_memory_limit_allocations();
-    const bool good = load(set, input, options, failure);
+    const bool good = load(set, input, &own, failure);
     free_memory_restore_limit(before);
     progress_end();
     return good;

@@ -3,6 +3,7 @@
 #define CAROM_SUITE_LOAD_SET_H
 
 #include "suite/formats/read_set.h"
+#include "suite/scene/statics/walls.h"
 
 /* What will be done with a set, which decides how much memory it must leave free. */
 enum set_use { TO_BE_SOLVED, TO_BE_COMPARED, TO_BE_WRITTEN };
@@ -12,11 +13,21 @@ struct load_options {
     struct read_options read;
     double gap, shake;
     double friction, restitution, tangential_restitution;
-    carom_type precision; /* 0 for that of the set's settings, or else single */
+    double compliance, wall_friction;
+    double gravity, dt; /* the time of the kick is 1 by default */
+    struct walls walls;
+    bool rest, chooses_compliance;
+    carom_type precision; /* 0 for that of the set's settings, or else single; double for forces */
     bool pairs;
     bool moves; /* each step will find its own contacts, so the first ones call for no advice */
     enum set_use use;
 };
+
+/* Either gives the set a kick_time. */
+static inline bool asks_for_forces(const struct load_options *options)
+{
+    return !isnan(options->gravity) || !isnan(options->dt);
+}
 
 struct load_options default_load_options(void);
 

@@ -22,6 +22,7 @@ text_reader_sources = files(
   'table/contacts_table.c',
   'table/conversion.c',
   'table/dimensions.c',
+  'table/force_columns.c',
   'table/frame_column.c',
   'table/heading.c',
   'table/ids.c',

@@ -20,6 +20,7 @@ scene_sources = files(
   'generate/regular.c',
   'generate/sphere_pile.c',
   'generate/vary_further.c',
+  'gravity.c',
   'simulate/changes.c',
   'simulate/engine.c',
   'simulate/moving.c',
@@ -29,4 +30,10 @@ scene_sources = files(
   'simulate/soft.c',
   'simulate/trajectory.c',
   'simulate/world.c',
+  'statics/accuracy.c',
+  'statics/compliance.c',
+  'statics/faces.c',
+  'statics/forces.c',
+  'statics/rounding.c',
+  'statics/walls.c',
 )

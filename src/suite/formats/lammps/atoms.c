@@ -18,9 +18,6 @@ static const struct {
 static const char same_names[] =
     "id vx vy vz radius diameter mass density inertia length angle nx ny nz";
 
-/* Known, and with no bearing on a contact. */
-static const char unused_names[] = "type element mol proc q ix iy iz fx fy fz tqx tqy tqz";
-
 void lammps_name_columns(struct atom_file *source, const char *names)
 {
     struct table *table = &source->table;
@@ -36,7 +33,7 @@ void lammps_name_columns(struct atom_file *source, const char *names)
         if (strcmp(name, "-") == 0 || (key >= 0 && table_has(table, key) && taken[key] <= k)) {
             table_add_field(table, "", -1)->is_carried = false;
         } else if (key < 0) {
-            atom_rows_carry(source, name, is_one_of(name, unused_names));
+            atom_rows_carry(source, name, is_one_of(name, IDLE_ATOM_NAMES));
         } else {
             table_add_field(table, name, key);
             taken[key] = k;

@@ -1,5 +1,6 @@
 #include "output_table.h"
 
+#include "suite/scene/statics/forces.h"
 #include "suite/util/random.h"
 
 /* Null if the space or the set has no such column. Untyped values are ids. */
@@ -91,6 +92,50 @@ static void add_contacts(struct output_table *table, const struct key *keys,
                                       : solution->rolling[k - space->impulses]);
 }
 
+/* Zeros, with room in each cell for a real, a count or a word. */
+static void add_force_columns(struct output_table *table, size_t part, size_t count)
+{
+    const struct key *keys = force_keys[part][table->set->space];
+    for (size_t k = 0; k < count; k++) {
+        void *values = table->forces[k] = keys[k].name ? g_new0(double, table->rows + 1) : NULL;
+        if (!values || keys[k].quantity != QUANTITY_TEXT)
+            add_column(table, &keys[k], CELLS_DOUBLE, values);
+        else if (part == PART_BODIES)
+            add_integers(table, &keys[k], values);
+        else
+            add_column(table, &keys[k], CELLS_TEXT, values)->kind = OUTPUT_WORDS;
+    }
+}
+
+static void add_stresses(struct output_table *table, const struct solution *solution)
+{
+    double *stress[TENSOR_ENTRIES];
+    add_force_columns(table, PART_BODIES, FORCE_KEYS);
+    for (size_t k = 0; k < TENSOR_ENTRIES; k++)
+        stress[k] = table->forces[KEY_STRESS + k];
+    add_up_stresses(table->set, solution, table->forces[KEY_LOADED_CONTACTS],
+                    table->forces[KEY_VOLUME], stress);
+}
+
+static void add_forces(struct output_table *table, const struct solution *solution)
+{
+    static const char *const regimes[] = {
+        [REGIME_OPEN] = "open", [REGIME_STICK] = "stick", [REGIME_SLIDE] = "slide"};
+    const struct set *set = table->set;
+    const bool has_places = set->shape[SHAPE_X] && set->shape[SHAPE_Y];
+    add_force_columns(table, PART_CONTACTS, has_places ? FORCE_KEYS : KEY_POINT);
+    for (size_t row = 0; row < set->contacts; row++) {
+        const struct contact_force force = contact_force(set, solution, row);
+        double numbers[FORCE_KEYS] = {[KEY_FORCE_N] = force.normal, force.tangential};
+        vector_into(numbers + KEY_FORCE, force.on_a);
+        vector_into(numbers + KEY_POINT, has_places ? contact_place(set, row) : ORIGIN);
+        ((const char **)table->forces[KEY_FORCE_REGIME])[row] = regimes[force.regime];
+        for (size_t k = KEY_FORCE_N; k < FORCE_KEYS; k++)
+            if (table->forces[k])
+                ((double *)table->forces[k])[row] = numbers[k];
+    }
+}
+
 static void add_box(struct output_table *table, const struct key *keys)
 {
     const struct box *box = &table->set->box;
@@ -137,29 +182,44 @@ static void add_settings(struct output_table *table, const struct key *keys)
     add_unit(table, &keys[SETTING_TIME_UNIT], BASE_TIME);
 }
 
+/* The user's own column makes way for the set's colours, and for the forces. */
+static const struct key *key_in_the_way(const struct output_table *table, size_t part,
+                                        const char *name)
+{
+    const struct key *colours = &contacts_part.keys[table->set->space][KEY_COLOUR];
+    if (table->forces[0]) {
+        const struct key *keys = force_keys[part][table->set->space];
+        const struct heading heading = heading_parse(name, keys, FORCE_KEYS);
+        if (heading.key >= 0 && !heading.has_suffix)
+            return &keys[heading.key];
+    }
+    return part == PART_CONTACTS && table->set->colour && heading_parse(name, colours, 1).key == 0
+               ? colours
+               : NULL;
+}
+
 static void add_user_columns(struct output_table *table, size_t part)
 {
     const struct set *set = table->set;
     const struct user_data *data = &set->user_data[part];
-    const struct key *colours =
-        part == PART_CONTACTS && set->colour ? &contacts_part.keys[set->space][KEY_COLOUR] : NULL;
     const size_t set_columns = table->count;
     for (size_t k = 0, unnamed = 0; k < data->column_count; k++) {
         const struct user_column *own = &data->columns[k];
-        /* The user's own colours make way for the set's. */
-        const char *name =
-            colours && heading_parse(own->name, colours, 1).key == 0 ? "own_colour" : own->name;
+        const struct key *taken = key_in_the_way(table, part, own->name);
         /* The rows only ended in a separator, or it is an earlier step's result. */
         bool is_left_out = !*own->name && own->cells.size == data->rows;
         for (size_t other = 0; other < set_columns; other++)
-            is_left_out |= strcmp(table->columns[other].name, name) == 0;
+            is_left_out |= !taken && strcmp(table->columns[other].name, own->name) == 0;
         if (is_left_out)
             continue;
         struct output_column *column = &table->columns[table->count++];
-        *column = (struct output_column){*name ? name : column->made_name, OUTPUT_USER, own->type,
-                                         .values = own};
+        *column = (struct output_column){*own->name && !taken ? own->name : column->made_name,
+                                         OUTPUT_USER, own->type, .values = own};
         memcpy(column->unit, own->unit, sizeof column->unit);
-        append(column->made_name, DECIMAL_BYTES, "unnamed_%zu", unnamed += !*own->name);
+        if (taken)
+            append(column->made_name, DECIMAL_BYTES, "own_%s", *taken->name);
+        else
+            append(column->made_name, DECIMAL_BYTES, "unnamed_%zu", unnamed += !*own->name);
     }
 }
 
@@ -203,11 +263,15 @@ void output_tables_describe(struct output_table tables[SET_PARTS], const struct 
                             const struct solution *solution)
 {
     for (size_t part = 0; part < SET_PARTS; part++) {
-        const size_t most = MOST_KEYS + set->user_data[part].column_count;
+        const size_t most = MOST_KEYS + FORCE_KEYS + set->user_data[part].column_count;
         tables[part] = (struct output_table){set, 1, .columns = g_new0(struct output_column, most)};
     }
     add_bodies(&tables[PART_BODIES], bodies_part.keys[set->space], solution);
     add_contacts(&tables[PART_CONTACTS], contacts_part.keys[set->space], solution);
+    if (solution && set->kick_time > 0) {
+        add_stresses(&tables[PART_BODIES], solution);
+        add_forces(&tables[PART_CONTACTS], solution);
+    }
     add_box(&tables[PART_BOX], box_part.keys[set->space]);
     add_settings(&tables[PART_SETTINGS], settings_part.keys[set->space]);
     for (size_t part = 0; part < SET_PARTS; part++)
@@ -220,6 +284,8 @@ void output_tables_release(struct output_table tables[SET_PARTS])
     for (size_t part = 0; part < SET_PARTS; part++) {
         g_free(tables[part].columns);
         g_free(tables[part].user_rows);
+        for (size_t k = 0; k < FORCE_KEYS; k++)
+            g_free(tables[part].forces[k]);
     }
 }
 
@@ -228,6 +294,8 @@ const char *output_table_text(const struct output_table *table, const struct out
 {
     if (column->kind == OUTPUT_TEXT)
         return column->values;
+    if (column->kind == OUTPUT_WORDS)
+        return ((const char *const *)column->values)[row];
     if (column->kind == OUTPUT_INTEGERS)
         return id_of_whole(((const int64_t *)column->values)[row], buffer);
     if (column->kind == OUTPUT_USER) {

@@ -2,20 +2,30 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_OUTPUT_TABLE_H
 #define CAROM_SUITE_FORMATS_TABLE_OUTPUT_TABLE_H
 
+#include "force_columns.h"
 #include "set_parts.h"
 
-enum output_kind { OUTPUT_REALS, OUTPUT_IDS, OUTPUT_INTEGERS, OUTPUT_TEXT, OUTPUT_USER };
+enum output_kind {
+    OUTPUT_REALS,
+    OUTPUT_IDS,
+    OUTPUT_INTEGERS,
+    OUTPUT_TEXT,
+    OUTPUT_WORDS,
+    OUTPUT_USER
+};
 
 struct output_column {
     const char *name;
     enum output_kind kind;
     enum cell_type type;
-    /* For ids, rows of bodies, or null for all in order. Text is one string, for one row. */
+    /* For ids, rows of bodies, or null for all in order. Text is one string, for one row, and words
+     * are one for each. */
     const void *values;
     char unit[UNIT_BYTES];
     const struct kind *only_of;    /* in a set that mixes kinds, the rows that it is for; or null */
     double number;                 /* the values, in a table of one row */
-    char made_name[DECIMAL_BYTES]; /* the name, for a column of the user's that had none */
+    char made_name[DECIMAL_BYTES]; /* the name, for a column of the user's that had none, or a taken
+                                      one */
 };
 
 struct output_table {
@@ -23,9 +33,10 @@ struct output_table {
     size_t rows, count; /* with no columns, the set has no such table */
     struct output_column *columns;
     uint32_t *user_rows; /* each row's in the user's columns, plus 1; null if they are the same */
+    void *forces[FORCE_KEYS]; /* the values of those columns, which it owns; or null */
 };
 
-/* The solution, which may be null, adds a step's movements and totals. */
+/* The solution, which may be null, adds a step's movements and totals, or the forces. */
 void output_tables_describe(struct output_table tables[SET_PARTS], const struct set *set,
                             const struct solution *solution);
 void output_tables_release(struct output_table tables[SET_PARTS]);

@@ -1,5 +1,6 @@
 #include "set_parts.h"
 
+#include "force_columns.h"
 #include "suite/util/free_memory.h"
 
 #include <math.h>
@@ -74,8 +75,10 @@ bool table_begin_rows(struct table *table, size_t row_bytes)
                           CAROM_MAX_ROWS);
     if (has_many_rows && is_good(reading))
         choose_frame(table);
-    if (has_many_rows && is_good(reading))
+    if (has_many_rows && is_good(reading)) {
+        force_columns_drop(table);
         make_room_for_cells(table, row_bytes);
+    }
     convert_units(table, reading->set->units);
     for (size_t key = 0; key < table->key_count; key++)
         reading->set->has_units_in_headings |= !unit_is_blank(table->unit[key]);

@@ -8,6 +8,9 @@
 
 enum { MOST_KEYS = 64 };
 
+/* LAMMPS's columns that have no bearing on a contact. */
+#define IDLE_ATOM_NAMES "type element mol proc q ix iy iz fx fy fz tqx tqy tqz"
+
 /* A column of the file. */
 struct field {
     char *heading;

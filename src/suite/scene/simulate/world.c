@@ -1,5 +1,6 @@
 #include "world.h"
 
+#include "suite/scene/gravity.h"
 #include "suite/util/random.h"
 
 #include <math.h>
@@ -73,9 +74,13 @@ static bool take_material(struct world *world, struct failure *failure)
             if (set_contact_value(set, k, row) != 0)
                 return FAIL(failure,
                             "its contacts have a surface speed, which new ones would lack");
+        if (set_contact_value(set, CONTACT_COMPLIANCE, row) != 0)
+            return FAIL(failure, "its contacts have a compliance, which is not for steps; give the "
+                                 "table of bodies alone");
         if (set_contact_value(set, CONTACT_ROLLING_RESISTANCE, row) != 0 && !stepping->soft)
             return FAIL(failure, "it has rolling resistance, which needs --scheme soft");
     }
+    set_drop_contact_columns(world->set, COLUMN(CONTACT_COMPLIANCE));
     return !isnan(stepping->rolling_resistance) ||
            take_shared_value(set, CONTACT_ROLLING_RESISTANCE, &stepping->rolling_resistance,
                              failure);
@@ -89,30 +94,12 @@ double gravity_of_step(const struct set *set)
     return set->bodies > 0 ? 0 - set_body_value(set, upward_kick(set), body) / set_dt(set) : 0;
 }
 
-static bool apply_gravity(struct world *world, struct failure *failure)
+/* A segment that can turn needs an angle. */
+static bool reserve_angles(struct set *set, struct failure *failure)
 {
-    struct set *set = world->set;
-    const double kick = set_round(set, -world->stepping.gravity * world->stepping.dt) + 0.0;
-    /* A step's kicks stand for a gravity, whatever the new dt. */
-    const double old_dt = set_dt(set) > 0 ? set_dt(set) : world->stepping.dt;
-    const double old_kick = -world->stepping.gravity * old_dt;
-    if (!isfinite(kick))
-        return FAIL(failure, "gravity times the step overflows %s precision",
-                    precision_name(set->precision));
-    if (!set_reserve_bodies(set, set->bodies,
-                            set->shape[SHAPE_LENGTH] ? COLUMN(geometry_of(set)->coordinate[2]) : 0,
-                            COLUMN(upward_kick(set))))
-        return FAIL(failure, "out of memory");
-    EACH_COLUMN (k, KICK_COLUMNS) {
-        for (size_t body = 0; reals_present(set->body[k]) && body < set->bodies; body++) {
-            const double own = set_body_value(set, k, body);
-            /* A set that was widened has the kick to single precision only. */
-            world->kicks_replaced |=
-                own != 0 && !(k == upward_kick(set) && (float)own == (float)old_kick);
-            reals_put(set->body[k], body, k == upward_kick(set) ? kick : 0);
-        }
-    }
-    return true;
+    return !set->shape[SHAPE_LENGTH] ||
+           set_reserve_bodies(set, set->bodies, COLUMN(geometry_of(set)->coordinate[2]), 0) ||
+           FAIL(failure, "out of memory");
 }
 
 static bool prepare(struct world *world, double elapsed, struct failure *failure)
@@ -143,7 +130,9 @@ bool world_begin(struct world *world, struct set *set, carom_solver *solver,
             set->outline = OUTLINE_BOXES;
     return ((world->moving || FAIL(failure, "out of memory")) &&
             has_shapes(set, stepping.soft, failure) && take_material(world, failure) &&
-            apply_gravity(world, failure) &&
+            reserve_angles(set, failure) &&
+            kick_with_gravity(set, stepping.gravity, stepping.dt, &world->kicks_replaced,
+                              failure) &&
             tracker_open(&world->tracker, set, stepping.soft ? 0 : stepping.gap, failure) &&
             world->scheme->open(world, failure) && prepare(world, 0, failure)) ||
            FAIL(failure, "%s: %s", set->body_origin.path ? set->body_origin.path : set->label,

@@ -1,0 +1,65 @@
+#include "balance.h"
+
+#include "suite/scene/statics/accuracy.h"
+
+#include <stdio.h>
+
+static bool is_unique(const struct set *set, const struct balance *balance, double residual)
+{
+    const double needed = residual_for_unique_forces(set, balance);
+    return needed > 0 && residual <= needed;
+}
+
+json_t *describe_balance(const struct set *set, const struct balance *balance, double residual)
+{
+    return json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:b}", "dt",
+        json_number(set->kick_time), "loaded_contacts", json_count(balance->loaded),
+        "sliding_contacts", json_count(balance->sliding), "mean_normal_force",
+        json_number(balance->mean_normal), "weight", json_number(balance->weight), "support",
+        json_number(balance->support), "at_rest", balance->moving == 0, "moving_bodies",
+        json_count(balance->moving), "unheld_bodies", json_count(balance->unheld), "compliance",
+        json_number(balance->least_compliance), "unique", is_unique(set, balance, residual));
+}
+
+static void print_rest(const struct balance *balance)
+{
+    if (balance->moving == 0) {
+        puts("at rest   yes");
+        return;
+    }
+    printf("at rest   no: %zu bodies move at over %g%% of their speed in free fall, and nothing "
+           "holds %zu of them\n",
+           balance->moving, 100 * SHARE_AT_REST, balance->unheld);
+    if (balance->give > SHARE_AT_REST / 4)
+        printf("          the contacts give way by %.2g%% of it; try a lower compliance\n",
+               100 * balance->give);
+}
+
+static void print_uniqueness(const struct set *set, const struct balance *balance, double residual)
+{
+    if (balance->loaded == 0)
+        return;
+    if (is_unique(set, balance, residual))
+        printf("unique    yes, by a compliance of %g\n", balance->least_compliance);
+    else if (balance->least_compliance > 0)
+        printf("unique    not yet: a compliance of %g picks the forces only at --tolerance %.1g\n",
+               balance->least_compliance, residual_for_unique_forces(set, balance) / 2);
+    else
+        puts("unique    no: rigid contacts may bear the load in many ways, and each method finds "
+             "its own; give --compliance auto");
+}
+
+void print_balance(const struct set *set, const struct balance *balance, double residual)
+{
+    printf("forces    %zu contacts are loaded", balance->loaded);
+    if (balance->loaded > 0)
+        printf(", with a mean normal force of %.6g, and %.1f%% of them slide", balance->mean_normal,
+               100 * (double)balance->sliding / (double)balance->loaded);
+    putchar('\n');
+    if (balance->weight > 0)
+        printf("support   fixed bodies bear %.6g, which is %.1f%% of the weight of %.6g\n",
+               balance->support, 100 * balance->support / balance->weight, balance->weight);
+    print_rest(balance);
+    print_uniqueness(set, balance, residual);
+}
