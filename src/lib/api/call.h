@@ -2,6 +2,7 @@
 #ifndef CAROM_LIB_API_CALL_H
 #define CAROM_LIB_API_CALL_H
 
+#include "lib/method/verdict.h"
 #include "solver.h"
 
 struct call {

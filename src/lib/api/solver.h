@@ -5,7 +5,6 @@
 #include "lib/internal.h"
 #include "lib/local/local.h"
 #include "lib/method/soft_step.h"
-#include "lib/method/verdict.h"
 #include "lib/persist/persistent.h"
 #include "lib/select/selector.h"
 #include "lib/state/transfer.h"

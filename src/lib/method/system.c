@@ -1,5 +1,7 @@
 #include "system.h"
 
+#include "lib/state/drift.h"
+
 #include <math.h>
 
 /* Such an axis is a wall, whatever its speed. */

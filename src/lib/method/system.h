@@ -3,7 +3,7 @@
 #ifndef CAROM_LIB_METHOD_SYSTEM_H
 #define CAROM_LIB_METHOD_SYSTEM_H
 
-#include "lib/state/drift.h"
+#include "lib/state/transfer.h"
 
 /* What the monitor finds. Changes are since the snapshot. */
 struct examination {

@@ -3,6 +3,7 @@
 #ifndef CAROM_LIB_METHOD_VERDICT_H
 #define CAROM_LIB_METHOD_VERDICT_H
 
+#include "lib/state/drift.h"
 #include "method.h"
 
 /* Sets the outcome's residual, and says whether it is converged. False if it is not finite. */
