@@ -71,7 +71,8 @@ static void add_contacts(struct output_table *table, const struct key *keys,
     static const column_mask groups[] = {
         NORMAL_COLUMNS, COLUMNS(CONTACT_RA, CONTACT_RAY) | COLUMN(CONTACT_RAZ),
         COLUMNS(CONTACT_RBX, CONTACT_RBY) | COLUMN(CONTACT_RBZ),
-        COLUMNS(CONTACT_FRICTION, CONTACT_BIAS) | WARM_COLUMNS, STEP_COLUMNS | SURFACE_COLUMNS};
+        COLUMNS(CONTACT_FRICTION, CONTACT_BIAS) | COLUMN(CONTACT_COMPLIANCE) | WARM_COLUMNS,
+        STEP_COLUMNS | SURFACE_COLUMNS};
     const struct set *set = table->set;
     const struct space *space = set_space(set);
     table->rows = set->contacts;
