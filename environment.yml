@@ -16,6 +16,7 @@ dependencies:
   - jansson
   - popt
   - hdf5
+  - suitesparse
   - cmocka
   - python>=3.10
   - matplotlib-base>=3.6

@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/steps.sh"
 
 build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config libhwloc-dev libbenchmark-dev
-    libjansson-dev libpopt-dev zlib1g-dev libicu-dev libglib2.0-dev libhdf5-dev)
+    libjansson-dev libpopt-dev zlib1g-dev libicu-dev libglib2.0-dev libhdf5-dev libsuitesparse-dev)
 build_modules=(hwloc benchmark jansson popt zlib icu-uc glib-2.0) # as pkg-config names them
 report_packages=(python3-matplotlib python3-jinja2)
 test_packages=(python3 binutils libcmocka-dev libsimde-dev libsiconos-numerics-dev libbox2d-dev
