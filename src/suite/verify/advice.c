@@ -7,7 +7,7 @@
 
 #define SAY(message, ...) append((message)->text, sizeof(message)->text, __VA_ARGS__)
 
-/* An answer with a larger relative residual is too rough to settle for, or to show what slides. */
+/* An answer with a larger relative residual is too rough to settle for. */
 static const double roughest = 0.01;
 
 struct evidence {
@@ -31,7 +31,7 @@ static void read_course(const struct measured_solve *measured, struct evidence *
     }
     if (half.sweeps == 0 || found->least <= found->tolerance)
         found->sweeps_needed = NAN;
-    else if (found->least > standing * half.least)
+    else if (measured->outcome.residual > standing * half.least) /* a passing dip is no progress */
         found->sweeps_needed = INFINITY;
     else
         found->sweeps_needed = sweeps + (sweeps - half.sweeps) *
@@ -75,29 +75,43 @@ static double rounded_up(double x)
     return ceil(x / unit) * unit;
 }
 
-/* False if it knows of nothing that holds the solve back. */
-static bool say_cause(const struct evidence *found, const struct measured_solve *measured,
+enum obstacle { NO_OBSTACLE, MASSES, SLIPPING, CYCLING, BOUNCING };
+
+/* What holds back a solve that is far from its end. */
+static enum obstacle find_obstacle(const struct evidence *found, int sweeps)
+{
+    const double many_fold = 1000, far = 3;
+    /* Most piles have a few loose grains, and converge all the same. */
+    const size_t few = isinf(found->sweeps_needed) ? 0 : found->loaded / 200;
+    return !(found->sweeps_needed > far * sweeps)         ? NO_OBSTACLE
+           : found->mass_ratio >= many_fold               ? MASSES
+           : found->began_at_rest && found->sliding > few ? SLIPPING
+           : found->may_cycle                             ? CYCLING
+           : found->bounces_unlike                        ? BOUNCING
+                                                          : NO_OBSTACLE;
+}
+
+static void say_cause(const struct evidence *found, enum obstacle obstacle, bool timed_out,
                       struct failure *message)
 {
-    const double many = 1000;
-    const bool is_slow = found->sweeps_needed > 3.0 * measured->outcome.sweeps;
-    if (found->mass_ratio >= many && is_slow)
+    SAY(message, "The %s came first", timed_out ? "time limit" : "cap");
+    if (!isnan(found->sweeps_needed))
+        SAY(message, ", with the residual %s",
+            isinf(found->sweeps_needed) ? "not falling steadily" : "still falling");
+    if (obstacle == MASSES)
         SAY(message,
             "; bodies that touch differ %.0f-fold in mass, and a light one passes on little of a "
             "load in each sweep",
-            rounded_up(found->mass_ratio * 0.99));
-    else if (found->began_at_rest && found->sliding > 0 && measured->relative_residual <= roughest)
+            found->mass_ratio);
+    else if (obstacle == SLIPPING)
         SAY(message,
-            "; the packing is still slipping, at %zu of its %zu loaded contacts, so its forces are "
-            "not static",
+            "; the packing still slips at %zu of its %zu loaded contacts, so its forces are not "
+            "static",
             found->sliding, found->loaded);
-    else if (found->may_cycle && is_slow)
+    else if (obstacle == CYCLING)
         SAY(message, "; with a friction of 1 or more an off-centre contact in 3D may cycle");
-    else if (found->bounces_unlike && is_slow)
+    else if (obstacle == BOUNCING)
         SAY(message, "; with restitution and friction a packing may have no solution");
-    else
-        return false;
-    return true;
 }
 
 /* The first remedy opens a sentence. */
@@ -133,15 +147,11 @@ void append_advice(const struct set *set, struct settings settings, const struct
                stands = isinf(found.sweeps_needed),
                is_rough = !(found.least <= roughest * ran->residual_scale);
 
-    bool has_cause = stalled;
-    if (stalled) {
+    const enum obstacle obstacle = stalled ? NO_OBSTACLE : find_obstacle(&found, ran->sweeps);
+    if (stalled)
         SAY(message, "Rounding allows no better");
-    } else {
-        SAY(message, "The %s came first", measured->timed_out ? "time limit" : "cap");
-        if (!isnan(found.sweeps_needed))
-            SAY(message, ", with the residual %s", stands ? "hardly falling" : "still falling");
-        has_cause = say_cause(&found, measured, message);
-    }
+    else
+        say_cause(&found, obstacle, measured->timed_out, message);
 
     size_t remedies = 0;
     if (!stalled && method_of(settings) != &method_momentum) {
@@ -149,19 +159,29 @@ void append_advice(const struct set *set, struct settings settings, const struct
         SAY(message, "--method momentum");
     }
     /* A large set stands at first, while its load spreads. */
-    if (!stalled && (!stands || (is_rough && !has_cause))) {
+    const bool is_on_its_way = !stalled && (!stands || (is_rough && obstacle == NO_OBSTACLE));
+    if (is_on_its_way) {
         say_remedy(&remedies, " or", message);
         say_more_sweeps(&found, measured, message);
     }
-    if (set->precision == PRECISION_SINGLE && (stalled || found.tolerance < found.rounding)) {
+    /* The residuals on the way were not checked for drift, which may hide a few roundings. */
+    const double hidden = 4 * found.rounding, met = 1.25 * found.least + hidden;
+    if (set->precision == PRECISION_SINGLE &&
+        (stalled ||
+         (is_on_its_way ? found.tolerance < found.rounding : !is_rough && found.least < hidden))) {
         say_remedy(&remedies, ", with", message);
         SAY(message, "--precision double");
     }
-    if (!is_rough && found.least > found.tolerance) {
+    if (met <= roughest * ran->residual_scale && met > found.tolerance) {
         const bool is_relative = settings.relative_tolerance > 0;
-        const double margin = 1.25; /* for the drift, which counts against a tolerance */
         say_remedy(&remedies, ", or", message);
         SAY(message, "--%stolerance %.0e, which it met", is_relative ? "relative-" : "",
-            rounded_up(margin * found.least / (is_relative ? ran->residual_scale : 1)));
+            rounded_up(met / (is_relative ? ran->residual_scale : 1)));
+    }
+    if (obstacle == MASSES || obstacle == BOUNCING) {
+        say_remedy(&remedies, ", or", message);
+        SAY(message, "%s",
+            obstacle == MASSES ? "masses that are more alike"
+                               : "a tangential restitution equal to the restitution");
     }
 }
