@@ -1,11 +1,13 @@
 """How `solve` ends, and `verify` by the answer."""
 
+import re
 import shlex
 
 from command_case import CommandCase, read_csv
 
 METHODS = ["gauss-seidel", "momentum"]
 ONE_VARIANT = ["--kernel", "scalar", "--schedule", "colour", "--threads", "1"]
+FORMS = ["compliant", "local"]
 STATES_3D = ["", ",state=pairs", ",state=step"]
 WEDGED = (
     "id,mass,inertia,vx\ndisc,1,0.5,1\nwall,inf,inf,0\n",
@@ -146,6 +148,53 @@ class Solve(SetCase):
         self.refused(["solve", "pyramid:50", "--relative-tolerance", "1e-3"], "soft step")
 
 
+class Advice(SetCase):
+    def advice(self, *arguments):
+        """The message, and each option that it suggests with a value."""
+        message = self.carom("solve", *arguments, "--threads", "1", status=1).stderr
+        return message, dict(re.findall(r"(--[a-z-]+) ([\w.+-]+)", message.partition("Try")[2]))
+
+    def test_each_remedy_for_a_short_cap_works(self):
+        solve = ["--precision", "double", "--threads", "1"]
+        given = {"--relative-tolerance": "1e-6", "--sweeps": "400", "--method": "gauss-seidel"}
+        for name in ["hex:600,state=rest", "hex:600,state=rest,local=1"]:
+            message, remedies = self.advice(name, *solve[:2], *sum(given.items(), ()))
+            self.assertIn("still falling", message)
+            self.assertEqual(set(remedies), set(given))
+            for option, value in remedies.items():
+                self.carom("solve", name, *solve, *sum({**given, option: value}.items(), ()))
+
+    def test_double_precision_is_named_only_where_the_tolerance_needs_it(self):
+        for tolerance, needs_it in [("1e-4", False), ("1e-9", True)]:
+            flags = ["--relative-tolerance", tolerance, "--sweeps", "40"]
+            _, remedies = self.advice("hex:600,state=rest", *flags)
+            self.assertEqual("--precision" in remedies, needs_it)
+
+    def test_a_stall_names_a_tolerance_that_can_be_met_and_no_more_sweeps(self):
+        _, remedies = self.advice("hex:200,state=rest", "--tolerance", "1e-12")
+        self.assertEqual(set(remedies), {"--precision", "--tolerance"})
+        self.carom("solve", "hex:200,state=rest", "--tolerance", remedies["--tolerance"])
+
+    def test_masses_are_blamed_only_where_they_differ(self):
+        for name in ["heavy", "pile"]:
+            flags = ["--relative-tolerance", "1e-5", "--sweeps", "64"]
+            message, _ = self.advice(f"{name}:300,state=rest", *flags)
+            self.assertEqual("100000-fold in mass" in message, name == "heavy")
+
+    def test_a_pile_that_slips_is_told_from_a_lattice_that_stands(self):
+        flags = ["--relative-tolerance", "1e-12", "--precision", "double", "--friction", "0.1"]
+        flags += ["--method", "gauss-seidel", "--sweeps", "1000"]
+        self.assertRegex(self.advice("pile:600,state=rest", *flags)[0], r"slips at \d+ of its")
+        self.assertNotIn("slips", self.advice("bricks:2k,state=rest", *flags)[0])
+
+    def test_a_time_limit_names_the_sweeps_that_repeat_the_run(self):
+        for kernel in ["scalar", "reference"]:
+            solve = ["solve", "hex:600,state=rest", "--tolerance", "1e-6", "--kernel", kernel]
+            done = self.carom(*solve, "--time-limit", "1e-9", status=1)
+            (sweeps,) = re.findall(r"time limit came first.* --sweeps (\d+) repeats", done.stderr)
+            self.assertEqual(self.carom(*solve, "--sweeps", sweeps, status=1).stdout, done.stdout)
+
+
 class Verify(SetCase):
     LISTS = ("--method", ",".join(METHODS), "--precision", "single,double")
 
@@ -172,6 +221,19 @@ class Verify(SetCase):
         read = self.json("verify", *folders, *ONE_VARIANT)["results"]
         self.assertEqual(len(read), len(stored))
         self.assertLess({row["checksum"] for row in read}, {row["checksum"] for row in generated})
+
+    def test_compliant_sets_and_local_problems_pass_by_bits(self):
+        sets = [f"{name}:101,varied=2,{form}=1" for name in ("pile", "boxes") for form in FORMS]
+        results = self.json("verify", *sets, *self.LISTS, "--threads", "1,2")["results"]
+        self.assertEqual(len({row["checksum"] for row in results}), 4 * len(sets))
+        for check in ("bits", "balance", "cone", "reference"):
+            self.assertEqual({row[check] for row in results}, {"pass"})
+
+    def test_what_a_step_or_a_local_problem_cannot_have_is_refused(self):
+        for form in FORMS:
+            self.refused(["verify", f"heap:50,{form}=1"], "soft step")
+        for command in (["verify"], ["solve", "--kernel", "reference"]):
+            self.refused([*command, "hex:50,local=1", "--ordering", "hashed"], "greedy")
 
     def test_the_reference_solves_a_3d_set_to_the_same_energy(self):
         for name in ["spheres:101", "boxes:101", "boxes:101,state=pairs"]:
