@@ -1,5 +1,5 @@
 programs += {'suite/test_verify': [], 'suite/test_verify_3d': [], 'suite/test_verify_answer': [], 'suite/test_verify_precision': [], 'suite/test_verify_step': []}
-programs += {'suite/test_verify_mixed': [], 'suite/test_verify_orderings': [], 'suite/test_usual_sets': []}
+programs += {'suite/test_verify_mixed': [], 'suite/test_verify_orderings': [], 'suite/test_verify_yield': [], 'suite/test_usual_sets': []}
 subdir('scene')
 
 if with_command

@@ -65,6 +65,11 @@ static const struct usual_set usual_for_bits[] = {
     {.input = "pile:601,varied=1,compliant=1,arms=1", .precision = CAROM_DOUBLE},
     {.input = "spheres:601,varied=1,compliant=1", .precision = CAROM_DOUBLE},
     {.input = "boxes:601,varied=1,compliant=1", .method = &method_momentum},
+    /* These are local problems. With varied=2, W is not symmetric. */
+    {.input = "pile:5001,local=1"},
+    {.input = "spheres:2001,local=1", .precision = CAROM_DOUBLE, .method = &method_momentum},
+    {.input = "bricks:401,varied=2,local=1", .precision = CAROM_DOUBLE, .method = &method_momentum},
+    {.input = "boxes:401,varied=2,local=1"},
     {.input = NULL}};
 
 /* These have an answer, and either method reaches it. */
@@ -77,6 +82,8 @@ static const struct usual_set usual_for_answers[] = {{.input = "pairs:2001"},
                                                      {.input = "boxes:21,state=rest"},
                                                      {.input = "pile:201,state=rest,compliant=1"},
                                                      {.input = "boxes:61,state=rest,compliant=1"},
+                                                     {.input = "bricks:101,state=rest,local=1"},
+                                                     {.input = "spheres:61,state=rest,local=1"},
                                                      {.input = NULL}};
 
 #endif
