@@ -23,8 +23,8 @@ static struct answer judged(const struct set *set, const struct solution *soluti
 
 static void generate_in_double(struct set *set, const char *recipe)
 {
-    generate_or_fail(set, recipe);
-    CHECK(set_widen(set));
+    struct failure failure;
+    EXPECT(generate_in(PRECISION_DOUBLE, set, recipe, &failure), "%s", failure.text);
 }
 
 /* The seed's lowest bits choose the space, the kind of contact and the precision. */

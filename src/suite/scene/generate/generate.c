@@ -358,6 +358,12 @@ static bool take_out_bodies(struct set *set, struct random *random, bool skews,
 
 bool generate(struct set *set, const char *text, struct failure *failure)
 {
+    return generate_in(PRECISION_SINGLE, set, text, failure);
+}
+
+bool generate_in(enum precision precision, struct set *set, const char *text,
+                 struct failure *failure)
+{
     struct recipe recipe;
     *set = (struct set){.bodies = 0};
     if (!recipe_parse(&recipe, text, failure))
@@ -379,7 +385,8 @@ bool generate(struct set *set, const char *text, struct failure *failure)
         (recipe.varied && !vary(set, &builder.random)) ||
         (recipe.shuffle && state != STATE_PAIRS && !shuffle(set, &builder.random, has_faces)) ||
         (recipe.varied_further && !vary_further(set, &builder.random)) ||
-        (recipe.compliant && !give_compliance(set, &builder.random, recipe.varied)))
+        (recipe.compliant && !give_compliance(set, &builder.random, recipe.varied)) ||
+        (precision == PRECISION_DOUBLE && !set_widen(set)))
         return FAIL(failure, "%s:%s: out of memory", name, recipe.size);
     append(set->label, sizeof set->label, "%s%s/%s", name, recipe.shuffle ? "-shuffled" : "",
            recipe.size);

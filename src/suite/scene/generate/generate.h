@@ -30,6 +30,10 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
 
 /* Release the set whether or not this succeeds. */
 bool generate(struct set *set, const char *text, struct failure *failure);
+/* The same in either precision. Only so does a local problem get all the digits of its W: rounded
+ * to single precision, a singular W leaves it with no exact solution. */
+bool generate_in(enum precision precision, struct set *set, const char *text,
+                 struct failure *failure);
 
 /* Adds seeded random velocities, of up to `speed` along each axis that can move. */
 void shake(struct set *set, double speed, uint64_t seed);
