@@ -203,8 +203,7 @@ static bool generate_input(struct set *set, const char *input, const struct load
     if (read->columns || !isnan(read->radius) || read->dimensions || read->has_frame ||
         read->has_box || read->has_periodic || read->mass_as || read->inertia_as)
         WARN(options, input, "it is generated, so the options for reading a file are ignored");
-    return generate(set, input, failure) && (options->precision != CAROM_DOUBLE || set_widen(set) ||
-                                             FAIL(failure, "%s: out of memory", input));
+    return generate_in(precision_of_type(options->precision), set, input, failure);
 }
 
 /* A file's own column stands. A generated set takes the option's value instead of its own. */
