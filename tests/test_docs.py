@@ -2,7 +2,8 @@
 
 A page's `sh` blocks run in order in one shell, and must print each line of its `output` blocks.
 A `c` block follows "save this as `FILE`". A `text` block builds, is slow, or needs the reader's own
-files, so only its options and scripts are checked.
+files, so only its options and scripts are checked. A stored pour stands in for LAMMPS's, which
+differs between machines; cli/test_statics.py runs LAMMPS itself, where it is installed.
 """
 
 import os
@@ -44,9 +45,18 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def can_plot(python):
+    probe = "import importlib.util as u; assert u.find_spec('matplotlib')"
+    found = python and os.access(python, os.X_OK)
+    return found and not subprocess.run([python, "-c", probe], capture_output=True).returncode
+
+
 class Manual(CommandCase):
     def succeed(self, words, cwd):
-        own = {"PATH": f"{BUILD}:{os.environ['PATH']}", "PKG_CONFIG_PATH": str(self.folder)}
+        own = {
+            "PATH": f"{BUILD}:{self.folder}/bin:{os.environ['PATH']}",
+            "PKG_CONFIG_PATH": str(self.folder),
+        }
         done = subprocess.run(
             words, cwd=cwd, env=os.environ | own, capture_output=True, text=True, check=False
         )
@@ -66,14 +76,22 @@ class Manual(CommandCase):
             (folder / name).write_text(source, encoding="utf-8")
         return folder
 
+    def stand_in_for(self, name, line):
+        (self.folder / self.write(f"bin/{name}", f"#!/bin/sh\n{line}\n")).chmod(0o755)
+
     def test_the_commands_run_and_print_what_is_shown(self):
         self.write("carom.pc", PACKAGE)
+        (self.folder / "examples").symlink_to(ROOT / "examples")  # from a folder in the checkout
+        self.stand_in_for("lmp", f'test -f "$2" && cp "{ROOT}/tests/data/pours/pour.dump" .')
+        plotter = next(filter(can_plot, (shutil.which("python3"), "/usr/bin/python3")), None)
+        self.stand_in_for("python3", f'exec "{plotter}" "$@"')
         tutorials = [page for page in PAGES if page.parent.name == "tutorials"]
         self.assertTrue(tutorials and all(blocks(page, "output") for page in tutorials))
         for page in PAGES:
             with self.subTest(page.name):
                 script = "".join(blocks(page, "sh"))
                 need("--instructions" not in script or shutil.which("valgrind"), "valgrind")
+                need("python3" not in script or plotter, "matplotlib")
                 printed = self.succeed(["sh", "-exc", script], self.checkout_for(page))
                 for line in "".join(blocks(page, "output")).splitlines():
                     self.assertIn(line, printed)

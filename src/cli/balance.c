@@ -28,9 +28,9 @@ static void print_rest(const struct balance *balance)
         puts("at rest   yes");
         return;
     }
-    printf("at rest   no: %zu bodies move at over %g%% of their speed in free fall, and nothing "
-           "holds %zu of them\n",
-           balance->moving, 100 * SHARE_AT_REST, balance->unheld);
+    printf("at rest   no: %zu of %zu bodies move at over %g%% of the speed of free fall",
+           balance->moving, balance->bodies, 100 * SHARE_AT_REST);
+    printf(balance->unheld > 0 ? ", and nothing holds %zu\n" : "\n", balance->unheld);
     if (balance->give > SHARE_AT_REST / 4)
         printf("          the contacts give way by %.2g%% of it; try a lower compliance\n",
                100 * balance->give);

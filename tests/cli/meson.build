@@ -1,4 +1,5 @@
 scripts += ['cli/test_rough_edges', 'cli/test_command', 'cli/test_verdicts']
+scripts += 'cli/test_statics'
 unsanitised_scripts += ['cli/test_help_examples', 'cli/test_regress', 'cli/test_scripts']
 
 # Debian's jsonschema serves only Debian's own Python.

@@ -95,6 +95,8 @@ class Schemas(CommandCase):
         self.write("wedge/bodies.csv", "mass,inertia,vx\n1,0.5,1\ninf,inf,1\ninf,inf,0\n")
         self.write("wedge/contacts.csv", "a,b,nx,ny,ra,rb\n0,1,1,0,1,0\n0,2,-1,0,1,0\n")
         self.check("solve", "wedge", "--tolerance", "1e-6", status=1)
+        self.check("solve", "hex:60,state=rest", "--dt", "1/60")
+        self.check("solve", "hex:60,local=1")
         self.check("simulate", "pile:50", "--steps", "2")
         self.check("collide", "vx=3,vy=-2", "wall", "--angles")
         self.check("collide", "vx=3,vz=-2", "plane")

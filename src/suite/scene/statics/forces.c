@@ -122,6 +122,7 @@ bool weigh_forces(const struct set *set, const struct solution *solution, struct
     for (size_t body = 0; body < set->bodies; body++) {
         const bool moves = !set_is_fixed(set, body) &&
                            speed_of(set, solution, body) > SHARE_AT_REST * largest_kick;
+        balance->bodies += !set_is_fixed(set, body);
         balance->moving += moves;
         balance->unheld += moves && !is_held[body];
     }

@@ -28,6 +28,7 @@ void add_up_stresses(const struct set *set, const struct solution *solution, int
 /* What a researcher checks first. */
 struct balance {
     size_t loaded, sliding;  /* contacts */
+    size_t bodies;           /* that can move */
     size_t moving, unheld;   /* bodies that are not at rest, and those of them with no load */
     double mean_normal;      /* of the loaded contacts */
     double weight, support;  /* the kicks' force, and how much of it the fixed bodies bear */
