@@ -172,8 +172,11 @@ static void add_rows(const struct fclib_problem *problem, struct w_rows *rows)
 void condense_to_set(const struct fclib_problem *problem, struct set *set)
 {
     const double most = free_memory_read("").bytes / local_block_bytes(set);
+    const size_t blocks = count_blocks(problem, most);
     struct w_rows rows;
-    if (w_rows_open(&rows, problem, set, count_blocks(problem, most)))
+    /* A count that is only an estimate must not size W, even if memory has since come free. */
+    if (w_rows_open(&rows, problem, set, blocks) &&
+        ((double)blocks <= most || out_of_memory(problem)))
         add_rows(problem, &rows);
     w_rows_close(&rows);
 }
