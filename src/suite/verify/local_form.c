@@ -24,8 +24,9 @@ static double list_touching(const struct network *self)
     const struct set *set = self->set;
     double blocks = (double)set->contacts;
     for (size_t k = 0; k < 2 * set->contacts; k++)
-        if (passes_through(self, k / 2, k % 2))
-            blocks += 2 * (double)self->first[self->posed[k / 2].body[k % 2]]++;
+        self->first[self->posed[k / 2].body[k % 2]] += passes_through(self, k / 2, k % 2);
+    for (size_t body = 0; body < set->bodies; body++)
+        blocks += (double)self->first[body] * ((double)self->first[body] - 1);
     for (size_t body = 0; body < set->bodies; body++)
         self->first[body + 1] += self->first[body];
     for (size_t k = 2 * set->contacts; k-- > 0;)

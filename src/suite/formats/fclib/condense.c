@@ -74,7 +74,7 @@ static size_t count_blocks(const struct fclib_problem *problem, double most)
             }
         }
     }
-    return done < problem->contacts ? (blocks / done + 1) * problem->contacts : blocks;
+    return done < problem->contacts ? (blocks / MAX(done, 1) + 1) * problem->contacts : blocks;
 }
 
 /* P M' Q = L U. The transpose gives W by rows. */

@@ -58,14 +58,15 @@ void problem_from_local(struct fclib_problem *problem, const struct set *set, st
 {
     problem->dimension = set_space(set)->dimensions;
     problem->contacts = set->contacts;
-    if (set->local.global && !set->local.is_altered)
+    const bool is_global = set->local.global && !set->local.is_altered;
+    if (is_global)
         state_global(problem, set->local.global);
     else
         state_local(problem, set);
     if (!reals_present(r))
         return;
     copy_vector(problem, VECTOR_R, r);
-    if (!problem->is_local)
+    if (is_global)
         problem->vector[VECTOR_V] = local_velocities(set, r, problem->fault);
     problem_find_u(problem);
 }
