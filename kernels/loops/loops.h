@@ -25,19 +25,21 @@ static void change_bias_at(const struct network *net, size_t slot, const struct 
 #include "pairs.h"
 #endif
 
-/* Only a sweep knows of compliance, so only its loops are compiled twice. */
-#define DEFINE_LOOP(name, run, update)                                                             \
-    __attribute__((noinline)) static void compliant_##name(const struct network *net,              \
-                                                           size_t begin, size_t end)               \
+/* Only a sweep knows of compliance, so only its loops are compiled twice. In one function, each
+ * would disturb the other's registers. */
+#define DEFINE_CASE(name, run, update, has_compliance)                                             \
+    __attribute__((noinline)) static void name(const struct network *net, size_t begin,            \
+                                               size_t end)                                         \
     {                                                                                              \
-        run(update, true, net, begin, end);                                                        \
-    }                                                                                              \
+        run(update, has_compliance, net, begin, end);                                              \
+    }
+#define DEFINE_LOOP(name, run, update)                                                             \
+    DEFINE_CASE(name##_compliant, run, update, true)                                               \
+    DEFINE_CASE(name##_usual, run, update, false)                                                  \
     static void name(const struct network *net, size_t begin, size_t end)                          \
     {                                                                                              \
-        if ((update) == UPDATE_SWEEP && net->has_compliance)                                       \
-            compliant_##name(net, begin, end);                                                     \
-        else                                                                                       \
-            run(update, false, net, begin, end);                                                   \
+        ((update) == UPDATE_SWEEP && net->has_compliance ? name##_compliant                        \
+                                                         : name##_usual)(net, begin, end);         \
     }
 #define DEFINE_UPDATE(update)                                                                      \
     DEFINE_LOOP(blocks_##update, run_blocks, update)                                               \

@@ -127,12 +127,14 @@ INLINE void change_bias(struct slots at, const real *const *in, size_t row)
 
 INLINE struct correction contact_corrections(struct slots at)
 {
+    const vec compliance = load_compliance(at); /* a branch, as in yielded, costs more here */
     const struct contact c = load_constants(at);
     const struct body a = gather_body(at, at.net->state, END_A),
                       b = gather_body(at, at.net->state, END_B);
-    return correction_of(FORM, &c, load_impulse(at),
-                         yielded(at, formal_velocity(&c, relative_velocity(FORM, &c, a, b))),
-                         stiffness_between(FORM, &c, a, b, load_compliance(at)));
+    const struct components j = load_impulse(at),
+                            u = formal_velocity(&c, relative_velocity(FORM, &c, a, b));
+    return correction_of(FORM, &c, j, with_compliance(u, compliance, j),
+                         stiffness_between(FORM, &c, a, b, compliance));
 }
 
 INLINE vec contact_approaches(struct slots at)
