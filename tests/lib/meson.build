@@ -4,6 +4,7 @@ foreach name : [
   'calls_3d',
   'cases',
   'columns',
+  'compliance',
   'executor',
   'faces',
   'indices',
