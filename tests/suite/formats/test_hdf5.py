@@ -135,6 +135,17 @@ class Hdf5(CommandCase):
         self.assertNotEqual(self.json("solve", "set.h5")["checksum"], limited)
         self.assertIn("locks", self.tables("set.h5")["bodies"][0])
 
+    def test_compliance_has_a_version_of_its_own_and_before_it_is_the_users_column(self):
+        compliant = self.json("solve", FILES / "version5.h5")["checksum"]
+        for _ in range(2):  # the second replaces the first
+            self.carom("generate", FILES / "version5.h5", "-o", "set.h5")
+        self.assertEqual(self.json("solve", "set.h5")["checksum"], compliant)
+        code = "f = h5py.File('set.h5', 'a')\nprint(f.attrs['format_version'])\n"
+        self.assertEqual(self.h5py(code + "f.attrs['format_version'] = 4"), "5\n")
+        self.assertIn("set format_version to 5", self.carom("solve", "set.h5").stderr)
+        self.assertNotEqual(self.json("solve", "set.h5")["checksum"], compliant)
+        self.assertIn("compliance", self.tables("set.h5")["contacts"][0])
+
     def test_h5py_reads_the_tables_columns_and_confirms_the_checksums(self):
         self.carom("solve", FILES / "sheared.data", "-o", "set.h5")
         stored = json.loads(
@@ -245,7 +256,7 @@ class Hdf5(CommandCase):
 
     def test_files_that_are_not_good_sets_are_refused(self):
         cases = [
-            ("f.attrs['format_version'] = 5", "version 5", "newer carom"),
+            ("f.attrs['format_version'] = 6", "version 6", "newer carom"),
             ("del f.attrs['format_version']", "not a set", "format_version"),
             ("del f['bodies']", "no group bodies"),
             ("f['bodies/vx'][1] = 3", "/bodies/vx", "checksum", "delete"),

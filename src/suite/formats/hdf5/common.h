@@ -10,8 +10,15 @@
 
 /* A set has the lowest version that holds it, and a release refuses any that it would misread.
  * 0.1.0 would pass over columns such as kick_z, 0.2.0 over the radii beside the arms, and both
- * over damping, caps and locks. */
-enum { VERSION_OF_2D = 1, VERSION_OF_3D = 2, VERSION_OF_MIXED = 3, VERSION_OF_LIMITS = 4 };
+ * over damping, caps, locks and compliance. */
+enum {
+    VERSION_OF_2D = 1,
+    VERSION_OF_3D = 2,
+    VERSION_OF_MIXED = 3,
+    VERSION_OF_LIMITS = 4,
+    VERSION_OF_COMPLIANCE = 5,
+    NEWEST_VERSION = VERSION_OF_COMPLIANCE
+};
 enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 
 #define VERSION_ATTRIBUTE "format_version"
@@ -118,6 +125,7 @@ bool hdf5_refuse(const char *place, struct failure *failure);
 struct hdf5_file {
     hid_t id;
     const char *path;
+    double version; /* of a set */
 };
 table_opener hdf5_open_table;
 

@@ -151,6 +151,24 @@ static bool open_columns(struct table *table, hid_t group)
     return true;
 }
 
+/* Before Carom had a compliance, a column of that name could only be the user's own. */
+static bool open_older_contacts(struct table *table, hid_t group)
+{
+    const struct key compliance = table->keys[CONTACT_COMPLIANCE];
+    table->keys[CONTACT_COMPLIANCE] = (struct key){.name = NULL};
+    if (!open_columns(table, group))
+        return false;
+    const int field = table_find_carried(table, &compliance);
+    if (field >= 0) {
+        table->fields[field].is_unknown = false;
+        WARN_TABLE(table,
+                   "%.40s is taken for a column of your own, and does not act; to use it, "
+                   "set " VERSION_ATTRIBUTE " to %d",
+                   table->fields[field].heading, VERSION_OF_COMPLIANCE);
+    }
+    return true;
+}
+
 bool hdf5_open_table(struct table *table, const void *source)
 {
     static const struct table_format format = {start_rows, next_row, cell_text, cell_number,
@@ -173,5 +191,7 @@ bool hdf5_open_table(struct table *table, const void *source)
     g_auto(hid_t) group = H5Gopen2(file->id, name, H5P_DEFAULT);
     if (group < 0 || H5Literate(group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, list_link, state) < 0)
         return hdf5_refuse(table->path, fault);
-    return open_columns(table, group);
+    return table->part == PART_CONTACTS && file->version < VERSION_OF_COMPLIANCE
+               ? open_older_contacts(table, group)
+               : open_columns(table, group);
 }

@@ -3,32 +3,32 @@
 
 #include <sys/stat.h>
 
-static bool read_version(const struct hdf5_file *file, double *version, struct failure *fault)
+static bool read_version(struct hdf5_file *file, struct failure *fault)
 {
     const htri_t exists = H5Aexists(file->id, VERSION_ATTRIBUTE);
     if (exists < 0)
         return hdf5_refuse(file->path, fault);
-    if (!exists || !read_attribute(file->id, VERSION_ATTRIBUTE, version) || !(*version >= 1))
+    if (!exists || !read_attribute(file->id, VERSION_ATTRIBUTE, &file->version) ||
+        !(file->version >= 1))
         return FAIL_AT(fault, file->path, NO_LINE,
                        "this HDF5 file is not a set, for it has no attribute " VERSION_ATTRIBUTE
                        " that is a number from 1");
-    return *version <= VERSION_OF_LIMITS ||
+    return file->version <= NEWEST_VERSION ||
            FAIL_AT(
                fault, file->path, NO_LINE,
                "the set has format version %g, and this carom reads up to %d; use a newer carom",
-               *version, VERSION_OF_LIMITS);
+               file->version, NEWEST_VERSION);
 }
 
 void read_hdf5(struct reading *reading, const char *path)
 {
-    double version = 0;
     hdf5_start();
-    const struct hdf5_file file = {H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), path};
+    struct hdf5_file file = {H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), .path = path};
     if (file.id < 0)
         hdf5_refuse(path, &reading->fault);
-    else if (!read_fclib(reading, &file) && read_version(&file, &version, &reading->fault)) {
-        reading->pads_arms = version >= VERSION_OF_MIXED;
-        reading->predates_limits = version < VERSION_OF_LIMITS;
+    else if (!read_fclib(reading, &file) && read_version(&file, &reading->fault)) {
+        reading->pads_arms = file.version >= VERSION_OF_MIXED;
+        reading->predates_limits = file.version < VERSION_OF_LIMITS;
         read_tables(reading, hdf5_open_table, &file);
     }
     hdf5_close(file.id);
@@ -59,11 +59,11 @@ static herr_t find_other_content(hid_t file, const char *path, const H5L_info_t 
 
 static bool holds_only_a_set(hid_t id, struct failure *why)
 {
-    const struct hdf5_file file = {id, "/"};
+    struct hdf5_file file = {id, .path = "/"};
     if (H5Lexists(id, bodies_part.name, H5P_DEFAULT) <= 0 || H5Aexists(id, VERSION_ATTRIBUTE) <= 0)
         return false;
     bool good =
-        read_version(&file, &(double){0}, why) &&
+        read_version(&file, why) &&
         H5Aiterate2(id, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, find_other_attribute, why) == 0 &&
         H5Lvisit(id, H5_INDEX_NAME, H5_ITER_NATIVE, find_other_content, why) == 0;
     for (size_t part = 0; good && part < SET_PARTS; part++)

@@ -180,7 +180,9 @@ static void write_tables(hid_t file, const void *content, const int *cause)
     size_t columns = 0, done = 0;
     for (size_t part = 0; part < SET_PARTS; part++)
         columns += tables[part].count;
-    const uint32_t version = set_has_limits(tables->set)    ? VERSION_OF_LIMITS
+    const uint32_t version = reals_present(tables->set->contact[CONTACT_COMPLIANCE])
+                                 ? VERSION_OF_COMPLIANCE
+                             : set_has_limits(tables->set)  ? VERSION_OF_LIMITS
                              : set_mixes_kinds(tables->set) ? VERSION_OF_MIXED
                                                             : versions[tables->set->space];
     write_attribute(file, VERSION_ATTRIBUTE, H5T_NATIVE_UINT32, &version);
