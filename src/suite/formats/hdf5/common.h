@@ -33,9 +33,10 @@ enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
 #define NAME_ATTRIBUTE "heading"
 
 #define FCLIB_GLOBAL "/fclib_global"
+#define FCLIB_LOCAL "/fclib_local"
 
 /* Marks a problem as one that may be replaced. libfclib passes over it. */
-#define FCLIB_WRITER FCLIB_GLOBAL "/info/writer"
+#define FCLIB_WRITER "/info/writer"
 
 static inline void hdf5_start(void)
 {

@@ -76,7 +76,9 @@ static bool holds_only_a_set(hid_t id, struct failure *why)
 static bool holds_only_our_problem(hid_t file)
 {
     H5G_info_t root;
-    return H5Lexists(file, FCLIB_WRITER, H5P_DEFAULT) > 0 && H5Gget_info(file, &root) >= 0 &&
+    return (H5Lexists(file, FCLIB_GLOBAL FCLIB_WRITER, H5P_DEFAULT) > 0 ||
+            H5Lexists(file, FCLIB_LOCAL FCLIB_WRITER, H5P_DEFAULT) > 0) &&
+           H5Gget_info(file, &root) >= 0 &&
            root.nlinks == (H5Lexists(file, "solution", H5P_DEFAULT) > 0 ? 2 : 1);
 }
 
