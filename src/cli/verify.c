@@ -271,6 +271,19 @@ static bool verify_set(struct verification *verification, const struct arguments
     return good;
 }
 
+/* A local problem would refuse most orderings and options of the input. */
+static bool is_left_out(struct verification *verification, const struct arguments *arguments,
+                        const char *usual)
+{
+    const bool needs_bodies = arguments->input_words->len > 0 ||
+                              ordering_for(arguments->given.ordering, false) != &ordering_greedy,
+               left_out = needs_bodies && strstr(usual, "local=1");
+    if (left_out)
+        verification_skip(verification, usual,
+                          "is a local problem, and the options are for bodies");
+    return left_out;
+}
+
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     struct selection *selection = &arguments->selection;
@@ -299,7 +312,8 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     for (const struct usual_set *usual = verification.by == BY_BITS ? usual_for_bits
                                                                     : usual_for_answers;
          good && arguments->input_count == 0 && usual->input; usual++)
-        good = verify_set(&verification, arguments, *usual, failure);
+        good = is_left_out(&verification, arguments, usual->input) ||
+               verify_set(&verification, arguments, *usual, failure);
     fail_unchecked_plugins(&verification);
     if (good && arguments->json)
         print_json(json_pack(

@@ -254,6 +254,11 @@ class Verify(SetCase):
             self.assertLess(row["relative_residual"], 1.25e-5)
         self.assertEqual({row["method"] for row in results}, set(METHODS))
 
+    def test_options_for_bodies_leave_out_the_usual_local_problems(self):
+        for flags in (["--ordering", "red-black"], ["--restitution", "0"]):
+            skipped = self.json("verify", "--by", "answer", *flags, *ONE_VARIANT)["skipped"]
+            self.assertEqual({"local=1" in skip["what"] for skip in skipped}, {True})
+
     def test_a_tolerance_adds_the_answer_to_the_bits(self):
         verify = ["verify", "bricks:301,state=rest", "--tolerance", "1e-3", *ONE_VARIANT]
         (row,) = self.json(*verify, "--ordering", "manifold")["results"]
