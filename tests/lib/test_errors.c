@@ -326,6 +326,37 @@ TEST(each_allocation_may_fail_and_a_solve_makes_none)
     close_fixture(&f);
 }
 
+TEST(so_may_those_of_a_local_problem)
+{
+    struct fixture f;
+    generate_or_fail(&f.set, "hex:99,local=1");
+    CHECK(solution_create(&f.solution, &f.set));
+    view_open(&f.view, &f.set, &f.solution, false);
+    carom_status status = CAROM_NO_MEMORY;
+    long failures = 0;
+    for (; status != CAROM_OK; failures++) {
+        carom_solver *solver;
+        CHECK(carom_create(&solver) == CAROM_OK);
+        carom_set_method(solver, "momentum");
+        carom_set_relative_tolerance(solver, 1e-3);
+        failing_allocation = allocations + failures;
+        status = carom_plan_local(solver, &f.view.local);
+        failing_allocation = -1;
+        if (status != CAROM_OK) {
+            CHECK(status == CAROM_NO_MEMORY &&
+                  strstr(carom_last_error(solver)->message, ", with 99 contacts"));
+            CHECK(carom_solve_local(solver, &f.view.local, NULL) == CAROM_STALE_PLAN);
+            CHECK(carom_plan_local(solver, &f.view.local) == CAROM_OK);
+        }
+        const long before = allocations;
+        CHECK(carom_plan_local(solver, &f.view.local) == CAROM_OK);
+        CHECK(carom_solve_local(solver, &f.view.local, NULL) == CAROM_OK && allocations == before);
+        carom_destroy(solver);
+    }
+    CHECK(failures > 15);
+    close_fixture(&f);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -338,6 +369,7 @@ int main(void)
         cmocka_unit_test(a_double_too_small_for_a_float_does_not_fix_a_body),
         cmocka_unit_test(accepted_input_gives_finite_results_or_an_overflow_error),
         cmocka_unit_test(each_allocation_may_fail_and_a_solve_makes_none),
+        cmocka_unit_test(so_may_those_of_a_local_problem),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
