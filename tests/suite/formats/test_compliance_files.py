@@ -14,7 +14,7 @@ class ComplianceFiles(CommandCase):
     def test_a_table_has_it_as_an_inverse_mass(self):
         self.carom("solve", self.landing("compliance (1/g)", 0.003), "-o", "solved")
         cells = read_csv(self.folder / "solved/contacts.csv")[0]
-        self.assertEqual((cells["compliance (1/kg)"], cells["jn (kg m/s)"]), ("3", "0.5"))
+        self.assertEqual((cells["compliance"], cells["jn"]), ("3", "0.5"))
         self.refused(["solve", self.landing("compliance (m)", 1)], "compliance", '"m"')
 
     def test_a_bad_one_is_refused_with_its_line(self):
