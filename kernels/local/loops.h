@@ -92,7 +92,9 @@ static void get_local(const struct network *net, size_t slot, struct local_conta
     EACH_INDEX (k, DIMENSIONS) {
         found->r[k] = *field_address(at, FIELD_R + k) + (real)0;
         found->u[k] = *field_address(at, FIELD_U + k) + (real)0;
+        found->q[k] = *field_address(at, FIELD_Q + k);
     }
+    found->friction = *field_address(at, FIELD_FRICTION);
 }
 
 /* The library has checked the diagonal, and whatever overflows here spoils an impulse. */

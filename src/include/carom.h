@@ -249,26 +249,27 @@ CAROM_API carom_status carom_solve_pairs(carom_solver *solver, const carom_pairs
 
 /* ---- Local problems ----
  * FCLIB's form, which has no bodies: u = W r + q, with Coulomb's law between u and r. A contact has
- * `dimensions` rows of q, r and u, of which the first is along its normal. */
+ * `dimensions` rows of q, r and u, of which the first is along its normal. The row of an error is
+ * the contact. */
 
 typedef struct carom_local_problem {
     size_t size;
-    size_t count; /* of contacts */
-    int dimensions;
-    /* W, in compressed rows of square blocks. Contact k has the blocks from starts[k] up to
-     * starts[k + 1], and their block_columns rise. The entries are each block's in turn, row by
-     * row.
-     */
+    size_t count;   /* of contacts */
+    int dimensions; /* 2 or 3 */
+    /* Required: W, in compressed rows of square blocks, of which there are under 2^31. Contact k
+     * has the blocks from starts[k] up to starts[k + 1], and their block_columns rise. The entries
+     * are each block's in turn, row by row. W need not be symmetric, but its diagonal must be
+     * positive. Along a tangent it may be 0, unless all are 0 at a contact that has friction. */
     carom_column starts, block_columns, entries;
-    carom_column q;
-    carom_column friction;
-    carom_column r; /* the warm start */
+    carom_column q;        /* required */
+    carom_column friction; /* 0 or more, for each contact */
+    carom_column r;        /* the warm start */
     carom_output out_r, out_u;
 } carom_local_problem;
 
 /* Reads where W has blocks. This and carom_plan each undo the other's plan. */
 CAROM_API carom_status carom_plan_local(carom_solver *solver, const carom_local_problem *problem);
-/* As carom_solve. */
+/* As carom_solve, with its methods, tolerances and verdicts. It measures no energy. */
 CAROM_API carom_status carom_solve_local(carom_solver *solver, const carom_local_problem *problem,
                                          carom_outcome *outcome);
 

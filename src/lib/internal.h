@@ -13,6 +13,7 @@
 #include "machine/memory.h"
 #include "method/names.h"
 #include "method/step_options.h"
+#include "method/stop_test.h"
 #include "select/orderings.h"
 #include "select/profile.h"
 #include "state/contact_terms.h"

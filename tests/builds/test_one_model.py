@@ -7,7 +7,8 @@ class OneModel(CommandCase):
     def test_its_own_model_gives_the_usual_bits(self):
         for line in (ROOT / "tests/data/checksums.txt").read_text().splitlines():
             recipe, checksum = line.split()
-            if not recipe.startswith(("spheres", "boxes", "pyramid", "heap", "mixed", "tumbler")):
+            others = ("spheres", "boxes", "pyramid", "heap", "mixed", "tumbler")
+            if not recipe.startswith(others) and "local=1" not in recipe:
                 self.assertEqual(self.json("solve", recipe)["checksum"], checksum, recipe)
 
     def test_it_verifies_and_times_that_model(self):
@@ -20,6 +21,7 @@ class OneModel(CommandCase):
             "soft_2d": ["pyramid:99"],
             "rigid_3d": ["spheres:99"],
             "soft_3d": ["spheres:99,state=step"],
+            "local_2d": ["pile:99,local=1"],
         }.items():
             for command in (["solve"], ["verify"], ["bench", *QUICK]):
                 with self.subTest(model=model, command=command[0]):

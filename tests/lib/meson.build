@@ -12,6 +12,7 @@ foreach name : [
   'kinds',
   'law_3d',
   'limits',
+  'local',
   'methods',
   'open_solve',
   'orderings',

@@ -24,8 +24,9 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
     for (size_t k = 0; k < COUNT_OF(thread_counts) * kinds; k++) {
         EACH_EXACT_KERNEL (kernel) {
             if (kernel->experiment &&
-                (procedure_of(set)->moves || set->space == SPACE_3D ||
-                 set->precision == PRECISION_DOUBLE || settings.ordering == &ordering_manifold))
+                (procedure_of(set)->moves || procedure_of(set)->is_local ||
+                 set->space == SPACE_3D || set->precision == PRECISION_DOUBLE ||
+                 settings.ordering == &ordering_manifold))
                 continue;
             struct variant variant = {kernel, schedules[k % kinds], thread_counts[k / kinds],
                                       .tile = tile};
@@ -37,7 +38,7 @@ static uint64_t expect_same_bits(const struct set *set, struct settings settings
                   (outcome.sweeps == first.sweeps && outcome.verdict == first.verdict &&
                    outcome.growing_contact == first.growing_contact &&
                    (procedure_of(set)->moves || outcome.residual == first.residual) &&
-                   outcome.energy_after == first.energy_after));
+                   (procedure_of(set)->is_local || outcome.energy_after == first.energy_after)));
         }
     }
     return expected;
@@ -162,6 +163,8 @@ TEST(each_method_and_precision_gives_its_recorded_checksum)
         {"drum:601", PRECISION_SINGLE, NULL, 0xd7935b0835c1cfab},
         {"pyramid:601", PRECISION_DOUBLE, &ordering_manifold, 0xe6121bd19f96b46b},
         {"heap:601", PRECISION_DOUBLE, &ordering_greedy, 0x750d28bd52861d17},
+        {"bricks:601,state=rest,local=1", PRECISION_DOUBLE, NULL, 0xc9b2f95c2ccd3a6d},
+        {"boxes:601,local=1,varied=2", PRECISION_DOUBLE, NULL, 0x1091fcbb867dfeca},
         {"pairs:601", PRECISION_DOUBLE, NULL, 0xf04adec2781174d3},
     };
     for (size_t k = 0; k < COUNT_OF(records); k++) {

@@ -107,6 +107,25 @@ TEST(any_pool_gives_the_bits_of_one_thread)
     }
 }
 
+TEST(so_does_it_for_a_local_problem)
+{
+    struct set set;
+    struct settings settings = with_sweeps(9);
+    settings.method = &method_momentum;
+    generate_or_fail(&set, "hex:6k,local=1");
+    const uint64_t expected = checksum_of(&set, settings, (struct variant){.threads = 1}, NULL);
+    for (int k = 0; k < BEHAVIOURS; k++) {
+        struct test_pool pool = {(enum behaviour)k};
+        const carom_executor executor = executor_of(&pool);
+        EXPECT_OK(shared_solver(), carom_set_executor(shared_solver(), &executor));
+        CHECK(checksum_of(&set, settings, (struct variant){.threads = WORKERS + 1}, NULL) ==
+              expected);
+        CHECK(pool.count == WORKERS && pool.waits == pool.starts);
+    }
+    EXPECT_OK(shared_solver(), carom_set_executor(shared_solver(), NULL));
+    set_release(&set);
+}
+
 static pthread_t caller;
 static atomic_bool worker_swept;
 
@@ -169,6 +188,8 @@ static void try_every_call(struct intruder *self)
     const carom_status statuses[] = {carom_plan(s, NULL, NULL),
                                      carom_solve(s, NULL, NULL, NULL),
                                      carom_solve_pairs(s, NULL, NULL),
+                                     carom_plan_local(s, NULL),
+                                     carom_solve_local(s, NULL, NULL),
                                      carom_step(s, NULL, NULL, 1, NULL, NULL),
                                      carom_begin(s, NULL, NULL),
                                      carom_begin_step(s, NULL, NULL, 1),
@@ -298,6 +319,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_pool_gives_the_bits_of_one_thread),
+        cmocka_unit_test(so_does_it_for_a_local_problem),
         cmocka_unit_test(a_pools_workers_do_a_share),
         cmocka_unit_test(a_pools_workers_set_the_default_count_of_threads),
         cmocka_unit_test(every_call_from_a_callback_is_refused_and_the_outer_call_is_unharmed),

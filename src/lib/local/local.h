@@ -54,7 +54,7 @@ bool local_store(struct local_transfer *transfer, struct dispatcher *dispatcher)
 /* Says why a load, a run or a store failed. */
 carom_status local_explain(const struct local_transfer *transfer, struct error *error);
 
-/* The second gives r, and u as the first last found it. */
+/* The second has u as the first last found it. */
 void local_find_velocities(const struct state *state);
 struct local_contact local_results(const struct state *state, size_t row);
 

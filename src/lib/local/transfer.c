@@ -166,7 +166,7 @@ static carom_status load_contact(const struct local_transfer *transfer, size_t r
 struct local_contact local_results(const struct state *state, size_t row)
 {
     const struct point at = point_of_row(state, row);
-    struct local_contact found;
+    struct local_contact found = {.friction = 0};
     at.store->loops->get_local(&at.store->network, at.slot, &found);
     return found;
 }

@@ -2,7 +2,7 @@
 #ifndef CAROM_LIB_METHOD_METHOD_H
 #define CAROM_LIB_METHOD_METHOD_H
 
-#include "names.h"
+#include "stop_test.h"
 #include "system.h"
 
 struct method_options {

@@ -2,15 +2,9 @@
 #ifndef CAROM_LIB_METHOD_NAMES_H
 #define CAROM_LIB_METHOD_NAMES_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
 /* The cap on sweeps that the command and Python give a tolerance. In C the default stays 8, since
  * an engine's tolerance only ends its sweeps early. */
 enum { USUAL_CAP = 10000 };
-
-/* Is told how far a solve is, with the latest residual or NaN. True if it should stop there. */
-typedef bool stop_test(void *context, size_t sweeps, size_t cap, double residual);
 
 struct method;
 

@@ -67,4 +67,5 @@ static void examine_bodies(const struct transfer *transfer, double *snapshot, bo
         examine_body(state, row, snapshot + row * state->space->velocities, has_snapshot, found);
 }
 
-const struct system system_of_bodies = {.drifts = true, .examine = examine_bodies};
+const struct system system_of_bodies = {
+    .drifts = true, .hidden_residual = drift_where_it_matters, .examine = examine_bodies};

@@ -21,6 +21,8 @@ struct system {
     /* It keeps velocities beside the impulses, and rounding parts the two. If not, it has nothing
      * to rebuild or to correct, and its bodies know only BODIES_EXTRAPOLATE. */
     bool drifts;
+    /* How much of the impulses' own residual the rounding of the velocities may hide. */
+    double (*hidden_residual)(const struct transfer *transfer);
     /* Adds what is taken up, and its work, to what the contacts showed. It renews the snapshot,
      * which has a double for each velocity of each body. */
     void (*examine)(const struct transfer *transfer, double *snapshot, bool has_snapshot,

@@ -44,20 +44,20 @@ bool correct_drift(const struct iteration *iteration, double residual)
 
 bool confirm_residual(const struct iteration *iteration)
 {
-    if (!aims_at_tolerance(iteration->options) || !iteration->system->drifts)
+    if (!aims_at_tolerance(iteration->options))
         return true;
     const carom_outcome *outcome = iteration->outcome;
     const double tolerance = tolerance_of(iteration);
-    double drift = drift_measure(iteration->transfer);
-    if (drift > harmless_drift * tolerance) {
+    const struct system *system = iteration->system;
+    double drift = system->drifts ? drift_measure(iteration->transfer) : INFINITY;
+    if (system->drifts && drift > harmless_drift * tolerance) {
         drift = drift_remove(iteration->state, iteration->earlier_velocities);
         if (!measure_residual(iteration))
             return false;
     }
     if (!outcome->converged || outcome->residual + drift <= tolerance)
         return true;
-    /* The drift that is left may hide as much of the impulses' own residual. */
-    const double most = outcome->residual + drift_where_it_matters(iteration->transfer);
+    const double most = outcome->residual + system->hidden_residual(iteration->transfer);
     return most <= tolerance || record_residual(iteration, most);
 }
 
