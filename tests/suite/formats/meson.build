@@ -1,5 +1,5 @@
 programs += {'suite/formats/test_files': [suite_dep]}
-foreach name : ['advance_capture', 'capture', 'doubles', 'fclib', 'files_3d', 'hdf5', 'lammps', 'limits', 'misreadings', 'mixed_kinds', 'real_data', 'siconos_text', 'step_columns', 'tables', 'table_frames', 'units', 'writing', 'xyz']
+foreach name : ['advance_capture', 'capture', 'compliance_files', 'doubles', 'fclib', 'files_3d', 'hdf5', 'lammps', 'limits', 'misreadings', 'mixed_kinds', 'real_data', 'siconos_text', 'step_columns', 'tables', 'table_frames', 'units', 'writing', 'xyz']
   scripts += 'suite/formats/test_' + name
 endforeach
 foreach name : ['advancing_engine', 'capturing_engine']

@@ -9,7 +9,7 @@ static const struct {
     bool is_local, has_rolling;
 } kinds[] = {{FCLIB_GLOBAL, false, false},
              {"/fclib_global_rolling", false, true},
-             {"/fclib_local", true, false}};
+             {FCLIB_LOCAL, true, false}};
 
 struct reader {
     struct fclib_problem problem;

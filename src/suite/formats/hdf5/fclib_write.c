@@ -84,7 +84,7 @@ static void put_problem(hid_t file, const void *data, G_GNUC_UNUSED const int *c
 {
     const struct content *content = data;
     const struct fclib_problem *problem = &content->problem;
-    g_auto(hid_t) root = hdf5_make_group(file, problem->is_local ? "/fclib_local" : FCLIB_GLOBAL);
+    g_auto(hid_t) root = hdf5_make_group(file, problem->is_local ? FCLIB_LOCAL : FCLIB_GLOBAL);
     put_info(root, content->set, problem);
     put_whole(root, "spacedim", (int)problem->dimension);
     put_matrix(root, problem->is_local ? "W" : "M", &problem->m, content->starts);
