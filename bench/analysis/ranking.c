@@ -105,7 +105,8 @@ struct cost case_cost(const struct rounds *rounds, const struct timed_case *time
     const struct subject *subject = timed->subject;
     /* The baseline skips the pairs that separate, so the count of operations is not its own. */
     if (subject->role > ROLE_BASELINE || procedure_of(rounds->set)->moves ||
-        timed->stage == TIMED_CONVERGE || !is_like_plain(subject) ||
+        procedure_of(rounds->set)->is_local || timed->stage == TIMED_CONVERGE ||
+        !is_like_plain(subject) ||
         (subject->role == ROLE_BASELINE && !procedure_of(rounds->set)->is_planned))
         return (struct cost){NAN, NAN};
     const bool stays_in_cache =

@@ -128,6 +128,8 @@ static unsigned covered_stages(enum coverage coverage, const struct selection *r
 {
     if (!set || coverage == COVER_EVERYTHING)
         return ~0u;
+    if (coverage == COVER_RACE)
+        return subject->attempt && subject->role != ROLE_BASELINE ? ~0u : 0;
     if (procedure_of(set)->moves)
         return is_ranked(ranked, subject) ? STAGE_BIT(TIMED_STEP) : 0;
     if (subject->attempt)
@@ -244,7 +246,9 @@ static bool add_for_sweeps(struct rounds *rounds, size_t index,
     for (size_t k = 0; index == 0 && k < count_plugins(options); k++)
         add_plugin(rounds, index, &options->roster->plugins[k]);
     bool wanted = false;
-    for (size_t k = 0; options->limits && has_baseline && k < with_one_thread->thread_count; k++)
+    for (size_t k = 0; options->limits && has_baseline && !procedure_of(set)->is_local &&
+                       k < with_one_thread->thread_count;
+         k++)
         wanted |= add_limits(rounds, index, with_one_thread->threads[k]);
     return wanted && !is_plain(problem);
 }
@@ -257,7 +261,7 @@ static void add_for_tolerance(struct rounds *rounds, size_t first)
     size_t nearest[PRECISIONS] = {first, first};
     for (size_t k = first; k < options->problem_count; k++)
         nearest[options->problems[k].set->precision] = k;
-    add_subject(rounds, nearest[PRECISION_SINGLE], converging_baseline());
+    add_subject(rounds, nearest[PRECISION_SINGLE], converging_baseline(rounds->set));
     for (size_t k = first; k < options->problem_count; k++)
         add_variants(rounds, k);
     for (size_t k = 0; k < count_plugins(options); k++) {

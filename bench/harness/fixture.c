@@ -68,11 +68,6 @@ void fixture_close_verifier(struct fixture *fixture)
     fixture->verifier = (struct verifier){.set = NULL};
 }
 
-bool converges_slowly(const struct subject *subject)
-{
-    return subject->attempt && subject->reached.seconds > 0.05;
-}
-
 struct loop {
     struct fixture *fixture;
     struct turn turn;

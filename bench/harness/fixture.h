@@ -15,9 +15,6 @@ enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
                                struct failure *failure);
 void fixture_close_verifier(struct fixture *fixture);
 
-/* Whether a solve to the tolerance takes so long that a warm-up would gain nothing. */
-bool converges_slowly(const struct subject *subject);
-
 /* One stage of one subject, repeated until the seconds are up, and at least once. */
 struct turn {
     struct subject *subject; /* active */

@@ -1,5 +1,6 @@
 bench_sources += files(
   'cases.c',
+  'collection.c',
   'fixture.c',
   'price.c',
   'rounds.c',

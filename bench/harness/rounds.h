@@ -24,7 +24,9 @@ enum coverage {
     COVER_SWEEPS,
     /* The ranking, the sweeps, and every stage of the widest kernel, the baseline and those
        plug-ins. */
-    COVER_REPORT
+    COVER_REPORT,
+    /* The stage converge alone, and not the baseline's, which has only single precision. */
+    COVER_RACE
 };
 
 struct rounds_options {

@@ -10,8 +10,8 @@
 json_t *results_new(json_t *context)
 {
     json_object_set_new(context, "format_version", json_integer(RESULTS_FORMAT_VERSION));
-    return json_pack("{s:o, s:[], s:[], s:[], s:[], s:[]}", "context", context, "sets",
-                     "convergence", "error_curves", "benchmarks", "pictures");
+    return json_pack("{s:o, s:[], s:[], s:[], s:[], s:[], s:[]}", "context", context, "sets",
+                     "refused", "convergence", "error_curves", "benchmarks", "pictures");
 }
 
 static void set_if_known(json_t *object, const char *key, double value)
@@ -173,6 +173,9 @@ static void add_refusal(json_t *entry, const struct refusal *refusal)
     if (refusal->readiness == SUBJECT_UNCONVERGED) {
         json_t *solver = describe_solver(refusal->name, subject);
         describe_attempt(solver, &subject->reached);
+        json_object_update_new(solver,
+                               json_pack("{s:b, s:o}", "out_of_time", subject->reached.is_late,
+                                         "reason", json_text(refusal->why.text)));
         json_array_append_new(json_object_get(entry, "unconverged"), solver);
         return;
     }
@@ -182,6 +185,25 @@ static void add_refusal(json_t *entry, const struct refusal *refusal)
                               json_text(refusal->why.text), "stage",
                               subject->attempt ? stage_name(TIMED_CONVERGE) : NULL),
                     subject));
+}
+
+static json_t *describe_caps(const struct rounds *rounds, const struct problem *problem)
+{
+    json_t *caps = json_pack("{s:i, s:o*}", "sweeps", problem->settings.sweeps, "seconds",
+                             problem->time_limit > 0 ? json_real(problem->time_limit) : NULL),
+           *iterations = json_object();
+    for (size_t k = 0; k < rounds->subject_count; k++) {
+        const struct plugin *plugin =
+            rounds->subjects[k].attempt ? rounds->subjects[k].plugin : NULL;
+        if (plugin && (problem->time_limit == 0 || problem->peer_seconds < problem->time_limit))
+            json_object_set_new(caps, "peer_seconds", json_real(problem->peer_seconds));
+        if (plugin && plugin->apart.most_iterations &&
+            plugin->apart.most_iterations < problem->settings.sweeps)
+            json_object_set_new(iterations, plugin->api.name,
+                                json_integer(plugin->apart.most_iterations));
+    }
+    json_object_set_new(caps, "iterations", iterations);
+    return caps;
 }
 
 static json_t *describe_set(const struct rounds *rounds)
@@ -203,6 +225,11 @@ static json_t *describe_set(const struct rounds *rounds)
         "skipped", "failed", "unconverged", "dt", set_dt(set) > 0 ? json_real(set_dt(set)) : NULL,
         "tolerance", json_number(last.tolerance), "relative_tolerance",
         json_number(last.relative_tolerance));
+    if (has_tolerance(last))
+        json_object_set_new(entry, "caps",
+                            describe_caps(rounds, &problems[rounds->options->problem_count - 1]));
+    if (procedure_of(set)->is_local)
+        json_object_set_new(entry, "blocks", json_count(set->local.starts[set->contacts]));
     add_recommendations(entry, rounds);
     for (size_t k = 0; k < rounds->refusal_count; k++)
         add_refusal(entry, &rounds->refusals[k]);
@@ -233,6 +260,13 @@ void results_add_refusal(json_t *results, const struct set *set, const struct re
     json_auto_t *name = json_set_name(set);
     if (json_equal(json_object_get(latest, "name"), name))
         add_refusal(latest, refusal);
+}
+
+void results_add_refused_input(json_t *results, const char *input, const char *reason)
+{
+    json_array_append_new(
+        json_object_get(results, "refused"),
+        json_pack("{s:o, s:o}", "input", json_text(input), "reason", json_text(reason)));
 }
 
 void results_add_entry(json_t *results, const char *list, const struct set *set, json_t *entry)

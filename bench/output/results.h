@@ -14,6 +14,7 @@ json_t *results_new(json_t *context);
 json_t *results_add_rounds(json_t *results, const struct rounds *rounds);
 /* To the set's entry, if it has one. */
 void results_add_refusal(json_t *results, const struct set *set, const struct refusal *refusal);
+void results_add_refused_input(json_t *results, const char *input, const char *reason);
 /* Adds the set's name to the entry, which it takes over, and the entry to a list such as
  * "pictures". */
 void results_add_entry(json_t *results, const char *list, const struct set *set, json_t *entry);

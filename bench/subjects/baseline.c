@@ -56,7 +56,7 @@ static bool find_tolerance(struct baseline *own, const struct set *set, struct s
 }
 
 /* Returns the sweeps. With no tolerance it makes them all, and tests nothing. */
-static int converge(struct baseline *own, struct settings settings, int cap)
+static int converge(struct baseline *own, struct settings settings, int cap, uint64_t deadline)
 {
     const bool tests = has_tolerance(settings);
     int sweeps = 0;
@@ -66,6 +66,8 @@ static int converge(struct baseline *own, struct settings settings, int cap)
         own->loop->sweep(own->plain, count);
         sweeps += count;
         own->met = tests && own->loop->residual(own->plain) <= own->tolerance;
+        if (deadline < UINT64_MAX && clock_ns() > deadline)
+            break;
     }
     own->loop->store(own->plain);
     return sweeps;
@@ -87,7 +89,7 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
     struct attempt *reached = &self->reached;
     own->loop->restore(own->plain);
     const uint64_t start = clock_ns();
-    reached->sweeps = converge(own, settings, cap);
+    reached->sweeps = converge(own, settings, cap, deadline_for(&fixture->problem));
     reached->seconds = (double)(clock_ns() - start) * 1e-9;
     own->loop->answer(own->plain, solution);
     reached->checksum = solution_checksum(solution);
@@ -95,6 +97,7 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
         return SUBJECT_ERROR;
     reached->verdict = verdict_on(&reached->answer, settings,
                                   own->met ? CAROM_VERDICT_STALLED : CAROM_VERDICT_UNFINISHED);
+    hold_to_time_limit(reached, &fixture->problem);
     return SUBJECT_READY;
 }
 
@@ -132,7 +135,8 @@ static enum readiness prepare(struct subject *self, struct fixture *fixture,
     if (has_tolerance(problem->counted_to)) {
         if (!find_tolerance(own, set, problem->counted_to, &fixture->solution, failure))
             return SUBJECT_ERROR;
-        self->reached.sweeps = converge(own, problem->counted_to, problem->counted_to.sweeps);
+        self->reached.sweeps =
+            converge(own, problem->counted_to, problem->counted_to.sweeps, UINT64_MAX);
     }
     settings.sweeps = subject_sweeps(self, problem);
     self->has_residual = problem->wants_residuals;
@@ -154,13 +158,13 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     run_stages(own, sweeps, TIMED_LOAD, first - 1);
     stopwatch_start(&fixture->watch);
     if (stage == TIMED_CONVERGE)
-        converge(own, fixture->problem.settings, fixture->problem.settings.sweeps);
+        converge(own, fixture->problem.settings, fixture->problem.settings.sweeps, UINT64_MAX);
     else
         run_stages(own, sweeps, first, stage);
     return stopwatch_stop(&fixture->watch);
 }
 
-static struct subject subject_in(unsigned stages)
+static struct subject subject_in(unsigned stages, const struct set *set)
 {
     static const struct subject_ops ops = {prepare, NULL, time_stage, release};
     struct subject subject = {.ops = &ops,
@@ -169,18 +173,20 @@ static struct subject subject_in(unsigned stages)
                               .method = &method_gauss_seidel,
                               .variant.threads = 1,
                               .width = 1};
+    if (procedure_of(set)->is_local)
+        subject.reason_to_skip = "it does not take local problems";
     subject_set_name(&subject, "plain", "input");
     return subject;
 }
 
 struct subject baseline_subject(const struct set *set)
 {
-    return subject_in(stages_of(set) & ~STAGE_BIT(TIMED_PLAN));
+    return subject_in(stages_of(set) & ~STAGE_BIT(TIMED_PLAN), set);
 }
 
-struct subject converging_baseline(void)
+struct subject converging_baseline(const struct set *set)
 {
-    struct subject subject = subject_in(STAGE_BIT(TIMED_CONVERGE));
+    struct subject subject = subject_in(STAGE_BIT(TIMED_CONVERGE), set);
     subject.attempt = attempt;
     return subject;
 }

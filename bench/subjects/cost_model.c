@@ -71,5 +71,8 @@ struct cost stage_cost(const struct set *set, enum timed_stage stage, int sweeps
 
 size_t set_footprint(const struct set *set)
 {
+    if (procedure_of(set)->is_local)
+        return (size_t)((double)set->local.starts[set->contacts] * local_block_bytes(set)) +
+               2 * reals_bytes(set->local.q, set_space(set)->dimensions * set->contacts);
     return (size_t)((double)set->contacts * stage_cost(set, TIMED_SWEEP, 1, true).bytes);
 }

@@ -4,11 +4,13 @@ subdir('peers')
 subject_sources = files(
   'baseline.c',
   'cost_model.c',
+  'plugins/apart.c',
   'plugins/handover.c',
   'plugins/isolation.c',
   'plugins/judgement.c',
   'plugins/plugin_subject.c',
   'plugins/roster.c',
+  'plugins/search.c',
   'plugins/simple_impacts.c',
   'probes.c',
   'recast.c',

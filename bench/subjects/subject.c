@@ -54,13 +54,26 @@ carom_verdict verdict_on(const struct answer *answer, struct settings settings,
                                                               : CAROM_VERDICT_DIVERGING;
 }
 
+uint64_t deadline_for(const struct problem *problem)
+{
+    return problem->time_limit > 0 ? clock_ns() + (uint64_t)(problem->time_limit * 1e9) + 1
+                                   : UINT64_MAX;
+}
+
+void hold_to_time_limit(struct attempt *attempt, const struct problem *problem)
+{
+    attempt->is_late = problem->time_limit > 0 && attempt->seconds > problem->time_limit;
+    if (attempt->is_late && attempt->verdict == CAROM_VERDICT_CONVERGED)
+        attempt->verdict = CAROM_VERDICT_UNFINISHED;
+}
+
 enum readiness readiness_from_attempt(const struct attempt *attempt, struct failure *failure)
 {
     const struct finding *fault = answer_fault(&attempt->answer);
     if (attempt->verdict != CAROM_VERDICT_CONVERGED) {
         failure_write(failure, "%s after %d sweeps, at a residual of %.3g (relative %.3g)",
-                      carom_verdict_name(attempt->verdict), attempt->sweeps,
-                      attempt->answer.residual, attempt->answer.relative_residual);
+                      attempt->is_late ? "out of time" : carom_verdict_name(attempt->verdict),
+                      attempt->sweeps, attempt->answer.residual, attempt->answer.relative_residual);
         if (fault == &attempt->answer.balance)
             append(failure->text, sizeof failure->text,
                    "; its velocities have drifted from its impulses by more than the tolerance");

@@ -34,6 +34,7 @@ struct problem {
     struct settings settings;
     struct settings counted_to; /* if this has a tolerance, the sweeps are those that it took */
     double peer_seconds;        /* that a plug-in may take for one solve */
+    double time_limit;          /* on any solve to the tolerance, in seconds; 0 for none */
     bool wants_residuals;       /* ours too, to stand beside a plug-in's */
 };
 
@@ -44,6 +45,7 @@ struct attempt {
     double seconds;
     struct answer answer;
     uint64_t checksum;
+    bool is_late; /* it ran out of the problem's time limit */
 };
 
 /* What the subjects of one problem share. One solver serves all variants, to spare memory. */
@@ -131,6 +133,12 @@ static inline int subject_sweeps(const struct subject *subject, const struct pro
     return subject->reached.sweeps > 0 ? subject->reached.sweeps : problem->settings.sweeps;
 }
 
+/* Whether a solve to the tolerance takes so long that a warm-up would gain nothing. */
+static inline bool converges_slowly(const struct subject *subject)
+{
+    return subject->attempt && subject->reached.seconds > 0.05;
+}
+
 /* Call it once the variant is set. The kernel's name is borrowed. */
 void subject_set_name(struct subject *subject, const char *kernel, const char *schedule);
 
@@ -139,7 +147,7 @@ struct subject baseline_subject(const struct set *set);
 
 /* The same two, for the stage `converge`. */
 struct subject converging_variant(const struct problem *problem, struct variant variant);
-struct subject converging_baseline(void);
+struct subject converging_baseline(const struct set *set);
 
 /* A limit of the machine. It streams through `bytes` with the mix of reads and writes that pairs,
  * or a sweep, have. */
@@ -159,6 +167,12 @@ void subject_release(struct subject *subject);
 /* A `prepare` that makes an attempt with the problem's cap. */
 enum readiness prepare_to_converge(struct subject *self, struct fixture *fixture,
                                    struct failure *failure);
+
+/* By clock_ns, for a solve that starts now. */
+uint64_t deadline_for(const struct problem *problem);
+
+/* An answer that came after the time limit is unfinished, however good. */
+void hold_to_time_limit(struct attempt *attempt, const struct problem *problem);
 
 /* A solver that claims to have converged is wrong if its answer does not hold. */
 enum readiness readiness_from_attempt(const struct attempt *attempt, struct failure *failure);

@@ -97,14 +97,21 @@ static bool has_only_drifted(const struct set *set, const struct solution *solut
 {
     struct scales scales = {.arm = NULL};
     struct finding balance = {.mark = MARK_FAIL};
-    if (answer_fault(&reached->answer) == &reached->answer.balance && scales_measure(&scales, set))
+    if (!procedure_of(set)->is_local &&
+        answer_fault(&reached->answer) == &reached->answer.balance && scales_measure(&scales, set))
         check_balance(set, &scales, (struct drift){reached->sweeps, INFINITY}, solution, &balance);
     scales_release(&scales);
     return balance.mark == MARK_PASS;
 }
 
-static enum readiness attempt(struct subject *self, struct fixture *fixture, int cap,
-                              struct failure *failure)
+static bool is_past(void *deadline, size_t sweeps, size_t cap, double residual)
+{
+    (void)sweeps, (void)cap, (void)residual;
+    return clock_ns() > *(const uint64_t *)deadline;
+}
+
+static enum readiness solve_and_judge(struct subject *self, struct fixture *fixture, int cap,
+                                      bool is_limited, struct failure *failure)
 {
     const struct set *set = fixture->problem.set;
     const struct solution *solution = &fixture->solution;
@@ -115,7 +122,12 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
 
     carom_outcome outcome;
     const uint64_t start = clock_ns();
-    if (!solve_set(fixture->solver, set, settings, self->variant, solution, &outcome, failure))
+    uint64_t deadline = deadline_for(&fixture->problem);
+    solver_stop_when(fixture->solver, is_limited ? is_past : NULL, &deadline);
+    const bool solved =
+        solve_set(fixture->solver, set, settings, self->variant, solution, &outcome, failure);
+    solver_stop_when(fixture->solver, NULL, NULL);
+    if (!solved)
         return SUBJECT_ERROR;
     self->reached = (struct attempt){.seconds = (double)(clock_ns() - start) * 1e-9,
                                      .sweeps = outcome.sweeps,
@@ -125,11 +137,20 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
         return SUBJECT_ERROR;
     if (outcome.converged && has_only_drifted(set, solution, &self->reached))
         self->reached.verdict = CAROM_VERDICT_STALLED;
+    if (is_limited)
+        hold_to_time_limit(&self->reached, &fixture->problem);
     return readiness_from_outcome(self, &outcome, failure);
 }
 
+static enum readiness attempt(struct subject *self, struct fixture *fixture, int cap,
+                              struct failure *failure)
+{
+    return solve_and_judge(self, fixture, cap, fixture->problem.time_limit > 0, failure);
+}
+
 /* Exact kernels all have scalar's bits. So if it does not reach the tolerance, none of them is run
- * to the cap to show the same again. */
+ * to the cap to show the same again. But scalar is slow, so under a time limit each has its own try
+ * first, and scalar only checks the bits of one that got there. */
 static enum readiness prepare_exact(struct subject *self, struct fixture *fixture,
                                     struct failure *failure)
 {
@@ -138,17 +159,24 @@ static enum readiness prepare_exact(struct subject *self, struct fixture *fixtur
     struct subject scalar = converging_variant(
         problem,
         (struct variant){.kernel = kernel_table[0], .schedule = &schedule_colour, .threads = 1});
+    const bool is_scalar = strcmp(self->name, scalar.name) == 0,
+               goes_first = problem->time_limit > 0;
+    enum readiness readiness =
+        goes_first ? prepare_to_converge(self, fixture, failure) : SUBJECT_READY;
+    if (goes_first && (readiness != SUBJECT_READY || is_scalar))
+        return readiness;
     if (expected->verdict == CAROM_VERDICT_NONE) {
-        if (attempt(&scalar, fixture, problem->settings.sweeps, failure) != SUBJECT_READY)
+        if (solve_and_judge(&scalar, fixture, problem->settings.sweeps, false, failure) !=
+            SUBJECT_READY)
             return SUBJECT_ERROR;
         fixture->of_scalar = scalar.reached;
     }
-    if (expected->verdict != CAROM_VERDICT_CONVERGED || strcmp(self->name, scalar.name) == 0) {
+    if (!goes_first && (expected->verdict != CAROM_VERDICT_CONVERGED || is_scalar)) {
         self->reached = *expected;
         self->checksum = expected->checksum;
         return readiness_from_attempt(expected, failure);
     }
-    const enum readiness readiness = prepare_to_converge(self, fixture, failure);
+    readiness = goes_first ? readiness : prepare_to_converge(self, fixture, failure);
     if (readiness == SUBJECT_ERROR ||
         (self->checksum == expected->checksum && self->reached.sweeps == expected->sweeps))
         return readiness;
@@ -183,6 +211,14 @@ static double time_replay(struct fixture *fixture)
     return status == CAROM_OK ? replay.seconds : -1;
 }
 
+static carom_status run_stages(carom_solver *solver, const struct set *set, const struct view *view,
+                               unsigned stages)
+{
+    return procedure_of(set)->is_local
+               ? solver_run_local_stages(solver, &view->local, stages, NULL)
+               : solver_run_stages(solver, &view->bodies, &view->contacts, stages, NULL);
+}
+
 /* Velocities are updated in place, as an engine would have it, and as the baseline does. */
 static double time_stage(struct subject *self, struct fixture *fixture, enum timed_stage stage)
 {
@@ -197,23 +233,24 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
     const struct set *set = fixture->problem.set;
     carom_solver *solver = fixture->solver;
     struct view view;
-    view_open(&view, set, &fixture->solution, true);
-    for (size_t k = 0; k < set_space(set)->velocities; k++)
+    const bool is_local = procedure_of(set)->is_local;
+    view_open(&view, set, &fixture->solution, !is_local);
+    for (size_t k = 0; !is_local && k < set_space(set)->velocities; k++)
         reals_copy(fixture->solution.velocity[k], set->body[set_space(set)->velocity[k]],
                    set->bodies);
     carom_status status = CAROM_OK;
     if (pieces[stage].before)
-        status =
-            solver_run_stages(solver, &view.bodies, &view.contacts, pieces[stage].before, NULL);
+        status = run_stages(solver, set, &view, pieces[stage].before);
 
     uint64_t waited_ns = 0;
     stopwatch_start(&fixture->watch);
     if (stage == TIMED_PLAN || stage == TIMED_TOTAL) {
-        status = carom_plan(solver, &view.bodies, &view.contacts);
+        status = is_local ? carom_plan_local(solver, &view.local)
+                          : carom_plan(solver, &view.bodies, &view.contacts);
         waited_ns = solver_latest_team(solver).waited_ns;
     }
     if (status == CAROM_OK && pieces[stage].timed)
-        status = solver_run_stages(solver, &view.bodies, &view.contacts, pieces[stage].timed, NULL);
+        status = run_stages(solver, set, &view, pieces[stage].timed);
     if (status == CAROM_OK && (stage == TIMED_SOLVE || stage == TIMED_TOTAL))
         status = solve_planned_set(solver, set, &view, NULL);
     double seconds = stopwatch_stop(&fixture->watch);

@@ -1,15 +1,25 @@
 /* carom bench */
 #include "bench/compare/callgrind.h"
 #include "bench/compare/counts.h"
+#include "bench/harness/collection.h"
 #include "plugins.h"
 #include "print.h"
 #include "suite/scene/generate/generate.h"
 #include "timing.h"
 
-static const char *csv;
+static const char *csv, *collection;
 static bool picture, no_limits, instructions;
 
 static const struct option options[] = {
+    {"collection", 0, 0, "NAME",
+     "Race a collection in place of inputs. hard is pile, spheres, heavy and boxes at rest, at 3k, "
+     "10k, 30k and 100k, and hard:pile,boxes,3k is a part of it. Unless you say otherwise, both "
+     "methods of the widest kernel race the peers once, in double precision on one thread, to a "
+     "relative 1e-4 within 10 s and 1M sweeps.",
+     take_text, OWN(collection), 0, 0},
+    {"time-limit", 0, 0, "SECONDS",
+     "Any solver that needs longer than this to reach the tolerance has failed to.", take_real,
+     OWN(race_seconds), 1e-9, 1e6},
     CSV_OPTION(csv),
     {"picture", 0, 0, NULL,
      "Also keep the middle of each of the first 8 solved sets, so that the report can draw its "
@@ -30,8 +40,9 @@ static const struct option options[] = {
 static bool time_titled(struct timing *timing, const char *input, struct failure *failure)
 {
     progress_title(input ? input : "limits");
+    const size_t refused = timing->refused_inputs;
     return time_input(timing, input, SECONDS_FOR_AN_INPUT, failure) &&
-           (!instructions ||
+           (!instructions || timing->refused_inputs > refused ||
             add_instruction_counts(timing->results, input, timing->arguments->case_words, failure));
 }
 
@@ -78,26 +89,73 @@ static void print_ending(const struct timing *timing)
     else
         puts("\nEvery variant was verified before it was timed.");
     print_unloaded_plugins();
+    print_refused_inputs(timing->results);
     if (timing->arguments->output)
         printf("Results: %s\n", timing->arguments->output);
+}
+
+static const struct kernel *widest_usual_kernel(void)
+{
+    const struct kernel *widest = kernel_table[0];
+    for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
+        if ((*kernel)->automatic && !kernel_obstacle(*kernel) && (*kernel)->width > widest->width)
+            widest = *kernel;
+    return widest;
+}
+
+/* Fills in what the options leave open. */
+static void use_terms_of_collection(struct arguments *arguments)
+{
+    struct selection *selection = &arguments->selection;
+    if (!has_tolerance(arguments->given))
+        arguments->given.relative_tolerance = COLLECTION_RELATIVE_TOLERANCE;
+    if (arguments->given.sweeps < 0)
+        arguments->given.sweeps = COLLECTION_SWEEPS;
+    if (arguments->method_count == 0) {
+        arguments->methods[arguments->method_count++] = &method_gauss_seidel;
+        arguments->methods[arguments->method_count++] = method_named("momentum");
+    }
+    if (arguments->precision_count == 0)
+        arguments->precisions[arguments->precision_count++] = CAROM_DOUBLE;
+    if (selection->kernel_count == 0)
+        selection->kernels[selection->kernel_count++] = widest_usual_kernel();
+    if (selection->schedule_count == 0)
+        selection->schedules[selection->schedule_count++] = &schedule_colour;
+    if (selection->thread_count == 0)
+        selection_add_threads(selection, 1);
+    arguments->repetitions = MAX(arguments->repetitions, 1);
+    race_seconds = race_seconds > 0 ? race_seconds : COLLECTION_SECONDS;
+    no_limits = true;
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
 {
     static const char *const usual[] = {"pairs:1k", "pairs:1M",  "hex:100k",    "pile:1k",
                                         "pile:10k", "pile:100k", "bricks:100k", NULL};
+    g_auto(GStrv) members = NULL;
+    if (collection) {
+        if (arguments->input_count > 0 || arguments->weak || instructions) {
+            failure_write(failure, "--collection takes no inputs, --weak or --instructions");
+            return EXIT_BAD_INPUT;
+        }
+        if (!(members = collection_inputs(collection, failure)))
+            return EXIT_BAD_INPUT;
+        use_inputs_if_none(arguments, (const char *const *)members);
+        use_terms_of_collection(arguments);
+    }
     use_sets_at_rest_if_none(arguments);
     use_inputs_if_none(arguments, usual);
     struct timing timing = {.arguments = arguments,
                             .csv = csv,
                             .options = {.selection = arguments->selection,
+                                        .coverage = collection ? COVER_RACE : COVER_EVERYTHING,
                                         .filter = arguments->filter,
                                         .limits = !no_limits,
                                         .counters = true},
                             .prints_tables = !arguments->json && !arguments->list,
                             .pictures_left = picture ? MOST_PICTURES : 0,
                             .convergence_contacts_left = arguments->convergence ? SIZE_MAX : 0};
-    plugins_load(30);
+    plugins_load(fmax(30, race_seconds));
     bool good = timing_open(&timing, failure) && (!instructions || callgrind_is_installed(failure));
     if (good && timing.prints_tables)
         print_host(json_object_get(timing.results, "context"));
@@ -123,7 +181,8 @@ const struct command command_bench = {
     "It verifies each first, allows each input about a minute, and prints every case with its "
     "median and 95% interval. A time is in nanoseconds per contact, and per sweep in the stage "
     "sweep. A tolerance adds the stage converge, which is the time to reach it, in milliseconds. A "
-    "variant that would not run as named is skipped, with the reason.",
+    "variant that would not run as named is skipped, with the reason. If some inputs are refused, "
+    "the others are still timed, and the exit status is 1.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
     TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING | TAKES_BENCH,
     run,

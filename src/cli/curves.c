@@ -46,7 +46,7 @@ static enum readiness follow_error(json_t *points, struct subject *subject, stru
                               "seconds", time.median, "seconds_low", time.low, "seconds_high",
                               time.high, "residual", json_number(reached->answer.residual),
                               "relative_residual", json_number(reached->answer.relative_residual)));
-        if (cap >= most || reached->sweeps < cap ||
+        if (cap >= most || reached->sweeps < cap || reached->is_late ||
             (has_tolerance(settings) && reached->verdict == CAROM_VERDICT_CONVERGED))
             return SUBJECT_READY;
     }
@@ -148,6 +148,7 @@ static struct problem without_tolerance(struct problem problem, int sweeps)
 {
     problem.settings.tolerance = problem.settings.relative_tolerance = 0;
     problem.settings.sweeps = sweeps;
+    problem.time_limit = 0;
     problem.counted_to = problem.settings;
     return problem;
 }
@@ -185,10 +186,10 @@ bool add_curves(struct timing *timing, const struct workload *workload, struct f
     timing->convergence_contacts_left -= set->contacts;
     struct problem orders = without_tolerance(workload->problems[0], SWEEPS_WITH_NO_TOLERANCE);
     orders.settings.method = &method_gauss_seidel;
-    struct subject plain = converging_baseline();
+    struct subject plain = converging_baseline(set);
     json_auto_t *in_input_order = json_array();
-    bool good = follow(timing, &orders, &plain, in_input_order, failure) &&
-                add_variants(timing, &orders, in_input_order, failure);
+    bool good = plain.reason_to_skip || (follow(timing, &orders, &plain, in_input_order, failure) &&
+                                         add_variants(timing, &orders, in_input_order, failure));
 
     const bool converges = has_tolerance(workload->problems[workload->problem_count - 1].settings);
     if (!converges && !timing->arguments->convergence)
@@ -203,7 +204,8 @@ bool add_curves(struct timing *timing, const struct workload *workload, struct f
         first = first.set ? first : problem;
         good = add_variants(timing, &problem, NULL, failure);
     }
-    good = good && add_curve(timing, &first, converging_baseline(), NULL, failure);
+    good = good && (plain.reason_to_skip ||
+                    add_curve(timing, &first, converging_baseline(set), NULL, failure));
     for (size_t k = 0; good && k < plugins.roster.count; k++) {
         const struct plugin *plugin = &plugins.roster.plugins[k];
         struct problem to_tolerance = first;

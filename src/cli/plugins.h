@@ -16,7 +16,7 @@ extern double peer_seconds;
      "carom_plugin.h. It runs with your rights. Give this up to 16 times.", \
      take_plugin, NO_TARGET, 0, 0}, \
     {"peer-time", 0, 0, "SECONDS", \
-     "Skip a plug-in or Siconos that needs longer than this to reach a tolerance. A plug-in " \
+     "Skip a plug-in or a peer that needs longer than this to reach a tolerance. A plug-in " \
      "fails if one call takes twice as long, and over a second. The default is " usual_seconds ".", \
      take_real, OWN(peer_seconds), 0, 1e6}
 /* clang-format on */

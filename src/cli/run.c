@@ -180,7 +180,8 @@ const struct command command_run = {
     "The results go to carom-results.json unless -o names a file, and a page of plots goes beside "
     "them. The page has every variant's times, and `carom bench` prints them. To save time, "
     "kernels with under half the lanes of the widest are not timed to a tolerance, nor in every "
-    "stage of the default sets. The exit status is 1 if a variant is wrong, or all are skipped.",
+    "stage of the default sets. The exit status is 1 if a variant is wrong, all are skipped, or "
+    "one of several inputs is refused.",
     "carom run my-packing pile:1M",
     TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING,
     run,

@@ -3,6 +3,7 @@
 #include "bench/output/text_table.h"
 #include "plugins.h"
 #include "print.h"
+#include "timing.h"
 
 static const json_t *find_row(const json_t *results, const json_t *set, const char *stage,
                               const char *variant)
@@ -160,23 +161,27 @@ static void print_choice(const json_t *set)
     print_rivals(choice);
 }
 
-static void print_fastest_answer(const json_t *row)
+static void print_fastest_answer(json_t *row)
 {
-    static const char *const others[][2] = {
-        {"speed_up", "plain"}, {"over_gauss_seidel", "gauss-seidel"}, {"over_siconos", "siconos"}};
     printf("  %s, %s in %s precision: %.3g ms, %.0f sweeps", text_at(row, "variant"),
            text_at(row, "method"), text_at(row, "precision"), 1e-6 * number_at(row, "real_time"),
            number_at(row, "sweeps"));
-    for (size_t k = 0; k < COUNT_OF(others); k++)
-        if (json_object_get(row, others[k][0]))
-            printf(", %.3gx %s", number_at(row, others[k][0]), others[k][1]);
+    if (json_object_get(row, "speed_up"))
+        printf(", %.3gx plain", number_at(row, "speed_up"));
+    const char *key;
+    json_t *value;
+    json_object_foreach (row, key, value)
+        if (g_str_has_prefix(key, "over_siconos") || g_str_equal(key, "over_gauss_seidel"))
+            printf(", %.3gx %s", json_number_value(value),
+                   g_str_equal(key, "over_gauss_seidel") ? "gauss-seidel" : key + strlen("over_"));
     putchar('\n');
 }
 
 /* The fastest variant, and each solver that has no time. Exact variants end alike. */
 static void print_converging(const json_t *results, const json_t *set)
 {
-    const json_t *best = NULL, *unconverged = json_object_get(set, "unconverged"),
+    json_t *best = NULL;
+    const json_t *unconverged = json_object_get(set, "unconverged"),
                  *choice = json_object_get(set, "recommendation_to_tolerance");
     size_t k;
     json_t *row;
@@ -199,7 +204,10 @@ static void print_converging(const json_t *results, const json_t *set)
             number_at(row, "residual") != number_at(json_array_get(unconverged, k - 1), "residual"))
             printf("  No time for %s, %s in %s precision: %s at a relative residual of %.3g\n",
                    text_at(row, "kernel"), text_at(row, "method"), text_at(row, "precision"),
-                   text_at(row, "verdict"), number_at(row, "relative_residual"));
+                   text_at(row, "verdict"),
+                   json_is_number(json_object_get(row, "relative_residual"))
+                       ? number_at(row, "relative_residual")
+                       : INFINITY);
 }
 
 static bool is_of_plugin(const json_t *row)
@@ -243,6 +251,14 @@ static void print_plugins(const json_t *results)
     print_unloaded_plugins();
 }
 
+void print_refused_inputs(const json_t *results)
+{
+    size_t k;
+    json_t *entry;
+    json_array_foreach (json_object_get(results, "refused"), k, entry)
+        printf("REFUSED %s: %s\n", text_at(entry, "input"), text_at(entry, "reason"));
+}
+
 void print_run_summary(const json_t *results, const char *results_path, const char *page)
 {
     const json_t *context = json_object_get(results, "context"), *leading = leading_set(results);
@@ -260,6 +276,7 @@ void print_run_summary(const json_t *results, const char *results_path, const ch
         print_converging(results, json_array_get(sets, k));
     if (plugins.path_count > 0)
         print_plugins(results);
+    print_refused_inputs(results);
     printf("\nResults: %s\n", results_path);
     if (page)
         printf("Report: %s\n", page);

@@ -106,7 +106,13 @@ bool time_input(struct timing *timing, const char *input, double seconds, struct
                (arguments->list || (add_curves(timing, &workload, failure) &&
                                     add_picture(timing, workload.problems, failure)));
     workload_close(&workload);
-    return good;
+    if (good || timing->refused_inputs + timing->empty_inputs + 1 >= arguments->input_count)
+        return good;
+    timing->refused_inputs++;
+    progress_end();
+    print_error("%s", failure->text);
+    results_add_refused_input(timing->results, input, failure->text);
+    return true;
 }
 
 bool timing_save(const struct timing *timing, struct failure *failure)
@@ -130,5 +136,5 @@ enum exit_status timing_close(struct timing *timing, bool good)
 {
     json_decref(timing->results);
     json_decref(timing->names);
-    return status_of(good, timing->wrong + plugins.unloaded == 0);
+    return status_of(good, timing->wrong + timing->refused_inputs + plugins.unloaded == 0);
 }

@@ -28,7 +28,7 @@ struct timing {
     json_t *results;
     json_t *names;       /* of every case so far, as keys */
     size_t timed, wrong; /* cases, with those that do not converge; and subjects */
-    size_t empty_inputs;
+    size_t empty_inputs, refused_inputs;
     bool has_variant; /* among the cases with a time */
 };
 
@@ -37,11 +37,15 @@ enum { MOST_PICTURES = 8 };
 /* Fills in the options that come from the arguments, and checks the outputs. Close either way. */
 bool timing_open(struct timing *timing, struct failure *failure);
 
-/* A null input is the machine's limits. With --list it only gathers the names. */
+/* A null input is the machine's limits. With --list it only gathers the names. An input that is
+ * refused is listed in the results, and fails this only if all of them are. */
 bool time_input(struct timing *timing, const char *input, double seconds, struct failure *failure);
 
 /* For time_input, in curves.c. It passes over a set that has no residual, or is too large. */
 bool add_curves(struct timing *timing, const struct workload *workload, struct failure *failure);
+
+/* In summary.c: a line for each input that was refused. */
+void print_refused_inputs(const json_t *results);
 
 /* Writes the files, and prints the results if --json asks for them. */
 bool timing_save(const struct timing *timing, struct failure *failure);

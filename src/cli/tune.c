@@ -150,6 +150,11 @@ static bool tune_input(const struct arguments *arguments, const char *input,
     struct race_result result = {.failed = NULL};
     progress_title(input);
     bool good = workload_open(&workload, arguments, input, failure) &&
+                (!procedure_of(&workload.sets[0])->is_local ||
+                 FAIL(failure,
+                      "%s is a local problem, for which the library reads no profile; carom run "
+                      "names the variant to use",
+                      input)) &&
                 workload_run(&workload, arguments->solver, failure);
     if (good && !workload_is_skipped(&workload, arguments, input, &tuning->empty_inputs)) {
         const struct problem *problem = &workload.problems[workload.problem_count - 1];

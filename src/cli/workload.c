@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 int scene_steps = USUAL_SCENE_STEPS, plan_reuse = 1;
+double race_seconds;
 
 void use_sets_at_rest_if_none(struct arguments *arguments)
 {
@@ -78,6 +79,7 @@ static bool add_problems(struct workload *workload, const struct arguments *argu
                                   .scene = scene->steps && !given.ordering ? scene : NULL,
                                   .settings = settings_to_converge(given, set),
                                   .peer_seconds = peer_seconds,
+                                  .time_limit = converging ? race_seconds : 0,
                                   .wants_residuals =
                                       plugins.path_count > 0 && procedure->has_residual};
         if (converging && !has_tolerance(problem.settings))

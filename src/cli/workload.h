@@ -6,6 +6,7 @@
 #include "cli.h"
 
 extern int scene_steps, plan_reuse;
+extern double race_seconds; /* the time limit of a solve to the tolerance, or 0 */
 
 /* clang-format off */
 #define STEPS_OPTION \

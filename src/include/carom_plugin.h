@@ -19,7 +19,10 @@ enum {
     CAROM_PLUGIN_PAIRS = 4,     /* no two contacts share a body, and one sweep must solve them */
     CAROM_PLUGIN_STEP = 8,      /* a soft step, whose sweeps are its sub-steps */
     CAROM_PLUGIN_2D = 256,
-    CAROM_PLUGIN_3D = 512
+    CAROM_PLUGIN_3D = 512,
+    /* A set may also be one of these, and is then given only to a plug-in that takes that too. */
+    CAROM_PLUGIN_COMPLIANCE = 1024, /* its contacts have that column */
+    CAROM_PLUGIN_LOCAL = 2048       /* it is a local problem, to be solved to a tolerance */
 };
 
 enum {
@@ -61,6 +64,9 @@ typedef struct carom_plugin_set {
     const carom_plugin_shapes *shapes; /* null unless the plug-in finds its own contacts */
     double bounce_below;
     double dt, hertz, damping_ratio, push_speed, bounce_speed; /* dt is 0 unless it is a step */
+    /* Null unless it is a local problem, which has no bodies and no contacts' columns. Its starts
+     * are uint64_t, and its block_columns uint32_t. Its impulses are r, and its velocities u. */
+    const carom_local_problem *local;
 } carom_plugin_set;
 
 /* The first four functions are timed as the stages plan, load, sweep and store. One that returns

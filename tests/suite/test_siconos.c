@@ -2,12 +2,27 @@
  * for its Lemke solver reports wrong answers as solved. */
 #include "sets_3d.h"
 
+#include "bench/subjects/peers/scaled_problem.h"
 #include "bench/subjects/peers/siconos_numerics.h"
 #include "suite/solve/selection.h"
 #include "suite/verify/posed_contact.h"
 
 #include <fc2d_compute_error.h>
 #include <fc3d_compute_error.h>
+
+/* In place of solver_options_delete. That frees the structs themselves in some versions and not in
+ * others, and no header says which. */
+static inline void free_solver_options(SolverOptions *options)
+{
+    for (size_t k = 0; k < options->numberOfInternalSolvers; k++)
+        free_solver_options(options->internalSolvers[k]);
+    free(options->internalSolvers);
+    free(options->iparam);
+    free(options->dparam);
+    free(options->iWork);
+    free(options->dWork);
+    free(options);
+}
 
 enum { MOST = 48, UNKNOWNS = MOST_AXES * MOST };
 

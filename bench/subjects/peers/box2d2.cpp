@@ -123,5 +123,9 @@ peer_build build()
 } // namespace
 
 extern "C" const plugin peer_box2d2 = {
-    ENGINE_API("box2d2", CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK, 0), "input", nullptr, build,
-    nullptr};
+    ENGINE_API("box2d2", CAROM_PLUGIN_2D | CAROM_PLUGIN_NETWORK, 0),
+    "input",
+    nullptr,
+    build,
+    nullptr,
+    {}};

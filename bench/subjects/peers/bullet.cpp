@@ -173,5 +173,9 @@ peer_build build()
 } // namespace
 
 extern "C" const plugin peer_bullet = {
-    ENGINE_API("bullet", CAROM_PLUGIN_3D | CAROM_PLUGIN_NETWORK, 0), "input", nullptr, build,
-    nullptr};
+    ENGINE_API("bullet", CAROM_PLUGIN_3D | CAROM_PLUGIN_NETWORK, 0),
+    "input",
+    nullptr,
+    build,
+    nullptr,
+    {}};

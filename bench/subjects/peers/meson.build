@@ -124,10 +124,13 @@ endif
 adapters = []
 peer_entries = []
 foreach name, peer : found_peers
-  peer_entries += 'X(@0@)'.format(name)
+  foreach solver : name == 'siconos' ? ['', '_admm', '_admm_fixed', '_newton', '_ipm'] : ['']
+    peer_entries += 'X(@0@@1@)'.format(name, solver)
+  endforeach
   adapters += static_library(
     'peer_' + name,
     peer[0],
+    name == 'siconos' ? 'scaled_problem.c' : [],
     c_args: peer[2],
     cpp_args: peer[2],
     include_directories: includes,

@@ -1,32 +1,41 @@
-/* Siconos's nonsmooth Gauss-Seidel, on the Delassus matrix W in sparse blocks. */
+/* Siconos's solvers. They run in a copy of the process, which ends without freeing their memory. */
 #include "peer.h"
 
 #include "bench/subjects/plugins/handover.h"
+#include "scaled_problem.h"
 #include "siconos_numerics.h"
-#include "suite/verify/posed_contact.h"
 
+#include <GlobalFrictionContactProblem.h>
+#include <NumericsSparseMatrix.h>
 #include <fc3d_Solvers.h>
+#include <gfc3d_Solvers.h>
 #include <glib.h>
 
 #include <dlfcn.h>
 #include <float.h>
-#include <math.h>
-#include <stdlib.h>
 
-enum { MOST_ENTRIES = 160000000 /* of W: about 2 GB, with the indices */ };
-
-#define EACH_FUNCTION(X) X(NM_fill) X(fc2d_driver) X(fc3d_nsgs) X(solver_options_create)
+/* clang-format off */
+#if SICONOS_HAS_EXACT_IPM
+#define EACH_IPM(X) X(fc3d_IPM_SNM) X(gfc3d_IPM_SNM)
+#else
+#define EACH_IPM(X) X(gfc3d_IPM)
+#endif
+#define EACH_FUNCTION(X) \
+    X(NM_create) X(NM_csc) X(NM_entry) X(NM_eye) X(NM_fill) X(NM_is_symmetric) \
+    X(NM_setSparseSolver) X(NM_triplet_alloc) X(fc2d_driver) X(fc3d_admm) X(fc3d_nsgs) \
+    X(fc3d_proximal) X(gfc3d_ADMM) X(solver_options_create) EACH_IPM(X)
+/* clang-format on */
 
 #define POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
     EACH_FUNCTION(POINTER)
 } siconos;
+static void *library;
 
 /* It brings BLAS, LAPACK and MUMPS with it, which would slow the start of every command. OpenBLAS
  * also starts a thread on each core as it loads, unless it is told not to. */
 static bool load_library(struct failure *failure)
 {
-    static void *library;
     if (!library) {
         const char *const variable = "OPENBLAS_NUM_THREADS";
         char *usual = g_strdup(getenv(variable));
@@ -40,260 +49,308 @@ static bool load_library(struct failure *failure)
 }
 
 struct posed {
-    const struct set *set;
+    struct scaled_problem scaled;
     const struct solution *solution;
-    GPtrArray *arrays; /* all that is allocated here, which Siconos only borrows */
-    size_t size;       /* a contact's unknowns */
-    size_t count;      /* of the contacts that are not locked */
-    size_t *rows;      /* theirs, in the set */
-    struct posed_contact *contacts;
-    double unit; /* of its impulses, in ours: a power of 2 */
-    double *values, *impulses, *velocities;
-    SparseBlockStructuredMatrix w;
-    NumericsMatrix matrix;
-    FrictionContactProblem problem;
+    FrictionContactProblem local;
+    GlobalFrictionContactProblem global;
+    double *r, *u, *v;
+    double relative_tolerance; /* ours, or 0 */
     SolverOptions *options;
+    void (*choose)(struct posed *posed); /* sets the options, and these */
+    __typeof__(gfc3d_ADMM) *solve_global;
+    __typeof__(fc3d_nsgs) *solve_local; /* if that is null; if both are, it is in 2D */
 };
-
-/* Zeros, or null if out of memory. */
-static void *allocate(struct posed *posed, size_t count, size_t size)
-{
-    void *array = calloc(count + 1, size);
-    g_ptr_array_add(posed->arrays, array);
-    return array;
-}
-
-static void destroy(void *state)
-{
-    struct posed *posed = state;
-    if (posed->options)
-        free_solver_options(posed->options);
-    g_ptr_array_unref(posed->arrays);
-    g_free(posed);
-}
-
-/* Contact k has the ends 2k and 2k + 1. Those on each body that can move are linked in ascending
- * order, up to SIZE_MAX. */
-struct incidence {
-    size_t *first, *next;
-    size_t couplings; /* no fewer than the blocks of W */
-};
-
-static bool find_incidence(struct incidence *incidence, struct posed *posed)
-{
-    const size_t bodies = posed->set->bodies;
-    size_t *degree = allocate(posed, bodies, sizeof *degree);
-    incidence->first = allocate(posed, bodies, sizeof(size_t));
-    incidence->next = allocate(posed, 2 * posed->count, sizeof(size_t));
-    if (!degree || !incidence->first || !incidence->next)
-        return false;
-    memset(incidence->first, 0xff, bodies * sizeof(size_t));
-    for (size_t end = 2 * posed->count; end-- > 0;) {
-        const size_t body = posed->contacts[end / 2].body[end % 2];
-        if (set_is_fixed(posed->set, body))
-            continue;
-        incidence->next[end] = incidence->first[body];
-        incidence->first[body] = end;
-        incidence->couplings += 2 * degree[body]++ + 1; /* which add up to its square */
-    }
-    return true;
-}
-
-static bool allocate_problem(struct posed *posed, size_t blocks)
-{
-    const size_t count = posed->count, size = posed->size;
-    SparseBlockStructuredMatrix *w = &posed->w;
-    return (posed->values = allocate(posed, blocks, size * size * sizeof(double))) &&
-           (w->block = allocate(posed, blocks, sizeof *w->block)) &&
-           (w->index2_data = allocate(posed, blocks, sizeof *w->index2_data)) &&
-           (w->index1_data = allocate(posed, count, sizeof *w->index1_data)) &&
-           (w->blocksize0 = w->blocksize1 = allocate(posed, count, sizeof *w->blocksize0)) &&
-           (w->diagonal_blocks = allocate(posed, count, sizeof *w->diagonal_blocks)) &&
-           (posed->impulses = allocate(posed, count, size * sizeof(double))) &&
-           (posed->velocities = allocate(posed, count, size * sizeof(double))) &&
-           (posed->problem.q = allocate(posed, count, size * sizeof(double))) &&
-           (posed->problem.mu = allocate(posed, count, sizeof(double)));
-}
-
-/* A row's blocks are in the order of their columns, so the lists of its two bodies are merged. */
-static void add_row(struct posed *posed, const struct incidence *incidence, size_t row)
-{
-    const size_t size = posed->size;
-    SparseBlockStructuredMatrix *w = &posed->w;
-    const struct posed_contact *own = &posed->contacts[row];
-    size_t a = incidence->first[own->body[0]], b = incidence->first[own->body[1]];
-    while (MIN(a, b) != SIZE_MAX) {
-        const size_t column = MIN(a, b) / 2;
-        a = a / 2 == column ? incidence->next[a] : a;
-        b = b / 2 == column ? incidence->next[b] : b;
-        if (column == row)
-            w->diagonal_blocks[row] = w->nbblocks;
-        w->index2_data[w->nbblocks] = column;
-        w->block[w->nbblocks] = posed->values + size * size * w->nbblocks;
-        pose_coupling(posed->set, own, &posed->contacts[column], w->block[w->nbblocks++]);
-    }
-    w->index1_data[row + 1] = w->nbblocks;
-    w->blocksize0[row] = (unsigned)(size * (row + 1));
-    posed->problem.mu[row] = own->friction;
-    memcpy(posed->problem.q + size * row, own->free, size * sizeof(double));
-}
-
-static double determinant_of(const double *w, size_t size)
-{
-    return size == 2 ? w[0] * w[3] - w[1] * w[2]
-                     : w[0] * (w[4] * w[8] - w[5] * w[7]) - w[3] * (w[1] * w[8] - w[2] * w[7]) +
-                           w[6] * (w[1] * w[5] - w[2] * w[4]);
-}
-
-/* It gives up, and prints, at a contact whose own block has a determinant under DBL_EPSILON, in
- * whatever units. Scaling by a power of 2 spares heavy bodies that, and changes no other bit. */
-static bool choose_unit(struct posed *posed, struct failure *failure)
-{
-    const size_t size = posed->size;
-    double least = INFINITY;
-    for (size_t row = 0; row < posed->count; row++) {
-        const double *own = posed->w.block[posed->w.diagonal_blocks[row]];
-        const double determinant = determinant_of(own, size);
-        double rounding = 16 * DBL_EPSILON;
-        for (size_t k = 0; k < size; k++)
-            rounding *= own[k * (size + 1)];
-        if (!(determinant > rounding))
-            return FAIL(failure,
-                        "it cannot solve contact %zu, which cannot move in every direction",
-                        posed->rows[row]);
-        least = fmin(least, determinant);
-    }
-    const int exponent = (int)(-ilogb(least) / (double)size);
-    posed->unit = ldexp(1, exponent);
-    for (size_t k = 0; k < size * size * posed->w.nbblocks; k++)
-        posed->values[k] *= posed->unit;
-    return true;
-}
-
-static bool build_matrix(struct posed *posed, struct failure *failure)
-{
-    struct incidence incidence = {.couplings = 0};
-    const size_t count = posed->count, most_blocks = MOST_ENTRIES / (posed->size * posed->size);
-    bool good =
-        (count > 0 || FAIL(failure, "no contact can move, and it takes no empty problem")) &&
-        (find_incidence(&incidence, posed) || FAIL(failure, "out of memory")) &&
-        (incidence.couplings <= most_blocks ||
-         FAIL(failure, "its matrix would have about %zu blocks, and the limit is %zu",
-              incidence.couplings, most_blocks)) &&
-        (allocate_problem(posed, incidence.couplings) ||
-         FAIL(failure, "out of memory for its matrix"));
-    for (size_t row = 0; good && row < count; row++)
-        add_row(posed, &incidence, row);
-    posed->w.blocknumber0 = posed->w.blocknumber1 = (unsigned)count;
-    posed->w.filled1 = count + 1;
-    posed->w.filled2 = posed->w.nbblocks;
-    return good && choose_unit(posed, failure);
-}
-
-/* The light test only sums the changes of the impulses, and with a tolerance of 0 it never passes.
- * The default test also multiplies by W, and stops the process on such a tolerance. */
-static void hand_over(struct posed *posed)
-{
-    static const int solvers[SPACE_COUNT] = {SICONOS_FRICTION_2D_NSGS, SICONOS_FRICTION_3D_NSGS};
-    const int size = (int)(posed->size * posed->count);
-    siconos.NM_fill(&posed->matrix, NM_SPARSE_BLOCK, size, size, &posed->w);
-    posed->problem.dimension = (int)posed->size;
-    posed->problem.numberOfContacts = (int)posed->count;
-    posed->problem.M = &posed->matrix;
-    posed->options = siconos.solver_options_create(solvers[posed->set->space]);
-    posed->options->dparam[SICONOS_DPARAM_TOL] = 0;
-    posed->options->iparam[SICONOS_FRICTION_3D_IPARAM_ERROR_EVALUATION] =
-        SICONOS_FRICTION_3D_NSGS_ERROR_EVALUATION_LIGHT;
-}
-
-static bool pose(struct posed *posed, double bounce_below, struct failure *failure)
-{
-    const struct set *set = posed->set;
-    posed->contacts = allocate(posed, set->contacts, sizeof *posed->contacts);
-    posed->rows = allocate(posed, set->contacts, sizeof *posed->rows);
-    if (!posed->contacts || !posed->rows)
-        return FAIL(failure, "out of memory");
-    for (size_t row = 0; row < set->contacts; row++) {
-        posed->contacts[posed->count] = pose_contact(set, bounce_below, row);
-        posed->rows[posed->count] = row;
-        posed->count += !posed->contacts[posed->count].locked;
-    }
-    return load_library(failure) && build_matrix(posed, failure);
-}
 
 static struct failure reason;
 
-static const char *open_problem(const carom_plugin_set *given, void **state)
+/* ---- Its matrices ---- */
+
+/* It gives up at a contact whose own block has a determinant under DBL_EPSILON. */
+static bool is_regular(const double *w, size_t size)
 {
-    const struct recast *recast = &((const struct handover *)given)->recast;
-    struct posed *posed = *state = g_new(struct posed, 1);
-    *posed = (struct posed){&recast->set, &recast->solution, g_ptr_array_new_with_free_func(free),
-                            .size = set_space(&recast->set)->dimensions};
-    if (!pose(posed, given->bounce_below, &reason)) {
-        destroy(posed);
-        return reason.text;
+    const double determinant = size == 2 ? w[0] * w[3] - w[1] * w[2]
+                                         : w[0] * (w[4] * w[8] - w[5] * w[7]) -
+                                               w[3] * (w[1] * w[8] - w[2] * w[7]) +
+                                               w[6] * (w[1] * w[5] - w[2] * w[4]);
+    return determinant > DBL_EPSILON * fmax(1, 16 * w[size + 1] * (size == 2 ? 1 : w[8]));
+}
+
+static bool give_blocks(struct posed *posed)
+{
+    const struct local_problem *given = &posed->scaled.local->local;
+    const size_t size = posed->scaled.size, count = posed->scaled.set->contacts,
+                 blocks = given->starts[count];
+    double *entries = g_new(double, blocks *size *size);
+    SparseBlockStructuredMatrix *w = g_new0(SparseBlockStructuredMatrix, 1);
+    w->block = g_new(double *, blocks);
+    w->index1_data = given->starts;
+    w->index2_data = g_new(size_t, blocks);
+    w->blocksize0 = w->blocksize1 = g_malloc_n(count, sizeof *w->blocksize0);
+    w->diagonal_blocks = g_malloc_n(count, sizeof *w->diagonal_blocks);
+    w->blocknumber0 = w->blocknumber1 = (unsigned)count;
+    w->filled1 = count + 1;
+    w->filled2 = w->nbblocks = (unsigned)blocks;
+    posed->local.M = g_new0(NumericsMatrix, 1);
+    siconos.NM_fill(posed->local.M, NM_SPARSE_BLOCK, (int)(size * count), (int)(size * count), w);
+    for (size_t row = 0; row < count; row++) {
+        w->blocksize0[row] = (unsigned)(size * (row + 1));
+        for (size_t at = given->starts[row]; at < given->starts[row + 1]; at++) {
+            w->index2_data[at] = given->block_columns[at];
+            w->block[at] = entries + at * size * size;
+            scaled_block(&posed->scaled, row, at, w->block[at]);
+            if (given->block_columns[at] != row)
+                continue;
+            w->diagonal_blocks[row] = (unsigned)at;
+            if (!is_regular(w->block[at], size))
+                return FAIL(&reason,
+                            "it cannot solve contact %zu, which cannot move in every direction",
+                            row);
+        }
     }
-    hand_over(posed);
+    return true;
+}
+
+static NumericsMatrix *new_matrix(size_t rows, size_t columns)
+{
+    NumericsMatrix *matrix = siconos.NM_create(NM_SPARSE, (int)rows, (int)columns);
+    siconos.NM_triplet_alloc(matrix, (CS_INT)columns);
+    matrix->matrix2->origin = NSM_TRIPLET;
+    return matrix;
+}
+
+static void put_entry(void *matrix, size_t row, size_t column, double value)
+{
+    if (value != 0)
+        siconos.NM_entry(matrix, (int)row, (int)column, value);
+}
+
+static void give_sparse_w(struct posed *posed)
+{
+    const struct local_problem *given = &posed->scaled.local->local;
+    const size_t count = posed->scaled.set->contacts;
+    posed->local.M = new_matrix(3 * count, 3 * count);
+    for (size_t row = 0; row < count; row++) {
+        for (size_t at = given->starts[row]; at < given->starts[row + 1]; at++) {
+            double block[9];
+            scaled_block(&posed->scaled, row, at, block);
+            for (size_t k = 0; k < 9; k++)
+                put_entry(posed->local.M, 3 * row + k % 3,
+                          3 * (size_t)given->block_columns[at] + k / 3, block[k]);
+        }
+    }
+    siconos.NM_csc(posed->local.M);
+}
+
+/* It takes a problem whose f is 0 for solved, so one more freedom, which touches nothing, moves. */
+static void give_global_form(struct posed *posed)
+{
+    const size_t rows = scaled_global_form(&posed->scaled, NULL, NULL) + 1,
+                 count = posed->scaled.set->contacts;
+    posed->global = (GlobalFrictionContactProblem){.dimension = 3,
+                                                   .numberOfContacts = (int)count,
+                                                   .M = siconos.NM_eye((int)rows),
+                                                   .H = new_matrix(rows, 3 * count),
+                                                   .q = g_new0(double, rows),
+                                                   .b = posed->scaled.q,
+                                                   .mu = posed->scaled.friction};
+    posed->global.q[rows - 1] = 1;
+    posed->v = g_new0(double, rows);
+    scaled_global_form(&posed->scaled, put_entry, posed->global.H);
+    siconos.NM_csc(posed->global.M);
+    siconos.NM_csc(posed->global.H);
+}
+
+/* ---- Its solvers ----
+ * Each has the form and the settings that were fastest, on the exact law, in trials on piles,
+ * stacks and local problems. */
+
+/* Our judge says when to stop, so it gets a tolerance that it does not meet, or only at the end. */
+static SolverOptions *options_for(int solver, double tolerance)
+{
+    SolverOptions *options = siconos.solver_options_create(solver);
+    options->dparam[SICONOS_DPARAM_TOL] = tolerance;
+    return options;
+}
+
+/* The light test only sums the changes of the impulses. The default one also multiplies by W. In 3D
+ * this is not fc3d_driver, which in later versions warns whenever the iterations run out. Its
+ * plain Newton solver for one contact takes as many iterations as the default, in half the time. */
+static void choose_nsgs(struct posed *posed)
+{
+    const bool is_3d = posed->local.dimension == 3;
+    posed->solve_local = is_3d ? siconos.fc3d_nsgs : NULL;
+    posed->options = options_for(is_3d ? SICONOS_FRICTION_3D_NSGS : SICONOS_FRICTION_2D_NSGS, 0);
+    posed->options->iparam[SICONOS_FRICTION_3D_IPARAM_ERROR_EVALUATION] =
+        SICONOS_FRICTION_3D_NSGS_ERROR_EVALUATION_LIGHT;
+    if (is_3d)
+        posed->options->internalSolvers[0] =
+            options_for(SICONOS_FRICTION_3D_ONECONTACT_NSN,
+                        CLAMP(1e-4 * posed->relative_tolerance, 1e-14, 1e-8));
+}
+
+/* Where it lets us choose, CSparse is faster than MUMPS on a small problem. */
+static bool is_small(const struct posed *posed)
+{
+    return posed->local.numberOfContacts <= 5000;
+}
+
+/* The global form's penalty is a mass, and the local form's is the inverse of one. */
+static void choose_admm(struct posed *posed, double penalty, int strategy)
+{
+    const bool is_global = posed->global.M != NULL;
+    posed->solve_global = is_global ? siconos.gfc3d_ADMM : NULL;
+    posed->solve_local = siconos.fc3d_admm;
+    posed->options =
+        options_for(is_global ? SICONOS_GLOBAL_FRICTION_3D_ADMM : SICONOS_FRICTION_3D_ADMM, 0);
+    int *choices = posed->options->iparam;
+    choices[SICONOS_FRICTION_3D_IPARAM_ERROR_EVALUATION_FREQUENCY] = 0;
+    choices[SICONOS_FRICTION_3D_ADMM_IPARAM_RHO_STRATEGY] = strategy;
+    if (!is_global && is_small(posed)) {
+        siconos.NM_setSparseSolver(posed->local.M, NSM_CSPARSE);
+        if (siconos.NM_is_symmetric(posed->local.M)) /* with MUMPS, its Cholesky exits */
+            choices[SICONOS_FRICTION_3D_ADMM_IPARAM_SYMMETRY] =
+                SICONOS_FRICTION_3D_ADMM_ASSUME_SYMMETRY;
+    }
+    posed->options->dparam[SICONOS_FRICTION_3D_ADMM_RHO] = is_global ? penalty : 1 / penalty;
+    posed->options->dparam[SICONOS_FRICTION_3D_ADMM_BALANCING_RESIDUAL_PHI] = 10;
+}
+
+/* No one setting is best. Where contacts slide or open, the penalty must be small and adapt. */
+static void choose_adaptive_admm(struct posed *posed)
+{
+    choose_admm(posed, 1, SICONOS_FRICTION_3D_ADMM_RHO_STRATEGY_SCALED_RESIDUAL_BALANCING);
+}
+
+/* Where they all stick, a large one is several times as fast, and needs only one factorisation. */
+static void choose_fixed_admm(struct posed *posed)
+{
+    choose_admm(posed, 1000, SICONOS_FRICTION_3D_ADMM_RHO_STRATEGY_CONSTANT);
+}
+
+/* Newton's method on Alart and Curnier's function. By itself it fails on a packing, whose W is
+ * singular, so it takes proximal steps, which are its iterations. */
+static void choose_newton(struct posed *posed)
+{
+    posed->solve_local = siconos.fc3d_proximal;
+    posed->options = options_for(SICONOS_FRICTION_3D_PROX, 1e-12);
+    posed->options->dparam[SICONOS_FRICTION_3D_PROXIMAL_DPARAM_SIGMA] = 0.5;
+    SolverOptions *inner = siconos.solver_options_create(SICONOS_FRICTION_3D_NSN_AC);
+    inner->iparam[SICONOS_IPARAM_MAX_ITER] = 20;
+    if (is_small(posed))
+        inner->iparam[SICONOS_FRICTION_3D_NSN_LINEAR_SOLVER] = SICONOS_FRICTION_3D_NSN_USE_CSLUSOL;
+    posed->options->internalSolvers[0] = inner;
+}
+
+/* Release 4.4 has only that of the convex relaxation, whose answer holds if nothing slides. */
+static void choose_interior_point(struct posed *posed)
+{
+#if SICONOS_HAS_EXACT_IPM
+    const bool is_global = posed->global.M != NULL;
+    posed->global.name = "carom"; /* which it copies unchecked */
+    posed->solve_global = is_global ? siconos.gfc3d_IPM_SNM : NULL;
+    posed->solve_local = siconos.fc3d_IPM_SNM;
+    posed->options = options_for(
+        is_global ? SICONOS_GLOBAL_FRICTION_3D_IPM_SNM : SICONOS_FRICTION_3D_IPM_SNM, 1e-14);
+    int *choices = posed->options->iparam;
+    choices[SICONOS_FRICTION_3D_IPM_IPARAM_ITERATES_MATLAB_FILE] = 0;
+    choices[SICONOS_FRICTION_3D_IPM_IPARAM_REFINEMENT] =
+        SICONOS_FRICTION_3D_IPM_IPARAM_REFINEMENT_NO;
+    if (!is_global)
+        choices[SICONOS_FRICTION_3D_IPM_IPARAM_MEHROTRA] =
+            SICONOS_FRICTION_3D_IPM_IPARAM_MEHROTRA_YES;
+#else
+    posed->solve_global = siconos.gfc3d_IPM;
+    posed->options = options_for(SICONOS_GLOBAL_FRICTION_3D_IPM, 1e-14);
+#endif
+}
+
+/* ---- As plug-ins ---- */
+
+enum form { IN_BLOCKS, LOCAL, GLOBAL_IF_IT_HAS_BODIES };
+
+/* Only the solver that takes blocks has a version for 2D. */
+static const char *open_as(const carom_plugin_set *given, void **state, enum form form,
+                           void (*choose)(struct posed *posed))
+{
+    const struct handover *handover = (const struct handover *)given;
+    const struct recast *recast = &handover->recast;
+    const size_t count = recast->set.contacts,
+                 size = form == IN_BLOCKS ? set_space(&recast->set)->dimensions : 3;
+    struct posed *posed = *state = g_new0(struct posed, 1);
+    setenv("SCOTCH_PTHREAD_NUMBER", "1", true); /* which orders MUMPS's matrices */
+    posed->choose = choose;
+    posed->relative_tolerance = handover->settings.relative_tolerance;
+    posed->solution = &recast->solution;
+    posed->r = g_new(double, count *size);
+    posed->u = g_new(double, count *size);
+    if (!scaled_problem_open(&posed->scaled, &recast->set, given->bounce_below, size, &reason))
+        return reason.text;
+    posed->local = (FrictionContactProblem){.dimension = (int)size,
+                                            .numberOfContacts = (int)count,
+                                            .q = posed->scaled.q,
+                                            .mu = posed->scaled.friction};
+    if (form == IN_BLOCKS)
+        return give_blocks(posed) ? NULL : reason.text;
+    (form == LOCAL || given->local ? give_sparse_w : give_global_form)(posed);
     return NULL;
 }
 
+static const char *open_nsgs(const carom_plugin_set *given, void **state)
+{
+    return open_as(given, state, IN_BLOCKS, choose_nsgs);
+}
+
+static const char *open_adaptive_admm(const carom_plugin_set *given, void **state)
+{
+    return open_as(given, state, GLOBAL_IF_IT_HAS_BODIES, choose_adaptive_admm);
+}
+
+static const char *open_fixed_admm(const carom_plugin_set *given, void **state)
+{
+    return open_as(given, state, GLOBAL_IF_IT_HAS_BODIES, choose_fixed_admm);
+}
+
+static const char *open_newton(const carom_plugin_set *given, void **state)
+{
+    return open_as(given, state, LOCAL, choose_newton);
+}
+
+static const char *open_interior_point(const carom_plugin_set *given, void **state)
+{
+    return given->local && !SICONOS_HAS_EXACT_IPM
+               ? "in this version it does not take local problems"
+               : open_as(given, state, GLOBAL_IF_IT_HAS_BODIES, choose_interior_point);
+}
+
+/* A solver leaves some of its state in its options, so those are new too. */
 static void restore(void *state)
 {
-    const struct posed *posed = state;
-    const struct set *set = posed->set;
-    const struct space *space = set_space(set);
-    for (size_t contact = 0; contact < posed->count; contact++) {
-        double impulse[MOST_IMPULSES];
-        for (size_t k = 0; k < space->impulses; k++)
-            impulse[k] =
-                set_contact_value(set, space->impulse[k], posed->rows[contact]) / posed->unit;
-        pose_impulse(set, &posed->contacts[contact], impulse,
-                     posed->impulses + posed->size * contact);
-    }
+    struct posed *posed = state;
+    const size_t bytes = posed->scaled.size * posed->scaled.set->contacts * sizeof(double);
+    memcpy(posed->r, posed->scaled.start, bytes);
+    memset(posed->u, 0, bytes);
+    posed->choose(posed);
 }
 
 static const char *solve(void *state, int iterations)
 {
     struct posed *posed = state;
-    int *counts = posed->options->iparam;
-    counts[SICONOS_IPARAM_MAX_ITER] = iterations;
+    SolverOptions *options = posed->options;
     int unsolved = 1;
-    /* Not fc3d_driver, which in later versions prints a warning whenever the iterations run out. */
-    if (posed->problem.dimension == 3)
-        siconos.fc3d_nsgs(&posed->problem, posed->impulses, posed->velocities, &unsolved,
-                          posed->options);
+    options->iparam[SICONOS_IPARAM_MAX_ITER] = iterations;
+    if (posed->solve_global)
+        posed->solve_global(&posed->global, posed->r, posed->u, posed->v, &unsolved, options);
+    else if (posed->solve_local)
+        posed->solve_local(&posed->local, posed->r, posed->u, &unsolved, options);
     else
-        unsolved = siconos.fc2d_driver(&posed->problem, posed->impulses, posed->velocities,
-                                       posed->options);
-    if (!unsolved || counts[SICONOS_IPARAM_ITER_DONE] == iterations)
-        return NULL;
-    failure_write(&reason, "it stopped after %d of %d iterations", counts[SICONOS_IPARAM_ITER_DONE],
-                  iterations);
-    return reason.text;
+        siconos.fc2d_driver(&posed->local, posed->r, posed->u, options);
+    return NULL;
 }
 
-/* A contact that cannot move has no impulse. */
 static void answer(void *state)
 {
     const struct posed *posed = state;
-    const struct set *set = posed->set;
-    for (size_t row = 0, contact = 0; row < set->contacts; row++) {
-        double impulse[MOST_IMPULSES] = {0};
-        if (contact < posed->count && posed->rows[contact] == row) {
-            double unknowns[MOST_AXES] = {0};
-            for (size_t k = 0; k < posed->size; k++) {
-                /* A subnormal has too few digits to lie in the cone. */
-                const double value = posed->impulses[posed->size * contact + k];
-                unknowns[k] = fabs(value) < DBL_MIN ? 0 : value;
-            }
-            if (posed->problem.dimension == 3)
-                cut_to_cone(unknowns, posed->problem.mu[contact]);
-            unpose_impulse(set, &posed->contacts[contact], unknowns, impulse);
-            contact++;
-        }
-        for (size_t k = 0; k < set_space(set)->impulses; k++)
-            reals_put(posed->solution->impulse[k], row, impulse[k] * posed->unit);
-    }
+    scaled_answer(&posed->scaled, posed->r, posed->solution);
 }
 
 static struct peer_build build(void)
@@ -301,18 +358,31 @@ static struct peer_build build(void)
     return (struct peer_build){SICONOS_BUILD_VERSION, SICONOS_ASSERTIONS, 1};
 }
 
-const struct plugin peer_siconos = {
-    .api = {.size = sizeof(carom_plugin),
-            .version = CAROM_PLUGIN_VERSION,
-            .name = "siconos",
-            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_3D | CAROM_PLUGIN_TOLERANCE,
-            .traits = CAROM_PLUGIN_IMPULSES_ONLY | CAROM_PLUGIN_ADAPTER,
-            .precision = CAROM_DOUBLE,
-            .open = open_problem,
-            .restore = restore,
-            .solve = solve,
-            .answer = answer,
-            .close = destroy},
-    .order = "input",
-    .method = "gauss-seidel",
-    .build = build};
+#define SICONOS_PEER(its_name, its_method, its_open)                                               \
+    .api = {.size = sizeof(carom_plugin),                                                          \
+            .version = CAROM_PLUGIN_VERSION,                                                       \
+            .name = (its_name),                                                                    \
+            .takes = CAROM_PLUGIN_2D | CAROM_PLUGIN_3D | CAROM_PLUGIN_TOLERANCE |                  \
+                     CAROM_PLUGIN_COMPLIANCE | CAROM_PLUGIN_LOCAL,                                 \
+            .traits = CAROM_PLUGIN_IMPULSES_ONLY | CAROM_PLUGIN_ADAPTER,                           \
+            .precision = CAROM_DOUBLE,                                                             \
+            .open = (its_open),                                                                    \
+            .restore = restore,                                                                    \
+            .solve = solve,                                                                        \
+            .answer = answer},                                                                     \
+    .order = "input", .method = (its_method), .build = build, .apart.load = load_library
+
+/* Two of them factorise in every iteration, and have long since failed when they reach their caps.
+ */
+const struct plugin peer_siconos = {SICONOS_PEER("siconos", "gauss-seidel", open_nsgs)},
+                    peer_siconos_admm = {SICONOS_PEER("siconos_admm", "admm", open_adaptive_admm),
+                                         .apart.cannot_resume = true},
+                    peer_siconos_admm_fixed = {SICONOS_PEER("siconos_admm_fixed", "admm-fixed",
+                                                            open_fixed_admm),
+                                               .apart.cannot_resume = true},
+                    peer_siconos_newton = {SICONOS_PEER("siconos_newton", "newton", open_newton),
+                                           .apart.cannot_resume = true,
+                                           .apart.most_iterations = 200},
+                    peer_siconos_ipm = {
+                        SICONOS_PEER("siconos_ipm", "interior-point", open_interior_point),
+                        .apart.cannot_resume = true, .apart.most_iterations = 200};

@@ -34,7 +34,9 @@ static unsigned kind_of(const struct set *set, bool to_tolerance)
                                        to_tolerance ? CAROM_PLUGIN_TOLERANCE : CAROM_PLUGIN_NETWORK,
                                    [WORK_PAIRS] = CAROM_PLUGIN_PAIRS,
                                    [WORK_STEP] = CAROM_PLUGIN_STEP};
-    return kinds[procedure_of(set)->work] | spaces[set->space].kind;
+    return kinds[procedure_of(set)->work] | spaces[set->space].kind |
+           (reals_present(set->contact[CONTACT_COMPLIANCE]) ? CAROM_PLUGIN_COMPLIANCE : 0) |
+           (procedure_of(set)->is_local ? CAROM_PLUGIN_LOCAL : 0);
 }
 
 unsigned plugin_kind(const struct problem *problem)
@@ -149,7 +151,8 @@ static bool copy_set(struct handover *handover, const struct set *set)
         return false;
     }
     if (!recast_open(&handover->recast, set, precision_of_type(api->precision), &handover->why) ||
-        (engine && !describe_shapes(handover, set)) || !scales_measure(&handover->scales, copy))
+        (engine && !describe_shapes(handover, set)) ||
+        (!handover->given.local && !scales_measure(&handover->scales, copy)))
         return FAIL(&handover->why, "%s: out of memory for %s", set->label, api->name);
     if (copy->precision != set->precision && copy->precision == PRECISION_SINGLE &&
         !library_accepts(copy, &handover->why))
@@ -172,22 +175,24 @@ bool handover_open(struct handover **made, const struct subject *subject, struct
     const struct step_options step = problem->settings.step;
     struct handover *own = *made = g_new(struct handover, 1);
     /* For a curve of its error, the problem need have no tolerance. */
-    *own = (struct handover){.given = {.size = sizeof own->given,
-                                       .kind = kind_of(set, subject->attempt != NULL),
-                                       .threads = subject->variant.threads,
-                                       .bodies = &own->view.bodies,
-                                       .contacts = &own->view.contacts,
-                                       .shapes = engine ? &own->shapes : NULL,
-                                       .bounce_below = problem->settings.bounce_below,
-                                       .dt = set_dt(set),
-                                       .hertz = step.hertz,
-                                       .damping_ratio = step.damping_ratio,
-                                       .push_speed = step.push_speed,
-                                       .bounce_speed = step.bounce_speed},
-                             .plugin = subject->plugin,
-                             .fixture = fixture,
-                             .settings = problem->settings,
-                             .refusal = SUBJECT_ERROR};
+    *own =
+        (struct handover){.given = {.size = sizeof own->given,
+                                    .kind = kind_of(set, subject->attempt != NULL),
+                                    .threads = subject->variant.threads,
+                                    .bodies = &own->view.bodies,
+                                    .contacts = &own->view.contacts,
+                                    .shapes = engine ? &own->shapes : NULL,
+                                    .bounce_below = problem->settings.bounce_below,
+                                    .dt = set_dt(set),
+                                    .hertz = step.hertz,
+                                    .damping_ratio = step.damping_ratio,
+                                    .push_speed = step.push_speed,
+                                    .bounce_speed = step.bounce_speed,
+                                    .local = procedure_of(set)->is_local ? &own->view.local : NULL},
+                          .plugin = subject->plugin,
+                          .fixture = fixture,
+                          .settings = problem->settings,
+                          .refusal = SUBJECT_ERROR};
     if (own->settings.ordering == &ordering_given) /* its copy has no colours */
         own->settings.ordering = NULL;
     return copy_set(own, set) && handover_call(own, OPEN_AFRESH, 0);
@@ -276,6 +281,10 @@ static size_t list_outputs(const struct handover *handover, struct solution_colu
                                                                                  : 0,
                  end = space->velocities + (is_engine(handover->plugin) ? 0 : space->impulses);
     size_t count = 0;
+    if (handover->given.local) { /* r, and then u */
+        memcpy(columns, all, 2 * sizeof *all);
+        return first > 0 ? 1 : 2;
+    }
     for (size_t k = first; k < end; k++)
         columns[count++] = all[k];
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
@@ -300,7 +309,8 @@ bool handover_answer(struct handover *handover)
             const double value = reals_at(column->values, row);
             if (!isfinite(value))
                 return REFUSE(handover, SUBJECT_WRONG, "%s of %s %zu is %s", column->name,
-                              column->of_bodies ? "body" : "contact", row,
+                              column->of_bodies ? "body" : "contact",
+                              row / solution_width(&recast->solution),
                               isnan(value) ? "NaN, or was not written" : "infinite");
         }
     }

@@ -18,7 +18,7 @@
 struct shared {
     const char *_Atomic function; /* the latest */
     _Atomic uint64_t called_ns;   /* 0 while our own code runs */
-    bool finished, good;
+    bool finished, good, is_overdue;
     struct failure failure;
     max_align_t data[];
 };
@@ -84,7 +84,7 @@ static _Noreturn void work_and_exit(isolated_work *work, struct shared *shared)
     _exit(0);
 }
 
-static bool await(pid_t child, const struct shared *shared, double seconds, struct failure *failure)
+static bool await(pid_t child, struct shared *shared, double seconds, struct failure *failure)
 {
     int status = 0;
     bool late = false;
@@ -98,6 +98,7 @@ static bool await(pid_t child, const struct shared *shared, double seconds, stru
     if (shared->finished)
         return shared->good || FAIL(failure, "%s", shared->failure.text);
     const char *function = shared->function, *when = shared->called_ns ? "in" : "after";
+    shared->is_overdue = late;
     if (late)
         return FAIL(failure,
                     "its %s did not return within %g s; if it is only slow, raise --peer-time",
@@ -108,7 +109,7 @@ static bool await(pid_t child, const struct shared *shared, double seconds, stru
     return FAIL(failure, "it exited with %d %s its %s", WEXITSTATUS(status), when, function);
 }
 
-bool run_isolated(isolated_work *work, void *data, size_t bytes, double peer_seconds,
+bool run_isolated(isolated_work *work, void *data, size_t bytes, double seconds, bool *is_overdue,
                   struct failure *failure)
 {
     const size_t size = sizeof(struct shared) + bytes;
@@ -123,12 +124,12 @@ bool run_isolated(isolated_work *work, void *data, size_t bytes, double peer_sec
     const pid_t child = fork();
     if (child == 0)
         work_and_exit(work, shared);
-    /* A search may use all of --peer-time, and one call then repeats it. */
     const bool good =
-        child > 0 ? await(child, shared, fmax(2 * peer_seconds, 1), failure)
+        child > 0 ? await(child, shared, fmax(seconds, 1), failure)
                   : FAIL(failure, "cannot start a process to check it in: %s", strerror(errno));
-    if (shared->finished)
-        memcpy(data, shared->data, bytes);
+    memcpy(data, shared->data, bytes);
+    if (is_overdue)
+        *is_overdue = shared->is_overdue;
     munmap(shared, size);
     return good;
 }

@@ -9,9 +9,10 @@
 
 typedef bool isolated_work(void *data, struct failure *failure);
 
-/* Runs the work in a copy of this process, and brings back those bytes alone. It also fails, and
- * leaves them as they were, if the copy crashed or exited, or a call outlasted --peer-time. */
-bool run_isolated(isolated_work *work, void *data, size_t bytes, double peer_seconds,
+/* Runs the work in a copy of this process, and brings back those bytes alone. It also fails if the
+ * copy crashed or exited, or was overdue: one call outlasted the seconds, and a second.
+ * `is_overdue` may be null. */
+bool run_isolated(isolated_work *work, void *data, size_t bytes, double seconds, bool *is_overdue,
                   struct failure *failure);
 
 /* Names the plug-in's function that is about to run, in static text. */

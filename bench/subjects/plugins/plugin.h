@@ -3,6 +3,7 @@
 #define CAROM_BENCH_SUBJECTS_PLUGINS_PLUGIN_H
 
 #include "carom_plugin.h"
+#include "suite/util/failure.h"
 
 #include <stdbool.h>
 
@@ -19,6 +20,11 @@ struct plugin {
     const char *method;               /* in its rows to a tolerance */
     struct peer_build (*build)(void); /* null for a file */
     const char *path;                 /* null for a peer */
+    struct {                          /* all 0, except in a peer that runs apart; see apart.h */
+        bool (*load)(struct failure *failure); /* which alone is called in this process */
+        bool cannot_resume;                    /* each `solve` must follow a `restore` */
+        int most_iterations;                   /* a cap of its own, or 0 */
+    } apart;
 };
 
 /* It finds its own contacts. The plug-in may be null. */

@@ -1,14 +1,16 @@
 #include "plugin_subject.h"
 
+#include "apart.h"
 #include "isolation.h"
 #include "judgement.h"
+#include "search.h"
 #include "simple_impacts.h"
 #include "suite/util/progress.h"
 #include "suite/util/random.h"
 
 #include <glib.h>
 
-const char *reason_to_decline(const struct plugin *plugin, const struct problem *problem)
+static const char *reason_in_kind(const struct plugin *plugin, const struct problem *problem)
 {
     static const struct {
         unsigned kind;
@@ -35,6 +37,24 @@ const char *reason_to_decline(const struct plugin *plugin, const struct problem 
     return needs_any_scene(&problem->scene->start) && !has_trait(plugin, CAROM_PLUGIN_ANY_SCENE)
                ? "it takes no driven walls, and no step of boxes in 3D"
                : NULL;
+}
+
+/* It would solve another problem than the one that it is given. */
+static const char *reason_in_law(const struct plugin *plugin, const struct problem *problem)
+{
+    const unsigned kind = plugin_kind(problem),
+                   lacked = kind & (is_engine(plugin) ? ~0u : ~plugin->api.takes);
+    return lacked & CAROM_PLUGIN_COMPLIANCE ? "it does not take compliance"
+           : lacked & CAROM_PLUGIN_LOCAL    ? "it does not take local problems"
+           : (kind & CAROM_PLUGIN_LOCAL) && !(kind & CAROM_PLUGIN_TOLERANCE)
+               ? "it is given a local problem only with a tolerance"
+               : NULL;
+}
+
+const char *reason_to_decline(const struct plugin *plugin, const struct problem *problem)
+{
+    const char *reason = reason_in_kind(plugin, problem);
+    return reason ? reason : reason_in_law(plugin, problem);
 }
 
 static bool times_only_solve(const struct plugin *plugin)
@@ -99,51 +119,6 @@ static void release(struct subject *self)
     self->state = NULL;
 }
 
-/* ---- To a tolerance ---- */
-
-static bool judge_attempt(struct handover *handover, struct attempt *reached)
-{
-    return judge_answer(&handover->recast.set, handover->settings, &handover->recast.solution,
-                        &reached->answer, &handover->why);
-}
-
-/* A plug-in's tests of error are not ours. So the count of iterations that meets the tolerance is
- * found first, going on from `so_far`, and it is then timed on just that many.
- * Judging costs about as much as an iteration. So this strides while the answer is far off, and
- * goes through a stride again, one by one, if that met the tolerance. */
-static bool search(struct handover *handover, int cap, struct attempt *so_far)
-{
-    const double allowed = handover->fixture->problem.peer_seconds;
-    const int longest_stride = 16;
-    for (bool overshot = false;
-         so_far->sweeps < cap && so_far->verdict == CAROM_VERDICT_UNFINISHED;) {
-        const struct attempt earlier = *so_far;
-        if (earlier.sweeps > 0 && earlier.seconds > allowed)
-            return REFUSE(handover, SUBJECT_SKIPPED,
-                          "it used the %g s of --peer-time on %d iterations, and had a relative "
-                          "residual of %.3g; allow it more",
-                          allowed, earlier.sweeps, earlier.answer.relative_residual);
-        const bool near = overshot || earlier.answer.residual <= 1.5 * earlier.answer.tolerance;
-        const int stride =
-            near ? 1 : MIN(MIN(longest_stride, earlier.sweeps), cap - earlier.sweeps);
-        progress_show(handover->plugin->api.name, (size_t)earlier.sweeps, (size_t)cap);
-        if (!handover_call(handover, SOLVE_ON, stride))
-            return false;
-        so_far->seconds += handover->seconds;
-        so_far->sweeps += stride;
-        if (!handover_answer(handover) || !judge_attempt(handover, so_far))
-            return false;
-        so_far->verdict = verdict_on(&so_far->answer, handover->settings, CAROM_VERDICT_UNFINISHED);
-        if (stride > 1 && so_far->verdict == CAROM_VERDICT_CONVERGED) {
-            *so_far = earlier;
-            overshot = true;
-            if (!handover_call(handover, SOLVE_AFRESH, earlier.sweeps))
-                return false;
-        }
-    }
-    return true;
-}
-
 /* ---- Checking ---- */
 
 static bool solve_afresh(const struct subject *self, struct handover *handover)
@@ -158,11 +133,13 @@ static bool check_convergence(struct subject *self, struct handover *handover)
     struct attempt *reached = &self->reached;
     struct answer loosely;
     if (!search(handover, handover->settings.sweeps, reached) ||
-        (reached->verdict == CAROM_VERDICT_CONVERGED && !solve_afresh(self, handover)))
+        (reached->verdict == CAROM_VERDICT_CONVERGED &&
+         !(solve_afresh(self, handover) &&
+           judge_answer(&handover->recast.set, handover->settings, &handover->recast.solution,
+                        &reached->answer, &handover->why))))
         return false;
     self->checksum = solution_checksum(&handover->recast.solution);
-    return judge_impulses(handover, reached->sweeps, &loosely) &&
-           judge_attempt(handover, reached) &&
+    return (handover->given.local || judge_impulses(handover, reached->sweeps, &loosely)) &&
            (handover->refusal = readiness_from_attempt(reached, &handover->why)) == SUBJECT_READY;
 }
 
@@ -300,9 +277,11 @@ struct trial {
 static bool check_and_release(void *data, struct failure *failure)
 {
     struct trial *trial = data;
-    trial->readiness = check(&trial->subject, trial->fixture, failure);
-    release(&trial->subject);
-    return trial->readiness == SUBJECT_READY;
+    struct subject subject = trial->subject;
+    const enum readiness readiness = check(&subject, trial->fixture, failure);
+    release(&subject);
+    *trial = (struct trial){subject, trial->fixture, readiness};
+    return readiness == SUBJECT_READY;
 }
 
 /* A file's code runs in this process only once it has passed in a copy. The subject keeps what the
@@ -311,7 +290,9 @@ static enum readiness check_apart(struct subject *self, struct fixture *fixture,
                                   struct failure *failure)
 {
     struct trial trial = {*self, fixture, SUBJECT_WRONG}; /* unless the copy says otherwise */
-    run_isolated(check_and_release, &trial, sizeof trial, fixture->problem.peer_seconds, failure);
+    /* A search may use all of --peer-time, and one call then repeats it. */
+    run_isolated(check_and_release, &trial, sizeof trial, 2 * fixture->problem.peer_seconds, NULL,
+                 failure);
     *self = trial.subject;
     return trial.readiness;
 }
@@ -372,13 +353,16 @@ struct subject converging_plugin(const struct plugin *plugin, int threads)
 {
     struct subject subject = subject_in(STAGE_BIT(TIMED_CONVERGE), plugin, threads);
     subject.attempt = attempt;
+    if (plugin->apart.load)
+        run_apart(&subject);
     return subject;
 }
 
 size_t count_plugin_subjects(const struct plugin *plugin, const struct problem *problem,
                              const struct selection *selection)
 {
-    return reason_to_decline(plugin, problem)         ? is_from_file(plugin)
+    return reason_in_kind(plugin, problem)            ? is_from_file(plugin)
+           : reason_in_law(plugin, problem)           ? 1
            : has_trait(plugin, CAROM_PLUGIN_THREADED) ? selection->thread_count
                                                       : 1;
 }

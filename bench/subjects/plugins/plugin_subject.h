@@ -9,8 +9,8 @@
 /* Why it does not take this kind of problem, or null. */
 const char *reason_to_decline(const struct plugin *plugin, const struct problem *problem);
 
-/* How many subjects it has: one for each count of threads that it can use. A peer that declines the
- * problem has none, and a file has one, to be skipped by name. */
+/* How many subjects it has: one for each count of threads that it can use. A peer that is not
+ * for this kind of problem has none. Any other that declines has one, to be skipped by name. */
 size_t count_plugin_subjects(const struct plugin *plugin, const struct problem *problem,
                              const struct selection *selection);
 struct subject plugin_subject_at(const struct plugin *plugin, const struct problem *problem,

@@ -128,7 +128,7 @@ static bool check_members(const carom_plugin *api, struct failure *failure)
                                           : NULL;
     if (missing)
         return FAIL(failure, "its function %s is null", missing);
-    if (!(api->takes & dimensions) || !(api->takes & ~dimensions))
+    if (!(api->takes & dimensions) || !(api->takes & (CAROM_PLUGIN_2D - 1)))
         return FAIL(failure, "its `takes` needs a kind of set and a dimension, such as "
                              "CAROM_PLUGIN_NETWORK | CAROM_PLUGIN_2D");
     return api->precision == CAROM_FLOAT || api->precision == CAROM_DOUBLE ||
@@ -178,9 +178,9 @@ bool roster_load(struct roster *roster, const char *path, double peer_seconds,
     /* dlopen would look for a bare name among the system's libraries. */
     g_autofree char *file = g_strconcat(strchr(path, '/') ? "" : "./", path, NULL);
     struct loading loading = {.roster = roster, .file = file};
-    if (!run_isolated(load, &loading, sizeof loading, peer_seconds, failure) ||
+    if (!run_isolated(load, &loading, sizeof loading, 2 * peer_seconds, NULL, failure) ||
         !load(&loading, failure))
         return false;
-    roster->plugins[roster->count++] = (struct plugin){loading.api, "plugin", "own", NULL, path};
+    roster->plugins[roster->count++] = (struct plugin){loading.api, "plugin", "own", .path = path};
     return true;
 }
