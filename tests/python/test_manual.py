@@ -12,6 +12,7 @@ from command_case import ROOT, CommandCase
 class Manual(CommandCase):
     def test_the_examples_print_what_is_shown(self):
         self.carom("generate", "pile:2k,seed=3", "-o", "pile")
+        self.carom("generate", "hex:1k,state=rest", "-o", "hex")
         self.addCleanup(os.chdir, os.getcwd())
         os.chdir(self.folder)
         shutil.copy(ROOT / "tests/data/files/version1.json", "pile.json")

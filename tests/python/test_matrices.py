@@ -17,7 +17,10 @@ ROUNDING = 1e-13
 
 def dense(group):
     matrix = np.zeros((group["m"][0], group["n"][0]))
-    np.add.at(matrix, (group["i"][()], group["p"][()]), group["x"][()])
+    rows, columns = group["i"][()], group["p"][()]
+    if group["nz"][0] == -2:  # compressed rows
+        rows, columns = np.repeat(range(len(matrix)), np.diff(columns)), rows
+    np.add.at(matrix, (rows, columns), group["x"][()])
     return matrix
 
 
@@ -87,6 +90,23 @@ class Matrices(MatrixCase):
             self.close(p.M @ v, p.H @ r + p.f, 1e-10)
             self.close(p.H.T @ v + p.w, p.W @ r + p.q, 1e-10)
 
+    def test_compliance_is_on_the_diagonal_of_w_as_the_command_writes_it(self):
+        import h5py
+
+        for dimensions in 2, 3:
+            bodies, contacts = tangle(dimensions)
+            compliance = np.arange(15) % 5 / 8  # row 12 joins two fixed bodies
+            found = carom.Set(bodies, contacts | dict(compliance=compliance), DOUBLE)
+            p, r = found.matrices(), found.to_vector(found.solve(**TO_THE_END).contacts)
+            self.close(p.C.diagonal(), np.repeat(compliance, dimensions))
+            self.check_law(p, r, p.W @ r + p.q)
+            self.assertLess(found.residual(r).absolute, 1e-11)
+            found.solver().capture(found.bodies, found.contacts, self.folder / "set")
+            self.carom("generate", "set", "-o", "set.fclib")
+            with h5py.File(self.folder / "set.fclib") as file:
+                self.close(p.W.toarray(), dense(file["fclib_local/W"]))
+                self.close(p.q, file["fclib_local/vectors/q"])
+
     def test_a_set_of_ones_own_may_have_numbers_a_world_and_unused_rows(self):
         balls = dict(vy=np.array([np.nan, -1]), inv_mass=0.5, inv_inertia=4, used=np.array([0, 1]))
         floor = dict(a=1, b=np.array([2**32 - 1], "u4"), nx=0, ny=1, ra=0.5, rb=0, restitution=0.5)
@@ -138,6 +158,8 @@ class Residuals(MatrixCase):
         for name, bad in itertools.product(good, [math.nan, math.inf, -math.inf, 1e308]):
             self.assertEqual(found.residual(good | {name: [0, bad]}), (math.inf, math.inf))
         self.assertEqual(found.residual(np.full(6, math.nan)), (math.inf, math.inf))
+        walled = carom.Set(ball | dict(inv_mass=0), walls, dict(world=-1))
+        self.assertEqual(walled.residual(good), (math.inf, math.inf))
         self.refusal(r"r has the shape \(2, 3\); .* \(6,\)", found.residual, np.zeros((2, 3)))
         self.refusal("jt_x is missing", found.residual, dict(jn=[0.5, 0]))
 
@@ -149,3 +171,56 @@ class Residuals(MatrixCase):
         self.assertEqual(warm.residual(r), carom.Set(bodies, contacts).residual(r))
         np.testing.assert_array_equal(warm.matrices().q, carom.Set(bodies, contacts).matrices().q)
         np.testing.assert_array_equal([*bodies["vx"], *warm.contacts["jn"]], [*before, *[1] * 15])
+
+
+class LocalProblems(MatrixCase):
+    def test_a_sets_local_problem_has_the_sets_answer(self):
+        solver = carom.Solver(**DOUBLE, **TO_THE_END)
+        for dimensions in 2, 3:
+            bodies, contacts = tangle(dimensions)
+            found = carom.Set(bodies, contacts | dict(compliance=0.01), DOUBLE)
+            p = found.matrices()
+            r, u, outcome = solver.solve_local(p.W, p.q, p.mu)
+            self.assertEqual(outcome.verdict, "converged")
+            self.close(u, p.W @ r + p.q)
+            self.check_law(p, r, u)
+            self.assertLess(found.residual(r).absolute, 1e-10)
+
+    def test_any_form_of_matrix_serves_and_no_argument_changes(self):
+        from scipy import sparse
+
+        W, q, mu = (
+            np.array([[2, 0, 0, 1], [0, 4, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]),
+            [-2, 8, 1, 0],
+            [0.5, 0],
+        )
+        halves = sparse.csr_array(([1, 1, 1, 4, 1, 1], [3, 0, 0, 1, 2, 3], [0, 3, 4, 5, 6]))
+        start, solver = np.ones(4), carom.Solver()
+        for form in (
+            W,
+            W.tolist(),
+            halves,
+            sparse.coo_matrix(W),
+            sparse.bsr_array(W, blocksize=(4, 4)),
+        ):
+            r, u, _ = solver.solve_local(form, q, mu, start)
+            self.assertEqual([r.tolist(), u.tolist()], [[1, -0.5, 0, 0], [0, 6, 1, 0]])
+        self.assertEqual([start.tolist(), halves.indices.tolist()], [[1] * 4, [3, 0, 0, 1, 2, 3]])
+        judge = carom.Solver(sweeps=0, measures="residual")
+        self.assertEqual(judge.solve_local(W, q, mu, [3, -1.5, 0, 0]).outcome.residual, 4)
+        self.assertEqual(solver.solve_local(np.zeros((0, 0)), [], []).r.size, 0)
+        self.assertEqual(solver.solve(*tangle(2)).sweeps, 8)
+
+    def test_a_bad_problem_is_refused_with_its_place(self):
+        good = dict(W=np.eye(4), q=np.ones(4), mu=np.ones(2))
+        for change, words in [
+            (dict(W=np.eye(4)[:3]), r"W has the shape \(3, 4\)"),
+            (dict(W=np.eye(4) * 1j), "W has the type complex128"),
+            (dict(W=np.diag([1, 1, -1, 1])), "row 1"),
+            (dict(W=np.diag([1, 1, 1, np.nan])), "row 1: .*nan"),
+            (dict(mu=np.ones(3)), "2 or 3 for each of mu's 3"),
+            (dict(mu=0.5), "mu has the shape"),
+            (dict(mu=[1, -1]), "row 1: friction is -1"),
+            (dict(r=np.ones(6)), r"r has the shape \(6,\)"),
+        ]:
+            self.refusal(words, carom.Solver().solve_local, **good | change)

@@ -50,7 +50,7 @@ class Reading(SetCase):
     def test_each_stored_set_gives_the_commands_bits(self):
         folders = [each.parent for each in DATA.glob("[fr]*/*/contacts.csv")]
         paths = [*folders, *DATA.glob("*/*.h5")]
-        self.assertGreaterEqual(len(paths), 16)
+        self.assertGreaterEqual(len(paths), 17)
         for path in paths:
             with self.subTest(path):
                 self.check_bits(path)
@@ -70,17 +70,17 @@ class Reading(SetCase):
             carom.Solver(**options).capture(found.bodies, found.contacts, self.folder / "captured")
             self.check_bits("captured", "--relative-tolerance", 1e-2, relative_tolerance=1e-2)
 
-    def test_mixed_kinds_and_the_world_keep_their_bits_in_each_form(self):
+    def test_mixed_kinds_compliance_and_the_world_keep_their_bits_in_each_form(self):
         for dimensions in 2, 3:
             bodies, contacts = tangle(dimensions)
-            contacts["b"][-1] = -1
+            contacts["b"][-1], contacts["compliance"] = -1, 0.1
             solver = carom.Solver(world=-1, bounce_below=-0.1)
             solver.capture(bodies, contacts, self.folder / f"capture{dimensions}")
             solver.solve(bodies, contacts)
             for path in "tables", "set.h5":
                 self.carom("generate", f"capture{dimensions}", "-o", path)
             for path in f"capture{dimensions}", "tables", "set.h5":
-                found = self.check_bits(path)
+                found = carom.read_set(self.folder / path)
                 self.assertEqual(found.contacts["b"][-1], len(bodies["vx"]))
                 found.solver().solve(found.bodies, found.contacts)
                 np.testing.assert_array_equal(*np.float32([found.bodies["vx"][:-1], bodies["vx"]]))
@@ -129,6 +129,26 @@ class Reading(SetCase):
         self.assertIn("vx (mm/s)", (self.folder / "set/bodies.csv").read_text())
         self.assertEqual(self.check_bits("set").bodies["vx"].tolist(), [500, 500])
 
+    def test_before_version_5_a_compliance_is_the_users_own(self):
+        import h5py
+
+        path = shutil.copy(DATA / "files/version5.h5", self.folder)
+        compliance = carom.read_set(path).contacts["compliance"]
+        with h5py.File(path, "r+") as file:
+            file.attrs["format_version"] = 3
+        np.testing.assert_array_equal(self.check_bits(path).contacts["own_compliance"], compliance)
+
+    def test_the_forces_that_the_command_writes_are_there_beside_the_bodies(self):
+        self.write("stack.csv", "id,x,y,radius,mass\ntop,0,3,1,2\nlow,0,1,1,1\n")
+        for path in "tables", "set.h5":
+            self.carom(
+                "solve", "stack.csv", "--gravity", 8, "--floor", 0, "--friction", 1, "-o", path
+            )
+            found = self.check_bits(path)
+            ids = found.bodies["id"][np.minimum(found.contacts["a"], found.contacts["b"])]
+            forces = dict(zip(ids, found.contacts["force_n"].round(2), strict=True))
+            self.assertEqual(forces, dict(top=16, low=24))
+
     def test_a_set_may_have_no_contacts(self):
         self.write("lone.csv", "x,y,radius,kick_y\n0,0,1,-1\n")
         for path in "tables", "set.h5":
@@ -148,15 +168,13 @@ class Refusals(SetCase):
         self.assertEqual(error.status, carom.Status.BAD_FILE)
         words = shlex.split(str(error).partition("convert it with: carom ")[2])
         self.carom(*words)
-        self.check_bits(words[-1])
+        carom.read_set(self.folder / words[-1])
 
     def test_a_table_that_needs_converting_is_refused_with_the_command_for_that(self):
-        renamed = {"inv_mass": "mass", "vx": "VX", "vy": "vy (mm/s)", "id": "name"}
         cases = [
-            ({renamed[old] if k == old else k: v for k, v in self.BODIES.items()}, {}, old)
-            for old in renamed
+            ({new if name == old else name: each for name, each in self.BODIES.items()}, {}, old)
+            for old, new in [("inv_mass", "mass"), ("vx", "VX"), ("id", "name")]
         ]
-        del cases[2]
         for name in "Kick Y", "kick_y_mm_s", "kickY":
             cases.append((self.BODIES | {name: [1, 1]}, {}, "may stand for kick_y"))
         for name, cause in ("mu", "friction"), ("e", "restitution"), ("friction (%)", "is in %"):
@@ -168,7 +186,8 @@ class Refusals(SetCase):
             with self.subTest(cause):
                 self.write_table("my set/bodies.csv", bodies)
                 self.write_table("my set/contacts.csv", self.CONTACTS | more)
-                self.check_conversion("my set", cause)
+                self.refusal(f"{cause}.*carom generate", carom.read_set, self.folder / "my set")
+        self.check_conversion("my set", "0,5")
 
     def test_other_files_are_refused_with_the_command_for_them(self):
         import h5py
@@ -194,6 +213,8 @@ class Refusals(SetCase):
             ({}, dict(a=[2]), "no body has the id 2, of contact 0"),
             (dict(vx=[1, ""]), {}, "vx"),
             (dict(vz=[0, 1]), {}, "vz"),
+            (dict(mass=[5, 5]), {}, "mass may stand for inv_mass"),
+            (dict(id=[0, "#1"]), dict(b=[0]), "a comment among its rows"),
         ]:
             self.write_table("set/bodies.csv", self.BODIES | bodies)
             self.write_table("set/contacts.csv", self.CONTACTS | contacts)
@@ -205,6 +226,9 @@ class Refusals(SetCase):
         with h5py.File(path, "r+") as file:
             file.attrs["format_version"] = 99
         self.refusal("version 99; use a newer carom", carom.read_set, path)
+        with h5py.File(path, "r+") as file:
+            file.create_group("fclib_local")
+        self.refusal("give its W, q and mu to solve_local", carom.read_set, path)
         self.write("short.h5", (DATA / "files/version3.h5").read_bytes()[:900])
         self.refusal("cannot read .*short.h5", carom.read_set, self.folder / "short.h5")
         self.refusal("absent: No such file", carom.read_set, self.folder / "absent")

@@ -2,6 +2,7 @@
 
 from ._columns import Column, Lock, Table, columns
 from ._error import Error, Status
+from ._local import LocalSolution
 from ._matrices import Matrices
 from ._native import BODY_COLUMNS, CONTACT_COLUMNS, KERNELS, SCHEDULES, VERSION
 from ._outcome import Outcome
@@ -19,6 +20,7 @@ __all__ = [
     "SCHEDULES",
     "Column",
     "Error",
+    "LocalSolution",
     "Lock",
     "Matrices",
     "Outcome",

@@ -63,8 +63,11 @@ def read_csv(path: Path, reals: Collection[str]) -> list[Stored]:
     found = []
     for k, (name, unit) in enumerate(headings):
         values = rows[f"f{k}"].astype(float if name in reals else str)
-        for row in [] if name in reals else np.flatnonzero(np.char.startswith(values, "'")):
-            values[row] = unguarded(values[row], name in IDS)
+        if name == "id" and np.char.startswith(values, "#").any():
+            raise ValueError("it has a comment among its rows")
+        if name not in reals:
+            for row in np.flatnonzero(np.char.startswith(values, "'")):
+                values[row] = unguarded(values[row], name in IDS)
         found.append(Stored(name, unit, values))
     return found
 
@@ -107,6 +110,8 @@ def read_hdf5(path: Path) -> tuple[Parts, int]:
             raise ValueError("it is neither a folder nor an HDF5 file")
     with optional("h5py", "reading HDF5").File(path, "r") as file:
         version = file.attrs.get("format_version")
+        if "fclib_local" in file:
+            raise OSError("a local problem is not a set; give its W, q and mu to solve_local")
         if version is None:
             raise ValueError("it has no format_version")
         if version > NEWEST_VERSION:

@@ -24,6 +24,9 @@ def each(solver: object, name: str, handles: NDArray[Any], records: NDArray[Any]
 # The inputs and the outputs of bodies, and then of contacts.
 def columns_of(dimensions: int, steps: bool, /) -> tuple[list[str], ...]: ...
 
+# The arrays are in the order of carom_local_problem, as int64 and float64.
+def solve_local(solver: object, dimensions: int, /, *arrays: NDArray[Any]) -> Outcome: ...
+
 # A plan or a capture gives None.
 def run(
     solver: object, name: str, tables: tuple[Table, ...], dt: float = 0, folder: bytes = b"", /

@@ -32,7 +32,8 @@ OPTIONS = (
 )
 SOFTNESS = ("hertz", "damping_ratio", "push_speed")
 OTHER_SETTINGS = ("dt", *SOFTNESS, "pairs", "boxes", "dimensions", "length_unit", "time_unit")
-SHORT_NAMES = {"friction": "mu", "restitution": "e", "tangential_restitution": "beta"}
+OTHER_NAMES = {"friction": "mu", "restitution": "e", "tangential_restitution": "beta"}
+OTHER_NAMES |= {"inv_mass": "mass", "inv_inertia": "inertia"}
 LIMITS = ("linear_damping", "angular_damping", "max_speed", "max_spin", "locks")
 # In an HDF5 set of an earlier version, such a column is the user's own.
 FIRST_VERSIONS = dict.fromkeys(LIMITS, 4) | {"compliance": 5}
@@ -85,15 +86,15 @@ def check_units(units: dict[str, str]) -> None:
 
 def check_names(stored: list[Stored], used: Collection[str], in_3d: Collection[str]) -> None:
     """The command passes over case and punctuation, and finds units at the end of a heading."""
-    absent = set(used) - {each.name for each in stored}
+    present = {each.name for each in stored}
     for heading, _, values in (each for each in stored if each.name not in used):
         letters = re.sub(r"[\W_]", "", re.split(r"[(\[]", heading)[0]).lower()
-        for name in absent | set(in_3d) - set(used):
+        for name in sorted({*used, *in_3d}):
             spelt = r"[\W_]*".join(["", *name.replace("_", "")])
-            is_alike = letters == SHORT_NAMES.get(name) or re.match(
-                f"(?i:{spelt})(?![a-z0-9])", heading
-            )
-            if is_alike and (name in absent or np.any(numbers_or_text(values) != 0)):
+            opens = name not in present and re.match(f"(?i:{spelt})(?![a-z0-9])", heading)
+            is_alike = opens or letters in (name.replace("_", ""), OTHER_NAMES.get(name))
+            # A flat set may carry the columns of 3D, as zeros.
+            if is_alike and (name in used or np.any(numbers_or_text(values) != 0)):
                 raise ValueError(f"its column {heading} may stand for {name} (if not, rename it)")
 
 
@@ -194,10 +195,8 @@ def set_of(parts: Parts, version: int | None) -> Set:
     contacts |= {
         name: np.zeros(len(contacts["a"])) for name in space.impulses if name not in contacts
     }
-    is_pairs = bool(settings.get("pairs"))
-    return Set(
-        bodies, contacts, options_of(settings), settings.get("dt"), is_pairs, only_row(parts, "box")
-    )
+    dt, is_pairs = settings.get("dt"), bool(settings.get("pairs"))
+    return Set(bodies, contacts, options_of(settings), dt, is_pairs, only_row(parts, "box"))
 
 
 def read_set(path: str | os.PathLike[str]) -> Set:
@@ -211,7 +210,7 @@ def read_set(path: str | os.PathLike[str]) -> Set:
         return set_of(*((read_folder(place), None) if place.is_dir() else read_hdf5(place)))
     except OSError as fault:
         raise Error(f"cannot read {path}: {fault.strerror or fault}", Status.BAD_FILE) from None
-    except (KeyError, ValueError) as fault:
+    except (AttributeError, KeyError, RuntimeError, TypeError, ValueError) as fault:
         cause = f"it has no column {fault}" if isinstance(fault, KeyError) else fault
         remedy = f"carom generate {shlex.quote(str(path))} -o converted"
         message = f"{path} is not a set as Carom writes one: {cause}; convert it with: {remedy}"

@@ -67,16 +67,15 @@ class Network(NamedTuple):
     def probe(self, **changes: Any) -> Solution:
         """Applies the kick, and the impulses among the changes, and makes no sweep."""
         velocities = room(self.bodies, self.space.velocities)
-        contacts = with_outputs(self.contacts | changes, room(self.contacts, self.space.impulses))
+        impulses = room(self.contacts, self.space.impulses)
+        contacts = with_outputs(self.contacts | changes, impulses)
         outcome = self.solver.solve(with_outputs(self.bodies, velocities), contacts)
-        return Solution(velocities, {}, outcome)
+        return Solution(velocities, impulses, outcome)
 
     def impulses_of(self, given: Any) -> Reals:
         """From a table, or from the vector r."""
-        rows, is_mapping = (
-            len(self.contacts["a"]),
-            hasattr(given, "items") and getattr(given, "ndim", 2) == 2,
-        )
+        rows = len(self.contacts["a"])
+        is_mapping = hasattr(given, "items") and getattr(given, "ndim", 2) == 2  # not a Series
         if not is_mapping and not np.asarray(given).dtype.names:
             frames = frames_of(self.space, self.bodies, self.contacts)
             r = vector("r", given, self.space.dimensions * len(frames.rows))
@@ -187,7 +186,8 @@ class Set:
         """The library's residual, in doubles, of the vector r or of a table's jn and jt.
 
         The velocities are those that the impulses give. A pull counts as the velocity that it would
-        take back, and what is not finite has a residual of infinity.
+        take back. The residual is infinite if an impulse is not finite, or acts where the law
+        allows none, as between two fixed bodies.
         """
         network = self._network()
         with np.errstate(all="ignore"):
@@ -197,6 +197,8 @@ class Set:
             if network.space.dimensions == 3:
                 n = stacked(network.contacts, "nx", "ny", "nz")
                 stray += abs((j[:, 1:] * n).sum(axis=1))
+        if j[network.probe(jn=1).contacts["jn"] == 0].any():  # which the library would drop
+            return Residual(math.inf, math.inf)
         j[:, 0] = np.maximum(j[:, 0], 0)
         try:
             found = network.probe(**dict(zip(network.space.impulses, j.T, strict=True))).outcome

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from . import _native, _records
+from . import _local, _native, _records
 from ._columns import Table
 from ._error import Error, Status
 from ._outcome import Outcome
@@ -146,6 +146,19 @@ class Solver:
         """Solves independent impacts: row k of `contacts` joins row k of `a` and row k of `b`."""
         with self._lock:
             return _native.run(self._library, "solve_pairs", (a, b, contacts))
+
+    def solve_local(
+        self, W: Any, q: ArrayLike, mu: ArrayLike, r: ArrayLike | None = None
+    ) -> _local.LocalSolution:
+        """Solves u = W r + q, with Coulomb's law between u and r. No argument is changed.
+
+        W is a SciPy matrix or an array, and `r` is the warm start. A contact has one row of mu, and
+        two or three of q, of which the first is along its normal.
+        """
+        dimensions, arrays = _local.in_blocks(W, q, mu, r)
+        with self._lock:
+            outcome = _native.solve_local(self._library, dimensions, *arrays)
+        return _local.LocalSolution(arrays[-2], arrays[-1], outcome)
 
     def capture(self, bodies: Table, contacts: Table, folder: Path) -> None:
         """Writes the problem into a folder, for `carom solve` to replay. Call it before `solve`."""

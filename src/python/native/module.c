@@ -200,6 +200,40 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *arguments)
     return result;
 }
 
+/* _local.py has made the arrays, so their types and lengths agree. The result replaces r. */
+static PyObject *solve_local(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    enum { STARTS, BLOCK_COLUMNS, ENTRIES, Q, FRICTION, R, U, ARRAYS };
+    carom_solver *solver;
+    int dimensions;
+    Py_buffer in[ARRAYS];
+    if (!PyArg_ParseTuple(arguments, "O&iy*y*y*y*y*w*w*", to_solver, &solver, &dimensions,
+                          &in[STARTS], &in[BLOCK_COLUMNS], &in[ENTRIES], &in[Q], &in[FRICTION],
+                          &in[R], &in[U]))
+        return NULL;
+    const carom_local_problem problem = {.size = sizeof problem,
+                                         .count = (size_t)in[FRICTION].len / sizeof(double),
+                                         .dimensions = dimensions,
+                                         .starts = CAROM_ARRAY((int64_t *)in[STARTS].buf),
+                                         .block_columns =
+                                             CAROM_ARRAY((int64_t *)in[BLOCK_COLUMNS].buf),
+                                         .entries = CAROM_ARRAY((double *)in[ENTRIES].buf),
+                                         .q = CAROM_ARRAY((double *)in[Q].buf),
+                                         .friction = CAROM_ARRAY((double *)in[FRICTION].buf),
+                                         .r = CAROM_ARRAY((double *)in[R].buf),
+                                         .out_r = CAROM_ARRAY((double *)in[R].buf),
+                                         .out_u = CAROM_ARRAY((double *)in[U].buf)};
+    carom_outcome outcome = {.size = sizeof outcome};
+    PyThreadState *thread = PyEval_SaveThread();
+    carom_status status = carom_plan_local(solver, &problem);
+    if (status == CAROM_OK)
+        status = carom_solve_local(solver, &problem, &outcome);
+    PyEval_RestoreThread(thread);
+    for (size_t k = 0; k < ARRAYS; k++)
+        PyBuffer_Release(&in[k]);
+    return finish(solver, status, &outcome);
+}
+
 /* ---- What persists ---- */
 
 static PyObject *reset(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -331,6 +365,7 @@ PyMODINIT_FUNC PyInit__native(void)
                                       {"snapshot", snapshot, METH_O, NULL},
                                       {"restore", restore, METH_VARARGS, NULL},
                                       {"each", each, METH_VARARGS, NULL},
+                                      {"solve_local", solve_local, METH_VARARGS, NULL},
                                       {"columns_of", columns_of, METH_VARARGS, NULL},
                                       {NULL, NULL, 0, NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "carom._native", .m_size = -1,
