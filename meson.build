@@ -103,7 +103,7 @@ if not library_alone
 endif
 
 # The scripts name those that are missing.
-foreach title, name : {'OpenMP': 'openmp', 'hwloc': 'hwloc', 'HDF5': 'hdf5'}
+foreach title, name : {'OpenMP': 'openmp', 'hwloc': 'hwloc', 'HDF5': 'hdf5', 'CXSparse': 'cxsparse'}
   if is_variable(name) and get_option(name).allowed()
     summary(title, get_variable(name).found(), bool_yn: true, section: 'Optional parts')
   endif
