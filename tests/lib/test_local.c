@@ -118,7 +118,7 @@ static void expect_law(double within)
         find_u(row, u);
         const double length = hypot(r[1] - u[1], r[2] - u[2]), limit = p.friction[row] * r[0],
                      share = length > limit ? limit / length : 1;
-        for (size_t k = 0; k < p.d; k++) {
+        for (size_t k = 0; k < (p.d == 3 ? 3 : 2); k++) {
             EXPECT_NEAR(r[k], k == 0 ? fmax(r[0] - u[0], 0) : share * (r[k] - u[k]), within);
             EXPECT_NEAR(p.u[row * p.d + k], u[k], within);
         }

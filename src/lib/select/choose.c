@@ -169,7 +169,7 @@ struct variant choose_for_persistent(struct selector *selector, struct request r
 struct variant choose_for_local(struct selector *selector, struct request request, size_t colours,
                                 size_t blocks)
 {
-    const size_t blocks_per_thread = 20000, slots_per_thread = 256;
+    const size_t blocks_per_thread = 12000, slots_per_thread = 256;
     const size_t length = request.contacts / (colours > 0 ? colours : 1),
                  most_lanes = 3 * length * precision_bytes(request.demand.precision) / 8,
                  by_work = blocks / blocks_per_thread, by_length = length / slots_per_thread;
