@@ -297,20 +297,25 @@ static bool collides_directly(const struct plain *plain)
 #define FOR_FORM(function, plain)                                                                  \
     ((plain).form == FORM_ROUND ? function(FORM_ROUND, plain) : function(FORM_GENERAL, plain))
 
+/* A set with no compliance gets loops that do not test for it. */
 INLINE struct plain made_rigid(struct plain plain)
 {
     plain.compliances = NULL;
     return plain;
 }
 
-/* A set with no compliance gets loops that do not test for it. */
-#define FOR_LAW(function, plain)                                                                   \
-    ((plain)->compliances ? FOR_FORM(function, *(plain)) : FOR_FORM(function, made_rigid(*(plain))))
-
 static void load(struct plain *plain)
 {
-    if (!collides_directly(plain))
-        FOR_LAW(load_as, plain);
+    if (plain->compliances)
+        FOR_FORM(load_as, *plain);
+    else if (!collides_directly(plain))
+        FOR_FORM(load_as, made_rigid(*plain));
+}
+
+/* Apart, or it would disturb the other loop's registers. */
+__attribute__((noinline)) static void sweep_with_compliance(const struct plain *plain)
+{
+    FOR_FORM(sweep_as, *plain);
 }
 
 static void sweep(struct plain *plain, int sweeps)
@@ -319,9 +324,12 @@ static void sweep(struct plain *plain, int sweeps)
         FOR_FORM(collide_as, *plain);
     else if (plain->strikes)
         strike(*plain);
+    else if (plain->compliances)
+        for (int k = plain->pairs ? 1 : sweeps; k > 0; k--)
+            sweep_with_compliance(plain);
     else
         for (int k = plain->pairs ? 1 : sweeps; k > 0; k--)
-            FOR_LAW(sweep_as, plain);
+            FOR_FORM(sweep_as, made_rigid(*plain));
 }
 
 INLINE void store_as(enum form form, const struct plain plain)

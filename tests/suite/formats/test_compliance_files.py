@@ -1,6 +1,6 @@
-"""The contacts' compliance in tables and in HDF5."""
+"""The contacts' compliance in tables, in HDF5 and in the plain loop."""
 
-from command_case import ROOT, CommandCase, need, read_csv
+from command_case import QUICK, ROOT, CommandCase, need, read_csv
 
 BODIES = "mass (kg),inertia (kg m^2),vy (m/s)\n1,1,-2\ninf,inf,0\n"
 
@@ -39,3 +39,17 @@ class ComplianceFiles(CommandCase):
         self.carom("generate", stored, "-o", "tables")
         self.assertIn("compliance", read_csv(self.folder / "tables/contacts.csv")[0])
         self.assertEqual(self.json("solve", "tables")["checksum"], "529163277d780d2a")
+
+    def test_the_plain_loop_honours_it(self):
+        """A subject is timed only once it agrees with the reference."""
+        names = [
+            "pile:99",
+            "bricks:99",
+            "spheres:99",
+            "boxes:99",
+            "pairs:99",
+            "boxes:99,state=pairs",
+        ]
+        sets = [name + ",compliant=1,varied=1" for name in names]
+        done = self.carom("bench", *sets, "--filter", "solve/plain", "--no-limits", *QUICK)
+        self.assertEqual(done.stdout.count("/solve/plain/"), len(sets), done.stdout)
