@@ -16,7 +16,7 @@ foreach name : has_package ? ['package', 'pip'] : []
       'OMP_WAIT_POLICY': 'passive',
       'PYTHONPATH': ':'.join([meson.project_build_root() / 'src/python', meson.project_source_root() / 'tests/support']),
     },
-    depends: [carom, python_package],
+    depends: [carom, libcarom, python_package],
     priority: 1,
     timeout: 600,
   )

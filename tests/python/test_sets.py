@@ -214,7 +214,8 @@ class Refusals(SetCase):
             (dict(vx=[1, ""]), {}, "vx"),
             (dict(vz=[0, 1]), {}, "vz"),
             (dict(mass=[5, 5]), {}, "mass may stand for inv_mass"),
-            (dict(id=[0, "#1"]), dict(b=[0]), "a comment among its rows"),
+            (dict(id=[0, "#1"]), dict(b=[0]), "a comment or sums"),
+            (dict(id=[0, "Total"]), dict(b=[0]), "a comment or sums"),
         ]:
             self.write_table("set/bodies.csv", self.BODIES | bodies)
             self.write_table("set/contacts.csv", self.CONTACTS | contacts)

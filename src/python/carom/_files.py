@@ -17,6 +17,7 @@ from ._native import BODY_COLUMNS, CONTACT_COLUMNS
 PARTS = ("bodies", "contacts", "box", "settings")
 NEWEST_VERSION = 5
 IDS = ("id", "hash_id", "a", "b")
+NO_BODY = re.compile("(?is)#.*|totals|(total|sum):?")
 REALS = {*BODY_COLUMNS, *CONTACT_COLUMNS, "x", "y", "z", "radius"} - {*IDS, "colour"}
 
 
@@ -63,8 +64,8 @@ def read_csv(path: Path, reals: Collection[str]) -> list[Stored]:
     found = []
     for k, (name, unit) in enumerate(headings):
         values = rows[f"f{k}"].astype(float if name in reals else str)
-        if name == "id" and np.char.startswith(values, "#").any():
-            raise ValueError("it has a comment among its rows")
+        if name == "id" and any(map(NO_BODY.fullmatch, values.tolist())):
+            raise ValueError("it has a comment or sums among its rows")
         if name not in reals:
             for row in np.flatnonzero(np.char.startswith(values, "'")):
                 values[row] = unguarded(values[row], name in IDS)
