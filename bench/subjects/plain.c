@@ -68,12 +68,11 @@ INLINE float compliance_at(const struct plain *plain, size_t k)
     return plain->compliances ? plain->compliances[k] : no_compliance();
 }
 
-/* The velocity that the law drives to zero. */
-INLINE struct components velocity_to_stop(enum form form, const struct plain *plain, size_t k)
+/* The velocity that the law drives to zero, from the relative one. */
+INLINE struct components velocity_to_stop(const struct plain *plain, size_t k,
+                                          const struct constraint *c, struct components g)
 {
-    const struct constraint *c = constraint_at(form, plain, k);
-    const struct components u = formal_velocity(
-        &c->c, velocity_at(form, &c->c, body_at(form, plain, c->a), body_at(form, plain, c->b)));
+    const struct components u = formal_velocity(&c->c, g);
     return plain->compliances ? with_compliance(u, plain->compliances[k], c->j) : u;
 }
 
@@ -246,8 +245,8 @@ INLINE void sweep_as(enum form form, const struct plain plain)
     for (size_t k = 0, count = plain.set->contacts; k < count; k++) {
         struct constraint *c = constraint_at(form, &plain, k);
         struct plain_body *a = body_at(form, &plain, c->a), *b = body_at(form, &plain, c->b);
-        const struct components j =
-            next_impulse(form, &c->c, c->j, velocity_to_stop(form, &plain, k));
+        const struct components j = next_impulse(
+            form, &c->c, c->j, velocity_to_stop(&plain, k, c, velocity_at(form, &c->c, a, b)));
         push(form, &c->c, difference(j, c->j), a, b);
         c->j = j;
     }
@@ -349,10 +348,10 @@ INLINE float residual_as(enum form form, const struct plain plain)
     float largest = 0;
     for (size_t k = 0; k < plain.set->contacts; k++) {
         const struct constraint *c = constraint_at(form, &plain, k);
-        largest = vec_max(residual_at(form, &c->c, c->j, velocity_to_stop(form, &plain, k),
-                                      compliance_at(&plain, k), body_at(form, &plain, c->a),
-                                      body_at(form, &plain, c->b)),
-                          largest);
+        const struct plain_body *a = body_at(form, &plain, c->a), *b = body_at(form, &plain, c->b);
+        const struct components u = velocity_to_stop(&plain, k, c, velocity_at(form, &c->c, a, b));
+        largest =
+            vec_max(residual_at(form, &c->c, c->j, u, compliance_at(&plain, k), a, b), largest);
     }
     return largest;
 }

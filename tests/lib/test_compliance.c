@@ -340,9 +340,10 @@ TEST(an_open_solve_keeps_its_compliance_and_a_plan_serves_with_it_or_without)
                           carom_solve(solver, &whole_bodies, &all, NULL) ||
                           solve_world(solver, &later, NULL));
     CHECK(worlds_are_identical(&open, &whole) && worlds_are_identical(&later, &rigid));
-    struct engine_world *const worlds[] = {&open, &whole, &later, &rigid};
-    for (size_t k = 0; k < COUNT_OF(worlds); k++)
-        release_world(worlds[k]);
+    release_world(&open);
+    release_world(&whole);
+    release_world(&later);
+    release_world(&rigid);
     carom_destroy(solver);
 }
 
