@@ -1,5 +1,6 @@
 """The manual's figures, and the scripts that measure them."""
 
+import json
 import re
 import sys
 from unittest import mock
@@ -11,7 +12,7 @@ import calibrate  # noqa: E402
 import figures  # noqa: E402
 import store  # noqa: E402
 import tables  # noqa: E402
-from recorded import Estimate, estimate  # noqa: E402
+from recorded import Estimate, Recording, estimate  # noqa: E402
 
 SMALLER = {"10k": "2k", "100k": "3k", "500k": "4k", "1M": "8k", "10M": "9k"}
 SMALLER |= {"5k": "200", "20k": "300", "200k": "400", "3k": "400", "30k": "1k", "8k": "400"}
@@ -22,10 +23,21 @@ def smaller(command):
 
 
 class QuickRunner(tables.Runner):
-    def run(self, command, *inputs):
+    def run(self, command, *inputs, noted=True):
         quick = "--repetitions 1 --min-time 0" + " --sweeps 400" * ("--relative-tol" in command)
         quick += " --steps 8" * ("'step/" in command)
-        return super().run(f"{smaller(command)} {quick}", *inputs)
+        return super().run(f"{smaller(command)} {quick}", *inputs, noted=noted)
+
+    def bench(self, cases, options, *inputs, **others):
+        if "--time-limit" in options:
+            options = re.sub(r"\b\d+k\b", "24", options) + " --time-limit 0.02"
+        return super().bench(cases, options, *inputs, **others)
+
+    def collection(self, kind, size):
+        """Small sets under the members' names."""
+        name = f"{kind}:24,state=rest"
+        data = self.bench("converge/scalar/colour", f"{name} --relative-tolerance 1e-2").data
+        return Recording(json.loads(json.dumps(data).replace(f"{kind}/24", f"{kind}/{size}")))
 
     def in_turns(self, cases, lines, rounds=1):
         return super().in_turns(cases, [smaller(line) for line in lines], rounds)
@@ -53,6 +65,7 @@ class Measuring(CommandCase):
 
     def test_every_table_can_be_measured(self):
         runner = QuickRunner(CAROM, [])
+        runner.info["peers"] = [name for name in runner.info["peers"] if "siconos_" not in name]
         machine = store.Machine(runner.info, "here")
         tables.measure(runner, machine, list(tables.TABLES))
         self.assertEqual([row["Table"] for row in machine.rows("methods")], list(tables.TABLES))

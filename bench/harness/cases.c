@@ -133,7 +133,10 @@ static unsigned covered_stages(enum coverage coverage, const struct selection *r
     if (procedure_of(set)->moves)
         return is_ranked(ranked, subject) ? STAGE_BIT(TIMED_STEP) : 0;
     if (subject->attempt)
-        return is_ranked(ranked, subject) && !has_narrow_kernel(ranked, subject) ? ~0u : 0;
+        return is_ranked(ranked, subject) && !has_narrow_kernel(ranked, subject) &&
+                       !is_slow_to_race(subject->plugin)
+                   ? ~0u
+                   : 0;
     switch (coverage) {
     case COVER_RANKING:
         return stages_for_ranking(ranked, subject);

@@ -4,7 +4,7 @@ import math
 
 from estimate import Estimate, plural
 from model import Case, Machine, Problem, Recommendation, TimedSet, grouped, without_solver
-from race import ratios_on
+from race import Race, ratios_on
 from tables import Cell, Noted, Table
 
 STAGE_NAMES = {"total": "with planning", "solve": "in a solve alone", "sweep": "in sweeps alone"}
@@ -119,12 +119,29 @@ def table_of_attempts(problem: Problem, title: str) -> Table:
     rows: list[list[Cell]] = []
     for a in sorted(problem.attempts, key=lambda a: (ratios[a.solver], a.residual or math.inf)):
         time = (a.milliseconds, ratios[a.solver]) if a.real_time else (None, None)
-        rows.append([*a.solver, *time, a.sweeps, a.residual, a.relative_residual, a.verdict])
+        verdict = "out of time" if a.out_of_time else a.verdict
+        rows.append([*a.solver, *time, a.sweeps, a.residual, a.relative_residual, verdict])
     skipped = [case for case in problem.entry.skipped if case.stage == "converge"]
     solvers = grouped(skipped, lambda case: case.solver)
     rows += [[*solver, *[None] * 5, "skipped"] for solver in solvers if solver not in ratios]
     header = ["Variant", "Method", "Precision", "ms", "Ratio", "Sweeps", "Residual"]
     return Table(title, [*header, "Relative residual", "Verdict"], rows)
+
+
+def table_of_shares(race: Race, title: str) -> Table:
+    """With a column for each kind of set, if there are a few that have several problems."""
+    kinds = grouped(range(len(race.problems)), lambda k: race.problems[k].name.split("/")[0])
+    if not 1 < len(kinds) <= min(8, len(race.problems) / 2):
+        kinds = {}
+    rows: list[list[Cell]] = []
+    for standing in race.standings:
+        solved = [ratio is not None and ratio < math.inf for ratio in standing.ratios]
+        counts = [sum(solved[k] for k in own) for own in kinds.values()]
+        rows.append(
+            [*standing.solver, round(100 * sum(solved) / len(solved)), sum(solved), *counts]
+        )
+    header = ["Variant", "Method", "Precision", "Share, %", f"Of {len(race.problems)}"]
+    return Table(title, header + [f"{kind}, of {len(own)}" for kind, own in kinds.items()], rows)
 
 
 def table_of_problems(problems: list[Problem], title: str) -> Table:

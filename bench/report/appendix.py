@@ -14,6 +14,7 @@ def warnings_in(results: Results) -> list[str]:
     found = list(context.warnings)
     for plugin in (plugin for plugin in context.plugins if "error" in plugin):
         found.append(f"the plug-in {plugin.get('file')} was left out: {plugin['error']}")
+    found += [f"the input {own.input} was refused: {own.reason}" for own in results.refused]
     if not context.topology and context.cpu_scaling_enabled:
         found.append("frequency scaling is on")
     if not context.topology and context.library_build_type == "debug":

@@ -41,6 +41,12 @@ class Solver(NamedTuple):
         return self.variant.split("/")[0]
 
     @property
+    def program(self) -> str:
+        """Siconos's solvers are told apart by their methods."""
+        is_siconos = self.kernel.startswith("siconos") and "/input/" in self.variant
+        return "Siconos" if is_siconos else self.kernel
+
+    @property
     def is_variant(self) -> bool:
         """The baseline and the peers have no schedule of ours."""
         return self.variant.split("/")[1:2] not in (["input"], ["plugin"])
@@ -105,6 +111,7 @@ class Case(Solving):
     operations_per_contact: float = 0
     sweeps: int | None = None
     verdict: str = "converged"
+    out_of_time: bool = False
     residual: Residual = None
     relative_residual: Residual = None
     residual_approach: Residual = None
@@ -185,6 +192,28 @@ class Recommendation(Best):
 
 
 @dataclass
+class Caps:
+    sweeps: int
+    seconds: float = 0
+    peer_seconds: float = 0
+    iterations: dict[str, int] | None = None
+
+    def __str__(self) -> str:
+        words = f"{self.sweeps:,} iterations" + f" and {self.seconds:g} s" * (self.seconds > 0)
+        own = [
+            f"{count:,} iterations for {name}" for name, count in (self.iterations or {}).items()
+        ]
+        own += [f"{self.peer_seconds:g} s for any peer"] * (self.peer_seconds > 0)
+        return words + f" ({', '.join(own)})" * bool(own)
+
+
+@dataclass
+class Refused:
+    input: str
+    reason: str
+
+
+@dataclass
 class TimedSet:
     """A set's entry. Once read, there is one for each method and precision, with its cases."""
 
@@ -197,6 +226,8 @@ class TimedSet:
     colour_sizes: Sequence[int] = ()
     settings_suffix: str = ""
     footprint_bytes: int = 0
+    blocks: int = 0  # of a local problem's matrix
+    caps: Caps | None = None
     dt: float = 0
     tolerance: float = 0
     relative_tolerance: float = 0
@@ -217,7 +248,8 @@ class TimedSet:
     @property
     def core_stage(self) -> str:
         """Pairs have no colours, and no sweeps."""
-        return "step" if self.dt else "sweep" if self.colour_sizes or self.overflow else "solve"
+        is_swept = self.colour_sizes or self.overflow or self.blocks
+        return "step" if self.dt else "sweep" if is_swept else "solve"
 
     def in_stage(self, stage: str) -> list[Case]:
         return [case for case in self.cases if case.stage == stage]
@@ -338,6 +370,7 @@ class Results:
     timed_sets: list[TimedSet]
     problems: list[Problem]
     pictures: Sequence[Picture]
+    refused: Sequence[Refused] = ()
 
     @property
     def cases(self) -> list[Case]:

@@ -33,6 +33,10 @@ LOOKS = {
     "box3d": Look("#e8467c", "P"),
     "bullet": Look("#b5651d", "+"),
     "siconos": Look("#a31f8f", "X"),
+    "siconos_admm": Look("#d9480f", "^"),
+    "siconos_admm_fixed": Look("#b08900", "v"),
+    "siconos_newton": Look("#5c940d", "s"),
+    "siconos_ipm": Look("#0c8599", "D"),
 }
 SPARE_HUES = [300, 165, 275, 125, 0, 320, 185, 60, 245, 20, 100, 215]
 SPARE_MARKERS = "o^sDvph"

@@ -9,7 +9,7 @@ from estimate import exactly, power_of_ten, short
 from exhibits import Panel
 from model import ErrorPoint, Machine, Problem, Solver, Tolerance
 from palette import INK
-from race import timings_of_each
+from race import cap_in_brief, caps_in_words, timings_of_each
 from solver_lines import in_parts, line_styles, shared_by, titled
 from tables import Cell, Table
 from typed import SMALLEST
@@ -18,7 +18,9 @@ MARKS = 6  # on each line, at most
 HEADER = ["Variant", "Method", "Precision", "Sweeps", "ms", "Residual", "Relative residual"]
 
 
-def draw(tolerance: Tolerance, curves: dict[Solver, Sequence[ErrorPoint]], canvas: Canvas) -> None:
+def draw(
+    tolerance: Tolerance, cap: str, curves: dict[Solver, Sequence[ErrorPoint]], canvas: Canvas
+) -> None:
     every = [point for points in curves.values() for point in points]
     # What a relative residual is a share of, or 0 if the points do not say.
     scale = next(
@@ -30,7 +32,7 @@ def draw(tolerance: Tolerance, curves: dict[Solver, Sequence[ErrorPoint]], canva
     unit = "relative residual" if is_relative else "residual (the set's unit of speed)"
     canvas.label("time of the whole solve (ms)", unit, "xy")
     canvas.tick_formats["y"] = lambda tick: f"{tick:g}" if 0.01 <= tick < 1 else power_of_ten(tick)
-    canvas.left, canvas.key_length, canvas.detail = 0.72, 3.4, shared_by(list(curves))
+    canvas.left, canvas.key_length, canvas.detail = 0.72, 3.4, shared_by(list(curves), cap)
 
     def error_of(point: ErrorPoint) -> float:
         error = point.relative_residual if is_relative else point.residual
@@ -59,7 +61,7 @@ def panels_of(timings: list[Problem]) -> list[Panel]:
     for k, part in enumerate(in_parts(sorted(curves, key=lambda s: times.get(s) or math.inf))):
         own = {solver: curves[solver][0] for solver in part}
         files = dict.fromkeys(curves[solver][1] for solver in part)
-        caption = f"From {', '.join(files)}."
+        caption = f"From {', '.join(files)}. {caps_in_words(timings)}".strip()
         caption += " These are separate runs, so compare their times with care." * (len(files) > 1)
         rows: list[list[Cell]] = [
             [*solver, p.sweeps, p.milliseconds, p.residual, p.relative_residual]
@@ -67,7 +69,9 @@ def panels_of(timings: list[Problem]) -> list[Panel]:
             for p in points
         ]
         table, key = Table(titled(name, k), HEADER, rows), titled(f"{name} {tolerance}", k)
-        found.append(Panel(table, partial(draw, tolerance, own), caption, key))
+        found.append(
+            Panel(table, partial(draw, tolerance, cap_in_brief(timings), own), caption, key)
+        )
     return found
 
 

@@ -7,7 +7,7 @@ from canvas import Canvas
 from estimate import exactly, plural
 from exhibits import Panel
 from model import Machine
-from race import Race, Standing, races
+from race import Race, Standing, cap_in_brief, caps_in_words, races
 from solver_lines import in_parts, line_styles, shared_by, titled
 from tables import Cell, Table
 
@@ -23,7 +23,7 @@ def draw(race: Race, shown: list[Standing], canvas: Canvas) -> None:
     canvas.axes.spines["left"].set_position(("outward", 4))  # which would hide a rise at 1
     canvas.left, canvas.key_length = 0.68, 3.4
     solvers = [standing.solver for standing in shown]
-    canvas.detail = shared_by(solvers)
+    canvas.detail = shared_by(solvers, cap_in_brief(race.problems))
 
     def draw_lines() -> None:
         """Lines often coincide, so each has its markers at places of its own."""
@@ -51,7 +51,7 @@ def row_of(standing: Standing) -> list[Cell]:
 def caption_of(race: Race) -> str:
     files = dict.fromkeys(problem.file for problem in race.problems)
     source = ", ".join(files) if len(files) < 4 else f"{len(files)} files"
-    words = [f"From {source}."]
+    words = [f"From {source}.", caps_in_words(race.problems)]
     if race.unsolved:
         words.append(f"Problems that no solver finished: {race.unsolved}.")
     if absent := sum(None in standing.ratios for standing in race.standings):
@@ -62,7 +62,7 @@ def caption_of(race: Race) -> str:
     if missing := others - {standing.solver for standing in race.standings}:
         names = "; ".join(sorted(" ".join(solver) for solver in missing))
         words.append(f"To compare these too, time them in the same run as the rest: {names}.")
-    return " ".join(words)
+    return " ".join(filter(None, words))
 
 
 def panels_of(race: Race) -> list[Panel]:

@@ -15,6 +15,19 @@ def ratios_on(problem: Problem) -> dict[Solver, float]:
     return {solver: time / least if time < math.inf else time for solver, time in times.items()}
 
 
+def caps_in_words(problems: Sequence[Problem]) -> str:
+    """Old files do not record them."""
+    caps = dict.fromkeys(str(own.entry.caps) for own in problems if own.entry.caps)
+    return f"A solve was capped at {'; or at '.join(caps)}." * bool(caps)
+
+
+def cap_in_brief(problems: Sequence[Problem]) -> str:
+    """For the plot itself, which goes into a paper without its caption."""
+    caps = [own.entry.caps for own in problems]
+    briefs = {c and (f"{c.seconds:g} s" if c.seconds else f"{c.sweeps:,} sweeps") for c in caps}
+    return f"cap {briefs.pop()}" if len(briefs) == 1 and all(caps) else ""
+
+
 @dataclass
 class Standing:
     """One solver's record."""

@@ -17,6 +17,7 @@ from model import (
     Machine,
     Picture,
     Problem,
+    Refused,
     Results,
     TimedSet,
     Tolerance,
@@ -126,6 +127,7 @@ def read_results(root: dict[str, Any], name: str) -> Results:
             raise BadInput(f"{path}: {case.name} is of a set that `sets` does not list")
     by_set = grouped(cases, lambda case: case.set)
     results = Results(name, context, by_set.get("", []), [], [], listed(Picture, "pictures"))
+    results.refused = listed(Refused, "refused")
     for key, entry in entries.items():
         migrate_steps(entry, by_set.get(key, []))
         migrate_recommendation(entry, by_set.get(key, []))

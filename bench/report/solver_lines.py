@@ -30,12 +30,12 @@ def titled(title: str, part: int) -> str:
 
 
 def short_name(solver: Solver, solvers: Sequence[Solver]) -> str:
-    """Without the parts that all of our variants share. The kernel always stays."""
+    """Without the parts that all of our variants share. The kernel and the method stay."""
     kernel, *parts = solver.variant.split("/")
     kin = [s for s in solvers if (s.is_variant if solver.is_variant else s.kernel == kernel)]
     own = [part for part in parts if not all(part in other.variant.split("/") for other in kin)]
-    words = ["/".join([kernel, *own])]
-    words += [solver.method] * (solver.is_variant or len({s.method for s in kin}) > 1)
+    words = ["/".join([f"Carom {kernel}" if solver.is_variant else solver.program, *own])]
+    words += [solver.method] * (solver.method != "own")
     words += [solver.precision] * (len({s.precision for s in solvers}) > 1)
     return ", ".join(filter(None, words))
 
@@ -62,10 +62,10 @@ def line_styles(solvers: Sequence[Solver]) -> dict[Solver, dict[str, Any]]:
     }
 
 
-def shared_by(solvers: Sequence[Solver]) -> str:
+def shared_by(solvers: Sequence[Solver], cap: str) -> str:
     """What their short names leave out."""
     ours = [solver.variant.split("/")[1:] for solver in solvers if solver.is_variant]
     words = ["/".join(p for p in ours[0] if all(p in other for other in ours))] if ours else []
     precisions = {solver.precision for solver in solvers}
     words += [f"{precision} precision" for precision in precisions if len(precisions) == 1]
-    return ", ".join(filter(None, words))
+    return ", ".join(filter(None, [*words, cap]))

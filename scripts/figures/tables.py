@@ -7,9 +7,12 @@ import argparse
 import math
 import os
 import shlex
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +22,15 @@ from store import Machine, Row
 
 Rows = Iterator[Row]
 TWO = "/threads:2"
+# The first is the likeliest to get there, and so to cut the others short.
+SICONOS = {
+    "siconos_ipm": "interior point",
+    "siconos_admm_fixed": "ADMM, fixed",
+    "siconos_admm": "ADMM, adaptive",
+    "siconos": "NSGS",
+    "siconos_newton": "Newton",
+}
+PACKING_SECONDS, REAL_PACKING_SECONDS = 10, 30
 
 
 class Runner:
@@ -26,15 +38,20 @@ class Runner:
 
     def __init__(self, carom: Path, inputs: list[str]) -> None:
         self.carom, self.inputs = carom, inputs
+        self.local_inputs: list[str] = []
+        self.other_builds: list[Runner] = []
         self.commands: list[str] = []
         self.info = ask(carom, "info")
         kernels = [kernel["name"] for kernel in self.info["kernels"] if kernel["available"]]
         # The widest that the peers use too.
         self.kernel = next(k for k in ["avx2", "neon", "sse2", "scalar"] if k in kernels)
 
-    def run(self, command: str, *inputs: str) -> Recording:
+    def run(self, command: str, *inputs: str, noted: bool = True) -> Recording:
         """`inputs` are paths, which the method names without their folders."""
-        self.commands.append(" ".join(["carom", command, *(Path(path).name for path in inputs)]))
+        if noted:
+            self.commands.append(
+                " ".join(["carom", command, *(Path(path).name for path in inputs)])
+            )
         return Recording(ask(self.carom, *shlex.split(command), *inputs))
 
     def in_turns(self, cases: str, lines: list[str], rounds: int = 9) -> list[Recording]:
@@ -46,10 +63,20 @@ class Runner:
         """How many of the first seeds converge."""
         self.commands.append(f"carom solve {scene},seed=1..{seeds} {options}")
         scenes = (f"{scene},seed={seed + 1}" for seed in range(seeds))
-        return sum(ask(self.carom, "solve", each, *options.split())["converged"] for each in scenes)
+        with ThreadPoolExecutor(2) as pool:
+            found = pool.map(lambda each: ask(self.carom, "solve", each, *options.split()), scenes)
+            return sum(each["converged"] for each in found)
 
-    def bench(self, cases: str, options: str, *inputs: str, rounds: int = 9) -> Recording:
-        return self.run(f"bench --filter '{cases}' {options} --repetitions {rounds}", *inputs)
+    def collection(self, kind: str, size: str) -> Recording:
+        results = self.run(f"bench --collection hard:{kind},{size}", noted=False)
+        print(kind, size, *(solver_of(rows[0]) for rows in results.rows.values()), file=sys.stderr)
+        return results
+
+    def bench(
+        self, cases: str, options: str, *inputs: str, rounds: int = 9, noted: bool = True
+    ) -> Recording:
+        line = f"bench --filter '{cases}' {options} --repetitions {rounds}"
+        return self.run(line, *inputs, noted=noted)
 
 
 def headline(runner: Runner) -> Rows:
@@ -219,48 +246,118 @@ def precision(runner: Runner) -> Rows:
     yield {"Set": results.sets[0], **ratios}
 
 
-def sweeps_taken(results: Recording, solver: str) -> str:
-    """Or the relative residual at which it ended, if that misses the tolerance."""
-    for entry in results.data["sets"][0]["unconverged"]:
-        if solver in entry["name"]:
-            return f"fails, at {entry['relative_residual']:.1e}"
-    cases = [case for case in results.rows if solver in case]
-    return f"{results.of(cases[0], 'sweeps').median:.0f}" if cases else ""
+def times_to_converge(results: Recording) -> dict[str, Estimate]:
+    """In milliseconds. Carom's solvers are named by their methods, and Siconos's by their names."""
+    return {
+        solver_of(rows[0]): results.of(case, "real_time", 1e-6)
+        for case, rows in results.rows.items()
+    }
+
+
+def solver_of(row: dict[str, Any]) -> str:
+    return str(row["kernel"] if row["kernel"] in SICONOS else row["method"])
+
+
+def lead_over(results: Recording, peer: str) -> Estimate | None:
+    """Momentum's, within each round."""
+    own = [case for case, rows in results.rows.items() if f"over_{peer}" in rows[0]]
+    return results.of(own[0], f"over_{peer}") if own else None
 
 
 def converge(runner: Runner) -> Rows:
-    options = "--relative-tolerance 1e-4 --precision double --method gauss-seidel,momentum"
-    options += f" --kernel {runner.kernel} --threads 1 --no-limits"
-    easy = ["hex:3k", "hex:10k", "bricks:3k", "islands:10k"]
-    hard = ["pile:3k", "pile:3k,seed=4", "spheres:3k", "heavy:3k"]
-    siconos = "Siconos " + runner.info["peer_builds"].get("siconos", {}).get("version", "")
-    solvers = {"Sweeps": "momentum", "Gauss-Seidel's": "gauss-seidel", "Siconos's": "/siconos/"}
-    for scene in [*runner.inputs, *easy, *hard]:
+    """A first race finds Siconos's best solver, and only that one is timed in more rounds."""
+    options = "--relative-tolerance 1e-4 --precision double --sweeps 1M --threads 1 --no-limits"
+    own = f"{runner.kernel}/colour"
+    scenes = ["hex:3k", "hex:10k", "bricks:3k", "boxes:3k", "pile:3k", "spheres:3k"]
+    for scene in [*scenes, *runner.inputs]:
         words, paths = ("", [scene]) if scene in runner.inputs else (f"{scene},state=rest", [])
-        results = runner.bench(
-            "converge/.*(colour|siconos)", f"{options} {words}", *paths, rounds=3
-        )
-        row: dict[str, str | Estimate] = {"Set": results.sets[0]}
-        row |= {title: sweeps_taken(results, solver) for title, solver in solvers.items()}
-        for fast in (case for case in results.rows if "momentum" in case):
-            row["ms"] = results.of(fast, "real_time", 1e-6)
-            for title, key in [("Gauss-Seidel", "over_gauss_seidel"), (siconos, "over_siconos")]:
-                if key in results.rows[fast][0]:
-                    row[f"Over {title}"] = results.of(fast, key)
+        limit = REAL_PACKING_SECONDS if paths else PACKING_SECONDS
+        fields: list[tuple[float, str, Runner]] = []
+        for peer in [name for name in SICONOS if name in runner.info["peers"]]:
+            for build in [runner, *runner.other_builds * ("admm" in peer)]:
+                # There is no need to wait for one that has lost.
+                seconds = min([limit, *(time for time, _, _ in fields)])
+                line = f"{options} --time-limit {seconds:.3g} {words}"
+                first = build.bench(f"converge/{peer}/", line, *paths, rounds=1, noted=False)
+                print(scene, peer, *times_to_converge(first).values(), file=sys.stderr)
+                fields += [
+                    (1e-3 * t.median, peer, build) for t in times_to_converge(first).values()
+                ]
+        _, best, build = min(fields, key=lambda each: each[0], default=(0, "none", runner))
+        line = f"{options} --time-limit {2 * limit} {words}"
+        results = build.bench(f"converge/({own}|{best})/", line, *paths, rounds=3)
+        times = times_to_converge(results)
+        sweeps = [row["sweeps"] for row in results.data["benchmarks"] if row["kernel"] != best]
+        yield {
+            "Set": results.sets[0].removesuffix("/state:rest"),
+            "Sweeps": sweeps[0] if sweeps else "fails",
+            "ms": times.get("momentum", ""),
+            "Siconos's best": SICONOS.get(best, f"none in {limit} s"),
+            "Its ms": times[best].median if best in times else "",
+            "Over it": lead_over(results, best) or "",
+        }
+
+
+def local(runner: Runner) -> Rows:
+    """Generated ones stand in if no files are given."""
+    options = "--relative-tolerance 1e-6 --precision double --sweeps 1M --time-limit 5"
+    options += " --threads 1 --no-limits"
+    cases = f"/[0-9]{{3,}}/converge/({runner.kernel}/colour|siconos)/"
+    files = runner.local_inputs or ["hex:300,state=rest,local=1"]
+    data = runner.bench(cases, options, *files, rounds=3).data
+    rows = []
+    for entry in (entry for entry in data["sets"] if "blocks" in entry):
+        own = [row for row in data["benchmarks"] if row["set"] == entry["name"]]
+        results = Recording({"sets": [entry], "benchmarks": own})
+        rows.append((entry["name"], times_to_converge(results), lead_over(results, "siconos")))
+        print(*rows[-1], file=sys.stderr)
+    leads = sorted(lead.median for _, _, lead in rows if lead)
+    yield {
+        "Problems": len(rows),
+        "Carom solves": sum("momentum" in times for _, times, _ in rows),
+        "NSGS solves": sum("siconos" in times for _, times, _ in rows),
+        "Both": len(leads),
+        "Over NSGS, at the median": statistics.median(leads) if leads else "",
+        "Least": min(leads, default=""),
+        "Most": max(leads, default=""),
+    }
+
+
+def hard(runner: Runner) -> Rows:
+    """Its parts are raced two at a time."""
+    kinds, sizes = ["pile", "spheres", "heavy", "boxes"], ["3k", "10k", "30k", "100k"]
+    with ThreadPoolExecutor(2) as pool:
+        parts = list(pool.map(lambda part: runner.collection(*part), product(kinds, sizes)))
+    runner.commands.append("carom bench --collection hard, in parts, two at a time")
+    sets = [name.split("/")[:2] for part in parts for name in part.sets]
+    solvers = {"momentum": "Carom, momentum", "gauss-seidel": "Carom, Gauss-Seidel"}
+    solvers |= {
+        name: f"Siconos, {SICONOS[name]}" for name in SICONOS if name in runner.info["peers"]
+    }
+    for solver, title in solvers.items():
+        firsts = [rows[0] for part in parts for rows in part.rows.values()]
+        solved = [row["set"].split("/")[:2] for row in firsts if solver_of(row) == solver]
+        row: dict[str, str | int] = {"Solver": title, f"Of {len(sets)}": len(solved)}
+        row["Share"] = f"{len(solved) / len(sets):.0%}"
+        for word in kinds + sizes:
+            row[f"{word}, of {sum(word in s for s in sets)}"] = sum(word in s for s in solved)
         yield row
 
 
 def solved(runner: Runner) -> Rows:
-    options = "--relative-tolerance 1e-4 --precision double --threads 1"
-    for name in ["hex", "bricks", "boxes", "drum", "pile", "spheres", "heavy"]:
+    options = "--relative-tolerance 1e-5 --sweeps 40000 --precision double --threads 1"
+    for name in ["pile", "spheres"]:
         counts = {
-            size: runner.solved(f"{name}:{size},state=rest", options, 10) for size in ["3k", "30k"]
+            f"Of {seeds} seeds, at {size}": runner.solved(
+                f"{name}:{size},state=rest", options, seeds
+            )
+            for size, seeds in [("3k", 60), ("30k", 6)]
         }
-        yield {"Set": name, **{f"Of 10 seeds, at {size}": count for size, count in counts.items()}}
+        yield {"Set": name, **counts}
 
 
 MAKERS = [headline, peers, sweeps_3d, step, orderings, stages, sizes, overflow, precision]
-MAKERS += [converge, solved]
+MAKERS += [converge, local, hard, solved]
 TABLES = {maker.__name__: maker for maker in MAKERS}
 
 
@@ -277,8 +374,19 @@ def main() -> None:
     parser.add_argument("inputs", nargs="*", help="more sets for the tables headline and converge")
     parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--machine", help="the folder's name; by default, the processor's")
+    parser.add_argument("--local", nargs="+", default=[], help="the files for the table local")
+    parser.add_argument(
+        "--carom",
+        nargs="+",
+        type=Path,
+        default=[ROOT / "build/carom"],
+        help="the command; for converge, also builds whose Siconos has another sparse solver",
+    )
     arguments = parser.parse_args()
-    runner = Runner(ROOT / "build/carom", arguments.inputs)
+    runner, *others = (Runner(path.absolute(), arguments.inputs) for path in arguments.carom)
+    runner.local_inputs, runner.other_builds = arguments.local, others
+    for other in others:
+        other.commands = runner.commands
     measure(runner, Machine(runner.info, arguments.machine), arguments.only)
     figures.main()
 

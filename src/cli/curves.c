@@ -178,6 +178,18 @@ static bool add_variants(struct timing *timing, const struct problem *problem,
     return good;
 }
 
+/* One that is slow to race has a curve only if it has a case. */
+static bool wants_curve(const struct timing *timing, const struct problem *problem,
+                        const struct subject *subject)
+{
+    struct problem to_tolerance = *problem;
+    char name[CASE_NAME_BYTES];
+    to_tolerance.settings.tolerance = 1;
+    name_case(name, problem, subject, TIMED_CONVERGE);
+    return !reason_to_decline(subject->plugin, &to_tolerance) &&
+           (!is_slow_to_race(subject->plugin) || json_object_get(timing->names, name));
+}
+
 bool add_curves(struct timing *timing, const struct workload *workload, struct failure *failure)
 {
     const struct set *set = &workload->sets[0];
@@ -207,11 +219,9 @@ bool add_curves(struct timing *timing, const struct workload *workload, struct f
     good = good && (plain.reason_to_skip ||
                     add_curve(timing, &first, converging_baseline(set), NULL, failure));
     for (size_t k = 0; good && k < plugins.roster.count; k++) {
-        const struct plugin *plugin = &plugins.roster.plugins[k];
-        struct problem to_tolerance = first;
-        to_tolerance.settings.tolerance = 1;
-        good = reason_to_decline(plugin, &to_tolerance) ||
-               add_curve(timing, &first, converging_plugin(plugin, 1), NULL, failure);
+        const struct subject subject = converging_plugin(&plugins.roster.plugins[k], 1);
+        good = !wants_curve(timing, &first, &subject) ||
+               add_curve(timing, &first, subject, NULL, failure);
     }
     return good;
 }

@@ -161,27 +161,23 @@ static void print_choice(const json_t *set)
     print_rivals(choice);
 }
 
-static void print_fastest_answer(json_t *row)
+static void print_fastest_answer(const json_t *row)
 {
+    static const char *const others[][2] = {
+        {"speed_up", "plain"}, {"over_gauss_seidel", "gauss-seidel"}, {"over_siconos", "siconos"}};
     printf("  %s, %s in %s precision: %.3g ms, %.0f sweeps", text_at(row, "variant"),
            text_at(row, "method"), text_at(row, "precision"), 1e-6 * number_at(row, "real_time"),
            number_at(row, "sweeps"));
-    if (json_object_get(row, "speed_up"))
-        printf(", %.3gx plain", number_at(row, "speed_up"));
-    const char *key;
-    json_t *value;
-    json_object_foreach (row, key, value)
-        if (g_str_has_prefix(key, "over_siconos") || g_str_equal(key, "over_gauss_seidel"))
-            printf(", %.3gx %s", json_number_value(value),
-                   g_str_equal(key, "over_gauss_seidel") ? "gauss-seidel" : key + strlen("over_"));
+    for (size_t k = 0; k < COUNT_OF(others); k++)
+        if (json_object_get(row, others[k][0]))
+            printf(", %.3gx %s", number_at(row, others[k][0]), others[k][1]);
     putchar('\n');
 }
 
 /* The fastest variant, and each solver that has no time. Exact variants end alike. */
 static void print_converging(const json_t *results, const json_t *set)
 {
-    json_t *best = NULL;
-    const json_t *unconverged = json_object_get(set, "unconverged"),
+    const json_t *best = NULL, *unconverged = json_object_get(set, "unconverged"),
                  *choice = json_object_get(set, "recommendation_to_tolerance");
     size_t k;
     json_t *row;

@@ -131,7 +131,8 @@ static const char *open_stepper(const carom_plugin_set *set, void **state)
     struct stepper *s = *state = calloc(1, sizeof *s);
     s->set = set;
     return carom_create(&s->solver) || carom_set_threads(s->solver, set->threads) ||
-                   carom_plan(s->solver, set->bodies, set->contacts)
+                   (set->local ? carom_plan_local(s->solver, set->local)
+                               : carom_plan(s->solver, set->bodies, set->contacts))
                ? "it cannot plan"
                : NULL;
 }
@@ -175,6 +176,8 @@ static void answer_by_library(void *state)
     carom_set_sweeps(s->solver, is("spatial_idle") ? 0 : s->sweeps);
     if (set->kind & CAROM_PLUGIN_STEP)
         carom_step(s->solver, set->bodies, &contacts, set->dt, NULL, NULL);
+    else if (set->local)
+        carom_solve_local(s->solver, set->local, NULL);
     else
         carom_solve(s->solver, set->bodies, &contacts, NULL);
     if (is("spatial_spinning"))
@@ -234,4 +237,5 @@ __attribute__((constructor)) static void choose_fault(void)
             close_stepper,
             api->touching,
             NULL};
+    api->takes |= has("any_law") ? CAROM_PLUGIN_COMPLIANCE | CAROM_PLUGIN_LOCAL : 0;
 }

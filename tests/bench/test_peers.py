@@ -91,7 +91,7 @@ class Peers(CommandCase):
                 "chipmunk": 7,
                 "siconos": 4,
             }
-            self.assertRegex(build["version"], rf"^{majors[name]}(\.\d+){{1,2}}$")
+            self.assertRegex(build["version"], rf"^{majors[name.split('_')[0]]}(\.\d+){{1,2}}$")
             self.assertIsInstance(build["assertions"], bool)
             self.assertIn(build["lanes"], (4, 8, None) if name in ("box2d3", "box3d") else (1,))
 

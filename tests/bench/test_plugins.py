@@ -60,6 +60,18 @@ class Case(CommandCase):
 
 
 class GoodAnswers(Case):
+    def test_only_one_that_says_so_is_given_compliance_or_a_local_problem(self):
+        plugins = self.plugins("spatial", "spatial_any_law")
+        for source, lacked in [
+            (["spheres:30,state=rest,local=1"], "local problems"),
+            (["spheres:30,state=rest", "--compliance", "0.1"], "compliance"),
+        ]:
+            results = self.bench(*source, *AT_REST[1:], *plugins)
+            self.assertEqual(reasons(results, "skipped")["spatial"], f"it does not take {lacked}")
+            self.assertLessEqual(
+                rows_of(results, "spatial_any_law")["converge"]["relative_residual"], 1.25e-3
+            )
+
     def test_it_has_every_stage_and_the_residual_of_the_plain_loop(self):
         results = self.bench("pile:300", *self.plugins("good", "noisy"), "--csv", "rows.csv")
         own, plain = rows_of(results, "good"), rows_of(results, "plain")

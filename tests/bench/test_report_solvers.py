@@ -175,7 +175,12 @@ class HandWorked(CommandCase):
         paths = ElementTree.parse(svg).iterfind(f".//{SVG}path[@clip-path]")
         level = next(p for p in paths if "#1f2328; stroke-width: 0.8" in p.get("style"))
         self.assertAlmostEqual(corners(level)[0][1], ys[2], 1)
-        legend = {"avx2, momentum", "avx2, gauss-seidel", "tolerance, 1e-4", "a residual of 0"}
+        legend = {
+            "Carom avx2, momentum",
+            "Carom avx2, gauss-seidel",
+            "tolerance, 1e-4",
+            "a residual of 0",
+        }
         self.assertLessEqual(legend, set(texts_in(svg)))
 
     def test_every_plot_and_table_is_saved_in_both_forms(self):
@@ -264,6 +269,20 @@ class Files(CommandCase):
         self.assertIn("No solver reached relative 1e-4", page)
         self.assertIn("1 diverging, 1 failed verification, 2 unfinished", page)
 
+    def test_the_shares_the_caps_and_the_refused_inputs_are_shown(self):
+        outcomes = [EXAMPLE[name] for name in ("p1", "p2", "p3", "p4")]
+        data = results(dict(zip(["a/1", "a/2", "b/1", "b/2"], outcomes, strict=True)))
+        for entry in data["sets"]:
+            entry["caps"] = {"sweeps": 5000, "seconds": 2, "iterations": {"siconos_ipm": 200}}
+        data["sets"][1]["unconverged"][0]["out_of_time"] = True
+        page = self.page_of(data | {"refused": [{"input": "c.hdf5", "reason": "it rolls"}]})
+        for solver, cells in [(SWEEPS, "75|3|2|1"), (MOMENTUM, "50|2|2|0"), (PEER, "50|2|1|1")]:
+            self.assertIn(f"{'|'.join(solver)}|{cells}|", page)
+        caps = "capped at 5,000 iterations and 2 s (200 iterations for siconos_ipm)."
+        self.assertEqual(page.count(caps), 2)  # over the shares, and under the profile
+        self.assertEqual(page.count("|out of time|"), 1)
+        self.assertIn("the input c.hdf5 was refused: it rolls", page)
+
     def test_methods_and_precisions_are_never_pooled(self):
         flags = ["--filter", "sweep/scalar/tiled", "--threads", "1", "--no-limits", *QUICK]
         data = self.json("bench", "hex:300", *flags)
@@ -286,7 +305,7 @@ class Files(CommandCase):
             self.carom("generate", source, "-o", f"problems/{name}")
         flags = ["--relative-tolerance", "1e-4", "--sweeps", "200", "--convergence", *QUICK]
         flags += ["--method", "gauss-seidel,momentum", "--precision", "double,single"]
-        flags += ["--kernel", "scalar", "--threads", "1", "--filter", "/converge/"]
+        flags += ["--kernel", "scalar", "--threads", "1", "--filter", "/converge/[a-z]*/"]
         data = self.json("bench", "problems/a", "problems/b.h5", *flags)
         self.carom("report", self.write("r.json", json.dumps(data)), "--paper", "paper")
         shown = read_csv(self.folder / "paper/converge.csv")
@@ -327,7 +346,7 @@ class Files(CommandCase):
             self.folder / f"plots/profile-relative-1e-4{end}.svg" for end in ("", "-part-2")
         )
         self.assertEqual([len(lines_in(svg)) for svg in (first, second)], [8, 3])
-        self.assertIn("siconos, double", texts_in(first))
+        self.assertIn("Siconos, gauss-seidel, double", texts_in(first))
         tree = ElementTree.parse(first)
         shapes = {f"#{path.get('id')}": path.get("d") for path in tree.iter(f"{SVG}path")}
         marks = [next(g.iter(f"{SVG}use")) for g in tree.iterfind(".//*[@data-kernel]")]

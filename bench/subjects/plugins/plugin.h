@@ -39,6 +39,13 @@ static inline bool is_from_file(const struct plugin *plugin)
     return plugin && plugin->path;
 }
 
+/* Finding how many iterations it needs takes many solves, so only `bench` races it. The plug-in may
+ * be null. */
+static inline bool is_slow_to_race(const struct plugin *plugin)
+{
+    return plugin && plugin->apart.cannot_resume;
+}
+
 static inline bool has_trait(const struct plugin *plugin, unsigned trait)
 {
     return (plugin->api.traits & trait) != 0;

@@ -79,7 +79,7 @@ static bool solve_anew(struct handover *handover, int iterations, struct attempt
 static int next_count(const struct attempt *before, const struct attempt *latest, double allowed)
 {
     const double pace = (latest->seconds - before->seconds) / (latest->sweeps - before->sweeps),
-                 grown = fmax(16, 4.0 * latest->sweeps),
+                 grown = 4.0 * latest->sweeps,
                  last = latest->sweeps + 1 + (1.05 * allowed - latest->seconds) / pace;
     return latest->sweeps == 0 ? 1
                                : (int)fmin(pace > 0 && last < 2 * grown ? last : grown, INT_MAX);
