@@ -62,7 +62,7 @@ def facts_in(results: Results) -> dict[str, str]:
     for name, build in (context.peer_builds or {}).items():
         # Assertions slow a peer, and so flatter a margin over it.
         slowed = ", with assertions on" * (build.get("assertions") is True)
-        facts[f"Peer {name}"] = f"{build.get('version', 'unknown')}{slowed}"
+        facts[f"Peer {name.split('_')[0]}"] = f"{build.get('version', 'unknown')}{slowed}"
     limits = [case for case in results.benchmarks if case.stage == "limit"]
     for (kind, threads), own in grouped(limits, lambda case: (case.kernel, case.threads)).items():
         name = f"{'GB/s' if kind == 'bandwidth' else 'Gop/s'}, {plural(threads, 'thread')}"

@@ -63,7 +63,7 @@ def describe(context: dict[str, Any]) -> dict[str, str]:
     for name, build in context.get("peer_builds", {}).items():
         assertions = {True: ", with assertions", False: ", no assertions", None: ""}
         lanes = f", {build['lanes']} lanes" if (build["lanes"] or 0) > 1 else ""
-        facts[name] = build["version"] + assertions[build["assertions"]] + lanes
+        facts[name.split("_")[0]] = build["version"] + assertions[build["assertions"]] + lanes
     return facts
 
 

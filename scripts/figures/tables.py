@@ -22,15 +22,15 @@ from store import Machine, Row
 
 Rows = Iterator[Row]
 TWO = "/threads:2"
-# The first is the likeliest to get there, and so to cut the others short.
+# The first two are the likeliest to get there, and so to cut the others short.
 SICONOS = {
+    "siconos": "NSGS",
     "siconos_ipm": "interior point",
     "siconos_admm_fixed": "ADMM, fixed",
     "siconos_admm": "ADMM, adaptive",
-    "siconos": "NSGS",
     "siconos_newton": "Newton",
 }
-PACKING_SECONDS, REAL_PACKING_SECONDS = 10, 30
+PACKING_SECONDS = 10
 
 
 class Runner:
@@ -63,9 +63,12 @@ class Runner:
         """How many of the first seeds converge."""
         self.commands.append(f"carom solve {scene},seed=1..{seeds} {options}")
         scenes = (f"{scene},seed={seed + 1}" for seed in range(seeds))
+
+        def converges(each: str) -> bool:
+            return bool(ask(self.carom, "solve", each, *options.split())["converged"])
+
         with ThreadPoolExecutor(2) as pool:
-            found = pool.map(lambda each: ask(self.carom, "solve", each, *options.split()), scenes)
-            return sum(each["converged"] for each in found)
+            return sum(pool.map(converges, scenes))
 
     def collection(self, kind: str, size: str) -> Recording:
         results = self.run(f"bench --collection hard:{kind},{size}", noted=False)
@@ -267,16 +270,16 @@ def lead_over(results: Recording, peer: str) -> Estimate | None:
 def converge(runner: Runner) -> Rows:
     """A first race finds Siconos's best solver, and only that one is timed in more rounds."""
     options = "--relative-tolerance 1e-4 --precision double --sweeps 1M --threads 1 --no-limits"
+    runner.commands.append(f"each of Siconos's solvers once, within {PACKING_SECONDS} s")
     own = f"{runner.kernel}/colour"
     scenes = ["hex:3k", "hex:10k", "bricks:3k", "boxes:3k", "pile:3k", "spheres:3k"]
     for scene in [*scenes, *runner.inputs]:
         words, paths = ("", [scene]) if scene in runner.inputs else (f"{scene},state=rest", [])
-        limit = REAL_PACKING_SECONDS if paths else PACKING_SECONDS
         fields: list[tuple[float, str, Runner]] = []
         for peer in [name for name in SICONOS if name in runner.info["peers"]]:
             for build in [runner, *runner.other_builds * ("admm" in peer)]:
                 # There is no need to wait for one that has lost.
-                seconds = min([limit, *(time for time, _, _ in fields)])
+                seconds = min([PACKING_SECONDS, *(time for time, _, _ in fields)])
                 line = f"{options} --time-limit {seconds:.3g} {words}"
                 first = build.bench(f"converge/{peer}/", line, *paths, rounds=1, noted=False)
                 print(scene, peer, *times_to_converge(first).values(), file=sys.stderr)
@@ -284,7 +287,7 @@ def converge(runner: Runner) -> Rows:
                     (1e-3 * t.median, peer, build) for t in times_to_converge(first).values()
                 ]
         _, best, build = min(fields, key=lambda each: each[0], default=(0, "none", runner))
-        line = f"{options} --time-limit {2 * limit} {words}"
+        line = f"{options} --time-limit {2 * PACKING_SECONDS} {words}"
         results = build.bench(f"converge/({own}|{best})/", line, *paths, rounds=3)
         times = times_to_converge(results)
         sweeps = [row["sweeps"] for row in results.data["benchmarks"] if row["kernel"] != best]
@@ -292,7 +295,7 @@ def converge(runner: Runner) -> Rows:
             "Set": results.sets[0].removesuffix("/state:rest"),
             "Sweeps": sweeps[0] if sweeps else "fails",
             "ms": times.get("momentum", ""),
-            "Siconos's best": SICONOS.get(best, f"none in {limit} s"),
+            "Siconos's best": SICONOS.get(best, "all fail"),
             "Its ms": times[best].median if best in times else "",
             "Over it": lead_over(results, best) or "",
         }

@@ -251,8 +251,11 @@ void print_refused_inputs(const json_t *results)
 {
     size_t k;
     json_t *entry;
-    json_array_foreach (json_object_get(results, "refused"), k, entry)
-        printf("REFUSED %s: %s\n", text_at(entry, "input"), text_at(entry, "reason"));
+    json_array_foreach (json_object_get(results, "refused"), k, entry) {
+        const char *input = text_at(entry, "input"), *reason = text_at(entry, "reason");
+        const bool is_named = g_str_has_prefix(reason, input);
+        printf("REFUSED %s%s%s\n", is_named ? "" : input, is_named ? "" : ": ", reason);
+    }
 }
 
 void print_run_summary(const json_t *results, const char *results_path, const char *page)

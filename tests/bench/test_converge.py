@@ -171,7 +171,7 @@ class Limits(Case):
             self.assertEqual(len(rows_of(results, "scalar")), 1)
         flags = [*ONE, "--filter", "solve/scalar", "--no-limits", *QUICK]
         printed = self.carom("bench", bad, SET, *flags, status=1).stdout
-        self.assertRegex(printed, "REFUSED bad.csv: .*radius")
+        self.assertRegex(printed, "REFUSED bad.csv:.*radius")
         self.refused(["bench", bad, bad, *flags, "-o", "none.json"], "radius")
         self.assertFalse((self.folder / "none.json").exists())
 

@@ -105,7 +105,7 @@ size_t scaled_global_form(const struct scaled_problem *problem, entry_taker *put
             put(matrix, rows, column, scale * sqrt(own));
         rows += own > 0;
         for (size_t side = 0; put && !c->locked && side < 2; side++) {
-            double h[MOST_VELOCITIES];
+            double h[MOST_VELOCITIES] = {0};
             take_in_mass(set, c->body[side], c->h[side][k % d], h);
             for (size_t axis = 0; axis < velocities; axis++)
                 if (h[axis] != 0)

@@ -53,7 +53,7 @@ struct posed {
     const struct solution *solution;
     FrictionContactProblem local;
     GlobalFrictionContactProblem global;
-    double *r, *u, *v;
+    double *entries, *r, *u, *v;
     double relative_tolerance; /* ours, or 0 */
     SolverOptions *options;
     void (*choose)(struct posed *posed); /* sets the options, and these */
@@ -80,7 +80,7 @@ static bool give_blocks(struct posed *posed)
     const struct local_problem *given = &posed->scaled.local->local;
     const size_t size = posed->scaled.size, count = posed->scaled.set->contacts,
                  blocks = given->starts[count];
-    double *entries = g_new(double, blocks *size *size);
+    posed->entries = g_malloc_n(blocks, size * size * sizeof(double));
     SparseBlockStructuredMatrix *w = g_new0(SparseBlockStructuredMatrix, 1);
     w->block = g_new(double *, blocks);
     w->index1_data = given->starts;
@@ -96,7 +96,7 @@ static bool give_blocks(struct posed *posed)
         w->blocksize0[row] = (unsigned)(size * (row + 1));
         for (size_t at = given->starts[row]; at < given->starts[row + 1]; at++) {
             w->index2_data[at] = given->block_columns[at];
-            w->block[at] = entries + at * size * size;
+            w->block[at] = posed->entries + at * size * size;
             scaled_block(&posed->scaled, row, at, w->block[at]);
             if (given->block_columns[at] != row)
                 continue;
@@ -228,9 +228,12 @@ static void choose_fixed_admm(struct posed *posed)
 }
 
 /* Newton's method on Alart and Curnier's function. By itself it fails on a packing, whose W is
- * singular, so it takes proximal steps, which are its iterations. */
+ * singular, so it takes proximal steps, which are its iterations. They leave their rounding in W
+ * and q, so each solve has its own. */
 static void choose_newton(struct posed *posed)
 {
+    give_sparse_w(posed);
+    posed->local.q = g_memdup2(posed->scaled.q, 3 * posed->scaled.set->contacts * sizeof(double));
     posed->solve_local = siconos.fc3d_proximal;
     posed->options = options_for(SICONOS_FRICTION_3D_PROX, 1e-12);
     posed->options->dparam[SICONOS_FRICTION_3D_PROXIMAL_DPARAM_SIGMA] = 0.5;
@@ -266,7 +269,7 @@ static void choose_interior_point(struct posed *posed)
 
 /* ---- As plug-ins ---- */
 
-enum form { IN_BLOCKS, LOCAL, GLOBAL_IF_IT_HAS_BODIES };
+enum form { IN_BLOCKS, GIVEN_LATER, GLOBAL_IF_IT_HAS_BODIES };
 
 /* Only the solver that takes blocks has a version for 2D. */
 static const char *open_as(const carom_plugin_set *given, void **state, enum form form,
@@ -281,8 +284,8 @@ static const char *open_as(const carom_plugin_set *given, void **state, enum for
     posed->choose = choose;
     posed->relative_tolerance = handover->settings.relative_tolerance;
     posed->solution = &recast->solution;
-    posed->r = g_new(double, count *size);
-    posed->u = g_new(double, count *size);
+    posed->r = g_malloc_n(count, size * sizeof(double));
+    posed->u = g_malloc_n(count, size * sizeof(double));
     if (!scaled_problem_open(&posed->scaled, &recast->set, given->bounce_below, size, &reason))
         return reason.text;
     posed->local = (FrictionContactProblem){.dimension = (int)size,
@@ -291,7 +294,8 @@ static const char *open_as(const carom_plugin_set *given, void **state, enum for
                                             .mu = posed->scaled.friction};
     if (form == IN_BLOCKS)
         return give_blocks(posed) ? NULL : reason.text;
-    (form == LOCAL || given->local ? give_sparse_w : give_global_form)(posed);
+    if (form == GLOBAL_IF_IT_HAS_BODIES)
+        (given->local ? give_sparse_w : give_global_form)(posed);
     return NULL;
 }
 
@@ -312,7 +316,7 @@ static const char *open_fixed_admm(const carom_plugin_set *given, void **state)
 
 static const char *open_newton(const carom_plugin_set *given, void **state)
 {
-    return open_as(given, state, LOCAL, choose_newton);
+    return open_as(given, state, GIVEN_LATER, choose_newton);
 }
 
 static const char *open_interior_point(const carom_plugin_set *given, void **state)
