@@ -6,7 +6,7 @@
 #include "suite/util/failure.h"
 
 #define COLLECTION_RELATIVE_TOLERANCE 1e-4
-enum { COLLECTION_SECONDS = 10, COLLECTION_SWEEPS = 1000000 };
+enum { COLLECTION_SECONDS = 8, COLLECTION_SWEEPS = 1000000 };
 
 /* The inputs that "hard", or a part such as "hard:pile,boxes,3k", stands for, and then null. Free
  * them with g_strfreev. Null if there is no such collection or part. */

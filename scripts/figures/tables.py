@@ -277,7 +277,7 @@ def converge(runner: Runner) -> Rows:
         words, paths = ("", [scene]) if scene in runner.inputs else (f"{scene},state=rest", [])
         fields: list[tuple[float, str, Runner]] = []
         for peer in [name for name in SICONOS if name in runner.info["peers"]]:
-            for build in [runner, *runner.other_builds * ("admm" in peer)]:
+            for build in [runner, *runner.other_builds * ("admm" in peer and bool(fields))]:
                 # There is no need to wait for one that has lost.
                 seconds = min([PACKING_SECONDS, *(time for time, _, _ in fields)])
                 line = f"{options} --time-limit {seconds:.3g} {words}"

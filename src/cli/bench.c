@@ -15,7 +15,7 @@ static const struct option options[] = {
      "Race a collection in place of inputs. hard is pile, spheres, heavy and boxes at rest, at 3k, "
      "10k, 30k and 100k, and hard:pile,boxes,3k is a part of it. Unless you say otherwise, both "
      "methods of the widest kernel race the peers once, in double precision on one thread, to a "
-     "relative 1e-4 within 10 s and 1M sweeps.",
+     "relative 1e-4 within 8 s and 1M sweeps.",
      take_text, OWN(collection), 0, 0},
     {"time-limit", 0, 0, "SECONDS",
      "Any solver that needs longer than this to reach the tolerance has failed to.", take_real,

@@ -55,7 +55,8 @@ class Timing(CommandCase):
         self.refused(["bench", "pile:1k", "--filter", "nothing"], "matches no case")
         self.refused(["bench", "pile:1k", "--filter", "("], "--filter")
         self.refused(["run", "pile:0"], "no contacts")
-        self.refused(["run", "pile:9", "pile:9", *QUICK], "both give the case")
+        twice = self.carom("run", "pile:9", "pile:9", "--no-report", *QUICK, status=1)
+        self.assertIn("both give the case", twice.stderr)
 
     def test_results_have_a_row_for_each_repetition(self):
         hostile = {
