@@ -403,14 +403,16 @@ static const struct option shared_options[] = {
      "It replaces the friction of every contact with a fixed body.",
      take_real, AT(input.wall_friction), 0, INFINITY},
     {"compliance", 0, TAKES_LOADS, "C",
-     "Makes each contact a spring, so that a packing has one set of forces. A stiffness k has "
-     "1/(k*dt^2). With auto, the contacts give way by a thousandth. It fills in a missing column.",
+     "Makes each contact a spring, which settles a packing's forces. A stiffness k has 1/(k*dt^2). "
+     "It fills in a missing column. auto picks one that gives way by 1%, or for forces from rest, "
+     "preloads soft springs so that they act as stiff ones.",
      take_compliance, AT(input.compliance), 0, FLT_MAX},
     {"walls", 0, TAKES_SCENE, NULL,
      "Add fixed walls at the faces of the box that are not periodic. The top is left open if a body "
      "crosses it.", take_switch, AT(input.walls.at_faces), 0, 0},
     {"floor", 0, TAKES_SCENE, "HEIGHT",
-     "Add a fixed floor at this y, or z in 3D. With --walls it replaces the bottom face.",
+     "Add a fixed floor at this y, or z in 3D. With --walls it replaces the bottom face. "
+     "In 2D it spans the box and the bodies.",
      take_real, AT(input.walls.floor), -FLT_MAX, FLT_MAX},
     {"rest", 0, TAKES_SCENE, NULL, "Start every body from rest.", take_switch, AT(input.rest), 0, 0},
     {"gravity", 0, TAKES_LOADS, "G",

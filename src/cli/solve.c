@@ -123,13 +123,16 @@ static bool options_suit(const struct arguments *arguments, const struct set *se
                 set->label);
 }
 
-static struct settings settings_of(const struct arguments *arguments, const struct set *set)
+static bool choose_settings(const struct arguments *arguments, const struct set *set,
+                            struct settings *settings, struct failure *failure)
 {
-    struct settings settings = settings_to_converge(
-        set->kick_time > 0 ? given_for_forces(arguments->given, set) : arguments->given, set);
-    if (isfinite(arguments->time_limit) && arguments->given.sweeps < 0 && has_tolerance(settings))
-        settings.sweeps = CAROM_MAX_SWEEPS;
-    return settings;
+    struct settings given = arguments->given;
+    if (set->kick_time > 0 && !complete_for_forces(&given, set, failure))
+        return false;
+    *settings = settings_to_converge(given, set);
+    if (isfinite(arguments->time_limit) && arguments->given.sweeps < 0 && has_tolerance(*settings))
+        settings->sweeps = CAROM_MAX_SWEEPS;
+    return true;
 }
 
 static bool report(const struct arguments *arguments, const struct set *set,
@@ -168,8 +171,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         options_suit(arguments, &set, failure) &&
         (!arguments->output || write_set_suits(arguments->output, &set, true, failure)) &&
         (arguments->reference || follow_capture(arguments->solver, &set, &variant, failure));
-    const struct settings settings = settings_of(arguments, &set);
-    good = good && (solution_create(&solution, &set) || set_out_of_memory(&set, failure)) &&
+    struct settings settings = default_settings();
+    good = good && choose_settings(arguments, &set, &settings, failure) &&
+           (solution_create(&solution, &set) || set_out_of_memory(&set, failure)) &&
            solve_and_measure_within(arguments->time_limit,
                                     arguments->reference ? NULL : arguments->solver, &set, settings,
                                     variant, &solution, &measured, failure) &&
@@ -199,8 +203,8 @@ const struct command command_solve = {
     "another, and the exit status is 1 unless the verdict is converged. Without one, a result "
     "counts as converged at a relative residual of 1e-5.\n\n"
     "With --gravity or --dt, -o adds each contact's force, place and regime, and each body's "
-    "stress. The default is then a relative tolerance of 1e-6, or less as a compliance needs, "
-    "within 100000 sweeps. For a packing's static forces:\n"
+    "stress. The default is then up to 100000 sweeps, to a relative tolerance of 1e-6, or what a "
+    "compliance needs, or 1e-4 in single precision. For a packing's static forces:\n"
     "  carom solve pour.dump --gravity 9.81 --rest --walls --friction 0.5 --compliance auto -o out",
     "carom solve bricks:2k,state=rest --relative-tolerance 1e-4 --precision double -o solved",
     TAKES_INPUT | TAKES_OUTPUT | TAKES_ONE_VARIANT | TAKES_SWEEPS | TAKES_METHOD | TAKES_PRECISION |

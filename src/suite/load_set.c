@@ -1,10 +1,11 @@
 #include "load_set.h"
 
+#include "suite/formats/table/force_columns.h"
 #include "suite/scene/collide/find.h"
 #include "suite/scene/generate/generate.h"
 #include "suite/scene/gravity.h"
 #include "suite/scene/motion.h"
-#include "suite/scene/statics/compliance.h"
+#include "suite/scene/statics/accuracy.h"
 #include "suite/scene/statics/rounding.h"
 #include "suite/solve/solve_set.h"
 #include "suite/util/free_memory.h"
@@ -257,6 +258,16 @@ static bool fill_material(struct set *set, const char *input, const struct load_
     return true;
 }
 
+static bool is_still(const struct set *set)
+{
+    for (size_t body = 0; body < set->bodies; body++) {
+        const struct motion motion = motion_of(set, body);
+        if (taxicab_norm(motion.velocity) + taxicab_norm(motion.omega) != 0)
+            return false;
+    }
+    return true;
+}
+
 static bool fill_compliance(struct set *set, const char *input, const struct load_options *options,
                             struct failure *failure)
 {
@@ -265,8 +276,11 @@ static bool fill_compliance(struct set *set, const char *input, const struct loa
         !takes_column(set, input, CONTACT_COMPLIANCE, options))
         return true;
     set_drop_contact_columns(set, COLUMN(CONTACT_COMPLIANCE));
-    return (!options->chooses_compliance || choose_compliance(set, &value, failure)) &&
-           fill_column(set, input, CONTACT_COMPLIANCE, value, failure);
+    const bool preloads = options->chooses_compliance && set->kick_time > 0 && is_still(set);
+    return (!options->chooses_compliance ||
+            choose_compliance(set, preloads ? 0.2 : 0.01, &value, failure)) &&
+           fill_column(set, input, CONTACT_COMPLIANCE, value, failure) &&
+           (!preloads || value == 0 || preload_contacts(set, failure));
 }
 
 static bool options_suit(const struct set *set, const char *input,
@@ -300,14 +314,11 @@ static bool options_suit(const struct set *set, const char *input,
 static bool can_stand(const struct set *set, const char *input, struct failure *failure)
 {
     bool is_held = false;
-    for (size_t body = 0; body < set->bodies; body++) {
-        const struct motion motion = motion_of(set, body);
-        if (taxicab_norm(motion.velocity) + taxicab_norm(motion.omega) != 0)
-            return FAIL(failure,
-                        "%s: its bodies move; give --rest for the static forces, or --dt for the "
-                        "time in which the forces act on that motion",
-                        input);
-    }
+    if (!is_still(set))
+        return FAIL(failure,
+                    "%s: its bodies move; give --rest for the static forces, or --dt for the "
+                    "time in which the forces act on that motion",
+                    input);
     for (size_t row = 0; row < set->contacts && !is_held; row++)
         is_held = touches_fixed(set, row);
     if (is_held)
@@ -326,8 +337,12 @@ static bool apply_gravity(struct set *set, const char *input, const struct load_
     bool replaced;
     if (asks_for_forces(options))
         set->kick_time = isnan(options->dt) ? 1 : options->dt;
-    if (isnan(options->gravity))
+    if (isnan(options->gravity)) {
+        if (options->rest && !options->moves && !(options->shake > 0) &&
+            !reals_present(set->body[upward_kick(set)]))
+            WARN(options, input, "it starts from rest, and has no weight; give --gravity");
         return true;
+    }
     if (isnan(options->dt) && !can_stand(set, input, failure))
         return false;
     if (!kick_with_gravity(set, options->gravity, set->kick_time, &replaced, failure))
@@ -361,9 +376,12 @@ static bool load(struct set *set, const char *input, const struct load_options *
         set_give_every_row_arms(set); /* pairs are all of one kind */
     /* A pair's bodies are not copied. */
     const double bodies = set->pair_step ? 0 : (double)set->bodies;
+    const double forces = set->kick_time > 0
+                              ? FORCE_KEYS * sizeof(double) * (double)(set->bodies + set->contacts)
+                              : 0;
     if (!free_memory_allows(
-            bytes_to_use(bodies, (double)set->contacts, set->precision, options->use), input,
-            failure) ||
+            forces + bytes_to_use(bodies, (double)set->contacts, set->precision, options->use),
+            input, failure) ||
         (!generated && !library_accepts(set, failure)) ||
         !fill_compliance(set, input, options, failure))
         return false;

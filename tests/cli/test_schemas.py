@@ -122,6 +122,8 @@ class Schemas(CommandCase):
         lists = ["--method", "gauss-seidel,momentum", "--precision", "single,double"]
         bench(*AT_REST, *lists, *own, "--convergence", *self.plugins("good", "nan"), status=1)
         bench(*AT_REST, *own, "--sweeps", "2")
+        bad = self.write("bad.csv", "x,y,radius\n0,0,-1\n")
+        bench("hex:60,local=1", bad, *own, "--tolerance", "1", "--time-limit", "9", status=1)
         bench("hex:500", *own, "--schedule", "tiled", "--tile", "64")
         counted = ["--filter", "sweep/scalar", "--threads", "2", "--instructions", "--no-limits"]
         bench("pile:50", *counted, "-o", "counted.json")

@@ -7,7 +7,6 @@ import subprocess
 from command_case import ROOT, CommandCase, read_csv
 
 POURS = ROOT / "tests/data/pours"
-GIVE = 1e-3  # of --compliance auto
 TIGHT = ("--relative-tolerance", "1e-11")
 COLUMN = "x,y,radius,mass\n0,1,1,2\n0,3,1,3\n0,5,1,5\n"
 ON_FLOOR = ("--gravity", "10", "--floor", "0", "--friction", "0.5")
@@ -148,20 +147,41 @@ class Statics(CommandCase):
             for method in ("momentum", "gauss-seidel"):
                 own = ("--compliance", compliance, "--method", method)
                 summary, _, contacts = self.forces(*flags, *own)
-                self.assertEqual(summary["unique"], compliance != "0")
+                self.assertEqual(summary["settled_by_compliance"], compliance != "0")
                 found[compliance, method] = numbers(contacts, "force_n")
-        self.near(found["0.003", "momentum"], found["0.003", "gauss-seidel"], 0.01)
+        within = 2 * 0.02 * summary["mean_normal_force"]  # each is within 2% of the mean
+        self.near(found["0.003", "momentum"], found["0.003", "gauss-seidel"], within)
         self.assertGreater(math.dist(found["0", "momentum"], found["0", "gauss-seidel"]), 0.1)
         self.assertIn("give --compliance auto", self.carom("solve", *flags).stdout)
         loose = ("--compliance", "0.003", "--relative-tolerance", "1e-3")
         self.assertIn("only at --tolerance", self.carom("solve", *flags, *loose).stdout)
 
-    def test_the_chosen_compliance_gives_way_by_its_share_in_any_units(self):
-        for mass in (1e-6, 1e3):
-            self.write("one.csv", f"x,y,radius,mass\n0,1,1,{mass}\n")
-            summary, _, _ = self.forces("one.csv", *ON_FLOOR, "--compliance", "auto")
-            self.near([summary["compliance"] * mass], [GIVE])
-            self.near([summary["support"] / summary["weight"]], [1 / (1 + GIVE)])
+    def test_a_spring_gives_way_by_its_compliance_and_the_summary_says_so(self):
+        flags = (self.write("one.csv", "x,y,radius,mass\n0,1,1,2\n"), *ON_FLOOR, "--compliance")
+        self.near([self.forces(*flags, "0.125")[0]["support"]], [20 / 1.25])
+        self.assertIn("give way", self.carom("solve", *flags, "0.125").stdout)
+        self.assertNotIn("give way", self.carom("solve", *flags, "auto").stdout)
+
+    def test_the_chosen_springs_share_the_whole_weight_equally_in_any_units(self):
+        # A ball rests on two others, or three. Rigid ones could also squeeze it.
+        for mass, count, up in (1e-6, 2, "y"), (1e3, 3, "z"):
+            turns = [2 * math.pi * k / count for k in range(count)]
+            rows = [(math.cos(turn), math.sin(turn), 0, "inf") for turn in turns]
+            rows.append((0, 0, math.sqrt(3), mass))
+            lines = (f"{x},{y},{z},{m}" if count == 3 else f"{x},{z},{m}" for x, y, z, m in rows)
+            self.write("heap.csv", "\n".join([f"{'x,y,z'[: 2 * count - 1]},mass", *lines]))
+            flags = ("--radius", "1", "--gravity", "1", "--friction", "1", "--compliance", "auto")
+            summary, _, contacts = self.forces("heap.csv", *flags, *TIGHT)
+            self.near([f / mass for f in numbers(contacts, "force_x")], [0] * count, 0.02 / count)
+            self.near(
+                [f / mass for f in numbers(contacts, f"force_{up}")],
+                [1 / count] * count,
+                0.02 / count,
+            )
+            self.near([summary["support"] / mass], [1], 1e-3)
+            self.assertTrue(summary["at_rest"] and summary["settled_by_compliance"])
+            again = self.json("solve", "out", "--gravity", "1", "--rest")["forces"]
+            self.near([again["support"] / mass], [1], 1e-3)
 
     def test_a_compliance_is_added_to_the_diagonal_of_a_local_problem(self):
         for name in ("hex:60,state=rest", "hex:60,state=rest,local=1"):

@@ -31,7 +31,6 @@ scene_sources = files(
   'simulate/trajectory.c',
   'simulate/world.c',
   'statics/accuracy.c',
-  'statics/compliance.c',
   'statics/faces.c',
   'statics/forces.c',
   'statics/rounding.c',

@@ -47,6 +47,14 @@ static inline enum body_column upward_kick(const struct set *set)
     return set_space(set)->kick[up_axis(set)];
 }
 
+static inline struct vector normal_of(const struct set *set, size_t row)
+{
+    const struct vector normal = {set_contact_value(set, CONTACT_NX, row),
+                                  set_contact_value(set, CONTACT_NY, row),
+                                  set_contact_value(set, CONTACT_NZ, row)};
+    return divided(normal, norm(normal));
+}
+
 static inline struct vector vector_at(const struct reals columns[MOST_AXES], size_t row)
 {
     return (struct vector){reals_at(columns[0], row), reals_at(columns[1], row),

@@ -7,12 +7,10 @@ struct contact_force contact_force(const struct set *set, const struct solution 
                                    size_t row)
 {
     const double rounding = 1e-6, jn = reals_at(solution->impulse[0], row);
-    double values[MOST_AXES], along[MOST_AXES];
-    for (size_t k = 0; k < MOST_AXES; k++) { /* in 2D the last columns are absent, and so 0 */
+    double values[MOST_AXES];
+    for (size_t k = 0; k < MOST_AXES; k++) /* in 2D the last columns are absent, and so 0 */
         values[k] = reals_at(solution->impulse[1 + k], row);
-        along[k] = set_contact_value(set, space_3d.normal[k], row);
-    }
-    const struct vector normal = divided(vector_from(along), norm(vector_from(along))),
+    const struct vector normal = normal_of(set, row),
                         jt = geometry_of(set)->tangential(normal, values);
     const double limit = set_contact_value(set, CONTACT_FRICTION, row) * jn;
     return (struct contact_force){jn / set->kick_time, norm(jt) / set->kick_time,
@@ -104,7 +102,8 @@ bool weigh_forces(const struct set *set, const struct solution *solution, struct
         balance->sliding += force.regime == REGIME_SLIDE;
         balance->least_compliance = fmin(balance->least_compliance, compliance);
         normals += force.normal;
-        stored += compliance * dt * dt * dot(force.on_a, force.on_a);
+        if (set_contact_value(set, CONTACT_BIAS, row) == 0) /* else it may be preloaded */
+            stored += compliance * dt * dt * dot(force.on_a, force.on_a);
         support = plus_times(support,
                              (set_body_value(set, BODY_INV_MASS, a) > 0) -
                                  (set_body_value(set, BODY_INV_MASS, b) > 0),

@@ -37,7 +37,7 @@ struct balance {
 };
 
 /* A body is at rest if no point of it is faster than this share of the largest kick. */
-#define SHARE_AT_REST 0.01
+#define SHARE_AT_REST 0.05
 
 /* False if memory ran out. */
 bool weigh_forces(const struct set *set, const struct solution *solution, struct balance *balance);
