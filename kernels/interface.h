@@ -94,6 +94,12 @@ struct substep {
     bool relaxed; /* this sub-step has had a relaxing pass already */
 };
 
+/* In a sweep of dynamic relaxation, each body holds about `gain` times its velocity. */
+struct dynamic_relaxation {
+    double gain;     /* 0 in any other sweep */
+    double dilation; /* the fastest that slip may open a contact */
+};
+
 /* A network's bodies, and its contacts of one kind. In each array of bodies a body is one quad of
  * reals in 2D, and two in 3D: the linear one, then the angular. A quad is three velocities and an
  * inverse mass. A body is named by its index times QUAD, and a contact by its slot. */
@@ -110,6 +116,7 @@ struct network {
     real *before_step, *after_kick; /* for a step's bounce */
     atomic_bool *has_fast_contacts; /* set by `prepare` if a restitution acts anywhere */
     struct substep substep;
+    struct dynamic_relaxation relaxation;
     double bounce_below;
     bool warm;
     bool has_surface_speed; /* and the model is rigid_2d */
@@ -154,6 +161,7 @@ struct contact_progress {
     double rounding; /* about the least residual that the precision can hold there */
     double work;     /* the impulse times g and its offset */
     double sprung;   /* with compliance, the size of the impulse, which is jn or more; else 0 */
+    double yielding; /* the compliance over kn */
 };
 
 /* Contacts of one kind that follow each other in a cluster's bounce. */
@@ -243,6 +251,9 @@ struct kind_loops {
     /* As BODIES_EXTRAPOLATE, on the impulses of any range. It applies nothing to the bodies. */
     void (*extrapolate)(const struct network *network, size_t begin, size_t end, real *earlier,
                         double weight);
+    /* Copies the impulses, laid out as that leaves them, or with `back` restores them. */
+    void (*copy_impulses)(const struct network *network, size_t begin, size_t end, real *copy,
+                          bool back);
     /* Adds to what is there. */
     void (*measure_residuals)(const struct network *network, size_t begin, size_t end,
                               struct residuals *residuals);

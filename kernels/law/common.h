@@ -59,6 +59,13 @@ INLINE vec normal_offset(struct material material, mask bounce, vec gn0)
         bounce, vec_select(vec_less(bias, vec_zero()), vec_min(rebound, bias), rebound), bias);
 }
 
+/* How fast a contact opens if it does so at mu times its slip, but no faster than `most`. The other
+ * two are the impulses that would make it stick. The maximum drops the NaN of 0/0. */
+INLINE vec dilation_of(vec push, vec friction, vec mu, vec mn, vec mt, vec most)
+{
+    return vec_min(vec_max(mu * (friction - mu * push) / (mt + mu * mu * mn), vec_zero()), most);
+}
+
 /* Results are stored this way, so that no shortcut can show in the sign of a zero. */
 INLINE vec without_negative_zero(vec x)
 {

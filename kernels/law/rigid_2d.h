@@ -57,6 +57,11 @@ INLINE struct components formal_velocity(const struct contact *c, struct compone
     return (struct components){g.n + c->un_offset, g.t + c->ut_offset};
 }
 
+INLINE struct components scaled(vec factor, struct components x)
+{
+    return (struct components){factor * x.n, factor * x.t};
+}
+
 INLINE struct components with_compliance(struct components u, vec compliance, struct components j)
 {
     return (struct components){u.n + compliance * j.n, u.t + compliance * j.t};
@@ -168,6 +173,18 @@ INLINE struct components resolve(enum form form, const struct contact *c, struct
     return (struct components){vec_max(p - c->rho * jt, vec_zero()), jt};
 }
 
+/* The velocity for which that update is the one of a contact that dilates. */
+INLINE struct components dilated(enum form form, const struct contact *c, struct components j,
+                                 struct components u, vec most)
+{
+    const bool round = form == FORM_ROUND;
+    const vec push = (round ? j.n : j.n + c->rho * j.t) - c->mn * u.n,
+              friction = j.t - c->mt * (round ? u.t : u.t - c->rho * u.n);
+    const vec mu = round ? c->up : vec_select(vec_less(friction, vec_zero()), c->down, c->up);
+    return (struct components){u.n - dilation_of(push, vec_abs(friction), mu, c->mn, c->mt, most),
+                               u.t};
+}
+
 INLINE void apply_to_centres(vec px, vec py, struct body *a, struct body *b)
 {
     a->vx = a->vx + a->m * px;
@@ -182,6 +199,11 @@ INLINE void apply(enum form form, const struct contact *c, struct components j, 
     apply_to_centres(j.n * c->nx + j.t * c->ny, j.n * c->ny - j.t * c->nx, a, b);
     a->w = a->w + c->ia * (form == FORM_ROUND ? j.t : c->an * j.n + c->at * j.t);
     b->w = b->w - c->ib * (form == FORM_ROUND ? j.t : c->bn * j.n + c->bt * j.t);
+}
+
+INLINE struct components sum(struct components a, struct components b)
+{
+    return (struct components){a.n + b.n, a.t + b.t};
 }
 
 INLINE struct components difference(struct components to, struct components from)

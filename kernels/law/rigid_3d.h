@@ -71,9 +71,14 @@ INLINE vec dot(struct components a, struct components b)
     return a.n * b.n + inner(a.t, b.t);
 }
 
+INLINE struct components scaled(vec factor, struct components x)
+{
+    return (struct components){factor * x.n, times(factor, x.t)};
+}
+
 INLINE struct components with_compliance(struct components u, vec compliance, struct components j)
 {
-    return sum(u, (struct components){compliance * j.n, times(compliance, j.t)});
+    return sum(u, scaled(compliance, j));
 }
 
 /* The contact's inverse effective mass, in the axes of its normal and two tangents. */
@@ -212,6 +217,17 @@ INLINE struct components trial_impulse(enum form form, struct vec3 n, const stru
     const struct vec3 slip =
         form == FORM_ROUND ? u.t : plus(u.t, times(jn - j.n, masses->coupling));
     return (struct components){jn, sticking_friction(n, masses->mt, j.t, slip)};
+}
+
+/* The velocity for which an update is the one of a contact that dilates. */
+INLINE struct components dilated(struct vec3 n, const struct masses *masses, struct components j,
+                                 struct components u, vec most)
+{
+    const struct vec3 friction = sticking_friction(n, masses->mt, j.t, u.t);
+    return (struct components){u.n - dilation_of(j.n - masses->mn * u.n,
+                                                 vec_sqrt(inner(friction, friction)), masses->mu,
+                                                 masses->mn, masses->mt, most),
+                               u.t};
 }
 
 INLINE struct components within_cone(struct components j, vec mu)

@@ -40,6 +40,13 @@ INLINE struct axial next_impulse(struct slots at, struct components j, struct co
     return (struct axial){{next.n, next.t, vec_zero()}};
 }
 
+INLINE struct components dilated_at(struct slots at, struct components j, struct components u,
+                                    vec most)
+{
+    const struct contact c = load_constants(at);
+    return dilated(FORM_GENERAL, &c, j, u, most);
+}
+
 INLINE struct correction correction_at(struct slots at, struct components j, struct components u)
 {
     const struct contact c = load_constants(at);

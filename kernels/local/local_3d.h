@@ -48,6 +48,13 @@ INLINE struct axial next_impulse(struct slots at, struct components j, struct co
     return (struct axial){{next.n, next.t.y, next.t.z}};
 }
 
+INLINE struct components dilated_at(struct slots at, struct components j, struct components u,
+                                    vec most)
+{
+    const struct masses masses = load_masses(at);
+    return dilated(x_axis(), &masses, j, u, most);
+}
+
 INLINE struct correction correction_at(struct slots at, struct components j, struct components u)
 {
     const struct masses masses = load_masses(at);

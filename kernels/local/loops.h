@@ -100,29 +100,62 @@ static void get_local(const struct network *net, size_t slot, struct local_conta
 /* The library has checked the diagonal, and whatever overflows here spoils an impulse. */
 static bool prepare(const struct network *net, size_t begin, size_t end)
 {
-    EACH_VECTOR(at, net, begin, end)
-    prepare_contacts(at);
+    EACH_VECTOR (at, net, begin, end)
+        prepare_contacts(at);
     return true;
+}
+
+INLINE struct axial update_impulse(struct slots at, struct components u)
+{
+    struct axial r = next_impulse(at, load_impulse(at), u);
+    /* The law's maximum would turn an overflow into 0. This makes it a NaN for good. */
+    r.along[0] = r.along[0] + vec_zero() * u.n;
+    store_axial(at, FIELD_R, r);
+    return r;
+}
+
+/* Each body holds about `gain` times its impulse, and takes that impulse's change. */
+__attribute__((noinline)) static void relax(const struct network *shared, size_t begin, size_t end)
+{
+    const struct network net = *shared;
+    const vec gain = vec_splat((real)net.relaxation.gain),
+              most = vec_splat((real)(net.relaxation.gain * net.relaxation.dilation));
+    EACH_VECTOR (at, &net, begin, end) {
+        const struct axial before = load_axial(at, FIELD_R);
+        struct axial q = load_axial(at, FIELD_Q), held = published(at);
+        EACH_INDEX (k, DIMENSIONS)
+            q.along[k] = gain * q.along[k];
+        struct components u = components_of(add_row(false, at, q, held));
+        if (net.relaxation.dilation > 0)
+            u = dilated_at(at, components_of(before), u, most);
+        const struct axial r = update_impulse(at, u);
+        EACH_INDEX (k, DIMENSIONS)
+            held.along[k] = held.along[k] + (r.along[k] - before.along[k]);
+        publish(at, held);
+    }
 }
 
 static void sweep(const struct network *shared, size_t begin, size_t end)
 {
-    const struct network net = *shared;
-    EACH_VECTOR(at, &net, begin, end)
-    {
-        const struct axial u = row_sum(false, at);
-        struct axial r = next_impulse(at, load_impulse(at), components_of(u));
-        /* The law's maximum would turn an overflow into 0. This makes it a NaN for good. */
-        r.along[0] = r.along[0] + vec_zero() * u.along[0];
-        store_axial(at, FIELD_R, r);
-        publish(at, r);
+    if (shared->relaxation.gain != 0) {
+        relax(shared, begin, end);
+        return;
     }
+    const struct network net = *shared;
+    EACH_VECTOR (at, &net, begin, end)
+        publish(at, update_impulse(at, components_of(row_sum(false, at))));
+}
+
+static void publish_all(const struct network *net, size_t begin, size_t end)
+{
+    EACH_VECTOR (at, net, begin, end)
+        publish(at, load_axial(at, FIELD_R));
 }
 
 static void find_velocities(const struct network *net, size_t begin, size_t end)
 {
-    EACH_VECTOR(at, net, begin, end)
-    store_axial(at, FIELD_U, row_sum(false, at));
+    EACH_VECTOR (at, net, begin, end)
+        store_axial(at, FIELD_U, row_sum(false, at));
 }
 
 static bool extrapolate_copies(const struct network *net, const struct body_work *work,
@@ -145,8 +178,9 @@ const struct kind_loops LOOPS = {
     .storage_reals = storage_reals,
     .clear = clear_slots,
     .prepare = prepare,
-    .in_blocks = {[UPDATE_SWEEP] = sweep},
+    .in_blocks = {[UPDATE_WARM_START] = publish_all, [UPDATE_SWEEP] = sweep},
     .extrapolate = extrapolate_impulses,
+    .copy_impulses = copy_impulses,
     .measure_residuals = measure_residuals,
     .fastest_approach = fastest_approach,
     .progress = progress_at,

@@ -96,19 +96,30 @@ INLINE void add_block(bool as_sizes, struct axial *u, struct slots at, size_t st
     }
 }
 
-/* q + W r, or else the sum of the sizes of its terms. */
-INLINE struct axial row_sum(bool as_sizes, struct slots at)
+/* u + W r, or else the sum of the sizes of its terms. The bodies hold the others' share of r. */
+INLINE struct axial add_row(bool as_sizes, struct slots at, struct axial u, struct axial own)
 {
-    struct axial u = load_axial(at, FIELD_Q);
     EACH_INDEX (k, DIMENSIONS)
         u.along[k] = term_of(as_sizes, u.along[k]);
     const size_t first = row_start(at, false), end = row_start(at, true);
-    add_block(as_sizes, &u, at, first, load_axial(at, FIELD_R));
+    add_block(as_sizes, &u, at, first, own);
     for (size_t start = first + LANES; start < end; start += LANES) {
         const struct quad r = KERNEL_GATHER(at.net->state, at.net->ends + start + at.lane, 1);
         add_block(as_sizes, &u, at, start, (struct axial){{r.x, r.y, r.z}});
     }
     return u;
+}
+
+INLINE struct axial row_sum(bool as_sizes, struct slots at)
+{
+    return add_row(as_sizes, at, load_axial(at, FIELD_Q), load_axial(at, FIELD_R));
+}
+
+INLINE struct axial published(struct slots at)
+{
+    const struct quad r =
+        KERNEL_GATHER(at.net->state, at.net->ends + row_start(at, false) + at.lane, 1);
+    return (struct axial){{r.x, r.y, r.z}};
 }
 
 /* For the neighbours to gather. */

@@ -25,21 +25,21 @@ static void change_bias_at(const struct network *net, size_t slot, const struct 
 #include "pairs.h"
 #endif
 
-/* Only a sweep knows of compliance, so only its loops are compiled twice. In one function, each
- * would disturb the other's registers. */
-#define DEFINE_CASE(name, run, update, has_compliance)                                             \
+/* Only a sweep knows of compliance and of dynamic relaxation, so only its loops are compiled twice.
+ * In one function, each would disturb the other's registers. */
+#define DEFINE_CASE(name, run, update, is_usual)                                                   \
     __attribute__((noinline)) static void name(const struct network *net, size_t begin,            \
                                                size_t end)                                         \
     {                                                                                              \
-        run(update, has_compliance, net, begin, end);                                              \
+        run(update, is_usual, net, begin, end);                                                    \
     }
 #define DEFINE_LOOP(name, run, update)                                                             \
-    DEFINE_CASE(name##_compliant, run, update, true)                                               \
-    DEFINE_CASE(name##_usual, run, update, false)                                                  \
+    DEFINE_CASE(name##_general, run, update, false)                                                \
+    DEFINE_CASE(name##_usual, run, update, true)                                                   \
     static void name(const struct network *net, size_t begin, size_t end)                          \
     {                                                                                              \
-        ((update) == UPDATE_SWEEP && net->has_compliance ? name##_compliant                        \
-                                                         : name##_usual)(net, begin, end);         \
+        ((update) == UPDATE_SWEEP && !is_usual_sweep(net) ? name##_general                         \
+                                                          : name##_usual)(net, begin, end);        \
     }
 #define DEFINE_UPDATE(update)                                                                      \
     DEFINE_LOOP(blocks_##update, run_blocks, update)                                               \
@@ -78,6 +78,7 @@ const struct kind_loops LOOPS = {
 #else
     .change_bias = change_bias_at,
     .extrapolate = extrapolate_impulses,
+    .copy_impulses = copy_impulses,
     .measure_residuals = measure_residuals,
     .fastest_approach = fastest_approach,
     .progress = progress_at,

@@ -236,18 +236,26 @@ INLINE bool overlaps(enum update update)
     return OVERLAPPED_UPDATES >> update & 1;
 }
 
-/* In this copy `has_compliance` is a constant, so a loop keeps only its own case. */
-INLINE struct network network_for(bool has_compliance, const struct network *shared)
+INLINE bool is_usual_sweep(const struct network *net)
+{
+    return !net->has_compliance && net->relaxation.gain == 0;
+}
+
+/* In the usual copy those two are constants, so its loop pays for neither. */
+INLINE struct network network_for(bool is_usual, const struct network *shared)
 {
     struct network net = *shared;
-    net.has_compliance = has_compliance;
+    if (is_usual) {
+        net.has_compliance = false;
+        net.relaxation.gain = 0;
+    }
     return net;
 }
 
-INLINE void run_blocks(enum update update, bool has_compliance, const struct network *shared,
-                       size_t slot, size_t end)
+INLINE void run_blocks(enum update update, bool is_usual, const struct network *shared, size_t slot,
+                       size_t end)
 {
-    const struct network net = network_for(has_compliance, shared);
+    const struct network net = network_for(is_usual, shared);
     if (STAGES == 1 && overlaps(update) && LANES == 1) {
         run_in_turn(update, &net, slot, end);
         return;
@@ -279,10 +287,10 @@ INLINE void update_alone(enum update update, struct slots at, struct body *a, st
     scatter_body(at, END_B, *b);
 }
 
-INLINE void run_serially(enum update update, bool has_compliance, const struct network *shared,
+INLINE void run_serially(enum update update, bool is_usual, const struct network *shared,
                          size_t begin, size_t end)
 {
-    const struct network net = network_for(has_compliance, shared);
+    const struct network net = network_for(is_usual, shared);
     struct body a = {.m = vec_zero()}, b = a;
     uint32_t last_a = UINT32_MAX, last_b = UINT32_MAX;
     for (size_t slot = begin; slot < end; slot++) {

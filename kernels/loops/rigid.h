@@ -34,6 +34,22 @@ static void extrapolate_impulses(const struct network *shared, size_t begin, siz
         extrapolate_slots(lone_slot(&net, slot), earlier, weight);
 }
 
+static void copy_impulses(const struct network *shared, size_t begin, size_t end, real *copy,
+                          bool back)
+{
+    const struct network net = *shared;
+    for (size_t slot = begin; slot < end; slot += VEC_WIDTH) {
+        EACH_POINT (at, part_of(&net, slot - slot % LANES, slot % LANES / VEC_WIDTH)) {
+            EACH_INDEX (field, MODEL_OUTPUTS) {
+                if (back)
+                    store_field(at, field, load_copy(at, copy, field));
+                else
+                    vec_store(copy + copy_offset(at, field), load_field(at, field));
+            }
+        }
+    }
+}
+
 INLINE double largest_lane(vec x, double least)
 {
     real lanes[VEC_WIDTH];

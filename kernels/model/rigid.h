@@ -51,6 +51,29 @@ INLINE struct components yielded(struct slots at, struct components u)
     return at.net->has_compliance ? with_compliance(u, load_compliance(at), load_impulse(at)) : u;
 }
 
+INLINE struct components load_offsets(struct slots at);
+INLINE vec largest_mass(struct slots at);
+INLINE struct components dilated_at(struct slots at, struct components u, vec most);
+
+/* The velocity that a sweep acts on, from the relative one of the bodies as the state holds them.
+ */
+INLINE struct components swept_velocity(struct slots at, struct components g)
+{
+    const struct dynamic_relaxation relaxation = at.net->relaxation;
+    if (relaxation.gain == 0)
+        return yielded(at, sum(g, load_offsets(at)));
+    const vec one = vec_splat(1.0f), gain = vec_splat((real)relaxation.gain);
+    struct components u = sum(g, scaled(gain, yielded(at, load_offsets(at))));
+    vec most = vec_splat((real)(relaxation.gain * relaxation.dilation));
+    if (at.net->has_compliance) {
+        /* The gain acts on the compliance too, of which the contact's masses know nothing. */
+        const vec share = one / (one + (gain - one) * (load_compliance(at) * largest_mass(at)));
+        u = scaled(share, u);
+        most = share * most;
+    }
+    return relaxation.dilation > 0 ? dilated_at(at, u, most) : u;
+}
+
 /* See struct contact_progress. */
 INLINE double sprung_impulse(struct slots at, vec size)
 {

@@ -62,6 +62,22 @@ INLINE struct components load_copied_impulse(struct slots at, const real *copy)
     return (struct components){load_copy(at, copy, FIELD_JN), load_copy(at, copy, FIELD_JT)};
 }
 
+INLINE struct components load_offsets(struct slots at)
+{
+    return (struct components){load_field(at, FIELD(un_offset)), load_field(at, FIELD(ut_offset))};
+}
+
+INLINE vec largest_mass(struct slots at)
+{
+    return vec_max(load_field(at, FIELD(mn)), load_field(at, FIELD(mt)));
+}
+
+INLINE struct components dilated_at(struct slots at, struct components u, vec most)
+{
+    const struct contact c = load_constants(at);
+    return dilated(FORM, &c, load_impulse(at), u, most);
+}
+
 INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
 {
     struct contact c = read_geometry(in, k);
@@ -157,11 +173,13 @@ INLINE struct contact_progress contact_progress(struct slots at)
                               vec_abs(b.vx) + vec_abs(b.vy) + arm_b * vec_abs(b.w));
     const vec load = k.n * (j.n + REAL_MIN) + k.t * (vec_abs(j.t) + REAL_MIN);
     const struct components u = formal_velocity(&c, relative_velocity(FORM, &c, a, b));
-    return (struct contact_progress){
-        vec_first(j.n), vec_first(residual_of(contact_corrections(at))),
-        (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
-        (double)vec_first(j.n) * vec_first(u.n) + (double)vec_first(j.t) * vec_first(u.t),
-        sprung_impulse(at, j.n + vec_abs(j.t))};
+    return (struct contact_progress){vec_first(j.n),
+                                     vec_first(residual_of(contact_corrections(at))),
+                                     (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
+                                     (double)vec_first(j.n) * vec_first(u.n) +
+                                         (double)vec_first(j.t) * vec_first(u.t),
+                                     sprung_impulse(at, j.n + vec_abs(j.t)),
+                                     vec_first(load_compliance(at) * c.mn)};
 }
 
 #endif

@@ -36,11 +36,20 @@ INLINE void store_offsets(struct slots at, struct components offsets)
     store_vector(at, FIELD_UT_OFFSET, offsets.t);
 }
 
-/* The velocity that the law drives to zero, un and ut, at a contact that does not yield. */
-INLINE struct components formal_velocity(struct slots at, struct body a, struct body b)
+INLINE struct components load_offsets(struct slots at)
 {
-    return sum(velocity_between(at, a, b), (struct components){load_field(at, FIELD_UN_OFFSET),
-                                                               load_vector(at, FIELD_UT_OFFSET)});
+    return (struct components){load_field(at, FIELD_UN_OFFSET), load_vector(at, FIELD_UT_OFFSET)};
+}
+
+INLINE vec largest_mass(struct slots at)
+{
+    return vec_max(load_field(at, FIELD_MN), load_field(at, FIELD_MT));
+}
+
+INLINE struct components dilated_at(struct slots at, struct components u, vec most)
+{
+    const struct masses masses = load_masses(at);
+    return dilated(load_vector(at, FIELD_NORMAL), &masses, load_impulse(at), u, most);
 }
 
 INLINE mask file_contacts(const real *const *in, size_t k, struct quad *filed)
@@ -90,10 +99,12 @@ INLINE void change_bias(struct slots at, const real *const *in, size_t row)
                                  g0, vec_splat((real)at.net->bounce_below)));
 }
 
+/* The velocity that the law drives to zero, un and ut, at a contact that does not yield. */
 INLINE struct components present_velocity(struct slots at)
 {
-    return formal_velocity(at, gather_body(at, at.net->state, END_A),
-                           gather_body(at, at.net->state, END_B));
+    return sum(velocity_between(at, gather_body(at, at.net->state, END_A),
+                                gather_body(at, at.net->state, END_B)),
+               load_offsets(at));
 }
 
 INLINE struct correction contact_corrections(struct slots at)
@@ -128,13 +139,15 @@ INLINE struct contact_progress contact_progress(struct slots at)
         vec_max(size_of(a.v) + arm_a * size_of(a.w), size_of(b.v) + arm_b * size_of(b.w));
     const vec load = kn * (j.n + REAL_MIN) + kt * (size_of(j.t) + REAL_MIN);
     const struct components u = present_velocity(at);
-    return (struct contact_progress){
-        vec_first(j.n), vec_first(residual_of(contact_corrections(at))),
-        (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
-        (double)vec_first(j.n) * vec_first(u.n) + (double)vec_first(j.t.x) * vec_first(u.t.x) +
-            (double)vec_first(j.t.y) * vec_first(u.t.y) +
-            (double)vec_first(j.t.z) * vec_first(u.t.z),
-        sprung_impulse(at, j.n + size_of(j.t))};
+    return (struct contact_progress){vec_first(j.n),
+                                     vec_first(residual_of(contact_corrections(at))),
+                                     (double)REAL_EPSILON * vec_first(speed + load + REAL_MIN),
+                                     (double)vec_first(j.n) * vec_first(u.n) +
+                                         (double)vec_first(j.t.x) * vec_first(u.t.x) +
+                                         (double)vec_first(j.t.y) * vec_first(u.t.y) +
+                                         (double)vec_first(j.t.z) * vec_first(u.t.z),
+                                     sprung_impulse(at, j.n + size_of(j.t)),
+                                     vec_first(load_compliance(at) * load_field(at, FIELD_MN))};
 }
 
 #endif

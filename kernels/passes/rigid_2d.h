@@ -16,7 +16,7 @@ INLINE void measure_contacts(enum update update, struct slots at, struct body a,
 {
     (void)update;
     struct contact c = load_constants(at);
-    struct components u = yielded(at, formal_velocity(&c, relative_velocity(FORM, &c, a, b)));
+    struct components u = swept_velocity(at, relative_velocity(FORM, &c, a, b));
     working[WORKING_N] = u.n;
     working[WORKING_T] = u.t;
 }

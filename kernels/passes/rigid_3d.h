@@ -28,7 +28,7 @@ INLINE void measure_contacts(enum update update, struct slots at, struct body a,
                              vec *working)
 {
     keep_components(update == UPDATE_WARM_START ? load_impulse(at)
-                                                : yielded(at, formal_velocity(at, a, b)),
+                                                : swept_velocity(at, velocity_between(at, a, b)),
                     working);
 }
 

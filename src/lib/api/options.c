@@ -20,7 +20,7 @@ static carom_status check_option(carom_solver *solver, const char *name, double 
                      "%s is %.10g; it must be from %.10g to %.10g", name, value, least, most);
 }
 
-/* After a change of the method or of a tolerance. */
+/* After a change of the method, of its sweeps or of a tolerance. */
 static carom_status keep_plan_ready(carom_solver *solver)
 {
     return solver->stale ? CAROM_OK : reserve_history(solver);
@@ -29,9 +29,10 @@ static carom_status keep_plan_ready(carom_solver *solver)
 carom_status carom_set_sweeps(carom_solver *solver, int sweeps)
 {
     carom_status status = check_option(solver, "sweeps", sweeps, 0, CAROM_MAX_SWEEPS);
-    if (status == CAROM_OK)
-        solver->options.sweeps = sweeps;
-    return status;
+    if (status != CAROM_OK)
+        return status;
+    solver->options.sweeps = sweeps;
+    return keep_plan_ready(solver);
 }
 
 carom_status carom_set_tolerance(carom_solver *solver, double tolerance)

@@ -1,56 +1,30 @@
 /* Gauss-Seidel with Nesterov's momentum. Before each sweep, every impulse and velocity moves on by
- * a share of its latest change. The share grows with the sweeps since the last restart. */
+ * a share of its latest change. The share grows with the sweeps since the last restart. Sliding
+ * friction can make that oscillate, and the safeguard then takes over for a while. */
+#include "dynamic_relaxation.h"
+#include "history.h"
 #include "names.h"
+#include "safeguard.h"
 #include "verdict.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { RESTART_PERIOD = 8 };
+enum { RESTART_PERIOD = 8, RELAXATION_PERIOD = 32 };
 
 struct momentum {
     int age; /* the first two sweeps of a solve have no momentum */
     double least_square;
     double units_per_energy; /* 0 until the size of the terms is known */
     bool is_delicate;        /* the solver's own precision has proved too coarse for a rebuild */
+    struct safeguard safeguard;
+    double best_residual; /* of the state that is kept as the best, or infinite */
+    double gain;          /* of the latest sweeps of this round */
 };
-
-/* The bodies after the kick, and the bodies and impulses of the sweep before. */
-enum history { KICKED = HISTORY_OF_METHOD, EARLIER_BODIES, EARLIER_IMPULSES };
-
-static real *kept(const struct state *state, enum history which)
-{
-    return state->history.buffers[which].data;
-}
 
 static bool reserve(struct state *state, const struct method_options *options)
 {
-    const char *const purpose = "earlier sweeps";
-    struct pool *pool = &state->history;
-    return pool_reserve(pool, KICKED, body_array_bytes(state), purpose) &&
-           pool_reserve(pool, EARLIER_BODIES, body_array_bytes(state), purpose) &&
-           pool_reserve(pool, EARLIER_IMPULSES, state_bytes(state, state->copy_reals), purpose) &&
+    return history_reserve(state, options->sweeps > FIRST_PATIENCE) &&
            monitor_reserve(state, options);
-}
-
-static bool begin_part(struct part *part, void *context)
-{
-    const struct state *state = context;
-    const struct range bodies =
-        team_share(&part->share, state_bodies(state) * body_reals(state), CACHE_LINE);
-    const struct range impulses = team_share(&part->share, state->copy_reals, CACHE_LINE);
-    const void *kicked = state_address(state, state->network.state, bodies.begin);
-    const size_t bytes = state_bytes(state, bodies.end - bodies.begin);
-    memcpy(state_address(state, kept(state, KICKED), bodies.begin), kicked, bytes);
-    memcpy(state_address(state, kept(state, EARLIER_BODIES), bodies.begin), kicked, bytes);
-    memset(state_address(state, kept(state, EARLIER_IMPULSES), impulses.begin), 0,
-           state_bytes(state, impulses.end - impulses.begin));
-    return true;
-}
-
-static void begin(struct state *state, struct dispatcher *dispatcher)
-{
-    dispatch_job(dispatcher, begin_part, state);
 }
 
 /* Two passes that rebuild the velocities from the impulses. The latest change is kept meanwhile,
@@ -76,6 +50,7 @@ static int rebuild_period(enum precision precision)
 static bool sweep(const struct iteration *iteration, struct momentum *momentum, int count)
 {
     int *sweeps = &iteration->outcome->sweeps, length = 0;
+    const int most_age = safeguard_most_age(&momentum->safeguard);
     struct pass passes[RESTART_PERIOD + 2];
     if (*sweeps > 0 && *sweeps % rebuild_period(iteration->state->precision) == 0) {
         if (momentum->is_delicate)
@@ -84,13 +59,12 @@ static bool sweep(const struct iteration *iteration, struct momentum *momentum, 
             length = list_rebuild(iteration, passes);
     }
     for (int k = 0; k < count; k++, momentum->age++) {
-        const double age = momentum->age > 0 ? momentum->age : 0;
+        const double age = least_of(momentum->age > 0 ? momentum->age : 0, most_age);
         passes[length++] = (struct pass){
             UPDATE_SWEEP,
             {BODIES_EXTRAPOLATE, iteration->earlier_velocities, age / (age + 3), NULL},
             kept(iteration->state, EARLIER_IMPULSES)};
     }
-    show_progress(iteration);
     *sweeps += count;
     return state_run(iteration->state, iteration->dispatcher, passes, length);
 }
@@ -129,14 +103,100 @@ static bool rebuild_and_measure(const struct iteration *iteration, const struct 
            measure_residual(iteration);
 }
 
+static void keep_if_best(const struct iteration *iteration, struct momentum *momentum)
+{
+    const double worth_a_copy = 0.8, residual = iteration->outcome->residual;
+    if (momentum->safeguard.stalled_at > 0 && residual < worth_a_copy * momentum->best_residual) {
+        keep_as_best(iteration);
+        momentum->best_residual = residual;
+    }
+}
+
+static void end_round(const struct iteration *iteration, struct momentum *momentum)
+{
+    safeguard_end_round(&momentum->safeguard, iteration->outcome->sweeps);
+    momentum->age = 0;
+    momentum->least_square = INFINITY;
+    momentum->gain = 0;
+}
+
+/* False if a value overflows. A round would only disturb what rounding has stopped. */
+static bool measure_and_guard(const struct iteration *iteration, struct momentum *momentum)
+{
+    const carom_outcome *outcome = iteration->outcome;
+    if (!record_residual(iteration, measure_and_restart(iteration, momentum)))
+        return false;
+    const bool is_due = safeguard_wants_round(&momentum->safeguard, outcome->sweeps,
+                                              outcome->residual, momentum->age == 0);
+    keep_if_best(iteration, momentum);
+    if (is_due && (outcome->converged || is_within_rounding(iteration, outcome->residual)))
+        end_round(iteration, momentum);
+    else if (is_due)
+        safeguard_begin_round(&momentum->safeguard, outcome->sweeps,
+                              mean_yielding(iteration->state));
+    return true;
+}
+
+static void relax(const struct iteration *iteration, struct momentum *momentum)
+{
+    carom_outcome *outcome = iteration->outcome;
+    struct dynamic_relaxation relaxation =
+        safeguard_relaxation(&momentum->safeguard, outcome->sweeps);
+    const int count = least_of(RELAXATION_PERIOD, iteration->options->sweeps - outcome->sweeps);
+    relax_dynamically(iteration, relaxation, momentum->gain, count);
+    momentum->gain = relaxation.gain;
+    outcome->sweeps += count;
+    heed_deadline(iteration);
+    struct residuals found = {.largest = 0};
+    state_measure_residuals(iteration->state, iteration->dispatcher, &found);
+    const bool is_finite = record_residual(iteration, found.largest);
+    keep_if_best(iteration, momentum);
+    if (is_finite && !outcome->converged &&
+        safeguard_round_goes_on(&momentum->safeguard, outcome->sweeps, outcome->residual))
+        return;
+    if (!is_finite) {
+        return_to_best(iteration);
+        record_residual(iteration, momentum->best_residual);
+    }
+    end_round(iteration, momentum);
+}
+
+/* Ends a solve that has not converged, with the best state that it found. */
+static bool conclude(const struct iteration *iteration, struct momentum *momentum,
+                     struct monitor *monitor)
+{
+    carom_outcome *outcome = iteration->outcome;
+    outcome->residual = NAN; /* unless it was asked for */
+    if (!rebuild_and_measure(iteration, momentum) || !confirm_residual(iteration))
+        return false;
+    if (outcome->verdict == CAROM_VERDICT_UNFINISHED && !monitor->is_sure &&
+        momentum->safeguard.round == ROUND_NONE)
+        monitor_note(monitor, iteration);
+    if (momentum->safeguard.stalled_at > 0 && !outcome->converged) {
+        struct residuals last = {.largest = 0};
+        state_measure_residuals(iteration->state, iteration->dispatcher, &last);
+        if (last.largest > momentum->best_residual) {
+            return_to_best(iteration);
+            if (!rebuild_and_measure(iteration, momentum) || !confirm_residual(iteration))
+                return false;
+        }
+    }
+    monitor_conclude(monitor, outcome);
+    return true;
+}
+
 static bool iterate(const struct iteration *iteration)
 {
     const struct method_options *options = iteration->options;
     const int between_checks = aims_at_tolerance(options) ? options->check_every : CAROM_MAX_SWEEPS;
     carom_outcome *outcome = iteration->outcome;
-    struct momentum momentum = {.age = -1, .least_square = INFINITY};
+    struct momentum momentum = {.age = -1, .least_square = INFINITY, .best_residual = INFINITY};
     struct monitor monitor = {.is_sure = false};
     while (!monitor.is_sure) {
+        while (momentum.safeguard.round != ROUND_NONE && outcome->sweeps < options->sweeps)
+            relax(iteration, &momentum);
+        if (outcome->sweeps > 0 && outcome->sweeps == options->sweeps)
+            break;
         const int to_check = between_checks - outcome->sweeps % between_checks;
         const int count =
             least_of(least_of(RESTART_PERIOD - outcome->sweeps % RESTART_PERIOD, to_check),
@@ -146,10 +206,9 @@ static bool iterate(const struct iteration *iteration)
         heed_deadline(iteration);
         if (outcome->sweeps == options->sweeps)
             break;
-        const bool good =
-            outcome->sweeps % RESTART_PERIOD == 0
-                ? record_residual(iteration, measure_and_restart(iteration, &momentum))
-                : measure_residual(iteration);
+        const bool good = outcome->sweeps % RESTART_PERIOD == 0
+                              ? measure_and_guard(iteration, &momentum)
+                              : measure_residual(iteration);
         if (!good)
             return false;
         if (count < to_check)
@@ -163,13 +222,7 @@ static bool iterate(const struct iteration *iteration)
             return true;
         monitor_note(&monitor, iteration);
     }
-    outcome->residual = NAN; /* unless it was asked for */
-    if (!rebuild_and_measure(iteration, &momentum) || !confirm_residual(iteration))
-        return false;
-    if (outcome->verdict == CAROM_VERDICT_UNFINISHED && !monitor.is_sure)
-        monitor_note(&monitor, iteration);
-    monitor_conclude(&monitor, outcome);
-    return true;
+    return conclude(iteration, &momentum, &monitor);
 }
 
 static bool run(const struct iteration *given)
@@ -179,4 +232,4 @@ static bool run(const struct iteration *given)
     return iterate(&iteration);
 }
 
-const struct method method_momentum = {"momentum", run, reserve, begin};
+const struct method method_momentum = {"momentum", run, reserve, history_begin};

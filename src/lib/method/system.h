@@ -7,7 +7,6 @@
 
 /* What the monitor finds. Changes are since the snapshot. */
 struct examination {
-    double rounding;                   /* the most at a contact that misses the tolerance */
     double largest_rise, largest_fall; /* of a normal impulse */
     size_t rising_row;
     double rising_jn;

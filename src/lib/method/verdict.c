@@ -61,6 +61,22 @@ bool confirm_residual(const struct iteration *iteration)
     return most <= tolerance || record_residual(iteration, most);
 }
 
+/* If no contact misses the tolerance, the rounding of the velocities is all that is left. */
+bool is_within_rounding(const struct iteration *iteration, double residual)
+{
+    const struct state *state = iteration->state;
+    const double margin = 4, tolerance = tolerance_of(iteration);
+    double rounding = 0;
+    for (size_t row = 0; row < state->plan.rows; row++) {
+        const struct point at = point_of_row(state, row);
+        const struct contact_progress contact =
+            at.store->loops->progress(&at.store->network, at.slot);
+        if (contact.residual > tolerance && contact.rounding > rounding)
+            rounding = contact.rounding;
+    }
+    return rounding == 0 || residual <= margin * rounding;
+}
+
 /* Each row's jn, then the system's own part. */
 static double *snapshot_of(const struct state *state)
 {
@@ -79,8 +95,7 @@ bool monitor_reserve(struct state *state, const struct method_options *options)
 }
 
 /* It renews its part of the snapshot. */
-static struct examination examine_contacts(const struct state *state, bool has_snapshot,
-                                           double tolerance)
+static struct examination examine_contacts(const struct state *state, bool has_snapshot)
 {
     struct examination found = {.rising_row = CAROM_NO_ROW};
     for (size_t row = 0; row < state->plan.rows; row++) {
@@ -90,8 +105,6 @@ static struct examination examine_contacts(const struct state *state, bool has_s
         const double load = fmax(contact.jn, contact.sprung),
                      rise = has_snapshot ? load - snapshot_of(state)[row] : 0;
         snapshot_of(state)[row] = load;
-        if (contact.residual > tolerance && contact.rounding > found.rounding)
-            found.rounding = contact.rounding;
         found.forcing -= contact.work;
         found.forcing_explained += contact.jn * contact.rounding;
         /* A spring pushes back in the end, so it bounds whatever grows against it. */
@@ -132,11 +145,9 @@ static bool diverges(struct monitor *monitor, const struct examination *found, d
 
 static carom_verdict examine(struct monitor *monitor, const struct iteration *iteration)
 {
-    const double margin_of_rounding = 4;
     const struct state *state = iteration->state;
     const carom_outcome *outcome = iteration->outcome;
-    struct examination found =
-        examine_contacts(state, monitor->has_snapshot, tolerance_of(iteration));
+    struct examination found = examine_contacts(state, monitor->has_snapshot);
     iteration->system->examine(iteration->transfer, snapshot_of(state) + state->plan.rows,
                                monitor->has_snapshot, &found);
     monitor->has_snapshot = true;
@@ -144,8 +155,7 @@ static carom_verdict examine(struct monitor *monitor, const struct iteration *it
         monitor->growing_contact = found.rising_row;
         return CAROM_VERDICT_DIVERGING;
     }
-    /* If no contact misses the tolerance, the rounding of the velocities is all that is left. */
-    if (found.rounding > 0 && outcome->residual > margin_of_rounding * found.rounding)
+    if (!is_within_rounding(iteration, outcome->residual))
         return CAROM_VERDICT_UNFINISHED;
     /* Impulses that grow without bound come to a stall too. */
     return monitor->suspicion == CAROM_VERDICT_DIVERGING ? CAROM_VERDICT_DIVERGING

@@ -20,6 +20,9 @@ bool correct_drift(const struct iteration *iteration, double residual);
  * tolerance. The residual must have been measured. False if it is then not finite. */
 bool confirm_residual(const struct iteration *iteration);
 
+/* Whether rounding alone explains a residual, which must be the state's. */
+bool is_within_rounding(const struct iteration *iteration, double residual);
+
 /* Follows the residual, and examines the contacts each time that the sweeps have doubled without
  * much progress. Start from zeros. */
 struct monitor {
