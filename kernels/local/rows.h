@@ -115,21 +115,27 @@ INLINE struct axial row_sum(bool as_sizes, struct slots at)
     return add_row(as_sizes, at, load_axial(at, FIELD_Q), load_axial(at, FIELD_R));
 }
 
-INLINE struct axial published(struct slots at)
+INLINE real *own_bodies(struct slots at, uint32_t offsets[VEC_WIDTH])
 {
-    const struct quad r =
-        KERNEL_GATHER(at.net->state, at.net->ends + row_start(at, false) + at.lane, 1);
-    return (struct axial){{r.x, r.y, r.z}};
+    EACH_INDEX (lane, VEC_WIDTH)
+        offsets[lane] = (uint32_t)(lane * QUAD);
+    return at.net->state + (at.block + at.lane) * QUAD;
 }
 
 /* For the neighbours to gather. */
 INLINE void publish(struct slots at, struct axial r)
 {
     uint32_t offsets[VEC_WIDTH];
-    EACH_INDEX (lane, VEC_WIDTH)
-        offsets[lane] = (uint32_t)(lane * QUAD);
-    vec_scatter(at.net->state + (at.block + at.lane) * QUAD, offsets, 1,
-                (struct quad){r.along[0], r.along[1], r.along[2], vec_zero()});
+    real *first = own_bodies(at, offsets);
+    vec_scatter(first, offsets, 1, (struct quad){r.along[0], r.along[1], r.along[2], vec_zero()});
+}
+
+INLINE struct axial published(struct slots at)
+{
+    uint32_t offsets[VEC_WIDTH];
+    const real *first = own_bodies(at, offsets);
+    const struct quad r = vec_gather(first, offsets, 1);
+    return (struct axial){{r.x, r.y, r.z}};
 }
 
 #endif

@@ -55,9 +55,6 @@ struct team_report solver_latest_team(const carom_solver *solver);
 /* By the latest plan, its scratch space included. */
 size_t solver_bytes_in_use(const carom_solver *solver);
 
-/* Has the calling thread told how far a solve is, now and then. It changes no bit. Null ends that.
- */
-void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t cap));
 /* Has the calling thread ask that after every few sweeps of a solve, and at least every 64. Once it
  * is true, the solve ends as if its cap had been the sweeps so far. Null ends that. */
 void solver_stop_when(carom_solver *solver, stop_test *is_due, void *context);

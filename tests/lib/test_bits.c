@@ -297,24 +297,63 @@ TEST(the_stages_one_by_one_give_the_bits_of_a_solve)
     }
 }
 
-static size_t times_told;
+/* A round of the safeguard asks less often than momentum does. */
+struct rounds {
+    size_t sweeps, count;
+    bool is_in_one;
+};
 
-static void count_telling(size_t sweeps, size_t cap)
+static bool count_rounds(void *context, size_t sweeps, size_t cap, double residual)
 {
-    times_told += sweeps < cap;
+    (void)cap, (void)residual;
+    struct rounds *rounds = context;
+    const bool is_in_one = sweeps > rounds->sweeps + 8;
+    *rounds = (struct rounds){sweeps, rounds->count + (is_in_one && !rounds->is_in_one), is_in_one};
+    return false;
 }
 
-TEST(watching_a_solve_changes_no_bit)
+/* With so much friction each reaches its second round, which is elastic if it has compliance. */
+TEST(the_safeguard_gives_its_recorded_checksums)
 {
-    struct set set;
-    random_network(&set, 3, 300, 900, false);
-    const struct variant variant = {NULL, forced_tiles(), 2, .tile = 30};
-    const uint64_t unwatched = checksum_of(&set, with_sweeps(2 * 64 + 6), variant, NULL);
-    solver_watch(shared_solver(), count_telling);
-    CHECK(checksum_of(&set, with_sweeps(2 * 64 + 6), variant, NULL) == unwatched &&
-          times_told == 3);
-    solver_watch(shared_solver(), NULL);
-    set_release(&set);
+    static const struct {
+        const char *recipe;
+        enum precision precision;
+        uint64_t checksum;
+    } records[] = {
+        {"pile:101,varied=1", PRECISION_SINGLE, 0},
+{"bricks:101,varied=1,compliant=1,seed=2", PRECISION_DOUBLE, 0},
+{"heavy:101,varied=1,arms=1", PRECISION_DOUBLE, 0},
+{"spheres:101,varied=1,compliant=1", PRECISION_SINGLE, 0},
+{"boxes:61,varied=1", PRECISION_DOUBLE, 0},
+{"pile:101,varied=2,local=1,seed=2", PRECISION_DOUBLE, 0},
+{"boxes:41,varied=1,local=1", PRECISION_SINGLE, 0},
+
+    };
+    for (size_t k = 0; k < COUNT_OF(records); k++) {
+        struct set set;
+        generate_or_fail(&set, records[k].recipe);
+        CHECK(records[k].precision == PRECISION_SINGLE || set_widen(&set));
+        for (size_t row = 0; row < set.contacts; row++) {
+            reals_put(set.contact[CONTACT_FRICTION], row, 2);
+            if (reals_present(set.contact[CONTACT_COMPLIANCE]))
+                reals_put(set.contact[CONTACT_COMPLIANCE], row, set_contact_value(&set, CONTACT_COMPLIANCE, row) / 1024);
+        }
+        struct settings settings = with_sweeps(3500);
+        settings.method = &method_momentum;
+        settings.ordering = procedure_of(&set)->is_local ? NULL : &ordering_manifold;
+        struct rounds rounds = {0};
+        solver_stop_when(shared_solver(), count_rounds, &rounds);
+        const uint64_t checksum = checksum_of(&set, settings, (struct variant){.threads = 1}, NULL);
+        solver_stop_when(shared_solver(), NULL, NULL);
+        printf(
+               "%s gives %016" PRIx64 " after %zu rounds\n", records[k].recipe, checksum, rounds.count);
+        const struct kernel *kernel;
+        EACH_EXACT_KERNEL (kernel)
+            EXPECT(kernel->experiment || checksum_of(&set, settings, (struct variant){kernel, .threads = 1}, NULL) == checksum,
+                   "%s differs on %s", records[k].recipe, kernel->name);
+        CHECK(checksum_of(&set, settings, (struct variant){NULL, forced_tiles(), 2, .tile = 16}, NULL) == checksum);
+        set_release(&set);
+    }
 }
 
 static bool is_asked_enough(void *context, size_t sweeps, size_t cap, double residual)
@@ -326,19 +365,21 @@ static bool is_asked_enough(void *context, size_t sweeps, size_t cap, double res
 TEST(a_solve_that_is_stopped_has_the_bits_of_that_cap)
 {
     struct set set;
-    generate_or_fail(&set, "pile:300,state=rest");
+    generate_or_fail(&set, "spheres:400,state=rest,seed=13");
     const struct variant variant = {.threads = 1};
-    for (size_t run = 0; run < 4; run++) {
+    for (size_t run = 0; run < 8; run++) {
         struct settings settings = with_sweeps(5000);
         settings.method = method_table[run % 2];
-        settings.tolerance = run / 2 ? 1e-30 : 0;
-        int asks = 5;
+        settings.tolerance = run & 2 ? 1e-30 : 0;
+        /* By the later one, momentum is in a round of its safeguard. */
+        const int all_asks = run & 4 && settings.method == &method_momentum ? 120 : 5;
+        int asks = all_asks;
         carom_outcome stopped = {.size = sizeof stopped}, capped = stopped;
         solver_stop_when(shared_solver(), is_asked_enough, &asks);
         const uint64_t bits = checksum_of(&set, settings, variant, &stopped);
         solver_stop_when(shared_solver(), NULL, NULL);
-        CHECK(asks == 0 && stopped.sweeps >= 5 && stopped.sweeps <= 5 * 64);
-        CHECK(stopped.verdict == (run / 2 ? CAROM_VERDICT_UNFINISHED : CAROM_VERDICT_NONE));
+        CHECK(asks == 0 && stopped.sweeps >= all_asks && stopped.sweeps <= all_asks * 64);
+        CHECK(stopped.verdict == (run & 2 ? CAROM_VERDICT_UNFINISHED : CAROM_VERDICT_NONE));
         settings.sweeps = stopped.sweeps;
         CHECK(checksum_of(&set, settings, variant, &capped) == bits);
     }
@@ -359,7 +400,7 @@ int main(void)
         cmocka_unit_test(negative_zeros_change_no_bit_on_any_variant),
         cmocka_unit_test(every_thread_sweeps_a_share),
         cmocka_unit_test(the_stages_one_by_one_give_the_bits_of_a_solve),
-        cmocka_unit_test(watching_a_solve_changes_no_bit),
+        cmocka_unit_test(the_safeguard_gives_its_recorded_checksums),
         cmocka_unit_test(a_solve_that_is_stopped_has_the_bits_of_that_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include "suite/verify/answer.h"
+#include "suite/verify/local_form.h"
 
 static const struct body_spec wall = {0, 0, 0, INFINITY, INFINITY};
 
@@ -281,12 +282,43 @@ TEST(a_shallow_wedge_does_not_diverge_and_parallel_walls_do)
     }
 }
 
-/* At this cap, some impulses have been creeping up against each other. */
+/* Their impulses creep up against each other, and the safeguard speeds that up. */
 TEST(a_packing_at_rest_does_not_diverge)
 {
-    CHECK(outcome_on("spheres:3k,state=rest,seed=2", PRECISION_DOUBLE,
-                     aiming_at(1e-6, &method_momentum, 10000))
-              .verdict == CAROM_VERDICT_UNFINISHED);
+    for (int cap = 2000; cap <= 8000; cap += 1500)
+        CHECK(outcome_on(cap % 1000 ? "pile:800,state=rest,seed=8" : "spheres:400,state=rest,seed=18", PRECISION_DOUBLE,
+                         aiming_at(1e-6, &method_momentum, cap))
+                  .verdict == CAROM_VERDICT_UNFINISHED);
+}
+
+/* Without the safeguard, momentum misses these in twice the sweeps. */
+TEST(momentum_solves_piles_that_slip_and_gauss_seidel_does_not)
+{
+    const char *const recipes[] = {"pile:400,state=rest,seed=24", "spheres:400,state=rest,seed=13"};
+    const struct settings settings = aiming_at(1e-5, &method_momentum, 4000);
+    for (size_t k = 0; k < COUNT_OF(recipes); k++) {
+        struct set set, local;
+        struct failure failure;
+        generate_or_fail(&set, recipes[k]);
+        CHECK(set_widen(&set) && local_form_of(&local, &set, INFINITY, &failure));
+        CHECK(outcome_of(&set, settings).converged && outcome_of(&local, settings).converged);
+        CHECK(!outcome_of(&set, aiming_at(1e-5, &method_gauss_seidel, 4000)).converged);
+        set_release(&local);
+        set_release(&set);
+    }
+}
+
+/* A round passes through residuals that are hundreds of times larger. A state is kept if it is a
+ * fifth better than the best, and its residual is measured again after a rebuild. */
+TEST(more_sweeps_never_leave_a_stalled_solve_much_worse)
+{
+    double least = INFINITY;
+    for (int cap = 1000; cap < 3000; cap += 250) {
+        const double residual =
+            outcome_on("spheres:400,state=rest,seed=18", PRECISION_DOUBLE, aiming_at(1e-9, &method_momentum, cap)).residual;
+        EXPECT(residual <= 1.26 * least, "%g after %d sweeps, against %g", residual, cap, least);
+        least = fmin(least, residual);
+    }
 }
 
 TEST(the_scale_counts_kick_and_bounce_and_no_warm_start_or_bystander)
@@ -393,6 +425,8 @@ int main(void)
         cmocka_unit_test(a_heavy_body_on_a_light_one_is_only_unfinished),
         cmocka_unit_test(a_shallow_wedge_does_not_diverge_and_parallel_walls_do),
         cmocka_unit_test(a_packing_at_rest_does_not_diverge),
+        cmocka_unit_test(momentum_solves_piles_that_slip_and_gauss_seidel_does_not),
+        cmocka_unit_test(more_sweeps_never_leave_a_stalled_solve_much_worse),
         cmocka_unit_test(the_scale_counts_kick_and_bounce_and_no_warm_start_or_bystander),
         cmocka_unit_test(with_nothing_approaching_the_answer_is_no_impulse),
         cmocka_unit_test(an_impulse_that_underflows_is_not_converged),

@@ -181,11 +181,6 @@ void deliver_outcome(const carom_solver *solver, carom_outcome *to, carom_outcom
     to->size = size;
 }
 
-void solver_watch(carom_solver *solver, void (*watcher)(size_t sweeps, size_t cap))
-{
-    solver->options.watcher = watcher;
-}
-
 void solver_stop_when(carom_solver *solver, stop_test *is_due, void *context)
 {
     solver->options.is_due = is_due;

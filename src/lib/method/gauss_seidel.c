@@ -32,7 +32,6 @@ static bool sweep(const struct iteration *iteration, struct drift_watch *watch, 
         const int count = least_of(least_of(until, watch->next) - *sweeps, MOST_PASSES);
         for (int k = 0; k < count; k++)
             passes[k] = (struct pass){.contacts = UPDATE_SWEEP};
-        show_progress(iteration);
         if (!state_run(iteration->state, iteration->dispatcher, passes, count))
             return false;
         *sweeps += count;

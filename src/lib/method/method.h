@@ -9,8 +9,7 @@ struct method_options {
     int sweeps, check_every;
     double tolerance, relative_tolerance;
     bool measures_residual, measures_scale;
-    void (*watcher)(size_t sweeps, size_t cap); /* may be null */
-    stop_test *is_due;                          /* likewise */
+    stop_test *is_due;                          /* may be null */
     void *due_context;
 };
 
@@ -49,13 +48,6 @@ struct method {
 static inline int least_of(int a, int b)
 {
     return a < b ? a : b;
-}
-
-static inline void show_progress(const struct iteration *iteration)
-{
-    if (iteration->options->watcher)
-        iteration->options->watcher((size_t)iteration->outcome->sweeps,
-                                    (size_t)iteration->options->sweeps);
 }
 
 /* Call it after some sweeps. If the solve is due to stop, it lowers the cap to their count. */
