@@ -18,6 +18,9 @@ cc = meson.get_compiler('c')
 # A fused multiply-add rounds once instead of twice, and would change the bits from one processor
 # to the next. That goes for the generators too.
 project_flags = ['-ffp-contract=off', '-fno-math-errno', '-D_GNU_SOURCE']
+# GCC 12 can take an address that it has itself rewritten in a loop for a null one. It then finds that
+# the function writes nothing, and drops every call of it.
+project_flags += cc.get_id() == 'gcc' ? ['-fno-delete-null-pointer-checks'] : []
 # Otherwise an unrelated edit moves every loop within its cache line, and its time by a few per cent.
 project_flags += cc.get_supported_arguments('-falign-functions=64')
 # A build that is not for speed lets the compiler decline to inline. Forced to, it takes half a minute
