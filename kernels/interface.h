@@ -137,8 +137,8 @@ struct network {
     const uint32_t *record_of;
     /* A local problem's W. The rows of a block of slots are padded with zeros to one length, and
      * lie from one of `row_starts` to the next, counted in blocks of W. They go a block of W for
-     * each lane at a time, entry by entry, and the diagonal comes first. For each of the others, `ends`
-     * names the body that holds a copy of its column's impulse. Slot k has body k. */
+     * each lane at a time, entry by entry, and the diagonal comes first. For each of the others,
+     * `ends` names the body that holds a copy of its column's impulse. Slot k has body k. */
     const real *blocks;
     const size_t *row_starts;
 };

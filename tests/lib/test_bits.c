@@ -320,13 +320,13 @@ TEST(the_safeguard_gives_its_recorded_checksums)
         enum precision precision;
         uint64_t checksum;
     } records[] = {
-        {"pile:101,varied=1", PRECISION_SINGLE, 0},
-{"bricks:101,varied=1,compliant=1,seed=2", PRECISION_DOUBLE, 0},
-{"heavy:101,varied=1,arms=1", PRECISION_DOUBLE, 0},
-{"spheres:101,varied=1,compliant=1", PRECISION_SINGLE, 0},
-{"boxes:61,varied=1", PRECISION_DOUBLE, 0},
-{"pile:101,varied=2,local=1,seed=2", PRECISION_DOUBLE, 0},
-{"boxes:41,varied=1,local=1", PRECISION_SINGLE, 0},
+        {"pile:101,varied=1", PRECISION_SINGLE, 0x0694077e39944b99},
+        {"bricks:101,varied=1,compliant=1,seed=2", PRECISION_DOUBLE, 0xbb8c4c323b4cae10},
+        {"heavy:101,varied=1,arms=1", PRECISION_DOUBLE, 0xeeebd72367ac7364},
+        {"spheres:101,varied=1,compliant=1", PRECISION_SINGLE, 0x1f0453fb9f3f2f5e},
+        {"boxes:61,varied=1", PRECISION_DOUBLE, 0x856799e92fea1f46},
+        {"heavy:101,state=rest,local=1", PRECISION_DOUBLE, 0xdd676a6d4f17b4cc},
+        {"spheres:101,local=1", PRECISION_SINGLE, 0x3ee6f513bf1c9947},
 
     };
     for (size_t k = 0; k < COUNT_OF(records); k++) {
@@ -336,7 +336,8 @@ TEST(the_safeguard_gives_its_recorded_checksums)
         for (size_t row = 0; row < set.contacts; row++) {
             reals_put(set.contact[CONTACT_FRICTION], row, 2);
             if (reals_present(set.contact[CONTACT_COMPLIANCE]))
-                reals_put(set.contact[CONTACT_COMPLIANCE], row, set_contact_value(&set, CONTACT_COMPLIANCE, row) / 1024);
+                reals_put(set.contact[CONTACT_COMPLIANCE], row,
+                          set_contact_value(&set, CONTACT_COMPLIANCE, row) / 1024);
         }
         struct settings settings = with_sweeps(3500);
         settings.method = &method_momentum;
@@ -345,13 +346,17 @@ TEST(the_safeguard_gives_its_recorded_checksums)
         solver_stop_when(shared_solver(), count_rounds, &rounds);
         const uint64_t checksum = checksum_of(&set, settings, (struct variant){.threads = 1}, NULL);
         solver_stop_when(shared_solver(), NULL, NULL);
-        printf(
-               "%s gives %016" PRIx64 " after %zu rounds\n", records[k].recipe, checksum, rounds.count);
+        EXPECT(rounds.count >= 2 && checksum == records[k].checksum,
+               "%s gives %016" PRIx64 " after %zu rounds", records[k].recipe, checksum,
+               rounds.count);
         const struct kernel *kernel;
         EACH_EXACT_KERNEL (kernel)
-            EXPECT(kernel->experiment || checksum_of(&set, settings, (struct variant){kernel, .threads = 1}, NULL) == checksum,
+            EXPECT(kernel->experiment ||
+                       checksum_of(&set, settings, (struct variant){kernel, .threads = 1}, NULL) ==
+                           checksum,
                    "%s differs on %s", records[k].recipe, kernel->name);
-        CHECK(checksum_of(&set, settings, (struct variant){NULL, forced_tiles(), 2, .tile = 16}, NULL) == checksum);
+        CHECK(checksum_of(&set, settings, (struct variant){NULL, forced_tiles(), 2, .tile = 16},
+                          NULL) == checksum);
         set_release(&set);
     }
 }

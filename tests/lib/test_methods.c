@@ -286,9 +286,10 @@ TEST(a_shallow_wedge_does_not_diverge_and_parallel_walls_do)
 TEST(a_packing_at_rest_does_not_diverge)
 {
     for (int cap = 2000; cap <= 8000; cap += 1500)
-        CHECK(outcome_on(cap % 1000 ? "pile:800,state=rest,seed=8" : "spheres:400,state=rest,seed=18", PRECISION_DOUBLE,
-                         aiming_at(1e-6, &method_momentum, cap))
-                  .verdict == CAROM_VERDICT_UNFINISHED);
+        CHECK(
+            outcome_on(cap % 1000 ? "pile:800,state=rest,seed=8" : "spheres:400,state=rest,seed=18",
+                       PRECISION_DOUBLE, aiming_at(1e-6, &method_momentum, cap))
+                .verdict == CAROM_VERDICT_UNFINISHED);
 }
 
 /* Without the safeguard, momentum misses these in twice the sweeps. */
@@ -314,8 +315,9 @@ TEST(more_sweeps_never_leave_a_stalled_solve_much_worse)
 {
     double least = INFINITY;
     for (int cap = 1000; cap < 3000; cap += 250) {
-        const double residual =
-            outcome_on("spheres:400,state=rest,seed=18", PRECISION_DOUBLE, aiming_at(1e-9, &method_momentum, cap)).residual;
+        const double residual = outcome_on("spheres:400,state=rest,seed=18", PRECISION_DOUBLE,
+                                           aiming_at(1e-9, &method_momentum, cap))
+                                    .residual;
         EXPECT(residual <= 1.26 * least, "%g after %d sweeps, against %g", residual, cap, least);
         least = fmin(least, residual);
     }

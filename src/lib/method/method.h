@@ -9,7 +9,7 @@ struct method_options {
     int sweeps, check_every;
     double tolerance, relative_tolerance;
     bool measures_residual, measures_scale;
-    stop_test *is_due;                          /* may be null */
+    stop_test *is_due; /* may be null */
     void *due_context;
 };
 
