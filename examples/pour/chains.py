@@ -17,8 +17,8 @@ loaded = contacts[contacts["regime"] != "open"]
 point = np.column_stack([loaded["point_x"], loaded["point_y"]])
 normal = np.column_stack([loaded["nx"], loaded["ny"]])
 ends = [point + normal * loaded["ra"][:, None], point - normal * loaded["rb"][:, None]]
-widths = loaded["force_n"] / loaded["force_n"].mean()
-colours = np.where(loaded["regime"] == "slide", "tab:orange", "navy")
+widths = 0.4 + loaded["force_n"] / loaded["force_n"].mean()
+colours = np.where(loaded["regime"] == "slide", "orangered", "navy")
 
 figure, axes = plt.subplots(figsize=(7, 4.5))
 for body in bodies[bodies["radius"] > 0]:

@@ -315,8 +315,8 @@ static const struct option shared_options[] = {
     {"check-every", 0, TAKES_TARGET, "N", "Sweeps between tests of the tolerance; default 8.",
      take_whole, AT(given.check_every), 1, CAROM_MAX_SWEEPS},
     {"time-limit", 0, TAKES_TIME_LIMIT, "SECONDS",
-     "Stop sweeping after this long, and keep the result. With a tolerance it replaces the default "
-     "cap on sweeps.", take_real, AT(time_limit), DBL_MIN, INFINITY},
+     "Stop sweeping after this long, and keep the result. Loading the set does not count. With a "
+     "tolerance it replaces the default cap on sweeps.", take_real, AT(time_limit), DBL_MIN, INFINITY},
     {"method", 0, TAKES_METHOD, "NAME",
      "gauss-seidel, or momentum, which is the default with a tolerance.",
      take_method, NO_TARGET, 0, 0},
