@@ -80,7 +80,7 @@ enum obstacle { NO_OBSTACLE, MASSES, SLIPPING, CYCLING, BOUNCING };
 /* What holds back a solve that is far from its end. */
 static enum obstacle find_obstacle(const struct evidence *found, int sweeps)
 {
-    const double many_fold = 1000, far = 3;
+    const double many_fold = 1000, far = 2;
     /* Most piles have a few loose grains, and converge all the same. */
     const size_t few = isinf(found->sweeps_needed) ? 0 : found->loaded / 200;
     return !(found->sweeps_needed > far * sweeps)         ? NO_OBSTACLE
@@ -127,7 +127,10 @@ static void say_more_sweeps(const struct evidence *found, const struct measured_
     const double sweeps = rounded_up(2 * found->sweeps_needed),
                  seconds = rounded_up(measured->seconds * sweeps / measured->outcome.sweeps);
     if (!(sweeps <= CAROM_MAX_SWEEPS))
-        SAY(message, "%s", measured->timed_out ? "a longer --time-limit" : "more --sweeps");
+        SAY(message, "%s",
+            measured->timed_out           ? "a longer --time-limit"
+            : isinf(found->sweeps_needed) ? "many more --sweeps"
+                                          : "more --sweeps");
     else if (measured->timed_out)
         SAY(message, "--time-limit %g, for about %.0f sweeps", seconds, sweeps);
     else if (seconds >= 10)
@@ -153,22 +156,25 @@ void append_advice(const struct set *set, struct settings settings, const struct
     else
         say_cause(&found, obstacle, measured->timed_out, message);
 
+    /* The residuals on the way were not checked for drift, which may hide a few roundings. */
+    const double hidden = 4 * found.rounding, met = 1.25 * found.least + hidden;
+    const bool has_momentum = method_of(settings) == &method_momentum,
+               is_at_floor = stalled || (stands && !is_rough && found.least < hidden);
+    /* A large set stands at first, while its load spreads, and momentum's safeguard needs time. */
+    const bool may_move_on =
+        has_momentum ? obstacle != BOUNCING : is_rough && obstacle == NO_OBSTACLE;
+
     size_t remedies = 0;
-    if (!stalled && method_of(settings) != &method_momentum) {
+    if (!is_at_floor && !has_momentum && obstacle != CYCLING) {
         say_remedy(&remedies, "", message);
         SAY(message, "--method momentum");
     }
-    /* A large set stands at first, while its load spreads. */
-    const bool is_on_its_way = !stalled && (!stands || (is_rough && obstacle == NO_OBSTACLE));
-    if (is_on_its_way) {
+    if (!is_at_floor && (!stands || may_move_on)) {
         say_remedy(&remedies, " or", message);
         say_more_sweeps(&found, measured, message);
     }
-    /* The residuals on the way were not checked for drift, which may hide a few roundings. */
-    const double hidden = 4 * found.rounding, met = 1.25 * found.least + hidden;
     if (set->precision == PRECISION_SINGLE &&
-        (stalled ||
-         (is_on_its_way ? found.tolerance < found.rounding : !is_rough && found.least < hidden))) {
+        (is_at_floor || (remedies > 0 && found.tolerance < found.rounding))) {
         say_remedy(&remedies, ", with", message);
         SAY(message, "--precision double");
     }
