@@ -312,21 +312,24 @@ static bool count_rounds(void *context, size_t sweeps, size_t cap, double residu
     return false;
 }
 
-/* With so much friction each reaches its second round, which is elastic if it has compliance. */
+/* So much friction brings on the rounds. The second is elastic with compliance, and else the
+ * third is annealed. */
 TEST(the_safeguard_gives_its_recorded_checksums)
 {
     static const struct {
         const char *recipe;
         enum precision precision;
+        int sweeps;
+        size_t rounds;
         uint64_t checksum;
     } records[] = {
-        {"pile:101,varied=1", PRECISION_SINGLE, 0x0694077e39944b99},
-        {"bricks:101,varied=1,compliant=1,seed=2", PRECISION_DOUBLE, 0xbb8c4c323b4cae10},
-        {"heavy:101,varied=1,arms=1", PRECISION_DOUBLE, 0xeeebd72367ac7364},
-        {"spheres:101,varied=1,compliant=1", PRECISION_SINGLE, 0x1f0453fb9f3f2f5e},
-        {"boxes:61,varied=1", PRECISION_DOUBLE, 0x856799e92fea1f46},
-        {"heavy:101,state=rest,local=1", PRECISION_DOUBLE, 0xdd676a6d4f17b4cc},
-        {"spheres:101,local=1", PRECISION_SINGLE, 0x3ee6f513bf1c9947},
+        {"pile:101,varied=1", PRECISION_SINGLE, 12000, 3, 0xea749b27452c8329},
+        {"bricks:101,varied=1,compliant=1,seed=2", PRECISION_DOUBLE, 3500, 2, 0xbb8c4c323b4cae10},
+        {"heavy:101,varied=1,arms=1", PRECISION_DOUBLE, 3500, 2, 0x1bc51d97c324463f},
+        {"spheres:101,varied=1,compliant=1", PRECISION_SINGLE, 3500, 2, 0x1f0453fb9f3f2f5e},
+        {"boxes:61,varied=1", PRECISION_DOUBLE, 3500, 1, 0x9a8eee7b1e71141a},
+        {"heavy:101,state=rest,local=1", PRECISION_DOUBLE, 3500, 2, 0xdd676a6d4f17b4cc},
+        {"spheres:101,varied=1,local=1", PRECISION_SINGLE, 3500, 1, 0xd08c00ebc951ce5d},
 
     };
     for (size_t k = 0; k < COUNT_OF(records); k++) {
@@ -339,14 +342,14 @@ TEST(the_safeguard_gives_its_recorded_checksums)
                 reals_put(set.contact[CONTACT_COMPLIANCE], row,
                           set_contact_value(&set, CONTACT_COMPLIANCE, row) / 1024);
         }
-        struct settings settings = with_sweeps(3500);
+        struct settings settings = with_sweeps(records[k].sweeps);
         settings.method = &method_momentum;
         settings.ordering = procedure_of(&set)->is_local ? NULL : &ordering_manifold;
         struct rounds rounds = {0};
         solver_stop_when(shared_solver(), count_rounds, &rounds);
         const uint64_t checksum = checksum_of(&set, settings, (struct variant){.threads = 1}, NULL);
         solver_stop_when(shared_solver(), NULL, NULL);
-        EXPECT(rounds.count >= 2 && checksum == records[k].checksum,
+        EXPECT(rounds.count == records[k].rounds && checksum == records[k].checksum,
                "%s gives %016" PRIx64 " after %zu rounds", records[k].recipe, checksum,
                rounds.count);
         const struct kernel *kernel;

@@ -29,12 +29,13 @@ static int follow(struct safeguard *safeguard, int sweeps, double residual, doub
     return sweeps - safeguard->progress_at;
 }
 
-/* The residual also stands while a load passes down a tall stack, but then nothing restarts. And
- * after a spell that did not help, momentum gets as long again. */
+/* The residual also stands while a load passes down a tall stack, but then nothing restarts. A
+ * young solve often recovers by itself. After a spell that did not help, momentum gets as long. */
 static bool has_stalled(const struct safeguard *safeguard, int sweeps, int waited)
 {
-    const bool has_helped = safeguard->least_residual < 0.7 * safeguard->least_at_stall;
-    return waited >= FIRST_PATIENCE && safeguard->restarts_since >= 3 &&
+    const bool is_young = sweeps < 1000 && safeguard->stalled_at == 0,
+               has_helped = safeguard->least_residual < 0.7 * safeguard->least_at_stall;
+    return waited >= FIRST_PATIENCE && safeguard->restarts_since >= (is_young ? 6 : 3) &&
            (has_helped ||
             sweeps - safeguard->freed_at >= safeguard->freed_at - safeguard->stalled_at);
 }
@@ -65,10 +66,11 @@ void safeguard_begin_round(struct safeguard *safeguard, int sweeps, double yield
     /* With less gain the contacts' springs do not damp an oscillation, and more is slow. */
     const double elastic_gain = (safeguard->rounds % 4 == 1 ? 0.25 : 0.5) / yielding,
                  most_gain = 0x1p24;
-    const int longest = 6144;
-    safeguard->round = safeguard->rounds++ % 2 == 0                   ? ROUND_DILATANT
-                       : elastic_gain > 1 && elastic_gain < most_gain ? ROUND_ELASTIC
-                                                                      : ROUND_ANNEALED;
+    const int longest = 6144, round = safeguard->rounds++;
+    if (elastic_gain > 1 && elastic_gain < most_gain)
+        safeguard->round = round % 2 == 0 ? ROUND_DILATANT : ROUND_ELASTIC;
+    else
+        safeguard->round = round % 6 < 2 ? ROUND_DILATANT : ROUND_ANNEALED;
     safeguard->elastic_gain = elastic_gain;
     safeguard->round_length =
         safeguard->round == ROUND_ELASTIC ? 4.0 * sweeps : fmin(1.5 * sweeps, longest);
