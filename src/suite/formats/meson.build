@@ -38,7 +38,12 @@ text_reader_sources = files(
 text_reader_dependencies = [dependency('glib-2.0', version: '>=2.68', include_type: 'system'), dependency('icu-uc'), dependency('zlib')]
 
 # Debian 12 has no pkg-config file for it.
-cxsparse = cc.find_library('cxsparse', has_headers: 'suitesparse/cs.h', required: get_option('cxsparse'))
+cxsparse = cc.find_library(
+  'cxsparse',
+  has_headers: 'suitesparse/cs.h',
+  header_args: uncached,
+  required: get_option('cxsparse'),
+)
 text_reader_sources += files(cxsparse.found() ? 'fclib/condense.c' : 'fclib/condense_absent.c')
 text_reader_dependencies += cxsparse
 
