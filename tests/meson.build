@@ -58,6 +58,7 @@ support = static_library(
   'support/engine_world.c',
   'support/sets_3d.c',
   'support/support.c',
+  'support/thread_ranks.c',
   c_args: test_flags,
   link_with: support_libraries,
   dependencies: test_dependencies,

@@ -222,6 +222,9 @@ typedef struct carom_outcome {
      * and before any impulse. NaN unless measured, or a relative tolerance is set. */
     double residual_scale;
     size_t growing_contact; /* if diverging, the row that grows fastest; else CAROM_NO_ROW */
+    /* Under MPI: how many share the set, and whose row that is. Otherwise 1 and 0. The counts and
+     * measures above are of the whole set, and the kernel, schedule and threads are this rank's. */
+    int ranks, growing_rank;
 } carom_outcome;
 
 /* ---- Solving ---- */
@@ -490,6 +493,7 @@ typedef struct carom_error {
     size_t row;          /* or CAROM_NO_ROW */
     const char *cause;   /* "friction is -1; it must be 0 or more" */
     const char *message; /* the place and the cause: "contacts row 7: friction is -1; ..." */
+    int rank;            /* under MPI, the one that failed and whose row it is; otherwise 0 */
 } carom_error;
 
 /* Describes the solver's latest call, until its next. Never null. */

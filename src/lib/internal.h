@@ -14,6 +14,7 @@
 #include "method/names.h"
 #include "method/step_options.h"
 #include "method/stop_test.h"
+#include "ranks/ranks.h"
 #include "select/orderings.h"
 #include "select/profile.h"
 #include "state/contact_terms.h"
@@ -54,6 +55,9 @@ const struct topology *solver_topology(const carom_solver *solver);
 struct team_report solver_latest_team(const carom_solver *solver);
 /* By the latest plan, its scratch space included. */
 size_t solver_bytes_in_use(const carom_solver *solver);
+
+/* Since the solver was given its transport. */
+struct traffic solver_traffic(const carom_solver *solver);
 
 /* Has the calling thread ask that after every few sweeps of a solve, and at least every 64. Once it
  * is true, the solve ends as if its cap had been the sweeps so far. Null ends that. */

@@ -84,7 +84,7 @@ bool solver_batch(const carom_solver *solver, size_t index, struct range *slots)
     if (index >= plan->batch_count + plan->overflow_batches)
         return false;
     const struct overflow_batch each = index < plan->batch_count
-                                           ? (struct overflow_batch){plan->batches[index], false}
+                                           ? (struct overflow_batch){plan->batches[index], false, 0}
                                            : plan->overflow[index - plan->batch_count];
     *slots = (struct range){each.batch.begin, each.is_serial ? each.batch.begin : each.batch.end};
     return true;

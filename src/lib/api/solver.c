@@ -68,12 +68,12 @@ void carom_destroy(carom_solver *solver)
 const carom_error *carom_last_error(const carom_solver *solver)
 {
     static const carom_error no_solver = {
-        sizeof no_solver,     CAROM_BAD_ARGUMENT,  "", "", CAROM_NO_ROW,
-        "the solver is null", "the solver is null"};
+        sizeof no_solver,     CAROM_BAD_ARGUMENT,   "", "", CAROM_NO_ROW,
+        "the solver is null", "the solver is null", 0};
     /* The solver's own error belongs to the outer call. */
     static const char busy[] = "the solver is part way through the call that called back";
     static const carom_error in_callback = {
-        sizeof in_callback, CAROM_OUT_OF_ORDER, "", "", CAROM_NO_ROW, busy, busy};
+        sizeof in_callback, CAROM_OUT_OF_ORDER, "", "", CAROM_NO_ROW, busy, busy, 0};
     if (!solver)
         return &no_solver;
     return solver->phase == PHASE_IN_CALLBACK ? &in_callback : &solver->error.public;
@@ -167,7 +167,8 @@ carom_outcome blank_outcome(const carom_solver *solver, struct variant variant)
         .method = solver->method->name,
         .precision = precision_type(solver->precision),
         .residual_scale = NAN,
-        .growing_contact = CAROM_NO_ROW};
+        .growing_contact = CAROM_NO_ROW,
+        .ranks = ranks_count(solver->state.ranks)};
 }
 
 void deliver_outcome(const carom_solver *solver, carom_outcome *to, carom_outcome *from)

@@ -6,7 +6,7 @@
 
 void error_clear(struct error *error)
 {
-    error->public = (carom_error){sizeof error->public, CAROM_OK, "", "", CAROM_NO_ROW, "", ""};
+    error->public = (carom_error){sizeof error->public, CAROM_OK, "", "", CAROM_NO_ROW, "", "", 0};
 }
 
 carom_status error_set(struct error *error, carom_status status, struct place place,
@@ -22,9 +22,9 @@ carom_status error_set(struct error *error, carom_status status, struct place pl
     va_start(arguments, format);
     vsnprintf(error->text + length, sizeof error->text - (size_t)length, format, arguments);
     va_end(arguments);
-    error->public =
-        (carom_error){sizeof error->public, status,     place.table, place.column, place.row,
-                      error->text + length, error->text};
+    error->public = (carom_error){sizeof error->public, status,    place.table,
+                                  place.column,         place.row, error->text + length,
+                                  error->text,          0};
     return status;
 }
 

@@ -478,14 +478,14 @@ static void sort_overflow(struct persistent *self, struct state *state)
         const uint32_t slot = plan->slot[rows[k]];
         if (k == 0 || kind != plan->contact_kind[rows[k - 1]])
             plan->overflow_runs[plan->overflow_run_count++] =
-                (struct overflow_batch){{.begin = slot, .kind = kind}, true};
+                (struct overflow_batch){{.begin = slot, .kind = kind}, true, 0};
         struct batch *run = &plan->overflow_runs[plan->overflow_run_count - 1].batch;
         run->padding = run->end = slot + 1;
     }
     EACH_KIND (kind, plan->kinds)
         if (bucket_at(layout, kind, COLOURS, 0)->count > 0)
             plan->overflow[plan->overflow_batches++] = (struct overflow_batch){
-                batch_of(plan, bucket_at(layout, kind, COLOURS, 0), kind), true};
+                batch_of(plan, bucket_at(layout, kind, COLOURS, 0), kind), true, 0};
     layout->overflow_changed = false;
 }
 

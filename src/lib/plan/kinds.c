@@ -162,15 +162,16 @@ static bool follow_moves(struct range contacts, void *context)
     return true;
 }
 
-static void list_serial_runs(const struct splitting *all, struct batch batch)
+static void list_serial_runs(const struct splitting *all, struct overflow_batch whole)
 {
+    const struct batch batch = whole.batch;
     struct plan *plan = all->plan;
     for (uint32_t slot = batch.begin, end; slot < batch.padding; slot = end) {
         for (end = slot + 1; end < batch.padding && all->kind_at[end] == all->kind_at[slot];)
             end++;
         const uint32_t first = all->moved_to[slot], last = first + (end - slot);
-        plan->overflow_runs[plan->overflow_run_count++] =
-            (struct overflow_batch){{first, last, last, .kind = all->kind_at[slot]}, true};
+        plan->overflow_runs[plan->overflow_run_count++] = (struct overflow_batch){
+            {first, last, last, .kind = all->kind_at[slot]}, true, whole.level};
     }
 }
 
@@ -188,13 +189,14 @@ static bool split_overflow(const struct splitting *all)
     for (size_t k = 0; k < plan->overflow_batches; k++) {
         const bool is_serial = plan->overflow[k].is_serial;
         for (size_t piece = splits[k].first_piece; piece < splits[k + 1].first_piece; piece++) {
-            const struct overflow_batch each = {all->pieces[piece], is_serial};
+            const struct overflow_batch each = {all->pieces[piece], is_serial,
+                                                plan->overflow[k].level};
             batches[piece - splits->first_piece] = each;
             if (!is_serial)
                 plan->overflow_runs[plan->overflow_run_count++] = each;
         }
         if (is_serial)
-            list_serial_runs(all, plan->overflow[k].batch);
+            list_serial_runs(all, plan->overflow[k]);
     }
     plan->overflow = batches;
     plan->overflow_batches = count;

@@ -68,14 +68,15 @@ bool plan_lay_out_overflow(struct plan *plan)
     const struct levels levels = levels_in(plan, scratch);
     for (size_t level = 0, most = find_levels(plan, levels, above); level < most;) {
         const bool is_serial = levels.next_slot[level] < wide;
+        const size_t first = level;
         size_t end = plan->overflow_slots;
         do {
             const uint32_t size = levels.next_slot[level];
             levels.next_slot[level++] = (uint32_t)end;
             end += size;
         } while (is_serial && level < most && levels.next_slot[level] < wide);
-        plan->overflow[plan->overflow_batches++] =
-            (struct overflow_batch){padded_batch(plan, plan->overflow_slots, end), is_serial};
+        plan->overflow[plan->overflow_batches++] = (struct overflow_batch){
+            padded_batch(plan, plan->overflow_slots, end), is_serial, (uint32_t)first};
         plan->overflow_slots = whole_blocks(plan, end);
     }
     return true;

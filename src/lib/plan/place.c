@@ -13,6 +13,8 @@ bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, 
     plan->joined = plan->given_kind = NULL;
     plan->given_colour = plan->ids = NULL;
     plan->hashes = plan->listed = NULL;
+    plan->boundary = plan->boundary_levels = NULL;
+    plan->halo = NULL;
     plan->manifolds = plan->vacancies = 0;
     plan->main_kind = kind;
     plan->has_split_pairs = plan->has_strays = plan->clash.exists = false;

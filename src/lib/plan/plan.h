@@ -12,6 +12,7 @@
 
 #include "kernels/traits.h"
 #include "lib/machine/memory.h"
+#include "lib/ranks/halo.h"
 #include "lib/threads/dispatch.h"
 #include "ordering.h"
 
@@ -41,6 +42,7 @@ struct batch {
 struct overflow_batch {
     struct batch batch;
     bool is_serial;
+    uint32_t level; /* of its first contact; no message of the halo falls within it */
 };
 
 /* From `begin` to before `end`. */
@@ -146,6 +148,12 @@ struct plan {
     size_t colours;
     uint32_t wall_colours; /* a bit for each colour that has a contact with a fixed body */
     size_t fixed_ends;     /* how often contacts name a fixed body */
+
+    /* On ranks, the overflow also takes the boundary: each contact on a body that is exchanged, and
+     * all that a body meets before such a one. They are marked and counted as overflow, and come
+     * listed by level, with their levels. Both are null for a lone process. */
+    const uint32_t *boundary, *boundary_levels;
+    const struct halo *halo;
 
     /* Numbering. Numbers are the bodies, then the void, then the wall copies, times NUMBER_SCALE.
      */

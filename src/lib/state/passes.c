@@ -116,7 +116,11 @@ static bool run_overflow(const struct run *run)
         good &= prepare_and_update(run, &(struct pass){.contacts = UPDATE_NONE}, store,
                                    batch_within(store, plan->overflow[k].batch));
     }
+    struct halo_walk walk = velocity_walk(state);
+    if (run->passes->contacts == UPDATE_NONE)
+        walk.ranks = NULL;
     for (size_t k = 0; k < plan->overflow_run_count; k++) {
+        halo_reach(&walk, plan->overflow_runs[k].level);
         const bool is_serial = plan->overflow_runs[k].is_serial;
         const struct contact_store *store = &state->stores[plan->overflow_runs[k].batch.kind];
         const struct batch batch = batch_within(store, plan->overflow_runs[k].batch);
@@ -125,7 +129,14 @@ static bool run_overflow(const struct run *run)
             (is_serial ? store->loops->serially : store->loops->in_blocks)[run->passes->contacts],
             (struct range){batch.begin, is_serial ? batch.padding : batch.end});
     }
+    halo_reach(&walk, PAST_ALL_LEVELS);
     return good;
+}
+
+/* A rank may have no contact on the bodies that it shares, and must still receive them. */
+static bool has_overflow(const struct plan *plan)
+{
+    return plan->overflow_batches > 0 || (plan->halo && plan->halo->in.count > 0);
 }
 
 /* A pass opens with its work on the bodies and then the overflow, which is for one thread. Where
@@ -143,7 +154,7 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
             continue;
         }
         int length = 1;
-        if (run->state->plan.overflow_batches > 0)
+        if (has_overflow(&run->state->plan))
             good &= run_overflow(run);
         else
             while (run->passes + length < end &&
@@ -158,9 +169,11 @@ static bool run_passes(struct state *state, struct dispatcher *dispatcher,
                        const struct pass *passes, int count)
 {
     struct run run = {state, passes, !state->prepared, {.visit = visit_batch, .context = &run}};
+    if (!ranks_agree(state->ranks, true))
+        return false;
     state->prepared = true;
     state_share_network(state);
-    if (state->plan.overflow_batches > 0 || !state->variant.schedule->visits_bodies)
+    if (has_overflow(&state->plan) || !state->variant.schedule->visits_bodies)
         return run_in_pieces(&run, dispatcher, count);
     run.visitor.visit_rows = run.prepares && state->load_rows ? visit_rows : NULL;
     for (int k = 0; k < count; k++)

@@ -30,6 +30,10 @@ struct state {
     column_mask geometry;
     int64_t world; /* the caller's index for it */
     struct plan plan;
+    /* Null for a lone process. Otherwise the state is this rank's share of the set. */
+    struct ranks *ranks;
+    const struct sharing *sharing;
+    size_t other_ranks_rows;  /* of contacts */
     struct clusters clusters; /* of a step's bounce, */
     real *bounce_room;        /* which keeps a body's worth of reals for each point */
     char *packing_room;       /* and packs its larger clusters here */
@@ -124,6 +128,20 @@ static inline size_t state_bodies(const struct state *state)
 static inline size_t body_array_bytes(const struct state *state)
 {
     return state_bytes(state, state_bodies(state) * body_reals(state));
+}
+
+/* For a pass that changes the velocities. */
+static inline struct halo_walk velocity_walk(const struct state *state)
+{
+    const size_t bytes = state_bytes(state, body_reals(state));
+    return (struct halo_walk){state->ranks,
+                              state->plan.halo,
+                              state->network.state,
+                              bytes,
+                              state->plan.number,
+                              bytes / NUMBER_SCALE,
+                              0,
+                              0};
 }
 
 /* Makes room for a plan that is arranged, in a model that the kernel has. False if out of memory,

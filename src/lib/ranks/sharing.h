@@ -1,0 +1,43 @@
+/* Which of a rank's bodies other ranks have copies of. */
+#ifndef CAROM_LIB_RANKS_SHARING_H
+#define CAROM_LIB_RANKS_SHARING_H
+
+#include "lib/columns/rows.h"
+#include "ranks.h"
+
+/* A run of `rows`. The neighbour lists the same bodies, in the same order. */
+struct neighbour {
+    int rank;
+    size_t begin, end;
+};
+
+struct neighbours {
+    size_t count;
+    struct neighbour *each; /* by rising rank */
+    size_t row_count;
+    uint32_t *rows; /* of this rank's bodies */
+};
+
+enum {
+    BODY_IS_SHARED = 1,
+    BODY_IS_EXCHANGED = 2, /* it also moves */
+    BODY_IS_COPY = 4       /* a lower rank has it, and counts it in any sum */
+};
+
+struct sharing {
+    uint64_t *ids;  /* of each body */
+    uint8_t *flags; /* of each body */
+    struct neighbours
+        moving; /* for each body that is exchanged, all the other ranks that have it */
+    /* For any shared body, the nearest rank below and above. So a floor that all share costs each
+     * of them little. */
+    struct neighbours lower, higher;
+};
+
+/* Collective. It refuses an id that repeats on one rank. If another rank has failed, so does this,
+ * with an error of no meaning. It must run in the solver's floating-point mode. */
+carom_status sharing_find(struct sharing *sharing, struct ranks *ranks,
+                          const struct body_table *bodies, struct error *error);
+void sharing_release(struct sharing *sharing);
+
+#endif
