@@ -56,6 +56,7 @@ support = static_library(
   'support',
   'support/churn.c',
   'support/engine_world.c',
+  'support/partition.c',
   'support/sets_3d.c',
   'support/support.c',
   'support/thread_ranks.c',

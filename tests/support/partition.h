@@ -15,7 +15,8 @@ enum dealing {
     DEALINGS
 };
 
-/* One rank's tables, in memory of its own. A test may spoil them, or set options on the solver. */
+/* One rank's tables, in memory of its own. A test may spoil them, or set options on the solver.
+ * Where the rank and the seed add up to an odd number, the rows of both are shuffled. */
 struct dealt {
     int rank;
     carom_solver *solver;
@@ -26,14 +27,15 @@ struct dealt {
 };
 
 struct trial {
-    int ranks;
+    int ranks; /* 0 for a lone process with no transport, which has the set as it is */
     enum dealing dealing;
     struct variant variant;
     uint64_t seed;
-    /* Either may be null. They run on each rank's own thread. */
+    /* Any hook may be null. They run on each rank's own thread. */
     void (*before_plan)(struct dealt *dealt, void *context);
     void (*before_solve)(struct dealt *dealt, void *context);
     void *context;
+    void (*at_end)(struct dealt *dealt, void *context); /* even after a failure */
 };
 
 struct trial_result {
@@ -50,7 +52,8 @@ struct trial_result {
 struct trial_result run_trial(const struct set *set, struct settings settings, struct trial trial,
                               struct solution *solution);
 
-/* The test fails unless the ranks give one process's bits and its outcome, which is returned. */
+/* The test fails unless the ranks give one process's bits and its outcome, which is returned. The
+ * hooks run on the ranks alone. */
 carom_outcome expect_bits_of_one_process(const struct set *set, struct settings settings,
                                          struct trial trial);
 
