@@ -253,6 +253,9 @@ void set_release(struct set *set)
     free(set->contact_origin.path);
     for (size_t part = 0; part < SET_PARTS; part++)
         user_data_release(&set->user_data[part]);
+    free(set->whole.body_row);
+    free(set->whole.contact_row);
+    free(set->whole.answers_for);
     *set = (struct set){.bodies = 0};
 }
 

@@ -111,6 +111,14 @@ struct local_problem {
     bool is_altered; /* since then */
 };
 
+/* Where a rank's share lies in the whole set. All 0 in a set that is whole. */
+struct whole {
+    struct ranks *ranks; /* borrowed */
+    uint64_t bodies, contacts;
+    uint64_t *body_row, *contact_row; /* which ascend */
+    bool *answers_for; /* each body: exactly one rank does, even if nothing touches it */
+};
+
 struct set {
     char label[160];          /* the start of a case's name: "pile-shuffled/100k" */
     char suffix[160];         /* and its end: "/seed:3", or "" */
@@ -142,7 +150,33 @@ struct set {
     const struct unit *units[SET_BASES]; /* null where its files named none */
     bool has_units_in_headings;
     struct user_data user_data[SET_PARTS];
+    struct whole whole;
 };
+
+static inline uint64_t whole_bodies(const struct set *set)
+{
+    return set->whole.ranks ? set->whole.bodies : set->bodies;
+}
+
+static inline uint64_t whole_contacts(const struct set *set)
+{
+    return set->whole.ranks ? set->whole.contacts : set->contacts;
+}
+
+static inline uint64_t whole_body_row(const struct set *set, size_t body)
+{
+    return set->whole.body_row ? set->whole.body_row[body] : body;
+}
+
+static inline uint64_t whole_contact_row(const struct set *set, size_t row)
+{
+    return set->whole.contact_row ? set->whole.contact_row[row] : row;
+}
+
+static inline bool set_answers_for(const struct set *set, size_t body)
+{
+    return !set->whole.answers_for || set->whole.answers_for[body];
+}
 
 #define MATERIAL_COLUMNS                                                                           \
     (COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION) |                                      \
