@@ -69,6 +69,27 @@ endif
 # A wheel takes all that would be installed, so it gets the Python package and nothing else.
 for_wheel = get_option('python') == 'wheel'
 
+# The ways from the installed command to its other parts. (fs.relative_to needs Meson 1.3.)
+report_folder = get_option('datadir') / 'carom' / 'report'
+module_folder = get_option('libdir') / 'carom'
+from_bindir = {}
+foreach folder : [report_folder, module_folder]
+  way = []
+  down = (get_option('prefix') / folder).split('/')
+  shared = 0
+  foreach part : (get_option('prefix') / get_option('bindir')).split('/')
+    if way.length() == 0 and shared < down.length() and part == down[shared]
+      shared += 1
+    elif part not in ['', '.']
+      way += '..'
+    endif
+  endforeach
+  foreach index : range(shared, down.length())
+    way += down[index]
+  endforeach
+  from_bindir += {folder: '/'.join(way)}
+endforeach
+
 subdir('kernels')
 subdir('src')
 if for_wheel
@@ -84,6 +105,7 @@ if with_command
     'carom',
     cli_sources,
     dependencies: [bench_dep, report_dep, popt],
+    link_depends: mpi_module,
     override_options: plumbing_options,
     install: true,
   )

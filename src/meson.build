@@ -84,6 +84,7 @@ carom_dep = declare_dependency(
 )
 meson.override_dependency('carom', carom_dep)
 
+subdir('mpi')
 if not library_alone
   subdir('suite')
 endif

@@ -67,6 +67,39 @@ support = static_library(
   build_by_default: false,
 )
 
+# Tests find this MPI's launcher in CAROM_MPIEXEC. It starts any count of ranks, as any user, on this
+# machine alone and over shared memory, and ends a job that hangs.
+script_environment = {'CAROM_BUILD': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / 'support'}
+mpi_environment = {}
+if has_mpi
+  fs = import('fs')
+  mpiexec = find_program(fs.parent(mpicc.full_path()) / fs.name(mpicc.full_path()).replace('mpicc', 'mpiexec'), 'mpiexec', required: tests_option)
+  mpi_environment = {
+    'CAROM_MPIEXEC': mpiexec.found() ? mpiexec.full_path() : '',
+    'MPIEXEC_TIMEOUT': '120',
+    'OMPI_ALLOW_RUN_AS_ROOT': '1',
+    'OMPI_ALLOW_RUN_AS_ROOT_CONFIRM': '1',
+    'OMPI_MCA_rmaps_base_oversubscribe': '1',
+    'OMPI_MCA_hwloc_base_binding_policy': 'none',
+    'OMPI_MCA_mpi_yield_when_idle': '1',
+    'OMPI_MCA_plm': 'isolated',
+    'OMPI_MCA_oob_tcp_if_include': 'lo',
+    'OMPI_MCA_pml': 'ob1',
+    'OMPI_MCA_btl': 'self,vader',
+    'OMPI_MCA_btl_vader_single_copy_mechanism': 'none', # which a container may forbid
+    'OMPI_MCA_osc': 'sm',
+    'OMPI_MCA_odls_base_sigkill_timeout': '0', # or each job that fails takes two seconds more
+    'PRTE_MCA_rmaps_default_mapping_policy': ':oversubscribe', # for Open MPI 5
+    'HYDRA_LAUNCHER': 'fork', # these three are for MPICH
+    'HYDRA_IFACE': 'lo',
+    'UCX_TLS': 'self,posix',
+    'HWLOC_COMPONENTS': '-gl,-opencl,-pci', # the first would look for displays
+    'OMP_WAIT_POLICY': 'passive',
+    # MPI leaks, from plug-ins that are gone before they can be named. Ranks as threads show ours.
+    'LSAN_OPTIONS': 'detect_leaks=0',
+  }
+endif
+
 # Each folder adds to these: C programs with what else they link, and Python files that run the
 # command. Those in `unsanitised_scripts` run little of our C, or none that a sanitised build could.
 programs = {}
@@ -142,7 +175,7 @@ foreach path : python.found() ? scripts : []
     interpreter,
     args: ['-B', '-m', 'unittest', '-v', path + '.py'],
     workdir: meson.current_source_dir(),
-    env: {'CAROM_BUILD': meson.project_build_root(), 'PYTHONPATH': meson.current_source_dir() / 'support'},
+    env: script_environment + (path.startswith('mpi/') ? mpi_environment : {}),
     depends: [carom, libcarom, archive, helpers, python_package, examples['engine'], examples['pairs']],
     priority: name in longest ? 2 : 1,
     timeout: 600,

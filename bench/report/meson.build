@@ -31,7 +31,6 @@ program_files = [
   'tables.py',
   'typed.py',
 ]
-program_folder = get_option('datadir') / 'carom' / 'report'
 # One command for all, for fs.copyfile starts Meson anew for each.
 program = custom_target(
   'report_program',
@@ -39,24 +38,8 @@ program = custom_target(
   output: program_files,
   command: ['cp', '@INPUT@', '@OUTDIR@'],
   install: true,
-  install_dir: program_folder,
+  install_dir: report_folder,
 )
-
-# The way from the installed command to the program. (fs.relative_to needs Meson 1.3.)
-up = []
-down = (get_option('prefix') / program_folder).split('/')
-shared = 0
-foreach part : (get_option('prefix') / get_option('bindir')).split('/')
-  if up.length() == 0 and shared < down.length() and part == down[shared]
-    shared += 1
-  elif part not in ['', '.']
-    up += '..'
-  endif
-endforeach
-way = up
-foreach index : range(shared, down.length())
-  way += down[index]
-endforeach
 
 # The first python3 on the path is often a private one, without the system's packages. If neither
 # has the report's, the later one is kept, for that is where python3-matplotlib will go.
@@ -75,7 +58,7 @@ foreach name : meson.is_cross_build() ? [] : ['python3', '/usr/bin/python3']
 endforeach
 
 paths = configuration_data()
-paths.set_quoted('REPORT_FROM_BINDIR', '/'.join(way))
+paths.set_quoted('REPORT_FROM_BINDIR', from_bindir[report_folder])
 paths.set_quoted('REPORT_PYTHON', python_path)
 configure_file(output: 'report_paths.h', configuration: paths)
 report_library = static_library('report', 'python.c', 'report.c', 'stored.c', dependencies: bench_dep, override_options: plumbing_options)
