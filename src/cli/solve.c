@@ -45,8 +45,8 @@ static json_t *describe(const struct set *set, struct settings settings,
         "schedule", ran->schedule, "threads", ran->threads, "ordering", ran->ordering, "sweeps",
         ran->sweeps, "residual", json_number(ran->residual), "converged", measured->converged,
         "energy_before", json_number(ran->energy_before), "energy_after",
-        json_number(ran->energy_after), "checksum", json_checksum(solution_checksum(solution)),
-        "choice", json_text(choice));
+        json_number(ran->energy_after), "checksum",
+        json_checksum(result_checksum(set, settings, solution)), "choice", json_text(choice));
     json_object_set_new(result, "dimensions", json_count(set_space(set)->dimensions));
     json_object_set_new(result, "manifolds", json_count(ran->manifolds));
     json_object_update_new(result, json_pack("{s:s, s:s, s:s, s:o, s:o}", "verdict",

@@ -436,3 +436,38 @@ uint64_t solution_checksum(const struct solution *solution)
         hash = hash_reals(hash, columns[k].values, columns[k].rows);
     return hash;
 }
+
+uint64_t hash_of_value(size_t column, uint64_t whole_row, struct reals values, size_t row)
+{
+    uint32_t single;
+    uint64_t bits;
+    if (values.doubles) {
+        memcpy(&bits, &values.doubles[row], sizeof bits);
+    } else {
+        memcpy(&single, &values.singles[row], sizeof single);
+        bits = single;
+    }
+    /* Stored checksums depend on the 64, so it is not SOLUTION_COLUMNS, which may grow. */
+    return scramble(scramble(64 * whole_row + column + 1) ^ bits);
+}
+
+uint64_t result_checksum(const struct set *set, struct settings settings,
+                         const struct solution *solution)
+{
+    if (set_ordering(set, settings) != &ordering_hashed)
+        return solution_checksum(solution);
+    struct solution_column columns[SOLUTION_COLUMNS];
+    uint64_t sum = 0;
+    for (size_t k = solution_columns(solution, columns); k-- > 0;) {
+        const struct solution_column column = columns[k];
+        for (size_t row = 0; row < column.rows; row++)
+            if (!column.of_bodies)
+                sum += hash_of_value(k, whole_contact_row(set, row), column.values, row);
+            else if (set_answers_for(set, row))
+                sum += hash_of_value(k, whole_body_row(set, row), column.values, row);
+    }
+    /* In halves, for a signed sum may not wrap. */
+    int64_t halves[] = {(int64_t)(sum & UINT32_MAX), (int64_t)(sum >> 32)};
+    ranks_sum(set->whole.ranks, halves, 2);
+    return (uint64_t)halves[0] + ((uint64_t)halves[1] << 32);
+}

@@ -397,6 +397,15 @@ size_t solution_columns(const struct solution *solution,
 
 bool solution_create(struct solution *solution, const struct set *set);
 void solution_release(struct solution *solution);
+/* A chain through every row. */
 uint64_t solution_checksum(const struct solution *solution);
+
+/* The one that is printed and stored. Under `hashed` it is a sum over the whole set's values, so
+ * ranks need no order among them, and it is collective. Otherwise it is the chain. */
+uint64_t result_checksum(const struct set *set, struct settings settings,
+                         const struct solution *solution);
+
+/* A term of that sum. `column` is a place in solution_columns. */
+uint64_t hash_of_value(size_t column, uint64_t whole_row, struct reals values, size_t row);
 
 #endif

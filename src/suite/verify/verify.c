@@ -231,7 +231,7 @@ bool verify_variant(struct verifier *verifier, struct variant variant, struct ve
             by_bits ? "refuses a set that scalar solves" : "gives no answer", failure->text);
         return true;
     }
-    verdict->checksum = solution_checksum(&verifier->found);
+    verdict->checksum = result_checksum(set, verifier->settings, &verifier->found);
     /* The answer comes first, for the other checks overwrite it. */
     if ((by_answer &&
          !judge_answer(set, verifier->settings, &verifier->found, &verdict->answer, failure)) ||
@@ -252,7 +252,7 @@ bool verify_input_order(struct verifier *verifier, struct solver_under_test test
     *verdict = (struct verdict){.outcome.sweeps = set_sweeps(exam.set, exam.settings)};
     fill_with_nan(exam.set, &verifier->found);
     bool good = open_reference(exam, &reference) && exam_solve(&exam, &verifier->found);
-    verdict->checksum = solution_checksum(&verifier->found);
+    verdict->checksum = result_checksum(exam.set, exam.settings, &verifier->found);
     good = good && check_law(&exam, &reference, &verifier->found, &verifier->found, verdict);
     reference_release(&reference);
     return good;
