@@ -11,7 +11,7 @@ test_packages=(python3 binutils libcmocka-dev libsimde-dev libsiconos-numerics-d
     libchipmunk-dev clang libomp-dev libclang-rt-dev chromium cmake groff-base lammps-examples
     libbenchmark-tools libfclib-dev locales python3-h5py python3-scipy valgrind)
 test_packages+=(python3-dev python3-mesonpy python3-numpy python3-pandas python3-venv libbullet-dev
-    python3-jsonschema)
+    python3-jsonschema libopenmpi-dev openmpi-bin)
 if [[ $(uname -m) == x86_64 ]]; then
     test_packages+=(qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 fi

@@ -106,7 +106,7 @@ programs = {}
 scripts = []
 unsanitised_scripts = ['test_docs', 'test_figures', 'test_layers']
 helpers = []
-foreach folder : ['lib', 'suite', 'bench', 'cli', 'examples', 'builds']
+foreach folder : ['lib', 'suite', 'bench', 'cli', 'examples', 'builds', 'mpi']
   subdir(folder)
 endforeach
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from command_case import ROOT
 
 # A layer may include only those after it.
-LAYERS = ["src/cli", "bench", "src/suite", "src/lib", "kernels"]
+LAYERS = ["src/cli", "bench", "src/suite", "src/mpi", "src/lib", "kernels"]
 
 
 def includes():
@@ -48,7 +48,7 @@ INCLUDES = list(includes())
 class Layers(unittest.TestCase):
     def test_no_layer_includes_one_above_it(self):
         crossings = {(depth(user), depth(used)) for user, used in INCLUDES}
-        self.assertLessEqual({(0, 1), (1, 2), (2, 3), (3, 4)}, crossings)
+        self.assertLessEqual({(0, 1), (1, 2), (2, 4), (3, 4), (4, 5)}, crossings)
         self.assertEqual([pair for pair in INCLUDES if depth(pair[0]) > depth(pair[1])], [])
 
     def test_above_the_library_only_its_internal_header_is_included(self):
@@ -61,12 +61,22 @@ class Layers(unittest.TestCase):
         self.assertEqual(
             {(user, used) for user, used in users if used != "src/lib/internal.h"},
             {
+                ("src/mpi/module.h", "src/lib/ranks/transport.h"),
+                ("src/mpi/mpi_transport.c", "src/lib/machine/affinity.h"),
+                ("src/mpi/mpi_transport.h", "src/lib/ranks/transport.h"),
                 ("bench/subjects/plain_2d.h", "kernels/isa/scalar.h"),
                 ("bench/subjects/plain_2d.h", "kernels/law/rigid_2d.h"),
                 ("bench/subjects/plain_3d.h", "kernels/isa/scalar.h"),
                 ("bench/subjects/plain_3d.h", "kernels/law/impact_3d.h"),
             },
         )
+
+    def test_only_the_transport_and_its_public_header_include_mpi(self):
+        sources = (path for top in ("src", "bench") for path in (ROOT / top).rglob("*.[ch]*"))
+        users = [
+            path for path in sources if re.search(rb"include <(carom_)?mpi.h>", path.read_bytes())
+        ]
+        self.assertEqual({path.parent.name for path in users}, {"include", "mpi"})
 
     def test_the_internal_header_shows_no_plan_state_or_loops(self):
         seen = {Path("src/lib/internal.h")}

@@ -1,0 +1,1 @@
+# These run under mpiexec, in the environment that ../meson.build gives them.
