@@ -5,6 +5,7 @@ foreach name : [
   'cases',
   'columns',
   'compliance',
+  'exact_sum',
   'executor',
   'faces',
   'indices',

@@ -37,7 +37,7 @@ static inline void exact_sum_add(struct exact_sum *sum, double term)
 
 void exact_sum_carry(struct exact_sum *sum);
 
-/* Within two roundings, and a function of the exact value alone. */
+/* The nearest double, as IEEE 754 rounds. A sum of 0 has no sign. */
 double exact_sum_value(const struct exact_sum *sum);
 
 #endif
