@@ -35,6 +35,7 @@ library_sources = files(
   'machine/quota.c',
   'machine/topology.c',
   'method/dynamic_relaxation.c',
+  'method/examination.c',
   'method/gauss_seidel.c',
   'method/history.c',
   'method/momentum.c',

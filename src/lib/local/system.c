@@ -87,8 +87,8 @@ static void examine(const struct transfer *transfer, double *snapshot, bool has_
             snapshot[k] = now.u[k];
         }
     }
-    found->taken_up += sqrt(most * found->largest_rise);
-    found->forcing_explained += fabs(work);
+    exact_sum_add(&found->taken_up, sqrt(most * found->rising.rise));
+    exact_sum_add(&found->forcing_explained, fabs(work));
 }
 
 const struct system system_local = {

@@ -52,13 +52,3 @@ void relax_dynamically(const struct iteration *iteration, struct dynamic_relaxat
     state_run(state, iteration->dispatcher, &(struct pass){.contacts = UPDATE_WARM_START}, 1);
     copy_bodies(iteration, kept(state, EARLIER_BODIES), net->state);
 }
-
-double mean_yielding(const struct state *state)
-{
-    double sum = 0;
-    for (size_t row = 0; state->network.has_compliance && row < state->plan.rows; row++) {
-        const struct point at = point_of_row(state, row);
-        sum += at.store->loops->progress(&at.store->network, at.slot).yielding;
-    }
-    return sum / (double)state->plan.rows;
-}

@@ -11,7 +11,4 @@
 void relax_dynamically(const struct iteration *iteration, struct dynamic_relaxation relaxation,
                        double earlier_gain, int sweeps);
 
-/* Of compliance over stiffness, along the contacts' normals. */
-double mean_yielding(const struct state *state);
-
 #endif

@@ -9,7 +9,7 @@ struct method_options {
     int sweeps, check_every;
     double tolerance, relative_tolerance;
     bool measures_residual, measures_scale;
-    stop_test *is_due; /* may be null */
+    stop_test *is_due; /* may be null, but then on all ranks */
     void *due_context;
 };
 
@@ -50,13 +50,16 @@ static inline int least_of(int a, int b)
     return a < b ? a : b;
 }
 
-/* Call it after some sweeps. If the solve is due to stop, it lowers the cap to their count. */
+/* Call it after some sweeps. If the solve is due to stop on any rank, it lowers the cap to their
+ * count. */
 static inline void heed_deadline(const struct iteration *iteration)
 {
     struct method_options *options = iteration->options;
     const carom_outcome *outcome = iteration->outcome;
-    if (options->is_due && options->is_due(options->due_context, (size_t)outcome->sweeps,
-                                           (size_t)options->sweeps, outcome->residual))
+    if (options->is_due &&
+        on_any_rank(iteration->state->ranks,
+                    options->is_due(options->due_context, (size_t)outcome->sweeps,
+                                    (size_t)options->sweeps, outcome->residual)))
         options->sweeps = outcome->sweeps;
 }
 

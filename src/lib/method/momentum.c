@@ -76,7 +76,7 @@ static double measure_and_restart(const struct iteration *iteration, struct mome
     const double most_growth = 4, headroom = 256;
     /* No sum can overflow, and a double holds each term exactly. */
     const double most_units =
-        ldexp(1, least_of(50, 61 - ilogb((double)iteration->state->plan.rows + 1)));
+        ldexp(1, least_of(50, 61 - ilogb((double)state_all_rows(iteration->state) + 1)));
     struct residuals found = {.earlier_impulses = kept(iteration->state, EARLIER_IMPULSES),
                               .units_per_energy = momentum->units_per_energy,
                               .most_units = most_units};
@@ -120,7 +120,20 @@ static void end_round(const struct iteration *iteration, struct momentum *moment
     momentum->gain = 0;
 }
 
-/* False if a value overflows. A round would only disturb what rounding has stopped. */
+/* False where rounding has stopped the solve, which a round would only disturb. */
+static bool begin_round(const struct iteration *iteration, struct momentum *momentum)
+{
+    const struct state *state = iteration->state;
+    struct examination found;
+    examine_contacts(state, tolerance_of(iteration), NULL, false, &found);
+    if (is_within_rounding(&found, iteration->outcome->residual))
+        return false;
+    safeguard_begin_round(&momentum->safeguard, iteration->outcome->sweeps,
+                          state_total(state, &found.yielding) / (double)state_all_rows(state));
+    return true;
+}
+
+/* False if a value overflows. */
 static bool measure_and_guard(const struct iteration *iteration, struct momentum *momentum)
 {
     const carom_outcome *outcome = iteration->outcome;
@@ -129,11 +142,8 @@ static bool measure_and_guard(const struct iteration *iteration, struct momentum
     const bool is_due = safeguard_wants_round(&momentum->safeguard, outcome->sweeps,
                                               outcome->residual, momentum->age == 0);
     keep_if_best(iteration, momentum);
-    if (is_due && (outcome->converged || is_within_rounding(iteration, outcome->residual)))
+    if (is_due && (outcome->converged || !begin_round(iteration, momentum)))
         end_round(iteration, momentum);
-    else if (is_due)
-        safeguard_begin_round(&momentum->safeguard, outcome->sweeps,
-                              mean_yielding(iteration->state));
     return true;
 }
 
@@ -147,9 +157,8 @@ static void relax(const struct iteration *iteration, struct momentum *momentum)
     momentum->gain = relaxation.gain;
     outcome->sweeps += count;
     heed_deadline(iteration);
-    struct residuals found = {.largest = 0};
-    state_measure_residuals(iteration->state, iteration->dispatcher, &found);
-    const bool is_finite = record_residual(iteration, found.largest);
+    const bool is_finite =
+        record_residual(iteration, state_residual(iteration->state, iteration->dispatcher));
     keep_if_best(iteration, momentum);
     if (is_finite && !outcome->converged &&
         safeguard_round_goes_on(&momentum->safeguard, outcome->sweeps, outcome->residual))
@@ -172,14 +181,11 @@ static bool conclude(const struct iteration *iteration, struct momentum *momentu
     if (outcome->verdict == CAROM_VERDICT_UNFINISHED && !monitor->is_sure &&
         momentum->safeguard.round == ROUND_NONE)
         monitor_note(monitor, iteration);
-    if (momentum->safeguard.stalled_at > 0 && !outcome->converged) {
-        struct residuals last = {.largest = 0};
-        state_measure_residuals(iteration->state, iteration->dispatcher, &last);
-        if (last.largest > momentum->best_residual) {
-            return_to_best(iteration);
-            if (!rebuild_and_measure(iteration, momentum) || !confirm_residual(iteration))
-                return false;
-        }
+    if (momentum->safeguard.stalled_at > 0 && !outcome->converged &&
+        state_residual(iteration->state, iteration->dispatcher) > momentum->best_residual) {
+        return_to_best(iteration);
+        if (!rebuild_and_measure(iteration, momentum) || !confirm_residual(iteration))
+            return false;
     }
     monitor_conclude(monitor, outcome);
     return true;

@@ -34,7 +34,8 @@ static void examine_body(const struct state *state, size_t row, double *earlier,
     const struct space *space = state->space;
     const struct drift *sums = &state_drift(state)[row];
     const size_t body = body_offset(state, state->plan.number[row]);
-    double change[MOST_VELOCITIES] = {0}, work_now = 0, work_at_first = 0;
+    double change[MOST_VELOCITIES] = {0}, forcing = 0, taken_up = 0, work_now = 0,
+           work_at_first = 0;
     for (size_t axis = 0; axis < space->velocities; axis++) {
         const double impulse = sums->along[drift_place(space, axis)];
         change[axis] = has_snapshot ? impulse - earlier[axis] : 0;
@@ -45,17 +46,19 @@ static void examine_body(const struct state *state, size_t row, double *earlier,
             continue;
         const double now = state_value(state, state->network.state, body + axis_offset(axis)),
                      first = state_value(state, state->network.initial, body + axis_offset(axis));
-        found->forcing += earlier[axis] * now;
+        forcing += earlier[axis] * now;
         work_now += change[axis] * now;
         work_at_first += change[axis] * first;
         if (axis < space->dimensions)
-            found->taken_up += fabs(change[axis]);
+            taken_up += fabs(change[axis]);
         else if (sums->longest_arm > 0)
-            found->taken_up += fabs(turning_moment(state, body, change + space->dimensions,
-                                                   axis - space->dimensions)) /
-                               sums->longest_arm;
+            taken_up += fabs(turning_moment(state, body, change + space->dimensions,
+                                            axis - space->dimensions)) /
+                        sums->longest_arm;
     }
-    found->forcing_explained += fabs(work_now) + fabs(work_at_first);
+    exact_sum_add(&found->forcing, forcing);
+    exact_sum_add(&found->taken_up, taken_up);
+    exact_sum_add(&found->forcing_explained, fabs(work_now) + fabs(work_at_first));
 }
 
 static void examine_bodies(const struct transfer *transfer, double *snapshot, bool has_snapshot,
@@ -64,7 +67,9 @@ static void examine_bodies(const struct transfer *transfer, double *snapshot, bo
     const struct state *state = transfer->state;
     drift_sum_impulses(transfer);
     for (size_t row = 0; row < state->plan.bodies; row++)
-        examine_body(state, row, snapshot + row * state->space->velocities, has_snapshot, found);
+        if (state_counts_body(state, row))
+            examine_body(state, row, snapshot + row * state->space->velocities, has_snapshot,
+                         found);
 }
 
 const struct system system_of_bodies = {

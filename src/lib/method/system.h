@@ -3,18 +3,8 @@
 #ifndef CAROM_LIB_METHOD_SYSTEM_H
 #define CAROM_LIB_METHOD_SYSTEM_H
 
+#include "examination.h"
 #include "lib/state/transfer.h"
-
-/* What the monitor finds. Changes are since the snapshot. */
-struct examination {
-    double largest_rise, largest_fall; /* of a normal impulse */
-    size_t rising_row;
-    double rising_jn;
-    double taken_up; /* the impulse that has gone into the bodies' momentum and into springs */
-    /* The work that bounces, biases and moving walls ask of the impulses. Where a solution is
-     * certain, it changes only by the work of what the bodies take up. */
-    double forcing, forcing_explained;
-};
 
 struct system {
     /* It keeps velocities beside the impulses, and rounding parts the two. If not, it has nothing

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static double tolerance_of(const struct iteration *iteration)
+double tolerance_of(const struct iteration *iteration)
 {
     const struct method_options *options = iteration->options;
     /* fmax passes over the NaN of a scale that was not measured. */
@@ -25,9 +25,7 @@ bool measure_residual(const struct iteration *iteration)
 {
     if (!aims_at_tolerance(iteration->options) && !iteration->options->measures_residual)
         return true;
-    struct residuals residuals = {.largest = 0};
-    state_measure_residuals(iteration->state, iteration->dispatcher, &residuals);
-    return record_residual(iteration, residuals.largest);
+    return record_residual(iteration, state_residual(iteration->state, iteration->dispatcher));
 }
 
 static const double harmless_drift = 1.0 / 16;
@@ -61,22 +59,6 @@ bool confirm_residual(const struct iteration *iteration)
     return most <= tolerance || record_residual(iteration, most);
 }
 
-/* If no contact misses the tolerance, the rounding of the velocities is all that is left. */
-bool is_within_rounding(const struct iteration *iteration, double residual)
-{
-    const struct state *state = iteration->state;
-    const double margin = 4, tolerance = tolerance_of(iteration);
-    double rounding = 0;
-    for (size_t row = 0; row < state->plan.rows; row++) {
-        const struct point at = point_of_row(state, row);
-        const struct contact_progress contact =
-            at.store->loops->progress(&at.store->network, at.slot);
-        if (contact.residual > tolerance && contact.rounding > rounding)
-            rounding = contact.rounding;
-    }
-    return rounding == 0 || residual <= margin * rounding;
-}
-
 /* Each row's jn, then the system's own part. */
 static double *snapshot_of(const struct state *state)
 {
@@ -94,52 +76,26 @@ bool monitor_reserve(struct state *state, const struct method_options *options)
                          purpose));
 }
 
-/* It renews its part of the snapshot. */
-static struct examination examine_contacts(const struct state *state, bool has_snapshot)
-{
-    struct examination found = {.rising_row = CAROM_NO_ROW};
-    for (size_t row = 0; row < state->plan.rows; row++) {
-        const struct point at = point_of_row(state, row);
-        const struct contact_progress contact =
-            at.store->loops->progress(&at.store->network, at.slot);
-        const double load = fmax(contact.jn, contact.sprung),
-                     rise = has_snapshot ? load - snapshot_of(state)[row] : 0;
-        snapshot_of(state)[row] = load;
-        found.forcing -= contact.work;
-        found.forcing_explained += contact.jn * contact.rounding;
-        /* A spring pushes back in the end, so it bounds whatever grows against it. */
-        if (contact.sprung > 0) {
-            found.taken_up += fabs(rise);
-            continue;
-        }
-        if (-rise > found.largest_fall)
-            found.largest_fall = -rise;
-        if (rise > found.largest_rise) {
-            found.largest_rise = rise;
-            found.rising_row = row;
-            found.rising_jn = contact.jn;
-        }
-    }
-    return found;
-}
-
 /* With no solution, impulses only push against each other, and something forces them to. They also
  * grow while the residual stands under a heavy body or in a shallow wedge, but there a steady share
  * of them goes into momentum. In a packing at rest they may creep, but nothing forces that. */
-static bool diverges(struct monitor *monitor, const struct examination *found, double epsilon)
+static bool diverges(struct monitor *monitor, const struct state *state, struct examination *found)
 {
     const double least_growth = 0.25, most_fall = 0.5, most_share = 0.05, dwindling = 0.75,
                  margin = 2;
     /* A wedge's stiffness is the square of its angle, and rounding hides one that is shallower. */
-    const double least_share = sqrt(epsilon);
-    const double rise = found->largest_rise, share = rise > 0 ? found->taken_up / rise : 0;
+    const double least_share = sqrt(precision_epsilon(state->precision));
+    const double taken_up = state_total(state, &found->taken_up);
+    const double forcing = state_total(state, &found->forcing);
+    const double explained = state_total(state, &found->forcing_explained);
+    const double rise = found->rising.rise, share = rise > 0 ? taken_up / rise : 0;
     const bool grows =
-                   rise > least_growth * found->rising_jn && found->largest_fall < most_fall * rise,
+                   rise > least_growth * found->rising.jn && found->largest_fall < most_fall * rise,
                opposes = share < most_share &&
                          (share < dwindling * monitor->share_taken_up || share < least_share),
-               is_forced = found->forcing - monitor->forcing > margin * found->forcing_explained;
+               is_forced = forcing - monitor->forcing > margin * explained;
     monitor->share_taken_up = share;
-    monitor->forcing = found->forcing;
+    monitor->forcing = forcing;
     return grows && opposes && is_forced;
 }
 
@@ -147,15 +103,17 @@ static carom_verdict examine(struct monitor *monitor, const struct iteration *it
 {
     const struct state *state = iteration->state;
     const carom_outcome *outcome = iteration->outcome;
-    struct examination found = examine_contacts(state, monitor->has_snapshot);
+    struct examination found;
+    examine_contacts(state, tolerance_of(iteration), snapshot_of(state), monitor->has_snapshot,
+                     &found);
     iteration->system->examine(iteration->transfer, snapshot_of(state) + state->plan.rows,
                                monitor->has_snapshot, &found);
     monitor->has_snapshot = true;
-    if (diverges(monitor, &found, precision_epsilon(state->precision))) {
-        monitor->growing_contact = found.rising_row;
+    if (diverges(monitor, state, &found)) {
+        monitor->growing = found.rising;
         return CAROM_VERDICT_DIVERGING;
     }
-    if (!is_within_rounding(iteration, outcome->residual))
+    if (!is_within_rounding(&found, outcome->residual))
         return CAROM_VERDICT_UNFINISHED;
     /* Impulses that grow without bound come to a stall too. */
     return monitor->suspicion == CAROM_VERDICT_DIVERGING ? CAROM_VERDICT_DIVERGING
@@ -198,6 +156,8 @@ void monitor_conclude(const struct monitor *monitor, carom_outcome *outcome)
     if (outcome->verdict != CAROM_VERDICT_UNFINISHED || monitor->suspicion == CAROM_VERDICT_NONE)
         return;
     outcome->verdict = monitor->suspicion;
-    if (outcome->verdict == CAROM_VERDICT_DIVERGING)
-        outcome->growing_contact = monitor->growing_contact;
+    if (outcome->verdict == CAROM_VERDICT_DIVERGING) {
+        outcome->growing_contact = monitor->growing.row;
+        outcome->growing_rank = monitor->growing.rank;
+    }
 }

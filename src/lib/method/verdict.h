@@ -1,10 +1,13 @@
 /* Whether a solve has met its tolerance, and if not, why. All that decides this is the same on
- * every variant, so all stop at the same sweep. */
+ * every variant and every rank, so all stop at the same sweep. */
 #ifndef CAROM_LIB_METHOD_VERDICT_H
 #define CAROM_LIB_METHOD_VERDICT_H
 
 #include "lib/state/drift.h"
 #include "method.h"
+
+/* As a velocity. */
+double tolerance_of(const struct iteration *iteration);
 
 /* Sets the outcome's residual, and says whether it is converged. False if it is not finite. */
 bool record_residual(const struct iteration *iteration, double residual);
@@ -20,9 +23,6 @@ bool correct_drift(const struct iteration *iteration, double residual);
  * tolerance. The residual must have been measured. False if it is then not finite. */
 bool confirm_residual(const struct iteration *iteration);
 
-/* Whether rounding alone explains a residual, which must be the state's. */
-bool is_within_rounding(const struct iteration *iteration, double residual);
-
 /* Follows the residual, and examines the contacts each time that the sweeps have doubled without
  * much progress. Start from zeros. */
 struct monitor {
@@ -31,7 +31,7 @@ struct monitor {
     double least_before, least_since;
     double forcing, share_taken_up; /* at the snapshot */
     carom_verdict suspicion;
-    size_t growing_contact;
+    struct rising_contact growing;
     bool is_sure; /* it had the same suspicion the time before */
 };
 

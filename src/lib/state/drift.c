@@ -58,7 +58,7 @@ static inline struct drift *drift_of(const struct state *state, uint32_t end)
 }
 
 static inline struct contact contact_at(const struct state *state, enum precision precision,
-                                        const struct contact_rows *rows, size_t first, size_t k)
+                                        const struct contact_rows *rows, size_t k, size_t row)
 {
 #define IN(column) real_at(precision, rows->in[CONTACT_##column], k)
 #define OUT(column) real_at(precision, rows->out[OUT_##column], k)
@@ -69,8 +69,8 @@ static inline struct contact contact_at(const struct state *state, enum precisio
     const double square = inner(given, given);
     const struct vector n = is_3d ? plus(zero, 1 / sqrt(square), given) : given,
                         radial = is_3d ? n : plus(zero, 1 / square, given);
-    return (struct contact){drift_of(state, state->plan.row_a[first + k]),
-                            drift_of(state, state->plan.row_b[first + k]),
+    return (struct contact){drift_of(state, state->plan.row_a[row]),
+                            drift_of(state, state->plan.row_b[row]),
                             n,
                             plus((struct vector){IN(RAX), IN(RAY), IN(RAZ)}, -IN(RA), radial),
                             plus((struct vector){IN(RBX), IN(RBY), IN(RBZ)}, IN(RB), radial),
@@ -82,28 +82,31 @@ static inline struct contact contact_at(const struct state *state, enum precisio
 #undef OUT
 }
 
-/* Returns the most that a visit does. With `colours`, it takes only the rows that have `colour`. */
+/* Returns the mask of those that a contact has. */
+static inline column_mask place_outputs(const struct state *state, struct contact_buffers *buffers,
+                                        struct contact_rows *rows)
+{
+    const column_mask outputs = state->space->contact_outputs & state->model->contact_outputs;
+    EACH_COLUMN (k, outputs)
+        rows->out[k] = OUTPUT_BUFFER(buffers, state->space, k);
+    return outputs;
+}
+
+/* In the order of the rows. Returns the most that a visit does. */
 __attribute__((always_inline)) static inline double
-visit_contacts(const struct transfer *transfer, struct range range, const uint8_t *colours,
-               size_t colour, double (*visit)(const struct contact *))
+visit_contacts(const struct transfer *transfer, double (*visit)(const struct contact *))
 {
     const struct state *state = transfer->state;
+    const struct range all = {0, state->plan.rows};
     struct contact_buffers buffers;
-    const column_mask outputs = state->space->contact_outputs & state->model->contact_outputs;
     double most = 0;
-    EACH_TABLE_CHUNK (chunk, range, 1, &transfer->contacts) {
-        if (colours && !memchr(colours + chunk.first, (int)colour, chunk.count))
-            continue;
+    EACH_TABLE_CHUNK (chunk, all, 1, &transfer->contacts) {
         struct contact_rows rows;
         read_contacts(&transfer->contacts, chunk, &buffers, &rows);
-        EACH_COLUMN (k, outputs)
-            rows.out[k] = OUTPUT_BUFFER(&buffers, state->space, k);
-        store_by_kind(state, &rows, outputs, chunk);
+        store_by_kind(state, &rows, place_outputs(state, &buffers, &rows), chunk);
         IN_PRECISION(chunk.precision, {
             for (size_t k = 0; k < chunk.count; k++) {
-                if (colours && colours[chunk.first + k] != colour)
-                    continue;
-                const struct contact contact = contact_at(state, known, &rows, chunk.first, k);
+                const struct contact contact = contact_at(state, known, &rows, k, chunk.first + k);
                 most = greater(visit(&contact), most);
             }
         });
@@ -167,40 +170,108 @@ static double bound_of(const struct state *state)
          body < state_drift(state) + state->plan.bodies; body++)
         most = greater(size_of(linear_part(body)) + body->longest_arm * size_of(angular_part(body)),
                        most);
-    return 2 * most;
+    return 2 * most_of_ranks(state->ranks, most);
 }
 
-static void add_impulses(const struct transfer *transfer, struct range range,
-                         const uint8_t *colours, size_t colour)
+/* Rows of one kind, from anywhere in the table, whose impulses wait to be added. They are as many
+ * as the shortest chunk has. */
+enum { MOST_QUEUED = CHUNK_ROWS / 4 };
+
+struct queue {
+    const struct transfer *transfer;
+    const struct contact_store *store;
+    size_t count;
+    uint32_t rows[MOST_QUEUED], slots[MOST_QUEUED + LOOK_AHEAD];
+};
+
+static const real *read_queued(const struct queue *queue, const carom_column *column, real *buffer)
 {
-    visit_contacts(transfer, range, colours, colour, add_impulse);
+    const enum precision precision = queue->transfer->state->precision;
+    const bool is_plain = is_real_array(column->data, column->stride, column->type, precision);
+    IN_PRECISION(precision, {
+        for (size_t k = 0; k < queue->count; k++)
+            real_put(known, buffer, k,
+                     is_plain ? real_at(known, column->data, queue->rows[k])
+                              : column_value(column, queue->rows[k]));
+    });
+    return buffer;
 }
 
-/* The sums are rounded, so under keys each body takes its rows as a sweep does. A solve has no
- * manifolds then. */
+static void add_queued(struct queue *queue)
+{
+    if (queue->count == 0)
+        return;
+    const struct state *state = queue->transfer->state;
+    const struct contact_table *table = &queue->transfer->contacts;
+    struct contact_buffers buffers;
+    struct contact_rows rows;
+    for (size_t k = 0; k < CONTACT_COLUMNS; k++)
+        rows.in[k] = column_of_zeros;
+    EACH_COLUMN (k, table->given & (NORMAL_COLUMNS | ROUND_COLUMNS | ARM_COLUMNS))
+        rows.in[k] = read_queued(queue, table->in[k], INPUT_BUFFER(&buffers, state->space, k));
+    place_outputs(state, &buffers, &rows);
+    queue->store->loops->store(&queue->store->network, &rows, queue->slots, queue->count);
+    IN_PRECISION(state->precision, {
+        for (size_t k = 0; k < queue->count; k++) {
+            const struct contact contact = contact_at(state, known, &rows, k, queue->rows[k]);
+            add_impulse(&contact);
+        }
+    });
+    queue->count = 0;
+}
+
+static inline void enqueue(struct queue *queue, size_t contact)
+{
+    const struct state *state = queue->transfer->state;
+    const size_t row = plan_listed_row(&state->plan, contact);
+    const struct point at = point_of_row(state, row);
+    if (queue->count == MOST_QUEUED || at.store != queue->store)
+        add_queued(queue);
+    queue->store = at.store;
+    queue->rows[queue->count] = (uint32_t)row;
+    queue->slots[queue->count++] = (uint32_t)at.slot;
+}
+
+_Static_assert(sizeof(struct drift) <= MOST_HALO_BYTES, "the halo has room for it");
+
+/* The sums are rounded, so under keys each body takes its rows as a sweep does, and its sums go
+ * from rank to rank as its velocity would. A solve has no manifolds then. */
 static void add_impulses_by_keys(const struct transfer *transfer)
 {
-    const struct plan *plan = &transfer->state->plan;
-    uint8_t *colours = plan->sorting_room;
-    for (size_t k = 0; k < plan->rows; k++)
-        colours[plan_listed_row(plan, k)] = plan->mark[k] & MARK_COLOUR;
+    const struct state *state = transfer->state;
+    const struct plan *plan = &state->plan;
+    const uint32_t *levels = plan->boundary_levels;
+    struct queue queue = {.transfer = transfer};
+    struct halo_walk walk = {.ranks = state->ranks,
+                             .halo = plan->halo,
+                             .bodies = state_drift(state),
+                             .bytes = sizeof(struct drift)};
     for (size_t k = 0; k < plan->colour_size[OVERFLOW_COLOUR]; k++) {
-        const size_t row = plan_listed_row(plan, plan_overflow_contacts(plan)[k]);
-        add_impulses(transfer, (struct range){row, row + 1}, NULL, 0);
+        if (levels && (k == 0 || levels[k] != levels[k - 1])) {
+            add_queued(&queue);
+            halo_reach(&walk, levels[k]);
+        }
+        enqueue(&queue, plan_overflow_contacts(plan)[k]);
     }
+    add_queued(&queue);
+    halo_reach(&walk, PAST_ALL_LEVELS);
     for (size_t colour = 0; colour < COLOURS; colour++)
-        if (plan->colour_size[colour] > 0)
-            add_impulses(transfer, (struct range){0, plan->rows}, colours, colour);
+        for (size_t k = 0, left = plan->colour_size[colour]; left > 0; k++)
+            if ((plan->mark[k] & MARK_COLOUR) == colour) {
+                enqueue(&queue, k);
+                left--;
+            }
+    add_queued(&queue);
 }
 
 void drift_sum_impulses(const struct transfer *transfer)
 {
     const struct state *state = transfer->state;
     memset(state_drift(state), 0, (state->plan.bodies + 1) * sizeof *state_drift(state));
-    if (state->plan.hashes)
+    if (!state->plan.hashes)
+        visit_contacts(transfer, add_impulse);
+    else if (ranks_agree(state->ranks, true))
         add_impulses_by_keys(transfer);
-    else
-        add_impulses(transfer, (struct range){0, state->plan.rows}, NULL, 0);
 }
 
 double drift_measure(const struct transfer *transfer)
@@ -261,6 +332,5 @@ static inline double drift_of_contact(const struct contact *c)
 
 double drift_where_it_matters(const struct transfer *transfer)
 {
-    return visit_contacts(transfer, (struct range){0, transfer->state->plan.rows}, NULL, 0,
-                          drift_of_contact);
+    return most_of_ranks(transfer->state->ranks, visit_contacts(transfer, drift_of_contact));
 }

@@ -1,6 +1,7 @@
 /* Sweeps round impulses and velocities apart. A body's drift is the velocity that its kick and its
  * impulses give it, less the one that the state holds. It is worked out in doubles, on one thread
- * and in an order that the ordering decides, so it is the same on every variant. */
+ * and in an order that the ordering decides, so it is the same on every variant. All ranks make
+ * these calls, and get the same bounds. */
 #ifndef CAROM_LIB_STATE_DRIFT_H
 #define CAROM_LIB_STATE_DRIFT_H
 

@@ -3,6 +3,8 @@
 
 #include "lib/columns/inertia.h"
 
+#include <math.h>
+
 struct visit {
     const struct state *state;
     batch_job *job;
@@ -86,10 +88,22 @@ void state_measure_residuals(struct state *state, struct dispatcher *dispatcher,
                              struct residuals *residuals)
 {
     struct residual_job job = {.state = state, .given = *residuals};
-    residuals->largest = dispatch_job(dispatcher, measure_part, &job);
-    residuals->largest_term = job.largest_term;
-    residuals->square = job.square;
-    residuals->slope = job.slope;
+    const double largest = dispatch_job(dispatcher, measure_part, &job);
+    double most[] = {largest, job.largest_term};
+    int64_t sums[] = {job.square, job.slope};
+    const bool good = ranks_most(state->ranks, most, 2) &&
+                      (!residuals->earlier_impulses || ranks_sum(state->ranks, sums, 2));
+    residuals->largest = good ? most[0] : NAN;
+    residuals->largest_term = most[1];
+    residuals->square = sums[0];
+    residuals->slope = sums[1];
+}
+
+double state_residual(struct state *state, struct dispatcher *dispatcher)
+{
+    struct residuals found = {.largest = 0};
+    state_measure_residuals(state, dispatcher, &found);
+    return found.largest;
 }
 
 static double approach_batch(const struct contact_store *store, struct batch batch, void *context)
@@ -100,16 +114,23 @@ static double approach_batch(const struct contact_store *store, struct batch bat
 
 double state_fastest_approach(struct state *state, struct dispatcher *dispatcher)
 {
-    return state_visit_all(state, dispatcher, approach_batch, NULL);
+    return most_of_ranks(state->ranks, state_visit_all(state, dispatcher, approach_batch, NULL));
 }
 
-/* On one thread and in the caller's order, so that the sum is the same on every variant. */
+double state_total(const struct state *state, struct exact_sum *sum)
+{
+    ranks_sum_exactly(state->ranks, sum, 1);
+    return exact_sum_value(sum);
+}
+
 double state_energy(const struct state *state, const real *velocities)
 {
     const struct network *net = &state->network;
     const real *with_inertia = net->moves ? net->moves : net->initial;
-    double energy = 0;
+    struct exact_sum energy = {.above_all = 0};
     for (size_t row = 0; row < state->plan.bodies; row++) {
+        if (!state_counts_body(state, row))
+            continue;
         const size_t body = body_offset(state, state->plan.number[row]);
         const double i = state_value(state, with_inertia, body + body_reals(state) - 1);
         double v[MOST_VELOCITIES], tensor[TENSOR_ENTRIES] = {i, i, i};
@@ -117,8 +138,9 @@ double state_energy(const struct state *state, const real *velocities)
             v[axis] = state_value(state, velocities, body + axis_offset(axis));
         for (size_t k = 0; net->tensors && k < TENSOR_ENTRIES; k++)
             tensor[k] = state_value(state, net->tensors, body + axis_offset(k));
-        energy += kinetic_energy(state->space, v, state_value(state, net->state, body + QUAD - 1),
-                                 tensor, state->precision);
+        exact_sum_add(&energy, kinetic_energy(state->space, v,
+                                              state_value(state, net->state, body + QUAD - 1),
+                                              tensor, state->precision));
     }
-    return energy;
+    return state_total(state, &energy);
 }

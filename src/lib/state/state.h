@@ -130,6 +130,17 @@ static inline size_t body_array_bytes(const struct state *state)
     return state_bytes(state, state_bodies(state) * body_reals(state));
 }
 
+static inline size_t state_all_rows(const struct state *state)
+{
+    return state->plan.rows + state->other_ranks_rows;
+}
+
+/* Whether a sum over the whole set takes this rank's copy of a body. */
+static inline bool state_counts_body(const struct state *state, size_t row)
+{
+    return !state->ranks || !(state->sharing->flags[row] & BODY_IS_COPY);
+}
+
 /* For a pass that changes the velocities. */
 static inline struct halo_walk velocity_walk(const struct state *state)
 {
@@ -183,12 +194,19 @@ double state_visit_all(const struct state *state, struct dispatcher *dispatcher,
 /* Only works out the constants, so that the bodies can be seen before any impulse. */
 bool state_prepare(struct state *state, struct dispatcher *dispatcher);
 
-/* These two need a prepared state. Give the first zeros, or a copy and its units. */
+/* The rest are of the whole set, so all ranks call them. */
+
+/* These three need a prepared state. Give the first zeros, or a copy and its units. Once the ranks
+ * have stopped, the residual is NaN. */
 void state_measure_residuals(struct state *state, struct dispatcher *dispatcher,
                              struct residuals *residuals);
+double state_residual(struct state *state, struct dispatcher *dispatcher);
 double state_fastest_approach(struct state *state, struct dispatcher *dispatcher);
 
 /* Of the velocities in one of the network's arrays of bodies. */
 double state_energy(const struct state *state, const real *velocities);
+
+/* Of each rank's sum, which it uses up. */
+double state_total(const struct state *state, struct exact_sum *sum);
 
 #endif
