@@ -2,6 +2,7 @@
 subdir('scene')
 subdir('verify')
 core_sources = scene_sources + verify_sources + files(
+  'set/rows.c',
   'set/set.c',
   'set/user_data.c',
   'solve/selection.c',
@@ -22,6 +23,12 @@ endif
 subdir('formats')
 suite_sources = format_sources + verification_sources + files(
   'load_set.c',
+  'ranks/deal.c',
+  'ranks/gather.c',
+  'ranks/load_share.c',
+  'ranks/partition.c',
+  'ranks/share.c',
+  'ranks/write.c',
   'util/json.c',
   'util/output.c',
   'util/paths.c',

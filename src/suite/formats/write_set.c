@@ -60,6 +60,11 @@ static bool names_fclib(const char *path)
     return false;
 }
 
+bool names_hdf5_set(const char *path)
+{
+    return names_hdf5(path) && !names_fclib(path);
+}
+
 /* The contacts' columns are the next warm start, which in a step is not the total. */
 static void show_solution(struct set *shown, const struct solution *solution)
 {
@@ -73,14 +78,21 @@ static void show_solution(struct set *shown, const struct solution *solution)
         shown->contact[space->rolling[k]] = rolls ? solution->warm[space->impulses + k] : NO_REALS;
 }
 
+void describe_solved_set(struct output_table tables[SET_PARTS], struct set *shown,
+                         const struct set *set, const struct solution *solution)
+{
+    *shown = *set;
+    if (solution)
+        show_solution(shown, solution);
+    output_tables_describe(tables, shown, solution);
+}
+
 static bool write_tables(const char *path, const struct set *set, const struct solution *solution,
                          struct failure *failure)
 {
-    struct set shown = *set; /* it borrows every column */
-    if (solution)
-        show_solution(&shown, solution);
+    struct set shown;
     struct output_table tables[SET_PARTS];
-    output_tables_describe(tables, &shown, solution);
+    describe_solved_set(tables, &shown, set, solution);
     const bool good = (names_hdf5(path) ? write_hdf5 : write_folder)(path, tables, failure);
     output_tables_release(tables);
     progress_end();

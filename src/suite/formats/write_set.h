@@ -5,8 +5,7 @@
 #ifndef CAROM_SUITE_FORMATS_WRITE_SET_H
 #define CAROM_SUITE_FORMATS_WRITE_SET_H
 
-#include "suite/set/set.h"
-#include "suite/util/failure.h"
+#include "suite/formats/table/output_table.h"
 
 /* With a solution, its velocities and impulses stand in for the set's, except in FCLIB, which holds
  * both. It may be null. */
@@ -16,6 +15,13 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
 /* The same, after a solve whose bounce_below may not be the set's own. FCLIB's w depends on it. */
 bool write_solved_set(const char *path, const struct set *set, const struct solution *solution,
                       double bounce_below, struct failure *failure);
+
+/* The tables that those write. They borrow `shown`, which borrows the set's columns. */
+void describe_solved_set(struct output_table tables[SET_PARTS], struct set *shown,
+                         const struct set *set, const struct solution *solution);
+
+/* Whether the path would get a set in HDF5. */
+bool names_hdf5_set(const char *path);
 
 /* Finds what would stop that, without writing, so that long work can fail before it starts. */
 bool write_set_is_possible(const char *path, struct failure *failure);

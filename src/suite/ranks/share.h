@@ -9,33 +9,13 @@
 #include "suite/load_set.h"
 
 struct share {
-    struct ranks *ranks; /* borrowed; null for a lone process, whose share is everything */
-    /* It has the whole's label, settings and columns, even if it has no rows. Its id_number is the
-     * whole's, or else the bodies' rows in the whole. Its origins are the file's lines. */
+    /* It has the whole's label, settings and columns, even if it has no rows, and its origins are
+     * the file's lines. It has no names of bodies, and none of the user's own columns. */
     struct set set;
-    uint64_t bodies, contacts; /* of the whole */
-    /* Rows in the whole, which ascend. These three are null for a lone process. */
-    uint64_t *body_row, *contact_row;
-    bool *answers_for; /* each body: exactly one rank does, even if nothing touches it */
     /* Rank 0 has the whole set if it was dealt by load_share, or has been gathered. */
-    bool has_whole;
+    bool has_whole; /* the same on all ranks */
     struct set whole;
 };
-
-static inline uint64_t share_body_row(const struct share *share, size_t body)
-{
-    return share->body_row ? share->body_row[body] : body;
-}
-
-static inline uint64_t share_contact_row(const struct share *share, size_t contact)
-{
-    return share->contact_row ? share->contact_row[contact] : contact;
-}
-
-static inline bool share_answers_for(const struct share *share, size_t body)
-{
-    return !share->answers_for || share->answers_for[body];
-}
 
 /* Whether all are good. If not, all get the failure of the first rank that caused that, and the
  * ranks are ready for more calls. It meets any call of ranks.h that the others are making, as long

@@ -19,7 +19,7 @@ enum {
     VERSION_OF_COMPLIANCE = 5,
     NEWEST_VERSION = VERSION_OF_COMPLIANCE
 };
-enum { MOST_FIXED_TEXT_BYTES = 255, BLOCK_ROWS = 1 << 15 };
+enum { MOST_FIXED_TEXT_BYTES = 255 };
 
 #define VERSION_ATTRIBUTE "format_version"
 
@@ -135,7 +135,7 @@ bool read_fclib(struct reading *reading, const struct hdf5_file *file);
 
 /* write.c: has `fill` write a file, whole or not at all. It need not check HDF5's calls, for any
  * that fails sets `*cause` to an errno. */
-typedef void hdf5_filler(hid_t file, const void *content, const int *cause);
+typedef void hdf5_filler(hid_t file, const void *content, int *cause);
 bool hdf5_write_file(const char *path, bool as_fclib, hdf5_filler *fill, const void *content,
                      struct failure *failure);
 hid_t hdf5_make_group(hid_t file, const char *path);

@@ -80,7 +80,7 @@ static void put_info(hid_t root, const struct set *set, const struct fclib_probl
     put_text(info, "writer", "Carom");
 }
 
-static void put_problem(hid_t file, const void *data, G_GNUC_UNUSED const int *cause)
+static void put_problem(hid_t file, const void *data, G_GNUC_UNUSED int *cause)
 {
     const struct content *content = data;
     const struct fclib_problem *problem = &content->problem;

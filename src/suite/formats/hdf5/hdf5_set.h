@@ -5,6 +5,12 @@
 
 #include "suite/formats/table/output_table.h"
 
+/* So many rows are read or written at a time. */
+enum { BLOCK_ROWS = 1 << 15 };
+
+/* Of a table that ranks read or write, for a row is stored in 32 bits. */
+#define MOST_SLICED_ROWS ((size_t)UINT32_MAX)
+
 bool hdf5_is_built(const char *path, struct failure *failure);
 
 /* Of either kind. */

@@ -33,6 +33,8 @@ static struct cell_format choose_format(const struct output_table *table,
                                         const struct output_column *column)
 {
     const bool of_ids = column->kind == OUTPUT_IDS;
+    if (column->kind == OUTPUT_INTEGERS || (of_ids && table->source && table->source->has_ids))
+        return (struct cell_format){AS_INT64, 0};
     if (of_ids && !table->set->id)
         return (struct cell_format){AS_ROW, 0};
     if (column->type == CELLS_FLOAT || column->type == CELLS_DOUBLE)
@@ -105,6 +107,8 @@ static void store_cell(void *cell, struct cell_format format, const char *text)
 static const void *stored_rows(const struct output_table *table, const struct output_column *column,
                                struct cell_format format, size_t width, size_t first, char *block)
 {
+    if (table->source)
+        return table->source->rows_from(table, column, first);
     if (column->kind == OUTPUT_REALS || (format.storage == AS_ROW && column->values))
         return (const char *)column->values + first * width;
     for (size_t k = 0; k < block_length(first, table->rows); k++) {
@@ -147,7 +151,7 @@ static hid_t create_column(hid_t group, const struct output_column *column, hid_
 }
 
 static void write_column(hid_t group, const struct output_table *table,
-                         const struct output_column *column, const int *cause)
+                         const struct output_column *column, int *cause)
 {
     const struct cell_format format = choose_format(table, column);
     g_auto(hid_t) type = create_type(format);
@@ -158,6 +162,10 @@ static void write_column(hid_t group, const struct output_table *table,
     for (size_t first = 0; !*cause && first < table->rows; first += BLOCK_ROWS) {
         const size_t count = block_length(first, table->rows);
         const void *rows = stored_rows(table, column, format, width, first, block);
+        if (!rows) {
+            *cause = ENOMEM;
+            break;
+        }
         crc = (uint32_t)crc32(crc, rows, (uInt)(count * width));
         hdf5_transfer(dataset, type, first, count, NULL, rows);
     }
@@ -173,7 +181,7 @@ hid_t hdf5_make_group(hid_t file, const char *path)
     return H5Gcreate2(file, path, H5P_DEFAULT, creation, H5P_DEFAULT);
 }
 
-static void write_tables(hid_t file, const void *content, const int *cause)
+static void write_tables(hid_t file, const void *content, int *cause)
 {
     static const uint32_t versions[SPACE_COUNT] = {VERSION_OF_2D, VERSION_OF_3D};
     const struct output_table *tables = content;

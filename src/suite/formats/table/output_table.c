@@ -265,7 +265,8 @@ void output_tables_describe(struct output_table tables[SET_PARTS], const struct 
 {
     for (size_t part = 0; part < SET_PARTS; part++) {
         const size_t most = MOST_KEYS + FORCE_KEYS + set->user_data[part].column_count;
-        tables[part] = (struct output_table){set, 1, .columns = g_new0(struct output_column, most)};
+        tables[part] =
+            (struct output_table){.set = set, 1, .columns = g_new0(struct output_column, most)};
     }
     add_bodies(&tables[PART_BODIES], bodies_part.keys[set->space], solution);
     add_contacts(&tables[PART_CONTACTS], contacts_part.keys[set->space], solution);

@@ -28,7 +28,18 @@ struct output_column {
                                       one */
 };
 
+struct output_table;
+
+/* For HDF5, the rows of a table of numbers that its set has only some of. */
+struct row_source {
+    /* The next block of a column, as it is stored. Null if memory ran out. */
+    const void *(*rows_from)(const struct output_table *table, const struct output_column *column,
+                             size_t first);
+    bool has_ids; /* which are whole numbers of 64 bits; else they are the rows */
+};
+
 struct output_table {
+    const struct row_source *source; /* or null */
     const struct set *set;
     size_t rows, count; /* with no columns, the set has no such table */
     struct output_column *columns;
