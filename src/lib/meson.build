@@ -58,6 +58,7 @@ library_sources = files(
   'plan/given.c',
   'plan/greedy.c',
   'plan/hashed.c',
+  'plan/interior.c',
   'plan/keys.c',
   'plan/kinds.c',
   'plan/locality.c',

@@ -22,6 +22,7 @@ foreach name : [
   'plan',
   'precision',
   'profile',
+  'ranks_tiles',
   'soft_step',
   'vectors',
 ]

@@ -220,6 +220,7 @@ static bool reserve_splitting(struct splitting *all, size_t batches)
 bool plan_split_batches(struct plan *plan)
 {
     memset(plan->kind_slots, 0, sizeof plan->kind_slots);
+    plan->overflow_copies.end = (uint32_t)plan->wall_copy_count; /* a split adds some for tiles */
     plan->overflow_runs = plan->overflow;
     plan->overflow_run_count = plan->overflow_batches;
     if (!plan->contact_kind) {

@@ -50,6 +50,16 @@ struct span {
     uint32_t begin, end;
 };
 
+static inline uint32_t nearest_in(uint32_t value, struct span span)
+{
+    return value < span.begin ? span.begin : value > span.end ? span.end : value;
+}
+
+static inline struct span span_within(struct span span, struct span within)
+{
+    return (struct span){nearest_in(span.begin, within), nearest_in(span.end, within)};
+}
+
 struct ends {
     uint32_t a, b;
 };
@@ -71,6 +81,13 @@ struct tile {
 };
 
 enum { SEAM_TURN = UINT16_MAX };
+
+/* The middle of a set, which neither the overflow nor the halo touches. */
+struct interior {
+    struct span bodies, rows; /* the rows count only if tiles follow them */
+    struct span tiles;        /* that touch no other bodies */
+    bool is_large;            /* enough for tiles to overlap their passes */
+};
 
 /* Each kind has a run of the slots. A manifold's later points lie that many slots apart, in room
  * that only its own kind has. */
@@ -172,6 +189,7 @@ struct plan {
     struct span *part; /* its tiles, without the seams */
     size_t reach;      /* no tile's neighbours are further away than this */
     bool tiles_follow_rows;
+    struct interior interior;
 
     /* The layout. The overflow has the first slots of its kind. Between batches, some slots may
      * have no use. */
@@ -186,6 +204,7 @@ struct plan {
     struct ends *ends; /* of each slot */
     struct wall_copy *wall_copies;
     size_t wall_copy_count;
+    struct span overflow_copies; /* those that are the overflow's alone, if there are tiles */
 
     struct pool pool;
 };
@@ -214,10 +233,17 @@ bool plan_number(struct plan *plan, enum locality locality);
 /* One batch for each colour. */
 bool plan_arrange_by_colour(struct plan *plan);
 
-/* Up to `parts` runs of tiles, with about `tile_contacts` in a tile. It needs the locality. */
-bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts);
+/* Up to two runs of tiles for each thread, with about `tile_contacts` in a tile. It needs the
+ * locality. */
+bool plan_arrange_by_tile(struct plan *plan, size_t threads, size_t tile_contacts);
 
-/* Of a plan that is arranged, in the ordering's order. */
+/* A rank may have no contact on the bodies that it shares, and must still receive them. */
+static inline bool plan_has_overflow(const struct plan *plan)
+{
+    return plan->overflow_batches > 0 || (plan->halo && plan->halo->in.count > 0);
+}
+
+/* Once the overflow is laid out, in the ordering's order. */
 const uint32_t *plan_overflow_contacts(const struct plan *plan);
 
 /* In `a` and `b`. It lies past the numbers' tail, and its own number is the void's. */

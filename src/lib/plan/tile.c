@@ -2,6 +2,7 @@
  * then each seam. They are not cut in a second direction: a front that fitted a core's own cache
  * would leave batches so short that they take an eighth longer, and a second coordinate for each
  * body would cost more to find than eight sweeps could save. */
+#include "interior.h"
 #include "overflow.h"
 #include "place.h"
 #include "tile_builder.h"
@@ -175,16 +176,18 @@ static void close_up_batches(struct plan *plan)
     }
 }
 
-bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
+bool plan_arrange_by_tile(struct plan *plan, size_t threads, size_t tile_contacts)
 {
-    const size_t wanted = plan->contacts / tile_contacts;
+    if (!plan_lay_out_overflow(plan))
+        return false;
+    const size_t parts = find_interior(plan, threads), wanted = plan->contacts / tile_contacts;
     const size_t windows = ((wanted < MOST_WINDOWS ? wanted : MOST_WINDOWS) / parts + 1) * parts;
     struct tiling tiling = {
         .plan = plan,
         .builders = RESERVE(plan, BUFFER_BUILDERS, struct tile_builder, parts, "the tiles")};
     plan->tile = RESERVE(plan, BUFFER_TILES, struct tile, windows + parts, "the tiles");
     plan->part = RESERVE(plan, BUFFER_PARTS, struct span, parts, "the tiles");
-    if (!tiling.builders || !plan->tile || !plan->part || !plan_lay_out_overflow(plan) ||
+    if (!tiling.builders || !plan->tile || !plan->part ||
         !cut_windows(plan, windows, &tiling.windows))
         return false;
 
@@ -201,9 +204,10 @@ bool plan_arrange_by_tile(struct plan *plan, size_t parts, size_t tile_contacts)
         else
             plan->parts = plan->parts * 3 / 4;
     }
-    plan->wall_copy_count = tiling.wall_copies;
+    plan->wall_copy_count = plan->overflow_copies.begin = tiling.wall_copies;
     plan->tiles_follow_rows = !tiling.windows.sorted && plan_contacts_are_rows(plan);
     find_neighbours(plan);
+    find_interior_tiles(plan);
     close_up_batches(plan);
     return_slots(plan, &tiling.windows);
     return plan_place_overflow_and_rows(plan);

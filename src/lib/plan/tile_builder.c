@@ -2,16 +2,6 @@
 
 #include "place.h"
 
-static uint32_t clamp(uint32_t value, struct span span)
-{
-    return value < span.begin ? span.begin : value > span.end ? span.end : value;
-}
-
-static struct span clip(struct span span, struct span within)
-{
-    return (struct span){clamp(span.begin, within), clamp(span.end, within)};
-}
-
 static size_t window_at(const struct tile_builder *builder, size_t turn)
 {
     return builder->backwards ? builder->own_windows.end - 1 - turn
@@ -28,7 +18,7 @@ static struct span bodies_not_shared(const struct tile_builder *builder, size_t 
         bodies.end = window[index + 1].bodies.begin;
     if (!with_above && index > 0)
         bodies.begin = window[index - 1].bodies.end;
-    return clip(bodies, builder->inner_bodies);
+    return span_within(bodies, builder->inner_bodies);
 }
 
 static void set_turns(const struct tile_builder *builder, struct span bodies, size_t turn)
@@ -200,7 +190,7 @@ bool build_part(struct tile_builder *builder)
         builder->plan->tile[tile] =
             (struct tile){.part = builder->part,
                           .turn = (uint32_t)turn,
-                          .bodies = clip(window.bodies, inner),
+                          .bodies = span_within(window.bodies, inner),
                           .own_bodies = bodies_not_shared(builder, index, builder->backwards),
                           .rows = window.contacts};
         if (!has_room(builder, window.contacts.end - window.contacts.begin))

@@ -8,12 +8,6 @@ static bool arrange(struct plan *plan, size_t threads, size_t tile_contacts)
     return plan_arrange_by_colour(plan);
 }
 
-/* A thin colour takes one thread less time than a barrier takes all. */
-static bool is_thin(struct batch batch)
-{
-    return !batch.owner && batch.end - batch.begin < 512;
-}
-
 static void visit_share(const struct schedule_context *context, struct part *part,
                         const struct visitor *visitor, int pass, struct batch batch)
 {
@@ -22,12 +16,9 @@ static void visit_share(const struct schedule_context *context, struct part *par
             visitor->visit(visitor, part, pass, batch);
         return;
     }
-    struct range share = team_share(&part->share, batch.end - batch.begin, context->lanes);
-    uint32_t begin = batch.begin + (uint32_t)share.begin, end = batch.begin + (uint32_t)share.end;
-    if (begin < end)
-        visitor->visit(visitor, part, pass,
-                       (struct batch){begin, end < batch.padding ? end : batch.padding, end,
-                                      .kind = batch.kind});
+    const struct batch share = share_of_batch(batch, &part->share, context->lanes);
+    if (share.begin < share.end)
+        visitor->visit(visitor, part, pass, share);
 }
 
 static bool run(const struct schedule_context *context, struct part *part,
@@ -62,4 +53,4 @@ static void visit_own(const struct schedule_context *context, struct part *part,
         visit_share(context, part, visitor, 0, context->plan->batches[k]);
 }
 
-const struct schedule schedule_colour = {"colour", NULL, arrange, run, visit_own, false, false};
+const struct schedule schedule_colour = {"colour", NULL, arrange, run, visit_own, false, NULL};

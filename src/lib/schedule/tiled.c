@@ -3,7 +3,10 @@
  * A tile may take its next pass once the neighbours that go before it have taken that pass, and the
  * others the pass before. Each thread runs the earliest such tile of its own part, so a front moves
  * along the part with the later passes close behind it. A thread that can run none of its own takes
- * one from another part. */
+ * one from another part.
+ *
+ * The overflow is like a tile that goes before all those outside the interior, and that only the
+ * leader may run. Fronts start there, so it takes all their passes while they are still near. */
 #include "schedule.h"
 
 #include <math.h>
@@ -68,13 +71,27 @@ static void visit_tile(const struct plan *plan, struct part *part, const struct 
                        int pass, const struct tile *tile)
 {
     if (pass == 0 && visitor->visit_rows)
-        visitor->visit_rows(visitor, part, range_of(tile->rows, 0));
+        visitor->visit_rows(visitor, part,
+                            range_of(span_within(tile->rows, plan->interior.rows), 0));
     if (visitor->visit_bodies) {
-        visitor->visit_bodies(visitor, pass, range_of(tile->own_bodies, 0));
+        visitor->visit_bodies(visitor, pass,
+                              range_of(span_within(tile->own_bodies, plan->interior.bodies), 0));
         visitor->visit_bodies(visitor, pass,
                               range_of(tile->wall_copies, plan_first_wall_copy(plan)));
     }
     visit_batches(plan, part, visitor, pass, tile->batches);
+}
+
+/* Each part has a cache line after the tiles' counters, and the overflow has the next. */
+static atomic_uint *lone_counter(const struct schedule_context *context, size_t line)
+{
+    return &context
+                ->counters[context->plan->tiles + (line + 1) * (CACHE_LINE / sizeof(atomic_uint))];
+}
+
+static atomic_uint *overflow_counter(const struct schedule_context *context)
+{
+    return lone_counter(context, context->plan->parts);
 }
 
 static bool neighbours_are_ready(const struct schedule_context *context, size_t index,
@@ -118,10 +135,20 @@ struct traversals {
     const struct schedule_context *context;
     const struct visitor *visitor;
     struct part *part;
+    struct range own_parts;
     size_t depth;
 };
 
+/* The best comes first. */
 enum search { RAN_A_TILE, NONE_IS_READY, ALL_ARE_DONE };
+
+static bool is_ready(const struct traversals *all, size_t index, unsigned counter)
+{
+    const struct span interior = all->context->plan->interior.tiles;
+    return (!all->visitor->visit_overflow || (index >= interior.begin && index < interior.end) ||
+            has_reached(overflow_counter(all->context), counter + PASS_DONE)) &&
+           neighbours_are_ready(all->context, index, counter);
+}
 
 /* Runs the earliest tile of a part that is ready, among the first `sight` that have passes to take.
  */
@@ -133,8 +160,7 @@ static enum search run_a_tile(const struct traversals *all, size_t owner, size_t
     const size_t passes = (size_t)all->visitor->passes;
     /* How many tiles of all the traversals are known to be behind it. Any earlier value would do.
      */
-    atomic_uint *behind =
-        &all->context->counters[plan->tiles + (owner + 1) * (CACHE_LINE / sizeof *behind)];
+    atomic_uint *behind = lone_counter(all->context, owner);
     size_t passed = atomic_load_explicit(behind, memory_order_relaxed), seen = 0;
     for (size_t place = passed % count, done = passed / count * all->depth;
          done < passes && seen < sight && seen < count;) {
@@ -144,8 +170,7 @@ static enum search run_a_tile(const struct traversals *all, size_t owner, size_t
         unsigned state = atomic_load_explicit(counter, memory_order_relaxed);
         if (state / PASS_DONE >= limit && seen == 0) {
             atomic_store_explicit(behind, (unsigned)++passed, memory_order_relaxed);
-        } else if (state / PASS_DONE < limit && !(state & RUNNING) &&
-                   neighbours_are_ready(all->context, index, state) &&
+        } else if (state / PASS_DONE < limit && !(state & RUNNING) && is_ready(all, index, state) &&
                    atomic_compare_exchange_strong_explicit(counter, &state, state + RUNNING,
                                                            memory_order_acquire,
                                                            memory_order_relaxed)) {
@@ -164,42 +189,99 @@ static enum search run_a_tile(const struct traversals *all, size_t owner, size_t
     return seen > 0 ? NONE_IS_READY : ALL_ARE_DONE;
 }
 
+static enum search better(enum search a, enum search b)
+{
+    return a < b ? a : b;
+}
+
+/* A thread has one part, or two. Neighbouring threads take their two in opposite orders, and so
+ * reach the seam between them together. */
+static struct range own_parts(const struct plan *plan, const struct part *part)
+{
+    const size_t each = plan->parts > (size_t)part->share.size ? 2 : 1,
+                 first = each * (size_t)part->share.index;
+    return (struct range){first, first + each < plan->parts ? first + each : plan->parts};
+}
+
+static enum search run_own_tile(const struct traversals *all, size_t sight)
+{
+    const struct range own = all->own_parts;
+    enum search found = ALL_ARE_DONE;
+    for (size_t k = 0; own.begin + k < own.end && found != RAN_A_TILE; k++)
+        found = better(
+            found,
+            run_a_tile(all, all->part->share.index % 2 ? own.begin + k : own.end - 1 - k, sight));
+    return found;
+}
+
 /* The nearest parts come first, and its own before all. */
 static enum search steal_a_tile(const struct traversals *all, size_t sight)
 {
-    const size_t parts = all->context->plan->parts, own = (size_t)all->part->share.index % parts;
+    const size_t parts = all->context->plan->parts, own = all->own_parts.begin % parts;
     enum search found = ALL_ARE_DONE;
-    for (size_t k = 0; k < parts && found != RAN_A_TILE; k++) {
-        const enum search there =
-            run_a_tile(all, (k % 2 ? own + (k + 1) / 2 : own + parts - k / 2) % parts, sight);
-        found = there == ALL_ARE_DONE ? found : there;
-    }
+    for (size_t k = 0; k < parts && found != RAN_A_TILE; k++)
+        found =
+            better(found, run_a_tile(all, (k % 2 ? own + (k + 1) / 2 : own + parts - k / 2) % parts,
+                                     sight));
     return found;
+}
+
+/* The first tile outside the interior that has not come so far, or null. */
+static const struct tile *late_tile(const struct schedule_context *context, unsigned counter)
+{
+    const struct plan *plan = context->plan;
+    for (size_t k = 0;; k++) {
+        k = k == plan->interior.tiles.begin ? plan->interior.tiles.end : k;
+        if (k == plan->tiles)
+            return NULL;
+        if (!has_reached(&context->counters[k], counter))
+            return &plan->tile[k];
+    }
+}
+
+/* Runs the overflow, or else a tile that brings that nearer. Other ranks may be waiting for it. */
+static enum search serve_overflow(const struct traversals *all)
+{
+    const struct visitor *visitor = all->visitor;
+    atomic_uint *counter = overflow_counter(all->context);
+    const unsigned state = atomic_load_explicit(counter, memory_order_relaxed);
+    if (!visitor->visit_overflow || (int)(state / PASS_DONE) == visitor->passes)
+        return ALL_ARE_DONE;
+    const struct tile *late = late_tile(all->context, state);
+    if (late && late->part >= all->own_parts.begin && late->part < all->own_parts.end)
+        return better(NONE_IS_READY, run_a_tile(all, late->part, SIZE_MAX));
+    if (late || all->part->is_on_follower)
+        return NONE_IS_READY;
+    visitor->visit_overflow(visitor, all->part, (int)(state / PASS_DONE));
+    atomic_store_explicit(counter, state + PASS_DONE, memory_order_release);
+    all->part->step++;
+    return RAN_A_TILE;
 }
 
 static bool run(const struct schedule_context *context, struct part *part,
                 const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    const size_t passes = (size_t)visitor->passes, deepest = deepest_front(context),
-                 own = (size_t)part->share.index;
+    const size_t passes = (size_t)visitor->passes, deepest = deepest_front(context);
     const size_t count = (passes + deepest - 1) / deepest;
-    const struct traversals all = {context, visitor, part, (passes + count - 1) / count};
+    const struct traversals all = {context, visitor, part, own_parts(plan, part),
+                                   (passes + count - 1) / count};
     /* Further ahead than this, a front's tiles would leave the cache before the later passes came.
      */
     const size_t sight = deepest == 1 ? SIZE_MAX : (all.depth + 1) * (plan->reach + 1);
     for (;;) {
-        enum search found = own < plan->parts ? run_a_tile(&all, own, sight) : ALL_ARE_DONE;
+        const enum search overflow = serve_overflow(&all);
+        enum search found = overflow == RAN_A_TILE ? overflow : run_own_tile(&all, sight);
         /* What fits in its owner's cache is best left there. */
         if (found == ALL_ARE_DONE && deepest == 1)
-            return true;
+            return overflow == ALL_ARE_DONE;
         if (found == ALL_ARE_DONE || (found == NONE_IS_READY && part->may_steal)) {
             found = steal_a_tile(&all, sight);
             if (found == NONE_IS_READY && part->may_steal)
                 found = steal_a_tile(&all, SIZE_MAX);
         }
         if (found != RAN_A_TILE)
-            return found == ALL_ARE_DONE;
+            return better(found, overflow) == ALL_ARE_DONE;
     }
 }
 
@@ -207,13 +289,14 @@ static void visit_own(const struct schedule_context *context, struct part *part,
                       const struct visitor *visitor)
 {
     const struct plan *plan = context->plan;
-    const size_t own = (size_t)part->share.index;
-    if (own >= plan->parts)
+    const struct range own = own_parts(plan, part);
+    if (own.begin >= own.end)
         return;
-    const size_t last = plan->part[own].end - (own + 1 == plan->parts);
+    const size_t last = plan->part[own.end - 1].end - (own.end == plan->parts);
     visit_batches(plan, part, visitor, 0,
-                  (struct span){plan->tile[plan->part[own].begin].batches.begin,
+                  (struct span){plan->tile[plan->part[own.begin].begin].batches.begin,
                                 plan->tile[last].batches.end});
 }
 
-const struct schedule schedule_tiled = {"tiled", suits, arrange, run, visit_own, true, true};
+const struct schedule schedule_tiled = {"tiled",   suits, arrange,      run,
+                                        visit_own, true,  deepest_front};

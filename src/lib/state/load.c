@@ -48,6 +48,25 @@ static bool load_contacts(struct range share, void *context)
     return true;
 }
 
+struct loading {
+    struct transfer *transfer;
+    size_t first;
+};
+
+static bool load_piece(struct range piece, void *context)
+{
+    const struct loading *loading = context;
+    return load_contacts((struct range){loading->first + piece.begin, loading->first + piece.end},
+                         loading->transfer);
+}
+
+static bool load_rows(struct transfer *transfer, struct dispatcher *dispatcher, struct range rows)
+{
+    return rows.begin == rows.end ||
+           dispatch_range(dispatcher, rows.end - rows.begin, PIECE_ROWS, load_piece,
+                          &(struct loading){transfer, rows.begin});
+}
+
 /* The kernel finds the opposite change, as it prepares a manifold. */
 static bool pairs_stay_split(struct range rows, void *context)
 {
@@ -86,16 +105,17 @@ bool state_load(struct transfer *transfer, struct dispatcher *dispatcher)
     net->has_compliance = contacts->given & COLUMN(CONTACT_COMPLIANCE);
     state_share_network(state);
     const struct plan *plan = &state->plan;
-    const bool loads_by_tile = plan->tiles_follow_rows && plan->overflow_batches == 0 &&
-                               state->variant.schedule->visits_bodies;
+    const bool loads_by_tile =
+        plan->tiles_follow_rows && takes_whole_passes(state->variant.schedule, plan);
+    const struct span later = loads_by_tile ? plan->interior.rows : (struct span){0, 0};
     state->load_rows = loads_by_tile ? load_contacts : NULL;
     state->load_context = transfer;
     return (!plan->has_split_pairs ||
             dispatch_range(dispatcher, plan->rows, PIECE_ROWS, pairs_stay_split, transfer)) &&
            (plan->vacancies == 0 ||
             dispatch_range(dispatcher, plan->vacancies, PIECE_ROWS, clear_vacant_slots, state)) &&
-           (loads_by_tile ||
-            dispatch_range(dispatcher, plan->rows, PIECE_ROWS, load_contacts, transfer)) &&
+           load_rows(transfer, dispatcher, (struct range){0, later.begin}) &&
+           load_rows(transfer, dispatcher, (struct range){later.end, plan->rows}) &&
            state_load_bodies(transfer, dispatcher);
 }
 

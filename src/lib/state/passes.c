@@ -106,41 +106,72 @@ static bool run_schedule(struct run *run, struct dispatcher *dispatcher, int cou
     return good;
 }
 
-static bool run_overflow(const struct run *run)
+struct wide_batch {
+    const struct visitor *visitor;
+    int pass;
+    struct batch batch;
+};
+
+static bool run_share(struct part *part, void *context)
+{
+    const struct wide_batch *wide = context;
+    const struct run *run = wide->visitor->context;
+    visit_batch(wide->visitor, part, wide->pass,
+                share_of_batch(wide->batch, &part->share, run->state->schedule_context.lanes));
+    return true;
+}
+
+/* On the leader. With a dispatcher, all threads share the wide batches. */
+static bool run_overflow(const struct run *run, int index, struct dispatcher *dispatcher)
 {
     const struct state *state = run->state;
     const struct plan *plan = &state->plan;
+    const struct pass *pass = &run->passes[index];
+    struct part alone = {.share = {0, 1}};
     bool good = true;
-    for (size_t k = 0; run->prepares && k < plan->overflow_batches; k++) {
+    for (size_t k = 0; run->prepares && index == 0 && k < plan->overflow_batches; k++) {
         const struct contact_store *store = &state->stores[plan->overflow[k].batch.kind];
-        good &= prepare_and_update(run, &(struct pass){.contacts = UPDATE_NONE}, store,
-                                   batch_within(store, plan->overflow[k].batch));
+        if (plan->overflow[k].is_serial)
+            good &= prepare_and_update(run, &(struct pass){.contacts = UPDATE_NONE}, store,
+                                       batch_within(store, plan->overflow[k].batch));
     }
     struct halo_walk walk = velocity_walk(state);
-    if (run->passes->contacts == UPDATE_NONE)
+    if (pass->contacts == UPDATE_NONE)
         walk.ranks = NULL;
     for (size_t k = 0; k < plan->overflow_run_count; k++) {
         halo_reach(&walk, plan->overflow_runs[k].level);
-        const bool is_serial = plan->overflow_runs[k].is_serial;
-        const struct contact_store *store = &state->stores[plan->overflow_runs[k].batch.kind];
-        const struct batch batch = batch_within(store, plan->overflow_runs[k].batch);
-        update_slots(
-            run, run->passes, store,
-            (is_serial ? store->loops->serially : store->loops->in_blocks)[run->passes->contacts],
-            (struct range){batch.begin, is_serial ? batch.padding : batch.end});
+        const struct batch batch = plan->overflow_runs[k].batch;
+        const struct contact_store *store = &state->stores[batch.kind];
+        if (plan->overflow_runs[k].is_serial)
+            update_slots(
+                run, pass, store, store->loops->serially[pass->contacts],
+                (struct range){batch.begin - store->first_slot, batch.padding - store->first_slot});
+        else if (dispatcher && !is_thin(batch))
+            good &= dispatch_job(dispatcher, run_share,
+                                 &(struct wide_batch){&run->visitor, index, batch}) == 0;
+        else
+            visit_batch(&run->visitor, &alone, index, batch);
     }
     halo_reach(&walk, PAST_ALL_LEVELS);
-    return good;
+    return good && alone.result == 0;
 }
 
-/* A rank may have no contact on the bodies that it shares, and must still receive them. */
-static bool has_overflow(const struct plan *plan)
+static void visit_overflow(const struct visitor *self, struct part *part, int pass)
 {
-    return plan->overflow_batches > 0 || (plan->halo && plan->halo->in.count > 0);
+    const struct run *run = self->context;
+    const struct plan *plan = &run->state->plan;
+    const size_t copies = plan_first_wall_copy(plan);
+    visit_bodies(self, pass, (struct range){0, plan->interior.bodies.begin});
+    visit_bodies(self, pass, (struct range){plan->interior.bodies.end, plan->bodies});
+    visit_bodies(
+        self, pass,
+        (struct range){copies + plan->overflow_copies.begin, copies + plan->overflow_copies.end});
+    if (!run_overflow(run, pass, NULL))
+        part->result = 1;
 }
 
-/* A pass opens with its work on the bodies and then the overflow, which is for one thread. Where
- * the schedule cannot take those in its stride, it gets the passes between them. */
+/* A pass opens with its work on the bodies and then the overflow. Where the schedule cannot take
+ * those in its stride, it gets the passes between them. */
 static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int count)
 {
     const struct pass *const end = run->passes + count;
@@ -154,8 +185,8 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
             continue;
         }
         int length = 1;
-        if (has_overflow(&run->state->plan))
-            good &= run_overflow(run);
+        if (plan_has_overflow(&run->state->plan))
+            good &= run_overflow(run, 0, dispatcher);
         else
             while (run->passes + length < end &&
                    run->passes[length].bodies.update == BODIES_UNCHANGED)
@@ -165,21 +196,58 @@ static bool run_in_pieces(struct run *run, struct dispatcher *dispatcher, int co
     return good;
 }
 
+/* The schedule gets runs of even length, of at most `depth` passes. */
+static bool run_whole(struct run *run, struct dispatcher *dispatcher, int count, int depth)
+{
+    const struct state *state = run->state;
+    run->visitor.visit_overflow = plan_has_overflow(&state->plan) ? visit_overflow : NULL;
+    for (int k = 0; k < count; k++)
+        if (run->passes[k].bodies.update != BODIES_UNCHANGED)
+            run->visitor.visit_bodies = visit_bodies;
+    bool good = true;
+    for (int runs = (count + depth - 1) / depth; runs > 0; runs--) {
+        run->visitor.visit_rows = run->prepares && state->load_rows ? visit_rows : NULL;
+        good &= run_schedule(run, dispatcher, count / runs);
+        count -= count / runs;
+    }
+    return good;
+}
+
+/* Ranks that overlap passes exchange them all at first, and then work alone. With fronts of
+ * different depths they would take turns. So all follow the shallowest, or none overlaps if much
+ * of the work cannot. Returns 0 if a rank has failed. */
+static int agree_on_depth(const struct state *state)
+{
+    const struct schedule *schedule = state->variant.schedule;
+    const struct plan *plan = &state->plan;
+    enum { OVERLAPPED, IN_TURN, MINUS_DEPTH, VOTES, ALL = MOST_PASSES + 1 };
+    double most[VOTES] = {[MINUS_DEPTH] = -ALL};
+    if (plan_has_overflow(plan)) {
+        const size_t depth =
+            takes_whole_passes(schedule, plan) ? schedule->depth(&state->schedule_context) : 1;
+        most[depth > 1 ? OVERLAPPED : IN_TURN] = (double)plan->rows;
+        most[MINUS_DEPTH] = depth > 1 && depth < ALL ? -(double)depth : -ALL;
+    }
+    if (!ranks_most(state->ranks, most, VOTES))
+        return 0;
+    return 2 * most[IN_TURN] > most[OVERLAPPED] ? 1 : (int)-most[MINUS_DEPTH];
+}
+
 static bool run_passes(struct state *state, struct dispatcher *dispatcher,
                        const struct pass *passes, int count)
 {
-    struct run run = {state, passes, !state->prepared, {.visit = visit_batch, .context = &run}};
-    if (!ranks_agree(state->ranks, true))
+    const bool prepares = !state->prepared;
+    struct run run = {state, passes, prepares, {.visit = visit_batch, .context = &run}};
+    const int depth = agree_on_depth(state);
+    if (depth == 0)
         return false;
     state->prepared = true;
     state_share_network(state);
-    if (has_overflow(&state->plan) || !state->variant.schedule->visits_bodies)
-        return run_in_pieces(&run, dispatcher, count);
-    run.visitor.visit_rows = run.prepares && state->load_rows ? visit_rows : NULL;
-    for (int k = 0; k < count; k++)
-        if (passes[k].bodies.update != BODIES_UNCHANGED)
-            run.visitor.visit_bodies = visit_bodies;
-    return run_schedule(&run, dispatcher, count);
+    const bool good = takes_whole_passes(state->variant.schedule, &state->plan)
+                          ? run_whole(&run, dispatcher, count, depth)
+                          : run_in_pieces(&run, dispatcher, count);
+    /* What a refused row has sent on must not be blamed on the ranks that it reached. */
+    return prepares ? ranks_agree(state->ranks, good) : good;
 }
 
 bool state_prepare(struct state *state, struct dispatcher *dispatcher)

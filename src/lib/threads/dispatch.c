@@ -81,12 +81,14 @@ static bool take_hold(struct shared_part *shared, unsigned job)
 
 enum progress { BLOCKED, ADVANCED, FINISHED };
 
-static enum progress advance(struct dispatcher *dispatcher, struct shared_part *shared,
-                             unsigned job, bool may_steal)
+static enum progress advance(const struct worker *self, struct shared_part *shared, unsigned job,
+                             bool may_steal)
 {
+    const struct dispatcher *dispatcher = self->dispatcher;
     /* The job works on a copy, for the leader may be spinning on this line. */
     struct part part = shared->part;
     part.may_steal = may_steal;
+    part.is_on_follower = self->index > 0;
     const bool finished = dispatcher->job(&part, dispatcher->job_context);
     if (!finished && part.step == shared->part.step && part.barriers == shared->part.barriers)
         return BLOCKED;
@@ -104,7 +106,7 @@ static bool run_vacant_parts(struct worker *self, unsigned job)
         struct shared_part *shared = &dispatcher->parts[(self->index + k) % dispatcher->size];
         if (!take_hold(shared, job))
             continue;
-        const enum progress progress = advance(dispatcher, shared, job, true);
+        const enum progress progress = advance(self, shared, job, true);
         if (progress != FINISHED) /* its own member may yet come */
             atomic_store_explicit(&shared->state, job - NEXT_JOB, memory_order_release);
         advanced |= progress != BLOCKED;
@@ -122,7 +124,7 @@ static void work_or_wait(struct worker *self, unsigned job)
         atomic_load_explicit(&dispatcher->members, memory_order_relaxed) < dispatcher->size;
     enum progress progress = BLOCKED;
     if (self->holds_own_part || take_hold(own, job)) {
-        progress = advance(dispatcher, own, job, may_help);
+        progress = advance(self, own, job, may_help);
         self->holds_own_part = progress != FINISHED;
     }
     if (progress == BLOCKED && may_help && self->holds_own_part) {
@@ -234,7 +236,7 @@ static void run_job(struct dispatcher *dispatcher, void *result)
 double dispatch_job(struct dispatcher *dispatcher, part_job *job, void *context)
 {
     if (dispatcher->size == 1) {
-        struct part part = {.share = {0, 1}};
+        struct part part = {.share = {0, 1}, .may_steal = true};
         while (!job(&part, context))
             continue;
         return part.result;

@@ -21,6 +21,7 @@ struct part {
     size_t step;         /* 0 at first; the job raises it as it gets on */
     double result;       /* 0 at first */
     bool may_steal;      /* it has waited a while, or some member has not come */
+    bool is_on_follower; /* this call is not on the leader's thread */
 
     struct dispatcher *dispatcher;
     unsigned barriers;
