@@ -71,7 +71,15 @@ TEST(large_sets_give_the_recorded_checksums)
         char *rest = line;
         struct set set;
         generate_or_fail(&set, strsep(&rest, " "));
-        uint64_t checksum = expect_same_bits(&set, settings_for(open_settings(), &set), 0);
+        const struct settings settings = settings_for(open_settings(), &set);
+        struct solution solution;
+        struct failure failure;
+        CHECK(solution_create(&solution, &set) &&
+              solve_set(shared_solver(), &set, settings, (struct variant){.threads = 1}, &solution,
+                        NULL, &failure));
+        CHECK(expect_same_bits(&set, settings, 0) == solution_checksum(&solution));
+        const uint64_t checksum = result_checksum(&set, settings, &solution);
+        solution_release(&solution);
         EXPECT(rest && checksum == strtoull(rest, NULL, 16), "%s gives %016" PRIx64, line,
                checksum);
         set_release(&set);
