@@ -23,6 +23,7 @@ foreach name : [
   'precision',
   'profile',
   'ranks_tiles',
+  'ranks',
   'soft_step',
   'vectors',
 ]

@@ -1,34 +1,32 @@
 #include "call.h"
 
 #include "lib/machine/float_mode.h"
+#include "ranks.h"
 
 #include <math.h>
 
-carom_status enter(carom_solver *solver, enum phase phase)
-{
-    static const char *const reasons[] = {
-        [PHASE_IDLE] = "no solve is open; call carom_begin or carom_begin_step",
-        [PHASE_OPEN] = "a solve is open; call carom_end or carom_cancel"};
-    if (!admits(solver))
-        return carom_last_error(solver)->status;
-    return solver->phase == phase ? CAROM_OK
-                                  : error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE, "%s",
-                                              reasons[solver->phase]);
-}
-
-carom_status call_open(struct call *call, carom_solver *solver, bool steps,
-                       const carom_bodies *bodies, const carom_contacts *contacts)
+static carom_status open_tables(struct call *call, carom_solver *solver, bool steps, double dt,
+                                const carom_bodies *bodies, const carom_contacts *contacts)
 {
     struct transfer *given = &call->transfer;
     call->solver = solver;
     call->system = &system_of_bodies;
     given->state = &solver->state;
-    const carom_status status = network_tables_open(&given->bodies, &given->contacts, bodies,
-                                                    contacts, solver->precision, &solver->error);
+    carom_status status = network_tables_open(&given->bodies, &given->contacts, bodies, contacts,
+                                              solver->precision, &solver->error);
     given->contacts.world = solver->state.world;
+    if (status == CAROM_OK)
+        status = join_call(solver, steps ? COLLECTIVE_STEP : COLLECTIVE_SOLVE, dt, &given->bodies,
+                           &given->contacts);
     return status == CAROM_OK
                ? take_model(steps, &given->bodies, 1, &given->contacts, &solver->error)
                : status;
+}
+
+carom_status call_open(struct call *call, carom_solver *solver, bool steps,
+                       const carom_bodies *bodies, const carom_contacts *contacts)
+{
+    return open_tables(call, solver, steps, 0, bodies, contacts);
 }
 
 carom_status call_check_plan(const struct call *call)
@@ -133,12 +131,12 @@ static void ready(struct call *call)
     call->outcome.method = call->method->name;
 }
 
-carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
-                        const carom_bodies *bodies, const carom_contacts *contacts)
+static carom_status begin(struct call *call, carom_solver *solver, bool steps, double dt,
+                          const carom_bodies *bodies, const carom_contacts *contacts)
 {
     carom_status status = enter(solver, PHASE_IDLE);
     if (status == CAROM_OK)
-        status = call_open(call, solver, steps, bodies, contacts);
+        status = open_tables(call, solver, steps, dt, bodies, contacts);
     if (status == CAROM_OK && solver->state.is_persistent)
         status = error_set(&solver->error, CAROM_STALE_PLAN, NOWHERE,
                            "carom_advance has taken the plan's place; call carom_plan");
@@ -159,6 +157,12 @@ carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
     if (status == CAROM_OK)
         ready(call);
     return status;
+}
+
+carom_status call_begin(struct call *call, carom_solver *solver, const carom_bodies *bodies,
+                        const carom_contacts *contacts)
+{
+    return begin(call, solver, false, 0, bodies, contacts);
 }
 
 carom_status check_time_step(carom_solver *solver, double dt)
@@ -186,7 +190,7 @@ void call_ready_step(struct call *call, double dt)
 carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
                              const carom_contacts *contacts, double dt)
 {
-    carom_status status = call_begin(call, solver, true, bodies, contacts);
+    carom_status status = begin(call, solver, true, dt, bodies, contacts);
     if (status == CAROM_OK)
         status = check_time_step(solver, dt);
     if (status == CAROM_OK)
@@ -202,8 +206,14 @@ struct leader {
 static void lead(struct dispatcher *dispatcher, void *context)
 {
     const struct leader *leader = context;
-    if (!leader->work(leader->call, dispatcher))
-        state_explain(&leader->call->transfer, &leader->call->solver->error);
+    struct call *call = leader->call;
+    const struct ranks *ranks = call->solver->state.ranks;
+    if (leader->work(call, dispatcher))
+        return;
+    if (ranks && (ranks->lacks_memory || (ranks->has_stopped && !ranks->has_failed)))
+        ranks_stopped(&call->solver->error);
+    else
+        state_explain(&call->transfer, &call->solver->error);
 }
 
 carom_status call_run(struct call *call, call_work *work)
@@ -265,9 +275,11 @@ carom_status call_finish(struct call *call, carom_status status, carom_outcome *
     if (status != CAROM_OK)
         return status;
     const struct plan *plan = &call->solver->state.plan;
-    call->outcome.colours = plan->colours;
-    call->outcome.overflow = plan->colour_size[OVERFLOW_COLOUR];
-    call->outcome.manifolds = plan->manifolds;
+    const struct boundary *whole =
+        call->solver->state.ranks ? &call->solver->domain.boundary : NULL;
+    call->outcome.colours = whole ? colours_in_use(whole->colour_size) : plan->colours;
+    call->outcome.overflow = (whole ? whole->colour_size : plan->colour_size)[OVERFLOW_COLOUR];
+    call->outcome.manifolds = whole ? whole->manifolds : plan->manifolds;
     deliver_outcome(call->solver, outcome, &call->outcome);
     return CAROM_OK;
 }

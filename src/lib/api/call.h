@@ -13,9 +13,6 @@ struct call {
     carom_outcome outcome;
 };
 
-/* Clears the error, and refuses a solver that is null or not in that phase. */
-carom_status enter(carom_solver *solver, enum phase phase);
-
 /* Opens the tables, which need not fit the plan. */
 carom_status call_open(struct call *call, carom_solver *solver, bool steps,
                        const carom_bodies *bodies, const carom_contacts *contacts);
@@ -29,8 +26,8 @@ carom_status call_check_results(const struct call *call, const carom_outcome *ou
 carom_status call_renew_plan(struct call *call);
 
 /* Enters, opens and checks the plan, then readies the state for a solve or a step. */
-carom_status call_begin(struct call *call, carom_solver *solver, bool steps,
-                        const carom_bodies *bodies, const carom_contacts *contacts);
+carom_status call_begin(struct call *call, carom_solver *solver, const carom_bodies *bodies,
+                        const carom_contacts *contacts);
 carom_status call_begin_step(struct call *call, carom_solver *solver, const carom_bodies *bodies,
                              const carom_contacts *contacts, double dt);
 

@@ -293,7 +293,9 @@ static carom_status capture_network(carom_solver *solver, bool steps,
     if (!admits(solver))
         return carom_last_error(solver)->status;
     struct call call;
-    carom_status status = call_open(&call, solver, steps, bodies, contacts);
+    carom_status status = check_alone(solver, "a capture");
+    if (status == CAROM_OK)
+        status = call_open(&call, solver, steps, bodies, contacts);
     if (status == CAROM_OK && steps)
         status = check_time_step(solver, dt);
     if (status != CAROM_OK)

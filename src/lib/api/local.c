@@ -37,7 +37,7 @@ static carom_status make_plan(carom_solver *solver, const carom_local_problem *p
 
 carom_status carom_plan_local(carom_solver *solver, const carom_local_problem *problem)
 {
-    carom_status status = enter(solver, PHASE_IDLE);
+    carom_status status = enter_alone(solver, "a local problem");
     if (status != CAROM_OK)
         return status;
     layout_leave(&solver->persistent, &solver->state, false);
@@ -101,7 +101,7 @@ static void lead(struct dispatcher *dispatcher, void *context)
 carom_status solver_run_local_stages(carom_solver *solver, const carom_local_problem *problem,
                                      unsigned stages, carom_outcome *outcome)
 {
-    carom_status status = enter(solver, PHASE_IDLE);
+    carom_status status = enter_alone(solver, "a local problem");
     if (status == CAROM_OK)
         status = local_check(problem, &solver->error);
     if (status == CAROM_OK)

@@ -30,7 +30,9 @@ carom_status carom_begin(carom_solver *solver, const carom_bodies *bodies,
                          const carom_contacts *contacts)
 {
     struct call call;
-    const carom_status status = call_begin(&call, solver, false, bodies, contacts);
+    carom_status status = enter_alone(solver, "an open solve");
+    if (status == CAROM_OK)
+        status = call_begin(&call, solver, bodies, contacts);
     call.method = &method_gauss_seidel;
     call.outcome.method = call.method->name;
     return begin(&call, status);
@@ -40,7 +42,9 @@ carom_status carom_begin_step(carom_solver *solver, const carom_bodies *bodies,
                               const carom_contacts *contacts, double dt)
 {
     struct call call;
-    return begin(&call, call_begin_step(&call, solver, bodies, contacts, dt));
+    const carom_status status = enter_alone(solver, "an open solve");
+    return status == CAROM_OK ? begin(&call, call_begin_step(&call, solver, bodies, contacts, dt))
+                              : status;
 }
 
 static bool may_repeat(carom_pass pass)

@@ -265,7 +265,8 @@ carom_status carom_set_ordering(carom_solver *solver, const char *name)
         return error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
                          "no ordering \"%.64s\"; there are %s", name, known);
     /* The plan stays if it is of that ordering, or a solve would take the same one as before. */
-    if (!solver->stale && ordering_for(found, false) != ordering_for(solver->ordering, false) &&
+    if (!solver->stale &&
+        ordering_for(found, solver->state.ranks) != solver_ordering(solver, false) &&
         found != solver->planned_ordering)
         solver->stale = "the ordering changed after the plan";
     solver->ordering = found;

@@ -18,7 +18,7 @@ static carom_status check_reset(carom_solver *solver)
 
 carom_status enter_persistent(carom_solver *solver)
 {
-    const carom_status status = enter(solver, PHASE_IDLE);
+    const carom_status status = enter_alone(solver, "what persists");
     return status == CAROM_OK ? check_reset(solver) : status;
 }
 
@@ -65,7 +65,7 @@ static carom_status make_room(carom_solver *solver, struct table *table)
 
 carom_status carom_reset(carom_solver *solver, int dimensions)
 {
-    const carom_status status = enter(solver, PHASE_IDLE);
+    const carom_status status = enter_alone(solver, "what persists");
     if (status != CAROM_OK)
         return status;
     if (dimensions != 2 && dimensions != 3)
@@ -229,7 +229,8 @@ static carom_status begin_checks(carom_solver *solver, bool of_body, carom_handl
     struct persistent *self = &solver->persistent;
     while (atomic_flag_test_and_set_explicit(&self->error_lock, memory_order_acquire))
         cpu_relax();
-    const carom_status status = is_ready(solver) ? check_reset(solver) : enter(solver, PHASE_IDLE);
+    const carom_status status =
+        is_ready(solver) ? check_reset(solver) : enter_alone(solver, "what persists");
     return status == CAROM_OK
                ? check_handle(solver, of_body ? &self->bodies : &self->manifolds, handle)
                : status;
@@ -380,7 +381,7 @@ carom_status carom_snapshot(carom_solver *solver, void *buffer, size_t *size)
 
 carom_status carom_restore(carom_solver *solver, const void *buffer, size_t size)
 {
-    const carom_status status = enter(solver, PHASE_IDLE);
+    const carom_status status = enter_alone(solver, "what persists");
     if (status != CAROM_OK)
         return status;
     return buffer

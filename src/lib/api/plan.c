@@ -4,6 +4,7 @@
 #include "lib/machine/float_mode.h"
 #include "lib/persist/layout.h"
 #include "lib/state/graph.h"
+#include "ranks.h"
 
 #include <inttypes.h>
 
@@ -27,6 +28,16 @@ static bool arrange_contacts(carom_solver *solver)
     return true;
 }
 
+static bool make_boundary(carom_solver *solver)
+{
+    struct state *state = &solver->state;
+    struct boundary *boundary = &solver->domain.boundary;
+    if (!boundary_make(boundary, &state->plan, state->ranks, state->sharing))
+        return false;
+    state->other_ranks_rows = boundary->rows - state->plan.rows;
+    return true;
+}
+
 static carom_status refuse_clash(const struct plan *plan, struct error *error)
 {
     const struct clash clash = plan->clash;
@@ -47,9 +58,11 @@ static carom_status make_plan(const struct planning *planning, struct dispatcher
     carom_status status = read_graph(plan, &planning->bodies, contacts, &solver->error);
     if (status != CAROM_OK)
         return status;
+    if (state->ranks && state->sharing->moving.row_count > 0)
+        plan->exchanged = &state->sharing->moving;
     if (!colour_graph(plan, solver->planned_ordering, &planning->bodies, contacts,
                       planning->demand.kinds) ||
-        !arrange_contacts(solver))
+        (state->ranks && !make_boundary(solver)) || !arrange_contacts(solver))
         return plan->clash.exists ? refuse_clash(plan, &solver->error)
                                   : out_of_memory(solver, &plan->pool);
 
@@ -74,6 +87,17 @@ static carom_status check_colours(carom_solver *solver, const struct ordering *o
                : CAROM_OK;
 }
 
+static carom_status find_sharing(const struct planning *planning)
+{
+    carom_solver *solver = planning->solver;
+    float_mode mode;
+    float_mode_enter(&mode);
+    const carom_status status = sharing_find(&solver->domain.sharing, solver->state.ranks,
+                                             &planning->bodies, &solver->error);
+    float_mode_leave(&mode);
+    return status;
+}
+
 static carom_status choose_and_plan(struct planning *planning, bool steps)
 {
     carom_solver *solver = planning->solver;
@@ -83,8 +107,10 @@ static carom_status choose_and_plan(struct planning *planning, bool steps)
     state->given_kinds = contacts->kinds = kinds_for(contacts->model, contacts);
     if (!contacts->kinds)
         return refuse_model(contacts->model, solver->precision, &solver->error);
-    solver->planned_ordering = ordering_for(solver->ordering, steps);
-    const carom_status status = check_colours(solver, solver->planned_ordering, contacts);
+    solver->planned_ordering = solver_ordering(solver, steps);
+    carom_status status = check_colours(solver, solver->planned_ordering, contacts);
+    if (status == CAROM_OK && state->ranks)
+        status = find_sharing(planning);
     if (status != CAROM_OK)
         return status;
     planning->demand = demand_of(solver, contacts);
@@ -103,7 +129,10 @@ static carom_status choose_and_plan(struct planning *planning, bool steps)
     struct team_request team = team_for(solver, &state->variant);
     team.threads = solver->selector.latest_choice.is_alone ? 1 : team.threads;
     solver->latest_team = run_team(solver, team, lead, planning);
-    return solver->error.public.status;
+    status = solver->error.public.status;
+    return ranks_agree(state->ranks, status == CAROM_OK) || status != CAROM_OK
+               ? status
+               : ranks_stopped(&solver->error);
 }
 
 struct review {
@@ -124,14 +153,14 @@ carom_status call_renew_plan(struct call *call)
     struct transfer *given = &call->transfer;
     const struct plan *plan = &solver->state.plan;
     const bool steps = given->contacts.model->has_substeps;
-    const struct ordering *ordering = ordering_for(solver->ordering, steps);
+    const struct ordering *ordering = solver_ordering(solver, steps);
     /* Rows may join in a step, and not in a solve. */
     struct review review = {given, ordering == solver->planned_ordering &&
                                        ordering_joins(ordering, given->contacts.model) ==
                                            ordering_joins(ordering, solver->state.model)};
     if (review.holds && plan->hashes && (plan->listed || plan->ids || given->bodies.id->data))
         run_team(solver, team_for(solver, &solver->state.variant), review_keys, &review);
-    if (review.holds)
+    if (!on_any_rank(solver->state.ranks, !review.holds))
         return check_colours(solver, ordering, &given->contacts);
     /* A kernel that cannot serve this call leaves the plan for those that it can. */
     const struct kernel *named = solver->selector.wanted.kernel;
@@ -154,8 +183,10 @@ carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,
     status = network_tables_open(&planning.bodies, &planning.contacts, bodies, contacts,
                                  solver->precision, &solver->error);
     if (status == CAROM_OK)
+        status = join_call(solver, COLLECTIVE_PLAN, 0, &planning.bodies, &planning.contacts);
+    if (status == CAROM_OK)
         status =
             choose_and_plan(&planning, (planning.contacts.given & COLUMN(CONTACT_SEPARATION)) ||
                                            (planning.bodies.wanted & MOVE_OUTPUTS));
-    return note_plan(solver, status);
+    return note_plan(solver, leave_call(solver, status));
 }

@@ -1,5 +1,6 @@
 /* carom_solve: load, run the method and store, on one team. */
 #include "call.h"
+#include "ranks.h"
 
 struct solve {
     struct call call;
@@ -22,12 +23,12 @@ carom_status solver_run_stages(carom_solver *solver, const carom_bodies *bodies,
 {
     struct solve solve;
     solve.stages = stages;
-    carom_status status = call_begin(&solve.call, solver, false, bodies, contacts);
+    carom_status status = call_begin(&solve.call, solver, bodies, contacts);
     if (status == CAROM_OK)
         status = call_check_results(&solve.call, outcome);
     if (status == CAROM_OK)
         status = call_run(&solve.call, run_stages);
-    return call_finish(&solve.call, status, outcome);
+    return call_finish(&solve.call, leave_call(solver, status), outcome);
 }
 
 carom_status carom_solve(carom_solver *solver, const carom_bodies *bodies,

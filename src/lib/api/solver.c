@@ -56,10 +56,22 @@ carom_status carom_create(carom_solver **solver)
     return CAROM_OK;
 }
 
+void leave_ranks(carom_solver *solver)
+{
+    struct domain *domain = &solver->domain;
+    boundary_release(&domain->boundary);
+    sharing_release(&domain->sharing);
+    ranks_close(&domain->ranks);
+    solver->state.ranks = NULL;
+    solver->state.sharing = NULL;
+    solver->state.other_ranks_rows = 0;
+}
+
 void carom_destroy(carom_solver *solver)
 {
     if (!admits(solver))
         return;
+    leave_ranks(solver);
     state_release(&solver->state);
     persistent_release(&solver->persistent);
     free(solver);
@@ -86,9 +98,37 @@ static bool is_available(const carom_solver *solver)
 
 bool admits(carom_solver *solver)
 {
-    if (is_available(solver))
-        error_clear(&solver->error);
-    return is_available(solver);
+    if (!is_available(solver))
+        return false;
+    error_clear(&solver->error);
+    ranks_begin(&solver->domain.ranks);
+    return true;
+}
+
+carom_status enter(carom_solver *solver, enum phase phase)
+{
+    static const char *const reasons[] = {
+        [PHASE_IDLE] = "no solve is open; call carom_begin or carom_begin_step",
+        [PHASE_OPEN] = "a solve is open; call carom_end or carom_cancel"};
+    if (!admits(solver))
+        return carom_last_error(solver)->status;
+    return solver->phase == phase ? CAROM_OK
+                                  : error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE, "%s",
+                                              reasons[solver->phase]);
+}
+
+carom_status enter_alone(carom_solver *solver, const char *what)
+{
+    const carom_status status = enter(solver, PHASE_IDLE);
+    return status == CAROM_OK ? check_alone(solver, what) : status;
+}
+
+carom_status check_alone(carom_solver *solver, const char *what)
+{
+    return !solver->state.ranks
+               ? CAROM_OK
+               : error_set(&solver->error, CAROM_UNAVAILABLE, NOWHERE,
+                           "%s cannot span ranks, and this solver has a communicator", what);
 }
 
 struct team_report run_team(carom_solver *solver, struct team_request team, leader_work *work,
@@ -126,7 +166,7 @@ const char *carom_explain(carom_solver *solver)
 struct demand demand_of(const carom_solver *solver, const struct contact_table *contacts)
 {
     const struct model *model = contacts->model;
-    const bool joins = ordering_joins(ordering_for(solver->ordering, model->has_substeps), model);
+    const bool joins = ordering_joins(solver_ordering(solver, model->has_substeps), model);
     return (struct demand){model, contacts->precision,
                            contacts->kinds | (joins ? joining_kind(contacts) : 0)};
 }

@@ -2,6 +2,8 @@
 #ifndef CAROM_LIB_API_SOLVER_H
 #define CAROM_LIB_API_SOLVER_H
 
+#include "lib/domain/agreement.h"
+#include "lib/domain/boundary.h"
 #include "lib/internal.h"
 #include "lib/local/local.h"
 #include "lib/method/soft_step.h"
@@ -15,6 +17,14 @@ enum phase { PHASE_IDLE, PHASE_OPEN, PHASE_IN_CALLBACK };
 struct open_solve {
     carom_outcome outcome; /* so far */
     int place;             /* of a step's latest pass */
+};
+
+/* A rank's place among the others. */
+struct domain {
+    struct ranks ranks;
+    struct sharing sharing;
+    struct boundary boundary;
+    struct error_names error_names;
 };
 
 struct carom_solver {
@@ -33,6 +43,7 @@ struct carom_solver {
     const char *stale; /* why the state has no usable plan, or null */
     const struct ordering *planned_ordering;
     struct state state;
+    struct domain domain;
     struct local_plan local;
     struct persistent persistent;
     enum phase phase;
@@ -52,14 +63,29 @@ static inline struct team_request team_for(carom_solver *solver, const struct va
                                  solver->executor, backs_off ? &selector->backoff : NULL};
 }
 
+/* Ranks have a step's default for a solve too. */
+static inline const struct ordering *solver_ordering(const carom_solver *solver, bool steps)
+{
+    return ordering_for(solver->ordering, steps || solver->state.ranks);
+}
+
 static inline carom_status note_plan(carom_solver *solver, carom_status status)
 {
     solver->stale = status == CAROM_OK ? NULL : "the latest plan failed";
     return status;
 }
 
+/* Leaves the solver a lone process. */
+void leave_ranks(carom_solver *solver);
+
 /* Opens every call, and clears the error. If it is false, carom_last_error says why. */
 bool admits(carom_solver *solver);
+
+/* The same, and it refuses a solver that is not in that phase. */
+carom_status enter(carom_solver *solver, enum phase phase);
+/* These refuse, by that name, what cannot run on ranks. The second enters an idle solver first. */
+carom_status check_alone(carom_solver *solver, const char *what);
+carom_status enter_alone(carom_solver *solver, const char *what);
 
 /* Runs work on a team, and meanwhile refuses all calls, for the caller's executor may make some. */
 struct team_report run_team(carom_solver *solver, struct team_request team, leader_work *work,

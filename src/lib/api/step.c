@@ -4,6 +4,7 @@
 #include "lib/machine/float_mode.h"
 #include "lib/state/chosen.h"
 #include "lib/state/joints.h"
+#include "ranks.h"
 
 #include <string.h>
 
@@ -147,5 +148,7 @@ carom_status carom_step(carom_solver *solver, const carom_bodies *bodies,
     carom_status status = call_begin_step(&call, solver, bodies, contacts, dt);
     if (status == CAROM_OK)
         status = call_check_results(&call, outcome);
-    return status == CAROM_OK ? call_step(&call, joints, outcome) : status;
+    if (status == CAROM_OK && joints)
+        status = check_alone(solver, "joints");
+    return leave_call(solver, status == CAROM_OK ? call_step(&call, joints, outcome) : status);
 }

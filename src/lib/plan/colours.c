@@ -25,18 +25,22 @@ bool begin_colouring(struct plan *plan)
     return dispatch_range(plan->dispatcher, plan->bodies, 4 * PIECE_CONTACTS, clear_colours, plan);
 }
 
+void take_tallies(struct plan *plan, const struct tally *tallies, size_t count)
+{
+    plan->fixed_ends = plan->wall_colours = 0;
+    memset(plan->colour_size, 0, sizeof plan->colour_size);
+    add_tallies(plan, tallies, count);
+}
+
 void add_tallies(struct plan *plan, const struct tally *tallies, size_t count)
 {
-    plan->fixed_ends = plan->colours = plan->wall_colours = 0;
-    memset(plan->colour_size, 0, sizeof plan->colour_size);
     for (const struct tally *tally = tallies; tally < tallies + count; tally++) {
         plan->wall_colours |= tally->wall_colours;
         plan->fixed_ends += tally->fixed_ends;
         for (size_t colour = 0; colour <= COLOURS; colour++)
             plan->colour_size[colour] += tally->size[colour];
     }
-    for (size_t colour = 0; colour < COLOURS; colour++)
-        plan->colours += plan->colour_size[colour] > 0;
+    plan->colours = colours_in_use(plan->colour_size);
 }
 
 bool plan_looks_scattered(const struct plan *plan, struct range run)

@@ -22,6 +22,8 @@ struct tally {
 
 /* False if out of memory. */
 bool begin_colouring(struct plan *plan);
+/* The first starts the plan's counts again, and the second adds to them. */
+void take_tallies(struct plan *plan, const struct tally *tallies, size_t count);
 void add_tallies(struct plan *plan, const struct tally *tallies, size_t count);
 
 /* From a few of these contacts: whether their bodies lie too far apart for the cache. */

@@ -38,6 +38,6 @@ bool colour_as_given(struct plan *plan)
         }
         give_colour(plan, contact++, colour, &tally);
     }
-    add_tallies(plan, &tally, 1);
+    take_tallies(plan, &tally, 1);
     return true;
 }

@@ -35,7 +35,7 @@ bool colour_greedily(struct plan *plan)
     if (!begin_colouring(plan))
         return false;
     colour_contacts(plan, (struct range){0, plan->contacts}, &tally);
-    add_tallies(plan, &tally, 1);
+    take_tallies(plan, &tally, 1);
     return true;
 }
 
@@ -103,6 +103,6 @@ bool colour_red_black(struct plan *plan)
     for (; blocks.parity < 2; blocks.parity++)
         dispatch_range(plan->dispatcher, (count + 1 - blocks.parity) / 2, apart ? 1 : count,
                        colour_blocks, &blocks);
-    add_tallies(plan, blocks.tallies, count);
+    take_tallies(plan, blocks.tallies, count);
     return true;
 }

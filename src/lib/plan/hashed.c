@@ -4,7 +4,7 @@
  * Plassmann). So each block of the caller's contacts is sorted and coloured alone, on any thread. A
  * contact waits if one of its bodies is shared with another block, or has an earlier contact that
  * waits. Those that wait are the next round's set, until one block takes them all. A lone block
- * shares out only its sort. */
+ * shares out only its sort. On ranks, what still waits then is left to them. */
 #include "buffers.h"
 #include "colours.h"
 #include "keys.h"
@@ -117,7 +117,7 @@ __attribute__((always_inline)) static inline void colour_block(struct round *rou
 {
     const struct plan *plan = round->plan;
     const struct range own = range_of_block(round, block);
-    if (sort_by_key(plan, round->list, own, items, is_alone ? plan->dispatcher : NULL)) {
+    if (sort_by_key(plan, round->list, own, items, round->blocks == 1 ? plan->dispatcher : NULL)) {
         round->has_strays = true;
         return;
     }
@@ -173,6 +173,15 @@ static bool divide(struct round *round, size_t blocks)
             round->shared_ends < round->count / 8);
 }
 
+static void withhold_exchanged(const struct round *round)
+{
+    const struct plan *plan = round->plan;
+    for (size_t body = 0; round->blocks == 1 && body <= plan_world(plan); body++)
+        hand_to(round->holder + body, 0);
+    for (size_t k = 0; k < plan->exchanged->row_count; k++)
+        hand_to(round->holder + plan->exchanged->rows[k], NOBODY);
+}
+
 static void list_waiting(struct round *round)
 {
     size_t count = 0;
@@ -198,14 +207,21 @@ static bool colour_in_rounds(struct plan *plan, struct round *round, size_t bloc
         if (!plan_reserve_sorting(plan, round->length * (blocks < parts ? blocks : parts)))
             return false;
         round->next_block = parts;
-        if (blocks == 1)
-            colour_block(round, 0, plan->sorting_room, round->tallies, true);
-        else
+        if (plan->exchanged)
+            withhold_exchanged(round);
+        if (blocks > 1)
             dispatch_job(plan->dispatcher, colour_blocks, round);
-        if (blocks == 1 || round->has_strays)
+        else if (plan->exchanged)
+            colour_block(round, 0, plan->sorting_room, round->tallies, false);
+        else
+            colour_block(round, 0, plan->sorting_room, round->tallies, true);
+        if (round->has_strays)
             return true;
         const size_t before = round->count;
         list_waiting(round);
+        plan->uncoloured = round->count;
+        if (blocks == 1)
+            return true;
         blocks = 4 * round->count > 3 * before ? 1 : blocks_for(round->count, parts);
     }
 }
@@ -227,9 +243,6 @@ bool colour_by_keys(struct plan *plan)
     if (!colour_in_rounds(plan, &round, is_scattered ? 1 : blocks_for(round.count, parts), parts))
         return false;
     plan->has_strays |= round.has_strays;
-    add_tallies(plan, round.tallies, parts);
-    size_t largest = plan->rows / COLOURS;
-    for (size_t colour = 0; colour <= COLOURS; colour++)
-        largest = plan->colour_size[colour] > largest ? plan->colour_size[colour] : largest;
-    return plan_reserve_sorting(plan, largest);
+    take_tallies(plan, round.tallies, parts);
+    return plan_reserve_sorting_by_colour(plan);
 }

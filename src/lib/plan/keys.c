@@ -32,19 +32,25 @@ bool plan_hash_bodies(struct plan *plan)
     return dispatch_range(plan->dispatcher, plan->bodies, PIECE_CONTACTS, hash_bodies, plan);
 }
 
-static uint64_t id_of(const struct plan *plan, uint32_t body)
+static inline uint32_t key_of(const uint32_t *hashes, uint32_t a, uint32_t b)
 {
-    return body == plan_world(plan) ? UINT64_MAX : plan->ids ? plan->ids[body] : body;
+    return hash_of((uint64_t)hashes[a] << 32 | hashes[b]);
+}
+
+struct whole_key plan_key_of(const struct plan *plan, size_t contact)
+{
+    const uint32_t a = plan->a[contact], b = plan->b[contact];
+    return (struct whole_key){key_of(plan->hashes, a, b), plan_id_of(plan, a), plan_id_of(plan, b)};
 }
 
 static inline bool precedes(const struct plan *plan, struct keyed one, struct keyed other)
 {
     if (one.key != other.key)
         return one.key < other.key;
-    if (id_of(plan, one.a) != id_of(plan, other.a))
-        return id_of(plan, one.a) < id_of(plan, other.a);
-    if (id_of(plan, one.b) != id_of(plan, other.b))
-        return id_of(plan, one.b) < id_of(plan, other.b);
+    const struct whole_key first = {0, plan_id_of(plan, one.a), plan_id_of(plan, one.b)},
+                           second = {0, plan_id_of(plan, other.a), plan_id_of(plan, other.b)};
+    if (first.a != second.a || first.b != second.b)
+        return key_precedes(first, second);
     return one.a != other.a   ? one.a < other.a
            : one.b != other.b ? one.b < other.b
                               : one.contact < other.contact;
@@ -122,7 +128,7 @@ static bool make_keys(struct range range, void *context)
     uint32_t *keys = (uint32_t *)sorting->spare;
     for (size_t k = range.begin, first = sorting->first; k < range.end; k++) {
         const size_t contact = list ? list[first + k] : first + k;
-        keys[k] = hash_of((uint64_t)hashes[a[contact]] << 32 | hashes[b[contact]]);
+        keys[k] = key_of(hashes, a[contact], b[contact]);
     }
     return true;
 }
@@ -185,6 +191,14 @@ bool plan_reserve_sorting(struct plan *plan, size_t contacts)
 {
     return (plan->sorting_room =
                 RESERVE(plan, BUFFER_SORTING, struct keyed, 2 * contacts + FEW, "the keys"));
+}
+
+bool plan_reserve_sorting_by_colour(struct plan *plan)
+{
+    size_t largest = 0;
+    for (size_t colour = 0; colour <= COLOURS; colour++)
+        largest = plan->colour_size[colour] > largest ? plan->colour_size[colour] : largest;
+    return plan_reserve_sorting(plan, largest);
 }
 
 void plan_sort_contacts(const struct plan *plan, uint32_t *list, size_t count)

@@ -9,11 +9,33 @@ struct keyed {
     uint32_t key, contact, a, b;
 };
 
+static inline uint64_t plan_id_of(const struct plan *plan, uint32_t body)
+{
+    return body == plan_world(plan) ? UINT64_MAX : plan->ids ? plan->ids[body] : body;
+}
+
+/* A key in full, which means the same on every rank. */
+struct whole_key {
+    uint64_t key, a, b; /* the last two are ids */
+};
+
+static inline bool key_precedes(struct whole_key one, struct whole_key other)
+{
+    return one.key != other.key ? one.key < other.key
+           : one.a != other.a   ? one.a < other.a
+                                : one.b < other.b;
+}
+
+struct whole_key plan_key_of(const struct plan *plan, size_t contact);
+
 /* Of a plan whose `ids` are set. False if out of memory. */
 bool plan_hash_bodies(struct plan *plan);
 
 /* The plan's `sorting_room`, for sorts of that many contacts in all. False if out of memory. */
 bool plan_reserve_sorting(struct plan *plan, size_t contacts);
+
+/* The same, for any one colour of a plan that is coloured. */
+bool plan_reserve_sorting_by_colour(struct plan *plan);
 
 /* Sorts a range of a list of contacts, or of all of them if `list` is null, into `room`, which
  * holds twice their count. Those between the same two bodies keep the order of their indices.

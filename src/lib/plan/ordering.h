@@ -4,8 +4,17 @@
 #define CAROM_LIB_PLAN_ORDERING_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { COLOURS = 32, OVERFLOW_COLOUR = COLOURS };
+
+static inline size_t colours_in_use(const size_t sizes[COLOURS + 1])
+{
+    size_t count = 0;
+    for (size_t colour = 0; colour < COLOURS; colour++)
+        count += sizes[colour] > 0;
+    return count;
+}
 
 struct plan;
 

@@ -42,6 +42,27 @@ static size_t find_levels(const struct plan *plan, struct levels levels, uint32_
     return most;
 }
 
+/* The same, from the boundary's own levels, of which this rank may have only some. */
+static size_t take_levels(const struct plan *plan, struct levels levels)
+{
+    const uint32_t *given = plan->boundary_levels;
+    size_t most = 0;
+    for (size_t k = 0; k < plan->colour_size[OVERFLOW_COLOUR]; k++) {
+        if (k == 0 || given[k] != given[k - 1])
+            levels.next_slot[most++] = 0;
+        levels.contact[k] = plan->boundary[k];
+        levels.next_slot[levels.level[k] = (uint32_t)most - 1]++;
+    }
+    return most;
+}
+
+/* Whether bodies travel between two neighbouring contacts of the boundary. */
+static bool is_cut_before(const struct plan *plan, size_t place)
+{
+    return plan->halo && !halo_is_silent(plan->halo, plan->boundary_levels[place - 1],
+                                         plan->boundary_levels[place]);
+}
+
 const uint32_t *plan_overflow_contacts(const struct plan *plan)
 {
     return plan->pool.buffers[BUFFER_OVERFLOW_SCRATCH].data;
@@ -53,30 +74,42 @@ bool plan_lay_out_overflow(struct plan *plan)
     plan->overflow_batches = plan->overflow_slots = 0;
     if (count == 0)
         return true;
-    /* Padding can treble the slots, and the kernels' offsets have no room for that in a huge set.
+    /* Padding can treble its slots, and the kernels' offsets have no room for that in a huge set.
      */
-    const size_t wide = plan->lanes > 1 && plan->contacts <= 1 << 25 ? plan->lanes : SIZE_MAX;
+    const size_t wide =
+        plan->lanes > 1 && plan->contacts + 2 * count <= 3 << 25 ? plan->lanes : SIZE_MAX;
+    const size_t messages = plan->halo ? plan->halo->out.count + plan->halo->in.count : 0,
+                 cuts = messages < count ? messages : count;
     const char *const purpose = "the overflow";
     uint32_t *scratch = RESERVE(plan, BUFFER_OVERFLOW_SCRATCH, uint32_t, 3 * count, purpose);
     const size_t ends = plan_world(plan) + 1; /* given colours can put two walls here */
     uint32_t *above = RESERVE(plan, BUFFER_BODY_SCRATCH, uint32_t, ends, purpose);
-    plan->overflow =
-        RESERVE(plan, BUFFER_OVERFLOW, struct overflow_batch, 2 * (count / wide) + 1, purpose);
+    plan->overflow = RESERVE(plan, BUFFER_OVERFLOW, struct overflow_batch,
+                             2 * (count / wide) + 1 + cuts, purpose);
     if (!scratch || !above || !plan->overflow)
         return false;
-    memset(above, 0, ends * sizeof *above);
+    if (cuts * plan->lanes * MOST_KINDS > CAROM_MAX_ROWS / 8) { /* nor for so many batches */
+        plan->pool.refused = "the contacts of one shared body";
+        plan->pool.refused_bytes = cuts * plan->lanes * sizeof *plan->ends;
+        return false;
+    }
     const struct levels levels = levels_in(plan, scratch);
-    for (size_t level = 0, most = find_levels(plan, levels, above); level < most;) {
+    const size_t most = plan->boundary
+                            ? take_levels(plan, levels)
+                            : find_levels(plan, levels, memset(above, 0, ends * sizeof *above));
+    for (size_t level = 0, placed = 0; level < most;) {
         const bool is_serial = levels.next_slot[level] < wide;
-        const size_t first = level;
+        const uint32_t first = plan->boundary ? plan->boundary_levels[placed] : 0;
         size_t end = plan->overflow_slots;
         do {
             const uint32_t size = levels.next_slot[level];
             levels.next_slot[level++] = (uint32_t)end;
             end += size;
-        } while (is_serial && level < most && levels.next_slot[level] < wide);
+            placed += size;
+        } while (is_serial && level < most && levels.next_slot[level] < wide &&
+                 !is_cut_before(plan, placed));
         plan->overflow[plan->overflow_batches++] = (struct overflow_batch){
-            padded_batch(plan, plan->overflow_slots, end), is_serial, (uint32_t)first};
+            padded_batch(plan, plan->overflow_slots, end), is_serial, first};
         plan->overflow_slots = whole_blocks(plan, end);
     }
     return true;

@@ -15,6 +15,7 @@ bool plan_begin(struct plan *plan, struct dispatcher *dispatcher, size_t lanes, 
     plan->hashes = plan->listed = NULL;
     plan->boundary = plan->boundary_levels = NULL;
     plan->halo = NULL;
+    plan->exchanged = NULL;
     plan->manifolds = plan->vacancies = 0;
     plan->main_kind = kind;
     plan->has_split_pairs = plan->has_strays = plan->clash.exists = false;

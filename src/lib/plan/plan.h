@@ -126,7 +126,7 @@ struct plan {
 
     /* Null unless the ordering has keys. Without ids, the bodies' rows serve. */
     uint64_t *ids;
-    void *sorting_room; /* once coloured: for any one colour's contacts, or a byte for each row */
+    void *sorting_room; /* once coloured: for any one colour's contacts */
     uint32_t *hashes;   /* of each body, and of the world */
     /* Rows between the same two bodies tie. If there are any, `listed` has all the rows, with ties
      * together and sorted, and `ties` says whether each entry ties with the one before. */
@@ -165,6 +165,11 @@ struct plan {
     size_t colours;
     uint32_t wall_colours; /* a bit for each colour that has a contact with a fixed body */
     size_t fixed_ends;     /* how often contacts name a fixed body */
+
+    /* Null unless other ranks move some of these bodies too. Keys then leave some contacts without
+     * a colour, and list them in order in `slot`. */
+    const struct neighbours *exchanged;
+    size_t uncoloured;
 
     /* On ranks, the overflow also takes the boundary: each contact on a body that is exchanged, and
      * all that a body meets before such a one. They are marked and counted as overflow, and come

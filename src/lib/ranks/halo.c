@@ -49,6 +49,24 @@ static void copy_bodies(const struct halo_walk *walk, const struct halo_messages
         copy_sized(walk, rows, count, all->buffer, packs, walk->bytes);
 }
 
+static uint32_t first_level_from(const struct halo_messages *messages, uint32_t level)
+{
+    size_t low = 0;
+    for (size_t high = messages->count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (messages->each[middle].level < level)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return level_at(messages, low);
+}
+
+bool halo_is_silent(const struct halo *halo, uint32_t begin, uint32_t end)
+{
+    return first_level_from(&halo->out, begin) >= end && first_level_from(&halo->in, begin) >= end;
+}
+
 void halo_reach(struct halo_walk *walk, uint32_t level)
 {
     struct ranks *ranks = walk->ranks;

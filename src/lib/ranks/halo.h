@@ -31,6 +31,20 @@ struct halo {
 
 enum { MOST_HALO_BYTES = 64 }; /* of a body */
 
+/* A body that goes to a neighbour after a level. */
+struct sending {
+    uint32_t level, link;
+};
+
+/* Collective. Each rank gives what it sends, in levels below `levels`, and learns what it receives.
+ */
+bool halo_make(struct halo *halo, struct ranks *ranks, const struct sharing *sharing,
+               const struct sending *sendings, size_t count, size_t levels);
+void halo_release(struct halo *halo);
+
+/* Whether no message follows any level from `begin` to before `end`. */
+bool halo_is_silent(const struct halo *halo, uint32_t begin, uint32_t end);
+
 /* One pass's way through the messages. Start from zeros for the last two. */
 struct halo_walk {
     struct ranks *ranks; /* null for a lone process, and then nothing is done */

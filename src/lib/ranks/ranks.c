@@ -56,10 +56,11 @@ bool ranks_most(struct ranks *ranks, double *values, size_t count)
     return agree_on_most(ranks, true, values, count);
 }
 
-static bool all_have_memory(struct ranks *ranks, bool has)
+void *ranks_allocate(struct ranks *ranks, size_t bytes)
 {
-    ranks->lacks_memory |= !has && !ranks->has_stopped;
-    return ranks_agree(ranks, has);
+    void *data = memory_allocate(bytes);
+    ranks->lacks_memory |= !data;
+    return data;
 }
 
 bool ranks_open(struct ranks *ranks, struct transport *transport)
@@ -68,7 +69,7 @@ bool ranks_open(struct ranks *ranks, struct transport *transport)
     *ranks = (struct ranks){.transport = transport,
                             .out = memory_allocate(2 * count * sizeof *ranks->out),
                             .counts = memory_allocate(2 * count * sizeof *ranks->counts)};
-    if (!all_have_memory(ranks, ranks->out && ranks->counts)) {
+    if (!ranks_agree(ranks, ranks->out && ranks->counts)) {
         ranks_close(ranks);
         return false;
     }
@@ -149,11 +150,11 @@ bool ranks_deliver(struct ranks *ranks, const void *records, const int *to, size
 {
     const size_t all = (size_t)ranks_count(ranks);
     int64_t *to_each = ranks->counts, *from_each = to_each + all;
-    *received = (struct received){.first = memory_allocate((all + 1) * sizeof(size_t))};
+    *received = (struct received){.first = ranks_allocate(ranks, (all + 1) * sizeof(size_t))};
     memset(to_each, 0, all * sizeof *to_each);
     for (size_t k = 0; k < count; k++)
         to_each[to[k]]++;
-    if (!all_have_memory(ranks, received->first))
+    if (!ranks_agree(ranks, received->first))
         return false;
     const uint64_t began = clock_ns();
     ranks->transport->all_to_all(ranks->transport, to_each, from_each);
@@ -161,10 +162,11 @@ bool ranks_deliver(struct ranks *ranks, const void *records, const int *to, size
     received->first[0] = 0;
     for (size_t rank = 0; rank < all; rank++)
         received->first[rank + 1] = received->first[rank] + (size_t)from_each[rank];
-    received->records = memory_allocate(received->first[all] * record_bytes);
-    char *outgoing = memory_allocate((count - (size_t)to_each[own_rank(ranks)]) * record_bytes),
-         **next = memory_allocate(all * sizeof *next);
-    const bool good = all_have_memory(ranks, received->records && outgoing && next);
+    received->records = ranks_allocate(ranks, received->first[all] * record_bytes);
+    char *outgoing =
+             ranks_allocate(ranks, (count - (size_t)to_each[own_rank(ranks)]) * record_bytes),
+         **next = ranks_allocate(ranks, all * sizeof *next);
+    const bool good = ranks_agree(ranks, received->records && outgoing && next);
     if (good) {
         size_t sends = 0, receives = 0;
         list_messages(ranks, outgoing, record_bytes, received, next, &sends, &receives);

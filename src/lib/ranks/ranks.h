@@ -20,7 +20,7 @@ struct ranks {
     struct transport *transport;
     bool has_stopped;
     bool has_failed;   /* this rank is a cause of that */
-    bool lacks_memory; /* it failed for that, inside a call of this file */
+    bool lacks_memory; /* it failed for that */
     struct traffic traffic;
     /* For any caller's use between calls: room for a message to each rank, and one from each. */
     struct message *out, *in;
@@ -45,6 +45,9 @@ static inline void ranks_begin(struct ranks *ranks)
 {
     ranks->has_stopped = ranks->has_failed = ranks->lacks_memory = false;
 }
+
+/* Not collective. It notes a failure in `lacks_memory`. Release it with free. */
+void *ranks_allocate(struct ranks *ranks, size_t bytes);
 
 /* Whether every rank is good, and has been since ranks_begin. */
 bool ranks_agree(struct ranks *ranks, bool good);

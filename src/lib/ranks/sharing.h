@@ -32,10 +32,25 @@ struct sharing {
     /* For any shared body, the nearest rank below and above. So a floor that all share costs each
      * of them little. */
     struct neighbours lower, higher;
+    /* A link is a place in `moving.rows`. Each body has a list of its own, up to NO_LINK. */
+    uint32_t *first_link, *next_link;
 };
 
-/* Collective. It refuses an id that repeats on one rank. If another rank has failed, so does this,
- * with an error of no meaning. It must run in the solver's floating-point mode. */
+#define NO_LINK UINT32_MAX
+
+#define EACH_LINK(link, sharing, body)                                                             \
+    for (uint32_t link = (sharing)->first_link[body]; (link) != NO_LINK;                           \
+         (link) = (sharing)->next_link[link])
+
+/* What a call returns if another rank has failed, or `lacks_memory` is set. The error that the
+ * ranks then agree on replaces it. */
+static inline carom_status ranks_stopped(struct error *error)
+{
+    return error_set(error, CAROM_OUT_OF_ORDER, NOWHERE, "another rank has failed");
+}
+
+/* Collective. It refuses an id that repeats on one rank. It must run in the solver's floating-point
+ * mode. */
 carom_status sharing_find(struct sharing *sharing, struct ranks *ranks,
                           const struct body_table *bodies, struct error *error);
 void sharing_release(struct sharing *sharing);

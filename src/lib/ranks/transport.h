@@ -45,4 +45,8 @@ CAROM_API carom_status carom_private_set_transport(carom_solver *solver,
                                                    struct transport *transport,
                                                    const char *version);
 
+/* Fails a call of libcarom-mpi's own, so that carom_last_error says why. */
+CAROM_API carom_status carom_private_refuse(carom_solver *solver, carom_status status,
+                                            const char *cause);
+
 #endif

@@ -112,9 +112,10 @@ static bool has_narrow_outputs(const struct transfer *transfer)
 
 bool state_store(struct transfer *transfer, struct dispatcher *dispatcher)
 {
-    return dispatch_job(dispatcher, test_part, transfer->state) == 0 &&
-           (!has_narrow_outputs(transfer) ||
-            store_all((struct storing){transfer, .is_trial = true}, dispatcher)) &&
+    const bool fits = dispatch_job(dispatcher, test_part, transfer->state) == 0 &&
+                      (!has_narrow_outputs(transfer) ||
+                       store_all((struct storing){transfer, .is_trial = true}, dispatcher));
+    return ranks_agree(transfer->state->ranks, fits) &&
            store_all((struct storing){transfer, .is_trial = false}, dispatcher);
 }
 

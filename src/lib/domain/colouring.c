@@ -1,0 +1,214 @@
+/* A contact takes its colour once it is the earliest that lacks one on both its bodies (Jones and
+ * Plassmann). In each round a rank colours all that it can, and then tells its neighbours which of
+ * its contacts is now the earliest on each body that they share. */
+#include "colouring.h"
+
+#include "lib/plan/colours.h"
+#include "lib/plan/keys.h"
+#include "lib/plan/place.h"
+
+#include <stdlib.h>
+
+enum { NOT_YET_TOLD = -2, NONE = -1 };
+
+/* Keys have 32 bits, so this follows them all. */
+static const struct whole_key no_key = {UINT64_MAX, 0, 0};
+
+struct progress {
+    struct whole_key earliest;
+    uint32_t place; /* in the neighbour's rows */
+    uint32_t colours, levels;
+    uint32_t unused;
+};
+
+struct link {
+    struct whole_key earliest; /* on that neighbour */
+    int32_t told;              /* this rank's earliest contact, as the neighbour knows it */
+};
+
+struct body {
+    int32_t earliest; /* the contact that held it up in this round */
+    uint32_t levels;  /* of the overflow, so far */
+};
+
+struct rounds {
+    struct plan *plan;
+    struct ranks *ranks;
+    const struct sharing *sharing;
+    struct overflow_levels *overflow;
+    struct body *bodies;
+    struct link *links;
+    struct progress *out, *in;
+    struct tally tally;
+};
+
+/* A wall holds nothing up, so its contact's other body stands in for it. */
+static struct ends moving_ends(const struct plan *plan, uint32_t contact)
+{
+    const uint32_t a = plan->a[contact], b = plan->b[contact];
+    return (struct ends){plan->fixed[a] ? b : a, plan->fixed[b] ? a : b};
+}
+
+static void give_level(const struct rounds *rounds, uint32_t contact)
+{
+    const struct ends ends = moving_ends(rounds->plan, contact);
+    struct body *a = rounds->bodies + ends.a, *b = rounds->bodies + ends.b;
+    struct overflow_levels *overflow = rounds->overflow;
+    const uint32_t level = a->levels > b->levels ? a->levels : b->levels;
+    a->levels = b->levels = level + 1;
+    overflow->each[overflow->count++] = (struct levelled){level, contact};
+    overflow->levels = level < overflow->levels ? overflow->levels : level + 1;
+}
+
+/* On each body, those that have their colours come before those that lack them. */
+static void level_coloured(const struct rounds *rounds)
+{
+    const struct plan *plan = rounds->plan;
+    const size_t count = plan->colour_size[OVERFLOW_COLOUR];
+    if (count == 0)
+        return;
+    uint32_t *list = plan->slot + plan->uncoloured;
+    for (size_t k = 0; k < plan->uncoloured; k++)
+        plan->mark[plan->slot[k]] = 0;
+    for (size_t k = 0, found = 0; found < count; k++)
+        if (is_overflow(plan->mark[k]))
+            list[found++] = (uint32_t)k;
+    plan_sort_contacts(plan, list, count);
+    for (size_t k = 0; k < count; k++)
+        give_level(rounds, list[k]);
+}
+
+static bool must_wait(const struct rounds *rounds, uint32_t contact, uint32_t body)
+{
+    if (rounds->bodies[body].earliest != NONE)
+        return true;
+    EACH_LINK(link, rounds->sharing, body)
+    if (!key_precedes(plan_key_of(rounds->plan, contact), rounds->links[link].earliest))
+        return true;
+    return false;
+}
+
+static void hold_up(struct body *body, uint32_t contact)
+{
+    body->earliest = body->earliest == NONE ? (int32_t)contact : body->earliest;
+}
+
+static void colour_those_ready(struct rounds *rounds)
+{
+    struct plan *plan = rounds->plan;
+    size_t waiting = 0;
+    for (size_t k = 0; k < plan->uncoloured; k++) {
+        const uint32_t contact = plan->slot[k];
+        const struct ends ends = moving_ends(plan, contact);
+        if (!plan->fixed[ends.a] &&
+            (must_wait(rounds, contact, ends.a) || must_wait(rounds, contact, ends.b))) {
+            hold_up(rounds->bodies + ends.a, contact);
+            hold_up(rounds->bodies + ends.b, contact);
+            plan->slot[waiting++] = contact;
+            continue;
+        }
+        give_free_colour(plan, contact, &rounds->tally);
+        if (is_overflow(plan->mark[contact]))
+            give_level(rounds, contact);
+    }
+    plan->uncoloured = waiting;
+}
+
+/* Returns the bytes of those that have changed. */
+static size_t list_progress(const struct rounds *rounds, const struct neighbour *neighbour)
+{
+    struct progress *first = rounds->out + neighbour->begin, *next = first;
+    for (size_t link = neighbour->begin; link < neighbour->end; link++) {
+        const uint32_t row = rounds->sharing->moving.rows[link];
+        const struct body body = rounds->bodies[row];
+        if (body.earliest == rounds->links[link].told)
+            continue;
+        rounds->links[link].told = body.earliest;
+        *next++ = (struct progress){
+            body.earliest == NONE ? no_key : plan_key_of(rounds->plan, (size_t)body.earliest),
+            (uint32_t)(link - neighbour->begin), rounds->plan->colours_of[row], body.levels, 0};
+    }
+    return (size_t)(next - first) * sizeof *first;
+}
+
+static void take_progress(const struct rounds *rounds, const struct neighbour *neighbour,
+                          size_t bytes)
+{
+    const struct progress *news = rounds->in + neighbour->begin;
+    for (const struct progress *end = news + bytes / sizeof *end; news < end; news++) {
+        const size_t link = neighbour->begin + news->place,
+                     row = rounds->sharing->moving.rows[link];
+        rounds->links[link].earliest = news->earliest;
+        rounds->plan->colours_of[row] |= news->colours;
+        if (rounds->bodies[row].levels < news->levels)
+            rounds->bodies[row].levels = news->levels;
+    }
+}
+
+static void exchange_progress(const struct rounds *rounds)
+{
+    const struct neighbours *neighbours = &rounds->sharing->moving;
+    struct ranks *ranks = rounds->ranks;
+    for (size_t k = 0; k < neighbours->count; k++) {
+        const struct neighbour *each = &neighbours->each[k];
+        ranks->out[k] =
+            (struct message){each->rank, list_progress(rounds, each), rounds->out + each->begin};
+        ranks->in[k] = (struct message){each->rank, (each->end - each->begin) * sizeof *rounds->in,
+                                        rounds->in + each->begin};
+    }
+    ranks_exchange(ranks, ranks->out, neighbours->count, ranks->in, neighbours->count);
+    for (size_t k = 0; k < neighbours->count; k++)
+        take_progress(rounds, &neighbours->each[k], ranks->in[k].bytes);
+}
+
+static bool run_rounds(struct rounds *rounds)
+{
+    struct plan *plan = rounds->plan;
+    for (size_t body = 0; body < plan->bodies; body++)
+        rounds->bodies[body] = (struct body){NONE, 0};
+    for (size_t link = 0; link < rounds->sharing->moving.row_count; link++)
+        rounds->links[link] = (struct link){{0, 0, 0}, NOT_YET_TOLD};
+    level_coloured(rounds);
+    enum { WAITING, LEVELS, MEASURES };
+    double most[MEASURES];
+    do {
+        colour_those_ready(rounds);
+        most[WAITING] = (double)plan->uncoloured;
+        most[LEVELS] = (double)rounds->overflow->levels;
+        if (!ranks_most(rounds->ranks, most, MEASURES))
+            return false;
+        exchange_progress(rounds);
+        for (size_t k = 0; k < plan->uncoloured; k++) {
+            const struct ends ends = moving_ends(plan, plan->slot[k]);
+            rounds->bodies[ends.a].earliest = rounds->bodies[ends.b].earliest = NONE;
+        }
+    } while (most[WAITING] > 0);
+    rounds->overflow->levels = (size_t)most[LEVELS];
+    add_tallies(plan, &rounds->tally, 1);
+    return true;
+}
+
+bool colour_across_ranks(struct plan *plan, struct ranks *ranks, const struct sharing *sharing,
+                         struct overflow_levels *overflow)
+{
+    const size_t links = sharing->moving.row_count,
+                 most = plan->colour_size[OVERFLOW_COLOUR] + plan->uncoloured;
+    *overflow =
+        (struct overflow_levels){ranks_allocate(ranks, most * sizeof *overflow->each), 0, 0};
+    struct rounds rounds = {plan,
+                            ranks,
+                            sharing,
+                            overflow,
+                            ranks_allocate(ranks, plan->bodies * sizeof *rounds.bodies),
+                            ranks_allocate(ranks, links * sizeof *rounds.links),
+                            ranks_allocate(ranks, links * sizeof *rounds.out),
+                            ranks_allocate(ranks, links * sizeof *rounds.in),
+                            {.fixed_ends = 0}};
+    const bool good = overflow->each && rounds.bodies && rounds.links && rounds.out && rounds.in &&
+                      run_rounds(&rounds);
+    free(rounds.bodies);
+    free(rounds.links);
+    free(rounds.out);
+    free(rounds.in);
+    return good;
+}
