@@ -38,6 +38,7 @@ enum option_group {
     TAKES_TARGET = 2048,       /* the two tolerances, and how often they are tested */
     TAKES_LOADS = 4096,        /* gravity and the like, which `simulate` has its own way with */
     TAKES_TIME_LIMIT = 8192,
+    RUNS_ON_RANKS = 16384, /* under MPI; any other command runs on rank 0 alone */
     TAKES_INPUT = TAKES_SCENE | TAKES_LOADS,
     /* All that shape a timed case, which `serve` takes. */
     TAKES_CASE = TAKES_INPUT | TAKES_VARIANTS | TAKES_METHOD_LISTS | TAKES_TARGET | TAKES_STEP,
@@ -62,7 +63,8 @@ struct arguments {
     int repetitions;
     double min_time, time_limit; /* the second is infinite unless it is given */
     bool json, list, weak, convergence;
-    carom_solver *solver;
+    carom_solver *solver; /* alone, until solver_join */
+    struct ranks *ranks;  /* null unless the command runs on them */
 };
 
 struct option;
@@ -118,7 +120,8 @@ struct command {
      * left out, and one with dots repeated. */
     const char *name, *operands, *summary, *example;
     unsigned groups;
-    /* Fills in the failure if it returns EXIT_BAD_INPUT. */
+    /* Fills in the failure if it returns EXIT_BAD_INPUT. One rank may return that while the others
+     * make a call of ranks.h. */
     enum exit_status (*run)(struct arguments *arguments, struct failure *failure);
     const struct option *options; /* its own, ending with a null name; may be null */
 };

@@ -133,5 +133,6 @@ void print_man_page(const struct command *const *commands)
     puts(".SH ENVIRONMENT");
     roff_entry("CAROM_PROFILE", "A profile from carom tune, for the library to choose by.");
     roff_entry("CAROM_KERNEL", "The kernel to use where none is named.");
+    roff_entry("CAROM_NO_MPI", "With 1, a process that mpiexec or srun started runs alone.");
     roff_entry("OMP_NUM_THREADS", "The most threads to use where no count is named.");
 }

@@ -3,6 +3,7 @@
 
 #include "bench/output/host.h"
 #include "bench/subjects/peers/peer.h"
+#include "job.h"
 #include "print.h"
 #include "suite/formats/hdf5/hdf5_set.h"
 
@@ -51,8 +52,9 @@ static void print_info(const json_t *info)
     print_names("Schedules", json_object_get(info, "schedules"));
     print_names("Peers", json_object_get(info, "peers"));
     const json_t *key = json_object_get(info, "profile_key");
-    printf("HDF5: %s\nIn a profile: cores=%.0f processor=%s\n",
+    printf("HDF5: %s\nMPI: %s\nIn a profile: cores=%.0f processor=%s\n",
            json_is_true(json_object_get(info, "hdf5")) ? "yes" : "not in this build",
+           json_is_true(json_object_get(info, "mpi")) ? "yes" : "not in this build",
            number_at(key, "cores"), text_at(key, "processor"));
 }
 
@@ -66,11 +68,12 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         json_array_append_new(peers, json_string(peer_table[k]->api.name));
     char processor[CPU_NAME_BYTES];
     cpu_name(processor);
-    json_object_update_new(
-        info, json_pack("{s:o, s:o, s:o, s:b, s:{s:i, s:o}}", "kernels", describe_kernels(),
-                        "schedules", schedules, "peers", peers, "hdf5", hdf5_is_built("", failure),
-                        "profile_key", "cores", profile_cores(solver_topology(arguments->solver)),
-                        "processor", json_text(processor)));
+    json_object_update_new(info, json_pack("{s:o, s:o, s:o, s:b, s:b, s:{s:i, s:o}}", "kernels",
+                                           describe_kernels(), "schedules", schedules, "peers",
+                                           peers, "hdf5", hdf5_is_built("", failure), "mpi",
+                                           build_has_mpi(), "profile_key", "cores",
+                                           profile_cores(solver_topology(arguments->solver)),
+                                           "processor", json_text(processor)));
     if (arguments->json)
         print_json(json_incref(info));
     else

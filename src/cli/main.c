@@ -1,5 +1,7 @@
 /* Finds the command, parses its arguments with popt, and runs it. */
 #include "help.h"
+#include "job.h"
+#include "suite/ranks/share.h"
 #include "suite/util/output.h"
 
 #include <popt.h>
@@ -47,6 +49,17 @@ static bool take(const struct option *option, char *text, struct arguments *argu
     return true;
 }
 
+/* Rank 0 answers for all, since the others may not see a file that it will deal out. */
+static bool check_input(const char *input, const struct arguments *arguments,
+                        struct failure *failure)
+{
+    const struct ranks *ranks = arguments->ranks;
+    if (!ranks)
+        return check_set_name(input, &arguments->input, failure);
+    return own_rank(ranks) > 0 ||
+           check_share_name(input, &arguments->input, ranks_count(ranks), failure);
+}
+
 static bool take_inputs(const struct command *command, poptContext context,
                         struct arguments *arguments, struct failure *failure)
 {
@@ -65,8 +78,7 @@ static bool take_inputs(const struct command *command, poptContext context,
         return FAIL(failure, "%s does not expect \"%s\"; see carom %s --help", command->name,
                     arguments->inputs[most], command->name);
     for (size_t k = 0; arguments->inputs && k < arguments->input_count; k++)
-        if (operands_are_sets(command) &&
-            !check_set_name(arguments->inputs[k], &arguments->input, failure))
+        if (operands_are_sets(command) && !check_input(arguments->inputs[k], arguments, failure))
             return false;
     progress_title(arguments->inputs ? arguments->inputs[0] : command->name);
     return true;
@@ -110,8 +122,10 @@ static enum exit_status parse_and_run(const struct command *command, int argc, c
     }
     if (command->groups & TAKES_ONE_VARIANT)
         warn_of_environment(arguments->solver);
-    return take_inputs(command, context, arguments, failure) ? command->run(arguments, failure)
-                                                             : EXIT_BAD_INPUT;
+    return take_inputs(command, context, arguments, failure) &&
+                   use_ordering_of_ranks(arguments, failure) && ranks_agree(arguments->ranks, true)
+               ? command->run(arguments, failure)
+               : EXIT_BAD_INPUT;
 }
 
 static void warn_of_input(const char *text)
@@ -119,8 +133,17 @@ static void warn_of_input(const char *text)
     print_warning("%s", text);
 }
 
+static enum exit_status print_failure(const char **argv, const struct failure *failure)
+{
+    print_error("%s", failure->text);
+    if (g_strv_contains(argv, "--json")) /* the parse may have stopped before it */
+        print_json(json_pack("{s:o}", "error", json_text(failure->text)));
+    return EXIT_BAD_INPUT;
+}
+
 /* argv[0] is the command's name. */
-static enum exit_status command_main(const struct command *command, int argc, const char **argv)
+static enum exit_status command_main(const struct command *command, struct ranks *ranks, int argc,
+                                     const char **argv)
 {
     struct arguments arguments = {.input = default_load_options(),
                                   .input_words = g_ptr_array_new_with_free_func(g_free),
@@ -128,7 +151,8 @@ static enum exit_status command_main(const struct command *command, int argc, co
                                   .names_given = g_ptr_array_new(),
                                   .given = open_settings(),
                                   .min_time = 0.005,
-                                  .time_limit = INFINITY};
+                                  .time_limit = INFINITY,
+                                  .ranks = ranks};
     arguments.input.read.warn = warn_of_input;
     arguments.input.use = command == &command_generate       ? TO_BE_WRITTEN
                           : command->groups & TAKES_VARIANTS ? TO_BE_COMPARED
@@ -137,11 +161,8 @@ static enum exit_status command_main(const struct command *command, int argc, co
     enum exit_status status = EXIT_BAD_INPUT;
     if (carom_create(&arguments.solver) == CAROM_OK)
         status = parse_and_run(command, argc, argv, &arguments, &failure);
-    if (status == EXIT_BAD_INPUT) {
-        print_error("%s", failure.text);
-        if (g_strv_contains(argv, "--json")) /* the parse may have stopped before it */
-            print_json(json_pack("{s:o}", "error", json_text(failure.text)));
-    }
+    if (!all_succeed(ranks, status != EXIT_BAD_INPUT, &failure))
+        status = print_failure(argv, &failure);
     carom_destroy(arguments.solver);
     g_clear_pointer(&arguments.filter, regfree);
     g_ptr_array_unref(arguments.input_words);
@@ -164,9 +185,18 @@ static const struct command *const commands[] = {&command_run,
                                                  &command_serve,
                                                  NULL};
 
-static enum exit_status dispatch(int argc, const char **argv)
+static enum exit_status dispatch(struct ranks *ranks, int argc, const char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
+    const struct command *const *command = commands;
+    while (*command && strcmp(name, (*command)->name) != 0)
+        command++;
+    if (*command && (*command)->groups & RUNS_ON_RANKS)
+        return command_main(*command, ranks, argc - 1, argv + 1);
+    if (own_rank(ranks) > 0)
+        return EXIT_GOOD;
+    if (*command)
+        return command_main(*command, NULL, argc - 1, argv + 1);
     if (argc < 2 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 ||
         strcmp(name, "help") == 0) {
         print_usage(commands, argc < 2 ? stderr : stdout);
@@ -182,11 +212,8 @@ static enum exit_status dispatch(int argc, const char **argv)
     }
     struct failure unknown;
     failure_write(&unknown, "no command \"%.40s\"; there are", name);
-    for (size_t k = 0; commands[k]; k++) {
-        if (strcmp(name, commands[k]->name) == 0)
-            return command_main(commands[k], argc - 1, argv + 1);
+    for (size_t k = 0; commands[k]; k++)
         append(unknown.text, sizeof unknown.text, "%s %s", k > 0 ? "," : "", commands[k]->name);
-    }
     print_error("%s", unknown.text);
     return EXIT_BAD_INPUT;
 }
@@ -202,10 +229,14 @@ int main(int argc, char **argv)
      * `compare` starts. */
     unsetenv("POSIXLY_CORRECT");
     unsetenv("POSIX_ME_HARDER");
-    enum exit_status status = dispatch(argc, (const char **)argv);
+    const char **words = (const char **)argv;
+    struct ranks *ranks;
+    struct failure failure;
+    enum exit_status status = job_start(words, &ranks, &failure) ? dispatch(ranks, argc, words)
+                                                                 : print_failure(words, &failure);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "carom: cannot write to standard output: %s\n", strerror(errno));
-        return EXIT_BAD_INPUT;
+        status = EXIT_BAD_INPUT;
     }
-    return (int)status;
+    return (int)job_end(ranks, status);
 }

@@ -7,6 +7,7 @@ cli_sources = files(
   'generate.c',
   'help.c',
   'info.c',
+  'job.c',
   'main.c',
   'options.c',
   'plugins.c',

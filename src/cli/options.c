@@ -333,7 +333,7 @@ static const struct option shared_options[] = {
     {"ordering", 0, TAKES_STEP, "NAME",
      "hashed, the default for a step, whose bits do not depend on the order of the rows; greedy, "
      "the default for a solve; given, which takes the column named colour; manifold; or "
-     "red-black. Each gives other bits.",
+     "red-black. Each gives other bits. Under mpiexec it is always hashed.",
      take_ordering, NO_TARGET, 0, 0},
 
     {"substeps", 0, TAKES_STEP, "N", "In a soft step, from 1 to 256; default 4.",
@@ -361,7 +361,8 @@ static const struct option shared_options[] = {
      "Time the cases whose names match this extended expression.", take_filter, NO_TARGET, 0, 0},
     {"list", 0, TAKES_BENCH, NULL, "Name the cases and stop.", take_switch, AT(list), 0, 0},
     {"weak", 0, TAKES_BENCH, NULL,
-     "Weak scaling: multiply each generated set's size by each count of threads.",
+     "Weak scaling: multiply each generated set's size by each count of threads, times each of "
+     "ranks.",
      take_switch, AT(weak), 0, 0},
     {"convergence", 0, TAKES_BENCH, NULL, "Also follow each solver's residual over time.",
      take_switch, AT(convergence), 0, 0},

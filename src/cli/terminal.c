@@ -12,6 +12,8 @@ static struct {
     bool on_screen;
 } meter;
 
+static bool is_silent;
+
 /* The embeddings, overrides and isolates, which reorder the rest of a line. */
 static bool changes_direction(gunichar c)
 {
@@ -47,6 +49,8 @@ static struct {
 static ssize_t write_visibly(void *unused, const char *text, size_t size)
 {
     (void)unused;
+    if (is_silent)
+        return (ssize_t)size;
     g_autoptr(GString) shown = g_string_sized_new(size);
     GString *waiting = g_string_append_len(plain_output.waiting, text, (gssize)size);
     g_string_erase(waiting, 0, (gssize)append_visibly(shown, waiting->str, waiting->len, "\n\t"));
@@ -65,6 +69,12 @@ void guard_standard_output(void)
     stdout = guarded;
 }
 
+void silence_terminal(void)
+{
+    is_silent = true;
+    progress_connect(NULL);
+}
+
 /* On one line. Free it with g_free. */
 static char *visible(const char *text)
 {
@@ -81,7 +91,8 @@ void print_error(const char *format, ...)
     va_end(values);
     progress_end();
     fflush(stdout);
-    fprintf(stderr, "carom: %s\n", shown);
+    if (!is_silent)
+        fprintf(stderr, "carom: %s\n", shown);
 }
 
 void print_json(json_t *value)

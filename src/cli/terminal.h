@@ -11,6 +11,9 @@
  * printed to `stdout` has them spelled out, as in JSON: \u001b. Messages and progress always do. */
 void guard_standard_output(void);
 
+/* From here on, results, messages and progress all go nowhere. */
+void silence_terminal(void);
+
 G_GNUC_PRINTF(1, 2) void print_error(const char *format, ...);
 #define print_warning(...) print_error("warning: " __VA_ARGS__)
 

@@ -1,13 +1,13 @@
 /* carom verify */
-#include "cli.h"
+#include "job.h"
 
 #include "bench/harness/fixture.h"
 #include "bench/output/results.h"
 #include "bench/output/text_table.h"
 #include "bench/subjects/plugins/plugin_subject.h"
 #include "plugins.h"
+#include "suite/ranks/verify_ranks.h"
 #include "suite/verify/usual_sets.h"
-#include "suite/verify/verification.h"
 
 static int by_answer;
 
@@ -138,8 +138,9 @@ static const char *shown(const json_t *result, const char *check)
 }
 
 /* A column that no row fills is left out. */
-static const char headings[] = "variant|bits|balance|cone|reference|answer|error|residual|relative|"
-                               "approach|deviation|verdict|>sweeps|checksum|";
+static const char headings[] =
+    "variant|partition|bits|balance|cone|reference|answer|error|residual|relative|"
+    "approach|deviation|verdict|>sweeps|checksum|";
 
 static void add_row(struct text_table *table, const json_t *result)
 {
@@ -147,6 +148,7 @@ static void add_row(struct text_table *table, const json_t *result)
                                           "residual_approach", "deviation"};
     const char *verdict = text_at(result, "verdict");
     text_table_row(table, "%s", text_at(result, "variant"));
+    text_table_cell(table, "%s", text_at(result, "partition"));
     for (enum check check = 0; check < CHECKS; check++)
         text_table_cell(table, "%s", shown(result, check_names[check]));
     for (size_t k = 0; k < COUNT_OF(numbers); k++) {
@@ -184,12 +186,16 @@ static void print_table(const struct verification *verification, const struct se
     if (procedure_of(set)->is_local)
         printf("%s: a local problem of %zu contacts", input, set->contacts);
     else
-        printf("%s: %zu bodies, %zu contacts", input, set->bodies, set->contacts);
+        printf("%s: %zu bodies, %zu contacts", input, (size_t)whole_bodies(set),
+               (size_t)whole_contacts(set));
     if (procedure_of(set)->converges)
         printf(", by %s", method_name(method_of(verification->settings)));
     printf(", in %s precision", precision_name(set->precision));
     if (procedure_of(set)->is_planned)
         printf(", with the ordering %s", set_ordering(set, verification->settings)->name);
+    if (verification->ranks)
+        printf(", on %d rank%s", ranks_count(verification->ranks),
+               ranks_count(verification->ranks) > 1 ? "s" : "");
     putchar('\n');
     text_table_print(table, stdout);
     putchar('\n');
@@ -214,15 +220,21 @@ static void print_summary(const struct verification *verification)
 }
 
 static bool verify_by_method(struct verification *verification, struct settings given,
-                             const struct set *set, const char *input, struct failure *failure)
+                             const struct share *share, const char *input, struct failure *failure)
 {
+    const struct set *set = &share->set;
+    struct ranks *ranks = verification->ranks;
     struct settings *settings = &verification->settings;
     if (verification->by == BY_ANSWER && !has_tolerance(settings_for(given, set)))
         given.relative_tolerance = USUAL_RELATIVE_TOLERANCE;
     *settings = settings_for(given, set);
-    return ((verification->by != BY_BITS && procedure_of(set)->has_residual) ||
-            fixed_settings_for(verification->solver, given, set, settings, failure)) &&
-           verify_selection(verification, set, input, failure);
+    const bool good =
+        (verification->by != BY_BITS && procedure_of(set)->has_residual) ||
+        fixed_settings_for(ranks ? verification->solver_of_ranks : verification->solver, given, set,
+                           settings, failure);
+    return all_succeed(ranks, good, failure) &&
+           (ranks ? verify_on_ranks(verification, share, input, failure)
+                  : verify_selection(verification, set, input, failure));
 }
 
 /* What the arguments leave open is taken from `wanted`. A precision of 0 is the set's own. */
@@ -232,30 +244,32 @@ static bool verify_in_precision(struct verification *verification,
 {
     char flags[4096] = "";
     struct load_options loading = arguments->input;
-    struct set set;
+    struct share share;
+    const struct set *set = &share.set;
     loading.precision = wanted.precision;
     progress_title(wanted.input);
-    bool good = load_set(&set, wanted.input, &loading, failure);
+    bool good = load_share_and_whole(&share, arguments->ranks, wanted.input, &loading, failure) &&
+                (arguments->input_count == 0 || ordering_suits_ranks(arguments, set, failure));
     for (size_t k = 0; k < arguments->input_words->len; k++)
         append_shell_word(flags, sizeof flags, arguments->input_words->pdata[k]);
     if (good && wanted.precision)
-        append(flags, sizeof flags, " --precision %s", precision_name(set.precision));
+        append(flags, sizeof flags, " --precision %s", precision_name(set->precision));
     verification->input_flags = flags;
     struct settings given = arguments->given;
     given.ordering = given.ordering ? given.ordering : wanted.ordering;
     /* Pairs and steps have no method, and are checked once. */
-    const size_t methods = good && procedure_of(&set)->converges ? arguments->method_count : 0;
+    const size_t methods = good && procedure_of(set)->converges ? arguments->method_count : 0;
     for (size_t k = 0; good && (k == 0 || k < methods); k++) {
         const size_t first = json_array_size(verification->results);
         given.method = methods > 0 ? arguments->methods[k] : wanted.method;
-        good = verify_by_method(verification, given, &set, wanted.input, failure) &&
+        good = verify_by_method(verification, given, &share, wanted.input, failure) &&
                (k > 0 || wanted.spares_plugins ||
-                verify_plugins(verification, &set, wanted.input, failure));
+                verify_plugins(verification, set, wanted.input, failure));
         if (good && !arguments->json && json_array_size(verification->results) > first)
-            print_table(verification, &set, wanted.input, first);
+            print_table(verification, set, wanted.input, first);
     }
     verification->input_flags = NULL;
-    set_release(&set);
+    share_release(&share);
     return good;
 }
 
@@ -275,6 +289,10 @@ static bool verify_set(struct verification *verification, const struct arguments
 static bool is_left_out(struct verification *verification, const struct arguments *arguments,
                         const char *usual)
 {
+    if (arguments->ranks && (strstr(usual, "pairs") || strstr(usual, "local=1"))) {
+        verification_skip(verification, usual, "is not a network, and ranks take only those");
+        return true;
+    }
     const bool needs_bodies = arguments->input_words->len > 0 ||
                               ordering_for(arguments->given.ordering, false) != &ordering_greedy,
                left_out = needs_bodies && strstr(usual, "local=1");
@@ -282,6 +300,22 @@ static bool is_left_out(struct verification *verification, const struct argument
         verification_skip(verification, usual,
                           "is a local problem, and the options are for bodies");
     return left_out;
+}
+
+static bool join_ranks(struct verification *verification, struct arguments *arguments,
+                       struct failure *failure)
+{
+    const char *refused = by_answer ? "by answer" : any_given(arguments, "plugin");
+    if (refused)
+        return FAIL(failure,
+                    "under MPI, verify holds ranks to the bits of one process, so it takes no --%s",
+                    refused);
+    verification->ranks = arguments->ranks;
+    verification->partitions_take_turns = arguments->input_count == 0;
+    keep_kernels_of_all_ranks(verification, &arguments->selection);
+    return (carom_create(&verification->solver_of_ranks) == CAROM_OK ||
+            FAIL(failure, "out of memory")) &&
+           solver_join(verification->solver_of_ranks, arguments->ranks, failure);
 }
 
 static enum exit_status run(struct arguments *arguments, struct failure *failure)
@@ -297,6 +331,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
                                                                                 : BY_BITS};
     if (selection->kernel_count == 0)
         skip_kernels(&verification);
+    /* Ranks need one list, whatever their machines, and may share their cores. */
+    if (selection->thread_count == 0 && arguments->ranks)
+        selection_add_doubling_threads(selection, 2);
     if (selection->thread_count == 0) {
         for (int threads = 1; threads <= 3; threads++)
             selection_add_threads(selection, threads);
@@ -304,8 +341,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     }
     selection_complete(selection);
 
-    plugins_load(30);
-    bool good = true;
+    bool good = !arguments->ranks || join_ranks(&verification, arguments, failure);
+    if (good)
+        plugins_load(30);
     for (size_t k = 0; good && k < arguments->input_count; k++)
         good = verify_set(&verification, arguments,
                           (struct usual_set){.input = arguments->inputs[k]}, failure);
@@ -315,12 +353,14 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         good = is_left_out(&verification, arguments, usual->input) ||
                verify_set(&verification, arguments, *usual, failure);
     fail_unchecked_plugins(&verification);
+    carom_destroy(verification.solver_of_ranks);
     if (good && arguments->json)
-        print_json(json_pack(
-            "{s:b, s:o, s:o, s:o, s:O, s:O, s:O}", "passed", verification_passed(&verification),
-            "compared", json_count(verification.compared), "failed",
-            json_count(verification.failed), "allowed", json_count(verification.allowed), "results",
-            results, "skipped", skipped, "plugins", plugins.files));
+        print_json(
+            json_pack("{s:b, s:i, s:o, s:o, s:o, s:O, s:O, s:O}", "passed",
+                      verification_passed(&verification), "ranks", ranks_count(arguments->ranks),
+                      "compared", json_count(verification.compared), "failed",
+                      json_count(verification.failed), "allowed", json_count(verification.allowed),
+                      "results", results, "skipped", skipped, "plugins", plugins.files));
     else if (good)
         print_summary(&verification);
     return status_of(good, verification_passed(&verification));
@@ -333,8 +373,10 @@ const struct command command_verify = {
     "With a tolerance it judges each one's answer too. The method and the precision are a "
     "capture's own, or else gauss-seidel and single, unless you name them. "
     "With no input it takes generated sets that cover the whole law. The exit status is 1 if a "
-    "check fails, and the table then gives a command that repeats it.",
+    "check fails, and the table then gives a command that repeats it.\n\n"
+    "Under mpiexec it checks that the ranks give the bits and the outcome of one process, in "
+    "several partitions.",
     "carom verify pile:20k --threads 1,2 --precision single,double",
-    TAKES_CASE,
+    TAKES_CASE | RUNS_ON_RANKS,
     run,
     options};

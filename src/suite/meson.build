@@ -3,6 +3,7 @@ subdir('scene')
 subdir('verify')
 core_sources = scene_sources + verify_sources + files(
   'set/rows.c',
+  'set/copies.c',
   'set/set.c',
   'set/user_data.c',
   'solve/selection.c',
@@ -28,6 +29,7 @@ suite_sources = format_sources + verification_sources + files(
   'ranks/load_share.c',
   'ranks/partition.c',
   'ranks/share.c',
+  'ranks/verify_ranks.c',
   'ranks/write.c',
   'util/json.c',
   'util/output.c',

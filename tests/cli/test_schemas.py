@@ -10,6 +10,10 @@ from command_case import QUICK, ROOT, CommandCase, need
 ONE = ("--kernel", "scalar", "--schedule", "colour", "--threads", "1")
 AT_REST = ("hex:60,state=rest", "--relative-tolerance", "1e-3")
 FOREIGN = ("compare.old.context", "compare.new.context")  # of any Google Benchmark program
+OF_RANKS = (  # which only mpiexec shows
+    "ranks weak oversubscribed bytes_sent messages collectives solver_bytes scaling scaling_low "
+    "scaling_high efficiency over_threads over_threads_low over_threads_high"
+)
 
 
 def resolved(node, file):
@@ -159,6 +163,9 @@ class Schemas(CommandCase):
 
         # What this machine or this build cannot show.
         excused = {("common/context", key) for key in ("commit_date", "commit_number")}
+        excused |= {("verify/result", "partition")} | {
+            ("results/row", key) for key in OF_RANKS.split()
+        }
         if not info["hardware_counters"]:
             excused |= {("results/row", key) for key in ("cycles", "cache_misses", "page_faults")}
         absent = {"common/peer_build": not info["peers"], "common/cache": not info["caches"]}

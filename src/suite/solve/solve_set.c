@@ -1,5 +1,8 @@
 #include "solve_set.h"
 
+#include "suite/util/text.h"
+
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -67,6 +70,17 @@ bool fixed_settings_for(carom_solver *solver, struct settings given, const struc
     settings->sweeps = outcome.sweeps > 0 ? outcome.sweeps : 1;
     settings->tolerance = settings->relative_tolerance = 0;
     return good;
+}
+
+bool solver_join(carom_solver *solver, struct ranks *ranks, struct failure *failure)
+{
+    if (!ranks)
+        return true;
+    if (!ranks_agree(ranks, true))
+        return false;
+    struct transport *own = ranks->transport->split(ranks->transport, ranks_count(ranks));
+    return carom_private_set_transport(solver, own, carom_version()) == CAROM_OK ||
+           FAIL(failure, "%s", carom_last_error(solver)->message);
 }
 
 /* Rows `first`, `first + step`, and so on. */
@@ -151,7 +165,8 @@ void view_open(struct view *view, const struct set *set, const struct solution *
         view->other_side = view_bodies(set, solution, in_place, b, set->pair_step, count);
     } else {
         view->bodies = view->other_side = view_bodies(set, solution, in_place, 0, 1, set->bodies);
-        view->bodies.id = (carom_column)CAROM_ARRAY(set->id_number);
+        const uint64_t *id = set->id_number ? set->id_number : set->whole.body_row;
+        view->bodies.id = (carom_column)CAROM_ARRAY(id);
     }
     view->contacts = view_contacts(set, solution);
     view->local = view_local(set, solution);
@@ -181,7 +196,10 @@ carom_status plan_set(carom_solver *solver, const struct set *set, const struct 
 {
     solver_use(solver, variant);
     const carom_status status = use_settings(solver, set, settings);
-    if (status != CAROM_OK || !procedure_of(set)->is_planned)
+    /* The library would wait for a rank that has failed outside it. */
+    if (!ranks_agree(set->whole.ranks, status == CAROM_OK))
+        return status != CAROM_OK ? status : CAROM_UNAVAILABLE;
+    if (!procedure_of(set)->is_planned)
         return status;
     return procedure_of(set)->is_local ? carom_plan_local(solver, &view->local)
                                        : carom_plan(solver, &view->bodies, &view->contacts);
@@ -203,21 +221,34 @@ carom_status solve_planned_set(carom_solver *solver, const struct set *set, cons
     }
 }
 
-bool solver_failed(const carom_solver *solver, const struct set *set, struct failure *failure)
+static bool describe_row(const carom_error *error, const struct set *set, struct failure *failure)
 {
-    const carom_error *error = carom_last_error(solver);
     size_t row = error->row;
-    if (row == CAROM_NO_ROW)
-        return FAIL(failure, "%s", error->message);
     if (procedure_of(set)->is_local)
         return FAIL(failure, "%s: contact %zu: %s", set->label, row, error->cause);
     if (strcmp(error->table, "a") == 0 || strcmp(error->table, "b") == 0)
         row = *error->table == 'a' ? set->a[row] : set->b[row];
-    const struct origin *origin =
-        strcmp(error->table, "contacts") == 0 ? &set->contact_origin : &set->body_origin;
+    const bool is_contact = strcmp(error->table, "contacts") == 0;
+    const struct origin *origin = is_contact ? &set->contact_origin : &set->body_origin;
     if (origin->path)
         return FAIL(failure, "%s:%u: %s", origin->path, origin->line[row], error->cause);
+    if (set->whole.ranks)
+        return FAIL(failure, "%s: %s row %" PRIu64 ": %s", set->label, error->table,
+                    (is_contact ? whole_contact_row : whole_body_row)(set, row), error->cause);
     return FAIL(failure, "%s: %s", set->label, error->message);
+}
+
+bool solver_failed(const carom_solver *solver, const struct set *set, struct failure *failure)
+{
+    const carom_error *error = carom_last_error(solver);
+    struct ranks *ranks = set->whole.ranks;
+    if (error->row == CAROM_NO_ROW)
+        return FAIL(failure, "%s", error->message);
+    if (error->rank == own_rank(ranks))
+        describe_row(error, set, failure);
+    if (ranks && ranks_broadcast(ranks, error->rank, failure, sizeof *failure))
+        append(failure->text, sizeof failure->text, " (on rank %d)", error->rank);
+    return false;
 }
 
 bool solve_set(carom_solver *solver, const struct set *set, struct settings settings,

@@ -1,4 +1,6 @@
-/* Hands a set to the library, and puts the library's errors in the terms of the set's files. */
+/* Hands a set to the library, and puts the library's errors in the terms of the set's files.
+ * Where the set is a rank's share, the calls that plan, solve or describe an error are collective.
+ */
 #ifndef CAROM_SUITE_SOLVE_SOLVE_SET_H
 #define CAROM_SUITE_SOLVE_SOLVE_SET_H
 
@@ -21,6 +23,16 @@ struct settings settings_to_converge(struct settings given, const struct set *se
  * tolerance becomes the count of them that it takes on this set. */
 bool fixed_settings_for(carom_solver *solver, struct settings given, const struct set *set,
                         struct settings *settings, struct failure *failure);
+
+/* Makes the solver one of these ranks', for their shares. With null it stays alone. */
+bool solver_join(carom_solver *solver, struct ranks *ranks, struct failure *failure);
+
+/* A barrier that does not spin, for while one rank works. It makes no agreement. */
+static inline void sleep_until_all(struct ranks *ranks)
+{
+    if (ranks)
+        ranks->transport->sleep_until_all(ranks->transport);
+}
 
 /* A set's columns, with a solution as the outputs. Pairs use `bodies` for side a. */
 struct view {

@@ -4,6 +4,8 @@
 
 #include <glib.h>
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -118,4 +120,19 @@ bool set_spares_input(const char *set, const char *input, struct failure *failur
                 "writing %s would replace an input, %s; choose another folder, or give the "
                 "folder as the input to update it",
                 set, input);
+}
+
+bool find_near_command(const char *what, const char *installed, const char *in_build,
+                       char path[PATH_MAX], struct failure *failure)
+{
+    char folder[PATH_MAX];
+    if (!realpath("/proc/self/exe", folder))
+        return FAIL(failure, "cannot find %s: /proc/self/exe: %s", what, strerror(errno));
+    *strrchr(folder, '/') = '\0';
+    for (int k = 0; k < 2; k++)
+        if (snprintf(path, PATH_MAX, "%s/%s", folder, k ? in_build : installed) < PATH_MAX &&
+            access(path, R_OK) == 0)
+            return true;
+    return FAIL(failure, "%s is not at %s/%s; meson install puts it there", what, folder,
+                installed);
 }

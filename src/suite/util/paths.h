@@ -1,10 +1,15 @@
-/* Where results and pages may go. */
+/* Where results and pages may go, and where the command's own parts are. */
 #ifndef CAROM_SUITE_UTIL_PATHS_H
 #define CAROM_SUITE_UTIL_PATHS_H
 
 #include "failure.h"
 
+#include <limits.h>
 #include <stddef.h>
+
+/* A part of Carom, by its paths from the command's folder, so that an install can be moved. */
+bool find_near_command(const char *what, const char *installed, const char *in_build,
+                       char path[PATH_MAX], struct failure *failure);
 
 /* Whether it is an ordinary file or will be one, rather than a device, a pipe or our own output. */
 bool can_be_read_back(const char *path);

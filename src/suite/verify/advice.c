@@ -68,6 +68,19 @@ static void read_contacts(const struct set *set, double bounce_below,
     }
 }
 
+static void pool_evidence(struct ranks *ranks, struct evidence *found)
+{
+    int64_t counts[] = {(int64_t)found->loaded, (int64_t)found->sliding};
+    ranks_sum(ranks, counts, COUNT_OF(counts));
+    found->loaded = (size_t)counts[0];
+    found->sliding = (size_t)counts[1];
+    found->rounding = most_of_ranks(ranks, found->rounding);
+    found->mass_ratio = most_of_ranks(ranks, found->mass_ratio);
+    found->began_at_rest = !on_any_rank(ranks, !found->began_at_rest);
+    found->may_cycle = on_any_rank(ranks, found->may_cycle);
+    found->bounces_unlike = on_any_rank(ranks, found->bounces_unlike);
+}
+
 /* To one digit. */
 static double rounded_up(double x)
 {
@@ -146,6 +159,7 @@ void append_advice(const struct set *set, struct settings settings, const struct
     struct evidence found = {.tolerance = absolute_tolerance(settings, ran->residual_scale)};
     read_course(measured, &found);
     read_contacts(set, settings.bounce_below, solution, ran, &found);
+    pool_evidence(set->whole.ranks, &found);
     const bool stalled = measured->verdict == CAROM_VERDICT_STALLED,
                stands = isinf(found.sweeps_needed),
                is_rough = !(found.least <= roughest * ran->residual_scale);

@@ -120,6 +120,16 @@ static void check_residual(const struct set *set, struct settings settings,
         answer->scale = fmax(answer->scale, one.approach);
         approaches |= one.approach > one.rounding;
     }
+    struct ranks *ranks = set->whole.ranks;
+    const double own = answer->residual;
+    answer->residual = most_of_ranks(ranks, own);
+    answer->scale = most_of_ranks(ranks, answer->scale);
+    strict = most_of_ranks(ranks, strict);
+    approaches = on_any_rank(ranks, approaches);
+    if (answer->residual > 0)
+        answer->worst_contact = (size_t)-most_of_ranks(
+            ranks, own < answer->residual ? -INFINITY
+                                          : -(double)whole_contact_row(set, answer->worst_contact));
     answer->relative_residual = relative_residual(answer->residual, answer->scale);
     answer->tolerance = absolute_tolerance(settings, answer->scale);
 
@@ -133,6 +143,7 @@ static void check_residual(const struct set *set, struct settings settings,
             one.residual <= answer->tolerance +
                                 fmin(allowance_of(&one, precision_epsilon(set->precision)), most);
     }
+    good = !on_any_rank(ranks, !good);
     if (good && strict <= answer->tolerance)
         finding_pass(&answer->of_residual);
     else if (good)

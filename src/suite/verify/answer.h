@@ -28,7 +28,8 @@ struct answer {
 /* The settings give the tolerances, bounce_below and the cap on sweeps. For rounding in the set's
  * precision, a contact may pass the tolerance by what 4 roundings of its inputs would change, up to
  * a quarter of the tolerance. A velocity may miss its impulses by 4 roundings of its terms, and by
- * the sweeps' drift, up to the tolerance. False if out of memory, or if the set is a step. */
+ * the sweeps' drift, up to the tolerance. False if out of memory, or if the set is a step. On a
+ * share it is collective, and names rows of the whole set. */
 bool judge_answer(const struct set *set, struct settings settings, const struct solution *solution,
                   struct answer *answer, struct failure *failure);
 

@@ -1,6 +1,9 @@
 #include "checks.h"
 
+#include "suite/set/copies.h"
+
 #include <float.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
@@ -21,6 +24,17 @@ void finding_write(struct finding *finding, enum mark mark, size_t contact, cons
 void finding_pass(struct finding *finding)
 {
     *finding = (struct finding){MARK_PASS, SIZE_MAX, ""};
+}
+
+void agree_on_finding(const struct set *set, struct finding *finding)
+{
+    struct ranks *ranks = set->whole.ranks;
+    const int gravity = finding->mark == MARK_FAIL ? 2 : needed_allowance(finding);
+    const bool is_gravest = most_of_ranks(ranks, gravity) == gravity;
+    const int first = (int)-most_of_ranks(ranks, is_gravest ? -own_rank(ranks) : -INT_MAX);
+    if (finding->contact != SIZE_MAX)
+        finding->contact = whole_contact_row(set, finding->contact);
+    ranks_broadcast(ranks, first, finding, sizeof *finding);
 }
 
 size_t first_contact_of(const struct set *set, size_t body)
@@ -48,6 +62,26 @@ static void measure_end(struct scales *scales, const struct set *set, size_t bod
         scales->most_degree = scales->degree[body];
 }
 
+static bool combine_scales(struct scales *scales, const struct set *set)
+{
+    double(*both)[2] = calloc(set->bodies + 1, sizeof *both);
+    for (size_t body = 0; both && body < set->bodies; body++) {
+        both[body][0] = scales->arm[body];
+        both[body][1] = scales->degree[body];
+    }
+    const bool good = both && combine_copies(set, *both, 2, 1);
+    double most = 0;
+    for (size_t body = 0; good && body < set->bodies; body++) {
+        scales->arm[body] = both[body][0];
+        scales->degree[body] = (uint32_t)fmin(both[body][1], UINT32_MAX);
+        most = set_is_fixed(set, body) ? most : fmax(most, scales->degree[body]);
+    }
+    if (good)
+        scales->most_degree = (uint32_t)most_of_ranks(set->whole.ranks, most);
+    free(both);
+    return good;
+}
+
 bool scales_measure(struct scales *scales, const struct set *set)
 {
     *scales = (struct scales){.arm = calloc(set->bodies + 1, sizeof *scales->arm),
@@ -59,7 +93,7 @@ bool scales_measure(struct scales *scales, const struct set *set)
         measure_end(scales, set, c.a, c.arm[0]);
         measure_end(scales, set, c.b, c.arm[1]);
     }
-    return true;
+    return !set->whole.ranks || combine_scales(scales, set);
 }
 
 void scales_release(struct scales *scales)
@@ -143,13 +177,27 @@ double largest_speed(const struct set *set, const struct scales *scales,
         largest = fmax(fmax(largest, speed_of(set, before, arm)),
                        fmax(speed_of(set, kicked, arm), speed_of(set, after, arm)));
     }
-    return largest;
+    return most_of_ranks(set->whole.ranks, largest);
 }
 
 /* Enough to tell any two of its numbers apart. */
 static int digits_of(const struct set *set)
 {
     return set->precision == PRECISION_DOUBLE ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
+}
+
+void fill_with_nan(const struct set *set, const struct solution *solution)
+{
+    struct solution_column columns[SOLUTION_COLUMNS];
+    /* Without resistance the rolling impulses are not written, and stay 0. */
+    struct solution written = *solution;
+    for (size_t k = 0; k < set_space(set)->spins; k++)
+        if (!reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]))
+            written.rolling[k] = written.warm[set_space(set)->impulses + k] = NO_REALS;
+    for (size_t k = solution_columns(&written, columns); k-- > 0;)
+        if (reals_present(columns[k].values))
+            memset(reals_data(columns[k].values), 0xff,
+                   reals_bytes(columns[k].values, columns[k].rows));
 }
 
 void check_bits(const struct set *set, const int32_t *colour, const struct solution *expected,
@@ -168,7 +216,7 @@ void check_bits(const struct set *set, const int32_t *colour, const struct solut
         for (size_t row = 0; differs && row < wanted[k].rows; row++) {
             const size_t contact = of_bodies ? SIZE_MAX : row / solution_width(solution);
             const bool is_velocity = of_bodies || due == reals_data(expected->u);
-            const int turn = is_velocity ? INT_MAX - 1 : colour[contact];
+            const int turn = is_velocity ? INT_MAX - 1 : colour ? colour[contact] : 0;
             if (turn >= earliest || memcmp(due + row * bytes, got + row * bytes, bytes) == 0)
                 continue;
             earliest = turn;
@@ -271,15 +319,16 @@ static void check_limits(const struct set *set, const struct solution *solution,
         if (reference_is_locked(set, body, axis) &&
             (v[axis] != 0 || reals_at(solution->move[axis], body) != 0))
             finding_fail(finding, first_contact_of(set, body),
-                         "body %zu has moved or ends with %s = %.*g, which is locked", body,
-                         body_column_names[space->velocity[axis]], digits, v[axis]);
+                         "body %" PRIu64 " has moved or ends with %s = %.*g, which is locked",
+                         whole_body_row(set, body), body_column_names[space->velocity[axis]],
+                         digits, v[axis]);
     for (int spins = 0; spins < 2; spins++) {
         const struct limited_part part = reference_part(set, body, spins);
         const double length = length_of_part(part, v);
         if (part.cap > 0 && !(length <= part.cap + 5 * one_rounding(set, part.cap)))
-            finding_fail(finding, first_contact_of(set, body), "body %zu ends at %.*g, past its %s",
-                         body, digits, length,
-                         body_column_names[spins ? BODY_MAX_SPIN : BODY_MAX_SPEED]);
+            finding_fail(finding, first_contact_of(set, body),
+                         "body %" PRIu64 " ends at %.*g, past its %s", whole_body_row(set, body),
+                         digits, length, body_column_names[spins ? BODY_MAX_SPIN : BODY_MAX_SPEED]);
     }
 }
 
@@ -315,6 +364,10 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
         check_local_balance(set, solution, finding);
     else
         add_up_impulses(set, solution, speed, burdens);
+    if (!combine_copies(set, (double *)burdens, sizeof *burdens / sizeof(double), 0)) {
+        free(burdens);
+        return false;
+    }
     const bool has_limits = set_has_limits(set);
     for (size_t body = 0; has_limits && body < set->bodies && finding->mark == MARK_PASS; body++)
         check_limits(set, solution, body, finding);
@@ -331,19 +384,22 @@ bool check_balance(const struct set *set, const struct scales *scales, struct dr
         if (!(isfinite(found) && fabs(found - due) <= slack.allowed))
             finding_fail(
                 finding, first_contact_of(set, body),
-                "body %zu ends with %s = %.*g, but its impulses and kick make %.*g%s", body,
-                body_column_names[space->velocity[axis]], digits, found, digits, due,
+                "body %" PRIu64 " ends with %s = %.*g, but its impulses and kick make %.*g%s",
+                whole_body_row(set, body), body_column_names[space->velocity[axis]], digits, found,
+                digits, due,
                 fabs(found - due) <= slack.of_sweeps
                     ? "; rounding in that many sweeps can drift so far, which is past the tolerance"
                     : "");
         else if (fabs(found - due) > fmax(slack.plain, most_drift))
             finding_allow(finding,
-                          "over many sweeps, body %zu's %s has drifted from its impulses by %.2g, "
+                          "over many sweeps, body %" PRIu64
+                          "'s %s has drifted from its impulses by %.2g, "
                           "where %.2g is allowed",
-                          body, body_column_names[space->velocity[axis]],
+                          whole_body_row(set, body), body_column_names[space->velocity[axis]],
                           most_drift = fabs(found - due), slack.allowed);
     }
     free(burdens);
+    agree_on_finding(set, finding);
     return true;
 }
 
@@ -391,6 +447,7 @@ void check_cone(const struct set *set, const struct solution *solution, struct f
             finding_fail(finding, row, "Jn, |Jr| are %.*g, %.*g, past the rolling resistance",
                          digits, j.n, digits, jr);
     }
+    agree_on_finding(set, finding);
 }
 
 struct plan_check {

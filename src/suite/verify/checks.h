@@ -1,4 +1,5 @@
-/* The tests that one solution, or its plan, can be put to. Each fills in a finding. */
+/* The tests that one solution, or its plan, can be put to. Each fills in a finding.
+ * The scales, the balance and the cone also take a rank's share, and are then collective. */
 #ifndef CAROM_SUITE_VERIFY_CHECKS_H
 #define CAROM_SUITE_VERIFY_CHECKS_H
 
@@ -30,6 +31,9 @@ static inline bool needed_allowance(const struct finding *finding)
 {
     return finding->mark == MARK_PASS && *finding->text;
 }
+
+/* All ranks get the gravest of their findings, with its contact as a row of the whole set. */
+void agree_on_finding(const struct set *set, struct finding *finding);
 
 /* What the tolerances of a set depend on. */
 struct scales {
@@ -65,7 +69,10 @@ double reference_tolerance(enum precision precision, uint32_t most_degree);
 double largest_speed(const struct set *set, const struct scales *scales,
                      const struct solution *solution);
 
-/* "First" is in the order of a sweep, which `colour` gives. */
+/* Fills a solution with NaN, so that a row that is skipped cannot pass on an earlier result. */
+void fill_with_nan(const struct set *set, const struct solution *solution);
+
+/* "First" is in the order of a sweep, which `colour` gives, or of the rows if that is null. */
 void check_bits(const struct set *set, const int32_t *colour, const struct solution *expected,
                 const struct solution *solution, struct finding *finding);
 

@@ -5,6 +5,7 @@
 #include "answer.h"
 #include "suite/util/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -37,32 +38,39 @@ static const char *const cause_texts[CAUSES] = {
     [NO_BODIES] = "The problem probably has no solution; look at q and the friction there",
 };
 
-/* Its impulse has grown with that of the contact which grows fastest. */
-static bool shares_the_load(const struct solution *solution, size_t row, size_t growing)
+/* Of the contact whose impulse grows fastest. */
+struct fastest {
+    double jn, restitution;
+};
+
+/* Its impulse has grown with that one's. */
+static bool shares_the_load(const struct solution *solution, size_t row, struct fastest fastest)
 {
-    return reals_at(solution->impulse[0], row) >= 0.05 * reals_at(solution->impulse[0], growing);
+    return reals_at(solution->impulse[0], row) >= 0.05 * fastest.jn;
 }
 
 static double mean_restitution(const struct set *set, const struct solution *solution,
-                               size_t growing)
+                               struct fastest fastest)
 {
     /* Summed as differences, so that equal restitutions give exactly their own value. */
-    const double own = set_contact_value(set, CONTACT_RESTITUTION, growing);
-    double sum = 0, load = 0;
+    const double own = fastest.restitution;
+    struct exact_sum sums[2] = {{.above_all = 0}};
     for (size_t row = 0; row < set->contacts; row++) {
         const double jn =
-            shares_the_load(solution, row, growing) ? reals_at(solution->impulse[0], row) : 0;
-        sum += jn * (set_contact_value(set, CONTACT_RESTITUTION, row) - own);
-        load += jn;
+            shares_the_load(solution, row, fastest) ? reals_at(solution->impulse[0], row) : 0;
+        exact_sum_add(&sums[0], jn * (set_contact_value(set, CONTACT_RESTITUTION, row) - own));
+        exact_sum_add(&sums[1], jn);
     }
-    return load > 0 ? own + sum / load : own;
+    ranks_sum_exactly(set->whole.ranks, sums, COUNT_OF(sums));
+    const double load = exact_sum_value(&sums[1]);
+    return load > 0 ? own + exact_sum_value(&sums[0]) / load : own;
 }
 
 /* Impulses can grow without end only if they cancel on every body that moves. They then do no work
  * on any motion that the bodies can make, such as one share e of all the first velocities. This
  * adds their work on the rest of u, cause by cause. It is negative where a cause leaves no room. */
 static void add_work(const struct set *set, double bounce_below, const struct solution *solution,
-                     size_t row, double mean_e, double work[CAUSES])
+                     size_t row, double mean_e, struct exact_sum work[CAUSES])
 {
     const struct reference_contact c = reference_contact(set, row);
     double v[2][MOST_VELOCITIES], held[2][MOST_VELOCITIES];
@@ -81,27 +89,36 @@ static void add_work(const struct set *set, double bounce_below, const struct so
                  beta = set_contact_value(set, CONTACT_TANGENTIAL_RESTITUTION, row);
     const double on_slip = dot_product(j.t, g0.t), rebound = j.n * e * g0.n + beta * on_slip;
     const bool is_fast = g0.n < bounce_below;
-    work[FRICTION] += (beta - e) * on_slip;
-    work[MIXED_RESTITUTION] += (e - mean_e) * components_dot(j, g0);
-    work[BOUNCE_BELOW] -= is_fast ? 0 : rebound;
-    work[MOVING_WALL] += (1 + mean_e) * components_dot(j, driven);
-    work[SURFACE_SPEED] -= components_dot(j, surface);
+    exact_sum_add(&work[FRICTION], (beta - e) * on_slip);
+    exact_sum_add(&work[MIXED_RESTITUTION], (e - mean_e) * components_dot(j, g0));
+    exact_sum_add(&work[BOUNCE_BELOW], is_fast ? 0 : -rebound);
+    exact_sum_add(&work[MOVING_WALL], (1 + mean_e) * components_dot(j, driven));
+    exact_sum_add(&work[SURFACE_SPEED], -components_dot(j, surface));
     if (set_contact_value(set, CONTACT_BIAS, row) != 0)
-        work[BIAS] += components_dot(j, components_sum(bounce.offset[bounce.bounces], 1, surface)) -
-                      (is_fast ? rebound : 0);
+        exact_sum_add(&work[BIAS],
+                      components_dot(j, components_sum(bounce.offset[bounce.bounces], 1, surface)) -
+                          (is_fast ? rebound : 0));
 }
 
 static enum cause likely_cause(const struct set *set, double bounce_below,
-                               const struct solution *solution, size_t growing)
+                               const struct solution *solution, const carom_outcome *ran)
 {
-    const double mean_e = mean_restitution(set, solution, growing);
-    double work[CAUSES] = {0};
+    struct ranks *ranks = set->whole.ranks;
+    struct fastest fastest = {0, 0};
+    if (ran->growing_rank == own_rank(ranks))
+        fastest =
+            (struct fastest){reals_at(solution->impulse[0], ran->growing_contact),
+                             set_contact_value(set, CONTACT_RESTITUTION, ran->growing_contact)};
+    ranks_broadcast(ranks, ran->growing_rank, &fastest, sizeof fastest);
+    const double mean_e = mean_restitution(set, solution, fastest);
+    struct exact_sum work[CAUSES] = {{.above_all = 0}};
     for (size_t row = 0; row < set->contacts; row++)
-        if (shares_the_load(solution, row, growing))
+        if (shares_the_load(solution, row, fastest))
             add_work(set, bounce_below, solution, row, mean_e, work);
+    ranks_sum_exactly(ranks, work, CAUSES);
     enum cause worst = UNKNOWN;
     for (enum cause cause = 0; cause < CAUSES; cause++)
-        worst = work[cause] < work[worst] ? cause : worst;
+        worst = exact_sum_value(&work[cause]) < exact_sum_value(&work[worst]) ? cause : worst;
     return worst;
 }
 
@@ -117,24 +134,30 @@ static void describe_growth(const struct set *set, size_t row, struct failure *m
     if (set->id)
         snprintf(bodies, sizeof bodies, "\"%.60s\" and \"%.60s\"", set->id[a], set->id[b]);
     else
-        snprintf(bodies, sizeof bodies, "%u and %u", a, b);
+        snprintf(bodies, sizeof bodies, "%" PRIu64 " and %" PRIu64, whole_body_row(set, a),
+                 whole_body_row(set, b));
     if (origin->path)
         failure_write(message, "%s:%u: ", origin->path, origin->line[row]);
     else
-        failure_write(message, "%s: contact %zu: ", set->label, row);
+        failure_write(message, "%s: contact %" PRIu64 ": ", set->label,
+                      whole_contact_row(set, row));
     append(message->text, sizeof message->text, "the impulse between bodies %s keeps growing; ",
            bodies);
 }
 
-void diagnose_solve(const struct set *set, struct settings settings,
+void diagnose_solve(const struct set *set, const struct set *whole, struct settings settings,
                     const struct solution *solution, const struct measured_solve *measured,
                     struct failure *message)
 {
     const carom_outcome *ran = &measured->outcome;
     const bool diverges = measured->verdict == CAROM_VERDICT_DIVERGING;
     *message->text = '\0';
-    if (diverges)
+    if (diverges && ran->growing_rank == own_rank(set->whole.ranks))
         describe_growth(set, ran->growing_contact, message);
+    if (diverges)
+        ranks_broadcast(set->whole.ranks, ran->growing_rank, message, sizeof *message);
+    if (diverges && whole)
+        describe_growth(whole, measured->growing_contact, message);
     if (has_tolerance(settings))
         append(
             message->text, sizeof message->text,
@@ -145,8 +168,7 @@ void diagnose_solve(const struct set *set, struct settings settings,
         append(message->text, sizeof message->text, "%s",
                cause_texts[procedure_of(set)->is_local
                                ? NO_BODIES
-                               : likely_cause(set, settings.bounce_below, solution,
-                                              ran->growing_contact)]);
+                               : likely_cause(set, settings.bounce_below, solution, ran)]);
     else if (has_tolerance(settings))
         append_advice(set, settings, solution, measured, message);
     else

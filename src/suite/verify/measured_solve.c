@@ -15,9 +15,12 @@ static double energy(const struct set *set, const struct solution *solution, boo
             reference_motion(set, solution->velocity, body, v);
         else
             reference_initial(set, body, kicked, v);
-        total += reference_energy(set, body, v);
+        total += set_answers_for(set, body) ? reference_energy(set, body, v) : 0;
     }
-    return total;
+    struct exact_sum sum = {.above_all = 0};
+    exact_sum_add(&sum, total);
+    return set->whole.ranks && ranks_sum_exactly(set->whole.ranks, &sum, 1) ? exact_sum_value(&sum)
+                                                                            : total;
 }
 
 static void judge(const struct set *set, struct settings settings, struct measured_solve *measured)
@@ -35,8 +38,14 @@ static void judge(const struct set *set, struct settings settings, struct measur
     measured->relative_residual = relative_residual(outcome->residual, outcome->residual_scale);
     /* A step's springs and warm start hold energy of their own. */
     measured->energy_rose = !procedure_of(set)->moves &&
-                            outcome->energy_after > (1 + rounding) * fmax(outcome->energy_before,
-                                                                          energy(set, NULL, true));
+                            outcome->energy_after > (1 + rounding) * outcome->energy_before &&
+                            outcome->energy_after > (1 + rounding) * energy(set, NULL, true);
+    if (measured->verdict != CAROM_VERDICT_DIVERGING)
+        return;
+    if (outcome->growing_rank == own_rank(set->whole.ranks))
+        measured->growing_contact = whole_contact_row(set, outcome->growing_contact);
+    ranks_broadcast(set->whole.ranks, outcome->growing_rank, &measured->growing_contact,
+                    sizeof measured->growing_contact);
 }
 
 struct watch {
@@ -120,6 +129,7 @@ static bool solve_by_reference(const struct set *set, struct settings settings,
                                    .schedule = "colour",
                                    .ordering = set_ordering(set, settings)->name,
                                    .threads = 1,
+                                   .ranks = 1,
                                    .sweeps = reference.sweeps,
                                    .method = method_name(method_of(settings)),
                                    .precision = precision_type(set->precision),
@@ -152,7 +162,8 @@ bool solve_and_measure_within(double seconds, carom_solver *solver, const struct
                  : solve_by_reference(set, settings, solution, &watch, failure)))
         return false;
     note(&watch, (size_t)measured->outcome.sweeps, measured->outcome.residual);
-    measured->timed_out &= !(measured->converged && has_tolerance(settings));
+    measured->timed_out = on_any_rank(set->whole.ranks, measured->timed_out) &&
+                          !(measured->converged && has_tolerance(settings));
     return true;
 }
 

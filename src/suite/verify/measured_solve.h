@@ -1,4 +1,5 @@
-/* One solve, with the measures that say how far to trust it. */
+/* One solve, with the measures that say how far to trust it. On a rank's share the calls are
+ * collective, and the measures are the whole set's. */
 #ifndef CAROM_SUITE_VERIFY_MEASURED_SOLVE_H
 #define CAROM_SUITE_VERIFY_MEASURED_SOLVE_H
 
@@ -17,8 +18,9 @@ struct measured_solve {
     carom_verdict verdict;
     bool converged;
     double relative_residual;
-    bool energy_rose; /* by more than rounding and the kicks explain */
-    bool timed_out;   /* the time limit came before the tolerance and the cap */
+    uint64_t growing_contact; /* if it is diverging; a row of the whole set */
+    bool energy_rose;         /* by more than rounding and the kicks explain */
+    bool timed_out;           /* the time limit came before the tolerance and the cap */
     double seconds;
     struct milestone course[MILESTONES];
 };
@@ -39,8 +41,9 @@ bool solve_and_measure_reference(const struct set *set, struct settings settings
                                  const struct solution *solution, struct measured_solve *measured,
                                  struct failure *failure);
 
-/* Says why a solve missed its tolerance or timed out, and what to try. */
-void diagnose_solve(const struct set *set, struct settings settings,
+/* Says why a solve missed its tolerance or timed out, and what to try. A share has no names of
+ * bodies, so a rank that has the whole set gives that too. Otherwise `whole` is null. */
+void diagnose_solve(const struct set *set, const struct set *whole, struct settings settings,
                     const struct solution *solution, const struct measured_solve *measured,
                     struct failure *message);
 

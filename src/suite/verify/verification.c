@@ -20,7 +20,10 @@ void verification_skip(struct verification *verification, const char *what, cons
 static json_t *repeating_command(const struct verification *verification, const char *input,
                                  const char *flags)
 {
-    char command[8192] = "carom verify";
+    char command[8192] = "";
+    if (verification->ranks)
+        append(command, sizeof command, "mpiexec -n %d ", ranks_count(verification->ranks));
+    append(command, sizeof command, "carom verify");
     append_shell_word(command, sizeof command, input);
     append(command, sizeof command, "%s%s", verification->input_flags, flags);
     const struct settings *settings = &verification->settings;
@@ -83,8 +86,9 @@ json_t *verification_add(struct verification *verification, struct checked check
     return result;
 }
 
-static void add_variant(struct verification *verification, const struct verifier *verifier,
-                        const char *input, struct variant variant, const struct verdict *verdict)
+json_t *verification_add_variant(struct verification *verification, const struct set *set,
+                                 enum verify_by by, const char *input, struct variant variant,
+                                 const struct verdict *verdict)
 {
     const enum check fault = verdict_fault(verdict);
     const struct answer *answer = &verdict->answer;
@@ -93,15 +97,15 @@ static void add_variant(struct verification *verification, const struct verifier
     variant_flags(variant, flags, sizeof flags);
     if (fault < CHECKS)
         verdict_describe(verdict, fault, text, sizeof text);
-    const struct checked checked = {
-        verifier->set->precision,    input, name, method_name(method_of(verifier->settings)), flags,
-        fault < CHECKS ? text : NULL};
+    const struct checked checked = {set->precision, input,
+                                    name,           method_name(method_of(verification->settings)),
+                                    flags,          fault < CHECKS ? text : NULL};
     json_t *result = verification_add(verification, checked, verdict);
     const struct agreement agreement =
-        verifier->by != BY_ANSWER ? verdict->agreement : (struct agreement){NAN, NAN};
+        by != BY_ANSWER ? verdict->agreement : (struct agreement){NAN, NAN};
     json_object_set_new(result, "reference_error", json_number(agreement.error));
     json_object_set_new(result, "reference_tolerance", json_number(agreement.tolerance));
-    if (verifier->by != BY_BITS)
+    if (by != BY_BITS)
         json_object_update_new(result,
                                json_pack("{s:s, s:o, s:o, s:o, s:o}", "verdict",
                                          carom_verdict_name(verdict->outcome.verdict), "residual",
@@ -113,38 +117,46 @@ static void add_variant(struct verification *verification, const struct verifier
         const size_t contact = verdict->findings[fault].contact;
         json_object_set_new(result, "contact",
                             contact == SIZE_MAX ? json_null() : json_count(contact));
-        return;
+        return result;
     }
     if (*verdict->findings[CHECK_REFERENCE].text)
         json_object_set_new(result, "remark", json_text(verdict->findings[CHECK_REFERENCE].text));
     if (variant_shortfall(variant, &verdict->outcome, text, sizeof text))
         json_object_set_new(result, "shortfall", json_text(text));
+    return result;
 }
 
-bool verify_selection(struct verification *verification, const struct set *set, const char *input,
-                      struct failure *failure)
+size_t select_variants(struct verification *verification, const struct set *set, const char *input,
+                       struct selection *selection)
 {
-    if (set->contacts == 0) {
+    if (whole_contacts(set) == 0) {
         verification_skip(verification, input, "has no contacts");
-        return true;
+        return 0;
     }
-    const bool has_answer = procedure_of(set)->has_residual;
-    if (!has_answer && verification->by == BY_ANSWER) {
+    if (!procedure_of(set)->has_residual && verification->by == BY_ANSWER) {
         verification_skip(verification, input, "is a soft step, which has no residual to judge");
-        return true;
+        return 0;
     }
-    struct verifier verifier;
-    struct selection selection = *verification->selection;
-    selection.kernel_count = 0;
+    *selection = *verification->selection;
+    selection->kernel_count = 0;
     for (size_t k = 0; k < verification->selection->kernel_count; k++) {
         const struct kernel *kernel = verification->selection->kernels[k];
         const char *reason = reason_to_leave_out(kernel, set, verification->settings);
         if (reason)
             verification_skip(verification, kernel->name, reason);
         else
-            selection.kernels[selection.kernel_count++] = kernel;
+            selection->kernels[selection->kernel_count++] = kernel;
     }
-    const size_t count = selection_size(&selection, set);
+    return selection_size(selection, set);
+}
+
+bool verify_selection(struct verification *verification, const struct set *set, const char *input,
+                      struct failure *failure)
+{
+    struct verifier verifier;
+    struct selection selection;
+    const bool has_answer = procedure_of(set)->has_residual;
+    const size_t count = select_variants(verification, set, input, &selection);
     if (count == 0)
         return true;
     bool good = verifier_open_by(&verifier, has_answer ? verification->by : BY_BITS,
@@ -155,7 +167,7 @@ bool verify_selection(struct verification *verification, const struct set *set, 
         progress_show("verifying", k, count);
         good = verify_variant(&verifier, variant, &verdict, failure);
         if (good)
-            add_variant(verification, &verifier, input, variant, &verdict);
+            verification_add_variant(verification, set, verifier.by, input, variant, &verdict);
     }
     verifier_close(&verifier);
     return good;

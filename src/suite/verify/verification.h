@@ -15,7 +15,16 @@ struct verification {
     json_t *results, *skipped;        /* arrays that the caller owns */
     size_t compared, failed, allowed; /* the last passed, but needed an allowance */
     enum verify_by by;
+
+    struct ranks *ranks;           /* null for a lone process */
+    carom_solver *solver_of_ranks; /* `solver` stays alone */
+    bool partitions_take_turns;    /* else every variant meets each */
 };
+
+/* Those of the verification's variants that can take the set. It notes what it leaves out, and
+ * returns their count. */
+size_t select_variants(struct verification *verification, const struct set *set, const char *input,
+                       struct selection *selection);
 
 /* `input` is the set's name on the command line. False if it could not be checked. */
 bool verify_selection(struct verification *verification, const struct set *set, const char *input,
@@ -34,6 +43,11 @@ struct checked {
 /* Counts the result and keeps it. The caller may add keys to what this returns. */
 json_t *verification_add(struct verification *verification, struct checked checked,
                          const struct verdict *verdict);
+
+/* The same, for a variant. */
+json_t *verification_add_variant(struct verification *verification, const struct set *set,
+                                 enum verify_by by, const char *input, struct variant variant,
+                                 const struct verdict *verdict);
 
 /* A verification that compared nothing has shown nothing. */
 static inline bool verification_passed(const struct verification *verification)

@@ -25,7 +25,7 @@ void verdict_describe(const struct verdict *verdict, enum check check, char *buf
                  finding->text);
 }
 
-static struct variant scalar_variant(void)
+struct variant scalar_variant(void)
 {
     return (struct variant){.kernel = kernel_table[0], .schedule = &schedule_colour, .threads = 1};
 }
@@ -93,21 +93,6 @@ static bool check_law(const struct exam *exam, const struct reference *reference
                ? check_step_agreement(exam, solution, &verdict->agreement,
                                       &findings[CHECK_REFERENCE])
                : check_sweeps(exam, reference, solution, scratch, verdict);
-}
-
-/* Fills it with NaN, so that a row that a variant skips cannot pass on the last one's result. */
-static void fill_with_nan(const struct set *set, const struct solution *solution)
-{
-    struct solution_column columns[SOLUTION_COLUMNS];
-    /* Without resistance the rolling impulses are not written, and stay 0. */
-    struct solution written = *solution;
-    for (size_t k = 0; k < set_space(set)->spins; k++)
-        if (!reals_present(set->contact[CONTACT_ROLLING_RESISTANCE]))
-            written.rolling[k] = written.warm[set_space(set)->impulses + k] = NO_REALS;
-    for (size_t k = solution_columns(&written, columns); k-- > 0;)
-        if (reals_present(columns[k].values))
-            memset(reals_data(columns[k].values), 0xff,
-                   reals_bytes(columns[k].values, columns[k].rows));
 }
 
 /* A step's reference follows the variant that it checks, so here it needs only its colours. */

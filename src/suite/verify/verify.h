@@ -26,6 +26,9 @@ enum check verdict_fault(const struct verdict *verdict);
 /* Such as "bits: contact 17: jn is ...". */
 void verdict_describe(const struct verdict *verdict, enum check check, char *buffer, size_t size);
 
+/* The one whose bits the others must have. */
+struct variant scalar_variant(void);
+
 /* What one set's variants are checked against. It borrows the set and the solver. */
 struct verifier {
     const struct set *set;
