@@ -53,8 +53,15 @@ class Binaries(CommandCase):
         declared = re.findall(
             r"^CAROM_API [^(]*?(\w+)\(", (ROOT / "src/include/carom.h").read_text(), re.M
         )
+        declared += ["carom_private_set_transport", "carom_private_refuse"]  # for libcarom-mpi
         self.assertEqual(set(re.findall(r" [A-TX-Z] (\w+)", listing)), set(declared))
         self.assertFalse(re.findall(r" U (printf|puts|perror|exit|abort|std(out|err))\b", listing))
+
+    def test_neither_the_library_nor_the_command_links_mpi(self):
+        for path in ("src/libcarom.so", "carom"):
+            listing = subprocess.check_output(["objdump", "-pT", BUILD / path], text=True)
+            self.assertRegex(listing, r"NEEDED +libc\.")
+            self.assertNotRegex(listing, r"NEEDED +libmpi|\sMPI_")
 
     def test_a_static_link_meets_no_name_but_the_headers(self):
         listing = subprocess.check_output(["nm", "-g", BUILD / "src/libcarom.a"], text=True)

@@ -45,6 +45,24 @@ class Deployment(CommandCase):
             output = self.run_here("./a.out", LD_LIBRARY_PATH="" if static else libraries)
             self.assertEqual(output, self.expected(example))
 
+    def check_mpi(self, prefix):
+        (description,) = prefix.rglob("carom-mpi.pc")
+        libraries = description.parent.parent
+        query = ["pkg-config", f"--define-variable=prefix={prefix}", "--cflags", "--libs"]
+        launch = (os.environ["CAROM_MPIEXEC"], "-n", "2")
+        for static in (False, True):
+            words = [*query, *["--static"] * static, "carom-mpi"]
+            flags = shlex.split(self.run_here(*words, PKG_CONFIG_PATH=description.parent))
+            self.run_here("cc", ROOT / "examples/slabs.c", *flags, "-lm")
+            needs = set(
+                re.findall(r"NEEDED +(libcarom\S*)", self.run_here("objdump", "-p", "a.out"))
+            )
+            self.assertEqual(needs, set() if static else {"libcarom.so.0", "libcarom-mpi.so.0"})
+            output = self.run_here(*launch, "./a.out", LD_LIBRARY_PATH="" if static else libraries)
+            self.assertIn("converged", output)
+        solved = self.run_here(*launch, prefix / "bin/carom", "solve", "hex:99", "--json")
+        self.assertEqual(json.loads(solved)["ranks"], 2)
+
     def repository(self):
         """The working tree as a repository of its own, so that what is not committed counts."""
         if not (ROOT / ".git").exists():
@@ -68,6 +86,9 @@ class Deployment(CommandCase):
         solved = json.loads(self.run_here(prefix / "bin/carom", "solve", "hex:99", "--json"))
         self.assertEqual(solved["checksum"], self.json("solve", "hex:99")["checksum"])
         self.assertTrue((prefix / "share/carom/schema/solve.schema.json").is_file())
+
+        if os.environ.get("CAROM_MPIEXEC"):
+            self.check_mpi(prefix)
 
         shutil.copy(ROOT / "examples/plugin.c", self.folder)
         self.run_here("cc", "-shared", "-fPIC", f"-I{header.parent}", "plugin.c", "-o", "own.so")
@@ -119,7 +140,7 @@ class Deployment(CommandCase):
             sources = ((self.folder / "b" / each["file"]).resolve() for each in commands)
             return {re.match(r"(src/)?\w+", str(path.relative_to(ROOT)))[0] for path in sources}
 
-        self.assertEqual(folders("-Dkernels=scalar"), {"kernels", "src/lib"})
+        self.assertEqual(folders("-Dkernels=scalar") - {"src/mpi"}, {"kernels", "src/lib"})
         self.assertIn("tests", folders("--reconfigure", "-Dtests=enabled"))
 
     def test_a_peer_that_does_not_compile_is_left_out_by_name(self):
@@ -139,6 +160,13 @@ class Deployment(CommandCase):
         shutil.copy(ROOT / "examples/engine.c", self.folder / "game")
         wrap = f"[wrap-git]\nurl = {url}\nrevision = HEAD\n[provide]\ndependency_names = carom\n"
         self.write("game/subprojects/carom.wrap", wrap)
+        if os.environ.get("CAROM_MPIEXEC"):
+            shutil.copy(ROOT / "examples/slabs.c", self.folder / "game")
+            with (self.folder / "game/meson.build").open("a") as build:
+                print(
+                    "executable('slabs', 'slabs.c', dependencies: [dependency('carom-mpi'), libm])",
+                    file=build,
+                )
         self.run_here("meson", "setup", "b", "game", "--wrap-mode=forcefallback", CXX="false")
         commands = json.loads((self.folder / "b/compile_commands.json").read_text())
         kernel = next(each["command"] for each in commands if each["file"].endswith("/scalar.c"))
