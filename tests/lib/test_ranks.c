@@ -1,6 +1,8 @@
 /* The plan across ranks: who shares what, the colours, the boundary and its messages. */
 #include "partition.h"
 
+#include "lib/plan/keys.h"
+
 static const int counts[] = {1, 2, 3, 4, 7};
 
 static void expect_one_result(const struct set *set, uint64_t seed, struct variant variant)
@@ -61,6 +63,95 @@ TEST(large_shares_are_coloured_on_threads)
     set_release(&set);
 }
 
+struct hub {
+    uint32_t key;
+    uint64_t id;
+};
+
+static int by_key(const void *one, const void *other)
+{
+    const uint32_t a = ((const struct hub *)one)->key, b = ((const struct hub *)other)->key;
+    return (a > b) - (a < b);
+}
+
+/* Two ids whose contacts with body 0 have one key, so that only the ids can order them. */
+static void find_equal_keys(uint64_t ids[2])
+{
+    enum { TRIED = 1 << 18 };
+    struct hub *all = malloc(TRIED * sizeof *all);
+    struct plan plan = {
+        .bodies = 2, .ids = (uint64_t[]){0, 0}, .a = (uint32_t[]){1}, .b = (uint32_t[]){0}};
+    CHECK(all);
+    for (uint64_t k = 0; k < TRIED; k++) {
+        plan.hashes = (uint32_t[]){key_hash(0), key_hash(k + 1)};
+        all[k] = (struct hub){(uint32_t)plan_key_of(&plan, 0).key, k + 1};
+    }
+    qsort(all, TRIED, sizeof *all, by_key);
+    size_t k = 1;
+    while (k < TRIED && all[k].key != all[k - 1].key)
+        k++;
+    CHECK(k < TRIED);
+    ids[0] = all[k - 1].id;
+    ids[1] = all[k].id;
+    free(all);
+}
+
+struct collision {
+    uint64_t ids[2];
+    double velocity[2];
+};
+
+/* Each rank has one ball that strikes body 0. A lone process has both. */
+static double strike(struct transport *transport, const uint64_t *ids)
+{
+    const size_t first = transport ? (size_t)transport->rank : 0, count = transport ? 1 : 2;
+    const uint64_t own_ids[] = {0, ids[first], ids[1]};
+    const float speeds[] = {-1, -3}, one = 1;
+    float vx[] = {0, speeds[first], speeds[1]};
+    const uint32_t a[] = {1, 2}, b = 0;
+    const carom_bodies bodies = {sizeof bodies,
+                                 count + 1,
+                                 .vx = CAROM_ARRAY(vx),
+                                 .inv_mass = CAROM_SHARED(&one),
+                                 .inv_inertia = CAROM_SHARED(&one),
+                                 .out_vx = CAROM_ARRAY(vx),
+                                 .id = CAROM_ARRAY(own_ids)};
+    const carom_contacts contacts = {sizeof contacts,          count,
+                                     .a = CAROM_ARRAY(a),      .b = CAROM_SHARED(&b),
+                                     .nx = CAROM_SHARED(&one), .ny = CAROM_SHARED(&b),
+                                     .ra = CAROM_SHARED(&one), .rb = CAROM_SHARED(&one)};
+    carom_solver *solver = NULL;
+    carom_create(&solver);
+    carom_private_set_transport(solver, transport, carom_version());
+    carom_set_ordering(solver, "hashed");
+    carom_set_sweeps(solver, 1);
+    carom_plan(solver, &bodies, &contacts);
+    const carom_status status = carom_solve(solver, &bodies, &contacts, NULL);
+    carom_destroy(solver);
+    return status == CAROM_OK ? vx[0] : NAN;
+}
+
+static void strike_on_rank(struct transport *transport, void *context)
+{
+    struct collision *collision = context;
+    const int rank = transport->rank;
+    collision->velocity[rank] = strike(transport, collision->ids);
+}
+
+TEST(ids_order_contacts_of_one_key_on_two_ranks)
+{
+    uint64_t ids[2];
+    find_equal_keys(ids);
+    for (size_t slow = 0; slow < 2; slow++) {
+        struct collision collision = {{ids[slow], ids[1 - slow]}};
+        /* The slow ball adds nothing after the fast one. */
+        const double expected = collision.ids[0] < collision.ids[1] ? -1.75 : -1.5;
+        run_on_ranks(2, strike_on_rank, &collision);
+        CHECK(strike(NULL, collision.ids) == expected);
+        CHECK(collision.velocity[0] == expected && collision.velocity[1] == expected);
+    }
+}
+
 struct cost {
     size_t boundary[MOST_THREAD_RANKS], neighbours[MOST_THREAD_RANKS];
     struct traffic planned[MOST_THREAD_RANKS], solved[MOST_THREAD_RANKS];
@@ -108,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_drum_passes_from_rank_to_rank),
         cmocka_unit_test(awkward_networks_have_one_result_on_any_ranks),
         cmocka_unit_test(large_shares_are_coloured_on_threads),
+        cmocka_unit_test(ids_order_contacts_of_one_key_on_two_ranks),
         cmocka_unit_test(a_slab_sends_only_to_the_slabs_beside_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

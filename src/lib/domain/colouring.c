@@ -27,8 +27,11 @@ struct link {
 };
 
 struct body {
-    int32_t earliest; /* the contact that held it up in this round */
-    uint32_t levels;  /* of the overflow, so far */
+    uint32_t held_in; /* the latest round in which a contact of its own had to wait, */
+    int32_t earliest; /* and the first that did */
+    uint32_t
+        foreign;     /* the least key that waits on a neighbour, or the largest that there can be */
+    uint32_t levels; /* of the overflow, so far */
 };
 
 struct rounds {
@@ -36,9 +39,11 @@ struct rounds {
     struct ranks *ranks;
     const struct sharing *sharing;
     struct overflow_levels *overflow;
+    struct keyed *waiting; /* with their moving ends */
     struct body *bodies;
     struct link *links;
     struct progress *out, *in;
+    uint32_t round;
     struct tally tally;
 };
 
@@ -78,40 +83,59 @@ static void level_coloured(const struct rounds *rounds)
         give_level(rounds, list[k]);
 }
 
-static bool must_wait(const struct rounds *rounds, uint32_t contact, uint32_t body)
+static bool loses_tie(const struct rounds *rounds, uint32_t contact, uint32_t body)
 {
-    if (rounds->bodies[body].earliest != NONE)
-        return true;
     EACH_LINK(link, rounds->sharing, body)
     if (!key_precedes(plan_key_of(rounds->plan, contact), rounds->links[link].earliest))
         return true;
     return false;
 }
 
-static void hold_up(struct body *body, uint32_t contact)
+static inline void hold_up(struct body *body, uint32_t contact, uint32_t round)
 {
-    body->earliest = body->earliest == NONE ? (int32_t)contact : body->earliest;
+    body->earliest = body->held_in == round ? body->earliest : (int32_t)contact;
+    body->held_in = round;
 }
 
 static void colour_those_ready(struct rounds *rounds)
 {
     struct plan *plan = rounds->plan;
-    size_t waiting = 0;
+    const uint32_t round = ++rounds->round;
+    struct keyed *kept = rounds->waiting;
+    for (const struct keyed *next = kept, *end = next + plan->uncoloured; next < end; next++) {
+        const struct keyed item = *next;
+        struct body *a = rounds->bodies + item.a, *b = rounds->bodies + item.b;
+        const uint32_t foreign = a->foreign < b->foreign ? a->foreign : b->foreign;
+        if (((a->held_in == round) | (b->held_in == round) | (item.key > foreign)) ||
+            (item.key == foreign && (loses_tie(rounds, item.contact, item.a) ||
+                                     loses_tie(rounds, item.contact, item.b)))) {
+            hold_up(a, item.contact, round);
+            hold_up(b, item.contact, round);
+            *kept++ = item;
+            continue;
+        }
+        give_free_colour(plan, item.contact, &rounds->tally);
+        if (is_overflow(plan->mark[item.contact]))
+            give_level(rounds, item.contact);
+    }
+    plan->uncoloured = (size_t)(kept - rounds->waiting);
+}
+
+/* One between two walls waits for nothing. */
+static void list_waiting(struct rounds *rounds)
+{
+    struct plan *plan = rounds->plan;
+    size_t count = 0;
     for (size_t k = 0; k < plan->uncoloured; k++) {
         const uint32_t contact = plan->slot[k];
         const struct ends ends = moving_ends(plan, contact);
-        if (!plan->fixed[ends.a] &&
-            (must_wait(rounds, contact, ends.a) || must_wait(rounds, contact, ends.b))) {
-            hold_up(rounds->bodies + ends.a, contact);
-            hold_up(rounds->bodies + ends.b, contact);
-            plan->slot[waiting++] = contact;
-            continue;
-        }
-        give_free_colour(plan, contact, &rounds->tally);
-        if (is_overflow(plan->mark[contact]))
-            give_level(rounds, contact);
+        if (plan->fixed[ends.a])
+            give_free_colour(plan, contact, &rounds->tally);
+        else
+            rounds->waiting[count++] =
+                (struct keyed){(uint32_t)plan_key_of(plan, contact).key, contact, ends.a, ends.b};
     }
-    plan->uncoloured = waiting;
+    plan->uncoloured = count;
 }
 
 /* Returns the bytes of those that have changed. */
@@ -121,11 +145,12 @@ static size_t list_progress(const struct rounds *rounds, const struct neighbour 
     for (size_t link = neighbour->begin; link < neighbour->end; link++) {
         const uint32_t row = rounds->sharing->moving.rows[link];
         const struct body body = rounds->bodies[row];
-        if (body.earliest == rounds->links[link].told)
+        const int32_t earliest = body.held_in == rounds->round ? body.earliest : NONE;
+        if (earliest == rounds->links[link].told)
             continue;
-        rounds->links[link].told = body.earliest;
+        rounds->links[link].told = earliest;
         *next++ = (struct progress){
-            body.earliest == NONE ? no_key : plan_key_of(rounds->plan, (size_t)body.earliest),
+            earliest == NONE ? no_key : plan_key_of(rounds->plan, (size_t)earliest),
             (uint32_t)(link - neighbour->begin), rounds->plan->colours_of[row], body.levels, 0};
     }
     return (size_t)(next - first) * sizeof *first;
@@ -140,8 +165,12 @@ static void take_progress(const struct rounds *rounds, const struct neighbour *n
                      row = rounds->sharing->moving.rows[link];
         rounds->links[link].earliest = news->earliest;
         rounds->plan->colours_of[row] |= news->colours;
-        if (rounds->bodies[row].levels < news->levels)
-            rounds->bodies[row].levels = news->levels;
+        struct body *body = rounds->bodies + row;
+        body->levels = body->levels > news->levels ? body->levels : news->levels;
+        body->foreign = UINT32_MAX;
+        EACH_LINK(other, rounds->sharing, row)
+        if (rounds->links[other].earliest.key < body->foreign)
+            body->foreign = (uint32_t)rounds->links[other].earliest.key;
     }
 }
 
@@ -165,10 +194,13 @@ static bool run_rounds(struct rounds *rounds)
 {
     struct plan *plan = rounds->plan;
     for (size_t body = 0; body < plan->bodies; body++)
-        rounds->bodies[body] = (struct body){NONE, 0};
-    for (size_t link = 0; link < rounds->sharing->moving.row_count; link++)
+        rounds->bodies[body] = (struct body){.foreign = UINT32_MAX};
+    for (size_t link = 0; link < rounds->sharing->moving.row_count; link++) {
         rounds->links[link] = (struct link){{0, 0, 0}, NOT_YET_TOLD};
+        rounds->bodies[rounds->sharing->moving.rows[link]].foreign = 0;
+    }
     level_coloured(rounds);
+    list_waiting(rounds);
     enum { WAITING, LEVELS, MEASURES };
     double most[MEASURES];
     do {
@@ -178,10 +210,6 @@ static bool run_rounds(struct rounds *rounds)
         if (!ranks_most(rounds->ranks, most, MEASURES))
             return false;
         exchange_progress(rounds);
-        for (size_t k = 0; k < plan->uncoloured; k++) {
-            const struct ends ends = moving_ends(plan, plan->slot[k]);
-            rounds->bodies[ends.a].earliest = rounds->bodies[ends.b].earliest = NONE;
-        }
     } while (most[WAITING] > 0);
     rounds->overflow->levels = (size_t)most[LEVELS];
     add_tallies(plan, &rounds->tally, 1);
@@ -199,13 +227,16 @@ bool colour_across_ranks(struct plan *plan, struct ranks *ranks, const struct sh
                             ranks,
                             sharing,
                             overflow,
+                            ranks_allocate(ranks, plan->uncoloured * sizeof *rounds.waiting),
                             ranks_allocate(ranks, plan->bodies * sizeof *rounds.bodies),
                             ranks_allocate(ranks, links * sizeof *rounds.links),
                             ranks_allocate(ranks, links * sizeof *rounds.out),
                             ranks_allocate(ranks, links * sizeof *rounds.in),
+                            0,
                             {.fixed_ends = 0}};
-    const bool good = overflow->each && rounds.bodies && rounds.links && rounds.out && rounds.in &&
-                      run_rounds(&rounds);
+    const bool good = overflow->each && rounds.waiting && rounds.bodies && rounds.links &&
+                      rounds.out && rounds.in && run_rounds(&rounds);
+    free(rounds.waiting);
     free(rounds.bodies);
     free(rounds.links);
     free(rounds.out);

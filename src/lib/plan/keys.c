@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-/* The top half of the last product in Steele, Lea and Flood's SplitMix64. */
-static inline uint32_t hash_of(uint64_t x)
-{
-    x += 0x9e3779b97f4a7c15u;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
-    return (uint32_t)((x ^ x >> 27) * 0x94d049bb133111ebu >> 32);
-}
-
 static bool hash_bodies(struct range bodies, void *context)
 {
     const struct plan *plan = context;
@@ -19,7 +11,7 @@ static bool hash_bodies(struct range bodies, void *context)
     const uint8_t *fixed = plan->fixed;
     uint32_t *hashes = plan->hashes;
     for (size_t body = bodies.begin; body < bodies.end; body++)
-        hashes[body] = fixed[body] ? 0 : hash_of(ids ? ids[body] : body);
+        hashes[body] = fixed[body] ? 0 : key_hash(ids ? ids[body] : body);
     return true;
 }
 
@@ -34,7 +26,7 @@ bool plan_hash_bodies(struct plan *plan)
 
 static inline uint32_t key_of(const uint32_t *hashes, uint32_t a, uint32_t b)
 {
-    return hash_of((uint64_t)hashes[a] << 32 | hashes[b]);
+    return key_hash((uint64_t)hashes[a] << 32 | hashes[b]);
 }
 
 struct whole_key plan_key_of(const struct plan *plan, size_t contact)

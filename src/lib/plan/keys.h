@@ -9,6 +9,14 @@ struct keyed {
     uint32_t key, contact, a, b;
 };
 
+/* The top half of the last product in Steele, Lea and Flood's SplitMix64. */
+static inline uint32_t key_hash(uint64_t x)
+{
+    x += 0x9e3779b97f4a7c15u;
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
+    return (uint32_t)((x ^ x >> 27) * 0x94d049bb133111ebu >> 32);
+}
+
 static inline uint64_t plan_id_of(const struct plan *plan, uint32_t body)
 {
     return body == plan_world(plan) ? UINT64_MAX : plan->ids ? plan->ids[body] : body;
