@@ -22,6 +22,7 @@ foreach name : [
   'plan',
   'precision',
   'profile',
+  'ranks_migration',
   'ranks_tiles',
   'ranks',
   'soft_step',

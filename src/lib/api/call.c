@@ -1,5 +1,6 @@
 #include "call.h"
 
+#include "lib/domain/copies.h"
 #include "lib/machine/float_mode.h"
 #include "ranks.h"
 
@@ -34,13 +35,15 @@ carom_status call_check_plan(const struct call *call)
     const struct transfer *given = &call->transfer;
     const struct plan *plan = &given->state->plan;
     struct error *error = &call->solver->error;
-    if (given->bodies.count != plan->bodies || given->contacts.count != plan->rows) {
+    const size_t rows =
+        given->state->ranks ? call->solver->domain.migration.splice.own_rows : plan->rows;
+    if (given->bodies.count != plan->bodies || given->contacts.count != rows) {
         bool of_bodies = given->bodies.count != plan->bodies;
         return error_set(error, CAROM_STALE_PLAN,
                          (struct place){of_bodies ? "bodies" : "contacts", "count", CAROM_NO_ROW},
                          "count is %zu, but was %zu when planned; call carom_plan again",
                          of_bodies ? given->bodies.count : given->contacts.count,
-                         of_bodies ? plan->bodies : plan->rows);
+                         of_bodies ? plan->bodies : rows);
     }
     const struct state *state = given->state;
     if (given->contacts.space != state->space)
@@ -131,6 +134,28 @@ static void ready(struct call *call)
     call->outcome.method = call->method->name;
 }
 
+/* The rows that change rank may call for a new plan, and so may new ids, which decide the copies.
+ */
+static carom_status renew_on_ranks(struct call *call)
+{
+    struct domain *domain = &call->solver->domain;
+    struct transfer *given = &call->transfer;
+    struct error *error = &call->solver->error;
+    float_mode mode;
+    float_mode_enter(&mode);
+    carom_status status =
+        migration_send(&domain->migration, &domain->ranks, &given->bodies, &given->contacts, error);
+    float_mode_leave(&mode);
+    if (status == CAROM_OK)
+        status = call_renew_plan(call);
+    float_mode_enter(&mode);
+    if (status == CAROM_OK)
+        status = compare_copies(&domain->sharing, &domain->ranks, &given->bodies,
+                                given->bodies.given, &domain->copies, error);
+    float_mode_leave(&mode);
+    return status;
+}
+
 static carom_status begin(struct call *call, carom_solver *solver, bool steps, double dt,
                           const carom_bodies *bodies, const carom_contacts *contacts)
 {
@@ -151,7 +176,7 @@ static carom_status begin(struct call *call, carom_solver *solver, bool steps, d
     if (status == CAROM_OK)
         status = check_loops(call);
     if (status == CAROM_OK)
-        status = call_renew_plan(call);
+        status = solver->state.ranks ? renew_on_ranks(call) : call_renew_plan(call);
     if (status == CAROM_OK && solver->state.model != call->transfer.contacts.model)
         status = reserve_model(solver, call->transfer.contacts.model);
     if (status == CAROM_OK)
@@ -257,7 +282,9 @@ bool call_method(struct call *call, struct dispatcher *dispatcher)
     struct method_options options = call->solver->options;
     options.sweeps = call_needs_no_impulse(call) ? 0 : options.sweeps;
     const struct iteration iteration = call_iteration(call, dispatcher, &options);
-    return call->method->run(&iteration);
+    return call->method->run(&iteration) &&
+           migration_trace_growth(&call->solver->domain.migration, call->transfer.state->ranks,
+                                  &call->outcome);
 }
 
 bool call_store(struct call *call, struct dispatcher *dispatcher)
@@ -265,6 +292,7 @@ bool call_store(struct call *call, struct dispatcher *dispatcher)
     const struct state *state = call->transfer.state;
     if (!state_store(&call->transfer, dispatcher))
         return false;
+    migration_return(&call->solver->domain.migration, state->ranks);
     if (call->solver->measures_energy)
         call->outcome.energy_after = state_energy(state, state->network.state);
     return true;

@@ -74,8 +74,8 @@ static size_t pairs_that_fit(const struct stream *stream, struct pair_rows *rows
         chunk.count = bodies_that_fit(table, narrow_body_outputs(table), side_of(rows, side)->out,
                                       chunk, error);
     }
-    return contacts_that_fit(narrow_contact_outputs(&stream->contacts), rows->contacts.out, chunk,
-                             error);
+    return contacts_that_fit(&stream->contacts, narrow_contact_outputs(&stream->contacts),
+                             rows->contacts.out, chunk, error);
 }
 
 /* Returns the rows solved, which end before the first bad one, or before its block. `error` is

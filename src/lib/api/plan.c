@@ -62,9 +62,15 @@ static carom_status make_plan(const struct planning *planning, struct dispatcher
         plan->exchanged = &state->sharing->moving;
     if (!colour_graph(plan, solver->planned_ordering, &planning->bodies, contacts,
                       planning->demand.kinds) ||
-        (state->ranks && !make_boundary(solver)) || !arrange_contacts(solver))
+        (state->ranks && !make_boundary(solver)))
         return plan->clash.exists ? refuse_clash(plan, &solver->error)
                                   : out_of_memory(solver, &plan->pool);
+    if (state->ranks)
+        status = domain_check_contacts(&solver->domain, plan, contacts, &solver->error);
+    if (status != CAROM_OK)
+        return status;
+    if (!arrange_contacts(solver))
+        return out_of_memory(solver, &plan->pool);
 
     const unsigned long allocations = state->pool.allocations;
     status = reserve_model(solver, contacts->model);
@@ -87,13 +93,13 @@ static carom_status check_colours(carom_solver *solver, const struct ordering *o
                : CAROM_OK;
 }
 
-static carom_status find_sharing(const struct planning *planning)
+static carom_status plan_domain(struct planning *planning)
 {
     carom_solver *solver = planning->solver;
     float_mode mode;
     float_mode_enter(&mode);
-    const carom_status status = sharing_find(&solver->domain.sharing, solver->state.ranks,
-                                             &planning->bodies, &solver->error);
+    const carom_status status =
+        domain_plan(&solver->domain, &planning->bodies, &planning->contacts, &solver->error);
     float_mode_leave(&mode);
     return status;
 }
@@ -109,14 +115,15 @@ static carom_status choose_and_plan(struct planning *planning, bool steps)
         return refuse_model(contacts->model, solver->precision, &solver->error);
     solver->planned_ordering = solver_ordering(solver, steps);
     carom_status status = check_colours(solver, solver->planned_ordering, contacts);
+    contacts->world = solver->world;
     if (status == CAROM_OK && state->ranks)
-        status = find_sharing(planning);
+        status = plan_domain(planning);
     if (status != CAROM_OK)
         return status;
     planning->demand = demand_of(solver, contacts);
     state->space = contacts->space;
     state->geometry = geometry_of(contacts);
-    state->world = contacts->world = solver->world;
+    state->world = solver->world;
     state->precision = solver->precision;
     float_mode mode;
     float_mode_enter(&mode);
@@ -166,8 +173,14 @@ carom_status call_renew_plan(struct call *call)
     const struct kernel *named = solver->selector.wanted.kernel;
     if (named && check_kernel(solver, named, demand_of(solver, &given->contacts)) != CAROM_OK)
         return solver->error.public.status;
-    struct planning planning = {solver, given->bodies, given->contacts, {0}};
-    return note_plan(solver, choose_and_plan(&planning, steps));
+    struct planning planning = {solver,
+                                given->bodies,
+                                given->contacts.splice ? solver->domain.migration.given
+                                                       : given->contacts,
+                                {0}};
+    const carom_status status = choose_and_plan(&planning, steps);
+    given->contacts = planning.contacts;
+    return note_plan(solver, status);
 }
 
 carom_status carom_plan(carom_solver *solver, const carom_bodies *bodies,

@@ -94,6 +94,7 @@ carom_status leave_call(carom_solver *solver, carom_status status)
 {
     if (!solver || solver->phase == PHASE_IN_CALLBACK || !solver->state.ranks)
         return status;
+    migration_end_call(&solver->domain.migration, solver->state.ranks, &solver->error.public);
     return agree_on_error(solver->state.ranks, status, &solver->error, &solver->domain.error_names);
 }
 

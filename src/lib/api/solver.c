@@ -58,10 +58,7 @@ carom_status carom_create(carom_solver **solver)
 
 void leave_ranks(carom_solver *solver)
 {
-    struct domain *domain = &solver->domain;
-    boundary_release(&domain->boundary);
-    sharing_release(&domain->sharing);
-    ranks_close(&domain->ranks);
+    domain_release(&solver->domain);
     solver->state.ranks = NULL;
     solver->state.sharing = NULL;
     solver->state.other_ranks_rows = 0;

@@ -2,8 +2,7 @@
 #ifndef CAROM_LIB_API_SOLVER_H
 #define CAROM_LIB_API_SOLVER_H
 
-#include "lib/domain/agreement.h"
-#include "lib/domain/boundary.h"
+#include "lib/domain/domain.h"
 #include "lib/internal.h"
 #include "lib/local/local.h"
 #include "lib/method/soft_step.h"
@@ -17,14 +16,6 @@ enum phase { PHASE_IDLE, PHASE_OPEN, PHASE_IN_CALLBACK };
 struct open_solve {
     carom_outcome outcome; /* so far */
     int place;             /* of a step's latest pass */
-};
-
-/* A rank's place among the others. */
-struct domain {
-    struct ranks ranks;
-    struct sharing sharing;
-    struct boundary boundary;
-    struct error_names error_names;
 };
 
 struct carom_solver {

@@ -1,6 +1,7 @@
 #include "columns.h"
 
 #include "kernels/columns.h"
+#include "splice.h"
 
 #include <string.h>
 
@@ -76,8 +77,78 @@ void repeat_last_real(struct chunk chunk, size_t count, void *reals)
     });
 }
 
+void column_gather(const carom_column *column, const uint32_t *rows, size_t count,
+                   enum precision precision, void *to, size_t step)
+{
+    const carom_column own = *column; /* a store may alias the caller's */
+#define GATHER(type)                                                                               \
+    for (size_t k = 0; k < count; k++) {                                                           \
+        type value;                                                                                \
+        memcpy(&value, input_row(&own, rows[k]), sizeof value);                                    \
+        real_put(known, to, (k * step), value);                                                    \
+    }
+    if (own.type == CAROM_FLOAT)
+        IN_PRECISION(precision, GATHER(float));
+    else if (own.type == CAROM_DOUBLE)
+        IN_PRECISION(precision, GATHER(double));
+    else
+        for (size_t k = 0; k < count; k++)
+            real_put(precision, to, k * step, column_value(column, rows[k]));
+}
+
+/* Rows of a splice that are also neighbours in the caller's table, or else one row. */
+struct stretch {
+    bool is_own;
+    size_t first, count;
+};
+
+static struct stretch stretch_at(const struct splice *splice, size_t row, size_t most)
+{
+    const size_t source = splice->source[row], block = row / SPLICE_BLOCK,
+                 blocks = (row + most - 1) / SPLICE_BLOCK + 1 - block;
+    if (source >= splice->own_rows)
+        return (struct stretch){false, source - splice->own_rows, 1};
+    const bool is_whole = !splice->has_seam[block] && !memchr(splice->has_seam + block, 1, blocks);
+    return (struct stretch){true, source, is_whole ? most : 1};
+}
+
+#define PART_WITH(stretch, spliced) ((stretch).is_own ? &(spliced)->own : &(spliced)->guests)
+
+/* Runs `statement` for each stretch of `count` rows from `first`, after the `done` before it. */
+#define EACH_STRETCH(spliced, ...)                                                                 \
+    for (size_t done = 0; done < count;) {                                                         \
+        const struct stretch stretch = stretch_at((spliced)->splice, first + done, count - done);  \
+        __VA_ARGS__;                                                                               \
+        done += stretch.count;                                                                     \
+    }
+
+/* A table with guests has a row of its own too, which is read in their places at first. */
+static const void *read_spliced(const struct spliced_column *column, struct chunk chunk,
+                                void *buffer)
+{
+    const struct stretch stretch = stretch_at(column->splice, chunk.first, chunk.count);
+    if (stretch.is_own && stretch.count == chunk.count) {
+        chunk.first = stretch.first;
+        return column_read(&column->own, chunk, buffer);
+    }
+    const uint32_t *source = column->splice->source + chunk.first,
+                   own_rows = (uint32_t)column->splice->own_rows;
+    uint32_t rows[CHUNK_ROWS];
+    for (size_t k = 0; k < chunk.count; k++)
+        rows[k] = source[k] < own_rows ? source[k] : 0;
+    column_gather(&column->own, rows, chunk.count, chunk.precision, buffer, 1);
+    for (size_t k = 0; k < chunk.count; k++)
+        if (source[k] >= own_rows)
+            real_put(chunk.precision, buffer, k,
+                     *(const double *)input_row(&column->guests, source[k] - own_rows));
+    repeat_last_real(chunk, chunk.count, buffer);
+    return buffer;
+}
+
 const void *column_copy(const carom_column *column, struct chunk chunk, void *buffer)
 {
+    if (column->type == TYPE_SPLICED)
+        return read_spliced(column->data, chunk, buffer);
     const char *from = input_row(column, chunk.first);
     const ptrdiff_t stride = column->stride;
     const size_t count = stride == 0 ? 1 : chunk.count;
@@ -97,8 +168,7 @@ const void *column_copy_masses(const carom_column *column, struct chunk chunk, v
     float *singles = buffer;
     column_copy(column, chunk, buffer);
     for (size_t k = 0; k < chunk.count; k++)
-        if (singles[k] == 0 && column_value(column, chunk.first + k) != 0)
-            singles[k] = FLT_MIN;
+        keep_above_zero(singles + k, column, chunk.first + k);
     return buffer;
 }
 
@@ -117,6 +187,16 @@ const uint32_t *column_read_indices(const carom_column *column, size_t first, si
         EACH_VALUE(int16_t, buffer[k] = (uint32_t)value)
     } else if (column->type == CAROM_UINT16) {
         EACH_VALUE(uint16_t, buffer[k] = value)
+    } else if (column->type == TYPE_SPLICED) {
+        const struct spliced_column *spliced = column->data;
+        EACH_STRETCH(spliced, {
+            const uint32_t *found = column_read_indices(PART_WITH(stretch, spliced), stretch.first,
+                                                        stretch.count, buffer + done);
+            if (stretch.count == count)
+                return found;
+            for (size_t k = 0; k < stretch.count; k++)
+                buffer[done + k] = found[k];
+        })
     } else {
         for (size_t k = 0; k < count; k++)
             buffer[k] = (uint32_t)(int)column_value(column, first + k);
@@ -143,6 +223,13 @@ void column_read_integers(const carom_column *column, size_t first, size_t count
 void column_replace_index(const carom_column *column, size_t first, size_t count, int64_t index,
                           uint32_t replacement, uint32_t *restrict indices)
 {
+    if (column->type == TYPE_SPLICED) {
+        const struct spliced_column *spliced = column->data;
+        EACH_STRETCH(spliced,
+                     column_replace_index(PART_WITH(stretch, spliced), stretch.first, stretch.count,
+                                          index, replacement, indices + done))
+        return;
+    }
     const char *from = input_row(column, first);
     const ptrdiff_t stride = column->stride;
     const size_t bytes = type_bytes(column->type);
@@ -183,7 +270,11 @@ double column_value(const carom_column *column, size_t row)
         RETURN_AS_DOUBLE(int64_t, CAROM_INT64)
         RETURN_AS_DOUBLE(uint64_t, CAROM_UINT64)
     }
-    return 0;
+    if (column->type != TYPE_SPLICED)
+        return 0;
+    const struct spliced_column *spliced = column->data;
+    const struct stretch stretch = stretch_at(spliced->splice, row, 1);
+    return column_value(PART_WITH(stretch, spliced), stretch.first);
 }
 
 void output_write(const carom_output *output, size_t first, size_t count, enum precision precision,
@@ -191,6 +282,13 @@ void output_write(const carom_output *output, size_t first, size_t count, enum p
 {
     if (!output->data || count == 0)
         return;
+    if (output->type == TYPE_SPLICED) {
+        const struct spliced_output *spliced = output->data;
+        EACH_STRETCH(spliced,
+                     output_write(PART_WITH(stretch, spliced), stretch.first, stretch.count,
+                                  precision, real_address(precision, values, done)))
+        return;
+    }
     char *to = output_row(output, first);
     const ptrdiff_t stride = output->stride;
     if (to == (const char *)values)

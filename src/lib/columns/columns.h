@@ -36,6 +36,11 @@ union chunk_reals {
 
 typedef union chunk_reals chunk_buffer[1];
 
+static inline size_t column_count(column_mask columns)
+{
+    return (size_t)__builtin_popcountll(columns);
+}
+
 /* 0 for a value that is not a carom_type. */
 size_t type_bytes(carom_type type);
 
@@ -76,16 +81,33 @@ static inline const void *column_read(const carom_column *column, struct chunk c
     return column_copy(column, chunk, buffer);
 }
 
+/* One value of any type. */
+double column_value(const carom_column *column, size_t row);
+
+static inline bool may_round_to_zero(const carom_column *column, enum precision precision)
+{
+    return column->data && column->type == CAROM_DOUBLE && precision == PRECISION_SINGLE;
+}
+
+static inline void keep_above_zero(float *rounded, const carom_column *column, size_t row)
+{
+    if (*rounded == 0 && column_value(column, row) != 0)
+        *rounded = FLT_MIN;
+}
+
 const void *column_copy_masses(const carom_column *column, struct chunk chunk, void *buffer);
 
-/* The same, but a double too small for a float stays above 0, where it would mean "fixed". */
+/* As column_read, but a double too small for a float stays above 0, where it would mean "fixed". */
 static inline const void *column_read_masses(const carom_column *column, struct chunk chunk,
                                              void *buffer)
 {
-    return column->data && column->type == CAROM_DOUBLE && chunk.precision == PRECISION_SINGLE
-               ? column_copy_masses(column, chunk, buffer)
-               : column_read(column, chunk, buffer);
+    return may_round_to_zero(column, chunk.precision) ? column_copy_masses(column, chunk, buffer)
+                                                      : column_read(column, chunk, buffer);
 }
+
+/* Any rows of a column that is present. Each goes `step` reals after the one before. */
+void column_gather(const carom_column *column, const uint32_t *rows, size_t count,
+                   enum precision precision, void *to, size_t step);
 
 /* An index that does not fit reads as UINT32_MAX. */
 const uint32_t *column_read_indices(const carom_column *column, size_t first, size_t count,
@@ -97,9 +119,6 @@ void column_read_integers(const carom_column *column, size_t first, size_t count
 /* Changes those of the indices whose rows hold the bits of `index`, if the column's type can. */
 void column_replace_index(const carom_column *column, size_t first, size_t count, int64_t index,
                           uint32_t replacement, uint32_t *indices);
-
-/* One value of any type. */
-double column_value(const carom_column *column, size_t row);
 
 /* Where a kernel should put a chunk's results: the caller's own memory, or the buffer. */
 static inline void *output_target(const carom_output *output, struct chunk chunk, void *buffer)

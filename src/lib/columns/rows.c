@@ -1,5 +1,6 @@
 #include "rows.h"
 
+#include <math.h>
 #include <string.h>
 
 /* In 2D the limits take the places of the first 3D columns. */
@@ -29,7 +30,7 @@ static void blank_unused_rows(const struct body_table *table, struct chunk chunk
     }
 }
 
-static const column_mask mass_columns = COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | DIAGONAL_COLUMNS;
+static const column_mask zero_is_special = MASS_COLUMNS | COLUMNS(BODY_MAX_SPEED, BODY_MAX_SPIN);
 
 /* Gives kernels both forms of the inverse inertia, whichever the caller gave. */
 static void complete_inertia(const struct body_table *table, struct chunk chunk,
@@ -63,7 +64,6 @@ static void read_body_columns(const struct body_table *table, column_mask column
                               struct chunk chunk, struct body_buffers *buffers,
                               struct body_rows *rows)
 {
-    const column_mask zero_is_special = mass_columns | COLUMNS(BODY_MAX_SPEED, BODY_MAX_SPIN);
     for (size_t k = 0; k < BODY_COLUMNS; k++)
         rows->in[k] = column_of_zeros;
     EACH_COLUMN (k, table->given & columns) {
@@ -81,6 +81,26 @@ void read_bodies(const struct body_table *table, struct chunk chunk, struct body
         blank_unused_rows(table, chunk, buffers, rows);
     if (table->space == &space_3d)
         complete_inertia(table, chunk, buffers, rows);
+}
+
+void gather_bodies(const struct body_table *table, column_mask columns, const uint32_t *rows,
+                   size_t count, void *records)
+{
+    const enum precision precision = table->precision;
+    const size_t step = column_count(columns);
+    size_t place = 0;
+    EACH_COLUMN (column, columns) {
+        const carom_column *from = table->in[column];
+        void *to = real_address(precision, records, place++);
+        column_gather(from, rows, count, precision, to, step);
+        if ((COLUMN(column) & zero_is_special) && may_round_to_zero(from, precision))
+            for (size_t k = 0; k < count; k++)
+                keep_above_zero((float *)to + k * step, from, rows[k]);
+    }
+    for (size_t k = 0; table->used->data && k < count; k++)
+        if (column_value(table->used, rows[k]) == 0)
+            for (place = 0; place < step; place++)
+                real_put(precision, records, k * step + place, NAN);
 }
 
 void read_contacts(const struct contact_table *table, struct chunk chunk,
@@ -125,7 +145,7 @@ void read_roles(const struct body_table *table, struct chunk chunk, uint8_t *rol
 {
     struct body_buffers buffers;
     struct body_rows rows;
-    read_body_columns(table, mass_columns, chunk, &buffers, &rows);
+    read_body_columns(table, MASS_COLUMNS, chunk, &buffers, &rows);
     if (has_tensors(table))
         complete_inertia(table, chunk, &buffers, &rows);
     roles_of_rows(table, chunk, &rows, roles);

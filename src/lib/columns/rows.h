@@ -36,11 +36,23 @@ _Static_assert(sizeof(struct body_buffers) >=
 #define OUTPUT_BUFFER(buffers, space, output)                                                      \
     ((void *)((char *)((buffers) + 1) - ((output) + 1) * BUFFER_BYTES(space)))
 
+/* Those that say whether a body is fixed. */
+#define MASS_COLUMNS (COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | DIAGONAL_COLUMNS)
+
 /* An unused row reads as a fixed body at rest. */
 void read_bodies(const struct body_table *table, struct chunk chunk, struct body_buffers *buffers,
                  struct body_rows *rows);
+/* For each of any rows, a record of these given columns. An unused row's is all NaN. */
+void gather_bodies(const struct body_table *table, column_mask columns, const uint32_t *rows,
+                   size_t count, void *records);
 void read_contacts(const struct contact_table *table, struct chunk chunk,
                    struct contact_buffers *buffers, struct contact_rows *rows);
+
+/* One value, in the table's precision. */
+static inline double contact_value(const struct contact_table *contacts, size_t column, size_t row)
+{
+    return real_rounded(contacts->precision, column_value(contacts->in[column], row));
+}
 
 const uint32_t *read_ends_with_world(const carom_column *column, int64_t world_index,
                                      struct chunk chunk, uint32_t world, uint32_t *buffer);

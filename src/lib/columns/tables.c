@@ -169,6 +169,7 @@ static carom_status find_contact_columns(struct contact_table *table, const caro
         list_contact_columns(table, given, false);
     table->count = given->count;
     table->has_tensors = false;
+    table->splice = NULL;
     table->a = &given->a;
     table->b = &given->b;
     table->world = CAROM_NO_WORLD;
@@ -327,17 +328,31 @@ column_mask narrow_body_outputs(const struct body_table *table)
 
 column_mask narrow_contact_outputs(const struct contact_table *table)
 {
-    return narrow_outputs(list_contacts(table), table->precision);
+    return table->splice ? table->splice->narrow
+                         : narrow_outputs(list_contacts(table), table->precision);
 }
 
-static size_t rows_that_fit(const char *table, const char *const *names, column_mask narrow,
-                            real *const *results, struct chunk chunk, struct error *error)
+static bool is_narrow_at(const struct splice *splice, size_t output, size_t row)
+{
+    if (!splice)
+        return true;
+    const size_t source = splice->source[row];
+    return COLUMN(output) &
+           (source < splice->own_rows
+                ? splice->own_narrow
+                : (column_mask)column_value(&splice->guests_narrow, source - splice->own_rows));
+}
+
+static size_t rows_that_fit(const char *table, const char *const *names,
+                            const struct splice *splice, column_mask narrow, real *const *results,
+                            struct chunk chunk, struct error *error)
 {
     size_t count = chunk.count;
     EACH_COLUMN (k, narrow) {
         const double *values = results[k];
         size_t row = 0;
-        while (row < count && !isinf((float)values[row]))
+        while (row < count &&
+               !(isinf((float)values[row]) && is_narrow_at(splice, k, chunk.first + row)))
             row++;
         if (row < count && error)
             error_set(error, CAROM_OVERFLOW, (struct place){table, names[k], chunk.first + row},
@@ -351,13 +366,14 @@ static size_t rows_that_fit(const char *table, const char *const *names, column_
 size_t bodies_that_fit(const struct body_table *table, column_mask narrow, real *const *results,
                        struct chunk chunk, struct error *error)
 {
-    return rows_that_fit(table->name, body_output_names, narrow, results, chunk, error);
+    return rows_that_fit(table->name, body_output_names, NULL, narrow, results, chunk, error);
 }
 
-size_t contacts_that_fit(column_mask narrow, real *const *results, struct chunk chunk,
-                         struct error *error)
+size_t contacts_that_fit(const struct contact_table *table, column_mask narrow,
+                         real *const *results, struct chunk chunk, struct error *error)
 {
-    return rows_that_fit("contacts", contact_output_names, narrow, results, chunk, error);
+    return rows_that_fit("contacts", contact_output_names, table->splice, narrow, results, chunk,
+                         error);
 }
 
 void drop_warm_start(struct contact_table *table)

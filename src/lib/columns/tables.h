@@ -7,6 +7,7 @@
 #include "kernels/interface.h"
 #include "names.h"
 #include "space.h"
+#include "splice.h"
 
 /* The columns point into the caller's struct, so a table lasts for one call. */
 struct body_table {
@@ -28,7 +29,8 @@ struct contact_table {
     column_mask given, wanted;
     const struct space *space;
     enum precision precision;
-    bool has_tensors; /* on their bodies */
+    bool has_tensors;            /* on their bodies */
+    const struct splice *splice; /* null if the rows are the caller's */
     /* take_model sets these. The mask has a bit for each kind that a row could be. */
     const struct model *model;
     unsigned kinds;
@@ -77,8 +79,8 @@ column_mask narrow_contact_outputs(const struct contact_table *table);
  * outputs. If there is such a row, `error` names it, unless that is null. */
 size_t bodies_that_fit(const struct body_table *table, column_mask narrow, real *const *results,
                        struct chunk chunk, struct error *error);
-size_t contacts_that_fit(column_mask narrow, real *const *results, struct chunk chunk,
-                         struct error *error);
+size_t contacts_that_fit(const struct contact_table *table, column_mask narrow,
+                         real *const *results, struct chunk chunk, struct error *error);
 
 static inline bool has_warm_start(const struct contact_table *table)
 {

@@ -141,7 +141,7 @@ carom_status agree_on_error(struct ranks *ranks, carom_status status, struct err
     ranks_begin(ranks);
     const double most =
         most_of_ranks(ranks, (double)weight * count + (count - 1 - own_rank(ranks)));
-    struct sent_error sent = {own->status, own_rank(ranks), own->row, {"", ""}, ""};
+    struct sent_error sent = {own->status, own->rank, own->row, {"", ""}, ""};
     strncat(sent.names.table, own->table, sizeof sent.names.table - 1);
     strncat(sent.names.column, own->column, sizeof sent.names.column - 1);
     strncat(sent.cause, own->cause, sizeof sent.cause - 1);

@@ -24,7 +24,8 @@ struct error_names {
     char table[32], column[32];
 };
 
-/* Ends each collective call. If any rank has failed, all take its error. */
+/* Ends each collective call. If any rank has failed, all take its error, which must have
+ * its rank. */
 carom_status agree_on_error(struct ranks *ranks, carom_status status, struct error *error,
                             struct error_names *names);
 

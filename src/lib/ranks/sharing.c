@@ -6,6 +6,40 @@
 
 #include <inttypes.h>
 
+void neighbours_add(struct neighbours *list, int rank, uint32_t row)
+{
+    if (list->count == 0 || list->each[list->count - 1].rank != rank)
+        list->each[list->count++] = (struct neighbour){rank, list->row_count, list->row_count};
+    list->each[list->count - 1].end++;
+    list->rows[list->row_count++] = row;
+}
+
+int neighbour_at(const struct neighbours *list, size_t place)
+{
+    const struct neighbour *neighbour = list->each;
+    while (neighbour->end <= place)
+        neighbour++;
+    return neighbour->rank;
+}
+
+static struct message *list_messages(const struct neighbours *list, char *records, size_t bytes,
+                                     struct message *messages)
+{
+    for (size_t k = 0; k < list->count; k++) {
+        const struct neighbour each = list->each[k];
+        messages[k] = (struct message){each.rank, (each.end - each.begin) * bytes,
+                                       records + each.begin * bytes};
+    }
+    return messages;
+}
+
+void exchange_records(struct ranks *ranks, const struct neighbours *to, void *out,
+                      const struct neighbours *from, void *in, size_t record_bytes)
+{
+    ranks_exchange(ranks, list_messages(to, out, record_bytes, ranks->out), to->count,
+                   list_messages(from, in, record_bytes, ranks->in), from->count);
+}
+
 struct claim {
     uint64_t id;
     uint32_t row, is_fixed;
@@ -184,12 +218,9 @@ static bool list_neighbours(struct sharing *sharing, struct ranks *ranks, enum r
     list->rows = ranks_allocate(ranks, count * sizeof *list->rows);
     if (!list->each || !list->rows)
         return false;
-    list->row_count = count;
     for (size_t k = 0; k < count; k++) {
-        if (k == 0 || notices[k].bucket != notices[k - 1].bucket)
-            list->each[list->count++] = (struct neighbour){(int)(notices[k].bucket % all), k, k};
-        list->each[list->count - 1].end++;
-        sharing->flags[list->rows[k] = notices[k].row] |= flags[relation];
+        neighbours_add(list, (int)(notices[k].bucket % all), notices[k].row);
+        sharing->flags[notices[k].row] |= flags[relation];
     }
     return true;
 }

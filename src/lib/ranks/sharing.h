@@ -18,6 +18,17 @@ struct neighbours {
     uint32_t *rows; /* of this rank's bodies */
 };
 
+/* Appends a row, in a list that has room, for its highest rank so far or a higher one. */
+void neighbours_add(struct neighbours *list, int rank, uint32_t row);
+
+/* The rank that has that place in `rows`. */
+int neighbour_at(const struct neighbours *list, size_t place);
+
+/* Sends a record for each row of `to`, and receives one for each of `from`. It must follow an
+ * agreement. */
+void exchange_records(struct ranks *ranks, const struct neighbours *to, void *out,
+                      const struct neighbours *from, void *in, size_t record_bytes);
+
 enum {
     BODY_IS_SHARED = 1,
     BODY_IS_EXCHANGED = 2, /* it also moves */

@@ -3,6 +3,7 @@
 #include "contact_terms.h"
 #include "lib/columns/inertia.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #define RANGE(constant, member, range) range,
@@ -152,9 +153,22 @@ bool is_world(const struct contact_table *table, const carom_column *end, size_t
     return found;
 }
 
-size_t contact_end(const struct contact_table *table, const carom_column *end, size_t row)
+int64_t contact_index(const struct contact_table *table, const carom_column *end, size_t row)
 {
-    return is_world(table, end, row) ? SIZE_MAX : (size_t)column_value(end, row);
+    return is_world(table, end, row) ? table->world : (int64_t)column_value(end, row);
+}
+
+carom_status diagnose_ends(const struct contact_table *table, size_t row, int64_t old_a,
+                           int64_t old_b, struct error *error)
+{
+    const int64_t a = contact_index(table, table->a, row), b = contact_index(table, table->b, row);
+    if (a == old_a && b == old_b)
+        return CAROM_OK;
+    return error_set(error, CAROM_STALE_PLAN,
+                     (struct place){"contacts", a != old_a ? "a" : "b", row},
+                     "it joins bodies %.0f and %.0f, but joined %" PRId64 " and %" PRId64
+                     " when planned; call carom_plan again",
+                     column_value(table->a, row), column_value(table->b, row), old_a, old_b);
 }
 
 carom_status diagnose_indices(const struct contact_table *table, size_t row,
@@ -175,7 +189,7 @@ carom_status diagnose_indices(const struct contact_table *table, size_t row,
             return error_set(error, CAROM_BAD_VALUE, place, "%s is %.0f, a row that is not used",
                              names[k], index);
     }
-    if (contact_end(table, table->a, row) == contact_end(table, table->b, row))
+    if (contact_index(table, table->a, row) == contact_index(table, table->b, row))
         return error_set(error, CAROM_BAD_VALUE, (struct place){"contacts", "b", row},
                          "a and b are the same body; a contact joins two");
     return CAROM_OK;

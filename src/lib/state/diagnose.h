@@ -18,8 +18,12 @@ size_t kind_of_row(const struct contact_table *table, unsigned kinds, size_t row
 
 bool is_world(const struct contact_table *table, const carom_column *end, size_t row);
 
-/* A contact's body, or SIZE_MAX for the world. Its index must be in range. */
-size_t contact_end(const struct contact_table *table, const carom_column *end, size_t row);
+/* A contact's body, or the table's index for the world. It must be in range. */
+int64_t contact_index(const struct contact_table *table, const carom_column *end, size_t row);
+
+/* Whether a row with good indices has those that it had when planned. */
+carom_status diagnose_ends(const struct contact_table *table, size_t row, int64_t old_a,
+                           int64_t old_b, struct error *error);
 
 /* One contact with its two bodies. */
 struct contact_in_tables {

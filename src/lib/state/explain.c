@@ -39,20 +39,12 @@ static carom_status explain_contact(const struct transfer *transfer, size_t row,
     carom_status status = diagnose_indices(contacts, row, &transfer->bodies, error);
     if (status == CAROM_OK)
         status = diagnose_contact(contacts, row, error);
+    const uint32_t a = plan->row_a[row], b = plan->row_b[row], world = plan_world(plan);
+    if (status == CAROM_OK)
+        status = diagnose_ends(contacts, row, a == world ? contacts->world : a,
+                               b == world ? contacts->world : b, error);
     if (status != CAROM_OK)
         return status;
-    const size_t a = contact_end(contacts, contacts->a, row),
-                 b = contact_end(contacts, contacts->b, row);
-    const size_t old_a = planned_end(plan, plan->row_a[row]),
-                 old_b = planned_end(plan, plan->row_b[row]);
-    if (a != old_a || b != old_b)
-        return error_set(error, CAROM_STALE_PLAN,
-                         (struct place){"contacts", a != old_a ? "a" : "b", row},
-                         "it joins bodies %.0f and %.0f, but joined %" PRId64 " and %" PRId64
-                         " when planned; call carom_plan again",
-                         column_value(contacts->a, row), column_value(contacts->b, row),
-                         old_a == SIZE_MAX ? contacts->world : (int64_t)old_a,
-                         old_b == SIZE_MAX ? contacts->world : (int64_t)old_b);
     const size_t kind = plan->given_kind ? kind_of_row(contacts, contacts->kinds, row) : 0;
     if (plan->given_kind && kind != plan->given_kind[row])
         return error_set(error, CAROM_STALE_PLAN, (struct place){"contacts", "ra", row},

@@ -59,8 +59,8 @@ static bool store_contacts(struct range share, void *context)
             rows.out[k] =
                 storing->is_trial ? buffers[k] : output_target(table->out[k], chunk, buffers[k]);
         store_by_kind(state, &rows, outputs, chunk);
-        if (storing->is_trial && contacts_that_fit(narrow_contact_outputs(table), rows.out, chunk,
-                                                   storing->error) < chunk.count)
+        if (storing->is_trial && contacts_that_fit(table, narrow_contact_outputs(table), rows.out,
+                                                   chunk, storing->error) < chunk.count)
             return false;
         EACH_COLUMN (k, storing->is_trial ? 0 : table->wanted)
             output_write(table->out[k], chunk.first, chunk.count, chunk.precision, rows.out[k]);

@@ -4,16 +4,11 @@
 
 enum { PIECE = 4096, MOST_POINTS = 4 };
 
-static double value_at(const struct contact_table *contacts, size_t column, size_t row)
-{
-    return real_rounded(contacts->precision, column_value(contacts->in[column], row));
-}
-
 static bool share_a_normal(const struct contact_table *contacts, size_t one, size_t other)
 {
     bool same = true;
     EACH_COLUMN (k, contacts->given & NORMAL_COLUMNS)
-        same &= value_at(contacts, k, one) == value_at(contacts, k, other);
+        same &= contact_value(contacts, k, one) == contact_value(contacts, k, other);
     return same;
 }
 
@@ -89,8 +84,9 @@ static size_t kind_given(const struct plan *plan, size_t row)
 
 static double place_at(const struct contact_table *contacts, size_t row)
 {
-    return place_of(value_at(contacts, CONTACT_RAX, row), value_at(contacts, CONTACT_RAY, row),
-                    value_at(contacts, CONTACT_RAZ, row));
+    return place_of(contact_value(contacts, CONTACT_RAX, row),
+                    contact_value(contacts, CONTACT_RAY, row),
+                    contact_value(contacts, CONTACT_RAZ, row));
 }
 
 /* Below, at or above 0, by the first of these columns in which the rows differ. */
@@ -98,7 +94,7 @@ static int compare_rows(const struct contact_table *contacts, column_mask column
                         size_t other)
 {
     EACH_COLUMN (k, contacts->given & columns) {
-        const double x = value_at(contacts, k, one), y = value_at(contacts, k, other);
+        const double x = contact_value(contacts, k, one), y = contact_value(contacts, k, other);
         if (x != y)
             return x < y ? -1 : 1;
     }

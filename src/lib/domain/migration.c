@@ -1,0 +1,389 @@
+#include "migration.h"
+
+#include "lib/ranks/buckets.h"
+#include "lib/state/diagnose.h"
+#include "lib/threads/team.h"
+
+enum { LEAVING, GUESTS, SOURCES, INPUTS, RESULTS };
+
+static void *reserve(struct migration *migration, struct ranks *ranks, size_t buffer, size_t bytes)
+{
+    void *data = pool_reserve(&migration->pool, buffer, bytes, "the contacts that change rank");
+    ranks->lacks_memory |= !data;
+    return data;
+}
+
+/* ---- The plan ---- */
+
+/* A row whose two bodies another rank may have too. */
+struct claim {
+    uint64_t low, high; /* their ids; beside the world, a body's own twice */
+    uint32_t row : 31, is_reversed : 1;
+    int rank;
+};
+
+/* The taker solves the giver's `row` just after its own `host`, which has the same bodies. */
+struct move {
+    uint32_t
+        bucket; /* for the giver, the taker; for the taker, the giver plus the count of ranks */
+    uint32_t row, host : 31, is_reversed : 1;
+};
+
+static size_t list_claims(const struct ranks *ranks, const struct sharing *sharing, size_t bodies,
+                          const struct contact_table *contacts, struct claim *claims, int *homes)
+{
+    const uint32_t world = contacts->world == CAROM_NO_WORLD ? 0 : (uint32_t)bodies + 1;
+    const uint8_t *flags = sharing->flags;
+    size_t count = 0;
+#define IS_SHARED(end) ((end) < bodies ? flags[end] & BODY_IS_SHARED : world && (end) == world)
+    EACH_CHUNK (chunk, ((struct range){0, contacts->count}), 1, PRECISION_SINGLE) {
+        uint32_t buffers[2][CHUNK_ROWS];
+        const uint32_t *a = read_ends(contacts->a, contacts->world, chunk, world, buffers[0]),
+                       *b = read_ends(contacts->b, contacts->world, chunk, world, buffers[1]);
+        for (size_t k = 0; k < chunk.count; k++) {
+            if (!IS_SHARED(a[k]) || !IS_SHARED(b[k]) || a[k] == b[k])
+                continue;
+            const uint64_t id_a = sharing->ids[a[k] < bodies ? a[k] : b[k]],
+                           id_b = sharing->ids[b[k] < bodies ? b[k] : a[k]];
+            const bool is_reversed = id_a > id_b || a[k] >= bodies;
+            /* By either id alone, one rank would hear of all that touches a floor. */
+            homes[count] = home_of(ranks, id_a + id_b);
+            claims[count++] =
+                (struct claim){is_reversed ? id_b : id_a, is_reversed ? id_a : id_b,
+                               (uint32_t)(chunk.first + k), is_reversed, own_rank(ranks)};
+        }
+    }
+    return count;
+}
+
+static bool send_claims(struct ranks *ranks, const struct sharing *sharing, size_t bodies,
+                        const struct contact_table *contacts, struct received *received)
+{
+    /* Most of this room is never touched. */
+    const size_t most = sharing->lower.count + sharing->higher.count > 0 ? contacts->count : 0;
+    struct claim *claims = ranks_allocate(ranks, most * sizeof *claims);
+    int *homes = claims ? ranks_allocate(ranks, most * sizeof *homes) : NULL;
+    const size_t count =
+        homes && most > 0 ? list_claims(ranks, sharing, bodies, contacts, claims, homes) : 0;
+    const bool good = homes && ranks_deliver(ranks, claims, homes, count, sizeof *claims, received);
+    free(claims);
+    free(homes);
+    return good;
+}
+
+static uint32_t hash_of_pair(const struct claim *claim, int salt)
+{
+    const uint64_t mixed =
+        (claim->low * 0x94d049bb133111ebu + claim->high + (uint64_t)salt) * 0xbf58476d1ce4e5b9u;
+    return (uint32_t)((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15u >> 32);
+}
+
+/* The entry of a hash table for a claim's pair. */
+static const struct claim **entry_for(const struct claim **table, size_t size,
+                                      const struct claim *claim)
+{
+    size_t slot = (size_t)((double)hash_of_pair(claim, 0) * 0x1p-32 * (double)size);
+    while (table[slot] && (table[slot]->low != claim->low || table[slot]->high != claim->high))
+        slot = slot + 1 < size ? slot + 1 : 0;
+    return table + slot;
+}
+
+/* The ranks of a pair draw lots for it, which keeps their shares even. Each move is listed for its
+ * giver and for its taker. */
+static size_t list_moves(int ranks, const struct received *received, const struct claim **hosts,
+                         size_t size, struct move *moves, int *to)
+{
+    const struct claim *claims = received->records, *end = claims + received->count;
+    memset(hosts, 0, size * sizeof *hosts);
+    for (const struct claim *claim = claims; claim < end; claim++) {
+        const struct claim **host = entry_for(hosts, size, claim);
+        if (!*host || hash_of_pair(claim, 1 + claim->rank) > hash_of_pair(claim, 1 + (*host)->rank))
+            *host = claim;
+    }
+    size_t count = 0;
+    for (const struct claim *claim = claims; claim < end; claim++) {
+        const struct claim *host = *entry_for(hosts, size, claim);
+        for (int takes = 0; takes < 2 && host->rank != claim->rank; takes++) {
+            to[count] = takes ? host->rank : claim->rank;
+            moves[count++] =
+                (struct move){(uint32_t)(takes ? ranks + claim->rank : host->rank), claim->row,
+                              host->row, claim->is_reversed != host->is_reversed};
+        }
+    }
+    return count;
+}
+
+static bool send_moves(struct ranks *ranks, const struct received *claims,
+                       struct received *received)
+{
+    const size_t size = 2 * claims->count + 1;
+    const struct claim **hosts = ranks_allocate(ranks, size * sizeof *hosts);
+    struct move *moves = hosts ? ranks_allocate(ranks, size * sizeof *moves) : NULL;
+    int *to = moves ? ranks_allocate(ranks, size * sizeof *to) : NULL;
+    const size_t count = to ? list_moves(ranks_count(ranks), claims, hosts, size, moves, to) : 0;
+    free(hosts);
+    const bool good = to && (!on_any_rank(ranks, count > 0) ||
+                             ranks_deliver(ranks, moves, to, count, sizeof *moves, received));
+    free(moves);
+    free(to);
+    return good && !ranks->has_stopped;
+}
+
+/* Both ranks of a move hear of it from one home, so their lists have the same order. */
+static bool list_travellers(struct migration *migration, struct ranks *ranks, bool leave,
+                            const struct move *moves, size_t count,
+                            const struct contact_table *contacts)
+{
+    struct travellers *side = leave ? &migration->leaving : &migration->guests;
+    struct neighbours *list = &side->list;
+    const size_t all = (size_t)ranks_count(ranks), most = count < all ? count : all;
+    list->each =
+        reserve(migration, ranks, leave ? LEAVING : GUESTS,
+                most * sizeof *list->each + count * (sizeof *side->each + sizeof *list->rows));
+    if (!list->each)
+        return false;
+    side->each = (struct traveller *)(list->each + most);
+    list->rows = (uint32_t *)(side->each + count);
+    for (size_t k = 0; k < count; k++) {
+        const int rank = (int)(moves[k].bucket % all);
+        const uint32_t row = leave ? moves[k].row : moves[k].host;
+        const bool swaps = !leave && moves[k].is_reversed;
+        neighbours_add(list, rank, moves[k].row);
+        side->each[k] = (struct traveller){
+            contact_index(contacts, swaps ? contacts->b : contacts->a, row),
+            contact_index(contacts, swaps ? contacts->a : contacts->b, row), row};
+    }
+    return true;
+}
+
+/* Each guest follows its host, for rows that tie are sorted far sooner if they are neighbours. */
+static bool order_rows(struct migration *migration, struct ranks *ranks)
+{
+    const struct travellers *leaving = &migration->leaving, *guests = &migration->guests;
+    const size_t rows = migration->rows, own_rows = migration->splice.own_rows,
+                 blocks = rows / SPLICE_BLOCK + 1;
+    uint32_t *source = reserve(migration, ranks, SOURCES, rows * sizeof *source + blocks),
+             *next = source ? ranks_allocate(ranks, own_rows * sizeof *next) : NULL;
+    if (!next)
+        return false;
+    /* At first, how many rows each of the caller's stands for. */
+    for (size_t row = 0; row < own_rows; row++)
+        next[row] = 1;
+    for (size_t k = 0; k < leaving->list.row_count; k++)
+        next[leaving->each[k].row] = 0;
+    for (size_t k = 0; k < guests->list.row_count; k++)
+        next[guests->each[k].row]++;
+    uint8_t *has_seam = memset(source + rows, 0, blocks);
+    for (uint32_t row = 0, place = 0; row < own_rows; row++) {
+        const uint32_t count = next[row];
+        if (count > 0)
+            source[place] = row;
+        else
+            has_seam[place / SPLICE_BLOCK] = 1;
+        next[row] = place + 1;
+        place += count;
+    }
+    for (size_t k = 0; k < guests->list.row_count; k++) {
+        const uint32_t place = next[guests->each[k].row]++;
+        source[place] = (uint32_t)(own_rows + k);
+        has_seam[place / SPLICE_BLOCK] = 1;
+    }
+    free(next);
+    migration->splice.source = source;
+    migration->splice.has_seam = has_seam;
+    return true;
+}
+
+static carom_status follow_moves(struct migration *migration, struct ranks *ranks,
+                                 const struct received *received,
+                                 const struct contact_table *contacts, struct error *error)
+{
+    const size_t all = (size_t)ranks_count(ranks), count = received->count;
+    struct move *moves = SORTED_BY(ranks, struct move, bucket, received->records, count, 2 * all);
+    size_t leaving = 0;
+    while (moves && leaving < count && moves[leaving].bucket < all)
+        leaving++;
+    const bool good =
+        moves && list_travellers(migration, ranks, true, moves, leaving, contacts) &&
+        list_travellers(migration, ranks, false, moves + leaving, count - leaving, contacts);
+    free(moves);
+    if (!good)
+        return ranks_stopped(error);
+    migration->rows = contacts->count - leaving + (count - leaving);
+    if (migration->rows > CAROM_MAX_ROWS)
+        return error_set(
+            error, CAROM_BAD_ARGUMENT, (struct place){"contacts", "count", CAROM_NO_ROW},
+            "count is %zu, and %zu with other ranks' rows between the same bodies; the "
+            "limit is %zu",
+            contacts->count, migration->rows, CAROM_MAX_ROWS);
+    return order_rows(migration, ranks) ? CAROM_OK : ranks_stopped(error);
+}
+
+carom_status migration_plan(struct migration *migration, struct ranks *ranks,
+                            const struct sharing *sharing, const struct body_table *bodies,
+                            const struct contact_table *contacts, struct error *error)
+{
+    migration->leaving.list = migration->guests.list = (struct neighbours){.count = 0};
+    migration->rows = migration->splice.own_rows = contacts->count;
+    struct received claims = {.count = 0}, moves = {.count = 0};
+    const bool good = send_claims(ranks, sharing, bodies->count, contacts, &claims) &&
+                      send_moves(ranks, &claims, &moves);
+    received_release(&claims);
+    const carom_status status = !good ? ranks_stopped(error)
+                                : moves.count > 0
+                                    ? follow_moves(migration, ranks, &moves, contacts, error)
+                                    : CAROM_OK;
+    received_release(&moves);
+    return status;
+}
+
+/* ---- A call ----
+ * A row travels as doubles, so that an error can quote what the caller gave: first the mask of its
+ * narrow outputs, and then each given column. Its results return as doubles too. */
+
+_Static_assert(CONTACT_OUTPUTS <= DBL_MANT_DIG, "a double holds a mask of outputs");
+
+static double *buffer_of(const struct migration *migration, size_t index)
+{
+    return migration->pool.buffers[index].data;
+}
+
+static carom_status pack_rows(const struct migration *migration, const struct body_table *bodies,
+                              size_t width, double *records, struct error *error)
+{
+    const struct contact_table *given = &migration->given;
+    const struct travellers *leaving = &migration->leaving;
+    const size_t most = 64; /* whose records stay in the first cache */
+    EACH_CHUNK_UP_TO(chunk, ((struct range){0, leaving->list.row_count}), 1, most, PRECISION_SINGLE)
+    {
+        for (size_t k = chunk.first; k < chunk.first + chunk.count; k++) {
+            const struct traveller *row = leaving->each + k;
+            if (diagnose_indices(given, row->row, bodies, error) != CAROM_OK ||
+                diagnose_ends(given, row->row, row->a, row->b, error) != CAROM_OK)
+                return error->public.status;
+            records[k * width] = (double)migration->splice.own_narrow;
+        }
+        double *to = records + chunk.first * width;
+        EACH_COLUMN (k, given->given)
+            column_gather(given->in[k], leaving->list.rows + chunk.first, chunk.count,
+                          PRECISION_DOUBLE, ++to, width);
+    }
+    return CAROM_OK;
+}
+
+static const carom_column *splice_column(struct spliced_column *column, const struct splice *splice,
+                                         const carom_column *own, carom_column guests)
+{
+    *column = (struct spliced_column){{column, 0, TYPE_SPLICED}, splice, *own, guests};
+    return &column->whole;
+}
+
+static void splice_table(struct migration *migration, size_t width, struct contact_table *table)
+{
+    struct splice *splice = &migration->splice;
+    const struct traveller *guests = migration->guests.each;
+    const double *input = buffer_of(migration, INPUTS);
+    double *result = buffer_of(migration, RESULTS);
+    const ptrdiff_t stride = (ptrdiff_t)(width * sizeof *input),
+                    out_stride = (ptrdiff_t)(column_count(table->wanted) * sizeof *result);
+    splice->guests_narrow = (carom_column){input, stride, CAROM_DOUBLE};
+    splice->narrow = splice->own_narrow;
+    for (size_t k = 0; k < migration->guests.list.count; k++)
+        splice->narrow |= (column_mask)input[migration->guests.list.each[k].begin * width];
+    table->splice = splice;
+    table->count = migration->rows;
+    table->a = splice_column(&migration->a, splice, table->a,
+                             (carom_column){&guests->a, sizeof *guests, CAROM_INT64});
+    table->b = splice_column(&migration->b, splice, table->b,
+                             (carom_column){&guests->b, sizeof *guests, CAROM_INT64});
+    EACH_COLUMN (k, table->given)
+        table->in[k] = splice_column(migration->in + k, splice, table->in[k],
+                                     (carom_column){++input, stride, CAROM_DOUBLE});
+    EACH_COLUMN (k, table->wanted) {
+        struct spliced_output *output = migration->out + k;
+        *output = (struct spliced_output){{output, 0, TYPE_SPLICED},
+                                          splice,
+                                          *table->out[k],
+                                          {result++, out_stride, CAROM_DOUBLE}};
+        table->out[k] = &output->whole;
+    }
+    migration->is_spliced = true;
+}
+
+carom_status migration_send(struct migration *migration, struct ranks *ranks,
+                            const struct body_table *bodies, struct contact_table *contacts,
+                            struct error *error)
+{
+    migration->given = *contacts;
+    const struct neighbours *leaving = &migration->leaving.list, *guests = &migration->guests.list;
+    if (leaving->count + guests->count == 0)
+        return ranks_agree(ranks, true) ? CAROM_OK : ranks_stopped(error);
+    const size_t width = 1 + column_count(contacts->given),
+                 column_bytes = (guests->row_count + leaving->row_count) * sizeof(double);
+    double *in = reserve(migration, ranks, INPUTS, width * column_bytes);
+    if (!in || !reserve(migration, ranks, RESULTS, column_count(contacts->wanted) * column_bytes))
+        return ranks_stopped(error);
+    double *out = in + guests->row_count * width;
+    migration->splice.own_narrow = narrow_contact_outputs(contacts);
+    const carom_status status = pack_rows(migration, bodies, width, out, error);
+    if (status != CAROM_OK)
+        return status;
+    if (!ranks_agree(ranks, true))
+        return ranks_stopped(error);
+    exchange_records(ranks, leaving, out, guests, in, width * sizeof *in);
+    splice_table(migration, width, contacts);
+    return CAROM_OK;
+}
+
+void migration_return(struct migration *migration, struct ranks *ranks)
+{
+    const struct contact_table *given = &migration->given;
+    const struct neighbours *leaving = &migration->leaving.list, *guests = &migration->guests.list;
+    const size_t width = column_count(given->wanted);
+    if (!migration->is_spliced)
+        return;
+    double *out = buffer_of(migration, RESULTS), *in = out + guests->row_count * width;
+    exchange_records(ranks, guests, out, leaving, in, width * sizeof *in);
+    for (size_t k = 0; k < leaving->row_count; k++)
+        EACH_COLUMN (output, given->wanted)
+            output_write(given->out[output], leaving->rows[k], 1, PRECISION_DOUBLE, in++);
+}
+
+struct given_row migration_origin(const struct migration *migration, const struct ranks *ranks,
+                                  size_t row)
+{
+    const struct splice *splice = &migration->splice;
+    const size_t source = migration->is_spliced ? splice->source[row] : row;
+    if (!migration->is_spliced || source < splice->own_rows)
+        return (struct given_row){own_rank(ranks), source};
+    const struct neighbours *guests = &migration->guests.list;
+    const size_t guest = source - splice->own_rows;
+    return (struct given_row){neighbour_at(guests, guest), guests->rows[guest]};
+}
+
+bool migration_trace_growth(const struct migration *migration, struct ranks *ranks,
+                            carom_outcome *outcome)
+{
+    if (!ranks || outcome->growing_contact == CAROM_NO_ROW)
+        return true;
+    struct given_row origin = {0, 0};
+    if (outcome->growing_rank == own_rank(ranks))
+        origin = migration_origin(migration, ranks, outcome->growing_contact);
+    double found[] = {origin.rank, (double)origin.row};
+    const bool good = ranks_most(ranks, found, 2);
+    outcome->growing_rank = (int)found[0];
+    outcome->growing_contact = (size_t)found[1];
+    return good;
+}
+
+void migration_end_call(struct migration *migration, const struct ranks *ranks, carom_error *error)
+{
+    struct given_row origin = {own_rank(ranks), error->row};
+    if (error->row != CAROM_NO_ROW && strcmp(error->table, "contacts") == 0)
+        origin = migration_origin(migration, ranks, error->row);
+    if (error->status != CAROM_OK) {
+        error->rank = origin.rank;
+        error->row = origin.row;
+    }
+    migration->is_spliced = false;
+}
