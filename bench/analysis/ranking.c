@@ -104,7 +104,7 @@ struct cost case_cost(const struct rounds *rounds, const struct timed_case *time
 {
     const struct subject *subject = timed->subject;
     /* The baseline skips the pairs that separate, so the count of operations is not its own. */
-    if (subject->role > ROLE_BASELINE || procedure_of(rounds->set)->moves ||
+    if (subject->role > ROLE_BASELINE || subject->ranks > 1 || procedure_of(rounds->set)->moves ||
         procedure_of(rounds->set)->is_local || timed->stage == TIMED_CONVERGE ||
         !is_like_plain(subject) ||
         (subject->role == ROLE_BASELINE && !procedure_of(rounds->set)->is_planned))
@@ -172,6 +172,7 @@ static bool is_ranked(const struct rounds *rounds, struct pricing pricing,
                       const struct timed_case *timed)
 {
     return timed->stage == pricing.first && timed->subject->role == ROLE_VARIANT &&
+           timed->subject->ranks <= 1 &&
            (timed->subject->problem == 0 || timed->stage == TIMED_CONVERGE) &&
            isfinite(case_price(rounds, pricing, timed).median);
 }

@@ -53,9 +53,10 @@ struct estimate case_price(const struct rounds *rounds, struct pricing pricing,
 struct estimate price_margin(const struct rounds *rounds, struct pricing pricing,
                              const struct timed_case *timed, const struct timed_case *against);
 
-/* Variants' cases in the pricing's first stage. Any may be null. They are of the first problem, or
- * to a tolerance of that with the best method and precision. The best is the simplest that nothing
- * is shown to beat, and the runner-up is the one over which its margin is least. */
+/* Variants' cases in the pricing's first stage. Any may be null. They are one process's, and of the
+ * first problem, or to a tolerance of that with the best method and precision. The best is the
+ * simplest that nothing is shown to beat, and the runner-up is the one over which its margin is
+ * least. */
 struct ranking {
     const struct timed_case *best, *runner_up, *by_default;
     const struct timed_case *one_thread, *threaded; /* the best on one thread, and on more */

@@ -49,6 +49,7 @@ static double log_at(const struct sample *sorted, size_t eighths)
 static double on_clock(const struct run_case *entry, enum clock clock, double real, double cpu)
 {
     const bool is_alone = number_at(entry->row, "threads") <= 1 &&
+                          number_at(entry->row, "ranks") <= 1 &&
                           !asks_for_real_time(text_at(entry->row, "run_name"));
     return clock == RUNNING && is_alone && cpu > LEAST_TIME ? fmin(real, cpu) : real;
 }

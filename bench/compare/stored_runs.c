@@ -57,9 +57,10 @@ static void note_sets(struct comparison *comparison, const struct run_file *run,
     size_t k;
     json_array_foreach (json_object_get(run->results, "sets"), k, set) {
         const char *name = text_at(set, "name");
+        json_t *checksum = json_object_get(set, "checksum"); /* none if no rank held it all */
         if (!json_object_get(seen, name))
-            json_object_set(seen, name, json_object_get(set, "checksum"));
-        else if (!json_equal(json_object_get(seen, name), json_object_get(set, "checksum")))
+            json_object_set(seen, name, checksum);
+        else if (checksum && !json_equal(json_object_get(seen, name), checksum))
             comparison_note(comparison,
                             "the set %.300s differs between the runs, so its times do not compare",
                             name);

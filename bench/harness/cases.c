@@ -2,6 +2,7 @@
 #include "rounds.h"
 
 #include "bench/subjects/cost_model.h"
+#include "bench/subjects/group_subject.h"
 #include "bench/subjects/plugins/plugin_subject.h"
 #include "suite/util/text.h"
 
@@ -128,6 +129,10 @@ static unsigned covered_stages(enum coverage coverage, const struct selection *r
 {
     if (!set || coverage == COVER_EVERYTHING)
         return ~0u;
+    if (coverage == COVER_SCALING)
+        return subject->role == ROLE_VARIANT
+                   ? ~(STAGE_BIT(TIMED_LOAD) | STAGE_BIT(TIMED_SWEEP) | STAGE_BIT(TIMED_STORE))
+                   : 0;
     if (coverage == COVER_RACE)
         return subject->attempt && subject->role != ROLE_BASELINE ? ~0u : 0;
     if (procedure_of(set)->moves)
@@ -214,12 +219,21 @@ static bool add_limits(struct rounds *rounds, size_t index, int threads)
 
 static void add_variants(struct rounds *rounds, size_t index)
 {
-    const struct selection *selection = &rounds->options->selection;
-    const struct problem *problem = &rounds->options->problems[index];
-    for (size_t k = 0; k < selection_size(selection, problem->set); k++)
-        add_subject(rounds, index,
-                    (has_tolerance(problem->settings) ? converging_variant : variant_subject)(
-                        problem, selection_at(selection, problem->set, k)));
+    const struct rounds_options *options = rounds->options;
+    const struct problem *problem = &options->problems[index];
+    for (size_t k = 0; k < selection_size(&options->selection, problem->set); k++) {
+        const struct subject alone =
+            subject_for(problem, selection_at(&options->selection, problem->set, k));
+        if (!options->groups)
+            add_subject(rounds, index, alone);
+        for (size_t g = 0; options->groups && g < options->groups->count; g++) {
+            const struct group *group = &options->groups->list[g];
+            if (group->is_timed &&
+                (!options->processors ||
+                 (int64_t)group->count * alone.variant.threads == options->processors))
+                add_subject(rounds, index, subject_on_group(alone, group));
+        }
+    }
 }
 
 static size_t count_plugins(const struct rounds_options *options)
@@ -315,8 +329,9 @@ bool rounds_open(struct rounds *rounds, const struct rounds_options *options,
     selection_add_threads(&with_one_thread, 1);
     const size_t problems = set ? options->problem_count : 1;
     const size_t theirs = count_plugins(options) * with_one_thread.thread_count;
+    const size_t groups = options->groups ? options->groups->count : 1;
     const size_t solvers =
-        set ? problems * (selection_size(&options->selection, set) + 1 + theirs) : 0;
+        set ? problems * (groups * selection_size(&options->selection, set) + 1 + theirs) : 0;
     const size_t most = solvers + problems * others_per_count * with_one_thread.thread_count;
     *rounds =
         (struct rounds){.set = set,
@@ -326,7 +341,7 @@ bool rounds_open(struct rounds *rounds, const struct rounds_options *options,
                         .refusals = calloc(most, sizeof *rounds->refusals)};
     if (!rounds->subjects || !rounds->cases || !rounds->refusals)
         return FAIL(failure, "out of memory for %zu subjects", most);
-    if (set && set->contacts == 0)
+    if (set && whole_contacts(set) == 0)
         return FAIL(failure, "%s: there are no contacts to time", set->label);
     if (set)
         add_for_input(rounds, &with_one_thread);

@@ -29,7 +29,7 @@ bool fixture_open(struct fixture *fixture, carom_solver *solver, const struct pr
     struct settings settings = problem->settings;
     settings.sweeps = has_tolerance(settings) ? 1 : settings.sweeps;
     *fixture = (struct fixture){.problem = *problem, .solver = solver};
-    if (!set)
+    if (!set || set->whole.ranks) /* a group has fixtures of its own */
         return true;
     if (!solution_create(&fixture->solution, set))
         return set_out_of_memory(set, failure);
@@ -53,7 +53,8 @@ enum readiness fixture_prepare(struct fixture *fixture, struct subject *subject,
         failure_write(failure, "%s", subject->reason_to_skip);
         return SUBJECT_SKIPPED;
     }
-    if (subject->role <= ROLE_BASELINE && !subject->attempt && !fixture->verifier.set &&
+    if (subject->role <= ROLE_BASELINE && !subject->attempt && subject->ranks <= 1 &&
+        !fixture->verifier.set &&
         !verifier_open(&fixture->verifier, fixture->solver, fixture->problem.set,
                        fixture->problem.settings, failure)) {
         fixture_close_verifier(fixture);
@@ -103,8 +104,9 @@ bool fixture_time(struct fixture *fixture, struct turn turn, struct turn_time *t
         return FAIL(failure, "out of memory while timing %s", turn.subject->name);
     if (loop.least < 0)
         return FAIL(failure, "%s failed while it was timed: %s", turn.subject->name,
-                    turn.subject->plugin ? fixture->trouble.text
-                                         : carom_last_error(fixture->solver)->message);
+                    turn.subject->plugin || turn.subject->ranks > 1
+                        ? fixture->trouble.text
+                        : carom_last_error(fixture->solver)->message);
     *time = (struct turn_time){.mean = sums.seconds / (double)loop.timed,
                                .least = loop.least,
                                .cpu = sums.cpu_seconds / (double)loop.calls,

@@ -51,7 +51,7 @@ static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *
     if (timed->stage == TIMED_CONVERGE)
         return !converges_slowly(timed->subject);
     if (rounds->count == 0)
-        return !rounds->set || rounds->set->contacts < past_any_cache ||
+        return !rounds->set || whole_contacts(rounds->set) < past_any_cache ||
                timed->subject->role == ROLE_ARITHMETIC;
     return timed->cpu_seconds[rounds->count - 1] <=
            (follows_own_stage ? 1 : 5) * rounds->options->least_seconds;
@@ -61,8 +61,8 @@ static bool needs_warm_up(const struct rounds *rounds, const struct timed_case *
 static void count_events(const struct rounds *rounds, struct timed_case *timed,
                          struct subject *subject, struct fixture *fixture)
 {
-    const bool wanted =
-        rounds->options->counters && subject->role <= ROLE_BASELINE && !converges_slowly(subject);
+    const bool wanted = rounds->options->counters && subject->role <= ROLE_BASELINE &&
+                        subject->ranks <= 1 && !converges_slowly(subject);
     stopwatch_open(&fixture->watch, wanted ? subject->variant.threads : 0);
     const bool counted = wanted && subject->ops->time(subject, fixture, timed->stage) >= 0;
     const double steps =
@@ -77,7 +77,7 @@ static bool time_subject(const struct rounds *rounds, struct subject *subject,
 {
     struct fixture *fixture = &rounds->fixtures[subject->problem];
     const size_t round = rounds->count;
-    bool active = false;
+    bool active = false, good = true;
     for (struct timed_case *timed = rounds->cases; timed < rounds->cases + rounds->case_count;
          timed++) {
         if (timed->subject != subject)
@@ -87,8 +87,9 @@ static bool time_subject(const struct rounds *rounds, struct subject *subject,
         struct turn_time time;
         active =
             active || !subject->ops->activate || subject->ops->activate(subject, fixture, failure);
-        if (!active || !fixture_time(fixture, turn, &time, failure))
-            return false;
+        good = active && fixture_time(fixture, turn, &time, failure);
+        if (!good)
+            break;
         timed->units =
             subject->units *
             (timed->stage == TIMED_SWEEP ? subject_sweeps(subject, &fixture->problem) : 1);
@@ -96,10 +97,13 @@ static bool time_subject(const struct rounds *rounds, struct subject *subject,
         timed->cpu_seconds[round] = time.cpu;
         timed->waiting[round] = time.waiting;
         timed->iterations[round] = (double)time.iterations;
+        timed->sent = fixture->sent;
         if (round == 0)
             count_events(rounds, timed, subject, fixture);
     }
-    return true;
+    if (active && subject->ops->deactivate)
+        subject->ops->deactivate(subject);
+    return good;
 }
 
 /* How many rounds to have in all, if those to come take as long as the latest. */
@@ -155,9 +159,10 @@ bool rounds_run(struct rounds *rounds, carom_solver *solver, struct failure *fai
 {
     if (!rounds_open_fixtures(rounds, solver, failure))
         return false;
-    if (rounds->set && procedure_of(rounds->set)->is_planned)
+    const bool is_share = rounds->set && rounds->set->whole.ranks;
+    if (rounds->set && procedure_of(rounds->set)->is_planned && !is_share)
         solver_colour_sizes(solver, rounds->colour_size);
-    rounds->ordering = rounds->fixtures->by_default.ordering;
+    rounds->ordering = is_share ? ordering_hashed.name : rounds->fixtures->by_default.ordering;
     return prepare_all(rounds, failure) && run_rounds(rounds, failure);
 }
 

@@ -2,6 +2,7 @@
 #ifndef CAROM_BENCH_HARNESS_ROUNDS_H
 #define CAROM_BENCH_HARNESS_ROUNDS_H
 
+#include "bench/subjects/groups.h"
 #include "bench/subjects/plugins/roster.h"
 #include "bench/subjects/subject.h"
 #include "statistics.h"
@@ -26,7 +27,9 @@ enum coverage {
        plug-ins. */
     COVER_REPORT,
     /* The stage converge alone, and not the baseline's, which has only single precision. */
-    COVER_RACE
+    COVER_RACE,
+    /* Under mpiexec: the variants alone, in the stages that are whole calls. */
+    COVER_SCALING
 };
 
 struct rounds_options {
@@ -39,6 +42,11 @@ struct rounds_options {
     const struct selection *ranked; /* complete, or null to cover everything */
     const regex_t *filter;          /* on cases' names; may be null */
     const struct roster *roster;    /* of plug-ins; may be null */
+    const struct groups *groups;    /* null without mpiexec */
+    /* In weak scaling over them: the input as it was typed, and what it was multiplied by, which is
+     * the ranks times the threads of every case. Else null and 0. */
+    const char *weak_input;
+    int processors;
     bool limits, counters;
     int repetitions;      /* 0 for as many as end by the deadline, from 3 to 9 */
     uint64_t deadline;    /* by clock_ns */
@@ -57,7 +65,8 @@ struct timed_case {
     double ns_per_unit[MOST_REPETITIONS], cpu_seconds[MOST_REPETITIONS];
     double iterations[MOST_REPETITIONS];
     double waiting[MOST_REPETITIONS]; /* the share of the threads' time */
-    double counts[COUNTERS];          /* for each unit; NaN if not counted */
+    struct sent sent;
+    double counts[COUNTERS]; /* for each unit; NaN if not counted */
 };
 
 struct refusal {

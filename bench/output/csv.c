@@ -20,6 +20,7 @@ static const char *const columns[] = {
     "method", "precision", "residual", "relative_residual", "verdict", "over_gauss_seidel",
     "over_single", "over_siconos", "residual_approach", "deviation", "lean", "sleep_step",
     "timed_steps", "share_added", "share_removed", "share_set",
+    "ranks", "bytes_sent", "messages", "collectives", "solver_bytes",
 };
 /* clang-format on */
 

@@ -95,7 +95,7 @@ static json_t *describe_round(const struct rounds *rounds, const struct timed_ca
         set_if_known(row, "operations_per_second", 1e9 / ns_per_unit);
     else
         set_if_known(row, "ns_per_contact", ns_per_unit);
-    if (subject->role == ROLE_VARIANT && subject->variant.threads > 1)
+    if (subject->role == ROLE_VARIANT && (subject->variant.threads > 1 || subject->ranks > 1))
         set_if_known(row, "waiting", timed->waiting[round]);
     for (const struct timed_case *peer = NULL; (peer = next_peer(rounds, timed, peer));) {
         char over[64] = "", equal[64] = "";
@@ -111,6 +111,24 @@ static json_t *describe_round(const struct rounds *rounds, const struct timed_ca
     add_ratio(row, "over_single", timed,
               counterpart(rounds, timed, subject->method, PRECISION_SINGLE), round);
     return row;
+}
+
+static void describe_ranks(json_t *row, const struct rounds *rounds, const struct timed_case *timed)
+{
+    const struct subject *subject = timed->subject;
+    const char *weak_input = rounds->options->weak_input;
+    json_object_set_new(row, "ranks", json_integer(subject->ranks));
+    if (weak_input)
+        json_object_set_new(row, "weak", json_text(weak_input));
+    if (subject->is_oversubscribed)
+        json_object_set_new(row, "oversubscribed", json_true());
+    if (subject->solver_bytes > 0)
+        json_object_set_new(row, "solver_bytes", json_count((size_t)subject->solver_bytes));
+    if (subject->ranks > 1)
+        json_object_update_new(
+            row, json_pack("{s:o, s:o, s:o}", "bytes_sent", json_count((size_t)timed->sent.bytes),
+                           "messages", json_count((size_t)timed->sent.messages), "collectives",
+                           json_count((size_t)timed->sent.collectives)));
 }
 
 /* What does not change from round to round. */
@@ -160,7 +178,9 @@ static json_t *describe_constants(const struct rounds *rounds, const struct time
         set_if_known(row, "share_removed", share.removed);
         set_if_known(row, "share_set", share.set);
     }
-    if (subject->solver_bytes > 0)
+    if (subject->ranks > 0)
+        describe_ranks(row, rounds, timed);
+    if (subject->solver_bytes > 0 && subject->ranks <= 1)
         set_if_known(row, "solver_bytes_per_contact", subject->solver_bytes / subject->units);
     for (size_t k = 0; k < COUNTERS; k++)
         set_if_known(row, counter_names[k], timed->counts[k]);
@@ -216,15 +236,15 @@ static json_t *describe_set(const struct rounds *rounds)
         if (rounds->colour_size[colour] > 0)
             json_array_append_new(sizes, json_count(rounds->colour_size[colour]));
     json_t *entry = json_pack(
-        "{s:o, s:s, s:o, s:o, s:o, s:s, s:i, s:o, s:o, s:o, s:[], s:[], s:[], s:o*, s:o, s:o}",
+        "{s:o, s:s, s:o, s:o, s:o*, s:s, s:i, s:o, s:o, s:o, s:[], s:[], s:[], s:o*, s:o, s:o}",
         "name", json_set_name(set), "settings_suffix", rounds->settings_suffix, "bodies",
-        json_count(set->bodies), "contacts", json_count(set->contacts), "checksum",
-        json_checksum(set_checksum(set)), "ordering", rounds->ordering, "sweeps",
-        set_sweeps(set, problems[0].settings), "footprint_bytes", json_count(set_footprint(set)),
-        "colour_sizes", sizes, "overflow", json_count(rounds->colour_size[OVERFLOW_COLOUR]),
-        "skipped", "failed", "unconverged", "dt", set_dt(set) > 0 ? json_real(set_dt(set)) : NULL,
-        "tolerance", json_number(last.tolerance), "relative_tolerance",
-        json_number(last.relative_tolerance));
+        json_count(whole_bodies(set)), "contacts", json_count(whole_contacts(set)), "checksum",
+        set->whole.ranks ? NULL : json_checksum(set_checksum(set)), "ordering", rounds->ordering,
+        "sweeps", set_sweeps(set, problems[0].settings), "footprint_bytes",
+        json_count(set_footprint(set)), "colour_sizes", sizes, "overflow",
+        json_count(rounds->colour_size[OVERFLOW_COLOUR]), "skipped", "failed", "unconverged", "dt",
+        set_dt(set) > 0 ? json_real(set_dt(set)) : NULL, "tolerance", json_number(last.tolerance),
+        "relative_tolerance", json_number(last.relative_tolerance));
     if (has_tolerance(last))
         json_object_set_new(entry, "caps",
                             describe_caps(rounds, &problems[rounds->options->problem_count - 1]));

@@ -94,6 +94,68 @@ static void set_interval(json_t *row, const char *key, struct estimate estimate)
     json_object_set_new(row, high, json_number(estimate.high));
 }
 
+double processors_of(const json_t *row)
+{
+    return number_at(row, "ranks") * number_at(row, "threads");
+}
+
+int compare_families(const json_t *row, const json_t *other)
+{
+    const char *const keys[] = {json_object_get(row, "weak") ? "weak" : "set", "stage", "method",
+                                "precision"};
+    int order = 0;
+    for (size_t k = 0; order == 0 && k < G_N_ELEMENTS(keys); k++)
+        order = strcmp(text_at(row, keys[k]), text_at(other, keys[k]));
+    return order;
+}
+
+/* Among the medians of this one's family: the fastest on those ranks and threads, or with 0 for
+ * both, on the fewest processors. It may be null. */
+static const json_t *fastest_on(const json_t *medians, const json_t *row, double ranks,
+                                double threads)
+{
+    const json_t *best = NULL, *other;
+    size_t k;
+    json_array_foreach (medians, k, other) {
+        if (compare_families(row, other) != 0 ||
+            (ranks > 0 &&
+             (number_at(other, "ranks") != ranks || number_at(other, "threads") != threads)))
+            continue;
+        if (!best || processors_of(other) < processors_of(best) ||
+            (processors_of(other) == processors_of(best) &&
+             number_at(other, "real_time") < number_at(best, "real_time")))
+            best = other;
+    }
+    return best;
+}
+
+static struct estimate margin_of(const json_t *cases, const json_t *row, const json_t *against,
+                                 double factor)
+{
+    const struct estimate ratio = speed_up_of(json_object_get(cases, text_at(row, "name")),
+                                              json_object_get(cases, text_at(against, "name")));
+    return (struct estimate){factor * ratio.median, factor * ratio.low, factor * ratio.high};
+}
+
+/* Each count of ranks and threads is taken at its best, and so is what it is set against. */
+static void add_scaling(const json_t *medians, const json_t *cases, json_t *row)
+{
+    const double ranks = number_at(row, "ranks");
+    if (ranks < 1 || json_object_get(row, "scaling") ||
+        fastest_on(medians, row, ranks, number_at(row, "threads")) != row)
+        return;
+    const json_t *first = fastest_on(medians, row, 0, 0),
+                 *threaded = fastest_on(medians, row, 1, processors_of(row));
+    const double more = processors_of(row) / processors_of(first);
+    const struct estimate scaling =
+        row == first ? (struct estimate){1, 1, 1}
+                     : margin_of(cases, row, first, json_object_get(row, "weak") ? more : 1);
+    set_interval(row, "scaling", scaling);
+    json_object_set_new(row, "efficiency", json_number(scaling.median / more));
+    if (threaded && ranks > 1)
+        set_interval(row, "over_threads", margin_of(cases, row, threaded, 1));
+}
+
 static json_t *summarise_case(const json_t *rows, const json_t *alone)
 {
     json_t *first = json_array_get(rows, 0), *row = json_copy(first), *value;
@@ -163,6 +225,8 @@ json_t *summarise_results(const json_t *results)
             json_array_append_new(
                 medians, summarise_case(rows, is_ours ? on_one_thread(cases, name) : NULL));
     }
+    for (size_t k = 0; is_ours && k < json_array_size(medians); k++)
+        add_scaling(medians, cases, json_array_get(medians, k));
     json_object_set_new(summary, "context", context);
     json_object_set_new(summary, "benchmarks", medians);
     json_decref(cases);

@@ -13,4 +13,11 @@ json_t *summarise_results(const json_t *results);
 
 bool row_did_not_run(const json_t *row);
 
+/* A row's ranks times its threads. */
+double processors_of(const json_t *row);
+
+/* As strcmp. The rows of one family differ only in their variants and their ranks. A weak case has
+ * a set of its own, and belongs with the others that grew from its input. */
+int compare_families(const json_t *row, const json_t *other);
+
 #endif

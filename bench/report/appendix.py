@@ -93,7 +93,7 @@ def table_of_skipped(machine: Machine) -> Table:
 def table_of_cases(timed_set: TimedSet) -> Table:
     timed = [case for case in timed_set.cases if case.stage != "limit"]
     timed.sort(key=lambda case: (case.stage != timed_set.core_stage, case.time.median))
-    stages = [stage for stage in STAGES if timed_set.in_stage(stage)]
+    stages = [stage for stage in STAGES if any(case.stage == stage for case in timed)]
     errors = [key for key in ERRORS if any(getattr(case, key) is not None for case in timed)]
     rows = []
     for variant, own in grouped(timed, lambda case: case.variant).items():

@@ -20,6 +20,7 @@ program_files = [
   'plot_history.py',
   'plot_picture.py',
   'plot_profile.py',
+  'plot_ranks.py',
   'plot_roofline.py',
   'plot_sizes.py',
   'plot_stages.py',

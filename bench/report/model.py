@@ -103,6 +103,20 @@ class Case(Solving):
     over_one_thread_low: Positive = 0
     over_one_thread_high: Positive = 0
     waiting: float | None = None
+    ranks: int = 1
+    weak: str = ""  # the input that its set is a multiple of
+    oversubscribed: bool = False
+    scaling: Positive = 0
+    scaling_low: Positive = 0
+    scaling_high: Positive = 0
+    efficiency: Positive = 0
+    over_threads: Positive = 0
+    over_threads_low: Positive = 0
+    over_threads_high: Positive = 0
+    bytes_sent: int = 0
+    messages: int = 0
+    collectives: int = 0
+    solver_bytes: int | None = None
     contacts: int = 0  # only a peer has a count of its own
     checksum: str = ""
     limit: str = ""
@@ -127,7 +141,10 @@ class Case(Solving):
     share_set: float | None = None
 
     def __post_init__(self) -> None:
-        _ = self.milliseconds, self.gain  # a faulty interval is found while its place is known
+        # A faulty interval is found while its place is known.
+        _ = self.milliseconds, self.gain, self.scaled, self.against_threads
+        if self.scaling and not self.processors:
+            raise ValueError("it has no ranks or no threads")
 
     @property
     def is_variant(self) -> bool:
@@ -152,6 +169,19 @@ class Case(Solving):
     @property
     def gain(self) -> Estimate:
         return between(self.over_one_thread, self.over_one_thread_low, self.over_one_thread_high)
+
+    @property
+    def processors(self) -> int:
+        return self.ranks * self.threads
+
+    @property
+    def scaled(self) -> Estimate:
+        return between(self.scaling, self.scaling_low, self.scaling_high)
+
+    @property
+    def against_threads(self) -> Estimate | None:
+        margin = between(self.over_threads, self.over_threads_low, self.over_threads_high)
+        return margin if self.over_threads else None
 
 
 @dataclass(kw_only=True)
@@ -221,8 +251,8 @@ class TimedSet:
     bodies: int
     contacts: int
     sweeps: int
-    checksum: str
     overflow: int
+    checksum: str = ""  # it has none if no rank held it all
     colour_sizes: Sequence[int] = ()
     settings_suffix: str = ""
     footprint_bytes: int = 0
@@ -252,7 +282,8 @@ class TimedSet:
         return "step" if self.dt else "sweep" if is_swept else "solve"
 
     def in_stage(self, stage: str) -> list[Case]:
-        return [case for case in self.cases if case.stage == stage]
+        """One process's. Several ranks have plots of their own, and are not ranked."""
+        return [case for case in self.cases if case.stage == stage and case.ranks == 1]
 
 
 @dataclass

@@ -10,6 +10,7 @@ import plot_error
 import plot_history
 import plot_picture
 import plot_profile
+import plot_ranks
 import plot_roofline
 import plot_sizes
 import plot_stages
@@ -26,6 +27,7 @@ PLOTS = {
     "sizes": plot_sizes.panels,
     "roofline": plot_roofline.panels,
     "threads": plot_threads.panels,
+    "ranks": plot_ranks.panels,
     "stages": plot_stages.panels,
     "error": plot_error.panels,
     "picture": plot_picture.panels,

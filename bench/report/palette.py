@@ -37,6 +37,12 @@ LOOKS = {
     "siconos_admm_fixed": Look("#b08900", "v"),
     "siconos_newton": Look("#5c940d", "s"),
     "siconos_ipm": Look("#0c8599", "D"),
+    # On ranks, a line is a stage with whichever kernel is fastest.
+    "plan": Look("#c99700", "o"),
+    "solve": Look("#1479d2", "o"),
+    "step": Look("#1479d2", "o"),
+    "total": Look("#009e73", "o"),
+    "converge": Look("#d6245c", "o"),
 }
 SPARE_HUES = [300, 165, 275, 125, 0, 320, 185, 60, 245, 20, 100, 215]
 SPARE_MARKERS = "o^sDvph"

@@ -4,35 +4,15 @@
 #include "bench/subprocess.h"
 #include "report_paths.h"
 #include "suite/util/json.h"
+#include "suite/util/paths.h"
 #include "suite/util/progress.h"
 #include "suite/util/text.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-enum { LONG_PATH = 2 * PATH_MAX };
-
-/* Relative to the executable, so that an install can be moved. The second is the build folder's. */
-static bool find_script(char path[LONG_PATH], struct failure *failure)
-{
-    static const char *const places[] = {REPORT_FROM_BINDIR, "bench/report"};
-    char folder[PATH_MAX];
-    if (!realpath("/proc/self/exe", folder))
-        return FAIL(failure, "cannot find the report's program: /proc/self/exe: %s",
-                    strerror(errno));
-    *strrchr(folder, '/') = '\0';
-    for (size_t k = 0; k < COUNT_OF(places); k++) {
-        snprintf(path, LONG_PATH, "%s/%s/main.py", folder, places[k]);
-        if (access(path, R_OK) == 0)
-            return true;
-    }
-    return FAIL(failure, "the report's program is not in %s/%s; meson install puts it there",
-                folder, places[0]);
-}
 
 /* Short of address space, the OpenBLAS under matplotlib retries for ever instead of failing. */
 static bool has_room(struct failure *failure)
@@ -106,8 +86,10 @@ json_t *python_draw(const json_t *summaries, const char *const *paths, const cha
                     struct failure *failure)
 {
     const char *named = getenv("CAROM_PYTHON"), *python = named && *named ? named : REPORT_PYTHON;
-    char script[LONG_PATH];
-    if (!has_room(failure) || !find_script(script, failure))
+    char script[PATH_MAX];
+    if (!has_room(failure) ||
+        !find_near_command("the report's program", REPORT_FROM_BINDIR "/main.py",
+                           "bench/report/main.py", script, failure))
         return NULL;
     const char *const words[] = {python, "-B", script, scope, NULL};
     struct subprocess program;

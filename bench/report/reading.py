@@ -140,7 +140,7 @@ def read_results(root: dict[str, Any], name: str) -> Results:
         own = curves_of(orders, first.precision, f"{path}: convergence")
         curves.setdefault(orders.set, []).extend(own)
     for key in entries | curves:
-        entry = entries.get(key) or TimedSet(key, 0, 0, 0, "", 0)  # a filter left it untimed
+        entry = entries.get(key) or TimedSet(key, 0, 0, 0, 0)  # a filter left it untimed
         problem = problem_of(entry, by_set.get(key, []), curves.get(key, []), name)
         results.problems += [problem] if problem.attempts or problem.curves else []
     return results

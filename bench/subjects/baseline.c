@@ -92,7 +92,7 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
     reached->sweeps = converge(own, settings, cap, deadline_for(&fixture->problem));
     reached->seconds = (double)(clock_ns() - start) * 1e-9;
     own->loop->answer(own->plain, solution);
-    reached->checksum = solution_checksum(solution);
+    reached->checksum = result_checksum(set, settings, solution);
     if (!judge_answer(set, settings, solution, &reached->answer, failure))
         return SUBJECT_ERROR;
     reached->verdict = verdict_on(&reached->answer, settings,
@@ -166,7 +166,7 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
 
 static struct subject subject_in(unsigned stages, const struct set *set)
 {
-    static const struct subject_ops ops = {prepare, NULL, time_stage, release};
+    static const struct subject_ops ops = {prepare, NULL, time_stage, NULL, release};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_BASELINE,
                               .stages = stages,

@@ -74,5 +74,5 @@ size_t set_footprint(const struct set *set)
     if (procedure_of(set)->is_local)
         return (size_t)((double)set->local.starts[set->contacts] * local_block_bytes(set)) +
                2 * reals_bytes(set->local.q, set_space(set)->dimensions * set->contacts);
-    return (size_t)((double)set->contacts * stage_cost(set, TIMED_SWEEP, 1, true).bytes);
+    return (size_t)((double)whole_contacts(set) * stage_cost(set, TIMED_SWEEP, 1, true).bytes);
 }

@@ -4,6 +4,8 @@ subdir('peers')
 subject_sources = files(
   'baseline.c',
   'cost_model.c',
+  'group_subject.c',
+  'groups.c',
   'plugins/apart.c',
   'plugins/handover.c',
   'plugins/isolation.c',

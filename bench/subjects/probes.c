@@ -148,7 +148,7 @@ static void release(struct subject *self)
 
 static struct subject probe(enum role role, int threads, double units)
 {
-    static const struct subject_ops ops = {prepare, NULL, time_probe, release};
+    static const struct subject_ops ops = {prepare, NULL, time_probe, NULL, release};
     return (struct subject){.ops = &ops,
                             .role = role,
                             .stages = STAGE_BIT(TIMED_LIMIT),

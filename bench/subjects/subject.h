@@ -48,6 +48,11 @@ struct attempt {
     bool is_late; /* it ran out of the problem's time limit */
 };
 
+/* In one call, the most that any rank sent. */
+struct sent {
+    double bytes, messages, collectives;
+};
+
 /* What the subjects of one problem share. One solver serves all variants, to spare memory. */
 struct fixture {
     struct problem problem;
@@ -58,8 +63,9 @@ struct fixture {
     struct attempt of_scalar; /* to the tolerance; it has no verdict until it is needed */
     struct stopwatch watch;
     double waited_seconds;  /* summed over threads and timed stretches */
+    struct sent sent;       /* in the latest stretch on ranks */
     struct attempt judged;  /* the latest variant's answer, at a fixed count of sweeps */
-    struct failure trouble; /* why a plug-in failed while it was timed */
+    struct failure trouble; /* why a plug-in or a group of ranks failed while it was timed */
 };
 
 /* A peer is any plug-in, built in or from a file. */
@@ -84,6 +90,8 @@ struct subject_ops {
     bool (*activate)(struct subject *self, struct fixture *fixture, struct failure *failure);
     /* Restores the starting state, and times one stage. Negative if that failed. */
     double (*time)(struct subject *self, struct fixture *fixture, enum timed_stage stage);
+    /* After a turn for which it was activated. May be null. */
+    void (*deactivate)(struct subject *self);
     /* Frees the state, if there is any. May be null. */
     void (*release)(struct subject *self);
 };
@@ -106,6 +114,8 @@ struct subject {
     void *state;
     const char *reason_to_skip; /* if that is known before it is prepared; else null */
     size_t timed_steps;         /* of which the stage `step` gives the mean; 0 if it repeats one */
+    int ranks;                  /* 0 without mpiexec */
+    bool is_oversubscribed;     /* they outnumber their cores */
     enum precision precision;
     enum role role;
     unsigned stages;
@@ -117,7 +127,7 @@ struct subject {
     uint64_t checksum;      /* of a verified result */
     struct attempt reached; /* its sweeps are 0 unless it runs to a tolerance */
     double deviation;       /* of a plug-in's step from ours */
-    double solver_bytes;    /* 0 if not known */
+    double solver_bytes;    /* on the largest rank; 0 if not known */
     size_t touching;        /* an engine's own count of pairs, or ours in a scene */
     struct quality quality; /* an engine's own, in a scene */
 };
@@ -148,6 +158,13 @@ struct subject baseline_subject(const struct set *set);
 /* The same two, for the stage `converge`. */
 struct subject converging_variant(const struct problem *problem, struct variant variant);
 struct subject converging_baseline(const struct set *set);
+
+/* Whichever of the two kinds of variant the problem calls for. */
+static inline struct subject subject_for(const struct problem *problem, struct variant variant)
+{
+    return (has_tolerance(problem->settings) ? converging_variant : variant_subject)(problem,
+                                                                                     variant);
+}
 
 /* A limit of the machine. It streams through `bytes` with the mix of reads and writes that pairs,
  * or a sweep, have. */

@@ -132,7 +132,7 @@ static enum readiness solve_and_judge(struct subject *self, struct fixture *fixt
     self->reached = (struct attempt){.seconds = (double)(clock_ns() - start) * 1e-9,
                                      .sweeps = outcome.sweeps,
                                      .verdict = outcome.verdict};
-    self->reached.checksum = solution_checksum(solution);
+    self->reached.checksum = result_checksum(set, settings, solution);
     if (!judge_answer(set, settings, solution, &self->reached.answer, failure))
         return SUBJECT_ERROR;
     if (outcome.converged && has_only_drifted(set, solution, &self->reached))
@@ -156,9 +156,7 @@ static enum readiness prepare_exact(struct subject *self, struct fixture *fixtur
 {
     const struct problem *problem = &fixture->problem;
     const struct attempt *expected = &fixture->of_scalar;
-    struct subject scalar = converging_variant(
-        problem,
-        (struct variant){.kernel = kernel_table[0], .schedule = &schedule_colour, .threads = 1});
+    struct subject scalar = converging_variant(problem, scalar_variant());
     const bool is_scalar = strcmp(self->name, scalar.name) == 0,
                goes_first = problem->time_limit > 0;
     enum readiness readiness =
@@ -243,6 +241,7 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
         status = run_stages(solver, set, &view, pieces[stage].before);
 
     uint64_t waited_ns = 0;
+    ranks_agree(set->whole.ranks, true); /* a common start */
     stopwatch_start(&fixture->watch);
     if (stage == TIMED_PLAN || stage == TIMED_TOTAL) {
         status = is_local ? carom_plan_local(solver, &view.local)
@@ -264,7 +263,7 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
 struct subject variant_subject(const struct problem *problem, struct variant variant)
 {
     const struct set *set = problem->set;
-    static const struct subject_ops ops = {prepare, activate, time_stage, NULL};
+    static const struct subject_ops ops = {prepare, activate, time_stage, NULL, NULL};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_VARIANT,
                               .stages = stages_of(set),

@@ -7,6 +7,8 @@
 #include "suite/scene/generate/generate.h"
 #include "timing.h"
 
+#include <limits.h>
+
 static const char *csv, *collection;
 static bool picture, no_limits, instructions;
 
@@ -31,6 +33,12 @@ static const struct option options[] = {
      "Also count each case's instructions with Valgrind's callgrind. Only Carom's own kernels are "
      "counted, on one thread.",
      take_switch, OWN(instructions), 0, 0},
+    {"ranks", 0, 0, "LIST",
+     "Under mpiexec, the counts of ranks to time; default 1, 2, 4 and so on, and all. One rank is "
+     "a "
+     "lone process. Threads that would share a core are skipped, and mpiexec may bind a rank to "
+     "one, so give it --bind-to none, or --map-by slot:PE=THREADS.",
+     take_ranks, NO_TARGET, 1, INT_MAX},
     REUSE_OPTION,
     STEPS_OPTION,
     PLUGIN_OPTIONS("30"),
@@ -46,21 +54,34 @@ static bool time_titled(struct timing *timing, const char *input, struct failure
             add_instruction_counts(timing->results, input, timing->arguments->case_words, failure));
 }
 
-/* Each count of threads gets that many times the contacts. */
+static bool time_multiplied(struct timing *timing, const char *input, const struct recipe *recipe,
+                            int factor, struct failure *failure)
+{
+    const char *settings = strchr(input, ',');
+    char grown[256] = "";
+    append(grown, sizeof grown, "%s:%zu%s", generator_name(recipe->kind),
+           recipe->contacts * (size_t)factor, settings ? settings : "");
+    return time_titled(timing, grown, failure);
+}
+
+/* Each count of threads, times each of ranks, gets that many times the contacts. */
 static bool time_weakly(struct timing *timing, const char *input, struct failure *failure)
 {
     const struct selection whole = timing->options.selection;
-    const char *settings = strchr(input, ',');
     struct recipe recipe;
     bool good = recipe_parse(&recipe, input, failure) ||
                 FAIL(failure, "--weak needs generated sets: %s", failure->text);
+    if (timing->study) {
+        int *processors = &timing->options.processors;
+        timing->options.weak_input = input;
+        while (good && (*processors = next_processors(timing->study, &whole, *processors)))
+            good = time_multiplied(timing, input, &recipe, *processors, failure);
+        return good;
+    }
     timing->options.selection.thread_count = 1;
     for (size_t k = 0; good && k < whole.thread_count; k++) {
-        char grown[256] = "";
         timing->options.selection.threads[0] = whole.threads[k];
-        append(grown, sizeof grown, "%s:%zu%s", generator_name(recipe.kind),
-               recipe.contacts * (size_t)whole.threads[k], settings ? settings : "");
-        good = time_titled(timing, grown, failure);
+        good = time_multiplied(timing, input, &recipe, whole.threads[k], failure);
     }
     timing->options.selection = whole;
     return good;
@@ -82,6 +103,8 @@ static void print_names(const struct timing *timing)
 
 static void print_ending(const struct timing *timing)
 {
+    if (timing->study)
+        print_scaling(timing->results);
     if (timing->wrong > 0)
         printf("\nFAILED: %zu solvers gave wrong results and were not timed; carom verify shows "
                "more\n",
@@ -128,10 +151,12 @@ static void use_terms_of_collection(struct arguments *arguments)
     no_limits = true;
 }
 
-static enum exit_status run(struct arguments *arguments, struct failure *failure)
+static enum exit_status time_inputs(struct arguments *arguments, struct study *study,
+                                    struct failure *failure)
 {
     static const char *const usual[] = {"pairs:1k", "pairs:1M",  "hex:100k",    "pile:1k",
                                         "pile:10k", "pile:100k", "bricks:100k", NULL};
+    static const char *const usual_on_ranks[] = {"hex:1M", "spheres:1M", NULL};
     g_auto(GStrv) members = NULL;
     if (collection) {
         if (arguments->input_count > 0 || arguments->weak || instructions) {
@@ -144,11 +169,14 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
         use_terms_of_collection(arguments);
     }
     use_sets_at_rest_if_none(arguments);
-    use_inputs_if_none(arguments, usual);
+    use_inputs_if_none(arguments, study ? usual_on_ranks : usual);
     struct timing timing = {.arguments = arguments,
                             .csv = csv,
+                            .study = study,
                             .options = {.selection = arguments->selection,
-                                        .coverage = collection ? COVER_RACE : COVER_EVERYTHING,
+                                        .coverage = study        ? COVER_SCALING
+                                                    : collection ? COVER_RACE
+                                                                 : COVER_EVERYTHING,
                                         .filter = arguments->filter,
                                         .limits = !no_limits,
                                         .counters = true},
@@ -174,6 +202,26 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     return timing_close(&timing, good);
 }
 
+static enum exit_status run(struct arguments *arguments, struct failure *failure)
+{
+    if (!arguments->ranks)
+        return time_inputs(arguments, NULL, failure);
+    struct study *study = study_open(arguments, failure);
+    if (!study)
+        return EXIT_BAD_INPUT;
+    struct selection *selection = &arguments->selection;
+    enum exit_status status = EXIT_GOOD;
+    if (selection->kernel_count == 0)
+        selection->kernels[selection->kernel_count++] = widest_usual_kernel();
+    no_limits = true;
+    if (own_rank(arguments->ranks) == 0)
+        status = time_inputs(arguments, study, failure);
+    else
+        study_serve(study);
+    study_close(study);
+    return status;
+}
+
 const struct command command_bench = {
     "bench",
     "[INPUT...] [-o FILE]",
@@ -182,8 +230,10 @@ const struct command command_bench = {
     "median and 95% interval. A time is in nanoseconds per contact, and per sweep in the stage "
     "sweep. A tolerance adds the stage converge, which is the time to reach it, in milliseconds. A "
     "variant that would not run as named is skipped, with the reason. If some inputs are refused, "
-    "the others are still timed, and the exit status is 1.",
+    "the others are still timed, and the exit status is 1.\n"
+    "Under mpiexec it measures scaling over ranks and threads, by default with the widest kernel. "
+    "It then times no peers and no limits.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
-    TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING | TAKES_BENCH,
+    TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING | TAKES_BENCH | RUNS_ON_RANKS,
     run,
     options};

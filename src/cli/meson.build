@@ -1,6 +1,7 @@
 cli_sources = files(
   'balance.c',
   'bench.c',
+  'bench_ranks.c',
   'collide.c',
   'compare.c',
   'curves.c',

@@ -4,6 +4,7 @@
 #include "bench/output/text_table.h"
 #include "bench/subjects/plugins/plugin.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 void print_host_warnings(const json_t *context)
@@ -68,7 +69,8 @@ static void print_heading(const struct rounds *rounds)
         puts("\nThe machine's limits");
         return;
     }
-    printf("\n%s%s: %zu bodies, %zu contacts", set->label, set->suffix, set->bodies, set->contacts);
+    printf("\n%s%s: %" PRIu64 " bodies, %" PRIu64 " contacts", set->label, set->suffix,
+           whole_bodies(set), whole_contacts(set));
     for (size_t colour = 0, shown = 0; colour < COLOURS; colour++)
         if (rounds->colour_size[colour] > 0)
             printf(shown++ ? " %zu" : "; colours of %zu", rounds->colour_size[colour]);
@@ -137,6 +139,10 @@ static void add_remarks(GString *line, json_t *row)
                    {"touching_pairs", "with ", " touching pairs", 1, 0},
                    {"contacts", "divided by ", " contacts", 1, 0},
                    {"waiting", "", "% waiting", 100, 0},
+                   {"bytes_sent", "sends ", " kB", 1e-3, 1},
+                   {"messages", "", " messages", 1, 0},
+                   {"collectives", "", " collectives", 1, 0},
+                   {"solver_bytes", "holds ", " MB", 1e-6, 1},
                    {"cycles", "", " cycles", 1, -1},
                    {"instructions", "", " instructions", 1, -1},
                    {"cache_misses", "", " cache misses", 1, -1}};

@@ -1,5 +1,6 @@
 /* The one screen on which `run` ends. */
 
+#include "bench/output/summarise.h"
 #include "bench/output/text_table.h"
 #include "plugins.h"
 #include "print.h"
@@ -256,6 +257,53 @@ void print_refused_inputs(const json_t *results)
         const bool is_named = g_str_has_prefix(reason, input);
         printf("REFUSED %s%s%s\n", is_named ? "" : input, is_named ? "" : ": ", reason);
     }
+}
+
+static void add_scaling_row(struct text_table *table, const json_t *row)
+{
+    const double low = number_at(row, "scaling_low"), high = number_at(row, "scaling_high");
+    text_table_row(table, "%s", text_at(row, "name"));
+    text_table_cell(table, low < high ? "%.2f [%.2f, %.2f]" : "%.2f", number_at(row, "scaling"),
+                    low, high);
+    text_table_cell(table, "%.2f", 1 / number_at(row, "efficiency"));
+    if (json_object_get(row, "over_threads"))
+        text_table_cell(table, "%.2f [%.2f, %.2f]", 1 / number_at(row, "over_threads"),
+                        1 / number_at(row, "over_threads_high"),
+                        1 / number_at(row, "over_threads_low"));
+    else
+        text_table_cell(table, "%s", "");
+    text_table_cell(table, "%s", json_object_get(row, "oversubscribed") ? "oversubscribed" : "");
+}
+
+/* By family, and then the fewest processors first. */
+static int in_order_of_scaling(const void *one, const void *other)
+{
+    const json_t *a = *(const json_t *const *)one, *b = *(const json_t *const *)other;
+    const double more = processors_of(a) - processors_of(b);
+    const int family = compare_families(a, b);
+    return family ? family
+                  : (int)(more != 0 ? more : number_at(a, "ranks") - number_at(b, "ranks"));
+}
+
+void print_scaling(const json_t *results)
+{
+    json_auto_t *summary = summarise_results(results);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    size_t k;
+    json_t *row;
+    json_array_foreach (json_object_get(summary, "benchmarks"), k, row)
+        if (json_object_get(row, "scaling"))
+            g_ptr_array_add(rows, row);
+    if (rows->len == 0)
+        return;
+    g_ptr_array_sort(rows, in_order_of_scaling);
+    struct text_table *table = text_table_new(2, "Case|Speed-up|>Cost|Time against threads|");
+    for (k = 0; k < rows->len; k++)
+        add_scaling_row(table, rows->pdata[k]);
+    puts("\nEach count of ranks and threads at its best, against the fewest. The cost is a "
+         "processor's time\nper contact. The last ratio is to one process with as many threads in "
+         "all.");
+    text_table_print(table, stdout);
 }
 
 void print_run_summary(const json_t *results, const char *results_path, const char *page)

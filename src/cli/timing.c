@@ -10,6 +10,14 @@
 
 #include <stdlib.h>
 
+static void warn_of_shared_cores(json_t *warnings, const struct groups *groups)
+{
+    for (const struct group *group = groups->list; group < groups->list + groups->count; group++)
+        if (group->is_timed && group->ranks_per_core > 1)
+            json_array_append_new(warnings, json_sprintf("%d ranks run up to %.3g to a usable core",
+                                                         group->count, group->ranks_per_core));
+}
+
 bool timing_open(struct timing *timing, struct failure *failure)
 {
     const struct arguments *arguments = timing->arguments;
@@ -19,14 +27,18 @@ bool timing_open(struct timing *timing, struct failure *failure)
         selection_add_doubling_threads(selection, team_default_threads(topology));
     selection_complete(selection);
     int most_threads = 1;
-    for (size_t k = 0; k < selection->thread_count; k++)
+    /* On ranks, threads that would share a core are skipped. */
+    for (size_t k = 0; !timing->study && k < selection->thread_count; k++)
         most_threads = MAX(most_threads, selection->threads[k]);
     timing->options.repetitions = arguments->repetitions;
     timing->options.least_seconds = arguments->min_time;
     timing->options.reuse = plan_reuse;
     timing->names = json_object();
-    timing->options.roster = &plugins.roster;
+    timing->options.roster = timing->study ? NULL : &plugins.roster;
+    timing->options.groups = timing->study ? study_groups(timing->study) : NULL;
     json_t *context = host_describe(topology, most_threads);
+    if (timing->study)
+        warn_of_shared_cores(json_object_get(context, "warnings"), timing->options.groups);
     json_object_set(context, "plugins", plugins.files);
     timing->results = results_new(context);
     const char *const files[] = {arguments->output, arguments->summary, timing->csv, timing->page};
@@ -54,7 +66,7 @@ static bool add_rounds(struct timing *timing, struct workload *workload, struct 
 {
     timing->options.problems = workload ? workload->problems : NULL;
     timing->options.problem_count = workload ? workload->problem_count : 0;
-    carom_solver *solver = timing->arguments->solver;
+    carom_solver *solver = workload ? workload->solver : timing->arguments->solver;
     struct rounds rounds;
     bool good = rounds_open(&rounds, &timing->options, solver_topology(solver), failure) &&
                 note_names(timing, &rounds, failure);
@@ -93,19 +105,42 @@ static bool add_picture(struct timing *timing, const struct problem *problem,
     return picture != NULL;
 }
 
+static bool time_workload(struct timing *timing, struct workload *workload, const char *input,
+                          struct failure *failure)
+{
+    const struct arguments *arguments = timing->arguments;
+    return workload_is_skipped(workload, arguments, input, &timing->empty_inputs) ||
+           (add_rounds(timing, workload, failure) &&
+            (arguments->list || timing->study ||
+             (add_curves(timing, workload, failure) &&
+              add_picture(timing, workload->problems, failure))));
+}
+
+static bool time_alone(struct timing *timing, const char *input, struct failure *failure)
+{
+    struct workload workload;
+    const bool good = workload_open(&workload, timing->arguments, input, failure) &&
+                      time_workload(timing, &workload, input, failure);
+    workload_close(&workload);
+    return good;
+}
+
+static bool time_on_ranks(struct timing *timing, const char *input, struct failure *failure)
+{
+    struct workload *workload = study_load(timing->study, input, &timing->options.selection,
+                                           timing->options.processors, failure);
+    const bool good = workload && time_workload(timing, workload, input, failure);
+    study_unload(timing->study);
+    return good;
+}
+
 bool time_input(struct timing *timing, const char *input, double seconds, struct failure *failure)
 {
     const struct arguments *arguments = timing->arguments;
     timing->options.deadline = clock_ns() + (uint64_t)(seconds * 1e9);
     if (!input)
         return add_rounds(timing, NULL, failure);
-    struct workload workload;
-    bool good = workload_open(&workload, arguments, input, failure);
-    if (good && !workload_is_skipped(&workload, arguments, input, &timing->empty_inputs))
-        good = add_rounds(timing, &workload, failure) &&
-               (arguments->list || (add_curves(timing, &workload, failure) &&
-                                    add_picture(timing, workload.problems, failure)));
-    workload_close(&workload);
+    const bool good = (timing->study ? time_on_ranks : time_alone)(timing, input, failure);
     if (good || timing->refused_inputs + timing->empty_inputs + 1 >= arguments->input_count)
         return good;
     timing->refused_inputs++;

@@ -3,7 +3,7 @@
 #define CAROM_CLI_TIMING_H
 
 #include "bench/output/results.h"
-#include "workload.h"
+#include "bench_ranks.h"
 
 /* clang-format off */
 #define CSV_OPTION(path) \
@@ -20,6 +20,7 @@ struct timing {
     /* The command sets these. It may change all but the files from one input to the next. */
     struct arguments *arguments;
     const char *csv, *page; /* either may be null; the page is only checked here */
+    struct study *study;    /* null without mpiexec */
     struct rounds_options options;
     bool prints_tables;
     size_t pictures_left;
@@ -46,6 +47,9 @@ bool add_curves(struct timing *timing, const struct workload *workload, struct f
 
 /* In summary.c: a line for each input that was refused. */
 void print_refused_inputs(const json_t *results);
+
+/* In summary.c: each count of ranks and threads at its best, if there were ranks. */
+void print_scaling(const json_t *results);
 
 /* Writes the files, and prints the results if --json asks for them. */
 bool timing_save(const struct timing *timing, struct failure *failure);

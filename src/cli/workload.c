@@ -1,6 +1,8 @@
 #include "workload.h"
 
+#include "job.h"
 #include "plugins.h"
+#include "suite/ranks/share.h"
 #include "suite/scene/generate/generate.h"
 
 #include <sys/stat.h>
@@ -17,12 +19,23 @@ void use_sets_at_rest_if_none(struct arguments *arguments)
         use_inputs_if_none(arguments, at_rest);
 }
 
+static bool is_scene(const struct set *set, const char *input)
+{
+    return can_run_as_scene(set) && names_generator(input) && access(input, F_OK) != 0;
+}
+
+static bool is_pipe(const char *input)
+{
+    struct stat status;
+    return stat(input, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
 static bool load(struct set *set, struct scene *scene, const char *input,
                  struct load_options options, struct failure *failure)
 {
     if (!load_set(set, input, &options, failure))
         return false;
-    if (!can_run_as_scene(set) || !names_generator(input) || access(input, F_OK) == 0)
+    if (!is_scene(set, input))
         return true;
     scene->steps = (size_t)scene_steps;
     if (scene_steps != USUAL_SCENE_STEPS)
@@ -34,9 +47,8 @@ static bool load_in_each_precision(struct workload *workload, const struct argum
                                    const char *input, struct failure *failure)
 {
     struct load_options options = arguments->input;
-    struct stat status;
     workload->set_count = MAX(arguments->precision_count, 1);
-    if (workload->set_count > 1 && stat(input, &status) == 0 && S_ISFIFO(status.st_mode))
+    if (workload->set_count > 1 && is_pipe(input))
         return FAIL(failure, "%s is a pipe, and each --precision reads it anew; save it to a file",
                     input);
     bool good = true;
@@ -84,29 +96,62 @@ static bool add_problems(struct workload *workload, const struct arguments *argu
                                       plugins.path_count > 0 && procedure->has_residual};
         if (converging && !has_tolerance(problem.settings))
             continue;
-        if (!converging && !fix_sweeps(&problem, arguments->solver, given, failure))
+        if (!converging && !fix_sweeps(&problem, workload->solver, given, failure))
             return false;
         workload->problems[workload->problem_count++] = problem;
     }
     return true;
 }
 
-bool workload_open(struct workload *workload, const struct arguments *arguments, const char *input,
-                   struct failure *failure)
+static bool add_all_problems(struct workload *workload, const struct arguments *arguments,
+                             const char *input, struct failure *failure)
 {
-    *workload = (struct workload){.set_count = 0};
-    if (!load_in_each_precision(workload, arguments, input, failure))
-        return false;
-    if (has_tolerance(arguments->given) && !procedure_of(&workload->sets[0])->converges)
+    if (has_tolerance(arguments->given) && !procedure_of(&workload->sets[0])->converges &&
+        arguments->input.read.warn)
         print_warning("%s is not a rigid network, so the tolerance does not apply", input);
     return add_problems(workload, arguments, false, failure) &&
            add_problems(workload, arguments, true, failure);
 }
 
+bool workload_open(struct workload *workload, const struct arguments *arguments, const char *input,
+                   struct failure *failure)
+{
+    *workload = (struct workload){.solver = arguments->solver};
+    return load_in_each_precision(workload, arguments, input, failure) &&
+           add_all_problems(workload, arguments, input, failure);
+}
+
+bool workload_open_share(struct workload *workload, const struct arguments *arguments,
+                         struct ranks *ranks, const char *input, struct failure *failure)
+{
+    struct load_options options = arguments->input;
+    workload->set_count = MAX(arguments->precision_count, 1);
+    bool good = all_succeed(
+        ranks,
+        !is_pipe(input) ||
+            FAIL(failure, "%s is a pipe, and each count of ranks reads it anew; save it to a file",
+                 input),
+        failure);
+    for (size_t k = 0; good && k < workload->set_count; k++) {
+        struct set *set = &workload->sets[k];
+        struct share share;
+        options.precision = arguments->precisions[k];
+        good = load_share(&share, ranks, input, &options, failure) &&
+               ordering_suits_ranks(arguments, &share.set, failure);
+        options.read.warn = NULL;
+        *set = share.set;
+        share.set = (struct set){.bodies = 0};
+        share_release(&share);
+        if (is_scene(set, input))
+            append(set->suffix, sizeof set->suffix, "/steps:0");
+    }
+    return good && add_all_problems(workload, arguments, input, failure);
+}
+
 bool workload_is_skipped(const struct workload *workload, const struct arguments *arguments,
                          const char *input, size_t *skipped)
 {
-    if (workload->sets[0].contacts > 0 || *skipped + 1 >= arguments->input_count)
+    if (whole_contacts(&workload->sets[0]) > 0 || *skipped + 1 >= arguments->input_count)
         return false;
     print_warning("%s has no contacts to time, so it is skipped", input);
     ++*skipped;

@@ -25,6 +25,7 @@ struct workload {
     /* Each set with each method at a fixed count of sweeps, then the same to any tolerance. */
     struct problem problems[2 * PRECISIONS * MOST_CHOICES];
     size_t set_count, problem_count;
+    carom_solver *solver; /* borrowed */
 };
 
 /* The usual sets may have no solution, so a tolerance has others. */
@@ -33,6 +34,11 @@ void use_sets_at_rest_if_none(struct arguments *arguments);
 /* Close it either way. */
 bool workload_open(struct workload *workload, const struct arguments *arguments, const char *input,
                    struct failure *failure);
+
+/* The same under mpiexec, for this rank's share. The workload must have its solver, and nothing
+ * else. Null ranks hold the whole. A scene does not run: its first step is repeated. */
+bool workload_open_share(struct workload *workload, const struct arguments *arguments,
+                         struct ranks *ranks, const char *input, struct failure *failure);
 
 /* Whether to pass over it for having no contacts, in which case this warns and counts it. The last
  * of the inputs that remain is never passed over, so that timing it fails. */

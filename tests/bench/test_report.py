@@ -428,6 +428,47 @@ class Files(FigureCase):
         self.assertIn("|scalar/colour/threads:2|3.00|-4|5|6|", page)
         self.assertEqual(page.count("|-4|5|6|"), 1)
 
+    def on_ranks(self, times, weak=False):
+        """Results with those nanoseconds for a solve, by schedule, ranks and threads."""
+        flags = ["--filter", "solve/scalar/colour", "--threads", "1", "--no-limits", *QUICK]
+        data = self.json("bench", "hex:100", *flags)
+        rounds, (entry,) = data["benchmarks"], data["sets"]
+        data["benchmarks"], sets = [], {}
+        for (schedule, ranks, threads), time in times.items():
+            contacts = 100 * (ranks * threads if weak else 1)
+            variant = f"scalar/{schedule}/threads:{threads}" + f"/ranks:{ranks}" * (ranks > 1)
+            name = f"hex/{contacts}/solve/{variant}"
+            own = {"name": name, "run_name": name, "set": f"hex/{contacts}", "variant": variant}
+            own |= {"schedule": schedule, "ranks": ranks, "threads": threads, "real_time": time}
+            own |= {"ns_per_contact": time / contacts, "waiting": 0.1 * (ranks - 1)}
+            own |= {"bytes_sent": 64 * ranks, "messages": 9} if ranks > 1 else {}
+            own |= {"weak": "hex:100"} if weak else {}
+            data["benchmarks"] += [row | own for row in rounds]
+            sets[contacts] = entry | {"name": own["set"], "contacts": contacts}
+        return self.write("ranks.json", json.dumps(data | {"sets": list(sets.values())}))
+
+    def test_ranks_at_their_best_are_set_against_one_process_at_its_best(self):
+        times = {("colour", 1, 1): 9000, ("tiled", 1, 1): 8000, ("tiled", 1, 2): 4500}
+        times |= {("colour", 2, 1): 5000, ("tiled", 2, 1): 6000, ("tiled", 4, 1): 2500}
+        page = self.page_of(self.on_ranks(times), "--svg", "plots")
+        self.assertIn("colour/threads:1/ranks:2|1.60|80%|0.90|50.0|", page)
+        self.assertIn("tiled/threads:1/ranks:4|3.20|80%|–|25.0|", page)
+        self.assertIn("tiled/threads:1/ranks:4|30%|", page)
+        self.assertIn("tiled/threads:1/ranks:4|256|9|", page)
+        self.assertNotIn("solve/scalar/tiled/threads:1/ranks:2|", page)
+        self.assertIn("none of 3 variants", page)  # one process's
+        drawn = sorted(path.name for path in self.folder.glob("plots/ranks-*"))
+        self.assertEqual(
+            drawn, [f"ranks-hex-100-{n}.svg" for n in ("bytes", "speed-up", "waiting")]
+        )
+
+    def test_weak_scaling_joins_the_sets_that_grew_from_one_input(self):
+        times = {("tiled", 1, 1): 8000, ("tiled", 2, 1): 10000, ("tiled", 2, 2): 16000}
+        page = self.page_of(self.on_ranks(times, weak=True))
+        self.assertIn("hex/200/solve/scalar/tiled/threads:1/ranks:2|1.60|80%|", page)
+        self.assertIn("hex/400/solve/scalar/tiled/threads:2/ranks:2|2.00|50%|", page)
+        self.assertIn("efficiency (%)", page)
+
     def test_a_repeated_step_of_an_earlier_release_stands_apart_from_a_moving_one(self):
         flags = ["--filter", "step/scalar/colour", "--threads", "1", "--steps", "3", *QUICK]
         data = self.json("bench", "pyramid:100", *flags)
@@ -560,4 +601,4 @@ class Files(FigureCase):
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
         next(self.folder.glob("**/main.py")).unlink()
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
-        self.assertIn("the report's program is not in", done.stderr)
+        self.assertIn("the report's program is not at", done.stderr)

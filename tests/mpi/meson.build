@@ -3,6 +3,7 @@ if not with_command
   subdir_done()
 endif
 
+scripts += 'mpi/test_bench'
 scripts += 'mpi/test_library'
 if has_mpi
   helpers += examples['slabs']

@@ -129,7 +129,7 @@ static double time_stage(struct subject *self, struct fixture *fixture, enum tim
 
 void run_apart(struct subject *subject)
 {
-    static const struct subject_ops ops = {prepare, NULL, time_stage, NULL};
+    static const struct subject_ops ops = {prepare, NULL, time_stage, NULL, NULL};
     subject->ops = &ops;
     subject->attempt = attempt;
 }

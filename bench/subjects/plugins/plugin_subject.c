@@ -338,7 +338,7 @@ static enum readiness attempt(struct subject *self, struct fixture *fixture, int
 
 static struct subject subject_in(unsigned stages, const struct plugin *plugin, int threads)
 {
-    static const struct subject_ops ops = {prepare, activate, time_stage, release};
+    static const struct subject_ops ops = {prepare, activate, time_stage, NULL, release};
     struct subject subject = {.ops = &ops,
                               .role = ROLE_PEER,
                               .plugin = plugin,
