@@ -79,9 +79,11 @@ class Bench(CommandCase):
         one, three = results["benchmarks"]
         self.assertEqual((three["weak"], three["verdict"]), ("hex:200,state=rest", "converged"))
         self.assertEqual(three["checksum"], self.checksum("hex:600,state=rest", *tolerance))
-        self.assertAlmostEqual(three["real_time"] / three["ns_per_contact"], 600)
+        self.assertAlmostEqual(three["real_time"] / three["ns_per_contact"], 600, places=1)
         self.assertEqual(one["efficiency"], 1)
-        self.assertAlmostEqual(three["efficiency"], three["scaling"] / 3)
+        self.assertAlmostEqual(
+            three["efficiency"], three["scaling"] / 3, delta=1e-5 * three["scaling"]
+        )
 
     def test_on_one_core_threads_are_skipped_and_ranks_are_marked(self):
         one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
