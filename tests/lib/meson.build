@@ -25,6 +25,7 @@ foreach name : [
   'ranks_migration',
   'ranks_tiles',
   'ranks',
+  'short_sum',
   'soft_step',
   'vectors',
 ]
@@ -32,6 +33,7 @@ foreach name : [
 endforeach
 counts_allocations = [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]
 programs += {'lib/test_errors': counts_allocations, 'lib/test_persist_errors': counts_allocations}
+programs += {'lib/test_ranks_steps': counts_allocations}
 if openmp.found()
   programs += {'lib/test_backoff': [], 'lib/test_threads': []}
 endif

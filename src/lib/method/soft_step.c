@@ -55,10 +55,18 @@ const char *pass_name(carom_pass pass)
     return names[pass];
 }
 
+static bool cap_bodies(struct range bodies, void *context)
+{
+    const struct state *state = context;
+    return state->body_loops->work_on_bodies(
+        &state->network, &(struct body_work){.update = BODIES_CAP}, bodies.begin, bodies.end);
+}
+
+/* This is no pass, for all ranks must run those, and only some may have caps. */
 void soft_step_end(struct state *state, struct dispatcher *dispatcher)
 {
     if (state->network.caps)
-        state_run(state, dispatcher, &(struct pass){.bodies.update = BODIES_CAP}, 1);
+        dispatch_range(dispatcher, state_bodies(state), PIECE_ROWS, cap_bodies, state);
 }
 
 /* Many passes go to the schedule at once, so that it can overlap them. */
@@ -86,7 +94,7 @@ bool soft_step_run(struct state *state, struct dispatcher *dispatcher, int subst
         state_bounce(state, dispatcher);
         soft_step_end(state, dispatcher);
     }
-    return true;
+    return !state->ranks || !state->ranks->has_stopped;
 }
 
 static bool run(const struct iteration *iteration)

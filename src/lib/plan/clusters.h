@@ -7,6 +7,7 @@
 #define CAROM_LIB_PLAN_CLUSTERS_H
 
 #include "kernels/impact.h"
+#include "lib/ranks/pieces.h"
 #include "plan.h"
 
 struct cluster {
@@ -18,6 +19,10 @@ struct clusters {
     uint8_t *impacts; /* the input: bits of enum impact_sign, for each slot */
     struct cluster *each;
     size_t count;
+    /* On ranks, the first `crossing` of those are pieces, which have a body that is exchanged. A
+     * piece has no sweeps if nothing in its whole bounces. */
+    size_t crossing;
+    struct pieces pieces;
     /* Cluster by cluster, and then in the order of a pass. A slot counts from its kind's first. */
     uint32_t *slots;
     uint8_t *kinds, *colours;
@@ -34,7 +39,9 @@ struct clusters {
 bool clusters_reserve(struct clusters *self, const struct plan *plan, struct pool *pool,
                       size_t index);
 
-/* Without `follows_impacts`, no slot has IMPACT_PASSED_ON. */
-void clusters_find(struct clusters *self, const struct plan *plan, bool follows_impacts);
+/* Without `follows_impacts`, no slot has IMPACT_PASSED_ON. With `sharing` it is collective, follows
+ * pieces_begin, and is false if the ranks must stop. */
+bool clusters_find(struct clusters *self, const struct plan *plan, const struct sharing *sharing,
+                   bool follows_impacts);
 
 #endif

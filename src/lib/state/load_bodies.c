@@ -98,15 +98,18 @@ bool state_load_bodies(struct transfer *transfer, struct dispatcher *dispatcher)
            dispatch_range(dispatcher, state->plan.wall_copy_count, PIECE_ROWS, copy_walls, state);
 }
 
+/* A rank with no fast contact may still have part of a cluster, or the only kick. */
 bool state_load_for_bounce(struct transfer *transfer, struct dispatcher *dispatcher)
 {
-    if (!transfer->state->has_fast_contacts)
+    struct state *state = transfer->state;
+    state->has_fast_contacts = on_any_rank(state->ranks, state->has_fast_contacts);
+    if (!state->has_fast_contacts)
         return true;
-    struct network *net = &transfer->state->network;
+    struct network *net = &state->network;
     const struct network own = *net;
     net->initial = own.before_step;
     net->state = own.after_kick;
-    net->moves = transfer->state->bounce_room; /* a load clears them */
+    net->moves = state->bounce_room; /* a load clears them */
     const bool good = state_load_bodies(transfer, dispatcher);
     *net = own;
     return good;

@@ -184,4 +184,5 @@ void state_release(struct state *state)
     pool_release(&state->plan.pool);
     pool_release(&state->pool);
     pool_release(&state->history);
+    pool_release(&state->clusters.pieces.pool);
 }

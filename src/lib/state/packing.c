@@ -113,6 +113,16 @@ bool pack_cluster(const struct state *state, struct span cluster, struct packing
     return true;
 }
 
+const struct packing *pack_in_room(const struct state *state, struct span cluster,
+                                   struct packing_room *room)
+{
+    struct packing packing,
+        *kept = pack_cluster(state, cluster, room, &packing) ? take(room, sizeof packing) : NULL;
+    if (kept)
+        *kept = packing;
+    return kept;
+}
+
 void unpack_cluster(const struct state *state, const struct packing *packing)
 {
     copy_contacts(state, packing, true);

@@ -28,6 +28,10 @@ struct packing {
 bool pack_cluster(const struct state *state, struct span cluster, struct packing_room *room,
                   struct packing *packing);
 
+/* The same, with the struct itself in the room, or else null. */
+const struct packing *pack_in_room(const struct state *state, struct span cluster,
+                                   struct packing_room *room);
+
 /* Hands the impulses back. */
 void unpack_cluster(const struct state *state, const struct packing *packing);
 
