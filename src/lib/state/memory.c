@@ -137,11 +137,13 @@ bool state_reserve(struct state *state, const struct model *model, const struct 
     }
     state_share_network(state);
     size_t contact_bytes = (all_storage + quad_bytes) / (plan->slots + 1) + sizeof(struct ends);
+    /* A rank cannot see which others share its cache, and a shallower front costs little. */
+    const int sharers = state->variant.threads * ranks_count(state->ranks);
     state->schedule_context = (struct schedule_context){
         .plan = plan,
         .lanes = state->variant.kernel->lanes,
         .near_contacts = topology_own_cache(topology) / contact_bytes,
-        .far_contacts = topology_cache_share(topology, state->variant.threads) / contact_bytes,
+        .far_contacts = topology_cache_share(topology, sharers) / contact_bytes,
         .counters = pool_reserve(pool, BUFFER_COUNTERS,
                                  schedule_counters(plan) * sizeof(atomic_uint), "the tiles"),
     };
