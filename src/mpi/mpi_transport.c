@@ -102,15 +102,17 @@ static void broadcast(struct transport *self, int root, void *data, size_t bytes
     release_items(items);
 }
 
-/* MPI's own waits spin. */
+/* MPI's own waits spin. Each nap is longer by a 32nd, from 0.1 ms up to 10 ms. */
 static void sleep_until_all(struct transport *self)
 {
     MPI_Request *barrier = ((struct mpi_transport *)self)->requests;
     MPI_Ibarrier(communicator_of(self), barrier);
-    for (int is_done = 0; !is_done;) {
+    for (long nap = 100000;; nap += nap < 10000000 ? nap / 32 : 0) {
+        int is_done;
         MPI_Test(barrier, &is_done, MPI_STATUS_IGNORE);
-        if (!is_done)
-            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        if (is_done)
+            return;
+        nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
     }
 }
 
