@@ -18,3 +18,4 @@ if has_mpi
     build_by_default: false,
   )
 endif
+scripts += with_command ? ['mpi/test_command'] : []

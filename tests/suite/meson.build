@@ -3,6 +3,7 @@ programs += {'suite/test_verify_mixed': [], 'suite/test_verify_orderings': [], '
 subdir('scene')
 
 if with_command
+  programs += {'suite/test_verify_ranks': [suite_dep]}
   subdir('formats')
   if 'siconos' in found_peers
     siconos = cc.find_library('siconos_numerics', dirs: fs.parent(siconos_file))
