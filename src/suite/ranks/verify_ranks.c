@@ -160,10 +160,8 @@ static bool verify_share(const struct trial *trial, const struct share *share,
         verdict.outcome = found.measured.outcome;
         good = judge_share(trial, share, &own, &found, &verdict, failure);
     } else if (good) {
-        const carom_status status = carom_last_error(verification->solver_of_ranks)->status;
-        good = !on_any_rank(ranks, status == CAROM_OK || status == CAROM_NO_MEMORY);
         finding_fail(&verdict.findings[CHECK_BITS], SIZE_MAX,
-                     "ranks refuse a set that one process solves: %.300s", failure->text);
+                     "ranks fail on a set that one process solves: %.300s", failure->text);
     }
     if (good)
         json_object_set_new(
