@@ -3,6 +3,7 @@
 #include "mpi/module.h"
 #include "mpi/mpi_paths.h"
 #include "suite/ranks/share.h"
+#include "suite/util/output.h"
 #include "suite/util/paths.h"
 
 #include <dlfcn.h>
@@ -127,8 +128,10 @@ bool job_start(const char *const *argv, struct ranks **ranks, struct failure *fa
         return fail_apart(launch, true);
     }
     *ranks = &all;
-    if (own_rank(&all) > 0)
+    if (own_rank(&all) > 0) {
         silence_terminal();
+        output_linger_at_signals(); /* only rank 0 writes */
+    }
     return have_one_command_line(&all, argv, failure);
 }
 

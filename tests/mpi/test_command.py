@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import time
@@ -186,15 +185,24 @@ class OnRanks(CommandCase):
         seen = json.loads((self.folder / "seen").read_text())
         self.assertEqual((seen["ranks"], seen["ordering"]), (1, "greedy"))
 
-    def test_an_interrupt_while_writing_leaves_nothing(self):
-        need(shutil.which("pgrep"), "procps")
-        words = [MPIEXEC, "-n", "2", CAROM, "solve", "hex:200k", "--sweeps", "1", "-o", "out"]
-        with subprocess.Popen(words, cwd=self.folder, stdout=subprocess.DEVNULL) as job:
-            while not list(self.folder.glob("out/contacts*.part-*")):
+    def test_an_interrupt_that_reaches_the_writer_last_leaves_nothing(self):
+        noting = ["sh", "-c", 'echo $$ > pid$OMPI_COMM_WORLD_RANK$PMI_RANK; exec "$@"', "sh"]
+        words = [MPIEXEC, "-n", "2", *noting, CAROM, "solve", "hex:300k", *ONE, "-o", "out"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(words, cwd=self.folder, **quiet) as job:
+            while not list(self.folder.glob("out/*.part-*")):
                 self.assertIsNone(job.poll())
                 time.sleep(0.001)
-            job.send_signal(signal.SIGINT)
-        self.assertEqual(list(self.folder.iterdir()), [])
+            writer, other = (int((self.folder / f"pid{k}").read_text()) for k in range(2))
+            os.kill(writer, signal.SIGSTOP)
+            is_late = (self.folder / "out/bodies.csv").exists()
+            os.kill(other, signal.SIGTERM)
+            time.sleep(0.1)
+            os.kill(writer, signal.SIGTERM)
+            os.kill(writer, signal.SIGCONT)
+        if is_late:
+            self.skipTest("the set was written before the signal")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["pid0", "pid1"])
 
     def test_verify_takes_each_variant_in_each_partition(self):
         verify = ["verify", "drum:600", "heap:300", "--kernel", "scalar", "--threads", "1"]

@@ -24,6 +24,7 @@ struct change {
 /* A signal's handler may walk these on any thread, so none is ever freed. */
 static struct change *_Atomic latest;
 static atomic_int interruption; /* 0, PLACING, or a signal */
+static atomic_bool lingers;
 static int depth;
 
 static bool system_failed(const char *path, struct failure *failure)
@@ -243,8 +244,15 @@ static void remove_temporaries(int number)
         return;
     for (struct change *change = latest; change; change = change->earlier)
         undo(change);
+    if (lingers)
+        sleep(1);
     signal(number, SIG_DFL);
     raise(number);
+}
+
+void output_linger_at_signals(void)
+{
+    lingers = true;
 }
 
 void output_guard_signals(void)

@@ -46,4 +46,8 @@ bool make_folder(const char *path, struct failure *failure);
 /* Has Ctrl-C and its like remove the temporary files, and a full quota fail as a full disk does. */
 void output_guard_signals(void);
 
+/* Has them wait a second before they end this process. Its end may have another killed outright,
+ * which needs that time to remove its own. */
+void output_linger_at_signals(void);
+
 #endif
