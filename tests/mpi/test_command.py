@@ -161,12 +161,9 @@ class OnRanks(CommandCase):
 
     def test_bad_input_is_told_once_with_its_place_and_nothing_is_written(self):
         self.refused_once(["solve", "pile:50", "-o", "/dev/null/out"], "cannot write")
-        bodies = "mass,inertia,vx\n1,1,0\n1,1,1\n1,1,3e38\n1,1,-3e38\n"
-        contacts = "a,b,nx,ny,ra,rb\n0,1,1,0,1,1\n2,3,-1,0,1,1\n"
-        folder = self.write_set({"bodies": bodies, "contacts": contacts})
-        (alone,) = self.carom("solve", folder, status=2).stderr.splitlines()
-        self.assertRegex(alone, r"\.csv:\d")
-        self.refused_once(["solve", folder, "-o", "out"], alone + " (on rank ")
+        twice = WEDGED | {"contacts": WEDGED["contacts"] + "far,floor,0,1,1,0,0,0\n"}
+        solve = ["solve", self.write_set(twice), "-o", "out"]
+        self.refused_once(solve, "set/contacts.csv:6: ", "only once (on rank ")
         self.assertEqual(os.listdir(self.folder), ["set"])
 
     def test_command_lines_that_differ_are_refused(self):

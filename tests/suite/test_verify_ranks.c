@@ -126,8 +126,9 @@ FAULT(change_a_bias)
 
 FAULT(spoil_a_friction)
 {
-    if (is_rank_1(share))
-        reals_put(share->contact[CONTACT_FRICTION], 5, -1);
+    for (size_t row = 0; row < share->contacts; row++)
+        if (whole_contact_row(share, row) == 150)
+            reals_put(share->contact[CONTACT_FRICTION], row, -1);
 }
 
 FAULT(mistake_a_copy_for_another_body)
@@ -159,7 +160,7 @@ TEST(other_bits_copies_or_measures_and_a_refusal_each_fail)
     expect_fault(change_a_bias, "scalar gives");
     expect_fault(mistake_a_copy_for_another_body, "the copies of body");
     expect_fault(weigh_down_the_free_body, "the energy before is");
-    expect_fault(spoil_a_friction, "friction is -1; it must be 0 or more (on rank 1)");
+    expect_fault(spoil_a_friction, "row 150: friction is -1; it must be 0 or more (on rank 1)");
 }
 
 static void judge_as_rank(struct transport *transport, void *context)
