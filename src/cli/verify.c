@@ -287,19 +287,21 @@ static bool verify_set(struct verification *verification, const struct arguments
 
 /* A local problem would refuse most orderings and options of the input. */
 static bool is_left_out(struct verification *verification, const struct arguments *arguments,
-                        const char *usual)
+                        const struct usual_set *usual)
 {
-    if (arguments->ranks && (strstr(usual, "pairs") || strstr(usual, "local=1"))) {
-        verification_skip(verification, usual, "is not a network, and ranks take only those");
-        return true;
-    }
-    const bool needs_bodies = arguments->input_words->len > 0 ||
-                              ordering_for(arguments->given.ordering, false) != &ordering_greedy,
-               left_out = needs_bodies && strstr(usual, "local=1");
-    if (left_out)
-        verification_skip(verification, usual,
-                          "is a local problem, and the options are for bodies");
-    return left_out;
+    const bool is_local = strstr(usual->input, "local=1"),
+               needs_bodies = arguments->input_words->len > 0 ||
+                              ordering_for(arguments->given.ordering, false) != &ordering_greedy;
+    const char *reason = NULL;
+    if (arguments->ranks && (is_local || strstr(usual->input, "pairs")))
+        reason = "is not a network, and ranks take only those";
+    else if (arguments->ranks && usual->repeats_a_contact)
+        reason = "has a contact twice, which ranks refuse";
+    else if (is_local && needs_bodies)
+        reason = "is a local problem, and the options are for bodies";
+    if (reason)
+        verification_skip(verification, usual->input, reason);
+    return reason != NULL;
 }
 
 static bool join_ranks(struct verification *verification, struct arguments *arguments,
@@ -350,7 +352,7 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     for (const struct usual_set *usual = verification.by == BY_BITS ? usual_for_bits
                                                                     : usual_for_answers;
          good && arguments->input_count == 0 && usual->input; usual++)
-        good = is_left_out(&verification, arguments, usual->input) ||
+        good = is_left_out(&verification, arguments, usual) ||
                verify_set(&verification, arguments, *usual, failure);
     fail_unchecked_plugins(&verification);
     carom_destroy(verification.solver_of_ranks);

@@ -156,14 +156,14 @@ class OnRanks(CommandCase):
         self.refused_once(["solve", "pile:50", "--ordering", "greedy"], "must be hashed")
         self.refused_once(["solve", "pile:50", "--kernel", "reference"], "--kernel reference")
         self.refused_once(["solve", "pairs:50"], "pairs")
-        self.refused_once(["solve", "pile:50,local=1"], "local problem")
+        self.refused_once(["verify", "pile:50,local=1"], "local problem")
         self.refused_once(["verify", "--by", "answer"], "--by answer")
 
     def test_bad_input_is_told_once_with_its_place_and_nothing_is_written(self):
         self.refused_once(["solve", "pile:50", "-o", "/dev/null/out"], "cannot write")
         twice = WEDGED | {"contacts": WEDGED["contacts"] + "far,floor,0,1,1,0,0,0\n"}
         solve = ["solve", self.write_set(twice), "-o", "out"]
-        self.refused_once(solve, "set/contacts.csv:6: ", "only once (on rank ")
+        self.refused_once(solve, "contacts.csv:6: ", "as set/contacts.csv:2 on", "once (on rank ")
         self.assertEqual(os.listdir(self.folder), ["set"])
 
     def test_command_lines_that_differ_are_refused(self):

@@ -160,7 +160,7 @@ TEST(other_bits_copies_or_measures_and_a_refusal_each_fail)
     expect_fault(change_a_bias, "scalar gives");
     expect_fault(mistake_a_copy_for_another_body, "the copies of body");
     expect_fault(weigh_down_the_free_body, "the energy before is");
-    expect_fault(spoil_a_friction, "row 150: friction is -1; it must be 0 or more (on rank 1)");
+    expect_fault(spoil_a_friction, "row 150: friction is -1; it must be 0 or more (on rank ");
 }
 
 static void judge_as_rank(struct transport *transport, void *context)

@@ -1,9 +1,8 @@
 #include "solve_set.h"
 
-#include "suite/util/text.h"
-
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct settings open_settings(void)
@@ -221,34 +220,53 @@ carom_status solve_planned_set(carom_solver *solver, const struct set *set, cons
     }
 }
 
-static bool describe_row(const carom_error *error, const struct set *set, struct failure *failure)
+/* Where that rank's row is in the files, or else in the whole set. */
+static struct failure place_of(const struct set *set, const char *table, int rank, size_t row)
 {
-    size_t row = error->row;
-    if (procedure_of(set)->is_local)
-        return FAIL(failure, "%s: contact %zu: %s", set->label, row, error->cause);
-    if (strcmp(error->table, "a") == 0 || strcmp(error->table, "b") == 0)
-        row = *error->table == 'a' ? set->a[row] : set->b[row];
-    const bool is_contact = strcmp(error->table, "contacts") == 0;
+    const bool is_contact = strcmp(table, "contacts") == 0;
     const struct origin *origin = is_contact ? &set->contact_origin : &set->body_origin;
-    if (origin->path)
-        return FAIL(failure, "%s:%u: %s", origin->path, origin->line[row], error->cause);
-    if (set->whole.ranks)
-        return FAIL(failure, "%s: %s row %" PRIu64 ": %s", set->label, error->table,
-                    (is_contact ? whole_contact_row : whole_body_row)(set, row), error->cause);
-    return FAIL(failure, "%s: %s", set->label, error->message);
+    struct failure place = {""};
+    if (rank == own_rank(set->whole.ranks) && origin->path)
+        failure_write(&place, "%s:%u", origin->path, origin->line[row]);
+    else if (rank == own_rank(set->whole.ranks))
+        failure_write(&place, "%s: %s row %" PRIu64, set->label, table,
+                      (is_contact ? whole_contact_row : whole_body_row)(set, row));
+    ranks_broadcast(set->whole.ranks, rank, &place, sizeof place);
+    return place;
+}
+
+/* A cause may name a second row, which is a share's too. */
+static bool rank_failed(const carom_error *error, const struct set *set, struct failure *failure)
+{
+    const char *cause = error->cause, *second = strstr(cause, "as row ");
+    const struct failure first = place_of(set, error->table, error->rank, error->row);
+    char *rest = NULL;
+    const size_t row = second ? strtoull(second + strlen("as row "), &rest, 10) : 0;
+    if (!rest || strncmp(rest, " on rank ", strlen(" on rank ")) != 0)
+        return FAIL(failure, "%s: %s (on rank %d)", first.text, cause, error->rank);
+    const struct failure other =
+        place_of(set, error->table, (int)strtol(rest + strlen(" on rank "), NULL, 10), row);
+    return FAIL(failure, "%s: %.*sas %s%s (on rank %d)", first.text, (int)(second - cause), cause,
+                other.text, rest, error->rank);
 }
 
 bool solver_failed(const carom_solver *solver, const struct set *set, struct failure *failure)
 {
     const carom_error *error = carom_last_error(solver);
-    struct ranks *ranks = set->whole.ranks;
-    if (error->row == CAROM_NO_ROW)
+    size_t row = error->row;
+    if (row == CAROM_NO_ROW)
         return FAIL(failure, "%s", error->message);
-    if (error->rank == own_rank(ranks))
-        describe_row(error, set, failure);
-    if (ranks && ranks_broadcast(ranks, error->rank, failure, sizeof *failure))
-        append(failure->text, sizeof failure->text, " (on rank %d)", error->rank);
-    return false;
+    if (set->whole.ranks)
+        return rank_failed(error, set, failure);
+    if (procedure_of(set)->is_local)
+        return FAIL(failure, "%s: contact %zu: %s", set->label, row, error->cause);
+    if (strcmp(error->table, "a") == 0 || strcmp(error->table, "b") == 0)
+        row = *error->table == 'a' ? set->a[row] : set->b[row];
+    const struct origin *origin =
+        strcmp(error->table, "contacts") == 0 ? &set->contact_origin : &set->body_origin;
+    if (origin->path)
+        return FAIL(failure, "%s:%u: %s", origin->path, origin->line[row], error->cause);
+    return FAIL(failure, "%s: %s", set->label, error->message);
 }
 
 bool solve_set(carom_solver *solver, const struct set *set, struct settings settings,

@@ -11,6 +11,7 @@ struct usual_set {
     const struct ordering *ordering;
     carom_type precision;
     bool spares_plugins;
+    bool repeats_a_contact; /* which ranks refuse */
 };
 
 /* Odd sizes, so that every kernel has a ragged last block. */
@@ -53,7 +54,9 @@ static const struct usual_set usual_for_bits[] = {
     {.input = "heap:601,varied=2"},
     {.input = "pyramid:601,varied=2"},
     {.input = "mixed:601,varied=2", .precision = CAROM_DOUBLE, .ordering = &ordering_given},
-    {.input = "spheres:601,state=step,varied=2", .precision = CAROM_DOUBLE},
+    {.input = "spheres:601,state=step,varied=2",
+     .precision = CAROM_DOUBLE,
+     .repeats_a_contact = true},
     {.input = "boxes:601,state=step,varied=2"},
     {.input = "boxes:601,state=step,varied=2", .ordering = &ordering_given},
     /* These have a compliance. */
