@@ -33,7 +33,7 @@ first_run_objects = [
   report_library.extract_objects('python.c', 'report.c'),
 ]
 foreach source : suite_sources
-  first_run_objects += source in format_sources ? [] : suite_library.extract_objects(source)
+  first_run_objects += source in format_sources + sharing_sources ? [] : suite_library.extract_objects(source)
 endforeach
 other_commands = ['bench', 'collide', 'compare', 'generate', 'info', 'report', 'serve', 'simulate', 'solve', 'tune', 'verify']
 foreach source : cli_sources

@@ -36,7 +36,7 @@ struct load_options default_load_options(void)
                                  .walls.floor = NAN};
 }
 
-static bool is_generated(const char *input)
+bool is_generated(const char *input)
 {
     return names_generator(input) && access(input, F_OK) != 0;
 }
@@ -53,11 +53,13 @@ static double bytes_to_use(double bodies, double contacts, enum precision precis
 }
 
 /* Until it is made, a set is taken to be like a pile. */
-static double bytes_to_generate_and_use(double contacts, const struct load_options *options)
+bool memory_allows_generating(double contacts, const char *input,
+                              const struct load_options *options, struct failure *failure)
 {
     const enum precision precision = precision_of_type(options->precision);
-    return (precision == PRECISION_DOUBLE ? 100 : 60) * contacts +
-           bytes_to_use(contacts / 2, contacts, precision, options->use);
+    return free_memory_allows((precision == PRECISION_DOUBLE ? 100 : 60) * contacts +
+                                  bytes_to_use(contacts / 2, contacts, precision, options->use),
+                              input, failure);
 }
 
 bool check_set_name(const char *input, const struct load_options *options, struct failure *failure)
@@ -65,8 +67,7 @@ bool check_set_name(const char *input, const struct load_options *options, struc
     struct recipe recipe;
     if (is_generated(input))
         return recipe_parse(&recipe, input, failure) &&
-               free_memory_allows(bytes_to_generate_and_use((double)recipe.contacts, options),
-                                  input, failure);
+               memory_allows_generating((double)recipe.contacts, input, options, failure);
     if (access(input, R_OK) == 0)
         return true;
     failure_write(failure, "%s: %s", input, strerror(errno));
@@ -143,10 +144,11 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
     return true;
 }
 
-/* Pairs are separate impacts, wherever they lie. */
+/* Pairs are separate impacts, wherever they lie. A slice cannot tell what others list. */
 static void warn_of_unlisted(const struct set *set, const struct load_options *options)
 {
-    if (!options->read.warn || options->moves || options->pairs || set->capture.pairs)
+    if (!options->read.warn || options->moves || options->pairs || set->capture.pairs ||
+        options->read.slice)
         return;
     const struct unlisted found = find_unlisted(set);
     const struct origin *origin = &set->body_origin;
@@ -189,7 +191,8 @@ static bool read_input(struct set *set, const char *input, const struct load_opt
     /* A case's name is split at slashes, so a file's set goes by its last part alone. */
     char full[PATH_MAX];
     const char *name = realpath(input, full) ? strrchr(full, '/') + 1 : "input";
-    append(set->label, sizeof set->label, "%.120s/%zu", name, set->contacts);
+    append(set->label, sizeof set->label, "%.120s/%zu", name,
+           options->read.slice ? options->read.slice->rows[PART_CONTACTS] : set->contacts);
     if (options->read.has_frame)
         append(set->suffix, sizeof set->suffix, "/frame:%d", options->read.frame);
     return true;
@@ -204,7 +207,8 @@ static bool generate_input(struct set *set, const char *input, const struct load
     if (read->columns || !isnan(read->radius) || read->dimensions || read->has_frame ||
         read->has_box || read->has_periodic || read->mass_as || read->inertia_as)
         WARN(options, input, "it is generated, so the options for reading a file are ignored");
-    return generate_in(precision_of_type(options->precision), set, input, failure);
+    return generate_share(precision_of_type(options->precision), set, input,
+                          read->slice ? read->slice->ranks : NULL, failure);
 }
 
 /* A file's own column stands. A generated set takes the option's value instead of its own. */
@@ -355,12 +359,25 @@ static bool apply_gravity(struct set *set, const char *input, const struct load_
     return true;
 }
 
-static bool load(struct set *set, const char *input, const struct load_options *options,
-                 struct failure *failure)
+bool begin_set(struct set *set, const char *input, const struct load_options *options,
+               struct failure *failure)
+{
+    return (is_generated(input) ? generate_input : read_input)(set, input, options, failure);
+}
+
+/* A share's rows are checked by its rank alone. */
+static bool rows_are_accepted(const struct set *set, struct failure *failure)
+{
+    struct set alone = *set;
+    alone.whole = (struct whole){.ranks = NULL};
+    return library_accepts(&alone, failure);
+}
+
+bool complete_set(struct set *set, const char *input, const struct load_options *options,
+                  struct failure *failure)
 {
     const bool generated = is_generated(input);
-    if (!(generated ? generate_input : read_input)(set, input, options, failure) ||
-        !options_suit(set, input, options, failure) || !fill_material(set, input, options, failure))
+    if (!options_suit(set, input, options, failure) || !fill_material(set, input, options, failure))
         return false;
     for (size_t body = 0; options->rest && body < set->bodies; body++)
         put_motion(set, body, (struct motion){ORIGIN, ORIGIN});
@@ -382,7 +399,7 @@ static bool load(struct set *set, const char *input, const struct load_options *
     if (!free_memory_allows(
             forces + bytes_to_use(bodies, (double)set->contacts, set->precision, options->use),
             input, failure) ||
-        (!generated && !library_accepts(set, failure)) ||
+        (!generated && !rows_are_accepted(set, failure)) ||
         !fill_compliance(set, input, options, failure))
         return false;
     const size_t misfit = as_pairs ? set_mark_as_pairs(set) : SIZE_MAX;
@@ -404,7 +421,8 @@ bool load_set(struct set *set, const char *input, const struct load_options *opt
         return false;
     /* No one knows how many contacts there are until they have been found. */
     const struct rlimit before = free_memory_limit_allocations();
-    const bool good = load(set, input, &own, failure);
+    const bool good =
+        begin_set(set, input, &own, failure) && complete_set(set, input, &own, failure);
     free_memory_restore_limit(before);
     progress_end();
     return good;

@@ -31,11 +31,24 @@ static inline bool asks_for_forces(const struct load_options *options)
 
 struct load_options default_load_options(void);
 
+/* A file of that name comes first. */
+bool is_generated(const char *input);
+
+bool memory_allows_generating(double contacts, const char *input,
+                              const struct load_options *options, struct failure *failure);
+
 /* Finds what is wrong with an input's name or size, without the work of loading it. */
 bool check_set_name(const char *input, const struct load_options *options, struct failure *failure);
 
 /* Release the set either way. */
 bool load_set(struct set *set, const char *input, const struct load_options *options,
               struct failure *failure);
+
+/* Its two halves, for a rank's share. The first generates or reads the rows, and the second applies
+ * the options and checks them. */
+bool begin_set(struct set *set, const char *input, const struct load_options *options,
+               struct failure *failure);
+bool complete_set(struct set *set, const char *input, const struct load_options *options,
+                  struct failure *failure);
 
 #endif

@@ -22,15 +22,17 @@ if not with_command
 endif
 
 subdir('formats')
-suite_sources = format_sources + verification_sources + files(
-  'load_set.c',
+sharing_sources = files(
   'ranks/deal.c',
   'ranks/gather.c',
   'ranks/load_share.c',
   'ranks/partition.c',
-  'ranks/share.c',
   'ranks/verify_ranks.c',
   'ranks/write.c',
+)
+suite_sources = format_sources + sharing_sources + verification_sources + files(
+  'load_set.c',
+  'ranks/share.c',
   'util/json.c',
   'util/output.c',
   'util/paths.c',

@@ -4,7 +4,7 @@ has_libfuzzer = cc.get_id() == 'clang' and get_option('b_sanitize').contains('ad
 fuzz_flags = has_libfuzzer ? ['-fsanitize=fuzzer-no-link'] : []
 # Not the whole core, for the kernels take minutes to build with sanitisers.
 base_sources = []
-foreach name : ['lib/columns/inertia.c', 'lib/columns/names.c', 'lib/columns/space.c', 'lib/machine/cgroup.c', 'lib/machine/memory.c', 'lib/method/names.c', 'lib/select/orderings.c', 'suite/set/set.c', 'suite/set/user_data.c', 'suite/util/failure.c', 'suite/util/free_memory.c', 'suite/util/progress.c', 'suite/util/text.c']
+foreach name : ['lib/columns/inertia.c', 'lib/columns/names.c', 'lib/columns/space.c', 'lib/machine/cgroup.c', 'lib/machine/cpu.c', 'lib/machine/memory.c', 'lib/method/names.c', 'lib/ranks/exact_sum.c', 'lib/ranks/ranks.c', 'lib/select/orderings.c', 'suite/set/set.c', 'suite/set/user_data.c', 'suite/util/failure.c', 'suite/util/free_memory.c', 'suite/util/progress.c', 'suite/util/text.c']
   base_sources += files('../../src' / name)
 endforeach
 reader_dependencies = [declare_dependency(include_directories: includes), libm] + text_reader_dependencies

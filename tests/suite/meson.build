@@ -5,6 +5,7 @@ subdir('scene')
 if with_command
   programs += {'suite/test_verify_ranks': [suite_dep]}
   subdir('formats')
+  programs += {'suite/test_shares': [suite_dep]}
   if 'siconos' in found_peers
     siconos = cc.find_library('siconos_numerics', dirs: fs.parent(siconos_file))
     programs += {'suite/test_siconos': [declare_dependency(compile_args: siconos_headers, dependencies: siconos)]}

@@ -29,6 +29,7 @@ text_reader_sources = files(
   'table/masses.c',
   'table/set_parts.c',
   'table/settings_table.c',
+  'table/slices.c',
   'table/table.c',
   'table/units.c',
   'text/record.c',

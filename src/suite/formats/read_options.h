@@ -10,7 +10,17 @@ enum solid { SOLID_DEFAULT, SOLID_DISC, SOLID_SPHERE };
 
 enum { MOST_BOX_NUMBERS = 9 };
 
+/* Has each rank read one run of an HDF5 set's bodies, and one of its contacts. Their a and b are
+ * then rows of the whole. The reading is collective, and fills in all but the ranks. */
+struct slice {
+    struct ranks *ranks;
+    size_t rows[PART_CONTACTS + 1],
+        run[PART_CONTACTS + 1]; /* the whole's, and the most of a rank */
+    bool needs_whole;           /* which is then the reading's fault */
+};
+
 struct read_options {
+    struct slice *slice; /* null to read it all */
     const char *columns; /* names the fields of the bodies; may be null */
     double radius;       /* fills in a missing column, unless it is NaN */
     int dimensions;      /* 0 for what the file shows */

@@ -35,7 +35,7 @@ static void read_text(struct reading *reading, struct text_file *file)
 
 /* The signature is at the start, or after a user's block of 512 bytes times a power of two. A build
  * without HDF5 must know it too, to say what is missing. */
-static bool is_hdf5(const char *path)
+bool is_hdf5(const char *path)
 {
     char mark[8];
     bool found = false;

@@ -11,4 +11,6 @@
 bool read_set(struct set *set, const char *path, const struct read_options *options,
               carom_type precision, bool *has_contacts, struct failure *failure);
 
+bool is_hdf5(const char *path);
+
 #endif

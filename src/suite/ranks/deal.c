@@ -12,6 +12,7 @@
 
 #include <glib.h>
 
+#include <inttypes.h>
 #include <limits.h>
 
 const char *const partition_names[PARTITIONS] = {"blocks", "slabs", "random", "empty-rank"};
@@ -234,12 +235,38 @@ static bool make_empty(struct set *empty, struct description *text)
            set_make_rows(empty, PART_CONTACTS, 0, text->columns);
 }
 
+static int by_number(const void *one, const void *other)
+{
+    const uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
+    return (a > b) - (a < b);
+}
+
+/* An engine's ids may repeat, and the library would take two such bodies for copies of one. */
+static bool has_distinct_ids(const struct set *set, struct failure *failure)
+{
+    uint64_t *ids = calloc(set->bodies + 1, sizeof *ids);
+    if (!ids)
+        return set_out_of_memory(set, failure);
+    qsort(memcpy(ids, set->id_number, set->bodies * sizeof *ids), set->bodies, sizeof *ids,
+          by_number);
+    bool good = true;
+    for (size_t k = 1; good && k < set->bodies; k++)
+        good = ids[k] != ids[k - 1] ||
+               FAIL(failure,
+                    "%s: two bodies have the id %" PRIu64
+                    ", and ranks need each to have its own; run it without mpiexec",
+                    set->label, ids[k]);
+    free(ids);
+    return good;
+}
+
 static bool can_be_shared(const struct set *set, struct failure *failure)
 {
     const struct procedure *procedure = procedure_of(set);
-    return (procedure->is_planned && !procedure->is_local) ||
-           FAIL(failure, "%s is %s, which ranks cannot share; run it without mpiexec", set->label,
-                procedure->is_local ? "a local problem" : "a set of pairs");
+    if (!procedure->is_planned || procedure->is_local)
+        return FAIL(failure, "%s is %s, which ranks cannot share; run it without mpiexec",
+                    set->label, procedure->is_local ? "a local problem" : "a set of pairs");
+    return !set->id_number || has_distinct_ids(set, failure);
 }
 
 static bool choose_ranks(const struct set *set, enum partition partition, uint64_t seed, int count,

@@ -87,8 +87,12 @@ static bool place_by_search(const struct set *set, uint32_t *place)
 /* In the order in which the contacts first name them. */
 static void place_by_rows(const struct set *set, uint32_t *place)
 {
-    for (size_t row = set->contacts; row-- > 0;)
-        place[set->a[row]] = place[set->b[row]] = (uint32_t)(row * set->bodies / set->contacts);
+    memset(place, 0xff, set->bodies * sizeof *place);
+    for (uint32_t end = 0, next = 0; end < 2 * set->contacts; end++) {
+        const uint32_t body = (end % 2 ? set->b : set->a)[end / 2];
+        if (place[body] == UINT32_MAX)
+            place[body] = next++;
+    }
 }
 
 static size_t count_crossings(const struct set *set, const uint32_t *place, size_t blocks)
@@ -126,19 +130,19 @@ static double size_of_body(const struct set *set, size_t body)
                                          set_shape_value(set, SHAPE_LENGTH, body);
 }
 
-/* A contact lies with its later body, unless that is so large that its centre may be far away. */
+/* On each axis a contact lies with the further of its bodies, so that a cut copies bodies from one
+ * side only. The centre of a fixed or a large body may be far away, and does not count. */
 static struct point point_of(const struct set *set, const uint32_t *line, size_t row)
 {
     const uint32_t a = set->a[row], b = set->b[row];
-    const bool a_is_later = line && line[a] != line[b] ? line[a] > line[b] : a > b;
-    const uint32_t later = a_is_later ? a : b, earlier = a_is_later ? b : a,
-                   body =
-                       size_of_body(set, later) > 4 * size_of_body(set, earlier) ? earlier : later;
+    const double size_a = size_of_body(set, a), size_b = size_of_body(set, b);
+    const uint32_t one = size_a > 4 * size_b ? b : a, other = size_b > 4 * size_a ? a : b;
     struct point point = {.key.rows = (double)(whole_body_row(set, a) + whole_body_row(set, b))};
     if (line)
-        point.at[0] = line[body];
-    else
-        vector_into(point.at, centre_of(set, body));
+        point.at[0] = fmax(line[one], line[other]);
+    for (size_t k = 0; !line && k < MOST_AXES; k++)
+        point.at[k] = fmax(set_shape_value(set, place_columns[k], one),
+                           set_shape_value(set, place_columns[k], other));
     return point;
 }
 
@@ -160,7 +164,7 @@ static size_t axis_to_cut(const struct point *points, size_t count)
             xr += x * r;
             rr += r * r;
         }
-        const double score = xx + 0.4 * xr * xr / rr;
+        const double score = xx + 0.5 * xr * xr / rr;
         best = score > most ? axis : best;
         most = fmax(most, score);
     }

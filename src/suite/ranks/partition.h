@@ -2,7 +2,6 @@
 #ifndef CAROM_SUITE_RANKS_PARTITION_H
 #define CAROM_SUITE_RANKS_PARTITION_H
 
-#include "lib/ranks/ranks.h"
 #include "suite/set/set.h"
 
 static inline bool set_has_places(const struct set *set)

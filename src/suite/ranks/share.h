@@ -5,7 +5,6 @@
 #ifndef CAROM_SUITE_RANKS_SHARE_H
 #define CAROM_SUITE_RANKS_SHARE_H
 
-#include "lib/ranks/ranks.h"
 #include "suite/load_set.h"
 
 struct share {

@@ -15,6 +15,7 @@ scene_sources = files(
   'collide/tracker.c',
   'generate/builder.c',
   'generate/generate.c',
+  'generate/lattice.c',
   'generate/pairs.c',
   'generate/pile.c',
   'generate/regular.c',

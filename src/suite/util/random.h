@@ -17,9 +17,16 @@ static inline uint64_t scramble(uint64_t x)
     return x ^ (x >> 31);
 }
 
+/* As it will be once so many numbers have been drawn. */
+static inline struct random random_after(struct random random, uint64_t draws)
+{
+    return (struct random){random.state + draws * 0x9e3779b97f4a7c15u};
+}
+
 static inline uint64_t random_bits(struct random *random)
 {
-    return scramble(random->state += 0x9e3779b97f4a7c15u);
+    *random = random_after(*random, 1);
+    return scramble(random->state);
 }
 
 static inline double random_between(struct random *random, double low, double high)

@@ -49,6 +49,27 @@ TEST(spheres_are_a_true_packing_with_six_contacts_each)
     set_release(&set);
 }
 
+TEST(fcc_lists_every_touching_pair_once_and_has_no_overlap)
+{
+    struct set set;
+    generate_or_fail(&set, "fcc:1500");
+    size_t row = 0;
+    for (size_t a = 5; a + 1 < set.bodies; a++) { /* the last may be cut short */
+        const size_t first = row;
+        while (set.a[row] == a)
+            row++;
+        for (size_t b = 0; b < a; b++) {
+            size_t listed = 0;
+            for (size_t k = first; k < row; k++)
+                listed += set.b[k] == b;
+            const double gap = gap_between(&set, a, b);
+            EXPECT(gap > -1e-9 && listed == (gap < 1e-9), "%zu and %zu are %g apart", a, b, gap);
+        }
+    }
+    CHECK(set.contacts == 1500 && row >= 1500 - 6);
+    set_release(&set);
+}
+
 /* In the box's own axes. */
 static struct triple seen_from(const struct set *set, size_t body, struct triple a)
 {
@@ -186,6 +207,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spheres_are_a_true_packing_with_six_contacts_each),
+        cmocka_unit_test(fcc_lists_every_touching_pair_once_and_has_no_overlap),
         cmocka_unit_test(the_contacts_of_boxes_lie_on_both_of_them),
         cmocka_unit_test(every_state_has_the_contacts_that_were_asked_for),
         cmocka_unit_test(a_set_at_rest_is_held_up),

@@ -160,7 +160,7 @@ bool column_read(const struct column *column, hid_t type, size_t first, size_t c
                        first);
 }
 
-void column_verify(const struct column *column)
+void column_verify(const struct column *column, struct reading *reading, size_t first, size_t end)
 {
     double expected = NAN;
     const htri_t has_crc = H5Aexists(column->dataset, CRC_ATTRIBUTE);
@@ -172,14 +172,15 @@ void column_verify(const struct column *column)
     const size_t width = H5Tget_size(stored);
     unsigned char *block = g_malloc(block_length(0, column->rows) * width);
     uLong crc = 0;
-    for (size_t first = 0; first < column->rows && !has_failed(column->fault);
-         first += BLOCK_ROWS) {
-        const size_t count = block_length(first, column->rows);
+    for (; first < end && !has_failed(column->fault); first += BLOCK_ROWS) {
+        const size_t count = block_length(first, end);
         if (column_read(column, stored, first, count, block))
             crc = crc32(crc, block, (uInt)(count * width));
     }
     g_free(block);
-    if ((double)crc != expected)
+    /* A CRC is linear: each slice adds its own, moved along by the bytes that follow. */
+    crc = crc32_combine(crc, 0, (z_off_t)((column->rows - end) * width));
+    if ((reading ? xor_of_slices(reading, (uint32_t)crc) : (uint32_t)crc) != expected)
         FAIL_COLUMN(column, "the file is damaged: the values fail their checksum; if you changed "
                             "them, delete the column's attribute " CRC_ATTRIBUTE);
 }

@@ -104,8 +104,9 @@ bool column_open(struct column *column, hid_t group, const char *table, const ch
                  struct failure *fault);
 void column_close(struct column *column);
 
-/* Holds the whole column against its CRC, if it has one. */
-void column_verify(const struct column *column);
+/* Holds the whole column against its CRC, if it has one. With a reading it is collective, and each
+ * rank takes the rows of its slice. */
+void column_verify(const struct column *column, struct reading *reading, size_t first, size_t end);
 
 /* Into the column's own block, or as any type. */
 void column_load(struct column *column, size_t first);

@@ -9,8 +9,8 @@ enum { MOST_COLUMNS = 1000, NAME_BYTES = 1024 };
 
 /* A field is a link in the group. Only some are opened as columns. */
 struct group_table {
-    size_t rows, next_row;
-    bool is_verified;
+    size_t first, end, next_row; /* of the rows that are read */
+    bool is_verified, is_whole;
     GPtrArray *names, *headings;
     struct column *columns;
     char text[DECIMAL_BYTES];
@@ -18,7 +18,8 @@ struct group_table {
 
 static void start_rows(struct table *table)
 {
-    ((struct group_table *)table->state)->next_row = 0;
+    struct group_table *state = table->state;
+    state->next_row = state->first;
 }
 
 static bool next_row(struct table *table)
@@ -28,16 +29,19 @@ static bool next_row(struct table *table)
     for (size_t k = 0; !state->is_verified && k < table->field_count; k++) {
         progress_show("checking", k, table->field_count);
         if (state->columns[k].block)
-            column_verify(&state->columns[k]);
+            column_verify(&state->columns[k], state->is_whole ? NULL : table->reading, state->first,
+                          state->end);
     }
     state->is_verified = true;
-    if (state->next_row == state->rows)
+    if (state->next_row == state->end)
         return false;
     table->line = state->next_row++;
-    progress_row("reading", table->line, state->rows);
-    for (size_t k = 0; table->line % BLOCK_ROWS == 0 && k < table->field_count; k++)
+    progress_row("reading", table->line - state->first, state->end - state->first);
+    const size_t in_block = table->line % BLOCK_ROWS;
+    for (size_t k = 0; (in_block == 0 || table->line == state->first) && k < table->field_count;
+         k++)
         if (state->columns[k].block)
-            column_load(&state->columns[k], table->line);
+            column_load(&state->columns[k], table->line - in_block);
     return true;
 }
 
@@ -124,6 +128,26 @@ static bool open_column(struct table *table, hid_t group, size_t field, size_t f
                    table->fields[first].heading, state->columns[first].rows);
 }
 
+static bool choose_rows(struct table *table, size_t rows)
+{
+    struct group_table *state = table->state;
+    struct slice *slice = table->reading->options->slice;
+    table->most_rows = state->end = rows;
+    state->is_whole = !slice || table->part > PART_CONTACTS;
+    if (state->is_whole)
+        return true;
+    state->is_verified = table->reading->is_searching; /* which each rank does alone */
+    const size_t ranks = (size_t)ranks_count(slice->ranks),
+                 most = MIN(MOST_SLICED_ROWS, ranks * CAROM_MAX_ROWS);
+    slice->rows[table->part] = rows;
+    slice->run[table->part] = MAX((rows + ranks - 1) / ranks, 1);
+    state->next_row = state->first = slice_start(table->reading, table->part);
+    state->end = MIN(state->first + slice->run[table->part], rows);
+    table->most_rows = state->end - state->first;
+    return rows <= most ||
+           FAIL_TABLE(table, "it has %zu rows; the limit on these ranks is %zu", rows, most);
+}
+
 static bool open_columns(struct table *table, hid_t group)
 {
     struct group_table *state = table->state;
@@ -138,7 +162,8 @@ static bool open_columns(struct table *table, hid_t group)
     }
     if (first < 0)
         return FAIL_TABLE(table, "it has no column that Carom knows");
-    table->most_rows = state->rows = state->columns[first].rows;
+    if (!choose_rows(table, state->columns[first].rows))
+        return false;
     /* What is not a column of this table cannot be carried along, but does not stop the reading. */
     for (size_t k = 0; k < table->field_count; k++) {
         if (table->fields[k].key >= 0 ||

@@ -20,16 +20,27 @@ static bool read_version(struct hdf5_file *file, struct failure *fault)
                file->version, NEWEST_VERSION);
 }
 
+static bool lists_contacts(hid_t file)
+{
+    return H5Lexists(file, contacts_part.name, H5P_DEFAULT) > 0 &&
+           H5Lexists(file, FCLIB_GLOBAL, H5P_DEFAULT) <= 0 &&
+           H5Lexists(file, FCLIB_LOCAL, H5P_DEFAULT) <= 0;
+}
+
 void read_hdf5(struct reading *reading, const char *path)
 {
     hdf5_start();
     struct hdf5_file file = {H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT), .path = path};
     if (file.id < 0)
         hdf5_refuse(path, &reading->fault);
+    else if (reading->options->slice && !lists_contacts(file.id))
+        refuse_slices(reading, path, "it has no table of contacts");
     else if (!read_fclib(reading, &file) && read_version(&file, &reading->fault)) {
         reading->pads_arms = file.version >= VERSION_OF_MIXED;
         reading->predates_limits = file.version < VERSION_OF_LIMITS;
         read_tables(reading, hdf5_open_table, &file);
+        if (reading->options->slice && reading->set->capture.pairs)
+            refuse_slices(reading, path, "it is a set of pairs");
     }
     hdf5_close(file.id);
 }

@@ -191,13 +191,26 @@ static bool is_label_of_sums(const char *text)
     return *text > '9' && is_one_of(text, "total totals sum total: sum:");
 }
 
+static void note_sliced_id(const struct table *table, const char *id)
+{
+    struct reading *reading = table->reading;
+    char buffer[WHOLE_BYTES];
+    reading->has_names |= strcmp(id, id_of_whole((int64_t)number_of_id(id), buffer)) != 0;
+    if (reading->has_names && reading->options->keeps_user_data)
+        refuse_slices(reading, table->path,
+                      "its ids are to be written, and are not signed integers");
+}
+
 static void read_id(const struct table *table)
 {
     struct reading *reading = table->reading;
     const char *id = table_id(table, KEY_ID);
-    const size_t earlier = ids_find(reading->ids, reading->set, id);
+    const size_t earlier =
+        reading->options->slice ? SIZE_MAX : ids_find(reading->ids, reading->set, id);
     if (!*id || is_label_of_sums(id))
         table_refuse(table, KEY_ID, "%s", *id ? not_a_body : "every body needs one");
+    else if (reading->options->slice)
+        note_sliced_id(table, id);
     else if (earlier != SIZE_MAX)
         table_refuse(table, KEY_ID, "that is already %s %u",
                      table->format->is_text ? "on line" : "in row",
@@ -212,16 +225,23 @@ static int key_of_id_numbers(const struct table *table)
     return table_has(table, KEY_HASH_ID) ? KEY_HASH_ID : table_has(table, KEY_ID) ? KEY_ID : -1;
 }
 
+/* Where the ids so far have been the rows. */
+static void begin_id_numbers(const struct table *table)
+{
+    struct set *set = table->reading->set;
+    const size_t first = slice_start(table->reading, PART_BODIES);
+    if (!set_reserve_id_numbers(set))
+        FAIL_ROW(table, "the ids need more memory than is free");
+    for (size_t row = 0; set->id_number && row < set->bodies; row++)
+        set->id_number[row] = first + row;
+}
+
 static void read_id_number(const struct table *table, size_t key)
 {
     struct set *set = table->reading->set;
     const uint64_t number = number_of_id(table_id(table, key));
-    if (!set->id_number && number != set->bodies) {
-        if (!set_reserve_id_numbers(set))
-            FAIL_ROW(table, "the ids need more memory than is free");
-        for (size_t row = 0; set->id_number && row < set->bodies; row++)
-            set->id_number[row] = row;
-    }
+    if (!set->id_number && number != slice_start(table->reading, PART_BODIES) + set->bodies)
+        begin_id_numbers(table);
     if (set->id_number)
         set->id_number[set->bodies] = number;
 }
@@ -307,6 +327,15 @@ static void warn_of_idle_limits(struct table *table)
     }
 }
 
+/* These are judged by comparing all the rows. */
+static void check_can_be_sliced(const struct table *table, const struct clumps *clumps)
+{
+    if (table_has(table, KEY_Z) && table->keys[KEY_Z].use == KEY_IS_CHECKED)
+        refuse_slices(table->reading, table->path, "it has a z, but seems to be 2D");
+    if (table_has(table, KEY_HASH_ID) || clumps->field >= 0)
+        refuse_slices(table->reading, table->path, "it has a second column of ids");
+}
+
 static void read_bodies(struct table *table)
 {
     const struct set *set = table->reading->set;
@@ -336,10 +365,15 @@ static void read_bodies(struct table *table)
     check_z_is_a_place(table);
     check_header(table);
     warn_of_idle_limits(table);
+    if (table->reading->options->slice)
+        check_can_be_sliced(table, &clumps);
     if (!table_begin_rows(table, row_bytes) || !make_room(table, shapes, columns))
         return;
     read_rows(table, shapes, &clumps);
     check_solid_is_known(table);
+    table->reading->has_names = in_any_slice(table->reading, table->reading->has_names);
+    if (in_any_slice(table->reading, set->id_number) && !set->id_number)
+        begin_id_numbers(table);
     if (clumps.joined > 0)
         WARN_TABLE(table,
                    "%zu bodies share their %.40s with another, but Carom has no clumps: they are "

@@ -79,15 +79,22 @@ static bool has_its_columns(struct table *table)
                       *reading->why_3d ? ". The set is 3D, for " : "", reading->why_3d);
 }
 
-static uint32_t read_body(const struct table *table, size_t key)
+/* A slice whose bodies have ids of their own leaves the id in `end`, to be found later. */
+static uint32_t read_body(const struct table *table, size_t key, uint64_t *end)
 {
     const struct reading *reading = table->reading;
-    const size_t row = ids_find(reading->ids, reading->set, table_id(table, key));
-    if (row == SIZE_MAX && reading->ids)
+    const struct slice *slice = reading->options->slice;
+    const char *id = table_id(table, key);
+    const size_t bodies = slice ? slice->rows[PART_BODIES] : reading->set->bodies;
+    if (end)
+        *end = number_of_id(id);
+    const size_t row = end     ? (reading->has_names || parse_integer(id, end) ? 0 : SIZE_MAX)
+                       : slice ? row_of_id(id, bodies)
+                               : ids_find(reading->ids, reading->set, id);
+    if (row == SIZE_MAX && (reading->ids || end))
         table_refuse(table, key, "no body has that id");
     else if (row == SIZE_MAX)
-        table_refuse(table, key, "no body has that id; the %zu bodies are numbered from 0",
-                     reading->set->bodies);
+        table_refuse(table, key, "no body has that id; the %zu bodies are numbered from 0", bodies);
     return (uint32_t)row;
 }
 
@@ -145,21 +152,25 @@ static void read_contacts(struct table *table)
         precision_bytes(set->precision) * (size_t)__builtin_popcountll(columns);
     if (!table_begin_rows(table, row_bytes))
         return;
+    const bool is_slice = table->reading->options->slice, defers = is_slice && set->id_number;
+    uint64_t *ends = defers ? calloc(2 * table->most_rows + 1, sizeof *ends) : NULL;
     if (is_step && !table_has(table, CONTACT_SEPARATION))
         FAIL_TABLE(table, "there is no column separation, but the settings are those of a step");
     else if (!set_reserve_contacts(set, table->most_rows, columns) ||
-             (has_colours && !set_reserve_colours(set)))
+             (has_colours && !set_reserve_colours(set)) || (defers && !ends))
         FAIL_TABLE(table, "out of memory for %zu contacts", table->most_rows);
     table->reading->has_contacts = true;
     bool has_round_rows = false, has_warned = false;
     for (size_t row = 0; table_next_row(table, row); set->contacts = ++row) {
-        set->a[row] = read_body(table, KEY_A);
-        set->b[row] = read_body(table, KEY_B);
+        set->a[row] = read_body(table, KEY_A, ends ? &ends[2 * row] : NULL);
+        set->b[row] = read_body(table, KEY_B, ends ? &ends[2 * row + 1] : NULL);
         if (has_colours)
             set->colour[row] = read_colour(table);
         EACH_COLUMN (k, columns & ~mixed)
             table_real(table, k, set->contact[k], row);
         if (mixed && read_geometry(table, mixed) && !has_warned) {
+            if (is_slice) /* only the first rank can warn */
+                refuse_slices(table->reading, table->path, "a row has a radius and arms of 0");
             WARN_AT(table->reading, table->path, table->line,
                     "the row has a radius, but its arms of 0 are used; to make such rows round, %s",
                     table->format->is_text ? "leave their arms empty" : "set format_version to 3");
@@ -168,7 +179,10 @@ static void read_contacts(struct table *table)
         has_round_rows |= mixed && set_is_round(set, row);
         set->contact_origin.line[row] = (uint32_t)table->line;
     }
-    if (mixed && !has_round_rows)
+    if (ends)
+        find_ends_in_slices(table, ends);
+    free(ends);
+    if (mixed && !in_any_slice(table->reading, has_round_rows))
         set_drop_contact_columns(set, ROUND_COLUMNS);
     if (!keep_pairs(&set->user_data[PART_CONTACTS], set))
         FAIL_TABLE(table, "out of memory");

@@ -165,6 +165,10 @@ void choose_frame(struct table *table)
                    *key->name);
     if (frames.field < 0)
         return;
+    if (reading->options->slice) {
+        refuse_slices(reading, table->path, "it may hold several frames");
+        return;
+    }
     table->fields[frames.field].is_unknown = false;
     if ((frames.samples = calloc(table->most_rows + 1, sizeof *frames.samples)))
         list_frames(table, &frames);

@@ -76,11 +76,16 @@ bool ids_add(GHashTable **ids, struct set *set, size_t most_rows, const char *id
     return good && ids_add(ids, set, most_rows, id);
 }
 
-size_t ids_find(GHashTable *ids, const struct set *set, const char *id)
+size_t row_of_id(const char *id, size_t bodies)
 {
     double row;
+    return parse_id(id, &row) && row >= 0 && row < (double)bodies ? (size_t)row : SIZE_MAX;
+}
+
+size_t ids_find(GHashTable *ids, const struct set *set, const char *id)
+{
     if (!ids)
-        return parse_id(id, &row) && row >= 0 && row < (double)set->bodies ? (size_t)row : SIZE_MAX;
+        return row_of_id(id, set->bodies);
     char **element = g_hash_table_lookup(ids, &id);
     return element ? (size_t)(element - set->id) : SIZE_MAX;
 }

@@ -19,6 +19,9 @@ bool ids_add(GHashTable **ids, struct set *set, size_t most_rows, const char *id
 /* SIZE_MAX if no body has that id. Whole numbers match by value, so 7 is 007 and 7.0. */
 size_t ids_find(GHashTable *ids, const struct set *set, const char *id);
 
+/* Likewise where every id is its row. */
+size_t row_of_id(const char *id, size_t bodies);
+
 /* Of up to 64 bits, with or without a sign, modulo 2^64. */
 bool parse_integer(const char *text, uint64_t *number);
 

@@ -12,6 +12,7 @@ struct reading {
     /* For the dimensions, before the rows are read. A fault is then left for the reading. */
     bool is_searching;
     GHashTable *ids;
+    bool has_names; /* a slice keeps only the ids' numbers, and some do not give their text back */
     enum solid mass_as, inertia_as;
     bool has_points; /* as in LAMMPS: a body of no size has its density for a mass, and no spin */
     bool has_contacts, has_frames;

@@ -43,6 +43,25 @@ static bool is_kept(const struct table *table, const struct field *field)
     return field->is_carried && table->reading->options->keeps_user_data;
 }
 
+/* The next step writes its own in their place. */
+static bool is_result_of_step(const struct table *table, const struct field *field)
+{
+    return table->reading->is_step &&
+           field->key >=
+               (table->part == PART_BODIES ? (int)KEY_STEP_MOVE : (int)KEY_STEP_IMPULSE) &&
+           strcmp(field->heading, key_name(table, (size_t)field->key)) == 0;
+}
+
+static void keep_no_cells(struct table *table)
+{
+    for (struct field *field = table->fields; field < table->fields + table->field_count; field++) {
+        if (is_result_of_step(table, field))
+            field->is_carried = false;
+        if (is_kept(table, field))
+            refuse_slices(table->reading, table->path, "it has columns of your own to be written");
+    }
+}
+
 static const char *unguarded(const struct table *table, const char *text)
 {
     return table->format->has_guards ? without_guard(text, false) : text;
@@ -77,6 +96,8 @@ bool table_begin_rows(struct table *table, size_t row_bytes)
         choose_frame(table);
     if (has_many_rows && is_good(reading)) {
         force_columns_drop(table);
+        if (reading->options->slice)
+            keep_no_cells(table);
         make_room_for_cells(table, row_bytes);
     }
     convert_units(table, reading->set->units);
@@ -183,6 +204,9 @@ void read_tables(struct reading *reading, table_opener *open, const void *source
         *reading->fault.text = '\0';
     }
     reading->is_searching = false;
+    const bool is_3d = reading->set->space == SPACE_3D, any_3d = in_any_slice(reading, is_3d);
+    if (in_any_slice(reading, is_3d != any_3d))
+        refuse_slices(reading, NULL, "only some of its rows show that it is 3D");
     for (size_t k = 0; k < SET_PARTS && is_good(reading); k++) {
         struct table table = table_of(reading, order[k]);
         if (open(&table, source) && table_start(&table) && has_its_columns(&table))

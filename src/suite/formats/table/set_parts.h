@@ -2,7 +2,7 @@
 #ifndef CAROM_SUITE_FORMATS_TABLE_SET_PARTS_H
 #define CAROM_SUITE_FORMATS_TABLE_SET_PARTS_H
 
-#include "table.h"
+#include "slices.h"
 
 /* The set's body columns, then its shape columns, then what is converted or only carried. */
 enum body_key {

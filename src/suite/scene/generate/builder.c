@@ -1,11 +1,49 @@
 #include "builder.h"
 
+#include "suite/set/rows.h"
 #include "suite/set/shape.h"
 #include "suite/util/progress.h"
 
 static const float friction = 0.4f, restitution = 0.25f;
 
+enum { SPARE_ROWS = 64 };
+
+static void *resized(struct builder *builder, void *rows, size_t room, size_t width)
+{
+    void *moved = realloc(rows, (room + 1) * width);
+    builder->failed |= !moved;
+    return moved ? moved : rows;
+}
+
+static void make_room(struct builder *builder, size_t bodies, size_t contacts)
+{
+    struct set *set = builder->set;
+    struct whole *whole = &set->whole;
+    builder->failed = builder->failed || !set_reserve_bodies(set, bodies, 0, 0) ||
+                      !set_reserve_contacts(set, contacts, 0);
+    if (!whole->ranks)
+        return;
+    whole->body_row = resized(builder, whole->body_row, set->body_room, sizeof(uint64_t));
+    whole->answers_for = resized(builder, whole->answers_for, set->body_room, sizeof(bool));
+    whole->contact_row = resized(builder, whole->contact_row, set->contact_room, sizeof(uint64_t));
+}
+
+static uint64_t start_of_run(const struct builder *builder, size_t rank)
+{
+    const size_t ranks = (size_t)ranks_count(builder->set->whole.ranks),
+                 spare = builder->wanted % ranks;
+    return rank == ranks ? UINT64_MAX
+                         : builder->wanted / ranks * rank + (rank < spare ? rank : spare);
+}
+
 void builder_begin(struct builder *builder, size_t expected_bodies)
+{
+    const size_t ranks = (size_t)ranks_count(builder->set->whole.ranks);
+    builder_begin_with_room(builder, ranks > 1 ? 0 : expected_bodies,
+                            builder->wanted / ranks + (ranks > 1 ? SPARE_ROWS : 0));
+}
+
+void builder_begin_with_room(struct builder *builder, size_t bodies, size_t contacts)
 {
     struct set *set = builder->set;
     const struct space *space = set_space(set);
@@ -14,12 +52,109 @@ void builder_begin(struct builder *builder, size_t expected_bodies)
         COLUMNS(SHAPE_X, SHAPE_ANGLE),
         COLUMNS(SHAPE_X, SHAPE_Y) | COLUMNS(SHAPE_Z, SHAPE_NZ) |
             (boxes ? COLUMN(SHAPE_LENGTH) | COLUMNS(SHAPE_WIDTH, SHAPE_QZ) : COLUMN(SHAPE_RADIUS))};
-    const column_mask contacts = NORMAL_COLUMNS | (boxes ? ARM_COLUMNS : ROUND_COLUMNS) |
-                                 COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
-    builder->failed =
-        !set_reserve_bodies(set, expected_bodies + 64, shapes[set->space],
-                            boxes ? TENSOR_COLUMNS & space->body_columns : 0) ||
-        !set_reserve_contacts(set, builder->wanted, contacts & space->contact_columns);
+    const column_mask columns = NORMAL_COLUMNS | (boxes ? ARM_COLUMNS : ROUND_COLUMNS) |
+                                COLUMN(CONTACT_FRICTION) | COLUMN(CONTACT_RESTITUTION);
+    builder->failed = !set_reserve_bodies(set, bodies + SPARE_ROWS, shapes[set->space],
+                                          boxes ? TENSOR_COLUMNS & space->body_columns : 0) ||
+                      !set_reserve_contacts(set, contacts, columns & space->contact_columns);
+    make_room(builder, 0, 0);
+    builder->first = start_of_run(builder, (size_t)own_rank(set->whole.ranks));
+    builder->end = start_of_run(builder, (size_t)own_rank(set->whole.ranks) + 1);
+}
+
+static void swap_bodies(struct set *set, struct set *other)
+{
+    const struct set old = *set;
+    memcpy(set->shape, other->shape, sizeof set->shape);
+    memcpy(set->body, other->body, sizeof set->body);
+    memcpy(other->shape, old.shape, sizeof old.shape);
+    memcpy(other->body, old.body, sizeof old.body);
+    set->body_room = other->body_room;
+}
+
+/* Into new columns, so that the memory of the rest is given back. */
+static void keep_marked(struct builder *builder, uint32_t *marks, bool will_grow)
+{
+    struct set *set = builder->set, kept = {.precision = set->precision, .space = set->space};
+    struct array from[MOST_ARRAYS], into[MOST_ARRAYS];
+    uint32_t *rows = calloc(set->bodies + 1, sizeof *rows), count = 0;
+    for (uint32_t body = 0; rows && body < set->bodies; body++) {
+        if (!marks[body])
+            continue;
+        set->whole.body_row[count] = set->whole.body_row[body];
+        set->whole.answers_for[count] = set->whole.answers_for[body];
+        rows[marks[body] = count++] = body;
+    }
+    builder->failed |=
+        !rows || !set_make_rows(&kept, PART_BODIES, will_grow ? 2 * count + 16 * SPARE_ROWS : count,
+                                set_columns_of(set));
+    if (!builder->failed) {
+        set_arrays(&kept, PART_BODIES, into);
+        for (size_t k = set_arrays(set, PART_BODIES, from); k-- > 0;)
+            pick_rows(into[k].data, from[k], rows, count);
+        swap_bodies(set, &kept);
+        set->bodies = count;
+        make_room(builder, 0, 0);
+    }
+    set_release(&kept);
+    free(rows);
+}
+
+static uint32_t *new_marks(struct builder *builder)
+{
+    uint32_t *marks = builder->failed ? NULL : calloc(builder->set->bodies + 1, sizeof *marks);
+    builder->failed |= !marks;
+    return marks;
+}
+
+void builder_end(struct builder *builder)
+{
+    struct set *set = builder->set;
+    uint32_t *marks = set->whole.ranks ? new_marks(builder) : NULL;
+    if (!marks)
+        return;
+    for (size_t body = 0; body < set->bodies; body++)
+        marks[body] = set->whole.answers_for[body];
+    for (size_t row = 0; row < set->contacts; row++)
+        marks[set->a[row]] = marks[set->b[row]] = 1;
+    keep_marked(builder, marks, false);
+    for (size_t row = 0; row < set->contacts; row++) {
+        set->a[row] = marks[set->a[row]];
+        set->b[row] = marks[set->b[row]];
+    }
+    free(marks);
+}
+
+uint32_t *builder_marks(struct builder *builder)
+{
+    const bool is_nearly_full = builder->set->bodies + SPARE_ROWS / 4 >= builder->set->body_room;
+    return builder->next_contact < builder->first && is_nearly_full ? new_marks(builder) : NULL;
+}
+
+void builder_forget(struct builder *builder, uint32_t *marks)
+{
+    for (size_t body = 0; body < builder->set->bodies; body++)
+        marks[body] |= set_is_fixed(builder->set, body);
+    keep_marked(builder, marks, true);
+}
+
+void builder_forget_all_but(struct builder *builder, size_t latest)
+{
+    uint32_t *marks = builder_marks(builder);
+    for (size_t body = 0; marks && body < builder->set->bodies; body++)
+        marks[body] = body + latest >= builder->set->bodies;
+    if (marks)
+        builder_forget(builder, marks);
+    free(marks);
+}
+
+size_t side_of_cube(const struct builder *builder, size_t contacts_in_unit)
+{
+    const size_t deepest = builder->is_step ? 20 : SIZE_MAX;
+    size_t side = 3;
+    while (contacts_in_unit * side * side * (side < deepest ? side : deepest) < builder->wanted)
+        side++;
+    return side;
 }
 
 /* `shape` is its row of the shape's columns, but for its place. */
@@ -29,11 +164,17 @@ static uint32_t add_body(struct builder *builder, struct vector centre,
 {
     struct set *set = builder->set;
     const struct space *space = set_space(set);
-    if (!builder->failed && set->bodies == set->body_room)
-        builder->failed = !set_reserve_bodies(set, set->bodies + 1, 0, 0);
+    if (set->bodies == set->body_room)
+        make_room(builder, set->bodies + 1, 0);
     if (builder->failed)
         return 0;
     const uint32_t row = (uint32_t)set->bodies++;
+    builder->keeps =
+        builder->next_contact >= builder->first && builder->next_contact < builder->end;
+    if (set->whole.ranks) {
+        set->whole.body_row[row] = builder->next_body++;
+        set->whole.answers_for[row] = builder->keeps;
+    }
     for (size_t k = 0; k < SHAPE_COLUMNS; k++)
         if (set->shape[k])
             set->shape[k][row] = shape[k];
@@ -109,6 +250,14 @@ void add_bin(struct builder *builder, double width, double height)
     add_body(builder, (struct vector){width, height / 2, 0}, wall, INFINITY, INFINITY, 0);
 }
 
+void add_planes(struct builder *builder, double width)
+{
+    const double half = width / 2;
+    for (size_t k = 0; k < PLANES; k++)
+        add_plane(builder, plus_times((struct vector){half, half, half}, -half, plane_normal[k]),
+                  plane_normal[k]);
+}
+
 static void put_vector(struct set *set, const enum contact_column *columns, size_t row,
                        struct vector value)
 {
@@ -116,24 +265,35 @@ static void put_vector(struct set *set, const enum contact_column *columns, size
         reals_put(set->contact[columns[k]], row, component(value, k));
 }
 
-static size_t add_contact(struct set *set, uint32_t a, uint32_t b, struct vector normal)
+/* Whether it is kept, as the set's last row. */
+static bool add_contact(struct builder *builder, uint32_t a, uint32_t b, struct vector normal)
 {
+    struct set *set = builder->set;
+    if (builder->next_contact >= builder->wanted)
+        return false;
+    const uint64_t whole_row = builder->next_contact++;
+    if (builder->keeps && set->contacts == set->contact_room)
+        make_room(builder, 0, set->contacts + 1);
+    if (builder->failed || !builder->keeps)
+        return false;
     const size_t row = set->contacts++;
     progress_row("generating", row, set->contact_room);
+    if (set->whole.ranks)
+        set->whole.contact_row[row] = whole_row;
     set->a[row] = a;
     set->b[row] = b;
     put_vector(set, set_space(set)->normal, row, normal);
     reals_put(set->contact[CONTACT_FRICTION], row, friction);
     reals_put(set->contact[CONTACT_RESTITUTION], row, restitution);
-    return row;
+    return true;
 }
 
 void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct vector normal)
 {
-    if (builder_done(builder))
+    if (!add_contact(builder, a, b, normal))
         return;
     struct set *set = builder->set;
-    const size_t row = add_contact(set, a, b, normal);
+    const size_t row = set->contacts - 1;
     reals_put(set->contact[CONTACT_RA], row, set->shape[SHAPE_RADIUS][a]);
     reals_put(set->contact[CONTACT_RB], row, set->shape[SHAPE_RADIUS][b]);
 }
@@ -141,10 +301,10 @@ void add_round_contact(struct builder *builder, uint32_t a, uint32_t b, struct v
 void add_contact_at(struct builder *builder, uint32_t a, uint32_t b, struct vector normal,
                     struct vector at)
 {
-    if (builder_done(builder))
+    if (!add_contact(builder, a, b, normal))
         return;
     struct set *set = builder->set;
-    const size_t row = add_contact(set, a, b, normal);
+    const size_t row = set->contacts - 1;
     put_vector(set, set_space(set)->arm_a, row, minus(at, centre_of(set, a)));
     put_vector(set, set_space(set)->arm_b, row, minus(at, centre_of(set, b)));
 }
@@ -152,12 +312,12 @@ void add_contact_at(struct builder *builder, uint32_t a, uint32_t b, struct vect
 void add_disc_contact(struct builder *builder, uint32_t disc, uint32_t other, bool wall)
 {
     static const struct vector wall_normal[WALLS] = {{0, 1, 0}, {1, 0, 0}, {-1, 0, 0}};
-    if (builder_done(builder))
+    if (builder->failed)
         return;
+    const struct vector *walls = builder->set->space == SPACE_2D ? wall_normal : plane_normal;
     const struct vector between =
         minus(centre_of(builder->set, disc), centre_of(builder->set, other));
-    add_round_contact(builder, disc, other,
-                      wall ? wall_normal[other] : divided(between, norm(between)));
+    add_round_contact(builder, disc, other, wall ? walls[other] : divided(between, norm(between)));
 }
 
 void hold_at_rest(struct builder *builder, uint32_t body, bool on_axle)

@@ -18,21 +18,23 @@ static const struct generator {
     enum space_index space;
     enum outline outline;
     enum recipe_state first, last; /* of the states that it has; the first is its default */
+    bool can_be_shared;
 } generators[] = {
-    {"pairs", build_pairs, SPACE_2D, OUTLINE_CAPSULES, STATE_PAIRS, STATE_PAIRS},
-    {"hex", build_hex, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST},
-    {"pile", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST},
-    {"bricks", build_bricks, SPACE_2D, OUTLINE_BOXES, STATE_USUAL, STATE_REST},
-    {"chain", build_chain, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST},
-    {"islands", build_islands, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST},
-    {"drum", build_drum, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST},
-    {"heavy", build_heavy, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST},
-    {"pyramid", build_pyramid, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP},
-    {"heap", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_STEP, STATE_STEP},
-    {"mixed", build_mixed, SPACE_2D, OUTLINE_NONE, STATE_STEP, STATE_STEP},
-    {"tumbler", build_tumbler, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP},
-    {"spheres", build_spheres, SPACE_3D, OUTLINE_SPHERES, STATE_USUAL, STATE_PAIRS},
-    {"boxes", build_boxes, SPACE_3D, OUTLINE_BOXES, STATE_USUAL, STATE_PAIRS},
+    {"pairs", build_pairs, SPACE_2D, OUTLINE_CAPSULES, STATE_PAIRS, STATE_PAIRS, false},
+    {"hex", build_hex, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST, true},
+    {"pile", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST, true},
+    {"bricks", build_bricks, SPACE_2D, OUTLINE_BOXES, STATE_USUAL, STATE_REST, true},
+    {"chain", build_chain, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST, false},
+    {"islands", build_islands, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST, false},
+    {"drum", build_drum, SPACE_2D, OUTLINE_NONE, STATE_USUAL, STATE_REST, false},
+    {"heavy", build_heavy, SPACE_2D, OUTLINE_CAPSULES, STATE_USUAL, STATE_REST, false},
+    {"pyramid", build_pyramid, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP, true},
+    {"heap", build_pile, SPACE_2D, OUTLINE_CAPSULES, STATE_STEP, STATE_STEP, true},
+    {"mixed", build_mixed, SPACE_2D, OUTLINE_NONE, STATE_STEP, STATE_STEP, false},
+    {"tumbler", build_tumbler, SPACE_2D, OUTLINE_BOXES, STATE_STEP, STATE_STEP, false},
+    {"spheres", build_spheres, SPACE_3D, OUTLINE_SPHERES, STATE_USUAL, STATE_PAIRS, true},
+    {"boxes", build_boxes, SPACE_3D, OUTLINE_BOXES, STATE_USUAL, STATE_PAIRS, true},
+    {"fcc", build_fcc, SPACE_3D, OUTLINE_SPHERES, STATE_USUAL, STATE_PAIRS, true},
 };
 
 static const double dt = GENERATED_DT, gravity = 10;
@@ -86,7 +88,7 @@ static bool parse_setting(struct recipe *recipe, const char *setting)
     return *flag || strcmp(value, "0") == 0;
 }
 
-bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failure)
+bool recipe_parse_any_size(struct recipe *recipe, const char *text, struct failure *failure)
 {
     char copy[128], *rest = copy;
     if (!names_generator(text) || strlen(text) >= sizeof copy)
@@ -99,8 +101,6 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
     if (!parse_count(size, &contacts) || strlen(size) >= sizeof recipe->size)
         return FAIL(failure, "%s: \"%s\" is not a count of contacts; write 500, 100k or 1.5M", text,
                     size);
-    if (contacts > MOST_GENERATED)
-        return FAIL(failure, "%s: the limit is %dM contacts", text, MOST_GENERATED / 1000000);
     recipe->contacts = (size_t)contacts;
     snprintf(recipe->size, sizeof recipe->size, "%s", size);
     for (const char *setting; (setting = strsep(&rest, ","));)
@@ -126,6 +126,21 @@ bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failu
                 generator->name,
                 generator->first == STATE_STEP ? "is a soft step, and stands under gravity already"
                                                : "are impacts, and rest on nothing");
+}
+
+bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failure)
+{
+    return recipe_parse_any_size(recipe, text, failure) &&
+           (recipe->contacts <= MOST_GENERATED ||
+            FAIL(failure, "%s: the limit is %dM contacts", text, MOST_GENERATED / 1000000));
+}
+
+/* The other settings draw numbers for every row in turn, or depend on the order of all of them. */
+bool recipe_can_be_shared(const struct recipe *recipe)
+{
+    return generators[recipe->kind].can_be_shared && recipe->state != STATE_PAIRS &&
+           !recipe->shuffle && !recipe->varied && !recipe->arms && !recipe->compliant &&
+           !recipe->local;
 }
 
 /* Leaves the moving bodies a share of their velocities and no restitution, and kicks them once. */
@@ -364,20 +379,29 @@ bool generate(struct set *set, const char *text, struct failure *failure)
 bool generate_in(enum precision precision, struct set *set, const char *text,
                  struct failure *failure)
 {
+    return generate_share(precision, set, text, NULL, failure);
+}
+
+bool generate_share(enum precision precision, struct set *set, const char *text,
+                    struct ranks *ranks, struct failure *failure)
+{
     struct recipe recipe;
     *set = (struct set){.bodies = 0};
-    if (!recipe_parse(&recipe, text, failure))
+    if (!(ranks ? recipe_parse_any_size : recipe_parse)(&recipe, text, failure))
         return false;
     const struct generator *generator = &generators[recipe.kind];
     const char *name = generator->name;
     const enum recipe_state state = recipe.state ? recipe.state : generator->first;
     *set = (struct set){.space = generator->space, .outline = generator->outline};
+    if (ranks)
+        set->whole = (struct whole){ranks, .contacts = recipe.contacts};
     struct builder builder = {set,
                               {recipe.seed},
                               recipe.contacts,
                               .at_rest = state == STATE_REST,
                               .is_step = state == STATE_STEP};
     (state == STATE_PAIRS ? build_pairs : generator->build)(&builder);
+    builder_end(&builder);
     const bool has_faces = builder.is_step && set->space == SPACE_2D && set_is_general(set);
     /* Pairs are in random order already. */
     if (builder.failed || (builder.at_rest && !stand_under_gravity(set, 0, false)) ||
@@ -387,7 +411,8 @@ bool generate_in(enum precision precision, struct set *set, const char *text,
         (recipe.varied_further && !vary_further(set, &builder.random)) ||
         (recipe.compliant && !give_compliance(set, &builder.random, recipe.varied)) ||
         (precision == PRECISION_DOUBLE && !set_widen(set)))
-        return FAIL(failure, "%s:%s: out of memory", name, recipe.size);
+        return FAIL(failure, "%s:%s: %s", name, recipe.size,
+                    builder.fault ? builder.fault : "out of memory");
     append(set->label, sizeof set->label, "%s%s/%s", name, recipe.shuffle ? "-shuffled" : "",
            recipe.size);
     if (recipe.seed != DEFAULT_SEED)

@@ -27,6 +27,11 @@ const char *generator_name(size_t index);
 bool names_generator(const char *text);
 
 bool recipe_parse(struct recipe *recipe, const char *text, struct failure *failure);
+/* Without the limit, which ranks that share a set have each. */
+bool recipe_parse_any_size(struct recipe *recipe, const char *text, struct failure *failure);
+
+/* Whether a rank can make its share, and never hold the rest. */
+bool recipe_can_be_shared(const struct recipe *recipe);
 
 /* Release the set whether or not this succeeds. */
 bool generate(struct set *set, const char *text, struct failure *failure);
@@ -34,6 +39,10 @@ bool generate(struct set *set, const char *text, struct failure *failure);
  * to single precision, a singular W leaves it with no exact solution. */
 bool generate_in(enum precision precision, struct set *set, const char *text,
                  struct failure *failure);
+/* This rank's share, of a recipe that can be shared, or all of it if `ranks` is null. It sends no
+ * message, and so leaves the whole's count of bodies 0. */
+bool generate_share(enum precision precision, struct set *set, const char *text,
+                    struct ranks *ranks, struct failure *failure);
 
 /* Adds seeded random velocities, of up to `speed` along each axis that can move. */
 void shake(struct set *set, double speed, uint64_t seed);

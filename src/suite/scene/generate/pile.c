@@ -167,6 +167,21 @@ static void add_support(const struct surface *surface, uint32_t disc, const stru
     }
 }
 
+static void forget_buried(const struct surface *surface)
+{
+    uint32_t *marks = builder_marks(surface->builder);
+    if (!marks)
+        return;
+    for (size_t column = 0; column < surface->columns; column++)
+        for (size_t k = 0; k < COLUMN_DEPTH; k++)
+            marks[surface->top[column][k]] = 1;
+    builder_forget(surface->builder, marks);
+    for (size_t column = 0; column < surface->columns; column++)
+        for (size_t k = 0; k < COLUMN_DEPTH; k++)
+            surface->top[column][k] = marks[surface->top[column][k]];
+    free(marks);
+}
+
 /* Until the set is done, or a disc would lie above that height. Sweeping from side to side keeps
  * the surface level, and the rows in order. */
 static void fill(struct surface surface, double height)
@@ -190,6 +205,7 @@ static void fill(struct surface surface, double height)
         top[0] = disc;
         x += random_between(&builder->random, 0.5, 1.5);
         x = x > surface.width ? x - surface.width : x;
+        forget_buried(&surface);
     }
     free(surface.top);
 }

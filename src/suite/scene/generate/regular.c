@@ -1,31 +1,9 @@
-/* The sets with a regular plan: hex, bricks, pyramid, tumbler, chain, islands and boxes. */
+/* The sets with a regular plan: bricks, pyramid, tumbler, chain, islands and boxes. */
 #include "builder.h"
 
 #include "suite/set/shape.h"
 
 static const double row_height = 0.86602540378443865; /* of discs of diameter 1 */
-
-void build_hex(struct builder *builder)
-{
-    const uint32_t columns = (uint32_t)sqrt((double)builder->wanted / 3) + 2;
-    builder_begin(builder, builder->wanted / 3 + 2 * (size_t)columns);
-    add_bin(builder, columns + 0.5, 2.0 * columns);
-    for (uint32_t k = 0; !builder_done(builder); k++) {
-        uint32_t row = k / columns, column = k % columns, odd = row % 2;
-        uint32_t disc = add_disc(
-            builder, (struct vector){column + 0.5 + 0.5 * odd, 0.5 + row * row_height, 0}, 0.5);
-        if (row == 0)
-            add_disc_contact(builder, disc, FLOOR, true);
-        if (row > 0 && column + odd > 0)
-            add_disc_contact(builder, disc, disc - columns + odd - 1, false);
-        if (row > 0 && column + odd < columns)
-            add_disc_contact(builder, disc, disc - columns + odd, false);
-        if (column > 0)
-            add_disc_contact(builder, disc, disc - 1, false);
-        if (odd ? column == columns - 1 : column == 0)
-            add_disc_contact(builder, disc, odd ? RIGHT_WALL : LEFT_WALL, true);
-    }
-}
 
 static void add_face(struct builder *builder, uint32_t a, uint32_t b, struct vector normal,
                      struct vector from, struct vector to)
@@ -61,8 +39,9 @@ void build_bricks(struct builder *builder)
     builder_begin(builder, builder->wanted / 6 + 2 * (size_t)columns);
     add_capsule(builder, (struct vector){columns + 0.5, 0, 0}, 0, 2.0 * columns + 3, INFINITY,
                 INFINITY);
-    for (uint32_t k = 0; !builder_done(builder); k++) {
-        const uint32_t row = k / columns, column = k % columns, odd = row % 2;
+    for (size_t k = 0; !builder_done(builder); k++) {
+        const uint32_t row = (uint32_t)(k / columns), column = k % columns, odd = row % 2;
+        builder_forget_all_but(builder, columns + 1);
         lay_brick(builder, 2.0 * column + odd, row, 2, column + odd > 0 ? columns - odd + 1 : 0,
                   column + odd < columns ? columns - odd : 0, column > 0);
     }
@@ -84,7 +63,8 @@ void build_pyramid(struct builder *builder)
     const double pitch = base + 2, width = (double)count * pitch;
     builder_begin(builder, count * base * (base + 1) / 2);
     add_capsule(builder, ORIGIN, 0, width + 2 * pitch, INFINITY, INFINITY);
-    for (size_t k = 0; k < count; k++) {
+    for (size_t k = 0; k < count && !builder_done(builder); k++) {
+        builder_forget_all_but(builder, 0);
         const double left_edge = (double)k * pitch + 1 - width / 2;
         for (uint32_t row = 0; row < base; row++)
             for (uint32_t column = 0; column < base - row && !builder_done(builder); column++)
@@ -216,6 +196,7 @@ void build_boxes(struct builder *builder)
     add_plane(builder, ORIGIN, unit_along(2));
     for (size_t k = 0; !builder_done(builder); k++) {
         const size_t row = k / columns, column = k % columns;
+        builder_forget_all_but(builder, 0);
         add_stack(builder,
                   (struct vector){first + pitch * (double)column, first + pitch * (double)row, 0},
                   height);

@@ -7,8 +7,10 @@
 
 static const double least_radius = 0.4, most_radius = 0.6, column_width = 1.2;
 static const double slack = 1e-10; /* far above rounding, and far below any real gap */
+/* A fall looks no further than this below the lowest surface. In millions, none went past 5. */
+static const double deepest_reach = 10;
 
-enum { PLANES = 5, MOST_NEARBY = 256, MOST_MOVES = 100 };
+enum { MOST_NEARBY = 256, MOST_MOVES = 100 };
 
 /* Where a falling sphere's centre cannot go: within `reach` of a centre, or of a plane. */
 struct obstacle {
@@ -17,14 +19,13 @@ struct obstacle {
     uint32_t body;
 };
 
-static const struct vector plane_normal[PLANES] = {
-    {0, 0, 1}, {1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}};
-
 struct bin {
     struct builder *builder;
-    size_t columns;  /* along each side */
-    uint32_t *top;   /* the highest sphere of each column; 0 for none */
-    uint32_t *under; /* of each sphere, the next in its column */
+    size_t columns;   /* along each side */
+    uint32_t *top;    /* the highest sphere of each column; 0 for none */
+    uint32_t *under;  /* of each sphere, the next in its column */
+    size_t room;      /* of that */
+    double forgotten; /* the height below which a rank has no spheres */
     struct obstacle nearby[MOST_NEARBY];
 };
 
@@ -61,6 +62,10 @@ static size_t find_nearby(struct bin *bin, double radius, struct vector middle, 
                  last_x = column_of(bin, middle.x + margin),
                  last_y = column_of(bin, middle.y + margin);
     size_t count = 0;
+    if (middle.z - margin < bin->forgotten) {
+        bin->builder->failed = true;
+        bin->builder->fault = "a sphere fell below those that a rank keeps; use another seed";
+    }
     for (uint32_t body = 0; body < PLANES; body++)
         if (dot(minus(middle, centre_of(set, body)), plane_normal[body]) <= range + radius)
             bin->nearby[count++] = (struct obstacle){centre_of(set, body), radius, body};
@@ -249,11 +254,23 @@ static struct vector settle(struct bin *bin, struct vector at, double radius)
     return fall.at;
 }
 
+static void make_room_for_links(struct bin *bin)
+{
+    const size_t bodies = bin->builder->set->bodies;
+    if (bodies < bin->room)
+        return;
+    uint32_t *grown = realloc(bin->under, 2 * bodies * sizeof *grown);
+    bin->builder->failed |= !grown;
+    bin->under = grown ? grown : bin->under;
+    bin->room = 2 * bodies;
+}
+
 static void deposit(struct bin *bin, struct vector over, double radius)
 {
     struct builder *builder = bin->builder;
     const struct vector at = settle(bin, over, radius);
     const size_t touching = find_nearby(bin, radius, at, slack);
+    make_room_for_links(bin);
     const uint32_t sphere = touching > 0 ? add_sphere(builder, at, radius) : 0;
     if (!sphere)
         return;
@@ -266,28 +283,46 @@ static void deposit(struct bin *bin, struct vector over, double radius)
     *link = sphere;
 }
 
-/* A cube, but a step is at most 20 deep. */
-static size_t side_of_bin(const struct builder *builder)
+/* The lowest that any sphere can start from. It only rises. */
+static double lowest_surface(const struct bin *bin)
 {
-    const size_t deepest = builder->is_step ? 20 : SIZE_MAX;
-    size_t side = 3;
-    while (3 * side * side * (side < deepest ? side : deepest) < builder->wanted)
-        side++;
-    return side;
+    double lowest = INFINITY;
+    for (size_t y = 0; y < bin->columns; y++)
+        for (size_t x = 0; x < bin->columns; x++)
+            lowest =
+                fmin(lowest,
+                     highest_near(bin, times((struct vector){(double)x + 0.5, (double)y + 0.5, 0},
+                                             column_width)));
+    return lowest;
+}
+
+static void forget_buried(struct bin *bin)
+{
+    const struct set *set = bin->builder->set;
+    const size_t bodies = set->bodies;
+    uint32_t *marks = builder_marks(bin->builder);
+    if (!marks)
+        return;
+    bin->forgotten = lowest_surface(bin) - deepest_reach;
+    for (size_t body = 0; body < bodies; body++)
+        marks[body] = set->shape[SHAPE_Z][body] >= bin->forgotten;
+    builder_forget(bin->builder, marks);
+    for (size_t body = PLANES; body < bodies; body++)
+        bin->under[marks[body]] = marks[bin->under[body]];
+    for (size_t column = 0; column < bin->columns * bin->columns; column++)
+        bin->top[column] = marks[bin->top[column]];
+    free(marks);
 }
 
 void build_spheres(struct builder *builder)
 {
-    const size_t side = side_of_bin(builder), most_bodies = builder->wanted + PLANES;
-    const double width = (double)side, half = width / 2;
-    struct bin bin = {builder, (size_t)(width / column_width) + 1, .top = NULL};
+    const size_t side = side_of_cube(builder, 3);
+    const double width = (double)side;
+    struct bin bin = {builder, (size_t)(width / column_width) + 1, .forgotten = -INFINITY};
     builder_begin(builder, builder->wanted / 3 + side * side);
-    for (size_t k = 0; k < PLANES; k++)
-        add_plane(builder, plus_times((struct vector){half, half, half}, -half, plane_normal[k]),
-                  plane_normal[k]);
+    add_planes(builder, width);
     bin.top = calloc(bin.columns * bin.columns, sizeof *bin.top);
-    bin.under = calloc(most_bodies, sizeof *bin.under);
-    builder->failed |= !bin.top || !bin.under;
+    builder->failed |= !bin.top;
 
     /* Sweeping over the bin row by row keeps the surface level, and the rows in order. */
     for (size_t k = 0; !builder_done(builder); k++) {
@@ -297,6 +332,7 @@ void build_spheres(struct builder *builder)
             random_vector(&builder->random, cell, plus(cell, (struct vector){1, 1, 0}));
         deposit(&bin, plus_times((struct vector){radius, radius, 0}, 1 - 2 * radius / width, over),
                 radius);
+        forget_buried(&bin);
     }
     free(bin.top);
     free(bin.under);
