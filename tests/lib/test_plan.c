@@ -284,6 +284,11 @@ TEST(the_defaults_count_the_plan_and_pass_over_a_slow_wide_vector)
           !solver_plan(shared_solver())->renumbered);
     CHECK(default_for("pile:20k,shuffle=1", 8, 2).threads == 2 &&
           solver_plan(shared_solver())->renumbered);
+    /* A packing of spheres keeps its numbers while it has the fronts for its threads. */
+    CHECK(default_for("spheres:150k", 1000, 1).schedule == &schedule_tiled &&
+          !solver_plan(shared_solver())->renumbered);
+    CHECK(default_for("spheres:150k", 1000, 2).threads == 2 &&
+          solver_plan(shared_solver())->renumbered);
     /* Skylake and Zen 4; Ice Lake and Zen 5. */
     CHECK(is_slow_at_avx512(6, 85) && is_slow_at_avx512(25, 17) && !is_slow_at_avx512(6, 106) &&
           !is_slow_at_avx512(26, 2));

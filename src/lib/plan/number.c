@@ -1,5 +1,5 @@
 /* Numbers the bodies so that those in contact lie close in memory: breadth first, which makes a
- * packing a stack of thin fronts. */
+ * packing a stack of thin fronts. From a rank's boundary, they are like the layers of an onion. */
 #include "locality.h"
 #include "place.h"
 
@@ -7,17 +7,12 @@
 
 enum { UNSEEN = 0, FEW = 8, VISIT_AHEAD = 24, FILL_AHEAD = 48 };
 
-/* A square packing in rows has a bandwidth near the root of its size. */
-static bool is_banded(const struct plan *plan)
-{
-    const uint64_t slack = 8;
-    return (uint64_t)plan->bandwidth * plan->bandwidth <= slack * slack * plan->bodies;
-}
-
 /* Neighbours through coloured contacts: body k's are neighbour[first[k]] to before first[k + 1]. */
 struct adjacency {
     const struct plan *plan;
     uint32_t *first, *neighbour;
+    /* That many contacts of the boundary count too. They come last, and may be passed over. */
+    size_t boundary;
 };
 
 static uint32_t count_bits(uint32_t x)
@@ -79,10 +74,41 @@ static bool fill_lists(struct range bodies, void *context)
     return true;
 }
 
+static bool joins_moving_bodies(const struct plan *plan, uint32_t contact)
+{
+    return plan->mark[contact] < MARK_A_FIXED;
+}
+
+static void count_boundary_links(struct adjacency lists)
+{
+    const struct plan *plan = lists.plan;
+    memset(lists.first, 0, plan->bodies * sizeof *lists.first);
+    for (const uint32_t *at = plan->boundary; at < plan->boundary + lists.boundary; at++) {
+        if (joins_moving_bodies(plan, *at)) {
+            lists.first[plan->a[*at]]++;
+            lists.first[plan->b[*at]]++;
+        }
+    }
+}
+
+static void fill_boundary_links(struct adjacency lists)
+{
+    const struct plan *plan = lists.plan;
+    for (size_t k = 0; k < lists.boundary; k++) {
+        const uint32_t contact = plan->boundary[k], a = plan->a[contact], b = plan->b[contact];
+        if (joins_moving_bodies(plan, contact)) {
+            lists.neighbour[--lists.first[a]] = b;
+            lists.neighbour[--lists.first[b]] = a;
+        }
+    }
+}
+
 /* Returns a body at the edge, if walls show where that is: fronts from there are the shortest. */
 static uint32_t list_neighbours(const struct plan *plan, struct adjacency lists)
 {
     uint32_t total = 0, start = 0, start_score = UINT32_MAX;
+    if (lists.boundary > 0)
+        count_boundary_links(lists);
     for (uint32_t body = 0; body < plan->bodies; body++) {
         uint32_t colours = plan->fixed[body] ? 0 : plan->colours_of[body];
         uint32_t degree = count_bits(colours);
@@ -91,10 +117,11 @@ static uint32_t list_neighbours(const struct plan *plan, struct adjacency lists)
             start_score = score;
             start = body;
         }
-        total += degree;
+        total += degree + (lists.boundary > 0 ? lists.first[body] : 0);
         lists.first[body] = total; /* filled backwards, so it ends at the list's start */
     }
     lists.first[plan->bodies] = total;
+    fill_boundary_links(lists);
     const size_t most_threads = 16, threads = (size_t)dispatcher_parts(plan->dispatcher);
     dispatch_range(plan->dispatcher, plan->bodies,
                    plan->bodies / (threads < most_threads ? threads : most_threads) +
@@ -114,7 +141,8 @@ static size_t gather_neighbours(struct adjacency lists, const uint32_t *queue, s
             __builtin_prefetch(lists.first + queue[k + VISIT_AHEAD]);
             __builtin_prefetch(lists.neighbour + lists.first[queue[k + VISIT_AHEAD / 2]]);
         }
-        const uint32_t first = lists.first[queue[k]], degree = lists.first[queue[k] + 1] - first;
+        const uint32_t first = lists.first[queue[k]], all = lists.first[queue[k] + 1] - first,
+                       degree = all < COLOURS ? all : COLOURS;
         size_t copied = 0;
         do {
             memcpy(found + count + copied, lists.neighbour + first + copied, FEW * sizeof *found);
@@ -125,14 +153,13 @@ static size_t gather_neighbours(struct adjacency lists, const uint32_t *queue, s
     return count;
 }
 
-/* Appends the bodies connected to `start` to the queue, and returns its new length. */
+/* Appends the bodies that are connected to the last few in the queue, and returns its new length.
+ */
 static size_t visit_component(struct plan *plan, struct adjacency lists, uint8_t *seen,
-                              uint32_t *queue, size_t head, uint32_t start)
+                              uint32_t *queue, struct range starts)
 {
     enum { RUN = 32 };
-    size_t tail = head, bandwidth = plan->bandwidth;
-    queue[tail++] = start;
-    seen[start] = 1;
+    size_t head = starts.begin, tail = starts.end, bandwidth = plan->bandwidth;
     while (head < tail) {
         uint32_t found[RUN * COLOURS];
         const size_t end = head + RUN < tail ? head + RUN : tail;
@@ -166,7 +193,15 @@ static bool number_in_order(struct range places, void *context)
     return true;
 }
 
-static bool number_breadth_first(struct plan *plan)
+static size_t enqueue_if_new(uint8_t *seen, uint32_t *queue, size_t length, uint32_t body)
+{
+    queue[length] = body;
+    length += seen[body] == UNSEEN;
+    seen[body] = 1;
+    return length;
+}
+
+static bool number_breadth_first(struct plan *plan, const struct neighbours *from)
 {
     const size_t bodies = plan->bodies;
     const char *purpose = "renumbering the bodies";
@@ -178,28 +213,47 @@ static bool number_breadth_first(struct plan *plan)
         return false;
     uint32_t *queue = scratch;
     uint8_t *seen = (uint8_t *)(scratch + bodies + 1);
-    struct adjacency lists = {plan, plan->number, neighbour}; /* the numbers are not needed yet */
+    struct adjacency lists = {plan, plan->number, neighbour,
+                              from ? plan->colour_size[OVERFLOW_COLOUR]
+                                   : 0}; /* the numbers are not needed yet */
 
     memset(seen, UNSEEN, bodies);
     plan->bandwidth = 0;
-    size_t length = visit_component(plan, lists, seen, queue, 0, list_neighbours(plan, lists));
+    const uint32_t edge = list_neighbours(plan, lists);
+    size_t length = from ? 0 : enqueue_if_new(seen, queue, 0, edge);
+    for (size_t k = 0; from && k < from->row_count; k++)
+        length = enqueue_if_new(seen, queue, length, from->rows[k]);
+    length = visit_component(plan, lists, seen, queue, (struct range){0, length});
     for (uint32_t body = 0; length < bodies; body++)
         if (seen[body] == UNSEEN)
-            length = visit_component(plan, lists, seen, queue, length, body);
+            length =
+                visit_component(plan, lists, seen, queue,
+                                (struct range){length, enqueue_if_new(seen, queue, length, body)});
     return dispatch_range(plan->dispatcher, bodies, PIECE_CONTACTS, number_in_order,
                           &(struct numbering){queue, plan->number});
 }
 
-bool plan_number(struct plan *plan, enum locality locality)
+static bool boundary_crosses_middle(const struct plan *plan)
+{
+    bool crosses = false;
+    for (size_t k = 0; k < plan->exchanged->row_count; k++)
+        crosses |= plan->exchanged->rows[k] - plan->bodies / 4 < plan->bodies / 2;
+    return crosses;
+}
+
+bool plan_number(struct plan *plan, struct locality locality)
 {
     const uint32_t bodies = (uint32_t)plan->bodies;
     uint32_t *number = plan->number =
         RESERVE(plan, BUFFER_NUMBER, uint32_t, plan_world(plan) + 1, "the bodies' numbers");
-    if (!number || (locality != LOCALITY_IGNORED && !plan_measure_locality(plan)))
+    if (!number || (locality.is_measured && !plan_measure_locality(plan)))
         return false;
     number[plan_world(plan)] = (uint32_t)plan_void(plan) * NUMBER_SCALE;
-    plan->renumbered = locality == LOCALITY_IMPROVED && !is_banded(plan);
-    if (plan->renumbered && !number_breadth_first(plan))
+    plan->renumbered =
+        locality.is_measured && (plan->bandwidth > locality.widest_band ||
+                                 (locality.moves_boundary && boundary_crosses_middle(plan)));
+    if (plan->renumbered &&
+        !number_breadth_first(plan, locality.starts_at_boundary ? plan->exchanged : NULL))
         return false;
     if (!plan->renumbered)
         for (uint32_t body = 0; body < bodies; body++)

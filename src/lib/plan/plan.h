@@ -230,10 +230,15 @@ bool plan_join_rows(struct plan *plan);
 
 bool plan_count_kinds(struct plan *plan);
 
-enum locality { LOCALITY_IGNORED, LOCALITY_MEASURED, LOCALITY_IMPROVED };
+/* Whether and how to renumber the bodies, so that neighbours lie close. Zeros ignore that. */
+struct locality {
+    bool is_measured;
+    size_t widest_band;      /* that keeps the caller's numbers */
+    bool starts_at_boundary; /* new numbers rise from the bodies that are exchanged, */
+    bool moves_boundary;     /* and it is reason enough for them that those lie in the middle */
+};
 
-/* To improve it, the bodies are renumbered so that neighbours lie close, unless they do already. */
-bool plan_number(struct plan *plan, enum locality locality);
+bool plan_number(struct plan *plan, struct locality locality);
 
 /* One batch for each colour. */
 bool plan_arrange_by_colour(struct plan *plan);

@@ -9,6 +9,9 @@ struct schedule;
 /* The two that the defaults choose between. */
 extern const struct schedule schedule_colour, schedule_tiled;
 
+/* `tiled` needs that many layers of bodies for each thread. */
+enum { FRONTS_IN_A_PART = 8 };
+
 /* Every schedule, then null. */
 extern const struct schedule *const schedule_table[];
 

@@ -17,8 +17,7 @@ enum { RUNNING = 1, PASS_DONE = 2 };
 /* In a graph with no locality all contacts slide into the last few tiles, which run in turn. */
 static bool suits(const struct plan *plan, size_t threads)
 {
-    const size_t fronts_in_a_part = 8;
-    return plan->bandwidth * fronts_in_a_part * threads <= plan->bodies;
+    return plan->bandwidth * FRONTS_IN_A_PART * threads <= plan->bodies;
 }
 
 /* The contacts of one layer of bodies, right across the set. */

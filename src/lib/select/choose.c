@@ -5,6 +5,8 @@
 
 #include "kernels/interface.h"
 
+#include <math.h>
+
 enum {
     FEWEST_LANES = 8, /* pay for themselves on any set */
     CONTACTS_PER_LANE = 16,
@@ -226,19 +228,40 @@ static const struct schedule *wanted_schedule(const struct selector *selector,
                                                                          : &schedule_colour;
 }
 
+/* A square packing in rows has a bandwidth near the root of its size. A cube's is near the power
+ * 2/3, and it too is quicker left as it is, if it has the fronts for the threads. */
+static size_t widest_band(const struct choice *choice, size_t bodies)
+{
+    const double slack = 8, side = cbrt((double)bodies), square = slack * sqrt((double)bodies);
+    const double cube =
+        fmin(slack * side * side, (double)bodies / (FRONTS_IN_A_PART * choice->variant.threads));
+    return (size_t)(choice->request.demand.model->space->dimensions == 3 ? fmax(square, cube)
+                                                                         : square);
+}
+
+/* Layers from the boundary let tiles overlap passes, but they are wider than other fronts. */
+static bool lies_in_many_layers(const struct choice *choice, const struct plan *plan)
+{
+    const size_t layers = (size_t)4 * FRONTS_IN_A_PART * (size_t)choice->variant.threads;
+    return plan->exchanged && layers * plan->exchanged->row_count <= plan->bodies;
+}
+
 /* Any body can be reached quickly while they all fit in cache beside the contacts that stream by.
  */
-enum locality choose_locality(const struct selector *selector, const struct plan *plan)
+struct locality choose_locality(const struct selector *selector, const struct plan *plan)
 {
     const struct choice *choice = &selector->latest_choice;
     const struct schedule *named = choice->variant.schedule;
     const size_t bytes = plan->bodies * QUAD * bytes_of_real(&choice->request);
+    const bool in_layers = lies_in_many_layers(choice, plan);
     if ((named && named->takes_tile) ||
         ((is_long(&choice->request) || choice->request.is_shuffled) && expects_company(selector)) ||
         bytes > cache_to_outgrow(selector) / (is_long(&choice->request) ? 1 : 8))
-        return LOCALITY_IMPROVED;
-    return wanted_schedule(selector, plan) == &schedule_colour ? LOCALITY_IGNORED
-                                                               : LOCALITY_MEASURED;
+        return (struct locality){true, widest_band(choice, plan->bodies), in_layers,
+                                 in_layers && is_long(&choice->request) &&
+                                     outgrows_cache(selector, plan)};
+    return (struct locality){wanted_schedule(selector, plan) != &schedule_colour, SIZE_MAX, false,
+                             false};
 }
 
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan)

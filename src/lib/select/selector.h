@@ -45,7 +45,7 @@ struct variant choose_for_persistent(struct selector *selector, struct request r
 struct variant choose_for_local(struct selector *selector, struct request request, size_t colours,
                                 size_t blocks);
 struct variant choose_for_pairs(struct selector *selector, size_t pairs, struct demand demand);
-enum locality choose_locality(const struct selector *selector, const struct plan *plan);
+struct locality choose_locality(const struct selector *selector, const struct plan *plan);
 const struct schedule *choose_schedule(struct selector *selector, const struct plan *plan);
 const struct kernel *choose_final_kernel(struct selector *selector, const struct plan *plan);
 
