@@ -1,11 +1,8 @@
 #include "examination.h"
 
-#include <math.h>
+#include "lib/plan/keys.h"
 
-static uint64_t plan_id_of(const struct plan *plan, uint32_t body)
-{
-    return body == plan_world(plan) ? UINT64_MAX : plan->ids ? plan->ids[body] : body;
-}
+#include <math.h>
 
 enum { CLAIMS = 5 };
 

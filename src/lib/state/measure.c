@@ -21,13 +21,19 @@ static void visit_batch(const struct visitor *self, struct part *part, int pass,
     visit->most = result > visit->most ? result : visit->most;
 }
 
-/* The overflow goes with the first part. */
+/* All parts share the overflow's wide batches, and the first takes the rest. */
 double state_visit_own(const struct state *state, struct part *part, batch_job *job, void *context)
 {
     struct visit visit = {state, job, context, 0};
     const struct visitor visitor = {.visit = visit_batch, .context = &visit};
-    for (size_t k = 0; part->share.index == 0 && k < state->plan.overflow_batches; k++)
-        visit_batch(&visitor, part, 0, state->plan.overflow[k].batch);
+    for (size_t k = 0; k < state->plan.overflow_batches; k++) {
+        const struct batch batch = state->plan.overflow[k].batch;
+        if (!is_thin(batch))
+            visit_batch(&visitor, part, 0,
+                        share_of_batch(batch, &part->share, state->schedule_context.lanes));
+        else if (part->share.index == 0)
+            visit_batch(&visitor, part, 0, batch);
+    }
     state->variant.schedule->visit_own(&state->schedule_context, part, &visitor);
     return visit.most;
 }
