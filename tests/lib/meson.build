@@ -26,6 +26,7 @@ foreach name : [
   'ranks_tiles',
   'ranks',
   'short_sum',
+  'ranks_methods',
   'soft_step',
   'vectors',
 ]

@@ -325,6 +325,8 @@ struct trial_result run_trial(const struct set *set, struct settings settings, s
                               struct solution *solution)
 {
     CHECK(trial.ranks >= 0 && trial.ranks <= MOST_THREAD_RANKS && solution_create(solution, set));
+    /* Or each solver would load and unload them all, which takes longer than a small trial. */
+    setenv("HWLOC_PLUGINS_PATH", "", false);
     struct deal *deal = allocate(0, sizeof *deal);
     deal->settings = settings;
     deal->settings.ordering = &ordering_hashed;
