@@ -55,10 +55,9 @@ static size_t bytes_received(MPI_Status *status, size_t room)
         MPI_Get_count(status, MPI_BYTE, &count);
         return (size_t)count;
     }
-    const struct items items = items_of(room);
+    /* Asked in the room's own type, Open MPI 4 has no count for a long message that falls short. */
     MPI_Count count;
-    MPI_Get_elements_x(status, items.type, &count);
-    release_items(items);
+    MPI_Get_elements_x(status, MPI_BYTE, &count);
     return (size_t)count;
 }
 
