@@ -1,6 +1,8 @@
-/* Stands for what `first-run` is built without: the other commands, and the readers of files. */
+/* Stands for what `first-run` is built without: the other commands, the readers of files, and
+ * shares. */
 #include "cli/cli.h"
 #include "suite/formats/read_set.h"
+#include "suite/ranks/share.h"
 
 static const char advice[] = "this program is only for a first scripts/run; use build/carom";
 
@@ -32,4 +34,18 @@ bool read_set(struct set *set, const char *path, const struct read_options *opti
 {
     (void)set, (void)options, (void)precision, (void)has_contacts;
     return FAIL(failure, "%s: %s", path, advice);
+}
+
+bool check_share_name(const char *input, const struct load_options *options, int ranks,
+                      struct failure *failure)
+{
+    (void)options, (void)ranks;
+    return FAIL(failure, "%s: %s", input, advice);
+}
+
+bool load_share(struct share *share, struct ranks *ranks, const char *input,
+                const struct load_options *options, struct failure *failure)
+{
+    *share = (struct share){.has_whole = false};
+    return check_share_name(input, options, ranks_count(ranks), failure);
 }
