@@ -221,11 +221,16 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     struct variant variant = selection_latest(&arguments->selection);
     struct settings settings = default_settings();
     bool good = all_succeed(ranks, load(arguments, &share, &variant, failure), failure) &&
-                choose_settings(arguments, &share, &settings, failure) &&
-                (solution_create(&solution, set) || set_out_of_memory(set, failure)) &&
-                solve_and_measure_within(arguments->time_limit,
-                                         arguments->reference ? NULL : arguments->solver, set,
-                                         settings, variant, &solution, &measured, failure);
+                choose_settings(arguments, &share, &settings, failure);
+    /* Only the output, the forces and a diagnosis need a whole set that has been dealt. */
+    if (!arguments->output && !(set->kick_time > 0) && !has_tolerance(settings)) {
+        set_release(&share.whole);
+        share.has_whole = false;
+    }
+    good = good && (solution_create(&solution, set) || set_out_of_memory(set, failure)) &&
+           solve_and_measure_within(arguments->time_limit,
+                                    arguments->reference ? NULL : arguments->solver, set, settings,
+                                    variant, &solution, &measured, failure);
     good = all_succeed(ranks, good, failure) &&
            (!arguments->output || write_solved_share(arguments->output, &share, &solution,
                                                      settings.bounce_below, failure));

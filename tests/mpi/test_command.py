@@ -146,6 +146,12 @@ class OnRanks(CommandCase):
         need(self.json("info")["hdf5"], "HDF5")
         self.carom("generate", "spheres:1k", "-o", "set.h5")
         self.solve(3, "set.h5", output="out.h5")
+        numbered = dict(WEDGED)
+        for name, number in [("far", "40"), ("floor", "30"), ("disc", "20"), ("wall", "10")]:
+            numbered = {table: text.replace(name, number) for table, text in numbered.items()}
+        self.carom("solve", self.write_set(numbered), "--sweeps", "0", "-o", "wedged.h5")
+        message = self.solve(2, "wedged.h5", "--tolerance", "1e-5", status=1)[1]
+        self.assertIn('bodies "20" and "10"', message)
 
     def test_a_capture_keeps_its_ordering_unless_hashed_is_named(self):
         capture = ROOT / "tests/data/files/greedy-step"

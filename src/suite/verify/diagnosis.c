@@ -133,6 +133,9 @@ static void describe_growth(const struct set *set, size_t row, struct failure *m
     }
     if (set->id)
         snprintf(bodies, sizeof bodies, "\"%.60s\" and \"%.60s\"", set->id[a], set->id[b]);
+    else if (set->whole.ranks && set->id_number) /* a set that is read in slices has whole ids */
+        snprintf(bodies, sizeof bodies, "\"%" PRId64 "\" and \"%" PRId64 "\"",
+                 (int64_t)set->id_number[a], (int64_t)set->id_number[b]);
     else
         snprintf(bodies, sizeof bodies, "%" PRIu64 " and %" PRIu64, whole_body_row(set, a),
                  whole_body_row(set, b));
