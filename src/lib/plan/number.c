@@ -153,8 +153,7 @@ static size_t gather_neighbours(struct adjacency lists, const uint32_t *queue, s
     return count;
 }
 
-/* Appends the bodies that are connected to the last few in the queue, and returns its new length.
- */
+/* Appends the bodies connected to the queue's last few, and returns its new length. */
 static size_t visit_component(struct plan *plan, struct adjacency lists, uint8_t *seen,
                               uint32_t *queue, struct range starts)
 {
@@ -213,9 +212,9 @@ static bool number_breadth_first(struct plan *plan, const struct neighbours *fro
         return false;
     uint32_t *queue = scratch;
     uint8_t *seen = (uint8_t *)(scratch + bodies + 1);
-    struct adjacency lists = {plan, plan->number, neighbour,
-                              from ? plan->colour_size[OVERFLOW_COLOUR]
-                                   : 0}; /* the numbers are not needed yet */
+    const size_t boundary = from ? plan->colour_size[OVERFLOW_COLOUR] : 0;
+    /* The numbers are not needed yet. */
+    const struct adjacency lists = {plan, plan->number, neighbour, boundary};
 
     memset(seen, UNSEEN, bodies);
     plan->bandwidth = 0;

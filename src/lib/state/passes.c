@@ -225,7 +225,7 @@ static int agree_on_depth(const struct state *state)
     if (plan_has_overflow(plan)) {
         const size_t depth =
             takes_whole_passes(schedule, plan) ? schedule->depth(&state->schedule_context) : 1;
-        most[depth > 1 ? OVERLAPPED : IN_TURN] = (double)plan->rows;
+        most[depth > 1 ? OVERLAPPED : IN_TURN] = (double)plan->contacts;
         most[MINUS_DEPTH] = depth > 1 && depth < ALL ? -(double)depth : -ALL;
     }
     if (!ranks_most(state->ranks, most, VOTES))
