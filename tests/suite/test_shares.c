@@ -52,6 +52,7 @@ static struct job *new_job(const char *input)
         share_release(&job.shares[rank]);
     job = (struct job){input, .options = default_load_options()};
     job.options.read.warn = count_warning;
+    job.options.read.keeps_user_data = true;
     return &job;
 }
 
@@ -173,6 +174,8 @@ static void expect_lone_set(struct job *job, int ranks, bool is_dealt)
     EXPECT(run(job, ranks), "%s on %d: %s", job->input, ranks, job->failures[0].text);
     EXPECT(job->shares[0].has_whole == (is_dealt || job->gathers), "%s on %d", job->input, ranks);
     EXPECT(warnings == lone_warnings, "%s warns %d times", job->input, warnings);
+    if (!job->options.read.keeps_user_data)
+        set_drop_shapes(&whole);
     expect_union(job, &whole);
     if (job->shares[0].has_whole)
         expect_part_of(&whole, &job->shares[0].whole);
@@ -416,9 +419,9 @@ TEST(slices_of_a_file_add_up_to_the_set)
     make(&set, "pile:300");
     name_bodies(&set, "disc", 0, 1);
     struct job *job = new_job(stored(&set));
-    expect_lone_set(job, 3, false);
-    job->options.read.keeps_user_data = true;
     expect_lone_set(job, 3, true);
+    job->options.read.keeps_user_data = false;
+    expect_lone_set(job, 3, false);
 }
 
 TEST(every_version_is_read_as_a_lone_process_reads_it)
@@ -428,6 +431,7 @@ TEST(every_version_is_read_as_a_lone_process_reads_it)
     for (int version = 1; version <= 5; version++) {
         g_autofree char *path = g_strdup_printf(FILES "version%d.h5", version);
         struct job *job = new_job(path);
+        job->options.read.keeps_user_data = false;
         expect_lone_set(job, 2, false);
         job->gathers = true;
         expect_lone_set(job, rank_counts[version - 1], false);
@@ -453,6 +457,7 @@ static void expect_lone_failure(const char *path, const char *words)
     struct job *job = new_job(path);
     struct set set;
     struct failure failure;
+    job->options.read.keeps_user_data = false;
     EXPECT(!load_set(&set, path, &job->options, &failure) && strstr(failure.text, words), "%s",
            failure.text);
     set_release(&set);
@@ -532,7 +537,6 @@ static void expect_lone_output(const char *input, const char *ending, const char
     struct set set;
     struct solution solution;
     struct failure failure;
-    job->options.read.keeps_user_data = true;
     job->output = shared;
     EXPECT(load_set(&set, input, &job->options, &failure) && make_up_solution(&solution, &set) &&
                write_solved_set(lone, &set, &solution, INFINITY, &failure),

@@ -14,9 +14,10 @@ void *memory_allocate(size_t bytes)
     size_t rounded = (bytes / alignment + 1) * alignment;
     void *data = aligned_alloc(alignment, rounded);
 #ifdef MADV_HUGEPAGE
-    /* Only advice: scattered accesses miss the TLB less if it is taken. */
+    /* Only advice: scattered accesses miss the TLB less if it is taken. A huge page that would be
+     * half empty or more is not worth its memory. */
     if (data && alignment == HUGE_PAGE)
-        (void)madvise(data, rounded, MADV_HUGEPAGE);
+        (void)madvise(data, (bytes + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     return data;
 }
@@ -56,6 +57,17 @@ void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *pu
         buffer->used = bytes;
     }
     return buffer->data;
+}
+
+void pool_give_back(struct pool *pool, size_t index)
+{
+#ifdef MADV_HUGEPAGE
+    const struct buffer *buffer = &pool->buffers[index];
+    if (buffer->capacity >= HUGE_PAGE)
+        (void)madvise(buffer->allocation, buffer->capacity / HUGE_PAGE * HUGE_PAGE, MADV_DONTNEED);
+#else
+    (void)pool, (void)index;
+#endif
 }
 
 void pool_begin(struct pool *pool)

@@ -26,6 +26,8 @@ struct pool {
 
 /* Room for `bytes` in buffer `index`, whose contents are lost if it must grow. Null on failure. */
 void *pool_reserve(struct pool *pool, size_t index, size_t bytes, const char *purpose);
+/* Lets the system have a large buffer's pages until it is next used. Its contents are lost. */
+void pool_give_back(struct pool *pool, size_t index);
 /* Starts a new count of the bytes in use. */
 void pool_begin(struct pool *pool);
 size_t pool_bytes_in_use(const struct pool *pool);

@@ -1,10 +1,15 @@
 /* Each rank generates its share, or reads a slice, or else rank 0 deals. */
 #include "deal.h"
 #include "suite/scene/generate/generate.h"
+#include "suite/set/rows.h"
 #include "suite/util/progress.h"
 #include "suite/util/text.h"
 
 #include <glib.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 /* One that takes account of every row at once, or null. */
 static const char *option_for_whole_set(const struct load_options *options)
@@ -123,12 +128,9 @@ static bool load_and_deal(struct share *share, struct ranks *ranks, const char *
     return good;
 }
 
-bool load_share(struct share *share, struct ranks *ranks, const char *input,
-                const struct load_options *options, struct failure *failure)
+static bool load_on_ranks(struct share *share, struct ranks *ranks, const char *input,
+                          const struct load_options *options, struct failure *failure)
 {
-    *share = (struct share){.has_whole = false};
-    if (!ranks)
-        return load_set(&share->set, input, options, failure);
     const bool is_first = own_rank(ranks) == 0;
     struct slice slice = {.ranks = ranks};
     struct load_options own = *options;
@@ -154,4 +156,19 @@ bool load_share(struct share *share, struct ranks *ranks, const char *input,
     const bool is_large = MAX(slice.rows[PART_BODIES], slice.rows[PART_CONTACTS]) > CAROM_MAX_ROWS;
     *failure->text = '\0';
     return load_and_deal(share, ranks, input, options, is_large ? why.text : "", failure);
+}
+
+bool load_share(struct share *share, struct ranks *ranks, const char *input,
+                const struct load_options *options, struct failure *failure)
+{
+    *share = (struct share){.has_whole = false};
+    if (!ranks)
+        return load_set(&share->set, input, options, failure);
+    const bool good = load_on_ranks(share, ranks, input, options, failure);
+    if (!options->read.keeps_user_data)
+        set_drop_shapes(&share->set);
+#ifdef __GLIBC__
+    malloc_trim(0); /* the rows passed through buffers that the library's are too large to reuse */
+#endif
+    return good;
 }

@@ -9,7 +9,8 @@
 
 struct share {
     /* It has the whole's label, settings and columns, even if it has no rows, and its origins are
-     * the file's lines. It has no names of bodies, and none of the user's own columns. */
+     * the file's lines. It has no names of bodies, and none of the user's own columns. load_share
+     * leaves it the shapes only if it will be written. */
     struct set set;
     /* Rank 0 has the whole set if it was dealt by load_share, or has been gathered. */
     bool has_whole; /* the same on all ranks */

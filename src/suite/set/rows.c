@@ -45,6 +45,14 @@ bool set_make_rows(struct set *set, size_t part, size_t rows, struct set_columns
            (!columns.colours || set_reserve_colours(set));
 }
 
+void set_drop_shapes(struct set *set)
+{
+    struct set shapes = {.bodies = 0};
+    memcpy(shapes.shape, set->shape, sizeof set->shape);
+    memset(set->shape, 0, sizeof set->shape);
+    set_release(&shapes);
+}
+
 static void list(struct array *arrays, size_t *count, struct array array)
 {
     if (array.data)

@@ -18,6 +18,8 @@ bool set_begin_like(struct set *set, const struct set *model);
 /* Gives a part that has no rows those columns, and that many rows of zeros. */
 bool set_make_rows(struct set *set, size_t part, size_t rows, struct set_columns columns);
 
+void set_drop_shapes(struct set *set);
+
 struct array {
     void *data;
     size_t width;
