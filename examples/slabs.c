@@ -45,7 +45,7 @@ static struct slab make_slab(int rank, int ranks)
     slab.discs = malloc((size_t)slab.disc_count * sizeof *slab.discs);
     slab.contacts = malloc((size_t)slab.disc_count * 3 * sizeof *slab.contacts);
     if (!slab.discs || !slab.contacts)
-        MPI_Abort(MPI_COMM_WORLD, 1);
+        abort(); /* and the launcher ends the other ranks */
     for (int k = 0; k < slab.disc_count; k++)
         slab.discs[k] = make_disc((int64_t)first * LAYERS + k);
 
