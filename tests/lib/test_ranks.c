@@ -8,7 +8,7 @@ static const int counts[] = {1, 2, 3, 4, 7};
 static void expect_one_result(const struct set *set, uint64_t seed, struct variant variant)
 {
     for (enum dealing dealing = 0; dealing < DEALINGS; dealing++)
-        for (size_t k = 0; dealing != DEAL_ROWS && k < sizeof counts / sizeof *counts; k++)
+        for (size_t k = 0; k < sizeof counts / sizeof *counts; k++)
             if (counts[k] > 1 || dealing == DEAL_SLABS)
                 expect_bits_of_one_process(set, with_sweeps(3),
                                            (struct trial){counts[k], dealing, variant, seed + k});

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { NOT_YET_TOLD = -2, NONE = -1 };
+enum { NOT_YET_TOLD = -2, NONE = -1 }; /* in place of an entry of `waiting` */
 
 /* Keys have 32 bits, so this follows them all. */
 static const struct whole_key no_key = {UINT64_MAX, 0, 0};
@@ -26,9 +26,14 @@ struct link {
     int32_t told;              /* this rank's earliest contact, as the neighbour knows it */
 };
 
+struct waiting {
+    uint32_t key, contact;
+    struct ends ends;         /* those that move */
+    int32_t after_a, after_b; /* the next on each */
+};
+
 struct body {
-    uint32_t held_in; /* the latest round in which a contact of its own had to wait, */
-    int32_t earliest; /* and the first that did */
+    int32_t earliest; /* that waits on this rank */
     uint32_t
         foreign;     /* the least key that waits on a neighbour, or the largest that there can be */
     uint32_t levels; /* of the overflow, so far */
@@ -39,11 +44,10 @@ struct rounds {
     struct ranks *ranks;
     const struct sharing *sharing;
     struct overflow_levels *overflow;
-    struct keyed *waiting; /* with their moving ends */
+    struct waiting *waiting; /* in the order of the keys */
     struct body *bodies;
     struct link *links;
     struct progress *out, *in;
-    uint32_t round;
     struct tally tally;
 };
 
@@ -91,51 +95,63 @@ static bool loses_tie(const struct rounds *rounds, uint32_t contact, uint32_t bo
     return false;
 }
 
-static inline void hold_up(struct body *body, uint32_t contact, uint32_t round)
+static inline bool is_ready(const struct rounds *rounds, int32_t entry)
 {
-    body->earliest = body->held_in == round ? body->earliest : (int32_t)contact;
-    body->held_in = round;
+    if (entry == NONE)
+        return false;
+    const struct waiting *item = rounds->waiting + entry;
+    const struct body *a = rounds->bodies + item->ends.a, *b = rounds->bodies + item->ends.b;
+    const uint32_t foreign = a->foreign < b->foreign ? a->foreign : b->foreign;
+    return ((a->earliest == entry) & (b->earliest == entry) & (item->key <= foreign)) &&
+           (item->key < foreign || !(loses_tie(rounds, item->contact, item->ends.a) ||
+                                     loses_tie(rounds, item->contact, item->ends.b)));
 }
 
-static void colour_those_ready(struct rounds *rounds)
+/* Colours that one if it is ready, and then all that this sets free. */
+static void colour_from(struct rounds *rounds, int32_t entry)
 {
     struct plan *plan = rounds->plan;
-    const uint32_t round = ++rounds->round;
-    struct keyed *kept = rounds->waiting;
-    for (const struct keyed *next = kept, *end = next + plan->uncoloured; next < end; next++) {
-        const struct keyed item = *next;
-        struct body *a = rounds->bodies + item.a, *b = rounds->bodies + item.b;
-        const uint32_t foreign = a->foreign < b->foreign ? a->foreign : b->foreign;
-        if (((a->held_in == round) | (b->held_in == round) | (item.key > foreign)) ||
-            (item.key == foreign && (loses_tie(rounds, item.contact, item.a) ||
-                                     loses_tie(rounds, item.contact, item.b)))) {
-            hold_up(a, item.contact, round);
-            hold_up(b, item.contact, round);
-            *kept++ = item;
-            continue;
+    uint32_t *ready = plan->slot, *colours_of = plan->colours_of;
+    if (!is_ready(rounds, entry))
+        return;
+    *ready++ = (uint32_t)entry;
+    while (ready > plan->slot) {
+        const struct waiting item = rounds->waiting[*--ready];
+        if (item.ends.a == item.ends.b ||
+            !give_lowest_colour(colours_of + item.ends.a, colours_of + item.ends.b,
+                                plan->mark + item.contact, &rounds->tally)) {
+            give_free_colour(plan, item.contact, &rounds->tally);
+            if (is_overflow(plan->mark[item.contact]))
+                give_level(rounds, item.contact);
         }
-        give_free_colour(plan, item.contact, &rounds->tally);
-        if (is_overflow(plan->mark[item.contact]))
-            give_level(rounds, item.contact);
+        plan->uncoloured--;
+        rounds->bodies[item.ends.a].earliest = item.after_a;
+        rounds->bodies[item.ends.b].earliest = item.after_b;
+        if (is_ready(rounds, item.after_a))
+            *ready++ = (uint32_t)item.after_a;
+        if (item.after_b != item.after_a && is_ready(rounds, item.after_b))
+            *ready++ = (uint32_t)item.after_b;
     }
-    plan->uncoloured = (size_t)(kept - rounds->waiting);
 }
 
-/* One between two walls waits for nothing. */
+/* One between two walls waits for nothing. Any other follows a contact on an exchanged body, so
+ * only a neighbour's news can start its turn. */
 static void list_waiting(struct rounds *rounds)
 {
     struct plan *plan = rounds->plan;
-    size_t count = 0;
-    for (size_t k = 0; k < plan->uncoloured; k++) {
-        const uint32_t contact = plan->slot[k];
+    for (int32_t entry = (int32_t)plan->uncoloured; entry-- > 0;) {
+        const uint32_t contact = plan->slot[entry];
         const struct ends ends = moving_ends(plan, contact);
-        if (plan->fixed[ends.a])
+        if (plan->fixed[ends.a]) {
             give_free_colour(plan, contact, &rounds->tally);
-        else
-            rounds->waiting[count++] =
-                (struct keyed){(uint32_t)plan_key_of(plan, contact).key, contact, ends.a, ends.b};
+            plan->uncoloured--;
+            continue;
+        }
+        struct body *a = rounds->bodies + ends.a, *b = rounds->bodies + ends.b;
+        rounds->waiting[entry] = (struct waiting){(uint32_t)plan_key_of(plan, contact).key, contact,
+                                                  ends, a->earliest, b->earliest};
+        a->earliest = b->earliest = entry;
     }
-    plan->uncoloured = count;
 }
 
 /* Returns the bytes of those that have changed. */
@@ -145,19 +161,19 @@ static size_t list_progress(const struct rounds *rounds, const struct neighbour 
     for (size_t link = neighbour->begin; link < neighbour->end; link++) {
         const uint32_t row = rounds->sharing->moving.rows[link];
         const struct body body = rounds->bodies[row];
-        const int32_t earliest = body.held_in == rounds->round ? body.earliest : NONE;
+        const int32_t earliest = body.earliest;
         if (earliest == rounds->links[link].told)
             continue;
         rounds->links[link].told = earliest;
         *next++ = (struct progress){
-            earliest == NONE ? no_key : plan_key_of(rounds->plan, (size_t)earliest),
+            earliest == NONE ? no_key
+                             : plan_key_of(rounds->plan, rounds->waiting[earliest].contact),
             (uint32_t)(link - neighbour->begin), rounds->plan->colours_of[row], body.levels, 0};
     }
     return (size_t)(next - first) * sizeof *first;
 }
 
-static void take_progress(const struct rounds *rounds, const struct neighbour *neighbour,
-                          size_t bytes)
+static void take_progress(struct rounds *rounds, const struct neighbour *neighbour, size_t bytes)
 {
     const struct progress *news = rounds->in + neighbour->begin;
     for (const struct progress *end = news + bytes / sizeof *end; news < end; news++) {
@@ -171,10 +187,11 @@ static void take_progress(const struct rounds *rounds, const struct neighbour *n
         EACH_LINK(other, rounds->sharing, row)
         if (rounds->links[other].earliest.key < body->foreign)
             body->foreign = (uint32_t)rounds->links[other].earliest.key;
+        colour_from(rounds, body->earliest);
     }
 }
 
-static void exchange_progress(const struct rounds *rounds)
+static void exchange_progress(struct rounds *rounds)
 {
     const struct neighbours *neighbours = &rounds->sharing->moving;
     struct ranks *ranks = rounds->ranks;
@@ -194,7 +211,7 @@ static bool run_rounds(struct rounds *rounds)
 {
     struct plan *plan = rounds->plan;
     for (size_t body = 0; body < plan->bodies; body++)
-        rounds->bodies[body] = (struct body){.foreign = UINT32_MAX};
+        rounds->bodies[body] = (struct body){NONE, UINT32_MAX, 0};
     for (size_t link = 0; link < rounds->sharing->moving.row_count; link++) {
         rounds->links[link] = (struct link){{0, 0, 0}, NOT_YET_TOLD};
         rounds->bodies[rounds->sharing->moving.rows[link]].foreign = 0;
@@ -204,7 +221,6 @@ static bool run_rounds(struct rounds *rounds)
     enum { WAITING, LEVELS, MEASURES };
     double most[MEASURES];
     do {
-        colour_those_ready(rounds);
         most[WAITING] = (double)plan->uncoloured;
         most[LEVELS] = (double)rounds->overflow->levels;
         if (!ranks_most(rounds->ranks, most, MEASURES))
@@ -232,7 +248,6 @@ bool colour_across_ranks(struct plan *plan, struct ranks *ranks, const struct sh
                             ranks_allocate(ranks, links * sizeof *rounds.links),
                             ranks_allocate(ranks, links * sizeof *rounds.out),
                             ranks_allocate(ranks, links * sizeof *rounds.in),
-                            0,
                             {.fixed_ends = 0}};
     const bool good = overflow->each && rounds.waiting && rounds.bodies && rounds.links &&
                       rounds.out && rounds.in && run_rounds(&rounds);
