@@ -42,7 +42,8 @@ TEST(a_tie_goes_to_the_even_value_unless_the_least_term_breaks_it)
     for (int exponent = -900; exponent < 1000; exponent += 7) {
         const double even = ldexp(1, exponent), half = ldexp(even, -53), odd = even + 2 * half;
         CHECK(SUM(even, half) == even && SUM(odd, half) == odd + 2 * half);
-        for (double least = half / 2; least > 0; least /= 0x1p13) {
+        for (int lower = exponent - 54; lower >= -1074; lower -= 13) {
+            const double least = ldexp(1, lower);
             CHECK(SUM(even, half, least) == odd && SUM(odd, half, -least) == odd);
             CHECK(SUM(-even, -half, -least) == -odd);
         }
