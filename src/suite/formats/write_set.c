@@ -78,8 +78,8 @@ static void show_solution(struct set *shown, const struct solution *solution)
         shown->contact[space->rolling[k]] = rolls ? solution->warm[space->impulses + k] : NO_REALS;
 }
 
-void describe_solved_set(struct output_table tables[SET_PARTS], struct set *shown,
-                         const struct set *set, const struct solution *solution)
+void describe_solved_set(struct output_table *tables, struct set *shown, const struct set *set,
+                         const struct solution *solution)
 {
     *shown = *set;
     if (solution)

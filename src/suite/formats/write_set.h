@@ -5,7 +5,10 @@
 #ifndef CAROM_SUITE_FORMATS_WRITE_SET_H
 #define CAROM_SUITE_FORMATS_WRITE_SET_H
 
-#include "suite/formats/table/output_table.h"
+#include "suite/set/set.h"
+#include "suite/util/failure.h"
+
+struct output_table;
 
 /* With a solution, its velocities and impulses stand in for the set's, except in FCLIB, which holds
  * both. It may be null. */
@@ -16,9 +19,10 @@ bool write_set(const char *path, const struct set *set, const struct solution *s
 bool write_solved_set(const char *path, const struct set *set, const struct solution *solution,
                       double bounce_below, struct failure *failure);
 
-/* The tables that those write. They borrow `shown`, which borrows the set's columns. */
-void describe_solved_set(struct output_table tables[SET_PARTS], struct set *shown,
-                         const struct set *set, const struct solution *solution);
+/* The tables that those write, one for each part. They borrow `shown`, which borrows the set's
+ * columns. */
+void describe_solved_set(struct output_table *tables, struct set *shown, const struct set *set,
+                         const struct solution *solution);
 
 /* Whether the path would get a set in HDF5. */
 bool names_hdf5_set(const char *path);
