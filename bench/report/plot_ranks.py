@@ -1,8 +1,8 @@
-"""Strong and weak scaling over ranks and threads: what do they buy, and what goes in talk?"""
+"""Strong and weak scaling over ranks and threads: what do they buy, and what do they send?"""
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from canvas import Canvas
 from estimate import Estimate, exactly, plural
@@ -30,7 +30,7 @@ EFFICIENCY = Measure(
 WAITING = Measure("waiting", "time spent waiting (%)", lambda c: exactly(100 * (c.waiting or 0)))
 BYTES = Measure(
     "bytes",
-    "most bytes that a rank sends in a call",
+    "most bytes sent by a rank",
     lambda case: exactly(case.bytes_sent) if case.bytes_sent else None,
     True,
 )
@@ -49,14 +49,16 @@ def draw(cases: list[Case], measure: Measure, name: str, canvas: Canvas) -> None
     for index, (stage, of_stage) in enumerate(stages.items()):
         shift = (counts[-1] / counts[0]) ** (0.02 * (index - (len(stages) - 1) / 2))
         for count, line in grouped(of_stage, lambda point: point[0].threads).items():
-            style = {"marker": markers[count], "markersize": 5.5}
+            style: dict[str, Any] = {"marker": markers[count], "markersize": 5.5}
             places = [(exactly(shift * case.processors), value) for case, value in line]
             canvas.series(stage, places, linestyle="-" if count == threads[0] else "--", **style)
             crowded = [at for at, (c, _) in zip(places, line, strict=True) if c.oversubscribed]
             canvas.series(stage, crowded, hollow=True, linestyle="none", **style)
         canvas.key_line(stage, color=look_of(stage).colour)
     for count, marker in markers.items():
-        canvas.key_line(plural(count, "thread"), color=MUTED, marker=marker, linestyle="none")
+        canvas.key_line(
+            f"{plural(count, 'thread')} a rank", color=MUTED, marker=marker, linestyle="none"
+        )
     if any(case.oversubscribed for case in cases):
         canvas.key_line("too few cores", color=MUTED, marker="o", fillstyle="none", linewidth=0)
     if ideal := measure.ideal:

@@ -64,20 +64,31 @@ static bool time_multiplied(struct timing *timing, const char *input, const stru
     return time_titled(timing, grown, failure);
 }
 
+/* The largest comes first, so that a set which is too large is refused at once. */
+static bool time_weakly_on_ranks(struct timing *timing, const char *input,
+                                 const struct recipe *recipe, struct failure *failure)
+{
+    struct rounds_options *options = &timing->options;
+    const size_t refused = timing->refused_inputs;
+    bool good = true;
+    options->weak_input = input;
+    options->processors = INT_MAX;
+    while (good && timing->refused_inputs == refused &&
+           (options->processors =
+                next_processors(timing->study, &options->selection, options->processors)))
+        good = time_multiplied(timing, input, recipe, options->processors, failure);
+    return good;
+}
+
 /* Each count of threads, times each of ranks, gets that many times the contacts. */
 static bool time_weakly(struct timing *timing, const char *input, struct failure *failure)
 {
     const struct selection whole = timing->options.selection;
     struct recipe recipe;
-    bool good = recipe_parse(&recipe, input, failure) ||
+    bool good = (timing->study ? recipe_parse_any_size : recipe_parse)(&recipe, input, failure) ||
                 FAIL(failure, "--weak needs generated sets: %s", failure->text);
-    if (timing->study) {
-        int *processors = &timing->options.processors;
-        timing->options.weak_input = input;
-        while (good && (*processors = next_processors(timing->study, &whole, *processors)))
-            good = time_multiplied(timing, input, &recipe, *processors, failure);
-        return good;
-    }
+    if (timing->study)
+        return good && time_weakly_on_ranks(timing, input, &recipe, failure);
     timing->options.selection.thread_count = 1;
     for (size_t k = 0; good && k < whole.thread_count; k++) {
         timing->options.selection.threads[0] = whole.threads[k];
@@ -117,13 +128,27 @@ static void print_ending(const struct timing *timing)
         printf("Results: %s\n", timing->arguments->output);
 }
 
+static bool is_usual(const struct kernel *kernel)
+{
+    return kernel->automatic && !kernel_obstacle(kernel);
+}
+
 static const struct kernel *widest_usual_kernel(void)
 {
     const struct kernel *widest = kernel_table[0];
     for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
-        if ((*kernel)->automatic && !kernel_obstacle(*kernel) && (*kernel)->width > widest->width)
+        if (is_usual(*kernel) && (*kernel)->width > widest->width)
             widest = *kernel;
     return widest;
+}
+
+/* Those that can be the fastest on a large set. With sixteen lanes, eight may still be. */
+static void select_wide_kernels(struct selection *selection)
+{
+    const size_t least = MIN(widest_usual_kernel()->width, 8);
+    for (const struct kernel *const *kernel = kernel_table; *kernel; kernel++)
+        if (is_usual(*kernel) && (*kernel)->width >= least)
+            selection->kernels[selection->kernel_count++] = *kernel;
 }
 
 /* Fills in what the options leave open. */
@@ -209,10 +234,9 @@ static enum exit_status run(struct arguments *arguments, struct failure *failure
     struct study *study = study_open(arguments, failure);
     if (!study)
         return EXIT_BAD_INPUT;
-    struct selection *selection = &arguments->selection;
     enum exit_status status = EXIT_GOOD;
-    if (selection->kernel_count == 0)
-        selection->kernels[selection->kernel_count++] = widest_usual_kernel();
+    if (arguments->selection.kernel_count == 0)
+        select_wide_kernels(&arguments->selection);
     no_limits = true;
     if (own_rank(arguments->ranks) == 0)
         status = time_inputs(arguments, study, failure);
@@ -231,7 +255,7 @@ const struct command command_bench = {
     "sweep. A tolerance adds the stage converge, which is the time to reach it, in milliseconds. A "
     "variant that would not run as named is skipped, with the reason. If some inputs are refused, "
     "the others are still timed, and the exit status is 1.\n"
-    "Under mpiexec it measures scaling over ranks and threads, by default with the widest kernel. "
+    "Under mpiexec it measures scaling over ranks and threads, by default with the widest kernels. "
     "It then times no peers and no limits.",
     "carom bench pile:1M --filter 'sweep/(avx2|plain)/' --threads 1,2 -o pile.json",
     TAKES_CASE | TAKES_OUTPUT | TAKES_TIMING | TAKES_BENCH | RUNS_ON_RANKS,

@@ -174,21 +174,21 @@ static bool gives_product(const struct group *group, const struct selection *sel
     return false;
 }
 
-int next_processors(const struct study *study, const struct selection *selection, int after)
+int next_processors(const struct study *study, const struct selection *selection, int below)
 {
     const struct group *first = study->groups.list, *end = first + study->groups.count, *group;
     const char *reason = NULL;
-    int64_t next = INT_MAX;
+    int64_t next = 0;
     for (group = first; group < end; group++) {
         for (size_t k = 0; group->is_timed && k < selection->thread_count; k++) {
             const int64_t product = (int64_t)group->count * selection->threads[k];
-            if (product > after && product < next) {
+            if (product < below && product > next) {
                 next = product;
                 reason = reason_against_threads(group, selection->threads[k]);
             }
         }
     }
-    if (next == INT_MAX)
+    if (next == 0)
         return 0;
     for (group = first; group < end; group++)
         if (gives_product(group, selection, (int)next))

@@ -17,9 +17,9 @@ const struct groups *study_groups(const struct study *study);
 void study_serve(struct study *study);
 void study_close(struct study *study);
 
-/* The least product of ranks and threads above this one that can be timed, or 0. It warns of those
- * that it passes over. */
-int next_processors(const struct study *study, const struct selection *selection, int after);
+/* The greatest product of ranks and threads below this one that can be timed, or 0. It warns of
+ * those that it passes over. */
+int next_processors(const struct study *study, const struct selection *selection, int below);
 
 /* Has each group load its shares, or with `processors` only those that give that product. Returns
  * rank 0's part in the smallest, or null. Unload it either way. */

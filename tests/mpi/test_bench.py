@@ -3,9 +3,9 @@
 import json
 import os
 
-from command_case import QUICK, ROOT, CommandCase, need, read_csv
+from command_case import CAROM, QUICK, ROOT, CommandCase, need, read_csv
 
-COLOUR = ("--schedule", "colour", *QUICK)
+ONE_WAY = ("--kernel", "scalar", "--schedule", "colour", *QUICK)
 FOUR_CORES = ("env", "HWLOC_SYNTHETIC=core:4 pu:1", "HWLOC_COMPONENTS=synthetic,stop")
 SCHEMA = json.loads((ROOT / "schema/results.schema.json").read_text())["$defs"]
 CLOSENESS = {"residual", "relative_residual"}  # in the common schema
@@ -34,7 +34,7 @@ class Bench(CommandCase):
 
     def test_every_count_of_ranks_and_threads_is_timed_with_the_bits_of_one_process(self):
         files = ["-o", "all.json", "--summary", "medians.json", "--csv", "all.csv"]
-        flags = ["hex:600", "heap:300", "--threads", "1,2", *COLOUR, *files]
+        flags = ["hex:600", "heap:300", "--threads", "1,2", *ONE_WAY, *files]
         printed = self.bench(3, *flags, through=FOUR_CORES).stdout
         summary = self.read("medians.json")
         rows = {row["name"]: row for row in summary["benchmarks"]}
@@ -44,9 +44,8 @@ class Bench(CommandCase):
         teams = {"1", "1/ranks:2", "1/ranks:3", *threaded} - crowded
         works = [("hex/600", stage, "") for stage in ("plan", "solve", "total")]
         works += [("heap/300", stage, "/steps:0") for stage in ("plan", "step")]
-        kernel = summary["benchmarks"][0]["kernel"]
         names = {
-            f"{label}/{stage}/{kernel}/colour/threads:{team}{end}/ordering:hashed"
+            f"{label}/{stage}/scalar/colour/threads:{team}{end}/ordering:hashed"
             for label, stage, end in works
             for team in teams
         }
@@ -70,13 +69,13 @@ class Bench(CommandCase):
 
     def test_a_weak_case_converges_on_a_set_that_no_rank_holds(self):
         tolerance = ["--relative-tolerance", "1e-2"]
-        flags = ["--weak", "--ranks", "1,3", "--threads", "1", "--filter", "converge", *COLOUR]
+        flags = ["--weak", "--ranks", "1,3", "--threads", "1", "--filter", "converge", *ONE_WAY]
         flags += [*tolerance, "--time-limit", "60", "--summary", "weak.json"]
         self.bench(3, "hex:200,state=rest", *flags)
         results = self.read("weak.json")
         sets = [(entry["contacts"], "checksum" in entry) for entry in results["sets"]]
-        self.assertEqual(sets, [(200, True), (600, False)])
-        one, three = results["benchmarks"]
+        self.assertEqual(sets, [(600, False), (200, True)])
+        three, one = results["benchmarks"]
         self.assertEqual((three["weak"], three["verdict"]), ("hex:200,state=rest", "converged"))
         self.assertEqual(three["checksum"], self.checksum("hex:600,state=rest", *tolerance))
         self.assertAlmostEqual(three["real_time"] / three["ns_per_contact"], 600, places=1)
@@ -87,14 +86,27 @@ class Bench(CommandCase):
 
     def test_on_one_core_threads_are_skipped_and_ranks_are_marked(self):
         one_core = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-        flags = ["--threads", "1,2", "--filter", "solve", *COLOUR, "--summary", "bound.json"]
+        flags = ["--threads", "1,2", "--filter", "solve", *ONE_WAY, "--summary", "bound.json"]
         printed = self.bench(2, "hex:100", "pairs:100", *flags, through=one_core, status=1).stdout
-        self.assertRegex(printed, r"Skipped: \w+/colour/threads:2: .* --bind-to none")
+        self.assertRegex(printed, r"Skipped: scalar/colour/threads:2: .* --bind-to none")
         self.assertIn("Warning: 2 ranks run up to 2 to a usable core", printed)
         self.assertIn("REFUSED pairs", printed)
         rows = self.read("bound.json")["benchmarks"]
         found = [(row["ranks"], row["threads"], "oversubscribed" in row) for row in rows]
         self.assertEqual(found, [(1, 1, False), (2, 1, True)])
+
+    def test_ranks_with_other_bits_get_no_time(self):
+        """Each reads its slices from its own copy of the file, and the copies differ."""
+        need(self.json("info")["hdf5"], "HDF5")
+        for folder, friction in [("a", 0.1), ("b", 0.9)]:
+            (self.folder / folder).mkdir()
+            self.carom("generate", "hex:600", "--friction", friction, "-o", f"{folder}/set.h5")
+        flags = ["set.h5", "--threads", "1", "--filter", "solve", *ONE_WAY]
+        first = ["-wdir", self.folder / "a", CAROM, "bench", *flags]
+        second = [":", "-n", "1", "-wdir", self.folder / "b"]
+        printed = self.bench(1, *flags, through=first + second, status=1).stdout
+        self.assertRegex(printed, r"FAILED verification: \S+/ranks:2: .* of scalar on 1 rank\n")
+        self.assertEqual(printed.count("ranks:2"), 1)
 
     def test_what_cannot_run_on_ranks_is_refused_by_name(self):
         self.assertIn("--picture does not work", self.bench(2, "--picture", status=2).stderr)
