@@ -68,15 +68,15 @@ static bool time_multiplied(struct timing *timing, const char *input, const stru
 static bool time_weakly_on_ranks(struct timing *timing, const char *input,
                                  const struct recipe *recipe, struct failure *failure)
 {
-    struct rounds_options *options = &timing->options;
+    struct rounds_options *asked = &timing->options;
     const size_t refused = timing->refused_inputs;
     bool good = true;
-    options->weak_input = input;
-    options->processors = INT_MAX;
-    while (good && timing->refused_inputs == refused &&
-           (options->processors =
-                next_processors(timing->study, &options->selection, options->processors)))
-        good = time_multiplied(timing, input, recipe, options->processors, failure);
+    asked->weak_input = input;
+    asked->processors = INT_MAX;
+    while (
+        good && timing->refused_inputs == refused &&
+        (asked->processors = next_processors(timing->study, &asked->selection, asked->processors)))
+        good = time_multiplied(timing, input, recipe, asked->processors, failure);
     return good;
 }
 

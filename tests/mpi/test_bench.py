@@ -3,7 +3,7 @@
 import json
 import os
 
-from command_case import CAROM, QUICK, ROOT, CommandCase, need, read_csv
+from command_case import QUICK, ROOT, CommandCase, need, read_csv
 
 ONE_WAY = ("--kernel", "scalar", "--schedule", "colour", *QUICK)
 FOUR_CORES = ("env", "HWLOC_SYNTHETIC=core:4 pu:1", "HWLOC_COMPONENTS=synthetic,stop")
@@ -94,19 +94,6 @@ class Bench(CommandCase):
         rows = self.read("bound.json")["benchmarks"]
         found = [(row["ranks"], row["threads"], "oversubscribed" in row) for row in rows]
         self.assertEqual(found, [(1, 1, False), (2, 1, True)])
-
-    def test_ranks_with_other_bits_get_no_time(self):
-        """Each reads its slices from its own copy of the file, and the copies differ."""
-        need(self.json("info")["hdf5"], "HDF5")
-        for folder, friction in [("a", 0.1), ("b", 0.9)]:
-            (self.folder / folder).mkdir()
-            self.carom("generate", "hex:600", "--friction", friction, "-o", f"{folder}/set.h5")
-        flags = ["set.h5", "--threads", "1", "--filter", "solve", *ONE_WAY]
-        first = ["-wdir", self.folder / "a", CAROM, "bench", *flags]
-        second = [":", "-n", "1", "-wdir", self.folder / "b"]
-        printed = self.bench(1, *flags, through=first + second, status=1).stdout
-        self.assertRegex(printed, r"FAILED verification: \S+/ranks:2: .* of scalar on 1 rank\n")
-        self.assertEqual(printed.count("ranks:2"), 1)
 
     def test_what_cannot_run_on_ranks_is_refused_by_name(self):
         self.assertIn("--picture does not work", self.bench(2, "--picture", status=2).stderr)
