@@ -25,6 +25,7 @@ static void require(bool good, const struct failure *failure)
 static void drive(struct race *race, const struct groups *groups)
 {
     const struct fixture *first = groups->list[0].fixtures;
+    require(first, &(struct failure){"the first group holds no set"});
     struct rounds_options options = {.selection = {{kernel_table[0]},
                                                    {&schedule_colour},
                                                    {1},
