@@ -90,7 +90,7 @@ static uint32_t level_after(const struct plan *plan, uint32_t body, uint32_t lev
     return later ? level + 1 + (uint32_t)__builtin_ctz(later) : first_colour + COLOURS;
 }
 
-/* `own_next` has room for each link. With null `sendings`, it only counts them. */
+/* `own_next` has room for each link. Returns the count. */
 static size_t list_sendings(const struct boundary *boundary, size_t contacts,
                             const struct plan *plan, const struct sharing *sharing,
                             uint32_t first_colour, uint32_t *own_next, struct sending *sendings)
@@ -100,33 +100,46 @@ static size_t list_sendings(const struct boundary *boundary, size_t contacts,
     for (size_t end = 2 * contacts; end-- > 0;) {
         const uint32_t level = boundary->levels[end / 2],
                        body = (end % 2 ? plan->b : plan->a)[boundary->contacts[end / 2]];
-        if (plan->fixed[body])
+        if (body == plan_world(plan) || !(sharing->flags[body] & BODY_IS_EXCHANGED))
             continue;
+        const uint32_t next = level_after(plan, body, level, first_colour);
         EACH_LINK(link, sharing, body)
         {
-            const bool is_sent = own_next[link] != level_after(plan, body, level, first_colour);
-            if (is_sent && sendings)
-                sendings[count] = (struct sending){level, link};
-            count += is_sent;
+            sendings[count] = (struct sending){level, link};
+            count += own_next[link] != next;
             own_next[link] = level;
         }
     }
     return count;
 }
 
+/* A link carries a body once for each of its colours, or of its contacts in the overflow. */
+static size_t most_sendings(const struct boundary *boundary, const struct plan *plan,
+                            const struct sharing *sharing)
+{
+    size_t most = 0;
+    for (size_t link = 0; link < sharing->moving.row_count; link++)
+        most += (size_t)__builtin_popcount(plan->colours_of[sharing->moving.rows[link]]);
+    for (size_t end = 0; end < 2 * plan->colour_size[OVERFLOW_COLOUR]; end++) {
+        const uint32_t body = (end % 2 ? plan->b : plan->a)[boundary->contacts[end / 2]];
+        if (!plan->fixed[body])
+            EACH_LINK(link, sharing, body)
+        most++;
+    }
+    return most;
+}
+
 static bool make_halo(struct boundary *boundary, size_t contacts, const struct plan *plan,
                       struct ranks *ranks, const struct sharing *sharing, uint32_t first_colour)
 {
     uint32_t *own_next = ranks_allocate(ranks, sharing->moving.row_count * sizeof *own_next);
-    if (!own_next)
-        return false;
-    const size_t count =
-        list_sendings(boundary, contacts, plan, sharing, first_colour, own_next, NULL);
-    struct sending *sendings = ranks_allocate(ranks, count * sizeof *sendings);
-    if (sendings)
-        list_sendings(boundary, contacts, plan, sharing, first_colour, own_next, sendings);
-    const bool good = sendings && halo_make(&boundary->halo, ranks, sharing, sendings, count,
-                                            first_colour + COLOURS);
+    struct sending *sendings =
+        ranks_allocate(ranks, most_sendings(boundary, plan, sharing) * sizeof *sendings);
+    const bool good = own_next && sendings &&
+                      halo_make(&boundary->halo, ranks, sharing, sendings,
+                                list_sendings(boundary, contacts, plan, sharing, first_colour,
+                                              own_next, sendings),
+                                first_colour + COLOURS);
     free(own_next);
     free(sendings);
     return good;

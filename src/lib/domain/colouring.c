@@ -44,7 +44,7 @@ struct rounds {
     struct ranks *ranks;
     const struct sharing *sharing;
     struct overflow_levels *overflow;
-    struct waiting *waiting; /* in the order of the keys */
+    struct waiting *waiting; /* in the order of the contacts, so that neighbours lie close */
     struct body *bodies;
     struct link *links;
     struct progress *out, *in;
@@ -134,23 +134,66 @@ static void colour_from(struct rounds *rounds, int32_t entry)
     }
 }
 
+/* Which of 64 contacts wait, and how many do before them. */
+struct word {
+    uint64_t bits;
+    uint32_t before;
+};
+
+/* Changes the plan's list of contacts into one of their entries. */
+static bool list_waiting(const struct rounds *rounds)
+{
+    const struct plan *plan = rounds->plan;
+    const size_t count = plan->contacts / 64 + 1;
+    struct word *words = ranks_allocate(rounds->ranks, count * sizeof *words);
+    if (!words)
+        return false;
+    uint32_t *list = plan->slot, entry = 0;
+    memset(words, 0, count * sizeof *words);
+    for (size_t k = 0; k < plan->uncoloured; k++)
+        words[list[k] / 64].bits |= (uint64_t)1 << list[k] % 64;
+    for (uint32_t k = 0; k < count; k++) {
+        words[k].before = entry;
+        for (uint64_t bits = words[k].bits; bits; bits &= bits - 1) {
+            const uint32_t contact = 64 * k + (uint32_t)__builtin_ctzll(bits);
+            rounds->waiting[entry++] =
+                (struct waiting){(uint32_t)plan_key_of(plan, contact).key, contact,
+                                 moving_ends(plan, contact), NONE, NONE};
+        }
+    }
+    for (size_t k = 0; k < plan->uncoloured; k++) {
+        const struct word word = words[list[k] / 64];
+        list[k] =
+            word.before + (uint32_t)__builtin_popcountll(word.bits << 1 << (63 - list[k] % 64));
+    }
+    free(words);
+    return true;
+}
+
 /* One between two walls waits for nothing. Any other follows a contact on an exchanged body, so
  * only a neighbour's news can start its turn. */
-static void list_waiting(struct rounds *rounds)
+static void queue_on_bodies(struct rounds *rounds)
 {
+    const size_t ahead = 16;
     struct plan *plan = rounds->plan;
-    for (int32_t entry = (int32_t)plan->uncoloured; entry-- > 0;) {
-        const uint32_t contact = plan->slot[entry];
-        const struct ends ends = moving_ends(plan, contact);
-        if (plan->fixed[ends.a]) {
-            give_free_colour(plan, contact, &rounds->tally);
+    const uint32_t *entries = plan->slot;
+    for (size_t k = plan->uncoloured; k-- > 0;) {
+        if (k >= 2 * ahead) {
+            const struct ends soon = rounds->waiting[entries[k - ahead]].ends;
+            __builtin_prefetch(rounds->waiting + entries[k - 2 * ahead], 1);
+            __builtin_prefetch(rounds->bodies + soon.a, 1);
+            __builtin_prefetch(rounds->bodies + soon.b, 1);
+        }
+        struct waiting *item = rounds->waiting + entries[k];
+        if (plan->fixed[item->ends.a]) {
+            give_free_colour(plan, item->contact, &rounds->tally);
             plan->uncoloured--;
             continue;
         }
-        struct body *a = rounds->bodies + ends.a, *b = rounds->bodies + ends.b;
-        rounds->waiting[entry] = (struct waiting){(uint32_t)plan_key_of(plan, contact).key, contact,
-                                                  ends, a->earliest, b->earliest};
-        a->earliest = b->earliest = entry;
+        struct body *a = rounds->bodies + item->ends.a, *b = rounds->bodies + item->ends.b;
+        item->after_a = a->earliest;
+        item->after_b = b->earliest;
+        a->earliest = b->earliest = (int32_t)entries[k];
     }
 }
 
@@ -217,7 +260,9 @@ static bool run_rounds(struct rounds *rounds)
         rounds->bodies[rounds->sharing->moving.rows[link]].foreign = 0;
     }
     level_coloured(rounds);
-    list_waiting(rounds);
+    if (!list_waiting(rounds))
+        return false;
+    queue_on_bodies(rounds);
     enum { WAITING, LEVELS, MEASURES };
     double most[MEASURES];
     do {
@@ -244,7 +289,7 @@ bool colour_across_ranks(struct plan *plan, struct ranks *ranks, const struct sh
                             sharing,
                             overflow,
                             ranks_allocate(ranks, plan->uncoloured * sizeof *rounds.waiting),
-                            ranks_allocate(ranks, plan->bodies * sizeof *rounds.bodies),
+                            ranks_allocate(ranks, (plan_world(plan) + 1) * sizeof *rounds.bodies),
                             ranks_allocate(ranks, links * sizeof *rounds.links),
                             ranks_allocate(ranks, links * sizeof *rounds.out),
                             ranks_allocate(ranks, links * sizeof *rounds.in),
