@@ -48,6 +48,7 @@ struct rounds {
     struct body *bodies;
     struct link *links;
     struct progress *out, *in;
+    size_t queued;
     struct tally tally;
 };
 
@@ -107,31 +108,58 @@ static inline bool is_ready(const struct rounds *rounds, int32_t entry)
                                      loses_tie(rounds, item->contact, item->ends.b)));
 }
 
-/* Colours that one if it is ready, and then all that this sets free. */
-static void colour_from(struct rounds *rounds, int32_t entry)
+/* The plan's `slot` is a queue of those that are ready. Each joins it once, for only one event ends
+ * its wait. */
+static inline void offer(struct rounds *rounds, int32_t entry)
+{
+    if (is_ready(rounds, entry))
+        rounds->plan->slot[rounds->queued++] = (uint32_t)entry;
+}
+
+/* A round's few contacts lie all over the boundary, so nearly each step would miss the cache.
+ * Unless this is inlined, GCC finds that it does nothing. */
+__attribute__((always_inline)) static inline void prefetch_followers(const struct rounds *rounds,
+                                                                     size_t place)
+{
+    const size_t ahead = 6;
+    const uint32_t *queue = rounds->plan->slot + place;
+    if (place + 2 * ahead >= rounds->queued)
+        return;
+    const struct waiting *later = rounds->waiting + queue[2 * ahead],
+                         *soon = rounds->waiting + queue[ahead];
+    __builtin_prefetch(rounds->plan->colours_of + later->ends.a, 1);
+    __builtin_prefetch(rounds->plan->colours_of + later->ends.b, 1);
+    for (size_t end = 0; end < 2; end++) {
+        const int32_t far = end ? later->after_b : later->after_a,
+                      near = end ? soon->after_b : soon->after_a;
+        const struct ends ends = (near == NONE ? soon : rounds->waiting + near)->ends;
+        __builtin_prefetch(far == NONE ? later : rounds->waiting + far);
+        __builtin_prefetch(rounds->bodies + ends.a, 1);
+        __builtin_prefetch(rounds->bodies + ends.b, 1);
+    }
+}
+
+static void colour_those_ready(struct rounds *rounds)
 {
     struct plan *plan = rounds->plan;
-    uint32_t *ready = plan->slot, *colours_of = plan->colours_of;
-    if (!is_ready(rounds, entry))
-        return;
-    *ready++ = (uint32_t)entry;
-    while (ready > plan->slot) {
-        const struct waiting item = rounds->waiting[*--ready];
+    for (size_t place = 0; place < rounds->queued; place++) {
+        prefetch_followers(rounds, place);
+        const struct waiting item = rounds->waiting[plan->slot[place]];
         if (item.ends.a == item.ends.b ||
-            !give_lowest_colour(colours_of + item.ends.a, colours_of + item.ends.b,
+            !give_lowest_colour(plan->colours_of + item.ends.a, plan->colours_of + item.ends.b,
                                 plan->mark + item.contact, &rounds->tally)) {
             give_free_colour(plan, item.contact, &rounds->tally);
             if (is_overflow(plan->mark[item.contact]))
                 give_level(rounds, item.contact);
         }
-        plan->uncoloured--;
         rounds->bodies[item.ends.a].earliest = item.after_a;
         rounds->bodies[item.ends.b].earliest = item.after_b;
-        if (is_ready(rounds, item.after_a))
-            *ready++ = (uint32_t)item.after_a;
-        if (item.after_b != item.after_a && is_ready(rounds, item.after_b))
-            *ready++ = (uint32_t)item.after_b;
+        offer(rounds, item.after_a);
+        if (item.after_b != item.after_a)
+            offer(rounds, item.after_b);
     }
+    plan->uncoloured -= rounds->queued;
+    rounds->queued = 0;
 }
 
 /* Which of 64 contacts wait, and how many do before them. */
@@ -230,7 +258,7 @@ static void take_progress(struct rounds *rounds, const struct neighbour *neighbo
         EACH_LINK(other, rounds->sharing, row)
         if (rounds->links[other].earliest.key < body->foreign)
             body->foreign = (uint32_t)rounds->links[other].earliest.key;
-        colour_from(rounds, body->earliest);
+        offer(rounds, body->earliest);
     }
 }
 
@@ -266,6 +294,7 @@ static bool run_rounds(struct rounds *rounds)
     enum { WAITING, LEVELS, MEASURES };
     double most[MEASURES];
     do {
+        colour_those_ready(rounds);
         most[WAITING] = (double)plan->uncoloured;
         most[LEVELS] = (double)rounds->overflow->levels;
         if (!ranks_most(rounds->ranks, most, MEASURES))
@@ -293,6 +322,7 @@ bool colour_across_ranks(struct plan *plan, struct ranks *ranks, const struct sh
                             ranks_allocate(ranks, links * sizeof *rounds.links),
                             ranks_allocate(ranks, links * sizeof *rounds.out),
                             ranks_allocate(ranks, links * sizeof *rounds.in),
+                            0,
                             {.fixed_ends = 0}};
     const bool good = overflow->each && rounds.waiting && rounds.bodies && rounds.links &&
                       rounds.out && rounds.in && run_rounds(&rounds);
