@@ -1,5 +1,6 @@
 #include "agreement.h"
 
+#include <math.h>
 #include <stdio.h>
 
 struct value {
@@ -29,7 +30,7 @@ static carom_status check_options(const struct option *own, const struct value *
         if (own->word && strcmp(own->word, first->word) != 0)
             return error_set(error, CAROM_BAD_ARGUMENT, NOWHERE, "%s is %s, but is %s on rank 0",
                              own->name, own->word, first->word);
-        if (own->number != first->number)
+        if (own->number != first->number && !(isnan(own->number) && isnan(first->number)))
             return error_set(error, CAROM_BAD_ARGUMENT, NOWHERE,
                              "%s is %.17g, but is %.17g on rank 0", own->name, own->number,
                              first->number);
@@ -134,8 +135,10 @@ carom_status agree_on_error(struct ranks *ranks, carom_status status, struct err
 {
     if (ranks_agree(ranks, status == CAROM_OK))
         return CAROM_OK;
-    if (ranks->lacks_memory)
+    if (ranks->lacks_memory) {
         error_set(error, CAROM_NO_MEMORY, NOWHERE, "out of memory for what it shares with others");
+        error->public.rank = own_rank(ranks);
+    }
     const carom_error *own = &error->public;
     const int count = ranks_count(ranks), weight = ranks->has_failed ? weight_of(own) : 0;
     ranks_begin(ranks);

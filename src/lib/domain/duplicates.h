@@ -10,8 +10,8 @@ struct duplicate {
     size_t rows[2];
 };
 
-/* Finds two rows with the same bodies, normal, radii and arms, either way round. It uses the plan's
- * sorting room, and must run in the solver's floating-point mode. False if out of memory. */
+/* Finds two rows with the same bodies, normal, radii, arms and gap, either way round. It uses the
+ * plan's sorting room, and must run in the solver's floating-point mode. False if out of memory. */
 bool find_duplicate(struct plan *plan, const struct contact_table *contacts,
                     struct duplicate *found);
 

@@ -1,8 +1,8 @@
 #include "migration.h"
 
+#include "lib/plan/keys.h"
 #include "lib/ranks/buckets.h"
 #include "lib/state/diagnose.h"
-#include "lib/threads/team.h"
 
 enum { LEAVING, GUESTS, SOURCES, INPUTS, RESULTS };
 
@@ -73,9 +73,7 @@ static bool send_claims(struct ranks *ranks, const struct sharing *sharing, size
 
 static uint32_t hash_of_pair(const struct claim *claim, int salt)
 {
-    const uint64_t mixed =
-        (claim->low * 0x94d049bb133111ebu + claim->high + (uint64_t)salt) * 0xbf58476d1ce4e5b9u;
-    return (uint32_t)((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15u >> 32);
+    return key_hash(claim->low * 0x9e3779b97f4a7c15u + claim->high + ((uint64_t)salt << 40));
 }
 
 /* The entry of a hash table for a claim's pair. */
@@ -339,9 +337,9 @@ void migration_return(struct migration *migration, struct ranks *ranks)
 {
     const struct contact_table *given = &migration->given;
     const struct neighbours *leaving = &migration->leaving.list, *guests = &migration->guests.list;
-    const size_t width = column_count(given->wanted);
     if (!migration->is_spliced)
         return;
+    const size_t width = column_count(given->wanted);
     double *out = buffer_of(migration, RESULTS), *in = out + guests->row_count * width;
     exchange_records(ranks, guests, out, leaving, in, width * sizeof *in);
     for (size_t k = 0; k < leaving->row_count; k++)
