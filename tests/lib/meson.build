@@ -35,6 +35,9 @@ endforeach
 counts_allocations = [declare_dependency(link_args: '-Wl,--wrap=aligned_alloc')]
 programs += {'lib/test_errors': counts_allocations, 'lib/test_persist_errors': counts_allocations}
 programs += {'lib/test_ranks_steps': counts_allocations}
+foreach name : ['errors', 'persist_errors', 'ranks_errors']
+  programs += {'lib/test_' + name: counts_allocations}
+endforeach
 if openmp.found()
   programs += {'lib/test_backoff': [], 'lib/test_threads': []}
 endif

@@ -47,8 +47,6 @@ TEST(rows_either_way_round_with_every_column_have_one_result)
             random_set_3d(&set, seed, 20, 500,
                           WITH_ARMS | (seed % 4 ? WITH_DOUBLES : WITH_TENSORS) |
                               (seed > 4 ? AS_STEP : 0));
-        if (set_dt(&set) > 0)
-            set_drop_contact_columns(&set, COLUMN(CONTACT_RESTITUTION));
         if (seed % 4 == 1)
             mix_kinds(&set, seed, 50);
         const struct variant variant = {
