@@ -145,7 +145,7 @@ static bool find_among_shapes(struct set *set, const struct load_options *option
 }
 
 /* Pairs are separate impacts, wherever they lie. A slice cannot tell what others list. */
-static void warn_of_unlisted(const struct set *set, const struct load_options *options)
+void warn_of_unlisted(const struct set *set, const struct load_options *options)
 {
     if (!options->read.warn || options->moves || options->pairs || set->capture.pairs ||
         options->read.slice)

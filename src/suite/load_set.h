@@ -51,4 +51,7 @@ bool begin_set(struct set *set, const char *input, const struct load_options *op
 bool complete_set(struct set *set, const char *input, const struct load_options *options,
                   struct failure *failure);
 
+/* Of shapes that touch, with no contact between them. begin_set does this for a whole set. */
+void warn_of_unlisted(const struct set *set, const struct load_options *options);
+
 #endif

@@ -145,7 +145,7 @@ static size_t expect_union(const struct job *job, const struct set *whole)
     size_t bodies = 0, contacts = 0, copies = 0;
     for (int rank = 0; rank < job->ranks; rank++) {
         const struct set *set = &job->shares[rank].set;
-        g_autofree bool *is_touched = g_new0(bool, set->bodies + 1);
+        bool *is_touched = g_new0(bool, set->bodies + 1);
         expect_part_of(whole, set);
         for (size_t row = 0; row < set->contacts; row++, contacts++) {
             CHECK(held[whole_contact_row(set, row)]++ == 0);
@@ -157,6 +157,7 @@ static size_t expect_union(const struct job *job, const struct set *whole)
             bodies += answers;
             copies += !answers && !set_is_fixed(set, body);
         }
+        g_free(is_touched);
     }
     CHECK(bodies == whole->bodies && contacts == whole->contacts);
     g_free(answered);
@@ -412,7 +413,6 @@ TEST(slices_of_a_file_add_up_to_the_set)
         for (size_t r = k % 3; r < COUNT_OF(rank_counts); r += 3) {
             struct job *job = new_job(path);
             job->options.wall_friction = 0.2;
-            job->options.read.warn = NULL; /* slices cannot look for contacts that are not listed */
             expect_lone_set(job, rank_counts[r], false);
         }
     }
@@ -422,6 +422,17 @@ TEST(slices_of_a_file_add_up_to_the_set)
     expect_lone_set(job, 3, true);
     job->options.read.keeps_user_data = false;
     expect_lone_set(job, 3, false);
+}
+
+TEST(bodies_that_touch_with_no_contact_are_pointed_out_once)
+{
+    if (!has_hdf5())
+        skip();
+    struct set set;
+    make(&set, "hex:300");
+    set.contacts -= 20;
+    expect_lone_set(new_job(stored(&set)), 3, false);
+    CHECK(warnings == 1);
 }
 
 TEST(every_version_is_read_as_a_lone_process_reads_it)
@@ -603,6 +614,7 @@ int main(void)
         cmocka_unit_test(blocks_are_equal_and_compact_and_keep_faces_whole),
         cmocka_unit_test(a_square_is_first_cut_across_its_rows),
         cmocka_unit_test(slices_of_a_file_add_up_to_the_set),
+        cmocka_unit_test(bodies_that_touch_with_no_contact_are_pointed_out_once),
         cmocka_unit_test(every_version_is_read_as_a_lone_process_reads_it),
         cmocka_unit_test(a_shuffled_file_ends_up_in_blocks),
         cmocka_unit_test(a_bad_row_gives_every_rank_the_words_of_a_lone_process),

@@ -112,6 +112,20 @@ static bool read_own(struct set *set, const char *input, const struct load_optio
     return good;
 }
 
+/* That takes the whole set, so it is done only for one small enough to have been edited by hand. */
+static bool look_for_unlisted(struct share *share, const struct load_options *options,
+                              struct failure *failure)
+{
+    if (share->set.whole.bodies > 100000 || share->set.whole.contacts > 1000000)
+        return true;
+    const bool good = gather_set(share, failure);
+    if (good && own_rank(share->set.whole.ranks) == 0)
+        warn_of_unlisted(&share->whole, options);
+    set_release(&share->whole);
+    share->has_whole = false;
+    return good;
+}
+
 /* A reason that is not empty is why the set was not read in slices. */
 static bool load_and_deal(struct share *share, struct ranks *ranks, const char *input,
                           const struct load_options *options, const char *reason,
@@ -148,6 +162,7 @@ static bool load_on_ranks(struct share *share, struct ranks *ranks, const char *
     if (!generates && !reads)
         return load_and_deal(share, ranks, input, options, "", failure);
     const bool good = (generates ? generate_own : read_own)(&share->set, input, &own, failure) &&
+                      (generates || look_for_unlisted(share, options, failure)) &&
                       all_succeed(ranks, complete_set(&share->set, input, &own, failure), failure);
     progress_end();
     if (!slice.needs_whole)

@@ -143,9 +143,8 @@ static void build_lattice(struct builder *builder, size_t across, uint64_t side)
 {
     const struct ranks *ranks = builder->set->whole.ranks;
     struct lattice lattice = {across, .size = {{side, across > 1 ? side : 1, 1}}};
-    const uint64_t layer = contacts_in_layer(&lattice, 1), lowest = contacts_in_layer(&lattice, 0);
-    if (builder->wanted > lowest)
-        lattice.size.at[2] += (builder->wanted - lowest + layer - 1) / layer;
+    while (contacts_before(&lattice, (struct site){{0, 0, lattice.size.at[2]}}) < builder->wanted)
+        lattice.size.at[2]++;
     choose_block(&lattice, (uint64_t)own_rank(ranks), (uint64_t)ranks_count(ranks));
     struct site low = lattice.low, high = lattice.high;
     size_t own = 1, sites = 1;
