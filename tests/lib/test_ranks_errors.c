@@ -573,6 +573,24 @@ TEST(a_repeated_or_missing_id_is_refused)
     expect_errors_in("pyramid:120", DEAL_ROWS);
 }
 
+/* Only another rank has a world. */
+static void take_worlds_id(struct dealt *dealt, struct fault *fault)
+{
+    if (dealt->rank == 1)
+        put_value(dealt, fault);
+    else if (dealt->rank == 2)
+        carom_set_world(dealt->solver, -1);
+}
+
+TEST(no_body_has_the_id_of_a_world)
+{
+    add((struct fault){EVERY_RANK, take_worlds_id, NULL, MEMBER(bodies.id), 4, -1, true,
+                       .status = CAROM_BAD_VALUE, .names_row = true, .may_blame_another = true,
+                       .words = "rank 1: bodies row 4: id is -1, which is the world's"});
+    add((struct fault){1, put_value, NULL, MEMBER(bodies.id), 4, -1, true, .status = CAROM_OK});
+    expect_errors_in("pyramid:120", DEAL_ROWS);
+}
+
 /* ---- Calls ---- */
 
 static void set_option(struct dealt *dealt, struct fault *fault)
@@ -888,6 +906,7 @@ int main(void)
         cmocka_unit_test(a_body_that_is_fixed_on_one_rank_only_is_refused),
         cmocka_unit_test(copies_are_compared_in_the_solvers_precision_and_without_the_sign_of_zero),
         cmocka_unit_test(a_repeated_or_missing_id_is_refused),
+        cmocka_unit_test(no_body_has_the_id_of_a_world),
         cmocka_unit_test(options_that_differ_are_refused_by_name),
         cmocka_unit_test(columns_that_differ_are_refused_by_name),
         cmocka_unit_test(other_calls_and_bad_arguments_on_one_rank_fail_on_all),

@@ -105,11 +105,6 @@ TEST(each_rank_may_have_its_own_index_for_the_world)
         set.a[row] = set.b[row];
         set.b[row] = a;
     }
-    /* A body may have the world's id. */
-    CHECK(set_reserve_id_numbers(&set));
-    for (size_t row = 0; row < set.bodies; row++)
-        set.id_number[row] = UINT64_MAX - set.bodies + 1 + row;
-    CHECK(!set_is_fixed(&set, set.bodies - 1));
     struct trial trial = {0, DEAL_ROWS, one_thread, .before_plan = make_a_world};
     CHECK(run_trial(&set, with_sweeps(3), trial, &alone).status == CAROM_OK);
     trial.ranks = 3;

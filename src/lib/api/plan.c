@@ -3,6 +3,7 @@
 
 #include "lib/machine/float_mode.h"
 #include "lib/persist/layout.h"
+#include "lib/plan/buffers.h"
 #include "lib/state/graph.h"
 #include "ranks.h"
 
@@ -71,6 +72,9 @@ static carom_status make_plan(const struct planning *planning, struct dispatcher
         return status;
     if (!arrange_contacts(solver))
         return out_of_memory(solver, &plan->pool);
+    /* This room does not shrink with the share. But a solver that plans again will plan often. */
+    if (state->ranks && state->pool.allocations == 0)
+        pool_give_back(&plan->pool, BUFFER_SORTING);
 
     const unsigned long allocations = state->pool.allocations;
     status = reserve_model(solver, contacts->model);

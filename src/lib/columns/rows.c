@@ -98,7 +98,7 @@ void gather_bodies(const struct body_table *table, column_mask columns, const ui
                 keep_above_zero((float *)to + k * step, from, rows[k]);
     }
     for (size_t k = 0; table->used->data && k < count; k++)
-        if (column_value(table->used, rows[k]) == 0)
+        if (!is_used(table, rows[k]))
             for (place = 0; place < step; place++)
                 real_put(precision, records, k * step + place, NAN);
 }

@@ -36,6 +36,11 @@ _Static_assert(sizeof(struct body_buffers) >=
 #define OUTPUT_BUFFER(buffers, space, output)                                                      \
     ((void *)((char *)((buffers) + 1) - ((output) + 1) * BUFFER_BYTES(space)))
 
+static inline bool is_used(const struct body_table *table, size_t row)
+{
+    return !table->used->data || column_value(table->used, row) != 0;
+}
+
 /* Those that say whether a body is fixed. */
 #define MASS_COLUMNS (COLUMNS(BODY_INV_MASS, BODY_INV_INERTIA) | DIAGONAL_COLUMNS)
 

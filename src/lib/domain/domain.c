@@ -3,12 +3,25 @@
 #include "copies.h"
 #include "duplicates.h"
 
+/* Rows on such a body and on the world would tie, and each would wait for the other's colour. */
+static carom_status refuse_worlds_id(const struct sharing *sharing, const struct body_table *bodies,
+                                     struct error *error)
+{
+    for (size_t row = 0; row < bodies->count; row++)
+        if (sharing->ids[row] == UINT64_MAX && is_used(bodies, row))
+            return error_set(error, CAROM_BAD_VALUE, (struct place){"bodies", "id", row},
+                             "id is -1, which is the world's once any rank has a world");
+    return CAROM_OK;
+}
+
 carom_status domain_plan(struct domain *domain, const struct body_table *bodies,
                          struct contact_table *contacts, struct error *error)
 {
     struct ranks *ranks = &domain->ranks;
     domain->migration.is_spliced = false;
     carom_status status = sharing_find(&domain->sharing, ranks, bodies, error);
+    if (status == CAROM_OK && on_any_rank(ranks, contacts->world != CAROM_NO_WORLD))
+        status = refuse_worlds_id(&domain->sharing, bodies, error);
     /* The colours depend on which bodies are fixed. */
     if (status == CAROM_OK)
         status =

@@ -17,7 +17,7 @@ static void *reserve(struct migration *migration, struct ranks *ranks, size_t bu
 
 /* A row whose two bodies another rank may have too. */
 struct claim {
-    uint64_t low, high; /* their ids; beside the world, a body's own twice */
+    uint64_t low, high; /* their ids */
     uint32_t row : 31, is_reversed : 1;
     int rank;
 };
@@ -35,6 +35,7 @@ static size_t list_claims(const struct ranks *ranks, const struct sharing *shari
     const uint32_t world = contacts->world == CAROM_NO_WORLD ? 0 : (uint32_t)bodies + 1;
     const uint8_t *flags = sharing->flags;
     size_t count = 0;
+#define ID_OF(end) ((end) < bodies ? sharing->ids[end] : UINT64_MAX)
 #define IS_SHARED(end) ((end) < bodies ? flags[end] & BODY_IS_SHARED : world && (end) == world)
     EACH_CHUNK (chunk, ((struct range){0, contacts->count}), 1, PRECISION_SINGLE) {
         uint32_t buffers[2][CHUNK_ROWS];
@@ -43,9 +44,8 @@ static size_t list_claims(const struct ranks *ranks, const struct sharing *shari
         for (size_t k = 0; k < chunk.count; k++) {
             if (!IS_SHARED(a[k]) || !IS_SHARED(b[k]) || a[k] == b[k])
                 continue;
-            const uint64_t id_a = sharing->ids[a[k] < bodies ? a[k] : b[k]],
-                           id_b = sharing->ids[b[k] < bodies ? b[k] : a[k]];
-            const bool is_reversed = id_a > id_b || a[k] >= bodies;
+            const uint64_t id_a = ID_OF(a[k]), id_b = ID_OF(b[k]);
+            const bool is_reversed = id_a > id_b;
             /* By either id alone, one rank would hear of all that touches a floor. */
             homes[count] = home_of(ranks, id_a + id_b);
             claims[count++] =

@@ -245,8 +245,7 @@ static carom_status refuse_repeat(const struct sharing *sharing, const struct bo
                                   size_t row, struct error *error)
 {
     size_t other = 0;
-    while (sharing->ids[other] != sharing->ids[row] ||
-           (bodies->used->data && column_value(bodies->used, other) == 0))
+    while (sharing->ids[other] != sharing->ids[row] || !is_used(bodies, other))
         other++;
     return error_set(error, CAROM_BAD_VALUE, (struct place){"bodies", "id", row},
                      "id is %" PRIu64 ", as in row %zu; a rank may have only one copy of a body",

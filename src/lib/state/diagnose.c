@@ -102,8 +102,8 @@ carom_status diagnose_body(const struct body_table *table, size_t row, struct er
         if (check(table->space, body_ranges[k], table->precision, rows.in[k], table->in[k],
                   (struct place){table->name, body_column_names[k], row}, error) != CAROM_OK)
             return CAROM_BAD_VALUE;
-    const bool is_used = !table->used->data || column_value(table->used, row) != 0;
-    return is_used && has_tensors(table) ? diagnose_tensor(table, &rows, row, error) : CAROM_OK;
+    return is_used(table, row) && has_tensors(table) ? diagnose_tensor(table, &rows, row, error)
+                                                     : CAROM_OK;
 }
 
 carom_status diagnose_contact(const struct contact_table *table, size_t row, struct error *error)
@@ -185,7 +185,7 @@ carom_status diagnose_indices(const struct contact_table *table, size_t row,
             return error_set(error, CAROM_BAD_VALUE, place,
                              "%s is %.0f, but there are %zu bodies, numbered from 0", names[k],
                              index, bodies->count);
-        if (bodies->used->data && column_value(bodies->used, (size_t)index) == 0)
+        if (!is_used(bodies, (size_t)index))
             return error_set(error, CAROM_BAD_VALUE, place, "%s is %.0f, a row that is not used",
                              names[k], index);
     }
