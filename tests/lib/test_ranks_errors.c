@@ -175,7 +175,7 @@ static void expect_errors(const struct set *set, struct settings settings, enum 
 {
     faults.count = faults.added;
     faults.added = 0;
-    CHECK(faults.count > 0 && set->bodies <= MOST_ROWS && set->contacts <= 2 * (size_t)MOST_ROWS);
+    CHECK(faults.count > 0);
     faults.set = set;
     faults.settings = settings;
     faults.settings.ordering = &ordering_hashed;
@@ -212,8 +212,11 @@ static void put_value(struct dealt *dealt, struct fault *fault)
     static int64_t integers[MOST_ROWS];
     carom_column *column = column_of(dealt, fault);
     const bool is_real = type_is_real(column->type);
-    fault->row %= rows_of(dealt, fault);
-    for (size_t row = 0; row < rows_of(dealt, fault); row++) {
+    const size_t rows = rows_of(dealt, fault);
+    if (rows == 0 || rows > MOST_ROWS)
+        abort();
+    fault->row %= rows;
+    for (size_t row = 0; row < rows; row++) {
         reals[row] = row == fault->row ? fault->value : column_value(column, row);
         integers[row] = is_real ? 0 : (int64_t)reals[row];
     }
@@ -734,6 +737,17 @@ static void change_world(struct dealt *dealt, struct fault *fault)
     carom_set_world(dealt->solver, -1);
 }
 
+/* Its velocity then differs from its copies', but means nothing. */
+static void stop_using_a_copy(struct dealt *dealt, struct fault *fault)
+{
+    static uint8_t used[MOST_ROWS];
+    choose_copy(dealt, fault);
+    memset(used, 1, sizeof used);
+    used[fault->row] = 0;
+    dealt->bodies.used = (carom_column)CAROM_ARRAY(used);
+    put_value(dealt, fault);
+}
+
 TEST(a_plan_that_is_stale_on_one_rank_is_stale_on_all)
 {
     for (int rank = 0; rank < RANKS; rank++) {
@@ -744,6 +758,9 @@ TEST(a_plan_that_is_stale_on_one_rank_is_stale_on_all)
         add((struct fault){rank, change_world, .spoils_plan = true, .status = CAROM_STALE_PLAN,
                            .words = "the world's index changed after the plan"});
     }
+    add((struct fault){1, stop_using_a_copy, NULL, MEMBER(bodies.vx), 0, 77,
+                       .status = CAROM_STALE_PLAN, .names_row = true,
+                       .words = "the body is unused, but was not when planned"});
     expect_errors_in("pyramid:120", DEAL_ROWS);
 }
 

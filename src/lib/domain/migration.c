@@ -24,8 +24,7 @@ struct claim {
 
 /* The taker solves the giver's `row` just after its own `host`, which has the same bodies. */
 struct move {
-    uint32_t
-        bucket; /* for the giver, the taker; for the taker, the giver plus the count of ranks */
+    uint32_t bucket; /* the other rank; for the taker, plus the count of ranks */
     uint32_t row, host : 31, is_reversed : 1;
 };
 
@@ -76,31 +75,34 @@ static uint32_t hash_of_pair(const struct claim *claim, int salt)
     return key_hash(claim->low * 0x9e3779b97f4a7c15u + claim->high + ((uint64_t)salt << 40));
 }
 
-/* The entry of a hash table for a claim's pair. */
-static const struct claim **entry_for(const struct claim **table, size_t size,
-                                      const struct claim *claim)
+#define NO_HOST SIZE_MAX
+
+/* A pair's entry in a hash table of claims. */
+static size_t *host_of(size_t *hosts, size_t size, const struct claim *claims, struct claim claim)
 {
-    size_t slot = (size_t)((double)hash_of_pair(claim, 0) * 0x1p-32 * (double)size);
-    while (table[slot] && (table[slot]->low != claim->low || table[slot]->high != claim->high))
+    size_t slot = hash_of_pair(&claim, 0) % size;
+    while (hosts[slot] != NO_HOST &&
+           (claims[hosts[slot]].low != claim.low || claims[hosts[slot]].high != claim.high))
         slot = slot + 1 < size ? slot + 1 : 0;
-    return table + slot;
+    return hosts + slot;
 }
 
 /* The ranks of a pair draw lots for it, which keeps their shares even. Each move is listed for its
  * giver and for its taker. */
-static size_t list_moves(int ranks, const struct received *received, const struct claim **hosts,
-                         size_t size, struct move *moves, int *to)
+static size_t list_moves(int ranks, const struct received *received, size_t *hosts, size_t size,
+                         struct move *moves, int *to)
 {
     const struct claim *claims = received->records, *end = claims + received->count;
-    memset(hosts, 0, size * sizeof *hosts);
+    memset(hosts, 0xff, size * sizeof *hosts);
     for (const struct claim *claim = claims; claim < end; claim++) {
-        const struct claim **host = entry_for(hosts, size, claim);
-        if (!*host || hash_of_pair(claim, 1 + claim->rank) > hash_of_pair(claim, 1 + (*host)->rank))
-            *host = claim;
+        size_t *host = host_of(hosts, size, claims, *claim);
+        if (*host == NO_HOST ||
+            hash_of_pair(claim, 1 + claim->rank) > hash_of_pair(claim, 1 + claims[*host].rank))
+            *host = (size_t)(claim - claims);
     }
     size_t count = 0;
     for (const struct claim *claim = claims; claim < end; claim++) {
-        const struct claim *host = *entry_for(hosts, size, claim);
+        const struct claim *host = claims + *host_of(hosts, size, claims, *claim);
         for (int takes = 0; takes < 2 && host->rank != claim->rank; takes++) {
             to[count] = takes ? host->rank : claim->rank;
             moves[count++] =
@@ -115,7 +117,7 @@ static bool send_moves(struct ranks *ranks, const struct received *claims,
                        struct received *received)
 {
     const size_t size = 2 * claims->count + 1;
-    const struct claim **hosts = ranks_allocate(ranks, size * sizeof *hosts);
+    size_t *hosts = ranks_allocate(ranks, size * sizeof *hosts);
     struct move *moves = hosts ? ranks_allocate(ranks, size * sizeof *moves) : NULL;
     int *to = moves ? ranks_allocate(ranks, size * sizeof *to) : NULL;
     const size_t count = to ? list_moves(ranks_count(ranks), claims, hosts, size, moves, to) : 0;
@@ -251,12 +253,15 @@ static carom_status pack_rows(const struct migration *migration, const struct bo
 {
     const struct contact_table *given = &migration->given;
     const struct travellers *leaving = &migration->leaving;
+    /* The load finds a body that has gone out of use, and names that. */
+    struct body_table all = *bodies;
+    all.used = &(carom_column){.data = NULL};
     const size_t most = 64; /* whose records stay in the first cache */
     EACH_CHUNK_UP_TO(chunk, ((struct range){0, leaving->list.row_count}), 1, most, PRECISION_SINGLE)
     {
         for (size_t k = chunk.first; k < chunk.first + chunk.count; k++) {
             const struct traveller *row = leaving->each + k;
-            if (diagnose_indices(given, row->row, bodies, error) != CAROM_OK ||
+            if (diagnose_indices(given, row->row, &all, error) != CAROM_OK ||
                 diagnose_ends(given, row->row, row->a, row->b, error) != CAROM_OK)
                 return error->public.status;
             records[k * width] = (double)migration->splice.own_narrow;
