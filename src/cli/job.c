@@ -22,9 +22,9 @@ struct launch {
 
 static struct launch find_launch(void)
 {
-    /* mpiexec comes first, for it may start its own daemons by srun. Slurm's batch scripts have a
-     * SLURM_PROCID too, but no step. Its interactive shells are steps of one task, with PMI_SIZE,
-     * so only mpiexec makes a rank of a single process. */
+    /* mpiexec comes first, for it may start its own daemons by srun. The tasks of an srun are ranks
+     * only if it offers them PMI or PMIx. It offers those to an interactive shell too, so only
+     * mpiexec makes a rank of a single process. */
     static const struct {
         const char *size, *rank;
         uint64_t least;
@@ -32,7 +32,7 @@ static struct launch find_launch(void)
                      {"PMI_SIZE", "PMI_RANK", 2},
                      {"MPI_LOCALNRANKS", "PMI_RANK", 1}, /* MPICH's Hydra */
                      {"MPI_LOCALNRANKS", "PMI_ID", 1},
-                     {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", 2}};
+                     {"SLURM_STEP_NUM_TASKS", "PMIX_RANK", 2}};
     const char *alone = getenv(NO_MPI);
     for (size_t k = 0; !(alone && *alone && strcmp(alone, "0") != 0) && k < COUNT_OF(launchers);
          k++) {
@@ -48,6 +48,14 @@ static struct launch find_launch(void)
 bool build_has_mpi(void)
 {
     return HAS_MPI_MODULE;
+}
+
+void warn_if_ranks_run_alone(void)
+{
+    const struct launch launch = find_launch();
+    if (!build_has_mpi() && launch.size > 1 && launch.rank == 0)
+        print_warning("this build has no MPI, so each process runs the whole command alone; "
+                      "install MPI and build again, or set " NO_MPI "=1 if you mean that");
 }
 
 static const struct mpi_module *load_module(struct failure *failure)
@@ -104,13 +112,8 @@ bool job_start(const char *const *argv, struct ranks **ranks, struct failure *fa
     static struct ranks all;
     const struct launch launch = find_launch();
     *ranks = NULL;
-    if (launch.size == 0 || (launch.size == 1 && !build_has_mpi()))
+    if (launch.size == 0 || !build_has_mpi())
         return true;
-    if (!build_has_mpi()) {
-        failure_write(failure, "it was started as one of several ranks, but this build has no MPI; "
-                               "install MPI and build again, " OR_ALONE);
-        return fail_apart(launch, true);
-    }
     setenv(NO_MPI, "1", true); /* now, for MPI starts threads */
     if (!(mpi = load_module(failure)))
         return fail_apart(launch, false);

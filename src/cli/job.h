@@ -6,6 +6,9 @@
 
 bool build_has_mpi(void);
 
+/* Without MPI in the build, the first of several launched processes says that none shares. */
+void warn_if_ranks_run_alone(void);
+
 /* Starts MPI if this process is a rank, and leaves `ranks` null if it is not. From here on only
  * rank 0 prints, and no child takes itself for a rank. End the job even if this fails. */
 bool job_start(const char *const *argv, struct ranks **ranks, struct failure *failure);

@@ -122,6 +122,8 @@ static enum exit_status parse_and_run(const struct command *command, int argc, c
     }
     if (command->groups & TAKES_ONE_VARIANT)
         warn_of_environment(arguments->solver);
+    if (command->groups & RUNS_ON_RANKS)
+        warn_if_ranks_run_alone();
     return take_inputs(command, context, arguments, failure) &&
                    use_ordering_of_ranks(arguments, failure) && ranks_agree(arguments->ranks, true)
                ? command->run(arguments, failure)

@@ -30,30 +30,32 @@ def files_in(path):
 class Launchers(CommandCase):
     """These need no MPI."""
 
-    def test_a_batch_script_an_interactive_step_and_a_process_told_so_run_alone(self):
+    def test_a_batch_script_a_farm_an_interactive_step_and_a_process_told_so_run_alone(self):
         due = self.json("solve", "pile:50")
         self.assertEqual((due["ranks"], due["ordering"]), (1, "greedy"))
         for env in [
             {"SLURM_PROCID": "0", "SLURM_NTASKS": "8"},
+            {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "8"},
             {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "1", "PMI_SIZE": "1", "PMI_RANK": "0"},
             {"OMPI_COMM_WORLD_SIZE": "4", "OMPI_COMM_WORLD_RANK": "1", "CAROM_NO_MPI": "1"},
         ]:
-            self.assertEqual(self.json("solve", "pile:50", env=env), due)
+            done = self.carom("solve", "pile:50", "--json", env=env)
+            self.assertEqual((json.loads(done.stdout), done.stderr), (due, ""))
 
     def test_the_command_does_not_link_mpi(self):
         linked = subprocess.run(["ldd", CAROM], capture_output=True, text=True, check=True).stdout
         self.assertIn("libc.", linked)
         self.assertNotIn("libmpi", linked)
 
-    def test_one_of_several_ranks_that_mpi_cannot_join_does_not_run(self):
-        has_mpi = self.json("info")["mpi"]
-        need(MPIEXEC or not has_mpi, "mpiexec")
-        # A true job of one, in which the launcher seems to have promised more.
-        launch = [MPIEXEC, "-n", "1", *NOTING] if has_mpi else NOTING
-        lie = ["env", "OMPI_COMM_WORLD_SIZE=2", "OMPI_COMM_WORLD_RANK=0"]
-        done = self.carom("solve", "pile:50", "--json", prefix=[*launch, *lie])
-        self.assertEqual((self.folder / "statuses").read_text(), "2\n")
-        self.assertIn("another MPI" if has_mpi else "has no MPI", json.loads(done.stdout)["error"])
+    def test_without_mpi_each_process_runs_alone_and_the_first_says_so(self):
+        if self.json("info")["mpi"]:
+            self.skipTest("this build has MPI")
+        due = self.carom("solve", "pile:50").stdout
+        for rank in range(2):
+            env = {"OMPI_COMM_WORLD_SIZE": "2", "OMPI_COMM_WORLD_RANK": str(rank)}
+            done = self.carom("solve", "pile:50", env=env)
+            self.assertEqual((done.stdout, done.stderr.count("has no MPI")), (due, 1 - rank))
+            self.assertEqual(self.carom("info", env=env).stderr, "")
 
 
 class OnRanks(CommandCase):
@@ -171,6 +173,13 @@ class OnRanks(CommandCase):
         solve = ["solve", self.write_set(twice), "-o", "out"]
         self.refused_once(solve, "contacts.csv:6: ", "as set/contacts.csv:2 on", "once (on rank ")
         self.assertEqual(os.listdir(self.folder), ["set"])
+
+    def test_a_launcher_of_another_mpi_is_refused(self):
+        # A true job of one, in which the launcher seems to have promised more.
+        lie = ["env", "OMPI_COMM_WORLD_SIZE=2", "OMPI_COMM_WORLD_RANK=0"]
+        found = self.json("solve", "pile:50", prefix=[MPIEXEC, "-n", "1", *NOTING, *lie])
+        self.assertEqual((self.folder / "statuses").read_text(), "2\n")
+        self.assertIn("another MPI", found["error"])
 
     def test_command_lines_that_differ_are_refused(self):
         others = ["solve", "pile:51"]
