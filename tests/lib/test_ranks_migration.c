@@ -4,21 +4,21 @@
 
 static const struct variant one_thread = {.threads = 1};
 
-static void count_guests(struct dealt *dealt, void *guests)
+static void count_arrivals(struct dealt *dealt, void *arrivals)
 {
-    *(atomic_size_t *)guests += dealt->solver->domain.migration.guests.list.row_count;
+    *(atomic_size_t *)arrivals += dealt->solver->domain.migration.arrivals.list.row_count;
 }
 
 /* Releases the set. */
 static carom_outcome expect_parted_result(struct set *set, int ranks, uint64_t seed,
                                           struct variant variant)
 {
-    atomic_size_t guests = 0;
+    atomic_size_t arrivals = 0;
     const carom_outcome outcome =
         expect_bits_of_one_process(set, with_sweeps(3),
                                    (struct trial){ranks, DEAL_ROWS, variant, seed,
-                                                  .at_end = count_guests, .context = &guests});
-    EXPECT(guests > 0, "%s: no row changed rank", set->label);
+                                                  .at_end = count_arrivals, .context = &arrivals});
+    EXPECT(arrivals > 0, "%s: no row changed rank", set->label);
     set_release(set);
     return outcome;
 }
@@ -74,7 +74,7 @@ static void count_allocations(struct dealt *dealt, void *allocations)
     *(atomic_size_t *)allocations += dealt->solver->domain.migration.pool.allocations;
 }
 
-TEST(ranks_whose_pairs_are_whole_keep_nothing_for_guests)
+TEST(ranks_whose_pairs_are_whole_keep_nothing_for_arrivals)
 {
     struct set set;
     atomic_size_t allocations = 0;
@@ -233,7 +233,7 @@ int main(void)
         cmocka_unit_test(parted_manifolds_have_one_result),
         cmocka_unit_test(rows_either_way_round_with_every_column_have_one_result),
         cmocka_unit_test(a_few_parted_pairs_shift_the_other_rows),
-        cmocka_unit_test(ranks_whose_pairs_are_whole_keep_nothing_for_guests),
+        cmocka_unit_test(ranks_whose_pairs_are_whole_keep_nothing_for_arrivals),
         cmocka_unit_test(each_rank_may_have_its_own_index_for_the_world),
         cmocka_unit_test(outputs_may_lie_over_inputs_of_any_type_and_stride),
         cmocka_unit_test(a_call_that_plans_again_moves_the_rows_again),

@@ -112,7 +112,7 @@ static struct stretch stretch_at(const struct splice *splice, size_t row, size_t
     return (struct stretch){true, source, is_whole ? most : 1};
 }
 
-#define PART_WITH(stretch, spliced) ((stretch).is_own ? &(spliced)->own : &(spliced)->guests)
+#define PART_WITH(stretch, spliced) ((stretch).is_own ? &(spliced)->own : &(spliced)->arrivals)
 
 /* Runs `statement` for each stretch of `count` rows from `first`, after the `done` before it. */
 #define EACH_STRETCH(spliced, ...)                                                                 \
@@ -122,7 +122,7 @@ static struct stretch stretch_at(const struct splice *splice, size_t row, size_t
         done += stretch.count;                                                                     \
     }
 
-/* A table with guests has a row of its own too, which is read in their places at first. */
+/* A table with arrivals has a row of its own too, which is read in their places at first. */
 static const void *read_spliced(const struct spliced_column *column, struct chunk chunk,
                                 void *buffer)
 {
@@ -140,7 +140,7 @@ static const void *read_spliced(const struct spliced_column *column, struct chun
     for (size_t k = 0; k < chunk.count; k++)
         if (source[k] >= own_rows)
             real_put(chunk.precision, buffer, k,
-                     *(const double *)input_row(&column->guests, source[k] - own_rows));
+                     *(const double *)input_row(&column->arrivals, source[k] - own_rows));
     repeat_last_real(chunk, chunk.count, buffer);
     return buffer;
 }

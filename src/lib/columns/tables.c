@@ -340,7 +340,7 @@ static bool is_narrow_at(const struct splice *splice, size_t output, size_t row)
     return COLUMN(output) &
            (source < splice->own_rows
                 ? splice->own_narrow
-                : (column_mask)column_value(&splice->guests_narrow, source - splice->own_rows));
+                : (column_mask)column_value(&splice->arrivals_narrow, source - splice->own_rows));
 }
 
 static size_t rows_that_fit(const char *table, const char *const *names,

@@ -4,7 +4,7 @@
 #include "lib/ranks/buckets.h"
 #include "lib/state/diagnose.h"
 
-enum { LEAVING, GUESTS, SOURCES, INPUTS, RESULTS };
+enum { LEAVING, ARRIVALS, SOURCES, INPUTS, RESULTS };
 
 static void *reserve(struct migration *migration, struct ranks *ranks, size_t buffer, size_t bytes)
 {
@@ -22,10 +22,10 @@ struct claim {
     int rank;
 };
 
-/* The taker solves the giver's `row` just after its own `host`, which has the same bodies. */
+/* The taker solves the giver's `row` just after its own `kept`, which has the same bodies. */
 struct move {
     uint32_t bucket; /* the other rank; for the taker, plus the count of ranks */
-    uint32_t row, host : 31, is_reversed : 1;
+    uint32_t row, kept : 31, is_reversed : 1;
 };
 
 static size_t list_claims(const struct ranks *ranks, const struct sharing *sharing, size_t bodies,
@@ -78,36 +78,37 @@ static uint32_t hash_of_pair(const struct claim *claim, int salt)
 #define NO_HOST SIZE_MAX
 
 /* A pair's entry in a hash table of claims. */
-static size_t *host_of(size_t *hosts, size_t size, const struct claim *claims, struct claim claim)
+static size_t *host_of(size_t *kept_claims, size_t size, const struct claim *claims,
+                       struct claim claim)
 {
     size_t slot = hash_of_pair(&claim, 0) % size;
-    while (hosts[slot] != NO_HOST &&
-           (claims[hosts[slot]].low != claim.low || claims[hosts[slot]].high != claim.high))
+    while (kept_claims[slot] != NO_HOST && (claims[kept_claims[slot]].low != claim.low ||
+                                            claims[kept_claims[slot]].high != claim.high))
         slot = slot + 1 < size ? slot + 1 : 0;
-    return hosts + slot;
+    return kept_claims + slot;
 }
 
 /* The ranks of a pair draw lots for it, which keeps their shares even. Each move is listed for its
  * giver and for its taker. */
-static size_t list_moves(int ranks, const struct received *received, size_t *hosts, size_t size,
-                         struct move *moves, int *to)
+static size_t list_moves(int ranks, const struct received *received, size_t *kept_claims,
+                         size_t size, struct move *moves, int *to)
 {
     const struct claim *claims = received->records, *end = claims + received->count;
-    memset(hosts, 0xff, size * sizeof *hosts);
+    memset(kept_claims, 0xff, size * sizeof *kept_claims);
     for (const struct claim *claim = claims; claim < end; claim++) {
-        size_t *host = host_of(hosts, size, claims, *claim);
-        if (*host == NO_HOST ||
-            hash_of_pair(claim, 1 + claim->rank) > hash_of_pair(claim, 1 + claims[*host].rank))
-            *host = (size_t)(claim - claims);
+        size_t *kept = host_of(kept_claims, size, claims, *claim);
+        if (*kept == NO_HOST ||
+            hash_of_pair(claim, 1 + claim->rank) > hash_of_pair(claim, 1 + claims[*kept].rank))
+            *kept = (size_t)(claim - claims);
     }
     size_t count = 0;
     for (const struct claim *claim = claims; claim < end; claim++) {
-        const struct claim *host = claims + *host_of(hosts, size, claims, *claim);
-        for (int takes = 0; takes < 2 && host->rank != claim->rank; takes++) {
-            to[count] = takes ? host->rank : claim->rank;
+        const struct claim *kept = claims + *host_of(kept_claims, size, claims, *claim);
+        for (int takes = 0; takes < 2 && kept->rank != claim->rank; takes++) {
+            to[count] = takes ? kept->rank : claim->rank;
             moves[count++] =
-                (struct move){(uint32_t)(takes ? ranks + claim->rank : host->rank), claim->row,
-                              host->row, claim->is_reversed != host->is_reversed};
+                (struct move){(uint32_t)(takes ? ranks + claim->rank : kept->rank), claim->row,
+                              kept->row, claim->is_reversed != kept->is_reversed};
         }
     }
     return count;
@@ -117,11 +118,12 @@ static bool send_moves(struct ranks *ranks, const struct received *claims,
                        struct received *received)
 {
     const size_t size = 2 * claims->count + 1;
-    size_t *hosts = ranks_allocate(ranks, size * sizeof *hosts);
-    struct move *moves = hosts ? ranks_allocate(ranks, size * sizeof *moves) : NULL;
+    size_t *kept_claims = ranks_allocate(ranks, size * sizeof *kept_claims);
+    struct move *moves = kept_claims ? ranks_allocate(ranks, size * sizeof *moves) : NULL;
     int *to = moves ? ranks_allocate(ranks, size * sizeof *to) : NULL;
-    const size_t count = to ? list_moves(ranks_count(ranks), claims, hosts, size, moves, to) : 0;
-    free(hosts);
+    const size_t count =
+        to ? list_moves(ranks_count(ranks), claims, kept_claims, size, moves, to) : 0;
+    free(kept_claims);
     const bool good = to && (!on_any_rank(ranks, count > 0) ||
                              ranks_deliver(ranks, moves, to, count, sizeof *moves, received));
     free(moves);
@@ -130,36 +132,37 @@ static bool send_moves(struct ranks *ranks, const struct received *claims,
 }
 
 /* Both ranks of a move hear of it from one home, so their lists have the same order. */
-static bool list_travellers(struct migration *migration, struct ranks *ranks, bool leave,
+static bool list_moved_rows(struct migration *migration, struct ranks *ranks, bool leave,
                             const struct move *moves, size_t count,
                             const struct contact_table *contacts)
 {
-    struct travellers *side = leave ? &migration->leaving : &migration->guests;
+    struct moved_rows *side = leave ? &migration->leaving : &migration->arrivals;
     struct neighbours *list = &side->list;
     const size_t all = (size_t)ranks_count(ranks), most = count < all ? count : all;
     list->each =
-        reserve(migration, ranks, leave ? LEAVING : GUESTS,
+        reserve(migration, ranks, leave ? LEAVING : ARRIVALS,
                 most * sizeof *list->each + count * (sizeof *side->each + sizeof *list->rows));
     if (!list->each)
         return false;
-    side->each = (struct traveller *)(list->each + most);
+    side->each = (struct moved_row *)(list->each + most);
     list->rows = (uint32_t *)(side->each + count);
     for (size_t k = 0; k < count; k++) {
         const int rank = (int)(moves[k].bucket % all);
-        const uint32_t row = leave ? moves[k].row : moves[k].host;
+        const uint32_t row = leave ? moves[k].row : moves[k].kept;
         const bool swaps = !leave && moves[k].is_reversed;
         neighbours_add(list, rank, moves[k].row);
-        side->each[k] = (struct traveller){
+        side->each[k] = (struct moved_row){
             contact_index(contacts, swaps ? contacts->b : contacts->a, row),
             contact_index(contacts, swaps ? contacts->a : contacts->b, row), row};
     }
     return true;
 }
 
-/* Each guest follows its host, for rows that tie are sorted far sooner if they are neighbours. */
+/* Each arrival follows the row that was kept, for rows that tie are sorted far sooner if they are
+ * neighbours. */
 static bool order_rows(struct migration *migration, struct ranks *ranks)
 {
-    const struct travellers *leaving = &migration->leaving, *guests = &migration->guests;
+    const struct moved_rows *leaving = &migration->leaving, *arrivals = &migration->arrivals;
     const size_t rows = migration->rows, own_rows = migration->splice.own_rows,
                  blocks = rows / SPLICE_BLOCK + 1;
     uint32_t *source = reserve(migration, ranks, SOURCES, rows * sizeof *source + blocks),
@@ -171,8 +174,8 @@ static bool order_rows(struct migration *migration, struct ranks *ranks)
         next[row] = 1;
     for (size_t k = 0; k < leaving->list.row_count; k++)
         next[leaving->each[k].row] = 0;
-    for (size_t k = 0; k < guests->list.row_count; k++)
-        next[guests->each[k].row]++;
+    for (size_t k = 0; k < arrivals->list.row_count; k++)
+        next[arrivals->each[k].row]++;
     uint8_t *has_seam = memset(source + rows, 0, blocks);
     for (uint32_t row = 0, place = 0; row < own_rows; row++) {
         const uint32_t count = next[row];
@@ -183,8 +186,8 @@ static bool order_rows(struct migration *migration, struct ranks *ranks)
         next[row] = place + 1;
         place += count;
     }
-    for (size_t k = 0; k < guests->list.row_count; k++) {
-        const uint32_t place = next[guests->each[k].row]++;
+    for (size_t k = 0; k < arrivals->list.row_count; k++) {
+        const uint32_t place = next[arrivals->each[k].row]++;
         source[place] = (uint32_t)(own_rows + k);
         has_seam[place / SPLICE_BLOCK] = 1;
     }
@@ -204,8 +207,8 @@ static carom_status follow_moves(struct migration *migration, struct ranks *rank
     while (moves && leaving < count && moves[leaving].bucket < all)
         leaving++;
     const bool good =
-        moves && list_travellers(migration, ranks, true, moves, leaving, contacts) &&
-        list_travellers(migration, ranks, false, moves + leaving, count - leaving, contacts);
+        moves && list_moved_rows(migration, ranks, true, moves, leaving, contacts) &&
+        list_moved_rows(migration, ranks, false, moves + leaving, count - leaving, contacts);
     free(moves);
     if (!good)
         return ranks_stopped(error);
@@ -223,7 +226,7 @@ carom_status migration_plan(struct migration *migration, struct ranks *ranks,
                             const struct sharing *sharing, const struct body_table *bodies,
                             const struct contact_table *contacts, struct error *error)
 {
-    migration->leaving.list = migration->guests.list = (struct neighbours){.count = 0};
+    migration->leaving.list = migration->arrivals.list = (struct neighbours){.count = 0};
     migration->rows = migration->splice.own_rows = contacts->count;
     struct received claims = {.count = 0}, moves = {.count = 0};
     const bool good = send_claims(ranks, sharing, bodies->count, contacts, &claims) &&
@@ -252,7 +255,7 @@ static carom_status pack_rows(const struct migration *migration, const struct bo
                               size_t width, double *records, struct error *error)
 {
     const struct contact_table *given = &migration->given;
-    const struct travellers *leaving = &migration->leaving;
+    const struct moved_rows *leaving = &migration->leaving;
     /* The load finds a body that has gone out of use, and names that. */
     struct body_table all = *bodies;
     all.used = &(carom_column){.data = NULL};
@@ -260,7 +263,7 @@ static carom_status pack_rows(const struct migration *migration, const struct bo
     EACH_CHUNK_UP_TO(chunk, ((struct range){0, leaving->list.row_count}), 1, most, PRECISION_SINGLE)
     {
         for (size_t k = chunk.first; k < chunk.first + chunk.count; k++) {
-            const struct traveller *row = leaving->each + k;
+            const struct moved_row *row = leaving->each + k;
             if (diagnose_indices(given, row->row, &all, error) != CAROM_OK ||
                 diagnose_ends(given, row->row, row->a, row->b, error) != CAROM_OK)
                 return error->public.status;
@@ -275,30 +278,30 @@ static carom_status pack_rows(const struct migration *migration, const struct bo
 }
 
 static const carom_column *splice_column(struct spliced_column *column, const struct splice *splice,
-                                         const carom_column *own, carom_column guests)
+                                         const carom_column *own, carom_column arrivals)
 {
-    *column = (struct spliced_column){{column, 0, TYPE_SPLICED}, splice, *own, guests};
+    *column = (struct spliced_column){{column, 0, TYPE_SPLICED}, splice, *own, arrivals};
     return &column->whole;
 }
 
 static void splice_table(struct migration *migration, size_t width, struct contact_table *table)
 {
     struct splice *splice = &migration->splice;
-    const struct traveller *guests = migration->guests.each;
+    const struct moved_row *arrivals = migration->arrivals.each;
     const double *input = buffer_of(migration, INPUTS);
     double *result = buffer_of(migration, RESULTS);
     const ptrdiff_t stride = (ptrdiff_t)(width * sizeof *input),
                     out_stride = (ptrdiff_t)(column_count(table->wanted) * sizeof *result);
-    splice->guests_narrow = (carom_column){input, stride, CAROM_DOUBLE};
+    splice->arrivals_narrow = (carom_column){input, stride, CAROM_DOUBLE};
     splice->narrow = splice->own_narrow;
-    for (size_t k = 0; k < migration->guests.list.count; k++)
-        splice->narrow |= (column_mask)input[migration->guests.list.each[k].begin * width];
+    for (size_t k = 0; k < migration->arrivals.list.count; k++)
+        splice->narrow |= (column_mask)input[migration->arrivals.list.each[k].begin * width];
     table->splice = splice;
     table->count = migration->rows;
     table->a = splice_column(&migration->a, splice, table->a,
-                             (carom_column){&guests->a, sizeof *guests, CAROM_INT64});
+                             (carom_column){&arrivals->a, sizeof *arrivals, CAROM_INT64});
     table->b = splice_column(&migration->b, splice, table->b,
-                             (carom_column){&guests->b, sizeof *guests, CAROM_INT64});
+                             (carom_column){&arrivals->b, sizeof *arrivals, CAROM_INT64});
     EACH_COLUMN (k, table->given)
         table->in[k] = splice_column(migration->in + k, splice, table->in[k],
                                      (carom_column){++input, stride, CAROM_DOUBLE});
@@ -318,22 +321,23 @@ carom_status migration_send(struct migration *migration, struct ranks *ranks,
                             struct error *error)
 {
     migration->given = *contacts;
-    const struct neighbours *leaving = &migration->leaving.list, *guests = &migration->guests.list;
-    if (leaving->count + guests->count == 0)
+    const struct neighbours *leaving = &migration->leaving.list,
+                            *arrivals = &migration->arrivals.list;
+    if (leaving->count + arrivals->count == 0)
         return ranks_agree(ranks, true) ? CAROM_OK : ranks_stopped(error);
     const size_t width = 1 + column_count(contacts->given),
-                 column_bytes = (guests->row_count + leaving->row_count) * sizeof(double);
+                 column_bytes = (arrivals->row_count + leaving->row_count) * sizeof(double);
     double *in = reserve(migration, ranks, INPUTS, width * column_bytes);
     if (!in || !reserve(migration, ranks, RESULTS, column_count(contacts->wanted) * column_bytes))
         return ranks_stopped(error);
-    double *out = in + guests->row_count * width;
+    double *out = in + arrivals->row_count * width;
     migration->splice.own_narrow = narrow_contact_outputs(contacts);
     const carom_status status = pack_rows(migration, bodies, width, out, error);
     if (status != CAROM_OK)
         return status;
     if (!ranks_agree(ranks, true))
         return ranks_stopped(error);
-    exchange_records(ranks, leaving, out, guests, in, width * sizeof *in);
+    exchange_records(ranks, leaving, out, arrivals, in, width * sizeof *in);
     splice_table(migration, width, contacts);
     return CAROM_OK;
 }
@@ -341,12 +345,13 @@ carom_status migration_send(struct migration *migration, struct ranks *ranks,
 void migration_return(struct migration *migration, struct ranks *ranks)
 {
     const struct contact_table *given = &migration->given;
-    const struct neighbours *leaving = &migration->leaving.list, *guests = &migration->guests.list;
+    const struct neighbours *leaving = &migration->leaving.list,
+                            *arrivals = &migration->arrivals.list;
     if (!migration->is_spliced)
         return;
     const size_t width = column_count(given->wanted);
-    double *out = buffer_of(migration, RESULTS), *in = out + guests->row_count * width;
-    exchange_records(ranks, guests, out, leaving, in, width * sizeof *in);
+    double *out = buffer_of(migration, RESULTS), *in = out + arrivals->row_count * width;
+    exchange_records(ranks, arrivals, out, leaving, in, width * sizeof *in);
     for (size_t k = 0; k < leaving->row_count; k++)
         EACH_COLUMN (output, given->wanted)
             output_write(given->out[output], leaving->rows[k], 1, PRECISION_DOUBLE, in++);
@@ -359,9 +364,9 @@ struct given_row migration_origin(const struct migration *migration, const struc
     const size_t source = migration->is_spliced ? splice->source[row] : row;
     if (!migration->is_spliced || source < splice->own_rows)
         return (struct given_row){own_rank(ranks), source};
-    const struct neighbours *guests = &migration->guests.list;
-    const size_t guest = source - splice->own_rows;
-    return (struct given_row){neighbour_at(guests, guest), guests->rows[guest]};
+    const struct neighbours *arrivals = &migration->arrivals.list;
+    const size_t arrival = source - splice->own_rows;
+    return (struct given_row){neighbour_at(arrivals, arrival), arrivals->rows[arrival]};
 }
 
 bool migration_trace_growth(const struct migration *migration, struct ranks *ranks,

@@ -1,23 +1,23 @@
 /* Rows between the same two bodies tie, and may join, so one rank must solve them all. Where the
- * caller gives them on several, one of those takes the others' as guests. */
+ * caller gives them on several, one of those takes the others'. */
 #ifndef CAROM_LIB_DOMAIN_MIGRATION_H
 #define CAROM_LIB_DOMAIN_MIGRATION_H
 
 #include "lib/machine/memory.h"
 #include "lib/ranks/sharing.h"
 
-struct traveller {
+struct moved_row {
     int64_t a, b; /* on this rank */
-    uint32_t row; /* on this rank: its own if it leaves, or else its host's */
+    uint32_t row; /* on this rank: its own if it leaves, or else the one that it follows */
 };
 
-struct travellers {
+struct moved_rows {
     struct neighbours list; /* its rows are those on the ranks that gave them */
-    struct traveller *each;
+    struct moved_row *each;
 };
 
 struct migration {
-    struct travellers leaving, guests;
+    struct moved_rows leaving, arrivals;
     size_t rows; /* that this rank solves */
     struct splice splice;
     struct pool pool;
