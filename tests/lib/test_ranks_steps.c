@@ -406,8 +406,8 @@ TEST(any_allocation_of_a_bounce_may_fail)
                                      .at_end = spare_allocations},
                       &solution);
         status = result.status;
-        EXPECT(status == CAROM_OK || status == CAROM_NO_MEMORY, "allocation %ld: %s", doomed,
-               result.message);
+        EXPECT(status == CAROM_OK || (status == CAROM_NO_MEMORY && result.error_rank == 1),
+               "allocation %ld: %s", doomed, result.message);
         solution_release(&solution);
     }
     CHECK(doomed > PIECES_BUFFERS);

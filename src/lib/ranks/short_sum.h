@@ -56,7 +56,10 @@ static inline double short_sum_value(struct short_sum sum)
     const double base = 1 << SHORT_DIGIT_BITS,
                  units = ((double)sum.digits[2] * base + (double)sum.digits[1]) * base +
                          (double)sum.digits[0];
-    return units == 0 ? 0 : ldexp(units, (int)sum.place * SHORT_DIGIT_BITS - 1075);
+    /* A unit is twice the square of this, which is always in range. ldexp is slower. */
+    double root;
+    memcpy(&root, &(int64_t){(sum.place * (SHORT_DIGIT_BITS / 2) - 538 + 1023) << 52}, sizeof root);
+    return 2 * units * root * root;
 }
 
 #endif

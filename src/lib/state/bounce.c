@@ -29,10 +29,12 @@ static bool find_impacts(const struct state *state, struct dispatcher *dispatche
 static bool has_kicks(const struct state *state)
 {
     const struct network *net = &state->network;
-    for (size_t k = 0; k < state->plan.bodies * body_reals(state); k++)
-        if (k % QUAD < QUAD - 1 &&
-            state_value(state, net->after_kick, k) != state_value(state, net->before_step, k))
-            return true;
+    const size_t reals = state->plan.bodies * body_reals(state);
+    for (size_t quad = 0; quad < reals; quad += QUAD)
+        for (size_t axis = 0; axis < QUAD - 1; axis++)
+            if (state_value(state, net->after_kick, quad + axis) !=
+                state_value(state, net->before_step, quad + axis))
+                return true;
     return false;
 }
 

@@ -113,7 +113,7 @@ static void visit_boundary(const struct lockstep *self)
         if (k == 0 || turn.level != self->turns[k - 1].level)
             halo_reach(&walk, turn.level);
         settling_visit(&self->each[turn.piece].settling,
-                       &(struct members){self->state, {turn.place, turn.place + 1}, NULL},
+                       (struct members){self->state, {turn.place, turn.place + 1}, NULL},
                        &self->findings[turn.piece]);
     }
     halo_reach(&walk, PAST_ALL_LEVELS);
@@ -126,7 +126,7 @@ static bool visit_interiors(struct range range, void *context)
         struct piece *piece = &self->each[self->active[k]];
         if (piece->settling.stage == STAGE_AIM)
             piece->interior.packing = pack_in_room(self->state, piece->interior.places, self->room);
-        settling_visit(&piece->settling, &piece->interior, &self->findings[self->active[k]]);
+        settling_visit(&piece->settling, piece->interior, &self->findings[self->active[k]]);
     }
     return true;
 }

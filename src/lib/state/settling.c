@@ -30,13 +30,24 @@ static inline struct cursor run_at(const struct members *members, size_t place)
         {all->slots + place, last - place, room, false}, &state->stores[kind], place};
 }
 
-#define EACH_RUN(at, members)                                                                      \
-    for (struct cursor at = run_at(members, (members)->places.begin); (at).store;                  \
-         (at) = run_at(members, (at).place + (at).run.count))
+/* The first is mostly the only one, so it is found once for all the stages. */
+struct runs {
+    struct members members;
+    struct cursor first;
+};
 
-static double aim(const struct members *members, double fastest)
+static inline struct runs runs_of(struct members members)
 {
-    const struct packing *packing = members->packing;
+    return (struct runs){members, run_at(&members, members.places.begin)};
+}
+
+#define EACH_RUN(at, runs)                                                                         \
+    for (struct cursor at = (runs)->first; (at).store;                                             \
+         (at) = run_at(&(runs)->members, (at).place + (at).run.count))
+
+static double aim(const struct runs *runs, double fastest)
+{
+    const struct packing *packing = runs->members.packing;
     if (packing) {
         EACH_KIND (kind, packing->kinds) {
             const struct contact_store *store = &packing->stores[kind];
@@ -45,16 +56,16 @@ static double aim(const struct members *members, double fastest)
         }
         return fastest;
     }
-    EACH_RUN (at, members) {
+    EACH_RUN (at, runs) {
         const double speed = at.store->loops->aim_bounce(&at.store->network, &at.run);
         fastest = fastest > speed ? fastest : speed;
     }
     return fastest;
 }
 
-static bool sweep(const struct members *members, double fastest, bool is_settled)
+static bool sweep(const struct runs *runs, double fastest, bool is_settled)
 {
-    const struct packing *packing = members->packing;
+    const struct packing *packing = runs->members.packing;
     if (packing) {
         for (size_t k = 0; k < packing->batch_count; k++) {
             const struct batch batch = packing->batches[k];
@@ -64,23 +75,23 @@ static bool sweep(const struct members *members, double fastest, bool is_settled
         }
         return is_settled;
     }
-    EACH_RUN (at, members)
+    EACH_RUN (at, runs)
         is_settled &= at.store->loops->sweep_bounce(&at.store->network, &at.run, fastest);
     return is_settled;
 }
 
 /* Under keys, the list's order within a colour is the caller's, and must not show in the sum. Under
  * the other orderings it is their own, so the contacts make one term. */
-static struct short_sum weigh(const struct members *members, struct short_sum sum)
+static struct short_sum weigh(const struct runs *runs, struct short_sum sum)
 {
-    const struct state *state = members->state;
+    const struct state *state = runs->members.state;
     if (!state->plan.hashes) {
         double term = 0;
-        EACH_RUN (at, members)
+        EACH_RUN (at, runs)
             term = at.store->loops->add_work(&at.store->network, &at.run, term);
         return short_sum_add(sum, short_sum_of(term));
     }
-    EACH_RUN (at, members) {
+    EACH_RUN (at, runs) {
         const size_t reals = at.run.is_packed ? 0 : at.store->points * body_reals(state);
         for (size_t k = 0; k < at.run.count; k++) {
             const struct bounce_run one = {at.run.slots + k, 1,
@@ -93,9 +104,9 @@ static struct short_sum weigh(const struct members *members, struct short_sum su
     return sum;
 }
 
-static void move_totals(const struct members *members, double share, bool swaps)
+static void move_totals(const struct runs *runs, double share, bool swaps)
 {
-    EACH_RUN (at, members)
+    EACH_RUN (at, runs)
         at.store->loops->move_totals(&at.store->network, &at.run, share, swaps);
 }
 
@@ -110,28 +121,33 @@ static double passive_share(double none, double half, double whole)
     return share > 1 ? 1 : share > 0 ? share : 0;
 }
 
-void settling_visit(const struct settling *self, const struct members *members,
-                    struct findings *found)
+static void visit(const struct settling *self, const struct runs *runs, struct findings *found)
 {
     switch (self->stage) {
     case STAGE_AIM:
-        found->fastest = aim(members, found->fastest);
+        found->fastest = aim(runs, found->fastest);
         break;
     case STAGE_SWEEP:
-        found->is_unsettled = !sweep(members, self->fastest, !found->is_unsettled);
+        found->is_unsettled = !sweep(runs, self->fastest, !found->is_unsettled);
         break;
     case STAGE_TAKE_NONE:
-        move_totals(members, 1, true);
+        move_totals(runs, 1, true);
         break;
     case STAGE_TAKE_HALF:
-        move_totals(members, 0.5, false);
+        move_totals(runs, 0.5, false);
         break;
     case STAGE_TAKE_SHARE:
-        move_totals(members, 2 * passive_share(self->none, self->half, self->whole) - 1, false);
+        move_totals(runs, 2 * passive_share(self->none, self->half, self->whole) - 1, false);
         break;
     default:
-        found->twice_the_work = weigh(members, found->twice_the_work);
+        found->twice_the_work = weigh(runs, found->twice_the_work);
     }
+}
+
+void settling_visit(const struct settling *self, struct members members, struct findings *found)
+{
+    const struct runs runs = runs_of(members);
+    visit(self, &runs, found);
 }
 
 void add_findings(void *into, const void *from)
@@ -175,11 +191,12 @@ __attribute__((flatten)) void settle_cluster(const struct state *state, struct c
 {
     struct packing packing;
     const bool is_packed = pack_cluster(state, cluster.slots, room, &packing);
-    const struct members members = {state, cluster.slots, is_packed ? &packing : NULL};
+    const struct runs runs =
+        runs_of((struct members){state, cluster.slots, is_packed ? &packing : NULL});
     struct settling settling = {.stage = STAGE_AIM, .sweeps_left = cluster.most_sweeps};
     while (settling.stage != STAGE_DONE) {
         struct findings found = {.fastest = 0};
-        settling_visit(&settling, &members, &found);
+        visit(&settling, &runs, &found);
         settling_advance(&settling, &found);
     }
     if (is_packed)

@@ -43,7 +43,7 @@ struct findings {
 };
 
 /* Takes the contacts through the stage, and adds to its findings. */
-void settling_visit(const struct settling *settling, const struct members *members,
+void settling_visit(const struct settling *settling, struct members members,
                     struct findings *findings);
 
 /* A record_fold, for contacts that were visited apart. */
