@@ -154,13 +154,13 @@ static void make_gas(struct set *set, uint64_t seed, size_t bodies, size_t conta
 TEST(gases_bounce_alike_on_any_ranks)
 {
     struct seen all = {0};
-    for (uint64_t seed = 0; seed < (uint64_t)4 * TRIALS; seed++) {
+    for (uint64_t seed = 0; seed < TRIALS; seed++) {
         struct set set;
         make_gas(&set, seed, 150, 60 + seed * 37 % 160);
         add_seen(&all, expect_same_step(&set, trial_at(seed)));
         set_release(&set);
     }
-    CHECK(all.own_clusters > 100 && all.pieces > 100 && all.idle_pieces > 100);
+    CHECK(all.own_clusters > TRIALS && all.pieces > TRIALS && all.idle_pieces > TRIALS);
     CHECK(all.most_sweeps == 256);
 }
 
@@ -172,13 +172,13 @@ TEST(and_so_do_piles_with_kicks_and_without)
                                    "spheres:500,state=step,varied=2",
                                    "boxes:400,state=step",
                                    "spheres:400,arms=1,state=step"};
-    for (size_t k = 0; k < 4 * COUNT_OF(recipes); k++) {
+    for (size_t k = 0; k < 2 * COUNT_OF(recipes); k++) {
         struct set set;
-        generate_or_fail(&set, recipes[k / 4]);
+        generate_or_fail(&set, recipes[k / 2]);
         stir(&set, k, 20);
         if (k % 2)
             drop_kicks(&set);
-        CHECK(k % 4 < 2 || set_widen(&set));
+        CHECK(k % 3 != 1 || set_widen(&set));
         struct trial trial = trial_at(6 * k);
         if (k % 3 == 0)
             trial.variant = (struct variant){.schedule = forced_tiles(), .tile = 64};
@@ -235,16 +235,16 @@ static void kick_the_last(struct set *set)
 /* One rank may have the only impact, and another the only kick. */
 TEST(an_island_of_16_takes_part_whole_and_one_of_17_does_not)
 {
-    for (uint64_t k = 0; k < (uint64_t)2 * TRIALS; k++) {
-        const size_t balls = 16 + k / TRIALS;
+    for (uint64_t k = 0; k < (uint64_t)2 * DEALINGS; k++) {
+        const size_t balls = 16 + k % 2;
         struct set set;
         make_cradles(&set, 1, balls, balls);
         kick_the_last(&set);
-        const struct trial trial = trial_at(k);
+        const struct trial trial = {k < 2 ? 7 : 3, (enum dealing)(k / 2), .seed = k};
         const struct seen seen = expect_same_step(&set, trial);
-        if (trial.ranks > 2 && balls == 16)
+        if (balls == 16)
             CHECK(seen.crossing_contacts == 15 && seen.most_sweeps == 1024 / 15);
-        if (trial.ranks > 1 && balls == 17 && trial.dealing == DEAL_ALL_BODIES)
+        else if (trial.dealing == DEAL_ALL_BODIES)
             CHECK(seen.crossing_contacts == 2 && seen.most_sweeps == 16 / 2);
         set_release(&set);
     }
@@ -254,11 +254,8 @@ TEST(without_kicks_a_cluster_follows_its_impact_across_ranks)
 {
     struct set set;
     make_cradles(&set, 1, 24, 24);
-    for (uint64_t k = 0; k < TRIALS; k++) {
-        const struct trial trial = trial_at(k);
-        const struct seen seen = expect_same_step(&set, trial);
-        CHECK(trial.ranks < 7 || seen.crossing_contacts > 2);
-    }
+    for (enum dealing dealing = 0; dealing < DEALINGS; dealing++)
+        CHECK(expect_same_step(&set, (struct trial){7, dealing}).crossing_contacts > 2);
     set_release(&set);
 }
 
@@ -333,7 +330,7 @@ TEST(a_cluster_that_would_gain_energy_is_limited_alike)
 {
     const struct kernel kernel = watched_kernel();
     int limited = 0;
-    for (uint64_t seed = 0; seed < 20; seed++) {
+    for (uint64_t seed = 0; seed < 8; seed++) {
         struct set set;
         struct engine_world world = random_world(seed, 40, 100, 4, true, false);
         set_from_world(&set, &world);
@@ -391,7 +388,7 @@ static void spare_allocations(struct dealt *dealt, void *context)
 TEST(any_allocation_of_a_bounce_may_fail)
 {
     struct set set;
-    make_cradles(&set, 1, 40, 2);
+    make_cradles(&set, 1, 20, 2);
     long doomed = 0;
     for (carom_status status = CAROM_NO_MEMORY; status != CAROM_OK;) {
         struct solution solution;

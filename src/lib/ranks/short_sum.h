@@ -1,6 +1,6 @@
-/* A sum of doubles that is the same in any order, and small enough to keep many of. It is the three
- * digits of an exact_sum's kind that hold its largest term, as in Demmel and Nguyen's binned sums.
- * So each term loses less than that one's last bit. Start from zeros. */
+/* A sum of doubles that is the same in any order, and small enough to keep many of. Of an exact
+ * sum's long number, it keeps only the three digits that hold the largest term. So each term loses
+ * less than that one's last bit. Start from zeros. */
 #ifndef CAROM_LIB_RANKS_SHORT_SUM_H
 #define CAROM_LIB_RANKS_SHORT_SUM_H
 
