@@ -34,25 +34,25 @@ struct pieces {
 enum { PIECES_BUFFERS = 16 };
 
 /* Null if memory ran out, which it notes for the ranks. */
-void *pieces_reserve(struct pieces *pieces, size_t index, size_t bytes);
+void *pieces_reserve(struct pieces *self, size_t index, size_t bytes);
 
 /* Each piece must have a body that is exchanged. */
-bool pieces_begin(struct pieces *pieces, struct ranks *ranks, const struct neighbours *moving,
+bool pieces_begin(struct pieces *self, struct ranks *ranks, const struct neighbours *moving,
                   size_t bodies, size_t most_bytes);
 
 /* Takes one record into another. The result must not depend on the order. */
 typedef void record_fold(void *into, const void *from);
 
 /* Folds the byte of every other copy of a body into this one's. */
-void pieces_share_flags(const struct pieces *pieces, uint8_t *flags, record_fold *fold);
+void pieces_share_flags(const struct pieces *self, uint8_t *flags, record_fold *fold);
 
 /* Its rounds grow with the logarithm of a whole's pieces. */
-bool pieces_join(struct pieces *pieces, size_t count);
+bool pieces_join(struct pieces *self, size_t count);
 
 /* Leaves each piece the fold of the records of its whole. */
-void pieces_pool(const struct pieces *pieces, size_t bytes, record_fold *fold);
+void pieces_pool(const struct pieces *self, size_t bytes, record_fold *fold);
 
 /* Takes wholes out of later pools. All the pieces of each must be marked at once. */
-void pieces_drop(struct pieces *pieces, const bool *is_dropped);
+void pieces_drop(struct pieces *self, const bool *is_dropped);
 
 #endif

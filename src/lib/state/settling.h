@@ -43,14 +43,13 @@ struct findings {
 };
 
 /* Takes the contacts through the stage, and adds to its findings. */
-void settling_visit(const struct settling *settling, struct members members,
-                    struct findings *findings);
+void settling_visit(const struct settling *self, struct members members, struct findings *found);
 
 /* A record_fold, for contacts that were visited apart. */
 void add_findings(void *into, const void *from);
 
 /* Once all the contacts have been visited. */
-void settling_advance(struct settling *settling, const struct findings *findings);
+void settling_advance(struct settling *self, const struct findings *found);
 
 /* All the stages, for a cluster that has no contact elsewhere. */
 void settle_cluster(const struct state *state, struct cluster cluster, struct packing_room *room);
