@@ -87,7 +87,7 @@ def simulated_rows(program: Path) -> Iterator[Row]:
     for use, runs in RUNS.items():
         for dimensions, side, ranks, *sweeps in runs:
             for call in simulate(program, dimensions, side, ranks, *sweeps):
-                # The model has a term of its own for what an all-to-all sends.
+                # The model itself counts what an all-to-all sends.
                 call["bytes"] -= call["all_to_alls"] * 8 * (ranks - 1)
                 yield {
                     "Use": use,
@@ -124,29 +124,22 @@ def terms(run: dict[str, str], ranks: int) -> dict[str, float]:
     # A plan's rounds of colouring grow more slowly than the logarithm of the contacts.
     growth = math.log(ranks * int(run["Contacts"]), int(run["Ranks"]) * int(run["Contacts"]))
     growth = growth if run["Sweeps"] == "0" else 1
+    # Bruck's all-to-all sends half of its words in each of log2(ranks) steps.
+    all_to_all_bytes = 8 * ranks / 2 * math.log2(ranks)
     doublings = math.log2(ranks / RANKS_ON_NODE)
     return {
-        "an exchange": growth * counts["Exchanges"],
         "a message": growth * counts["Messages"],
-        "a megabyte": counts["Bytes"] / 1e6,
-        "a collective": growth * counts["Collectives"],
+        "a megabyte": (counts["Bytes"] + counts["All-to-alls"] * all_to_all_bytes) / 1e6,
         "a collective, for each doubling of the nodes": growth * counts["Collectives"] * doublings,
-        "an all-to-all, for each doubling and 1000 ranks": (
-            counts["All-to-alls"] * doublings * ranks / 1000
-        ),
     }
 
 
 def fit(runs: list[dict[str, str]]) -> dict[str, float]:
-    """Microseconds for each term, by least squares on the relative error. None may be negative."""
+    """Microseconds for each term, by least squares on the relative error."""
     rows = [(terms(run, int(run["Ranks"])), float(run["Simulated, us"])) for run in runs]
-    names = list(rows[0][0])
-    while True:
-        matrix = np.array([[each[name] / time for name in names] for each, time in rows])
-        costs = np.linalg.lstsq(matrix, np.ones(len(rows)), rcond=None)[0]
-        if costs.min() >= 0:
-            return dict(zip(names, map(float, costs), strict=True))
-        del names[int(costs.argmin())]
+    matrix = np.array([[term / time for term in each.values()] for each, time in rows])
+    costs = np.linalg.lstsq(matrix, np.ones(len(rows)), rcond=None)[0]
+    return dict(zip(rows[0][0], map(float, costs), strict=True))
 
 
 def modelled(costs: dict[str, float], run: dict[str, str], ranks: int) -> float:
