@@ -267,7 +267,8 @@ class Header(PackageCase):
         self.assertCountEqual(carom.CONTACT_COLUMNS, self.members("carom_contacts"))
 
     def test_an_outcome_has_every_member(self):
-        self.assertEqual(list(carom.Outcome._fields), self.members("carom_outcome"))
+        of_mpi = ["ranks", "growing_rank"]  # which the package does not have
+        self.assertEqual([*carom.Outcome._fields, *of_mpi], self.members("carom_outcome"))
 
     def test_every_status_has_its_number(self):
         names = {f"CAROM_{each.name} = {each.value}" for each in carom.Status} | {"CAROM_OK = 0"}

@@ -111,7 +111,6 @@ static struct group *new_group(struct job *job, int ranks)
 static void complete(struct group *group, int ranks)
 {
     const struct arrival *all = group->arrivals, first = all[0];
-    struct group *made = first.call == SPLIT ? new_group(group->job, first.root) : NULL;
     for (int rank = 0; rank < ranks; rank++) {
         require(all[rank].call == first.call && all[rank].size == first.size &&
                     all[rank].root == first.root,
@@ -121,8 +120,9 @@ static void complete(struct group *group, int ranks)
             into[k] = first.call == SUM ? into[k] + own[k] : own[k] > into[k] ? own[k] : into[k];
         for (int other = 0; first.call == ALL_TO_ALL && other < ranks; other++)
             own[other] = all[other].to_each[rank];
-        if (made)
-            *(struct group **)all[rank].data = made;
+        if (first.call == SPLIT)
+            *(struct group **)all[rank].data =
+                rank > 0 ? *(struct group **)first.data : new_group(group->job, first.root);
     }
     for (int rank = 0; first.size > 0 && rank < ranks; rank++)
         memmove(all[rank].data, all[first.root].data, first.size);

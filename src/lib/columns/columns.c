@@ -133,7 +133,7 @@ static const void *read_spliced(const struct spliced_column *column, struct chun
     }
     const uint32_t *source = column->splice->source + chunk.first,
                    own_rows = (uint32_t)column->splice->own_rows;
-    uint32_t rows[CHUNK_ROWS];
+    uint32_t rows[CHUNK_ROWS] = {0};
     for (size_t k = 0; k < chunk.count; k++)
         rows[k] = source[k] < own_rows ? source[k] : 0;
     column_gather(&column->own, rows, chunk.count, chunk.precision, buffer, 1);

@@ -2,7 +2,6 @@
 
 #include "colouring.h"
 #include "lib/plan/colours.h"
-#include "lib/plan/keys.h"
 #include "lib/ranks/buckets.h"
 
 static bool count_whole_set(struct boundary *boundary, const struct plan *plan, struct ranks *ranks)
@@ -181,7 +180,7 @@ bool boundary_make(struct boundary *boundary, struct plan *plan, struct ranks *r
         !make_halo(boundary, contacts, plan, ranks, sharing, (uint32_t)overflow.levels))
         return false;
     move_to_overflow(boundary, contacts, plan, &sharing->moving);
-    return plan_reserve_sorting_by_colour(plan);
+    return true;
 }
 
 void boundary_release(struct boundary *boundary)

@@ -244,5 +244,5 @@ bool colour_by_keys(struct plan *plan)
         return false;
     plan->has_strays |= round.has_strays;
     take_tallies(plan, round.tallies, parts);
-    return plan_reserve_sorting_by_colour(plan);
+    return plan_reserve_sorting(plan, plan->colour_size[OVERFLOW_COLOUR]);
 }

@@ -185,14 +185,6 @@ bool plan_reserve_sorting(struct plan *plan, size_t contacts)
                 RESERVE(plan, BUFFER_SORTING, struct keyed, 2 * contacts + FEW, "the keys"));
 }
 
-bool plan_reserve_sorting_by_colour(struct plan *plan)
-{
-    size_t largest = 0;
-    for (size_t colour = 0; colour <= COLOURS; colour++)
-        largest = plan->colour_size[colour] > largest ? plan->colour_size[colour] : largest;
-    return plan_reserve_sorting(plan, largest);
-}
-
 void plan_sort_contacts(const struct plan *plan, uint32_t *list, size_t count)
 {
     struct keyed *items = plan->sorting_room;

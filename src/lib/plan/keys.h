@@ -42,9 +42,6 @@ bool plan_hash_bodies(struct plan *plan);
 /* The plan's `sorting_room`, for sorts of that many contacts in all. False if out of memory. */
 bool plan_reserve_sorting(struct plan *plan, size_t contacts);
 
-/* The same, for any one colour of a plan that is coloured. */
-bool plan_reserve_sorting_by_colour(struct plan *plan);
-
 /* Sorts a range of a list of contacts, or of all of them if `list` is null, into `room`, which
  * holds twice their count. Those between the same two bodies keep the order of their indices.
  * Returns whether any such indices are not consecutive. Without a dispatcher, it runs on any one
@@ -52,7 +49,7 @@ bool plan_reserve_sorting_by_colour(struct plan *plan);
 bool sort_by_key(const struct plan *plan, const uint32_t *list, struct range range,
                  struct keyed *room, struct dispatcher *dispatcher);
 
-/* Takes a rising list of one colour's contacts, and leaves it in the ordering's own order. */
+/* Takes a rising list of the overflow's contacts, and leaves it in the ordering's own order. */
 void plan_sort_contacts(const struct plan *plan, uint32_t *list, size_t count);
 
 /* Shell's sort, which needs no room and is an insertion sort for the usual few. */

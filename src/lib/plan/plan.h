@@ -126,7 +126,7 @@ struct plan {
 
     /* Null unless the ordering has keys. Without ids, the bodies' rows serve. */
     uint64_t *ids;
-    void *sorting_room; /* once coloured: for any one colour's contacts */
+    void *sorting_room; /* once coloured: for the overflow, but not for a boundary */
     uint32_t *hashes;   /* of each body, and of the world */
     /* Rows between the same two bodies tie. If there are any, `listed` has all the rows, with ties
      * together and sorted, and `ties` says whether each entry ties with the one before. */
