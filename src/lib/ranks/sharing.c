@@ -54,16 +54,14 @@ struct notice {
 
 #define NO_CLAIM UINT32_MAX
 
-static bool send_claims(struct sharing *sharing, struct ranks *ranks,
-                        const struct body_table *bodies, struct received *received)
+static size_t list_claims(uint64_t *all_ids, const struct ranks *ranks,
+                          const struct body_table *bodies, struct claim *claims, int *homes)
 {
-    struct claim *claims = ranks_allocate(ranks, bodies->count * sizeof *claims);
-    int *homes = ranks_allocate(ranks, bodies->count * sizeof *homes);
-    const struct range all = {0, claims && homes ? bodies->count : 0};
+    const struct range all = {0, bodies->count};
     size_t count = 0;
     EACH_TABLE_CHUNK (chunk, all, 1, bodies) {
         uint8_t roles[CHUNK_ROWS];
-        uint64_t *ids = sharing->ids + chunk.first;
+        uint64_t *ids = all_ids + chunk.first;
         read_roles(bodies, chunk, roles);
         column_read_integers(bodies->id, chunk.first, chunk.count, ids);
         for (size_t k = 0; k < chunk.count; k++) {
@@ -72,8 +70,18 @@ static bool send_claims(struct sharing *sharing, struct ranks *ranks,
             count += roles[k] != ROW_UNUSED;
         }
     }
+    return count;
+}
+
+static bool send_claims(struct sharing *sharing, struct ranks *ranks,
+                        const struct body_table *bodies, struct received *received)
+{
+    struct claim *claims = ranks_allocate(ranks, bodies->count * sizeof *claims);
+    int *homes = ranks_allocate(ranks, bodies->count * sizeof *homes);
     const bool good =
-        claims && homes && ranks_deliver(ranks, claims, homes, count, sizeof *claims, received);
+        claims && homes &&
+        ranks_deliver(ranks, claims, homes, list_claims(sharing->ids, ranks, bodies, claims, homes),
+                      sizeof *claims, received);
     free(claims);
     free(homes);
     return good;
