@@ -4,10 +4,12 @@ Nothing else should be running.
 """
 
 import argparse
+import json
 import math
 import os
 import shlex
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -190,6 +192,47 @@ def orderings(runner: Runner) -> Rows:
             yield row
 
 
+def peak_megabytes(*line: object) -> float:
+    """Of the largest process that a command starts."""
+    env = os.environ | {"OMPI_MCA_rmaps_base_oversubscribe": "1"}
+    with subprocess.Popen([str(word) for word in line], stdout=subprocess.DEVNULL, env=env) as run:
+        _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        raise SystemExit(f"{line} failed")
+    return usage.ru_maxrss / 1024
+
+
+def ranks(runner: Runner) -> Rows:
+    """Each side has its best schedule."""
+    launcher = ["mpiexec", "-n", "2", "--bind-to", "none"]
+    options = ["--threads", "1,2", "--filter", "/(plan|solve)/", "--repetitions", "21"]
+    for scene in ["pile:2M", "spheres:1M"]:
+        bench, solve = ["bench", scene, *options], ["solve", scene, "--threads", "1"]
+        runner.commands.append(shlex.join([*launcher, "carom", *bench]))
+        runner.commands.append(shlex.join(["mpiexec", "-n", "4", "carom", *solve]))
+        with tempfile.NamedTemporaryFile(suffix=".json") as summary:
+            line = [*launcher, str(runner.carom), *bench, "--summary", summary.name]
+            subprocess.run(line, stdout=subprocess.DEVNULL, check=True)
+            rows = json.loads(Path(summary.name).read_text(encoding="utf-8"))["benchmarks"]
+        best = {row["stage"]: row for row in rows if row.get("ranks") == 2 and "scaling" in row}
+
+        def ratio(row: dict[str, float], key: str) -> Estimate:
+            return Estimate(row[key], row[key + "_low"], row[key + "_high"])
+
+        def inverse(scale: float, of: Estimate) -> Estimate:
+            return Estimate(scale / of.median, scale / of.high, scale / of.low)
+
+        alone = peak_megabytes(runner.carom, *solve, "--ordering", "hashed")
+        yield {
+            "Set": scene.replace(":", "/"),
+            "Solve, two ranks over one": ratio(best["solve"], "scaling"),
+            "Its time over two threads'": inverse(1, ratio(best["solve"], "over_threads")),
+            "Plan's cost over one's": inverse(2, ratio(best["plan"], "scaling")),
+            "Memory of one of four": peak_megabytes("mpiexec", "-n", 4, runner.carom, *solve)
+            / alone,
+        }
+
+
 def stages(runner: Runner) -> Rows:
     options = "pile:1M pile:100k,shuffle=1 --threads 1 --no-limits"
     results = runner.bench(f"/({runner.kernel}|plain)/", options, rounds=7)
@@ -359,7 +402,7 @@ def solved(runner: Runner) -> Rows:
         yield {"Set": name, **counts}
 
 
-MAKERS = [headline, peers, sweeps_3d, step, orderings, stages, sizes, overflow, precision]
+MAKERS = [headline, peers, sweeps_3d, step, orderings, ranks, stages, sizes, overflow, precision]
 MAKERS += [converge, local, hard, solved]
 TABLES = {maker.__name__: maker for maker in MAKERS}
 
@@ -375,7 +418,7 @@ def measure(runner: Runner, machine: Machine, names: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("scripts/measure", description=__doc__)
     parser.add_argument("inputs", nargs="*", help="more sets for the tables headline and converge")
-    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--only", nargs="+", choices=TABLES)
     parser.add_argument("--machine", help="the folder's name; by default, the processor's")
     parser.add_argument("--local", nargs="+", default=[], help="the files for the table local")
     parser.add_argument(
@@ -390,7 +433,8 @@ def main() -> None:
     runner.local_inputs, runner.other_builds = arguments.local, others
     for other in others:
         other.commands = runner.commands
-    measure(runner, Machine(runner.info, arguments.machine), arguments.only)
+    usual = [name for name in TABLES if name != "ranks" or runner.info["mpi"]]
+    measure(runner, Machine(runner.info, arguments.machine), arguments.only or usual)
     figures.main()
 
 

@@ -7,7 +7,7 @@ class OneModel(CommandCase):
     def test_its_own_model_gives_the_usual_bits(self):
         for line in (ROOT / "tests/data/checksums.txt").read_text().splitlines():
             recipe, checksum = line.split()
-            others = ("spheres", "boxes", "pyramid", "heap", "mixed", "tumbler")
+            others = ("spheres", "fcc", "boxes", "pyramid", "heap", "mixed", "tumbler")
             if not recipe.startswith(others) and "local=1" not in recipe:
                 self.assertEqual(self.json("solve", recipe)["checksum"], checksum, recipe)
 

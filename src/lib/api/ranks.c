@@ -24,15 +24,17 @@ carom_status carom_private_set_transport(carom_solver *solver, struct transport 
                            "libcarom-mpi is of version %.32s, but libcarom of %s", version,
                            carom_version());
     struct ranks ranks = {.transport = NULL};
-    if (transport && !ranks_open(&ranks, transport))
-        return status != CAROM_OK ? status
-                                  : error_set(&solver->error, CAROM_NO_MEMORY, NOWHERE,
-                                              "out of memory on some rank");
-    if (!ranks_agree(transport ? &ranks : NULL, status == CAROM_OK)) {
+    const bool is_open = !transport || ranks_open(&ranks, transport);
+    const carom_status worst =
+        is_open ? (carom_status)most_of_ranks(transport ? &ranks : NULL, status) : CAROM_NO_MEMORY;
+    if (worst != CAROM_OK) {
         ranks_close(&ranks);
-        return status != CAROM_OK ? status
-                                  : error_set(&solver->error, CAROM_OUT_OF_ORDER, NOWHERE,
-                                              "another rank's solver refused it");
+        if (worst != status)
+            carom_private_refuse(solver, worst,
+                                 is_open
+                                     ? "another rank's solver is null, busy or of another version"
+                                     : "out of memory on some rank");
+        return worst;
     }
     if (!solver->stale && (transport || solver->state.ranks))
         solver->stale = "the communicator changed after the plan";
