@@ -30,6 +30,7 @@ library_sources = files(
   'domain/domain.c',
   'domain/duplicates.c',
   'domain/migration.c',
+  'domain/migration_plan.c',
   'kind/classify.c',
   'kind/kind.c',
   'local/plan.c',

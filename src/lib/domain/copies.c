@@ -72,8 +72,7 @@ carom_status compare_copies(const struct sharing *sharing, struct ranks *ranks,
     const struct neighbours *lower = &sharing->lower, *higher = &sharing->higher;
     columns &= bodies->given;
     const size_t bytes = column_count(columns) * precision_bytes(bodies->precision);
-    char *out = pool_reserve(pool, 0, (higher->row_count + lower->row_count) * bytes, "the copies");
-    ranks->lacks_memory |= !out;
+    char *out = ranks_reserve(ranks, pool, 0, (higher->row_count + lower->row_count) * bytes);
     if (!out)
         return ranks_stopped(error);
     for (size_t first = 0; first < higher->row_count; first += RECORDS)

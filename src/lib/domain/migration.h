@@ -16,6 +16,15 @@ struct moved_rows {
     struct moved_row *each;
 };
 
+/* The buffers of its pool. */
+enum {
+    MIGRATION_LEAVING,
+    MIGRATION_ARRIVALS,
+    MIGRATION_SOURCES,
+    MIGRATION_INPUTS,
+    MIGRATION_RESULTS
+};
+
 struct migration {
     struct moved_rows leaving, arrivals;
     size_t rows; /* that this rank solves */

@@ -29,9 +29,7 @@ _Static_assert((int)OWN_BUFFERS <= (int)PIECES_BUFFERS, "the caller's come after
 
 void *pieces_reserve(struct pieces *self, size_t index, size_t bytes)
 {
-    void *room = pool_reserve(&self->pool, index, bytes, "the bounce");
-    self->ranks->lacks_memory |= !room;
-    return room;
+    return ranks_reserve(self->ranks, &self->pool, index, bytes);
 }
 
 /* For what goes out and what comes in. */

@@ -1,7 +1,6 @@
 #include "ranks.h"
 
 #include "lib/machine/cpu.h"
-#include "lib/machine/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -59,6 +58,13 @@ bool ranks_most(struct ranks *ranks, double *values, size_t count)
 void *ranks_allocate(struct ranks *ranks, size_t bytes)
 {
     void *data = memory_allocate(bytes);
+    ranks->lacks_memory |= !data;
+    return data;
+}
+
+void *ranks_reserve(struct ranks *ranks, struct pool *pool, size_t index, size_t bytes)
+{
+    void *data = pool_reserve(pool, index, bytes, "what ranks share");
     ranks->lacks_memory |= !data;
     return data;
 }

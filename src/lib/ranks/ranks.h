@@ -8,6 +8,7 @@
 #define CAROM_LIB_RANKS_RANKS_H
 
 #include "exact_sum.h"
+#include "lib/machine/memory.h"
 #include "transport.h"
 
 /* One rank's, since it was opened. */
@@ -46,8 +47,10 @@ static inline void ranks_begin(struct ranks *ranks)
     ranks->has_stopped = ranks->has_failed = ranks->lacks_memory = false;
 }
 
-/* Not collective. It notes a failure in `lacks_memory`. Release it with free. */
+/* These are not collective. As memory_allocate and pool_reserve, but a failure sets `lacks_memory`.
+ */
 void *ranks_allocate(struct ranks *ranks, size_t bytes);
+void *ranks_reserve(struct ranks *ranks, struct pool *pool, size_t index, size_t bytes);
 
 /* Whether every rank is good, and has been since ranks_begin. */
 bool ranks_agree(struct ranks *ranks, bool good);
