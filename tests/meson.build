@@ -175,7 +175,7 @@ foreach path : python.found() ? scripts : []
     interpreter,
     args: ['-B', '-m', 'unittest', '-v', path + '.py'],
     workdir: meson.current_source_dir(),
-    env: script_environment + (path.startswith('mpi/') or name in ['docs', 'install'] ? mpi_environment : {}),
+    env: script_environment + (path.startswith('mpi/') or name in ['docs', 'figures', 'install'] ? mpi_environment : {}),
     depends: [carom, libcarom, archive, helpers, python_package, examples['engine'], examples['pairs']],
     priority: name in longest ? 2 : 1,
     timeout: 600,

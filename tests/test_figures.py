@@ -14,7 +14,7 @@ import store  # noqa: E402
 import tables  # noqa: E402
 from recorded import Estimate, Recording, estimate  # noqa: E402
 
-SMALLER = {"10k": "2k", "100k": "3k", "500k": "4k", "1M": "8k", "10M": "9k"}
+SMALLER = {"10k": "2k", "100k": "3k", "500k": "4k", "1M": "8k", "2M": "8k", "10M": "9k"}
 SMALLER |= {"5k": "200", "20k": "300", "200k": "400", "3k": "400", "30k": "1k", "8k": "400"}
 
 
@@ -32,6 +32,10 @@ class QuickRunner(tables.Runner):
         if "--time-limit" in options:
             options = re.sub(r"\b\d+k\b", "24", options) + " --time-limit 0.02"
         return super().bench(cases, options, *inputs, **others)
+
+    def launch(self, ranks, command, *files):
+        quick = " --repetitions 1 --min-time 0 --kernel scalar" * command.startswith("bench")
+        return super().launch(ranks, smaller(command) + quick, *files)
 
     def collection(self, kind, size):
         """Small sets under the members' names."""
@@ -67,9 +71,10 @@ class Measuring(CommandCase):
         runner = QuickRunner(CAROM, [])
         runner.info["peers"] = [name for name in runner.info["peers"] if "siconos_" not in name]
         machine = store.Machine(runner.info, "here")
-        tables.measure(runner, machine, list(tables.TABLES))
-        self.assertEqual([row["Table"] for row in machine.rows("methods")], list(tables.TABLES))
-        for name in tables.TABLES:
+        names = [name for name in tables.TABLES if name != "ranks" or runner.info["mpi"]]
+        tables.measure(runner, machine, runner.measurable())
+        self.assertEqual([row["Table"] for row in machine.rows("methods")], names)
+        for name in names:
             self.assertRegex(figures.markdown(machine.folder / f"{name}.csv"), r"\| \d[\d.]* \|")
 
     def test_an_interval_follows_the_binomial_table(self):

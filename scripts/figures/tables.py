@@ -56,6 +56,22 @@ class Runner:
             )
         return Recording(ask(self.carom, *shlex.split(command), *inputs))
 
+    def launch(self, ranks: int, command: str, *files: str) -> int:
+        """Returns the peak memory of the largest process. One rank is a lone process."""
+        launcher = ["mpiexec", "-n", str(ranks), "--bind-to", "none"] if ranks > 1 else []
+        self.commands.append(" ".join([*launcher, "carom", command]))
+        launcher[:1] = [os.environ.get("CAROM_MPIEXEC", word) for word in launcher[:1]]
+        line = [*launcher, str(self.carom), *shlex.split(command), *files]
+        env = os.environ | {"OMPI_MCA_rmaps_base_oversubscribe": "1"}
+        with subprocess.Popen(line, stdout=subprocess.DEVNULL, env=env) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"{shlex.join(line)} failed")
+        return usage.ru_maxrss
+
+    def measurable(self) -> list[str]:
+        return [name for name in TABLES if name != "ranks" or self.info["mpi"]]
+
     def in_turns(self, cases: str, lines: list[str], rounds: int = 9) -> list[Recording]:
         """For settings that one `bench` cannot set against each other."""
         self.commands.append(f"{cases} in turns from carom serve {' and '.join(lines)}")
@@ -192,45 +208,31 @@ def orderings(runner: Runner) -> Rows:
             yield row
 
 
-def peak_megabytes(*line: object) -> float:
-    """Of the largest process that a command starts."""
-    env = os.environ | {"OMPI_MCA_rmaps_base_oversubscribe": "1"}
-    with subprocess.Popen([str(word) for word in line], stdout=subprocess.DEVNULL, env=env) as run:
-        _, status, usage = os.wait4(run.pid, 0)
-    if status:
-        raise SystemExit(f"{line} failed")
-    return usage.ru_maxrss / 1024
-
-
 def ranks(runner: Runner) -> Rows:
     """Each side has its best schedule."""
-    launcher = ["mpiexec", "-n", "2", "--bind-to", "none"]
-    options = ["--threads", "1,2", "--filter", "/(plan|solve)/", "--repetitions", "21"]
+
+    def ratio(row: dict[str, float], key: str) -> Estimate:
+        return Estimate(row[key], row[key + "_low"], row[key + "_high"])
+
+    def inverse(scale: float, of: Estimate) -> Estimate:
+        return Estimate(scale / of.median, scale / of.high, scale / of.low)
+
     for scene in ["pile:2M", "spheres:1M"]:
-        bench, solve = ["bench", scene, *options], ["solve", scene, "--threads", "1"]
-        runner.commands.append(shlex.join([*launcher, "carom", *bench]))
-        runner.commands.append(shlex.join(["mpiexec", "-n", "4", "carom", *solve]))
+        bench = f"bench {scene} --threads 1,2 --filter '/(plan|solve)/' --repetitions 21"
         with tempfile.NamedTemporaryFile(suffix=".json") as summary:
-            line = [*launcher, str(runner.carom), *bench, "--summary", summary.name]
-            subprocess.run(line, stdout=subprocess.DEVNULL, check=True)
+            runner.launch(2, bench, "--summary", summary.name)
             rows = json.loads(Path(summary.name).read_text(encoding="utf-8"))["benchmarks"]
         best = {row["stage"]: row for row in rows if row.get("ranks") == 2 and "scaling" in row}
-
-        def ratio(row: dict[str, float], key: str) -> Estimate:
-            return Estimate(row[key], row[key + "_low"], row[key + "_high"])
-
-        def inverse(scale: float, of: Estimate) -> Estimate:
-            return Estimate(scale / of.median, scale / of.high, scale / of.low)
-
-        alone = peak_megabytes(runner.carom, *solve, "--ordering", "hashed")
-        yield {
+        row: dict[str, str | float | Estimate] = {
             "Set": scene.replace(":", "/"),
             "Solve, two ranks over one": ratio(best["solve"], "scaling"),
-            "Its time over two threads'": inverse(1, ratio(best["solve"], "over_threads")),
-            "Plan's cost over one's": inverse(2, ratio(best["plan"], "scaling")),
-            "Memory of one of four": peak_megabytes("mpiexec", "-n", 4, runner.carom, *solve)
-            / alone,
         }
+        if "over_threads" in best["solve"]:
+            row["Its time over two threads'"] = inverse(1, ratio(best["solve"], "over_threads"))
+        row["Plan's cost over one's"] = inverse(2, ratio(best["plan"], "scaling"))
+        solve = f"solve {scene} --threads 1 --ordering hashed"
+        row["Memory of one of four"] = runner.launch(4, solve) / runner.launch(1, solve)
+        yield row
 
 
 def stages(runner: Runner) -> Rows:
@@ -433,8 +435,7 @@ def main() -> None:
     runner.local_inputs, runner.other_builds = arguments.local, others
     for other in others:
         other.commands = runner.commands
-    usual = [name for name in TABLES if name != "ranks" or runner.info["mpi"]]
-    measure(runner, Machine(runner.info, arguments.machine), arguments.only or usual)
+    measure(runner, Machine(runner.info, arguments.machine), arguments.only or runner.measurable())
     figures.main()
 
 
