@@ -67,7 +67,7 @@ class Runner:
             _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise SystemExit(f"{shlex.join(line)} failed")
-        return usage.ru_maxrss
+        return int(usage.ru_maxrss)
 
     def measurable(self) -> list[str]:
         return [name for name in TABLES if name != "ranks" or self.info["mpi"]]
